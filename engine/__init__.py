@@ -1,0 +1,1 @@
+"""Regression and the bias-variance trade-off: arrays in, frozen results out."""

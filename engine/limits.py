@@ -1,0 +1,36 @@
+"""The sizes past which work is refused, before anything is allocated."""
+
+from dataclasses import dataclass
+
+from engine.errors import InputError
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The defaults suit a laptop; a classroom passes lower ones."""
+
+    file_bytes: int = 256_000_000  # after decompression
+    rows: int = 2_000_000
+    columns: int = 5_000
+    cells: int = 50_000_000  # numbers in a table, or in any one array
+    kernel_rows: int = 5_000
+    subset_columns: int = 30
+    vertices: int = 2_000_000
+    edges: int = 10_000_000
+    whole_spectrum: int = 5_000  # vertices of a graph whose every eigenvector is needed
+    work: float = 2e12  # estimated arithmetic operations of one computation
+
+
+def require(amount: float, limit: float, what: str, remedy: str, *fields: str) -> None:
+    """Refuse `amount` of `what` if it is past `limit`.
+
+    >>> require(6000, 5000, "training rows for a kernel", "Try --sample 5000.")
+    Traceback (most recent call last):
+    engine.errors.InputError: 6,000 training rows for a kernel: the limit is 5,000. Try --sample 5000.
+    """
+    if amount > limit:
+        raise InputError(f"{_count(amount)} {what}: the limit is {_count(limit)}. {remedy}", *fields)
+
+
+def _count(amount: float) -> str:
+    return f"{amount:,.0f}" if amount < 1e10 else f"{amount:.2g}"

@@ -1,0 +1,122 @@
+"""What a view draws, as plain data. Any value may be NaN or infinite: the drawing leaves it out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = Sequence[float] | NDArray[Any]
+# Columns of equal length, by name. Cells are numbers, text, booleans or None.
+Table = Mapping[str, Sequence[Any] | NDArray[Any]]
+
+# Each theme gives these its own shades. "plain" is the colour of text.
+Ink = Literal["orange", "blue", "green", "purple", "red", "sky", "yellow", "plain", "grey"]
+INKS: tuple[Ink, ...] = ("blue", "orange", "green", "purple", "red", "sky", "yellow", "plain")
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str = ""
+    log: bool = False
+    base: Literal[2, 10] = 10  # of a log axis's ticks
+    reverse: bool = False
+    low: float | None = None  # None fits the data; data past a limit is clipped
+    high: float | None = None
+    integer: bool = False  # ticks on whole numbers only
+    names: Sequence[str] = ()  # categories, at 0, 1, 2, …
+
+
+@dataclass(frozen=True)
+class Line:
+    """A curve. Here and below, a layer with an empty label stays out of the legend."""
+
+    label: str
+    x: Numbers
+    y: Numbers
+    ink: Ink
+    style: Literal["solid", "bold", "dashed"] = "solid"
+
+
+@dataclass(frozen=True)
+class Points:
+    label: str
+    x: Numbers
+    y: Numbers
+    ink: Ink
+    glyph: Literal["dot", "ring", "cross", "mark"] = "dot"  # "mark" singles out one point, such as a minimum
+    error: Numbers | None = None  # half the height of each error bar
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """Many faint curves behind the rest; `y` is (curves, points), and `x` that or (points,)."""
+
+    label: str
+    x: NDArray[Any]
+    y: NDArray[Any]
+    ink: Ink
+
+
+@dataclass(frozen=True)
+class Bars:
+    label: str
+    at: Numbers
+    length: Numbers
+    ink: Ink
+    start: Numbers | None = None  # where each bar begins, to stack it on another layer
+    width: float = 0.8
+    horizontal: bool = False
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A straight line across the chart, where the named axis has the given value."""
+
+    label: str
+    axis: Literal["x", "y"]
+    value: float
+    ink: Ink = "grey"
+
+
+@dataclass(frozen=True)
+class Network:
+    """A drawn graph. Vertices are shaded by signed `values`, or coloured and shaped by `groups`."""
+
+    label: str  # what the values or groups are
+    positions: NDArray[Any]  # (vertices, 2)
+    edges: NDArray[Any]  # (edges, 2) indices
+    values: NDArray[Any] | None = None
+    scale: float | None = None  # the value of the deepest shade, to share it between charts
+    groups: NDArray[Any] | None = None  # whole numbers from 0, shown from 1
+    names: Sequence[str] = ()  # shown where they fit
+    marked: NDArray[Any] = field(default_factory=lambda: np.empty((0, 2), int))  # edges that stand out
+    marked_label: str = ""
+
+
+Layer = Line | Points | Bundle | Bars | Rule | Network
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Later layers cover earlier ones. A chart with a Network has no axes."""
+
+    title: str
+    layers: Sequence[Layer]
+    x: Axis = Axis()
+    y: Axis = Axis()
+    cursor: float | None = None  # on the x axis; a click on such a chart moves the cursor
+    square: bool = False  # a unit is as long across as it is up
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table, a few lines of text above it, or both."""
+
+    title: str
+    table: Table = field(default_factory=dict)
+    lines: Sequence[str] = ()
+
+
+Panel = Chart | Sheet

@@ -1,0 +1,1 @@
+"""What every lab is made of: parameters, state, context and views."""

@@ -1,0 +1,112 @@
+"""A lab: parameters, a run that gives a Result, and the views that turn it into Pictures."""
+
+import bisect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+
+from engine.errors import InputError
+from tui.charts.model import Numbers, Panel, Table
+from tui.core.params import Params
+
+if TYPE_CHECKING:
+    from tui.core.context import Context
+
+P = TypeVar("P", bound=Params)
+D = TypeVar("D")
+
+
+@dataclass(frozen=True)
+class Result(Generic[P, D]):
+    """Everything but `data` is printed, and so is a promise to scripts. `data` is for the views alone."""
+
+    params: P
+    data: D
+    summary: Mapping[str, Any]
+    # The first is the one that CSV prints by default. A function is called only if its table is wanted.
+    tables: Mapping[str, Table | Callable[[], Table]]
+    notes: Sequence[str] = ()
+    credit: str = ""  # whose data this is
+    printed: Sequence[str] = ()  # the tables that text output and reports show; the first by default
+
+    def table(self, name: str) -> Table:
+        if name not in self.tables:
+            raise InputError(f"There is no table {name!r}. Choose from: {', '.join(self.tables)}.")
+        table = self.tables[name]
+        return table() if callable(table) else table
+
+
+@dataclass(frozen=True)
+class Track:
+    """Where the cursor can stand. It keeps its value for as long as the track keeps its name."""
+
+    name: str
+    values: Numbers  # from left to right on the chart; a range, if there are very many
+    home: int = 0  # the index at which it rests until it is moved
+    log: bool = False
+
+    def nearest(self, value: float | None) -> int:
+        if value is None:
+            return self.home
+        if isinstance(self.values, range):
+            return min(bisect.bisect_left(self.values, value - 0.5), len(self.values) - 1)
+        values = np.asarray(self.values, float)
+        if self.log and value > 0 and values.min() > 0:
+            return int(np.argmin(abs(np.log(values) - np.log(value))))
+        return int(np.argmin(abs(values - np.clip(value, values.min(), values.max()))))
+
+
+@dataclass(frozen=True)
+class Explanation:
+    what: str  # what is plotted
+    formula: str  # readable Unicode, with the current numbers put in; may have several lines
+    attempt: str  # one thing to try
+
+
+@dataclass(frozen=True)
+class Picture:
+    """One view of one result. Without panels, `sentence` says why the view is absent."""
+
+    panels: Sequence[Panel]
+    sentence: str  # computed, true for every setting, and at most 150 characters: two lines of 80
+    readout: Mapping[str, Any] = field(default_factory=dict)  # the values under the cursor, chief first
+    explanation: Explanation | None = None
+
+
+@dataclass(frozen=True)
+class View(Generic[P, D]):
+    name: str  # one short word, for --view and the tab
+    title: str
+    # Called with the cursor's index on the track. Costly work goes through `context.cached`.
+    draw: Callable[[Result[P, D], int, "Context"], Picture]
+    track: Callable[[Result[P, D]], Track | None] | None = None
+    when: Callable[[P], bool] | None = None
+
+
+@dataclass(frozen=True)
+class Lab(Generic[P, D]):
+    name: str
+    params: type[P]
+    run: Callable[[P, "Context"], Result[P, D]]
+    views: Sequence[View[P, D]]
+    # The pictures of a report, as (view, changed parameters). Without this, it has each view once.
+    report: Callable[[Result[P, D]], Sequence[tuple[str, Mapping[str, Any]]]] | None = None
+
+    def views_for(self, params: P) -> list[View[P, D]]:
+        return [view for view in self.views if view.when is None or view.when(params)]
+
+    def view(self, name: str | None, params: P) -> View[P, D]:
+        """The named view, or the first if there is no name."""
+        views = self.views_for(params)
+        for view in views:
+            if name in (None, view.name):
+                return view
+        cause = "with these parameters" if any(view.name == name for view in self.views) else "at all"
+        choices = ", ".join(view.name for view in views)
+        raise InputError(f"{self.name} has no view {name!r} {cause}. Choose from: {choices}.")
+
+
+AnyLab = Lab[Any, Any]
+AnyResult = Result[Any, Any]

@@ -1,0 +1,152 @@
+"""Parameters: a lab declares each once, and the panel, flags, help and lesson files follow from that."""
+
+import math
+import types
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
+
+import pydantic
+
+from engine.errors import InputError
+
+
+@dataclass(frozen=True)
+class Knob:
+    """What a parameter is: `n: Annotated[int, Knob("Points in a set.", 1, 1000)] = 50`.
+
+    Its type is bool, int, float, str or a Literal; one of those or None; or a tuple of one of those.
+    """
+
+    help: str
+    low: float | None = None
+    high: float | None = None
+    # What left and right do: add this, or "round" to walk 1, 2, … 10, 12, 15, 20, 25, 30, 40, … at any scale.
+    step: float | Literal["round"] = 1
+    label: str = ""  # in the panel, at most 12 cells; the name by default
+    when: Callable[[Any], bool] | None = None  # whether it matters, given all the parameters
+    options: Sequence[Any] = ()  # what left and right offer for a field of free text or a list
+    unset: str = "auto"  # what None or an empty list reads as
+    start: float | None = None  # where stepping from None begins
+    # The value is a file (or one of `options`), or a FILE.py:FUNCTION (or one of `options`).
+    names: Literal["file", "code"] | None = None
+    positional: bool = False  # given without a flag, after the lab's name
+    resets: Sequence[str] = ()  # parameters that go back to their defaults when the app changes this one
+
+
+@dataclass(frozen=True)
+class Field:
+    """A parameter's Knob, with what its type says."""
+
+    name: str
+    knob: Knob
+    kind: type
+    choices: tuple[str, ...]
+    many: bool
+    optional: bool
+    default: Any
+
+    @property
+    def flag(self) -> str:
+        """A switch that is on by default is named for turning it off."""
+        return ("--no-" if self.default is True else "--") + self.name.replace("_", "-")
+
+    @property
+    def label(self) -> str:
+        return self.knob.label or self.name.replace("_", " ")
+
+    def applies(self, params: "Params") -> bool:
+        return self.knob.when is None or self.knob.when(params)
+
+    def wanted(self) -> str:
+        """What a valid value is, in words."""
+        if self.choices:
+            return "one of " + ", ".join(self.choices)
+        noun = {bool: "yes or no", int: "a whole number", float: "a number"}.get(self.kind, "text")
+        low, high = self.knob.low, self.knob.high
+        return noun if low is None or high is None else f"{noun} from {low:.12g} to {high:.12g}"
+
+
+class Params(pydantic.BaseModel):
+    """The base of each lab's parameters.
+
+    Fields that conflict are refused in a `model_validator(mode="after")`, by an InputError that names both.
+    """
+
+    model_config = pydantic.ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
+    )
+
+    @pydantic.field_validator("*", mode="before")
+    @classmethod
+    def _as_typed(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
+        field = fields(cls)[str(info.field_name)]
+        if field.many and not isinstance(value, list | tuple):
+            value = [value]
+        return [_tidy(field, item) for item in value] if field.many else _tidy(field, value)
+
+    @pydantic.field_validator("*")
+    @classmethod
+    def _within_bounds(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
+        field = fields(cls)[str(info.field_name)]
+        low = -math.inf if field.knob.low is None else field.knob.low
+        high = math.inf if field.knob.high is None else field.knob.high
+        for item in value if field.many else [value]:
+            if isinstance(item, int | float) and not low <= item <= high:
+                raise ValueError("out of bounds")
+        return value
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """Validate `values`, which may be text as typed; an InputError names the field at fault."""
+        try:
+            return cls.model_validate(values)
+        except pydantic.ValidationError as failure:
+            error = failure.errors()[0]
+        if isinstance(cause := error.get("ctx", {}).get("error"), InputError):
+            raise cause
+        name, known = str(error["loc"][0]), fields(cls)
+        if name not in known:
+            raise InputError(f"There is no parameter {name!r}. This lab has: {', '.join(known)}.")
+        given = str(error["input"])[:40]
+        raise InputError(f"{name.replace('_', '-')} must be {known[name].wanted()}, not {given!r}.", name)
+
+    def changed(self, **values: Any) -> Self:
+        """A validated copy, which `model_copy(update=)` is not."""
+        return self.parse({**dict(self), **values})
+
+    def given(self) -> dict[str, Any]:
+        """The values that differ from the defaults."""
+        return {name: value for name, value in self if value != fields(type(self))[name].default}
+
+
+def _tidy(field: Field, value: Any) -> Any:
+    if isinstance(value, bool) and field.kind is not bool:
+        raise ValueError("a switch where a value belongs")
+    if isinstance(value, str) and field.choices:
+        return value.strip().lower()
+    if isinstance(value, str) and field.kind in (int, float):
+        return value.replace("−", "-")
+    return value
+
+
+@cache
+def fields(model: type[Params]) -> dict[str, Field]:
+    """The declared parameters, in the order of the panel."""
+    found = {}
+    for name, info in model.model_fields.items():
+        kind: Any = info.annotation
+        optional = get_origin(kind) in (Union, types.UnionType)
+        if optional:
+            kind = get_args(kind)[0]
+        many = get_origin(kind) is tuple
+        if many:
+            kind = get_args(kind)[0]
+        choices = get_args(kind) if get_origin(kind) is Literal else ()
+        knob = next(item for item in info.metadata if isinstance(item, Knob))
+        found[name] = Field(name, knob, str if choices else kind, choices, many, optional, info.default)
+    return found
+
+
+Seed = Annotated[int, Knob("Which random draw to use; r takes the next.", 0, 2**32 - 1)]

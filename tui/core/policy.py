@@ -1,0 +1,66 @@
+"""What the person at the keyboard may do. Labs ask this, and never check for themselves."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.limits import Limits
+
+
+@dataclass(frozen=True)
+class Policy:
+    """By default, a person on their own machine. A guest is a student on the teacher's."""
+
+    guest: bool = False
+    folder: Path | None = None  # the only files that a guest may read
+    limits: Limits = field(default_factory=Limits)
+    seconds: float | None = None  # for one computation
+    cache_bytes: int = 600_000_000
+    stdin: bytes | None = field(default=None, repr=False)  # the file named "-"
+
+    def locate(self, name: str) -> Path:
+        """The path of a file that may be read. Messages must quote `name`, and never this path."""
+        try:
+            path = self._inside(name) if self.guest else Path(name).expanduser()
+            if path.is_dir():
+                raise InputError(f"{name} is a folder. Name a file inside it.")
+            if not path.exists():
+                raise InputError(f"There is no file {name}. Check the name and the folder.")
+        except InputError:
+            raise
+        except (OSError, RuntimeError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or "not a usable file name"
+            raise InputError(f"Cannot open {name[:200]}: {reason}. Check the name and the folder.") from None
+        return path
+
+    def _inside(self, name: str) -> Path:
+        # One answer for all that is not on offer, so that it tells nothing of what else exists.
+        if self.folder is not None and not Path(name).is_absolute() and ".." not in Path(name).parts:
+            root = self.folder.resolve()
+            path = (root / name).resolve()
+            if path.is_relative_to(root) and path.is_file():
+                steps = (*Path(name).parts, *path.relative_to(root).parts)
+                if not any(step.startswith(".") for step in steps):
+                    return path
+        raise InputError(
+            f"{name} is not among the class's files. Choose one from the list, or send your own "
+            "on standard input: run fit - < mine.csv"
+        )
+
+    def permit_code(self) -> None:
+        self._refuse_guest("A Python kernel cannot run on the class server. Choose a built-in kernel.")
+
+    def permit_download(self, name: str) -> None:
+        self._refuse_guest(
+            f"{name} is not on the class server. Ask the teacher to run: eigenlab data get {name}"
+        )
+
+    def permit_writing(self) -> None:
+        self._refuse_guest(
+            "Nothing can be saved on the class server. Take it home instead: "
+            "ssh … run … --format html > report.html"
+        )
+
+    def _refuse_guest(self, message: str) -> None:
+        if self.guest:
+            raise InputError(message)
