@@ -1,0 +1,158 @@
+"""The built-in kernels, and the Gram matrix of any function of two points.
+
+A kernel takes X (..., n, d), Z (..., m, d), γ and a degree, and gives (..., n, m).
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from engine.arrays import Floats, Progress, unwatched
+from engine.errors import InputError
+
+Kernel = Callable[[Floats, Floats, float, int], Floats]
+PairFunction = Callable[[Floats, Floats], float]
+
+BLOCK = 32_768  # numbers that stay in the processor's cache
+NEAR = 1e3  # up to this γ‖x‖², expanding ‖x − z‖² costs an exponent less than 1e-12
+
+
+def _linear(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
+    """x·z"""
+    return X @ Z.mT
+
+
+def _poly(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
+    """(1 + γ x·z)^degree"""
+    base = (gamma * X) @ Z.mT
+    base += 1
+    # Several times faster than `**`, which calls pow on each entry.
+    K = np.ones_like(base)
+    for _ in range(degree):
+        K *= base
+    return K
+
+
+def _gaussian(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
+    """exp(−γ‖x − z‖₂²)"""
+    return _decay(_squared_distances(X, Z, gamma))
+
+
+def _laplace(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
+    """exp(−γ‖x − z‖₁)"""
+    return _decay(_summed_differences(X, Z, np.abs, gamma))
+
+
+def _matern(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
+    """(1 + r) exp(−r), r = √(3γ)‖x − z‖₂"""
+    r = _squared_distances(X, Z, 3 * gamma)
+    np.sqrt(r, out=r)
+    K = 1 + r
+    K *= _decay(r)
+    return K
+
+
+KERNELS: dict[str, Kernel] = {
+    "linear": _linear,
+    "poly": _poly,
+    "gaussian": _gaussian,
+    "laplace": _laplace,
+    "matern": _matern,
+}
+
+
+def gram(name: str, X: Floats, Z: Floats, gamma: float, degree: int = 3) -> Floats:
+    """k(x, z) for each row x of X (..., n, d) and z of Z (..., m, d): (..., n, m). Leading axes broadcast.
+
+    >>> gram("poly", np.array([[1.0], [2.0]]), np.array([[3.0]]), gamma=1, degree=2)
+    array([[16.],
+           [49.]])
+    """
+    if name not in KERNELS:
+        raise InputError(f"There is no kernel {name!r}. Choose from: {', '.join(KERNELS)}.", "kernel")
+    with np.errstate(over="ignore", invalid="ignore"):
+        K = KERNELS[name](np.asarray(X, float), np.asarray(Z, float), gamma, degree)
+        finite = np.isfinite(K.sum())
+    if not finite:
+        raise InputError(
+            f"The {name} kernel overflows on these points. Lower gamma or degree, or scale the data.",
+            "gamma",
+            "degree",
+        )
+    return K
+
+
+def pairwise(function: PairFunction, X: Floats, Z: Floats, progress: Progress = unwatched) -> Floats:
+    """function(x, z) for each row x of X (n, d) and z of Z (m, d): (n, m). Its faults become InputErrors."""
+    name = getattr(function, "__name__", "function")
+    # Read-only rows: a kernel that wrote to its arguments would change every later entry.
+    X, Z = np.broadcast_to(X, X.shape), np.broadcast_to(Z, Z.shape)
+    K, others = np.empty((len(X), len(Z))), list(Z)
+    for i, x in enumerate(X):
+        progress(i / len(X))
+        try:
+            with np.errstate(all="ignore"):
+                values = [function(x, z) for z in others]
+        except (Exception, SystemExit) as error:
+            raise InputError(
+                f"The kernel {name} raised {type(error).__name__}: {error}. It is called as "
+                f"{name}(x, z), with two read-only arrays of shape ({X.shape[1]},).",
+                "kernel",
+            ) from error
+        K[i] = _numbers(values, name)
+    return K
+
+
+def _numbers(values: list[float], name: str) -> Floats:
+    def fault(value: object) -> str:
+        if not isinstance(value, int | float | np.generic | np.ndarray):
+            return f"a {type(value).__name__}" if value is not None else "None"
+        array = np.asarray(value)
+        if array.size != 1:
+            return f"an array of shape {array.shape}"
+        return "" if array.dtype.kind in "biuf" and np.isfinite(array).all() else repr(array.item())
+
+    if all(isinstance(value, float) for value in values) and np.isfinite(row := np.array(values)).all():
+        return row
+    if found := next(filter(None, map(fault, values)), ""):
+        raise InputError(
+            f"The kernel {name} returned {found}. It must return one finite number for two points.", "kernel"
+        )
+    return np.array([np.asarray(value).item() for value in values], float)
+
+
+def _decay(exponent: Floats) -> Floats:
+    """exp(−exponent), in place. It stops at 1e-100, since subnormal products slow LAPACK a hundredfold."""
+    np.minimum(exponent, 230.0, out=exponent)
+    np.negative(exponent, out=exponent)
+    return np.exp(exponent, out=exponent)
+
+
+def _squared_distances(X: Floats, Z: Floats, factor: float) -> Floats:
+    """factor·‖x − z‖₂², by one matrix product where that loses no digits."""
+    if X.shape[-1] > 2:
+        centre = Z.mean(axis=-2, keepdims=True)
+        A, B = (X - centre) * factor**0.5, (Z - centre) * factor**0.5
+        a, b = np.vecdot(A, A), np.vecdot(B, B)
+        if min(a.max(initial=0), b.max(initial=0)) <= NEAR:
+            total: Floats = (-2 * A) @ B.mT
+            total += a[..., :, None]
+            total += b[..., None, :]
+            return np.maximum(total, 0, out=total)
+    return _summed_differences(X, Z, np.square, factor)
+
+
+def _summed_differences(X: Floats, Z: Floats, size: np.ufunc, factor: float) -> Floats:
+    """factor·Σ size(x_j − z_j), a block of rows and one coordinate at a time."""
+    leading = np.broadcast_shapes(X.shape[:-2], Z.shape[:-2])
+    total = np.zeros((*leading, X.shape[-2], Z.shape[-2]))
+    columns = np.ascontiguousarray(Z.mT)
+    step = max(1, BLOCK * X.shape[-2] // max(total.size, 1))
+    for start in range(0, X.shape[-2], step):
+        rows, block = X[..., start : start + step, :], total[..., start : start + step, :]
+        gap = np.empty(block.shape)
+        for j in range(X.shape[-1]):
+            np.subtract(rows[..., :, j, None], columns[..., None, j, :], out=gap)
+            block += size(gap, out=gap)
+    total *= factor
+    return total
