@@ -4,13 +4,13 @@ A kernel takes X (..., n, d), Z (..., m, d), γ and a degree, and gives (..., n,
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats, Progress, unwatched
 from engine.errors import InputError
 
-Kernel = Callable[[Floats, Floats, float, int], Floats]
 PairFunction = Callable[[Floats, Floats], float]
 
 BLOCK = 32_768  # numbers that stay in the processor's cache
@@ -52,13 +52,28 @@ def _matern(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
     return K
 
 
-KERNELS: dict[str, Kernel] = {
+KERNELS: dict[str, Callable[[Floats, Floats, float, int], Floats]] = {
     "linear": _linear,
     "poly": _poly,
     "gaussian": _gaussian,
     "laplace": _laplace,
     "matern": _matern,
 }
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A built-in kernel with its settings or, given `function`, anybody's."""
+
+    name: str
+    gamma: float = 1.0
+    degree: int = 3
+    function: PairFunction | None = None
+
+    def __call__(self, X: Floats, Z: Floats, progress: Progress = unwatched) -> Floats:
+        if self.function is None:
+            return gram(self.name, X, Z, self.gamma, self.degree)
+        return _pairwise(self.function, X, Z, progress)
 
 
 def gram(name: str, X: Floats, Z: Floats, gamma: float, degree: int = 3) -> Floats:
@@ -82,7 +97,7 @@ def gram(name: str, X: Floats, Z: Floats, gamma: float, degree: int = 3) -> Floa
     return K
 
 
-def pairwise(function: PairFunction, X: Floats, Z: Floats, progress: Progress = unwatched) -> Floats:
+def _pairwise(function: PairFunction, X: Floats, Z: Floats, progress: Progress) -> Floats:
     """function(x, z) for each row x of X (n, d) and z of Z (m, d): (n, m). Its faults become InputErrors."""
     name = getattr(function, "__name__", "function")
     # Read-only rows: a kernel that wrote to its arguments would change every later entry.
