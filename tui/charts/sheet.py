@@ -1,0 +1,80 @@
+"""Tables as lines of text, and any chart as a table."""
+
+from numbers import Number
+from typing import Any
+
+import numpy as np
+from rich.cells import cell_len, set_cell_size
+
+from tui.charts.canvas import Row, shorten, wrap
+from tui.charts.model import Bars, Chart, Line, Network, Points, Sheet, Table
+from tui.core.text import cell, safe
+
+MOST_ROWS = 2000
+
+
+def length(table: Table) -> int:
+    return max(map(len, table.values()), default=0)
+
+
+def sheet_rows(sheet: Sheet, width: int, most: int = MOST_ROWS, digits: int = 4) -> list[Row]:
+    """The title, the lines and the table. Columns that do not fit continue in a block below."""
+    rows = wrap(sheet.title, width, "bold")
+    for line in sheet.lines:
+        rows += [[(safe(line), "")]] if cell_len(line) <= width else wrap(line, width)
+    columns = [_column(name, cells[:most], width, digits) for name, cells in sheet.table.items()]
+    gap = 2 if sum(cell_len(column[0]) + 2 for column in columns) <= width + 2 else 1
+    blocks: list[list[list[str]]] = []
+    for column in columns:
+        if not blocks:
+            blocks.append([column])
+        elif sum(cell_len(other[0]) + gap for other in blocks[-1]) + cell_len(column[0]) <= width:
+            blocks[-1].append(column)
+        else:
+            fits = cell_len(columns[0][0] + column[0]) + gap <= width
+            blocks.append([columns[0], column] if fits else [column])
+    for index, block in enumerate(blocks):
+        lines = [(" " * gap).join(cells) for cells in zip(*block, strict=False)]
+        rows += [[]] * (index > 0) + [[(line, "" if at else "axis bold")] for at, line in enumerate(lines)]
+    if length(sheet.table) > most:
+        rows += wrap(f"… and {length(sheet.table) - most:,} more rows, in the CSV and JSON.", width, "axis")
+    return rows
+
+
+def _column(name: str, values: Any, width: int, digits: int) -> list[str]:
+    texts = [shorten(text, width) for text in (safe(name), *(cell(value, digits) for value in values))]
+    size = max(map(cell_len, texts))
+    if any(isinstance(value, Number) for value in values):
+        return [" " * (size - cell_len(text)) + text for text in texts]
+    return [set_cell_size(text, size) for text in texts]
+
+
+def tabulated(chart: Chart) -> list[Sheet]:
+    """The chart's numbers: a sheet for each set of x values that its layers use."""
+    tables: dict[bytes, dict[str, Any]] = {}
+
+    def add(x: Any, heading: str, names: Any, label: str, y: Any) -> None:
+        first = [names[round(at)] for at in x] if len(names) else x
+        table = tables.setdefault(np.asarray(x, float).tobytes(), {heading.split(" (")[0] or "x": first})
+        while label in table:
+            label += "′"
+        table[label] = y
+
+    for layer in chart.layers:
+        match layer:
+            case Line() | Points():
+                label = layer.label or chart.y.label or "y"
+                add(layer.x, chart.x.label, chart.x.names, label, layer.y)
+                if isinstance(layer, Points) and layer.error is not None:
+                    add(layer.x, chart.x.label, chart.x.names, f"{label} ±", layer.error)
+            case Bars():
+                across, along = (chart.y, chart.x) if layer.horizontal else (chart.x, chart.y)
+                add(layer.at, across.label or " ", across.names, layer.label or along.label, layer.length)
+            case Network():
+                names = layer.names if len(layer.names) else range(1, len(layer.positions) + 1)
+                shown = layer.values if layer.groups is None else layer.groups + 1
+                values = {} if shown is None else {layer.label or "value": shown}
+                places = dict(zip("xy", layer.positions.T, strict=True))
+                tables[b"network"] = {"vertex": names, **values, **places}
+    ordered = sorted(tables.values(), key=length, reverse=True) or [{}]
+    return [Sheet("" if index else chart.title, table) for index, table in enumerate(ordered)]

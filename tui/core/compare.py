@@ -1,0 +1,70 @@
+"""A pinned picture together with the current one."""
+
+from dataclasses import replace
+from numbers import Real
+
+from tui.charts.model import Bars, Chart, Layer, Line, Network, Panel, Points
+from tui.core.editing import shown
+from tui.core.lab import Picture
+from tui.core.params import Params, fields
+from tui.core.state import differences
+from tui.core.text import cell
+
+
+def compared(now: Picture, then: Picture) -> Picture:
+    """Curves on the same axes are laid over each other, and anything else goes side by side."""
+    pairs = list(zip(now.panels, then.panels, strict=False))
+    if len(now.panels) == len(then.panels) and all(_same_axes(*pair) for pair in pairs):
+        panels = [_overlaid(a, b) for a, b in pairs if isinstance(a, Chart) and isinstance(b, Chart)]
+        return replace(now, panels=panels)
+    before: list[Panel] = [replace(panel, title=f"Pinned: {panel.title}") for panel in then.panels[:1]]
+    return replace(now, panels=[*before, *now.panels[:1]] if now.panels else [])
+
+
+def difference(now: Params, then: Params, new: Picture, old: Picture) -> str:
+    """What was changed since pinning, and what that did to the values under the cursor."""
+    known = fields(type(now))
+    changes = [
+        f"{known[name].label} {shown(known[name], getattr(then, name))} → {shown(known[name], getattr(now, name))}"
+        for name in differences(now, then)
+    ]
+    if not changes:
+        return "Pinned. Now change a parameter to see both results."
+    effects = [
+        f"{name} {_brief(old.readout[name])} → {_brief(value)}"
+        for name, value in new.readout.items()
+        if name in old.readout and _brief(old.readout[name]) != _brief(value)
+    ]
+    return f"Pinned → now: {', '.join(changes)}" + (f"; so {', '.join(effects[:4])}" if effects else "")
+
+
+def _brief(value: object) -> str:
+    return cell(value, 3) if isinstance(value, Real) else cell(value).split(" ± ")[0]
+
+
+def _same_axes(now: Panel, then: Panel) -> bool:
+    if not isinstance(now, Chart) or not isinstance(then, Chart):
+        return False
+    plain = not any(isinstance(layer, Network | Bars) for layer in (*now.layers, *then.layers))
+    axes = ((now.x, then.x), (now.y, then.y))
+    return plain and all((a.label, list(a.names)) == (b.label, list(b.names)) for a, b in axes)
+
+
+def _overlaid(now: Chart, then: Chart) -> Chart:
+    """The pinned chart's chief curves, dashed, behind the current ones."""
+    lines = [layer for layer in then.layers if isinstance(layer, Line)]
+    chief = [line for line in lines if line.style == "bold"] or lines
+    ghosts: list[Layer] = [
+        Line(f"pinned {line.label}".strip(), line.x, line.y, "sky" if len(chief) == 1 else line.ink, "dashed")
+        for line in chief
+    ]
+    for layer in then.layers:
+        if isinstance(layer, Points) and (layer.glyph == "mark" or not lines):
+            ghosts.append(Points("" if lines else "pinned", layer.x, layer.y, "sky", "ring"))
+    highs, lows = (now.y.high, then.y.high), (now.y.low, then.y.low)
+    y = replace(
+        now.y,
+        high=max((high for high in highs if high is not None), default=None),
+        low=min((low for low in lows if low is not None), default=None),
+    )
+    return replace(now, layers=[*ghosts, *now.layers], y=y)

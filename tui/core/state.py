@@ -1,0 +1,75 @@
+"""The state: one value that says what is on screen. Undo, lessons and following a teacher all move it."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.errors import InputError
+from tui.core.editing import read, typed, word
+from tui.core.params import Params, fields
+
+AxisScale = Literal["linear", "log"]
+
+
+@dataclass(frozen=True)
+class State:
+    lab: str
+    params: Params
+    view: str | None = None  # None is the lab's first
+    cursor: float | None = None  # None rests where the view puts it, usually on the best model
+    scale: AxisScale | None = None  # of the y axis; None is the view's own
+    pinned: Params | None = None
+
+
+def differences(params: Params, other: Params) -> list[str]:
+    """The names of the parameters that differ, and matter to both."""
+    return [
+        name
+        for name, field in fields(type(params)).items()
+        if getattr(params, name) != getattr(other, name) and field.applies(params) and field.applies(other)
+    ]
+
+
+def pinned_from(params: Params, changes: Iterable[str]) -> Params:
+    """`params` with each NAME=VALUE applied."""
+    known, values = fields(type(params)), {}
+    for change in changes:
+        name, equals, text = change.partition("=")
+        name = name.replace("-", "_")
+        if not equals or name not in known:
+            raise InputError(f"--pin takes NAME=VALUE, not {change!r}. The names are: {', '.join(known)}.")
+        values[name] = read(known[name], text)
+    return params.changed(**values)
+
+
+def arguments(state: State) -> list[str]:
+    """What follows `eigenlab` or `eigenlab run` to give this state."""
+    known = fields(type(state.params))
+    first, flags = [state.lab], []
+    for name, value in state.params.given().items():
+        field = known[name]
+        words = [word(item) for item in (value if field.many else [value])]
+        if field.knob.positional:
+            first.append("./" * (words[0].startswith("-") and words[0] != "-") + words[0])
+        elif not field.applies(state.params) and not (state.pinned and field.applies(state.pinned)):
+            continue
+        elif field.kind is bool:
+            flags.append(field.flag)
+        elif any(text.startswith("-") and not text[1:].isdigit() for text in words):
+            flags += [f"{field.flag}={text}" for text in words]
+        else:
+            flags += [field.flag, *words]
+    for name in ("view", "cursor", "scale"):
+        if (value := getattr(state, name)) is not None:
+            flags += [f"--{name}={word(value)}"] if word(value)[0] == "-" else [f"--{name}", word(value)]
+    if state.pinned is not None:
+        flags.append("--pin")
+        for name, value in state.pinned:
+            if value != getattr(state.params, name):
+                flags.append(f"{name.replace('_', '-')}={typed(known[name], value)}")
+    return first + flags
+
+
+def command(state: State, headless: bool = False) -> str:
+    return shlex.join(["eigenlab", *["run"] * headless, *arguments(state)])

@@ -1,0 +1,89 @@
+"""The tradeoff lab's parameters."""
+
+from dataclasses import replace
+from typing import Annotated, Literal, Self
+
+import pydantic
+
+from engine.errors import InputError
+from tui.core.params import Knob, Params, Seed
+from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
+
+
+def _kernel(p: "TradeoffParams") -> bool:
+    return p.model == "kernel"
+
+
+def _grid(p: "TradeoffParams") -> bool:
+    return _kernel(p) and p.lam is None
+
+
+class TradeoffParams(Params):
+    sigma: Annotated[float, Knob("The noise's standard deviation σ.", 0, 100, 0.1, "noise σ")] = 0.7
+    n: Annotated[int, Knob("How many points each training set has.", 1, 2000, "round", "points n")] = 50
+    model: Annotated[
+        Literal["knn", "poly", "kernel"],
+        Knob("What is fitted: the mean of the k nearest points, a polynomial, or kernel ridge."),
+    ] = "knn"
+    max_degree: Annotated[
+        int | None,
+        Knob(
+            "The highest degree tried; auto is 15, or n − 1.",
+            0,
+            60,
+            when=lambda p: p.model == "poly",
+            start=15,
+        ),
+    ] = None
+    kernel: Annotated[
+        Literal["linear", "poly", "gaussian", "laplace", "matern"],
+        Knob("How the likeness of two inputs is measured.", when=_kernel),
+    ] = "gaussian"
+    gamma: Annotated[
+        float,
+        Knob(
+            "A larger γ makes a narrower kernel.",
+            1e-6,
+            1e6,
+            "round",
+            "γ",
+            lambda p: _kernel(p) and p.kernel != "linear",
+        ),
+    ] = 1.0
+    degree: Annotated[
+        int, Knob("The polynomial kernel's degree.", 1, 10, when=lambda p: _kernel(p) and p.kernel == "poly")
+    ] = 3
+    lam: Annotated[float | None, replace(LAM, when=_kernel)] = None
+    s_min: Annotated[float, replace(S_MIN, when=_grid)] = -30
+    s_max: Annotated[float, replace(S_MAX, when=_grid)] = 2
+    s_step: Annotated[float, replace(S_STEP, when=_grid)] = 1
+    truth: Annotated[
+        Literal["sine", "step", "runge", "linear"],
+        Knob("The curve behind the labels: sin πx, a jump from −1 to 1, 1/(1 + 25x²), or x."),
+    ] = "sine"
+    design: Annotated[
+        Literal["fixed", "random"],
+        Knob("fixed: evenly spaced inputs, exact results. random: new inputs for each set, simulated."),
+    ] = "fixed"
+    trials: Annotated[int, Knob("How many training sets are drawn.", 1, 10_000, "round")] = 100
+    seed: Seed = 0
+
+    @pydantic.model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.model == "poly" and self.max_degree is not None and self.max_degree >= self.n:
+            raise InputError(
+                f"max-degree ({self.max_degree}) must be below n ({self.n}), since degree n − 1 already "
+                "passes through every point. Lower max-degree or raise n.",
+                "max_degree",
+                "n",
+            )
+        if self.design == "random" and self.trials < 2:
+            raise InputError(
+                "design random needs at least 2 trials to tell bias from variance. Raise trials, or choose "
+                "design fixed.",
+                "trials",
+                "design",
+            )
+        if self.model == "kernel":
+            penalties(self)
+        return self

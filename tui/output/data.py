@@ -1,0 +1,69 @@
+"""A result for programs and spreadsheets."""
+
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from tui.charts.model import Table
+from tui.core.lab import AnyResult
+from tui.core.text import safe
+
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def plain(value: Any) -> Any:
+    """Python's own types, with None for a number that is not finite."""
+    if isinstance(value, np.ndarray) and value.dtype.kind in "iufb" and np.isfinite(value).all():
+        return value.tolist()
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, Mapping):
+        return {name: plain(item) for name, item in value.items()}
+    if isinstance(value, list | tuple | range | np.ndarray):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _rows(table: Table) -> Iterator[tuple[Any, ...]]:
+    return zip(*map(plain, table.values()), strict=True)
+
+
+def as_json(lab: str, result: AnyResult) -> str:
+    tables = {name: result.table(name) for name in result.tables}
+    document = {
+        "lab": lab,
+        "params": plain(dict(result.params)),
+        "summary": plain(result.summary),
+        "tables": {
+            name: [dict(zip(table, row, strict=True)) for row in _rows(table)]
+            for name, table in tables.items()
+        },
+        "notes": list(result.notes),
+        "credit": result.credit or None,
+    }
+    return json.dumps(document, allow_nan=False) + "\n"
+
+
+def as_csv(result: AnyResult, name: str | None) -> str:
+    table = result.table(name or next(iter(result.tables)))
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(map(_inert, table))
+    writer.writerows(map(_inert, row) for row in _rows(table))
+    return out.getvalue()
+
+
+def _inert(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if isinstance(value, list):
+        value = "; ".join(map(str, value))
+    if not isinstance(value, str):
+        return value
+    text = safe(value)
+    return "'" + text if text.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(text) else text

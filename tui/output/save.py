@@ -1,0 +1,81 @@
+"""Saving what a state shows, in the format that the file's suffix names."""
+
+import os
+import secrets
+from pathlib import Path
+
+from engine.errors import InputError
+from tui import labs
+from tui.core.context import Context
+from tui.core.params import fields
+from tui.core.policy import Policy
+from tui.core.state import State
+from tui.lessons.format import written
+from tui.output.data import as_csv, as_json
+from tui.stage import staged
+
+SUFFIXES = (".html", ".png", ".svg", ".pdf", ".csv", ".json", ".toml")
+
+
+def destination(name: str, state: State, policy: Policy) -> Path:
+    """Where `name` would be written, after every check that needs no computation."""
+    policy.permit_writing()
+    path = Path(os.path.expanduser(name))
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"Cannot tell what to save from the name {name}. End it with {', '.join(SUFFIXES)}.")
+    if os.path.isdir(path):
+        raise InputError(f"Cannot write {name}: it is a folder. Choose another name.")
+    if not os.path.isdir(path.parent):
+        raise InputError(
+            f"Cannot write {name}: there is no folder {path.parent}. Make it, or choose another."
+        )
+    for field in fields(type(state.params)).values():
+        source = (
+            os.path.expanduser(getattr(state.params, field.name) or "") if field.knob.names == "file" else ""
+        )
+        if os.path.exists(source) and os.path.exists(path) and path.samefile(source):
+            raise InputError(
+                f"Saving as {name} would destroy the data that is being read. Choose another name."
+            )
+    return path
+
+
+def save(name: str, state: State, table: str | None, context: Context) -> None:
+    path = destination(name, state, context.policy)
+    result, scene = staged(state, context)
+    match suffix := path.suffix.lower():
+        case ".json":
+            content = as_json(state.lab, result).encode()
+        case ".csv":
+            content = as_csv(result, table).encode()
+        case ".toml":
+            title = labs.load(state.lab).view(state.view, state.params).title
+            content = written(state, title, scene.picture.sentence, path.parent).encode(errors="replace")
+        case ".html":
+            from tui.output.report import as_html
+
+            content = as_html(state, context).encode()
+        case _:
+            from tui.charts.figure import figure_file
+
+            if not scene.picture.panels:
+                raise InputError(f"There is no figure to save: {scene.picture.sentence}")
+            caption = " ".join(filter(None, [scene.picture.sentence, scene.difference, scene.credit]))
+            content = figure_file(scene.picture.panels, suffix[1:], caption)
+    _write(path, name, content)
+
+
+def _write(path: Path, name: str, content: bytes) -> None:
+    """All or nothing: an older file stays whole until the new one is complete."""
+    path = Path(os.path.realpath(path))
+    draft = path.with_name(f".eigenlab-{secrets.token_hex(6)}")
+    try:
+        try:
+            draft.write_bytes(content)
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {name}: {error.strerror}. Choose another folder or name.") from None
