@@ -1,0 +1,148 @@
+"""Rows of cells to columns of text, without the title, comments and empty rows around them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+
+from engine.arrays import Bools, Ints
+from engine.errors import InputError
+from engine.limits import Limits, require
+from engine.tables.delimited import SPACES, Batch, Delimited, Row, modal
+from engine.tables.numerals import is_bare_number
+from engine.tables.words import Strings, counted, quoted, strings
+
+HEAD = 120  # the rows from which a file's layout is judged
+SLACK = 200  # lines allowed past a limit on rows, for titles and comments
+_RULE = re.compile(r"[-=_:+*| ]{3,}")
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    columns: list[Strings]  # stripped, and padded with blanks
+    lines: Ints  # where each row is in the file
+    widths: Ints  # the cells that each row came with
+    separator: str  # empty for a spreadsheet
+    notes: tuple[str, ...] = ()
+    caption: tuple[str, ...] = ()  # a comment above the rows that has a word for each column
+    unfinished: bool = False  # the last row has no line end
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def row(self, index: int) -> Row:
+        return [column[index] for column in self.columns]
+
+    def head(self, count: int = HEAD) -> list[Row]:
+        return [list(row) for row in zip(*(column[:count].tolist() for column in self.columns), strict=True)]
+
+    def take(self, rows: slice | Bools, *notes: str) -> "Grid":
+        return replace(
+            self,
+            columns=[column[rows] for column in self.columns],
+            lines=self.lines[rows],
+            widths=self.widths[rows],
+            notes=(*self.notes, *notes),
+        )
+
+    def shown(self, index: int) -> str:
+        return quoted(" ".join(cell for cell in self.row(index) if cell))
+
+
+def from_text(source: Delimited, name: str, limits: Limits) -> Grid:
+    text = source.text
+    grid = gather(source.batches(name), text.count("\n"), source.separator, name, limits)
+    notes = [f"Skipped {counted(source.comment_count, 'comment')}."] if source.comment_count else []
+    caption: Row = []
+    for comment in source.comments[-1:]:
+        for words in (source.split(comment.lstrip("#/")), source.split(comment.lstrip("#%/ \t"))):
+            if not caption and len(words) == len(grid.columns) and not any(map(is_bare_number, words)):
+                caption = words
+    unfinished = grid.lines[-1] == text.count("\n") + 1
+    return replace(grid, notes=(*notes, *grid.notes), caption=tuple(caption), unfinished=bool(unfinished))
+
+
+def gather(batches: Iterator[Batch], height: int, separator: str, name: str, limits: Limits) -> Grid:
+    """`height` is about the number of rows to come, so that too many cells are refused before any is kept."""
+    lines, head = _head(batches)
+    if not head:
+        raise InputError(f"{name} has no data, only blank lines or comments. Check that it was saved whole.")
+    start = _start(head[:HEAD], separator)
+    notes = []
+    if start:
+        title = quoted(" ".join(filter(None, head[0])))
+        notes.append(f"Skipped {counted(start, 'line')} above the table, starting {title}.")
+    width = max(modal(map(len, head[start:])), *map(_reach, head[start : start + HEAD]))
+    require(width, limits.columns, f"columns in {name}", "Keep the columns that you need.")
+    require(width * (height - SLACK), limits.cells, f"cells in {name}", "Keep fewer rows or columns.")
+    pieces: list[list[Strings]] = [[] for _ in range(width)]
+    kept_lines, kept_widths = [], []
+    for numbers, rows in chain([(lines[start:], head[start:])], batches):
+        if not rows:
+            continue
+        widths = np.fromiter(map(len, rows), np.intp, len(rows))
+        for index in np.flatnonzero(widths != width).tolist():
+            row = rows[index]
+            if len(row) > width:
+                widths[index] = max(_reach(row), width)
+            rows[index] = row[:width] + [""] * (width - len(row))
+        block = strings(list(map(str.strip, chain.from_iterable(rows)))).reshape(-1, width)
+        filled = (block != "").any(axis=1)
+        for piece, cells in zip(pieces, (block if filled.all() else block[filled]).T, strict=True):
+            piece.append(cells.copy())
+        kept_lines.append(np.asarray(numbers, np.intp)[filled])
+        kept_widths.append(widths[filled])
+    columns = [np.concatenate(pieces.pop(0)) for _ in range(width)]
+    grid = Grid(columns, np.concatenate(kept_lines), np.concatenate(kept_widths), separator, tuple(notes))
+    return _without_rules(grid)
+
+
+def _reach(row: Row) -> int:
+    """The cells up to the last that is not blank."""
+    return next((index for index in range(len(row), 0, -1) if row[index - 1].strip()), 0)
+
+
+def _head(batches: Iterator[Batch]) -> tuple[list[int], list[Row]]:
+    lines: list[int] = []
+    head: list[Row] = []
+    for numbers, rows in batches:
+        for number, row in zip(numbers, rows, strict=True):
+            if "".join(row).strip():
+                lines.append(number)
+                head.append([cell.strip() for cell in row] if len(head) < HEAD else row)
+        if len(head) >= HEAD:
+            break
+    return lines, head
+
+
+def _start(head: list[Row], separator: str) -> int:
+    """The first row that is as wide as a header or a row of data, and so is no title."""
+    filled = [sum(map(bool, row)) for row in head]
+    usual = modal(filled[len(head) // 3 :])
+    for index, row in enumerate(head):
+        words = [cell for cell in row if cell]
+        if all(map(is_bare_number, words)) and (len(words) > 1 or len(row) > 1):
+            return index
+        if separator == SPACES:
+            # R writes no name above its row names.
+            wide = len(row) == usual or (len(row) == usual - 1 > 1)
+        else:
+            wide = 2 * len(words) > usual or (len(row) == 2 and not row[0])
+        if wide and not _RULE.fullmatch("".join(row)):
+            return index
+    return 0
+
+
+def _without_rules(grid: Grid) -> Grid:
+    """Lines of dashes, and the fences that Markdown puts around a table."""
+    suspects = np.zeros(len(grid), bool)
+    for column in grid.columns[:2]:
+        suspects |= np.isin(column.astype("U2"), ["--", "==", "__", ":-", "+-", "``"])
+    for index in np.flatnonzero(suspects).tolist():
+        cells = "".join(grid.row(index))
+        suspects[index] = bool(_RULE.fullmatch(cells)) or cells == "```"
+    if suspects.any() and not suspects.all():
+        return grid.take(~suspects, f"Skipped {counted(int(suspects.sum()), 'ruled line')}.")
+    return grid
