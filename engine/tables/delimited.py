@@ -46,7 +46,7 @@ class Delimited:
 
     def _quoted_batches(self, name: str) -> Iterator[Batch]:
         # An open quotation swallows the rest of the file in silence, and this last line with it.
-        reader = _reader(chain(_lines(self.text), [_END]), self.separator)
+        reader = _reader(chain(text_lines(self.text), [_END]), self.separator)
         lines: list[int] = []
         rows: list[Row] = []
         line, cells = 1, 0
@@ -73,9 +73,9 @@ def delimited(text: str, name: str, limits: Limits) -> Delimited:
     declared = re.match(r'"?sep=([^\n])"?[,;\t ]*\n', text, re.IGNORECASE)  # Excel's own hint
     if declared:
         text = text[declared.end() - 1 :]
-    probe = _probe(line for line in _lines(text) if not _MARKED.match("\n" + line))
+    probe = _probe(line for line in text_lines(text) if not _MARKED.match("\n" + line))
     unmarked = bool(probe)
-    probe = probe or _probe(_lines(text))
+    probe = probe or _probe(text_lines(text))
     for line in probe:
         if len(line) > limits.columns:
             marks = max(*map(line.count, ",;\t|"), len(line[: 100 * limits.columns].split()) // 8)
@@ -122,7 +122,7 @@ def blocks(text: str) -> Iterator[str]:
         start = end
 
 
-def _lines(text: str) -> Iterator[str]:
+def text_lines(text: str) -> Iterator[str]:
     for block in blocks(text):
         yield from io.StringIO(block) if len(block) < 4 * _BLOCK else re.findall(r".*\n|.+", block)
 

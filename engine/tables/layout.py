@@ -17,7 +17,7 @@ _UNIT = re.compile(
     r"units?|years?|days?|hours?|min|sec|deg|mph|lbs?|ft|in|usd|eur|ppm|count|float\d*|int\d*|real|string",
     re.IGNORECASE,
 )
-_TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|summe|mean|average|median)\b\W*", re.IGNORECASE)
+TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|summe|mean|average|median)\b\W*", re.IGNORECASE)
 
 
 def split_header(grid: Grid, name: str) -> tuple[Row | None, Grid]:
@@ -138,7 +138,7 @@ def _without_footer(grid: Grid, numeric: list[int], usual: int, name: str) -> Gr
     while end > max(1, len(grid) - HEAD) and numeric:
         row = grid.row(end - 1)
         words = [cell for cell in row if not is_gap(cell)]
-        total = bool(words and _TOTAL.fullmatch(words[0])) and _is_rare(grid, row.index(words[0]), words[0])
+        total = bool(words and TOTAL.fullmatch(words[0])) and _is_rare(grid, row.index(words[0]), words[0])
         numbers = sum(is_number(row[index]) for index in numeric)
         prose = bool(words) and not is_number(words[0]) and _is_prose(grid, end - 1, numbers, numeric, usual)
         if not total and not prose:

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from engine.errors import InputError
 from engine.limits import Limits
@@ -46,6 +47,22 @@ def require_size(size: int, name: str, limits: Limits) -> None:
             f"{name} is too large: the limit is {limits.file_bytes:,} bytes, after decompression. "
             "Save a part of it as a smaller file."
         )
+
+
+def read_file(path: Path, name: str, limits: Limits) -> bytes:
+    """A pipe or a device tells no size, so reading also stops at the limit."""
+    parts, size = [], 0
+    try:
+        if path.is_dir():
+            raise InputError(f"{name} is a folder. Name a file inside it.")
+        require_size(path.stat().st_size, name, limits)
+        with path.open("rb") as stream:
+            while part := stream.read(BLOCK):
+                parts.append(part)
+                require_size(size := size + len(part), name, limits)
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}. Check its name and permissions.") from None
+    return b"".join(parts)
 
 
 @contextmanager

@@ -1,0 +1,180 @@
+"""The data sets that have a name, and their download into the user's cache."""
+
+import contextlib
+import hashlib
+import os
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from engine.arrays import Progress, unwatched
+from engine.errors import InputError
+from engine.limits import Limits
+from engine.tables.unpack import read_file
+
+_GITHUB = "https://raw.githubusercontent.com"
+_SIZE = Limits(file_bytes=20_000_000)  # several times the largest of them
+_PARTIAL = ".partial-"
+
+
+@dataclass(frozen=True)
+class DataSet:
+    name: str
+    kind: Literal["table", "graph"]
+    title: str
+    credit: str
+    url: str | None = None  # None if it is installed with eigenlab
+    sha256: str | None = None
+    counts: tuple[int, int] | None = None  # vertices and edges, checked where no hash is known
+
+
+DATASETS: dict[str, DataSet] = {
+    entry.name: entry
+    for entry in (
+        DataSet(
+            "diabetes",
+            "table",
+            "Progress of diabetes in 442 patients, from 10 measurements",
+            "Efron, Hastie, Johnstone and Tibshirani (2004), as shipped with scikit-learn",
+        ),
+        DataSet(
+            "energy",
+            "table",
+            "Heating and cooling loads of 768 buildings, from 8 measurements",
+            "Tsanas and Xifara (2012), UCI Machine Learning Repository, CC BY 4.0",
+            "https://archive.ics.uci.edu/ml/machine-learning-databases/00242/ENB2012_data.xlsx",
+            "0089fcffc1415e41e2ff63730cca5280efe54fc43d722dfde1b0aaa808e35dc4",
+        ),
+        DataSet(
+            "flights",
+            "graph",
+            "Airline routes between 3,425 airports",
+            "OpenFlights, Open Database License",
+            f"{_GITHUB}/jpatokal/openflights/5a0360255a5a2ff2b9f1e9cb199716da68a8a33f/data/routes.dat",
+            "bd373706238134f619c624c606dccc74c05c2582a977c489c81de501735f2390",
+        ),
+        DataSet(
+            "arpanet",
+            "graph",
+            "The 29 sites of the ARPANET in August 1972",
+            "Knight and others (2011), Internet Topology Zoo, CC BY 4.0",
+            f"{_GITHUB}/mroughan/InternetTopologyZoo/a725bbc4763bf1d0eaea64089ba00c2fe9427fe3"
+            "/gml/Arpanet19728.gml",
+            "80d475f372e064e4f62a48c88c8e3052940d63b896e28626c257c8412ab48933",
+        ),
+        DataSet(
+            "facebook",
+            "graph",
+            "Friendships among 4,039 Facebook users",
+            "McAuley and Leskovec (2012), Stanford Network Analysis Project",
+            "https://snap.stanford.edu/data/facebook_combined.txt.gz",
+            counts=(4039, 88234),
+        ),
+    )
+}
+
+
+def path(name: str) -> Path:
+    """Where the data set is kept, whether or not it is there yet."""
+    url = _entry(name).url
+    if url is None:
+        from importlib.util import find_spec
+
+        # Finding scikit-learn's folder is instant, where importing it takes seconds.
+        spec = find_spec("sklearn")
+        assert spec is not None and spec.origin is not None
+        return Path(spec.origin).parent / "datasets" / "data" / "diabetes_data_raw.csv.gz"
+    from platformdirs import user_cache_path
+
+    folder = os.environ.get("EIGENLAB_CACHE")
+    return (Path(folder).expanduser() if folder else user_cache_path("eigenlab", False)) / url.rpartition(
+        "/"
+    )[2]
+
+
+def present(name: str) -> bool:
+    """Whether the data set is there, and is the right file."""
+    return _is_sound(_entry(name), path(name))
+
+
+def fetch(name: str, progress: Progress = unwatched) -> Path:
+    """The data set's file, downloaded first unless it is present."""
+    entry, target = _entry(name), path(name)
+    if entry.url is None or present(name):
+        return target
+    import pooch
+
+    by_hand = f"Try again, or download {entry.url} yourself and save it as {target}"
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _sweep(target.parent)
+        scratch = tempfile.TemporaryDirectory(prefix=_PARTIAL, dir=target.parent)
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep {name} in {target.parent}: {error.strerror}. Set EIGENLAB_CACHE to another folder."
+        ) from None
+    # Only a whole, checked file ever gets the name, even if this process is killed.
+    with scratch as folder:
+        partial = Path(folder) / "download"
+        progress(0)
+        try:
+            download = pooch.HTTPDownloader(progressbar=_Meter(progress), chunk_size=1 << 14, timeout=20)
+            download(entry.url, str(partial), None)
+            if not _is_sound(entry, partial):
+                raise InputError(f"The download of {name} is damaged, or is not the expected file. {by_hand}")
+            partial.replace(target)
+        except OSError as error:  # the errors of requests are among these
+            response = getattr(error, "response", None)
+            cause = error.strerror or "there is no connection, or it broke"
+            cause = cause if response is None else f"the server answered {response.status_code}"
+            raise InputError(f"Cannot download {name}: {cause}. {by_hand}") from None
+    return target
+
+
+def _entry(name: str) -> DataSet:
+    if name not in DATASETS:
+        raise InputError(f"There is no data set {name}. Choose from {', '.join(DATASETS)}.")
+    return DATASETS[name]
+
+
+def _is_sound(entry: DataSet, file: Path) -> bool:
+    try:
+        raw = read_file(file, entry.name, _SIZE)
+        if entry.counts:
+            from graphs.readers import read_graph
+
+            graph = read_graph(raw, entry.name, _SIZE)
+            return (graph.n, graph.m) == entry.counts
+    except InputError:
+        return False
+    return entry.sha256 in (None, hashlib.sha256(raw).hexdigest())
+
+
+def _sweep(folder: Path) -> None:
+    """Remove what killed downloads left. A recent one may still be running in another process."""
+    for scratch in folder.glob(_PARTIAL + "*"):
+        with contextlib.suppress(OSError):
+            if time.time() - scratch.stat().st_mtime > 3600:
+                (scratch / "download").unlink(missing_ok=True)
+                scratch.rmdir()
+
+
+class _Meter:
+    """The part of tqdm's interface that pooch calls."""
+
+    def __init__(self, progress: Progress) -> None:
+        self.total, self._done, self._progress = 0, 0, progress
+
+    def update(self, count: int) -> None:
+        self._done += count
+        if self._done > _SIZE.file_bytes:
+            raise OSError(0, "the server sends far more than the data set")
+        self._progress(min(self._done / self.total, 1) if self.total else 0)
+
+    def reset(self) -> None:
+        self._done = 0
+
+    def close(self) -> None:
+        self._progress(1)

@@ -1,0 +1,137 @@
+"""What a lab's DATA or GRAPH names: a file, standard input or a named data set, read once and cached."""
+
+import gzip
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from engine.errors import InputError
+from engine.tables import RawTable, read_table
+from engine.tables.unpack import read_file, require_size
+from graphs.graph import Graph
+from graphs.readers import read_graph
+from tui import datasets
+from tui.core.context import Context
+from tui.datasets import DATASETS
+
+T = TypeVar("T")
+
+_ENERGY = {
+    "X1": "Relative Compactness",
+    "X2": "Surface Area",
+    "X3": "Wall Area",
+    "X4": "Roof Area",
+    "X5": "Overall Height",
+    "X6": "Orientation",
+    "X7": "Glazing Area",
+    "X8": "Glazing Area Distribution",
+    "Y1": "Heating Load",
+    "Y2": "Cooling Load",
+}
+_TARGETS = {"diabetes": ("progression",), "energy": (_ENERGY["Y1"], _ENERGY["Y2"])}
+_AIRPORTS = (3, 5)  # the columns of OpenFlights' routes
+
+
+@dataclass(frozen=True)
+class Loaded(Generic[T]):
+    value: T
+    credit: str  # empty for a user's own file
+    key: Hashable  # changes when the file does
+
+
+@dataclass(frozen=True)
+class _Source:
+    name: str  # as messages give it
+    key: Hashable
+    read: Callable[[], bytes]
+    credit: str = ""
+
+
+def load_table(name: str, context: Context) -> Loaded[RawTable]:
+    if name in DATASETS and DATASETS[name].kind != "table":
+        raise InputError(f"{name} is a graph, not a table. Open it with: eigenlab spectrum {name}")
+    source = _source(name, context)
+
+    def read() -> RawTable:
+        table = read_table(source.read(), source.name, context.limits)
+        if name == "energy":
+            columns = (replace(old, name=_ENERGY[old.name], alias=old.name) for old in table.columns)
+            table = replace(table, columns=tuple(columns))
+        return replace(table, targets=_TARGETS[name], notes=()) if name in _TARGETS else table
+
+    key = ("table", source.key)
+    return Loaded(context.cached(key, read), source.credit, key)
+
+
+def load_graph(
+    name: str,
+    context: Context,
+    *,
+    columns: Sequence[str | int] = (),
+    weights: bool = True,
+    airline: str | None = None,
+) -> Loaded[Graph]:
+    if name in DATASETS and DATASETS[name].kind != "graph":
+        raise InputError(f"{name} is a table, not a graph. Open it with: eigenlab fit {name}")
+    if airline and name in DATASETS and name != "flights":
+        raise InputError(f"{name} has no airlines. Leave out --airline, or open flights.", "airline")
+    source = _source(name, context)
+    columns = tuple(columns) or (_AIRPORTS if name == "flights" else ())
+
+    def read() -> Graph:
+        raw = source.read()
+        return read_graph(raw, source.name, context.limits, columns=columns, weights=weights, airline=airline)
+
+    key = ("graph", source.key, columns, weights, airline)
+    return Loaded(context.cached(key, read), source.credit, key)
+
+
+def read_bytes(name: str, context: Context) -> bytes:
+    """The content of a file, of standard input or of a named data set, within the limit on size."""
+    return _source(name, context).read()
+
+
+def _source(name: str, context: Context) -> _Source:
+    if name in DATASETS:
+        return _Source(name, name, lambda: _named(name, context), DATASETS[name].credit)
+    if name == "-":
+        raw = context.policy.stdin
+        if raw is None:
+            raise InputError("Nothing came on standard input. Send a file there, as in: run fit - < mine.csv")
+        require_size(len(raw), "standard input", context.limits)
+        return _Source("standard input", ("-", len(raw), hash(raw)), lambda: raw)
+    if not name.strip():
+        raise InputError(f"No file is named. Give a file, or one of {', '.join(DATASETS)}.")
+    path = context.policy.locate(name)
+
+    def read() -> bytes:
+        context.progress(0, f"reading {name}")
+        return read_file(path, name, context.limits)
+
+    return _Source(name, (name, _version(path, name)), read)
+
+
+def _version(path: Path, name: str) -> Hashable:
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}. Check its name and permissions.") from None
+    # A pipe can be read only once, and its times move as it is written.
+    times = (status.st_size, status.st_mtime_ns, status.st_ctime_ns) if path.is_file() else None
+    return status.st_dev, status.st_ino, times
+
+
+def _named(name: str, context: Context) -> bytes:
+    path = datasets.path(name)
+    if name == "diabetes":
+        rows, targets = (
+            gzip.decompress(file.read_bytes()).splitlines()
+            for file in (path, path.with_name("diabetes_target.csv.gz"))
+        )
+        header = b"age sex bmi bp s1 s2 s3 s4 s5 s6 progression"
+        return b"\n".join([header, *map(b" ".join, zip(rows, targets, strict=True))])
+    if not datasets.present(name):
+        context.policy.permit_download(name)
+        datasets.fetch(name, lambda fraction: context.progress(fraction, f"downloading {name}"))
+    return read_file(path, name, context.limits)
