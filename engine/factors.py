@@ -32,7 +32,7 @@ class Spectral:
 
     def coefficients(self, Y: Floats, gains: Floats) -> Floats:
         """θ̂ for each row of `gains` and each column of Y: (m, d, targets)."""
-        weights = (gains / self.singular)[:, None, :] * (Y.T @ self.basis)
+        weights = gains[:, None, :] * (Y.T @ self.basis / self.singular)
         flat = weights.reshape(len(gains) * Y.shape[1], len(self.singular)) @ self.directions.T
         return flat.reshape(len(gains), Y.shape[1], -1).transpose(0, 2, 1)
 
@@ -43,7 +43,7 @@ class Spectral:
 
 def spectral(X: Floats) -> Spectral:
     n, d = X.shape
-    if n >= 2 * d and 1e-100 < max(X.max(), -X.min()) < 1e100:
+    if n >= d and 1e-100 < max(X.max(), -X.min()) < 1e100:
         # XᵀX is three times quicker than the SVD, and as good while X is well conditioned.
         squares, vectors = np.linalg.eigh(X.T @ X)
         if squares[0] > 1e-4 * squares[-1]:
@@ -74,13 +74,14 @@ class Nested:
         if self.ranks[-1] == len(self.ranks):  # the moves are independent
             return np.cumsum(variances @ self.directions**2)
         pairs = ((self.directions.T * variances) @ self.directions) * (self.loadings @ self.loadings.T)
-        return np.maximum(np.cumsum(2 * np.tril(pairs).sum(axis=1) - pairs.diagonal()), 0)
+        steps: Floats = 2 * np.tril(pairs).sum(axis=1) - pairs.diagonal()
+        return np.maximum(np.cumsum(steps), 0)
 
 
 def nested(X: Floats) -> Nested:
     d = X.shape[1]
     basis, new = _orthonormalised(X)
-    triangle, ranks = basis.T @ X, np.cumsum(new)
+    triangle, ranks = basis.T @ X, np.cumsum(new, dtype=np.intp)
     rank = basis.shape[1]
     inverse = np.zeros((d, rank))
     inverse[new] = np.linalg.inv(np.triu(triangle[:, new]))

@@ -89,10 +89,14 @@ class Selector(Method):
         return Path(self.complexity(d, lams), coefficients, df)
 
 
+def _components(X: Floats, seed: int) -> Spectral:
+    return spectral(X)
+
+
 def ridge_gains(factors: Spectral, lams: Floats) -> Floats:
-    """s²/(s² + nλ), in a form whose squares cannot overflow."""
-    root = np.sqrt(len(factors.basis)) * np.sqrt(lams)[:, None]
-    return (factors.singular / np.hypot(factors.singular, root)) ** 2
+    """s²/(s² + nλ), without the squares, which could overflow."""
+    with np.errstate(over="ignore"):
+        return factors.singular / (factors.singular + lams[:, None] * (len(factors.basis) / factors.singular))
 
 
 def _component_gains(factors: Spectral, lams: Floats) -> Floats:
@@ -103,10 +107,11 @@ def _column_gains(factors: Nested, lams: Floats) -> Floats:
     return (np.arange(factors.basis.shape[1]) < factors.ranks[:, None]).astype(float)
 
 
+RIDGE = Smoother("ridge", "λ", _components, ridge_gains)
 METHODS: dict[str, Method] = {
     "ols": Smoother("least squares", "column", lambda X, _: nested(X), _column_gains),
-    "ridge": Smoother("ridge", "λ", lambda X, _: spectral(X), ridge_gains),
-    "pcr": Smoother("principal components", "component", lambda X, _: spectral(X), _component_gains),
+    "ridge": RIDGE,
+    "pcr": Smoother("principal components", "component", _components, _component_gains),
     "sketch": Smoother("Gaussian sketch", "projection", sketched, _column_gains),
     "forward": Selector("forward stepwise", "column", lambda X, y, _, progress: forward(X, y, progress)),
     "backward": Selector("backward stepwise", "column", lambda X, y, _, progress: backward(X, y, progress)),

@@ -43,7 +43,7 @@ def best_subset(X: Floats, y: Floats, progress: Progress = unwatched) -> Floats:
     lengths = np.linalg.norm(X, axis=0)
     usable = np.flatnonzero(lengths > negligible(X))
     path = np.zeros((d, d))
-    if len(usable) == 0 or not y.any():
+    if len(usable) == 0 or y @ y == 0:
         return path
     unit = X[:, usable] / lengths[usable]
     found = _path(unit, y / np.linalg.norm(y), progress) * np.linalg.norm(y) / lengths[usable]
@@ -59,7 +59,7 @@ def _path(X: Floats, y: Floats, progress: Progress) -> Floats:
     require_searchable(d, rank, Limits())
     greedy = np.stack([forward(X, y), backward(X, y)])
     errors = np.sum((greedy @ X.T - y) ** 2, axis=2)
-    path = greedy[(errors[1] < errors[0] - 1e-14).astype(int), np.arange(d)]
+    path: Floats = greedy[(errors[1] < errors[0] - 1e-14).astype(int), np.arange(d)]
     order = np.argsort(-np.count_nonzero(greedy, axis=(0, 1)), kind="stable")
     # Dependent columns have no inverse; a faint ridge gives them one, and moves errors by about 1e-14.
     ridge = 1e-7 if rank < d else 0

@@ -1,0 +1,129 @@
+"""Bias² and variance of any estimator, by training it on many simulated sets."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+
+from engine import checks
+from engine.arrays import Floats
+from engine.errors import InputError
+from engine.limits import Limits, require
+from engine.risk import debiased
+
+T = TypeVar("T")
+FRESH_POINTS = 1000
+
+
+class Estimator(Protocol):
+    def fit(self, X: Any, y: Any, /) -> object: ...
+    def predict(self, X: Any, /) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Parts(Generic[T]):
+    """test = noise + bias2 + variance, with the standard errors that a finite number of trials leaves."""
+
+    bias2: T
+    variance: T
+    noise: T
+    test: T
+    bias2_se: T
+    variance_se: T
+    test_se: T
+
+
+@dataclass(frozen=True)
+class Decomposition(Parts[float]):
+    """The parts averaged over `points`, and in `pointwise` as arrays with an entry for each."""
+
+    points: Floats
+    pointwise: Parts[Floats]
+
+
+def decompose(
+    estimator: Estimator,
+    X: object,
+    truth: Callable[[Floats], object],
+    sigma: float,
+    *,
+    points: object = None,
+    trials: int = 200,
+    seed: int = 0,
+) -> Decomposition:
+    """Split the expected squared error of `estimator` on labels y = truth(X) + σ·(standard normal noise).
+
+    `estimator` has `fit(X, y)` and `predict(X)`; each trial trains a copy of it. `truth` maps (n, d) inputs
+    to their n noiseless labels. X is an (n, d) array for a fixed design, or for a random design a function
+    that draws one from a numpy Generator. The error is measured at `points`, (m, d): by default at a fixed
+    X itself, or at 1000 fresh draws.
+
+    Predicting the mean of four labels has variance σ²/4, and here misses the truth by 1 everywhere:
+
+    >>> class Mean:
+    ...     def fit(self, X, y): self.mean = y.mean()
+    ...     def predict(self, X): return np.full(len(X), self.mean)
+    >>> parts = decompose(Mean(), [[-1], [-1], [1], [1]], lambda X: X[:, 0], sigma=1, trials=1000)
+    >>> round(parts.bias2, 2), abs(parts.variance - 1 / 4) < 3 * parts.variance_se
+    (1.0, True)
+    """
+    if isinstance(estimator, type) or not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
+        raise InputError("estimator must be an object with fit(X, y) and predict(X).", "estimator")
+    if not callable(truth):
+        raise InputError("truth must be a function that gives the noiseless labels of X.", "truth")
+    sigma = checks.nonnegative(sigma, "sigma")
+    trials, seed = checks.whole(trials, "trials", 3), checks.whole(seed, "seed", 0)
+
+    def draw(rng: np.random.Generator) -> Floats:
+        return checks.matrix(X(rng) if callable(X) else X, "X")
+
+    rng = np.random.default_rng([seed, 0])
+    at = draw(rng)
+    if points is not None:
+        columns, at = at.shape[1], checks.matrix(points, "points")
+        if at.shape[1] != columns:
+            raise InputError(f"points has {at.shape[1]} columns, but X has {columns}.", "points", "X")
+    elif callable(X):
+        at = np.vstack([at, *(draw(rng) for _ in range(FRESH_POINTS // len(at)))])[:FRESH_POINTS]
+    remedy = "Use fewer trials or points."
+    require(trials * len(at), Limits().cells, "predictions (trials × points)", remedy, "trials", "points")
+
+    wanted, misses = _labels(truth, at, "truth"), np.zeros((trials, len(at)))
+    for trial in range(trials):
+        rng = np.random.default_rng([seed, 1, trial])
+        inputs, model = draw(rng), copy.deepcopy(estimator)
+        model.fit(inputs, _labels(truth, inputs, "truth") + sigma * rng.standard_normal(len(inputs)))
+        misses[trial] = _labels(model.predict, at, "estimator") - wanted
+    overall = {name: float(part[0]) for name, part in vars(_parts(misses[:, None, :], sigma)).items()}
+    return Decomposition(**overall, points=at, pointwise=_parts(misses[:, :, None], sigma))
+
+
+def _labels(function: Callable[[Floats], object], X: Floats, name: str) -> Floats:
+    """A label per row of X, from a user's function, which may give a column and may change its input."""
+    given = function(X.copy())
+    try:
+        labels = checks.numbers(given, "its result")
+    except InputError as error:
+        raise InputError(f"{name} gave unusable labels: {error}", name) from None
+    if labels.shape not in ((len(X),), (len(X), 1)):
+        raise InputError(f"{name} must give a label for each of {len(X)} rows, not {labels.shape}.", name)
+    return labels.ravel()
+
+
+def _parts(misses: Floats, sigma: float) -> Parts[Floats]:
+    """For each group of points, from prediction − truth of shape (trials, groups, points)."""
+    trials = len(misses)
+    mean = misses.mean(axis=0)
+    offsets = misses - mean
+    scatter, pull = np.mean(offsets**2, axis=2), np.mean(offsets * mean, axis=2)
+    raw = np.mean(mean**2, axis=1)
+    excess, bias2 = raw + scatter.mean(axis=0), debiased(raw, scatter.mean(axis=0), trials)
+    noise = np.full(len(raw), sigma**2)
+    # The jackknife in closed form: what leaving out each trial does to each estimate, times trials − 1.
+    on_variance, on_test = scatter * trials / (trials - 2), scatter + 2 * pull
+    errors = [
+        part.std(axis=0, ddof=1) / trials**0.5 for part in (on_test - on_variance, on_variance, on_test)
+    ]
+    return Parts(bias2, excess - bias2, noise, noise + excess, *errors)

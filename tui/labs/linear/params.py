@@ -1,0 +1,88 @@
+"""The parameters of the linear lab, and the sizes that it refuses."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Literal, Self
+
+import pydantic
+
+from engine.arrays import Floats
+from engine.limits import Limits, require
+from engine.linear_problem import Design, Problem
+from engine.methods import METHODS
+from engine.subset import require_searchable, unbounded
+from tui.core.params import Knob, Params, Seed
+from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
+
+if TYPE_CHECKING:
+    MethodName = str
+else:
+    MethodName = Literal[tuple(METHODS)]
+
+
+def _penalised(params: "LinearParams") -> bool:
+    return METHODS[params.method].penalised
+
+
+def _on_grid(params: "LinearParams") -> bool:
+    return _penalised(params) and params.lam is None
+
+
+class LinearParams(Params):
+    method: Annotated[MethodName, Knob("Least squares on the first p columns (ols), or a remedy.")] = "ols"
+    design: Annotated[
+        Literal["fixed", "random"], Knob("Draw only the noise again (fixed), or the inputs too (random).")
+    ] = "fixed"
+    n: Annotated[int, Knob("Rows in a training set.", 1, 100_000, "round")] = 50
+    d: Annotated[int, Knob("Columns: the dimension of θ.", 1, 2000, "round")] = 20
+    sigma: Annotated[float, Knob("The noise's standard deviation.", 0, 1000, 0.1, "noise σ")] = 1.0
+    signal: Annotated[float, Knob("The length of the true coefficients θ*.", 0, 1000, 0.1, "signal ‖θ*‖")] = (
+        1.0
+    )
+    decay: Annotated[float, Knob("Column j has variance j^-decay; 0 makes all alike.", 0, 6, 0.25)] = 0.0
+    sparsity: Annotated[int, Knob("Non-zero entries of θ*: the first so many, or all d.", 1, 2000)] = 5
+    lam: Annotated[float | None, replace(LAM, when=_penalised)] = None
+    s_min: Annotated[float, replace(S_MIN, when=_on_grid)] = -12
+    s_max: Annotated[float, replace(S_MAX, when=_on_grid)] = 4
+    s_step: Annotated[float, replace(S_STEP, when=_on_grid)] = 0.5
+    delta: Annotated[
+        float, Knob("The excess risk to get below, for the n that it needs.", 1e-6, 1e6, "round", "target δ")
+    ] = 0.1
+    trials: Annotated[int, Knob("Training sets to simulate.", 2, 100_000, "round")] = 100
+    seed: Seed = 0
+
+    @pydantic.model_validator(mode="after")
+    def _grid_runs_forward(self) -> Self:
+        self.grid()
+        return self
+
+    def grid(self) -> Floats:
+        """The whole penalty grid, which the ranking searches even if one λ is fixed."""
+        return penalties(self.model_copy(update={"lam": None}))
+
+    def problem(self) -> Problem:
+        design = Design(self.n, self.d, self.decay, self.design == "random", self.seed)
+        return Problem(design, self.signal, self.sparsity)
+
+
+def require_affordable(params: LinearParams, name: str, lams: Floats, limits: Limits) -> None:
+    """Refuse, before anything is allocated, a sweep by the named method that is past the limits."""
+    method, n, d, trials = METHODS[name], params.n, params.d, params.trials
+    rank, steps = min(n, d), len(method.complexity(d, lams))
+    require(4 * max(n, d) * d, limits.cells, "numbers to factorise n rows by d", "Lower n or d.", "n", "d")
+    remedy = "Lower trials or d, or use fewer penalties."
+    require(
+        6 * trials * max(steps, rank), limits.cells, "numbers to keep of the trials", remedy, "trials", "d"
+    )
+    # In arithmetic operations, with the interpreter's own time counted as the work it could have done.
+    solve = 2e6 + 20 * rank**2 * d + 4 * steps * rank * d + (0 if method.penalised else 6 * d**3)
+    if not method.smoother:
+        trial = 8e5 * (rank + steps) + 80 * rank**2 * d + 4 * steps * rank * d
+    elif params.design == "fixed":
+        trial = 3e5 + n * (200 + 2 * rank) + 4 * steps * rank
+    else:
+        trial = solve
+    if name == "subset":
+        require_searchable(d, rank, limits, "method", "d", "n")
+        trial += 10 * 2**d + 1e4 * unbounded(d, rank)
+    work = 20 * n * d * rank + solve + trials * trial
+    require(work, limits.work, "operations for this simulation", "Lower trials, d or n.", "trials", "d", "n")
