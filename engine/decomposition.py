@@ -60,14 +60,14 @@ def decompose(
     that draws one from a numpy Generator. The error is measured at `points`, (m, d): by default at a fixed
     X itself, or at 1000 fresh draws.
 
-    Predicting the mean of four labels has variance σ²/4, and here misses the truth by 1 everywhere:
+    Predicting the mean of ten labels has variance σ²/10, and here misses the truth by 1 everywhere:
 
     >>> class Mean:
     ...     def fit(self, X, y): self.mean = y.mean()
     ...     def predict(self, X): return np.full(len(X), self.mean)
-    >>> parts = decompose(Mean(), [[-1], [-1], [1], [1]], lambda X: X[:, 0], sigma=1, trials=1000)
-    >>> round(parts.bias2, 2), abs(parts.variance - 1 / 4) < 3 * parts.variance_se
-    (1.0, True)
+    >>> parts = decompose(Mean(), [[-1], [1]] * 5, lambda X: X[:, 0], sigma=1)
+    >>> round(parts.bias2, 1), round(parts.variance, 1), parts.noise
+    (1.0, 0.1, 1.0)
     """
     if isinstance(estimator, type) or not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
         raise InputError("estimator must be an object with fit(X, y) and predict(X).", "estimator")

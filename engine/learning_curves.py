@@ -24,9 +24,10 @@ class Curve:
 
 def curve_work(sizes: Sequence[Size], trials: int, random: bool) -> float:
     """About how many arithmetic operations `learning_curve` takes."""
-    each = sum(20.0 * n * d for n, d in sizes)
-    once = sum(4.0 * n * d * min(n, d) for n, d in sizes)
-    return trials * (each + once) if random else trials * each + once
+    rows, columns = np.max(sizes, axis=0)
+    factorisations = trials if random else len(batches(trials, rows))
+    each = 200.0 * rows * (columns if random else 1) + sum(10.0 * n * d for n, d in sizes)
+    return float(trials * each + factorisations * sum(2.0 * n * d * min(n, d) for n, d in sizes))
 
 
 def learning_curve(
@@ -43,7 +44,7 @@ def learning_curve(
 
     def simulate() -> _Fits:
         fits = _Fits(problem, sizes, trials)
-        for batch in batches(trials, design.n * (design.d if design.random else 1) + 1000):
+        for batch in batches(trials, design.n * (design.d if design.random else 1)):
             fits.add(batch, session)
             if fits.count > 1:
                 watch(lambda: fits.curve(sigma))
@@ -58,11 +59,12 @@ class _Fits:
     def __init__(self, problem: Problem, sizes: Sequence[Size], trials: int) -> None:
         self.problem, self.sizes, self.count = problem, sizes, 0
         self.lost, self.noisy, self.train = np.zeros((3, trials, len(sizes)))
+        self.X = None if problem.design.random else problem.design.example()
         self.misses = np.zeros((len(sizes), problem.design.d))  # the sum of θ̂ − θ* without noise
 
     def add(self, batch: range, session: Session) -> None:
         design = self.problem.design
-        inputs = np.array([design.inputs(trial) for trial in (batch if design.random else [0])])
+        inputs = np.array([design.inputs(trial) for trial in batch]) if self.X is None else self.X[None]
         noise = design.noise(batch, design.n)
         # A stack of designs with one noise each, or one design with them all.
         noise = noise.T[:, :, None] if design.random else noise[None]

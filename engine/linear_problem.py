@@ -82,6 +82,6 @@ class Problem:
 
 
 def batches(trials: int, cells: int) -> list[range]:
-    """The trials in runs that hold about a million numbers, given the `cells` of one trial."""
-    size = max(1, 1_000_000 // cells)
+    """The trials in runs of at most a thousand, and of about a million numbers at `cells` each."""
+    size = max(1, 1_000_000 // (cells + 1000))
     return [range(start, min(start + size, trials)) for start in range(0, trials, size)]

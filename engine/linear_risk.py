@@ -13,7 +13,7 @@ import numpy as np
 from engine.arrays import Bools, Floats, Progress
 from engine.factors import Spectral
 from engine.linear_problem import Design, Problem, batches
-from engine.methods import Factors, Method, Smoother
+from engine.methods import Factors, Method, Smoother, along_directions
 from engine.risk import Risk, debiased, dominated, simulated_risk, smoother_risk
 from engine.theory import tails
 
@@ -61,8 +61,14 @@ def sweep(
         risk = _exact(problem, method, lams, sigma, session)
         return Sweep(complexity, risk, 0, risk.test, np.zeros(len(complexity), bool), risk.bias2)
 
+    # Isotropic inputs have uniformly random singular directions, so for a method that acts along those,
+    # they too are integrated exactly: each holds an equal share of θ*.
+    turned = along_directions(method) and design.decay == 0
+    if turned:
+        problem = replace(problem, sparsity=design.d)
+
     def simulate() -> _Tally:
-        tally = _Tally(problem, complexity, trials)
+        tally = _Tally(problem, complexity, trials, turned)
         if isinstance(method, Smoother):
             steps = _smoother_trials(tally, method, lams, trials, session)
         else:
@@ -102,7 +108,7 @@ def noise_along(design: Design, factors: Factors, method: Smoother, trials: int,
 
     def project() -> Floats:
         parts = []
-        for batch in batches(trials, design.n + 1000):
+        for batch in batches(trials, design.n):
             session.progress(batch.start / trials)
             parts.append(design.noise(batch, design.n).T @ factors.basis)
         return np.vstack(parts)
@@ -121,8 +127,8 @@ def _exact(problem: Problem, method: Smoother, lams: Floats, sigma: float, sessi
 class _Tally:
     """The trials so far. Each error is a + σ²b, where b is the part whose noise is integrated exactly."""
 
-    def __init__(self, problem: Problem, complexity: Floats, trials: int) -> None:
-        self.problem, self.complexity, self.count = problem, complexity, 0
+    def __init__(self, problem: Problem, complexity: Floats, trials: int, turned: bool) -> None:
+        self.problem, self.complexity, self.turned, self.count = problem, complexity, turned, 0
         self.excess, self.train, self.df, self.noisy_excess, self.noisy_train = np.zeros(
             (5, trials, len(complexity))
         )
@@ -146,8 +152,14 @@ class _Tally:
 
     def sweep(self, sigma: float) -> Sweep:
         done, cleaned = self.count, self.problem.cleaned
-        plain, raw = cleaned(self.excess[:done]), cleaned(self._excess(self.misses / done))
-        bias2 = debiased(raw, np.maximum(plain.mean(axis=0) - raw, 0), done)
+        mean = self.misses / done
+        if self.turned:  # the mean over all orders of the directions
+            mean[:] = mean.mean(axis=1, keepdims=True)
+        plain, raw = cleaned(self.excess[:done]), cleaned(self._excess(mean))
+        scatter = np.maximum(plain.mean(axis=0) - raw, 0)
+        if self.turned:  # only the mean gain, df/d, is still left to chance
+            scatter = (self.problem.signal / self.problem.design.d) ** 2 * self.df[:done].var(axis=0)
+        bias2 = debiased(raw, scatter, done)
         excess = plain + sigma**2 * self.noisy_excess[:done]
         train = cleaned(self.train[:done]) + sigma**2 * self.noisy_train[:done]
         risk = simulated_risk(
@@ -174,19 +186,39 @@ def _selector_trials(
         yield
 
 
-def _smoother_trials(
-    tally: _Tally, method: Smoother, lams: Floats, trials: int, session: Session
-) -> Iterable[None]:
-    problem, design = tally.problem, tally.problem.design
-
+def _sets(
+    design: Design, method: Smoother, trials: int, session: Session
+) -> Iterable[tuple[Factors, Floats]]:
     def factorised(trial: int) -> tuple[Factors, Floats]:
         session.progress(trial / trials)
         X = design.condensed(trial)
         return method.factorise(X, design.seed), X
 
-    sets: Iterable[tuple[Factors, Floats]] = map(factorised, range(trials))
-    if trials * (4 * design.d**2 + 200) <= KEPT_CELLS:
-        sets = session.cached(("linear sets", design, method.factorise, trials), lambda: list(sets))
+    sets = map(factorised, range(trials))
+    if trials * (4 * design.d**2 + 200) > KEPT_CELLS:
+        return sets
+    return session.cached(("linear sets", design, method.factorise, trials), lambda: list(sets))
+
+
+def _diagonal_sets(design: Design, trials: int, session: Session) -> Iterable[tuple[Factors, Floats]]:
+    """Each set in its own singular directions, which takes its singular values alone."""
+    rank = min(design.n, design.d)
+    basis, directions = np.eye(rank), np.eye(design.d, rank)
+    known = session.cached(("linear singular values", design, trials), lambda: np.zeros((trials, rank)))
+    for trial, singular in enumerate(known):
+        session.progress(trial / trials)
+        if singular[0] == 0:
+            X = design.condensed(trial)
+            tall = design.n >= 2 * design.d  # and so well conditioned
+            singular[:] = np.sqrt(np.linalg.eigvalsh(X.T @ X)[::-1]) if tall else np.linalg.svdvals(X)
+        yield Spectral(basis, singular, directions), (directions * singular).T
+
+
+def _smoother_trials(
+    tally: _Tally, method: Smoother, lams: Floats, trials: int, session: Session
+) -> Iterable[None]:
+    problem, design = tally.problem, tally.problem.design
+    sets = _diagonal_sets(design, trials, session) if tally.turned else _sets(design, method, trials, session)
     for trial, (factors, X) in enumerate(sets):
         f, gains = X @ problem.theta, method.gains(factors, lams)
         unit = smoother_risk(factors.basis, gains, f, tally.share**0.5)

@@ -7,7 +7,7 @@ trials line up: past the rank of X, more columns or components repeat the last f
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeGuard
 
 import numpy as np
 
@@ -91,6 +91,11 @@ class Selector(Method):
 
 def _components(X: Floats, seed: int) -> Spectral:
     return spectral(X)
+
+
+def along_directions(method: Method) -> TypeGuard[Smoother]:
+    """Whether the method only rescales least squares along each singular direction of X."""
+    return isinstance(method, Smoother) and method.factorise is _components
 
 
 def ridge_gains(factors: Spectral, lams: Floats) -> Floats:

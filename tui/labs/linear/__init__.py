@@ -1,5 +1,6 @@
 """Least squares and its remedies in d dimensions, with theory beside simulation."""
 
+from engine.methods import METHODS, along_directions
 from tui.core.lab import Lab, View
 from tui.labs.linear.direction_views import direction_track, gains, noise
 from tui.labs.linear.fit_views import bowl, paths
@@ -20,7 +21,11 @@ LAB = Lab(
         View("splits", "Two splits of the excess risk", splits, complexity_track),
         View("noise", "Signal and noise in each direction", noise, direction_track),
         View(
-            "gains", "Gain in each direction", gains, complexity_track, lambda p: p.method in ("ridge", "pcr")
+            "gains",
+            "Gain in each direction",
+            gains,
+            complexity_track,
+            lambda p: along_directions(METHODS[p.method]),
         ),
         View("paths", "Coefficient paths", paths, complexity_track),
         View("bowl", "The ridge objective", bowl, complexity_track, lambda p: p.method == "ridge"),

@@ -8,7 +8,7 @@ from engine.arrays import Floats
 from engine.factors import Spectral
 from engine.linear_problem import Problem
 from engine.linear_risk import example_factors
-from engine.methods import METHODS, RIDGE, Method, Smoother
+from engine.methods import METHODS, RIDGE, Method, Smoother, along_directions
 from tui.core.context import Context
 
 
@@ -38,7 +38,7 @@ def directions(problem: Problem, sigma: float, context: Context) -> Directions:
 def shrinkage(name: str, factors: Spectral, complexity: Floats, at: int) -> Floats:
     """The gain in each direction: 1 for least squares, NaN for a method that does not act along them."""
     method = METHODS[name]
-    if isinstance(method, Smoother) and method.factorise is RIDGE.factorise:
+    if along_directions(method):
         return np.array(method.gains(factors, complexity)[at])
     return np.full(len(factors.singular), 1.0 if name == "ols" else np.nan)
 

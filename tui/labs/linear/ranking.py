@@ -12,7 +12,7 @@ from engine.methods import METHODS
 from tui.charts.model import Axis, Bars, Chart
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture, Track
-from tui.core.text import number, penalty
+from tui.core.text import number
 from tui.labs.linear.params import LinearParams, require_affordable
 from tui.labs.linear.risk_views import with_error
 from tui.labs.linear.study import Linear, setting
@@ -42,8 +42,9 @@ class Entry:
     def label(self) -> str:
         if self.name == BASELINE:
             return self.name
-        size = penalty(self.complexity) if METHODS[self.name].penalised else int(self.complexity)
-        return f"{self.name} {size}"
+        if METHODS[self.name].penalised:
+            return f"{self.name} λ={number(self.complexity, 2)}"
+        return f"{self.name} {'first ' if self.name == 'ols' else 'k='}{self.complexity:.0f}"
 
 
 @dataclass(frozen=True)

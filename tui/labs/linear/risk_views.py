@@ -136,7 +136,7 @@ def splits(result: Linear, at: int, context: Context) -> Picture:
         Bars("estimation", [1], [estimation], "yellow", [approximation], 0.6, True),
     ]
     title = f"Two splits at {study.setting(at)}"
-    rows = Axis(names=["mean fit", "best fit"], reverse=True)
+    rows = Axis(names=["bias + var", "approx + est"], reverse=True)
     first, second = (
         f"{number(a)} + {number(b)}" for a, b in [(bias2, variance), (approximation, estimation)]
     )

@@ -1,0 +1,221 @@
+import pickle
+import random
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from engine.errors import InputError
+from engine.limits import Limits
+from engine.methods import METHODS
+from tui.core.context import Context
+from tui.core.policy import Policy
+from tui.labs.linear import LAB
+
+
+class Watching(Context):
+    def __init__(self):
+        super().__init__()
+        self.estimates = []
+
+    def progress(self, fraction, doing=""):
+        assert 0 <= fraction <= 1
+
+    def partial(self, estimate):
+        self.estimates.append(estimate())
+
+
+def run(context=None, **values):
+    return LAB.run(LAB.params.parse(values), context or Context())
+
+
+def look(result, name, cursor=None, context=None):
+    view = LAB.view(name, result.params)
+    return view.draw(result, view.track(result).nearest(cursor), context or Context())
+
+
+def layer(picture, label):
+    return next(layer for chart in picture.panels for layer in chart.layers if layer.label == label)
+
+
+def test_the_first_columns_lose_their_bias_and_gain_variance():
+    result = run()
+    risk = result.table("risk")
+    assert risk["complexity"] == list(range(1, 21))
+    assert_allclose(risk["variance"], np.arange(1, 21) / 50)
+    assert (risk["bias2"][:4] > 0.05).all() and not risk["bias2"][4:].any()
+    assert_allclose(risk["theory"], risk["test"])
+    assert (result.summary["best_complexity"], result.summary["samples_needed"]) == (5, 201)
+
+
+def test_ridge_meets_the_reference_values():
+    risk = run(method="ridge", n=50, d=10, sparsity=10, lam=0.1).table("risk")
+    assert_allclose([risk["bias2"][0], risk["variance"][0]], [0.00817141, 0.16002648], atol=5e-9)
+    assert (risk["approximation"][0], risk["test_se"][0]) == (0, 0)
+
+
+@pytest.mark.parametrize("method", ["ols", "ridge", "pcr", "sketch"])
+def test_the_simulation_beside_an_exact_risk_agrees_with_it(method):
+    risk = run(method=method, sigma=0.7, decay=1, trials=1000).table("risk")
+    assert (abs(risk["simulated"] - risk["test"]) < 4 * risk["simulated_se"]).all()
+    assert risk["simulated_se"].max() < 0.005
+
+
+def test_a_square_design_interpolates():
+    result = run(n=20, sigma=2)
+    risk = result.table("risk")
+    assert (risk["train"][-1], risk["test"][-1]) == (0, 8)
+    for name in ("vs-d", "vs-n"):
+        picture = look(result, name)
+        assert (picture.readout["train"], picture.readout["test"]) == (0, 8)
+        assert "interpolates" in picture.sentence
+
+
+def test_random_design_has_a_peak_that_does_not_set_the_axis():
+    result = run(design="random", n=20, d=60)
+    assert np.flatnonzero(np.isnan(result.table("risk")["theory"])).tolist() == [18, 19, 20]
+    assert any("Between 19 columns and 21 columns" in note and "infinite" in note for note in result.notes)
+    for name in ("risk", "vs-d", "vs-n"):
+        picture = look(result, name, 20 if name == "vs-d" else 60)
+        assert picture.panels[0].y.high < 10
+        assert name == "risk" or "infinite" in picture.sentence
+
+
+@pytest.mark.parametrize(("design", "needed"), [("fixed", 101), ("random", 109)])
+def test_the_rows_needed_are_marked_where_the_excess_falls_below_delta(design, needed):
+    result = run(d=7, delta=0.07, design=design)
+    picture = look(result, "vs-n", needed)
+    assert result.summary["samples_needed"] == layer(picture, "n needed").value == needed
+    assert picture.readout["excess"] == pytest.approx(7 / 101)
+
+
+def test_directions_and_the_expected_norm():
+    result, X = (
+        run(method="ridge", lam=0.5, decay=2, sigma=2),
+        np.random.default_rng(0).standard_normal((50, 20)),
+    )
+    X /= np.arange(1, 21)
+    table, singular = result.table("directions"), np.linalg.svdvals(X)
+    assert_allclose(table["singular_value"], singular)
+    assert_allclose(table["noise"], 2 / singular)
+    assert_allclose(table["shrinkage"], singular**2 / (singular**2 + 25))
+    assert result.summary["expected_norm2"] == pytest.approx(1 + 4 * np.trace(np.linalg.inv(X.T @ X)))
+    assert result.summary["effective_dimension"] == pytest.approx(np.sum(X**2) / singular[0] ** 2)
+    simulated, error = map(float, look(result, "noise").sentence.split("simulated: ")[1][:-1].split("±"))
+    assert abs(simulated - result.summary["expected_norm2"]) < 3 * error
+    bowl, curvatures = look(result, "bowl").readout, np.linalg.eigvalsh(X.T @ X / 50) + 0.5
+    assert_allclose([bowl["Hessian min"], bowl["max"]], curvatures[[0, -1]])
+    assert float(bowl["‖gradient‖"]) < 1e-12
+
+
+def test_ridge_tends_to_least_squares():
+    result = run(method="ridge", s_min=-30)
+    assert look(result, "paths", 2**-30).readout["‖θ̂ − X⁺y‖"] < 1e-7
+    assert (np.diff(layer(look(result, "paths"), "‖θ̂‖").y) > 0).all()
+
+
+def test_without_a_penalty_a_wide_problem_has_many_minimisers():
+    assert "many θ" in look(run(method="ridge", n=10, lam=0), "bowl").sentence
+    assert look(run(method="ridge", n=10, lam=0.25), "bowl").readout["Hessian min"] == 0.25
+
+
+@pytest.mark.parametrize("design", ["fixed", "random"])
+def test_the_ranking_holds_each_method_at_its_best(design):
+    values = {"design": design, "n": 20, "d": 8, "sparsity": 2, "trials": 10}
+    picture = look(run(**values), "ranking")
+    names = picture.panels[0].y.names
+    excess = layer(picture, "bias²").length + layer(picture, "variance").length
+    assert (np.diff(excess) > -1e-9).all()
+    assert excess[names.index("no remedy")] == pytest.approx(run(**values).table("risk")["test"][-1] - 1)
+    for method in METHODS:
+        place = [name.split()[0] for name in names].index(method)
+        assert excess[place] == pytest.approx(run(method=method, **values).summary["best_test"] - 1)
+
+
+def test_the_ranking_leaves_out_a_method_past_its_limit():
+    assert "Too large to run: subset." in look(run(d=31, trials=2), "ranking").sentence
+
+
+@pytest.mark.parametrize("method", ["forward", "subset", "lasso"])
+def test_estimates_are_refined_to_the_numbers_of_an_unwatched_run(method):
+    values, context = {"method": method, "design": "random", "d": 6}, Watching()
+    result = run(context, trials=9, **values)
+    assert "2 of 9" in context.estimates[0].notes[0]
+    for found, trials in ((context.estimates[0], 2), (result, 9)):
+        assert np.array_equal(found.table("risk")["test"], run(trials=trials, **values).table("risk")["test"])
+
+
+@pytest.mark.parametrize(("design", "decay"), [("fixed", 0), ("random", 0), ("random", 1)])
+def test_a_change_of_noise_or_penalty_reuses_the_factorisation(design, decay, monkeypatch):
+    changed = {"method": "ridge", "design": design, "decay": decay, "sigma": 2, "s_min": -5}
+    context, fresh = Context(), run(**changed)
+    run(context, method="ridge", design=design, decay=decay)
+    for name in ("eigh", "eigvalsh", "svd", "svdvals"):
+        monkeypatch.setattr(np.linalg, name, None)
+    assert np.array_equal(run(context, **changed).table("risk")["test"], fresh.table("risk")["test"])
+
+
+def test_notes_name_what_is_bent_or_bounded():
+    assert "sparsity (9) is above d (3)" in run(d=3, sparsity=9).notes[0]
+    assert not run(d=3).notes
+    assert "bound from above" in run(method="forward", d=25, trials=2).notes[0]
+    assert "raise --s-max" in run(method="ridge", s_max=-8).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("values", "field"),
+    [
+        ({"method": "subset", "d": 31}, "method"),
+        ({"method": "subset", "d": 28, "n": 14}, "n"),
+        ({"n": 100_000, "d": 2000}, "n"),
+        ({"method": "lasso", "d": 500, "n": 500, "trials": 10_000}, "trials"),
+        ({"method": "ridge", "s_step": 0.02, "trials": 100_000}, "trials"),
+        ({"method": "ridge", "s_min": 5}, "s_max"),
+    ],
+)
+def test_refusals_name_a_field(values, field):
+    with pytest.raises(InputError) as caught:
+        run(**values)
+    assert field in caught.value.fields
+
+
+def test_a_view_past_the_limits_says_so():
+    picture = look(run(), "vs-d", context=Context(Policy(limits=Limits(cells=10_000))))
+    assert not picture.panels and "Lower" in picture.sentence
+
+
+CHOICES = {
+    "design": ["fixed", "random"],
+    "n": [1, 2, 5, 6, 7, 30],
+    "d": [1, 2, 6, 9],
+    "sigma": [0, 1e-200, 0.123, 1, 1000],
+    "signal": [0, 1e-200, 1, 1000],
+    "decay": [0, 0, 1, 6],
+    "sparsity": [1, 3, 2000],
+    "lam": [None, None, 0, 1e-300, 1e18],
+    "s_min": [-60, -3],
+    "s_max": [0, 60],
+    "s_step": [9.7, 120],
+    "delta": [1e-6, 0.1, 1e6],
+    "trials": [2, 4],
+    "seed": [0, 2**32 - 1],
+}
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_extreme_settings_keep_the_identities_and_draw_every_view(method):
+    rng = random.Random(method)
+    for _ in range(12):
+        values, context = {name: rng.choice(options) for name, options in CHOICES.items()}, Watching()
+        result = run(context, method=method, **values)
+        risk = result.table("risk")
+        assert_allclose(risk["test"], risk["noise"] + risk["bias2"] + risk["variance"], err_msg=str(values))
+        assert_allclose(risk["test"], risk["noise"] + risk["approximation"] + risk["estimation"])
+        for name in ("train", "bias2", "variance", "approximation", "estimation", "test_se", "df"):
+            assert np.isfinite(risk[name]).all() and risk[name].min() >= 0, (name, values)
+        assert len(result.table("coefficients")["estimate"]) == values["d"]
+        for view in LAB.views_for(result.params):
+            for at in (0, len(view.track(result).values) - 1):
+                picture = pickle.loads(pickle.dumps(view.draw(result, at, context)))
+                assert len(picture.sentence) <= 150, (picture.sentence, values)
+                assert picture.explanation and all(len(chart.title) <= 45 for chart in picture.panels)
