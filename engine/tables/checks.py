@@ -60,7 +60,7 @@ def _standardised(X: Floats) -> Floats:
 def _collinear(Z: Floats, features: Sequence[str]) -> list[str]:
     """Eliminate the features in turn: one with nothing left is a combination of those before it."""
     gram = Z.T @ Z
-    left, basis, notes = gram.copy(), list[int](), []
+    left, basis, notes = gram.copy(), list[int](), list[str]()
     for index in np.flatnonzero(gram.diagonal()).tolist():
         if left[index, index] > 1e-11:
             basis.append(index)

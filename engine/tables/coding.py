@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints
 from engine.errors import InputError
 from engine.tables.model import Column
-from engine.tables.words import counted, factorise, folded, listed, quoted
+from engine.tables.words import counted, factorise, folded, listed, quoted, titled
 
 MOST_VALUES = 500  # of a text column that is asked for by name
 _TRUTH = dict.fromkeys(["1", "t", "true", "y", "yes", "train", "training"], True) | dict.fromkeys(
@@ -48,19 +48,21 @@ def learn(column: Column, rows: Ints, field: str) -> tuple[Coding, list[str]]:
     levels = tuple(spellings[key] for key in sorted(spellings))
     if field == "target" and len(levels) != 2:
         raise InputError(
-            f"Column {column.name} holds text, such as {quoted(words[0])}. "
+            f"{titled(column.name)} holds text, such as {quoted(words[0])}. "
             "A target must be numbers, or text with two values.",
             field,
         )
     if len(words) > MOST_VALUES:
         raise InputError(
-            f"Column {column.name} is text with too many values to code: the limit is {MOST_VALUES}. "
+            f"{titled(column.name)} is text with too many values to code: the limit is {MOST_VALUES}. "
             "Leave it out.",
             field,
         )
     notes = []
     if merged := len(words) - len(levels):
-        notes.append(f"Column {column.name}: merged {counted(merged, 'spelling')} by letter case or spacing.")
+        notes.append(
+            f"{titled(column.name)}: merged {counted(merged, 'spelling')} by letter case or spacing."
+        )
     if len(levels) == 1:
         notes.append(f"Left out {column.name}: it is {quoted(levels[0])} in every row that is used.")
     else:
@@ -76,13 +78,13 @@ def training_mask(column: Column, rows: Ints) -> Bools:
     for code, word in enumerate(words):
         if folded(word) not in _TRUTH:
             raise InputError(
-                f"Column {column.name} has {quoted(word)} in row {rows[(codes == code).argmax()] + 1}. "
+                f"{titled(column.name)} has {quoted(word)} in row {rows[(codes == code).argmax()] + 1}. "
                 "A split column holds true and false, T and F, yes and no, 1 and 0, or train and test.",
                 "split_column",
             )
     train: Bools = np.array([_TRUTH[folded(word)] for word in words])[codes]
     if not train.any():
         raise InputError(
-            f"Column {column.name} marks no row for training. Mark some with true or 1.", "split_column"
+            f"{titled(column.name)} marks no row for training. Mark some with true or 1.", "split_column"
         )
     return train

@@ -12,7 +12,7 @@ from engine.tables.checks import remarks
 from engine.tables.coding import Coding, learn, training_mask
 from engine.tables.model import Column, RawTable
 from engine.tables.roles import Names, Roles, assign, locate
-from engine.tables.words import counted, listed, quoted, squeezed
+from engine.tables.words import counted, listed, quoted, squeezed, titled
 
 PREVIEW = 50
 _LARGEST = 1e100  # so that sums of squares stay finite
@@ -43,7 +43,7 @@ def prepare(
     seed: int = 0,
     limits: Limits,
 ) -> Dataset:
-    """Choose and code the columns, and keep the complete rows. A column is its name or its position from 1."""
+    """Choose and code the columns, and keep complete rows. A column is a name or a position from 1."""
     roles = assign(table, targets, features, drop, split_column)
     notes = [*table.notes, *roles.notes]
     used = [*roles.targets, *roles.features, *([] if roles.split is None else [roles.split])]
@@ -88,12 +88,12 @@ def encode(dataset: Dataset, table: RawTable) -> tuple[Floats, Ints, tuple[str, 
             gaps[coding.column] = coding.codes(column) < 0
             unknown = np.flatnonzero(gaps[coding.column] & (column.text() != ""))
             notes += [
-                f"Column {coding.column} has {quoted(column.text()[row])} in row {row + 1}, which the model "
+                f"{titled(coding.column)} has {quoted(column.text()[row])} in row {row + 1}, which the model "
                 f"never saw: {counted(len(unknown), 'such cell')} taken as missing."
                 for row in unknown[:1]
             ]
         elif column.problem or column.numbers is None:
-            problem = column.problem or f"Column {column.name} of the new rows must hold numbers."
+            problem = column.problem or f"{titled(column.name)} of the new rows must hold numbers."
             raise InputError(problem.replace(", or leave the column out with --drop", ""), "predict")
         else:
             notes += column.notes
@@ -166,7 +166,7 @@ def _matrix(pairs: list[tuple[Coding, Column]], rows: Ints, field: str) -> Float
         if block.size and abs(block).max() > _LARGEST:
             row = int(abs(block).argmax())
             raise InputError(
-                f"Column {column.name} has {block[row, 0]:g} in row {rows[row] + 1}: the limit is "
+                f"{titled(column.name)} has {block[row, 0]:g} in row {rows[row] + 1}: the limit is "
                 f"{_LARGEST:g}. Rescale the column, or empty the cell if it stands for a missing value.",
                 field,
             )

@@ -11,9 +11,11 @@ from itertools import chain, islice
 from engine.errors import InputError
 from engine.limits import Limits, require
 from engine.tables.numerals import is_number
+from engine.tables.words import Strings, strings
 
 Row = list[str]
-Batch = tuple[list[int] | range, list[Row]]  # line numbers, and the rows that start there
+# Line numbers, and the rows that start there: as a matrix if they are all as wide.
+Batch = tuple[list[int] | range, list[Row] | Strings]
 
 SPACES = " "
 _BLOCK = 1 << 18
@@ -21,6 +23,7 @@ _PROBE = 120
 _END = "\0"
 _MARKED = re.compile(r"\n[ \t]*((?:[#%]|//).*)")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
+_COMMA_WEIGHT = re.compile(r"\s*[^\s,]+\s+[^\s,]+\s+\d+(,\d+)?\s*")
 _JAMMED = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?(?:[\s;|]+[-+]?[\d.,]+(?:[eE][-+]?\d+)?)+")
 
 
@@ -38,11 +41,21 @@ class Delimited:
         if '"' in self.text:
             yield from self._quoted_batches(name)
             return
-        line, separator = 1, None if self.separator == SPACES else self.separator
+        line = 1
         for block in blocks(self.text):
-            rows = [row.split(separator) for row in block.removesuffix("\n").split("\n")]
+            rows = self._unquoted(block.removesuffix("\n"))
             yield range(line, line + len(rows)), rows
             line += len(rows)
+
+    def _unquoted(self, block: str) -> list[Row] | Strings:
+        mark, at = self.separator, None if self.separator == SPACES else self.separator
+        # One split of the whole block is several times quicker than one for each line.
+        cells = (block + "\n").replace("\n", mark + _END + mark).removesuffix(mark).split(at)
+        height, step = block.count("\n") + 1, cells.index(_END) + 1
+        if len(cells) != height * step or cells[step - 1 :: step].count(_END) != height or step == 1:
+            return [line.split(at) for line in block.split("\n")]
+        del cells[step - 1 :: step]
+        return strings(cells).reshape(height, step - 1)
 
     def _quoted_batches(self, name: str) -> Iterator[Batch]:
         # An open quotation swallows the rest of the file in silence, and this last line with it.
@@ -115,9 +128,10 @@ def modal(counts: Iterable[int]) -> int:
 
 
 def blocks(text: str) -> Iterator[str]:
+    """Whole lines. The first blocks are small, since titles and comments make them slow to split."""
     start = 0
     while start < len(text):
-        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        end = text.find("\n", start + min(start + 4096, _BLOCK)) + 1 or len(text)
         yield text[start:end]
         start = end
 
@@ -157,6 +171,8 @@ def _separator(probe: list[str]) -> str:
     best = max(scores, key=scores.__getitem__)
     spaces = _score(probe, SPACES)
     if best == "\t" and spaces == 1 > scores[best] and not all("\t" in line for line in probe[1:-1]):
+        return SPACES
+    if best == "," and all(_COMMA_WEIGHT.fullmatch(line) for line in probe):
         return SPACES
     if scores[best] > 0.5 or scores[best] >= spaces:
         return best

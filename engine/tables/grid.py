@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
 from engine.arrays import Bools, Ints
 from engine.errors import InputError
 from engine.limits import Limits, require
-from engine.tables.delimited import SPACES, Batch, Delimited, Row, modal
+from engine.tables.delimited import SPACES, Batch, Delimited, Row, modal, text_lines
 from engine.tables.numerals import is_bare_number
 from engine.tables.words import Strings, counted, quoted, strings
 
@@ -26,7 +26,8 @@ class Grid:
     widths: Ints  # the cells that each row came with
     separator: str  # empty for a spreadsheet
     notes: tuple[str, ...] = ()
-    caption: tuple[str, ...] = ()  # a comment above the rows that has a word for each column
+    title: tuple[str, ...] = ()  # the cells of the last line that was skipped above the rows
+    caption: tuple[str, ...] = ()  # from a comment or title above the rows that has a name for each column
     unfinished: bool = False  # the last row has no line end
 
     def __len__(self) -> int:
@@ -55,11 +56,15 @@ def from_text(source: Delimited, name: str, limits: Limits) -> Grid:
     text = source.text
     grid = gather(source.batches(name), text.count("\n"), source.separator, name, limits)
     notes = [f"Skipped {counted(source.comment_count, 'comment')}."] if source.comment_count else []
-    caption: Row = []
+    candidates: list[Row] = []
+    if grid.title and source.separator in ("\t", SPACES):
+        # A header may be spaced unlike its rows, or have single spaces inside its names.
+        line = next(islice(text_lines(text), grid.lines[0] - 2, None)).strip()
+        candidates += line.split(), re.split(r"\s*\t\s*|\s{2,}", line)
     for comment in source.comments[-1:]:
-        for words in (source.split(comment.lstrip("#/")), source.split(comment.lstrip("#%/ \t"))):
-            if not caption and len(words) == len(grid.columns) and not any(map(is_bare_number, words)):
-                caption = words
+        candidates += source.split(comment.lstrip("#/")), source.split(comment.lstrip("#%/ \t"))
+    fits = (row for row in candidates if len(row) == len(grid.columns) and not any(map(is_bare_number, row)))
+    caption = next(fits, [])
     unfinished = grid.lines[-1] == text.count("\n") + 1
     return replace(grid, notes=(*notes, *grid.notes), caption=tuple(caption), unfinished=bool(unfinished))
 
@@ -80,23 +85,35 @@ def gather(batches: Iterator[Batch], height: int, separator: str, name: str, lim
     pieces: list[list[Strings]] = [[] for _ in range(width)]
     kept_lines, kept_widths = [], []
     for numbers, rows in chain([(lines[start:], head[start:])], batches):
-        if not rows:
-            continue
-        widths = np.fromiter(map(len, rows), np.intp, len(rows))
-        for index in np.flatnonzero(widths != width).tolist():
-            row = rows[index]
-            if len(row) > width:
-                widths[index] = max(_reach(row), width)
-            rows[index] = row[:width] + [""] * (width - len(row))
-        block = strings(list(map(str.strip, chain.from_iterable(rows)))).reshape(-1, width)
+        block, widths = _padded(rows, width, separator)
         filled = (block != "").any(axis=1)
         for piece, cells in zip(pieces, (block if filled.all() else block[filled]).T, strict=True):
             piece.append(cells.copy())
-        kept_lines.append(np.asarray(numbers, np.intp)[filled])
+        kept_lines.append(np.fromiter(numbers, np.intp, len(numbers))[filled])
         kept_widths.append(widths[filled])
     columns = [np.concatenate(pieces.pop(0)) for _ in range(width)]
-    grid = Grid(columns, np.concatenate(kept_lines), np.concatenate(kept_widths), separator, tuple(notes))
-    return _without_rules(grid)
+    kept = np.concatenate(kept_lines), np.concatenate(kept_widths)
+    return _without_rules(
+        Grid(columns, *kept, separator, tuple(notes), tuple(head[start - 1] if start else ()))
+    )
+
+
+def _padded(rows: list[Row] | Strings, width: int, separator: str) -> tuple[Strings, Ints]:
+    """The rows as a matrix of stripped cells, and the number of cells that each had."""
+    if isinstance(rows, np.ndarray):
+        if rows.shape[1] == width:
+            return np.strings.strip(rows), np.full(len(rows), width)
+        rows = list(rows.tolist())
+    widths = np.fromiter(map(len, rows), np.intp, len(rows))
+    for index in np.flatnonzero(widths != width).tolist():
+        row = rows[index]
+        if separator == "\t" and len(parts := " ".join(row).split()) == width > len(row):
+            if all(map(is_bare_number, parts)):  # a line typed with spaces among lines with tabs
+                row, widths[index] = parts, width
+        elif len(row) > width:
+            widths[index] = max(_reach(row), width)
+        rows[index] = row[:width] + [""] * (width - len(row))
+    return np.strings.strip(strings(list(chain.from_iterable(rows)))).reshape(-1, width), widths
 
 
 def _reach(row: Row) -> int:
@@ -108,7 +125,7 @@ def _head(batches: Iterator[Batch]) -> tuple[list[int], list[Row]]:
     lines: list[int] = []
     head: list[Row] = []
     for numbers, rows in batches:
-        for number, row in zip(numbers, rows, strict=True):
+        for number, row in zip(numbers, rows if isinstance(rows, list) else rows.tolist(), strict=True):
             if "".join(row).strip():
                 lines.append(number)
                 head.append([cell.strip() for cell in row] if len(head) < HEAD else row)
@@ -128,6 +145,7 @@ def _start(head: list[Row], separator: str) -> int:
         if separator == SPACES:
             # R writes no name above its row names.
             wide = len(row) == usual or (len(row) == usual - 1 > 1)
+            wide |= (len(row), usual) == (3, 2) and is_bare_number(row[2])  # the one edge with a weight
         else:
             wide = 2 * len(words) > usual or (len(row) == 2 and not row[0])
         if wide and not _RULE.fullmatch("".join(row)):

@@ -10,7 +10,7 @@ from engine.arrays import Ints
 from engine.tables import numerals
 from engine.tables.model import Column, Kind
 from engine.tables.numerals import GAPS, Style
-from engine.tables.words import Strings, chunks, counted, numeral, quoted, spread
+from engine.tables.words import Strings, chunks, counted, numeral, quoted, spread, titled
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
@@ -30,9 +30,11 @@ class Habit:
 
 def habit(columns: Sequence[Strings], separator: str) -> Habit:
     marks = {numerals.proven_mark(spread(column, 50)) for column in columns[:200]} - {None}
-    if len(marks) == 1:
-        # A spreadsheet's true numbers arrive with a point, whatever its cells of text use.
-        return Habit(marks.pop(), separator not in ("", ","))
+    # A spreadsheet's true numbers arrive with a point, whatever its cells of text use.
+    if marks == {","} or ("," in marks and not separator):
+        return Habit(",", True)
+    if marks == {"."}:
+        return Habit(".", True)
     return Habit({",": ".", ";": ","}.get(separator), False)
 
 
@@ -59,12 +61,12 @@ def typed(cells: Strings, name: str, position: int, lines: Ints, usual: Habit) -
     where = f"{quoted(cells[first])} in row {first + 1} (line {lines[first]})"
     if count <= max(1, present // 20) and present > count:
         others = f", and {counted(count - 1, 'other such cell')}" if count > 1 else ""
-        notes.append(f"Column {name} has {where}{others}: not a number, so taken as missing.")
+        notes.append(f"{titled(name)} has {where}{others}: not a number, so taken as missing.")
         return Column(name, position, "numbers", numbers, notes=tuple(notes), problem=problem)
     if len(set(sample)) <= 12 and count >= 2 * len(set(cells[strays][:500].tolist())) + 1:
         return column("text")  # such as 1, 2 and 3+
     problem = (
-        f"Column {name} mixes numbers with {counted(count, 'cell')} of text, the first {where}. "
+        f"{titled(name)} mixes numbers with {counted(count, 'cell')} of text, the first {where}. "
         "Mend or empty those cells, or leave the column out with --drop."
     )
     return Column(name, position, "mixed", numbers, _without_gaps(cells), problem=problem)
@@ -78,7 +80,7 @@ def _style(cells: Strings, sample: list[str], name: str, usual: Habit) -> tuple[
     elif not (usual.proven and usual.mark == ","):
         sample = sample[:: max(len(sample) // 20, 1)]
     unit = numerals.common_unit(sample)
-    notes = [f"Column {name} was read without its unit, {quoted(unit)}."] if unit else []
+    notes = [f"{titled(name)} was read without its unit, {quoted(unit)}."] if unit else []
     if not len(commas) and not (usual.proven and usual.mark == ","):
         return Style(".", unit), notes, ""
     proven, doubtful = numerals.proven_mark(sample), numerals.two_way(sample)
@@ -86,7 +88,7 @@ def _style(cells: Strings, sample: list[str], name: str, usual: Habit) -> tuple[
     if doubtful is None:
         return Style(mark or ".", unit), notes, ""
     values = {key: numeral(number) for key, number in numerals.readings(doubtful).items()}
-    both = f"{quoted(doubtful)} in column {name} could be {values['.']} or {values[',']}"
+    both = f"{quoted(doubtful)} in {name} could be {values['.']} or {values[',']}"
     if mark is None:
         return Style(".", unit), notes, f"{both}. Save the file with decimal points and no thousands marks."
     if not proven or mark not in doubtful:

@@ -9,8 +9,10 @@ import numpy as np
 from engine.errors import InputError
 from engine.tables.delimited import SPACES, Row, modal
 from engine.tables.grid import HEAD, Grid
-from engine.tables.numerals import is_bare_number, is_gap, is_number, readings
+from engine.tables.numerals import common_unit, is_bare_number, is_gap, is_number, readings
 from engine.tables.words import counted
+
+Units = dict[int, str]  # each column of numbers → its unit
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-–%$€£]|°.?|\w+/\w+|[kcmµn]?(m|g|s|l|w|wh|j|n|v|pa|hz)\^?[23²³]?|"
@@ -33,20 +35,20 @@ def split_header(grid: Grid, name: str) -> tuple[Row | None, Grid]:
     if first == 0:
         if grid.caption:
             header = list(grid.caption)
-            grid = grid.take(slice(None), "The columns are named by the comment above them.")
+            grid = grid.take(slice(None), "The columns are named by the line above them.")
             return header, _body(grid, header, numeric, name)
+        whole = all(cell.lstrip("-").isdecimal() for row in head for cell in row if cell)
+        if whole and grid.separator == "," and 1 < len(grid.title) == len(head[0]) / 2 and all(grid.title):
+            raise _too_wide(grid, 0, len(grid.title), name)  # decimal commas, not quoted
         note = "There is no header: columns are named by their position."
         return None, _body(grid.take(slice(None), note), None, numeric, name)
     at, notes = first - 1, []
     if at and grid.lines[at] - grid.lines[at - 1] == 1 and _is_full(head[at - 1], numeric):
-        words = [cell for cell in head[at] if cell]
-        if 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) > len(words) or (
-            len(set(words)) < len(set(filter(None, head[at - 1]))) - 1
-        ):
+        if _is_spoilt_data(head[at], head[first:], numeric):
+            at, first = at - 1, at
+        elif _is_subheader(head[at], head[at - 1], grid.separator):
             notes.append(f"Skipped line {grid.lines[at]} as units or a second header: {grid.shown(at)}.")
             at -= 1
-        elif len(numeric) == 1 and len(words) > 2:  # a first row whose one number is a stray word
-            at, first = at - 1, at
     if at:
         notes.insert(0, f"Skipped {counted(at, 'line')} above the header, starting {grid.shown(0)}.")
     header, width = head[at], int(grid.widths[at])
@@ -61,27 +63,46 @@ def split_header(grid: Grid, name: str) -> tuple[Row | None, Grid]:
     return header, _body(grid.take(slice(first, None), *notes), header, numeric, name)
 
 
-def _numeric_columns(head: list[Row]) -> list[int]:
-    numeric = []
+def _numeric_columns(head: list[Row]) -> Units:
+    numeric = {}
     for index, cells in enumerate(zip(*head[min(len(head) // 3, 40) or len(head) > 1 :], strict=True)):
         filled = [cell for cell in cells if not is_gap(cell)][-20:]
         if filled and 2 * sum(map(is_number, filled)) >= len(filled):
-            numeric.append(index)
+            numeric[index] = common_unit(filled)
     return numeric
 
 
-def _is_data(row: Row, numeric: list[int]) -> bool:
-    cells = [row[index] for index in numeric]
-    numbers = sum(map(is_number, cells))
-    words = sum(not is_gap(cell) and not is_number(cell) for cell in cells)
-    return numbers > words or (not words and any(cell.strip("-–") for cell in cells))
+def _count_numbers(row: Row, numeric: Units) -> int:
+    """'5kg' is a number above other kilograms, and a name above plain numbers."""
+    return sum(is_number(row[at]) and common_unit([row[at]]) in ("", unit) for at, unit in numeric.items())
 
 
-def _is_full(row: Row, numeric: list[int]) -> bool:
+def _is_data(row: Row, numeric: Units) -> bool:
+    numbers = _count_numbers(row, numeric)
+    words = sum(not is_gap(row[index]) for index in numeric) - numbers
+    return numbers > words or (not words and any(row[index].strip("-–") for index in numeric))
+
+
+def _is_spoilt_data(row: Row, below: list[Row], numeric: Units) -> bool:
+    """A first row of data can pass for a header, if stray words stand in for its few numbers."""
+    if len(numeric) > 2:
+        return False
+    categories = any(cell and cell == line[at] for line in below for at, cell in enumerate(row))
+    return categories or _count_numbers(row, numeric) > 0
+
+
+def _is_subheader(row: Row, above: Row, separator: str) -> bool:
+    words, names = [cell for cell in row if cell], set(filter(None, above))
+    units = 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) > len(words)
+    # Titles seldom fill four cells, while names of groups of columns repeat.
+    return units or (len(names) > 3 and len(names) >= len(set(words)) and separator != SPACES)
+
+
+def _is_full(row: Row, numeric: Units) -> bool:
     return all(row[index] for index in numeric if index)
 
 
-def _is_numeric_header(row: Row, below: list[Row], numeric: list[int], rows_above: int) -> bool:
+def _is_numeric_header(row: Row, below: list[Row], numeric: Units, rows_above: int) -> bool:
     """Names such as 0, 1, 2 or 1990, 1995, 2000: in even steps, and unlike the numbers under them."""
     named = [index for index in numeric if is_bare_number(row[index])]
     if rows_above or len(named) < 2 or not all(row[index].isdecimal() for index in named):
@@ -99,20 +120,15 @@ def _is_numeric_header(row: Row, below: list[Row], numeric: list[int], rows_abov
         under = [next(iter(readings(cell).values())) for cell in cells] or [value]
         span = max(under) - min(under)
         fractions = not any(cell.lstrip("-").isdecimal() for cell in cells)
-        unlike += fractions or not min(under) - span <= value <= max(under) + span
-    return len(below) > 3 and 2 * unlike > len(named)
+        outside = not min(under) - span <= value <= max(under) + span
+        unlike += fractions or (outside and (years or len(named) > 3))
+    return len(below) > 2 and 2 * unlike > len(named)
 
 
-def _body(grid: Grid, header: Row | None, numeric: list[int], name: str) -> Grid:
+def _body(grid: Grid, header: Row | None, numeric: Units, name: str) -> Grid:
     usual = modal(grid.widths[:HEAD].tolist())
     grid = _without_footer(grid, numeric, usual, name)
-    if header:
-        repeats = np.ones(len(grid), bool)
-        for column, word in zip(grid.columns, header, strict=True):
-            if repeats.any():
-                repeats &= column == word
-        if repeats.any() and not repeats.all():
-            grid = grid.take(~repeats, f"Skipped {counted(int(repeats.sum()), 'repeat')} of the header.")
+    grid = without_repeats(grid, header) if header else grid
     named = max((index for index, word in enumerate(header or [], 1) if word), default=0)
     room = max(usual, named)
     for index in np.flatnonzero(grid.widths > room).tolist():
@@ -126,6 +142,17 @@ def _body(grid: Grid, header: Row | None, numeric: list[int], name: str) -> Grid
     return _without_short_rows(grid, usual)
 
 
+def without_repeats(grid: Grid, header: Row) -> Grid:
+    """Files that were joined end to end have the header again in the middle."""
+    repeats = np.ones(len(grid), bool)
+    for column, word in zip(grid.columns, header, strict=True):
+        if repeats.any():
+            repeats &= column == word
+    if repeats.any() and not repeats.all():
+        return grid.take(~repeats, f"Skipped {counted(int(repeats.sum()), 'repeat')} of the header.")
+    return grid
+
+
 def _too_wide(grid: Grid, index: int, expected: int, name: str) -> InputError:
     return InputError(
         f"{name}, line {grid.lines[index]}: {counted(int(grid.widths[index]), 'cell')} where {expected} "
@@ -133,7 +160,7 @@ def _too_wide(grid: Grid, index: int, expected: int, name: str) -> InputError:
     )
 
 
-def _without_footer(grid: Grid, numeric: list[int], usual: int, name: str) -> Grid:
+def _without_footer(grid: Grid, numeric: Units, usual: int, name: str) -> Grid:
     end, totals = len(grid), False
     while end > max(1, len(grid) - HEAD) and numeric:
         row = grid.row(end - 1)
@@ -161,7 +188,7 @@ def _is_rare(grid: Grid, column: int, word: str) -> bool:
     return int((grid.columns[column] == word).sum()) == 1
 
 
-def _is_prose(grid: Grid, index: int, numbers: int, numeric: list[int], usual: int) -> bool:
+def _is_prose(grid: Grid, index: int, numbers: int, numeric: Units, usual: int) -> bool:
     row = grid.row(index)
     if grid.separator == SPACES and grid.widths[index] != usual:
         return 2 * numbers < sum(map(bool, row))

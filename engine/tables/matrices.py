@@ -17,7 +17,7 @@ from engine.limits import Limits, require
 from engine.tables.kinds import Habit, typed
 from engine.tables.model import Column, RawTable
 from engine.tables.unpack import damage, inflated, require_size
-from engine.tables.words import counted, listed, squeezed, strings
+from engine.tables.words import counted, listed, squeezed, strings, titled
 
 Arrays = dict[str, np.ndarray]
 
@@ -82,7 +82,7 @@ def _numbers(values: np.ndarray, title: str, position: int) -> Column:
     infinite = np.flatnonzero(np.isinf(numbers))
     numbers[infinite] = np.nan
     notes = [
-        f"Column {title} has {counted(len(infinite), 'infinite value')}, the first in row {row + 1}: "
+        f"{titled(title)} has {counted(len(infinite), 'infinite value')}, the first in row {row + 1}: "
         "taken as missing."
         for row in infinite[:1]
     ]

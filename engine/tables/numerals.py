@@ -17,6 +17,7 @@ _NUMERIC_GAPS = GAPS | {"-", "--", "–", "—", ".", "..", "*", "none", "missin
 
 _MONEY = "$€£¥₹"
 _GROUPERS = " '’\u00a0\u202f\u2009"
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms
 _PARTS = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+−–])?(?:[{_MONEY}]\s?(?P<late>[-−])?)?"
     rf"(?P<digits>[.,]?\d(?:[\d.,{_GROUPERS}]{{0,400}}\d)?\.?)(?:[eEdD](?P<power>[-+−]?\d{{1,4}}))?"
@@ -43,9 +44,13 @@ def is_gap(cell: str) -> bool:
     return cell.casefold() in _NUMERIC_GAPS
 
 
+def _parts(cell: str) -> re.Match[str] | None:
+    return _PARTS.fullmatch(cell if cell.isascii() else cell.translate(_NARROW))
+
+
 def value(cell: str, style: Style) -> float | None:
     """The number in `cell`, or None if it holds none in that style."""
-    parts = _PARTS.fullmatch(cell)
+    parts = _parts(cell)
     if not parts or not _STYLES[style.mark].fullmatch(parts["digits"]):
         return None
     whole, _, fraction = parts["digits"].partition(style.mark)
@@ -62,7 +67,7 @@ def value(cell: str, style: Style) -> float | None:
 @lru_cache(maxsize=4096)
 def readings(cell: str) -> dict[str, float]:
     """The number that `cell` is under each decimal mark that suits it, whatever its unit."""
-    parts = _PARTS.fullmatch(cell)
+    parts = _parts(cell)
     found = {mark: value(cell, Style(mark, parts["unit"] or "")) for mark in ".,"} if parts else {}
     return {mark: number for mark, number in found.items() if number is not None}
 
@@ -76,7 +81,7 @@ def is_bare_number(cell: str) -> bool:
 
 
 def common_unit(cells: Iterable[str]) -> str:
-    units = Counter(parts["unit"] or "" for cell in cells if (parts := _PARTS.fullmatch(cell)))
+    units = Counter(parts["unit"] or "" for cell in cells if (parts := _parts(cell)))
     return units.most_common(1)[0][0] if units else ""
 
 

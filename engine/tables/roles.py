@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.tables.model import Column, RawTable
-from engine.tables.words import counted, factorise, find_column, folded, listed, squeezed
+from engine.tables.words import counted, factorise, find_column, folded, listed, squeezed, titled
 
 Names = Sequence[str | int]
 
@@ -53,7 +53,7 @@ def assign(table: RawTable, targets: Names, features: Names, drop: Names, split:
         for column in columns:
             if (other := taken.setdefault(column, field)) != field:
                 flags = " and ".join("--" + name.replace("_", "-") for name in (other, field))
-                raise InputError(f"Column {column.name} is given to both {flags}. Keep one.", other, field)
+                raise InputError(f"{titled(column.name)} is given to both {flags}. Keep one.", other, field)
     free = [column for column in table.columns if column not in taken]
     notes: list[str] = []
     chosen = asked["target"] or _default_targets(table, free, notes)
@@ -107,10 +107,10 @@ def _require_usable(column: Column, field: str) -> None:
     if column.problem:
         raise InputError(column.problem, field)
     if column.kind == "empty":
-        raise InputError(f"Column {column.name} is empty. Choose another.", field)
+        raise InputError(f"{titled(column.name)} is empty. Choose another.", field)
     if column.kind == "dates":
         raise InputError(
-            f"Column {column.name} holds dates or times. Turn them into numbers, such as days since the first.",
+            f"{titled(column.name)} holds dates or times. Turn them into numbers, such as a count of days.",
             field,
         )
 

@@ -22,7 +22,7 @@ _READABLE = {
 }
 _AS_CSV = "Save the data as CSV."
 _UNREADABLE = {
-    rb"MATLAB 7\.3": "a MATLAB 7.3 file, which is HDF5 inside. In MATLAB, save it again with save(..., '-v7').",
+    rb"MATLAB 7\.3": "a MATLAB 7.3 file, which is not read. In MATLAB, save it again with save(..., '-v7').",
     rb"\x89HDF": f"an HDF5 file. {_AS_CSV}",
     rb"# Created by Octave": "in Octave's own format. In Octave, save it again with save -v7.",
     rb"\x80[\x02-\x05]": f"a Python pickle, which could run code and so is never loaded. {_AS_CSV}",
@@ -83,9 +83,11 @@ def unpack(raw: bytes, name: str, limits: Limits) -> tuple[str, bytes]:
     require_size(len(raw), name, limits)
     if raw.startswith(b"\x1f\x8b"):
         parts, size = [], 0
+        # The last four bytes state the size. If it is too large, read on only to tell that from damage.
+        doomed = int.from_bytes(raw[-4:], "little") > limits.file_bytes
         with damage(name, "gzip"), gzip.open(io.BytesIO(raw)) as stream:
             while part := stream.read(BLOCK):
-                parts.append(part)
+                parts.append(b"" if doomed else part)
                 require_size(size := size + len(part), name, limits)
         raw = b"".join(parts)
     if not raw:
@@ -128,8 +130,11 @@ def decode(raw: bytes, name: str) -> str:
     """The text, with every line ended by \\n but perhaps the last."""
     from charset_normalizer import from_bytes
 
-    # Columns of figures and symbols look like noise to the default threshold.
-    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    # Columns of figures and symbols look like noise to its ranking, which would then prefer
+    # Windows text to valid UTF-8 (−1 as âˆ’1). So it only says which encodings fit.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    matches = from_bytes(raw, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     text = "\0" if match is None else str(match)
     if "\0" in text or len(re.findall("[\x01-\x08\x0e-\x19]", text[:1000])) > 20:
         raise InputError(f"{name} is binary, or text in an unknown encoding. Save the data as CSV in UTF-8.")

@@ -40,8 +40,21 @@ class _Codes(dict[str, int]):
         return code
 
 
+def _packed(cells: Strings) -> NDArray[np.uint64] | None:
+    """Short ASCII cells as integers, which sort far faster than text can be looked up."""
+    if np.strings.str_len(cells).max() > 8:
+        return None
+    try:
+        return cells.astype("S8").view(np.uint64)
+    except UnicodeEncodeError:
+        return None
+
+
 def factorise(cells: Strings, most: int) -> tuple[list[str], Ints]:
-    """The distinct cells, and each cell's place among them. It stops early once there are over `most`."""
+    """The distinct cells, and each cell's place among them. Both are unfinished if there are over `most`."""
+    if len(cells) > CHUNK and (keys := _packed(cells)) is not None:
+        packed, places = np.unique(keys, return_inverse=True)
+        return packed[: most + 1].view("S8").astype(str).tolist(), places
     known = _Codes()
     codes = np.zeros(len(cells), np.intp)
     for where, chunk in chunks(cells):
@@ -93,6 +106,11 @@ def distinct(names: Sequence[str]) -> list[str]:
         taken.add(unique)
         result.append(unique)
     return result
+
+
+def titled(name: str) -> str:
+    """A column at the start of a sentence. Those without a name are called 'column 3' already."""
+    return f"Column {_shortened(name).removeprefix('column ')}"
 
 
 def quoted(cell: str) -> str:

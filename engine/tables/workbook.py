@@ -82,8 +82,13 @@ def _batches(sheet: "CalamineSheet") -> Iterator[Batch]:
     margin = [""] * (sheet.start or (0, 0))[1]
     rows, line = sheet.iter_rows(), 1
     while batch := list(islice(rows, max(50_000 // sheet.width, 1))):
-        cells = [
-            margin + [numeral(cell) if type(cell) is float else str(cell) for cell in row] for row in batch
-        ]
+        cells = [margin + [_text(cell) for cell in row] for row in batch]
         yield range(line, line + len(batch)), cells
         line += len(batch)
+
+
+def _text(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    text = numeral(cell)
+    return text + "0" if text[-4:-3] == "." else text  # so that 1.234 cannot be taken for 1234

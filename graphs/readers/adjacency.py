@@ -7,8 +7,9 @@ import numpy as np
 from engine.arrays import Floats
 from engine.errors import InputError
 from engine.tables.grid import Grid
+from engine.tables.layout import TOTAL
 from engine.tables.numerals import Style, convert, is_bare_number, proven_mark
-from engine.tables.words import Strings, folded, quoted
+from engine.tables.words import folded, quoted
 from graphs.readers.arcs import Arcs, from_matrix
 from graphs.readers.heading import names_ends
 
@@ -21,6 +22,9 @@ def parse(grid: Grid, name: str) -> Arcs | None:
         return None
     filled = [index for index, column in enumerate(grid.columns) if (column != "").any()]
     cells = np.stack(grid.columns[filled[0] : filled[-1] + 1], axis=1)
+    totals = [len(line) > 3 and bool(TOTAL.fullmatch(line[-1])) for line in (cells[:, 0], cells[0])]
+    cells = cells[: len(cells) - totals[0], : cells.shape[1] - totals[1]]
+    grid = grid.take(slice(len(cells)), *["Skipped the matrix's totals."] * any(totals))
     height, width = cells.shape
     top, side = cells[0].tolist(), cells[:, 0].tolist()
     if height == width > 1 and not top[-1] and grid.widths[0] < grid.widths[1] and _same(top[:-1], side[1:]):
@@ -31,6 +35,8 @@ def parse(grid: Grid, name: str) -> Arcs | None:
     wide = width > _WIDEST_LIST
     corner = not is_bare_number(top[0]) and all(top[1:]) and all(side[1:]) and (bool(top[0]) or width > 1)
     labelled = corner and (not top[0] or _same(top[1:], side[1:]) or (wide and words_on_top and words_aside))
+    if not wide and side[1:] == [str(row) for row in range(height - 1)] and not _same(top[1:], side[1:]):
+        return None  # a list of edges under pandas' row numbers
     if height == width > 1 and labelled:
         order = _order(top[1:], side[1:], name)
         labels, body, sure = side[1:], cells[1:, 1:][:, order], True

@@ -18,7 +18,7 @@ from engine.tables.words import counted, factorise, folded, listed, quoted
 from graphs.readers.arcs import NO_WEIGHTS, Arcs, require_counts
 from graphs.readers.heading import choose_columns, split_header
 
-_DICTIONARY = re.compile(r"(?<=[ \t,;])\{(?:'.*)?\}$", re.MULTILINE)
+_DICTIONARY = re.compile(r"^([^{\n]*+)(?<=[ \t,;])\{('.*)?\}$", re.MULTILINE)
 _WEIGHT = re.compile(r"'weight': (?:np\.\w+\()?([^,})]+)")
 
 
@@ -26,7 +26,7 @@ def without_dictionaries(text: str) -> str:
     """networkx's `1 2 {'weight': 3}` as `1 2 3`."""
     if "{" not in text:
         return text
-    return _DICTIONARY.sub(lambda found: weight[1] if (weight := _WEIGHT.search(found[0])) else "", text)
+    return _DICTIONARY.sub(lambda line: line[1] + "".join(_WEIGHT.findall(line[2] or "")[:1]), text)
 
 
 def parse(
@@ -55,13 +55,18 @@ def parse(
     require_counts(len(labels) - ("" in labels), 0, name, limits)
     labels, codes = _one_spelling(labels, codes, notes)
     ends = codes.reshape(2, -1)
-    whole = (ends >= 0).all(axis=0)
+    whole = ends.min(axis=0) >= 0
+    if not whole.any():
+        raise InputError(
+            f"No line of {name} has both ends of an edge. Pick their columns with --columns A B."
+        )
     if not whole.all():
         notes.append(
             f"Read {counted(int((~whole).sum()), 'line')} with one vertex, or none, as no edge; "
-            f"the first is line {grid.lines[~whole][0]}."
+            f"the first is line {grid.lines[whole.argmin()]}: {grid.shown(int(whole.argmin()))}."
         )
     if header is None:
+        _check_title(grid, labels, name)
         notes += _doubts_on_first_line(grid, labels, ends, name, bool(columns))
     weights = None if weight is None else _weights(grid.take(whole), weight, name, notes)
     directed = bool(re.search(r"^%\s*asym\b|^#\s*Directed graph", comments, re.MULTILINE))
@@ -81,7 +86,8 @@ def _without_footer(grid: Grid, header: Row | None) -> Grid:
         prose = (
             numbered and row[0] and not is_number(row[0]) and (grid.widths[end - 1] != usual or not row[1])
         )
-        if not (total or prose or re.fullmatch(r"\w+:.* .*", row[0]) and not any(row[1:])):
+        credit = re.match(r"\w+: ", row[0]) and not any(row[1:])
+        if not (total or prose or credit):
             break
         end -= 1
     if end == len(grid):
@@ -143,15 +149,24 @@ def _one_spelling(labels: list[str], codes: Ints, notes: list[str]) -> tuple[lis
         labels = list(dict.fromkeys(filter(None, spelled)))
         places = {label: place for place, label in enumerate(labels)}
         codes = np.array([places.get(label, -1) for label in spelled], np.intp)[codes]
-    if joined.lower() != joined:
+    if not re.fullmatch(r"[0-9\n]*", joined):
         seen: dict[str, str] = {}
-        twins = [label for label in labels if seen.setdefault(label.casefold(), label) != label]
-        notes += [
-            f"{quoted(seen[twin.casefold()])} and {quoted(twin)} differ only in letter case, and stay two "
-            f"vertices ({counted(len(twins), 'such pair')})."
-            for twin in twins[:1]
-        ]
+        pairs = ((seen.setdefault(folded(label).rstrip("."), label), label) for label in labels)
+        if twins := [pair for pair in pairs if pair[0] != pair[1]]:
+            notes.append(
+                f"{listed([quoted(label) for label in twins[0]])} are spelled almost alike, and stay two "
+                f"vertices ({counted(len(twins), 'such pair')})."
+            )
     return labels, codes
+
+
+def _check_title(grid: Grid, labels: list[str], name: str) -> None:
+    words = [word for word in grid.title if word]
+    if len(words) > 1 and not {word for word in words if not is_number(word)}.isdisjoint(labels):
+        raise InputError(
+            f"{name} starts with {quoted(' '.join(words))}, which names a vertex but is no edge. "
+            "Put # before a title, or quotation marks around a label that holds the separator."
+        )
 
 
 def _doubts_on_first_line(grid: Grid, labels: list[str], ends: Ints, name: str, chosen: bool) -> list[str]:
@@ -165,14 +180,12 @@ def _doubts_on_first_line(grid: Grid, labels: list[str], ends: Ints, name: str, 
     if (first, second) == counts and not chosen:
         if alone[1] and int(second) > int(first) + 1:
             raise InputError(
-                f"In {name}, {start.lower()} looks like the counts of vertices and edges. "
+                f"In {name}, l{start[1:]} looks like the counts of vertices and edges. "
                 "Put # before it, or if it is an edge say so with --columns 1 2."
             )
         return [f"{start} was read as an edge. If it counts the vertices and edges, put # before it."]
     if all(alone) and not is_bare_number(first) and not is_bare_number(second):
-        return [
-            f"{start} was read as an edge, though no other line has either end. If it is a header, delete it."
-        ]
+        return [f"{start} was read as an edge, but no other line has its ends. Delete it if it is a header."]
     return []
 
 

@@ -1,4 +1,4 @@
-"""GML. networkx's reader refuses repeated edges, repeated labels and accents, all of which real files have."""
+"""GML. networkx's reader refuses repeated edges, repeated labels and accents, which real files have."""
 
 import html
 import re

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
 
 import numpy as np
 
 from engine.errors import InputError
 from engine.tables.delimited import Row, modal
 from engine.tables.grid import HEAD, Grid
+from engine.tables.layout import without_repeats
 from engine.tables.numerals import is_bare_number, is_gap, is_number
 from engine.tables.words import Strings, counted, find_column, folded, listed, spread
 
@@ -17,6 +17,9 @@ _TAIL = re.compile(rf"(source|src|from|origin|orig|start|sender|tail|parent|ego)
 _HEAD = re.compile(
     rf"(target|tgt|trg|dst|dest|destination|to|end|receiver|recipient|head|child|alter){_THING}"
     r"|(node|vertex)_?[2b]"
+)
+_ROLE = re.compile(
+    r"(person|friend|user|follow(er|ee|ed|s)|neighbou?r|node|vertex|name|id|(co)?author|citing|cited)(id)?"
 )
 _WEIGHTS = (re.compile(r"(edge)?weights?"), re.compile(r"w|wt|value|count|strength|capacity"))
 _NO_WEIGHT = re.compile(
@@ -44,7 +47,7 @@ def names_ends(row: Row) -> tuple[int, int] | None:
 
 def split_header(grid: Grid, columns: Sequence[str | int]) -> tuple[Row | None, Grid]:
     head = grid.head()
-    at = next((index for index, row in enumerate(head[:10]) if _is_named_header(grid, row)), None)
+    at = next((index for index in range(min(len(head), 10)) if _is_named_header(head, index)), None)
     if at is None:
         at = _last_unlike_row(head)
     if at is None and (_are_paired_names(head) or any(_is_named_by(head[0], column) for column in columns)):
@@ -63,16 +66,20 @@ def split_header(grid: Grid, columns: Sequence[str | int]) -> tuple[Row | None, 
     if len(head) > at + 2 and all(re.fullmatch(r"[(\[].*[)\]]|-?", cell) for cell in head[at + 1]):
         at += 1
         notes.append(f"Skipped line {grid.lines[at]} as units.")
-    return header, grid.take(slice(at + 1, None), *notes)
+    return header, without_repeats(grid.take(slice(at + 1, None), *notes), header)
 
 
-def _is_named_header(grid: Grid, row: Row) -> bool:
-    """In a flow network, 'source' and 'target' are vertices, which other edges name too."""
-    ends = names_ends(row)
-    if ends is None or is_bare_number(row[-1]):
+def _is_named_header(head: list[Row], at: int) -> bool:
+    row = head[at]
+    if row[:3] == ["", "0", "1"]:  # pandas numbers both rows and columns
+        return at == 0
+    if names_ends(row) is None or is_bare_number(row[-1]):
         return False
-    tails, heads = (grid.columns[end][:10_000] for end in ends)
-    return not ((tails == row[ends[0]]) != (heads == row[ends[1]])).any()
+    # In a flow network, 'source' and 'target' are vertices, and the lines above are edges, not titles.
+    above, below = (
+        {cell for line in part for cell in line if cell} for part in (head[: at + 1], head[at + 1 :])
+    )
+    return at == 0 or (bool(below) and not any(not is_number(cell) for cell in above & below))
 
 
 def _last_unlike_row(head: list[Row]) -> int | None:
@@ -99,11 +106,12 @@ def _are_paired_names(head: list[Row]) -> bool:
         return False
     first, second = map(_word, head[0][:2])
     labels = [_word(cell) for row in head[1:] for cell in row[:2]]
-    stem = commonprefix([first, second])
-    if not stem:
-        return (first, second) in (("u", "v"), ("i", "j")) and all(len(label) > 1 for label in labels)
-    paired = (first[len(stem) :], second[len(stem) :]) in (("1", "2"), ("a", "b"), ("", "2"), ("from", "to"))
-    return paired and not stem.isdigit() and not any(label.startswith(stem) for label in labels)
+    if (first, second) in (("u", "v"), ("i", "j")):
+        return all(len(label) > 1 for label in labels)
+    if _ROLE.fullmatch(first) and _ROLE.fullmatch(second):
+        return not any(_ROLE.fullmatch(label) for label in labels)
+    paired = re.fullmatch(r"(\D{3,})[1a]? \1[2b]", f"{first} {second}")
+    return paired is not None and not any(label.startswith(paired[1]) for label in labels)
 
 
 def _is_named_by(row: Row, column: str | int) -> bool:
@@ -128,6 +136,8 @@ def choose_columns(
     weight, notes = _weight_column(grid, names, others) if weighted else (None, [])
     if weight is not None:
         notes.append(f"Read {_title(names, weight)} as weights; --no-weights ignores them.")
+    elif notes:
+        return *ends, None, notes
     if unused := [_title(names, index) for index in others if index != weight and weighted]:
         notes.append(f"Did not use {listed(unused)}.")
     return *ends, weight, notes
@@ -156,16 +166,18 @@ def _leading_ends(grid: Grid, header: Row | None, filled: list[int], name: str) 
         plain = numeric[2] and len(first) < len(grid)  # two kinds of vertex, and weights
     else:
         plain = len(filled) <= 3 or (len(filled) == 4 and all(numeric[2:])) or (header is not None and linked)
+    if header is None and len(filled) > 2 and not numeric[2] and rest[0] & (first | second) - {""}:
+        plain = False  # a vertex and its neighbours
     fractions = [
         cell for sample in samples[:2] for cell in sample if re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell)
     ]
     if 4 * len(fractions) > len(samples[0]) + len(samples[1]):
         raise InputError(
-            f"{name} looks like a table of measurements, such as {fractions[0]}, and not a graph. Open it with "
-            "eigenlab fit, or say which columns hold an edge's two ends with --columns A B.",
+            f"{name} looks like a table of measurements, such as {fractions[0]}, and not a graph. Open it "
+            "with eigenlab fit, or say which columns hold an edge's two ends with --columns A B.",
             "columns",
         )
-    if not plain:
+    if not plain or (header and _WEIGHTS[0].fullmatch(_word(header[filled[1]]))):
         raise InputError(
             f"{name} has {len(grid.columns)} columns, as in {grid.shown(0)}, and is no square matrix. "
             "Say which hold an edge's two ends, and perhaps its weight, with --columns A B [W].",
@@ -186,7 +198,7 @@ def _weight_column(grid: Grid, names: Row, others: list[int]) -> tuple[int | Non
     index = numeric[0]
     if _NO_WEIGHT.fullmatch(_word(names[index])) or (not names[index] and _are_times(grid.columns[index])):
         return None, [
-            f"Took {_title(names, index)} for times or labels. If it holds weights, give it third to --columns."
+            f"Took {_title(names, index)} for times or labels. To weigh by it, give it third to --columns."
         ]
     return index, []
 

@@ -20,6 +20,7 @@ def parse(text: str, name: str, limits: Limits, weighted: bool) -> Arcs:
     from scipy.io import mmread
     from scipy.sparse import coo_array
 
+    text = text.replace("\u00a0", " ")
     head = _HEAD.match(text)
     if not head:
         raise InputError(f"{name} has no Matrix Market line of sizes after its banner. Download it again.")

@@ -40,11 +40,11 @@ def parse(text: str, name: str, limits: Limits, weighted: bool) -> Arcs:
                 # networkx numbers vertices from 0 or by their own ids.
                 labels[int(found[1])], listed = found[2] or found[3] or found[1], True
             elif section == "matrix":
-                for word in words:
+                for place, word in enumerate(words, cell):
                     if float(word):
-                        ends.extend((cell // count + 1, cell % count + 1))
+                        ends.extend((place // count + 1, place % count + 1))
                         weights.append(float(word))
-                    cell += 1
+                cell += len(words)
             elif section.endswith("list"):
                 for word in words[1:]:
                     ends.extend((int(words[0]), int(word)))
