@@ -4,7 +4,7 @@ import argparse
 import math
 import re
 from collections.abc import Sequence
-from typing import NoReturn, get_args
+from typing import Any, NoReturn, get_args
 
 from engine.errors import InputError
 from tui import labs
@@ -35,17 +35,17 @@ def lab_parser(lab: AnyLab, headless: bool) -> Parser:
     )
     group = parser.add_argument_group("parameters")
     for field in fields(lab.params).values():
-        common = {"default": argparse.SUPPRESS, "help": _help(field).replace("%", "%%")}
+        common: dict[str, Any] = {"default": argparse.SUPPRESS, "help": _help(field).replace("%", "%%")}
         if field.knob.positional:
-            group.add_argument(field.name, nargs="?", metavar=field.name.upper(), **common)  # type: ignore[arg-type]
+            group.add_argument(field.name, nargs="?", metavar=field.name.upper(), **common)
         elif field.kind is bool:
             group.add_argument(
                 field.flag, dest=field.name, action="store_const", const=not field.default, **common
-            )  # type: ignore[arg-type]
+            )
         else:
-            many = {"nargs": "+", "action": "extend"} if field.many else {}
+            many: dict[str, Any] = {"nargs": "+", "action": "extend"} if field.many else {}
             name = "|".join(field.choices) or {int: "N", float: "X"}.get(field.kind, "TEXT")
-            group.add_argument(field.flag, dest=field.name, metavar=name, **many, **common)  # type: ignore[arg-type]
+            group.add_argument(field.flag, dest=field.name, metavar=name, **many, **common)
     add_showing(parser, headless)
     return parser
 

@@ -62,7 +62,7 @@ def run(request: "Request") -> None:
 
 
 def _interruptibly(work: Callable[[], tuple[str, list[str]]]) -> tuple[str, list[str]]:
-    """Python handles Ctrl+C only between calls, and one solve can take a minute, so wait for it from aside."""
+    """Python handles Ctrl+C only between calls, and one solve can take a minute, so work on a thread."""
     outcome: list[tuple[str, list[str]] | BaseException] = []
 
     def attempt() -> None:

@@ -69,7 +69,9 @@ def scene_of(
         state, track = replace(state, cursor=None), track if len(track.values) else None
     at = track.nearest(state.cursor) if track else 0
     picture = picture or view.draw(result, at, context)
-    return Scene(state, view.name, track, at, picture, result.summary, result.notes, result.credit, list(result.tables))
+    return Scene(
+        state, view.name, track, at, picture, result.summary, result.notes, result.credit, list(result.tables)
+    )
 
 
 def finished(scene: Scene, context: Context) -> Scene:

@@ -99,3 +99,13 @@ def wrap(text: str, width: int, style: str = "") -> list[Row]:
     width = max(width, 2)
     words: list[Row] = [[(part, style)] for word in safe(text).split() for part in chop_cells(word, width)]
     return [[("".join(text for text, _ in line), style)] for line in flow(words, width, gap=1)]
+
+
+def fitted(row: Row, width: int) -> Row:
+    """The row cut or padded to `width`, with nothing in it that could command a terminal."""
+    runs = []
+    for text, style in row:
+        text = shorten(safe(text), width)
+        width -= cell_len(text)
+        runs.append((text, style))
+    return [*runs, (" " * width, "")]

@@ -152,13 +152,14 @@ def _network(axes: Axes, network: Network) -> dict[str, Any]:
     axes.set_axis_off()
     axes.set_aspect("equal", adjustable="datalim")
     places, keys = np.nan_to_num(network.positions), {}
+    x, y = places.T
     count, edges = len(places), len(network.edges)
     width = min(1.0, 12 / math.sqrt(edges + 1))
     axes.add_collection(
         LineCollection(places[network.edges], colors="#a0a0a0", lw=width, rasterized=edges > DENSE)
-    )  # type: ignore[arg-type]
+    )
     if len(network.marked):
-        marked = LineCollection(places[network.marked], colors=COLOURS["red"], lw=1.5 * width)  # type: ignore[arg-type]
+        marked = LineCollection(places[network.marked], colors=COLOURS["red"], lw=1.5 * width)
         keys[network.marked_label] = axes.add_collection(marked)
     look: dict[str, Any] = {
         "s": min(max(5000 / max(count, 1), 3), 110),
@@ -167,9 +168,13 @@ def _network(axes: Axes, network: Network) -> dict[str, Any]:
     }
     if network.groups is not None:
         for group in np.unique(network.groups)[:200].tolist():
-            x, y = places[network.groups == group].T
+            members = network.groups == group
             dots = axes.scatter(
-                x, y, c=COLOURS[INKS[group % len(INKS)]], marker="o^sDv<>P*"[group % 9], **look
+                x[members],
+                y[members],
+                c=COLOURS[INKS[group % len(INKS)]],
+                marker="o^sDv<>P*"[group % 9],
+                **look,
             )
             keys[f"{network.label} {group + 1}" if group < 15 else ""] = dots
     elif network.values is not None:
@@ -177,14 +182,14 @@ def _network(axes: Axes, network: Network) -> dict[str, Any]:
         shades = [COLOURS[f"shade{depth}"] if depth else "#eeeeee" for depth in range(-DEPTHS, DEPTHS + 1)]
         look |= {"cmap": LinearSegmentedColormap.from_list("", shades), "vmin": -scale, "vmax": scale}
         dots = axes.scatter(
-            *places.T, c=network.values, edgecolors="#585858", linewidths=0.3 * (count < DENSE), **look
+            x, y, c=network.values, edgecolors="#585858", linewidths=0.3 * (count < DENSE), **look
         )
         axes.figure.colorbar(dots, ax=axes, label=safe(network.label), shrink=0.7)
     else:
-        axes.scatter(*places.T, c=COLOURS["blue"], **look)
-    for name, (x, y) in zip(network.names if count <= 120 else (), places, strict=False):
+        axes.scatter(x, y, c=COLOURS["blue"], **look)
+    for name, place in zip(network.names if count <= 120 else (), places, strict=False):
         axes.annotate(
-            safe(name)[:24], (x, y), (5, 5), textcoords="offset points", size=9 if count <= 40 else 5
+            safe(name)[:24], tuple(place), (5, 5), textcoords="offset points", size=9 if count <= 40 else 5
         )
     axes.margins(0.06)
     return keys

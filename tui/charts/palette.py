@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cache
 
-from rich.color import Color, blend_rgb
 from rich.console import Console
 from rich.style import Style
 
@@ -19,7 +18,8 @@ class Palette:
 def _named(*colours: str) -> dict[str, str]:
     names = "orange blue green purple red sky yellow plain grey axis edge cursor accent error"
     shades = [f"shade{depth}" for depth in range(-3, 4)]
-    return dict(zip([*names.split(), *shades], " ".join(colours).split(), strict=True))
+    faint = [f"faint-{ink}" for ink in names.split()[:9]]
+    return dict(zip([*names.split(), *shades, *faint], " ".join(colours).split(), strict=False))
 
 
 DARK = Palette(
@@ -29,6 +29,7 @@ DARK = Palette(
         "#ffaf00 #3d9bff #00c896 #e68ac3 #ff6b35 #9be0ff #f0e442 #e4e4e4 #9e9e9e",
         "#a8a8a8 #626262 #585858 #5fd7ff #ff8787",
         "#2f7dff #62a8f5 #a9cdf0 #9e9e9e #f2d3a0 #ffaf3c #ff7800",
+        "#875f00 #005f87 #00875f #875f87 #873f00 #5f8787 #878700 #6c6c6c #4e4e4e",
     ),
 )
 LIGHT = Palette(
@@ -38,6 +39,7 @@ LIGHT = Palette(
         "#cc7a00 #0066b2 #008764 #b8508c #c43c00 #2f9fd8 #8a8000 #1c1c1c #767676",
         "#585858 #b2b2b2 #bcbcbc #005faf #af0000",
         "#00449e #2f7fd0 #7fb2e0 #767676 #e0b060 #dd8400 #b84a00",
+        "#ffd787 #afd7ff #afd7af #d7afd7 #ffaf87 #afd7d7 #d7d787 #bcbcbc #d0d0d0",
     ),
 )
 SIXTEEN = Palette(
@@ -52,14 +54,6 @@ SIXTEEN = Palette(
 )
 COLOURLESS = Palette("default", "default", {}, exact=False)
 PALETTES = {"dark": DARK, "light": LIGHT}
-
-
-def colour(palette: Palette, name: str) -> str:
-    """An ink, or the faint version of it."""
-    if not name.startswith("faint-"):
-        return palette.colours[name]
-    ink, paper = (Color.parse(c).get_truecolor() for c in (palette.colours[name[6:]], palette.background))
-    return blend_rgb(paper, ink, 0.42).hex
 
 
 @cache
@@ -78,7 +72,7 @@ def style(palette: Palette, name: str, filled: bool = True) -> Style:
         elif not palette.colours:
             result += Style(dim=word in ("edge", "cursor"))
         elif filled or word != "plain":
-            result += Style(color=colour(palette, word))
+            result += Style(color=palette.colours[word])
     return result
 
 

@@ -1,5 +1,6 @@
 """A Chart with axes, as terminal cells."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -72,6 +73,7 @@ def draw_plot(chart: Chart, width: int, height: int, look: Look) -> tuple[Canvas
     if chart.square and not (x.axis.log or y.axis.log):
         x, y = _squared(x, y, width - 6, 2 * rows)
     y_ticks = {v: shorten(safe(text), width // 3) for v, text in y.ticks(min(rows // 2 + 1, 9)).items()}
+    y = _on_rows(y, list(y_ticks), rows) if not chart.square else y
     margin = max(map(cell_len, y_ticks.values()), default=0)
     plane = Plane(x, y, width - margin - 1, rows, margin + 1)
     # A hair below, so that a tick on the border of two rows and its label choose the same one.
@@ -87,7 +89,7 @@ def draw_plot(chart: Chart, width: int, height: int, look: Look) -> tuple[Canvas
     frame = framed(plane.width, rows, _x_ticks(plane), (rows - 0.5 - tick_rows).tolist(), strokes)
     if look.ascii:
         for edge in (frame.chars[:, 0], frame.chars[rows]):
-            edge[:] = np.char.translate(edge, _PLAIN)
+            edge[:] = [char.translate(_PLAIN) for char in edge.tolist()]
     canvas.paste(top, margin, frame)
     for row, text in dict(zip(tick_rows.tolist(), y_ticks.values(), strict=True)).items():
         canvas.write(top + row, margin - cell_len(text), text, "axis")
@@ -111,6 +113,19 @@ def _labelled(canvas: Canvas, chart: Chart, top: int, look: Look) -> int:
         top += 1
     canvas.write(canvas.height - 1, column, across, "axis")
     return top
+
+
+def _on_rows(scale: Scale, ticks: list[float], rows: int) -> Scale:
+    """The scale stretched a little, if that puts every tick exactly on a row."""
+    if scale.axis.log or scale.axis.names or len(ticks) < 2:
+        return scale
+    step, span = ticks[1] - ticks[0], scale.high - scale.low
+    between = int(step / span * (rows - 1) + 1e-9)
+    unit = step / max(between, 1)
+    low = ticks[0] - math.ceil((ticks[0] - scale.low) / unit - 0.3) * unit
+    high = low + (rows - 1) * unit
+    fits = between and scale.high - 0.3 * unit <= high < low + 1.2 * span
+    return replace(scale, low=low, high=high) if fits else scale
 
 
 def _squared(x: Scale, y: Scale, across: int, up: int) -> tuple[Scale, Scale]:
@@ -166,7 +181,7 @@ def _filled(chart: Chart, chars: Sequence[str], plane: Plane, frame: Canvas, loo
             case Bundle():
                 pieces = raster.segments(plane.across(layer.x), plane.up(layer.y))
                 lit = raster.traced(pieces, inside) if pieces.size else _dots(inside, layer, plane)
-                raster.stamp(inside, lit, f"faint-{layer.ink}", char)
+                raster.stamp(inside, raster.airy(lit), f"faint-{layer.ink}", char)
             case Bars():
                 _bars(inside, layer, char, plane)
             case Rule():

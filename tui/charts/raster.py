@@ -82,3 +82,11 @@ def thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     ends = np.append(starts[1:], len(x)) - 1
     keep = np.unique(np.concatenate([starts, ends, order[starts], order[ends]]))
     return x[keep], y[keep]
+
+
+def airy(lit: Bools) -> Bools:
+    """Solid areas thinned to a stipple, so that a crowd of faint curves stays faint without colour."""
+    around = np.pad(lit, 1)
+    solid = around[:-2, 1:-1] & around[2:, 1:-1] & around[1:-1, :-2] & around[1:-1, 2:]
+    solid[::4, ::2] = solid[2::4, 1::2] = False
+    return lit & ~solid

@@ -25,7 +25,7 @@ def difference(now: Params, then: Params, new: Picture, old: Picture) -> str:
     """What was changed since pinning, and what that did to the values under the cursor."""
     known = fields(type(now))
     changes = [
-        f"{known[name].label} {shown(known[name], getattr(then, name))} → {shown(known[name], getattr(now, name))}"
+        f"{known[name].label} " + " → ".join(shown(known[name], getattr(p, name)) for p in (then, now))
         for name in differences(now, then)
     ]
     if not changes:

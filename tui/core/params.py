@@ -4,7 +4,6 @@ import math
 import types
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
 import pydantic
@@ -112,6 +111,11 @@ class Params(pydantic.BaseModel):
         given = str(error["input"])[:40]
         raise InputError(f"{name.replace('_', '-')} must be {known[name].wanted()}, not {given!r}.", name)
 
+    @classmethod
+    def parse_one(cls, name: str, value: Any) -> Any:
+        """One valid value, whether or not it conflicts with the others."""
+        return getattr(_alone(cls, name).parse({name: value}), name)
+
     def changed(self, **values: Any) -> Self:
         """A validated copy, which `model_copy(update=)` is not."""
         return self.parse({**dict(self), **values})
@@ -119,6 +123,12 @@ class Params(pydantic.BaseModel):
     def given(self) -> dict[str, Any]:
         """The values that differ from the defaults."""
         return {name: value for name, value in self if value != fields(type(self))[name].default}
+
+
+def _alone(model: type[Params], name: str) -> type[Params]:
+    info: Any = model.model_fields[name]
+    only: dict[str, Any] = {name: (info.annotation, info)}
+    return pydantic.create_model(model.__name__, __base__=Params, **only)
 
 
 def _tidy(field: Field, value: Any) -> Any:
@@ -131,10 +141,14 @@ def _tidy(field: Field, value: Any) -> Any:
     return value
 
 
-@cache
+_DECLARED: dict[type[Params], dict[str, Field]] = {}
+
+
 def fields(model: type[Params]) -> dict[str, Field]:
     """The declared parameters, in the order of the panel."""
-    found = {}
+    if model in _DECLARED:
+        return _DECLARED[model]
+    found = _DECLARED[model] = {}
     for name, info in model.model_fields.items():
         kind: Any = info.annotation
         optional = get_origin(kind) in (Union, types.UnionType)

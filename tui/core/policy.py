@@ -1,5 +1,6 @@
 """What the person at the keyboard may do. Labs ask this, and never check for themselves."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -33,15 +34,35 @@ class Policy:
             raise InputError(f"Cannot open {name[:200]}: {reason}. Check the name and the folder.") from None
         return path
 
+    def listing(self, folder: str) -> list[tuple[str, bool]]:
+        """The names in a folder, and whether each is a folder: those first, and nothing hidden."""
+        try:
+            path = self._offered(folder) if self.guest else Path(folder)
+            names = [name for name in os.listdir(path) if not name.startswith(".")] if path else []
+            found = {
+                name: self._offered(f"{folder}/{name}") if self.guest else Path(folder, name)
+                for name in names
+            }
+        except (OSError, RuntimeError, ValueError):
+            return []
+        entries = [(name, os.path.isdir(path)) for name, path in found.items() if path]
+        return sorted(entries, key=lambda entry: (not entry[1], entry[0].lower()))
+
+    def _offered(self, name: str) -> Path | None:
+        """Where `name` leads, if that is inside the class's folder and not hidden."""
+        if self.folder is None or Path(name).is_absolute():
+            return None
+        root = self.folder.resolve()
+        path = Path(os.path.realpath(root / name))
+        if not path.is_relative_to(root):
+            return None
+        steps = (*Path(name).parts, *path.relative_to(root).parts)
+        return None if any(step.startswith(".") for step in steps) else path
+
     def _inside(self, name: str) -> Path:
         # One answer for all that is not on offer, so that it tells nothing of what else exists.
-        if self.folder is not None and not Path(name).is_absolute() and ".." not in Path(name).parts:
-            root = self.folder.resolve()
-            path = (root / name).resolve()
-            if path.is_relative_to(root) and path.is_file():
-                steps = (*Path(name).parts, *path.relative_to(root).parts)
-                if not any(step.startswith(".") for step in steps):
-                    return path
+        if (path := self._offered(name)) and os.path.isfile(path):
+            return path
         raise InputError(
             f"{name} is not among the class's files. Choose one from the list, or send your own "
             "on standard input: run fit - < mine.csv"

@@ -1,4 +1,4 @@
-"""The lesson file, format 1. Files that people have saved must open for good: never change a key's meaning."""
+"""The lesson file, format 1. Saved files must open for good, so a key never changes its meaning."""
 
 import math
 import os
@@ -92,7 +92,8 @@ def state_from(table: Mapping[str, Any], moved: Callable[[str], str] = str) -> S
 
     def params(key: str) -> Params:
         values = {name.replace("-", "_"): value for name, value in table.get(key, {}).items()}
-        return lab.params.parse(_with_files(lab.params.parse(values), moved))
+        found: Params = lab.params.parse(values)
+        return found.parse(_with_files(found, moved))
 
     state = State(
         lab.name,

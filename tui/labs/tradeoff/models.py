@@ -46,7 +46,7 @@ def _neighbours(p: TradeoffParams, context: Context) -> Model:
         "k",
         counts,
         Axis("neighbours k (complexity grows →)", log=True, reverse=True, integer=True),
-        [counted(k, "neighbour") for k in counts],
+        [counted(k, "neighbour") for k in counts.tolist()],
         lambda at: f"f̂(x) = the mean of the k = {counts[at]} labels nearest x",
         lambda x, z, _: curves.neighbours(x, z, counts),
         numbers,

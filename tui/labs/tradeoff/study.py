@@ -99,10 +99,12 @@ def _result(p: TradeoffParams, model: Model, found: Survey) -> Outcome:
         if (heavy := dominated(errors)).any():
             median = np.median(errors, axis=0)
             notes.append(
-                f"A few training sets dominate the mean test error, first at {model.settings[np.argmax(heavy)]}, "
-                "so it changes widely with the seed. The median is drawn too."
+                f"A few training sets dominate the mean test error, first at "
+                f"{model.settings[np.argmax(heavy)]}, so it changes widely with the seed. The median is "
+                f"drawn too."
             )
-        # All n inputs fall within ε with probability about ε^(n−1), and the variance is then about ε^(−2·degree).
+        # All n inputs fall within ε with probability about ε^(n−1), and the variance is then about
+        # ε^(−2·degree).
         wild = max(p.n // 2, 1)
         if p.model == "poly" and p.sigma > 0 and model.complexities[-1] >= wild:
             notes.append(

@@ -49,11 +49,11 @@ def _risk(result: Outcome, at: int, context: Context) -> Picture:
             f"train = test − 2σ²·df/n = {number(risk.test[at])} − {gap} = {number(risk.train[at])}"
         )
     explanation = Explanation(
-        "Each label is the true curve plus noise. Imagine fitting the model again and again to fresh training "
-        "sets. Bias² is how far the average fit lies from the truth; variance is how much single fits scatter "
-        "around that average; noise is what no model can predict. They add up to the test error, the mean "
-        "squared error on new labels. Train is the error on the labels that were fitted, and df (degrees of "
-        "freedom) counts how many numbers the fit in effect takes from them.",
+        "Each label is the true curve plus noise. Imagine fitting the model again and again to fresh "
+        "training sets. Bias² is how far the average fit lies from the truth; variance is how much single "
+        "fits scatter around that average; noise is what no model can predict. They add up to the test "
+        "error, the mean squared error on new labels. Train is the error on the labels that were fitted, "
+        "and df (degrees of freedom) counts how many numbers the fit in effect takes from them.",
         "\n".join(formula),
         "Raise the noise σ and watch where the minimum goes. Then raise n.",
     )
@@ -159,8 +159,8 @@ def _fits(result: Outcome, at: int, context: Context) -> Picture:
         f"variance ({number(variance)}). {verdict if bias2 != variance else ''}"
     )
     explanation = Explanation(
-        "The points are one training set. Each faint curve is the fit to a set like it, and the bold curve is "
-        "the mean of such fits, with the noise averaged out exactly. "
+        "The points are one training set. Each faint curve is the fit to a set like it, and the bold curve "
+        "is the mean of such fits, with the noise averaged out exactly. "
         + (
             "Fixed design scores a fit only at the n inputs, whatever it does between them."
             if p.design == "fixed"
@@ -168,7 +168,8 @@ def _fits(result: Outcome, at: int, context: Context) -> Picture:
         ),
         f"{study.model.formula(at)}\nbias² = mean of (E f̂(x) − f(x))² = {number(bias2)}\n"
         f"variance = mean of E (f̂(x) − E f̂(x))² = {number(variance)}",
-        "Press , and . to change the complexity: on one side the fits agree but miss, on the other they scatter.",
+        "Press , and . to change the complexity: on one side the fits agree but miss, on the other they "
+        "scatter.",
     )
     return Picture([chart], sentence.strip(), _place(result, at) | shared.risk_readout(risk, at), explanation)
 
@@ -198,12 +199,14 @@ def _pointwise(result: Outcome, at: int, context: Context) -> Picture:
             f"{number(bias2[worst])} and variance is {number(variance[worst])}."
         )
     explanation = Explanation(
-        "The same split as in the risk view, at each x and for the complexity under the cursor. Bias² is large "
-        "where the model cannot follow the truth; variance is large where few points hold the fit in place.",
-        f"Err(x) = σ² + (E f̂(x) − f(x))² + Var f̂(x)\nErr({place}) = {number(noise[0])} + {number(bias2[worst])}"
-        f" + {number(variance[worst])} = {number(error[worst])}\n"
+        "The same split as in the risk view, at each x and for the complexity under the cursor. Bias² is "
+        "large where the model cannot follow the truth; variance is large where few points hold the fit in "
+        "place.",
+        f"Err(x) = σ² + (E f̂(x) − f(x))² + Var f̂(x)\nErr({place}) = {number(noise[0])} + "
+        f"{number(bias2[worst])} + {number(variance[worst])} = {number(error[worst])}\n"
         f"mean over x = {number(error @ evaluation(p)[1])}, the test error",
-        "Choose the step as the truth and see where the bias gathers. With polynomials, look at the two ends.",
+        "Choose the step as the truth and see where the bias gathers. With polynomials, look at the two "
+        "ends.",
     )
     return Picture([chart], sentence, _place(result, at) | shared.risk_readout(study.risk, at), explanation)
 
