@@ -1,6 +1,7 @@
 """The built-in kernels, and the Gram matrix of any function of two points.
 
-A kernel takes X (..., n, d), Z (..., m, d), γ and a degree, and gives (..., n, m).
+A kernel takes X (..., n, d), Z (..., m, d), γ and a degree, and gives (..., n, m). Its docstring is the
+formula that students are shown.
 """
 
 from collections.abc import Callable

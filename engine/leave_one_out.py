@@ -80,7 +80,7 @@ def _loo(system: Eigensystem, lost: Floats, Y: Floats, floor: float, progress: P
         diagonal = U**2 @ lost.T + slack[rows, None]
         misses /= np.where(abs(diagonal) > floor, diagonal, np.nan)[:, :, None]
         total += np.einsum("imt,imt->mt", misses, misses)
-    return total / n
+    return total / float(n)
 
 
 def _unreached(system: Eigensystem, V: Floats) -> tuple[Floats, Floats]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -70,10 +69,7 @@ def sweep_kernels(
         system, cross = memory(("gram", kernel), lambda: _factorise(problem, kernel, portion(share, 0, 0.8)))
         return _sweep(problem, kernel, system, cross, lams, portion(share, 0.8, 1))
 
-    return [
-        memory(("sweep", kernel, lams.tobytes()), partial(sweep, done, kernel))
-        for done, kernel in enumerate(kernels)
-    ]
+    return [sweep(done, kernel) for done, kernel in enumerate(kernels)]
 
 
 def _factorise(problem: Problem, kernel: Kernel, progress: Progress) -> tuple[Eigensystem, Floats]:

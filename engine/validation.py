@@ -1,6 +1,7 @@
 """Splitting rows into training and test sets or folds, and scaling by the training rows alone."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -65,6 +66,12 @@ class Problem:
     scaling: Scaling
     means: Floats  # of the targets
     standardized: bool
+
+    @cached_property
+    def deviations(self) -> Floats:
+        """Each feature's standard deviation over the training rows, in its own units."""
+        deviations: Floats = self.X.std(axis=0) * self.scaling.scale
+        return deviations
 
     def merged(self, on_train: Floats, on_test: Floats, target: int) -> Floats:
         """Centred predictions of both sets, back in the rows' order and the target's units."""

@@ -1,0 +1,329 @@
+"""The fit lab, from parameters to tables, notes and pictures."""
+
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from engine.errors import InputError
+from engine.limits import Limits
+from engine.methods import METHODS
+from tui.core.context import Context
+from tui.core.policy import Policy
+from tui.labs.fit import LAB
+
+
+def fit(data, context=None, **values):
+    return LAB.run(LAB.params.parse({"data": str(data), **values}), context or Context())
+
+
+def rows(result, table, **wanted):
+    columns = result.table(table)
+    every = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    return [row for row in every if wanted.items() <= row.items()]
+
+
+def column(result, table, name, **wanted):
+    return np.array([row[name] for row in rows(result, table, **wanted)])
+
+
+def noted(result, text):
+    return any(text in note for note in result.notes)
+
+
+def pictures(result):
+    """Every view, at each end of its track and where the cursor rests."""
+    for view in LAB.views_for(result.params):
+        track = view.track and view.track(result)
+        for at in {0, track.home, len(track.values) - 1} if track else {0}:
+            yield view.draw(result, at, Context())
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def written(name="data.csv", **columns):
+        lines = [columns, *zip(*columns.values(), strict=True)]
+        (tmp_path / name).write_text("".join(",".join(map(str, line)) + "\n" for line in lines))
+        return name
+
+    return written
+
+
+RNG = np.random.default_rng(7)
+X = RNG.normal(size=(40, 3)) * [1, 20, 0.1] + [0, 500, 3]
+Y = 10 + np.sin(2 * X[:, 0]) + X[:, 1] / 20 + RNG.normal(0, 0.2, 40)
+
+
+@pytest.fixture
+def small(write):
+    return write(a=X[:, 0], b=X[:, 1], c=X[:, 2], y=Y)
+
+
+@pytest.fixture(scope="module")
+def energy(public_data):
+    return fit(public_data / "tables/energy/house_data.mat")
+
+
+@pytest.mark.parametrize(
+    ("kernel", "fixed", "lowest", "chosen"),
+    [
+        ("linear", (3.004019, 3.271649), (3.002, 3.269), (3.005, 3.272)),
+        ("poly", (2.323180, 2.815928), (0.521, 1.568), (0.523, 1.573)),
+        ("gaussian", (2.484399, 2.939048), (0.924, 1.742), (0.924, 1.742)),
+        ("laplace", (0.778649, 1.537531), (0.425, 1.136), (0.425, 1.316)),
+    ],
+)
+def test_energy_errors_with_no_flags(energy, kernel, fixed, lowest, chosen):
+    at_one = column(energy, "path", "test_rmse", model=kernel, complexity=2.0**-10)
+    assert at_one == pytest.approx(fixed, abs=1e-6)
+    paths = column(energy, "path", "test_rmse", model=kernel).reshape(2, 41)
+    assert paths.min(axis=1) == pytest.approx(lowest, abs=5e-4)
+    assert column(energy, "best", "test_rmse", model=kernel) == pytest.approx(chosen, abs=5e-4)
+
+
+def test_energy_traps_are_pointed_out(energy, public_data):
+    assert (energy.summary["rows"], energy.summary["rank"]) == (768, 7)
+    assert noted(energy, "collinear") and noted(energy, "1.14") and noted(energy, "report 1.32")
+    data, (heating, cooling) = public_data / "tables/energy/house_data.mat", energy.summary["targets"]
+    assert noted(fit(data, kernel="gaussian", s_min=-10), "smallest on the grid")
+    leak = fit(data, method="ols", target=cooling, features=[*energy.summary["features"], heating])
+    assert noted(leak, "0.976")
+    assert abs(column(fit(data, method="ols"), "coefficients", "coefficient")).max() < 200
+
+
+def test_prostate_errors_match_the_textbook(public_data):
+    data, shared = public_data / "tables/prostate/prostate.data", {"target": "lpsa", "split_column": "train"}
+    least = fit(data, method="ols", **shared)
+    assert (least.summary["rows"], least.summary["train_rows"]) == (97, 67)
+    assert column(least, "best", "test_rmse") ** 2 == pytest.approx([0.521], abs=5e-4)
+    pair = column(fit(data, method="subset", **shared), "path", "test_rmse", complexity=2)
+    assert pair**2 == pytest.approx([0.492], abs=5e-4)
+
+
+def test_small_cases(write):
+    raw = {"test_fraction": 0, "standardize": False, "features": "x"}
+    line = fit(write(x=[-1, 0, 1], y=[9, 10, 11]), kernel="linear", lam=1 / 3, **raw)
+    assert column(line, "predictions", "predicted") == pytest.approx([28 / 3, 10, 32 / 3])
+    assert np.isnan(column(line, "best", "test_rmse")).all()
+    slope = fit(write(x=[-1, 0, 1], y=[-1, 0, 1]), method="ridge", lam=1, **raw)
+    assert column(slope, "coefficients", "coefficient") == pytest.approx([0, 0.4])
+    (row,) = rows(fit(write(x=[0, 1, 2, 10], y=[0, 1, 1, 5]), method="ridge", lam=0.25, **raw), "path")
+    found = row["cv_rmse"] ** 2, row["gcv_rmse"] ** 2, row["sklearn_alpha"]
+    assert found == pytest.approx((0.543857, 0.168269, 1), abs=1e-6)
+
+
+def test_a_student_can_reproduce_the_tables_with_scikit_learn(small, write):
+    from sklearn.kernel_ridge import KernelRidge
+
+    new = write("new.csv", c=X[:3, 2], b=X[:3, 1], a=X[:3, 0] + 1)
+    result = fit(small, kernel="gaussian", gamma=[0.05, 0.5], seed=3, test_fraction=0.25, predict=new)
+    train = np.sort(np.random.default_rng(3).permutation(40)[:30])
+    centre, scale, mean = X[train].mean(axis=0), X[train].std(axis=0), Y[train].mean()
+    Z = (X - centre) / scale
+    for best in rows(result, "best"):
+        peer = KernelRidge(alpha=best["sklearn_alpha"], kernel="rbf", gamma=best["gamma"])
+        peer.fit(Z[train], Y[train] - mean)
+        same = {"gamma": best["gamma"]}
+        assert best["cv_rmse"] == column(result, "path", "cv_rmse", **same).min()
+        assert column(result, "weights", "row", **same).tolist() == (train + 1).tolist()
+        assert column(result, "weights", "alpha", **same) == pytest.approx(peer.dual_coef_)
+        assert column(result, "predictions", "predicted", **same) == pytest.approx(peer.predict(Z) + mean)
+        if [best] == rows(result, "chosen"):
+            assert best["cv_rmse"] == column(result, "path", "cv_rmse").min()
+            expected = peer.predict(Z[:3] + np.array([1, 0, 0]) / scale) + mean
+    assert column(result, "new_predictions", "predicted") == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_coefficients_give_the_predictions_from_the_files_own_numbers(small, method):
+    result = fit(small, method=method, predict=small)
+    intercept, *slopes = column(result, "coefficients", "coefficient")
+    assert column(result, "predictions", "predicted") == pytest.approx(intercept + X @ slopes)
+    assert column(result, "new_predictions", "predicted") == pytest.approx(intercept + X @ slopes)
+    test = column(result, "predictions", "set") == "test"
+    misses = (intercept + X @ slopes - Y)[test]
+    assert column(result, "best", "test_rmse") == pytest.approx([np.sqrt(np.mean(misses**2))])
+    assert column(result, "coefficients", "standardized")[1:] == pytest.approx(slopes * X[~test].std(axis=0))
+
+
+@pytest.mark.parametrize("method", ["kernel", *METHODS])
+def test_the_test_rows_choose_nothing(write, method):
+    marks = ["true"] * 25 + ["false"] * 15
+    spoilt = np.where(np.arange(40) < 25, 1, -3)
+    one, other = (
+        fit(write(name, a=X[:, 0] * f, b=X[:, 1], part=marks, y=Y * f), method=method, split_column="part")
+        for name, f in (("one.csv", 1), ("other.csv", spoilt))
+    )
+    assert column(one, "path", "cv_rmse").tolist() == column(other, "path", "cv_rmse").tolist()
+    assert column(one, "best", "complexity").tolist() == column(other, "best", "complexity").tolist()
+    assert (column(one, "best", "test_rmse") < column(other, "best", "test_rmse")).all()
+
+
+def test_a_new_grid_or_picture_factorises_nothing(small, monkeypatch):
+    context = Context()
+    fit(small, context)
+    expected = column(fit(small, s_min=-5), "path", "cv_rmse")
+    for name in ("eigh", "svd"):
+        monkeypatch.setattr(np.linalg, name, None)
+    assert column(fit(small, context, s_min=-5, show_model=2), "path", "cv_rmse") == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"seed": 1},
+        {"test_fraction": 0.3},
+        {"standardize": False},
+        {"drop": "c"},
+        {"degree": 2},
+        {"sample": 30},
+    ],
+)
+def test_nothing_stale_is_reused(small, change):
+    context = Context()
+    before = column(fit(small, context), "path", "cv_rmse").tolist()
+    after = column(fit(small, context, **change), "path", "cv_rmse").tolist()
+    assert before != after == column(fit(small, **change), "path", "cv_rmse").tolist()
+
+
+def test_an_own_kernel_is_swept_like_a_built_in_one_and_prints_aside(small, tmp_path, capsys):
+    file, context = tmp_path / "mine.py", Context()
+    for gamma in (1, 2):
+        file.write_text(
+            f"import numpy as np\nprint('hi')\ndef k(x, z): return np.exp(-{gamma} * sum(abs(x - z)))"
+        )
+        result = fit(small, context, kernel=["mine.py:k", "Laplace"], gamma=gamma)
+        own, built_in = (column(result, "path", "cv_rmse", model=name) for name in ("mine.py:k", "laplace"))
+        assert own == pytest.approx(built_in)
+    assert capsys.readouterr().out == ""
+    assert not noted(result, "indefinite")
+
+
+def test_an_indefinite_kernel_is_noted(write, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from math import tanh\ndef k(x, z): return tanh((x[0]+1.5) * (z[0]+1.5) + 1)"
+    )
+    result = fit(write(x=[1, 2], y=[0, 1]), kernel="mine.py:k", test_fraction=0, standardize=False)
+    assert noted(result, "indefinite: K has the eigenvalue -0.0132")
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("def k(x, z) return 1", "SyntaxError.*line 1"),
+        ("import sys; sys.exit(3)", "SystemExit"),
+        ("def other(x, z): return 1", "no function 'k'. It defines: other"),
+        ("def k(x, z): return x[9]", "IndexError"),
+        ("def k(x, z): return x - z", r"shape \(3,\)"),
+        ("def k(x, z): return x[0]", "not symmetric"),
+    ],
+)
+def test_a_faulty_kernel_is_explained(small, tmp_path, source, message):
+    (tmp_path / "mine.py").write_text(source)
+    with pytest.raises(InputError, match=message) as caught:
+        fit(small, kernel="mine.py:k")
+    assert caught.value.fields == ("kernel",) and str(tmp_path) not in str(caught.value)
+
+
+def test_a_guest_runs_no_code(small, tmp_path):
+    (tmp_path / "mine.py").write_text("open('ran', 'w').close()")
+    with pytest.raises(InputError, match="class server"):
+        fit(small, Context(Policy(guest=True, folder=tmp_path)), kernel="mine.py:k")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("values", "limits", "message"),
+    [
+        ({"kernel": "rbf"}, {}, "no kernel 'rbf'"),
+        ({"kernel": "absent.py:k"}, {}, "no file absent.py"),
+        ({"gamma": list(range(1, 30))}, {}, "kernel and gamma make 88"),
+        ({"s_min": 11}, {}, "s-min .* s-max"),
+        ({"test_fraction": 0.98}, {}, "leaves 1 training row of 40"),
+        ({"predict": "absent.csv"}, {}, "--predict: .*absent.csv"),
+        ({}, {"kernel_rows": 10}, "20 training rows for a kernel: the limit is 10. Try --sample 20"),
+        ({"s_step": 0.05}, {"cells": 20_000}, "--s-step"),
+        ({"method": "subset"}, {"subset_columns": 2}, "3 columns for best subset"),
+        ({"method": "lasso"}, {"work": 1e6}, "arithmetic operations"),
+    ],
+)
+def test_refusals_name_the_cause(small, values, limits, message):
+    with pytest.raises(InputError, match=message):
+        fit(small, Context(Policy(limits=Limits(**limits))), **values)
+
+
+def test_the_ways_past_the_kernel_limit_work(small):
+    context = Context(Policy(limits=replace(Limits(), kernel_rows=10)))
+    assert fit(small, context, sample=20).summary["train_rows"] == 10
+    assert fit(small, context, kernel="linear").summary["train_rows"] == 20
+
+
+def test_notes_appear_only_when_they_are_true(small, write):
+    assert noted(fit(small, kernel="gaussian", s_min=0), "gaussian on y is the smallest on the grid")
+    assert noted(fit(small, kernel="gaussian", s_max=-25), "raise --s-max")
+    assert noted(fit(small, standardize=False), "not standardised")
+    plain = fit(small, kernel="gaussian")
+    assert not any(noted(plain, text) for text in ("grid", "standardised", "singular", "least norm"))
+    twice = write("twice.csv", x=[0, 0, 1, 1, 3], z=[0, 0, 2, 2, 6], y=[1, 2, 3, 4, 5])
+    assert noted(fit(twice, lam=0, test_fraction=0), "singular to working precision")
+    assert noted(fit(twice, method="ols", test_fraction=0), "least norm")
+
+
+AWKWARD = {
+    "plain": {"a": X[:, 0], "b": X[:, 1], "y": Y, "z": -Y},
+    "four rows": {"a": X[:4, 0], "y": Y[:4], "z": X[:4, 1]},
+    "wide": {**{f"x{j}": np.sin(j * X[:8, 1]) for j in range(1, 15)}, "y": Y[:8], "z": Y[8:16]},
+    "constant": {"a": [2.5] * 8, "y": [7] * 8, "z": Y[:8]},
+    "huge": {"a": X[:9, 0] * 1e99, "b": X[:9, 2] * 1e-90, "y": Y[:9] * 1e98, "z": Y[:9] * 1e-90},
+    "long names": {"a" * 90: X[:, 0], "y" * 90: Y, "y" * 91: Y**2},
+}
+SETTINGS = [
+    *({"method": method} for method in METHODS),
+    {},
+    {"lam": 0, "test_fraction": 0},
+    {"lam": 1e18, "show_target": 4, "show_model": 7},
+    {"gamma": [1e-12, 1, 1e12], "s_min": -60, "s_max": 60, "s_step": 7, "predict": "data.csv"},
+    {"method": "lasso", "lam": 0, "standardize": False},
+    {"method": "ridge", "standardize": False, "test_fraction": 0},
+]
+
+
+@pytest.mark.parametrize("values", SETTINGS, ids=str)
+@pytest.mark.parametrize("shape", AWKWARD)
+def test_every_view_and_table_holds_up(write, shape, values):
+    result = fit(write(**AWKWARD[shape]), target=list(AWKWARD[shape])[-2:], **values)
+    assert np.isfinite(column(result, "chosen", "cv_rmse")).all()
+    assert all(rows(result, table) for table in result.tables)
+    for picture in pictures(result):
+        assert picture.panels and picture.explanation and len(picture.sentence) <= 150
+        assert pickle.loads(pickle.dumps(picture)).sentence == picture.sentence
+
+
+def test_the_charts_draw_the_numbers_of_the_tables(write):
+    result = fit(write(**AWKWARD["plain"]), target=["y", "z"], show_model=3)
+    for target, chart in zip(
+        "yz", LAB.view("errors", result.params).draw(result, 5, Context()).panels, strict=True
+    ):
+        assert (chart.title, chart.cursor) == (f"{target}: gaussian", 2.0**5)
+        for layer, name in zip(chart.layers, ("train_rmse", "cv_rmse", "test_rmse"), strict=False):
+            assert list(layer.y) == list(column(result, "path", name, target=target, model="gaussian"))
+
+
+def test_the_report_draws_every_kernel_and_each_targets_predictions(write):
+    result, titles = fit(write(**AWKWARD["plain"]), target=["y", "z"]), {}
+    for name, changes in LAB.report(result):
+        seen = LAB.run(result.params.changed(**changes), Context())
+        titles.setdefault(name, []).extend(
+            c.title for c in LAB.view(name, seen.params).draw(seen, 0, Context()).panels
+        )
+    assert set(titles["errors"]) == {f"{t}: {kernel}" for t in "yz" for kernel in result.params.kernel}
+    assert [title[0] for title in titles["predicted"]] == titles["kernels"] == ["y", "z"]
+
+
+def test_with_no_file_it_fits_the_diabetes_data():
+    result = LAB.run(LAB.params(), Context())
+    assert (result.summary["rows"], result.summary["rank"]) == (442, 10) and result.credit
+    assert 50 < column(result, "chosen", "test_rmse")[0] < 60

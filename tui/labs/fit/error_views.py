@@ -1,0 +1,179 @@
+"""The views of error: one model along its path, the kernels compared, γ, and the ranking."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tui.charts.model import INKS, Axis, Bars, Chart, Ink, Layer, Line, Points, Sheet
+from tui.core.context import Context
+from tui.core.lab import Explanation, Picture
+from tui.core.text import number, penalty
+from tui.labs.fit import shown
+from tui.labs.fit.formulas import kernel_formula, model_formula, validation_formula
+from tui.labs.fit.shown import Fit
+from tui.labs.fit.study import Model
+from tui.labs.risk import TEST, TRAIN
+
+HELD_OUT: Ink = "green"
+CURVES = 6  # kernels in one chart
+
+
+def errors(fit: Fit, at: int, context: Context) -> Picture:
+    models = {target: shown.model(fit, target) for target in shown.targets(fit)}
+    readout, cv = shown.position(fit, at), shown.cv_name(fit)
+    for target, model in models.items():
+        values = [f"{name} {number(curve[at])}" for name, curve, _ in _curves(fit, model, target)]
+        readout[shown.name(fit, target)] = ", ".join(values)
+    target, model = next(iter(models.items()))
+    explanation = Explanation(
+        "The root mean squared error (RMSE), in the target's own units. train is on the rows that the model "
+        f"was fitted to, so it rewards any extra complexity. {cv} predicts training rows that the fit has "
+        "not seen, and its lowest point chooses the model. test is on rows that took no part in fitting or "
+        "choosing: report it at the chosen point, since its own minimum is partly luck.",
+        f"{model_formula(fit, model, at, target)}\n{validation_formula(fit, model, at, target)}",
+        f"Press r for another split, and see how far the chosen point and its test error move. Does {cv} "
+        "still follow test?",
+    )
+    charts = [_error_chart(fit, model, target, at) for target, model in models.items()]
+    return Picture(charts, _finding(fit, models), readout, explanation)
+
+
+def _finding(fit: Fit, models: dict[int, Model]) -> str:
+    """What these models, by target, achieve at their best: as fully as there is room for."""
+    parts = [(shown.name(fit, t), shown.label(m), shown.verdict(fit, m, t)) for t, m in models.items()]
+    full = "; ".join(f"{name}: {label}, {verdict}" for name, label, verdict in parts)
+    brief = "; ".join(f"{name}: {verdict}" for name, _, verdict in parts)
+    target, model = next(iter(models.items()))
+    mean = f" Predicting the mean gives {number(_baseline(fit, target))}." * (len(models) == 1)
+    if len(model.sweep.complexity) == 1:
+        return shown.fitted(f"{full}.{mean}", f"{brief}.")
+    how = "leave-one-out (LOO)" if fit.params.exact else "cross-validation (CV)"
+    return shown.fitted(
+        f"Chosen by {how}. {full}.{mean}", f"Chosen by {shown.cv_name(fit)}. {full}.", f"{brief}."
+    )
+
+
+def _baseline(fit: Fit, target: int) -> float:
+    """The error of the training mean, measured as `verdict` measures a model."""
+    Y, Y_test = fit.data.problem.Y, fit.data.problem.Y_test
+    if len(Y_test):
+        return float(np.sqrt(np.mean(Y_test[:, target] ** 2)))
+    return float(Y[:, target].std() * len(Y) / (len(Y) - 1))
+
+
+def _curves(fit: Fit, model: Model, target: int) -> list[tuple[str, np.ndarray, Ink]]:
+    sweep = model.sweep
+    curves = [("train", sweep.train[:, target], TRAIN), (shown.cv_name(fit), sweep.cv[:, target], HELD_OUT)]
+    return curves + [("test", sweep.test[:, target], TEST)] * shown.has_test(fit)
+
+
+def _error_chart(fit: Fit, model: Model, target: int, at: int) -> Chart:
+    title, curves = f"{shown.name(fit, target)}: {shown.label(model)}", _curves(fit, model, target)
+    x, best = model.sweep.complexity, model.sweep.best(target)
+    if len(x) == 1:
+        bars = [Bars("", [place], curve, ink) for place, (_, curve, ink) in enumerate(curves)]
+        return Chart(title, bars, Axis(names=[name for name, _, _ in curves]), Axis("RMSE", low=0))
+    layers: list[Layer] = [Line(name, x, curve, ink) for name, curve, ink in curves]
+    layers.append(Points("chosen", x[[best]], model.sweep.cv[[best], target], "plain", "mark"))
+    unseen = np.array([curve for _, curve, _ in curves[1:]])
+    y = shown.error_axis(unseen, "RMSE", 1.05)
+    if y.low:
+        # Training error may fall for many decades, which would squash the valley that matters.
+        y = replace(y, low=min(y.low, max(y.low / 2.5, np.nanmin(curves[0][1]) / 1.05)))
+    return Chart(title, layers, shown.complexity_axis(fit), y, x[at])
+
+
+def kernels(fit: Fit, at: int, context: Context) -> Picture:
+    study, targets = fit.data, shown.targets(fit)
+    leaders = [model for rank in zip(*map(study.ranked, targets), strict=True) for model in rank]
+    kept = list(dict.fromkeys(map(id, leaders)))[:CURVES]
+    models = [model for model in study.models if id(model) in kept]
+    readout = {"λ": shown.position(fit, at)["λ"]}
+    for target in targets:
+        values = [f"{shown.label(model)} {number(model.sweep.cv[at, target])}" for model in models]
+        readout[shown.name(fit, target)] = ", ".join(values)
+    some = f" These are the best {len(models)} of {len(study.models)}." * (len(models) < len(study.models))
+    explanation = Explanation(
+        "Each kernel's leave-one-out RMSE on the training rows, with its lowest point marked. A kernel says "
+        "which rows count as alike, and so which functions are cheap to fit. Compare kernels at their own "
+        f"lowest points: the same λ means something else for each.{some}",
+        "\n".join(kernel_formula(fit, model) for model in models),
+        "Give γ several values, such as 0.01 0.1 1, to see whether the winner owes its place to the default.",
+    )
+    charts = [_kernel_chart(fit, models, target, at) for target in targets]
+    return Picture(charts, _winners(fit), readout, explanation)
+
+
+def _kernel_chart(fit: Fit, models: list[Model], target: int, at: int) -> Chart:
+    x, title = models[0].sweep.complexity, shown.name(fit, target)
+    curves, labels = np.array([model.sweep.cv[:, target] for model in models]), list(map(shown.label, models))
+    if len(x) == 1:
+        bars = [Bars("", [i], curve, INKS[i], horizontal=True) for i, curve in enumerate(curves)]
+        return Chart(title, bars, Axis("LOO RMSE", low=0), Axis(names=labels, reverse=True))
+    layers: list[Layer] = [Line(labels[i], x, curve, INKS[i]) for i, curve in enumerate(curves)]
+    for i, model in enumerate(models):
+        best = [model.sweep.best(target)]
+        layers.append(Points("", x[best], curves[i, best], INKS[i], "mark"))
+    return Chart(title, layers, shown.complexity_axis(fit), shown.error_axis(curves, "LOO RMSE", 1.05), x[at])
+
+
+def _winners(fit: Fit) -> str:
+    chosen = [(shown.name(fit, target), fit.data.chosen(target), target) for target in shown.targets(fit)]
+    full = "; ".join(
+        f"{name}: {shown.label(m)}, {shown.verdict(fit, m, target)}" for name, m, target in chosen
+    )
+    brief = "; ".join(f"{name}: {shown.label(model)}" for name, model, _ in chosen)
+    lead = f"Lowest {shown.cv_name(fit)} error."
+    return shown.fitted(f"{lead} {full}.", f"{lead} {brief}.")
+
+
+def gamma(fit: Fit, at: int, context: Context) -> Picture:
+    charts = []
+    for target in shown.targets(fit):
+        points: dict[str, list[tuple[float, float]]] = {}
+        for model in fit.data.models:
+            if model.gamma:
+                lowest = model.sweep.cv[model.sweep.best(target), target]
+                points.setdefault(model.name, []).append((model.gamma, lowest))
+        curves = np.array([sorted(pairs) for pairs in points.values()])
+        layers: list[Layer] = []
+        for name, curve, ink in zip(points, curves, INKS, strict=False):
+            layers += [Line(name, curve[:, 0], curve[:, 1], ink), Points("", curve[:, 0], curve[:, 1], ink)]
+        y = shown.error_axis(curves[:, :, 1], "LOO RMSE", 1.05)
+        charts.append(Chart(shown.name(fit, target), layers, Axis("γ", log=True), y))
+    d = len(fit.data.dataset.features)
+    explanation = Explanation(
+        "For each γ, the leave-one-out RMSE at its best λ. A small γ makes far rows alike: a smooth fit. "
+        "A large γ lets each row speak for its close neighbours only; in poly, it stresses the high powers.",
+        f"the default is γ = 1/d = 1/{d} = {number(1 / d)}",
+        "If a curve is lowest at one end, add a γ beyond that end.",
+    )
+    return Picture(charts, _winners(fit), {"default γ": 1 / d}, explanation)
+
+
+def best(fit: Fit, at: int, context: Context) -> Picture:
+    sheets = []
+    for target in shown.targets(fit):
+        models = fit.data.ranked(target)
+        settings = [model.sweep.complexity[model.sweep.best(target)] for model in models]
+        table: dict[str, list[object]] = {
+            "model": [shown.label(model) for model in models],
+            shown.unit(fit): [penalty(value) if fit.params.penalised else int(value) for value in settings],
+        }
+        for model in models:
+            chosen = model.sweep.best(target)
+            if fit.params.penalised:
+                table.setdefault("sklearn α", []).append(shown.position(fit, chosen)["sklearn alpha"])
+            for name, curve, _ in _curves(fit, model, target):
+                table.setdefault(name, []).append(float(curve[chosen]))
+        sheets.append(Sheet(f"{shown.name(fit, target)}: RMSE, best first", table))
+    target = shown.targets(fit)[0]
+    model, problem = fit.data.chosen(target), fit.data.problem
+    explanation = Explanation(
+        f"Each model at the setting of its lowest {shown.cv_name(fit)} error, ranked by that error. The test "
+        "rows choose nothing, so the first row's test error is a fair estimate for similar new data.",
+        validation_formula(fit, model, model.sweep.best(target), target),
+        "Press r a few times. A ranking that changes with the split is not worth reporting.",
+    )
+    readout = {"training rows": len(problem.X), "test rows": len(problem.X_test)}
+    return Picture(sheets, _winners(fit), readout, explanation)

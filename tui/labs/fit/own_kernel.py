@@ -1,0 +1,44 @@
+"""A user's kernel, from FILE.py:FUNCTION."""
+
+import sys
+import types
+
+from engine.errors import InputError
+from engine.kernels import PairFunction
+from tui.core.context import Context
+
+
+def load_kernel(spec: str, context: Context) -> PairFunction:
+    """The same function for as long as the file is unchanged, so that its Gram matrix is reused."""
+    context.policy.permit_code()
+    file, _, name = spec.rpartition(":")
+    try:
+        source = context.policy.locate(file).read_bytes()
+    except InputError as error:
+        raise InputError(str(error), "kernel") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check its permissions.", "kernel") from None
+    module = context.cached(("kernel file", file, source), lambda: _executed(source, file))
+    function: PairFunction | None = getattr(module, name, None)
+    if not callable(function):
+        own = [
+            key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__
+        ]
+        remedy = (
+            f"It defines: {', '.join(own)}." if own else "Define a function of two points, k(x, z), in it."
+        )
+        raise InputError(f"{file} has no function {name!r}. {remedy}", "kernel")
+    return function
+
+
+def _executed(source: bytes, file: str) -> types.ModuleType:
+    # Dataclasses look their module up by name.
+    module = sys.modules["eigenlab_kernel"] = types.ModuleType("eigenlab_kernel")
+    module.__file__ = file
+    try:
+        exec(compile(source, file, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(
+            f"Running {file} raised {type(error).__name__}: {error}. Mend it until Python runs it.", "kernel"
+        ) from error
+    return module

@@ -1,0 +1,108 @@
+"""What the views share: which target and model are on screen, the cursor's track, and their words."""
+
+from typing import Any
+
+import numpy as np
+
+from engine.methods import METHODS
+from tui.charts.model import Axis
+from tui.core.lab import Result, Track
+from tui.core.text import counted, number, penalty
+from tui.labs.fit.params import FitParams
+from tui.labs.fit.study import Model, Study
+from tui.labs.fit.tables import sklearn_alpha
+from tui.labs.grid import penalty_axis
+
+Fit = Result[FitParams, Study]
+
+
+def targets(fit: Fit) -> list[int]:
+    """The one asked for, wrapping round, or else the first two. A single chart takes the first of these."""
+    count, asked = len(fit.data.dataset.targets), fit.params.show_target
+    return [(asked - 1) % count] if asked else list(range(min(count, 2)))
+
+
+def model(fit: Fit, target: int) -> Model:
+    models, asked = fit.data.models, fit.params.show_model
+    return models[(asked - 1) % len(models)] if asked else fit.data.chosen(target)
+
+
+def clipped(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def name(fit: Fit, target: int) -> str:
+    """A target's name, short enough for a title, and numbered if that makes it look like another's."""
+    names = fit.data.dataset.targets
+    short = clipped(names[target], 16)
+    twins = sum(clipped(other, 16) == short for other in names) > 1
+    return f"{clipped(short, 13)} #{target + 1}" if twins else short
+
+
+def label(model: Model) -> str:
+    return clipped(model.label, 20)
+
+
+def cv_name(fit: Fit) -> str:
+    return "LOO" if fit.params.exact else "CV"
+
+
+def has_test(fit: Fit) -> bool:
+    return len(fit.data.problem.X_test) > 0
+
+
+def track(fit: Fit) -> Track | None:
+    target = targets(fit)[0]
+    sweep = model(fit, target).sweep
+    if len(sweep.complexity) == 1:
+        return None
+    return Track(unit(fit), sweep.complexity, sweep.best(target), log=fit.params.penalised)
+
+
+def unit(fit: Fit) -> str:
+    return "λ" if fit.params.penalised else METHODS[fit.params.method].unit + "s"
+
+
+def complexity_axis(fit: Fit) -> Axis:
+    if fit.params.penalised:
+        return penalty_axis(fit.data.models[0].sweep.complexity)
+    return Axis(unit(fit), integer=True)
+
+
+def setting(fit: Fit, at: int) -> str:
+    """λ = 2⁻¹⁰, or 3 columns."""
+    value = fit.data.models[0].sweep.complexity[at]
+    return (
+        f"λ = {penalty(value)}"
+        if fit.params.penalised
+        else counted(int(value), METHODS[fit.params.method].unit)
+    )
+
+
+def position(fit: Fit, at: int) -> dict[str, Any]:
+    """The start of a readout."""
+    values = fit.data.models[0].sweep.complexity[[at]]
+    if not fit.params.penalised:
+        return {unit(fit): int(values[0])}
+    return {"λ": penalty(values[0]), "sklearn alpha": number(sklearn_alpha(fit.params, fit.data, values)[0])}
+
+
+def verdict(fit: Fit, model: Model, target: int) -> str:
+    """The honest error of a model at its best setting."""
+    at = model.sweep.best(target)
+    kind, errors = ("test", model.sweep.test) if has_test(fit) else (cv_name(fit), model.sweep.cv)
+    return f"{setting(fit, at)}, {kind} RMSE {number(errors[at, target])}"
+
+
+def fitted(*sentences: str) -> str:
+    """The first of these that fits under a chart."""
+    return next((sentence for sentence in sentences if len(sentence) <= 150), clipped(sentences[-1], 150))
+
+
+def error_axis(errors: np.ndarray[Any, Any], label: str, room: float) -> Axis:
+    """A log axis that shows the valley: down to the lowest error over `room`, and past no spike."""
+    known = errors[np.isfinite(errors)]
+    if not len(known) or known.min() <= 0:
+        return Axis(label, low=0)
+    ceiling = min(known.max(), 30 * max(np.median(known), np.nanmax(errors[..., 0], initial=0)))
+    return Axis(label, log=True, low=known.min() / room, high=ceiling * 1.05)
