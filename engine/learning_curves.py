@@ -102,4 +102,9 @@ def _least_norm(X: Floats, Y: Floats) -> Floats:
         return np.asarray(np.linalg.solve(X, Y), float)
     if X.shape[1] > X.shape[2]:
         return np.asarray(np.linalg.solve(X.mT @ X, X.mT @ Y), float)
-    return X.mT @ np.linalg.solve(X @ X.mT, Y)
+    sizes = np.linalg.norm(X[0], axis=0)
+    if sizes.max() < 100 * sizes.min():
+        return X.mT @ np.linalg.solve(X @ X.mT, Y)
+    # XXᵀ is quicker, but would lose small columns in the rounding of large ones.
+    rows, triangle = np.linalg.qr(X.mT)
+    return np.asarray(rows @ np.linalg.solve(triangle.mT, Y), float)

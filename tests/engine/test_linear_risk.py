@@ -125,6 +125,19 @@ def test_learning_curve_meets_the_formulas(random):
     assert_allclose(risk.bias2, [random * max(1 - n / d, 0) ** 2 for n, d in sizes], rtol=0.06)
 
 
+def test_a_steep_decay_costs_no_digits_when_columns_outnumber_rows():
+    case = problem(200, 230, decay=6)
+    tests, spreads = [], []
+    for trial in range(2):
+        X, noise = case.design.inputs(trial), case.design.noise(range(trial, trial + 1), 200)[:, 0]
+        solver = np.linalg.pinv(X, rcond=0)
+        lost = (solver @ X @ case.theta - case.theta) ** 2
+        tests.append(case.design.variances @ (lost + 0.25 * (solver @ noise) ** 2))
+        spreads.append(case.design.variances @ (lost + np.sum(solver**2, axis=1)))
+    assert curve(case, [(200, 230)], 2).test[0] == pytest.approx(0.25 + np.mean(tests), rel=1e-6)
+    assert sweep(case, "ols", trials=2).risk.test[-1] == pytest.approx(1 + np.mean(spreads), rel=1e-6)
+
+
 @pytest.mark.parametrize("random", [False, True])
 def test_batching_changes_no_number(random, monkeypatch):
     case, sizes = problem(8, 5, 1, random), [(8, 5), (3, 5)]

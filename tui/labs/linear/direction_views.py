@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.linear_risk import noise_along
 from engine.methods import RIDGE
-from tui.charts.model import Axis, Bars, Chart, Layer, Line, Points, Rule
+from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture, Track
 from tui.core.text import counted, number
@@ -31,7 +31,10 @@ def noise(result: Linear, at: int, context: Context) -> Picture:
     simulated = with_error(norms2.mean(), norms2.std(ddof=1) / draws**0.5)
     chart = Chart(
         "Signal and noise in least squares' θ̂",
-        [Bars("signal |⟨v, θ*⟩|", j, axes.signal, "sky"), Line("noise σ/s", j, axes.noise, VARIANCE, "bold")],
+        [
+            Line("noise σ/s", j, axes.noise, VARIANCE, "bold"),
+            Points("signal |⟨v, θ*⟩|", j, axes.signal, "sky", "ring"),
+        ],
         Axis("direction j (singular value falls →)", integer=True),
         Axis("size in θ̂", low=0),
         at + 1,

@@ -17,7 +17,7 @@ from tui.labs.risk import TRUTH
 
 MOST_CURVES = 30
 MOST_STEPS = 200
-_WIDTH = 4.0  # of half the bowl's chart, whose largest contour is 1 high
+_WIDTH = 2.5  # of half the bowl's chart, whose largest contour is 1 high
 
 
 def paths(result: Linear, at: int, context: Context) -> Picture:

@@ -9,7 +9,7 @@ import numpy as np
 from engine.errors import InputError
 from engine.linear_risk import Sweep, sweep
 from engine.methods import METHODS
-from tui.charts.model import Axis, Bars, Chart
+from tui.charts.model import Axis, Bars, Chart, Points
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture, Track
 from tui.core.text import number
@@ -122,6 +122,7 @@ def _picture(params: LinearParams, entries: list[Entry], skipped: list[str] | No
         [
             Bars("bias²", rows, bias2, BIAS, None, 0.6, True),
             Bars("variance", rows, variance, VARIANCE, bias2, 0.6, True),
+            Points("", [chosen.excess], [place], "plain", "mark"),
         ],
         Axis("excess risk (test − σ²)", low=0, high=3 * typical if 0 < 4 * typical < excess.max() else None),
         Axis(names=[entry.label for entry in ranked], reverse=True),

@@ -78,7 +78,9 @@ def risk(result: Linear, at: int, context: Context) -> Picture:
             extra.append(Line("theory", x, study.theory, TRUTH, "dashed"))
             beside["theory"] = study.theory[at]
         if found.dominated.any() or np.isinf(study.theory).any():
-            extra.append(Line("median", x, found.median, "red", "dashed"))
+            # Elsewhere the median would only cover the mean.
+            apart = found.risk.test > 1.05 * found.median
+            extra.append(Line("median", x, np.where(apart, found.median, np.nan), "red", "dashed"))
             beside["median"] = found.median[at]
     values = risk_readout(found.risk, at)
     readout = {"at": study.setting(at), "test": values.pop("test"), **beside, **values}

@@ -126,7 +126,8 @@ def _chart(params: LinearParams, along: Along, sizes: list[Size], curve: Curve, 
     whole = sorted({*map(round, spread), *x, *near})
     fine = [(params.n, size) if along == "d" else (size, params.d) for size in whole]
     dense, test = np.array(whole, float), np.array([noise + _excess(params, *size) for size in fine])
-    layers: list[Layer] = [Rule("noise", "y", noise, NOISE)]
+    unknown = [math.isnan(_excess(params, *size)) for size in sizes]
+    layers: list[Layer] = [Rule("σ²", "y", noise, NOISE)]
     if square in x:
         layers.append(Rule("n = d", "x", square, "sky"))
     if along == "n":
@@ -134,6 +135,8 @@ def _chart(params: LinearParams, along: Along, sizes: list[Size], curve: Curve, 
     layers += [
         Line("train", dense, [_train(params, *size) for size in fine], TRAIN),
         Line("test", dense, test, TEST, "bold"),
+        # Where no formula is known, a dashed line joins the simulated means.
+        Line("", x, np.where(unknown, risk.test, np.nan), TEST, "dashed"),
         Points("", x, risk.train, TRUTH, "ring"),
         Points("simulated", x, risk.test, TRUTH, "ring", risk.test_se),
     ]
