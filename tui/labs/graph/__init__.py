@@ -1,0 +1,1 @@
+"""What the three graph labs share: their parameters, the graph that those name, and its drawing."""
