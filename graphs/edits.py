@@ -18,8 +18,12 @@ def typed(text: str, weights: bool = True) -> Graph:
     alone = found.vertices
     # "1,2 2,3" and "1 2, 3 4" mean pairs, and must not pass for lone vertices.
     gaps = {bool(gap.strip()) + (";" in gap) for gap in re.findall(r"[\s,;]+", text.strip(" ,;"))}
-    if not ends and (len(set(alone)) < len(alone) or len(gaps) > 1 or "\n" in text.strip()):
-        raise InputError("Join the two ends of each edge with a hyphen, like 1-2 2-3.", "edges")
+    paired = not ends and (len(set(alone)) < len(alone) or len(gaps) > 1 or "\n" in text.strip())
+    # Listing every vertex beside the edges is plain enough. Only some of them is more likely a slip.
+    if paired or (set(alone) & set(ends) and not set(alone) >= set(ends)):
+        raise InputError(
+            "Join the two ends of each edge with a hyphen, and any weight with a colon: 1-2 2-3:0.5.", "edges"
+        )
     index = {label: i for i, label in enumerate(dict.fromkeys(ends + alone))}
     if not index:
         raise InputError("No edge is named. Write edges like 1-2 2-3.", "edges")

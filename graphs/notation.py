@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from engine.errors import InputError
 
-_DASHES = "-–—−"
+_DASHES = r"\-–—−"
 _WORD = re.compile(rf"""[^\s,;:(){{}}\[\]"<>{_DASHES}]+""")
 _QUOTED = re.compile(r""""([^"]+)"|'([^']+)'|“([^”]+)”""")
 _BETWEEN = re.compile(r"[\s,;]*")
@@ -14,6 +14,7 @@ _LINK = re.compile(rf"\s*<?[{_DASHES}]{{1,2}}>?\s*")
 _OPEN = re.compile(r"[\s,;]*(?:[({\[]\s*)+")
 _COMMA = re.compile(r"\s*,\s*|\s+")
 _CLOSE = re.compile(r"(?:\s*[)}\]])+")
+_DECIMAL = re.compile(r"\d*\.\d+")
 _WEIGHT = re.compile(r"\s*:\s*([^\s,;)}\]]*)(,\d+(?![^\s,;]))?")
 
 
@@ -47,6 +48,10 @@ def parse(text: str, field: str, labels: Sequence[str] = ()) -> Typed:
         reader.take(_CLOSE)
         typed.edges.extend((chain[i], chain[i + 1], weight) for i in range(len(chain) - 1))
         if len(chain) == 1:
+            if _DECIMAL.fullmatch(chain[0]) and chain[0] not in reader.labels:
+                raise InputError(
+                    f"{chain[0]} looks like a weight. Put it after a colon: 1-2:{chain[0]}.", field
+                )
             typed.vertices.append(chain[0])
 
 
@@ -69,6 +74,7 @@ class _Reader:
         match = self.take(_LINK)
         if match and len(match[0]) > 1 and match[0][-1] == "-" and self._known(self.at - 1):
             self.at -= 1  # the last dash is a label's minus sign
+            return not match[0][:-1].isspace()
         return bool(match)
 
     def name(self) -> str:

@@ -90,9 +90,9 @@ def _run(
     n = known.shape[1]
     steps = min(steps, n - len(known))
     basis, alpha, beta = np.empty((steps + 1, n)), np.zeros(steps), np.zeros(steps)
-    start: Floats = rng.standard_normal(n)
+    start = rng.standard_normal(known.shape[1:])
     for _ in range(2):
-        start -= np.dot(known @ start, known)
+        start -= (known @ start) @ known
     basis[0] = start / np.linalg.norm(start)
     bar = reach(np.empty(0))
     before, height = 0.0, 1.0
