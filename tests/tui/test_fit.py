@@ -308,7 +308,7 @@ def test_the_charts_draw_the_numbers_of_the_tables(write):
         "yz", LAB.view("errors", result.params).draw(result, 5, Context()).panels, strict=True
     ):
         assert (chart.title, chart.cursor) == (f"{target}: gaussian", 2.0**5)
-        for layer, name in zip(chart.layers, ("train_rmse", "cv_rmse", "test_rmse"), strict=False):
+        for layer, name in zip(chart.layers, ("train_rmse", "test_rmse", "cv_rmse"), strict=False):
             assert list(layer.y) == list(column(result, "path", name, target=target, model="gaussian"))
 
 

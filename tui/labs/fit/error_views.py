@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.arrays import Floats
 from tui.charts.model import INKS, Axis, Bars, Chart, Ink, Layer, Line, Points, Sheet
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
@@ -28,8 +29,8 @@ def errors(fit: Fit, at: int, context: Context) -> Picture:
     explanation = Explanation(
         "The root mean squared error (RMSE), in the target's own units. train is on the rows that the model "
         f"was fitted to, so it rewards any extra complexity. {cv} predicts training rows that the fit has "
-        "not seen, and its lowest point chooses the model. test is on rows that took no part in fitting or "
-        "choosing: report it at the chosen point, since its own minimum is partly luck.",
+        "not seen, and its marked minimum chooses the model. test is on rows that took no part in fitting "
+        "or choosing: report it at the chosen point, since its own minimum is partly luck.",
         f"{model_formula(fit, model, at, target)}\n{validation_formula(fit, model, at, target)}",
         f"Press r for another split, and see how far the chosen point and its test error move. Does {cv} "
         "still follow test?",
@@ -47,10 +48,9 @@ def _finding(fit: Fit, models: dict[int, Model]) -> str:
     mean = f" Predicting the mean gives {number(_baseline(fit, target))}." * (len(models) == 1)
     if len(model.sweep.complexity) == 1:
         return shown.fitted(f"{full}.{mean}", f"{brief}.")
+    lead = "λ chosen by" if fit.params.penalised else "Chosen by"
     how = "leave-one-out (LOO)" if fit.params.exact else "cross-validation (CV)"
-    return shown.fitted(
-        f"Chosen by {how}. {full}.{mean}", f"Chosen by {shown.cv_name(fit)}. {full}.", f"{brief}."
-    )
+    return shown.fitted(f"{lead} {how}. {full}.{mean}", f"{lead} {shown.cv_name(fit)}. {full}.", f"{brief}.")
 
 
 def _baseline(fit: Fit, target: int) -> float:
@@ -61,7 +61,7 @@ def _baseline(fit: Fit, target: int) -> float:
     return float(Y[:, target].std() * len(Y) / (len(Y) - 1))
 
 
-def _curves(fit: Fit, model: Model, target: int) -> list[tuple[str, np.ndarray, Ink]]:
+def _curves(fit: Fit, model: Model, target: int) -> list[tuple[str, Floats, Ink]]:
     sweep = model.sweep
     curves = [("train", sweep.train[:, target], TRAIN), (shown.cv_name(fit), sweep.cv[:, target], HELD_OUT)]
     return curves + [("test", sweep.test[:, target], TEST)] * shown.has_test(fit)
@@ -73,14 +73,18 @@ def _error_chart(fit: Fit, model: Model, target: int, at: int) -> Chart:
     if len(x) == 1:
         bars = [Bars("", [place], curve, ink) for place, (_, curve, ink) in enumerate(curves)]
         return Chart(title, bars, Axis(names=[name for name, _, _ in curves]), Axis("RMSE", low=0))
-    layers: list[Layer] = [Line(name, x, curve, ink) for name, curve, ink in curves]
-    layers.append(Points("chosen", x[[best]], model.sweep.cv[[best], target], "plain", "mark"))
+    (name, cv, _), narrow = curves[1], len(shown.targets(fit)) > 1
+    layers: list[Layer] = [Line(label, x, curve, ink) for label, curve, ink in curves[::2]]
+    # Dashed and on top, since it mostly runs along the test curve.
+    layers.append(Line(name, x, cv, HELD_OUT, "dashed" if shown.has_test(fit) else "solid"))
+    layers.append(Points("" if narrow else "chosen", x[[best]], cv[[best]], HELD_OUT, "mark"))
     unseen = np.array([curve for _, curve, _ in curves[1:]])
-    y = shown.error_axis(unseen, "RMSE", 1.05)
-    if y.low:
+    y = shown.error_axis(unseen, "RMSE")
+    if y.low and y.high:
         # Training error may fall for many decades, which would squash the valley that matters.
-        y = replace(y, low=min(y.low, max(y.low / 2.5, np.nanmin(curves[0][1]) / 1.05)))
-    return Chart(title, layers, shown.complexity_axis(fit), y, x[at])
+        train = curves[0][1]
+        y = replace(y, low=np.clip(np.nanmin(train), y.low / 2.5, y.low), high=max(y.high, train[0]))
+    return Chart(title, layers, shown.complexity_axis(fit, narrow), y, x[at])
 
 
 def kernels(fit: Fit, at: int, context: Context) -> Picture:
@@ -88,7 +92,9 @@ def kernels(fit: Fit, at: int, context: Context) -> Picture:
     leaders = [model for rank in zip(*map(study.ranked, targets), strict=True) for model in rank]
     kept = list(dict.fromkeys(map(id, leaders)))[:CURVES]
     models = [model for model in study.models if id(model) in kept]
-    readout = {"λ": shown.position(fit, at)["λ"]}
+    readout = shown.position(fit, at)
+    if len(targets) > 1:
+        del readout["sklearn alpha"]  # each target needs a whole line
     for target in targets:
         values = [f"{shown.label(model)} {number(model.sweep.cv[at, target])}" for model in models]
         readout[shown.name(fit, target)] = ", ".join(values)
@@ -114,7 +120,8 @@ def _kernel_chart(fit: Fit, models: list[Model], target: int, at: int) -> Chart:
     for i, model in enumerate(models):
         best = [model.sweep.best(target)]
         layers.append(Points("", x[best], curves[i, best], INKS[i], "mark"))
-    return Chart(title, layers, shown.complexity_axis(fit), shown.error_axis(curves, "LOO RMSE", 1.05), x[at])
+    across = shown.complexity_axis(fit, narrow=len(shown.targets(fit)) > 1)
+    return Chart(title, layers, across, shown.error_axis(curves, "LOO RMSE"), x[at])
 
 
 def _winners(fit: Fit) -> str:
@@ -139,7 +146,7 @@ def gamma(fit: Fit, at: int, context: Context) -> Picture:
         layers: list[Layer] = []
         for name, curve, ink in zip(points, curves, INKS, strict=False):
             layers += [Line(name, curve[:, 0], curve[:, 1], ink), Points("", curve[:, 0], curve[:, 1], ink)]
-        y = shown.error_axis(curves[:, :, 1], "LOO RMSE", 1.05)
+        y = shown.error_axis(curves[:, :, 1], "LOO RMSE")
         charts.append(Chart(shown.name(fit, target), layers, Axis("γ", log=True), y))
     d = len(fit.data.dataset.features)
     explanation = Explanation(
@@ -148,7 +155,8 @@ def gamma(fit: Fit, at: int, context: Context) -> Picture:
         f"the default is γ = 1/d = 1/{d} = {number(1 / d)}",
         "If a curve is lowest at one end, add a γ beyond that end.",
     )
-    return Picture(charts, _winners(fit), {"default γ": 1 / d}, explanation)
+    winners = {f"γ for {shown.name(fit, t)}": fit.data.chosen(t).gamma for t in shown.targets(fit)}
+    return Picture(charts, _winners(fit), {**winners, "default γ": 1 / d}, explanation)
 
 
 def best(fit: Fit, at: int, context: Context) -> Picture:
@@ -163,7 +171,7 @@ def best(fit: Fit, at: int, context: Context) -> Picture:
         for model in models:
             chosen = model.sweep.best(target)
             if fit.params.penalised:
-                table.setdefault("sklearn α", []).append(shown.position(fit, chosen)["sklearn alpha"])
+                table.setdefault("sklearn alpha", []).append(shown.position(fit, chosen)["sklearn alpha"])
             for name, curve, _ in _curves(fit, model, target):
                 table.setdefault(name, []).append(float(curve[chosen]))
         sheets.append(Sheet(f"{shown.name(fit, target)}: RMSE, best first", table))

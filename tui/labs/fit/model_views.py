@@ -192,8 +192,8 @@ def data(fit: Fit, at: int, context: Context) -> Picture:
         "column": [shown.clipped(name, 28) for name in columns],
         "role": [dataset.roles[c] for c in columns],
     }
-    sheets = [Sheet("Notes", lines=[f"• {note}" for note in fit.notes])] * bool(fit.notes)
-    sheets.append(Sheet(f"Columns{some}", roles))
+    sheets = [Sheet(f"Columns{some}", roles)]
+    sheets += [Sheet("Notes", lines=[f"• {note}" for note in fit.notes])] * bool(fit.notes)
     sheets.append(Sheet(f"First rows{some}", {name: dataset.preview[name][:8] for name in columns}))
     sentence = (
         f"{counted(len(dataset.X), 'row')} ({n:,} train, {len(problem.X_test):,} test), "

@@ -46,7 +46,7 @@ class FitParams(Params):
     kernel: Annotated[
         tuple[str, ...],
         Knob(
-            f"The kernels to try: {', '.join(KERNELS)}, or your own as FILE.py:FUNCTION.",
+            "The kernels to try. Give your own as FILE.py:FUNCTION.",
             when=lambda p: p.kernelised,
             options=tuple(KERNELS),
             names="code",

@@ -1,9 +1,11 @@
 """What the views share: which target and model are on screen, the cursor's track, and their words."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.methods import METHODS
 from tui.charts.model import Axis
 from tui.core.lab import Result, Track
@@ -63,10 +65,11 @@ def unit(fit: Fit) -> str:
     return "λ" if fit.params.penalised else METHODS[fit.params.method].unit + "s"
 
 
-def complexity_axis(fit: Fit) -> Axis:
-    if fit.params.penalised:
-        return penalty_axis(fit.data.models[0].sweep.complexity)
-    return Axis(unit(fit), integer=True)
+def complexity_axis(fit: Fit, narrow: bool = False) -> Axis:
+    if not fit.params.penalised:
+        return Axis(unit(fit), integer=True)
+    axis = penalty_axis(fit.data.models[0].sweep.complexity)
+    return replace(axis, label="λ (complexity →)") if narrow else axis
 
 
 def setting(fit: Fit, at: int) -> str:
@@ -99,10 +102,10 @@ def fitted(*sentences: str) -> str:
     return next((sentence for sentence in sentences if len(sentence) <= 150), clipped(sentences[-1], 150))
 
 
-def error_axis(errors: np.ndarray[Any, Any], label: str, room: float) -> Axis:
-    """A log axis that shows the valley: down to the lowest error over `room`, and past no spike."""
+def error_axis(errors: Floats, label: str) -> Axis:
+    """A log axis that shows the valley: it does not follow a spike far above the simplest model's error."""
     known = errors[np.isfinite(errors)]
     if not len(known) or known.min() <= 0:
         return Axis(label, low=0)
     ceiling = min(known.max(), 30 * max(np.median(known), np.nanmax(errors[..., 0], initial=0)))
-    return Axis(label, log=True, low=known.min() / room, high=ceiling * 1.05)
+    return Axis(label, log=True, low=known.min(), high=ceiling)
