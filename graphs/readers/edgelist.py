@@ -201,7 +201,8 @@ def _weights(grid: Grid, index: int, name: str, notes: list[str]) -> Floats | No
         words = [row for row in np.flatnonzero(bad)[:1000] if not is_bare_number(cells[row])]
         at = words[0] if words else bad.argmax()
         raise InputError(
-            f"{name}, line {grid.lines[at]}: the weight {quoted(cells[at])} is not a finite number. {NO_WEIGHTS}"
+            f"{name}, line {grid.lines[at]}: the weight {quoted(cells[at])} is not a finite number. "
+            + NO_WEIGHTS
         )
     if column.problem:
         raise InputError(f"In {name}, {column.problem}")

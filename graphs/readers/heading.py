@@ -204,7 +204,9 @@ def _weight_column(grid: Grid, names: Row, others: list[int]) -> tuple[int | Non
 
 
 def _is_numeric(cells: Strings) -> bool:
-    sample = [cell for cell in spread(cells, 40) if not is_gap(cell)]
+    """nan and inf count, so that they are refused as weights and not passed over as words."""
+    sample = ["0" if folded(cell) in ("nan", "inf", "-inf") else cell for cell in spread(cells, 40)]
+    sample = [cell for cell in sample if not is_gap(cell)]
     return bool(sample) and 2 * sum(map(is_number, sample)) >= len(sample)
 
 
