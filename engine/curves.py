@@ -12,6 +12,8 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.kernels import gram
 
+RESOLVED = 1e4  # an nλ this many times the rounding of K leaves that without effect
+
 
 class Smoother(Protocol):
     def fitted(self, y: Floats) -> Floats:
@@ -78,11 +80,13 @@ class KernelFactors:
     extension: Floats
 
     def ridge(self, lams: Floats) -> Spectral:
-        """Kernel ridge, α = (K + nλI)⁻¹y. Eigenvalues of rounding size count as 0."""
+        """Kernel ridge, α = (K + nλI)⁻¹y. Eigenvalues of rounding size are left out unless nλ dwarfs them."""
         n = self.basis.shape[1]
         values = self.values[:, None]
-        real = values > n * np.finfo(float).eps * values[..., -1:]
-        weights = real / np.where(real, values + n * lams[:, None], 1)
+        rounding, ridge = n * np.finfo(float).eps * values[..., -1:], n * lams[:, None]
+        kept = (values > rounding) | (ridge > RESOLVED * rounding)
+        values = np.maximum(values, 0)
+        weights = kept / np.where(kept, values + ridge, 1)
         return Spectral(self.basis, self.extension, values * weights, weights)
 
 

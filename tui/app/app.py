@@ -183,16 +183,16 @@ class Eigenlab(App[None]):
         return [("The teacher is presenting: press f to follow.", "orange bold")] * (self.teacher is not None)
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is not self.board:
+        if len(self.screen_stack) > 1:
             return
         screen, (left, top) = self.screenful, self.screenful.chart_corner
         for row, columns, action in screen.clicks:
-            if row == event.y and event.x in columns:
+            if row == event.screen_y and event.screen_x in columns:
                 self.action_do(action)
                 return
         if (
             screen.drawing
-            and (value := screen.drawing.value_at(event.x - left, event.y - top + self.shown.scroll))
+            and (value := screen.drawing.value_at(event.screen_x - left, event.screen_y - top + self.shown.scroll))
             is not None
         ):
             self.attempt(self.desk.move, 0, value)

@@ -247,6 +247,8 @@ def _bars(inside: Canvas, bars: Bars, char: str, plane: Plane) -> None:
         across = slice(max(first, 0), max(first + thickness, 0))
         low = 0 if foot <= 0.5 else int(foot + 0.5)
         high = int(head) if char == "█" else max(int(head + 0.5), low + (low == 0))
+        if char == "█" and low > 0 and head >= low:  # close the gap that the bar beneath left in its tip
+            chars[low - 1, across][np.isin(chars[low - 1, across], list(tips[1:]))] = char
         chars[low:high, across], styles[low:high, across] = char, bars.ink
         if char == "█" and low <= high < len(chars) and (eighths := int(8 * (head - high))):
             tip = chars[high, across] != char

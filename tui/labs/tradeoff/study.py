@@ -8,6 +8,7 @@ import numpy as np
 from engine import curve_risk
 from engine.arrays import Floats
 from engine.curve_risk import TRUTHS, Survey
+from engine.curves import RESOLVED
 from engine.limits import require
 from engine.risk import Risk, dominated
 from tui.core.context import Context
@@ -114,7 +115,7 @@ def _result(p: TradeoffParams, model: Model, found: Survey) -> Outcome:
     best = lowest(risk.test)
     if p.model == "kernel":
         notes += edge_note(model.complexities, best)
-        if p.kernel not in ("linear", "poly") and model.complexities[-1] < 100 * p.n * np.finfo(float).eps:
+        if p.kernel not in ("linear", "poly") and model.complexities[-1] < RESOLVED * p.n * np.finfo(float).eps:
             notes.append(
                 "The smallest λ is near the size of rounding: eigenvalues of K below that count as 0."
             )

@@ -1,0 +1,128 @@
+"""What must hold for each lab on the list, whatever it is."""
+
+import json
+import shlex
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from engine.errors import InputError
+from engine.limits import Limits
+from tui import labs
+from tui.charts.canvas import Look
+from tui.charts.model import Chart
+from tui.charts.sheet import tabulated
+from tui.charts.terminal import draw
+from tui.cli import request_of
+from tui.core import editing
+from tui.core.context import Context
+from tui.core.params import fields
+from tui.core.policy import Policy
+from tui.core.state import State, command
+from tui.lessons.format import state_from, written
+from tui.output.data import as_json
+from tui.stage import staged
+
+# A guest cannot download, and these limits turn the slowest settings into refusals.
+SMALL = Policy(
+    guest=True, limits=Limits(cells=2_000_000, work=1e9, vertices=5000, edges=50_000, whole_spectrum=400)
+)
+pytestmark = pytest.mark.parametrize("name", labs.LABS)
+
+
+def check_every_view(name, params, context):
+    for view in labs.load(name).views_for(params):
+        try:
+            result, scene = staged(State(name, params, view.name), context)
+        except InputError as error:
+            assert str(error).endswith(".") or "run" in str(error)
+            continue
+        picture = scene.picture
+        assert picture.sentence and "nan" not in picture.sentence.split()
+        assert picture.explanation or not picture.panels
+        sheets = [sheet for panel in picture.panels if isinstance(panel, Chart) for sheet in tabulated(panel)]
+        for panels in (picture.panels, sheets):
+            assert bool(draw(panels, 56, 18, Look()).rows) == bool(panels)
+        if view is labs.load(name).views[0] and result.summary.get("vertices", 0) < 5000:
+            assert json.loads(as_json(name, result))["lab"] == name
+
+
+def settings(name):
+    """The defaults, and each named choice by itself."""
+    model = labs.load(name).params
+    yield model.parse({})
+    for field in fields(model).values():
+        for choice in field.choices or (field.knob.options if field.knob.positional else ()):
+            if choice != field.default:
+                yield model.parse({field.name: choice})
+
+
+def test_each_parameter_at_both_bounds(name):
+    context, everything = Context(SMALL), list(settings(name))
+    for field in fields(labs.load(name).params).values():
+        base = next((params for params in everything if field.applies(params)), everything[0])
+        assert field.knob.help.endswith(".")
+        for bound in (field.knob.low, field.knob.high) if field.kind in (int, float) else ():
+            assert bound is not None, f"{field.name} is unbounded"
+            try:
+                params = base.changed(**{field.name: bound})
+            except InputError as conflict:
+                assert field.name.replace("_", "-") in str(conflict).replace("_", "-")
+            else:
+                check_every_view(name, params, context)
+
+
+def test_each_choice(name):
+    context = Context(SMALL)
+    for params in settings(name):
+        check_every_view(name, params, context)
+
+
+def wander(params, rng):
+    known = list(fields(type(params)).values())
+    for _ in range(12):
+        field = known[rng.integers(len(known))]
+        if field.applies(params):
+            value = editing.stepped(field, getattr(params, field.name), int(rng.choice([-1, 1])))
+            assert params.parse_one(field.name, editing.read(field, editing.typed(field, value))) == value
+            try:
+                params = params.changed(**{field.name: value})
+            except InputError:
+                continue
+    return params
+
+
+def mattering(params):
+    return {name: value for name, value in params if fields(type(params))[name].applies(params)}
+
+
+def test_a_state_survives_its_command_and_its_lesson(name):
+    lab, rng = labs.load(name), np.random.default_rng(0)
+    for _ in range(25):
+        params = wander(lab.params.parse({}), rng)
+        view = rng.choice([view.name for view in lab.views_for(params)])
+        state = State(name, params, str(view), float(rng.normal()), "log", wander(params, rng))
+        (step,) = tomllib.loads(written(state, "title", "text", Path()))["steps"]
+        assert state_from(step) == state
+        again = request_of(shlex.split(command(state))[1:], SMALL, headless=False).state
+        assert (mattering(again.params), mattering(again.pinned)) == (
+            mattering(params),
+            mattering(state.pinned),
+        )
+        assert replace(again, params=params, pinned=state.pinned) == state
+
+
+def test_the_cursor_and_the_view_repeat_no_computation(name):
+    class Counting(Context):
+        def cached(self, key, compute):
+            return super().cached(key, lambda: (computed.append(key), compute())[1])
+
+    computed, context, lab = [], Counting(), labs.load(name)
+    params = lab.params.parse({})
+    for cursor in (None, 1, 3, None):
+        for view in lab.views_for(params):
+            staged(State(name, params, view.name, cursor), context)
+    assert computed and len(computed) == len(set(computed))

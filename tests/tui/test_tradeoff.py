@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+
+from engine import curves
+from engine.errors import InputError
+from tui.core.context import Context
+from tui.labs.tradeoff import LAB, study
+
+
+def run(context=None, **values):
+    return LAB.run(LAB.params.parse(values), context or Context())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_first_chart_is_a_clear_u(seed):
+    test = run(seed=seed).table("risk")["test"]
+    assert min(test[0], test[-1]) > 1.6 * test.min()
+
+
+def test_closed_forms_in_fixed_design():
+    poly = run(model="poly", truth="linear", sigma=0.5, n=20, max_degree=19).table("risk")
+    assert poly["variance"] == pytest.approx(0.25 * np.arange(1, 21) / 20)
+    assert not poly["bias2"][1:].any() and not poly["test_se"].any()
+    assert (poly["train"][-1], poly["test"][-1]) == (0, pytest.approx(0.5))
+    knn = run(sigma=0.5, n=20).table("risk")
+    assert knn["variance"] == pytest.approx(0.25 / np.arange(20, 0, -1))
+
+
+def test_the_mean_of_random_labels_has_its_closed_form():
+    risk = run(model="poly", max_degree=0, design="random", truth="step", sigma=1, n=10, trials=4000).table(
+        "risk"
+    )
+    assert risk["bias2"][0] == pytest.approx(1, abs=0.01)
+    assert abs(risk["test"][0] - (1 + 1 + 2 / 10)) < 4 * risk["test_se"][0] < 0.02
+
+
+@pytest.mark.parametrize("model", ["knn", "poly", "kernel"])
+@pytest.mark.parametrize("design", ["fixed", "random"])
+def test_the_parts_add_up_in_every_view(model, design):
+    result = run(model=model, design=design, trials=30)
+    risk = result.table("risk")
+    assert risk["test"] == pytest.approx(risk["noise"] + risk["bias2"] + risk["variance"])
+    (chart,) = LAB.view("pointwise", result.params).draw(result, 3, Context()).panels
+    assert chart.layers[-1].y @ study.evaluation(result.params)[1] == pytest.approx(risk["test"][3])
+
+
+def test_the_numbers_do_not_depend_on_batches(monkeypatch):
+    whole = run(model="kernel", design="random", trials=40).table("risk")
+    monkeypatch.setattr(study, "BATCH_NUMBERS", 20_000)
+    for name, column in run(model="kernel", design="random", trials=40).table("risk").items():
+        assert column == pytest.approx(whole[name], rel=1e-6)
+
+
+def test_a_new_sigma_or_grid_reuses_the_factorisation(monkeypatch):
+    context = Context()
+    run(context, model="kernel", design="random")
+    monkeypatch.setattr(curves, "kernel_factors", None)
+    assert run(context, model="kernel", design="random", sigma=0.2, s_min=-12).summary[
+        "noise"
+    ] == pytest.approx(0.04)
+
+
+def test_heavy_tails_are_said_and_clipped():
+    result = run(model="poly", design="random", sigma=0.3, max_degree=25)
+    assert "dominate" in result.notes[0] and "From degree 25" in result.notes[1]
+    (chart,) = LAB.views[0].draw(result, 0, Context()).panels
+    assert chart.y.high < 1 and "median test" in [layer.label for layer in chart.layers]
+
+
+@pytest.mark.parametrize(
+    ("values", "both"),
+    [
+        ({"model": "poly", "max_degree": 10, "n": 10}, ("max-degree", "n (10)")),
+        ({"model": "kernel", "s_min": 3, "s_max": 1}, ("s-min", "s-max")),
+        ({"design": "random", "trials": 1}, ("trials", "design")),
+        ({"design": "random", "model": "kernel", "n": 2000, "trials": 10_000}, ("trials", "n")),
+    ],
+)
+def test_a_conflict_names_both_fields(values, both):
+    with pytest.raises(InputError) as error:
+        run(**values)
+    assert all(name in str(error.value) for name in both)
