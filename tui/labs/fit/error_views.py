@@ -98,11 +98,13 @@ def kernels(fit: Fit, at: int, context: Context) -> Picture:
     for target in targets:
         values = [f"{shown.label(model)} {number(model.sweep.cv[at, target])}" for model in models]
         readout[shown.name(fit, target)] = ", ".join(values)
+    scaled = "z-scored" if fit.params.standardize else "centred"
     some = f" These are the best {len(models)} of {len(study.models)}." * (len(models) < len(study.models))
     explanation = Explanation(
-        "Each kernel's leave-one-out RMSE on the training rows, with its lowest point marked. A kernel says "
-        "which rows count as alike, and so which functions are cheap to fit. Compare kernels at their own "
-        f"lowest points: the same λ means something else for each.{some}",
+        f"Kernel ridge, α = (K + nλI)⁻¹y, on {len(study.problem.X):,} training rows with {scaled} features "
+        "and a centred target. Each curve is one kernel's leave-one-out RMSE, with its minimum marked. A "
+        "kernel says which rows count as alike, and so which functions are cheap to fit. Compare kernels "
+        f"at their own minima: the same λ means something else for each.{some}",
         "\n".join(kernel_formula(fit, model) for model in models),
         "Give γ several values, such as 0.01 0.1 1, to see whether the winner owes its place to the default.",
     )

@@ -3,12 +3,13 @@
 import numpy as np
 
 from engine.sweep_kernels import KernelSweep
+from engine.tables.words import listed
 from tui.core.text import number, penalty
 from tui.labs.fit.params import FitParams
 from tui.labs.fit.study import Study
 from tui.labs.grid import edge_note
 
-MOST = 3  # notes of one kind, or names in one note
+MOST = 3  # notes of one kind
 
 
 def notes(params: FitParams, study: Study) -> list[str]:
@@ -23,15 +24,11 @@ def notes(params: FitParams, study: Study) -> list[str]:
     return found
 
 
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:MOST]) + (f" and {len(names) - MOST:,} more" if len(names) > MOST else "")
-
-
 def _features(params: FitParams, study: Study) -> list[str]:
     (n, d), dataset, found = study.problem.X.shape, study.dataset, []
     spread = study.problem.deviations
     if flat := [dataset.features[j] for j in np.flatnonzero(spread == 0) if np.ptp(dataset.X[:, j])]:
-        found.append(f"The same in every training row, so no model can learn from it: {_listed(flat)}.")
+        found.append(f"The same in every training row, so no model can learn from it: {listed(flat)}.")
     if study.rank < d and params.method == "ols":
         found.append(
             f"The {d:,} features have rank {study.rank:,} on the {n:,} training rows, so many sets of "
@@ -59,7 +56,7 @@ def _kernels(study: Study) -> list[str]:
             blurred.append(model.label)
     if blurred:
         found.append(
-            f"At the best λ, K + nλI is singular to working precision for {_listed(blurred)}. "
+            f"At the best λ, K + nλI is singular to working precision for {listed(blurred)}. "
             "Eigenvalues of rounding size count as 0, and α has no part along them."
         )
     return found
@@ -75,7 +72,7 @@ def _edges(study: Study) -> list[str]:
             if model.sweep.best(target) == edge
         ]
         if hits:
-            (note,) = edge_note(lams, edge, f"The best λ for {_listed([name for name, _ in hits])}")
+            (note,) = edge_note(lams, edge, f"The best λ for {listed([name for name, _ in hits])}")
             flat = all(np.ptp(errors) <= 1e-4 * errors[0] for _, errors in hits)
             found.append(note + " The curve is almost flat there, so expect little gain." * flat)
     return found

@@ -107,5 +107,6 @@ def error_axis(errors: Floats, label: str) -> Axis:
     known = errors[np.isfinite(errors)]
     if not len(known) or known.min() <= 0:
         return Axis(label, low=0)
-    ceiling = min(known.max(), 30 * max(np.median(known), np.nanmax(errors[..., 0], initial=0)))
-    return Axis(label, log=True, low=known.min(), high=ceiling)
+    ceiling = min(known.max(), 30 * max(np.median(known), np.nanmax(errors[:, 0], initial=0)))
+    margin = np.exp(0.03 * (np.log(ceiling) - np.log(known.min())))
+    return Axis(label, log=True, low=known.min() / margin, high=ceiling * margin)

@@ -10,6 +10,7 @@ from engine.arrays import Floats
 from engine.limits import Limits, require
 from engine.sweep import LinearSweep, RidgeSweep
 from engine.sweep_kernels import KernelSweep
+from engine.validation import FOLDS
 from tui.charts.model import Table
 from tui.labs.fit.params import FitParams
 from tui.labs.fit.study import Model, Study
@@ -24,7 +25,7 @@ def summary(params: FitParams, study: Study) -> dict[str, Any]:
         "features": list(dataset.features),
         "targets": list(dataset.targets),
         "rank": study.rank,
-        "validation": "leave-one-out" if params.exact else f"{min(5, len(problem.X))} folds",
+        "validation": "leave-one-out" if params.exact else f"{min(FOLDS, len(problem.X))} folds",
     }
 
 
