@@ -3,20 +3,18 @@
 import io
 import math
 import re
-import struct
-import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from engine.errors import InputError
 from engine.limits import Limits, require
+from engine.tables import matlab
 from engine.tables.kinds import Habit, typed
 from engine.tables.model import Column, RawTable
-from engine.tables.unpack import damage, inflated, require_size
+from engine.tables.unpack import damage, require_size
 from engine.tables.words import counted, listed, squeezed, strings, titled
 
 Arrays = dict[str, np.ndarray]
@@ -30,7 +28,7 @@ _SMALLER = "Save a smaller part of the data."
 def read_arrays(raw: bytes, kind: str, name: str, limits: Limits) -> RawTable:
     if kind == "mat":
         with damage(name, "a MATLAB file"):
-            arrays, skipped = _load_mat(raw, name, limits)
+            arrays, skipped = _usable(matlab.variables(raw, name, limits))
     else:
         with damage(name, "a NumPy file"):
             arrays, skipped = _load_numpy(raw, kind, name, limits)
@@ -153,59 +151,6 @@ def _load_numpy(raw: bytes, kind: str, name: str, limits: Limits) -> tuple[Array
         raise InputError(f"{name} holds a sparse matrix. Save a dense X and y, or a graph as Matrix Market.")
     arrays, skipped = _usable(found)
     return arrays, skipped + [about.partition(",")[0] + ")" for about in pickled]
-
-
-def _load_mat(raw: bytes, name: str, limits: Limits) -> tuple[Arrays, list[str]]:
-    from scipy.io import loadmat
-
-    order = "<" if raw[126:128] == b"IM" else ">"
-    plain = b"".join([raw[:128], *_elements(raw, order, name, limits)])
-    # Every array, however deep in cells and structs, opens with its flags and then its shape.
-    flags, shape = struct.pack(f"{order}2I", 6, 8), struct.pack(f"{order}I", 5)
-    cells = 0
-    for found in re.finditer(re.escape(flags) + rb"(.{4}).{4}" + re.escape(shape) + rb"(.{4})", plain, re.S):
-        kind, size = struct.unpack(f"{order}2I", found[1] + found[2])
-        count = math.prod(struct.unpack_from(f"{order}{min(size // 4, 32)}I", plain, found.end()))
-        require(cells := cells + count, limits.cells, f"cells in {name}", _SMALLER)
-        if kind & 0xFF in (1, 2) and 8 * count > len(plain):
-            raise EOFError("more cells than bytes")
-    with warnings.catch_warnings(action="ignore"):
-        content = loadmat(io.BytesIO(plain))
-    return _usable(dict(_members({key: value for key, value in content.items() if key[:2] != "__"})))
-
-
-def _elements(raw: bytes, order: str, name: str, limits: Limits) -> Iterator[bytes]:
-    """A MATLAB file's variables, inflated here because scipy would set no bound."""
-    start, room = 128, limits.file_bytes
-    while start < len(raw):
-        kind, size = struct.unpack_from(f"{order}2I", raw, start)
-        end = start + 8 + size
-        element = inflated(memoryview(raw)[start + 8 : end], room) if kind == 15 else raw[start:end]
-        room -= len(element)
-        require_size(limits.file_bytes - room, name, limits)
-        if len(element) - 8 < struct.unpack_from(f"{order}I", element, 4)[0] or end > len(raw):
-            raise EOFError("a variable stops early")
-        yield element
-        start = end
-
-
-def _members(variables: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Variables as plain arrays: a struct gives its fields, and a cell array of text its words."""
-    for key, value in variables.items():
-        if hasattr(value, "toarray"):
-            yield key, value.toarray()
-        elif type(value).__name__ == "MatlabOpaque":
-            yield "a MATLAB table or object (use writetable or table2array)", None
-        elif value.dtype.names and value.size == 1:
-            yield from _members({f"{key}.{field}": value[field].item() for field in value.dtype.names})
-        elif value.dtype == object and all(_is_word(cell) for cell in value.flat):
-            yield key, np.array(["".join(cell.flat) for cell in value.flat], dtype=str)
-        else:
-            yield key, value
-
-
-def _is_word(cell: Any) -> bool:
-    return isinstance(cell, np.ndarray) and cell.dtype.kind == "U" and cell.size <= 1
 
 
 def _usable(found: dict[str, Any]) -> tuple[Arrays, list[str]]:

@@ -99,7 +99,8 @@ def _ends_in_sums(columns: list[Column]) -> bool:
             continue
         with np.errstate(all="ignore"):
             if last and abs(np.nansum(column.numbers[:-1]) - last) <= 1e-4 * abs(last):
-                sums += bool(np.count_nonzero(column.numbers[:-1]) > 3)
+                doubling = last == 2 * column.numbers[-2]  # 1, 2, 4, 8… nearly sum to the next
+                sums += bool(np.count_nonzero(column.numbers[:-1]) > 3 and not doubling)
             elif last and column.position > 1:
                 return False
     return sums > 1 or (sums == 1 and any(column.missing()[-1] for column in columns))

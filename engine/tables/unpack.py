@@ -4,7 +4,6 @@ import gzip
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -115,11 +114,6 @@ def _zip_kind(raw: bytes, name: str, limits: Limits) -> str:
     if {"content.xml", "xl/workbook.bin", "word/document.xml"} & set(members):
         raise InputError(f"{name} is an office document of another kind. Save the data as .xlsx or CSV.")
     raise InputError(f"{name} is a zip archive. Unpack it, and give the file inside.")
-
-
-def inflated(packed: bytes | memoryview, room: int) -> bytes:
-    """zlib's `packed`, stopping one byte past `room`."""
-    return zlib.decompressobj().decompress(packed, max(room, 0) + 1)
 
 
 def count_lines(raw: bytes) -> int:

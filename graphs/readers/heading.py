@@ -129,8 +129,8 @@ def choose_columns(
             raise InputError("--columns names one column twice. Give different ones.", "columns")
         return found[0], found[1], found[2] if len(found) > 2 and weighted else None, []
     filled = [index for index, column in enumerate(grid.columns) if (column != "").any()]
-    if header and not header[0] and len(filled) > 2:
-        filled = [index for index in filled if index]  # row numbers
+    if header and len(filled) > 2 and _numbers_rows(grid, header):
+        filled = [index for index in filled if index]
     ends = names_ends(names) or _leading_ends(grid, header, filled, name)
     others = [index for index in filled if index not in ends]
     weight, notes = _weight_column(grid, names, others) if weighted else (None, [])
@@ -141,6 +141,15 @@ def choose_columns(
     if unused := [_title(names, index) for index in others if index != weight and weighted]:
         notes.append(f"Did not use {listed(unused)}.")
     return *ends, weight, notes
+
+
+def _numbers_rows(grid: Grid, header: Row) -> bool:
+    if _word(header[0]) not in ("id", "edge", "edgeid", "index", "row", "no", "unnamed0"):
+        return not _word(header[0])
+    cells = grid.columns[0][:HEAD].tolist()
+    return len(set(cells)) == len(cells) and not any(
+        pattern.fullmatch(_word(header[2])) for pattern in _WEIGHTS
+    )
 
 
 def _title(names: Row, index: int) -> str:

@@ -148,3 +148,15 @@ def test_a_zip_archive_is_told_from_a_workbook():
         archive.writestr("data.csv", "x,y\n1,2\n")
     with pytest.raises(InputError, match="Unpack it"):
         load(out.getvalue())
+
+
+def test_no_damaged_byte_crashes_the_matlab_reader():
+    """Unchecked, some of these end the process inside scipy."""
+    raw = mat(X=scipy.sparse.csc_matrix(X[:2, :1]), s={"y": Y[:2], "names": np.array(["a"], dtype=object)})
+    refused = 0
+    for place in range(128, len(raw)):
+        try:
+            read_table(raw[:place] + bytes([raw[place] ^ 0x88]) + raw[place + 1 :], "mine", Limits())
+        except InputError:
+            refused += 1
+    assert refused > 100

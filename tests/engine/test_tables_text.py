@@ -138,6 +138,7 @@ def test_a_stray_word_is_named_wherever_it_is(word, row):
         ("x,x,x (2)\n1,2,3\n4,5,6\n", ["x", "x (3)", "x (2)"], 2),
         ("[/x],<script>,=SUM(A1)\n1,2,3\n", ["[/x]", "<script>", "=SUM(A1)"], 1),
         ("colour,y\n#ff0000,1\n#00ff00,2\nred,3\n", ["colour", "y"], 3),
+        ("n,y\n" + "".join(f"{2**k},{3 * 2**k}\n" for k in range(20)), ["n", "y"], 20),
         ("grade,y\nAverage,1\nGood,2\nAverage,3\n", ["grade", "y"], 3),
         ("x,y\n1,2\n2,3\n3,5\n4,1\n5,5\n15,16\n", ["x", "y"], 5),
     ],

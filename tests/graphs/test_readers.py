@@ -50,6 +50,7 @@ READINGS = [
     ("Id,Weight,Target,Type,Source\n0,0.5,b,Directed,a\n1,2,c,Directed,b\n", WEIGHTED),
     ("a b 3\nb c\nc d\n", {"a-b": 3, "b-c": 1, "c-d": 1}),
     ("1 2\n2 3\n", NUMBERED),
+    ("id,p,q\n1,1,2\n2,2,3\n", NUMBERED),
     ("x y\n1 2\n2 3\n", NUMBERED),
     ("1 2 # first\n2 3\n", NUMBERED),
     ("1.000000e+00 2.000000e+00\n2 3.0\n", NUMBERED),
@@ -75,7 +76,8 @@ READINGS = [
     ("%MatrixMarket matrix coordinate pattern symmetric\n% c\n3 3 3\n1 1\n2 1\n3 2", NUMBERED),
     ("%%MatrixMarket matrix array integer symmetric\n3 3\n0\n1\n0\n0\n1\n0\n", NUMBERED),
     (
-        'Creator "x"\ngraph [ node [ id 1 label "é &amp;" graphics [ id 9 ] ] edge [ source 1 target 2 value 3 ] ]',
+        'Creator "x"\ngraph [ node [ id 1 label "é &amp;" graphics [ id 9 ] ] '
+        "edge [ source 1 target 2 value 3 ] ]",
         {"2-é &": 3},
     ),
 ]
