@@ -72,7 +72,7 @@ class Eigenlab(App[None]):
         super().__init__()
         self.animation_level = "none"
         self.desk, self.policy, self.room = desk, policy, room or Room()
-        self.work = Work(desk, runner, self.repaint)
+        self.work = Work(desk, runner, self._progressed)
         self.shown = Display(Look(ascii, shapes=not self._palettes[theme].exact), policy.guest)
         self.board = Board(self._palettes[theme], self._paint)
         self.actions = Actions(self)
@@ -149,6 +149,10 @@ class Eigenlab(App[None]):
         self.room.changed(self)
         self.repaint(soon=self.desk.state != before)
 
+    def _progressed(self) -> None:
+        self.room.changed(self)  # a new view's chart may have sent the cursor back to rest
+        self.repaint()
+
     def presented(self, state: State | None) -> None:
         """The teacher's screen has changed, or with None, closed."""
         before, self.teacher = self.desk.state, state
@@ -192,7 +196,11 @@ class Eigenlab(App[None]):
                 return
         if (
             screen.drawing
-            and (value := screen.drawing.value_at(event.screen_x - left, event.screen_y - top + self.shown.scroll))
+            and (
+                value := screen.drawing.value_at(
+                    event.screen_x - left, event.screen_y - top + self.shown.scroll
+                )
+            )
             is not None
         ):
             self.attempt(self.desk.move, 0, value)
