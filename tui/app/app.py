@@ -22,7 +22,7 @@ from tui.app.actions import Actions
 from tui.app.board import Board
 from tui.app.desk import Desk
 from tui.app.dialogs import Reader
-from tui.app.finder import Finder
+from tui.app.finder import Finder, Palette
 from tui.app.keys import KEYS
 from tui.app.layout import Display, Screenful, compose
 from tui.app.runner import Runner
@@ -124,6 +124,9 @@ class Eigenlab(App[None]):
         if len(self.screen_stack) == 1 or action == "quit":
             return True
         return parameters == ("quit",) and not self.screen.query("Input")
+
+    def action_command_palette(self) -> None:
+        self.push_screen(Palette(placeholder="Find a lab, view, lesson, data set or action"))
 
     def action_do(self, action: str) -> None:
         """`action` is a method of Actions, as in "move(1)"."""

@@ -63,6 +63,16 @@ class Reader(ModalScreen[None]):
             self.action_close()
 
 
+class Choices(OptionList):
+    """Textual's list fails on a page key that comes before it has been laid out."""
+
+    def action_page_up(self) -> None:
+        self.highlighted = max((self.highlighted or 0) - 10, 0)
+
+    def action_page_down(self) -> None:
+        self.highlighted = min((self.highlighted or 0) + 10, self.option_count - 1)
+
+
 class Chooser(ModalScreen[int | None]):
     """Gives the index of the chosen entry: a name and a few words."""
 
@@ -77,7 +87,7 @@ class Chooser(ModalScreen[int | None]):
 
     def compose(self) -> ComposeResult:
         size = min(max(len(name) for name, _ in self._entries), 40) + 2
-        box = OptionList(
+        box = Choices(
             *(Text.assemble((f"{safe(name):{size}}", "bold"), safe(about)) for name, about in self._entries),
             classes="box",
         )

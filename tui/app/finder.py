@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from rich.text import Text
-from textual.command import DiscoveryHit, Hit, Hits, Provider
+from textual.binding import BindingType
+from textual.command import CommandPalette, DiscoveryHit, Hit, Hits, Provider
 
 from tui import labs
 from tui.app import browsing
@@ -35,6 +36,14 @@ def entries(app: "Eigenlab") -> Iterator[tuple[str, str]]:
                     f"Data {entry.name} in {name}: {entry.about}".rstrip(": "),
                     f"load({name!r}, {entry.value!r})",
                 )
+
+
+class Palette(CommandPalette):
+    # Textual's own page keys fail if they come before the list has been laid out.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("pageup", "command_list('first')"),
+        ("pagedown", "command_list('last')"),
+    ]
 
 
 class Finder(Provider):

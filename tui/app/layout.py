@@ -146,7 +146,8 @@ def _caption(desk: Desk, display: Display, width: int, height: int) -> list[Row]
     if problem and scene and not desk.asking:
         rows += wrap(problem.message, width, "error")[:4]
     elif scene and not desk.asking:
-        rows += readout_rows(scene.picture.readout, width)[: 1 if desk.lesson and height < 30 else 2]
+        values = readout_rows(scene.picture.readout, width)[: 1 if desk.lesson and height < 30 else 2]
+        rows += [_barred(row, width) for row in values or [[]]]
         if scene.picture.panels and not (desk.lesson and height < 30):
             rows += wrap(scene.picture.sentence, width)[:3]
         rows += wrap(scene.difference, width, "sky")[: 1 if desk.lesson and height < 30 else 2]
@@ -155,7 +156,7 @@ def _caption(desk: Desk, display: Display, width: int, height: int) -> list[Row]
     title = f" {desk.lesson.title}: step {desk.step_index + 1} of {len(desk.lesson.steps)} "
     text, most = [] if desk.asking else wrap(step.text, width), height // 4
     text = text if len(text) <= most else [*text[: most - 1], [("… (? shows the rest)", "axis")]]
-    return [*rows, _barred([(title, "accent bold")], width), *text]
+    return [*rows, [(title, "accent bold reverse")], *text]
 
 
 def _chart(desk: Desk, display: Display, screen: Screenful, width: int, height: int) -> list[Row]:

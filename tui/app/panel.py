@@ -65,7 +65,7 @@ def _cut(rows: list[Row], most: int) -> list[Row]:
 
 def _summary(desk: Desk, width: int) -> list[Row]:
     scene = desk.place.scene
-    if scene is None or desk.place.failure:
+    if scene is None or desk.place.failure or desk.asking:
         return []
     rows: list[Row] = [[("Summary (i)", "axis underline")]]
     for name, value in scene.summary.items():

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -51,6 +51,23 @@ class Scale:
         if base == 10 and exponents[0] >= -3 and exponents[-1] <= 4:
             return {10.0**power: f"{10.0**power:g}" for power in exponents}
         return {float(base) ** power: f"{base}{raised(power)}" if power else "1" for power in exponents}
+
+    def on_rows(self, rows: int) -> tuple["Scale", dict[float, str]]:
+        """The scale and its ticks for a terminal: stretched a little, if that puts every tick on a row."""
+        most, span = min(rows // 2 + 1, 9), self.high - self.low
+        for count in () if self.axis.log or self.axis.names else (most, most + 2, most // 2 + 1, rows):
+            if len(ticks := list(self.ticks(count))) < 3:
+                continue
+            step = ticks[1] - ticks[0]
+            if (between := int(step / span * (rows - 0.7))) < 2:
+                continue
+            # An outer row reaches half a unit past its middle, and may hold the data's ends.
+            unit = step / between
+            low = ticks[0] - math.ceil((ticks[0] - self.low) / unit - 0.3) * unit
+            high = low + (rows - 1) * unit
+            if self.high - 0.3 * unit <= high < low + 1.3 * span:
+                return replace(self, low=low, high=high), _multiples(low, high, step)
+        return self, self.ticks(most)
 
 
 def scales(chart: Chart) -> tuple[Scale, Scale]:
@@ -117,13 +134,19 @@ def _round_ticks(low: float, high: float, most: int, whole: bool) -> dict[float,
     found: dict[float, str] = {}
     for digit in (1, 2, 5, 10, 20, 50):
         step = digit * 10.0 ** (max(power, 0) if whole else power)
-        multiples = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+        multiples = _multiples(low, high, step)
         if len(multiples) < 2 and found:
             break
-        found = {k * step: _decimal(k * step, step) for k in multiples}
+        found = multiples
         if len(found) <= most:
             break
     return found
+
+
+def _multiples(low: float, high: float, step: float) -> dict[float, str]:
+    step = float(f"{step:.0e}")
+    counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    return {count * step: _decimal(count * step, step) for count in counts}
 
 
 def _decimal(value: float, step: float) -> str:

@@ -72,8 +72,8 @@ def draw_plot(chart: Chart, width: int, height: int, look: Look) -> tuple[Canvas
         top = height - 3 - rows
     if chart.square and not (x.axis.log or y.axis.log):
         x, y = _squared(x, y, width - 6, 2 * rows)
-    y_ticks = {v: shorten(safe(text), width // 3) for v, text in y.ticks(min(rows // 2 + 1, 9)).items()}
-    y = _on_rows(y, list(y_ticks), rows) if not chart.square else y
+    y, ticks = (y, y.ticks(min(rows // 2 + 1, 9))) if chart.square else y.on_rows(rows)
+    y_ticks = {value: shorten(safe(text), width // 3) for value, text in ticks.items()}
     margin = max(map(cell_len, y_ticks.values()), default=0)
     plane = Plane(x, y, width - margin - 1, rows, margin + 1)
     # A hair below, so that a tick on the border of two rows and its label choose the same one.
@@ -115,19 +115,6 @@ def _labelled(canvas: Canvas, chart: Chart, top: int, look: Look) -> int:
     return top
 
 
-def _on_rows(scale: Scale, ticks: list[float], rows: int) -> Scale:
-    """The scale stretched a little, if that puts every tick exactly on a row."""
-    if scale.axis.log or scale.axis.names or len(ticks) < 2:
-        return scale
-    step, span = ticks[1] - ticks[0], scale.high - scale.low
-    between = int(step / span * (rows - 1) + 1e-9)
-    unit = step / max(between, 1)
-    low = ticks[0] - math.ceil((ticks[0] - scale.low) / unit - 0.3) * unit
-    high = low + (rows - 1) * unit
-    fits = between and scale.high - 0.3 * unit <= high < low + 1.2 * span
-    return replace(scale, low=low, high=high) if fits else scale
-
-
 def _squared(x: Scale, y: Scale, across: int, up: int) -> tuple[Scale, Scale]:
     unit = max((x.high - x.low) / across, (y.high - y.low) / up)
 
@@ -139,7 +126,7 @@ def _squared(x: Scale, y: Scale, across: int, up: int) -> tuple[Scale, Scale]:
 
 
 def _x_ticks(plane: Plane) -> dict[float, str]:
-    ticks = plane.x.ticks(max(min(plane.width // 6, 13), 2))
+    ticks = plane.x.ticks(max(min(plane.width // 4, 11), 2))
     longest = max(map(len, ticks.values()), default=1)
     if plane.x.axis.names:
         room = max(plane.width // len(ticks) - 1, 1)
@@ -243,7 +230,8 @@ def _bars(inside: Canvas, bars: Bars, char: str, plane: Plane) -> None:
         :, shown
     ].T.tolist():
         thickness = max(int(right - left), 1)
-        first = round((left + right - thickness) / 2)
+        # Halfway between two cells, a bar takes the same one as its tick.
+        first = math.floor((left + right - thickness) / 2 + (0.48 if bars.horizontal else 0.52))
         across = slice(max(first, 0), max(first + thickness, 0))
         low = 0 if foot <= 0.5 else int(foot + 0.5)
         high = int(head) if char == "█" else max(int(head + 0.5), low + (low == 0))

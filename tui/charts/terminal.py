@@ -32,10 +32,14 @@ def draw(panels: Sequence[Panel], width: int, height: int, look: Look) -> Drawin
     text = _sheets([panel for panel in panels if isinstance(panel, Sheet)], width)
     if not charts:
         return Drawing(text)
-    canvas = Canvas(width, max(height - len(text), min(height, 12), height * 2 // 3))
-    across = max(range(1, len(charts) + 1), key=lambda n: _comfort(n, len(charts), width, canvas.height))
+    height = max(height - len(text), min(height, 12), height * 2 // 3)
+    across = max(range(1, len(charts) + 1), key=lambda n: _comfort(n, len(charts), width, height))
+    down = math.ceil(len(charts) / across)
+    # Two named bars must never share a row, so a long list of them scrolls.
+    named = max(len(chart.y.names) for chart in charts)
+    canvas = Canvas(width, max(height, down * (named + 6) if named else 0))
     each_width = (width + GAP) // across - GAP
-    each_height = canvas.height // math.ceil(len(charts) / across)
+    each_height = canvas.height // down
     targets = []
     for index, chart in enumerate(charts):
         top, left = index // across * each_height, index % across * (each_width + GAP)

@@ -93,6 +93,11 @@ def _section(scene: Scene, explained: bool) -> Iterator[str]:
             )
     if explained and picture.explanation:
         yield _tag("p", picture.explanation.what, "aside")
+        yield (
+            "<pre>"
+            + "\n".join(escape(cell(line)) for line in picture.explanation.formula.splitlines())
+            + "</pre>"
+        )
 
 
 def _tag(name: str, value: Any, kind: str = "") -> str:

@@ -115,7 +115,10 @@ def _result(p: TradeoffParams, model: Model, found: Survey) -> Outcome:
     best = lowest(risk.test)
     if p.model == "kernel":
         notes += edge_note(model.complexities, best)
-        if p.kernel not in ("linear", "poly") and model.complexities[-1] < RESOLVED * p.n * np.finfo(float).eps:
+        if (
+            p.kernel not in ("linear", "poly")
+            and model.complexities[-1] < RESOLVED * p.n * np.finfo(float).eps
+        ):
             notes.append(
                 "The smallest λ is near the size of rounding: eigenvalues of K below that count as 0."
             )
