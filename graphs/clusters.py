@@ -1,5 +1,7 @@
 """Spectral clustering: how many clusters, which vertices, and how well they match known groups."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from engine.arrays import Floats, Ints, Progress, unwatched
@@ -10,6 +12,12 @@ from graphs.spectra import Spectrum, count_components, eigenvalue, eigenvectors,
 
 # The eigengap chooses among 2 to this many clusters.
 MOST_GUESSED = 15
+
+
+@dataclass(frozen=True)
+class Clustering:
+    groups: Ints  # numbered from 0, in the order of their first vertices
+    tied: bool = False  # another grouping scored as well
 
 
 def widest_gaps(values: Floats) -> list[int]:
@@ -30,18 +38,16 @@ def bisect(found: Spectrum) -> Sweep:
     return best_sweep(found.graph, space, Laplacian.of(found.graph, found.normalized).scale)
 
 
-def cluster(found: Spectrum, k: int, seed: int, progress: Progress = unwatched) -> Ints:
-    """Each vertex's cluster, numbered from 0 in the order of their first vertices.
-
-    The spectrum holds at least k eigenpairs.
-    """
+def cluster(found: Spectrum, k: int, seed: int, progress: Progress = unwatched) -> Clustering:
+    """k clusters, from a spectrum that holds at least k eigenpairs."""
     if k <= count_components(found):
-        return _by_first_vertex(_whole_components(components(found.graph), k))
+        return Clustering(_by_first_vertex(_whole_components(components(found.graph), k)))
     if k == 2:
-        return _by_first_vertex(bisect(found).side.astype(np.intp))
+        sweep = bisect(found)
+        return Clustering(_by_first_vertex(sweep.side.astype(np.intp)), sweep.tied)
     points = eigenvectors(found, range(k)).T
     points = points / np.linalg.norm(points, axis=1, keepdims=True)
-    return _by_first_vertex(k_means(points, k, seed, progress))
+    return k_means(points, k, seed, progress)
 
 
 def _whole_components(part: Ints, k: int) -> Ints:
@@ -56,16 +62,16 @@ def _by_first_vertex(groups: Ints) -> Ints:
 
 
 def restarts(n: int, k: int) -> int:
-    return int(np.clip(2e7 // (n * k * k), 3, 30))
+    return int(np.clip(2e7 // (n * k * k), 3, 50))
 
 
-def k_means(points: Floats, k: int, seed: int, progress: Progress = unwatched) -> Ints:
+def k_means(points: Floats, k: int, seed: int, progress: Progress) -> Clustering:
     """The tightest of several runs of Lloyd's algorithm on rows of length 1, k or more of them distinct.
 
     Distances are rounded, so that in a symmetric graph ties go by order and not by the last digit.
     """
     rng, runs = np.random.default_rng(seed), restarts(len(points), k)
-    best, least = np.zeros(len(points), np.intp), np.inf
+    best, least, tied = np.zeros(len(points), np.intp), np.inf, False
     for run in range(runs):
         centres, groups = _spread(points, k, rng), np.full(len(points), -1)
         for _ in range(100):
@@ -79,9 +85,12 @@ def k_means(points: Floats, k: int, seed: int, progress: Progress = unwatched) -
                 break
             groups = nearest
             centres = np.transpose([np.bincount(groups, x) for x in points.T]) / np.bincount(groups)[:, None]
+        groups = _by_first_vertex(groups)
         if own.sum() < least * (1 - 1e-7):
-            best, least = groups, own.sum()
-    return best
+            best, least, tied = groups, own.sum(), False
+        elif own.sum() <= least * (1 + 1e-7):
+            tied = tied or not np.array_equal(groups, best)
+    return Clustering(best, tied)
 
 
 def _distances(points: Floats, centres: Floats) -> Floats:

@@ -11,6 +11,7 @@ from graphs.graph import Graph, edge_weights
 
 # The most vertices for which trying every cut is quick.
 EXHAUSTIBLE = 16
+_TIE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,13 @@ class Sweep:
     def best(self) -> float:
         return float(self.conductances[self.size - 1])
 
+    @property
+    def tied(self) -> bool:
+        """Whether another cut of the sweep is as good, or labels alone parted equal scores at the cut."""
+        step = self.scores[self.size] - self.scores[self.size - 1]
+        rivals = np.sum(self.conductances <= self.best * (1 + _TIE))
+        return bool(rivals > 1 or step <= _TIE * abs(self.scores).max())
+
 
 def conductance(graph: Graph, side: Bools) -> float:
     """0 if no edge is cut, even where a side has no volume."""
@@ -47,7 +55,7 @@ def cheeger_bounds(second: float) -> tuple[float, float]:
 def sweep(graph: Graph, scores: Floats) -> Sweep:
     """Sweep a connected graph in the order of `scores`. Those equal to rounding go by label."""
     rough = np.argsort(scores)
-    level = np.cumsum(np.diff(scores[rough], prepend=-np.inf) > 1e-9 * abs(scores).max())
+    level = np.cumsum(np.diff(scores[rough], prepend=-np.inf) > _TIE * abs(scores).max())
     order = rough[np.lexsort((rough, level))]
     place = np.empty(graph.n, np.intp)
     place[order] = np.arange(graph.n)
@@ -56,7 +64,7 @@ def sweep(graph: Graph, scores: Floats) -> Sweep:
     degrees = graph.degrees[order]
     below, above = np.cumsum(degrees)[:-1], np.cumsum(degrees[::-1])[-2::-1]
     ratios = cuts / np.minimum(below, above)
-    return Sweep(order, scores[order], ratios, int(np.argmax(ratios <= ratios.min() * (1 + 1e-12))) + 1)
+    return Sweep(order, scores[order], ratios, int(np.argmax(ratios <= ratios.min() * (1 + _TIE))) + 1)
 
 
 def best_sweep(graph: Graph, space: Floats, scale: Floats) -> Sweep:
@@ -68,7 +76,7 @@ def best_sweep(graph: Graph, space: Floats, scale: Floats) -> Sweep:
     for direction in _directions(graph, space * scale) if len(space) > 1 else ():
         if (length := np.linalg.norm(direction)) > 1e-6 * scale.max() * abs(space).max():
             trial = sweep(graph, direction / length @ space * scale)
-            if trial.best < best.best * (1 - 1e-9):
+            if trial.best < best.best * (1 - _TIE):
                 best = trial
     return best
 

@@ -103,7 +103,7 @@ def hypercube(k: int) -> Graph:
 
     def places() -> Floats:
         # Each bit is a step in its own direction: a square, a cube in perspective, two such cubes, and so on.
-        steps = [(1, 0), (0, -1), (0.45, 0.34), (1.9, -0.17)]
+        steps = [(1, 0), (0, -1), (0.45, 0.34), (1.9, -0.5)]
         steps += [
             (0.3, -0.9 * 2 ** (bit / 2 - 1)) if bit % 2 == 0 else (2 ** (bit / 2 - 0.5), 0.3)
             for bit in range(4, k)

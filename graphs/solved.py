@@ -54,6 +54,8 @@ class Solved:
         self._run[order] = np.repeat(np.arange(len(starts)), counts)
         self._order = np.lexsort((first, self._run))
         self._offsets = np.cumsum([0, *(batch.values.size for batch in self._batches)])
+        # The canonical basis last made, since a cursor steps through one eigenspace a vector at a time.
+        self._space, self._basis = (-1, -1, -1), np.empty((0, 0))
         last = self._run[self._order[wanted - 1]] if wanted > 0 else -1
         # Whether every copy of the last value wanted was found, so that its eigenspace is known.
         self.whole = all(
@@ -64,7 +66,6 @@ class Solved:
     def rows(self, indices: range, fixed: bool) -> Floats:
         """The unit eigenvectors at these places: the canonical ones if `fixed`, or else the solver's."""
         rows = np.zeros((len(indices), len(self._part)))
-        space, basis = None, rows
         for row, index in zip(rows, indices, strict=True):
             if index < self._zeros:
                 inside = self._part == index
@@ -76,10 +77,12 @@ class Solved:
             member, column = divmod(int(pair - self._offsets[which]), batch.values.shape[1])
             own = self._run[pair - column :][: batch.values.shape[1]]
             start, stop = np.searchsorted(own, [own[column], own[column] + 1]).tolist()
-            if space != (which, member, start):
-                space, basis = (which, member, start), batch.rows[member, start:stop]
-                if fixed:
-                    basis = canonical(basis, min(stop, column + indices.stop - index) - start)
+            basis = batch.rows[member, start:stop]
+            if fixed:
+                if self._space != (which, member, start) or len(self._basis) <= column - start:
+                    wanted = min(2 * (column - start + indices.stop - index), len(basis))
+                    self._space, self._basis = (which, member, start), canonical(basis, wanted)
+                basis = self._basis
             row[batch.vertices[member]] = basis[column - start]
         return rows
 

@@ -19,7 +19,7 @@ def normalised(graph):
 
 def test_the_examples_best_cut():
     graph = graphs.example()
-    assert cluster(normalised(graph), 2, 0).tolist() == [0, 0, 1, 1, 0, 1]
+    assert cluster(normalised(graph), 2, 0).groups.tolist() == [0, 0, 1, 1, 0, 1]
     assert bisect(normalised(graph)).best == cuts.least_conductance(graph) == pytest.approx(1 / 3)
 
 
@@ -58,7 +58,7 @@ def test_a_light_cut_is_not_lost_among_heavy_edges():
 )
 def test_a_repeated_eigenvalue_still_gives_the_straight_cut(graph, least, normalized):
     for each in (graph, from_arcs(graph.labels, *graph.edges.T)):
-        groups = cluster(graphs.spectrum(each, 16, normalized), 2, 0)
+        groups = cluster(graphs.spectrum(each, 16, normalized), 2, 0).groups
         assert np.sum(groups[graph.edges[:, 0]] != groups[graph.edges[:, 1]]) == least
 
 
@@ -66,19 +66,19 @@ def test_a_repeated_eigenvalue_still_gives_the_straight_cut(graph, least, normal
 def test_planted_groups_are_counted_and_found(groups):
     found = normalised(graphs.planted(25, groups, 0.6, 0.02))
     assert widest_gaps(found.values) == [groups]
-    assert cluster(found, groups, 0).tolist() == np.repeat(range(groups), 25).tolist()
+    assert cluster(found, groups, 0).groups.tolist() == np.repeat(range(groups), 25).tolist()
 
 
 def test_components_are_never_split_while_there_are_enough():
     found = normalised(typed("1-2 3-4-5-6 7-8-9 10"))
-    assert cluster(found, 2, 0).tolist() == [0, 0, 1, 1, 1, 1, 0, 0, 0, 0]
-    assert cluster(found, 3, 0).tolist() == [0, 0, 1, 1, 1, 1, 2, 2, 2, 0]
+    assert cluster(found, 2, 0).groups.tolist() == [0, 0, 1, 1, 1, 1, 0, 0, 0, 0]
+    assert cluster(found, 3, 0).groups.tolist() == [0, 0, 1, 1, 1, 1, 2, 2, 2, 0]
 
 
 @pytest.mark.parametrize("graph", [graphs.star(7), graphs.complete(6), typed("1-2-3 4-5 6")])
 def test_no_cluster_is_empty(graph):
     for k in range(1, graph.n + 1):
-        assert len(set(cluster(normalised(graph), k, 0))) == k
+        assert len(set(cluster(normalised(graph), k, 0).groups)) == k
 
 
 @pytest.mark.parametrize("seed", range(5))

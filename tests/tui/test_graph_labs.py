@@ -134,9 +134,9 @@ def test_a_large_graph_gets_its_lowest_eigenvalues_and_a_note(tmp_path):
     file = tmp_path / "ring.txt"
     file.write_text("".join(f"{i} {(i + 1) % 3000}\n" for i in range(3000)) + "a b\n")
     result = run("spectrum", graph=str(file))
-    assert result.table("spectrum")["multiplicity"].tolist() == [2] * 6
+    assert result.table("spectrum")["multiplicity"].tolist() == [2, 2, 2, 2, 2, 1]
     assert (result.summary["lambda2"], result.summary["lambda_max"]) == (0, pytest.approx(4))
-    assert any("lowest 12 of 3,002" in note and "sparse" in note for note in result.notes)
+    assert any("lowest 11 of 3,002" in note and "sparse" in note for note in result.notes)
     largest = run("spectrum", graph=str(file), largest_component=True)
     assert largest.summary["lambda2"] == pytest.approx(4 * math.sin(math.pi / 3000) ** 2)
 
@@ -147,7 +147,7 @@ def test_removing_a_bridge_takes_the_second_eigenvalue_to_zero():
     assert (summary["components"], summary["lambda2"]) == (2, 0)
     assert summary["lambda2_before"] == pytest.approx((5 - math.sqrt(17)) / 2)
     shown = picture("spectrum", "values", **values)
-    assert [layer.label for layer in shown.panels[0].layers[:2]] == ["before", "after the edit"]
+    assert [layer.label for layer in shown.panels[0].layers[1:3]] == ["before", "after the edit"]
     assert "to 0: the graph has 2 components" in shown.sentence
 
 
@@ -171,11 +171,13 @@ def test_the_cursor_picks_each_eigenvector_of_a_repeated_value():
 def test_the_matrices():
     sets, adjacency, degrees, laplacian = picture("spectrum", "matrices", edges="a-b:2 b-c").panels
     assert sets.lines == ["V = {a, b, c}", "E = {a-b, b-c}"]
-    assert [list(sheet.table["b"]) for sheet in (adjacency, degrees, laplacian)] == [
-        [2, 0, 1],
-        [0, 3, 0],
-        [-2, 3, -1],
+    assert [sheet.lines[2] for sheet in (adjacency, degrees, laplacian)] == [
+        "b 2 0 1",
+        "b 0 3 0",
+        "b -2  3 -1",
     ]
+    wide = picture("spectrum", "matrices", graph="star", n=20).panels[3]
+    assert list(wide.table["1"]) == [19, *[-1] * 19]
 
 
 PUBLIC = [
@@ -235,6 +237,19 @@ def test_a_square_grid_has_no_one_answer():
     assert any("not unique" in note and "₂ is double" in note for note in result.notes)
 
 
+@pytest.mark.parametrize(
+    ("values", "unique"),
+    [
+        ({"graph": "path", "n": 6, "clusters": 2}, True),
+        ({"graph": "path", "n": 7, "clusters": 2}, False),
+        ({"graph": "ring", "n": 9, "clusters": 3}, False),
+        ({"graph": "planted"}, True),
+    ],
+)
+def test_symmetry_that_leaves_a_choice_is_noted(values, unique):
+    assert any("not unique" in note for note in run("cluster", **values).notes) != unique
+
+
 def test_more_components_than_clusters():
     result = run("cluster", edges="1-2-3 4-5 6", clusters=2)
     assert [result.summary[name] for name in ("cut_edges", "conductance", "cheeger_upper")] == [0, 0, 0]
@@ -253,7 +268,7 @@ def test_the_order_of_lines_changes_no_cluster(tmp_path):
 def test_agreement_with_an_attribute():
     summary = run("cluster").summary
     assert (summary["clusters"], summary["attribute"], summary["adjusted_rand"]) == (3, "group", 1)
-    assert picture("cluster", "agreement").panels[0].table["2"] == [None, 12, None]
+    assert picture("cluster", "agreement").panels[0].table["2"] == ["", 12, ""]
 
 
 @pytest.mark.parametrize("seed", range(3))

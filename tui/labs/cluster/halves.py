@@ -75,7 +75,7 @@ def sweep(result: Clustered, at: int, context: Context) -> Picture:
         "all is below the lower line, and the normalized sweep's best is never above the upper. It need "
         "not be the best of all cuts.",
         f"{CONDUCTANCE}\nν₂/2 ≤ best cut ≤ normalized sweep ≤ √(2ν₂), with ν₂ = {number(second)}",
-        "Compare barbell, which is near the lower bound, with a long ring, which is near the upper.",
+        "Compare barbell, which is near the lower bound, with a long ring, which is far above it.",
     )
     return Picture([chart], sentence, _readout(result, halves, at), explanation)
 

@@ -81,7 +81,7 @@ def run(p: ClusterParams, context: Context) -> Clustered:
     work = 200 * graph.n * k * k * restarts(graph.n, k)
     require(work, context.limits.work, "operations for k-means", "Lower clusters.", "clusters")
     progress = partial(context.progress, doing="clustering")
-    groups = context.cached(
+    clustering = context.cached(
         ("clustering", subject.key, p.normalized, k, p.seed if k > 2 else 0),
         lambda: cluster(found, k, p.seed, progress),
     )
@@ -90,6 +90,7 @@ def run(p: ClusterParams, context: Context) -> Clustered:
     if graph.n > 1 and count_components(found) == 1:
         halves = context.cached(("halves", subject.key, p.normalized), lambda: bisect(found))
 
+    groups = clustering.groups
     crossing = groups[graph.edges[:, 0]] != groups[graph.edges[:, 1]]
     summary: dict[str, Any] = {**overview(found), "clusters": k, "cut_edges": int(crossing.sum())}
     if graph.weights is not None:
@@ -97,7 +98,15 @@ def run(p: ClusterParams, context: Context) -> Clustered:
     if k == 2:
         summary |= _cheeger(subject, found, groups, context)
     summary |= _agreement(graph, groups, p.attribute)
-    study = Study(subject, found, groups, halves, guesses, _clusters(graph, groups, k), _doubt(found, k))
+    study = Study(
+        subject,
+        found,
+        groups,
+        halves,
+        guesses,
+        _clusters(graph, groups, k),
+        _doubt(found, k, clustering.tied),
+    )
     tables: dict[str, Table] = {
         "vertices": {"vertex": graph.labels, "cluster": groups + 1},
         "clusters": study.clusters,
@@ -160,7 +169,7 @@ def _agreement(graph: Graph, groups: Ints, chosen: str) -> dict[str, Any]:
     return {"attribute": best, "adjusted_rand": scores[best]}
 
 
-def _doubt(found: Spectrum, k: int) -> str:
+def _doubt(found: Spectrum, k: int, tied: bool) -> str:
     pieces = count_components(found)
     if k in (1, pieces, found.graph.n):
         return ""
@@ -168,7 +177,7 @@ def _doubt(found: Spectrum, k: int) -> str:
         return f"any grouping of the {pieces:,} components cuts nothing"
     copies = spectra.eigenvalue(found, k - 1)[1]
     if copies.stop <= k:
-        return ""
+        return "another grouping scores as well" if tied else ""
     times = {2: "double", 3: "triple"}.get(len(copies), f"repeated {len(copies):,} times")
     return f"{symbol(found.normalized, k)} is {times}" + ("" if spectra.last_is_whole(found) else " or more")
 
@@ -184,8 +193,9 @@ def _notes(p: ClusterParams, study: Study, summary: dict[str, Any]) -> list[str]
                 f"The gap is as wide at K = {', '.join(map(str, others))}, so that choice is not unique."
             )
     if study.doubt:
-        tried = " Several directions in its eigenspace were swept, and the best cut kept."
-        notes.append(f"The answer is not unique: {study.doubt}.{tried if k == 2 and study.halves else ''}")
+        notes.append(f"The answer is not unique: {study.doubt}.")
+    if k == 2 and study.halves and study.found.multiplicities[1] > 1:
+        notes.append("Several directions in that eigenspace were swept, and the best cut kept.")
     if 1 < k < pieces:
         own = "largest component is a cluster" if k == 2 else f"{k - 1} largest components are a cluster each"
         notes.append(f"The {own}, and the other {pieces - k + 1:,} share one.")

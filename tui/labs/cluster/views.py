@@ -102,8 +102,8 @@ def gap(result: Clustered, at: int, context: Context) -> Picture:
         "loosely joined communities give K small values and then a jump. Jumps are compared for K from 2 "
         f"to {MOST_GUESSED}.",
         formula,
-        "Choose planted and change groups: the jump moves with it. A ring has no communities, and no clear "
-        "jump.",
+        "Choose planted and change groups: the jump moves with it. A ring has no communities, and its steps "
+        "only grow.",
     )
     axes = Axis("eigenvalue number", integer=True), Axis("eigenvalue", low=0)
     return Picture(
@@ -143,7 +143,7 @@ def agreement(result: Clustered, at: int, context: Context) -> Picture:
     common = np.argsort(-np.bincount(codes), kind="stable")[:_KINDS]
     counts = np.array([np.bincount(groups[codes == code], minlength=k) for code in common])
     order = np.argsort(counts.argmax(axis=1), kind="stable")  # so that good agreement is a diagonal
-    columns = {str(group + 1): [int(c) or None for c in counts[order, group]] for group in range(k)}
+    columns = {str(group + 1): [int(c) or "" for c in counts[order, group]] for group in range(k)}
     lines = [f"The {_KINDS} commonest of {len(kinds):,} values."] if len(kinds) > _KINDS else []
     sheet = Sheet(
         f"Vertices by {name} (down) and cluster (across)",

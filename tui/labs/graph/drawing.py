@@ -21,7 +21,7 @@ LAYOUTS = {
     "natural": (
         "Vertices sit in their family's usual places, or else round a circle in the order of their labels."
     ),
-    "spectral": "Vertex u sits at (v₂(u), v₃(u)); squared edge lengths then sum to λ₂ + λ₃ of L.",
+    "spectral": "Vertex u sits at (v₂(u), v₃(u)), the two smoothest eigenvectors of its component that vary.",
     "spring": "Edges pull like springs and vertices repel, starting from the spectral drawing.",
 }
 

@@ -64,14 +64,16 @@ def risk(result: Smoothed, at: int, context: Context) -> Picture:
 def fit(result: Smoothed, at: int, context: Context) -> Picture:
     study = result.data
     graph, estimate = study.subject.graph, smoothed(result.params, study, at)
-    order = context.cached(("by hops", study.subject.key), lambda: np.argsort(hops(graph), kind="stable"))
-    x = np.arange(1, graph.n + 1)
+    distance = context.cached(("hops", study.subject.key), lambda: hops(graph))
+    x, order = np.arange(1, graph.n + 1), np.argsort(distance, kind="stable")
+    # Only along a path are vertices that stand side by side here also neighbours.
+    chain = distance.max() == graph.n - 1
     layers: list[Layer] = [
         Points("noisy", x, study.noisy[order], NOISE),
         Line("truth", x, study.truth[order], TRUTH),
-        Line("smoothed", x, estimate[order], TEST, "bold"),
+        (Line if chain else Points)("smoothed", x, estimate[order], TEST),
     ]
-    axes = Axis("vertices, nearest to the first one first", integer=True), Axis("signal")
+    axes = Axis("vertices, by hops from the first", integer=True), Axis("signal")
     explanation = Explanation(
         "The three signals, with the vertices sorted by their hops from the first vertex. On a path this is "
         "the familiar picture of a curve fitted to noisy points.",

@@ -72,6 +72,7 @@ def in_order(result: Found, at: int, context: Context) -> Picture:
         layers += [Line(formula, x, y, "orange"), Points("solver", x, np.maximum(solved, 0), "blue")]
         checked = f"\nA dense solver differs from the formula by at most {number(abs(solved - y).max(), 1)}."
     elif count <= _DOTTED:
+        layers.insert(0, Line("", x, y, "sky"))
         layers.append(Points(formula or label, x, y, "blue"))
     else:
         layers.append(Line(formula or label, x, y, "blue", "bold"))
@@ -97,10 +98,10 @@ def density(result: Found, at: int, context: Context) -> Picture:
     count, top = held(found), float(found.distinct[-1])
     whole = count == found.graph.n
     shown = [found, before] if before and whole and held(before) == before.graph.n else [found]
-    spikes = len(shown) == 1 and len(found.distinct) <= 51
+    spikes = len(shown) == 1 and np.diff(found.distinct).min(initial=top) >= top / 51
     layers: list[Layer] = []
     if spikes:
-        width = max(0.6 * np.diff(found.distinct).min(initial=top / 10), top / 200) or 0.1
+        width = 0.6 * np.diff(found.distinct).min(initial=top / 10) or 0.1
         layers.append(Bars("", found.distinct, found.multiplicities, "blue", width=width))
     else:
         edges = np.linspace(0, max(each.distinct[-1] for each in shown) or 1, _BINS + 1)

@@ -13,6 +13,7 @@ from tui.core.text import counted, number
 from tui.labs.spectrum.study import Found
 
 MOST_VERTICES = 34
+_TIGHT = 24  # a matrix this narrow is set closer than a table, so that A, D and L fit side by side
 
 
 def written_out(result: Found, at: int, context: Context) -> Picture:
@@ -59,4 +60,12 @@ def written_out(result: Found, at: int, context: Context) -> Picture:
 
 def _matrix(title: str, heads: Sequence[str], matrix: Floats) -> Sheet:
     rounded = np.array([[float(f"{entry:.3g}") for entry in row] for row in matrix + 0.0])
+    columns = [
+        ["", *heads],
+        *([head, *map(number, column)] for head, column in zip(heads, rounded.T, strict=True)),
+    ]
+    padded = [[text.rjust(max(map(len, column))) for text in column] for column in columns]
+    lines = [" ".join(row) for row in zip(*padded, strict=True)]
+    if len(lines[0]) <= _TIGHT:
+        return Sheet(title, lines=lines)
     return Sheet(title, {" ": heads, **dict(zip(heads, rounded.T, strict=True))})

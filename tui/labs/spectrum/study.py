@@ -11,6 +11,7 @@ from graphs import spectra
 from graphs.components import components
 from graphs.families import Family, require_size
 from graphs.graph import edge_weights
+from graphs.solvers import ALWAYS_DENSE
 from graphs.spectra import Spectrum, count_components, held
 from tui.charts.model import Table
 from tui.core.context import Context
@@ -21,7 +22,7 @@ from tui.labs.graph.load import Subject, overview, spectrum_of, subject_of
 from tui.labs.graph.params import GraphParams, Shape
 
 WHOLE = 2000  # unless a count is given, a graph as costly as one of this many vertices is solved whole
-LOWEST = 10  # and a costlier one for this many non-zero eigenvalues
+LOWEST = 9  # and a costlier one for this many non-zero eigenvalues
 _TABLED = 10  # eigenvectors
 
 
@@ -93,6 +94,8 @@ def _affordable(subject: Subject, normalized: bool, context: Context) -> int | N
             return None
         require_size(graph.n, graph.m, context.limits)
         sizes = np.bincount(components(graph)).astype(float)
+        if np.sum(sizes[sizes <= ALWAYS_DENSE] ** 2) > context.limits.cells:
+            return len(sizes)  # too many components to solve: their zeros alone
         return None if np.sum(sizes**3) <= whole**3 else len(sizes) + LOWEST
 
     return context.cached(("affordable", subject.key, normalized), judge)
@@ -144,8 +147,7 @@ def _notes(p: SpectrumParams, found: Spectrum, top: float) -> list[str]:
             )
         elif copies.stop > count:
             notes.append(
-                f"The last has {len(copies):,} copies in all, of which {count - copies.start:,} fit the "
-                "count."
+                f"The last has {len(copies):,} copies in all; the count takes {count - copies.start:,}."
             )
     if math.isnan(top):
         notes.append("The largest eigenvalue did not converge, so it is not given.")
