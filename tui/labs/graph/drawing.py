@@ -15,7 +15,7 @@ from tui.labs.graph.load import Subject
 from tui.labs.graph.params import GraphParams
 
 MOST_VERTICES, MOST_EDGES = 10_000, 250_000
-_MOST_NAMES = 200
+_MOST_NAMES = 80  # more would hide the colours
 
 LAYOUTS = {
     "natural": (
