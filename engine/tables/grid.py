@@ -60,7 +60,7 @@ def from_text(source: Delimited, name: str, limits: Limits) -> Grid:
     if grid.title and source.separator in ("\t", SPACES):
         # A header may be spaced unlike its rows, or have single spaces inside its names.
         line = next(islice(text_lines(text), grid.lines[0] - 2, None)).strip()
-        candidates += line.split(), re.split(r"\s*\t\s*|\s{2,}", line)
+        candidates += re.sub(r"^\w+:\s", "", line).split(), re.split(r"\s*\t\s*|\s{2,}", line)
     for comment in source.comments[-1:]:
         candidates += source.split(comment.lstrip("#/")), source.split(comment.lstrip("#%/ \t"))
     fits = (row for row in candidates if len(row) == len(grid.columns) and not any(map(is_bare_number, row)))
@@ -140,7 +140,11 @@ def _start(head: list[Row], separator: str) -> int:
     usual = modal(filled[len(head) // 3 :])
     for index, row in enumerate(head):
         words = [cell for cell in row if cell]
-        if all(map(is_bare_number, words)) and (len(words) > 1 or len(row) > 1):
+        # One number is a sparse row of data, or a title if words follow.
+        sparse = len(row) > 1 and any(
+            is_bare_number(cell) for later in head[index + 1 :][:1] for cell in later
+        )
+        if all(map(is_bare_number, words)) and (len(words) > 1 or sparse or len(head) == 1):
             return index
         if separator == SPACES:
             # R writes no name above its row names.

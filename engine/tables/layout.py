@@ -19,6 +19,7 @@ _UNIT = re.compile(
     r"units?|years?|days?|hours?|min|sec|deg|mph|lbs?|ft|in|usd|eur|ppm|count|float\d*|int\d*|real|string",
     re.IGNORECASE,
 )
+_SUBTOTAL = [case(f"Sub{gap}total") for gap in ("", " ", "-") for case in (str, str.lower, str.upper)]
 TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|summe|mean|average|median)\b\W*", re.IGNORECASE)
 
 
@@ -60,6 +61,13 @@ def split_header(grid: Grid, name: str) -> tuple[Row | None, Grid]:
         if len(set(labels)) < len(labels) or any(re.fullmatch(r"-?\d*[.,]\d+", label) for label in labels):
             raise _too_wide(grid, first, width, name)
         header = ["", *header[:-1]]  # R writes no name above its row names
+    elif grid.separator == SPACES and width > (most := int(grid.widths[first:][: HEAD // 2].max())):
+        if width != most + 1 or not header[0].endswith(":"):
+            notes.append(
+                f"Line {grid.lines[at]} has {width} words for {most} columns, so they are named by position."
+            )
+            return None, _body(grid.take(slice(first, None), *notes), None, numeric, name)
+        header = [*header[1:], ""]  # as in "Data: y x"
     return header, _body(grid.take(slice(first, None), *notes), header, numeric, name)
 
 
@@ -129,6 +137,8 @@ def _body(grid: Grid, header: Row | None, numeric: Units, name: str) -> Grid:
     usual = modal(grid.widths[:HEAD].tolist())
     grid = _without_footer(grid, numeric, usual, name)
     grid = without_repeats(grid, header) if header else grid
+    if (subtotals := np.isin(grid.columns[0].astype("U9"), _SUBTOTAL)).any() and not subtotals.all():
+        grid = grid.take(~subtotals, f"Skipped {counted(int(subtotals.sum()), 'line')} of subtotals.")
     named = max((index for index, word in enumerate(header or [], 1) if word), default=0)
     room = max(usual, named)
     for index in np.flatnonzero(grid.widths > room).tolist():

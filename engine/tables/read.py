@@ -8,7 +8,7 @@ import numpy as np
 from engine.errors import InputError
 from engine.limits import Limits, require
 from engine.tables import matrices, workbook
-from engine.tables.delimited import delimited
+from engine.tables.delimited import SPACES, delimited
 from engine.tables.grid import SLACK, Grid, from_text
 from engine.tables.kinds import habit, typed
 from engine.tables.layout import split_header
@@ -83,7 +83,7 @@ def _from_grid(grid: Grid, name: str) -> RawTable:
         columns.append(replace(column, named=bool(title)))
     if not columns:
         raise InputError(f"{name} has no rows of data. Check the file.")
-    if empty:
+    if empty and grid.separator != SPACES:
         notes.append(f"Skipped {counted(empty, 'empty column')}.")
     if _ends_in_sums(columns):
         notes.append(f"Skipped line {grid.lines[-1]} as totals: it holds the sum of each column.")
