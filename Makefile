@@ -16,6 +16,20 @@ check: .venv/.check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Installs the built wheel by itself, away from the checkout, and tries that command in a terminal.
+wheel-check: .venv/.test
+	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
+	$(BIN)/python -m pip wheel -q --no-deps -w "$$away" .; \
+	$(BIN)/python -m venv "$$away/venv"; \
+	"$$away/venv/bin/python" -m pip install -q "$$away"/*.whl; \
+	EIGENLAB_COMMAND="$$away/venv/bin/eigenlab" $(BIN)/pytest -q tests/tui/test_terminal.py
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks $(PARTS)
+
+screenshot: .venv/.app
+	$(BIN)/python scripts/screenshot.py docs/screenshot.png
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 

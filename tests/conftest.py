@@ -1,7 +1,22 @@
 import os
+import socket
 from pathlib import Path
 
 import pytest
+
+
+@pytest.fixture(autouse=True)
+def offline(monkeypatch, tmp_path_factory):
+    """No test reaches the network, or the data sets of whoever runs it."""
+    look_up = socket.getaddrinfo
+
+    def loopback_only(host, *rest, **options):
+        if host not in ("127.0.0.1", "localhost", "::1", None):
+            pytest.fail(f"a test tried to reach {host}")
+        return look_up(host, *rest, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+    monkeypatch.setenv("EIGENLAB_CACHE", str(tmp_path_factory.getbasetemp() / "no-data-sets"))
 
 
 @pytest.fixture(scope="session")

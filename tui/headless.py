@@ -87,8 +87,12 @@ def _outputs(request: "Request", context: Context) -> tuple[str, list[str]]:
     """What goes to standard output, and the remarks for standard error."""
     options, state, lesson = request.options, request.state, request.lesson
     form = options.format or ("" if options.save else "text")
-    if lesson and len(lesson.steps) > 1 and request.step is None and (form != "text" or options.save):
-        raise InputError(f"This lesson has {len(lesson.steps)} steps. Choose one with --step N.")
+    if lesson and len(lesson.steps) > 1 and request.step is None:
+        if options.save or form not in ("text", "json"):
+            raise InputError(f"This lesson has {len(lesson.steps)} steps. Choose one with --step N.")
+        if form == "json":
+            steps = [(s.state.lab, result_of(s.state.lab, s.state.params, context)) for s in lesson.steps]
+            return as_json(*steps[0], steps), []
     for name in options.save:
         destination(name, state, context.policy)
     output = _text(request, context) if form == "text" else _formatted(form, state, options.table, context)

@@ -291,3 +291,14 @@ def test_random_keys_and_resizes(use, tmp_path, seed):
                 app.post_message(events.Resize(size, size))
         await user.settle()
         assert app.is_running and len(visited) == 6
+
+
+def test_a_mended_file_is_read_again(use, tmp_path):
+    @use("spectrum")
+    async def _(user):
+        await user.set("graph", "g.txt")
+        assert "There is no file g.txt" in user.screen
+        for edges, count in (("a b\n", 1), ("a b\nb c\n", 2)):
+            (tmp_path / "g.txt").write_text(edges)
+            await user.press("enter", "enter")
+            assert f"edges {count} " in user.screen

@@ -173,3 +173,10 @@ def test_the_cache_keeps_the_newest_within_its_budget():
         cache.get(key, lambda: {"values": np.zeros(1000)})
     assert 16_000 <= cache.size <= 20_000
     assert cache.get(49, list) and not cache.get(0, list)
+
+
+def test_a_whole_lesson_or_one_step(run):
+    whole = json.loads(run("run", "bias-variance", "--format", "json"))
+    assert whole["steps"][3] == json.loads(run("run", "bias-variance", "--step", "4", "--format", "json"))
+    assert "--step N" in run("run", "bias-variance", "--format", "csv", status=2)
+    assert "from 1 to 4" in run("run", "bias-variance", "--step", "5", status=2)

@@ -106,6 +106,7 @@ class Actions:
         self.desk.visit(lab)
         if field := browsing.source_field(lab):
             self.desk.set(field, name)
+            self.work.forget()
 
     def save(self) -> None:
         errands.save(self.app)

@@ -42,6 +42,7 @@ def edit(app: "Eigenlab") -> None:
         desk.visit(place.state.lab)  # a teacher who is being followed may have moved on meanwhile
         place.chosen = field.name
         desk.enter(text)
+        app.work.forget()
 
     hint = field.knob.help if field.kind is str and not field.choices else field.wanted().capitalize() + "."
     hint += " Put spaces between values." * field.many + " Esc, then o, browses." * field.knob.positional

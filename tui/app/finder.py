@@ -39,6 +39,7 @@ def entries(app: "Eigenlab") -> Iterator[tuple[str, str]]:
 
 
 class Palette(CommandPalette):
+    DEFAULT_CSS = "Palette SearchIcon { display: none; }"  # an emoji, which many terminal fonts lack
     # Textual's own page keys fail if they come before the list has been laid out.
     BINDINGS: ClassVar[list[BindingType]] = [
         ("pageup", "command_list('first')"),

@@ -48,7 +48,8 @@ def panel_rows(desk: Desk, width: int, height: int) -> list[tuple[Row, str]]:
 
 
 def _line(field: Field, value: str, chosen: bool, style: str, width: int) -> Row:
-    label, value = shorten(field.label, width - 8), safe(value)
+    value = safe(value)
+    label = shorten(field.label, width - 3 - (len(value) if field.choices else 5))
     room = width - 3 - cell_len(label)
     if field.knob.names and cell_len(value) > room:
         value = value.replace("\\", "/").rpartition("/")[2]  # the end of a path says most

@@ -65,6 +65,10 @@ class Work:
             self._answered = False
             self._watch()
 
+    def forget(self) -> None:
+        """Ask again even for the same state: its file may have been mended or edited."""
+        self._asked = None
+
     def save(self, state: State, file: str, table: str | None) -> None:
         self._runner.submit(state, file=file, table=table)
         self._watch()

@@ -187,7 +187,7 @@ def _network(axes: Axes, network: Network) -> dict[str, Any]:
         axes.figure.colorbar(dots, ax=axes, label=safe(network.label), shrink=0.7)
     else:
         axes.scatter(x, y, c=COLOURS["blue"], **look)
-    for name, place in zip(network.names if count <= 120 else (), places, strict=False):
+    for name, place in zip(network.names if network.labelled and count <= 120 else (), places, strict=False):
         axes.annotate(
             safe(name)[:24], tuple(place), (5, 5), textcoords="offset points", size=9 if count <= 40 else 5
         )

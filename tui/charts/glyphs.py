@@ -28,6 +28,8 @@ def glyphs(layers: Sequence[Layer], look: Look) -> list[str]:
                 found.append(
                     "-" if look.ascii and layer.style == "dashed" and not index else _curve(index, look)
                 )
+            case Points(glyph="dot") if len(layer.x) <= 30 and not (look.ascii or look.shapes):
+                found.append("●")
             case Points():
                 found.append(_POINTS[layer.glyph][look.ascii])
             case Bars():

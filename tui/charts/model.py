@@ -90,7 +90,8 @@ class Network:
     values: NDArray[Any] | None = None
     scale: float | None = None  # the value of the deepest shade, to share it between charts
     groups: NDArray[Any] | None = None  # whole numbers from 0, shown from 1
-    names: Sequence[str] = ()  # shown where they fit
+    names: Sequence[str] = ()
+    labelled: bool = True  # whether names are drawn where they fit; the table has them either way
     marked: NDArray[Any] = field(default_factory=lambda: np.empty((0, 2), int))  # edges that stand out
     marked_label: str = ""
 

@@ -32,7 +32,7 @@ def draw_network(chart: Chart, network: Network, width: int, height: int, look: 
     inside = Canvas(width, height - top)
     if inside.height < 2 or width < 8 or not len(network.positions):
         return canvas
-    roomy = len(network.names) <= inside.width * inside.height // 12
+    roomy = network.labelled and len(network.names) <= inside.width * inside.height // 12
     names = [shorten(safe(name), 14) for name in network.names] if roomy else []
     x, y = _placed(
         np.nan_to_num(network.positions), inside, min(max(map(cell_len, names), default=0), width // 8)
@@ -81,7 +81,10 @@ def _placed(positions: Floats, inside: Canvas, label: int) -> tuple[Floats, Floa
     low, high = positions.min(axis=0), positions.max(axis=0)
     room = np.array([inside.width - 2 - 2 * label, 2 * (inside.height - 1)]) - 0.01
     unit = float((room / np.maximum(high - low, 1e-12)).min())
-    x, y = ((positions - (low + high) / 2) * unit).T
+    gaps = np.diff(np.unique(positions[:, 1].round(9)))
+    if len(gaps) > 1 and np.ptp(gaps) < 1e-6 * gaps[0] and unit * gaps[0] >= 2:
+        unit = unit * gaps[0] // 2 * 2 / gaps[0]  # the rows of a lattice, a whole number of lines apart
+    x, y = ((positions - (low + high) / 2) * unit + 1e-4).T
     return inside.width / 2 + x, inside.height / 2 + y / 2
 
 

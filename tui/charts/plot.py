@@ -153,8 +153,10 @@ def _strokes(line: Line, glyph: str, plane: Plane) -> list[Stroke]:
         pieces = np.stack([x, y, x, y])[:, first[:: len(first) // 500 + 1]]
     if line.style != "bold":
         return [Stroke(pieces, line.ink, glyph)]
-    above = np.minimum(pieces + np.array([[0], [0.25], [0], [0.25]]), [[plane.width], [plane.height]] * 2)
-    return [Stroke(part, f"{line.ink} bold", glyph) for part in (pieces, above)[: 1 + (glyph == "braille")]]
+    # Twice, half a dot below and above.
+    shifts = [np.array([[0], [up], [0], [up]]) for up in ((-0.125, 0.125) if glyph == "braille" else (0,))]
+    box = [[plane.width], [plane.height]] * 2
+    return [Stroke(np.clip(pieces + shift, 0, box), f"{line.ink} bold", glyph) for shift in shifts]
 
 
 def _filled(chart: Chart, chars: Sequence[str], plane: Plane, frame: Canvas, look: Look) -> Canvas:

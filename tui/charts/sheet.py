@@ -35,7 +35,13 @@ def sheet_rows(sheet: Sheet, width: int, most: int = MOST_ROWS, digits: int = 4)
             blocks.append([columns[0], column] if fits else [column])
     for index, block in enumerate(blocks):
         lines = [(" " * gap).join(cells) for cells in zip(*block, strict=False)]
-        rows += [[]] * (index > 0) + [[(line, "" if at else "axis bold")] for at, line in enumerate(lines)]
+        # A first column without a heading names the rows, as in a matrix.
+        cuts = [0 if block[0][0].strip() else len(name) for name in block[0]]
+        rows += [[]] * (index > 0) + [[(lines[0], "axis bold")]]
+        rows += [
+            [(line[:cut], "axis bold"), (line[cut:], "")]
+            for line, cut in zip(lines[1:], cuts[1:], strict=False)
+        ]
     if length(sheet.table) > most:
         rows += wrap(f"… and {length(sheet.table) - most:,} more rows, in the CSV and JSON.", width, "axis")
     return rows

@@ -33,7 +33,7 @@ def draw(panels: Sequence[Panel], width: int, height: int, look: Look) -> Drawin
     if not charts:
         return Drawing(text)
     height = max(height - len(text), min(height, 12), height * 2 // 3)
-    across = max(range(1, len(charts) + 1), key=lambda n: _comfort(n, len(charts), width, height))
+    across = max(range(1, len(charts) + 1), key=lambda n: _comfort(n, charts, width, height))
     down = math.ceil(len(charts) / across)
     # Two named bars must never share a row, so a long list of them scrolls.
     named = max(len(chart.y.names) for chart in charts)
@@ -53,9 +53,12 @@ def draw(panels: Sequence[Panel], width: int, height: int, look: Look) -> Drawin
     return Drawing(canvas.rows() + text, targets)
 
 
-def _comfort(across: int, count: int, width: int, height: int) -> float:
+def _comfort(across: int, charts: Sequence[Chart], width: int, height: int) -> float:
     """How much room the tighter side of each chart has, after its labels."""
-    return min((width / across - 7) / 4, height / math.ceil(count / across) - 6)
+    wide, high = width / across, height / math.ceil(len(charts) / across)
+    if all(any(isinstance(layer, Network) for layer in chart.layers) for chart in charts):
+        return min(wide / 2, high - 2)
+    return min((wide - 7) / 4, high - 6)
 
 
 def _sheets(sheets: Sequence[Sheet], width: int) -> list[Row]:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
-import charset_normalizer
 import tomli_w
 
 from engine.errors import InputError
@@ -45,8 +44,10 @@ class Lesson:
 
 def parse(raw: bytes, name: str) -> Lesson:
     """`name` is the file as the user named it; its data files are looked for beside it."""
+    from engine.tables.unpack import decode  # not at launch
+
     require(len(raw), MOST_BYTES, f"bytes or more in {name}", "Split the lesson.")
-    text = str(charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+    text = decode(raw, name)
     where = name
     try:
         lesson = tomllib.loads(text)

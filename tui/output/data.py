@@ -5,7 +5,7 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,9 +34,15 @@ def _rows(table: Table) -> Iterator[tuple[Any, ...]]:
     return zip(*map(plain, table.values()), strict=True)
 
 
-def as_json(lab: str, result: AnyResult) -> str:
+def as_json(lab: str, result: AnyResult, steps: Sequence[tuple[str, AnyResult]] = ()) -> str:
+    """`steps` are those of a whole lesson, of which `result` is the first."""
+    lesson = {"steps": [_document(*step) for step in steps]} if steps else {}
+    return json.dumps(_document(lab, result) | lesson, allow_nan=False) + "\n"
+
+
+def _document(lab: str, result: AnyResult) -> dict[str, Any]:
     tables = {name: result.table(name) for name in result.tables}
-    document = {
+    return {
         "lab": lab,
         "params": plain(dict(result.params)),
         "summary": plain(result.summary),
@@ -47,7 +53,6 @@ def as_json(lab: str, result: AnyResult) -> str:
         "notes": list(result.notes),
         "credit": result.credit or None,
     }
-    return json.dumps(document, allow_nan=False) + "\n"
 
 
 def as_csv(result: AnyResult, name: str | None) -> str:

@@ -1,13 +1,19 @@
 """The tradeoff lab's parameters."""
 
 from dataclasses import replace
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 import pydantic
 
 from engine.errors import InputError
+from engine.kernels import KERNELS
 from tui.core.params import Knob, Params, Seed
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
+
+if TYPE_CHECKING:
+    KernelName = str
+else:
+    KernelName = Literal[tuple(KERNELS)]
 
 
 def _kernel(p: "TradeoffParams") -> bool:
@@ -36,7 +42,7 @@ class TradeoffParams(Params):
         ),
     ] = None
     kernel: Annotated[
-        Literal["linear", "poly", "gaussian", "laplace", "matern"],
+        KernelName,
         Knob("How the likeness of two inputs is measured.", when=_kernel),
     ] = "gaussian"
     gamma: Annotated[

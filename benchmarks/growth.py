@@ -1,0 +1,75 @@
+"""Time and peak memory of whole commands, at the usual sizes and at ten times those."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.race import duration
+
+# A command, and the size that replaces its {}.
+CASES = [
+    ("tradeoff --design random --n {}", 50),
+    ("tradeoff --design random --trials {}", 100),
+    ("tradeoff --design random --model kernel --n {}", 50),
+    ("linear --design random --method ridge --n {}", 50),
+    ("linear --design random --method ridge --d {}", 20),
+    ("linear --design random --method ridge --trials {}", 100),
+    ("linear --method lasso --d {}", 20),
+    ("linear --method forward --d {}", 20),
+    ("fit rows{}.csv", 500),
+    ("fit rows{}.csv --method ridge", 100_000),
+    ("spectrum path --n {}", 100_000),
+    ("spectrum edges{}.txt --count 1", 100_000),
+    ("cluster planted --n {}", 100),
+    ("smooth random --p 0.05 --n {}", 400),
+]
+
+
+def measured(words: str, folder: Path) -> str:
+    command = [sys.executable, "-P", "-m", "tui", "run", *words.split(), "--format", "csv"]
+    start = time.perf_counter()
+    child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit(f"eigenlab run {words} failed")
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return f"{duration(time.perf_counter() - start)}, {megabytes:.0f} MB"
+
+
+def write_files(folder: str) -> None:
+    rng = np.random.default_rng(0)
+    for rows in (500, 5000, 100_000, 1_000_000):
+        np.savetxt(Path(folder, f"rows{rows}.csv"), rng.standard_normal((rows, 10)), "%.5f", ",")
+    for edges in (100_000, 1_000_000):
+        np.savetxt(Path(folder, f"edges{edges}.txt"), rng.integers(edges // 5, size=(edges, 2)), "%d")
+
+
+def main() -> None:
+    print(
+        "\n## Growth\n\n| eigenlab run … | size | time, peak memory | at ten times the size "
+        "|\n|---|---|---|---|"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        # In another process, since a child's peak memory starts at its parent's.
+        subprocess.run([sys.executable, "-m", "benchmarks.growth", folder], check=True)
+        for words, size in CASES:
+            small, large = (measured(words.format(count), Path(folder)) for count in (size, 10 * size))
+            print(f"| `{words.format('N')}` | {size:,} | {small} | {large} |", flush=True)
+    if data := os.environ.get("EIGENLAB_TEST_DATA"):
+        for file in (
+            "facebook_combined.txt",
+            "out.opsahl-powergrid",
+            "out.loc-brightkite_edges",
+            "routes.dat --columns 3 5",
+        ):
+            words = f"spectrum {file} --largest-component --count 10"
+            print(f"| `{words}` | | {measured(words, Path(data, 'graphs'))} | |", flush=True)
+
+
+if __name__ == "__main__":
+    write_files(sys.argv[1])

@@ -1,0 +1,128 @@
+"""Spectra and reading graphs, against networkx, scikit-learn and the best solver chosen by hand."""
+
+import tempfile
+import warnings
+from functools import partial
+from pathlib import Path
+
+import approx_chol
+import networkx as nx
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph, linalg
+from sklearn.manifold import spectral_embedding
+
+import graphs
+from benchmarks.race import gap, heading, public_file, report, timed
+from graphs.laplacian import Laplacian
+
+FILES = {
+    "facebook": "facebook_combined.txt",
+    "power grid": "out.opsahl-powergrid",
+    "brightkite": "out.loc-brightkite_edges",
+}
+
+
+def adjacency(edges: np.ndarray) -> sparse.csr_array:
+    """Of the largest component."""
+    size, (tails, heads) = edges.max() + 1, edges.T.astype(np.int32)
+    half = sparse.csr_array((np.ones(len(edges)), (tails, heads)), shape=(size, size))
+    labels = csgraph.connected_components(half, directed=False)[1]
+    kept = np.flatnonzero(labels == np.bincount(labels).argmax())
+    return (half + half.T)[kept][:, kept]
+
+
+def by_factoring(A: sparse.csr_array) -> np.ndarray:
+    """Lanczos on the pseudo-inverse, with one vertex grounded. It does not check for missed copies."""
+    grounded = csgraph.laplacian(A).tocsc()[1:, 1:]
+    factors = linalg.splu(grounded, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+
+    def inverse(x):
+        solved = np.append(0, factors.solve(x[1:] - x.mean()))
+        return solved - solved.mean()
+
+    start = np.random.default_rng(0).standard_normal(A.shape[0])
+    return np.sort(1 / linalg.eigsh(linalg.LinearOperator(A.shape, inverse), 9, v0=start)[0])
+
+
+def by_lobpcg(A: sparse.csr_array) -> np.ndarray:
+    L, size = csgraph.laplacian(A).tocsr(), A.shape[0]
+    factor = approx_chol.factorize(L)
+    M = linalg.LinearOperator(A.shape, lambda x: factor.solve(np.ascontiguousarray(x.ravel())))
+    start = np.random.default_rng(0).standard_normal((size, 12))
+    with warnings.catch_warnings(action="ignore"):
+        values = linalg.lobpcg(L, start, M=M, Y=np.ones((size, 1)), tol=1e-5, maxiter=500, largest=False)[0]
+    return np.sort(values)[:9]
+
+
+def by_scikit_learn(A: sparse.csr_array) -> np.ndarray:
+    vectors = spectral_embedding(A, n_components=9, norm_laplacian=False, random_state=0)
+    return np.sort(np.sum(vectors * (csgraph.laplacian(A) @ vectors), axis=0) / np.sum(vectors**2, axis=0))
+
+
+def lowest_pairs(A: sparse.csr_array) -> np.ndarray:
+    found = graphs.spectrum(A, count=10)
+    assert found.vectors.shape == (A.shape[0], 10)
+    return found.values[1:]
+
+
+def families() -> None:
+    for name, size, theirs in (
+        ("path", 4096, nx.path_graph(4096)),
+        ("ring", 4096, nx.cycle_graph(4096)),
+        ("hypercube", 12, nx.hypercube_graph(12)),
+    ):
+        ours = timed(lambda: graphs.spectrum(getattr(graphs, name)(size)).values)  # noqa: B023
+        peer = timed(partial(nx.laplacian_spectrum, theirs))
+        report(
+            f"all eigenvalues, {name} of 4096",
+            "networkx",
+            ours,
+            peer,
+            1000,
+            gap(ours.result[1:], peer.result[1:]),
+        )
+
+
+def lowest(folder: Path) -> None:
+    files = {name: file for name, short in FILES.items() if (file := public_file(f"graphs/{short}"))}
+    files["300×300 grid"], files["preferential attachment"] = folder / "grid.txt", folder / "attachment.txt"
+    np.savetxt(files["300×300 grid"], graphs.grid(300).edges, "%d")
+    np.savetxt(
+        files["preferential attachment"], list(nx.barabasi_albert_graph(100_000, 3, seed=0).edges), "%d"
+    )
+    for name, file in files.items():
+        A, work = adjacency(graphs.read(file).edges), f"10 lowest pairs, {name}"
+        ours = timed(partial(lowest_pairs, A))
+        by_hand = by_lobpcg if name in ("brightkite", "preferential attachment") else by_factoring
+        peers = [("lobpcg, approx-chol" if by_hand is by_lobpcg else "eigsh on splu", by_hand, 0.5)]
+        peers += [("scikit-learn", by_scikit_learn, 1)] * (name != "preferential attachment")
+        for peer, solve, target in peers:
+            theirs = timed(partial(solve, A))
+            report(
+                work, peer, ours, theirs, target, None if theirs.stopped else gap(ours.result, theirs.result)
+            )
+        if name == "facebook":
+            theirs = timed(partial(nx.fiedler_vector, nx.from_scipy_sparse_array(A), seed=0))
+            differ = (
+                None
+                if theirs.stopped
+                else gap(ours.result[0], theirs.result @ csgraph.laplacian(A) @ theirs.result)
+            )
+            report(work, "networkx fiedler_vector", ours, theirs, 50, differ)
+
+
+def reading(folder: Path) -> None:
+    file, rng = folder / "million.txt", np.random.default_rng(0)
+    np.savetxt(file, rng.integers(200_000, size=(1_000_000, 2)), "%d")
+    ours = timed(lambda: np.sort(Laplacian.of(graphs.read(file), False).sparse.diagonal()))
+    theirs = timed(lambda: np.sort(nx.laplacian_matrix(nx.read_edgelist(file)).diagonal()))
+    report("a million edges into a Laplacian", "networkx", ours, theirs, 3, gap(ours.result, theirs.result))
+
+
+def main() -> None:
+    heading("Graphs")
+    families()
+    with tempfile.TemporaryDirectory() as folder:
+        lowest(Path(folder))
+        reading(Path(folder))
