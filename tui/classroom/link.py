@@ -1,0 +1,65 @@
+"""How the server talks with a student's process and with the presenter: a JSON object on each line."""
+
+import asyncio
+import contextlib
+import json
+import socket
+from collections.abc import Callable
+from typing import Any
+
+Message = dict[str, Any]
+
+PRESENTER_SOCKET = "present.sock"  # in the state folder
+LONGEST_LINE = 500_000
+PACE = 0.2  # seconds between messages, so that a teacher's held key does not swamp the class
+
+
+def encoded(message: Message) -> bytes:
+    return json.dumps(message).encode() + b"\n"
+
+
+def first_message(peer: socket.socket) -> Message:
+    """Wait for one message, and leave the later ones for a Link."""
+    with peer.makefile("rb", buffering=0) as stream:
+        message: Message = json.loads(stream.readline())
+    return message
+
+
+class Link:
+    """Only the newest value of each key is sent, so nothing piles up for a peer that does not read."""
+
+    def __init__(self) -> None:
+        self._unsent: Message = {}
+        self._waiting = asyncio.Event()
+
+    def send(self, **values: Any) -> None:
+        self._unsent.update(values)
+        self._waiting.set()
+
+    async def run(self, peer: socket.socket, heard: Callable[[Message], None]) -> None:
+        """Exchange messages until the peer leaves or sends something else, and close the socket."""
+        reader, writer = await asyncio.open_connection(sock=peer, limit=LONGEST_LINE)
+        sending = asyncio.create_task(self._send_all(writer))
+        try:
+            while (message := await _next(reader)) is not None:
+                heard(message)
+        finally:
+            sending.cancel()
+            writer.transport.abort()
+
+    async def _send_all(self, writer: asyncio.StreamWriter) -> None:
+        with contextlib.suppress(OSError):
+            while await self._waiting.wait():
+                self._waiting.clear()
+                message, self._unsent = self._unsent, {}
+                writer.write(encoded(message))
+                await writer.drain()
+                await asyncio.sleep(PACE)
+
+
+async def _next(reader: asyncio.StreamReader) -> Message | None:
+    try:
+        message = json.loads(await reader.readline())
+    except (OSError, ValueError, RecursionError):
+        return None
+    return message if isinstance(message, dict) else None

@@ -1,0 +1,149 @@
+"""`eigenlab serve`: listening, greeting the teacher, and closing in good order."""
+
+import asyncio
+import contextlib
+import ipaddress
+import os
+import resource
+import signal
+import socket
+from collections.abc import Iterator
+from pathlib import Path
+
+import asyncssh
+
+from engine.errors import InputError
+from tui.classroom import credentials, door
+from tui.classroom.credentials import Credentials
+from tui.classroom.hall import Hall
+from tui.classroom.link import PRESENTER_SOCKET
+from tui.classroom.log import Log
+from tui.classroom.nursery import Nursery
+from tui.classroom.rules import Settings
+from tui.classroom.seat import BACKLOG, join_command
+
+FAREWELL_SECONDS = 2.0
+
+
+def run(settings: Settings, password_file: Path | None, keys_file: Path | None) -> int:
+    _allow_files(20 * settings.max_students + 1000)
+    with credentials.claimed(settings.state):
+        access = credentials.load(settings, password_file, keys_file)
+        with (
+            _presenter_socket(settings.state) as lectern,
+            contextlib.closing(Nursery(settings.data, settings.max_seconds)) as nursery,
+        ):
+            return asyncio.run(_serve(Hall(settings, nursery, Log(access.password)), access, lectern))
+
+
+def _allow_files(wanted: int) -> None:
+    """A class needs more than the usual 256 or 1,024 open files."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < wanted:
+        with contextlib.suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
+
+
+@contextlib.contextmanager
+def _presenter_socket(state: Path) -> Iterator[socket.socket]:
+    """Only the owner can connect to it, and nothing that comes over SSH leads to it."""
+    path = state / PRESENTER_SOCKET
+    with socket.socket(socket.AF_UNIX) as lectern:
+        try:
+            path.unlink(missing_ok=True)
+            with contextlib.chdir(state):  # a socket's whole path may have only about 100 bytes
+                lectern.bind(PRESENTER_SOCKET)
+            path.chmod(0o600)
+        except OSError as error:
+            raise InputError(f"Cannot write in {state}: {error.strerror}. Choose another --state.") from None
+        lectern.listen()
+        lectern.setblocking(False)
+        try:
+            yield lectern
+        finally:
+            path.unlink(missing_ok=True)
+
+
+async def _serve(hall: Hall, access: Credentials, lectern: socket.socket) -> int:
+    loop, stopped = asyncio.get_running_loop(), asyncio.Event()
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    for signum in (signal.SIGINT, signal.SIGTERM, *[signal.SIGHUP] * (not under_nohup)):
+        loop.add_signal_handler(signum, stopped.set)
+    listener = await _listen(hall, access)
+    print(_greeting(hall.settings, access, *listener.sockets[0].getsockname()[:2]), flush=True)
+
+    presenters = asyncio.create_task(_accept_presenters(hall, lectern))
+    nursery = asyncio.create_task(hall.nursery.watch(lambda: hall.log("ready")))
+    await asyncio.wait([nursery, asyncio.create_task(stopped.wait())], return_when=asyncio.FIRST_COMPLETED)
+    if failed := not stopped.is_set():
+        hall.log("the process that starts students' apps has ended, so the server must stop")
+
+    hall.closing = True
+    listener.close()
+    presenters.cancel()
+    for seat in hall.seats:
+        seat.dismiss("The class server has been stopped. Goodbye.", "the server is closing")
+    busy = {seat.connection for seat in hall.seats}
+    if busy:  # a client leaves by itself once it has shown the farewell
+        await asyncio.wait([asyncio.create_task(one.wait_closed()) for one in busy], timeout=FAREWELL_SECONDS)
+    for connection in list(hall.connections):
+        connection.close()
+    hall.log("stopped")
+    return int(failed)
+
+
+async def _listen(hall: Hall, access: Credentials) -> asyncssh.SSHAcceptor:
+    settings, brake = hall.settings, door.Brake()
+    arriving = 2 * settings.max_students + 50  # a whole class may come at once, from one address
+    try:
+        return await asyncssh.listen(
+            settings.host,
+            settings.port,
+            backlog=arriving,
+            reuse_address=True,
+            server_factory=lambda: door.Door(hall, access.password, brake),
+            server_host_keys=[access.host_key],
+            authorized_client_keys=access.keys,
+            kbdint_auth=False,
+            gss_host=None,
+            login_timeout=door.LOGIN_SECONDS,
+            max_startups=2 * arriving,
+            per_source_max_startups=arriving,
+            max_auth_tries=20,  # each key in a student's agent takes one
+            keepalive_interval=30,
+            keepalive_count_max=3,
+            agent_forwarding=False,
+            x11_forwarding=False,
+            line_editor=False,
+            encoding=None,
+            window=BACKLOG,
+        )
+    except (OSError, UnicodeError) as error:
+        number = getattr(error, "errno", None) or 0
+        reason = os.strerror(number) if number > 0 else "that name is not known"
+        place = f"{settings.host} port {settings.port}"
+        raise InputError(f"Cannot listen on {place}: {reason}. Choose another --port or --host.") from None
+
+
+async def _accept_presenters(hall: Hall, lectern: socket.socket) -> None:
+    async with asyncio.TaskGroup() as group:
+        while True:
+            peer, _ = await asyncio.get_running_loop().sock_accept(lectern)
+            group.create_task(hall.hear_presenter(peer))
+
+
+def _greeting(settings: Settings, access: Credentials, bound: str, port: int) -> str:
+    address = ipaddress.ip_address(bound)
+    host = settings.address or (socket.gethostname() if address.is_unspecified else settings.host)
+    lines = {
+        "Join": join_command("NAME", host, port),
+        "Password": access.password if access.generated else access.password and "as in --password-file",
+        "Keys": access.keys and "those in --authorized-keys",
+        "Fingerprint": access.host_key.get_fingerprint(),
+        "Data": settings.data,
+        "Limits": f"{settings.max_students} students, {settings.max_seconds} seconds for a computation, "
+        f"{settings.idle_minutes:g} minutes idle",
+    }
+    reach = "Only this machine can join. For a network, add --host 0.0.0.0. " * address.is_loopback
+    table = "".join(f"  {name + ':':13}{value}\n" for name, value in lines.items() if value)
+    return f"eigenlab is serving a class.\n{table}{reach}Ctrl+C stops it."

@@ -1,0 +1,32 @@
+"""A student's terminal, as far as their word for it is taken."""
+
+import re
+from dataclasses import dataclass
+
+LARGEST = 400, 150
+
+# Undoes what the app set, for when it was ended before it could. CAN first drops a half-sent sequence.
+RESTORE = (
+    b"\x18\x1b[?2026l\x1b[?1000l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[<u\x1b[0m\x1b[?7h\x1b[?1049l\x1b[?25h"
+)
+
+
+@dataclass(frozen=True)
+class Abilities:
+    environment: dict[str, str]
+    ascii: bool
+
+
+def abilities(kind: str) -> Abilities:
+    """The terminal type only chooses among these; its text goes nowhere."""
+    kind = kind.lower()
+    if re.fullmatch(r"|dumb|unknown|vt\d+.*|.*-(m|mono)", kind):
+        return Abilities({"TERM": "xterm", "NO_COLOR": "1"}, ascii=True)
+    if re.search("256|direct|truecolor|kitty|alacritty|ghostty|wezterm|foot|contour", kind):
+        return Abilities({"TERM": "xterm-256color"}, ascii=False)
+    return Abilities({"TERM": "xterm"}, ascii=kind in ("linux", "ansi"))  # console fonts lack braille
+
+
+def usable_size(columns: int, rows: int) -> tuple[int, int]:
+    """Rows and columns, in the order of termios. A client that does not know its size says 0."""
+    return min(rows or 24, LARGEST[1]), min(columns or 80, LARGEST[0])
