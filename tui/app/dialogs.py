@@ -19,7 +19,7 @@ from tui.core.text import safe
 _BOX = """
 {name} {{ align: center middle; background: transparent; }}
 {name} > .box {{ width: 96; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
-    border: round $primary; background: $background; scrollbar-size-vertical: 1; }}
+    border: round $foreground; background: $background; scrollbar-size-vertical: 1; }}
 """
 
 

@@ -42,6 +42,8 @@ def panel_rows(desk: Desk, width: int, height: int) -> list[tuple[Row, str]]:
         rows[0], rows[-1] = more if first else rows[0], more if below else rows[-1]
     rows += [(row, "") for row in advice]
     summary = _summary(desk, width)
+    if len(formula := _formula(desk, width)) + len(summary) + 2 <= height - len(rows):
+        rows += [(row, "") for row in formula]
     if len(summary) + 6 <= height - len(desk.fields) and len(summary) < height - len(rows):
         rows += [([], "")] * (height - len(rows) - len(summary)) + [(row, "") for row in summary]
     return rows[:height]
@@ -62,6 +64,22 @@ def _line(field: Field, value: str, chosen: bool, style: str, width: int) -> Row
 
 def _cut(rows: list[Row], most: int) -> list[Row]:
     return rows if len(rows) <= most else [*rows[: most - 1], [("… (? has the rest)", rows[0][0][1])]]
+
+
+def _formula(desk: Desk, width: int) -> list[Row]:
+    scene = desk.place.scene
+    about = scene.picture.explanation if scene and not (desk.place.failure or desk.lesson) else None
+    if about is None or width < 30:
+        return []
+    lines = [row for line in about.formula.splitlines() for row in wrap(line, width)]
+    return [
+        [],
+        [("The formula (?)", "axis underline")],
+        *lines,
+        [],
+        [("Try this", "axis underline")],
+        *wrap(about.attempt, width),
+    ]
 
 
 def _summary(desk: Desk, width: int) -> list[Row]:

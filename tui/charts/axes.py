@@ -54,7 +54,7 @@ class Scale:
 
     def on_rows(self, rows: int) -> tuple["Scale", dict[float, str]]:
         """The scale and its ticks for a terminal: stretched a little, if that puts every tick on a row."""
-        most, span = min(rows // 2 + 1, 9), self.high - self.low
+        most, span = min(rows // 2 + 1, 11), self.high - self.low
         for count in () if self.axis.log or self.axis.names else (most, most + 2, most // 2 + 1, rows):
             if len(ticks := list(self.ticks(count))) < 3:
                 continue

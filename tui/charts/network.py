@@ -81,10 +81,13 @@ def _placed(positions: Floats, inside: Canvas, label: int) -> tuple[Floats, Floa
     low, high = positions.min(axis=0), positions.max(axis=0)
     room = np.array([inside.width - 2 - 2 * label, 2 * (inside.height - 1)]) - 0.01
     unit = float((room / np.maximum(high - low, 1e-12)).min())
-    gaps = np.diff(np.unique(positions[:, 1].round(9)))
-    if len(gaps) > 1 and np.ptp(gaps) < 1e-6 * gaps[0] and unit * gaps[0] >= 2:
-        unit = unit * gaps[0] // 2 * 2 / gaps[0]  # the rows of a lattice, a whole number of lines apart
-    x, y = ((positions - (low + high) / 2) * unit + 1e-4).T
+    units = np.array([unit, unit])
+    gaps = np.concatenate([np.diff(np.unique(side.round(9))) for side in positions.T])
+    if len(gaps) > 2 and np.ptp(gaps) < 1e-6 * gaps[0] and (step := unit * gaps[0]) >= 2:
+        # A lattice looks regular only if its points are a whole number of cells apart.
+        lines = min(round(step / 2), int(room[1] / 2 * gaps[0] / max(high[1] - low[1], 1e-12)))
+        units = np.array([int(step), 2 * lines]) / gaps[0]
+    x, y = ((positions - (low + high) / 2) * units + 1e-4).T
     return inside.width / 2 + x, inside.height / 2 + y / 2
 
 

@@ -46,9 +46,9 @@ SIXTEEN = Palette(
     "default",
     "default",
     _named(
-        "yellow bright_blue green magenta red cyan bright_yellow default default",
-        "default bright_black bright_black cyan red",
-        "bright_blue bright_blue cyan default yellow red red",
+        "yellow cyan green magenta red bright_blue bright_yellow default default",
+        "default default default cyan red",
+        "bright_cyan cyan cyan default yellow yellow bright_red",
     ),
     exact=False,
 )
@@ -69,8 +69,8 @@ def style(palette: Palette, name: str, filled: bool = True) -> Style:
             result += Style(color=palette.colours.get("edge"), dim=not palette.exact)
         elif word.startswith("faint-") and not palette.exact:
             result += Style(color=palette.colours.get(word[6:]), dim=True)
-        elif not palette.colours:
-            result += Style(dim=word in ("edge", "cursor"))
+        elif not palette.exact:
+            result += Style(color=palette.colours.get(word), dim=word in ("edge", "cursor"))
         elif filled or word != "plain":
             result += Style(color=palette.colours[word])
     return result

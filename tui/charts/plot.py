@@ -50,7 +50,8 @@ def _placed(scale: Scale, values: Numbers, cells: int) -> Floats:
 def heading(canvas: Canvas, title: str, entries: list[Row]) -> int:
     """Write the title and legend above the data, and return the rows used."""
     lines = flow(entries, canvas.width)
-    if len(lines) == 1 and cell_len(title) + 3 + row_width(lines[0]) <= canvas.width:
+    # Narrow charts stand side by side, and would slip out of line if only some saved this row.
+    if len(lines) == 1 and max(cell_len(title) + 3 + row_width(lines[0]), 50) <= canvas.width:
         canvas.write_row(0, canvas.width - row_width(lines[0]), lines.pop())
     canvas.write(0, 0, title, "bold")
     lines = lines[: max(canvas.height // 4, 1)]
@@ -83,7 +84,7 @@ def draw_plot(chart: Chart, width: int, height: int, look: Look) -> tuple[Canvas
     strokes = [
         stroke
         for layer, char in zip(chart.layers, chars, strict=True)
-        if isinstance(layer, Line)
+        if isinstance(layer, Line) and layer.style != "dashed"
         for stroke in _strokes(layer, char if look.ascii else "braille", plane)
     ]
     frame = framed(plane.width, rows, _x_ticks(plane), (rows - 0.5 - tick_rows).tolist(), strokes)
@@ -146,11 +147,6 @@ def _pieces(line: Line, plane: Plane) -> Floats:
 
 def _strokes(line: Line, glyph: str, plane: Plane) -> list[Stroke]:
     pieces = _pieces(line, plane)
-    if line.style == "dashed":
-        x, y = raster.sampled(pieces)
-        travelled = np.cumsum(np.hypot(np.diff(x, prepend=0), 2 * np.diff(y, prepend=0)))
-        _, first = np.unique(travelled // (1.5 if glyph == "braille" else 2), return_index=True)
-        pieces = np.stack([x, y, x, y])[:, first[:: len(first) // 500 + 1]]
     if line.style != "bold":
         return [Stroke(pieces, line.ink, glyph)]
     # Twice, half a dot below and above.
@@ -171,6 +167,10 @@ def _filled(chart: Chart, chars: Sequence[str], plane: Plane, frame: Canvas, loo
                 pieces = raster.segments(plane.across(layer.x), plane.up(layer.y))
                 lit = raster.traced(pieces, inside) if pieces.size else _dots(inside, layer, plane)
                 raster.stamp(inside, raster.airy(lit), f"faint-{layer.ink}", char)
+            case Line(style="dashed"):
+                raster.stamp(
+                    inside, raster.dotted(_pieces(layer, plane), inside), layer.ink, char * look.ascii
+                )
             case Bars():
                 _bars(inside, layer, char, plane)
             case Rule():

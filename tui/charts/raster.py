@@ -90,3 +90,11 @@ def airy(lit: Bools) -> Bools:
     solid = around[:-2, 1:-1] & around[2:, 1:-1] & around[1:-1, :-2] & around[1:-1, 2:]
     solid[::4, ::2] = solid[2::4, 1::2] = False
     return lit & ~solid
+
+
+def dotted(pieces: Floats, canvas: Canvas) -> Bools:
+    """Dots at even distances along a clipped curve."""
+    x, y = sampled(pieces)
+    travelled = np.cumsum(np.hypot(np.diff(x, prepend=0), 2 * np.diff(y, prepend=0)))
+    _, first = np.unique(travelled // 1.5, return_index=True)
+    return dots(x[first], y[first], canvas)

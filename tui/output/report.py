@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from html import escape
 from numbers import Number
+from pathlib import PurePath
 from typing import Any
 
 from tui import __version__, labs
@@ -36,7 +37,7 @@ def as_html(state: State, context: Context) -> str:
     lab = labs.load(state.lab)
     known = {name: field for name, field in fields(lab.params).items() if field.applies(state.params)}
     subject = [getattr(state.params, name) for name, field in known.items() if field.knob.positional]
-    title = " ".join(["eigenlab", state.lab, *map(str, subject)])
+    title = " ".join(["eigenlab", state.lab, *(PurePath(name).name for name in subject)])
     body = [_tag("h1", title), _tag("p", labs.LABS[state.lab].capitalize() + ".", "aside")]
     body += [_tag("p", scene.picture.sentence), _tag("h2", "Results")]
     body.append(

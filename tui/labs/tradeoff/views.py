@@ -30,15 +30,17 @@ def _place(result: Outcome, at: int) -> dict[str, object]:
     return {model.quantity: penalty(value) if result.params.model == "kernel" else value}
 
 
+def _median(x: Floats, median: Floats, mean: Floats) -> Line:
+    """From where it leaves the mean, which it would otherwise only hide."""
+    first = max(int(np.argmax(mean > 1.2 * median)) - 1, 0)
+    return Line("median test", x[first:], median[first:], "red", "dashed")
+
+
 def _risk(result: Outcome, at: int, context: Context) -> Picture:
     p, study = result.params, result.data
     model, risk = study.model, study.risk
     how = "exact" if p.design == "fixed" else f"{study.survey.sets:,} sets"
-    extra = (
-        []
-        if study.median is None
-        else [Line("median test", model.complexities, study.median, "red", "dashed")]
-    )
+    extra = [] if study.median is None else [_median(model.complexities, study.median, risk.test)]
     chart = shared.risk_chart(
         f"Risk of {model.title} ({how})", model.axis, model.complexities, risk, at, extra
     )
@@ -83,7 +85,7 @@ def _sets_picture(result: Outcome, found: Survey, at: int) -> Picture:
         Line("mean test", x, mean_test, TEST, "bold"),
     ]
     if result.data.median is not None:
-        layers.append(Line("median test", x, np.median(test, axis=0), "red", "dashed"))
+        layers.append(_median(x, np.median(test, axis=0), mean_test))
     top = shared.ceiling(mean_test) or min(max(test.max(), train.max()), 2 * mean_test.max()) or None
     title = f"{counted(found.sets, 'training set')} of {counted(result.params.n, 'point')}"
     if found.sets > MOST_CURVES:
