@@ -5,16 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.tables.words import listed
+from engine.tables.words import counted, listed
 
-_TWIN = 0.95  # the correlation from which a feature all but equals a target
+_TWIN = 0.95  # the correlation from which a feature may be the target in disguise
 _WIDEST = 500  # features that are searched for collinearity
 _MOST = 3  # notes of one kind
+_CODES = {sign * (10**digits - 1) for sign in (1, -1) for digits in range(2, 8)} | {-99.9, -999.9, 999.9}
 
 
 def remarks(X: Floats, Y: Floats, features: Sequence[str], targets: Sequence[str], rows: Ints) -> list[str]:
     columns = [*zip(targets, Y.T, strict=True), *zip(features, X.T, strict=True)]
-    notes = [note for name, values in columns if (note := _outlier(name, values, rows))][:_MOST]
+    odd = (_code(name, values) or _outlier(name, values, rows) for name, values in columns)
+    notes = list(filter(None, odd))[:_MOST]
     if constant := [name for name, values in columns if values.min() == values.max()]:
         notes.append(f"The same in every row, and so of no use to a fit: {listed(constant)}.")
     Z = _standardised(X)
@@ -22,12 +24,25 @@ def remarks(X: Floats, Y: Floats, features: Sequence[str], targets: Sequence[str
         correlations = Z.T @ _standardised(Y)
         for feature, target in np.argwhere(abs(correlations) >= _TWIN)[: _MOST * (len(features) > 1)]:
             notes.append(
-                f"{features[feature]} all but equals the target {targets[target]}, up to scale (correlation "
-                f"{correlations[feature, target]:.3f}). If it is another outcome, leave it out with --drop."
+                f"{features[feature]} follows the target {targets[target]} very closely (correlation "
+                f"{correlations[feature, target]:.3f}). That is fine if it is known before the target is. "
+                "If it is another outcome, or made from the target, leave it out with --drop."
             )
     if len(features) <= min(len(X) - 2, _WIDEST):
         notes += _collinear(Z, features)[:_MOST]
     return notes
+
+
+def _code(name: str, values: Floats) -> str:
+    """A number such as -999 at one end of a column, far from the rest, however often it occurs."""
+    for end in {values.min(), values.max()} & _CODES:
+        rest = values[values != end]
+        if len(rest) >= 8 and 0 < 2 * np.ptp(rest) < abs(rest - end).min():
+            return (
+                f"{name} is {end:.10g} in {counted(len(values) - len(rest), 'row')}, far from its other "
+                f"values ({rest.min():g} to {rest.max():g}). If it means 'missing', empty those cells."
+            )
+    return ""
 
 
 def _outlier(name: str, values: Floats, rows: Ints) -> str:

@@ -15,7 +15,7 @@ from engine.tables.words import Strings, chunks, counted, numeral, quoted, sprea
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d{{4}}-(0\d|1[012])|(\d\d?[- ])?{_MONTH}[- ]\d{{1,4}}(, \d{{4}})?)"
-    r"([ T]\d\d?:\d\d.*)?|\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?",
+    r"([ T]\d\d?:\d\d.*)?|\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?|\d{8}T\d{4,6}Z?",
     re.IGNORECASE,
 )
 

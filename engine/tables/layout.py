@@ -55,6 +55,11 @@ def split_header(grid: Grid, name: str) -> tuple[Row | None, Grid]:
     header, width = head[at], int(grid.widths[at])
     if first == len(grid):
         raise InputError(f"{name} has a header or a line of text, and no rows of data. Check the file.")
+    if header[:2] == [str(len(grid) - first), str(width - 1)]:
+        notes.append(
+            f"Line {grid.lines[at]} counts the rows and features, so the columns are named by position."
+        )
+        return None, _body(grid.take(slice(first, None), *notes), None, numeric, name)
     last = head[first:]
     if modal(grid.widths[first:][:HEAD].tolist()) == width + 1 and any(row[width] for row in last):
         labels = [row[0] for row in last]

@@ -92,15 +92,16 @@ def _default_targets(table: RawTable, free: list[Column], notes: list[str]) -> l
         notes.append(f"{'Targets' if len(declared) > 1 else 'Target'}: {names}, as the data set declares.")
         return declared
     numeric = [column for column in free if column.numbers is not None and not _is_counter(column, table)]
-    numeric = [column for column in numeric if column.missing().mean() <= 0.5] or numeric
+    filled = [column for column in numeric if column.missing().mean() <= 0.5] or numeric
     if not numeric:
         names = listed([column.name for column in table.columns])
         raise InputError(
             f"There is no column of numbers to predict among {names}. Check that the file is a table.",
             "target",
         )
-    notes.append(f"Target: {numeric[-1].name}, the last numeric column. Choose another with --target.")
-    return numeric[-1:]
+    which = "" if filled[-1] is numeric[-1] else f" but for {numeric[-1].name}, which is mostly missing"
+    notes.append(f"Target: {filled[-1].name}, the last numeric column{which}. Choose another with --target.")
+    return filled[-1:]
 
 
 def _require_usable(column: Column, field: str) -> None:

@@ -104,8 +104,34 @@ def test_remarks_name_the_cell_and_the_columns():
     notes = " ".join(load(written(a=a, b=b, c=c, d=a + 2 * b + 1, twin=y + a / 50, k=[1] * 40, y=y)).notes)
     assert "c is 6366 in row 7" in notes
     assert "a, b and d are collinear" in notes
-    assert "twin all but equals the target y" in notes
+    assert "twin follows the target y very closely" in notes and "That is fine if" in notes
     assert "no use to a fit: k" in notes
+
+
+@pytest.mark.parametrize("code", [-999, 9999, -99.9])
+def test_a_code_for_missing_values_is_pointed_out_however_often_it_occurs(code):
+    a, y = np.random.default_rng(0).normal(size=(2, 40))
+    a[::5] = code
+    dataset = load(written(a=a, price=[*range(961, 1000), 970], y=y))
+    assert len(dataset.rows) == 40 and len(dataset.notes) == 2
+    assert f"a is {code} in 8 rows" in dataset.notes[1]
+
+
+def test_the_note_says_why_the_last_column_is_not_the_target():
+    dataset = load("a,b,y\n1,5,2\n4,3,\n2,8,\n7,1,\n")
+    assert dataset.targets == ("b",) and "but for y, which is mostly missing" in dataset.notes[0]
+
+
+def test_a_line_of_counts_is_not_a_header():
+    dataset = load("3,2,setosa\n5.1,3.5,0\n4.9,3.0,1\n4.7,3.2,0\n")
+    assert (dataset.features, len(dataset.rows)) == (("column 1", "column 2"), 3)
+    dataset = load("3,3,setosa,other\n5.1,3.5,1,0\n4.9,3.0,2,1\n4.7,3.2,2,0\n")
+    assert dataset.targets == ("column 4",) and "counts the rows" in dataset.notes[0]
+
+
+def test_compact_time_stamps_are_dates():
+    dataset = load("date,a,y\n" + "".join(f"2014101{i % 3}T000000,{i * i},{i}\n" for i in range(9)))
+    assert dataset.roles["date"] == "left out: dates or times"
 
 
 @pytest.mark.parametrize(
