@@ -27,7 +27,7 @@ def curve_work(sizes: Sequence[Size], trials: int, random: bool) -> float:
     rows, columns = np.max(sizes, axis=0)
     factorisations = trials if random else len(batches(trials, rows))
     each = 200.0 * rows * (columns if random else 1) + sum(10.0 * n * d for n, d in sizes)
-    return float(trials * each + factorisations * sum(2.0 * n * d * min(n, d) for n, d in sizes))
+    return float(trials * each + factorisations * sum(4.0 * n * d * min(n, d) for n, d in sizes))
 
 
 def learning_curve(
@@ -72,18 +72,24 @@ class _Fits:
             session.progress((batch.start + len(batch) * index / len(self.sizes)) / len(self.lost))
             at, X, labels = (slice(batch.start, batch.stop), index), inputs[:, :n, :d], noise[:, :n]
             variances = design.variances[:d]
-            # Only with fewer rows than columns is part of θ* missed, and only new inputs reveal it.
-            if design.random and n < d:
+            if not design.random:
+                fit = _least_norm(X, labels)
+                self.noisy[at] = np.mean((X @ fit) ** 2, axis=1).ravel()
+            elif n > d:
+                # θ̂ has covariance (XᵀX)⁻¹, so the noise is integrated exactly at little cost.
+                covariance = np.linalg.inv(X.mT @ X)
+                fit = covariance @ (X.mT @ labels)
+                self.noisy[at] = covariance.diagonal(axis1=1, axis2=2) @ variances
+            else:
                 theta = replace(self.problem, design=replace(design, d=d)).theta
                 both = _least_norm(X, np.concatenate([labels, X @ theta[:, None]], axis=2))
-                fit, miss = both[:, :, :1], both[:, :, 1] - theta
-                self.lost[at] = miss**2 @ variances
-                self.misses[index, :d] += miss.sum(axis=0)
-            else:
-                fit = _least_norm(X, labels)
-            fitted = X @ fit
-            self.noisy[at] = (variances @ fit**2 if design.random else np.mean(fitted**2, axis=1)).ravel()
-            self.train[at] = np.mean((labels - fitted) ** 2, axis=1).ravel() if n > d else 0
+                self.noisy[at] = both[:, :, 0] ** 2 @ variances
+                if n < d:  # part of θ* is missed, which only new inputs reveal
+                    miss = both[:, :, 1] - theta
+                    self.lost[at] = miss**2 @ variances
+                    self.misses[index, :d] += miss.sum(axis=0)
+            if n > d:
+                self.train[at] = np.mean((labels - X @ fit) ** 2, axis=1).ravel()
         self.count = batch.stop
 
     def curve(self, sigma: float) -> Curve:

@@ -33,6 +33,14 @@ def least_squares_excess(
     return omitted + norm2 * (1 - n / d) + (noise and noise * n / (d - n - 1))
 
 
+def heavy_tailed(n: int, d: int) -> bool:
+    """Whether, in random design, much of least squares' mean comes from sets too rare to be drawn.
+
+    The excess risk of one set has an infinite variance for |n − d| ≤ 3, and an infinite skew up to 5.
+    """
+    return abs(n - d) <= 5
+
+
 def first_columns_excess(problem: Problem, sigma: float) -> Floats:
     """For least squares on the first p = 1..d columns, in random design."""
     design = problem.design

@@ -219,3 +219,22 @@ def test_extreme_settings_keep_the_identities_and_draw_every_view(method):
                 picture = pickle.loads(pickle.dumps(view.draw(result, at, context)))
                 assert len(picture.sentence) <= 150, (picture.sentence, values)
                 assert picture.explanation and all(len(chart.title) <= 45 for chart in picture.panels)
+
+
+def test_error_bars_cover_the_formula_where_they_are_shown():
+    gaps = []
+    for seed in range(30):
+        picture = look(run(design="random", n=20, d=10, seed=seed, trials=50), "vs-d")
+        mean, error = map(float, picture.readout["simulated"].split(",")[0].split("±"))
+        gaps.append((mean - 10 / 9) / error)
+        assert ("by chance" in picture.sentence) == (abs(gaps[-1]) > 3)
+    assert abs(np.mean(gaps)) < 0.7 and 0.7 < np.std(gaps) < 1.4
+
+
+def test_no_error_bar_is_trusted_near_the_peak():
+    result = run(design="random", d=47)
+    sentence = look(result, "vs-d").sentence
+    assert "= 23.5" in sentence and "unsteady" in sentence and "±" not in sentence
+    assert any("Between 45 columns and 47 columns" in note and "fall short" in note for note in result.notes)
+    for values in ({"d": 47}, {"design": "random", "d": 40}, {"design": "random", "d": 47, "sigma": 0}):
+        assert not any("fall short" in note for note in run(**values).notes)

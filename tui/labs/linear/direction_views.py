@@ -84,8 +84,8 @@ def gains(result: Linear, at: int, context: Context) -> Picture:
         attempt = "Move the cursor right, to small λ: every gain rises to 1. Then raise decay."
     else:
         sentence = (
-            f"Of {counted(len(gain), 'direction')}, the strongest {gain.sum():.0f} are kept whole and the "
-            "rest dropped: a hard cut, where ridge shrinks gently."
+            f"pcr keeps {gain.sum():.0f} of {counted(len(gain), 'direction')} whole, the strongest first, "
+            "and drops any others: a hard cut, where ridge shrinks gently."
         )
         formula = f"g_j = 1 for j ≤ {size:.0f}, and 0 after"
         attempt = "Choose ridge, and find the λ with the same df."

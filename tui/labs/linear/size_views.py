@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from engine.learning_curves import Curve, Size, curve_work, learning_curve
-from engine.theory import least_squares_excess
+from engine.risk import Risk
+from engine.theory import heavy_tailed, least_squares_excess
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture, Track
@@ -19,6 +20,10 @@ from tui.labs.risk import NOISE, TEST, TRAIN, TRUTH
 
 Along = Literal["d", "n"]
 _ROUND = [math.ceil(first * 10**power) for power in range(22) for first in (1, 1.5, 2, 3, 5, 7)]
+_TAILS = (
+    " Near n = d, rare and almost singular X carry much of the mean. Most simulations draw none, so they "
+    "fall short of the formula by more than their error bars suggest."
+)
 
 
 def d_track(result: Linear) -> Track:
@@ -73,16 +78,25 @@ def _train(params: LinearParams, n: int, d: int) -> float:
     return params.sigma**2 * max(n - d, 0) / n
 
 
+def _simulated_excess(params: LinearParams, size: Size, risk: Risk, at: int) -> str:
+    """With its standard error, unless that would mislead."""
+    mean, error = risk.bias2[at] + risk.variance[at], risk.test_se[at]
+    if params.design == "random" and params.sigma > 0 and heavy_tailed(*size):
+        return f"{number(mean)}, unsteady near n = d"
+    unlucky = abs(mean - _excess(params, *size)) > 3 * error > 1e-9 * mean
+    return with_error(mean, error) + ", off by chance: raise trials" * bool(unlucky)
+
+
 def _picture(params: LinearParams, along: Along, sizes: list[Size], curve: Curve, at: int) -> Picture:
     (n, d), risk, noise = sizes[at], curve.risk, params.sigma**2
     excess = _excess(params, n, d)
-    simulated = with_error(risk.bias2[at] + risk.variance[at], risk.test_se[at])
-    known = not math.isnan(excess)
+    simulated, known = _simulated_excess(params, sizes[at], risk, at), not math.isnan(excess)
     sentence = f"At n = {n}, d = {d}, {_claim(params, n, d, simulated, curve.median[at])}"
     formula = _formula(params, n, d)
     if along == "n":
         needed, bound = samples_needed(params), "σ²d/δ" if params.design == "fixed" else "d + 1 + σ²d/δ"
-        sentence += f" Excess < δ needs n ≥ {needed if needed < 1e6 else number(needed)}."
+        more = f" Excess < δ needs n ≥ {needed if needed < 1e6 else number(needed)}."
+        sentence += more * (len(sentence + more) <= 150)
         rule = f"n > {bound} and n ≥ d" if params.sigma > 0 else "only n ≥ d, as there is no noise"
         formula += f"\nexcess < δ = {params.delta:g} needs {rule}: n ≥ {needed:,}"
     attempt = {
@@ -106,7 +120,10 @@ def _picture(params: LinearParams, along: Along, sizes: list[Size], curve: Curve
             f"Least squares on all d columns as {along} changes, whichever method is chosen. The truth is "
             "inside the model at every size. Lines are formulas; rings are means over "
             f"{curve.trials:,} simulated training sets. Excess risk is the height of test error above the "
-            "noise. From d = n on, many θ fit the labels exactly, and the shortest is taken.",
+            "noise. From d = n on, many θ fit the labels exactly, and the shortest is taken. ± is one "
+            "standard error: about one mean in twenty lies more than two of them from its formula."
+            + _TAILS
+            * (params.design == "random"),
             formula,
             attempt[along, params.design],
         ),

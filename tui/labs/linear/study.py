@@ -181,6 +181,15 @@ def _notes(params: LinearParams, study: Study, exact: bool) -> list[str]:
             f"With n = {n} and d = {d}, least squares on all columns has an infinite expected test error, so "
             "a simulated mean never settles for fits that come close to it."
         )
+    # Where the fit has about as many columns as rows, and noise or omitted columns to be misled by.
+    noisy = params.sigma**2 + study.approximation > 0
+    near = np.array([theory.heavy_tailed(n, int(p)) for p in found.complexity]) & noisy & ~infinite
+    if random and params.method in ("ols", "sketch") and near.any():
+        notes.append(
+            f"{span(near)} the fit has about as many {method.unit}s as rows, and rare training sets carry "
+            "much of the mean test error. A simulation tends to fall short there, by more than its "
+            "standard error suggests."
+        )
     if (found.dominated & ~infinite).any():
         notes.append(
             f"{span(found.dominated & ~infinite)} a few training sets make most of the mean test error, "
