@@ -76,6 +76,7 @@ def _factorise(problem: Problem, kernel: Kernel, progress: Progress) -> tuple[Ei
     K = kernel(problem.X, problem.X, portion(progress, 0, 0.5))
     if kernel.function is not None:
         require_symmetric(K)
+    progress(0.5)  # the last chance before a long silence
     system = of_gram(K)
     del K
     return system, kernel(problem.X_test, problem.X, portion(progress, 0.5, 1))

@@ -1,5 +1,6 @@
 """Least squares and its remedies on real data, with an intercept and cross-validation."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -20,11 +21,13 @@ def sweep_method(
     lams: Floats,
     seed: int = 0,
     progress: Progress = unwatched,
+    watch: Callable[[LinearSweep, int], None] = lambda sweep, folds: None,
 ) -> LinearSweep:
     """The method `name` at every complexity, given `of_design(problem.X)`.
 
     Linear smoothers get exact leave-one-out, and methods that look at y to select get five folds.
     "ols" is one model, on all the columns: their order in a file means nothing.
+    `watch` is handed the sweep after each fold, with the count of folds that it rests on.
     """
     if name == "ridge":
         return sweep_ridge(problem, design, lams, progress)
@@ -34,20 +37,26 @@ def sweep_method(
     method, X, Y = METHODS[name], problem.X, problem.Y
     path = method.path(X, Y, lams, seed, portion(progress, 0, 1 / 6))
     coefficients = np.ascontiguousarray(path.coefficients.transpose(1, 0, 2))
+    test = mean_squared_errors(problem.X_test, coefficients, problem.Y_test)
+
+    def scored(train: Floats, cv: Floats, gcv: Floats) -> LinearSweep:
+        train, cv, gcv = np.sqrt([train, cv, gcv])
+        return LinearSweep(path.complexity, path.df, train, cv, gcv, np.sqrt(test), coefficients)
+
     if path.basis is None or path.gains is None:
         train = mean_squared_errors(X, coefficients, Y)
-        cv, gcv = _folded(problem, method, lams, seed, portion(progress, 1 / 6, 1)), train * np.nan
-    else:
-        scores = projection_scores(path.basis, path.gains, Y, portion(progress, 1 / 6, 0.5))
-        train, cv, gcv = scores.train, scores.loo, scores.gcv
-        _refit_pinned(cv, _inputs(name, X, design, seed), Y, portion(progress, 0.5, 1))
-    test = mean_squared_errors(problem.X_test, coefficients, problem.Y_test)
-    train, cv, gcv, test = np.sqrt([train, cv, gcv, test])
-    return LinearSweep(path.complexity, path.df, train, cv, gcv, test, coefficients)
+        for done, cv in enumerate(_folded(problem, method, lams, seed, portion(progress, 1 / 6, 1)), 1):
+            watch(sweep := scored(train, cv, train * np.nan), done)
+        return sweep
+    scores = projection_scores(path.basis, path.gains, Y, portion(progress, 1 / 6, 0.5))
+    _refit_pinned(scores.loo, _inputs(name, X, design, seed), Y, portion(progress, 0.5, 1))
+    return scored(scores.train, scores.loo, scores.gcv)
 
 
-def _folded(problem: Problem, method: Method, lams: Floats, seed: int, progress: Progress) -> Floats:
-    """The mean squared error over held-out rows. Scaling and selection are both redone in each fold."""
+def _folded(
+    problem: Problem, method: Method, lams: Floats, seed: int, progress: Progress
+) -> Iterator[Floats]:
+    """The mean squared error over the rows held out so far. Each fold scales and selects anew."""
     n = len(problem.X)
     parts, squares = folds(n, seed), []
     for done, held in enumerate(parts):
@@ -57,7 +66,7 @@ def _folded(problem: Problem, method: Method, lams: Floats, seed: int, progress:
         share = portion(progress, done / len(parts), (done + 1) / len(parts))
         coefficients = method.path(fold.X, fold.Y, lams, seed, share).coefficients.transpose(1, 0, 2)
         squares.append(len(held) * mean_squared_errors(fold.X_test, coefficients, fold.Y_test))
-    return np.asarray(np.sum(squares, axis=0) / n)
+        yield np.sum(squares, axis=0) / sum(map(len, parts[: done + 1]))
 
 
 def _inputs(name: str, X: Floats, design: tuple[Eigensystem, Floats], seed: int) -> Floats:

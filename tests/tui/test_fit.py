@@ -327,3 +327,45 @@ def test_with_no_file_it_fits_the_diabetes_data():
     result = LAB.run(LAB.params(), Context())
     assert (result.summary["rows"], result.summary["rank"]) == (442, 10) and result.credit
     assert 50 < column(result, "chosen", "test_rmse")[0] < 60
+
+
+class Watching(Context):
+    def __init__(self):
+        super().__init__()
+        self.estimates = []
+
+    def partial(self, estimate):
+        self.estimates.append(estimate())
+
+
+@pytest.mark.parametrize(
+    ("method", "drafts"),
+    [
+        ("kernel", ["from 200 of the 420 training rows"]),
+        ("lasso", [f"from {done} of 5 folds" for done in range(1, 5)]),
+        ("subset", ["by forward stepwise", *(f"from {done} of 5 folds" for done in range(1, 5))]),
+        ("ridge", []),
+    ],
+)
+def test_first_estimates_say_what_they_are_and_change_no_result(method, drafts):
+    values, context = {"method": method, "test_fraction": 0.05, "kernel": ["gaussian"]}, Watching()
+    watched, plain = fit("diabetes", context, **values), fit("diabetes", **values)
+    assert len(context.estimates) == len(drafts) and watched.notes == plain.notes
+    np.testing.assert_array_equal(column(watched, "path", "cv_rmse"), column(plain, "path", "cv_rmse"))
+    for estimate, draft in zip(context.estimates, drafts, strict=True):
+        assert estimate.notes[0].startswith(f"A first estimate, {draft}")
+        assert column(estimate, "best", "cv_rmse") == pytest.approx(column(plain, "best", "cv_rmse"), rel=0.2)
+        assert all(picture.panels for picture in pictures(estimate))
+
+
+def test_the_first_sentence_compares_the_choice_with_guessing(small):
+    result = fit(small, method="ridge")
+    (best,), test = rows(result, "best"), column(result, "predictions", "set") == "test"
+    guessing = np.sqrt(np.mean((Y[test] - Y[~test].mean()) ** 2))
+    sentence = LAB.view("errors", result.params).draw(result, 0, Context()).sentence
+    assert f"Its test RMSE is {best['test_rmse']:.3g}, against {guessing:.3g} for always guessing" in sentence
+
+
+def test_pcr_warns_of_its_leave_one_out_when_features_are_many(small):
+    assert noted(fit(small, method="pcr", test_fraction=0.8), "keeps the principal components")
+    assert not noted(fit(small, method="pcr"), "keeps the principal components")

@@ -1,6 +1,6 @@
 """Regression on your own data: every kernel or method along its path, chosen by cross-validation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from typing import Any
 
@@ -10,13 +10,19 @@ from tui.labs.fit import error_views, model_views, shown, tables
 from tui.labs.fit.notes import notes
 from tui.labs.fit.params import FitParams, has_gamma
 from tui.labs.fit.shown import Fit
-from tui.labs.fit.study import conduct
+from tui.labs.fit.study import Study, conduct
 
 REPORTED = 6  # targets, and models of each, that get figures of their own
 
 
 def run(params: FitParams, context: Context) -> Fit:
-    study = conduct(params, context)
+    def offer(estimate: Callable[[], Study]) -> None:
+        context.partial(lambda: _result(params, estimate(), context))
+
+    return _result(params, conduct(params, context, offer), context)
+
+
+def _result(params: FitParams, study: Study, context: Context) -> Fit:
     printed = ["best", "chosen"] if len(study.models) > 1 else ["best"]
     printed += ["coefficients"] * (not params.kernelised) + ["new_predictions"] * (study.new is not None)
     found = tables.tables(params, study, context.limits)

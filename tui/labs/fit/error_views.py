@@ -9,10 +9,10 @@ from tui.charts.model import INKS, Axis, Bars, Chart, Ink, Layer, Line, Points, 
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.core.text import number, penalty
-from tui.labs.fit import shown
+from tui.labs.fit import findings, shown
 from tui.labs.fit.formulas import kernel_formula, model_formula, validation_formula
+from tui.labs.fit.models import Model
 from tui.labs.fit.shown import Fit
-from tui.labs.fit.study import Model
 from tui.labs.risk import TEST, TRAIN
 
 HELD_OUT: Ink = "green"
@@ -36,29 +36,7 @@ def errors(fit: Fit, at: int, context: Context) -> Picture:
         "still follow test?",
     )
     charts = [_error_chart(fit, model, target, at) for target, model in models.items()]
-    return Picture(charts, _finding(fit, models), readout, explanation)
-
-
-def _finding(fit: Fit, models: dict[int, Model]) -> str:
-    """What these models, by target, achieve at their best: as fully as there is room for."""
-    parts = [(shown.name(fit, t), shown.label(m), shown.verdict(fit, m, t)) for t, m in models.items()]
-    full = "; ".join(f"{name}: {label}, {verdict}" for name, label, verdict in parts)
-    brief = "; ".join(f"{name}: {verdict}" for name, _, verdict in parts)
-    target, model = next(iter(models.items()))
-    mean = f" Predicting the mean gives {number(_baseline(fit, target))}." * (len(models) == 1)
-    if len(model.sweep.complexity) == 1:
-        return shown.fitted(f"{full}.{mean}", f"{brief}.")
-    lead = "λ chosen by" if fit.params.penalised else "Chosen by"
-    how = "leave-one-out (LOO)" if fit.params.exact else "cross-validation (CV)"
-    return shown.fitted(f"{lead} {how}. {full}.{mean}", f"{lead} {shown.cv_name(fit)}. {full}.", f"{brief}.")
-
-
-def _baseline(fit: Fit, target: int) -> float:
-    """The error of the training mean, measured as `verdict` measures a model."""
-    Y, Y_test = fit.data.problem.Y, fit.data.problem.Y_test
-    if len(Y_test):
-        return float(np.sqrt(np.mean(Y_test[:, target] ** 2)))
-    return float(Y[:, target].std() * len(Y) / (len(Y) - 1))
+    return Picture(charts, findings.achieved(fit, models), readout, explanation)
 
 
 def _curves(fit: Fit, model: Model, target: int) -> list[tuple[str, Floats, Ink]]:
@@ -109,7 +87,7 @@ def kernels(fit: Fit, at: int, context: Context) -> Picture:
         "Give γ several values, such as 0.01 0.1 1, to see whether the winner owes its place to the default.",
     )
     charts = [_kernel_chart(fit, models, target, at) for target in targets]
-    return Picture(charts, _winners(fit), readout, explanation)
+    return Picture(charts, findings.winners(fit), readout, explanation)
 
 
 def _kernel_chart(fit: Fit, models: list[Model], target: int, at: int) -> Chart:
@@ -119,21 +97,12 @@ def _kernel_chart(fit: Fit, models: list[Model], target: int, at: int) -> Chart:
         bars = [Bars("", [i], curve, INKS[i], horizontal=True) for i, curve in enumerate(curves)]
         return Chart(title, bars, Axis("LOO RMSE", low=0), Axis(names=labels, reverse=True))
     layers: list[Layer] = [Line(labels[i], x, curve, INKS[i]) for i, curve in enumerate(curves)]
-    for i, model in enumerate(models):
-        best = [model.sweep.best(target)]
+    # The winner's mark comes last, so that no other covers it.
+    for i in np.argsort([-curve[m.sweep.best(target)] for m, curve in zip(models, curves, strict=True)]):
+        best = [models[i].sweep.best(target)]
         layers.append(Points("", x[best], curves[i, best], INKS[i], "mark"))
     across = shown.complexity_axis(fit, narrow=len(shown.targets(fit)) > 1)
     return Chart(title, layers, across, shown.error_axis(curves, "LOO RMSE"), x[at])
-
-
-def _winners(fit: Fit) -> str:
-    chosen = [(shown.name(fit, target), fit.data.chosen(target), target) for target in shown.targets(fit)]
-    full = "; ".join(
-        f"{name}: {shown.label(m)}, {shown.verdict(fit, m, target)}" for name, m, target in chosen
-    )
-    brief = "; ".join(f"{name}: {shown.label(model)}" for name, model, _ in chosen)
-    lead = f"Lowest {shown.cv_name(fit)} error."
-    return shown.fitted(f"{lead} {full}.", f"{lead} {brief}.")
 
 
 def gamma(fit: Fit, at: int, context: Context) -> Picture:
@@ -158,7 +127,7 @@ def gamma(fit: Fit, at: int, context: Context) -> Picture:
         "If a curve is lowest at one end, add a γ beyond that end.",
     )
     winners = {f"γ for {shown.name(fit, t)}": fit.data.chosen(t).gamma for t in shown.targets(fit)}
-    return Picture(charts, _winners(fit), {**winners, "default γ": 1 / d}, explanation)
+    return Picture(charts, findings.winners(fit), {**winners, "default γ": 1 / d}, explanation)
 
 
 def best(fit: Fit, at: int, context: Context) -> Picture:
@@ -186,4 +155,4 @@ def best(fit: Fit, at: int, context: Context) -> Picture:
         "Press r a few times. A ranking that changes with the split is not worth reporting.",
     )
     readout = {"training rows": len(problem.X), "test rows": len(problem.X_test)}
-    return Picture(sheets, _winners(fit), readout, explanation)
+    return Picture(sheets, findings.winners(fit), readout, explanation)

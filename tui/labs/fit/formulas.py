@@ -2,8 +2,8 @@
 
 from engine.kernels import KERNELS
 from tui.core.text import number
+from tui.labs.fit.models import Model
 from tui.labs.fit.shown import Fit, setting
-from tui.labs.fit.study import Model
 
 _METHODS = {
     "ols": "θ = X⁺y, the least squares fit of least norm",

@@ -8,10 +8,10 @@ from tui.charts.model import INKS, Axis, Bars, Bundle, Chart, Layer, Line, Point
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.core.text import counted, number
-from tui.labs.fit import shown
+from tui.labs.fit import findings, shown
 from tui.labs.fit.formulas import model_formula
+from tui.labs.fit.models import Model
 from tui.labs.fit.shown import Fit
-from tui.labs.fit.study import Model
 from tui.labs.fit.tables import weights_of
 from tui.labs.risk import TEST, TRAIN
 
@@ -52,7 +52,7 @@ def predicted(fit: Fit, at: int, context: Context) -> Picture:
     lead = "On the test rows" if name == "test" else "On the training rows, which flatter it,"
     sentence = (
         f"{lead} the RMSE is {number(np.sqrt(error))}. The worst miss is row {fit.data.dataset.rows[worst]}: "
-        f"{number(guess[worst])} for an actual {number(actual[worst])}."
+        f"predicted {number(guess[worst])}, actual {number(actual[worst])}."
     )
     readout = {**shown.position(fit, at), f"{name} RMSE": float(np.sqrt(error)), f"{name} R²": r2}
     explanation = Explanation(
@@ -74,8 +74,8 @@ def weights(fit: Fit, at: int, context: Context) -> Picture:
     layers: list[Layer] = [Rule("", "y", 0), Points("", dataset.Y[train, target][drawn], alpha[drawn], TRAIN)]
     chart = Chart(title, layers, Axis(shown.name(fit, target)), Axis("weight α"))
     sentence = (
-        f"Row {row} weighs most, with α = {number(alpha[top])}. The {len(alpha):,} weights "
-        f"spend {number(df)} degrees of freedom."
+        f"Each prediction is a weighted sum over the {len(alpha):,} training rows. Row {row} has the "
+        f"weight of largest size, α = {number(alpha[top])}."
     )
     explanation = Explanation(
         "The weight α of each training row, against its target. A prediction adds up these weights, each "
@@ -100,9 +100,9 @@ def _strongest(fit: Fit, effects: Floats) -> str:
         return "Every coefficient is 0 here, so the model predicts the training mean."
     top = int(abs(effects).argmax())
     return (
-        f"{np.count_nonzero(effects):,} of {counted(len(effects), 'coefficient')} in use. One standard "
-        f"deviation more of {shown.clipped(fit.data.dataset.features[top], 24)} moves the prediction "
-        f"most: by {number(effects[top])}."
+        f"The model uses {np.count_nonzero(effects):,} of {counted(len(effects), 'feature')}. It leans most "
+        f"on {shown.clipped(fit.data.dataset.features[top], 24)}: one standard deviation more "
+        f"{'raises' if effects[top] > 0 else 'lowers'} the prediction by {number(abs(effects[top]))}."
     )
 
 
@@ -156,7 +156,7 @@ def paths(fit: Fit, at: int, context: Context) -> Picture:
         "Each coefficient, as the change in the prediction per standard deviation, from the simplest "
         f"model to the most complex. The {len(names)} largest in the chosen model are named.",
         model_formula(fit, model, at, target),
-        "Look for two curves that fly apart at the right: they are correlated features that cancel.",
+        "Look for two curves that fly apart at the right: often correlated features that cancel.",
     )
     readout = {**shown.position(fit, at), **{name: float(effects[j, at]) for j, name in names.items()}}
     return Picture([chart], _strongest(fit, effects[:, at]), readout, explanation)
@@ -169,11 +169,8 @@ def new(fit: Fit, at: int, context: Context) -> Picture:
     table = {"row": rows.rows[:POINTS]} | {
         f"predicted {shown.name(fit, target)}": rows.predicted[:POINTS, target] for target in targets
     }
-    used = [(target, study.chosen(target)) for target in targets]
-    lines = [
-        f"{shown.name(fit, t)}: {shown.label(model)}, {shown.verdict(fit, model, t)}" for t, model in used
-    ]
-    target, model = used[0]
+    lines, target = [findings.used(fit, target) for target in targets], targets[0]
+    model = study.chosen(target)
     explanation = Explanation(
         "The chosen model's value at each new row, in the target's units. It is the model that was tested, "
         "fitted to the training rows alone. Rows unlike those may be missed by far more than the test error.",
@@ -196,9 +193,11 @@ def data(fit: Fit, at: int, context: Context) -> Picture:
     sheets += [Sheet("Notes", lines=[f"• {note}" for note in fit.notes])] * bool(fit.notes)
     sheets.append(Sheet(f"First rows{some}", {name: dataset.preview[name][:8] for name in columns}))
     sentence = (
-        f"{counted(len(dataset.X), 'row')} ({n:,} train, {len(problem.X_test):,} test), "
-        f"{counted(d, 'feature')} of rank {fit.data.rank:,} and {counted(len(dataset.targets), 'target')}."
+        f"{counted(len(dataset.X), 'row')} are used: {n:,} to train on and {len(problem.X_test):,} to test "
+        f"on. They have {counted(d, 'feature')} and {counted(len(dataset.targets), 'target')}."
     )
+    if fit.data.rank < d:
+        sentence += f" The features have rank {fit.data.rank:,} only."
     scale = "(x − mean)/standard deviation" if problem.standardized else "x − mean"
     explanation = Explanation(
         "The data as it was read: what was dropped, coded or looks suspect, each column's role, and the "

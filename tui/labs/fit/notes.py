@@ -13,6 +13,8 @@ MOST = 3  # notes of one kind
 
 
 def notes(params: FitParams, study: Study) -> list[str]:
+    if study.draft:
+        return [f"A first estimate, {study.draft}.", *study.dataset.notes]
     found = [*study.dataset.notes, *_features(params, study), *_kernels(study)]
     if params.penalised:
         found += _edges(study)
@@ -33,6 +35,11 @@ def _features(params: FitParams, study: Study) -> list[str]:
         found.append(
             f"The {d:,} features have rank {study.rank:,} on the {n:,} training rows, so many sets of "
             "coefficients fit equally well. These are the ones of least norm, after scaling."
+        )
+    if params.method == "pcr" and 4 * d > n and d > 1:
+        found.append(
+            "Leave-one-out keeps the principal components of all the training rows, the one left out "
+            f"included. With {d:,} features for {n:,} rows, it can overstate the error of many components."
         )
     if not params.standardize and spread.max() > 100 * spread[spread > 0].min(initial=np.inf):
         found.append(

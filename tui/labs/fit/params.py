@@ -3,8 +3,10 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
+import numpy as np
 import pydantic
 
+from engine.arrays import Floats
 from engine.errors import InputError
 from engine.kernels import KERNELS
 from engine.methods import METHODS
@@ -127,6 +129,9 @@ class FitParams(Params):
         """Whether cross-validation is exact leave-one-out, and not folds."""
         return self.kernelised or METHODS[self.method].smoother
 
+    def lams(self) -> Floats:
+        return penalties(self) if self.penalised else np.zeros(1)
+
     def models(self) -> list[tuple[str, float | None]]:
         """The name and given γ of each model to try."""
         if not self.kernelised:
@@ -146,8 +151,7 @@ class FitParams(Params):
 
     @pydantic.model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.penalised:
-            penalties(self)
+        self.lams()
         if (count := len(self.models())) > MOST_KERNELS:
             raise InputError(
                 f"kernel and gamma make {count:,} kernels to try: the limit is {MOST_KERNELS}. Give fewer.",

@@ -10,8 +10,9 @@ from engine.methods import METHODS
 from tui.charts.model import Axis
 from tui.core.lab import Result, Track
 from tui.core.text import counted, number, penalty
+from tui.labs.fit.models import Model
 from tui.labs.fit.params import FitParams
-from tui.labs.fit.study import Model, Study
+from tui.labs.fit.study import Study
 from tui.labs.fit.tables import sklearn_alpha
 from tui.labs.grid import penalty_axis
 
@@ -88,18 +89,6 @@ def position(fit: Fit, at: int) -> dict[str, Any]:
     if not fit.params.penalised:
         return {unit(fit): int(values[0])}
     return {"λ": penalty(values[0]), "sklearn alpha": number(sklearn_alpha(fit.params, fit.data, values)[0])}
-
-
-def verdict(fit: Fit, model: Model, target: int) -> str:
-    """The honest error of a model at its best setting."""
-    at = model.sweep.best(target)
-    kind, errors = ("test", model.sweep.test) if has_test(fit) else (cv_name(fit), model.sweep.cv)
-    return f"{setting(fit, at)}, {kind} RMSE {number(errors[at, target])}"
-
-
-def fitted(*sentences: str) -> str:
-    """The first of these that fits under a chart."""
-    return next((sentence for sentence in sentences if len(sentence) <= 150), clipped(sentences[-1], 150))
 
 
 def error_axis(errors: Floats, label: str) -> Axis:

@@ -4,41 +4,30 @@ import contextlib
 import sys
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
+from engine.arrays import Bools, Floats, Ints, unwatched
 from engine.eigensystem import of_design
 from engine.errors import InputError
-from engine.kernels import KERNELS, Kernel
+from engine.kernels import KERNELS
 from engine.limits import require
+from engine.linear_risk import Watcher
 from engine.methods import METHODS
 from engine.subset import require_searchable
-from engine.sweep import Sweep
-from engine.sweep_kernels import Memory, sweep_kernels
-from engine.sweep_methods import sweep_method
+from engine.sweep_kernels import Memory, forgetful
 from engine.tables import Dataset, encode, prepare
-from engine.validation import Problem, first_lowest, pose, split
+from engine.validation import FOLDS, Problem, first_lowest, pose, split
 from tui.core.context import Context
-from tui.core.text import counted, number
+from tui.core.text import counted
 from tui.labs.fit.budget import CALL, require_affordable
-from tui.labs.fit.own_kernel import load_kernel
+from tui.labs.fit.models import Model, fit_kernels, fit_method
 from tui.labs.fit.params import FitParams, has_gamma
-from tui.labs.grid import penalties
 from tui.labs.sources import load_table
 
 T = TypeVar("T")
 SMALLEST = 1e-100  # range of a column, below which its squares vanish
-
-
-@dataclass(frozen=True)
-class Model:
-    name: str  # the kernel or method, as typed
-    label: str  # short, and with γ if there are several
-    gamma: float | None
-    sweep: Sweep
 
 
 @dataclass(frozen=True)
@@ -56,6 +45,7 @@ class Study:
     rank: int  # of the centred training features
     models: list[Model]
     new: NewRows | None = None
+    draft: str = ""  # how it was made, if it is only a first estimate
 
     def ranked(self, target: int) -> list[Model]:
         """The models by their lowest cross-validated error; the first is the chosen one."""
@@ -70,7 +60,7 @@ class Study:
         return self.ranked(target)[0]
 
 
-def conduct(params: FitParams, context: Context) -> Study:
+def conduct(params: FitParams, context: Context, offer: Watcher[Study]) -> Study:
     source = load_table(params.data, context)
     columns = params.target, params.features, params.drop, params.split_column
     # The seed is in the key only where it matters, so that a new split does not prepare the table again.
@@ -94,18 +84,76 @@ def conduct(params: FitParams, context: Context) -> Study:
         return context.cached(("fit", problem_key, key), compute)
 
     train = memory("split", lambda: _training_rows(params, dataset))
-    lams = penalties(params) if params.penalised else np.zeros(1)
     (rows, d), targets = dataset.X.shape, len(dataset.targets)
-    complexities = len(lams) if params.penalised or params.method == "ols" else d
+    complexities = len(params.lams()) if params.penalised or params.method == "ols" else d
     require_affordable(params, rows, int(train.sum()), d, targets, complexities, context.limits)
     new_rows = _new_rows(params.predict, dataset, context) if params.predict else None
     problem = memory("problem", lambda: _posed(dataset, train, params.standardize))
+
+    def completed(study: Study) -> Study:
+        return study if new_rows is None else replace(study, new=_predicted(study, *new_rows, context))
+
+    def watch(estimate: Callable[[], Study]) -> None:
+        offer(lambda: completed(estimate()))
+
     # Overflow becomes a null in the tables; and what a user's kernel prints must not end up inside the JSON.
     with np.errstate(all="ignore"), contextlib.redirect_stdout(sys.stderr):
         rank = len(memory("design", lambda: of_design(problem.X))[0].values)
-        fit = _kernels if params.kernelised else _method
-        study = Study(dataset, source.credit, problem, rank, fit(params, problem, lams, context, memory))
-        return study if new_rows is None else replace(study, new=_predicted(study, *new_rows, context))
+        if params.method == "subset":
+            require_searchable(d, rank, context.limits, "method", "features")
+        unfitted = Study(dataset, source.credit, problem, rank, [])
+        return completed(replace(unfitted, models=_models(params, unfitted, context, memory, watch)))
+
+
+def _models(
+    params: FitParams, study: Study, context: Context, memory: Memory, offer: Watcher[Study]
+) -> list[Model]:
+    """Fit them, and meanwhile offer a quick draft, then what the folds so far give."""
+    n, doing = len(study.problem.X), "fitting kernels" if params.kernelised else METHODS[params.method].title
+    pending = params.method == "subset" or (params.kernelised and n > 2 * _draft_rows(params))
+
+    def draft() -> Study:
+        nonlocal pending
+        pending = False
+        return _on_fewer_rows(params, study, context) if params.kernelised else _by_forward(params, study)
+
+    def progress(fraction: float) -> None:
+        context.progress(fraction, doing)
+        if pending:
+            offer(draft)
+
+    def watch(models: list[Model], folds: int) -> None:
+        nonlocal pending
+        pending = False
+        if folds < min(FOLDS, n):
+            offer(lambda: replace(study, models=models, draft=f"from {folds} of {min(FOLDS, n)} folds"))
+
+    if params.kernelised:
+        return fit_kernels(params, study.problem, context, memory, progress)
+    return fit_method(params, study.problem, memory, progress, watch)
+
+
+def _draft_rows(params: FitParams) -> int:
+    """A user's kernel is called once for each pair of rows, and so gets fewer."""
+    return 200 if set(params.kernel) <= set(KERNELS) else 50
+
+
+def _on_fewer_rows(params: FitParams, study: Study, context: Context) -> Study:
+    whole, train, most = study.dataset, study.problem.train, _draft_rows(params)
+    rng = np.random.default_rng(params.seed)
+    kept = np.sort(np.concatenate([rng.permutation(np.flatnonzero(rows))[:most] for rows in (train, ~train)]))
+    dataset = replace(whole, X=whole.X[kept], Y=whole.Y[kept], rows=whole.rows[kept])
+    problem = pose(dataset.X, dataset.Y, train[kept], params.standardize)
+    models = fit_kernels(params, problem, context, forgetful, unwatched)
+    draft = f"from {most} of the {train.sum():,} training rows"
+    return replace(study, dataset=dataset, problem=problem, models=models, draft=draft)
+
+
+def _by_forward(params: FitParams, study: Study) -> Study:
+    (model,) = fit_method(
+        params.model_copy(update={"method": "forward"}), study.problem, forgetful, unwatched
+    )
+    return replace(study, models=[model], draft="by forward stepwise, while the exact search runs")
 
 
 def _training_rows(params: FitParams, dataset: Dataset) -> Bools:
@@ -127,40 +175,6 @@ def _posed(dataset: Dataset, train: Bools, standardize: bool) -> Problem:
                 f"Column {name} varies by {width:g} only: the least is {SMALLEST:g}. Rescale it."
             )
     return pose(dataset.X, dataset.Y, train, standardize)
-
-
-def _kernels(
-    params: FitParams, problem: Problem, lams: Floats, context: Context, memory: Memory
-) -> list[Model]:
-    kernels = [
-        Kernel(name, gamma or 1 / problem.X.shape[1], params.degree if name == "poly" else 1)
-        if name in KERNELS
-        else Kernel(name, function=load_kernel(name, context))
-        for name, gamma in params.models()
-    ]
-    progress = partial(context.progress, doing="fitting kernels")
-    sweeps = memory(
-        (*kernels, lams.tobytes()), lambda: sweep_kernels(problem, kernels, lams, progress, memory)
-    )
-    models = []
-    for kernel, sweep in zip(kernels, sweeps, strict=True):
-        gamma = kernel.gamma if has_gamma(kernel.name) else None
-        which = f" γ={number(gamma)}" if gamma and len(set(params.gamma)) > 1 else ""
-        models.append(Model(kernel.name, kernel.name.rpartition(":")[2] + which, gamma, sweep))
-    return models
-
-
-def _method(
-    params: FitParams, problem: Problem, lams: Floats, context: Context, memory: Memory
-) -> list[Model]:
-    name, design = params.method, memory("design", lambda: of_design(problem.X))
-    if name == "subset":
-        require_searchable(problem.X.shape[1], len(design[0].values), context.limits, "method", "features")
-    progress = partial(context.progress, doing=METHODS[name].title)
-    sweep = memory(
-        (name, lams.tobytes()), lambda: sweep_method(problem, design, name, lams, params.seed, progress)
-    )
-    return [Model(name, name, None, sweep)]
 
 
 def _new_rows(name: str, dataset: Dataset, context: Context) -> tuple[Floats, Ints, tuple[str, ...]]:

@@ -12,8 +12,9 @@ from engine.sweep import LinearSweep, RidgeSweep
 from engine.sweep_kernels import KernelSweep
 from engine.validation import FOLDS
 from tui.charts.model import Table
+from tui.labs.fit.models import Model
 from tui.labs.fit.params import FitParams
-from tui.labs.fit.study import Model, Study
+from tui.labs.fit.study import Study
 
 
 def summary(params: FitParams, study: Study) -> dict[str, Any]:
