@@ -1,5 +1,6 @@
 """The flags of `eigenlab serve` and `eigenlab present`."""
 
+import argparse
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -78,5 +79,5 @@ def _add_state(parser: Parser) -> None:
 
 def _path(name: str) -> Path:
     if not name:  # as from an unset shell variable; Path would take it for the current folder
-        raise InputError("A flag was given an empty name. Name a file or a folder.")
+        raise argparse.ArgumentTypeError("an empty name is no file or folder")
     return Path(os.path.expanduser(name))

@@ -3,8 +3,10 @@
 import asyncio
 import contextlib
 import json
+import os
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 Message = dict[str, Any]
@@ -12,6 +14,16 @@ Message = dict[str, Any]
 PRESENTER_SOCKET = "present.sock"  # in the state folder
 LONGEST_LINE = 500_000
 PACE = 0.2  # seconds between messages, so that a teacher's held key does not swamp the class
+
+
+@contextlib.contextmanager
+def presenter_address(state: Path) -> Iterator[str]:
+    """A socket's path may have only about 100 bytes, so a deep folder is entered for the moment."""
+    if len(os.fsencode(state / PRESENTER_SOCKET)) < 100:
+        yield str(state / PRESENTER_SOCKET)
+    else:
+        with contextlib.chdir(state):
+            yield PRESENTER_SOCKET
 
 
 def encoded(message: Message) -> bytes:

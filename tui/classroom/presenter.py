@@ -1,7 +1,6 @@
 """`eigenlab present`: the teacher's own app, whose state goes to the class server."""
 
 import asyncio
-import contextlib
 import os
 import socket
 from collections.abc import Sequence
@@ -10,7 +9,7 @@ from pathlib import Path
 from engine.errors import InputError
 from tui.app.app import Eigenlab, Room
 from tui.app.launch import launch
-from tui.classroom.link import PRESENTER_SOCKET, Link, Message, first_message
+from tui.classroom.link import Link, Message, first_message, presenter_address
 from tui.classroom.rules import offered_name
 from tui.cli import request_of
 from tui.core.policy import Policy
@@ -27,8 +26,8 @@ def run(state: Path, words: Sequence[str]) -> int:
     request = request_of(words, Policy(), headless=False)
     with socket.socket(socket.AF_UNIX) as server:
         try:
-            with contextlib.chdir(state):  # a socket's whole path may have only about 100 bytes
-                server.connect(PRESENTER_SOCKET)
+            with presenter_address(state) as address:
+                server.connect(address)
             welcome = first_message(server)
         except PermissionError:
             raise InputError(f"{state} is another user's. Present as the user who runs the server.") from None

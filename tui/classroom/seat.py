@@ -15,7 +15,7 @@ from tui.classroom.child import Child
 from tui.classroom.hall import Hall
 from tui.classroom.link import Link, Message
 from tui.classroom.terminal import RESTORE, usable_size
-from tui.core.text import safe
+from tui.core.text import counted, safe
 
 LONGEST_COMMAND = 20_000
 BACKLOG = 256_000  # bytes held for a slow reader, in either direction, before the writer must wait
@@ -127,6 +127,10 @@ class Seat(asyncssh.SSHServerSession[bytes]):
         self._ending = message, reason
         self.connection_lost(None)
 
+    async def closed(self) -> None:
+        """Wait until the client has shown all that it was sent."""
+        await self._channel.wait_closed()
+
     async def _attend(self) -> int:
         """Run the student's process, and return its status. Being cancelled kills it."""
         hall = self._hall
@@ -158,8 +162,8 @@ class Seat(asyncssh.SSHServerSession[bytes]):
             message = "The server could not run this just now. Please try again, or tell the teacher."
             reason = f"the server failed: {error!r}"
         elif task.result() == -signal.SIGXCPU:
-            limit = hall.settings.max_seconds
-            message = f"This took more than {limit} seconds, the limit here. Choose smaller sizes."
+            limit = counted(hall.settings.max_seconds, "second")
+            message = f"This took more than {limit}, the limit here. Choose smaller sizes."
             reason, status = "over the time limit", 2
         elif task.result() < 0:
             message = "This ended abruptly, perhaps for lack of memory. Try again, with smaller sizes."

@@ -16,7 +16,7 @@ from engine.errors import InputError
 from tui.classroom import credentials, door
 from tui.classroom.credentials import Credentials
 from tui.classroom.hall import Hall
-from tui.classroom.link import PRESENTER_SOCKET
+from tui.classroom.link import PRESENTER_SOCKET, presenter_address
 from tui.classroom.log import Log
 from tui.classroom.nursery import Nursery
 from tui.classroom.rules import Settings
@@ -51,8 +51,8 @@ def _presenter_socket(state: Path) -> Iterator[socket.socket]:
     with socket.socket(socket.AF_UNIX) as lectern:
         try:
             path.unlink(missing_ok=True)
-            with contextlib.chdir(state):  # a socket's whole path may have only about 100 bytes
-                lectern.bind(PRESENTER_SOCKET)
+            with presenter_address(state) as address:
+                lectern.bind(address)
             path.chmod(0o600)
         except OSError as error:
             raise InputError(f"Cannot write in {state}: {error.strerror}. Choose another --state.") from None
@@ -83,9 +83,8 @@ async def _serve(hall: Hall, access: Credentials, lectern: socket.socket) -> int
     presenters.cancel()
     for seat in hall.seats:
         seat.dismiss("The class server has been stopped. Goodbye.", "the server is closing")
-    busy = {seat.connection for seat in hall.seats}
-    if busy:  # a client leaves by itself once it has shown the farewell
-        await asyncio.wait([asyncio.create_task(one.wait_closed()) for one in busy], timeout=FAREWELL_SECONDS)
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(asyncio.gather(*(seat.closed() for seat in hall.seats)), FAREWELL_SECONDS)
     for connection in list(hall.connections):
         connection.close()
     hall.log("stopped")
