@@ -355,7 +355,8 @@ def test_first_estimates_say_what_they_are_and_change_no_result(method, drafts):
     for estimate, draft in zip(context.estimates, drafts, strict=True):
         assert estimate.notes[0].startswith(f"A first estimate, {draft}")
         assert column(estimate, "best", "cv_rmse") == pytest.approx(column(plain, "best", "cv_rmse"), rel=0.2)
-        assert all(picture.panels for picture in pictures(estimate))
+        drawn = list(pictures(estimate))
+        assert all(picture.panels for picture in drawn) and draft in drawn[0].sentence
 
 
 def test_the_first_sentence_compares_the_choice_with_guessing(small):

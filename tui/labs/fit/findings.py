@@ -14,9 +14,11 @@ def achieved(fit: Fit, models: dict[int, Model]) -> str:
     how = "Leave-one-out (LOO)" if fit.params.exact else "Cross-validation (CV)"
     target, model = next(iter(models.items()))
     choice, setting = len(model.sweep.complexity) > 1, shown.setting(fit, model.sweep.best(target))
+    each = " and ".join(f"{_error(fit, m, t)} for {shown.name(fit, t)}" for t, m in models.items())
+    if draft := fit.data.draft:
+        return _fitting(f"A first estimate, {draft}: the {_measure(fit)} is {each}.", "A first estimate.")
     if len(models) > 1:
-        each = " and ".join(f"{_error(fit, m, t)} for {shown.name(fit, t)}" for t, m in models.items())
-        lead = f"{how} picks a setting for each target. There," if choice else f"With {setting},"
+        lead = f"{how} picks the marked points. There," if choice else f"With {setting},"
         return f"{lead} the {_measure(fit)} is {each}."
     error = (
         f"{_measure(fit)} is {_error(fit, model, target)}, against {number(_baseline(fit, target))} "
@@ -32,7 +34,7 @@ def achieved(fit: Fit, models: dict[int, Model]) -> str:
 def winners(fit: Fit) -> str:
     """Which kernel predicts each target best."""
     models = {target: fit.data.chosen(target) for target in shown.targets(fit)}
-    if len(fit.data.models) == 1:
+    if len(fit.data.models) == 1 or fit.data.draft:
         return achieved(fit, models)
     if len(models) == 1:
         ((target, model),) = models.items()

@@ -77,8 +77,9 @@ def gains(result: Linear, at: int, context: Context) -> Picture:
         layers.append(Line("s²/(s² + nλ)", s, s**2 / (s**2 + shift), "blue"))
         readout["nλ"] = shift
         sentence = (
-            f"At {study.setting(at)}, ridge keeps {gain[0]:.1%} of the strongest direction and "
-            f"{gain[-1]:.1%} of the weakest; least squares keeps all. In sum, df = {number(gain.sum())}."
+            f"At {study.setting(at)}, ridge keeps {number(100 * gain[0])}% of the strongest direction and "
+            f"{number(100 * gain[-1])}% of the weakest; least squares keeps all. "
+            f"In sum, df = {number(gain.sum())}."
         )
         formula = f"g_j = s_j²/(s_j² + nλ), with nλ = {number(shift)}, which is scikit-learn's alpha"
         attempt = "Move the cursor right, to small λ: every gain rises to 1. Then raise decay."
