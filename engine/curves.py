@@ -83,7 +83,7 @@ class KernelFactors:
         """Kernel ridge, α = (K + nλI)⁻¹y. Eigenvalues of rounding size are left out unless nλ dwarfs them."""
         n = self.basis.shape[1]
         values = self.values[:, None]
-        rounding, ridge = n * np.finfo(float).eps * values[..., -1:], n * lams[:, None]
+        rounding, ridge = n * np.finfo(float).eps * values[..., -1:] + 1e-100, n * lams[:, None]
         kept = (values > rounding) | (ridge > RESOLVED * rounding)
         values = np.maximum(values, 0)
         weights = kept / np.where(kept, values + ridge, 1)

@@ -80,3 +80,8 @@ def test_a_conflict_names_both_fields(values, both):
     with pytest.raises(InputError) as error:
         run(**values)
     assert all(name in str(error.value) for name in both)
+
+
+def test_a_kernel_of_zeros_with_a_tiny_penalty_fits_zero():
+    risk = run(model="kernel", kernel="linear", n=1, lam=1e-300, truth="step").table("risk")
+    assert (risk["bias2"][0], risk["variance"][0]) == (1, 0)

@@ -28,7 +28,8 @@ class Model:
     # From inputs and test points; the third argument names those, so that a factorisation can be kept.
     fit: Callable[[Floats, Floats, Hashable], curves.Smoother]
     numbers: int  # in the largest array of one set
-    operations: float  # for one set
+    operations: float  # for one set of labels
+    factoring: float = 0  # and for one set of inputs
 
 
 def model_of(p: TradeoffParams, context: Context) -> Model:
@@ -50,7 +51,7 @@ def _neighbours(p: TradeoffParams, context: Context) -> Model:
         lambda at: f"f̂(x) = the mean of the k = {counts[at]} labels nearest x",
         lambda x, z, _: curves.neighbours(x, z, counts),
         numbers,
-        1000.0 * numbers,
+        2500.0 * numbers,
     )
 
 
@@ -92,5 +93,6 @@ def _kernel_ridge(p: TradeoffParams, context: Context) -> Model:
         ),
         fit,
         max(len(lams), p.n) * (p.n + 100),
-        10.0 * p.n**3 + (10 * p.n + 500) * len(lams) * (p.n + 100),
+        (10.0 * p.n + 500) * len(lams) * (p.n + 100),
+        10.0 * p.n**3,
     )

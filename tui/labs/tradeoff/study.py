@@ -51,7 +51,7 @@ def surveyed(
     p: TradeoffParams, model: Model, trials: int, context: Context, so_far: Callable[[Survey], None]
 ) -> Survey:
     fixed, count = p.design == "fixed", len(model.complexities)
-    operations = 20.0 * count * p.n * (p.n if p.model == "kernel" else 20) if fixed else model.operations
+    operations = model.operations + (0 if fixed else model.factoring)
     remedy = "Lower trials or n, or try fewer complexities."
     require(
         trials * operations, context.limits.work, "operations for these trials and n", remedy, "trials", "n"
@@ -72,7 +72,8 @@ def surveyed(
                 )
             waiting.append(curve_risk.survey(smoother, truth(x), noise, truth(points), weights))
             # Joining in growing groups keeps the copying, and the memory, in proportion.
-            if found is None or len(waiting) * batch >= min(found.sets / 4, 50 * batch):
+            held = len(waiting) * waiting[0].point_sums.size
+            if found is None or len(waiting) * batch >= found.sets / 4 or held > 4 * BATCH_NUMBERS:
                 found, waiting = curve_risk.joined(found or waiting.pop(), waiting), []
                 if 2 <= found.sets < trials:
                     so_far(found)
