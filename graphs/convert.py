@@ -61,5 +61,5 @@ def _from_matrix(source: Any) -> Graph:
     entries = matrix.tocoo()
     keep = (entries.row <= entries.col) | directed
     weights = None if np.all(entries.data == 1) else entries.data[keep]
-    labels = [str(i) for i in range(source.shape[0])]
-    return from_arcs(labels, entries.row[keep], entries.col[keep], weights, directed=directed)
+    labels = [f"{i}" for i in range(source.shape[0])]
+    return from_arcs(labels, entries.row[keep], entries.col[keep], weights, directed=directed, ordered=True)

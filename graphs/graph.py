@@ -13,7 +13,7 @@ from engine.errors import InputError
 
 # Within these, no sum or square of weights overflows.
 LIGHTEST, HEAVIEST = 1e-100, 1e100
-_DIGITS = re.compile("[0-9]+")
+_DIGITS = re.compile("([0-9]+)")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,12 +76,13 @@ def from_arcs(
     directed: bool = False,
     attributes: Mapping[str, Sequence[str]] = {},
     notes: Sequence[str] = (),
+    ordered: bool = False,
 ) -> Graph:
     """The simple graph of the arcs `labels[tails[k]]` → `labels[heads[k]]`. The labels are distinct.
 
     Loops and arcs of weight 0 are dropped. Repeats of an arc add their weights, and an edge takes the
     larger weight of its two directions. `directed` says that the source meant its directions, so that
-    losing them gets a note.
+    losing them gets a note. `ordered` says that the labels are in natural order already.
 
     >>> from_arcs(["10", "2"], np.array([0, 0, 1]), np.array([1, 1, 0]), np.array([1.0, 2.0, 2.5])).weights
     array([3.])
@@ -102,13 +103,13 @@ def from_arcs(
         keep &= weights > 0
         weights = weights[keep]
 
-    order = natural_order(labels)
+    order = np.arange(n) if ordered else natural_order(labels)
     rank = np.empty(n, np.intp)
     rank[order] = np.arange(n)
     edges, weights, merges = _merge(rank[tails[keep]], rank[heads[keep]], weights, n, directed)
     picks = order.tolist()
     return Graph(
-        tuple([labels[i] for i in picks]),
+        tuple(labels if ordered else [labels[i] for i in picks]),
         edges,
         weights,
         {name: tuple([texts[i] for i in picks]) for name, texts in attributes.items()},
@@ -118,6 +119,8 @@ def from_arcs(
 
 def natural_order(labels: Sequence[str]) -> Ints:
     """The order that sorts labels as a person would: runs of digits by value, and letters in either case."""
+    if not labels:
+        return np.arange(0)
     joined = "".join(labels)
     if joined.isascii() and joined.isdigit() and all(labels) and max(map(len, labels)) < 19:
         values = np.fromiter(map(int, labels), np.int64, len(labels))
@@ -125,11 +128,10 @@ def natural_order(labels: Sequence[str]) -> Ints:
         if np.diff(values[order]).all():  # "7" and "07" tie, and then the text decides
             return order
 
-    def by_value(run: re.Match[str]) -> str:
-        digits = run[0].lstrip("0")
-        return f"{len(digits):04}{digits}"
-
-    keys = [f"{_DIGITS.sub(by_value, label.casefold())}\0{label}" for label in labels]
+    # Each run of digits gets its length in front. One pass over all the labels is far quicker than one each.
+    parts = _DIGITS.split("\0".join([label.replace("\0", "") for label in labels]).casefold())
+    parts[1::2] = [f"{len(digits := run.lstrip('0')):04}{digits}" for run in parts[1::2]]
+    keys = list(map("\0".join, zip("".join(parts).split("\0"), labels, strict=True)))
     return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
 
 

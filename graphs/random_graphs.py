@@ -14,7 +14,7 @@ from graphs.graph import Graph, from_arcs
 def random(n: int, p: float, seed: int = 0) -> Graph:
     """Vertices 1..n, each two joined with probability p (Erdős and Rényi's model)."""
     labels, tails, heads = _draw(n, 1, p, 0, seed)
-    return from_arcs(labels, tails, heads)
+    return from_arcs(labels, tails, heads, ordered=True)
 
 
 def planted(n: int, groups: int, p: float, q: float, seed: int = 0) -> Graph:
@@ -24,7 +24,11 @@ def planted(n: int, groups: int, p: float, q: float, seed: int = 0) -> Graph:
     """
     labels, tails, heads = _draw(n, groups, p, q, seed)
     return from_arcs(
-        labels, tails, heads, attributes={"group": [str(i // n + 1) for i in range(len(labels))]}
+        labels,
+        tails,
+        heads,
+        attributes={"group": [str(i // n + 1) for i in range(len(labels))]},
+        ordered=True,
     )
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from engine.errors import InputError
@@ -12,7 +13,7 @@ from engine.tables.read import graph_format, refuse_markup
 from engine.tables.unpack import count_lines, decode, read_file, unpack
 from engine.tables.workbook import read_sheet
 from graphs.graph import Graph
-from graphs.readers import adjacency, edgelist, gml, graphml, market, pajek
+from graphs.readers import adjacency, dialects, edgelist, gml, graphml, market, pajek
 from graphs.readers.arcs import Arcs, require_counts, to_graph
 
 __all__ = ["read", "read_graph"]
@@ -63,11 +64,14 @@ def read_graph(
             raise InputError(f"{name} is in {form} format, which has no columns. Leave out --{field}.", field)
         return to_graph(_PARSERS[form](text, name, limits, weights), name, limits, weights)
     refuse_markup(text, name)
-    source = delimited(edgelist.without_dictionaries(text), name, limits)
+    dialects.refuse_unread(text, name)
+    if not (columns or airline) and (lists := dialects.neighbours(text, name, limits)):
+        return to_graph(lists, name, limits, weights)
+    text, arrows = dialects.as_cells(text)
+    source = delimited(text, name, limits)
     grid, comments = from_text(source, name, limits), "\n".join(source.comments)
-    return to_graph(
-        _from_grid(grid, comments, name, columns, weights, airline, limits), name, limits, weights
-    )
+    arcs = _from_grid(grid, comments, name, columns, weights, airline, limits)
+    return to_graph(replace(arcs, directed=arcs.directed or arrows), name, limits, weights)
 
 
 def _from_grid(

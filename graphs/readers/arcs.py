@@ -9,7 +9,7 @@ from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.limits import Limits, require
 from engine.tables.words import counted, distinct, listed, quoted
-from graphs.graph import Graph, from_arcs
+from graphs.graph import Graph, from_arcs, natural_order
 
 NO_WEIGHTS = "Correct it, or ignore the weights with --no-weights."
 _MOST_ATTRIBUTES = 50
@@ -117,7 +117,10 @@ class Listing:
             require_counts(0, len(self._weights), self.name, self.limits)
 
     def arcs(self) -> Arcs:
-        fields = [self._declared.get(place, {}) for place in range(len(self._places))]
+        # In the order of the ids, so that the order of the lines never decides which twin is renamed.
+        ids = list(self._places)
+        order = natural_order(ids)
+        fields = [self._declared.get(place, {}) for place in order.tolist()]
         names = list(dict.fromkeys(key for vertex in fields for key in vertex))
         title = next((key for wanted in ("label", "name") for key in names if key.lower() == wanted), "")
         notes = []
@@ -126,9 +129,9 @@ class Listing:
         weighted = self._unweighted < len(self._weights)
         if weighted and self._unweighted:
             notes.append(f"Gave weight 1 to {counted(self._unweighted, 'edge')} with none.")
-        ends = np.array(self._ends, np.intp).reshape(-1, 2)
+        ends = np.argsort(order)[np.array(self._ends, np.intp).reshape(-1, 2)]
         return Arcs(
-            [vertex.get(title) or key for key, vertex in zip(self._places, fields, strict=True)],
+            [vertex.get(title) or ids[place] for place, vertex in zip(order, fields, strict=True)],
             ends[:, 0],
             ends[:, 1],
             np.array(self._weights) if weighted else None,

@@ -1,7 +1,6 @@
 """A grid with an edge on each row."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,17 +15,9 @@ from engine.tables.layout import TOTAL
 from engine.tables.numerals import is_bare_number, is_number
 from engine.tables.words import counted, factorise, folded, listed, quoted
 from graphs.readers.arcs import NO_WEIGHTS, Arcs, require_counts
-from graphs.readers.heading import choose_columns, split_header
-
-_DICTIONARY = re.compile(r"^([^{\n]*+)(?<=[ \t,;])\{('.*)?\}$", re.MULTILINE)
-_WEIGHT = re.compile(r"'weight': (?:np\.\w+\()?([^,})]+)")
-
-
-def without_dictionaries(text: str) -> str:
-    """networkx's `1 2 {'weight': 3}` as `1 2 3`."""
-    if "{" not in text:
-        return text
-    return _DICTIONARY.sub(lambda line: line[1] + "".join(_WEIGHT.findall(line[2] or "")[:1]), text)
+from graphs.readers.columns import choose_columns
+from graphs.readers.heading import split_header
+from graphs.readers.labels import numbered, one_spelling
 
 
 def parse(
@@ -51,9 +42,9 @@ def parse(
     if re.match(r"%\s*bip\b", comments):  # KONECT numbers each side of a bipartite graph from 1
         firsts, seconds = "L" + firsts, "R" + seconds
         notes.append("The file is bipartite, so its two sides are labelled L and R.")
-    labels, codes = factorise(np.concatenate([firsts, seconds]), limits.vertices + 1)
+    labels, codes = numbered(firsts, seconds, limits.vertices + 1)
     require_counts(len(labels) - ("" in labels), 0, name, limits)
-    labels, codes = _one_spelling(labels, codes, notes)
+    labels, codes = one_spelling(labels, codes, notes)
     ends = codes.reshape(2, -1)
     whole = ends.min(axis=0) >= 0
     if not whole.any():
@@ -78,14 +69,12 @@ def parse(
 def _without_footer(grid: Grid, header: Row | None) -> Grid:
     """Totals, and words under a list of numbers."""
     head = grid.head(min(HEAD, max(len(grid) // 2, 1)))
-    numbered = len(head) > 2 and all(is_bare_number(cell) for row in head for cell in row[:2] if cell)
+    numeric = len(head) > 2 and all(is_bare_number(cell) for row in head for cell in row[:2] if cell)
     usual, end = modal(grid.widths[: len(head)].tolist()), len(grid)
     while end > max(len(head), len(grid) - HEAD) and len(grid.columns) > 1:
         row = grid.row(end - 1)
         total = TOTAL.fullmatch(row[0]) and (not row[1] or (is_number(row[1]) and not is_number(head[0][1])))
-        prose = (
-            numbered and row[0] and not is_number(row[0]) and (grid.widths[end - 1] != usual or not row[1])
-        )
+        prose = numeric and row[0] and not is_number(row[0]) and (grid.widths[end - 1] != usual or not row[1])
         credit = re.match(r"\w+: ", row[0]) and not any(row[1:])
         if not (total or prose or credit):
             break
@@ -133,31 +122,6 @@ def _flown_by(grid: Grid, header: Row | None, airline: str, name: str) -> Grid:
             f"{name} has no airline {quoted(airline)}. Give its code, such as {busiest}.", "airline"
         )
     return grid.take(kept, f"Kept the {int(kept.sum()):,} of {len(kept):,} rows that belong to {airline}.")
-
-
-def _one_spelling(labels: list[str], codes: Ints, notes: list[str]) -> tuple[list[str], Ints]:
-    """Labels stay as they are written, but for the encoding of accents and 1.0 for 1. A blank becomes -1."""
-    joined, spelled = "\n".join(labels), labels
-    if not joined.isascii():
-        spelled = [unicodedata.normalize("NFC", label) for label in labels]
-    if "." in joined and all(re.fullmatch(r"\d{0,15}(\.0+)?|\d\.\d+e\+\d\d", label) for label in labels):
-        values = [float(label or 0) for label in labels]
-        if all(value.is_integer() and value < 1e15 for value in values):
-            spelled = [f"{v:.0f}" if "." in label else label for label, v in zip(labels, values, strict=True)]
-            notes.append("Read labels such as 1.0 as whole numbers.")
-    if spelled != labels or "" in labels:
-        labels = list(dict.fromkeys(filter(None, spelled)))
-        places = {label: place for place, label in enumerate(labels)}
-        codes = np.array([places.get(label, -1) for label in spelled], np.intp)[codes]
-    if not re.fullmatch(r"[0-9\n]*", joined):
-        seen: dict[str, str] = {}
-        pairs = ((seen.setdefault(folded(label).rstrip("."), label), label) for label in labels)
-        if twins := [pair for pair in pairs if pair[0] != pair[1]]:
-            notes.append(
-                f"{listed([quoted(label) for label in twins[0]])} are spelled almost alike, and stay two "
-                f"vertices ({counted(len(twins), 'such pair')})."
-            )
-    return labels, codes
 
 
 def _check_title(grid: Grid, labels: list[str], name: str) -> None:

@@ -29,7 +29,12 @@ def factor(laplacian: Laplacian, shift: float) -> Any:
     matrix = laplacian.sparse.T.copy()
     matrix.setdiag(laplacian.diagonal - shift)
     try:
-        return splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+        # With so little fill as a road network's, grouping the columns costs more than it saves.
+        group = 1 if len(laplacian.edges) < 1.5 * laplacian.n else None
+        options = {"SymmetricMode": True, "Equil": False}
+        return splu(
+            matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=group, panel_size=group, options=options
+        )
     except RuntimeError:  # a pivot of exactly 0
         raise Stalled from None
 

@@ -9,7 +9,7 @@ import scipy.io
 
 from engine.errors import InputError
 from engine.limits import Limits
-from graphs.readers import read, read_graph
+from graphs.readers import labels, read, read_graph
 
 
 def parse(content, limits=None, **choices):
@@ -145,7 +145,15 @@ def test_graphml_defaults_and_attributes():
         ("", "empty"),
         ("source,target\n", "no edges"),
         ("source,target\na,\nb,\n", "both ends"),
-        ("1-2\n2-3\n", "one column"),
+        ("ann\nbo\n", "one column"),
+        ("1 2 1\n2 3 inf\n", "weight 'inf'"),
+        ("Ann Lee E1\nAnn Lee E2\nBo Kim E1\n", "label with a space"),
+        ("graph G {\n a -- b;\n}\n", "DOT format"),
+        ("c roads\np sp 3 2\na 1 2 5\na 2 3 6\n", "DIMACS"),
+        ("nodedef>name VARCHAR,label VARCHAR\ns1,A\n", "GDF"),
+        ("DL n=2\nformat = edgelist1\ndata:\n1 2\n", "UCINET"),
+        ("# a\nb 2\nc 3\n# b\nc 1\n", "LGL"),
+        ("#run.py\n# GMT Mon\n# \n0 1\n1 {}\n1 0\n", "multiline"),
         ("1 2\n2 3\n3 4\n4", "cut short"),
         ("a b 1\nb c oops\nc d 2\n", "line 2: the weight 'oops'"),
         ("a b nan\n", "weight 'nan'"),
@@ -276,3 +284,74 @@ def test_public_graphs(public_data, file, vertices, count):
     graph = read(public_data / "graphs" / file, columns=(3, 5) if file == "routes.dat" else ())
     assert (graph.n, graph.m) == (vertices, count)
     assert (graph.weights is not None) == (file == "USAir97.net")
+
+
+def edge_set(graph):
+    return {frozenset(map(str, edge)) for edge in graph.edges}
+
+
+@pytest.mark.parametrize("write", [nx.write_edgelist, nx.write_weighted_edgelist, nx.write_adjlist])
+@pytest.mark.parametrize(
+    "graph", [nx.complete_graph(3), nx.grid_2d_graph(3, 4), nx.florentine_families_graph()]
+)
+def test_text_that_networkx_writes(tmp_path, graph, write):
+    write(graph, tmp_path / "saved")
+    found = read(tmp_path / "saved")
+    assert (found.n, found.weights) == (len(graph), None)
+    assert edge_set(found.to_networkx()) == edge_set(graph)
+
+
+LINES = ["{} - {}", "{}-{}", "{} -- {};", "{} -> {}", "({}, {})", "['{}', '{}'],", "{{{},{}}}", "{}: {}"]
+
+
+@pytest.mark.parametrize("line", LINES)
+@pytest.mark.parametrize("seed", range(5))
+def test_edges_as_people_write_them(tmp_path, line, seed):
+    graph = nx.gnm_random_graph(9, 2 + 3 * seed, seed=seed)
+    (tmp_path / "typed").write_text("# mine\n" + "\n".join(line.format(*edge) for edge in graph.edges))
+    found = read(tmp_path / "typed")
+    assert (edge_set(found.to_networkx()), found.weights) == (edge_set(graph), None)
+    assert any("undirected" in note for note in found.notes) == (">" in line)
+
+
+@pytest.mark.parametrize("line", ["{} - {} {}", "{}-{}:{}", "('{}', '{}', {})", "({0}, 0) ({1}, 0) {2}"])
+def test_written_edges_keep_their_weights(tmp_path, line):
+    (tmp_path / "typed").write_text(line.format("a", "b", 0.5) + "\n" + line.format("b", "c", 2) + "\n")
+    assert read(tmp_path / "typed").degrees.tolist() == [0.5, 2.5, 2]
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ('"V1","V2"\n"a","b"\n"b","c"\n', "a b c"),
+        ('"","X1","X2"\n"1","a","b"\n"2","b","c"\n"3","c","d"\n', "a b c d"),
+        ("0,1\na,b\nb,c\n", "a b c"),
+        ("V1,V2\nV3,V4\n", "V1 V2 V3 V4"),
+        ("0,1\n2,3\n", "0 1 2 3"),
+    ],
+)
+def test_the_names_that_r_and_pandas_give_to_columns(tmp_path, content, names):
+    (tmp_path / "saved.csv").write_text(content)
+    assert read(tmp_path / "saved.csv").labels == tuple(names.split())
+
+
+@pytest.mark.parametrize(
+    ("label", "collide"),
+    [("{}", False), ("user_{}@example.org", False), ("São_{}", False), ("member_no_{}", True)],
+)
+def test_long_lists_keep_every_label_apart(monkeypatch, label, collide):
+    if collide:
+        monkeypatch.setattr(labels, "_MIXER", np.uint64(0))
+    pairs = [
+        tuple(map(label.format, pair)) for pair in np.random.default_rng(0).integers(900, size=(21_000, 2))
+    ]
+    found = read_graph("".join(f"{a} {b}\n" for a, b in pairs).encode(), "long.txt", Limits())
+    assert edge_set(found.to_networkx()) == {frozenset(pair) for pair in pairs if pair[0] != pair[1]}
+
+
+def test_the_id_and_not_the_line_decides_which_twin_is_renamed():
+    lines = ['node [ id 2 label "A" ]', 'node [ id 10 label "A" ]', 'node [ id 3 label "B" ]']
+    lines.append("edge [ source 10 target 3 ]")
+    for order in (lines, lines[::-1]):
+        found = read_graph(f"graph [ {' '.join(order)} ]".encode(), "twins.gml", Limits())
+        assert edge_set(found.to_networkx()) == {frozenset(["A (2)", "B"])}
