@@ -72,10 +72,10 @@ def hypercube(k: int, normalized: bool) -> ClosedForm:
 
 
 def complete(n: int, normalized: bool) -> ClosedForm:
-    if n == 1:
-        return path(1, normalized)
+    if n < 3:
+        return path(n, normalized)
     top = n / (n - 1) if normalized else n
-    formula = f"0; {n}{f'/{n - 1}' if normalized else ''}, {n - 1} times"
+    formula = f"0, then {n}{f'/{n - 1}' if normalized else ''} (×{n - 1})"
     return ClosedForm(
         formula,
         np.array([0.0, top]),
@@ -95,7 +95,7 @@ def star(n: int, normalized: bool) -> ClosedForm:
         return _contrast(n, j) if j < n - 1 else np.append(hub if normalized else n - 1, -np.ones(n - 1))
 
     top = 2 if normalized else n
-    return ClosedForm(f"0; 1, {n - 2} times; {top}", np.array([0.0, 1, top]), np.array([1, n - 2, 1]), shape)
+    return ClosedForm(f"0, 1 (×{n - 2}), {top}", np.array([0.0, 1, top]), np.array([1, n - 2, 1]), shape)
 
 
 def grid(rows: int, columns: int, normalized: bool) -> ClosedForm | None:

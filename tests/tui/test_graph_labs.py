@@ -12,11 +12,11 @@ from engine.errors import InputError
 from engine.limits import Limits
 from graphs import spectra
 from tui import labs
-from tui.charts.model import Network
+from tui.charts.model import Line, Network
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.labs.graph import load
-from tui.labs.graph.params import FAMILIES
+from tui.labs.graph.catalogue import ABOUT, FAMILIES
 
 
 def run(name, context=None, **values):
@@ -94,6 +94,13 @@ def test_refusals(name, values, cause):
         run(name, **values)
 
 
+@pytest.mark.parametrize("name", ["spectrum", "cluster", "smooth"])
+def test_weights_get_one_note(name, tmp_path):
+    (tmp_path / "w.txt").write_text("a b 2\nb c 3\n")
+    for graph, times in (("lesmis", 1), (str(tmp_path / "w.txt"), 1), ("karate", 0)):
+        assert sum("--no-weights" in note for note in run(name, graph=graph).notes) == times
+
+
 def test_a_classrooms_lower_limits_hold():
     context = Context(Policy(limits=Limits(vertices=100, edges=200, whole_spectrum=50)))
     for name, values in [
@@ -147,7 +154,7 @@ def test_removing_a_bridge_takes_the_second_eigenvalue_to_zero():
     assert (summary["components"], summary["lambda2"]) == (2, 0)
     assert summary["lambda2_before"] == pytest.approx((5 - math.sqrt(17)) / 2)
     shown = picture("spectrum", "values", **values)
-    assert [layer.label for layer in shown.panels[0].layers[1:3]] == ["before", "after the edit"]
+    assert [layer.label for layer in shown.panels[0].layers[:3]] == ["before", "repeated", "after the edit"]
     assert "to 0: the graph has 2 components" in shown.sentence
 
 
@@ -166,6 +173,48 @@ def test_the_cursor_picks_each_eigenvector_of_a_repeated_value():
         assert isinstance(layer, Network)
         assert layer.values == pytest.approx(wave(angles) / 2)
     assert labs.load("spectrum").views[0].track(run("spectrum", edges="1-2 3-4 5")).home == 3
+
+
+@pytest.mark.parametrize(
+    ("values", "at", "words"),
+    [
+        ({"graph": "ring", "n": 20}, 1, "positive at 9 vertices and negative at 9, with 0 at the rest"),
+        ({"graph": "path", "n": 5}, 1, "positive at 2 vertices and negative at 2, with 0 at the rest"),
+        ({"graph": "path", "n": 6}, 3, "changes sign across 3 of 5 edges"),
+        ({"edges": "1-2-3-4 5"}, 2, "changes sign across 1 of 3 edges"),
+    ],
+)
+def test_a_change_of_sign_by_way_of_zero_is_not_counted_as_none(values, at, words):
+    assert words in picture("spectrum", "graph", at, **values).sentence
+
+
+def test_a_level_bar_spans_the_copies_of_each_value_and_joins_no_others():
+    shown = picture("spectrum", "values", graph="hypercube", k=4)
+    x, y = (np.reshape(axis, (-1, 3)) for axis in (shown.panels[0].layers[0].x, shown.panels[0].layers[0].y))
+    assert x[:, :2].round().tolist() == [[1, 1], [2, 5], [6, 11], [12, 15], [16, 16]]
+    assert y[:, 0].tolist() == y[:, 1].tolist() == [0, 2, 4, 6, 8] and np.isnan(y[:, 2]).all()
+    assert shown.sentence.endswith("1, 4, 6, 4, 1.")
+    assert picture("spectrum", "values", graph="hypercube", count=3).sentence.endswith("further copies.")
+    assert picture("spectrum", "values", graph="karate").sentence.endswith("One value repeats: 2, 5 times.")
+    assert not any(isinstance(layer, Line) for layer in picture("spectrum", "values").panels[0].layers)
+
+
+@pytest.mark.parametrize(
+    ("name", "n", "labelled"), [("spectrum", 3, True), ("cluster", 10, False), ("smooth", 3, False)]
+)
+def test_a_drawing_has_its_names_even_where_they_are_not_drawn(name, n, labelled):
+    layer = picture(name, "graph", graph="grid", n=n).panels[0].layers[0]
+    assert (layer.names[-1], layer.labelled) == (f"{n},{n}", labelled)
+
+
+def test_labels_with_commas_are_listed_apart():
+    assert picture("spectrum", "matrices", graph="grid", n=1, width=2).panels[0].lines[0] == "V = {1,1; 1,2}"
+    assert picture("cluster", "members", edges='"a,b"-c', clusters=1).panels[0].lines == ["a,b; c"]
+
+
+@pytest.mark.parametrize("name", ["karate", "lesmis", "florentine"])
+def test_a_description_states_the_true_size(name):
+    assert str(run("spectrum", graph=name).summary["vertices"]) in ABOUT[name].split()
 
 
 def test_the_matrices():
@@ -263,6 +312,18 @@ def test_the_order_of_lines_changes_no_cluster(tmp_path):
         results = [run("cluster", graph=str(tmp_path / name), clusters=k) for k in (2, 5)]
         tables.append([list(result.table("vertices")["cluster"]) for result in results])
     assert tables[0] == tables[1]
+
+
+def test_many_cut_edges_are_left_out_of_the_drawing_and_the_sentence_says_so():
+    values = {"graph": "planted", "q": 0.2, "p": 0.9}
+    shown, summary = picture("cluster", "graph", **values), run("cluster", **values).summary
+    assert len(shown.panels[0].layers[0].edges) == summary["edges"] - summary["cut_edges"]
+    assert shown.sentence.endswith("Cut edges are not drawn.")
+
+
+def test_the_widest_gap_is_said_to_be_among_those_compared():
+    # The example's gaps are 0.45, 0.43, 0.41, 0.24 and 0.32: the first of all is wider than any compared.
+    assert "K from 2 to 5, the widest follows ν₂" in picture("cluster", "gap", graph="example").sentence
 
 
 def test_agreement_with_an_attribute():

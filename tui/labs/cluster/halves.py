@@ -65,11 +65,11 @@ def sweep(result: Clustered, at: int, context: Context) -> Picture:
         rise,
         at + 1,
     )
-    where = "between" if halves.best <= upper * (1 + 1e-9) else "above"
-    sentence = (
-        f"The sweep's best cut has conductance {number(halves.best)}, {where} Cheeger's bounds "
-        f"{number(lower)} and {number(upper)}."
-    )
+    sentence = f"The sweep's best cut has conductance {number(halves.best)}, "
+    if halves.best <= upper * (1 + 1e-9):
+        sentence += f"between Cheeger's bounds {number(lower)} and {number(upper)}."
+    else:
+        sentence += f"above Cheeger's upper bound {number(upper)}, which binds only the normalized Laplacian."
     explanation = Explanation(
         "The conductance of each cut along the sorted Fiedler vector. By Cheeger's inequality no cut at "
         "all is below the lower line, and the normalized sweep's best is never above the upper. It need "

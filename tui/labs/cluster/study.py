@@ -20,9 +20,10 @@ from tui.core.context import Context
 from tui.core.lab import Result
 from tui.core.params import Knob
 from tui.core.text import counted, number
+from tui.labs.graph.catalogue import FAMILIES
 from tui.labs.graph.drawing import symbol
-from tui.labs.graph.load import Subject, overview, spectrum_of, subject_of
-from tui.labs.graph.params import FAMILIES, GraphName, GraphParams, Kind, Shape
+from tui.labs.graph.load import Subject, graph_notes, overview, spectrum_of, subject_of
+from tui.labs.graph.params import GraphName, GraphParams, Kind, Shape
 
 
 class _Own(Shape):
@@ -111,7 +112,7 @@ def run(p: ClusterParams, context: Context) -> Clustered:
         "vertices": {"vertex": graph.labels, "cluster": groups + 1},
         "clusters": study.clusters,
     }
-    notes = [*graph.notes, *_notes(p, study, summary)]
+    notes = [*graph_notes(graph), *_notes(p, study, summary)]
     return Result(p, study, summary, tables, notes, subject.credit, printed=["clusters", "vertices"])
 
 

@@ -11,7 +11,7 @@ from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.core.text import counted, number
 from tui.labs.cluster.study import Clustered
-from tui.labs.graph.drawing import LAYOUTS, layout_of, matrix_name, network, symbol, too_large
+from tui.labs.graph.drawing import LAYOUTS, joined, layout_of, matrix_name, network, symbol, too_large
 
 _MARKED = 40  # more cut edges than this would hide the clusters
 _LISTED = 200  # members of one cluster
@@ -37,7 +37,7 @@ def verdict(result: Clustered) -> str:
         return "One cluster holds every vertex, and cuts no edge."
     spread = f"{sizes[0]:,} and {sizes[1]:,}" if k == 2 else f"{sizes[-1]:,} to {sizes[0]:,}"
     spread = f"{sizes[0]:,}" if sizes[0] == sizes[-1] else spread
-    noun = "vertex" if sizes[0] == 1 else "vertices"
+    noun = ("vertex" if sizes[0] == 1 else "vertices") + " each" * bool(sizes[0] == sizes[-1])
     found = (
         f"{k} clusters of {spread} {noun} cut {summary['cut_edges']:,} of {counted(summary['edges'], 'edge')}"
     )
@@ -50,10 +50,13 @@ def on_graph(result: Clustered, at: int, context: Context) -> Picture:
     subject, groups, k = result.data.subject, result.data.groups, result.summary["clusters"]
     if reason := too_large(subject.graph):
         return replace(members(result, at, context), sentence=f"{reason} These are its clusters.")
-    edges = subject.graph.edges
+    edges, sentence = subject.graph.edges, verdict(result)
+    cut = groups[edges[:, 0]] != groups[edges[:, 1]]
     layer = replace(network(subject, result.params, context), label="cluster", groups=groups)
-    if result.summary["cut_edges"] <= _MARKED:
-        layer = replace(layer, marked=edges[groups[edges[:, 0]] != groups[edges[:, 1]]], marked_label="cut")
+    if cut.sum() <= _MARKED:
+        layer = replace(layer, marked=edges[cut], marked_label="cut")
+    else:
+        layer, sentence = replace(layer, edges=edges[~cut]), f"{sentence} Cut edges are not drawn."
     if k <= result.summary["components"]:
         method = "No component is split, since whole components can be parted at no cost."
     elif k == 2:
@@ -71,7 +74,7 @@ def on_graph(result: Clustered, at: int, context: Context) -> Picture:
         "Choose planted and raise q towards p: the eigengap closes, and then the clusters lose the groups.",
     )
     chart = Chart(f"{counted(k, 'cluster')} in {subject.name}", [layer], square=True)
-    return Picture([chart], verdict(result), readout(result), explanation)
+    return Picture([chart], sentence, readout(result), explanation)
 
 
 def gap(result: Clustered, at: int, context: Context) -> Picture:
@@ -87,9 +90,14 @@ def gap(result: Clustered, at: int, context: Context) -> Picture:
         layers.append(Line("widest gap", [guess, guess + 1], [low, high], "red", "bold"))
         formula = f"{above} − {below} = {number(high)} − {number(low)} = {number(high - low)}"
         values_shown = {f"{above} − {below}": high - low, **values_shown}
-        sentence = f"The widest gap follows {below}, which suggests {guess} clusters"
-        sentence += "." if guess == k else f"; {k} were asked for."
-        if len(study.guesses) > 1:
+        sentence = (
+            f"Of the gaps for K from 2 to {min(MOST_GUESSED, len(values) - 1)}, the widest follows {below}"
+        )
+        sentence += f", which suggests {guess} clusters"
+        sentence += "." if guess == k else f" and not the {k} asked for."
+        if result.summary["components"] > MOST_GUESSED:
+            sentence = f"With {result.summary['components']:,} components, every gap compared is 0."
+        elif len(study.guesses) > 1:
             sentence = (
                 f"{len(study.guesses)} gaps tie for the widest, so the spectrum suggests no one number of "
                 "clusters."
@@ -102,8 +110,8 @@ def gap(result: Clustered, at: int, context: Context) -> Picture:
         "loosely joined communities give K small values and then a jump. Jumps are compared for K from 2 "
         f"to {MOST_GUESSED}.",
         formula,
-        "Choose planted and change groups: the jump moves with it. A ring has no communities, and its steps "
-        "only grow.",
+        "Choose planted and change groups: the jump moves with it. A long path has no communities, and its "
+        "first steps only grow.",
     )
     axes = Axis("eigenvalue number", integer=True), Axis("eigenvalue", low=0)
     return Picture(
@@ -120,8 +128,7 @@ def members(result: Clustered, at: int, context: Context) -> Picture:
         title = (
             f"Cluster {group + 1}: {counted(len(inside), 'vertex', 'vertices')}, conductance {number(ratio)}"
         )
-        joint = " " if result.params.graph in ("grid", "torus") else ", "
-        sheets.append(Sheet(title, lines=[joint.join(labels[i] for i in inside[:_LISTED]) + more]))
+        sheets.append(Sheet(title, lines=[joined([labels[i] for i in inside[:_LISTED]]) + more]))
     explanation = Explanation(
         "The vertices of each cluster. Clusters are numbered in the order of their first labels. A low "
         "conductance means that few of a cluster's edges leave it.",

@@ -1,10 +1,11 @@
 """The graph as a layer to draw, and the words that go with it."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from graphs import layouts
 from graphs.families import Family
 from graphs.graph import Graph
@@ -53,7 +54,7 @@ def network(subject: Subject, p: GraphParams, context: Context) -> Network:
         places = _places(subject.before, layout, False, context)[[index[label] for label in graph.labels]]
     else:
         places = _places(subject, layout, layout == "spectral" and p.normalized, context)
-    return Network("", places, graph.edges, names=graph.labels if graph.n <= _MOST_NAMES else ())
+    return Network("", places, graph.edges, names=graph.labels, labelled=graph.n <= _MOST_NAMES)
 
 
 def _keeps_places(subject: Subject) -> bool:
@@ -84,6 +85,11 @@ def matrix_name(normalized: bool) -> str:
     return "D^−½ L D^−½" if normalized else "L = D − A"
 
 
-def thinned(count: int, most: int = 2000) -> np.ndarray:
+def joined(texts: Sequence[str]) -> str:
+    """A list of labels, which may hold commas themselves, as a grid's do."""
+    return ("; " if any("," in text for text in texts) else ", ").join(texts)
+
+
+def thinned(count: int, most: int = 2000) -> Ints:
     """Evenly spread indices below `count`, the first and last among them."""
     return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(np.int64))

@@ -16,7 +16,8 @@ from graphs.graph import Graph
 from graphs.random_graphs import expected_edges
 from graphs.spectra import Spectrum, count_components, solve
 from tui.core.context import Context
-from tui.labs.graph.params import FAMILIES, NAMES, GraphParams
+from tui.labs.graph.catalogue import FAMILIES, NAMES
+from tui.labs.graph.params import GraphParams
 from tui.labs.sources import load_graph
 
 
@@ -55,7 +56,7 @@ def _named(p: GraphParams, context: Context) -> Subject:
     if p.graph in CLASSICS:
         graph = context.cached(("classic", p.graph), lambda: classic(p.graph))
         graph = graph if p.weights else replace(graph, weights=None)
-        return Subject(graph, ("classic", p.graph, p.weights), p.graph, CLASSICS[p.graph][1])
+        return Subject(graph, ("classic", p.graph, p.weights), p.graph, CLASSICS[p.graph].credit)
     if p.graph in FAMILIES:
         return _family(p, context)
     try:
@@ -85,11 +86,19 @@ def _family(p: GraphParams, context: Context) -> Subject:
 
 def spectrum_of(subject: Subject, count: int | None, normalized: bool, context: Context) -> Spectrum:
     count = None if count is None or count >= subject.graph.n else count
-    progress = partial(context.progress, doing="finding eigenvalues")
+    doing = "finding eigenvalues" if count else f"finding all {subject.graph.n:,} eigenvectors, just once"
+    progress = partial(context.progress, doing=doing)
     return context.cached(
         ("spectrum", subject.key, count, normalized),
         lambda: solve(subject.graph, count, normalized, context.limits, progress),
     )
+
+
+def graph_notes(graph: Graph) -> list[str]:
+    """What every graph lab's notes start with."""
+    if graph.weights is None or any("--no-weights" in note for note in graph.notes):
+        return list(graph.notes)
+    return [*graph.notes, "The edges have weights, and L uses them; --no-weights ignores them."]
 
 
 def overview(found: Spectrum) -> dict[str, Any]:

@@ -5,39 +5,13 @@ order. The panel so lists the graph and its size first, then the lab's own field
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
 import pydantic
 
-import graphs
 from engine.errors import InputError
-from graphs.classics import CLASSICS
 from tui.core.params import Knob, Params, Seed, fields
-from tui.datasets import DATASETS
-
-
-@dataclass(frozen=True)
-class Recipe:
-    make: Callable[..., graphs.Graph]
-    takes: tuple[str, ...] = ()  # the parameters that are its arguments
-
-
-FAMILIES = {
-    "example": Recipe(graphs.example),
-    "path": Recipe(graphs.path, ("n",)),
-    "ring": Recipe(graphs.ring, ("n",)),
-    "hypercube": Recipe(graphs.hypercube, ("k",)),
-    "complete": Recipe(graphs.complete, ("n",)),
-    "star": Recipe(graphs.star, ("n",)),
-    "grid": Recipe(graphs.grid, ("n", "width")),
-    "torus": Recipe(graphs.torus, ("n", "width")),
-    "tree": Recipe(graphs.tree, ("k",)),
-    "barbell": Recipe(graphs.barbell, ("n",)),
-    "random": Recipe(graphs.random, ("n", "p", "seed")),
-    "planted": Recipe(graphs.planted, ("n", "groups", "p", "q", "seed")),
-}
-NAMES = tuple(dict.fromkeys([*FAMILIES, *CLASSICS, *(n for n, d in DATASETS.items() if d.kind == "graph")]))
+from tui.labs.graph.catalogue import FAMILIES, NAMES
 
 
 def takes(field: str) -> Callable[["GraphParams"], bool]:

@@ -16,7 +16,7 @@ from tui.charts.model import Table
 from tui.core.context import Context
 from tui.core.lab import Result, Track
 from tui.core.params import Knob
-from tui.labs.graph.load import Subject, overview, spectrum_of, subject_of
+from tui.labs.graph.load import Subject, graph_notes, overview, spectrum_of, subject_of
 from tui.labs.graph.params import GraphName, GraphParams, Shape, Size
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, edge_note, penalties
 from tui.labs.risk import lowest, risk_table
@@ -106,7 +106,7 @@ def run(p: SmoothParams, context: Context) -> Smoothed:
         "best_df": float(risk.df[best]),
         "best_test": float(risk.test[best]),
     }
-    notes = list(graph.notes)
+    notes = graph_notes(graph)
     if _penalised(p) and np.ptp(risk.test) > 1e-12 * risk.test.max():
         notes += edge_note(penalties(p), best)
     if not _penalised(p) and len(complexities) < graph.n:

@@ -23,13 +23,14 @@ def on_graph(result: Smoothed, at: int, context: Context) -> Picture:
         return replace(fit(result, at, context), sentence=f"{reason} These are its signals.")
     estimate = smoothed(p, study, at)
     # Every truth lies from −1 to 1, and one scale for all three lets them be compared.
-    plain = replace(network(study.subject, p, context), names=(), scale=1.0)
-    signals = {"truth": study.truth, "truth + noise": study.noisy, "smoothed": estimate}
+    plain = replace(network(study.subject, p, context), labelled=False, scale=1.0)
+    signals = {"truth": study.truth, "noisy": study.noisy, "smoothed": estimate}
     charts = [Chart(title, [replace(plain, values=values)], square=True) for title, values in signals.items()]
     explanation = Explanation(
-        "A number on each vertex: the truth, what is observed, and the estimate. This is regression with "
-        "vertices for inputs. Neighbours are assumed alike, so the filter keeps the slowly changing "
-        "eigenvectors of the Laplacian, where the truth lies, and damps the rest, which hold mostly noise.",
+        "A number on each vertex: the truth, the truth plus noise, and the estimate made from that. This is "
+        "regression with vertices for inputs. Neighbours are assumed alike, so the filter keeps the slowly "
+        "changing eigenvectors of the Laplacian, which hold a smooth truth, and damps the rest. The squared "
+        "error is the mean of (signal − truth)², and so leaves out the fresh noise that test error adds.",
         _filter_formula(result, at),
         "Press , to smooth more until the shape washes out (bias), and . until the speckle returns "
         "(variance).",
@@ -127,9 +128,13 @@ def _readout(result: Smoothed, at: int) -> dict[str, Any]:
 def _this_draw(result: Smoothed, at: int, estimate: Floats) -> str:
     study = result.data
     raw, left = (round(float(np.mean((signal - study.truth) ** 2)), 20) for signal in (study.noisy, estimate))
+    noise, variance, bias2 = (
+        number(round(float(part[at]), 20))
+        for part in (study.risk.noise, study.risk.variance, study.risk.bias2)
+    )
     return (
-        f"In this draw, smoothing with {_setting(result, at)} takes the mean squared distance from the truth "
-        f"from {number(raw)} to {number(left)}."
+        f"Smoothing takes this draw's squared error from {number(raw)} to {number(left)}. "
+        f"On average it trades noise {noise} for variance {variance} plus bias² {bias2}."
     )
 
 

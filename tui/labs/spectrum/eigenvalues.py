@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats
 from graphs import spectra
 from graphs.laplacian import Laplacian
 from graphs.spectra import Spectrum, count_components, held
@@ -16,7 +16,7 @@ from tui.labs.graph.drawing import matrix_name, symbol, thinned
 from tui.labs.spectrum.study import Found
 
 _CHECKED = 300  # up to this many vertices, a solver is run beside the closed form
-_DOTTED = 150  # more eigenvalues than this are drawn as a curve
+_APART = 150  # more eigenvalues than this run together on a chart
 _BINS = 24
 
 
@@ -49,7 +49,7 @@ def verdict(result: Found) -> str:
             else f"{change}, and the graph is still connected."
         )
     if pieces > 1:
-        return f"0 appears {pieces:,} times, once for each of the {pieces:,} components, so {name} = 0."
+        return f"0 appears {pieces:,} times, once for each component, so {name} = 0."
     return f"0 appears once, so the graph is connected; {name} = {number(second, 4)} measures how firmly."
 
 
@@ -60,37 +60,39 @@ def in_order(result: Found, at: int, context: Context) -> Picture:
     x, y = _sampled(found, count)
     if study.before:
         old = _sampled(study.before, held(study.before) if count == found.graph.n else count)
-        layers.append(
-            Points("before", *old, "grey", "ring") if count <= _DOTTED else Line("before", *old, "grey")
-        )
-    label, checked = "after the edit" if study.before else "", ""
+        layers.append(Points("before", *old, "grey", "ring" if len(old[0]) <= _APART else "dot"))
+    checked, repeated = "", found.multiplicities > 1
+    if not formula:
+        dots = Points("after the edit" if study.before else "", x, y, "blue")
+        bars = [Line("repeated", *_levels(found, repeated), "orange")] if repeated.any() else []
+        layers += [*bars, dots] if count <= 16 else [dots, *bars]  # crowded dots would hide the bars
+    elif p.graph == "path" or len(found.distinct) > _APART:
+        layers.append(Line(formula, x, y, "orange"))
+    else:
+        layers.append(Line(formula, *_levels(found, slice(None)), "orange"))
     if formula and found.graph.n <= _CHECKED:
         matrix = Laplacian.of(found.graph, p.normalized)
         solved = context.cached(
             ("checked", study.subject.key, p.normalized), lambda: np.linalg.eigvalsh(matrix.dense())
         )[:count]
-        layers += [Line(formula, x, y, "orange"), Points("solver", x, np.maximum(solved, 0), "blue")]
+        layers.append(Points("solver", x, np.maximum(solved, 0), "blue"))
         checked = f"\nA dense solver differs from the formula by at most {number(abs(solved - y).max(), 1)}."
-    elif count <= _DOTTED:
-        layers.insert(0, Line("", x, y, "sky"))
-        layers.append(Points(formula or label, x, y, "blue"))
-    else:
-        layers.append(Line(formula or label, x, y, "blue", "bold"))
     layers.append(Points("", [at + 1], [spectra.eigenvalue(found, at)[0]], "red", "mark"))
 
     which = "Eigenvalues" if count == found.graph.n else f"Lowest {count:,} eigenvalues"
     axes = Axis("eigenvalue number", integer=True), Axis("eigenvalue", low=0)
     total = "the number of vertices with an edge" if p.normalized else "the total degree"
     explanation = Explanation(
-        f"The eigenvalues of {matrix_name(p.normalized)}, smallest first. A flat stretch is one repeated "
-        "value, and its length is the multiplicity. 0 appears once per component, and a small second "
+        f"The eigenvalues of {matrix_name(p.normalized)}, smallest first. Equal values share a level "
+        "bar, and their number is the multiplicity. 0 appears once per component, and a small second "
         "eigenvalue means that a few edges hold large parts together.",
         (f"eigenvalues: {formula}" if formula else "Lv = λv, with 0 = λ₁ ≤ λ₂ ≤ …")
         + f"\nAll {found.graph.n:,} of them sum to the trace, {total}.{checked}",
         "Choose ring and remove 1-2: the pairs split into a path's values. Or remove a barbell's bridge.",
     )
     chart = Chart(f"{which} of {study.subject.name}", layers, *axes, cursor=at + 1)
-    return Picture([chart], verdict(result), readout(result, at), explanation)
+    sentence = verdict(result) if study.before else f"{verdict(result)} {_repeats(found)}".strip()
+    return Picture([chart], sentence, readout(result, at), explanation)
 
 
 def density(result: Found, at: int, context: Context) -> Picture:
@@ -116,18 +118,6 @@ def density(result: Found, at: int, context: Context) -> Picture:
         layers.append(Bars(label, centres, heights[0], "blue", width=edges[1]))
         layers += [Points("before", centres[old > 0], old[old > 0], "orange", "ring") for old in heights[1:]]
     mean = float(found.distinct @ found.multiplicities) / count
-    most = int(found.multiplicities.argmax())
-    times = int(found.multiplicities[most])
-    repeats = (
-        f"{number(found.distinct[most], 4)} appears {times:,} times, and none more often"
-        if times > 1
-        else "none repeats"
-    )
-    these = (
-        f"The {counted(count, 'eigenvalue')}"
-        if whole
-        else f"The lowest {count:,} of {found.graph.n:,} eigenvalues"
-    )
     explanation = Explanation(
         "A bar for each distinct eigenvalue, as high as its multiplicity."
         if spikes
@@ -142,11 +132,52 @@ def density(result: Found, at: int, context: Context) -> Picture:
         Axis("multiplicity" if spikes else "eigenvalues", low=0, integer=True),
         cursor=spectra.eigenvalue(found, at)[0],
     )
-    sentence = f"{these}, from 0 to {number(top, 4)}: {repeats}."
-    return Picture([chart], sentence, readout(result, at), explanation)
+    return Picture([chart], _extent(found), readout(result, at), explanation)
+
+
+def _extent(found: Spectrum) -> str:
+    count, n, most = held(found), found.graph.n, int(found.multiplicities.argmax())
+    if count == 1:
+        return "The lowest eigenvalue is 0, as in every graph."
+    these = f"The {n:,} eigenvalues" if count == n else f"The lowest {count:,} of {n:,} eigenvalues"
+    if len(found.distinct) == 1:
+        return f"{these} are all 0."
+    span, times = f"{these} run from 0 to {number(found.distinct[-1], 4)}", found.multiplicities[most]
+    if times == 1:
+        return f"{span}, and no two of them are equal."
+    return (
+        f"{span}. Among them {number(found.distinct[most], 4)} appears {times:,} times, and none more often."
+    )
+
+
+def _repeats(found: Spectrum) -> str:
+    counts = found.multiplicities
+    if len(counts) == 1:
+        return ""
+    if spectra.eigenvalue(found, held(found) - 1)[1].stop > held(found):
+        return "The last value here has further copies."
+    if counts[1:].max() == 1:
+        return "No other value here repeats." if counts[0] > 1 else "No value here repeats."
+    listed = ", ".join(map(str, counts[:20]))
+    if len(listed) <= 40:
+        return f"Multiplicities, from the left: {listed}."
+    if np.sum(counts > 1) == 1:
+        return f"One value repeats: {number(found.distinct[counts.argmax()], 4)}, {counts.max():,} times."
+    return f"Repeated values: {np.sum(counts > 1):,} of {len(counts):,}, up to {counts.max():,} times."
+
+
+def _levels(found: Spectrum, chosen: Bools | slice) -> tuple[Floats, Floats]:
+    """A level bar across the copies of each chosen value, with a break before the next."""
+    last, values = np.cumsum(found.multiplicities)[chosen], found.distinct[chosen]
+    x, y = np.full((2, len(last), 3), np.nan)
+    x[:, 0], x[:, 1] = last - found.multiplicities[chosen] + 0.75, last + 0.25
+    y[:, :2] = values[:, None]
+    return x.ravel(), y.ravel()
 
 
 def _sampled(found: Spectrum, count: int) -> tuple[Floats, Floats]:
     """Numbers and values of the first `count` eigenvalues, thinned if they are very many."""
     places = thinned(min(count, held(found)))
-    return places + 1.0, found.distinct[np.searchsorted(np.cumsum(found.multiplicities), places, "right")]
+    return (places + 1).astype(float), found.distinct[
+        np.searchsorted(np.cumsum(found.multiplicities), places, "right")
+    ]

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from graphs import spectra
+from graphs.graph import Graph
 from graphs.spectra import count_components
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
@@ -29,8 +30,8 @@ def on_graph(result: Found, at: int, context: Context) -> Picture:
     layer = replace(network(subject, p, context), label=name, values=vector)
     explanation = Explanation(
         f"Each vertex is shaded by its entry in the eigenvector {name}: one colour for positive, another for "
-        "negative. Eigenvectors of small eigenvalues change slowly along the edges, and those of large ones "
-        f"flip between neighbours. {LAYOUTS[layout_of(subject, p)]}",
+        "negative, and hollow for 0. Eigenvectors of small eigenvalues change slowly along the edges, and "
+        f"those of large ones jump between neighbours. {LAYOUTS[layout_of(subject, p)]}",
         _energy(result, at),
         "Step the cursor up with the . key and count the sign changes. Then type an edge into add or remove.",
     )
@@ -90,22 +91,27 @@ def _sentence(result: Found, at: int, vector: Floats) -> str:
         )
         where = f" on one of the {pieces:,} components, and 0 elsewhere" if pieces > 1 else ""
         return f"{name} is {shape}{where}: no edge strains it, so its eigenvalue is 0."
-    if too_large(graph):
-        signs = f"{name} is positive at {np.sum(vector > 0):,} of {graph.n:,} vertices"
-    else:
-        ends = np.sign(vector)[graph.edges]
-        flips = int(np.sum(ends[:, 0] * ends[:, 1] < 0))
-        zeros = int(np.sum(vector == 0)) if pieces == 1 else 0
-        signs = f"{name} changes sign across {flips:,} of {counted(graph.m, 'edge')}"
-        signs += f" and is 0 at {counted(zeros, 'vertex', 'vertices')}" if zeros else ""
+    signs = f"{name} {_signs(graph, vector)}"
     copies = spectra.eigenvalue(found, at)[1]
     if pieces > 1:
         return f"The graph has {pieces:,} components, so 0 appears {pieces:,} times. Within one, {signs}."
     if len(copies) > 1:
         return f"{signs}. Its eigenvalue is repeated, so it is one choice among many."
     if at == 1:
-        return f"{signs}. It is the smoothest way to tell vertices apart: the Fiedler vector."
+        return f"{signs}. It is the Fiedler vector, the smoothest that tells vertices apart."
     return f"{signs}. The larger the eigenvalue, the more that neighbours differ."
+
+
+def _signs(graph: Graph, vector: Floats) -> str:
+    """Where the sign changes. Counting edges would miss a change by way of a vertex at 0."""
+    sign = np.sign(vector)
+    if not too_large(graph):
+        tails, heads = sign[graph.edges.T]
+        if not np.any((tails == 0) != (heads == 0)):
+            return f"changes sign across {np.sum(tails * heads < 0):,} of {counted(graph.m, 'edge')}"
+    above, below = counted(int(np.sum(sign > 0)), "vertex", "vertices"), np.sum(sign < 0)
+    rest = "" if sign.all() else ", with 0 at the rest"
+    return f"is positive at {above} and negative at {below:,}{rest}"
 
 
 def _energy(result: Found, at: int) -> str:

@@ -10,23 +10,24 @@ from tui.charts.model import Sheet
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.core.text import counted, number
+from tui.labs.graph.drawing import joined
 from tui.labs.spectrum.study import Found
 
-MOST_VERTICES = 34
+_MOST_VERTICES = 34
 _TIGHT = 24  # a matrix this narrow is set closer than a table, so that A, D and L fit side by side
 
 
 def written_out(result: Found, at: int, context: Context) -> Picture:
     graph, normalized = result.data.subject.graph, result.params.normalized
-    if graph.n > MOST_VERTICES:
+    if graph.n > _MOST_VERTICES:
         return Picture(
             [],
-            f"The matrices are written out for up to {MOST_VERTICES} vertices, and this graph has "
+            f"The matrices are written out for up to {_MOST_VERTICES} vertices, and this graph has "
             f"{graph.n:,}.",
         )
     labels, laplacian, degrees = graph.labels, Laplacian.of(graph, False).dense(), np.diag(graph.degrees)
     link = " – " if any("-" in label for label in labels) else "-"
-    pairs = ", ".join(labels[i] + link + labels[j] for i, j in graph.edges)
+    pairs = joined([labels[i] + link + labels[j] for i, j in graph.edges])
     # Long names would make every column as wide, so the matrices then go by position.
     short = max(map(len, labels)) <= 4 and all(label.strip() for label in labels)
     heads = labels if short else [str(i + 1) for i in range(graph.n)]
@@ -34,7 +35,7 @@ def written_out(result: Found, at: int, context: Context) -> Picture:
     sheets = [
         Sheet(
             f"The graph: {result.data.subject.name}",
-            lines=[f"V = {{{', '.join(vertices)}}}", f"E = {{{pairs}}}"],
+            lines=[f"V = {{{joined(vertices)}}}", f"E = {{{pairs}}}"],
         ),
         _matrix("A, adjacency", heads, degrees - laplacian),
         _matrix("D, degrees", heads, degrees),
@@ -53,9 +54,7 @@ def written_out(result: Found, at: int, context: Context) -> Picture:
     sentence = (
         f"Every row of L sums to 0, so a constant vector has eigenvalue 0. Its trace is {total}, {twice}."
     )
-    return Picture(
-        sheets, sentence, {name: result.summary[name] for name in ("vertices", "edges")}, explanation
-    )
+    return Picture(sheets, sentence, {"vertices": graph.n, "edges": graph.m}, explanation)
 
 
 def _matrix(title: str, heads: Sequence[str], matrix: Floats) -> Sheet:

@@ -18,7 +18,7 @@ from tui.core.context import Context
 from tui.core.lab import Result, Track
 from tui.core.params import Knob
 from tui.labs.graph.drawing import too_large
-from tui.labs.graph.load import Subject, overview, spectrum_of, subject_of
+from tui.labs.graph.load import Subject, graph_notes, overview, spectrum_of, subject_of
 from tui.labs.graph.params import GraphParams, Shape
 
 WHOLE = 2000  # unless a count is given, a graph as costly as one of this many vertices is solved whole
@@ -75,7 +75,7 @@ def run(p: SpectrumParams, context: Context) -> Found:
     if not too_large(graph):
         tables["vectors"] = partial(_vectors, found)
         tables["edges"] = partial(_edges, found)
-    notes = [*graph.notes, *_notes(p, found, top)]
+    notes = [*graph_notes(graph), *_notes(p, found, top)]
     return Result(p, Study(subject, found, before), summary, tables, notes, subject.credit)
 
 
@@ -129,8 +129,6 @@ def _edges(found: Spectrum) -> Table:
 def _notes(p: SpectrumParams, found: Spectrum, top: float) -> list[str]:
     n, count, route = found.graph.n, held(found), spectra.route(found)
     notes = []
-    if found.graph.weights is not None:
-        notes.append("The edges have weights, and L uses them; --no-weights ignores them.")
     if route == "closed form":
         notes.append(f"The eigenvalues come from a closed form: {spectra.formula(found)}.")
     if p.count and p.count > n:
@@ -138,7 +136,7 @@ def _notes(p: SpectrumParams, found: Spectrum, top: float) -> list[str]:
     if count < n:
         solver = ", found by a sparse solver" if route == "sparse" else ""
         more = "" if p.count else " The graph is large; --count asks for more."
-        notes.append(f"Only the lowest {count:,} of {n:,} eigenvalues are listed{solver}.{more}")
+        notes.append(f"The list has only the lowest {count:,} of {n:,} eigenvalues{solver}.{more}")
         copies = spectra.eigenvalue(found, count - 1)[1]
         if not spectra.last_is_whole(found):
             notes.append(
