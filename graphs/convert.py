@@ -17,8 +17,8 @@ def as_graph(source: Any) -> Graph:
     """
     if isinstance(source, Graph):
         return source
-    if hasattr(source, "is_directed") and hasattr(source, "nodes"):
-        return _from_networkx(source)
+    if is_networkx(source):
+        return from_networkx(source)
     if hasattr(source, "tocoo") or isinstance(source, np.ndarray):
         return _from_matrix(source)
     raise InputError(
@@ -27,7 +27,11 @@ def as_graph(source: Any) -> Graph:
     )
 
 
-def _from_networkx(source: Any) -> Graph:
+def is_networkx(source: Any) -> bool:
+    return hasattr(source, "is_directed") and hasattr(source, "nodes")
+
+
+def from_networkx(source: Any, keep_order: bool = False) -> Graph:
     index = {node: i for i, node in enumerate(source)}
     labels = [str(node) for node in source]
     if len(set(labels)) < len(labels):
@@ -44,7 +48,15 @@ def _from_networkx(source: Any) -> Graph:
     names = dict.fromkeys(name for record in records for name in record)
     attributes = {str(name): [str(record.get(name, "")) for record in records] for name in names}
     tails, heads = ends.T
-    return from_arcs(labels, tails, heads, weights, directed=source.is_directed(), attributes=attributes)
+    return from_arcs(
+        labels,
+        tails,
+        heads,
+        weights,
+        directed=source.is_directed(),
+        attributes=attributes,
+        ordered=keep_order,
+    )
 
 
 def _from_matrix(source: Any) -> Graph:

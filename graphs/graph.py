@@ -82,7 +82,7 @@ def from_arcs(
 
     Loops and arcs of weight 0 are dropped. Repeats of an arc add their weights, and an edge takes the
     larger weight of its two directions. `directed` says that the source meant its directions, so that
-    losing them gets a note. `ordered` says that the labels are in natural order already.
+    losing them gets a note. `ordered` keeps the labels in the order given.
 
     >>> from_arcs(["10", "2"], np.array([0, 0, 1]), np.array([1, 1, 0]), np.array([1.0, 2.0, 2.5])).weights
     array([3.])

@@ -1,6 +1,6 @@
 """The spectrum of a graph's Laplacian."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats, Ints, Progress, unwatched
 from engine.limits import Limits, require
 from graphs.closed_forms import ClosedForm
-from graphs.convert import as_graph
+from graphs.convert import as_graph, from_networkx, is_networkx
 from graphs.families import Family, require_size, whole
 from graphs.graph import Graph
 from graphs.laplacian import Laplacian
@@ -29,6 +29,7 @@ class Spectrum:
     distinct: Floats
     multiplicities: Ints
     _source: ClosedForm | Solved = field(repr=False)
+    _rows: Ints | slice = field(default_factory=lambda: slice(None), repr=False)  # from the solver's order
 
     @cached_property
     def values(self) -> Floats:
@@ -40,7 +41,7 @@ class Spectrum:
     @cached_property
     def vectors(self) -> Floats:
         """Orthonormal columns, in the order of `values`."""
-        return eigenvectors(self, range(held(self))).T
+        return eigenvectors(self, range(held(self))).T[self._rows]
 
 
 def spectrum(g: Any, count: int | None = None, normalized: bool = False) -> Spectrum:
@@ -52,7 +53,13 @@ def spectrum(g: Any, count: int | None = None, normalized: bool = False) -> Spec
     >>> spectrum(ring(4)).values.round(9)
     array([0., 2., 2., 4.])
     """
-    return solve(as_graph(g), count, normalized, Limits())
+    found = solve(as_graph(g), count, normalized, Limits())
+    if not is_networkx(g):
+        return found
+    # Solved in the order of the labels, which fixes the signs; returned in networkx's own order.
+    place = {label: index for index, label in enumerate(found.graph.labels)}
+    rows = np.array([place[str(node)] for node in g], np.intp)
+    return replace(found, graph=from_networkx(g, keep_order=True), _rows=rows)
 
 
 def solve(

@@ -30,18 +30,20 @@ class Meter(Context):
     def __init__(self, policy: Policy) -> None:
         super().__init__(policy)
         self._next = time.monotonic() + PATIENCE if sys.stderr.isatty() else float("inf")
+        self._latest = 0.0, "computing"
         self._shown = False
 
     def progress(self, fraction: float, doing: str = "") -> None:
+        self._latest = fraction, doing
+        self.show()
+
+    def show(self) -> None:
         if time.monotonic() >= self._next:
             self._next, self._shown = time.monotonic() + 0.1, True
+            fraction, doing = self._latest
             line = f"[{'#' * round(20 * fraction):.<20}] {fraction:4.0%} {safe(doing)}"
-            print(
-                f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
+            sys.stderr.write(f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K")
+            sys.stderr.flush()
 
     def clear(self) -> None:
         if self._shown:
@@ -52,7 +54,7 @@ class Meter(Context):
 def run(request: "Request") -> None:
     meter = Meter(request.policy)
     try:
-        output, remarks = _interruptibly(lambda: _outputs(request, meter))
+        output, remarks = _interruptibly(lambda: _outputs(request, meter), meter)
     finally:
         meter.clear()
     sys.stdout.write(output)
@@ -61,7 +63,7 @@ def run(request: "Request") -> None:
         print(f"eigenlab: {safe(remark)}", file=sys.stderr)
 
 
-def _interruptibly(work: Callable[[], tuple[str, list[str]]]) -> tuple[str, list[str]]:
+def _interruptibly(work: Callable[[], tuple[str, list[str]]], meter: Meter) -> tuple[str, list[str]]:
     """Python handles Ctrl+C only between calls, and one solve can take a minute, so work on a thread."""
     outcome: list[tuple[str, list[str]] | BaseException] = []
 
@@ -75,8 +77,10 @@ def _interruptibly(work: Callable[[], tuple[str, list[str]]]) -> tuple[str, list
     thread.start()
     try:
         while thread.is_alive():
-            thread.join(0.2)
+            meter.show()
+            thread.join(0.1)
     except KeyboardInterrupt:
+        meter.clear()
         os._exit(130)  # an orderly exit would wait for the solver's threads
     if isinstance(outcome[0], BaseException):
         raise outcome[0]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.tables.words import counted, listed
+from engine.phrases import counted, listed
 
 _TWIN = 0.95  # the correlation from which a feature may be the target in disguise
 _WIDEST = 500  # features that are searched for collinearity

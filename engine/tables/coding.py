@@ -6,8 +6,9 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.errors import InputError
+from engine.phrases import counted, listed, quoted, titled
 from engine.tables.model import Column
-from engine.tables.words import counted, factorise, folded, listed, quoted, titled
+from engine.tables.words import factorise, folded
 
 MOST_VALUES = 500  # of a text column that is asked for by name
 _TRUTH = dict.fromkeys(["1", "t", "true", "y", "yes", "train", "training"], True) | dict.fromkeys(

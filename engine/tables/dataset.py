@@ -8,11 +8,12 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints
 from engine.errors import InputError
 from engine.limits import Limits, require
+from engine.phrases import counted, listed, quoted, titled
 from engine.tables.checks import remarks
 from engine.tables.coding import Coding, learn, training_mask
 from engine.tables.model import Column, RawTable
 from engine.tables.roles import Names, Roles, assign, locate
-from engine.tables.words import counted, listed, quoted, squeezed, titled
+from engine.tables.words import squeezed
 
 PREVIEW = 50
 _LARGEST = 1e100  # so that sums of squares stay finite

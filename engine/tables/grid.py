@@ -10,9 +10,10 @@ import numpy as np
 from engine.arrays import Bools, Ints
 from engine.errors import InputError
 from engine.limits import Limits, require
+from engine.phrases import counted, quoted
 from engine.tables.delimited import SPACES, Batch, Delimited, Row, modal, text_lines
 from engine.tables.numerals import is_bare_number
-from engine.tables.words import Strings, counted, quoted, strings
+from engine.tables.words import Strings, strings
 
 HEAD = 120  # the rows from which a file's layout is judged
 SLACK = 200  # lines allowed past a limit on rows, for titles and comments

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Ints
+from engine.phrases import counted, numeral, quoted, titled
 from engine.tables import numerals
 from engine.tables.model import Column, Kind
 from engine.tables.numerals import GAPS, Style
-from engine.tables.words import Strings, chunks, counted, numeral, quoted, spread, titled
+from engine.tables.words import Strings, chunks, spread
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(

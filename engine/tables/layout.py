@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from engine.errors import InputError
+from engine.phrases import counted
 from engine.tables.delimited import SPACES, Row, modal
 from engine.tables.grid import HEAD, Grid
 from engine.tables.numerals import common_unit, is_bare_number, is_gap, is_number, readings
-from engine.tables.words import counted
 
 Units = dict[int, str]  # each column of numbers → its unit
 

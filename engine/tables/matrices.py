@@ -11,11 +11,12 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.limits import Limits, require
+from engine.phrases import counted, listed, titled
 from engine.tables import matlab
 from engine.tables.kinds import Habit, typed
 from engine.tables.model import Column, RawTable
 from engine.tables.unpack import damage, require_size
-from engine.tables.words import counted, listed, squeezed, strings, titled
+from engine.tables.words import squeezed, strings
 
 Arrays = dict[str, np.ndarray]
 

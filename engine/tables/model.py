@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 
 from engine.arrays import Floats
-from engine.tables.words import Strings, numeral, strings
+from engine.phrases import numeral
+from engine.tables.words import Strings, strings
 
 Kind = Literal["numbers", "text", "dates", "mixed", "empty"]
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.limits import Limits, require
+from engine.phrases import counted, listed, quoted
 from engine.tables import matrices, workbook
 from engine.tables.delimited import SPACES, delimited
 from engine.tables.grid import SLACK, Grid, from_text
@@ -14,7 +15,7 @@ from engine.tables.kinds import habit, typed
 from engine.tables.layout import split_header
 from engine.tables.model import Column, RawTable
 from engine.tables.unpack import count_lines, decode, unpack
-from engine.tables.words import counted, distinct, listed, quoted
+from engine.tables.words import distinct
 
 _FEWER = "Save a part of it, such as its first rows, as a smaller file."
 GRAPH_FORMATS = {

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.errors import InputError
+from engine.phrases import counted, listed, titled
 from engine.tables.model import Column, RawTable
-from engine.tables.words import counted, factorise, find_column, folded, listed, squeezed, titled
+from engine.tables.words import factorise, find_column, folded, squeezed
 
 Names = Sequence[str | int]
 

@@ -1,4 +1,4 @@
-"""Arrays of text, and the phrases that notes and messages are made of."""
+"""Arrays of text, and matching names."""
 
 import difflib
 import re
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Ints
 from engine.errors import InputError
+from engine.phrases import listed, quoted
 
 # Sixteen bytes a cell, where a Python string takes sixty.
 Strings = NDArray[Any]
@@ -106,32 +107,3 @@ def distinct(names: Sequence[str]) -> list[str]:
         taken.add(unique)
         result.append(unique)
     return result
-
-
-def titled(name: str) -> str:
-    """A column at the start of a sentence. Those without a name are called 'column 3' already."""
-    return f"Column {_shortened(name).removeprefix('column ')}"
-
-
-def quoted(cell: str) -> str:
-    return f"'{_shortened(cell)}'"
-
-
-def _shortened(cell: str) -> str:
-    return cell if len(cell) <= 40 else cell[:39] + "…"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def listed(names: Sequence[str], most: int = 6, last: str = "and") -> str:
-    shown = [_shortened(name) for name in names[:most]]
-    if len(names) > most:
-        shown.append(f"{len(names) - most:,} more")
-    return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
-
-
-def numeral(value: float) -> str:
-    """The shortest text that reads back as `value`."""
-    return repr(float(value)).removesuffix(".0")

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from engine.errors import InputError
 from engine.limits import Limits, require
+from engine.phrases import listed, numeral, quoted
 from engine.tables.delimited import Batch
 from engine.tables.grid import SLACK, Grid, gather
 from engine.tables.unpack import BLOCK, damage
-from engine.tables.words import listed, numeral, quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet

@@ -6,10 +6,11 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import InputError
+from engine.phrases import quoted
 from engine.tables.grid import Grid
 from engine.tables.layout import TOTAL
 from engine.tables.numerals import Style, convert, is_bare_number, proven_mark
-from engine.tables.words import folded, quoted
+from engine.tables.words import folded
 from graphs.readers.arcs import Arcs, from_matrix
 from graphs.readers.heading import names_ends
 

@@ -8,7 +8,8 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.limits import Limits, require
-from engine.tables.words import counted, distinct, listed, quoted
+from engine.phrases import counted, listed, quoted
+from engine.tables.words import distinct
 from graphs.graph import Graph, from_arcs, natural_order
 
 NO_WEIGHTS = "Correct it, or ignore the weights with --no-weights."

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.errors import InputError
+from engine.phrases import listed
 from engine.tables.delimited import SPACES, Row
 from engine.tables.grid import HEAD, Grid
 from engine.tables.numerals import is_gap, is_number
-from engine.tables.words import Strings, find_column, folded, listed, spread
+from engine.tables.words import Strings, find_column, folded, spread
 from graphs.readers.heading import first_match, names_ends, word_of
 
 _WEIGHTS = (re.compile(r"(edge)?weights?"), re.compile(r"w|wt|value|count|strength|capacity"))

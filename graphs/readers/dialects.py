@@ -29,6 +29,7 @@ _UNREAD = {
     "Graphviz's DOT format": r"\A\s*(?:strict )?(?:di)?graph\b[^\n{]*\s*\{",
     "DIMACS format": r"^p [a-z]+ \d+ \d+$",
     "GDF format": r"\Anodedef>",
+    "TGF format": r"\A(?:\d+(?: .*)?\n)+#\n\d+ \d+",
     "UCINET's DL format": r"(?i:\Adl\s+n *=)",
     "LGL format": r"\A# \S+\n(?:.*\n)*?([^#\s]+)(?: .*)?\n(?:.*\n)*?# \1$",
     "networkx's multiline format": rf"\A{_NETWORKX.pattern}(?:.*\n)*?.* \{{.*\}}$",

@@ -8,12 +8,13 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.limits import Limits
+from engine.phrases import counted, listed, quoted
 from engine.tables.delimited import SPACES, Row, modal
 from engine.tables.grid import HEAD, Grid
 from engine.tables.kinds import habit, typed
 from engine.tables.layout import TOTAL
 from engine.tables.numerals import is_bare_number, is_number
-from engine.tables.words import counted, factorise, folded, listed, quoted
+from engine.tables.words import factorise, folded
 from graphs.readers.arcs import NO_WEIGHTS, Arcs, require_counts
 from graphs.readers.columns import choose_columns
 from graphs.readers.heading import split_header

@@ -5,7 +5,7 @@ import re
 
 from engine.errors import InputError
 from engine.limits import Limits
-from engine.tables.words import quoted
+from engine.phrases import quoted
 from graphs.readers.arcs import Arcs, Listing
 
 _STEP = re.compile(

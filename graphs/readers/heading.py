@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from engine.phrases import counted
 from engine.tables.delimited import Row, modal
 from engine.tables.grid import HEAD, Grid
 from engine.tables.layout import without_repeats
 from engine.tables.numerals import is_bare_number, is_gap, is_number
-from engine.tables.words import counted, folded
+from engine.tables.words import folded
 
 _THING = r"(node|vertex|user|airport|city|station|name|label)?_?(id|code|name)?"
 _TAIL = re.compile(rf"(source|src|from|origin|orig|start|sender|tail|parent|ego){_THING}|(node|vertex)_?[1a]")

@@ -6,7 +6,8 @@ import unicodedata
 import numpy as np
 
 from engine.arrays import Ints
-from engine.tables.words import CHUNK, Strings, counted, factorise, folded, listed, quoted
+from engine.phrases import counted, listed, quoted
+from engine.tables.words import CHUNK, Strings, factorise, folded
 
 _HASHED_BYTES = 300_000_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # any odd number with irregular bits

@@ -7,8 +7,8 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.limits import Limits
+from engine.phrases import counted, quoted
 from engine.tables.delimited import text_lines
-from engine.tables.words import counted, quoted
 from graphs.readers.arcs import Arcs, require_counts
 
 _VERTEX = re.compile(r'(\d+)(?:\s+(?:"([^"]*)"|(\S+)))?')

@@ -151,6 +151,7 @@ def test_graphml_defaults_and_attributes():
         ("graph G {\n a -- b;\n}\n", "DOT format"),
         ("c roads\np sp 3 2\na 1 2 5\na 2 3 6\n", "DIMACS"),
         ("nodedef>name VARCHAR,label VARCHAR\ns1,A\n", "GDF"),
+        ("1 Ann\n2 Bo\n#\n1 2\n", "TGF"),
         ("DL n=2\nformat = edgelist1\ndata:\n1 2\n", "UCINET"),
         ("# a\nb 2\nc 3\n# b\nc 1\n", "LGL"),
         ("#run.py\n# GMT Mon\n# \n0 1\n1 {}\n1 0\n", "multiline"),

@@ -204,3 +204,10 @@ def test_the_order_of_edges_changes_nothing():
     edges = list(source.edges)
     shuffled = nx.Graph([edges[i][:: rng.choice([1, -1])] for i in rng.permutation(len(edges))])
     assert np.array_equal(graphs.spectrum(source).vectors, graphs.spectrum(shuffled).vectors)
+
+
+def test_vectors_follow_the_order_of_a_networkx_graphs_nodes():
+    g = nx.les_miserables_graph()
+    found = graphs.spectrum(g, count=4)
+    assert found.graph.labels == tuple(g) != tuple(sorted(g))
+    assert nx.laplacian_matrix(g) @ found.vectors == pytest.approx(found.vectors * found.values, abs=1e-9)

@@ -139,4 +139,4 @@ def test_a_chart_as_a_table():
     chart = Chart(
         "t", [Line("a", [1, 2], [3, 4], "blue"), Line("b", [1, 2], [5, 6], "red")], Axis("degree (up)")
     )
-    assert tabulated(chart)[0].table == {"degree": [1, 2], "a": [3, 4], "b": [5, 6]}
+    assert {name: list(column) for name, column in tabulated(chart)[0].table.items()} == {"degree": [1, 2], "a": [3, 4], "b": [5, 6]}

@@ -116,7 +116,7 @@ def test_the_class_is_full_the_time_is_limited_and_sigterm_says_goodbye(start, t
     student.press("\r")
     student.shows("browses")
     student.press("wide.csv\r")
-    student.shows("more than 1 second")
+    student.shows("more than 1 s, the limit")
     until(lambda: worker not in processes())
 
     everyone = family(server)

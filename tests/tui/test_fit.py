@@ -334,7 +334,7 @@ class Watching(Context):
         super().__init__()
         self.estimates = []
 
-    def partial(self, estimate):
+    def partial(self, estimate, slow=False):
         self.estimates.append(estimate())
 
 

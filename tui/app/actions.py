@@ -95,9 +95,8 @@ class Actions:
     def command(self) -> None:
         entries = pages.commands(self.desk, self.app.room.join)
         self.app.copy_to_clipboard(entries[0][1])
-        self.app.push_screen(
-            Reader("The command for this screen", partial(pages.command_rows, entries), self.app.palette)
-        )
+        page = Reader("The command for this screen", partial(pages.command_rows, entries), self.app.palette)
+        self.app.push_screen(page.add_class("open"))
 
     def open_data(self) -> None:
         errands.open_data(self.app)

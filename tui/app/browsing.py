@@ -27,8 +27,10 @@ def source_field(lab: str) -> Field | None:
 
 
 def named(field: Field) -> Iterator[Entry]:
+    from tui.labs.graph.catalogue import ABOUT  # not at launch
+
     for name in field.knob.options:
-        about = ""
+        about = ABOUT.get(name, "")
         if entry := datasets.DATASETS.get(name):
             about = entry.title + ("" if datasets.present(name) else " (to be downloaded)")
         yield Entry(name, about, name)

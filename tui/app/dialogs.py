@@ -21,6 +21,8 @@ _BOX = """
 {name} > .box {{ width: 96; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
     border: round $foreground; background: $background; scrollbar-size-vertical: 1; }}
 """
+# No sides, for text that will be selected with the mouse.
+_OPEN = "Reader.open > .box { width: 100%; padding: 0; border-left: none; border-right: none; }"
 
 
 class Page(Widget):
@@ -42,7 +44,7 @@ class Page(Widget):
 
 
 class Reader(ModalScreen[None]):
-    DEFAULT_CSS = _BOX.format(name="Reader")
+    DEFAULT_CSS = _BOX.format(name="Reader") + _OPEN
     BINDINGS: ClassVar[list[BindingType]] = [("escape,enter,question_mark,f1,i,c", "close")]
 
     def __init__(self, title: str, rows: Callable[[int], list[Row]], palette: Palette) -> None:

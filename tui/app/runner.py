@@ -86,7 +86,7 @@ class Runner:
         self._running = job
         self._open = {number: other for number, other in self._open.items() if number >= job.number}
         if seconds := self._policy.seconds:
-            limit = f"This took more than {seconds:g} seconds, the limit here. Choose smaller sizes."
+            limit = f"This took more than {seconds:g} s, the limit here. Choose smaller sizes."
             self._timers.append(asyncio.get_running_loop().call_later(seconds, self._abandon, limit))
         self._hurry(GRACE)
 

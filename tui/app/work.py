@@ -110,6 +110,8 @@ class Work:
             self._desk.arrived(job.state, report.scene)
         elif report.error and job is self._asked:
             self._desk.places[job.state.lab].failure = Problem(report.error, report.fields)
+        if not (self._slow or report.done or report.scene):
+            return
         if report.done and (report.scene is not None or not self.busy):
             self._rest()
             if self.busy:

@@ -67,10 +67,11 @@ class Bench(Context):
         self.newest = self._job = Job(0, None)  # of the jobs that are not saves
         self._send = send
         self._result: AnyResult | None = None
+        self._doing = ""
         self._started = self._next_progress = self._next_estimate = 0.0
 
     def work(self, job: Job) -> None:
-        self._job, self._result, self._started = job, None, time.monotonic()
+        self._job, self._result, self._started, self._doing = job, None, time.monotonic(), ""
         self._next_progress = self._next_estimate = self._started + QUICK
         self._send(Report(job.number))
         try:
@@ -100,8 +101,9 @@ class Bench(Context):
         outdated = newest.number > job.number and now > self._started + QUICK
         if outdated and (newest.state is None or (job.file is None and not self._still_wanted())):
             raise Cancelled
-        if now >= self._next_progress:
-            self._next_progress = now + REPORT_EVERY
+        # A new stage is always told: its first call may be its only one for a minute.
+        if now >= self._next_progress or doing != self._doing:
+            self._next_progress, self._doing = now + REPORT_EVERY, doing
             self._send(Report(job.number, progress=(float(fraction), doing)))
 
     def _still_wanted(self) -> bool:
@@ -110,9 +112,10 @@ class Bench(Context):
             return False
         return self._result is None or newest.state.view == job.state.view
 
-    def partial(self, estimate: Callable[[], AnyResult | Picture]) -> None:
+    def partial(self, estimate: Callable[[], AnyResult | Picture], slow: bool = False) -> None:
         job, start = self._job, time.monotonic()
-        if start < self._next_estimate or job.state is None or job.file is not None:
+        due = start + QUICK * slow >= self._next_estimate
+        if not due or job.state is None or job.file is not None:
             return
         self._next_estimate = float("inf")  # drawing the estimate may offer estimates of its own
         found, asked = estimate(), self.newest

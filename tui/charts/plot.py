@@ -16,7 +16,7 @@ from tui.charts.glyphs import glyphs, legend
 from tui.charts.model import Bars, Bundle, Chart, Line, Numbers, Points, Rule
 from tui.core.text import safe
 
-MANY_POINTS = 120  # more than this are drawn as dots of braille
+MANY_POINTS = 120  # up to this many small points get four dots of braille each, and more get one
 _PLAIN = str.maketrans("│─┤┬└", "|-+++")
 
 
@@ -189,9 +189,10 @@ def _filled(chart: Chart, chars: Sequence[str], plane: Plane, frame: Canvas, loo
                 raster.stamp(inside, _dots(inside, layer, plane), layer.ink, char or "•")
     for layer, char in layers:
         if isinstance(layer, Points):
-            fine = layer.glyph == "dot" and len(layer.x) > MANY_POINTS and not look.ascii
-            style = layer.ink + " bold" * (layer.glyph == "mark")
-            raster.stamp(inside, _dots(inside, layer, plane), style, "" if fine else char)
+            lit = _dots(inside, layer, plane)
+            if char == "•" and len(layer.x) <= MANY_POINTS:
+                lit = raster.thickened(lit)
+            raster.stamp(inside, lit, layer.ink + " bold" * (layer.glyph == "mark"), char.replace("•", ""))
     return inside
 
 

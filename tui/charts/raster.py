@@ -98,3 +98,10 @@ def dotted(pieces: Floats, canvas: Canvas) -> Bools:
     travelled = np.cumsum(np.hypot(np.diff(x, prepend=0), 2 * np.diff(y, prepend=0)))
     _, first = np.unique(travelled // 1.5, return_index=True)
     return dots(x[first], y[first], canvas)
+
+
+def thickened(lit: Bools) -> Bools:
+    """Each dot as a square of four, within its own cell's columns."""
+    wide = np.repeat(lit[:, ::2] | lit[:, 1::2], 2, axis=1)
+    wide[1:] |= wide[:-1].copy()
+    return np.asarray(wide)

@@ -60,6 +60,8 @@ def tabulated(chart: Chart) -> list[Sheet]:
     tables: dict[bytes, dict[str, Any]] = {}
 
     def add(x: Any, heading: str, names: Any, label: str, y: Any) -> None:
+        placed = np.isfinite(np.asarray(x, float))  # the rest are only gaps in a curve
+        x, y = (np.asarray(column)[placed] for column in (x, y))
         first = [names[round(at)] for at in x] if len(names) else x
         table = tables.setdefault(np.asarray(x, float).tobytes(), {heading.split(" (")[0] or "x": first})
         while label in table:

@@ -11,11 +11,12 @@ from typing import Any
 
 import asyncssh
 
+from engine.phrases import counted
 from tui.classroom.child import Child
 from tui.classroom.hall import Hall
 from tui.classroom.link import Link, Message
 from tui.classroom.terminal import RESTORE, usable_size
-from tui.core.text import counted, safe
+from tui.core.text import safe
 
 LONGEST_COMMAND = 20_000
 BACKLOG = 256_000  # bytes held for a slow reader, in either direction, before the writer must wait

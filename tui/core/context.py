@@ -33,8 +33,9 @@ class Context:
     def progress(self, fraction: float, doing: str = "") -> None:
         """Report how far the work is; cheap enough for every chunk. It may raise Cancelled."""
 
-    def partial(self, estimate: Callable[[], AnyResult | Picture]) -> None:
+    def partial(self, estimate: Callable[[], AnyResult | Picture], slow: bool = False) -> None:
         """Offer a first estimate: a Result from a run, a Picture from a view.
 
         `estimate` is called only when somebody is waiting for it, a few times a second at most.
+        Quick work needs none, so the first offers are passed over unless the work is known to be `slow`.
         """

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from engine.errors import InputError
+from engine.phrases import numeral
 from tui.core.params import Field
 
 _ROUND = (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)
@@ -15,7 +16,7 @@ def word(value: Any) -> str:
     """One value, exactly."""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return numeral(value) if isinstance(value, float) else str(value)
 
 
 def typed(field: Field, value: Any) -> str:

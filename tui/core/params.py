@@ -113,8 +113,10 @@ class Params(pydantic.BaseModel):
         name, known = str(error["loc"][0]), fields(cls)
         if name not in known:
             raise InputError(f"There is no parameter {name!r}. This lab has: {', '.join(known)}.")
-        given = str(error["input"])[:40]
-        raise InputError(f"{name.replace('_', '-')} must be {known[name].wanted()}, not {given!r}.", name)
+        given = " ".join(map(str, bad)) if isinstance(bad := error["input"], list | tuple) else str(bad)
+        raise InputError(
+            f"{name.replace('_', '-')} must be {known[name].wanted()}, not {given[:40]!r}.", name
+        )
 
     @classmethod
     def parse_one(cls, name: str, value: Any) -> Any:

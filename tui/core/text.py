@@ -56,7 +56,3 @@ def penalty(lam: float) -> str:
     """λ as a power of two where it is one: 2⁻¹⁰."""
     mantissa, exponent = math.frexp(lam)
     return "2" + raised(exponent - 1) if mantissa == 0.5 and exponent != 1 else number(lam)
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

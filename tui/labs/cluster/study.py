@@ -10,6 +10,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.limits import require
+from engine.phrases import counted
 from graphs import cuts, spectra
 from graphs.clusters import MOST_GUESSED, adjusted_rand, bisect, cluster, restarts, widest_gaps
 from graphs.families import require_size
@@ -19,7 +20,7 @@ from tui.charts.model import Table
 from tui.core.context import Context
 from tui.core.lab import Result
 from tui.core.params import Knob
-from tui.core.text import counted, number
+from tui.core.text import number
 from tui.labs.graph.catalogue import FAMILIES
 from tui.labs.graph.drawing import symbol
 from tui.labs.graph.load import Subject, graph_notes, overview, spectrum_of, subject_of

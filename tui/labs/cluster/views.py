@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from engine.phrases import counted
 from graphs.clusters import MOST_GUESSED
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Sheet
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import counted, number
+from tui.core.text import number
 from tui.labs.cluster.study import Clustered
 from tui.labs.graph.drawing import LAYOUTS, joined, layout_of, matrix_name, network, symbol, too_large
 

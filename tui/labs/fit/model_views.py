@@ -3,11 +3,12 @@
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.phrases import counted
 from engine.sweep import LinearSweep
 from tui.charts.model import INKS, Axis, Bars, Bundle, Chart, Layer, Line, Points, Rule, Sheet
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import counted, number
+from tui.core.text import number
 from tui.labs.fit import findings, shown
 from tui.labs.fit.formulas import model_formula
 from tui.labs.fit.models import Model

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from engine.phrases import listed
 from engine.sweep_kernels import KernelSweep
-from engine.tables.words import listed
 from tui.core.text import number, penalty
 from tui.labs.fit.params import FitParams
 from tui.labs.fit.study import Study

@@ -7,9 +7,10 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.methods import METHODS
+from engine.phrases import counted
 from tui.charts.model import Axis
 from tui.core.lab import Result, Track
-from tui.core.text import counted, number, penalty
+from tui.core.text import number, penalty
 from tui.labs.fit.models import Model
 from tui.labs.fit.params import FitParams
 from tui.labs.fit.study import Study

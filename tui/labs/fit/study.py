@@ -15,18 +15,19 @@ from engine.kernels import KERNELS
 from engine.limits import require
 from engine.linear_risk import Watcher
 from engine.methods import METHODS
+from engine.phrases import counted
 from engine.subset import require_searchable
 from engine.sweep_kernels import Memory, forgetful
 from engine.tables import Dataset, encode, prepare
 from engine.validation import FOLDS, Problem, first_lowest, pose, split
 from tui.core.context import Context
-from tui.core.text import counted
 from tui.labs.fit.budget import CALL, require_affordable
 from tui.labs.fit.models import Model, fit_kernels, fit_method
 from tui.labs.fit.params import FitParams, has_gamma
 from tui.labs.sources import load_table
 
 T = TypeVar("T")
+SLOW_ROWS = 1_200  # from here one factorisation takes long enough to need a draft before it
 SMALLEST = 1e-100  # range of a column, below which its squares vanish
 
 
@@ -60,7 +61,7 @@ class Study:
         return self.ranked(target)[0]
 
 
-def conduct(params: FitParams, context: Context, offer: Watcher[Study]) -> Study:
+def conduct(params: FitParams, context: Context, offer: Callable[[Callable[[], Study], bool], None]) -> Study:
     source = load_table(params.data, context)
     columns = params.target, params.features, params.drop, params.split_column
     # The seed is in the key only where it matters, so that a new split does not prepare the table again.
@@ -94,7 +95,7 @@ def conduct(params: FitParams, context: Context, offer: Watcher[Study]) -> Study
         return study if new_rows is None else replace(study, new=_predicted(study, *new_rows, context))
 
     def watch(estimate: Callable[[], Study]) -> None:
-        offer(lambda: completed(estimate()))
+        offer(lambda: completed(estimate()), params.kernelised and len(problem.X) > SLOW_ROWS)
 
     # Overflow becomes a null in the tables; and what a user's kernel prints must not end up inside the JSON.
     with np.errstate(all="ignore"), contextlib.redirect_stdout(sys.stderr):

@@ -6,12 +6,13 @@ from functools import partial
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.phrases import counted
 from graphs import layouts
 from graphs.families import Family
 from graphs.graph import Graph
 from tui.charts.model import Network
 from tui.core.context import Context
-from tui.core.text import counted, lowered
+from tui.core.text import lowered
 from tui.labs.graph.load import Subject
 from tui.labs.graph.params import GraphParams
 

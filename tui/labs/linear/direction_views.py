@@ -4,10 +4,11 @@ import numpy as np
 
 from engine.linear_risk import noise_along
 from engine.methods import RIDGE
+from engine.phrases import counted
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture, Track
-from tui.core.text import counted, number
+from tui.core.text import number
 from tui.labs.linear.example import shrinkage
 from tui.labs.linear.risk_views import with_error
 from tui.labs.linear.study import Linear

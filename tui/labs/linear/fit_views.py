@@ -7,10 +7,11 @@ import numpy as np
 from engine import ridge_gradient, ridge_objective
 from engine.arrays import Floats
 from engine.methods import RIDGE
+from engine.phrases import counted
 from tui.charts.model import Axis, Bars, Bundle, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import counted, number
+from tui.core.text import number
 from tui.labs.linear.example import example_path, example_set
 from tui.labs.linear.study import Linear
 from tui.labs.risk import TRUTH

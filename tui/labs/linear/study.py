@@ -12,10 +12,11 @@ from engine.arrays import Bools, Floats
 from engine.linear_problem import Problem
 from engine.linear_risk import Sweep, noise_check, sweep
 from engine.methods import METHODS, Method, Smoother
+from engine.phrases import counted
 from tui.charts.model import Axis, Table
 from tui.core.context import Context
 from tui.core.lab import Result, Track
-from tui.core.text import counted, penalty
+from tui.core.text import penalty
 from tui.labs.grid import edge_note, penalties, penalty_axis
 from tui.labs.linear.example import Directions, directions, example_path, shrinkage
 from tui.labs.linear.params import LinearParams, require_affordable

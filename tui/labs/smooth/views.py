@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Floats
+from engine.phrases import counted
 from graphs.components import hops
 from tui.charts.model import Axis, Chart, Layer, Line, Points
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import counted, number, penalty
+from tui.core.text import number, penalty
 from tui.labs.graph.drawing import network, too_large
 from tui.labs.grid import penalty_axis
 from tui.labs.risk import NOISE, TEST, TRAIN, TRUTH, risk_chart, risk_readout, risk_sentence, risk_sum

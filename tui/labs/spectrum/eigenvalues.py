@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Bools, Floats
+from engine.phrases import counted
 from graphs import spectra
 from graphs.laplacian import Laplacian
 from graphs.spectra import Spectrum, count_components, held
 from tui.charts.model import Axis, Bars, Chart, Layer, Line, Points
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import counted, number
+from tui.core.text import number
 from tui.labs.graph.drawing import matrix_name, symbol, thinned
 from tui.labs.spectrum.study import Found
 

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Floats
+from engine.phrases import counted
 from graphs import spectra
 from graphs.graph import Graph
 from graphs.spectra import count_components
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import counted, lowered, number
+from tui.core.text import lowered, number
 from tui.labs.graph.drawing import LAYOUTS, layout_of, network, symbol, too_large
 from tui.labs.spectrum import eigenvalues
 from tui.labs.spectrum.study import Found

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Floats
+from engine.phrases import counted
 from graphs.laplacian import Laplacian
 from tui.charts.model import Sheet
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import counted, number
+from tui.core.text import number
 from tui.labs.graph.drawing import joined
 from tui.labs.spectrum.study import Found
 

@@ -7,10 +7,11 @@ import numpy as np
 from engine import curve_risk
 from engine.arrays import Floats
 from engine.curve_risk import TRUTHS, Survey
+from engine.phrases import counted
 from tui.charts.model import Axis, Bundle, Chart, Layer, Line, Points
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture, Track, View
-from tui.core.text import counted, number, penalty
+from tui.core.text import number, penalty
 from tui.labs import risk as shared
 from tui.labs.risk import BIAS, NOISE, TEST, TRAIN, TRUTH, VARIANCE
 from tui.labs.tradeoff.study import Outcome, evaluation, sets_key, surveyed
