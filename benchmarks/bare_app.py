@@ -8,6 +8,7 @@ from textual.widgets import Static
 
 
 class Bare(App):
+    CSS = "Static { height: 100%; }"
     phase = 0.0
 
     def compose(self):
@@ -23,12 +24,13 @@ class Bare(App):
     def draw(self):
         figure, x = plotext.figure, np.linspace(0, 6, 50)
         figure.clear()
+        figure.theme("colorless")
         figure.plot_size(self.size.width, self.size.height - 1)
         for curve in range(5):
             figure.draw(
                 figure.signal(x.tolist(), np.sin(x + self.phase + curve).tolist(), marker="braille").lines()
             )
-        self.query_one(Static).update(Text.from_ansi(figure.build().string()))
+        self.query_one(Static).update(Text.from_ansi(figure.build().string()), layout=False)
 
 
 if __name__ == "__main__":

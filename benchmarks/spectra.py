@@ -48,7 +48,7 @@ def by_factoring(A: sparse.csr_array) -> np.ndarray:
 def by_lobpcg(A: sparse.csr_array) -> np.ndarray:
     L, size = csgraph.laplacian(A).tocsr(), A.shape[0]
     factor = approx_chol.factorize(L)
-    M = linalg.LinearOperator(A.shape, lambda x: factor.solve(np.ascontiguousarray(x.ravel())))
+    M = linalg.LinearOperator(A.shape, lambda x: factor.solve(np.ascontiguousarray(x.ravel())), dtype=float)
     start = np.random.default_rng(0).standard_normal((size, 12))
     with warnings.catch_warnings(action="ignore"):
         values = linalg.lobpcg(L, start, M=M, Y=np.ones((size, 1)), tol=1e-5, maxiter=500, largest=False)[0]

@@ -203,7 +203,8 @@ def test_the_order_of_edges_changes_nothing():
     source, rng = nx.grid_2d_graph(6, 6), np.random.default_rng(0)
     edges = list(source.edges)
     shuffled = nx.Graph([edges[i][:: rng.choice([1, -1])] for i in rng.permutation(len(edges))])
-    assert np.array_equal(graphs.spectrum(source).vectors, graphs.spectrum(shuffled).vectors)
+    one, other = (dict(zip(g, graphs.spectrum(g).vectors.tolist(), strict=True)) for g in (source, shuffled))
+    assert one == other
 
 
 def test_vectors_follow_the_order_of_a_networkx_graphs_nodes():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from rich.cells import cell_len
 
-from tui.charts import raster
+from tui.charts import canvas, raster
 from tui.charts.axes import Scale
 from tui.charts.canvas import Look
 from tui.charts.figure import figure_file
@@ -139,4 +139,20 @@ def test_a_chart_as_a_table():
     chart = Chart(
         "t", [Line("a", [1, 2], [3, 4], "blue"), Line("b", [1, 2], [5, 6], "red")], Axis("degree (up)")
     )
-    assert {name: list(column) for name, column in tabulated(chart)[0].table.items()} == {"degree": [1, 2], "a": [3, 4], "b": [5, 6]}
+    assert {name: list(column) for name, column in tabulated(chart)[0].table.items()} == {
+        "degree": [1, 2],
+        "a": [3, 4],
+        "b": [5, 6],
+    }
+
+
+def test_the_quick_width_agrees_with_rich():
+    assert [code for code in range(0x3100) if canvas.cell_len(chr(code)) != cell_len(chr(code))] == []
+
+
+def test_simplifying_moves_no_point_by_more_than_half_a_dot():
+    x = np.linspace(0, 100, 400)
+    y = 10 + 9 * np.sin(x / 9)
+    y[200] = 0
+    fewer = raster.simplified(x, y)
+    assert len(fewer[0]) < 100 and abs(np.interp(x, *fewer) - y).max() < 0.125

@@ -167,7 +167,7 @@ class Eigenlab(App[None]):
     def repaint(self, soon: bool = False) -> None:
         """With `soon`, wait a moment for the new chart, so that one repaint serves for both."""
         loop = asyncio.get_running_loop()
-        due = max(self._painted + self.room.frame, loop.time() + (0.05 if soon else 0))
+        due = max(self._painted + self.room.frame, loop.time() + 3 * self.room.frame * soon)
         if self._next_paint is None or due < self._next_paint.when():
             if self._next_paint is not None:
                 self._next_paint.cancel()

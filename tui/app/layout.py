@@ -3,13 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from rich.cells import cell_len
-
 from tui import labs
 from tui.app.desk import Desk
 from tui.app.keys import FOOTER, LESSON_FOOTER, Hint
 from tui.app.panel import panel_rows
-from tui.charts.canvas import Look, Row, fitted, row_width, wrap
+from tui.charts.canvas import Look, Row, cell_len, fitted, row_width, wrap
 from tui.charts.model import Chart
 from tui.charts.sheet import tabulated
 from tui.charts.terminal import Drawing, draw

@@ -1,9 +1,9 @@
 """The parameter panel, as rows of text."""
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import set_cell_size
 
 from tui.app.desk import Desk
-from tui.charts.canvas import Row, shorten, wrap
+from tui.charts.canvas import Row, cell_len, shorten, wrap
 from tui.core.editing import shown
 from tui.core.params import Field
 from tui.core.text import cell, safe

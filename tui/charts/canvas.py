@@ -1,15 +1,26 @@
 """A grid of terminal cells, each with a character and the name of a style."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich import cells as rich_cells
+from rich.cells import chop_cells, set_cell_size
 
 from tui.core.text import safe
 
 # Runs of text with the name of each one's style; the palette knows what the names look like.
 Row = list[tuple[str, str]]
+# Latin, Greek, mathematics, box lines and braille: a cell each.
+_NARROW = re.compile(
+    "[ -~\xae-\u02ff\u0370-\u03ff\u2010-\u2027\u2070-\u209c\u2190-\u22ff\u2500-\u25fc\u2800-\u28ff]*"
+)
+
+
+def cell_len(text: str) -> int:
+    """rich's own would fill its cache with rows of charts, a megabyte for each student."""
+    return len(text) if _NARROW.fullmatch(text) else rich_cells.cell_len(text)
 
 
 @dataclass(frozen=True)
@@ -36,7 +47,7 @@ class Canvas:
         if not 0 <= row < self.height or not 0 <= column < self.width:
             return column
         cells = list(text := shorten(safe(text), self.width - column))
-        if cell_len(text) != len(text) or not (text.isascii() or max(text) < "\u0300"):
+        if not _NARROW.fullmatch(text):
             cells = _cells(text)[: self.width - column]
         self.put(row, slice(column, column + len(cells)), cells, style)
         return column + len(cells)

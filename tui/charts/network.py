@@ -1,11 +1,10 @@
 """A drawn graph, as terminal cells."""
 
 import numpy as np
-from rich.cells import cell_len
 
 from engine.arrays import Floats, Ints
 from tui.charts import raster
-from tui.charts.canvas import Canvas, Look, Row, shorten
+from tui.charts.canvas import Canvas, Look, Row, cell_len, shorten
 from tui.charts.glyphs import shape
 from tui.charts.model import INKS, Chart, Network
 from tui.charts.plot import heading

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from rich.cells import cell_len
 
 from engine.arrays import Bools, Floats
 from tui.charts import raster
 from tui.charts.axes import Scale, bar_ends, error_ends, scales
-from tui.charts.canvas import Canvas, Look, Row, flow, row_width, shorten
+from tui.charts.canvas import Canvas, Look, Row, cell_len, flow, row_width, shorten
 from tui.charts.frame import Stroke, framed
 from tui.charts.glyphs import glyphs, legend
 from tui.charts.model import Bars, Bundle, Chart, Line, Numbers, Points, Rule
@@ -141,7 +140,7 @@ def _x_ticks(plane: Plane) -> dict[float, str]:
 
 
 def _pieces(line: Line, plane: Plane) -> Floats:
-    x, y = raster.thinned(plane.across(line.x), plane.up(line.y))
+    x, y = raster.simplified(*raster.thinned(plane.across(line.x), plane.up(line.y)))
     return raster.clipped(raster.segments(x, y), plane.width, plane.height)
 
 

@@ -105,3 +105,16 @@ def thickened(lit: Bools) -> Bools:
     wide = np.repeat(lit[:, ::2] | lit[:, 1::2], 2, axis=1)
     wide[1:] |= wide[:-1].copy()
     return np.asarray(wide)
+
+
+def simplified(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """A curve without the points that lie on its way already, to within a fraction of a dot."""
+    points = np.stack([2 * x, 4 * y], axis=1).view(complex).ravel()  # in dots
+    for tolerance in (0.03, 0.06, 0.1, 0.15):
+        before, point, after = points[:-2:2], points[1:-1:2], points[2::2]
+        # |det| is the distance from the chord times the chord's length; the real part is < 0 between its
+        # ends.
+        turn = (before - point).conj() * (after - point)
+        needless = (abs(turn.imag) <= tolerance * abs(after - before)) & (turn.real <= 0)
+        points = np.delete(points, 2 * np.flatnonzero(needless) + 1)
+    return points.real / 2, points.imag / 4

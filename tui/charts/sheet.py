@@ -4,9 +4,9 @@ from numbers import Number
 from typing import Any
 
 import numpy as np
-from rich.cells import cell_len, set_cell_size
+from rich.cells import set_cell_size
 
-from tui.charts.canvas import Row, shorten, wrap
+from tui.charts.canvas import Row, cell_len, shorten, wrap
 from tui.charts.model import Bars, Chart, Line, Network, Points, Sheet, Table
 from tui.core.text import cell, safe
 
