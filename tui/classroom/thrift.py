@@ -25,5 +25,6 @@ def settle() -> None:
 
 def give_back() -> None:
     """Return freed memory to the system. Drawing a chart takes megabytes, which glibc would keep."""
+    gc.collect()  # Textual's old rows are cycles; this is quick, since all that was preloaded is frozen
     if hasattr(_LIBC, "malloc_trim"):
         _LIBC.malloc_trim(ctypes.c_size_t(0))
