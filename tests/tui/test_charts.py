@@ -43,7 +43,6 @@ def test_numbers(value, text):
 @pytest.mark.parametrize("log", [False, True])
 @pytest.mark.parametrize("reverse", [False, True])
 def test_curves_points_and_ticks_agree(log, reverse):
-    """plotext draws the curve and the ticks, and numpy the point: all three must meet."""
     ends, middle = ([1, 100], 10) if log else ([0, 20], 10)
     axis = Axis(log=log, reverse=reverse, low=ends[0], high=ends[1])
     curve = Line("", [middle, middle], ends, "blue"), Line("", ends, [middle, middle], "blue")
@@ -148,11 +147,3 @@ def test_a_chart_as_a_table():
 
 def test_the_quick_width_agrees_with_rich():
     assert [code for code in range(0x3100) if canvas.cell_len(chr(code)) != cell_len(chr(code))] == []
-
-
-def test_simplifying_moves_no_point_by_more_than_half_a_dot():
-    x = np.linspace(0, 100, 400)
-    y = 10 + 9 * np.sin(x / 9)
-    y[200] = 0
-    fewer = raster.simplified(x, y)
-    assert len(fewer[0]) < 100 and abs(np.interp(x, *fewer) - y).max() < 0.125

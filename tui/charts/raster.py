@@ -1,8 +1,8 @@
-"""Geometry for dense layers, in cell units with y upward: clipping, and braille dots by the thousand."""
+"""Geometry in cell units with y upward: clipping, and braille dots by the thousand."""
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
+from engine.arrays import Bools, Floats, Ints
 from tui.charts.canvas import Canvas
 
 BRAILLE = np.array([chr(0x2800 + bits) for bits in range(256)])
@@ -62,13 +62,19 @@ def traced(pieces: Floats, canvas: Canvas) -> Bools:
     return lit
 
 
-def stamp(canvas: Canvas, lit: Bools, style: str, glyph: str = "") -> None:
-    """Draw the lit dots in braille, or as `glyph` in each cell that has one."""
-    bits = np.zeros((canvas.height, canvas.width), np.uint8)
+def stamp(canvas: Canvas, lit: Bools, style: str, glyph: str = "", together: Bools | None = None) -> None:
+    """Draw each cell that has a lit dot: as `glyph`, or in braille with the dots of `together` too."""
+    bits = _packed(lit)
+    rows, columns = np.nonzero(bits)
+    shown = bits if together is None else _packed(together)
+    canvas.put(rows, columns, glyph or BRAILLE[shown[rows, columns]], style)
+
+
+def _packed(lit: Bools) -> Ints:
+    bits = np.zeros((len(lit) // 4, lit.shape[1] // 2), np.uint8)
     for (row, column), bit in np.ndenumerate(_BITS):
         bits |= lit[row::4, column::2] * bit
-    rows, columns = np.nonzero(bits)
-    canvas.put(rows, columns, glyph or BRAILLE[bits[rows, columns]], style)
+    return bits.astype(np.intp)
 
 
 def thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -92,12 +98,11 @@ def airy(lit: Bools) -> Bools:
     return lit & ~solid
 
 
-def dotted(pieces: Floats, canvas: Canvas) -> Bools:
-    """Dots at even distances along a clipped curve."""
-    x, y = sampled(pieces)
+def spaced(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Of a sampled curve, points at even distances along it."""
     travelled = np.cumsum(np.hypot(np.diff(x, prepend=0), 2 * np.diff(y, prepend=0)))
     _, first = np.unique(travelled // 1.5, return_index=True)
-    return dots(x[first], y[first], canvas)
+    return x[first], y[first]
 
 
 def thickened(lit: Bools) -> Bools:
@@ -105,16 +110,3 @@ def thickened(lit: Bools) -> Bools:
     wide = np.repeat(lit[:, ::2] | lit[:, 1::2], 2, axis=1)
     wide[1:] |= wide[:-1].copy()
     return np.asarray(wide)
-
-
-def simplified(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """A curve without the points that lie on its way already, to within a fraction of a dot."""
-    points = np.stack([2 * x, 4 * y], axis=1).view(complex).ravel()  # in dots
-    for tolerance in (0.03, 0.06, 0.1, 0.15):
-        before, point, after = points[:-2:2], points[1:-1:2], points[2::2]
-        # |det| is the distance from the chord times the chord's length; the real part is < 0 between its
-        # ends.
-        turn = (before - point).conj() * (after - point)
-        needless = (abs(turn.imag) <= tolerance * abs(after - before)) & (turn.real <= 0)
-        points = np.delete(points, 2 * np.flatnonzero(needless) + 1)
-    return points.real / 2, points.imag / 4

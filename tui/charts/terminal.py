@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tui.charts.canvas import Canvas, Look, Row, row_width
+from tui.charts.layers import Plane
 from tui.charts.model import Chart, Network, Panel, Sheet
 from tui.charts.network import draw_network
-from tui.charts.plot import Plane, draw_plot
+from tui.charts.plot import draw_plot
 from tui.charts.sheet import sheet_rows
 
 GAP = 2
