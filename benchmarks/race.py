@@ -95,6 +95,6 @@ def report(
     ]
     cells += [
         f"{over}{ratio:,.{0 if ratio >= 20 else 2}f}×",
-        f"{target:.4g}× {'met' if ratio >= target else 'MISSED'}",
+        f"{target:,.{0 if target >= 1 else 2}f}× {'met' if ratio >= target else 'MISSED'}",
     ]
     print("|", " | ".join([*cells, "–" if differ is None else f"{differ:.0e}"]), "|", flush=True)

@@ -65,7 +65,7 @@ class Scale:
             unit = step / between
             low = ticks[0] - math.ceil((ticks[0] - self.low) / unit - 0.3) * unit
             high = low + (rows - 1) * unit
-            if self.high - 0.3 * unit <= high < low + span + 3.2 * unit and len(ticks) <= 13:
+            if self.high - 0.3 * unit <= high < low + span + min(3.2 * unit, span / 4) and len(ticks) <= 13:
                 return replace(self, low=low, high=high), _multiples(low, high, step)
         return self, self.ticks(most)
 

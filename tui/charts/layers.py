@@ -96,10 +96,14 @@ def _curves(inside: Canvas, curves: Sequence[tuple[Line, str]], plane: Plane, lo
         elif line.style == "bold" and not look.ascii:  # twice, half a dot below and above
             x, y = np.tile(x, 2), np.clip(np.concatenate([y - 0.125, y + 0.125]), 0, plane.height)
         lit = raster.dots(x, y, inside)
-        # A cell has one colour. It keeps an earlier curve's dots only where they touch this one's.
-        together = lit | (drawn & raster.thickened(lit))
-        raster.stamp(inside, lit, line.ink + " bold" * (line.style == "bold"), char * look.ascii, together)
-        drawn |= lit
+        # A cell has one colour. It keeps an earlier curve's dots where they touch this one's; where they
+        # do not, a thin curve leaves it every other column, so that neither vanishes.
+        near = raster.thickened(lit)
+        own = lit & ~raster.alternate_cells(drawn & ~near) if line.style == "solid" else lit
+        style = line.ink + " bold" * (line.style == "bold")
+        raster.stamp(inside, own, style, char * look.ascii, lit | (drawn & near))
+        if line.style != "dashed":
+            drawn |= lit
     for bead in beads:
         raster.stamp(inside, *bead)
 

@@ -110,3 +110,10 @@ def thickened(lit: Bools) -> Bools:
     wide = np.repeat(lit[:, ::2] | lit[:, 1::2], 2, axis=1)
     wide[1:] |= wide[:-1].copy()
     return np.asarray(wide)
+
+
+def alternate_cells(lit: Bools) -> Bools:
+    """All the dots of each cell that has a lit one, in every second column of cells."""
+    cells = _packed(lit) > 0
+    cells[:, ::2] = False
+    return np.asarray(cells.repeat(4, axis=0).repeat(2, axis=1))
