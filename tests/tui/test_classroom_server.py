@@ -148,6 +148,7 @@ def test_the_idle_are_warned_and_dropped_but_followers_are_not(start, tmp_path):
 
 def test_a_login_times_out_and_so_does_a_connection_that_runs_nothing(start, tmp_path):
     server = start(*furnished(tmp_path), setup="from tui.classroom import door; door.LOGIN_SECONDS = 2")
+    server.logged("ready")  # until then the nursery has a worker of its own
     with socket.create_connection(("127.0.0.1", server.port), PATIENCE) as silent:
         call(server.connect().wait_closed)
         while silent.recv(4096):
