@@ -5,6 +5,11 @@ from pathlib import Path
 import pytest
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time of packing, and parallel workers must agree on every test's name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(autouse=True)
 def offline(monkeypatch, tmp_path_factory):
     """No test reaches the network, or the data sets of whoever runs it."""
