@@ -27,7 +27,8 @@ def variables(raw: bytes, name: str, limits: Limits) -> dict[str, Any]:
     cells = sum(_count_cells(memoryview(element)[8:], order) for element in elements)
     require(cells, limits.cells, f"cells in {name}", "Save a smaller part of the data.")
     with warnings.catch_warnings(action="ignore"):
-        content = loadmat(io.BytesIO(b"".join([raw[:128], *elements])))
+        # With spmatrix, some versions of scipy convert a sparse matrix before its indices are checked.
+        content = loadmat(io.BytesIO(b"".join([raw[:128], *elements])), spmatrix=False)
     return dict(_members({key: value for key, value in content.items() if key[:2] != "__"}))
 
 
