@@ -87,6 +87,13 @@ def test_a_lesson_saved_by_a_windows_editor(encoding):
     assert lessons.parse(raw, "a.toml").steps[0].text == "Léon’s bias² is 0."
 
 
+def test_a_lesson_may_name_things_in_any_letter_case():
+    typed = 'format = 1\n[[steps]]\nlab = "Tradeoff"\nview = "FITS "\nscale = "Log"\nparams.model = "KNN"'
+    (step,) = lessons.parse(typed.encode(), "a.toml").steps
+    state = step.state
+    assert (state.lab, state.view, state.scale, state.params.model) == ("tradeoff", "fits", "log", "knn")
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -89,7 +89,8 @@ def state_from(table: Mapping[str, Any], moved: Callable[[str], str] = str) -> S
     _check_keys({key: table[key] for key in _STATE_KEYS if key in table}, _STATE_KEYS)
     if "lab" not in table:
         raise InputError(f"it names no lab. Add lab = one of {', '.join(labs.LABS)}.")
-    lab = labs.load(table["lab"])
+    words = {key: table[key].strip().lower() for key in ("lab", "view", "scale") if key in table}
+    lab = labs.load(words["lab"])
 
     def params(key: str) -> Params:
         values = {name.replace("-", "_"): value for name, value in table.get(key, {}).items()}
@@ -99,9 +100,9 @@ def state_from(table: Mapping[str, Any], moved: Callable[[str], str] = str) -> S
     state = State(
         lab.name,
         params("params"),
-        table.get("view"),
+        words.get("view"),
         table.get("cursor"),
-        table.get("scale"),
+        words.get("scale"),
         params("pinned") if "pinned" in table else None,
     )
     lab.view(state.view, state.params)
