@@ -302,6 +302,16 @@ def test_every_view_and_table_holds_up(write, shape, values):
         assert pickle.loads(pickle.dumps(picture)).sentence == picture.sentence
 
 
+@pytest.mark.parametrize(
+    ("gammas", "remedy"),
+    [([1e-4, 1e-3], "a larger one"), ([1e4, 1e3], "a smaller one"), ([1e-4, 1e4, 10], None), ([10], None)],
+)
+def test_a_best_gamma_at_an_end_of_those_tried_is_noted(write, gammas, remedy):
+    x = np.linspace(0, 1, 80)
+    result = fit(write(x=x, y=np.sin(20 * x)), kernel="gaussian", gamma=gammas, lam=1e-6)
+    assert noted(result, f"add {remedy} to --gamma") if remedy else not noted(result, "--gamma")
+
+
 def test_the_charts_draw_the_numbers_of_the_tables(write):
     result = fit(write(**AWKWARD["plain"]), target=["y", "z"], show_model=3)
     for target, chart in zip(

@@ -43,7 +43,7 @@ def test_the_methods_that_the_lessons_name_do_win():
     assert "Best remedy: forward" in sentence("remedies", 2) and "Best remedy: ridge" in sentence(
         "remedies", 3
     )
-    assert ": linear" in sentence("kernel-ridge", 3)
+    assert "the best kernel is linear," in sentence("kernel-ridge", 3)
 
 
 def test_format_1_opens_whole():

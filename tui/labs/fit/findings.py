@@ -40,7 +40,7 @@ def winners(fit: Fit) -> str:
         ((target, model),) = models.items()
         setting = shown.setting(fit, model.sweep.best(target))
         return (
-            f"One kernel predicts left-out training rows best: {shown.label(model)}, at {setting}. "
+            f"On left-out training rows, the best kernel is {shown.label(model)}, at {setting}. "
             f"Its {_measure(fit)} is {_error(fit, model, target)}."
         )
     names = [f"{shown.label(model)} for {shown.name(fit, target)}" for target, model in models.items()]

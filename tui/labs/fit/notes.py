@@ -18,6 +18,7 @@ def notes(params: FitParams, study: Study) -> list[str]:
     found = [*study.dataset.notes, *_features(params, study), *_kernels(study)]
     if params.penalised:
         found += _edges(study)
+    found += _gamma_edges(study)[:MOST]
     found += _flattery(params, study)[:MOST]
     if params.split_column and "test_fraction" in params.given():
         found.append("split-column marks the training rows, so test-fraction is not used.")
@@ -82,6 +83,19 @@ def _edges(study: Study) -> list[str]:
             (note,) = edge_note(lams, edge, f"The best λ for {listed([name for name, _ in hits])}")
             flat = all(np.ptp(errors) <= 1e-4 * errors[0] for _, errors in hits)
             found.append(note + " The curve is almost flat there, so expect little gain." * flat)
+    return found
+
+
+def _gamma_edges(study: Study) -> list[str]:
+    tried, found = sorted({model.gamma for model in study.models if model.gamma}), []
+    for target, name in enumerate(study.dataset.targets):
+        gamma = study.chosen(target).gamma
+        if len(tried) > 1 and gamma in (tried[0], tried[-1]):
+            end, beyond = ("smallest", "smaller") if gamma == tried[0] else ("largest", "larger")
+            found.append(
+                f"The best γ on {name} is the {end} tried, so a better one may lie past it: "
+                f"add a {beyond} one to --gamma."
+            )
     return found
 
 
