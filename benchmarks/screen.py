@@ -16,12 +16,12 @@ import plotext
 import psutil
 
 from benchmarks.race import Timing, heading, report, timed
-from tui.charts.canvas import Look
+from tui.charts.canvas import TerminalStyle
 from tui.charts.terminal import draw
 from tui.cli import request_of
 from tui.core.context import Context
 from tui.core.policy import Policy
-from tui.stage import staged
+from tui.workspace.scene import staged
 
 EIGENLAB = [str(Path(sys.executable).with_name("eigenlab"))]
 BARE = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]
@@ -98,7 +98,7 @@ def many_curves() -> None:
             figure.draw(figure.signal(x, curve, marker="braille").lines())
         return len(figure.build().string())
 
-    ours = timed(lambda: len(draw([chart], 120, 36, Look()).rows))
+    ours = timed(lambda: len(draw([chart], 120, 36, TerminalStyle()).rows))
     report(f"a chart of {len(curves)} curves", "plain plotext", ours, timed(plain), 20, None)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.curves import Smoother
-from engine.risk import Risk, debiased, exact_risk, simulated_risk
+from engine.risk.terms import Risk, debiased, exact_risk, simulated_risk
 
 TRUTHS: dict[str, Callable[[Floats], Floats]] = {
     "sine": lambda x: np.sin(np.pi * x),

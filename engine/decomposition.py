@@ -11,7 +11,7 @@ from engine import checks
 from engine.arrays import Floats
 from engine.errors import InputError
 from engine.limits import Limits, require
-from engine.risk import debiased
+from engine.risk.terms import debiased
 
 T = TypeVar("T")
 FRESH_POINTS = 1000

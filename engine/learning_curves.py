@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.linear_problem import Problem, batches
 from engine.linear_risk import Session, Watcher
-from engine.risk import Risk, debiased, simulated_risk
+from engine.risk.terms import Risk, debiased, simulated_risk
 
 Size = tuple[int, int]
 

@@ -7,7 +7,7 @@ from engine.arrays import Floats
 from engine.errors import InputError
 from engine.factors import numerical_rank, spectral
 from engine.methods import ridge_gains
-from engine.risk import Risk, smoother_risk
+from engine.risk.terms import Risk, smoother_risk
 
 
 def ols(X: object, y: object) -> Floats:

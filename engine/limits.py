@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.errors import InputError
+from engine.errors import InputError, Message
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,15 @@ class Limits:
 
 
 def require(amount: float, limit: float, what: str, remedy: str, *fields: str) -> None:
-    """Refuse `amount` of `what` if it is past `limit`.
+    """Raise an InputError if `amount` of `what` is past `limit`. `remedy` may be a Message.
 
-    >>> require(6000, 5000, "training rows for a kernel", "Try --sample 5000.")
+    >>> require(6000, 5000, "training rows for a kernel", "Use fewer rows.")
     Traceback (most recent call last):
-    engine.errors.InputError: 6,000 training rows for a kernel: the limit is 5,000. Try --sample 5000.
+    engine.errors.InputError: 6,000 training rows for a kernel: the limit is 5,000. Use fewer rows.
     """
     if amount > limit:
-        raise InputError(f"{_count(amount)} {what}: the limit is {_count(limit)}. {remedy}", *fields)
+        message = Message(f"{_count(amount)} ", what, f": the limit is {_count(limit)}. ", remedy)
+        raise InputError(message, *fields)
 
 
 def _count(amount: float) -> str:

@@ -14,7 +14,7 @@ from engine.arrays import Bools, Floats, Progress
 from engine.factors import Spectral
 from engine.linear_problem import Design, Problem, batches
 from engine.methods import Factors, Method, Smoother, along_directions
-from engine.risk import Risk, debiased, dominated, simulated_risk, smoother_risk
+from engine.risk.terms import Risk, debiased, dominated, simulated_risk, smoother_risk
 from engine.theory import tails
 
 T = TypeVar("T")

@@ -9,6 +9,7 @@ def titled(name: str) -> str:
 
 
 def quoted(cell: str) -> str:
+    """A cell's text in quotes, cut short if it is long."""
     return f"'{_shortened(cell)}'"
 
 
@@ -17,10 +18,12 @@ def _shortened(cell: str) -> str:
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
+    """A count with its noun: "1 row", "2,000 rows"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(names: Sequence[str], most: int = 6, last: str = "and") -> str:
+    """Up to `most` names in a sentence, and the count of the rest: "a, b and 3 more"."""
     shown = [_shortened(name) for name in names[:most]]
     if len(names) > most:
         shown.append(f"{len(names) - most:,} more")

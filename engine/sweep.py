@@ -8,7 +8,8 @@ import numpy as np
 from engine.arrays import Floats, Progress, unwatched
 from engine.eigensystem import Eigensystem, product
 from engine.leave_one_out import ridge_scores
-from engine.validation import Problem, first_lowest, mean_squared_errors
+from engine.selection.minimum import first_minimum
+from engine.validation import Problem, mean_squared_errors
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Sweep(ABC):
 
     def best(self, target: int) -> int:
         """The complexity of lowest cross-validated error, which the test rows have no part in."""
-        return first_lowest(self.cv[:, target])
+        return first_minimum(self.cv[:, target])
 
     @abstractmethod
     def predictions(self, problem: Problem, at: int, target: int) -> Floats:

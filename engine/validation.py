@@ -97,9 +97,3 @@ def mean_squared_errors(X: Floats, coefficients: Floats, Y: Floats) -> Floats:
         misses -= Y[start : start + step, None, :]
         total += np.einsum("imt,imt->mt", misses, misses)
     return total / (len(X) or np.nan)
-
-
-def first_lowest(errors: Floats) -> int:
-    """Where `errors` is lowest. Ties within rounding go to the first, which is the simplest model."""
-    known = np.where(np.isnan(errors), np.inf, errors)
-    return int(np.argmax(known <= known.min() * (1 + 1e-12)))

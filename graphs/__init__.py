@@ -3,7 +3,7 @@
 from graphs.families import barbell, complete, example, grid, hypercube, path, ring, star, torus, tree
 from graphs.graph import Graph
 from graphs.random_graphs import planted, random
-from graphs.readers import read
+from graphs.readwrite import read
 from graphs.spectra import Spectrum, spectrum
 
 __all__ = [

@@ -14,8 +14,9 @@ from tui.core.failures import explained
 from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.state import State
-from tui.core.text import safe
+from tui.core.wording import with_flags
 from tui.flags import Parser, add_showing, as_asked, parse_lab
+from tui.formatting import printable
 
 if TYPE_CHECKING:
     from tui.lessons.format import Lesson
@@ -74,7 +75,7 @@ def main(argv: Sequence[str] | None = None, policy: Policy | None = None) -> int
     except Exception as error:
         if os.environ.get("EIGENLAB_DEBUG") and not policy.guest:
             raise
-        print(f"eigenlab: {safe(explained(error, policy))}", file=sys.stderr)
+        print(f"eigenlab: {printable(with_flags(explained(error, policy)))}", file=sys.stderr)
         return 2 if isinstance(error, InputError | MemoryError) else 1
 
 
@@ -141,7 +142,7 @@ def request_of(words: Sequence[str], policy: Policy, headless: bool) -> Request:
 def _with_input(state: State, policy: Policy) -> Policy:
     """The policy, holding standard input if a parameter names the file "-"."""
     known = fields(type(state.params))
-    if not any(value == "-" and known[name].knob.names == "file" for name, value in state.params):
+    if not any(value == "-" and known[name].info.refers_to == "file" for name, value in state.params):
         return policy
     if sys.stdin is None or sys.stdin.isatty():
         raise InputError("- means standard input, but nothing is piped in. Add: < FILE")

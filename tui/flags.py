@@ -31,12 +31,12 @@ def lab_parser(lab: AnyLab, headless: bool) -> Parser:
     prog = f"eigenlab {'run ' * headless}{lab.name}"
     parser = Parser(prog, labs.LABS[lab.name].capitalize() + ".", f"Views. {views}.".replace("%", "%%"))
     parser.usage = " ".join(
-        [prog, *(f"[{n.upper()}]" for n, f in fields(lab.params).items() if f.knob.positional), "[flags]"]
+        [prog, *(f"[{n.upper()}]" for n, f in fields(lab.params).items() if f.info.positional), "[flags]"]
     )
     group = parser.add_argument_group("parameters")
     for field in fields(lab.params).values():
         common: dict[str, Any] = {"default": argparse.SUPPRESS, "help": _help(field).replace("%", "%%")}
-        if field.knob.positional:
+        if field.info.positional:
             group.add_argument(field.name, nargs="?", metavar=field.name.upper(), **common)
         elif field.kind is bool:
             group.add_argument(
@@ -52,10 +52,12 @@ def lab_parser(lab: AnyLab, headless: bool) -> Parser:
 
 def _help(field: Field) -> str:
     if field.kind is bool:
-        return ("Turn this off: " if field.default else "") + field.knob.help
-    bounds = f"{field.wanted().capitalize()}. " if field.kind in (int, float) else ""
-    options = f"By name: {', '.join(field.knob.options)}. " if field.knob.names and field.knob.options else ""
-    return f"{field.knob.help} {options}{bounds}Default: {shown(field, field.default)}."
+        return ("Turn this off: " if field.default else "") + field.info.help
+    bounds = f"{field.valid_values().capitalize()}. " if field.kind in (int, float) else ""
+    options = (
+        f"By name: {', '.join(field.info.options)}. " if field.info.refers_to and field.info.options else ""
+    )
+    return f"{field.info.help} {options}{bounds}Default: {shown(field, field.default)}."
 
 
 def add_showing(parser: Parser, headless: bool) -> None:
@@ -83,7 +85,7 @@ def parse_lab(name: str, words: Sequence[str], headless: bool) -> tuple[State, a
     options = lab_parser(lab, headless).parse_intermixed_args(words)
     known = fields(lab.params)
     params = lab.params.parse({name: value for name, value in vars(options).items() if name in known})
-    idle = [known[n] for n in params.given() if not known[n].applies(params) and not known[n].knob.positional]
+    idle = [known[n] for n in params.given() if not known[n].applies(params) and not known[n].info.positional]
     warnings = [f"{field.flag} has no effect with the other parameters as they are." for field in idle]
     return as_asked(State(name, params), options), options, warnings
 

@@ -12,14 +12,15 @@ from engine.errors import InputError
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.core.state import State
-from tui.core.text import safe
-from tui.output.data import as_csv, as_json
-from tui.output.save import destination, save
-from tui.stage import result_of, staged
+from tui.core.wording import with_flags
+from tui.export.data import as_csv, as_json
+from tui.export.save import destination, save
+from tui.formatting import printable
+from tui.workspace.scene import result_of, staged
 
 if TYPE_CHECKING:
     from tui.cli import Request
-    from tui.output.text import Page
+    from tui.export.text import Page
 
 PATIENCE = 0.3  # seconds of work before progress is shown
 
@@ -33,15 +34,15 @@ class Meter(Context):
         self._latest = 0.0, "computing"
         self._shown = False
 
-    def progress(self, fraction: float, doing: str = "") -> None:
-        self._latest = fraction, doing
+    def progress(self, fraction: float, stage: str = "") -> None:
+        self._latest = fraction, stage
         self.show()
 
     def show(self) -> None:
         if time.monotonic() >= self._next:
             self._next, self._shown = time.monotonic() + 0.1, True
-            fraction, doing = self._latest
-            line = f"[{'#' * round(20 * fraction):.<20}] {fraction:4.0%} {safe(doing)}"
+            fraction, stage = self._latest
+            line = f"[{'#' * round(20 * fraction):.<20}] {fraction:4.0%} {printable(stage)}"
             sys.stderr.write(f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K")
             sys.stderr.flush()
 
@@ -60,7 +61,7 @@ def run(request: "Request") -> None:
     sys.stdout.write(output)
     sys.stdout.flush()
     for remark in (*request.warnings, *remarks):
-        print(f"eigenlab: {safe(remark)}", file=sys.stderr)
+        print(f"eigenlab: {printable(remark)}", file=sys.stderr)
 
 
 def _interruptibly(work: Callable[[], tuple[str, list[str]]], meter: Meter) -> tuple[str, list[str]]:
@@ -104,12 +105,15 @@ def _outputs(request: "Request", context: Context) -> tuple[str, list[str]]:
         save(name, state, options.table, context)
     # CSV has no place for the notes, and what was dropped must still be said.
     notes = result_of(state.lab, state.params, context).notes if form in ("csv", "") else ()
-    return output, [*(f"note: {note}" for note in notes), *(f"saved {name}" for name in options.save)]
+    return output, [
+        *(f"note: {with_flags(note)}" for note in notes),
+        *(f"saved {name}" for name in options.save),
+    ]
 
 
 def _formatted(form: str, state: State, table: str | None, context: Context) -> str:
     if form == "html":
-        from tui.output.report import as_html
+        from tui.export.report import as_html
 
         return as_html(state, context)
     result = result_of(state.lab, state.params, context)
@@ -120,7 +124,7 @@ def _formatted(form: str, state: State, table: str | None, context: Context) -> 
 
 def _text(request: "Request", context: Context) -> str:
     from tui.charts.canvas import wrap
-    from tui.output.text import as_text, printed
+    from tui.export.text import as_text, printed
 
     page, lesson, table = _page(request), request.lesson, request.options.table
     if lesson is None:
@@ -135,11 +139,11 @@ def _text(request: "Request", context: Context) -> str:
 
 
 def _page(request: "Request") -> "Page":
-    from tui.charts.canvas import Look
+    from tui.charts.canvas import TerminalStyle
     from tui.charts.palette import COLOURLESS, PALETTES, palette_for
-    from tui.output.text import Page
+    from tui.export.text import Page
 
     terminal = sys.stdout.isatty()
     palette = palette_for(PALETTES[request.options.theme]) if terminal else COLOURLESS
     width = min(max(shutil.get_terminal_size((100, 24)).columns, 40), 140)
-    return Page(width, Look(request.options.ascii, shapes=not palette.exact), palette)
+    return Page(width, TerminalStyle(request.options.ascii, shapes=not palette.exact), palette)

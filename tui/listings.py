@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from engine.errors import InputError
-from tui import datasets, lessons
+from tui import lessons
+from tui.core import datasets
 from tui.core.policy import Policy
 from tui.flags import Parser
 from tui.headless import Meter
@@ -36,7 +37,7 @@ def data(words: Sequence[str]) -> None:
     meter = Meter(Policy())
     for name in names:
         try:
-            path = datasets.fetch(name, partial(meter.progress, doing=f"downloading {name}"))
+            path = datasets.fetch(name, partial(meter.progress, stage=f"downloading {name}"))
         finally:
             meter.clear()
         print(f"{name}: {path}\n  {datasets.DATASETS[name].credit}")

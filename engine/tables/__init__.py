@@ -1,7 +1,7 @@
-"""Users' tables: bytes to typed columns (`read_table`), and columns to arrays for a fit (`prepare`)."""
+"""Users' tables: bytes to typed columns (`parse_table`), and columns to arrays for a fit (`prepare`)."""
 
 from engine.tables.dataset import Dataset, encode, prepare
-from engine.tables.model import RawTable
-from engine.tables.read import read_table
+from engine.tables.model import Table
+from engine.tables.read import parse_table
 
-__all__ = ["Dataset", "RawTable", "encode", "prepare", "read_table"]
+__all__ = ["Dataset", "Table", "encode", "parse_table", "prepare"]

@@ -11,7 +11,7 @@ from engine.limits import Limits, require
 from engine.phrases import counted, listed, quoted, titled
 from engine.tables.checks import remarks
 from engine.tables.coding import Coding, learn, training_mask
-from engine.tables.model import Column, RawTable
+from engine.tables.model import Column, Table
 from engine.tables.roles import Names, Roles, assign, locate
 from engine.tables.words import squeezed
 
@@ -34,7 +34,7 @@ class Dataset:
 
 
 def prepare(
-    table: RawTable,
+    table: Table,
     *,
     targets: Names = (),
     features: Names = (),
@@ -78,7 +78,7 @@ def prepare(
     )
 
 
-def encode(dataset: Dataset, table: RawTable) -> tuple[Floats, Ints, tuple[str, ...]]:
+def encode(dataset: Dataset, table: Table) -> tuple[Floats, Ints, tuple[str, ...]]:
     """The rows of `table` with the features of `dataset`: X, each row's number from 1, and notes."""
     notes = list(table.notes)
     pairs = [pair for pair in zip(dataset.codings, _matching(dataset, table), strict=True) if pair[0].names]
@@ -104,7 +104,7 @@ def encode(dataset: Dataset, table: RawTable) -> tuple[Floats, Ints, tuple[str, 
     return _matrix(pairs, rows, "predict"), rows + 1, tuple(notes)
 
 
-def _matching(dataset: Dataset, table: RawTable) -> list[Column]:
+def _matching(dataset: Dataset, table: Table) -> list[Column]:
     """The new table's column for each coding: by name, or by place where either file has no header."""
     wanted = [coding.column for coding in dataset.codings]
     nameless = all(coding.column == f"column {coding.position}" for coding in dataset.codings)
@@ -176,7 +176,7 @@ def _matrix(pairs: list[tuple[Coding, Column]], rows: Ints, field: str) -> Float
     return matrix
 
 
-def _described(table: RawTable, roles: Roles, codings: tuple[Coding, ...]) -> dict[str, str]:
+def _described(table: Table, roles: Roles, codings: tuple[Coding, ...]) -> dict[str, str]:
     described = {name: f"left out: {reason}" for name, reason in roles.unused.items()}
     for coding in codings:
         coded = "" if coding.levels is None else f", as {counted(len(coding.names), 'indicator')}"

@@ -14,7 +14,7 @@ from engine.limits import Limits, require
 from engine.phrases import counted, listed, titled
 from engine.tables import matlab
 from engine.tables.kinds import Habit, typed
-from engine.tables.model import Column, RawTable
+from engine.tables.model import Column, Table
 from engine.tables.unpack import damage, require_size
 from engine.tables.words import squeezed, strings
 
@@ -26,7 +26,7 @@ _NAMES = re.compile(r"names|fields|columns|header|labels")
 _SMALLER = "Save a smaller part of the data."
 
 
-def read_arrays(raw: bytes, kind: str, name: str, limits: Limits) -> RawTable:
+def read_arrays(raw: bytes, kind: str, name: str, limits: Limits) -> Table:
     if kind == "mat":
         with damage(name, "a MATLAB file"):
             arrays, skipped = _usable(matlab.variables(raw, name, limits))
@@ -68,7 +68,7 @@ def read_arrays(raw: bytes, kind: str, name: str, limits: Limits) -> RawTable:
     notes = [f"Each column of {listed(turned)} was read as one of {rows:,} rows."] if turned else []
     if skipped:
         notes.append(f"Left out what is not a vector or matrix of {counted(rows, 'row')}: {listed(skipped)}.")
-    return RawTable(tuple(columns), tuple(targets), tuple(notes))
+    return Table(tuple(columns), tuple(targets), tuple(notes))
 
 
 def _role(key: str) -> str:

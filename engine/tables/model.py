@@ -38,7 +38,7 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class RawTable:
+class Table:
     columns: tuple[Column, ...]
     targets: tuple[str, ...] = ()  # the columns that the file itself declares as targets
     notes: tuple[str, ...] = ()

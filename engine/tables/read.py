@@ -13,7 +13,7 @@ from engine.tables.delimited import SPACES, delimited
 from engine.tables.grid import SLACK, Grid, from_text
 from engine.tables.kinds import habit, typed
 from engine.tables.layout import split_header
-from engine.tables.model import Column, RawTable
+from engine.tables.model import Column, Table
 from engine.tables.unpack import count_lines, decode, unpack
 from engine.tables.words import distinct
 
@@ -38,10 +38,10 @@ def refuse_markup(text: str, name: str) -> None:
         raise InputError(f"{name} is XML, but not GraphML. Save the data as CSV, or a graph as GraphML.")
 
 
-def read_table(raw: bytes, name: str, limits: Limits) -> RawTable:
+def parse_table(raw: bytes, name: str, limits: Limits) -> Table:
     """Read delimited text, Excel, MATLAB or NumPy data, gzipped or not. `name` is for messages.
 
-    >>> table = read_table(b"size;price\\n1,5;30\\n2,5;45\\n", "flats.csv", Limits())
+    >>> table = parse_table(b"size;price\\n1,5;30\\n2,5;45\\n", "flats.csv", Limits())
     >>> [(column.name, column.numbers.tolist()) for column in table.columns]
     [('size', [1.5, 2.5]), ('price', [30.0, 45.0])]
     """
@@ -67,7 +67,7 @@ def _text_grid(raw: bytes, name: str, limits: Limits) -> Grid:
     return from_text(delimited(text, name, limits), name, limits)
 
 
-def _from_grid(grid: Grid, name: str) -> RawTable:
+def _from_grid(grid: Grid, name: str) -> Table:
     header, grid = split_header(grid, name)
     notes = list(grid.notes)
     if gaps := int(grid.lines[-1] - grid.lines[0]) + 1 - len(grid):
@@ -89,7 +89,7 @@ def _from_grid(grid: Grid, name: str) -> RawTable:
     if _ends_in_sums(columns):
         notes.append(f"Skipped line {grid.lines[-1]} as totals: it holds the sum of each column.")
         columns = [_shortened(column) for column in columns]
-    return RawTable(tuple(columns), notes=tuple(notes))
+    return Table(tuple(columns), notes=tuple(notes))
 
 
 def _ends_in_sums(columns: list[Column]) -> bool:
@@ -114,7 +114,7 @@ def _shortened(column: Column) -> Column:
     )
 
 
-def _with_distinct_names(table: RawTable) -> RawTable:
+def _with_distinct_names(table: Table) -> Table:
     names = distinct([column.name for column in table.columns])
     renamed = [quoted(new) for column, new in zip(table.columns, names, strict=True) if new != column.name]
     if not renamed:

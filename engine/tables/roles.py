@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.phrases import counted, listed, titled
-from engine.tables.model import Column, RawTable
+from engine.tables.model import Column, Table
 from engine.tables.words import factorise, find_column, folded, squeezed
 
 Names = Sequence[str | int]
@@ -31,7 +31,7 @@ class Roles:
     notes: list[str]
 
 
-def locate(table: RawTable, wanted: Names, field: str) -> list[Column]:
+def locate(table: Table, wanted: Names, field: str) -> list[Column]:
     names = [column.name for column in table.columns]
     positions = [column.position for column in table.columns]
     aliases = {squeezed(column.alias): column.name for column in table.columns if column.alias}
@@ -42,7 +42,7 @@ def locate(table: RawTable, wanted: Names, field: str) -> list[Column]:
     return [table.columns[index] for index in dict.fromkeys(found)]
 
 
-def assign(table: RawTable, targets: Names, features: Names, drop: Names, split: str | int | None) -> Roles:
+def assign(table: Table, targets: Names, features: Names, drop: Names, split: str | int | None) -> Roles:
     asked = {
         "target": locate(table, targets, "target"),
         "features": locate(table, features, "features"),
@@ -87,7 +87,7 @@ def assign(table: RawTable, targets: Names, features: Names, drop: Names, split:
     return Roles(chosen, used, next(iter(asked["split_column"]), None), unused, notes)
 
 
-def _default_targets(table: RawTable, free: list[Column], notes: list[str]) -> list[Column]:
+def _default_targets(table: Table, free: list[Column], notes: list[str]) -> list[Column]:
     if declared := [column for column in free if column.name in table.targets]:
         names = listed([column.name for column in declared])
         notes.append(f"{'Targets' if len(declared) > 1 else 'Target'}: {names}, as the data set declares.")
@@ -117,7 +117,7 @@ def _require_usable(column: Column, field: str) -> None:
         )
 
 
-def _unfit(column: Column, table: RawTable) -> str:
+def _unfit(column: Column, table: Table) -> str:
     """Why a column is no feature unless it is asked for; nothing if it is one."""
     if column.name in table.targets:
         return "another target"
@@ -136,7 +136,7 @@ def _unfit(column: Column, table: RawTable) -> str:
     return ""
 
 
-def _is_counter(column: Column, table: RawTable) -> bool:
+def _is_counter(column: Column, table: Table) -> bool:
     """Distinct whole numbers, under a name such as id or under the blank corner of a header."""
     corner = column is table.columns[0] and not column.named and any(other.named for other in table.columns)
     if column.numbers is None or not (corner or _COUNTER.fullmatch(column.name)):
@@ -146,7 +146,7 @@ def _is_counter(column: Column, table: RawTable) -> bool:
     return whole and (corner or len(np.unique(numbers)) == len(numbers))
 
 
-def _counts_rows(column: Column, table: RawTable) -> bool:
+def _counts_rows(column: Column, table: Table) -> bool:
     """A first column that runs 1, 2, 3… or 0, 1, 2…, whatever it is called."""
     if column is not table.columns[0] or column.numbers is None or len(column) < 10:
         return False

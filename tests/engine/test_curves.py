@@ -5,7 +5,7 @@ import pytest
 from numpy.polynomial import legendre
 
 from engine import curve_risk, curves
-from engine.risk import debiased, smoother_risk
+from engine.risk.terms import debiased, smoother_risk
 
 LAMS = np.array([1, 1e-2, 1e-4])
 

@@ -10,9 +10,10 @@ from engine.eigensystem import of_design
 from engine.factors import projections
 from engine.kernels import KERNELS, Kernel
 from engine.methods import METHODS
+from engine.selection.minimum import first_minimum
 from engine.sweep_kernels import sweep_kernels
 from engine.sweep_methods import sweep_method
-from engine.validation import first_lowest, folds, pose, split
+from engine.validation import folds, pose, split
 
 LAMS = np.array([4, 1e-2, 1e-6, 2.0**-60, 0])
 SHAPES = ["plain", "wide", "square", "duplicates", "constant", "collinear", "leverage one", "two rows"]
@@ -204,4 +205,4 @@ def test_a_column_that_differs_by_rounding_alone_is_not_blown_up():
 
 
 def test_ties_go_to_the_simplest_model_and_unknowns_to_none():
-    assert first_lowest(np.array([np.nan, 2, 1, 1 - 1e-15])) == 2
+    assert first_minimum(np.array([np.nan, 2, 1, 1 - 1e-15])) == 2

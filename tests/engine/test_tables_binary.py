@@ -12,14 +12,14 @@ from numpy.testing import assert_array_equal
 
 from engine.errors import InputError
 from engine.limits import Limits
-from engine.tables import prepare, read_table
+from engine.tables import parse_table, prepare
 
 X = np.random.default_rng(0).normal(size=(6, 3))
 Y = np.arange(6.0) ** 2
 
 
 def load(raw, **limits):
-    return prepare(read_table(raw, "mine", Limits(**limits)), limits=Limits())
+    return prepare(parse_table(raw, "mine", Limits(**limits)), limits=Limits())
 
 
 def mat(compress=False, **arrays):
@@ -100,7 +100,9 @@ def test_a_pickle_is_never_loaded(tmp_path):
 def test_the_largest_sheet_is_read_with_its_own_positions():
     day = datetime.date(2024, 1, 31)
     rows = [[None, "Sales"], [], [None, "day", "x", "n", "y"], [None, day, 1.234, "1,5", "2.000"]]
-    table = read_table(xlsx(about=[["hello"]], data=[*rows, [None, day, 2.345, "2,5", "987"]]), "f", Limits())
+    table = parse_table(
+        xlsx(about=[["hello"]], data=[*rows, [None, day, 2.345, "2,5", "987"]]), "f", Limits()
+    )
     data = prepare(table, targets=[5], limits=Limits())
     assert data.X.tolist() == [[1.234, 1.5], [2.345, 2.5]]
     assert data.Y.tolist() == [[2000], [987]]
@@ -156,7 +158,7 @@ def test_no_damaged_byte_crashes_the_matlab_reader():
     refused = 0
     for place in range(128, len(raw)):
         try:
-            read_table(raw[:place] + bytes([raw[place] ^ 0x88]) + raw[place + 1 :], "mine", Limits())
+            parse_table(raw[:place] + bytes([raw[place] ^ 0x88]) + raw[place + 1 :], "mine", Limits())
         except InputError:
             refused += 1
     assert refused > 100

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from engine.errors import InputError
 from engine.limits import Limits
-from engine.tables import encode, prepare, read_table
+from engine.tables import encode, parse_table, prepare
 
 FLATS = """id,Owner,Floor Area,city,sold,price,train
 1,Ann,50,Oslo,2024-01-01,100,T
@@ -17,7 +17,7 @@ FLATS = """id,Owner,Floor Area,city,sold,price,train
 
 
 def table(text):
-    return read_table(text.encode(), "mine.csv", Limits())
+    return parse_table(text.encode(), "mine.csv", Limits())
 
 
 def load(text, **choices):
@@ -184,7 +184,7 @@ def test_new_rows_that_lack_a_column():
 
 
 def public(folder, file, **choices):
-    raw = read_table((folder / "tables" / file).read_bytes(), file, Limits())
+    raw = parse_table((folder / "tables" / file).read_bytes(), file, Limits())
     return raw, prepare(raw, limits=Limits(), **choices)
 
 

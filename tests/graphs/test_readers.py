@@ -9,7 +9,7 @@ import scipy.io
 
 from engine.errors import InputError
 from engine.limits import Limits
-from graphs.readers import labels, read, read_graph
+from graphs.readwrite import labels, read, read_graph
 
 
 def parse(content, limits=None, **choices):

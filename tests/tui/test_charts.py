@@ -4,18 +4,20 @@ from rich.cells import cell_len
 
 from tui.charts import canvas, raster
 from tui.charts.axes import Scale
-from tui.charts.canvas import Look
+from tui.charts.canvas import TerminalStyle
 from tui.charts.figure import figure_file
-from tui.charts.model import Axis, Bars, Bundle, Chart, Line, Network, Points, Rule, Sheet
+from tui.charts.model import Axis, Bars, Chart, CurveSet, Line, Network, Points, Rule, TextPanel
 from tui.charts.sheet import tabulated
 from tui.charts.terminal import draw
-from tui.core.text import number
+from tui.formatting import number
 
 NAMES = ["[/x]", "<script>", "$x^$", "=SUM(A1)", "\x1b[31mred\x07", "東京", "_hidden"]
 
 
 def lines(panels, width=60, height=20, look=None):
-    return ["".join(text for text, _ in row) for row in draw(panels, width, height, look or Look()).rows]
+    return [
+        "".join(text for text, _ in row) for row in draw(panels, width, height, look or TerminalStyle()).rows
+    ]
 
 
 @pytest.mark.parametrize(
@@ -47,12 +49,12 @@ def test_curves_points_and_ticks_agree(log, reverse):
     axis = Axis(log=log, reverse=reverse, low=ends[0], high=ends[1])
     curve = Line("", [middle, middle], ends, "blue"), Line("", ends, [middle, middle], "blue")
     chart = Chart("", [*curve, Points("", [middle], [middle], "red", "mark")], axis, axis, cursor=middle)
-    text = lines([chart], 61, 21, Look(ascii=True))
+    text = lines([chart], 61, 21, TerminalStyle(ascii=True))
     (row,) = [index for index, line in enumerate(text) if "@" in line]
     column = text[row].index("@")
     assert text[row].lstrip().startswith("10+***") and text[row - 2][column] == "*"
     assert text[-3][column] == "^" and "10" in text[-2][column - 1 : column + 2]
-    value = draw([chart], 61, 21, Look()).value_at(column, row)
+    value = draw([chart], 61, 21, TerminalStyle()).value_at(column, row)
     assert value == pytest.approx(middle, rel=0.05)
 
 
@@ -84,7 +86,7 @@ def test_any_numbers_draw_within_the_box(seed):
         layers = [
             Line("a", x, y, "blue", rng.choice(["solid", "bold", "dashed"])),
             Points("b", x, z, "red", error=y),
-            Bundle("c", x, np.stack([y, z]), "green"),
+            CurveSet("c", x, np.stack([y, z]), "green"),
             Bars("d", x, y, "sky", z, horizontal=rng.random() < 0.5),
             Rule("e", rng.choice(["x", "y"]), rng.choice(awkward)),
         ]
@@ -95,13 +97,13 @@ def test_any_numbers_draw_within_the_box(seed):
             "title", [layer for layer in layers if rng.random() < 0.6], *axes, cursor=rng.choice(awkward)
         )
         width, height = int(rng.integers(1, 130)), int(rng.integers(1, 40))
-        text = lines([chart], width, height, Look(*(rng.random(2) < 0.3).tolist()))
+        text = lines([chart], width, height, TerminalStyle(*(rng.random(2) < 0.3).tolist()))
         assert len(text) == height and {cell_len(line) for line in text} == {width}
 
 
 def test_a_gap_in_a_curve_stays_a_gap():
     chart = Chart("", [Line("", [0, 1, 2, 3, 4], [1, 1, np.nan, 1, 1], "blue")], y=Axis(low=0, high=2))
-    (row,) = [line for line in lines([chart], look=Look(ascii=True)) if "*" in line]
+    (row,) = [line for line in lines([chart], look=TerminalStyle(ascii=True)) if "*" in line]
     assert "*" + " " * 20 in row and row.endswith("*")
 
 
@@ -110,7 +112,7 @@ def test_without_colour_each_curve_has_its_own_shape():
         Line(name, [0, 1], [level, level], ink)
         for level, (name, ink) in enumerate([("a", "blue"), ("b", "red")])
     ]
-    text = lines([Chart("", layers)], look=Look(shapes=True))
+    text = lines([Chart("", layers)], look=TerminalStyle(shapes=True))
     assert "─● a  ─▲ b" in text[0]
     assert [shape for line in text[1:] for shape in "●▲" if line.count(shape) > 3] == ["▲", "●"]
 
@@ -125,7 +127,7 @@ def test_users_names_stay_text():
     panels = [
         Chart(NAMES[2], [network]),
         Chart(NAMES[4], bars, y=Axis(names=NAMES)),
-        Sheet("s", dict.fromkeys(NAMES, NAMES)),
+        TextPanel("s", dict.fromkeys(NAMES, NAMES)),
     ]
     for panel in panels:
         text = lines([panel], 100, 30)

@@ -9,9 +9,9 @@ from tui.charts.canvas import wrap
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.core.state import State
-from tui.core.text import cell
-from tui.output.save import save
-from tui.stage import staged
+from tui.export.save import save
+from tui.formatting import value_text
+from tui.workspace.scene import staged
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format1"
 # A number by itself, and not the 2 of 2σ².
@@ -26,9 +26,14 @@ def test_every_number_in_a_shipped_lesson_is_computed(name):
         _, scene = staged(step.state, context)
         picture = scene.picture
         assert picture.panels and len(wrap(step.text, 80)) <= 4
-        shown = [picture.sentence, scene.difference, *(cell(value, 6) for value in picture.readout.values())]
+        shown = [
+            picture.sentence,
+            scene.difference,
+            *(value_text(value, 6) for value in picture.readout.values()),
+        ]
         given = [
-            cell(getattr(step.state.params, name, None)) for name in ("n", "d", "sigma", "delta", "sparsity")
+            value_text(getattr(step.state.params, name, None))
+            for name in ("n", "d", "sigma", "delta", "sparsity")
         ]
         computed = [float(text) for text in NUMBER.findall(" ".join(shown + given))]
         for stated in NUMBER.findall(f"{step.question} {step.text}"):

@@ -27,7 +27,7 @@ from tui.app.keys import KEYS
 from tui.app.layout import Display, Screenful, compose
 from tui.app.runner import Runner
 from tui.app.work import Work
-from tui.charts.canvas import Look, Row, wrap
+from tui.charts.canvas import Row, TerminalStyle, wrap
 from tui.charts.palette import PALETTES, palette_for
 from tui.core.failures import explained
 from tui.core.policy import Policy
@@ -73,7 +73,7 @@ class Eigenlab(App[None]):
         self.animation_level = "none"
         self.desk, self.policy, self.room = desk, policy, room or Room()
         self.work = Work(desk, runner, self._progressed)
-        self.shown = Display(Look(ascii, shapes=not self._palettes[theme].exact), policy.guest)
+        self.shown = Display(TerminalStyle(ascii, shapes=not self._palettes[theme].exact), policy.guest)
         self.board = Board(self._palettes[theme], self._paint)
         self.actions = Actions(self)
         self.screenful = Screenful()

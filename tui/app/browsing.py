@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import InputError
-from tui import datasets, labs, lessons
+from tui import labs, lessons
+from tui.core import datasets
 from tui.core.params import Field, fields
 from tui.core.policy import Policy
 
@@ -23,13 +24,13 @@ class Entry:
 
 def source_field(lab: str) -> Field | None:
     """The parameter that says which data the lab works on."""
-    return next((field for field in fields(labs.load(lab).params).values() if field.knob.positional), None)
+    return next((field for field in fields(labs.load(lab).params).values() if field.info.positional), None)
 
 
 def named(field: Field) -> Iterator[Entry]:
     from tui.labs.graph.catalogue import ABOUT  # not at launch
 
-    for name in field.knob.options:
+    for name in field.info.options:
         about = ABOUT.get(name, "")
         if entry := datasets.DATASETS.get(name):
             about = entry.title + ("" if datasets.present(name) else " (to be downloaded)")

@@ -12,7 +12,7 @@ from tui.core.lab import AnyLab, View
 from tui.core.params import Field, Params, fields
 from tui.core.state import State
 from tui.lessons.format import Lesson, Step
-from tui.stage import Scene
+from tui.workspace.scene import Scene
 
 UNDO_DEPTH = 200
 
@@ -117,7 +117,7 @@ class Desk:
     def set(self, field: Field, value: Any) -> None:
         """Give a parameter a value that is valid by itself."""
         known = fields(self.lab.params)
-        reset = field.knob.resets if value != getattr(self.values, field.name) else ()
+        reset = field.info.dependents if value != getattr(self.values, field.name) else ()
         draft = {**self.place.draft, **{name: known[name].default for name in reset}, field.name: value}
         try:
             self._change(replace(self.state, params=self.state.params.changed(**draft)))

@@ -14,7 +14,7 @@ from textual.widgets import Input, Label, OptionList
 
 from tui.charts.canvas import Row
 from tui.charts.palette import Palette, style
-from tui.core.text import safe
+from tui.formatting import printable
 
 _BOX = """
 {name} {{ align: center middle; background: transparent; }}
@@ -53,7 +53,7 @@ class Reader(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         box = VerticalScroll(self._page, classes="box")
-        box.border_title, box.border_subtitle = Text(safe(self._title)), "↑↓ scroll, esc close"
+        box.border_title, box.border_subtitle = Text(printable(self._title)), "↑↓ scroll, esc close"
         yield box
 
     def action_close(self) -> None:
@@ -90,10 +90,16 @@ class Chooser(ModalScreen[int | None]):
     def compose(self) -> ComposeResult:
         size = min(max(len(name) for name, _ in self._entries), 40) + 2
         box = Choices(
-            *(Text.assemble((f"{safe(name):{size}}", "bold"), safe(about)) for name, about in self._entries),
+            *(
+                Text.assemble((f"{printable(name):{size}}", "bold"), printable(about))
+                for name, about in self._entries
+            ),
             classes="box",
         )
-        box.border_title, box.border_subtitle = Text(safe(self._title)), "↑↓ choose, enter accept, esc cancel"
+        box.border_title, box.border_subtitle = (
+            Text(printable(self._title)),
+            "↑↓ choose, enter accept, esc cancel",
+        )
         box.highlighted = self._first
         yield box
 
@@ -121,7 +127,7 @@ class Prompt(ModalScreen[str | None]):
     def __init__(self, label: str, value: str, hint: str) -> None:
         super().__init__()
         self._label, self._hint = label, hint
-        self._input = Input(safe(value), compact=True, max_length=4000)
+        self._input = Input(printable(value), compact=True, max_length=4000)
         self._input.cursor_blink = False  # an idle app sends nothing
 
     def compose(self) -> ComposeResult:

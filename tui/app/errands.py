@@ -7,7 +7,7 @@ from engine.errors import InputError
 from tui.app import browsing
 from tui.app.dialogs import Chooser, Prompt
 from tui.core import editing
-from tui.output.save import SUFFIXES, destination
+from tui.export.save import SUFFIXES, destination
 
 if TYPE_CHECKING:
     from tui.app.app import Eigenlab
@@ -44,8 +44,12 @@ def edit(app: "Eigenlab") -> None:
         desk.enter(text)
         app.work.forget()
 
-    hint = field.knob.help if field.kind is str and not field.choices else field.wanted().capitalize() + "."
-    hint += " Put spaces between values." * field.many + " Esc, then o, browses." * field.knob.positional
+    hint = (
+        field.info.help
+        if field.kind is str and not field.choices
+        else field.valid_values().capitalize() + "."
+    )
+    hint += " Put spaces between values." * field.many + " Esc, then o, browses." * field.info.positional
     ask(app, field.label, editing.typed(field, getattr(desk.values, field.name)), hint, accept)
 
 

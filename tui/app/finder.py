@@ -11,7 +11,7 @@ from textual.command import CommandPalette, DiscoveryHit, Hit, Hits, Provider
 from tui import labs
 from tui.app import browsing
 from tui.app.keys import KEYS
-from tui.core.text import safe
+from tui.formatting import printable
 
 if TYPE_CHECKING:
     from tui.app.app import Eigenlab
@@ -50,7 +50,7 @@ class Palette(CommandPalette):
 class Finder(Provider):
     async def startup(self) -> None:
         self._do = cast("Eigenlab", self.app).action_do
-        self._entries = [(safe(words), action) for words, action in entries(cast("Eigenlab", self.app))]
+        self._entries = [(printable(words), action) for words, action in entries(cast("Eigenlab", self.app))]
 
     async def discover(self) -> Hits:
         for words, action in self._entries:

@@ -43,7 +43,7 @@ def _check_files(request: "Request") -> None:
     """A missing file is the command's error, not something to find out inside the app."""
     for name, field in fields(type(request.state.params)).items():
         value = getattr(request.state.params, name)
-        if field.knob.names == "file" and value and value.lower() not in ("-", *field.knob.options):
+        if field.info.refers_to == "file" and value and value.lower() not in ("-", *field.info.options):
             request.policy.locate(value)
 
 

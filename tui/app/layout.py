@@ -7,12 +7,12 @@ from tui import labs
 from tui.app.desk import Desk
 from tui.app.keys import FOOTER, LESSON_FOOTER, Hint
 from tui.app.panel import panel_rows
-from tui.charts.canvas import Look, Row, cell_len, fitted, row_width, wrap
+from tui.charts.canvas import Row, TerminalStyle, cell_len, fitted, row_width, wrap
 from tui.charts.model import Chart
 from tui.charts.sheet import tabulated
 from tui.charts.terminal import Drawing, draw
-from tui.output.text import readout_rows
-from tui.stage import Scene
+from tui.export.text import readout_rows
+from tui.workspace.scene import Scene
 
 SMALLEST = 64, 18
 
@@ -21,7 +21,7 @@ SMALLEST = 64, 18
 class Display:
     """How things are shown, which is no part of the state."""
 
-    look: Look
+    look: TerminalStyle
     guest: bool = False
     as_table: bool = False
     zoomed: bool = False

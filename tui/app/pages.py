@@ -8,8 +8,8 @@ from tui.app.desk import Desk
 from tui.app.keys import KEYS
 from tui.charts.canvas import Row, wrap
 from tui.core.state import arguments, command
-from tui.core.text import safe
-from tui.output.text import findings, readout_rows
+from tui.export.text import findings, readout_rows
+from tui.formatting import printable
 
 
 def _section(title: str, text: str, width: int, style: str = "") -> list[Row]:
@@ -40,12 +40,12 @@ def explanation(desk: Desk, guest: bool, width: int) -> list[Row]:
         if about := picture.explanation:
             rows += _section("What is plotted", about.what, width)
             rows += _section("The formula", about.formula, width, "bold")
-            rows += _section("Try this", about.attempt, width)
+            rows += _section("Try this", about.suggestion, width)
         rows += _section("This result", f"{picture.sentence}\n{place.scene.difference}", width)[:-1]
         rows += [*readout_rows(picture.readout, width), []]
     rows += [
         [("Parameters", "accent bold")],
-        *_listed([(f.label, f.knob.help) for f in desk.fields], width),
+        *_listed([(f.label, f.info.help) for f in desk.fields], width),
         [],
     ]
     keys = [(key.shown, key.help) for key in KEYS if key.shown and not (guest and key.writes)]
@@ -79,7 +79,7 @@ def command_rows(entries: list[tuple[str, str]], width: int) -> list[Row]:
     for title, line in entries:
         rows += [
             *wrap(title, width, "accent bold"),
-            *([(part, "")] for part in chop_cells(safe(line), max(width, 2))),
+            *([(part, "")] for part in chop_cells(printable(line), max(width, 2))),
             [],
         ]
     return [*rows, *wrap("The first was sent to the clipboard, if your terminal allows that.", width, "axis")]

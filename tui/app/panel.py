@@ -6,7 +6,7 @@ from tui.app.desk import Desk
 from tui.charts.canvas import Row, cell_len, shorten, wrap
 from tui.core.editing import shown
 from tui.core.params import Field
-from tui.core.text import cell, safe
+from tui.formatting import printable, value_text
 
 
 def panel_rows(desk: Desk, width: int, height: int) -> list[tuple[Row, str]]:
@@ -32,7 +32,7 @@ def panel_rows(desk: Desk, width: int, height: int) -> list[tuple[Row, str]]:
         focus = len(rows) if field is chosen else focus
 
     advice = (
-        [] if beside else [[], *_cut(wrap(chosen.knob.help, width, "axis"), max(height - len(rows) - 1, 5))]
+        [] if beside else [[], *_cut(wrap(chosen.info.help, width, "axis"), max(height - len(rows) - 1, 5))]
     )
     room = max(height - len(advice), 3)
     if len(rows) > room:
@@ -50,10 +50,10 @@ def panel_rows(desk: Desk, width: int, height: int) -> list[tuple[Row, str]]:
 
 
 def _line(field: Field, value: str, chosen: bool, style: str, width: int) -> Row:
-    value = safe(value)
+    value = printable(value)
     label = shorten(field.label, width - 3 - (len(value) if field.choices else 5))
     room = width - 3 - cell_len(label)
-    if field.knob.names and cell_len(value) > room:
+    if field.info.refers_to and cell_len(value) > room:
         value = value.replace("\\", "/").rpartition("/")[2]  # the end of a path says most
     value = shorten(value, room)
     left = set_cell_size(("> " if chosen else "  ") + label, width - cell_len(value))
@@ -78,7 +78,7 @@ def _formula(desk: Desk, width: int) -> list[Row]:
         *lines,
         [],
         [("Try this", "axis underline")],
-        *wrap(about.attempt, width),
+        *wrap(about.suggestion, width),
     ]
 
 
@@ -88,6 +88,6 @@ def _summary(desk: Desk, width: int) -> list[Row]:
         return []
     rows: list[Row] = [[("Summary (i)", "axis underline")]]
     for name, value in scene.summary.items():
-        if value is not None and cell_len(text := cell(value)) + len(name) < width:
+        if value is not None and cell_len(text := value_text(value)) + len(name) < width:
             rows.append([(name.ljust(width - cell_len(text)), "axis"), (text, "")])
     return rows

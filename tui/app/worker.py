@@ -19,7 +19,7 @@ from tui.core.failures import explained
 from tui.core.lab import AnyResult, Picture
 from tui.core.policy import Policy
 from tui.core.state import State
-from tui.stage import Scene, finished, result_of, scene_of
+from tui.workspace.scene import Scene, finished, result_of, scene_of
 
 # Work this young is finished even if it is outdated, or a held key would never show a chart.
 QUICK = 0.15
@@ -87,7 +87,7 @@ class Bench(Context):
         if job.state is None:
             return None
         if job.file is not None:
-            from tui.output.save import save
+            from tui.export.save import save
 
             save(job.file, job.state, job.table, self)
             return None
@@ -96,15 +96,15 @@ class Bench(Context):
         self._next_estimate = float("inf")  # an estimate of the pinned result is not for the screen
         return finished(scene, self)
 
-    def progress(self, fraction: float, doing: str = "") -> None:
+    def progress(self, fraction: float, stage: str = "") -> None:
         now, job, newest = time.monotonic(), self._job, self.newest
         outdated = newest.number > job.number and now > self._started + QUICK
         if outdated and (newest.state is None or (job.file is None and not self._still_wanted())):
             raise Cancelled
         # A new stage is always told: its first call may be its only one for a minute.
-        if now >= self._next_progress or doing != self._doing:
-            self._next_progress, self._doing = now + REPORT_EVERY, doing
-            self._send(Report(job.number, progress=(float(fraction), doing)))
+        if now >= self._next_progress or stage != self._doing:
+            self._next_progress, self._doing = now + REPORT_EVERY, stage
+            self._send(Report(job.number, progress=(float(fraction), stage)))
 
     def _still_wanted(self) -> bool:
         job, newest = self._job, self.newest
@@ -112,7 +112,7 @@ class Bench(Context):
             return False
         return self._result is None or newest.state.view == job.state.view
 
-    def partial(self, estimate: Callable[[], AnyResult | Picture], slow: bool = False) -> None:
+    def estimate(self, estimate: Callable[[], AnyResult | Picture], slow: bool = False) -> None:
         job, start = self._job, time.monotonic()
         due = start + QUICK * slow >= self._next_estimate
         if not due or job.state is None or job.file is not None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import Floats
-from tui.charts.model import Axis, Bars, Bundle, Chart, Layer, Line, Numbers, Points, Rule
-from tui.core.text import raised
+from tui.charts.model import Axis, Bars, Chart, CurveSet, Layer, Line, Numbers, Points, Rule
+from tui.formatting import superscript
 
 HUGE = 1e150  # differences of anything smaller cannot overflow
 DECADES = 16  # a log y axis goes no deeper: the rest is rounding
@@ -50,7 +50,7 @@ class Scale:
             return _round_ticks(base**self.low, base**self.high, most, self.axis.integer)
         if base == 10 and exponents[0] >= -3 and exponents[-1] <= 4:
             return {10.0**power: f"{10.0**power:g}" for power in exponents}
-        return {float(base) ** power: f"{base}{raised(power)}" if power else "1" for power in exponents}
+        return {float(base) ** power: f"{base}{superscript(power)}" if power else "1" for power in exponents}
 
     def on_rows(self, rows: int) -> tuple["Scale", dict[float, str]]:
         """The scale and its ticks for a terminal: stretched a little, if that puts every tick on a row."""
@@ -95,7 +95,7 @@ def _scale(axis: Axis, chart: Chart, side: str) -> Scale:
 
 def _extent(layer: Layer, side: str) -> Iterator[Numbers]:
     match layer:
-        case Line() | Bundle():
+        case Line() | CurveSet():
             yield getattr(layer, side)
         case Points():
             yield getattr(layer, side)

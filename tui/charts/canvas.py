@@ -8,7 +8,7 @@ import numpy as np
 from rich import cells as rich_cells
 from rich.cells import chop_cells, set_cell_size
 
-from tui.core.text import safe
+from tui.formatting import printable
 
 # Runs of text with the name of each one's style; the palette knows what the names look like.
 Row = list[tuple[str, str]]
@@ -24,7 +24,7 @@ def cell_len(text: str) -> int:
 
 
 @dataclass(frozen=True)
-class Look:
+class TerminalStyle:
     """What the terminal can show."""
 
     ascii: bool = False  # no braille, blocks or box lines
@@ -46,7 +46,7 @@ class Canvas:
         """Write as much of `text` as fits, and return the column after it."""
         if not 0 <= row < self.height or not 0 <= column < self.width:
             return column
-        cells = list(text := shorten(safe(text), self.width - column))
+        cells = list(text := shorten(printable(text), self.width - column))
         if not _NARROW.fullmatch(text):
             cells = _cells(text)[: self.width - column]
         self.put(row, slice(column, column + len(cells)), cells, style)
@@ -108,7 +108,9 @@ def flow(items: list[Row], width: int, gap: int = 2) -> list[Row]:
 def wrap(text: str, width: int, style: str = "") -> list[Row]:
     """Users' text or ours, broken between words."""
     width = max(width, 2)
-    words: list[Row] = [[(part, style)] for word in safe(text).split() for part in chop_cells(word, width)]
+    words: list[Row] = [
+        [(part, style)] for word in printable(text).split() for part in chop_cells(word, width)
+    ]
     return [[("".join(text for text, _ in line), style)] for line in flow(words, width, gap=1)]
 
 
@@ -116,7 +118,7 @@ def fitted(row: Row, width: int) -> Row:
     """The row cut or padded to `width`, with nothing in it that could command a terminal."""
     runs = []
     for text, style in row:
-        text = shorten(safe(text), width)
+        text = shorten(printable(text), width)
         width -= cell_len(text)
         runs.append((text, style))
     return [*runs, (" " * width, "")]

@@ -17,10 +17,10 @@ from matplotlib.figure import Figure
 from tui.charts import raster
 from tui.charts.axes import Scale, bar_ends, error_ends, scales
 from tui.charts.model import (
-    INKS,
+    COLOUR_CYCLE,
     Bars,
-    Bundle,
     Chart,
+    CurveSet,
     Layer,
     Line,
     Network,
@@ -28,12 +28,12 @@ from tui.charts.model import (
     Panel,
     Points,
     Rule,
-    Sheet,
+    TextPanel,
 )
 from tui.charts.network import DEPTHS, depths
 from tui.charts.palette import LIGHT
 from tui.charts.sheet import sheet_rows
-from tui.core.text import safe
+from tui.formatting import printable
 
 COLOURS = LIGHT.colours
 DENSE = 3000  # more marks than this become one image, which keeps a vector file small
@@ -49,7 +49,7 @@ _MARKERS = {"dot": "o", "ring": "o", "cross": "x", "mark": "D"}
 
 
 def figure_file(panels: Sequence[Panel], kind: str, caption: str = "") -> bytes:
-    across = 1 if len(panels) == 1 or any(isinstance(panel, Sheet) for panel in panels) else 2
+    across = 1 if len(panels) == 1 or any(isinstance(panel, TextPanel) for panel in panels) else 2
     down = math.ceil(len(panels) / across)
     out = io.BytesIO()
     with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
@@ -57,25 +57,25 @@ def figure_file(panels: Sequence[Panel], kind: str, caption: str = "") -> bytes:
         figure = Figure(figsize=(8 + 3 * (across - 1), 0.6 + 4.4 * down), dpi=150, layout="constrained")
         for index, panel in enumerate(panels, 1):
             axes = figure.add_subplot(down, across, index)
-            if isinstance(panel, Sheet):
+            if isinstance(panel, TextPanel):
                 _sheet(axes, panel)
             else:
                 _chart(axes, panel, columns=5 if across == 1 else 3)
         if caption:
-            figure.supxlabel(textwrap.fill(safe(caption), 110), fontsize=9)
+            figure.supxlabel(textwrap.fill(printable(caption), 110), fontsize=9)
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
         figure.savefig(out, format=kind, metadata=undated)
     return out.getvalue()
 
 
-def _sheet(axes: Axes, sheet: Sheet) -> None:
+def _sheet(axes: Axes, sheet: TextPanel) -> None:
     lines = ["".join(text for text, _ in row) for row in sheet_rows(sheet, 110, most=24)]
     axes.text(0, 1, "\n".join(lines[:30] + ["…"] * (len(lines) > 30)), family="monospace", size=8, va="top")
     axes.set_axis_off()
 
 
 def _chart(axes: Axes, chart: Chart, columns: int) -> None:
-    axes.set_title(safe(chart.title), loc="left", fontweight="bold", fontsize=11)
+    axes.set_title(printable(chart.title), loc="left", fontweight="bold", fontsize=11)
     keys: dict[str, Any] = {}
     if network := next((layer for layer in chart.layers if isinstance(layer, Network)), None):
         keys = _network(axes, network)
@@ -88,8 +88,8 @@ def _chart(axes: Axes, chart: Chart, columns: int) -> None:
             axes.axvline(_along(x, [chart.cursor])[0], color=COLOURS["cursor"], linewidth=0.8, zorder=0)
         for scale, axis, limit in ((x, axes.xaxis, axes.set_xlim), (y, axes.yaxis, axes.set_ylim)):
             ticks = scale.ticks(9)
-            axis.set_ticks(_along(scale, list(ticks)), [safe(text) for text in ticks.values()])
-            axis.set_label_text(safe(scale.axis.label))
+            axis.set_ticks(_along(scale, list(ticks)), [printable(text) for text in ticks.values()])
+            axis.set_label_text(printable(scale.axis.label))
             limit(-0.02, 1.02)
         if chart.square:
             axes.set_aspect((y.high - y.low) / (x.high - x.low))
@@ -98,7 +98,7 @@ def _chart(axes: Axes, chart: Chart, columns: int) -> None:
     keys.pop("", None)
     if keys:
         # The space keeps a label that starts with _, which matplotlib would hide.
-        labels, below = [" " + safe(label) for label in keys], (0.5, -0.02 if network else -0.15)
+        labels, below = [" " + printable(label) for label in keys], (0.5, -0.02 if network else -0.15)
         axes.legend(
             keys.values(), labels, loc="upper center", bbox_to_anchor=below, ncols=columns, frameon=False
         )
@@ -111,7 +111,7 @@ def _along(scale: Scale, values: Numbers) -> Any:
 def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
     """Draw the layer, and return what stands for it in the legend."""
     assert not isinstance(layer, Network)
-    colour = COLOURS[layer.ink]
+    colour = COLOURS[layer.colour]
     match layer:
         case Line():
             across, up = (
@@ -119,7 +119,7 @@ def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
             )
             style, width = "--" if layer.style == "dashed" else "-", 2.6 if layer.style == "bold" else 1.4
             return axes.plot(across, up, style, color=colour, linewidth=width, marker="o" * (len(up) == 1))[0]
-        case Bundle():
+        case CurveSet():
             curves = np.stack(np.broadcast_arrays(_along(x, layer.x), _along(y, layer.y)), axis=-1)
             alpha = 0.2 if len(curves) > 40 else 0.4
             return axes.add_collection(
@@ -172,7 +172,7 @@ def _network(axes: Axes, network: Network) -> dict[str, Any]:
             dots = axes.scatter(
                 x[members],
                 y[members],
-                c=COLOURS[INKS[group % len(INKS)]],
+                c=COLOURS[COLOUR_CYCLE[group % len(COLOUR_CYCLE)]],
                 marker="o^sDv<>P*"[group % 9],
                 **look,
             )
@@ -184,12 +184,16 @@ def _network(axes: Axes, network: Network) -> dict[str, Any]:
         dots = axes.scatter(
             x, y, c=network.values, edgecolors="#585858", linewidths=0.3 * (count < DENSE), **look
         )
-        axes.figure.colorbar(dots, ax=axes, label=safe(network.label), shrink=0.7)
+        axes.figure.colorbar(dots, ax=axes, label=printable(network.label), shrink=0.7)
     else:
         axes.scatter(x, y, c=COLOURS["blue"], **look)
     for name, place in zip(network.names if network.labelled and count <= 120 else (), places, strict=False):
         axes.annotate(
-            safe(name)[:24], tuple(place), (5, 5), textcoords="offset points", size=9 if count <= 40 else 5
+            printable(name)[:24],
+            tuple(place),
+            (5, 5),
+            textcoords="offset points",
+            size=9 if count <= 40 else 5,
         )
     axes.margins(0.06)
     return keys

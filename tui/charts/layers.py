@@ -9,8 +9,8 @@ import numpy as np
 from engine.arrays import Bools, Floats
 from tui.charts import raster
 from tui.charts.axes import Scale, bar_ends, error_ends
-from tui.charts.canvas import Canvas, Look
-from tui.charts.model import Bars, Bundle, Chart, Line, Numbers, Points, Rule
+from tui.charts.canvas import Canvas, TerminalStyle
+from tui.charts.model import Bars, Chart, CurveSet, Line, Numbers, Points, Rule
 
 MANY_POINTS = 120  # up to this many small points get four dots of braille each, and more get one
 
@@ -42,7 +42,7 @@ def _placed(scale: Scale, values: Numbers, cells: int) -> Floats:
     return edge + np.clip(scale.fraction(values), -1e6, 1e6) * (cells - 2 * edge)
 
 
-def draw_layers(chart: Chart, chars: Sequence[str], plane: Plane, look: Look) -> Canvas:
+def draw_layers(chart: Chart, chars: Sequence[str], plane: Plane, look: TerminalStyle) -> Canvas:
     """Guides and crowds at the back, then the curves, then single points."""
     inside = Canvas(plane.width, plane.height)
     if chart.cursor is not None:
@@ -50,18 +50,18 @@ def draw_layers(chart: Chart, chars: Sequence[str], plane: Plane, look: Look) ->
     layers = list(zip(chart.layers, chars, strict=True))
     for layer, char in layers:
         match layer:
-            case Bundle():
+            case CurveSet():
                 pieces = raster.segments(plane.across(layer.x), plane.up(layer.y))
                 lit = raster.traced(pieces, inside) if pieces.size else _dots(inside, layer, plane)
-                raster.stamp(inside, raster.airy(lit), f"faint-{layer.ink}", char)
+                raster.stamp(inside, raster.airy(lit), f"faint-{layer.colour}", char)
             case Bars():
                 _bars(inside, layer, char, plane)
             case Rule():
-                _rule(inside, layer, char, layer.ink, plane)
+                _rule(inside, layer, char, layer.colour, plane)
             case Points() if layer.error is not None:
                 x, (low, high) = plane.across(layer.x), map(plane.up, error_ends(layer))
                 tall = np.stack([x, low, x, high])[:, high - low > 1]
-                raster.stamp(inside, raster.traced(tall, inside), layer.ink, "|" if look.ascii else "│")
+                raster.stamp(inside, raster.traced(tall, inside), layer.colour, "|" if look.ascii else "│")
     curves = [(layer, char) for layer, char in layers if isinstance(layer, Line)]
     _curves(inside, curves, plane, look)
     for layer, char in layers:
@@ -69,28 +69,28 @@ def draw_layers(chart: Chart, chars: Sequence[str], plane: Plane, look: Look) ->
             lit = _dots(inside, layer, plane)
             if char == "•" and len(layer.x) <= MANY_POINTS:
                 lit = raster.thickened(lit)
-            raster.stamp(inside, lit, layer.ink + " bold" * (layer.glyph == "mark"), char.replace("•", ""))
+            raster.stamp(inside, lit, layer.colour + " bold" * (layer.glyph == "mark"), char.replace("•", ""))
     return inside
 
 
-def _dots(inside: Canvas, layer: Line | Points | Bundle, plane: Plane) -> Bools:
+def _dots(inside: Canvas, layer: Line | Points | CurveSet, plane: Plane) -> Bools:
     x, y = np.broadcast_arrays(plane.across(layer.x), plane.up(layer.y))
     return raster.dots(x, y, inside)
 
 
-def _curves(inside: Canvas, curves: Sequence[tuple[Line, str]], plane: Plane, look: Look) -> None:
+def _curves(inside: Canvas, curves: Sequence[tuple[Line, str]], plane: Plane, look: TerminalStyle) -> None:
     drawn = np.zeros((4 * plane.height, 2 * plane.width), bool)
     beads = []
     for index, (line, char) in enumerate(curves):
         x, y = raster.thinned(plane.across(line.x), plane.up(line.y))
         if np.isfinite(x + y).sum() == 1:
-            beads.append((raster.dots(x, y, inside), line.ink, char or "•"))
+            beads.append((raster.dots(x, y, inside), line.colour, char or "•"))
         x, y = raster.sampled(raster.clipped(raster.segments(x, y), plane.width, plane.height))
         if char and not look.ascii:
             # The curve's shape every so often, at other columns than its neighbours'.
             columns, first = np.unique(x.astype(int), return_index=True)
             chosen = first[columns % 11 == (2 * index + 1) % 11]
-            beads.append((raster.dots(x[chosen], y[chosen], inside), line.ink, char))
+            beads.append((raster.dots(x[chosen], y[chosen], inside), line.colour, char))
         if line.style == "dashed":
             x, y = raster.spaced(x, y)
         elif line.style == "bold" and not look.ascii:  # twice, half a dot below and above
@@ -100,7 +100,7 @@ def _curves(inside: Canvas, curves: Sequence[tuple[Line, str]], plane: Plane, lo
         # do not, a thin curve leaves it every other column, so that neither vanishes.
         near = raster.thickened(lit)
         own = lit & ~raster.alternate_cells(drawn & ~near) if line.style == "solid" else lit
-        style = line.ink + " bold" * (line.style == "bold")
+        style = line.colour + " bold" * (line.style == "bold")
         raster.stamp(inside, own, style, char * look.ascii, lit | (drawn & near))
         if line.style != "dashed":
             drawn |= lit
@@ -138,7 +138,7 @@ def _bars(inside: Canvas, bars: Bars, char: str, plane: Plane) -> None:
         high = int(head) if char == "█" else max(int(head + 0.5), low + (low == 0))
         if char == "█" and low > 0 and head >= low:  # close the gap that the bar beneath left in its tip
             chars[low - 1, across][np.isin(chars[low - 1, across], list(tips[1:]))] = char
-        chars[low:high, across], styles[low:high, across] = char, bars.ink
+        chars[low:high, across], styles[low:high, across] = char, bars.colour
         if char == "█" and low <= high < len(chars) and (eighths := int(8 * (head - high))):
             tip = chars[high, across] != char
-            chars[high, across][tip], styles[high, across][tip] = tips[eighths], bars.ink
+            chars[high, across][tip], styles[high, across][tip] = tips[eighths], bars.colour

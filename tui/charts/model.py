@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 Numbers = Sequence[float] | NDArray[Any]
 # Columns of equal length, by name. Cells are numbers, text, booleans or None.
-Table = Mapping[str, Sequence[Any] | NDArray[Any]]
+Columns = Mapping[str, Sequence[Any] | NDArray[Any]]
 
 # Each theme gives these its own shades. "plain" is the colour of text.
-Ink = Literal["orange", "blue", "green", "purple", "red", "sky", "yellow", "plain", "grey"]
-INKS: tuple[Ink, ...] = ("blue", "orange", "green", "purple", "red", "sky", "yellow", "plain")
+Colour = Literal["orange", "blue", "green", "purple", "red", "sky", "yellow", "plain", "grey"]
+COLOUR_CYCLE: tuple[Colour, ...] = ("blue", "orange", "green", "purple", "red", "sky", "yellow", "plain")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Line:
     label: str
     x: Numbers
     y: Numbers
-    ink: Ink
+    colour: Colour
     style: Literal["solid", "bold", "dashed"] = "solid"
 
 
@@ -44,19 +44,19 @@ class Points:
     label: str
     x: Numbers
     y: Numbers
-    ink: Ink
+    colour: Colour
     glyph: Literal["dot", "ring", "cross", "mark"] = "dot"  # "mark" singles out one point, such as a minimum
     error: Numbers | None = None  # half the height of each error bar
 
 
 @dataclass(frozen=True)
-class Bundle:
+class CurveSet:
     """Many faint curves behind the rest; `y` is (curves, points), and `x` that or (points,)."""
 
     label: str
     x: NDArray[Any]
     y: NDArray[Any]
-    ink: Ink
+    colour: Colour
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Bars:
     label: str
     at: Numbers
     length: Numbers
-    ink: Ink
+    colour: Colour
     start: Numbers | None = None  # where each bar begins, to stack it on another layer
     width: float = 0.8
     horizontal: bool = False
@@ -77,7 +77,7 @@ class Rule:
     label: str
     axis: Literal["x", "y"]
     value: float
-    ink: Ink = "grey"
+    colour: Colour = "grey"
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Network:
     marked_label: str = ""
 
 
-Layer = Line | Points | Bundle | Bars | Rule | Network
+Layer = Line | Points | CurveSet | Bars | Rule | Network
 
 
 @dataclass(frozen=True)
@@ -112,12 +112,12 @@ class Chart:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class TextPanel:
     """A table, a few lines of text above it, or both."""
 
     title: str
-    table: Table = field(default_factory=dict)
+    table: Columns = field(default_factory=dict)
     lines: Sequence[str] = ()
 
 
-Panel = Chart | Sheet
+Panel = Chart | TextPanel

@@ -4,11 +4,11 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from tui.charts import raster
-from tui.charts.canvas import Canvas, Look, Row, cell_len, shorten
+from tui.charts.canvas import Canvas, Row, TerminalStyle, cell_len, shorten
 from tui.charts.glyphs import shape
-from tui.charts.model import INKS, Chart, Network
+from tui.charts.model import COLOUR_CYCLE, Chart, Network
 from tui.charts.plot import heading
-from tui.core.text import number, safe
+from tui.formatting import number, printable
 
 DEPTHS = 3  # shades on each side of zero
 _INK_SHARE = 0.3  # of the dots; past it edges only hide each other
@@ -22,7 +22,7 @@ def depths(network: Network) -> tuple[Ints, float]:
     return (np.sign(values) * depth).astype(np.intp), scale
 
 
-def draw_network(chart: Chart, network: Network, width: int, height: int, look: Look) -> Canvas:
+def draw_network(chart: Chart, network: Network, width: int, height: int, look: TerminalStyle) -> Canvas:
     canvas = Canvas(width, height)
     chars, styles, entries = _vertices(network, look)
     if len(network.marked) and network.marked_label:
@@ -32,7 +32,7 @@ def draw_network(chart: Chart, network: Network, width: int, height: int, look: 
     if inside.height < 2 or width < 8 or not len(network.positions):
         return canvas
     roomy = network.labelled and len(network.names) <= inside.width * inside.height // 12
-    names = [shorten(safe(name), 14) for name in network.names] if roomy else []
+    names = [shorten(printable(name), 14) for name in network.names] if roomy else []
     x, y = _placed(
         np.nan_to_num(network.positions), inside, min(max(map(cell_len, names), default=0), width // 8)
     )
@@ -55,11 +55,14 @@ def draw_network(chart: Chart, network: Network, width: int, height: int, look: 
     return canvas
 
 
-def _vertices(network: Network, look: Look) -> tuple[np.ndarray, np.ndarray, list[Row]]:
+def _vertices(network: Network, look: TerminalStyle) -> tuple[np.ndarray, np.ndarray, list[Row]]:
     """Each vertex's character and style, and the legend."""
     if network.groups is not None:
         groups = np.asarray(network.groups)
-        keys = [(shape(group, look), INKS[group % len(INKS)]) for group in range(groups.max(initial=0) + 1)]
+        keys = [
+            (shape(group, look), COLOUR_CYCLE[group % len(COLOUR_CYCLE)])
+            for group in range(groups.max(initial=0) + 1)
+        ]
         entries: list[Row] = [[key, (f" {group}", "")] for group, key in enumerate(keys[:16], 1)]
         entries = [[(network.label, "")], *entries, *([[("…", "")]] if len(keys) > 16 else [])]
         index = groups

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from tui.charts.axes import Scale, scales
-from tui.charts.canvas import Canvas, Look, Row, cell_len, flow, row_width, shorten
+from tui.charts.canvas import Canvas, Row, TerminalStyle, cell_len, flow, row_width, shorten
 from tui.charts.glyphs import glyphs, legend
 from tui.charts.layers import Plane, draw_layers
 from tui.charts.model import Chart
-from tui.core.text import safe
+from tui.formatting import printable
 
 
 def heading(canvas: Canvas, title: str, entries: list[Row]) -> int:
@@ -25,7 +25,7 @@ def heading(canvas: Canvas, title: str, entries: list[Row]) -> int:
     return 1 + len(lines)
 
 
-def draw_plot(chart: Chart, width: int, height: int, look: Look) -> tuple[Canvas, Plane | None]:
+def draw_plot(chart: Chart, width: int, height: int, look: TerminalStyle) -> tuple[Canvas, Plane | None]:
     canvas = Canvas(width, height)
     chars = glyphs(chart.layers, look)
     top = _labelled(canvas, chart, heading(canvas, chart.title, legend(chart.layers, chars, look)), look)
@@ -39,7 +39,7 @@ def draw_plot(chart: Chart, width: int, height: int, look: Look) -> tuple[Canvas
     if chart.square and not (x.axis.log or y.axis.log):
         x, y = _squared(x, y, width - 6, 2 * rows)
     y, ticks = (y, y.ticks(min(rows // 2 + 1, 9))) if chart.square else y.on_rows(rows)
-    y_ticks = {value: shorten(safe(text), width // 3) for value, text in ticks.items()}
+    y_ticks = {value: shorten(printable(text), width // 3) for value, text in ticks.items()}
     margin = max(map(cell_len, y_ticks.values()), default=0)
     plane = Plane(x, y, width - margin - 1, rows, margin + 1)
     # A hair below, so that a tick on the border of two rows and its label choose the same one.
@@ -63,10 +63,10 @@ def draw_plot(chart: Chart, width: int, height: int, look: Look) -> tuple[Canvas
     return canvas, plane
 
 
-def _labelled(canvas: Canvas, chart: Chart, top: int, look: Look) -> int:
+def _labelled(canvas: Canvas, chart: Chart, top: int, look: TerminalStyle) -> int:
     """Name both axes. On a low screen they share the last row."""
-    across = safe(chart.x.label)
-    up = ("^ " if look.ascii else "↑ ") + safe(chart.y.label) if chart.y.label else ""
+    across = printable(chart.x.label)
+    up = ("^ " if look.ascii else "↑ ") + printable(chart.y.label) if chart.y.label else ""
     if chart.y.log and "log" not in up:
         up += " (log)"
     column = max((canvas.width - cell_len(across)) // 2, 0)
@@ -94,7 +94,9 @@ def _x_ticks(plane: Plane) -> list[tuple[int, str]]:
     ticks = plane.x.ticks(max(min(plane.width // 4, 11), 2))
     longest = max(map(len, ticks.values()), default=1)
     if plane.x.axis.names:
-        ticks = {v: shorten(safe(text), max(plane.width // len(ticks) - 1, 1)) for v, text in ticks.items()}
+        ticks = {
+            v: shorten(printable(text), max(plane.width // len(ticks) - 1, 1)) for v, text in ticks.items()
+        }
     elif len(ticks) * (longest + 2) > plane.width:
         ticks = plane.x.ticks(max(plane.width // (longest + 2), 2))
     columns = np.clip(plane.across(list(ticks)), 0, plane.width - 1).astype(int)

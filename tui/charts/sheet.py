@@ -7,21 +7,21 @@ import numpy as np
 from rich.cells import set_cell_size
 
 from tui.charts.canvas import Row, cell_len, shorten, wrap
-from tui.charts.model import Bars, Chart, Line, Network, Points, Sheet, Table
-from tui.core.text import cell, safe
+from tui.charts.model import Bars, Chart, Columns, Line, Network, Points, TextPanel
+from tui.formatting import printable, value_text
 
 MOST_ROWS = 2000
 
 
-def length(table: Table) -> int:
+def length(table: Columns) -> int:
     return max(map(len, table.values()), default=0)
 
 
-def sheet_rows(sheet: Sheet, width: int, most: int = MOST_ROWS, digits: int = 4) -> list[Row]:
+def sheet_rows(sheet: TextPanel, width: int, most: int = MOST_ROWS, digits: int = 4) -> list[Row]:
     """The title, the lines and the table. Columns that do not fit continue in a block below."""
     rows = wrap(sheet.title, width, "bold")
     for line in sheet.lines:
-        rows += [[(safe(line), "")]] if cell_len(line) <= width else wrap(line, width)
+        rows += [[(printable(line), "")]] if cell_len(line) <= width else wrap(line, width)
     columns = [_column(name, cells[:most], width, digits) for name, cells in sheet.table.items()]
     gap = 2 if sum(cell_len(column[0]) + 2 for column in columns) <= width + 2 else 1
     blocks: list[list[list[str]]] = []
@@ -48,14 +48,16 @@ def sheet_rows(sheet: Sheet, width: int, most: int = MOST_ROWS, digits: int = 4)
 
 
 def _column(name: str, values: Any, width: int, digits: int) -> list[str]:
-    texts = [shorten(text, width) for text in (safe(name), *(cell(value, digits) for value in values))]
+    texts = [
+        shorten(text, width) for text in (printable(name), *(value_text(value, digits) for value in values))
+    ]
     size = max(map(cell_len, texts))
     if any(isinstance(value, Number) for value in values):
         return [" " * (size - cell_len(text)) + text for text in texts]
     return [set_cell_size(text, size) for text in texts]
 
 
-def tabulated(chart: Chart) -> list[Sheet]:
+def tabulated(chart: Chart) -> list[TextPanel]:
     """The chart's numbers: a sheet for each set of x values that its layers use."""
     tables: dict[bytes, dict[str, Any]] = {}
 
@@ -85,4 +87,4 @@ def tabulated(chart: Chart) -> list[Sheet]:
                 places = dict(zip("xy", layer.positions.T, strict=True))
                 tables[b"network"] = {"vertex": names, **values, **places}
     ordered = sorted(tables.values(), key=length, reverse=True) or [{}]
-    return [Sheet("" if index else chart.title, table) for index, table in enumerate(ordered)]
+    return [TextPanel("" if index else chart.title, table) for index, table in enumerate(ordered)]

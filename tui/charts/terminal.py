@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from tui.charts.canvas import Canvas, Look, Row, row_width
+from tui.charts.canvas import Canvas, Row, TerminalStyle, row_width
 from tui.charts.layers import Plane
-from tui.charts.model import Chart, Network, Panel, Sheet
+from tui.charts.model import Chart, Network, Panel, TextPanel
 from tui.charts.network import draw_network
 from tui.charts.plot import draw_plot
 from tui.charts.sheet import sheet_rows
@@ -27,10 +27,10 @@ class Drawing:
         return None
 
 
-def draw(panels: Sequence[Panel], width: int, height: int, look: Look) -> Drawing:
+def draw(panels: Sequence[Panel], width: int, height: int, look: TerminalStyle) -> Drawing:
     """Charts share the space in a grid. Sheets follow, beside each other where they fit."""
     charts = [panel for panel in panels if isinstance(panel, Chart)]
-    text = _sheets([panel for panel in panels if isinstance(panel, Sheet)], width)
+    text = _sheets([panel for panel in panels if isinstance(panel, TextPanel)], width)
     if not charts:
         return Drawing(text)
     height = max(height - len(text), min(height, 12), height * 2 // 3)
@@ -62,7 +62,7 @@ def _comfort(across: int, charts: Sequence[Chart], width: int, height: int) -> f
     return min((wide - 7) / 4, high - 6)
 
 
-def _sheets(sheets: Sequence[Sheet], width: int) -> list[Row]:
+def _sheets(sheets: Sequence[TextPanel], width: int) -> list[Row]:
     rows: list[Row] = []
     top, left = 0, 0
     for sheet in sheets:

@@ -4,7 +4,7 @@ import contextlib
 import sys
 import time
 
-from tui.core.text import safe
+from tui.formatting import printable
 
 
 class Log:
@@ -17,5 +17,5 @@ class Log:
 
     def quoted(self, text: str, most: int = 40) -> str:
         """A student's own words. People do type the password in place of their name."""
-        text = safe(text.replace(self._password, "***") if self._password else text)
+        text = printable(text.replace(self._password, "***") if self._password else text)
         return '"' + text[:most].replace('"', "'") + "…" * (len(text) > most) + '"'

@@ -15,14 +15,14 @@ import tui
 from tui import cli, labs
 from tui.app.app import Eigenlab, Room
 from tui.app.launch import launch
-from tui.charts.canvas import Look
+from tui.charts.canvas import TerminalStyle
 from tui.charts.terminal import draw
 from tui.classroom.student import take_streams
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.core.state import State
-from tui.output.report import as_html
-from tui.stage import staged
+from tui.export.report import as_html
+from tui.workspace.scene import staged
 
 # What the labs import only when they need it.
 _LIBRARIES = (
@@ -49,7 +49,7 @@ def load(policy: Policy) -> cli.Request:
     context = Context(policy)
     states = [State(name, labs.load(name).params.parse({})) for name in labs.LABS]
     for state in states:
-        draw(staged(state, context)[1].picture.panels, 90, 28, Look())
+        draw(staged(state, context)[1].picture.panels, 90, 28, TerminalStyle())
     as_html(states[0], context)
     opening = cli.request_of([], policy, headless=False)
     _rehearse(opening)

@@ -14,7 +14,7 @@ from tui.classroom.rules import offered_name
 from tui.cli import request_of
 from tui.core.policy import Policy
 from tui.core.state import State
-from tui.core.text import safe
+from tui.formatting import printable
 from tui.lessons.format import state_table
 
 
@@ -67,7 +67,7 @@ class Presenter:
         def for_students(file: str) -> str:
             if name := offered_name(Path(os.path.expanduser(file)), self._data):
                 return name
-            raise _NotOffered(safe(os.path.basename(file)))
+            raise _NotOffered(printable(os.path.basename(file)))
 
         try:
             self._link.send(state=state_table(state, for_students))

@@ -16,7 +16,7 @@ from tui.classroom.child import Child
 from tui.classroom.hall import Hall
 from tui.classroom.link import Link, Message
 from tui.classroom.terminal import RESTORE, usable_size
-from tui.core.text import safe
+from tui.formatting import printable
 
 LONGEST_COMMAND = 20_000
 BACKLOG = 256_000  # bytes held for a slow reader, in either direction, before the writer must wait
@@ -25,7 +25,9 @@ WARNING_SECONDS = 60.0
 
 def join_command(name: str, host: str, port: int) -> str:
     plain = re.fullmatch(r"\w[\w.-]*", name, re.ASCII)
-    return shlex.join(["ssh", "-p", str(port), *([f"{name}@{host}"] if plain else ["-l", safe(name), host])])
+    return shlex.join(
+        ["ssh", "-p", str(port), *([f"{name}@{host}"] if plain else ["-l", printable(name), host])]
+    )
 
 
 class Seat(asyncssh.SSHServerSession[bytes]):

@@ -27,13 +27,13 @@ def typed(field: Field, value: Any) -> str:
 
 
 def shown(field: Field, value: Any) -> str:
-    return (" ".join(map(word, value)) if field.many else typed(field, value)) or field.knob.unset
+    return (" ".join(map(word, value)) if field.many else typed(field, value)) or field.info.unset
 
 
 def read(field: Field, text: str) -> Any:
     """Typed text in the shape that the field wants; the Params check the rest. Nothing is the default."""
     text = text.strip()
-    if not text or (text.lower() == field.knob.unset and field.default in (None, ())):
+    if not text or (text.lower() == field.info.unset and field.default in (None, ())):
         return field.default
     if not field.many:
         return text
@@ -47,22 +47,22 @@ def read(field: Field, text: str) -> Any:
 
 def stepped(field: Field, value: Any, direction: int) -> Any:
     """The next value to the right (1) or left (−1), within the bounds. Free text stays as it is."""
-    knob = field.knob
+    info = field.info
     if field.kind is bool:
         return not value
-    if options := field.choices or knob.options:
+    if options := field.choices or info.options:
         choices = [(option,) for option in options] if field.many else list(options)
         return _cycled([*([] if field.default in choices else [field.default]), *choices], value, direction)
     if field.kind not in (int, float):
         return value
-    low, high = -math.inf if knob.low is None else knob.low, math.inf if knob.high is None else knob.high
+    low, high = -math.inf if info.low is None else info.low, math.inf if info.high is None else info.high
     moved = []
     for item in value if field.many else [] if value is None else [value]:
         if item <= low and direction < 0 and field.default in (None, ()):
             return field.default
-        step = _rounder(item, direction, field.kind) if knob.step == "round" else item + direction * knob.step
+        step = _rounder(item, direction, field.kind) if info.step == "round" else item + direction * info.step
         moved.append(field.kind(min(max(float(f"{round(step, 30):.12g}"), low), high)))
-    moved = moved or [field.kind(knob.start if knob.start is not None else min(max(1, low), high))]
+    moved = moved or [field.kind(info.start if info.start is not None else min(max(1, low), high))]
     return tuple(moved) if field.many else moved[0]
 
 

@@ -6,7 +6,7 @@ from tui.core.policy import Policy
 
 def explained(error: BaseException, policy: Policy) -> str:
     if isinstance(error, InputError):
-        return str(error)
+        return error.message
     if isinstance(error, MemoryError):
         return "There is not enough memory for this. Choose smaller sizes."
     if isinstance(error, OSError) and error.strerror:

@@ -3,35 +3,42 @@
 import bisect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from engine.errors import InputError
-from tui.charts.model import Numbers, Panel, Table
+from tui.charts.model import Columns, Numbers, Panel
+from tui.core.context import Context
 from tui.core.params import Params
-
-if TYPE_CHECKING:
-    from tui.core.context import Context
 
 P = TypeVar("P", bound=Params)
 D = TypeVar("D")
 
+MAX_SENTENCE = 150  # characters: two lines of a window 80 wide
+
 
 @dataclass(frozen=True)
 class Result(Generic[P, D]):
-    """Everything but `data` is printed, and so is a promise to scripts. `data` is for the views alone."""
+    """The outcome of a run. `data` is for the views; the summary and tables are a promise to scripts."""
 
     params: P
     data: D
     summary: Mapping[str, Any]
     # The first is the one that CSV prints by default. A function is called only if its table is wanted.
-    tables: Mapping[str, Table | Callable[[], Table]]
-    notes: Sequence[str] = ()
+    tables: Mapping[str, Columns | Callable[[], Columns]]
+    notes: Sequence[str] = ()  # each may be a Message, and is a Caution if it warns
     credit: str = ""  # whose data this is
-    printed: Sequence[str] = ()  # the tables that text output and reports show; the first by default
+    main_tables: Sequence[str] = ()  # those that text output and reports show; the first by default
+    # What people read for the names of the summary, the tables and their columns: "λ₂" for "lambda2".
+    labels: Mapping[str, str] = field(default_factory=dict)
 
-    def table(self, name: str) -> Table:
+    def label(self, name: str) -> str:
+        """The words for a name in the summary or a table."""
+        return self.labels.get(name, name)
+
+    def table(self, name: str) -> Columns:
+        """The named table, computed now if it was not yet."""
         if name not in self.tables:
             raise InputError(f"There is no table {name!r}. Choose from: {', '.join(self.tables)}.")
         table = self.tables[name]
@@ -39,17 +46,18 @@ class Result(Generic[P, D]):
 
 
 @dataclass(frozen=True)
-class Track:
-    """Where the cursor can stand. It keeps its value for as long as the track keeps its name."""
+class CursorAxis:
+    """The places where the cursor can stand. It keeps its value for as long as the axis keeps its name."""
 
     name: str
     values: Numbers  # from left to right on the chart; a range, if there are very many
-    home: int = 0  # the index at which it rests until it is moved
+    default_index: int = 0  # where it stands until it is moved
     log: bool = False
 
     def nearest(self, value: float | None) -> int:
+        """The index of the place nearest `value`, or the default one for None."""
         if value is None:
-            return self.home
+            return self.default_index
         if isinstance(self.values, range):
             return min(bisect.bisect_left(self.values, value - 0.5), len(self.values) - 1)
         values = np.asarray(self.values, float)
@@ -60,9 +68,11 @@ class Track:
 
 @dataclass(frozen=True)
 class Explanation:
+    """What ? says about a view."""
+
     what: str  # what is plotted
     formula: str  # readable Unicode, with the current numbers put in; may have several lines
-    attempt: str  # one thing to try
+    suggestion: str  # one thing to try
 
 
 @dataclass(frozen=True)
@@ -70,31 +80,36 @@ class Picture:
     """One view of one result. Without panels, `sentence` says why the view is absent."""
 
     panels: Sequence[Panel]
-    sentence: str  # computed, true for every setting, and at most 150 characters: two lines of 80
+    sentence: str  # computed, true for every setting, and at most MAX_SENTENCE long; may be a Message
     readout: Mapping[str, Any] = field(default_factory=dict)  # the values under the cursor, chief first
     explanation: Explanation | None = None
 
 
 @dataclass(frozen=True)
 class View(Generic[P, D]):
+    """One way to draw a lab's result; a tab in the app."""
+
     name: str  # one short word, for --view and the tab
     title: str
-    # Called with the cursor's index on the track. Costly work goes through `context.cached`.
-    draw: Callable[[Result[P, D], int, "Context"], Picture]
-    track: Callable[[Result[P, D]], Track | None] | None = None
+    # Called with the cursor's index on its axis. Costly work goes through `context.cached`.
+    draw: Callable[[Result[P, D], int, Context], Picture]
+    cursor_axis: Callable[[Result[P, D]], CursorAxis | None] | None = None
     when: Callable[[P], bool] | None = None
 
 
 @dataclass(frozen=True)
 class Lab(Generic[P, D]):
+    """A lab's parameters, its run and its views."""
+
     name: str
     params: type[P]
-    run: Callable[[P, "Context"], Result[P, D]]
+    run: Callable[[P, Context], Result[P, D]]
     views: Sequence[View[P, D]]
     # The pictures of a report, as (view, changed parameters). Without this, it has each view once.
     report: Callable[[Result[P, D]], Sequence[tuple[str, Mapping[str, Any]]]] | None = None
 
     def views_for(self, params: P) -> list[View[P, D]]:
+        """The views that apply to these parameters."""
         return [view for view in self.views if view.when is None or view.when(params)]
 
     def view(self, name: str | None, params: P) -> View[P, D]:

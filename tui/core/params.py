@@ -8,12 +8,25 @@ from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
 import pydantic
 
-from engine.errors import InputError
+from engine.errors import InputError, Message, Parameter
 
 
 @dataclass(frozen=True)
-class Knob:
-    """What a parameter is: `n: Annotated[int, Knob("Points in a set.", 1, 1000)] = 50`.
+class Group:
+    """A titled group of parameters in the panel. A rarely used one starts `folded`."""
+
+    title: str
+    folded: bool = False
+
+
+DATA = Group("Data")
+MODEL = Group("Model")
+SIMULATION = Group("Simulation", folded=True)
+
+
+@dataclass(frozen=True)
+class ParamInfo:
+    """The declaration of a parameter: `n: Annotated[int, ParamInfo("Points in a set.", 1, 1000)] = 50`.
 
     Its type is bool, int, float, str or a Literal; one of those or None; or a tuple of one of those.
     """
@@ -23,23 +36,25 @@ class Knob:
     high: float | None = None
     # What left and right do: add this, or "round" to walk 1, 2, … 10, 12, 15, 20, 25, 30, 40, … at any scale.
     step: float | Literal["round"] = 1
-    label: str = ""  # in the panel, at most 12 cells; the name by default
+    label: str = ""  # in words that a student knows, at most 15 cells; the name by default
     when: Callable[[Any], bool] | None = None  # whether it matters, given all the parameters
+    group: Group = MODEL
     options: Sequence[Any] = ()  # what left and right offer for a field of free text or a list
     unset: str = "auto"  # what None or an empty list reads as
     start: float | None = None  # where stepping from None begins
     # The value is a file (or one of `options`), or a FILE.py:FUNCTION (or one of `options`).
-    names: Literal["file", "code"] | None = None
+    refers_to: Literal["file", "code"] | None = None
     positional: bool = False  # given without a flag, after the lab's name
-    resets: Sequence[str] = ()  # parameters that go back to their defaults when the app changes this one
+    # Parameters that belong to this one's value. The app puts them aside while it has another value.
+    dependents: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Field:
-    """A parameter's Knob, with what its type says."""
+    """A parameter's declaration, together with what its type says."""
 
     name: str
-    knob: Knob
+    info: ParamInfo
     kind: type
     choices: tuple[str, ...]
     many: bool
@@ -48,22 +63,24 @@ class Field:
 
     @property
     def flag(self) -> str:
-        """A switch that is on by default is named for turning it off."""
+        """The command-line flag. A switch that is on by default is named for turning it off."""
         return ("--no-" if self.default is True else "--") + self.name.replace("_", "-")
 
     @property
     def label(self) -> str:
-        return self.knob.label or self.name.replace("_", " ")
+        """What the panel and reports call it."""
+        return self.info.label or self.name.replace("_", " ")
 
     def applies(self, params: "Params") -> bool:
-        return self.knob.when is None or self.knob.when(params)
+        """Whether it has any effect, given the other parameters."""
+        return self.info.when is None or self.info.when(params)
 
-    def wanted(self) -> str:
+    def valid_values(self) -> str:
         """What a valid value is, in words."""
         if self.choices:
             return "one of " + ", ".join(self.choices)
         noun = {bool: "yes or no", int: "a whole number", float: "a number"}.get(self.kind, "text")
-        low, high = self.knob.low, self.knob.high
+        low, high = self.info.low, self.info.high
         return noun if low is None or high is None else f"{noun} from {low:.12g} to {high:.12g}"
 
 
@@ -94,8 +111,8 @@ class Params(pydantic.BaseModel):
     @classmethod
     def _within_bounds(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
         field = fields(cls)[str(info.field_name)]
-        low = -math.inf if field.knob.low is None else field.knob.low
-        high = math.inf if field.knob.high is None else field.knob.high
+        low = -math.inf if field.info.low is None else field.info.low
+        high = math.inf if field.info.high is None else field.info.high
         for item in value if field.many else [value]:
             if isinstance(item, int | float) and not low <= item <= high:
                 raise ValueError("out of bounds")
@@ -114,9 +131,8 @@ class Params(pydantic.BaseModel):
         if name not in known:
             raise InputError(f"There is no parameter {name!r}. This lab has: {', '.join(known)}.")
         given = " ".join(map(str, bad)) if isinstance(bad := error["input"], list | tuple) else str(bad)
-        raise InputError(
-            f"{name.replace('_', '-')} must be {known[name].wanted()}, not {given[:40]!r}.", name
-        )
+        rule = f" must be {known[name].valid_values()}, not {given[:40]!r}."
+        raise InputError(Message(Parameter(name), rule), name)
 
     @classmethod
     def parse_one(cls, name: str, value: Any) -> Any:
@@ -130,6 +146,14 @@ class Params(pydantic.BaseModel):
     def given(self) -> dict[str, Any]:
         """The values that differ from the defaults."""
         return {name: value for name, value in self if value != fields(type(self))[name].default}
+
+    def shared(self) -> dict[str, Any]:
+        """The values that name this lab's subject, such as its graph, if other labs can take it over.
+
+        Labs whose answers have the same keys share their subject in the app. None stands for the default
+        of the lab that takes it.
+        """
+        return {}
 
 
 def _alone(model: type[Params], name: str) -> type[Params]:
@@ -165,9 +189,10 @@ def fields(model: type[Params]) -> dict[str, Field]:
         if many:
             kind = get_args(kind)[0]
         choices = get_args(kind) if get_origin(kind) is Literal else ()
-        knob = next(item for item in info.metadata if isinstance(item, Knob))
-        found[name] = Field(name, knob, str if choices else kind, choices, many, optional, info.default)
+        declared = next(item for item in info.metadata if isinstance(item, ParamInfo))
+        found[name] = Field(name, declared, str if choices else kind, choices, many, optional, info.default)
     return found
 
 
-Seed = Annotated[int, Knob("Which random draw to use; r takes the next.", 0, 2**32 - 1)]
+SEED = ParamInfo("Which random draw to use; r takes the next.", low=0, high=2**32 - 1, group=SIMULATION)
+Seed = Annotated[int, SEED]

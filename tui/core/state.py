@@ -50,7 +50,7 @@ def arguments(state: State) -> list[str]:
     for name, value in state.params.given().items():
         field = known[name]
         words = [word(item) for item in (value if field.many else [value])]
-        if field.knob.positional:
+        if field.info.positional:
             first.append("./" * (words[0].startswith("-") and words[0] != "-") + words[0])
         elif not field.applies(state.params) and not (state.pinned and field.applies(state.pinned)):
             continue

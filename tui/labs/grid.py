@@ -14,14 +14,14 @@ import numpy as np
 from engine.arrays import Floats
 from engine.errors import InputError
 from tui.charts.model import Axis
-from tui.core.params import Knob
+from tui.core.params import ParamInfo
 
 MOST_PENALTIES = 1001
 
-LAM = Knob("Fix one penalty λ instead of a grid.", 0, 1e18, "round", "λ", unset="grid", start=0.01)
-S_MIN = Knob("The grid's smallest penalty is λ = 2^s for this s.", -60, 60, label="s min")
-S_MAX = Knob("The grid's largest penalty is λ = 2^s for this s.", -60, 60, label="s max")
-S_STEP = Knob("The step in s between penalties λ = 2^s.", 0.01, 120, "round", "s step")
+LAM = ParamInfo("Fix one penalty λ instead of a grid.", 0, 1e18, "round", "λ", unset="grid", start=0.01)
+S_MIN = ParamInfo("The grid's smallest penalty is λ = 2^s for this s.", -60, 60, label="s min")
+S_MAX = ParamInfo("The grid's largest penalty is λ = 2^s for this s.", -60, 60, label="s max")
+S_STEP = ParamInfo("The step in s between penalties λ = 2^s.", 0.01, 120, "round", "s step")
 
 
 class Grid(Protocol):

@@ -5,28 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from engine.risk import Risk
-from tui.charts.model import Axis, Chart, Ink, Layer, Line, Numbers, Points, Table
-from tui.core.text import number
+from engine.risk.terms import Risk
+from engine.selection.minimum import first_minimum
+from tui.charts.model import Axis, Chart, Colour, Columns, Layer, Line, Numbers, Points
+from tui.formatting import number
 
 # A quantity keeps its colour from lab to lab.
-TEST: Ink = "orange"
-TRAIN: Ink = "blue"
-BIAS: Ink = "green"
-VARIANCE: Ink = "purple"
-NOISE: Ink = "grey"
-TRUTH: Ink = "plain"  # the truth, or a formula
+TEST: Colour = "orange"
+TRAIN: Colour = "blue"
+BIAS: Colour = "green"
+VARIANCE: Colour = "purple"
+NOISE: Colour = "grey"
+TRUTH: Colour = "plain"  # the truth, or a formula
 
 
-def risk_table(complexity: Numbers, risk: Risk) -> Table:
+def risk_table(complexity: Numbers, risk: Risk) -> Columns:
     names = ("df", "train", "test", "test_se", "bias2", "variance", "noise")
     return {"complexity": complexity, **{name: getattr(risk, name) for name in names}}
-
-
-def lowest(errors: Numbers) -> int:
-    """The index of the least error; among errors equal to rounding, the first, which is the simplest."""
-    values = np.nan_to_num(np.asarray(errors, float), nan=np.inf, posinf=np.inf)
-    return int(np.argmax(values <= values.min() * (1 + 1e-12) + 1e-24))
 
 
 def ceiling(test: Numbers) -> float | None:
@@ -39,7 +34,7 @@ def ceiling(test: Numbers) -> float | None:
 
 def risk_chart(title: str, axis: Axis, x: Numbers, risk: Risk, at: int, extra: Sequence[Layer] = ()) -> Chart:
     """The five curves against complexity, with the minimum marked and the cursor on entry `at`."""
-    best = lowest(risk.test)
+    best = first_minimum(risk.test)
     layers: list[Layer] = [
         Line("noise", x, risk.noise, NOISE, "dashed"),
         Line("bias²", x, risk.bias2, BIAS),
@@ -67,7 +62,7 @@ def risk_readout(risk: Risk, at: int) -> dict[str, Any]:
 
 def risk_sentence(risk: Risk, settings: Sequence[str]) -> str:
     """Where test error is lowest, and why. `settings` names each complexity, such as "degree 3"."""
-    best, last = lowest(risk.test), len(settings) - 1
+    best, last = first_minimum(risk.test), len(settings) - 1
     test, bias2, variance = (number(part[best]) for part in (risk.test, risk.bias2, risk.variance))
     if last == 0:
         parts = f"noise {number(risk.noise[0])} + bias² {bias2} + variance {variance}"

@@ -132,12 +132,12 @@ def state_table(state: State, moved: Callable[[str], str] = str) -> dict[str, An
 def _with_files(params: Params, moved: Callable[[str], str]) -> dict[str, Any]:
     values = dict(params)
     for name, field in fields(type(params)).items():
-        value, options = values[name], field.knob.options
-        if field.knob.names == "code" and any(
+        value, options = values[name], field.info.options
+        if field.info.refers_to == "code" and any(
             item not in options for item in (value if field.many else [value])
         ):
             raise InputError(f"a lesson never runs code, so {name} must be among: {', '.join(options)}.")
-        if field.knob.names == "file" and value and value not in options:
+        if field.info.refers_to == "file" and value and value not in options:
             if value == "-":
                 raise InputError(
                     "a lesson cannot hold standard input. Put the data in a file, and name that."

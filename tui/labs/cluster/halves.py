@@ -7,16 +7,20 @@ import numpy as np
 from graphs.cuts import Sweep, cheeger_bounds
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
-from tui.core.lab import Explanation, Picture, Track
-from tui.core.text import number
+from tui.core.lab import CursorAxis, Explanation, Picture
+from tui.formatting import number
 from tui.labs.cluster.study import Clustered, second_normalized
 from tui.labs.cluster.views import CONDUCTANCE
 from tui.labs.graph.drawing import thinned
 
 
-def track(result: Clustered) -> Track | None:
+def track(result: Clustered) -> CursorAxis | None:
     halves = result.data.halves
-    return Track("vertices on the low side", range(1, len(halves.order)), halves.size - 1) if halves else None
+    return (
+        CursorAxis("vertices on the low side", range(1, len(halves.order)), halves.size - 1)
+        if halves
+        else None
+    )
 
 
 def fiedler(result: Clustered, at: int, context: Context) -> Picture:

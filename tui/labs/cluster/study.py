@@ -16,11 +16,11 @@ from graphs.clusters import MOST_GUESSED, adjusted_rand, bisect, cluster, restar
 from graphs.families import require_size
 from graphs.graph import Graph, edge_weights
 from graphs.spectra import Spectrum, count_components
-from tui.charts.model import Table
+from tui.charts.model import Columns
 from tui.core.context import Context
 from tui.core.lab import Result
-from tui.core.params import Knob
-from tui.core.text import number
+from tui.core.params import ParamInfo
+from tui.formatting import number
 from tui.labs.graph.catalogue import FAMILIES
 from tui.labs.graph.drawing import symbol
 from tui.labs.graph.load import Subject, graph_notes, overview, spectrum_of, subject_of
@@ -30,7 +30,7 @@ from tui.labs.graph.params import GraphName, GraphParams, Kind, Shape
 class _Own(Shape):
     clusters: Annotated[
         int | None,
-        Knob("How many clusters, K; auto takes the widest eigengap from 2 to 15.", 1, 200, start=2),
+        ParamInfo("How many clusters, K; auto takes the widest eigengap from 2 to 15.", 1, 200, start=2),
     ] = None
 
 
@@ -39,7 +39,7 @@ class ClusterParams(GraphParams, _Own):
     laplacian: Kind = "normalized"
     attribute: Annotated[
         str,
-        Knob(
+        ParamInfo(
             "The vertex attribute to compare the clusters with; auto takes the one that agrees best.",
             when=lambda p: not p.edges and (p.graph == "planted" or p.graph not in FAMILIES),
         ),
@@ -53,7 +53,7 @@ class Study:
     groups: Ints
     halves: cuts.Sweep | None  # the cut in two, if the graph is connected
     guesses: list[int]  # the numbers of clusters with the widest eigengap
-    clusters: Table
+    clusters: Columns
     doubt: str  # why the answer is not the only one, if it is not
 
 
@@ -82,7 +82,7 @@ def run(p: ClusterParams, context: Context) -> Clustered:
     k = p.clusters or guesses[0]
     work = 200 * graph.n * k * k * restarts(graph.n, k)
     require(work, context.limits.work, "operations for k-means", "Lower clusters.", "clusters")
-    progress = partial(context.progress, doing="clustering")
+    progress = partial(context.progress, stage="clustering")
     clustering = context.cached(
         ("clustering", subject.key, p.normalized, k, p.seed if k > 2 else 0),
         lambda: cluster(found, k, p.seed, progress),
@@ -109,12 +109,12 @@ def run(p: ClusterParams, context: Context) -> Clustered:
         _clusters(graph, groups, k),
         _doubt(found, k, clustering.tied),
     )
-    tables: dict[str, Table] = {
+    tables: dict[str, Columns] = {
         "vertices": {"vertex": graph.labels, "cluster": groups + 1},
         "clusters": study.clusters,
     }
     notes = [*graph_notes(graph), *_notes(p, study, summary)]
-    return Result(p, study, summary, tables, notes, subject.credit, printed=["clusters", "vertices"])
+    return Result(p, study, summary, tables, notes, subject.credit, main_tables=["clusters", "vertices"])
 
 
 def second_normalized(subject: Subject, found: Spectrum, context: Context) -> float:
@@ -135,7 +135,7 @@ def _cheeger(subject: Subject, found: Spectrum, groups: Ints, context: Context) 
     return bounds
 
 
-def _clusters(graph: Graph, groups: Ints, k: int) -> Table:
+def _clusters(graph: Graph, groups: Ints, k: int) -> Columns:
     ends = groups[graph.edges]
     crossing = ends[:, 0] != ends[:, 1]
     cut: Floats = np.bincount(ends[crossing].ravel(), np.repeat(edge_weights(graph)[crossing], 2), k).astype(

@@ -7,10 +7,10 @@ import numpy as np
 
 from engine.phrases import counted
 from graphs.clusters import MOST_GUESSED
-from tui.charts.model import Axis, Chart, Layer, Line, Points, Sheet
+from tui.charts.model import Axis, Chart, Layer, Line, Points, TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import number
+from tui.formatting import number
 from tui.labs.cluster.study import Clustered
 from tui.labs.graph.drawing import LAYOUTS, joined, layout_of, matrix_name, network, symbol, too_large
 
@@ -129,7 +129,7 @@ def members(result: Clustered, at: int, context: Context) -> Picture:
         title = (
             f"Cluster {group + 1}: {counted(len(inside), 'vertex', 'vertices')}, conductance {number(ratio)}"
         )
-        sheets.append(Sheet(title, lines=[joined([labels[i] for i in inside[:_LISTED]]) + more]))
+        sheets.append(TextPanel(title, lines=[joined([labels[i] for i in inside[:_LISTED]]) + more]))
     explanation = Explanation(
         "The vertices of each cluster. Clusters are numbered in the order of their first labels. A low "
         "conductance means that few of a cluster's edges leave it.",
@@ -153,7 +153,7 @@ def agreement(result: Clustered, at: int, context: Context) -> Picture:
     order = np.argsort(counts.argmax(axis=1), kind="stable")  # so that good agreement is a diagonal
     columns = {str(group + 1): [int(c) or "" for c in counts[order, group]] for group in range(k)}
     lines = [f"The {_KINDS} commonest of {len(kinds):,} values."] if len(kinds) > _KINDS else []
-    sheet = Sheet(
+    sheet = TextPanel(
         f"Vertices by {name} (down) and cluster (across)",
         {f"{name} ": kinds[common[order]].tolist(), **columns},
         lines,

@@ -17,7 +17,7 @@ REPORTED = 6  # targets, and models of each, that get figures of their own
 
 def run(params: FitParams, context: Context) -> Fit:
     def offer(estimate: Callable[[], Study], slow: bool) -> None:
-        context.partial(lambda: _result(params, estimate(), context), slow)
+        context.estimate(lambda: _result(params, estimate(), context), slow)
 
     return _result(params, conduct(params, context, offer), context)
 

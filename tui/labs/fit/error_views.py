@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Floats
-from tui.charts.model import INKS, Axis, Bars, Chart, Ink, Layer, Line, Points, Sheet
+from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, Colour, Layer, Line, Points, TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import number, penalty
+from tui.formatting import number, penalty
 from tui.labs.fit import findings, shown
 from tui.labs.fit.formulas import kernel_formula, model_formula, validation_formula
 from tui.labs.fit.models import Model
 from tui.labs.fit.shown import Fit
 from tui.labs.risk import TEST, TRAIN
 
-HELD_OUT: Ink = "green"
+HELD_OUT: Colour = "green"
 CURVES = 6  # kernels in one chart
 
 
@@ -39,7 +39,7 @@ def errors(fit: Fit, at: int, context: Context) -> Picture:
     return Picture(charts, findings.achieved(fit, models), readout, explanation)
 
 
-def _curves(fit: Fit, model: Model, target: int) -> list[tuple[str, Floats, Ink]]:
+def _curves(fit: Fit, model: Model, target: int) -> list[tuple[str, Floats, Colour]]:
     sweep = model.sweep
     curves = [("train", sweep.train[:, target], TRAIN), (shown.cv_name(fit), sweep.cv[:, target], HELD_OUT)]
     return curves + [("test", sweep.test[:, target], TEST)] * shown.has_test(fit)
@@ -94,13 +94,13 @@ def _kernel_chart(fit: Fit, models: list[Model], target: int, at: int) -> Chart:
     x, title = models[0].sweep.complexity, shown.name(fit, target)
     curves, labels = np.array([model.sweep.cv[:, target] for model in models]), list(map(shown.label, models))
     if len(x) == 1:
-        bars = [Bars("", [i], curve, INKS[i], horizontal=True) for i, curve in enumerate(curves)]
+        bars = [Bars("", [i], curve, COLOUR_CYCLE[i], horizontal=True) for i, curve in enumerate(curves)]
         return Chart(title, bars, Axis("LOO RMSE", low=0), Axis(names=labels, reverse=True))
-    layers: list[Layer] = [Line(labels[i], x, curve, INKS[i]) for i, curve in enumerate(curves)]
+    layers: list[Layer] = [Line(labels[i], x, curve, COLOUR_CYCLE[i]) for i, curve in enumerate(curves)]
     # The winner's mark comes last, so that no other covers it.
     for i in np.argsort([-curve[m.sweep.best(target)] for m, curve in zip(models, curves, strict=True)]):
         best = [models[i].sweep.best(target)]
-        layers.append(Points("", x[best], curves[i, best], INKS[i], "mark"))
+        layers.append(Points("", x[best], curves[i, best], COLOUR_CYCLE[i], "mark"))
     across = shown.complexity_axis(fit, narrow=len(shown.targets(fit)) > 1)
     return Chart(title, layers, across, shown.error_axis(curves, "LOO RMSE"), x[at])
 
@@ -115,7 +115,7 @@ def gamma(fit: Fit, at: int, context: Context) -> Picture:
                 points.setdefault(model.name, []).append((model.gamma, lowest))
         curves = np.array([sorted(pairs) for pairs in points.values()])
         layers: list[Layer] = []
-        for name, curve, ink in zip(points, curves, INKS, strict=False):
+        for name, curve, ink in zip(points, curves, COLOUR_CYCLE, strict=False):
             layers += [Line(name, curve[:, 0], curve[:, 1], ink), Points("", curve[:, 0], curve[:, 1], ink)]
         y = shown.error_axis(curves[:, :, 1], "LOO RMSE")
         charts.append(Chart(shown.name(fit, target), layers, Axis("γ", log=True), y))
@@ -145,7 +145,7 @@ def best(fit: Fit, at: int, context: Context) -> Picture:
                 table.setdefault("sklearn alpha", []).append(shown.position(fit, chosen)["sklearn alpha"])
             for name, curve, _ in _curves(fit, model, target):
                 table.setdefault(name, []).append(float(curve[chosen]))
-        sheets.append(Sheet(f"{shown.name(fit, target)}: RMSE, best first", table))
+        sheets.append(TextPanel(f"{shown.name(fit, target)}: RMSE, best first", table))
     target = shown.targets(fit)[0]
     model, problem = fit.data.chosen(target), fit.data.problem
     explanation = Explanation(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.methods import METHODS
-from tui.core.text import number
+from tui.formatting import number
 from tui.labs.fit import shown
 from tui.labs.fit.models import Model
 from tui.labs.fit.shown import Fit

@@ -1,7 +1,7 @@
 """The mathematics behind each view, with the current numbers put in."""
 
 from engine.kernels import KERNELS
-from tui.core.text import number
+from tui.formatting import number
 from tui.labs.fit.models import Model
 from tui.labs.fit.shown import Fit, setting
 

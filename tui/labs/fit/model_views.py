@@ -5,10 +5,10 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.phrases import counted
 from engine.sweep import LinearSweep
-from tui.charts.model import INKS, Axis, Bars, Bundle, Chart, Layer, Line, Points, Rule, Sheet
+from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, CurveSet, Layer, Line, Points, Rule, TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import number
+from tui.formatting import number
 from tui.labs.fit import findings, shown
 from tui.labs.fit.formulas import model_formula
 from tui.labs.fit.models import Model
@@ -148,10 +148,12 @@ def paths(fit: Fit, at: int, context: Context) -> Picture:
     effects, x = _effects(fit, model, target), model.sweep.complexity
     order = np.argsort(-abs(effects[:, model.sweep.best(target)]), kind="stable")
     names = {j: shown.clipped(fit.data.dataset.features[j], 12) for j in order[:NAMED]}
-    layers: list[Layer] = [Bundle("", x, effects[order[NAMED : NAMED + FAINT]], "grey")] * (
+    layers: list[Layer] = [CurveSet("", x, effects[order[NAMED : NAMED + FAINT]], "grey")] * (
         len(order) > NAMED
     )
-    layers += [Line(name, x, effects[j], ink) for (j, name), ink in zip(names.items(), INKS, strict=False)]
+    layers += [
+        Line(name, x, effects[j], ink) for (j, name), ink in zip(names.items(), COLOUR_CYCLE, strict=False)
+    ]
     chart = Chart(title, layers, shown.complexity_axis(fit), Axis("per s.d."), x[at])
     explanation = Explanation(
         "Each coefficient, as the change in the prediction per standard deviation, from the simplest "
@@ -179,7 +181,7 @@ def new(fit: Fit, at: int, context: Context) -> Picture:
         "Once you have the test error, set the test share to 0, so that the model learns from every row.",
     )
     sentence = f"Predicted {counted(len(rows.rows), 'new row')}. The table new_predictions holds each value."
-    return Picture([Sheet("New rows", table, lines)], sentence, {"new rows": len(rows.rows)}, explanation)
+    return Picture([TextPanel("New rows", table, lines)], sentence, {"new rows": len(rows.rows)}, explanation)
 
 
 def data(fit: Fit, at: int, context: Context) -> Picture:
@@ -190,9 +192,9 @@ def data(fit: Fit, at: int, context: Context) -> Picture:
         "column": [shown.clipped(name, 28) for name in columns],
         "role": [dataset.roles[c] for c in columns],
     }
-    sheets = [Sheet(f"Columns{some}", roles)]
-    sheets += [Sheet("Notes", lines=[f"• {note}" for note in fit.notes])] * bool(fit.notes)
-    sheets.append(Sheet(f"First rows{some}", {name: dataset.preview[name][:8] for name in columns}))
+    sheets = [TextPanel(f"Columns{some}", roles)]
+    sheets += [TextPanel("Notes", lines=[f"• {note}" for note in fit.notes])] * bool(fit.notes)
+    sheets.append(TextPanel(f"First rows{some}", {name: dataset.preview[name][:8] for name in columns}))
     sentence = (
         f"{counted(len(dataset.X), 'row')} are used: {n:,} to train on and {len(problem.X_test):,} to test "
         f"on. They have {counted(d, 'feature')} and {counted(len(dataset.targets), 'target')}."

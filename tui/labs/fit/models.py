@@ -11,7 +11,7 @@ from engine.sweep_kernels import Memory, sweep_kernels
 from engine.sweep_methods import sweep_method
 from engine.validation import Problem
 from tui.core.context import Context
-from tui.core.text import number
+from tui.formatting import number
 from tui.labs.fit.own_kernel import load_kernel
 from tui.labs.fit.params import FitParams, has_gamma
 

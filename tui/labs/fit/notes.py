@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.phrases import listed
 from engine.sweep_kernels import KernelSweep
-from tui.core.text import number, penalty
+from tui.formatting import number, penalty
 from tui.labs.fit.params import FitParams
 from tui.labs.fit.study import Study
 from tui.labs.grid import edge_note

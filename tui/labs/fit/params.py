@@ -10,7 +10,7 @@ from engine.arrays import Floats
 from engine.errors import InputError
 from engine.kernels import KERNELS
 from engine.methods import METHODS
-from tui.core.params import Knob, Params, Seed
+from tui.core.params import ParamInfo, Params, Seed
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
 
 MOST_KERNELS = 60
@@ -36,27 +36,29 @@ def _on_grid(params: "FitParams") -> bool:
 class FitParams(Params):
     data: Annotated[
         str,
-        Knob(
+        ParamInfo(
             "A table file, or the name of a data set.",
             options=("diabetes", "energy"),
-            names="file",
+            refers_to="file",
             positional=True,
-            resets=("target", "features", "drop", "split_column", "predict", "show_target"),
+            dependents=("target", "features", "drop", "split_column", "predict", "show_target"),
         ),
     ] = "diabetes"
-    method: Annotated[MethodName, Knob("Kernel ridge, or least squares or one of its remedies.")] = "kernel"
+    method: Annotated[MethodName, ParamInfo("Kernel ridge, or least squares or one of its remedies.")] = (
+        "kernel"
+    )
     kernel: Annotated[
         tuple[str, ...],
-        Knob(
+        ParamInfo(
             "The kernels to try. Give your own as FILE.py:FUNCTION.",
             when=lambda p: p.kernelised,
             options=tuple(KERNELS),
-            names="code",
+            refers_to="code",
         ),
     ] = ("linear", "poly", "gaussian", "laplace")
     gamma: Annotated[
         tuple[float, ...],
-        Knob(
+        ParamInfo(
             "One or more scales γ; larger is wigglier.",
             1e-12,
             1e12,
@@ -68,11 +70,14 @@ class FitParams(Params):
         ),
     ] = ()
     degree: Annotated[
-        int, Knob("The degree of the poly kernel.", 1, 20, when=lambda p: p.kernelised and "poly" in p.kernel)
+        int,
+        ParamInfo(
+            "The degree of the poly kernel.", 1, 20, when=lambda p: p.kernelised and "poly" in p.kernel
+        ),
     ] = 3
     show_model: Annotated[
         int | None,
-        Knob(
+        ParamInfo(
             "Which kernel to draw, counting from 1. It changes no result.",
             1,
             MOST_KERNELS,
@@ -82,18 +87,19 @@ class FitParams(Params):
         ),
     ] = None
     show_target: Annotated[
-        int | None, Knob("Which target to draw, counting from 1. It changes no result.", 1, 5000, start=1)
+        int | None,
+        ParamInfo("Which target to draw, counting from 1. It changes no result.", 1, 5000, start=1),
     ] = None
     lam: Annotated[float | None, replace(LAM, when=lambda p: p.penalised)] = None
     s_min: Annotated[float, replace(S_MIN, when=_on_grid)] = -30
     s_max: Annotated[float, replace(S_MAX, when=_on_grid)] = 10
     s_step: Annotated[float, replace(S_STEP, when=_on_grid)] = 1
-    target: Annotated[tuple[str, ...], Knob("The columns to predict, by name or position from 1.")] = ()
-    features: Annotated[tuple[str, ...], Knob("The columns to predict from.", unset="the rest")] = ()
-    drop: Annotated[tuple[str, ...], Knob("Columns to leave out.", unset="none")] = ()
+    target: Annotated[tuple[str, ...], ParamInfo("The columns to predict, by name or position from 1.")] = ()
+    features: Annotated[tuple[str, ...], ParamInfo("The columns to predict from.", unset="the rest")] = ()
+    drop: Annotated[tuple[str, ...], ParamInfo("Columns to leave out.", unset="none")] = ()
     test_fraction: Annotated[
         float,
-        Knob(
+        ParamInfo(
             "The share of rows kept for testing; 0 trains on every row.",
             0,
             1,
@@ -103,16 +109,18 @@ class FitParams(Params):
         ),
     ] = 0.5
     split_column: Annotated[
-        str | None, Knob("A column in which true marks a training row.", unset="none")
+        str | None, ParamInfo("A column in which true marks a training row.", unset="none")
     ] = None
-    standardize: Annotated[bool, Knob("Z-score the features. They are centred either way.")] = True
+    standardize: Annotated[bool, ParamInfo("Z-score the features. They are centred either way.")] = True
     sample: Annotated[
         int | None,
-        Knob("Use a seeded sample of this many rows.", 2, 10**9, "round", unset="all rows", start=200),
+        ParamInfo("Use a seeded sample of this many rows.", 2, 10**9, "round", unset="all rows", start=200),
     ] = None
     predict: Annotated[
         str | None,
-        Knob("A file of new rows at which to evaluate the chosen model.", unset="none", names="file"),
+        ParamInfo(
+            "A file of new rows at which to evaluate the chosen model.", unset="none", refers_to="file"
+        ),
     ] = None
     seed: Seed = 0
 

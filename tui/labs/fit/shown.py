@@ -9,8 +9,8 @@ from engine.arrays import Floats
 from engine.methods import METHODS
 from engine.phrases import counted
 from tui.charts.model import Axis
-from tui.core.lab import Result, Track
-from tui.core.text import number, penalty
+from tui.core.lab import CursorAxis, Result
+from tui.formatting import number, penalty
 from tui.labs.fit.models import Model
 from tui.labs.fit.params import FitParams
 from tui.labs.fit.study import Study
@@ -55,12 +55,12 @@ def has_test(fit: Fit) -> bool:
     return len(fit.data.problem.X_test) > 0
 
 
-def track(fit: Fit) -> Track | None:
+def track(fit: Fit) -> CursorAxis | None:
     target = targets(fit)[0]
     sweep = model(fit, target).sweep
     if len(sweep.complexity) == 1:
         return None
-    return Track(unit(fit), sweep.complexity, sweep.best(target), log=fit.params.penalised)
+    return CursorAxis(unit(fit), sweep.complexity, sweep.best(target), log=fit.params.penalised)
 
 
 def unit(fit: Fit) -> str:

@@ -16,15 +16,16 @@ from engine.limits import require
 from engine.linear_risk import Watcher
 from engine.methods import METHODS
 from engine.phrases import counted
+from engine.selection.minimum import first_minimum
 from engine.subset import require_searchable
 from engine.sweep_kernels import Memory, forgetful
 from engine.tables import Dataset, encode, prepare
-from engine.validation import FOLDS, Problem, first_lowest, pose, split
+from engine.validation import FOLDS, Problem, pose, split
 from tui.core.context import Context
+from tui.core.sources import load_table
 from tui.labs.fit.budget import CALL, require_affordable
 from tui.labs.fit.models import Model, fit_kernels, fit_method
 from tui.labs.fit.params import FitParams, has_gamma
-from tui.labs.sources import load_table
 
 T = TypeVar("T")
 SLOW_ROWS = 1_200  # from here one factorisation takes long enough to need a draft before it
@@ -51,7 +52,7 @@ class Study:
     def ranked(self, target: int) -> list[Model]:
         """The models by their lowest cross-validated error; the first is the chosen one."""
         errors = np.array([model.sweep.cv[model.sweep.best(target), target] for model in self.models])
-        first = first_lowest(errors)
+        first = first_minimum(errors)
         return [
             self.models[first],
             *(self.models[i] for i in np.argsort(errors, kind="stable") if i != first),

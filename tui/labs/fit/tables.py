@@ -11,7 +11,7 @@ from engine.limits import Limits, require
 from engine.sweep import LinearSweep, RidgeSweep
 from engine.sweep_kernels import KernelSweep
 from engine.validation import FOLDS
-from tui.charts.model import Table
+from tui.charts.model import Columns
 from tui.labs.fit.models import Model
 from tui.labs.fit.params import FitParams
 from tui.labs.fit.study import Study
@@ -30,8 +30,8 @@ def summary(params: FitParams, study: Study) -> dict[str, Any]:
     }
 
 
-def tables(params: FitParams, study: Study, limits: Limits) -> dict[str, Table | Callable[[], Table]]:
-    found: dict[str, Table | Callable[[], Table]] = {}
+def tables(params: FitParams, study: Study, limits: Limits) -> dict[str, Columns | Callable[[], Columns]]:
+    found: dict[str, Columns | Callable[[], Columns]] = {}
     if study.new is not None:
         found["new_predictions"] = partial(new_predictions, study)
     found["path"] = lambda: _stacked(_path(params, study))
@@ -60,7 +60,7 @@ def weights_of(study: Study, model: Model, at: int, target: int) -> Floats:
         return model.sweep.weights(study.problem, at, target)
 
 
-def new_predictions(study: Study) -> Table:
+def new_predictions(study: Study) -> Columns:
     new = study.new
     assert new is not None
     return _stacked(
@@ -100,7 +100,7 @@ def _scored(
     }
 
 
-def _predictions(study: Study, limits: Limits) -> Table:
+def _predictions(study: Study, limits: Limits) -> Columns:
     dataset, problem = study.dataset, study.problem
     _require_printable(7 * len(dataset.rows), study, "predictions", limits)
     sets = np.array(["test", "train"], object)[problem.train.astype(int)]
@@ -117,7 +117,7 @@ def _predictions(study: Study, limits: Limits) -> Table:
         )
 
 
-def _weights(study: Study, limits: Limits) -> Table:
+def _weights(study: Study, limits: Limits) -> Columns:
     rows = study.dataset.rows[study.problem.train]
     _require_printable(5 * len(rows), study, "weights", limits)
     return _stacked(
@@ -148,7 +148,7 @@ def _require_printable(each: int, study: Study, name: str, limits: Limits) -> No
     require(each * len(_pairs(study)), limits.cells, f"cells in the table {name}", remedy, "sample")
 
 
-def _stacked(blocks: Iterator[Mapping[str, Any]]) -> Table:
+def _stacked(blocks: Iterator[Mapping[str, Any]]) -> Columns:
     """Blocks of rows as one table. Within a block, a single value fills its column."""
     columns: dict[str, list[Any]] = {}
     for block in blocks:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import graphs
 from graphs.classics import CLASSICS
-from tui.datasets import DATASETS
+from tui.core.datasets import DATASETS
 
 
 @dataclass(frozen=True)

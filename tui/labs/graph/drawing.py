@@ -12,7 +12,7 @@ from graphs.families import Family
 from graphs.graph import Graph
 from tui.charts.model import Network
 from tui.core.context import Context
-from tui.core.text import lowered
+from tui.formatting import subscript
 from tui.labs.graph.load import Subject
 from tui.labs.graph.params import GraphParams
 
@@ -67,7 +67,7 @@ def _keeps_places(subject: Subject) -> bool:
 
 def _places(subject: Subject, layout: str, normalized: bool, context: Context) -> Floats:
     def arrange() -> Floats:
-        graph, progress = subject.graph, partial(context.progress, doing="laying out the graph")
+        graph, progress = subject.graph, partial(context.progress, stage="laying out the graph")
         if layout == "natural":
             return layouts.natural(graph)
         if layout == "spring":
@@ -79,7 +79,7 @@ def _places(subject: Subject, layout: str, normalized: bool, context: Context) -
 
 def symbol(normalized: bool, number: int) -> str:
     """λ₂ for the second eigenvalue of L, and ν₂ for that of the normalised Laplacian."""
-    return ("ν" if normalized else "λ") + lowered(number)
+    return ("ν" if normalized else "λ") + subscript(number)
 
 
 def matrix_name(normalized: bool) -> str:

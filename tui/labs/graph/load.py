@@ -16,9 +16,9 @@ from graphs.graph import Graph
 from graphs.random_graphs import expected_edges
 from graphs.spectra import Spectrum, count_components, solve
 from tui.core.context import Context
+from tui.core.sources import load_graph
 from tui.labs.graph.catalogue import FAMILIES, NAMES
 from tui.labs.graph.params import GraphParams
-from tui.labs.sources import load_graph
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def _family(p: GraphParams, context: Context) -> Subject:
 def spectrum_of(subject: Subject, count: int | None, normalized: bool, context: Context) -> Spectrum:
     count = None if count is None or count >= subject.graph.n else count
     doing = "finding eigenvalues" if count else f"finding all {subject.graph.n:,} eigenvectors, just once"
-    progress = partial(context.progress, doing=doing)
+    progress = partial(context.progress, stage=doing)
     return context.cached(
         ("spectrum", subject.key, count, normalized),
         lambda: solve(subject.graph, count, normalized, context.limits, progress),

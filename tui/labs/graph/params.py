@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 import pydantic
 
 from engine.errors import InputError
-from tui.core.params import Knob, Params, Seed, fields
+from tui.core.params import ParamInfo, Params, Seed, fields
 from tui.labs.graph.catalogue import FAMILIES, NAMES
 
 
@@ -28,17 +28,17 @@ def _not_a_family(p: "GraphParams") -> bool:
 
 GraphName = Annotated[
     str,
-    Knob(
+    ParamInfo(
         "A family, a data set's name, or a file.",
         options=NAMES,
-        names="file",
+        refers_to="file",
         positional=True,
-        resets=("edges", "add", "remove", "columns", "airline"),
+        dependents=("edges", "add", "remove", "columns", "airline"),
     ),
 ]
 Size = Annotated[
     int,
-    Knob(
+    ParamInfo(
         "Vertices; in a grid or torus, rows; in a barbell or planted graph, vertices per group.",
         1,
         2_000_000,
@@ -48,7 +48,7 @@ Size = Annotated[
 ]
 Kind = Annotated[
     Literal["combinatorial", "normalized"],
-    Knob("combinatorial: L = D − A. normalized: D^−½ L D^−½, whose eigenvalues lie from 0 to 2."),
+    ParamInfo("combinatorial: L = D − A. normalized: D^−½ L D^−½, whose eigenvalues lie from 0 to 2."),
 ]
 
 
@@ -57,45 +57,51 @@ class Shape(Params):
     n: Size = 12
     width: Annotated[
         int | None,
-        Knob("Columns of a grid or torus.", 1, 2_000_000, "round", when=takes("width"), unset="n", start=12),
+        ParamInfo(
+            "Columns of a grid or torus.", 1, 2_000_000, "round", when=takes("width"), unset="n", start=12
+        ),
     ] = None
-    k: Annotated[int, Knob("A hypercube's dimension, or a tree's depth.", 0, 50, when=takes("k"))] = 3
-    groups: Annotated[int, Knob("How many communities are planted.", 1, 1000, when=takes("groups"))] = 3
+    k: Annotated[int, ParamInfo("A hypercube's dimension, or a tree's depth.", 0, 50, when=takes("k"))] = 3
+    groups: Annotated[int, ParamInfo("How many communities are planted.", 1, 1000, when=takes("groups"))] = 3
     p: Annotated[
         float,
-        Knob("The chance of each edge; if planted, of one within a group.", 0, 1, 0.05, when=takes("p")),
+        ParamInfo("The chance of each edge; if planted, of one within a group.", 0, 1, 0.05, when=takes("p")),
     ] = 0.6
-    q: Annotated[float, Knob("The chance of each edge between groups.", 0, 1, 0.01, when=takes("q"))] = 0.02
+    q: Annotated[float, ParamInfo("The chance of each edge between groups.", 0, 1, 0.01, when=takes("q"))] = (
+        0.02
+    )
 
 
 class GraphParams(Shape):
     laplacian: Kind = "combinatorial"
     layout: Annotated[
         Literal["auto", "natural", "spectral", "spring"],
-        Knob("Where vertices are drawn: a family's usual places (else a circle), at (v₂, v₃), or by forces."),
+        ParamInfo(
+            "Where vertices are drawn: a family's usual places (else a circle), at (v₂, v₃), or by forces."
+        ),
     ] = "auto"
-    add: Annotated[str, Knob("Edges to add, like 1-3 2-4; 1-3:0.5 has a weight.", unset="none")] = ""
+    add: Annotated[str, ParamInfo("Edges to add, like 1-3 2-4; 1-3:0.5 has a weight.", unset="none")] = ""
     remove: Annotated[
-        str, Knob("Edges to remove, like 1-2; a vertex alone goes with its edges.", unset="none")
+        str, ParamInfo("Edges to remove, like 1-2; a vertex alone goes with its edges.", unset="none")
     ] = ""
     edges: Annotated[
         str,
-        Knob(
+        ParamInfo(
             "Type a whole graph, like 1-2 1-5 2-3.",
             label="type edges",
             unset="none",
-            resets=("graph", "add", "remove", "columns", "airline"),
+            dependents=("graph", "add", "remove", "columns", "airline"),
         ),
     ] = ""
     columns: Annotated[
         tuple[str, ...],
-        Knob(
+        ParamInfo(
             "The table's columns for the two ends and the weight: A B [W], by name or from 1.", when=_own_file
         ),
     ] = ()
     airline: Annotated[
         str,
-        Knob(
+        ParamInfo(
             "Keep one airline's routes, by its code, such as VX.",
             when=lambda p: p.graph == "flights" or (_own_file(p) and bool(p.columns or p.airline)),
             unset="all",
@@ -103,14 +109,14 @@ class GraphParams(Shape):
     ] = ""
     weights: Annotated[
         bool,
-        Knob(
+        ParamInfo(
             "Use the edges' weights; otherwise each counts 1.",
             when=lambda p: _not_a_family(p) or ":" in p.add,
         ),
     ] = True
     largest_component: Annotated[
         bool,
-        Knob(
+        ParamInfo(
             "Keep only the component with most vertices, before any edit.",
             label="largest only",
             when=lambda p: _not_a_family(p) or takes("seed")(p),

@@ -7,8 +7,8 @@ from engine.methods import RIDGE
 from engine.phrases import counted
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
-from tui.core.lab import Explanation, Picture, Track
-from tui.core.text import number
+from tui.core.lab import CursorAxis, Explanation, Picture
+from tui.formatting import number
 from tui.labs.linear.example import shrinkage
 from tui.labs.linear.risk_views import with_error
 from tui.labs.linear.study import Linear
@@ -17,9 +17,9 @@ from tui.labs.risk import VARIANCE
 MOST_DRAWS = 1000
 
 
-def direction_track(result: Linear) -> Track:
+def direction_track(result: Linear) -> CursorAxis:
     rank = len(result.data.directions.signal)
-    return Track("direction", range(1, rank + 1), rank - 1)
+    return CursorAxis("direction", range(1, rank + 1), rank - 1)
 
 
 def noise(result: Linear, at: int, context: Context) -> Picture:

@@ -8,10 +8,10 @@ from engine import ridge_gradient, ridge_objective
 from engine.arrays import Floats
 from engine.methods import RIDGE
 from engine.phrases import counted
-from tui.charts.model import Axis, Bars, Bundle, Chart, Layer, Line, Points, Rule
+from tui.charts.model import Axis, Bars, Chart, CurveSet, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import number
+from tui.formatting import number
 from tui.labs.linear.example import example_path, example_set
 from tui.labs.linear.study import Linear
 from tui.labs.risk import TRUTH
@@ -74,7 +74,7 @@ def _curves(x: Floats, path: Floats, truth: Floats) -> list[Layer]:
 
     steps = spread(len(x), MOST_STEPS)
     idle, real = (path[steps].T[which] for which in (truth == 0, truth != 0))
-    layers: list[Layer] = [Bundle("θ* = 0", x[steps], idle[spread(len(idle), MOST_CURVES)], "grey")]
+    layers: list[Layer] = [CurveSet("θ* = 0", x[steps], idle[spread(len(idle), MOST_CURVES)], "grey")]
     return layers[: len(idle)] + [
         Line("" if index else "θ* ≠ 0", x[steps], real[index], "orange")
         for index in spread(len(real), MOST_CURVES)

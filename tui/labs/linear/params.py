@@ -10,7 +10,7 @@ from engine.limits import Limits, require
 from engine.linear_problem import Design, Problem
 from engine.methods import METHODS
 from engine.subset import require_searchable, unbounded
-from tui.core.params import Knob, Params, Seed
+from tui.core.params import ParamInfo, Params, Seed
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
 
 if TYPE_CHECKING:
@@ -28,26 +28,30 @@ def _on_grid(params: "LinearParams") -> bool:
 
 
 class LinearParams(Params):
-    method: Annotated[MethodName, Knob("Least squares on the first p columns (ols), or a remedy.")] = "ols"
-    design: Annotated[
-        Literal["fixed", "random"], Knob("Draw only the noise again (fixed), or the inputs too (random).")
-    ] = "fixed"
-    n: Annotated[int, Knob("Rows in a training set.", 1, 100_000, "round")] = 50
-    d: Annotated[int, Knob("Columns: the dimension of θ.", 1, 2000, "round")] = 20
-    sigma: Annotated[float, Knob("The noise's standard deviation.", 0, 1000, 0.1, "noise σ")] = 1.0
-    signal: Annotated[float, Knob("The length of the true coefficients θ*.", 0, 1000, 0.1, "signal ‖θ*‖")] = (
-        1.0
+    method: Annotated[MethodName, ParamInfo("Least squares on the first p columns (ols), or a remedy.")] = (
+        "ols"
     )
-    decay: Annotated[float, Knob("Column j has variance j^-decay; 0 makes all alike.", 0, 6, 0.25)] = 0.0
-    sparsity: Annotated[int, Knob("Non-zero entries of θ*: the first so many, or all d.", 1, 2000)] = 5
+    design: Annotated[
+        Literal["fixed", "random"],
+        ParamInfo("Draw only the noise again (fixed), or the inputs too (random)."),
+    ] = "fixed"
+    n: Annotated[int, ParamInfo("Rows in a training set.", 1, 100_000, "round")] = 50
+    d: Annotated[int, ParamInfo("Columns: the dimension of θ.", 1, 2000, "round")] = 20
+    sigma: Annotated[float, ParamInfo("The noise's standard deviation.", 0, 1000, 0.1, "noise σ")] = 1.0
+    signal: Annotated[
+        float, ParamInfo("The length of the true coefficients θ*.", 0, 1000, 0.1, "signal ‖θ*‖")
+    ] = 1.0
+    decay: Annotated[float, ParamInfo("Column j has variance j^-decay; 0 makes all alike.", 0, 6, 0.25)] = 0.0
+    sparsity: Annotated[int, ParamInfo("Non-zero entries of θ*: the first so many, or all d.", 1, 2000)] = 5
     lam: Annotated[float | None, replace(LAM, when=_penalised)] = None
     s_min: Annotated[float, replace(S_MIN, when=_on_grid)] = -12
     s_max: Annotated[float, replace(S_MAX, when=_on_grid)] = 4
     s_step: Annotated[float, replace(S_STEP, when=_on_grid)] = 0.5
     delta: Annotated[
-        float, Knob("The excess risk to get below, for the n that it needs.", 1e-6, 1e6, "round", "target δ")
+        float,
+        ParamInfo("The excess risk to get below, for the n that it needs.", 1e-6, 1e6, "round", "target δ"),
     ] = 0.1
-    trials: Annotated[int, Knob("Training sets to simulate.", 2, 100_000, "round")] = 100
+    trials: Annotated[int, ParamInfo("Training sets to simulate.", 2, 100_000, "round")] = 100
     seed: Seed = 0
 
     @pydantic.model_validator(mode="after")

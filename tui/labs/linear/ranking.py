@@ -9,14 +9,15 @@ import numpy as np
 from engine.errors import InputError
 from engine.linear_risk import Sweep, sweep
 from engine.methods import METHODS
+from engine.selection.minimum import first_minimum
 from tui.charts.model import Axis, Bars, Chart, Points
 from tui.core.context import Context
-from tui.core.lab import Explanation, Picture, Track
-from tui.core.text import number
+from tui.core.lab import CursorAxis, Explanation, Picture
+from tui.formatting import number
 from tui.labs.linear.params import LinearParams, require_affordable
 from tui.labs.linear.risk_views import with_error
 from tui.labs.linear.study import Linear, setting
-from tui.labs.risk import BIAS, VARIANCE, lowest
+from tui.labs.risk import BIAS, VARIANCE
 
 T = TypeVar("T")
 BASELINE = "no remedy"
@@ -62,8 +63,8 @@ class _Share:
         self.context.progress((self.index + fraction) / len(METHODS), self.name)
 
 
-def place_track(result: Linear) -> Track:
-    return Track("place", range(1, len(METHODS) + 2))
+def place_track(result: Linear) -> CursorAxis:
+    return CursorAxis("place", range(1, len(METHODS) + 2))
 
 
 def ranking(result: Linear, at: int, context: Context) -> Picture:
@@ -80,7 +81,7 @@ def _contest(params: LinearParams, at: int, context: Context) -> tuple[list[Entr
 
     def enter(index: int, name: str) -> list[Entry]:
         def offer(estimate: Callable[[], Sweep]) -> None:
-            context.partial(lambda: _picture(params, entries + _entries(name, estimate()), None, at))
+            context.estimate(lambda: _picture(params, entries + _entries(name, estimate()), None, at))
 
         share = _Share(context, index, name)
         return _entries(name, sweep(problem, METHODS[name], lams, params.sigma, params.trials, share, offer))
@@ -98,7 +99,7 @@ def _contest(params: LinearParams, at: int, context: Context) -> tuple[list[Entr
 
 def _entries(name: str, found: Sweep) -> list[Entry]:
     risk = found.risk
-    rows = {name: lowest(risk.test), **({BASELINE: -1} if name == "ols" else {})}
+    rows = {name: first_minimum(risk.test), **({BASELINE: -1} if name == "ols" else {})}
     return [
         Entry(label, found.complexity[row], risk.bias2[row], risk.variance[row], risk.test_se[row])
         for label, row in rows.items()

@@ -5,7 +5,7 @@ import numpy as np
 from tui.charts.model import Axis, Bars, Chart, Layer, Line, Points
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import number
+from tui.formatting import number
 from tui.labs.linear.study import Linear
 from tui.labs.risk import BIAS, TRUTH, VARIANCE, risk_chart, risk_readout, risk_sentence, risk_sum
 

@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 
 from engine.learning_curves import Curve, Size, curve_work, learning_curve
-from engine.risk import Risk
+from engine.risk.terms import Risk
 from engine.theory import heavy_tailed, least_squares_excess
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
-from tui.core.lab import Explanation, Picture, Track
-from tui.core.text import number
+from tui.core.lab import CursorAxis, Explanation, Picture
+from tui.formatting import number
 from tui.labs.linear.params import LinearParams
 from tui.labs.linear.risk_views import with_error
 from tui.labs.linear.study import Linear, samples_needed
@@ -26,21 +26,21 @@ _TAILS = (
 )
 
 
-def d_track(result: Linear) -> Track:
+def d_track(result: Linear) -> CursorAxis:
     n, d = result.params.n, result.params.d
     top = max(d, min(2 * n, max(5 * d, 10)))
     step = next(step for step in _ROUND if 20 * step >= top)
     values = sorted({1, d, *range(step, top + 1, step), *([n] if n <= top else [])})
-    return Track("d", values, values.index(d))
+    return CursorAxis("d", values, values.index(d))
 
 
-def n_track(result: Linear) -> Track:
+def n_track(result: Linear) -> CursorAxis:
     """The sizes that are simulated. The formula alone goes on to an n that would be slow to draw."""
     n, d = result.params.n, result.params.d
     low, high = _n_range(result.params)
     high = min(high, max(n, 2 * d, 100_000 // d))
     values = sorted({size for size in (n, d, samples_needed(result.params), *_ROUND) if low <= size <= high})
-    return Track("n", values, values.index(n), log=True)
+    return CursorAxis("n", values, values.index(n), log=True)
 
 
 def _n_range(params: LinearParams) -> tuple[int, int]:
@@ -63,7 +63,7 @@ def _simulated(result: Linear, along: Along, sizes: list[Size], at: int, context
         return Picture([], f"Simulating every {along} is past the limits at this size. Lower trials, d or n.")
 
     def offer(estimate: Callable[[], Curve]) -> None:
-        context.partial(lambda: _picture(params, along, sizes, estimate(), at))
+        context.estimate(lambda: _picture(params, along, sizes, estimate(), at))
 
     curve = learning_curve(params.problem(), sizes, params.sigma, params.trials, context, offer)
     return _picture(params, along, sizes, curve, at)

@@ -13,14 +13,15 @@ from engine.linear_problem import Problem
 from engine.linear_risk import Sweep, noise_check, sweep
 from engine.methods import METHODS, Method, Smoother
 from engine.phrases import counted
-from tui.charts.model import Axis, Table
+from engine.selection.minimum import first_minimum
+from tui.charts.model import Axis, Columns
 from tui.core.context import Context
-from tui.core.lab import Result, Track
-from tui.core.text import penalty
+from tui.core.lab import CursorAxis, Result
+from tui.formatting import penalty
 from tui.labs.grid import edge_note, penalties, penalty_axis
 from tui.labs.linear.example import Directions, directions, example_path, shrinkage
 from tui.labs.linear.params import LinearParams, require_affordable
-from tui.labs.risk import lowest, risk_table
+from tui.labs.risk import risk_table
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Study:
 
     @property
     def best(self) -> int:
-        return lowest(self.sweep.risk.test)
+        return first_minimum(self.sweep.risk.test)
 
     @property
     def excess(self) -> Floats:
@@ -63,10 +64,10 @@ def setting(method: Method, complexity: float) -> str:
     return f"λ = {penalty(complexity)}" if method.penalised else counted(int(complexity), method.unit)
 
 
-def complexity_track(result: Linear) -> Track:
+def complexity_track(result: Linear) -> CursorAxis:
     study = result.data
     name = "λ" if study.method.penalised else f"{study.method.unit}s"
-    return Track(name, study.sweep.complexity, study.best, study.method.penalised)
+    return CursorAxis(name, study.sweep.complexity, study.best, study.method.penalised)
 
 
 def run(params: LinearParams, context: Context) -> Linear:
@@ -89,7 +90,7 @@ def run(params: LinearParams, context: Context) -> Linear:
     def result(found: Sweep) -> Linear:
         least = np.minimum(approximation(found), found.risk.bias2 + found.risk.variance)
         study = Study(problem, method, found, least, _theory(params, problem, found), check, axes)
-        tables: dict[str, Table | Callable[[], Table]] = {
+        tables: dict[str, Columns | Callable[[], Columns]] = {
             "risk": _risk_table(study),
             "directions": _directions_table(params, study),
             "coefficients": lambda: _coefficients_table(params, study, Context(context.policy)),
@@ -97,7 +98,7 @@ def run(params: LinearParams, context: Context) -> Linear:
         return Result(params, study, _summary(params, study), tables, _notes(params, study, exact))
 
     def offer(estimate: Callable[[], Sweep]) -> None:
-        context.partial(lambda: result(estimate()))
+        context.estimate(lambda: result(estimate()))
 
     return result(sweep(problem, method, lams, params.sigma, params.trials, context, offer))
 
@@ -120,7 +121,7 @@ def _complexities(study: Study) -> list[float]:
     return list(study.sweep.complexity.astype(float if study.method.penalised else int).tolist())
 
 
-def _risk_table(study: Study) -> Table:
+def _risk_table(study: Study) -> Columns:
     table = {
         **risk_table(_complexities(study), study.sweep.risk),
         "approximation": study.approximation,
@@ -132,7 +133,7 @@ def _risk_table(study: Study) -> Table:
     return table
 
 
-def _directions_table(params: LinearParams, study: Study) -> Table:
+def _directions_table(params: LinearParams, study: Study) -> Columns:
     axes = study.directions
     return {
         "singular_value": axes.factors.singular,
@@ -142,7 +143,7 @@ def _directions_table(params: LinearParams, study: Study) -> Table:
     }
 
 
-def _coefficients_table(params: LinearParams, study: Study, context: Context) -> Table:
+def _coefficients_table(params: LinearParams, study: Study, context: Context) -> Columns:
     path = example_path(study.problem, study.method, study.sweep.complexity, params.sigma, context)
     return {"column": np.arange(1, params.d + 1), "truth": study.problem.theta, "estimate": path[study.best]}
 

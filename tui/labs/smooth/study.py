@@ -9,17 +9,18 @@ import pydantic
 
 from engine.arrays import Floats, Ints
 from engine.limits import require
-from engine.risk import Risk, smoother_risk
+from engine.risk.terms import Risk, smoother_risk
+from engine.selection.minimum import first_minimum
 from graphs import filters, spectra
 from graphs.spectra import Spectrum
-from tui.charts.model import Table
+from tui.charts.model import Columns
 from tui.core.context import Context
-from tui.core.lab import Result, Track
-from tui.core.params import Knob
+from tui.core.lab import CursorAxis, Result
+from tui.core.params import ParamInfo
 from tui.labs.graph.load import Subject, graph_notes, overview, spectrum_of, subject_of
 from tui.labs.graph.params import GraphName, GraphParams, Shape, Size
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, edge_note, penalties
-from tui.labs.risk import lowest, risk_table
+from tui.labs.risk import risk_table
 
 _CHUNK = 256  # complexities at a time
 
@@ -33,14 +34,18 @@ def _grid(p: "SmoothParams") -> bool:
 
 
 class _Own(Shape):
-    sigma: Annotated[float, Knob("The noise's standard deviation σ.", 0, 100, 0.1, "noise σ")] = 0.6
+    sigma: Annotated[float, ParamInfo("The noise's standard deviation σ.", 0, 100, 0.1, "noise σ")] = 0.6
     filter: Annotated[
         Literal["ridge", "heat", "truncate"],
-        Knob("The gain at eigenvalue μ: 1/(1 + nλμ), exp(−nλμ), or 1 for the k lowest and 0 for the rest."),
+        ParamInfo(
+            "The gain at eigenvalue μ: 1/(1 + nλμ), exp(−nλμ), or 1 for the k lowest and 0 for the rest."
+        ),
     ] = "ridge"
     signal: Annotated[
         Literal["wave", "step", "ripple", "rough"],
-        Knob("The truth, by hops from the first vertex: half a cosine, a jump, two cosines, or ±1 by turns."),
+        ParamInfo(
+            "The truth, by hops from the first vertex: half a cosine, a jump, two cosines, or ±1 by turns."
+        ),
     ] = "wave"
     lam: Annotated[float | None, replace(LAM, when=_penalised)] = None
     s_min: Annotated[float, replace(S_MIN, when=_grid)] = -16
@@ -98,7 +103,7 @@ def run(p: SmoothParams, context: Context) -> Smoothed:
         parts.append(smoother_risk(basis, gains, truth, p.sigma))
     risk = Risk(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Risk)))
 
-    best = lowest(risk.test)
+    best = first_minimum(risk.test)
     study = Study(subject, found, basis, truth, noisy, complexities, risk)
     summary = {
         **overview(found),
@@ -117,9 +122,11 @@ def run(p: SmoothParams, context: Context) -> Smoothed:
     return Result(p, study, summary, tables, notes, subject.credit)
 
 
-def track(result: Smoothed) -> Track:
+def track(result: Smoothed) -> CursorAxis:
     study, penalised = result.data, _penalised(result.params)
-    return Track("λ" if penalised else "eigenvectors", study.complexities, lowest(study.risk.test), penalised)
+    return CursorAxis(
+        "λ" if penalised else "eigenvectors", study.complexities, first_minimum(study.risk.test), penalised
+    )
 
 
 def gains_at(p: SmoothParams, study: Study, at: int) -> Floats:
@@ -130,6 +137,6 @@ def smoothed(p: SmoothParams, study: Study, at: int) -> Floats:
     return study.basis @ (gains_at(p, study, at) * (study.noisy @ study.basis))
 
 
-def _signals(p: SmoothParams, study: Study, at: int) -> Table:
+def _signals(p: SmoothParams, study: Study, at: int) -> Columns:
     labels = study.subject.graph.labels
     return {"vertex": labels, "truth": study.truth, "noisy": study.noisy, "smoothed": smoothed(p, study, at)}

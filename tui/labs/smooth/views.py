@@ -11,7 +11,7 @@ from graphs.components import hops
 from tui.charts.model import Axis, Chart, Layer, Line, Points
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import number, penalty
+from tui.formatting import number, penalty
 from tui.labs.graph.drawing import network, too_large
 from tui.labs.grid import penalty_axis
 from tui.labs.risk import NOISE, TEST, TRAIN, TRUTH, risk_chart, risk_readout, risk_sentence, risk_sum

@@ -12,7 +12,7 @@ from graphs.spectra import Spectrum, count_components, held
 from tui.charts.model import Axis, Bars, Chart, Layer, Line, Points
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import number
+from tui.formatting import number
 from tui.labs.graph.drawing import matrix_name, symbol, thinned
 from tui.labs.spectrum.study import Found
 

@@ -12,7 +12,7 @@ from graphs.spectra import count_components
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import lowered, number
+from tui.formatting import number, subscript
 from tui.labs.graph.drawing import LAYOUTS, layout_of, network, symbol, too_large
 from tui.labs.spectrum import eigenvalues
 from tui.labs.spectrum.study import Found
@@ -27,7 +27,7 @@ def on_graph(result: Found, at: int, context: Context) -> Picture:
     if reason := too_large(subject.graph):
         picture = eigenvalues.in_order(result, at, context)
         return replace(picture, sentence=f"{reason} These are its eigenvalues.")
-    vector, name = _vector(result, at), f"v{lowered(at + 1)}"
+    vector, name = _vector(result, at), f"v{subscript(at + 1)}"
     layer = replace(network(subject, p, context), label=name, values=vector)
     explanation = Explanation(
         f"Each vertex is shaded by its entry in the eigenvector {name}: one colour for positive, another for "
@@ -42,7 +42,7 @@ def on_graph(result: Found, at: int, context: Context) -> Picture:
 
 def as_wave(result: Found, at: int, context: Context) -> Picture:
     subject, p = result.data.subject, result.params
-    n, name = subject.graph.n, f"v{lowered(at + 1)}"
+    n, name = subject.graph.n, f"v{subscript(at + 1)}"
     if n > context.limits.vertices:
         reason = f"No wave: an eigenvector has {n:,} entries, past the limit of {context.limits.vertices:,}."
         return Picture([], reason, eigenvalues.readout(result, at))
@@ -82,7 +82,7 @@ def _vector(result: Found, at: int) -> Floats:
 
 
 def _sentence(result: Found, at: int, vector: Floats) -> str:
-    found, name = result.data.found, f"v{lowered(at + 1)}"
+    found, name = result.data.found, f"v{subscript(at + 1)}"
     graph, pieces = found.graph, count_components(found)
     if result.data.before and at <= pieces:
         return eigenvalues.verdict(result)

@@ -7,10 +7,10 @@ import numpy as np
 from engine.arrays import Floats
 from engine.phrases import counted
 from graphs.laplacian import Laplacian
-from tui.charts.model import Sheet
+from tui.charts.model import TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.core.text import number
+from tui.formatting import number
 from tui.labs.graph.drawing import joined
 from tui.labs.spectrum.study import Found
 
@@ -34,7 +34,7 @@ def written_out(result: Found, at: int, context: Context) -> Picture:
     heads = labels if short else [str(i + 1) for i in range(graph.n)]
     vertices = labels if short else [f"{i + 1}: {label}" for i, label in enumerate(labels)]
     sheets = [
-        Sheet(
+        TextPanel(
             f"The graph: {result.data.subject.name}",
             lines=[f"V = {{{joined(vertices)}}}", f"E = {{{pairs}}}"],
         ),
@@ -58,7 +58,7 @@ def written_out(result: Found, at: int, context: Context) -> Picture:
     return Picture(sheets, sentence, {"vertices": graph.n, "edges": graph.m}, explanation)
 
 
-def _matrix(title: str, heads: Sequence[str], matrix: Floats) -> Sheet:
+def _matrix(title: str, heads: Sequence[str], matrix: Floats) -> TextPanel:
     rounded = np.array([[float(f"{entry:.3g}") for entry in row] for row in matrix + 0.0])
     columns = [
         ["", *heads],
@@ -67,5 +67,5 @@ def _matrix(title: str, heads: Sequence[str], matrix: Floats) -> Sheet:
     padded = [[text.rjust(max(map(len, column))) for text in column] for column in columns]
     lines = [" ".join(row) for row in zip(*padded, strict=True)]
     if len(lines[0]) <= _TIGHT:
-        return Sheet(title, lines=lines)
-    return Sheet(title, {" ": heads, **dict(zip(heads, rounded.T, strict=True))})
+        return TextPanel(title, lines=lines)
+    return TextPanel(title, {" ": heads, **dict(zip(heads, rounded.T, strict=True))})

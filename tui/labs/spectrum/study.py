@@ -13,10 +13,10 @@ from graphs.families import Family, require_size
 from graphs.graph import edge_weights
 from graphs.solvers import ALWAYS_DENSE
 from graphs.spectra import Spectrum, count_components, held
-from tui.charts.model import Table
+from tui.charts.model import Columns
 from tui.core.context import Context
-from tui.core.lab import Result, Track
-from tui.core.params import Knob
+from tui.core.lab import CursorAxis, Result
+from tui.core.params import ParamInfo
 from tui.labs.graph.drawing import too_large
 from tui.labs.graph.load import Subject, graph_notes, overview, spectrum_of, subject_of
 from tui.labs.graph.params import GraphParams, Shape
@@ -29,7 +29,7 @@ _TABLED = 10  # eigenvectors
 class _Own(Shape):
     count: Annotated[
         int | None,
-        Knob(
+        ParamInfo(
             "Only this many of the smallest eigenvalues; auto is all, or few if the graph is large.",
             1,
             2_000_000,
@@ -61,7 +61,7 @@ def run(p: SpectrumParams, context: Context) -> Found:
     top = context.cached(
         ("largest eigenvalue", subject.key, p.normalized),
         lambda: spectra.largest_eigenvalue(
-            found, context.limits, partial(context.progress, doing="finding λmax")
+            found, context.limits, partial(context.progress, stage="finding λmax")
         ),
     )
     summary = {**overview(found), "lambda2": _second(subject, found, context), "lambda_max": top}
@@ -79,10 +79,10 @@ def run(p: SpectrumParams, context: Context) -> Found:
     return Result(p, Study(subject, found, before), summary, tables, notes, subject.credit)
 
 
-def track(result: Found) -> Track:
+def track(result: Found) -> CursorAxis:
     found = result.data.found
     zeros = count_components(found)
-    return Track("eigenvalue number", range(1, held(found) + 1), zeros if zeros < held(found) else 0)
+    return CursorAxis("eigenvalue number", range(1, held(found) + 1), zeros if zeros < held(found) else 0)
 
 
 def _affordable(subject: Subject, normalized: bool, context: Context) -> int | None:
@@ -111,17 +111,17 @@ def _second(subject: Subject, found: Spectrum, context: Context) -> float | None
     )
 
 
-def _values(found: Spectrum) -> Table:
+def _values(found: Spectrum) -> Columns:
     return {"eigenvalue": found.distinct, "multiplicity": found.multiplicities}
 
 
-def _vectors(found: Spectrum) -> Table:
+def _vectors(found: Spectrum) -> Columns:
     rows = spectra.eigenvectors(found, range(min(held(found), _TABLED)))
     vectors = {f"v{number}": row for number, row in enumerate(rows.round(15) + 0.0, 1)}
     return {"vertex": found.graph.labels, "degree": found.graph.degrees, **vectors}
 
 
-def _edges(found: Spectrum) -> Table:
+def _edges(found: Spectrum) -> Columns:
     ends = np.array(found.graph.labels, object)[found.graph.edges.T]
     return {"source": ends[0].tolist(), "target": ends[1].tolist(), "weight": edge_weights(found.graph)}
 

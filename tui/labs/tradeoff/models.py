@@ -10,7 +10,7 @@ from engine.arrays import Floats
 from engine.phrases import counted
 from tui.charts.model import Axis
 from tui.core.context import Context
-from tui.core.text import number, penalty
+from tui.formatting import number, penalty
 from tui.labs.grid import penalties, penalty_axis
 from tui.labs.tradeoff.params import TradeoffParams
 

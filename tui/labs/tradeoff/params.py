@@ -7,7 +7,7 @@ import pydantic
 
 from engine.errors import InputError
 from engine.kernels import KERNELS
-from tui.core.params import Knob, Params, Seed
+from tui.core.params import ParamInfo, Params, Seed
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
 
 if TYPE_CHECKING:
@@ -25,15 +25,15 @@ def _grid(p: "TradeoffParams") -> bool:
 
 
 class TradeoffParams(Params):
-    sigma: Annotated[float, Knob("The noise's standard deviation σ.", 0, 100, 0.1, "noise σ")] = 0.7
-    n: Annotated[int, Knob("How many points each training set has.", 1, 2000, "round", "points n")] = 50
+    sigma: Annotated[float, ParamInfo("The noise's standard deviation σ.", 0, 100, 0.1, "noise σ")] = 0.7
+    n: Annotated[int, ParamInfo("How many points each training set has.", 1, 2000, "round", "points n")] = 50
     model: Annotated[
         Literal["knn", "poly", "kernel"],
-        Knob("What is fitted: the mean of the k nearest points, a polynomial, or kernel ridge."),
+        ParamInfo("What is fitted: the mean of the k nearest points, a polynomial, or kernel ridge."),
     ] = "knn"
     max_degree: Annotated[
         int | None,
-        Knob(
+        ParamInfo(
             "The highest degree tried; auto is 15, or n − 1.",
             0,
             60,
@@ -43,11 +43,11 @@ class TradeoffParams(Params):
     ] = None
     kernel: Annotated[
         KernelName,
-        Knob("How the likeness of two inputs is measured.", when=_kernel),
+        ParamInfo("How the likeness of two inputs is measured.", when=_kernel),
     ] = "gaussian"
     gamma: Annotated[
         float,
-        Knob(
+        ParamInfo(
             "A larger γ makes a narrower kernel.",
             1e-6,
             1e6,
@@ -57,7 +57,8 @@ class TradeoffParams(Params):
         ),
     ] = 1.0
     degree: Annotated[
-        int, Knob("The polynomial kernel's degree.", 1, 10, when=lambda p: _kernel(p) and p.kernel == "poly")
+        int,
+        ParamInfo("The polynomial kernel's degree.", 1, 10, when=lambda p: _kernel(p) and p.kernel == "poly"),
     ] = 3
     lam: Annotated[float | None, replace(LAM, when=_kernel)] = None
     s_min: Annotated[float, replace(S_MIN, when=_grid)] = -30
@@ -65,13 +66,13 @@ class TradeoffParams(Params):
     s_step: Annotated[float, replace(S_STEP, when=_grid)] = 1
     truth: Annotated[
         Literal["sine", "step", "runge", "linear"],
-        Knob("The curve behind the labels: sin πx, a jump from −1 to 1, 1/(1 + 25x²), or x."),
+        ParamInfo("The curve behind the labels: sin πx, a jump from −1 to 1, 1/(1 + 25x²), or x."),
     ] = "sine"
     design: Annotated[
         Literal["fixed", "random"],
-        Knob("fixed: evenly spaced inputs, exact results. random: new inputs for each set, simulated."),
+        ParamInfo("fixed: evenly spaced inputs, exact results. random: new inputs for each set, simulated."),
     ] = "fixed"
-    trials: Annotated[int, Knob("How many training sets are drawn.", 1, 10_000, "round")] = 100
+    trials: Annotated[int, ParamInfo("How many training sets are drawn.", 1, 10_000, "round")] = 100
     seed: Seed = 0
 
     @pydantic.model_validator(mode="after")

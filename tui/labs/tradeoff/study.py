@@ -10,11 +10,12 @@ from engine.arrays import Floats
 from engine.curve_risk import TRUTHS, Survey
 from engine.curves import RESOLVED
 from engine.limits import require
-from engine.risk import Risk, dominated
+from engine.risk.terms import Risk, dominated
+from engine.selection.minimum import first_minimum
 from tui.core.context import Context
 from tui.core.lab import Result
 from tui.labs.grid import edge_note
-from tui.labs.risk import lowest, risk_table
+from tui.labs.risk import risk_table
 from tui.labs.tradeoff.models import Model, model_of
 from tui.labs.tradeoff.params import TradeoffParams
 
@@ -86,7 +87,9 @@ def surveyed(
 def run(p: TradeoffParams, context: Context) -> Outcome:
     model = model_of(p, context)
     trials = 1 if p.design == "fixed" else p.trials
-    found = surveyed(p, model, trials, context, lambda part: context.partial(lambda: _result(p, model, part)))
+    found = surveyed(
+        p, model, trials, context, lambda part: context.estimate(lambda: _result(p, model, part))
+    )
     return _result(p, model, found)
 
 
@@ -113,7 +116,7 @@ def _result(p: TradeoffParams, model: Model, found: Survey) -> Outcome:
                 f"From degree {wild} on, the expected test error over random inputs is infinite (2·degree ≥ "
                 "n − 1): those rows are means of the sets drawn, and do not settle with more trials."
             )
-    best = lowest(risk.test)
+    best = first_minimum(risk.test)
     if p.model == "kernel":
         notes += edge_note(model.complexities, best)
         if (

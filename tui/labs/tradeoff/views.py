@@ -8,10 +8,11 @@ from engine import curve_risk
 from engine.arrays import Floats
 from engine.curve_risk import TRUTHS, Survey
 from engine.phrases import counted
-from tui.charts.model import Axis, Bundle, Chart, Layer, Line, Points
+from engine.selection.minimum import first_minimum
+from tui.charts.model import Axis, Chart, CurveSet, Layer, Line, Points
 from tui.core.context import Context
-from tui.core.lab import Explanation, Picture, Track, View
-from tui.core.text import number, penalty
+from tui.core.lab import CursorAxis, Explanation, Picture, View
+from tui.formatting import number, penalty
 from tui.labs import risk as shared
 from tui.labs.risk import BIAS, NOISE, TEST, TRAIN, TRUTH, VARIANCE
 from tui.labs.tradeoff.study import Outcome, evaluation, sets_key, surveyed
@@ -20,9 +21,11 @@ MOST_CURVES = 200
 FITS = 20
 
 
-def _track(result: Outcome) -> Track:
+def _track(result: Outcome) -> CursorAxis:
     model = result.data.model
-    return Track(model.quantity, model.complexities, shared.lowest(result.data.risk.test), model.axis.log)
+    return CursorAxis(
+        model.quantity, model.complexities, first_minimum(result.data.risk.test), model.axis.log
+    )
 
 
 def _place(result: Outcome, at: int) -> dict[str, object]:
@@ -70,7 +73,7 @@ def _sets(result: Outcome, at: int, context: Context) -> Picture:
         return _sets_picture(result, study.survey, at)
 
     def so_far(part: Survey) -> None:
-        context.partial(lambda: _sets_picture(result, part, at))
+        context.estimate(lambda: _sets_picture(result, part, at))
 
     return _sets_picture(result, surveyed(p, study.model, p.trials, context, so_far), at)
 
@@ -80,8 +83,8 @@ def _sets_picture(result: Outcome, found: Survey, at: int) -> Picture:
     train, test = curve_risk.set_errors(found, result.params.sigma)
     mean_train, mean_test = train.mean(axis=0), test.mean(axis=0)
     layers: list[Layer] = [
-        Bundle("each train", x, train[:MOST_CURVES], TRAIN),
-        Bundle("each test", x, test[:MOST_CURVES], TEST),
+        CurveSet("each train", x, train[:MOST_CURVES], TRAIN),
+        CurveSet("each test", x, test[:MOST_CURVES], TEST),
         Line("mean train", x, mean_train, TRAIN, "bold"),
         Line("mean test", x, mean_test, TEST, "bold"),
     ]
@@ -148,7 +151,7 @@ def _fits(result: Outcome, at: int, context: Context) -> Picture:
     labels = truth(x) + p.sigma * noise
     low, high = min(labels.min(), truth(grid).min()), max(labels.max(), truth(grid).max())
     layers: list[Layer] = [
-        Bundle(counted(len(wobble), "fit"), grid, smooth[:, at] + p.sigma * wobble[:, at], VARIANCE),
+        CurveSet(counted(len(wobble), "fit"), grid, smooth[:, at] + p.sigma * wobble[:, at], VARIANCE),
         Line("truth", grid, truth(grid), TRUTH),
         Line("mean fit", grid, mean, BIAS, "bold"),
         Points("one sample", x, labels, TRAIN),

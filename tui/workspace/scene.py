@@ -8,11 +8,11 @@ from typing import Any
 from engine.errors import InputError
 from tui import labs
 from tui.charts.model import Chart, Panel
-from tui.core.compare import compared, difference
 from tui.core.context import Context
-from tui.core.lab import AnyResult, Picture, Track
+from tui.core.lab import AnyResult, CursorAxis, Picture
 from tui.core.params import Params, fields
 from tui.core.state import AxisScale, State
+from tui.workspace.compare import compared, difference
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Scene:
 
     state: State
     view: str
-    track: Track | None
+    track: CursorAxis | None
     at: int
     picture: Picture
     summary: Mapping[str, Any]
@@ -41,9 +41,9 @@ def _file_versions(params: Params, context: Context) -> tuple[tuple[int, int], .
     versions = []
     for name, field in fields(type(params)).items():
         values = getattr(params, name) if field.many else [getattr(params, name)]
-        for value in values if field.knob.names else ():
-            if value and value not in field.knob.options:
-                file = value.rpartition(":")[0] if field.knob.names == "code" else value
+        for value in values if field.info.refers_to else ():
+            if value and value not in field.info.options:
+                file = value.rpartition(":")[0] if field.info.refers_to == "code" else value
                 try:
                     stat = Path.stat(context.policy.locate(file))
                 except (InputError, OSError):
@@ -64,7 +64,7 @@ def scene_of(
     A `picture` stands in for the view's own, while that is being refined.
     """
     view = labs.load(state.lab).view(state.view, state.params)
-    track = view.track(result) if view.track else None
+    track = view.cursor_axis(result) if view.cursor_axis else None
     if track is not None and (not len(track.values) or along not in (None, track.name)):
         state, track = replace(state, cursor=None), track if len(track.values) else None
     at = track.nearest(state.cursor) if track else 0

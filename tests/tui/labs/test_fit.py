@@ -35,8 +35,8 @@ def noted(result, text):
 def pictures(result):
     """Every view, at each end of its track and where the cursor rests."""
     for view in LAB.views_for(result.params):
-        track = view.track and view.track(result)
-        for at in {0, track.home, len(track.values) - 1} if track else {0}:
+        track = view.cursor_axis and view.cursor_axis(result)
+        for at in {0, track.default_index, len(track.values) - 1} if track else {0}:
             yield view.draw(result, at, Context())
 
 
@@ -344,7 +344,7 @@ class Watching(Context):
         super().__init__()
         self.estimates = []
 
-    def partial(self, estimate, slow=False):
+    def estimate(self, estimate, slow=False):
         self.estimates.append(estimate())
 
 

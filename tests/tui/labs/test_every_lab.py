@@ -12,7 +12,7 @@ import pytest
 from engine.errors import InputError
 from engine.limits import Limits
 from tui import labs
-from tui.charts.canvas import Look
+from tui.charts.canvas import TerminalStyle
 from tui.charts.model import Chart
 from tui.charts.sheet import tabulated
 from tui.charts.terminal import draw
@@ -22,9 +22,9 @@ from tui.core.context import Context
 from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.state import State, command
+from tui.export.data import as_json
 from tui.lessons.format import state_from, written
-from tui.output.data import as_json
-from tui.stage import staged
+from tui.workspace.scene import staged
 
 # A guest cannot download, and these limits turn the slowest settings into refusals.
 SMALL = Policy(
@@ -45,7 +45,7 @@ def check_every_view(name, params, context):
         assert picture.explanation or not picture.panels
         sheets = [sheet for panel in picture.panels if isinstance(panel, Chart) for sheet in tabulated(panel)]
         for panels in (picture.panels, sheets):
-            assert bool(draw(panels, 56, 18, Look()).rows) == bool(panels)
+            assert bool(draw(panels, 56, 18, TerminalStyle()).rows) == bool(panels)
         if view is labs.load(name).views[0] and result.summary.get("vertices", 0) < 5000:
             assert json.loads(as_json(name, result))["lab"] == name
 
@@ -55,7 +55,7 @@ def settings(name):
     model = labs.load(name).params
     yield model.parse({})
     for field in fields(model).values():
-        for choice in field.choices or (field.knob.options if field.knob.positional else ()):
+        for choice in field.choices or (field.info.options if field.info.positional else ()):
             if choice != field.default:
                 yield model.parse({field.name: choice})
 
@@ -64,8 +64,8 @@ def test_each_parameter_at_both_bounds(name):
     context, everything = Context(SMALL), list(settings(name))
     for field in fields(labs.load(name).params).values():
         base = next((params for params in everything if field.applies(params)), everything[0])
-        assert field.knob.help.endswith(".")
-        for bound in (field.knob.low, field.knob.high) if field.kind in (int, float) else ():
+        assert field.info.help.endswith(".")
+        for bound in (field.info.low, field.info.high) if field.kind in (int, float) else ():
             assert bound is not None, f"{field.name} is unbounded"
             try:
                 params = base.changed(**{field.name: bound})

@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.limits import Limits
 from engine.tables.delimited import text_lines
 from engine.tables.grid import HEAD
-from graphs.readers.arcs import Arcs, require_counts
+from graphs.readwrite.arcs import Arcs, require_counts
 
 _DICTIONARY = re.compile(r"^([^{\n]*+)(?<=[ \t,;])\{('.*)?\}$", re.MULTILINE)
 _WEIGHT = re.compile(r"'weight': (?:np\.\w+\()?([^,})]+)")

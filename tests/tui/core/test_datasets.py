@@ -9,11 +9,11 @@ import pytest
 
 from engine.errors import InputError
 from engine.tables import prepare
-from tui import datasets
+from tui.core import datasets
 from tui.core.context import Cancelled, Context
+from tui.core.datasets import DATASETS
 from tui.core.policy import Policy
-from tui.datasets import DATASETS
-from tui.labs.sources import load_graph, load_table
+from tui.core.sources import load_graph, load_table
 
 ROUTES = b"VX,1,SFO,2,LAX,3,,0,320\nUA,4,SFO,2,BOS,5,,0,737\n" * 2000
 

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from tui.charts.model import Table
+from tui.charts.model import Columns
 from tui.core.lab import AnyResult
-from tui.core.text import safe
+from tui.core.wording import warnings_first, with_flags
+from tui.formatting import printable
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
@@ -30,7 +31,7 @@ def plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _rows(table: Table) -> Iterator[tuple[Any, ...]]:
+def _rows(table: Columns) -> Iterator[tuple[Any, ...]]:
     return zip(*map(plain, table.values()), strict=True)
 
 
@@ -50,7 +51,7 @@ def _document(lab: str, result: AnyResult) -> dict[str, Any]:
             name: [dict(zip(table, row, strict=True)) for row in _rows(table)]
             for name, table in tables.items()
         },
-        "notes": list(result.notes),
+        "notes": [with_flags(note) for note in warnings_first(result.notes)],
         "credit": result.credit or None,
     }
 
@@ -70,5 +71,5 @@ def _inert(value: Any) -> Any:
         value = "; ".join(map(str, value))
     if not isinstance(value, str):
         return value
-    text = safe(value)
+    text = printable(value)
     return "'" + text if text.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(text) else text

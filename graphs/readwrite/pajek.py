@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.limits import Limits
 from engine.phrases import counted, quoted
 from engine.tables.delimited import text_lines
-from graphs.readers.arcs import Arcs, require_counts
+from graphs.readwrite.arcs import Arcs, require_counts
 
 _VERTEX = re.compile(r'(\d+)(?:\s+(?:"([^"]*)"|(\S+)))?')
 _SECTIONS = ("vertices", "edges", "arcs", "edgeslist", "arcslist", "matrix")

@@ -6,7 +6,7 @@ import re
 from engine.errors import InputError
 from engine.limits import Limits
 from engine.phrases import quoted
-from graphs.readers.arcs import Arcs, Listing
+from graphs.readwrite.arcs import Arcs, Listing
 
 _STEP = re.compile(
     r'\s*+(?:#.*+|(?P<close>\])|(?P<key>[\w.-]++)\s*+(?:(?P<open>\[)|"(?P<text>[^"]*+)"|(?P<word>[^\s\[\]"]++))'

@@ -15,10 +15,10 @@ from engine.tables.kinds import habit, typed
 from engine.tables.layout import TOTAL
 from engine.tables.numerals import is_bare_number, is_number
 from engine.tables.words import factorise, folded
-from graphs.readers.arcs import NO_WEIGHTS, Arcs, require_counts
-from graphs.readers.columns import choose_columns
-from graphs.readers.heading import split_header
-from graphs.readers.labels import numbered, one_spelling
+from graphs.readwrite.arcs import NO_WEIGHTS, Arcs, require_counts
+from graphs.readwrite.columns import choose_columns
+from graphs.readwrite.heading import split_header
+from graphs.readwrite.labels import numbered, one_spelling
 
 
 def parse(

@@ -18,10 +18,10 @@ class Watching(Context):
         super().__init__()
         self.estimates = []
 
-    def progress(self, fraction, doing=""):
+    def progress(self, fraction, stage=""):
         assert 0 <= fraction <= 1
 
-    def partial(self, estimate):
+    def estimate(self, estimate):
         self.estimates.append(estimate())
 
 
@@ -31,7 +31,7 @@ def run(context=None, **values):
 
 def look(result, name, cursor=None, context=None):
     view = LAB.view(name, result.params)
-    return view.draw(result, view.track(result).nearest(cursor), context or Context())
+    return view.draw(result, view.cursor_axis(result).nearest(cursor), context or Context())
 
 
 def layer(picture, label):
@@ -215,7 +215,7 @@ def test_extreme_settings_keep_the_identities_and_draw_every_view(method):
             assert np.isfinite(risk[name]).all() and risk[name].min() >= 0, (name, values)
         assert len(result.table("coefficients")["estimate"]) == values["d"]
         for view in LAB.views_for(result.params):
-            for at in (0, len(view.track(result).values) - 1):
+            for at in (0, len(view.cursor_axis(result).values) - 1):
                 picture = pickle.loads(pickle.dumps(view.draw(result, at, context)))
                 assert len(picture.sentence) <= 150, (picture.sentence, values)
                 assert picture.explanation and all(len(chart.title) <= 45 for chart in picture.panels)

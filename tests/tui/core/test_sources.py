@@ -11,12 +11,12 @@ from engine.limits import Limits
 from engine.tables import prepare
 from tui.core.context import Context
 from tui.core.policy import Policy
-from tui.labs.sources import load_graph, load_table, read_bytes
+from tui.core.sources import load_graph, load_table, read_bytes
 
 
 @pytest.fixture(autouse=True)
 def no_downloads(monkeypatch):
-    monkeypatch.setattr("tui.datasets.fetch", lambda *_: pytest.fail("a download was started"))
+    monkeypatch.setattr("tui.core.datasets.fetch", lambda *_: pytest.fail("a download was started"))
 
 
 def test_diabetes_is_in_its_own_units():
@@ -32,7 +32,7 @@ def test_diabetes_is_in_its_own_units():
 
 def test_diabetes_imports_no_heavy_library():
     code = (
-        "import sys; from tui.labs.sources import *; load_table('diabetes', Context());"
+        "import sys; from tui.core.sources import *; load_table('diabetes', Context());"
         "print(*{'sklearn', 'scipy', 'pooch', 'networkx', 'python_calamine'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from engine.errors import InputError
-from engine.tables import RawTable, read_table
+from engine.tables import Table, parse_table
 from engine.tables.unpack import read_file, require_size
 from graphs.graph import Graph
-from graphs.readers import read_graph
-from tui import datasets
+from graphs.readwrite import read_graph
+from tui.core import datasets
 from tui.core.context import Context
-from tui.datasets import DATASETS
+from tui.core.datasets import DATASETS
 
 T = TypeVar("T")
 
@@ -48,13 +48,13 @@ class _Source:
     credit: str = ""
 
 
-def load_table(name: str, context: Context) -> Loaded[RawTable]:
+def load_table(name: str, context: Context) -> Loaded[Table]:
     if name in DATASETS and DATASETS[name].kind != "table":
         raise InputError(f"{name} is a graph, not a table. Open it with: eigenlab spectrum {name}")
     source = _source(name, context)
 
-    def read() -> RawTable:
-        table = read_table(source.read(), source.name, context.limits)
+    def read() -> Table:
+        table = parse_table(source.read(), source.name, context.limits)
         if name == "energy":
             columns = (replace(old, name=_ENERGY[old.name], alias=old.name) for old in table.columns)
             table = replace(table, columns=tuple(columns))

@@ -27,8 +27,8 @@ def run(name, context=None, **values):
 def picture(name, view, at=None, **values):
     result = run(name, **values)
     view = labs.load(name).view(view, result.params)
-    track = view.track and view.track(result)
-    return view.draw(result, (track.home if track else 0) if at is None else at, Context())
+    track = view.cursor_axis and view.cursor_axis(result)
+    return view.draw(result, (track.default_index if track else 0) if at is None else at, Context())
 
 
 SETTINGS = [
@@ -55,8 +55,8 @@ def test_every_view_of_every_kind_of_graph(name, values, laplacian):
     for table in result.tables:
         assert len({len(column) for column in result.table(table).values()}) == 1
     for view in labs.load(name).views:
-        track = view.track and view.track(result)
-        for at in {0, track.home, len(track.values) - 1} if track else {0}:
+        track = view.cursor_axis and view.cursor_axis(result)
+        for at in {0, track.default_index, len(track.values) - 1} if track else {0}:
             shown = pickle.loads(pickle.dumps(view.draw(result, at, context)))
             assert 0 < len(shown.sentence) <= 150
             assert shown.explanation or not shown.panels
@@ -172,7 +172,7 @@ def test_the_cursor_picks_each_eigenvector_of_a_repeated_value():
         layer = picture("spectrum", "graph", at, graph="ring", n=8).panels[0].layers[0]
         assert isinstance(layer, Network)
         assert layer.values == pytest.approx(wave(angles) / 2)
-    assert labs.load("spectrum").views[0].track(run("spectrum", edges="1-2 3-4 5")).home == 3
+    assert labs.load("spectrum").views[0].cursor_axis(run("spectrum", edges="1-2 3-4 5")).default_index == 3
 
 
 @pytest.mark.parametrize(

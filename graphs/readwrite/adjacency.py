@@ -11,8 +11,8 @@ from engine.tables.grid import Grid
 from engine.tables.layout import TOTAL
 from engine.tables.numerals import Style, convert, is_bare_number, proven_mark
 from engine.tables.words import folded
-from graphs.readers.arcs import Arcs, from_matrix
-from graphs.readers.heading import names_ends
+from graphs.readwrite.arcs import Arcs, from_matrix
+from graphs.readwrite.heading import names_ends
 
 _WIDEST_LIST = 4  # two ends, a weight and a time
 

@@ -8,7 +8,7 @@ from tui.core.editing import shown
 from tui.core.lab import Picture
 from tui.core.params import Params, fields
 from tui.core.state import differences
-from tui.core.text import cell
+from tui.formatting import value_text
 
 
 def compared(now: Picture, then: Picture) -> Picture:
@@ -39,7 +39,7 @@ def difference(now: Params, then: Params, new: Picture, old: Picture) -> str:
 
 
 def _brief(value: object) -> str:
-    return cell(value, 3) if isinstance(value, Real) else cell(value).split(" ± ")[0]
+    return value_text(value, 3) if isinstance(value, Real) else value_text(value).split(" ± ")[0]
 
 
 def _same_axes(now: Panel, then: Panel) -> bool:
@@ -55,7 +55,13 @@ def _overlaid(now: Chart, then: Chart) -> Chart:
     lines = [layer for layer in then.layers if isinstance(layer, Line)]
     chief = [line for line in lines if line.style == "bold"] or lines
     ghosts: list[Layer] = [
-        Line(f"pinned {line.label}".strip(), line.x, line.y, "sky" if len(chief) == 1 else line.ink, "dashed")
+        Line(
+            f"pinned {line.label}".strip(),
+            line.x,
+            line.y,
+            "sky" if len(chief) == 1 else line.colour,
+            "dashed",
+        )
         for line in chief
     ]
     for layer in then.layers:

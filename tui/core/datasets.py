@@ -143,7 +143,7 @@ def _is_sound(entry: DataSet, file: Path) -> bool:
     try:
         raw = read_file(file, entry.name, _SIZE)
         if entry.counts:
-            from graphs.readers import read_graph
+            from graphs.readwrite import read_graph
 
             graph = read_graph(raw, entry.name, _SIZE)
             return (graph.n, graph.m) == entry.counts

@@ -10,14 +10,14 @@ from typing import Any
 
 from tui import __version__, labs
 from tui.charts.figure import figure_file
-from tui.charts.model import Chart, Sheet, Table
+from tui.charts.model import Chart, Columns, TextPanel
 from tui.charts.sheet import length
 from tui.core.context import Context
 from tui.core.editing import shown
 from tui.core.params import fields
 from tui.core.state import State, command
-from tui.core.text import cell
-from tui.stage import Scene, staged
+from tui.formatting import value_text
+from tui.workspace.scene import Scene, staged
 
 MOST_ROWS = 100
 _STYLE = """
@@ -36,14 +36,16 @@ def as_html(state: State, context: Context) -> str:
     result, scene = staged(state, context)
     lab = labs.load(state.lab)
     known = {name: field for name, field in fields(lab.params).items() if field.applies(state.params)}
-    subject = [getattr(state.params, name) for name, field in known.items() if field.knob.positional]
+    subject = [getattr(state.params, name) for name, field in known.items() if field.info.positional]
     title = " ".join(["eigenlab", state.lab, *(PurePath(name).name for name in subject)])
     body = [_tag("h1", title), _tag("p", labs.LABS[state.lab].capitalize() + ".", "aside")]
     body += [_tag("p", scene.picture.sentence), _tag("h2", "Results")]
     body.append(
-        _table({"summary": list(result.summary), "value": [cell(v, 7) for v in result.summary.values()]})
+        _table(
+            {"summary": list(result.summary), "value": [value_text(v, 7) for v in result.summary.values()]}
+        )
     )
-    for name in result.printed or list(result.tables)[:1]:
+    for name in result.main_tables or list(result.tables)[:1]:
         body += [_tag("h3", f"Table {name}"), _table(result.table(name))]
     if result.notes:
         body += [_tag("h2", "Notes"), "<ul>", *(_tag("li", note) for note in result.notes), "</ul>"]
@@ -60,7 +62,7 @@ def as_html(state: State, context: Context) -> str:
             last = view
 
     values = [shown(field, getattr(state.params, name)) for name, field in known.items()]
-    meanings = [field.knob.help for field in known.values()]
+    meanings = [field.info.help for field in known.values()]
     body += [_tag("h2", "To reproduce this"), _tag("pre", command(state, headless=True) + " --format html")]
     body.append(_table({"parameter": list(known), "value": values, "meaning": meanings}))
     body += [_tag("p", f"Data: {result.credit}")] * bool(result.credit)
@@ -80,13 +82,13 @@ def _section(scene: Scene, explained: bool) -> Iterator[str]:
     caption = f"{picture.sentence} {scene.difference}".strip()
     if charts := [panel for panel in picture.panels if isinstance(panel, Chart)]:
         image = base64.b64encode(figure_file(charts, "svg")).decode()
-        alt = escape(cell("; ".join(chart.title for chart in charts)))
+        alt = escape(value_text("; ".join(chart.title for chart in charts)))
         yield f'<figure><img alt="{alt}" src="data:image/svg+xml;base64,{image}">'
         yield _tag("figcaption", caption) + "</figure>"
     else:
         yield _tag("p", caption)
     for sheet in picture.panels:
-        if isinstance(sheet, Sheet):
+        if isinstance(sheet, TextPanel):
             yield from (
                 _tag("h3", sheet.title),
                 *(_tag("p", line) for line in sheet.lines),
@@ -96,16 +98,16 @@ def _section(scene: Scene, explained: bool) -> Iterator[str]:
         yield _tag("p", picture.explanation.what, "aside")
         yield (
             "<pre>"
-            + "\n".join(escape(cell(line)) for line in picture.explanation.formula.splitlines())
+            + "\n".join(escape(value_text(line)) for line in picture.explanation.formula.splitlines())
             + "</pre>"
         )
 
 
 def _tag(name: str, value: Any, kind: str = "") -> str:
-    return f"<{name}{f' class={kind}' if kind else ''}>{escape(cell(value, 5))}</{name}>"
+    return f"<{name}{f' class={kind}' if kind else ''}>{escape(value_text(value, 5))}</{name}>"
 
 
-def _table(table: Table) -> str:
+def _table(table: Columns) -> str:
     columns = [column[:MOST_ROWS] for column in table.values()]
     kinds = ["number" if any(isinstance(value, Number) for value in column) else "" for column in columns]
     rows = [

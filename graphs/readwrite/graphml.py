@@ -4,7 +4,7 @@ from xml.parsers import expat
 
 from engine.errors import InputError
 from engine.limits import Limits
-from graphs.readers.arcs import Arcs, Listing
+from graphs.readwrite.arcs import Arcs, Listing
 
 
 class _Handler:

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.limits import Limits, require
-from graphs.readers.arcs import NO_WEIGHTS, Arcs, from_matrix, require_counts
+from graphs.readwrite.arcs import NO_WEIGHTS, Arcs, from_matrix, require_counts
 
 _HEAD = re.compile(
     r"\s*%+MatrixMarket[ \t]+(?P<kind>matrix[ \t].*)(?:\s*+%.*+)*+\s*+"

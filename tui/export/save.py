@@ -10,9 +10,9 @@ from tui.core.context import Context
 from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.state import State
+from tui.export.data import as_csv, as_json
 from tui.lessons.format import written
-from tui.output.data import as_csv, as_json
-from tui.stage import staged
+from tui.workspace.scene import staged
 
 SUFFIXES = (".html", ".png", ".svg", ".pdf", ".csv", ".json", ".toml")
 
@@ -31,7 +31,9 @@ def destination(name: str, state: State, policy: Policy) -> Path:
         )
     for field in fields(type(state.params)).values():
         source = (
-            os.path.expanduser(getattr(state.params, field.name) or "") if field.knob.names == "file" else ""
+            os.path.expanduser(getattr(state.params, field.name) or "")
+            if field.info.refers_to == "file"
+            else ""
         )
         if os.path.exists(source) and os.path.exists(path) and path.samefile(source):
             raise InputError(
@@ -52,7 +54,7 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
             title = labs.load(state.lab).view(state.view, state.params).title
             content = written(state, title, scene.picture.sentence, path.parent).encode(errors="replace")
         case ".html":
-            from tui.output.report import as_html
+            from tui.export.report import as_html
 
             content = as_html(state, context).encode()
         case _:

@@ -13,8 +13,8 @@ from engine.tables.read import graph_format, refuse_markup
 from engine.tables.unpack import count_lines, decode, read_file, unpack
 from engine.tables.workbook import read_sheet
 from graphs.graph import Graph
-from graphs.readers import adjacency, dialects, edgelist, gml, graphml, market, pajek
-from graphs.readers.arcs import Arcs, require_counts, to_graph
+from graphs.readwrite import adjacency, dialects, edgelist, gml, graphml, market, pajek
+from graphs.readwrite.arcs import Arcs, require_counts, to_graph
 
 __all__ = ["read", "read_graph"]
 

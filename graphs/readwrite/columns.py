@@ -11,7 +11,7 @@ from engine.tables.delimited import SPACES, Row
 from engine.tables.grid import HEAD, Grid
 from engine.tables.numerals import is_gap, is_number
 from engine.tables.words import Strings, find_column, folded, spread
-from graphs.readers.heading import first_match, names_ends, word_of
+from graphs.readwrite.heading import first_match, names_ends, word_of
 
 _WEIGHTS = (re.compile(r"(edge)?weights?"), re.compile(r"w|wt|value|count|strength|capacity"))
 _NO_WEIGHT = re.compile(

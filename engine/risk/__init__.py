@@ -1,0 +1,1 @@
+"""Risk and its parts, by formula and by simulation."""

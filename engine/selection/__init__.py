@@ -1,0 +1,1 @@
+"""Choosing a model: splits, penalty grids, validation and comparison."""

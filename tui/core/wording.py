@@ -1,0 +1,41 @@
+"""The library's messages in each front end's words: a flag, or a label in the panel."""
+
+from collections.abc import Iterable
+
+from engine.errors import Caution, Parameter, worded
+from tui.core.editing import word
+from tui.core.params import Params, fields
+
+
+def with_flags(text: str) -> str:
+    """`text` with its parameters written as flags: --s-max, --sample 2000, --no-weights."""
+
+    def flag(parameter: Parameter) -> str:
+        name = parameter.name.replace("_", "-")
+        if parameter.value is None or parameter.value is True:
+            return f"--{name}"
+        if parameter.value is False:
+            return f"--no-{name}"
+        return f"--{name} {_value_words(parameter.value)}"
+
+    return worded(text, flag)
+
+
+def with_labels(text: str, model: type[Params]) -> str:
+    """`text` with its parameters written as the panel labels them: “largest degree”, “rows used” = 2000."""
+    known = fields(model)
+
+    def label(parameter: Parameter) -> str:
+        name = known[parameter.name].label if parameter.name in known else parameter.name.replace("_", " ")
+        return f"“{name}”" if parameter.value is None else f"“{name}” = {_value_words(parameter.value)}"
+
+    return worded(text, label)
+
+
+def warnings_first(notes: Iterable[str]) -> list[str]:
+    """The notes in their order, but for each Caution, which moves to the front."""
+    return sorted(notes, key=lambda note: not isinstance(note, Caution))
+
+
+def _value_words(value: object) -> str:
+    return " ".join(map(word, value)) if isinstance(value, list | tuple) else word(value)

@@ -1,0 +1,70 @@
+"""Numbers and users' words as text that is safe to show."""
+
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+# Control characters, and the marks that reorder or break a line.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with each character that could command a terminal replaced."""
+    return _UNSAFE.sub(lambda match: " " if match[0] in "\t\n\r" else "\ufffd", text)
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`value` to `digits` significant figures, with no exponent between 0.001 and a million."""
+    if math.isnan(value):
+        return "–"
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    if 10**digits - 0.5 <= abs(value) < 1e6:
+        return f"{value:.0f}"
+    if value != 0 and not 1e-3 <= abs(value) < 1e6:
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        return f"{float(mantissa):.{digits}g}e{int(exponent)}"
+    return f"{value + 0.0:.{digits}g}"
+
+
+def value_text(value: Any, digits: int = 4) -> str:
+    """Any value of a summary, read-out or table, as text."""
+    if value is None:
+        return "–"
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, float | np.floating):
+        return number(float(value), digits)
+    if isinstance(value, list | tuple | np.ndarray):
+        return ", ".join(value_text(item, digits) for item in value)
+    return printable(str(value))
+
+
+def superscript(whole: int) -> str:
+    """A whole number in raised digits: ⁻¹⁰."""
+    return str(whole).translate(_SUPERSCRIPTS)
+
+
+def subscript(whole: int) -> str:
+    """A whole number in lowered digits: ₁₀."""
+    return str(whole).translate(_SUBSCRIPTS)
+
+
+def penalty(lam: float) -> str:
+    """λ as a power of two where it is one: 2⁻¹⁰."""
+    mantissa, exponent = math.frexp(lam)
+    return "2" + superscript(exponent - 1) if mantissa == 0.5 and exponent != 1 else number(lam)
+
+
+def with_error(value: float, error: float) -> str:
+    """A value with its standard error, if it has one: 0.66 ± 0.022."""
+    return f"{number(value)} ± {number(error, 2)}" if error > 0 else number(value)
+
+
+def shortened(text: str, length: int) -> str:
+    """`text` cut to `length` characters, ending in … if it was longer."""
+    return text if len(text) <= length else text[: length - 1] + "…"

@@ -1,0 +1,1 @@
+"""What the user has set up, and the scene that it gives. Nothing here knows a screen."""
