@@ -6,8 +6,7 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.limits import Limits
-from graphs.families import require_size
-from graphs.graph import Graph, from_arcs
+from graphs.graph import Graph, from_arcs, require_size
 
 
 def as_graph(source: Any) -> Graph:

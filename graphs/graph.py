@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.errors import InputError
+from engine.limits import Limits, require
 
 # Within these, no sum or square of weights overflows.
 LIGHTEST, HEAVIEST = 1e-100, 1e100
@@ -61,6 +62,12 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"<Graph with {self.n:,} vertices and {self.m:,} edges>"
+
+
+def require_size(n: float, m: float, limits: Limits, *fields: str) -> None:
+    """Refuse a graph of `n` vertices and `m` edges if it is past the limits, blaming `fields`."""
+    require(n, limits.vertices, "vertices", "Choose a smaller graph.", *fields)
+    require(m, limits.edges, "edges", "Choose a smaller graph.", *fields)
 
 
 def edge_weights(graph: Graph) -> Floats:

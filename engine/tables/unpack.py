@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import re
 import zipfile
 from collections.abc import Iterator
@@ -62,6 +63,14 @@ def read_file(path: Path, name: str, limits: Limits) -> bytes:
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check its name and permissions.") from None
     return b"".join(parts)
+
+
+def read_path(file: str | os.PathLike[str], limits: Limits) -> tuple[bytes, str]:
+    """Return the bytes of the file that a caller of the library names, and its name for messages."""
+    if not isinstance(file, str | os.PathLike) or "\0" in os.fsdecode(file):
+        raise InputError(f"Give the path of a file, not {file!r:.40}.", "file")
+    name = os.fsdecode(file)
+    return read_file(Path(name), name, limits), name
 
 
 @contextmanager

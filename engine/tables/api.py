@@ -1,0 +1,80 @@
+"""A table's file as the arrays of a regression, in one call."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Integral
+
+from engine.arrays import Floats
+from engine.errors import InputError, Message, Parameter
+from engine.limits import Limits
+from engine.tables.dataset import prepare
+from engine.tables.read import parse_table
+from engine.tables.unpack import read_path
+
+Columns = str | int | Iterable[str | int] | None
+
+
+@dataclass(frozen=True, eq=False)
+class RegressionData:
+    """The complete rows of a table, as numbers, with the names of their columns."""
+
+    X: Floats  # (n, d), in the file's own units
+    y: Floats  # (n, number of targets)
+    features: tuple[str, ...]
+    targets: tuple[str, ...]
+    notes: tuple[str, ...]  # what was skipped, dropped, coded or guessed
+
+
+def read_table(
+    file: str | os.PathLike[str], target: Columns = None, features: Columns = None, drop: Columns = None
+) -> RegressionData:
+    """Read delimited text, Excel, MATLAB or NumPy data as `X` (n, d) and `y` (n, number of targets).
+
+    `target`, `features` and `drop` each take one column or several, by name or by position from 1.
+    By default the targets are those that the file declares, or else its last numeric column, and the
+    features are the other usable columns. Text with K values becomes K − 1 indicators, and a row that
+    lacks a value is dropped. The `notes` tell of each such step.
+
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file = pathlib.Path(folder, "flats.csv")
+    ...     _ = file.write_text("price,area,city\\n100,50,Oslo\\n90,60,Lima\\n150,?,Oslo\\n120,80,Lima\\n")
+    ...     flats = read_table(file, target="price")
+    >>> flats.features, flats.targets
+    (('area', 'city=Oslo'), ('price',))
+    >>> flats.X.tolist(), flats.y.tolist()
+    ([[50.0, 1.0], [60.0, 0.0], [80.0, 0.0]], [[100.0], [90.0], [120.0]])
+    >>> print(flats.notes[0])
+    Dropped 1 of 4 rows for a missing value: 1 in area.
+    """
+    limits = Limits()
+    raw, name = read_path(file, limits)
+    dataset = prepare(
+        parse_table(raw, name, limits),
+        targets=column_list(target, "target"),
+        features=column_list(features, "features"),
+        drop=column_list(drop, "drop"),
+        limits=limits,
+    )
+    return RegressionData(
+        X=dataset.X, y=dataset.Y, features=dataset.features, targets=dataset.targets, notes=dataset.notes
+    )
+
+
+def column_list(columns: Columns, field: str) -> list[str | int]:
+    """Return the argument `field` as a list of columns' names and positions, or refuse it."""
+    if columns is None:
+        return []
+    several = isinstance(columns, Iterable) and not isinstance(columns, str | bytes)
+    given: list[object] = list(columns) if several else [columns]  # type: ignore[arg-type]
+    checked: list[str | int] = []
+    for column in given:
+        if isinstance(column, str):
+            checked.append(str(column))
+        elif isinstance(column, Integral) and not isinstance(column, bool):
+            checked.append(int(column))
+        else:
+            advice = f" takes the names of columns, or their positions from 1, not {column!r:.40}."
+            raise InputError(Message(Parameter(field), advice), field)
+    return checked
