@@ -14,14 +14,43 @@ import numpy as np
 from engine.arrays import Floats
 from engine.errors import InputError
 from tui.charts.model import Axis
-from tui.core.params import ParamInfo
+from tui.core.params import Group, ParamInfo
 
 MOST_PENALTIES = 1001
 
-LAM = ParamInfo("Fix one penalty λ instead of a grid.", 0, 1e18, "round", "λ", unset="grid", start=0.01)
-S_MIN = ParamInfo("The grid's smallest penalty is λ = 2^s for this s.", -60, 60, label="s min")
-S_MAX = ParamInfo("The grid's largest penalty is λ = 2^s for this s.", -60, 60, label="s max")
-S_STEP = ParamInfo("The step in s between penalties λ = 2^s.", 0.01, 120, "round", "s step")
+PENALTY_GRID = Group("Penalty grid", folded=True)
+
+LAM = ParamInfo(
+    "Fix one penalty λ instead of trying a grid of them.",
+    low=0,
+    high=1e18,
+    step="round",
+    label="penalty λ",
+    unset="grid",
+    start=0.01,
+)
+S_MIN = ParamInfo(
+    "The grid's smallest penalty is λ = 2^s for this s.",
+    low=-60,
+    high=60,
+    label="smallest log₂λ",
+    group=PENALTY_GRID,
+)
+S_MAX = ParamInfo(
+    "The grid's largest penalty is λ = 2^s for this s.",
+    low=-60,
+    high=60,
+    label="largest log₂λ",
+    group=PENALTY_GRID,
+)
+S_STEP = ParamInfo(
+    "The step in s between penalties λ = 2^s.",
+    low=0.01,
+    high=120,
+    step="round",
+    label="log₂λ step",
+    group=PENALTY_GRID,
+)
 
 
 class Grid(Protocol):

@@ -18,6 +18,16 @@ VARIANCE: Colour = "purple"
 NOISE: Colour = "grey"
 TRUTH: Colour = "plain"  # the truth, or a formula
 
+# The words for the columns of `risk_table`, and for the summaries that go with it.
+RISK_LABELS = {
+    "bias2": "bias²",
+    "test_se": "± test",
+    "best_complexity": "best complexity",
+    "best_test": "least test error",
+    "best_test_se": "standard error",
+    "best_df": "df at the best",
+}
+
 
 def risk_table(complexity: Numbers, risk: Risk) -> Columns:
     names = ("df", "train", "test", "test_se", "bias2", "variance", "noise")

@@ -27,7 +27,14 @@ def _result(params: FitParams, study: Study, context: Context) -> Fit:
     printed += ["coefficients"] * (not params.kernelised) + ["new_predictions"] * (study.new is not None)
     found = tables.tables(params, study, context.limits)
     return Result(
-        params, study, tables.summary(params, study), found, notes(params, study), study.credit, printed
+        params,
+        study,
+        tables.summary(params, study),
+        found,
+        notes(params, study),
+        study.credit,
+        printed,
+        labels=tables.LABELS,
     )
 
 

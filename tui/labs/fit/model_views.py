@@ -180,7 +180,9 @@ def new(fit: Fit, at: int, context: Context) -> Picture:
         model_formula(fit, model, model.sweep.best(target), target),
         "Once you have the test error, set the test share to 0, so that the model learns from every row.",
     )
-    sentence = f"Predicted {counted(len(rows.rows), 'new row')}. The table new_predictions holds each value."
+    sentence = (
+        f"Predicted {counted(len(rows.rows), 'new row')}. The table of new predictions holds each value."
+    )
     return Picture([TextPanel("New rows", table, lines)], sentence, {"new rows": len(rows.rows)}, explanation)
 
 

@@ -10,10 +10,14 @@ from engine.arrays import Floats
 from engine.errors import InputError
 from engine.kernels import KERNELS
 from engine.methods import METHODS
-from tui.core.params import ParamInfo, Params, Seed
-from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
+from tui.core.params import DATA, SEED, Group, ParamInfo, Params
+from tui.labs.grid import LAM, PENALTY_GRID, S_MAX, S_MIN, S_STEP, penalties
 
 MOST_KERNELS = 60
+
+COLUMNS = Group("Columns", folded=True)
+SPLIT = Group("Split", folded=True)
+SHOWN = Group("Shown", folded=True)
 
 if TYPE_CHECKING:
     MethodName = str
@@ -38,20 +42,23 @@ class FitParams(Params):
         str,
         ParamInfo(
             "A table file, or the name of a data set.",
+            label="data",
+            group=DATA,
             options=("diabetes", "energy"),
             refers_to="file",
             positional=True,
             dependents=("target", "features", "drop", "split_column", "predict", "show_target"),
         ),
     ] = "diabetes"
-    method: Annotated[MethodName, ParamInfo("Kernel ridge, or least squares or one of its remedies.")] = (
-        "kernel"
-    )
+    method: Annotated[
+        MethodName, ParamInfo("Kernel ridge, or least squares or one of its remedies.", label="method")
+    ] = "kernel"
     kernel: Annotated[
         tuple[str, ...],
         ParamInfo(
-            "The kernels to try. Give your own as FILE.py:FUNCTION.",
-            when=lambda p: p.kernelised,
+            "The kernels to try; give your own as FILE.py:FUNCTION.",
+            label="kernels",
+            when=lambda params: params.kernelised,
             options=tuple(KERNELS),
             refers_to="code",
         ),
@@ -60,11 +67,11 @@ class FitParams(Params):
         tuple[float, ...],
         ParamInfo(
             "One or more scales γ; larger is wigglier.",
-            1e-12,
-            1e12,
-            "round",
-            "γ",
-            _uses_gamma,
+            low=1e-12,
+            high=1e12,
+            step="round",
+            label="scale γ",
+            when=_uses_gamma,
             unset="1/d",
             start=0.1,
         ),
@@ -72,57 +79,101 @@ class FitParams(Params):
     degree: Annotated[
         int,
         ParamInfo(
-            "The degree of the poly kernel.", 1, 20, when=lambda p: p.kernelised and "poly" in p.kernel
+            "The polynomial kernel's degree.",
+            low=1,
+            high=20,
+            label="kernel degree",
+            when=lambda params: params.kernelised and "poly" in params.kernel,
         ),
     ] = 3
+    target: Annotated[
+        tuple[str, ...],
+        ParamInfo("The columns to predict, by name or position from 1.", label="target", group=COLUMNS),
+    ] = ()
+    features: Annotated[
+        tuple[str, ...],
+        ParamInfo("The columns to predict from.", label="features", group=COLUMNS, unset="the rest"),
+    ] = ()
+    drop: Annotated[
+        tuple[str, ...],
+        ParamInfo("The columns to leave out.", label="leave out", group=COLUMNS, unset="none"),
+    ] = ()
+    standardize: Annotated[
+        bool,
+        ParamInfo("Z-score the features; they are centred either way.", label="standardise", group=COLUMNS),
+    ] = True
+    test_fraction: Annotated[
+        float,
+        ParamInfo(
+            "The share of rows kept for testing; 0 trains on every row.",
+            low=0,
+            high=1,
+            step=0.05,
+            label="test share",
+            when=lambda params: not params.split_column,
+            group=SPLIT,
+        ),
+    ] = 0.5
+    split_column: Annotated[
+        str | None,
+        ParamInfo(
+            "A column in which true marks a training row.", label="split column", group=SPLIT, unset="none"
+        ),
+    ] = None
+    sample: Annotated[
+        int | None,
+        ParamInfo(
+            "Use a seeded sample of this many rows.",
+            low=2,
+            high=10**9,
+            step="round",
+            label="rows used",
+            group=SPLIT,
+            unset="all rows",
+            start=200,
+        ),
+    ] = None
+    predict: Annotated[
+        str | None,
+        ParamInfo(
+            "A file of new rows at which to evaluate the chosen model.",
+            label="new rows",
+            group=SPLIT,
+            unset="none",
+            refers_to="file",
+        ),
+    ] = None
+    seed: Annotated[int, replace(SEED, group=SPLIT)] = 0
+    lam: Annotated[float | None, replace(LAM, when=lambda params: params.penalised, group=PENALTY_GRID)] = (
+        None
+    )
+    s_min: Annotated[float, replace(S_MIN, when=_on_grid)] = -30
+    s_max: Annotated[float, replace(S_MAX, when=_on_grid)] = 10
+    s_step: Annotated[float, replace(S_STEP, when=_on_grid)] = 1
     show_model: Annotated[
         int | None,
         ParamInfo(
-            "Which kernel to draw, counting from 1. It changes no result.",
-            1,
-            MOST_KERNELS,
-            when=lambda p: len(p.models()) > 1,
+            "Which kernel to draw, counting from 1; it changes no result.",
+            low=1,
+            high=MOST_KERNELS,
+            label="kernel shown",
+            when=lambda params: len(params.models()) > 1,
+            group=SHOWN,
             unset="best",
             start=1,
         ),
     ] = None
     show_target: Annotated[
         int | None,
-        ParamInfo("Which target to draw, counting from 1. It changes no result.", 1, 5000, start=1),
-    ] = None
-    lam: Annotated[float | None, replace(LAM, when=lambda p: p.penalised)] = None
-    s_min: Annotated[float, replace(S_MIN, when=_on_grid)] = -30
-    s_max: Annotated[float, replace(S_MAX, when=_on_grid)] = 10
-    s_step: Annotated[float, replace(S_STEP, when=_on_grid)] = 1
-    target: Annotated[tuple[str, ...], ParamInfo("The columns to predict, by name or position from 1.")] = ()
-    features: Annotated[tuple[str, ...], ParamInfo("The columns to predict from.", unset="the rest")] = ()
-    drop: Annotated[tuple[str, ...], ParamInfo("Columns to leave out.", unset="none")] = ()
-    test_fraction: Annotated[
-        float,
         ParamInfo(
-            "The share of rows kept for testing; 0 trains on every row.",
-            0,
-            1,
-            0.05,
-            "test share",
-            lambda p: not p.split_column,
-        ),
-    ] = 0.5
-    split_column: Annotated[
-        str | None, ParamInfo("A column in which true marks a training row.", unset="none")
-    ] = None
-    standardize: Annotated[bool, ParamInfo("Z-score the features. They are centred either way.")] = True
-    sample: Annotated[
-        int | None,
-        ParamInfo("Use a seeded sample of this many rows.", 2, 10**9, "round", unset="all rows", start=200),
-    ] = None
-    predict: Annotated[
-        str | None,
-        ParamInfo(
-            "A file of new rows at which to evaluate the chosen model.", unset="none", refers_to="file"
+            "Which target to draw, counting from 1; it changes no result.",
+            low=1,
+            high=5000,
+            label="target shown",
+            group=SHOWN,
+            start=1,
         ),
     ] = None
-    seed: Seed = 0
 
     @property
     def kernelised(self) -> bool:

@@ -16,6 +16,20 @@ from tui.labs.fit.models import Model
 from tui.labs.fit.params import FitParams
 from tui.labs.fit.study import Study
 
+LABELS = {
+    "train_rows": "training rows",
+    "test_rows": "test rows",
+    "new_predictions": "new predictions",
+    "gamma": "γ",
+    "alpha": "weight α",
+    "train_rmse": "training RMSE",
+    "cv_rmse": "validation RMSE",
+    "test_rmse": "test RMSE",
+    "gcv_rmse": "GCV RMSE",
+    "sklearn_alpha": "sklearn alpha",
+    "standardized": "standardised",
+}
+
 
 def summary(params: FitParams, study: Study) -> dict[str, Any]:
     dataset, problem = study.dataset, study.problem

@@ -10,7 +10,7 @@ from engine.limits import Limits, require
 from engine.linear_problem import Design, Problem
 from engine.methods import METHODS
 from engine.subset import require_searchable, unbounded
-from tui.core.params import ParamInfo, Params, Seed
+from tui.core.params import DATA, SIMULATION, ParamInfo, Params, Seed
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
 
 if TYPE_CHECKING:
@@ -28,30 +28,106 @@ def _on_grid(params: "LinearParams") -> bool:
 
 
 class LinearParams(Params):
-    method: Annotated[MethodName, ParamInfo("Least squares on the first p columns (ols), or a remedy.")] = (
-        "ols"
-    )
+    method: Annotated[
+        MethodName, ParamInfo("Least squares on the first p columns (ols), or a remedy.", label="method")
+    ] = "ols"
     design: Annotated[
         Literal["fixed", "random"],
-        ParamInfo("Draw only the noise again (fixed), or the inputs too (random)."),
+        ParamInfo(
+            "Draw only the noise again (fixed), or the inputs too (random).", label="design", group=DATA
+        ),
     ] = "fixed"
-    n: Annotated[int, ParamInfo("Rows in a training set.", 1, 100_000, "round")] = 50
-    d: Annotated[int, ParamInfo("Columns: the dimension of θ.", 1, 2000, "round")] = 20
-    sigma: Annotated[float, ParamInfo("The noise's standard deviation.", 0, 1000, 0.1, "noise σ")] = 1.0
-    signal: Annotated[
-        float, ParamInfo("The length of the true coefficients θ*.", 0, 1000, 0.1, "signal ‖θ*‖")
+    n: Annotated[
+        int,
+        ParamInfo(
+            "How many rows each training set has.",
+            low=1,
+            high=100_000,
+            step="round",
+            label="rows n",
+            group=DATA,
+        ),
+    ] = 50
+    d: Annotated[
+        int,
+        ParamInfo(
+            "How many columns X has: the dimension of θ.",
+            low=1,
+            high=2000,
+            step="round",
+            label="columns d",
+            group=DATA,
+        ),
+    ] = 20
+    sigma: Annotated[
+        float,
+        ParamInfo(
+            "The standard deviation of the noise in each label.",
+            low=0,
+            high=1000,
+            step=0.1,
+            label="noise σ",
+            group=DATA,
+        ),
     ] = 1.0
-    decay: Annotated[float, ParamInfo("Column j has variance j^-decay; 0 makes all alike.", 0, 6, 0.25)] = 0.0
-    sparsity: Annotated[int, ParamInfo("Non-zero entries of θ*: the first so many, or all d.", 1, 2000)] = 5
+    signal: Annotated[
+        float,
+        ParamInfo(
+            "The length of the true coefficients θ*.",
+            low=0,
+            high=1000,
+            step=0.1,
+            label="signal ‖θ*‖",
+            group=DATA,
+        ),
+    ] = 1.0
+    decay: Annotated[
+        float,
+        ParamInfo(
+            "Column j has variance j^-decay; 0 makes all alike.",
+            low=0,
+            high=6,
+            step=0.25,
+            label="variance decay",
+            group=DATA,
+        ),
+    ] = 0.0
+    sparsity: Annotated[
+        int,
+        ParamInfo(
+            "How many entries of θ* are not 0: the first so many, or all d.",
+            low=1,
+            high=2000,
+            label="sparsity",
+            group=DATA,
+        ),
+    ] = 5
     lam: Annotated[float | None, replace(LAM, when=_penalised)] = None
     s_min: Annotated[float, replace(S_MIN, when=_on_grid)] = -12
     s_max: Annotated[float, replace(S_MAX, when=_on_grid)] = 4
     s_step: Annotated[float, replace(S_STEP, when=_on_grid)] = 0.5
     delta: Annotated[
         float,
-        ParamInfo("The excess risk to get below, for the n that it needs.", 1e-6, 1e6, "round", "target δ"),
+        ParamInfo(
+            "The excess risk to get below; the lab says how many rows that needs.",
+            low=1e-6,
+            high=1e6,
+            step="round",
+            label="target δ",
+            group=SIMULATION,
+        ),
     ] = 0.1
-    trials: Annotated[int, ParamInfo("Training sets to simulate.", 2, 100_000, "round")] = 100
+    trials: Annotated[
+        int,
+        ParamInfo(
+            "How many training sets are drawn.",
+            low=2,
+            high=100_000,
+            step="round",
+            label="training sets",
+            group=SIMULATION,
+        ),
+    ] = 100
     seed: Seed = 0
 
     @pydantic.model_validator(mode="after")

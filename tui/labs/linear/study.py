@@ -21,7 +21,15 @@ from tui.formatting import penalty
 from tui.labs.grid import edge_note, penalties, penalty_axis
 from tui.labs.linear.example import Directions, directions, example_path, shrinkage
 from tui.labs.linear.params import LinearParams, require_affordable
-from tui.labs.risk import risk_table
+from tui.labs.risk import RISK_LABELS, risk_table
+
+LABELS = RISK_LABELS | {
+    "samples_needed": "rows needed",
+    "expected_norm2": "E‖θ̂‖²",
+    "effective_dimension": "effective dim.",
+    "simulated_se": "± simulated",
+    "singular_value": "singular value",
+}
 
 
 @dataclass(frozen=True)
@@ -95,7 +103,9 @@ def run(params: LinearParams, context: Context) -> Linear:
             "directions": _directions_table(params, study),
             "coefficients": lambda: _coefficients_table(params, study, Context(context.policy)),
         }
-        return Result(params, study, _summary(params, study), tables, _notes(params, study, exact))
+        return Result(
+            params, study, _summary(params, study), tables, _notes(params, study, exact), labels=LABELS
+        )
 
     def offer(estimate: Callable[[], Sweep]) -> None:
         context.estimate(lambda: result(estimate()))

@@ -7,7 +7,7 @@ import pydantic
 
 from engine.errors import InputError
 from engine.kernels import KERNELS
-from tui.core.params import ParamInfo, Params, Seed
+from tui.core.params import DATA, SIMULATION, ParamInfo, Params, Seed
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
 
 if TYPE_CHECKING:
@@ -25,40 +25,69 @@ def _grid(p: "TradeoffParams") -> bool:
 
 
 class TradeoffParams(Params):
-    sigma: Annotated[float, ParamInfo("The noise's standard deviation σ.", 0, 100, 0.1, "noise σ")] = 0.7
-    n: Annotated[int, ParamInfo("How many points each training set has.", 1, 2000, "round", "points n")] = 50
+    sigma: Annotated[
+        float,
+        ParamInfo(
+            "The standard deviation of the noise in each label.",
+            low=0,
+            high=100,
+            step=0.1,
+            label="noise σ",
+            group=DATA,
+        ),
+    ] = 0.7
+    n: Annotated[
+        int,
+        ParamInfo(
+            "How many points each training set has.",
+            low=1,
+            high=2000,
+            step="round",
+            label="points n",
+            group=DATA,
+        ),
+    ] = 50
     model: Annotated[
         Literal["knn", "poly", "kernel"],
-        ParamInfo("What is fitted: the mean of the k nearest points, a polynomial, or kernel ridge."),
+        ParamInfo(
+            "What is fitted: the mean of the k nearest points, a polynomial, or kernel ridge.", label="model"
+        ),
     ] = "knn"
     max_degree: Annotated[
         int | None,
         ParamInfo(
             "The highest degree tried; auto is 15, or n − 1.",
-            0,
-            60,
-            when=lambda p: p.model == "poly",
+            low=0,
+            high=60,
+            label="largest degree",
+            when=lambda params: params.model == "poly",
             start=15,
         ),
     ] = None
     kernel: Annotated[
         KernelName,
-        ParamInfo("How the likeness of two inputs is measured.", when=_kernel),
+        ParamInfo("How the likeness of two inputs is measured.", label="kernel", when=_kernel),
     ] = "gaussian"
     gamma: Annotated[
         float,
         ParamInfo(
             "A larger γ makes a narrower kernel.",
-            1e-6,
-            1e6,
-            "round",
-            "γ",
-            lambda p: _kernel(p) and p.kernel != "linear",
+            low=1e-6,
+            high=1e6,
+            step="round",
+            label="scale γ",
+            when=lambda params: _kernel(params) and params.kernel != "linear",
         ),
     ] = 1.0
     degree: Annotated[
         int,
-        ParamInfo("The polynomial kernel's degree.", 1, 10, when=lambda p: _kernel(p) and p.kernel == "poly"),
+        ParamInfo(
+            "The polynomial kernel's degree.",
+            low=1,
+            high=10,
+            label="kernel degree",
+            when=lambda params: _kernel(params) and params.kernel == "poly",
+        ),
     ] = 3
     lam: Annotated[float | None, replace(LAM, when=_kernel)] = None
     s_min: Annotated[float, replace(S_MIN, when=_grid)] = -30
@@ -66,13 +95,31 @@ class TradeoffParams(Params):
     s_step: Annotated[float, replace(S_STEP, when=_grid)] = 1
     truth: Annotated[
         Literal["sine", "step", "runge", "linear"],
-        ParamInfo("The curve behind the labels: sin πx, a jump from −1 to 1, 1/(1 + 25x²), or x."),
+        ParamInfo(
+            "The curve behind the labels: sin πx, a jump from −1 to 1, 1/(1 + 25x²), or x.",
+            label="true curve",
+            group=DATA,
+        ),
     ] = "sine"
     design: Annotated[
         Literal["fixed", "random"],
-        ParamInfo("fixed: evenly spaced inputs, exact results. random: new inputs for each set, simulated."),
+        ParamInfo(
+            "Evenly spaced inputs with exact results (fixed), or new inputs for each set (random).",
+            label="design",
+            group=DATA,
+        ),
     ] = "fixed"
-    trials: Annotated[int, ParamInfo("How many training sets are drawn.", 1, 10_000, "round")] = 100
+    trials: Annotated[
+        int,
+        ParamInfo(
+            "How many training sets are drawn.",
+            low=1,
+            high=10_000,
+            step="round",
+            label="training sets",
+            group=SIMULATION,
+        ),
+    ] = 100
     seed: Seed = 0
 
     @pydantic.model_validator(mode="after")

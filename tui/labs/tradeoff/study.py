@@ -15,7 +15,7 @@ from engine.selection.minimum import first_minimum
 from tui.core.context import Context
 from tui.core.lab import Result
 from tui.labs.grid import edge_note
-from tui.labs.risk import risk_table
+from tui.labs.risk import RISK_LABELS, risk_table
 from tui.labs.tradeoff.models import Model, model_of
 from tui.labs.tradeoff.params import TradeoffParams
 
@@ -134,4 +134,6 @@ def _result(p: TradeoffParams, model: Model, found: Survey) -> Outcome:
         "exact": p.design == "fixed",
     }
     study = Study(model, found, points, risk, median)
-    return Result(p, study, summary, {"risk": risk_table(model.complexities, risk)}, notes)
+    return Result(
+        p, study, summary, {"risk": risk_table(model.complexities, risk)}, notes, labels=RISK_LABELS
+    )
