@@ -79,7 +79,7 @@ print({"scipy", "networkx", "sklearn"} & set(sys.modules))
     [
         ("spectrum", {"graph": "ring", "n": 2}, "A ring needs 3 vertices"),
         ("spectrum", {"graph": "rnig"}, "Did you mean ring"),
-        ("spectrum", {"graph": "ring", "edges": "1-2"}, r"graph \(ring\) and edges"),
+        ("spectrum", {"graph": "ring", "edges": "1-2"}, "graph ring and edges"),
         ("spectrum", {"graph": "hypercube", "k": 30, "add": "0-1"}, "the limit is"),
         ("spectrum", {"graph": "tree", "k": 15, "count": 60_000}, "the limit is"),
         ("cluster", {"graph": "example", "clusters": 7}, "only 6 vertices"),

@@ -2,7 +2,8 @@
 
 from tui.core.lab import Lab, View
 from tui.labs.cluster import halves, views
-from tui.labs.cluster.study import ClusterParams, run
+from tui.labs.cluster.params import ClusterParams
+from tui.labs.cluster.study import run
 
 LAB = Lab(
     "cluster",

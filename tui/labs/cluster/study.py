@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,31 +19,20 @@ from graphs.spectra import Spectrum, count_components
 from tui.charts.model import Columns
 from tui.core.context import Context
 from tui.core.lab import Result
-from tui.core.params import ParamInfo
 from tui.formatting import number
-from tui.labs.graph.catalogue import FAMILIES
+from tui.labs.cluster.params import ClusterParams
 from tui.labs.graph.drawing import symbol
 from tui.labs.graph.load import Subject, graph_notes, overview, spectrum_of, subject_of
-from tui.labs.graph.params import GraphName, GraphParams, Kind, Shape
 
-
-class _Own(Shape):
-    clusters: Annotated[
-        int | None,
-        ParamInfo("How many clusters, K; auto takes the widest eigengap from 2 to 15.", 1, 200, start=2),
-    ] = None
-
-
-class ClusterParams(GraphParams, _Own):
-    graph: GraphName = "planted"
-    laplacian: Kind = "normalized"
-    attribute: Annotated[
-        str,
-        ParamInfo(
-            "The vertex attribute to compare the clusters with; auto takes the one that agrees best.",
-            when=lambda p: not p.edges and (p.graph == "planted" or p.graph not in FAMILIES),
-        ),
-    ] = ""
+LABELS = {
+    "cut_edges": "edges cut",
+    "cut_weight": "weight cut",
+    "cheeger_lower": "Cheeger lower",
+    "cheeger_upper": "Cheeger upper",
+    "best_conductance": "best conductance",
+    "attribute": "known groups",
+    "adjusted_rand": "agreement",
+}
 
 
 @dataclass(frozen=True)
@@ -114,7 +103,9 @@ def run(p: ClusterParams, context: Context) -> Clustered:
         "clusters": study.clusters,
     }
     notes = [*graph_notes(graph), *_notes(p, study, summary)]
-    return Result(p, study, summary, tables, notes, subject.credit, main_tables=["clusters", "vertices"])
+    return Result(
+        p, study, summary, tables, notes, subject.credit, main_tables=["clusters", "vertices"], labels=LABELS
+    )
 
 
 def second_normalized(subject: Subject, found: Spectrum, context: Context) -> float:

@@ -1,132 +1,224 @@
-"""The parameters that name a graph.
-
-A lab puts its own fields in a subclass of Shape, and then inherits from GraphParams and that, in this
-order. The panel so lists the graph and its size first, then the lab's own fields, then the rest.
-"""
+"""The parameters that name a graph, which the three graph labs inherit."""
 
 from collections.abc import Callable
-from typing import Annotated, Literal, Self
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self
 
 import pydantic
 
-from engine.errors import InputError
-from tui.core.params import ParamInfo, Params, Seed, fields
+from engine.errors import InputError, Message, Parameter
+from tui.core.params import SEED, Group, ParamInfo, Params, fields
 from tui.labs.graph.catalogue import FAMILIES, NAMES
 
+GRAPH = Group("Graph")
+EDITS = Group("Edits", folded=True)
+READING = Group("Reading the file", folded=True)
+DRAWING = Group("Layout and seed", folded=True)
 
-def takes(field: str) -> Callable[["GraphParams"], bool]:
-    return lambda p: not p.edges and p.graph in FAMILIES and field in FAMILIES[p.graph].takes
+LaplacianKind = Literal["combinatorial", "normalized"]
 
-
-def _own_file(p: "GraphParams") -> bool:
-    return p.graph not in NAMES
-
-
-def _not_a_family(p: "GraphParams") -> bool:
-    return bool(p.edges) or p.graph not in FAMILIES
-
-
-GraphName = Annotated[
-    str,
-    ParamInfo(
-        "A family, a data set's name, or a file.",
-        options=NAMES,
-        refers_to="file",
-        positional=True,
-        dependents=("edges", "add", "remove", "columns", "airline"),
-    ),
-]
-Size = Annotated[
-    int,
-    ParamInfo(
-        "Vertices; in a grid or torus, rows; in a barbell or planted graph, vertices per group.",
-        1,
-        2_000_000,
-        "round",
-        when=takes("n"),
-    ),
-]
-Kind = Annotated[
-    Literal["combinatorial", "normalized"],
-    ParamInfo("combinatorial: L = D − A. normalized: D^−½ L D^−½, whose eigenvalues lie from 0 to 2."),
-]
+# Besides `graph` and `seed`, these say which graph is meant.
+_GRAPH_FIELDS = (
+    *("n", "width", "k", "groups", "p", "q"),
+    *("edges", "add", "remove"),
+    *("columns", "airline", "weights", "largest_component"),
+)
 
 
-class Shape(Params):
-    graph: GraphName = "example"
-    n: Size = 12
+def _family_takes(name: str) -> Callable[["GraphParams"], bool]:
+    return lambda params: name in params.family_arguments
+
+
+def _is_own_file(params: "GraphParams") -> bool:
+    return params.graph not in NAMES
+
+
+def _may_have_airlines(params: "GraphParams") -> bool:
+    return params.graph == "flights" or (_is_own_file(params) and bool(params.columns or params.airline))
+
+
+def _may_have_weights(params: "GraphParams") -> bool:
+    return not params.is_family or ":" in params.add
+
+
+def _may_be_disconnected(params: "GraphParams") -> bool:
+    return not params.is_family or "seed" in params.family_arguments
+
+
+# A lab declares these again, to give them its own default, group or dependents.
+GRAPH_NAME = ParamInfo(
+    "A family, a data set's name, or a file.",
+    label="graph",
+    group=GRAPH,
+    options=NAMES,
+    refers_to="file",
+    positional=True,
+    dependents=("edges", "add", "remove", "columns", "airline"),
+)
+SIZE = ParamInfo(
+    "Vertices; rows of a grid or torus; vertices per group of a barbell or planted graph.",
+    low=1,
+    high=2_000_000,
+    step="round",
+    label="size n",
+    when=_family_takes("n"),
+    group=GRAPH,
+)
+LAPLACIAN = ParamInfo(
+    "combinatorial is L = D − A; normalized is D^−½ L D^−½, with eigenvalues from 0 to 2.",
+    label="Laplacian",
+    group=GRAPH,
+)
+ADD = ParamInfo("Edges to add, like 1-3 2-4; 1-3:0.5 has a weight.", label="add", group=EDITS, unset="none")
+REMOVE = ParamInfo(
+    "Edges to remove, like 1-2; a vertex alone goes with its edges.",
+    label="remove",
+    group=EDITS,
+    unset="none",
+)
+TYPED_EDGES = ParamInfo(
+    "Type a whole graph, like 1-2 1-5 2-3.",
+    label="type edges",
+    group=EDITS,
+    unset="none",
+    dependents=("graph", "add", "remove", "columns", "airline"),
+)
+WEIGHTS = ParamInfo(
+    "Use the edges' weights; otherwise each counts 1.",
+    label="use weights",
+    when=_may_have_weights,
+    group=EDITS,
+)
+LARGEST_COMPONENT = ParamInfo(
+    "Keep only the component with most vertices, before any edit.",
+    label="largest only",
+    when=_may_be_disconnected,
+    group=EDITS,
+)
+
+
+class GraphParams(Params):
+    """A graph, its edits, its Laplacian and its layout."""
+
+    graph: Annotated[str, GRAPH_NAME] = "example"
+    n: Annotated[int, SIZE] = 12
     width: Annotated[
         int | None,
         ParamInfo(
-            "Columns of a grid or torus.", 1, 2_000_000, "round", when=takes("width"), unset="n", start=12
+            "Columns of a grid or torus.",
+            low=1,
+            high=2_000_000,
+            step="round",
+            label="columns",
+            when=_family_takes("width"),
+            group=GRAPH,
+            unset="n",
+            start=12,
         ),
     ] = None
-    k: Annotated[int, ParamInfo("A hypercube's dimension, or a tree's depth.", 0, 50, when=takes("k"))] = 3
-    groups: Annotated[int, ParamInfo("How many communities are planted.", 1, 1000, when=takes("groups"))] = 3
+    k: Annotated[
+        int,
+        ParamInfo(
+            "A hypercube's dimension, or a tree's depth.",
+            low=0,
+            high=50,
+            label="size k",
+            when=_family_takes("k"),
+            group=GRAPH,
+        ),
+    ] = 3
+    groups: Annotated[
+        int,
+        ParamInfo(
+            "How many communities are planted.",
+            low=1,
+            high=1000,
+            label="groups",
+            when=_family_takes("groups"),
+            group=GRAPH,
+        ),
+    ] = 3
     p: Annotated[
         float,
-        ParamInfo("The chance of each edge; if planted, of one within a group.", 0, 1, 0.05, when=takes("p")),
+        ParamInfo(
+            "The chance of each edge; if planted, of one within a group.",
+            low=0,
+            high=1,
+            step=0.05,
+            label="edge chance p",
+            when=_family_takes("p"),
+            group=GRAPH,
+        ),
     ] = 0.6
-    q: Annotated[float, ParamInfo("The chance of each edge between groups.", 0, 1, 0.01, when=takes("q"))] = (
-        0.02
-    )
-
-
-class GraphParams(Shape):
-    laplacian: Kind = "combinatorial"
-    layout: Annotated[
-        Literal["auto", "natural", "spectral", "spring"],
+    q: Annotated[
+        float,
         ParamInfo(
-            "Where vertices are drawn: a family's usual places (else a circle), at (v₂, v₃), or by forces."
+            "The chance of each edge between groups.",
+            low=0,
+            high=1,
+            step=0.01,
+            label="chance across q",
+            when=_family_takes("q"),
+            group=GRAPH,
         ),
-    ] = "auto"
-    add: Annotated[str, ParamInfo("Edges to add, like 1-3 2-4; 1-3:0.5 has a weight.", unset="none")] = ""
-    remove: Annotated[
-        str, ParamInfo("Edges to remove, like 1-2; a vertex alone goes with its edges.", unset="none")
-    ] = ""
-    edges: Annotated[
-        str,
-        ParamInfo(
-            "Type a whole graph, like 1-2 1-5 2-3.",
-            label="type edges",
-            unset="none",
-            dependents=("graph", "add", "remove", "columns", "airline"),
-        ),
-    ] = ""
+    ] = 0.02
+    laplacian: Annotated[LaplacianKind, LAPLACIAN] = "combinatorial"
+    add: Annotated[str, ADD] = ""
+    remove: Annotated[str, REMOVE] = ""
+    edges: Annotated[str, TYPED_EDGES] = ""
+    weights: Annotated[bool, WEIGHTS] = True
+    largest_component: Annotated[bool, LARGEST_COMPONENT] = False
     columns: Annotated[
         tuple[str, ...],
         ParamInfo(
-            "The table's columns for the two ends and the weight: A B [W], by name or from 1.", when=_own_file
+            "The table's columns for the two ends and the weight: A B [W], by name or from 1.",
+            label="edge columns",
+            when=_is_own_file,
+            group=READING,
         ),
     ] = ()
     airline: Annotated[
         str,
         ParamInfo(
             "Keep one airline's routes, by its code, such as VX.",
-            when=lambda p: p.graph == "flights" or (_own_file(p) and bool(p.columns or p.airline)),
+            label="airline",
+            when=_may_have_airlines,
+            group=READING,
             unset="all",
         ),
     ] = ""
-    weights: Annotated[
-        bool,
+    layout: Annotated[
+        Literal["auto", "natural", "spectral", "spring"],
         ParamInfo(
-            "Use the edges' weights; otherwise each counts 1.",
-            when=lambda p: _not_a_family(p) or ":" in p.add,
+            "Where vertices go: a family's usual places (else a circle), at (v₂, v₃), or by forces.",
+            label="layout",
+            group=DRAWING,
         ),
-    ] = True
-    largest_component: Annotated[
-        bool,
-        ParamInfo(
-            "Keep only the component with most vertices, before any edit.",
-            label="largest only",
-            when=lambda p: _not_a_family(p) or takes("seed")(p),
-        ),
-    ] = False
-    seed: Seed = 0
+    ] = "auto"
+    seed: Annotated[int, replace(SEED, group=DRAWING)] = 0
 
     @property
     def normalized(self) -> bool:
+        """Whether the Laplacian is the normalized one."""
         return self.laplacian == "normalized"
+
+    @property
+    def is_family(self) -> bool:
+        """Whether the graph comes from a family's rule, and is not typed or read."""
+        return not self.edges and self.graph in FAMILIES
+
+    @property
+    def family_arguments(self) -> tuple[str, ...]:
+        """The names of the parameters that the graph's family takes; none for any other graph."""
+        return FAMILIES[self.graph].takes if self.is_family else ()
+
+    def shared(self) -> dict[str, Any]:
+        """The values that name the graph, for another graph lab to take over."""
+        return {
+            "graph": None if self.edges else self.graph,
+            **{name: getattr(self, name) for name in _GRAPH_FIELDS},
+            "seed": self.seed if "seed" in self.family_arguments else None,
+        }
 
     @pydantic.field_validator("graph")
     @classmethod
@@ -141,9 +233,12 @@ class GraphParams(Shape):
     @pydantic.model_validator(mode="after")
     def _one_graph(self) -> Self:
         if self.edges and self.graph != fields(type(self))["graph"].default:
-            raise InputError(
-                f"graph ({self.graph}) and edges each give a whole graph. Leave one out, or use --add.",
-                "edges",
-                "graph",
+            message = Message(
+                f"The graph {self.graph} and ",
+                Parameter("edges"),
+                " each give a whole graph. Leave one out, or use ",
+                Parameter("add"),
+                ".",
             )
+            raise InputError(message, "edges", "graph")
         return self

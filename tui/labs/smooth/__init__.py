@@ -2,7 +2,8 @@
 
 from tui.core.lab import Lab, View
 from tui.labs.smooth import views
-from tui.labs.smooth.study import SmoothParams, run, track
+from tui.labs.smooth.params import SmoothParams
+from tui.labs.smooth.study import run, track
 
 LAB = Lab(
     "smooth",

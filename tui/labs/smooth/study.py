@@ -1,11 +1,9 @@
 """The smooth lab's parameters and numbers."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import partial
-from typing import Annotated, Literal, Self
 
 import numpy as np
-import pydantic
 
 from engine.arrays import Floats, Ints
 from engine.limits import require
@@ -16,52 +14,12 @@ from graphs.spectra import Spectrum
 from tui.charts.model import Columns
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Result
-from tui.core.params import ParamInfo
 from tui.labs.graph.load import Subject, graph_notes, overview, spectrum_of, subject_of
-from tui.labs.graph.params import GraphName, GraphParams, Shape, Size
-from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, edge_note, penalties
+from tui.labs.grid import edge_note, penalties
 from tui.labs.risk import risk_table
+from tui.labs.smooth.params import SmoothParams
 
 _CHUNK = 256  # complexities at a time
-
-
-def _penalised(p: "SmoothParams") -> bool:
-    return p.filter != "truncate"
-
-
-def _grid(p: "SmoothParams") -> bool:
-    return _penalised(p) and p.lam is None
-
-
-class _Own(Shape):
-    sigma: Annotated[float, ParamInfo("The noise's standard deviation σ.", 0, 100, 0.1, "noise σ")] = 0.6
-    filter: Annotated[
-        Literal["ridge", "heat", "truncate"],
-        ParamInfo(
-            "The gain at eigenvalue μ: 1/(1 + nλμ), exp(−nλμ), or 1 for the k lowest and 0 for the rest."
-        ),
-    ] = "ridge"
-    signal: Annotated[
-        Literal["wave", "step", "ripple", "rough"],
-        ParamInfo(
-            "The truth, by hops from the first vertex: half a cosine, a jump, two cosines, or ±1 by turns."
-        ),
-    ] = "wave"
-    lam: Annotated[float | None, replace(LAM, when=_penalised)] = None
-    s_min: Annotated[float, replace(S_MIN, when=_grid)] = -16
-    s_max: Annotated[float, replace(S_MAX, when=_grid)] = 4
-    s_step: Annotated[float, replace(S_STEP, when=_grid)] = 1
-
-
-class SmoothParams(GraphParams, _Own):
-    graph: GraphName = "grid"
-    n: Size = 8
-
-    @pydantic.model_validator(mode="after")
-    def _usable_grid(self) -> Self:
-        if _penalised(self):
-            penalties(self)
-        return self
 
 
 @dataclass(frozen=True)
@@ -94,7 +52,7 @@ def run(p: SmoothParams, context: Context) -> Smoothed:
     )
     truth = context.cached(("signal", subject.key, p.signal), lambda: filters.signal(graph, p.signal))
     noisy = truth + p.sigma * np.random.default_rng(p.seed).standard_normal(graph.n)
-    complexities = penalties(p) if _penalised(p) else np.cumsum(found.multiplicities)
+    complexities = penalties(p) if p.has_penalty else np.cumsum(found.multiplicities)
 
     parts = []
     for start in range(0, len(complexities), _CHUNK):
@@ -112,18 +70,25 @@ def run(p: SmoothParams, context: Context) -> Smoothed:
         "best_test": float(risk.test[best]),
     }
     notes = graph_notes(graph)
-    if _penalised(p) and np.ptp(risk.test) > 1e-12 * risk.test.max():
+    if p.has_penalty and np.ptp(risk.test) > 1e-12 * risk.test.max():
         notes += edge_note(penalties(p), best)
-    if not _penalised(p) and len(complexities) < graph.n:
+    if not p.has_penalty and len(complexities) < graph.n:
         notes.append(
             "A repeated eigenvalue's eigenvectors are kept or dropped together, so k skips some numbers."
         )
     tables = {"risk": partial(risk_table, complexities, risk), "signal": partial(_signals, p, study, best)}
-    return Result(p, study, summary, tables, notes, subject.credit)
+    complexity = "λ" if p.has_penalty else "k"
+    labels = {
+        "complexity": complexity,
+        "best_complexity": f"best {complexity}",
+        "best_df": "df at the best",
+        "best_test": "least test error",
+    }
+    return Result(p, study, summary, tables, notes, subject.credit, labels=labels)
 
 
 def track(result: Smoothed) -> CursorAxis:
-    study, penalised = result.data, _penalised(result.params)
+    study, penalised = result.data, result.params.has_penalty
     return CursorAxis(
         "λ" if penalised else "eigenvectors", study.complexities, first_minimum(study.risk.test), penalised
     )

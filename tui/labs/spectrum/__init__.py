@@ -2,7 +2,8 @@
 
 from tui.core.lab import Lab, View
 from tui.labs.spectrum import eigenvalues, eigenvectors, matrices
-from tui.labs.spectrum.study import SpectrumParams, run, track
+from tui.labs.spectrum.params import SpectrumParams
+from tui.labs.spectrum.study import run, track
 
 LAB = Lab(
     "spectrum",

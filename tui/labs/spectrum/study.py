@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
 
 import numpy as np
 
@@ -16,31 +15,14 @@ from graphs.spectra import Spectrum, count_components, held
 from tui.charts.model import Columns
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Result
-from tui.core.params import ParamInfo
-from tui.labs.graph.drawing import too_large
+from tui.formatting import subscript
+from tui.labs.graph.drawing import symbol, too_large
 from tui.labs.graph.load import Subject, graph_notes, overview, spectrum_of, subject_of
-from tui.labs.graph.params import GraphParams, Shape
+from tui.labs.spectrum.params import SpectrumParams
 
 WHOLE = 2000  # unless a count is given, a graph as costly as one of this many vertices is solved whole
 LOWEST = 9  # and a costlier one for this many non-zero eigenvalues
 _TABLED = 10  # eigenvectors
-
-
-class _Own(Shape):
-    count: Annotated[
-        int | None,
-        ParamInfo(
-            "Only this many of the smallest eigenvalues; auto is all, or few if the graph is large.",
-            1,
-            2_000_000,
-            "round",
-            start=10,
-        ),
-    ] = None
-
-
-class SpectrumParams(GraphParams, _Own):
-    pass
 
 
 @dataclass(frozen=True)
@@ -76,7 +58,21 @@ def run(p: SpectrumParams, context: Context) -> Found:
         tables["vectors"] = partial(_vectors, found)
         tables["edges"] = partial(_edges, found)
     notes = [*graph_notes(graph), *_notes(p, found, top)]
-    return Result(p, Study(subject, found, before), summary, tables, notes, subject.credit)
+    return Result(
+        p, Study(subject, found, before), summary, tables, notes, subject.credit, labels=_labels(p.normalized)
+    )
+
+
+def _labels(normalized: bool) -> dict[str, str]:
+    second = symbol(normalized, 2)
+    return {
+        "lambda2": second,
+        "lambda2_before": f"{second} before edit",
+        "lambda_max": "largest ν" if normalized else "largest λ",
+        "before": "spectrum before the edit",
+        "vectors": "eigenvectors",
+        **{f"v{number}": f"v{subscript(number)}" for number in range(1, _TABLED + 1)},
+    }
 
 
 def track(result: Found) -> CursorAxis:
