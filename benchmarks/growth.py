@@ -31,6 +31,7 @@ CASES = [
 
 
 def measured(words: str, folder: Path) -> str:
+    """The time and peak memory of `eigenlab run` with these words, in `folder`."""
     command = [sys.executable, "-P", "-m", "tui", "run", *words.split(), "--format", "csv"]
     start = time.perf_counter()
     child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -42,6 +43,7 @@ def measured(words: str, folder: Path) -> str:
 
 
 def write_files(folder: str) -> None:
+    """Write the random tables and edge lists that CASES name."""
     rng = np.random.default_rng(0)
     for rows in (500, 5000, 100_000, 1_000_000):
         np.savetxt(Path(folder, f"rows{rows}.csv"), rng.standard_normal((rows, 10)), "%.5f", ",")
@@ -50,10 +52,10 @@ def write_files(folder: str) -> None:
 
 
 def main() -> None:
-    print(
-        "\n## Growth\n\n| eigenlab run … | size | time, peak memory | at ten times the size "
-        "|\n|---|---|---|---|"
-    )
+    """Print the table of growth."""
+    print("\n## Growth\n")
+    print("| eigenlab run … | size | time, peak memory | at ten times the size |")
+    print("|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         # In another process, since a child's peak memory starts at its parent's.
         subprocess.run([sys.executable, "-m", "benchmarks.growth", folder], check=True)

@@ -14,7 +14,6 @@ from sklearn.manifold import spectral_embedding
 
 import graphs
 from benchmarks.race import gap, heading, public_file, report, timed
-from graphs.laplacian import Laplacian
 
 FILES = {
     "facebook": "facebook_combined.txt",
@@ -24,8 +23,9 @@ FILES = {
 
 
 def adjacency(edges: np.ndarray) -> sparse.csr_array:
-    """Of the largest component."""
-    size, (tails, heads) = edges.max() + 1, edges.T.astype(np.int32)
+    """The adjacency matrix of the largest component."""
+    size = edges.max() + 1
+    tails, heads = edges.T.astype(np.int32)
     half = sparse.csr_array((np.ones(len(edges)), (tails, heads)), shape=(size, size))
     labels = csgraph.connected_components(half, directed=False)[1]
     kept = np.flatnonzero(labels == np.bincount(labels).argmax())
@@ -46,7 +46,9 @@ def by_factoring(A: sparse.csr_array) -> np.ndarray:
 
 
 def by_lobpcg(A: sparse.csr_array) -> np.ndarray:
-    L, size = csgraph.laplacian(A).tocsr(), A.shape[0]
+    """The nine lowest non-zero eigenvalues, by scipy's LOBPCG with an approximate Cholesky factor."""
+    L = csgraph.laplacian(A).tocsr()
+    size = A.shape[0]
     factor = approx_chol.factorize(L)
     M = linalg.LinearOperator(A.shape, lambda x: factor.solve(np.ascontiguousarray(x.ravel())), dtype=float)
     start = np.random.default_rng(0).standard_normal((size, 12))
@@ -56,17 +58,20 @@ def by_lobpcg(A: sparse.csr_array) -> np.ndarray:
 
 
 def by_scikit_learn(A: sparse.csr_array) -> np.ndarray:
+    """The same, as Rayleigh quotients of scikit-learn's spectral embedding."""
     vectors = spectral_embedding(A, n_components=9, norm_laplacian=False, random_state=0)
     return np.sort(np.sum(vectors * (csgraph.laplacian(A) @ vectors), axis=0) / np.sum(vectors**2, axis=0))
 
 
-def lowest_pairs(A: sparse.csr_array) -> np.ndarray:
-    found = graphs.spectrum(A, count=10)
-    assert found.vectors.shape == (A.shape[0], 10)
-    return found.values[1:]
+def by_eigenlab(A: sparse.csr_array) -> np.ndarray:
+    """The same, by `graphs.spectrum`, with the eigenvectors made too."""
+    spectrum = graphs.spectrum(A, count=10)
+    assert spectrum.vectors.shape == (A.shape[0], 10)
+    return spectrum.values[1:]
 
 
 def families() -> None:
+    """Time the whole spectra that have a closed form."""
     for name, size, theirs in (
         ("path", 4096, nx.path_graph(4096)),
         ("ring", 4096, nx.cycle_graph(4096)),
@@ -85,18 +90,22 @@ def families() -> None:
 
 
 def lowest(folder: Path) -> None:
+    """Time the ten lowest eigenpairs of large graphs."""
     files = {name: file for name, short in FILES.items() if (file := public_file(f"graphs/{short}"))}
-    files["300×300 grid"], files["preferential attachment"] = folder / "grid.txt", folder / "attachment.txt"
+    files["300×300 grid"] = folder / "grid.txt"
+    files["preferential attachment"] = folder / "attachment.txt"
     np.savetxt(files["300×300 grid"], graphs.grid(300).edges, "%d")
     np.savetxt(
         files["preferential attachment"], list(nx.barabasi_albert_graph(100_000, 3, seed=0).edges), "%d"
     )
     for name, file in files.items():
-        A, work = adjacency(graphs.read(file).edges), f"10 lowest pairs, {name}"
-        ours = timed(partial(lowest_pairs, A))
+        A = adjacency(graphs.read(file).edges)
+        work = f"10 lowest pairs, {name}"
+        ours = timed(partial(by_eigenlab, A))
         by_hand = by_lobpcg if name in ("brightkite", "preferential attachment") else by_factoring
         peers = [("lobpcg, approx-chol" if by_hand is by_lobpcg else "eigsh on splu", by_hand, 0.5)]
-        peers += [("scikit-learn", by_scikit_learn, 1)] * (name != "preferential attachment")
+        if name != "preferential attachment":
+            peers.append(("scikit-learn", by_scikit_learn, 1))
         for peer, solve, target in peers:
             theirs = timed(partial(solve, A))
             report(
@@ -113,14 +122,17 @@ def lowest(folder: Path) -> None:
 
 
 def reading(folder: Path) -> None:
-    file, rng = folder / "million.txt", np.random.default_rng(0)
+    """Time a file of a million edges, from its text to its Laplacian."""
+    file = folder / "million.txt"
+    rng = np.random.default_rng(0)
     np.savetxt(file, rng.integers(200_000, size=(1_000_000, 2)), "%d")
-    ours = timed(lambda: np.sort(Laplacian.of(graphs.read(file), False).sparse.diagonal()))
+    ours = timed(lambda: np.sort(graphs.laplacian_matrix(graphs.read(file)).diagonal()))
     theirs = timed(lambda: np.sort(nx.laplacian_matrix(nx.read_edgelist(file)).diagonal()))
     report("a million edges into a Laplacian", "networkx", ours, theirs, 3, gap(ours.result, theirs.result))
 
 
 def main() -> None:
+    """Print the table of graph benchmarks."""
     heading("Graphs")
     families()
     with tempfile.TemporaryDirectory() as folder:

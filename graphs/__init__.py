@@ -1,24 +1,42 @@
-"""Graphs, their Laplacians and their spectra."""
+"""Graphs, their Laplacians and their spectra, with clustering and smoothing by those."""
 
-from graphs.families import barbell, complete, example, grid, hypercube, path, ring, star, torus, tree
+from graphs.clustering.clusters import cluster
+from graphs.generators import (
+    barbell,
+    complete,
+    example,
+    grid,
+    hypercube,
+    path,
+    planted,
+    random,
+    ring,
+    star,
+    torus,
+    tree,
+)
 from graphs.graph import Graph
-from graphs.random_graphs import planted, random
+from graphs.laplacian import laplacian_matrix
 from graphs.readwrite import read
-from graphs.spectra import Spectrum, spectrum
+from graphs.smoothing import smooth
+from graphs.spectral.spectrum import Spectrum, spectrum
 
 __all__ = [
     "Graph",
     "Spectrum",
     "barbell",
+    "cluster",
     "complete",
     "example",
     "grid",
     "hypercube",
+    "laplacian_matrix",
     "path",
     "planted",
     "random",
     "read",
     "ring",
+    "smooth",
     "spectrum",
     "star",
     "torus",

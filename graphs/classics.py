@@ -8,33 +8,38 @@ from graphs.graph import Graph
 
 @dataclass(frozen=True)
 class Classic:
-    function: str  # networkx's
-    about: str
+    """A network of networkx's: the function that makes it, what it is, and whose work it is."""
+
+    networkx_function: str
+    description: str
     credit: str
+    use_weights: bool = True
 
 
 CLASSICS = {
     "karate": Classic(
         "karate_club_graph",
-        "Friendships among 34 members of a club that split in two",
-        "Zachary's karate club: W. W. Zachary, 1977",
+        description="Friendships among 34 members of a club that split in two",
+        credit="Zachary's karate club: W. W. Zachary, 1977",
+        use_weights=False,  # the club is nearly always studied without the weights that networkx gives it
     ),
     "lesmis": Classic(
         "les_miserables_graph",
-        "77 characters of Les Misérables, by how often they meet",
-        "Characters who meet in Les Misérables: D. E. Knuth, 1993",
+        description="77 characters of Les Misérables, by how often they meet",
+        credit="Characters who meet in Les Misérables: D. E. Knuth, 1993",
     ),
     "florentine": Classic(
         "florentine_families_graph",
-        "Marriages among 15 families of Renaissance Florence",
-        "Marriages of Florentine families: Breiger and Pattison, 1986",
+        description="Marriages among 15 families of Renaissance Florence",
+        credit="Marriages of Florentine families: Breiger and Pattison, 1986",
     ),
 }
 
 
 def classic(name: str) -> Graph:
+    """The network with this name in CLASSICS."""
     import networkx
 
-    graph = as_graph(getattr(networkx, CLASSICS[name].function)())
-    # The club is nearly always studied without the weights that networkx gives it.
-    return replace(graph, weights=None) if name == "karate" else graph
+    entry = CLASSICS[name]
+    graph = as_graph(getattr(networkx, entry.networkx_function)())
+    return graph if entry.use_weights else replace(graph, weights=None)

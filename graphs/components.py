@@ -1,4 +1,6 @@
-"""What a search finds: components, subgraphs and distances."""
+"""Connected components, subgraphs and distances in hops."""
+
+from typing import Any
 
 import numpy as np
 
@@ -8,54 +10,51 @@ from graphs.graph import Graph
 
 def components(graph: Graph) -> Ints:
     """Each vertex's component, numbered from 0 in the order of their first vertices."""
-    root = np.arange(graph.n)
-    low, high = graph.edges.T
-    while len(low):  # hang each tree on its least neighbour: every two rounds at least halve the trees
-        np.minimum.at(root, high, low)
-        while not np.array_equal(above := root[root], root):
-            root = above
-        low, high = root[low], root[high]
-        apart = low != high
-        low, high = np.minimum(low[apart], high[apart]), np.maximum(low[apart], high[apart])
-    return np.asarray(np.cumsum(root == np.arange(graph.n))[root] - 1)
+    from scipy.sparse.csgraph import connected_components
+
+    _, component = connected_components(_upper_triangle(graph), directed=False)
+    return np.asarray(component, np.intp)
+
+
+def hops(graph: Graph) -> Ints:
+    """The fewest edges from each vertex to the first vertex of its component."""
+    from scipy.sparse.csgraph import dijkstra
+
+    _, first_vertices = np.unique(components(graph), return_index=True)
+    distances = dijkstra(_upper_triangle(graph), directed=False, indices=first_vertices, min_only=True)
+    return np.asarray(distances, np.intp)
 
 
 def subgraph(graph: Graph, vertices: Ints, *notes: str) -> Graph:
-    """The graph on the ascending `vertices`, with the edges between them."""
-    index = np.full(graph.n, -1)
-    index[vertices] = np.arange(len(vertices))
-    edges = index[graph.edges]
+    """The graph on the ascending `vertices`, with the edges between them and these further `notes`."""
+    new_index = np.full(graph.n, -1)
+    new_index[vertices] = np.arange(len(vertices))
+    edges = new_index[graph.edges]
     inside = (edges[:, 0] >= 0) & (edges[:, 1] >= 0)
-    picks = vertices.tolist()
+    kept = vertices.tolist()
     return Graph(
-        tuple([graph.labels[i] for i in picks]),
-        edges[inside],
-        None if graph.weights is None else graph.weights[inside],
-        {name: tuple([texts[i] for i in picks]) for name, texts in graph.attributes.items()},
-        (*graph.notes, *notes),
+        labels=tuple([graph.labels[i] for i in kept]),
+        edges=edges[inside],
+        weights=None if graph.weights is None else graph.weights[inside],
+        attributes={name: tuple([texts[i] for i in kept]) for name, texts in graph.attributes.items()},
+        notes=(*graph.notes, *notes),
     )
 
 
 def largest_component(graph: Graph) -> Graph:
     """The component with most vertices; among equals, the one with the first label."""
-    part = components(graph)
-    sizes = np.bincount(part)
+    component = components(graph)
+    sizes = np.bincount(component)
     if len(sizes) == 1:
         return graph
     note = f"Kept the largest of {len(sizes):,} components: {sizes.max():,} of {graph.n:,} vertices."
-    return subgraph(graph, np.flatnonzero(part == sizes.argmax()), note)
+    return subgraph(graph, np.flatnonzero(component == sizes.argmax()), note)
 
 
-def hops(graph: Graph) -> Ints:
-    """The fewest edges from each vertex to the first vertex of its component."""
-    ends = graph.edges.ravel()
-    order = np.argsort(ends, kind="stable")
-    neighbours = np.split(ends[order ^ 1], np.cumsum(np.bincount(ends, minlength=graph.n))[:-1])
-    distance = np.full(graph.n, -1)
-    queue = np.unique(components(graph), return_index=True)[1].tolist()
-    distance[queue] = 0
-    for vertex in queue:
-        fresh = neighbours[vertex][distance[neighbours[vertex]] < 0]
-        distance[fresh] = distance[vertex] + 1
-        queue.extend(fresh.tolist())
-    return distance
+def _upper_triangle(graph: Graph) -> Any:
+    """The adjacency matrix above its diagonal, with 1 for every edge. Sorted edges are in CSR order."""
+    from scipy.sparse import csr_array
+
+    low, high = graph.edges.T
+    row_starts = np.append(0, np.cumsum(np.bincount(low, minlength=graph.n))).astype(np.int32)
+    return csr_array((np.ones(graph.m), high.astype(np.int32), row_starts), shape=(graph.n, graph.n))

@@ -5,32 +5,35 @@ import numpy as np
 from engine.arrays import Floats, Ints
 
 # Computed eigenvalues this close, relative to their size, are copies of one.
-SAME = 1e-9
+SAME_VALUE = 1e-9
 # Far from the ratios of small whole numbers that symmetric graphs produce, so rounding never decides.
-_LARGE = 0.7071
+_PIVOT_SHARE = 0.7071
 
 
-def runs(ascending: Floats, tolerance: float = SAME) -> Ints:
-    """Where each distinct value starts."""
+def distinct_starts(ascending: Floats, tolerance: float = SAME_VALUE) -> Ints:
+    """The index at which each distinct value starts, where `tolerance` is relative."""
     return np.flatnonzero(np.diff(ascending, prepend=-np.inf) > tolerance * ascending)
 
 
-def canonical(rows: Floats, count: int) -> Floats:
-    """The first `count` vectors of an orthonormal basis that depends only on the span of orthonormal `rows`.
+def canonical_basis(vectors: Floats, count: int) -> Floats:
+    """The first `count` rows of an orthonormal basis that depends only on the span of `vectors`.
 
-    Each is the unit vector, orthogonal to those before it, that is greatest at one vertex: the first
-    at which such a vector can come near the greatest entry possible. With one row, that fixes its sign.
+    `vectors` is (dimension, n), with orthonormal rows. Each new row is the unit vector, orthogonal to those
+    before it, that is greatest at one vertex: the first at which such a vector can come near the greatest
+    entry possible. With one row, that fixes its sign.
 
-    >>> canonical(np.array([[0.0, -0.6, -0.8], [0.0, 0.8, -0.6]]), 2).round(9) + 0
+    >>> canonical_basis(np.array([[0.0, -0.6, -0.8], [0.0, 0.8, -0.6]]), 2).round(9) + 0
     array([[0., 1., 0.],
            [0., 0., 1.]])
     """
-    reach = np.einsum("ij,ij->j", rows, rows)  # the squared greatest entry possible at each vertex
-    turns, basis = np.zeros((count, len(rows))), np.empty((count, rows.shape[1]))
+    dimension, n = vectors.shape
+    leverage = np.einsum("ij,ij->j", vectors, vectors)  # the greatest squared entry possible at each vertex
+    rotation = np.zeros((count, dimension))
+    basis = np.empty((count, n))
     for j in range(count):
-        turn = rows[:, np.argmax(reach >= _LARGE * reach.max())]
-        turn = turn - turns[:j].T @ (turns[:j] @ turn)
-        turns[j] = turn / np.linalg.norm(turn)
-        basis[j] = turns[j] @ rows
-        reach -= basis[j] ** 2
+        pivot = np.argmax(leverage >= _PIVOT_SHARE * leverage.max())
+        direction = vectors[:, pivot] - rotation[:j].T @ (rotation[:j] @ vectors[:, pivot])
+        rotation[j] = direction / np.linalg.norm(direction)
+        basis[j] = rotation[j] @ vectors
+        leverage -= basis[j] ** 2
     return basis

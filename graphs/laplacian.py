@@ -1,13 +1,34 @@
-"""A graph's matrices."""
+"""A graph's Laplacian, as a dense or sparse matrix and as a quadratic form."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from graphs.arguments import graph_and_order
 from graphs.graph import Graph, edge_weights
+
+
+def laplacian_matrix(g: Any, normalized: bool = False) -> Any:
+    """Return L = D − A, or D^−½ L D^−½ if `normalized`, as an (n, n) `scipy.sparse.csr_array`.
+
+    `g` is a Graph, a networkx graph or an adjacency matrix, and rows follow the order of its vertices.
+    A vertex with no edge has a row of zeros.
+
+    >>> from graphs import path
+    >>> laplacian_matrix(path(3)).toarray()
+    array([[ 1., -1.,  0.],
+           [-1.,  2., -1.],
+           [ 0., -1.,  1.]])
+    """
+    graph, order = graph_and_order(g)
+    matrix = Laplacian.of(graph, normalized).sparse
+    if not isinstance(order, slice):
+        matrix = matrix[order][:, order].sorted_indices()
+    matrix.eliminate_zeros()
+    return matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,59 +41,74 @@ class Laplacian:
     normalized: bool
 
     @classmethod
-    def of(cls, graph: Graph, normalized: bool) -> "Laplacian":
+    def of(cls, graph: Graph, normalized: bool) -> Self:
+        """The Laplacian of a whole graph."""
         return cls(graph.n, graph.edges, edge_weights(graph), normalized)
 
     @cached_property
     def degrees(self) -> Floats:
+        """The diagonal of D."""
         return np.bincount(self.edges.ravel(), np.repeat(self.weights, 2), self.n).astype(float)
 
     @cached_property
     def scale(self) -> Floats:
-        """The diagonal of S."""
+        """The diagonal of S, with 1 for a vertex that has no edge."""
         if not self.normalized:
             return np.ones(self.n)
         return np.asarray(1 / np.sqrt(np.where(self.degrees > 0, self.degrees, 1)))
 
     @property
     def diagonal(self) -> Floats:
+        """Each vertex's entry on the diagonal."""
         return (self.degrees > 0).astype(float) if self.normalized else self.degrees
 
     @property
-    def couplings(self) -> Floats:
+    def off_diagonal(self) -> Floats:
         """Each edge's entry off the diagonal."""
         if not self.normalized:
             return -self.weights
         return -self.weights * self.scale[self.edges[:, 0]] * self.scale[self.edges[:, 1]]
 
     @property
-    def bound(self) -> float:
-        """No eigenvalue is above this."""
+    def norm_bound(self) -> float:
+        """An upper bound on the eigenvalues, within a factor of 2 of the largest."""
         return 2 * float(self.diagonal.max())
 
     @property
-    def null(self) -> Floats:
+    def null_vector(self) -> Floats:
         """The unit eigenvector of 0, if the graph is connected."""
         return np.asarray(1 / self.scale / np.linalg.norm(1 / self.scale))
 
     def dense(self) -> Floats:
+        """The matrix as a new (n, n) array."""
         matrix = np.diag(self.diagonal)
         low, high = self.edges.T
-        matrix[low, high] = matrix[high, low] = self.couplings
+        matrix[low, high] = matrix[high, low] = self.off_diagonal
         return matrix
 
     @cached_property
     def sparse(self) -> Any:
-        """As a CSR array with sorted indices."""
+        """The matrix as a CSR array with sorted indices, and with every entry of the diagonal stored."""
         from scipy.sparse import csr_array
 
         low, high = self.edges.T.astype(np.int32)
-        own, couplings = np.arange(self.n, dtype=np.int32), self.couplings
+        vertices = np.arange(self.n, dtype=np.int32)
+        off_diagonal = self.off_diagonal
         # In this order each row's entries arrive sorted.
-        places = np.concatenate([high, own, low]), np.concatenate([low, own, high])
-        return csr_array((np.concatenate([couplings, self.diagonal, couplings]), places), (self.n, self.n))
+        rows = np.concatenate([high, vertices, low])
+        columns = np.concatenate([low, vertices, high])
+        entries = np.concatenate([off_diagonal, self.diagonal, off_diagonal])
+        return csr_array((entries, (rows, columns)), shape=(self.n, self.n))
 
-    def energies(self, rows: Floats) -> Floats:
-        """xᵀLx for each row, as a sum over edges: never negative, and accurate however small."""
+    def quadratic_forms(self, vectors: Floats) -> Floats:
+        """xᵀLx for each row x of `vectors`, as a sum over edges: never negative, and accurate if small."""
         low, high = np.ascontiguousarray(self.edges.T)
-        return np.array([self.weights @ (x.take(low) - x.take(high)) ** 2 for x in rows * self.scale])
+        return np.array([self.weights @ (x.take(low) - x.take(high)) ** 2 for x in vectors * self.scale])
+
+
+def adjacency_array(graph: Graph) -> Floats:
+    """The (n, n) matrix A of a small graph's weights."""
+    matrix = np.zeros((graph.n, graph.n))
+    low, high = graph.edges.T
+    matrix[low, high] = matrix[high, low] = edge_weights(graph)
+    return matrix

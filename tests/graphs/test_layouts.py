@@ -10,11 +10,11 @@ from engine.limits import Limits
 from graphs import layouts
 from graphs.components import components
 from graphs.convert import as_graph
-from graphs.edits import typed
+from graphs.generators.edits import typed_graph
 
 
-def lengths(graph, places):
-    return np.linalg.norm(places[graph.edges[:, 0]] - places[graph.edges[:, 1]], axis=1)
+def lengths(graph, positions):
+    return np.linalg.norm(positions[graph.edges[:, 0]] - positions[graph.edges[:, 1]], axis=1)
 
 
 def test_the_spectral_drawings_squared_lengths_sum_to_two_eigenvalues():
@@ -31,23 +31,24 @@ def test_a_ring_lands_on_a_circle(ring):
 
 def test_springs_part_the_spokes_that_the_spectral_drawing_collapses():
     graph = as_graph(nx.complete_bipartite_graph(2, 19))
-    places = layouts.spring(graph, Limits())
-    assert pdist(places).min() > np.ptp(places) / 30
+    positions = layouts.spring(graph, Limits())
+    assert pdist(positions).min() > np.ptp(positions) / 30
 
 
 @pytest.mark.parametrize("side", [10, 30])
 def test_springs_unfold_a_grid(side):
     graph = graphs.grid(side)
-    places = layouts.spring(graph, Limits())
-    assert np.corrcoef(pdist(places), pdist(graph.places()))[0, 1] > 0.85
+    positions = layouts.spring(graph, Limits())
+    assert np.corrcoef(pdist(positions), pdist(graph.positions()))[0, 1] > 0.85
 
 
-@pytest.mark.parametrize("graph", [typed("1-2-3-1 4-5 6 7-8-9-10"), graphs.random(150, 0.006)])
+@pytest.mark.parametrize("graph", [typed_graph("1-2-3-1 4-5 6 7-8-9-10"), graphs.random(150, 0.006)])
 def test_components_lie_apart(graph):
     part = components(graph)
-    for places in (layouts.spring(graph, Limits()), layouts.spectral(graph, True, Limits())):
+    for positions in (layouts.spring(graph, Limits()), layouts.spectral(graph, True, Limits())):
         boxes = [
-            (places[part == i].min(axis=0), places[part == i].max(axis=0)) for i in range(part.max() + 1)
+            (positions[part == i].min(axis=0), positions[part == i].max(axis=0))
+            for i in range(part.max() + 1)
         ]
         for (low, high), (other_low, other_high) in itertools.combinations(boxes, 2):
             assert np.any(high < other_low) or np.any(other_high < low)

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import Annotated
 
+from graphs.arguments import LaplacianKind
+from graphs.generators import FAMILIES
 from tui.core.params import Group, ParamInfo
-from tui.labs.graph.catalogue import FAMILIES
-from tui.labs.graph.params import GRAPH_NAME, LAPLACIAN, TYPED_EDGES, GraphParams, LaplacianKind
+from tui.labs.graph.params import GRAPH_NAME, LAPLACIAN, TYPED_EDGES, GraphParams
 
 CLUSTERS = Group("Clusters")
 

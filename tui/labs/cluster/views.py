@@ -6,167 +6,202 @@ from typing import Any
 import numpy as np
 
 from engine.phrases import counted
-from graphs.clusters import MOST_GUESSED
+from graphs.clustering.agreement import contingency_table
+from graphs.clustering.clusters import MOST_SUGGESTED, widest_gaps
 from tui.charts.model import Axis, Chart, Layer, Line, Points, TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
-from tui.labs.cluster.study import Clustered
-from tui.labs.graph.drawing import LAYOUTS, joined, layout_of, matrix_name, network, symbol, too_large
+from tui.labs.cluster.run import ClusterResult, ambiguity_phrase
+from tui.labs.graph.drawing import is_drawable, layout_sentence, network_layer, why_not_drawn
+from tui.labs.graph.wording import eigenvalue_symbol, joined_labels, matrix_name
 
-_MARKED = 40  # more cut edges than this would hide the clusters
-_LISTED = 200  # members of one cluster
-_KINDS = 30  # values of an attribute
+CONDUCTANCE_FORMULA = "conductance = weight cut / the smaller volume, where a volume is a sum of degrees"
 
-CONDUCTANCE = "conductance = weight cut / the smaller volume, where a volume is a sum of degrees"
+_MOST_MARKED_EDGES = 40  # more cut edges than this would hide the clusters
+_MOST_CONDUCTANCES = 15
+_MOST_MEMBERS = 200  # listed for one cluster
+_MOST_ATTRIBUTE_VALUES = 30
 
 
-def readout(result: Clustered) -> dict[str, Any]:
+def draw_graph(result: ClusterResult, cursor: int, context: Context) -> Picture:
+    """The drawing, coloured by cluster. A graph too large to draw gets its lists of members instead."""
+    chosen = result.data.chosen
+    clustering = result.data.clustering
+    measures = clustering.measures
+    if not is_drawable(chosen.graph):
+        sentence = f"{why_not_drawn(chosen.graph)} These are its clusters."
+        return replace(draw_members(result, cursor, context), sentence=sentence)
+
+    layer = replace(network_layer(chosen, result.params, context), label="cluster", groups=clustering.groups)
+    sentence = _clusters_sentence(result)
+    if measures.cut_edges <= _MOST_MARKED_EDGES:
+        layer = replace(layer, marked=layer.edges[measures.is_cut], marked_label="cut")
+    else:
+        layer = replace(layer, edges=layer.edges[~measures.is_cut])
+        sentence += " Cut edges are not drawn."
+    chart = Chart(f"{counted(clustering.k, 'cluster')} in {chosen.name}", [layer], square=True)
+    conductances = ", ".join(map(number, measures.conductances[:_MOST_CONDUCTANCES]))
+    explanation = Explanation(
+        what=f"Each cluster has its own colour and shape. {_method_sentence(result)} "
+        f"{layout_sentence(chosen, result.params)}",
+        formula=f"{CONDUCTANCE_FORMULA}\nof each cluster: {conductances}",
+        suggestion="Choose planted and raise q towards p: the eigengap closes, and then the clusters lose "
+        "the groups.",
+    )
+    return Picture([chart], sentence, _readout(result), explanation)
+
+
+def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
+    """The lowest eigenvalues, with the widest gap between them marked."""
+    k = result.data.clustering.k
+    normalized = result.params.normalized
+    values = result.data.clustering.spectrum.values
+    numbers = np.arange(1, len(values) + 1)
+    layers: list[Layer] = []
+    readout = _readout(result)
+    if len(values) > 2:
+        suggested = widest_gaps(values)[0]
+        low, high = values[suggested - 1 : suggested + 1]
+        gap = f"{eigenvalue_symbol(suggested + 1, normalized)} − {eigenvalue_symbol(suggested, normalized)}"
+        layers.append(Line("widest gap", [suggested, suggested + 1], [low, high], colour="red", style="bold"))
+        readout = {gap: high - low, **readout}
+        formula = f"{gap} = {number(high)} − {number(low)} = {number(high - low)}"
+        sentence = _gap_sentence(result)
+    else:
+        sentence = formula = "With fewer than 3 vertices there is no gap to compare."
+    layers.append(Points(f"the {k} used", numbers[:k], values[:k], colour="orange"))
+    if k < len(values):
+        layers.append(Points("the rest", numbers[k:], values[k:], colour="blue", glyph="ring"))
+    chart = Chart(
+        f"Eigengap of {result.data.chosen.name}",
+        layers,
+        x=Axis("eigenvalue number", integer=True),
+        y=Axis("eigenvalue", low=0),
+    )
+    explanation = Explanation(
+        what=f"The lowest eigenvalues of {matrix_name(normalized)}. K separate pieces would give K zeros, so "
+        "K loosely joined communities give K small values and then a jump. Jumps are compared for K from 2 "
+        f"to {MOST_SUGGESTED}.",
+        formula=formula,
+        suggestion="Choose planted and change groups: the jump moves with it. A long path has no "
+        "communities, and its first steps only grow.",
+    )
+    return Picture([chart], sentence, readout, explanation)
+
+
+def draw_members(result: ClusterResult, cursor: int, context: Context) -> Picture:
+    """A list of the vertices of each cluster."""
+    clustering = result.data.clustering
+    labels = result.data.chosen.graph.labels
+    panels = []
+    for group, conductance in enumerate(clustering.measures.conductances):
+        members = np.flatnonzero(clustering.groups == group)
+        size = counted(len(members), "vertex", "vertices")
+        listing = joined_labels([labels[vertex] for vertex in members[:_MOST_MEMBERS]])
+        if len(members) > _MOST_MEMBERS:
+            listing += f" and {len(members) - _MOST_MEMBERS:,} more"
+        panels.append(
+            TextPanel(f"Cluster {group + 1}: {size}, conductance {number(conductance)}", lines=[listing])
+        )
+    explanation = Explanation(
+        what="The vertices of each cluster. Clusters are numbered in the order of their first labels. A low "
+        "conductance means that few of a cluster's edges leave it.",
+        formula=CONDUCTANCE_FORMULA,
+        suggestion="Raise clusters by one, and see which cluster splits.",
+    )
+    return Picture(panels, _clusters_sentence(result), _readout(result), explanation)
+
+
+def draw_agreement(result: ClusterResult, cursor: int, context: Context) -> Picture:
+    """The table of vertices by known group and by cluster."""
+    if "attribute" not in result.summary:
+        reason = "No vertex attribute puts this graph's vertices in known groups. Try karate or planted."
+        return Picture([], reason)
+    attribute = result.summary["attribute"]
+    score = number(result.summary["adjusted_rand"])
+    groups = result.data.clustering.groups
+    table = contingency_table(result.data.chosen.graph, groups, attribute, _MOST_ATTRIBUTE_VALUES)
+    # The space keeps an attribute named "1" apart from cluster 1.
+    columns: dict[str, list[Any]] = {f"{attribute} ": table.values}
+    for cluster, counts in enumerate(table.counts.T.tolist(), start=1):
+        columns[str(cluster)] = [count or "" for count in counts]
+    lines = []
+    if table.distinct_values > len(table.values):
+        lines.append(f"The {len(table.values)} commonest of {table.distinct_values:,} values.")
+    panel = TextPanel(f"Vertices by {attribute} (down) and cluster (across)", table=columns, lines=lines)
+    explanation = Explanation(
+        what="How many vertices have each value of the attribute and lie in each cluster. The clustering saw "
+        "only the edges, so agreement shows that the groups shape who is joined to whom.",
+        formula="adjusted Rand index = (pairs together in both − chance) / (the most possible − chance) = "
+        f"{score}",
+        suggestion="Choose karate with 2 clusters: the friendships foretell how the club split.",
+    )
+    sentence = (
+        f"Agreement with {attribute[:40]} is {score} by the adjusted Rand index, where 1 is a perfect match "
+        "and 0 is chance."
+    )
+    return Picture([panel], sentence, _readout(result), explanation)
+
+
+def _readout(result: ClusterResult) -> dict[str, Any]:
     summary = result.summary
     values = {
         "clusters": summary["clusters"],
         "edges cut": f"{summary['cut_edges']:,} of {summary['edges']:,}",
     }
-    optional = {"conductance": "conductance", "agreement": "adjusted_rand"}
-    return values | {label: summary[name] for label, name in optional.items() if name in summary}
+    for name in ("conductance", "adjusted_rand"):
+        if name in summary:
+            values[result.label(name)] = summary[name]
+    return values
 
 
-def verdict(result: Clustered) -> str:
-    summary, study = result.summary, result.data
-    k, sizes = summary["clusters"], sorted(study.clusters["size"], reverse=True)
-    if k == 1:
+def _clusters_sentence(result: ClusterResult) -> str:
+    clustering = result.data.clustering
+    measures = clustering.measures
+    if clustering.k == 1:
         return "One cluster holds every vertex, and cuts no edge."
-    spread = f"{sizes[0]:,} and {sizes[1]:,}" if k == 2 else f"{sizes[-1]:,} to {sizes[0]:,}"
-    spread = f"{sizes[0]:,}" if sizes[0] == sizes[-1] else spread
-    noun = ("vertex" if sizes[0] == 1 else "vertices") + " each" * bool(sizes[0] == sizes[-1])
-    found = (
-        f"{k} clusters of {spread} {noun} cut {summary['cut_edges']:,} of {counted(summary['edges'], 'edge')}"
-    )
-    if study.doubt:
-        return f"{found}. Not unique: {study.doubt}."
-    return f"{found}: they are the graph's components." if k == summary["components"] else f"{found}."
-
-
-def on_graph(result: Clustered, at: int, context: Context) -> Picture:
-    subject, groups, k = result.data.subject, result.data.groups, result.summary["clusters"]
-    if reason := too_large(subject.graph):
-        return replace(members(result, at, context), sentence=f"{reason} These are its clusters.")
-    edges, sentence = subject.graph.edges, verdict(result)
-    cut = groups[edges[:, 0]] != groups[edges[:, 1]]
-    layer = replace(network(subject, result.params, context), label="cluster", groups=groups)
-    if cut.sum() <= _MARKED:
-        layer = replace(layer, marked=edges[cut], marked_label="cut")
+    smallest = int(measures.sizes.min())
+    largest = int(measures.sizes.max())
+    if smallest == largest:
+        sizes = f"{counted(largest, 'vertex', 'vertices')} each"
+    elif clustering.k == 2:
+        sizes = f"{largest:,} and {smallest:,} vertices"
     else:
-        layer, sentence = replace(layer, edges=edges[~cut]), f"{sentence} Cut edges are not drawn."
+        sizes = f"{smallest:,} to {largest:,} vertices"
+    edges = counted(result.summary["edges"], "edge")
+    outcome = f"{clustering.k} clusters of {sizes} cut {measures.cut_edges:,} of {edges}"
+    if ambiguity := ambiguity_phrase(clustering):
+        return f"{outcome}. Not unique: {ambiguity}."
+    if clustering.k == result.summary["components"]:
+        return f"{outcome}: they are the graph's components."
+    return f"{outcome}."
+
+
+def _method_sentence(result: ClusterResult) -> str:
+    k = result.data.clustering.k
     if k <= result.summary["components"]:
-        method = "No component is split, since whole components can be parted at no cost."
-    elif k == 2:
-        method = "The vertices are sorted by the second eigenvector, and cut where conductance is least."
-    else:
-        method = (
-            f"Each vertex is a point: its entries in the {k} lowest eigenvectors, scaled to length 1. "
-            "k-means groups those."
-        )
-    explanation = Explanation(
-        f"Each cluster has its own colour and shape. {method} {LAYOUTS[layout_of(subject, result.params)]}",
-        CONDUCTANCE
-        + "\nof each cluster: "
-        + ", ".join(number(c) for c in result.data.clusters["conductance"][:15]),
-        "Choose planted and raise q towards p: the eigengap closes, and then the clusters lose the groups.",
-    )
-    chart = Chart(f"{counted(k, 'cluster')} in {subject.name}", [layer], square=True)
-    return Picture([chart], sentence, readout(result), explanation)
-
-
-def gap(result: Clustered, at: int, context: Context) -> Picture:
-    study, k, normalized = result.data, result.summary["clusters"], result.params.normalized
-    values, guess = study.found.values, study.guesses[0]
-    numbers = np.arange(1, len(values) + 1)
-    layers: list[Layer] = []
-    values_shown = readout(result)
-    sentence = formula = "With fewer than 3 vertices there is no gap to compare."
-    if len(values) > 2:
-        low, high = values[guess - 1 : guess + 1]
-        below, above = symbol(normalized, guess), symbol(normalized, guess + 1)
-        layers.append(Line("widest gap", [guess, guess + 1], [low, high], "red", "bold"))
-        formula = f"{above} − {below} = {number(high)} − {number(low)} = {number(high - low)}"
-        values_shown = {f"{above} − {below}": high - low, **values_shown}
-        sentence = (
-            f"Of the gaps for K from 2 to {min(MOST_GUESSED, len(values) - 1)}, the widest follows {below}"
-        )
-        sentence += f", which suggests {guess} clusters"
-        sentence += "." if guess == k else f" and not the {k} asked for."
-        if result.summary["components"] > MOST_GUESSED:
-            sentence = f"With {result.summary['components']:,} components, every gap compared is 0."
-        elif len(study.guesses) > 1:
-            sentence = (
-                f"{len(study.guesses)} gaps tie for the widest, so the spectrum suggests no one number of "
-                "clusters."
-            )
-    layers.append(Points(f"the {k} used", numbers[:k], values[:k], "orange"))
-    if k < len(values):
-        layers.append(Points("the rest", numbers[k:], values[k:], "blue", "ring"))
-    explanation = Explanation(
-        f"The lowest eigenvalues of {matrix_name(normalized)}. K separate pieces would give K zeros, so K "
-        "loosely joined communities give K small values and then a jump. Jumps are compared for K from 2 "
-        f"to {MOST_GUESSED}.",
-        formula,
-        "Choose planted and change groups: the jump moves with it. A long path has no communities, and its "
-        "first steps only grow.",
-    )
-    axes = Axis("eigenvalue number", integer=True), Axis("eigenvalue", low=0)
-    return Picture(
-        [Chart(f"Eigengap of {study.subject.name}", layers, *axes)], sentence, values_shown, explanation
+        return "No component is split, since whole components can be parted at no cost."
+    if k == 2:
+        return "The vertices are sorted by the second eigenvector, and cut where conductance is least."
+    return (
+        f"Each vertex is a point: its entries in the {k} lowest eigenvectors, scaled to length 1. "
+        "k-means groups those."
     )
 
 
-def members(result: Clustered, at: int, context: Context) -> Picture:
-    study = result.data
-    labels, sheets = study.subject.graph.labels, []
-    for group, ratio in enumerate(study.clusters["conductance"]):
-        inside = np.flatnonzero(study.groups == group)
-        more = f" and {len(inside) - _LISTED:,} more" if len(inside) > _LISTED else ""
-        title = (
-            f"Cluster {group + 1}: {counted(len(inside), 'vertex', 'vertices')}, conductance {number(ratio)}"
-        )
-        sheets.append(TextPanel(title, lines=[joined([labels[i] for i in inside[:_LISTED]]) + more]))
-    explanation = Explanation(
-        "The vertices of each cluster. Clusters are numbered in the order of their first labels. A low "
-        "conductance means that few of a cluster's edges leave it.",
-        CONDUCTANCE,
-        "Raise clusters by one, and see which cluster splits.",
+def _gap_sentence(result: ClusterResult) -> str:
+    k = result.data.clustering.k
+    values = result.data.clustering.spectrum.values
+    if result.summary["components"] > MOST_SUGGESTED:
+        return f"With {result.summary['components']:,} components, every gap compared is 0."
+    widest = widest_gaps(values)
+    if len(widest) > 1:
+        return f"{len(widest)} gaps tie for the widest, so the spectrum suggests no one number of clusters."
+    suggested = widest[0]
+    symbol = eigenvalue_symbol(suggested, result.params.normalized)
+    contrast = "" if suggested == k else f" and not the {k} asked for"
+    return (
+        f"Of the gaps for K from 2 to {min(MOST_SUGGESTED, len(values) - 1)}, the widest follows "
+        f"{symbol}, which suggests {suggested} clusters{contrast}."
     )
-    return Picture(sheets, verdict(result), readout(result), explanation)
-
-
-def agreement(result: Clustered, at: int, context: Context) -> Picture:
-    if "attribute" not in result.summary:
-        return Picture(
-            [], "No vertex attribute puts this graph's vertices in known groups. Try karate or planted."
-        )
-    name, score, k = (result.summary[key] for key in ("attribute", "adjusted_rand", "clusters"))
-    texts = np.array(result.data.subject.graph.attributes[name], object)
-    kinds, codes = np.unique(texts[texts != ""], return_inverse=True)
-    groups = result.data.groups[texts != ""]
-    common = np.argsort(-np.bincount(codes), kind="stable")[:_KINDS]
-    counts = np.array([np.bincount(groups[codes == code], minlength=k) for code in common])
-    order = np.argsort(counts.argmax(axis=1), kind="stable")  # so that good agreement is a diagonal
-    columns = {str(group + 1): [int(c) or "" for c in counts[order, group]] for group in range(k)}
-    lines = [f"The {_KINDS} commonest of {len(kinds):,} values."] if len(kinds) > _KINDS else []
-    sheet = TextPanel(
-        f"Vertices by {name} (down) and cluster (across)",
-        {f"{name} ": kinds[common[order]].tolist(), **columns},
-        lines,
-    )
-    explanation = Explanation(
-        "How many vertices have each value of the attribute and lie in each cluster. The clustering saw only "
-        "the edges, so agreement shows that the groups shape who is joined to whom.",
-        "adjusted Rand index = (pairs together in both − chance) / (the most possible − chance) = "
-        f"{number(score)}",
-        "Choose karate with 2 clusters: the friendships foretell how the club split.",
-    )
-    sentence = (
-        f"Agreement with {name[:40]} is {number(score)} by the adjusted Rand index, where 1 is a perfect "
-        "match and 0 is chance."
-    )
-    return Picture([sheet], sentence, readout(result), explanation)

@@ -1,25 +1,20 @@
-"""The graph as a layer to draw, and the words that go with it."""
+"""The graph as a layer to draw."""
 
-from collections.abc import Sequence
-from functools import partial
-
-import numpy as np
-
-from engine.arrays import Floats, Ints
-from engine.phrases import counted
+from engine.arrays import Floats
 from graphs import layouts
-from graphs.families import Family
+from graphs.generators.structured import StructuredGraph
 from graphs.graph import Graph
 from tui.charts.model import Network
 from tui.core.context import Context
-from tui.formatting import subscript
-from tui.labs.graph.load import Subject
+from tui.labs.graph.load import ChosenGraph
 from tui.labs.graph.params import GraphParams
 
-MOST_VERTICES, MOST_EDGES = 10_000, 250_000
+MOST_POINTS = 2000  # in one series of a chart
+_MOST_VERTICES = 10_000
+_MOST_EDGES = 250_000
 _MOST_NAMES = 80  # more would hide the colours
 
-LAYOUTS = {
+_LAYOUT_SENTENCES = {
     "natural": (
         "Vertices sit in their family's usual places, or else round a circle in the order of their labels."
     ),
@@ -28,69 +23,57 @@ LAYOUTS = {
 }
 
 
-def too_large(graph: Graph) -> str:
-    """Why the graph is not drawn, or nothing."""
-    if graph.n > MOST_VERTICES:
-        return (
-            f"No drawing: {counted(graph.n, 'vertex', 'vertices')} are past the limit of {MOST_VERTICES:,}."
-        )
-    return (
-        f"No drawing: {graph.m:,} edges are past the limit of {MOST_EDGES:,}." if graph.m > MOST_EDGES else ""
-    )
+def is_drawable(graph: Graph) -> bool:
+    """Whether the graph is small enough to draw."""
+    return graph.n <= _MOST_VERTICES and graph.m <= _MOST_EDGES
 
 
-def layout_of(subject: Subject, p: GraphParams) -> str:
-    if p.layout != "auto":
-        return p.layout
-    graph = (subject.before if _keeps_places(subject) and subject.before else subject).graph
-    return "natural" if isinstance(graph, Family) else "spring"
+def why_not_drawn(graph: Graph) -> str:
+    """The sentence that stands in for the drawing of a graph that is too large."""
+    if graph.n > _MOST_VERTICES:
+        return f"No drawing: {graph.n:,} vertices are past the limit of {_MOST_VERTICES:,}."
+    return f"No drawing: {graph.m:,} edges are past the limit of {_MOST_EDGES:,}."
 
 
-def network(subject: Subject, p: GraphParams, context: Context) -> Network:
+def layout_sentence(chosen: ChosenGraph, params: GraphParams) -> str:
+    """How the vertices were placed, for an explanation."""
+    return _LAYOUT_SENTENCES[_layout_name(chosen, params)]
+
+
+def network_layer(chosen: ChosenGraph, params: GraphParams, context: Context) -> Network:
     """The plain drawing, to which a view adds values or groups."""
-    graph, layout = subject.graph, layout_of(subject, p)
+    graph = chosen.graph
+    layout = _layout_name(chosen, params)
     # An edit shows best if the vertices stay where they were. Only the spectral drawing must follow it.
-    if layout != "spectral" and _keeps_places(subject) and subject.before:
-        index = {label: i for i, label in enumerate(subject.before.graph.labels)}
-        places = _places(subject.before, layout, False, context)[[index[label] for label in graph.labels]]
-    else:
-        places = _places(subject, layout, layout == "spectral" and p.normalized, context)
-    return Network("", places, graph.edges, names=graph.labels, labelled=graph.n <= _MOST_NAMES)
+    placed = chosen if layout == "spectral" else _graph_to_place(chosen)
+    positions = _positions(placed, layout, params.normalized, context)
+    if placed is not chosen:
+        index = {label: vertex for vertex, label in enumerate(placed.graph.labels)}
+        positions = positions[[index[label] for label in graph.labels]]
+    return Network("", positions, graph.edges, names=graph.labels, labelled=graph.n <= _MOST_NAMES)
 
 
-def _keeps_places(subject: Subject) -> bool:
-    before = subject.before
-    return bool(
-        before and not too_large(before.graph) and set(subject.graph.labels) <= set(before.graph.labels)
+def _layout_name(chosen: ChosenGraph, params: GraphParams) -> str:
+    if params.layout != "auto":
+        return params.layout
+    return "natural" if isinstance(_graph_to_place(chosen).graph, StructuredGraph) else "spring"
+
+
+def _graph_to_place(chosen: ChosenGraph) -> ChosenGraph:
+    """The graph before its edits, if that can be drawn and has all the vertices; otherwise `chosen`."""
+    unedited = chosen.unedited
+    if unedited and is_drawable(unedited.graph) and set(chosen.graph.labels) <= set(unedited.graph.labels):
+        return unedited
+    return chosen
+
+
+def _positions(chosen: ChosenGraph, layout: str, normalized: bool, context: Context) -> Floats:
+    graph = chosen.graph
+    monitor = chosen.monitor(context).subtask("laying out the graph")
+    if layout == "natural":
+        return monitor.cached(("natural layout",), lambda: layouts.natural(graph))
+    if layout == "spring":
+        return monitor.cached(("spring layout",), lambda: layouts.spring(graph, context.limits, monitor))
+    return monitor.cached(
+        ("spectral layout", normalized), lambda: layouts.spectral(graph, normalized, context.limits, monitor)
     )
-
-
-def _places(subject: Subject, layout: str, normalized: bool, context: Context) -> Floats:
-    def arrange() -> Floats:
-        graph, progress = subject.graph, partial(context.progress, stage="laying out the graph")
-        if layout == "natural":
-            return layouts.natural(graph)
-        if layout == "spring":
-            return layouts.spring(graph, context.limits, progress)
-        return layouts.spectral(graph, normalized, context.limits, progress)
-
-    return context.cached(("layout", subject.key, layout, normalized), arrange)
-
-
-def symbol(normalized: bool, number: int) -> str:
-    """λ₂ for the second eigenvalue of L, and ν₂ for that of the normalised Laplacian."""
-    return ("ν" if normalized else "λ") + subscript(number)
-
-
-def matrix_name(normalized: bool) -> str:
-    return "D^−½ L D^−½" if normalized else "L = D − A"
-
-
-def joined(texts: Sequence[str]) -> str:
-    """A list of labels, which may hold commas themselves, as a grid's do."""
-    return ("; " if any("," in text for text in texts) else ", ").join(texts)
-
-
-def thinned(count: int, most: int = 2000) -> Ints:
-    """Evenly spread indices below `count`, the first and last among them."""
-    return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(np.int64))

@@ -7,30 +7,40 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 
 from engine.errors import InputError, Message, Parameter
+from graphs.arguments import LaplacianKind
+from graphs.generators import FAMILIES
 from tui.core.params import SEED, Group, ParamInfo, Params, fields
-from tui.labs.graph.catalogue import FAMILIES, NAMES
+from tui.labs.graph.catalogue import ABOUT
 
 GRAPH = Group("Graph")
 EDITS = Group("Edits", folded=True)
 READING = Group("Reading the file", folded=True)
 DRAWING = Group("Layout and seed", folded=True)
 
-LaplacianKind = Literal["combinatorial", "normalized"]
-
 # Besides `graph` and `seed`, these say which graph is meant.
 _GRAPH_FIELDS = (
-    *("n", "width", "k", "groups", "p", "q"),
-    *("edges", "add", "remove"),
-    *("columns", "airline", "weights", "largest_component"),
+    "n",
+    "width",
+    "k",
+    "groups",
+    "p",
+    "q",
+    "edges",
+    "add",
+    "remove",
+    "columns",
+    "airline",
+    "weights",
+    "largest_component",
 )
 
 
 def _family_takes(name: str) -> Callable[["GraphParams"], bool]:
-    return lambda params: name in params.family_arguments
+    return lambda params: name in params.family_parameters
 
 
 def _is_own_file(params: "GraphParams") -> bool:
-    return params.graph not in NAMES
+    return params.graph not in ABOUT
 
 
 def _may_have_airlines(params: "GraphParams") -> bool:
@@ -42,7 +52,7 @@ def _may_have_weights(params: "GraphParams") -> bool:
 
 
 def _may_be_disconnected(params: "GraphParams") -> bool:
-    return not params.is_family or "seed" in params.family_arguments
+    return not params.is_family or "seed" in params.family_parameters
 
 
 # A lab declares these again, to give them its own default, group or dependents.
@@ -50,7 +60,7 @@ GRAPH_NAME = ParamInfo(
     "A family, a data set's name, or a file.",
     label="graph",
     group=GRAPH,
-    options=NAMES,
+    options=tuple(ABOUT),
     refers_to="file",
     positional=True,
     dependents=("edges", "add", "remove", "columns", "airline"),
@@ -208,22 +218,22 @@ class GraphParams(Params):
         return not self.edges and self.graph in FAMILIES
 
     @property
-    def family_arguments(self) -> tuple[str, ...]:
+    def family_parameters(self) -> tuple[str, ...]:
         """The names of the parameters that the graph's family takes; none for any other graph."""
-        return FAMILIES[self.graph].takes if self.is_family else ()
+        return FAMILIES[self.graph].parameters if self.is_family else ()
 
     def shared(self) -> dict[str, Any]:
         """The values that name the graph, for another graph lab to take over."""
         return {
             "graph": None if self.edges else self.graph,
             **{name: getattr(self, name) for name in _GRAPH_FIELDS},
-            "seed": self.seed if "seed" in self.family_arguments else None,
+            "seed": self.seed if "seed" in self.family_parameters else None,
         }
 
     @pydantic.field_validator("graph")
     @classmethod
     def _name_in_any_case(cls, name: str) -> str:
-        return name.strip().lower() if name.strip().lower() in NAMES else name
+        return name.strip().lower() if name.strip().lower() in ABOUT else name
 
     @pydantic.field_validator("edges", "add", "remove", "airline")
     @classmethod

@@ -1,16 +1,16 @@
 """The smooth lab's parameters."""
 
 from dataclasses import replace
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 import pydantic
 
+from graphs.smoothing import FilterName, SignalName
 from tui.core.params import Group, ParamInfo
 from tui.labs.graph.params import GRAPH_NAME, SIZE, GraphParams
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
 
 SMOOTHING = Group("Signal and filter")
-PENALTY_GRID = Group("Penalty grid", folded=True)
 
 
 def _has_penalty(params: "SmoothParams") -> bool:
@@ -27,7 +27,7 @@ class SmoothParams(GraphParams):
     graph: Annotated[str, GRAPH_NAME] = "grid"
     n: Annotated[int, SIZE] = 8
     signal: Annotated[
-        Literal["wave", "step", "ripple", "rough"],
+        SignalName,
         ParamInfo(
             "The truth, by hops from the first vertex: half a cosine, a jump, two cosines, or ±1.",
             label="true signal",
@@ -41,7 +41,7 @@ class SmoothParams(GraphParams):
         ),
     ] = 0.6
     filter: Annotated[
-        Literal["ridge", "heat", "truncate"],
+        FilterName,
         ParamInfo(
             "The gain at eigenvalue μ: 1/(1 + nλμ), exp(−nλμ), or 1 for the k lowest and else 0.",
             label="filter",
@@ -49,14 +49,19 @@ class SmoothParams(GraphParams):
         ),
     ] = "ridge"
     lam: Annotated[float | None, replace(LAM, when=_has_penalty, group=SMOOTHING)] = None
-    s_min: Annotated[float, replace(S_MIN, when=_has_grid, group=PENALTY_GRID)] = -16
-    s_max: Annotated[float, replace(S_MAX, when=_has_grid, group=PENALTY_GRID)] = 4
-    s_step: Annotated[float, replace(S_STEP, when=_has_grid, group=PENALTY_GRID)] = 1
+    s_min: Annotated[float, replace(S_MIN, when=_has_grid)] = -16
+    s_max: Annotated[float, replace(S_MAX, when=_has_grid)] = 4
+    s_step: Annotated[float, replace(S_STEP, when=_has_grid)] = 1
 
     @property
     def has_penalty(self) -> bool:
         """Whether the filter's complexity is a penalty λ, and not a number of eigenvectors."""
         return self.filter != "truncate"
+
+    @property
+    def complexity_symbol(self) -> str:
+        """The letter for the filter's complexity."""
+        return "λ" if self.has_penalty else "k"
 
     @pydantic.model_validator(mode="after")
     def _usable_grid(self) -> Self:

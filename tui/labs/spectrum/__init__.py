@@ -1,19 +1,21 @@
-"""A graph and its Laplacian."""
+"""The spectrum lab: a graph and its Laplacian."""
 
 from tui.core.lab import Lab, View
-from tui.labs.spectrum import eigenvalues, eigenvectors, matrices
+from tui.labs.spectrum.eigenvalue_views import draw_density, draw_values
+from tui.labs.spectrum.eigenvector_views import draw_graph, draw_wave
+from tui.labs.spectrum.matrix_view import draw_matrices
 from tui.labs.spectrum.params import SpectrumParams
-from tui.labs.spectrum.study import run, track
+from tui.labs.spectrum.run import cursor_axis, run_spectrum
 
 LAB = Lab(
     "spectrum",
-    SpectrumParams,
-    run,
-    [
-        View("graph", "The graph, coloured by an eigenvector", eigenvectors.on_graph, track),
-        View("values", "The eigenvalues, with their multiplicities", eigenvalues.in_order, track),
-        View("density", "How the eigenvalues are spread", eigenvalues.density, track),
-        View("wave", "An eigenvector along the vertices", eigenvectors.as_wave, track),
-        View("matrices", "The vertex and edge sets, with A, D and L", matrices.written_out),
+    params=SpectrumParams,
+    run=run_spectrum,
+    views=[
+        View("graph", "The graph, coloured by an eigenvector", draw_graph, cursor_axis),
+        View("values", "The eigenvalues, with their multiplicities", draw_values, cursor_axis),
+        View("density", "How the eigenvalues are spread", draw_density, cursor_axis),
+        View("wave", "An eigenvector along the vertices", draw_wave, cursor_axis),
+        View("matrices", "The vertex and edge sets, with A, D and L", draw_matrices),
     ],
 )

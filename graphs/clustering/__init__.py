@@ -1,0 +1,1 @@
+"""Spectral clustering: cuts, k-means, and the quality of a partition."""

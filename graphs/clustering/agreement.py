@@ -1,0 +1,89 @@
+"""How well clusters match the groups that a vertex attribute gives. A vertex with no value is left out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Bools, Ints
+from engine.errors import InputError
+from graphs.graph import Graph
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """An attribute, and its adjusted Rand index with the clusters."""
+
+    attribute: str
+    adjusted_rand: float
+
+
+@dataclass(frozen=True)
+class ContingencyTable:
+    """How many vertices have each of an attribute's commonest `values` and lie in each cluster."""
+
+    values: list[str]
+    counts: Ints  # (values, clusters)
+    distinct_values: int  # including those left out
+
+
+def adjusted_rand(first: Ints, second: Ints) -> float:
+    """The agreement of two partitions on which pairs belong together: 1 if equal, and about 0 by chance.
+
+    >>> adjusted_rand(np.array([0, 0, 1, 1]), np.array([1, 1, 0, 0]))
+    1.0
+    """
+    in_first = _pairs_together(first)
+    in_second = _pairs_together(second)
+    in_both = _pairs_together(first * (second.max() + 1) + second)
+    pairs = len(first) * (len(first) - 1) // 2
+    # (in both − chance) / (the most possible − chance), times 2·pairs above and below to keep whole numbers.
+    numerator = 2 * (in_both * pairs - in_first * in_second)
+    denominator = (in_first + in_second) * pairs - 2 * in_first * in_second
+    return numerator / denominator if denominator else 1.0
+
+
+def best_agreement(graph: Graph, groups: Ints, attribute: str = "") -> Agreement | None:
+    """The agreement with the named attribute, in any letter case, or else with the one that agrees best.
+
+    It is None if no attribute puts the vertices in groups.
+    """
+    agreements = []
+    for name in _matching_attributes(graph, attribute) if attribute else graph.attributes:
+        has_value, values, codes = _coded(graph, name)
+        # Names, coordinates and constants put no vertices in groups.
+        forms_groups = 2 <= len(values) <= len(codes) / 2
+        if forms_groups or (attribute and values):
+            agreements.append(Agreement(name, adjusted_rand(groups[has_value], codes)))
+    return max(agreements, key=lambda agreement: agreement.adjusted_rand, default=None)
+
+
+def contingency_table(graph: Graph, groups: Ints, attribute: str, most_values: int) -> ContingencyTable:
+    """Count vertices by value and cluster. Rows are ordered so that good agreement shows as a diagonal."""
+    has_value, values, codes = _coded(graph, attribute)
+    k = int(groups.max()) + 1
+    groups = groups[has_value]
+    commonest = np.argsort(-np.bincount(codes), kind="stable")[:most_values]
+    counts = np.array([np.bincount(groups[codes == code], minlength=k) for code in commonest])
+    order = np.argsort(counts.argmax(axis=1), kind="stable")
+    return ContingencyTable([values[code] for code in commonest[order]], counts[order], len(values))
+
+
+def _pairs_together(groups: Ints) -> int:
+    _, sizes = np.unique(groups, return_counts=True)
+    return int(sizes @ (sizes - 1)) // 2
+
+
+def _matching_attributes(graph: Graph, attribute: str) -> list[str]:
+    names = [name for name in graph.attributes if name.casefold() == attribute.strip().casefold()]
+    if not names:
+        offer = f"Choose from: {', '.join(graph.attributes)}." if graph.attributes else "It has none."
+        raise InputError(f"The graph has no vertex attribute {attribute!r}. {offer}", "attribute")
+    return names
+
+
+def _coded(graph: Graph, attribute: str) -> tuple[Bools, list[str], Ints]:
+    """Which vertices have a value, the sorted distinct values, and the index of each such vertex's value."""
+    texts = np.array(graph.attributes[attribute], object)
+    has_value = texts != ""
+    values, codes = np.unique(texts[has_value], return_inverse=True)
+    return has_value, values.tolist(), codes

@@ -1,0 +1,68 @@
+"""Measures of a partition. `groups` is an (n,) array of each vertex's group, numbered from 0."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Bools, Floats, Ints
+from graphs.graph import Graph, edge_weights
+
+
+@dataclass(frozen=True)
+class PartitionMeasures:
+    """Which edges a partition cuts, and for each of its groups the size, volume, cut and conductance.
+
+    A volume is a sum of degrees, and a cut is the weight that leaves a group. Conductance is the cut over
+    the smaller of the volumes inside and outside; it is 0 if nothing is cut, even where a volume is 0.
+    """
+
+    is_cut: Bools  # (m,)
+    cut_edges: int
+    cut_weight: float
+    sizes: Ints
+    volumes: Floats
+    cuts: Floats
+    conductances: Floats
+
+    @property
+    def modularity(self) -> float:
+        """Newman's modularity: the share of weight within groups, less its mean if edges fell at random.
+
+        It is 0 for a graph with no edge.
+        """
+        total = self.volumes.sum()
+        if total == 0:
+            return 0.0
+        return float(1 - self.cuts.sum() / total - np.sum((self.volumes / total) ** 2))
+
+
+def measure_partition(graph: Graph, groups: Ints) -> PartitionMeasures:
+    """Measure the partition of a graph into `groups`."""
+    k = int(groups.max()) + 1
+    end_groups = groups[graph.edges]
+    is_cut = end_groups[:, 0] != end_groups[:, 1]
+    cut_weights = edge_weights(graph)[is_cut]
+    cuts = np.bincount(end_groups[is_cut].ravel(), np.repeat(cut_weights, 2), k).astype(float)
+    volumes = np.bincount(groups, graph.degrees, k).astype(float)
+    # A sum over the other groups, because the total less a group's own would lose a small remainder.
+    volumes_outside = (1 - np.eye(k)) @ volumes
+    return PartitionMeasures(
+        is_cut=is_cut,
+        cut_edges=len(cut_weights),
+        cut_weight=float(cut_weights.sum()),
+        sizes=np.bincount(groups),
+        volumes=volumes,
+        cuts=cuts,
+        conductances=cuts / np.where(cuts > 0, np.minimum(volumes, volumes_outside), 1),
+    )
+
+
+def renumbered(groups: Ints) -> Ints:
+    """The same partition, with its groups numbered from 0 in the order of their first vertices.
+
+    >>> renumbered(np.array([5, 2, 5, 0])).tolist()
+    [0, 1, 0, 2]
+    """
+    _, first_vertices, codes = np.unique(groups, return_index=True, return_inverse=True)
+    ranks = np.argsort(np.argsort(first_vertices))
+    return ranks[codes]

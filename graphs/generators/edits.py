@@ -1,0 +1,162 @@
+"""Graphs that are typed in, and changes to a graph. Each error blames `edges`, `remove` or `add`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Bools
+from engine.errors import Caution, InputError
+from graphs.components import subgraph
+from graphs.graph import Graph, edge_weights, from_arcs
+from graphs.notation import parse
+
+_MOST_LISTED = 6
+
+_TypedEdge = tuple[str, str, float | None]  # its two ends, and any weight
+
+
+def typed_graph(text: str, weights: bool = True) -> Graph:
+    """The graph of edges such as "1-2 2-3". If some edges have a weight, the others have 1."""
+    typed = parse(text, "edges")
+    ends = _ends(typed.edges)
+    if _lacks_hyphens(text, ends, typed.vertices):
+        raise InputError(
+            "Join the two ends of each edge with a hyphen, and any weight with a colon: 1-2 2-3:0.5.", "edges"
+        )
+    labels = list(dict.fromkeys(ends + typed.vertices))
+    if not labels:
+        raise InputError("No edge is named. Write edges like 1-2 2-3.", "edges")
+    index = _index_of(labels)
+    tails, heads = np.array([index[end] for end in ends], np.intp).reshape(-1, 2).T
+    typed_weights = [weight for _, _, weight in typed.edges]
+    arc_weights = None
+    if weights and any(weight is not None for weight in typed_weights):
+        arc_weights = np.array([1 if weight is None else weight for weight in typed_weights], float)
+    isolated = labels[len(set(ends)) :]
+    notes = [Caution(f"Typed without an edge, so standing alone: {_listed(isolated)}.")] if isolated else []
+    try:
+        return from_arcs(labels, tails, heads, arc_weights, notes=notes)
+    except InputError as error:
+        raise InputError(error.message, "edges") from None
+
+
+def with_removed(graph: Graph, text: str) -> Graph:
+    """`graph` without the edges in `text`, and without any vertex that is typed there alone."""
+    typed = parse(text, "remove", graph.labels)
+    index = _index_of(graph.labels)
+    for label in _ends(typed.edges) + typed.vertices:
+        if label not in index:
+            message = f"There is no vertex {label!r}. The vertices are {_listed(graph.labels)}."
+            raise InputError(message, "remove")
+    kept_edges = np.ones(graph.m, bool)
+    for u, v, _ in typed.edges:
+        matches = _is_edge(graph, index[u], index[v])
+        if not matches.any():
+            neighbours = _listed(_neighbour_labels(graph, index[u])) or "nothing"
+            raise InputError(f"There is no edge {u}-{v} to remove. {u} is joined to {neighbours}.", "remove")
+        kept_edges &= ~matches
+    edited = Graph(
+        labels=graph.labels,
+        edges=graph.edges[kept_edges],
+        weights=None if graph.weights is None else graph.weights[kept_edges],
+        attributes=graph.attributes,
+        notes=(*graph.notes, *_note("Removed", [f"{u}-{v}" for u, v, _ in typed.edges])),
+    )
+    if not typed.vertices:
+        return edited
+    kept_vertices = np.setdiff1d(np.arange(graph.n), [index[label] for label in typed.vertices])
+    if not len(kept_vertices):
+        raise InputError("That removes every vertex. Leave at least one.", "remove")
+    note = f"Removed whole vertices, with their edges: {_listed(typed.vertices)}."
+    return subgraph(edited, kept_vertices, note)
+
+
+def with_added(graph: Graph, text: str, weights: bool = True) -> Graph:
+    """`graph` with the edges in `text`. A new name makes a vertex, and a weight replaces an edge's own."""
+    typed = parse(text, "add", graph.labels)
+    index = _index_of(graph.labels)
+    if existing := [label for label in typed.vertices if label in index]:
+        raise InputError(f"{existing[0]} is a vertex already. Join two ends with a hyphen, like 1-3.", "add")
+    for label in _ends(typed.edges) + typed.vertices:
+        index.setdefault(label, len(index))
+    labels = list(index)
+    new_labels = labels[graph.n :]
+
+    old_weights = edge_weights(graph).copy()
+    new_edges: dict[tuple[int, int], float] = {}
+    added, reweighted, unchanged = [], [], []
+    for u, v, typed_weight in typed.edges:
+        if u == v:
+            message = f"{u}-{v} is a loop, which leaves L as it is. Join two different vertices."
+            raise InputError(message, "add")
+        low, high = sorted((index[u], index[v]))
+        weight = typed_weight if weights else None
+        matches = _is_edge(graph, low, high)
+        if not matches.any():
+            new_edges[low, high] = 1 if weight is None else weight
+            added.append(f"{u}-{v}")
+        elif weight is not None:
+            old_weights[matches] = weight
+            reweighted.append(f"{u}-{v}")
+        else:
+            unchanged.append(f"{u}-{v}")
+
+    tails, heads = np.vstack([graph.edges, np.array(list(new_edges), np.intp).reshape(-1, 2)]).T
+    all_weights = np.append(old_weights, list(new_edges.values()))
+    is_weighted = graph.weights is not None or bool(np.any(all_weights != 1))
+    blanks = [""] * len(new_labels)
+    attributes = {name: [*texts, *blanks] for name, texts in graph.attributes.items()}
+    try:
+        edited = from_arcs(labels, tails, heads, all_weights if is_weighted else None, attributes=attributes)
+    except InputError as error:
+        raise InputError(error.message, "add") from None
+    notes = (
+        *graph.notes,
+        *_note("Added", added),
+        *_note("Changed the weight of", reweighted),
+        *_note("Already there:", unchanged),
+        *_note("New vertices:", new_labels),
+        *edited.notes,
+    )
+    return replace(edited, notes=notes)
+
+
+def _lacks_hyphens(text: str, ends: Sequence[str], lone_vertices: Sequence[str]) -> bool:
+    """Whether names that were typed alone were probably meant as the ends of edges."""
+    if ends:
+        # Listing every vertex beside the edges is plain enough. Only some of them is more likely a slip.
+        return bool(set(lone_vertices) & set(ends)) and not set(lone_vertices) >= set(ends)
+    # "1,2 2,3" and "1 2, 3 4" mean pairs: a name repeats, or there are two kinds of separator.
+    gaps = re.findall(r"[\s,;]+", text.strip(" ,;"))
+    separators = {";" if ";" in gap else "," if "," in gap else " " for gap in gaps}
+    return len(set(lone_vertices)) < len(lone_vertices) or len(separators) > 1 or "\n" in text.strip()
+
+
+def _ends(edges: Sequence[_TypedEdge]) -> list[str]:
+    return [end for u, v, _ in edges for end in (u, v)]
+
+
+def _index_of(labels: Sequence[str]) -> dict[str, int]:
+    return {label: vertex for vertex, label in enumerate(labels)}
+
+
+def _is_edge(graph: Graph, u: int, v: int) -> Bools:
+    """For each edge of the graph, whether it joins u and v."""
+    return np.asarray((graph.edges[:, 0] == min(u, v)) & (graph.edges[:, 1] == max(u, v)))
+
+
+def _neighbour_labels(graph: Graph, vertex: int) -> list[str]:
+    incident = graph.edges[(graph.edges == vertex).any(axis=1)]
+    return [graph.labels[end] for end in incident[incident != vertex]]
+
+
+def _note(opening: str, names: Sequence[str]) -> list[str]:
+    """A note that lists `names`, or none if there are none."""
+    return [f"{opening} {_listed(names)}."] if names else []
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(names[:_MOST_LISTED]) + more

@@ -1,0 +1,81 @@
+"""Graphs whose edges are drawn at random, each pair of vertices independently."""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Ints
+from engine.errors import InputError, Message, Parameter
+from graphs.arguments import DEFAULT_LIMITS, whole_number
+from graphs.generators.registry import family
+from graphs.graph import Graph, from_arcs, require_size
+
+# Up to this many pairs, each gets a random number of its own, so that raising p only adds edges.
+_MOST_DRAWS = 4_000_000
+
+
+def _expected_size(n: int, p: float, groups: int = 1, q: float = 0, seed: int = 0) -> tuple[int, float]:
+    """The number of vertices, and the expected number of edges."""
+    pairs_within = groups * math.comb(n, 2)
+    pairs_between = math.comb(groups * n, 2) - pairs_within
+    return groups * n, p * pairs_within + q * pairs_between
+
+
+@family("n vertices, each two joined with chance p", expected_size=_expected_size)
+def random(n: int, p: float, seed: int = 0) -> Graph:
+    """Vertices 1..n, each two joined with probability p (Erdős and Rényi's model)."""
+    labels, (tails, heads) = _draw(n, groups=1, p=p, q=0, seed=seed)
+    return from_arcs(labels, tails, heads, ordered=True)
+
+
+@family("Random groups, with edges by chance p within and q between", expected_size=_expected_size)
+def planted(n: int, groups: int, p: float, q: float, seed: int = 0) -> Graph:
+    """`groups` groups of n vertices, joined with probability p within a group and q between groups.
+
+    The vertex attribute `group` holds the truth.
+    """
+    labels, (tails, heads) = _draw(n, groups=groups, p=p, q=q, seed=seed)
+    truth = [str(vertex // n + 1) for vertex in range(len(labels))]
+    return from_arcs(labels, tails, heads, attributes={"group": truth}, ordered=True)
+
+
+def _draw(n: int, *, groups: int, p: float, q: float, seed: int) -> tuple[list[str], Ints]:
+    """The labels of a planted graph, and its edges as a (2, m) array."""
+    n = whole_number(n, "n", least=1, reason="A graph needs a vertex")
+    groups = whole_number(groups, "groups", least=1, reason="There must be a group")
+    for name, chance in (("p", p), ("q", q)):
+        if not 0 <= chance <= 1:
+            rule = f" is a probability, so it must be from 0 to 1, not {chance}."
+            raise InputError(Message(Parameter(name), rule), name)
+    require_size(*_expected_size(n, p, groups, q), DEFAULT_LIMITS, "n", "p")
+    rng_within, rng_between = np.random.default_rng(seed).spawn(2)
+
+    pairs_per_group = math.comb(n, 2)
+    group, pair = np.divmod(_successes(groups * pairs_per_group, p, rng_within), max(pairs_per_group, 1))
+    within = _pairs_at(pair) + group * n
+
+    group_pair, cell = np.divmod(_successes(math.comb(groups, 2) * n * n, q, rng_between), n * n)
+    between = _pairs_at(group_pair) * n + np.divmod(cell, n)
+    return [str(vertex + 1) for vertex in range(n * groups)], np.hstack([within, between])
+
+
+def _successes(trials: int, chance: float, rng: np.random.Generator) -> Ints:
+    """The ascending indices of the successes among independent trials."""
+    if chance == 0:
+        return np.arange(0)
+    if trials <= _MOST_DRAWS:
+        return np.flatnonzero(rng.random(trials) < chance)
+    batches = []
+    last = -1
+    while last < trials:  # draw the gaps between successes, which are far fewer than the trials
+        gaps = np.minimum(rng.geometric(chance, 100_000), trials + 1)
+        batches.append(last + np.cumsum(gaps))
+        last = batches[-1][-1]
+    indices = np.concatenate(batches)
+    return np.asarray(indices[indices < trials])
+
+
+def _pairs_at(ranks: Ints) -> Ints:
+    """The pairs at these places in the sequence (0, 1), (0, 2), (1, 2), (0, 3), …, as two rows."""
+    high = ((1 + np.sqrt(1 + 8.0 * ranks)) // 2).astype(np.intp)
+    return np.array([ranks - high * (high - 1) // 2, high])

@@ -1,0 +1,107 @@
+"""The spectrum of a graph with no closed form, put together from those of its components."""
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.limits import Limits
+from engine.monitor import Monitor
+from graphs.components import components
+from graphs.eigenspaces import canonical_basis, distinct_starts
+from graphs.generators.structured import StructuredGraph
+from graphs.graph import Graph
+from graphs.laplacian import Laplacian
+from graphs.spectral.batches import solve_components
+
+
+class NumericalSpectrum:
+    """At least the `count` lowest eigenpairs of a graph. Each eigenvector lies within one component.
+
+    `distinct` and `multiplicities` cover all that was found. `is_sparse` says that a sparse solver was used,
+    and `all_copies` that every copy of the last value wanted was found, so that its eigenspace is known.
+    """
+
+    def __init__(self, graph: Graph, count: int, normalized: bool, limits: Limits, monitor: Monitor) -> None:
+        laplacian = Laplacian.of(graph, normalized)
+        # A structured graph is connected, and knowing so saves importing scipy.
+        self._component = (
+            np.zeros(graph.n, np.intp) if isinstance(graph, StructuredGraph) else components(graph)
+        )
+        self._null_entries = 1 / laplacian.scale
+        self._zeros = int(self._component.max()) + 1
+        nonzero_wanted = count - self._zeros
+        self._batches = []
+        if nonzero_wanted > 0:
+            self._batches = list(
+                solve_components(laplacian, self._component, nonzero_wanted, limits, monitor)
+            )
+        self.is_sparse = any(batch.is_partial for batch in self._batches)
+
+        # A "pair" below is an index into `values`: the non-zero eigenvalues, batch after batch.
+        values = np.concatenate([[], *(batch.values.ravel() for batch in self._batches)])
+        self._batch_starts = np.cumsum([0, *(batch.values.size for batch in self._batches)])
+        distinct, multiplicities, self._eigenspace_of_pair = _merge_copies(values)
+        self.distinct = np.append(0.0, np.minimum(distinct, laplacian.norm_bound))
+        self.multiplicities = np.append(self._zeros, multiplicities)
+
+        # Copies of one value come in the order of their components' first vertices.
+        first_vertices = [np.repeat(batch.vertices[:, 0], batch.pairs_each) for batch in self._batches]
+        self._pairs_in_order = np.lexsort((np.concatenate([[], *first_vertices]), self._eigenspace_of_pair))
+        self.all_copies = nonzero_wanted <= 0 or self._has_all_copies(
+            self._pairs_in_order[nonzero_wanted - 1]
+        )
+
+        # The canonical basis last made, since a cursor steps through one eigenspace a vector at a time.
+        self._basis_first_pair = -1
+        self._basis = np.empty((0, 0))
+
+    def eigenvectors(self, indices: range, canonical: bool) -> Floats:
+        """The unit eigenvectors at these indices, a row each: the `canonical` ones, or else the solver's."""
+        vectors = np.zeros((len(indices), len(self._component)))
+        for vector, index in zip(vectors, indices, strict=True):
+            if index < self._zeros:
+                inside = self._component == index
+                vector[inside] = self._null_entries[inside] / np.linalg.norm(self._null_entries[inside])
+                continue
+            pair = int(self._pairs_in_order[index - self._zeros])
+            vertices, basis, first_pair = self._eigenspace_in_component(pair)
+            if canonical:
+                basis = self._canonical_basis(basis, first_pair, pair, still_to_come=indices.stop - index)
+            vector[vertices] = basis[pair - first_pair]
+        return vectors
+
+    def _has_all_copies(self, pair: int) -> bool:
+        """Whether each batch that was cut short within an eigenspace got past that of this pair."""
+        eigenspace = self._eigenspace_of_pair[pair]
+        return all(
+            batch.all_copies or self._eigenspace_of_pair[stop - 1] > eigenspace
+            for batch, stop in zip(self._batches, self._batch_starts[1:], strict=True)
+        )
+
+    def _eigenspace_in_component(self, pair: int) -> tuple[Ints, Floats, int]:
+        """A pair's component as vertices, the solver's basis of its eigenspace there, and its first pair."""
+        batch_index = int(np.searchsorted(self._batch_starts, pair, "right")) - 1
+        batch = self._batches[batch_index]
+        member, offset = divmod(pair - int(self._batch_starts[batch_index]), batch.pairs_each)
+        component_start = pair - offset
+        eigenspaces = self._eigenspace_of_pair[component_start : component_start + batch.pairs_each]
+        start, stop = np.searchsorted(eigenspaces, [eigenspaces[offset], eigenspaces[offset] + 1]).tolist()
+        return batch.vertices[member], batch.vectors[member, start:stop], component_start + start
+
+    def _canonical_basis(self, basis: Floats, first_pair: int, pair: int, *, still_to_come: int) -> Floats:
+        """The canonical form of `basis`, at least as far as `pair`. It doubles as more is asked for."""
+        position = pair - first_pair
+        if self._basis_first_pair != first_pair or len(self._basis) <= position:
+            self._basis = canonical_basis(basis, min(2 * (position + still_to_come), len(basis)))
+            self._basis_first_pair = first_pair
+        return self._basis
+
+
+def _merge_copies(values: Floats) -> tuple[Floats, Ints, Ints]:
+    """The ascending distinct values, their multiplicities, and which of them each of `values` is."""
+    order = np.argsort(values, kind="stable")
+    starts = distinct_starts(values[order])
+    multiplicities = np.diff(starts, append=len(values))
+    means = np.add.reduceat(values[order], starts) / multiplicities
+    eigenspace = np.empty(len(values), np.intp)
+    eigenspace[order] = np.repeat(np.arange(len(starts)), multiplicities)
+    return means, multiplicities, eigenspace

@@ -1,0 +1,63 @@
+"""Choosing the solver that suits a connected graph, and falling back on the next if it fails."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from engine.errors import InputError, Message, Parameter
+from engine.limits import Limits, require
+from engine.monitor import UNMONITORED, Monitor
+from graphs.laplacian import Laplacian
+from graphs.spectral.solvers import block, dense, factored
+from graphs.spectral.solvers.eigenpairs import Eigenpairs, NotConverged
+from graphs.spectral.solvers.fill import factors_cheaply
+
+# Up to this many vertices, LAPACK finds every eigenpair in a few hundredths of a second.
+ALWAYS_DENSE = 400
+# The most copies of the last wanted eigenvalue that a sparse solver collects beyond those wanted.
+_MOST_EXTRA_COPIES = 64
+
+
+def prefers_dense(n: int, count: int, limits: Limits) -> bool:
+    """Whether `count` eigenpairs of a component of n vertices are best found by finding them all."""
+    return n <= ALWAYS_DENSE or count > n // 6 or (count > n // 20 and n <= limits.whole_spectrum)
+
+
+def lowest_pairs(
+    laplacian: Laplacian, count: int, limits: Limits, monitor: Monitor = UNMONITORED
+) -> Eigenpairs:
+    """The `count` lowest non-zero eigenpairs of a connected graph, or more of them."""
+    n = laplacian.n
+    if prefers_dense(n, count, limits):
+        return dense.all_pairs(laplacian)
+    for solver in _sparse_solvers(laplacian, count, limits):
+        try:
+            with np.errstate(over="raise", divide="raise", invalid="raise"):
+                return solver(monitor=monitor)
+        except (NotConverged, FloatingPointError, np.linalg.LinAlgError):
+            continue
+    if n <= limits.whole_spectrum:
+        return dense.all_pairs(laplacian)
+    raise InputError(
+        Message(
+            f"The eigenvalues of a component of {n:,} vertices did not converge, so none is given. ",
+            Message("Try a lower ", Parameter("count"), ", the other ", Parameter("laplacian")),
+            Message(", or ", Parameter("weights", False), "."),
+        )
+    )
+
+
+def _sparse_solvers(laplacian: Laplacian, count: int, limits: Limits) -> list[Callable[..., Eigenpairs]]:
+    """The sparse solvers to try in turn, each with its share of memory and work."""
+    n = laplacian.n
+    cells = n * block.block_width(count)
+    remedy = Message("Ask for a lower ", Parameter("count"), ".")
+    require(cells, limits.cells * 0.6, "numbers in the eigenvectors", remedy, "count")
+    extra_copies = max(min(_MOST_EXTRA_COPIES, (limits.cells // 2 - cells) // n), 0)
+    # Iterate no longer than the dense solver would take.
+    work = min(limits.work, 20.0 * n**3) if n <= limits.whole_spectrum else limits.work
+    by_block = partial(block.lowest_pairs, laplacian, count, extra_copies=extra_copies, work=work)
+    if not factors_cheaply(laplacian):
+        return [by_block]
+    return [partial(factored.lowest_pairs, laplacian, count, extra_copies=extra_copies), by_block]

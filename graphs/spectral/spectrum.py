@@ -1,0 +1,186 @@
+"""The spectrum of a graph's Laplacian.
+
+Every member of Spectrum is a promise to users, so what only eigenlab needs of one is a function here.
+An index counts the ascending eigenvalues from 0, repeats included.
+"""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.errors import Message, Parameter
+from engine.limits import Limits, require
+from engine.monitor import UNMONITORED, Monitor
+from graphs.arguments import DEFAULT_LIMITS, SAME_ORDER, VertexOrder, graph_and_order, whole_number
+from graphs.convert import from_networkx, is_networkx
+from graphs.generators.closed_forms import ClosedForm
+from graphs.generators.structured import closed_form
+from graphs.graph import Graph, require_size
+from graphs.laplacian import Laplacian
+from graphs.spectral.numerical import NumericalSpectrum
+from graphs.spectral.solvers.largest import largest_value
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """Eigenvalues, as the ascending `distinct` values with their `multiplicities`, and eigenvectors.
+
+    `values` and `vectors` are made when first used. Row i of `vectors` belongs to `graph.labels[i]`.
+    """
+
+    graph: Graph
+    normalized: bool
+    distinct: Floats
+    multiplicities: Ints
+    _source: ClosedForm | NumericalSpectrum = field(repr=False)  # it may know more than was asked for
+    _order: VertexOrder = field(default_factory=lambda: SAME_ORDER, repr=False)  # from the source's vertices
+
+    @cached_property
+    def values(self) -> Floats:
+        """The eigenvalues in ascending order, repeats included."""
+        remedy = Message("Use .distinct and .multiplicities, or pass a ", Parameter("count"), ".")
+        require(eigenvalue_count(self), DEFAULT_LIMITS.cells, "eigenvalues", remedy)
+        return np.repeat(self.distinct, self.multiplicities)
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """The eigenvectors as orthonormal columns, in the order of `values`."""
+        return eigenvectors(self, range(eigenvalue_count(self))).T
+
+
+def spectrum(
+    g: Any,
+    count: int | None = None,
+    normalized: bool = False,
+    *,
+    limits: Limits = DEFAULT_LIMITS,
+    monitor: Monitor = UNMONITORED,
+) -> Spectrum:
+    """Return the spectrum of L = D − A, or of D^−½ L D^−½: all of it, or the `count` smallest eigenvalues.
+
+    `g` is a Graph, a networkx graph or an adjacency matrix. The result's `values` is (count,), and its
+    `vectors` is (n, count), with rows in the order of `g`'s vertices. A `monitor` that caches must have
+    a key that names the graph, as it must wherever this package caches.
+
+    >>> from graphs import ring
+    >>> spectrum(ring(4)).values.round(9)
+    array([0., 2., 2., 4.])
+    """
+    graph, order = graph_and_order(g)
+    if count is None:
+        count = graph.n
+    count = min(whole_number(count, "count", least=1, reason="One eigenvalue is the fewest"), graph.n)
+    stage = "finding eigenvalues" if count < graph.n else f"finding all {graph.n:,} eigenvectors, just once"
+    result = monitor.cached(
+        ("spectrum", count, normalized),
+        lambda: solve(graph, count, normalized, limits, monitor.subtask(stage)),
+    )
+    if is_networkx(g):
+        return replace(result, graph=from_networkx(g, keep_order=True), _order=order)
+    return result
+
+
+def solve(
+    graph: Graph, count: int, normalized: bool, limits: Limits, monitor: Monitor = UNMONITORED
+) -> Spectrum:
+    """The `count` smallest eigenpairs, n at most, by a closed form if there is one. Never cached."""
+    source: ClosedForm | NumericalSpectrum | None = closed_form(graph, normalized)
+    if source is None:
+        require_size(graph.n, graph.m, limits)
+        source = NumericalSpectrum(graph, count, normalized, limits, monitor)
+    multiplicities = source.multiplicities
+    if count < graph.n:
+        multiplicities = np.diff(np.minimum(np.cumsum(multiplicities), count), prepend=0)
+        multiplicities = multiplicities[multiplicities > 0]
+    return Spectrum(graph, normalized, source.distinct[: len(multiplicities)], multiplicities, source)
+
+
+def eigenvalue_count(spectrum: Spectrum) -> int:
+    """How many eigenvalues the spectrum lists, repeats included."""
+    return int(spectrum.multiplicities.sum())
+
+
+def is_complete(spectrum: Spectrum) -> bool:
+    """Whether the spectrum lists all n eigenvalues."""
+    return eigenvalue_count(spectrum) == spectrum.graph.n
+
+
+def component_count(spectrum: Spectrum) -> int:
+    """The number of the graph's components, which is the multiplicity of 0."""
+    return int(spectrum._source.multiplicities[0])
+
+
+def eigenvalues_at(spectrum: Spectrum, indices: Ints) -> Floats:
+    """The eigenvalues at these indices, without building `values`, which may be vast."""
+    return spectrum.distinct[np.searchsorted(np.cumsum(spectrum.multiplicities), indices, "right")]
+
+
+def eigenvalue_at(spectrum: Spectrum, index: int) -> float:
+    """The eigenvalue at one index."""
+    return float(eigenvalues_at(spectrum, np.array([index]))[0])
+
+
+def copies_of(spectrum: Spectrum, index: int) -> range:
+    """The indices of all known copies of the eigenvalue at `index`, even those past the end of the list."""
+    multiplicities = spectrum._source.multiplicities
+    stops = np.cumsum(multiplicities)
+    eigenspace = int(np.searchsorted(stops, index, "right"))
+    return range(int(stops[eigenspace] - multiplicities[eigenspace]), int(stops[eigenspace]))
+
+
+def knows_all_copies(spectrum: Spectrum) -> bool:
+    """False if the last eigenvalue listed has more copies than a sparse solver would collect."""
+    return isinstance(spectrum._source, ClosedForm) or spectrum._source.all_copies
+
+
+def eigenvectors(spectrum: Spectrum, indices: range, *, canonical: bool = True) -> Floats:
+    """A unit eigenvector for each index, as rows. Unless `canonical`, any basis of an eigenspace will do."""
+    n = spectrum.graph.n
+    source = spectrum._source
+    remedy = Message("Pass a lower ", Parameter("count"), ".")
+    require(n * len(indices), DEFAULT_LIMITS.cells, "numbers in the eigenvectors", remedy)
+    if isinstance(source, NumericalSpectrum):
+        return source.eigenvectors(indices, canonical)[:, spectrum._order]
+    vectors = np.empty((len(indices), n))
+    for row, index in zip(vectors, indices, strict=True):
+        vector = source.eigenvector(index)
+        row[:] = vector / np.linalg.norm(vector)
+    return vectors
+
+
+def formula(spectrum: Spectrum) -> str:
+    """The closed form of the eigenvalues, or "" if a solver found them."""
+    return spectrum._source.formula if isinstance(spectrum._source, ClosedForm) else ""
+
+
+def method(spectrum: Spectrum) -> Literal["closed form", "dense", "sparse"]:
+    """How the eigenvalues were found."""
+    if isinstance(spectrum._source, ClosedForm):
+        return "closed form"
+    return "sparse" if spectrum._source.is_sparse else "dense"
+
+
+def second_eigenvalue(listed: Spectrum, limits: Limits, monitor: Monitor = UNMONITORED) -> float | None:
+    """λ₂, even where only λ₁ is listed; None for a graph of one vertex."""
+    if listed.graph.n == 1:
+        return None
+    if component_count(listed) > 1:
+        return 0.0
+    if eigenvalue_count(listed) == 1:
+        listed = spectrum(listed.graph, 2, listed.normalized, limits=limits, monitor=monitor)
+    return float(listed.distinct[1])
+
+
+def largest_eigenvalue(spectrum: Spectrum, limits: Limits, monitor: Monitor = UNMONITORED) -> float:
+    """λmax, even where only the lowest are listed; NaN if it does not converge."""
+
+    def compute() -> float:
+        if int(spectrum._source.multiplicities.sum()) == spectrum.graph.n:
+            return float(spectrum._source.distinct[-1])
+        laplacian = Laplacian.of(spectrum.graph, spectrum.normalized)
+        return largest_value(laplacian, limits.work, monitor.subtask("finding λmax"))
+
+    return monitor.cached(("largest eigenvalue", spectrum.normalized), compute)

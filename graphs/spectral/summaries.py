@@ -1,0 +1,79 @@
+"""What a spectrum shows: how its values are spread, where a vector changes sign, and a second opinion."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.monitor import UNMONITORED, Monitor
+from graphs.graph import Graph
+from graphs.laplacian import Laplacian
+from graphs.spectral.spectrum import Spectrum, eigenvalue_count, eigenvectors
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """How many eigenvalues of each spectrum fall in each of some equal bins from 0."""
+
+    centres: Floats  # (bins,)
+    bin_width: float
+    counts: Floats  # (spectra, bins)
+
+
+@dataclass(frozen=True)
+class DenseCheck:
+    """A spectrum's eigenvalues as LAPACK finds them, and their greatest difference from those listed."""
+
+    values: Floats
+    difference: float
+
+
+def histogram(spectra: Sequence[Spectrum], bins: int) -> Histogram:
+    """Count the eigenvalues of each spectrum, repeats included, in the same bins from 0 to the largest."""
+    largest = max(spectrum.distinct[-1] for spectrum in spectra)
+    boundaries = np.linspace(0, largest or 1, bins + 1)
+    bin_width = float(boundaries[1])
+    counts = []
+    for spectrum in spectra:
+        # The nudge keeps a value that sits on a boundary from falling either way by rounding.
+        bin_index = np.minimum(spectrum.distinct / bin_width + 1e-9, bins - 1).astype(int)
+        counts.append(np.bincount(bin_index, spectrum.multiplicities, bins))
+    return Histogram((boundaries[1:] + boundaries[:-1]) / 2, bin_width, np.array(counts))
+
+
+def mean_eigenvalue(spectrum: Spectrum) -> float:
+    """The mean of the eigenvalues listed, repeats included."""
+    return float(spectrum.distinct @ spectrum.multiplicities) / eigenvalue_count(spectrum)
+
+
+def dense_check(spectrum: Spectrum, monitor: Monitor = UNMONITORED) -> DenseCheck:
+    """Find a small graph's listed eigenvalues again from its matrix, to compare with a closed form."""
+    values = monitor.cached(
+        ("dense eigenvalues", spectrum.normalized),
+        lambda: np.linalg.eigvalsh(Laplacian.of(spectrum.graph, spectrum.normalized).dense()),
+    )
+    values = values[: eigenvalue_count(spectrum)]
+    return DenseCheck(np.maximum(values, 0), float(abs(values - spectrum.values).max()))
+
+
+def signed_eigenvector(spectrum: Spectrum, index: int) -> Floats:
+    """The eigenvector at `index`, with 0 for each entry of rounding size, whose sign would mean nothing."""
+    vector = eigenvectors(spectrum, range(index, index + 1))[0]
+    return np.where(abs(vector) > 1e-9 * abs(vector).max(), vector, 0)
+
+
+def sign_changes(graph: Graph, vector: Floats) -> int | None:
+    """The number of edges whose ends have opposite signs.
+
+    It is None if an edge joins a zero to a non-zero, since a count would then miss changes by way of 0.
+    """
+    tail_signs, head_signs = np.sign(vector)[graph.edges.T]
+    if np.any((tail_signs == 0) != (head_signs == 0)):
+        return None
+    return int(np.sum(tail_signs * head_signs < 0))
+
+
+def sign_counts(vector: Floats) -> tuple[int, int]:
+    """The numbers of positive and of negative entries."""
+    return int(np.sum(vector > 0)), int(np.sum(vector < 0))

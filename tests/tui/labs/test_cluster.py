@@ -1,0 +1,105 @@
+import math
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import graphs
+from tests.tui.labs.graph_support import picture, run
+from tui import labs
+from tui.core.params import fields
+
+
+def test_the_example_in_two():
+    result = run("cluster", graph="example", clusters=2)
+    second = np.linalg.eigvalsh(
+        nx.normalized_laplacian_matrix(result.data.chosen.graph.to_networkx()).toarray()
+    )[1]
+    assert list(result.table("vertices")["vertex"]) == list("123456")
+    assert list(result.table("vertices")["cluster"]) == [1, 1, 2, 2, 1, 2]
+    for laplacian in ("normalized", "combinatorial"):
+        summary = run("cluster", graph="example", clusters=2, laplacian=laplacian).summary
+        names = ("cut_edges", "conductance", "cheeger_lower", "cheeger_upper")
+        assert [summary[name] for name in names] == pytest.approx(
+            [2, 1 / 3, second / 2, math.sqrt(2 * second)]
+        )
+
+
+def test_a_square_grid_has_no_one_answer():
+    result = run("cluster", graph="grid", n=4, clusters=2)
+    assert result.summary["cut_edges"] == 4
+    assert any("not unique" in note and "₂ is double" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("values", "unique"),
+    [
+        ({"graph": "path", "n": 6, "clusters": 2}, True),
+        ({"graph": "path", "n": 7, "clusters": 2}, False),
+        ({"graph": "ring", "n": 9, "clusters": 3}, False),
+        ({"graph": "planted"}, True),
+    ],
+)
+def test_symmetry_that_leaves_a_choice_is_noted(values, unique):
+    assert any("not unique" in note for note in run("cluster", **values).notes) != unique
+
+
+def test_more_components_than_clusters():
+    result = run("cluster", edges="1-2-3 4-5 6", clusters=2)
+    assert [result.summary[name] for name in ("cut_edges", "conductance", "cheeger_upper")] == [0, 0, 0]
+    assert any("not unique" in note for note in result.notes)
+
+
+def test_the_order_of_lines_changes_no_cluster(tmp_path):
+    edges, tables = list(nx.convert_node_labels_to_integers(nx.grid_2d_graph(6, 6)).edges), []
+    for name, lines in (("a.txt", edges), ("b.txt", [edge[::-1] for edge in reversed(edges)])):
+        (tmp_path / name).write_text("".join(f"{u} {v}\n" for u, v in lines))
+        results = [run("cluster", graph=str(tmp_path / name), clusters=k) for k in (2, 5)]
+        tables.append([list(result.table("vertices")["cluster"]) for result in results])
+    assert tables[0] == tables[1]
+
+
+def test_many_cut_edges_are_left_out_of_the_drawing_and_the_sentence_says_so():
+    values = {"graph": "planted", "q": 0.2, "p": 0.9}
+    drawn, summary = picture("cluster", "graph", **values), run("cluster", **values).summary
+    assert len(drawn.panels[0].layers[0].edges) == summary["edges"] - summary["cut_edges"]
+    assert drawn.sentence.endswith("Cut edges are not drawn.")
+
+
+def test_the_widest_gap_is_said_to_be_among_those_compared():
+    # The example's gaps are 0.45, 0.43, 0.41, 0.24 and 0.32: the first of all is wider than any compared.
+    assert "K from 2 to 5, the widest follows ν₂" in picture("cluster", "gap", graph="example").sentence
+
+
+def test_agreement_with_an_attribute():
+    summary = run("cluster").summary
+    assert (summary["clusters"], summary["attribute"], summary["adjusted_rand"]) == (3, "group", 1)
+    assert picture("cluster", "agreement").panels[0].table["2"] == ["", 12, ""]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_football_conferences(public_data, seed):
+    summary = run("cluster", graph=str(public_data / "graphs/football.gml"), clusters=12, seed=seed).summary
+    assert (summary["attribute"], summary["adjusted_rand"]) == ("value", pytest.approx(0.897, abs=5e-4))
+
+
+@pytest.mark.parametrize(
+    "values", [{}, {"clusters": 2}, {"clusters": 6, "seed": 3}, {"clusters": 4, "laplacian": "combinatorial"}]
+)
+def test_the_library_gives_the_labs_clusters(values):
+    g = nx.les_miserables_graph()
+    table = run("cluster", graph="lesmis", **values).table("vertices")
+    expected = dict(zip(table["vertex"], table["cluster"], strict=True))
+    assert dict(zip(g, graphs.cluster(g, **values).assignment, strict=True)) == expected
+
+
+def test_a_sweep_that_misses_the_best_cut_says_so():
+    result = run("cluster", graph="random", n=10, p=0.4, seed=3, clusters=2)
+    assert result.summary["best_conductance"] < result.summary["conductance"]
+    assert any("misses the best cut" in note for note in result.notes)
+    assert not any("cut" in note for note in run("cluster", graph="example", clusters=2).notes)
+
+
+def test_the_attribute_is_put_aside_with_its_graph():
+    declared = fields(labs.load("cluster").params)
+    assert all("attribute" in declared[name].info.dependents for name in ("graph", "edges"))

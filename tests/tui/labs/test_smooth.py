@@ -1,0 +1,71 @@
+import networkx as nx
+import numpy as np
+import pytest
+import scipy.linalg
+
+import graphs
+from tests.tui.labs.graph_support import picture, run
+from tui.core.context import Context
+
+
+@pytest.mark.parametrize("laplacian", ["combinatorial", "normalized"])
+@pytest.mark.parametrize("graph", ["florentine", "torus"])
+@pytest.mark.parametrize("kind", ["ridge", "heat"])
+def test_risk_equals_that_of_the_filters_matrix(kind, graph, laplacian):
+    result = run("smooth", graph=graph, n=4, filter=kind, lam=0.03, sigma=0.5, laplacian=laplacian)
+    other, signals = result.data.chosen.graph.to_networkx(), result.table("signal")
+    matrix = (nx.normalized_laplacian_matrix if laplacian == "normalized" else nx.laplacian_matrix)(
+        other
+    ).toarray()
+    n, f = len(other), signals["truth"]
+    hat = (
+        scipy.linalg.expm(-n * 0.03 * matrix)
+        if kind == "heat"
+        else np.linalg.inv(np.eye(n) + n * 0.03 * matrix)
+    )
+    bias2, variance = np.mean((f - hat @ f) ** 2), 0.25 * np.sum(hat**2) / n
+    test = 0.25 + bias2 + variance
+    expected = [0.03, np.trace(hat), test - 0.5 * np.trace(hat) / n, test, 0, bias2, variance, 0.25]
+    assert [column[0] for column in result.table("risk").values()] == pytest.approx(expected)
+    assert signals["smoothed"] == pytest.approx(hat @ signals["noisy"])
+
+
+def test_truncation_is_least_squares_and_never_splits_an_eigenspace():
+    table = run("smooth", graph="ring", n=600, filter="truncate", sigma=2).table("risk")
+    assert table["complexity"].tolist() == [*range(1, 600, 2), 600]
+    assert table["variance"] == pytest.approx(4 * table["complexity"] / 600)
+    assert table["train"][-1] == 0
+
+
+def test_the_default_risk_has_a_valley():
+    test = run("smooth").table("risk")["test"]
+    assert min(test[0], test[-1]) > 1.5 * test.min()
+
+
+@pytest.mark.parametrize("laplacian", ["combinatorial", "normalized"])
+@pytest.mark.parametrize("kind", ["ridge", "heat", "truncate"])
+def test_the_library_gives_the_labs_estimate(kind, laplacian):
+    result = run("smooth", graph="grid", n=5, filter=kind, laplacian=laplacian)
+    signals = result.table("signal")
+    lam = result.summary["best_complexity"]
+    estimate = graphs.smooth(graphs.grid(5), signals["noisy"], lam, kind, laplacian=laplacian)
+    assert estimate == pytest.approx(signals["smoothed"])
+
+
+def test_the_noise_is_the_documented_draw_and_the_sentence_gives_its_error():
+    values = {"graph": "path", "n": 9, "sigma": 2, "seed": 4, "signal": "step"}
+    signals = run("smooth", **values).table("signal")
+    noise = 2 * np.random.default_rng(4).standard_normal(9)
+    assert signals["noisy"] == pytest.approx(np.repeat([1, -1], [4, 5]) + noise)
+    error = np.mean((signals["smoothed"] - signals["truth"]) ** 2)
+    assert f"from {np.mean(noise**2):.3g} to {error:.3g}." in picture("smooth", "fit", **values).sentence
+
+
+def test_noise_and_penalty_reuse_the_spectrum(monkeypatch):
+    calls = []
+    eigh = np.linalg.eigh
+    monkeypatch.setattr(np.linalg, "eigh", lambda matrix: calls.append(matrix) or eigh(matrix))
+    context = Context()
+    for values in ({}, {"sigma": 2}, {"lam": 0}, {"filter": "truncate", "seed": 3}):
+        run("smooth", context, graph="karate", **values)
+    assert len(calls) == 1

@@ -1,0 +1,121 @@
+"""The views of a cut in two. They show the sweep that K = 2 takes, whatever K is."""
+
+from typing import Any
+
+import numpy as np
+
+from engine.errors import Message, Parameter
+from graphs.clustering.cheeger import cheeger_bounds, exceeds
+from graphs.clustering.cuts import SweepCut
+from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
+from tui.charts.thinning import thinned
+from tui.core.context import Context
+from tui.core.lab import CursorAxis, Explanation, Picture
+from tui.formatting import number
+from tui.labs.cluster.run import ClusterResult
+from tui.labs.cluster.views import CONDUCTANCE_FORMULA
+from tui.labs.graph.drawing import MOST_POINTS
+
+_LOW_SIDE = "vertices on the low side"
+
+
+def cursor_axis(result: ClusterResult) -> CursorAxis | None:
+    """The cuts of the sweep, with the cursor resting on the best."""
+    sweep = result.data.sweep
+    if sweep is None:
+        return None
+    return CursorAxis(_LOW_SIDE, range(1, len(sweep.order)), default_index=sweep.low_size - 1)
+
+
+def draw_fiedler(result: ClusterResult, cursor: int, context: Context) -> Picture:
+    """The sorted Fiedler vector, in two colours for the sides of the best cut."""
+    sweep = result.data.sweep
+    if sweep is None:
+        return _no_sweep(result)
+    n = len(sweep.order)
+    low = thinned(sweep.low_size, MOST_POINTS)
+    high = sweep.low_size + thinned(n - sweep.low_size, MOST_POINTS)
+    layers: list[Layer] = [
+        Rule("", "y", 0),
+        Points("low side", low + 1, sweep.scores[low], colour="blue"),
+        Points("high side", high + 1, sweep.scores[high], colour="orange", glyph="ring"),
+    ]
+    score = "v₂(u)/√d(u)" if result.params.normalized else "v₂(u)"
+    chart = Chart(
+        f"Sorted Fiedler vector of {result.data.chosen.name}",
+        layers,
+        x=Axis("vertices, sorted", integer=True),
+        y=Axis(score),
+        cursor=cursor + 1,
+    )
+    explanation = Explanation(
+        what="The Fiedler vector is the eigenvector of the second eigenvalue: the smoothest way to give the "
+        "vertices different numbers. Sorted, it puts well-joined vertices side by side, and a jump marks a "
+        "bottleneck.",
+        formula=f"sort the vertices by {score}, and cut after the first k\n"
+        f"the least conductance is at k = {sweep.low_size}",
+        suggestion="Choose barbell: two flat levels and one jump. Then ring, which has no jump.",
+    )
+    sentence = (
+        f"The best cut in two along this order puts the lowest {sweep.low_size:,} of {n:,} vertices on one "
+        "side."
+    )
+    return Picture([chart], sentence, _readout(result, sweep, cursor), explanation)
+
+
+def draw_sweep(result: ClusterResult, cursor: int, context: Context) -> Picture:
+    """The conductance of each cut of the sweep, between Cheeger's bounds."""
+    sweep = result.data.sweep
+    if sweep is None:
+        return _no_sweep(result)
+    chosen = result.data.chosen
+    bounds = cheeger_bounds(result.data.clustering.spectrum, context.limits, chosen.monitor(context))
+    cuts = np.union1d(thinned(len(sweep.conductances), MOST_POINTS), [sweep.low_size - 1])
+    layers: list[Layer] = [
+        Rule("√(2ν₂)", "y", bounds.upper, colour="purple"),
+        Rule("ν₂/2", "y", bounds.lower, colour="green"),
+        Line("sweep", cuts + 1, sweep.conductances[cuts], colour="blue", style="bold"),
+        Points("best", [sweep.low_size], [sweep.conductance], colour="orange", glyph="mark"),
+    ]
+    highest = max(bounds.upper, sweep.conductances.max())
+    if highest > 100 * bounds.lower:  # on a linear axis the bounds would merge with 0
+        y_axis = Axis("conductance", log=True, low=bounds.lower / 2, high=highest * 2)
+    else:
+        y_axis = Axis("conductance", low=0, high=highest * 1.05)
+    chart = Chart(
+        f"Sweep cuts of {chosen.name}", layers, x=Axis(_LOW_SIDE, integer=True), y=y_axis, cursor=cursor + 1
+    )
+    if exceeds(sweep.conductance, bounds.upper):
+        position = (
+            f"above Cheeger's upper bound {number(bounds.upper)}, which binds only the normalized Laplacian"
+        )
+    else:
+        position = f"between Cheeger's bounds {number(bounds.lower)} and {number(bounds.upper)}"
+    sentence = f"The sweep's best cut has conductance {number(sweep.conductance)}, {position}."
+    explanation = Explanation(
+        what="The conductance of each cut along the sorted Fiedler vector. By Cheeger's inequality no cut at "
+        "all is below the lower line, and the normalized sweep's best is never above the upper. It need "
+        "not be the best of all cuts.",
+        formula=f"{CONDUCTANCE_FORMULA}\n"
+        f"ν₂/2 ≤ best cut ≤ normalized sweep ≤ √(2ν₂), with ν₂ = {number(bounds.nu2)}",
+        suggestion="Compare barbell, which is near the lower bound, with a long ring, which is far above it.",
+    )
+    return Picture([chart], sentence, _readout(result, sweep, cursor), explanation)
+
+
+def _readout(result: ClusterResult, sweep: SweepCut, cursor: int) -> dict[str, Any]:
+    return {
+        "conductance": sweep.conductances[cursor],
+        "cut after": f"{cursor + 1:,} of {len(sweep.order):,}",
+        "vertex": result.data.chosen.graph.labels[sweep.order[cursor]][:24],
+        "entry": round(float(sweep.scores[cursor]), 12),
+    }
+
+
+def _no_sweep(result: ClusterResult) -> Picture:
+    if result.summary["vertices"] == 1:
+        return Picture([], "One vertex cannot be cut in two.")
+    reason = (
+        f"No sweep is needed: {result.summary['components']:,} components can be parted with no edge cut."
+    )
+    return Picture([], Message(reason, " Try ", Parameter("largest_component"), "."))

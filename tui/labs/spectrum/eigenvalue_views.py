@@ -1,0 +1,201 @@
+"""The views of the eigenvalues: in order, and as a density."""
+
+import numpy as np
+
+from engine.arrays import Bools, Floats, Ints
+from graphs.spectral.spectrum import (
+    Spectrum,
+    copies_of,
+    eigenvalue_at,
+    eigenvalue_count,
+    eigenvalues_at,
+    formula,
+    is_complete,
+)
+from graphs.spectral.summaries import dense_check, histogram, mean_eigenvalue
+from tui.charts.model import Axis, Bars, Chart, Layer, Line, Points
+from tui.charts.thinning import thinned
+from tui.core.context import Context
+from tui.core.lab import Explanation, Picture
+from tui.formatting import number
+from tui.labs.graph.drawing import MOST_POINTS
+from tui.labs.graph.wording import matrix_name
+from tui.labs.spectrum.run import SpectrumResult
+from tui.labs.spectrum.wording import connectivity_sentence, readout
+
+_MOST_CHECKED = 300  # up to this many vertices, a solver is run beside the closed form
+_MOST_SEPARATE = 150  # more eigenvalues than this run together on a chart
+_MOST_DOTS_IN_FRONT = 16  # more would hide the level bars
+_MOST_SPIKES = 52  # that fit across a chart
+_BINS = 24
+
+
+def draw_values(result: SpectrumResult, cursor: int, context: Context) -> Picture:
+    """The eigenvalues in order, with any closed form, and over those from before an edit."""
+    spectrum = result.data.spectrum
+    before = result.data.before
+    count = eigenvalue_count(spectrum)
+    closed_form = formula(spectrum)
+
+    layers: list[Layer] = []
+    if before:
+        count_before = eigenvalue_count(before)
+        numbers, values = _numbered_values(before, count_before if is_complete(spectrum) else count)
+        has_room = len(numbers) <= _MOST_SEPARATE
+        layers.append(Points("before", numbers, values, colour="grey", glyph="ring" if has_room else "dot"))
+    if closed_form:
+        layers.append(_closed_form_line(spectrum, is_path=result.params.graph == "path"))
+    else:
+        layers += _solver_layers(spectrum, label="after the edit" if before else "")
+
+    trace = "the number of vertices with an edge" if spectrum.normalized else "the total degree"
+    formulas = [
+        f"eigenvalues: {closed_form}" if closed_form else "Lv = λv, with 0 = λ₁ ≤ λ₂ ≤ …",
+        f"All {spectrum.graph.n:,} of them sum to the trace, {trace}.",
+    ]
+    if closed_form and spectrum.graph.n <= _MOST_CHECKED:
+        check = dense_check(spectrum, result.data.chosen.monitor(context))
+        layers.append(Points("solver", np.arange(1, count + 1), check.values, colour="blue"))
+        formulas.append(f"A dense solver differs from the formula by at most {number(check.difference, 1)}.")
+    layers.append(Points("", [cursor + 1], [eigenvalue_at(spectrum, cursor)], colour="red", glyph="mark"))
+
+    extent = "Eigenvalues" if is_complete(spectrum) else f"Lowest {count:,} eigenvalues"
+    chart = Chart(
+        f"{extent} of {result.data.chosen.name}",
+        layers,
+        x=Axis("eigenvalue number", integer=True),
+        y=Axis("eigenvalue", low=0),
+        cursor=cursor + 1,
+    )
+    explanation = Explanation(
+        what=f"The eigenvalues of {matrix_name(spectrum.normalized)}, smallest first. Equal values share a "
+        "level bar, and their number is the multiplicity. 0 appears once per component, and a small second "
+        "eigenvalue means that a few edges hold large parts together.",
+        formula="\n".join(formulas),
+        suggestion="Choose ring and remove 1-2: the pairs split into a path's values. Or remove a barbell's "
+        "bridge.",
+    )
+    sentence = connectivity_sentence(result)
+    if not before and len(spectrum.distinct) > 1:
+        sentence += " " + _repeats_sentence(spectrum)
+    return Picture([chart], sentence, readout(result, cursor), explanation)
+
+
+def draw_density(result: SpectrumResult, cursor: int, context: Context) -> Picture:
+    """The multiplicity of each eigenvalue, or a histogram where they are close or an edit is compared."""
+    spectrum = result.data.spectrum
+    before = result.data.before
+    if before and not (is_complete(spectrum) and is_complete(before)):
+        before = None
+    largest = float(spectrum.distinct[-1])
+    gaps = np.diff(spectrum.distinct)
+
+    layers: list[Layer]
+    if before is None and gaps.min(initial=largest) >= largest / (_MOST_SPIKES - 1):
+        width = 0.6 * gaps.min(initial=largest / 10) or 0.1
+        layers = [Bars("", spectrum.distinct, spectrum.multiplicities, colour="blue", width=width)]
+        height = "multiplicity"
+        what = "A bar for each distinct eigenvalue, as high as its multiplicity."
+    else:
+        layers = _histogram_layers(spectrum, before)
+        height = "eigenvalues"
+        what = f"How many eigenvalues fall in each of {_BINS} equal intervals."
+    chart = Chart(
+        f"{'Density' if is_complete(spectrum) else 'Low end'} of the spectrum: {result.data.chosen.name}",
+        layers,
+        x=Axis("eigenvalue"),
+        y=Axis(height, low=0, integer=True),
+        cursor=eigenvalue_at(spectrum, cursor),
+    )
+    explanation = Explanation(
+        what=what,
+        formula=f"{matrix_name(spectrum.normalized)}\n"
+        f"mean of those shown = {number(mean_eigenvalue(spectrum), 4)}",
+        suggestion="Choose hypercube and raise k: the binomial counts become a bell. A long path piles up at "
+        "both ends.",
+    )
+    return Picture([chart], _range_sentence(spectrum), readout(result, cursor), explanation)
+
+
+def _closed_form_line(spectrum: Spectrum, *, is_path: bool) -> Line:
+    if is_path or len(spectrum.distinct) > _MOST_SEPARATE:
+        x, y = _numbered_values(spectrum, eigenvalue_count(spectrum))
+        return Line(formula(spectrum), x, y, colour="orange")
+    return _level_bars(formula(spectrum), spectrum, np.ones(len(spectrum.distinct), bool))
+
+
+def _solver_layers(spectrum: Spectrum, label: str) -> list[Layer]:
+    count = eigenvalue_count(spectrum)
+    numbers, values = _numbered_values(spectrum, count)
+    dots = Points(label, numbers, values, colour="blue")
+    is_repeated = spectrum.multiplicities > 1
+    if not is_repeated.any():
+        return [dots]
+    bars = _level_bars("repeated", spectrum, is_repeated)
+    return [bars, dots] if count <= _MOST_DOTS_IN_FRONT else [dots, bars]
+
+
+def _histogram_layers(spectrum: Spectrum, before: Spectrum | None) -> list[Layer]:
+    bins = histogram([spectrum, before] if before else [spectrum], _BINS)
+    label = "after the edit" if before else ""
+    bars = Bars(label, bins.centres, bins.counts[0], colour="blue", width=bins.bin_width)
+    if before is None:
+        return [bars]
+    counts_before = bins.counts[1]
+    filled = counts_before > 0
+    return [
+        bars,
+        Points("before", bins.centres[filled], counts_before[filled], colour="orange", glyph="ring"),
+    ]
+
+
+def _level_bars(label: str, spectrum: Spectrum, has_bar: Bools) -> Line:
+    """A level bar across the copies of some distinct values. Each is two points and a NaN, for a break."""
+    last = np.cumsum(spectrum.multiplicities)[has_bar]
+    first = last - spectrum.multiplicities[has_bar] + 1
+    values = spectrum.distinct[has_bar]
+    breaks = np.full(len(values), np.nan)
+    x = np.column_stack([first - 0.25, last + 0.25, breaks])
+    y = np.column_stack([values, values, breaks])
+    return Line(label, x.ravel(), y.ravel(), colour="orange")
+
+
+def _numbered_values(spectrum: Spectrum, most: int) -> tuple[Ints, Floats]:
+    """The numbers, from 1, and the values of the first `most` eigenvalues, thinned if they are very many."""
+    indices = thinned(min(most, eigenvalue_count(spectrum)), MOST_POINTS)
+    return indices + 1, eigenvalues_at(spectrum, indices)
+
+
+def _range_sentence(spectrum: Spectrum) -> str:
+    count = eigenvalue_count(spectrum)
+    n = spectrum.graph.n
+    if count == 1:
+        return "The lowest eigenvalue is 0, as in every graph."
+    subject = f"The {n:,} eigenvalues" if count == n else f"The lowest {count:,} of {n:,} eigenvalues"
+    if len(spectrum.distinct) == 1:
+        return f"{subject} are all 0."
+    extent = f"{subject} run from 0 to {number(spectrum.distinct[-1], 4)}"
+    times = spectrum.multiplicities.max()
+    if times == 1:
+        return f"{extent}, and no two of them are equal."
+    return f"{extent}. Among them {_commonest_value(spectrum)} appears {times:,} times, and none more often."
+
+
+def _repeats_sentence(spectrum: Spectrum) -> str:
+    multiplicities = spectrum.multiplicities
+    count = eigenvalue_count(spectrum)
+    if copies_of(spectrum, count - 1).stop > count:
+        return "The last value here has further copies."
+    if multiplicities[1:].max() == 1:
+        return "No other value here repeats." if multiplicities[0] > 1 else "No value here repeats."
+    listing = ", ".join(map(str, multiplicities[:20]))
+    if len(listing) <= 40:
+        return f"Multiplicities, from the left: {listing}."
+    repeated = np.count_nonzero(multiplicities > 1)
+    if repeated == 1:
+        return f"One value repeats: {_commonest_value(spectrum)}, {multiplicities.max():,} times."
+    return f"Repeated values: {repeated:,} of {len(multiplicities):,}, up to {multiplicities.max():,} times."
+
+
+def _commonest_value(spectrum: Spectrum) -> str:
+    return number(spectrum.distinct[spectrum.multiplicities.argmax()], 4)

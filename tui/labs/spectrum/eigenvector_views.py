@@ -1,0 +1,153 @@
+"""The views of the eigenvector under the cursor: on the drawing, and as a wave."""
+
+from dataclasses import replace
+
+from engine.arrays import Floats
+from engine.phrases import counted
+from graphs.graph import Graph
+from graphs.spectral.spectrum import Spectrum, component_count, copies_of, eigenvalue_at, formula
+from graphs.spectral.summaries import sign_changes, sign_counts, signed_eigenvector
+from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
+from tui.charts.thinning import thinned
+from tui.core.context import Context
+from tui.core.lab import Explanation, Picture
+from tui.formatting import number, subscript
+from tui.labs.graph.drawing import MOST_POINTS, is_drawable, layout_sentence, network_layer, why_not_drawn
+from tui.labs.graph.wording import eigenvalue_symbol
+from tui.labs.spectrum.eigenvalue_views import draw_values
+from tui.labs.spectrum.run import SpectrumResult
+from tui.labs.spectrum.wording import connectivity_sentence, readout
+
+_MOST_DOTS = 64  # up to this many vertices, each is a dot on the wave
+_MOST_UNCUT = 200  # a longer wave is cut short, or it would be a blur
+_PERIODS = 8  # that are then shown
+
+
+def draw_graph(result: SpectrumResult, cursor: int, context: Context) -> Picture:
+    """The drawing, shaded by the eigenvector. A graph too large to draw gets its eigenvalues instead."""
+    chosen = result.data.chosen
+    if not is_drawable(chosen.graph):
+        sentence = f"{why_not_drawn(chosen.graph)} These are its eigenvalues."
+        return replace(draw_values(result, cursor, context), sentence=sentence)
+    vector = signed_eigenvector(result.data.spectrum, cursor)
+    symbol = _vector_symbol(cursor)
+    layer = replace(network_layer(chosen, result.params, context), label=symbol, values=vector)
+    chart = Chart(f"Eigenvector {symbol} on {chosen.name}", [layer], square=True)
+    explanation = Explanation(
+        what=f"Each vertex is shaded by its entry in the eigenvector {symbol}: one colour for positive, "
+        "another for negative, and hollow for 0. Eigenvectors of small eigenvalues change slowly along the "
+        f"edges, and those of large ones jump between neighbours. {layout_sentence(chosen, result.params)}",
+        formula=_quadratic_form(result.data.spectrum, cursor),
+        suggestion="Step the cursor up with the . key and count the sign changes. Then type an edge into add "
+        "or remove.",
+    )
+    return Picture([chart], _sentence(result, cursor, vector), readout(result, cursor), explanation)
+
+
+def draw_wave(result: SpectrumResult, cursor: int, context: Context) -> Picture:
+    """The eigenvector's entries in the order of the vertices, joined up along a path or ring."""
+    spectrum = result.data.spectrum
+    n = spectrum.graph.n
+    if n > context.limits.vertices:
+        reason = f"No wave: an eigenvector has {n:,} entries, past the limit of {context.limits.vertices:,}."
+        return Picture([], reason, readout(result, cursor))
+    vector = signed_eigenvector(spectrum, cursor)
+    symbol = _vector_symbol(cursor)
+    if result.params.is_family and result.params.graph in ("path", "ring"):
+        layers, x_label = _wave_layers(vector, cursor)
+    else:
+        # With the extremes, since an eigenvector may sit on a few vertices.
+        vertices = thinned(n, MOST_POINTS // 2, heights=vector)
+        layers = [Points("", vertices + 1, vector[vertices], colour="blue")]
+        x_label = "vertex, counted in the order of the labels"
+    limit = 1.1 * float(abs(vector).max())
+    chart = Chart(
+        f"Eigenvector {symbol} along {result.data.chosen.name}",
+        [Rule("", "y", 0), *layers],
+        x=Axis(x_label, integer=True),
+        y=Axis(f"{symbol}(u)", low=-limit, high=limit),
+    )
+    explanation = Explanation(
+        what=f"The entries of {symbol}, vertex by vertex. Along a path or ring they sample a cosine or sine, "
+        "so the Laplacian's eigenvectors are the graph's Fourier waves, and the eigenvalue grows with the "
+        "frequency.",
+        formula="\n".join([*_wave_formula(result, cursor), _quadratic_form(spectrum, cursor)]),
+        suggestion="Choose path and step the cursor: each eigenvector crosses zero once more. On a ring they "
+        "come in pairs.",
+    )
+    return Picture([chart], _sentence(result, cursor, vector), readout(result, cursor), explanation)
+
+
+def _wave_layers(vector: Floats, index: int) -> tuple[list[Layer], str]:
+    """The curve of a path's or ring's eigenvector, and the label of its x axis."""
+    n = len(vector)
+    length = n
+    if n > _MOST_UNCUT:  # the eigenvector has about (index + 1)/2 periods
+        length = min(n, max(2 * _PERIODS * n // (index + 1), _MOST_DOTS))
+    vertices = thinned(length, MOST_POINTS)
+    x = vertices + 1
+    y = vector[vertices]
+    x_label = "vertex" if length == n else f"vertex (the first {length:,})"
+    if length > _MOST_DOTS:
+        return [Line("", x, y, colour="blue")], x_label
+    return [Line("", x, y, colour="sky"), Points("", x, y, colour="blue")], x_label
+
+
+def _vector_symbol(index: int) -> str:
+    return f"v{subscript(index + 1)}"
+
+
+def _sentence(result: SpectrumResult, index: int, vector: Floats) -> str:
+    spectrum = result.data.spectrum
+    components = component_count(spectrum)
+    symbol = _vector_symbol(index)
+    if result.data.before and index <= components:
+        return connectivity_sentence(result)
+    if index < components:
+        follows_degree = spectrum.normalized and spectrum.graph.degrees[vector != 0].any()
+        shape = "proportional to √degree" if follows_degree else "constant"
+        where = f" on one of the {components:,} components, and 0 elsewhere" if components > 1 else ""
+        return f"{symbol} is {shape}{where}: no edge strains it, so its eigenvalue is 0."
+    signs = f"{symbol} {_signs_phrase(spectrum.graph, vector)}"
+    if components > 1:
+        zeros = f"The graph has {components:,} components, so 0 appears {components:,} times."
+        return f"{zeros} Within one, {signs}."
+    if len(copies_of(spectrum, index)) > 1:
+        return f"{signs}. Its eigenvalue is repeated, so it is one choice among many."
+    if index == 1:
+        return f"{signs}. It is the Fiedler vector, the smoothest that tells vertices apart."
+    return f"{signs}. The larger the eigenvalue, the more that neighbours differ."
+
+
+def _signs_phrase(graph: Graph, vector: Floats) -> str:
+    # A large family's edges are not built just to be counted.
+    changes = sign_changes(graph, vector) if is_drawable(graph) else None
+    if changes is not None:
+        return f"changes sign across {changes:,} of {counted(graph.m, 'edge')}"
+    positive, negative = sign_counts(vector)
+    rest = "" if positive + negative == graph.n else ", with 0 at the rest"
+    return f"is positive at {counted(positive, 'vertex', 'vertices')} and negative at {negative:,}{rest}"
+
+
+def _quadratic_form(spectrum: Spectrum, index: int) -> str:
+    symbol = eigenvalue_symbol(index + 1, spectrum.normalized)
+    difference = "v(a)/√d(a) − v(b)/√d(b)" if spectrum.normalized else "v(a) − v(b)"
+    weight = "" if spectrum.graph.weights is None else "w(a, b) "
+    value = number(eigenvalue_at(spectrum, index), 6)
+    return f"{symbol} = Σ over edges a-b of {weight}({difference})² = {value}, with ‖v‖ = 1"
+
+
+def _wave_formula(result: SpectrumResult, index: int) -> list[str]:
+    """The line that gives the eigenvector of an unedited path or ring; no line for any other graph."""
+    params = result.params
+    n = result.data.spectrum.graph.n
+    if not formula(result.data.spectrum) or n == 1:
+        return []
+    if params.graph == "ring":
+        function = "cos" if index % 2 == 1 or index == 0 else "sin"
+        return [f"v(u) ∝ {function}(2π·{(index + 1) // 2}·u/{n})"]
+    if params.graph == "path" and params.normalized:
+        return [f"v(u) ∝ √d(u) cos(π·{index}·(u − 1)/{n - 1})"]
+    if params.graph == "path":
+        return [f"v(u) ∝ cos(π·{index}·(u − ½)/{n})"]
+    return []

@@ -1,0 +1,73 @@
+"""The view that writes a small graph out, as on a blackboard."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.phrases import counted
+from graphs.laplacian import Laplacian, adjacency_array
+from tui.charts.model import TextPanel
+from tui.core.context import Context
+from tui.core.lab import Explanation, Picture
+from tui.formatting import number
+from tui.labs.graph.wording import joined_labels, matrix_name
+from tui.labs.spectrum.run import SpectrumResult
+
+_MOST_VERTICES = 34
+_LONGEST_HEADING = 4
+_WIDEST_AS_LINES = 24  # a matrix this narrow is set closer than a table, so that A, D and L fit side by side
+
+
+def draw_matrices(result: SpectrumResult, cursor: int, context: Context) -> Picture:
+    """The vertex and edge sets, with A, D and L."""
+    graph = result.data.chosen.graph
+    if graph.n > _MOST_VERTICES:
+        limit = f"The matrices are written out for up to {_MOST_VERTICES} vertices"
+        return Picture([], f"{limit}, and this graph has {graph.n:,}.")
+    labels = graph.labels
+    headings = vertices = labels
+    # Long names would make every column as wide, so the matrices then go by position.
+    if any(len(label) > _LONGEST_HEADING or not label.strip() for label in labels):
+        headings = tuple(str(position) for position in range(1, graph.n + 1))
+        vertices = tuple(f"{position}: {label}" for position, label in enumerate(labels, start=1))
+    dash = " – " if any("-" in label for label in labels) else "-"
+    edges = [labels[i] + dash + labels[j] for i, j in graph.edges]
+    sets = [f"V = {{{joined_labels(vertices)}}}", f"E = {{{joined_labels(edges)}}}"]
+
+    matrices = {"A, adjacency": adjacency_array(graph), "D, degrees": np.diag(graph.degrees)}
+    for normalized in (False, True) if result.params.normalized else (False,):
+        matrices[matrix_name(normalized)] = Laplacian.of(graph, normalized).dense()
+    panels = [TextPanel(f"The graph: {result.data.chosen.name}", lines=sets)]
+    panels += [_matrix_panel(title, headings, matrix) for title, matrix in matrices.items()]
+
+    trace = number(graph.degrees.sum(), 6)
+    total = counted(graph.m, "edge") if graph.weights is None else "total weight"
+    sentence = (
+        f"Every row of L sums to 0, so a constant vector has eigenvalue 0. Its trace is {trace}, "
+        f"twice the {total}."
+    )
+    explanation = Explanation(
+        what="A has a 1, or the weight, where two vertices are joined. D has each vertex's degree, the sum "
+        "of its row of A, on the diagonal. The Laplacian L is their difference.",
+        formula=f"(Lx)(a) = Σ over neighbours b of w(a, b) (x(a) − x(b))\ntrace L = Σ degrees = {trace}",
+        suggestion="Remove one edge, and find the four entries of L that change.",
+    )
+    return Picture(panels, sentence, {"vertices": graph.n, "edges": graph.m}, explanation)
+
+
+def _matrix_panel(title: str, headings: Sequence[str], matrix: Floats) -> TextPanel:
+    """A matrix to three digits, as lines of text if it is narrow and otherwise as a table."""
+    columns = {
+        heading: [float(f"{entry:.3g}") for entry in column]
+        for heading, column in zip(headings, matrix.T, strict=True)
+    }
+    text_columns = [
+        ["", *headings],
+        *([heading, *map(number, column)] for heading, column in columns.items()),
+    ]
+    padded = [[text.rjust(max(map(len, column))) for text in column] for column in text_columns]
+    lines = [" ".join(row) for row in zip(*padded, strict=True)]
+    if len(lines[0]) <= _WIDEST_AS_LINES:
+        return TextPanel(title, lines=lines)
+    return TextPanel(title, table={" ": headings, **columns})

@@ -1,0 +1,154 @@
+"""The spectrum lab's run: its summary, tables and notes."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import graphs
+from engine.errors import Caution, Message, Parameter
+from graphs.graph import Graph, edge_weights
+from graphs.spectral.costs import affordable_count
+from graphs.spectral.spectrum import (
+    Spectrum,
+    component_count,
+    copies_of,
+    eigenvalue_count,
+    eigenvectors,
+    formula,
+    knows_all_copies,
+    largest_eigenvalue,
+    method,
+    second_eigenvalue,
+)
+from tui.charts.model import Columns
+from tui.core.context import Context
+from tui.core.lab import CursorAxis, Result
+from tui.formatting import subscript
+from tui.labs.graph.drawing import is_drawable
+from tui.labs.graph.load import ChosenGraph, choose_graph
+from tui.labs.graph.wording import eigenvalue_symbol, graph_notes, graph_summary
+from tui.labs.spectrum.params import SpectrumParams
+
+_MOST_TABLED_VECTORS = 10
+
+
+@dataclass(frozen=True)
+class SpectrumData:
+    """What the spectrum lab's views draw."""
+
+    chosen: ChosenGraph
+    spectrum: Spectrum
+    before: Spectrum | None  # of the graph before its edits
+
+
+SpectrumResult = Result[SpectrumParams, SpectrumData]
+
+
+def run_spectrum(params: SpectrumParams, context: Context) -> SpectrumResult:
+    """Find the spectrum of the chosen graph and, if it was edited, of the graph as it was."""
+    limits = context.limits
+    chosen = choose_graph(params, context)
+    monitor = chosen.monitor(context)
+    count = params.count or affordable_count(chosen.graph, params.normalized, limits, monitor)
+    spectrum = graphs.spectrum(chosen.graph, count, params.normalized, limits=limits, monitor=monitor)
+    largest = largest_eigenvalue(spectrum, limits, monitor)
+    summary: dict[str, Any] = {
+        **graph_summary(spectrum),
+        "lambda2": second_eigenvalue(spectrum, limits, monitor),
+        "lambda_max": largest,
+    }
+    tables = {"spectrum": partial(_values_table, spectrum)}
+
+    before = None
+    if unedited := chosen.unedited:
+        monitor = unedited.monitor(context)
+        count = count or affordable_count(unedited.graph, params.normalized, limits, monitor)
+        before = graphs.spectrum(unedited.graph, count, params.normalized, limits=limits, monitor=monitor)
+        summary["lambda2_before"] = second_eigenvalue(before, limits, monitor)
+        tables["before"] = partial(_values_table, before)
+    if is_drawable(chosen.graph):
+        tables["vectors"] = partial(_vectors_table, spectrum)
+        tables["edges"] = partial(_edges_table, chosen.graph)
+    return Result(
+        params,
+        SpectrumData(chosen, spectrum, before),
+        summary=summary,
+        tables=tables,
+        notes=[*graph_notes(chosen.graph), *_notes(params, spectrum, largest)],
+        credit=chosen.credit,
+        labels=_labels(params.normalized),
+    )
+
+
+def cursor_axis(result: SpectrumResult) -> CursorAxis:
+    """The eigenvalues' numbers, with the cursor resting on the first value that is not 0."""
+    count = eigenvalue_count(result.data.spectrum)
+    zeros = component_count(result.data.spectrum)
+    return CursorAxis("eigenvalue number", range(1, count + 1), default_index=zeros if zeros < count else 0)
+
+
+def _labels(normalized: bool) -> dict[str, str]:
+    second = eigenvalue_symbol(2, normalized)
+    return {
+        "lambda2": second,
+        "lambda2_before": f"{second} before edit",
+        "lambda_max": "largest ν" if normalized else "largest λ",
+        "before": "spectrum before the edit",
+        "vectors": "eigenvectors",
+        **{f"v{number}": f"v{subscript(number)}" for number in range(1, _MOST_TABLED_VECTORS + 1)},
+    }
+
+
+def _values_table(spectrum: Spectrum) -> Columns:
+    return {"eigenvalue": spectrum.distinct, "multiplicity": spectrum.multiplicities}
+
+
+def _vectors_table(spectrum: Spectrum) -> Columns:
+    vectors = eigenvectors(spectrum, range(min(eigenvalue_count(spectrum), _MOST_TABLED_VECTORS)))
+    vectors = vectors.round(15) + 0.0  # adding 0 turns −0 into 0
+    columns = {f"v{number}": vector for number, vector in enumerate(vectors, start=1)}
+    return {"vertex": spectrum.graph.labels, "degree": spectrum.graph.degrees, **columns}
+
+
+def _edges_table(graph: Graph) -> Columns:
+    sources, targets = np.array(graph.labels, object)[graph.edges.T].tolist()
+    return {"source": sources, "target": targets, "weight": edge_weights(graph)}
+
+
+def _notes(params: SpectrumParams, spectrum: Spectrum, largest: float) -> list[str]:
+    n = spectrum.graph.n
+    notes = []
+    if method(spectrum) == "closed form":
+        notes.append(f"The eigenvalues come from a closed form: {formula(spectrum)}.")
+    if params.count and params.count > n:
+        excess = f" is {params.count:,}, but the graph has only as many eigenvalues as vertices: {n:,}."
+        notes.append(Message(Parameter("count"), excess))
+    if eigenvalue_count(spectrum) < n:
+        notes += _partial_list_notes(spectrum, was_asked_for=params.count is not None)
+    if math.isnan(largest):
+        notes.append(Caution("The largest eigenvalue did not converge, so it is not given."))
+    return notes
+
+
+def _partial_list_notes(spectrum: Spectrum, *, was_asked_for: bool) -> list[str]:
+    count = eigenvalue_count(spectrum)
+    solver = ", found by a sparse solver" if method(spectrum) == "sparse" else ""
+    extent = f"The list has only the lowest {count:,} of {spectrum.graph.n:,} eigenvalues{solver}."
+    if not was_asked_for:
+        extent = Message(extent, " The graph is large; ", Parameter("count"), " asks for more.")
+    if not knows_all_copies(spectrum):
+        caution = Caution(
+            "The last eigenvalue has too many further copies to collect, so its eigenvectors are valid but "
+            "not canonical."
+        )
+        return [extent, caution]
+    copies = copies_of(spectrum, count - 1)
+    if copies.stop > count:
+        return [
+            extent,
+            f"The last has {len(copies):,} copies in all; the count takes {count - copies.start:,}.",
+        ]
+    return [extent]

@@ -1,0 +1,52 @@
+"""The read-out and the sentence that the spectrum lab's views share."""
+
+import math
+
+from engine.phrases import counted
+from graphs.spectral.spectrum import (
+    component_count,
+    copies_of,
+    eigenvalue_at,
+    eigenvalue_count,
+    knows_all_copies,
+)
+from tui.formatting import number
+from tui.labs.graph.wording import eigenvalue_symbol
+from tui.labs.spectrum.run import SpectrumResult
+
+
+def readout(result: SpectrumResult, cursor: int) -> dict[str, str]:
+    """The eigenvalue under the cursor, with its multiplicity, and the graph's counts."""
+    spectrum = result.data.spectrum
+    before = result.data.before
+    values = {eigenvalue_symbol(cursor + 1, spectrum.normalized): number(eigenvalue_at(spectrum, cursor), 6)}
+    if before and cursor < eigenvalue_count(before):
+        values["before"] = number(eigenvalue_at(before, cursor), 6)
+    copies = copies_of(spectrum, cursor)
+    is_exact = knows_all_copies(spectrum) or copies.stop < eigenvalue_count(spectrum)
+    values["multiplicity"] = f"{len(copies):,}" if is_exact else f"{len(copies):,} or more"
+    return values | {name: f"{result.summary[name]:,}" for name in ("vertices", "edges", "components")}
+
+
+def connectivity_sentence(result: SpectrumResult) -> str:
+    """What the low end of the spectrum says about the graph, or about its edit."""
+    symbol = eigenvalue_symbol(2, result.params.normalized)
+    components = result.summary["components"]
+    second = result.summary["lambda2"]
+    if second is None:
+        return "One vertex has one eigenvalue, 0."
+
+    second_before = result.summary.get("lambda2_before")
+    if result.data.before and second_before is not None:
+        components_before = component_count(result.data.before)
+        state = f"the graph has {counted(components, 'component')}"
+        if math.isclose(second, second_before, rel_tol=1e-9):
+            return f"The edit leaves {symbol} at {number(second, 4)}: {state}."
+        change = f"The edit takes {symbol} from {number(second_before, 4)} to {number(second, 4)}"
+        if components != components_before:
+            return f"{change}: {state}, not {components_before:,}."
+        return f"{change}, and the graph is still connected."
+
+    if components > 1:
+        return f"0 appears {components:,} times, once for each component, so {symbol} = 0."
+    return f"0 appears once, so the graph is connected; {symbol} = {number(second, 4)} measures how firmly."
