@@ -1,16 +1,45 @@
-"""Other libraries' graphs as ours."""
+"""Other forms of a graph as a Graph: lists of arcs, adjacency matrices and networkx's graphs."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.limits import Limits
 from graphs.graph import Graph, from_arcs, require_size
 
 
+@dataclass(frozen=True, eq=False)
+class Arcs:
+    """A graph as its source gives it, loops and repeats included. The fields are as in `from_arcs`."""
+
+    labels: Sequence[str]
+    tails: Ints
+    heads: Ints
+    weights: Floats | None = None
+    directed: bool = False
+    attributes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+
+    def to_graph(self, *, ordered: bool = False) -> Graph:
+        """Return the simple, undirected graph. `ordered` keeps the labels in the order given."""
+        return from_arcs(
+            self.labels,
+            self.tails,
+            self.heads,
+            self.weights,
+            directed=self.directed,
+            attributes=self.attributes,
+            notes=self.notes,
+            ordered=ordered,
+        )
+
+
 def as_graph(source: Any) -> Graph:
-    """A Graph from a networkx graph or an adjacency matrix.
+    """Return a Graph, a networkx graph or an adjacency matrix (dense or sparse) as a Graph.
 
     A matrix's vertices are labelled 0..n−1 and so keep their order; networkx's are sorted by label.
     """
@@ -27,35 +56,64 @@ def as_graph(source: Any) -> Graph:
 
 
 def is_networkx(source: Any) -> bool:
+    """Return whether `source` is a networkx graph, without importing networkx."""
     return hasattr(source, "is_directed") and hasattr(source, "nodes")
 
 
 def from_networkx(source: Any, keep_order: bool = False) -> Graph:
-    index = {node: i for i, node in enumerate(source)}
+    """Return a networkx graph as a Graph, whose labels and attributes are the nodes' as text.
+
+    An edge with no `weight`, where others have one, counts 1. `keep_order` keeps the order of the nodes.
+    """
     labels = [str(node) for node in source]
     if len(set(labels)) < len(labels):
         raise InputError("Two vertices have the same name as text, such as 1 and '1'. Rename one of them.")
-    arcs = list(source.edges(data="weight"))
-    ends = np.array([(index[u], index[v]) for u, v, _ in arcs], np.intp).reshape(-1, 2)
+    index_of = {node: index for index, node in enumerate(source)}
+    edges = list(source.edges(data="weight"))
+    tails = np.array([index_of[tail] for tail, _, _ in edges], np.intp)
+    heads = np.array([index_of[head] for _, head, _ in edges], np.intp)
     weights = None
-    if any(weight is not None for _, _, weight in arcs):
+    if any(weight is not None for _, _, weight in edges):
         try:
-            weights = np.array([1 if weight is None else float(weight) for _, _, weight in arcs], float)
+            weights = np.array([1.0 if weight is None else float(weight) for _, _, weight in edges])
         except (TypeError, ValueError):
             raise InputError("An edge's weight is not a number. Correct it, or remove the weights.") from None
     records = [record for _, record in source.nodes(data=True)]
     names = dict.fromkeys(name for record in records for name in record)
     attributes = {str(name): [str(record.get(name, "")) for record in records] for name in names}
-    tails, heads = ends.T
+    directed = source.is_directed()
     return from_arcs(
-        labels,
-        tails,
-        heads,
-        weights,
-        directed=source.is_directed(),
-        attributes=attributes,
-        ordered=keep_order,
+        labels, tails, heads, weights, directed=directed, attributes=attributes, ordered=keep_order
     )
+
+
+def matrix_arcs(labels: Sequence[str], rows: Ints, columns: Ints, values: Floats) -> Arcs:
+    """Return the arcs of the adjacency matrix that has `values[k]` at (`rows[k]`, `columns[k]`).
+
+    A symmetric matrix is undirected and gives each edge once. A matrix of 0 and 1 has no weights.
+    """
+    nonzero = values != 0
+    tails = rows[nonzero].astype(np.intp)
+    heads = columns[nonzero].astype(np.intp)
+    weights = None if (values[nonzero] == 1).all() else values[nonzero]
+    if not _is_symmetric(tails, heads, weights, len(labels)):
+        return Arcs(labels, tails, heads, weights=weights, directed=True)
+    upper = tails <= heads
+    return Arcs(labels, tails[upper], heads[upper], weights=None if weights is None else weights[upper])
+
+
+def _is_symmetric(rows: Ints, columns: Ints, values: Floats | None, n: int) -> bool:
+    """Return whether the entries above the diagonal mirror those below it."""
+    above = rows < columns
+    below = rows > columns
+    places = rows[above] * n + columns[above]
+    mirrored_places = columns[below] * n + rows[below]
+    if values is None:
+        return np.array_equal(np.sort(places), np.sort(mirrored_places))
+    order = np.argsort(places)
+    mirrored_order = np.argsort(mirrored_places)
+    same_places = np.array_equal(places[order], mirrored_places[mirrored_order])
+    return same_places and np.array_equal(values[above][order], values[below][mirrored_order])
 
 
 def _from_matrix(source: Any) -> Graph:
@@ -65,12 +123,8 @@ def _from_matrix(source: Any) -> Graph:
         raise InputError(
             f"An adjacency matrix is square and real; this is {source.shape}, of {source.dtype}."
         )
-    require_size(source.shape[0], 0, Limits())
-    matrix = coo_array(source, dtype=float).tocsr()
-    matrix.eliminate_zeros()
-    directed = bool((matrix != matrix.T).nnz)
-    entries = matrix.tocoo()
-    keep = (entries.row <= entries.col) | directed
-    weights = None if np.all(entries.data == 1) else entries.data[keep]
-    labels = [f"{i}" for i in range(source.shape[0])]
-    return from_arcs(labels, entries.row[keep], entries.col[keep], weights, directed=directed, ordered=True)
+    n = source.shape[0]
+    require_size(n, 0, Limits())
+    entries = coo_array(source, dtype=float).tocsr().tocoo()  # by way of CSR, which adds up repeated entries
+    labels = [str(vertex) for vertex in range(n)]
+    return matrix_arcs(labels, entries.row, entries.col, entries.data).to_graph(ordered=True)

@@ -9,18 +9,22 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
-from engine.errors import InputError
+from engine.errors import Caution, InputError, Message, Parameter
 from engine.limits import Limits, require
+from engine.phrases import counted
 
 # Within these, no sum or square of weights overflows.
-LIGHTEST, HEAVIEST = 1e-100, 1e100
-_DIGITS = re.compile("([0-9]+)")
+MIN_WEIGHT = 1e-100
+MAX_WEIGHT = 1e100
+
+_DIGIT_RUN = re.compile("([0-9]+)")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """Vertex i is `labels[i]`, in natural order (2 before 10), so that no result depends on a file's order.
+    """A finite, undirected graph with no loops or repeated edges, and perhaps with positive weights.
 
+    Vertex i is `labels[i]`, in natural order (2 before 10), so that no result depends on a file's order.
     `edges` is (m, 2), with i < j in each row and the rows sorted. `weights` is None if every edge counts 1.
     `attributes` holds a text per vertex under each name, and `notes` say what was dropped or merged.
     """
@@ -47,7 +51,7 @@ class Graph:
         return np.bincount(self.edges.ravel(), np.repeat(edge_weights(self), 2), self.n).astype(float)
 
     def to_networkx(self) -> Any:
-        """A `networkx.Graph` on the labels, with the vertex attributes and any `weight`."""
+        """Return a `networkx.Graph` on the labels, with the vertex attributes and any `weight`."""
         import networkx
 
         graph = networkx.Graph()
@@ -57,7 +61,10 @@ class Graph:
         if self.weights is None:
             graph.add_edges_from(pairs)
         else:
-            graph.add_weighted_edges_from((*p, w) for p, w in zip(pairs, self.weights.tolist(), strict=True))
+            weights = self.weights.tolist()
+            graph.add_weighted_edges_from(
+                (*pair, weight) for pair, weight in zip(pairs, weights, strict=True)
+            )
         return graph
 
     def __repr__(self) -> str:
@@ -70,7 +77,15 @@ def require_size(n: float, m: float, limits: Limits, *fields: str) -> None:
     require(m, limits.edges, "edges", "Choose a smaller graph.", *fields)
 
 
+def bad_weight_error(fault: str) -> InputError:
+    """Return the error for a weight that cannot be used: the sentence `fault`, and then the remedy."""
+    return InputError(
+        Message(fault, " Correct it, or ignore the weights with ", Parameter("weights", False), ".")
+    )
+
+
 def edge_weights(graph: Graph) -> Floats:
+    """Return the weight of each edge, of shape (m,): all 1 if the graph has no weights."""
     return np.ones(graph.m) if graph.weights is None else graph.weights
 
 
@@ -85,7 +100,7 @@ def from_arcs(
     notes: Sequence[str] = (),
     ordered: bool = False,
 ) -> Graph:
-    """The simple graph of the arcs `labels[tails[k]]` → `labels[heads[k]]`. The labels are distinct.
+    """Return the simple graph of the arcs `labels[tails[k]]` → `labels[heads[k]]`. The labels are distinct.
 
     Loops and arcs of weight 0 are dropped. Repeats of an arc add their weights, and an edge takes the
     larger weight of its two directions. `directed` says that the source meant its directions, so that
@@ -97,98 +112,124 @@ def from_arcs(
     n = len(labels)
     if n == 0:
         raise InputError("The graph has no vertices. Give it at least one vertex or edge.")
-    tails, heads = np.asarray(tails, np.intp), np.asarray(heads, np.intp)
-    said = list(notes)
+    tails = np.asarray(tails, np.intp)
+    heads = np.asarray(heads, np.intp)
+    drop_notes = []
     keep = tails != heads
     if loops := len(keep) - int(keep.sum()):
-        said.append(f"Dropped {_some(loops, 'loop')} (an edge from a vertex to itself).")
+        drop_notes.append(Caution(f"Dropped {counted(loops, 'loop')} (an edge from a vertex to itself)."))
     if weights is not None:
         weights = np.asarray(weights, float)
         _check_weights(labels, tails, heads, weights)
         if zeros := int(np.sum(keep & (weights == 0))):
-            said.append(f"Dropped {_some(zeros, 'edge')} of weight 0.")
+            drop_notes.append(Caution(f"Dropped {counted(zeros, 'edge')} of weight 0."))
         keep &= weights > 0
         weights = weights[keep]
 
     order = np.arange(n) if ordered else natural_order(labels)
-    rank = np.empty(n, np.intp)
-    rank[order] = np.arange(n)
-    edges, weights, merges = _merge(rank[tails[keep]], rank[heads[keep]], weights, n, directed)
-    picks = order.tolist()
+    new_index = np.empty(n, np.intp)
+    new_index[order] = np.arange(n)
+    edges, weights, distinct_arcs = _merge_arcs(new_index[tails[keep]], new_index[heads[keep]], weights, n)
+    merge_notes = _notes_on_merging(
+        arcs=int(keep.sum()),
+        distinct_arcs=distinct_arcs,
+        edges=len(edges),
+        directed=directed,
+        weighted=weights is not None,
+    )
+    old_indices = order.tolist()
     return Graph(
-        tuple(labels if ordered else [labels[i] for i in picks]),
-        edges,
-        weights,
-        {name: tuple([texts[i] for i in picks]) for name, texts in attributes.items()},
-        (*said, *merges),
+        labels=tuple(labels if ordered else [labels[i] for i in old_indices]),
+        edges=edges,
+        weights=weights,
+        attributes={name: tuple([texts[i] for i in old_indices]) for name, texts in attributes.items()},
+        notes=(*notes, *drop_notes, *merge_notes),
     )
 
 
 def natural_order(labels: Sequence[str]) -> Ints:
-    """The order that sorts labels as a person would: runs of digits by value, and letters in either case."""
+    """Return the order that sorts labels as a person would: runs of digits by value, letters in either case.
+
+    >>> natural_order(["a10", "B", "A2"]).tolist()
+    [2, 0, 1]
+    """
     if not labels:
         return np.arange(0)
     joined = "".join(labels)
-    if joined.isascii() and joined.isdigit() and all(labels) and max(map(len, labels)) < 19:
+    are_whole_numbers = joined.isascii() and joined.isdigit() and all(labels)
+    if are_whole_numbers and max(map(len, labels)) < 19:  # so that they fit in 64 bits
         values = np.fromiter(map(int, labels), np.int64, len(labels))
         order = np.argsort(values)
         if np.diff(values[order]).all():  # "7" and "07" tie, and then the text decides
             return order
-
-    # Each run of digits gets its length in front. One pass over all the labels is far quicker than one each.
-    parts = _DIGITS.split("\0".join([label.replace("\0", "") for label in labels]).casefold())
-    parts[1::2] = [f"{len(digits := run.lstrip('0')):04}{digits}" for run in parts[1::2]]
-    keys = list(map("\0".join, zip("".join(parts).split("\0"), labels, strict=True)))
+    keys = _natural_keys(labels)
     return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
 
 
+def _natural_keys(labels: Sequence[str]) -> list[str]:
+    """Return texts that sort as the labels should: each run of digits gets its length in front."""
+    # One pass over all the labels is far quicker than one each.
+    joined = "\0".join([label.replace("\0", "") for label in labels]).casefold()
+    parts = _DIGIT_RUN.split(joined)  # text and digits in turn
+    numbers = [run.lstrip("0") for run in parts[1::2]]
+    parts[1::2] = [f"{len(number):04}{number}" for number in numbers]
+    keys = "".join(parts).split("\0")
+    return [f"{key}\0{label}" for key, label in zip(keys, labels, strict=True)]  # the label breaks a tie
+
+
 def _check_weights(labels: Sequence[str], tails: Ints, heads: Ints, weights: Floats) -> None:
-    bad = ~((weights == 0) | ((weights >= LIGHTEST) & (weights <= HEAVIEST)))
-    if bad.any():
-        k = int(np.argmax(bad))
-        wanted = f"from {LIGHTEST:g} to {HEAVIEST:g}" if 0 < weights[k] < np.inf else "positive and finite"
-        raise InputError(
-            f"The edge from {labels[tails[k]][:40]} to {labels[heads[k]][:40]} has weight {weights[k]:g}, "
-            f"but a weight must be {wanted}. Correct it, or ignore the weights with --no-weights."
-        )
+    usable = (weights == 0) | ((weights >= MIN_WEIGHT) & (weights <= MAX_WEIGHT))
+    if usable.all():
+        return
+    arc = int(np.argmin(usable))
+    weight = weights[arc]
+    rule = f"from {MIN_WEIGHT:g} to {MAX_WEIGHT:g}" if 0 < weight < np.inf else "positive and finite"
+    raise bad_weight_error(
+        f"The edge from {labels[tails[arc]][:40]} to {labels[heads[arc]][:40]} has weight {weight:g}, "
+        f"but a weight must be {rule}."
+    )
 
 
-def _merge(
-    tails: Ints, heads: Ints, weights: Floats | None, n: int, directed: bool
-) -> tuple[Ints, Floats | None, list[str]]:
-    # A key's last bit is the direction, so sorting brings an edge's two arcs together.
-    keys = (np.minimum(tails, heads) * n + np.maximum(tails, heads)) * 2 + (tails > heads)
+def _merge_arcs(tails: Ints, heads: Ints, weights: Floats | None, n: int) -> tuple[Ints, Floats | None, int]:
+    """Return the sorted edges (m, 2), their weights, and how many of the arcs were distinct."""
+    # An arc's key is its edge's, and then a bit for the direction: sorting brings an edge's arcs together.
+    arc_keys = 2 * (np.minimum(tails, heads) * n + np.maximum(tails, heads)) + (tails > heads)
     if weights is None:
-        keys.sort()
+        arc_keys.sort()
     else:
-        order = np.argsort(keys)
-        if not np.diff(keys[order]).all():  # add repeats in one order, whatever the order of the lines
-            order = np.lexsort((weights, keys))
-        keys, weights = keys[order], weights[order]
-    new_arc = _starts(keys)
-    pairs = keys[new_arc] // 2
-    new_edge = _starts(pairs)
-    edges = np.column_stack(np.divmod(pairs[new_edge], n))
-    if weights is not None and len(keys):
-        sums = np.add.reduceat(weights, np.flatnonzero(new_arc))
-        weights = np.maximum.reduceat(sums, np.flatnonzero(new_edge))
+        order = np.argsort(arc_keys)
+        if not np.diff(arc_keys[order]).all():  # add repeats in one order, whatever the order of the lines
+            order = np.lexsort((weights, arc_keys))
+        arc_keys = arc_keys[order]
+        weights = weights[order]
+    starts_arc = _starts_run(arc_keys)
+    edge_keys = arc_keys[starts_arc] // 2
+    starts_edge = _starts_run(edge_keys)
+    edges = np.column_stack(np.divmod(edge_keys[starts_edge], n))
+    if weights is not None and len(weights):
+        arc_weights = np.add.reduceat(weights, np.flatnonzero(starts_arc))
+        weights = np.maximum.reduceat(arc_weights, np.flatnonzero(starts_edge))
+    return edges, weights, len(edge_keys)
 
-    repeats, both = len(keys) - len(pairs), len(pairs) - len(edges)
-    adding, larger = ("", "") if weights is None else (", adding the weights", ", keeping the larger weight")
+
+def _starts_run(sorted_keys: Ints) -> Bools:
+    """Return whether each key differs from the one before it."""
+    return np.asarray(np.diff(sorted_keys, prepend=-1) != 0)
+
+
+def _notes_on_merging(
+    *, arcs: int, distinct_arcs: int, edges: int, directed: bool, weighted: bool
+) -> list[Caution]:
+    repeats = arcs - distinct_arcs
+    opposite_pairs = distinct_arcs - edges
+    adding = ", adding the weights" if weighted else ""
+    keeping = ", keeping the larger weight" if weighted else ""
     notes = []
     if repeats:
-        notes.append(f"Merged {_some(repeats, 'repeated arc' if directed else 'repeated edge')}{adding}.")
-    if directed and len(pairs):
-        merged = f", and merged {_some(both, 'opposite pair')}{larger}" if both else ""
-        notes.append(f"Made {_some(len(pairs), 'arc')} undirected{merged}.")
-    elif both:
-        notes.append(f"Merged {_some(both, 'edge')} repeated in the opposite direction{larger}.")
-    return edges, weights, notes
-
-
-def _starts(keys: Ints) -> Bools:
-    return np.asarray(np.diff(keys, prepend=-1) != 0)
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+        notes.append(f"Merged {counted(repeats, 'repeated arc' if directed else 'repeated edge')}{adding}.")
+    if directed and distinct_arcs:
+        merged = f", and merged {counted(opposite_pairs, 'opposite pair')}{keeping}" if opposite_pairs else ""
+        notes.append(f"Made {counted(distinct_arcs, 'arc')} undirected{merged}.")
+    elif opposite_pairs:
+        notes.append(f"Merged {counted(opposite_pairs, 'edge')} repeated in the opposite direction{keeping}.")
+    return [Caution(note) for note in notes]

@@ -3,119 +3,143 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from engine.errors import InputError
+from engine.errors import InputError, Message, Parameter
 
 _DASHES = r"\-–—−"
 _WORD = re.compile(rf"""[^\s,;:(){{}}\[\]"<>{_DASHES}]+""")
 _QUOTED = re.compile(r""""([^"]+)"|'([^']+)'|“([^”]+)”""")
-_BETWEEN = re.compile(r"[\s,;]*")
+_BETWEEN_ITEMS = re.compile(r"[\s,;]*")
 _LINK = re.compile(rf"\s*<?[{_DASHES}]{{1,2}}>?\s*")
-_OPEN = re.compile(r"[\s,;]*(?:[({\[]\s*)+")
-_COMMA = re.compile(r"\s*,\s*|\s+")
-_CLOSE = re.compile(r"(?:\s*[)}\]])+")
+_OPENING_BRACKETS = re.compile(r"[\s,;]*(?:[({\[]\s*)+")
+_BETWEEN_ENDS = re.compile(r"\s*,\s*|\s+")
+_CLOSING_BRACKETS = re.compile(r"(?:\s*[)}\]])+")
 _DECIMAL = re.compile(r"\d*\.\d+")
-_WEIGHT = re.compile(r"\s*:\s*([^\s,;)}\]]*)(,\d+(?![^\s,;]))?")
+# A decimal comma is taken in so that it is refused, and its digits do not pass for a vertex.
+_WEIGHT = re.compile(r"\s*:\s*(?P<number>[^\s,;)}\]]*(?:,\d+(?![^\s,;]))?)")
 
 
 @dataclass(frozen=True)
-class Typed:
-    edges: list[tuple[str, str, float | None]]
+class TypedGraph:
+    """The edges and vertices that a text names, in its order."""
+
+    edges: list[tuple[str, str, float | None]]  # two labels, and any weight
     vertices: list[str]  # those typed alone
 
 
-def parse(text: str, field: str, labels: Sequence[str] = ()) -> Typed:
-    """What `text` names. Existing `labels` are recognised whole, even with spaces or hyphens in them.
+def parse(text: str, field: str, labels: Sequence[str] = ()) -> TypedGraph:
+    """Return the edges and vertices in `text`, which is the value of the parameter `field`.
+
+    Existing `labels` are recognised whole, even with spaces or hyphens in them.
 
     >>> parse("New York-Rome:2", "add", ["New York", "Rome"]).edges
     [('New York', 'Rome', 2.0)]
     """
-    reader, typed = _Reader(text, field, labels), Typed([], [])
-    while True:
-        bracket = reader.take(_OPEN)
-        reader.take(_BETWEEN)
-        if reader.at == len(text):
-            return typed
-        chain = [reader.name()]
-        while reader.link():
-            chain.append(reader.name())
-        if bracket and len(chain) == 1 and reader.take(_COMMA):
-            chain.append(reader.name())
-            if not _CLOSE.match(text, reader.at):
-                raise reader.confused("a bracket holds just the two ends of an edge")
-        reader.take(_CLOSE)
-        weight = reader.weight() if len(chain) > 1 else None
-        reader.take(_CLOSE)
-        typed.edges.extend((chain[i], chain[i + 1], weight) for i in range(len(chain) - 1))
+    scanner = _Scanner(text, field, labels)
+    edges: list[tuple[str, str, float | None]] = []
+    vertices = []
+    while chain := scanner.read_chain():
+        weight = scanner.read_weight() if len(chain) > 1 else None
+        scanner.take(_CLOSING_BRACKETS)
+        edges += [(tail, head, weight) for tail, head in pairwise(chain)]
         if len(chain) == 1:
-            if _DECIMAL.fullmatch(chain[0]) and chain[0] not in reader.labels:
-                raise InputError(
-                    f"{chain[0]} looks like a weight. Put it after a colon: 1-2:{chain[0]}.", field
-                )
-            typed.vertices.append(chain[0])
+            vertex = chain[0]
+            if _DECIMAL.fullmatch(vertex) and vertex not in labels:
+                raise InputError(f"{vertex} looks like a weight. Put it after a colon: 1-2:{vertex}.", field)
+            vertices.append(vertex)
+    return TypedGraph(edges, vertices)
 
 
-class _Reader:
+class _Scanner:
+    """A position in the text, which moves past whatever is read."""
+
     def __init__(self, text: str, field: str, labels: Sequence[str]) -> None:
-        self.text, self.field, self.at = text, field, 0
-        self.labels = set(labels)
-        self.longest = max(map(len, labels), default=0)
-        self.folded: dict[str, str | None] = {}  # a label in another case will do, if only one fits
+        self._text = text
+        self._field = field
+        self._position = 0
+        self._labels = set(labels)
+        self._longest_label = max(map(len, labels), default=0)
+        # A label in another letter case will do, if only one fits.
+        self._label_by_casefold: dict[str, str | None] = {}
         for label in labels:
             key = label.casefold()
-            self.folded[key] = None if key in self.folded else label
+            self._label_by_casefold[key] = None if key in self._label_by_casefold else label
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if match := pattern.match(self.text, self.at):
-            self.at = match.end()
+        """Move past `pattern` if it comes next, and return the match."""
+        if match := pattern.match(self._text, self._position):
+            self._position = match.end()
         return match
 
-    def link(self) -> bool:
-        match = self.take(_LINK)
-        if match and len(match[0]) > 1 and match[0][-1] == "-" and self._known(self.at - 1):
-            self.at -= 1  # the last dash is a label's minus sign
-            return not match[0][:-1].isspace()
-        return bool(match)
+    def read_chain(self) -> list[str]:
+        """Return the next labels that are linked or paired in brackets: none at the end of the text."""
+        in_brackets = self.take(_OPENING_BRACKETS)
+        self.take(_BETWEEN_ITEMS)
+        if self._position == len(self._text):
+            return []
+        chain = [self._read_label()]
+        while self._take_link():
+            chain.append(self._read_label())
+        if in_brackets and len(chain) == 1 and self.take(_BETWEEN_ENDS):
+            chain.append(self._read_label())
+            if not _CLOSING_BRACKETS.match(self._text, self._position):
+                raise self._error("a bracket holds just the two ends of an edge")
+        self.take(_CLOSING_BRACKETS)
+        return chain
 
-    def name(self) -> str:
-        if quoted := self.take(_QUOTED):
-            return quoted[1] or quoted[2] or quoted[3]
-        if known := self._known(self.at):
-            stop, label = known[-1]
-            for earlier, _ in known[:-1]:
-                link = _LINK.match(self.text, earlier)
-                if link and any(end >= stop for end, _ in self._known(link.end())):
-                    raise self.confused('it reads in two ways, so put each name in "double quotes"')
-            self.at = stop
-            return label
-        if word := self.take(_WORD):
-            return word[0]
-        raise self.confused("a vertex should come here")
-
-    def weight(self) -> float | None:
-        start = self.at
-        if not (match := self.take(_WEIGHT)):
+    def read_weight(self) -> float | None:
+        """Return the number after a colon, if a colon comes next."""
+        match = self.take(_WEIGHT)
+        if not match:
             return None
         try:
-            return float(match[1].replace("−", "-") + (match[2] or ""))
+            return float(match["number"].replace("−", "-"))
         except ValueError:
-            self.at = start
-            raise self.confused("a weight is a number with a decimal point") from None
+            self._position = match.start()
+            raise self._error("a weight is a number with a decimal point") from None
 
-    def _known(self, start: int) -> list[tuple[int, str]]:
-        """The labels that begin here and stop at the end of a word, each after where it stops."""
-        found = []
-        for stop in range(start + 1, min(start + self.longest, len(self.text)) + 1):
-            piece = self.text[start:stop]
-            label = piece if piece in self.labels else self.folded.get(piece.casefold())
-            if label is not None and not _WORD.match(self.text, stop):
-                found.append((stop, label))
-        return found
+    def _take_link(self) -> bool:
+        match = self.take(_LINK)
+        if not match:
+            return False
+        link = match[0]
+        if len(link) > 1 and link.endswith("-") and self._labels_at(self._position - 1):
+            self._position -= 1  # the last dash is a label's minus sign
+            return not link[:-1].isspace()
+        return True
 
-    def confused(self, cause: str) -> InputError:
-        place = repr(self.text[self.at : self.at + 20]) if self.at < len(self.text) else "its end"
-        return InputError(
-            f"Cannot read {self.field} at {place}: {cause}. Write edges like 1-2 2-3, or 1-2:0.5 with a "
-            "weight.",
-            self.field,
-        )
+    def _read_label(self) -> str:
+        if quoted := self.take(_QUOTED):
+            return quoted[1] or quoted[2] or quoted[3]
+        if candidates := self._labels_at(self._position):
+            *shorter_ends, end = candidates
+            if any(self._has_edge_reaching(shorter_end, end) for shorter_end in shorter_ends):
+                raise self._error('it reads in two ways, so put each name in "double quotes"')
+            self._position = end
+            return candidates[end]
+        if word := self.take(_WORD):
+            return word[0]
+        raise self._error("a vertex should come here")
+
+    def _has_edge_reaching(self, start: int, end: int) -> bool:
+        """Return whether a link at `start` leads to a label that goes on to `end` or beyond."""
+        link = _LINK.match(self._text, start)
+        return link is not None and any(label_end >= end for label_end in self._labels_at(link.end()))
+
+    def _labels_at(self, start: int) -> dict[int, str]:
+        """Return the labels that begin at `start` and end with a word, by where they end, shortest first."""
+        labels = {}
+        for end in range(start + 1, min(start + self._longest_label, len(self._text)) + 1):
+            piece = self._text[start:end]
+            label = piece if piece in self._labels else self._label_by_casefold.get(piece.casefold())
+            if label is not None and not _WORD.match(self._text, end):
+                labels[end] = label
+        return labels
+
+    def _error(self, cause: str) -> InputError:
+        rest = self._text[self._position :]
+        place = repr(rest[:20]) if rest else "its end"
+        advice = "Write edges like 1-2 2-3, or 1-2:0.5 with a weight."
+        message = Message("Cannot read ", Parameter(self._field), f" at {place}: {cause}. {advice}")
+        return InputError(message, self._field)

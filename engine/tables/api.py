@@ -3,16 +3,15 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral
 
 from engine.arrays import Floats
-from engine.errors import InputError, Message, Parameter
 from engine.limits import Limits
-from engine.tables.dataset import prepare
+from engine.tables.names import ColumnKey, column_keys
 from engine.tables.read import parse_table
+from engine.tables.regression.dataset import prepare
 from engine.tables.unpack import read_path
 
-Columns = str | int | Iterable[str | int] | None
+Columns = ColumnKey | Iterable[ColumnKey] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,29 +51,11 @@ def read_table(
     raw, name = read_path(file, limits)
     dataset = prepare(
         parse_table(raw, name, limits),
-        targets=column_list(target, "target"),
-        features=column_list(features, "features"),
-        drop=column_list(drop, "drop"),
+        targets=column_keys(target, "target"),
+        features=column_keys(features, "features"),
+        drop=column_keys(drop, "drop"),
         limits=limits,
     )
     return RegressionData(
         X=dataset.X, y=dataset.Y, features=dataset.features, targets=dataset.targets, notes=dataset.notes
     )
-
-
-def column_list(columns: Columns, field: str) -> list[str | int]:
-    """Return the argument `field` as a list of columns' names and positions, or refuse it."""
-    if columns is None:
-        return []
-    several = isinstance(columns, Iterable) and not isinstance(columns, str | bytes)
-    given: list[object] = list(columns) if several else [columns]  # type: ignore[arg-type]
-    checked: list[str | int] = []
-    for column in given:
-        if isinstance(column, str):
-            checked.append(str(column))
-        elif isinstance(column, Integral) and not isinstance(column, bool):
-            checked.append(int(column))
-        else:
-            advice = f" takes the names of columns, or their positions from 1, not {column!r:.40}."
-            raise InputError(Message(Parameter(field), advice), field)
-    return checked

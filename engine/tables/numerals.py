@@ -1,4 +1,4 @@
-"""Numbers as people write them: decimal commas, thousands marks, units, and the words for a gap."""
+"""Numbers as people write them: decimal commas, thousands marks, units, and the words for a missing value."""
 
 import re
 from collections import Counter
@@ -9,117 +9,149 @@ from functools import lru_cache
 import numpy as np
 
 from engine.arrays import Bools, Floats
-from engine.tables.words import Strings, chunks
+from engine.tables.strings import Strings, chunks
 
-GAPS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "\\n"})
-# Among words these may be categories. Among numbers they are gaps.
-_NUMERIC_GAPS = GAPS | {"-", "--", "–", "—", ".", "..", "*", "none", "missing", "n.a.", "-nan"}
+MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "\\n"})
+# Among words these may be categories. Among numbers they are missing values.
+_MISSING_NUMBERS = MISSING_WORDS | {"-", "--", "–", "—", ".", "..", "*", "none", "missing", "n.a.", "-nan"}
 
-_MONEY = "$€£¥₹"
-_GROUPERS = " '’\u00a0\u202f\u2009"
-_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms
-_PARTS = re.compile(
-    rf"(?P<open>\()?(?P<sign>[-+−–])?(?:[{_MONEY}]\s?(?P<late>[-−])?)?"
-    rf"(?P<digits>[.,]?\d(?:[\d.,{_GROUPERS}]{{0,400}}\d)?\.?)(?:[eEdD](?P<power>[-+−]?\d{{1,4}}))?"
-    rf"(?:\s?[{_MONEY}])?(?P<minus>-)?\s?(?P<unit>[%‰]|°?[^\W\d_]{{1,5}}[23]?(?:/[^\W\d_]{{1,3}}[23]?)?|°)?"
-    r"(?(open)\))"
+_CURRENCY = "$€£¥₹"
+_GROUP_MARKS = " '’\u00a0\u202f\u2009"  # between thousands, besides the point and the comma
+_FULL_WIDTH_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_NUMBER = re.compile(
+    r"(?P<bracket>\()?"  # accountants write (5) for −5
+    r"(?P<sign>[-+−–])?"
+    rf"(?:[{_CURRENCY}]\s?(?P<minus_after_currency>[-−])?)?"
+    rf"(?P<digits>[.,]?\d(?:[\d.,{_GROUP_MARKS}]{{0,400}}\d)?\.?)"
+    r"(?:[eEdD](?P<exponent>[-+−]?\d{1,4}))?"
+    rf"(?:\s?[{_CURRENCY}])?"
+    r"(?P<trailing_minus>-)?\s?"
+    r"(?P<unit>[%‰]|°?[^\W\d_]{1,5}[23]?(?:/[^\W\d_]{1,3}[23]?)?|°)?"
+    r"(?(bracket)\))"
 )
-_STYLES = {
-    mark: re.compile(
-        rf"(?:\d*|[1-9]\d{{0,2}}(?:[{other}{_GROUPERS}]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{mark}]\d*)?"
-    )
-    for mark, other in (".,", ",.")
-}
+
+
+def _digits_pattern(decimal_mark: str, thousands_mark: str) -> re.Pattern[str]:
+    in_threes = rf"[1-9]\d{{0,2}}(?:[{thousands_mark}{_GROUP_MARKS}]\d{{3}})+"
+    in_lakhs = r"[1-9]\d?(?:,\d\d)+,\d{3}"  # 12,34,567
+    return re.compile(rf"(?:\d*|{in_threes}|{in_lakhs})(?:[{decimal_mark}]\d*)?")
+
+
+_DIGITS_BY_MARK = {".": _digits_pattern(".", ","), ",": _digits_pattern(",", ".")}
 
 
 @dataclass(frozen=True)
-class Style:
+class NumberStyle:
     """How one column writes its numbers."""
 
-    mark: str = "."  # the decimal mark
+    decimal_mark: str = "."
     unit: str = ""
 
 
-def is_gap(cell: str) -> bool:
-    return cell.casefold() in _NUMERIC_GAPS
+def is_missing(cell: str) -> bool:
+    """Return whether `cell` stands for a missing value in a column of numbers."""
+    return cell.casefold() in _MISSING_NUMBERS
 
 
-def _parts(cell: str) -> re.Match[str] | None:
-    return _PARTS.fullmatch(cell if cell.isascii() else cell.translate(_NARROW))
+def _match_number(cell: str) -> re.Match[str] | None:
+    return _NUMBER.fullmatch(cell if cell.isascii() else cell.translate(_FULL_WIDTH_TO_ASCII))
 
 
-def value(cell: str, style: Style) -> float | None:
-    """The number in `cell`, or None if it holds none in that style."""
-    parts = _parts(cell)
-    if not parts or not _STYLES[style.mark].fullmatch(parts["digits"]):
+def parse_number(cell: str, style: NumberStyle) -> float | None:
+    """Return the number in `cell`, or None if it holds none in that style.
+
+    >>> parse_number("(1.234,5 kg)", NumberStyle(",", "kg"))
+    -1234.5
+    """
+    match = _match_number(cell)
+    if not match or not _DIGITS_BY_MARK[style.decimal_mark].fullmatch(match["digits"]):
         return None
-    whole, _, fraction = parts["digits"].partition(style.mark)
+    grouped, _, fraction = match["digits"].partition(style.decimal_mark)
     if "," in fraction:
         return None
-    power = (parts["power"] or "0").replace("−", "-")
-    size = float(f"{''.join(filter(str.isdigit, whole))}.{fraction}e{power}")
-    if (parts["unit"] or "") != style.unit and (size or parts["unit"]):
+    whole = "".join(filter(str.isdigit, grouped))
+    exponent = (match["exponent"] or "0").replace("−", "-")
+    size = float(f"{whole}.{fraction}e{exponent}")
+    unit = match["unit"] or ""
+    if unit != style.unit and (size or unit):  # only 0 may go without the column's unit
         return None
-    negative = parts["open"] or parts["late"] or parts["minus"] or parts["sign"] not in (None, "+")
-    return -size if negative else size
+    has_minus = match["sign"] not in (None, "+") or match["minus_after_currency"] or match["trailing_minus"]
+    return -size if has_minus or match["bracket"] else size
 
 
 @lru_cache(maxsize=4096)
 def readings(cell: str) -> dict[str, float]:
-    """The number that `cell` is under each decimal mark that suits it, whatever its unit."""
-    parts = _parts(cell)
-    found = {mark: value(cell, Style(mark, parts["unit"] or "")) for mark in ".,"} if parts else {}
-    return {mark: number for mark, number in found.items() if number is not None}
+    """Return the value of `cell` under each decimal mark that suits it, whatever its unit.
+
+    >>> readings("1,234")
+    {'.': 1234.0, ',': 1.234}
+    """
+    match = _match_number(cell)
+    if not match:
+        return {}
+    values = {mark: parse_number(cell, NumberStyle(mark, match["unit"] or "")) for mark in ".,"}
+    return {mark: value for mark, value in values.items() if value is not None}
 
 
 def is_number(cell: str) -> bool:
+    """Return whether `cell` is a number in any style, with or without a unit."""
     return bool(readings(cell))
 
 
 def is_bare_number(cell: str) -> bool:
+    """Return whether `cell` is a number with no unit."""
     return is_number(cell) and not common_unit([cell])
 
 
 def common_unit(cells: Iterable[str]) -> str:
-    units = Counter(parts["unit"] or "" for cell in cells if (parts := _parts(cell)))
+    """Return the unit that most numbers among `cells` have, which is blank if most have none."""
+    units = Counter(match["unit"] or "" for cell in cells if (match := _match_number(cell)))
     return units.most_common(1)[0][0] if units else ""
 
 
-def proven_mark(cells: Iterable[str]) -> str | None:
-    """The decimal mark that these cells show: 1,5 and 1.234,5 show a comma, while 1,234 shows nothing."""
-    marks = Counter(next(iter(found)) for cell in cells if len(found := readings(cell)) == 1)
+def proven_decimal_mark(cells: Iterable[str]) -> str | None:
+    """Return the decimal mark that the cells show: 1,5 and 1.234,5 show a comma, but 1,234 shows nothing."""
+    marks = Counter(next(iter(values)) for values in map(readings, cells) if len(values) == 1)
     return marks.most_common(1)[0][0] if marks else None
 
 
-def two_way(cells: Iterable[str]) -> str | None:
-    """The first cell whose value depends on the decimal mark."""
+def first_ambiguous(cells: Iterable[str]) -> str | None:
+    """Return the first cell whose value depends on the decimal mark, if there is one."""
     return next((cell for cell in cells if len(set(readings(cell).values())) == 2), None)
 
 
-def convert(cells: Strings, style: Style) -> tuple[Floats, Bools]:
-    """The numbers, with NaN for gaps and strays, and which cells are strays."""
-    numbers, strays = np.empty(len(cells)), np.zeros(len(cells), bool)
-    for where, chunk in chunks(cells):
-        listed = chunk.tolist()
-        try:
-            numbers[where] = _plain(listed, style)
-        except ValueError:
-            known = {cell: value(cell, style) for cell in set(listed)}
-            numbers[where] = np.array([known[cell] for cell in listed], dtype=float)
-        odd = np.flatnonzero(~np.isfinite(numbers[where]))
-        numbers[where][odd] = np.nan
-        strays[where][odd] = [not is_gap(listed[row]) for row in odd.tolist()]
+def parse_numbers(cells: Strings, style: NumberStyle) -> tuple[Floats, Bools]:
+    """Return the cells as numbers, with NaN where there is none, and which of those cells are strays.
+
+    A stray is neither a finite number nor a word for a missing value.
+    """
+    numbers = np.empty(len(cells))
+    strays = np.zeros(len(cells), bool)
+    for rows, words in chunks(cells):
+        values = _parse_as_python(words, style)
+        if values is None:
+            known = {word: parse_number(word, style) for word in set(words)}
+            values = np.array([known[word] for word in words], dtype=float)
+        not_finite = np.flatnonzero(~np.isfinite(values))
+        values[not_finite] = np.nan
+        numbers[rows] = values
+        strays[rows.start + not_finite] = [not is_missing(words[index]) for index in not_finite.tolist()]
     return numbers, strays
 
 
-def _plain(cells: list[str], style: Style) -> Floats:
-    """The quick way, for cells that Python reads as they are meant. It takes 1_0 for ten, for one."""
+def _parse_as_python(cells: list[str], style: NumberStyle) -> Floats | None:
+    """Parse the cells quickly, or return None unless Python reads them all as they are meant."""
     joined = "\0".join(cells)
-    if style.unit or "_" in joined or (style.mark == "," and "." in joined):
-        raise ValueError
-    if style.mark == ",":
+    # Python would take 1_0 for ten, and a point between thousands for a decimal point.
+    if style.unit or "_" in joined or (style.decimal_mark == "," and "." in joined):
+        return None
+    if style.decimal_mark == ",":
         cells = joined.replace(",", ".").split("\0")
     try:
         return np.array(cells, dtype=float)
     except ValueError:
-        return np.array(["nan" if is_gap(cell) else cell for cell in cells], dtype=float)
+        cells = ["nan" if is_missing(cell) else cell for cell in cells]
+    try:
+        return np.array(cells, dtype=float)
+    except ValueError:
+        return None

@@ -1,177 +1,205 @@
 """A grid with an edge on each row."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.errors import InputError
-from engine.limits import Limits
+from engine.errors import Caution, InputError, Message, Parameter
 from engine.phrases import counted, listed, quoted
-from engine.tables.delimited import SPACES, Row, modal
-from engine.tables.grid import HEAD, Grid
-from engine.tables.kinds import habit, typed
-from engine.tables.layout import TOTAL
+from engine.tables.cells.grid import CellGrid
+from engine.tables.cells.layout import check_not_cut_short, is_total_label, without_footer
+from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, Row, filled_width
+from engine.tables.column_types import decimal_hint, infer_column
+from engine.tables.names import folded
 from engine.tables.numerals import is_bare_number, is_number
-from engine.tables.words import factorise, folded
-from graphs.readwrite.arcs import NO_WEIGHTS, Arcs, require_counts
-from graphs.readwrite.columns import choose_columns
-from graphs.readwrite.heading import split_header
-from graphs.readwrite.labels import numbered, one_spelling
+from engine.tables.strings import Strings, factorise
+from engine.tables.unpack import DataFile
+from graphs.convert import Arcs
+from graphs.graph import bad_weight_error
+from graphs.readwrite.common import END_COLUMNS, ReadOptions, unit_weight_note
+from graphs.readwrite.edge_columns import choose_columns
+from graphs.readwrite.edge_header import split_edge_header
+from graphs.readwrite.labels import NO_VERTEX, number_vertices
+
+_BIPARTITE_COMMENT = re.compile(r"%\s*bip\b")  # KONECT's
+_DIRECTED_COMMENT = re.compile(r"%\s*asym\b|#\s*Directed graph")  # KONECT's and SNAP's
 
 
-def parse(
-    grid: Grid,
-    comments: str,
-    name: str,
-    columns: Sequence[str | int],
-    weighted: bool,
-    airline: str | None,
-    limits: Limits,
-) -> Arcs:
-    header, grid = split_header(grid, columns)
-    if not len(grid):
-        raise InputError(f"{name} has a header and no edges. Check that it was saved whole.")
-    grid = _without_footer(grid, header)
-    _check_widths(grid, header, name)
-    if airline:
-        grid = _flown_by(grid, header, airline, name)
-    tail, head, weight, told = choose_columns(grid, header, columns, weighted, name)
-    notes = [*grid.notes, *told]
-    firsts, seconds = grid.columns[tail], grid.columns[head]
-    if re.match(r"%\s*bip\b", comments):  # KONECT numbers each side of a bipartite graph from 1
-        firsts, seconds = "L" + firsts, "R" + seconds
+def read_edge_list(grid: CellGrid, file: DataFile, options: ReadOptions) -> Arcs:
+    """Return the arcs in a grid whose rows hold two ends, and perhaps a weight and other columns."""
+    header, grid = _edge_rows(grid, options)
+    columns = choose_columns(grid, header, options)
+    notes = [*grid.notes, *columns.notes]
+
+    tails, heads = grid.columns[columns.tail], grid.columns[columns.head]
+    if grid.comments and _BIPARTITE_COMMENT.match(grid.comments[0]):  # each side is numbered from 1
+        tails, heads = "L" + tails, "R" + heads
         notes.append("The file is bipartite, so its two sides are labelled L and R.")
-    labels, codes = numbered(firsts, seconds, limits.vertices + 1)
-    require_counts(len(labels) - ("" in labels), 0, name, limits)
-    labels, codes = one_spelling(labels, codes, notes)
-    ends = codes.reshape(2, -1)
-    whole = ends.min(axis=0) >= 0
-    if not whole.any():
-        raise InputError(
-            f"No line of {name} has both ends of an edge. Pick their columns with --columns A B."
-        )
-    if not whole.all():
-        notes.append(
-            f"Read {counted(int((~whole).sum()), 'line')} with one vertex, or none, as no edge; "
-            f"the first is line {grid.lines[whole.argmin()]}: {grid.shown(int(whole.argmin()))}."
-        )
+    labels, ends, label_notes = number_vertices(tails, heads, file)
+    notes += label_notes
+
+    is_edge = (ends != NO_VERTEX).all(axis=0)
+    if not is_edge.any():
+        fault = f"No line of {file.name} has both ends of an edge."
+        raise InputError(Message(fault, " Pick their columns with ", END_COLUMNS, "."))
+    if not is_edge.all():
+        notes.append(_note_on_lone_vertices(grid, np.flatnonzero(~is_edge)))
     if header is None:
-        _check_title(grid, labels, name)
-        notes += _doubts_on_first_line(grid, labels, ends, name, bool(columns))
-    weights = None if weight is None else _weights(grid.take(whole), weight, name, notes)
-    directed = bool(re.search(r"^%\s*asym\b|^#\s*Directed graph", comments, re.MULTILINE))
-    for title, column in zip(header or [], grid.columns, strict=False):
-        directed |= folded(title) == "type" and bool((column == "Directed").any())
-    return Arcs(labels, ends[0, whole], ends[1, whole], weights, directed, notes=notes)
+        _check_title_is_no_edge(grid, labels)
+        notes += _notes_on_first_line(grid, labels, ends, columns_named=bool(options.columns))
+
+    weights = None
+    if columns.weight is not None:
+        weights, weight_notes = _parse_weights(grid if is_edge.all() else grid.take(is_edge), columns.weight)
+        notes += weight_notes
+    directed = _declares_direction(grid, header)
+    return Arcs(labels, ends[0, is_edge], ends[1, is_edge], weights=weights, directed=directed, notes=notes)
 
 
-def _without_footer(grid: Grid, header: Row | None) -> Grid:
-    """Totals, and words under a list of numbers."""
-    head = grid.head(min(HEAD, max(len(grid) // 2, 1)))
-    numeric = len(head) > 2 and all(is_bare_number(cell) for row in head for cell in row[:2] if cell)
-    usual, end = modal(grid.widths[: len(head)].tolist()), len(grid)
-    while end > max(len(head), len(grid) - HEAD) and len(grid.columns) > 1:
-        row = grid.row(end - 1)
-        total = TOTAL.fullmatch(row[0]) and (not row[1] or (is_number(row[1]) and not is_number(head[0][1])))
-        prose = numeric and row[0] and not is_number(row[0]) and (grid.widths[end - 1] != usual or not row[1])
-        credit = re.match(r"\w+: ", row[0]) and not any(row[1:])
-        if not (total or prose or credit):
-            break
-        end -= 1
-    if end == len(grid):
-        return grid
-    return grid.take(
-        slice(end), f"Skipped {counted(len(grid) - end, 'line')} at the end, from {grid.shown(end)}."
+def _edge_rows(grid: CellGrid, options: ReadOptions) -> tuple[Row | None, CellGrid]:
+    """Return the header, or None, and the rows that are to be read as edges."""
+    header, grid = split_edge_header(grid, options.columns)
+    if not len(grid):
+        raise InputError(f"{grid.file_name} has a header and no edges. Check that it was saved whole.")
+    if len(grid.columns) > 1:
+        grid = _without_edge_footer(grid)
+    usual_width = max(grid.usual_width(), 2)
+    if len(grid) > 2:
+        check_not_cut_short(grid, usual_width)
+    _check_not_too_wide(grid, usual_width, named_width=filled_width(header or []))
+    if options.airline:
+        grid = _rows_of_airline(grid, header, options.airline)
+    return header, grid
+
+
+def _without_edge_footer(grid: CellGrid) -> CellGrid:
+    """Leave out totals, a credit, and words under a list of numbers. The first half is always edges."""
+    edges = grid.first_rows(min(LAYOUT_ROWS, max(len(grid) // 2, 1)))
+    usual_width = grid.usual_width(count=len(edges))
+    ends_are_numbers = len(edges) > 2 and all(
+        is_bare_number(cell) for row in edges for cell in row[:2] if cell
     )
+    heads_are_words = not is_number(edges[0][1])
+
+    def is_total(index: int) -> bool:
+        first, second, *_ = grid.row(index)
+        return is_total_label(first) and (not second or (heads_are_words and is_number(second)))
+
+    def is_remark(index: int) -> bool:
+        first, *rest = grid.row(index)
+        is_credit = re.match(r"\w+: ", first) is not None and not any(rest)
+        starts_with_word = bool(first) and not is_number(first)
+        has_shape_of_edge = grid.widths[index] == usual_width and bool(rest[0])
+        return is_credit or (ends_are_numbers and starts_with_word and not has_shape_of_edge)
+
+    return without_footer(grid, is_total=is_total, is_remark=is_remark, keep=len(edges))
 
 
-def _check_widths(grid: Grid, header: Row | None, name: str) -> None:
-    """A line with a cell too many has a label that was split in two, or is a list of neighbours."""
-    usual = max(modal(grid.widths[:HEAD].tolist()), 2)
-    if grid.unfinished and len(grid) > 2 and grid.widths[-1] < usual <= grid.widths[:-1].min():
-        raise InputError(
-            f"{name} seems cut short: line {grid.lines[-1]}, its last, is only {grid.shown(-1)}. "
-            "Download it again, or complete that line."
-        )
-    named = max((index for index, title in enumerate(header or [], 1) if title), default=0)
-    odd = grid.widths > len(grid.columns)
-    for column in grid.columns[max(usual, named, 3) :]:
-        odd |= column != ""
-    if not named > 2 and len(grid.columns) > 2 and (grid.widths == 2).any():
+def _check_not_too_wide(grid: CellGrid, usual_width: int, named_width: int) -> None:
+    """Refuse a line with a cell too many: it has a label that was split in two, or lists neighbours."""
+    too_wide = grid.widths > len(grid.columns)
+    for column in grid.columns[max(usual_width, named_width, 3) :]:
+        too_wide |= column != ""
+    if named_width <= 2 and len(grid.columns) > 2 and (grid.widths == 2).any():
         # Only a weight may be on some lines and not on others.
-        third = np.flatnonzero(grid.columns[2] != "")[:10_000]
-        odd[third] |= np.array([not is_number(cell) for cell in grid.columns[2][third].tolist()], bool)
-        odd |= grid.widths > 3 if grid.separator == SPACES else False
-    if odd.any():
-        at = int(odd.argmax())
+        with_third = np.flatnonzero(grid.columns[2] != "")[:10_000]
+        too_wide[with_third] |= ~np.array(list(map(is_number, grid.columns[2][with_third].tolist())), bool)
+        if grid.separator == SPACES:
+            too_wide |= grid.widths > 3
+    if too_wide.any():
+        row = int(too_wide.argmax())
         raise InputError(
-            f"{name}, line {grid.lines[at]}: {grid.shown(at)} has more cells than other lines. Give one edge "
+            f"{grid.place(row)}: {grid.quote(row)} has more cells than other lines. Give one edge "
             "a line, with quotation marks around a label that holds the separator."
         )
 
 
-def _flown_by(grid: Grid, header: Row | None, airline: str, name: str) -> Grid:
-    titles = [folded(title) for title in header or []]
-    cells = grid.columns[titles.index("airline") if "airline" in titles else 0]
-    codes, places = factorise(cells, len(cells))
-    kept = np.array([folded(code) == folded(airline) for code in codes])[places]
+def _rows_of_airline(grid: CellGrid, header: Row | None, airline: str) -> CellGrid:
+    """Keep the rows that have this code in the column named airline, or else in the first."""
+    names = [folded(name) for name in header or []]
+    airlines, codes = factorise(grid.columns[names.index("airline") if "airline" in names else 0])
+    kept = np.array([folded(each) == folded(airline) for each in airlines])[codes]
     if not kept.any():
-        busiest = listed([codes[place] for place in np.argsort(-np.bincount(places))[:5]], last="or")
+        busiest = listed([airlines[code] for code in np.argsort(-np.bincount(codes))[:5]], last="or")
         raise InputError(
-            f"{name} has no airline {quoted(airline)}. Give its code, such as {busiest}.", "airline"
+            f"{grid.file_name} has no airline {quoted(airline)}. Give its code, such as {busiest}.", "airline"
         )
-    return grid.take(kept, f"Kept the {int(kept.sum()):,} of {len(kept):,} rows that belong to {airline}.")
+    note = f"Kept the {int(kept.sum()):,} of {len(kept):,} rows that belong to {airline}."
+    return grid.take(kept).with_notes(note)
 
 
-def _check_title(grid: Grid, labels: list[str], name: str) -> None:
-    words = [word for word in grid.title if word]
-    if len(words) > 1 and not {word for word in words if not is_number(word)}.isdisjoint(labels):
+def _note_on_lone_vertices(grid: CellGrid, rows: Ints) -> Caution:
+    return Caution(
+        f"Read {counted(len(rows), 'line')} with one vertex, or none, as no edge; "
+        f"the first is line {grid.lines[rows[0]]}: {grid.quote(rows[0])}."
+    )
+
+
+def _check_title_is_no_edge(grid: CellGrid, labels: list[str]) -> None:
+    """Refuse a title that names a vertex: it may be a first edge whose label was split in two."""
+    cells = [cell for cell in grid.title if cell]
+    words = {cell for cell in cells if not is_number(cell)}
+    if len(cells) > 1 and not words.isdisjoint(labels):
         raise InputError(
-            f"{name} starts with {quoted(' '.join(words))}, which names a vertex but is no edge. "
+            f"{grid.file_name} starts with {quoted(' '.join(cells))}, which names a vertex but is no edge. "
             "Put # before a title, or quotation marks around a label that holds the separator."
         )
 
 
-def _doubts_on_first_line(grid: Grid, labels: list[str], ends: Ints, name: str, chosen: bool) -> list[str]:
-    """It may be a header in unknown words, or the counts of vertices and edges."""
-    if len(grid) < 3 or ends[:, 0].min() < 0:
+def _notes_on_first_line(grid: CellGrid, labels: list[str], ends: Ints, *, columns_named: bool) -> list[str]:
+    """Point out a first edge that may be a header in unknown words, or the counts of vertices and edges."""
+    tail, head = ends[:, 0].tolist()
+    if len(grid) < 3 or NO_VERTEX in (tail, head):
         return []
-    first, second = (labels[code] for code in ends[:, 0])
-    alone = [not (ends[:, 1:] == code).any() for code in ends[:, 0]]
-    counts = (str(len(labels) - sum(alone)), str(len(grid) - 1))
-    start = f"Line {grid.lines[0]}, {grid.shown(0)},"
-    if (first, second) == counts and not chosen:
-        if alone[1] and int(second) > int(first) + 1:
-            raise InputError(
-                f"In {name}, l{start[1:]} looks like the counts of vertices and edges. "
-                "Put # before it, or if it is an edge say so with --columns 1 2."
+    never_again = [vertex for vertex in (tail, head) if not (ends[:, 1:] == vertex).any()]
+    other_vertices = len(labels) - len(never_again)
+    other_edges = len(grid) - 1
+    line = f"{grid.lines[0]}, {grid.quote(0)},"
+    if not columns_named and labels[tail] == str(other_vertices) and labels[head] == str(other_edges):
+        if head in never_again and other_edges > other_vertices + 1:  # too large to be the next vertex
+            message = Message(
+                f"In {grid.file_name}, line {line} looks like the counts of vertices and edges. "
+                "Put # before it, or if it is an edge say so with ",
+                Parameter("columns", (1, 2)),
+                ".",
             )
-        return [f"{start} was read as an edge. If it counts the vertices and edges, put # before it."]
-    if all(alone) and not is_bare_number(first) and not is_bare_number(second):
-        return [f"{start} was read as an edge, but no other line has its ends. Delete it if it is a header."]
-    return []
+            raise InputError(message)
+        doubt = ". If it counts the vertices and edges, put # before it."
+    elif len(never_again) == 2 and not is_bare_number(labels[tail]) and not is_bare_number(labels[head]):
+        doubt = ", but no other line has its ends. Delete it if it is a header."
+    else:
+        return []
+    return [Caution(f"Line {line} was read as an edge{doubt}")]
 
 
-def _weights(grid: Grid, index: int, name: str, notes: list[str]) -> Floats | None:
+def _parse_weights(grid: CellGrid, index: int) -> tuple[Floats, list[str]]:
+    """Return the numbers in one column, with 1 for a blank, and notes."""
     cells = grid.columns[index]
-    if not len(cells):
-        return None
-    column = typed(cells, str(index + 1), index + 1, grid.lines, habit([cells], grid.separator))
+    hint = decimal_hint([cells], grid.separator)
+    column = infer_column(cells, str(index + 1), position=index + 1, lines=grid.lines, hint=hint)
     numbers = np.full(len(cells), np.nan) if column.numbers is None else column.numbers
     blank = cells == ""
-    bad = np.isnan(numbers) & ~blank
-    if bad.any():
-        words = [row for row in np.flatnonzero(bad)[:1000] if not is_bare_number(cells[row])]
-        at = words[0] if words else bad.argmax()
-        raise InputError(
-            f"{name}, line {grid.lines[at]}: the weight {quoted(cells[at])} is not a finite number. "
-            + NO_WEIGHTS
-        )
+    unreadable = np.flatnonzero(np.isnan(numbers) & ~blank)
+    if len(unreadable):
+        row = _first_word(cells, unreadable)
+        raise bad_weight_error(f"{grid.place(row)}: the weight {quoted(cells[row])} is not a finite number.")
     if column.problem:
-        raise InputError(f"In {name}, {column.problem}")
-    notes += column.notes
+        raise InputError(f"In {grid.file_name}, {column.problem} {column.remedy}.")
+    notes = list(column.notes)
     if blank.any():
-        notes.append(f"Gave weight 1 to {counted(int(blank.sum()), 'edge')} with none.")
-    return np.where(blank, 1.0, numbers)
+        notes.append(unit_weight_note(int(blank.sum())))
+    return np.where(blank, 1.0, numbers), notes
+
+
+def _first_word(cells: Strings, rows: Ints) -> int:
+    """Return the first of the rows that holds no number, or else the first: in a column of text, all fail."""
+    return int(next((row for row in rows[:1000] if not is_bare_number(cells[row])), rows[0]))
+
+
+def _declares_direction(grid: CellGrid, header: Row | None) -> bool:
+    """Return whether a comment, or Gephi's column Type, says that the edges are directed."""
+    if any(map(_DIRECTED_COMMENT.match, grid.comments)):
+        return True
+    types = [grid.columns[index] for index, name in enumerate(header or []) if folded(name) == "type"]
+    return any((column == "Directed").any() for column in types)

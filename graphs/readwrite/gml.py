@@ -4,43 +4,50 @@ import html
 import re
 
 from engine.errors import InputError
-from engine.limits import Limits
-from engine.phrases import quoted
-from graphs.readwrite.arcs import Arcs, Listing
+from engine.tables.unpack import DataFile
+from graphs.convert import Arcs
+from graphs.readwrite.collector import ArcCollector
+from graphs.readwrite.common import ReadOptions, syntax_error
 
-_STEP = re.compile(
-    r'\s*+(?:#.*+|(?P<close>\])|(?P<key>[\w.-]++)\s*+(?:(?P<open>\[)|"(?P<text>[^"]*+)"|(?P<word>[^\s\[\]"]++))'
+_TOKEN = re.compile(
+    r"\s*+(?:#.*+"  # a comment
+    r"|(?P<closing>\])"
+    r'|(?P<key>[\w.-]++)\s*+(?:(?P<opening>\[)|"(?P<string>[^"]*+)"|(?P<word>[^\s\[\]"]++))'
     r"|(?P<stray>\S++)|$)"
 )
+_ENTITY = re.compile(r"&#?\w{1,30};")
 
 
-def parse(text: str, name: str, limits: Limits, weighted: bool) -> Arcs:
-    listing = Listing(name, limits, weighted)
-    path: list[str] = []
-    fields: dict[str, str] = {}
-    for step in _STEP.finditer(text):
-        close, key, opening, string, word, stray = step.groups()
-        if stray or (close and not path):
-            line = text.count("\n", 0, step.end()) + 1
-            raise InputError(
-                f"{name}, line {line}: {quoted(stray or close)} is not valid GML here. "
-                "Mend the line, or download the file again if it is cut short."
-            )
+def read(file: DataFile, options: ReadOptions) -> Arcs:
+    """Return the arcs of the first `graph [ node [ … ] edge [ … ] ]` in the file."""
+    text = file.text()
+    collector = ArcCollector(file, options)
+    open_blocks: list[str] = []  # their keys, from the outermost
+    fields: dict[str, str] = {}  # of the node or edge that is open
+    for token in _TOKEN.finditer(text):
+        closing, key, opening, string, word, stray = token.groups()
+        if stray or (closing and not open_blocks):
+            raise syntax_error(file.name, text.count("\n", 0, token.end()) + 1, stray or closing, "GML")
         if opening:
-            path.append(key.lower())
-            if len(path) == 2:
+            open_blocks.append(key.lower())
+            if len(open_blocks) == 2:
                 fields = {}
-        elif close:
-            closed = path.pop()
-            if path == ["graph"] and closed == "node":
-                listing.vertex(fields.pop("id", None), fields)
-            elif path == ["graph"] and closed == "edge":
-                listing.edge(fields.get("source"), fields.get("target"), fields)
-            elif closed == "graph" and not path:
-                return listing.arcs()
-        elif key and len(path) == 2:
-            plain = key.lower() if path[1] == "edge" or key.lower() == "id" else key
-            fields[plain] = word or re.sub(r"&#?\w{1,30};", lambda found: html.unescape(found[0]), string)
-        elif key and path == ["graph"] and key.lower() == "directed":
-            listing.directed = word == "1"
-    raise InputError(f"{name} is cut short: a [ of its GML is never closed. Download or save it again.")
+        elif closing:
+            if open_blocks == ["graph", "node"]:
+                collector.add_vertex(fields.pop("id", None), fields)
+            elif open_blocks == ["graph", "edge"]:
+                collector.add_edge(fields.get("source"), fields.get("target"), fields)
+            elif open_blocks == ["graph"]:
+                return collector.arcs()
+            open_blocks.pop()
+        elif key and len(open_blocks) == 2:
+            is_attribute = open_blocks[1] != "edge" and key.lower() != "id"  # whose name keeps its case
+            fields[key if is_attribute else key.lower()] = word or _ENTITY.sub(_unescape, string)
+        elif key and open_blocks == ["graph"] and key.lower() == "directed":
+            collector.directed = word == "1"
+    raise InputError(f"{file.name} is cut short: a [ of its GML is never closed. Download or save it again.")
+
+
+def _unescape(entity: re.Match[str]) -> str:
+    """Return an entity's character. On a whole label, html.unescape would also change R&copy to R©."""
+    return html.unescape(entity[0])

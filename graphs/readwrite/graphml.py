@@ -1,75 +1,100 @@
 """GraphML, as a stream: a tree of the whole file would take many times its size."""
 
+from dataclasses import dataclass
 from xml.parsers import expat
 
 from engine.errors import InputError
-from engine.limits import Limits
-from graphs.readwrite.arcs import Arcs, Listing
+from engine.tables.unpack import DataFile
+from graphs.convert import Arcs
+from graphs.readwrite.collector import ArcCollector
+from graphs.readwrite.common import ReadOptions
+
+_YED_LABEL_DEPTH = 6  # at most so many elements lie between a node and yEd's label for it
+
+
+@dataclass(slots=True)
+class _Element:
+    tag: str  # without its namespace
+    xml_attributes: dict[str, str]
+    fields: dict[str, str]  # from the <data> elements inside it
+
+
+def read(file: DataFile, options: ReadOptions) -> Arcs:
+    """Return the arcs of a GraphML file."""
+    collector = ArcCollector(file, options)
+    handler = _Handler(collector, file.name)
+    parser = expat.ParserCreate("utf-8")  # the text is decoded already, whatever encoding it declares
+    parser.buffer_text = True
+    parser.StartElementHandler = handler.start_element
+    parser.EndElementHandler = handler.end_element
+    parser.CharacterDataHandler = handler.text_pieces.append
+    parser.EntityDeclHandler = handler.refuse_entity
+    try:
+        parser.Parse(file.text().lstrip(), True)
+    except expat.ExpatError as error:
+        raise InputError(
+            f"{file.name} is cut short or is not valid GraphML: {error}. Mend it, or download it again."
+        ) from None
+    return collector.arcs()
 
 
 class _Handler:
-    def __init__(self, listing: Listing) -> None:
-        self.listing = listing
-        self.names: dict[str, str] = {}  # a key's id → its attribute's name
-        self.defaults: dict[str, dict[str, str]] = {"node": {}, "edge": {}}
-        self.open: list[tuple[str, dict[str, str], dict[str, str]]] = []  # tag, XML attributes, data
-        self.text: list[str] = []
+    """Passes nodes and edges to the collector as expat meets them."""
 
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
+    def __init__(self, collector: ArcCollector, file_name: str) -> None:
+        self.text_pieces: list[str] = []  # since the last tag
+        self._collector = collector
+        self._file_name = file_name
+        self._field_names: dict[str, str] = {}  # by the id of their <key>
+        self._defaults: dict[str, dict[str, str]] = {"node": {}, "edge": {}}
+        self._open: list[_Element] = []  # from the outermost
+
+    def start_element(self, tag: str, attributes: dict[str, str]) -> None:
+        """Open an element, and take in what its XML attributes declare."""
         tag = tag.rpartition(":")[2]
-        self.open.append((tag, attributes, {}))
-        self.text.clear()
-        if tag == "key" and "attr.name" in attributes:
-            self.names[attributes.get("id", "")] = attributes["attr.name"]
-        elif tag == "key" and "yfiles.type" not in attributes:
-            self.names[attributes.get("id", "")] = attributes.get("id", "")
+        self._open.append(_Element(tag, attributes, {}))
+        self.text_pieces.clear()
+        if tag == "key":
+            if "attr.name" in attributes or "yfiles.type" not in attributes:
+                key_id = attributes.get("id", "")
+                self._field_names[key_id] = attributes.get("attr.name", key_id)
         elif tag == "hyperedge":
-            raise InputError(
-                f"{self.listing.name} has hyperedges. Save it with edges that join two vertices."
-            )
+            raise InputError(f"{self._file_name} has hyperedges. Save it with edges that join two vertices.")
         elif attributes.get("edgedefault") == "directed" or attributes.get("directed") == "true":
-            self.listing.directed = True
+            self._collector.directed = True
 
-    def end(self, _: str) -> None:
-        tag, attributes, data = self.open.pop()
-        text = "".join(self.text).strip()
-        self.text.clear()
-        if tag == "node":
-            self.listing.vertex(attributes.get("id"), self.defaults[tag] | data)
-        elif tag == "edge":
-            fields = {key.lower(): value for key, value in (self.defaults[tag] | data).items()}
-            self.listing.edge(attributes.get("source"), attributes.get("target"), fields)
-        elif not text or not self.open:
+    def end_element(self, _tag: str) -> None:
+        """Close the innermost element, and pass on the node, edge or value that it holds."""
+        element = self._open.pop()
+        attributes = element.xml_attributes
+        text = "".join(self.text_pieces).strip()
+        self.text_pieces.clear()
+        if element.tag == "node":
+            self._collector.add_vertex(attributes.get("id"), self._defaults["node"] | element.fields)
+        elif element.tag == "edge":
+            fields = {key.lower(): value for key, value in (self._defaults["edge"] | element.fields).items()}
+            self._collector.add_edge(attributes.get("source"), attributes.get("target"), fields)
+        elif not text or not self._open:
             return
-        elif tag == "data" and (key := self.names.get(attributes.get("key", ""), attributes.get("key"))):
-            self.open[-1][2][key] = text
-        elif tag == "default" and (key := self.names.get(self.open[-1][1].get("id", ""))):
-            for kind, defaults in self.defaults.items():
-                if self.open[-1][1].get("for", "all") in (kind, "all"):
-                    defaults[key] = text
-        elif tag == "NodeLabel":  # yEd keeps the label inside its drawing of the vertex
-            for outer, _attributes, fields in self.open[-6:]:
-                if outer == "node":
-                    fields.setdefault("label", text)
+        elif element.tag == "data":
+            key_id = attributes.get("key", "")
+            if name := self._field_names.get(key_id, key_id):
+                self._open[-1].fields[name] = text
+        elif element.tag == "default":
+            self._set_default(self._open[-1], text)
+        elif element.tag == "NodeLabel":  # yEd keeps the label inside its drawing of the vertex
+            for outer in self._open[-_YED_LABEL_DEPTH:]:
+                if outer.tag == "node":
+                    outer.fields.setdefault("label", text)
 
-    def entity(self, *_: object) -> None:
+    def refuse_entity(self, *_declaration: object) -> None:
+        """Refuse the file, since entities can expand without bound."""
         raise InputError(
-            f"{self.listing.name} declares XML entities, which are not read. Save it without them."
+            f"{self._file_name} declares XML entities, which are not read. Save it without them."
         )
 
-
-def parse(text: str, name: str, limits: Limits, weighted: bool) -> Arcs:
-    handler = _Handler(Listing(name, limits, weighted))
-    parser = expat.ParserCreate("utf-8")  # the text is decoded already, whatever encoding it declares
-    parser.buffer_text = True
-    parser.StartElementHandler = handler.start
-    parser.EndElementHandler = handler.end
-    parser.CharacterDataHandler = handler.text.append
-    parser.EntityDeclHandler = handler.entity
-    try:
-        parser.Parse(text.lstrip(), True)
-    except expat.ExpatError as error:
-        raise InputError(
-            f"{name} is cut short or is not valid GraphML: {error}. Mend it, or download it again."
-        ) from None
-    return handler.listing.arcs()
+    def _set_default(self, key: _Element, value: str) -> None:
+        name = self._field_names.get(key.xml_attributes.get("id", ""))
+        for tag, defaults in self._defaults.items():
+            if name and key.xml_attributes.get("for", "all") in (tag, "all"):
+                defaults[name] = value

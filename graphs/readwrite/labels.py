@@ -6,67 +6,65 @@ import unicodedata
 import numpy as np
 
 from engine.arrays import Ints
+from engine.errors import Caution
 from engine.phrases import counted, listed, quoted
-from engine.tables.words import CHUNK, Strings, factorise, folded
+from engine.tables.names import folded
+from engine.tables.strings import Numbering, Strings, factorise
+from engine.tables.unpack import DataFile
 
-_HASHED_BYTES = 300_000_000
-_MIXER = np.uint64(0x9E3779B97F4A7C15)  # any odd number with irregular bits
+NO_VERTEX = -1
 
-
-def numbered(firsts: Strings, seconds: Strings, most: int) -> tuple[list[str], Ints]:
-    """`factorise` for both columns together. In a long list, sorting hashes is quicker than looking up."""
-    hashed = _by_hash(firsts, seconds, most) if len(firsts) > CHUNK else None
-    return hashed or factorise(np.concatenate([firsts, seconds]), most)
+_WHOLE_NUMBER_OR_BLANK = re.compile(r"\d{0,15}(\.0+)?|\d\.\d+e\+\d\d")  # 7, 7.0 or 7.000e+00
 
 
-def _by_hash(firsts: Strings, seconds: Strings, most: int) -> tuple[list[str], Ints] | None:
-    """None if the labels are very long or not ASCII, or if two of them have one hash."""
-    words = max(1, *(-(-int(np.strings.str_len(cells).max()) // 8) for cells in (firsts, seconds)))
-    if 16 * words * len(firsts) > _HASHED_BYTES:
-        return None
-    try:
-        texts = np.concatenate([cells.astype(f"S{8 * words}") for cells in (firsts, seconds)])
-    except UnicodeEncodeError:
-        return None
-    rows, hashes = texts.view(np.uint64).reshape(-1, words), np.zeros(len(texts), np.uint64)
-    for column in rows.T:
-        hashes = (hashes ^ hashes >> np.uint64(32) ^ column) * _MIXER
-    kinds, codes = np.unique(hashes, return_inverse=True)
-    samples = np.empty(len(kinds), np.intp)
-    samples[codes] = np.arange(len(codes))
-    if not np.array_equal(rows[samples].take(codes, 0), rows):
-        return None
-    return [text.decode() for text in texts[samples[: most + 1]].tolist()], codes
+def number_vertices(tails: Strings, heads: Strings, file: DataFile) -> tuple[list[str], Ints, list[str]]:
+    """Return the labels, each row's two indices among them as (2, rows), and notes. A blank is NO_VERTEX.
+
+    Labels stay as they are written, but for the encoding of accents and 1.0 for 1.
+    """
+    cells, codes = factorise(tails, heads, most=file.limits.vertices + 1)  # one more, for the blank
+    has_blank = "" in cells
+    file.check_limit("vertices", len(cells) - 1 if has_blank else len(cells))
+    spellings, notes = _standard_spellings(cells)
+    labels = cells
+    if has_blank or spellings != cells:
+        index_of = Numbering()
+        codes = np.array([index_of[label] if label else NO_VERTEX for label in spellings], np.intp)[codes]
+        labels = list(index_of)
+    return labels, codes.reshape(2, -1), notes + _notes_on_similar_labels(labels)
 
 
-def one_spelling(labels: list[str], codes: Ints, notes: list[str]) -> tuple[list[str], Ints]:
-    """Labels stay as they are written, but for the encoding of accents and 1.0 for 1. A blank becomes -1."""
-    joined, spelled = "\n".join(labels), labels
-    if not joined.isascii():
-        spelled = [unicodedata.normalize("NFC", label) for label in labels]
-    if "." in joined and all(re.fullmatch(r"\d{0,15}(\.0+)?|\d\.\d+e\+\d\d", label) for label in labels):
-        values = [float(label or 0) for label in labels]
+def _standard_spellings(cells: list[str]) -> tuple[list[str], list[str]]:
+    """Return the label that each cell stands for, and a note if numbers were respelled."""
+    joined = "".join(cells)
+    if "." in joined and all(map(_WHOLE_NUMBER_OR_BLANK.fullmatch, cells)):
+        values = [float(cell or 0) for cell in cells]
         if all(value.is_integer() and value < 1e15 for value in values):
-            spelled = [f"{v:.0f}" if "." in label else label for label, v in zip(labels, values, strict=True)]
-            notes.append("Read labels such as 1.0 as whole numbers.")
-    if spelled != labels or "" in labels:
-        labels = list(dict.fromkeys(filter(None, spelled)))
-        places = {label: place for place, label in enumerate(labels)}
-        codes = np.array([places.get(label, -1) for label in spelled], np.intp)[codes]
-    if not re.fullmatch(r"[0-9\n]*", joined):
-        keys = [key.rstrip(".") for key in _all_folded(labels)]
-        seen: dict[str, str] = {}
-        pairs = zip(map(seen.setdefault, keys, labels), labels, strict=True)
-        if twins := [pair for pair in pairs if pair[0] != pair[1]]:
-            notes.append(
-                f"{listed([quoted(label) for label in twins[0]])} are spelled almost alike, and stay two "
-                f"vertices ({counted(len(twins), 'such pair')})."
-            )
-    return labels, codes
+            labels = [
+                f"{value:.0f}" if "." in cell else cell for cell, value in zip(cells, values, strict=True)
+            ]
+            return labels, [Caution("Read labels such as 1.0 as whole numbers.")]
+    if joined.isascii():
+        return cells, []
+    return [unicodedata.normalize("NFC", cell) for cell in cells], []
 
 
-def _all_folded(labels: list[str]) -> list[str]:
+def _notes_on_similar_labels(labels: list[str]) -> list[str]:
+    """Point out labels that differ only in letter case, spacing or a final full stop."""
     joined = "\0".join(labels)
-    if joined.isascii() and len(joined.split(None, 1)) == 1:  # only the case can differ
-        return joined.lower().split("\0")
-    return list(map(folded, labels))
+    if re.fullmatch(r"[0-9\0]*", joined):
+        return []
+    has_no_spaces = len(joined.split(maxsplit=1)) == 1
+    # Where only the case can differ, one pass over all the labels is far quicker than one each.
+    keys = joined.lower().split("\0") if joined.isascii() and has_no_spaces else map(folded, labels)
+    first_with_key: dict[str, str] = {}
+    pairs = []
+    for key, label in zip(keys, labels, strict=True):
+        earlier = first_with_key.setdefault(key.rstrip("."), label)
+        if earlier != label:
+            pairs.append((earlier, label))
+    if not pairs:
+        return []
+    example = listed([quoted(label) for label in pairs[0]])
+    amount = counted(len(pairs), "such pair")
+    return [Caution(f"{example} are spelled almost alike, and stay two vertices ({amount}).")]

@@ -1,0 +1,167 @@
+"""Delimited text to rows of cells, without its comments."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from engine.errors import InputError
+from engine.limits import require
+from engine.tables.cells.rows import (
+    BATCH_CELLS,
+    BLOCK_CHARACTERS,
+    LAYOUT_ROWS,
+    SPACES,
+    Batch,
+    Row,
+    commonest,
+    text_blocks,
+    text_lines,
+)
+from engine.tables.cells.separators import SEPARATORS, csv_reader, guess_separator, split_line
+from engine.tables.numerals import is_number
+from engine.tables.strings import Strings, as_strings
+from engine.tables.unpack import DataFile
+
+_SENTINEL = "\0"  # no decoded text holds it
+_MARKED_LINE = re.compile(r"\n[ \t]*((?:[#%]|//).*)")  # a comment, unless it proves to be data
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
+_EXCEL_HINT = re.compile(r'"?sep=([^\n])"?[,;\t ]*(?=\n)', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class DelimitedText:
+    """A text whose separator is known and whose comments are taken out."""
+
+    text: str  # a comment leaves a blank line, so that lines keep their numbers
+    separator: str
+    leading_comments: tuple[str, ...]  # those above the first row
+    comment_count: int
+
+    def batches(self, file_name: str) -> Iterator[Batch]:
+        """Yield all the rows, blank ones too."""
+        if '"' in self.text:
+            return _quoted_batches(self.text, self.separator, file_name)
+        return _unquoted_batches(self.text, self.separator)
+
+
+def scan_text(text: str, file: DataFile) -> DelimitedText:
+    """Find the separator and the comments of `text`, which came from `file`."""
+    hint = _EXCEL_HINT.match(text)
+    if hint:
+        text = text[hint.end() :]
+    unmarked_lines = _first_lines(line for line in text_lines(text) if not _MARKED_LINE.match("\n" + line))
+    lines = unmarked_lines or _first_lines(text_lines(text))
+    _check_width(lines, file)
+    separator = hint[1] if hint else guess_separator(lines)
+    if not any(mark in text for mark in ("#", "%", "//")):
+        return DelimitedText(text, separator, leading_comments=(), comment_count=0)
+
+    rows = [split_line(line, separator) for line in lines]
+    numbered_rows = sum(is_number(row[0]) for row in rows if row)
+    starts_with_numbers = bool(unmarked_lines) and numbered_rows > len(rows) / 2
+    # In a first column of text, #python may be a label.
+    data_width = None if starts_with_numbers else commonest(map(len, rows))
+    return _without_comments(text, separator, data_width)
+
+
+def _first_lines(lines: Iterable[str]) -> list[str]:
+    """Return the lines, not blank, from which the layout is judged. If they are very long, a few will do."""
+    first = []
+    size = 0
+    for line in islice((line for line in lines if line.strip(" \t\n,;")), LAYOUT_ROWS):
+        first.append(line)
+        size += len(line)
+        if size > BLOCK_CHARACTERS and len(first) > 5:
+            break
+    return first
+
+
+def _check_width(lines: list[str], file: DataFile) -> None:
+    """Refuse a line that has far too many cells, before it is split in every possible way."""
+    limit = file.limits.columns
+    for line in lines:
+        if len(line) > limit:
+            words = len(line[: 100 * limit].split())
+            at_least = max(*map(line.count, SEPARATORS), words // 8)  # a cell may hold several words
+            require(at_least, limit, f"or more columns in {file.name}", "Keep the columns that you need.")
+
+
+def _without_comments(text: str, separator: str, data_width: int | None) -> DelimitedText:
+    """Blank the comments. A line of `data_width` cells that starts like #word is data."""
+    text = "\n" + text
+    kept = []
+    leading = []
+    count = 0
+    position = 0
+    above_data = True
+    for match in _MARKED_LINE.finditer(text):
+        line = match[1]
+        is_label = data_width is not None and re.match(r"[#%]\w", line)
+        if _SPREADSHEET_ERROR.match(line) or (is_label and len(split_line(line, separator)) == data_width):
+            continue
+        before = text[position : match.start()]
+        above_data = above_data and not before.strip()
+        if above_data:
+            leading.append(line)
+        kept += [before, "\n"]
+        count += 1
+        position = match.end()
+    text = "".join([*kept, text[position:]])[1:]
+    if separator == SPACES and '"' not in text and "# " in text:
+        text, inline_count = re.subn(r"[ \t]# .*", "", text)
+        count += inline_count
+    return DelimitedText(text, separator, leading_comments=tuple(leading), comment_count=count)
+
+
+def _unquoted_batches(text: str, separator: str) -> Iterator[Batch]:
+    line = 1
+    for block in text_blocks(text):
+        rows = _split_block(block.removesuffix("\n"), separator)
+        yield Batch(range(line, line + len(rows)), rows)
+        line += len(rows)
+
+
+def _split_block(block: str, separator: str) -> list[Row] | Strings:
+    """Return the rows of some lines that have no quotation marks: as a matrix, if they are all as wide."""
+    split_at = None if separator == SPACES else separator
+    # One split of the whole block is several times quicker than one for each line.
+    # A sentinel cell at each line's end shows afterwards whether the rows were even.
+    marked = block.replace("\n", separator + _SENTINEL + separator) + separator + _SENTINEL
+    cells = marked.split(split_at)
+    height = block.count("\n") + 1
+    width = cells.index(_SENTINEL)
+    line_ends = slice(width, None, width + 1)
+    if width == 0 or len(cells) != height * (width + 1) or cells[line_ends].count(_SENTINEL) != height:
+        return [line.split(split_at) for line in block.split("\n")]
+    del cells[line_ends]
+    return as_strings(cells).reshape(height, width)
+
+
+def _quoted_batches(text: str, separator: str, file_name: str) -> Iterator[Batch]:
+    # An open quotation swallows the rest of the file in silence, and the sentinel with it.
+    reader = csv_reader(chain(text_lines(text), [_SENTINEL]), separator)
+    lines: list[int] = []
+    rows: list[Row] = []
+    cell_count = 0
+    line = 1
+    try:
+        for row in reader:
+            if row == [_SENTINEL]:
+                yield Batch(lines, rows)
+                return
+            if cell_count > BATCH_CELLS:
+                yield Batch(lines, rows)
+                lines, rows = [], []
+                cell_count = 0
+            lines.append(line)
+            rows.append(row)
+            cell_count += len(row) + 1
+            line = reader.line_num + 1
+        line = lines[-1]
+    except csv.Error:  # the open cell grew past the module's limit
+        pass
+    raise InputError(
+        f"{file_name}, line {line}: a quotation mark opens a cell that does not end. Close or remove it."
+    )

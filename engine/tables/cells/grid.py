@@ -1,0 +1,61 @@
+"""A file's cells as a rectangle of text, before any row is known as the header or any column has a type."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from engine.arrays import Bools, Ints
+from engine.phrases import quoted
+from engine.tables.cells.rows import LAYOUT_ROWS, Row, commonest
+from engine.tables.strings import Strings
+
+
+@dataclass(frozen=True, eq=False)
+class CellGrid:
+    """Columns of text, without the title, comments and blank rows. Its length counts the rows."""
+
+    file_name: str
+    columns: list[Strings]  # stripped, and padded with blanks
+    lines: Ints  # where each row is in the file, from 1
+    widths: Ints  # the number of cells that each row came with
+    separator: str
+    notes: tuple[str, ...] = ()
+    title: tuple[str, ...] = ()  # the cells of the last line that was skipped above the rows
+    comments: tuple[str, ...] = ()  # those above the rows
+    names_above: tuple[str, ...] = ()  # from a title or comment that has a word for each column
+    unfinished: bool = False  # the last row has no line end
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def row(self, index: int) -> Row:
+        """Return one row's cells."""
+        return [column[index] for column in self.columns]
+
+    def first_rows(self, count: int = LAYOUT_ROWS) -> list[Row]:
+        """Return the first `count` rows, or all if there are fewer."""
+        return [list(row) for row in zip(*(column[:count].tolist() for column in self.columns), strict=True)]
+
+    def usual_width(self, start: int = 0, count: int = LAYOUT_ROWS) -> int:
+        """Return the commonest number of cells among the `count` rows from `start`."""
+        return commonest(self.widths[start : start + count].tolist())
+
+    def filled_columns(self) -> list[int]:
+        """Return the indices of the columns that are not wholly blank."""
+        return [index for index, column in enumerate(self.columns) if (column != "").any()]
+
+    def take(self, rows: slice | Bools) -> Self:
+        """Return a grid of just these rows."""
+        columns = [column[rows] for column in self.columns]
+        return replace(self, columns=columns, lines=self.lines[rows], widths=self.widths[rows])
+
+    def with_notes(self, *notes: str) -> Self:
+        """Return the grid with further notes."""
+        return replace(self, notes=(*self.notes, *notes))
+
+    def quote(self, index: int) -> str:
+        """Return a row as a message shows it: in quotes, and cut short if it is long."""
+        return quoted(" ".join(cell for cell in self.row(index) if cell))
+
+    def place(self, index: int) -> str:
+        """Return the file and line of a row, as the start of a message."""
+        return f"{self.file_name}, line {self.lines[index]}"

@@ -1,0 +1,56 @@
+"""Rows of cells, and going through a long text a few lines at a time."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from engine.tables.strings import Strings
+
+Row = list[str]
+
+SPACES = " "  # as a separator, any run of spaces and tabs
+NO_SEPARATOR = ""  # of a spreadsheet
+LAYOUT_ROWS = 120  # the first rows, from which a file's layout is judged
+BATCH_CELLS = 50_000
+BLOCK_CHARACTERS = 1 << 18
+
+
+class Batch(NamedTuple):
+    """Some consecutive rows of a file."""
+
+    lines: list[int] | range  # the line on which each row starts, from 1
+    rows: list[Row] | Strings  # may be a matrix, if they are all as wide
+
+
+def commonest(counts: Iterable[int]) -> int:
+    """Return the commonest count: the larger of two that are as common, and 0 if there are none."""
+    frequency = Counter(counts)
+    return max(frequency, key=lambda count: (frequency[count], count), default=0)
+
+
+def filled_width(row: Row) -> int:
+    """Return the number of cells up to the last that is not blank."""
+    return next((width for width in range(len(row), 0, -1) if row[width - 1].strip()), 0)
+
+
+def text_blocks(text: str) -> Iterator[str]:
+    """Yield the text in blocks of whole lines.
+
+    The first blocks are small, since titles and comments make them slow to split.
+    """
+    start = 0
+    while start < len(text):
+        size = min(start + 4096, BLOCK_CHARACTERS)
+        line_end = text.find("\n", start + size)
+        end = len(text) if line_end < 0 else line_end + 1
+        yield text[start:end]
+        start = end
+
+
+def text_lines(text: str) -> Iterator[str]:
+    """Yield the lines with their ends, without a copy of the whole text."""
+    for block in text_blocks(text):
+        # StringIO is the quicker, but takes four bytes a character, which is too much for a huge line.
+        yield from io.StringIO(block) if len(block) < 4 * BLOCK_CHARACTERS else re.findall(r".*\n|.+", block)

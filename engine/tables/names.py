@@ -1,0 +1,98 @@
+"""Names as people type them: comparing spellings, finding the column that is meant, and renaming repeats."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+
+from engine.errors import InputError, Message, Parameter
+from engine.phrases import listed, quoted
+
+ColumnKey = str | int  # a column's name, or its position from 1
+
+
+def folded(word: str) -> str:
+    """Return one spelling for all words that differ only in letter case, spacing or encoding of accents."""
+    return " ".join(unicodedata.normalize("NFKC", word).casefold().split())
+
+
+def squeezed(name: str) -> str:
+    """Return `folded(name)` without spaces or underscores."""
+    return re.sub(r"[\s_]", "", folded(name))
+
+
+def alphanumeric(name: str) -> str:
+    """Return only the letters and digits of `folded(name)`."""
+    return re.sub(r"[\W_]", "", folded(name))
+
+
+def _without_dots_or_hyphens(name: str) -> str:
+    return re.sub(r"[.\-]", "", squeezed(name))
+
+
+def column_keys(argument: object, field: str) -> list[ColumnKey]:
+    """Return a caller's `argument`, which is None, one column or several, as a list of keys."""
+    if argument is None:
+        return []
+    if isinstance(argument, Iterable) and not isinstance(argument, str | bytes):
+        return [_column_key(column, field) for column in argument]
+    return [_column_key(argument, field)]
+
+
+def _column_key(column: object, field: str) -> ColumnKey:
+    if isinstance(column, str):
+        return str(column)
+    if isinstance(column, Integral) and not isinstance(column, bool):
+        return int(column)
+    advice = f" takes the names of columns, or their positions from 1, not {column!r:.40}."
+    raise InputError(Message(Parameter(field), advice), field)
+
+
+def find_column(key: ColumnKey, names: Sequence[str], positions: Sequence[int], field: str) -> int:
+    """Return the index of the column that is named `key`, or else stands at that position.
+
+    The strictest comparison of spellings that finds a name decides. Errors blame the parameter `field`.
+    """
+    text = str(key).strip()
+    if isinstance(key, str):
+        for spell in (str, squeezed, _without_dots_or_hyphens):
+            wanted = spell(text)
+            matches = [index for index, name in enumerate(names) if name and spell(name) == wanted]
+            if len(matches) == 1:
+                return matches[0]
+            if matches:
+                candidates = listed([str(positions[index]) for index in matches])
+                raise InputError(f"{quoted(text)} could be columns {candidates}. Give its position.", field)
+    if re.fullmatch(r"[0-9]{1,9}", text) and int(text) in positions:
+        return positions.index(int(text))
+
+    similar = difflib.get_close_matches(text, names, n=1)
+    hint = f"Did you mean {quoted(similar[0])}? " if similar else ""
+    choices = f"a position from 1 to {max(positions)}"
+    if known := [name for name in names if name]:
+        choices = f"one of {listed(known, most=12, last='or')}, or {choices}"
+    raise InputError(f"There is no column {quoted(text)}. {hint}Give {choices}.", field)
+
+
+def distinct_names(names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Return the names with (2), (3) and so on after each repeat, and a list of just the changed ones.
+
+    >>> distinct_names(["x", "x", "x (2)"])
+    (['x', 'x (3)', 'x (2)'], ['x (3)'])
+    """
+    taken = set(names)
+    last_suffix: dict[str, int] = {}
+    result, changed = [], []
+    for name in names:
+        unique = name
+        if name in last_suffix:
+            while unique in taken:
+                last_suffix[name] += 1
+                unique = f"{name} ({last_suffix[name]})"
+            taken.add(unique)
+            changed.append(unique)
+        else:
+            last_suffix[name] = 1
+        result.append(unique)
+    return result, changed

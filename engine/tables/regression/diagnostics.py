@@ -1,0 +1,120 @@
+"""What a student should know about the data before trusting a fit to it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.errors import Caution, Parameter
+from engine.phrases import counted, listed
+
+_MAX_NOTES = 3  # of one kind
+_LEAK_CORRELATION = 0.95  # from which a feature may be the target in disguise
+_MAX_COLLINEARITY_FEATURES = 500
+_MIN_ORDINARY_VALUES = 8  # fewer give no range to judge an odd value by
+_NINES = {10**digits - 1 for digits in range(2, 8)}  # 99 to 9999999
+_MISSING_VALUE_CODES = _NINES | {-nines for nines in _NINES} | {-99.9, -999.9, 999.9}
+
+
+def diagnose(
+    X: Floats, Y: Floats, *, features: Sequence[str], targets: Sequence[str], row_numbers: Ints
+) -> list[Caution]:
+    """Return notes on odd values, and on features that are constant, collinear or close to a target.
+
+    X is (rows, features) and Y is (rows, targets). `row_numbers` are what the notes call the rows.
+    """
+    columns = [*zip(targets, Y.T, strict=True), *zip(features, X.T, strict=True)]
+    odd = (
+        _missing_code_note(name, values) or _outlier_note(name, values, row_numbers)
+        for name, values in columns
+    )
+    notes = [note for note in odd if note][:_MAX_NOTES]
+    if constant := [name for name, values in columns if values.min() == values.max()]:
+        notes.append(Caution(f"The same in every row, and so of no use to a fit: {listed(constant)}."))
+    unit_X = _unit_columns(X)
+    if len(X) >= 10 and len(features) > 1:
+        notes += _leak_notes(unit_X.T @ _unit_columns(Y), features, targets)
+    if len(features) <= min(len(X) - 2, _MAX_COLLINEARITY_FEATURES):
+        notes += _collinearity_notes(unit_X.T @ unit_X, features)
+    return notes
+
+
+def _missing_code_note(name: str, values: Floats) -> Caution | None:
+    """Point out a number such as -999 at one end of a column, far from the rest, however often it occurs."""
+    for code in {values.min(), values.max()} & _MISSING_VALUE_CODES:
+        others = values[values != code]
+        if len(others) >= _MIN_ORDINARY_VALUES and 0 < 2 * np.ptp(others) < abs(others - code).min():
+            return Caution(
+                f"{name} is {code:.10g} in {counted(len(values) - len(others), 'row')}, far from its other "
+                f"values ({others.min():g} to {others.max():g}). If it means 'missing', empty those cells."
+            )
+    return None
+
+
+def _outlier_note(name: str, values: Floats, row_numbers: Ints) -> Caution | None:
+    """Point out one cell, or two, much further from the others than those are from each other."""
+    if len(values) < _MIN_ORDINARY_VALUES:
+        return None
+    ordered = np.sort(values)
+    for lowest_set_aside, highest_set_aside in ((0, 1), (1, 0), (1, 1), (0, 2), (2, 0)):
+        low = ordered[lowest_set_aside]
+        high = ordered[-1 - highest_set_aside]
+        distance = np.maximum(low - values, values - high)
+        furthest = int(distance.argmax())
+        if high > low and distance[furthest] > 8 * (high - low):
+            return Caution(
+                f"{name} is {values[furthest]:g} in row {row_numbers[furthest]}, far from its other values "
+                f"({low:g} to {high:g}). Check that cell for a typing error."
+            )
+    return None
+
+
+def _unit_columns(matrix: Floats) -> Floats:
+    """Return the columns centred and of length 1, or 0 where constant. Their products are correlations."""
+    tiny = np.finfo(float).tiny
+    result: Floats = matrix - matrix[0]  # exactly 0 in a constant column, which its mean might not leave
+    result /= np.maximum(np.maximum(result.max(axis=0), -result.min(axis=0)), tiny)  # so no square underflows
+    result -= result.mean(axis=0)
+    result /= np.maximum(np.sqrt(np.einsum("ij,ij->j", result, result)), tiny)
+    return result
+
+
+def _leak_notes(correlations: Floats, features: Sequence[str], targets: Sequence[str]) -> list[Caution]:
+    """Point out features that follow a target very closely. `correlations` is (features, targets)."""
+    return [
+        Caution(
+            f"{features[feature]} follows the target {targets[target]} very closely (correlation "
+            f"{correlations[feature, target]:.3f}). That is fine if it is known before the target is. "
+            "If it is another outcome, or made from the target, leave it out with ",
+            Parameter("drop"),
+            ".",
+        )
+        for feature, target in np.argwhere(abs(correlations) >= _LEAK_CORRELATION)[:_MAX_NOTES]
+    ]
+
+
+def _collinearity_notes(correlations: Floats, features: Sequence[str]) -> list[Caution]:
+    """Point out features that are combinations of earlier ones. `correlations` is (features, features).
+
+    Gaussian elimination leaves on the diagonal the variance that the earlier features do not explain.
+    """
+    residual = correlations.copy()
+    independent: list[int] = []
+    notes: list[Caution] = []
+    for index in np.flatnonzero(correlations.diagonal()).tolist():
+        pivot = residual[index, index]
+        if pivot > 1e-11:
+            independent.append(index)
+            later = slice(index + 1, None)
+            residual[later, later] -= np.outer(residual[later, index], residual[index, later] / pivot)
+        elif len(notes) < _MAX_NOTES:
+            gram = correlations[np.ix_(independent, independent)]
+            coefficients = np.linalg.lstsq(gram, correlations[independent, index])[0]
+            involved = [*np.array(independent)[abs(coefficients) > 1e-5], index]
+            notes.append(
+                Caution(
+                    f"{listed([features[each] for each in involved])} are collinear: each follows from the "
+                    "rest, so least squares cannot tell their coefficients apart."
+                )
+            )
+    return notes

@@ -1,0 +1,79 @@
+"""A file in any format to a Graph."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.errors import Caution, InputError, Message, Parameter
+from engine.limits import Limits
+from engine.phrases import counted, listed, quoted
+from engine.tables.formats import SPREADSHEETS
+from engine.tables.formats.recognition import identify
+from engine.tables.names import column_keys, distinct_names
+from engine.tables.unpack import DataFile, read_path, unpack
+from graphs.convert import Arcs
+from graphs.graph import Graph
+from graphs.readwrite.common import ReadOptions
+from graphs.readwrite.formats import GRAPH_FORMATS, PLAIN_TEXT
+from graphs.readwrite.tabular import arcs_from_grid
+
+
+def read(file: str | os.PathLike[str], *, columns: Sequence[str | int] = (), weights: bool = True) -> Graph:
+    """Return the graph in `file`, whose format is told by its content. It may be gzipped.
+
+    `columns` picks a table's two ends, and perhaps its weight, by name or by position from 1.
+    With `weights=False` every edge counts 1. The graph's `notes` say what was dropped or merged.
+    """
+    limits = Limits()
+    raw, name = read_path(file, limits)
+    return read_graph(raw, name, limits, columns=column_keys(columns, "columns"), weights=weights)
+
+
+def read_graph(
+    raw: bytes,
+    name: str,
+    limits: Limits,
+    *,
+    columns: Sequence[str | int] = (),
+    weights: bool = True,
+    airline: str | None = None,
+) -> Graph:
+    """Return the graph in `raw`, as `read` does. `airline` keeps only that airline's rows of a table.
+
+    >>> read_graph(b"from,to,km\\nOslo,Rome,2000\\nRome,Lima,10900\\n", "routes.csv", Limits()).labels
+    ('Lima', 'Oslo', 'Rome')
+    """
+    if len(columns) not in (0, 2, 3):
+        usage = " takes the two ends' columns, and perhaps the weight's: A B [W]."
+        raise InputError(Message(Parameter("columns"), usage), "columns")
+    file = unpack(raw, name, limits)
+    arcs = _read_arcs(file, ReadOptions(columns=columns, weights=weights, airline=airline))
+    file.check_limit("vertices", len(arcs.labels))
+    file.check_limit("edges", len(arcs.tails))
+    if not arcs.labels:
+        raise InputError(f"{name} has no vertices. Check that it was saved whole.")
+    if not weights or not len(arcs.tails):
+        arcs = replace(arcs, weights=None)
+    return _with_distinct_labels(arcs).to_graph()
+
+
+def _read_arcs(file: DataFile, options: ReadOptions) -> Arcs:
+    file_format = identify(file, GRAPH_FORMATS)
+    if file_format in SPREADSHEETS:
+        return arcs_from_grid(file_format.read(file), file, options)
+    if options.needs_edge_list and file_format is not PLAIN_TEXT:
+        field = "columns" if options.columns else "airline"
+        fault = f"{file.name} is in {file_format.name} format, which has no columns."
+        raise InputError(Message(fault, " Leave out ", Parameter(field), "."), field)
+    arcs: Arcs = file_format.read(file, options)
+    return arcs
+
+
+def _with_distinct_labels(arcs: Arcs) -> Arcs:
+    if len(set(arcs.labels)) == len(arcs.labels):
+        return arcs
+    labels, changed = distinct_names(arcs.labels)
+    examples = listed([quoted(label) for label in changed], most=3)
+    amount = counted(len(changed), "vertex", "vertices")
+    note = Caution(f"Renamed {amount} whose label another has too: {examples}.")
+    return replace(arcs, labels=labels, notes=[*arcs.notes, note])
