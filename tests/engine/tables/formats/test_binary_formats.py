@@ -15,6 +15,8 @@ from engine.limits import Limits
 from engine.tables import parse_table, prepare
 
 X = np.random.default_rng(0).normal(size=(6, 3))
+
+
 Y = np.arange(6.0) ** 2
 
 

@@ -1,0 +1,20 @@
+import pkgutil
+
+import pytest
+
+from engine.tables.formats.recognition import Format
+from graphs.readwrite.formats import GRAPH_FORMATS
+from tests.graphs.readwrite.support import NUMBERED, edges, parse
+
+
+@pytest.mark.parametrize("reader", [entry.reader for entry in GRAPH_FORMATS if isinstance(entry, Format)])
+def test_every_reader_exists(reader):
+    assert callable(pkgutil.resolve_name(reader))
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_format_is_recognised_in_any_encoding(encoding, line_end):
+    text = "% réseau\n*Vertices 3\n*Edges\n1 2\n2 3\n".replace("\n", line_end)
+    graph = parse(text.encode(encoding))
+    assert (edges(graph), graph.notes) == (NUMBERED, ())
