@@ -3,6 +3,8 @@ import itertools
 import networkx as nx
 import numpy as np
 import pytest
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score
 
 import graphs
 from engine.errors import InputError
@@ -84,3 +86,11 @@ def test_why_an_answer_is_not_unique(graph, k, cause):
 def test_bad_arguments_are_refused(arguments, cause):
     with pytest.raises(InputError, match=cause):
         graphs.cluster(graphs.example(), **arguments)
+
+
+def test_many_clusters_are_k_means_on_the_eigenvectors_rows_at_length_1():
+    g = nx.les_miserables_graph()
+    _, vectors = np.linalg.eigh(nx.normalized_laplacian_matrix(g).toarray())
+    points = vectors[:, :5] / np.linalg.norm(vectors[:, :5], axis=1, keepdims=True)
+    expected = KMeans(5, n_init=50, random_state=0).fit_predict(points)
+    assert adjusted_rand_score(graphs.cluster(g, 5).assignment, expected) == 1

@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
+from graphs.clustering import kmeans
 from graphs.clustering.kmeans import k_means
 
 
@@ -19,3 +20,10 @@ def test_k_means_finds_the_least_inertia_of_all_groupings(seed):
     least = min(inertia(np.array([0, *groups])) for groups in itertools.product(range(3), repeat=7))
     groups, is_tied = k_means(points, 3, seed=0)
     assert (inertia(groups), is_tied) == (pytest.approx(least), False)
+
+
+def test_a_centre_that_wins_no_point_takes_the_farthest(monkeypatch):
+    angles = np.array([0, 0.1, 1.5])
+    points = np.column_stack([np.cos(angles), np.sin(angles)])
+    monkeypatch.setattr(kmeans, "_initial_centres", lambda *_: np.array([[1.0, 0], [-9, -9]]))
+    assert k_means(points, 2, seed=0)[0].tolist() == [0, 0, 1]

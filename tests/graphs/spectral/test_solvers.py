@@ -141,3 +141,14 @@ def test_an_answer_that_is_not_orthonormal_eigenvectors_is_rejected():
     for vectors in ([(v2 + v3) / math.sqrt(2)], [v2, v2]):
         with pytest.raises(NotConverged):
             verified_pairs(laplacian, np.array(vectors), all_copies=True, resolution=0)
+
+
+def test_a_faint_bridge_keeps_its_digits_when_normalised():
+    graph = typed_graph("1-2-3-1 3-4:1e-14 4-5-6-7-4 4-6")  # the two sides have volumes 6 and 10
+    second = graphs.spectrum(graph, normalized=True).values[1]
+    assert second == pytest.approx(1e-14 * (1 / 6 + 1 / 10), rel=1e-6, abs=0)
+
+
+def test_rounding_never_lifts_a_normalised_eigenvalue_past_2():
+    for n in range(2, 30):
+        assert graphs.spectrum(read_back(graphs.path(n)), normalized=True).values[-1] <= 2

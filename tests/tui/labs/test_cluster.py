@@ -103,3 +103,10 @@ def test_a_sweep_that_misses_the_best_cut_says_so():
 def test_the_attribute_is_put_aside_with_its_graph():
     declared = fields(labs.load("cluster").params)
     assert all("attribute" in declared[name].info.dependents for name in ("graph", "edges"))
+
+
+def test_the_views_of_a_barbell_single_out_its_bridge():
+    values = {"graph": "barbell", "n": 4}
+    assert picture("cluster", "graph", **values).panels[0].layers[0].marked.tolist() == [[3, 4]]
+    readout = picture("cluster", "sweep", **values).readout
+    assert (readout["cut after"], readout["conductance"]) == ("4 of 8", pytest.approx(1 / 13))

@@ -175,3 +175,18 @@ def test_every_name_in_a_result_reads_as_words(name):
     columns = [column for table in result.tables for column in result.table(table)]
     for key in [*result.summary, *result.tables, *columns]:
         assert not set(result.label(key)) & set("_0123456789"), key
+
+
+def test_removing_a_vertex_leaves_the_others_in_place():
+    old, new = (
+        picture("spectrum", "graph", graph="ring", remove=text).panels[0].layers[0] for text in ("", "3")
+    )
+    assert np.array_equal(new.positions, np.delete(old.positions, 2, axis=0))
+
+
+def test_the_spectral_drawing_follows_the_laplacian():
+    context = Context()
+    for laplacian in ("combinatorial", "normalized"):
+        result = run("spectrum", context, layout="spectral", laplacian=laplacian)
+        layer = labs.load("spectrum").views[0].draw(result, 0, context).panels[0].layers[0]
+        assert layer.positions == pytest.approx(result.data.spectrum.vectors[:, 1:3])

@@ -69,3 +69,14 @@ def test_noise_and_penalty_reuse_the_spectrum(monkeypatch):
     for values in ({}, {"sigma": 2}, {"lam": 0}, {"filter": "truncate", "seed": 3}):
         run("smooth", context, graph="karate", **values)
     assert len(calls) == 1
+
+
+def test_the_views_draw_the_estimate_under_the_cursor():
+    values = {"edges": "1-3-2-4", "filter": "truncate"}
+    noisy = run("smooth", **values).table("signal")["noisy"]
+    for cursor, expected in ((0, np.full(4, noisy.mean())), (3, noisy)):
+        assert picture("smooth", "graph", cursor, **values).panels[2].layers[0].values == pytest.approx(
+            expected
+        )
+        along_the_path = picture("smooth", "fit", cursor, **values).panels[0].layers[2].y
+        assert along_the_path == pytest.approx(expected[[0, 2, 1, 3]])

@@ -140,3 +140,8 @@ def test_the_density_compares_an_edit_with_the_graph_before_it():
     after, before = picture("spectrum", "density", graph="ring", n=4, remove="1-2").panels[0].layers
     assert np.flatnonzero(after.length).tolist() == [0, 3, 12, 20]  # 6 bins to 1: 0, 2 − √2, 2 and 2 + √2
     assert before.y.tolist() == [1, 2, 1]
+
+
+def test_the_read_out_gives_an_eigenvalue_before_and_after_an_edit():
+    readout = picture("spectrum", "values", 1, graph="ring", n=4, remove="1-2").readout
+    assert (readout["λ₂"], readout["before"], readout["multiplicity"]) == ("0.585786", "2", "1")
