@@ -1,20 +1,19 @@
 """Graphs, their Laplacians and their spectra, with clustering and smoothing by those."""
 
 from graphs.clustering.clusters import cluster
-from graphs.generators import (
+from graphs.generators.families import (
     barbell,
     complete,
     example,
     grid,
     hypercube,
     path,
-    planted,
-    random,
     ring,
     star,
     torus,
     tree,
 )
+from graphs.generators.random_graphs import planted, random
 from graphs.graph import Graph
 from graphs.laplacian import laplacian_matrix
 from graphs.readwrite import read

@@ -35,7 +35,6 @@ def graph_notes(graph: Graph) -> list[str]:
     """The graph's own notes, and one on how to ignore its weights unless its reader has said so."""
     notes = list(graph.notes)
     already_said = any(isinstance(note, Message) and _NO_WEIGHTS in note.parts for note in notes)
-    already_said = already_said or any("--no-weights" in note for note in notes)  # a reader's plain text
     if graph.weights is not None and not already_said:
         notes.append(Message("The edges have weights, and L uses them; ", _NO_WEIGHTS, " ignores them."))
     return notes
