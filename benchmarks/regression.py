@@ -9,9 +9,9 @@ from sklearn.linear_model import Ridge
 
 import engine
 from benchmarks.race import gap, heading, public_file, report, timed
-from engine.kernels import KERNELS, Kernel
-from engine.sweep_kernels import sweep_kernels
-from engine.validation import pose, split
+from engine.kernel.kernels import KERNELS, Kernel
+from engine.selection.kernel_paths import validate_kernels
+from engine.selection.splits import split_and_scale, training_mask
 from tui.core.context import Context
 from tui.labs.linear import LAB
 
@@ -65,11 +65,14 @@ def decomposition() -> None:
 def kernel_sweep() -> None:
     if not (file := public_file("tables/energy/house_data.mat")):
         return
-    data, lams = scipy.io.loadmat(file), np.exp2(np.arange(10.0, -31, -1))
-    X, Y, train = data["X"].T.astype(float), data["Y"].T.astype(float), split(768, 0.5, 0)
-    kernels, problem = [Kernel(name, 1 / 8) for name in KERNELS], pose(X, Y, train)
-    rows, tests = problem.X, problem.scaling(X[~train])
-    labels, answers = Y[train] - problem.means, Y[~train] - problem.means
+    data = scipy.io.loadmat(file)
+    X, Y = data["X"].T.astype(float), data["Y"].T.astype(float)
+    lams = np.exp2(np.arange(10.0, -31, -1))
+    kernels = [Kernel(name, gamma=1 / 8) for name in KERNELS]
+    train = training_mask(len(X), test_fraction=0.5, seed=0)
+    split = split_and_scale(X, Y, train)
+    rows, tests = split.X, split.X_test
+    labels, answers = split.Y, split.Y_test
     alphas = len(rows) * lams
 
     def rmse(predicted):
@@ -93,8 +96,11 @@ def kernel_sweep() -> None:
             )
         return found
 
-    ours = timed(lambda: [sweep.test for sweep in sweep_kernels(pose(X, Y, train), kernels, lams)])
-    work, theirs = "energy, 5 kernels × 41 λ × 2 targets", timed(refit)
+    ours = timed(
+        lambda: [path.test for path in validate_kernels(split_and_scale(X, Y, train), kernels, lams)]
+    )
+    work = "energy, 5 kernels × 41 λ × 2 targets"
+    theirs = timed(refit)
     report(work, "scikit-learn, refitting", ours, theirs, 10, gap(ours.result, theirs.result), most=1e-4)
     theirs = timed(himalaya)
     differ = max(

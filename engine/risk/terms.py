@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Bools, Floats
+from engine.selection.minimum import first_minimum
 
 
 @dataclass(frozen=True)
@@ -22,16 +23,35 @@ class Risk:
     test_se: Floats
     df: Floats
 
+    @property
+    def excess(self) -> Floats:
+        """The excess risk: test error less σ²."""
+        return self.bias2 + self.variance
 
-def exact_risk(bias2: Floats, df: Floats, spread: Floats, residual: Floats, sigma: float, n: int) -> Risk:
-    """The fixed-design risk of ŷ = Hy from df = tr H, spread = ‖H‖² and residual = ‖I − H‖² (Frobenius).
+    @property
+    def best(self) -> int:
+        """The index of the least test error; the first, if several tie."""
+        return first_minimum(self.test)
+
+
+def exact_risk(
+    *, bias2: Floats, df: Floats, hat_norm2: Floats, residual_norm2: Floats, sigma: float, n: int
+) -> Risk:
+    """The fixed-design risk of ŷ = Hy from df = tr H, and the Frobenius norms ‖H‖² and ‖I − H‖².
 
     Training error equals test − 2σ²df/n, but is summed from positive terms so that it reaches exactly 0.
     """
     noise = np.full(len(bias2), float(sigma) ** 2)
-    variance = noise * spread / n
-    train = bias2 + noise * residual / n
-    return Risk(bias2, variance, noise, train, noise + bias2 + variance, np.zeros(len(bias2)), df)
+    variance = noise * hat_norm2 / n
+    return Risk(
+        bias2=bias2,
+        variance=variance,
+        noise=noise,
+        train=bias2 + noise * residual_norm2 / n,
+        test=noise + bias2 + variance,
+        test_se=np.zeros(len(bias2)),
+        df=df,
+    )
 
 
 def smoother_risk(basis: Floats, gains: Floats, f: Floats, sigma: float) -> Risk:
@@ -47,20 +67,26 @@ def smoother_risk(basis: Floats, gains: Floats, f: Floats, sigma: float) -> Risk
     inside = basis.T @ f
     outside = float(np.sum((f - basis @ inside) ** 2)) if rank < n else 0.0
     lost = (1 - gains) ** 2
-    bias2 = (lost @ inside**2 + outside) / n
-    return exact_risk(bias2, gains.sum(axis=1), (gains**2).sum(axis=1), lost.sum(axis=1) + n - rank, sigma, n)
+    return exact_risk(
+        bias2=(lost @ inside**2 + outside) / n,
+        df=gains.sum(axis=1),
+        hat_norm2=(gains**2).sum(axis=1),
+        residual_norm2=lost.sum(axis=1) + n - rank,
+        sigma=sigma,
+        n=n,
+    )
 
 
 def debiased(raw_bias2: Floats, scatter: Floats, trials: int) -> Floats:
     """bias² without the share that comes from averaging only `trials` fits, floored at 0.
 
     `raw_bias2` is the squared error of the mean fit, and `scatter` the mean squared distance of the
-    fits from their mean. That mean still wobbles, by scatter/(trials − 1).
+    fits from their mean. That mean still has the variance scatter/(trials − 1).
     """
     return np.maximum(raw_bias2 - scatter / (trials - 1), 0)
 
 
-def simulated_risk(excess: Floats, bias2: Floats, train: Floats, df: Floats, sigma: float) -> Risk:
+def simulated_risk(*, excess: Floats, bias2: Floats, train: Floats, df: Floats, sigma: float) -> Risk:
     """The risk over two or more simulated sets; what `bias2` leaves of the excess is variance.
 
     `excess` (test error less σ²), `train` and `df` are (trials, complexities); `bias2` is debiased.
@@ -68,10 +94,22 @@ def simulated_risk(excess: Floats, bias2: Floats, train: Floats, df: Floats, sig
     mean = excess.mean(axis=0)
     bias2 = np.minimum(bias2, mean)
     noise = np.full(len(mean), float(sigma) ** 2)
-    error = excess.std(axis=0, ddof=1) / np.sqrt(len(excess))
-    return Risk(bias2, mean - bias2, noise, train.mean(axis=0), noise + mean, error, df.mean(axis=0))
+    return Risk(
+        bias2=bias2,
+        variance=mean - bias2,
+        noise=noise,
+        train=train.mean(axis=0),
+        test=noise + mean,
+        test_se=standard_error(excess),
+        df=df.mean(axis=0),
+    )
 
 
-def dominated(errors: Floats) -> Bools:
+def standard_error(draws: Floats) -> Floats:
+    """The standard error of the mean of `draws` along their first axis."""
+    return np.asarray(draws.std(axis=0, ddof=1) / np.sqrt(len(draws)))
+
+
+def is_dominated(errors: Floats) -> Bools:
     """For each column of (trials, complexities) errors, whether a few sets make most of its mean."""
     return np.asarray(errors.mean(axis=0) > 2 * np.median(errors, axis=0) + 1e-12)

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from engine.risk.terms import Risk
-from engine.selection.minimum import first_minimum
 from tui.charts.model import Axis, Chart, Colour, Columns, Layer, Line, Numbers, Points
-from tui.formatting import number
+from tui.formatting import number, with_error
 
 # A quantity keeps its colour from lab to lab.
 TEST: Colour = "orange"
@@ -30,6 +29,7 @@ RISK_LABELS = {
 
 
 def risk_table(complexity: Numbers, risk: Risk) -> Columns:
+    """The table with a row for each complexity."""
     names = ("df", "train", "test", "test_se", "bias2", "variance", "noise")
     return {"complexity": complexity, **{name: getattr(risk, name) for name in names}}
 
@@ -38,64 +38,68 @@ def ceiling(test: Numbers) -> float | None:
     """A top for the error axis that keeps the valley in sight, or None if all fits."""
     values = np.asarray(test, float)
     values = values[np.isfinite(values)]
-    top = max(1.25 * values[0], 4 * values.min()) if len(values) else 0
+    if len(values) == 0:
+        return None
+    top = max(1.25 * values[0], 4 * values.min())
     return float(top) if top > 1e-20 and values.max() > 1.5 * top else None
 
 
-def risk_chart(title: str, axis: Axis, x: Numbers, risk: Risk, at: int, extra: Sequence[Layer] = ()) -> Chart:
-    """The five curves against complexity, with the minimum marked and the cursor on entry `at`."""
-    best = first_minimum(risk.test)
+def risk_chart(
+    title: str, axis: Axis, x: Numbers, risk: Risk, index: int, extra: Sequence[Layer] = ()
+) -> Chart:
+    """The five curves against complexity, with the minimum marked and the cursor on entry `index`."""
     layers: list[Layer] = [
-        Line("noise", x, risk.noise, NOISE, "dashed"),
-        Line("bias²", x, risk.bias2, BIAS),
-        Line("variance", x, risk.variance, VARIANCE),
-        Line("train", x, risk.train, TRAIN),
-        Line("test", x, risk.test, TEST, "bold"),
+        Line("noise", x, risk.noise, colour=NOISE, style="dashed"),
+        Line("bias²", x, risk.bias2, colour=BIAS),
+        Line("variance", x, risk.variance, colour=VARIANCE),
+        Line("train", x, risk.train, colour=TRAIN),
+        Line("test", x, risk.test, colour=TEST, style="bold"),
         *extra,
     ]
     if len(x) > 1:
-        layers.append(Points("min", [x[best]], [risk.test[best]], TEST, "mark"))
-    return Chart(title, layers, axis, Axis("mean squared error", low=0, high=ceiling(risk.test)), x[at])
+        layers.append(Points("min", [x[risk.best]], [risk.test[risk.best]], colour=TEST, glyph="mark"))
+    errors = Axis("mean squared error", low=0, high=ceiling(risk.test))
+    return Chart(title, layers, x=axis, y=errors, cursor=x[index])
 
 
-def risk_readout(risk: Risk, at: int) -> dict[str, Any]:
-    error = f" ± {number(risk.test_se[at], 2)}" if risk.test_se[at] > 0 else ""
+def risk_readout(risk: Risk, index: int) -> dict[str, Any]:
+    """The risk's parts at one complexity, for the read-out."""
     return {
-        "test": number(risk.test[at]) + error,
-        "bias²": risk.bias2[at],
-        "variance": risk.variance[at],
-        "train": risk.train[at],
-        "noise": risk.noise[at],
-        "df": risk.df[at],
+        "test": with_error(risk.test[index], risk.test_se[index]),
+        "bias²": risk.bias2[index],
+        "variance": risk.variance[index],
+        "train": risk.train[index],
+        "noise": risk.noise[index],
+        "df": risk.df[index],
     }
 
 
 def risk_sentence(risk: Risk, settings: Sequence[str]) -> str:
-    """Where test error is lowest, and why. `settings` names each complexity, such as "degree 3"."""
-    best, last = first_minimum(risk.test), len(settings) - 1
-    test, bias2, variance = (number(part[best]) for part in (risk.test, risk.bias2, risk.variance))
+    """A sentence on where test error is lowest, and why. `settings` names each complexity: "degree 3"."""
+    best = risk.best
+    last = len(settings) - 1
+    test = number(risk.test[best])
     if last == 0:
-        parts = f"noise {number(risk.noise[0])} + bias² {bias2} + variance {variance}"
-        return f"At {settings[0]}, test error {test} = {parts}."
-    found = f"Test error is lowest at {settings[best]} ({test})"
+        parts = f"bias² {number(risk.bias2[0])} + variance {number(risk.variance[0])}"
+        return f"At {settings[0]}, test error {test} = noise {number(risk.noise[0])} + {parts}."
     if np.ptp(risk.test) <= 1e-12 * risk.test.max() + 1e-24:
         return f"Test error is {test} at every complexity here."
+    lowest = f"Test error is lowest at {settings[best]} ({test})"
     if best == 0:
-        return f"{found}, the simplest model here: no added complexity pays for itself."
+        return f"{lowest}, the simplest model here: no added complexity pays for itself."
     if best == last:
-        return f"{found}, the most complex model here: the curve has not turned upward."
-    rise = risk.test[last] - risk.test[best]
-    if rise <= 1e-9 * risk.test[best] + 1e-20:
-        return f"{found}: more complexity changes nothing."
+        return f"{lowest}, the most complex model here: the curve has not turned upward."
+    if risk.test[last] - risk.test[best] <= 1e-9 * risk.test[best] + 1e-20:
+        return f"{lowest}: more complexity changes nothing."
 
     def cause(end: int) -> str:
         more_bias = risk.bias2[end] - risk.bias2[best] > risk.variance[end] - risk.variance[best]
         return "bias²" if more_bias else "variance"
 
-    return f"{found}. The simplest model loses mainly by {cause(0)}, the most complex by {cause(last)}."
+    return f"{lowest}. The simplest model loses mainly by {cause(0)}, the most complex by {cause(last)}."
 
 
-def risk_sum(risk: Risk, at: int) -> str:
+def risk_sum(risk: Risk, index: int) -> str:
     """The decomposition with the numbers put in, for an explanation."""
-    parts = " + ".join(number(part[at]) for part in (risk.noise, risk.bias2, risk.variance))
-    return f"test = σ² + bias² + variance = {parts} = {number(risk.test[at])}"
+    parts = " + ".join(number(part[index]) for part in (risk.noise, risk.bias2, risk.variance))
+    return f"test = σ² + bias² + variance = {parts} = {number(risk.test[index])}"

@@ -1,6 +1,7 @@
 """The fit lab, from parameters to tables, notes and pictures."""
 
 import pickle
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,9 +9,10 @@ import pytest
 
 from engine.errors import InputError
 from engine.limits import Limits
-from engine.methods import METHODS
+from engine.linear.methods import METHODS
 from tui.core.context import Context
 from tui.core.policy import Policy
+from tui.core.wording import with_flags
 from tui.labs.fit import LAB
 
 
@@ -29,7 +31,7 @@ def column(result, table, name, **wanted):
 
 
 def noted(result, text):
-    return any(text in note for note in result.notes)
+    return any(text in with_flags(note) for note in result.notes)
 
 
 def pictures(result):
@@ -240,8 +242,8 @@ def test_a_guest_runs_no_code(small, tmp_path):
     [
         ({"kernel": "rbf"}, {}, "no kernel 'rbf'"),
         ({"kernel": "absent.py:k"}, {}, "no file absent.py"),
-        ({"gamma": list(range(1, 30))}, {}, "kernel and gamma make 88"),
-        ({"s_min": 11}, {}, "s-min .* s-max"),
+        ({"gamma": list(range(1, 30))}, {}, "--kernel and --gamma make 88"),
+        ({"s_min": 11}, {}, "--s-min .* --s-max"),
         ({"test_fraction": 0.98}, {}, "leaves 1 training row of 40"),
         ({"predict": "absent.csv"}, {}, "--predict: .*absent.csv"),
         ({}, {"kernel_rows": 10}, "20 training rows for a kernel: the limit is 10. Try --sample 20"),
@@ -251,8 +253,9 @@ def test_a_guest_runs_no_code(small, tmp_path):
     ],
 )
 def test_refusals_name_the_cause(small, values, limits, message):
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(InputError) as caught:
         fit(small, Context(Policy(limits=Limits(**limits))), **values)
+    assert re.search(message, with_flags(caught.value.message))
 
 
 def test_the_ways_past_the_kernel_limit_work(small):

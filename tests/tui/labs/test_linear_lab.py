@@ -7,9 +7,11 @@ from numpy.testing import assert_allclose
 
 from engine.errors import InputError
 from engine.limits import Limits
-from engine.methods import METHODS
+from engine.linalg.svd import thin_svd
+from engine.linear.methods import METHODS, LinearSmoother, acts_along_svd
 from tui.core.context import Context
 from tui.core.policy import Policy
+from tui.core.wording import with_flags
 from tui.labs.linear import LAB
 
 
@@ -21,7 +23,7 @@ class Watching(Context):
     def progress(self, fraction, stage=""):
         assert 0 <= fraction <= 1
 
-    def estimate(self, estimate):
+    def estimate(self, estimate, slow=False):
         self.estimates.append(estimate())
 
 
@@ -159,7 +161,7 @@ def test_notes_name_what_is_bent_or_bounded():
     assert "sparsity (9) is above d (3)" in run(d=3, sparsity=9).notes[0]
     assert not run(d=3).notes
     assert "bound from above" in run(method="forward", d=25, trials=2).notes[0]
-    assert "raise --s-max" in run(method="ridge", s_max=-8).notes[0]
+    assert "raise --s-max" in with_flags(run(method="ridge", s_max=-8).notes[0])
 
 
 @pytest.mark.parametrize(
@@ -202,6 +204,45 @@ CHOICES = {
 }
 
 
+def assert_matches_an_independent_figure(result, values):
+    """The parts of the risk add up by construction, so they are also compared with fits made one by one."""
+    params, risk, problem = result.params, result.data, result.data.problem
+    method, design = METHODS[params.method], problem.design
+    if isinstance(method, LinearSmoother) and not design.random:
+        X = design.example()
+        hats = X @ method.path(X, np.eye(params.n), risk.complexity, params.seed).coefficients
+        variance = params.sigma**2 * np.sum(hats**2, axis=(1, 2)) / params.n
+        assert_allclose(risk.variance, variance, rtol=1e-5, err_msg=str(values))
+        return
+    if acts_along_svd(method) and params.decay == 0:
+        # Directions are integrated out, which leaves the variance of noise and of a uniformly turned θ*.
+        excess = []
+        for trial in range(params.trials):
+            svd = thin_svd(design.condensed(trial))
+            gains = method.gains(svd, risk.complexity)
+            lost = np.sum((1 - gains) ** 2, axis=1) + params.d - len(svd.singular)
+            noise = design.condensed_share * np.sum((gains / svd.singular) ** 2, axis=1)
+            excess.append(params.signal**2 * lost / params.d + params.sigma**2 * noise)
+    else:
+        excess = [excess_of_one_trial(params, method, risk, trial) for trial in range(params.trials)]
+    rounding = 1e-12 * params.signal**2
+    assert_allclose(risk.excess, np.mean(excess, axis=0), rtol=1e-5, atol=rounding, err_msg=str(values))
+
+
+def excess_of_one_trial(params, method, risk, trial):
+    design, theta = risk.problem.design, risk.problem.theta
+    X = design.condensed(trial)
+    covariance = np.diag(design.variances) if design.random else X.T @ X / len(X)
+    scale = params.sigma * design.condensed_share**0.5
+    if isinstance(method, LinearSmoother):  # the noise in each row is integrated exactly
+        labels = np.column_stack([X @ theta, scale * np.eye(len(X))])
+    else:
+        labels = (X @ theta + scale * design.noise(trial, len(X)))[:, None]
+    misses = method.path(X, labels, risk.complexity, params.seed).coefficients.copy()
+    misses[:, :, 0] -= theta
+    return np.einsum("mit,ij,mjt->m", misses, covariance, misses)
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_extreme_settings_keep_the_identities_and_draw_every_view(method):
     rng = random.Random(method)
@@ -213,6 +254,7 @@ def test_extreme_settings_keep_the_identities_and_draw_every_view(method):
         assert_allclose(risk["test"], risk["noise"] + risk["approximation"] + risk["estimation"])
         for name in ("train", "bias2", "variance", "approximation", "estimation", "test_se", "df"):
             assert np.isfinite(risk[name]).all() and risk[name].min() >= 0, (name, values)
+        assert_matches_an_independent_figure(result, values)
         assert len(result.table("coefficients")["estimate"]) == values["d"]
         for view in LAB.views_for(result.params):
             for at in (0, len(view.cursor_axis(result).values) - 1):

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from engine import curves
 from engine.errors import InputError
+from engine.risk.curves import simulation
 from tui.core.context import Context
-from tui.labs.tradeoff import LAB, study
+from tui.core.wording import with_flags
+from tui.labs.tradeoff import LAB
 
 
 def run(context=None, **values):
@@ -41,12 +42,13 @@ def test_the_parts_add_up_in_every_view(model, design):
     risk = result.table("risk")
     assert risk["test"] == pytest.approx(risk["noise"] + risk["bias2"] + risk["variance"])
     (chart,) = LAB.view("pointwise", result.params).draw(result, 3, Context()).panels
-    assert chart.layers[-1].y @ study.evaluation(result.params)[1] == pytest.approx(risk["test"][3])
+    _, weights = result.data.problem.test_points(15)
+    assert chart.layers[-1].y @ weights == pytest.approx(risk["test"][3])
 
 
 def test_the_numbers_do_not_depend_on_batches(monkeypatch):
     whole = run(model="kernel", design="random", trials=40).table("risk")
-    monkeypatch.setattr(study, "BATCH_NUMBERS", 20_000)
+    monkeypatch.setattr(simulation, "BATCH_CELLS", 20_000)
     for name, column in run(model="kernel", design="random", trials=40).table("risk").items():
         assert column == pytest.approx(whole[name], rel=1e-6)
 
@@ -54,7 +56,7 @@ def test_the_numbers_do_not_depend_on_batches(monkeypatch):
 def test_a_new_sigma_or_grid_reuses_the_factorisation(monkeypatch):
     context = Context()
     run(context, model="kernel", design="random")
-    monkeypatch.setattr(curves, "kernel_factors", None)
+    monkeypatch.setattr(np.linalg, "eigh", None)
     assert run(context, model="kernel", design="random", sigma=0.2, s_min=-12).summary[
         "noise"
     ] == pytest.approx(0.04)
@@ -79,7 +81,7 @@ def test_heavy_tails_are_said_and_clipped():
 def test_a_conflict_names_both_fields(values, both):
     with pytest.raises(InputError) as error:
         run(**values)
-    assert all(name in str(error.value) for name in both)
+    assert all(f"--{name}" in with_flags(error.value.message) for name in both)
 
 
 def test_a_kernel_of_zeros_with_a_tiny_penalty_fits_zero():

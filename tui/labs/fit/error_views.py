@@ -5,154 +5,207 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Floats
+from engine.selection.candidates import ValidatedModel
 from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, Colour, Layer, Line, Points, TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.formatting import number, penalty
-from tui.labs.fit import findings, shown
+from tui.formatting import number
+from tui.labs.fit import shown
+from tui.labs.fit.data import FitResult
+from tui.labs.fit.findings import errors_sentence, winners_sentence
 from tui.labs.fit.formulas import kernel_formula, model_formula, validation_formula
-from tui.labs.fit.models import Model
-from tui.labs.fit.shown import Fit
 from tui.labs.risk import TEST, TRAIN
 
-HELD_OUT: Colour = "green"
-CURVES = 6  # kernels in one chart
+VALIDATION: Colour = "green"
+MAX_KERNELS_DRAWN = 6
 
 
-def errors(fit: Fit, at: int, context: Context) -> Picture:
-    models = {target: shown.model(fit, target) for target in shown.targets(fit)}
-    readout, cv = shown.position(fit, at), shown.cv_name(fit)
+def errors_view(result: FitResult, index: int, context: Context) -> Picture:
+    """One model's training, validation and test error against complexity, for each target shown."""
+    targets = shown.targets(result)
+    models = {target: shown.model(result, target) for target in targets}
+    readout = shown.cursor_readout(result, index)
     for target, model in models.items():
-        values = [f"{name} {number(curve[at])}" for name, curve, _ in _curves(fit, model, target)]
-        readout[shown.name(fit, target)] = ", ".join(values)
-    target, model = next(iter(models.items()))
+        values = [
+            f"{name} {number(errors[index])}" for name, errors in _errors(result, model, target).items()
+        ]
+        readout[shown.target_name(result, target)] = ", ".join(values)
+    cv = shown.cv_name(result)
+    first = targets[0]
     explanation = Explanation(
         "The root mean squared error (RMSE), in the target's own units. train is on the rows that the model "
         f"was fitted to, so it rewards any extra complexity. {cv} predicts training rows that the fit has "
         "not seen, and its marked minimum chooses the model. test is on rows that took no part in fitting "
         "or choosing: report it at the chosen point, since its own minimum is partly luck.",
-        f"{model_formula(fit, model, at, target)}\n{validation_formula(fit, model, at, target)}",
+        f"{model_formula(result, models[first], index, first)}\n"
+        f"{validation_formula(result, models[first], index, first)}",
         f"Press r for another split, and see how far the chosen point and its test error move. Does {cv} "
         "still follow test?",
     )
-    charts = [_error_chart(fit, model, target, at) for target, model in models.items()]
-    return Picture(charts, findings.achieved(fit, models), readout, explanation)
+    charts = [_error_chart(result, model, target, index) for target, model in models.items()]
+    return Picture(charts, errors_sentence(result, models), readout, explanation)
 
 
-def _curves(fit: Fit, model: Model, target: int) -> list[tuple[str, Floats, Colour]]:
-    sweep = model.sweep
-    curves = [("train", sweep.train[:, target], TRAIN), (shown.cv_name(fit), sweep.cv[:, target], HELD_OUT)]
-    return curves + [("test", sweep.test[:, target], TEST)] * shown.has_test(fit)
+def _errors(result: FitResult, model: ValidatedModel, target: int) -> dict[str, Floats]:
+    """The training, validation and, if there are test rows, test error at each complexity, by name."""
+    errors = {"train": model.path.train[:, target], shown.cv_name(result): model.path.cv[:, target]}
+    if result.data.selection.split.has_test:
+        errors["test"] = model.path.test[:, target]
+    return errors
 
 
-def _error_chart(fit: Fit, model: Model, target: int, at: int) -> Chart:
-    title, curves = f"{shown.name(fit, target)}: {shown.label(model)}", _curves(fit, model, target)
-    x, best = model.sweep.complexity, model.sweep.best(target)
+def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: int) -> Chart:
+    title = f"{shown.target_name(result, target)}: {shown.label(result, model)}"
+    errors = _errors(result, model, target)
+    x = model.path.complexity
     if len(x) == 1:
-        bars = [Bars("", [place], curve, ink) for place, (_, curve, ink) in enumerate(curves)]
-        return Chart(title, bars, Axis(names=[name for name, _, _ in curves]), Axis("RMSE", low=0))
-    (name, cv, _), narrow = curves[1], len(shown.targets(fit)) > 1
-    layers: list[Layer] = [Line(label, x, curve, ink) for label, curve, ink in curves[::2]]
+        colours = (TRAIN, VALIDATION, TEST)
+        bars = [
+            Bars("", [place], error, colour=colours[place]) for place, error in enumerate(errors.values())
+        ]
+        return Chart(title, bars, x=Axis(names=list(errors)), y=Axis("RMSE", low=0))
+
+    cv_name = shown.cv_name(result)
+    train, cv = errors["train"], errors[cv_name]
+    narrow = len(shown.targets(result)) > 1
+    layers: list[Layer] = [Line("train", x, train, colour=TRAIN)]
+    if "test" in errors:
+        layers.append(Line("test", x, errors["test"], colour=TEST))
     # Dashed and on top, since it mostly runs along the test curve.
-    layers.append(Line(name, x, cv, HELD_OUT, "dashed" if shown.has_test(fit) else "solid"))
-    layers.append(Points("" if narrow else "chosen", x[[best]], cv[[best]], HELD_OUT, "mark"))
-    unseen = np.array([curve for _, curve, _ in curves[1:]])
-    y = shown.error_axis(unseen, "RMSE")
+    layers.append(Line(cv_name, x, cv, colour=VALIDATION, style="dashed" if "test" in errors else "solid"))
+    best = [model.path.best(target)]
+    layers.append(Points("" if narrow else "chosen", x[best], cv[best], colour=VALIDATION, glyph="mark"))
+    y = _error_axis(np.array([curve for name, curve in errors.items() if name != "train"]), "RMSE")
     if y.low and y.high:
         # Training error may fall for many decades, which would squash the valley that matters.
-        train = curves[0][1]
         y = replace(y, low=np.clip(np.nanmin(train), y.low / 2.5, y.low), high=max(y.high, train[0]))
-    return Chart(title, layers, shown.complexity_axis(fit, narrow), y, x[at])
+    return Chart(title, layers, x=shown.complexity_axis(result, narrow=narrow), y=y, cursor=x[index])
 
 
-def kernels(fit: Fit, at: int, context: Context) -> Picture:
-    study, targets = fit.data, shown.targets(fit)
-    leaders = [model for rank in zip(*map(study.ranked, targets), strict=True) for model in rank]
-    kept = list(dict.fromkeys(map(id, leaders)))[:CURVES]
-    models = [model for model in study.models if id(model) in kept]
-    readout = shown.position(fit, at)
+def _error_axis(curves: Floats, label: str) -> Axis:
+    """A log axis that shows the valley: it does not follow a spike far above the simplest model's error."""
+    known = curves[np.isfinite(curves)]
+    if len(known) == 0 or known.min() <= 0:
+        return Axis(label, low=0)
+    top = min(known.max(), 30 * max(np.median(known), np.nanmax(curves[:, 0], initial=0)))
+    margin = np.exp(0.03 * (np.log(top) - np.log(known.min())))
+    return Axis(label, log=True, low=known.min() / margin, high=top * margin)
+
+
+def kernels_view(result: FitResult, index: int, context: Context) -> Picture:
+    """The best kernels' leave-one-out errors against λ, for each target shown."""
+    selection = result.data.selection
+    targets = shown.targets(result)
+    models = _leading_models(result)
+    readout = shown.cursor_readout(result, index)
     if len(targets) > 1:
         del readout["sklearn alpha"]  # each target needs a whole line
     for target in targets:
-        values = [f"{shown.label(model)} {number(model.sweep.cv[at, target])}" for model in models]
-        readout[shown.name(fit, target)] = ", ".join(values)
-    scaled = "z-scored" if fit.params.standardize else "centred"
-    some = f" These are the best {len(models)} of {len(study.models)}." * (len(models) < len(study.models))
-    explanation = Explanation(
-        f"Kernel ridge, α = (K + nλI)⁻¹y, on {len(study.problem.X):,} training rows with {scaled} features "
+        values = [f"{shown.label(result, model)} {number(model.path.cv[index, target])}" for model in models]
+        readout[shown.target_name(result, target)] = ", ".join(values)
+    scaled = "z-scored" if result.params.standardize else "centred"
+    what = (
+        f"Kernel ridge, α = (K + nλI)⁻¹y, on {len(selection.split.X):,} training rows with {scaled} features "
         "and a centred target. Each curve is one kernel's leave-one-out RMSE, with its minimum marked. A "
         "kernel says which rows count as alike, and so which functions are cheap to fit. Compare kernels "
-        f"at their own minima: the same λ means something else for each.{some}",
-        "\n".join(kernel_formula(fit, model) for model in models),
+        "at their own minima: the same λ means something else for each."
+    )
+    if len(models) < len(selection.models):
+        what += f" These are the best {len(models)} of {len(selection.models)}."
+    explanation = Explanation(
+        what,
+        "\n".join(kernel_formula(result, model) for model in models),
         "Give γ several values, such as 0.01 0.1 1, to see whether the winner owes its place to the default.",
     )
-    charts = [_kernel_chart(fit, models, target, at) for target in targets]
-    return Picture(charts, findings.winners(fit), readout, explanation)
+    charts = [_kernel_chart(result, models, target, index) for target in targets]
+    return Picture(charts, winners_sentence(result), readout, explanation)
 
 
-def _kernel_chart(fit: Fit, models: list[Model], target: int, at: int) -> Chart:
-    x, title = models[0].sweep.complexity, shown.name(fit, target)
-    curves, labels = np.array([model.sweep.cv[:, target] for model in models]), list(map(shown.label, models))
+def _leading_models(result: FitResult) -> list[ValidatedModel]:
+    """As many models as one chart holds, taken in turn from each target's ranking, in their given order."""
+    selection = result.data.selection
+    rankings = [selection.ranked_models(target) for target in shown.targets(result)]
+    in_turn = [model for same_place in zip(*rankings, strict=True) for model in same_place]
+    leaders = list(dict.fromkeys(in_turn))[:MAX_KERNELS_DRAWN]
+    return [model for model in selection.models if model in leaders]
+
+
+def _kernel_chart(result: FitResult, models: list[ValidatedModel], target: int, index: int) -> Chart:
+    title = shown.target_name(result, target)
+    x = result.data.selection.complexity
+    curves = np.array([model.path.cv[:, target] for model in models])
+    labels = [shown.label(result, model) for model in models]
     if len(x) == 1:
-        bars = [Bars("", [i], curve, COLOUR_CYCLE[i], horizontal=True) for i, curve in enumerate(curves)]
-        return Chart(title, bars, Axis("LOO RMSE", low=0), Axis(names=labels, reverse=True))
-    layers: list[Layer] = [Line(labels[i], x, curve, COLOUR_CYCLE[i]) for i, curve in enumerate(curves)]
+        bars = [
+            Bars("", [i], curve, colour=COLOUR_CYCLE[i], horizontal=True) for i, curve in enumerate(curves)
+        ]
+        return Chart(title, bars, x=Axis("LOO RMSE", low=0), y=Axis(names=labels, reverse=True))
+    layers: list[Layer] = [
+        Line(labels[i], x, curve, colour=COLOUR_CYCLE[i]) for i, curve in enumerate(curves)
+    ]
     # The winner's mark comes last, so that no other covers it.
-    for i in np.argsort([-curve[m.sweep.best(target)] for m, curve in zip(models, curves, strict=True)]):
-        best = [models[i].sweep.best(target)]
-        layers.append(Points("", x[best], curves[i, best], COLOUR_CYCLE[i], "mark"))
-    across = shown.complexity_axis(fit, narrow=len(shown.targets(fit)) > 1)
-    return Chart(title, layers, across, shown.error_axis(curves, "LOO RMSE"), x[at])
+    for i in np.argsort([-model.path.least_cv(target) for model in models]):
+        best = [models[i].path.best(target)]
+        layers.append(Points("", x[best], curves[i, best], colour=COLOUR_CYCLE[i], glyph="mark"))
+    axis = shown.complexity_axis(result, narrow=len(shown.targets(result)) > 1)
+    return Chart(title, layers, x=axis, y=_error_axis(curves, "LOO RMSE"), cursor=x[index])
 
 
-def gamma(fit: Fit, at: int, context: Context) -> Picture:
-    charts = []
-    for target in shown.targets(fit):
-        points: dict[str, list[tuple[float, float]]] = {}
-        for model in fit.data.models:
-            if model.gamma:
-                lowest = model.sweep.cv[model.sweep.best(target), target]
-                points.setdefault(model.name, []).append((model.gamma, lowest))
-        curves = np.array([sorted(pairs) for pairs in points.values()])
-        layers: list[Layer] = []
-        for name, curve, ink in zip(points, curves, COLOUR_CYCLE, strict=False):
-            layers += [Line(name, curve[:, 0], curve[:, 1], ink), Points("", curve[:, 0], curve[:, 1], ink)]
-        y = shown.error_axis(curves[:, :, 1], "LOO RMSE")
-        charts.append(Chart(shown.name(fit, target), layers, Axis("γ", log=True), y))
-    d = len(fit.data.dataset.features)
+def gamma_view(result: FitResult, index: int, context: Context) -> Picture:
+    """Each kernel's least leave-one-out error against γ, for each target shown."""
+    targets = shown.targets(result)
+    d = len(result.data.dataset.features)
+    readout = {
+        f"γ for {shown.target_name(result, target)}": result.data.selection.chosen_model(target).gamma
+        for target in targets
+    }
+    readout["default γ"] = 1 / d
     explanation = Explanation(
         "For each γ, the leave-one-out RMSE at its best λ. A small γ makes far rows alike: a smooth fit. "
         "A large γ lets each row speak for its close neighbours only; in poly, it stresses the high powers.",
         f"the default is γ = 1/d = 1/{d} = {number(1 / d)}",
         "If a curve is lowest at one end, add a γ beyond that end.",
     )
-    winners = {f"γ for {shown.name(fit, t)}": fit.data.chosen(t).gamma for t in shown.targets(fit)}
-    return Picture(charts, findings.winners(fit), {**winners, "default γ": 1 / d}, explanation)
+    charts = [_gamma_chart(result, target) for target in targets]
+    return Picture(charts, winners_sentence(result), readout, explanation)
 
 
-def best(fit: Fit, at: int, context: Context) -> Picture:
-    sheets = []
-    for target in shown.targets(fit):
-        models = fit.data.ranked(target)
-        settings = [model.sweep.complexity[model.sweep.best(target)] for model in models]
-        table: dict[str, list[object]] = {
-            "model": [shown.label(model) for model in models],
-            shown.unit(fit): [penalty(value) if fit.params.penalised else int(value) for value in settings],
-        }
-        for model in models:
-            chosen = model.sweep.best(target)
-            if fit.params.penalised:
-                table.setdefault("sklearn alpha", []).append(shown.position(fit, chosen)["sklearn alpha"])
-            for name, curve, _ in _curves(fit, model, target):
-                table.setdefault(name, []).append(float(curve[chosen]))
-        sheets.append(TextPanel(f"{shown.name(fit, target)}: RMSE, best first", table))
-    target = shown.targets(fit)[0]
-    model, problem = fit.data.chosen(target), fit.data.problem
+def _gamma_chart(result: FitResult, target: int) -> Chart:
+    by_kernel: dict[str, dict[float, float]] = {}
+    for model in result.data.selection.models:
+        if model.gamma is not None:
+            by_kernel.setdefault(model.name, {})[model.gamma] = model.path.least_cv(target)
+    gammas = np.array(sorted(set(result.params.gamma)))
+    curves = np.array([[errors[gamma] for gamma in gammas] for errors in by_kernel.values()])
+    layers: list[Layer] = []
+    for name, curve, colour in zip(by_kernel, curves, COLOUR_CYCLE, strict=False):
+        layers.append(Line(name, gammas, curve, colour=colour))
+        layers.append(Points("", gammas, curve, colour=colour))
+    title = shown.target_name(result, target)
+    return Chart(title, layers, x=Axis("γ", log=True), y=_error_axis(curves, "LOO RMSE"))
+
+
+def best_view(result: FitResult, index: int, context: Context) -> Picture:
+    """A table of the models at their best complexity, the best first, for each target shown."""
+    selection = result.data.selection
+    targets = shown.targets(result)
+    chosen = selection.chosen_model(targets[0])
     explanation = Explanation(
-        f"Each model at the setting of its lowest {shown.cv_name(fit)} error, ranked by that error. The test "
-        "rows choose nothing, so the first row's test error is a fair estimate for similar new data.",
-        validation_formula(fit, model, model.sweep.best(target), target),
+        f"Each model at the setting of its lowest {shown.cv_name(result)} error, ranked by that error. The "
+        "test rows choose nothing, so the first row's test error is a fair estimate for similar new data.",
+        validation_formula(result, chosen, chosen.path.best(targets[0]), targets[0]),
         "Press r a few times. A ranking that changes with the split is not worth reporting.",
     )
-    readout = {"training rows": len(problem.X), "test rows": len(problem.X_test)}
-    return Picture(sheets, findings.winners(fit), readout, explanation)
+    readout = {"training rows": len(selection.split.X), "test rows": len(selection.split.X_test)}
+    panels = [_ranking_table(result, target) for target in targets]
+    return Picture(panels, winners_sentence(result), readout, explanation)
+
+
+def _ranking_table(result: FitResult, target: int) -> TextPanel:
+    rows = []
+    for model in result.data.selection.ranked_models(target):
+        best = model.path.best(target)
+        errors = {name: float(curve[best]) for name, curve in _errors(result, model, target).items()}
+        rows.append({"model": shown.label(result, model), **shown.cursor_readout(result, best), **errors})
+    table = {name: [row[name] for row in rows] for name in rows[0]}
+    return TextPanel(f"{shown.target_name(result, target)}: RMSE, best first", table=table)

@@ -1,84 +1,95 @@
 """What a fit found, in plain sentences."""
 
-import numpy as np
-
-from engine.methods import METHODS
+from engine.selection.candidates import ValidatedModel
+from engine.selection.diagnostics import baseline_rmse
+from tui.core.lab import MAX_SENTENCE
 from tui.formatting import number
 from tui.labs.fit import shown
-from tui.labs.fit.models import Model
-from tui.labs.fit.shown import Fit
+from tui.labs.fit.data import FitResult
 
 
-def achieved(fit: Fit, models: dict[int, Model]) -> str:
-    """What these models, by target, achieve at their best setting."""
-    how = "Leave-one-out (LOO)" if fit.params.exact else "Cross-validation (CV)"
-    target, model = next(iter(models.items()))
-    choice, setting = len(model.sweep.complexity) > 1, shown.setting(fit, model.sweep.best(target))
-    each = " and ".join(f"{_error(fit, m, t)} for {shown.name(fit, t)}" for t, m in models.items())
-    if draft := fit.data.draft:
-        return _fitting(f"A first estimate, {draft}: the {_measure(fit)} is {each}.", "A first estimate.")
+def errors_sentence(result: FitResult, models: dict[int, ValidatedModel]) -> str:
+    """What these models, by target, achieve at their best complexity."""
+    selection = result.data.selection
+    measure = _measure(result)
+    each = " and ".join(
+        f"{_error(result, model, target)} for {shown.target_name(result, target)}"
+        for target, model in models.items()
+    )
+    if selection.draft:
+        return _full_or_brief(
+            f"A first estimate, {selection.draft}: the {measure} is {each}.", "A first estimate."
+        )
+
+    validation = "Leave-one-out (LOO)" if selection.candidates.leave_one_out else "Cross-validation (CV)"
+    has_choice = len(selection.complexity) > 1
     if len(models) > 1:
-        lead = f"{how} picks the marked points. There," if choice else f"With {setting},"
-        return f"{lead} the {_measure(fit)} is {each}."
-    error = (
-        f"{_measure(fit)} is {_error(fit, model, target)}, against {number(_baseline(fit, target))} "
-        "for always guessing the mean."
-    )
-    if not choice:
-        return f"For {_called(fit, model)} with {setting}, the {error}"
-    return _fitting(
-        f"{how} picks {setting} for {_called(fit, model)}. Its {error}", f"{how} picks {setting}. The {error}"
+        lead = (
+            f"{validation} picks the marked points. There,"
+            if has_choice
+            else f"With {shown.setting(result, 0)},"
+        )
+        return f"{lead} the {measure} is {each}."
+
+    ((target, model),) = models.items()
+    setting = shown.setting(result, model.path.best(target))
+    baseline = number(baseline_rmse(selection.split, target))
+    error = f"{measure} is {_error(result, model, target)}, against {baseline} for always guessing the mean."
+    if not has_choice:
+        return f"For {_description(result, model)} with {setting}, the {error}"
+    return _full_or_brief(
+        f"{validation} picks {setting} for {_description(result, model)}. Its {error}",
+        f"{validation} picks {setting}. The {error}",
     )
 
 
-def winners(fit: Fit) -> str:
+def winners_sentence(result: FitResult) -> str:
     """Which kernel predicts each target best."""
-    models = {target: fit.data.chosen(target) for target in shown.targets(fit)}
-    if len(fit.data.models) == 1 or fit.data.draft:
-        return achieved(fit, models)
+    selection = result.data.selection
+    models = {target: selection.chosen_model(target) for target in shown.targets(result)}
+    if len(selection.models) == 1 or selection.draft:
+        return errors_sentence(result, models)
     if len(models) == 1:
         ((target, model),) = models.items()
-        setting = shown.setting(fit, model.sweep.best(target))
+        setting = shown.setting(result, model.path.best(target))
         return (
-            f"On left-out training rows, the best kernel is {shown.label(model)}, at {setting}. "
-            f"Its {_measure(fit)} is {_error(fit, model, target)}."
+            f"On left-out training rows, the best kernel is {shown.label(result, model)}, at {setting}. "
+            f"Its {_measure(result)} is {_error(result, model, target)}."
         )
-    names = [f"{shown.label(model)} for {shown.name(fit, target)}" for target, model in models.items()]
-    errors = " and ".join(_error(fit, model, target) for target, model in models.items())
+    names = [
+        f"{shown.label(result, model)} for {shown.target_name(result, target)}"
+        for target, model in models.items()
+    ]
+    errors = " and ".join(_error(result, model, target) for target, model in models.items())
     best = f"On left-out training rows, the best kernel is {' and '.join(names)}."
-    return _fitting(f"{best} Their {_measure(fit)}s are {errors}.", best)
+    return _full_or_brief(f"{best} Their {_measure(result)}s are {errors}.", best)
 
 
-def used(fit: Fit, target: int) -> str:
-    """The model that predicts a target at new rows."""
-    model = fit.data.chosen(target)
-    setting = shown.setting(fit, model.sweep.best(target))
+def chosen_model_sentence(result: FitResult, target: int) -> str:
+    """Which model predicts a target at new rows."""
+    model = result.data.selection.chosen_model(target)
+    setting = shown.setting(result, model.path.best(target))
     return (
-        f"{shown.name(fit, target)}: {_called(fit, model)} with {setting}, "
-        f"whose {_measure(fit)} is {_error(fit, model, target)}."
+        f"{shown.target_name(result, target)}: {_description(result, model)} with {setting}, "
+        f"whose {_measure(result)} is {_error(result, model, target)}."
     )
 
 
-def _called(fit: Fit, model: Model) -> str:
-    return f"the {shown.label(model)} kernel" if fit.params.kernelised else METHODS[model.name].title
+def _description(result: FitResult, model: ValidatedModel) -> str:
+    if result.params.kernelised:
+        return f"the {shown.label(result, model)} kernel"
+    return result.data.selection.candidates.title
 
 
-def _measure(fit: Fit) -> str:
-    return f"{'test' if shown.has_test(fit) else shown.cv_name(fit)} RMSE"
+def _measure(result: FitResult) -> str:
+    """The name of the error to report: on the test rows if there are any, and else by validation."""
+    return "test RMSE" if result.data.selection.split.has_test else f"{shown.cv_name(result)} RMSE"
 
 
-def _error(fit: Fit, model: Model, target: int) -> str:
-    errors = model.sweep.test if shown.has_test(fit) else model.sweep.cv
-    return number(errors[model.sweep.best(target), target])
+def _error(result: FitResult, model: ValidatedModel, target: int) -> str:
+    errors = model.path.test if result.data.selection.split.has_test else model.path.cv
+    return number(errors[model.path.best(target), target])
 
 
-def _baseline(fit: Fit, target: int) -> float:
-    """The error of the training mean: on the test rows, or else by leave-one-out."""
-    Y, Y_test = fit.data.problem.Y, fit.data.problem.Y_test
-    if len(Y_test):
-        return float(np.sqrt(np.mean(Y_test[:, target] ** 2)))
-    return float(Y[:, target].std() * len(Y) / (len(Y) - 1))
-
-
-def _fitting(full: str, brief: str) -> str:
-    return full if len(full) <= 150 else brief
+def _full_or_brief(full: str, brief: str) -> str:
+    return full if len(full) <= MAX_SENTENCE else brief

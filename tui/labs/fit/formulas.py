@@ -1,9 +1,10 @@
 """The mathematics behind each view, with the current numbers put in."""
 
-from engine.kernels import KERNELS
+from engine.kernel.kernels import KERNELS
+from engine.selection.candidates import ValidatedModel
 from tui.formatting import number
-from tui.labs.fit.models import Model
-from tui.labs.fit.shown import Fit, setting
+from tui.labs.fit import shown
+from tui.labs.fit.data import FitResult
 
 _METHODS = {
     "ols": "θ = X⁺y, the least squares fit of least norm",
@@ -17,35 +18,42 @@ _METHODS = {
 }
 
 
-def kernel_formula(fit: Fit, model: Model) -> str:
+def kernel_formula(result: FitResult, model: ValidatedModel) -> str:
+    """The definition of a model's kernel."""
     if model.name not in KERNELS:
-        return f"{model.label}: your own k(x, z), on the scaled features"
-    gamma = f", γ = {number(model.gamma)}" if model.gamma else ""
-    definition = (KERNELS[model.name].__doc__ or "").replace("degree", str(fit.params.degree))
+        return f"{shown.full_label(result.params, model)}: your own k(x, z), on the scaled features"
+    definition = (KERNELS[model.name].__doc__ or "").replace("degree", str(result.params.degree))
+    gamma = "" if model.gamma is None else f", γ = {number(model.gamma)}"
     return f"{model.name}: k(x, z) = {definition}{gamma}"
 
 
-def model_formula(fit: Fit, model: Model, at: int, target: int) -> str:
-    problem = fit.data.problem
-    n, mean = len(problem.X), number(problem.means[target], 4)
-    scaled = "z-scored" if problem.standardized else "centred"
-    prepared = f"x is {scaled}, and y centred, with the n = {n:,} training rows alone"
-    if not fit.params.kernelised:
-        rule = _METHODS.get(model.name, model.name)
-        return f"f(x) = {mean} + θ·x at {setting(fit, at)}\n{rule}\n{prepared}"
-    return (
-        f"f(x) = {mean} + Σ αᵢ k(xᵢ, x),  α = (K + nλI)⁻¹y\n{kernel_formula(fit, model)}\n"
-        f"{setting(fit, at)}, so nλ = {number(n * model.sweep.complexity[at])} (scikit-learn's alpha)\n"
-        f"{prepared}"
-    )
+def model_formula(result: FitResult, model: ValidatedModel, index: int, target: int) -> str:
+    """The lines that define a model's prediction at one complexity."""
+    selection = result.data.selection
+    split = selection.split
+    mean = number(split.target_means[target], 4)
+    setting = shown.setting(result, index)
+    if result.params.kernelised:
+        lines = [
+            f"f(x) = {mean} + Σ αᵢ k(xᵢ, x),  α = (K + nλI)⁻¹y",
+            kernel_formula(result, model),
+            f"{setting}, so nλ = {number(selection.sklearn_alpha[index])} (scikit-learn's alpha)",
+        ]
+    else:
+        lines = [f"f(x) = {mean} + θ·x at {setting}", _METHODS.get(model.name, model.name)]
+    scaled = "z-scored" if split.standardized else "centred"
+    lines.append(f"x is {scaled}, and y centred, with the n = {len(split.X):,} training rows alone")
+    return "\n".join(lines)
 
 
-def validation_formula(fit: Fit, model: Model, at: int, target: int) -> str:
-    cv, gcv = number(model.sweep.cv[at, target]), number(model.sweep.gcv[at, target])
-    if not fit.params.exact:
+def validation_formula(result: FitResult, model: ValidatedModel, index: int, target: int) -> str:
+    """The lines that define a model's validation error at one complexity."""
+    cv = number(model.path.cv[index, target])
+    if not result.data.selection.candidates.leave_one_out:
         return f"CV = {cv}: each fold of training rows is predicted by a model selected and fitted without it"
-    held = "\nThe components stay those of all the training rows" * (fit.params.method == "pcr")
-    return (
-        f"LOO = √(mean of (yᵢ − f₋ᵢ(xᵢ))²) = {cv}, where f₋ᵢ is fitted without row i{held}\n"
-        f"GCV = train/(1 − tr H/n) = {gcv} only approximates it, and chooses nothing here"
-    )
+    lines = [f"LOO = √(mean of (yᵢ − f₋ᵢ(xᵢ))²) = {cv}, where f₋ᵢ is fitted without row i"]
+    if result.params.method == "pcr":
+        lines.append("The components stay those of all the training rows")
+    gcv = number(model.path.gcv[index, target])
+    lines.append(f"GCV = train/(1 − tr H/n) = {gcv} only approximates it, and chooses nothing here")
+    return "\n".join(lines)

@@ -1,216 +1,189 @@
-"""The views of one model at the complexity under the cursor, and of the rows that it is fitted to."""
+"""The views of one model at the complexity under the cursor."""
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.phrases import counted
-from engine.sweep import LinearSweep
-from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, CurveSet, Layer, Line, Points, Rule, TextPanel
+from engine.selection.candidates import ValidatedModel
+from engine.selection.diagnostics import accuracy
+from engine.selection.paths import KernelPath, LinearPath, RidgePath
+from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, CurveSet, Layer, Line, Points, Rule
+from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.formatting import number
-from tui.labs.fit import findings, shown
+from tui.formatting import number, shortened
+from tui.labs.fit import shown
+from tui.labs.fit.data import FitResult
 from tui.labs.fit.formulas import model_formula
-from tui.labs.fit.models import Model
-from tui.labs.fit.shown import Fit
-from tui.labs.fit.tables import weights_of
 from tui.labs.risk import TEST, TRAIN
 
-POINTS = 1500  # of one set, in a scatter
-BARS = 12
-NAMED = 5  # coefficient paths with a colour of their own
-FAINT = 200
+MAX_POINTS = 1500  # of one set, in a scatter
+MAX_BARS = 12
+MAX_NAMED_PATHS = 5  # with a colour of their own
+MAX_FAINT_PATHS = 200
 
 
-def _subject(fit: Fit, at: int) -> tuple[int, Model, str]:
-    target = shown.targets(fit)[0]
-    model = shown.model(fit, target)
-    return target, model, f"{shown.name(fit, target)}: {shown.label(model)}, {shown.setting(fit, at)}"
-
-
-def _thinned(rows: Ints, size: Floats) -> Ints:
-    """Evenly spaced rows, and the one of largest `size`."""
-    if len(rows) <= POINTS:
-        return rows
-    return np.append(rows[:: -(-len(rows) // POINTS)], rows[abs(size[rows]).argmax()])
-
-
-@np.errstate(all="ignore")
-def predicted(fit: Fit, at: int, context: Context) -> Picture:
-    (target, model, title), problem = _subject(fit, at), fit.data.problem
-    actual, guess = fit.data.dataset.Y[:, target], model.sweep.predictions(problem, at, target)
-    misses, ends = guess - actual, np.array([actual.min(), actual.max()])
-    sets = [("train", np.flatnonzero(problem.train), TRAIN), ("test", np.flatnonzero(~problem.train), TEST)]
-    sets = sets[: 1 + shown.has_test(fit)]
-    layers: list[Layer] = [Line("perfect", ends, ends, "grey")]
-    for name, rows, ink in sets:
-        drawn = _thinned(rows, misses)
-        layers.append(Points(name, actual[drawn], guess[drawn], ink, "dot"))
-    name, rows, _ = sets[-1]
-    error, spread = np.mean(misses[rows] ** 2), actual[rows].var()
-    r2 = float(1 - error / spread) if np.ptp(actual[rows]) > 0 else np.nan
-    worst = rows[abs(misses[rows]).argmax()]
-    lead = "On the test rows" if name == "test" else "On the training rows, which flatter it,"
-    sentence = (
-        f"{lead} the RMSE is {number(np.sqrt(error))}. The worst miss is row {fit.data.dataset.rows[worst]}: "
-        f"predicted {number(guess[worst])}, actual {number(actual[worst])}."
+def _subject(result: FitResult, index: int) -> tuple[int, ValidatedModel, str]:
+    """The target and the model on screen, and a title that names them."""
+    target = shown.targets(result)[0]
+    model = shown.model(result, target)
+    title = (
+        f"{shown.target_name(result, target)}: {shown.label(result, model)}, {shown.setting(result, index)}"
     )
-    readout = {**shown.position(fit, at), f"{name} RMSE": float(np.sqrt(error)), f"{name} R²": r2}
+    return target, model, title
+
+
+def _drawn(count: int, extreme: int) -> Ints:
+    """The indices of an even selection of points, and of the one that a sentence may name."""
+    return np.union1d(thinned(count, MAX_POINTS), [extreme])
+
+
+def predicted_view(result: FitResult, index: int, context: Context) -> Picture:
+    """Each row's prediction against its actual target."""
+    target, model, title = _subject(result, index)
+    split = result.data.selection.split
+    actual = result.data.selection.actual[:, target]
+    predicted = model.path.fitted_values(split, index, target)
+    sets = {"train": np.flatnonzero(split.is_train)}
+    if split.has_test:
+        sets["test"] = np.flatnonzero(~split.is_train)
+    scores = {name: accuracy(actual[rows], predicted[rows]) for name, rows in sets.items()}
+
+    ends = np.array([actual.min(), actual.max()])
+    layers: list[Layer] = [Line("perfect", ends, ends, colour="grey")]
+    for name, rows in sets.items():
+        drawn = rows[_drawn(len(rows), scores[name].worst)]
+        layers.append(Points(name, actual[drawn], predicted[drawn], colour=TEST if name == "test" else TRAIN))
+    chart = Chart(title, layers, x=Axis("actual"), y=Axis("predicted"))
+
+    judged = "test" if split.has_test else "train"
+    score = scores[judged]
+    worst = sets[judged][score.worst]
+    lead = "On the test rows" if split.has_test else "On the training rows, which flatter it,"
+    sentence = (
+        f"{lead} the RMSE is {number(score.rmse)}. The worst miss is row {result.data.row_numbers[worst]}: "
+        f"predicted {number(predicted[worst])}, actual {number(actual[worst])}."
+    )
+    readout = {**shown.cursor_readout(result, index), f"{judged} RMSE": score.rmse, f"{judged} R²": score.r2}
     explanation = Explanation(
         "A point per row: its actual target across, and the model's prediction up. Perfect predictions lie "
         "on the diagonal. A flat cloud is underfitting. Training points on the line, with test points far "
-        f"from it, are overfitting. Of more than {POINTS:,} rows, an even selection is drawn.",
-        f"{model_formula(fit, model, at, target)}\n"
-        f"R² = 1 − MSE/variance = 1 − {number(float(error))}/{number(float(spread))} = {number(r2, 4)}",
+        f"from it, are overfitting. Of more than {MAX_POINTS:,} rows, an even selection is drawn.",
+        f"{model_formula(result, model, index, target)}\n"
+        f"R² = 1 − MSE/variance = 1 − {number(score.mse)}/{number(score.variance)} = {number(score.r2, 4)}",
         "Move the cursor with , and . from the simplest model to the most complex, and watch the cloud turn.",
     )
-    return Picture([Chart(title, layers, Axis("actual"), Axis("predicted"))], sentence, readout, explanation)
+    return Picture([chart], sentence, readout, explanation)
 
 
-def weights(fit: Fit, at: int, context: Context) -> Picture:
-    (target, model, title), dataset = _subject(fit, at), fit.data.dataset
-    alpha, train = weights_of(fit.data, model, at, target), fit.data.problem.train
-    drawn, top = _thinned(np.arange(len(alpha)), alpha), int(abs(alpha).argmax())
-    row, df = int(dataset.rows[train][top]), float(model.sweep.df[at, target])
-    layers: list[Layer] = [Rule("", "y", 0), Points("", dataset.Y[train, target][drawn], alpha[drawn], TRAIN)]
-    chart = Chart(title, layers, Axis(shown.name(fit, target)), Axis("weight α"))
+def weights_view(result: FitResult, index: int, context: Context) -> Picture:
+    """Each training row's weight α against its target."""
+    target, model, title = _subject(result, index)
+    assert isinstance(model.path, KernelPath | RidgePath)
+    split = result.data.selection.split
+    alpha = model.path.weights(split, index, target)
+    actual = result.data.selection.actual[split.is_train, target]
+    largest = int(abs(alpha).argmax())
+    row = int(result.data.row_numbers[split.is_train][largest])
+    df = float(model.path.df[index, target])
+    drawn = _drawn(len(alpha), largest)
+    layers: list[Layer] = [Rule("", "y", 0), Points("", actual[drawn], alpha[drawn], colour=TRAIN)]
+    chart = Chart(title, layers, x=Axis(shown.target_name(result, target)), y=Axis("weight α"))
     sentence = (
         f"Each prediction is a weighted sum over the {len(alpha):,} training rows. Row {row} has the "
-        f"weight of largest size, α = {number(alpha[top])}."
+        f"weight of largest size, α = {number(alpha[largest])}."
     )
     explanation = Explanation(
         "The weight α of each training row, against its target. A prediction adds up these weights, each "
         "times the row's likeness to the new point. A weight is the row's residual over nλ, so the rows that "
         "the model finds hardest weigh most.",
-        f"{model_formula(fit, model, at, target)}\ndf = Σ μ/(μ + nλ) = {number(df)}, over K's eigenvalues μ",
+        f"{model_formula(result, model, index, target)}\n"
+        f"df = Σ μ/(μ + nλ) = {number(df)}, over K's eigenvalues μ",
         "At a large λ the weights lie on a line, as α ≈ y/nλ. Lower λ and watch them grow and scatter.",
     )
-    readout = {**shown.position(fit, at), "largest α": float(alpha[top]), "row": row, "df": df}
+    readout = {
+        **shown.cursor_readout(result, index),
+        "largest α": float(alpha[largest]),
+        "row": row,
+        "df": df,
+    }
     return Picture([chart], sentence, readout, explanation)
 
 
-def _effects(fit: Fit, model: Model, target: int) -> Floats:
-    """The change in the target for one standard deviation of each feature: (d, complexities)."""
-    assert isinstance(model.sweep, LinearSweep)
-    problem = fit.data.problem
-    return model.sweep.coefficients[:, :, target] * (problem.deviations / problem.scaling.scale)[:, None]
-
-
-def _strongest(fit: Fit, effects: Floats) -> str:
-    if not effects.any():
-        return "Every coefficient is 0 here, so the model predicts the training mean."
-    top = int(abs(effects).argmax())
-    return (
-        f"The model uses {np.count_nonzero(effects):,} of {counted(len(effects), 'feature')}. It leans most "
-        f"on {shown.clipped(fit.data.dataset.features[top], 24)}: one standard deviation more "
-        f"{'raises' if effects[top] > 0 else 'lowers'} the prediction by {number(abs(effects[top]))}."
-    )
-
-
-def coefficients(fit: Fit, at: int, context: Context) -> Picture:
-    target, model, title = _subject(fit, at)
-    assert isinstance(model.sweep, LinearSweep)
-    every, features = _effects(fit, model, target), fit.data.dataset.features
-    effects = every[:, at]
+def coefficients_view(result: FitResult, index: int, context: Context) -> Picture:
+    """A bar for each of the features with the largest effect."""
+    target, model, title = _subject(result, index)
+    assert isinstance(model.path, LinearPath)
+    split = result.data.selection.split
+    features = result.data.dataset.features
+    effects = model.path.effects(split, target)[:, index]
     # In the file's order, so that no bar changes place as the cursor moves.
-    kept = np.sort(np.argsort(-abs(effects), kind="stable")[:BARS])
-    bars = Bars("", np.arange(len(kept)), effects[kept], TRAIN, horizontal=True)
-    names = [shown.clipped(features[j], 18) for j in kept]
-    which = f", largest {BARS}" * (len(features) > BARS)
+    kept = np.sort(np.argsort(-abs(effects), kind="stable")[:MAX_BARS])
+    axis_label = "change per standard deviation"
+    if len(features) > MAX_BARS:
+        axis_label += f", largest {MAX_BARS}"
     chart = Chart(
-        title, [bars], Axis(f"change per standard deviation{which}"), Axis(names=names, reverse=True)
+        title,
+        [Bars("", np.arange(len(kept)), effects[kept], colour=TRAIN, horizontal=True)],
+        x=Axis(axis_label),
+        y=Axis(names=[shortened(features[j], 18) for j in kept], reverse=True),
     )
-    intercept, slopes = model.sweep.in_own_units(fit.data.problem, at, target)
-    terms = "".join(
-        f"\n  {'−' if slopes[j] < 0 else '+'} {number(abs(slopes[j]), 4)} × {features[j]}"
-        for j in kept
-        if slopes[j]
-    )
-    more = "\n  + …" * bool(np.delete(slopes, kept).any())
-    top = int(abs(effects).argmax())
+
+    intercept, slopes = model.path.in_own_units(split, index, target)
+    terms = [f"{shown.target_name(result, target)} ≈ {number(intercept, 4)}"]
+    for j in kept:
+        if slopes[j] != 0:
+            terms.append(f"  {'−' if slopes[j] < 0 else '+'} {number(abs(slopes[j]), 4)} × {features[j]}")
+    if np.delete(slopes, kept).any():
+        terms.append("  + …")
     explanation = Explanation(
         "How far the prediction moves when one feature grows by its standard deviation and the others stay. "
         "That puts features of any units on one scale. Correlated features share or trade their credit, so a "
         "long bar shows no cause. The formula, like the table coefficients, is in the data's own units.",
-        f"{shown.name(fit, target)} ≈ {number(intercept, 4)}{terms}{more}",
+        "\n".join(terms),
         "Compare ridge with lasso as the cursor moves: ridge shrinks the bars, and lasso removes some.",
     )
+    strongest = int(abs(effects).argmax())
     readout = {
-        **shown.position(fit, at),
+        **shown.cursor_readout(result, index),
         "intercept": intercept,
-        f"slope of {shown.clipped(features[top], 24)}": float(slopes[top]),
+        f"slope of {shortened(features[strongest], 24)}": float(slopes[strongest]),
     }
-    return Picture([chart], _strongest(fit, effects), readout, explanation)
+    return Picture([chart], _effects_sentence(result, effects), readout, explanation)
 
 
-def paths(fit: Fit, at: int, context: Context) -> Picture:
-    target, model, title = _subject(fit, at)
-    effects, x = _effects(fit, model, target), model.sweep.complexity
-    order = np.argsort(-abs(effects[:, model.sweep.best(target)]), kind="stable")
-    names = {j: shown.clipped(fit.data.dataset.features[j], 12) for j in order[:NAMED]}
-    layers: list[Layer] = [CurveSet("", x, effects[order[NAMED : NAMED + FAINT]], "grey")] * (
-        len(order) > NAMED
-    )
-    layers += [
-        Line(name, x, effects[j], ink) for (j, name), ink in zip(names.items(), COLOUR_CYCLE, strict=False)
-    ]
-    chart = Chart(title, layers, shown.complexity_axis(fit), Axis("per s.d."), x[at])
+def paths_view(result: FitResult, index: int, context: Context) -> Picture:
+    """Each feature's effect against complexity."""
+    target, model, title = _subject(result, index)
+    assert isinstance(model.path, LinearPath)
+    x = model.path.complexity
+    effects = model.path.effects(result.data.selection.split, target)
+    by_size = np.argsort(-abs(effects[:, model.path.best(target)]), kind="stable")
+    named = by_size[:MAX_NAMED_PATHS]
+    faint = by_size[MAX_NAMED_PATHS : MAX_NAMED_PATHS + MAX_FAINT_PATHS]
+    readout = shown.cursor_readout(result, index)
+    layers: list[Layer] = [CurveSet("", x, effects[faint], colour="grey")] if len(faint) else []
+    for j, colour in zip(named, COLOUR_CYCLE, strict=False):
+        name = shortened(result.data.dataset.features[j], 12)
+        layers.append(Line(name, x, effects[j], colour=colour))
+        readout[name] = float(effects[j, index])
+    chart = Chart(title, layers, x=shown.complexity_axis(result), y=Axis("per s.d."), cursor=x[index])
     explanation = Explanation(
         "Each coefficient, as the change in the prediction per standard deviation, from the simplest "
-        f"model to the most complex. The {len(names)} largest in the chosen model are named.",
-        model_formula(fit, model, at, target),
+        f"model to the most complex. The {len(named)} largest in the chosen model are named.",
+        model_formula(result, model, index, target),
         "Look for two curves that fly apart at the right: often correlated features that cancel.",
     )
-    readout = {**shown.position(fit, at), **{name: float(effects[j, at]) for j, name in names.items()}}
-    return Picture([chart], _strongest(fit, effects[:, at]), readout, explanation)
+    return Picture([chart], _effects_sentence(result, effects[:, index]), readout, explanation)
 
 
-def new(fit: Fit, at: int, context: Context) -> Picture:
-    study, rows = fit.data, fit.data.new
-    assert rows is not None
-    targets = shown.targets(fit)
-    table = {"row": rows.rows[:POINTS]} | {
-        f"predicted {shown.name(fit, target)}": rows.predicted[:POINTS, target] for target in targets
-    }
-    lines, target = [findings.used(fit, target) for target in targets], targets[0]
-    model = study.chosen(target)
-    explanation = Explanation(
-        "The chosen model's value at each new row, in the target's units. It is the model that was tested, "
-        "fitted to the training rows alone. Rows unlike those may be missed by far more than the test error.",
-        model_formula(fit, model, model.sweep.best(target), target),
-        "Once you have the test error, set the test share to 0, so that the model learns from every row.",
-    )
-    sentence = (
-        f"Predicted {counted(len(rows.rows), 'new row')}. The table of new predictions holds each value."
-    )
-    return Picture([TextPanel("New rows", table, lines)], sentence, {"new rows": len(rows.rows)}, explanation)
-
-
-def data(fit: Fit, at: int, context: Context) -> Picture:
-    dataset, problem = fit.data.dataset, fit.data.problem
-    (n, d), columns = problem.X.shape, list(dataset.roles)[:FAINT]
-    some = f" (the first {FAINT} of {len(dataset.roles):,})" * (len(dataset.roles) > FAINT)
-    roles = {
-        "column": [shown.clipped(name, 28) for name in columns],
-        "role": [dataset.roles[c] for c in columns],
-    }
-    sheets = [TextPanel(f"Columns{some}", roles)]
-    sheets += [TextPanel("Notes", lines=[f"• {note}" for note in fit.notes])] * bool(fit.notes)
-    sheets.append(TextPanel(f"First rows{some}", {name: dataset.preview[name][:8] for name in columns}))
-    sentence = (
-        f"{counted(len(dataset.X), 'row')} are used: {n:,} to train on and {len(problem.X_test):,} to test "
-        f"on. They have {counted(d, 'feature')} and {counted(len(dataset.targets), 'target')}."
-    )
-    if fit.data.rank < d:
-        sentence += f" The features have rank {fit.data.rank:,} only."
-    scale = "(x − mean)/standard deviation" if problem.standardized else "x − mean"
-    explanation = Explanation(
-        "The data as it was read: what was dropped, coded or looks suspect, each column's role, and the "
-        "first rows. Check them against your file before trusting any error.",
-        f"each feature becomes {scale}, and each target y − mean, from the {n:,} training rows\n"
-        f"rank {fit.data.rank:,}: the number of independent directions among the {d:,} centred features",
-        "Type a column's name into drop, and see in the errors view whether the fit misses it.",
-    )
-    return Picture(
-        sheets, sentence, {"rows": len(dataset.X), "features": d, "notes": len(fit.notes)}, explanation
+def _effects_sentence(result: FitResult, effects: Floats) -> str:
+    if not effects.any():
+        return "Every coefficient is 0 here, so the model predicts the training mean."
+    strongest = int(abs(effects).argmax())
+    direction = "raises" if effects[strongest] > 0 else "lowers"
+    return (
+        f"The model uses {np.count_nonzero(effects):,} of {counted(len(effects), 'feature')}. It leans most "
+        f"on {shortened(result.data.dataset.features[strongest], 24)}: one standard deviation more "
+        f"{direction} the prediction by {number(abs(effects[strongest]))}."
     )

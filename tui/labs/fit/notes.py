@@ -1,116 +1,148 @@
-"""What could mislead a reader of these errors."""
+"""What could mislead a reader of the fit lab's errors."""
 
-import numpy as np
-
+from engine.errors import Caution, Message, Parameter
 from engine.phrases import listed
-from engine.sweep_kernels import KernelSweep
+from engine.selection import diagnostics
+from engine.selection.paths import KernelPath
+from engine.selection.result import ModelSelection
 from tui.formatting import number, penalty
+from tui.labs.fit.data import FitData
 from tui.labs.fit.params import FitParams
-from tui.labs.fit.study import Study
+from tui.labs.fit.shown import full_label
 from tui.labs.grid import edge_note
 
-MOST = 3  # notes of one kind
+MAX_OF_A_KIND = 3
 
 
-def notes(params: FitParams, study: Study) -> list[str]:
-    if study.draft:
-        return [f"A first estimate, {study.draft}.", *study.dataset.notes]
-    found = [*study.dataset.notes, *_features(params, study), *_kernels(study)]
+def notes(params: FitParams, data: FitData) -> list[str]:
+    """The notes that hold for this result, after those from reading the table."""
+    selection = data.selection
+    if selection.draft:
+        return [Caution(f"A first estimate, {selection.draft}."), *data.dataset.notes]
+    notes = [*data.dataset.notes, *_feature_notes(params, data), *_kernel_notes(params, selection)]
     if params.penalised:
-        found += _edges(study)
-    found += _gamma_edges(study)[:MOST]
-    found += _flattery(params, study)[:MOST]
+        notes.extend(_penalty_edge_notes(params, selection))
+    notes.extend(_gamma_edge_notes(selection)[:MAX_OF_A_KIND])
+    notes.extend(_test_peeking_notes(params, selection)[:MAX_OF_A_KIND])
     if params.split_column and "test_fraction" in params.given():
-        found.append("split-column marks the training rows, so test-fraction is not used.")
-    if study.new is not None:
-        found += [f"In the new rows: {note}" for note in study.new.notes]
-    return found
+        marks = Message(Parameter("split_column"), " marks the training rows")
+        notes.append(Message(marks, ", so ", Parameter("test_fraction"), " is not used."))
+    if data.new is not None:
+        for note in data.new.notes:
+            kind = Caution if isinstance(note, Caution) else Message
+            notes.append(kind("In the new rows: ", note))
+    return notes
 
 
-def _features(params: FitParams, study: Study) -> list[str]:
-    (n, d), dataset, found = study.problem.X.shape, study.dataset, []
-    spread = study.problem.deviations
-    if flat := [dataset.features[j] for j in np.flatnonzero(spread == 0) if np.ptp(dataset.X[:, j])]:
-        found.append(f"The same in every training row, so no model can learn from it: {listed(flat)}.")
-    if study.rank < d and params.method == "ols":
-        found.append(
-            f"The {d:,} features have rank {study.rank:,} on the {n:,} training rows, so many sets of "
-            "coefficients fit equally well. These are the ones of least norm, after scaling."
+def _feature_notes(params: FitParams, data: FitData) -> list[str]:
+    split = data.selection.split
+    n, d = split.X.shape
+    features = data.dataset.features
+    notes: list[str] = []
+    if constant := [features[j] for j in diagnostics.features_constant_in_training(split)]:
+        notes.append(
+            Caution(f"The same in every training row, so no model can learn from it: {listed(constant)}.")
+        )
+    if params.method == "ols" and data.selection.rank < d:
+        notes.append(
+            Caution(
+                f"The {d:,} features have rank {data.selection.rank:,} on the {n:,} training rows, so many "
+                "sets of coefficients fit equally well. These are the ones of least norm, after scaling."
+            )
         )
     if params.method == "pcr" and 4 * d > n and d > 1:
-        found.append(
-            "Leave-one-out keeps the principal components of all the training rows, the one left out "
-            f"included. With {d:,} features for {n:,} rows, it can overstate the error of many components."
-        )
-    if not params.standardize and spread.max() > 100 * spread[spread > 0].min(initial=np.inf):
-        found.append(
-            f"The features are not standardised, and {dataset.features[spread.argmax()]} spreads over 100 "
-            "times as far as another. Distances and penalties then depend on the units."
-        )
-    return found
-
-
-def _kernels(study: Study) -> list[str]:
-    found, blurred = [], []
-    for model in study.models:
-        if not isinstance(sweep := model.sweep, KernelSweep):
-            continue
-        if sweep.negative is not None:
-            found.append(
-                f"The kernel {model.label} is indefinite: K has the eigenvalue {number(sweep.negative)}. "
-                "α still solves (K + nλI)α = y, but errors spike where nλ nears a negative eigenvalue's size."
+        notes.append(
+            Caution(
+                "Leave-one-out keeps the principal components of all the training rows, the one left out "
+                f"included. With {d:,} features for {n:,} rows, it can overstate the error of many "
+                "components."
             )
-        if any(sweep.blurred[sweep.best(target)] for target in range(len(study.dataset.targets))):
-            blurred.append(model.label)
-    if blurred:
-        found.append(
-            f"At the best λ, K + nλI is singular to working precision for {listed(blurred)}. "
+        )
+    if (widest := diagnostics.dominant_feature(split)) is not None:
+        notes.append(
+            Caution(
+                f"The features are not standardised, and {features[widest]} spreads over "
+                f"{diagnostics.UNEVEN_SCALES} times as far as another. Distances and penalties then depend "
+                "on the units."
+            )
+        )
+    return notes
+
+
+def _kernel_notes(params: FitParams, selection: ModelSelection) -> list[str]:
+    notes: list[str] = []
+    singular = []
+    for model in selection.models:
+        path = model.path
+        if not isinstance(path, KernelPath):
+            continue
+        if path.negative_eigenvalue is not None:
+            notes.append(
+                Caution(
+                    f"The kernel {full_label(params, model)} is indefinite: K has the eigenvalue "
+                    f"{number(path.negative_eigenvalue)}. α still solves (K + nλI)α = y, but errors spike "
+                    "where nλ nears a negative eigenvalue's size."
+                )
+            )
+        if any(path.is_singular[path.best(target)] for target in range(len(selection.targets))):
+            singular.append(full_label(params, model))
+    if singular:
+        notes.append(
+            f"At the best λ, K + nλI is singular to working precision for {listed(singular)}. "
             "Eigenvalues of rounding size count as 0, and α has no part along them."
         )
-    return found
+    return notes
 
 
-def _edges(study: Study) -> list[str]:
-    lams, found = study.models[0].sweep.complexity, []
-    for edge, inner in ((0, 1), (len(lams) - 1, len(lams) - 2))[: 2 * (len(lams) > 1)]:
-        hits = [
-            (f"{model.label} on {name}", model.sweep.cv[[edge, inner], target])
-            for target, name in enumerate(study.dataset.targets)
-            for model in study.models
-            if model.sweep.best(target) == edge
+def _penalty_edge_notes(params: FitParams, selection: ModelSelection) -> list[str]:
+    lams = selection.candidates.lams
+    if len(lams) == 1:
+        return []
+    notes: list[str] = []
+    for end in (0, len(lams) - 1):
+        at_end = [
+            (target, model)
+            for target, model in selection.targets_and_models()
+            if model.path.best(target) == end
         ]
-        if hits:
-            (note,) = edge_note(lams, edge, f"The best λ for {listed([name for name, _ in hits])}")
-            flat = all(np.ptp(errors) <= 1e-4 * errors[0] for _, errors in hits)
-            found.append(note + " The curve is almost flat there, so expect little gain." * flat)
-    return found
+        if not at_end:
+            continue
+        names = [f"{full_label(params, model)} on {selection.targets[target]}" for target, model in at_end]
+        (note,) = edge_note(lams, end, f"The best λ for {listed(names)}")
+        if all(diagnostics.is_flat_at_end(model.path, target, end) for target, model in at_end):
+            note = Caution(note, " The curve is almost flat there, so expect little gain.")
+        notes.append(note)
+    return notes
 
 
-def _gamma_edges(study: Study) -> list[str]:
-    tried, found = sorted({model.gamma for model in study.models if model.gamma}), []
-    for target, name in enumerate(study.dataset.targets):
-        gamma = study.chosen(target).gamma
-        if len(tried) > 1 and gamma in (tried[0], tried[-1]):
+def _gamma_edge_notes(selection: ModelSelection) -> list[str]:
+    tried = sorted({model.gamma for model in selection.models if model.gamma is not None})
+    if len(tried) < 2:
+        return []
+    notes: list[str] = []
+    for target, name in enumerate(selection.targets):
+        gamma = selection.chosen_model(target).gamma
+        if gamma in (tried[0], tried[-1]):
             end, beyond = ("smallest", "smaller") if gamma == tried[0] else ("largest", "larger")
-            found.append(
-                f"The best γ on {name} is the {end} tried, so a better one may lie past it: "
-                f"add a {beyond} one to --gamma."
-            )
-    return found
+            cause = f"The best γ on {name} is the {end} tried, so a better one may lie past it"
+            notes.append(Caution(f"{cause}: add a {beyond} one to ", Parameter("gamma"), "."))
+    return notes
 
 
-def _flattery(params: FitParams, study: Study) -> list[str]:
-    """Where peeking at the test rows would give a clearly lower figure than the honest one."""
-    found = []
-    for target, name in enumerate(study.dataset.targets):
-        model = study.chosen(target)
-        test = np.where(np.isnan(model.sweep.test[:, target]), np.inf, model.sweep.test[:, target])
-        honest, peeked = model.sweep.best(target), int(test.argmin())
-        if test[peeked] < 0.98 * test[honest] and test[honest] > 1e-9 * abs(study.problem.Y[:, target]).max():
-            at = model.sweep.complexity[peeked]
-            where = f"λ = {penalty(at)}" if params.penalised else f"complexity {at:.0f}"
-            found.append(
-                f"On {name}, {model.label} has test RMSE {number(test[peeked])} at {where}, but choosing "
-                f"on the test rows flatters the result: report {number(test[honest])}, chosen without them."
-            )
-    return found
+def _test_peeking_notes(params: FitParams, selection: ModelSelection) -> list[str]:
+    """Where choosing on the test rows would give a clearly lower figure than the honest one."""
+    notes: list[str] = []
+    for target, name in enumerate(selection.targets):
+        model = selection.chosen_model(target)
+        path = model.path
+        peeked = diagnostics.best_by_peeking(path, selection.split, target)
+        if peeked is None:
+            continue
+        complexity = path.complexity[peeked]
+        where = f"λ = {penalty(complexity)}" if params.penalised else f"complexity {complexity:.0f}"
+        notes.append(
+            f"On {name}, {full_label(params, model)} has test RMSE {number(path.test[peeked, target])} at "
+            f"{where}, but choosing on the test rows flatters the result: report "
+            f"{number(path.test[path.best(target), target])}, chosen without them."
+        )
+    return notes

@@ -4,18 +4,21 @@ import sys
 import types
 
 from engine.errors import InputError
-from engine.kernels import PairFunction
+from engine.kernel.kernels import PairFunction
 from tui.core.context import Context
 
 
 def load_kernel(spec: str, context: Context) -> PairFunction:
-    """The same function for as long as the file is unchanged, so that its Gram matrix is reused."""
+    """Return the function that `spec` names.
+
+    It is the same object for as long as the file is unchanged, so that its Gram matrix is reused.
+    """
     context.policy.permit_code()
     file, _, name = spec.rpartition(":")
     try:
         source = context.policy.locate(file).read_bytes()
     except InputError as error:
-        raise InputError(str(error), "kernel") from None
+        raise InputError(error.message, "kernel") from None
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}. Check its permissions.", "kernel") from None
     module = context.cached(("kernel file", file, source), lambda: _executed(source, file))
@@ -32,8 +35,8 @@ def load_kernel(spec: str, context: Context) -> PairFunction:
 
 
 def _executed(source: bytes, file: str) -> types.ModuleType:
-    # Dataclasses look their module up by name.
-    module = sys.modules["eigenlab_kernel"] = types.ModuleType("eigenlab_kernel")
+    module = types.ModuleType("eigenlab_kernel")
+    sys.modules[module.__name__] = module  # dataclasses look their module up by name
     module.__file__ = file
     try:
         exec(compile(source, file, "exec"), vars(module))

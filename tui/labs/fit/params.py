@@ -3,17 +3,14 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-import numpy as np
 import pydantic
 
-from engine.arrays import Floats
-from engine.errors import InputError
-from engine.kernels import KERNELS
-from engine.methods import METHODS
+from engine.errors import InputError, Message, Parameter
+from engine.kernel.kernels import KERNELS, has_gamma
+from engine.linear.methods import METHODS
+from engine.selection.candidates import MAX_KERNELS, kernel_settings
 from tui.core.params import DATA, SEED, Group, ParamInfo, Params
 from tui.labs.grid import LAM, PENALTY_GRID, S_MAX, S_MIN, S_STEP, penalties
-
-MOST_KERNELS = 60
 
 COLUMNS = Group("Columns", folded=True)
 SPLIT = Group("Split", folded=True)
@@ -25,10 +22,6 @@ else:
     MethodName = Literal[("kernel", *METHODS)]
 
 
-def has_gamma(kernel: str) -> bool:
-    return kernel in KERNELS and kernel != "linear"
-
-
 def _uses_gamma(params: "FitParams") -> bool:
     return params.kernelised and any(map(has_gamma, params.kernel))
 
@@ -38,6 +31,8 @@ def _on_grid(params: "FitParams") -> bool:
 
 
 class FitParams(Params):
+    """The keywords of `engine.select_model`, and those that choose the data and what is drawn."""
+
     data: Annotated[
         str,
         ParamInfo(
@@ -155,9 +150,9 @@ class FitParams(Params):
         ParamInfo(
             "Which kernel to draw, counting from 1; it changes no result.",
             low=1,
-            high=MOST_KERNELS,
+            high=MAX_KERNELS,
             label="kernel shown",
-            when=lambda params: len(params.models()) > 1,
+            when=lambda params: params.kernelised and len(kernel_settings(params.kernel, params.gamma)) > 1,
             group=SHOWN,
             unset="best",
             start=1,
@@ -177,48 +172,43 @@ class FitParams(Params):
 
     @property
     def kernelised(self) -> bool:
+        """Whether the method is kernel ridge."""
         return self.method == "kernel"
 
     @property
     def penalised(self) -> bool:
+        """Whether the complexity is a penalty λ, and not a count."""
         return self.kernelised or METHODS[self.method].penalised
 
     @property
-    def exact(self) -> bool:
-        """Whether cross-validation is exact leave-one-out, and not folds."""
-        return self.kernelised or METHODS[self.method].smoother
-
-    def lams(self) -> Floats:
-        return penalties(self) if self.penalised else np.zeros(1)
-
-    def models(self) -> list[tuple[str, float | None]]:
-        """The name and given γ of each model to try."""
-        if not self.kernelised:
-            return [(self.method, None)]
-        gammas: list[float | None] = [*dict.fromkeys(self.gamma)] or [None]
-        return [(name, gamma) for name in self.kernel for gamma in (gammas if has_gamma(name) else [None])]
+    def has_several_gammas(self) -> bool:
+        """Whether some kernel is tried at more than one γ."""
+        return _uses_gamma(self) and len(set(self.gamma)) > 1
 
     @pydantic.field_validator("kernel")
     @classmethod
     def _known_kernels(cls, given: tuple[str, ...]) -> tuple[str, ...]:
-        names = [name.strip().lower() if name.strip().lower() in KERNELS else name for name in given]
-        unknown = [name for name in names if name not in KERNELS and not name.rpartition(":")[0]]
-        if unknown or not names:
-            cause = f"There is no kernel {unknown[0][:60]!r}." if unknown else "No kernel is given."
-            raise InputError(f"{cause} Choose from {', '.join(KERNELS)}, or give FILE.py:FUNCTION.", "kernel")
+        choices = f"Choose from {', '.join(KERNELS)}, or give FILE.py:FUNCTION."
+        if not given:
+            raise InputError(f"No kernel is given. {choices}", "kernel")
+        names = []
+        for name in given:
+            file, _, _ = name.rpartition(":")
+            if name.strip().lower() in KERNELS:
+                names.append(name.strip().lower())
+            elif file:
+                names.append(name)
+            else:
+                raise InputError(f"There is no kernel {name[:60]!r}. {choices}", "kernel")
         return tuple(dict.fromkeys(names))
 
     @pydantic.model_validator(mode="after")
     def _consistent(self) -> Self:
-        self.lams()
-        if (count := len(self.models())) > MOST_KERNELS:
-            raise InputError(
-                f"kernel and gamma make {count:,} kernels to try: the limit is {MOST_KERNELS}. Give fewer.",
-                "gamma",
-                "kernel",
-            )
-        if self.data == "-" == self.predict:
-            raise InputError(
-                "data and predict cannot both be standard input. Name a file.", "predict", "data"
-            )
+        if self.penalised:
+            penalties(self)
+        if self.kernelised:
+            kernel_settings(self.kernel, self.gamma)  # refuses too many
+        if self.data == "-" and self.predict == "-":
+            both = Message("The data and ", Parameter("predict"))
+            raise InputError(Message(both, " cannot both be standard input. Name a file."), "predict", "data")
         return self

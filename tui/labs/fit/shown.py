@@ -1,102 +1,97 @@
-"""What the views share: which target and model are on screen, the cursor's track, and their words."""
+"""What the views share: which target and model are on screen, the cursor, and the words for them."""
 
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from engine.arrays import Floats
-from engine.methods import METHODS
+from engine.linear.methods import METHODS
 from engine.phrases import counted
+from engine.selection.candidates import ValidatedModel
 from tui.charts.model import Axis
-from tui.core.lab import CursorAxis, Result
-from tui.formatting import number, penalty
-from tui.labs.fit.models import Model
+from tui.core.lab import CursorAxis
+from tui.formatting import number, penalty, shortened
+from tui.labs.fit.data import FitResult
 from tui.labs.fit.params import FitParams
-from tui.labs.fit.study import Study
-from tui.labs.fit.tables import sklearn_alpha
 from tui.labs.grid import penalty_axis
 
-Fit = Result[FitParams, Study]
+
+def targets(result: FitResult) -> list[int]:
+    """The target asked for, wrapping round, or else the first two. A single chart takes the first."""
+    count = len(result.data.selection.targets)
+    asked = result.params.show_target
+    return list(range(min(count, 2))) if asked is None else [(asked - 1) % count]
 
 
-def targets(fit: Fit) -> list[int]:
-    """The one asked for, wrapping round, or else the first two. A single chart takes the first of these."""
-    count, asked = len(fit.data.dataset.targets), fit.params.show_target
-    return [(asked - 1) % count] if asked else list(range(min(count, 2)))
+def model(result: FitResult, target: int) -> ValidatedModel:
+    """The model asked for, wrapping round, or else the one chosen for the target."""
+    selection = result.data.selection
+    asked = result.params.show_model
+    if asked is None:
+        return selection.chosen_model(target)
+    return selection.models[(asked - 1) % len(selection.models)]
 
 
-def model(fit: Fit, target: int) -> Model:
-    models, asked = fit.data.models, fit.params.show_model
-    return models[(asked - 1) % len(models)] if asked else fit.data.chosen(target)
-
-
-def clipped(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
-
-
-def name(fit: Fit, target: int) -> str:
+def target_name(result: FitResult, target: int) -> str:
     """A target's name, short enough for a title, and numbered if that makes it look like another's."""
-    names = fit.data.dataset.targets
-    short = clipped(names[target], 16)
-    twins = sum(clipped(other, 16) == short for other in names) > 1
-    return f"{clipped(short, 13)} #{target + 1}" if twins else short
+    names = [shortened(name, 16) for name in result.data.selection.targets]
+    if names.count(names[target]) > 1:
+        return f"{shortened(names[target], 13)} #{target + 1}"
+    return names[target]
 
 
-def label(model: Model) -> str:
-    return clipped(model.label, 20)
+def full_label(params: FitParams, model: ValidatedModel) -> str:
+    """A model's name without its file, and with its γ if several are tried."""
+    _, _, name = model.name.rpartition(":")
+    if model.gamma is not None and params.has_several_gammas:
+        return f"{name} γ={number(model.gamma)}"
+    return name
 
 
-def cv_name(fit: Fit) -> str:
-    return "LOO" if fit.params.exact else "CV"
+def label(result: FitResult, model: ValidatedModel) -> str:
+    """A model's `full_label`, short enough for a title or a legend."""
+    return shortened(full_label(result.params, model), 20)
 
 
-def has_test(fit: Fit) -> bool:
-    return len(fit.data.problem.X_test) > 0
+def cv_name(result: FitResult) -> str:
+    """The short name of the validation error."""
+    return "LOO" if result.data.selection.candidates.leave_one_out else "CV"
 
 
-def track(fit: Fit) -> CursorAxis | None:
-    target = targets(fit)[0]
-    sweep = model(fit, target).sweep
-    if len(sweep.complexity) == 1:
+def unit(result: FitResult) -> str:
+    """What the complexity is called: "λ", or "columns"."""
+    return "λ" if result.params.penalised else METHODS[result.params.method].unit + "s"
+
+
+def complexity_cursor(result: FitResult) -> CursorAxis | None:
+    """The cursor that walks the complexities from the best, or None if there is only one."""
+    target = targets(result)[0]
+    path = model(result, target).path
+    if len(path.complexity) == 1:
         return None
-    return CursorAxis(unit(fit), sweep.complexity, sweep.best(target), log=fit.params.penalised)
-
-
-def unit(fit: Fit) -> str:
-    return "λ" if fit.params.penalised else METHODS[fit.params.method].unit + "s"
-
-
-def complexity_axis(fit: Fit, narrow: bool = False) -> Axis:
-    if not fit.params.penalised:
-        return Axis(unit(fit), integer=True)
-    axis = penalty_axis(fit.data.models[0].sweep.complexity)
-    return replace(axis, label="λ (complexity →)") if narrow else axis
-
-
-def setting(fit: Fit, at: int) -> str:
-    """λ = 2⁻¹⁰, or 3 columns."""
-    value = fit.data.models[0].sweep.complexity[at]
-    return (
-        f"λ = {penalty(value)}"
-        if fit.params.penalised
-        else counted(int(value), METHODS[fit.params.method].unit)
+    return CursorAxis(
+        unit(result), path.complexity, default_index=path.best(target), log=result.params.penalised
     )
 
 
-def position(fit: Fit, at: int) -> dict[str, Any]:
-    """The start of a readout."""
-    values = fit.data.models[0].sweep.complexity[[at]]
-    if not fit.params.penalised:
-        return {unit(fit): int(values[0])}
-    return {"λ": penalty(values[0]), "sklearn alpha": number(sklearn_alpha(fit.params, fit.data, values)[0])}
+def complexity_axis(result: FitResult, *, narrow: bool = False) -> Axis:
+    """The axis of a chart against complexity. A `narrow` chart shares the width with another."""
+    if not result.params.penalised:
+        return Axis(unit(result), integer=True)
+    axis = penalty_axis(result.data.selection.complexity)
+    return replace(axis, label="λ (complexity →)") if narrow else axis
 
 
-def error_axis(errors: Floats, label: str) -> Axis:
-    """A log axis that shows the valley: it does not follow a spike far above the simplest model's error."""
-    known = errors[np.isfinite(errors)]
-    if not len(known) or known.min() <= 0:
-        return Axis(label, low=0)
-    ceiling = min(known.max(), 30 * max(np.median(known), np.nanmax(errors[:, 0], initial=0)))
-    margin = np.exp(0.03 * (np.log(ceiling) - np.log(known.min())))
-    return Axis(label, log=True, low=known.min() / margin, high=ceiling * margin)
+def setting(result: FitResult, index: int) -> str:
+    """One complexity in words: "λ = 2⁻¹⁰", or "3 columns"."""
+    complexity = result.data.selection.complexity[index]
+    if result.params.penalised:
+        return f"λ = {penalty(complexity)}"
+    return counted(int(complexity), METHODS[result.params.method].unit)
+
+
+def cursor_readout(result: FitResult, index: int) -> dict[str, Any]:
+    """The start of a read-out: one complexity, and for a penalty also scikit-learn's name for it."""
+    selection = result.data.selection
+    complexity = selection.complexity[index]
+    if not result.params.penalised:
+        return {unit(result): int(complexity)}
+    return {"λ": penalty(complexity), "sklearn alpha": number(selection.sklearn_alpha[index])}

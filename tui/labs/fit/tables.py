@@ -1,20 +1,19 @@
 """The summary and tables of a fit: what scripts and students check their own code against."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.limits import Limits, require
-from engine.sweep import LinearSweep, RidgeSweep
-from engine.sweep_kernels import KernelSweep
-from engine.validation import FOLDS
+from engine.errors import Message, Parameter
+from engine.limits import require
+from engine.selection.paths import KernelPath, LinearPath, RidgePath
+from engine.selection.result import ModelSelection, stacked
+from engine.selection.splits import fold_count
 from tui.charts.model import Columns
-from tui.labs.fit.models import Model
+from tui.labs.fit.data import FitData, NewPredictions
 from tui.labs.fit.params import FitParams
-from tui.labs.fit.study import Study
 
 LABELS = {
     "train_rows": "training rows",
@@ -31,142 +30,112 @@ LABELS = {
 }
 
 
-def summary(params: FitParams, study: Study) -> dict[str, Any]:
-    dataset, problem = study.dataset, study.problem
+def summary(data: FitData) -> dict[str, Any]:
+    """The sizes of the data, and how the models were validated."""
+    selection = data.selection
+    n = len(selection.split.X)
     return {
-        "rows": len(dataset.X),
-        "train_rows": len(problem.X),
-        "test_rows": len(problem.X_test),
-        "features": list(dataset.features),
-        "targets": list(dataset.targets),
-        "rank": study.rank,
-        "validation": "leave-one-out" if params.exact else f"{min(FOLDS, len(problem.X))} folds",
+        "rows": len(selection.rows),
+        "train_rows": n,
+        "test_rows": len(selection.split.X_test),
+        "features": list(data.dataset.features),
+        "targets": list(selection.targets),
+        "rank": selection.rank,
+        "validation": "leave-one-out" if selection.candidates.leave_one_out else f"{fold_count(n)} folds",
     }
 
 
-def tables(params: FitParams, study: Study, limits: Limits) -> dict[str, Columns | Callable[[], Columns]]:
-    found: dict[str, Columns | Callable[[], Columns]] = {}
-    if study.new is not None:
-        found["new_predictions"] = partial(new_predictions, study)
-    found["path"] = lambda: _stacked(_path(params, study))
-    found["best"] = lambda: _stacked(_scored(params, study, *pair) for pair in _pairs(study))
-    found["chosen"] = lambda: _stacked(
-        _scored(params, study, target, study.chosen(target)) for target in range(len(study.dataset.targets))
-    )
-    found["predictions"] = partial(_predictions, study, limits)
+def tables(params: FitParams, data: FitData) -> dict[str, Callable[[], Columns]]:
+    """Each table by its name, to be computed when it is wanted."""
+    selection = data.selection
+    by_name: dict[str, Callable[[], Columns]] = {}
+    if data.new is not None:  # first, so that CSV prints it
+        by_name["new_predictions"] = partial(_new_predictions, selection, data.new)
+    by_name["path"] = lambda: selection.path
+    by_name["best"] = lambda: selection.best
+    by_name["chosen"] = lambda: selection.chosen
+    by_name["predictions"] = partial(_predictions, data)
     if params.kernelised:
-        found["weights"] = partial(_weights, study, limits)
+        by_name["weights"] = partial(_weights, data)
     else:
-        found["coefficients"] = lambda: _stacked(_coefficients(study))
-    return found
+        by_name["coefficients"] = partial(_coefficients, data)
+    return by_name
 
 
-def sklearn_alpha(params: FitParams, study: Study, complexity: Floats) -> Floats:
-    """scikit-learn's name for the penalty: nλ for Ridge and KernelRidge, but λ itself for Lasso."""
-    if not params.penalised:
-        return complexity * np.nan
-    return complexity * (1 if params.method == "lasso" else len(study.problem.X))
+def main_tables(params: FitParams, data: FitData) -> list[str]:
+    """The names of the tables that text output and reports show."""
+    names = ["best"]
+    if len(data.selection.models) > 1:
+        names.append("chosen")
+    if not params.kernelised:
+        names.append("coefficients")
+    if data.new is not None:
+        names.append("new_predictions")
+    return names
 
 
-def weights_of(study: Study, model: Model, at: int, target: int) -> Floats:
-    assert isinstance(model.sweep, KernelSweep | RidgeSweep)
-    with np.errstate(all="ignore"):
-        return model.sweep.weights(study.problem, at, target)
-
-
-def new_predictions(study: Study) -> Columns:
-    new = study.new
-    assert new is not None
-    return _stacked(
-        {**_named(study, target, study.chosen(target)), "row": new.rows, "predicted": predicted}
+def _new_predictions(selection: ModelSelection, new: NewPredictions) -> Columns:
+    return stacked(
+        {
+            **selection.key_columns(target, selection.chosen_model(target)),
+            "row": new.row_numbers,
+            "predicted": predicted,
+        }
         for target, predicted in enumerate(new.predicted.T)
     )
 
 
-def _pairs(study: Study) -> list[tuple[int, Model]]:
-    return [(target, model) for target in range(len(study.dataset.targets)) for model in study.models]
-
-
-def _named(study: Study, target: int, model: Model) -> dict[str, Any]:
-    return {"target": study.dataset.targets[target], "model": model.name, "gamma": model.gamma or np.nan}
-
-
-def _path(params: FitParams, study: Study) -> Iterator[dict[str, Any]]:
-    for target, model in _pairs(study):
-        more = {"gcv_rmse": model.sweep.gcv[:, target], "df": model.sweep.df[:, target]}
-        yield {**_scored(params, study, target, model, slice(None)), **more}
-
-
-def _scored(
-    params: FitParams, study: Study, target: int, model: Model, at: slice | None = None
-) -> dict[str, Any]:
-    """The rows `at` of a model's path, or its best one."""
-    sweep = model.sweep
-    at = at or slice(best := sweep.best(target), best + 1)
-    complexity = sweep.complexity[at]
-    return {
-        **_named(study, target, model),
-        "complexity": complexity if params.penalised else complexity.astype(int),
-        "train_rmse": sweep.train[at, target],
-        "cv_rmse": sweep.cv[at, target],
-        "test_rmse": sweep.test[at, target],
-        "sklearn_alpha": sklearn_alpha(params, study, complexity),
-    }
-
-
-def _predictions(study: Study, limits: Limits) -> Columns:
-    dataset, problem = study.dataset, study.problem
-    _require_printable(7 * len(dataset.rows), study, "predictions", limits)
-    sets = np.array(["test", "train"], object)[problem.train.astype(int)]
-    with np.errstate(all="ignore"):
-        return _stacked(
-            {
-                **_named(study, target, model),
-                "row": dataset.rows,
-                "set": sets,
-                "actual": dataset.Y[:, target],
-                "predicted": model.sweep.predictions(problem, model.sweep.best(target), target),
-            }
-            for target, model in _pairs(study)
-        )
-
-
-def _weights(study: Study, limits: Limits) -> Columns:
-    rows = study.dataset.rows[study.problem.train]
-    _require_printable(5 * len(rows), study, "weights", limits)
-    return _stacked(
+def _predictions(data: FitData) -> Columns:
+    selection = data.selection
+    row_numbers = data.row_numbers
+    _require_room(selection, "predictions", cells_per_model=7 * len(row_numbers))
+    sets = np.array(["test", "train"], object)[selection.split.is_train.astype(int)]
+    return stacked(
         {
-            **_named(study, target, model),
-            "row": rows,
-            "alpha": weights_of(study, model, model.sweep.best(target), target),
+            **selection.key_columns(target, model),
+            "row": row_numbers,
+            "set": sets,
+            "actual": selection.actual[:, target],
+            "predicted": model.path.fitted_values(selection.split, model.path.best(target), target),
         }
-        for target, model in _pairs(study)
+        for target, model in selection.targets_and_models()
     )
 
 
-def _coefficients(study: Study) -> Iterator[dict[str, Any]]:
-    for target, model in _pairs(study):
-        assert isinstance(model.sweep, LinearSweep)
-        intercept, slopes = model.sweep.in_own_units(study.problem, model.sweep.best(target), target)
-        yield {
-            "target": study.dataset.targets[target],
-            "model": model.name,
-            "feature": np.array(["(intercept)", *study.dataset.features], object),
-            "coefficient": np.append(intercept, slopes),
-            "standardized": np.append(np.nan, slopes * study.problem.deviations),
-        }
+def _weights(data: FitData) -> Columns:
+    selection = data.selection
+    row_numbers = data.row_numbers[selection.split.is_train]
+    _require_room(selection, "weights", cells_per_model=5 * len(row_numbers))
+    blocks = []
+    for target, model in selection.targets_and_models():
+        assert isinstance(model.path, KernelPath | RidgePath)
+        alpha = model.path.weights(selection.split, model.path.best(target), target)
+        blocks.append({**selection.key_columns(target, model), "row": row_numbers, "alpha": alpha})
+    return stacked(blocks)
 
 
-def _require_printable(each: int, study: Study, name: str, limits: Limits) -> None:
-    remedy = "Ask for another table, or use fewer rows (--sample N), targets or kernels."
-    require(each * len(_pairs(study)), limits.cells, f"cells in the table {name}", remedy, "sample")
+def _coefficients(data: FitData) -> Columns:
+    selection = data.selection
+    blocks = []
+    for target, model in selection.targets_and_models():
+        assert isinstance(model.path, LinearPath)
+        best = model.path.best(target)
+        intercept, slopes = model.path.in_own_units(selection.split, best, target)
+        blocks.append(
+            {
+                "target": selection.targets[target],
+                "model": model.name,
+                "feature": np.array(["(intercept)", *data.dataset.features], object),
+                "coefficient": np.append(intercept, slopes),
+                "standardized": np.append(np.nan, model.path.effects(selection.split, target)[:, best]),
+            }
+        )
+    return stacked(blocks)
 
 
-def _stacked(blocks: Iterator[Mapping[str, Any]]) -> Columns:
-    """Blocks of rows as one table. Within a block, a single value fills its column."""
-    columns: dict[str, list[Any]] = {}
-    for block in blocks:
-        arrays = (np.array(value, object) if isinstance(value, str) else value for value in block.values())
-        for name, column in zip(block, np.broadcast_arrays(*arrays), strict=True):
-            columns.setdefault(name, []).append(column)
-    return {name: np.concatenate(parts) for name, parts in columns.items()}
+def _require_room(selection: ModelSelection, table: str, *, cells_per_model: int) -> None:
+    cells = cells_per_model * len(selection.targets_and_models())
+    remedy = Message(
+        "Ask for another table, or use fewer rows (", Parameter("sample"), "), targets or kernels."
+    )
+    require(cells, selection.limits.cells, f"cells in the table {table}", remedy, "sample")

@@ -1,34 +1,38 @@
 """Least squares and its remedies in d dimensions, with theory beside simulation."""
 
-from engine.methods import METHODS, along_directions
+from engine.linear.methods import METHODS, acts_along_svd
 from tui.core.lab import Lab, View
-from tui.labs.linear.direction_views import direction_track, gains, noise
-from tui.labs.linear.fit_views import bowl, paths
+from tui.labs.linear.direction_views import direction_cursor, gains_view, noise_view
+from tui.labs.linear.fit_views import bowl_view, paths_view
 from tui.labs.linear.params import LinearParams
-from tui.labs.linear.ranking import place_track, ranking
-from tui.labs.linear.risk_views import risk, splits
-from tui.labs.linear.size_views import against_d, against_n, d_track, n_track
-from tui.labs.linear.study import complexity_track, run
+from tui.labs.linear.ranking_view import place_cursor, ranking_view
+from tui.labs.linear.risk_views import risk_view, splits_view
+from tui.labs.linear.run import run
+from tui.labs.linear.size_views import against_d_view, against_n_view, d_cursor, n_cursor
+from tui.labs.linear.wording import complexity_cursor
 
-LAB = Lab(
-    "linear",
-    LinearParams,
-    run,
-    [
-        View("risk", "Risk against complexity", risk, complexity_track),
-        View("vs-d", "Least squares against the number of columns", against_d, d_track),
-        View("vs-n", "Least squares against the number of rows", against_n, n_track),
-        View("splits", "Two splits of the excess risk", splits, complexity_track),
-        View("noise", "Signal and noise in each direction", noise, direction_track),
-        View(
-            "gains",
-            "Gain in each direction",
-            gains,
-            complexity_track,
-            lambda p: along_directions(METHODS[p.method]),
-        ),
-        View("paths", "Coefficient paths", paths, complexity_track),
-        View("bowl", "The ridge objective", bowl, complexity_track, lambda p: p.method == "ridge"),
-        View("ranking", "All methods, ranked", ranking, place_track),
-    ],
-)
+VIEWS = [
+    View("risk", "Risk against complexity", risk_view, cursor_axis=complexity_cursor),
+    View("vs-d", "Least squares against the number of columns", against_d_view, cursor_axis=d_cursor),
+    View("vs-n", "Least squares against the number of rows", against_n_view, cursor_axis=n_cursor),
+    View("splits", "Two splits of the excess risk", splits_view, cursor_axis=complexity_cursor),
+    View("noise", "Signal and noise in each direction", noise_view, cursor_axis=direction_cursor),
+    View(
+        "gains",
+        "Gain in each direction",
+        gains_view,
+        cursor_axis=complexity_cursor,
+        when=lambda params: acts_along_svd(METHODS[params.method]),
+    ),
+    View("paths", "Coefficient paths", paths_view, cursor_axis=complexity_cursor),
+    View(
+        "bowl",
+        "The ridge objective",
+        bowl_view,
+        cursor_axis=complexity_cursor,
+        when=lambda params: params.method == "ridge",
+    ),
+    View("ranking", "All methods, ranked", ranking_view, cursor_axis=place_cursor),
+]
+
+LAB = Lab("linear", LinearParams, run, VIEWS)

@@ -2,111 +2,109 @@
 
 import numpy as np
 
-from engine.linear_risk import noise_along
-from engine.methods import RIDGE
+from engine.linear.methods import RIDGE
 from engine.phrases import counted
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
-from tui.formatting import number
-from tui.labs.linear.example import shrinkage
-from tui.labs.linear.risk_views import with_error
-from tui.labs.linear.study import Linear
+from tui.formatting import number, with_error
+from tui.labs.linear.run import LinearResult
+from tui.labs.linear.wording import setting
 from tui.labs.risk import VARIANCE
 
-MOST_DRAWS = 1000
+MAX_DRAWS = 1000
 
 
-def direction_track(result: Linear) -> CursorAxis:
-    rank = len(result.data.directions.signal)
-    return CursorAxis("direction", range(1, rank + 1), rank - 1)
+def direction_cursor(result: LinearResult) -> CursorAxis:
+    """The cursor that walks the singular directions, starting at the weakest."""
+    rank = len(result.data.example.svd.singular)
+    return CursorAxis("direction", range(1, rank + 1), default_index=rank - 1)
 
 
-def noise(result: Linear, at: int, context: Context) -> Picture:
-    params, study = result.params, result.data
-    axes, factors = study.directions, study.directions.factors
-    rank, draws = len(axes.signal), min(params.trials, MOST_DRAWS)
-    j = np.arange(1, rank + 1)
-    errors = noise_along(study.problem.design, factors, RIDGE, draws, context) * axes.noise
-    norms2 = np.sum((study.problem.theta @ factors.directions + errors) ** 2, axis=1)
-    simulated = with_error(norms2.mean(), norms2.std(ddof=1) / draws**0.5)
+def noise_view(result: LinearResult, index: int, context: Context) -> Picture:
+    """The signal and the noise that least squares finds along each direction."""
+    params = result.params
+    example = result.data.example
+    signal, noise = example.signal, example.noise
+    rank = len(signal)
+    directions = np.arange(1, rank + 1)
     chart = Chart(
         "Signal and noise in least squares' θ̂",
         [
-            Line("noise σ/s", j, axes.noise, VARIANCE, "bold"),
-            Points("signal |⟨v, θ*⟩|", j, axes.signal, "sky", "ring"),
+            Line("noise σ/s", directions, noise, colour=VARIANCE, style="bold"),
+            Points("signal |⟨v, θ*⟩|", directions, signal, colour="sky", glyph="ring"),
         ],
-        Axis("direction j (singular value falls →)", integer=True),
-        Axis("size in θ̂", low=0),
-        at + 1,
+        x=Axis("direction j (singular value falls →)", integer=True),
+        y=Axis("size in θ̂", low=0),
+        cursor=index + 1,
     )
-    parts = " + ".join(number(float(part @ part)) for part in (axes.signal, axes.noise))
-    drowned = np.count_nonzero(axes.noise > axes.signal)
-    seen = "‖θ*‖²" if rank == params.d else "Σ ⟨v_j, θ*⟩²"
+    simulated = with_error(*example.simulated_norm2(min(params.trials, MAX_DRAWS), context))
+    parts = f"{number(example.signal_norm2)} + {number(example.noise_norm2)}"
+    signal_term = "‖θ*‖²" if rank == params.d else "Σ ⟨v_j, θ*⟩²"
     return Picture(
         [chart],
-        f"Noise exceeds signal in {drowned} of {counted(rank, 'direction')}. "
-        f"E‖θ̂‖² = signal + noise = {parts} = {number(axes.expected_norm2)}; simulated: {simulated}.",
+        f"Noise exceeds signal in {np.count_nonzero(noise > signal)} of {counted(rank, 'direction')}. "
+        f"E‖θ̂‖² = signal + noise = {parts} = {number(example.expected_norm2)}; simulated: {simulated}.",
         {
-            "direction": at + 1,
-            "s": factors.singular[at],
-            "signal": axes.signal[at],
-            "noise": axes.noise[at],
-            "effective dimension": axes.effective_dimension,
+            "direction": index + 1,
+            "s": example.svd.singular[index],
+            "signal": signal[index],
+            "noise": noise[index],
+            "effective dimension": example.effective_dimension,
         },
         Explanation(
             "Least squares on all columns of one X, taken apart along X's singular directions. In each it "
             "finds the truth's share (signal) plus noise divided by the singular value s. Where X hardly "
             "varies, s is small and the estimate is mostly noise. The effective dimension counts the "
             "directions, each weighted by how much X varies along it.",
-            f"θ̂ = Σ (⟨v_j, θ*⟩ + ⟨u_j, ε⟩/s_j) v_j\nE‖θ̂‖² = {seen} + σ² Σ 1/s_j² = {parts}\n"
-            f"effective dimension = Σ s_j²/s₁² = {number(axes.effective_dimension)}",
+            f"θ̂ = Σ (⟨v_j, θ*⟩ + ⟨u_j, ε⟩/s_j) v_j\nE‖θ̂‖² = {signal_term} + σ² Σ 1/s_j² = {parts}\n"
+            f"effective dimension = Σ s_j²/s₁² = {number(example.effective_dimension)}",
             "Raise decay: θ̂ grows wild, though in fixed design its excess risk stays σ²d/n.",
         ),
     )
 
 
-def gains(result: Linear, at: int, context: Context) -> Picture:
-    params, study = result.params, result.data
-    singular, size = study.directions.factors.singular, study.sweep.complexity[at]
-    gain = shrinkage(params.method, study.directions.factors, study.sweep.complexity, at)
-    readout = {"at": study.setting(at), "df": gain.sum(), "first gain": gain[0], "last gain": gain[-1]}
+def gains_view(result: LinearResult, index: int, context: Context) -> Picture:
+    """The share of least squares that ridge or pcr keeps along each direction."""
+    risk = result.data
+    example = risk.example
+    complexity = risk.complexity[index]
+    gains = example.gains(risk.method, risk.complexity, index)
+    df = gains.sum()
+    readout = {"at": setting(risk, index), "df": df, "first gain": gains[0], "last gain": gains[-1]}
     layers: list[Layer] = [Rule("least squares", "y", 1)]
-    if study.method.penalised:
-        shift = params.n * size
-        s = singular[0] * 1.05 * np.linspace(0.03, 1, 200) ** 2
-        layers.append(Line("s²/(s² + nλ)", s, s**2 / (s**2 + shift), "blue"))
+    if risk.method is RIDGE:
+        shift = result.params.n * complexity
+        # Squared, so that the points are closest where the curve bends.
+        singular = example.svd.singular[0] * 1.05 * np.linspace(0.03, 1, 200) ** 2
+        curve = example.ridge_gain_curve(complexity, singular)
+        layers.append(Line("s²/(s² + nλ)", singular, curve, colour="blue"))
         readout["nλ"] = shift
         sentence = (
-            f"At {study.setting(at)}, ridge keeps {number(100 * gain[0])}% of the strongest direction and "
-            f"{number(100 * gain[-1])}% of the weakest; least squares keeps all. "
-            f"In sum, df = {number(gain.sum())}."
+            f"At {setting(risk, index)}, ridge keeps {number(100 * gains[0])}% of the strongest direction "
+            f"and {number(100 * gains[-1])}% of the weakest; least squares keeps all. "
+            f"In sum, df = {number(df)}."
         )
         formula = f"g_j = s_j²/(s_j² + nλ), with nλ = {number(shift)}, which is scikit-learn's alpha"
-        attempt = "Move the cursor right, to small λ: every gain rises to 1. Then raise decay."
+        suggestion = "Move the cursor right, to small λ: every gain rises to 1. Then raise decay."
     else:
         sentence = (
-            f"pcr keeps {gain.sum():.0f} of {counted(len(gain), 'direction')} whole, the strongest first, "
+            f"pcr keeps {df:.0f} of {counted(len(gains), 'direction')} whole, the strongest first, "
             "and drops any others: a hard cut, where ridge shrinks gently."
         )
-        formula = f"g_j = 1 for j ≤ {size:.0f}, and 0 after"
-        attempt = "Choose ridge, and find the λ with the same df."
-    layers.append(Points("directions of X", singular, gain, "orange"))
-    return Picture(
-        [
-            Chart(
-                f"Gain in each direction at {study.setting(at)}",
-                layers,
-                Axis("singular value s", low=0),
-                Axis("gain", low=0, high=1),
-            )
-        ],
-        sentence,
-        readout,
-        Explanation(
-            "Each dot is a singular direction of one X. Its gain is the share of least squares' estimate "
-            "that is kept. Directions with small singular values carry the most noise, and are cut most.",
-            f"θ̂ = Σ g_j ⟨u_j, y⟩ v_j / s_j\n{formula}\ndf = Σ g_j = {number(gain.sum())}",
-            attempt,
-        ),
+        formula = f"g_j = 1 for j ≤ {complexity:.0f}, and 0 after"
+        suggestion = "Choose ridge, and find the λ with the same df."
+    layers.append(Points("directions of X", example.svd.singular, gains, colour="orange"))
+    chart = Chart(
+        f"Gain in each direction at {setting(risk, index)}",
+        layers,
+        x=Axis("singular value s", low=0),
+        y=Axis("gain", low=0, high=1),
     )
+    explanation = Explanation(
+        "Each dot is a singular direction of one X. Its gain is the share of least squares' estimate "
+        "that is kept. Directions with small singular values carry the most noise, and are cut most.",
+        f"θ̂ = Σ g_j ⟨u_j, y⟩ v_j / s_j\n{formula}\ndf = Σ g_j = {number(df)}",
+        suggestion,
+    )
+    return Picture([chart], sentence, readout, explanation)

@@ -1,4 +1,4 @@
-"""The parameters of the linear lab, and the sizes that it refuses."""
+"""The parameters of the linear lab."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal, Self
@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 import pydantic
 
 from engine.arrays import Floats
-from engine.limits import Limits, require
-from engine.linear_problem import Design, Problem
-from engine.methods import METHODS
-from engine.subset import require_searchable, unbounded
+from engine.linear.methods import METHODS
+from engine.risk.linear.api import MAX_DECAY
+from engine.selection.grid import penalty_grid
 from tui.core.params import DATA, SIMULATION, ParamInfo, Params, Seed
-from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
+from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP
 
 if TYPE_CHECKING:
     MethodName = str
@@ -28,6 +27,8 @@ def _on_grid(params: "LinearParams") -> bool:
 
 
 class LinearParams(Params):
+    """The keywords of `engine.linear_risk`, as the panel and the flags offer them."""
+
     method: Annotated[
         MethodName, ParamInfo("Least squares on the first p columns (ols), or a remedy.", label="method")
     ] = "ols"
@@ -86,7 +87,7 @@ class LinearParams(Params):
         ParamInfo(
             "Column j has variance j^-decay; 0 makes all alike.",
             low=0,
-            high=6,
+            high=MAX_DECAY,
             step=0.25,
             label="variance decay",
             group=DATA,
@@ -137,32 +138,4 @@ class LinearParams(Params):
 
     def grid(self) -> Floats:
         """The whole penalty grid, which the ranking searches even if one λ is fixed."""
-        return penalties(self.model_copy(update={"lam": None}))
-
-    def problem(self) -> Problem:
-        design = Design(self.n, self.d, self.decay, self.design == "random", self.seed)
-        return Problem(design, self.signal, self.sparsity)
-
-
-def require_affordable(params: LinearParams, name: str, lams: Floats, limits: Limits) -> None:
-    """Refuse, before anything is allocated, a sweep by the named method that is past the limits."""
-    method, n, d, trials = METHODS[name], params.n, params.d, params.trials
-    rank, steps = min(n, d), len(method.complexity(d, lams))
-    require(4 * max(n, d) * d, limits.cells, "numbers to factorise n rows by d", "Lower n or d.", "n", "d")
-    remedy = "Lower trials or d, or use fewer penalties."
-    require(
-        6 * trials * max(steps, rank), limits.cells, "numbers to keep of the trials", remedy, "trials", "d"
-    )
-    # In arithmetic operations, with the interpreter's own time counted as the work it could have done.
-    solve = 2e6 + 20 * rank**2 * d + 4 * steps * rank * d + (0 if method.penalised else 6 * d**3)
-    if not method.smoother:
-        trial = 8e5 * (rank + steps) + 80 * rank**2 * d + 4 * steps * rank * d
-    elif params.design == "fixed":
-        trial = 3e5 + n * (200 + 2 * rank) + 4 * steps * rank
-    else:
-        trial = solve
-    if name == "subset":
-        require_searchable(d, rank, limits, "method", "d", "n")
-        trial += 10 * 2**d + 1e4 * unbounded(d, rank)
-    work = 20 * n * d * rank + solve + trials * trial
-    require(work, limits.work, "operations for this simulation", "Lower trials, d or n.", "trials", "d", "n")
+        return penalty_grid(self.s_min, self.s_max, self.s_step)

@@ -2,14 +2,18 @@
 
 import numpy as np
 
+from engine.linear.methods import OLS, RIDGE
+from engine.risk.linear.api import LinearRisk
 from tui.charts.model import Axis, Bars, Chart, Layer, Line, Points
+from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.formatting import number
-from tui.labs.linear.study import Linear
+from tui.formatting import number, with_error
+from tui.labs.linear.run import LinearResult
+from tui.labs.linear.wording import complexity_axis, setting
 from tui.labs.risk import BIAS, TRUTH, VARIANCE, risk_chart, risk_readout, risk_sentence, risk_sum
 
-MOST_POINTS = 12
+MAX_RINGS = 12
 
 # For each method: what it does, its formula, and one thing to try.
 _TEACHING = {
@@ -57,103 +61,123 @@ _TEACHING = {
 }
 
 
-def with_error(value: float, error: float) -> str:
-    return number(value) + (f" ± {number(error, 2)}" if error > 0 else "")
-
-
-def risk(result: Linear, at: int, context: Context) -> Picture:
-    params, study = result.params, result.data
-    found, method, x = study.sweep, study.method, study.sweep.complexity
-    extra: list[Layer] = []
-    beside: dict[str, object] = {}
-    if study.check is not None:
-        mean, error = study.check
-        few = np.arange(len(x))[:: -(-len(x) // MOST_POINTS)]
-        extra.append(Points("simulated", x[few], mean[few], TRUTH, "ring", error[few]))
-        beside["simulated"] = with_error(mean[at], error[at])
+def risk_view(result: LinearResult, index: int, context: Context) -> Picture:
+    """The risk's parts against complexity, with a simulation or a formula to check them by."""
+    params, risk = result.params, result.data
+    method = risk.method
+    if risk.simulated is not None:
         source = f"The curves are exact; the rings are means over {params.trials:,} draws of the noise."
     else:
-        source = f"The curves are means over {found.trials:,} simulated training sets."
-        if not np.isnan(study.theory).all():
-            extra.append(Line("theory", x, study.theory, TRUTH, "dashed"))
-            beside["theory"] = study.theory[at]
-        if found.dominated.any() or np.isinf(study.theory).any():
-            # Elsewhere the median would only cover the mean.
-            apart = found.risk.test > 1.05 * found.median
-            extra.append(Line("median", x, np.where(apart, found.median, np.nan), "red", "dashed"))
-            beside["median"] = found.median[at]
-    values = risk_readout(found.risk, at)
-    readout = {"at": study.setting(at), "test": values.pop("test"), **beside, **values}
-    if params.method == "ridge":
-        readout["nλ"] = params.n * x[at]
+        source = f"The curves are means over {risk.trials:,} simulated training sets."
+    layers, checks = _checks(risk, index)
+    values = risk_readout(risk, index)
+    readout = {"at": setting(risk, index), "test": values.pop("test"), **checks, **values}
+    if method is RIDGE:
+        readout["nλ"] = params.n * risk.complexity[index]
     title = f"{method.title[0].upper()}{method.title[1:]}, {params.design} design"
-    if params.method == "ols":
+    if method is OLS:
         title = "Least squares on the first p columns"
-    what, formula, attempt = _TEACHING.get(params.method, ("", method.title, "Change σ."))
+    what, definition, suggestion = _TEACHING.get(method.name, ("", method.title, "Change σ."))
+    formulas = [definition, f"At {setting(risk, index)}: {risk_sum(risk, index)}"]
+    formulas.extend(_theory_lines(risk, index))
+    if method is RIDGE:
+        formulas.append(f"scikit-learn's alpha is nλ = {number(params.n * risk.complexity[index])}")
     return Picture(
-        [risk_chart(title, study.axis(), x, found.risk, at, extra)],
-        risk_sentence(found.risk, [study.setting(index) for index in range(len(x))]),
+        [risk_chart(title, complexity_axis(risk), risk.complexity, risk, index, layers)],
+        risk_sentence(risk, [setting(risk, each) for each in range(len(risk.complexity))]),
         readout,
         Explanation(
             f"Expected error on new labels (test) and on those fitted (train). {what} {source}",
-            "\n".join([formula, f"At {study.setting(at)}: {risk_sum(found.risk, at)}", *_closed(result, at)]),
-            attempt,
+            "\n".join(formulas),
+            suggestion,
         ),
     )
 
 
-def _closed(result: Linear, at: int) -> list[str]:
-    """The lines of formula behind `theory`."""
-    params, study = result.params, result.data
-    n, size, variance = params.n, study.sweep.complexity[at], number(study.sweep.risk.variance[at])
-    lines = [f"scikit-learn's alpha is nλ = {number(n * size)}"] if params.method == "ridge" else []
-    if study.check is not None and study.method.penalised:
-        return [f"variance = σ² Σ g_j²/n = {variance}, with gains g_j = s_j²/(s_j² + nλ)", *lines]
-    if study.check is not None:
-        df = number(study.sweep.risk.df[at])
-        return [f"variance = σ² df/n = {number(params.sigma**2)}·{df}/{n} = {variance}"]
-    if not np.isfinite(study.theory[at]):
-        return lines
-    excess = number(study.theory[at] - params.sigma**2)
-    if params.method == "ridge" and size > 0:
+def _checks(risk: LinearRisk, index: int) -> tuple[list[Layer], dict[str, object]]:
+    """What stands beside the test error, as layers and in the read-out: simulation, theory or median."""
+    x = risk.complexity
+    if risk.simulated is not None and risk.simulated_se is not None:
+        kept = thinned(len(x), MAX_RINGS)
+        errors = risk.simulated_se[kept]
+        rings = Points("simulated", x[kept], risk.simulated[kept], colour=TRUTH, glyph="ring", error=errors)
+        return [rings], {"simulated": with_error(risk.simulated[index], risk.simulated_se[index])}
+    layers: list[Layer] = []
+    readout: dict[str, object] = {}
+    if not np.isnan(risk.theory).all():
+        layers.append(Line("theory", x, risk.theory, colour=TRUTH, style="dashed"))
+        readout["theory"] = risk.theory[index]
+    if risk.dominated.any() or np.isinf(risk.theory).any():
+        # Elsewhere the median would only cover the mean.
+        apart = risk.test > 1.05 * risk.median
+        layers.append(Line("median", x, np.where(apart, risk.median, np.nan), colour="red", style="dashed"))
+        readout["median"] = risk.median[index]
+    return layers, readout
+
+
+def _theory_lines(risk: LinearRisk, index: int) -> list[str]:
+    """The formula behind `theory`, with the numbers put in."""
+    design = risk.problem.design
+    complexity = risk.complexity[index]
+    variance = number(risk.variance[index])
+    if risk.trials == 0 and risk.method is RIDGE:
+        return [f"variance = σ² Σ g_j²/n = {variance}, with gains g_j = s_j²/(s_j² + nλ)"]
+    if risk.trials == 0 and not risk.method.penalised:
+        numbers = f"{number(risk.noise[index])}·{number(risk.df[index])}/{design.n}"
+        return [f"variance = σ² df/n = {numbers} = {variance}"]
+    if risk.trials == 0 or not np.isfinite(risk.theory[index]):
+        return []
+    excess = number(risk.theory[index] - risk.noise[index])
+    if risk.method is RIDGE and complexity > 0:
         return [
             f"excess ≈ (κ² θ*ᵀΣ(Σ + κ)⁻²θ* + σ² df₂/n)/(1 − df₂/n) = {excess}",
             "where κ − λ = κ df₁/n and df_j = tr Σʲ(Σ + κ)⁻ʲ",
-            *lines,
         ]
-    p = params.d if study.method.penalised else int(size)
-    formula = "(σ² + a) p/(n − p − 1)" if p <= n else "‖θ*_p‖²(1 − n/p) + (σ² + a) n/(p − n − 1)"
-    return [f"excess = a + {formula} = {excess}, where p = {p} and a is the approximation error", *lines]
+    p = design.d if risk.method is RIDGE else int(complexity)
+    formula = "(σ² + a) p/(n − p − 1)" if p <= design.n else "‖θ*_p‖²(1 − n/p) + (σ² + a) n/(p − n − 1)"
+    return [f"excess = a + {formula} = {excess}, where p = {p} and a is the approximation error"]
 
 
-def splits(result: Linear, at: int, context: Context) -> Picture:
-    study = result.data
-    risk, excess = study.sweep.risk, study.excess[at]
-    bias2, variance = risk.bias2[at], risk.variance[at]
-    approximation, estimation = study.approximation[at], study.estimation[at]
+def splits_view(result: LinearResult, index: int, context: Context) -> Picture:
+    """The excess risk at one complexity, as bias² + variance and as approximation + estimation."""
+    risk = result.data
+    excess = risk.excess[index]
+    bias2, variance = risk.bias2[index], risk.variance[index]
+    approximation, estimation = risk.approximation[index], risk.estimation[index]
     bars = [
-        Bars("bias²", [0], [bias2], BIAS, None, 0.6, True),
-        Bars("variance", [0], [variance], VARIANCE, [bias2], 0.6, True),
-        Bars("approximation", [1], [approximation], "sky", None, 0.6, True),
-        Bars("estimation", [1], [estimation], "yellow", [approximation], 0.6, True),
+        Bars("bias²", [0], [bias2], colour=BIAS, width=0.6, horizontal=True),
+        Bars("variance", [0], [variance], colour=VARIANCE, start=[bias2], width=0.6, horizontal=True),
+        Bars("approximation", [1], [approximation], colour="sky", width=0.6, horizontal=True),
+        Bars(
+            "estimation",
+            [1],
+            [estimation],
+            colour="yellow",
+            start=[approximation],
+            width=0.6,
+            horizontal=True,
+        ),
     ]
-    title = f"Two splits at {study.setting(at)}"
-    rows = Axis(names=["bias + var", "approx + est"], reverse=True)
-    first, second = (
-        f"{number(a)} + {number(b)}" for a, b in [(bias2, variance), (approximation, estimation)]
+    chart = Chart(
+        f"Two splits at {setting(risk, index)}",
+        bars,
+        x=Axis("excess risk (test − σ²)", low=0),
+        y=Axis(names=["bias + var", "approx + est"], reverse=True),
     )
+    first = f"{number(bias2)} + {number(variance)}"
+    second = f"{number(approximation)} + {number(estimation)}"
     if abs(bias2 - approximation) <= 1e-9 * excess:
         verdict = "Here the two splits agree."
-    elif study.method.penalised:
+    elif risk.method.penalised:
         verdict = "A penalty biases but rules out no θ."
     else:
         verdict = "They cut at different places."
     return Picture(
-        [Chart(title, bars, Axis("excess risk (test − σ²)", low=0), rows)],
+        [chart],
         f"Excess {number(excess)} is {first} as bias² + variance, {second} as approximation + estimation. "
         + verdict,
         {
-            "excess": with_error(excess, risk.test_se[at]),
+            "excess": with_error(excess, risk.test_se[index]),
             "bias²": bias2,
             "variance": variance,
             "approximation": approximation,

@@ -5,26 +5,31 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 import pydantic
 
-from engine.errors import InputError
-from engine.kernels import KERNELS
+from engine.kernel.kernels import KERNELS, has_gamma
+from engine.risk.curves.api import HIGHEST_MAX_DEGREE, checked_max_degree, require_enough_trials
+from engine.risk.curves.problem import TRUTHS
 from tui.core.params import DATA, SIMULATION, ParamInfo, Params, Seed
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
 
 if TYPE_CHECKING:
     KernelName = str
+    TruthName = str
 else:
     KernelName = Literal[tuple(KERNELS)]
+    TruthName = Literal[tuple(TRUTHS)]
 
 
-def _kernel(p: "TradeoffParams") -> bool:
-    return p.model == "kernel"
+def _is_kernel(params: "TradeoffParams") -> bool:
+    return params.model == "kernel"
 
 
-def _grid(p: "TradeoffParams") -> bool:
-    return _kernel(p) and p.lam is None
+def _on_grid(params: "TradeoffParams") -> bool:
+    return _is_kernel(params) and params.lam is None
 
 
 class TradeoffParams(Params):
+    """The keywords of `engine.curve_risk`, as the panel and the flags offer them."""
+
     sigma: Annotated[
         float,
         ParamInfo(
@@ -58,7 +63,7 @@ class TradeoffParams(Params):
         ParamInfo(
             "The highest degree tried; auto is 15, or n − 1.",
             low=0,
-            high=60,
+            high=HIGHEST_MAX_DEGREE,
             label="largest degree",
             when=lambda params: params.model == "poly",
             start=15,
@@ -66,7 +71,7 @@ class TradeoffParams(Params):
     ] = None
     kernel: Annotated[
         KernelName,
-        ParamInfo("How the likeness of two inputs is measured.", label="kernel", when=_kernel),
+        ParamInfo("How the likeness of two inputs is measured.", label="kernel", when=_is_kernel),
     ] = "gaussian"
     gamma: Annotated[
         float,
@@ -76,7 +81,7 @@ class TradeoffParams(Params):
             high=1e6,
             step="round",
             label="scale γ",
-            when=lambda params: _kernel(params) and params.kernel != "linear",
+            when=lambda params: _is_kernel(params) and has_gamma(params.kernel),
         ),
     ] = 1.0
     degree: Annotated[
@@ -86,15 +91,15 @@ class TradeoffParams(Params):
             low=1,
             high=10,
             label="kernel degree",
-            when=lambda params: _kernel(params) and params.kernel == "poly",
+            when=lambda params: _is_kernel(params) and params.kernel == "poly",
         ),
     ] = 3
-    lam: Annotated[float | None, replace(LAM, when=_kernel)] = None
-    s_min: Annotated[float, replace(S_MIN, when=_grid)] = -30
-    s_max: Annotated[float, replace(S_MAX, when=_grid)] = 2
-    s_step: Annotated[float, replace(S_STEP, when=_grid)] = 1
+    lam: Annotated[float | None, replace(LAM, when=_is_kernel)] = None
+    s_min: Annotated[float, replace(S_MIN, when=_on_grid)] = -30
+    s_max: Annotated[float, replace(S_MAX, when=_on_grid)] = 2
+    s_step: Annotated[float, replace(S_STEP, when=_on_grid)] = 1
     truth: Annotated[
-        Literal["sine", "step", "runge", "linear"],
+        TruthName,
         ParamInfo(
             "The curve behind the labels: sin πx, a jump from −1 to 1, 1/(1 + 25x²), or x.",
             label="true curve",
@@ -124,20 +129,9 @@ class TradeoffParams(Params):
 
     @pydantic.model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.model == "poly" and self.max_degree is not None and self.max_degree >= self.n:
-            raise InputError(
-                f"max-degree ({self.max_degree}) must be below n ({self.n}), since degree n − 1 already "
-                "passes through every point. Lower max-degree or raise n.",
-                "max_degree",
-                "n",
-            )
-        if self.design == "random" and self.trials < 2:
-            raise InputError(
-                "design random needs at least 2 trials to tell bias from variance. Raise trials, or choose "
-                "design fixed.",
-                "trials",
-                "design",
-            )
+        require_enough_trials(self.design, self.trials)
+        if self.model == "poly":
+            checked_max_degree(self.max_degree, self.n)
         if self.model == "kernel":
             penalties(self)
         return self

@@ -1,58 +1,65 @@
 """The tradeoff lab's four views."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from engine import curve_risk
 from engine.arrays import Floats
-from engine.curve_risk import TRUTHS, Survey
 from engine.phrases import counted
-from engine.selection.minimum import first_minimum
+from engine.risk.curves.result import CurveRisk, ErrorsPerSet
 from tui.charts.model import Axis, Chart, CurveSet, Layer, Line, Points
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture, View
-from tui.formatting import number, penalty
-from tui.labs import risk as shared
-from tui.labs.risk import BIAS, NOISE, TEST, TRAIN, TRUTH, VARIANCE
-from tui.labs.tradeoff.study import Outcome, evaluation, sets_key, surveyed
+from tui.formatting import number
+from tui.labs.risk import (
+    BIAS,
+    NOISE,
+    TEST,
+    TRAIN,
+    TRUTH,
+    VARIANCE,
+    ceiling,
+    risk_chart,
+    risk_readout,
+    risk_sentence,
+    risk_sum,
+)
+from tui.labs.tradeoff.run import TradeoffResult
+from tui.labs.tradeoff.wording import model_wording, setting
 
-MOST_CURVES = 200
-FITS = 20
+MAX_SETS_DRAWN = 200
+MAX_FITS_DRAWN = 20
+INTERVAL = Axis("x", low=-1, high=1)
 
 
-def _track(result: Outcome) -> CursorAxis:
-    model = result.data.model
-    return CursorAxis(
-        model.quantity, model.complexities, first_minimum(result.data.risk.test), model.axis.log
-    )
+def _cursor_axis(result: TradeoffResult) -> CursorAxis:
+    risk = result.data
+    wording = model_wording(risk)
+    return CursorAxis(wording.quantity, risk.complexity, default_index=risk.best, log=wording.axis.log)
 
 
-def _place(result: Outcome, at: int) -> dict[str, object]:
-    model = result.data.model
-    value = model.complexities[at]
-    return {model.quantity: penalty(value) if result.params.model == "kernel" else value}
+def _cursor_readout(risk: CurveRisk, index: int) -> dict[str, object]:
+    wording = model_wording(risk)
+    return {wording.quantity: wording.value(risk.complexity[index])}
 
 
-def _median(x: Floats, median: Floats, mean: Floats) -> Line:
-    """From where it leaves the mean, which it would otherwise only hide."""
+def _median_line(x: Floats, median: Floats, mean: Floats) -> Line:
+    """The median test error from where it leaves the mean, which it would otherwise only hide."""
     first = max(int(np.argmax(mean > 1.2 * median)) - 1, 0)
-    return Line("median test", x[first:], median[first:], "red", "dashed")
+    return Line("median test", x[first:], median[first:], colour="red", style="dashed")
 
 
-def _risk(result: Outcome, at: int, context: Context) -> Picture:
-    p, study = result.params, result.data
-    model, risk = study.model, study.risk
-    how = "exact" if p.design == "fixed" else f"{study.survey.sets:,} sets"
-    extra = [] if study.median is None else [_median(model.complexities, study.median, risk.test)]
-    chart = shared.risk_chart(
-        f"Risk of {model.title} ({how})", model.axis, model.complexities, risk, at, extra
+def _risk_view(result: TradeoffResult, index: int, context: Context) -> Picture:
+    risk = result.data
+    wording = model_wording(risk)
+    source = f"{risk.errors.sets:,} sets" if risk.problem.random else "exact"
+    extra = [_median_line(risk.complexity, risk.median, risk.test)] if risk.dominated.any() else []
+    chart = risk_chart(
+        f"Risk of {wording.title} ({source})", wording.axis, risk.complexity, risk, index, extra
     )
-    formula = [model.formula(at), shared.risk_sum(risk, at)]
-    if p.design == "fixed":
-        gap = f"2·{number(p.sigma**2)}·{number(risk.df[at])}/{p.n}"
-        formula.append(
-            f"train = test − 2σ²·df/n = {number(risk.test[at])} − {gap} = {number(risk.train[at])}"
+    formulas = [wording.formula(risk.complexity[index]), risk_sum(risk, index)]
+    if not risk.problem.random:
+        gap = f"2·{number(risk.noise[index])}·{number(risk.df[index])}/{risk.problem.n}"
+        formulas.append(
+            f"train = test − 2σ²·df/n = {number(risk.test[index])} − {gap} = {number(risk.train[index])}"
         )
     explanation = Explanation(
         "Each label is the true curve plus noise. Imagine fitting the model again and again to fresh "
@@ -60,166 +67,149 @@ def _risk(result: Outcome, at: int, context: Context) -> Picture:
         "fits scatter around that average; noise is what no model can predict. They add up to the test "
         "error, the mean squared error on new labels. Train is the error on the labels that were fitted, "
         "and df (degrees of freedom) counts how many numbers the fit in effect takes from them.",
-        "\n".join(formula),
+        "\n".join(formulas),
         "Raise the noise σ and watch where the minimum goes. Then raise n.",
     )
-    readout = _place(result, at) | shared.risk_readout(risk, at)
-    return Picture([chart], shared.risk_sentence(risk, model.settings), readout, explanation)
+    sentence = risk_sentence(risk, [wording.setting(complexity) for complexity in risk.complexity])
+    return Picture([chart], sentence, _cursor_readout(risk, index) | risk_readout(risk, index), explanation)
 
 
-def _sets(result: Outcome, at: int, context: Context) -> Picture:
-    p, study = result.params, result.data
-    if p.design == "random":
-        return _sets_picture(result, study.survey, at)
+def _sets_view(result: TradeoffResult, index: int, context: Context) -> Picture:
+    risk = result.data
 
-    def so_far(part: Survey) -> None:
-        context.estimate(lambda: _sets_picture(result, part, at))
+    def as_picture(errors: ErrorsPerSet) -> Picture:
+        return _sets_picture(risk, errors, index)
 
-    return _sets_picture(result, surveyed(p, study.model, p.trials, context, so_far), at)
+    return as_picture(risk.per_set(result.params.trials, context.limits, context.subtask(convert=as_picture)))
 
 
-def _sets_picture(result: Outcome, found: Survey, at: int) -> Picture:
-    model, x = result.data.model, result.data.model.complexities
-    train, test = curve_risk.set_errors(found, result.params.sigma)
-    mean_train, mean_test = train.mean(axis=0), test.mean(axis=0)
-    layers: list[Layer] = [
-        CurveSet("each train", x, train[:MOST_CURVES], TRAIN),
-        CurveSet("each test", x, test[:MOST_CURVES], TEST),
-        Line("mean train", x, mean_train, TRAIN, "bold"),
-        Line("mean test", x, mean_test, TEST, "bold"),
-    ]
-    if result.data.median is not None:
-        layers.append(_median(x, np.median(test, axis=0), mean_test))
-    top = shared.ceiling(mean_test) or min(max(test.max(), train.max()), 2 * mean_test.max()) or None
-    title = f"{counted(found.sets, 'training set')} of {counted(result.params.n, 'point')}"
-    if found.sets > MOST_CURVES:
-        title += f" ({MOST_CURVES} drawn)"
-    chart = Chart(title, layers, model.axis, Axis("mean squared error", low=0, high=top), x[at])
-    flattered = int((train[:, at] < test[:, at] * (1 - 1e-9)).sum())
+def _sets_picture(risk: CurveRisk, errors: ErrorsPerSet, index: int) -> Picture:
+    sets = len(errors.test)
+    mean_train, mean_test = errors.mean_train[index], errors.mean_test[index]
+    noise = risk.noise[index]
     sentence = (
-        f"At {model.settings[at]}, training error is below test error in {flattered:,} of "
-        f"{counted(found.sets, 'set')}; their means are {number(mean_train[at])} and {number(mean_test[at])}."
+        f"At {setting(risk, index)}, training error is below test error in {errors.optimistic_sets(index):,} "
+        f"of {counted(sets, 'set')}; their means are {number(mean_train)} and {number(mean_test)}."
     )
-    readout = _place(result, at) | {
-        "mean test": mean_test[at],
-        "mean train": mean_train[at],
-        "test from": test[:, at].min(),
-        "to": test[:, at].max(),
+    readout = _cursor_readout(risk, index) | {
+        "mean test": mean_test,
+        "mean train": mean_train,
+        "test from": errors.test[:, index].min(),
+        "to": errors.test[:, index].max(),
     }
     explanation = Explanation(
         "Each training set T gives two faint curves: the error on its own labels, and the error that its fit "
         "would make on new ones (the conditional test error). The bold curves are their means over the sets "
         "drawn. With more sets they approach the expected errors of the risk view.",
-        f"train(T) = mean of (yᵢ − f̂(xᵢ))² over its n = {result.params.n} points\n"
-        f"test(T) = σ² + mean of (f̂(x) − f(x))² = {number(result.params.sigma**2)} + "
-        f"{number(max(mean_test[at] - result.params.sigma**2, 0))} on average",
+        f"train(T) = mean of (yᵢ − f̂(xᵢ))² over its n = {risk.problem.n} points\n"
+        f"test(T) = σ² + mean of (f̂(x) − f(x))² = {number(noise)} + "
+        f"{number(max(mean_test - noise, 0))} on average",
         "Move the cursor to the far right. Would the training error have told you where to stop?",
     )
-    return Picture([chart], sentence, readout, explanation)
+    return Picture([_sets_chart(risk, errors, index)], sentence, readout, explanation)
 
 
-def _fitted(result: Outcome, context: Context) -> tuple[Floats, Floats, Floats, Floats, Floats]:
-    """A grid; the first set's inputs and noise; and the first sets' fits to the truth and to their noise."""
-    p, model = result.params, result.data.model
-    fixed = p.design == "fixed"
-    count = min(p.trials, FITS, result.data.survey.sets if not fixed else FITS)
-
-    def compute() -> tuple[Floats, Floats, Floats, Floats, Floats]:
-        # In fixed design the grid holds the inputs, so that a fit through the points is seen to be one.
-        grid = np.linspace(-1, 1, max(p.n - 1, 1) * -(-200 // p.n) + 1) if fixed else result.data.points
-        grid = grid if len(grid) <= 500 else np.linspace(-1, 1, 500)
-        batch = count if fixed or count * model.numbers < 2_000_000 else 1
-        sets, smooth, wobble = list(curve_risk.training_sets(p.n, count, batch, fixed, p.seed)), [], []
-        for index, (x, noise) in enumerate(sets):
-            context.progress(index / len(sets), "fitting training sets")
-            smoother = model.fit(x, grid, ("fits", p.design, p.n, p.seed, index, len(x), len(grid)))
-            smooth.append(smoother.predicted(TRUTHS[p.truth](x)))
-            wobble.append(smoother.predicted(noise))
-        return grid, sets[0][0][0], sets[0][1][0], np.concatenate(smooth), np.concatenate(wobble)
-
-    return context.cached(("curve fits", sets_key(p, model), count), compute)
-
-
-def _fits(result: Outcome, at: int, context: Context) -> Picture:
-    p, study = result.params, result.data
-    truth, risk = TRUTHS[p.truth], study.risk
-    grid, x, noise, smooth, wobble = _fitted(result, context)
-    if p.design == "fixed":
-        mean = smooth[0, at]
-    else:
-        mean = truth(grid) + curve_risk.pointwise(study.survey, p.sigma, at, fixed=False)[0]
-    labels = truth(x) + p.sigma * noise
-    low, high = min(labels.min(), truth(grid).min()), max(labels.max(), truth(grid).max())
+def _sets_chart(risk: CurveRisk, errors: ErrorsPerSet, index: int) -> Chart:
+    x = risk.complexity
+    sets = len(errors.test)
+    mean_test = errors.mean_test
     layers: list[Layer] = [
-        CurveSet(counted(len(wobble), "fit"), grid, smooth[:, at] + p.sigma * wobble[:, at], VARIANCE),
-        Line("truth", grid, truth(grid), TRUTH),
-        Line("mean fit", grid, mean, BIAS, "bold"),
-        Points("one sample", x, labels, TRAIN),
+        CurveSet("each train", x, errors.train[:MAX_SETS_DRAWN], colour=TRAIN),
+        CurveSet("each test", x, errors.test[:MAX_SETS_DRAWN], colour=TEST),
+        Line("mean train", x, errors.mean_train, colour=TRAIN, style="bold"),
+        Line("mean test", x, mean_test, colour=TEST, style="bold"),
     ]
-    y = Axis("y", low=low - 0.1 * (high - low), high=high + 0.1 * (high - low))
-    chart = Chart(f"Fits at {study.model.settings[at]}", layers, Axis("x", low=-1, high=1), y)
-    bias2, variance = risk.bias2[at], risk.variance[at]
-    verdict = "Bias costs more here." if bias2 > variance else "Variance costs more here."
+    if risk.dominated.any():
+        layers.append(_median_line(x, errors.median_test, mean_test))
+    top = ceiling(mean_test)
+    if top is None:
+        top = min(max(errors.test.max(), errors.train.max()), 2 * mean_test.max())
+    title = f"{counted(sets, 'training set')} of {counted(risk.problem.n, 'point')}"
+    if sets > MAX_SETS_DRAWN:
+        title += f" ({MAX_SETS_DRAWN} drawn)"
+    y = Axis("mean squared error", low=0, high=top if top > 0 else None)
+    return Chart(title, layers, x=model_wording(risk).axis, y=y, cursor=x[index])
+
+
+def _fits_view(result: TradeoffResult, index: int, context: Context) -> Picture:
+    risk = result.data
+    example = risk.example_fits(index, min(result.params.trials, MAX_FITS_DRAWN), context)
+    layers: list[Layer] = [
+        CurveSet(counted(len(example.fits), "fit"), example.grid, example.fits, colour=VARIANCE),
+        Line("truth", example.grid, example.truth, colour=TRUTH),
+        Line("mean fit", example.grid, example.mean_fit, colour=BIAS, style="bold"),
+        Points("one sample", example.x, example.y, colour=TRAIN),
+    ]
+    low = min(example.y.min(), example.truth.min())
+    high = max(example.y.max(), example.truth.max())
+    margin = 0.1 * (high - low)
+    y = Axis("y", low=low - margin, high=high + margin)
+    chart = Chart(f"Fits at {setting(risk, index)}", layers, x=INTERVAL, y=y)
+
+    bias2, variance = risk.bias2[index], risk.variance[index]
     sentence = (
         f"The mean fit's distance from the truth is bias² ({number(bias2)}); the fits' scatter around it is "
-        f"variance ({number(variance)}). {verdict if bias2 != variance else ''}"
+        f"variance ({number(variance)})."
     )
+    if bias2 != variance:
+        sentence += " Bias costs more here." if bias2 > variance else " Variance costs more here."
+    if risk.problem.random:
+        scope = f"That mean is over all {risk.errors.sets:,} sets."
+    else:
+        scope = "Fixed design scores a fit only at the n inputs, whatever it does between them."
     explanation = Explanation(
         "The points are one training set. Each faint curve is the fit to a set like it, and the bold curve "
-        "is the mean of such fits, with the noise averaged out exactly. "
-        + (
-            "Fixed design scores a fit only at the n inputs, whatever it does between them."
-            if p.design == "fixed"
-            else f"That mean is over all {study.survey.sets:,} sets."
-        ),
-        f"{study.model.formula(at)}\nbias² = mean of (E f̂(x) − f(x))² = {number(bias2)}\n"
+        f"is the mean of such fits, with the noise averaged out exactly. {scope}",
+        f"{model_wording(risk).formula(risk.complexity[index])}\n"
+        f"bias² = mean of (E f̂(x) − f(x))² = {number(bias2)}\n"
         f"variance = mean of E (f̂(x) − E f̂(x))² = {number(variance)}",
         "Press , and . to change the complexity: on one side the fits agree but miss, on the other they "
         "scatter.",
     )
-    return Picture([chart], sentence.strip(), _place(result, at) | shared.risk_readout(risk, at), explanation)
+    return Picture([chart], sentence, _cursor_readout(risk, index) | risk_readout(risk, index), explanation)
 
 
-def _pointwise(result: Outcome, at: int, context: Context) -> Picture:
-    p, study = result.params, result.data
-    x, noise = study.points, np.full(len(study.points), p.sigma**2)
-    _, bias2, variance = curve_risk.pointwise(study.survey, p.sigma, at, p.design == "fixed")
-    error = noise + bias2 + variance
+def _pointwise_view(result: TradeoffResult, index: int, context: Context) -> Picture:
+    risk = result.data
+    parts = risk.pointwise(index)
     layers = [
-        Line("noise", x, noise, NOISE, "dashed"),
-        Line("bias²", x, bias2, BIAS),
-        Line("variance", x, variance, VARIANCE),
-        Line("expected error", x, error, TEST, "bold"),
+        Line("noise", parts.x, parts.noise, colour=NOISE, style="dashed"),
+        Line("bias²", parts.x, parts.bias2, colour=BIAS),
+        Line("variance", parts.x, parts.variance, colour=VARIANCE),
+        Line("expected error", parts.x, parts.test, colour=TEST, style="bold"),
     ]
-    y, usual = Axis("squared error", low=0), float(np.median(error))
-    if error.max() > 30 * usual > 0 and variance.max() > bias2.max():
-        y = replace(y, high=10 * usual)
-    chart = Chart(f"Error along x at {study.model.settings[at]}", layers, Axis("x", low=-1, high=1), y)
-    worst = int(np.argmax(error >= error.max() * (1 - 1e-9)))  # the left one, if two are level
-    place = number(round(x[worst], 2))
-    if np.ptp(error) <= 1e-9 * error.max():
-        sentence = f"The expected error is {number(error[0])} at every x."
+    # A spike of variance, as polynomials have at the ends, must not flatten the rest.
+    usual = float(np.median(parts.test))
+    has_spike = parts.test.max() > 30 * usual > 0 and parts.variance.max() > parts.bias2.max()
+    y = Axis("squared error", low=0, high=10 * usual if has_spike else None)
+    chart = Chart(f"Error along x at {setting(risk, index)}", layers, x=INTERVAL, y=y)
+
+    worst = parts.worst
+    place = number(round(parts.x[worst], 2))
+    error, bias2, variance = (number(part[worst]) for part in (parts.test, parts.bias2, parts.variance))
+    if parts.is_constant:
+        sentence = f"The expected error is {error} at every x."
     else:
         sentence = (
-            f"The expected error is largest at x = {place} ({number(error[worst])}), where bias² is "
-            f"{number(bias2[worst])} and variance is {number(variance[worst])}."
+            f"The expected error is largest at x = {place} ({error}), where bias² is {bias2} and variance "
+            f"is {variance}."
         )
     explanation = Explanation(
         "The same split as in the risk view, at each x and for the complexity under the cursor. Bias² is "
         "large where the model cannot follow the truth; variance is large where few points hold the fit in "
         "place.",
-        f"Err(x) = σ² + (E f̂(x) − f(x))² + Var f̂(x)\nErr({place}) = {number(noise[0])} + "
-        f"{number(bias2[worst])} + {number(variance[worst])} = {number(error[worst])}\n"
-        f"mean over x = {number(error @ evaluation(p)[1])}, the test error",
+        "Err(x) = σ² + (E f̂(x) − f(x))² + Var f̂(x)\n"
+        f"Err({place}) = {number(parts.noise[worst])} + {bias2} + {variance} = {error}\n"
+        f"mean over x = {number(risk.test[index])}, the test error",
         "Choose the step as the truth and see where the bias gathers. With polynomials, look at the two "
         "ends.",
     )
-    return Picture([chart], sentence, _place(result, at) | shared.risk_readout(study.risk, at), explanation)
+    return Picture([chart], sentence, _cursor_readout(risk, index) | risk_readout(risk, index), explanation)
 
 
 VIEWS = [
-    View("risk", "Risk against complexity", _risk, _track),
-    View("sets", "Each training set's errors", _sets, _track),
-    View("fits", "Fitted curves and their mean", _fits, _track),
-    View("pointwise", "Bias² and variance along x", _pointwise, _track),
+    View("risk", "Risk against complexity", _risk_view, cursor_axis=_cursor_axis),
+    View("sets", "Each training set's errors", _sets_view, cursor_axis=_cursor_axis),
+    View("fits", "Fitted curves and their mean", _fits_view, cursor_axis=_cursor_axis),
+    View("pointwise", "Bias² and variance along x", _pointwise_view, cursor_axis=_cursor_axis),
 ]

@@ -1,0 +1,217 @@
+"""The built-in kernels, and the Gram matrix of any function of two points.
+
+A kernel takes X (..., n, d), Z (..., m, d), γ and a degree, and gives (..., n, m). Its docstring is the
+formula that students are shown.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.errors import InputError, Message, Parameter
+from engine.monitor import UNMONITORED, Monitor
+
+PairFunction = Callable[[Floats, Floats], float]
+
+MAX_DEGREE = 100
+CACHE_BLOCK = 32_768  # numbers that stay in the processor's cache
+SAFE_TO_EXPAND = 1e3  # up to this γ‖x‖², expanding ‖x − z‖² costs an exponent less than 1e-12
+
+
+def _linear(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
+    """x·z"""
+    return X @ Z.mT
+
+
+def _poly(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
+    """(1 + γ x·z)^degree"""
+    base = (gamma * X) @ Z.mT
+    base += 1
+    # Several times faster than `**`, which calls pow on each entry.
+    K = np.ones_like(base)
+    for _ in range(degree):
+        K *= base
+    return K
+
+
+def _gaussian(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
+    """exp(−γ‖x − z‖₂²)"""
+    return _exp_negative(_squared_distances(X, Z, gamma))
+
+
+def _laplace(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
+    """exp(−γ‖x − z‖₁)"""
+    return _exp_negative(_summed_differences(X, Z, np.abs, gamma))
+
+
+def _matern(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
+    """(1 + r) exp(−r), r = √(3γ)‖x − z‖₂"""
+    r = _squared_distances(X, Z, 3 * gamma)
+    np.sqrt(r, out=r)
+    K = 1 + r
+    K *= _exp_negative(r)
+    return K
+
+
+KERNELS: dict[str, Callable[[Floats, Floats, float, int], Floats]] = {
+    "linear": _linear,
+    "poly": _poly,
+    "gaussian": _gaussian,
+    "laplace": _laplace,
+    "matern": _matern,
+}
+
+
+def has_gamma(name: str) -> bool:
+    """Whether `name` is a built-in kernel that depends on γ."""
+    return name in KERNELS and name != "linear"
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A built-in kernel with its settings or, given `function`, the user's own under any name."""
+
+    name: str
+    gamma: float = 1.0
+    degree: int = 3
+    function: PairFunction | None = None
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether it is the built-in x·z, for which no Gram matrix is needed."""
+        return self.function is None and self.name == "linear"
+
+    def __call__(self, X: Floats, Z: Floats, monitor: Monitor = UNMONITORED) -> Floats:
+        """k(x, z) for each row x of X (n, d) and z of Z (m, d): (n, m)."""
+        if self.function is None:
+            return gram(self.name, X, Z, self.gamma, self.degree)
+        return _pairwise(self.function, X, Z, monitor)
+
+    def symmetric_gram(self, X: Floats, monitor: Monitor = UNMONITORED) -> Floats:
+        """K (n, n) on the rows of X, refused unless it is symmetric.
+
+        An eigensolver reads one triangle, and would silently answer for another kernel.
+        """
+        K = self(X, X, monitor)
+        if self.function is None:
+            return K
+        gaps = abs(K - K.T)
+        if gaps.max() > 1e-6 * abs(K).max():
+            i, j = np.unravel_index(gaps.argmax(), K.shape)
+            raise InputError(
+                f"The kernel is not symmetric: k(x, z) = {K[i, j]:.7g} but k(z, x) = {K[j, i]:.7g} for two "
+                "training rows. Use (k(x, z) + k(z, x))/2.",
+                "kernel",
+            )
+        return K
+
+
+def gram(name: str, X: Floats, Z: Floats, gamma: float, degree: int = 3) -> Floats:
+    """k(x, z) for each row x of X (..., n, d) and z of Z (..., m, d): (..., n, m). Leading axes broadcast.
+
+    >>> gram("poly", np.array([[1.0], [2.0]]), np.array([[3.0]]), gamma=1, degree=2)
+    array([[16.],
+           [49.]])
+    """
+    if name not in KERNELS:
+        raise InputError(f"There is no kernel {name!r}. Choose from: {', '.join(KERNELS)}.", "kernel")
+    with np.errstate(over="ignore", invalid="ignore"):
+        K = KERNELS[name](np.asarray(X, float), np.asarray(Z, float), gamma, degree)
+        finite = np.isfinite(K.sum())
+    if not finite:
+        remedy = Message("Lower ", Parameter("gamma"), " or ", Parameter("degree"), ", or scale the data.")
+        raise InputError(Message(f"The {name} kernel overflows on these points. ", remedy), "gamma", "degree")
+    return K
+
+
+def _pairwise(function: PairFunction, X: Floats, Z: Floats, monitor: Monitor) -> Floats:
+    """function(x, z) for each row x of X (n, d) and z of Z (m, d): (n, m). Its faults become InputErrors."""
+    name = getattr(function, "__name__", "function")
+    # Read-only rows: a kernel that wrote to its arguments would change every later entry.
+    X = np.broadcast_to(X, X.shape)
+    others = list(np.broadcast_to(Z, Z.shape))
+    K = np.empty((len(X), len(Z)))
+    for i, x in enumerate(X):
+        monitor.progress(i / len(X))
+        try:
+            with np.errstate(all="ignore"):
+                values = [function(x, z) for z in others]
+        except (Exception, SystemExit) as error:
+            raise InputError(
+                f"The kernel {name} raised {type(error).__name__}: {error}. It is called as "
+                f"{name}(x, z), with two read-only arrays of shape ({X.shape[1]},).",
+                "kernel",
+            ) from error
+        K[i] = _checked_row(values, name)
+    return K
+
+
+def _checked_row(values: list[float], name: str) -> Floats:
+    """What a user's kernel returned for one row, as finite numbers."""
+    if all(isinstance(value, float) for value in values):  # the usual case, checked at once
+        row = np.array(values)
+        if np.isfinite(row).all():
+            return row
+    for value in values:
+        if fault := _fault(value):
+            raise InputError(
+                f"The kernel {name} returned {fault}. It must return one finite number for two points.",
+                "kernel",
+            )
+    return np.array([np.asarray(value).item() for value in values], float)
+
+
+def _fault(value: object) -> str | None:
+    """A description of `value`, unless it is one finite number."""
+    if value is None:
+        return "None"
+    if not isinstance(value, int | float | np.generic | np.ndarray):
+        return f"a {type(value).__name__}"
+    array = np.asarray(value)
+    if array.size != 1:
+        return f"an array of shape {array.shape}"
+    if array.dtype.kind not in "biuf" or not np.isfinite(array).all():
+        return repr(array.item())
+    return None
+
+
+def _exp_negative(exponent: Floats) -> Floats:
+    """exp(−exponent), in place. It stops at 1e-100, since subnormal products slow LAPACK a hundredfold."""
+    np.minimum(exponent, 230.0, out=exponent)
+    np.negative(exponent, out=exponent)
+    return np.exp(exponent, out=exponent)
+
+
+def _squared_distances(X: Floats, Z: Floats, factor: float) -> Floats:
+    """factor·‖x − z‖₂², by one matrix product where that loses no digits."""
+    if X.shape[-1] > 2:
+        centre = Z.mean(axis=-2, keepdims=True)
+        X_scaled = (X - centre) * factor**0.5
+        Z_scaled = (Z - centre) * factor**0.5
+        x_squares = np.vecdot(X_scaled, X_scaled)
+        z_squares = np.vecdot(Z_scaled, Z_scaled)
+        if min(x_squares.max(initial=0), z_squares.max(initial=0)) <= SAFE_TO_EXPAND:
+            total: Floats = (-2 * X_scaled) @ Z_scaled.mT
+            total += x_squares[..., :, None]
+            total += z_squares[..., None, :]
+            return np.maximum(total, 0, out=total)
+    return _summed_differences(X, Z, np.square, factor)
+
+
+def _summed_differences(X: Floats, Z: Floats, size: np.ufunc, factor: float) -> Floats:
+    """factor·Σ size(x_j − z_j), a block of rows and one coordinate at a time."""
+    leading = np.broadcast_shapes(X.shape[:-2], Z.shape[:-2])
+    total = np.zeros((*leading, X.shape[-2], Z.shape[-2]))
+    columns = np.ascontiguousarray(Z.mT)
+    step = max(1, CACHE_BLOCK * X.shape[-2] // max(total.size, 1))
+    for start in range(0, X.shape[-2], step):
+        rows = X[..., start : start + step, :]
+        block = total[..., start : start + step, :]
+        gap = np.empty(block.shape)
+        for j in range(X.shape[-1]):
+            np.subtract(rows[..., :, j, None], columns[..., None, j, :], out=gap)
+            block += size(gap, out=gap)
+    total *= factor
+    return total

@@ -1,0 +1,1 @@
+"""Factorisations, each of which serves many penalties, targets or sets of columns."""

@@ -1,0 +1,120 @@
+"""A Gram matrix K = U diag(μ) Uᵀ, factorised once to serve every penalty and target.
+
+Every kernel ridge fit that needs eigenvectors comes through here, so there is one rule for what counts as
+rounding. A shift is nλ, the amount that ridge adds to each eigenvalue.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Bools, Floats
+from engine.linalg.rounding import relative_rounding
+from engine.linalg.svd import thin_svd
+
+# Each is a multiple of an eigensystem's `rounding`.
+NEGATIVE = 100  # an eigenvalue this far below 0 is truly negative
+CLEAR_GAP = 1e4  # if all resolved eigenvalues are above this, the others are true zeros
+SINGULAR_SHIFT = 10  # up to this shift, unresolved eigenvalues are dropped
+SINGULAR_SHIFT_AFTER_GAP = 1e3  # true zeros are better dropped early than late
+
+
+@dataclass(frozen=True)
+class Eigensystem:
+    """Orthonormal `vectors` (n, r) of K and their eigenvalues `values` (r,). K is 0 in other directions.
+
+    `null` holds those other directions, (n, n − r). It is None for a linear model with a free
+    intercept, whose vectors are orthogonal to the constant and whose n may be far too large for it.
+
+    The system of a stack of matrices has leading axes, which `resolved`, `is_singular`, `inverses` and
+    `pseudo_inverses` keep. The other methods are for a single matrix.
+    """
+
+    vectors: Floats
+    values: Floats
+    null: Floats | None
+    rounding: Floats  # (1,): an eigenvalue of this size cannot be told from 0
+
+    @property
+    def resolved(self) -> Bools:
+        """Whether each eigenvalue stands clear of rounding: (r,)."""
+        return (self.values > self.rounding) | (self.values < -NEGATIVE * self.rounding)
+
+    @property
+    def negative_eigenvalue(self) -> float | None:
+        """The lowest eigenvalue, if it is further below 0 than rounding explains."""
+        lowest = float(self.values.min(initial=0))
+        return lowest if lowest < -NEGATIVE * self.rounding.item() else None
+
+    def is_singular(self, shifts: Floats) -> Bools:
+        """Whether K + nλI is singular to working precision, at each of m shifts: (m,)."""
+        if self.null is None:
+            return np.zeros(len(shifts), bool)
+        resolved = self.resolved
+        smallest = abs(self.values).min(axis=-1, keepdims=True, where=resolved, initial=np.inf)
+        margin = np.where(smallest > CLEAR_GAP * self.rounding, SINGULAR_SHIFT_AFTER_GAP, SINGULAR_SHIFT)
+        return np.asarray((shifts <= margin * self.rounding) & ~resolved.all(axis=-1, keepdims=True))
+
+    def inverses(self, shifts: Floats) -> Floats:
+        """1/(μ + nλ), (m, r). NaN where that sum is only rounding, as when a shift cancels a negative μ."""
+        sums = self.values[..., None, :] + shifts[:, None]
+        return 1 / np.where(abs(sums) > self.rounding[..., None], sums, np.nan)
+
+    def pseudo_inverses(self, shifts: Floats) -> Floats:
+        """The `inverses`, with 0 for the unresolved eigenvalues wherever K + nλI is singular: (m, r)."""
+        dropped = self.is_singular(shifts)[..., :, None] & ~self.resolved[..., None, :]
+        return np.where(dropped, 0.0, self.inverses(shifts))
+
+    def by_shift(self, shifts: Floats) -> Iterator[tuple[Bools, "Eigensystem"]]:
+        """Yield a mask of shifts and the system to solve them with, until all are covered.
+
+        Where K + nλI is singular, that system has the unresolved directions in its null space.
+        """
+        singular = self.is_singular(shifts)
+        if not singular.all():
+            yield ~singular, self
+        if singular.any():
+            resolved = self.resolved
+            null = self.vectors[:, ~resolved]
+            yield singular, Eigensystem(self.vectors[:, resolved], self.values[resolved], null, self.rounding)
+
+    def coordinates(self, factors: Floats, Y: Floats) -> Floats:
+        """diag(f) UᵀY for each row f of `factors` (m, r), and Y (n, targets): (r, m, targets)."""
+        return np.asarray(factors.T[:, :, None] * (self.vectors.T @ Y)[:, None, :])
+
+    def apply(self, factors: Floats, Y: Floats) -> Floats:
+        """U diag(f) UᵀY for each row f of `factors` (m, r), and Y (n, targets): (n, m, targets)."""
+        return stacked_product(self.vectors, self.coordinates(factors, Y))
+
+    def null_part(self, Y: Floats) -> Floats:
+        """The part of Y (n, targets) in K's null space, which no penalty lets the model reach."""
+        if self.null is not None:
+            return self.null @ (self.null.T @ Y)
+        if len(self.values) + 1 >= len(Y):
+            return np.zeros_like(Y)
+        centred: Floats = Y - Y.mean(axis=0)
+        return centred - self.vectors @ (self.vectors.T @ centred)
+
+
+def gram_eigensystem(K: Floats) -> Eigensystem:
+    """Factorise a symmetric K (n, n), or a stack of them (..., n, n)."""
+    values, vectors = np.linalg.eigh(K)
+    rounding = relative_rounding(K.shape[-1]) * abs(values).max(axis=-1, keepdims=True)
+    return Eigensystem(vectors, values, np.empty((*values.shape, 0)), np.maximum(rounding, 1e-200))
+
+
+def design_eigensystem(X: Floats) -> tuple[Eigensystem, Floats]:
+    """Factorise K = XXᵀ for centred X (n, d) without forming it. Return the system, and XᵀU (d, r)."""
+    svd = thin_svd(X)
+    singular = svd.singular[: len(X) - 1]  # centring takes one direction
+    rank = len(singular)
+    cutoff = relative_rounding(*X.shape) * float(singular.max(initial=0))
+    system = Eigensystem(svd.basis[:, :rank], singular**2, null=None, rounding=np.array([cutoff**2]))
+    return system, svd.directions[:, :rank] * singular
+
+
+def stacked_product(A: Floats, W: Floats) -> Floats:
+    """A (n, r) times W (r, m, targets), as one matrix product: (n, m, targets)."""
+    r, m, targets = W.shape
+    return (A @ W.reshape(r, m * targets)).reshape(len(A), m, targets)

@@ -1,0 +1,53 @@
+"""The singular value decomposition of X, which serves ridge and principal components."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.linalg.rounding import numerical_rank
+
+
+@dataclass(frozen=True)
+class ThinSVD:
+    """X = U diag(s) Vᵀ, without the singular values that are zero to rounding.
+
+    A fit keeps a share g_j, its gain, of least squares along each direction: θ̂ = Σ g_j ⟨u_j, y⟩ v_j / s_j.
+    """
+
+    basis: Floats  # U, (n, r)
+    singular: Floats  # s, (r,), from large to small
+    directions: Floats  # V, (d, r)
+
+    def coefficients(self, Y: Floats, gains: Floats) -> Floats:
+        """θ̂ for each row of `gains` (m, r) and each column of Y (n, targets): (m, d, targets)."""
+        fits, targets = len(gains), Y.shape[1]
+        weights = gains[:, None, :] * (Y.T @ self.basis / self.singular)
+        flat = weights.reshape(fits * targets, len(self.singular)) @ self.directions.T
+        return flat.reshape(fits, targets, -1).transpose(0, 2, 1)
+
+    def noise_variance(self, gains: Floats, column_variances: Floats) -> Floats:
+        """Σ_j column_variances_j Var θ̂_j under noise of variance 1, for each row of `gains`: (m,)."""
+        return (gains / self.singular) ** 2 @ (column_variances @ self.directions**2)
+
+    def ridge_gains(self, lams: Floats) -> Floats:
+        """Ridge's gains s²/(s² + nλ) at each λ: (m, r)."""
+        n = len(self.basis)
+        # Written without the squares, which could overflow.
+        with np.errstate(over="ignore"):
+            return self.singular / (self.singular + lams[:, None] * (n / self.singular))
+
+
+def thin_svd(X: Floats) -> ThinSVD:
+    """Factorise X (n, d)."""
+    n, d = X.shape
+    if n >= d and 1e-100 < max(X.max(), -X.min()) < 1e100:
+        # XᵀX is three times quicker than the SVD, and as good while X is well conditioned.
+        squares, vectors = np.linalg.eigh(X.T @ X)
+        if squares[0] > 1e-4 * squares[-1]:
+            singular = np.sqrt(squares[::-1])
+            directions = np.ascontiguousarray(vectors[:, ::-1])
+            return ThinSVD(X @ (directions / singular), singular, directions)
+    left, singular, right = np.linalg.svd(X, full_matrices=False)
+    rank = numerical_rank(singular, X.shape)
+    return ThinSVD(left[:, :rank], singular[:rank], right[:rank].T)

@@ -1,0 +1,1 @@
+"""Linear estimators: least squares and its remedies. None adds an intercept."""

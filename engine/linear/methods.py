@@ -1,0 +1,184 @@
+"""Least squares and its remedies behind one interface. A new estimator is one more entry in METHODS.
+
+No method adds an intercept. The length of a path depends on d and the penalties alone, so that folds and
+trials line up: past the rank of X, more columns or components repeat the last fit.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeGuard
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.linalg.nested import NestedQR, nested_qr
+from engine.linalg.svd import ThinSVD, thin_svd
+from engine.linear.lasso import lasso_path
+from engine.linear.stepwise import backward_path, forward_path
+from engine.linear.subset import best_subset_path
+from engine.monitor import UNMONITORED, Monitor
+
+Factors = ThinSVD | NestedQR
+Search = Callable[[Floats, Floats, Floats, Monitor], Floats]
+
+
+@dataclass(frozen=True)
+class CoefficientPath:
+    """A method's fits at each of m complexities. A linear smoother also gives its H = U diag(g) Uᵀ."""
+
+    complexity: Floats  # (m,): each λ as given, or 1..d
+    coefficients: Floats  # (m, d, targets)
+    df: Floats  # (m, targets): tr H for a linear smoother, or else the number of non-zero coefficients
+    basis: Floats | None = None  # U, (n, r), orthonormal
+    gains: Floats | None = None  # g, (m, r)
+
+
+@dataclass(frozen=True)
+class Method(ABC):
+    """A way to fit θ, at a range of complexities."""
+
+    name: str  # as it is typed
+    title: str
+    unit: str  # what the complexity counts, or "λ"
+
+    @property
+    def penalised(self) -> bool:
+        """Whether its complexity is a penalty λ, and not a count."""
+        return self.unit == "λ"
+
+    def complexity(self, d: int, lams: Floats) -> Floats:
+        """The complexities of its path on d columns: `lams`, or 1..d."""
+        return lams if self.penalised else np.arange(1.0, d + 1)
+
+    @abstractmethod
+    def path(
+        self, X: Floats, Y: Floats, lams: Floats, seed: int = 0, monitor: Monitor = UNMONITORED
+    ) -> CoefficientPath:
+        """Fit each column of Y (n, targets) to X (n, d). Only a penalised method reads `lams`."""
+
+
+@dataclass(frozen=True)
+class LinearSmoother(Method):
+    """A method that is linear in y, so that its risk and leave-one-out error are exact."""
+
+    factorise: Callable[[Floats, int], Factors]  # of X and a seed; serves all labels and penalties
+    gains: Callable[[Any, Floats], Floats]  # (m, r), from those factors and the penalties
+    # If fit k is least squares on the first k of some columns: those columns, from X and the seed.
+    regressors: Callable[[Floats, int], Floats] | None = None
+
+    def solve(self, factors: Factors, Y: Floats, lams: Floats) -> CoefficientPath:
+        """The `path`, from the factors of X."""
+        gains = self.gains(factors, lams)
+        return CoefficientPath(
+            complexity=self.complexity(len(factors.directions), lams),
+            coefficients=factors.coefficients(Y, gains),
+            df=np.repeat(gains.sum(axis=1, keepdims=True), Y.shape[1], axis=1),
+            basis=factors.basis,
+            gains=gains,
+        )
+
+    def path(
+        self, X: Floats, Y: Floats, lams: Floats, seed: int = 0, monitor: Monitor = UNMONITORED
+    ) -> CoefficientPath:
+        """Factorise X, and solve for all of Y at once."""
+        return self.solve(self.factorise(X, seed), Y, lams)
+
+
+@dataclass(frozen=True)
+class Selector(Method):
+    """A method that is not linear in y, as when it looks at y to choose its columns."""
+
+    search: Search  # from X (n, d), y (n,), the penalties and a monitor, to θ̂ at each complexity (m, d)
+
+    def path(
+        self, X: Floats, Y: Floats, lams: Floats, seed: int = 0, monitor: Monitor = UNMONITORED
+    ) -> CoefficientPath:
+        """Search for each column of Y in turn."""
+        n, d = X.shape
+        targets = Y.shape[1]
+        if n > d:
+            # d rotated rows pose the same problem; the scale keeps the meaning of λ.
+            rotated = np.linalg.qr(np.hstack([X, Y]), mode="r")[:d] * np.sqrt(d / n)
+            X = rotated[:, :d].copy()
+            Y = rotated[:, d:]
+        paths = []
+        for target in range(targets):
+            subtask = monitor.subtask(start=target / targets, end=(target + 1) / targets)
+            paths.append(self.search(X, Y[:, target].copy(), lams, subtask))
+        coefficients = np.stack(paths, axis=2)
+        df = np.count_nonzero(coefficients, axis=1).astype(float)
+        return CoefficientPath(self.complexity(d, lams), coefficients, df)
+
+
+def acts_along_svd(method: Method) -> TypeGuard[LinearSmoother]:
+    """Whether the method only rescales least squares along each singular direction of X."""
+    return isinstance(method, LinearSmoother) and method.factorise is _svd
+
+
+def sketch_matrix(d: int, seed: int) -> Floats:
+    """The d Gaussian directions of a sketch, as columns, from a random stream that draws no data."""
+    return np.random.default_rng([seed, 1]).standard_normal((d, d))
+
+
+def _svd(X: Floats, seed: int) -> ThinSVD:
+    return thin_svd(X)
+
+
+def _qr(X: Floats, seed: int) -> NestedQR:
+    return nested_qr(X)
+
+
+def _sketched_qr(X: Floats, seed: int) -> NestedQR:
+    sketch = sketch_matrix(X.shape[1], seed)
+    factors = nested_qr(X @ sketch)
+    return replace(factors, directions=sketch @ factors.directions)
+
+
+def _sketched_columns(X: Floats, seed: int) -> Floats:
+    return X @ sketch_matrix(X.shape[1], seed)
+
+
+def _principal_components(X: Floats, seed: int) -> Floats:
+    svd = thin_svd(X)
+    return svd.basis * svd.singular
+
+
+def _component_gains(svd: ThinSVD, lams: Floats) -> Floats:
+    return np.tri(*svd.directions.shape)
+
+
+def _column_gains(factors: NestedQR, lams: Floats) -> Floats:
+    return (np.arange(factors.basis.shape[1]) < factors.ranks[:, None]).astype(float)
+
+
+def _without_penalty(search: Callable[[Floats, Floats, Monitor], Floats]) -> Search:
+    return lambda X, y, lams, monitor: search(X, y, monitor)
+
+
+OLS = LinearSmoother("ols", "least squares", unit="column", factorise=_qr, gains=_column_gains)
+RIDGE = LinearSmoother("ridge", "ridge", unit="λ", factorise=_svd, gains=ThinSVD.ridge_gains)
+PCR = LinearSmoother(
+    "pcr",
+    "principal components",
+    unit="component",
+    factorise=_svd,
+    gains=_component_gains,
+    regressors=_principal_components,
+)
+SKETCH = LinearSmoother(
+    "sketch",
+    "Gaussian sketch",
+    unit="projection",
+    factorise=_sketched_qr,
+    gains=_column_gains,
+    regressors=_sketched_columns,
+)
+FORWARD = Selector("forward", "forward stepwise", unit="column", search=_without_penalty(forward_path))
+BACKWARD = Selector("backward", "backward stepwise", unit="column", search=_without_penalty(backward_path))
+SUBSET = Selector("subset", "best subset", unit="column", search=_without_penalty(best_subset_path))
+LASSO = Selector("lasso", "lasso", unit="λ", search=lasso_path)
+
+METHODS: dict[str, Method] = {
+    method.name: method for method in (OLS, RIDGE, PCR, SKETCH, FORWARD, BACKWARD, SUBSET, LASSO)
+}

@@ -1,0 +1,113 @@
+"""`curve_risk`: bias² and variance of a smoother on a known curve."""
+
+from collections.abc import Callable
+from typing import Any
+
+from engine import checks
+from engine.errors import InputError, Message, Parameter
+from engine.kernel.kernels import KERNELS, MAX_DEGREE, Kernel
+from engine.limits import Limits
+from engine.monitor import UNMONITORED, Monitor
+from engine.risk.curves.models import CurveModel, KernelRidgeModel, NearestNeighbours, Polynomials
+from engine.risk.curves.problem import TRUTHS, CurveProblem, OwnCurve
+from engine.risk.curves.result import CurveRisk
+from engine.risk.curves.set_errors import SetErrors
+from engine.risk.curves.simulation import simulate_errors
+from engine.selection.grid import penalty_grid
+
+DEFAULT_MAX_DEGREE = 15
+HIGHEST_MAX_DEGREE = 60
+
+
+def curve_risk(
+    *,
+    sigma: float = 0.7,
+    n: int = 50,
+    model: str = "knn",
+    max_degree: int | None = None,
+    kernel: str = "gaussian",
+    gamma: float = 1.0,
+    degree: int = 3,
+    lam: float | None = None,
+    s_min: float = -30,
+    s_max: float = 2,
+    s_step: float = 1,
+    truth: str | Callable[[Any], object] = "sine",
+    design: str = "fixed",
+    trials: int = 100,
+    seed: int = 0,
+    limits: Limits | None = None,
+    monitor: Monitor = UNMONITORED,
+) -> CurveRisk:
+    """The risk of fitting n labels y = truth(x) + σε on [−1, 1] at each complexity, as `tradeoff` gives it.
+
+    The test error is E(y − f̂(x))² = σ² + bias² + variance. `truth` is "sine", "step", "runge", "linear",
+    or a function of x. `model` is one of:
+
+    - "knn": the mean of the k nearest labels, for k from n down to 1;
+    - "poly": least squares of each degree up to `max_degree`, which is 15 or n − 1 by default;
+    - "kernel": kernel ridge with `kernel`, `gamma` and `degree`, for λ = `lam` or each 2^s from `s_max`
+      down to `s_min`.
+
+    A "fixed" `design` has evenly spaced inputs, is tested on those, and is exact. A "random" one draws
+    `trials` sets of uniform inputs, and is tested on the whole interval.
+
+    The result has the arrays `complexity`, `bias2`, `variance`, `noise`, `train`, `test`, `test_se` and `df`,
+    each with an entry per complexity, from the simplest. Each degree adds σ²/n of variance:
+
+    >>> risk = curve_risk(model="poly", max_degree=2, truth=lambda x: 3 * x, n=10, sigma=1)
+    >>> risk.complexity, risk.bias2.round(2), risk.variance.round(2)
+    (array([0, 1, 2]), array([3.67, 0.  , 0.  ]), array([0.1, 0.2, 0.3]))
+    """
+    limits = limits or Limits()
+    sigma = checks.between(sigma, "sigma", 0, checks.LARGEST_SCALE)
+    n = checks.whole(n, "n", 1, limits.rows)
+    trials = checks.whole(trials, "trials", 1, limits.cells)
+    problem = CurveProblem(
+        truth=OwnCurve(truth) if callable(truth) else TRUTHS[checks.choice(truth, "truth", TRUTHS)],
+        n=n,
+        random=checks.choice(design, "design", ("fixed", "random")) == "random",
+        seed=checks.whole(seed, "seed", 0),
+    )
+    require_enough_trials(design, trials)
+
+    family: CurveModel
+    if checks.choice(model, "model", ("knn", "poly", "kernel")) == "knn":
+        family = NearestNeighbours(n)
+    elif model == "poly":
+        family = Polynomials(n, checked_max_degree(max_degree, n))
+    else:
+        built_in = Kernel(
+            checks.choice(kernel, "kernel", KERNELS),
+            gamma=checks.between(gamma, "gamma", 1e-6, 1e6),
+            degree=checks.whole(degree, "degree", 1, MAX_DEGREE),
+        )
+        family = KernelRidgeModel(n, built_in, tuple(penalty_grid(s_min, s_max, s_step, lam).tolist()))
+
+    def as_risk(errors: SetErrors) -> CurveRisk:
+        return CurveRisk.from_errors(errors, problem, family, sigma)
+
+    sets = trials if problem.random else 1
+    return as_risk(simulate_errors(problem, family, sets, limits, monitor.subtask(convert=as_risk)))
+
+
+def checked_max_degree(max_degree: int | None, n: int) -> int:
+    """The highest degree to fit to n points: `max_degree` if they determine it, or the default for None."""
+    if max_degree is None:
+        return min(DEFAULT_MAX_DEGREE, n - 1)
+    max_degree = checks.whole(max_degree, "max_degree", 0, HIGHEST_MAX_DEGREE)
+    if max_degree >= n:
+        degree, points = Parameter("max_degree"), Parameter("n")
+        rule = Message(degree, f" ({max_degree}) must be below ", points, f" ({n})")
+        remedy = Message("Lower ", degree, " or raise ", points, ".")
+        message = Message(rule, ", since degree n − 1 already passes through every point. ", remedy)
+        raise InputError(message, "max_degree", "n")
+    return max_degree
+
+
+def require_enough_trials(design: str, trials: int) -> None:
+    """Refuse a random design with a single training set."""
+    if design == "random" and trials < 2:
+        cause = Message(Parameter("design", "random"), " needs at least 2 sets to tell bias from variance.")
+        remedy = Message(" Raise ", Parameter("trials"), ", or choose ", Parameter("design", "fixed"), ".")
+        raise InputError(Message(cause, remedy), "trials", "design")

@@ -1,0 +1,87 @@
+"""The simulated problem y = f(x) + σε on [−1, 1]: the true curves, the training sets and the test points."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from engine import checks
+from engine.arrays import Floats
+from engine.errors import InputError
+
+Curve = Callable[[Floats], Floats]  # elementwise, on an array of any shape
+
+TRUTHS: dict[str, Curve] = {
+    "sine": lambda x: np.sin(np.pi * x),
+    "step": lambda x: np.where(x >= 0, 1.0, -1.0),
+    "runge": lambda x: 1 / (1 + 25 * x**2),
+    "linear": lambda x: x,
+}
+
+
+@dataclass(frozen=True)
+class OwnCurve:
+    """A user's function of x, as a Curve whose values are checked."""
+
+    function: Callable[[Any], object]
+
+    def __call__(self, x: Floats) -> Floats:
+        flat = x.flatten()
+        try:
+            given = self.function(flat)
+        except (TypeError, ValueError):  # it may take one number at a time, as math.sin does
+            given = [self.function(point) for point in x.ravel().tolist()]
+        try:
+            values = checks.numbers(given, "its result")
+        except InputError as error:
+            raise InputError(f"truth gave unusable values: {error}", "truth") from None
+        if values.shape not in ((), flat.shape):
+            raise InputError(f"truth must give a value for each of {x.size} x, not {values.shape}.", "truth")
+        if abs(values).max() > checks.LARGEST_SCALE:
+            raise InputError(f"truth must stay within ±{checks.LARGEST_SCALE:g}. Rescale it.", "truth")
+        return np.broadcast_to(values, flat.shape).reshape(x.shape)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CurveProblem:
+    """A true curve and a way to draw inputs. σ is kept apart, since the fits serve every σ."""
+
+    truth: Curve
+    n: int
+    random: bool  # whether each set draws its inputs uniformly; otherwise they are evenly spaced
+    seed: int
+
+    def training_sets(self, trials: int, batch: int) -> Iterator[tuple[Floats, Floats]]:
+        """Yield batches of sorted inputs and of noise with variance 1, each (sets, n).
+
+        A fixed design has one row of inputs for all. The sets are the same whatever the batch.
+        """
+        input_rng, noise_rng = np.random.default_rng(self.seed).spawn(2)
+        for first in range(0, trials, batch):
+            shape = (min(batch, trials - first), self.n)
+            x = np.sort(input_rng.uniform(-1, 1, shape)) if self.random else even_inputs(self.n)[None]
+            yield x, noise_rng.standard_normal(shape)
+
+    def test_points(self, degree: int) -> tuple[Floats, Floats]:
+        """The points at which test error is measured, and their weights in its mean.
+
+        In random design they integrate the square of a polynomial of this `degree` exactly.
+        """
+        if self.random:
+            return quadrature(max(50, degree + 1))
+        return even_inputs(self.n), np.full(self.n, 1 / self.n)
+
+
+@cache
+def quadrature(nodes: int) -> tuple[Floats, Floats]:
+    """Points and weights for a mean over [−1, 1]: Gauss's rule on each half, since the step jumps at 0."""
+    points, weights = np.polynomial.legendre.leggauss(nodes)
+    return np.concatenate([points - 1, points + 1]) / 2, np.concatenate([weights, weights]) / 4
+
+
+def even_inputs(n: int) -> Floats:
+    """n evenly spaced points from −1 to 1."""
+    # From whole numbers, so that the middle point is exactly 0.
+    return np.arange(1 - n, n, 2) / max(n - 1, 1)

@@ -1,0 +1,146 @@
+"""The risk of a model on a curve, and the closer looks that it offers."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Bools, Floats
+from engine.limits import Limits
+from engine.monitor import UNMONITORED, Monitor
+from engine.risk.curves.models import CurveModel
+from engine.risk.curves.problem import CurveProblem
+from engine.risk.curves.set_errors import SetErrors
+from engine.risk.curves.simulation import simulate_errors, simulate_fits
+from engine.risk.terms import Risk, is_dominated
+
+
+@dataclass(frozen=True, kw_only=True)
+class ErrorsPerSet:
+    """Each training set's own errors, with the noise that it drew: (sets, complexities)."""
+
+    train: Floats
+    test: Floats  # what its fit would make on new labels
+
+    @property
+    def mean_train(self) -> Floats:
+        """The mean training error at each complexity."""
+        return np.asarray(self.train.mean(axis=0))
+
+    @property
+    def mean_test(self) -> Floats:
+        """The mean test error at each complexity."""
+        return np.asarray(self.test.mean(axis=0))
+
+    @property
+    def median_test(self) -> Floats:
+        """The median test error at each complexity."""
+        return np.asarray(np.median(self.test, axis=0))
+
+    def optimistic_sets(self, index: int) -> int:
+        """How many sets have a training error below their test error, at one complexity."""
+        return int(np.count_nonzero(self.train[:, index] < self.test[:, index] * (1 - 1e-9)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExampleFits:
+    """The fits to a few training sets at one complexity, on a grid of m points."""
+
+    grid: Floats
+    truth: Floats  # (m,)
+    fits: Floats  # (sets, m)
+    mean_fit: Floats  # (m,): over all the sets, with the noise averaged out exactly
+    x: Floats  # the first set, (n,)
+    y: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class PointwiseRisk:
+    """The parts of the expected error at each test point x, at one complexity."""
+
+    x: Floats
+    noise: Floats
+    bias2: Floats
+    variance: Floats
+    test: Floats  # their sum
+
+    @property
+    def worst(self) -> int:
+        """The index of the largest error; the leftmost, if several are level."""
+        return int(np.argmax(self.test >= self.test.max() * (1 - 1e-9)))
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether the error is the same at every x, but for rounding."""
+        return bool(np.ptp(self.test) <= 1e-9 * self.test.max())
+
+
+@dataclass(frozen=True, kw_only=True)
+class CurveRisk(Risk):
+    """A Risk with an entry for each `complexity`: a number of neighbours, a degree or a λ."""
+
+    complexity: NDArray[Any]
+    median: Floats = field(repr=False)  # of the sets' test errors, each expected over the noise
+    dominated: Bools = field(repr=False)  # whether a few sets make most of the mean test error
+    problem: CurveProblem = field(repr=False)
+    model: CurveModel = field(repr=False)
+    sigma: float = field(repr=False)
+    errors: SetErrors = field(repr=False)  # in fixed design of one set, which is all that the risk needs
+
+    @classmethod
+    def from_errors(
+        cls, errors: SetErrors, problem: CurveProblem, model: CurveModel, sigma: float
+    ) -> "CurveRisk":
+        """The risk at noise level σ that follows from these sets."""
+        if problem.random:
+            _, weights = problem.test_points(model.polynomial_degree)
+            risk = errors.random_design_risk(sigma, problem.n, weights)
+        else:
+            risk = errors.fixed_design_risk(sigma, problem.n)
+        test_errors = errors.excess(sigma) + sigma**2
+        return cls(
+            **vars(risk),
+            complexity=model.complexities,
+            median=np.median(test_errors, axis=0),
+            dominated=is_dominated(test_errors),
+            problem=problem,
+            model=model,
+            sigma=sigma,
+            errors=errors,
+        )
+
+    def per_set(self, trials: int, limits: Limits, monitor: Monitor = UNMONITORED) -> ErrorsPerSet:
+        """The errors of each set: of those behind a random design's risk, or of `trials` fixed ones."""
+
+        def with_noise(errors: SetErrors) -> ErrorsPerSet:
+            train, test = errors.as_drawn(self.sigma)
+            return ErrorsPerSet(train=train, test=test)
+
+        if self.problem.random:
+            return with_noise(self.errors)
+        subtask = monitor.subtask(convert=with_noise)
+        return with_noise(simulate_errors(self.problem, self.model, trials, limits, subtask))
+
+    def example_fits(self, index: int, sets: int, monitor: Monitor = UNMONITORED) -> ExampleFits:
+        """The fits to the first `sets` training sets, at one complexity."""
+        problem = self.problem
+        if problem.random:
+            sets = min(sets, self.errors.sets)
+        parts = simulate_fits(problem, self.model, sets, monitor)
+        truth = problem.truth(parts.grid)
+        return ExampleFits(
+            grid=parts.grid,
+            truth=truth,
+            fits=parts.truth_fits[:, index] + self.sigma * parts.noise_fits[:, index],
+            mean_fit=truth + self.errors.mean_miss()[index] if problem.random else parts.truth_fits[0, index],
+            x=parts.x,
+            y=problem.truth(parts.x) + self.sigma * parts.noise,
+        )
+
+    def pointwise(self, index: int) -> PointwiseRisk:
+        """The parts of the error along x, at one complexity."""
+        x, _ = self.problem.test_points(self.model.polynomial_degree)
+        noise = np.full(len(x), self.sigma**2)
+        bias2, variance = self.errors.pointwise(self.sigma, index, random=self.problem.random)
+        return PointwiseRisk(x=x, noise=noise, bias2=bias2, variance=variance, test=noise + bias2 + variance)

@@ -1,0 +1,164 @@
+"""`linear_risk`: the risk of least squares or a remedy on a simulated problem, with theory beside it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engine import checks
+from engine.arrays import Bools, Floats
+from engine.limits import Limits
+from engine.linear.methods import METHODS, OLS, SKETCH, SUBSET, LinearSmoother, Method
+from engine.monitor import UNMONITORED, Monitor
+from engine.risk.linear import theory
+from engine.risk.linear.approximation import is_quick_to_search, sparse_approximation
+from engine.risk.linear.cost import require_affordable
+from engine.risk.linear.example import ExampleSet
+from engine.risk.linear.fixed_design import simulated_test_error
+from engine.risk.linear.problem import Design, LinearProblem
+from engine.risk.linear.simulation import MethodRisk, method_risk
+from engine.selection.grid import penalty_grid
+
+MAX_DECAY = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinearRisk(MethodRisk):
+    """A method's risk with what theory and a second split say of it. Arrays have an entry per complexity."""
+
+    approximation: Floats  # the excess risk of the best θ in the method's class
+    theory: Floats  # the test error by formula: infinite where the mean is, NaN where there is none
+    simulated: Floats | None  # beside an exact risk, the test error by simulation
+    simulated_se: Floats | None
+    samples_needed: int  # for least squares on all columns to have an excess risk below δ
+    problem: LinearProblem = field(repr=False)
+    method: Method = field(repr=False)
+    sigma: float = field(repr=False)
+    example: ExampleSet = field(repr=False)
+
+    @property
+    def estimation(self) -> Floats:
+        """What `approximation` leaves of the excess risk."""
+        return self.excess - self.approximation
+
+    @property
+    def approximation_is_bound(self) -> bool:
+        """Whether `approximation` is only a bound from above, because an exact search would be slow."""
+        if isinstance(self.method, LinearSmoother) or self.method.penalised:
+            return False
+        single_column = min(self.problem.sparsity, self.problem.design.n) == 1  # which stepwise finds
+        return not (single_column or _is_searched_exactly(self.problem, self.method))
+
+    @property
+    def heavy_tailed(self) -> Bools:
+        """Where a fit has about as many columns as rows, and noise or omitted columns to be misled by."""
+        design = self.problem.design
+        if not design.random or self.method not in (OLS, SKETCH):
+            return np.zeros(len(self.complexity), bool)
+        near_square = np.array([theory.is_heavy_tailed(design.n, int(count)) for count in self.complexity])
+        return np.asarray(near_square & (self.noise + self.approximation > 0))
+
+    @property
+    def least_squares_is_infinite(self) -> bool:
+        """Whether least squares on all columns has an infinite expected test error here."""
+        design = self.problem.design
+        return design.random and self.sigma > 0 and theory.has_infinite_mean(design.n, design.d)
+
+
+def linear_risk(
+    *,
+    method: str = "ols",
+    design: str = "fixed",
+    n: int = 50,
+    d: int = 20,
+    sigma: float = 1.0,
+    signal: float = 1.0,
+    decay: float = 0.0,
+    sparsity: int = 5,
+    lam: float | None = None,
+    s_min: float = -12,
+    s_max: float = 4,
+    s_step: float = 0.5,
+    delta: float = 0.1,
+    trials: int = 100,
+    seed: int = 0,
+    limits: Limits | None = None,
+    monitor: Monitor = UNMONITORED,
+) -> LinearRisk:
+    """The risk of a linear method on y = Xθ* + σε at each complexity, as the lab `linear` gives it.
+
+    The test error is E(y − θ̂·x)² = σ² + bias² + variance. X is (n, d) and Gaussian, and column j has variance
+    j^−`decay`. θ* has length `signal`, shared equally by its first `sparsity` entries. A "fixed" `design`
+    draws X once and tests on it; a "random" one draws it for each of `trials` sets, and tests on new rows.
+
+    `method` is "ridge" or "lasso", for λ = `lam` or each 2^s from `s_max` down to `s_min`; or "ols" (on the
+    first columns), "pcr", "sketch", "forward", "backward" or "subset", for each count from 1 to d.
+
+    The result has the arrays `complexity`, `bias2`, `variance`, `noise`, `train`, `test`, `test_se`, `df`,
+    `approximation`, `estimation` and `theory`, with an entry per complexity. Its `samples_needed` is the n at
+    which least squares has an excess risk below `delta`. Each column adds σ²/n of variance:
+
+    >>> risk = linear_risk(n=10, d=3, sparsity=1)
+    >>> risk.complexity, risk.bias2, risk.variance.round(6)
+    (array([1, 2, 3]), array([0., 0., 0.]), array([0.1, 0.2, 0.3]))
+    """
+    limits = limits or Limits()
+    estimator = METHODS[checks.choice(method, "method", METHODS)]
+    problem = LinearProblem(
+        design=Design(
+            n=checks.whole(n, "n", 1, limits.cells),
+            d=checks.whole(d, "d", 1, limits.cells),
+            decay=checks.between(decay, "decay", 0, MAX_DECAY),
+            random=checks.choice(design, "design", ("fixed", "random")) == "random",
+            seed=checks.whole(seed, "seed", 0),
+        ),
+        signal=checks.between(signal, "signal", 0, checks.LARGEST_SCALE),
+        sparsity=checks.whole(sparsity, "sparsity", 1),
+    )
+    sigma = checks.between(sigma, "sigma", 0, checks.LARGEST_SCALE)
+    delta = checks.between(delta, "delta", 1 / checks.LARGEST_SCALE, checks.LARGEST_SCALE)
+    trials = checks.whole(trials, "trials", 2, limits.cells)
+    lams = penalty_grid(s_min, s_max, s_step, lam)
+    require_affordable(problem.design, estimator, lams, trials, limits)
+
+    example = ExampleSet.draw(problem, sigma, monitor)
+    simulated = simulated_se = None
+    if isinstance(estimator, LinearSmoother) and not problem.design.random:
+        simulated, simulated_se = simulated_test_error(
+            problem, estimator, lams, sigma=sigma, trials=trials, monitor=monitor
+        )
+
+    def completed(risk: MethodRisk) -> LinearRisk:
+        by_formula = risk.test
+        if risk.trials > 0:
+            by_formula = sigma**2 + theory.random_design_excess(problem, estimator, sigma, risk.complexity)
+        return LinearRisk(
+            **vars(risk),
+            approximation=np.minimum(_approximation(problem, estimator, risk, monitor), risk.excess),
+            theory=by_formula,
+            simulated=simulated,
+            simulated_se=simulated_se,
+            samples_needed=theory.samples_needed(
+                problem.design.d, sigma, delta, random=problem.design.random
+            ),
+            problem=problem,
+            method=estimator,
+            sigma=sigma,
+            example=example,
+        )
+
+    subtask = monitor.subtask(convert=completed)
+    return completed(method_risk(problem, estimator, lams, sigma=sigma, trials=trials, monitor=subtask))
+
+
+def _approximation(problem: LinearProblem, method: Method, risk: MethodRisk, monitor: Monitor) -> Floats:
+    if method.penalised:  # a penalty rules out no θ
+        return np.zeros(len(risk.complexity))
+    if risk.subspace_error is not None:
+        return risk.subspace_error
+    exact = _is_searched_exactly(problem, method)
+    key = ("linear approximation", problem, exact)
+    return monitor.cached(key, lambda: sparse_approximation(problem, exact=exact, monitor=monitor))
+
+
+def _is_searched_exactly(problem: LinearProblem, method: Method) -> bool:
+    return method is SUBSET or is_quick_to_search(problem)

@@ -1,0 +1,48 @@
+"""Approximation error: the excess risk of the best model in a method's class."""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.linear.methods import BACKWARD, FORWARD, OLS, SUBSET
+from engine.linear.subset import unprunable_subsets
+from engine.monitor import UNMONITORED, Monitor
+from engine.risk.linear.problem import LinearProblem
+from engine.risk.linear.theory import tail_sums
+
+# Past these, an exact search would cost more than the stepwise method that it serves.
+MAX_SEARCHED_COLUMNS = 20
+MAX_SEARCHED_SUBSETS = 20_000
+
+
+def is_quick_to_search(problem: LinearProblem) -> bool:
+    """Whether the best k columns for the noiseless labels are quick to find exactly."""
+    n, d = problem.design.n, problem.design.d
+    if problem.design.random:
+        return True
+    return d <= MAX_SEARCHED_COLUMNS and unprunable_subsets(d, min(n, d)) <= MAX_SEARCHED_SUBSETS
+
+
+def sparse_approximation(problem: LinearProblem, *, exact: bool, monitor: Monitor = UNMONITORED) -> Floats:
+    """The least excess risk of a θ with k = 1..d non-zero entries; unless `exact`, a bound from above."""
+    design = problem.design
+    if design.random:
+        return tail_sums(problem.contributions)  # the columns are independent, and the strongest come first
+    X = design.condensed(0)
+    f = X @ problem.theta
+    errors = np.where(np.arange(1, design.d + 1) < np.count_nonzero(problem.theta), np.inf, 0)
+    for method in [SUBSET] if exact else [OLS, FORWARD, BACKWARD]:
+        thetas = method.path(X, f[:, None], np.zeros(0), design.seed, monitor).coefficients[:, :, 0]
+        errors = np.minimum(errors, np.mean((thetas @ X.T - f) ** 2, axis=1))
+    return problem.without_rounding(errors)
+
+
+def subspace_approximation(problem: LinearProblem, directions: Floats) -> Floats:
+    """The least excess risk, in random design, of a θ along the first k = 1..d of `directions` (d, r)."""
+    deviations = np.sqrt(problem.design.variances)
+    basis, _ = np.linalg.qr(deviations[:, None] * directions)
+    truth = deviations * problem.theta
+    coordinates = truth @ basis
+    outside = float(np.sum((truth - basis @ coordinates) ** 2))
+    squares = np.zeros(len(truth))
+    squares[: len(coordinates)] = coordinates**2
+    return tail_sums(squares) + outside

@@ -1,0 +1,158 @@
+"""One training set, looked at closely: its singular directions, its fits, and ridge's objective."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.linalg.svd import ThinSVD
+from engine.linear.least_squares import ridge_gradient, ridge_objective
+from engine.linear.methods import OLS, RIDGE, LinearSmoother, Method, acts_along_svd
+from engine.monitor import UNMONITORED, Monitor
+from engine.risk.linear.fixed_design import example_factors, noise_coordinates
+from engine.risk.linear.problem import LinearProblem
+from engine.risk.terms import standard_error
+
+
+@dataclass(frozen=True, kw_only=True)
+class PathLengths:
+    """How the fits along a path compare with the truth and with least squares. Arrays are (complexities,)."""
+
+    norms: Floats  # ‖θ̂‖
+    from_truth: Floats  # ‖θ̂ − θ*‖
+    from_least_squares: Floats  # ‖θ̂ − X⁺y‖, and 0 where that is rounding
+    least_squares_norm: float  # ‖X⁺y‖
+
+
+@dataclass(frozen=True, kw_only=True)
+class RidgeMinimum:
+    """Ridge's objective J at its solution θ̂. Its Hessian is XᵀX/n + λI."""
+
+    lam: float
+    objective: float
+    gradient_norm: float  # 0, but for rounding
+    least_eigenvalue: float  # of XᵀX/n
+    largest_eigenvalue: float
+
+    @property
+    def least_curvature(self) -> float:
+        """The Hessian's least eigenvalue."""
+        return self.least_eigenvalue + self.lam
+
+    @property
+    def largest_curvature(self) -> float:
+        """The Hessian's largest eigenvalue."""
+        return self.largest_eigenvalue + self.lam
+
+
+@dataclass(frozen=True)
+class ExampleSet:
+    """The design's example X = U diag(s) Vᵀ, with the first trial's noise in its labels."""
+
+    problem: LinearProblem
+    sigma: float
+    svd: ThinSVD
+
+    @classmethod
+    def draw(cls, problem: LinearProblem, sigma: float, monitor: Monitor = UNMONITORED) -> "ExampleSet":
+        """Draw and factorise the problem's example."""
+        svd = example_factors(problem.design, RIDGE, monitor)
+        assert isinstance(svd, ThinSVD)
+        return cls(problem, sigma, svd)
+
+    @property
+    def signal(self) -> Floats:
+        """|⟨v_j, θ*⟩|: the truth's part of least squares along each singular direction, (r,)."""
+        return abs(self.problem.theta @ self.svd.directions)
+
+    @property
+    def noise(self) -> Floats:
+        """σ/s_j: the standard deviation of least squares along each singular direction, (r,)."""
+        return self.sigma / self.svd.singular
+
+    @property
+    def signal_norm2(self) -> float:
+        """The signal's part of E‖θ̂‖² for least squares."""
+        return float(np.sum(self.signal**2))
+
+    @property
+    def noise_norm2(self) -> float:
+        """The noise's part of E‖θ̂‖² for least squares."""
+        return float(np.sum(self.noise**2))
+
+    @property
+    def expected_norm2(self) -> float:
+        """E‖θ̂‖² for least squares, over the noise."""
+        return self.signal_norm2 + self.noise_norm2
+
+    @property
+    def effective_dimension(self) -> float:
+        """Σ s_j²/s₁²: the number of directions, each weighted by how much X varies along it."""
+        return float(np.sum((self.svd.singular / self.svd.singular[0]) ** 2))
+
+    def simulated_norm2(self, draws: int, monitor: Monitor = UNMONITORED) -> tuple[float, float]:
+        """The mean of ‖θ̂‖² for least squares over `draws` of the noise, and its standard error."""
+        errors = noise_coordinates(self.problem.design, RIDGE, draws, monitor) * self.noise
+        norms2 = np.sum((self.problem.theta @ self.svd.directions + errors) ** 2, axis=1)
+        return float(norms2.mean()), float(standard_error(norms2))
+
+    def gains(self, method: Method, complexity: Floats, index: int) -> Floats:
+        """The gain in each direction: 1 for least squares, NaN for a method that does not act along them."""
+        if acts_along_svd(method):
+            return np.array(method.gains(self.svd, complexity)[index])
+        return np.full(len(self.svd.singular), 1.0 if method is OLS else np.nan)
+
+    def ridge_gain_curve(self, lam: float, singular: Floats) -> Floats:
+        """The gain s²/(s² + nλ) that ridge would give a direction of each `singular` value."""
+        return ThinSVD(self.svd.basis, singular, self.svd.directions).ridge_gains(np.array([lam])).ravel()
+
+    def data(self, monitor: Monitor = UNMONITORED) -> tuple[Floats, Floats]:
+        """X (n, d) and y (n,)."""
+
+        def draw() -> tuple[Floats, Floats]:
+            X = self.problem.design.example()
+            return X, X @ self.problem.theta + self.sigma * self.problem.design.noise(0, len(X))
+
+        return monitor.cached(("linear example", self.problem, self.sigma), draw)
+
+    def path(self, method: Method, lams: Floats, monitor: Monitor = UNMONITORED) -> Floats:
+        """The method's θ̂ at each complexity: (complexities, d)."""
+        design = self.problem.design
+
+        def fit() -> Floats:
+            X, y = self.data(monitor)
+            if isinstance(method, LinearSmoother):
+                path = method.solve(example_factors(design, method, monitor), y[:, None], lams)
+            else:
+                path = method.path(X, y[:, None], lams, design.seed, monitor)
+            return path.coefficients[:, :, 0]
+
+        return monitor.cached(("linear example path", self.problem, method, lams.tobytes(), self.sigma), fit)
+
+    def lengths(self, path: Floats, monitor: Monitor = UNMONITORED) -> PathLengths:
+        """The lengths of the fits in `path` (complexities, d), and their distances from θ* and X⁺y."""
+        least_squares = self.path(RIDGE, np.zeros(1), monitor)[0]
+        least_squares_norm = float(np.linalg.norm(least_squares))
+        gaps = np.linalg.norm(path - least_squares, axis=1)
+        return PathLengths(
+            norms=np.linalg.norm(path, axis=1),
+            from_truth=np.linalg.norm(path - self.problem.theta, axis=1),
+            from_least_squares=np.where(gaps > 1e-10 * least_squares_norm, gaps, 0),
+            least_squares_norm=least_squares_norm,
+        )
+
+    def ridge_minimum(self, lams: Floats, index: int, monitor: Monitor = UNMONITORED) -> RidgeMinimum:
+        """Ridge's objective at its solution for one of the penalties."""
+        X, y = self.data(monitor)
+        n, d = X.shape
+        lam = float(lams[index])
+        theta = self.path(RIDGE, lams, monitor)[index]
+        singular = self.svd.singular
+        return RidgeMinimum(
+            lam=lam,
+            objective=ridge_objective(X, y, lam, theta),
+            gradient_norm=float(np.linalg.norm(ridge_gradient(X, y, lam, theta))),
+            # The eigenvalues of XᵀX/n are s²/n, and 0 for each direction that X does not span.
+            least_eigenvalue=float(singular[-1] ** 2 / n) if len(singular) == d else 0.0,
+            largest_eigenvalue=float(singular[0] ** 2 / n),
+        )

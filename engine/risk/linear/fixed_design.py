@@ -1,0 +1,65 @@
+"""A linear smoother on the one X of a fixed design: its exact risk, and a simulation to check that by."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.linear.methods import Factors, LinearSmoother
+from engine.monitor import Monitor
+from engine.risk.linear.problem import Design, LinearProblem, trial_batches
+from engine.risk.terms import Risk, smoother_risk, standard_error
+
+
+def example_factors(design: Design, method: LinearSmoother, monitor: Monitor) -> Factors:
+    """The method's factors of the design's example X, computed once."""
+    key = ("linear factors", replace(design, random=False), method.factorise)
+    return monitor.cached(key, lambda: method.factorise(design.example(), design.seed))
+
+
+def exact_smoother_risk(
+    problem: LinearProblem, method: LinearSmoother, lams: Floats, sigma: float, monitor: Monitor
+) -> Risk:
+    """The method's risk at each complexity, with the noise integrated exactly."""
+    factors = example_factors(problem.design, method, monitor)
+    f = problem.design.example() @ problem.theta
+    risk = smoother_risk(factors.basis, method.gains(factors, lams), f, sigma)
+    bias2 = problem.without_rounding(risk.bias2)
+    train = risk.train - (risk.bias2 - bias2)
+    return replace(risk, bias2=bias2, train=train, test=risk.noise + bias2 + risk.variance)
+
+
+def simulated_test_error(
+    problem: LinearProblem,
+    method: LinearSmoother,
+    lams: Floats,
+    *,
+    sigma: float,
+    trials: int,
+    monitor: Monitor,
+) -> tuple[Floats, Floats]:
+    """The method's test error found by drawing the noise `trials` times, and its standard error."""
+    design = problem.design
+    factors = example_factors(design, method, monitor)
+    gains = method.gains(factors, lams)
+    signal = (design.example() @ problem.theta) @ factors.basis
+    noise = noise_coordinates(design, method, trials, monitor)
+    # ‖Hy − f‖² = ‖(I − H)f‖² − 2σ⟨(I − H)f, Hε⟩ + σ²‖Hε‖²
+    cross_terms = 2 * sigma * (noise * signal) @ (gains * (1 - gains)).T
+    from_noise = (sigma**2 * noise**2 @ gains.T**2 - cross_terms) / design.n
+    bias2 = exact_smoother_risk(problem, method, lams, sigma, monitor).bias2
+    return sigma**2 + bias2 + from_noise.mean(axis=0), standard_error(from_noise)
+
+
+def noise_coordinates(design: Design, method: LinearSmoother, trials: int, monitor: Monitor) -> Floats:
+    """Each trial's noise, of variance 1, in the basis of the method's `example_factors`: (trials, rank)."""
+
+    def project() -> Floats:
+        basis = example_factors(design, method, monitor).basis
+        parts = []
+        for batch in trial_batches(trials, design.n):
+            monitor.progress(batch.start / trials)
+            parts.append(design.noise_batch(batch) @ basis)
+        return np.vstack(parts)
+
+    return monitor.cached(("linear noise", replace(design, random=False), method.factorise, trials), project)

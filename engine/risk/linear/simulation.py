@@ -1,0 +1,234 @@
+"""The risk of any method on the simulated linear problem, at every complexity.
+
+A linear smoother's noise is integrated exactly, so only a random design's inputs are simulated. For the
+other methods the noise is simulated too.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from engine.arrays import Bools, Floats
+from engine.linalg.svd import ThinSVD
+from engine.linear.methods import Factors, LinearSmoother, Method, acts_along_svd
+from engine.monitor import UNMONITORED, Monitor
+from engine.risk.linear.approximation import subspace_approximation
+from engine.risk.linear.fixed_design import exact_smoother_risk
+from engine.risk.linear.problem import Design, LinearProblem
+from engine.risk.terms import Risk, debiased, is_dominated, simulated_risk, smoother_risk
+
+# Every trial's factors are kept, for the next λ or truth, if together they hold no more numbers than this.
+KEPT_CELLS = 3_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class MethodRisk(Risk):
+    """A Risk with an entry for each `complexity`: a λ, or a count of columns, components or projections."""
+
+    complexity: Floats
+    trials: int  # simulated so far; 0 if the risk is exact
+    median: Floats = field(repr=False)  # of the trials' test errors
+    dominated: Bools = field(repr=False)  # whether a few trials make most of the mean test error
+    # For a smoother that keeps k directions, the excess risk of the best θ along them.
+    subspace_error: Floats | None = field(repr=False)
+
+
+def method_risk(
+    problem: LinearProblem,
+    method: Method,
+    lams: Floats,
+    *,
+    sigma: float,
+    trials: int,
+    monitor: Monitor = UNMONITORED,
+) -> MethodRisk:
+    """The method's risk: exact if it can be, or else over `trials` sets, with an estimate after each."""
+    design = problem.design
+    complexity = method.complexity(design.d, lams).astype(float if method.penalised else int)
+    if isinstance(method, LinearSmoother) and not design.random:
+        risk = exact_smoother_risk(problem, method, lams, sigma, monitor)
+        return MethodRisk(
+            **vars(risk),
+            complexity=complexity,
+            trials=0,
+            median=risk.test,
+            dominated=np.zeros(len(complexity), bool),
+            subspace_error=risk.bias2,
+        )
+
+    # Isotropic inputs have uniformly random singular directions, so for a method that acts along those,
+    # they too are integrated exactly: each holds an equal share of θ*.
+    isotropic = acts_along_svd(method) and design.decay == 0
+    if isotropic:
+        problem = replace(problem, sparsity=design.d)
+
+    def simulate() -> _Totals:
+        totals = _Totals(problem, complexity, trials, isotropic=isotropic)
+        if not isinstance(method, LinearSmoother):
+            fits = _selector_fits(problem, method, lams, sigma=sigma, trials=trials, monitor=monitor)
+        elif isotropic:
+            fits = _smoother_fits(problem, method, lams, _diagonal_sets(design, trials, monitor))
+        else:
+            fits = _smoother_fits(problem, method, lams, _factorised_sets(design, method, trials, monitor))
+        for fit in fits:
+            totals.add(fit)
+            if totals.count > 1:
+                monitor.estimate(lambda: totals.risk(sigma))
+        return totals
+
+    sigma_key = None if isinstance(method, LinearSmoother) else sigma
+    key = ("linear trials", problem, method, complexity.tobytes(), trials, sigma_key)
+    return monitor.cached(key, simulate).risk(sigma)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _TrialFit:
+    """One training set's fits. A smoother fits noiseless labels, and gives what noise would add, per σ²."""
+
+    thetas: Floats  # (complexities, d)
+    train: Floats  # (complexities,)
+    df: Floats
+    noise_excess: Floats | float = 0.0
+    noise_train: Floats | float = 0.0
+    subspace_error: Floats | None = None
+
+
+class _Totals:
+    """The trials so far. Each error is a + σ²b, where b is the part whose noise is integrated exactly."""
+
+    def __init__(self, problem: LinearProblem, complexity: Floats, trials: int, *, isotropic: bool) -> None:
+        design = problem.design
+        shape = (trials, len(complexity))
+        self.problem = problem
+        self.complexity = complexity
+        self.isotropic = isotropic
+        self.fixed_X = None if design.random else design.condensed(0)
+        self.count = 0
+        self.excess = np.zeros(shape)
+        self.train = np.zeros(shape)
+        self.df = np.zeros(shape)
+        self.noise_excess = np.zeros(shape)
+        self.noise_train = np.full(shape, 1.0 - design.condensed_share)
+        self.miss_sum = np.zeros((len(complexity), design.d))  # of θ̂ − θ*
+        self.subspace_errors: list[Floats] = []
+
+    def add(self, fit: _TrialFit) -> None:
+        """Record the next trial."""
+        trial = self.count
+        misses = fit.thetas - self.problem.theta
+        self.excess[trial] = self._excess(misses)
+        self.train[trial] = fit.train
+        self.df[trial] = fit.df
+        self.noise_excess[trial] = fit.noise_excess
+        self.noise_train[trial] += fit.noise_train
+        self.miss_sum += misses
+        if fit.subspace_error is not None:
+            self.subspace_errors.append(fit.subspace_error)
+        self.count += 1
+
+    def risk(self, sigma: float) -> MethodRisk:
+        """The risk over the trials so far, of which there are two or more."""
+        done = self.count
+        without_rounding = self.problem.without_rounding
+        excess = without_rounding(self.excess[:done]) + sigma**2 * self.noise_excess[:done]
+        train = without_rounding(self.train[:done]) + sigma**2 * self.noise_train[:done]
+        train = np.where(train > 1e-22 * sigma**2, train, 0)
+        risk = simulated_risk(excess=excess, bias2=self._bias2(), train=train, df=self.df[:done], sigma=sigma)
+        subspace_error = None
+        if self.subspace_errors:
+            subspace_error = without_rounding(np.mean(self.subspace_errors, axis=0))
+        return MethodRisk(
+            **vars(risk),
+            complexity=self.complexity,
+            trials=done,
+            median=sigma**2 + np.median(excess, axis=0),
+            dominated=is_dominated(sigma**2 + excess),
+            subspace_error=subspace_error,
+        )
+
+    def _bias2(self) -> Floats:
+        problem, done = self.problem, self.count
+        mean_miss = self.miss_sum / done
+        if self.isotropic:  # the mean over all orders of the directions
+            mean_miss[:] = mean_miss.mean(axis=1, keepdims=True)
+        raw_bias2 = problem.without_rounding(self._excess(mean_miss))
+        if self.isotropic:  # only the mean gain, df/d, is still left to chance
+            scatter = (problem.signal / problem.design.d) ** 2 * self.df[:done].var(axis=0)
+        else:
+            scatter = np.maximum(problem.without_rounding(self.excess[:done]).mean(axis=0) - raw_bias2, 0)
+        return debiased(raw_bias2, scatter, done)
+
+    def _excess(self, misses: Floats) -> Floats:
+        """The excess risk of each row θ̂ − θ* of `misses`."""
+        if self.fixed_X is None:
+            return misses**2 @ self.problem.design.variances
+        return np.asarray(np.mean((misses @ self.fixed_X.T) ** 2, axis=1))
+
+
+def _selector_fits(
+    problem: LinearProblem, method: Method, lams: Floats, *, sigma: float, trials: int, monitor: Monitor
+) -> Iterator[_TrialFit]:
+    design = problem.design
+    for trial in range(trials):
+        if trial == 0 or design.random:
+            X = design.condensed(trial)
+        y = X @ problem.theta + sigma * design.condensed_share**0.5 * design.noise(trial, len(X))
+        subtask = monitor.subtask(start=trial / trials, end=(trial + 1) / trials)
+        path = method.path(X, y[:, None], lams, design.seed, subtask)
+        thetas = path.coefficients[:, :, 0]
+        yield _TrialFit(thetas=thetas, train=np.mean((thetas @ X.T - y) ** 2, axis=1), df=path.df[:, 0])
+
+
+def _smoother_fits(
+    problem: LinearProblem, method: LinearSmoother, lams: Floats, sets: Iterable[tuple[Factors, Floats]]
+) -> Iterator[_TrialFit]:
+    design = problem.design
+    for trial, (factors, X) in enumerate(sets):
+        f = X @ problem.theta
+        gains = method.gains(factors, lams)
+        on_inputs = smoother_risk(factors.basis, gains, f, sigma=design.condensed_share**0.5)
+        subspace_error = None
+        # Components differ from set to set; columns and projections span the same θ in all.
+        if not method.penalised and (trial == 0 or isinstance(factors, ThinSVD)):
+            subspace_error = subspace_approximation(problem, factors.directions)
+        yield _TrialFit(
+            thetas=factors.coefficients(f[:, None], gains)[:, :, 0],
+            train=on_inputs.bias2,
+            df=on_inputs.df,
+            noise_excess=design.condensed_share * factors.noise_variance(gains, design.variances),
+            noise_train=on_inputs.train - on_inputs.bias2,
+            subspace_error=subspace_error,
+        )
+
+
+def _factorised_sets(
+    design: Design, method: LinearSmoother, trials: int, monitor: Monitor
+) -> Iterable[tuple[Factors, Floats]]:
+    """Each trial's factors and condensed X."""
+
+    def factorised(trial: int) -> tuple[Factors, Floats]:
+        monitor.progress(trial / trials)
+        X = design.condensed(trial)
+        return method.factorise(X, design.seed), X
+
+    sets = map(factorised, range(trials))
+    if trials * (4 * design.d**2 + 200) > KEPT_CELLS:
+        return sets
+    return monitor.cached(("linear sets", design, method.factorise, trials), lambda: list(sets))
+
+
+def _diagonal_sets(design: Design, trials: int, monitor: Monitor) -> Iterator[tuple[Factors, Floats]]:
+    """Each trial's factors and X in its own singular directions, which takes its singular values alone."""
+    rank = min(design.n, design.d)
+    basis = np.eye(rank)
+    directions = np.eye(design.d, rank)
+    # Filled in as the trials run, so that a cancelled simulation keeps what it found.
+    known = monitor.cached(("linear singular values", design, trials), lambda: np.zeros((trials, rank)))
+    for trial, singular in enumerate(known):
+        monitor.progress(trial / trials)
+        if singular[0] == 0:
+            X = design.condensed(trial)
+            is_tall = design.n >= 2 * design.d  # and so well conditioned
+            singular[:] = np.sqrt(np.linalg.eigvalsh(X.T @ X)[::-1]) if is_tall else np.linalg.svdvals(X)
+        yield ThinSVD(basis, singular, directions), (directions * singular).T

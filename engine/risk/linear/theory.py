@@ -1,0 +1,117 @@
+"""Closed forms for the excess risk, the test error less σ², with Gaussian inputs.
+
+The result is infinity where the mean is infinite, and NaN where no formula is known.
+"""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.linear.methods import OLS, RIDGE, Method
+from engine.risk.linear.problem import LinearProblem
+
+
+def random_design_excess(problem: LinearProblem, method: Method, sigma: float, complexity: Floats) -> Floats:
+    """A method's excess risk in random design, at each complexity."""
+    if method is OLS:
+        return first_columns_excess(problem, sigma)
+    if method is RIDGE:
+        return ridge_excess(problem, sigma, complexity)
+    return np.full(len(complexity), np.nan)
+
+
+def least_squares_excess(
+    n: int, d: int, sigma: float, *, random: bool, norm2: float, omitted: float = 0.0
+) -> float:
+    """The excess risk of least squares on d columns.
+
+    `norm2` is ‖θ*‖² on those columns, or NaN unless they are isotropic. `omitted` is the variance of what
+    other columns add to the labels. Both matter in random design only.
+
+    >>> least_squares_excess(50, 40, 1, random=False, norm2=1)
+    0.8
+    """
+    if not random:
+        return sigma**2 * min(n, d) / n
+    noise = sigma**2 + omitted
+    missed_signal = norm2 * (1 - n / d) if d > n else 0.0
+    if noise == 0:
+        return missed_signal
+    if has_infinite_mean(n, d):
+        return math.inf
+    return omitted + missed_signal + noise * min(n, d) / (abs(n - d) - 1)
+
+
+def least_squares_train(n: int, d: int, sigma: float) -> float:
+    """The expected training error of least squares on d columns that hold the truth."""
+    return sigma**2 * max(n - d, 0) / n
+
+
+def has_infinite_mean(n: int, d: int) -> bool:
+    """Whether, in random design and with noise, least squares has an infinite expected test error."""
+    return abs(n - d) <= 1
+
+
+def is_heavy_tailed(n: int, d: int) -> bool:
+    """Whether, in random design, much of least squares' mean comes from sets too rare to be drawn.
+
+    The excess risk of one set has an infinite variance for |n − d| ≤ 3, and an infinite skew up to 5.
+    """
+    return abs(n - d) <= 5
+
+
+def first_columns_excess(problem: LinearProblem, sigma: float) -> Floats:
+    """The excess risk of least squares on the first p = 1..d columns, in random design."""
+    design = problem.design
+    omitted = tail_sums(problem.contributions)
+    norms2 = np.full(design.d, np.nan) if design.decay else np.cumsum(problem.theta**2)
+    return np.array(
+        [
+            least_squares_excess(design.n, p + 1, sigma, random=True, norm2=norms2[p], omitted=omitted[p])
+            for p in range(design.d)
+        ]
+    )
+
+
+def ridge_excess(problem: LinearProblem, sigma: float, lams: Floats) -> Floats:
+    """The excess risk of ridge in random design: exact at λ = 0, and otherwise for large n and d.
+
+    It is (κ² θ*ᵀΣ(Σ + κ)⁻²θ* + σ² df₂/n)/(1 − df₂/n), where κ − λ = κ df₁/n and df_j = tr Σʲ(Σ + κ)⁻ʲ.
+    """
+    n, d = problem.design.n, problem.design.d
+    variances = problem.design.variances
+    positive = lams[lams > 0]
+    # Newton's method on κ − λ − κ df₁/n, which is convex: from above the root it falls straight to it.
+    kappa = positive + variances.sum() / n
+    for _ in range(2000):
+        kept = variances / (variances + kappa[:, None])
+        lost = kappa[:, None] / (variances + kappa[:, None])
+        slope = (n - d + np.sum(lost * (1 + kept), axis=1)) / n  # 1 − df₂/n, keeping its digits at n = d
+        previous = kappa
+        kappa = (positive + kappa * np.sum(kept * lost, axis=1) / n) / slope
+        if (kappa >= previous * (1 - 1e-12)).all():
+            break
+    excess = np.full(len(lams), first_columns_excess(problem, sigma)[-1])
+    excess[lams > 0] = (lost**2 @ problem.contributions + sigma**2 * np.sum(kept**2, axis=1) / n) / slope
+    return excess
+
+
+def samples_needed(d: int, sigma: float, delta: float, *, random: bool) -> int:
+    """The least n at which least squares on d columns has excess risk strictly below δ, and n ≥ d.
+
+    σ and δ count as the decimals that were typed: in binary, 7/0.07 falls just short of 100.
+
+    >>> samples_needed(7, 1, 0.07, random=False)
+    101
+    """
+    bound = Fraction(str(sigma)) ** 2 * d / Fraction(str(delta))
+    if random and sigma > 0:
+        bound += d + 1
+    return max(d, math.floor(bound) + 1)
+
+
+def tail_sums(terms: Floats) -> Floats:
+    """For k = 1, 2, …, the sum of the terms after the first k."""
+    return np.append(np.cumsum(terms[:0:-1])[::-1], 0)

@@ -1,0 +1,118 @@
+"""Checking the arguments of `select_model`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from engine import checks
+from engine.arrays import Bools, Floats
+from engine.errors import InputError
+from engine.kernel.kernels import KERNELS, MAX_DEGREE, Kernel
+from engine.selection.candidates import kernel_settings
+
+# Parameters of the fit lab that change no number once X and y are given.
+_WITHOUT_EFFECT = ("data", "show_model", "show_target")
+# Those that work on files, with what takes their place.
+_FOR_FILES = {
+    "target": "Pass it to read_table, or choose the columns of y.",
+    "features": "Pass it to read_table, or choose the columns of X.",
+    "drop": "Pass it to read_table, or leave those columns out of X.",
+    "split_column": "Pass train, which is true for each training row.",
+    "predict": "Call predict(X) on the result.",
+}
+
+
+def check_lab_params(params: Mapping[str, object]) -> None:
+    """Accept the fit lab's remaining parameters as long as leaving them aside changes no number."""
+    for name, value in params.items():
+        if name in _FOR_FILES:
+            is_unset = value is None or (isinstance(value, list | tuple) and not value)
+            if not is_unset:
+                raise InputError(
+                    f"{name} is for a file, but select_model takes arrays. {_FOR_FILES[name]}", name
+                )
+        elif name not in _WITHOUT_EFFECT:
+            raise TypeError(f"select_model() got an unexpected keyword argument {name!r}")
+
+
+def checked_targets(y: object, rows: int) -> Floats:
+    """Return y, of shape (rows,) or (rows, targets), without copying it."""
+    targets = checks.numbers(y, "y", copy=False)
+    if targets.ndim not in (1, 2) or len(targets) != rows:
+        raise InputError(
+            f"y must have shape ({rows},) or ({rows}, targets) to match X, not {targets.shape}.", "y"
+        )
+    return targets
+
+
+def checked_names(names: object, argument: str, *, letter: str, count: int) -> tuple[str, ...]:
+    """Return `count` names of columns: those given, or else y alone or y1, y2, … for the `letter` y."""
+    if names is None:
+        return (letter,) if count == 1 else tuple(f"{letter}{number}" for number in range(1, count + 1))
+    given = tuple(map(str, _several(names)))
+    if len(given) != count:
+        raise InputError(
+            f"{argument} has {len(given)} names for {count} columns. Give one for each.", argument
+        )
+    return given
+
+
+def checked_mask(train: object, rows: int) -> Bools:
+    """Return a copy of `train`, which must say true or false for each row."""
+    mask = checks.vector(train, "train", rows)
+    if not np.isin(mask, (0, 1)).all():
+        raise InputError("train must be true for each training row and false for the others.", "train")
+    return mask.astype(bool)
+
+
+def checked_kernels(kernel: object, gamma: object, degree: object, d: int) -> tuple[Kernel, ...]:
+    """Return each kernel at each γ that it takes. Without `gamma`, γ is 1/d."""
+    degree = checks.whole(degree, "degree", 1, MAX_DEGREE)
+    gammas = (
+        [] if gamma is None else [checks.between(value, "gamma", 1e-12, 1e12) for value in _several(gamma)]
+    )
+    own: dict[str, Kernel] = {}
+    names = []
+    for entry in _several(kernel):
+        if not callable(entry):
+            names.append(_built_in_name(entry))
+            continue
+        named = entry if isinstance(entry, Kernel) else Kernel(_unused_name(entry, own), function=entry)
+        own[named.name] = named
+        names.append(named.name)
+    if not names:
+        raise InputError(f"No kernel is given. Choose from {', '.join(KERNELS)}.", "kernel")
+
+    kernels = []
+    for name, given_gamma in kernel_settings(list(dict.fromkeys(names)), gammas):
+        if name in own:
+            kernels.append(own[name])
+        else:
+            # Only poly keeps the degree, so that changing it leaves the other kernels in the cache.
+            kernels.append(Kernel(name, gamma=given_gamma or 1 / d, degree=degree if name == "poly" else 1))
+    return tuple(kernels)
+
+
+def _built_in_name(entry: object) -> str:
+    if not isinstance(entry, str) or entry not in KERNELS:
+        choices = f"Choose from {', '.join(KERNELS)}, or pass a function of two points."
+        raise InputError(f"There is no kernel {entry!r:.60}. {choices}", "kernel")
+    return entry
+
+
+def _unused_name(function: object, taken: Mapping[str, Kernel]) -> str:
+    """The function's name, numbered if another kernel has it, as two lambdas do."""
+    base = getattr(function, "__name__", type(function).__name__)
+    name = base
+    number = 1
+    while name in taken or name in KERNELS:
+        number += 1
+        name = f"{base} {number}"
+    return name
+
+
+def _several(value: object) -> Sequence[object]:
+    """`value` as a list, if it is one value or several."""
+    if isinstance(value, np.ndarray):
+        return np.atleast_1d(value).tolist()  # type: ignore[no-any-return]
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]

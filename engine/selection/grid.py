@@ -1,0 +1,40 @@
+"""The penalty grid λ = 2^s."""
+
+import math
+
+import numpy as np
+
+from engine import checks
+from engine.arrays import Floats
+from engine.errors import InputError, Message, Parameter
+
+MAX_PENALTIES = 1001
+MAX_EXPONENT = 60
+MAX_PENALTY = 1e18
+
+
+def penalty_grid(s_min: float, s_max: float, s_step: float, lam: float | None = None) -> Floats:
+    """λ = 2^s for s = s_min, s_min + s_step, … up to s_max; or only `lam`, if it is given.
+
+    The largest comes first, so that complexity grows along the grid.
+
+    >>> penalty_grid(-2, 2.5, 2)
+    array([4.  , 1.  , 0.25])
+    """
+    if lam is not None:
+        return np.array([checks.between(lam, "lam", 0, MAX_PENALTY)])
+    s_min = checks.between(s_min, "s_min", -MAX_EXPONENT, MAX_EXPONENT)
+    s_max = checks.between(s_max, "s_max", -MAX_EXPONENT, MAX_EXPONENT)
+    s_step = checks.between(s_step, "s_step", 1e-6, 2 * MAX_EXPONENT)
+    low, high, step = Parameter("s_min"), Parameter("s_max"), Parameter("s_step")
+    if s_min > s_max:
+        cause = Message(low, f" ({s_min:g}) is above ", high, f" ({s_max:g}).")
+        raise InputError(Message(cause, " Lower ", low, " or raise ", high, "."), "s_min", "s_max")
+    count = math.floor((s_max - s_min) / s_step + 1e-9) + 1
+    if count > MAX_PENALTIES:
+        cause = Message(low, " to ", high, " in steps of ", step, f" makes {count:,} penalties")
+        remedy = Message("Raise ", step, " or narrow the range.")
+        message = Message(cause, f": the limit is {MAX_PENALTIES:,}. ", remedy)
+        raise InputError(message, "s_step", "s_min", "s_max")
+    exponents = s_min + s_step * np.arange(count)
+    return np.exp2(np.round(exponents[::-1], 9))

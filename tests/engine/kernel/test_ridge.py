@@ -1,0 +1,97 @@
+import warnings
+
+import numpy as np
+import pytest
+
+from engine.errors import InputError
+from engine.kernel.kernels import KERNELS, gram
+from engine.kernel.ridge import KernelRidge
+
+
+def sample(n, d):
+    rng = np.random.default_rng(n + d)
+    return rng.normal(size=(n, d)), rng.normal(size=n), rng.normal(size=(7, d))
+
+
+@pytest.mark.parametrize("name", KERNELS)
+def test_alpha_solves_its_equation_for_a_name_and_a_function_alike(name):
+    X, y, new = sample(15, 4)
+    named = KernelRidge(name, 0.01).fit(X, y)
+    np.testing.assert_allclose(gram(name, X, X, 1 / 4) @ named.alpha + 0.15 * named.alpha, y, atol=1e-11)
+    own = KernelRidge(lambda x, z: gram(name, x[None], z[None], 1 / 4).item(), 0.01).fit(X, y)
+    np.testing.assert_allclose(own.alpha, named.alpha, atol=1e-10)
+    np.testing.assert_allclose(own.predict(new), named.predict(new), atol=1e-10)
+
+
+def test_scikit_learns_alpha_is_n_times_lambda():
+    from sklearn.kernel_ridge import KernelRidge as Peer
+
+    X, y, new = sample(30, 3)
+    theirs = Peer(alpha=30 * 0.02, kernel="laplacian", gamma=0.7).fit(X, y)
+    np.testing.assert_allclose(
+        KernelRidge("laplace", 0.02, gamma=0.7).fit(X, y).predict(new), theirs.predict(new)
+    )
+
+
+@pytest.mark.parametrize(("n", "d"), [(20, 4), (5, 9), (1, 1)])
+@pytest.mark.parametrize("lam", [0, 1e-30, 1e-15, 1e-4, 3])
+def test_the_linear_kernel_is_ridge(n, d, lam):
+    X, y, new = sample(n, d)
+    theta = np.linalg.lstsq(np.vstack([X, np.sqrt(n * lam) * np.eye(d)]), np.append(y, np.zeros(d)), 1e-12)[0]
+    np.testing.assert_allclose(KernelRidge("linear", lam).fit(X, y).predict(new), new @ theta, atol=1e-9)
+
+
+def test_y_is_not_centred():
+    X, y = [[-1], [0], [1]], np.array([9, 10, 11])
+    model = KernelRidge("linear", 1 / 3)
+    np.testing.assert_allclose(model.fit(X, y).predict(X), [-2 / 3, 0, 2 / 3], atol=1e-12)
+    np.testing.assert_allclose(model.fit(X, y - 10).predict(X) + 10, [28 / 3, 10, 32 / 3])
+
+
+def test_without_a_penalty_duplicate_rows_get_their_mean():
+    model = KernelRidge("gaussian", 0).fit([[0], [0], [1]], [1, 3, 5])
+    np.testing.assert_allclose(model.predict([[0], [1]]), [2, 5])
+
+
+def test_an_indefinite_kernel_is_solved_with_a_warning():
+    X = np.array([[1.0], [2.0]])
+    with pytest.warns(UserWarning, match=r"eigenvalue -0\.0132"):
+        model = KernelRidge(lambda x, z: np.tanh(x @ z + 1), 0.001).fit(X, [1, 0])
+    np.testing.assert_allclose(model.alpha, np.linalg.solve(np.tanh(X @ X.T + 1) + 0.002 * np.eye(2), [1, 0]))
+    with pytest.warns(UserWarning, match="indefinite"), pytest.raises(InputError, match="singular"):
+        KernelRidge(lambda x, z: -x @ z, 2.5).fit(X, [1, 0])
+
+
+def test_negatives_of_rounding_size_pass_silently():
+    X, y, _ = sample(60, 1)
+    assert np.linalg.eigvalsh(X @ X.T)[0] < 0
+    with warnings.catch_warnings(action="error"):
+        KernelRidge(lambda x, z: x @ z, 0.1).fit(X, y)
+
+
+def test_the_model_keeps_its_own_copy():
+    X, y, new = sample(6, 2)
+    model = KernelRidge("gaussian", 0.1).fit(X, y)
+    before = model.predict(new)
+    X[:] = 0
+    np.testing.assert_array_equal(model.predict(new), before)
+
+
+@pytest.mark.parametrize(
+    ("use", "named"),
+    [
+        (lambda: KernelRidge("rbf", 1), "kernel"),
+        (lambda: KernelRidge("poly", -1), "lam"),
+        (lambda: KernelRidge("poly", 1, gamma=np.nan), "gamma"),
+        (lambda: KernelRidge("poly", 1, degree=1.5), "degree"),
+        (lambda: KernelRidge("poly", 1).fit([[np.inf]], [1]), "X"),
+        (lambda: KernelRidge("poly", 1).fit(np.empty((0, 1)), []), "X"),
+        (lambda: KernelRidge("poly", 1).fit([[1]], [1, 2]), "y"),
+        (lambda: KernelRidge("poly", 1).fit([[1]], [1]).predict([[1, 2]]), "X has 2 columns"),
+        (lambda: KernelRidge("poly", 1).predict([[1]]), "not fitted"),
+        (lambda: KernelRidge(lambda x, z: x[0], 1).fit([[1], [2]], [1, 2]), "not symmetric"),
+    ],
+)
+def test_bad_input_is_named(use, named):
+    with pytest.raises(InputError, match=named):
+        use()

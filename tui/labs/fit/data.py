@@ -1,0 +1,35 @@
+"""What the fit lab's run hands to its tables, notes and views."""
+
+from dataclasses import dataclass
+
+from engine.arrays import Floats, Ints
+from engine.selection.result import ModelSelection
+from engine.tables import Dataset
+from tui.core.lab import Result
+from tui.labs.fit.params import FitParams
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewPredictions:
+    """The chosen models at the rows of another file."""
+
+    row_numbers: Ints  # in that file, from 1
+    predicted: Floats  # (rows, targets)
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitData:
+    """A table, the models that were compared on it, and their predictions at new rows."""
+
+    dataset: Dataset
+    selection: ModelSelection
+    new: NewPredictions | None
+
+    @property
+    def row_numbers(self) -> Ints:
+        """The number in the file, from 1, of each row of the selection."""
+        return self.dataset.rows[self.selection.rows]
+
+
+FitResult = Result[FitParams, FitData]

@@ -1,0 +1,108 @@
+"""The fit lab's run: read the table, and hand it to `select_model`."""
+
+import contextlib
+import sys
+from collections.abc import Hashable
+
+from engine.arrays import Floats, Ints
+from engine.errors import InputError, Message, Parameter
+from engine.kernel.kernels import KERNELS, Kernel
+from engine.selection.api import select_model
+from engine.selection.result import ModelSelection
+from engine.tables import Dataset, Table, encode, prepare
+from tui.core.context import Context
+from tui.core.lab import Result
+from tui.core.sources import load_table
+from tui.labs.fit.data import FitData, FitResult, NewPredictions
+from tui.labs.fit.notes import notes
+from tui.labs.fit.own_kernel import load_kernel
+from tui.labs.fit.params import FitParams
+from tui.labs.fit.tables import LABELS, main_tables, summary, tables
+
+
+def run(params: FitParams, context: Context) -> FitResult:
+    """Compare the models on the table, and evaluate the chosen ones at any new rows."""
+    source = load_table(params.data, context)
+    dataset_key = _dataset_key(params, source.key)
+    dataset = context.cached(dataset_key, lambda: _dataset(params, source.value, context))
+    new_rows = _new_rows(params.predict, dataset, context) if params.predict else None
+
+    def as_result(selection: ModelSelection) -> FitResult:
+        new = None
+        if new_rows is not None:
+            X, row_numbers, new_notes = new_rows
+            new = NewPredictions(row_numbers=row_numbers, predicted=selection.predict(X), notes=new_notes)
+        data = FitData(dataset=dataset, selection=selection, new=new)
+        return Result(
+            params,
+            data,
+            summary=summary(data),
+            tables=tables(params, data),
+            notes=notes(params, data),
+            credit=source.credit,
+            main_tables=main_tables(params, data),
+            labels=LABELS,
+        )
+
+    # What a user's kernel prints must not end up inside the JSON.
+    with contextlib.redirect_stdout(sys.stderr):
+        selection = select_model(
+            dataset.X,
+            dataset.Y,
+            method=params.method,
+            kernel=_kernels(params, context),
+            gamma=params.gamma,
+            degree=params.degree,
+            lam=params.lam,
+            s_min=params.s_min,
+            s_max=params.s_max,
+            s_step=params.s_step,
+            test_fraction=params.test_fraction,
+            standardize=params.standardize,
+            seed=params.seed,
+            train=dataset.train,
+            feature_names=dataset.features,
+            target_names=dataset.targets,
+            limits=context.limits,
+            monitor=context.subtask(key=dataset_key, convert=as_result),
+        )
+        return as_result(selection)
+
+
+def _dataset_key(params: FitParams, file_key: Hashable) -> Hashable:
+    columns = (params.target, params.features, params.drop, params.split_column)
+    # The seed is in the key only where it matters, so that a new split does not prepare the table again.
+    sample = None if params.sample is None else (params.sample, params.seed)
+    return "fit dataset", file_key, columns, sample
+
+
+def _dataset(params: FitParams, table: Table, context: Context) -> Dataset:
+    """The table as arrays. It is sampled here, so that a table too large to code whole can still be used."""
+    return prepare(
+        table,
+        targets=params.target,
+        features=params.features,
+        drop=params.drop,
+        split_column=params.split_column,
+        sample=params.sample,
+        seed=params.seed,
+        limits=context.limits,
+    )
+
+
+def _new_rows(file: str, dataset: Dataset, context: Context) -> tuple[Floats, Ints, tuple[str, ...]]:
+    """The features of the rows in `file`, their numbers there, and the notes from reading it."""
+    try:
+        return encode(dataset, load_table(file, context).value)
+    except InputError as error:
+        raise InputError(Message(Parameter("predict"), ": ", error.message), "predict") from None
+
+
+def _kernels(params: FitParams, context: Context) -> list[str | Kernel]:
+    """The kernels to try, with the user's own loaded from their files."""
+    if not params.kernelised:
+        return []
+    return [
+        name if name in KERNELS else Kernel(name, function=load_kernel(name, context))
+        for name in params.kernel
+    ]

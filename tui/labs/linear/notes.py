@@ -1,0 +1,73 @@
+"""What could mislead a reader of the linear lab's risk."""
+
+import numpy as np
+
+from engine.arrays import Bools
+from engine.errors import Caution, Message, Parameter
+from engine.linear.methods import RIDGE
+from engine.risk.linear.api import LinearRisk
+from tui.labs.grid import edge_note
+from tui.labs.linear.params import LinearParams
+from tui.labs.linear.wording import setting
+
+
+def notes(params: LinearParams, risk: LinearRisk) -> list[str]:
+    """The notes that hold for this result."""
+    notes: list[str] = []
+    if 0 < risk.trials < params.trials:
+        notes.append(Caution(f"A first estimate, from {risk.trials:,} of {params.trials:,} training sets."))
+    notes.extend(_unsteady_mean_notes(risk))
+    if risk.method.penalised:
+        notes.extend(edge_note(risk.complexity, risk.best))
+    if risk.method is RIDGE and risk.problem.design.random and risk.complexity.max() > 0:
+        notes.append(
+            "Ridge's theory in random design is a limit for large n and d, so it is approximate here."
+        )
+    if risk.approximation_is_bound:
+        notes.append(
+            "There are too many columns to search exactly, so approximation is a bound from above, from the "
+            "best columns that stepwise selection finds without noise."
+        )
+    if params.sparsity > params.d and "sparsity" in params.given():
+        above = Message(Parameter("sparsity"), f" ({params.sparsity}) is above ", Parameter("d"))
+        notes.append(Message(above, f" ({params.d}), so every entry of θ* is non-zero."))
+    return notes
+
+
+def _unsteady_mean_notes(risk: LinearRisk) -> list[Caution]:
+    """Where a simulated mean cannot be trusted, because it is infinite or rests on rare training sets."""
+    n, d = risk.problem.design.n, risk.problem.design.d
+    infinite = np.isinf(risk.theory)
+    texts = []
+    if infinite.any():
+        texts.append(
+            f"{_span(risk, infinite)} the expected test error is infinite: with n = {n} rows, some random X "
+            "are all but singular. So theory is blank there, and the simulated mean never settles."
+        )
+    elif risk.least_squares_is_infinite:
+        texts.append(
+            f"With n = {n} and d = {d}, least squares on all columns has an infinite expected test error, so "
+            "a simulated mean never settles for fits that come close to it."
+        )
+    heavy_tailed = risk.heavy_tailed & ~infinite
+    if heavy_tailed.any():
+        texts.append(
+            f"{_span(risk, heavy_tailed)} the fit has about as many {risk.method.unit}s as rows, and rare "
+            "training sets carry much of the mean test error. A simulation tends to fall short there, by "
+            "more than its standard error suggests."
+        )
+    dominated = risk.dominated & ~infinite
+    if dominated.any():
+        texts.append(
+            f"{_span(risk, dominated)} a few training sets make most of the mean test error, which is "
+            "therefore unsteady. The median shows a typical set."
+        )
+    return [Caution(text) for text in texts]
+
+
+def _span(risk: LinearRisk, marked: Bools) -> str:
+    """The range of the marked complexities, to start a sentence."""
+    first, last = np.flatnonzero(marked)[[0, -1]]
+    if first == last:
+        return f"At {setting(risk, first)}"
+    return f"Between {setting(risk, first)} and {setting(risk, last)}"

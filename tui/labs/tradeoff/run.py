@@ -1,0 +1,64 @@
+"""The tradeoff lab's run: `curve_risk`, with its summary, table and notes."""
+
+from functools import partial
+
+from engine.errors import Caution
+from engine.risk.curves.api import curve_risk
+from engine.risk.curves.models import KernelRidgeModel, Polynomials
+from engine.risk.curves.result import CurveRisk
+from tui.core.context import Context
+from tui.core.lab import Result
+from tui.labs.grid import edge_note
+from tui.labs.risk import RISK_LABELS, risk_table
+from tui.labs.tradeoff.params import TradeoffParams
+from tui.labs.tradeoff.wording import setting
+
+TradeoffResult = Result[TradeoffParams, CurveRisk]
+
+
+def run(params: TradeoffParams, context: Context) -> TradeoffResult:
+    """Compute the model's risk at each complexity."""
+    as_result = partial(_result, params)
+    monitor = context.subtask(convert=as_result)
+    return as_result(curve_risk(**dict(params), limits=context.limits, monitor=monitor))
+
+
+def _result(params: TradeoffParams, risk: CurveRisk) -> TradeoffResult:
+    summary = {
+        "best_complexity": risk.complexity[risk.best],
+        "best_test": risk.test[risk.best],
+        "best_df": risk.df[risk.best],
+        "noise": risk.noise[risk.best],
+        "exact": not risk.problem.random,
+    }
+    tables = {"risk": risk_table(risk.complexity, risk)}
+    return Result(params, risk, summary=summary, tables=tables, notes=_notes(risk), labels=RISK_LABELS)
+
+
+def _notes(risk: CurveRisk) -> list[str]:
+    model = risk.model
+    notes: list[str] = []
+    if risk.dominated.any():
+        first = setting(risk, int(risk.dominated.argmax()))
+        notes.append(
+            Caution(
+                f"A few training sets dominate the mean test error, first at {first}, so it changes widely "
+                "with the seed. The median is drawn too."
+            )
+        )
+    can_be_infinite = risk.problem.random and risk.sigma > 0
+    if can_be_infinite and isinstance(model, Polynomials) and model.max_degree >= model.first_infinite_degree:
+        notes.append(
+            Caution(
+                f"From degree {model.first_infinite_degree} on, the expected test error over random inputs "
+                "is infinite (2·degree ≥ n − 1): those rows are means of the sets drawn, and do not settle "
+                "with more sets."
+            )
+        )
+    if isinstance(model, KernelRidgeModel):
+        notes.extend(edge_note(risk.complexity, risk.best))
+        if model.nears_rounding:
+            notes.append(
+                "The smallest λ is near the size of rounding: eigenvalues of K below that count as 0."
+            )
+    return notes
