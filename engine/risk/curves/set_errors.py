@@ -110,6 +110,8 @@ def measure(
 
 def joined(parts: Sequence[SetErrors]) -> SetErrors:
     """The errors of all the sets in `parts`, in order."""
+    if len(parts) == 1:
+        return parts[0]
     return SetErrors(
         test_terms=np.concatenate([part.test_terms for part in parts]),
         train_terms=np.concatenate([part.train_terms for part in parts]),

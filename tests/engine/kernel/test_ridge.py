@@ -95,3 +95,41 @@ def test_the_model_keeps_its_own_copy():
 def test_bad_input_is_named(use, named):
     with pytest.raises(InputError, match=named):
         use()
+
+
+def test_a_pipeline_is_cross_validated_like_scikit_learns_own():
+    from sklearn.base import is_regressor
+    from sklearn.kernel_ridge import KernelRidge as Peer
+    from sklearn.model_selection import cross_val_score
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    X, y, _ = sample(30, 3)
+    ours = make_pipeline(StandardScaler(), KernelRidge("gaussian", 0.01, gamma=0.5))
+    theirs = make_pipeline(StandardScaler(), Peer(alpha=20 * 0.01, kernel="rbf", gamma=0.5))
+    assert is_regressor(ours) and "KernelRidge(kernel='gaussian', lam=0.01" in ours._repr_html_().replace(
+        "&#x27;", "'"
+    )
+    np.testing.assert_allclose(cross_val_score(ours, X, y, cv=3), cross_val_score(theirs, X, y, cv=3))
+
+
+def test_a_grid_search_tries_each_setting_and_refits_the_best():
+    from sklearn.model_selection import GridSearchCV
+
+    X, _, new = sample(40, 2)
+    y = X[:, 0] * X[:, 1]
+    template = KernelRidge("linear", 1)
+    search = GridSearchCV(template, {"kernel": ["linear", "poly"], "degree": [1, 2], "lam": [10, 1e-9]}).fit(
+        X, y
+    )
+    assert search.best_params_ == {"kernel": "poly", "degree": 2, "lam": 1e-9}
+    np.testing.assert_allclose(search.predict(new), new[:, 0] * new[:, 1], atol=1e-6)
+    assert template.get_params() == {"kernel": "linear", "lam": 1, "gamma": None, "degree": 3}
+
+
+@pytest.mark.parametrize("params", [{"lam": -1, "degree": 2}, {"alpha": 1}])
+def test_a_bad_setting_changes_nothing(params):
+    model = KernelRidge("poly", 1)
+    with pytest.raises(InputError, match=next(iter(params))):
+        model.set_params(**params)
+    assert vars(model) == vars(KernelRidge("poly", 1))
