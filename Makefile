@@ -22,7 +22,7 @@ wheel-check: .venv/.test
 	$(BIN)/python -m pip wheel -q --no-deps -w "$$away" .; \
 	$(BIN)/python -m venv "$$away/venv"; \
 	"$$away/venv/bin/python" -m pip install -q "$$away"/*.whl; \
-	EIGENLAB_COMMAND="$$away/venv/bin/eigenlab" $(BIN)/pytest -q tests/tui/test_terminal.py
+	EIGENLAB_COMMAND="$$away/venv/bin/eigenlab" $(BIN)/pytest -q tests/tui/app/test_launch.py
 
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks $(PARTS)

@@ -14,14 +14,14 @@ import numpy as np
 import pexpect
 import plotext
 import psutil
+from tui.charts.canvas import TerminalStyle
 
 from benchmarks.race import Timing, heading, report, timed
-from tui.charts.canvas import TerminalStyle
 from tui.charts.terminal import draw
 from tui.cli import request_of
 from tui.core.context import Context
 from tui.core.policy import Policy
-from tui.workspace.scene import staged
+from tui.workspace.scene import result_and_scene
 
 EIGENLAB = [str(Path(sys.executable).with_name("eigenlab"))]
 BARE = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]
@@ -85,7 +85,7 @@ def key_to_chart(command: Sequence[str], first: str, keys: str | tuple[str, ...]
 
 def many_curves() -> None:
     state = request_of(["tradeoff", "--view", "sets"], Policy(), headless=False).state
-    (chart,) = staged(state, Context())[1].picture.panels
+    (chart,) = result_and_scene(state, Context())[1].picture.panels
     x = np.log(chart.layers[0].x).tolist()
     curves = [curve.tolist() for layer in chart.layers for curve in np.atleast_2d(layer.y)]
 

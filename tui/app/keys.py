@@ -1,84 +1,106 @@
-"""Every key, once: the bindings, the palette, the footer and the help all come from this table."""
+"""Every key, once: the bindings, the search, the footer and the help all come from these tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Key:
-    keys: str  # Textual's names; none for an action that only the palette offers
+    """A key of the main screen, and the action that it runs there."""
+
+    keys: str  # Textual's names; none for an action that only the search offers
     action: str
     help: str
     shown: str = ""  # the key as printed on the keyboard
-    writes: bool = False  # needs the disk of the machine that the app runs on
+    writes: bool = False  # whether it needs the disk of the machine that the app runs on
 
 
 KEYS = (
-    Key("up", "choose(-1)", "Previous parameter", "↑"),
-    Key("down", "choose(1)", "Next parameter", "↓"),
-    Key("left", "nudge(-1)", "Step the parameter down", "←"),
-    Key("right", "nudge(1)", "Step the parameter up", "→"),
+    Key("up", "select(-1)", "Previous parameter", "↑"),
+    Key("down", "select(1)", "Next parameter", "↓"),
+    Key("left", "step(-1)", "Step the parameter down, or fold its group", "←"),
+    Key("right", "step(1)", "Step the parameter up, or unfold the group", "→"),
     Key("enter", "edit", "Type the parameter's value", "enter"),
-    Key("left_square_bracket,shift+tab", "turn(-1)", "Previous view", "["),
-    Key("right_square_bracket,tab", "turn(1)", "Next view", "]"),
-    Key("comma", "move(-1)", "Move the cursor left", ","),
-    Key("full_stop", "move(1)", "Move the cursor right", "."),
-    Key("less_than_sign", "move(-10)", "Move the cursor ten places left", "<"),
-    Key("greater_than_sign", "move(10)", "Move the cursor ten places right", ">"),
+    Key("left_square_bracket,shift+tab", "step_view(-1)", "Previous view", "["),
+    Key("right_square_bracket,tab", "step_view(1)", "Next view", "]"),
+    Key("comma", "move_cursor(-1)", "Move the cursor left", ","),
+    Key("full_stop", "move_cursor(1)", "Move the cursor right", "."),
+    Key("less_than_sign", "move_cursor(-10)", "Move the cursor ten places left", "<"),
+    Key("greater_than_sign", "move_cursor(10)", "Move the cursor ten places right", ">"),
     Key("r", "reseed", "Draw new random data", "r"),
     Key("question_mark,f1", "explain", "Explain this view, and list the keys", "?"),
-    Key("i", "inform", "Show the summary and notes", "i"),
+    Key("i", "show_details", "Show the summary and notes", "i"),
     Key("l", "choose_lesson", "Choose a lesson", "l"),
-    Key("space,n", "advance", "Lesson: reveal the chart, or take the next step", "space"),
-    Key("b", "retreat", "Lesson: go back a step", "b"),
-    Key("o", "open_data", "Open a data set or a file", "o"),
-    Key("p", "pin", "Pin this result to compare with, or unpin", "p"),
+    Key("space,n", "next_step", "Lesson: reveal the chart, or take the next step", "space"),
+    Key("b", "previous_step", "Lesson: go back a step", "b"),
+    Key("o", "choose_data", "Open a data set or a file", "o"),
+    Key("p", "toggle_pin", "Pin this result to compare with, or unpin", "p"),
     Key("u,ctrl+z", "undo", "Undo the last change", "u"),
     Key("d", "reset", "Reset this lab to its defaults", "d"),
-    Key("t", "tabulate", "Show the view as a table, or as a chart", "t"),
-    Key("y", "rescale", "Switch between a linear and a log y axis", "y"),
-    Key("z", "zoom", "Show the chart full screen, or not", "z"),
-    Key("pageup", "page(-1)", "Scroll a table up", "pgup"),
-    Key("pagedown", "page(1)", "Scroll a table down", "pgdn"),
-    Key("c", "command", "Show and copy the command for this screen", "c"),
+    Key("t", "toggle_table", "Show the view as a table, or as a chart", "t"),
+    Key("y", "toggle_scale", "Switch between a linear and a log y axis", "y"),
+    Key("z", "toggle_zoom", "Show the chart full screen, or not", "z"),
+    Key("pageup", "scroll_result(0, -1)", "Scroll a table up", "pgup"),
+    Key("pagedown", "scroll_result(0, 1)", "Scroll a table down", "pgdn"),
+    Key("shift+left", "scroll_result(-1, 0)", "Scroll a wide table left", "shift+←"),
+    Key("shift+right", "scroll_result(1, 0)", "Scroll a wide table right", "shift+→"),
+    Key("c", "show_command", "Show and copy the command for this screen", "c"),
     Key("s", "save", "Save a report, figure, table or lesson", "s", writes=True),
     Key("f", "follow", "In a class: follow the teacher, or stop", "f"),
-    Key("escape", "escape", "Stop the computation, or leave full screen or the lesson", "esc"),
-    Key("", "retheme", "Switch between the dark and light themes"),
-    Key("", "plain", "Switch between braille and ASCII charts"),
-    Key("q", "quit", "Quit", "q"),
+    Key("escape", "cancel", "Stop the computation, or leave full screen or the lesson", "esc"),
+    Key("ctrl+p", "search", "Find any lab, view, lesson, data set or action", "ctrl+p"),
+    Key("", "app.toggle_theme", "Switch between the dark and light themes"),
+    Key("", "app.toggle_ascii", "Switch between braille and ASCII charts"),
+    Key("q", "app.quit", "Quit", "q"),
 )
 
-# The footers: the key, a word, the action of a click, and a rank. Where room is short, high ranks go first.
-Hint = tuple[str, str, str, int]
-_ALWAYS: list[Hint] = [
-    ("?", "explain", "explain", 0),
-    ("^p", "more", "find", 2),
-    ("q", "quit", "quit", 0),
-]
-_EXPLORING: list[Hint] = [
-    ("↑↓←→", "change", "nudge(1)", 1),
-    ("enter", "type", "edit", 4),
-    ("[ ]", "view", "turn(1)", 2),
-    (", .", "cursor", "move(1)", 3),
-]
-FOOTER: list[Hint] = [
+
+@dataclass(frozen=True)
+class Hint:
+    """An entry of the footer. A click on it presses `key`."""
+
+    key: str
+    shown: str
+    word: str
+    rank: int  # where room is short, the highest ranks are left out
+
+
+_EXPLORING = (
+    Hint("right", "↑↓←→", "change", 1),
+    Hint("enter", "enter", "type", 4),
+    Hint("right_square_bracket", "[ ]", "view", 2),
+    Hint("full_stop", ", .", "cursor", 3),
+)
+_LAST = (Hint("question_mark", "?", "explain", 0), Hint("ctrl+p", "^p", "more", 2), Hint("q", "q", "quit", 0))
+HINTS = (
     *_EXPLORING,
-    ("r", "redraw", "reseed", 5),
-    ("p", "pin", "pin", 5),
-    ("u", "undo", "undo", 6),
-    ("o", "open", "open_data", 7),
-    ("t", "table", "tabulate", 7),
-    ("s", "save", "save", 6),
-    ("z", "zoom", "zoom", 8),
-    ("y", "log", "rescale", 8),
-    ("c", "command", "command", 8),
-    ("l", "lessons", "choose_lesson", 1),
-    *_ALWAYS,
-]
-LESSON_FOOTER: list[Hint] = [
-    ("space", "next", "advance", 0),
-    ("b", "back", "retreat", 2),
-    ("esc", "leave", "escape", 2),
+    Hint("r", "r", "redraw", 5),
+    Hint("p", "p", "pin", 5),
+    Hint("u", "u", "undo", 6),
+    Hint("o", "o", "open", 7),
+    Hint("t", "t", "table", 7),
+    Hint("s", "s", "save", 6),
+    Hint("z", "z", "zoom", 8),
+    Hint("y", "y", "log", 8),
+    Hint("c", "c", "command", 8),
+    Hint("l", "l", "lessons", 1),
+    *_LAST,
+)
+LESSON_HINTS = (
+    Hint("space", "space", "next", 0),
+    Hint("b", "b", "back", 2),
+    Hint("escape", "esc", "leave", 2),
     *_EXPLORING,
-    *_ALWAYS,
-]
+    *_LAST,
+)
+ZOOM_HINT = Hint("z", "z", "parameters", 0)
+SCROLL_HINT = Hint("pagedown", "pgdn", "scroll", 0)
+SIDEWAYS_HINT = Hint("shift+right", "shift+→", "columns", 0)
+
+
+def fitting(hints: Sequence[Hint], width: int) -> list[Hint]:
+    """The first hint for each key, without the least needed ones, until they fit in `width` cells."""
+    kept = [hint for index, hint in enumerate(hints) if all(hint.key != other.key for other in hints[:index])]
+    while kept and sum(len(hint.shown + hint.word) + 3 for hint in kept) > width + 1:
+        kept.remove(max(reversed(kept), key=lambda hint: hint.rank))
+    return kept

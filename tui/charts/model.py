@@ -18,6 +18,8 @@ COLOUR_CYCLE: tuple[Colour, ...] = ("blue", "orange", "green", "purple", "red", 
 
 @dataclass(frozen=True)
 class Axis:
+    """How one side of a chart is named, scaled and limited."""
+
     label: str = ""
     log: bool = False
     base: Literal[2, 10] = 10  # of a log axis's ticks
@@ -41,6 +43,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Points:
+    """Separate points, perhaps with error bars."""
+
     label: str
     x: Numbers
     y: Numbers
@@ -51,7 +55,10 @@ class Points:
 
 @dataclass(frozen=True)
 class CurveSet:
-    """Many faint curves behind the rest; `y` is (curves, points), and `x` that or (points,)."""
+    """Many faint curves behind the rest; `y` is (curves, points), and `x` is (points,).
+
+    A terminal draws a large set as the band that it covers, with a few of its curves.
+    """
 
     label: str
     x: NDArray[Any]
@@ -61,6 +68,8 @@ class CurveSet:
 
 @dataclass(frozen=True)
 class Bars:
+    """A bar of each `length`, centred on each place in `at`."""
+
     label: str
     at: Numbers
     length: Numbers
@@ -96,12 +105,20 @@ class Network:
     marked_label: str = ""
 
 
-Layer = Line | Points | CurveSet | Bars | Rule | Network
+@dataclass(frozen=True)
+class Heatmap:
+    """A matrix with its first row on top, shaded by the sign and size of each entry."""
+
+    label: str
+    values: NDArray[Any]
+
+
+Layer = Line | Points | CurveSet | Bars | Rule | Network | Heatmap
 
 
 @dataclass(frozen=True)
 class Chart:
-    """Later layers cover earlier ones. A chart with a Network has no axes."""
+    """Layers on a pair of axes, the later covering the earlier; or one Network or Heatmap, without axes."""
 
     title: str
     layers: Sequence[Layer]
@@ -109,6 +126,11 @@ class Chart:
     y: Axis = Axis()
     cursor: float | None = None  # on the x axis; a click on such a chart moves the cursor
     square: bool = False  # a unit is as long across as it is up
+
+    @property
+    def frameless_layer(self) -> Network | Heatmap | None:
+        """The layer that takes the whole chart and needs no axes, if there is one."""
+        return next((layer for layer in self.layers if isinstance(layer, Network | Heatmap)), None)
 
 
 @dataclass(frozen=True)

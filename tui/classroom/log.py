@@ -4,10 +4,12 @@ import contextlib
 import sys
 import time
 
-from tui.formatting import printable
+from tui.formatting import printable, shortened
 
 
 class Log:
+    """Call it with an event to write a dated line."""
+
     def __init__(self, password: str | None) -> None:
         self._password = password
 
@@ -16,6 +18,6 @@ class Log:
             print(time.strftime("%Y-%m-%d %H:%M:%S"), event, file=sys.stderr, flush=True)
 
     def quoted(self, text: str, most: int = 40) -> str:
-        """A student's own words. People do type the password in place of their name."""
+        """A student's own words in quotes, without the password, which people do type as their name."""
         text = printable(text.replace(self._password, "***") if self._password else text)
-        return '"' + text[:most].replace('"', "'") + "…" * (len(text) > most) + '"'
+        return '"' + shortened(text, most).replace('"', "'") + '"'

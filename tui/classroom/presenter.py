@@ -3,27 +3,25 @@
 import asyncio
 import os
 import socket
-from collections.abc import Sequence
 from pathlib import Path
 
 from engine.errors import InputError
-from tui.app.app import Eigenlab, Room
+from tui.app.controller import ClassLink, Controller
 from tui.app.launch import launch
-from tui.classroom.link import Link, Message, first_message, presenter_address
-from tui.classroom.rules import offered_name
-from tui.cli import request_of
-from tui.core.policy import Policy
+from tui.classroom.messages import MessageChannel, Payload, first_message, presenter_address
+from tui.classroom.settings import offered_name
 from tui.core.state import State
 from tui.formatting import printable
 from tui.lessons.format import state_table
+from tui.workspace.request import Request
 
 
 class _NotOffered(Exception):
     """The name of a file that students cannot open."""
 
 
-def run(state: Path, words: Sequence[str]) -> int:
-    request = request_of(words, Policy(), headless=False)
+def run(state: Path, request: Request) -> int:
+    """Open the app for the class whose server has this state folder, and return the exit status."""
     with socket.socket(socket.AF_UNIX) as server:
         try:
             with presenter_address(state) as address:
@@ -38,31 +36,39 @@ def run(state: Path, words: Sequence[str]) -> int:
             ) from None
         if welcome["taken"]:
             raise InputError("Someone is already presenting to this class. Quit that app first.")
-        presenter = Presenter(server, welcome["data"] and Path(welcome["data"]))
-        return launch(request, Room(opened=presenter.opened, changed=presenter.changed))
+        return launch(request, PresenterLink(server, Path(welcome["data"]) if welcome["data"] else None))
 
 
-class Presenter:
+class PresenterLink(ClassLink):
+    """The teacher's link to the class: their state goes out, and the count of followers comes in."""
+
     def __init__(self, server: socket.socket, data: Path | None) -> None:
-        self._server, self._data, self._link = server, data, Link()
-        self._state: State | None = None
-        self._audience, self._warning, self._gone = "Presenting.", "", False
+        self._server = server
+        self._data = data
+        self._channel = MessageChannel()
+        self._shared: State | None = None
+        self._audience = "Presenting."
+        self._warning = ""
+        self._server_has_stopped = False
 
-    def opened(self, app: Eigenlab) -> None:
-        self._app = app
+    def opened(self, controller: Controller) -> None:
+        """Start to listen to the server."""
+        self._controller = controller
         self._task = asyncio.create_task(self._listen())
-        self.changed(app)
 
-    def changed(self, app: Eigenlab) -> None:
-        if app.desk.asking:  # the chart would give the answer away
-            self._state, self._warning = None, "Followers get this step when you reveal it."
-        elif app.desk.state != self._state:
-            self._state = app.desk.state
-            self._warning = self._share(self._state)
-        self._announce()
+    def changed(self, controller: Controller) -> None:
+        """Share the new state, unless it would give a lesson's answer away."""
+        workspace = controller.workspace
+        if workspace.asking:
+            self._shared = None
+            self._warning = "Followers get this step when you reveal it."
+        elif workspace.state != self._shared:
+            self._shared = workspace.state
+            self._warning = self._share(workspace.state)
+        self._show_banner()
 
     def _share(self, state: State) -> str:
-        """Send the state, or say why not."""
+        """Send the state, or return why it cannot be shared."""
 
         def for_students(file: str) -> str:
             if name := offered_name(Path(os.path.expanduser(file)), self._data):
@@ -70,7 +76,7 @@ class Presenter:
             raise _NotOffered(printable(os.path.basename(file)))
 
         try:
-            self._link.send(state=state_table(state, for_students))
+            self._channel.send(state=state_table(state, for_students))
         except _NotOffered as file:
             return f"Not shared: {file} is outside the files that --data offers."
         except InputError:
@@ -78,16 +84,16 @@ class Presenter:
         return ""
 
     async def _listen(self) -> None:
-        await self._link.run(self._server, self._heard)
-        self._gone = True
-        self._announce()
+        await self._channel.run(self._server, self._receive)
+        self._server_has_stopped = True
+        self._show_banner()
 
-    def _heard(self, message: Message) -> None:
+    def _receive(self, message: Payload) -> None:
         self._audience = f"Presenting: {message['following']} of {message['students']} following."
-        self._announce()
+        self._show_banner()
 
-    def _announce(self) -> None:
-        gone = "Not shared: the class server has stopped." * self._gone
-        if (banner := gone or self._warning or self._audience) != self._app.banner:
-            self._app.banner = banner
-            self._app.repaint()
+    def _show_banner(self) -> None:
+        if self._server_has_stopped:
+            self._controller.set_banner("Not shared: the class server has stopped.")
+        else:
+            self._controller.set_banner(self._warning or self._audience)

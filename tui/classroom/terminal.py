@@ -13,12 +13,14 @@ RESTORE = (
 
 @dataclass(frozen=True)
 class Abilities:
+    """The variables that give the app the right colours, and whether it must draw in ASCII."""
+
     environment: dict[str, str]
     ascii: bool
 
 
 def abilities(kind: str) -> Abilities:
-    """The terminal type only chooses among these; its text goes nowhere."""
+    """What a terminal of this type can show. The type only chooses here; its text goes nowhere."""
     kind = kind.lower()
     if re.fullmatch(r"|dumb|unknown|vt\d+.*|.*-(m|mono)", kind):
         return Abilities({"TERM": "xterm", "NO_COLOR": "1"}, ascii=True)
@@ -28,5 +30,5 @@ def abilities(kind: str) -> Abilities:
 
 
 def usable_size(columns: int, rows: int) -> tuple[int, int]:
-    """Rows and columns, in the order of termios. A client that does not know its size says 0."""
+    """The bounded rows and columns, in the order of termios. A client that does not know its size says 0."""
     return min(rows or 24, LARGEST[1]), min(columns or 80, LARGEST[0])

@@ -9,18 +9,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from engine.arrays import Progress, unwatched
 from engine.errors import InputError
 from engine.limits import Limits
-from engine.tables.unpack import read_file
+from engine.monitor import UNMONITORED, Monitor
 
 _GITHUB = "https://raw.githubusercontent.com"
-_SIZE = Limits(file_bytes=20_000_000)  # several times the largest of them
+_LIMITS = Limits(file_bytes=20_000_000)  # several times the largest of them
 _PARTIAL = ".partial-"
 
 
 @dataclass(frozen=True)
 class DataSet:
+    """A named data set, where it comes from, and how a download is checked."""
+
     name: str
     kind: Literal["table", "graph"]
     title: str
@@ -88,18 +89,22 @@ def path(name: str) -> Path:
         return Path(spec.origin).parent / "datasets" / "data" / "diabetes_data_raw.csv.gz"
     from platformdirs import user_cache_path
 
-    folder = os.environ.get("EIGENLAB_CACHE")
-    return (Path(folder).expanduser() if folder else user_cache_path("eigenlab", False)) / url.rpartition(
-        "/"
-    )[2]
+    chosen = os.environ.get("EIGENLAB_CACHE")
+    folder = Path(chosen).expanduser() if chosen else user_cache_path("eigenlab", appauthor=False)
+    return folder / url.rpartition("/")[2]
 
 
 def present(name: str) -> bool:
     """Whether the data set is there, and is the right file."""
-    return _is_sound(_entry(name), path(name))
+    return _is_intact(_entry(name), path(name))
 
 
-def fetch(name: str, progress: Progress = unwatched) -> Path:
+def needs_download(name: object) -> bool:
+    """Whether `name` is a data set that is not on this machine."""
+    return isinstance(name, str) and name in DATASETS and not present(name)
+
+
+def fetch(name: str, monitor: Monitor = UNMONITORED) -> Path:
     """The data set's file, downloaded first unless it is present."""
     entry, target = _entry(name), path(name)
     if entry.url is None or present(name):
@@ -109,7 +114,7 @@ def fetch(name: str, progress: Progress = unwatched) -> Path:
     by_hand = f"Try again, or download {entry.url} yourself and save it as {target}"
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        _sweep(target.parent)
+        _remove_abandoned(target.parent)
         scratch = tempfile.TemporaryDirectory(prefix=_PARTIAL, dir=target.parent)
     except OSError as error:
         raise InputError(
@@ -118,11 +123,12 @@ def fetch(name: str, progress: Progress = unwatched) -> Path:
     # Only a whole, checked file ever gets the name, even if this process is killed.
     with scratch as folder:
         partial = Path(folder) / "download"
-        progress(0)
+        monitor = monitor.subtask(f"downloading {name}")
+        monitor.progress(0)
         try:
-            download = pooch.HTTPDownloader(progressbar=_Meter(progress), chunk_size=1 << 14, timeout=20)
+            download = pooch.HTTPDownloader(progressbar=_ProgressBar(monitor), chunk_size=1 << 14, timeout=20)
             download(entry.url, str(partial), None)
-            if not _is_sound(entry, partial):
+            if not _is_intact(entry, partial):
                 raise InputError(f"The download of {name} is damaged, or is not the expected file. {by_hand}")
             partial.replace(target)
         except OSError as error:  # the errors of requests are among these
@@ -139,20 +145,22 @@ def _entry(name: str) -> DataSet:
     return DATASETS[name]
 
 
-def _is_sound(entry: DataSet, file: Path) -> bool:
+def _is_intact(entry: DataSet, file: Path) -> bool:
+    from engine.tables.unpack import read_file  # not at launch
+
     try:
-        raw = read_file(file, entry.name, _SIZE)
+        raw = read_file(file, entry.name, _LIMITS)
         if entry.counts:
             from graphs.readwrite import read_graph
 
-            graph = read_graph(raw, entry.name, _SIZE)
+            graph = read_graph(raw, entry.name, _LIMITS)
             return (graph.n, graph.m) == entry.counts
     except InputError:
         return False
     return entry.sha256 in (None, hashlib.sha256(raw).hexdigest())
 
 
-def _sweep(folder: Path) -> None:
+def _remove_abandoned(folder: Path) -> None:
     """Remove what killed downloads left. A recent one may still be running in another process."""
     for scratch in folder.glob(_PARTIAL + "*"):
         with contextlib.suppress(OSError):
@@ -161,20 +169,22 @@ def _sweep(folder: Path) -> None:
                 scratch.rmdir()
 
 
-class _Meter:
+class _ProgressBar:
     """The part of tqdm's interface that pooch calls."""
 
-    def __init__(self, progress: Progress) -> None:
-        self.total, self._done, self._progress = 0, 0, progress
+    def __init__(self, monitor: Monitor) -> None:
+        self.total = 0
+        self._done = 0
+        self._monitor = monitor
 
     def update(self, count: int) -> None:
         self._done += count
-        if self._done > _SIZE.file_bytes:
+        if self._done > _LIMITS.file_bytes:
             raise OSError(0, "the server sends far more than the data set")
-        self._progress(min(self._done / self.total, 1) if self.total else 0)
+        self._monitor.progress(min(self._done / self.total, 1) if self.total else 0)
 
     def reset(self) -> None:
         self._done = 0
 
     def close(self) -> None:
-        self._progress(1)
+        self._monitor.progress(1)

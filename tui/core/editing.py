@@ -2,18 +2,18 @@
 
 import math
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from engine.errors import InputError
+from engine.errors import InputError, Message, Parameter
 from engine.phrases import numeral
 from tui.core.params import Field
 
-_ROUND = (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)
+_ROUND_DIGITS = (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)
 
 
 def word(value: Any) -> str:
-    """One value, exactly."""
+    """One value as text, with all its digits."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     return numeral(value) if isinstance(value, float) else str(value)
@@ -27,56 +27,72 @@ def typed(field: Field, value: Any) -> str:
 
 
 def shown(field: Field, value: Any) -> str:
-    return (" ".join(map(word, value)) if field.many else typed(field, value)) or field.info.unset
+    """The value as the panel and reports show it."""
+    text = " ".join(map(word, value)) if field.many else typed(field, value)
+    return text or field.info.unset
 
 
 def read(field: Field, text: str) -> Any:
-    """Typed text in the shape that the field wants; the Params check the rest. Nothing is the default."""
+    """Typed text in the shape that the field wants; the Params check the rest. No text gives the default."""
     text = text.strip()
     if not text or (text.lower() == field.info.unset and field.default in (None, ())):
         return field.default
     if not field.many:
         return text
     words = shlex.shlex(text, posix=True)
-    words.whitespace_split, words.commenters, words.escape = True, "", ""
+    words.whitespace_split = True
+    words.commenters = words.escape = ""  # names hold #, and Windows paths hold backslashes
     try:
         return tuple(words)
     except ValueError:
-        raise InputError(f"{field.label} has a quote that is never closed. Close it.", field.name) from None
+        message = Message(Parameter(field.name), " has a quote that is never closed. Close it.")
+        raise InputError(message, field.name) from None
+
+
+def choices(field: Field) -> list[Any]:
+    """The values that the field declares for the arrows to step through. A number has none."""
+    if field.kind is bool:
+        return [False, True]
+    options = field.choices or field.info.options
+    values = [(option,) for option in options] if field.many else list(options)
+    if field.default not in values and (values or field.info.refers_to):
+        return [field.default, *values]
+    return values
+
+
+def following(values: Sequence[Any], value: Any, direction: int) -> Iterator[Any]:
+    """All of `values` in a circle, from the one to the right (1) or left (−1) of `value`."""
+    ordered = list(values[::direction])
+    start = ordered.index(value) + 1 if value in ordered else 0
+    yield from ordered[start:] + ordered[:start]
 
 
 def stepped(field: Field, value: Any, direction: int) -> Any:
     """The next value to the right (1) or left (−1), within the bounds. Free text stays as it is."""
-    info = field.info
-    if field.kind is bool:
-        return not value
-    if options := field.choices or info.options:
-        choices = [(option,) for option in options] if field.many else list(options)
-        return _cycled([*([] if field.default in choices else [field.default]), *choices], value, direction)
     if field.kind not in (int, float):
-        return value
-    low, high = -math.inf if info.low is None else info.low, math.inf if info.high is None else info.high
-    moved = []
-    for item in value if field.many else [] if value is None else [value]:
-        if item <= low and direction < 0 and field.default in (None, ()):
+        return next(following(choices(field), value, direction), value)
+    low = -math.inf if field.info.low is None else field.info.low
+    high = math.inf if field.info.high is None else field.info.high
+    if value in (None, ()):
+        numbers = [min(max(1, low), high) if field.info.start is None else field.info.start]
+    else:
+        numbers = value if field.many else [value]
+        if direction < 0 and min(numbers) <= low and field.default in (None, ()):
             return field.default
-        step = _rounder(item, direction, field.kind) if info.step == "round" else item + direction * info.step
-        moved.append(field.kind(min(max(float(f"{round(step, 30):.12g}"), low), high)))
-    moved = moved or [field.kind(info.start if info.start is not None else min(max(1, low), high))]
-    return tuple(moved) if field.many else moved[0]
+        numbers = [min(max(_next_number(field, number, direction), low), high) for number in numbers]
+    return tuple(map(field.kind, numbers)) if field.many else field.kind(numbers[0])
 
 
-def _cycled(choices: Sequence[Any], value: Any, direction: int) -> Any:
-    if value not in choices:
-        return choices[0 if direction > 0 else -1]
-    return choices[(choices.index(value) + direction) % len(choices)]
-
-
-def _rounder(value: float, direction: int, kind: type) -> float:
-    if kind is int and value + direction <= 10:
-        return value + direction
-    if value <= 0:
-        return 0.001 * (direction > 0)
-    power = math.floor(math.log10(value))
-    ladder = [float(f"{digits}e{p - 1}") for p in (power - 1, power, power + 1) for digits in _ROUND]
-    return min(v for v in ladder if v > value) if direction > 0 else max(v for v in ladder if v < value)
+def _next_number(field: Field, number: float, direction: int) -> float:
+    if field.info.step != "round":
+        # Without the rounding, 0.1 + 0.2 would show all its digits.
+        return float(f"{round(number + direction * field.info.step, 12):.12g}")
+    if field.kind is int and number + direction <= 10:
+        return number + direction
+    if number <= 0:
+        return 0.001 if direction > 0 else 0.0
+    power = math.floor(math.log10(number))
+    near = [float(f"{digits}e{p}") for p in (power - 2, power - 1, power) for digits in _ROUND_DIGITS]
+    if direction > 0:
+        return min(value for value in near if value > number)
+    return max(value for value in near if value < number)

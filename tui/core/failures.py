@@ -5,6 +5,7 @@ from tui.core.policy import Policy
 
 
 def explained(error: BaseException, policy: Policy) -> str:
+    """The error in words for this user, with a remedy. That of an InputError may be a Message."""
     if isinstance(error, InputError):
         return error.message
     if isinstance(error, MemoryError):

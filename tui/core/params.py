@@ -2,7 +2,7 @@
 
 import math
 import types
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
@@ -39,7 +39,8 @@ class ParamInfo:
     label: str = ""  # in words that a student knows, at most 15 cells; the name by default
     when: Callable[[Any], bool] | None = None  # whether it matters, given all the parameters
     group: Group = MODEL
-    options: Sequence[Any] = ()  # what left and right offer for a field of free text or a list
+    # What left and right offer for a field of free text or a list: names, or names with their descriptions.
+    options: Collection[str] = ()
     unset: str = "auto"  # what None or an empty list reads as
     start: float | None = None  # where stepping from None begins
     # The value is a file (or one of `options`), or a FILE.py:FUNCTION (or one of `options`).
@@ -105,7 +106,7 @@ class Params(pydantic.BaseModel):
         field = fields(cls)[str(info.field_name)]
         if field.many and not isinstance(value, list | tuple):
             value = [value]
-        return [_tidy(field, item) for item in value] if field.many else _tidy(field, value)
+        return [_normalised(field, item) for item in value] if field.many else _normalised(field, value)
 
     @pydantic.field_validator("*")
     @classmethod
@@ -137,7 +138,7 @@ class Params(pydantic.BaseModel):
     @classmethod
     def parse_one(cls, name: str, value: Any) -> Any:
         """One valid value, whether or not it conflicts with the others."""
-        return getattr(_alone(cls, name).parse({name: value}), name)
+        return getattr(_model_of_one(cls, name).parse({name: value}), name)
 
     def changed(self, **values: Any) -> Self:
         """A validated copy, which `model_copy(update=)` is not."""
@@ -156,13 +157,13 @@ class Params(pydantic.BaseModel):
         return {}
 
 
-def _alone(model: type[Params], name: str) -> type[Params]:
+def _model_of_one(model: type[Params], name: str) -> type[Params]:
     info: Any = model.model_fields[name]
     only: dict[str, Any] = {name: (info.annotation, info)}
     return pydantic.create_model(model.__name__, __base__=Params, **only)
 
 
-def _tidy(field: Field, value: Any) -> Any:
+def _normalised(field: Field, value: Any) -> Any:
     if isinstance(value, bool) and field.kind is not bool:
         raise ValueError("a switch where a value belongs")
     if isinstance(value, str) and field.choices:

@@ -1,6 +1,8 @@
 """What the person at the keyboard may do. Labs ask this, and never check for themselves."""
 
 import os
+import stat
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,7 +12,7 @@ from engine.limits import Limits
 
 @dataclass(frozen=True)
 class Policy:
-    """By default, a person on their own machine. A guest is a student on the teacher's."""
+    """A user's rights and limits: by default on their own machine, and as a `guest` on the teacher's."""
 
     guest: bool = False
     folder: Path | None = None  # the only files that a guest may read
@@ -33,6 +35,20 @@ class Policy:
             reason = getattr(error, "strerror", None) or "not a usable file name"
             raise InputError(f"Cannot open {name[:200]}: {reason}. Check the name and the folder.") from None
         return path
+
+    def version(self, name: str) -> Hashable:
+        """A value that changes whenever the named file does; None if it cannot be read.
+
+        Every cache that depends on a file has this in its key.
+        """
+        try:
+            status = self.locate(name).stat()
+        except (InputError, OSError):
+            return None
+        if not stat.S_ISREG(status.st_mode):  # a pipe can be read only once, and its times move meanwhile
+            return status.st_dev, status.st_ino
+        # A copy can keep the size and the modification time, but not the time of the last change.
+        return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
     def listing(self, folder: str) -> list[tuple[str, bool]]:
         """The names in a folder, and whether each is a folder: those first, and nothing hidden."""
@@ -69,14 +85,17 @@ class Policy:
         )
 
     def permit_code(self) -> None:
+        """Refuse if this user may not run Python code."""
         self._refuse_guest("A Python kernel cannot run on the class server. Choose a built-in kernel.")
 
     def permit_download(self, name: str) -> None:
+        """Refuse if this user may not download the named data set."""
         self._refuse_guest(
             f"{name} is not on the class server. Ask the teacher to run: eigenlab data get {name}"
         )
 
     def permit_writing(self) -> None:
+        """Refuse if this user may not write files."""
         self._refuse_guest(
             "Nothing can be saved on the class server. Take it home instead: "
             "ssh … run … --format html > report.html"

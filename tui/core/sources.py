@@ -3,10 +3,9 @@
 import gzip
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Generic, TypeVar
 
-from engine.errors import InputError
+from engine.errors import InputError, Message, Parameter
 from engine.tables import Table, parse_table
 from engine.tables.unpack import read_file, require_size
 from graphs.graph import Graph
@@ -35,6 +34,8 @@ _AIRPORTS = (3, 5)  # the columns of OpenFlights' routes
 
 @dataclass(frozen=True)
 class Loaded(Generic[T]):
+    """A table or graph, with where it came from."""
+
     value: T
     credit: str  # empty for a user's own file
     key: Hashable  # changes when the file does
@@ -49,6 +50,7 @@ class _Source:
 
 
 def load_table(name: str, context: Context) -> Loaded[Table]:
+    """The table in a file, on standard input ("-") or of a named data set."""
     if name in DATASETS and DATASETS[name].kind != "table":
         raise InputError(f"{name} is a graph, not a table. Open it with: eigenlab spectrum {name}")
     source = _source(name, context)
@@ -72,10 +74,12 @@ def load_graph(
     weights: bool = True,
     airline: str | None = None,
 ) -> Loaded[Graph]:
+    """The graph in a file, on standard input ("-") or of a named data set."""
     if name in DATASETS and DATASETS[name].kind != "graph":
         raise InputError(f"{name} is a table, not a graph. Open it with: eigenlab fit {name}")
     if airline and name in DATASETS and name != "flights":
-        raise InputError(f"{name} has no airlines. Leave out --airline, or open flights.", "airline")
+        remedy = Message("Leave out ", Parameter("airline"), ", or open flights.")
+        raise InputError(Message(f"{name} has no airlines. ", remedy), "airline")
     source = _source(name, context)
     columns = tuple(columns) or (_AIRPORTS if name == "flights" else ())
 
@@ -109,17 +113,7 @@ def _source(name: str, context: Context) -> _Source:
         context.progress(0, f"reading {name}")
         return read_file(path, name, context.limits)
 
-    return _Source(name, (name, _version(path, name)), read)
-
-
-def _version(path: Path, name: str) -> Hashable:
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}. Check its name and permissions.") from None
-    # A pipe can be read only once, and its times move as it is written.
-    times = (status.st_size, status.st_mtime_ns, status.st_ctime_ns) if path.is_file() else None
-    return status.st_dev, status.st_ino, times
+    return _Source(name, (name, context.policy.version(name)), read)
 
 
 def _named(name: str, context: Context) -> bytes:
@@ -133,5 +127,5 @@ def _named(name: str, context: Context) -> bytes:
         return b"\n".join([header, *map(b" ".join, zip(rows, targets, strict=True))])
     if not datasets.present(name):
         context.policy.permit_download(name)
-        datasets.fetch(name, lambda fraction: context.progress(fraction, f"downloading {name}"))
+        datasets.fetch(name, context)
     return read_file(path, name, context.limits)

@@ -14,6 +14,8 @@ AxisScale = Literal["linear", "log"]
 
 @dataclass(frozen=True)
 class State:
+    """A lab, its parameters, and how its result is viewed."""
+
     lab: str
     params: Params
     view: str | None = None  # None is the lab's first
@@ -33,7 +35,8 @@ def differences(params: Params, other: Params) -> list[str]:
 
 def pinned_from(params: Params, changes: Iterable[str]) -> Params:
     """`params` with each NAME=VALUE applied."""
-    known, values = fields(type(params)), {}
+    known = fields(type(params))
+    values = {}
     for change in changes:
         name, equals, text = change.partition("=")
         name = name.replace("-", "_")
@@ -46,12 +49,14 @@ def pinned_from(params: Params, changes: Iterable[str]) -> Params:
 def arguments(state: State) -> list[str]:
     """What follows `eigenlab` or `eigenlab run` to give this state."""
     known = fields(type(state.params))
-    first, flags = [state.lab], []
+    first = [state.lab]
+    flags = []
     for name, value in state.params.given().items():
         field = known[name]
         words = [word(item) for item in (value if field.many else [value])]
         if field.info.positional:
-            first.append("./" * (words[0].startswith("-") and words[0] != "-") + words[0])
+            looks_like_flag = words[0].startswith("-") and words[0] != "-"
+            first.append(f"./{words[0]}" if looks_like_flag else words[0])
         elif not field.applies(state.params) and not (state.pinned and field.applies(state.pinned)):
             continue
         elif field.kind is bool:
@@ -72,4 +77,6 @@ def arguments(state: State) -> list[str]:
 
 
 def command(state: State, headless: bool = False) -> str:
-    return shlex.join(["eigenlab", *["run"] * headless, *arguments(state)])
+    """The shell command that opens this state in the app, or prints it."""
+    start = ["eigenlab", "run"] if headless else ["eigenlab"]
+    return shlex.join([*start, *arguments(state)])

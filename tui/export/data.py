@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def plain(value: Any) -> Any:
-    """Python's own types, with None for a number that is not finite."""
+    """The value in Python's own types, with None for a number that is not finite."""
     if isinstance(value, np.ndarray) and value.dtype.kind in "iufb" and np.isfinite(value).all():
         return value.tolist()
     if isinstance(value, np.generic):
@@ -36,7 +36,7 @@ def _rows(table: Columns) -> Iterator[tuple[Any, ...]]:
 
 
 def as_json(lab: str, result: AnyResult, steps: Sequence[tuple[str, AnyResult]] = ()) -> str:
-    """`steps` are those of a whole lesson, of which `result` is the first."""
+    """The result as one line of JSON. `steps` are those of a whole lesson, of which `result` is the first."""
     lesson = {"steps": [_document(*step) for step in steps]} if steps else {}
     return json.dumps(_document(lab, result) | lesson, allow_nan=False) + "\n"
 
@@ -57,16 +57,17 @@ def _document(lab: str, result: AnyResult) -> dict[str, Any]:
 
 
 def as_csv(result: AnyResult, name: str | None) -> str:
+    """The named table, or else the first, as CSV."""
     table = result.table(name or next(iter(result.tables)))
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(map(_inert, table))
-    writer.writerows(map(_inert, row) for row in _rows(table))
+    writer.writerow(map(_spreadsheet_cell, table))
+    writer.writerows(map(_spreadsheet_cell, row) for row in _rows(table))
     return out.getvalue()
 
 
-def _inert(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+def _spreadsheet_cell(value: Any) -> Any:
+    """The value, with a leading apostrophe if it is text that a spreadsheet would run as a formula."""
     if isinstance(value, list):
         value = "; ".join(map(str, value))
     if not isinstance(value, str):

@@ -4,15 +4,16 @@ import os
 import secrets
 from pathlib import Path
 
-from engine.errors import InputError
+from engine.errors import InputError, Message
 from tui import labs
 from tui.core.context import Context
 from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.state import State
+from tui.core.wording import with_labels
 from tui.export.data import as_csv, as_json
 from tui.lessons.format import written
-from tui.workspace.scene import staged
+from tui.workspace.scene import result_and_scene
 
 SUFFIXES = (".html", ".png", ".svg", ".pdf", ".csv", ".json", ".toml")
 
@@ -29,22 +30,23 @@ def destination(name: str, state: State, policy: Policy) -> Path:
         raise InputError(
             f"Cannot write {name}: there is no folder {path.parent}. Make it, or choose another."
         )
-    for field in fields(type(state.params)).values():
-        source = (
-            os.path.expanduser(getattr(state.params, field.name) or "")
-            if field.info.refers_to == "file"
-            else ""
-        )
-        if os.path.exists(source) and os.path.exists(path) and path.samefile(source):
-            raise InputError(
-                f"Saving as {name} would destroy the data that is being read. Choose another name."
-            )
+    if os.path.exists(path) and any(path.samefile(source) for source in _sources(state)):
+        raise InputError(f"Saving as {name} would destroy the data that is being read. Choose another name.")
     return path
 
 
+def _sources(state: State) -> list[str]:
+    """The existing files that the state's parameters name."""
+    known = fields(type(state.params))
+    names = [value for name, value in state.params if value and known[name].info.refers_to == "file"]
+    return [path for path in map(os.path.expanduser, names) if os.path.exists(path)]
+
+
 def save(name: str, state: State, table: str | None, context: Context) -> None:
+    """Write the state's result to the named file. `table` chooses what a CSV file holds."""
     path = destination(name, state, context.policy)
-    result, scene = staged(state, context)
+    result, scene = result_and_scene(state, context)
+    sentence = with_labels(scene.picture.sentence, type(state.params))
     match suffix := path.suffix.lower():
         case ".json":
             content = as_json(state.lab, result).encode()
@@ -52,7 +54,7 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
             content = as_csv(result, table).encode()
         case ".toml":
             title = labs.load(state.lab).view(state.view, state.params).title
-            content = written(state, title, scene.picture.sentence, path.parent).encode(errors="replace")
+            content = written(state, title, sentence, path.parent).encode(errors="replace")
         case ".html":
             from tui.export.report import as_html
 
@@ -61,14 +63,14 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
             from tui.charts.figure import figure_file
 
             if not scene.picture.panels:
-                raise InputError(f"There is no figure to save: {scene.picture.sentence}")
-            caption = " ".join(filter(None, [scene.picture.sentence, scene.difference, scene.credit]))
+                raise InputError(Message("There is no figure to save: ", scene.picture.sentence))
+            caption = " ".join(filter(None, [sentence, scene.difference, scene.credit]))
             content = figure_file(scene.picture.panels, suffix[1:], caption)
     _write(path, name, content)
 
 
 def _write(path: Path, name: str, content: bytes) -> None:
-    """All or nothing: an older file stays whole until the new one is complete."""
+    """Write the file whole or not at all: an older one stays until the new one is complete."""
     path = Path(os.path.realpath(path))
     draft = path.with_name(f".eigenlab-{secrets.token_hex(6)}")
     try:

@@ -7,75 +7,81 @@ from typing import Any
 from rich.color import ColorSystem
 
 from tui import labs
-from tui.charts.canvas import Row, TerminalStyle, flow, wrap
 from tui.charts.model import TextPanel
-from tui.charts.palette import COLOURLESS, Palette, style
-from tui.charts.sheet import sheet_rows
-from tui.charts.terminal import draw
+from tui.charts.palette import COLOURLESS, Palette, rich_style
+from tui.charts.tables import panel_rows
+from tui.charts.terminal import TerminalStyle, draw
+from tui.charts.text import TextRow, cell_width, flowed, padded, wrapped
 from tui.core.lab import AnyResult
 from tui.core.wording import with_flags
 from tui.formatting import value_text
 from tui.workspace.scene import Scene
 
-MOST_ROWS = 60
+MAX_ROWS = 60
 
 
 @dataclass(frozen=True)
 class Page:
+    """How wide the text is, and what the terminal can show."""
+
     width: int
-    look: TerminalStyle
+    terminal: TerminalStyle
     palette: Palette = COLOURLESS
 
 
-def readout_rows(readout: Mapping[str, Any], width: int) -> list[Row]:
-    return flow(
-        [
-            [(f"{value_text(name)} ", "axis"), (value_text(value, 3), "bold")]
-            for name, value in readout.items()
-        ],
-        width,
-    )
-
-
-def findings(summary: Mapping[str, Any], notes: Sequence[str], credit: str, width: int) -> list[Row]:
-    """The summary, the notes and the data's credit."""
-    rows: list[Row] = [[("Summary", "bold")]]
-    margin = max(map(len, summary), default=0) + 4
-    for name, value in summary.items():
-        first, *rest = wrap(value_text(value, 7), width - margin) or [[]]
-        rows += [[(f"  {name}".ljust(margin), "axis"), *first], *([(" " * margin, ""), *row] for row in rest)]
-    if notes:
-        rows += [[], [("Notes", "bold")]]
-    for note in notes:
-        rows += [
-            [("    " if index else "  - ", "axis"), *row]
-            for index, row in enumerate(wrap(with_flags(note), width - 4))
-        ]
-    return [*rows, [], *wrap(f"Data: {credit}", width, "axis")] if credit else rows
-
-
 def as_text(result: AnyResult, scene: Scene, table: str | None, page: Page) -> str:
+    """The chart, its values and sentence, the main tables or the named one, the summary and the notes."""
     picture, width = scene.picture, page.width
-    rows = draw(picture.panels, width, max(24, 11 * len(picture.panels)), page.look).rows
-    rows += [
-        [],
-        *readout_rows(picture.readout, width),
-        *wrap(with_flags(picture.sentence), width),
-        *wrap(scene.difference, width),
-    ]
+    rows = draw(picture.panels, width, max(24, 11 * len(picture.panels)), page.terminal).rows
+    rows += [[], *readout_rows(picture.readout, width)]
+    rows += wrapped(with_flags(picture.sentence), width)
+    rows += wrapped(scene.difference, width)
     for name in [table] if table else result.main_tables or list(result.tables)[:1]:
-        rows += [[], *sheet_rows(TextPanel(f"Table {name}", result.table(name)), width, MOST_ROWS, digits=5)]
-    rows += [[], *findings(scene.summary, scene.notes, scene.credit, width), []]
+        rows += [[], *panel_rows(TextPanel(f"Table {name}", result.table(name)), width, MAX_ROWS, digits=5)]
+    rows += [[], *_summary_rows(scene, width), *_note_rows(scene, width), []]
     views = [view.name for view in labs.load(scene.state.lab).views_for(scene.state.params)]
-    rows += wrap(f"--view: {', '.join(views)}.  --table: {', '.join(result.tables)}.", width, "axis")
+    rows += wrapped(f"--view: {', '.join(views)}.  --table: {', '.join(result.tables)}.", width, "axis")
     return printed(rows, page)
 
 
-def printed(rows: Sequence[Row], page: Page) -> str:
-    def painted(text: str, name: str) -> str:
-        if page.palette is COLOURLESS or not name:
-            return text
-        system = ColorSystem.EIGHT_BIT if page.palette.exact else ColorSystem.STANDARD
-        return style(page.palette, name, filled=False).render(text, color_system=system)
+def readout_rows(readout: Mapping[str, Any], width: int) -> list[TextRow]:
+    """The values at the cursor, as many in a row as fit."""
+    items = [
+        [(f"{value_text(name)} ", "axis"), (value_text(value, 3), "bold")] for name, value in readout.items()
+    ]
+    return flowed(items, width)
 
-    return "".join("".join(painted(*run) for run in row).rstrip() + "\n" for row in rows)
+
+def printed(rows: Sequence[TextRow], page: Page) -> str:
+    """The rows as lines, with colour codes if the page has colour."""
+    system = ColorSystem.EIGHT_BIT if page.palette.exact else ColorSystem.STANDARD
+
+    def coloured(text: str, style: str) -> str:
+        if page.palette is COLOURLESS or not style:
+            return text
+        return rich_style(page.palette, style).render(text, color_system=system)
+
+    return "".join("".join(coloured(*run) for run in row).rstrip() + "\n" for row in rows)
+
+
+def _summary_rows(scene: Scene, width: int) -> list[TextRow]:
+    rows: list[TextRow] = [[("Summary", "bold")]]
+    margin = max((cell_width(label) for label, _ in scene.summary), default=0) + 4
+    for label, value in scene.summary:
+        rows += _hanging(f"  {label}", margin, value_text(value, 7), width)
+    return rows
+
+
+def _note_rows(scene: Scene, width: int) -> list[TextRow]:
+    rows: list[TextRow] = [[], [("Notes", "bold")]] if scene.notes else []
+    for note in scene.notes:
+        rows += _hanging("  -", 4, with_flags(note), width)
+    if scene.credit:
+        rows += [[], *wrapped(f"Data: {scene.credit}", width, "axis")]
+    return rows
+
+
+def _hanging(head: str, margin: int, text: str, width: int) -> list[TextRow]:
+    """`text` wrapped to the right of a margin, which holds `head` in the first row."""
+    rows = wrapped(text, width - margin) or [[]]
+    return [padded([("" if index else head, "axis")], margin) + row for index, row in enumerate(rows)]

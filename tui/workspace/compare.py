@@ -3,7 +3,7 @@
 from dataclasses import replace
 from numbers import Real
 
-from tui.charts.model import Bars, Chart, Layer, Line, Network, Panel, Points
+from tui.charts.model import Bars, Chart, Heatmap, Layer, Line, Network, Panel, Points
 from tui.core.editing import shown
 from tui.core.lab import Picture
 from tui.core.params import Params, fields
@@ -12,7 +12,7 @@ from tui.formatting import value_text
 
 
 def compared(now: Picture, then: Picture) -> Picture:
-    """Curves on the same axes are laid over each other, and anything else goes side by side."""
+    """The two pictures as one: curves on the same axes overlaid, and anything else side by side."""
     pairs = list(zip(now.panels, then.panels, strict=False))
     if len(now.panels) == len(then.panels) and all(_same_axes(*pair) for pair in pairs):
         panels = [_overlaid(a, b) for a, b in pairs if isinstance(a, Chart) and isinstance(b, Chart)]
@@ -45,7 +45,7 @@ def _brief(value: object) -> str:
 def _same_axes(now: Panel, then: Panel) -> bool:
     if not isinstance(now, Chart) or not isinstance(then, Chart):
         return False
-    plain = not any(isinstance(layer, Network | Bars) for layer in (*now.layers, *then.layers))
+    plain = not any(isinstance(layer, Network | Heatmap | Bars) for layer in (*now.layers, *then.layers))
     axes = ((now.x, then.x), (now.y, then.y))
     return plain and all((a.label, list(a.names)) == (b.label, list(b.names)) for a, b in axes)
 
@@ -54,23 +54,16 @@ def _overlaid(now: Chart, then: Chart) -> Chart:
     """The pinned chart's chief curves, dashed, behind the current ones."""
     lines = [layer for layer in then.layers if isinstance(layer, Line)]
     chief = [line for line in lines if line.style == "bold"] or lines
-    ghosts: list[Layer] = [
-        Line(
-            f"pinned {line.label}".strip(),
-            line.x,
-            line.y,
-            "sky" if len(chief) == 1 else line.colour,
-            "dashed",
-        )
-        for line in chief
-    ]
+    pinned: list[Layer] = []
+    for line in chief:
+        colour = "sky" if len(chief) == 1 else line.colour
+        pinned.append(replace(line, label=f"pinned {line.label}".strip(), colour=colour, style="dashed"))
     for layer in then.layers:
         if isinstance(layer, Points) and (layer.glyph == "mark" or not lines):
-            ghosts.append(Points("" if lines else "pinned", layer.x, layer.y, "sky", "ring"))
-    highs, lows = (now.y.high, then.y.high), (now.y.low, then.y.low)
+            pinned.append(Points("" if lines else "pinned", layer.x, layer.y, colour="sky", glyph="ring"))
     y = replace(
         now.y,
-        high=max((high for high in highs if high is not None), default=None),
-        low=min((low for low in lows if low is not None), default=None),
+        high=max((high for high in (now.y.high, then.y.high) if high is not None), default=None),
+        low=min((low for low in (now.y.low, then.y.low) if low is not None), default=None),
     )
-    return replace(now, layers=[*ghosts, *now.layers], y=y)
+    return replace(now, layers=[*pinned, *now.layers], y=y)

@@ -1,106 +1,120 @@
 """From a state to what it shows. The app's worker, the printer and saved files all come through here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
-from engine.errors import InputError
 from tui import labs
 from tui.charts.model import Chart, Panel
 from tui.core.context import Context
 from tui.core.lab import AnyResult, CursorAxis, Picture
 from tui.core.params import Params, fields
 from tui.core.state import AxisScale, State
+from tui.core.wording import warnings_first
 from tui.workspace.compare import compared, difference
 
 
 @dataclass(frozen=True)
 class Scene:
-    """All that the screen needs, and nothing that cannot cross between processes."""
+    """All that the screen needs of a state's result, and nothing that cannot cross between processes."""
 
     state: State
     view: str
-    track: CursorAxis | None
-    at: int
+    cursor_axis: CursorAxis | None
     picture: Picture
-    summary: Mapping[str, Any]
-    notes: Sequence[str]
+    summary: Sequence[tuple[str, Any]]  # labels and values
+    notes: Sequence[str]  # warnings first
     credit: str
-    tables: Sequence[str]
+    tables: Sequence[tuple[str, str]]  # names and labels
     difference: str = ""  # from the pinned result
 
 
+def result_and_scene(state: State, context: Context) -> tuple[AnyResult, Scene]:
+    """Run the state's lab, unless the cache has its result, and draw its view."""
+    labs.load(state.lab).view(state.view, state.params)  # a wrong view is refused before any work
+    result = result_of(state.lab, state.params, context)
+    return result, rescaled(with_pinned(scene_of(state, result, context), context))
+
+
 def result_of(lab: str, params: Params, context: Context) -> AnyResult:
-    key = ("result", lab, params, _file_versions(params, context))
+    """The lab's result, from the cache if neither the parameters nor their files have changed."""
+    key = ("result", lab, params, tuple(_file_versions(params, context)))
     return context.cached(key, lambda: labs.load(lab).run(params, context))
 
 
-def _file_versions(params: Params, context: Context) -> tuple[tuple[int, int], ...]:
-    """So that a file which was edited is read again."""
-    versions = []
+def _file_versions(params: Params, context: Context) -> Iterator[Hashable]:
     for name, field in fields(type(params)).items():
+        if field.info.refers_to is None:
+            continue
         values = getattr(params, name) if field.many else [getattr(params, name)]
-        for value in values if field.info.refers_to else ():
+        for value in values:
             if value and value not in field.info.options:
                 file = value.rpartition(":")[0] if field.info.refers_to == "code" else value
-                try:
-                    stat = Path.stat(context.policy.locate(file))
-                except (InputError, OSError):
-                    continue  # the lab says what is wrong
-                versions.append((stat.st_mtime_ns, stat.st_size))
-    return tuple(versions)
+                yield context.policy.version(file)
 
 
 def scene_of(
     state: State,
     result: AnyResult,
     context: Context,
-    along: str | None = None,
+    *,
+    cursor_axis: str | None = None,
     picture: Picture | None = None,
 ) -> Scene:
-    """`along` names the track on which the cursor was set; on another it goes back to rest.
+    """The state's view of `result`, or of a `picture` that stands in while that view is being refined.
 
-    A `picture` stands in for the view's own, while that is being refined.
+    `cursor_axis` names the axis on which the cursor was set. On another, it goes back to its default.
     """
     view = labs.load(state.lab).view(state.view, state.params)
-    track = view.cursor_axis(result) if view.cursor_axis else None
-    if track is not None and (not len(track.values) or along not in (None, track.name)):
-        state, track = replace(state, cursor=None), track if len(track.values) else None
-    at = track.nearest(state.cursor) if track else 0
-    picture = picture or view.draw(result, at, context)
+    axis = view.cursor_axis(result) if view.cursor_axis else None
+    if axis is not None and cursor_axis not in (None, axis.name):
+        state = replace(state, cursor=None)
+    if axis is not None and not len(axis.values):
+        state = replace(state, cursor=None)
+        axis = None
     return Scene(
-        state, view.name, track, at, picture, result.summary, result.notes, result.credit, list(result.tables)
+        state,
+        view=view.name,
+        cursor_axis=axis,
+        picture=picture or view.draw(result, axis.nearest(state.cursor) if axis else 0, context),
+        summary=[(result.label(name), value) for name, value in result.summary.items()],
+        notes=warnings_first(result.notes),
+        credit=result.credit,
+        tables=[(name, result.label(name)) for name in result.tables],
     )
 
 
-def finished(scene: Scene, context: Context) -> Scene:
-    """The scene beside its pinned result, on the axis scale that was asked for."""
-    state, picture, changed = scene.state, scene.picture, ""
-    if state.pinned is not None:
-        if all(view.name != scene.view for view in labs.load(state.lab).views_for(state.pinned)):
-            changed = "The pinned result has no such view."
-        else:
-            then = replace(state, params=state.pinned, view=scene.view)
-            along = scene.track.name if scene.track else None
-            old = scene_of(then, result_of(state.lab, state.pinned, context), context, along).picture
-            changed = difference(state.params, state.pinned, picture, old)
-            picture = picture if state.pinned == state.params else compared(picture, old)
-    panels = [_scaled(panel, state.scale) for panel in picture.panels]
-    return replace(scene, picture=replace(picture, panels=panels), difference=changed)
+def with_pinned(scene: Scene, context: Context) -> Scene:
+    """The scene together with the same view of its pinned result, if it has one."""
+    state = scene.state
+    if state.pinned is None:
+        return scene
+    if all(view.name != scene.view for view in labs.load(state.lab).views_for(state.pinned)):
+        return replace(scene, difference="The pinned result has no such view.")
+    pinned = scene_of(
+        replace(state, params=state.pinned, view=scene.view),
+        result_of(state.lab, state.pinned, context),
+        context,
+        cursor_axis=scene.cursor_axis.name if scene.cursor_axis else None,
+    ).picture
+    picture = scene.picture if state.pinned == state.params else compared(scene.picture, pinned)
+    return replace(
+        scene, picture=picture, difference=difference(state.params, state.pinned, scene.picture, pinned)
+    )
 
 
-def _scaled(panel: Panel, scale: AxisScale | None) -> Panel:
+def rescaled(scene: Scene) -> Scene:
+    """The scene with its charts on the axis scale that its state asks for."""
+    panels = [_on_scale(panel, scene.state.scale) for panel in scene.picture.panels]
+    return replace(scene, picture=replace(scene.picture, panels=panels))
+
+
+def _on_scale(panel: Panel, scale: AxisScale | None) -> Panel:
     if scale is None or not isinstance(panel, Chart):
         return panel
     side = "x" if panel.y.names else "y"  # the axis that carries the values
-    axis, log = getattr(panel, side), scale == "log"
+    axis = getattr(panel, side)
+    log = scale == "log"
     # A log axis has room for the peaks that a linear one must clip.
-    axis = replace(axis, log=log, high=None if log and not axis.log else axis.high)
-    return replace(panel, **{side: axis})
-
-
-def staged(state: State, context: Context) -> tuple[AnyResult, Scene]:
-    labs.load(state.lab).view(state.view, state.params)  # a wrong view is refused before any work
-    result = result_of(state.lab, state.params, context)
-    return result, finished(scene_of(state, result, context), context)
+    high = None if log and not axis.log else axis.high
+    return replace(panel, **{side: replace(axis, log=log, high=high)})

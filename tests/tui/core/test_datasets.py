@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from engine.errors import InputError
+from engine.monitor import Monitor
 from engine.tables import prepare
 from tui.core import datasets
 from tui.core.context import Cancelled, Context
@@ -60,10 +61,15 @@ def kept():
     return sorted(os.listdir(datasets.path("flights").parent))
 
 
+class Reporting(Monitor):
+    def __init__(self, report):
+        self.progress = lambda fraction, stage="": report(fraction)
+
+
 def test_a_data_set_downloads_once_with_progress(server, flights):
     seen = []
     assert not datasets.present("flights")
-    assert datasets.fetch("flights", seen.append).read_bytes() == ROUTES
+    assert datasets.fetch("flights", Reporting(seen.append)).read_bytes() == ROUTES
     assert seen[0] == 0 < seen[1] < seen[-1] == 1
     assert seen == sorted(seen)
     assert datasets.present("flights")
@@ -96,7 +102,7 @@ def test_the_file_has_no_name_until_it_is_whole(flights):
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        datasets.fetch("flights", cancel)
+        datasets.fetch("flights", Reporting(cancel))
     assert kept() == []
 
 

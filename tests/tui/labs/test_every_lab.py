@@ -12,11 +12,10 @@ import pytest
 from engine.errors import InputError
 from engine.limits import Limits
 from tui import labs
-from tui.charts.canvas import TerminalStyle
 from tui.charts.model import Chart
-from tui.charts.sheet import tabulated
-from tui.charts.terminal import draw
-from tui.cli import request_of
+from tui.charts.tables import tabulated
+from tui.charts.terminal import TerminalStyle, draw
+from tui.cli.arguments import parse_request
 from tui.core import editing
 from tui.core.context import Context
 from tui.core.params import fields
@@ -24,7 +23,7 @@ from tui.core.policy import Policy
 from tui.core.state import State, command
 from tui.export.data import as_json
 from tui.lessons.format import state_from, written
-from tui.workspace.scene import staged
+from tui.workspace.scene import result_and_scene
 
 # A guest cannot download, and these limits turn the slowest settings into refusals.
 SMALL = Policy(
@@ -36,7 +35,7 @@ pytestmark = pytest.mark.parametrize("name", labs.LABS)
 def check_every_view(name, params, context):
     for view in labs.load(name).views_for(params):
         try:
-            result, scene = staged(State(name, params, view.name), context)
+            result, scene = result_and_scene(State(name, params, view.name), context)
         except InputError as error:
             assert str(error).endswith(".") or "run" in str(error)
             continue
@@ -107,7 +106,7 @@ def test_a_state_survives_its_command_and_its_lesson(name):
         state = State(name, params, str(view), float(rng.normal()), "log", wander(params, rng))
         (step,) = tomllib.loads(written(state, "title", "text", Path()))["steps"]
         assert state_from(step) == state
-        again = request_of(shlex.split(command(state))[1:], SMALL, headless=False).state
+        again = parse_request(shlex.split(command(state))[1:], SMALL, headless=False)[0].state
         assert (mattering(again.params), mattering(again.pinned)) == (
             mattering(params),
             mattering(state.pinned),
@@ -124,5 +123,5 @@ def test_the_cursor_and_the_view_repeat_no_computation(name):
     params = lab.params.parse({})
     for cursor in (None, 1, 3, None):
         for view in lab.views_for(params):
-            staged(State(name, params, view.name, cursor), context)
+            result_and_scene(State(name, params, view.name, cursor), context)
     assert computed and len(computed) == len(set(computed))

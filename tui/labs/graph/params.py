@@ -60,7 +60,7 @@ GRAPH_NAME = ParamInfo(
     "A family, a data set's name, or a file.",
     label="graph",
     group=GRAPH,
-    options=tuple(ABOUT),
+    options=ABOUT,
     refers_to="file",
     positional=True,
     dependents=("edges", "add", "remove", "columns", "airline"),

@@ -1,0 +1,77 @@
+"""Slow work, saving, and files that change."""
+
+import os
+
+import pytest
+
+SLOW_KERNEL = "import os, time\ndef k(x, z):\n    print('noise')\n    {}\n"
+
+
+@pytest.mark.parametrize("ending", ["escape", "newer request", "crash"])
+def test_work_that_never_ends_leaves_the_keys_live(use, tmp_path, ending):
+    (tmp_path / "k.py").write_text(
+        SLOW_KERNEL.format("os._exit(9)" if ending == "crash" else "time.sleep(600)")
+    )
+
+    @use("fit", "--kernel", "linear")
+    async def _(user):
+        await user.select("kernel")
+        before = user.screen
+        user.type_ahead("enter", ["k.py:k"], "enter")
+        await user.shows("ended abruptly" if ending == "crash" else "The chart is stale")
+        if ending == "escape":
+            await user.press("escape")
+            assert "Stopped" in user.screen
+        assert user.selected.endswith("k.py:k")
+        await user.press("u")
+        assert user.screen == before
+
+
+def test_the_newest_request_wins(use):
+    @use("tradeoff", "--design", "random", "--model", "kernel", "--trials", "10000", wait=False)
+    async def _(user):
+        await user.shows("The chart is not final")  # a first estimate
+        user.type_ahead("down", "enter", ["7"], "enter", "d")
+        await user.shows("Test error is lowest at 9 neighbours")
+
+
+def test_quitting_finishes_a_save_first(use, tmp_path):
+    @use()
+    async def _(user):
+        user.type_ahead("s", "enter", "q")
+        await user.until(lambda: user.app.return_code == 0)
+
+    assert (tmp_path / "tradeoff.html").read_text().endswith("</html>\n")
+
+
+def test_a_save_that_fails_keeps_the_app_open(use, tmp_path):
+    @use("cluster", "ring", "--view", "agreement")
+    async def _(user):
+        await user.press("s", ["a.png"], "enter", "q")
+        assert "There is no figure to save" in user.screen and user.app.return_code is None
+
+
+def test_a_mended_file_is_read_again(use, tmp_path):
+    @use("spectrum")
+    async def _(user):
+        await user.set("graph", "g.txt")
+        assert "There is no file g.txt" in user.screen
+        for edges, count in (("a b\n", 1), ("a b\nb c\n", 2)):
+            (tmp_path / "g.txt").write_text(edges)
+            await user.press("enter", "enter")
+            assert f"edges {count} " in user.screen
+
+
+@pytest.mark.parametrize("keys", [("enter", "enter"), (".", ",")], ids=["reopened", "at the next key"])
+def test_a_file_replaced_by_one_of_the_same_size_and_time_is_read_again(use, tmp_path, keys):
+    file = tmp_path / "g.txt"
+    file.write_text("a b\nb c\n")
+    first = file.stat()
+
+    @use("spectrum", "g.txt")
+    async def _(user):
+        assert "components 1" in user.screen
+        file.write_text("a b\nc d\n")
+        os.utime(file, ns=(first.st_atime_ns, first.st_mtime_ns))
+        await user.press(*keys)
+        assert "components 2" in user.screen

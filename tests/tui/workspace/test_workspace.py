@@ -1,0 +1,131 @@
+"""What goes with the user between labs, and what the arrow keys step through."""
+
+import pytest
+
+from tui.cli.arguments import parse_request
+from tui.core import datasets
+from tui.core.params import fields
+from tui.core.policy import Policy
+from tui.core.state import command
+from tui.workspace.workspace import Workspace
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("mine.csv", "g.txt", "k.py"):
+        (tmp_path / name).touch()
+
+
+def opened(*words):
+    request, _ = parse_request(words, Policy(), headless=False)
+    return Workspace(request.state, request.policy)
+
+
+def field(workspace, name):
+    return fields(workspace.lab.params)[name]
+
+
+def in_lab(workspace, lab):
+    workspace.visit(lab)
+    return command(workspace.state).removeprefix(f"eigenlab {lab}").strip()
+
+
+def round_trip(workspace, name, direction):
+    """Every state that stepping passes through, until it is back at the first."""
+    states = [workspace.state]
+    for _ in range(40):
+        workspace.step_value(field(workspace, name), direction)
+        if workspace.state == states[0]:
+            return [getattr(state.params, name) for state in states]
+        states.append(workspace.state)
+    pytest.fail("stepping never came back")
+
+
+def test_each_lab_keeps_its_default_graph_until_one_is_chosen():
+    workspace = opened("cluster")
+    workspace.reseed()
+    workspace.step_value(field(workspace, "clusters"), 1)
+    assert (in_lab(workspace, "spectrum"), in_lab(workspace, "smooth")) == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("spectrum ring --n 9 --remove 1-2", {"graph": "ring", "n": 9, "remove": "1-2"}),
+        ("smooth g.txt --no-weights", {"graph": "g.txt", "weights": False}),
+        ("cluster --q 0.1 --seed 4", {"graph": "planted", "q": 0.1, "seed": 4}),
+        ("spectrum --edges 1-2", {"edges": "1-2"}),
+        ("smooth --add 1,1-3,3", {"graph": "grid", "n": 8, "add": "1,1-3,3"}),
+    ],
+)
+def test_a_chosen_graph_goes_to_the_other_labs(words, expected):
+    workspace = opened(*words.split())
+    for lab in ("fit", "spectrum", "cluster", "tradeoff", "smooth"):
+        workspace.visit(lab)
+        values = dict(workspace.state.params)
+        if "graph" in values:
+            assert {name: values[name] for name in expected} == expected
+        else:
+            assert workspace.state.params.given() == {}
+
+
+def test_edits_and_their_undoing_follow_but_a_labs_own_settings_do_not():
+    workspace = opened("cluster", "karate", "--attribute", "club", "--clusters", "2")
+    workspace.visit("spectrum")
+    workspace.type_value(field(workspace, "remove"), "1-2")
+    workspace.visit("cluster")
+    assert workspace.state.params.given() == {
+        "graph": "karate",
+        "remove": "1-2",
+        "clusters": 2,
+        "attribute": "club",
+    }
+    workspace.visit("spectrum")
+    workspace.undo()
+    assert in_lab(workspace, "smooth").startswith("karate") and not workspace.state.params.remove
+    workspace.set_value(field(workspace, "graph"), "ring")
+    workspace.visit("cluster")
+    assert (workspace.state.params.graph, workspace.state.params.attribute) == ("ring", "")
+
+
+def test_a_lessons_graph_is_neither_carried_nor_replaced():
+    workspace = opened("cluster", "karate")
+    lesson_state = opened("spectrum", "path").state
+    workspace.adopt(lesson_state)
+    assert in_lab(workspace, "smooth").startswith("karate") and in_lab(workspace, "spectrum") == "path"
+
+
+@pytest.mark.parametrize("direction", [-1, 1])
+@pytest.mark.parametrize(
+    ("words", "name", "own"),
+    [
+        ("fit mine.csv --target y --drop id", "data", "mine.csv"),
+        ("fit --kernel k.py:k linear", "kernel", ("k.py:k", "linear")),
+        ("spectrum g.txt --columns 2 3 --add a-b", "graph", "g.txt"),
+        ("spectrum --edges 1-2 --add 2-3", "graph", "example"),
+    ],
+)
+def test_stepping_comes_back_to_the_users_own_with_all_its_settings(words, name, own, direction):
+    values = round_trip(opened(*words.split()), name, direction)
+    assert values[0] == own and len(set(values)) == len(values) > 1
+
+
+def test_other_data_starts_without_the_users_target():
+    workspace = opened("fit", "mine.csv", "--target", "y")
+    workspace.step_value(field(workspace, "data"), 1)
+    assert workspace.state.params.given() == {}
+
+
+def test_a_mistyped_file_does_not_stay_among_the_choices():
+    workspace = opened("fit")
+    for name in ("mine.csv", "mien.csv", "diabetes"):
+        workspace.type_value(field(workspace, "data"), name)
+    assert round_trip(workspace, "data", 1) == ["diabetes", "mine.csv"]
+
+
+def test_no_arrow_reaches_a_data_set_that_is_not_downloaded(monkeypatch):
+    assert not set(round_trip(opened("spectrum"), "graph", 1)) & set(datasets.DATASETS)
+    assert round_trip(opened("fit"), "data", 1) == ["diabetes"]
+    monkeypatch.setattr(datasets, "present", lambda name: True)
+    assert round_trip(opened("fit"), "data", 1) == ["diabetes", "energy"]

@@ -1,0 +1,245 @@
+"""Keeps the worker, the class and the screen in step with the workspace. No Textual."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from tui.core.policy import Policy
+from tui.core.state import State
+from tui.core.wording import with_labels
+from tui.worker.client import WorkerClient
+from tui.worker.messages import Job, Report
+from tui.workspace.request import Request
+from tui.workspace.workspace import Failure, Workspace
+
+SLOW_SECONDS = 0.3  # before work is shown as such
+STOPPED = Failure(
+    "Stopped, so this is not the finished chart for these parameters. Change one, or undo with u."
+)
+
+
+@dataclass(frozen=True)
+class Status:
+    """A line for the status bar."""
+
+    text: str
+    kind: Literal["info", "success", "warning", "error", "busy"] = "info"
+    fraction: float | None = None  # of the work that is done
+
+
+class ClassLink:
+    """The app's link to a classroom. This one, for a user on their own, does nothing."""
+
+    join_command = ""  # the ssh command that reaches the server
+    resume: State | None = None  # where this student was before
+    frame_seconds = 1 / 60  # the least time between two drawings of the chart
+
+    def opened(self, controller: "Controller") -> None:
+        """Called once, when the app is up."""
+
+    def changed(self, controller: "Controller") -> None:
+        """Called whenever the state may have changed."""
+
+
+class Controller:
+    """Carries out the user's actions, asks the worker for what they need, and says how that is going."""
+
+    def __init__(self, request: Request, worker: WorkerClient, link: ClassLink) -> None:
+        self.policy: Policy = request.policy
+        self.workspace = Workspace(request.state, request.policy)
+        if request.lesson:
+            self.workspace.open_step(request.lesson, request.step or 0)
+        self.link = link
+        self.teacher: State | None = None  # what is being presented
+        self.following = False
+        self.message = Status(" ".join(request.warnings), "warning") if request.warnings else None
+        self._banner = ""
+        self._worker = worker
+        self._on_change: Callable[[], None] = lambda: None
+        self._after_saving: Callable[[], None] | None = None
+        self._asked: Job | None = None
+        self._is_answered = False
+        self._reread = False
+        self._slow_timer: asyncio.TimerHandle | None = None
+        self._is_slow = False
+        self._progress: tuple[float, str] | None = None
+
+    def start(self, on_change: Callable[[], None]) -> None:
+        """Begin to compute, and from now on call `on_change` whenever the screen is out of date."""
+        self._on_change = on_change
+        self._worker.attach(self._on_report)
+        self.link.opened(self)
+        self._update()
+
+    def close(self) -> None:
+        """Kill the worker."""
+        self._worker.close()
+
+    @property
+    def busy(self) -> bool:
+        """Whether the worker has unfinished work."""
+        return self._worker.busy
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the last scene is of other parameters or another view, and no new one is about to come."""
+        workspace, scene = self.workspace, self.workspace.current.scene
+        if scene is None or workspace.current.failure:
+            return scene is not None
+        return self._is_slow and (scene.state.params, scene.view) != (
+            workspace.state.params,
+            workspace.view.name,
+        )
+
+    @property
+    def status(self) -> Status | None:
+        """The most pressing thing to say: slow work, the last action's outcome, or news of the class."""
+        if self._after_saving is not None:
+            return Status("Saving first, then quitting. Esc stops the save, and stays.", "busy")
+        if self._is_slow:
+            return self._progress_status()
+        if self.message is not None:
+            return self.message
+        if self._banner:
+            return Status(self._banner, "warning")
+        if self.following:
+            return Status("Following the teacher. Change anything to explore from here.", "success")
+        if self.teacher is not None:
+            return Status("The teacher is presenting: press f to follow.", "warning")
+        return None
+
+    def worded(self, text: str) -> str:
+        """`text` with the parameters that it mentions as the panel labels them."""
+        return with_labels(text, self.workspace.lab.params)
+
+    def perform(self, action: Callable[[], object]) -> None:
+        """Do something for the user. A change of their own ends following the teacher."""
+        before = self.workspace.state
+        was_following = self.following
+        self.message = None
+        try:
+            action()
+        finally:
+            if was_following and self.workspace.state != before:
+                self.following = False
+            self._update()
+
+    def reread_files(self) -> None:
+        """Compute again, even for the same state, and from the files as they are now."""
+        self._asked = None
+        self._reread = True
+
+    def save(self, state: State, file: str, table: str | None = None) -> None:
+        """Have the worker write a file."""
+        self._worker.submit(state, file=file, table=table)
+        self._start_slow_timer()
+
+    def when_saved(self, action: Callable[[], None]) -> None:
+        """Call `action` once no file is being saved, unless a save fails or is stopped."""
+        if self._worker.saving:
+            self._after_saving = action
+            self._on_change()
+        else:
+            action()
+
+    def stop(self) -> bool:
+        """Stop the unfinished work, and return whether there was any."""
+        if not self.busy:
+            return False
+        if self._worker.saving:
+            self.message = Status("Stopped saving.", "error")
+        if not self._is_answered:
+            self.workspace.current.failure = STOPPED
+        self._worker.stop()
+        self._after_saving = None
+        self._clear_progress()
+        return True
+
+    def toggle_following(self) -> None:
+        """Follow the teacher, or stop."""
+        if self.teacher is None:
+            self.message = Status("No teacher is presenting.")
+        elif self.following:
+            self.following = False
+        else:
+            self.workspace.leave_lesson()
+            self.workspace.adopt(self.teacher)
+            self.following = True
+
+    def set_teacher(self, state: State | None) -> None:
+        """Take the teacher's new state, or with None, note that nobody is presenting."""
+        self.teacher = state
+        if state is None:
+            self.following = False
+        elif self.following:
+            self.workspace.adopt(state)
+        self._update()
+
+    def set_banner(self, text: str) -> None:
+        """Show a standing line from the class server, or with no text, none."""
+        if text != self._banner:
+            self._banner = text
+            self._on_change()
+
+    def _update(self) -> None:
+        """Ask for the current state unless that was done already, and tell the class and the screen."""
+        current = self.workspace.current
+        if self._asked is None or self._asked.state != current.state:
+            self._asked = self._worker.submit(
+                current.state, cursor_axis=current.cursor_axis, reread=self._reread
+            )
+            self._reread = self._is_answered = False
+            self._start_slow_timer()
+        self.link.changed(self)
+        self._on_change()
+
+    def _on_report(self, job: Job, report: Report) -> None:
+        if job.state is None:
+            return
+        self._progress = report.progress or self._progress
+        if report.done and job is self._asked:
+            self._is_answered = True
+        if job.is_save and report.done:
+            self._on_saved(job, report.failure)
+        elif report.scene is not None:
+            self.workspace.accept_scene(job.state, report.scene)
+            self.link.changed(self)  # a new view may have sent the cursor back to its default
+        elif report.failure and job is self._asked:
+            self.workspace.labs[job.state.lab].failure = report.failure
+        if report.done and (report.scene is not None or not self.busy):
+            self._clear_progress()
+            if self.busy:
+                self._start_slow_timer()
+        if report.done or report.scene or self._is_slow:
+            self._on_change()
+
+    def _on_saved(self, job: Job, failure: Failure | None) -> None:
+        if failure is not None:
+            self.message = Status(self.worded(failure.message), "error")
+            self._after_saving = None
+            return
+        self.message = Status(f"Saved {job.file}", "success")
+        if self._after_saving is not None and not self._worker.saving:
+            self._after_saving()
+
+    def _progress_status(self) -> Status:
+        fraction, stage = self._progress or (None, "")
+        sentences = [f"{stage}."] if stage else []
+        if self.workspace.current.scene and not self._is_answered:
+            sentences.append("The chart is stale." if self.is_stale else "The chart is not final.")
+        return Status(" ".join([*sentences, "Esc stops."]), "busy", fraction)
+
+    def _start_slow_timer(self) -> None:
+        def mark_slow() -> None:
+            self._is_slow = True
+            self._on_change()
+
+        if self._slow_timer is None:
+            self._slow_timer = asyncio.get_running_loop().call_later(SLOW_SECONDS, mark_slow)
+
+    def _clear_progress(self) -> None:
+        if self._slow_timer is not None:
+            self._slow_timer.cancel()
+        self._slow_timer = self._progress = None
+        self._is_slow = False

@@ -1,0 +1,345 @@
+"""The main screen: it puts the panels together, and turns keys and their messages into actions."""
+
+from typing import ClassVar
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import ActiveBinding, Binding, BindingType
+from textual.containers import Horizontal
+from textual.message import Message
+from textual.reactive import Reactive
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Footer, Static
+
+from tui import labs
+from tui.app import keys
+from tui.app.controller import Controller, Status
+from tui.app.screens import pages
+from tui.app.screens.dialogs import SearchDialog
+from tui.app.screens.exchanges import Exchanges
+from tui.app.widgets.chart import ChartView
+from tui.app.widgets.lesson import LessonPanel
+from tui.app.widgets.parameters import ParameterGroup, ParameterPanel
+from tui.app.widgets.readout import Readout
+from tui.app.widgets.result import ResultPanel
+from tui.app.widgets.sidebar import Sidebar
+from tui.app.widgets.status import StatusBar
+from tui.app.widgets.stepper import Stepper
+from tui.app.widgets.tabs import LabBar, ViewBar
+from tui.charts.palette import Palette
+from tui.charts.terminal import TerminalStyle
+
+MIN_WIDTH, MIN_HEIGHT = 64, 18
+TOO_SMALL = "This window is too small. Enlarge it to 80×24, or press q to quit."
+
+
+class MainScreen(Screen[None]):
+    """The labs' tabs, the sidebar beside the result, the read-out, the lesson, the status and the footer."""
+
+    AUTO_FOCUS = ""
+    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]] | None] = [
+        (0, "-too-narrow"),
+        (MIN_WIDTH, "-narrow"),
+        (76, "-usual"),
+        (100, "-roomy"),
+        (150, "-wide"),
+    ]
+    VERTICAL_BREAKPOINTS: ClassVar[list[tuple[int, str]] | None] = [(0, "-too-low"), (MIN_HEIGHT, "-high")]
+    # With priority, a key means the same whichever row has the focus, and when the sidebar is hidden.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(key.keys, key.action, priority=True) for key in keys.KEYS if key.keys),
+        *(
+            Binding(str(number), f"visit({name!r})", priority=True)
+            for number, name in enumerate(labs.LABS, 1)
+        ),
+    ]
+
+    # As Textual declares it, each move of the focus would repaint the whole screen.
+    focused: Reactive[Widget | None] = Reactive(None, repaint=False)
+
+    class Outdated(Message):
+        """The panels no longer show what the controller holds."""
+
+        def can_replace(self, message: Message) -> bool:
+            """Of several in a row, one is enough."""
+            return isinstance(message, MainScreen.Outdated)
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._workspace = controller.workspace
+        self._lab_bar = LabBar(controller.workspace.state.lab)
+        self._sidebar = Sidebar()
+        self._result = ResultPanel(controller.link.frame_seconds)
+        self._readout = Readout()
+        self._lesson = LessonPanel()
+        self._status = StatusBar()
+        self._ascii = False
+        self._footer_state: object = None
+
+    def compose(self) -> ComposeResult:
+        """The panels, from the top."""
+        yield self._lab_bar
+        yield Horizontal(self._sidebar, self._result, id="body")
+        yield self._readout
+        yield self._lesson
+        yield self._status
+        yield Static(TOO_SMALL, id="too-small")
+        yield Footer(show_command_palette=False)
+
+    def on_mount(self) -> None:
+        """Start the controller, and welcome a student back."""
+        self._exchanges = Exchanges(self.app, self._controller)
+        self._perform = self._exchanges.perform
+        self._controller.start(self._mark_outdated)
+        if (earlier := self._controller.link.resume) is not None:
+            self.call_after_refresh(self._exchanges.offer_to_resume, earlier)
+
+    def set_look(self, palette: Palette, terminal: TerminalStyle) -> None:
+        """Draw charts in these colours and characters."""
+        self._ascii = terminal.ascii
+        self._result.chart.set_look(palette, terminal)
+
+    # Showing
+
+    @on(events.Resize)
+    @on(events.ScreenResume)
+    @on(ParameterPanel.SelectionChanged)
+    def _mark_outdated(self) -> None:
+        self.post_message(self.Outdated())
+
+    @on(Outdated)
+    async def _update_panels(self) -> None:
+        controller = self._controller
+        if not self._sidebar.is_running:  # the app is closing
+            return
+        await self._sidebar.show(controller)
+        self._lab_bar.show(self._workspace.state.lab)
+        self._readout.show(controller)
+        self._lesson.show_step(self._workspace)
+        self._status.show_status(controller, self._ascii)
+        await self._result.show(controller)
+        if self._panel is not None and not self.has_class("-zoomed"):
+            self.set_focus(self._panel.selected_widget)
+        self.call_after_refresh(self.refresh_bindings)  # only then is it known whether the result scrolls
+
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        """What the footer lists: the hints for this state that fit in it."""
+        hints = [*keys.LESSON_HINTS] if self._workspace.lesson else [*keys.HINTS]
+        if self._controller.policy.guest:
+            hints = [hint for hint in hints if hint.key != "s"]
+        is_wide, is_long = self._result.overflow
+        special = {
+            keys.ZOOM_HINT: self.has_class("-zoomed"),
+            keys.SCROLL_HINT: is_long,
+            keys.SIDEWAYS_HINT: is_wide,
+        }
+        hints = [hint for hint, applies in special.items() if applies] + hints
+        return {
+            hint.key: ActiveBinding(
+                self, Binding(hint.key, hint.key, hint.word, key_display=hint.shown), True
+            )
+            for hint in keys.fitting(hints, self.size.width)
+        }
+
+    def refresh_bindings(self) -> None:
+        """Have the footer rebuilt, which is slow, only if it would change."""
+        footer_state = self.active_bindings, self.app.app_focus
+        if footer_state != self._footer_state:
+            self._footer_state = footer_state
+            super().refresh_bindings()
+
+    # The parameters
+
+    @property
+    def _panel(self) -> ParameterPanel | None:
+        """The current lab's parameters, unless they are still being mounted."""
+        return self._sidebar.panels.get(self._workspace.state.lab)
+
+    def action_select(self, direction: int) -> None:
+        """Select the next (1) or previous (−1) row of the parameters."""
+        if self._panel is not None:
+            self._perform(self._panel.move_selection, direction)
+
+    def action_step(self, direction: int) -> None:
+        """Step the selected parameter, or fold or unfold the selected group."""
+        match self._panel and self._panel.selected:
+            case Stepper(field=field):
+                self._perform(self._workspace.step_value, field, direction)
+            case ParameterGroup() as group:
+                group.collapsed = direction < 0
+
+    def action_edit(self) -> None:
+        """Type the selected parameter's value, flip a switch or a fold, or reveal a lesson's answer."""
+        if self._workspace.asking:
+            self.action_next_step()
+            return
+        match self._panel and self._panel.selected:
+            case Stepper(field=field) if field.kind is bool:
+                self.action_step(1)
+            case Stepper(field=field):
+                self._perform(self._exchanges.type_value, field)
+            case ParameterGroup() as group:
+                group.collapsed = not group.collapsed
+
+    def action_reseed(self) -> None:
+        """Draw new random data."""
+
+        def reseed() -> None:
+            self._workspace.reseed()
+            if not self._workspace.current.refusal:
+                self._controller.message = Status(
+                    f"New random data: seed {dict(self._workspace.values)['seed']}."
+                )
+
+        self._perform(reseed)
+
+    def action_undo(self) -> None:
+        """Take back the last change of parameters."""
+
+        def undo() -> None:
+            if not self._workspace.undo():
+                self._controller.message = Status("There is nothing to undo.")
+
+        self._perform(undo)
+
+    def action_reset(self) -> None:
+        """Return the lab to its defaults."""
+        self._perform(self._workspace.reset)
+
+    def action_toggle_pin(self) -> None:
+        """Pin the result to compare with, or unpin it."""
+        self._perform(self._workspace.toggle_pin)
+
+    @on(ParameterPanel.Stepped)
+    def _step_by_mouse(self, message: ParameterPanel.Stepped) -> None:
+        self.action_step(message.direction)
+
+    @on(ParameterPanel.EditRequested)
+    def _edit_by_mouse(self) -> None:
+        if self.is_active:
+            self.action_edit()
+
+    # The labs and views
+
+    def action_visit(self, lab: str) -> None:
+        """Go to a lab."""
+        self._perform(self._workspace.visit, lab)
+
+    def action_show_view(self, lab: str, view: str) -> None:
+        """Go to a view of a lab."""
+        self._perform(self._workspace.visit, lab)
+        self._perform(self._workspace.show_view, view)
+
+    def action_step_view(self, direction: int) -> None:
+        """Show the next (1) or previous (−1) view."""
+        self._perform(self._workspace.step_view, direction)
+
+    def action_move_cursor(self, steps: int) -> None:
+        """Move the cursor along the chart."""
+        self._perform(self._workspace.move_cursor, steps)
+
+    def action_toggle_scale(self) -> None:
+        """Switch between a linear and a log axis."""
+        self._perform(self._workspace.toggle_scale)
+
+    def action_toggle_table(self) -> None:
+        """Show the view as a table, or as a chart."""
+        self._result.as_table = not self._result.as_table
+        self._mark_outdated()
+
+    def action_toggle_zoom(self) -> None:
+        """Show the result full screen, or not."""
+        self.toggle_class("-zoomed")
+        self._mark_outdated()
+
+    def action_scroll_result(self, right: int, down: int) -> None:
+        """Scroll the result by pages."""
+        self._result.scroll_pages(right, down)
+
+    @on(LabBar.Chosen)
+    def _visit_by_mouse(self, message: LabBar.Chosen) -> None:
+        self.action_visit(message.lab)
+
+    @on(ViewBar.Chosen)
+    def _show_view_by_mouse(self, message: ViewBar.Chosen) -> None:
+        self.action_show_view(message.lab, message.view)
+
+    @on(ChartView.CursorMoved)
+    def _move_cursor_by_mouse(self, message: ChartView.CursorMoved) -> None:
+        self._perform(self._workspace.move_cursor, message.steps, message.to)
+
+    # Lessons and the class
+
+    def action_next_step(self) -> None:
+        """Reveal the answer, take the next step, or at the end offer another lesson."""
+        workspace, lesson = self._workspace, self._workspace.lesson
+        if lesson is not None and not workspace.asking and workspace.step_index + 1 == len(lesson.steps):
+            self._perform(self._exchanges.choose_lesson, lesson.title)
+        self._perform(workspace.next_step)
+
+    def action_previous_step(self) -> None:
+        """Go back a step in the lesson."""
+        self._perform(self._workspace.previous_step)
+
+    def action_follow(self) -> None:
+        """Follow the teacher, or stop."""
+        self._perform(self._controller.toggle_following)
+
+    def action_cancel(self) -> None:
+        """Stop the work, or else forget a refused value, leave full screen, or leave the lesson."""
+
+        def cancel() -> None:
+            if self._controller.stop() or self._workspace.discard_draft():
+                return
+            if self.has_class("-zoomed"):
+                self.remove_class("-zoomed")
+            else:
+                self._workspace.leave_lesson()
+
+        self._perform(cancel)
+
+    # Dialogs
+
+    def action_explain(self) -> None:
+        """Explain the view."""
+        self.app.push_screen(pages.explanation_page(self._controller))
+
+    @on(StatusBar.Clicked)
+    def action_show_details(self) -> None:
+        """Show the summary and the notes."""
+        if self.is_active:
+            self.app.push_screen(pages.details_page(self._controller))
+
+    def action_show_command(self) -> None:
+        """Show and copy the command that reproduces the screen."""
+        commands = pages.commands(self._workspace.state, self._controller.link.join_command)
+        self.app.copy_to_clipboard(next(iter(commands.values())))
+        self.app.push_screen(pages.command_page(commands))
+
+    def action_choose_data(self) -> None:
+        """Offer data sets and files."""
+        self._perform(self._exchanges.choose_data)
+
+    def action_open_data(self, lab: str, name: str) -> None:
+        """Open a data set in a lab."""
+        self._perform(self._exchanges.open_data, lab, name)
+
+    def action_choose_lesson(self) -> None:
+        """Offer the lessons."""
+        self._perform(self._exchanges.choose_lesson)
+
+    def action_open_lesson(self, name: str) -> None:
+        """Start a lesson."""
+        self._perform(self._exchanges.open_lesson, name)
+
+    def action_save(self) -> None:
+        """Ask what to save."""
+        self._perform(self._exchanges.save)
+
+    def action_search(self) -> None:
+        """Offer everything that the app can do or open."""
+        dialog = SearchDialog(list(self._exchanges.searchable()))
+        self._exchanges.ask(dialog, lambda entry: self.call_next(self.run_action, entry.value))

@@ -1,0 +1,111 @@
+"""The pages that ?, i and c open."""
+
+import shlex
+from collections.abc import Iterable, Iterator
+
+from rich.table import Table
+from rich.text import Text
+from textual.content import Content
+from textual.widgets import Static
+
+from engine.errors import Caution
+from tui import labs
+from tui.app.controller import Controller
+from tui.app.keys import KEYS
+from tui.app.screens.dialogs import PageDialog
+from tui.app.widgets.text_block import paragraph
+from tui.core.state import State, arguments, command
+from tui.formatting import printable, value_text
+
+
+def explanation_page(controller: Controller) -> PageDialog:
+    """What is plotted, its formula and something to try; then the parameters and the keys."""
+    workspace = controller.workspace
+    parts: list[Static] = []
+    if workspace.fault:
+        parts += _section("The problem", controller.worded(workspace.fault.message), "$error")
+    if workspace.lesson and workspace.step:
+        answer = "" if workspace.asking else " ".join(workspace.step.text.split())
+        parts += _section(workspace.lesson.title, f"{workspace.step.question}\n{answer}")
+    if workspace.current.scene and not workspace.asking:
+        scene = workspace.current.scene
+        if explanation := scene.picture.explanation:
+            parts += _section("What is plotted", controller.worded(explanation.what))
+            parts += _section("The formula", explanation.formula, "bold")
+            parts += _section("Try this", controller.worded(explanation.suggestion))
+        parts += _section("This result", f"{controller.worded(scene.picture.sentence)}\n{scene.difference}")
+        parts.append(_listing((name, value_text(value, 3)) for name, value in scene.picture.readout.items()))
+    parts += [_heading("Parameters"), _listing((field.label, field.info.help) for field in workspace.fields)]
+    keys = [
+        (key.shown, key.help) for key in KEYS if key.shown and not (controller.policy.guest and key.writes)
+    ]
+    parts += [_heading("Keys"), _listing([(f"1 to {len(labs.LABS)}", "Choose the lab"), *keys])]
+    return PageDialog(workspace.view.title, parts)
+
+
+def details_page(controller: Controller) -> PageDialog:
+    """The warnings, the summary, the other notes and the data's credit."""
+    scene, failure = controller.workspace.current.scene, controller.workspace.current.failure
+    if failure or scene is None:
+        return message_page(
+            "This result", controller.worded(failure.message) if failure else "There is no result yet."
+        )
+
+    def notes(title: str, warning: bool) -> list[Static]:
+        chosen = [note for note in scene.notes if isinstance(note, Caution) == warning]
+        return (
+            [_heading(title), _listing(("-", controller.worded(note)) for note in chosen)] if chosen else []
+        )
+
+    summary = _listing((label, value_text(value, 7)) for label, value in scene.summary)
+    parts = [*notes("Warnings", warning=True), _heading("Summary"), summary, *notes("Notes", warning=False)]
+    return PageDialog("This result", [*parts, *_section("Data", scene.credit)])
+
+
+def commands(state: State, join_command: str) -> dict[str, str]:
+    """The commands that reproduce a state, by what each is for. The first is the one to copy."""
+    if not join_command:
+        return {"Open this screen": command(state), "Print it": command(state, headless=True)}
+    words = shlex.join(["run", *arguments(state), "--format", "html"])
+    # ssh joins its words and the server splits them again, so quotes must survive the student's shell.
+    remote = shlex.quote(words) if "'" in words else words
+    take_home = f"{join_command} {remote} > report.html"
+    return {
+        "Take it home, from your own terminal (or use --format csv)": take_home,
+        "Open this screen in your own eigenlab": command(state),
+    }
+
+
+def command_page(by_purpose: dict[str, str]) -> PageDialog:
+    """The commands, without a border at their sides, so that they can be selected with the mouse."""
+    parts = [part for purpose, line in by_purpose.items() for part in _section(purpose, printable(line))]
+    parts.append(
+        Static("The first was sent to the clipboard, if your terminal allows that.", classes="aside")
+    )
+    return PageDialog("The command for this screen", parts, classes="-selectable")
+
+
+def message_page(title: str, message: str) -> PageDialog:
+    """A page of one paragraph."""
+    return PageDialog(title, [Static(paragraph(message))])
+
+
+def _heading(title: str) -> Static:
+    return Static(paragraph(title), classes="heading")
+
+
+def _section(title: str, text: str, style: str = "") -> Iterator[Static]:
+    """A heading and the lines of `text`, or nothing if there are none."""
+    if lines := [paragraph(line, style) for line in text.splitlines() if line]:
+        yield _heading(title)
+        yield Static(Content("\n").join(lines))
+
+
+def _listing(entries: Iterable[tuple[str, str]]) -> Static:
+    """Names in one column, and their texts wrapped in another."""
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for name, text in entries:
+        grid.add_row(Text(printable(name)), Text(printable(text)))
+    return Static(grid)

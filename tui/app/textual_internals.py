@@ -1,0 +1,86 @@
+"""What the app needs of Textual that is not public. Its tests fail if any of these names changes."""
+
+import codecs
+import os
+import select
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from rich.text import Text
+from textual import constants, events
+from textual._xterm_parser import XTermParser
+from textual.app import App
+from textual.messages import InBandWindowResize
+
+
+class AppWithoutTraceback(App[None]):
+    """An app that ends with one line after a fault. Textual's own report prints every local variable."""
+
+    def describe_fault(self, error: BaseException) -> str:
+        """The line to print."""
+        return str(error)
+
+    def _fatal_error(self) -> None:
+        self.panic(Text(self.describe_fault(self._exception or RuntimeError())))
+
+
+def ignore_undecodable_input() -> None:
+    """Make Textual skip a byte that is not UTF-8. One, as tmux can send, would otherwise end the app."""
+    if sys.platform != "win32":
+        from textual.drivers import linux_driver
+
+        def lenient_decoder(encoding: str) -> Callable[[], codecs.IncrementalDecoder]:
+            return partial(codecs.getincrementaldecoder(encoding), "ignore")
+
+        vars(linux_driver)["getincrementaldecoder"] = lenient_decoder
+
+
+if sys.platform != "win32":
+    from textual.drivers.linux_driver import LinuxDriver
+
+    class StudentDriver(LinuxDriver):
+        """Textual's terminal driver, changed for a hundred at once on a machine that is not the user's."""
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options)
+            self._woken, self._wake = os.pipe()
+
+        def _enable_mouse_support(self) -> None:
+            """Ask for clicks and the wheel. Textual would have every movement sent as well."""
+            self.write("\x1b[?1000h\x1b[?1006h")
+
+        def _query_in_band_window_resize(self) -> None:
+            """Ask nothing: the size comes through SSH alone, where it is kept within bounds."""
+
+        def _run_input_thread(self) -> None:
+            try:
+                self._read_keys()
+            except Exception:  # Textual would show the traceback
+                self._app.call_later(self._app.panic, "eigenlab: Your terminal sent something unreadable.")
+
+        def _read_keys(self) -> None:
+            """Sleep until there is a key. Textual's own loop wakes ten times a second."""
+            parser = XTermParser()
+            decoder = codecs.getincrementaldecoder("utf-8")("ignore")
+            timeout = None
+            while self._woken not in (ready := select.select([self.fileno, self._woken], [], [], timeout)[0]):
+                if ready and not (data := os.read(self.fileno, 4096)):
+                    return
+                text = decoder.decode(data) if ready else ""
+                for message in parser.feed(text) if text else parser.tick():
+                    if not isinstance(message, events.Resize | InBandWindowResize):
+                        self.process_message(message)
+                timeout = 1.1 * constants.ESCAPE_DELAY if ready else None  # silence tells a lone Esc
+
+        def disable_input(self) -> None:
+            """Wake the input thread, so that it can end."""
+            os.write(self._wake, b"+")
+            super().disable_input()
+
+        def close(self) -> None:
+            """Close the driver, and the pipe that wakes its thread."""
+            super().close()
+            os.close(self._woken)
+            os.close(self._wake)

@@ -1,0 +1,122 @@
+"""The chart."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich.segment import Segment
+from rich.style import Style
+from textual import events, on
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from tui.charts.model import Panel
+from tui.charts.palette import COLOURLESS, Palette, rich_style
+from tui.charts.terminal import Drawing, TerminalStyle, draw
+from tui.charts.text import TextRow, padded, row_width
+
+
+class ChartView(ScrollView, can_focus=False):
+    """A picture's panels, drawn by plotext. For a slow link, only the rows that changed are repainted."""
+
+    @dataclass
+    class CursorMoved(Message):
+        """A click asks for the cursor at a value, or the wheel for some steps further."""
+
+        steps: int = 0
+        to: float | None = None
+
+    def __init__(self, frame_seconds: float) -> None:
+        super().__init__()
+        self._frame_seconds = frame_seconds
+        self._panels: Sequence[Panel] = ()
+        self._palette = COLOURLESS
+        self._terminal = TerminalStyle()
+        self._is_stale = False
+        self._drawing = Drawing([])
+        self._drawn_size = Size(0, 0)
+        self._next_drawing = 0.0
+        self.is_drawing_due = False
+
+    def set_look(self, palette: Palette, terminal: TerminalStyle) -> None:
+        """Use these colours and characters."""
+        self._palette = palette
+        self._terminal = terminal
+        if self.is_mounted:
+            self._draw_soon()
+            self.refresh()
+
+    def show(self, panels: Sequence[Panel], is_stale: bool) -> None:
+        """Show these panels, greyed if they are stale."""
+        if is_stale != self._is_stale:
+            self._is_stale = is_stale
+            self.refresh()
+        if panels is not self._panels:
+            self._panels = panels
+            self._draw_soon()
+
+    def render_line(self, y: int) -> Strip:
+        """One row of the drawing."""
+        width = self._room.width
+        index = y + self.scroll_offset.y
+        row: TextRow = self._drawing.rows[index] if index < len(self._drawing.rows) else []
+        if row_width(row) != width:
+            row = padded(row, width)
+        base = self.rich_style
+        return Strip([Segment(text, base + self._style(name)) for text, name in row if text], width)
+
+    def _style(self, name: str) -> Style:
+        return rich_style(self._palette, "edge" if self._is_stale else name)
+
+    @property
+    def _room(self) -> Size:
+        return self.scrollable_content_region.size
+
+    def _draw_soon(self) -> None:
+        """Draw now, or when a frame's time has passed: the results of a held key are merged into these."""
+        if self.is_drawing_due:
+            return
+        delay = self._next_drawing - time.monotonic()
+        if delay > 0:
+            self.is_drawing_due = True
+            self.set_timer(delay, self._draw)
+        else:
+            self._draw()
+
+    def _draw(self) -> None:
+        self.is_drawing_due = False
+        self._drawn_size = width, height = self._room
+        if not (width and height):
+            return
+        old_rows = self._drawing.rows
+        self._drawing = draw(self._panels, width, height, self._terminal)
+        self._next_drawing = time.monotonic() + self._frame_seconds
+        rows = self._drawing.rows
+        self.virtual_size = Size(width, len(rows))
+        if len(rows) != len(old_rows) or len(rows) > height:
+            self.refresh()
+        elif changed := [y for y, row in enumerate(rows) if row != old_rows[y]]:
+            self.refresh(*(Region(0, y, width, 1) for y in changed))
+
+    @on(events.Resize)
+    @on(events.Show)
+    def _fit_size(self) -> None:
+        if self._room != self._drawn_size:
+            self._draw()
+
+    @on(events.Click)
+    def _place_cursor(self, event: events.Click) -> None:
+        cell = event.get_content_offset(self)
+        if (
+            cell is not None
+            and (value := self._drawing.value_at(cell.x, cell.y + self.scroll_offset.y)) is not None
+        ):
+            self.post_message(self.CursorMoved(to=value))
+
+    @on(events.MouseScrollUp)
+    @on(events.MouseScrollDown)
+    def _move_cursor_by_wheel(self, event: events.MouseEvent) -> None:
+        if not self.max_scroll_y:
+            self.post_message(self.CursorMoved(steps=-1 if isinstance(event, events.MouseScrollUp) else 1))

@@ -1,0 +1,131 @@
+"""One lab's parameters, in titled groups."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import Collapsible
+
+from tui.app.themes import FOLDED, UNFOLDED
+from tui.app.widgets.stepper import Stepper
+from tui.core import editing
+from tui.core.params import Field, Group, Params, fields
+
+
+# Collapsible's own styles change with the focus inside it, which restyles every row at each key.
+class ParameterGroup(Collapsible, inherit_css=False):
+    """A group's title, and its parameters unless it is folded."""
+
+    def __init__(self, group: Group, steppers: Sequence[Stepper]) -> None:
+        super().__init__(
+            *steppers,
+            title=group.title,
+            collapsed=group.folded,
+            collapsed_symbol=FOLDED,
+            expanded_symbol=UNFOLDED,
+        )
+        self.group = group
+        self.steppers = steppers
+
+    @property
+    def heading(self) -> Widget:
+        """The row with the title, which can take the focus."""
+        return self.query_one("CollapsibleTitle")
+
+
+class ParameterPanel(VerticalScroll, can_focus=False):
+    """The parameters that apply. One row is `selected`: a parameter, or the title of a group that folds."""
+
+    @dataclass
+    class Stepped(Message):
+        """The wheel asks for the selected row's next (1) or previous (−1) value."""
+
+        direction: int
+
+    class EditRequested(Message):
+        """The selected parameter was clicked again."""
+
+    class SelectionChanged(Message):
+        """The mouse selected another row, or folded a group."""
+
+    def __init__(self, model: type[Params]) -> None:
+        super().__init__()
+        self._steppers = {name: Stepper(field) for name, field in fields(model).items()}
+        groups = dict.fromkeys(field.info.group for field in fields(model).values())
+        self._groups = {
+            group: ParameterGroup(
+                group, [row for row in self._steppers.values() if row.field.info.group == group]
+            )
+            for group in sorted(groups, key=lambda group: group.folded)
+        }
+        self._unfolded_for: set[str] = set()
+        self.selected: Stepper | ParameterGroup = next(iter(self._steppers.values()))
+
+    def compose(self) -> ComposeResult:
+        """The groups, with those that start folded last."""
+        yield from self._groups.values()
+
+    @property
+    def selected_widget(self) -> Widget:
+        """The widget that is to have the focus."""
+        return self.selected.heading if isinstance(self.selected, ParameterGroup) else self.selected
+
+    def show(self, values: Params, applying: Collection[Field], faulty: Collection[str]) -> None:
+        """Show these values of the parameters that apply, and mark the `faulty` ones."""
+        names = {field.name for field in applying}
+        for name, stepper in self._steppers.items():
+            stepper.display = name in names
+            stepper.text = editing.shown(stepper.field, getattr(values, name))
+            stepper.set_class(name in faulty, "-faulty")
+        for group in self._groups.values():
+            group.display = any(stepper.display for stepper in group.steppers)
+        # A fold must not hide what makes this result differ from the default. A new seed does not.
+        notable = {name for name in (*values.given(), *faulty) if name in names and name != "seed"}
+        for name in notable - self._unfolded_for:
+            self._group_of(self._steppers[name]).collapsed = False
+        self._unfolded_for = notable
+        if self.selected not in self._rows():
+            self.selected = self._nearest_row()
+
+    def move_selection(self, direction: int) -> None:
+        """Select the row below (1) or above (−1), going round at the ends."""
+        self.selected = next(editing.following(self._rows(), self.selected, direction))
+
+    def _rows(self) -> list[Stepper | ParameterGroup]:
+        """The rows that can be selected, from the top."""
+        rows: list[Stepper | ParameterGroup] = []
+        for group in self._groups.values():
+            if group.display and (group.collapsed or group.group.folded):
+                rows.append(group)
+            if not group.collapsed:
+                rows += [stepper for stepper in group.steppers if stepper.display]
+        return rows
+
+    def _nearest_row(self) -> Stepper | ParameterGroup:
+        """A row to take the place of the selected one, which has gone."""
+        rows = self._rows()
+        group = self._group_of(self.selected)
+        return next((row for row in rows if self._group_of(row) is group), rows[0])
+
+    def _group_of(self, row: Stepper | ParameterGroup) -> ParameterGroup:
+        return row if isinstance(row, ParameterGroup) else self._groups[row.field.info.group]
+
+    @on(Stepper.Clicked)
+    def _select_or_edit(self, event: Stepper.Clicked) -> None:
+        was_selected = event.stepper is self.selected
+        self.selected = event.stepper
+        self.post_message(self.EditRequested() if was_selected else self.SelectionChanged())
+
+    @on(Collapsible.Toggled)
+    def _report_fold(self) -> None:
+        self.post_message(self.SelectionChanged())
+
+    @on(events.MouseScrollUp)
+    @on(events.MouseScrollDown)
+    def _step_by_wheel(self, event: events.MouseEvent) -> None:
+        event.prevent_default().stop()
+        self.post_message(self.Stepped(1 if isinstance(event, events.MouseScrollUp) else -1))

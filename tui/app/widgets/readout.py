@@ -1,0 +1,54 @@
+"""What stands under the chart: the values at the cursor, and the sentence on this result."""
+
+import math
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+
+from tui.app.controller import Controller
+from tui.app.widgets.text_block import TextBlock, from_rows, paragraph
+from tui.core.lab import MAX_SENTENCE
+from tui.export.text import readout_rows
+
+TALL_WINDOW = 30  # rows; in a lower one, a lesson's text takes the sentence's place
+
+
+class Readout(Vertical):
+    """The values, the sentence and the change since pinning; or why the computation failed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._values = TextBlock(id="values")
+        self._sentence = TextBlock(id="sentence")
+        self._difference = TextBlock(id="difference")
+
+    def compose(self) -> ComposeResult:
+        """The three lines."""
+        yield self._values
+        yield self._sentence
+        yield self._difference
+
+    def show(self, controller: Controller) -> None:
+        """Bring the lines up to date."""
+        workspace = controller.workspace
+        scene, failure = workspace.current.scene, workspace.current.failure
+        width, height = self.screen.size
+        is_brief = workspace.lesson is not None and height < TALL_WINDOW
+        values = sentence = difference = Content("")
+        if scene is not None and not workspace.asking:
+            if failure is not None:
+                sentence = paragraph(controller.worded(failure.message), "$error")
+            else:
+                values = from_rows(readout_rows(scene.picture.readout, width)[: 1 if is_brief else 2])
+                difference = paragraph(scene.difference)
+                if scene.picture.panels and not is_brief:
+                    sentence = paragraph(controller.worded(scene.picture.sentence))
+        # A steady height keeps the chart still while the sentence changes.
+        sentence_rows = 0 if workspace.lesson else math.ceil(MAX_SENTENCE / max(width, 1))
+        self.styles.min_height = 0 if workspace.lesson else 1 + sentence_rows
+        self._sentence.styles.min_height = sentence_rows
+        self._difference.styles.max_height = 1 if is_brief else 2
+        self._values.show(values)
+        self._sentence.show(sentence)
+        self._difference.show(difference)

@@ -1,0 +1,110 @@
+"""The right column: the views' tabs, and under them the chart, the tables, or a notice in their place."""
+
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widget import Widget
+
+from tui.app.controller import Controller
+from tui.app.widgets.chart import ChartView
+from tui.app.widgets.tables import ResultTable, TablesView
+from tui.app.widgets.tabs import ViewBar
+from tui.app.widgets.text_block import TextBlock, paragraph
+from tui.charts.model import Chart, TextPanel
+from tui.charts.tables import tabulated
+from tui.workspace.scene import Scene
+
+
+class ResultPanel(Vertical):
+    """Shows the current scene, as a chart or with `as_table` as its numbers."""
+
+    def __init__(self, frame_seconds: float) -> None:
+        super().__init__()
+        self.as_table = False
+        self.chart = ChartView(frame_seconds)
+        self._tables = TablesView()
+        self._notice = TextBlock(id="notice")
+        self._view_bars: dict[str, ViewBar] = {}
+        self._tabulated: tuple[Scene, list[TextPanel]] | None = None
+        self._subject: object = None
+
+    def compose(self) -> ComposeResult:
+        """The three things that can fill the panel. The tabs are mounted above them."""
+        yield self.chart
+        yield self._tables
+        yield self._notice
+
+    async def show(self, controller: Controller) -> None:
+        """Bring the tabs and what is under them up to date."""
+        await self._show_tabs(controller)
+        scene = controller.workspace.current.scene
+        notice = _notice(controller)
+        self._notice.show(notice)
+        if notice or scene is None:
+            self.chart.display = self._tables.display = False
+            return
+        tables = self._text_panels(scene)
+        self._tables.display = any(panel.table for panel in tables)
+        self.chart.display = not self._tables.display
+        if self._tables.display:
+            self._tables.set_class(controller.is_stale, "-stale")
+            await self._tables.show(tables)
+        else:
+            self.chart.show(scene.picture.panels, controller.is_stale)
+        if (subject := (scene.state.lab, scene.view, self.as_table)) != self._subject:
+            self._subject = subject
+            self._scrolling_part.scroll_home(animate=False)
+
+    @property
+    def overflow(self) -> tuple[bool, bool]:
+        """Whether there is more to see sideways, and downward."""
+        is_wide = self._tables.display and any(
+            table.max_scroll_x for table in self._tables.query(ResultTable)
+        )
+        return is_wide, not self._notice.display and self._scrolling_part.max_scroll_y > 0
+
+    def scroll_pages(self, right: int, down: int) -> None:
+        """Scroll by so many pages sideways and downward."""
+        part = self._scrolling_part
+        part.scroll_relative(y=down * max(part.size.height - 2, 1), animate=False, immediate=True)
+        for table in self._tables.query(ResultTable):
+            table.scroll_relative(x=right * table.size.width // 2, animate=False, immediate=True)
+
+    @property
+    def _scrolling_part(self) -> Widget:
+        return self._tables.scrolling_part if self._tables.display else self.chart
+
+    async def _show_tabs(self, controller: Controller) -> None:
+        workspace = controller.workspace
+        while (lab := workspace.state.lab) not in self._view_bars:
+            bar = ViewBar(workspace.lab, workspace.view.name)
+            await self.mount(bar, before=self.chart)
+            self._view_bars[lab] = bar
+        for name, bar in self._view_bars.items():
+            bar.display = name == lab
+        offered = [view.name for view in workspace.lab.views_for(workspace.state.params)]
+        self._view_bars[lab].show(workspace.view.name, offered)
+
+    def _text_panels(self, scene: Scene) -> Sequence[TextPanel]:
+        """The scene as text panels, or none if it is to be drawn."""
+        panels = scene.picture.panels
+        if not self.as_table and any(isinstance(panel, Chart) for panel in panels):
+            return ()
+        if self._tabulated is None or self._tabulated[0] is not scene:
+            parts = [tabulated(panel) if isinstance(panel, Chart) else [panel] for panel in panels]
+            self._tabulated = scene, [panel for part in parts for panel in part]
+        return self._tabulated[1]
+
+
+def _notice(controller: Controller) -> Content:
+    """What stands in the place of the result, if anything does."""
+    workspace = controller.workspace
+    scene, failure = workspace.current.scene, workspace.current.failure
+    if workspace.asking and workspace.step:
+        advice = paragraph("Decide, then press space to see.", "$muted")
+        return Content("\n\n").join([paragraph(workspace.step.question, "bold"), advice])
+    if scene is None:
+        return paragraph(controller.worded(failure.message), "$error") if failure else Content("")
+    return Content("") if scene.picture.panels else paragraph(controller.worded(scene.picture.sentence))

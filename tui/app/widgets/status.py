@@ -1,0 +1,52 @@
+"""The line above the footer."""
+
+from collections.abc import Sequence
+
+from textual.content import Content
+from textual.message import Message
+
+from tui.app.controller import Controller, Status
+from tui.app.widgets.text_block import TextBlock, paragraph
+
+BAR_WIDTH = 10
+_STYLES = {"info": "$muted", "success": "$success bold", "warning": "$warning bold", "error": "$error"}
+
+
+class StatusBar(TextBlock):
+    """Progress, the outcome of the last action, news of the class, or else the result's notes."""
+
+    class Clicked(Message):
+        """The line was clicked."""
+
+    def show_status(self, controller: Controller, ascii: bool) -> None:
+        """Bring the line up to date."""
+        workspace, status = controller.workspace, controller.status
+        scene = workspace.current.scene
+        if status is not None and status.kind == "busy":
+            self.show(_progress(status, ascii))
+        elif status is not None:
+            self.show(paragraph(status.text, _STYLES[status.kind]))
+        elif scene is None or workspace.asking or workspace.current.failure:
+            self.show()
+        else:
+            self.show(_notes([controller.worded(note) for note in scene.notes]))
+
+    def on_click(self) -> None:
+        """Report the click."""
+        self.post_message(self.Clicked())
+
+
+def _progress(status: Status, ascii: bool) -> Content:
+    bar = ""
+    if status.fraction is not None:
+        done, rest = "#." if ascii else "█░"
+        filled = round(BAR_WIDTH * min(max(status.fraction, 0), 1))
+        bar = f"{(done * filled).ljust(BAR_WIDTH, rest)} {status.fraction:.0%} "
+    return Content.assemble(("Working ", "$accent bold"), (bar, "$accent"), paragraph(status.text))
+
+
+def _notes(notes: Sequence[str]) -> Content:
+    if not notes:
+        return Content("")
+    count = "Note (i): " if len(notes) == 1 else f"{len(notes)} notes (i): "
+    return Content.assemble((count, "$warning"), paragraph(" ".join(notes), "$muted"))

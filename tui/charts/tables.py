@@ -1,0 +1,137 @@
+"""Tables as rows of text, and any chart as a table."""
+
+from collections.abc import Sequence
+from numbers import Number
+from typing import Any
+
+import numpy as np
+from rich.cells import set_cell_size
+
+from tui.charts.model import Axis, Bars, Chart, Columns, Heatmap, Line, Network, Numbers, Points, TextPanel
+from tui.charts.text import TextRow, cell_width, row_width, truncated, wrapped
+from tui.formatting import printable, value_text
+
+MAX_ROWS = 2000
+PANEL_GAP = 3
+
+
+def row_count(table: Columns) -> int:
+    """The length of the table's columns."""
+    return max(map(len, table.values()), default=0)
+
+
+def is_numeric(values: Any) -> bool:
+    """Whether a column holds numbers, and so is aligned to the right."""
+    return any(isinstance(value, Number) for value in values)
+
+
+def omitted_rows(table: Columns, shown: int) -> str:
+    """A line on the rows after the first `shown`, or nothing if there are none."""
+    more = row_count(table) - shown
+    return f"… and {more:,} more rows, in the CSV and JSON." if more > 0 else ""
+
+
+def panel_rows(panel: TextPanel, width: int, most: int = MAX_ROWS, digits: int = 4) -> list[TextRow]:
+    """The panel's title, lines and table. Columns that do not fit continue in a block below."""
+    rows = wrapped(panel.title, width, "bold")
+    for line in panel.lines:
+        # A line that fits keeps its spaces, which may align a matrix.
+        rows += [[(printable(line), "")]] if cell_width(line) <= width else wrapped(line, width)
+    columns = [_column(name, values[:most], width, digits) for name, values in panel.table.items()]
+    roomy = sum(cell_width(column[0]) + 2 for column in columns) <= width + 2
+    gap = 2 if roomy else 1
+    for index, block in enumerate(_blocks(columns, width, gap)):
+        if index > 0:
+            rows.append([])
+        header, *body = zip(*block, strict=False)
+        rows.append([((" " * gap).join(header), "axis bold")])
+        # A first column without a heading names the rows, as in a matrix.
+        first_style = "" if header[0].strip() else "axis bold"
+        for first, *rest in body:
+            rows.append([(first, first_style), ((" " * gap).join(["", *rest]), "")])
+    return rows + wrapped(omitted_rows(panel.table, most), width, "axis")
+
+
+def side_by_side(panels: Sequence[TextPanel], width: int) -> list[TextRow]:
+    """The panels' rows, beside each other where they fit, and otherwise below."""
+    rows: list[TextRow] = []
+    top = left = 0
+    for panel in panels:
+        block = panel_rows(panel, width)
+        block_width = max(map(row_width, block), default=0)
+        if left and left + block_width > width:
+            top = len(rows) + 1
+            left = 0
+        rows += [[] for _ in range(top + len(block) - len(rows))]
+        for row, addition in zip(rows[top:], block, strict=False):
+            row += [(" " * (left - row_width(row)), ""), *addition]
+        left += block_width + PANEL_GAP
+    return rows
+
+
+def _column(name: str, values: Any, width: int, digits: int) -> list[str]:
+    """The heading and the cells, all as wide as the widest."""
+    texts = [truncated(text, width) for text in (name, *(value_text(value, digits) for value in values))]
+    size = max(map(cell_width, texts))
+    if is_numeric(values):
+        return [" " * (size - cell_width(text)) + text for text in texts]
+    return [set_cell_size(text, size) for text in texts]
+
+
+def _blocks(columns: list[list[str]], width: int, gap: int) -> list[list[list[str]]]:
+    """The columns in groups that fit the width. Each group repeats the first column, if there is room."""
+
+    def fits(block: list[list[str]]) -> bool:
+        return sum(cell_width(column[0]) + gap for column in block) - gap <= width
+
+    blocks = [[column] for column in columns[:1]]
+    for column in columns[1:]:
+        if fits([*blocks[-1], column]):
+            blocks[-1].append(column)
+        else:
+            blocks.append([columns[0], column] if fits([columns[0], column]) else [column])
+    return blocks
+
+
+def tabulated(chart: Chart) -> list[TextPanel]:
+    """The chart's numbers: a table for each set of x values that its layers use, the longest first."""
+    tables: dict[bytes, dict[str, Any]] = {}
+
+    def add(axis: Axis, positions: Numbers, label: str, values: Numbers) -> None:
+        placed = np.isfinite(np.asarray(positions, float))  # the rest are only gaps in a curve
+        x = np.asarray(positions)[placed]
+        heading = axis.label.split(" (")[0] or (" " if axis.names else "x")
+        first = [axis.names[round(index)] for index in x] if axis.names else x
+        table = tables.setdefault(x.astype(float).tobytes(), {heading: first})
+        while label in table:
+            label += "′"
+        table[label] = np.asarray(values)[placed]
+
+    for layer in chart.layers:
+        match layer:
+            case Points(glyph="mark"):
+                continue  # it singles out a point that another layer has
+            case Line() | Points():
+                label = layer.label or chart.y.label or "y"
+                add(chart.x, layer.x, label, layer.y)
+                if isinstance(layer, Points) and layer.error is not None:
+                    add(chart.x, layer.x, f"{label} ±", layer.error)
+            case Bars():
+                across, along = (chart.y, chart.x) if layer.horizontal else (chart.x, chart.y)
+                add(across, layer.at, layer.label or along.label, layer.length)
+            case Network():
+                tables[b"network"] = _vertex_table(layer)
+            case Heatmap():
+                rows, columns = np.nonzero(layer.values)
+                entries = layer.values[rows, columns]
+                tables[b"heatmap"] = {"row": rows + 1, "column": columns + 1, "non-zero entry": entries}
+    ordered = sorted(tables.values(), key=row_count, reverse=True) or [{}]
+    return [TextPanel("" if index else chart.title, table) for index, table in enumerate(ordered)]
+
+
+def _vertex_table(network: Network) -> dict[str, Any]:
+    table: dict[str, Any] = {"vertex": network.names or range(1, len(network.positions) + 1)}
+    values = network.values if network.groups is None else network.groups + 1
+    if values is not None:
+        table[network.label or "value"] = values
+    return table | dict(zip("xy", network.positions.T, strict=True))

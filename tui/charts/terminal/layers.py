@@ -1,0 +1,195 @@
+"""The inside of a plot: each kind of layer, as marks on the canvas."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from tui.charts.axes import Scale, bar_ends, error_ends
+from tui.charts.model import Bars, Chart, CurveSet, Line, Numbers, Points, Rule
+from tui.charts.terminal.canvas import BRAILLE, Canvas
+from tui.charts.terminal.segments import clipped, points_along, segments_of
+from tui.charts.terminal.symbols import TerminalStyle, line_style
+from tui.charts.thinning import thinned, thinned_curve
+
+MAX_FAINT_CURVES = 30  # a larger set is drawn as a band,
+CURVES_IN_BAND = 6  # with this many of its curves
+DASH_SPACING = 1.5  # columns
+SHAPE_SPACING = 11
+
+
+@dataclass(frozen=True)
+class CellAxis:
+    """From values to cells along one axis, whose range runs from the middle of one end cell to the other."""
+
+    scale: Scale
+    cells: int
+
+    def __call__(self, values: Numbers) -> Floats:
+        """Where each value lies, in cells from the start. Those far outside are brought nearer."""
+        return 0.5 + np.clip(self.scale.fraction(values), -1e6, 1e6) * (self.cells - 1)
+
+    def value_at(self, cell: int) -> float:
+        """The value in the middle of a cell, or of the nearer end."""
+        return self.scale.value(min(max(cell / (self.cells - 1), 0), 1))
+
+
+def draw_layers(
+    canvas: Canvas, chart: Chart, symbols: Sequence[str], x: CellAxis, y: CellAxis, terminal: TerminalStyle
+) -> None:
+    """Draw guides, bars and faint curves at the back, then the curves, then single points."""
+    if chart.cursor is not None:
+        _rule(canvas, Rule("", "x", chart.cursor), x, y, symbol="│", style="cursor")
+    layers = list(zip(chart.layers, symbols, strict=True))
+    for index, (layer, symbol) in enumerate(layers):
+        match layer:
+            case CurveSet():
+                _curve_set(canvas, layer, x, y, symbol, parity=index % 2)
+            case Bars():
+                _bars(canvas, layer, x, y, symbol)
+            case Rule():
+                _rule(canvas, layer, x, y, symbol, layer.colour)
+            case Points() if layer.error is not None:
+                low, high = map(y, error_ends(layer))
+                error_bars = np.stack([x(layer.x), low, x(layer.x), high])
+                canvas.lines(error_bars[:, high - low > 1], "│", layer.colour)
+    lines = [(layer, symbol) for layer, symbol in layers if isinstance(layer, Line)]
+    on_faint_curves = any(isinstance(layer, CurveSet) for layer in chart.layers)
+    _lines(canvas, lines, x, y, terminal, on_faint_curves)
+    for layer, symbol in layers:
+        if isinstance(layer, Points):
+            style = f"{layer.colour} bold" if layer.glyph == "mark" else layer.colour
+            canvas.points(x(layer.x), y(layer.y), symbol, style)
+
+
+def _curve(canvas: Canvas, x: Floats, y: Floats, resolution: float = 0.5) -> Floats:
+    """The visible segments of a curve that is given in cells."""
+    return clipped(segments_of(*thinned_curve(x, y, resolution)), canvas.width, canvas.height)
+
+
+def _lines(
+    canvas: Canvas,
+    lines: Sequence[tuple[Line, str]],
+    x: CellAxis,
+    y: CellAxis,
+    terminal: TerminalStyle,
+    on_faint_curves: bool,
+) -> None:
+    curves = [_curve(canvas, x(line.x), y(line.y)) for line, _ in lines]
+    if on_faint_curves:  # or their dots would join these curves' cells, and blur them
+        for (line, _), segments in zip(lines, curves, strict=True):
+            if line.style != "dashed":
+                canvas.lines(segments, " ", "")
+
+    for (line, symbol), segments in zip(lines, curves, strict=True):
+        stroke = symbol if terminal.ascii else BRAILLE
+        if line.style == "dashed":
+            canvas.points(*points_along(segments, DASH_SPACING), stroke, line.colour)
+        elif line.style == "bold" and not terminal.ascii:
+            for half_a_dot in (-0.125, 0.125):
+                canvas.lines(segments + np.array([[0], [half_a_dot]] * 2), stroke, line_style(line))
+        else:
+            canvas.lines(segments, stroke, line_style(line))
+        _isolated_points(canvas, x(line.x), y(line.y), symbol if terminal.ascii else "•", line.colour)
+
+    # A cell has one colour, so a curve could vanish under a later one. Each comes to the top now and then.
+    named = [index for index, (line, _) in enumerate(lines) if line.label]
+    for turn, index in enumerate(named):
+        line, symbol = lines[index]
+        if symbol != BRAILLE:
+            marks = points_along(curves[index], SHAPE_SPACING, offset=(2 * turn + 1) % SHAPE_SPACING)
+            canvas.points(*marks, symbol, line.colour)
+        elif line.style == "solid" and index < len(lines) - 1:
+            canvas.points(*points_along(curves[index], 4, offset=turn % 4), BRAILLE, line.colour)
+
+
+def _isolated_points(canvas: Canvas, x: Floats, y: Floats, symbol: str, style: str) -> None:
+    """Mark the points of a curve that have a gap on both sides, and so no segment."""
+    placed = np.pad(np.isfinite(x + y), 1)
+    alone = placed[1:-1] & ~placed[:-2] & ~placed[2:]
+    canvas.points(x[alone], y[alone], symbol, style)
+
+
+def _curve_set(canvas: Canvas, curves: CurveSet, x: CellAxis, y: CellAxis, symbol: str, parity: int) -> None:
+    style = f"faint-{curves.colour}"
+    across, up = np.broadcast_arrays(x(curves.x), y(curves.y))
+    if not up.size:
+        return
+    if len(up) > MAX_FAINT_CURVES:
+        _band(canvas, across, up, "·" if symbol == BRAILLE else symbol, style, parity)
+        drawn = thinned(len(up), CURVES_IN_BAND)
+        across, up = across[drawn], up[drawn]
+    if up.shape[1] == 1:
+        canvas.points(across.ravel(), up.ravel(), symbol, style)
+        return
+    kept = thinned(up.shape[1], canvas.width) if up.shape[1] > 2 * canvas.width else slice(None)
+    segments = [segments_of(one_x[kept], one_y[kept]) for one_x, one_y in zip(across, up, strict=True)]
+    canvas.lines(np.concatenate(segments, axis=1), symbol, style)
+
+
+def _band(canvas: Canvas, x: Floats, y: Floats, symbol: str, style: str, parity: int) -> None:
+    """Dot the area from the lowest curve to the highest, in every other column so that two bands can meet."""
+    order = np.argsort(x[0])
+    order = order[np.isfinite(x[0, order])]
+    if not len(order):
+        return
+    places = x[0, order]
+    columns = np.arange(parity, canvas.width, 2) + 0.5
+    columns = columns[(columns > places[0] - 1) & (columns < places[-1] + 1)]
+    low = np.interp(columns, places, np.fmin.reduce(y)[order])
+    high = np.interp(columns, places, np.fmax.reduce(y)[order])
+    canvas.lines(np.stack([columns, low, columns, high]), symbol, style)
+
+
+def _rule(canvas: Canvas, rule: Rule, x: CellAxis, y: CellAxis, symbol: str, style: str) -> None:
+    if rule.axis == "x":
+        (place,) = x([rule.value])
+        ends = [place, 0, place, canvas.height]
+    else:
+        (place,) = y([rule.value])
+        ends = [0, place, canvas.width, place]
+    canvas.lines(np.array(ends, float)[:, None], symbol, style)
+
+
+def _bars(canvas: Canvas, bars: Bars, x: CellAxis, y: CellAxis, symbol: str) -> None:
+    beside, along = (y, x) if bars.horizontal else (x, y)
+    at = np.asarray(bars.at, float)
+    middles = beside(at)
+    thicknesses = abs(beside(at + bars.width / 2) - beside(at - bars.width / 2))
+    starts, ends = map(along, bar_ends(bars))
+    starts = np.nan_to_num(starts)  # a bar from 0 starts at the foot of a log axis
+    feet, heads = np.clip(np.sort([starts, ends], axis=0), 0, along.cells)
+    drawable = np.isfinite(middles + thicknesses + heads) & (np.asarray(bars.length, float) != 0)
+    drawable &= (middles > -beside.cells) & (middles < 2 * beside.cells)
+
+    # Of many bars in one place, plotext needs only the reach of all.
+    reach: dict[range, tuple[float, float]] = {}
+    for middle, size, foot, head in np.stack([middles, thicknesses, feet, heads])[:, drawable].T.tolist():
+        cells = max(math.floor(size + 1e-6), 1)
+        first = math.floor(middle - (cells - 1) / 2 + 1e-6)
+        place = range(first, first + cells)
+        lowest, highest = reach.get(place, (foot, head))
+        reach[place] = min(foot, lowest), max(head, highest)
+
+    for place, (foot, head) in reach.items():
+        for length, part in _bar_parts(foot, head, symbol, bars.horizontal):
+            columns, rows = (length, place) if bars.horizontal else (place, length)
+            canvas.rectangle(columns, rows, part, bars.colour)
+
+
+def _bar_parts(foot: float, head: float, symbol: str, horizontal: bool) -> list[tuple[range, str]]:
+    """The cells along a bar and their symbols. A solid one ends in eighths of a block."""
+    first = math.floor(foot)
+    if symbol != "█":
+        first = 0 if foot < 1 else round(foot)
+        return [(range(first, max(round(head), 1)), symbol)]
+    whole = math.floor(head)
+    eighths = math.floor(8 * (head - whole))
+    parts = [(range(first, whole), symbol)]
+    # A stacked bar that ends in the cell where it starts must not cut into the bar beneath.
+    if eighths and (whole > first or foot <= 0.5 or head - foot > 0.25):
+        tips = "▏▎▍▌▋▊▉" if horizontal else "▁▂▃▄▅▆▇"
+        parts.append((range(whole, whole + 1), tips[eighths - 1]))
+    return parts

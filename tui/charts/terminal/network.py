@@ -1,0 +1,141 @@
+"""A drawn graph."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from tui.charts.axes import HUGE
+from tui.charts.model import COLOUR_CYCLE, Network
+from tui.charts.shades import DEEPEST, shades
+from tui.charts.terminal.canvas import BRAILLE, Canvas
+from tui.charts.terminal.segments import lengths
+from tui.charts.terminal.symbols import TerminalStyle, group_symbol, heading, shade_keys, shade_legend
+from tui.charts.text import TextRow, cell_width, padded, truncated
+
+MAX_EDGES = 1500  # plotext takes about 50 µs for each
+ALWAYS_DRAWN_EDGES = 400
+EDGE_LENGTH_PER_CELL = 2.0  # columns; past this, edges only hide each other
+CENTRED_VERTICES = 200  # up to this many, edges meet their vertices' characters in the middle
+MAX_NAME_WIDTH = 14
+MAX_GROUPS_IN_LEGEND = 16
+
+
+def draw_network(
+    title: str, network: Network, width: int, height: int, terminal: TerminalStyle
+) -> list[TextRow]:
+    """Draw the graph under its title and legend, in at most `height` rows."""
+    keys, key_of_vertex, entries = _vertex_keys(network, terminal)
+    if len(network.marked) and network.marked_label:
+        entries.append([("*" if terminal.ascii else "⠒", "red"), (" " + network.marked_label, "")])
+    above = heading(title, entries, width, height)
+    rows = height - len(above)
+    if rows < 3 or width < 8 or not len(network.positions):
+        return above[:height]
+
+    has_room = network.labelled and len(network.names) <= width * rows // 12
+    names = [truncated(name, MAX_NAME_WIDTH) for name in network.names] if has_room else []
+    name_margin = min(max(map(cell_width, names), default=0), width // 8)
+    x, y = _placed(network.positions, width, rows, name_margin)
+    if len(x) <= CENTRED_VERTICES:
+        x, y = np.floor(x) + 0.5, np.floor(y) + 0.5
+
+    canvas = Canvas(width, rows)
+    drawn = _edges(canvas, x, y, network.edges, "." if terminal.ascii else BRAILLE, "edge")
+    _edges(canvas, x, y, network.marked, "*" if terminal.ascii else BRAILLE, "red")
+    # The strongest values come last, and so show where vertices share a cell.
+    order = np.arange(len(x)) if network.values is None else np.argsort(abs(network.values), kind="stable")
+    as_dots = len(x) > width * rows // 2 and not (terminal.ascii or terminal.shapes)
+    order = order[canvas.visible(x[order], y[order], BRAILLE if as_dots else "●")]
+    for key in sorted(set(key_of_vertex[order].tolist()), key=lambda key: abs(key - DEEPEST)):
+        symbol, style = keys[key]
+        members = order[key_of_vertex[order] == key]
+        canvas.points(x[members], y[members], BRAILLE if as_dots else symbol, style)
+    _name_vertices(
+        canvas, x.astype(int), y.astype(int), names, np.bincount(network.edges.ravel(), minlength=len(x))
+    )
+    if drawn < len(network.edges):
+        remark = truncated(f" {drawn:,} of {len(network.edges):,} edges drawn", width)
+        canvas.text(width - len(remark), 0, remark, "axis")
+    return [*above, *(padded(row, width) for row in canvas.rows())]
+
+
+def _vertex_keys(
+    network: Network, terminal: TerminalStyle
+) -> tuple[list[tuple[str, str]], Ints, list[TextRow]]:
+    """The symbols and styles that vertices have, which of those each vertex has, and the legend."""
+    if network.groups is not None:
+        groups = range(network.groups.max(initial=0) + 1)
+        keys: list[tuple[str, str]] = [
+            (group_symbol(group, terminal), COLOUR_CYCLE[group % len(COLOUR_CYCLE)]) for group in groups
+        ]
+        entries: list[TextRow] = [[(network.label, "")]]
+        entries += [[key, (f" {group}", "")] for group, key in enumerate(keys[:MAX_GROUPS_IN_LEGEND], 1)]
+        if len(keys) > MAX_GROUPS_IN_LEGEND:
+            entries.append([("…", "")])
+        return keys, network.groups, entries
+    if network.values is not None:
+        shade, scale = shades(network.values, network.scale)
+        keys = shade_keys("=--o++#" if terminal.ascii else "▼▽▽○△△▲" if terminal.shapes else "●●●○●●●")
+        return keys, shade + DEEPEST, [shade_legend(network.label, keys, scale)]
+    return [(group_symbol(0, terminal), "blue")], np.zeros(len(network.positions), np.intp), []
+
+
+def _placed(positions: Floats, width: int, height: int, margin: int) -> tuple[Floats, Floats]:
+    """The positions in cells, centred and undistorted: a cell is twice as high as it is wide."""
+    positions = np.clip(np.nan_to_num(positions), -HUGE, HUGE)
+    low, high = positions.min(axis=0), positions.max(axis=0)
+    extent = np.maximum(high - low, 1e-12)
+    room = np.array([width - 1 - 2 * margin, 2 * (height - 1)]) + 0.01
+    zoom = np.full(2, (room / extent).min())
+    gaps = np.concatenate([np.diff(np.unique(side.round(9))) for side in positions.T])
+    is_lattice = len(gaps) > 2 and np.ptp(gaps) < 1e-6 * gaps[0]
+    if is_lattice and (step := zoom[0] * gaps[0]) >= 2:
+        # A lattice looks regular only if its points are a whole number of cells apart.
+        rows_apart = min(round(step / 2), int(room[1] / 2 * gaps[0] / extent[1]))
+        zoom = np.array([int(step), 2 * rows_apart]) / gaps[0]
+    x, y = ((positions - (low + high) / 2) * zoom + 1e-4).T
+    return width / 2 + x, height / 2 + y / 2
+
+
+def _edges(canvas: Canvas, x: Floats, y: Floats, edges: Ints, symbol: str, style: str) -> int:
+    """Draw the edges, or a random sample if they would fill the picture, and return how many that is."""
+    if not len(edges):
+        return 0
+    tails, heads = np.asarray(edges).T
+    segments = np.stack([x[tails], y[tails], x[heads], y[heads]])
+    count = len(edges)
+    if count > ALWAYS_DRAWN_EDGES:
+        # An edge within one cell lies under its vertices, and so costs nothing.
+        segments = segments[:, (np.floor(segments[:2]) != np.floor(segments[2:])).any(axis=0)]
+        room = EDGE_LENGTH_PER_CELL * canvas.width * canvas.height
+        share = min(room / max(lengths(segments).sum(), 1), MAX_EDGES / max(segments.shape[1], 1))
+        share = max(share, ALWAYS_DRAWN_EDGES / 2 / count)
+        if share < 1:
+            segments = segments[:, np.random.default_rng(0).random(segments.shape[1]) < share]
+            count = round(share * count)
+    canvas.lines(segments, symbol, style)
+    return count
+
+
+def _name_vertices(canvas: Canvas, columns: Ints, rows: Ints, names: Sequence[str], degrees: Ints) -> None:
+    """Label the vertices that have room beside them, the best connected first."""
+    taken = np.zeros((canvas.height, canvas.width), bool)
+    taken[rows, columns] = True
+    for vertex in sorted(range(len(names)), key=lambda vertex: -degrees[vertex]):
+        row, column = int(rows[vertex]), int(columns[vertex])
+        size = cell_width(names[vertex])
+        # Each place is a row, a first column, and the columns that must be free so that the label cannot be
+        # read as a neighbour's.
+        right = (row, column + 1, range(column + 1, column + size + 2))
+        left = (row, column - size, range(column - size - 1, column))
+        places = [right, left] if 2 * column >= canvas.width else [left, right]
+        if len(names) <= 32:
+            start = column - size // 2
+            places += [(row + step, start, range(start - 1, start + size + 1)) for step in (1, -1)]
+        for line, first, needed in places:
+            fits = 0 <= line < canvas.height and 0 <= first <= canvas.width - size
+            if fits and not taken[line, max(needed.start, 0) : needed.stop].any():
+                canvas.text(first, line, names[vertex])
+                taken[line, first : first + size] = True
+                break

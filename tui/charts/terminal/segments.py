@@ -1,0 +1,45 @@
+"""Straight segments, as an array with the rows x₀, y₀, x₁, y₁, in units of cells."""
+
+import numpy as np
+
+from engine.arrays import Floats
+
+_FAR = 1e9  # a segment that ends this far out already points the right way
+
+
+def segments_of(x: Floats, y: Floats) -> Floats:
+    """The segments between a curve's consecutive points."""
+    return np.stack([x[:-1], y[:-1], x[1:], y[1:]])
+
+
+def clipped(segments: Floats, width: float, height: float) -> Floats:
+    """The parts of the finite segments that lie in the box (Liang and Barsky's method)."""
+    segments = np.clip(segments[:, np.isfinite(segments).all(axis=0)], -_FAR, _FAR)
+    start, end = segments[:2], segments[2:]
+    box = np.array([[width], [height]])
+    step = np.where(abs(end - start) < 1e-12, 1e-12, end - start)
+    to_zero = -start / step
+    to_far_side = (box - start) / step
+    enter = np.maximum(np.minimum(to_zero, to_far_side).max(axis=0), 0)
+    leave = np.minimum(np.maximum(to_zero, to_far_side).min(axis=0), 1)
+    # An end that is inside stays exactly as it is, so that a curve's segments still meet.
+    first = np.where(enter > 0, start + enter * step, start)
+    last = np.where(leave < 1, start + leave * step, end)
+    return np.concatenate([np.clip(first, 0, box), np.clip(last, 0, box)])[:, enter <= leave]
+
+
+def lengths(segments: Floats) -> Floats:
+    """How long each segment looks, in columns: a cell is twice as high as it is wide."""
+    x0, y0, x1, y1 = segments
+    return np.asarray(np.hypot(x1 - x0, 2 * (y1 - y0)))
+
+
+def points_along(segments: Floats, spacing: float, offset: float = 0.0) -> tuple[Floats, Floats]:
+    """Points at even distances along the segments, the first at `offset`."""
+    each = lengths(segments)
+    ends = np.cumsum(each)
+    distances = np.arange(offset, each.sum(), spacing)
+    index = np.minimum(np.searchsorted(ends, distances, side="right"), len(each) - 1)
+    share = 1 - (ends[index] - distances) / np.maximum(each[index], 1e-12)
+    x0, y0, x1, y1 = segments[:, index]
+    return x0 + share * (x1 - x0), y0 + share * (y1 - y0)

@@ -1,0 +1,125 @@
+"""The characters that stand for each layer, and the legend that explains them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tui.charts.model import Bars, CurveSet, Layer, Line, Points, Rule
+from tui.charts.shades import DEEPEST
+from tui.charts.terminal.canvas import BRAILLE, QUADRANTS
+from tui.charts.text import TextRow, flowed, padded, row_width
+from tui.formatting import number
+
+# Box lines and blocks, for str.translate.
+ASCII_FOR_BOX_LINES = {
+    **dict.fromkeys(range(0x2500, 0x2580), "+"),
+    **dict.fromkeys(range(0x2580, 0x25A0), "#"),
+    **dict.fromkeys(map(ord, "─━╌┄═"), "-"),
+    **dict.fromkeys(map(ord, "│┃╎┆║"), "|"),
+}
+
+_FEW_POINTS = 30  # up to this many are drawn as discs
+_MANY_POINTS = 120  # and past this many, as single dots
+_POINT_SYMBOLS = {"dot": "●", "ring": "○", "cross": "×", "mark": "◆"}
+_ASCII_POINT_SYMBOLS = {"dot": "o", "ring": "O", "cross": "x", "mark": "@"}
+_NARROWEST_SHARED_HEADING = 50
+
+
+@dataclass(frozen=True)
+class TerminalStyle:
+    """What the terminal can show."""
+
+    ascii: bool = False  # no braille, blocks or box lines
+    shapes: bool = False  # colour is scarce or absent, so shapes must tell curves apart
+
+
+def layer_symbols(layers: Sequence[Layer], terminal: TerminalStyle) -> list[str]:
+    """Each layer's symbol. That of a curve stands on it here and there, or in ASCII makes all of it."""
+    symbols = []
+    numbers: dict[type, dict[object, int]] = {Line: {}, Bars: {}, CurveSet: {}}
+
+    def next_of(choices: str, layer: Layer, look: object) -> str:
+        seen = numbers[type(layer)]
+        return choices[seen.setdefault(look, len(seen)) % len(choices)]
+
+    for layer in layers:
+        match layer:
+            case Line() if terminal.ascii:
+                symbol = next_of("*+#=%&~sezvwcun", layer, (layer.colour, layer.style))
+                symbols.append("-" if symbol == "*" and layer.style == "dashed" else symbol)
+            case Line() if terminal.shapes:
+                symbols.append(next_of("●▲■▼□△✚★◀▶◇▽◁▷", layer, (layer.colour, layer.style)))
+            case Points():
+                symbols.append(_point_symbol(layer, terminal))
+            case Bars():
+                fills = "#=+%" if terminal.ascii else "█▒░▓" if terminal.shapes else "█"
+                symbols.append(next_of(fills, layer, layer.colour))
+            case Rule():
+                upright, level = ":-" if terminal.ascii else "╎╌"
+                symbols.append(upright if layer.axis == "x" else level)
+            case CurveSet() if terminal.ascii:
+                symbols.append(next_of(".'", layer, layer.colour))
+            case _:
+                symbols.append(BRAILLE)
+    return symbols
+
+
+def _point_symbol(points: Points, terminal: TerminalStyle) -> str:
+    if terminal.ascii:
+        return _ASCII_POINT_SYMBOLS[points.glyph]
+    if points.glyph == "dot" and len(points.x) > _MANY_POINTS:
+        return BRAILLE
+    if points.glyph == "dot" and (len(points.x) > _FEW_POINTS or terminal.shapes):
+        return QUADRANTS
+    return _POINT_SYMBOLS[points.glyph]
+
+
+def group_symbol(group: int, terminal: TerminalStyle) -> str:
+    """The shape of a graph's vertices in this group."""
+    shapes = "o+x#=%&@sezvwcun" if terminal.ascii else "●▲■◆▼◀▶✚★○△□◇▽◁▷"
+    return shapes[group % len(shapes)]
+
+
+def shade_keys(symbols: str) -> list[tuple[str, str]]:
+    """The symbol and style of each shade, from the most negative."""
+    return [(symbol, f"shade{shade}") for shade, symbol in enumerate(symbols, -DEEPEST)]
+
+
+def shade_legend(label: str, keys: list[tuple[str, str]], scale: float) -> TextRow:
+    """The legend's entry for shades from −`scale` to `scale`."""
+    return [(f"{label}  {number(-scale, 2)} ", ""), *keys, (f" +{number(scale, 2)}", "")]
+
+
+def legend(layers: Sequence[Layer], symbols: Sequence[str], terminal: TerminalStyle) -> list[TextRow]:
+    """An entry for each label among the layers."""
+    entries: dict[str, TextRow] = {}
+    for layer, symbol in zip(layers, symbols, strict=True):
+        match layer:
+            case Line() if terminal.ascii:
+                key = (symbol * 2, line_style(layer))
+            case Line():
+                dash = {"solid": "─", "bold": "━", "dashed": "┄"}[layer.style]
+                key = (dash if symbol == BRAILLE else dash + symbol, line_style(layer))
+            case CurveSet():
+                key = ("⠶⠶" if symbol == BRAILLE else symbol * 2, f"faint-{layer.colour}")
+            case Points() | Bars() | Rule():
+                key = ({BRAILLE: "•", QUADRANTS: "▪"}.get(symbol, symbol), layer.colour)
+        if layer.label:
+            entries.setdefault(layer.label, [key, (" " + layer.label, "")])
+    return list(entries.values())
+
+
+def line_style(line: Line) -> str:
+    """The name of a curve's style."""
+    return f"{line.colour} bold" if line.style == "bold" else line.colour
+
+
+def heading(title: str, entries: list[TextRow], width: int, height: int) -> list[TextRow]:
+    """The title and the legend, which stand above a chart of this size: plotext's own would cover data."""
+    title_row = [(title, "bold")]
+    legend_rows = flowed(entries, width)
+    # Narrow charts stand side by side, and would slip out of line if only some saved this row.
+    if len(legend_rows) == 1 and width >= _NARROWEST_SHARED_HEADING:
+        room = width - row_width(legend_rows[0])
+        if row_width(title_row) + 3 <= room:
+            return [padded(padded(title_row, room) + legend_rows[0], width)]
+    return [padded(row, width) for row in (title_row, *legend_rows[: max(height // 4, 1)])]

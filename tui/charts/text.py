@@ -1,0 +1,68 @@
+"""Rows of styled text, measured in terminal cells."""
+
+import re
+from collections.abc import Iterable
+
+from rich import cells
+
+from tui.formatting import printable
+
+# Runs of text, each with the name of its style. A palette knows what the names look like.
+TextRow = list[tuple[str, str]]
+
+# Latin, Greek, mathematics, box lines and braille: a cell each.
+_NARROW = re.compile(
+    "[ -~\xae-\u02ff\u0370-\u03ff\u2010-\u2027\u2070-\u209c\u2190-\u22ff\u2500-\u25fc\u2800-\u28ff]*"
+)
+
+
+def cell_width(text: str) -> int:
+    """How many cells `text` takes."""
+    # rich would fill its cache with rows of charts, a megabyte for each student.
+    return len(text) if _NARROW.fullmatch(text) else cells.cell_len(text)
+
+
+def row_width(row: TextRow) -> int:
+    """How many cells `row` takes."""
+    return sum(cell_width(text) for text, _ in row)
+
+
+def plain_text(row: TextRow) -> str:
+    """The row without its styles."""
+    return "".join(text for text, _ in row)
+
+
+def truncated(text: str, width: int) -> str:
+    """`text` made printable and cut to `width` cells, ending in … if it was wider."""
+    text = printable(text)
+    if cell_width(text) <= width:
+        return text
+    return cells.set_cell_size(text, width - 1) + "…" if width > 0 else ""
+
+
+def padded(row: TextRow, width: int) -> TextRow:
+    """The row made printable, and cut or filled with spaces to `width` cells."""
+    runs = []
+    for text, style in row:
+        text = truncated(text, width)
+        width -= cell_width(text)
+        runs.append((text, style))
+    return [*runs, (" " * width, "")]
+
+
+def flowed(items: Iterable[TextRow], width: int, gap: int = 2) -> list[TextRow]:
+    """Rows of at most `width` cells, filled with whole items."""
+    rows: list[TextRow] = []
+    for item in items:
+        if rows and row_width(rows[-1]) + gap + row_width(item) <= width:
+            rows[-1] += [(" " * gap, ""), *item]
+        else:
+            rows.append(list(item))
+    return rows
+
+
+def wrapped(text: str, width: int, style: str = "") -> list[TextRow]:
+    """`text` made printable, and broken between words."""
+    width = max(width, 2)
+    words = [[(part, style)] for word in printable(text).split() for part in cells.chop_cells(word, width)]
+    return [[(plain_text(row), style)] for row in flowed(words, width, gap=1)]

@@ -1,0 +1,54 @@
+"""What the teacher chose, and what a student is allowed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.limits import Limits
+from tui.core.policy import Policy
+
+LIMITS = Limits(
+    file_bytes=20_000_000,
+    rows=200_000,
+    columns=1_000,
+    cells=10_000_000,
+    kernel_rows=2_000,
+    subset_columns=20,
+    vertices=200_000,
+    edges=1_000_000,
+    whole_spectrum=2_000,
+    work=3e11,
+)
+CACHE_BYTES = 150_000_000
+MEMORY_BYTES = 1_000_000_000  # that one process may add to what it was forked with
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The flags of `eigenlab serve`."""
+
+    host: str
+    port: int
+    address: str | None  # the name by which students reach this machine
+    state: Path
+    data: Path | None
+    max_students: int
+    idle_minutes: float
+    max_seconds: int
+
+
+def student_policy(data: Path | None, seconds: float | None = None) -> Policy:
+    """A guest's policy: the class's limits, and only the files in `data`."""
+    return Policy(guest=True, folder=data, limits=LIMITS, seconds=seconds, cache_bytes=CACHE_BYTES)
+
+
+def offered_name(path: Path, data: Path | None) -> str | None:
+    """The name by which a student can open this file, if they can."""
+    if data is None or not (real := path.resolve()).is_relative_to(data):
+        return None
+    name = real.relative_to(data).as_posix()
+    try:
+        student_policy(data).locate(name)
+    except InputError:
+        return None
+    return name

@@ -1,0 +1,101 @@
+"""Doing once, before any fork, what every student would otherwise do in memory of their own."""
+
+import asyncio
+import contextlib
+import importlib
+import os
+import pkgutil
+import signal
+import termios
+import threading
+
+import engine
+import graphs
+import tui
+from tui import labs
+from tui.app.controller import ClassLink, Controller
+from tui.app.launch import launch
+from tui.charts.terminal import TerminalStyle, draw
+from tui.classroom.spawn.student import take_streams
+from tui.core.context import Context
+from tui.core.policy import Policy
+from tui.core.state import State
+from tui.export.report import as_html
+from tui.workspace.request import Request
+from tui.workspace.scene import result_and_scene
+
+# What the labs import only when they need it.
+_LIBRARIES = (
+    "approx_chol",
+    "networkx",
+    "platformdirs",
+    "python_calamine",
+    "scipy.io",
+    "scipy.linalg",
+    "scipy.sparse.csgraph",
+    "scipy.sparse.linalg",
+)
+# Step, move the cursor, select, show a table, type a value, visit a lab, explain and quit.
+_KEYS = b"\x1b[C", b"\x1b[D", b".", b"\x1b[B", b"t", b"t", b"\r", b"\r", b"2", b"?", b"q"
+
+
+def load(policy: Policy) -> Request:
+    """Import and exercise all that students use, and return what their app opens with."""
+    for name in _LIBRARIES:
+        importlib.import_module(name)
+    for package in (engine, graphs, tui):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if not module.name.startswith(("tui.classroom.ssh", "tui.__main__")):
+                importlib.import_module(module.name)
+    context = Context(policy)
+    states = [State(name, labs.load(name).params.parse({})) for name in labs.LABS]
+    for state in states:
+        draw(result_and_scene(state, context)[1].picture.panels, 90, 28, TerminalStyle())
+    as_html(states[0], context)
+    opening = Request(states[0], policy)
+    _run_app_unseen(opening)
+    return opening
+
+
+class _KeyPlayer(ClassLink):
+    """Types a few keys into the app's terminal, each when the worker has finished."""
+
+    def __init__(self, terminal: int) -> None:
+        self._terminal = terminal
+
+    def opened(self, controller: Controller) -> None:
+        self._task = asyncio.create_task(self._play(controller))
+
+    async def _play(self, controller: Controller) -> None:
+        for key in _KEYS:
+            await asyncio.sleep(0.1)
+            while controller.busy:
+                await asyncio.sleep(0.01)
+            os.write(self._terminal, key)
+
+
+def _run_app_unseen(opening: Request) -> None:
+    """Run the app on a terminal that nobody sees. Textual imports, parses and caches much on first use."""
+    master, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (36, 120))
+    usual = [os.dup(number) for number in range(3)]
+
+    def discard_output() -> None:
+        with contextlib.suppress(OSError):
+            while os.read(master, 65536):
+                pass
+
+    threading.Thread(target=discard_output, daemon=True).start()
+    take_streams([terminal] * 3)
+    try:
+        launch(opening, _KeyPlayer(master), fork=True)
+    finally:
+        take_streams(usual)
+        for file in (terminal, *usual):
+            os.close(file)
+    for thread in threading.enumerate():  # a fork is safe only from a single thread
+        if thread is not threading.current_thread():
+            thread.join()
+    os.close(master)
+    for signum in (signal.SIGTSTP, signal.SIGCONT):  # Textual leaves its handlers behind
+        signal.signal(signum, signal.SIG_DFL)

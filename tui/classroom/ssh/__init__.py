@@ -1,0 +1,1 @@
+"""The SSH server. It holds the keys and the connections, and only moves bytes."""

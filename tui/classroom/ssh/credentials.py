@@ -1,0 +1,117 @@
+"""The state folder, the host key, and the two ways in."""
+
+import contextlib
+import fcntl
+import os
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import asyncssh
+from asyncssh.saslprep import saslprep
+
+from engine.errors import InputError
+from tui.classroom.settings import Settings, offered_name
+
+_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another from the back of a room
+
+
+@dataclass(frozen=True)
+class Credentials:
+    """The host key, and the password or keys that let students in."""
+
+    host_key: asyncssh.SSHKey
+    password: str | None = field(repr=False)
+    generated: bool
+    keys: asyncssh.SSHAuthorizedKeys | None
+
+
+@contextlib.contextmanager
+def claimed(state: Path) -> Iterator[None]:
+    """Keep the state folder for this server alone, so that `present` has one class to find there."""
+    try:
+        state.mkdir(0o700, parents=True, exist_ok=True)
+        folder = os.open(state, os.O_RDONLY)
+    except OSError as error:
+        raise InputError(
+            f"Cannot use {state} for --state: {error.strerror}. Choose another folder."
+        ) from None
+    try:
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                f"A class server is already running with the state folder {state}. "
+                "Stop it, or give this one its own --state and --port."
+            ) from None
+        yield
+    finally:
+        os.close(folder)
+
+
+def load(settings: Settings, password_file: Path | None, keys_file: Path | None) -> Credentials:
+    """Read the credentials. Without a password file or keys, a password is made up."""
+    password = _password(password_file) if password_file else None
+    keys = _keys(keys_file) if keys_file else None
+    if generated := not (password_file or keys_file):
+        password = "-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(3))
+    key_file = settings.state / "host_key"
+    host_key = _host_key(key_file)
+    for secret in (key_file, password_file):
+        if secret and offered_name(secret, settings.data):
+            raise InputError(f"{secret} is inside --data, where students could read it. Keep it elsewhere.")
+    return Credentials(host_key, password, generated, keys)
+
+
+def _host_key(path: Path) -> asyncssh.SSHKey:
+    try:
+        if not path.exists():
+            draft = path.with_suffix(".new")
+            draft.unlink(missing_ok=True)
+            draft.touch(0o600, exist_ok=False)
+            draft.write_bytes(asyncssh.generate_private_key("ssh-ed25519").export_private_key())
+            draft.replace(path)
+        if path.stat().st_mode & 0o077:
+            path.chmod(0o600)
+        return asyncssh.import_private_key(path.read_bytes())
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep the host key {path}: {error.strerror}. Choose another --state."
+        ) from None
+    except ValueError:
+        raise InputError(
+            f"{path} is not a private key without a passphrase. Restore it, or delete it to get a new one."
+        ) from None
+
+
+def _password(path: Path) -> str:
+    first, _, _ = _text(path).strip().partition("\n")
+    try:
+        password = saslprep(first.strip())  # as SSH does to what the student types
+    except ValueError:
+        raise InputError(
+            f"The password in {path} has a character that SSH forbids. Choose another."
+        ) from None
+    if not password:
+        raise InputError(f"{path} is empty. Put the class password on its first line.")
+    return password
+
+
+def _keys(path: Path) -> asyncssh.SSHAuthorizedKeys:
+    text = _text(path)
+    try:
+        return asyncssh.import_authorized_keys(text)
+    except ValueError:
+        raise InputError(
+            f"{path} is not a list of public keys. Put one on each line, as in a student's id_ed25519.pub."
+        ) from None
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check its name and permissions.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as that.") from None

@@ -1,0 +1,5 @@
+"""The `eigenlab` command, with a module for each of its subcommands."""
+
+from tui.cli.dispatch import main
+
+__all__ = ["main"]

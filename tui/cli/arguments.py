@@ -1,0 +1,84 @@
+"""From the words after `eigenlab` or `eigenlab run` to a request."""
+
+import math
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.errors import InputError
+from tui import labs, lessons
+from tui.cli.flags import lab_parser, lesson_parser
+from tui.core.params import fields
+from tui.core.policy import Policy
+from tui.core.state import State, pinned_from
+from tui.workspace.request import Request
+
+
+def parse_request(words: Sequence[str], policy: Policy, headless: bool) -> tuple[Request, Namespace]:
+    """The lab or lesson that the words ask for, and all their flags. The app's default is the first lab."""
+    if not headless and (not words or words[0].startswith("-")):
+        words = [next(iter(labs.LABS)), *words]
+    subject, *flags = words
+    if subject.lower() in labs.LABS:
+        options = lab_parser(labs.load(subject.lower()), headless).parse_intermixed_args(flags)
+        request = _lab_request(subject.lower(), options, policy)
+    elif lessons.is_lesson(subject):
+        options = lesson_parser(headless).parse_args(flags)
+        request = _lesson_request(subject, options, policy)
+    else:
+        raise InputError(
+            f"{subject!r} is not a lab, a lesson or a command. The labs are: {', '.join(labs.LABS)}. "
+            "A data file goes after the lab, as in: eigenlab fit FILE"
+        )
+    return replace(request, theme=options.theme, ascii=options.ascii), options
+
+
+def _lab_request(lab: str, options: Namespace, policy: Policy) -> Request:
+    model = labs.load(lab).params
+    known = fields(model)
+    params = model.parse({name: value for name, value in vars(options).items() if name in known})
+    warnings = [
+        f"{known[name].flag} has no effect with the other parameters as they are."
+        for name in params.given()
+        if not known[name].applies(params) and not known[name].info.positional
+    ]
+    state = _with_display_flags(State(lab, params), options)
+    return Request(state, _with_standard_input(policy, state), warnings=warnings)
+
+
+def _lesson_request(name: str, options: Namespace, policy: Policy) -> Request:
+    lesson = lessons.open_lesson(name, policy)
+    if options.step is not None and not 1 <= options.step <= len(lesson.steps):
+        raise InputError(f"--step must be from 1 to {len(lesson.steps)} for this lesson, not {options.step}.")
+    step = None if options.step is None else options.step - 1
+    first = step or 0
+    steps = list(lesson.steps)
+    steps[first] = replace(steps[first], state=_with_display_flags(steps[first].state, options))
+    return Request(steps[first].state, policy, lesson=replace(lesson, steps=tuple(steps)), step=step)
+
+
+def _with_display_flags(state: State, options: Namespace) -> State:
+    """`state` with the view, cursor, scale and pin of the flags."""
+    if options.cursor is not None and not math.isfinite(options.cursor):
+        raise InputError(f"--cursor must be a finite number, not {options.cursor}.")
+    view = options.view.lower() if options.view else state.view
+    labs.load(state.lab).view(view, state.params)  # refuses a wrong one
+    return replace(
+        state,
+        view=view,
+        cursor=state.cursor if options.cursor is None else options.cursor,
+        scale=options.scale or state.scale,
+        pinned=state.pinned if options.pin is None else pinned_from(state.params, options.pin),
+    )
+
+
+def _with_standard_input(policy: Policy, state: State) -> Policy:
+    """The policy, holding standard input if a parameter names the file "-"."""
+    known = fields(type(state.params))
+    if not any(value == "-" and known[name].info.refers_to == "file" for name, value in state.params):
+        return policy
+    if sys.stdin is None or sys.stdin.isatty():
+        raise InputError("- means standard input, but nothing is piped in. Add: < FILE")
+    # One byte past the limit is enough for the reader to refuse.
+    return replace(policy, stdin=sys.stdin.buffer.read(policy.limits.file_bytes + 1))

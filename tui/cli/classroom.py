@@ -1,0 +1,90 @@
+"""The flags of `eigenlab serve` and `eigenlab present`."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from engine.errors import InputError
+from tui.classroom.settings import Settings
+from tui.cli.arguments import parse_request
+from tui.cli.flags import Parser
+from tui.core.policy import Policy
+
+STUDENT_MODULE = "tui.cli.students"  # the program of the process that students are forked from
+
+
+def serve(words: Sequence[str]) -> int:
+    """Run the class server until it is stopped, and return the exit status."""
+    parser = Parser("eigenlab serve", "Serve the app to a class, who join with ssh.")
+    flag = parser.add_argument
+    flag("--host", default="127.0.0.1", help="Where to listen. Default: this machine only. All: 0.0.0.0.")
+    flag("--port", type=int, default=2222, metavar="N", help="Default: 2222. 0 takes a free one.")
+    flag("--address", metavar="NAME", help="This machine's name in the commands that students are shown.")
+    flag("--password-file", type=_path, metavar="FILE", help="Its first line is the class password.")
+    flag("--authorized-keys", type=_path, metavar="FILE", help="The students' public keys, one on each line.")
+    _add_state(parser)
+    flag("--data", type=_path, metavar="DIR", help="Offer this folder's data files and lessons, read-only.")
+    flag("--max-students", type=int, default=100, metavar="N", help="Apps and commands. Default: 100.")
+    flag("--idle-minutes", type=float, default=30, metavar="X", help="Drop the idle after this. Default: 30.")
+    flag("--max-seconds", type=int, default=30, metavar="N", help="For one computation. Default: 30.")
+    options = parser.parse_args(words)
+    bounds = {
+        "port": (0, 65535),
+        "max_students": (1, 2000),
+        "idle_minutes": (0.01, 10000),
+        "max_seconds": (1, 10000),
+    }
+    for name, (least, most) in bounds.items():
+        if not least <= (value := getattr(options, name)) <= most:
+            raise InputError(f"--{name.replace('_', '-')} must be from {least} to {most}, not {value}.")
+    if not options.host.strip():
+        raise InputError("--host is empty. For every network, say: --host 0.0.0.0")
+    if options.data and not (os.path.isdir(options.data) and os.access(options.data, os.R_OK | os.X_OK)):
+        raise InputError(f"--data must be a folder that can be read, and {options.data} is not.")
+    settings = Settings(
+        host=options.host,
+        port=options.port,
+        address=options.address,
+        state=options.state,
+        data=options.data and options.data.resolve(),
+        max_students=options.max_students,
+        idle_minutes=options.idle_minutes,
+        max_seconds=options.max_seconds,
+    )
+    from tui.classroom.ssh.server import run  # asyncssh is slow to load
+
+    return run(settings, options.password_file, options.authorized_keys, STUDENT_MODULE)
+
+
+def present(words: Sequence[str]) -> int:
+    """Open the app for the class to follow, and return the exit status."""
+    about = "Open the app, and let the students of `eigenlab serve` follow it."
+    parser = Parser(
+        "eigenlab present", about, "A lab or a lesson, and its flags, are as for eigenlab itself."
+    )
+    parser.usage = "eigenlab present [--state DIR] [LAB [ARG] [flags] | LESSON]"
+    _add_state(parser)
+    options, rest = parser.parse_known_args(words)
+    from tui.classroom.presenter import run
+
+    request, _ = parse_request(rest, Policy(), headless=False)
+    return run(options.state, request)
+
+
+def _add_state(parser: Parser) -> None:
+    parser.add_argument(
+        "--state",
+        type=_path,
+        default=user_state_path("eigenlab", False),
+        metavar="DIR",
+        help="The server's own folder, which holds its host key. Default: %(default)s.",
+    )
+
+
+def _path(name: str) -> Path:
+    if not name:  # as from an unset shell variable; Path would take it for the current folder
+        raise argparse.ArgumentTypeError("an empty name is no file or folder")
+    return Path(os.path.expanduser(name))

@@ -1,0 +1,40 @@
+"""`eigenlab data`."""
+
+from collections.abc import Sequence
+
+from engine.errors import InputError
+from tui.cli.flags import Parser
+from tui.cli.progress import ProgressLine
+from tui.core import datasets
+from tui.core.policy import Policy
+
+
+def data(words: Sequence[str]) -> None:
+    """List the named data sets, or fetch some."""
+    parser = Parser("eigenlab data", "See which named data sets are on this machine, or fetch some.")
+    parser.add_argument("action", choices=("list", "get"))
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"For get: {', '.join(datasets.DATASETS)}.")
+    options = parser.parse_args(words)
+    if options.action == "list":
+        _list()
+    else:
+        _fetch([name.lower() for name in options.names])
+
+
+def _list() -> None:
+    for name, entry in datasets.DATASETS.items():
+        presence = "present" if datasets.present(name) else "absent"
+        print(f"{name:10}{presence:9}{entry.kind:7}{entry.title}")
+        print(f"{'':26}{entry.credit}")
+
+
+def _fetch(names: Sequence[str]) -> None:
+    if not names or not set(names) <= set(datasets.DATASETS):
+        raise InputError(f"data get takes one or more of: {', '.join(datasets.DATASETS)}.")
+    progress = ProgressLine(Policy())
+    for name in names:
+        try:
+            path = datasets.fetch(name, progress)
+        finally:
+            progress.clear()
+        print(f"{name}: {path}\n  {datasets.DATASETS[name].credit}")

@@ -1,0 +1,95 @@
+"""The `eigenlab` command: from its words to the app, the printer or the server."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from engine.errors import InputError
+from tui import __version__, labs
+from tui.cli.arguments import parse_request
+from tui.core.failures import explained
+from tui.core.policy import Policy
+from tui.core.wording import with_flags
+from tui.formatting import printable
+
+_LAB_LINES = "\n".join(f"  {name:10}{about}" for name, about in labs.LABS.items())
+HELP = f"""\
+eigenlab: regression, the bias-variance trade-off and graph spectra, in the terminal.
+
+usage:
+  eigenlab [LAB [ARG] [flags]]      open the app
+  eigenlab run LAB [ARG] [flags]    print the result as text, JSON, CSV or HTML, or save it
+  eigenlab [run] LESSON             open or print a lesson: a shipped one, or FILE.toml
+  eigenlab lessons                  list the shipped lessons
+  eigenlab data list | get NAME...  see or fetch the named data sets
+  eigenlab serve                    serve a class over SSH
+  eigenlab present [LAB ...]        open the app for that class to follow
+  eigenlab --help | --version
+
+labs:
+{_LAB_LINES}
+
+A lab's flags: eigenlab run LAB --help
+"""
+
+
+def main(argv: Sequence[str] | None = None, policy: Policy | None = None) -> int:
+    """Run a command, and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    policy = policy or Policy()
+    try:
+        try:
+            return _dispatch(list(sys.argv[1:] if argv is None else argv), policy)
+        finally:
+            sys.stdout.flush()
+    except SystemExit as end:  # argparse has printed its help
+        return int(end.code or 0)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flushes, and fails again
+        return 0
+    except Exception as error:
+        if os.environ.get("EIGENLAB_DEBUG") and not policy.guest:
+            raise
+        print(f"eigenlab: {printable(with_flags(explained(error, policy)))}", file=sys.stderr)
+        return 2 if isinstance(error, InputError | MemoryError) else 1
+
+
+def _dispatch(words: list[str], policy: Policy) -> int:
+    match words:
+        case ["-h" | "--help" | "help", *_] | ["run", "-h" | "--help"]:
+            print(HELP, end="")
+        case ["--version"]:
+            print(f"eigenlab {__version__}")
+        case ["run"]:
+            raise InputError(f"run needs a lab or a lesson. The labs are: {', '.join(labs.LABS)}.")
+        case ["run", *rest]:
+            from tui.cli.run import run
+
+            run(*parse_request(rest, policy, headless=True))
+        case ["lessons", *rest]:
+            from tui.cli.lessons import list_lessons
+
+            list_lessons(rest, policy)
+        case _ if policy.guest:
+            raise InputError("The class server offers `run LAB …` and `lessons`, or the app with no command.")
+        case ["data", *rest]:
+            from tui.cli.data import data
+
+            data(rest)
+        case ["serve" | "present" as name, *rest]:
+            if not hasattr(os, "fork"):
+                raise InputError(f"eigenlab {name} needs Linux or macOS. Students can join from any system.")
+            from tui.cli.classroom import present, serve
+
+            return serve(rest) if name == "serve" else present(rest)
+        case _:
+            from tui.app.launch import launch
+
+            request, _ = parse_request(words, policy, headless=False)
+            return launch(request)
+    return 0

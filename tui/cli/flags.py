@@ -1,0 +1,92 @@
+"""Command-line flags, which follow from a lab's declaration."""
+
+import argparse
+import re
+from typing import Any, NoReturn, get_args
+
+from engine.errors import InputError
+from tui import labs
+from tui.core.editing import shown
+from tui.core.lab import AnyLab
+from tui.core.params import Field, fields
+from tui.core.state import AxisScale
+
+FORMATS = ("text", "json", "csv", "html")
+
+
+class Parser(argparse.ArgumentParser):
+    """A parser whose errors are InputErrors."""
+
+    def __init__(self, prog: str, description: str, epilog: str = "") -> None:
+        # An abbreviation that works today would break when a later flag shares its start.
+        super().__init__(prog, description=description, epilog=epilog, allow_abbrev=False)
+        self._negative_number_matcher = re.compile(r"^-\.?\d")  # argparse takes -1e3 for a flag
+
+    def error(self, message: str) -> NoReturn:
+        """Raise the error, where argparse would print it and exit."""
+        raise InputError(f"{message[0].upper()}{message[1:]}. See: {self.prog} --help")
+
+
+def lab_parser(lab: AnyLab, headless: bool) -> Parser:
+    """The parser of a lab's parameters and display flags, for `eigenlab run` if `headless`."""
+    prog = _prog(lab.name, headless)
+    views = "; ".join(f"{view.name}: {view.title}" for view in lab.views)
+    parser = Parser(prog, labs.LABS[lab.name].capitalize() + ".", f"Views. {views}.".replace("%", "%%"))
+    positional = [f"[{name.upper()}]" for name, field in fields(lab.params).items() if field.info.positional]
+    parser.usage = " ".join([prog, *positional, "[flags]"])
+    group = parser.add_argument_group("parameters")
+    for field in fields(lab.params).values():
+        common: dict[str, Any] = {"default": argparse.SUPPRESS, "help": _help(field).replace("%", "%%")}
+        if field.info.positional:
+            group.add_argument(field.name, nargs="?", metavar=field.name.upper(), **common)
+        elif field.kind is bool:
+            group.add_argument(
+                field.flag, dest=field.name, action="store_const", const=not field.default, **common
+            )
+        else:
+            many: dict[str, Any] = {"nargs": "+", "action": "extend"} if field.many else {}
+            name = "|".join(field.choices) or {int: "N", float: "X"}.get(field.kind, "TEXT")
+            group.add_argument(field.flag, dest=field.name, metavar=name, **many, **common)
+    _add_display_flags(parser, headless)
+    return parser
+
+
+def lesson_parser(headless: bool) -> Parser:
+    """The parser of what follows a lesson's name."""
+    parser = Parser(_prog("LESSON", headless), "A shipped lesson, or a lesson file.")
+    parser.add_argument("--step", type=int, metavar="N", help="Which step, from 1.")
+    _add_display_flags(parser, headless)
+    return parser
+
+
+def _prog(subject: str, headless: bool) -> str:
+    return f"eigenlab run {subject}" if headless else f"eigenlab {subject}"
+
+
+def _help(field: Field) -> str:
+    if field.kind is bool:
+        return ("Turn this off: " if field.default else "") + field.info.help
+    bounds = f"{field.valid_values().capitalize()}. " if field.kind in (int, float) else ""
+    options = (
+        f"By name: {', '.join(field.info.options)}. " if field.info.refers_to and field.info.options else ""
+    )
+    return f"{field.info.help} {options}{bounds}Default: {shown(field, field.default)}."
+
+
+def _add_display_flags(parser: Parser, headless: bool) -> None:
+    group = parser.add_argument_group("what is shown")
+    group.add_argument("--view", metavar="NAME", help="Which chart.")
+    group.add_argument(
+        "--cursor", metavar="VALUE", type=float, help="Where on it: the nearest place is taken."
+    )
+    group.add_argument("--scale", choices=get_args(AxisScale), help="The scale of the y axis.")
+    group.add_argument(
+        "--pin", nargs="*", metavar="NAME=VALUE", help="Compare with the result of these changes."
+    )
+    group.add_argument("--ascii", action="store_true", help="Draw without braille, blocks or box lines.")
+    group.add_argument("--theme", choices=("dark", "light"), default="dark", help="The colours.")
+    if headless:
+        group.add_argument("--format", choices=FORMATS, type=str.lower, help="Default: text.")
+        group.add_argument("--table", metavar="NAME", help="Which table to print, or to save as CSV.")
+        saves = "By suffix: .html report, .png .svg .pdf figure, .csv, .json, .toml lesson. May be repeated."
+        group.add_argument("--save", metavar="FILE", action="append", default=[], help=saves)

@@ -1,0 +1,271 @@
+"""What the user has set up: each lab's state, undo, the graph that labs share, and the lesson in hand."""
+
+from collections import deque
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from engine.errors import InputError
+from tui import labs
+from tui.charts.model import Chart
+from tui.core import editing
+from tui.core.lab import AnyLab, View
+from tui.core.params import Field, Params, fields
+from tui.core.policy import Policy
+from tui.core.state import State
+from tui.lessons.format import Lesson, Step
+from tui.workspace.choices import Choices
+from tui.workspace.scene import Scene
+
+UNDO_DEPTH = 200
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a value was refused or a computation failed, and the parameters at fault."""
+
+    message: str
+    fields: tuple[str, ...] = ()
+
+
+@dataclass
+class LabState:
+    """One lab as the user left it."""
+
+    state: State
+    cursor_axis: str | None = None  # the name of the axis on which the cursor was set
+    scene: Scene | None = None  # the last good one
+    draft: dict[str, Any] = field(default_factory=dict)  # values that conflict, kept until another gives way
+    refusal: Failure | None = None  # of the last value typed or stepped to
+    failure: Failure | None = None  # of the computation
+    history: deque[State] = field(default_factory=lambda: deque(maxlen=UNDO_DEPTH))
+
+
+class Workspace:
+    """The state of every lab that was visited. Each method is one thing that a user can do."""
+
+    def __init__(self, state: State, policy: Policy) -> None:
+        self.labs = {state.lab: LabState(state)}
+        self.current = self.labs[state.lab]
+        self.lesson: Lesson | None = None
+        self.step_index = 0
+        self.asking = False  # whether the lesson's question hides the result
+        self._choices = Choices(policy)
+        # The graph that the user chose, and the labs that have it. Until there is one, each has its own.
+        self._subject: dict[str, Any] = {}
+        self._have_subject: set[str] = set()
+        if any(name in state.params.shared() for name in state.params.given() if name != "seed"):
+            self._share_subject()
+
+    @property
+    def state(self) -> State:
+        """The current lab's state."""
+        return self.current.state
+
+    @property
+    def lab(self) -> AnyLab:
+        """The current lab."""
+        return labs.load(self.state.lab)
+
+    @property
+    def view(self) -> View[Any, Any]:
+        """The current view."""
+        return self.lab.view(self.state.view, self.state.params)
+
+    @property
+    def values(self) -> Params:
+        """The parameters as the panel shows them, which may conflict."""
+        return self.state.params.model_copy(update=self.current.draft)
+
+    @property
+    def fault(self) -> Failure | None:
+        """What is wrong with the current parameters, if anything."""
+        return self.current.refusal or self.current.failure
+
+    @property
+    def fields(self) -> list[Field]:
+        """The parameters that have an effect now, or are at fault."""
+        values = self.values
+        named = (*self.current.draft, *(self.fault.fields if self.fault else ()))
+        return [one for one in fields(self.lab.params).values() if one.applies(values) or one.name in named]
+
+    @property
+    def step(self) -> Step | None:
+        """The lesson's current step, if there is a lesson."""
+        return self.lesson.steps[self.step_index] if self.lesson else None
+
+    def visit(self, lab: str) -> None:
+        """Make a lab the current one. It takes over the user's graph, if it works on one."""
+        self._choices.remember(self.state.params)
+        if lab not in self.labs:
+            self.labs[lab] = LabState(State(lab, labs.load(lab).params.parse({})))
+        self.current = self.labs[lab]
+        self.asking = False
+        if self._subject and lab not in self._have_subject:
+            self._take_subject()
+
+    def adopt(self, state: State) -> None:
+        """Take a whole state, from a lesson or a teacher."""
+        self._have_subject.add(state.lab)
+        self.visit(state.lab)
+        self._change(state)
+        self.current.cursor_axis = None
+
+    def step_value(self, parameter: Field, direction: int) -> None:
+        """Give a parameter its next value to the right (1) or left (−1)."""
+        self._choices.remember(self.state.params)
+        value = getattr(self.values, parameter.name)
+        self.set_value(parameter, self._choices.stepped(parameter, value, direction))
+
+    def type_value(self, parameter: Field, text: str) -> None:
+        """Give a parameter the value that was typed, or note why it is refused."""
+        try:
+            value = self.lab.params.parse_one(parameter.name, editing.read(parameter, text))
+        except InputError as error:
+            self.current.refusal = Failure(error.message, (parameter.name,))
+        else:
+            self.set_value(parameter, value)
+
+    def set_value(self, parameter: Field, value: Any) -> None:
+        """Give a parameter a value that is valid by itself. If it conflicts, it waits in the draft."""
+        draft = {**self.current.draft, **self._with_dependents({parameter.name: value})}
+        try:
+            self._change(replace(self.state, params=self.state.params.changed(**draft)))
+        except InputError as error:
+            self.current.draft = draft
+            self.current.refusal = Failure(error.message, (parameter.name, *error.fields))
+            return
+        # A new draw of a lab's default graph is not a graph of the user's choosing.
+        if parameter.name in self.state.params.shared() and (self._subject or parameter.name != "seed"):
+            self._share_subject()
+
+    def reseed(self) -> None:
+        """Take the next seed."""
+        self.step_value(fields(self.lab.params)["seed"], 1)
+
+    def discard_draft(self) -> bool:
+        """Forget a refused value, and return whether there was one."""
+        was_refused = self.current.refusal is not None
+        self.current.draft = {}
+        self.current.refusal = None
+        return was_refused
+
+    def undo(self) -> bool:
+        """Take back the last change of parameters, and return whether there was one."""
+        current = self.current
+        if current.draft or not current.history:
+            return self.discard_draft()
+        self._choices.remember(self.state.params)
+        subject = self.state.params.shared()
+        current.state = current.history.pop()
+        current.cursor_axis = None
+        current.refusal = None
+        if self._subject and self.state.params.shared() != subject:
+            self._share_subject()
+        return True
+
+    def reset(self) -> None:
+        """Return the current lab to its defaults."""
+        self._change(State(self.state.lab, self.lab.params.parse({}), self.state.view))
+        if self.state.params.shared():
+            self._subject = {}
+
+    def toggle_pin(self) -> None:
+        """Pin the current parameters to compare with, or unpin."""
+        self._change(replace(self.state, pinned=None if self.state.pinned else self.state.params))
+
+    def show_view(self, view: str) -> None:
+        """Show the named view, on its own axis scale."""
+        name = self.lab.view(view, self.state.params).name
+        self.current.state = replace(self.state, view=name, scale=None)
+
+    def step_view(self, direction: int) -> None:
+        """Show the next (1) or previous (−1) view."""
+        names = [view.name for view in self.lab.views_for(self.state.params)]
+        self.show_view(next(editing.following(names, self.view.name, direction)))
+
+    def toggle_scale(self) -> None:
+        """Switch between a linear and a log axis of values."""
+        is_log = self.state.scale == "log"
+        if self.state.scale is None and self.current.scene is not None:
+            charts = [panel for panel in self.current.scene.picture.panels if isinstance(panel, Chart)]
+            is_log = any((chart.x if chart.y.names else chart.y).log for chart in charts[:1])
+        self.current.state = replace(self.state, scale="linear" if is_log else "log")
+
+    def move_cursor(self, steps: int = 0, to: float | None = None) -> None:
+        """Move the cursor by `steps` places, or to the place nearest a value."""
+        axis = self.current.scene.cursor_axis if self.current.scene else None
+        if axis is None:
+            return
+        if to is None and self.current.cursor_axis in (None, axis.name):
+            to = self.state.cursor
+        index = min(max(axis.nearest(to) + steps, 0), len(axis.values) - 1)
+        self.current.state = replace(self.state, cursor=float(axis.values[index]))
+        self.current.cursor_axis = axis.name
+
+    def accept_scene(self, asked: State, scene: Scene) -> None:
+        """Take the scene that was computed for the state `asked`."""
+        lab = self.labs[asked.lab]
+        lab.scene = scene
+        lab.failure = None
+        if asked == lab.state and scene.cursor_axis is not None:
+            lab.state = replace(asked, cursor=scene.state.cursor)
+            lab.cursor_axis = scene.cursor_axis.name
+
+    def open_step(self, lesson: Lesson, index: int) -> None:
+        """Go to a step of a lesson."""
+        self.lesson = lesson
+        self.step_index = index
+        self.adopt(lesson.steps[index].state)
+        self.asking = bool(lesson.steps[index].question)
+
+    def next_step(self) -> None:
+        """Reveal the step's answer, or else go on to the next step, or after the last leave the lesson."""
+        if self.asking:
+            self.asking = False
+        elif self.lesson and self.step_index + 1 < len(self.lesson.steps):
+            self.open_step(self.lesson, self.step_index + 1)
+        else:
+            self.leave_lesson()
+
+    def previous_step(self) -> None:
+        """Go back a step in the lesson."""
+        if self.lesson:
+            self.open_step(self.lesson, max(self.step_index - 1, 0))
+
+    def leave_lesson(self) -> None:
+        """Close the lesson, and stay in its last state."""
+        self.lesson = None
+        self.asking = False
+
+    def _change(self, state: State) -> None:
+        current = self.current
+        self._choices.remember(current.state.params)
+        if (state.params, state.pinned) != (current.state.params, current.state.pinned):
+            current.history.append(current.state)
+        if all(view.name != state.view for view in self.lab.views_for(state.params)):
+            state = replace(state, view=None)
+        current.state = state
+        self.discard_draft()
+
+    def _with_dependents(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """The changes, with those that follow for the parameters that belong to a changed value."""
+        values = self.values
+        following: dict[str, Any] = {}
+        for name, value in changes.items():
+            if value != getattr(values, name):
+                following |= self._choices.dependents(fields(self.lab.params)[name], value, values)
+        return following | changes
+
+    def _share_subject(self) -> None:
+        self._subject = self.state.params.shared()
+        self._have_subject = {self.state.lab}
+
+    def _take_subject(self) -> None:
+        if self.state.params.shared().keys() != self._subject.keys():
+            return
+        self._have_subject.add(self.state.lab)
+        known = fields(self.lab.params)
+        values = {
+            name: known[name].default if value is None else value for name, value in self._subject.items()
+        }
+        self._change(replace(self.state, params=self.state.params.changed(**self._with_dependents(values))))
