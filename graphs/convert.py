@@ -93,24 +93,28 @@ def matrix_arcs(labels: Sequence[str], rows: Ints, columns: Ints, values: Floats
     A symmetric matrix is undirected and gives each edge once. A matrix of 0 and 1 has no weights.
     """
     nonzero = values != 0
-    tails = rows[nonzero].astype(np.intp)
-    heads = columns[nonzero].astype(np.intp)
-    weights = None if (values[nonzero] == 1).all() else values[nonzero]
+    if not nonzero.all():
+        rows, columns, values = rows[nonzero], columns[nonzero], values[nonzero]
+    tails = np.asarray(rows, np.intp)
+    heads = np.asarray(columns, np.intp)
+    weights = None if (values == 1).all() else values
     if not _is_symmetric(tails, heads, weights, len(labels)):
         return Arcs(labels, tails, heads, weights=weights, directed=True)
-    upper = tails <= heads
+    upper = np.flatnonzero(tails <= heads)
     return Arcs(labels, tails[upper], heads[upper], weights=None if weights is None else weights[upper])
 
 
 def _is_symmetric(rows: Ints, columns: Ints, values: Floats | None, n: int) -> bool:
     """Return whether the entries above the diagonal mirror those below it."""
-    above = rows < columns
-    below = rows > columns
+    above = np.flatnonzero(rows < columns)
+    below = np.flatnonzero(rows > columns)
+    if len(above) != len(below):
+        return False
     places = rows[above] * n + columns[above]
     mirrored_places = columns[below] * n + rows[below]
     if values is None:
         return np.array_equal(np.sort(places), np.sort(mirrored_places))
-    order = np.argsort(places)
+    order = np.argsort(places, kind="stable")  # the quickest where the entries are in order already
     mirrored_order = np.argsort(mirrored_places)
     same_places = np.array_equal(places[order], mirrored_places[mirrored_order])
     return same_places and np.array_equal(values[above][order], values[below][mirrored_order])

@@ -1,6 +1,5 @@
 """GraphML, as a stream: a tree of the whole file would take many times its size."""
 
-from dataclasses import dataclass
 from xml.parsers import expat
 
 from engine.errors import InputError
@@ -12,11 +11,8 @@ from graphs.readwrite.common import ReadOptions
 _YED_LABEL_DEPTH = 6  # at most so many elements lie between a node and yEd's label for it
 
 
-@dataclass(slots=True)
-class _Element:
-    tag: str  # without its namespace
-    xml_attributes: dict[str, str]
-    fields: dict[str, str]  # from the <data> elements inside it
+# Its tag without a namespace, its XML attributes, and the fields from the <data> elements inside it.
+_Element = tuple[str, dict[str, str], dict[str, str]]
 
 
 def read(file: DataFile, options: ReadOptions) -> Arcs:
@@ -52,7 +48,7 @@ class _Handler:
     def start_element(self, tag: str, attributes: dict[str, str]) -> None:
         """Open an element, and take in what its XML attributes declare."""
         tag = tag.rpartition(":")[2]
-        self._open.append(_Element(tag, attributes, {}))
+        self._open.append((tag, attributes, {}))
         self.text_pieces.clear()
         if tag == "key":
             if "attr.name" in attributes or "yfiles.type" not in attributes:
@@ -65,27 +61,28 @@ class _Handler:
 
     def end_element(self, _tag: str) -> None:
         """Close the innermost element, and pass on the node, edge or value that it holds."""
-        element = self._open.pop()
-        attributes = element.xml_attributes
+        tag, attributes, fields = self._open.pop()
         text = "".join(self.text_pieces).strip()
         self.text_pieces.clear()
-        if element.tag == "node":
-            self._collector.add_vertex(attributes.get("id"), self._defaults["node"] | element.fields)
-        elif element.tag == "edge":
-            fields = {key.lower(): value for key, value in (self._defaults["edge"] | element.fields).items()}
+        if tag == "node":
+            self._collector.add_vertex(attributes.get("id"), self._defaults["node"] | fields)
+        elif tag == "edge":
+            fields = {key.lower(): value for key, value in (self._defaults["edge"] | fields).items()}
             self._collector.add_edge(attributes.get("source"), attributes.get("target"), fields)
         elif not text or not self._open:
             return
-        elif element.tag == "data":
+        elif tag == "data":
             key_id = attributes.get("key", "")
             if name := self._field_names.get(key_id, key_id):
-                self._open[-1].fields[name] = text
-        elif element.tag == "default":
-            self._set_default(self._open[-1], text)
-        elif element.tag == "NodeLabel":  # yEd keeps the label inside its drawing of the vertex
-            for outer in self._open[-_YED_LABEL_DEPTH:]:
-                if outer.tag == "node":
-                    outer.fields.setdefault("label", text)
+                _, _, parent_fields = self._open[-1]
+                parent_fields[name] = text
+        elif tag == "default":
+            _, key_attributes, _ = self._open[-1]
+            self._set_default(key_attributes, text)
+        elif tag == "NodeLabel":  # yEd keeps the label inside its drawing of the vertex
+            for outer_tag, _, outer_fields in self._open[-_YED_LABEL_DEPTH:]:
+                if outer_tag == "node":
+                    outer_fields.setdefault("label", text)
 
     def refuse_entity(self, *_declaration: object) -> None:
         """Refuse the file, since entities can expand without bound."""
@@ -93,8 +90,8 @@ class _Handler:
             f"{self._file_name} declares XML entities, which are not read. Save it without them."
         )
 
-    def _set_default(self, key: _Element, value: str) -> None:
-        name = self._field_names.get(key.xml_attributes.get("id", ""))
+    def _set_default(self, key_attributes: dict[str, str], value: str) -> None:
+        name = self._field_names.get(key_attributes.get("id", ""))
         for tag, defaults in self._defaults.items():
-            if name and key.xml_attributes.get("for", "all") in (tag, "all"):
+            if name and key_attributes.get("for", "all") in (tag, "all"):
                 defaults[name] = value
