@@ -7,6 +7,7 @@ import graphs
 from engine.errors import InputError
 from graphs.classics import classic
 from graphs.convert import as_graph
+from graphs.graph import edge_weights
 
 
 @pytest.mark.parametrize(
@@ -37,3 +38,17 @@ def test_networkx_and_matrices_give_the_same_spectrum_and_convert_back():
 
 def test_the_karate_club_is_unweighted():
     assert graphs.spectrum(classic("karate")).values[1] == pytest.approx(0.468525, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("matrix", "expected"),
+    [
+        ([[0, 2, 0], [5, 0, 0], [0, 0, 0]], {(0, 1): 5}),
+        ([[0, 1, 0], [0, 0, 0], [1, 0, 0]], {(0, 1): 1, (0, 2): 1}),
+        ([[0, 3, 0], [0, 0, 0], [3, 0, 0]], {(0, 1): 3, (0, 2): 3}),
+    ],
+)
+def test_a_matrix_that_is_not_symmetric_keeps_what_is_below_its_diagonal(matrix, expected):
+    graph = as_graph(np.array(matrix))
+    assert dict(zip(map(tuple, graph.edges.tolist()), edge_weights(graph), strict=True)) == expected
+    assert "undirected" in graph.notes[0]

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -64,3 +66,8 @@ def test_searches_agree_with_networkx(seed):
     for piece in pieces:
         lengths = nx.shortest_path_length(other, str(piece[0] + 1))
         assert distance[piece].tolist() == [lengths[str(i + 1)] for i in piece]
+
+
+def test_the_order_of_repeats_changes_no_digit_of_their_sum():
+    sums = {made("ab", [(0, 1)] * 3, weights).weights[0] for weights in permutations([0.1, 0.2, 0.3])}
+    assert len(sums) == 1

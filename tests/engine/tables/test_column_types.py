@@ -56,3 +56,8 @@ def test_a_stray_word_is_named_wherever_it_is(word, row):
 def test_dates_are_neither_numbers_nor_categories():
     table = read("a,b,c,y\n2024-01-31,31.01.2024,1/31/24 10:00,1\n2024-02-01,01.02.2024,2/1/24 11:30,2\n")
     assert [column.kind for column in table.columns] == ["dates"] * 3 + ["numbers"]
+
+
+def test_a_number_without_its_columns_unit_is_a_stray():
+    column = read("x,y\n5 kg,1\n6 kg,2\n7000,3\n8 kg,4\n").columns[0]
+    assert_array_equal(column.numbers, [5, 6, np.nan, 8])

@@ -75,7 +75,7 @@ def test_the_names_that_r_and_pandas_give_to_columns(tmp_path, content, names):
 
 @pytest.mark.parametrize(
     ("label", "collide"),
-    [("{}", False), ("user_{}@example.org", False), ("São_{}", False), ("member_no_{}", True)],
+    [("{}", False), ("user_{}@example.org", False), ("São_{}", False), ("{}_is_a_member", True)],
 )
 def test_long_lists_keep_every_label_apart(monkeypatch, label, collide):
     if collide:
@@ -94,3 +94,18 @@ def test_the_note_on_weights_names_the_parameter_and_warns_only_of_a_guess(conte
     (note,) = [note for note in parse(content).notes if "as weights" in note]
     assert Parameter("weights", False) in note.parts
     assert isinstance(note, Caution) == guessed
+
+
+def test_a_lone_vertex_shifts_no_weight():
+    graph = parse("a,b,0.5\nd,,\nb,c,2\n")
+    assert (edges(graph), graph.n) == (WEIGHTED, 4)
+
+
+def test_none_of_several_named_columns_of_numbers_is_taken_for_the_weight():
+    graph = parse("from,to,km,fare\na,b,5,20\nb,c,7,30\n")
+    assert graph.weights is None
+    assert "Did not use column km and column fare." in graph.notes
+
+
+def test_the_first_half_of_a_list_is_never_a_footer():
+    assert parse("a,b\nmean,\nsum,\ntotal,\n").labels == ("a", "b", "mean")

@@ -130,3 +130,45 @@ def test_the_id_and_not_the_line_decides_which_twin_is_renamed():
     for order in (lines, lines[::-1]):
         found = read_graph(f"graph [ {' '.join(order)} ]".encode(), "twins.gml", Limits())
         assert edge_set(found.to_networkx()) == {frozenset(["A (2)", "B"])}
+
+
+def test_pajek_vertices_may_be_numbered_from_zero():
+    assert edges(parse("*Vertices 3\n0 a\n1 b\n2 c\n*Edges\n0 1\n1 2\n")) == PATH
+
+
+@pytest.mark.parametrize(
+    ("template", "directed", "undirected"),
+    [
+        ("*Vertices 2\n*{}\n1 2\n", "Arcs", "Edges"),
+        ("graph [ directed {} edge [ source 1 target 2 ] ]", "1", "0"),
+        (
+            '<graphml><graph edgedefault="{}"><edge source="1" target="2"/></graph></graphml>',
+            "directed",
+            "undirected",
+        ),
+        ("source,target,type\n1,2,{}\n", "Directed", "Undirected"),
+        ("% {}\n1 2\n", "asym", "sym"),
+    ],
+)
+def test_a_direction_that_the_file_declares_is_not_lost_in_silence(template, directed, undirected):
+    assert "Made 1 arc undirected." in parse(template.format(directed)).notes
+    assert "Made 1 arc undirected." not in parse(template.format(undirected)).notes
+
+
+def test_the_weights_of_a_matrix_can_be_ignored():
+    assert edges(parse("0 2 0\n2 0 5\n0 5 0\n", weights=False)) == NUMBERED
+
+
+def test_a_fraction_in_a_matrix_of_integers_is_kept():
+    assert edges(parse("%%MatrixMarket matrix coordinate integer symmetric\n2 2 1\n2 1 2.5\n")) == {
+        "1-2": 2.5
+    }
+
+
+def test_a_label_is_found_inside_yeds_drawing():
+    graph = parse(
+        '<graphml xmlns:y="y"><key id="d" for="node" yfiles.type="nodegraphics"/><graph><node id="n0">'
+        '<data key="d"><y:ShapeNode><y:NodeLabel>Oslo</y:NodeLabel></y:ShapeNode></data></node>'
+        "</graph></graphml>"
+    )
+    assert graph.labels == ("Oslo",)

@@ -79,3 +79,7 @@ def test_a_short_row_is_not_shifted_and_keeps_its_number():
     table = read("x,z,y\n1,2,3\n4,6\n7,8,9\n1,1,1\n")
     assert_array_equal(table.columns[1].numbers, [2, np.nan, 8, 1])
     assert "line 3" in table.notes[0]
+
+
+def test_a_last_row_is_data_if_any_column_but_the_first_is_no_sum():
+    assert len(read("a,b,c\n1,2,7\n2,3,1\n3,5,4\n4,1,2\n5,5,9\n15,16,3\n")) == 6

@@ -164,3 +164,14 @@ def test_no_damaged_byte_crashes_the_matlab_reader():
         except InputError:
             refused += 1
     assert refused > 100
+
+
+def test_where_either_axis_would_do_matlab_takes_the_longer_and_numpy_the_first():
+    assert load(mat(X=X.T, Y=X.T**2)).X.shape == (6, 3)
+    assert load(npz(X=X.T, Y=X.T**2)).X.shape == (3, 6)
+
+
+def test_a_hidden_sheet_is_passed_over():
+    raw = xlsx(shown=[["x", "y"], [1, 2], [3, 5]], larger=[["a", "b", "c"], *X.tolist()])
+    hidden = edited(raw, b'sheetId="3" state="visible"', b'sheetId="3" state="hidden"')
+    assert (load(raw).targets, load(hidden).targets) == (("c",), ("y",))

@@ -116,3 +116,15 @@ def test_errors_name_their_field(choices, message, fields):
 def test_numbers_too_large_to_square_are_refused():
     with pytest.raises(InputError, match="1e\\+308 in row 2"):
         load("x,y\n1,2\n1e308,3\n-1e308,4\n")
+
+
+def test_a_sample_holds_no_row_twice():
+    data = load(written(x=np.arange(50) * 2, y=np.arange(50) % 7), sample=45)
+    assert len(set(data.rows.tolist())) == 45
+
+
+@pytest.mark.parametrize(("categories", "features"), [(20, 20), (21, 1)])
+def test_text_is_coded_unasked_up_to_twenty_values(categories, features):
+    x, y = np.random.default_rng(0).normal(size=(2, 100))
+    towns = [f"town {row % categories}" for row in range(100)]
+    assert len(load(written(x=x, town=towns, y=y)).features) == features

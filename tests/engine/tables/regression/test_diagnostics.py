@@ -22,3 +22,12 @@ def test_a_code_for_missing_values_is_pointed_out_however_often_it_occurs(code):
     dataset = load(written(a=a, price=[*range(961, 1000), 970], y=y))
     assert len(dataset.rows) == 40 and len(dataset.notes) == 2
     assert f"a is {code} in 8 rows" in dataset.notes[1]
+
+
+def test_a_feature_that_mirrors_the_target_is_pointed_out():
+    a, y = np.random.default_rng(0).normal(size=(2, 40))
+    mirror = a / 4 - y
+    notes = " ".join(load(written(a=a, mirror=mirror, y=y)).notes)
+    assert (
+        f"mirror follows the target y very closely (correlation {np.corrcoef(mirror, y)[0, 1]:.3f})" in notes
+    )

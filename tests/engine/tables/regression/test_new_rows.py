@@ -27,3 +27,8 @@ def test_one_new_row(new):
 def test_new_rows_that_lack_a_column():
     with pytest.raises(InputError, match=r"lack 1 column.*city"):
         encode(load(FLATS, drop=["train"]), table("floor area,town\n55,Rome\n"))
+
+
+def test_new_rows_without_a_header_may_hold_all_but_the_target():
+    dataset = load("y,unused,x\n1,7,2\n2,9,5\n4,8,3\n", targets=["y"], drop=["unused"])
+    assert encode(dataset, table("8,2.5\n9,4.5\n"))[0].tolist() == [[2.5], [4.5]]
