@@ -383,3 +383,23 @@ def test_the_first_sentence_compares_the_choice_with_guessing(small):
 def test_pcr_warns_of_its_leave_one_out_when_features_are_many(small):
     assert noted(fit(small, method="pcr", test_fraction=0.8), "keeps the principal components")
     assert not noted(fit(small, method="pcr"), "keeps the principal components")
+
+
+def test_an_edge_is_called_flat_only_where_the_error_has_stopped_falling(small):
+    assert not noted(fit(small, kernel="gaussian", s_min=0), "almost flat")
+    assert noted(fit(small, method="ridge", s_min=-40, s_max=-30), "almost flat")
+
+
+def test_standardised_coefficients_do_not_depend_on_how_least_squares_was_scaled(small):
+    scaled, raw = (fit(small, method="ols", standardize=flag) for flag in (True, False))
+    assert column(raw, "coefficients", "standardized")[1:] == pytest.approx(
+        column(scaled, "coefficients", "standardized")[1:]
+    )
+
+
+def test_rows_keep_their_numbers_in_the_file(small):
+    result = fit(small, sample=12)
+    assert column(result, "predictions", "actual") == pytest.approx(
+        Y[column(result, "predictions", "row") - 1]
+    )
+    assert set(column(result, "weights", "row")) == set(column(result, "predictions", "row", set="train"))

@@ -280,3 +280,28 @@ def test_no_error_bar_is_trusted_near_the_peak():
     assert any("Between 45 columns and 47 columns" in note and "fall short" in note for note in result.notes)
     for values in ({"d": 47}, {"design": "random", "d": 40}, {"design": "random", "d": 47, "sigma": 0}):
         assert not any("fall short" in note for note in run(**values).notes)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"sigma": 2}, {"signal": 3}, {"sparsity": 1}, {"decay": 1}, {"seed": 1}, {"trials": 4}, {"s_step": 5}],
+)
+@pytest.mark.parametrize("design", ["fixed", "random"])
+def test_nothing_stale_is_reused(design, change):
+    def sentences(context, **values):
+        result = run(
+            context, **{"method": "lasso", "design": design, "d": 3, "trials": 3, "s_step": 4, **values}
+        )
+        pictures = [look(result, view.name, context=context) for view in LAB.views_for(result.params)]
+        return [(picture.sentence, picture.explanation.formula) for picture in pictures]
+
+    context = Context()
+    assert sentences(context) != sentences(context, **change) == sentences(Context(), **change)
+
+
+def test_the_ranking_fills_as_the_methods_run():
+    context = Watching()
+    look(run(d=3, trials=2), "ranking", context=context)
+    assert [picture.sentence for picture in context.estimates] == [
+        f"{fits} of 9 fits are ranked so far." for fits in (6, 7, 8, 9)
+    ]

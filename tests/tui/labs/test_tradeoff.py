@@ -87,3 +87,22 @@ def test_a_conflict_names_both_fields(values, both):
 def test_a_kernel_of_zeros_with_a_tiny_penalty_fits_zero():
     risk = run(model="kernel", kernel="linear", n=1, lam=1e-300, truth="step").table("risk")
     assert (risk["bias2"][0], risk["variance"][0]) == (1, 0)
+
+
+def test_first_estimates_are_the_results_of_fewer_sets(monkeypatch):
+    class Watching(Context):
+        def estimate(self, compute, slow=False):
+            estimates.append(compute())
+
+    estimates = []
+    monkeypatch.setattr(simulation, "BATCH_CELLS", 20_000)  # two sets
+    run(Watching(), design="random", trials=6)
+    for estimate, trials in zip(estimates, (2, 4), strict=True):
+        assert estimate.table("risk")["test"] == pytest.approx(
+            run(design="random", trials=trials).table("risk")["test"]
+        )
+    estimates.clear()
+    LAB.view("sets", LAB.params()).draw(run(trials=20), 0, Watching())
+    assert [picture.panels[0].title for picture in estimates] == [
+        f"{sets} training sets of 50 points" for sets in (8, 16)
+    ]

@@ -79,3 +79,14 @@ def test_bad_input_is_named(params, field):
     with pytest.raises(engine.InputError) as caught:
         engine.curve_risk(**params)
     assert field in caught.value.fields and "--" not in str(caught.value)
+
+
+def test_pointwise_bias_leaves_out_the_scatter_of_a_mean_of_few_fits():
+    risk = engine.curve_risk(
+        model="poly", max_degree=0, design="random", truth="linear", n=3, trials=4, sigma=0
+    )
+    means = np.array([x.mean() for x, _ in risk.problem.training_sets(4, 1)])
+    parts = risk.pointwise(0)
+    assert_allclose(
+        parts.bias2, np.maximum((means.mean() - parts.x) ** 2 - means.var(ddof=1) / 4, 0), atol=1e-14
+    )
