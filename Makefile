@@ -27,7 +27,7 @@ wheel-check: .venv/.test
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks $(PARTS)
 
-screenshot: .venv/.app
+screenshot: .venv/.test
 	$(BIN)/python scripts/screenshot.py docs/screenshot.png
 
 $(BIN)/python:

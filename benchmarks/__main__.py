@@ -8,7 +8,13 @@ import sys
 import numpy as np
 from threadpoolctl import threadpool_info
 
-PARTS = ("growth", "regression", "spectra", "screen")  # growth first, while this process is still small
+PARTS = (
+    "growth",
+    "regression",
+    "spectra",
+    "screen",
+    "classroom",
+)  # growth first, while this process is small
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):

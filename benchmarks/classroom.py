@@ -26,6 +26,7 @@ from tui.labs import LABS
 
 PERIOD = 2.0
 PATIENCE = 90.0  # for a login or a first chart
+SETTLING_SECONDS = 6.0  # after which a student who has paused has returned their freed memory
 IDLE_SECONDS = 10.0
 BRAILLE = re.compile(rb"\xe2[\xa0-\xa3]")
 ROW = re.compile(rb"\x1b\[(\d+);\d+H")
@@ -34,7 +35,7 @@ DOWN, RIGHT = b"\x1b[B", b"\x1b[C"
 OPENING = {
     "tradeoff": b"",
     "linear": b"2" + DOWN * 4,
-    "smooth": b"6" + DOWN * 3,
+    "smooth": b"6" + DOWN * 5,
 }
 
 
@@ -128,7 +129,9 @@ async def measure(options, server, port, password):
     )
     outcomes = await asyncio.gather(*joins, return_exceptions=True)
     students = [one for one, outcome in zip(everyone, outcomes, strict=True) if isinstance(outcome, float)]
-    print(f"{options.students} students, {options.lab}, {options.seconds} s, 120×36, {os.cpu_count()} cores")
+    print(
+        f"\n{options.students} students, {options.lab}, {options.seconds} s, 120×36, {os.cpu_count()} cores"
+    )
     print(f"failed logins         {len(everyone) - len(students)}")
     if not students:
         return
@@ -152,9 +155,10 @@ async def measure(options, server, port, password):
     print(f"for each key          {each} (the clients used {1000 * own / len(delays):.1f} ms)")
 
     pids = family(server)
-    whole, theirs = pss_megabytes(pids), pss_megabytes(pids[2:])  # after the server and its nursery
+    whole, theirs = pss_megabytes(pids), pss_megabytes(pids[2:])  # after the server and its fork server
     print(f"PSS for each student  {theirs / len(students):.1f} MB, app and worker")
     print(f"PSS in all            {whole:.0f} MB, of which the empty server took {empty:.0f} MB")
+    await asyncio.sleep(SETTLING_SECONDS)
     idle = await busy_share(pids, min(IDLE_SECONDS, options.seconds))
     print(f"idle processor use    {100 * idle:.2f}% of one core, in all")
 
@@ -165,12 +169,12 @@ async def busy_share(pids, seconds):
     return (processor_seconds(pids) - before) / seconds
 
 
-def main():
+def main(arguments=()):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--students", type=int, default=100, choices=range(1, 201), metavar="1..200")
     parser.add_argument("--seconds", type=int, default=60, choices=range(2, 601), metavar="2..600")
     parser.add_argument("--lab", default=next(iter(LABS)), choices=OPENING)
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
     with tempfile.TemporaryDirectory() as scratch:
         password, folder = secrets.token_hex(12), Path(scratch)
         (folder / "password").write_text(password)
@@ -194,4 +198,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -1,4 +1,4 @@
-"""Drawing, launching and answering keys, in a real pseudo-terminal of 120×36."""
+"""Launching and answering keys, in a real pseudo-terminal of 120×36."""
 
 import itertools
 import os
@@ -12,22 +12,16 @@ from pathlib import Path
 
 import numpy as np
 import pexpect
-import plotext
 import psutil
-from tui.charts.canvas import TerminalStyle
 
-from benchmarks.race import Timing, heading, report, timed
-from tui.charts.terminal import draw
-from tui.cli import request_of
-from tui.core.context import Context
-from tui.core.policy import Policy
-from tui.workspace.scene import result_and_scene
+from benchmarks.race import duration
 
 EIGENLAB = [str(Path(sys.executable).with_name("eigenlab"))]
 BARE = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]
 DOWN, RIGHT = "\x1b[B", "\x1b[C"
 QUIET = 0.35  # longer than the app waits before it shows progress, so silence means that it is done
 PRESSES = 40
+KEY_TO_CHART, MOVING_THE_FOCUS = 0.080, 0.030  # the targets, in seconds
 # Each key asks for a result that is not in the cache: the lab, what changes, keys to get there, the key.
 STEPS = [
     ("tradeoff", "σ", "", RIGHT),
@@ -36,7 +30,7 @@ STEPS = [
     ("fit", "seed", "", "r"),
     ("spectrum", "seed and cursor", "", ("r.", "r,")),
     ("cluster", "seed", "", "r"),
-    ("smooth", "σ", DOWN * 3, RIGHT),
+    ("smooth", "σ", DOWN * 5, RIGHT),
 ]
 
 
@@ -60,17 +54,18 @@ def last_output(child: pexpect.spawn, quiet: float = QUIET) -> float:
     return last
 
 
-def launch(command: Sequence[str]) -> Timing:
+def launch(command: Sequence[str]) -> float:
     times = []
     for _ in range(9):
         start = time.perf_counter()
         with running(command) as child:
             child.expect_exact("└".encode())
             times.append(time.perf_counter() - start)
-    return Timing(statistics.median(times), None)
+    return statistics.median(times)
 
 
-def key_to_chart(command: Sequence[str], first: str, keys: str | tuple[str, ...]) -> Timing:
+def key_to_screen(command: Sequence[str], first: str, keys: str | tuple[str, ...]) -> float:
+    """The 95th percentile of the time from a key to the last byte that it causes."""
     times = []
     with running(command) as child:
         last_output(child, 2)
@@ -80,26 +75,7 @@ def key_to_chart(command: Sequence[str], first: str, keys: str | tuple[str, ...]
             start = time.perf_counter()
             child.send(key)
             times.append(last_output(child) - start)
-    return Timing(float(np.percentile(times, 95)), None)
-
-
-def many_curves() -> None:
-    state = request_of(["tradeoff", "--view", "sets"], Policy(), headless=False).state
-    (chart,) = result_and_scene(state, Context())[1].picture.panels
-    x = np.log(chart.layers[0].x).tolist()
-    curves = [curve.tolist() for layer in chart.layers for curve in np.atleast_2d(layer.y)]
-
-    def plain() -> int:
-        plotext.terminal.limit(False, False)
-        figure = plotext.figure
-        figure.clear()
-        figure.plot_size(120, 36)
-        for curve in curves:
-            figure.draw(figure.signal(x, curve, marker="braille").lines())
-        return len(figure.build().string())
-
-    ours = timed(lambda: len(draw([chart], 120, 36, TerminalStyle()).rows))
-    report(f"a chart of {len(curves)} curves", "plain plotext", ours, timed(plain), 20, None)
+    return float(np.percentile(times, 95))
 
 
 def memory_over_keys() -> None:
@@ -120,12 +96,18 @@ def memory_over_keys() -> None:
     )
 
 
+def row(work: str, seconds: float, target: float | None = None) -> None:
+    verdict = "" if target is None else f"{duration(target)} {'met' if seconds <= target else 'MISSED'}"
+    print(f"| {work} | {duration(seconds)} | {verdict} |", flush=True)
+
+
 def main() -> None:
-    heading("The screen")
-    many_curves()
-    report("launch to the first chart", "bare app", launch(EIGENLAB), launch(BARE), 0.5, None)
-    bare = key_to_chart(BARE, "", RIGHT)
+    print("\n## The screen\n\n| work | time | target |\n|---|---|---|")
+    row("launch to the first chart, median", launch(EIGENLAB))
+    row("the same, bare app", launch(BARE))
     for lab, what, first, keys in STEPS:
-        ours = key_to_chart([*EIGENLAB, lab], first, keys)
-        report(f"key to chart, p95: {lab}, {what}", "bare app", ours, bare, 1 / 3, None)
+        row(f"key to chart: {lab}, {what}", key_to_screen([*EIGENLAB, lab], first, keys), KEY_TO_CHART)
+    row("key to chart: bare app", key_to_screen(BARE, "", RIGHT))
+    for lab in ("tradeoff", "fit"):
+        row(f"moving the focus: {lab}", key_to_screen([*EIGENLAB, lab], "", DOWN), MOVING_THE_FOCUS)
     memory_over_keys()

@@ -1,59 +1,58 @@
-"""Draws the README's picture from the running app: `make screenshot`."""
+"""Draws the README's picture from the app in a pseudo-terminal: `make screenshot`."""
 
-import asyncio
 import os
 import sys
 from pathlib import Path
 
 import matplotlib
+import pexpect
+import pyte
 from PIL import Image, ImageDraw, ImageFont
 
-from tui.app.app import Eigenlab
-from tui.app.desk import Desk
-from tui.app.runner import Runner
-from tui.charts.canvas import Row
-from tui.charts.palette import DARK, style
-from tui.cli import request_of
-from tui.core.policy import Policy
-
-COLUMNS, LINES = 104, 28
-WIDE, HIGH = 12, 24  # of a cell, in pixels
+COLUMNS, LINES = 108, 30
+CELL_WIDTH, CELL_HEIGHT = 12, 24  # pixels
+BACKGROUND = "#121212"
 FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
-DOT_BITS = ((1, 8), (2, 16), (4, 32), (64, 128))
+DOT_BITS = ((1, 8), (2, 16), (4, 32), (64, 128))  # of a braille character, by row and column
 
 
-async def first_screen() -> list[Row]:
-    policy = Policy()
-    app = Eigenlab(Desk(request_of([], policy, headless=False).state), Runner(policy), policy)
-    async with app.run_test(size=(COLUMNS, LINES)) as pilot:
-        while app.work.busy or app.screenful.drawing is None:
-            await pilot.pause(0.2)
-        await pilot.pause(0.2)
-        return app.board.rows
+def first_screen() -> pyte.Screen:
+    """The app's screen, once it has been silent for two seconds."""
+    environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
+    environment |= {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
+    app = pexpect.spawn(sys.executable, ["-m", "tui"], dimensions=(LINES, COLUMNS), env=environment)
+    app.expect_exact("└".encode())
+    output = app.before + app.after
+    app.expect(pexpect.TIMEOUT, timeout=2)
+    screen = pyte.Screen(COLUMNS, LINES)
+    pyte.ByteStream(screen).feed(output + app.before)
+    app.close(force=True)
+    return screen
 
 
-def picture(rows: list[Row]) -> Image.Image:
-    image = Image.new("RGB", ((COLUMNS + 2) * WIDE, (LINES + 1) * HIGH), DARK.background)
+def picture(screen: pyte.Screen) -> Image.Image:
+    """The screen as an image, with a margin."""
+    image = Image.new("RGB", ((COLUMNS + 2) * CELL_WIDTH, (LINES + 1) * CELL_HEIGHT), BACKGROUND)
     pen = ImageDraw.Draw(image)
     plain, bold = (ImageFont.truetype(FONTS / f"DejaVuSansMono{face}.ttf", 20) for face in ("", "-Bold"))
-    for line, row in enumerate(rows):
-        cells = [(char, style(DARK, name)) for text, name in row for char in text]
-        for column, (char, look) in enumerate(cells):
-            ink, paper = (look.color.name, look.bgcolor.name)[:: -1 if look.reverse else 1]
-            left, top = (column + 1) * WIDE, line * HIGH + HIGH // 2
-            pen.rectangle((left, top, left + WIDE, top + HIGH), paper)
-            if not 0 <= (bits := ord(char) - 0x2800) < 256:
-                pen.text((left, top), char, ink, bold if look.bold else plain)
+    for line in range(LINES):
+        for column in range(COLUMNS):
+            cell = screen.buffer[line][column]
+            colours = [BACKGROUND if colour == "default" else f"#{colour}" for colour in (cell.fg, cell.bg)]
+            foreground, background = reversed(colours) if cell.reverse else colours
+            left = (column + 1) * CELL_WIDTH
+            top = line * CELL_HEIGHT + CELL_HEIGHT // 2
+            pen.rectangle((left, top, left + CELL_WIDTH, top + CELL_HEIGHT), background)
+            if not "\u2800" <= cell.data <= "\u28ff":
+                pen.text((left, top), cell.data, foreground, bold if cell.bold else plain)
                 continue
             # The font has no braille.
-            for down, pair in enumerate(DOT_BITS):
-                for across, bit in enumerate(pair):
-                    if bits & bit:
-                        pen.circle((left + 3 + 6 * across, top + 3 + 6 * down), 2, ink)
+            for down, bits in enumerate(DOT_BITS):
+                for across, bit in enumerate(bits):
+                    if ord(cell.data) & bit:
+                        pen.circle((left + 3 + 6 * across, top + 3 + 6 * down), 2, foreground)
     return image
 
 
 if __name__ == "__main__":
-    os.environ.pop("NO_COLOR", None)
-    os.environ.update(TERM="xterm-256color", COLORTERM="truecolor")
-    picture(asyncio.run(first_screen())).save(sys.argv[1], optimize=True)
+    picture(first_screen()).save(sys.argv[1], optimize=True)

@@ -82,6 +82,11 @@ class Controller:
         return self._worker.busy
 
     @property
+    def expects_result(self) -> bool:
+        """Whether a result was asked for a moment ago, and may be about to come."""
+        return self.busy and not self._is_answered and not self._is_slow
+
+    @property
     def is_stale(self) -> bool:
         """Whether the last scene is of other parameters or another view, and no new one is about to come."""
         workspace, scene = self.workspace, self.workspace.current.scene

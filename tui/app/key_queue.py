@@ -50,7 +50,8 @@ class KeyQueue:
     def _route(self) -> list[MessagePump]:
         """All that a key or its messages pass through, in their order."""
         screens = self._app.screen_stack
-        focused = screens[-1].focused if screens else None
+        # The main screen's keys all have priority, and so never reach a widget.
+        focused = screens[-1].focused if len(screens) > 1 else None
         widgets = focused.ancestors_with_self[:-2] if focused else []
         return [*widgets, *reversed(screens), self._app]
 
@@ -58,6 +59,6 @@ class KeyQueue:
 async def _drained(pump: MessagePump) -> None:
     """Wait until the pump has handled the messages that it holds, or has closed."""
     reached = asyncio.get_running_loop().create_future()
-    if pump.call_later(reached.set_result, None):
+    if pump.call_later(lambda: reached.set_result(None)):
         closed = [] if isinstance(pump, App) else [pump.task]
         await asyncio.wait([reached, *closed], return_when=asyncio.FIRST_COMPLETED)

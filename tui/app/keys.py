@@ -1,7 +1,7 @@
 """Every key, once: the bindings, the search, the footer and the help all come from these tables."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,8 @@ SCROLL_HINT = Hint("pagedown", "pgdn", "scroll", 0)
 SIDEWAYS_HINT = Hint("shift+right", "shift+→", "columns", 0)
 
 
-def fitting(hints: Sequence[Hint], width: int) -> list[Hint]:
+@lru_cache(maxsize=8)
+def fitting(hints: tuple[Hint, ...], width: int) -> list[Hint]:
     """The first hint for each key, without the least needed ones, until they fit in `width` cells."""
     kept = [hint for index, hint in enumerate(hints) if all(hint.key != other.key for other in hints[:index])]
     while kept and sum(len(hint.shown + hint.word) + 3 for hint in kept) > width + 1:

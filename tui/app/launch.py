@@ -1,6 +1,7 @@
 """Opening the app in this terminal."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -10,6 +11,8 @@ from tui.app.controller import ClassLink, Controller
 from tui.core.params import fields
 from tui.worker.client import WorkerClient
 from tui.workspace.request import Request
+
+STARTUP_SECONDS = 1.0
 
 
 def launch(request: Request, link: ClassLink | None = None, fork: bool = False) -> int:
@@ -43,6 +46,12 @@ def _claim_terminal() -> None:
         os.dup2(1, 2)  # Textual draws on standard error
 
 
+def _freeze_startup_objects() -> None:
+    """Spare the garbage collector what was built at the start: one pass over it takes longer than a chart."""
+    gc.collect()
+    gc.freeze()
+
+
 async def _run(request: Request, controller: Controller) -> int:
     from tui.app.app import Eigenlab
     from tui.app.textual_internals import ignore_undecodable_input
@@ -54,5 +63,6 @@ async def _run(request: Request, controller: Controller) -> int:
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
         for signum in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(signum, app.exit)
+    asyncio.get_running_loop().call_later(STARTUP_SECONDS, _freeze_startup_objects)
     await app.run_async()
     return app.return_code or 0

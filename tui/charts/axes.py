@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from engine.arrays import Floats
-from tui.charts.model import Axis, Bars, Chart, CurveSet, Layer, Line, Numbers, Points, Rule
+from tui.charts.model import Axis, Band, Bars, Chart, CurveSet, Layer, Line, Numbers, Points, Rule
 
 HUGE = 1e100  # an axis that ends here cannot overflow, even when it is stretched to its ticks
 MAX_DECADES = 16  # a log y axis goes no deeper: the rest is rounding
@@ -87,6 +87,8 @@ def _extent(layer: Layer, side: Side) -> Iterator[Numbers]:
     match layer:
         case Line() | CurveSet():
             yield getattr(layer, side)
+        case Band():
+            yield from (layer.x,) if side == "x" else (layer.low, layer.high)
         case Points():
             yield getattr(layer, side)
             if side == "y" and layer.error is not None:

@@ -18,6 +18,7 @@ from engine.arrays import Floats
 from tui.charts.axes import Scale, bar_ends, error_ends, scales
 from tui.charts.model import (
     COLOUR_CYCLE,
+    Band,
     Bars,
     Chart,
     CurveSet,
@@ -153,6 +154,9 @@ def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
             return axes.add_collection(
                 LineCollection(list(curves), colors=colour, alpha=alpha, linewidths=0.7)
             )
+        case Band():
+            ends = _along(y, layer.low), _along(y, layer.high)
+            return axes.fill_between(_along(x, layer.x), *ends, color=colour, alpha=0.15, linewidth=0)
         case Points():
             across = _along(x, layer.x)
             if layer.error is not None:

@@ -1,7 +1,7 @@
 """What a view draws, as plain data. Any value may be NaN or infinite: the drawing leaves it out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -21,6 +21,7 @@ class Axis:
     """How one side of a chart is named, scaled and limited."""
 
     label: str = ""
+    _: KW_ONLY
     log: bool = False
     base: Literal[2, 10] = 10  # of a log axis's ticks
     reverse: bool = False
@@ -37,6 +38,7 @@ class Line:
     label: str
     x: Numbers
     y: Numbers
+    _: KW_ONLY
     colour: Colour
     style: Literal["solid", "bold", "dashed"] = "solid"
 
@@ -48,6 +50,7 @@ class Points:
     label: str
     x: Numbers
     y: Numbers
+    _: KW_ONLY
     colour: Colour
     glyph: Literal["dot", "ring", "cross", "mark"] = "dot"  # "mark" singles out one point, such as a minimum
     error: Numbers | None = None  # half the height of each error bar
@@ -63,6 +66,19 @@ class CurveSet:
     label: str
     x: NDArray[Any]
     y: NDArray[Any]
+    _: KW_ONLY
+    colour: Colour
+
+
+@dataclass(frozen=True)
+class Band:
+    """The faint area between two curves, such as the spread of many."""
+
+    label: str
+    x: Numbers
+    low: Numbers
+    high: Numbers
+    _: KW_ONLY
     colour: Colour
 
 
@@ -73,6 +89,7 @@ class Bars:
     label: str
     at: Numbers
     length: Numbers
+    _: KW_ONLY
     colour: Colour
     start: Numbers | None = None  # where each bar begins, to stack it on another layer
     width: float = 0.8
@@ -86,6 +103,7 @@ class Rule:
     label: str
     axis: Literal["x", "y"]
     value: float
+    _: KW_ONLY
     colour: Colour = "grey"
 
 
@@ -96,6 +114,7 @@ class Network:
     label: str  # what the values or groups are
     positions: NDArray[Any]  # (vertices, 2)
     edges: NDArray[Any]  # (edges, 2) indices
+    _: KW_ONLY
     values: NDArray[Any] | None = None
     scale: float | None = None  # the value of the deepest shade, to share it between charts
     groups: NDArray[Any] | None = None  # whole numbers from 0, shown from 1
@@ -113,7 +132,7 @@ class Heatmap:
     values: NDArray[Any]
 
 
-Layer = Line | Points | CurveSet | Bars | Rule | Network | Heatmap
+Layer = Line | Points | CurveSet | Band | Bars | Rule | Network | Heatmap
 
 
 @dataclass(frozen=True)
@@ -122,6 +141,7 @@ class Chart:
 
     title: str
     layers: Sequence[Layer]
+    _: KW_ONLY
     x: Axis = Axis()
     y: Axis = Axis()
     cursor: float | None = None  # on the x axis; a click on such a chart moves the cursor

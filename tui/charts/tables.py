@@ -7,7 +7,19 @@ from typing import Any
 import numpy as np
 from rich.cells import set_cell_size
 
-from tui.charts.model import Axis, Bars, Chart, Columns, Heatmap, Line, Network, Numbers, Points, TextPanel
+from tui.charts.model import (
+    Axis,
+    Band,
+    Bars,
+    Chart,
+    Columns,
+    Heatmap,
+    Line,
+    Network,
+    Numbers,
+    Points,
+    TextPanel,
+)
 from tui.charts.text import TextRow, cell_width, row_width, truncated, wrapped
 from tui.formatting import printable, value_text
 
@@ -116,6 +128,9 @@ def tabulated(chart: Chart) -> list[TextPanel]:
                 add(chart.x, layer.x, label, layer.y)
                 if isinstance(layer, Points) and layer.error is not None:
                     add(chart.x, layer.x, f"{label} ±", layer.error)
+            case Band():
+                add(chart.x, layer.x, f"{layer.label} from".strip(), layer.low)
+                add(chart.x, layer.x, f"{layer.label} to".strip(), layer.high)
             case Bars():
                 across, along = (chart.y, chart.x) if layer.horizontal else (chart.x, chart.y)
                 add(across, layer.at, layer.label or along.label, layer.length)

@@ -83,6 +83,8 @@ class Picture:
     sentence: str  # computed, true for every setting, and at most MAX_SENTENCE long; may be a Message
     readout: Mapping[str, Any] = field(default_factory=dict)  # the values under the cursor, chief first
     explanation: Explanation | None = None
+    # Where these parameters cannot show the view's point: changes that do. One key in the app makes them.
+    try_instead: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import math
 import types
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
 import pydantic
@@ -26,12 +26,13 @@ SIMULATION = Group("Simulation", folded=True)
 
 @dataclass(frozen=True)
 class ParamInfo:
-    """The declaration of a parameter: `n: Annotated[int, ParamInfo("Points in a set.", 1, 1000)] = 50`.
+    """The declaration of a parameter: `n: Annotated[int, ParamInfo("Points.", low=1, high=1000)] = 50`.
 
     Its type is bool, int, float, str or a Literal; one of those or None; or a tuple of one of those.
     """
 
     help: str
+    _: KW_ONLY
     low: float | None = None
     high: float | None = None
     # What left and right do: add this, or "round" to walk 1, 2, … 10, 12, 15, 20, 25, 30, 40, … at any scale.

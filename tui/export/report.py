@@ -16,7 +16,6 @@ from tui.core.editing import shown
 from tui.core.lab import AnyResult
 from tui.core.params import Field, fields
 from tui.core.state import State, command
-from tui.core.wording import with_labels
 from tui.formatting import printable, value_text
 from tui.workspace.scene import Scene, result_and_scene
 
@@ -37,6 +36,7 @@ pre { background: #f4f4f4; padding: .6rem; white-space: pre-wrap } .aside { colo
 def as_html(state: State, context: Context) -> str:
     """The report: the results and notes, each view with its explanation, and how to reproduce them."""
     result, scene = result_and_scene(state, context)
+    scene = scene.with_labels()
     parameters = [field for field in fields(type(state.params)).values() if field.applies(state.params)]
     sources = [
         PurePath(getattr(state.params, field.name)).name for field in parameters if field.info.positional
@@ -69,8 +69,7 @@ def as_html(state: State, context: Context) -> str:
 
 
 def _results(result: AnyResult, scene: Scene) -> Iterator[str]:
-    model = type(result.params)
-    yield _tag("p", with_labels(scene.picture.sentence, model))
+    yield _tag("p", scene.picture.sentence)
     yield _tag("h2", "Results")
     labels = [label for label, _ in scene.summary]
     yield _table({"summary": labels, "value": [value_text(value, 7) for _, value in scene.summary]})
@@ -81,7 +80,7 @@ def _results(result: AnyResult, scene: Scene) -> Iterator[str]:
         yield _table(table, headings=[result.label(column) for column in table])
     if scene.notes:
         yield _tag("h2", "Notes")
-        yield from ("<ul>", *(_tag("li", with_labels(note, model)) for note in scene.notes), "</ul>")
+        yield from ("<ul>", *(_tag("li", note) for note in scene.notes), "</ul>")
 
 
 def _views(result: AnyResult, scene: Scene, context: Context) -> Iterator[str]:
@@ -99,14 +98,13 @@ def _views(result: AnyResult, scene: Scene, context: Context) -> Iterator[str]:
             continue
         if view != previous:
             yield _tag("h2", lab.view(view, view_state.params).title)
-        yield from _picture(view_scene, explained=view != previous)
+        yield from _picture(view_scene.with_labels(), explained=view != previous)
         previous = view
 
 
 def _picture(scene: Scene, explained: bool) -> Iterator[str]:
     picture = scene.picture
-    model = type(scene.state.params)
-    caption = f"{with_labels(picture.sentence, model)} {scene.difference}".strip()
+    caption = f"{picture.sentence} {scene.difference}".strip()
     if charts := [panel for panel in picture.panels if isinstance(panel, Chart)]:
         image = base64.b64encode(figure_file(charts, "svg")).decode()
         alt = escape(printable("; ".join(chart.title for chart in charts)))
@@ -120,7 +118,7 @@ def _picture(scene: Scene, explained: bool) -> Iterator[str]:
             yield from (_tag("p", line) for line in panel.lines)
             yield _table(panel.table)
     if explained and picture.explanation:
-        yield _tag("p", with_labels(picture.explanation.what, model), "aside")
+        yield _tag("p", picture.explanation.what, "aside")
         lines = [escape(printable(line)) for line in picture.explanation.formula.splitlines()]
         yield "<pre>" + "\n".join(lines) + "</pre>"
 

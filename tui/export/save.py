@@ -4,13 +4,12 @@ import os
 import secrets
 from pathlib import Path
 
-from engine.errors import InputError, Message
+from engine.errors import InputError
 from tui import labs
 from tui.core.context import Context
 from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.state import State
-from tui.core.wording import with_labels
 from tui.export.data import as_csv, as_json
 from tui.lessons.format import written
 from tui.workspace.scene import result_and_scene
@@ -46,7 +45,8 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
     """Write the state's result to the named file. `table` chooses what a CSV file holds."""
     path = destination(name, state, context.policy)
     result, scene = result_and_scene(state, context)
-    sentence = with_labels(scene.picture.sentence, type(state.params))
+    scene = scene.with_labels()
+    sentence = scene.picture.sentence
     match suffix := path.suffix.lower():
         case ".json":
             content = as_json(state.lab, result).encode()
@@ -63,7 +63,7 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
             from tui.charts.figure import figure_file
 
             if not scene.picture.panels:
-                raise InputError(Message("There is no figure to save: ", scene.picture.sentence))
+                raise InputError(f"There is no figure to save: {sentence}")
             caption = " ".join(filter(None, [sentence, scene.difference, scene.credit]))
             content = figure_file(scene.picture.panels, suffix[1:], caption)
     _write(path, name, content)

@@ -31,10 +31,11 @@ class Page:
 
 def as_text(result: AnyResult, scene: Scene, table: str | None, page: Page) -> str:
     """The chart, its values and sentence, the main tables or the named one, the summary and the notes."""
+    scene = scene.worded(with_flags)
     picture, width = scene.picture, page.width
     rows = draw(picture.panels, width, max(24, 11 * len(picture.panels)), page.terminal).rows
     rows += [[], *readout_rows(picture.readout, width)]
-    rows += wrapped(with_flags(picture.sentence), width)
+    rows += wrapped(picture.sentence, width)
     rows += wrapped(scene.difference, width)
     for name in [table] if table else result.main_tables or list(result.tables)[:1]:
         rows += [[], *panel_rows(TextPanel(f"Table {name}", result.table(name)), width, MAX_ROWS, digits=5)]
@@ -75,7 +76,7 @@ def _summary_rows(scene: Scene, width: int) -> list[TextRow]:
 def _note_rows(scene: Scene, width: int) -> list[TextRow]:
     rows: list[TextRow] = [[], [("Notes", "bold")]] if scene.notes else []
     for note in scene.notes:
-        rows += _hanging("  -", 4, with_flags(note), width)
+        rows += _hanging("  -", 4, note, width)
     if scene.credit:
         rows += [[], *wrapped(f"Data: {scene.credit}", width, "axis")]
     return rows

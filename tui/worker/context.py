@@ -60,7 +60,7 @@ class WorkerContext(Context):
         self._result = result_of(job.state.lab, job.state.params, self)
         scene = scene_of(job.state, self._result, self, cursor_axis=job.cursor_axis)
         self._next_estimate = math.inf  # an estimate of the pinned result is not for the screen
-        return rescaled(with_pinned(scene, self))
+        return rescaled(with_pinned(scene, self)).with_labels()
 
     def progress(self, fraction: float, stage: str = "") -> None:
         """Pass the progress on now and then, or raise Cancelled if the job is outdated."""
@@ -92,7 +92,7 @@ class WorkerContext(Context):
             return
         self._next_estimate = math.inf  # drawing the estimate may offer estimates of its own
         if (scene := self._estimated_scene(compute())) is not None:
-            self._send(Report(self._job.number, scene=rescaled(scene)))
+            self._send(Report(self._job.number, scene=rescaled(scene).with_labels()))
         end = time.monotonic()
         self._next_estimate = end + max(REPORT_SECONDS, 4 * (end - start))
 

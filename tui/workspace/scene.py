@@ -1,16 +1,18 @@
 """From a state to what it shows. The app's worker, the printer and saved files all come through here."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import astuple, dataclass, replace
+from functools import partial
 from typing import Any
 
+from engine.errors import Caution
 from tui import labs
-from tui.charts.model import Chart, Panel
+from tui.charts.model import Chart, Panel, TextPanel
 from tui.core.context import Context
-from tui.core.lab import AnyResult, CursorAxis, Picture
+from tui.core.lab import AnyResult, CursorAxis, Explanation, Picture
 from tui.core.params import Params, fields
 from tui.core.state import AxisScale, State
-from tui.core.wording import warnings_first
+from tui.core.wording import warnings_first, with_labels
 from tui.workspace.compare import compared, difference
 
 
@@ -27,6 +29,24 @@ class Scene:
     credit: str
     tables: Sequence[tuple[str, str]]  # names and labels
     difference: str = ""  # from the pinned result
+
+    def worded(self, wording: Callable[[str], str]) -> "Scene":
+        """The scene with every text that may mention a parameter written by a front end's `wording`."""
+        picture = self.picture
+        panels = [
+            replace(panel, lines=list(map(wording, panel.lines))) if isinstance(panel, TextPanel) else panel
+            for panel in picture.panels
+        ]
+        explanation = picture.explanation and Explanation(*map(wording, astuple(picture.explanation)))
+        picture = replace(picture, panels=panels, sentence=wording(picture.sentence), explanation=explanation)
+        notes = [
+            Caution(wording(note)) if isinstance(note, Caution) else wording(note) for note in self.notes
+        ]
+        return replace(self, picture=picture, notes=notes)
+
+    def with_labels(self) -> "Scene":
+        """The scene as the app and reports word it."""
+        return self.worded(partial(with_labels, model=type(self.state.params)))
 
 
 def result_and_scene(state: State, context: Context) -> tuple[AnyResult, Scene]:

@@ -8,7 +8,19 @@ from rich.cells import cell_len
 
 from tui import labs
 from tui.charts.figure import figure_file
-from tui.charts.model import Axis, Bars, Chart, CurveSet, Heatmap, Line, Network, Points, Rule, TextPanel
+from tui.charts.model import (
+    Axis,
+    Band,
+    Bars,
+    Chart,
+    CurveSet,
+    Heatmap,
+    Line,
+    Network,
+    Points,
+    Rule,
+    TextPanel,
+)
 from tui.charts.tables import tabulated
 from tui.charts.terminal import TerminalStyle, draw
 from tui.charts.terminal.segments import clipped
@@ -203,6 +215,7 @@ def test_any_numbers_draw_within_the_box(seed):
             Line("a", x, y, colour="blue", style=rng.choice(["solid", "bold", "dashed"])),
             Points("b", x, z, colour="blue", glyph=rng.choice(["dot", "mark"]), error=y),
             CurveSet("c", x, np.stack([y, z] * rng.choice([1, 20])), colour="green"),
+            Band("b", x, y, z, colour="red"),
             Bars("d", x, y, colour="sky", start=z, horizontal=rng.random() < 0.5),
             Rule("e", rng.choice(["x", "y"]), rng.choice(awkward)),
         ]

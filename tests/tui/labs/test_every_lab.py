@@ -1,6 +1,7 @@
 """What must hold for each lab on the list, whatever it is."""
 
 import json
+import re
 import shlex
 import tomllib
 from dataclasses import replace
@@ -16,7 +17,7 @@ from tui.charts.model import Chart
 from tui.charts.tables import tabulated
 from tui.charts.terminal import TerminalStyle, draw
 from tui.cli.arguments import parse_request
-from tui.core import editing
+from tui.core import datasets, editing
 from tui.core.context import Context
 from tui.core.params import fields
 from tui.core.policy import Policy
@@ -32,21 +33,25 @@ SMALL = Policy(
 pytestmark = pytest.mark.parametrize("name", labs.LABS)
 
 
-def check_every_view(name, params, context):
+def drawn_views(name, params, context):
+    """Check each view, and return how many were drawn. A refusal must name a limit or a parameter."""
+    drawn = 0
     for view in labs.load(name).views_for(params):
         try:
             result, scene = result_and_scene(State(name, params, view.name), context)
         except InputError as error:
-            assert str(error).endswith(".") or "run" in str(error)
+            assert error.fields or "limit" in str(error) or "class" in str(error), str(error)
             continue
         picture = scene.picture
         assert picture.sentence and "nan" not in picture.sentence.split()
         assert picture.explanation or not picture.panels
-        sheets = [sheet for panel in picture.panels if isinstance(panel, Chart) for sheet in tabulated(panel)]
-        for panels in (picture.panels, sheets):
+        tables = [table for panel in picture.panels if isinstance(panel, Chart) for table in tabulated(panel)]
+        for panels in (picture.panels, tables):
             assert bool(draw(panels, 56, 18, TerminalStyle()).rows) == bool(panels)
         if view is labs.load(name).views[0] and result.summary.get("vertices", 0) < 5000:
             assert json.loads(as_json(name, result))["lab"] == name
+        drawn += bool(picture.panels)
+    return drawn
 
 
 def settings(name):
@@ -64,20 +69,36 @@ def test_each_parameter_at_both_bounds(name):
     for field in fields(labs.load(name).params).values():
         base = next((params for params in everything if field.applies(params)), everything[0])
         assert field.info.help.endswith(".")
-        for bound in (field.info.low, field.info.high) if field.kind in (int, float) else ():
+        if field.kind not in (int, float):
+            continue
+        drawn = 0
+        for bound in (field.info.low, field.info.high):
             assert bound is not None, f"{field.name} is unbounded"
             try:
                 params = base.changed(**{field.name: bound})
             except InputError as conflict:
-                assert field.name.replace("_", "-") in str(conflict).replace("_", "-")
+                assert field.name in conflict.fields
             else:
-                check_every_view(name, params, context)
+                drawn += drawn_views(name, params, context)
+        assert drawn, f"{field.name} is never drawn"
 
 
 def test_each_choice(name):
-    context = Context(SMALL)
+    context = Context(Policy(guest=True))
     for params in settings(name):
-        check_every_view(name, params, context)
+        is_absent = any(datasets.needs_download(value) for _, value in params)
+        assert bool(drawn_views(name, params, context)) != is_absent, params.given()
+
+
+def test_labels_are_words(name):
+    context = Context(Policy(guest=True))
+    assert all(len(field.label) <= 15 for field in fields(labs.load(name).params).values())
+    for params in settings(name):
+        if not any(datasets.needs_download(value) for _, value in params):
+            result = labs.load(name).run(params, context)
+            columns = [column for table in result.tables for column in result.table(table)]
+            labels = map(result.label, [*result.summary, *result.tables, *columns])
+            assert [label for label in labels if re.search(r"_|[a-z]2$", label)] == []
 
 
 def wander(params, rng):
@@ -114,14 +135,23 @@ def test_a_state_survives_its_command_and_its_lesson(name):
         assert replace(again, params=params, pinned=state.pinned) == state
 
 
-def test_the_cursor_and_the_view_repeat_no_computation(name):
+def test_the_cursor_and_the_view_repeat_no_computation(name, monkeypatch):
     class Counting(Context):
         def cached(self, key, compute):
-            return super().cached(key, lambda: (computed.append(key), compute())[1])
+            def counted():
+                computed.append(key)
+                return compute()
 
-    computed, context, lab = [], Counting(), labs.load(name)
+            return super().cached(key, counted)
+
+    def run(params, context):
+        runs.append(params)
+        return lab.run(params, context)
+
+    computed, runs, context, lab = [], [], Counting(), labs.load(name)
+    monkeypatch.setattr(labs, "load", lambda name: replace(lab, run=run))
     params = lab.params.parse({})
     for cursor in (None, 1, 3, None):
         for view in lab.views_for(params):
             result_and_scene(State(name, params, view.name, cursor), context)
-    assert computed and len(computed) == len(set(computed))
+    assert len(runs) == 1 and len(computed) == len(set(computed))

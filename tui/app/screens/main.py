@@ -15,6 +15,7 @@ from textual.widgets import Footer, Static
 from tui import labs
 from tui.app import keys
 from tui.app.controller import Controller, Status
+from tui.app.paint_delay import PaintDelay
 from tui.app.screens import pages
 from tui.app.screens.dialogs import SearchDialog
 from tui.app.screens.exchanges import Exchanges
@@ -31,21 +32,25 @@ from tui.charts.palette import Palette
 from tui.charts.terminal import TerminalStyle
 
 MIN_WIDTH, MIN_HEIGHT = 64, 18
+# The screen's class in app.tcss, from each size on.
+WIDTH_CLASSES = [(0, "-too-narrow"), (MIN_WIDTH, "-narrow"), (76, "-usual"), (100, "-roomy"), (150, "-wide")]
+HEIGHT_CLASSES = [(0, "-too-low"), (MIN_HEIGHT, "-high")]
 TOO_SMALL = "This window is too small. Enlarge it to 80×24, or press q to quit."
+
+
+class Body(Horizontal):
+    """The sidebar beside the result."""
+
+    BLANK = True  # here and in the other containers: children cover it, so Textual need not render it
 
 
 class MainScreen(Screen[None]):
     """The labs' tabs, the sidebar beside the result, the read-out, the lesson, the status and the footer."""
 
     AUTO_FOCUS = ""
-    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]] | None] = [
-        (0, "-too-narrow"),
-        (MIN_WIDTH, "-narrow"),
-        (76, "-usual"),
-        (100, "-roomy"),
-        (150, "-wide"),
-    ]
-    VERTICAL_BREAKPOINTS: ClassVar[list[tuple[int, str]] | None] = [(0, "-too-low"), (MIN_HEIGHT, "-high")]
+    BLANK = True
+    HORIZONTAL_BREAKPOINTS = WIDTH_CLASSES
+    VERTICAL_BREAKPOINTS = HEIGHT_CLASSES
     # With priority, a key means the same whichever row has the focus, and when the sidebar is hidden.
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(key.keys, key.action, priority=True) for key in keys.KEYS if key.keys),
@@ -77,11 +82,12 @@ class MainScreen(Screen[None]):
         self._status = StatusBar()
         self._ascii = False
         self._footer_state: object = None
+        self._paint_delay = PaintDelay(controller)
 
     def compose(self) -> ComposeResult:
         """The panels, from the top."""
         yield self._lab_bar
-        yield Horizontal(self._sidebar, self._result, id="body")
+        yield Body(self._sidebar, self._result)
         yield self._readout
         yield self._lesson
         yield self._status
@@ -114,6 +120,7 @@ class MainScreen(Screen[None]):
         controller = self._controller
         if not self._sidebar.is_running:  # the app is closing
             return
+        self._paint_delay.update(self.app)
         await self._sidebar.show(controller)
         self._lab_bar.show(self._workspace.state.lab)
         self._readout.show(controller)
@@ -141,7 +148,7 @@ class MainScreen(Screen[None]):
             hint.key: ActiveBinding(
                 self, Binding(hint.key, hint.key, hint.word, key_display=hint.shown), True
             )
-            for hint in keys.fitting(hints, self.size.width)
+            for hint in keys.fitting(tuple(hints), self.size.width)
         }
 
     def refresh_bindings(self) -> None:
@@ -169,7 +176,7 @@ class MainScreen(Screen[None]):
             case Stepper(field=field):
                 self._perform(self._workspace.step_value, field, direction)
             case ParameterGroup() as group:
-                group.collapsed = direction < 0
+                self._perform(group.set_folded, direction < 0)
 
     def action_edit(self) -> None:
         """Type the selected parameter's value, flip a switch or a fold, or reveal a lesson's answer."""
@@ -182,7 +189,7 @@ class MainScreen(Screen[None]):
             case Stepper(field=field):
                 self._perform(self._exchanges.type_value, field)
             case ParameterGroup() as group:
-                group.collapsed = not group.collapsed
+                self._perform(group.set_folded, not group.collapsed)
 
     def action_reseed(self) -> None:
         """Draw new random data."""

@@ -30,10 +30,10 @@ def explanation_page(controller: Controller) -> PageDialog:
     if workspace.current.scene and not workspace.asking:
         scene = workspace.current.scene
         if explanation := scene.picture.explanation:
-            parts += _section("What is plotted", controller.worded(explanation.what))
+            parts += _section("What is plotted", explanation.what)
             parts += _section("The formula", explanation.formula, "bold")
-            parts += _section("Try this", controller.worded(explanation.suggestion))
-        parts += _section("This result", f"{controller.worded(scene.picture.sentence)}\n{scene.difference}")
+            parts += _section("Try this", explanation.suggestion)
+        parts += _section("This result", f"{scene.picture.sentence}\n{scene.difference}")
         parts.append(_listing((name, value_text(value, 3)) for name, value in scene.picture.readout.items()))
     parts += [_heading("Parameters"), _listing((field.label, field.info.help) for field in workspace.fields)]
     keys = [
@@ -53,9 +53,7 @@ def details_page(controller: Controller) -> PageDialog:
 
     def notes(title: str, warning: bool) -> list[Static]:
         chosen = [note for note in scene.notes if isinstance(note, Caution) == warning]
-        return (
-            [_heading(title), _listing(("-", controller.worded(note)) for note in chosen)] if chosen else []
-        )
+        return [_heading(title), _listing(("-", note) for note in chosen)] if chosen else []
 
     summary = _listing((label, value_text(value, 7)) for label, value in scene.summary)
     parts = [*notes("Warnings", warning=True), _heading("Summary"), summary, *notes("Notes", warning=False)]

@@ -15,7 +15,7 @@ from textual.strip import Strip
 from tui.charts.model import Panel
 from tui.charts.palette import COLOURLESS, Palette, rich_style
 from tui.charts.terminal import Drawing, TerminalStyle, draw
-from tui.charts.text import TextRow, padded, row_width
+from tui.charts.text import padded, row_width
 
 
 class ChartView(ScrollView, can_focus=False):
@@ -57,15 +57,20 @@ class ChartView(ScrollView, can_focus=False):
             self._panels = panels
             self._draw_soon()
 
-    def render_line(self, y: int) -> Strip:
-        """One row of the drawing."""
-        width = self._room.width
-        index = y + self.scroll_offset.y
-        row: TextRow = self._drawing.rows[index] if index < len(self._drawing.rows) else []
-        if row_width(row) != width:
-            row = padded(row, width)
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Rows of the drawing. There is no border, padding or tint, so Textual's pass for those is spared."""
         base = self.rich_style
-        return Strip([Segment(text, base + self._style(name)) for text, name in row if text], width)
+        top = self.scroll_offset.y
+        width = max(crop.right, self._drawn_size.width)
+        rows = self._drawing.rows
+        strips = []
+        for index in range(top + crop.y, top + crop.bottom):
+            row = rows[index] if index < len(rows) else []
+            spare = width - row_width(row)
+            row = [*row, (" " * spare, "")] if spare >= 0 else padded(row, width)
+            segments = [Segment(text, base + self._style(name)) for text, name in row if text]
+            strips.append(Strip(segments, width).crop(crop.x, crop.right))
+        return strips
 
     def _style(self, name: str) -> Style:
         return rich_style(self._palette, "edge" if self._is_stale else name)

@@ -20,6 +20,8 @@ from tui.core.params import Field, Group, Params, fields
 class ParameterGroup(Collapsible, inherit_css=False):
     """A group's title, and its parameters unless it is folded."""
 
+    BLANK = True
+
     def __init__(self, group: Group, steppers: Sequence[Stepper]) -> None:
         super().__init__(
             *steppers,
@@ -30,6 +32,10 @@ class ParameterGroup(Collapsible, inherit_css=False):
         )
         self.group = group
         self.steppers = steppers
+
+    def set_folded(self, folded: bool) -> None:
+        """Hide the parameters, or show them."""
+        self.collapsed = folded
 
     @property
     def heading(self) -> Widget:

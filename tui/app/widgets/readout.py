@@ -17,6 +17,8 @@ TALL_WINDOW = 30  # rows; in a lower one, a lesson's text takes the sentence's p
 class Readout(Vertical):
     """The values, the sentence and the change since pinning; or why the computation failed."""
 
+    BLANK = True
+
     def __init__(self) -> None:
         super().__init__()
         self._values = TextBlock(id="values")
@@ -43,7 +45,7 @@ class Readout(Vertical):
                 values = from_rows(readout_rows(scene.picture.readout, width)[: 1 if is_brief else 2])
                 difference = paragraph(scene.difference)
                 if scene.picture.panels and not is_brief:
-                    sentence = paragraph(controller.worded(scene.picture.sentence))
+                    sentence = paragraph(scene.picture.sentence)
         # A steady height keeps the chart still while the sentence changes.
         sentence_rows = 0 if workspace.lesson else math.ceil(MAX_SENTENCE / max(width, 1))
         self.styles.min_height = 0 if workspace.lesson else 1 + sentence_rows

@@ -20,6 +20,8 @@ from tui.workspace.scene import Scene
 class ResultPanel(Vertical):
     """Shows the current scene, as a chart or with `as_table` as its numbers."""
 
+    BLANK = True
+
     def __init__(self, frame_seconds: float) -> None:
         super().__init__()
         self.as_table = False
@@ -107,4 +109,4 @@ def _notice(controller: Controller) -> Content:
         return Content("\n\n").join([paragraph(workspace.step.question, "bold"), advice])
     if scene is None:
         return paragraph(controller.worded(failure.message), "$error") if failure else Content("")
-    return Content("") if scene.picture.panels else paragraph(controller.worded(scene.picture.sentence))
+    return Content("") if scene.picture.panels else paragraph(scene.picture.sentence)

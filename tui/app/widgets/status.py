@@ -29,7 +29,7 @@ class StatusBar(TextBlock):
         elif scene is None or workspace.asking or workspace.current.failure:
             self.show()
         else:
-            self.show(_notes([controller.worded(note) for note in scene.notes]))
+            self.show(_notes(scene.notes))
 
     def on_click(self) -> None:
         """Report the click."""

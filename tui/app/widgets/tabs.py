@@ -32,6 +32,8 @@ class _NamedTabs(Tabs, can_focus=False):
 class LabBar(Horizontal):
     """The top row: the app's name, a tab for each lab, and what the current one is about."""
 
+    BLANK = True
+
     @dataclass
     class Chosen(Message):
         """A lab's tab was clicked."""
@@ -67,6 +69,8 @@ class LabBar(Horizontal):
 
 class ViewBar(Horizontal):
     """A tab for each of one lab's views that applies."""
+
+    BLANK = True
 
     @dataclass
     class Chosen(Message):

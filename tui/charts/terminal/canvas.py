@@ -13,13 +13,15 @@ import numpy as np
 import plotext
 
 from engine.arrays import Floats, Ints
-from tui.charts.terminal.segments import clipped
+from tui.charts.terminal.segments import clipped, merged
 from tui.charts.text import TextRow, cell_width
 
 BRAILLE = "braille"  # 2×4 dots in a cell
 QUADRANTS = "hd"  # 2×2 blocks in a cell
 
 _DOTS_PER_CELL = {BRAILLE: (2, 4), QUADRANTS: (2, 2)}
+_MERGING_PASSES = 2
+_MERGING_TOLERANCE = 0.08  # columns: a sixth of a dot
 _FIRST_PLACEHOLDER = 0xE000  # Unicode's private use area
 _PLACEHOLDERS = re.compile("([\ue000-\uf8ff])\\1*")
 # A reset, then any codes, of which only the number of the foreground colour matters.
@@ -62,8 +64,7 @@ class Canvas:
 
     def points(self, x: Floats, y: Floats, symbol: str, style: str) -> None:
         """Mark the points that lie inside, once for each dot or cell."""
-        kept = self.visible(x, y, symbol)
-        if len(kept):
+        if len(x) and len(kept := self.visible(x, y, symbol)):
             self._figure.draw(self._signal(x[kept], y[kept], symbol, style))
 
     def visible(self, x: Floats, y: Floats, symbol: str) -> Ints:
@@ -75,10 +76,14 @@ class Canvas:
 
     def lines(self, segments: Floats, symbol: str, style: str) -> None:
         """Draw the parts of the segments that lie inside."""
-        x0, y0, x1, y1 = clipped(segments, self.width, self.height)
-        if not len(x0):
+        segments = clipped(segments, self.width, self.height)
+        if not segments.size:
             return
-        # plotext's time goes with the number of points, so a segment that continues the last adds only one.
+        # plotext's time goes with the number of points, so straight stretches become one segment, and one
+        # that continues the last adds only its end.
+        for _ in range(_MERGING_PASSES):
+            segments = merged(segments, _MERGING_TOLERANCE)
+        x0, y0, x1, y1 = segments
         starts_anew = np.append(True, (x0[1:] != x1[:-1]) | (y0[1:] != y1[:-1]))
         needed = np.column_stack([starts_anew, np.ones(len(x0), bool)])
         is_end = np.broadcast_to([False, True], needed.shape)[needed]

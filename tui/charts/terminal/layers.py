@@ -8,16 +8,17 @@ import numpy as np
 
 from engine.arrays import Floats
 from tui.charts.axes import Scale, bar_ends, error_ends
-from tui.charts.model import Bars, Chart, CurveSet, Line, Numbers, Points, Rule
+from tui.charts.model import Band, Bars, Chart, CurveSet, Line, Numbers, Points, Rule
 from tui.charts.terminal.canvas import BRAILLE, Canvas
 from tui.charts.terminal.segments import clipped, points_along, segments_of
-from tui.charts.terminal.symbols import TerminalStyle, line_style
+from tui.charts.terminal.symbols import BAND_SYMBOL, TerminalStyle, line_style
 from tui.charts.thinning import thinned, thinned_curve
 
 MAX_FAINT_CURVES = 30  # a larger set is drawn as a band,
 CURVES_IN_BAND = 6  # with this many of its curves
 DASH_SPACING = 1.5  # columns
 SHAPE_SPACING = 11
+UNCOVER_SPACING = 3
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,9 @@ def draw_layers(
         match layer:
             case CurveSet():
                 _curve_set(canvas, layer, x, y, symbol, parity=index % 2)
+            case Band():
+                ends = y(layer.low), y(layer.high)
+                _band(canvas, x(layer.x), *ends, symbol, f"faint-{layer.colour}", parity=index % 2)
             case Bars():
                 _bars(canvas, layer, x, y, symbol)
             case Rule():
@@ -77,37 +81,48 @@ def _lines(
     terminal: TerminalStyle,
     on_faint_curves: bool,
 ) -> None:
-    curves = [_curve(canvas, x(line.x), y(line.y)) for line, _ in lines]
+    places = [(x(line.x), y(line.y)) for line, _ in lines]
+    curves = [_curve(canvas, *place) for place in places]
     if on_faint_curves:  # or their dots would join these curves' cells, and blur them
         for (line, _), segments in zip(lines, curves, strict=True):
             if line.style != "dashed":
                 canvas.lines(segments, " ", "")
 
-    for (line, symbol), segments in zip(lines, curves, strict=True):
+    for (line, symbol), place, segments in zip(lines, places, curves, strict=True):
         stroke = symbol if terminal.ascii else BRAILLE
         if line.style == "dashed":
             canvas.points(*points_along(segments, DASH_SPACING), stroke, line.colour)
         elif line.style == "bold" and not terminal.ascii:
-            for half_a_dot in (-0.125, 0.125):
-                canvas.lines(segments + np.array([[0], [half_a_dot]] * 2), stroke, line_style(line))
+            half_a_dot = np.array([[0], [0.125], [0], [0.125]])
+            canvas.lines(np.hstack([segments - half_a_dot, segments + half_a_dot]), stroke, line_style(line))
         else:
             canvas.lines(segments, stroke, line_style(line))
-        _isolated_points(canvas, x(line.x), y(line.y), symbol if terminal.ascii else "•", line.colour)
+        _isolated_points(canvas, *place, symbol if terminal.ascii else "•", line.colour)
 
-    # A cell has one colour, so a curve could vanish under a later one. Each comes to the top now and then.
-    named = [index for index, (line, _) in enumerate(lines) if line.label]
-    for turn, index in enumerate(named):
-        line, symbol = lines[index]
-        if symbol != BRAILLE:
-            marks = points_along(curves[index], SHAPE_SPACING, offset=(2 * turn + 1) % SHAPE_SPACING)
-            canvas.points(*marks, symbol, line.colour)
-        elif line.style == "solid" and index < len(lines) - 1:
-            canvas.points(*points_along(curves[index], 4, offset=turn % 4), BRAILLE, line.colour)
+    named = [(line, symbol, curve) for (line, symbol), curve in zip(lines, curves, strict=True) if line.label]
+    if terminal.ascii or terminal.shapes:
+        for turn, (line, symbol, segments) in enumerate(named):
+            shapes = points_along(segments, SHAPE_SPACING, offset=(2 * turn + 1) % SHAPE_SPACING)
+            canvas.points(*shapes, symbol, line.colour)
+    else:
+        _uncover(canvas, [(line, segments) for line, _, segments in named])
+
+
+def _uncover(canvas: Canvas, curves: Sequence[tuple[Line, Floats]]) -> None:
+    """Give thin curves back some of the cells that later ones took: a cell has only one colour."""
+    covered = np.zeros((canvas.width + 1, canvas.height + 1), bool)
+    for turn, (line, segments) in enumerate(reversed(curves)):
+        x, y = points_along(segments, spacing=1)
+        columns, rows = x.astype(int), y.astype(int)
+        if line.style == "solid":
+            returned = covered[columns, rows] & ((columns + turn) % UNCOVER_SPACING == 0)
+            canvas.points(x[returned], y[returned], BRAILLE, line.colour)
+        covered[columns, rows] = True
 
 
 def _isolated_points(canvas: Canvas, x: Floats, y: Floats, symbol: str, style: str) -> None:
     """Mark the points of a curve that have a gap on both sides, and so no segment."""
-    placed = np.pad(np.isfinite(x + y), 1)
+    placed = np.concatenate([[False], np.isfinite(x + y), [False]])
     alone = placed[1:-1] & ~placed[:-2] & ~placed[2:]
     canvas.points(x[alone], y[alone], symbol, style)
 
@@ -118,7 +133,8 @@ def _curve_set(canvas: Canvas, curves: CurveSet, x: CellAxis, y: CellAxis, symbo
     if not up.size:
         return
     if len(up) > MAX_FAINT_CURVES:
-        _band(canvas, across, up, "·" if symbol == BRAILLE else symbol, style, parity)
+        ends = np.fmin.reduce(up), np.fmax.reduce(up)
+        _band(canvas, across[0], *ends, BAND_SYMBOL if symbol == BRAILLE else symbol, style, parity)
         drawn = thinned(len(up), CURVES_IN_BAND)
         across, up = across[drawn], up[drawn]
     if up.shape[1] == 1:
@@ -129,18 +145,18 @@ def _curve_set(canvas: Canvas, curves: CurveSet, x: CellAxis, y: CellAxis, symbo
     canvas.lines(np.concatenate(segments, axis=1), symbol, style)
 
 
-def _band(canvas: Canvas, x: Floats, y: Floats, symbol: str, style: str, parity: int) -> None:
-    """Dot the area from the lowest curve to the highest, in every other column so that two bands can meet."""
-    order = np.argsort(x[0])
-    order = order[np.isfinite(x[0, order])]
+def _band(canvas: Canvas, x: Floats, low: Floats, high: Floats, symbol: str, style: str, parity: int) -> None:
+    """Dot the area between two curves, in every other column so that two bands can meet."""
+    order = np.argsort(x)
+    order = order[np.isfinite(x[order])]
     if not len(order):
         return
-    places = x[0, order]
+    places = x[order]
     columns = np.arange(parity, canvas.width, 2) + 0.5
     columns = columns[(columns > places[0] - 1) & (columns < places[-1] + 1)]
-    low = np.interp(columns, places, np.fmin.reduce(y)[order])
-    high = np.interp(columns, places, np.fmax.reduce(y)[order])
-    canvas.lines(np.stack([columns, low, columns, high]), symbol, style)
+    bottoms = np.interp(columns, places, low[order])
+    tops = np.interp(columns, places, high[order])
+    canvas.lines(np.stack([columns, bottoms, columns, tops]), symbol, style)
 
 
 def _rule(canvas: Canvas, rule: Rule, x: CellAxis, y: CellAxis, symbol: str, style: str) -> None:

@@ -14,6 +14,8 @@ def segments_of(x: Floats, y: Floats) -> Floats:
 
 def clipped(segments: Floats, width: float, height: float) -> Floats:
     """The parts of the finite segments that lie in the box (Liang and Barsky's method)."""
+    if segments.size and segments.min() >= 0 and (segments.max(axis=1) <= (width, height) * 2).all():
+        return segments
     segments = np.clip(segments[:, np.isfinite(segments).all(axis=0)], -_FAR, _FAR)
     start, end = segments[:2], segments[2:]
     box = np.array([[width], [height]])
@@ -26,6 +28,24 @@ def clipped(segments: Floats, width: float, height: float) -> Floats:
     first = np.where(enter > 0, start + enter * step, start)
     last = np.where(leave < 1, start + leave * step, end)
     return np.concatenate([np.clip(first, 0, box), np.clip(last, 0, box)])[:, enter <= leave]
+
+
+def merged(segments: Floats, tolerance: float) -> Floats:
+    """The segments, with every second one joined to the one before if they meet and are nearly in line.
+
+    No point moves by more than `tolerance` columns.
+    """
+    pairs = segments.shape[1] // 2
+    first, second = segments[:, 0 : 2 * pairs : 2], segments[:, 1 : 2 * pairs : 2]
+    start, corner, end = first[:2], first[2:], second[2:]
+    before, after = corner - start, end - corner
+    twice_the_area = 2 * abs(before[0] * after[1] - before[1] * after[0])
+    joined = (corner == second[:2]).all(axis=0) & ((before * after).sum(axis=0) >= 0)
+    joined &= twice_the_area <= tolerance * lengths(np.vstack([start, end]))
+    seconds = 2 * np.flatnonzero(joined) + 1
+    longer = segments.copy()
+    longer[2:, seconds - 1] = segments[2:, seconds]
+    return np.delete(longer, seconds, axis=1)
 
 
 def lengths(segments: Floats) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tui.charts.model import Bars, CurveSet, Layer, Line, Points, Rule
+from tui.charts.model import Band, Bars, CurveSet, Layer, Line, Points, Rule
 from tui.charts.shades import DEEPEST
 from tui.charts.terminal.canvas import BRAILLE, QUADRANTS
 from tui.charts.text import TextRow, flowed, padded, row_width
@@ -16,6 +16,8 @@ ASCII_FOR_BOX_LINES = {
     **dict.fromkeys(map(ord, "─━╌┄═"), "-"),
     **dict.fromkeys(map(ord, "│┃╎┆║"), "|"),
 }
+
+BAND_SYMBOL = "·"
 
 _FEW_POINTS = 30  # up to this many are drawn as discs
 _MANY_POINTS = 120  # and past this many, as single dots
@@ -35,7 +37,7 @@ class TerminalStyle:
 def layer_symbols(layers: Sequence[Layer], terminal: TerminalStyle) -> list[str]:
     """Each layer's symbol. That of a curve stands on it here and there, or in ASCII makes all of it."""
     symbols = []
-    numbers: dict[type, dict[object, int]] = {Line: {}, Bars: {}, CurveSet: {}}
+    numbers: dict[type, dict[object, int]] = {Line: {}, Band: {}, Bars: {}, CurveSet: {}}
 
     def next_of(choices: str, layer: Layer, look: object) -> str:
         seen = numbers[type(layer)]
@@ -56,6 +58,8 @@ def layer_symbols(layers: Sequence[Layer], terminal: TerminalStyle) -> list[str]
             case Rule():
                 upright, level = ":-" if terminal.ascii else "╎╌"
                 symbols.append(upright if layer.axis == "x" else level)
+            case Band():
+                symbols.append(next_of(".'" if terminal.ascii else BAND_SYMBOL, layer, layer.colour))
             case CurveSet() if terminal.ascii:
                 symbols.append(next_of(".'", layer, layer.colour))
             case _:
@@ -99,7 +103,7 @@ def legend(layers: Sequence[Layer], symbols: Sequence[str], terminal: TerminalSt
             case Line():
                 dash = {"solid": "─", "bold": "━", "dashed": "┄"}[layer.style]
                 key = (dash if symbol == BRAILLE else dash + symbol, line_style(layer))
-            case CurveSet():
+            case CurveSet() | Band():
                 key = ("⠶⠶" if symbol == BRAILLE else symbol * 2, f"faint-{layer.colour}")
             case Points() | Bars() | Rule():
                 key = ({BRAILLE: "•", QUADRANTS: "▪"}.get(symbol, symbol), layer.colour)

@@ -33,7 +33,8 @@ from tui.core.wording import with_flags
 from tui.lessons.format import state_from, state_table
 from tui.workspace.request import Request
 
-QUIET_SECONDS = 0.5  # after a student's last key, until their freed memory is returned
+# Returning freed memory, and taking it again, costs as much as a chart. So it waits for a real pause.
+QUIET_SECONDS = 5.0
 
 # Runs the words after `eigenlab` under a policy, and returns the exit status.
 CommandRunner = Callable[[Sequence[str], Policy], int]

@@ -18,6 +18,7 @@ from tui.labs.risk import TEST, TRAIN
 
 VALIDATION: Colour = "green"
 MAX_KERNELS_DRAWN = 6
+LOG_RATIO = 4  # of the largest error to the least, from which the axis is logarithmic
 
 
 def errors_view(result: FitResult, index: int, context: Context) -> Picture:
@@ -71,8 +72,7 @@ def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: i
     layers: list[Layer] = [Line("train", x, train, colour=TRAIN)]
     if "test" in errors:
         layers.append(Line("test", x, errors["test"], colour=TEST))
-    # Dashed and on top, since it mostly runs along the test curve.
-    layers.append(Line(cv_name, x, cv, colour=VALIDATION, style="dashed" if "test" in errors else "solid"))
+    layers.append(Line(cv_name, x, cv, colour=VALIDATION))
     best = [model.path.best(target)]
     layers.append(Points("" if narrow else "chosen", x[best], cv[best], colour=VALIDATION, glyph="mark"))
     y = _error_axis(np.array([curve for name, curve in errors.items() if name != "train"]), "RMSE")
@@ -83,13 +83,13 @@ def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: i
 
 
 def _error_axis(curves: Floats, label: str) -> Axis:
-    """A log axis that shows the valley: it does not follow a spike far above the simplest model's error."""
+    """An axis that shows the valley: it does not follow a spike far above the simplest model's error."""
     known = curves[np.isfinite(curves)]
     if len(known) == 0 or known.min() <= 0:
         return Axis(label, low=0)
     top = min(known.max(), 30 * max(np.median(known), np.nanmax(curves[:, 0], initial=0)))
     margin = np.exp(0.03 * (np.log(top) - np.log(known.min())))
-    return Axis(label, log=True, low=known.min() / margin, high=top * margin)
+    return Axis(label, log=bool(top > LOG_RATIO * known.min()), low=known.min() / margin, high=top * margin)
 
 
 def kernels_view(result: FitResult, index: int, context: Context) -> Picture:

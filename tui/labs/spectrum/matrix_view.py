@@ -7,24 +7,50 @@ import numpy as np
 from engine.arrays import Floats
 from engine.phrases import counted
 from graphs.laplacian import Laplacian, adjacency_array
-from tui.charts.model import TextPanel
+from tui.charts.model import Chart, Heatmap, Panel, TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
 from tui.labs.graph.wording import joined_labels, matrix_name
 from tui.labs.spectrum.run import SpectrumResult
 
-_MOST_VERTICES = 34
+_MOST_WRITTEN = 34  # vertices; a larger graph's Laplacian is drawn as a heat map
+_MOST_SHADED = 500
 _LONGEST_HEADING = 4
 _WIDEST_AS_LINES = 24  # a matrix this narrow is set closer than a table, so that A, D and L fit side by side
 
 
 def draw_matrices(result: SpectrumResult, cursor: int, context: Context) -> Picture:
-    """The vertex and edge sets, with A, D and L."""
+    """The vertex and edge sets with A, D and L, or for a larger graph a heat map of L."""
     graph = result.data.chosen.graph
-    if graph.n > _MOST_VERTICES:
-        limit = f"The matrices are written out for up to {_MOST_VERTICES} vertices"
+    if graph.n > _MOST_SHADED:
+        limit = f"The matrices are shown for up to {_MOST_SHADED:,} vertices"
         return Picture([], f"{limit}, and this graph has {graph.n:,}.")
+    if graph.n <= _MOST_WRITTEN:
+        panels: Sequence[Panel] = _written_out(result)
+    else:
+        name = matrix_name(result.params.normalized)
+        matrix = Laplacian.of(graph, result.params.normalized).dense()
+        panels = [Chart(f"{name} of {result.data.chosen.name}", [Heatmap("entries", matrix)])]
+
+    trace = number(graph.degrees.sum(), 6)
+    total = counted(graph.m, "edge") if graph.weights is None else "total weight"
+    sentence = (
+        f"Every row of L sums to 0, so a constant vector has eigenvalue 0. Its trace is {trace}, "
+        f"twice the {total}."
+    )
+    explanation = Explanation(
+        what="A has a 1, or the weight, where two vertices are joined. D has each vertex's degree, the sum "
+        "of its row of A, on the diagonal. The Laplacian L is their difference.",
+        formula=f"(Lx)(a) = Σ over neighbours b of w(a, b) (x(a) − x(b))\ntrace L = Σ degrees = {trace}",
+        suggestion="Remove one edge, and find the four entries of L that change.",
+    )
+    return Picture(panels, sentence, {"vertices": graph.n, "edges": graph.m}, explanation)
+
+
+def _written_out(result: SpectrumResult) -> list[TextPanel]:
+    """The vertex and edge sets, and each matrix."""
+    graph = result.data.chosen.graph
     labels = graph.labels
     headings = vertices = labels
     # Long names would make every column as wide, so the matrices then go by position.
@@ -40,20 +66,7 @@ def draw_matrices(result: SpectrumResult, cursor: int, context: Context) -> Pict
         matrices[matrix_name(normalized)] = Laplacian.of(graph, normalized).dense()
     panels = [TextPanel(f"The graph: {result.data.chosen.name}", lines=sets)]
     panels += [_matrix_panel(title, headings, matrix) for title, matrix in matrices.items()]
-
-    trace = number(graph.degrees.sum(), 6)
-    total = counted(graph.m, "edge") if graph.weights is None else "total weight"
-    sentence = (
-        f"Every row of L sums to 0, so a constant vector has eigenvalue 0. Its trace is {trace}, "
-        f"twice the {total}."
-    )
-    explanation = Explanation(
-        what="A has a 1, or the weight, where two vertices are joined. D has each vertex's degree, the sum "
-        "of its row of A, on the diagonal. The Laplacian L is their difference.",
-        formula=f"(Lx)(a) = Σ over neighbours b of w(a, b) (x(a) − x(b))\ntrace L = Σ degrees = {trace}",
-        suggestion="Remove one edge, and find the four entries of L that change.",
-    )
-    return Picture(panels, sentence, {"vertices": graph.n, "edges": graph.m}, explanation)
+    return panels
 
 
 def _matrix_panel(title: str, headings: Sequence[str], matrix: Floats) -> TextPanel:
