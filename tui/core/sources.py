@@ -3,7 +3,7 @@
 import gzip
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from engine.errors import InputError, Message, Parameter
 from engine.tables import Table, parse_table
@@ -67,17 +67,12 @@ def load_table(name: str, context: Context) -> Loaded[Table]:
 
 
 def load_graph(
-    name: str,
-    context: Context,
-    *,
-    columns: Sequence[str | int] = (),
-    weights: bool = True,
-    airline: str | None = None,
+    name: str, context: Context, *, columns: Sequence[str | int] = (), **options: Any
 ) -> Loaded[Graph]:
-    """The graph in a file, on standard input ("-") or of a named data set."""
+    """The graph in a file, on standard input ("-") or of a named data set. `options` go to `read_graph`."""
     if name in DATASETS and DATASETS[name].kind != "graph":
         raise InputError(f"{name} is a table, not a graph. Open it with: eigenlab fit {name}")
-    if airline and name in DATASETS and name != "flights":
+    if options.get("airline") and name in DATASETS and name != "flights":
         remedy = Message("Leave out ", Parameter("airline"), ", or open flights.")
         raise InputError(Message(f"{name} has no airlines. ", remedy), "airline")
     source = _source(name, context)
@@ -85,9 +80,9 @@ def load_graph(
 
     def read() -> Graph:
         raw = source.read()
-        return read_graph(raw, source.name, context.limits, columns=columns, weights=weights, airline=airline)
+        return read_graph(raw, source.name, context.limits, columns=columns, **options)
 
-    key = ("graph", source.key, columns, weights, airline)
+    key = ("graph", source.key, columns, *options.items())
     return Loaded(context.cached(key, read), source.credit, key)
 
 
