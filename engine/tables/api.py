@@ -26,14 +26,20 @@ class RegressionData:
 
 
 def read_table(
-    file: str | os.PathLike[str], target: Columns = None, features: Columns = None, drop: Columns = None
+    file: str | os.PathLike[str],
+    target: Columns = None,
+    features: Columns = None,
+    drop: Columns = None,
+    *,
+    encoding: str | None = None,
 ) -> RegressionData:
     """Read delimited text, Excel, MATLAB or NumPy data as `X` (n, d) and `y` (n, number of targets).
 
     `target`, `features` and `drop` each take one column or several, by name or by position from 1.
     By default the targets are those that the file declares, or else its last numeric column, and the
     features are the other usable columns. Text with K values becomes K − 1 indicators, and a row that
-    lacks a value is dropped. The `notes` tell of each such step.
+    lacks a value is dropped. The `notes` tell of each such step. `encoding` names that of a text
+    file that is neither Unicode nor Windows-1252.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -50,7 +56,7 @@ def read_table(
     limits = Limits()
     raw, name = read_path(file, limits)
     dataset = prepare(
-        parse_table(raw, name, limits),
+        parse_table(raw, name, limits, encoding=encoding),
         targets=column_keys(target, "target"),
         features=column_keys(features, "features"),
         drop=column_keys(drop, "drop"),

@@ -1,20 +1,19 @@
 """A file's bytes: read and decompressed within the limit on size, and turned into text."""
 
-import codecs
 import gzip
 import io
 import os
-import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from engine.errors import InputError
 from engine.limits import Limits, require
+from engine.tables.decoding import decode_with_notes, encoding_to_try, known_encoding, to_text
 
 BLOCK_BYTES = 1 << 22
 SPARE_LINES = 200  # allowed past a limit on rows or edges, for titles and comments
@@ -38,18 +37,20 @@ class DataFile:
     raw: bytes
     name: str
     limits: Limits
+    encoding: str | None = None  # as the user gave it
+    notes: list[str] = field(default_factory=list)  # on the encoding, once `text` has been called
 
     def text(self) -> str:
         """Decode the whole file. The text is not kept, so that its reader can free it."""
-        return decode(self.raw, self.name)
+        text, notes = decode_with_notes(self.raw, self.name, self.encoding)
+        self.notes[:] = notes
+        return text
 
     @cached_property
     def opening(self) -> str:
         """The start of the file as text, exact enough to recognise a format by. It never fails."""
-        is_utf16 = self.raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         start = self.raw[: 4 * _OPENING_CHARACTERS]
-        text = start.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
-        return _with_unix_line_ends(text)[:_OPENING_CHARACTERS]
+        return to_text(start, encoding_to_try(start, self.encoding)).text[:_OPENING_CHARACTERS]
 
     @cached_property
     def zip_members(self) -> list[str] | None:
@@ -126,7 +127,7 @@ def _blocks_within_limit(stream: io.BufferedIOBase, name: str, limits: Limits) -
         yield block
 
 
-def unpack(raw: bytes, name: str, limits: Limits) -> DataFile:
+def unpack(raw: bytes, name: str, limits: Limits, *, encoding: str | None = None) -> DataFile:
     """Return the bytes as a DataFile, decompressed if they are gzipped."""
     require_size(len(raw), name, limits)
     if raw.startswith(b"\x1f\x8b"):
@@ -137,27 +138,10 @@ def unpack(raw: bytes, name: str, limits: Limits) -> DataFile:
             raw = b"".join(block for block in blocks if stated_size <= limits.file_bytes)
     if not raw:
         raise InputError(f"{name} is empty. Check that it was saved or downloaded whole.")
-    return DataFile(raw, name, limits)
+    return DataFile(raw, name, limits, known_encoding(encoding))
 
 
-def decode(raw: bytes, name: str) -> str:
+def decode(raw: bytes, name: str, *, encoding: str | None = None) -> str:
     """Return the bytes as text, with every line but perhaps the last ended by \\n."""
-    from charset_normalizer import from_bytes
-
-    # Columns of figures and symbols look like noise to its ranking, which would then prefer
-    # Windows text to valid UTF-8 (−1 as âˆ’1). So it only says which encodings fit.
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    matches = from_bytes(raw, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if match is None or _is_binary(str(match)):
-        raise InputError(f"{name} is binary, or text in an unknown encoding. Save the data as CSV in UTF-8.")
-    return _with_unix_line_ends(str(match)).removeprefix("\ufeff").removesuffix("\x1a")
-
-
-def _is_binary(text: str) -> bool:
-    control_characters = re.findall("[\x01-\x08\x0e-\x19]", text[:1000])
-    return "\0" in text or len(control_characters) > 20
-
-
-def _with_unix_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    text, _ = decode_with_notes(raw, name, encoding)
+    return text

@@ -49,20 +49,20 @@ class _Source:
     credit: str = ""
 
 
-def load_table(name: str, context: Context) -> Loaded[Table]:
+def load_table(name: str, context: Context, *, encoding: str | None = None) -> Loaded[Table]:
     """The table in a file, on standard input ("-") or of a named data set."""
     if name in DATASETS and DATASETS[name].kind != "table":
         raise InputError(f"{name} is a graph, not a table. Open it with: eigenlab spectrum {name}")
     source = _source(name, context)
 
     def read() -> Table:
-        table = parse_table(source.read(), source.name, context.limits)
+        table = parse_table(source.read(), source.name, context.limits, encoding=encoding)
         if name == "energy":
             columns = (replace(old, name=_ENERGY[old.name], alias=old.name) for old in table.columns)
             table = replace(table, columns=tuple(columns))
         return replace(table, targets=_TARGETS[name], notes=()) if name in _TARGETS else table
 
-    key = ("table", source.key)
+    key = ("table", source.key, encoding)
     return Loaded(context.cached(key, read), source.credit, key)
 
 
