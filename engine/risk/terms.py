@@ -1,18 +1,21 @@
 """Risk and its parts: exact for a linear smoother in fixed design, or estimated from simulated sets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from engine.arrays import Bools, Floats
 from engine.selection.minimum import first_minimum
 
+MIN_TRIALS_TO_COMPARE = 10  # with fewer, a standard error is itself mostly chance
+
 
 @dataclass(frozen=True)
 class Risk:
     """Expected mean squared errors, an entry per complexity, with test = noise + bias2 + variance.
 
-    `test_se` is the standard error of `test`: 0 where it is exact.
+    `test_se` is the standard error of `test`: 0 where it is exact. `tie_margin` is how far `test` must lie
+    above its least value for the simulation to tell the two apart: 0 where both are exact.
     """
 
     bias2: Floats
@@ -22,6 +25,7 @@ class Risk:
     test: Floats
     test_se: Floats
     df: Floats
+    tie_margin: Floats = field(default_factory=lambda: np.zeros(1), repr=False)
 
     @property
     def excess(self) -> Floats:
@@ -32,6 +36,24 @@ class Risk:
     def best(self) -> int:
         """The index of the least test error; the first, if several tie."""
         return first_minimum(self.test)
+
+    @property
+    def ties_with_best(self) -> Bools:
+        """Whether each test error equals the least, but for rounding and simulation noise."""
+        least = self.test[self.best]
+        return np.asarray(self.test - least <= self.tie_margin + 1e-9 * least + 1e-20)
+
+    def cause_of_loss(self, index: int) -> str | None:
+        """The part, "bias2" or "variance", that adds most to the least test error at `index`.
+
+        None if the two errors tie, or if the parts differ by no more than simulation noise.
+        """
+        best = self.best
+        lead = (self.bias2[index] - self.bias2[best]) - (self.variance[index] - self.variance[best])
+        margin = np.broadcast_to(self.tie_margin, self.test.shape)[index]
+        if self.ties_with_best[index] or abs(lead) <= margin + 1e-9 * self.test[index]:
+            return None
+        return "bias2" if lead > 0 else "variance"
 
 
 def exact_risk(
@@ -51,6 +73,7 @@ def exact_risk(
         test=noise + bias2 + variance,
         test_se=np.zeros(len(bias2)),
         df=df,
+        tie_margin=np.zeros(len(bias2)),
     )
 
 
@@ -102,6 +125,7 @@ def simulated_risk(*, excess: Floats, bias2: Floats, train: Floats, df: Floats, 
         test=noise + mean,
         test_se=standard_error(excess),
         df=df.mean(axis=0),
+        tie_margin=tie_margin(excess - excess[:, [first_minimum(noise + mean)]]),
     )
 
 
@@ -110,6 +134,31 @@ def standard_error(draws: Floats) -> Floats:
     return np.asarray(draws.std(axis=0, ddof=1) / np.sqrt(len(draws)))
 
 
+def tie_margin(differences: Floats) -> Floats:
+    """How large the mean of each column of paired (trials, columns) `differences` must be to count.
+
+    That is two standard errors, or infinity for too few trials. One huge difference makes the standard
+    error as large as the mean, so where clearly most differences are positive, half the mean is enough.
+    """
+    trials = len(differences)
+    if trials < MIN_TRIALS_TO_COMPARE:
+        return np.full(differences.shape[1], np.inf)
+    margin = 2 * standard_error(differences)
+    mostly_positive = np.sign(differences).sum(axis=0) > 3 * np.sqrt(trials)
+    return np.where(mostly_positive, np.minimum(margin, abs(differences.mean(axis=0)) / 2), margin)
+
+
 def is_dominated(errors: Floats) -> Bools:
-    """For each column of (trials, complexities) errors, whether a few sets make most of its mean."""
-    return np.asarray(errors.mean(axis=0) > 2 * np.median(errors, axis=0) + 1e-12)
+    """For each column of (trials, complexities) errors, whether a few sets carry its mean.
+
+    Such a mean tends to fall short of the expected error, by more than its standard error suggests. The
+    signs are a mean of twice the median, or a skewness that this many trials cannot average out: Cochran's
+    rule, eased until mild tails pass. A standard error below 0.5% of the mean is too small to matter.
+    """
+    trials = len(errors)
+    mean = errors.mean(axis=0)
+    deviation = errors.std(axis=0)
+    skewness = np.mean(((errors - mean) / np.where(deviation > 0, deviation, 1)) ** 3, axis=0)
+    is_skewed = skewness > max(2, np.sqrt(trials / 10))
+    matters = deviation / np.sqrt(trials) > 0.005 * mean + 1e-12
+    return np.asarray((is_skewed & matters) | (mean > 2 * np.median(errors, axis=0) + 1e-12))

@@ -6,11 +6,13 @@ A lab declares the four fields itself, to choose their defaults, their place and
     s_min: Annotated[float, replace(S_MIN, when=...)] = -20
 """
 
+import math
 from typing import Protocol
 
 from engine.arrays import Floats
 from engine.errors import Caution, Parameter
 from engine.selection.grid import MAX_EXPONENT, MAX_PENALTY, penalty_grid
+from engine.selection.minimum import is_still_falling
 from tui.charts.model import Axis
 from tui.core.params import Group, ParamInfo
 
@@ -79,10 +81,17 @@ def penalty_axis(lams: Floats) -> Axis:
     return Axis("penalty λ (complexity grows →)", log=bool(lams.min() > 0), base=2, reverse=True)
 
 
-def edge_note(lams: Floats, best: int, subject: str = "The best λ") -> list[str]:
-    """A list with one warning if the best penalty is the first or last of the grid, and else with none."""
+def edge_note(
+    lams: Floats, best: int, subject: str = "The best λ", *, errors: Floats | None = None
+) -> list[str]:
+    """A list with one note if the best penalty is the first or last of the grid, and else with none.
+
+    The note warns, and advises a wider grid, unless the `errors` at each λ have stopped falling there.
+    """
     if len(lams) < 2 or 0 < best < len(lams) - 1:
         return []
     end, verb, bound = ("largest", "raise", "s_max") if best == 0 else ("smallest", "lower", "s_min")
-    cause = f"{subject} is the {end} on the grid, so a better one may lie past that edge"
-    return [Caution(f"{cause}: {verb} ", Parameter(bound), ".")]
+    fact = f"{subject} is the {end} on the grid"
+    if errors is not None and not is_still_falling(errors, best, step=math.log2(lams[0] / lams[1])):
+        return [f"{fact}, but the error has levelled off there."]
+    return [Caution(f"{fact}, so a better one may lie past that edge: {verb} ", Parameter(bound), ".")]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.risk.terms import Risk
+from engine.selection.minimum import is_still_falling
 from tui.charts.model import Axis, Chart, Colour, Columns, Layer, Line, Numbers, Points
 from tui.formatting import number, with_error
 
@@ -74,29 +75,61 @@ def risk_readout(risk: Risk, index: int) -> dict[str, Any]:
     }
 
 
-def risk_sentence(risk: Risk, settings: Sequence[str]) -> str:
-    """A sentence on where test error is lowest, and why. `settings` names each complexity: "degree 3"."""
+def risk_sentence(risk: Risk, settings: Sequence[str], *, open_ended: bool = False) -> str:
+    """A sentence on where test error is lowest, and why. `settings` names each complexity: "degree 3".
+
+    `open_ended` says that there are more complex models than those tried, which could have less bias.
+    """
     best = risk.best
     last = len(settings) - 1
     test = number(risk.test[best])
     if last == 0:
         parts = f"bias² {number(risk.bias2[0])} + variance {number(risk.variance[0])}"
         return f"At {settings[0]}, test error {test} = noise {number(risk.noise[0])} + {parts}."
-    if np.ptp(risk.test) <= 1e-12 * risk.test.max() + 1e-24:
+    if np.ptp(risk.test) <= 1e-9 * risk.test.max() + 1e-20:
         return f"Test error is {test} at every complexity here."
     lowest = f"Test error is lowest at {settings[best]} ({test})"
-    if best == 0:
-        return f"{lowest}, the simplest model here: no added complexity pays for itself."
+    if best in (0, last):
+        lowest += f", the {'simplest' if best == 0 else 'most complex'} model tried"
+    if np.isinf(risk.tie_margin).any():
+        return f"{lowest}, but there are too few training sets to tell that from chance."
+    if risk.ties_with_best.all():
+        return f"{lowest}, but all the differences are within simulation noise."
     if best == last:
-        return f"{lowest}, the most complex model here: the curve has not turned upward."
-    if risk.test[last] - risk.test[best] <= 1e-9 * risk.test[best] + 1e-20:
-        return f"{lowest}: more complexity changes nothing."
+        return f"{lowest}{_approach_to_last(risk, settings)}"
+    # Variance only grows past the last model, so only the loss of its bias² could beat the best.
+    if open_ended and risk.noise[last] + risk.variance[last] < 0.99 * risk.test[best]:
+        return (
+            f"{lowest}. Past {settings[last]} it may fall again: bias² is still {number(risk.bias2[last])}."
+        )
+    if best == 0:
+        return f"{lowest}. The most complex {_loss(risk, last)}."
+    if risk.cause_of_loss(0) and (part := risk.cause_of_loss(last)):
+        cause = RISK_LABELS.get(part, part)
+        return f"{lowest}. The simplest model {_loss(risk, 0)}, the most complex by {cause}."
+    if risk.ties_with_best[[0, last]].all():
+        return f"{lowest}, but both ends are within simulation noise of that."
+    return f"{lowest}. The simplest {_loss(risk, 0)}; the most complex {_loss(risk, last)}."
 
-    def cause(end: int) -> str:
-        more_bias = risk.bias2[end] - risk.bias2[best] > risk.variance[end] - risk.variance[best]
-        return "bias²" if more_bias else "variance"
 
-    return f"{lowest}. The simplest model loses mainly by {cause(0)}, the most complex by {cause(last)}."
+def _approach_to_last(risk: Risk, settings: Sequence[str]) -> str:
+    """The end of a sentence on a curve that is lowest at its last complexity."""
+    rise = risk.test - np.minimum.accumulate(risk.test)
+    peak = int(np.argmax(rise))
+    if rise[peak] > 0.01 * risk.test[peak] + 1e-20:
+        return f", after a rise to {number(risk.test[peak])} at {settings[peak]}."
+    if is_still_falling(risk.test, risk.best):
+        return ", and is still falling there."
+    return ", where it has levelled off."
+
+
+def _loss(risk: Risk, index: int) -> str:
+    """How the model at `index` compares with the best, as a verb phrase."""
+    if cause := risk.cause_of_loss(index):
+        return f"loses mainly by {RISK_LABELS.get(cause, cause)}"
+    if not risk.ties_with_best[index]:
+        return f"has {number(risk.test[index])}"
+    return "is within simulation noise" if risk.test_se[index] > 0 else "does as well"
 
 
 def risk_sum(risk: Risk, index: int) -> str:

@@ -56,7 +56,7 @@ def _notes(risk: CurveRisk) -> list[str]:
             )
         )
     if isinstance(model, KernelRidgeModel):
-        notes.extend(edge_note(risk.complexity, risk.best))
+        notes.extend(edge_note(risk.complexity, risk.best, errors=risk.test))
         if model.nears_rounding:
             notes.append(
                 "The smallest λ is near the size of rounding: eigenvalues of K below that count as 0."
