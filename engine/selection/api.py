@@ -83,14 +83,6 @@ def select_model(
     if not isinstance(standardize, bool | np.bool_):
         raise InputError(f"standardize must be True or False, not {standardize!r:.40}.", "standardize")
 
-    candidates: Candidates
-    if checks.choice(method, "method", ("kernel", *METHODS)) == "kernel":
-        kernels = arguments.checked_kernels(kernel, gamma, degree, d)
-        candidates = KernelCandidates(penalty_grid(s_min, s_max, s_step, lam), kernels)
-    else:
-        lams = penalty_grid(s_min, s_max, s_step, lam) if METHODS[method].penalised else np.zeros(1)
-        candidates = MethodCandidates(lams, METHODS[method], seed)
-
     rows = _sampled_rows(len(features), sample, seed)
     marked = None if train is None else arguments.checked_mask(train, len(features))[rows]
     marks_key = None if marked is None else marked.tobytes()
@@ -98,6 +90,14 @@ def select_model(
     monitor = monitor.subtask(key=split_key, convert=lambda estimate: estimate)
     is_train = monitor.cached("training rows", lambda: _training_rows(len(rows), marked, test_fraction, seed))
     size = DataSize(rows=len(rows), n=int(is_train.sum()), d=d, targets=Y.shape[1])
+
+    candidates: Candidates
+    if checks.choice(method, "method", ("kernel", *METHODS)) == "kernel":
+        kernels = arguments.checked_kernels(kernel, gamma, degree, d)
+        candidates = KernelCandidates(penalty_grid(s_min, s_max, s_step, lam), kernels)
+    else:
+        lams = penalty_grid(s_min, s_max, s_step, lam) if METHODS[method].penalised else np.zeros(1)
+        candidates = MethodCandidates(lams, METHODS[method], seed, train_shape=(size.n, d))
     require_affordable(candidates, size, limits)
 
     def scaled_split() -> tuple[TrainTestSplit, Floats]:

@@ -9,10 +9,10 @@ import numpy as np
 from engine.arrays import Floats
 from engine.errors import InputError, Message, Parameter
 from engine.kernel.kernels import Kernel, has_gamma
-from engine.linear.methods import LASSO, OLS, LinearSmoother, Method
+from engine.linear.methods import LASSO, OLS, Method
 from engine.monitor import Monitor
 from engine.selection.kernel_paths import validate_kernels
-from engine.selection.method_paths import validate_method
+from engine.selection.method_paths import uses_leave_one_out, validate_method
 from engine.selection.paths import LinearPath, ValidationPath
 from engine.selection.splits import TrainTestSplit
 
@@ -86,6 +86,7 @@ class MethodCandidates(Candidates):
 
     method: Method
     seed: int  # of the folds, and of a method that draws
+    train_shape: tuple[int, int]  # rows and features
 
     @property
     def title(self) -> str:
@@ -99,8 +100,8 @@ class MethodCandidates(Candidates):
 
     @property
     def leave_one_out(self) -> bool:
-        """Whether the method is linear in y."""
-        return isinstance(self.method, LinearSmoother)
+        """Whether the method is linear in y, and any refits are affordable."""
+        return uses_leave_one_out(self.method, *self.train_shape)
 
     def path_length(self, d: int) -> int:
         """How many complexities are fitted on d features."""

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from engine.errors import Message, Parameter
 from engine.kernel.kernels import Kernel
 from engine.limits import Limits, require
-from engine.linear.methods import SKETCH
+from engine.linear.methods import PCR, SKETCH
 from engine.selection.candidates import Candidates, KernelCandidates, MethodCandidates
+from engine.selection.components import refit_work
 from engine.selection.paths import KernelPath, ValidationPath
 from engine.selection.splits import FOLDS
 
@@ -77,7 +78,10 @@ def _method_work(candidates: MethodCandidates, size: DataSize, limits: Limits) -
     rank = min(n, d)
     complexities = candidates.path_length(d)
     work = _linear_work(candidates, size, limits, models=1, fits=complexities * size.targets)
-    if not candidates.leave_one_out:
+    if candidates.method is PCR:
+        refits = n if candidates.leave_one_out else FOLDS
+        work += refits * (6 * refit_work(n, d) / n + 4 * n * rank * size.targets)
+    elif not candidates.leave_one_out:
         work += (FOLDS + 1) * size.targets * (rank + complexities) * (30 * rank * d + SEARCH_STEP)
     elif candidates.method is SKETCH:
         # Once it interpolates, each further projection needs a factorisation of its own.

@@ -48,16 +48,25 @@ def smoother_errors(
 
     `loo` is NaN where a row has leverage 1: that refit depends on more than H.
     """
-    system = Eigensystem(basis, np.ones(basis.shape[1]), null=None, rounding=np.zeros(1))
+    system = _smoother_system(basis)
     train, gcv = _train_and_gcv(system, 1 - gains, Y)
     loo = _leave_one_out(system, 1 - gains, Y, least_diagonal=1e-14, monitor=monitor)
     return SmootherErrors(train=train, loo=loo, gcv=gcv)
+
+
+def smoother_train_and_gcv(basis: Floats, gains: Floats, Y: Floats) -> tuple[Floats, Floats]:
+    """The `train` and `gcv` of `smoother_errors` alone."""
+    return _train_and_gcv(_smoother_system(basis), 1 - gains, Y)
 
 
 def row_blocks(rows: int, numbers_per_row: int) -> list[slice]:
     """The rows in blocks of about 250,000 numbers, which keeps memory flat however many there are."""
     step = max(64, 250_000 // numbers_per_row)
     return [slice(start, start + step) for start in range(0, rows, step)]
+
+
+def _smoother_system(basis: Floats) -> Eigensystem:
+    return Eigensystem(basis, np.ones(basis.shape[1]), null=None, rounding=np.zeros(1))
 
 
 def _train_and_gcv(system: Eigensystem, lost: Floats, Y: Floats) -> tuple[Floats, Floats]:

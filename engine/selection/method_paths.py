@@ -3,20 +3,27 @@
 Here and in `kernel_paths`, cache keys leave out the split: the monitor's own key must name it.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.linalg.eigensystem import Eigensystem, design_eigensystem, stacked_product
-from engine.linear.methods import OLS, RIDGE, LinearSmoother, Method
+from engine.linear.methods import OLS, PCR, RIDGE, LinearSmoother, Method
 from engine.monitor import UNMONITORED, Monitor
-from engine.selection.leave_one_out import ridge_errors, row_blocks, smoother_errors
+from engine.selection.components import can_refit_each_row, component_squares
+from engine.selection.leave_one_out import ridge_errors, row_blocks, smoother_errors, smoother_train_and_gcv
 from engine.selection.paths import LinearPath, RidgePath
 from engine.selection.splits import FOLDS, TrainTestSplit, folds, split_and_scale
 
 # The share of the work that is the fit to all training rows, beside one for each fold.
 WHOLE_FIT = 1 / (FOLDS + 1)
+
+
+def uses_leave_one_out(method: Method, n: int, d: int) -> bool:
+    """Whether the method is validated by leave-one-out on n rows of d features, and not by five folds."""
+    return can_refit_each_row(n, d) if method is PCR else isinstance(method, LinearSmoother)
 
 
 def validate_method(
@@ -25,8 +32,9 @@ def validate_method(
     """The method's training, cross-validated and test errors at every complexity.
 
     Linear smoothers get exact leave-one-out. Methods that look at y to select get five folds, and offer
-    the path so far as an estimate after each. Least squares is one model, on all the columns: their
-    order in a file means nothing.
+    the path so far as an estimate after each. Principal components are found again for each row left
+    out, or on large data for each fold. Least squares is one model, on all the columns: their order in a
+    file means nothing.
     """
     if method is RIDGE:
         return validate_ridge(split, lams, monitor)
@@ -48,8 +56,20 @@ def validate_method(
         coefficients=coefficients,
     )
     if fits.basis is None or fits.gains is None:
+
+        def squares(fold: TrainTestSplit, subtask: Monitor) -> Floats:
+            fitted = method.path(fold.X, fold.Y, lams, seed, subtask).coefficients.transpose(1, 0, 2)
+            return len(fold.X_test) * _mean_squared_errors(fold.X_test, fitted, fold.Y_test)
+
         path = replace(path, train=np.sqrt(_mean_squared_errors(split.X, coefficients, split.Y)))
-        return _with_folds(path, split, method, lams, seed, monitor)
+        return _with_folds(path, split, squares, seed, monitor)
+
+    if method is PCR:
+        train, gcv = smoother_train_and_gcv(fits.basis, fits.gains, split.Y)
+        path = replace(path, train=np.sqrt(train), gcv=np.sqrt(gcv))
+        if uses_leave_one_out(method, *split.X.shape):
+            return replace(path, cv=np.sqrt(_refitted_components(split, monitor.subtask(start=WHOLE_FIT))))
+        return _with_folds(path, split, lambda fold, _: component_squares(fold), seed, monitor)
 
     errors = smoother_errors(fits.basis, fits.gains, split.Y, monitor.subtask(start=WHOLE_FIT, end=0.5))
     loo = errors.loo
@@ -82,10 +102,31 @@ def factorised_design(split: TrainTestSplit, monitor: Monitor) -> tuple[Eigensys
     return monitor.cached("design eigensystem", lambda: design_eigensystem(split.X))
 
 
+def _without(rows: Ints | int, split: TrainTestSplit) -> TrainTestSplit:
+    """The training rows, split and scaled anew with these held out."""
+    is_train = np.ones(len(split.X), bool)
+    is_train[rows] = False
+    return split_and_scale(split.X, split.Y, is_train, standardize=split.standardized)
+
+
+def _refitted_components(split: TrainTestSplit, monitor: Monitor) -> Floats:
+    """The mean squared leave-one-out error with each number of principal components: (d, targets)."""
+    n, d = split.X.shape
+    squares = np.zeros((d, split.Y.shape[1]))
+    for row in range(n):
+        monitor.progress(row / n)
+        squares += component_squares(_without(row, split))
+    return squares / float(n)
+
+
 def _with_folds(
-    path: LinearPath, split: TrainTestSplit, method: Method, lams: Floats, seed: int, monitor: Monitor
+    path: LinearPath,
+    split: TrainTestSplit,
+    fold_squares: Callable[[TrainTestSplit, Monitor], Floats],
+    seed: int,
+    monitor: Monitor,
 ) -> LinearPath:
-    """`path` with its cross-validated error. Each fold scales and selects anew."""
+    """`path` with its cross-validated error. `fold_squares` fits a fold, and sums its squared misses."""
     n = len(split.X)
     held_out = folds(n, seed)
     bounds = np.linspace(WHOLE_FIT, 1, len(held_out) + 1).tolist()
@@ -96,12 +137,9 @@ def _with_folds(
         return path
 
     for number, rows in enumerate(held_out, start=1):
-        is_train = np.ones(n, bool)
-        is_train[rows] = False
-        fold = split_and_scale(split.X, split.Y, is_train, standardize=split.standardized)
         subtask = monitor.subtask(start=bounds[number - 1], end=bounds[number])
-        coefficients = method.path(fold.X, fold.Y, lams, seed, subtask).coefficients.transpose(1, 0, 2)
-        squares += len(rows) * _mean_squared_errors(fold.X_test, coefficients, fold.Y_test)
+        subtask.progress(0)
+        squares += fold_squares(_without(rows, split), subtask)
         rows_done += len(rows)
         path = replace(path, cv=np.sqrt(squares / rows_done), folds=number)
         if number < len(held_out):

@@ -8,6 +8,7 @@ import pytest
 
 from engine.kernel.kernels import KERNELS, Kernel
 from engine.linear.methods import METHODS, sketch_matrix
+from engine.selection import components
 from engine.selection.kernel_paths import validate_kernels
 from engine.selection.method_paths import validate_method
 from engine.selection.splits import folds, split_and_scale, training_mask
@@ -85,17 +86,39 @@ def test_leave_one_out_equals_refitting_an_indefinite_kernel():
         assert_matches(path, index, kernel_ridge_by_hand(kernel, 14 * lam), split, split.X, split.X_test)
 
 
-@pytest.mark.parametrize("name", ["ols", "pcr", "sketch"])
+@pytest.mark.parametrize("name", ["ols", "sketch"])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_leave_one_out_equals_refitting_each_projection(name, shape):
     split = awkward(shape)
     d = split.X.shape[1]
     path = validate_method(split, METHODS[name], LAMS, seed=3)
     assert path.complexity.tolist() == ([d] if name == "ols" else list(range(1, d + 1)))
-    columns = {"ols": np.eye(d), "pcr": np.linalg.svd(split.X)[2].T, "sketch": sketch_matrix(d, 3)}[name]
+    columns = {"ols": np.eye(d), "sketch": sketch_matrix(d, 3)}[name]
     for index, k in enumerate(path.complexity.astype(int)):
         inputs = split.X @ columns[:, :k], split.X_test @ columns[:, :k]
         assert_matches(path, index, ridge_by_hand(0), split, *inputs)
+
+
+@pytest.mark.parametrize("by_folds", [False, True])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_principal_components_are_found_again_in_each_fold(shape, by_folds, monkeypatch):
+    if by_folds:
+        monkeypatch.setattr(components, "MAX_REFITTED_ROWS", 1)
+    split = awkward(shape)
+    n, d = split.X.shape
+    squares = np.zeros((d, 2))
+    for out in folds(n, 3) if by_folds else np.arange(n)[:, None]:
+        X, Y = np.delete(split.X, out, axis=0), np.delete(split.Y, out, axis=0)
+        scale = np.where(X.std(axis=0) > 1e-9, X.std(axis=0), 1)
+        inside, outside = (X - X.mean(axis=0)) / scale, (split.X[out] - X.mean(axis=0)) / scale
+        directions = np.linalg.svd(inside)[2].T
+        for k in range(1, d + 1):
+            theta = np.linalg.lstsq(inside @ directions[:, :k], Y - Y.mean(axis=0), rcond=1e-10)[0]
+            misses = outside @ directions[:, :k] @ theta + Y.mean(axis=0) - split.Y[out]
+            squares[k - 1] += (misses**2).sum(axis=0)
+    path = validate_method(split, METHODS["pcr"], LAMS, seed=3)
+    np.testing.assert_allclose(path.cv, np.sqrt(squares / n), rtol=1e-7)
+    assert path.folds == (min(n, 5) if by_folds else None)
 
 
 def test_leave_one_out_of_a_wild_row_keeps_its_digits():

@@ -114,3 +114,11 @@ def test_a_feature_is_singled_out_if_only_test_rows_vary_in_it():
     features = np.array([[1.0, 5, 0], [2, 5, 0], [3, 5, 7]])
     split = split_and_scale(features, features, np.array([True, True, False]))
     assert diagnostics.features_constant_in_training(split).tolist() == [2]
+
+
+@pytest.mark.parametrize(("rows", "d", "exact"), [(40, 200, True), (1001, 2, False), (200, 170, False)])
+def test_pcr_takes_five_folds_past_the_stated_size(rows, d, exact):
+    X = np.random.default_rng(0).normal(size=(rows, d))
+    selection = engine.select_model(X, X[:, 0], method="pcr", test_fraction=0)
+    assert selection.candidates.leave_one_out == exact
+    assert selection.models[0].path.folds == (None if exact else 5)

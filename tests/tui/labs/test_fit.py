@@ -380,9 +380,10 @@ def test_the_first_sentence_compares_the_choice_with_guessing(small):
     assert f"Its test RMSE is {best['test_rmse']:.3g}, against {guessing:.3g} for always guessing" in sentence
 
 
-def test_pcr_warns_of_its_leave_one_out_when_features_are_many(small):
-    assert noted(fit(small, method="pcr", test_fraction=0.8), "keeps the principal components")
-    assert not noted(fit(small, method="pcr"), "keeps the principal components")
+def test_pcr_finds_its_components_again_without_each_row():
+    result = fit("diabetes", method="pcr", sample=24)
+    assert result.summary["validation"] == "leave-one-out"
+    assert column(result, "path", "cv_rmse", complexity=4) == pytest.approx([45.7], abs=0.05)
 
 
 def test_an_edge_is_called_flat_only_where_the_error_has_stopped_falling(small):

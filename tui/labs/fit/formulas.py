@@ -53,7 +53,7 @@ def validation_formula(result: FitResult, model: ValidatedModel, index: int, tar
         return f"CV = {cv}: each fold of training rows is predicted by a model selected and fitted without it"
     lines = [f"LOO = √(mean of (yᵢ − f₋ᵢ(xᵢ))²) = {cv}, where f₋ᵢ is fitted without row i"]
     if result.params.method == "pcr":
-        lines.append("The components stay those of all the training rows")
+        lines.append("The scaling and the components are found again without row i")
     gcv = number(model.path.gcv[index, target])
     lines.append(f"GCV = train/(1 − tr H/n) = {gcv} only approximates it, and chooses nothing here")
     return "\n".join(lines)

@@ -50,14 +50,6 @@ def _feature_notes(params: FitParams, data: FitData) -> list[str]:
                 "sets of coefficients fit equally well. These are the ones of least norm, after scaling."
             )
         )
-    if params.method == "pcr" and 4 * d > n and d > 1:
-        notes.append(
-            Caution(
-                "Leave-one-out keeps the principal components of all the training rows, the one left out "
-                f"included. With {d:,} features for {n:,} rows, it can overstate the error of many "
-                "components."
-            )
-        )
     if (widest := diagnostics.dominant_feature(split)) is not None:
         notes.append(
             Caution(
