@@ -9,7 +9,7 @@ from engine.kernel.kernels import KERNELS, MAX_DEGREE, Kernel
 from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
 from engine.risk.curves.models import CurveModel, KernelRidgeModel, NearestNeighbours, Polynomials
-from engine.risk.curves.problem import TRUTHS, CurveProblem, OwnCurve
+from engine.risk.curves.problem import CurveProblem, true_curve
 from engine.risk.curves.result import CurveRisk
 from engine.risk.curves.set_errors import SetErrors
 from engine.risk.curves.simulation import simulate_errors
@@ -42,7 +42,7 @@ def curve_risk(
     """The risk of fitting n labels y = truth(x) + σε on [−1, 1] at each complexity, as `tradeoff` gives it.
 
     The test error is E(y − f̂(x))² = σ² + bias² + variance. `truth` is "sine", "step", "runge", "linear",
-    or a function of x. `model` is one of:
+    a formula such as "x**2 - abs(x)", or a function of x. `model` is one of:
 
     - "knn": the mean of the k nearest labels, for k from n down to 1;
     - "poly": least squares of each degree up to `max_degree`, which is 15 or n − 1 by default;
@@ -64,7 +64,7 @@ def curve_risk(
     n = checks.whole(n, "n", 1, limits.rows)
     trials = checks.whole(trials, "trials", 1, limits.cells)
     problem = CurveProblem(
-        truth=OwnCurve(truth) if callable(truth) else TRUTHS[checks.choice(truth, "truth", TRUTHS)],
+        truth=true_curve(truth),
         n=n,
         random=checks.choice(design, "design", ("fixed", "random")) == "random",
         seed=checks.whole(seed, "seed", 0),

@@ -9,7 +9,8 @@ import numpy as np
 
 from engine import checks
 from engine.arrays import Floats
-from engine.errors import InputError
+from engine.errors import InputError, Message, Parameter
+from engine.risk.curves.formula import parse_formula
 
 Curve = Callable[[Floats], Floats]  # elementwise, on an array of any shape
 
@@ -44,6 +45,21 @@ class OwnCurve:
         return np.broadcast_to(values, flat.shape).reshape(x.shape)
 
 
+def true_curve(truth: object) -> Curve:
+    """The curve that `truth` gives: one of TRUTHS by name, a formula in x as text, or a function."""
+    if callable(truth):
+        return OwnCurve(truth)
+    if isinstance(truth, str):
+        name = truth.strip().lower()
+        if name in TRUTHS:
+            return TRUTHS[name]
+        is_word = name.isalpha() and name not in ("x", "e", "pi", "π")
+        if name and not is_word:
+            return parse_formula(truth.strip())
+    rule = f" must be one of {', '.join(TRUTHS)}, or a formula in x such as sin(3*x), not {truth!r:.40}."
+    raise InputError(Message(Parameter("truth"), rule), "truth")
+
+
 @dataclass(frozen=True, kw_only=True)
 class CurveProblem:
     """A true curve and a way to draw inputs. σ is kept apart, since the fits serve every σ."""
@@ -72,6 +88,15 @@ class CurveProblem:
         if self.random:
             return quadrature(max(50, degree + 1))
         return even_inputs(self.n), np.full(self.n, 1 / self.n)
+
+    def outruns_test_points(self, degree: int) -> bool:
+        """Whether the `test_points` of a random design miss the truth's variance over x by more than 2%."""
+        if not self.random:
+            return False
+        points, weights = self.test_points(degree)
+        everywhere = self.truth(np.arange(-1999, 2000, 2) / 2000)
+        measured = (self.truth(points) - everywhere.mean()) ** 2 @ weights
+        return bool(abs(measured - everywhere.var()) > 0.02 * everywhere.var() + 1e-12)
 
 
 @cache

@@ -7,16 +7,14 @@ import pydantic
 
 from engine.kernel.kernels import KERNELS, has_gamma
 from engine.risk.curves.api import HIGHEST_MAX_DEGREE, checked_max_degree, require_enough_trials
-from engine.risk.curves.problem import TRUTHS
+from engine.risk.curves.problem import TRUTHS, true_curve
 from tui.core.params import DATA, SIMULATION, ParamInfo, Params, Seed
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
 
 if TYPE_CHECKING:
     KernelName = str
-    TruthName = str
 else:
     KernelName = Literal[tuple(KERNELS)]
-    TruthName = Literal[tuple(TRUTHS)]
 
 
 def _is_kernel(params: "TradeoffParams") -> bool:
@@ -99,9 +97,10 @@ class TradeoffParams(Params):
     s_max: Annotated[float, replace(S_MAX, when=_on_grid)] = 2
     s_step: Annotated[float, replace(S_STEP, when=_on_grid)] = 1
     truth: Annotated[
-        TruthName,
+        str,
         ParamInfo(
-            "The curve behind the labels: sin πx, a jump from −1 to 1, 1/(1 + 25x²), or x.",
+            "The curve behind the labels: sine, step, runge, linear, or a formula such as x**2 - abs(x).",
+            options=tuple(TRUTHS),
             label="true curve",
             group=DATA,
         ),
@@ -126,6 +125,13 @@ class TradeoffParams(Params):
         ),
     ] = 100
     seed: Seed = 0
+
+    @pydantic.field_validator("truth")
+    @classmethod
+    def _known_or_formula(cls, given: str) -> str:
+        true_curve(given)  # refuses what is neither
+        name = given.strip().lower()
+        return name if name in TRUTHS else " ".join(given.split())
 
     @pydantic.model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -1,0 +1,160 @@
+"""A true curve that is typed as a formula in x. It is parsed into a tree of numpy calls, and never run."""
+
+import ast
+import re
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.errors import InputError, Message, Parameter
+
+MAX_LENGTH = 200  # characters
+MAX_DEPTH = 30  # operations inside one another
+MAX_VALUE = 1e6
+
+FUNCTIONS: dict[str, np.ufunc] = {
+    "sin": np.sin,
+    "cos": np.cos,
+    "tan": np.tan,
+    "atan": np.arctan,
+    "tanh": np.tanh,
+    "exp": np.exp,
+    "log": np.log,
+    "sqrt": np.sqrt,
+    "abs": np.abs,
+    "sign": np.sign,
+    "floor": np.floor,
+    "min": np.minimum,
+    "max": np.maximum,
+}
+CONSTANTS = {"pi": np.pi, "e": np.e}
+_OPERATORS: dict[type, np.ufunc] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Pow: np.power,
+    ast.USub: np.negative,
+    ast.UAdd: np.positive,
+}
+_SPELLINGS = str.maketrans({"^": "**", "−": "-", "×": "*", "·": "*", "π": " pi ", "²": "**2 ", "³": "**3 "})
+_DECIMAL = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?")
+_GRAMMAR = f"A formula has x, numbers, pi, e, + - * / ** and brackets, and calls {', '.join(FUNCTIONS)}."
+
+_Term = Callable[[Floats], Any]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A Curve from `parse_formula`. Two with the same text are equal, so results can be cached."""
+
+    text: str
+    term: _Term = field(compare=False, repr=False)
+
+    def __call__(self, x: Floats) -> Floats:
+        """The values at x, of any shape. An InputError names the first x at which there is none."""
+        with np.errstate(all="ignore"):
+            values = np.asarray(self.term(x) + np.zeros(x.shape))
+        unusable = ~(abs(values) <= MAX_VALUE)
+        if unusable.any():
+            raise _not_finite(x[unusable][0])
+        return values
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return parse_formula, (self.text,)
+
+
+def parse_formula(text: str) -> Formula:
+    """The curve that `text` describes, if it is a formula in x that is finite from −1 to 1.
+
+    >>> parse_formula("x^2 - abs(x)")(np.array([-0.5, 1.0]))
+    array([-0.25,  0.  ])
+    """
+    if len(text) > MAX_LENGTH:
+        raise _refusal(f"has {len(text):,} characters: the limit is {MAX_LENGTH}. Shorten it.")
+    source = " ".join(text.lower().translate(_SPELLINGS).split())
+    if stray := re.search(r"[^a-z0-9 .,+\-*/()]", source):
+        raise _refusal(f"cannot hold {stray[0]!r}. {_GRAMMAR}")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Python's hints are about Python
+            tree = ast.parse(source, mode="eval").body
+    except SyntaxError:
+        raise _refusal(
+            f"is not a formula: {text[:40]!r}. Write each product with *, as in 2*sin(3*x), and close each "
+            "bracket."
+        ) from None
+    formula = Formula(text, _term(tree, source, depth=0))
+    _require_bounded(formula)
+    return formula
+
+
+def _term(node: ast.expr, source: str, depth: int) -> _Term:
+    """The function of x that a node of the syntax tree stands for. Whatever is not listed is refused."""
+    if depth > MAX_DEPTH:
+        raise _refusal(f"has operations more than {MAX_DEPTH} deep. Simplify it.")
+    written = source[node.col_offset : node.end_col_offset]
+    match node:
+        case ast.Name(id="x"):
+            return lambda x: x
+        case ast.Name(id=name) if name in CONSTANTS:
+            return lambda x: CONSTANTS[name]
+        case ast.Constant() if _DECIMAL.fullmatch(written):
+            value = float(written)
+            return lambda x: value
+        case ast.UnaryOp(op=operator, operand=operand) if type(operator) in _OPERATORS:
+            function = _OPERATORS[type(operator)]
+            operands = [operand]
+        case ast.BinOp(op=operator, left=left, right=right) if type(operator) in _OPERATORS:
+            function = _OPERATORS[type(operator)]
+            operands = [left, right]
+        case ast.Call(func=ast.Name(id=name), args=operands, keywords=[]) if name in FUNCTIONS:
+            function = FUNCTIONS[name]
+            if len(operands) != function.nin:
+                example = f"{name}(x)" if function.nin == 1 else f"{name}(x, 0)"
+                raise _refusal(f"cannot use {written[:40]!r}. Write it as in {example}.")
+        case _:
+            raise _refusal(f"cannot use {written[:40]!r}. {_GRAMMAR}")
+    terms = [_term(operand, source, depth + 1) for operand in operands]
+    return lambda x: function(*(term(x) for term in terms))
+
+
+def _require_bounded(formula: Formula) -> None:
+    """Refuse a formula with a gap or a pole in [−1, 1].
+
+    A pole, such as that of tan(2*x), can lie between the points of any grid. So the search zooms in on the
+    sharpest bends: near a pole the values go on growing, while at a jump or a peak they settle.
+    """
+    spacing = 1 / 2000
+    grid = np.arange(-2000, 2001) / 2000
+    on_grid = formula(grid)
+    centres = grid[1 + np.argsort(-abs(np.diff(on_grid, 2)))[:32]]
+    heights = []
+    for _ in range(9):
+        windows = np.clip(centres[:, None] + spacing * np.linspace(-2, 2, 41), -1, 1)
+        values = formula(windows)
+        distances = abs(values - np.median(values, axis=1, keepdims=True))
+        centres = windows[np.arange(len(windows)), distances.argmax(axis=1)]
+        heights.append(distances.max(axis=1))
+        spacing /= 10
+    # Around a jump the height stays level, and around anything continuous it shrinks with the window.
+    is_pole = (heights[-1] > 0.2 * heights[-4] + 1e-9 * abs(on_grid).max()) & (
+        abs(values).max(axis=1) > 1.1 * abs(on_grid).max()
+    )
+    if is_pole.any():
+        raise _not_finite(centres[is_pole][0])
+
+
+def _not_finite(x: float) -> InputError:
+    return _refusal(
+        f"is undefined, infinite or past ±{MAX_VALUE:,.0f} at x = {round(x, 4) + 0.0:g}. "
+        "Give a formula that is finite from −1 to 1."
+    )
+
+
+def _refusal(fault: str) -> InputError:
+    return InputError(Message(Parameter("truth"), " ", fault), "truth")
