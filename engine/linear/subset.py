@@ -2,6 +2,7 @@
 
 The search starts from all columns and decides them one by one, the most useful first. Dropping a column
 never lowers the training error, so a branch ends once it cannot beat the best known subset of any size.
+Dependent columns weaken that bound, and have a search of their own in `wide_subset`.
 """
 
 import math
@@ -15,6 +16,7 @@ from engine.limits import Limits, require
 from engine.linalg.active_set import ActiveSet
 from engine.linalg.rounding import negligible_lengths
 from engine.linear.stepwise import backward_path, forward_path
+from engine.linear.wide_subset import search_wide
 from engine.monitor import UNMONITORED, Monitor
 
 BATCH = 2048  # branches in one array operation
@@ -71,14 +73,13 @@ def _unit_path(X: Floats, y: Floats, monitor: Monitor) -> Floats:
     to_beat[1:rank] = np.minimum(forward_errors, backward_errors)[: rank - 1] - TIE
     order = np.argsort(-np.count_nonzero(greedy, axis=(0, 1)), kind="stable")
 
-    # Dependent columns have no inverse; a faint ridge gives them one, and moves errors by about TIE.
-    ridge = 1e-7 if rank < d else 0
-    basis, triangle = np.linalg.qr(np.vstack([X[:, order], ridge * np.eye(d)]))
-    labels = y @ basis[: len(y)]
-    error = np.sum((np.append(y, np.zeros(d)) - basis @ labels) ** 2)
-    root = _Branches(np.linalg.inv(triangle)[None], errors=np.array([error]), kept=np.zeros(1, np.intp))
-
-    for size, bits in _search(root, labels, to_beat, monitor).items():
+    if rank < d:
+        inside = y @ all_columns.basis
+        unreachable = np.sum((y - all_columns.basis @ inside) ** 2)
+        best_bits = search_wide(all_columns.basis.T @ X[:, order], inside, to_beat - unreachable, monitor)
+    else:
+        best_bits = _search(X[:, order], y, to_beat, monitor)
+    for size, bits in best_bits.items():
         active = ActiveSet(X)
         for position, column in enumerate(order):
             if (bits >> position) & 1:
@@ -112,9 +113,16 @@ class _Branches:
         )
 
 
-def _search(root: _Branches, labels: Floats, to_beat: Floats, monitor: Monitor) -> dict[int, int]:
-    """For each size at which a subset's error is below `to_beat`, the bits of the best one."""
-    d = len(labels)
+def _search(X: Floats, y: Floats, to_beat: Floats, monitor: Monitor) -> dict[int, int]:
+    """For each size at which a subset's error is below `to_beat`, the bits of the best one.
+
+    The columns of X (n, d) must be independent.
+    """
+    d = X.shape[1]
+    basis, triangle = np.linalg.qr(X)
+    labels = y @ basis
+    error = np.sum((y - basis @ labels) ** 2)
+    root = _Branches(np.linalg.inv(triangle)[None], errors=np.array([error]), kept=np.zeros(1, np.intp))
     best_bits = {}
     stack = [(root, 1.0)]  # each with its share of the whole search
     done = 0.0

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.errors import InputError
-from engine.linear import subset
+from engine.linear import subset, wide_subset
 from engine.linear.methods import METHODS, LinearSmoother, sketch_matrix
 
 LAMS = np.append(2.0 ** np.array([3, 0, -1, -2, -4, -7, -12, -20, -40]), 0)
@@ -71,12 +71,25 @@ def test_gains_and_noise_variance_describe_the_same_fit_as_the_coefficients(name
 @pytest.mark.parametrize("kind", KINDS)
 def test_best_subset_equals_brute_force(kind, monkeypatch):
     monkeypatch.setattr(subset, "BATCH", 4)
+    monkeypatch.setattr(wide_subset, "MAX_JOINED", 4)
     for seed in range(4):
         X, y = problem(kind, seed)
         path = fits("subset", X, y)
         expected = [min(rss(X, y, columns) for columns in combinations(range(8), k)) for k in range(1, 9)]
         assert_allclose(np.sum((path @ X.T - y) ** 2, axis=1), expected, atol=1e-9)
         assert (np.count_nonzero(path, axis=1) <= np.arange(1, 9)).all()
+
+
+@pytest.mark.parametrize("rows", [1, 2, 4, 6, 9])
+@pytest.mark.parametrize("sigma", [0, 1])
+def test_best_subset_equals_brute_force_with_fewer_rows_than_columns(rows, sigma):
+    rng = np.random.default_rng(rows)
+    X = rng.standard_normal((rows, 10))
+    X[:, 7] = X[:, 2] + 0.05 * rng.standard_normal(rows)
+    y = 20 * (X[:, 7] - X[:, 2]) + sigma * rng.standard_normal(rows)  # a pair that greedy searches miss
+    expected = [min(rss(X, y, columns) for columns in combinations(range(10), k)) for k in range(1, 11)]
+    errors = np.sum((fits("subset", X, y) @ X.T - y) ** 2, axis=1)
+    assert_allclose(errors, expected, rtol=1e-6, atol=1e-13)
 
 
 def test_best_subset_finds_a_pair_that_only_helps_together_among_twenty_columns():
