@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test check wheel-check bench screenshot
+.PHONY: run test check wheel-check platforms bench screenshot
 
 run: .venv/.app
 	$(BIN)/eigenlab
@@ -23,6 +23,9 @@ wheel-check: .venv/.test
 	$(BIN)/python -m venv "$$away/venv"; \
 	"$$away/venv/bin/python" -m pip install -q "$$away"/*.whl; \
 	EIGENLAB_COMMAND="$$away/venv/bin/eigenlab" $(BIN)/pytest -q tests/tui/app/test_launch.py
+
+platforms: .venv/.test
+	$(BIN)/python scripts/resolve_platforms.py
 
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks $(PARTS)

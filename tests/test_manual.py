@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import inspect
 import os
 import re
 import shlex
@@ -16,13 +17,25 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 pytestmark = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
+def run_python(code, names):
+    """Run a block. A comment after a call of print is what that call must print."""
+
+    def checked_print(*values):
+        line = code.splitlines()[inspect.currentframe().f_back.f_lineno - 1]
+        _, _, documented = line.partition(")  # ")
+        assert documented in ("", " ".join(map(str, values))), line
+
+    names["print"] = checked_print
+    exec(code, names)
+
+
 def test_examples(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     names = {}
     for language, code in re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
         if language == "python":
-            exec(code, names)
+            run_python(code, names)
         elif language == "toml":
             Path("example.toml").write_text(code, "utf-8")
             assert main(["run", "example.toml"]) == 0, capsys.readouterr().err

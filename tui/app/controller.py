@@ -45,11 +45,9 @@ class ClassLink:
 class Controller:
     """Carries out the user's actions, asks the worker for what they need, and says how that is going."""
 
-    def __init__(self, request: Request, worker: WorkerClient, link: ClassLink) -> None:
+    def __init__(self, request: Request, workspace: Workspace, worker: WorkerClient, link: ClassLink) -> None:
         self.policy: Policy = request.policy
-        self.workspace = Workspace(request.state, request.policy)
-        if request.lesson:
-            self.workspace.open_step(request.lesson, request.step or 0)
+        self.workspace = workspace
         self.link = link
         self.teacher: State | None = None  # what is being presented
         self.following = False

@@ -27,6 +27,7 @@ KEYS = (
     Key("full_stop", "move_cursor(1)", "Move the cursor right", "."),
     Key("less_than_sign", "move_cursor(-10)", "Move the cursor ten places left", "<"),
     Key("greater_than_sign", "move_cursor(10)", "Move the cursor ten places right", ">"),
+    Key("g", "take_suggestion", "Go to the setting that the view suggests", "g"),
     Key("r", "reseed", "Draw new random data", "r"),
     Key("question_mark,f1", "explain", "Explain this view, and list the keys", "?"),
     Key("i", "show_details", "Show the summary and notes", "i"),

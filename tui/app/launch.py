@@ -11,6 +11,7 @@ from tui.app.controller import ClassLink, Controller
 from tui.core.params import fields
 from tui.worker.client import WorkerClient
 from tui.workspace.request import Request
+from tui.workspace.workspace import Workspace
 
 STARTUP_SECONDS = 1.0
 
@@ -18,12 +19,13 @@ STARTUP_SECONDS = 1.0
 def launch(request: Request, link: ClassLink | None = None, fork: bool = False) -> int:
     """Run the app until it is quit, and return the exit status. With `fork`, the worker is a fork."""
     _check_files(request)
+    workspace = Workspace(request)  # while standard input is still the file that it came from
     _claim_terminal()
     # The worker loads and computes while this process loads Textual.
     worker = WorkerClient(request.policy, fork)
     worker.submit(request.state)
     try:
-        return asyncio.run(_run(request, Controller(request, worker, link or ClassLink())))
+        return asyncio.run(_run(request, Controller(request, workspace, worker, link or ClassLink())))
     finally:
         worker.close()
 

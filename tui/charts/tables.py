@@ -1,6 +1,8 @@
 """Tables as rows of text, and any chart as a table."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from numbers import Number
 from typing import Any
 
@@ -13,11 +15,13 @@ from tui.charts.model import (
     Bars,
     Chart,
     Columns,
+    CurveSet,
     Heatmap,
     Line,
     Network,
     Numbers,
     Points,
+    Rule,
     TextPanel,
 )
 from tui.charts.text import TextRow, cell_width, row_width, truncated, wrapped
@@ -105,48 +109,80 @@ def _blocks(columns: list[list[str]], width: int, gap: int) -> list[list[list[st
     return blocks
 
 
-def tabulated(chart: Chart) -> list[TextPanel]:
-    """The chart's numbers: a table for each set of x values that its layers use, the longest first."""
-    tables: dict[bytes, dict[str, Any]] = {}
+@dataclass(frozen=True)
+class Series:
+    """The numbers of one curve or other mark. `x` may hold the names of categories or vertices."""
 
-    def add(axis: Axis, positions: Numbers, label: str, values: Numbers) -> None:
+    label: str
+    x_name: str
+    x: Sequence[Any]
+    y: Sequence[Any]
+    is_guide: bool = False  # a marker, a rule or one of many faint curves, which the key t leaves out
+
+
+def series_of(chart: Chart) -> Iterator[Series]:
+    """Every series that the chart draws. For bars, x is where each stands and y its length."""
+
+    def along(axis: Axis, positions: Numbers, label: str, values: Numbers, is_guide: bool = False) -> Series:
         placed = np.isfinite(np.asarray(positions, float))  # the rest are only gaps in a curve
-        x = np.asarray(positions)[placed]
-        heading = axis.label.split(" (")[0] or (" " if axis.names else "x")
-        first = [axis.names[round(index)] for index in x] if axis.names else x
-        table = tables.setdefault(x.astype(float).tobytes(), {heading: first})
-        while label in table:
-            label += "′"
-        table[label] = np.asarray(values)[placed]
+        x = np.asarray(positions)[placed].tolist()
+        name = axis.label.split(" (")[0] or (" " if axis.names else "x")
+        keys = [axis.names[round(index)] for index in x] if axis.names else x
+        return Series(label, name, keys, np.asarray(values)[placed].tolist(), is_guide)
 
+    # Where the categories run down the chart, the values run across it.
+    keys, values = (chart.y, chart.x) if chart.y.names else (chart.x, chart.y)
     for layer in chart.layers:
+        label = layer.label or values.label or "y"
         match layer:
-            case Points(glyph="mark"):
-                continue  # it singles out a point that another layer has
             case Line() | Points():
-                label = layer.label or chart.y.label or "y"
-                add(chart.x, layer.x, label, layer.y)
+                x, y = (layer.y, layer.x) if chart.y.names else (layer.x, layer.y)
+                is_mark = isinstance(layer, Points) and layer.glyph == "mark"
+                yield along(keys, x, layer.label or "marked" if is_mark else label, y, is_guide=is_mark)
                 if isinstance(layer, Points) and layer.error is not None:
-                    add(chart.x, layer.x, f"{label} ±", layer.error)
+                    yield along(keys, x, f"{label} ±", layer.error)
+            case CurveSet():
+                for count, curve in enumerate(layer.y, 1):
+                    yield along(keys, layer.x, f"{label} {count}", curve, is_guide=True)
             case Band():
-                add(chart.x, layer.x, f"{layer.label} from".strip(), layer.low)
-                add(chart.x, layer.x, f"{layer.label} to".strip(), layer.high)
+                yield along(keys, layer.x, f"{label} from", layer.low)
+                yield along(keys, layer.x, f"{label} to", layer.high)
             case Bars():
-                across, along = (chart.y, chart.x) if layer.horizontal else (chart.x, chart.y)
-                add(across, layer.at, layer.label or along.label, layer.length)
+                yield along(chart.y if layer.horizontal else chart.x, layer.at, label, layer.length)
+            case Rule() if layer.label:
+                x, y = ([layer.value], [math.nan]) if layer.axis == "x" else ([math.nan], [layer.value])
+                yield Series(label, "x", list(x), list(y), is_guide=True)
             case Network():
-                tables[b"network"] = _vertex_table(layer)
+                yield from _vertex_series(layer)
             case Heatmap():
-                rows, columns = np.nonzero(layer.values)
-                entries = layer.values[rows, columns]
-                tables[b"heatmap"] = {"row": rows + 1, "column": columns + 1, "non-zero entry": entries}
-    ordered = sorted(tables.values(), key=row_count, reverse=True) or [{}]
-    return [TextPanel("" if index else chart.title, table) for index, table in enumerate(ordered)]
+                columns = range(1, layer.values.shape[1] + 1)
+                yield from (
+                    Series(f"row {i}", "column", columns, row) for i, row in enumerate(layer.values, 1)
+                )
 
 
-def _vertex_table(network: Network) -> dict[str, Any]:
-    table: dict[str, Any] = {"vertex": network.names or range(1, len(network.positions) + 1)}
+def _vertex_series(network: Network) -> Iterator[Series]:
+    names = network.names or range(1, len(network.positions) + 1)
     values = network.values if network.groups is None else network.groups + 1
     if values is not None:
-        table[network.label or "value"] = values
-    return table | dict(zip("xy", network.positions.T, strict=True))
+        yield Series(network.label or "value", "vertex", names, values.tolist())
+    for side, coordinates in zip("xy", network.positions.T, strict=True):
+        yield Series(f"drawn at {side}", "vertex", names, coordinates.tolist())
+
+
+def tabulated(chart: Chart) -> list[TextPanel]:
+    """The chart's numbers: a table for each set of x values that its layers use, the longest first."""
+    tables: dict[tuple[Any, ...], dict[str, Any]] = {}
+    if isinstance(heatmap := chart.frameless_layer, Heatmap):  # its rows would be far too many columns
+        rows, columns = np.nonzero(heatmap.values)
+        entries = {"row": rows + 1, "column": columns + 1, "non-zero entry": heatmap.values[rows, columns]}
+        return [TextPanel(chart.title, entries)]
+    for series in series_of(chart):
+        if not series.is_guide:
+            table = tables.setdefault(tuple(series.x), {series.x_name: series.x})
+            label = series.label
+            while label in table:
+                label += "′"
+            table[label] = series.y
+    ordered = sorted(tables.values(), key=row_count, reverse=True) or [{}]
+    return [TextPanel("" if index else chart.title, table) for index, table in enumerate(ordered)]

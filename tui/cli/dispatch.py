@@ -39,6 +39,8 @@ def main(argv: Sequence[str] | None = None, policy: Policy | None = None) -> int
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Figures go to files, and matplotlib fails to load if the backend that Jupyter names is not installed.
+    os.environ.pop("MPLBACKEND", None)
     policy = policy or Policy()
     try:
         try:

@@ -14,6 +14,7 @@ from tui.cli.progress import ProgressLine
 from tui.core.context import Context
 from tui.core.state import State
 from tui.core.wording import warnings_first, with_flags
+from tui.export.chart_table import CHART_TABLE, result_with_chart_table
 from tui.export.data import as_csv, as_json
 from tui.export.save import destination, save
 from tui.formatting import printable
@@ -64,11 +65,13 @@ def _outputs(request: Request, options: Namespace, context: Context) -> tuple[st
     if lesson and len(lesson.steps) > 1 and request.step is None:
         if options.save or form not in ("text", "json"):
             raise InputError(f"This lesson has {len(lesson.steps)} steps. Choose one with --step N.")
+        if form == "json" and options.table == CHART_TABLE:
+            raise InputError("The table chart is of one view. Choose a step with --step N.")
         if form == "json":
             steps = [(s.state.lab, result_of(s.state.lab, s.state.params, context)) for s in lesson.steps]
-            return as_json(*steps[0], steps), []
+            return as_json(*steps[0], steps=steps), []
     for name in options.save:
-        destination(name, state, context.policy)
+        destination(name, request.files_read(), context.policy)
     if form == "text":
         output = _text(request, options.table, context)
     else:
@@ -87,11 +90,11 @@ def _formatted(form: str, state: State, table: str | None, context: Context) -> 
         from tui.export.report import as_html  # matplotlib is slow to load
 
         return as_html(state, context)
-    result = result_of(state.lab, state.params, context)
+    result = result_with_chart_table(state, context)
     if table:
         result.table(table)  # a wrong name is refused in every format
     if form == "json":
-        return as_json(state.lab, result)
+        return as_json(state.lab, result, table=table)
     return as_csv(result, table) if form == "csv" else ""
 
 
@@ -105,13 +108,18 @@ def _text(request: Request, table: str | None, context: Context) -> str:
     palette = palette_for(request.theme) if sys.stdout.isatty() else COLOURLESS
     width = min(max(shutil.get_terminal_size((100, 24)).columns, 40), 140)
     page = Page(width, TerminalStyle(ascii=request.ascii, shapes=not palette.exact), palette)
+
+    def text_of(state: State) -> str:
+        _, scene = result_and_scene(state, context)
+        return as_text(result_with_chart_table(state, context), scene, table, page)
+
     lesson = request.lesson
     if lesson is None:
-        return as_text(*result_and_scene(request.state, context), table, page)
+        return text_of(request.state)
     parts = []
     for index, step in enumerate(lesson.steps):
         if request.step in (None, index):
             rows = wrapped(f"{lesson.title}: step {index + 1} of {len(lesson.steps)}", width, "accent bold")
             rows += [*wrapped(step.question, width, "bold"), *wrapped(step.text, width), []]
-            parts.append(printed(rows, page) + as_text(*result_and_scene(step.state, context), table, page))
+            parts.append(printed(rows, page) + text_of(step.state))
     return "\n".join(parts)

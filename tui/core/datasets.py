@@ -28,7 +28,6 @@ class DataSet:
     credit: str
     url: str | None = None  # None if it is installed with eigenlab
     sha256: str | None = None
-    counts: tuple[int, int] | None = None  # vertices and edges, checked where no hash is known
 
 
 DATASETS: dict[str, DataSet] = {
@@ -71,7 +70,7 @@ DATASETS: dict[str, DataSet] = {
             "Friendships among 4,039 Facebook users",
             "McAuley and Leskovec (2012), Stanford Network Analysis Project",
             "https://snap.stanford.edu/data/facebook_combined.txt.gz",
-            counts=(4039, 88234),
+            "125e84db872eeba443d270c70315c256b0af43a502fcfe51f50621166ad035d7",
         ),
     )
 }
@@ -150,11 +149,6 @@ def _is_intact(entry: DataSet, file: Path) -> bool:
 
     try:
         raw = read_file(file, entry.name, _LIMITS)
-        if entry.counts:
-            from graphs.readwrite import read_graph
-
-            graph = read_graph(raw, entry.name, _LIMITS)
-            return (graph.n, graph.m) == entry.counts
     except InputError:
         return False
     return entry.sha256 in (None, hashlib.sha256(raw).hexdigest())

@@ -1,6 +1,5 @@
 """The state: one value that says what is on screen. Undo, lessons and following a teacher all move it."""
 
-import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -8,6 +7,7 @@ from typing import Literal
 from engine.errors import InputError
 from tui.core.editing import read, typed, word
 from tui.core.params import Params, fields
+from tui.core.shell import shell_line
 
 AxisScale = Literal["linear", "log"]
 
@@ -79,4 +79,4 @@ def arguments(state: State) -> list[str]:
 def command(state: State, headless: bool = False) -> str:
     """The shell command that opens this state in the app, or prints it."""
     start = ["eigenlab", "run"] if headless else ["eigenlab"]
-    return shlex.join([*start, *arguments(state)])
+    return shell_line([*start, *arguments(state)])

@@ -1,10 +1,12 @@
 """The library's messages in each front end's words: a flag, or a label in the panel."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from engine.errors import Caution, Parameter, worded
+from engine.errors import Caution, Message, Parameter, worded
 from tui.core.editing import word
 from tui.core.params import Params, fields
+from tui.core.shell import shell_line
 
 
 def with_flags(text: str) -> str:
@@ -16,7 +18,7 @@ def with_flags(text: str) -> str:
             return f"--{name}"
         if parameter.value is False:
             return f"--no-{name}"
-        return f"--{name} {_value_words(parameter.value)}"
+        return shell_line([f"--{name}", *_value_words(parameter.value)])
 
     return worded(text, flag)
 
@@ -27,9 +29,21 @@ def with_labels(text: str, model: type[Params]) -> str:
 
     def label(parameter: Parameter) -> str:
         name = known[parameter.name].label if parameter.name in known else parameter.name.replace("_", " ")
-        return f"“{name}”" if parameter.value is None else f"“{name}” = {_value_words(parameter.value)}"
+        return (
+            f"“{name}”"
+            if parameter.value is None
+            else f"“{name}” = {' '.join(_value_words(parameter.value))}"
+        )
 
     return worded(text, label)
+
+
+def suggestion(values: Mapping[str, Any], separator: str = ", ") -> Message:
+    """Parameters with their suggested values, ready to be worded."""
+    parts: list[str | Parameter] = []
+    for name, value in values.items():
+        parts += [separator, Parameter(name, value)]
+    return Message(*parts[1:])
 
 
 def warnings_first(notes: Iterable[str]) -> list[str]:
@@ -37,5 +51,5 @@ def warnings_first(notes: Iterable[str]) -> list[str]:
     return sorted(notes, key=lambda note: not isinstance(note, Caution))
 
 
-def _value_words(value: object) -> str:
-    return " ".join(map(word, value)) if isinstance(value, list | tuple) else word(value)
+def _value_words(value: object) -> list[str]:
+    return [word(item) for item in value] if isinstance(value, list | tuple) else [word(value)]

@@ -13,6 +13,7 @@ import numpy as np
 from tui.charts.model import Columns
 from tui.core.lab import AnyResult
 from tui.core.wording import warnings_first, with_flags
+from tui.export.chart_table import CHART_TABLE
 from tui.formatting import printable
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -35,14 +36,19 @@ def _rows(table: Columns) -> Iterator[tuple[Any, ...]]:
     return zip(*map(plain, table.values()), strict=True)
 
 
-def as_json(lab: str, result: AnyResult, steps: Sequence[tuple[str, AnyResult]] = ()) -> str:
-    """The result as one line of JSON. `steps` are those of a whole lesson, of which `result` is the first."""
+def as_json(
+    lab: str, result: AnyResult, *, table: str | None = None, steps: Sequence[tuple[str, AnyResult]] = ()
+) -> str:
+    """The result as one line of JSON. It has the table `chart` only if that is the `table` asked for.
+
+    `steps` are those of a whole lesson, of which `result` is the first.
+    """
     lesson = {"steps": [_document(*step) for step in steps]} if steps else {}
-    return json.dumps(_document(lab, result) | lesson, allow_nan=False) + "\n"
+    return json.dumps(_document(lab, result, table) | lesson, allow_nan=False) + "\n"
 
 
-def _document(lab: str, result: AnyResult) -> dict[str, Any]:
-    tables = {name: result.table(name) for name in result.tables}
+def _document(lab: str, result: AnyResult, asked: str | None = None) -> dict[str, Any]:
+    tables = {name: result.table(name) for name in result.tables if name != CHART_TABLE or name == asked}
     return {
         "lab": lab,
         "params": plain(dict(result.params)),

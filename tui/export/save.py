@@ -7,17 +7,18 @@ from pathlib import Path
 from engine.errors import InputError
 from tui import labs
 from tui.core.context import Context
-from tui.core.params import fields
 from tui.core.policy import Policy
+from tui.core.read_files import ReadFiles
 from tui.core.state import State
+from tui.export.chart_table import result_with_chart_table
 from tui.export.data import as_csv, as_json
-from tui.lessons.format import written
+from tui.lessons.format import lesson_text
 from tui.workspace.scene import result_and_scene
 
 SUFFIXES = (".html", ".png", ".svg", ".pdf", ".csv", ".json", ".toml")
 
 
-def destination(name: str, state: State, policy: Policy) -> Path:
+def destination(name: str, read: ReadFiles, policy: Policy) -> Path:
     """Where `name` would be written, after every check that needs no computation."""
     policy.permit_writing()
     path = Path(os.path.expanduser(name))
@@ -29,32 +30,34 @@ def destination(name: str, state: State, policy: Policy) -> Path:
         raise InputError(
             f"Cannot write {name}: there is no folder {path.parent}. Make it, or choose another."
         )
-    if os.path.exists(path) and any(path.samefile(source) for source in _sources(state)):
-        raise InputError(f"Saving as {name} would destroy the data that is being read. Choose another name.")
+    if path in read:
+        raise InputError(f"Saving as {name} would destroy a file that was read here. Choose another name.")
+    # The permission bits are checked too, since an administrator's access ignores them.
+    if os.path.exists(path) and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise InputError(f"Cannot write {name}: it is read-only. Choose another name.")
     return path
 
 
-def _sources(state: State) -> list[str]:
-    """The existing files that the state's parameters name."""
-    known = fields(type(state.params))
-    names = [value for name, value in state.params if value and known[name].info.refers_to == "file"]
-    return [path for path in map(os.path.expanduser, names) if os.path.exists(path)]
-
-
 def save(name: str, state: State, table: str | None, context: Context) -> None:
-    """Write the state's result to the named file. `table` chooses what a CSV file holds."""
-    path = destination(name, state, context.policy)
-    result, scene = result_and_scene(state, context)
+    """Write the state's result to the named file. `table` chooses what a CSV file holds.
+
+    The caller checks the `destination` first, against all the files that it has read.
+    """
+    read = ReadFiles()
+    read.add_state(state)
+    path = destination(name, read, context.policy)
+    _, scene = result_and_scene(state, context)
+    result = result_with_chart_table(state, context)
     scene = scene.with_labels()
     sentence = scene.picture.sentence
     match suffix := path.suffix.lower():
         case ".json":
-            content = as_json(state.lab, result).encode()
+            content = as_json(state.lab, result, table=table).encode()
         case ".csv":
             content = as_csv(result, table).encode()
         case ".toml":
             title = labs.load(state.lab).view(state.view, state.params).title
-            content = written(state, title, sentence, path.parent).encode(errors="replace")
+            content = lesson_text(state, title, sentence, path.parent).encode(errors="replace")
         case ".html":
             from tui.export.report import as_html
 

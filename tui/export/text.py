@@ -13,7 +13,7 @@ from tui.charts.tables import panel_rows
 from tui.charts.terminal import TerminalStyle, draw
 from tui.charts.text import TextRow, cell_width, flowed, padded, wrapped
 from tui.core.lab import AnyResult
-from tui.core.wording import with_flags
+from tui.core.wording import suggestion, with_flags
 from tui.formatting import value_text
 from tui.workspace.scene import Scene
 
@@ -36,6 +36,8 @@ def as_text(result: AnyResult, scene: Scene, table: str | None, page: Page) -> s
     rows = draw(picture.panels, width, max(24, 11 * len(picture.panels)), page.terminal).rows
     rows += [[], *readout_rows(picture.readout, width)]
     rows += wrapped(picture.sentence, width)
+    if picture.try_instead:
+        rows += wrapped(f"Try: {with_flags(suggestion(picture.try_instead, separator=' '))}", width)
     rows += wrapped(scene.difference, width)
     for name in [table] if table else result.main_tables or list(result.tables)[:1]:
         rows += [[], *panel_rows(TextPanel(f"Table {name}", result.table(name)), width, MAX_ROWS, digits=5)]

@@ -14,10 +14,11 @@ from engine.errors import InputError
 from engine.limits import require
 from tui import labs
 from tui.core.params import Params, fields
+from tui.core.read_files import ReadFiles
 from tui.core.state import AxisScale, State
 
 FORMAT = 1
-MOST_BYTES = 1_000_000
+MAX_BYTES = 1_000_000
 _LESSON_KEYS = {"format": int, "title": str, "steps": list}
 _STATE_KEYS = {"lab": str, "view": str, "cursor": int | float, "scale": str, "params": dict, "pinned": dict}
 _STEP_KEYS = {**_STATE_KEYS, "question": str, "text": str}
@@ -31,6 +32,8 @@ _KINDS = {
 
 @dataclass(frozen=True)
 class Step:
+    """A state to show, with its words."""
+
     state: State
     text: str = ""
     question: str = ""  # asked while the chart and the text are hidden
@@ -38,15 +41,24 @@ class Step:
 
 @dataclass(frozen=True)
 class Lesson:
+    """A titled sequence of steps, from the file that the user named `file`."""
+
     title: str
     steps: tuple[Step, ...]
+    file: str
+
+    def record_files(self, read: ReadFiles) -> None:
+        """Add the lesson's own file to the record, and those that its steps read."""
+        read.add(self.file)
+        for step in self.steps:
+            read.add_state(step.state)
 
 
 def parse(raw: bytes, name: str) -> Lesson:
-    """`name` is the file as the user named it; its data files are looked for beside it."""
+    """The lesson in these bytes. `name` is its file as the user named it; data is looked for beside it."""
     from engine.tables.unpack import decode  # not at launch
 
-    require(len(raw), MOST_BYTES, f"bytes or more in {name}", "Split the lesson.")
+    require(len(raw), MAX_BYTES, f"bytes or more in {name}", "Split the lesson.")
     text = decode(raw, name)
     where = name
     try:
@@ -70,8 +82,8 @@ def parse(raw: bytes, name: str) -> Lesson:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{name} is not valid TOML: {error}. Correct it there.") from None
     except ValueError as error:
-        raise InputError(f"{where}: {error}") from None
-    return Lesson(lesson.get("title") or Path(name).stem, tuple(steps))
+        raise InputError(f"{where}: {error}") from None  # as a plain string, it names a parameter by its key
+    return Lesson(lesson.get("title") or Path(name).stem, tuple(steps), name)
 
 
 def _check_keys(table: Any, kinds: Mapping[str, Any]) -> None:
@@ -117,7 +129,8 @@ def state_table(state: State, moved: Callable[[str], str] = str) -> dict[str, An
     """The inverse of `state_from`. Defaults are written out, so that a later default changes no lesson."""
 
     def values(params: Params) -> dict[str, Any]:
-        known, given = fields(type(params)), params.given()
+        known = fields(type(params))
+        given = params.given()
         return {
             name: list(value) if isinstance(value, tuple) else value
             for name, value in _with_files(params, moved).items()
@@ -132,7 +145,8 @@ def state_table(state: State, moved: Callable[[str], str] = str) -> dict[str, An
 def _with_files(params: Params, moved: Callable[[str], str]) -> dict[str, Any]:
     values = dict(params)
     for name, field in fields(type(params)).items():
-        value, options = values[name], field.info.options
+        value = values[name]
+        options = field.info.options
         if field.info.refers_to == "code" and any(
             item not in options for item in (value if field.many else [value])
         ):
@@ -147,8 +161,8 @@ def _with_files(params: Params, moved: Callable[[str], str]) -> dict[str, Any]:
     return values
 
 
-def written(state: State, title: str, text: str, folder: Path) -> str:
-    """A one-step lesson, to be kept in `folder`."""
+def lesson_text(state: State, title: str, text: str, folder: Path) -> str:
+    """The text of a one-step lesson, to be kept in `folder`."""
 
     def beside(file: str) -> str:
         path = Path(file).expanduser().absolute()

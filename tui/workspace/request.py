@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tui.core.policy import Policy
+from tui.core.read_files import ReadFiles
 from tui.core.state import State
 from tui.lessons.format import Lesson
+
+STANDARD_INPUT = 0  # its descriptor, which tells the file that it was redirected from
 
 
 @dataclass(frozen=True)
@@ -19,3 +22,13 @@ class Request:
     theme: str = "dark"
     ascii: bool = False
     warnings: Sequence[str] = ()  # about the command itself
+
+    def files_read(self) -> ReadFiles:
+        """A new record of the files that this request reads, in any of its steps."""
+        read = ReadFiles()
+        read.add_state(self.state)
+        if self.policy.stdin is not None:
+            read.add(STANDARD_INPUT)
+        if self.lesson is not None:
+            self.lesson.record_files(read)
+        return read

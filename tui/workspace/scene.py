@@ -1,6 +1,6 @@
 """From a state to what it shows. The app's worker, the printer and saved files all come through here."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import partial
 from typing import Any
@@ -10,7 +10,8 @@ from tui import labs
 from tui.charts.model import Chart, Panel, TextPanel
 from tui.core.context import Context
 from tui.core.lab import AnyResult, CursorAxis, Explanation, Picture
-from tui.core.params import Params, fields
+from tui.core.params import Params
+from tui.core.read_files import files_named
 from tui.core.state import AxisScale, State
 from tui.core.wording import warnings_first, with_labels
 from tui.workspace.compare import compared, difference
@@ -58,19 +59,8 @@ def result_and_scene(state: State, context: Context) -> tuple[AnyResult, Scene]:
 
 def result_of(lab: str, params: Params, context: Context) -> AnyResult:
     """The lab's result, from the cache if neither the parameters nor their files have changed."""
-    key = ("result", lab, params, tuple(_file_versions(params, context)))
+    key = ("result", lab, params, tuple(map(context.policy.version, files_named(params))))
     return context.cached(key, lambda: labs.load(lab).run(params, context))
-
-
-def _file_versions(params: Params, context: Context) -> Iterator[Hashable]:
-    for name, field in fields(type(params)).items():
-        if field.info.refers_to is None:
-            continue
-        values = getattr(params, name) if field.many else [getattr(params, name)]
-        for value in values:
-            if value and value not in field.info.options:
-                file = value.rpartition(":")[0] if field.info.refers_to == "code" else value
-                yield context.policy.version(file)
 
 
 def scene_of(

@@ -10,10 +10,10 @@ from tui.charts.model import Chart
 from tui.core import editing
 from tui.core.lab import AnyLab, View
 from tui.core.params import Field, Params, fields
-from tui.core.policy import Policy
 from tui.core.state import State
 from tui.lessons.format import Lesson, Step
 from tui.workspace.choices import Choices
+from tui.workspace.request import Request
 from tui.workspace.scene import Scene
 
 UNDO_DEPTH = 200
@@ -43,18 +43,23 @@ class LabState:
 class Workspace:
     """The state of every lab that was visited. Each method is one thing that a user can do."""
 
-    def __init__(self, state: State, policy: Policy) -> None:
+    def __init__(self, request: Request) -> None:
+        state = request.state
+        self.files_read = request.files_read()
         self.labs = {state.lab: LabState(state)}
         self.current = self.labs[state.lab]
         self.lesson: Lesson | None = None
         self.step_index = 0
         self.asking = False  # whether the lesson's question hides the result
-        self._choices = Choices(policy)
+        self._choices = Choices(request.policy)
         # The graph that the user chose, and the labs that have it. Until there is one, each has its own.
         self._subject: dict[str, Any] = {}
         self._have_subject: set[str] = set()
-        if any(name in state.params.shared() for name in state.params.given() if name != "seed"):
+        given = state.params.given().keys() - {"seed"}
+        if request.lesson is None and given & state.params.shared().keys():
             self._share_subject()
+        if request.lesson:
+            self.open_step(request.lesson, request.step or 0)
 
     @property
     def state(self) -> State:
@@ -138,6 +143,25 @@ class Workspace:
         if parameter.name in self.state.params.shared() and (self._subject or parameter.name != "seed"):
             self._share_subject()
 
+    @property
+    def suggested_values(self) -> dict[str, Any]:
+        """The values that the view suggests, because the current ones cannot show its point."""
+        scene = self.current.scene
+        if (
+            scene is None
+            or self.asking
+            or (scene.state.params, scene.view) != (self.state.params, self.view.name)
+        ):
+            return {}
+        return dict(scene.picture.try_instead)
+
+    def take_suggestion(self) -> None:
+        """Give the parameters the suggested values, all at once."""
+        values = self._with_dependents(self.suggested_values)
+        self._change(replace(self.state, params=self.state.params.changed(**values), cursor=None))
+        if self._subject and values.keys() & self.state.params.shared().keys():
+            self._share_subject()
+
     def reseed(self) -> None:
         """Take the next seed."""
         self.step_value(fields(self.lab.params)["seed"], 1)
@@ -213,6 +237,7 @@ class Workspace:
 
     def open_step(self, lesson: Lesson, index: int) -> None:
         """Go to a step of a lesson."""
+        lesson.record_files(self.files_read)
         self.lesson = lesson
         self.step_index = index
         self.adopt(lesson.steps[index].state)
@@ -245,6 +270,7 @@ class Workspace:
         if all(view.name != state.view for view in self.lab.views_for(state.params)):
             state = replace(state, view=None)
         current.state = state
+        self.files_read.add_state(state)
         self.discard_draft()
 
     def _with_dependents(self, changes: dict[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from tui.app.widgets.chart import ChartView
 from tui.cli.arguments import parse_request
 from tui.core.policy import Policy
 from tui.worker.client import WorkerClient
+from tui.workspace.workspace import Workspace
 
 
 class User:
@@ -129,7 +130,7 @@ def use(tmp_path, monkeypatch):
     def use(*words, size=(80, 24), policy=None, wait=True):
         async def tell(story):
             request, _ = parse_request(words, policy or Policy(), headless=False)
-            controller = Controller(request, WorkerClient(request.policy), ClassLink())
+            controller = Controller(request, Workspace(request), WorkerClient(request.policy), ClassLink())
             app = Eigenlab(controller, request.theme, request.ascii)
             async with app.run_test(size=size) as pilot:
                 user = User(app, pilot)

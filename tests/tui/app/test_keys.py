@@ -214,7 +214,7 @@ def test_saving_asks_before_it_overwrites(use, tmp_path):
         (tmp_path / "a.csv").write_text("mine")
         await user.press("s", ["a.csv"], "enter", "enter")
         assert (tmp_path / "a.csv").read_text() == "mine"
-        await user.press("s", ["a.csv"], "enter", "down", "enter")
+        await user.press("s", ["a.csv"], "enter", "down", "enter", "enter")
         assert (tmp_path / "a.csv").read_text().startswith("complexity,") and "Saved a.csv" in user.screen
 
 
@@ -257,7 +257,7 @@ def test_a_small_window_says_so(use):
     @use(size=(40, 10))
     async def _(user):
         assert (
-            user.screen.split()[:5] == ["This", "window", "is", "too", "small."]
+            user.screen.split()[:5] == ["This", "window", "is", "too", "small:"]
             and "noise" not in user.screen
         )
         await user.resize(80, 24)

@@ -75,3 +75,12 @@ def test_a_file_replaced_by_one_of_the_same_size_and_time_is_read_again(use, tmp
         os.utime(file, ns=(first.st_atime_ns, first.st_mtime_ns))
         await user.press(*keys)
         assert "components 2" in user.screen
+
+
+def test_no_file_that_the_app_has_had_open_is_replaced(use, tmp_path):
+    (tmp_path / "g.csv").write_text("a,b\nb,c\n")
+
+    @use("spectrum", "g.csv")
+    async def _(user):
+        await user.press("right", "1", "s", ["g.csv"], "enter")
+        assert "would destroy" in user.screen and (tmp_path / "g.csv").read_text() == "a,b\nb,c\n"

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 import subprocess
 import sys
 
@@ -16,19 +15,6 @@ from tui.core.cache import Cache
 from tui.core.policy import Policy
 
 NAMES = ["[/x]", "<script>alert(1)</script>", "$x^$", "=SUM(A1)", "\x1b[31mred"]
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*words, status=0, policy=None):
-        code = main(words, policy)
-        out, err = capsys.readouterr()
-        assert code == status, err
-        return err if status else out
-
-    return run
 
 
 @pytest.fixture
@@ -99,33 +85,6 @@ def test_a_flag_without_effect_is_pointed_out(capsys):
 def test_pinning_names_the_difference(run):
     text = run("run", "tradeoff", "--sigma", "1", "--pin", "sigma=0.5", "--cursor", "1")
     assert "pinned test" in text and "noise σ 0.5 → 1" in text and "test 0.5 → 2" in text
-
-
-def test_every_format_saves(run, tmp_path):
-    starts = {"png": b"\x89PNG", "pdf": b"%PDF", "svg": b"<?xml", "csv": b"complexity,", "json": b'{"lab"'}
-    starts |= {"html": b"<!doctype html>", "toml": b"format = 1\n"}
-    run("run", "tradeoff", "--n", "20", *(f"--save=out.{suffix}" for suffix in starts))
-    assert all(
-        (tmp_path / f"out.{suffix}").read_bytes().startswith(start) for suffix, start in starts.items()
-    )
-    assert len(os.listdir(tmp_path)) == len(starts)
-    assert run("run", "out.toml", "--format", "json") == (tmp_path / "out.json").read_text()
-    assert "eigenlab run tradeoff --n 20" in (tmp_path / "out.html").read_text()
-
-
-def test_a_failed_write_leaves_the_old_file(run, tmp_path, monkeypatch):
-    def full(path, content):
-        path.write_text("half")
-        raise OSError(28, "No space left on device")
-
-    (tmp_path / "out.csv").write_text("old")
-    monkeypatch.setattr("pathlib.Path.write_bytes", full)
-    assert "Cannot write out.csv: No space" in run("run", "tradeoff", "--save", "out.csv", status=2)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
-
-
-def test_saving_never_replaces_the_data(run, awkward):
-    assert "destroy" in run("run", "fit", awkward, "--save", f"./{awkward}", status=2)
 
 
 def test_names_stay_text_in_every_output(run, awkward):

@@ -117,12 +117,13 @@ def test_a_wrong_file_and_old_leavings_are_replaced(flights):
     assert kept() == ["routes.dat"]
 
 
-def test_without_a_hash_the_counts_are_checked(server, monkeypatch):
-    monkeypatch.setitem(DATASETS, "facebook", replace(DATASETS["facebook"], counts=(3, 2)))
-    server.body = gzip.compress(b"0 1\n")
+def test_every_download_is_checked_against_a_hash(server, monkeypatch):
+    assert all(len(entry.sha256) == 64 for entry in DATASETS.values() if entry.url)
+    server.body = gzip.compress(b"0 1\n1 2\n")
     with pytest.raises(InputError, match="not the expected file"):
         datasets.fetch("facebook")
-    server.body = gzip.compress(b"0 1\n1 2\n")
+    entry = replace(DATASETS["facebook"], sha256=hashlib.sha256(server.body).hexdigest())
+    monkeypatch.setitem(DATASETS, "facebook", entry)
     assert load_graph("facebook", Context()).value.m == 2
 
 

@@ -23,7 +23,7 @@ from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.state import State, command
 from tui.export.data import as_json
-from tui.lessons.format import state_from, written
+from tui.lessons.format import lesson_text, state_from
 from tui.workspace.scene import result_and_scene
 
 # A guest cannot download, and these limits turn the slowest settings into refusals.
@@ -125,7 +125,7 @@ def test_a_state_survives_its_command_and_its_lesson(name):
         params = wander(lab.params.parse({}), rng)
         view = rng.choice([view.name for view in lab.views_for(params)])
         state = State(name, params, str(view), float(rng.normal()), "log", wander(params, rng))
-        (step,) = tomllib.loads(written(state, "title", "text", Path()))["steps"]
+        (step,) = tomllib.loads(lesson_text(state, "title", "text", Path()))["steps"]
         assert state_from(step) == state
         again = parse_request(shlex.split(command(state))[1:], SMALL, headless=False)[0].state
         assert (mattering(again.params), mattering(again.pinned)) == (

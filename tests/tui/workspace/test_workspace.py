@@ -19,7 +19,7 @@ def files(tmp_path, monkeypatch):
 
 def opened(*words):
     request, _ = parse_request(words, Policy(), headless=False)
-    return Workspace(request.state, request.policy)
+    return Workspace(request)
 
 
 def field(workspace, name):

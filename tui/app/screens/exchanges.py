@@ -16,6 +16,7 @@ from tui.app.screens.pages import message_page
 from tui.core import editing
 from tui.core.params import Field
 from tui.core.state import State
+from tui.export.chart_table import CHART_TABLE
 from tui.export.save import SUFFIXES, destination
 from tui.workspace import browsing
 from tui.workspace.browsing import Entry
@@ -124,7 +125,7 @@ class Exchanges:
         state, scene = self._workspace.state, self._workspace.current.scene
 
         def named(name: str) -> None:
-            if not destination(name, state, policy).exists():
+            if not destination(name, self._workspace.files_read, policy).exists():
                 allowed(name)
                 return
             overwrite = Entry("Yes", "replace it")
@@ -132,8 +133,8 @@ class Exchanges:
             self.ask(dialog, lambda entry: allowed(name) if entry is overwrite else None)
 
         def allowed(name: str) -> None:
-            tables = scene.tables if scene and name.lower().endswith(".csv") else ()
-            if len(tables) > 1:
+            if scene is not None and name.lower().endswith(".csv"):
+                tables = [*scene.tables, (CHART_TABLE, "the numbers of this view")]
                 dialog = ChoiceDialog("Which table?", [Entry(label, value=table) for table, label in tables])
                 self.ask(dialog, lambda entry: self._controller.save(state, name, entry.value))
             else:

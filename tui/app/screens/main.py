@@ -10,7 +10,7 @@ from textual.message import Message
 from textual.reactive import Reactive
 from textual.screen import Screen
 from textual.widget import Widget
-from textual.widgets import Footer, Static
+from textual.widgets import Footer
 
 from tui import labs
 from tui.app import keys
@@ -28,6 +28,7 @@ from tui.app.widgets.sidebar import Sidebar
 from tui.app.widgets.status import StatusBar
 from tui.app.widgets.stepper import Stepper
 from tui.app.widgets.tabs import LabBar, ViewBar
+from tui.app.widgets.text_block import TextBlock, paragraph
 from tui.charts.palette import Palette
 from tui.charts.terminal import TerminalStyle
 
@@ -35,7 +36,7 @@ MIN_WIDTH, MIN_HEIGHT = 64, 18
 # The screen's class in app.tcss, from each size on.
 WIDTH_CLASSES = [(0, "-too-narrow"), (MIN_WIDTH, "-narrow"), (76, "-usual"), (100, "-roomy"), (150, "-wide")]
 HEIGHT_CLASSES = [(0, "-too-low"), (MIN_HEIGHT, "-high")]
-TOO_SMALL = "This window is too small. Enlarge it to 80×24, or press q to quit."
+TOO_SMALL = "This window is too small: {}×{}. Enlarge it to 80×24, or press q to quit."
 
 
 class Body(Horizontal):
@@ -80,6 +81,7 @@ class MainScreen(Screen[None]):
         self._readout = Readout()
         self._lesson = LessonPanel()
         self._status = StatusBar()
+        self._too_small = TextBlock(id="too-small")
         self._ascii = False
         self._footer_state: object = None
         self._paint_delay = PaintDelay(controller)
@@ -91,7 +93,7 @@ class MainScreen(Screen[None]):
         yield self._readout
         yield self._lesson
         yield self._status
-        yield Static(TOO_SMALL, id="too-small")
+        yield self._too_small
         yield Footer(show_command_palette=False)
 
     def on_mount(self) -> None:
@@ -122,6 +124,9 @@ class MainScreen(Screen[None]):
             return
         self._paint_delay.update(self.app)
         await self._sidebar.show(controller)
+        width, height = self.size
+        is_too_small = width < MIN_WIDTH or height < MIN_HEIGHT
+        self._too_small.show(paragraph(TOO_SMALL.format(width, height) if is_too_small else ""))
         self._lab_bar.show(self._workspace.state.lab)
         self._readout.show(controller)
         self._lesson.show_step(self._workspace)
@@ -202,6 +207,17 @@ class MainScreen(Screen[None]):
                 )
 
         self._perform(reseed)
+
+    def action_take_suggestion(self) -> None:
+        """Go to the setting that shows the view's point."""
+
+        def take() -> None:
+            if self._workspace.suggested_values:
+                self._workspace.take_suggestion()
+            else:
+                self._controller.message = Status("This view suggests no other setting.")
+
+        self._perform(take)
 
     def action_undo(self) -> None:
         """Take back the last change of parameters."""

@@ -14,6 +14,7 @@ from tui.app.controller import Controller
 from tui.app.keys import KEYS
 from tui.app.screens.dialogs import PageDialog
 from tui.app.widgets.text_block import paragraph
+from tui.core.shell import shell_line
 from tui.core.state import State, arguments, command
 from tui.formatting import printable, value_text
 
@@ -64,9 +65,9 @@ def commands(state: State, join_command: str) -> dict[str, str]:
     """The commands that reproduce a state, by what each is for. The first is the one to copy."""
     if not join_command:
         return {"Open this screen": command(state), "Print it": command(state, headless=True)}
-    words = shlex.join(["run", *arguments(state), "--format", "html"])
+    words = ["run", *arguments(state), "--format", "html"]
     # ssh joins its words and the server splits them again, so quotes must survive the student's shell.
-    remote = shlex.quote(words) if "'" in words else words
+    remote = shell_line(words) if shell_line(words) == " ".join(words) else shell_line([shlex.join(words)])
     take_home = f"{join_command} {remote} > report.html"
     return {
         "Take it home, from your own terminal (or use --format csv)": take_home,

@@ -7,13 +7,14 @@ from textual.message import Message
 
 from tui.app.controller import Controller, Status
 from tui.app.widgets.text_block import TextBlock, paragraph
+from tui.core.wording import suggestion
 
 BAR_WIDTH = 10
 _STYLES = {"info": "$muted", "success": "$success bold", "warning": "$warning bold", "error": "$error"}
 
 
 class StatusBar(TextBlock):
-    """Progress, the outcome of the last action, news of the class, or else the result's notes."""
+    """Progress, the outcome of the last action, news of the class, or else a suggestion and the notes."""
 
     class Clicked(Message):
         """The line was clicked."""
@@ -29,7 +30,11 @@ class StatusBar(TextBlock):
         elif scene is None or workspace.asking or workspace.current.failure:
             self.show()
         else:
-            self.show(_notes(scene.notes))
+            advice = controller.worded(suggestion(workspace.suggested_values))
+            key = (
+                Content.assemble(("Press g", "$accent bold"), paragraph(f" for {advice}.")) if advice else ""
+            )
+            self.show(Content("  ").join(part for part in (key, _notes(scene.notes)) if part))
 
     def on_click(self) -> None:
         """Report the click."""

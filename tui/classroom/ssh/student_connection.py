@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import re
-import shlex
 import signal
 import time
 from collections.abc import Callable, Mapping
@@ -17,6 +16,7 @@ from tui.classroom.spawn.student_process import StudentProcess
 from tui.classroom.ssh.asyncssh_internals import unsent_bytes
 from tui.classroom.ssh.classroom import Classroom
 from tui.classroom.terminal import RESTORE, usable_size
+from tui.core.shell import shell_line
 from tui.formatting import printable
 
 LONGEST_COMMAND = 20_000
@@ -27,7 +27,7 @@ WARNING_SECONDS = 60.0
 def join_command(name: str, host: str, port: int) -> str:
     """The ssh command with which a student of this name joins."""
     plain = re.fullmatch(r"\w[\w.-]*", name, re.ASCII)
-    return shlex.join(
+    return shell_line(
         ["ssh", "-p", str(port), *([f"{name}@{host}"] if plain else ["-l", printable(name), host])]
     )
 

@@ -1,0 +1,50 @@
+"""The record of the files that a run or an open app has read, so that no save replaces one."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from tui.core.params import Params, fields
+from tui.core.state import State
+
+
+def files_named(params: Params) -> Iterator[str]:
+    """The files of data and of code that the parameters name. Standard input is "-"."""
+    for name, field in fields(type(params)).items():
+        if field.info.refers_to is None:
+            continue
+        values = getattr(params, name) if field.many else [getattr(params, name)]
+        for value in values:
+            if value and value not in field.info.options:
+                yield value.rpartition(":")[0] if field.info.refers_to == "code" else value
+
+
+class ReadFiles:
+    """Files by their path, which outlasts an editor's saving, and by their identity, which links share."""
+
+    def __init__(self) -> None:
+        self._paths: set[str] = set()
+        self._identities: set[tuple[int, int]] = set()
+
+    def add(self, file: str | int) -> None:
+        """Record a file by its name or its open descriptor, if it exists."""
+        path = os.path.expanduser(file) if isinstance(file, str) else file
+        try:
+            status = os.stat(path)
+        except (OSError, ValueError):
+            return
+        self._identities.add((status.st_dev, status.st_ino))
+        if isinstance(path, str):
+            self._paths.add(os.path.realpath(path))
+
+    def add_state(self, state: State) -> None:
+        """Record the files that a state reads, for its pinned result too."""
+        for params in (state.params, state.pinned):
+            for file in files_named(params) if params else ():
+                self.add(file)
+
+    def __contains__(self, path: Path) -> bool:
+        if not os.path.exists(path):
+            return False
+        status = os.stat(path)
+        return os.path.realpath(path) in self._paths or (status.st_dev, status.st_ino) in self._identities
