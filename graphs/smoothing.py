@@ -33,6 +33,7 @@ _SIGNALS: dict[SignalName, Callable[[Ints, Floats], Floats]] = {
     "rough": lambda h, t: 1.0 - 2.0 * (h % 2),
 }
 _CHUNK = 256  # complexities whose gains are held at once
+_ROUNDING_POWER = 1e-20  # a squared coordinate up to this is 0 but for rounding
 
 
 @dataclass(frozen=True)
@@ -74,15 +75,23 @@ class SpectralFilter:
         names = [field.name for field in fields(Risk)]
         return Risk(**{name: np.concatenate([getattr(chunk, name) for chunk in chunks]) for name in names})
 
-    def ideal_gains(self, truth: Floats, sigma: float) -> tuple[Floats, int]:
-        """The gains of least risk, ⟨u, f⟩²/(⟨u, f⟩² + σ²) for the truth f, and how many of them exceed ½."""
+    def powers(self, truth: Floats) -> Floats:
+        """⟨u, f⟩² for the truth f and each eigenvector u: (n,). Noise has σ² in each, on average."""
         multiplicities = self.spectrum.multiplicities
         # Within a repeated eigenvalue only the total of ⟨u, f⟩² is fixed, so its vectors share it equally.
         totals = np.add.reduceat((truth @ self.basis) ** 2, self.truncation_points - multiplicities)
-        power = np.repeat(totals / multiplicities, multiplicities)
-        outweighs_noise = power > max(sigma**2, 1e-20)
-        gains = power / (power + sigma**2) if sigma > 1e-9 else outweighs_noise.astype(float)
-        return gains, int(outweighs_noise.sum())
+        powers = np.repeat(totals / multiplicities, multiplicities)
+        return np.where(powers > _ROUNDING_POWER, powers, 0)
+
+
+def ideal_gains(powers: Floats, sigma: float) -> Floats:
+    """The gains of least risk, ⟨u, f⟩²/(⟨u, f⟩² + σ²), given the truth's `powers` ⟨u, f⟩²."""
+    return np.divide(powers, powers + sigma**2, out=np.zeros(len(powers)), where=powers > 0)
+
+
+def kept_share(gains: Floats, powers: Floats) -> float:
+    """The share of a signal's sum of squares that a filter keeps, given its `powers`, not all of them 0."""
+    return float(gains**2 @ powers / powers.sum())
 
 
 def smooth(

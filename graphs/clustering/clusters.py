@@ -28,6 +28,7 @@ from graphs.spectral.spectrum import Spectrum, component_count, copies_of, eigen
 
 # The eigengap chooses among 2 to this many clusters.
 MOST_SUGGESTED = 15
+_GAP_TIE = 1e-7  # gaps this close, relative to their size, are equal
 
 _LOWER_CLUSTERS = Message("Lower ", Parameter("clusters"), ".")
 
@@ -125,7 +126,17 @@ def widest_gaps(values: Floats) -> list[int]:
     gaps = np.diff(values[1 : MOST_SUGGESTED + 1])
     if not len(gaps):
         return [len(values)]
-    return [int(index) + 2 for index in np.flatnonzero(gaps >= gaps.max() * (1 - 1e-7))]
+    return [int(index) + 2 for index in np.flatnonzero(gaps >= gaps.max() * (1 - _GAP_TIE))]
+
+
+def first_gap_is_wider(values: Floats) -> bool:
+    """Whether λ₂ − λ₁, the gap that stands for one cluster, is wider than all that `widest_gaps` compares.
+
+    >>> first_gap_is_wider(np.array([0, 0.8, 1, 1.1]))
+    True
+    """
+    gaps = np.diff(values[: MOST_SUGGESTED + 1])
+    return len(gaps) > 1 and bool(gaps[0] * (1 - _GAP_TIE) > gaps[1:].max())
 
 
 def _checked_clusters(clusters: int, graph: Graph) -> int:

@@ -37,11 +37,15 @@ class SweepCut:
         return float(self.conductances[self.low_size - 1])
 
     @property
+    def best_cuts(self) -> int:
+        """How many cuts of the sweep have the least conductance."""
+        return int(np.sum(self.conductances <= self.conductance * (1 + TIE)))
+
+    @property
     def is_tied(self) -> bool:
         """Whether another cut of the sweep is as good, or labels alone parted equal scores at the cut."""
-        best_cuts = np.sum(self.conductances <= self.conductance * (1 + TIE))
         step_at_cut = self.scores[self.low_size] - self.scores[self.low_size - 1]
-        return bool(best_cuts > 1 or step_at_cut <= TIE * abs(self.scores).max())
+        return bool(self.best_cuts > 1 or step_at_cut <= TIE * abs(self.scores).max())
 
 
 def sweep_cut(graph: Graph, scores: Floats) -> SweepCut:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.monitor import UNMONITORED, Monitor
+from graphs.components import components, subgraph
 from graphs.graph import Graph
 from graphs.laplacian import Laplacian
 from graphs.spectral.spectrum import Spectrum, eigenvalue_count, eigenvectors
@@ -63,15 +64,28 @@ def signed_eigenvector(spectrum: Spectrum, index: int) -> Floats:
     return np.where(abs(vector) > 1e-9 * abs(vector).max(), vector, 0)
 
 
+def supporting_component(graph: Graph, vector: Floats) -> tuple[Graph, Floats]:
+    """The component on which an eigenvector is not 0, and the vector's entries there."""
+    component = components(graph)
+    vertices = np.flatnonzero(component == component[abs(vector).argmax()])
+    return subgraph(graph, vertices), vector[vertices]
+
+
+def sign_change_edges(graph: Graph, vector: Floats) -> Ints:
+    """The edges whose ends have opposite signs, as (edges, 2) indices."""
+    tail_signs, head_signs = np.sign(vector)[graph.edges.T]
+    return graph.edges[tail_signs * head_signs < 0]
+
+
 def sign_changes(graph: Graph, vector: Floats) -> int | None:
     """The number of edges whose ends have opposite signs.
 
     It is None if an edge joins a zero to a non-zero, since a count would then miss changes by way of 0.
     """
-    tail_signs, head_signs = np.sign(vector)[graph.edges.T]
-    if np.any((tail_signs == 0) != (head_signs == 0)):
+    tail_is_zero, head_is_zero = (vector == 0)[graph.edges.T]
+    if np.any(tail_is_zero != head_is_zero):
         return None
-    return int(np.sum(tail_signs * head_signs < 0))
+    return len(sign_change_edges(graph, vector))
 
 
 def sign_counts(vector: Floats) -> tuple[int, int]:

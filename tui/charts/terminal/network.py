@@ -9,15 +9,18 @@ from tui.charts.axes import HUGE
 from tui.charts.model import COLOUR_CYCLE, Network
 from tui.charts.shades import DEEPEST, shades
 from tui.charts.terminal.canvas import BRAILLE, Canvas
-from tui.charts.terminal.segments import lengths
+from tui.charts.terminal.segments import lengths, points_along
 from tui.charts.terminal.symbols import TerminalStyle, group_symbol, heading, shade_keys, shade_legend
 from tui.charts.text import TextRow, cell_width, padded, truncated
+from tui.formatting import number
 
 MAX_EDGES = 1500  # plotext takes about 50 µs for each
 ALWAYS_DRAWN_EDGES = 400
 EDGE_LENGTH_PER_CELL = 2.0  # columns; past this, edges only hide each other
+MAX_HIDDEN_SHARE = 1 / 3  # of the edges, that may lie under their ends without a remark
 CENTRED_VERTICES = 200  # up to this many, edges meet their vertices' characters in the middle
 MAX_NAME_WIDTH = 14
+MAX_WRITTEN_VALUES = 10  # up to this many vertices, each one's value stands beside its name
 MAX_GROUPS_IN_LEGEND = 16
 
 
@@ -36,6 +39,8 @@ def draw_network(
     has_room = network.labelled and len(network.names) <= width * rows // 12
     names = [truncated(name, MAX_NAME_WIDTH) for name in network.names] if has_room else []
     name_margin = min(max(map(cell_width, names), default=0), width // 8)
+    if names and network.values is not None and len(names) <= MAX_WRITTEN_VALUES:
+        names = [f"{name}: {number(value, 2)}" for name, value in zip(names, network.values, strict=True)]
     x, y = _placed(network.positions, width, rows, name_margin)
     if len(x) <= CENTRED_VERTICES:
         x, y = np.floor(x) + 0.5, np.floor(y) + 0.5
@@ -51,11 +56,8 @@ def draw_network(
         symbol, style = keys[key]
         members = order[key_of_vertex[order] == key]
         canvas.points(x[members], y[members], BRAILLE if as_dots else symbol, style)
-    _name_vertices(
-        canvas, x.astype(int), y.astype(int), names, np.bincount(network.edges.ravel(), minlength=len(x))
-    )
-    if drawn < len(network.edges):
-        remark = truncated(f" {drawn:,} of {len(network.edges):,} edges drawn", width)
+    _name_vertices(canvas, x, y, names, network.edges)
+    if remark := truncated(_missing_edges_remark(x, y, network.edges, drawn), width):
         canvas.text(width - len(remark), 0, remark, "axis")
     return [*above, *(padded(row, width) for row in canvas.rows())]
 
@@ -82,7 +84,7 @@ def _vertex_keys(
 
 
 def _placed(positions: Floats, width: int, height: int, margin: int) -> tuple[Floats, Floats]:
-    """The positions in cells, centred and undistorted: a cell is twice as high as it is wide."""
+    """The positions in cells, centred. A cell is twice as high as it is wide; only a lattice is stretched."""
     positions = np.clip(np.nan_to_num(positions), -HUGE, HUGE)
     low, high = positions.min(axis=0), positions.max(axis=0)
     extent = np.maximum(high - low, 1e-12)
@@ -92,18 +94,24 @@ def _placed(positions: Floats, width: int, height: int, margin: int) -> tuple[Fl
     is_lattice = len(gaps) > 2 and np.ptp(gaps) < 1e-6 * gaps[0]
     if is_lattice and (step := zoom[0] * gaps[0]) >= 2:
         # A lattice looks regular only if its points are a whole number of cells apart.
-        rows_apart = min(round(step / 2), int(room[1] / 2 * gaps[0] / extent[1]))
+        # It is stretched, if there is room, to leave a row between them for the upright edges.
+        rows_apart = min(max(round(step / 2), 2), int(room[1] / 2 * gaps[0] / extent[1]))
         zoom = np.array([int(step), 2 * rows_apart]) / gaps[0]
     x, y = ((positions - (low + high) / 2) * zoom + 1e-4).T
     return width / 2 + x, height / 2 + y / 2
+
+
+def _segments(x: Floats, y: Floats, edges: Ints) -> Floats:
+    """The (4, edges) coordinates of each edge's two ends."""
+    tails, heads = np.asarray(edges).T
+    return np.stack([x[tails], y[tails], x[heads], y[heads]])
 
 
 def _edges(canvas: Canvas, x: Floats, y: Floats, edges: Ints, symbol: str, style: str) -> int:
     """Draw the edges, or a random sample if they would fill the picture, and return how many that is."""
     if not len(edges):
         return 0
-    tails, heads = np.asarray(edges).T
-    segments = np.stack([x[tails], y[tails], x[heads], y[heads]])
+    segments = _segments(x, y, edges)
     count = len(edges)
     if count > ALWAYS_DRAWN_EDGES:
         # An edge within one cell lies under its vertices, and so costs nothing.
@@ -118,8 +126,24 @@ def _edges(canvas: Canvas, x: Floats, y: Floats, edges: Ints, symbol: str, style
     return count
 
 
-def _name_vertices(canvas: Canvas, columns: Ints, rows: Ints, names: Sequence[str], degrees: Ints) -> None:
+def _missing_edges_remark(x: Floats, y: Floats, edges: Ints, drawn: int) -> str:
+    """A remark if edges were left out, or if many lie wholly under their own ends; otherwise ""."""
+    if drawn < len(edges):
+        return f" {drawn:,} of {len(edges):,} edges drawn"
+    cells = np.floor(_segments(x, y, edges))
+    hidden = int(np.sum(abs(cells[:2] - cells[2:]).max(axis=0) <= 1))
+    return f" {hidden:,} edges hidden" if hidden > MAX_HIDDEN_SHARE * len(edges) else ""
+
+
+def _name_vertices(canvas: Canvas, x: Floats, y: Floats, names: Sequence[str], edges: Ints) -> None:
     """Label the vertices that have room beside them, the best connected first."""
+    columns, rows = x.astype(int), y.astype(int)
+    degrees = np.bincount(edges.ravel(), minlength=len(x))
+    # In a small graph every edge counts, so a label goes where it covers the least of them.
+    has_edge = np.zeros((canvas.height, canvas.width), bool)
+    if 0 < len(names) <= MAX_WRITTEN_VALUES:
+        edge_x, edge_y = points_along(_segments(x, y, edges), spacing=0.5)
+        has_edge[edge_y.astype(int), edge_x.astype(int)] = True
     taken = np.zeros((canvas.height, canvas.width), bool)
     taken[rows, columns] = True
     for vertex in sorted(range(len(names)), key=lambda vertex: -degrees[vertex]):
@@ -131,11 +155,17 @@ def _name_vertices(canvas: Canvas, columns: Ints, rows: Ints, names: Sequence[st
         left = (row, column - size, range(column - size - 1, column))
         places = [right, left] if 2 * column >= canvas.width else [left, right]
         if len(names) <= 32:
-            start = column - size // 2
+            start = min(max(column - size // 2, 0), canvas.width - size)
             places += [(row + step, start, range(start - 1, start + size + 1)) for step in (1, -1)]
-        for line, first, needed in places:
-            fits = 0 <= line < canvas.height and 0 <= first <= canvas.width - size
-            if fits and not taken[line, max(needed.start, 0) : needed.stop].any():
-                canvas.text(first, line, names[vertex])
-                taken[line, first : first + size] = True
-                break
+        free = [
+            (line, first)
+            for line, first, needed in places
+            if 0 <= line < canvas.height
+            and 0 <= first <= canvas.width - size
+            and not taken[line, max(needed.start, 0) : needed.stop].any()
+        ]
+        if free:
+            covered = [has_edge[line, first : first + size].sum() for line, first in free]
+            line, first = free[int(np.argmin(covered))]
+            canvas.text(first, line, names[vertex])
+            taken[line, first : first + size] = True

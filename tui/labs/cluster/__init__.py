@@ -1,10 +1,11 @@
 """The cluster lab: cuts and communities."""
 
 from tui.core.lab import Lab, View
+from tui.labs.cluster.gap_view import draw_gap
 from tui.labs.cluster.params import ClusterParams
 from tui.labs.cluster.run import run_cluster
 from tui.labs.cluster.sweep_views import cursor_axis, draw_fiedler, draw_sweep
-from tui.labs.cluster.views import draw_agreement, draw_gap, draw_graph, draw_members
+from tui.labs.cluster.views import draw_agreement, draw_graph, draw_members
 
 LAB = Lab(
     "cluster",

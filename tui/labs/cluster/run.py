@@ -10,7 +10,7 @@ import graphs
 from engine.errors import Caution, Message, Parameter
 from graphs.clustering.agreement import best_agreement
 from graphs.clustering.cheeger import best_conductance, cheeger_bounds, exceeds
-from graphs.clustering.clusters import MOST_SUGGESTED, Clustering, widest_gaps
+from graphs.clustering.clusters import MOST_SUGGESTED, Clustering, first_gap_is_wider, widest_gaps
 from graphs.clustering.cuts import SweepCut, fiedler_sweep
 from graphs.spectral.spectrum import component_count, copies_of, eigenvalue_count, knows_all_copies, method
 from tui.charts.model import Columns
@@ -19,7 +19,7 @@ from tui.core.lab import Result
 from tui.formatting import number
 from tui.labs.cluster.params import ClusterParams
 from tui.labs.graph.load import ChosenGraph, choose_graph
-from tui.labs.graph.wording import eigenvalue_symbol, graph_notes, graph_summary
+from tui.labs.graph.wording import eigenvalue_symbol, graph_notes, graph_summary, is_unedited
 
 _LABELS = {
     "cut_edges": "edges cut",
@@ -118,12 +118,30 @@ def ambiguity_phrase(clustering: Clustering) -> str:
             return f"{eigenvalue_symbol(clustering.k, spectrum.normalized)} is {times}{or_more}"
 
 
+def gap_limit_phrase(clustering: Clustering) -> str:
+    """A sentence if the widest gap is the first or last of those compared, or a wider one precedes them."""
+    spectrum = clustering.spectrum
+    suggested = widest_gaps(spectrum.values)[0]
+    if suggested == MOST_SUGGESTED and spectrum.graph.n > MOST_SUGGESTED + 1:
+        return "That is the most compared, and a later gap may be wider."
+    if first_gap_is_wider(spectrum.values):
+        return "The gap after the first eigenvalue, for 1 cluster, is wider."
+    if suggested == 2:
+        return "That is the fewest compared."
+    return "That is the most compared." if suggested == spectrum.graph.n - 1 else ""
+
+
+def may_keep_one_component(params: ClusterParams, edges: int) -> bool:
+    """Whether `largest_component` would leave a connected graph to cut. An edit comes after it."""
+    return is_unedited(params) and edges > 0
+
+
 def _notes(params: ClusterParams, clustering: Clustering, summary: Mapping[str, Any]) -> list[str]:
     spectrum = clustering.spectrum
     notes = _eigengap_notes(clustering) if params.clusters is None else []
     if ambiguity := ambiguity_phrase(clustering):
         notes.append(Caution(f"The answer is not unique: {ambiguity}."))
-    notes += _component_notes(clustering.k, summary["components"])
+    notes += _component_notes(params, summary)
     if clustering.k == 2:
         notes += _sweep_notes(clustering, summary)
     if method(spectrum) == "sparse":
@@ -143,16 +161,21 @@ def _eigengap_notes(clustering: Clustering) -> list[str]:
         ]
     if clustering.spectrum.graph.n <= 2:
         return []
-    notes: list[str] = [
-        Message(f"K = {clustering.k} has the widest eigengap; ", Parameter("clusters"), " chooses another.")
-    ]
+    advice = Message("Set ", Parameter("clusters"), " for another.")
     if others := widest_gaps(clustering.spectrum.values)[1:]:
         tied = ", ".join(map(str, others))
-        notes.append(Caution(f"The eigengap is as wide at K = {tied}, so the choice of K is not unique."))
-    return notes
+        return [
+            Message(f"K = {clustering.k} is the least with the widest eigengap. ", advice),
+            Caution(f"The eigengap is as wide at K = {tied}, so the choice of K is not unique."),
+        ]
+    if limit := gap_limit_phrase(clustering):
+        return [Message(f"K = {clustering.k} has the widest eigengap compared. {limit} ", advice)]
+    return [Message(f"K = {clustering.k} has the widest eigengap. ", advice)]
 
 
-def _component_notes(k: int, components: int) -> list[str]:
+def _component_notes(params: ClusterParams, summary: Mapping[str, Any]) -> list[str]:
+    k = summary["clusters"]
+    components = summary["components"]
     notes = []
     if 1 < k < components:
         largest = (
@@ -160,8 +183,10 @@ def _component_notes(k: int, components: int) -> list[str]:
         )
         notes.append(f"The {largest}, and the other {components - k + 1:,} share one.")
     if components > 1 and k <= components:
-        advice = Message("To find communities within one, use ", Parameter("largest_component"), ".")
-        notes.append(Message("No component is split. ", advice))
+        note = "No component is split."
+        if may_keep_one_component(params, summary["edges"]):
+            note = Message(note, " To find communities within one, use ", Parameter("largest_component"), ".")
+        notes.append(note)
     return notes
 
 

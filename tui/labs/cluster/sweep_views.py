@@ -4,15 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from engine.errors import Message, Parameter
-from graphs.clustering.cheeger import cheeger_bounds, exceeds
+from graphs.clustering.cheeger import CheegerBounds, cheeger_bounds, exceeds
 from graphs.clustering.cuts import SweepCut
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
 from tui.formatting import number
-from tui.labs.cluster.run import ClusterResult
+from tui.labs.cluster.run import ClusterResult, may_keep_one_component
 from tui.labs.cluster.views import CONDUCTANCE_FORMULA
 from tui.labs.graph.drawing import MOST_POINTS
 
@@ -60,6 +59,8 @@ def draw_fiedler(result: ClusterResult, cursor: int, context: Context) -> Pictur
         f"The best cut in two along this order puts the lowest {sweep.low_size:,} of {n:,} vertices on one "
         "side."
     )
+    if sweep.best_cuts > 1:
+        sentence += f" It is the first of {sweep.best_cuts:,} that are equally good."
     return Picture([chart], sentence, _readout(result, sweep, cursor), explanation)
 
 
@@ -72,26 +73,16 @@ def draw_sweep(result: ClusterResult, cursor: int, context: Context) -> Picture:
     bounds = cheeger_bounds(result.data.clustering.spectrum, context.limits, chosen.monitor(context))
     cuts = np.union1d(thinned(len(sweep.conductances), MOST_POINTS), [sweep.low_size - 1])
     layers: list[Layer] = [
-        Rule("√(2ν₂)", "y", bounds.upper, colour="purple"),
-        Rule("ν₂/2", "y", bounds.lower, colour="green"),
-        Line("sweep", cuts + 1, sweep.conductances[cuts], colour="blue", style="bold"),
+        Line("sweep", cuts + 1, sweep.conductances[cuts], colour="blue"),
         Points("best", [sweep.low_size], [sweep.conductance], colour="orange", glyph="mark"),
+        Rule(f"ν₂/2 = {number(bounds.lower)}", "y", bounds.lower, colour="green"),
+        Rule(f"√(2ν₂) = {number(bounds.upper)}", "y", bounds.upper, colour="purple"),
     ]
-    highest = max(bounds.upper, sweep.conductances.max())
-    if highest > 100 * bounds.lower:  # on a linear axis the bounds would merge with 0
-        y_axis = Axis("conductance", log=True, low=bounds.lower / 2, high=highest * 2)
-    else:
-        y_axis = Axis("conductance", low=0, high=highest * 1.05)
+    # On a linear axis a good cut, its lower bound and 0 would share a row.
+    y_axis = Axis("conductance", log=True)
     chart = Chart(
         f"Sweep cuts of {chosen.name}", layers, x=Axis(_LOW_SIDE, integer=True), y=y_axis, cursor=cursor + 1
     )
-    if exceeds(sweep.conductance, bounds.upper):
-        position = (
-            f"above Cheeger's upper bound {number(bounds.upper)}, which binds only the normalized Laplacian"
-        )
-    else:
-        position = f"between Cheeger's bounds {number(bounds.lower)} and {number(bounds.upper)}"
-    sentence = f"The sweep's best cut has conductance {number(sweep.conductance)}, {position}."
     explanation = Explanation(
         what="The conductance of each cut along the sorted Fiedler vector. By Cheeger's inequality no cut at "
         "all is below the lower line, and the normalized sweep's best is never above the upper. It need "
@@ -100,7 +91,24 @@ def draw_sweep(result: ClusterResult, cursor: int, context: Context) -> Picture:
         f"ν₂/2 ≤ best cut ≤ normalized sweep ≤ √(2ν₂), with ν₂ = {number(bounds.nu2)}",
         suggestion="Compare barbell, which is near the lower bound, with a long ring, which is far above it.",
     )
-    return Picture([chart], sentence, _readout(result, sweep, cursor), explanation)
+    return Picture([chart], _sweep_sentence(sweep, bounds), _readout(result, sweep, cursor), explanation)
+
+
+def _sweep_sentence(sweep: SweepCut, bounds: CheegerBounds) -> str:
+    # A cut at either end parts one vertex from the rest, and has the greatest conductance there is, 1.
+    # So the best is at an end only if all are equal.
+    subject = (
+        "Every cut of the sweep" if sweep.best_cuts == len(sweep.conductances) else "The sweep's best cut"
+    )
+    if exceeds(sweep.conductance, bounds.upper):
+        position = (
+            f"above Cheeger's upper bound {number(bounds.upper)}, which binds only the normalized Laplacian"
+        )
+    elif exceeds(sweep.conductance, bounds.lower):
+        position = f"between Cheeger's bounds {number(bounds.lower)} and {number(bounds.upper)}"
+    else:
+        position = "which is Cheeger's lower bound, so no cut at all is better"
+    return f"{subject} has conductance {number(sweep.conductance)}, {position}."
 
 
 def _readout(result: ClusterResult, sweep: SweepCut, cursor: int) -> dict[str, Any]:
@@ -118,4 +126,6 @@ def _no_sweep(result: ClusterResult) -> Picture:
     reason = (
         f"No sweep is needed: {result.summary['components']:,} components can be parted with no edge cut."
     )
-    return Picture([], Message(reason, " Try ", Parameter("largest_component"), "."))
+    if not may_keep_one_component(result.params, result.summary["edges"]):
+        return Picture([], reason)
+    return Picture([], f"{reason} The largest alone can be swept.", try_instead={"largest_component": True})

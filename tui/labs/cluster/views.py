@@ -7,14 +7,13 @@ import numpy as np
 
 from engine.phrases import counted
 from graphs.clustering.agreement import contingency_table
-from graphs.clustering.clusters import MOST_SUGGESTED, widest_gaps
-from tui.charts.model import Axis, Chart, Layer, Line, Points, TextPanel
+from tui.charts.model import Chart, TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
 from tui.labs.cluster.run import ClusterResult, ambiguity_phrase
 from tui.labs.graph.drawing import is_drawable, layout_sentence, network_layer, why_not_drawn
-from tui.labs.graph.wording import eigenvalue_symbol, joined_labels, matrix_name
+from tui.labs.graph.wording import is_named_graph, joined_labels
 
 CONDUCTANCE_FORMULA = "conductance = weight cut / the smaller volume, where a volume is a sum of degrees"
 
@@ -49,45 +48,7 @@ def draw_graph(result: ClusterResult, cursor: int, context: Context) -> Picture:
         suggestion="Choose planted and raise q towards p: the eigengap closes, and then the clusters lose "
         "the groups.",
     )
-    return Picture([chart], sentence, _readout(result), explanation)
-
-
-def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
-    """The lowest eigenvalues, with the widest gap between them marked."""
-    k = result.data.clustering.k
-    normalized = result.params.normalized
-    values = result.data.clustering.spectrum.values
-    numbers = np.arange(1, len(values) + 1)
-    layers: list[Layer] = []
-    readout = _readout(result)
-    if len(values) > 2:
-        suggested = widest_gaps(values)[0]
-        low, high = values[suggested - 1 : suggested + 1]
-        gap = f"{eigenvalue_symbol(suggested + 1, normalized)} − {eigenvalue_symbol(suggested, normalized)}"
-        layers.append(Line("widest gap", [suggested, suggested + 1], [low, high], colour="red", style="bold"))
-        readout = {gap: high - low, **readout}
-        formula = f"{gap} = {number(high)} − {number(low)} = {number(high - low)}"
-        sentence = _gap_sentence(result)
-    else:
-        sentence = formula = "With fewer than 3 vertices there is no gap to compare."
-    layers.append(Points(f"the {k} used", numbers[:k], values[:k], colour="orange"))
-    if k < len(values):
-        layers.append(Points("the rest", numbers[k:], values[k:], colour="blue", glyph="ring"))
-    chart = Chart(
-        f"Eigengap of {result.data.chosen.name}",
-        layers,
-        x=Axis("eigenvalue number", integer=True),
-        y=Axis("eigenvalue", low=0),
-    )
-    explanation = Explanation(
-        what=f"The lowest eigenvalues of {matrix_name(normalized)}. K separate pieces would give K zeros, so "
-        "K loosely joined communities give K small values and then a jump. Jumps are compared for K from 2 "
-        f"to {MOST_SUGGESTED}.",
-        formula=formula,
-        suggestion="Choose planted and change groups: the jump moves with it. A long path has no "
-        "communities, and its first steps only grow.",
-    )
-    return Picture([chart], sentence, readout, explanation)
+    return Picture([chart], sentence, clusters_readout(result), explanation)
 
 
 def draw_members(result: ClusterResult, cursor: int, context: Context) -> Picture:
@@ -110,14 +71,14 @@ def draw_members(result: ClusterResult, cursor: int, context: Context) -> Pictur
         formula=CONDUCTANCE_FORMULA,
         suggestion="Raise clusters by one, and see which cluster splits.",
     )
-    return Picture(panels, _clusters_sentence(result), _readout(result), explanation)
+    return Picture(panels, _clusters_sentence(result), clusters_readout(result), explanation)
 
 
 def draw_agreement(result: ClusterResult, cursor: int, context: Context) -> Picture:
     """The table of vertices by known group and by cluster."""
     if "attribute" not in result.summary:
-        reason = "No vertex attribute puts this graph's vertices in known groups. Try karate or planted."
-        return Picture([], reason)
+        reason = "No vertex attribute puts this graph's vertices in known groups, as in karate or planted."
+        return Picture([], reason, try_instead={"graph": "karate"} if is_named_graph(result.params) else {})
     attribute = result.summary["attribute"]
     score = number(result.summary["adjusted_rand"])
     groups = result.data.clustering.groups
@@ -141,10 +102,11 @@ def draw_agreement(result: ClusterResult, cursor: int, context: Context) -> Pict
         f"Agreement with {attribute[:40]} is {score} by the adjusted Rand index, where 1 is a perfect match "
         "and 0 is chance."
     )
-    return Picture([panel], sentence, _readout(result), explanation)
+    return Picture([panel], sentence, clusters_readout(result), explanation)
 
 
-def _readout(result: ClusterResult) -> dict[str, Any]:
+def clusters_readout(result: ClusterResult) -> dict[str, Any]:
+    """The number of clusters, and how well they cut the graph."""
     summary = result.summary
     values = {
         "clusters": summary["clusters"],
@@ -170,7 +132,7 @@ def _clusters_sentence(result: ClusterResult) -> str:
     else:
         sizes = f"{smallest:,} to {largest:,} vertices"
     edges = counted(result.summary["edges"], "edge")
-    outcome = f"{clustering.k} clusters of {sizes} cut {measures.cut_edges:,} of {edges}"
+    outcome = f"{clustering.k} clusters of {sizes}, with {measures.cut_edges:,} of {edges} cut"
     if ambiguity := ambiguity_phrase(clustering):
         return f"{outcome}. Not unique: {ambiguity}."
     if clustering.k == result.summary["components"]:
@@ -187,21 +149,4 @@ def _method_sentence(result: ClusterResult) -> str:
     return (
         f"Each vertex is a point: its entries in the {k} lowest eigenvectors, scaled to length 1. "
         "k-means groups those."
-    )
-
-
-def _gap_sentence(result: ClusterResult) -> str:
-    k = result.data.clustering.k
-    values = result.data.clustering.spectrum.values
-    if result.summary["components"] > MOST_SUGGESTED:
-        return f"With {result.summary['components']:,} components, every gap compared is 0."
-    widest = widest_gaps(values)
-    if len(widest) > 1:
-        return f"{len(widest)} gaps tie for the widest, so the spectrum suggests no one number of clusters."
-    suggested = widest[0]
-    symbol = eigenvalue_symbol(suggested, result.params.normalized)
-    contrast = "" if suggested == k else f" and not the {k} asked for"
-    return (
-        f"Of the gaps for K from 2 to {min(MOST_SUGGESTED, len(values) - 1)}, the widest follows "
-        f"{symbol}, which suggests {suggested} clusters{contrast}."
     )

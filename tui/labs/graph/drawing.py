@@ -1,10 +1,13 @@
-"""The graph as a layer to draw."""
+"""The layers that the graph labs share: the graph itself, stems, and the eigenvalues that are 0."""
 
-from engine.arrays import Floats
+import numpy as np
+
+from engine.arrays import Floats, Ints
 from graphs import layouts
 from graphs.generators.structured import StructuredGraph
 from graphs.graph import Graph
-from tui.charts.model import Network
+from tui.charts.model import Colour, Line, Network, Points
+from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.labs.graph.load import ChosenGraph
 from tui.labs.graph.params import GraphParams
@@ -51,6 +54,18 @@ def network_layer(chosen: ChosenGraph, params: GraphParams, context: Context) ->
         index = {label: vertex for vertex, label in enumerate(placed.graph.labels)}
         positions = positions[[index[label] for label in graph.labels]]
     return Network("", positions, graph.edges, names=graph.labels, labelled=graph.n <= _MOST_NAMES)
+
+
+def stems(x: Ints, heights: Floats, colour: Colour) -> Line:
+    """An upright line from 0 to each height. Each is two points and a NaN, for a break."""
+    y = np.column_stack([np.zeros(len(x)), heights, np.full(len(x), np.nan)])
+    return Line("", np.repeat(x, 3), y.ravel(), colour=colour)
+
+
+def exact_zeros(count: int) -> Points:
+    """The first `count` eigenvalues as crosses at 0, since a small value may be drawn at the same height."""
+    numbers = thinned(count, MOST_POINTS) + 1
+    return Points("exactly 0", numbers, np.zeros(len(numbers)), colour="plain", glyph="cross")
 
 
 def _layout_name(chosen: ChosenGraph, params: GraphParams) -> str:

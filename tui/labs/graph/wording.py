@@ -6,6 +6,7 @@ from engine.errors import Message, Parameter
 from graphs.graph import Graph
 from graphs.spectral.spectrum import Spectrum, component_count
 from tui.formatting import subscript
+from tui.labs.graph.params import GraphParams
 
 _NO_WEIGHTS = Parameter("weights", False)
 
@@ -24,6 +25,16 @@ def joined_labels(labels: Sequence[str]) -> str:
     """A list of labels, parted by semicolons if they hold commas themselves, as a grid's do."""
     separator = "; " if any("," in label for label in labels) else ", "
     return separator.join(labels)
+
+
+def is_unedited(params: GraphParams) -> bool:
+    """Whether no edge or vertex is added or removed."""
+    return not (params.add or params.remove)
+
+
+def is_named_graph(params: GraphParams) -> bool:
+    """Whether the graph is neither typed nor edited, so that a view may offer another and lose no typing."""
+    return is_unedited(params) and not params.edges
 
 
 def graph_summary(spectrum: Spectrum) -> dict[str, int]:

@@ -8,14 +8,24 @@ import numpy as np
 from engine.arrays import Floats
 from engine.phrases import counted
 from graphs.components import hops
-from graphs.smoothing import squared_error
-from tui.charts.model import Axis, Chart, Layer, Line, Points
+from graphs.smoothing import ideal_gains, kept_share, squared_error
+from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, penalty
-from tui.labs.graph.drawing import is_drawable, network_layer, why_not_drawn
+from tui.labs.graph.drawing import is_drawable, network_layer, stems, why_not_drawn
 from tui.labs.grid import penalty_axis
-from tui.labs.risk import NOISE, TEST, TRAIN, TRUTH, risk_chart, risk_readout, risk_sentence, risk_sum
+from tui.labs.risk import (
+    NOISE,
+    TEST,
+    TRAIN,
+    TRUTH,
+    VARIANCE,
+    risk_chart,
+    risk_readout,
+    risk_sentence,
+    risk_sum,
+)
 from tui.labs.smooth.run import SmoothResult
 
 
@@ -103,34 +113,50 @@ def draw_fit(result: SmoothResult, cursor: int, context: Context) -> Picture:
 
 
 def draw_gains(result: SmoothResult, cursor: int, context: Context) -> Picture:
-    """The filter's gain for each eigenvector, beside the gains that would be best."""
+    """The sizes of the truth and the noise in each eigenvector, beside the filter's gain for it."""
     data = result.data
+    sigma = result.params.sigma
     n = data.chosen.graph.n
-    ideal, above_half = data.filter.ideal_gains(data.truth, result.params.sigma)
+    powers = data.filter.powers(data.truth)
+    sizes = np.sqrt(powers)
+    gains = data.filter.gains(data.complexities[cursor])
     x = np.arange(1, n + 1)
-    layers: list[Layer] = [
-        Points("ideal, if the truth were known", x, ideal, colour=TRAIN),
-        Line("filter", x, data.filter.gains(data.complexities[cursor]), colour=TEST, style="bold"),
+    x_axis = Axis("smooth → rough", log=n > 30, integer=n <= 30)
+    above_noise = sizes > sigma * (1 + 1e-9)
+    size_layers: list[Layer] = [
+        stems(x, sizes, TRUTH),
+        Points("truth", x, sizes, colour=TRUTH),
+        Rule("noise σ", "y", sigma, colour=VARIANCE),
     ]
-    chart = Chart(
-        f"Gains with {_setting(result, cursor)}",
-        layers,
-        x=Axis("eigenvector, smoothest first", log=n > 30, integer=n <= 30),
-        y=Axis("gain", low=0, high=1),
-    )
+    gain_layers: list[Layer] = [
+        Line("filter", x, gains, colour=TEST, style="bold"),
+        Points("ideal", x, ideal_gains(powers, sigma), colour=TRAIN),
+    ]
+    charts = [
+        Chart("Size in each eigenvector", size_layers, x=x_axis, y=Axis("size", low=0)),
+        Chart(f"Gains with {_setting(result, cursor)}", gain_layers, x=x_axis, y=Axis("gain", low=0, high=1)),
+    ]
     explanation = Explanation(
-        what="The gain is the share of each eigenvector that the filter keeps. Noise puts σ² into every "
-        "eigenvector alike, while a smooth truth lies in the first few. The dots are the gains that would "
-        "be best if the truth were known: above ½ where the truth outweighs the noise.",
-        formula=f"{_filter_formula(result, cursor)}\nideal g = ⟨u, f⟩²/(⟨u, f⟩² + σ²)",
+        what="The eigenvectors are numbered from the smoothest. Noise has the same typical size σ in each, "
+        "while a smooth truth f lies in the first few. The gain is the share of each eigenvector that the "
+        "filter keeps. The ideal gains would be best if the truth were known: above ½ where the truth "
+        "outweighs the noise.",
+        formula=f"{_filter_formula(result, cursor)}\nsize = |⟨u, f⟩|, and ideal g = ⟨u, f⟩²/(⟨u, f⟩² + σ²)",
         suggestion="Move the cursor until the curve follows the dots, and compare with the minimum in the "
         "risk view.",
     )
-    sentence = (
-        f"The truth outweighs the noise in {above_half:,} of {counted(n, 'eigenvector')}; "
-        f"the filter's gains sum to {number(data.risk.df[cursor])}, its degrees of freedom."
-    )
-    return Picture([chart], sentence, _readout(result, cursor), explanation)
+    where = f"{above_noise.sum():,} of {counted(n, 'eigenvector')}"
+    kept = f"By sums of squares, the filter keeps {_percent(kept_share(gains, powers))} of the truth"
+    if sigma == 0:
+        sentence = f"There is no noise, and the truth lies in {where}. {kept}."
+    else:
+        noise_kept = _percent(kept_share(gains, np.ones(n)))
+        sentence = f"The truth outweighs the noise in {where}. {kept} and {noise_kept} of the noise."
+    return Picture(charts, sentence, _readout(result, cursor), explanation)
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.0f}%"
 
 
 def _complexity_text(result: SmoothResult, index: int) -> str:

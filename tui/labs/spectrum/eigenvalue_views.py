@@ -5,6 +5,7 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints
 from graphs.spectral.spectrum import (
     Spectrum,
+    component_count,
     copies_of,
     eigenvalue_at,
     eigenvalue_count,
@@ -18,8 +19,8 @@ from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
-from tui.labs.graph.drawing import MOST_POINTS
-from tui.labs.graph.wording import matrix_name
+from tui.labs.graph.drawing import MOST_POINTS, exact_zeros
+from tui.labs.graph.wording import eigenvalue_symbol, is_named_graph, matrix_name
 from tui.labs.spectrum.run import SpectrumResult
 from tui.labs.spectrum.wording import connectivity_sentence, readout
 
@@ -28,6 +29,7 @@ _MOST_SEPARATE = 150  # more eigenvalues than this run together on a chart
 _MOST_DOTS_IN_FRONT = 16  # more would hide the level bars
 _MOST_SPIKES = 52  # that fit across a chart
 _BINS = 24
+_VISIBLE_RATIO = 12  # a value this many times below the largest may be drawn on the row of 0
 
 
 def draw_values(result: SpectrumResult, cursor: int, context: Context) -> Picture:
@@ -57,7 +59,10 @@ def draw_values(result: SpectrumResult, cursor: int, context: Context) -> Pictur
         check = dense_check(spectrum, result.data.chosen.monitor(context))
         layers.append(Points("solver", np.arange(1, count + 1), check.values, colour="blue"))
         formulas.append(f"A dense solver differs from the formula by at most {number(check.difference, 1)}.")
-    layers.append(Points("", [cursor + 1], [eigenvalue_at(spectrum, cursor)], colour="red", glyph="mark"))
+    layers.append(exact_zeros(int(spectrum.multiplicities[0])))
+    if value := eigenvalue_at(spectrum, cursor):
+        label = f"{eigenvalue_symbol(cursor + 1, spectrum.normalized)} = {number(value)}"
+        layers.append(Points(label, [cursor + 1], [value], colour="red", glyph="mark"))
 
     extent = "Eigenvalues" if is_complete(spectrum) else f"Lowest {count:,} eigenvalues"
     chart = Chart(
@@ -69,16 +74,19 @@ def draw_values(result: SpectrumResult, cursor: int, context: Context) -> Pictur
     )
     explanation = Explanation(
         what=f"The eigenvalues of {matrix_name(spectrum.normalized)}, smallest first. Equal values share a "
-        "level bar, and their number is the multiplicity. 0 appears once per component, and a small second "
-        "eigenvalue means that a few edges hold large parts together.",
+        "level bar, and their number is the multiplicity. 0 appears once per component, as a cross; any "
+        "other mark is above 0, however low it is drawn. A small second eigenvalue means that a few edges "
+        "hold large parts together.",
         formula="\n".join(formulas),
         suggestion="Choose ring and remove 1-2: the pairs split into a path's values. Or remove a barbell's "
         "bridge.",
     )
-    sentence = connectivity_sentence(result)
+    low_count = _count_that_shows_the_low_end(spectrum)
+    sentence = connectivity_sentence(result) if low_count is None else _small_value_sentence(result)
     if not before and len(spectrum.distinct) > 1:
         sentence += " " + _repeats_sentence(spectrum)
-    return Picture([chart], sentence, readout(result, cursor), explanation)
+    try_instead = {} if low_count is None else {"count": low_count}
+    return Picture([chart], sentence, readout(result, cursor), explanation, try_instead)
 
 
 def draw_density(result: SpectrumResult, cursor: int, context: Context) -> Picture:
@@ -114,7 +122,24 @@ def draw_density(result: SpectrumResult, cursor: int, context: Context) -> Pictu
         suggestion="Choose hypercube and raise k: the binomial counts become a bell. A long path piles up at "
         "both ends.",
     )
-    return Picture([chart], _range_sentence(spectrum), readout(result, cursor), explanation)
+    sentence = _range_sentence(spectrum)
+    is_flat = height == "multiplicity" and spectrum.multiplicities.max() == 1
+    if is_flat and is_named_graph(result.params) and result.params.count is None:
+        sentence += " Equal bars have no shape; a hypercube's repeats make a bell."
+        return Picture(
+            [chart], sentence, readout(result, cursor), explanation, {"graph": "hypercube", "k": 8}
+        )
+    return Picture([chart], sentence, readout(result, cursor), explanation)
+
+
+def _count_that_shows_the_low_end(spectrum: Spectrum) -> int | None:
+    """How many eigenvalues to list, so that the least above 0 is drawn clear of it; None if it is already."""
+    if len(spectrum.distinct) == 1:
+        return None
+    is_low = spectrum.distinct <= _VISIBLE_RATIO * spectrum.distinct[1]
+    if is_low.all():
+        return None
+    return min(int(spectrum.multiplicities[is_low].sum()), component_count(spectrum) + _MOST_SPIKES)
 
 
 def _closed_form_line(spectrum: Spectrum, *, is_path: bool) -> Line:
@@ -166,6 +191,18 @@ def _numbered_values(spectrum: Spectrum, most: int) -> tuple[Ints, Floats]:
     return indices + 1, eigenvalues_at(spectrum, indices)
 
 
+def _small_value_sentence(result: SpectrumResult) -> str:
+    """What the low end says, where the least eigenvalue above 0 is drawn close to 0."""
+    spectrum = result.data.spectrum
+    zeros = component_count(spectrum)
+    small = f"{eigenvalue_symbol(zeros + 1, spectrum.normalized)} = {number(spectrum.distinct[1], 4)}"
+    if result.data.before:
+        return f"{connectivity_sentence(result)} {small} is small, but not 0."
+    if zeros > 1:
+        return f"0 appears {zeros:,} times, once for each component; {small} is small, but not 0."
+    return f"0 appears once, so the graph is connected; {small} is small, but not 0."
+
+
 def _range_sentence(spectrum: Spectrum) -> str:
     count = eigenvalue_count(spectrum)
     n = spectrum.graph.n
@@ -194,7 +231,7 @@ def _repeats_sentence(spectrum: Spectrum) -> str:
     repeated = np.count_nonzero(multiplicities > 1)
     if repeated == 1:
         return f"One value repeats: {_commonest_value(spectrum)}, {multiplicities.max():,} times."
-    return f"Repeated values: {repeated:,} of {len(multiplicities):,}, up to {multiplicities.max():,} times."
+    return f"{repeated:,} of {len(multiplicities):,} values repeat, up to {multiplicities.max():,} times."
 
 
 def _commonest_value(spectrum: Spectrum) -> str:

@@ -1,26 +1,47 @@
 """The views of the eigenvector under the cursor: on the drawing, and as a wave."""
 
 from dataclasses import replace
+from typing import Literal
+
+import numpy as np
 
 from engine.arrays import Floats
 from engine.phrases import counted
 from graphs.graph import Graph
 from graphs.spectral.spectrum import Spectrum, component_count, copies_of, eigenvalue_at, formula
-from graphs.spectral.summaries import sign_changes, sign_counts, signed_eigenvector
-from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
+from graphs.spectral.summaries import (
+    sign_change_edges,
+    sign_changes,
+    sign_counts,
+    signed_eigenvector,
+    supporting_component,
+)
+from tui.charts.model import Axis, Chart, Colour, Layer, Line, Points, Rule
 from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, subscript
-from tui.labs.graph.drawing import MOST_POINTS, is_drawable, layout_sentence, network_layer, why_not_drawn
-from tui.labs.graph.wording import eigenvalue_symbol
+from tui.labs.graph.drawing import (
+    MOST_POINTS,
+    is_drawable,
+    layout_sentence,
+    network_layer,
+    stems,
+    why_not_drawn,
+)
+from tui.labs.graph.wording import eigenvalue_symbol, is_named_graph
 from tui.labs.spectrum.eigenvalue_views import draw_values
 from tui.labs.spectrum.run import SpectrumResult
 from tui.labs.spectrum.wording import connectivity_sentence, readout
 
-_MOST_DOTS = 64  # up to this many vertices, each is a dot on the wave
+_MOST_DOTS = 64  # up to this many vertices, each is a dot on the wave, or a stem
 _MOST_UNCUT = 200  # a longer wave is cut short, or it would be a blur
 _PERIODS = 8  # that are then shown
+_SIGNS: dict[int, tuple[str, Colour]] = {
+    1: ("positive", "orange"),
+    -1: ("negative", "blue"),
+    0: ("zero", "grey"),
+}
 
 
 def draw_graph(result: SpectrumResult, cursor: int, context: Context) -> Picture:
@@ -31,12 +52,19 @@ def draw_graph(result: SpectrumResult, cursor: int, context: Context) -> Picture
         return replace(draw_values(result, cursor, context), sentence=sentence)
     vector = signed_eigenvector(result.data.spectrum, cursor)
     symbol = _vector_symbol(cursor)
-    layer = replace(network_layer(chosen, result.params, context), label=symbol, values=vector)
+    layer = replace(
+        network_layer(chosen, result.params, context),
+        label=symbol,
+        values=vector,
+        marked=sign_change_edges(chosen.graph, vector),
+        marked_label="sign change",
+    )
     chart = Chart(f"Eigenvector {symbol} on {chosen.name}", [layer], square=True)
     explanation = Explanation(
         what=f"Each vertex is shaded by its entry in the eigenvector {symbol}: one colour for positive, "
-        "another for negative, and hollow for 0. Eigenvectors of small eigenvalues change slowly along the "
-        f"edges, and those of large ones jump between neighbours. {layout_sentence(chosen, result.params)}",
+        "another for negative, and hollow for 0. Edges whose ends have opposite signs stand out. "
+        "Eigenvectors of small eigenvalues change slowly along the edges, and those of large ones jump "
+        f"between neighbours. {layout_sentence(chosen, result.params)}",
         formula=_quadratic_form(result.data.spectrum, cursor),
         suggestion="Step the cursor up with the . key and count the sign changes. Then type an edge into add "
         "or remove.",
@@ -45,7 +73,7 @@ def draw_graph(result: SpectrumResult, cursor: int, context: Context) -> Picture
 
 
 def draw_wave(result: SpectrumResult, cursor: int, context: Context) -> Picture:
-    """The eigenvector's entries in the order of the vertices, joined up along a path or ring."""
+    """The eigenvector's entries in the order of the vertices: a curve along a path or ring, else stems."""
     spectrum = result.data.spectrum
     n = spectrum.graph.n
     if n > context.limits.vertices:
@@ -56,9 +84,7 @@ def draw_wave(result: SpectrumResult, cursor: int, context: Context) -> Picture:
     if result.params.is_family and result.params.graph in ("path", "ring"):
         layers, x_label = _wave_layers(vector, cursor)
     else:
-        # With the extremes, since an eigenvector may sit on a few vertices.
-        vertices = thinned(n, MOST_POINTS // 2, heights=vector)
-        layers = [Points("", vertices + 1, vector[vertices], colour="blue")]
+        layers = _stem_layers(vector)
         x_label = "vertex, counted in the order of the labels"
     limit = 1.1 * float(abs(vector).max())
     chart = Chart(
@@ -75,7 +101,30 @@ def draw_wave(result: SpectrumResult, cursor: int, context: Context) -> Picture:
         suggestion="Choose path and step the cursor: each eigenvector crosses zero once more. On a ring they "
         "come in pairs.",
     )
+    if result.params.graph == "example" and is_named_graph(result.params) and cursor > 0:
+        sentence = (
+            f"{symbol} {_signs_phrase(spectrum.graph, vector)}. This order of the vertices does not follow "
+            "the edges; along a path, each eigenvector is a wave."
+        )
+        try_instead = {"graph": "path", "n": 20}
+        return Picture([chart], sentence, readout(result, cursor), explanation, try_instead)
     return Picture([chart], _sentence(result, cursor, vector), readout(result, cursor), explanation)
+
+
+def _stem_layers(vector: Floats) -> list[Layer]:
+    """A dot for each entry, and if there is room a stem, in the colour that the drawing gives its sign."""
+    if len(vector) > _MOST_DOTS:
+        # With the extremes, since an eigenvector may sit on a few vertices.
+        vertices = thinned(len(vector), MOST_POINTS // 2, heights=vector)
+        return [Points("", vertices + 1, vector[vertices], colour="blue")]
+    layers: list[Layer] = []
+    for sign, (label, colour) in _SIGNS.items():
+        vertices = np.flatnonzero(np.sign(vector) == sign)
+        if len(vertices):
+            layers.append(stems(vertices + 1, vector[vertices], colour))
+            glyph: Literal["dot", "ring"] = "dot" if sign else "ring"
+            layers.append(Points(label, vertices + 1, vector[vertices], colour=colour, glyph=glyph))
+    return layers
 
 
 def _wave_layers(vector: Floats, index: int) -> tuple[list[Layer], str]:
@@ -107,11 +156,14 @@ def _sentence(result: SpectrumResult, index: int, vector: Floats) -> str:
         follows_degree = spectrum.normalized and spectrum.graph.degrees[vector != 0].any()
         shape = "proportional to √degree" if follows_degree else "constant"
         where = f" on one of the {components:,} components, and 0 elsewhere" if components > 1 else ""
-        return f"{symbol} is {shape}{where}: no edge strains it, so its eigenvalue is 0."
-    signs = f"{symbol} {_signs_phrase(spectrum.graph, vector)}"
+        return f"{symbol} is {shape}{where}: no edge adds to its roughness, so its eigenvalue is 0."
     if components > 1:
-        zeros = f"The graph has {components:,} components, so 0 appears {components:,} times."
-        return f"{zeros} Within one, {signs}."
+        component, entries = supporting_component(spectrum.graph, vector)
+        return (
+            f"{symbol} is 0 outside one of the {components:,} components. "
+            f"Within that one, it {_signs_phrase(component, entries)}."
+        )
+    signs = f"{symbol} {_signs_phrase(spectrum.graph, vector)}"
     if len(copies_of(spectrum, index)) > 1:
         return f"{signs}. Its eigenvalue is repeated, so it is one choice among many."
     if index == 1:

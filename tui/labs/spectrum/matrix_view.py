@@ -26,19 +26,23 @@ def draw_matrices(result: SpectrumResult, cursor: int, context: Context) -> Pict
     if graph.n > _MOST_SHADED:
         limit = f"The matrices are shown for up to {_MOST_SHADED:,} vertices"
         return Picture([], f"{limit}, and this graph has {graph.n:,}.")
+    trace = number(graph.degrees.sum(), 6)
     if graph.n <= _MOST_WRITTEN:
         panels: Sequence[Panel] = _written_out(result)
+        total = counted(graph.m, "edge") if graph.weights is None else "total weight"
+        sentence = (
+            f"Every row of L sums to 0, so a constant vector has eigenvalue 0. Its trace is {trace}, "
+            f"twice the {total}."
+        )
     else:
         name = matrix_name(result.params.normalized)
         matrix = Laplacian.of(graph, result.params.normalized).dense()
         panels = [Chart(f"{name} of {result.data.chosen.name}", [Heatmap("entries", matrix)])]
-
-    trace = number(graph.degrees.sum(), 6)
-    total = counted(graph.m, "edge") if graph.weights is None else "total weight"
-    sentence = (
-        f"Every row of L sums to 0, so a constant vector has eigenvalue 0. Its trace is {trace}, "
-        f"twice the {total}."
-    )
+        diagonal = "1 for each vertex with an edge" if result.params.normalized else "the degrees"
+        sentence = (
+            f"The diagonal holds {diagonal}. Off it are {2 * graph.m:,} negative entries, two for each "
+            "edge, and the rest are 0."
+        )
     explanation = Explanation(
         what="A has a 1, or the weight, where two vertices are joined. D has each vertex's degree, the sum "
         "of its row of A, on the diagonal. The Laplacian L is their difference.",

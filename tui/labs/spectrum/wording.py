@@ -42,7 +42,8 @@ def connectivity_sentence(result: SpectrumResult) -> str:
         state = f"the graph has {counted(components, 'component')}"
         if math.isclose(second, second_before, rel_tol=1e-9):
             return f"The edit leaves {symbol} at {number(second, 4)}: {state}."
-        change = f"The edit takes {symbol} from {number(second_before, 4)} to {number(second, 4)}"
+        digits = next(d for d in range(4, 12) if number(second_before, d) != number(second, d))
+        change = f"The edit takes {symbol} from {number(second_before, digits)} to {number(second, digits)}"
         if components != components_before:
             return f"{change}: {state}, not {components_before:,}."
         return f"{change}, and the graph is still connected."
