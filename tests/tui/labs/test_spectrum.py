@@ -68,6 +68,8 @@ def test_the_cursor_picks_each_eigenvector_of_a_repeated_value():
         ({"graph": "path", "n": 5}, 1, "positive at 2 vertices and negative at 2, with 0 at the rest"),
         ({"graph": "path", "n": 6}, 3, "changes sign across 3 of 5 edges"),
         ({"edges": "1-2-3-4 5"}, 2, "changes sign across 1 of 3 edges"),
+        ({"edges": "1-2 3-4"}, 2, "Within that one, it changes sign across 1 of 1 edge."),
+        ({"edges": "1-2-3 4-5"}, 2, "it is positive at 1 vertex and negative at 1, with 0 at the rest."),
     ],
 )
 def test_a_change_of_sign_by_way_of_zero_is_not_counted_as_none(values, cursor, words):

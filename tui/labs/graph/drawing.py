@@ -1,12 +1,12 @@
-"""The layers that the graph labs share: the graph itself, stems, and the eigenvalues that are 0."""
+"""The layers that the graph labs share: the graph itself, and the eigenvalues that are 0."""
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats
 from graphs import layouts
 from graphs.generators.structured import StructuredGraph
 from graphs.graph import Graph
-from tui.charts.model import Colour, Line, Network, Points
+from tui.charts.model import Network, Points
 from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.labs.graph.load import ChosenGraph
@@ -54,12 +54,6 @@ def network_layer(chosen: ChosenGraph, params: GraphParams, context: Context) ->
         index = {label: vertex for vertex, label in enumerate(placed.graph.labels)}
         positions = positions[[index[label] for label in graph.labels]]
     return Network("", positions, graph.edges, names=graph.labels, labelled=graph.n <= _MOST_NAMES)
-
-
-def stems(x: Ints, heights: Floats, colour: Colour) -> Line:
-    """An upright line from 0 to each height. Each is two points and a NaN, for a break."""
-    y = np.column_stack([np.zeros(len(x)), heights, np.full(len(x), np.nan)])
-    return Line("", np.repeat(x, 3), y.ravel(), colour=colour)
 
 
 def exact_zeros(count: int) -> Points:

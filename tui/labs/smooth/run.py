@@ -58,9 +58,9 @@ def run_smooth(params: SmoothParams, context: Context) -> SmoothResult:
     )
 
     notes = graph_notes(graph)
-    is_flat = np.ptp(risk.test) <= 1e-12 * risk.test.max()
-    if params.has_penalty and not is_flat:
-        notes += edge_note(penalties(params), best)
+    is_flat = np.ptp(risk.test) <= 1e-9 * risk.test.max() + 1e-20
+    if not is_flat:
+        notes += _end_notes(params, risk, best)
     if not params.has_penalty and len(complexities) < graph.n:
         notes.append(
             "A repeated eigenvalue's eigenvectors are kept or dropped together, so k skips some numbers."
@@ -94,6 +94,17 @@ def cursor_axis(result: SmoothResult) -> CursorAxis:
         default_index=first_minimum(result.data.risk.test),
         log=has_penalty,
     )
+
+
+def _end_notes(params: SmoothParams, risk: Risk, best: int) -> list[str]:
+    """A note if the best complexity is the first or last of those tried."""
+    if params.has_penalty:
+        return edge_note(penalties(params), best, errors=risk.test)
+    if best == 0:
+        return ["The best k is the least there is: it keeps only the eigenvectors of eigenvalue 0."]
+    if best == len(risk.test) - 1:
+        return ["The best k is the most there is: it keeps every eigenvector, and so smooths nothing."]
+    return []
 
 
 def _signal_table(data: SmoothData, index: int) -> Columns:

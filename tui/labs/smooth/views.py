@@ -1,5 +1,6 @@
 """The smooth lab's views."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, penalty
-from tui.labs.graph.drawing import is_drawable, network_layer, stems, why_not_drawn
+from tui.labs.graph.drawing import is_drawable, network_layer, why_not_drawn
 from tui.labs.grid import penalty_axis
 from tui.labs.risk import (
     NOISE,
@@ -50,7 +51,7 @@ def draw_graph(result: SmoothResult, cursor: int, context: Context) -> Picture:
         suggestion="Press , to smooth more until the shape washes out (bias), and . until the speckle "
         "returns (variance).",
     )
-    return Picture(charts, _errors_sentence(result, cursor, smoothed), _readout(result, cursor), explanation)
+    return _signals_picture(charts, result, cursor, smoothed, explanation)
 
 
 def draw_risk(result: SmoothResult, cursor: int, context: Context) -> Picture:
@@ -109,7 +110,7 @@ def draw_fit(result: SmoothResult, cursor: int, context: Context) -> Picture:
         suggestion="Choose path with n = 100 and the step signal. Compare how ridge and truncate treat the "
         "jump.",
     )
-    return Picture([chart], _errors_sentence(result, cursor, smoothed), _readout(result, cursor), explanation)
+    return _signals_picture([chart], result, cursor, smoothed, explanation)
 
 
 def draw_gains(result: SmoothResult, cursor: int, context: Context) -> Picture:
@@ -124,8 +125,8 @@ def draw_gains(result: SmoothResult, cursor: int, context: Context) -> Picture:
     x_axis = Axis("smooth → rough", log=n > 30, integer=n <= 30)
     above_noise = sizes > sigma * (1 + 1e-9)
     size_layers: list[Layer] = [
-        stems(x, sizes, TRUTH),
-        Points("truth", x, sizes, colour=TRUTH),
+        Line("truth", x, sizes, colour=TRUTH),
+        Points("", x[above_noise], sizes[above_noise], colour=TRUTH),
         Rule("noise σ", "y", sigma, colour=VARIANCE),
     ]
     gain_layers: list[Layer] = [
@@ -168,21 +169,26 @@ def _setting(result: SmoothResult, index: int) -> str:
     return f"{result.params.complexity_symbol} = {_complexity_text(result, index)}"
 
 
-def _readout(result: SmoothResult, index: int) -> dict[str, Any]:
+def _readout(result: SmoothResult, index: int, first: Mapping[str, str] | None = None) -> dict[str, Any]:
     complexity = {result.params.complexity_symbol: _complexity_text(result, index)}
-    return complexity | risk_readout(result.data.risk, index)
+    return {**complexity, **(first or {}), **risk_readout(result.data.risk, index)}
 
 
-def _errors_sentence(result: SmoothResult, index: int, smoothed: Floats) -> str:
+def _signals_picture(
+    charts: list[Chart], result: SmoothResult, index: int, smoothed: Floats, explanation: Explanation
+) -> Picture:
+    """Charts of the three signals, with this draw's squared errors in the sentence and the read-out."""
     data = result.data
     risk = data.risk
     before = _error_text(squared_error(data.noisy, data.truth))
     after = _error_text(squared_error(smoothed, data.truth))
-    return (
+    sentence = (
         f"Smoothing takes this draw's squared error from {before} to {after}. "
         f"On average it trades noise {_error_text(risk.noise[index])} "
         f"for variance {_error_text(risk.variance[index])} plus bias² {_error_text(risk.bias2[index])}."
     )
+    readout = _readout(result, index, {"noisy error": before, "smoothed error": after})
+    return Picture(charts, sentence, readout, explanation)
 
 
 def _error_text(error: float) -> str:

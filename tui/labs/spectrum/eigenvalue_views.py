@@ -134,11 +134,9 @@ def draw_density(result: SpectrumResult, cursor: int, context: Context) -> Pictu
 
 def _count_that_shows_the_low_end(spectrum: Spectrum) -> int | None:
     """How many eigenvalues to list, so that the least above 0 is drawn clear of it; None if it is already."""
-    if len(spectrum.distinct) == 1:
+    if len(spectrum.distinct) == 1 or spectrum.distinct[-1] <= _VISIBLE_RATIO * spectrum.distinct[1]:
         return None
-    is_low = spectrum.distinct <= _VISIBLE_RATIO * spectrum.distinct[1]
-    if is_low.all():
-        return None
+    is_low = spectrum.distinct <= _VISIBLE_RATIO / 2 * spectrum.distinct[1]
     return min(int(spectrum.multiplicities[is_low].sum()), component_count(spectrum) + _MOST_SPIKES)
 
 

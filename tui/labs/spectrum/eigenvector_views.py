@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.phrases import counted
 from graphs.graph import Graph
 from graphs.spectral.spectrum import Spectrum, component_count, copies_of, eigenvalue_at, formula
@@ -26,7 +26,6 @@ from tui.labs.graph.drawing import (
     is_drawable,
     layout_sentence,
     network_layer,
-    stems,
     why_not_drawn,
 )
 from tui.labs.graph.wording import eigenvalue_symbol, is_named_graph
@@ -121,10 +120,16 @@ def _stem_layers(vector: Floats) -> list[Layer]:
     for sign, (label, colour) in _SIGNS.items():
         vertices = np.flatnonzero(np.sign(vector) == sign)
         if len(vertices):
-            layers.append(stems(vertices + 1, vector[vertices], colour))
+            layers.append(_stems(vertices + 1, vector[vertices], colour))
             glyph: Literal["dot", "ring"] = "dot" if sign else "ring"
             layers.append(Points(label, vertices + 1, vector[vertices], colour=colour, glyph=glyph))
     return layers
+
+
+def _stems(x: Ints, heights: Floats, colour: Colour) -> Line:
+    """An upright line from 0 to each height. Each is two points and a NaN, for a break."""
+    y = np.column_stack([np.zeros(len(x)), heights, np.full(len(x), np.nan)])
+    return Line("", np.repeat(x, 3), y.ravel(), colour=colour)
 
 
 def _wave_layers(vector: Floats, index: int) -> tuple[list[Layer], str]:

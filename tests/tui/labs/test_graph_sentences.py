@@ -1,0 +1,398 @@
+"""Every sentence of the three graph labs, over seeded settings, against networkx and dense algebra.
+
+A sentence is taken apart clause by clause. Each clause must match a pattern whose check passes, so a new
+wording fails here until it has a check.
+"""
+
+import re
+from collections import Counter
+
+import networkx as nx
+import numpy as np
+import pytest
+import scipy.linalg
+from sklearn.metrics import adjusted_rand_score
+
+from tests.tui.labs.graph_support import run
+from tests.tui.lessons.claims import NUMBER, value_and_tolerance
+from tui import labs
+from tui.core.context import Context
+from tui.core.lab import MAX_SENTENCE
+
+EXTREMES = [
+    {"graph": "example"},
+    {"edges": "1"},
+    {"edges": "1-2"},
+    {"edges": "1-2 3-4"},
+    {"edges": "1-2-3 4-5 6"},
+    {"edges": "1-2:5 2-3:0.001 3-4:2 4-1:0.001"},
+    {"graph": "random", "p": 0, "n": 17},
+    {"graph": "complete", "n": 5},
+    {"graph": "star", "n": 6},
+    {"graph": "hypercube", "k": 3},
+    {"graph": "ring", "n": 8},
+    {"graph": "path", "n": 40},
+    {"graph": "grid", "n": 4},
+    {"graph": "barbell", "n": 4, "remove": "4-5"},
+    {"graph": "barbell", "n": 4, "add": "1-2:1.001 4-5:1.00001"},
+    {"graph": "star", "n": 6, "add": "2-3"},
+    {"graph": "planted", "groups": 15, "n": 3, "p": 1, "q": 0.02},
+    {"graph": "karate"},
+]
+
+
+def settings(seed):
+    """The extremes and some random graphs, each with one of the Laplacians, and a generator for the rest."""
+    rng = np.random.default_rng(seed)
+    drawn = [
+        {
+            "graph": "planted",
+            "groups": int(rng.integers(1, 5)),
+            "n": int(rng.integers(2, 8)),
+            "p": rng.choice([0.3, 0.7, 1]),
+            "q": rng.choice([0, 0.05, 0.3]),
+            "seed": int(rng.integers(100)),
+            "add": str(rng.choice(["", "", "1-2:3"])),
+        }
+        for _ in range(12)
+    ]
+    for index, values in enumerate(EXTREMES + drawn):
+        yield {**values, "laplacian": ["combinatorial", "normalized"][(index + seed) % 2]}, rng
+
+
+def agrees(text, value):
+    stated, tolerance = value_and_tolerance(text)
+    if re.fullmatch("[0-9,]+", text) and isinstance(value, int | np.integer):
+        return stated == value
+    return abs(stated - value) <= tolerance + 1e-12
+
+
+def check(sentence, clauses):
+    """Remove each clause that the sentence has, and require that only punctuation remains.
+
+    In a clause, # is a number. Its check is a truth value, a list of the numbers, or a function giving either.
+    """
+    assert len(sentence) <= MAX_SENTENCE
+    rest = sentence
+    for clause, expected in clauses.items():
+        if match := re.search(clause.replace("#", f"({NUMBER})"), rest):
+            found = expected(*match.groups()) if callable(expected) else expected
+            if isinstance(found, list):
+                found = all(agrees(*pair) for pair in zip(match.groups(), found, strict=True))
+            assert found, f"{match[0]!r} in {sentence!r}"
+            rest = rest.replace(match[0], "", 1)
+    assert not rest.strip(".,;: "), f"nothing checks {rest!r} in {sentence!r}"
+
+
+def pictures(lab, result, rng):
+    """Each view's name, cursor and picture, with the cursor at rest, at both ends and somewhere between."""
+    for view in labs.load(lab).views:
+        axis = view.cursor_axis and view.cursor_axis(result)
+        last = len(axis.values) - 1 if axis else 0
+        for cursor in {0, last, axis.default_index if axis else 0, int(rng.integers(last + 1))}:
+            yield view.name, cursor, view.draw(result, cursor, Context())
+
+
+def laplacian(g, normalized):
+    return (nx.normalized_laplacian_matrix if normalized else nx.laplacian_matrix)(g).toarray().astype(float)
+
+
+def eigenvalues(g, normalized):
+    return np.linalg.eigvalsh(laplacian(g, normalized)).round(12) + 0.0
+
+
+def eigenvector_clauses(g, normalized, vector, cursor):
+    matrix = laplacian(g, normalized)
+    values = eigenvalues(g, normalized)
+    assert matrix @ vector == pytest.approx(values[cursor] * vector, abs=1e-8)
+    entry = dict(zip(g, vector, strict=True))
+    (piece,) = [g.subgraph(part) for part in nx.connected_components(g) if any(entry[u] for u in part)]
+    entries = np.array([entry[u] for u in piece])
+    degrees = np.array([degree for _, degree in piece.degree(weight="weight")])
+    components = nx.number_connected_components(g)
+    return {
+        r"v\S+ is constant": np.ptp(entries) < 1e-9,
+        r"v\S+ is proportional to √degree": lambda: np.ptp(entries / np.sqrt(degrees)) < 1e-9,
+        "on one of the # components, and 0 elsewhere": [components],
+        "no edge adds to its roughness, so its eigenvalue is 0": values[cursor] == 0,
+        r"v\S+ is 0 outside one of the # components. Within that one": [components],
+        r"(?:v\S+|it) changes sign across # of # edges?": [
+            sum(entry[u] * entry[v] < 0 for u, v in g.edges),
+            len(piece.edges),
+        ],
+        r"(?:v\S+|it) is positive at # vert\w+ and negative at #": [sum(entries > 0), sum(entries < 0)],
+        "with 0 at the rest": not entries.all(),
+        "Its eigenvalue is repeated, so it is one choice among many": sum(abs(values - values[cursor]) < 1e-9)
+        > 1,
+        "It is the Fiedler vector, the smoothest that tells vertices apart": cursor == 1 == components,
+        "The larger the eigenvalue, the more that neighbours differ": True,
+        "This order of the vertices does not follow the edges; along a path, each eigenvector is a wave": not (
+            nx.is_path(g, list(g))
+        ),
+    }
+
+
+def connectivity_clauses(g, before, normalized):
+    values = eigenvalues(g, normalized)
+    components = nx.number_connected_components(g)
+    second = values[min(1, len(g) - 1)]
+    second_before = eigenvalues(before, normalized)[1] if before else None
+    return {
+        "One vertex has one eigenvalue, 0": len(g) == 1,
+        "The edit leaves .₂ at #": lambda text: agrees(text, second) and abs(second - second_before) < 1e-9,
+        "The edit takes .₂ from # to #": lambda old, new: old != new and [second_before, second],
+        "the graph has # components?, not #": lambda *_: [components, nx.number_connected_components(before)],
+        "the graph has # components?": [components],
+        "and the graph is still connected": lambda: nx.is_connected(g) and nx.is_connected(before),
+        "0 appears # times, once for each component": [components],
+        "so .₂ = 0": components > 1,
+        "0 appears once, so the graph is connected": components == 1,
+        ".₂ = # measures how firmly": [second],
+        r"[λν]\S+ = # is small, but not 0": lambda _: (
+            values[components] < values[-1] / 10 and [values[components]]
+        ),
+    }
+
+
+def repeat_clauses(values, count):
+    times = Counter(values[:count].round(8))
+    commonest, most = times.most_common(1)[0]
+    repeated = sum(copies > 1 for copies in times.values())
+    return {
+        "The last value here has further copies": lambda: np.isclose(values[count], values[count - 1]),
+        "No value here repeats": most == 1,
+        "No other value here repeats": repeated == 1 and times[0] > 1,
+        "Multiplicities, from the left: ([0-9, ]+)": lambda text: text == ", ".join(map(str, times.values())),
+        "One value repeats: #, # times": repeated == 1 and [commonest, most],
+        "# of # values repeat, up to # times": [repeated, len(times), most],
+        "The lowest eigenvalue is 0, as in every graph": count == 1,
+        "The # eigenvalues": count == len(values) and [count],
+        "The lowest # of # eigenvalues": [count, len(values)],
+        "are all 0": not values[:count].any(),
+        "run from 0 to #": [values[count - 1]],
+        "and no two of them are equal": most == 1,
+        "Among them # appears # times, and none more often": [commonest, most],
+        "Equal bars have no shape; a hypercube's repeats make a bell": most == 1,
+    }
+
+
+def matrix_clauses(g, normalized):
+    matrix = laplacian(g, normalized)
+    degrees = np.array([degree for _, degree in g.degree(weight="weight")])
+    return {
+        "Every row of L sums to 0, so a constant vector has eigenvalue 0": len(g) <= 34,
+        "Its trace is #": [float(degrees.sum())],
+        "twice the # edges?": degrees.sum() == 2 * len(g.edges) and [len(g.edges)],
+        "twice the total weight": np.isclose(degrees.sum(), 2 * g.size(weight="weight")),
+        "The diagonal holds the degrees": np.allclose(matrix.diagonal(), degrees),
+        "The diagonal holds 1 for each vertex with an edge": np.allclose(matrix.diagonal(), degrees > 0),
+        "Off it are # negative entries, two for each edge, and the rest are 0": [np.sum(matrix < 0)],
+    }
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_spectrum(seed):
+    for values, rng in settings(seed):
+        result = run("spectrum", **values, count=rng.choice([None, None, None, 1, 3]))
+        g = result.data.chosen.graph.to_networkx()
+        before = result.data.before and result.data.before.graph.to_networkx()
+        normalized = result.params.normalized
+        shared = connectivity_clauses(g, before, normalized)
+        shared |= repeat_clauses(eigenvalues(g, normalized), min(result.params.count or len(g), len(g)))
+        shared |= matrix_clauses(g, normalized)
+        for view, cursor, drawn in pictures("spectrum", result, rng):
+            clauses = shared
+            if view in ("graph", "wave"):
+                network = labs.load("spectrum").views[0].draw(result, cursor, Context()).panels[0].layers[0]
+                clauses = eigenvector_clauses(g, normalized, network.values, cursor) | shared
+                opposite = [edge for edge in network.edges.tolist() if network.values[edge].prod() < 0]
+                assert network.marked.tolist() == opposite
+            check(drawn.sentence, clauses)
+
+
+def partition_clauses(g, result):
+    cluster = dict(zip(g, result.table("vertices")["cluster"], strict=True))
+    sizes = sorted(Counter(cluster.values()).values())
+    k = len(sizes)
+    cut = sum(cluster[u] != cluster[v] for u, v in g.edges)
+    components = nx.number_connected_components(g)
+    values = eigenvalues(g, result.params.normalized)
+    copies = int(sum(abs(values - values[k - 1]) < 1e-9))
+    is_split = k < len(g) and np.isclose(values[k], values[k - 1])
+    known = result.data.chosen.graph.attributes
+    return {
+        "One cluster holds every vertex, and cuts no edge": k == 1,
+        r"# clusters of # vert\w+ each": sizes[0] == sizes[-1] and [k, sizes[0]],
+        "2 clusters of # and # vertices": sizes[::-1],
+        "# clusters of # to # vertices": [k, sizes[0], sizes[-1]],
+        "with # of # edges? cut": [cut, len(g.edges)],
+        "they are the graph's components": cut == 0 and k == components,
+        "Not unique: any grouping of the # components cuts nothing": k < components and [components],
+        r"Not unique: \S+ is (double|triple)": lambda word: is_split and copies == {"d": 2, "t": 3}[word[0]],
+        r"Not unique: \S+ is repeated # times": is_split and [copies],
+        "Not unique: another grouping scores as well": result.data.clustering.is_tied,
+        "Cut edges are not drawn": cut > 40,
+        "No vertex attribute puts this graph's vertices in known groups, as in karate or planted": all(
+            not 2 <= len(set(texts)) <= len(g) / 2 for texts in known.values()
+        ),
+        r"Agreement with (\w+) is # by the adjusted Rand index, where 1 is a perfect match and 0 is chance": (
+            lambda name, text: agrees(text, adjusted_rand_score(known[name], list(cluster.values())))
+        ),
+    }
+
+
+def gap_clauses(g, result):
+    values = eigenvalues(g, result.params.normalized)
+    gaps = {k: values[k] - values[k - 1] for k in range(2, min(len(g), 16))}
+    widest = [k for k, gap in gaps.items() if gap > max(gaps.values()) - 1e-9]
+    return {
+        "With fewer than 3 vertices there is no gap to compare": len(g) < 3,
+        "With # components": [nx.number_connected_components(g)],
+        "[Ee]very gap compared is 0(?:, so the spectrum suggests no number of clusters)?": (
+            lambda: max(gaps.values()) < 1e-9
+        ),
+        "# gaps tie for the widest, so the spectrum suggests no one number of clusters": [len(widest)],
+        # A widest gap at either end of those compared must be followed by a remark.
+        r"which suggests # clusters(?:, not \d+)?\.$": lambda _: min(gaps) < widest[0] < max(gaps) and widest,
+        "which suggests # clusters": widest,
+        r"For K from 2 to #, the widest gap follows \S+ = #": lambda *_: [max(gaps), values[widest[0] - 1]],
+        "not #": [result.summary["clusters"]],
+        "That is the most compared, and a later gap may be wider": widest == [15] and len(g) > 16,
+        "That is the most compared": lambda: widest == [max(gaps)],
+        "That is the fewest compared": widest == [2],
+        "The gap after the first eigenvalue, for 1 cluster, is wider": lambda: values[1] > max(gaps.values()),
+    }
+
+
+def sweep_clauses(g, result):
+    if result.data.sweep is None:
+        return {
+            "One vertex cannot be cut in two": len(g) == 1,
+            "No sweep is needed: # components can be parted with no edge cut": [
+                nx.number_connected_components(g)
+            ],
+            "The largest alone can be swept": (
+                lambda: (
+                    run(
+                        "cluster", **{**result.params.given(), "clusters": 2}, largest_component=True
+                    ).data.sweep
+                )
+            ),
+        }
+    order = np.array(g)[result.data.sweep.order].tolist()
+    cuts = np.array([nx.conductance(g, order[:k], weight="weight") for k in range(1, len(g))])
+    best = np.flatnonzero(np.isclose(cuts, cuts.min(), rtol=1e-9, atol=0)) + 1
+    nu2 = eigenvalues(g, normalized=True)[1]
+    lower, upper = nu2 / 2, np.sqrt(2 * nu2)
+    return {
+        "The best cut in two along this order puts the lowest # of # vertices on one side": [best[0], len(g)],
+        "It is the first of # that are equally good": [len(best)],
+        "Every cut of the sweep has conductance #": len(best) == len(cuts) and [cuts.min()],
+        "The sweep's best cut has conductance #": 1 < best[0] < len(cuts) and [cuts.min()],
+        "between Cheeger's bounds # and #": lower < cuts.min() <= upper and [lower, upper],
+        "which is Cheeger's lower bound, so no cut at all is better": np.isclose(cuts.min(), lower),
+        "above Cheeger's upper bound #, which binds only the normalized Laplacian": cuts.min() > upper
+        and [upper],
+    }
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_cluster(seed):
+    for values, rng in settings(seed):
+        n = run("spectrum", **values).summary["vertices"]
+        result = run("cluster", **values, clusters=rng.choice([None, None, 1, min(2, n), min(5, n)]))
+        g = result.data.chosen.graph.to_networkx()
+        clauses = partition_clauses(g, result) | sweep_clauses(g, result)
+        for view, _, drawn in pictures("cluster", result, rng):
+            check(drawn.sentence, gap_clauses(g, result) if view == "gap" else clauses)
+
+
+def smoother(g, params, complexity):
+    """The matrix that takes the noisy signal to the smoothed one."""
+    matrix = laplacian(g, params.normalized)
+    if params.filter == "truncate":
+        lowest = np.linalg.eigh(matrix)[1][:, :complexity]
+        return lowest @ lowest.T
+    strength = len(g) * complexity * matrix
+    return (
+        scipy.linalg.expm(-strength) if params.filter == "heat" else np.linalg.inv(np.eye(len(g)) + strength)
+    )
+
+
+def signal_clauses(g, result, cursor):
+    signals = result.table("signal")
+    truth, noisy = signals["truth"], signals["noisy"]
+    noise = result.params.sigma**2
+    hat = smoother(g, result.params, result.table("risk")["complexity"][cursor])
+    values, vectors = np.linalg.eigh(laplacian(g, result.params.normalized))
+    powers = np.array([np.mean((truth @ vectors[:, abs(values - value) < 1e-9]) ** 2) for value in values])
+    return {
+        "Smoothing takes this draw's squared error from # to #": [
+            np.mean((signal - truth) ** 2) for signal in (noisy, hat @ noisy)
+        ],
+        "On average it trades noise # for variance # plus bias² #": [
+            noise,
+            noise * np.sum(hat**2) / len(g),
+            np.mean((hat @ truth - truth) ** 2),
+        ],
+        "There is no noise, and the truth lies in # of # eigenvectors?": noise == 0
+        and [sum(powers > 1e-20), len(g)],
+        "The truth outweighs the noise in # of # eigenvectors?": [sum(powers > noise * (1 + 1e-9)), len(g)],
+        "By sums of squares, the filter keeps # of the truth": [np.sum((hat @ truth) ** 2) / (truth @ truth)],
+        "and # of the noise": [np.sum(hat**2) / len(g)],
+    }
+
+
+def risk_clauses(result):
+    table = result.table("risk")
+    complexity, test = table["complexity"], table["test"]
+    best = list(complexity).index(result.summary["best_complexity"])
+    last = len(test) - 1
+    assert test[best] == pytest.approx(test.min(), abs=1e-20)
+    rise = test - np.minimum.accumulate(test)
+
+    def loses_by(end):
+        parts = {"bias²": table["bias2"], "variance": table["variance"]}
+        losses = {name: part[end] - part[best] for name, part in parts.items()}
+        return lambda name: test[end] > test[best] and losses[name] == max(losses.values())
+
+    return {
+        "At . = #, test error # = noise # . bias² # . variance #": [
+            table[name][0] for name in ("complexity", "test", "noise", "bias2", "variance")
+        ],
+        "Test error is # at every complexity here": np.ptp(test) < 1e-8 and [test[0]],
+        r"Test error is lowest at . = # \(#\)(?=\.)": 0 < best < last and [complexity[best], test[best]],
+        r"Test error is lowest at . = # \(#\)": [complexity[best], test[best]],
+        "the simplest model tried": best == 0,
+        "the most complex model tried": best == last,
+        "after a rise to # at . = #": rise.max() > 0 and [test[rise.argmax()], complexity[rise.argmax()]],
+        "and is still falling there": lambda: test[last] < test[last - 1],
+        "where it has levelled off": lambda: test[last] > 0.99 * test[last - 1] - 1e-12,
+        "The simplest (?:model )?loses mainly by (bias²|variance)": loses_by(0),
+        "[Tt]he most complex (?:loses mainly )?by (bias²|variance)": loses_by(last),
+        "The simplest does as well": np.isclose(test[0], test[best]),
+        "[Tt]he most complex does as well": np.isclose(test[last], test[best]),
+    }
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_smooth(seed):
+    grids = [{}, {}, {"lam": 0}, {"s_min": -3}, {"s_max": -9}, {"s_min": -40, "s_max": 8, "s_step": 4}]
+    for values, rng in settings(seed):
+        result = run(
+            "smooth",
+            **values,
+            **rng.choice(grids),
+            filter=str(rng.choice(["ridge", "heat", "truncate"])),
+            signal=str(rng.choice(["wave", "step", "ripple", "rough"])),
+            sigma=rng.choice([0, 0.05, 0.6, 1, 100]),
+        )
+        g = result.data.chosen.graph.to_networkx()
+        for view, cursor, drawn in pictures("smooth", result, rng):
+            check(
+                drawn.sentence, risk_clauses(result) if view == "risk" else signal_clauses(g, result, cursor)
+            )
+        test = result.table("risk")["test"]
+        is_at_an_end = result.summary["best_complexity"] in result.table("risk")["complexity"][[0, -1]]
+        if np.ptp(test) > 1e-8 * test.max() + 1e-20:
+            assert any(note.startswith("The best") for note in result.notes) == is_at_an_end
