@@ -74,7 +74,7 @@ def supporting_component(graph: Graph, vector: Floats) -> tuple[Graph, Floats]:
 def sign_change_edges(graph: Graph, vector: Floats) -> Ints:
     """The edges whose ends have opposite signs, as (edges, 2) indices."""
     tail_signs, head_signs = np.sign(vector)[graph.edges.T]
-    return graph.edges[tail_signs * head_signs < 0]
+    return graph.edges[np.flatnonzero(tail_signs * head_signs < 0)]
 
 
 def sign_changes(graph: Graph, vector: Floats) -> int | None:

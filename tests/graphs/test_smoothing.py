@@ -7,7 +7,7 @@ import graphs
 from engine.errors import InputError
 from engine.limits import Limits
 from graphs.generators.edits import typed_graph
-from graphs.smoothing import spectral_filter, true_signal
+from graphs.smoothing import ideal_gains, spectral_filter, true_signal
 
 
 @pytest.mark.parametrize("laplacian", ["combinatorial", "normalized"])
@@ -72,6 +72,6 @@ def test_ideal_gains_share_the_truths_power_within_an_eigenspace():
     truth = np.array(
         [4.0, 1, -2, 1]
     )  # ⟨u, f⟩² is 4 for the constant, 18 over the next two, and 0 for the last
-    gains, above_half = ring.ideal_gains(truth, sigma=2.5)
-    assert (*gains, above_half) == pytest.approx((4 / 10.25, 9 / 15.25, 9 / 15.25, 0, 2))
-    assert ring.ideal_gains(truth, sigma=0)[0].tolist() == [1, 1, 1, 0]
+    powers = ring.powers(truth)
+    assert ideal_gains(powers, sigma=2.5) == pytest.approx([4 / 10.25, 9 / 15.25, 9 / 15.25, 0])
+    assert ideal_gains(powers, sigma=0).tolist() == [1, 1, 1, 0]

@@ -1,4 +1,6 @@
 from tui import labs
+from tui.charts.terminal import TerminalStyle, draw
+from tui.charts.text import plain_text
 from tui.core.context import Context
 
 
@@ -12,3 +14,8 @@ def picture(name, view, cursor=None, **values):
     view = labs.load(name).view(view, result.params)
     axis = view.cursor_axis and view.cursor_axis(result)
     return view.draw(result, (axis.default_index if axis else 0) if cursor is None else cursor, Context())
+
+
+def screen(drawn, height=18):
+    """The rows of a picture's charts in a window of 80×24."""
+    return [plain_text(row) for row in draw(drawn.panels, 54, height, TerminalStyle()).rows]

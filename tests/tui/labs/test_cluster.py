@@ -1,11 +1,12 @@
 import math
+import re
 
 import networkx as nx
 import numpy as np
 import pytest
 
 import graphs
-from tests.tui.labs.graph_support import picture, run
+from tests.tui.labs.graph_support import picture, run, screen
 from tui import labs
 from tui.core.params import fields
 
@@ -68,7 +69,45 @@ def test_many_cut_edges_are_left_out_of_the_drawing_and_the_sentence_says_so():
 
 def test_the_widest_gap_is_said_to_be_among_those_compared():
     # The example's gaps are 0.45, 0.43, 0.41, 0.24 and 0.32: the first of all is wider than any compared.
-    assert "K from 2 to 5, the widest follows ν₂" in picture("cluster", "gap", graph="example").sentence
+    sentence = picture("cluster", "gap", graph="example").sentence
+    assert "K from 2 to 5, the widest gap follows ν₂" in sentence and "for 1 cluster, is wider" in sentence
+
+
+@pytest.mark.parametrize(
+    ("values", "remark"),
+    [
+        ({"groups": 2}, "That is the fewest compared."),
+        (
+            {"groups": 15, "n": 4, "p": 1, "q": 0.005},
+            "That is the most compared, and a later gap may be wider.",
+        ),
+    ],
+)
+def test_a_widest_gap_at_either_end_is_said_to_be_there(values, remark):
+    assert picture("cluster", "gap", **values).sentence.endswith(remark)
+    assert any(remark in note for note in run("cluster", **values).notes)
+
+
+def test_only_an_exact_zero_has_no_bar():
+    for values, zeros in (({}, 1), ({"q": 0}, 3), ({"graph": "barbell", "add": "12-13:1e-9"}, 1)):
+        foot = next(
+            row for row in screen(picture("cluster", "gap", **values)) if row.lstrip().startswith("0┤")
+        )
+        bars = re.findall("[▁-█]+", foot)
+        assert (foot.count("×"), len(bars)) == (zeros, 16 - zeros)
+
+
+def test_the_best_cut_is_drawn_above_its_lower_bound():
+    rows = screen(picture("cluster", "sweep"))
+    best, bound = (max(index for index, row in enumerate(rows) if symbol in row) for symbol in "◆╌")
+    assert best < bound - 1
+
+
+def test_the_largest_component_is_offered_only_where_it_can_be_swept():
+    assert picture("cluster", "sweep", q=0).try_instead == {"largest_component": True}
+    for values in ({"graph": "barbell", "remove": "12-13"}, {"edges": "1 2"}):
+        assert not picture("cluster", "sweep", **values).try_instead
+        assert not any("largest_component" in note for note in run("cluster", **values).notes)
 
 
 def test_agreement_with_an_attribute():

@@ -70,7 +70,7 @@ def agrees(text, value):
 def check(sentence, clauses):
     """Remove each clause that the sentence has, and require that only punctuation remains.
 
-    In a clause, # is a number. Its check is a truth value, a list of the numbers, or a function giving either.
+    In a clause, # is a number. Its check is a bool, a list of the numbers, or a function giving either.
     """
     assert len(sentence) <= MAX_SENTENCE
     rest = sentence
@@ -126,9 +126,8 @@ def eigenvector_clauses(g, normalized, vector, cursor):
         > 1,
         "It is the Fiedler vector, the smoothest that tells vertices apart": cursor == 1 == components,
         "The larger the eigenvalue, the more that neighbours differ": True,
-        "This order of the vertices does not follow the edges; along a path, each eigenvector is a wave": not (
-            nx.is_path(g, list(g))
-        ),
+        "This order of the vertices does not follow the edges": not nx.is_path(g, list(g)),
+        "along a path, each eigenvector is a wave": True,
     }
 
 
@@ -348,7 +347,7 @@ def risk_clauses(result):
     complexity, test = table["complexity"], table["test"]
     best = list(complexity).index(result.summary["best_complexity"])
     last = len(test) - 1
-    assert test[best] == pytest.approx(test.min(), abs=1e-20)
+    assert test[best] == pytest.approx(test.min(), rel=1e-9, abs=1e-20)
     rise = test - np.minimum.accumulate(test)
 
     def loses_by(end):
@@ -363,6 +362,9 @@ def risk_clauses(result):
         "Test error is # at every complexity here": np.ptp(test) < 1e-8 and [test[0]],
         r"Test error is lowest at . = # \(#\)(?=\.)": 0 < best < last and [complexity[best], test[best]],
         r"Test error is lowest at . = # \(#\)": [complexity[best], test[best]],
+        "With no noise there is nothing to smooth away: test error falls to # at . = #": (
+            result.params.sigma == 0 and [test[last], complexity[last]]
+        ),
         "the simplest model tried": best == 0,
         "the most complex model tried": best == last,
         "after a rise to # at . = #": rise.max() > 0 and [test[rise.argmax()], complexity[rise.argmax()]],

@@ -1,10 +1,12 @@
+import re
+
 import networkx as nx
 import numpy as np
 import pytest
 import scipy.linalg
 
 import graphs
-from tests.tui.labs.graph_support import picture, run
+from tests.tui.labs.graph_support import picture, run, screen
 from tui.core.context import Context
 
 
@@ -80,3 +82,38 @@ def test_the_views_draw_the_estimate_under_the_cursor():
         )
         along_the_path = picture("smooth", "fit", cursor, **values).panels[0].layers[2].y
         assert along_the_path == pytest.approx(expected[[0, 2, 1, 3]])
+
+
+def test_the_first_screen_shows_every_edge_of_the_grid():
+    rows = screen(picture("smooth", "graph"))[2:]
+    vertices = {(i, match.start()) for i, row in enumerate(rows) for match in re.finditer("[●○]", row)}
+    for down, across in ((1, 0), (0, 1)):
+        between = [
+            rows[i + down][j + across] for i, j in vertices if (i + 2 * down, j + 2 * across) in vertices
+        ]
+        assert len(between) == 3 * 8 * 7 and " " not in between
+
+
+def test_a_grid_with_no_room_for_its_upright_edges_says_so():
+    assert "132 edges hidden" in screen(picture("spectrum", "graph", graph="grid", n=12))[-1]
+
+
+def test_the_gains_view_draws_the_truth_and_the_noise():
+    values = {"graph": "path", "n": 9, "signal": "step", "sigma": 0.3}
+    truth, above, noise = picture("smooth", "gains", **values).panels[0].layers
+    _, vectors = np.linalg.eigh(nx.laplacian_matrix(nx.path_graph(9)).toarray())
+    sizes = abs(np.repeat([1, -1], [4, 5]) @ vectors)
+    assert truth.y == pytest.approx(sizes)
+    assert (noise.value, above.x.tolist()) == (0.3, (np.flatnonzero(sizes > 0.3) + 1).tolist())
+
+
+def test_a_curve_that_rises_and_then_falls_is_described_so():
+    sentence = picture("smooth", "risk", signal="rough", filter="truncate").sentence
+    assert "k = 64 (0.72), the most complex model tried, after a rise" in sentence
+
+
+def test_a_wider_grid_is_advised_only_while_the_error_falls():
+    (falling,) = run("smooth", s_min=-2).notes
+    (level,) = run("smooth", sigma=100, s_max=2).notes
+    assert "lower s_min" in falling
+    assert "largest on the grid" in level and "s_max" not in level

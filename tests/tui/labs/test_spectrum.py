@@ -1,12 +1,13 @@
 import math
 import pickle
 
+import networkx as nx
 import numpy as np
 import pytest
 
-from tests.tui.labs.graph_support import picture, run
+from tests.tui.labs.graph_support import picture, run, screen
 from tui import labs
-from tui.charts.model import Line, Network
+from tui.charts.model import Line, Network, Points
 from tui.core.context import Context
 
 
@@ -147,3 +148,49 @@ def test_the_density_compares_an_edit_with_the_graph_before_it():
 def test_the_read_out_gives_an_eigenvalue_before_and_after_an_edit():
     readout = picture("spectrum", "values", 1, graph="ring", n=4, remove="1-2").readout
     assert (readout["λ₂"], readout["before"], readout["multiplicity"]) == ("0.585786", "2", "1")
+
+
+@pytest.mark.parametrize("laplacian", ["combinatorial", "normalized"])
+def test_past_34_vertices_the_heat_map_holds_the_laplacian(laplacian):
+    g = nx.les_miserables_graph()
+    labels = list(run("spectrum", graph="lesmis").table("vectors")["vertex"])
+    matrix = (nx.normalized_laplacian_matrix if laplacian == "normalized" else nx.laplacian_matrix)(g, labels)
+    (chart,) = picture("spectrum", "matrices", graph="lesmis", laplacian=laplacian).panels
+    assert chart.layers[0].values == pytest.approx(matrix.toarray())
+    assert [len(picture("spectrum", "matrices", graph="path", n=n).panels) for n in (34, 35)] == [4, 1]
+
+
+def test_the_first_screen_marks_the_sign_changes_and_writes_each_value():
+    drawn = picture("spectrum", "graph")
+    assert (drawn.panels[0].layers[0].marked + 1).tolist() == [[3, 4], [4, 5]]
+    assert all(label in "".join(screen(drawn)) for label in ("3: -0.069", "6: 0.79", "sign change"))
+
+
+def test_each_entry_of_a_wave_has_a_stem_from_zero():
+    layers = picture("spectrum", "wave").panels[0].layers
+    stems = [np.c_[layer.x[::3], layer.y[::3], layer.y[1::3]] for layer in layers if isinstance(layer, Line)]
+    vector = run("spectrum").table("vectors")["v2"]
+    assert np.array(sorted(np.vstack(stems).tolist())) == pytest.approx(np.c_[1:7, np.zeros(6), vector])
+
+
+def test_what_a_view_offers_instead_has_a_shape():
+    wave = picture("spectrum", "wave", **picture("spectrum", "wave").try_instead)
+    assert (np.diff(wave.panels[0].layers[-1].y) < 0).all() and not wave.try_instead
+    density = picture("spectrum", "density", **picture("spectrum", "density").try_instead)
+    assert density.panels[0].layers[0].length.tolist() == [math.comb(8, j) for j in range(9)]
+    assert not picture("spectrum", "density", edges="1-2-3").try_instead  # which would lose the typing
+
+
+@pytest.mark.parametrize(
+    ("values", "zeros"),
+    [({"graph": "path", "n": 50}, 1), ({"edges": "1-2:1e-9 2-3 4"}, 2), ({"graph": "hypercube", "k": 30}, 1)],
+)
+def test_a_small_eigenvalue_is_told_from_zero(values, zeros):
+    drawn = picture("spectrum", "values", **values)
+    (crosses,) = [
+        layer for layer in drawn.panels[0].layers if isinstance(layer, Points) and layer.glyph == "cross"
+    ]
+    assert len(crosses.x) == zeros and "is small, but not 0" in drawn.sentence
+    rows = screen(picture("spectrum", "values", **values, **drawn.try_instead))
+    small, zero = (max(index for index, row in enumerate(rows) if symbol in row) for symbol in "◆×")
+    assert small < zero

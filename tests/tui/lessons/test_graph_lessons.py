@@ -7,20 +7,15 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from tests.tui.labs.graph_support import picture, run
+from tests.tui.labs.graph_support import picture, run, screen
 from tests.tui.lessons.claims import claims
-from tui.charts.terminal import TerminalStyle, draw
-from tui.charts.text import plain_text
 
-
-def screen(step):
-    """The rows that a window of 80×24 leaves for the chart, beside a text of four lines."""
-    return [plain_text(row) for row in draw(step.picture.panels, 54, 14, TerminalStyle()).rows]
+HEIGHT = 14  # rows that a window of 80×24 leaves for the chart, above a text of four lines
 
 
 def rows_with(symbol, step):
     """The row of each such symbol inside the plot, from the top."""
-    plot = [re.split("[│┤]", row, maxsplit=1)[1:] for row in screen(step)]
+    plot = [re.split("[│┤]", row, maxsplit=1)[1:] for row in screen(step.picture, HEIGHT)]
     return [index for index, inside in enumerate(plot) for _ in range("".join(inside).count(symbol))]
 
 
@@ -104,7 +99,7 @@ def test_communities():
         step.says("the lower line", holds=rows_with("◆", step)[0] < rows_with("╌", step)[-1])
     with claims("communities", 4) as step:
         table = step.picture.panels[0].table
-        step.says("all but {} members", min(table["1"]) + min(table["2"]))
+        step.says("all but {} member", sum(min(count or 0 for count in table[side]) for side in "12"))
         step.says("at {agreement}")
         step.says("1 is perfect and 0 is chance", holds=0 < step["agreement"] < 1)
 
@@ -112,7 +107,7 @@ def test_communities():
 def test_smoothing():
     with claims("smoothing", 1) as step:
         step.says("from {noisy error} to {smoothed error}")
-        assert not any("hidden" in row for row in screen(step))
+        assert not any("hidden" in row for row in screen(step.picture, HEIGHT))
     with claims("smoothing", 2) as step:
         above = np.flatnonzero(step.layer("truth").y > step.layer("noise σ").value)
         step.says("in only {} of {vertices}", len(above))
@@ -125,7 +120,8 @@ def test_smoothing():
         step.says("valley", holds=min(test[0], test[-1]) > 1.5 * test.min())
         step.says("Too much smoothing flattens the truth, which is bias", holds=bias2[0] > 10 * variance[0])
         step.says("too little keeps the noise, which is variance", holds=variance[-1] > 10 * bias2[-1])
-        step.says("best test error is {test}, against a noise of {noise}", holds=step["test"] == test.min())
+        step.says("best test error is {test}, against a noise of {noise}")
+        step.says("best test error is {}", test.min())
     with claims("smoothing", 4) as step:
         variance = step.layer("variance")
         step.says("the straight line σ²k/n", holds=np.allclose(variance.y, 0.36 * variance.x / 48))

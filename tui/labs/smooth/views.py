@@ -29,6 +29,8 @@ from tui.labs.risk import (
 )
 from tui.labs.smooth.run import SmoothResult
 
+_ROUNDING_ERROR = 1e-20  # a squared error up to this is 0 but for rounding
+
 
 def draw_graph(result: SmoothResult, cursor: int, context: Context) -> Picture:
     """The three signals on the drawing. A graph too large to draw gets them as curves instead."""
@@ -78,7 +80,13 @@ def draw_risk(result: SmoothResult, cursor: int, context: Context) -> Picture:
         "are not alike.",
     )
     settings = [_setting(result, index) for index in range(len(data.complexities))]
-    return Picture([chart], risk_sentence(data.risk, settings), _readout(result, cursor), explanation)
+    sentence = risk_sentence(data.risk, settings)
+    if len(settings) > 1 and data.risk.test[-1] <= _ROUNDING_ERROR < data.risk.test[-2]:
+        sentence = (
+            f"With no noise there is nothing to smooth away: test error falls to 0 at {settings[-1]}, the "
+            "most complex model tried."
+        )
+    return Picture([chart], sentence, _readout(result, cursor), explanation)
 
 
 def draw_fit(result: SmoothResult, cursor: int, context: Context) -> Picture:
@@ -193,7 +201,7 @@ def _signals_picture(
 
 def _error_text(error: float) -> str:
     """A squared error, written as 0 if it is only rounding."""
-    return number(round(float(error), 20))
+    return number(error if error > _ROUNDING_ERROR else 0)
 
 
 def _filter_formula(result: SmoothResult, index: int) -> str:
