@@ -172,6 +172,8 @@ class Controller:
 
     def set_teacher(self, state: State | None) -> None:
         """Take the teacher's new state, or with None, note that nobody is presenting."""
+        if self.teacher is None and state is not None:
+            self.message = None  # it would hide the news
         self.teacher = state
         if state is None:
             self.following = False

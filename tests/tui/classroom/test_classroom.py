@@ -250,6 +250,7 @@ def test_a_name_is_only_text(server):
 def test_colours_follow_the_students_terminal(server, kind, codes, braille):
     student = server.join("painter", kind=kind)
     student.shows(CHART)
+    student.shows("[⠁-⣿]" if braille else r"\+-+\+")
     patterns = {"true": rb"[34]8;2;", "256": rb"[34]8;5;", "16": rb"\x1b\[(\d;)?[39][1-6][;m]"}
     assert {name for name, pattern in patterns.items() if re.search(pattern, student.raw)} == codes
     assert bool(re.search("[⠁-⣿]", student.text)) == braille

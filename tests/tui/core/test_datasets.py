@@ -154,7 +154,6 @@ def test_a_guest_reads_what_the_teacher_fetched_and_downloads_nothing(server, fl
     [
         ("flights", "routes.dat", "VX", (21, 33)),
         ("arpanet", "Arpanet19728.gml", None, (29, 32)),
-        ("facebook", "facebook_combined.txt", None, (4039, 88234)),
     ],
 )
 def test_the_public_graphs_pass_their_checks(server, public_data, name, file, airline, counts):

@@ -12,6 +12,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input, Label, OptionList
+from textual.widgets.option_list import Option
 
 from tui.app.widgets.text_block import paragraph
 from tui.charts.text import cell_width
@@ -143,12 +144,13 @@ class SearchDialog(Dialog[Entry]):
         self._matches = sorted(
             matches, key=lambda entry: sum(entry.name.lower().find(word) for word in words)
         )
-        self._options.set_options(paragraph(entry.name) for entry in self._matches)
+        rows = [Option(paragraph(entry.name)) for entry in self._matches]
+        self._options.set_options(rows or [Option("No matches.", disabled=True)])
         self._options.highlighted = 0 if matches else None
 
     @on(OptionList.OptionSelected)
     def _accept(self, event: OptionList.OptionSelected) -> None:
-        if event.option_index < len(self._matches):
+        if event.option_index < len(self._matches):  # a click may be on a list that has narrowed since
             self.answer(self._matches[event.option_index])
 
 

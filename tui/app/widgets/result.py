@@ -45,7 +45,10 @@ class ResultPanel(Vertical):
         notice = _notice(controller)
         self._notice.show(notice)
         if notice or scene is None:
-            self.chart.display = self._tables.display = False
+            # An empty chart is laid out while the first result is computed, which spares a frame.
+            self.chart.show((), is_stale=False)
+            self.chart.display = not notice
+            self._tables.display = False
             return
         tables = self._text_panels(scene)
         self._tables.display = any(panel.table for panel in tables)
