@@ -43,6 +43,11 @@ class Risk:
         least = self.test[self.best]
         return np.asarray(self.test - least <= self.tie_margin + 1e-9 * least + 1e-20)
 
+    @property
+    def may_fall_past_last(self) -> bool:
+        """Whether a model more complex than the last could beat the best, by losing bias² at no variance."""
+        return bool(self.noise[-1] + self.variance[-1] < 0.99 * self.test[self.best] - 1e-20)
+
     def cause_of_loss(self, index: int) -> str | None:
         """The part, "bias2" or "variance", that adds most to the least test error at `index`.
 

@@ -1,11 +1,13 @@
 """Figures that put a selection's errors in context, and signs that they may mislead."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.selection.minimum import first_minimum
+from engine.selection.candidates import ValidatedModel
+from engine.selection.minimum import first_minimum, is_still_falling
 from engine.selection.paths import ValidationPath
 from engine.selection.splits import TrainTestSplit
 
@@ -61,10 +63,9 @@ def dominant_feature(split: TrainTestSplit) -> int | None:
     return int(deviations.argmax())
 
 
-def is_flat_at_end(path: ValidationPath, target: int, end: int) -> bool:
-    """Whether the cross-validated error hardly changes between index `end`, first or last, and the next."""
-    neighbour = 1 if end == 0 else end - 1
-    return bool(abs(path.cv[end, target] - path.cv[neighbour, target]) <= 1e-4 * path.cv[end, target])
+def overfits(path: ValidationPath, target: int) -> bool:
+    """Whether the most complex model's cross-validated error is over a fifth above the least."""
+    return bool(path.cv[-1, target] > 1.2 * path.least_cv(target) > 0)
 
 
 def best_by_peeking(path: ValidationPath, split: TrainTestSplit, target: int) -> int | None:
@@ -74,3 +75,21 @@ def best_by_peeking(path: ValidationPath, split: TrainTestSplit, target: int) ->
     honest_error = np.nan_to_num(test[path.best(target)], nan=np.inf, posinf=np.inf)
     is_rounding = honest_error <= 1e-9 * abs(split.Y[:, target]).max()
     return peeked if test[peeked] < 0.98 * honest_error and not is_rounding else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class GammaEdge:
+    """A kernel's best γ that is at an end of those tried."""
+
+    is_smallest: bool
+    still_falling: bool  # whether the error would fall further past it
+
+
+def gamma_edge(series: Sequence[ValidatedModel], best: ValidatedModel, target: int) -> GammaEdge | None:
+    """Where the `best` of one kernel's models, which are sorted by γ, lies: None unless it is at an end."""
+    index = series.index(best)
+    if len(series) < 2 or 0 < index < len(series) - 1:
+        return None
+    octaves = np.diff(np.log2([model.gamma or 1 for model in series]))[0 if index == 0 else -1]
+    errors = [model.path.least_cv(target) for model in series]
+    return GammaEdge(is_smallest=index == 0, still_falling=is_still_falling(errors, index, octaves))

@@ -95,6 +95,17 @@ class ModelSelection:
         """The model of least cross-validated error on a target; the first, if several tie."""
         return self.models[first_minimum([model.path.least_cv(target) for model in self.models])]
 
+    def gamma_series(self, name: str) -> list[ValidatedModel]:
+        """The models of one kernel, from the smallest γ. One without γ has a single model."""
+        return sorted((model for model in self.models if model.name == name), key=lambda m: m.gamma or 0)
+
+    def best_of_each_kernel(self, target: int) -> list[ValidatedModel]:
+        """Each kernel at its best γ on a target, the best kernel first."""
+        best: dict[str, ValidatedModel] = {}
+        for model in self.ranked_models(target):
+            best.setdefault(model.name, model)
+        return list(best.values())
+
     def targets_and_models(self) -> list[tuple[int, ValidatedModel]]:
         """Each target's index with each model, in the order of the tables."""
         return [(target, model) for target in range(len(self.targets)) for model in self.models]

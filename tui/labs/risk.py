@@ -97,8 +97,7 @@ def risk_sentence(risk: Risk, settings: Sequence[str], *, open_ended: bool = Fal
         return f"{lowest}, but all the differences are within simulation noise."
     if best == last:
         return f"{lowest}{_approach_to_last(risk, settings)}"
-    # Variance only grows past the last model, so only the loss of its bias² could beat the best.
-    if open_ended and risk.noise[last] + risk.variance[last] < 0.99 * risk.test[best]:
+    if open_ended and risk.may_fall_past_last:
         return (
             f"{lowest}. Past {settings[last]} it may fall again: bias² is still {number(risk.bias2[last])}."
         )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.kernel.kernels import Kernel
 from engine.linalg.eigensystem import SINGULAR_SHIFT_AFTER_GAP
 from engine.linalg.rounding import relative_rounding
@@ -48,6 +48,11 @@ class CurveModel(ABC):
     def polynomial_degree(self) -> int:
         """The highest degree that the test points must integrate exactly."""
         return 0
+
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether the family has members with less bias than the most complex one here."""
+        return False
 
     @abstractmethod
     def smoother(self, x: Floats, points: Floats, monitor: Monitor) -> CurveSmoother:
@@ -100,6 +105,21 @@ class Polynomials(CurveModel):
         return self.max_degree
 
     @property
+    def is_open_ended(self) -> bool:
+        """Whether the n points determine a higher degree."""
+        return self.max_degree < self.n - 1
+
+    def heavy_tailed(self, sets: int) -> Bools:
+        """For each degree, whether this many sets of random inputs are likely to miss its rare, huge errors.
+
+        A fit swings in a gap at an end of the inputs, by an amount that grows with (degree + 1)²/n, and the
+        widest gap among the sets grows as log(sets). The factor is from simulation: past it, two standard
+        errors cover the expected error in fewer than about 85% of runs.
+        """
+        degrees = self.complexities
+        return np.asarray((degrees > 0) & ((degrees + 1) ** 2 / self.n > 0.1 * np.log(sets)))
+
+    @property
     def first_infinite_degree(self) -> int:
         """The degree from which the expected variance over random inputs is infinite: 2·degree ≥ n − 1."""
         # All n inputs fall within ε with probability about ε^(n−1), and the variance is then about
@@ -132,6 +152,11 @@ class KernelRidgeModel(CurveModel):
             label_work=(10.0 * n + 500) * penalties * (n + TEST_POINTS),
             input_work=10.0 * n**3,
         )
+
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether the kernel can fit any curve, given a smaller λ."""
+        return self.kernel.name not in ("linear", "poly")
 
     @property
     def nears_rounding(self) -> bool:

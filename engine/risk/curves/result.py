@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.arrays import Bools, Floats
 from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
-from engine.risk.curves.models import CurveModel
+from engine.risk.curves.models import CurveModel, Polynomials
 from engine.risk.curves.problem import CurveProblem
 from engine.risk.curves.set_errors import SetErrors
 from engine.risk.curves.simulation import simulate_errors, simulate_fits
@@ -82,7 +82,7 @@ class CurveRisk(Risk):
 
     complexity: NDArray[Any]
     median: Floats = field(repr=False)  # of the sets' test errors, each expected over the noise
-    dominated: Bools = field(repr=False)  # whether a few sets make most of the mean test error
+    dominated: Bools = field(repr=False)  # whether a few sets carry the mean test error
     problem: CurveProblem = field(repr=False)
     model: CurveModel = field(repr=False)
     sigma: float = field(repr=False)
@@ -99,11 +99,16 @@ class CurveRisk(Risk):
         else:
             risk = errors.fixed_design_risk(sigma, problem.n)
         test_errors = errors.excess(sigma) + sigma**2
+        dominated = is_dominated(test_errors)
+        if isinstance(model, Polynomials):
+            # The tail only grows with the degree, whether or not these sets happen to show it.
+            dominated = np.logical_or.accumulate(dominated) | model.heavy_tailed(errors.sets)
+            dominated &= risk.test_se > 1e-9 * risk.test + 1e-20
         return cls(
             **vars(risk),
             complexity=model.complexities,
             median=np.median(test_errors, axis=0),
-            dominated=is_dominated(test_errors),
+            dominated=dominated,
             problem=problem,
             model=model,
             sigma=sigma,

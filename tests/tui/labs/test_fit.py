@@ -321,7 +321,7 @@ def test_the_charts_draw_the_numbers_of_the_tables(write):
         "yz", LAB.view("errors", result.params).draw(result, 5, Context()).panels, strict=True
     ):
         assert (chart.title, chart.cursor) == (f"{target}: gaussian", 2.0**5)
-        for layer, name in zip(chart.layers, ("train_rmse", "test_rmse", "cv_rmse"), strict=False):
+        for layer, name in zip(chart.layers[1:], ("train_rmse", "test_rmse", "cv_rmse"), strict=False):
             assert list(layer.y) == list(column(result, "path", name, target=target, model="gaussian"))
 
 
@@ -387,8 +387,11 @@ def test_pcr_finds_its_components_again_without_each_row():
 
 
 def test_an_edge_is_called_flat_only_where_the_error_has_stopped_falling(small):
-    assert not noted(fit(small, kernel="gaussian", s_min=0), "almost flat")
-    assert noted(fit(small, method="ridge", s_min=-40, s_max=-30), "almost flat")
+    assert not noted(fit(small, kernel="gaussian", s_min=0), "levelled off")
+    assert noted(fit(small, kernel="gaussian", s_min=0), "lower --s-min")
+    assert noted(fit(small, method="ridge", s_min=-40, s_max=-30), "raise --s-max")  # slowly, but ever faster
+    flat = fit(small, kernel="laplace")
+    assert noted(flat, "levelled off") and not noted(flat, "--s-m")
 
 
 def test_standardised_coefficients_do_not_depend_on_how_least_squares_was_scaled(small):

@@ -64,7 +64,7 @@ def test_a_new_sigma_or_grid_reuses_the_factorisation(monkeypatch):
 
 def test_heavy_tails_are_said_and_clipped():
     result = run(model="poly", design="random", sigma=0.3, max_degree=25)
-    assert "dominate" in result.notes[0] and "From degree 25" in result.notes[1]
+    assert "carry the mean" in result.notes[0] and "From degree 25" in result.notes[1]
     (chart,) = LAB.views[0].draw(result, 0, Context()).panels
     assert chart.y.high < 1 and "median test" in [layer.label for layer in chart.layers]
 
@@ -104,5 +104,5 @@ def test_first_estimates_are_the_results_of_fewer_sets(monkeypatch):
     estimates.clear()
     LAB.view("sets", LAB.params()).draw(run(trials=20), 0, Watching())
     assert [picture.panels[0].title for picture in estimates] == [
-        f"{sets} training sets of 50 points" for sets in (8, 16)
+        f"Errors of 3 training sets, and the range of {sets}" for sets in (8, 16)
     ]

@@ -11,7 +11,7 @@ from tui.labs.fit.error_views import best_view, errors_view, gamma_view, kernels
 from tui.labs.fit.model_views import coefficients_view, paths_view, predicted_view, weights_view
 from tui.labs.fit.params import FitParams
 from tui.labs.fit.run import run
-from tui.labs.fit.shown import complexity_cursor
+from tui.labs.fit.shown import complexity_cursor, errors_cursor
 
 MAX_REPORTED = 6  # targets, and models of each, that get figures of their own
 
@@ -30,7 +30,7 @@ def _has_coefficient_path(params: FitParams) -> bool:
 
 
 VIEWS = [
-    View("errors", "Training, cross-validated and test error", errors_view, cursor_axis=complexity_cursor),
+    View("errors", "Training, cross-validated and test error", errors_view, cursor_axis=errors_cursor),
     View("kernels", "The kernels compared", kernels_view, cursor_axis=complexity_cursor, when=_is_kernel),
     View("gamma", "The best error at each γ", gamma_view, when=lambda params: params.has_several_gammas),
     View("best", "Each model at its best", best_view),

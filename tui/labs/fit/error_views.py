@@ -1,18 +1,20 @@
 """The views of error: one model along its path, the kernels compared, γ, and the ranking."""
 
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.selection.candidates import ValidatedModel
-from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, Colour, Layer, Line, Points, TextPanel
+from engine.selection.diagnostics import baseline_rmse
+from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, Colour, Layer, Line, Points, Rule, TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
 from tui.labs.fit import shown
 from tui.labs.fit.data import FitResult
-from tui.labs.fit.findings import errors_sentence, winners_sentence
+from tui.labs.fit.findings import errors_sentence, gamma_sentence, overfitting_sentence, winners_sentence
 from tui.labs.fit.formulas import kernel_formula, model_formula, validation_formula
 from tui.labs.risk import TEST, TRAIN
 
@@ -24,7 +26,7 @@ LOG_RATIO = 4  # of the largest error to the least, from which the axis is logar
 def errors_view(result: FitResult, index: int, context: Context) -> Picture:
     """One model's training, validation and test error against complexity, for each target shown."""
     targets = shown.targets(result)
-    models = {target: shown.model(result, target) for target in targets}
+    models = {target: shown.errors_model(result, target) for target in targets}
     readout = shown.cursor_readout(result, index)
     for target, model in models.items():
         values = [
@@ -37,14 +39,18 @@ def errors_view(result: FitResult, index: int, context: Context) -> Picture:
         "The root mean squared error (RMSE), in the target's own units. train is on the rows that the model "
         f"was fitted to, so it rewards any extra complexity. {cv} predicts training rows that the fit has "
         "not seen, and its marked minimum chooses the model. test is on rows that took no part in fitting "
-        "or choosing: report it at the chosen point, since its own minimum is partly luck.",
+        "or choosing: report it at the chosen point, since its own minimum is partly luck. The level line is "
+        "the error of always guessing the training mean. Where the chosen kernel never overfits, the best "
+        "one that does is drawn in its place.",
         f"{model_formula(result, models[first], index, first)}\n"
         f"{validation_formula(result, models[first], index, first)}",
         f"Press r for another split, and see how far the chosen point and its test error move. Does {cv} "
         "still follow test?",
     )
     charts = [_error_chart(result, model, target, index) for target, model in models.items()]
-    return Picture(charts, errors_sentence(result, models), readout, explanation)
+    if models[first] is shown.model(result, first):
+        return Picture(charts, errors_sentence(result, models), readout, explanation)
+    return Picture(charts, overfitting_sentence(result, models[first], first), readout, explanation)
 
 
 def _errors(result: FitResult, model: ValidatedModel, target: int) -> dict[str, Floats]:
@@ -56,6 +62,7 @@ def _errors(result: FitResult, model: ValidatedModel, target: int) -> dict[str, 
 
 
 def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: int) -> Chart:
+    baseline = baseline_rmse(result.data.selection.split, target)
     title = f"{shown.target_name(result, target)}: {shown.label(result, model)}"
     errors = _errors(result, model, target)
     x = model.path.complexity
@@ -64,30 +71,42 @@ def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: i
         bars = [
             Bars("", [place], error, colour=colours[place]) for place, error in enumerate(errors.values())
         ]
-        return Chart(title, bars, x=Axis(names=list(errors)), y=Axis("RMSE", low=0))
+        return Chart(
+            title,
+            [*bars, Rule("guess the mean", "y", baseline)],
+            x=Axis(names=list(errors)),
+            y=Axis("RMSE", low=0),
+        )
 
     cv_name = shown.cv_name(result)
     train, cv = errors["train"], errors[cv_name]
     narrow = len(shown.targets(result)) > 1
-    layers: list[Layer] = [Line("train", x, train, colour=TRAIN)]
+    guess = np.full(len(x), baseline)
+    layers: list[Layer] = [
+        Line("mean" if narrow else "guess the mean", x, guess, colour="plain", style="dashed"),
+        Line("train", x, train, colour=TRAIN),
+    ]
     if "test" in errors:
         layers.append(Line("test", x, errors["test"], colour=TEST))
     layers.append(Line(cv_name, x, cv, colour=VALIDATION))
     best = [model.path.best(target)]
-    layers.append(Points("" if narrow else "chosen", x[best], cv[best], colour=VALIDATION, glyph="mark"))
-    y = _error_axis(np.array([curve for name, curve in errors.items() if name != "train"]), "RMSE")
+    layers.append(Points("" if narrow else "min", x[best], cv[best], colour=VALIDATION, glyph="mark"))
+    held_out = [curve for name, curve in errors.items() if name != "train"]
+    y = _error_axis(np.array([*held_out, guess]), "RMSE", top=1.5 * baseline)
     if y.low and y.high:
-        # Training error may fall for many decades, which would squash the valley that matters.
-        y = replace(y, low=np.clip(np.nanmin(train), y.low / 2.5, y.low), high=max(y.high, train[0]))
+        # On a log axis, training error may fall for many decades, which would squash the valley that matters.
+        floor = y.low / 2.5 if y.log else 0
+        y = replace(y, low=np.clip(np.nanmin(train), floor, y.low), high=max(y.high, train[0]))
     return Chart(title, layers, x=shown.complexity_axis(result, narrow=narrow), y=y, cursor=x[index])
 
 
-def _error_axis(curves: Floats, label: str) -> Axis:
-    """An axis that shows the valley: it does not follow a spike far above the simplest model's error."""
+def _error_axis(curves: Floats, label: str, *, top: float = np.inf) -> Axis:
+    """An axis that ends at `top`, unless the curves end sooner, or one of them has its minimum higher."""
     known = curves[np.isfinite(curves)]
     if len(known) == 0 or known.min() <= 0:
         return Axis(label, low=0)
-    top = min(known.max(), 30 * max(np.median(known), np.nanmax(curves[:, 0], initial=0)))
+    minima = np.fmin.reduce(curves, axis=1)
+    top = min(known.max(), max(top, 1.02 * minima[np.isfinite(minima)].max()))
     margin = np.exp(0.03 * (np.log(top) - np.log(known.min())))
     return Axis(label, log=bool(top > LOG_RATIO * known.min()), low=known.min() / margin, high=top * margin)
 
@@ -108,7 +127,8 @@ def kernels_view(result: FitResult, index: int, context: Context) -> Picture:
         f"Kernel ridge, α = (K + nλI)⁻¹y, on {len(selection.split.X):,} training rows with {scaled} features "
         "and a centred target. Each curve is one kernel's leave-one-out RMSE, with its minimum marked. A "
         "kernel says which rows count as alike, and so which functions are cheap to fit. Compare kernels "
-        "at their own minima: the same λ means something else for each."
+        "at their own minima: the same λ means something else for each. The axis is cut off "
+        "above the minima."
     )
     if len(models) < len(selection.models):
         what += f" These are the best {len(models)} of {len(selection.models)}."
@@ -148,39 +168,46 @@ def _kernel_chart(result: FitResult, models: list[ValidatedModel], target: int, 
         best = [models[i].path.best(target)]
         layers.append(Points("", x[best], curves[i, best], colour=COLOUR_CYCLE[i], glyph="mark"))
     axis = shown.complexity_axis(result, narrow=len(shown.targets(result)) > 1)
-    return Chart(title, layers, x=axis, y=_error_axis(curves, "LOO RMSE"), cursor=x[index])
+    # Twice as much room above the minima as between them: a far larger error would flatten them into one.
+    minima = [model.path.least_cv(target) for model in models]
+    top = max(max(minima) + 2 * (max(minima) - min(minima)), 1.05 * max(minima))
+    return Chart(title, layers, x=axis, y=_error_axis(curves, "LOO RMSE", top=top), cursor=x[index])
 
 
 def gamma_view(result: FitResult, index: int, context: Context) -> Picture:
     """Each kernel's least leave-one-out error against γ, for each target shown."""
     targets = shown.targets(result)
     d = len(result.data.dataset.features)
-    readout = {
-        f"γ for {shown.target_name(result, target)}": result.data.selection.chosen_model(target).gamma
-        for target in targets
-    }
+    readout = {}
+    for target in targets:
+        gammas = (model.gamma for model in result.data.selection.ranked_models(target))
+        readout[f"best γ for {shown.target_name(result, target)}"] = next(filter(None, gammas))
     readout["default γ"] = 1 / d
     explanation = Explanation(
-        "For each γ, the leave-one-out RMSE at its best λ. A small γ makes far rows alike: a smooth fit. "
+        "For each γ, the leave-one-out RMSE at its best λ; a kernel without γ is a level line. "
+        "A small γ makes far rows alike: a smooth fit. "
         "A large γ lets each row speak for its close neighbours only; in poly, it stresses the high powers.",
         f"the default is γ = 1/d = 1/{d} = {number(1 / d)}",
         "If a curve is lowest at one end, add a γ beyond that end.",
     )
     charts = [_gamma_chart(result, target) for target in targets]
-    return Picture(charts, winners_sentence(result), readout, explanation)
+    return Picture(charts, gamma_sentence(result), readout, explanation)
 
 
 def _gamma_chart(result: FitResult, target: int) -> Chart:
-    by_kernel: dict[str, dict[float, float]] = {}
-    for model in result.data.selection.models:
-        if model.gamma is not None:
-            by_kernel.setdefault(model.name, {})[model.gamma] = model.path.least_cv(target)
+    selection = result.data.selection
     gammas = np.array(sorted(set(result.params.gamma)))
-    curves = np.array([[errors[gamma] for gamma in gammas] for errors in by_kernel.values()])
+    names = dict.fromkeys(model.name for model in selection.models)
+    curves = np.empty((len(names), len(gammas)))
     layers: list[Layer] = []
-    for name, curve, colour in zip(by_kernel, curves, COLOUR_CYCLE, strict=False):
-        layers.append(Line(name, gammas, curve, colour=colour))
-        layers.append(Points("", gammas, curve, colour=colour))
+    for curve, name, colour in zip(curves, names, cycle(COLOUR_CYCLE)):
+        series = selection.gamma_series(name)
+        curve[:] = [model.path.least_cv(target) for model in series]
+        if series[0].gamma is None:
+            layers.append(Line(shown.label(result, series[0]), gammas, curve, colour=colour, style="dashed"))
+        else:
+            layers.append(Line(name, gammas, curve, colour=colour))
+            layers.append(Points("", gammas, curve, colour=colour))
     title = shown.target_name(result, target)
     return Chart(title, layers, x=Axis("γ", log=True), y=_error_axis(curves, "LOO RMSE"))
 

@@ -1,7 +1,7 @@
 """What a fit found, in plain sentences."""
 
 from engine.selection.candidates import ValidatedModel
-from engine.selection.diagnostics import baseline_rmse
+from engine.selection.diagnostics import baseline_rmse, gamma_edge
 from tui.core.lab import MAX_SENTENCE
 from tui.formatting import number
 from tui.labs.fit import shown
@@ -32,7 +32,7 @@ def errors_sentence(result: FitResult, models: dict[int, ValidatedModel]) -> str
         return f"{lead} the {measure} is {each}."
 
     ((target, model),) = models.items()
-    setting = shown.setting(result, model.path.best(target))
+    setting = _choice(result, model, target)
     baseline = number(baseline_rmse(selection.split, target))
     error = f"{measure} is {_error(result, model, target)}, against {baseline} for always guessing the mean."
     if not has_choice:
@@ -51,10 +51,16 @@ def winners_sentence(result: FitResult) -> str:
         return errors_sentence(result, models)
     if len(models) == 1:
         ((target, model),) = models.items()
-        setting = shown.setting(result, model.path.best(target))
-        return (
-            f"On left-out training rows, the best kernel is {shown.label(result, model)}, at {setting}. "
-            f"Its {_measure(result)} is {_error(result, model, target)}."
+        runner_up = selection.ranked_models(target)[1]
+        first, second = (number(each.path.least_cv(target)) for each in (model, runner_up))
+        winner = f"{shown.label(result, model)} at {_choice(result, model, target)}"
+        best = f"The lowest leave-one-out RMSE is {first}, for {winner}"
+        verb = "ties with it" if first == second else f"follows with {second}"
+        ranking = f"{best}; {shown.label(result, runner_up)} {verb}."
+        if not selection.split.has_test:
+            return _full_or_brief(ranking, f"{best}.")
+        return _full_or_brief(
+            f"{ranking} The winner's test RMSE is {_error(result, model, target)}.", f"{best}."
         )
     names = [
         f"{shown.label(result, model)} for {shown.target_name(result, target)}"
@@ -65,6 +71,40 @@ def winners_sentence(result: FitResult) -> str:
     return _full_or_brief(f"{best} Their {_measure(result)}s are {errors}.", best)
 
 
+def overfitting_sentence(result: FitResult, model: ValidatedModel, target: int) -> str:
+    """What a kernel that overfits achieves at its best λ, and which kernel is chosen over it."""
+    selection = result.data.selection
+    baseline = number(baseline_rmse(selection.split, target))
+    finding = (
+        f"{shown.label(result, model)} overfits at small λ. Where leave-one-out (LOO) is least, its "
+        f"{_measure(result)} is {_error(result, model, target)}; guessing the mean gives {baseline}."
+    )
+    winner = f"LOO prefers {shown.label(result, selection.chosen_model(target))}."
+    return _full_or_brief(f"{finding} {winner}", _full_or_brief(finding, winner))
+
+
+def gamma_sentence(result: FitResult) -> str:
+    """Which γ is best for the first target shown, and whether that is an end of those tried."""
+    selection = result.data.selection
+    target = shown.targets(result)[0]
+    chosen = selection.chosen_model(target)
+    model = next(model for model in selection.ranked_models(target) if model.gamma is not None)
+    assert model.gamma is not None
+    error = number(model.path.least_cv(target))
+    name = shown.target_name(result, target)
+    sentence = f"On {name}, {model.name} has LOO RMSE {error} at γ = {number(model.gamma)}"
+    edge = gamma_edge(selection.gamma_series(model.name), model, target)
+    if edge is None:
+        sentence += ", its best."
+    else:
+        trend = "is still falling" if edge.still_falling else "has levelled off"
+        sentence += f", the {'smallest' if edge.is_smallest else 'largest'} tried, and {trend}."
+    if chosen is model:
+        return sentence
+    without_gamma = f"{shown.label(result, chosen)}, with no γ, has {number(chosen.path.least_cv(target))}."
+    return _full_or_brief(f"{sentence[:-1]}; {without_gamma}", sentence)
+
+
 def chosen_model_sentence(result: FitResult, target: int) -> str:
     """Which model predicts a target at new rows."""
     model = result.data.selection.chosen_model(target)
@@ -73,6 +113,17 @@ def chosen_model_sentence(result: FitResult, target: int) -> str:
         f"{shown.target_name(result, target)}: {_description(result, model)} with {setting}, "
         f"whose {_measure(result)} is {_error(result, model, target)}."
     )
+
+
+def _choice(result: FitResult, model: ValidatedModel, target: int) -> str:
+    """A model's best complexity in words, which say so if it is at an end of those tried."""
+    best = model.path.best(target)
+    last = len(model.path.complexity) - 1
+    setting = shown.setting(result, best)
+    if last == 0 or 0 < best < last:
+        return setting
+    is_largest = (best == 0) == result.params.penalised
+    return f"{setting} (the {'largest' if is_largest else 'smallest'} tried)"
 
 
 def _description(result: FitResult, model: ValidatedModel) -> str:

@@ -3,6 +3,7 @@
 from engine.errors import Caution, Message, Parameter
 from engine.phrases import listed
 from engine.selection import diagnostics
+from engine.selection.candidates import ValidatedModel
 from engine.selection.paths import KernelPath
 from engine.selection.result import ModelSelection
 from tui.formatting import number, penalty
@@ -20,9 +21,9 @@ def notes(params: FitParams, data: FitData) -> list[str]:
     if selection.draft:
         return [Caution(f"A first estimate, {selection.draft}."), *data.dataset.notes]
     notes = [*data.dataset.notes, *_feature_notes(params, data), *_kernel_notes(params, selection)]
+    notes.extend(_gamma_edge_notes(selection)[:MAX_OF_A_KIND])
     if params.penalised:
         notes.extend(_penalty_edge_notes(params, selection))
-    notes.extend(_gamma_edge_notes(selection)[:MAX_OF_A_KIND])
     notes.extend(_test_peeking_notes(params, selection)[:MAX_OF_A_KIND])
     if params.split_column and "test_fraction" in params.given():
         marks = Message(Parameter("split_column"), " marks the training rows")
@@ -87,37 +88,36 @@ def _kernel_notes(params: FitParams, selection: ModelSelection) -> list[str]:
 
 
 def _penalty_edge_notes(params: FitParams, selection: ModelSelection) -> list[str]:
+    """A note for each thing to say of a λ at an end of the grid, for each kernel at its best γ."""
     lams = selection.candidates.lams
-    if len(lams) == 1:
-        return []
+    alike: dict[str, list[tuple[int, ValidatedModel]]] = {}
+    for target in range(len(selection.targets)):
+        for model in selection.best_of_each_kernel(target):
+            for note in edge_note(lams, model.path.best(target), errors=model.path.cv[:, target]):
+                alike.setdefault(note, []).append((target, model))
     notes: list[str] = []
-    for end in (0, len(lams) - 1):
-        at_end = [
-            (target, model)
-            for target, model in selection.targets_and_models()
-            if model.path.best(target) == end
-        ]
-        if not at_end:
-            continue
-        names = [f"{full_label(params, model)} on {selection.targets[target]}" for target, model in at_end]
-        (note,) = edge_note(lams, end, f"The best λ for {listed(names)}")
-        if all(diagnostics.is_flat_at_end(model.path, target, end) for target, model in at_end):
-            note = Caution(note, " The curve is almost flat there, so expect little gain.")
-        notes.append(note)
+    for cases in alike.values():
+        names = [f"{full_label(params, model)} on {selection.targets[target]}" for target, model in cases]
+        target, model = cases[0]
+        subject = f"The best λ for {listed(names)}"
+        notes.extend(edge_note(lams, model.path.best(target), subject, errors=model.path.cv[:, target]))
     return notes
 
 
 def _gamma_edge_notes(selection: ModelSelection) -> list[str]:
-    tried = sorted({model.gamma for model in selection.models if model.gamma is not None})
-    if len(tried) < 2:
-        return []
     notes: list[str] = []
     for target, name in enumerate(selection.targets):
-        gamma = selection.chosen_model(target).gamma
-        if gamma in (tried[0], tried[-1]):
-            end, beyond = ("smallest", "smaller") if gamma == tried[0] else ("largest", "larger")
-            cause = f"The best γ on {name} is the {end} tried, so a better one may lie past it"
-            notes.append(Caution(f"{cause}: add a {beyond} one to ", Parameter("gamma"), "."))
+        for model in selection.best_of_each_kernel(target):
+            edge = diagnostics.gamma_edge(selection.gamma_series(model.name), model, target)
+            if edge is None:
+                continue
+            end, beyond = ("smallest", "smaller") if edge.is_smallest else ("largest", "larger")
+            fact = f"The best γ for {model.name} on {name} is the {end} tried"
+            if edge.still_falling:
+                advice = f"{fact}, so a better one may lie past it: add a {beyond} one to "
+                notes.append(Caution(advice, Parameter("gamma"), "."))
+            else:
+                notes.append(f"{fact}, but the error has levelled off there.")
     return notes
 
 

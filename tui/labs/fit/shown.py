@@ -6,6 +6,7 @@ from typing import Any
 from engine.linear.methods import METHODS
 from engine.phrases import counted
 from engine.selection.candidates import ValidatedModel
+from engine.selection.diagnostics import overfits
 from tui.charts.model import Axis
 from tui.core.lab import CursorAxis
 from tui.formatting import number, penalty, shortened
@@ -28,6 +29,18 @@ def model(result: FitResult, target: int) -> ValidatedModel:
     if asked is None:
         return selection.chosen_model(target)
     return selection.models[(asked - 1) % len(selection.models)]
+
+
+def errors_model(result: FitResult, target: int) -> ValidatedModel:
+    """The model whose errors are drawn: the `model`, unless that is a chosen kernel that never overfits.
+
+    Its errors would show no valley, so the best kernel that does overfit takes its place, if there is one.
+    """
+    selection = result.data.selection
+    usual = model(result, target)
+    if result.params.show_model is not None or len(targets(result)) > 1 or selection.draft:
+        return usual
+    return next((each for each in selection.ranked_models(target) if overfits(each.path, target)), usual)
 
 
 def target_name(result: FitResult, target: int) -> str:
@@ -64,7 +77,17 @@ def unit(result: FitResult) -> str:
 def complexity_cursor(result: FitResult) -> CursorAxis | None:
     """The cursor that walks the complexities from the best, or None if there is only one."""
     target = targets(result)[0]
-    path = model(result, target).path
+    return _cursor_from_best(result, model(result, target), target)
+
+
+def errors_cursor(result: FitResult) -> CursorAxis | None:
+    """The `complexity_cursor`, starting at the best of the model whose errors are drawn."""
+    target = targets(result)[0]
+    return _cursor_from_best(result, errors_model(result, target), target)
+
+
+def _cursor_from_best(result: FitResult, model: ValidatedModel, target: int) -> CursorAxis | None:
+    path = model.path
     if len(path.complexity) == 1:
         return None
     return CursorAxis(

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from engine.errors import Caution
+from engine.errors import Caution, Parameter
 from engine.risk.curves.api import curve_risk
 from engine.risk.curves.models import KernelRidgeModel, Polynomials
 from engine.risk.curves.result import CurveRisk
@@ -42,8 +42,17 @@ def _notes(risk: CurveRisk) -> list[str]:
         first = setting(risk, int(risk.dominated.argmax()))
         notes.append(
             Caution(
-                f"A few training sets dominate the mean test error, first at {first}, so it changes widely "
-                "with the seed. The median is drawn too."
+                f"A few training sets carry the mean test error, first at {first}. Such a mean changes with "
+                "the seed, and tends to fall short by more than its standard error suggests."
+            )
+        )
+    if risk.problem.outruns_test_points(model.polynomial_degree):
+        notes.append(
+            Caution(
+                "The true curve changes too quickly for the points at which a random design is tested, so "
+                "bias² and the test error are rough. With ",
+                Parameter("design", "fixed"),
+                " they are exact.",
             )
         )
     can_be_infinite = risk.problem.random and risk.sigma > 0

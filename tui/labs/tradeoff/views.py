@@ -4,8 +4,10 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.phrases import counted
-from engine.risk.curves.result import CurveRisk, ErrorsPerSet
-from tui.charts.model import Axis, Chart, CurveSet, Layer, Line, Points
+from engine.risk.curves.api import checked_max_degree
+from engine.risk.curves.models import Polynomials
+from engine.risk.curves.result import CurveRisk, ErrorsPerSet, ExampleFits
+from tui.charts.model import Axis, Band, Chart, Layer, Line, Points
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture, View
 from tui.formatting import number
@@ -25,7 +27,7 @@ from tui.labs.risk import (
 from tui.labs.tradeoff.run import TradeoffResult
 from tui.labs.tradeoff.wording import model_wording, setting
 
-MAX_SETS_DRAWN = 200
+SETS_FOLLOWED = 3
 MAX_FITS_DRAWN = 20
 INTERVAL = Axis("x", low=-1, high=1)
 
@@ -41,17 +43,27 @@ def _cursor_readout(risk: CurveRisk, index: int) -> dict[str, object]:
     return {wording.quantity: wording.value(risk.complexity[index])}
 
 
-def _median_line(x: Floats, median: Floats, mean: Floats) -> Line:
-    """The median test error from where it leaves the mean, which it would otherwise only hide."""
-    first = max(int(np.argmax(mean > 1.2 * median)) - 1, 0)
-    return Line("median test", x[first:], median[first:], colour="red", style="dashed")
+def _readout(risk: CurveRisk, index: int) -> dict[str, object]:
+    readout = _cursor_readout(risk, index) | risk_readout(risk, index)
+    if risk.dominated[index]:  # its standard error would claim a precision that it lacks
+        readout["test"] = f"{number(risk.test[index])} (unsteady)"
+    return readout
+
+
+def _median_lines(x: Floats, median: Floats, mean: Floats) -> list[Line]:
+    """The median test error from where it leaves the mean, if it does. Elsewhere it would only hide it."""
+    apart = np.flatnonzero(mean > 1.2 * median + 1e-12)
+    if len(apart) == 0:
+        return []
+    first = max(apart[0] - 1, 0)
+    return [Line("median test", x[first:], median[first:], colour="red", style="dashed")]
 
 
 def _risk_view(result: TradeoffResult, index: int, context: Context) -> Picture:
     risk = result.data
     wording = model_wording(risk)
     source = f"{risk.errors.sets:,} sets" if risk.problem.random else "exact"
-    extra = [_median_line(risk.complexity, risk.median, risk.test)] if risk.dominated.any() else []
+    extra = _median_lines(risk.complexity, risk.median, risk.test) if risk.dominated.any() else []
     chart = risk_chart(
         f"Risk of {wording.title} ({source})", wording.axis, risk.complexity, risk, index, extra
     )
@@ -70,8 +82,18 @@ def _risk_view(result: TradeoffResult, index: int, context: Context) -> Picture:
         "\n".join(formulas),
         "Raise the noise σ and watch where the minimum goes. Then raise n.",
     )
-    sentence = risk_sentence(risk, [wording.setting(complexity) for complexity in risk.complexity])
-    return Picture([chart], sentence, _cursor_readout(risk, index) | risk_readout(risk, index), explanation)
+    settings = [wording.setting(complexity) for complexity in risk.complexity]
+    sentence = risk_sentence(risk, settings, open_ended=risk.model.is_open_ended)
+    return Picture([chart], sentence, _readout(risk, index), explanation, _higher_degrees(risk))
+
+
+def _higher_degrees(risk: CurveRisk) -> dict[str, int]:
+    """The default largest degree, if the degrees tried stop short of it before the valley is certain."""
+    model = risk.model
+    default = checked_max_degree(None, model.n)
+    if isinstance(model, Polynomials) and model.max_degree < default and risk.may_fall_past_last:
+        return {"max_degree": default}
+    return {}
 
 
 def _sets_view(result: TradeoffResult, index: int, context: Context) -> Picture:
@@ -92,15 +114,14 @@ def _sets_picture(risk: CurveRisk, errors: ErrorsPerSet, index: int) -> Picture:
         f"of {counted(sets, 'set')}; their means are {number(mean_train)} and {number(mean_test)}."
     )
     readout = _cursor_readout(risk, index) | {
+        "train < test in": f"{errors.optimistic_sets(index):,} of {sets:,}",
         "mean test": mean_test,
         "mean train": mean_train,
-        "test from": errors.test[:, index].min(),
-        "to": errors.test[:, index].max(),
     }
     explanation = Explanation(
-        "Each training set T gives two faint curves: the error on its own labels, and the error that its fit "
-        "would make on new ones (the conditional test error). The bold curves are their means over the sets "
-        "drawn. With more sets they approach the expected errors of the risk view.",
+        "Each training set T has two errors: that on its own labels, and that which its fit would make on "
+        "new ones (the conditional test error). Each curve follows one of the first few sets, and the "
+        "shading reaches from the lowest to the highest of all. Their means approach the risk view's curves.",
         f"train(T) = mean of (yᵢ − f̂(xᵢ))² over its n = {risk.problem.n} points\n"
         f"test(T) = σ² + mean of (f̂(x) − f(x))² = {number(noise)} + "
         f"{number(max(mean_test - noise, 0))} on average",
@@ -113,20 +134,16 @@ def _sets_chart(risk: CurveRisk, errors: ErrorsPerSet, index: int) -> Chart:
     x = risk.complexity
     sets = len(errors.test)
     mean_test = errors.mean_test
-    layers: list[Layer] = [
-        CurveSet("each train", x, errors.train[:MAX_SETS_DRAWN], colour=TRAIN),
-        CurveSet("each test", x, errors.test[:MAX_SETS_DRAWN], colour=TEST),
-        Line("mean train", x, errors.mean_train, colour=TRAIN, style="bold"),
-        Line("mean test", x, mean_test, colour=TEST, style="bold"),
-    ]
-    if risk.dominated.any():
-        layers.append(_median_line(x, errors.median_test, mean_test))
+    followed = min(sets, SETS_FOLLOWED)
+    layers: list[Layer] = []
+    for name, curves, colour in (("train", errors.train, TRAIN), ("test", errors.test, TEST)):
+        layers.append(Band(f"all {sets:,}", x, curves.min(axis=0), curves.max(axis=0), colour=colour))
+        for number_of_set, curve in enumerate(curves[:followed]):
+            layers.append(Line("" if number_of_set else name, x, curve, colour=colour))
     top = ceiling(mean_test)
     if top is None:
         top = min(max(errors.test.max(), errors.train.max()), 2 * mean_test.max())
-    title = f"{counted(sets, 'training set')} of {counted(risk.problem.n, 'point')}"
-    if sets > MAX_SETS_DRAWN:
-        title += f" ({MAX_SETS_DRAWN} drawn)"
+    title = f"Errors of {counted(followed, 'training set')}, and the range of {sets:,}"
     y = Axis("mean squared error", low=0, high=top if top > 0 else None)
     return Chart(title, layers, x=model_wording(risk).axis, y=y, cursor=x[index])
 
@@ -134,39 +151,55 @@ def _sets_chart(risk: CurveRisk, errors: ErrorsPerSet, index: int) -> Chart:
 def _fits_view(result: TradeoffResult, index: int, context: Context) -> Picture:
     risk = result.data
     example = risk.example_fits(index, min(result.params.trials, MAX_FITS_DRAWN), context)
-    layers: list[Layer] = [
-        CurveSet(counted(len(example.fits), "fit"), example.grid, example.fits, colour=VARIANCE),
-        Line("truth", example.grid, example.truth, colour=TRUTH),
-        Line("mean fit", example.grid, example.mean_fit, colour=BIAS, style="bold"),
-        Points("one sample", example.x, example.y, colour=TRAIN),
-    ]
-    low = min(example.y.min(), example.truth.min())
-    high = max(example.y.max(), example.truth.max())
-    margin = 0.1 * (high - low)
-    y = Axis("y", low=low - margin, high=high + margin)
-    chart = Chart(f"Fits at {setting(risk, index)}", layers, x=INTERVAL, y=y)
-
     bias2, variance = risk.bias2[index], risk.variance[index]
-    sentence = (
-        f"The mean fit's distance from the truth is bias² ({number(bias2)}); the fits' scatter around it is "
-        f"variance ({number(variance)})."
-    )
-    if bias2 != variance:
-        sentence += " Bias costs more here." if bias2 > variance else " Variance costs more here."
     if risk.problem.random:
         scope = f"That mean is over all {risk.errors.sets:,} sets."
     else:
         scope = "Fixed design scores a fit only at the n inputs, whatever it does between them."
     explanation = Explanation(
-        "The points are one training set. Each faint curve is the fit to a set like it, and the bold curve "
-        f"is the mean of such fits, with the noise averaged out exactly. {scope}",
+        "The points are one training set, drawn with its own fit; the most extreme may be off the chart. The "
+        "shading is the range of the fits to many sets like it, and mean is the mean of such fits, with the "
+        f"noise averaged out exactly. {scope}",
         f"{model_wording(risk).formula(risk.complexity[index])}\n"
         f"bias² = mean of (E f̂(x) − f(x))² = {number(bias2)}\n"
         f"variance = mean of E (f̂(x) − E f̂(x))² = {number(variance)}",
         "Press , and . to change the complexity: on one side the fits agree but miss, on the other they "
         "scatter.",
     )
-    return Picture([chart], sentence, _cursor_readout(risk, index) | risk_readout(risk, index), explanation)
+    chart = _fits_chart(example, f"Fits at {setting(risk, index)}")
+    return Picture([chart], _fits_sentence(risk, index), _readout(risk, index), explanation)
+
+
+def _fits_chart(example: ExampleFits, title: str) -> Chart:
+    """One sample and its fit, over the range of many fits and their mean, with the truth on top."""
+    grid, fits = example.grid, example.fits
+    layers: list[Layer] = [
+        Band(counted(len(fits), "fit"), grid, fits.min(axis=0), fits.max(axis=0), colour=VARIANCE),
+        Line("mean", grid, example.mean_fit, colour=BIAS),
+        Points("sample", example.x, example.y, colour=TRAIN),
+        Line("its fit", grid, fits[0], colour=TEST),
+        Line("truth", grid, example.truth, colour=TRUTH),
+    ]
+    # Among many labels, the few most extreme would cost the curves a third of their height.
+    outliers = len(example.y) // 25
+    labels = np.sort(example.y)[outliers : len(example.y) - outliers]
+    shown = np.concatenate([labels, example.truth, np.clip(fits[0], example.y.min(), example.y.max())])
+    margin = 0.05 * np.ptp(shown)
+    return Chart(title, layers, x=INTERVAL, y=Axis("y", low=shown.min() - margin, high=shown.max() + margin))
+
+
+def _fits_sentence(risk: CurveRisk, index: int) -> str:
+    bias2, variance = risk.bias2[index], risk.variance[index]
+    place = "Over x" if risk.problem.random else "At the inputs"
+    sentence = (
+        f"{place}, bias² (the mean fit's miss of the truth) is {number(bias2)} and variance (the fits' "
+        f"scatter) is {number(variance)}."
+    )
+    doubt = min(2 * risk.test_se[index], max(bias2, variance) / 2)
+    has_enough_sets = np.isfinite(risk.tie_margin[index])
+    if has_enough_sets and abs(bias2 - variance) > doubt and number(bias2) != number(variance):
+        sentence += " Bias costs more." if bias2 > variance else " Variance costs more."
+    return sentence
 
 
 def _pointwise_view(result: TradeoffResult, index: int, context: Context) -> Picture:
@@ -182,18 +215,27 @@ def _pointwise_view(result: TradeoffResult, index: int, context: Context) -> Pic
     usual = float(np.median(parts.test))
     has_spike = parts.test.max() > 30 * usual > 0 and parts.variance.max() > parts.bias2.max()
     y = Axis("squared error", low=0, high=10 * usual if has_spike else None)
-    chart = Chart(f"Error along x at {setting(risk, index)}", layers, x=INTERVAL, y=y)
+    where = "along x" if risk.problem.random else "at each input"
+    chart = Chart(f"Error {where}, at {setting(risk, index)}", layers, x=INTERVAL, y=y)
 
     worst = parts.worst
     place = number(round(parts.x[worst], 2))
     error, bias2, variance = (number(part[worst]) for part in (parts.test, parts.bias2, parts.variance))
-    if parts.is_constant:
+    if parts.is_constant and risk.problem.random:
         sentence = f"The expected error is {error} at every x."
-    else:
+    elif parts.is_constant:
         sentence = (
-            f"The expected error is largest at x = {place} ({error}), where bias² is {bias2} and variance "
-            f"is {variance}."
+            f"The expected error is {error} at every training input. A fixed design does not test the fit "
+            "between them; a random one does."
         )
+    else:
+        scope = "The" if risk.problem.random else "Among the training inputs, the"
+        sentence = (
+            f"{scope} expected error is largest at x = {place} ({error}), where bias² is {bias2} and "
+            f"variance is {variance}."
+        )
+    can_test_between = parts.is_constant and not risk.problem.random and result.params.trials > 1
+    try_instead = {"design": "random"} if can_test_between else {}
     explanation = Explanation(
         "The same split as in the risk view, at each x and for the complexity under the cursor. Bias² is "
         "large where the model cannot follow the truth; variance is large where few points hold the fit in "
@@ -204,7 +246,7 @@ def _pointwise_view(result: TradeoffResult, index: int, context: Context) -> Pic
         "Choose the step as the truth and see where the bias gathers. With polynomials, look at the two "
         "ends.",
     )
-    return Picture([chart], sentence, _cursor_readout(risk, index) | risk_readout(risk, index), explanation)
+    return Picture([chart], sentence, _readout(risk, index), explanation, try_instead)
 
 
 VIEWS = [

@@ -1,0 +1,152 @@
+"""What each view of fit says, against the result's own tables, over seeded random settings."""
+
+import re
+
+import numpy as np
+import pytest
+
+from engine.linear.methods import METHODS
+from tests.tui.labs.test_fit import column, fit, noted, rows
+from tui.core.context import Context
+from tui.core.lab import MAX_SENTENCE
+from tui.formatting import number
+from tui.labs.fit import LAB
+
+SETTINGS = {
+    "method": ["kernel"] * 8 + list(METHODS),
+    "kernel": [["gaussian"], ["linear", "gaussian"], ["linear", "poly", "laplace"]],
+    "gamma": [[], [0.001, 0.01], [0.01, 0.3, 30]],
+    "test_fraction": [0, 0.5],
+    "s_min": [-30, -3],
+    "s_max": [-2, 10],
+}
+
+
+def draw(result, name):
+    view = LAB.view(name, result.params)
+    axis = view.cursor_axis and view.cursor_axis(result)
+    return view.draw(result, axis.default_index if axis else 0, Context())
+
+
+def random_result(seed, folder):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rng.choice([8, 40]), rng.choice([1, 3, 9])))
+    signal = [X[:, 0], np.sin(3 * X[:, 0]), np.ones(len(X))][seed % 3]
+    y = signal + (1 if seed % 3 == 2 else rng.choice([0, 0.3])) * rng.normal(size=len(X))
+    header = ",".join([*(f"x{j}" for j in range(X.shape[1])), "y"])
+    np.savetxt(folder / "a.csv", np.column_stack([X, y]), delimiter=",", header=header, comments="")
+    values = {name: options[rng.integers(len(options))] for name, options in SETTINGS.items()}
+    return fit(folder / "a.csv", target="y", **values)
+
+
+def reported(row):
+    return number(row["cv_rmse"] if np.isnan(row["test_rmse"]) else row["test_rmse"])
+
+
+def check_choice(result, picture):
+    said, (chosen,) = picture.sentence, rows(result, "chosen")
+    if "overfits" in said:
+        loo = next(layer.y for layer in picture.panels[0].layers if layer.label == "LOO")
+        (drawn,) = rows(result, "best", cv_rmse=loo.min())
+        assert loo[-1] > 1.2 * loo.min() and said.startswith(drawn["model"]) and reported(drawn) in said
+        assert "prefers" not in said or f"prefers {chosen['model']}" in said
+        return
+    if "lowest" in said:
+        assert f"is {number(column(result, 'best', 'cv_rmse').min())}, for {chosen['model']}" in said
+        assert "winner's" not in said or said.endswith(f"{reported(chosen)}.")
+    else:
+        assert f"RMSE is {reported(chosen)}," in said
+    tried = np.unique(column(result, "path", "complexity"))
+    for end, word in ((tried[0], "smallest tried"), (tried[-1], "largest tried")):
+        assert (word in said) == (len(tried) > 1 and chosen["complexity"] == end)
+
+
+def check_gamma(result, picture):
+    best = min((row for row in rows(result, "best") if row["gamma"] > 0), key=lambda row: row["cv_rmse"])
+    said, tried = picture.sentence, result.params.gamma
+    assert f"{best['model']} has LOO RMSE {number(best['cv_rmse'])} at γ = {number(best['gamma'])}" in said
+    assert ("smallest" in said, "largest" in said) == (best["gamma"] == tried[0], best["gamma"] == tried[-1])
+    named = set(re.findall("linear|poly|gaussian|laplace", said))
+    assert named <= {layer.label for layer in picture.panels[0].layers}
+
+
+def check_predicted(result, picture):
+    (chosen,) = rows(result, "chosen")
+    judged = "test" if result.summary["test_rows"] else "train"
+    stated = float(re.search(r"RMSE is (\S+)\. ", picture.sentence)[1])
+    assert stated == pytest.approx(chosen[f"{judged}_rmse"], rel=0.006, abs=1e-9)
+    own = of_chosen(result, "predictions", set=judged)
+    worst = max(own, key=lambda row: abs(row["actual"] - row["predicted"]))
+    assert f"row {worst['row']}:" in picture.sentence
+
+
+def check_weights(result, picture):
+    largest = max(of_chosen(result, "weights"), key=lambda row: abs(row["alpha"]))
+    assert f"Row {largest['row']} " in picture.sentence and number(largest["alpha"]) in picture.sentence
+
+
+def check_effects(result, picture):
+    effects = column(result, "coefficients", "standardized")[1:]
+    if not effects.any():
+        assert "Every coefficient is 0" in picture.sentence
+        return
+    strongest = abs(effects).argmax()
+    verb = "raises" if effects[strongest] > 0 else "lowers"
+    assert f"uses {np.count_nonzero(effects)} of {len(effects)}" in picture.sentence
+    assert f"x{strongest}: one standard deviation more {verb} " in picture.sentence
+    assert picture.sentence.endswith(f"by {number(abs(effects[strongest]))}.")
+
+
+def check_data(result, picture):
+    assert "{train_rows} to train on and {test_rows} to test on".format(**result.summary) in picture.sentence
+
+
+def of_chosen(result, table, **wanted):
+    (chosen,) = rows(result, "chosen")
+    gamma = {"gamma": chosen["gamma"]} if chosen["gamma"] > 0 else {}
+    return rows(result, table, model=chosen["model"], **gamma, **wanted)
+
+
+CHECKS = {
+    "errors": check_choice,
+    "kernels": check_choice,
+    "best": check_choice,
+    "gamma": check_gamma,
+    "predicted": check_predicted,
+    "weights": check_weights,
+    "coefficients": check_effects,
+    "paths": check_effects,
+    "data": check_data,
+}
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_every_sentence_is_true(seed, tmp_path):
+    result = random_result(seed, tmp_path)
+    for view in LAB.views_for(result.params):
+        picture = draw(result, view.name)
+        assert len(picture.sentence) <= MAX_SENTENCE
+        CHECKS[view.name](result, picture)
+
+
+def test_the_first_screen_shows_overfitting_and_the_error_of_guessing_the_mean():
+    result = fit("diabetes")
+    (chart,) = draw(result, "errors").panels
+    curves = {layer.label: layer.y for layer in chart.layers}
+    train, test = (column(result, "predictions", "actual", model="linear", set=s) for s in ("train", "test"))
+    guess = np.sqrt(np.mean((test - train.mean()) ** 2))
+    assert curves["guess the mean"] == pytest.approx(guess)
+    assert curves["test"].min() < guess < chart.y.high < curves["test"][-1]
+    assert draw(fit("diabetes", show_model=1), "errors").panels[0].title.endswith("linear")
+
+
+def test_the_kernels_minima_take_a_good_part_of_the_axis():
+    result = fit("diabetes")
+    axis = draw(result, "kernels").panels[0].y
+    minima = column(result, "best", "cv_rmse")
+    assert axis.low < minima.min() and minima.max() < axis.high < axis.low + 4 * np.ptp(minima)
+
+
+def test_a_gamma_at_its_edge_is_advised_on_and_not_the_penalty_of_a_worse_one():
+    result = fit("diabetes", kernel=["linear", "gaussian"], gamma=[0.1, 1])
+    assert noted(result, "add a smaller one to --gamma") and not noted(result, "best λ")
