@@ -114,7 +114,7 @@ class Polynomials(CurveModel):
 
         A fit swings in a gap at an end of the inputs, by an amount that grows with (degree + 1)²/n, and the
         widest gap among the sets grows as log(sets). The factor is from simulation: past it, two standard
-        errors cover the expected error in fewer than about 85% of runs.
+        errors soon cover the expected error in fewer than 90% of runs.
         """
         degrees = self.complexities
         return np.asarray((degrees > 0) & ((degrees + 1) ** 2 / self.n > 0.1 * np.log(sets)))

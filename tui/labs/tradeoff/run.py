@@ -42,8 +42,8 @@ def _notes(risk: CurveRisk) -> list[str]:
         first = setting(risk, int(risk.dominated.argmax()))
         notes.append(
             Caution(
-                f"A few training sets carry the mean test error, first at {first}. Such a mean changes with "
-                "the seed, and tends to fall short by more than its standard error suggests."
+                f"A few training sets can carry the mean test error, first at {first}. Such a mean changes "
+                "with the seed, and tends to fall short by more than its standard error suggests."
             )
         )
     if risk.problem.outruns_test_points(model.polynomial_degree):
