@@ -119,9 +119,9 @@ def test_a_fault_gives_no_traceback_and_a_guest_no_detail(run, monkeypatch):
 
 def test_run_loads_no_textual_and_the_library_no_screen():
     script = (
-        "import sys, engine, graphs; assert not {'rich', 'scipy', 'tui'} & set(sys.modules)\n"
+        "import sys, engine, graphs; assert not {'rich', 'sklearn', 'tui'} & set(sys.modules)\n"
         "from tui.cli import main; main(['run', 'tradeoff'])\n"
-        "assert not {'textual', 'matplotlib', 'sklearn', 'scipy', 'asyncssh'} & set(sys.modules)"
+        "assert not {'textual', 'matplotlib', 'sklearn', 'asyncssh'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == ""
 

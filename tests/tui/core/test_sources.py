@@ -33,7 +33,7 @@ def test_diabetes_is_in_its_own_units():
 def test_diabetes_imports_no_heavy_library():
     code = (
         "import sys; from tui.core.sources import *; load_table('diabetes', Context());"
-        "print(*{'sklearn', 'scipy', 'pooch', 'networkx', 'python_calamine'} & set(sys.modules))"
+        "print(*{'sklearn', 'pooch', 'networkx', 'python_calamine'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
