@@ -106,7 +106,7 @@ def _candidates(scale: Scale) -> list[_TickSeries]:
         steps = [float(f"{digits}e{p}") for p in range(power - 1, power + 1) for digits in (1, 2, 2.5, 5)]
         return [_multiples_of(step) for step in steps if step % 1 == 0 or not scale.axis.integer]
     powers = [_powers_of(scale, step) for step in (1, 2, 3, 4, 5, 10, 20, 50, 100, 200)]
-    if scale.axis.base == 10 and len(powers[0].multiples(scale)) < 3:
+    if scale.axis.base == 10 and scale.span < 2:
         return [*_doublings(scale), *powers]
     return powers
 
@@ -134,7 +134,7 @@ def _powers_of(scale: Scale, step: int) -> _TickSeries:
 
 
 def _doublings(scale: Scale) -> list[_TickSeries]:
-    """Series such as 50, 100, 200, 400, for a log axis that holds too few powers of ten."""
+    """Series such as 50, 100, 200, 400, for a log axis that spans less than two decades."""
 
     def series(first: float, ratio: float) -> _TickSeries:
         def tick(multiple: int) -> tuple[float, str]:

@@ -99,7 +99,19 @@ def test_ticks_are_round_and_evenly_spaced_and_a_point_is_where_they_say(log):
             steps = np.diff(np.log(values) if log else values)
             assert len(set(np.diff(list(ticks)))) == 1 and steps == pytest.approx(steps[0]), "\n".join(text)
             assert log or f"{abs(steps[0]):.2e}"[:4] in ("1.00", "2.00", "2.50", "5.00")
+            if log and values.max() > 130 * values.min():
+                assert np.log10(values) == pytest.approx(np.round(np.log10(values))), values
             assert abs(place_of(value, ticks, log) - place) <= 0.51
+
+
+@pytest.mark.parametrize("width", range(40, 70))
+def test_the_cursors_line_its_arrow_and_a_marker_share_a_column_even_on_a_cells_edge(width):
+    for at in (5, 15, 25):
+        layers = [Points("", [at], [0.5], colour="blue", glyph="mark")]
+        chart = Chart("", layers, x=Axis(low=0, high=40), y=Axis(low=0, high=1), cursor=at)
+        text = lines([chart], width)
+        (column,) = [line.index("▲") for line in text if "└" in line]
+        assert {line[column] for line in text if "┤" in line or "◆" in line} == {"│", "◆"}
 
 
 @pytest.mark.parametrize("size", [(54, 18), (88, 29), (70, 23)])

@@ -125,6 +125,9 @@ class Canvas:
         return rows
 
     def _signal(self, x: Floats, y: Floats, symbol: str, style: str) -> Any:
+        if symbol not in _DOTS_PER_CELL:  # on the edge between two cells, plotext may choose either
+            x = np.minimum(np.floor(x), self.width - 1) + 0.5
+            y = np.minimum(np.floor(y), self.height - 1) + 0.5
         return self._figure.signal(x.tolist(), y.tolist(), marker=plotext.marker(symbol, self._pixel(style)))
 
     def _pixel(self, style: str) -> Any:
