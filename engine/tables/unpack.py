@@ -105,7 +105,7 @@ def read_file(path: Path, name: str, limits: Limits) -> bytes:
             raise InputError(f"{name} is a folder. Name a file inside it.")
         require_size(path.stat().st_size, name, limits)
         with path.open("rb") as stream:
-            return b"".join(_blocks_within_limit(stream, name, limits))
+            return _joined(_blocks_within_limit(stream, name, limits))
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check its name and permissions.") from None
 
@@ -127,6 +127,13 @@ def _blocks_within_limit(stream: io.BufferedIOBase, name: str, limits: Limits) -
         yield block
 
 
+def _joined(blocks: Iterator[bytes]) -> bytes:
+    """Join the blocks in half the memory that `bytes.join` takes."""
+    buffer = io.BytesIO()
+    buffer.writelines(blocks)
+    return buffer.getvalue()
+
+
 def unpack(raw: bytes, name: str, limits: Limits, *, encoding: str | None = None) -> DataFile:
     """Return the bytes as a DataFile, decompressed if they are gzipped."""
     require_size(len(raw), name, limits)
@@ -135,7 +142,7 @@ def unpack(raw: bytes, name: str, limits: Limits, *, encoding: str | None = None
         with refusing_damage(name, "gzip"), gzip.open(io.BytesIO(raw)) as stream:
             blocks = _blocks_within_limit(stream, name, limits)
             # If the stated size is too large, keep nothing, and read on only to tell that from damage.
-            raw = b"".join(block for block in blocks if stated_size <= limits.file_bytes)
+            raw = _joined(block for block in blocks if stated_size <= limits.file_bytes)
     if not raw:
         raise InputError(f"{name} is empty. Check that it was saved or downloaded whole.")
     return DataFile(raw, name, limits, known_encoding(encoding))

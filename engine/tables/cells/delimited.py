@@ -3,11 +3,12 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from engine.errors import InputError
 from engine.limits import require
+from engine.tables.cells import quotes
 from engine.tables.cells.rows import (
     BATCH_CELLS,
     BLOCK_CHARACTERS,
@@ -25,7 +26,7 @@ from engine.tables.strings import Strings, as_strings
 from engine.tables.unpack import DataFile
 
 _SENTINEL = "\0"  # no decoded text holds it
-_MARKED_LINE = re.compile(r"\n[ \t]*((?:[#%]|//).*)")  # a comment, unless it proves to be data
+_MARKED_LINE = re.compile(rf"\n{quotes.COMMENT_MARK}.*")  # a comment, unless it proves to be data
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _EXCEL_HINT = re.compile(r'"?sep=([^\n])"?[,;\t ]*(?=\n)', re.IGNORECASE)
 
@@ -38,6 +39,8 @@ class DelimitedText:
     separator: str
     leading_comments: tuple[str, ...]  # those above the first row
     comment_count: int
+    notes: tuple[str, ...] = ()
+    continued_lines: int = 0  # left blank by joining them to the line above
 
     def batches(self, file_name: str) -> Iterator[Batch]:
         """Yield all the rows, blank ones too."""
@@ -51,19 +54,45 @@ def scan_text(text: str, file: DataFile) -> DelimitedText:
     hint = _EXCEL_HINT.match(text)
     if hint:
         text = text[hint.end() :]
-    unmarked_lines = _first_lines(line for line in text_lines(text) if not _MARKED_LINE.match("\n" + line))
+    text, notes = _with_usual_quotes(text, file)
+    unmarked_lines = _unmarked_lines(text)
     lines = unmarked_lines or _first_lines(text_lines(text))
     _check_width(lines, file)
     separator = hint[1] if hint else guess_separator(lines)
     if not any(mark in text for mark in ("#", "%", "//")):
-        return DelimitedText(text, separator, leading_comments=(), comment_count=0)
+        return DelimitedText(text, separator, leading_comments=(), comment_count=0, notes=notes)
 
     rows = [split_line(line, separator) for line in lines]
     numbered_rows = sum(is_number(row[0]) for row in rows if row)
     starts_with_numbers = bool(unmarked_lines) and numbered_rows > len(rows) / 2
     # In a first column of text, #python may be a label.
     data_width = None if starts_with_numbers else commonest(map(len, rows))
-    return _without_comments(text, separator, data_width)
+    return replace(_without_comments(text, separator, data_width), notes=notes)
+
+
+def _with_usual_quotes(text: str, file: DataFile) -> tuple[str, tuple[str, ...]]:
+    """Return the text with double quotes around single cells only, and a note if whole lines had them."""
+    opening = text[:BLOCK_CHARACTERS]
+    if "'" not in opening and '"' not in opening:
+        return text, ()
+    lines = _unmarked_lines(text)
+    _check_width(lines, file)
+    if quotes.has_quoted_lines(lines):
+        note = "Whole lines are in quotation marks, and were split at the separator inside them."
+        return quotes.without_quoted_lines(text), (note,)
+    if "'" in opening:
+        separator = guess_separator(_unmarked_lines(quotes.with_double_quotes(opening, quotes.ANY_SEPARATOR)))
+        if quotes.uses_single_quotes(opening, separator):
+            return quotes.with_double_quotes(text, separator), ()
+    return text, ()
+
+
+def _unmarked_lines(text: str) -> list[str]:
+    """Return the first rows that cannot be comments, each as one line."""
+    end = text.find("\n", BLOCK_CHARACTERS) + 1 or len(text)
+    opening = quotes.with_cells_on_one_line(text[:end])
+    lines = chain(text_lines(opening), text_lines(text, start=end))
+    return _first_lines(line for line in lines if not _MARKED_LINE.match("\n" + line))
 
 
 def _first_lines(lines: Iterable[str]) -> list[str]:
@@ -96,8 +125,8 @@ def _without_comments(text: str, separator: str, data_width: int | None) -> Deli
     count = 0
     position = 0
     above_data = True
-    for match in _MARKED_LINE.finditer(text):
-        line = match[1]
+    for match in _marked_lines(text, separator):
+        line = match[0].lstrip()
         is_label = data_width is not None and re.match(r"[#%]\w", line)
         if _SPREADSHEET_ERROR.match(line) or (is_label and len(split_line(line, separator)) == data_width):
             continue
@@ -113,6 +142,19 @@ def _without_comments(text: str, separator: str, data_width: int | None) -> Deli
         text, inline_count = re.subn(r"[ \t]# .*", "", text)
         count += inline_count
     return DelimitedText(text, separator, leading_comments=tuple(leading), comment_count=count)
+
+
+def _marked_lines(text: str, separator: str) -> Iterator[re.Match[str]]:
+    """Yield the lines that start like a comment, but for those that continue a quoted cell."""
+    up_to_comment = quotes.up_to_comment(separator) if '"' in text else None
+    position = 0
+    while match := _MARKED_LINE.search(text, position):
+        if up_to_comment and (rows := up_to_comment.match(text, position)):
+            match = _MARKED_LINE.match(text, rows.end())
+        if not match:
+            return
+        yield match
+        position = match.end()
 
 
 def _unquoted_batches(text: str, separator: str) -> Iterator[Batch]:

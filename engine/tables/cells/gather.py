@@ -8,11 +8,20 @@ from itertools import chain, islice
 import numpy as np
 
 from engine.arrays import Ints
-from engine.errors import Caution, InputError
+from engine.errors import InputError
 from engine.phrases import counted, quoted
 from engine.tables.cells.delimited import DelimitedText, scan_text
-from engine.tables.cells.grid import CellGrid
-from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, Batch, Row, commonest, filled_width, text_lines
+from engine.tables.cells.grid import CellGrid, TitleNote
+from engine.tables.cells.rows import (
+    LAYOUT_ROWS,
+    NO_SEPARATOR,
+    SPACES,
+    Batch,
+    Row,
+    commonest,
+    filled_width,
+    text_lines,
+)
 from engine.tables.cells.separators import split_line
 from engine.tables.numerals import is_bare_number
 from engine.tables.strings import Strings, as_strings
@@ -24,15 +33,23 @@ _MARKDOWN_FENCE = "```"
 
 def grid_from_text(text: str, file: DataFile) -> CellGrid:
     """Return the cells of delimited text, which came from `file`."""
-    source = scan_text(text, file)
+    return grid_from_delimited(scan_text(text, file), file)
+
+
+def grid_from_delimited(source: DelimitedText, file: DataFile) -> CellGrid:
+    """Return the cells of a text whose separator and comments are known."""
     line_ends = source.text.count("\n")
     grid = grid_from_rows(
-        source.batches(file.name), file, separator=source.separator, expected_rows=line_ends
+        source.batches(file.name),
+        file,
+        separator=source.separator,
+        expected_rows=line_ends - source.continued_lines,
     )
     notes = [f"Skipped {counted(source.comment_count, 'comment')}."] if source.comment_count else []
     return replace(
         grid,
-        notes=(*notes, *grid.notes),
+        notes=(*source.notes, *notes, *grid.notes),
+        continued_lines=source.continued_lines,
         comments=source.leading_comments,
         names_above=tuple(_names_above(grid, source)),
         unfinished=bool(grid.lines[-1] > line_ends),
@@ -57,9 +74,21 @@ def grid_from_rows(
     grid = _stack(chain([Batch(lines[start:], rows)], batches), width, separator, file.name)
     if titles:
         first_title = quoted(" ".join(cell for cell in titles[0] if cell))
-        note = Caution(f"Skipped {counted(start, 'line')} above the table, starting {first_title}.")
-        grid = replace(grid, notes=(note,), title=tuple(titles[-1]))
+        note = TitleNote(f"Skipped {counted(start, 'line')} above the table, starting {first_title}.")
+        grid = replace(grid, notes=(note,), title=tuple(titles[-1]), title_lines=tuple(lines[:start]))
     return _without_ruled_lines(grid)
+
+
+def grid_from_columns(names: Row, batches: Iterable[Batch], file: DataFile) -> CellGrid:
+    """Return the grid of a format that names its columns itself. The names are its first row, on line 0."""
+    file.check_limit("columns", len(names))
+    if not names:
+        raise InputError(f"{file.name} has no columns. Check that it was saved with its data.")
+    batches = chain([Batch([0], [names])], batches)
+    grid = _stack(batches, len(names), NO_SEPARATOR, file.name, keep_blank_rows=True)
+    if len(grid) == 1:
+        raise InputError(f"{file.name} has no rows of data. Check that it was saved whole.")
+    return replace(grid, header_declared=True)
 
 
 def _read_first_rows(batches: Iterator[Batch]) -> tuple[list[int], list[Row]]:
@@ -108,13 +137,15 @@ def _is_wide_enough(row: Row, usual_filled: int, separator: str) -> bool:
     return len(row) == usual_filled or lacks_corner or is_only_weighted_edge
 
 
-def _stack(batches: Iterable[Batch], width: int, separator: str, file_name: str) -> CellGrid:
-    """Join the batches' rows that are not blank into `width` columns."""
+def _stack(
+    batches: Iterable[Batch], width: int, separator: str, file_name: str, *, keep_blank_rows: bool = False
+) -> CellGrid:
+    """Join the batches' rows into `width` columns."""
     pieces_by_column: list[list[Strings]] = [[] for _ in range(width)]
     lines, widths = [], []
     for batch in batches:
         matrix, batch_widths = _padded(batch.rows, width, separator)
-        filled = (matrix != "").any(axis=1)
+        filled = (matrix != "").any(axis=1) | keep_blank_rows
         if not filled.all():
             matrix = matrix[filled]
         for pieces, cells in zip(pieces_by_column, matrix.T, strict=True):

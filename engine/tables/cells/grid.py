@@ -4,9 +4,14 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from engine.arrays import Bools, Ints
+from engine.errors import Caution
 from engine.phrases import quoted
 from engine.tables.cells.rows import LAYOUT_ROWS, Row, commonest
 from engine.tables.strings import Strings
+
+
+class TitleNote(Caution):
+    """The note on the lines above the rows. It is withdrawn if they prove to belong to the header."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,9 +25,13 @@ class CellGrid:
     separator: str
     notes: tuple[str, ...] = ()
     title: tuple[str, ...] = ()  # the cells of the last line that was skipped above the rows
+    title_lines: tuple[int, ...] = ()  # all that were skipped so
     comments: tuple[str, ...] = ()  # those above the rows
     names_above: tuple[str, ...] = ()  # from a title or comment that has a word for each column
     unfinished: bool = False  # the last row has no line end
+    continued_lines: int = 0  # that were joined to the row above them
+    header_declared: bool = False  # by the format: the first row is the names, and all the others are data
+    categorical: frozenset[int] = frozenset()  # the columns whose numerals are declared to be categories
 
     def __len__(self) -> int:
         return len(self.lines)

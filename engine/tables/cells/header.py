@@ -1,13 +1,16 @@
 """Which row of a table is its header: the last that has words where the columns hold numbers."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 from engine.errors import Caution, InputError
+from engine.phrases import counted, listed
 from engine.tables.cells.body import too_wide_error
-from engine.tables.cells.grid import CellGrid
+from engine.tables.cells.grid import CellGrid, TitleNote
+from engine.tables.cells.group_names import joined_header
 from engine.tables.cells.layout import below_header, with_blank_corner
-from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, Row
+from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, Row, filled_width
 from engine.tables.numerals import common_unit, is_bare_number, is_missing, is_number, readings
 
 NumericColumns = dict[int, str]  # the index of each column of numbers → its unit, or a blank
@@ -50,12 +53,32 @@ def split_header(grid: CellGrid, numeric: NumericColumns) -> tuple[Row | None, C
         elif _is_units_or_second_header(rows[header_row], rows[header_row - 1], grid.separator):
             header_row -= 1
             has_units = True
+    names, header_rows = joined_header(grid, header_row, numeric)
+    if header_rows > 1:
+        grid = _with_one_header_row(grid, header_row, names, header_rows)
+        first_data -= header_row
+        rows = rows[header_row:]
+        header_row = 0
     body = below_header(grid, header_row, has_units=has_units)
     if not len(body):
         raise InputError(
             f"{grid.file_name} has a header or a line of text, and no rows of data. Check the file."
         )
     return _aligned_names(grid, header_row, body, rows[first_data:])
+
+
+def _with_one_header_row(grid: CellGrid, header_row: int, names: Row, header_rows: int) -> CellGrid:
+    """Return the grid from `header_row` down, with the names that it and the rows above it give."""
+    lines = [*grid.title_lines, *grid.lines[: header_row + 1].tolist()]
+    notes = [note for note in grid.notes if not isinstance(note, TitleNote)]
+    if titles := len(lines) - header_rows:
+        notes.append(Caution(f"Skipped {counted(titles, 'line')} above the header."))
+    notes.append(Caution(f"Read lines {lines[-header_rows]} to {lines[-1]} as one header: {listed(names)}."))
+    grid = replace(grid.take(slice(header_row, None)), notes=tuple(notes))
+    for column, name in zip(grid.columns, names, strict=True):
+        column[0] = name
+    grid.widths[0] = max(grid.widths[0], filled_width(names))
+    return grid
 
 
 def _without_header_row(grid: CellGrid, rows: list[Row]) -> tuple[Row | None, CellGrid]:
@@ -130,11 +153,13 @@ def _is_data_with_strays(row: Row, below: list[Row], numeric: NumericColumns) ->
 
 
 def _is_units_or_second_header(row: Row, above: Row, separator: str) -> bool:
-    words = [cell for cell in row if cell]
+    words = [cell for cell, name in zip(row, above, strict=True) if cell not in ("", name)]
     if sum(bool(_UNIT.fullmatch(word)) for word in words) > len(words) / 2:
         return True
     # Titles seldom fill four cells, while names of groups of columns repeat.
     names_above = {cell for cell in above if cell}
+    if len(names_above) < sum(map(bool, above)):
+        return False
     return separator != SPACES and len(names_above) > 3 and len(names_above) >= len(set(words))
 
 

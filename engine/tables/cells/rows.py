@@ -35,12 +35,11 @@ def filled_width(row: Row) -> int:
     return next((width for width in range(len(row), 0, -1) if row[width - 1].strip()), 0)
 
 
-def text_blocks(text: str) -> Iterator[str]:
+def text_blocks(text: str, start: int = 0) -> Iterator[str]:
     """Yield the text in blocks of whole lines.
 
     The first blocks are small, since titles and comments make them slow to split.
     """
-    start = 0
     while start < len(text):
         size = min(start + 4096, BLOCK_CHARACTERS)
         line_end = text.find("\n", start + size)
@@ -49,8 +48,8 @@ def text_blocks(text: str) -> Iterator[str]:
         start = end
 
 
-def text_lines(text: str) -> Iterator[str]:
+def text_lines(text: str, start: int = 0) -> Iterator[str]:
     """Yield the lines with their ends, without a copy of the whole text."""
-    for block in text_blocks(text):
+    for block in text_blocks(text, start):
         # StringIO is the quicker, but takes four bytes a character, which is too much for a huge line.
         yield from io.StringIO(block) if len(block) < 4 * BLOCK_CHARACTERS else re.findall(r".*\n|.+", block)

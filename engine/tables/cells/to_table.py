@@ -8,9 +8,9 @@ from engine.errors import Caution, InputError
 from engine.phrases import counted
 from engine.tables.cells.body import data_rows
 from engine.tables.cells.grid import CellGrid
-from engine.tables.cells.header import find_numeric_columns, split_header
-from engine.tables.cells.rows import SPACES, Row
-from engine.tables.column_types import decimal_hint, infer_column
+from engine.tables.cells.header import NumericColumns, find_numeric_columns, split_header
+from engine.tables.cells.rows import NO_SEPARATOR, SPACES, Row
+from engine.tables.column_types import DecimalHint, decimal_hint, infer_column
 from engine.tables.table import Column, Table, positional_name
 
 _MIN_ROWS_WITH_SUMS = 6
@@ -18,16 +18,19 @@ _MIN_ROWS_WITH_SUMS = 6
 
 def table_from_grid(grid: CellGrid) -> Table:
     """Return the table in `grid`. This may empty the grid, to free its text column by column."""
+    if grid.header_declared:
+        hint = DecimalHint(".", proven=False)
+        columns = _take_columns(grid.take(slice(1, None)), grid.row(0), hint)
+        return Table(tuple(columns), notes=grid.notes)
     numeric = find_numeric_columns(grid)
     header, grid = split_header(grid, numeric)
     grid = data_rows(grid, header, numeric)
     notes = list(grid.notes)
-    lines_spanned = int(grid.lines[-1] - grid.lines[0]) + 1
-    if gaps := lines_spanned - len(grid):
+    if (gaps := _count_gaps(grid, numeric)) > 0:
         notes.append(f"Skipped {counted(gaps, 'line')} with no row of data, between the rows.")
 
     width = len(grid.columns)
-    columns = _take_columns(grid, header or [""] * width)
+    columns = _take_columns(grid, header or [""] * width, decimal_hint(grid.columns, grid.separator))
     if not columns:
         raise InputError(f"{grid.file_name} has no rows of data. Check the file.")
     if len(columns) < width and grid.separator != SPACES:
@@ -38,14 +41,24 @@ def table_from_grid(grid: CellGrid) -> Table:
     return Table(tuple(columns), notes=tuple(notes))
 
 
-def _take_columns(grid: CellGrid, header: Row) -> list[Column]:
+def _count_gaps(grid: CellGrid, numeric: NumericColumns) -> int:
+    """Count the lines between the first row and the last that belong to no row."""
+    gaps = int(grid.lines[-1] - grid.lines[0]) + 1 - len(grid) - grid.continued_lines
+    if gaps > 0 and grid.separator != NO_SEPARATOR:
+        texts = (column for index, column in enumerate(grid.columns) if index not in numeric)
+        gaps -= sum(int(np.strings.count(column[:-1], "\n").sum()) for column in texts)
+    return gaps
+
+
+def _take_columns(grid: CellGrid, header: Row, hint: DecimalHint) -> list[Column]:
     """Move the grid's text into typed columns, but for those with neither a name nor a value."""
-    hint = decimal_hint(grid.columns, grid.separator)
     columns = []
     for position, heading in enumerate(header, 1):
         cells = grid.columns.pop(0)
         name = " ".join(heading.split())
-        if name or (cells != "").any():
+        if position - 1 in grid.categorical:
+            columns.append(Column(name, position, "text", words=cells))
+        elif name or (cells != "").any():
             column = infer_column(
                 cells, name or positional_name(position), position=position, lines=grid.lines, hint=hint
             )

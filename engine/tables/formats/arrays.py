@@ -9,6 +9,7 @@ import numpy as np
 from engine.errors import Caution, InputError
 from engine.phrases import counted, listed, titled
 from engine.tables.column_types import DecimalHint, infer_column
+from engine.tables.formats.held_out import held_out_keys
 from engine.tables.names import squeezed
 from engine.tables.strings import as_strings
 from engine.tables.table import Column, Table
@@ -17,8 +18,9 @@ from engine.tables.unpack import DataFile, refusing_damage
 Arrays = dict[str, np.ndarray]
 WordLists = dict[str, list[str]]
 
-_TARGET = re.compile(r"(train)?(y|targets?|labels?|responses?|outputs?)(train|tr|data)?")
-_INPUT = re.compile(r"(train)?(x|data|features|inputs?)(train|tr|data)?")
+_TRAINING = r"(train(ing|set)?|trn?)?"
+_TARGET = re.compile(rf"{_TRAINING}(y|targets?|labels?|responses?|outputs?)({_TRAINING}|data)")
+_INPUT = re.compile(rf"{_TRAINING}(x|data|features|inputs?)({_TRAINING}|data)")
 _LIST_OF_NAMES = re.compile(r"names|fields|columns|header|labels")
 _WORDS_FOR_FEATURES = ("", "feature", "col", "column", "var", "variable")  # as in feature_names
 
@@ -47,6 +49,9 @@ def table_from_arrays(
     """
     with refusing_damage(file.name, "arrays of numbers and text"):
         numeric, word_lists, skipped = _sort_by_type(variables)
+    held_out = held_out_keys([*numeric, *word_lists])
+    for key in held_out:
+        del (numeric if key in numeric else word_lists)[key]
     if not numeric:
         contents = f" It holds {listed(skipped)}." if skipped else ""
         raise InputError(
@@ -73,6 +78,8 @@ def table_from_arrays(
             skipped.append(f"{key} (text)")
 
     notes = []
+    if held_out:
+        notes.append(Caution(f"Read the training data only, and left out {listed(held_out)}."))
     if transposed:
         notes.append(Caution(f"Each column of {listed(transposed)} was read as one of {rows:,} rows."))
     if skipped:

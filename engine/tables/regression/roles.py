@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.phrases import counted, listed, titled
 from engine.tables.names import ColumnKey, find_column, folded, squeezed
@@ -19,6 +20,9 @@ _ID_NAME = re.compile(
     r"(?i:unnamed:? ?0|#|(.*[ _.])?(id|idx|no\.?|nr\.?)|index|rows?[ _.]?(names?|num(ber)?)?|obs(ervation)?|"
     r"case|serial|\.\.\.1)|.*[a-z]I[dD]"
 )
+# Names that R, pandas and spreadsheets give to row names, which may repeat once tables are joined.
+_ROW_NAMES = re.compile(r"(?i)unnamed:? ?0|row[ _.]?(names?|num(ber)?|id)|\.\.\.1")
+_MIN_COUNTED_ROWS = 10
 # Names under which 1, 2, 3… is a measurement.
 _MEASUREMENT_NAME = re.compile(
     r"[a-z]\d*|.*(time|second|minute|hour|day|week|month|year|age|step|epoch|dose|size).*"
@@ -160,23 +164,37 @@ def _is_mostly_missing(column: Column) -> bool:
 
 
 def _is_id(column: Column, table: Table) -> bool:
-    """Return whether a column holds whole numbers under a header's blank corner, or distinct ones as 'id'."""
+    """Return whether a column holds whole numbers as row names, or as an 'id' that tells rows apart."""
     is_first = column is table.columns[0]
     under_corner = is_first and not column.named and any(other.named for other in table.columns)
-    if column.numbers is None or not (under_corner or _ID_NAME.fullmatch(column.name)):
+    is_row_names = under_corner or _ROW_NAMES.fullmatch(column.name) is not None
+    if column.numbers is None or not (is_row_names or _ID_NAME.fullmatch(column.name)):
         return False
     numbers = column.numbers[~column.missing()]
     are_whole = bool((numbers == np.round(numbers)).all())
-    return are_whole and (under_corner or len(np.unique(numbers)) == len(numbers))
+    return are_whole and (is_row_names or len(np.unique(numbers)) == len(numbers) or bool(_runs(numbers)))
+
+
+def _runs(numbers: Floats) -> list[int]:
+    """Return the lengths of the runs if the numbers count up from 0 or 1 and restart, and else nothing."""
+    if not len(numbers) or numbers[0] not in (0, 1):
+        return []
+    starts = np.flatnonzero(np.diff(numbers) != 1) + 1
+    lengths: list[int] = np.diff([0, *starts, len(numbers)]).tolist()
+    restarts = len(starts) > 0 and bool((numbers[starts] == numbers[0]).all())
+    return lengths if restarts and max(lengths) >= _MIN_COUNTED_ROWS / 2 else []
 
 
 def _counts_rows(column: Column, table: Table) -> bool:
     """Return whether this is a first column that runs 1, 2, 3… or 0, 1, 2…, and measures nothing."""
-    if column is not table.columns[0] or column.numbers is None or len(column) < 10:
+    if column is not table.columns[0] or column.numbers is None or len(column) < _MIN_COUNTED_ROWS:
         return False
     may_be_row_names = column.name == "X" and len(table.columns) >= 4  # as R calls them on reading them back
     if _MEASUREMENT_NAME.fullmatch(squeezed(column.name)) and not may_be_row_names:
         return False
+    runs = _runs(column.numbers)
+    if len(set(runs)) > 1 and max(runs) >= _MIN_COUNTED_ROWS:  # equal runs may be the levels of a design
+        return True
     offsets = np.unique((column.numbers - np.arange(len(column)))[~column.missing()])
     return len(offsets) == 1 and offsets[0] in (0, 1)
 

@@ -1,0 +1,59 @@
+"""Headers of several rows, in which an upper row names groups of columns, or the columns outside any group."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from engine.tables.cells.grid import CellGrid
+from engine.tables.cells.rows import SPACES, Row
+
+_MAX_HEADER_ROWS = 3
+
+
+def joined_header(grid: CellGrid, header_row: int, numeric: Collection[int]) -> tuple[Row, int]:
+    """Return the header with what the rows above add to it, and the number of rows that it then takes.
+
+    The row above is used only where names are blank or repeat: `size, , price` over `width, depth, `
+    gives width, depth and price, and `A, , B, ` over `x, y, x, y` gives A x, A y, B x and B y.
+    """
+    names = grid.row(header_row)
+    if grid.separator == SPACES:  # nothing tells which columns a word stands above
+        return names, 1
+    above = [list(grid.title)] if grid.title and grid.title_lines[-1] + 1 == grid.lines[0] else []
+    above += grid.first_rows(header_row)
+    first_cells = grid.columns[0][header_row + 1 : header_row + 4].tolist()
+    count = 1
+    while above and count < _MAX_HEADER_ROWS:
+        upper = (above.pop() + [""] * len(names))[: len(names)]
+        joined = _joined(upper, names, keep_corner=_counts_up(first_cells))
+        is_title = not any(upper[1:]) and any(names[1:])
+        if is_title or _faults(joined, numeric) >= _faults(names, numeric):
+            break
+        names = joined
+        count += 1
+    return names, count
+
+
+def _joined(upper: Row, lower: Row, *, keep_corner: bool) -> Row:
+    """Return one row of names from two. `keep_corner` leaves the cell above row numbers as it is."""
+    uses = Counter(lower)
+    names = []
+    group = ""
+    for above, name in zip(upper, lower, strict=True):
+        group = above or group  # a group's name stands above its first column
+        if not name:
+            names.append(above)
+        elif uses[name] > 1 and group != name:
+            names.append(f"{group} {name}".strip())
+        else:
+            names.append(name)
+    return [lower[0], *names[1:]] if keep_corner and not lower[0] else names
+
+
+def _faults(names: Row, numeric: Collection[int]) -> int:
+    """Count the names that repeat, and the columns without one, up to the last column of numbers."""
+    given = [name for name in names if name]
+    return len(given) - len(set(given)) + names[: max(numeric, default=0) + 1].count("")
+
+
+def _counts_up(cells: list[str]) -> bool:
+    return cells in (["0", "1", "2"], ["1", "2", "3"])
