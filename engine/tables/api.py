@@ -33,7 +33,7 @@ def read_table(
     *,
     encoding: str | None = None,
 ) -> RegressionData:
-    """Read delimited text, Excel, MATLAB or NumPy data as `X` (n, d) and `y` (n, number of targets).
+    """Read a table in any format that `fit` reads as `X` (n, d) and `y` (n, number of targets).
 
     `target`, `features` and `drop` each take one column or several, by name or by position from 1.
     By default the targets are those that the file declares, or else its last numeric column, and the

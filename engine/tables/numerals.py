@@ -146,7 +146,7 @@ def _parse_as_python(cells: list[str], style: NumberStyle) -> Floats | None:
     if style.unit or "_" in joined or (style.decimal_mark == "," and "." in joined):
         return None
     if style.decimal_mark == ",":
-        cells = joined.replace(",", ".").split("\0")
+        cells = [cell.replace(",", ".") for cell in cells]
     try:
         return np.array(cells, dtype=float)
     except ValueError:

@@ -75,7 +75,7 @@ def grid_from_rows(
     if titles:
         first_title = quoted(" ".join(cell for cell in titles[0] if cell))
         note = TitleNote(f"Skipped {counted(start, 'line')} above the table, starting {first_title}.")
-        grid = replace(grid, notes=(note,), title=tuple(titles[-1]), title_lines=tuple(lines[:start]))
+        grid = replace(grid, notes=(note,), titles=tuple(zip(lines, titles, strict=False)))
     return _without_ruled_lines(grid)
 
 

@@ -24,8 +24,7 @@ class CellGrid:
     widths: Ints  # the number of cells that each row came with
     separator: str
     notes: tuple[str, ...] = ()
-    title: tuple[str, ...] = ()  # the cells of the last line that was skipped above the rows
-    title_lines: tuple[int, ...] = ()  # all that were skipped so
+    titles: tuple[tuple[int, Row], ...] = ()  # each line that was skipped above the rows, and its cells
     comments: tuple[str, ...] = ()  # those above the rows
     names_above: tuple[str, ...] = ()  # from a title or comment that has a word for each column
     unfinished: bool = False  # the last row has no line end
@@ -35,6 +34,11 @@ class CellGrid:
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    @property
+    def title(self) -> tuple[str, ...]:
+        """The cells of the last line that was skipped above the rows."""
+        return tuple(self.titles[-1][1]) if self.titles else ()
 
     def row(self, index: int) -> Row:
         """Return one row's cells."""

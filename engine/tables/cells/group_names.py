@@ -1,10 +1,12 @@
-"""Headers of several rows, in which an upper row names groups of columns, or the columns outside any group."""
+"""Headers of several rows, in which an upper row names groups of columns and the columns outside them."""
 
 from collections import Counter
 from collections.abc import Collection
+from itertools import pairwise
 
 from engine.tables.cells.grid import CellGrid
 from engine.tables.cells.rows import SPACES, Row
+from engine.tables.numerals import is_number
 
 _MAX_HEADER_ROWS = 3
 
@@ -18,19 +20,25 @@ def joined_header(grid: CellGrid, header_row: int, numeric: Collection[int]) -> 
     names = grid.row(header_row)
     if grid.separator == SPACES:  # nothing tells which columns a word stands above
         return names, 1
-    above = [list(grid.title)] if grid.title and grid.title_lines[-1] + 1 == grid.lines[0] else []
-    above += grid.first_rows(header_row)
+    above = [*grid.titles, *zip(grid.lines[:header_row].tolist(), grid.first_rows(header_row), strict=True)]
     first_cells = grid.columns[0][header_row + 1 : header_row + 4].tolist()
     count = 1
     while above and count < _MAX_HEADER_ROWS:
-        upper = (above.pop() + [""] * len(names))[: len(names)]
-        joined = _joined(upper, names, keep_corner=_counts_up(first_cells))
-        is_title = not any(upper[1:]) and any(names[1:])
+        line, cells = above.pop()
+        upper = (cells + [""] * len(names))[: len(names)]
+        is_caption = upper[0].endswith(":") or any(map(is_number, upper))  # as in "Year:, 2020"
+        joined = _joined(upper, names, keep_corner=is_caption or _counts_up(first_cells))
+        is_title = line != grid.lines[header_row] - count or not any(upper[1:])
         if is_title or _faults(joined, numeric) >= _faults(names, numeric):
             break
         names = joined
         count += 1
     return names, count
+
+
+def names_groups(row: Row) -> bool:
+    """Return whether some name in the row seems to stand for the next column too, by a blank or a repeat."""
+    return any(name and following in ("", name) for name, following in pairwise(row))
 
 
 def _joined(upper: Row, lower: Row, *, keep_corner: bool) -> Row:

@@ -8,7 +8,7 @@ from engine.errors import Caution, InputError
 from engine.phrases import counted, listed
 from engine.tables.cells.body import too_wide_error
 from engine.tables.cells.grid import CellGrid, TitleNote
-from engine.tables.cells.group_names import joined_header
+from engine.tables.cells.group_names import joined_header, names_groups
 from engine.tables.cells.layout import below_header, with_blank_corner
 from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, Row, filled_width
 from engine.tables.numerals import common_unit, is_bare_number, is_missing, is_number, readings
@@ -38,6 +38,8 @@ def split_header(grid: CellGrid, numeric: NumericColumns) -> tuple[Row | None, C
     """Return the columns' names, or None if the file gives none, and the rows below them."""
     rows = grid.first_rows()
     first_data = next((index for index, row in enumerate(rows) if _is_data(row, numeric)), 1)
+    if _numbers_columns_of_groups(grid, rows, first_data, numeric):
+        first_data += 1
     if first_data == 0:
         if not _starts_with_numeric_header(rows, numeric):
             return _without_header_row(grid, rows)
@@ -69,7 +71,7 @@ def split_header(grid: CellGrid, numeric: NumericColumns) -> tuple[Row | None, C
 
 def _with_one_header_row(grid: CellGrid, header_row: int, names: Row, header_rows: int) -> CellGrid:
     """Return the grid from `header_row` down, with the names that it and the rows above it give."""
-    lines = [*grid.title_lines, *grid.lines[: header_row + 1].tolist()]
+    lines = [*(line for line, _ in grid.titles), *grid.lines[: header_row + 1].tolist()]
     notes = [note for note in grid.notes if not isinstance(note, TitleNote)]
     if titles := len(lines) - header_rows:
         notes.append(Caution(f"Skipped {counted(titles, 'line')} above the header."))
@@ -158,9 +160,24 @@ def _is_units_or_second_header(row: Row, above: Row, separator: str) -> bool:
         return True
     # Titles seldom fill four cells, while names of groups of columns repeat.
     names_above = {cell for cell in above if cell}
-    if len(names_above) < sum(map(bool, above)):
+    if any(name and name == following for name, following in pairwise(above)):
         return False
     return separator != SPACES and len(names_above) > 3 and len(names_above) >= len(set(words))
+
+
+def _numbers_columns_of_groups(grid: CellGrid, rows: list[Row], index: int, numeric: NumericColumns) -> bool:
+    """Return whether a row such as 2010, 2020, 2010, 2020 is the lower half of a header, and no data."""
+    below = rows[index + 1 :]
+    if len(below) < 3 or not names_groups(rows[index - 1] if index else list(grid.title)):
+        return False
+    row = rows[index]
+    numbered = [column for column in numeric if is_number(row[column])]
+    if len(numbered) < 2 or not all(row[column].isdecimal() for column in numbered):
+        return False
+    _, header_rows = joined_header(grid, index, numeric)
+    return header_rows > 1 and all(
+        _is_unlike(float(row[column]), [each[column] for each in below], by_range=True) for column in numbered
+    )
 
 
 def _starts_with_numeric_header(rows: list[Row], numeric: NumericColumns) -> bool:

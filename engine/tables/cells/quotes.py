@@ -19,7 +19,7 @@ def _boundaries(separators: str) -> str:
 
 
 def _cells_and_comments(separators: str) -> re.Pattern[str]:
-    """Return a pattern of the cells in either kind of quotes, and of the comments, whose quotes mean nothing."""
+    """Return a pattern of the cells in either kind of quotes, and of comments, where quotes are text."""
     between = _boundaries(separators)
     cell_end = rf" *(?![^{between}])"
     single_quoted = rf"'(?P<single>(?:[^'\\]++|''|\\'(?!{cell_end})|\\|'(?!{cell_end}))*+)'"
@@ -38,7 +38,7 @@ def uses_single_quotes(opening: str, separators: str) -> bool:
     swallows_a_cell = any(
         re.search(rf"[{_boundaries(separators)}]'\w", cell) for cell in cells if "\n" in cell
     )
-    return on_one_line > len(cells) / 2 and not unclosed and not swallows_a_cell
+    return 0 < len(cells) <= 2 * on_one_line and not unclosed and not swallows_a_cell
 
 
 def with_double_quotes(text: str, separators: str) -> str:

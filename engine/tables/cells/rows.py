@@ -4,6 +4,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from engine.tables.strings import Strings
@@ -22,6 +23,12 @@ class Batch(NamedTuple):
 
     lines: list[int] | range  # the line on which each row starts, from 1
     rows: list[Row] | Strings  # may be a matrix, if they are all as wide
+
+
+def batches_of(rows: Iterator[tuple[int, Row]], width: int) -> Iterator[Batch]:
+    """Group rows of about `width` cells, each of which comes after the number of its line."""
+    while batch := list(islice(rows, BATCH_CELLS // max(width, 1) + 1)):
+        yield Batch([line for line, _ in batch], [row for _, row in batch])
 
 
 def commonest(counts: Iterable[int]) -> int:

@@ -17,7 +17,7 @@ _SEVERAL_NUMERALS = re.compile(rf"{_NUMERAL}(?:[\s;|]+{_NUMERAL})+")
 def csv_reader(lines: Iterable[str], separator: str) -> "csv._reader":  # type: ignore[name-defined]
     """Return a reader of the lines' rows that honours quotation marks."""
     if separator == SPACES:
-        lines = (line.replace("\t", " ").strip() for line in lines)
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 

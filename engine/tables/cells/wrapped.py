@@ -18,7 +18,7 @@ NumberedLine = tuple[int, str]  # its number from 1, and its text
 
 
 def with_records_joined(source: DelimitedText, file_name: str) -> DelimitedText:
-    """Return the text with each record on one line, if its lines' widths repeat in a pattern such as 11, 3."""
+    """Return the text with each record on one line, if the lines' widths repeat, as in 11, 3, 11, 3."""
     separator = source.separator
     first_lines = islice(enumerate(text_lines(source.text), 1), 3 * LAYOUT_ROWS)
     lines = [(number, line) for number, line in first_lines if line.strip()][:LAYOUT_ROWS]
@@ -99,8 +99,8 @@ def _joined(text: str, separator: str, first_line: int, widths: list[int], file_
         found = len(_cells(lines[index], separator))
         if found != widths[place]:
             raise InputError(
-                f"{file_name}, line {index + 1}: {counted(found, 'cell')} where {widths[place]} were expected, "
-                f"as each record is wrapped over {len(widths)} lines. {remedy}"
+                f"{file_name}, line {index + 1}: {counted(found, 'cell')} where {widths[place]} were "
+                f"expected, as each record is wrapped over {len(widths)} lines. {remedy}"
             )
         if place:
             first = filled[count - place]

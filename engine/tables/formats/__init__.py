@@ -4,6 +4,9 @@ A reader takes a DataFile and returns a Table. One in SPREADSHEETS returns a Cel
 header and the columns' types are then found, and it serves for edge lists and adjacency matrices too.
 """
 
+import re
+from contextlib import suppress
+
 from engine.tables.formats.recognition import (
     Format,
     Refusal,
@@ -13,7 +16,7 @@ from engine.tables.formats.recognition import (
     text_matches,
     zip_holds,
 )
-from engine.tables.unpack import DataFile
+from engine.tables.unpack import BLOCK_BYTES, DataFile, refusing_damage
 
 
 def _is_npz(file: DataFile) -> bool:
@@ -21,12 +24,45 @@ def _is_npz(file: DataFile) -> bool:
     return bool(members) and all(member.endswith(".npy") for member in members)
 
 
+def _is_r_data(file: DataFile) -> bool:
+    """Recognise .RData and .rds, which R's packages often compress with bzip2 or xz."""
+    start = file.raw[:32]
+    with suppress(Exception):  # damage, or a Python that was built without these modules
+        if start.startswith(b"BZh"):
+            import bz2
+
+            start = bz2.BZ2Decompressor().decompress(file.raw[:BLOCK_BYTES], 32)
+        elif start.startswith(b"\xfd7zXZ"):
+            import lzma
+
+            start = lzma.LZMADecompressor(memlimit=1 << 27).decompress(file.raw[:BLOCK_BYTES], 32)
+    return re.match(rb"RD[ABX][23]\r?\n|X\n\x00\x00|A\n[23]\n\d{6}\n\d{6}\n", start) is not None
+
+
+def _is_ods(file: DataFile) -> bool:
+    if "mimetype" not in (file.zip_members or []):
+        return False
+    with refusing_damage(file.name, "an OpenDocument file"), file.open_zip() as archive:
+        return b"opendocument.spreadsheet" in archive.open("mimetype").read(100)
+
+
+# A list of records or of rows, or a record on each line.
+_JSON_RECORDS = r'\s*(\[\s*(\{\s*["}]|\[)|\{\s*".*\}[ \t]*\n\s*\{)'
+
 SPREADSHEETS = (
     Format(
         "Excel",
-        any_of(zip_holds("xl/workbook.xml"), bytes_match(rb"\xd0\xcf\x11\xe0")),
-        "engine.tables.formats.excel:read",
+        any_of(zip_holds("xl/workbook.xml", "xl/workbook.bin"), bytes_match(rb"\xd0\xcf\x11\xe0")),
+        "engine.tables.formats.spreadsheet:read",
     ),
+    Format("OpenDocument", _is_ods, "engine.tables.formats.spreadsheet:read"),
+    Format("Parquet", bytes_match(rb"PAR1\x15"), "engine.tables.formats.parquet:read"),
+    Format(
+        "ARFF",
+        text_matches(r"(?i)(?:\s*+%.*+)*+\s*+@(?:relation|attribute)\s"),
+        "engine.tables.formats.arff:read",
+    ),
+    Format("JSON records", text_matches(_JSON_RECORDS), "engine.tables.formats.json_records:read"),
 )
 MATLAB = Format("MATLAB", bytes_match(rb"MATLAB 5\.0"), "engine.tables.formats.matlab:read")
 NUMPY = Format("NumPy", any_of(bytes_match(rb"\x93NUMPY"), _is_npz), "engine.tables.formats.numpy_files:read")
@@ -49,8 +85,8 @@ _OTHER_ARCHIVE = (
 # What is read neither as a table nor as a graph.
 UNREAD_FILES = (
     Refusal(
-        zip_holds("content.xml", "xl/workbook.bin", "word/document.xml"),
-        "an office document of another kind. Save the data as .xlsx or CSV.",
+        zip_holds("content.xml", "word/document.xml"),
+        "an office document of another kind. Save the data as .xlsx, .ods or CSV.",
     ),
     Refusal(lambda file: file.zip_members is not None, "a zip archive. Unpack it, and give the file inside."),
     Refusal(
@@ -68,9 +104,23 @@ UNREAD_FILES = (
     ),
     Refusal(bytes_match(rb"%PDF-"), f"a PDF document. {_AS_CSV}"),
     Refusal(bytes_match(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a"), "a picture. Give the file that holds the data."),
-    Refusal(bytes_match(rb"PAR1\x15"), f"a Parquet file. {_AS_CSV}"),
+    Refusal(
+        bytes_match(rb"ARROW1\x00|FEA1\x00"), "a Feather or Arrow file. Save the data as Parquet or CSV."
+    ),
+    Refusal(
+        bytes_match(rb"(?s)<stata_dta>|[\x66-\x73][\x01\x02]\x01.{0,7}\x00"),
+        "a Stata file. In Stata, save it as CSV with export delimited; or use pandas.read_stata.",
+    ),
+    Refusal(
+        bytes_match(rb"\$FL[23]@\(#\)|(?s:.{0,200})ASCII SPSS PORT FILE"),
+        "an SPSS file. In SPSS, save it as CSV; or use haven in R.",
+    ),
+    Refusal(
+        bytes_match(rb"\x00{12}\xc2\xea\x81|HEADER RECORD\*{7}LIB|\*\*COMPRESSED\*\*"),
+        "a SAS file. In SAS, save it as CSV with PROC EXPORT; or use pandas.read_sas.",
+    ),
     Refusal(bytes_match(rb"SQLite format 3"), f"an SQLite database. {_AS_CSV}"),
-    Refusal(bytes_match(rb"RD[AX][23]\n|X\n\x00\x00"), "an R data file. In R, save it with write.csv."),
+    Refusal(_is_r_data, "an R data file. In R, save it with write.csv."),
     Refusal(bytes_match(_OTHER_ARCHIVE), "an archive. Unpack it, and give the file inside."),
     Refusal(
         bytes_match(rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html)"),
@@ -91,6 +141,7 @@ TABLE_FORMATS: tuple[Format | Refusal, ...] = (
     *SPREADSHEETS,
     MATLAB,
     NUMPY,
+    Format("JSON", text_matches(r'\s*\{\s*"'), "engine.tables.formats.json_records:read_table"),
     *UNREAD_FILES,
     Refusal(is_matrix_market, f"a graph in Matrix Market {_AS_GRAPH}"),
     Refusal(is_graphml, f"a graph in GraphML {_AS_GRAPH}"),

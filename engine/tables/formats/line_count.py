@@ -12,7 +12,7 @@ _FILLED_LINE = re.compile(rb"\n(?![ \t\0,;]*+(?:[\r\n#%]|\Z))")  # neither empty
 
 
 def check_size(file: DataFile, read: Callable[[DataFile], Table], *, start: int = 0) -> None:
-    """Refuse the file if it has too many rows or cells. Its rows begin at the byte `start`, or a little later.
+    """Refuse the file if it has too many rows or cells. Its rows begin at the byte `start` or soon after.
 
     Titles, headers and footers are no rows. So both ends of the file are `read`, and the lines between them
     are counted.

@@ -25,7 +25,7 @@ from tests.engine.tables.support import CLEAN, numbers, read
         (b"MATLAB 7.3 MAT-file" + bytes(600), "-v7"),
         (b"\x80\x04\x95.", "pickle"),
         (b"<!DOCTYPE html><html>", "web page"),
-        (b'[{"x": 1}]', "JSON"),
+        (b'{"x": [1], "y": 2}', "JSON"),
         (b"graph [\n node [ id 1 ] ]", "graph in GML"),
     ],
 )
