@@ -75,7 +75,8 @@ def _with_one_header_row(grid: CellGrid, header_row: int, names: Row, header_row
     notes = [note for note in grid.notes if not isinstance(note, TitleNote)]
     if titles := len(lines) - header_rows:
         notes.append(Caution(f"Skipped {counted(titles, 'line')} above the header."))
-    notes.append(Caution(f"Read lines {lines[-header_rows]} to {lines[-1]} as one header: {listed(names)}."))
+    given = listed([name for name in names if name])
+    notes.append(Caution(f"Read lines {lines[-header_rows]} to {lines[-1]} as one header: {given}."))
     grid = replace(grid.take(slice(header_row, None)), notes=tuple(notes))
     for column, name in zip(grid.columns, names, strict=True):
         column[0] = name

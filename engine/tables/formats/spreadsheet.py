@@ -104,7 +104,7 @@ def _with_merged_cells_filled(rows: Iterator[Row], merged: list[MergedRange]) ->
     for index, row in enumerate(rows):
         if any(row):  # a tall title is no reason to make rows out of blank ones
             for column, (value, last_row) in spanning.items():
-                if index <= last_row:
+                if index <= last_row and not row[column]:  # pandas writes spans that overlap in .ods
                     row[column] = value
         for column, last_row in starting.get(index, ()):
             if column < len(row):

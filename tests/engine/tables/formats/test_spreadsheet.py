@@ -63,3 +63,8 @@ def test_an_error_cell_is_a_missing_value():
 def test_a_password_is_named(content):
     with pytest.raises(InputError, match="with a password"):
         read(content)
+
+
+def test_a_span_never_hides_a_value():
+    table = read(ods(ROWS, [((2, 0), (6, 0)), ((5, 0), (9, 0))]))
+    assert numbers(table)["dose"] == [10, 10, 10, 20, 20]
