@@ -147,7 +147,7 @@ def connectivity_clauses(g, before, normalized):
         "so .₂ = 0": components > 1,
         "0 appears once, so the graph is connected": components == 1,
         ".₂ = # measures how firmly": [second],
-        r"[λν]\S+ = # is small, but not 0": lambda _: (
+        r"[λν]\S+ = # is drawn low, but is not 0": lambda _: (
             values[components] < values[-1] / 10 and [values[components]]
         ),
     }
@@ -161,7 +161,7 @@ def repeat_clauses(values, count):
         "The last value here has further copies": lambda: np.isclose(values[count], values[count - 1]),
         "No value here repeats": most == 1,
         "No other value here repeats": repeated == 1 and times[0] > 1,
-        "Multiplicities, from the left: ([0-9, ]+)": lambda text: text == ", ".join(map(str, times.values())),
+        "Multiplicities in order: ([0-9, ]+)": lambda text: text == ", ".join(map(str, times.values())),
         "One value repeats: #, # times": repeated == 1 and [commonest, most],
         "# of # values repeat, up to # times": [repeated, len(times), most],
         "The lowest eigenvalue is 0, as in every graph": count == 1,
@@ -259,7 +259,7 @@ def gap_clauses(g, result):
         "That is the most compared, and a later gap may be wider": widest == [15] and len(g) > 16,
         "That is the most compared": lambda: widest == [max(gaps)],
         "That is the fewest compared": widest == [2],
-        "The gap after the first eigenvalue, for 1 cluster, is wider": lambda: values[1] > max(gaps.values()),
+        "The first gap, for 1 cluster, is wider": lambda: values[1] > max(gaps.values()),
     }
 
 

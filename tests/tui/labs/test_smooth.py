@@ -85,7 +85,7 @@ def test_the_views_draw_the_estimate_under_the_cursor():
 
 
 def test_the_first_screen_shows_every_edge_of_the_grid():
-    rows = screen(picture("smooth", "graph"))[2:]
+    rows = screen(picture("smooth", "graph"), height=17)[2:]  # which leaves a row for a note
     vertices = {(i, match.start()) for i, row in enumerate(rows) for match in re.finditer("[●○]", row)}
     for down, across in ((1, 0), (0, 1)):
         between = [

@@ -190,7 +190,7 @@ def test_a_small_eigenvalue_is_told_from_zero(values, zeros):
     (crosses,) = [
         layer for layer in drawn.panels[0].layers if isinstance(layer, Points) and layer.glyph == "cross"
     ]
-    assert len(crosses.x) == zeros and "is small, but not 0" in drawn.sentence
+    assert len(crosses.x) == zeros and "is drawn low, but is not 0" in drawn.sentence
     rows = screen(picture("spectrum", "values", **values, **drawn.try_instead))
     small, zero = (max(index for index, row in enumerate(rows) if symbol in row) for symbol in "◆×")
     assert small < zero

@@ -99,7 +99,7 @@ def test_communities():
         step.says("the lower line", holds=rows_with("◆", step)[0] < rows_with("╌", step)[-1])
     with claims("communities", 4) as step:
         table = step.picture.panels[0].table
-        step.says("all but {} member", sum(min(count or 0 for count in table[side]) for side in "12"))
+        step.says("only {} member", sum(min(count or 0 for count in table[side]) for side in "12"))
         step.says("at {agreement}")
         step.says("1 is perfect and 0 is chance", holds=0 < step["agreement"] < 1)
 

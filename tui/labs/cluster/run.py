@@ -125,7 +125,7 @@ def gap_limit_phrase(clustering: Clustering) -> str:
     if suggested == MOST_SUGGESTED and spectrum.graph.n > MOST_SUGGESTED + 1:
         return "That is the most compared, and a later gap may be wider."
     if first_gap_is_wider(spectrum.values):
-        return "The gap after the first eigenvalue, for 1 cluster, is wider."
+        return "The first gap, for 1 cluster, is wider."
     if suggested == 2:
         return "That is the fewest compared."
     return "That is the most compared." if suggested == spectrum.graph.n - 1 else ""

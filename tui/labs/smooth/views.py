@@ -1,6 +1,5 @@
 """The smooth lab's views."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -177,9 +176,9 @@ def _setting(result: SmoothResult, index: int) -> str:
     return f"{result.params.complexity_symbol} = {_complexity_text(result, index)}"
 
 
-def _readout(result: SmoothResult, index: int, first: Mapping[str, str] | None = None) -> dict[str, Any]:
+def _readout(result: SmoothResult, index: int) -> dict[str, Any]:
     complexity = {result.params.complexity_symbol: _complexity_text(result, index)}
-    return {**complexity, **(first or {}), **risk_readout(result.data.risk, index)}
+    return complexity | risk_readout(result.data.risk, index)
 
 
 def _signals_picture(
@@ -195,7 +194,14 @@ def _signals_picture(
         f"On average it trades noise {_error_text(risk.noise[index])} "
         f"for variance {_error_text(risk.variance[index])} plus bias² {_error_text(risk.bias2[index])}."
     )
-    readout = _readout(result, index, {"noisy error": before, "smoothed error": after})
+    # One line of read-out leaves the default grid room for its upright edges in a window of 24 rows.
+    readout = {
+        result.params.complexity_symbol: _complexity_text(result, index),
+        "noisy error": before,
+        "smoothed error": after,
+        "test": risk.test[index],
+        "df": risk.df[index],
+    }
     return Picture(charts, sentence, readout, explanation)
 
 

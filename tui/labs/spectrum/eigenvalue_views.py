@@ -29,6 +29,7 @@ _MOST_SEPARATE = 150  # more eigenvalues than this run together on a chart
 _MOST_DOTS_IN_FRONT = 16  # more would hide the level bars
 _MOST_SPIKES = 52  # that fit across a chart
 _BINS = 24
+_LONGEST_LISTING = 31  # characters of multiplicities that fit in a sentence
 _VISIBLE_RATIO = 12  # a value this many times below the largest may be drawn on the row of 0
 
 
@@ -151,7 +152,7 @@ def _solver_layers(spectrum: Spectrum, label: str) -> list[Layer]:
     count = eigenvalue_count(spectrum)
     numbers, values = _numbered_values(spectrum, count)
     dots = Points(label, numbers, values, colour="blue")
-    is_repeated = spectrum.multiplicities > 1
+    is_repeated = (spectrum.multiplicities > 1) & (spectrum.distinct > 0)  # a bar would blur 0's crosses
     if not is_repeated.any():
         return [dots]
     bars = _level_bars("repeated", spectrum, is_repeated)
@@ -195,10 +196,10 @@ def _small_value_sentence(result: SpectrumResult) -> str:
     zeros = component_count(spectrum)
     small = f"{eigenvalue_symbol(zeros + 1, spectrum.normalized)} = {number(spectrum.distinct[1], 4)}"
     if result.data.before:
-        return f"{connectivity_sentence(result)} {small} is small, but not 0."
+        return f"{connectivity_sentence(result)} {small} is drawn low, but is not 0."
     if zeros > 1:
-        return f"0 appears {zeros:,} times, once for each component; {small} is small, but not 0."
-    return f"0 appears once, so the graph is connected; {small} is small, but not 0."
+        return f"0 appears {zeros:,} times, once for each component; {small} is drawn low, but is not 0."
+    return f"0 appears once, so the graph is connected; {small} is drawn low, but is not 0."
 
 
 def _range_sentence(spectrum: Spectrum) -> str:
@@ -224,8 +225,8 @@ def _repeats_sentence(spectrum: Spectrum) -> str:
     if multiplicities[1:].max() == 1:
         return "No other value here repeats." if multiplicities[0] > 1 else "No value here repeats."
     listing = ", ".join(map(str, multiplicities[:20]))
-    if len(listing) <= 40:
-        return f"Multiplicities, from the left: {listing}."
+    if len(listing) <= _LONGEST_LISTING:
+        return f"Multiplicities in order: {listing}."
     repeated = np.count_nonzero(multiplicities > 1)
     if repeated == 1:
         return f"One value repeats: {_commonest_value(spectrum)}, {multiplicities.max():,} times."
