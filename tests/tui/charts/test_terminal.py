@@ -99,7 +99,7 @@ def test_ticks_are_round_and_evenly_spaced_and_a_point_is_where_they_say(log):
             steps = np.diff(np.log(values) if log else values)
             assert len(set(np.diff(list(ticks)))) == 1 and steps == pytest.approx(steps[0]), "\n".join(text)
             assert log or f"{abs(steps[0]):.2e}"[:4] in ("1.00", "2.00", "2.50", "5.00")
-            if log and values.max() > 130 * values.min():
+            if log and min(ends[1] / ends[0]) > 100:
                 assert np.log10(values) == pytest.approx(np.round(np.log10(values))), values
             assert abs(place_of(value, ticks, log) - place) <= 0.51
 
