@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,7 @@ class Formula:
         return parse_formula, (self.text,)
 
 
+@lru_cache(maxsize=32)  # the parameters are validated again at each change
 def parse_formula(text: str) -> Formula:
     """The curve that `text` describes, if it is a formula in x that is finite from −1 to 1.
 

@@ -101,7 +101,7 @@ def test_training_error_4():
 def test_kernel_ridge_1():
     with claims("kernel-ridge", 1) as step:
         step.says("{rows} people with diabetes, {features} measurements")
-        step.says("train on {train_rows} rows")
+        step.says("train on {training rows} rows")
 
 
 def test_kernel_ridge_2():

@@ -59,7 +59,7 @@ def data_view(result: FitResult, index: int, context: Context) -> Picture:
         f"rank {selection.rank:,}: the number of independent directions among the {d:,} centred features",
         "Leave a column out, and see in the errors view whether the fit misses it.",
     )
-    readout = {"rows": rows, "features": d, "notes": len(result.notes)}
+    readout = {"rows": rows, "training rows": n, "features": d, "notes": len(result.notes)}
     return Picture(_data_panels(result), sentence, readout, explanation)
 
 

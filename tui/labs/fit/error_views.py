@@ -178,10 +178,12 @@ def gamma_view(result: FitResult, index: int, context: Context) -> Picture:
     """Each kernel's least leave-one-out error against γ, for each target shown."""
     targets = shown.targets(result)
     d = len(result.data.dataset.features)
-    readout = {}
+    readout: dict[str, object] = {}
     for target in targets:
-        gammas = (model.gamma for model in result.data.selection.ranked_models(target))
-        readout[f"best γ for {shown.target_name(result, target)}"] = next(filter(None, gammas))
+        leaders = result.data.selection.best_of_each_kernel(target)
+        readout[shown.target_name(result, target)] = ", ".join(
+            f"{shown.label(result, model)} {number(model.path.least_cv(target))}" for model in leaders
+        )
     readout["default γ"] = 1 / d
     explanation = Explanation(
         "For each γ, the leave-one-out RMSE at its best λ; a kernel without γ is a level line. "

@@ -142,7 +142,8 @@ def _sets_chart(risk: CurveRisk, errors: ErrorsPerSet, index: int) -> Chart:
             layers.append(Line("" if number_of_set else name, x, curve, colour=colour))
     top = ceiling(mean_test)
     if top is None:
-        top = min(max(errors.test.max(), errors.train.max()), 2 * mean_test.max())
+        curves = np.hstack([errors.train, errors.test])
+        top = min(curves.max(), max(curves[:followed].max(), 1.5 * mean_test.max()))
     title = f"Errors of {counted(followed, 'training set')}, and the range of {sets:,}"
     y = Axis("mean squared error", low=0, high=top if top > 0 else None)
     return Chart(title, layers, x=model_wording(risk).axis, y=y, cursor=x[index])
