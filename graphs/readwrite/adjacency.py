@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import Floats
-from engine.errors import Caution, InputError, Parameter
+from engine.errors import Caution, InputError
 from engine.phrases import quoted
 from engine.tables.cells.grid import CellGrid
 from engine.tables.cells.layout import is_total_label, with_blank_corner
 from engine.tables.cells.rows import SPACES, Row
 from engine.tables.names import folded
-from engine.tables.numerals import NumberStyle, is_bare_number, parse_numbers, proven_decimal_mark
+from engine.tables.numerals import is_bare_number
 from engine.tables.strings import Strings
 from graphs.convert import Arcs, matrix_arcs
-from graphs.readwrite.common import edge_list_advice
+from graphs.readwrite.common import form_advice, guess_note, numbered_labels
 from graphs.readwrite.edge_header import named_ends
+from graphs.readwrite.entries import notes_on_gaps, parse_entries
 
 _WIDEST_EDGE_LIST = 4  # two ends, a weight and a time
 
@@ -30,12 +31,17 @@ class _Square:
     certain: bool  # the grid's shape and labels rule out an edge list
 
 
-def read_adjacency_matrix(grid: CellGrid) -> Arcs | None:
-    """Return the arcs, or None if the grid is not shaped like a matrix or reads better as an edge list."""
+def read_adjacency_matrix(grid: CellGrid, *, is_declared: bool) -> Arcs | None:
+    """Return the arcs, or None if the grid is no square matrix or reads better as an edge list.
+
+    `is_declared` says that the user calls it an adjacency matrix.
+    """
     if abs(len(grid) - len(grid.columns)) > 50:  # far from square, whatever its margins hold
         return None
-    grid, cells = _without_margins(grid)
-    square = _find_square(cells, grid)
+    grid, cells = without_margins(_without_size_line(grid))
+    square = _find_square(cells, grid, is_declared)
+    if square and is_declared:
+        square = replace(square, certain=True)
     if square is None:
         return None
     n = len(square.entries)
@@ -51,15 +57,21 @@ def read_adjacency_matrix(grid: CellGrid) -> Arcs | None:
         place = entry_rows.place(int(short.argmax()))
         raise InputError(f"{place}: this row of the matrix is short. Give it every entry.")
 
-    notes = [*grid.notes, _note_on_reading(square)]
-    if gaps := int(np.isnan(numbers).sum()):
-        notes.append(Caution(f"Took the matrix's empty or missing cells, {gaps:,} of them, as 0."))
-    labels = square.labels or [str(vertex) for vertex in range(1, n + 1)]
+    notes = [*grid.notes, _note_on_reading(square, matrix, is_declared), *notes_on_gaps(numbers)]
+    labels = square.labels or numbered_labels(n)
     rows, columns = np.nonzero(matrix)
     return replace(matrix_arcs(labels, rows, columns, matrix[rows, columns]), notes=notes)
 
 
-def _without_margins(grid: CellGrid) -> tuple[CellGrid, Strings]:
+def _without_size_line(grid: CellGrid) -> CellGrid:
+    """Leave out a first row `n n` above n rows of n entries."""
+    n = len(grid) - 1
+    if n < 3 or len(grid.columns) != n or [cell for cell in grid.row(0) if cell] != [str(n), str(n)]:
+        return grid
+    return grid.take(slice(1, None)).with_notes(f"Skipped line {grid.lines[0]} as the matrix's size.")
+
+
+def without_margins(grid: CellGrid) -> tuple[CellGrid, Strings]:
     """Return the grid without a last row of totals, and its cells without totals or blank outer columns."""
     filled = grid.filled_columns()
     cells = np.stack(grid.columns[filled[0] : filled[-1] + 1], axis=1)
@@ -73,7 +85,7 @@ def _without_margins(grid: CellGrid) -> tuple[CellGrid, Strings]:
     return grid, cells[:height, :width]
 
 
-def _find_square(cells: Strings, grid: CellGrid) -> _Square | None:
+def _find_square(cells: Strings, grid: CellGrid, is_declared: bool) -> _Square | None:
     """Split the cells into a square of entries and labels on its top, its side, both or neither."""
     height, width = cells.shape
     top, side = cells[0].tolist(), cells[:, 0].tolist()
@@ -81,15 +93,17 @@ def _find_square(cells: Strings, grid: CellGrid) -> _Square | None:
     if top_is_short and _same_labels(top[:-1], side[1:]):
         top = with_blank_corner(top)
         cells[0] = top
-    if named_ends(top):
+    if named_ends(top) and not is_declared:
         return None
-    is_wide = width > _WIDEST_EDGE_LIST
+    is_wide = is_declared or width > _WIDEST_EDGE_LIST
     has_pandas_row_numbers = side[1:] == [str(row) for row in range(height - 1)]
     if not is_wide and has_pandas_row_numbers and not _same_labels(top[1:], side[1:]):
         return None
 
     if height == width > 1 and _has_labels_on_both(top, side, is_wide):
-        order = _column_order(top[1:], side[1:], grid.file_name)
+        order = _column_order(top[1:], side[1:], is_declared)
+        if order is None:
+            return None
         return _Square(cells[1:, 1:][:, order], labels=side[1:], certain=True)
     if height == width:
         return _Square(cells, labels=None, certain=is_wide)
@@ -101,12 +115,13 @@ def _find_square(cells: Strings, grid: CellGrid) -> _Square | None:
 
 
 def _has_words(cells: Row) -> bool:
-    return any(cell and not is_bare_number(cell) for cell in cells)
+    return any(cell.lower() not in ("", "true", "false") and not is_bare_number(cell) for cell in cells)
 
 
 def _has_labels_on_both(top: Row, side: Row, is_wide: bool) -> bool:
     corner, column_labels, row_labels = top[0], top[1:], side[1:]
-    if is_bare_number(corner) or not all(column_labels) or not all(row_labels):
+    is_entry = bool(corner) and not _has_words([corner])
+    if is_entry or not all(column_labels) or not all(row_labels):
         return False
     if not corner or _same_labels(column_labels, row_labels):
         return True
@@ -114,22 +129,20 @@ def _has_labels_on_both(top: Row, side: Row, is_wide: bool) -> bool:
 
 
 def _may_be_labels(cells: Row, is_wide: bool) -> bool:
-    return _has_words(cells[1:]) or (is_wide and len(set(cells)) == len(cells))
+    are_distinct = len(set(cells)) == len(cells) and not set(cells) <= {"0", "1"}
+    return _has_words(cells[1:]) or (is_wide and are_distinct and all(map(is_bare_number, cells)))
 
 
 def _parse_entries(square: _Square, entry_rows: CellGrid) -> Floats | None:
     """Return the entries as (n, n) numbers with NaN for gaps, or None if words show them to be no matrix."""
-    cells = square.entries.ravel()
-    decimal_mark = proven_decimal_mark(np.unique(cells[:20_000]).tolist()) or "."
-    numbers, strays = parse_numbers(cells, NumberStyle(decimal_mark))
+    numbers, strays = parse_entries(square.entries, with_marks=square.certain)
     if not strays.any():
-        return numbers.reshape(square.entries.shape)
+        return numbers
     if not square.certain or strays.mean() > 0.1:
         return None
-    first = int(strays.argmax())
-    place = entry_rows.place(first // len(square.entries))
-    fault = f"{place}: {quoted(cells[first])} in the adjacency matrix is not a number."
-    raise InputError(edge_list_advice(f"{fault} Mend it"))
+    row, column = np.argwhere(strays)[0].tolist()
+    fault = f"{quoted(square.entries[row, column])} in the adjacency matrix is not a number."
+    raise InputError(form_advice(f"{entry_rows.place(row)}: {fault} Mend it"))
 
 
 def _is_unlike_edge_list(matrix: Floats) -> bool:
@@ -144,30 +157,29 @@ def _is_unlike_edge_list(matrix: Floats) -> bool:
     return np.array_equal(matrix, matrix.T) and (zero_diagonal or ends_are_fractions or n > 3)
 
 
-def _note_on_reading(square: _Square) -> str:
-    n = len(square.entries)
+def _note_on_reading(square: _Square, matrix: Floats, is_declared: bool) -> str:
+    n = len(matrix)
     note = f"Read as a {n:,}×{n:,} adjacency matrix."
-    if square.certain:
+    if is_declared:
         return note
-    if square.labels:
-        return Caution(note)
-    columns = Parameter("columns", (1, 2, 3) if n > 2 else (1, 2))
-    return Caution(note, " If it is a list of edges, say so with ", columns, ".")
+    if not np.array_equal(matrix, matrix.T) and (square.labels or square.certain):
+        return guess_note(note, "incidence")
+    return note if square.certain else guess_note(note, "edges")
 
 
-def _loose_spelling(label: str) -> str:
+def loose_spelling(label: str) -> str:
     """Return one spelling for a label and what R makes of it as a column's name: 1 and X1, 'a b' and a.b."""
     return re.sub(r"^x(?=\d)|\W", "", folded(label))
 
 
 def _same_labels(column_labels: Row, row_labels: Row) -> bool:
-    return sorted(map(_loose_spelling, column_labels)) == sorted(map(_loose_spelling, row_labels))
+    return sorted(map(loose_spelling, column_labels)) == sorted(map(loose_spelling, row_labels))
 
 
-def _column_order(column_labels: Row, row_labels: Row, file_name: str) -> list[int]:
-    """Return, for each row, the index of the column with its label."""
+def _column_order(column_labels: Row, row_labels: Row, is_declared: bool) -> list[int] | None:
+    """Return, for each row, the index of the column with its label, or None if the labels differ."""
     n = len(column_labels)
-    for spell in (str, _loose_spelling):
+    for spell in (str, loose_spelling):
         columns = [spell(label) for label in column_labels]
         rows = [spell(label) for label in row_labels]
         if columns == rows:
@@ -177,9 +189,7 @@ def _column_order(column_labels: Row, row_labels: Row, file_name: str) -> list[i
             return [index_of[label] for label in rows]
     r_defaults = [f"V{index + 1}" for index in range(n)]
     pandas_defaults = [str(index) for index in range(n)]
-    if column_labels in (r_defaults, pandas_defaults):
+    has_own_names = set(map(loose_spelling, column_labels)).isdisjoint(map(loose_spelling, row_labels))
+    if column_labels in (r_defaults, pandas_defaults) or (is_declared and has_own_names):
         return list(range(n))
-    known = set(map(_loose_spelling, column_labels))
-    unmatched = next((label for label in row_labels if _loose_spelling(label) not in known), row_labels[0])
-    fault = f"{file_name} looks like a matrix, but its row {quoted(unmatched)} has no column of that name."
-    raise InputError(edge_list_advice(f"{fault} Label rows and columns alike"))
+    return None

@@ -1,17 +1,27 @@
-"""Vertices and edges that a file lists one by one, as GML and GraphML do, joined by their ids."""
+"""Vertices and edges that a file lists one by one, as GML, GraphML, GEXF and JSON do, joined by their ids."""
 
+from array import array
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from engine.errors import Caution, InputError
-from engine.phrases import counted, quoted
+from engine.arrays import Floats
+from engine.errors import Caution, InputError, Message, Parameter
+from engine.phrases import counted, listed, quoted
+from engine.tables.numerals import is_bare_number
 from engine.tables.unpack import DataFile
 from graphs.convert import Arcs
 from graphs.graph import bad_weight_error, natural_order
 from graphs.readwrite.common import ReadOptions, unit_weight_note
 
 _MAX_ATTRIBUTES = 50
+_EDGE_IDS = ("id", "key", "label", "index")  # numbers that nobody would take for a weight
+
+
+def text_fields(fields: Mapping[Any, object]) -> dict[str, str]:
+    """Return the fields that hold one value, as text."""
+    return {str(name): str(value) for name, value in fields.items() if isinstance(value, str | int | float)}
 
 
 class ArcCollector:
@@ -24,8 +34,10 @@ class ArcCollector:
         self._index_of: dict[str, int] = {}  # of every id so far, in a vertex or an edge
         self._vertex_fields: dict[str, Mapping[str, str]] = {}  # by id
         self._ends: list[int] = []  # tail, head, tail, head…
-        self._weights: list[float] = []
-        self._unweighted_count = 0
+        self._edge_count = 0
+        self._edge_field_examples: dict[str, str] = {}  # the first value under each name
+        # Which field is the weight is known only at the end, so each that may be keeps its edges and values.
+        self._weight_fields: dict[str, tuple[array[int], list[str]]] = {}
 
     def add_vertex(self, vertex_id: str | None, fields: Mapping[str, str]) -> None:
         """Add a vertex. Its `fields` hold its label and attributes."""
@@ -40,24 +52,23 @@ class ArcCollector:
         self._vertex_fields[vertex_id] = fields
 
     def add_edge(self, tail: str | None, head: str | None, fields: Mapping[str, str]) -> None:
-        """Add an edge between two ids. Its `fields`, named in lower case, may hold its weight."""
-        number = len(self._weights) + 1
+        """Add an edge between two ids. Its `fields` may hold its weight."""
         if tail is None or head is None:
+            number = self._edge_count + 1
             raise InputError(f"Edge {number} of {self._file.name} lacks its source or target. Give it both.")
         self._ends += (self._index(tail), self._index(head))
-        # Newman's files, which many courses use, call the weight `value`.
-        weight = fields.get("weight", fields.get("value")) if self._reads_weights else None
-        if weight is None:
-            self._unweighted_count += 1
-        try:
-            self._weights.append(1.0 if weight is None else float(weight))
-        except ValueError:
-            raise bad_weight_error(
-                f"In {self._file.name}, the edge from {quoted(tail)} to {quoted(head)} has the weight "
-                f"{quoted(str(weight))}, which is not a number."
-            ) from None
-        if number > self._file.limits.edges:
-            self._file.check_limit("edges", number)
+        for name, value in fields.items() if self._reads_weights else ():
+            if name not in self._edge_field_examples:
+                self._edge_field_examples[name] = value
+                if "weight" in name.lower() or name.lower() == "value":
+                    self._weight_fields[name] = (array("q"), [])
+            if name in self._weight_fields:
+                edges, values = self._weight_fields[name]
+                edges.append(self._edge_count)
+                values.append(value)
+        self._edge_count += 1
+        if self._edge_count > self._file.limits.edges:
+            self._file.check_limit("edges", self._edge_count)
 
     def arcs(self) -> Arcs:
         """Return all that was added. A vertex is labelled by its field `label`, else `name`, else its id."""
@@ -73,21 +84,64 @@ class ArcCollector:
         labels = [fields.get(label_key) or vertex_id for vertex_id, fields in zip(ids, vertices, strict=True)]
         attribute_keys = [key for key in keys[:_MAX_ATTRIBUTES] if key != label_key]
 
-        notes = []
+        notes: list[str] = []
         if undeclared := len(ids) - len(self._vertex_fields):
             notes.append(Caution(f"Added {counted(undeclared, 'vertex', 'vertices')} that only edges name."))
-        is_weighted = self._unweighted_count < len(self._weights)
-        if is_weighted and self._unweighted_count:
-            notes.append(unit_weight_note(self._unweighted_count))
+        weight_names = self._weight_names()
+        weights, weight_notes = self._weights(weight_names) if weight_names else (None, [])
+        notes += weight_notes + self._notes_on_unused_numbers(weight_names)
         return Arcs(
             labels,
             tails=ends[:, 0],
             heads=ends[:, 1],
-            weights=np.array(self._weights) if is_weighted else None,
+            weights=weights,
             directed=self.directed,
             attributes={key: [fields.get(key, "") for fields in vertices] for key in attribute_keys},
             notes=notes,
         )
+
+    def _weight_names(self) -> list[str]:
+        """Return the fields that give the weights. Where an edge has several, the last one counts."""
+        names = list(self._weight_fields)
+        # Newman's files, which many courses use, call the weight `value`.
+        usual = [name for wanted in ("value", "weight") for name in names if name.lower() == wanted]
+        others = [name for name in names if is_bare_number(self._edge_field_examples[name])]
+        return usual or (others if len(others) == 1 else [])
+
+    def _weights(self, names: list[str]) -> tuple[Floats, list[str]]:
+        """Return each edge's weight, which is 1 if it has none of these fields, and notes."""
+        texts: list[str | None] = [None] * self._edge_count
+        for name in names:
+            for edge, value in zip(*self._weight_fields[name], strict=True):
+                texts[edge] = value
+        weights = np.ones(self._edge_count)
+        for edge, text in enumerate(texts):
+            try:
+                weights[edge] = 1 if text is None else float(text)
+            except ValueError:
+                ids = list(self._index_of)
+                tail, head = (quoted(ids[end]) for end in self._ends[2 * edge : 2 * edge + 2])
+                raise bad_weight_error(
+                    f"In {self._file.name}, the edge from {tail} to {head} has the weight "
+                    f"{quoted(str(text))}, which is not a number."
+                ) from None
+        notes: list[str] = []
+        if names[-1].lower() != "weight":
+            reading = f"Read the edges' {quoted(names[-1])} as weights; "
+            notes.append(Message(reading, Parameter("weights", False), " ignores them."))
+        if unweighted_count := texts.count(None):
+            notes.append(unit_weight_note(unweighted_count))
+        return weights, notes
+
+    def _notes_on_unused_numbers(self, weight_names: list[str]) -> list[str]:
+        unused = [
+            quoted(name)
+            for name, example in self._edge_field_examples.items()
+            if name not in weight_names and name.lower() not in _EDGE_IDS and is_bare_number(example)
+        ]
+        if not unused:
+            return []
+        return [Caution(f"Did not use the edges' {listed(unused)}. To weigh by a number, name it weight.")]
 
     def _index(self, vertex_id: str) -> int:
         index = self._index_of.setdefault(vertex_id, len(self._index_of))

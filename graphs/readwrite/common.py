@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.phrases import counted, quoted
 from engine.tables.names import ColumnKey
 
+Form = Literal["edges", "adjacency", "incidence", "neighbours", "metis"]
+
+TUPLE_LABEL = r"\([^()\n\"]*+\)"  # networkx's label for a vertex of a grid
 NETWORKX_PREAMBLE = r"#.*\n# GMT .*\n"  # how the lists of neighbours that networkx saves begin
 END_COLUMNS = Parameter("columns", ("A", "B"))  # in advice to name the columns of an edge's two ends
 
@@ -18,11 +22,27 @@ class ReadOptions:
     columns: Sequence[ColumnKey]  # the two ends and perhaps the weight, or none
     weights: bool
     airline: str | None
+    read_as: Form | None
 
     @property
     def needs_edge_list(self) -> bool:
         """Whether columns or rows are picked, which only makes sense with an edge on each row."""
         return bool(self.columns or self.airline)
+
+    @property
+    def form(self) -> Form | None:
+        """The form that the user gave or implied, or None if the content must tell it."""
+        return "edges" if self.needs_edge_list else self.read_as
+
+
+def numbered_labels(count: int) -> list[str]:
+    """Return the labels 1 to `count`, for vertices that have none of their own."""
+    return [str(number) for number in range(1, count + 1)]
+
+
+def guess_note(reading: str, other_form: Form) -> Caution:
+    """Return the note on a guessed form: the sentence `reading`, and how to get the likeliest other form."""
+    return Caution(reading, " If that is wrong, give the form, as in ", Parameter("read_as", other_form), ".")
 
 
 def unit_weight_note(edge_count: int) -> Caution:
@@ -38,6 +58,12 @@ def syntax_error(file_name: str, line: int, text: str, format_name: str) -> Inpu
     )
 
 
-def edge_list_advice(start: str) -> Message:
-    """Return `start`, followed by the advice to pick an edge list's columns instead."""
-    return Message(start, ", or pick the columns of an edge list with ", END_COLUMNS, ".")
+def entity_error(file_name: str) -> InputError:
+    """Return the error for XML that declares entities, which can expand without bound."""
+    return InputError(f"{file_name} declares XML entities, which are not read. Save it without them.")
+
+
+def form_advice(start: str) -> Message:
+    """Return `start`, followed by the advice to say what form the file has."""
+    forms = " (edges, adjacency, incidence, neighbours or metis)."
+    return Message(start, ", or give the file's form with ", Parameter("read_as"), forms)

@@ -12,7 +12,7 @@ from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, Row
 from engine.tables.names import alphanumeric, find_column, folded
 from engine.tables.numerals import is_missing, is_number
 from engine.tables.strings import Strings, sample_cells
-from graphs.readwrite.common import END_COLUMNS, ReadOptions
+from graphs.readwrite.common import END_COLUMNS, ReadOptions, form_advice
 from graphs.readwrite.edge_header import find_name, named_ends
 
 # These match a name's letters and digits, in lower case.
@@ -103,8 +103,8 @@ def _first_two_columns(grid: CellGrid, header: Row | None, candidates: list[int]
             f"{grid.file_name} has {len(grid.columns)} columns, as in {grid.quote(0)}, and is no square "
             "matrix. Say which hold an edge's two ends, and perhaps its weight, with ",
             Parameter("columns", ("A", "B", "[W]")),
-            ".",
         )
+        message = form_advice(message)
         if grid.separator == SPACES:
             message = Message(message, " Put quotation marks around a label with a space.")
         raise InputError(message, "columns")

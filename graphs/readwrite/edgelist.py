@@ -17,8 +17,9 @@ from engine.tables.strings import Strings, factorise
 from engine.tables.unpack import DataFile
 from graphs.convert import Arcs
 from graphs.graph import bad_weight_error
-from graphs.readwrite.common import END_COLUMNS, ReadOptions, unit_weight_note
+from graphs.readwrite.common import END_COLUMNS, ReadOptions, form_advice, unit_weight_note
 from graphs.readwrite.edge_columns import choose_columns
+from graphs.readwrite.edge_counts import with_unnamed_vertices, without_counts
 from graphs.readwrite.edge_header import split_edge_header
 from graphs.readwrite.labels import NO_VERTEX, number_vertices
 
@@ -28,7 +29,7 @@ _DIRECTED_COMMENT = re.compile(r"%\s*asym\b|#\s*Directed graph")  # KONECT's and
 
 def read_edge_list(grid: CellGrid, file: DataFile, options: ReadOptions) -> Arcs:
     """Return the arcs in a grid whose rows hold two ends, and perhaps a weight and other columns."""
-    header, grid = _edge_rows(grid, options)
+    header, grid, vertex_count = _edge_rows(grid, file, options)
     columns = choose_columns(grid, header, options)
     notes = [*grid.notes, *columns.notes]
 
@@ -47,7 +48,11 @@ def read_edge_list(grid: CellGrid, file: DataFile, options: ReadOptions) -> Arcs
         notes.append(_note_on_lone_vertices(grid, np.flatnonzero(~is_edge)))
     if header is None:
         _check_title_is_no_edge(grid, labels)
-        notes += _notes_on_first_line(grid, labels, ends, columns_named=bool(options.columns))
+        notes += _notes_on_first_line(grid, labels, ends, is_declared=options.form is not None)
+        if options.form is None:
+            notes += _notes_on_possible_neighbours(grid)
+    labels, count_notes = with_unnamed_vertices(labels, vertex_count)
+    notes += count_notes
 
     weights = None
     if columns.weight is not None:
@@ -57,23 +62,28 @@ def read_edge_list(grid: CellGrid, file: DataFile, options: ReadOptions) -> Arcs
     return Arcs(labels, ends[0, is_edge], ends[1, is_edge], weights=weights, directed=directed, notes=notes)
 
 
-def _edge_rows(grid: CellGrid, options: ReadOptions) -> tuple[Row | None, CellGrid]:
-    """Return the header, or None, and the rows that are to be read as edges."""
+def _edge_rows(
+    grid: CellGrid, file: DataFile, options: ReadOptions
+) -> tuple[Row | None, CellGrid, int | None]:
+    """Return any header, the rows that are to be read as edges, and any declared number of vertices."""
     header, grid = split_edge_header(grid, options.columns)
     if not len(grid):
         raise InputError(f"{grid.file_name} has a header and no edges. Check that it was saved whole.")
     if len(grid.columns) > 1:
-        grid = _without_edge_footer(grid)
+        grid = without_edge_footer(grid)
+    vertex_count = None
+    if header is None:
+        grid, vertex_count = without_counts(grid, file, options)
     usual_width = max(grid.usual_width(), 2)
     if len(grid) > 2:
         check_not_cut_short(grid, usual_width)
     _check_not_too_wide(grid, usual_width, named_width=filled_width(header or []))
     if options.airline:
         grid = _rows_of_airline(grid, header, options.airline)
-    return header, grid
+    return header, grid, vertex_count
 
 
-def _without_edge_footer(grid: CellGrid) -> CellGrid:
+def without_edge_footer(grid: CellGrid) -> CellGrid:
     """Leave out totals, a credit, and words under a list of numbers. The first half is always edges."""
     edges = grid.first_rows(min(LAYOUT_ROWS, max(len(grid) // 2, 1)))
     usual_width = grid.usual_width(count=len(edges))
@@ -109,10 +119,11 @@ def _check_not_too_wide(grid: CellGrid, usual_width: int, named_width: int) -> N
             too_wide |= grid.widths > 3
     if too_wide.any():
         row = int(too_wide.argmax())
-        raise InputError(
+        fault = (
             f"{grid.place(row)}: {grid.quote(row)} has more cells than other lines. Give one edge "
-            "a line, with quotation marks around a label that holds the separator."
+            "a line, with quotation marks around a label that holds the separator"
         )
+        raise InputError(form_advice(fault))
 
 
 def _rows_of_airline(grid: CellGrid, header: Row | None, airline: str) -> CellGrid:
@@ -141,36 +152,41 @@ def _check_title_is_no_edge(grid: CellGrid, labels: list[str]) -> None:
     cells = [cell for cell in grid.title if cell]
     words = {cell for cell in cells if not is_number(cell)}
     if len(cells) > 1 and not words.isdisjoint(labels):
-        raise InputError(
+        fault = (
             f"{grid.file_name} starts with {quoted(' '.join(cells))}, which names a vertex but is no edge. "
-            "Put # before a title, or quotation marks around a label that holds the separator."
+            "Put # before a title, and quotation marks around a label that holds the separator"
         )
+        raise InputError(form_advice(fault))
 
 
-def _notes_on_first_line(grid: CellGrid, labels: list[str], ends: Ints, *, columns_named: bool) -> list[str]:
+def _notes_on_first_line(grid: CellGrid, labels: list[str], ends: Ints, *, is_declared: bool) -> list[str]:
     """Point out a first edge that may be a header in unknown words, or the counts of vertices and edges."""
     tail, head = ends[:, 0].tolist()
     if len(grid) < 3 or NO_VERTEX in (tail, head):
         return []
     never_again = [vertex for vertex in (tail, head) if not (ends[:, 1:] == vertex).any()]
     other_vertices = len(labels) - len(never_again)
-    other_edges = len(grid) - 1
     line = f"{grid.lines[0]}, {grid.quote(0)},"
-    if not columns_named and labels[tail] == str(other_vertices) and labels[head] == str(other_edges):
-        if head in never_again and other_edges > other_vertices + 1:  # too large to be the next vertex
-            message = Message(
-                f"In {grid.file_name}, line {line} looks like the counts of vertices and edges. "
-                "Put # before it, or if it is an edge say so with ",
-                Parameter("columns", (1, 2)),
-                ".",
-            )
-            raise InputError(message)
+    counts_vertices = labels[tail] == str(other_vertices) and head in never_again
+    is_far_too_large = labels[head].isdecimal() and len(labels[head]) < 19 and int(labels[head]) > len(labels)
+    if not is_declared and counts_vertices and is_far_too_large:
         doubt = ". If it counts the vertices and edges, put # before it."
     elif len(never_again) == 2 and not is_bare_number(labels[tail]) and not is_bare_number(labels[head]):
         doubt = ", but no other line has its ends. Delete it if it is a header."
     else:
         return []
     return [Caution(f"Line {line} was read as an edge{doubt}")]
+
+
+def _notes_on_possible_neighbours(grid: CellGrid) -> list[str]:
+    """Point out that whole numbers in the third column may be neighbours, if no vertex starts two lines."""
+    rows = grid.first_rows()
+    cells = [cell for row in rows for cell in row if cell]
+    has_one_line_each = len({row[0] for row in rows}) == len(rows) > 1
+    if max(map(filled_width, rows)) < 3 or not has_one_line_each or not all(map(str.isdecimal, cells)):
+        return []
+    advice = "Read each line as an edge. If it lists a vertex's neighbours, say "
+    return [Caution(advice, Parameter("read_as", "neighbours"), ".")]
 
 
 def _parse_weights(grid: CellGrid, index: int) -> tuple[Floats, list[str]]:

@@ -4,6 +4,7 @@ A reader takes a DataFile and ReadOptions, and returns Arcs. SPREADSHEETS are sh
 """
 
 import re
+from typing import get_args
 
 from engine.tables.formats import (
     MATLAB,
@@ -14,10 +15,9 @@ from engine.tables.formats import (
     is_gml,
     is_graphml,
     is_matrix_market,
-    is_pajek,
 )
-from engine.tables.formats.recognition import Format, Refusal, any_file, any_of
-from graphs.readwrite.common import NETWORKX_PREAMBLE
+from engine.tables.formats.recognition import Format, Refusal, any_file, text_matches
+from graphs.readwrite.common import NETWORKX_PREAMBLE, Form
 
 
 def _unread_text(description: str, pattern: str) -> Refusal:
@@ -28,21 +28,36 @@ def _unread_text(description: str, pattern: str) -> Refusal:
     )
 
 
-PLAIN_TEXT = Format("plain text", any_file, "graphs.readwrite.tabular:read_text")
+_PLAIN_TEXT = Format("plain text", any_file, "graphs.readwrite.tabular:read_text")
+_MATLAB = Format("MATLAB", MATLAB.recognises, "graphs.readwrite.array_files:read_matlab")
+_NUMPY = Format("NumPy", NUMPY.recognises, "graphs.readwrite.array_files:read_numpy")
+_MATRIX_MARKET = Format("Matrix Market", is_matrix_market, "graphs.readwrite.matrix_market:read")
+
+# One object, unlike JSON lines. A list of nodes will do, since the links may begin past the opening.
+_NODE_LINK = r'(?!.*\}[ \t]*\n\{)\s*\{(?s:.*?)"(?:nodes|links|edges)"\s*:\s*\['
+_GEXF = r"\s*(?=<)(?s:.*?)<gexf\b"
+_PAJEK = r"(?im)(?s:.*?)^[^\S\n]*+\*(?:(?:network|vertices)\b|(?:arcs|edges)(?:list)?\s*$)"
+
+# What `read_as` may be. SPREADSHEETS take all but METIS, and other formats say for themselves what they hold.
+FORMS_OF_FORMAT: dict[Format, tuple[Form, ...]] = {
+    _PLAIN_TEXT: get_args(Form),
+    _MATLAB: ("edges", "adjacency", "incidence"),
+    _NUMPY: ("edges", "adjacency", "incidence"),
+    _MATRIX_MARKET: ("adjacency", "incidence"),
+}
 
 GRAPH_FORMATS: tuple[Format | Refusal, ...] = (
     *SPREADSHEETS,
-    Refusal(
-        any_of(MATLAB.recognises, NUMPY.recognises),
-        "a file of MATLAB or NumPy arrays. Open it as a table, "
-        "or save the graph as an edge list or in Matrix Market format.",
-    ),
+    _MATLAB,
+    _NUMPY,
+    Format("node-link JSON", text_matches(_NODE_LINK), "graphs.readwrite.node_link:read"),
     *UNREAD_FILES,
-    Format("Matrix Market", is_matrix_market, "graphs.readwrite.matrix_market:read"),
+    _MATRIX_MARKET,
     Format("GraphML", is_graphml, "graphs.readwrite.graphml:read"),
-    Format("Pajek", is_pajek, "graphs.readwrite.pajek:read"),
+    Format("GEXF", text_matches(_GEXF), "graphs.readwrite.gexf:read"),
     Format("GML", is_gml, "graphs.readwrite.gml:read"),
     OTHER_XML,
+    Format("Pajek", text_matches(_PAJEK), "graphs.readwrite.pajek:read"),
     _unread_text("Graphviz's DOT format", r"\A\s*(?:strict )?(?:di)?graph\b[^\n{]*\s*\{"),
     _unread_text("DIMACS format", r"^p [a-z]+ \d+ \d+$"),
     _unread_text("GDF format", r"\Anodedef>"),
@@ -50,5 +65,5 @@ GRAPH_FORMATS: tuple[Format | Refusal, ...] = (
     _unread_text("UCINET's DL format", r"(?i:\Adl\s+n *=)"),
     _unread_text("LGL format", r"\A# \S+\n(?:.*\n)*?([^#\s]+)(?: .*)?\n(?:.*\n)*?# \1$"),
     _unread_text("networkx's multiline format", rf"\A{NETWORKX_PREAMBLE}(?:.*\n)*?.* \{{.*\}}$"),
-    PLAIN_TEXT,
+    _PLAIN_TEXT,
 )

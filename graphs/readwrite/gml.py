@@ -8,6 +8,7 @@ from engine.tables.unpack import DataFile
 from graphs.convert import Arcs
 from graphs.readwrite.collector import ArcCollector
 from graphs.readwrite.common import ReadOptions, syntax_error
+from graphs.readwrite.counting import check_markers
 
 _TOKEN = re.compile(
     r"\s*+(?:#.*+"  # a comment
@@ -15,12 +16,15 @@ _TOKEN = re.compile(
     r'|(?P<key>[\w.-]++)\s*+(?:(?P<opening>\[)|"(?P<string>[^"]*+)"|(?P<word>[^\s\[\]"]++))'
     r"|(?P<stray>\S++)|$)"
 )
+# networkx writes the repr of NumPy 2's numbers, in capitals.
+_NUMPY_NUMBER = re.compile(r"np\.(?:float|u?int)\d*\((.*)\)", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,30};")
 
 
 def read(file: DataFile, options: ReadOptions) -> Arcs:
     """Return the arcs of the first `graph [ node [ … ] edge [ … ] ]` in the file."""
     text = file.text()
+    check_markers(text, file, vertex=r"node\s*\[", edge=r"edge\s*\[")
     collector = ArcCollector(file, options)
     open_blocks: list[str] = []  # their keys, from the outermost
     fields: dict[str, str] = {}  # of the node or edge that is open
@@ -36,13 +40,15 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
             if open_blocks == ["graph", "node"]:
                 collector.add_vertex(fields.pop("id", None), fields)
             elif open_blocks == ["graph", "edge"]:
-                collector.add_edge(fields.get("source"), fields.get("target"), fields)
+                collector.add_edge(fields.pop("source", None), fields.pop("target", None), fields)
             elif open_blocks == ["graph"]:
                 return collector.arcs()
             open_blocks.pop()
         elif key and len(open_blocks) == 2:
-            is_attribute = open_blocks[1] != "edge" and key.lower() != "id"  # whose name keeps its case
-            fields[key if is_attribute else key.lower()] = word or _ENTITY.sub(_unescape, string)
+            structure_keys = ("source", "target") if open_blocks[1] == "edge" else ("id",)
+            name = key.lower() if key.lower() in structure_keys else key  # an attribute keeps its case
+            value = word or _ENTITY.sub(_unescape, string)
+            fields[name] = number[1] if (number := _NUMPY_NUMBER.fullmatch(value)) else value
         elif key and open_blocks == ["graph"] and key.lower() == "directed":
             collector.directed = word == "1"
     raise InputError(f"{file.name} is cut short: a [ of its GML is never closed. Download or save it again.")

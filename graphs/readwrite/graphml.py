@@ -6,7 +6,8 @@ from engine.errors import InputError
 from engine.tables.unpack import DataFile
 from graphs.convert import Arcs
 from graphs.readwrite.collector import ArcCollector
-from graphs.readwrite.common import ReadOptions
+from graphs.readwrite.common import ReadOptions, entity_error
+from graphs.readwrite.counting import check_markers
 
 _YED_LABEL_DEPTH = 6  # at most so many elements lie between a node and yEd's label for it
 
@@ -17,6 +18,8 @@ _Element = tuple[str, dict[str, str], dict[str, str]]
 
 def read(file: DataFile, options: ReadOptions) -> Arcs:
     """Return the arcs of a GraphML file."""
+    text = file.text().lstrip()
+    check_markers(text, file, vertex=r"<node\s+id", edge=r"<edge\s")
     collector = ArcCollector(file, options)
     handler = _Handler(collector, file.name)
     parser = expat.ParserCreate("utf-8")  # the text is decoded already, whatever encoding it declares
@@ -26,7 +29,7 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
     parser.CharacterDataHandler = handler.text_pieces.append
     parser.EntityDeclHandler = handler.refuse_entity
     try:
-        parser.Parse(file.text().lstrip(), True)
+        parser.Parse(text, True)
     except expat.ExpatError as error:
         raise InputError(
             f"{file.name} is cut short or is not valid GraphML: {error}. Mend it, or download it again."
@@ -67,7 +70,7 @@ class _Handler:
         if tag == "node":
             self._collector.add_vertex(attributes.get("id"), self._defaults["node"] | fields)
         elif tag == "edge":
-            fields = {key.lower(): value for key, value in (self._defaults["edge"] | fields).items()}
+            fields = self._defaults["edge"] | fields
             self._collector.add_edge(attributes.get("source"), attributes.get("target"), fields)
         elif not text or not self._open:
             return
@@ -86,9 +89,7 @@ class _Handler:
 
     def refuse_entity(self, *_declaration: object) -> None:
         """Refuse the file, since entities can expand without bound."""
-        raise InputError(
-            f"{self._file_name} declares XML entities, which are not read. Save it without them."
-        )
+        raise entity_error(self._file_name)
 
     def _set_default(self, key_attributes: dict[str, str], value: str) -> None:
         name = self._field_names.get(key_attributes.get("id", ""))

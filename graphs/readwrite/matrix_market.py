@@ -2,15 +2,19 @@
 
 import io
 import re
+from dataclasses import replace
 
+import numpy as np
 from scipy.io import mmread
 from scipy.sparse import coo_array
 
-from engine.errors import InputError
+from engine.errors import Caution, InputError, Message, Parameter
 from engine.tables.unpack import DataFile
 from graphs.convert import Arcs, matrix_arcs
 from graphs.graph import bad_weight_error
-from graphs.readwrite.common import ReadOptions
+from graphs.readwrite.common import ReadOptions, numbered_labels
+from graphs.readwrite.counting import words_per_line
+from graphs.readwrite.incidence import two_mode_arcs
 
 _HEADER = re.compile(
     r"\s*%+MatrixMarket[ \t]+(?P<kind>matrix[ \t].*)"  # such as: matrix coordinate real symmetric
@@ -18,15 +22,20 @@ _HEADER = re.compile(
     r"(?P<rows>\d{1,30})[ \t]+(?P<columns>\d{1,30})(?:[ \t]+(?P<entries>\d{1,30}))?[ \t]*(?=\n|$)",
     re.IGNORECASE,
 )
+_SIZES_IN_COMMENT = re.compile(
+    r"^%+[ \t]*(?P<sizes>\d+[ \t]+\d+[ \t]+(?P<entries>\d{1,30}))[ \t]*$", re.MULTILINE
+)
+_REAL_FIELDS = re.compile(r"(unsigned[-_])?integer|double")
 
 
 def read(file: DataFile, options: ReadOptions) -> Arcs:
-    """Return the arcs of a square matrix in coordinate or array form."""
-    text = file.text().replace("\u00a0", " ")
+    """Return the arcs of a matrix in coordinate or array form: a square one, or else an incidence table."""
+    text, notes = _with_sizes_uncommented(file.text().replace("\u00a0", " "))
     header = _HEADER.match(text)
-    if not header:
+    if not header or ("coordinate" in header["kind"].lower() and header["entries"] is None):
         raise InputError(
-            f"{file.name} has no Matrix Market line of sizes after its banner. Download it again."
+            f"{file.name} has no Matrix Market line of sizes after its banner. "
+            "Add one, with the numbers of rows, columns and entries, or download the file again."
         )
     _check_header(header, file, options)
     body = text[header.end() :]
@@ -38,20 +47,34 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
         )
 
     # scipy is strict about the header, and would cut 1.5 to 1 in a matrix that claims to hold integers.
-    n = int(header["rows"])
-    kind = header["kind"].lower().replace("integer", "real")
-    standard_text = f"%%MatrixMarket {kind}\n{n} {n} {header['entries'] or ''}{body}\n"
+    height, width = int(header["rows"]), int(header["columns"])
+    kind = _REAL_FIELDS.sub("real", header["kind"].lower())
+    standard_text = f"%%MatrixMarket {kind}\n{height} {width} {header['entries'] or ''}{body}\n"
     try:
         matrix = coo_array(mmread(io.BytesIO(standard_text.encode()), spmatrix=False))
     except (ValueError, OverflowError, RuntimeError) as error:
         reason = re.sub(r"^Line \d+: ", "", str(error)).rstrip(".")  # its lines are not the file's
         raise InputError(
             f"{file.name} is cut short or is not valid Matrix Market ({reason}). "
-            "Mend it, or download it again."
+            "Check its line of sizes, or download it again."
         ) from None
     values = matrix.data if options.weights else matrix.data != 0
-    labels = [str(vertex) for vertex in range(1, n + 1)]
-    return matrix_arcs(labels, matrix.row, matrix.col, values.astype(float))
+    entries = (matrix.row.astype(np.intp), matrix.col.astype(np.intp), values.astype(float))
+    if options.read_as == "incidence":
+        arcs = two_mode_arcs(numbered_labels(height), numbered_labels(width), *entries)
+    else:
+        arcs = matrix_arcs(numbered_labels(height), *entries)
+    return replace(arcs, notes=[*notes, *arcs.notes])
+
+
+def _with_sizes_uncommented(text: str) -> tuple[str, list[Caution]]:
+    """Restore a line of sizes that was made a comment, if it counts the lines that are left."""
+    header = _HEADER.match(text)
+    comment = _SIZES_IN_COMMENT.search(text, 0, header.start("rows") if header else 4096)
+    if not comment or int(comment["entries"]) != np.count_nonzero(words_per_line(text) > 0):
+        return text, []
+    note = Caution(f"Read the comment '{comment['sizes']}' as the line of sizes.")
+    return text[: comment.start()] + text[comment.start("sizes") :], [note]
 
 
 def _check_header(header: re.Match[str], file: DataFile, options: ReadOptions) -> None:
@@ -60,10 +83,16 @@ def _check_header(header: re.Match[str], file: DataFile, options: ReadOptions) -
     kind = header["kind"].lower()
     file.check_limit("vertices", max(rows, columns))
     file.check_limit("edges", int(header["entries"] or 0))
-    if rows != columns or not rows:
-        raise InputError(
-            f"{file.name} is a {rows:,}×{columns:,} matrix. A graph needs a square adjacency matrix."
+    if not rows or not columns or (rows != columns and options.read_as != "incidence"):
+        message = Message(
+            f"By its line of sizes, {file.name} is a {rows:,}×{columns:,} matrix, but an adjacency matrix is "
+            "square. If the rows and columns are two kinds of vertex, say ",
+            Parameter("read_as", "incidence"),
+            ".",
         )
+        raise InputError(message, "read_as")
+    if rows != columns and "general" not in kind:
+        raise InputError(f"{file.name} claims a symmetry, but is not square. Check its line of sizes.")
     if "array" in kind:
         file.check_limit("cells", rows * columns, "Save it in coordinate form.")
     if options.weights and "complex" in kind:

@@ -1,103 +1,108 @@
-"""Pajek's .net. networkx's reader merges vertices that share a label, and needs every vertex listed."""
+"""Pajek's .net and .paj. networkx's reader merges vertices that share a label, and needs each one listed."""
 
 import re
 from array import array
+from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 
 from engine.errors import Caution, InputError
-from engine.phrases import counted
-from engine.tables.cells.rows import text_lines
+from engine.phrases import counted, listed, quoted
 from engine.tables.unpack import DataFile
 from graphs.convert import Arcs
 from graphs.readwrite.common import ReadOptions, syntax_error
+from graphs.readwrite.counting import words_per_line
+from graphs.readwrite.pajek_sections import EDGE_SECTIONS, VERTEX_DATA_SECTIONS, Piece, Section, pieces
 
 _VERTEX_LINE = re.compile(r'(?P<number>\d+)(?:\s+(?:"(?P<quoted>[^"]*)"|(?P<word>\S+)))?')
 _DIRECTED_SECTIONS = {"arcs", "arcslist", "matrix"}
-_EDGE_SECTIONS = {"edges", "edgeslist"} | _DIRECTED_SECTIONS
-_UNDECLARED = -1
 
 
 def read(file: DataFile, options: ReadOptions) -> Arcs:
-    """Return the arcs of the first network in the file."""
+    """Return the arcs of the first network in the file, with its partitions and vectors as attributes."""
+    text = file.text()
+    if len(text) > 2 * file.limits.edges:
+        _check_size(text, file)
     network = _Network(file, options)
-    notes = []
-    for line_number, line in enumerate(text_lines(file.text()), 1):
-        words = line.split()
-        if not words or words[0][0] == "%":
-            continue
-        try:
-            if words[0][0] != "*":
-                network.read_line(line, words)
-            elif not network.start_section(words):
-                notes.append(Caution(f"Read the first network only, up to line {line_number}."))
-                break
-        except InputError:
-            raise
-        except (ValueError, IndexError, ArithmeticError):
-            raise syntax_error(file.name, line_number, line.strip(), "Pajek") from None
-    return network.arcs(notes)
+    for section, section_pieces in groupby(pieces(text), attrgetter("section")):
+        if section.network > 1:
+            network.notes.append(Caution(f"Read the first network only, up to line {section.line}."))
+            break
+        network.read_section(section, section_pieces)
+    return network.arcs()
+
+
+def _check_size(text: str, file: DataFile) -> None:
+    """Count the first network's edges, which is far quicker than reading them."""
+    edge_count = 0
+    for section, _, lines in pieces(text):
+        if section.network > 1:
+            return
+        if section.kind == "vertices":
+            file.check_limit("vertices", section.sizes[0] if section.sizes else 0)
+        elif section.kind == "matrix":
+            words = lines.split() if "%" not in lines and "#" not in lines else []
+            zeros = sum(words.count(word) for word in set(words) if not word.strip("-+.0eE"))
+            edge_count += len(words) - zeros
+        elif section.kind in EDGE_SECTIONS:
+            word_counts = words_per_line(lines)
+            neighbour_counts = word_counts[word_counts > 1] - 1
+            is_list = section.kind.endswith("list") and ":" not in lines
+            edge_count += int(neighbour_counts.sum()) if is_list else len(neighbour_counts)
+        file.check_limit("edges", edge_count)
 
 
 class _Network:
     """What has been read so far. A line that is not valid raises whatever indexing or converting it does."""
 
     def __init__(self, file: DataFile, options: ReadOptions) -> None:
+        self.notes: list[str] = []
         self._file = file
         self._reads_weights = options.weights
-        self._vertex_count = _UNDECLARED
+        self._sizes: tuple[int, ...] = ()  # the vertices, and in a two-mode network those of the first mode
         self._labels: dict[int, str] = {}  # by the vertex's number
+        self._vertex_data: dict[str, list[str]] = {}  # by the name of the partition or vector
         self._ends = array("q")  # tail, head, tail, head…
         self._weights = array("d")
         self._directed = False
         self._has_edge_section = False
-        self._section = ""
-        self._matrix_entries_read = 0
+        self._relations: dict[str, str] = {}  # their names, by number
+        self._matrix_count = 0
 
-    def start_section(self, words: list[str]) -> bool:
-        """Take a line such as `*Vertices 5`. Returns False if it is past the end of the network."""
-        self._section = words[0].removeprefix("*").lower()
-        self._matrix_entries_read = 0
-        if self._section in _EDGE_SECTIONS:
-            self._has_edge_section = True
-        elif self._vertex_count >= 0:
-            return False
-        elif self._section == "vertices":
-            self._vertex_count = int(words[1])
-            self._file.check_limit("vertices", self._vertex_count)
-        return True
+    def read_section(self, section: Section, section_pieces: Iterator[Piece]) -> None:
+        """Take the lines under one heading."""
+        lines = _numbered_lines(section_pieces)
+        if section.kind in VERTEX_DATA_SECTIONS:
+            self._vertex_data.setdefault(section.name or section.kind, []).extend(line for _, line in lines)
+        elif section.kind == "vertices":
+            self._sizes = section.sizes
+            self._file.check_limit("vertices", self._sizes[0] if self._sizes else 0)
+            self._read_lines(section, lines)
+        elif section.kind in EDGE_SECTIONS:
+            self._read_edge_section(section, lines)
+        elif skipped := [line for _, line in lines]:
+            place = f"under *{section.kind}" if section.kind else "above the network"
+            amount = counted(len(skipped), "line")
+            self.notes.append(Caution(f"Skipped {amount} {place}, starting {quoted(skipped[0])}."))
 
-    def read_line(self, line: str, words: list[str]) -> None:
-        """Take a line of the current section."""
-        if self._section == "vertices":
-            self._read_vertex(line)
-            return
-        if self._section == "matrix":
-            self._read_matrix_entries(words)
-        elif self._section.endswith("list"):
-            for neighbour in words[1:]:
-                self._ends.extend((int(words[0]), int(neighbour)))
-                self._weights.append(1)
-        else:
-            self._ends.extend((int(words[0]), int(words[1])))
-            has_weight = self._reads_weights and len(words) > 2 and not _is_drawing_option(words[2])
-            self._weights.append(float(words[2]) if has_weight else 1)
-        if self._section in _DIRECTED_SECTIONS:
-            self._directed = True
-        if len(self._weights) > self._file.limits.edges:
-            self._file.check_limit("edges", len(self._weights))
-
-    def arcs(self, notes: list[Caution]) -> Arcs:
+    def arcs(self) -> Arcs:
         """Return the whole network. A vertex that is not listed is labelled by its number."""
-        n = self._vertex_count
-        stops_among_vertices = 0 < len(self._labels) < n and not self._has_edge_section
-        if n < 0 or stops_among_vertices:
-            raise InputError(
-                f"{self._file.name} is cut short: it stops before its list of edges. Download it again."
-            )
-        first = 0 if 0 in self._labels else 1  # networkx may number the vertices from 0
-        numbers = range(first, first + n)
         ends = np.array(self._ends, np.intp)
+        first = 0 if 0 in self._labels else 1  # networkx may number the vertices from 0
+        if self._sizes:
+            n = self._sizes[0]
+        else:
+            n = max(self._labels, default=int(ends.max(initial=0))) + 1 - first
+            self._file.check_limit("vertices", n)
+            self.notes.append(f"No count follows *Vertices, so the highest number gave it: {n:,}.")
+        if not self._has_edge_section and (not n or 0 < len(self._labels) < n):
+            raise InputError(
+                f"{self._file.name} is cut short, or holds no network: it stops before its list of edges. "
+                "Download it again, or give the .net file."
+            )
+        numbers = range(first, first + n)
         out_of_range = ends[(ends < numbers.start) | (ends >= numbers.stop)][:1].tolist()
         out_of_range += [number for number in self._labels if number not in numbers]
         if out_of_range:
@@ -112,22 +117,117 @@ class _Network:
             heads=ends[1::2] - first,
             weights=None if (weights == 1).all() else weights,
             directed=self._directed,
-            notes=notes,
+            attributes={name: values for name, values in self._vertex_data.items() if len(values) == n},
+            notes=[*self.notes, *self._notes_on_content(n)],
         )
 
+    def _notes_on_content(self, n: int) -> list[Caution]:
+        notes = []
+        if len(self._relations) > 1:
+            names = listed(list(self._relations.values()))
+            notes.append(
+                Caution(
+                    f"Merged {len(self._relations):,} relations into one graph: {names}. "
+                    "To study one, save it alone."
+                )
+            )
+        if misfits := [name for name, values in self._vertex_data.items() if len(values) != n]:
+            notes.append(Caution(f"Did not use {listed(misfits)}, for want of one value per vertex."))
+        return notes
+
+    def _read_edge_section(self, section: Section, lines: Iterator[tuple[int, str]]) -> None:
+        self._has_edge_section = True
+        edges_before = len(self._weights)
+        if section.kind == "matrix":
+            self._matrix_count += 1
+            is_two_mode = self._read_matrix(section, lines)
+            relation = section.relation or str(self._matrix_count)
+        else:
+            self._read_lines(section, lines)
+            is_two_mode = False
+            relation = section.relation
+        has_edges = len(self._weights) > edges_before
+        if relation and (has_edges or section.name):
+            self._relations[relation] = section.name or self._relations.get(relation, relation)
+        if has_edges and section.kind in _DIRECTED_SECTIONS and not is_two_mode:
+            self._directed = True
+
+    def _read_lines(self, section: Section, lines: Iterator[tuple[int, str]]) -> None:
+        for line_number, line in lines:
+            try:
+                if section.kind == "vertices":
+                    self._read_vertex(line)
+                else:
+                    self._read_edges(line.split(), is_list=section.kind.endswith("list"))
+            except (ValueError, IndexError, ArithmeticError):
+                raise syntax_error(self._file.name, line_number, line, "Pajek") from None
+            if len(self._weights) > self._file.limits.edges or len(self._labels) > self._file.limits.vertices:
+                self._file.check_limit("edges", len(self._weights))
+                self._file.check_limit("vertices", len(self._labels))
+
     def _read_vertex(self, line: str) -> None:
-        match = _VERTEX_LINE.match(line.strip())
+        match = _VERTEX_LINE.match(line)
         if not match:
             raise ValueError("a vertex starts with its number")
         self._labels[int(match["number"])] = match["quoted"] or match["word"] or match["number"]
 
-    def _read_matrix_entries(self, words: list[str]) -> None:
-        for entry, word in enumerate(words, self._matrix_entries_read):  # a row may span several lines
-            if weight := float(word):
-                row, column = divmod(entry, self._vertex_count)
-                self._ends.extend((row + 1, column + 1))
-                self._weights.append(weight)
-        self._matrix_entries_read += len(words)
+    def _read_edges(self, words: list[str], *, is_list: bool) -> None:
+        if words[0].endswith(":"):  # as in 2: 5 7, an edge of the second relation
+            relation = words.pop(0).removesuffix(":")
+            self._relations.setdefault(relation, relation)
+        if is_list:
+            for neighbour in words[1:]:
+                self._ends.extend((int(words[0]), int(neighbour)))
+                self._weights.append(1)
+        else:
+            self._ends.extend((int(words[0]), int(words[1])))
+            has_weight = self._reads_weights and len(words) > 2 and not _is_drawing_option(words[2])
+            self._weights.append(float(words[2]) if has_weight else 1)
+
+    def _read_matrix(self, section: Section, lines: Iterator[tuple[int, str]]) -> bool:
+        """Take a matrix, whose rows may span several lines. Returns whether it joins two modes."""
+        places = array("q")  # of the entries that are not 0, counted row by row
+        entry_count = 0
+        for line_number, line in lines:
+            try:
+                entries = np.array(line.split(), float)
+            except ValueError:
+                raise syntax_error(self._file.name, line_number, line, "Pajek") from None
+            nonzero = np.flatnonzero(entries)
+            places.extend((nonzero + entry_count).tolist())
+            self._weights.extend(entries[nonzero].tolist())
+            self._file.check_limit("edges", len(self._weights))
+            entry_count += len(entries)
+        if not entry_count:
+            return False
+
+        n = self._sizes[0] if self._sizes else len(self._labels) or round(entry_count**0.5)
+        is_two_mode = len(self._sizes) > 1 and 0 < self._sizes[1] < n and entry_count != n * n
+        height = self._sizes[1] if is_two_mode else n
+        width = n - height if is_two_mode else n
+        if entry_count != height * width:
+            raise InputError(
+                f"{self._file.name}, line {section.line}: the matrix should be {height:,}×{width:,}, but has "
+                f"{counted(entry_count, 'entry', 'entries')}. Correct the counts after *Vertices, "
+                "or download the file again if it is cut short."
+            )
+        rows, columns = np.divmod(np.array(places, np.intp), width)
+        first = 0 if 0 in self._labels else 1
+        self._ends.extend((np.column_stack([rows, columns + n - width]) + first).ravel().tolist())
+        self._sizes = self._sizes or (n,)
+        if is_two_mode:
+            self.notes.append(
+                f"Read a two-mode matrix, which joins {height:,} vertices to the other {width:,}."
+            )
+        return is_two_mode
+
+
+def _numbered_lines(section_pieces: Iterator[Piece]) -> Iterator[tuple[int, str]]:
+    """Yield the lines that are neither blank nor comments, stripped, with their numbers."""
+    for piece in section_pieces:
+        for number, line in enumerate(map(str.strip, piece.lines.split("\n")), piece.first_line):
+            if line and line[0] not in "%#":
+                yield number, line
 
 
 def _is_drawing_option(word: str) -> bool:

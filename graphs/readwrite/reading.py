@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import get_args
 
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.limits import Limits
@@ -13,20 +14,30 @@ from engine.tables.names import column_keys, distinct_names
 from engine.tables.unpack import DataFile, read_path, unpack
 from graphs.convert import Arcs
 from graphs.graph import Graph
-from graphs.readwrite.common import ReadOptions
-from graphs.readwrite.formats import GRAPH_FORMATS, PLAIN_TEXT
+from graphs.readwrite.common import Form, ReadOptions
+from graphs.readwrite.formats import FORMS_OF_FORMAT, GRAPH_FORMATS
 from graphs.readwrite.tabular import arcs_from_grid
 
 
-def read(file: str | os.PathLike[str], *, columns: Sequence[str | int] = (), weights: bool = True) -> Graph:
+def read(
+    file: str | os.PathLike[str],
+    *,
+    columns: Sequence[str | int] = (),
+    weights: bool = True,
+    read_as: Form | None = None,
+    encoding: str | None = None,
+) -> Graph:
     """Return the graph in `file`, whose format is told by its content. It may be gzipped.
 
     `columns` picks a table's two ends, and perhaps its weight, by name or by position from 1.
-    With `weights=False` every edge counts 1. The graph's `notes` say what was dropped or merged.
+    With `weights=False` every edge counts 1. `read_as` says what the rows of a text, sheet or array are:
+    "edges", "adjacency", "incidence", "neighbours" or "metis". `encoding` is for text that is neither Unicode
+    nor Windows-1252. The graph's `notes` say what was guessed, dropped or merged.
     """
     limits = Limits()
     raw, name = read_path(file, limits)
-    return read_graph(raw, name, limits, columns=column_keys(columns, "columns"), weights=weights)
+    keys = column_keys(columns, "columns")
+    return read_graph(raw, name, limits, columns=keys, weights=weights, read_as=read_as, encoding=encoding)
 
 
 def read_graph(
@@ -37,17 +48,19 @@ def read_graph(
     columns: Sequence[str | int] = (),
     weights: bool = True,
     airline: str | None = None,
+    read_as: Form | None = None,
+    encoding: str | None = None,
 ) -> Graph:
     """Return the graph in `raw`, as `read` does. `airline` keeps only that airline's rows of a table.
 
     >>> read_graph(b"from,to,km\\nOslo,Rome,2000\\nRome,Lima,10900\\n", "routes.csv", Limits()).labels
     ('Lima', 'Oslo', 'Rome')
     """
-    if len(columns) not in (0, 2, 3):
-        usage = " takes the two ends' columns, and perhaps the weight's: A B [W]."
-        raise InputError(Message(Parameter("columns"), usage), "columns")
-    file = unpack(raw, name, limits)
-    arcs = _read_arcs(file, ReadOptions(columns=columns, weights=weights, airline=airline))
+    options = ReadOptions(columns=columns, weights=weights, airline=airline, read_as=read_as)
+    _check_options(options)
+    file = unpack(raw, name, limits, encoding=encoding)
+    arcs = _read_arcs(file, options)
+    arcs = replace(arcs, notes=[*file.notes, *arcs.notes])
     file.check_limit("vertices", len(arcs.labels))
     file.check_limit("edges", len(arcs.tails))
     if not arcs.labels:
@@ -57,14 +70,32 @@ def read_graph(
     return _with_distinct_labels(arcs).to_graph()
 
 
+def _check_options(options: ReadOptions) -> None:
+    if len(options.columns) not in (0, 2, 3):
+        usage = " takes the two ends' columns, and perhaps the weight's: A B [W]."
+        raise InputError(Message(Parameter("columns"), usage), "columns")
+    if options.read_as not in (None, *get_args(Form)):
+        usage = f" must be {listed(get_args(Form), last='or')}, not {options.read_as!r:.40}."
+        raise InputError(Message(Parameter("read_as"), usage), "read_as")
+    if options.needs_edge_list and options.read_as not in (None, "edges"):
+        field = "columns" if options.columns else "airline"
+        form = Parameter("read_as", options.read_as)
+        message = Message(Parameter(field), " is for an edge list, not for ", form, ". Leave one out.")
+        raise InputError(message, field, "read_as")
+
+
 def _read_arcs(file: DataFile, options: ReadOptions) -> Arcs:
     file_format = identify(file, GRAPH_FORMATS)
     if file_format in SPREADSHEETS:
         return arcs_from_grid(file_format.read(file), file, options)
-    if options.needs_edge_list and file_format is not PLAIN_TEXT:
+    forms = FORMS_OF_FORMAT.get(file_format, ())
+    if options.needs_edge_list and "edges" not in forms:
         field = "columns" if options.columns else "airline"
         fault = f"{file.name} is in {file_format.name} format, which has no columns."
         raise InputError(Message(fault, " Leave out ", Parameter(field), "."), field)
+    if options.read_as and options.read_as not in forms:
+        fault = f"{file.name} is in {file_format.name} format, and cannot be read as {options.read_as}."
+        raise InputError(Message(fault, " Leave out ", Parameter("read_as"), "."), "read_as")
     arcs: Arcs = file_format.read(file, options)
     return arcs
 

@@ -2,6 +2,7 @@ import pkgutil
 
 import pytest
 
+from engine.errors import InputError
 from engine.tables.formats.recognition import Format
 from graphs.readwrite.formats import GRAPH_FORMATS
 from tests.graphs.readwrite.support import NUMBERED, edges, parse
@@ -17,4 +18,24 @@ def test_every_reader_exists(reader):
 def test_a_format_is_recognised_in_any_encoding(encoding, line_end):
     text = "% réseau\n*Vertices 3\n*Edges\n1 2\n2 3\n".replace("\n", line_end)
     graph = parse(text.encode(encoding))
-    assert (edges(graph), graph.notes) == (NUMBERED, ())
+    assert (edges(graph), len(graph.notes)) == (NUMBERED, encoding == "cp1252")
+
+
+def test_text_in_another_encoding():
+    raw = "Москва,Тверь\nТверь,Клин\n".encode("cp1251")
+    assert parse(raw, encoding="cp1251").labels == ("Клин", "Москва", "Тверь")
+    assert "encoding" in parse(raw).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "choices", "fields"),
+    [
+        ("1 2\n", {"read_as": "matrix"}, ("read_as",)),
+        ("1 2\n", {"read_as": "metis", "columns": (1, 2)}, ("columns", "read_as")),
+        ("graph [ node [ id 1 ] ]", {"read_as": "edges"}, ("read_as",)),
+    ],
+)
+def test_a_form_that_cannot_apply_is_blamed(content, choices, fields):
+    with pytest.raises(InputError) as caught:
+        parse(content, **choices)
+    assert caught.value.fields == fields

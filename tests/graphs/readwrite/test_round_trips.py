@@ -1,3 +1,5 @@
+import json
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -19,6 +21,8 @@ def save_matrix(graph, file):
 WRITERS = {
     "gml": nx.write_gml,
     "graphml": nx.write_graphml,
+    "gexf": nx.write_gexf,
+    "json": lambda graph, file: file.write_text(json.dumps(nx.node_link_data(graph, edges="links"))),
     "pajek": nx.write_pajek,
     "tabs": lambda graph, file: nx.write_weighted_edgelist(graph, file, delimiter="\t"),
     "dictionaries": lambda graph, file: nx.write_edgelist(graph, file, delimiter=","),

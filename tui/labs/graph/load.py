@@ -71,7 +71,13 @@ def _from_file(params: GraphParams, context: Context) -> ChosenGraph:
     source = params.graph
     try:
         loaded = load_graph(
-            source, context, columns=params.columns, weights=params.weights, airline=params.airline or None
+            source,
+            context,
+            columns=params.columns,
+            weights=params.weights,
+            airline=params.airline or None,
+            read_as=params.read_as,
+            encoding=params.encoding or None,
         )
     except InputError as error:
         may_be_misspelt = source.isalpha() and source not in ABOUT and not error.fields

@@ -9,6 +9,7 @@ import pydantic
 from engine.errors import InputError, Message, Parameter
 from graphs.arguments import LaplacianKind
 from graphs.generators import FAMILIES
+from graphs.readwrite.common import Form
 from tui.core.params import SEED, Group, ParamInfo, Params, fields
 from tui.labs.graph.catalogue import ABOUT
 
@@ -30,6 +31,8 @@ _GRAPH_FIELDS = (
     "remove",
     "columns",
     "airline",
+    "read_as",
+    "encoding",
     "weights",
     "largest_component",
 )
@@ -63,7 +66,7 @@ GRAPH_NAME = ParamInfo(
     options=ABOUT,
     refers_to="file",
     positional=True,
-    dependents=("edges", "add", "remove", "columns", "airline"),
+    dependents=("edges", "add", "remove", "columns", "airline", "read_as", "encoding"),
 )
 SIZE = ParamInfo(
     "Vertices; rows of a grid or torus; vertices per group of a barbell or planted graph.",
@@ -91,7 +94,7 @@ TYPED_EDGES = ParamInfo(
     label="type edges",
     group=EDITS,
     unset="none",
-    dependents=("graph", "add", "remove", "columns", "airline"),
+    dependents=("graph", "add", "remove", "columns", "airline", "read_as", "encoding"),
 )
 WEIGHTS = ParamInfo(
     "Use the edges' weights; otherwise each counts 1.",
@@ -197,6 +200,24 @@ class GraphParams(Params):
             unset="all",
         ),
     ] = ""
+    read_as: Annotated[
+        Form | None,
+        ParamInfo(
+            "What the file's rows are, where its content leaves a doubt.",
+            label="read as",
+            when=_is_own_file,
+            group=READING,
+        ),
+    ] = None
+    encoding: Annotated[
+        str,
+        ParamInfo(
+            "For a text file that is not Unicode or Windows-1252, such as cp1251 or shift_jis.",
+            label="encoding",
+            when=_is_own_file,
+            group=READING,
+        ),
+    ] = ""
     layout: Annotated[
         Literal["auto", "natural", "spectral", "spring"],
         ParamInfo(
@@ -235,7 +256,7 @@ class GraphParams(Params):
     def _name_in_any_case(cls, name: str) -> str:
         return name.strip().lower() if name.strip().lower() in ABOUT else name
 
-    @pydantic.field_validator("edges", "add", "remove", "airline")
+    @pydantic.field_validator("edges", "add", "remove", "airline", "encoding")
     @classmethod
     def _trimmed(cls, text: str) -> str:
         return text.strip()

@@ -1,0 +1,205 @@
+"""A graph among the arrays of a MATLAB or NumPy file: a matrix, dense or sparse, or a list of edges."""
+
+import io
+import math
+import re
+import struct
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.io import loadmat
+
+from engine.errors import Caution, InputError
+from engine.phrases import listed
+from engine.tables.cells.grid import CellGrid
+from engine.tables.cells.rows import NO_SEPARATOR
+from engine.tables.formats import matlab, numpy_files
+from engine.tables.names import alphanumeric
+from engine.tables.unpack import DataFile, refusing_damage
+from graphs.convert import Arcs, matrix_arcs
+from graphs.readwrite.common import ReadOptions, guess_note, numbered_labels
+from graphs.readwrite.edgelist import read_edge_list
+from graphs.readwrite.incidence import rectangle_error, two_mode_arcs
+
+# These match a name's letters and digits, in lower case.
+_MATRIX_NAME = re.compile(r"a|w|adj\w*|network|net|graph|g")
+_EDGES_NAME = re.compile(r"e|edges?(list|index)?")
+_LABELS_NAME = re.compile(r"(node|vertex)?(names?|labels?|ids?)|nodes|vertices")
+
+
+def read_matlab(file: DataFile, options: ReadOptions) -> Arcs:
+    """Return the arcs of the matrix in a .mat file, which may be inside a struct."""
+    with refusing_damage(file.name, "a MATLAB file"):
+        arrays = _matlab_arrays(file)
+    return _arcs(arrays, file, options)
+
+
+def read_numpy(file: DataFile, options: ReadOptions) -> Arcs:
+    """Return the arcs of the matrix in a .npy or .npz file, which may be scipy's sparse one."""
+    with refusing_damage(file.name, "a NumPy file"):
+        arrays, pickled = numpy_files._load_arrays(file)
+        if {"format", "shape", "data"}.issubset(arrays):
+            file.check_limit("vertices", int(arrays["shape"].max()))
+            arrays = {"A": _checked(sparse.load_npz(io.BytesIO(file.raw)))}
+    if pickled and not arrays:
+        raise InputError(
+            f"{file.name} holds pickled objects, which could run code and so are never loaded. "
+            "Save a dense matrix with numpy.save, or a sparse one with scipy.sparse.save_npz."
+        )
+    return _arcs(arrays | dict.fromkeys(pickled), file, options)
+
+
+def _matlab_arrays(file: DataFile) -> dict[str, Any]:
+    """Return the variables as a table's reader does, except that a sparse matrix stays sparse."""
+    header = file.raw[: matlab._HEADER_BYTES]
+    order = "<" if header.endswith(b"IM") else ">"
+    variables = list(matlab._inflated_variables(file, order))
+    contents = [memoryview(variable)[matlab._TAG_BYTES :] for variable in variables]
+    cells = sum(matlab._count_cells(content, order) - _sparse_cells(content, order) for content in contents)
+    file.check_limit("cells", cells, "Save the matrix as a sparse one.")
+    with warnings.catch_warnings(action="ignore"):
+        loaded = loadmat(io.BytesIO(b"".join([header, *variables])), spmatrix=False)
+    return dict(_flattened({key: value for key, value in loaded.items() if not key.startswith("__")}))
+
+
+def _sparse_cells(array: memoryview, order: str) -> int:
+    """Return the cells that the sparse matrices in a MATLAB array declare, which take no memory."""
+    elements = list(matlab._elements(array, order))
+    if elements and struct.unpack(f"{order}2I", elements[0].content)[0] & 0xFF == matlab._SPARSE:
+        return math.prod(struct.unpack(f"{order}2I", elements[1].content))
+    return sum(_sparse_cells(element.content, order) for element in elements if element.type == matlab._ARRAY)
+
+
+def _flattened(variables: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in variables.items():
+        if sparse.issparse(value):
+            yield key, _checked(value)
+        elif type(value) is np.ndarray and value.dtype.names and value.size == 1:
+            yield from _flattened({f"{key}.{field}": value[field].item() for field in value.dtype.names})
+        else:
+            yield from matlab._plain_arrays({key: value})
+
+
+def _checked(matrix: Any) -> Any:
+    """Return a sparse matrix once its indices are known to be in range: scipy follows them unchecked."""
+    if hasattr(matrix, "indptr"):
+        matrix.check_format(full_check=True)
+        if (np.diff(matrix.indptr) < 0).any():
+            raise ValueError("the rows or columns of a sparse matrix are out of order")
+    return matrix
+
+
+def _arcs(arrays: Mapping[str, Any], file: DataFile, options: ReadOptions) -> Arcs:
+    key = _graph_key(arrays, file.name, options)
+    matrix = arrays[key]
+    height, width = matrix.shape
+    reading = (
+        f"Read {key}, {height:,}×{width:,}, as"
+        if len(arrays) > 1
+        else f"Read the {height:,}×{width:,} array as"
+    )
+    form = options.form or ("adjacency" if height == width else "edges" if _is_edge_array(matrix) else None)
+    used = [key]
+    if form == "edges" and not sparse.issparse(matrix):
+        arcs = _edge_array_arcs(matrix, file, options)
+        reading += " a list of edges."
+    elif form == "incidence":
+        file.check_limit("vertices", height + width)
+        arcs = two_mode_arcs(
+            numbered_labels(height), numbered_labels(width), *_entries(matrix, file, options)
+        )
+        reading += " an incidence table."
+    elif form == "adjacency" and height == width:
+        file.check_limit("vertices", height)
+        label_key = _label_key(arrays, height)
+        labels = [label.strip() for label in arrays[label_key].astype(str).flat] if label_key else None
+        used += [label_key] if label_key else []
+        arcs = matrix_arcs(labels or numbered_labels(height), *_entries(matrix, file, options))
+        reading += " an adjacency matrix."
+    else:
+        kind = "sparse matrix" if sparse.issparse(matrix) else "array"
+        raise rectangle_error(
+            f"{file.name} holds a {height:,}×{width:,} {kind}, and no square one for a graph."
+        )
+    is_evident = options.form is not None or (form == "adjacency" and not arcs.directed)
+    notes = [reading if is_evident else guess_note(reading, "incidence"), *arcs.notes]
+    if unused := [other for other in arrays if other not in used]:
+        notes.append(Caution(f"Did not use {listed(unused)}."))
+    return replace(arcs, notes=notes)
+
+
+def _base_name(key: str) -> str:
+    return alphanumeric(key.rpartition(".")[2])
+
+
+def _graph_key(arrays: Mapping[str, Any], file_name: str, options: ReadOptions) -> str:
+    """Return the name of the only matrix that can be the graph, or the only one with a usual name."""
+    keys = [
+        key
+        for key, array in arrays.items()
+        if array is not None and array.ndim == 2 and array.dtype.kind in "biuf" and min(array.shape) > 1
+    ]
+    if not keys:
+        contents = f" It holds {listed(list(arrays))}." if arrays else ""
+        raise InputError(f"{file_name} has no matrix of real numbers.{contents} Save the adjacency matrix.")
+    squares = [key for key in keys if arrays[key].shape[0] == arrays[key].shape[1]]
+    if squares and options.form in (None, "adjacency"):
+        keys = squares
+    usual_name = _MATRIX_NAME if keys is squares or options.form == "incidence" else _EDGES_NAME
+    keys = [key for key in keys if usual_name.fullmatch(_base_name(key))] or keys
+    if len(keys) > 1:
+        raise InputError(
+            f"{file_name} holds several matrices, {listed(keys)}. "
+            "Save the graph's alone, or open the file as a table."
+        )
+    return keys[0]
+
+
+def _label_key(arrays: Mapping[str, Any], n: int) -> str | None:
+    """Return the name of a list of n distinct words that is called names, labels or the like."""
+    for key, array in arrays.items():
+        is_text = isinstance(array, np.ndarray) and array.dtype.kind == "U" and array.size == n
+        if is_text and _LABELS_NAME.fullmatch(_base_name(key)) and len(np.unique(array)) == n:
+            return key
+    return None
+
+
+def _entries(matrix: Any, file: DataFile, options: ReadOptions) -> tuple[Any, Any, Any]:
+    """Return the rows, columns and values of the entries that are not 0, once they are counted."""
+    count = int(matrix.count_nonzero() if sparse.issparse(matrix) else np.count_nonzero(matrix))
+    if count > file.limits.edges:
+        is_halved = options.form != "incidence" and not (matrix != matrix.T).sum()
+        loops = int(np.count_nonzero(matrix.diagonal()))
+        file.check_limit("edges", (count + loops) // 2 if is_halved else count)
+    entries = sparse.coo_array(matrix if sparse.issparse(matrix) else matrix.astype(float, copy=False))
+    values = entries.data if options.weights else entries.data != 0
+    return entries.row.astype(np.intp), entries.col.astype(np.intp), values.astype(float)
+
+
+def _is_edge_array(matrix: Any) -> bool:
+    """Return whether each row, or each of two rows' columns, starts with two vertices' numbers."""
+    if sparse.issparse(matrix) or not (matrix.shape[1] <= 3 or len(matrix) == 2):
+        return False
+    ends = matrix[:, :2] if matrix.shape[1] <= 3 else matrix
+    return bool(np.isfinite(ends).all() and ends.max() > 1 and ends.min() >= 0 and not (ends % 1).any())
+
+
+def _edge_array_arcs(matrix: Any, file: DataFile, options: ReadOptions) -> Arcs:
+    """Return the arcs of an (m, 2) or (m, 3) array, or of PyTorch Geometric's (2, m)."""
+    rows = matrix.T if len(matrix) == 2 and matrix.shape[1] > 3 else matrix
+    height, width = rows.shape
+    file.check_limit("edges", height)
+    file.check_limit("columns", width)
+    columns = [_as_cells(column) for column in rows.T]
+    lines = np.arange(1, height + 1)
+    grid = CellGrid(file.name, columns, lines=lines, widths=np.full(height, width), separator=NO_SEPARATOR)
+    return read_edge_list(grid, file, replace(options, read_as="edges"))
+
+
+def _as_cells(numbers: Any) -> Any:
+    is_whole = numbers.dtype.kind == "f" and (np.abs(numbers) < 1e15).all() and not (numbers % 1).any()
+    return (numbers.astype(np.int64) if is_whole else numbers).astype(np.dtypes.StringDType())

@@ -1,0 +1,117 @@
+"""Node-link JSON, as networkx, d3, vis.js and Cytoscape save it, through networkx."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import networkx
+
+from engine.errors import Caution, InputError
+from engine.tables.unpack import DataFile
+from graphs.convert import Arcs
+from graphs.readwrite.collector import ArcCollector, text_fields
+from graphs.readwrite.common import ReadOptions
+from graphs.readwrite.counting import count_matches
+
+_Record = dict[str, Any]
+
+_END_KEYS = {"from": "source", "to": "target"}  # vis.js's
+
+
+def read(file: DataFile, options: ReadOptions) -> Arcs:
+    """Return the arcs of `{"nodes": […], "links": […]}`, in which the links may also be called edges."""
+    document = _parse(file)
+    try:
+        nodes, links = _nodes_and_links(document, file.name)
+        notes = _match_ends_to_ids(nodes, links)
+        # As a directed multigraph without keys, so that networkx merges nothing.
+        graph = networkx.node_link_graph(
+            {"nodes": nodes, "edges": links}, directed=True, multigraph=True, edges="edges", key=None
+        )
+    except InputError:
+        raise
+    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+        raise InputError(
+            f"{file.name} is JSON, but no graph of nodes and links. Give each node an id, and each link "
+            "a source and a target, as networkx's node_link_data does."
+        ) from None
+
+    collector = ArcCollector(file, options)
+    collector.directed = document.get("directed") is True
+    for node in nodes:
+        fields = {key: value for key, value in node.items() if key != "id"}
+        collector.add_vertex(_id_text(node["id"]), text_fields(fields))
+    for tail, head, fields in graph.edges(data=True):
+        collector.add_edge(_id_text(tail), _id_text(head), text_fields(fields))
+    arcs = collector.arcs()
+    return replace(arcs, notes=[*notes, *arcs.notes])
+
+
+def _parse(file: DataFile) -> _Record:
+    text = file.text()
+    if len(text) > 8 * min(file.limits.vertices, file.limits.edges):
+        # A node may have a source, or a link an id, so each count is the least that the keys prove.
+        sources, targets, ids = (count_matches(rf'"{key}"\s*:', text) for key in ("source", "target", "id"))
+        file.check_limit("edges", min(sources, targets))
+        file.check_limit("vertices", ids - max(sources, text.count('"from"')) - 1)
+    try:
+        document: _Record = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{file.name} is cut short or is not valid JSON: {error}. Mend it, or download it again."
+        ) from None
+    return document
+
+
+def _nodes_and_links(document: _Record, file_name: str) -> tuple[list[_Record], list[_Record]]:
+    """Return the nodes and links as flat records, whichever program saved them."""
+    if "adjacency" in document:
+        raise InputError(
+            f"{file_name} is networkx's adjacency JSON, which is not read. Save its node_link_data."
+        )
+    if "nodes" not in document:
+        document = document.get("elements") or document.get("graph") or document
+    links = document["links"] if "links" in document else document["edges"]
+    if not isinstance(links, list) or not isinstance(document.get("nodes", []), list):
+        raise TypeError("nodes and links come in lists")
+    nodes = [_flat(node) if isinstance(node, dict) else {"id": node} for node in document.get("nodes", [])]
+    return nodes, [_link(link) for link in links]
+
+
+def _flat(record: _Record) -> _Record:
+    """Return a record with what Cytoscape and graphology keep one level down brought up."""
+    inner = record.get("data", record.get("attributes"))
+    return record | inner if isinstance(inner, dict) else record
+
+
+def _link(link: _Record | list[Any]) -> _Record:
+    if isinstance(link, list):
+        source, target, *rest = link
+        fields = {} if not rest else rest[0] if isinstance(rest[0], dict) else {"weight": rest[0]}
+        return fields | {"source": source, "target": target}
+    link = {_END_KEYS.get(key, key): value for key, value in _flat(link).items()}
+    for end in ("source", "target"):
+        if isinstance(link[end], dict):  # d3 replaces an end by its node
+            link[end] = link[end].get("id", link[end].get("name"))
+    return link
+
+
+def _match_ends_to_ids(nodes: list[_Record], links: list[_Record]) -> list[Caution]:
+    """Give each node an id, and make the links name those. Returns a note if that took a guess."""
+    ends = [link[end] for link in links for end in ("source", "target")]
+    are_positions = all(type(end) is int and 0 <= end < len(nodes) for end in ends)
+    for position, node in enumerate(nodes):
+        if "id" not in node:
+            node["id"] = position if are_positions else node.get("key", node.get("name", position))
+    ids = {_id_text(node["id"]) for node in nodes}
+    if not are_positions or ids.issuperset(map(str, ends)):
+        return []
+    for link in links:
+        link["source"] = nodes[link["source"]]["id"]
+        link["target"] = nodes[link["target"]]["id"]
+    return [Caution("The links' ends are not the nodes' ids, and were read as their positions from 0.")]
+
+
+def _id_text(vertex: object) -> str | None:
+    """Return an id as text. JSON has made a list of each of networkx's tuples."""
+    return None if vertex is None else str(tuple(vertex) if isinstance(vertex, list) else vertex)
