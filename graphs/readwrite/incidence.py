@@ -196,7 +196,7 @@ def _evident_form(table: _Table, matrix: Floats, file_name: str) -> Form:
         raise rectangle_error(
             f"{fault} in which each column may be an edge (if so, make one of its ones −1)."
         )
-    if not is_binary and not table.has_corner:
+    if not table.has_corner and (not is_binary or all(map(is_bare_number, columns))):
         raise rectangle_error(f"{fault}, and not a list of edges.")
     return "incidence"
 
