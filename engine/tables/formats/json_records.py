@@ -17,6 +17,11 @@ from engine.tables.table import Table
 from engine.tables.unpack import BLOCK_BYTES, SPARE_LINES, DataFile
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'",[]{}'))
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+# The first row of a list of rows, or the names in pandas' "split" layout.
+_FIRST_ROW = re.compile(
+    rf'\s*(?:\[|(?P<named>\{{\s*"columns"\s*:))\s*\[(?P<cells>(?:{_STRING}|[^"\[\]])*+)\]'
+)
 _SPACE = re.compile(r"\s*")
 # Numbers stay as they were written. They are converted with the rest of their column.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
@@ -43,12 +48,29 @@ def read_table(file: DataFile) -> Table:
 
 
 def _check_size(file: DataFile) -> None:
-    """Refuse too many values or records, going by the commas and brackets outside strings."""
+    """Refuse too many records or values before they are parsed."""
     raw, limits = file.raw, file.limits
     if len(raw) <= 2 * limits.cells and raw.count(b"{") + raw.count(b"[") <= limits.rows:
         return
+    records, values = _count_records_and_values(raw)
+    if first_row := _FIRST_ROW.match(file.opening):
+        cells = re.sub(_STRING, "''", first_row["cells"]).split(",")
+        if first_row["named"]:  # the lists of names, labels and rows follow one another too
+            records -= 1 + (b'"index"' in raw)
+        elif all(cell.strip() == "''" for cell in cells):  # a header
+            records -= 1
+        values = records * len(cells)
+    elif file.opening.lstrip().startswith("{") and b"[" in raw:  # an object may hold more than the table
+        records -= SPARE_LINES
+        values -= SPARE_LINES if raw.count(b"{") > 1 else 0
+    file.check_limit("rows", records)
+    file.check_limit("cells", values)
+
+
+def _count_records_and_values(raw: bytes) -> tuple[int, int]:
+    """Count the objects or lists that follow one another, and all single values, by marks outside strings."""
     records = values = 1
-    last_mark = open_string = b""
+    unfinished = open_string = b""
     start = 0
     while start < len(raw):
         end = raw.find(b",", start + BLOCK_BYTES) + 1 or len(raw)  # so no escape is cut in two
@@ -56,18 +78,12 @@ def _check_size(file: DataFile) -> None:
         pieces = (open_string + block).replace(b'""', b"").split(b'"')
         open_string = b'"' if len(pieces) % 2 == 0 else b""
         marks = b"".join(pieces[::2])
-        joined = last_mark + marks
-        lines = joined.count(b"}{") + joined.count(b"][")
-        records += lines + joined.count(b"},{") + joined.count(b"],[")
+        lines = marks.count(b"}{")
+        records += lines + sum((unfinished + marks).count(gap) for gap in (b"},{", b"],["))
         values += lines + marks.count(b",")
-        last_mark = joined[-2:] if joined.endswith(b",") else b""
+        unfinished = marks[-2:] if marks.endswith(b",") else b""
         start = end
-    # Other layouts have names among their values, and are judged exactly only once they are read.
-    are_records = b"[" not in raw or re.match(r"\s*\[\s*\{", file.opening) is not None
-    if records > limits.rows + (0 if are_records else SPARE_LINES):
-        file.check_limit("rows", records)
-    if values > limits.cells + (0 if are_records else limits.columns + records):
-        file.check_limit("cells", values)
+    return records, values
 
 
 def _values(text: str) -> Iterator[Any]:

@@ -106,12 +106,21 @@ def test_records_may_differ_and_nest():
     assert (width.name, width.numbers[1]) == ("box.w", 2.5)
 
 
-def test_json_is_counted_before_it_is_parsed():
-    records = json.dumps([{"a": 'x\\", },{', "b": 1}] * 300)
-    assert len(read(records, rows=300, cells=600)) == 300
+@pytest.mark.parametrize(
+    "content",
+    [
+        [{"a": 'x\\", },{', "b": 1}] * 300,
+        [["a, ]", "b"], *[[1, 2]] * 300],
+        [[1, 2]] * 300,
+        {"columns": ["a", "b"], "index": list(range(300)), "data": [[1, 2]] * 300},
+    ],
+)
+def test_json_is_counted_before_it_is_parsed(content):
+    text = json.dumps(content)
+    assert len(read(text, rows=300, cells=600)) == 300
     for limits, message in [({"rows": 299}, "300 rows"), ({"cells": 599}, "600 cells")]:
         with pytest.raises(InputError, match=message):
-            read(records.removesuffix("]"), **limits)
+            read(text[:-1], **limits)
 
 
 def test_parquet_is_limited_by_its_unpacked_size():
