@@ -55,6 +55,11 @@ def split_header(grid: CellGrid, numeric: NumericColumns) -> tuple[Row | None, C
         elif _is_units_or_second_header(rows[header_row], rows[header_row - 1], grid.separator):
             header_row -= 1
             has_units = True
+    elif header_row and _is_units(rows[header_row], rows[header_row - 1]):
+        _, rows_above = joined_header(grid, header_row - 1, numeric)
+        if rows_above > 1:
+            header_row -= 1
+            has_units = True
     names, header_rows = joined_header(grid, header_row, numeric)
     if header_rows > 1:
         grid = _with_one_header_row(grid, header_row, names, header_rows)
@@ -155,15 +160,26 @@ def _is_data_with_strays(row: Row, below: list[Row], numeric: NumericColumns) ->
     return shares_category or _count_numbers(row, numeric) > 0
 
 
+def _is_units(row: Row, above: Row) -> bool:
+    words = _new_words(row, above)
+    return sum(bool(_UNIT.fullmatch(word)) for word in words) > len(words) / 2
+
+
+def _new_words(row: Row, above: Row) -> Row:
+    """Return the cells that are neither blank nor merged with the cell above."""
+    return [cell for cell, name in zip(row, above, strict=True) if cell not in ("", name)]
+
+
 def _is_units_or_second_header(row: Row, above: Row, separator: str) -> bool:
-    words = [cell for cell, name in zip(row, above, strict=True) if cell not in ("", name)]
-    if sum(bool(_UNIT.fullmatch(word)) for word in words) > len(words) / 2:
+    if _is_units(row, above):
         return True
     # Titles seldom fill four cells, while names of groups of columns repeat.
     names_above = {cell for cell in above if cell}
     if any(name and name == following for name, following in pairwise(above)):
         return False
-    return separator != SPACES and len(names_above) > 3 and len(names_above) >= len(set(words))
+    return (
+        separator != SPACES and len(names_above) > 3 and len(names_above) >= len(set(_new_words(row, above)))
+    )
 
 
 def _numbers_columns_of_groups(grid: CellGrid, rows: list[Row], index: int, numeric: NumericColumns) -> bool:

@@ -131,6 +131,10 @@ UNREAD_FILES = (
         "a Git LFS pointer, not the data. Fetch the data with: git lfs pull",
     ),
     Refusal(bytes_match(rb"(\xef\xbb\xbf)?\s*(\{\s*\"|\[\s*[\[{])"), f"JSON. {_AS_CSV}"),
+    Refusal(
+        bytes_match(rb'(?:\s*+(?:```|//|/\*).*+)++\s*(?:\[\s*)?\{\s*"'),
+        "JSON under a comment or a code fence. Delete the lines around the JSON.",
+    ),
     Refusal(bytes_match(rb"\{\\rtf"), "rich text. Save it as plain text."),
 )
 OTHER_XML = Refusal(

@@ -17,6 +17,7 @@ FOUR = "1.5,2.5,3.5,4.5\n2.5,1.5,0.5,7.5\n3.5,5.5,1.5,2.5\n4.5,0.5,2.5,1.5\n"
     [
         ("box,,,y\nw,h,d,\n", ["w", "h", "d", "y"]),
         ("age,box,,y\n,w,h,\n", ["age", "w", "h", "y"]),
+        ("age,box,,y\n,width,depth,\nyears,cm,cm,-\n", ["age", "width", "depth", "y"]),
         ("y,box,,\n,w,h,d\n", ["y", "w", "h", "d"]),
         ("Survey\n\nA,,B,\nx,y,x,y\n", ["A x", "A y", "B x", "B y"]),
         ("A,A,B,B\nx,y,x,y\n", ["A x", "A y", "B x", "B y"]),

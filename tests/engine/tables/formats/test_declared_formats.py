@@ -160,6 +160,7 @@ def test_each_format_serves_graphs(content):
         (bz2.compress(b"a,b\n1,2\n"), "an archive"),
         (b'{"nodes": [{"id": 1}], "links": []}', "a graph"),
         (b'[{"a": 1},\n{"a": ', "line 2.*cut short"),
+        (b'```json\n[{"a": 1}]\n```', "code fence"),
         (b"[" * 5000, "no table"),
         (ARFF + "1,2\n", "line 7: 2 values for 3 attributes"),
         (ARFF + "{3 1}\n", "line 7: a sparse row"),
