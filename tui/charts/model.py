@@ -41,6 +41,7 @@ class Line:
     _: KW_ONLY
     colour: Colour
     style: Literal["solid", "bold", "dashed"] = "solid"
+    decorative: bool = False  # it only leads the eye to other layers, so tables leave it out
 
 
 @dataclass(frozen=True)

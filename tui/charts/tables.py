@@ -135,6 +135,8 @@ def series_of(chart: Chart) -> Iterator[Series]:
     for layer in chart.layers:
         label = layer.label or values.label or "y"
         match layer:
+            case Line(decorative=True):
+                continue
             case Line() | Points():
                 x, y = (layer.y, layer.x) if chart.y.names else (layer.x, layer.y)
                 is_mark = isinstance(layer, Points) and layer.glyph == "mark"

@@ -142,10 +142,9 @@ def _doublings(scale: Scale) -> list[_TickSeries]:
 
         return _TickSeries(math.log10(first), math.log10(ratio), tick, awkwardness=0.0 if ratio == 2 else 0.1)
 
-    power = math.floor(scale.low)
-    firsts = [float(f"{digits}e{power}") for digits in (1, 2, 5, 10)]
-    near = [first for first in firsts if abs(math.log10(first) - scale.low) <= math.log10(2)]
-    return [series(first, ratio) for ratio in (2.0, 4.0) for first in near]
+    # From a quarter of a power of ten to 64 times it, every doubling has at most two digits.
+    power_of_ten = float(f"1e{math.floor(scale.low + math.log10(7))}")
+    return [series(power_of_ten, 2.0), series(power_of_ten, 4.0), series(2 * power_of_ten, 4.0)]
 
 
 def _decimal(value: float, places: int | None = None) -> str:

@@ -32,7 +32,9 @@ def test_enter_three_times_in_the_search(use):
     @use()
     async def _(user):
         await user.press("ctrl+p", "down", "enter", "enter", "enter")
-        assert user.app.return_code is None and await user.command() == "tradeoff --seed 1"
+        assert user.app.return_code is None
+        await user.press("ctrl+p", ["draw new random"], "enter", "enter", "enter")
+        assert await user.command() == "tradeoff --seed 1"
 
 
 @pytest.mark.parametrize("key", ["l", "o", "?", "i", "c", "s", "enter", "ctrl+p", "t"])

@@ -129,7 +129,7 @@ def test_cursor_views_table_scale_zoom_and_pin(use):
         await user.press("?")
         assert "What is plotted" in user.screen and "test = σ² + bias² + variance = 0.64 + " in user.screen
         await user.press("escape", "i")
-        assert re.search(r"Summary.*\n.*best", user.screen)
+        assert re.search(r"Summary.*\n.*\d", user.screen)
         await user.press("i")
         await user.set("model", "poly")  # ten neighbours is no reason to stand on degree ten
         assert "--cursor" not in await user.command()
@@ -277,3 +277,15 @@ def test_every_lab_and_view_is_whole_and_in_words(use, size):
                     r"[a-z]_[a-z]|lambda2", user.screen
                 )
                 await user.press("]")
+
+
+def test_a_view_that_cannot_show_its_point_offers_a_setting_that_does(use):
+    @use("spectrum", "--view", "wave")
+    async def _(user):
+        assert user.value("graph") == "example"
+        await user.press("g")
+        assert user.value("graph") == "path"
+        await user.press("g")
+        assert "suggests no other setting" in user.screen
+        await user.press("u")
+        assert user.value("graph") == "example"

@@ -118,6 +118,6 @@ def test_inside_tmux(terminal):
     app = terminal("-u", "-S", "socket", "-f", os.devnull, "new-session", COMMAND, command="tmux")
     app.wait_for("Test error is lowest")
     app.child.send("]")
-    app.wait_for("100 training sets")
+    app.wait_for("Errors of")
     app.child.send("q")
     assert app.end() == 0

@@ -99,6 +99,7 @@ def test_ticks_are_round_and_evenly_spaced_and_a_point_is_where_they_say(log):
             steps = np.diff(np.log(values) if log else values)
             assert len(set(np.diff(list(ticks)))) == 1 and steps == pytest.approx(steps[0]), "\n".join(text)
             assert log or f"{abs(steps[0]):.2e}"[:4] in ("1.00", "2.00", "2.50", "5.00")
+            assert not log or all(float(f"{each:.1e}") == each for each in values[1:-1]), values
             if log and min(ends[1] / ends[0]) > 100:
                 assert np.log10(values) == pytest.approx(np.round(np.log10(values))), values
             assert abs(place_of(value, ticks, log) - place) <= 0.51
@@ -321,3 +322,18 @@ def test_numbers(value, text):
 
 def test_the_quick_width_agrees_with_rich():
     assert [code for code in range(0x3100) if cell_width(chr(code)) != cell_len(chr(code))] == []
+
+
+@pytest.mark.parametrize("size", [7, 40, 64])
+def test_a_symmetric_matrix_looks_symmetric(size):
+    upper = np.triu(np.random.default_rng(size).random((size, size)) < 3 / size)
+    matrix = (upper | upper.T | np.eye(size, dtype=bool)).astype(float)
+    text = [line for line in lines([Chart("", [Heatmap("", matrix)])])[1:] if "█" in line]
+    squares = np.array([[cell == "█" for cell in line[: 2 * len(text) : 2]] for line in text])
+    assert (squares == squares.T).all() and not squares.all()
+
+
+def test_a_decorative_line_is_left_out_of_the_table():
+    stems = Line("", [1, 1], [0, 5], colour="blue", decorative=True)
+    (panel,) = tabulated(Chart("", [stems, Points("entry", [1], [5], colour="blue")]))
+    assert panel.table == {"x": [1], "entry": [5]}

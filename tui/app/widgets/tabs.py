@@ -13,20 +13,22 @@ from textual.widgets import Static, Tab, Tabs
 from tui import labs
 from tui.core.lab import AnyLab
 
+_ID_PREFIX = "tab-"  # so that a view's name cannot be one of the ids in app.tcss
+
 
 class _NamedTabs(Tabs, can_focus=False):
     """Tabs that are known by name, and report only the user's own choices."""
 
     def __init__(self, labels: Mapping[str, str], active: str) -> None:
-        self._by_name = {name: Tab(Content(label), id=name) for name, label in labels.items()}
-        super().__init__(*self._by_name.values(), active=active)
+        self._by_name = {name: Tab(Content(label), id=_ID_PREFIX + name) for name, label in labels.items()}
+        super().__init__(*self._by_name.values(), active=_ID_PREFIX + active)
 
     def show_active(self, active: str, offered: Collection[str] | None = None) -> None:
         """Mark one tab as active, and hide those that are not `offered`."""
         for name, tab in self._by_name.items():
             tab.display = offered is None or name in offered
         with self.prevent(Tabs.TabActivated):
-            self.active = active
+            self.active = _ID_PREFIX + active
 
 
 class LabBar(Horizontal):
@@ -63,8 +65,8 @@ class LabBar(Horizontal):
     @on(Tabs.TabActivated)
     def _report(self, event: Tabs.TabActivated) -> None:
         event.stop()
-        if event.tab.id and event.tab.id != self._lab:
-            self.post_message(self.Chosen(event.tab.id))
+        if (lab := _name_of(event.tab)) != self._lab:
+            self.post_message(self.Chosen(lab))
 
 
 class ViewBar(Horizontal):
@@ -97,5 +99,9 @@ class ViewBar(Horizontal):
     @on(Tabs.TabActivated)
     def _report(self, event: Tabs.TabActivated) -> None:
         event.stop()
-        if event.tab.id and event.tab.id != self._view:
-            self.post_message(self.Chosen(self._lab, event.tab.id))
+        if (view := _name_of(event.tab)) != self._view:
+            self.post_message(self.Chosen(self._lab, view))
+
+
+def _name_of(tab: Tab) -> str:
+    return str(tab.id).removeprefix(_ID_PREFIX)

@@ -23,8 +23,12 @@ def draw_heatmap(
     # An entry is about as wide as it is high, and a cell is twice as high as it is wide.
     matrix_rows, matrix_columns = shade.shape
     zoom = min((height - len(above)) / matrix_rows, width / 2 / matrix_columns)
-    canvas = Canvas(max(int(2 * zoom * matrix_columns), 1), max(int(zoom * matrix_rows), 1))
-    cells = _resampled(_resampled(shade, canvas.height).T, canvas.width).T[::-1]
+    rows = max(int(zoom * matrix_rows), 1)
+    columns = max(int(zoom * matrix_columns), 1)
+    # Rows and columns are merged alike, so that a symmetric matrix looks it.
+    squares = _resampled(_resampled(shade, rows).T, columns).T
+    cells = np.repeat(squares[::-1], 2, axis=1)
+    canvas = Canvas(2 * columns, rows)
     for key, (symbol, style) in enumerate(keys):
         if key != DEEPEST:
             y, x = np.argwhere(cells == key - DEEPEST).T + 0.5

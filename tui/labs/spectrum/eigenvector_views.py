@@ -129,7 +129,7 @@ def _stem_layers(vector: Floats) -> list[Layer]:
 def _stems(x: Ints, heights: Floats, colour: Colour) -> Line:
     """An upright line from 0 to each height. Each is two points and a NaN, for a break."""
     y = np.column_stack([np.zeros(len(x)), heights, np.full(len(x), np.nan)])
-    return Line("stem", np.repeat(x, 3), y.ravel(), colour=colour)
+    return Line("", np.repeat(x, 3), y.ravel(), colour=colour, decorative=True)
 
 
 def _wave_layers(vector: Floats, index: int) -> tuple[list[Layer], str]:
