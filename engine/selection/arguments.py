@@ -11,7 +11,7 @@ from engine.kernel.kernels import KERNELS, MAX_DEGREE, Kernel
 from engine.selection.candidates import kernel_settings
 
 # Parameters of the fit lab that change no number once X and y are given.
-_WITHOUT_EFFECT = ("data", "show_model", "show_target")
+_WITHOUT_EFFECT = ("data", "encoding", "show_model", "show_target")
 # Those that work on files, with what takes their place.
 _FOR_FILES = {
     "target": "Pass it to read_table, or choose the columns of y.",

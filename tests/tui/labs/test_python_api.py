@@ -18,6 +18,7 @@ FOR_FILES_AND_SCREEN = {
     "drop",
     "split_column",
     "predict",
+    "encoding",
     "show_model",
     "show_target",
 }
@@ -81,3 +82,12 @@ def test_a_fits_params_give_its_tables_and_predictions(flags, tmp_path, capsys):
         "new_predictions"
     ]
     assert [row["predicted"] for row in new] == pytest.approx(selection.predict(table.X).ravel())
+
+
+def test_the_encoding_serves_the_data_and_the_new_rows(capsys, tmp_path):
+    data, new = tmp_path / "data.csv", tmp_path / "new.csv"
+    data.write_bytes("вес,цена\n1,2\n2,4\n4,8\n5,10\n".encode("cp1251"))
+    new.write_bytes("вес\n3\n".encode("cp1251"))
+    options = ["--encoding", "cp1251", "--target", "цена", "--method", "ols", "--test-fraction", "0"]
+    output = printed(capsys, "fit", str(data), "--predict", str(new), *options)
+    assert any(pytest.approx(6) in row.values() for row in output["tables"]["new_predictions"])

@@ -27,6 +27,7 @@ from tui.workspace.scene import result_and_scene
 # What the labs import only when they need it.
 _LIBRARIES = (
     "approx_chol",
+    "bs4.dammit",
     "networkx",
     "platformdirs",
     "python_calamine",

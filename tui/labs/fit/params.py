@@ -42,7 +42,7 @@ class FitParams(Params):
             options=("diabetes", "energy"),
             refers_to="file",
             positional=True,
-            dependents=("target", "features", "drop", "split_column", "predict", "show_target"),
+            dependents=("target", "features", "drop", "split_column", "predict", "show_target", "encoding"),
         ),
     ] = "diabetes"
     method: Annotated[
@@ -97,6 +97,14 @@ class FitParams(Params):
         bool,
         ParamInfo("Z-score the features; they are centred either way.", label="standardise", group=COLUMNS),
     ] = True
+    encoding: Annotated[
+        str | None,
+        ParamInfo(
+            "The encoding of a text file that is not Unicode or Windows-1252, such as cp1251.",
+            label="text encoding",
+            group=COLUMNS,
+        ),
+    ] = None
     test_fraction: Annotated[
         float,
         ParamInfo(

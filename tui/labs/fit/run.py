@@ -22,10 +22,10 @@ from tui.labs.fit.tables import LABELS, main_tables, summary, tables
 
 def run(params: FitParams, context: Context) -> FitResult:
     """Compare the models on the table, and evaluate the chosen ones at any new rows."""
-    source = load_table(params.data, context)
+    source = load_table(params.data, context, encoding=params.encoding)
     dataset_key = _dataset_key(params, source.key)
     dataset = context.cached(dataset_key, lambda: _dataset(params, source.value, context))
-    new_rows = _new_rows(params.predict, dataset, context) if params.predict else None
+    new_rows = _new_rows(params.predict, params.encoding, dataset, context) if params.predict else None
 
     def as_result(selection: ModelSelection) -> FitResult:
         new = None
@@ -90,10 +90,12 @@ def _dataset(params: FitParams, table: Table, context: Context) -> Dataset:
     )
 
 
-def _new_rows(file: str, dataset: Dataset, context: Context) -> tuple[Floats, Ints, tuple[str, ...]]:
+def _new_rows(
+    file: str, encoding: str | None, dataset: Dataset, context: Context
+) -> tuple[Floats, Ints, tuple[str, ...]]:
     """The features of the rows in `file`, their numbers there, and the notes from reading it."""
     try:
-        return encode(dataset, load_table(file, context).value)
+        return encode(dataset, load_table(file, context, encoding=encoding).value)
     except InputError as error:
         raise InputError(Message(Parameter("predict"), ": ", error.message), "predict") from None
 
