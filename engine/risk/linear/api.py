@@ -16,6 +16,7 @@ from engine.risk.linear.example import ExampleSet
 from engine.risk.linear.fixed_design import simulated_test_error
 from engine.risk.linear.problem import Design, LinearProblem
 from engine.risk.linear.simulation import MethodRisk, method_risk
+from engine.risk.terms import MIN_TRIALS_TO_COMPARE
 from engine.selection.grid import penalty_grid
 
 MAX_DECAY = 6
@@ -49,13 +50,28 @@ class LinearRisk(MethodRisk):
         return not (single_column or _is_searched_exactly(self.problem, self.method))
 
     @property
-    def heavy_tailed(self) -> Bools:
-        """Where a fit has about as many columns as rows, and noise or omitted columns to be misled by."""
-        design = self.problem.design
-        if not design.random or self.method not in (OLS, SKETCH):
+    def splits_agree(self) -> Bools:
+        """Where bias² is known to equal `approximation`: the mean fit is the best in the method's class."""
+        equal = np.asarray(abs(self.bias2 - self.approximation) <= 1e-9 * self.excess)
+        if self.trials == 0:
+            return equal
+        if self.method in (OLS, SKETCH):  # what Gaussian columns leave out acts as more noise
+            return np.asarray(self.complexity < self.problem.design.n) | (self.excess == 0)
+        return np.asarray(self.excess == 0)
+
+    @property
+    def splits_differ(self) -> Bools:
+        """Where bias² and `approximation` differ by more than rounding or simulation noise could."""
+        if self.trials == 0:
+            return ~self.splits_agree
+        if self.trials < MIN_TRIALS_TO_COMPARE:
             return np.zeros(len(self.complexity), bool)
-        near_square = np.array([theory.is_heavy_tailed(design.n, int(count)) for count in self.complexity])
-        return np.asarray(near_square & (self.noise + self.approximation > 0))
+        # bias² is the squared error of a mean fit that itself has this variance, which bounds its error.
+        of_mean_fit = self.variance / self.trials
+        bias2_se = np.sqrt(4 * self.bias2 * of_mean_fit + 2 * of_mean_fit**2)
+        gap = self.bias2 - self.approximation
+        clear_gap = gap if self.approximation_is_bound else abs(gap)
+        return np.asarray(clear_gap > 3 * bias2_se + 1e-9 * self.excess) & ~self.splits_agree
 
     @property
     def least_squares_is_infinite(self) -> bool:

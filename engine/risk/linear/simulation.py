@@ -11,11 +11,12 @@ import numpy as np
 
 from engine.arrays import Bools, Floats
 from engine.linalg.svd import ThinSVD
-from engine.linear.methods import Factors, LinearSmoother, Method, acts_along_svd
+from engine.linear.methods import OLS, SKETCH, Factors, LinearSmoother, Method, acts_along_svd
 from engine.monitor import UNMONITORED, Monitor
 from engine.risk.linear.approximation import subspace_approximation
 from engine.risk.linear.fixed_design import exact_smoother_risk
 from engine.risk.linear.problem import Design, LinearProblem
+from engine.risk.linear.theory import is_heavy_tailed
 from engine.risk.terms import Risk, debiased, is_dominated, simulated_risk, smoother_risk
 
 # Every trial's factors are kept, for the next λ or truth, if together they hold no more numbers than this.
@@ -32,6 +33,23 @@ class MethodRisk(Risk):
     dominated: Bools = field(repr=False)  # whether a few trials make most of the mean test error
     # For a smoother that keeps k directions, the excess risk of the best θ along them.
     subspace_error: Floats | None = field(repr=False)
+    # Whether rare training sets carry much of the mean test error, though none of them may have been drawn.
+    heavy_tailed: Bools = field(repr=False)
+
+    @property
+    def unsteady(self) -> Bools:
+        """Where `test_se` understates how far the simulated test error may be from the expected one."""
+        return self.dominated | self.heavy_tailed
+
+    @property
+    def best_is_at_end(self) -> bool:
+        """Whether the best of several complexities is the first or the last."""
+        return len(self.complexity) > 1 and self.best in (0, len(self.complexity) - 1)
+
+    @property
+    def best_is_zero_fit(self) -> bool:
+        """Whether θ̂ = 0 in every training set at the best complexity, so that no larger λ changes it."""
+        return bool(self.df[self.best] == 0)
 
 
 def method_risk(
@@ -55,6 +73,7 @@ def method_risk(
             median=risk.test,
             dominated=np.zeros(len(complexity), bool),
             subspace_error=risk.bias2,
+            heavy_tailed=np.zeros(len(complexity), bool),
         )
 
     # Isotropic inputs have uniformly random singular directions, so for a method that acts along those,
@@ -64,7 +83,7 @@ def method_risk(
         problem = replace(problem, sparsity=design.d)
 
     def simulate() -> _Totals:
-        totals = _Totals(problem, complexity, trials, isotropic=isotropic)
+        totals = _Totals(problem, method, complexity, trials, isotropic=isotropic)
         if not isinstance(method, LinearSmoother):
             fits = _selector_fits(problem, method, lams, sigma=sigma, trials=trials, monitor=monitor)
         elif isotropic:
@@ -97,10 +116,13 @@ class _TrialFit:
 class _Totals:
     """The trials so far. Each error is a + σ²b, where b is the part whose noise is integrated exactly."""
 
-    def __init__(self, problem: LinearProblem, complexity: Floats, trials: int, *, isotropic: bool) -> None:
+    def __init__(
+        self, problem: LinearProblem, method: Method, complexity: Floats, trials: int, *, isotropic: bool
+    ) -> None:
         design = problem.design
         shape = (trials, len(complexity))
         self.problem = problem
+        self.method = method
         self.complexity = complexity
         self.isotropic = isotropic
         self.fixed_X = None if design.random else design.condensed(0)
@@ -145,7 +167,19 @@ class _Totals:
             median=sigma**2 + np.median(excess, axis=0),
             dominated=is_dominated(sigma**2 + excess),
             subspace_error=subspace_error,
+            heavy_tailed=self._heavy_tailed(risk, subspace_error),
         )
+
+    def _heavy_tailed(self, risk: Risk, subspace_error: Floats | None) -> Bools:
+        """Where a fit is least squares on about as many columns as rows, with something to mislead it."""
+        design = self.problem.design
+        if not design.random:
+            return np.zeros(len(self.complexity), bool)
+        if self.method in (OLS, SKETCH) and subspace_error is not None:
+            near_square = np.array([is_heavy_tailed(design.n, int(count)) for count in self.complexity])
+            return np.asarray(near_square & (risk.noise + subspace_error > 0))
+        is_least_squares = risk.df > min(design.n, design.d) - 0.5
+        return np.asarray(is_least_squares & (risk.noise > 0) & is_heavy_tailed(design.n, design.d))
 
     def _bias2(self) -> Floats:
         problem, done = self.problem, self.count

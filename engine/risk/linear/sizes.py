@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats
 from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
 from engine.risk.linear import theory
 from engine.risk.linear.problem import LinearProblem, trial_batches
-from engine.risk.terms import Risk, debiased, simulated_risk
+from engine.risk.terms import Risk, debiased, is_dominated, simulated_risk
 
 Size = tuple[int, int]  # (n, d)
 
@@ -22,6 +22,7 @@ class SizeRisk(Risk):
 
     sizes: Sequence[Size]
     median: Floats  # of the trials' test errors
+    unsteady: Bools  # whether rare sets carry the mean, so that `test_se` understates its error
     trials: int  # simulated so far
 
     def strays_from(self, excess: float, index: int) -> bool:
@@ -143,8 +144,14 @@ class _Totals:
             df=np.min(self.sizes, axis=1)[None].astype(float),
             sigma=sigma,
         )
+        near_square = np.array([theory.is_heavy_tailed(n, d) for n, d in self.sizes])
+        heavy_tailed = near_square & (self.problem.design.random and sigma**2 > 0)
         return SizeRisk(
-            **vars(risk), sizes=self.sizes, median=sigma**2 + np.median(excess, axis=0), trials=done
+            **vars(risk),
+            sizes=self.sizes,
+            median=sigma**2 + np.median(excess, axis=0),
+            unsteady=heavy_tailed | is_dominated(sigma**2 + excess),
+            trials=done,
         )
 
 

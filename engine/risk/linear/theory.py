@@ -112,6 +112,22 @@ def samples_needed(d: int, sigma: float, delta: float, *, random: bool) -> int:
     return max(d, math.floor(bound) + 1)
 
 
+def rows_for_target(problem: LinearProblem, sigma: float, delta: float) -> int:
+    """An n from which on least squares has an excess risk below δ: the least, wherever a formula tells.
+
+    Unlike `samples_needed` it may be below d, since a fit that interpolates can meet the target too.
+    """
+    design = problem.design
+    target = Fraction(str(delta))
+    if not design.random and Fraction(str(sigma)) ** 2 < target:  # the excess is never above σ²
+        return 1
+    if design.random and sigma == 0 and problem.signal == 0:
+        return 1
+    if design.random and sigma == 0 and design.decay == 0:  # the excess is ‖θ*‖²(1 − n/d)
+        return max(math.floor(design.d * (1 - target / Fraction(str(problem.signal)) ** 2)) + 1, 1)
+    return samples_needed(design.d, sigma, delta, random=design.random)
+
+
 def tail_sums(terms: Floats) -> Floats:
     """For k = 1, 2, …, the sum of the terms after the first k."""
     return np.append(np.cumsum(terms[:0:-1])[::-1], 0)

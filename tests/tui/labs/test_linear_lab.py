@@ -9,6 +9,7 @@ from engine.errors import InputError
 from engine.limits import Limits
 from engine.linalg.svd import thin_svd
 from engine.linear.methods import METHODS, LinearSmoother, acts_along_svd
+from tests.tui.labs.linear_support import layer, look, run
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.core.wording import with_flags
@@ -25,19 +26,6 @@ class Watching(Context):
 
     def estimate(self, estimate, slow=False):
         self.estimates.append(estimate())
-
-
-def run(context=None, **values):
-    return LAB.run(LAB.params.parse(values), context or Context())
-
-
-def look(result, name, cursor=None, context=None):
-    view = LAB.view(name, result.params)
-    return view.draw(result, view.cursor_axis(result).nearest(cursor), context or Context())
-
-
-def layer(picture, label):
-    return next(layer for chart in picture.panels for layer in chart.layers if layer.label == label)
 
 
 def test_the_first_columns_lose_their_bias_and_gain_variance():
@@ -87,7 +75,7 @@ def test_random_design_has_a_peak_that_does_not_set_the_axis():
 def test_the_rows_needed_are_marked_where_the_excess_falls_below_delta(design, needed):
     result = run(d=7, delta=0.07, design=design)
     picture = look(result, "vs-n", needed)
-    assert result.summary["samples_needed"] == layer(picture, "n needed").value == needed
+    assert result.summary["samples_needed"] == layer(picture, "excess < δ").value == needed
     assert picture.readout["excess"] == pytest.approx(7 / 101)
 
 
@@ -113,7 +101,7 @@ def test_directions_and_the_expected_norm():
 def test_ridge_tends_to_least_squares():
     result = run(method="ridge", s_min=-30)
     assert look(result, "paths", 2**-30).readout["‖θ̂ − X⁺y‖"] < 1e-7
-    assert (np.diff(layer(look(result, "paths"), "‖θ̂‖").y) > 0).all()
+    assert (np.diff(layer(look(result, "paths"), "length ‖θ̂‖").y) > 0).all()
 
 
 def test_without_a_penalty_a_wide_problem_has_many_minimisers():
@@ -128,9 +116,10 @@ def test_the_ranking_holds_each_method_at_its_best(design):
     names = picture.panels[0].y.names
     excess = layer(picture, "bias²").length + layer(picture, "variance").length
     assert (np.diff(excess) > -1e-9).all()
-    assert excess[names.index("no remedy")] == pytest.approx(run(**values).table("risk")["test"][-1] - 1)
+    assert excess[names.index("least squares")] == pytest.approx(run(**values).table("risk")["test"][-1] - 1)
+    excess = np.append(excess, [np.nan, *layer(picture, "oracle").length])
     for method in METHODS:
-        place = [name.split()[0] for name in names].index(method)
+        place = [name.partition(" ")[0] for name in names].index(method)
         assert excess[place] == pytest.approx(run(method=method, **values).summary["best_test"] - 1)
 
 
@@ -267,10 +256,12 @@ def test_error_bars_cover_the_formula_where_they_are_shown():
     gaps = []
     for seed in range(30):
         picture = look(run(design="random", n=20, d=10, seed=seed, trials=50), "vs-d")
+        if "unsteady" in picture.sentence:
+            continue
         mean, error = map(float, picture.readout["simulated"].split(",")[0].split("±"))
         gaps.append((mean - 10 / 9) / error)
         assert ("by chance" in picture.sentence) == (abs(gaps[-1]) > 3)
-    assert abs(np.mean(gaps)) < 0.7 and 0.7 < np.std(gaps) < 1.4
+    assert len(gaps) > 20 and abs(np.mean(gaps)) < 0.7 and 0.7 < np.std(gaps) < 1.4
 
 
 def test_no_error_bar_is_trusted_near_the_peak():

@@ -6,9 +6,10 @@ from tui.labs.linear.direction_views import direction_cursor, gains_view, noise_
 from tui.labs.linear.fit_views import bowl_view, paths_view
 from tui.labs.linear.params import LinearParams
 from tui.labs.linear.ranking_view import place_cursor, ranking_view
-from tui.labs.linear.risk_views import risk_view, splits_view
+from tui.labs.linear.risk_view import risk_view
 from tui.labs.linear.run import run
 from tui.labs.linear.size_views import against_d_view, against_n_view, d_cursor, n_cursor
+from tui.labs.linear.splits_view import splits_view
 from tui.labs.linear.wording import complexity_cursor
 
 VIEWS = [

@@ -50,6 +50,7 @@ def noise_view(result: LinearResult, index: int, context: Context) -> Picture:
             "s": example.svd.singular[index],
             "signal": signal[index],
             "noise": noise[index],
+            "E‖θ̂‖²": example.expected_norm2,
             "effective dimension": example.effective_dimension,
         },
         Explanation(
@@ -72,7 +73,7 @@ def gains_view(result: LinearResult, index: int, context: Context) -> Picture:
     gains = example.gains(risk.method, risk.complexity, index)
     df = gains.sum()
     readout = {"at": setting(risk, index), "df": df, "first gain": gains[0], "last gain": gains[-1]}
-    layers: list[Layer] = [Rule("least squares", "y", 1)]
+    layers: list[Layer] = [Rule("ols", "y", 1)]
     if risk.method is RIDGE:
         shift = result.params.n * complexity
         # Squared, so that the points are closest where the curve bends.
@@ -94,7 +95,14 @@ def gains_view(result: LinearResult, index: int, context: Context) -> Picture:
         )
         formula = f"g_j = 1 for j ≤ {complexity:.0f}, and 0 after"
         suggestion = "Choose ridge, and find the λ with the same df."
-    layers.append(Points("directions of X", example.svd.singular, gains, colour="orange"))
+    singular_values = example.svd.singular
+    noisy = example.noise > example.signal
+    if noisy.any():
+        layers.append(
+            Points("mostly noise", singular_values[noisy], gains[noisy], colour=VARIANCE, glyph="cross")
+        )
+    if not noisy.all():
+        layers.append(Points("mostly signal", singular_values[~noisy], gains[~noisy], colour="orange"))
     chart = Chart(
         f"Gain in each direction at {setting(risk, index)}",
         layers,
@@ -102,8 +110,9 @@ def gains_view(result: LinearResult, index: int, context: Context) -> Picture:
         y=Axis("gain", low=0, high=1),
     )
     explanation = Explanation(
-        "Each dot is a singular direction of one X. Its gain is the share of least squares' estimate "
-        "that is kept. Directions with small singular values carry the most noise, and are cut most.",
+        "Each mark is a singular direction of one X. Its gain is the share of least squares' estimate "
+        "that is kept. Directions with small singular values carry the most noise, and are cut most. The "
+        "gain depends on s alone: the method cannot see whether a direction is mostly signal or noise.",
         f"θ̂ = Σ g_j ⟨u_j, y⟩ v_j / s_j\n{formula}\ndf = Σ g_j = {number(df)}",
         suggestion,
     )

@@ -1,14 +1,12 @@
 """The fit to one training set: its coefficients at each complexity, and the bowl that ridge descends."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from engine.arrays import Floats
 from engine.phrases import counted
 from engine.risk.linear.api import LinearRisk
 from engine.risk.linear.example import PathLengths, RidgeMinimum
-from tui.charts.model import Axis, Bars, Chart, CurveSet, Layer, Line, Points, Rule
+from tui.charts.model import Axis, Bars, Chart, CurveSet, Layer, Line, Points
 from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
@@ -29,19 +27,25 @@ def paths_view(result: LinearResult, index: int, context: Context) -> Picture:
     lengths = risk.example.lengths(path, context)
     norm = lengths.norms[index]
     gap = lengths.from_least_squares[index]
-    charts = (
-        [_coefficient_bars(risk, path[0])] if len(path) == 1 else _path_charts(risk, path, lengths, index)
-    )
+    used = np.count_nonzero(path[index])
+    chart = _coefficient_bars(risk, path[0]) if len(path) == 1 else _path_chart(risk, path, lengths, index)
     return Picture(
-        charts,
-        f"At {setting(risk, index)}, θ̂ uses {np.count_nonzero(path[index])} of {counted(params.d, 'column')} "
+        [chart],
+        f"At {setting(risk, index)}, θ̂ uses {used} of {counted(params.d, 'column')} "
         f"and has length {number(norm)}, against {number(lengths.least_squares_norm)} for least squares and "
         f"{number(params.signal)} for θ*.",
-        {"at": setting(risk, index), "‖θ̂‖": norm, "‖θ̂ − θ*‖": lengths.from_truth[index], "‖θ̂ − X⁺y‖": gap},
+        {
+            "at": setting(risk, index),
+            "used": used,
+            "‖θ̂‖": norm,
+            "‖X⁺y‖": lengths.least_squares_norm,
+            "‖θ̂ − θ*‖": lengths.from_truth[index],
+            "‖θ̂ − X⁺y‖": gap,
+        },
         Explanation(
-            "The fit to one training set. Each curve is one coefficient as complexity grows: orange where "
-            f"the true one is not 0, grey where it is, at most {MAX_CURVES} of each. The length of θ̂ is "
-            "shown beside that of the truth, and of least squares on all columns (ols).",
+            "The fit to one training set. Each thin curve is one coefficient as complexity grows: orange "
+            f"where the true one is not 0, grey where it is, at most {MAX_CURVES} of each. The bold curve is "
+            "the length of θ̂. X⁺y is least squares on all columns.",
             f"‖θ̂‖ = √(Σ θ̂_j²) = {number(norm)}\n‖θ̂ − X⁺y‖ = {number(gap)}\n"
             f"each non-zero entry of θ* is {number(risk.problem.theta[0])}",
             "Compare ridge with the lasso: ridge shrinks every coefficient, and the lasso holds some at 0.",
@@ -58,20 +62,15 @@ def _coefficient_bars(risk: LinearRisk, theta: Floats) -> Chart:
     return Chart(f"Coefficients at {setting(risk, 0)}", layers, x=Axis("column", integer=True))
 
 
-def _path_charts(risk: LinearRisk, path: Floats, lengths: PathLengths, index: int) -> list[Chart]:
+def _path_chart(risk: LinearRisk, path: Floats, lengths: PathLengths, index: int) -> Chart:
     x = risk.complexity
-    axis = complexity_axis(risk)
-    if risk.method.penalised:
-        axis = replace(axis, label="λ")  # two charts share the width
-    length_layers: list[Layer] = [
-        Rule("‖θ*‖", "y", risk.problem.signal, colour=TRUTH),
-        Rule("ols", "y", lengths.least_squares_norm, colour="blue"),
-        Line("‖θ̂‖", x, lengths.norms, colour="orange", style="bold"),
-    ]
-    return [
-        Chart("Coefficients", _coefficient_curves(x, path, risk.problem.theta), x=axis, cursor=x[index]),
-        Chart("Length of θ̂", length_layers, x=axis, y=Axis(low=0), cursor=x[index]),
-    ]
+    length = Line("length ‖θ̂‖", x, lengths.norms, colour="blue", style="bold")
+    return Chart(
+        "Each coefficient of θ̂, on one training set",
+        [length, *_coefficient_curves(x, path, risk.problem.theta)],
+        x=complexity_axis(risk),
+        cursor=x[index],
+    )
 
 
 def _coefficient_curves(x: Floats, path: Floats, truth: Floats) -> list[Layer]:
@@ -80,9 +79,9 @@ def _coefficient_curves(x: Floats, path: Floats, truth: Floats) -> list[Layer]:
     zero, nonzero = curves[truth == 0], curves[truth != 0]
     layers: list[Layer] = []
     if len(zero):
-        layers.append(CurveSet("θ* = 0", x[steps], zero[thinned(len(zero), MAX_CURVES)], colour="grey"))
+        layers.append(CurveSet("truly 0", x[steps], zero[thinned(len(zero), MAX_CURVES)], colour="grey"))
     for column in thinned(len(nonzero), MAX_CURVES):
-        layers.append(Line("θ* ≠ 0" if column == 0 else "", x[steps], nonzero[column], colour="orange"))
+        layers.append(Line(f"truly {number(truth[0])}", x[steps], nonzero[column], colour="orange"))
     return layers
 
 

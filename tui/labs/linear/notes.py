@@ -17,8 +17,13 @@ def notes(params: LinearParams, risk: LinearRisk) -> list[str]:
     if 0 < risk.trials < params.trials:
         notes.append(Caution(f"A first estimate, from {risk.trials:,} of {params.trials:,} training sets."))
     notes.extend(_unsteady_mean_notes(risk))
-    if risk.method.penalised:
-        notes.extend(edge_note(risk.complexity, risk.best))
+    if risk.method.penalised and risk.best_is_at_end and risk.best_is_zero_fit:
+        notes.append(
+            "The best λ is the largest on the grid. Every coefficient is 0 there, so a larger one changes "
+            "nothing."
+        )
+    elif risk.method.penalised:
+        notes.extend(edge_note(risk.complexity, risk.best, errors=risk.test))
     if risk.method is RIDGE and risk.problem.design.random and risk.complexity.max() > 0:
         notes.append(
             "Ridge's theory in random design is a limit for large n and d, so it is approximate here."
@@ -49,18 +54,16 @@ def _unsteady_mean_notes(risk: LinearRisk) -> list[Caution]:
             f"With n = {n} and d = {d}, least squares on all columns has an infinite expected test error, so "
             "a simulated mean never settles for fits that come close to it."
         )
-    heavy_tailed = risk.heavy_tailed & ~infinite
-    if heavy_tailed.any():
+    if (risk.heavy_tailed & ~infinite).any():
         texts.append(
-            f"{_span(risk, heavy_tailed)} the fit has about as many {risk.method.unit}s as rows, and rare "
-            "training sets carry much of the mean test error. A simulation tends to fall short there, by "
-            "more than its standard error suggests."
+            f"{_span(risk, risk.heavy_tailed)} the fit has about as many degrees of freedom as rows, and "
+            "rare training sets carry much of the mean test error. A simulation tends to fall short there, "
+            "by more than its standard error suggests."
         )
-    dominated = risk.dominated & ~infinite
-    if dominated.any():
+    if (risk.dominated & ~risk.heavy_tailed & ~infinite).any():
         texts.append(
-            f"{_span(risk, dominated)} a few training sets make most of the mean test error, which is "
-            "therefore unsteady. The median shows a typical set."
+            f"{_span(risk, risk.dominated)} a few training sets carry much of the mean test error, which is "
+            "therefore less sure than its standard error suggests. The median shows a typical set."
         )
     return [Caution(text) for text in texts]
 
@@ -70,4 +73,5 @@ def _span(risk: LinearRisk, marked: Bools) -> str:
     first, last = np.flatnonzero(marked)[[0, -1]]
     if first == last:
         return f"At {setting(risk, first)}"
-    return f"Between {setting(risk, first)} and {setting(risk, last)}"
+    between = "Between" if marked[first:last].all() else "In places between"
+    return f"{between} {setting(risk, first)} and {setting(risk, last)}"

@@ -1,38 +1,43 @@
 """Every method on the same problem, each at its best complexity."""
 
+from typing import Any
+
 import numpy as np
 
-from engine.errors import Message
-from engine.linear.methods import METHODS, OLS
-from engine.risk.linear.api import LinearRisk
+from engine.errors import Message, Parameter
+from engine.linear.methods import METHODS
 from engine.risk.linear.cost import SMALLER_PROBLEM
 from engine.risk.linear.ranking import RankedFit, Ranking, rank_methods
-from tui.charts.model import Axis, Bars, Chart, Points
+from engine.risk.terms import MIN_TRIALS_TO_COMPARE
+from engine.selection.grid import MAX_EXPONENT, MAX_PENALTIES
+from tui.charts.model import Axis, Bars, Chart, Layer, Points
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
-from tui.formatting import number, with_error
+from tui.formatting import number
+from tui.labs.linear.params import LinearParams
 from tui.labs.linear.run import LinearResult
-from tui.labs.linear.wording import method_setting
+from tui.labs.linear.wording import method_setting, simulated_mean
 from tui.labs.risk import BIAS, VARIANCE
 
-BASELINE = "no remedy"
+BASELINE = "least squares"
 PLACES = len(METHODS) + 1  # with the baseline
+WIDENING = 8  # how far a suggestion moves an end of the grid, in log₂λ
 
 
 def place_cursor(result: LinearResult) -> CursorAxis:
-    """The cursor that walks the ranking, from the first place."""
+    """The cursor that walks the ranking, from the first place to the oracle."""
     return CursorAxis("place", range(1, PLACES + 1))
 
 
 def ranking_view(result: LinearResult, index: int, context: Context) -> Picture:
-    """A bar of bias² and variance for each method, the best first."""
-    params, risk = result.params, result.data
+    """A bar of bias² and variance for each method, the best first, and the oracle below them."""
+    params = result.params
 
     def as_picture(ranking: Ranking) -> Picture:
-        return _picture(risk, ranking, index)
+        return _picture(result, ranking, index)
 
     ranking = rank_methods(
-        risk.problem,
+        result.data.problem,
         params.grid(),
         sigma=params.sigma,
         trials=params.trials,
@@ -42,54 +47,71 @@ def ranking_view(result: LinearResult, index: int, context: Context) -> Picture:
     return as_picture(ranking)
 
 
-def _picture(risk: LinearRisk, ranking: Ranking, index: int) -> Picture:
+def _picture(result: LinearResult, ranking: Ranking, index: int) -> Picture:
     if not ranking.fits:
         return Picture([], Message("This problem is too large to run every method on. ", SMALLER_PROBLEM))
     place = min(index, len(ranking.fits) - 1)
     under_cursor = ranking.fits[place]
     sums = [
-        f"{_description(fit)}: {number(fit.bias2)} + {number(fit.variance)} = "
-        f"{with_error(fit.excess, fit.excess_se)}"
+        f"{_description(fit)}: {number(fit.bias2)} + {number(fit.variance)} = {_excess(fit)}"
+        + (f"; the {fit.end} model tried" if fit.end else "")
         for fit in ranking.fits
     ]
     return Picture(
         [_chart(ranking, place)],
-        _verdict(risk, ranking),
+        _verdict(result, ranking),
         {
-            f"place {place + 1}": _description(under_cursor),
-            "excess": with_error(under_cursor.excess, under_cursor.excess_se),
+            "oracle" if under_cursor.is_oracle else f"place {place + 1}": _description(under_cursor),
+            "excess": _excess(under_cursor),
             "bias²": under_cursor.bias2,
             "variance": under_cursor.variance,
         },
         Explanation(
             "Every method on the same problem, best first, with the number of columns or the λ that gives it "
-            "the least test error. 'No remedy' is least squares on all d columns. 'ols' takes the first p, "
-            "and θ* sits in the first columns: it is handed the order that the others must find. Ridge and "
-            "the lasso search the penalty grid, which shows when either is the method.",
-            "\n".join(["excess = bias² + variance", *sums]),
+            "the least test error; * marks one at an end of those tried. Least squares uses all d columns. "
+            "The oracle takes the best number of first columns, and θ* sits in those: it is handed the order "
+            "that the others must find, so it does not compete. Ridge and the lasso search the penalty grid, "
+            "which shows when either is the method.",
+            "\n".join(["excess = bias² + variance", *sums, _skipped(ranking)]).strip(),
             "Raise sparsity to d, and ridge comes first. Lower it to 1, and methods that select columns win.",
         ),
+        try_instead=_wider_grid(result.params, ranking),
     )
 
 
 def _chart(ranking: Ranking, place: int) -> Chart:
-    fits = ranking.fits
+    fits = [fit for fit in ranking.fits if not fit.is_oracle]
     rows = np.arange(len(fits))
+    names = [_bar_label(fit) for fit in fits]
     bias2 = np.array([fit.bias2 for fit in fits])
     variance = np.array([fit.variance for fit in fits])
+    layers: list[Layer] = [
+        Bars("bias²", rows, bias2, colour=BIAS, width=0.6, horizontal=True),
+        Bars("variance", rows, variance, colour=VARIANCE, start=bias2, width=0.6, horizontal=True),
+    ]
+    last = ranking.fits[-1]
+    if last.is_oracle:
+        names += ["", _bar_label(last)]  # the empty row sets it apart
+        layers.append(
+            Bars("oracle", [len(names) - 1], [last.excess], colour="grey", width=0.6, horizontal=True)
+        )
+    under_cursor = ranking.fits[place]
+    row = len(names) - 1 if under_cursor.is_oracle else place
+    layers.append(Points("cursor", [under_cursor.excess], [row], colour="plain", glyph="mark"))
     # One wild mean, near n = d, must not flatten the other bars.
     typical = float(np.median([fit.excess for fit in fits]))
     top = 3 * typical if 0 < 4 * typical < fits[-1].excess else None
+    has_ends = any(fit.end for fit in ranking.fits)
     return Chart(
-        "Each method at its best complexity",
-        [
-            Bars("bias²", rows, bias2, colour=BIAS, width=0.6, horizontal=True),
-            Bars("variance", rows, variance, colour=VARIANCE, start=bias2, width=0.6, horizontal=True),
-            Points("", [fits[place].excess], [place], colour="plain", glyph="mark"),
-        ],
+        "Each method at its best (* end of its range)" if has_ends else "Each method at its best complexity",
+        layers,
         x=Axis("excess risk (test − σ²)", low=0, high=top),
-        y=Axis(names=[_bar_label(fit) for fit in fits], reverse=True),
+        y=Axis(names=names, reverse=True),
     )
+
+
+def _excess(fit: RankedFit) -> str:
+    return simulated_mean(fit.excess, fit.excess_se, is_unsteady=fit.is_unsteady)
 
 
 def _description(fit: RankedFit) -> str:
@@ -101,29 +123,76 @@ def _bar_label(fit: RankedFit) -> str:
     if fit.is_baseline:
         return BASELINE
     if fit.method.penalised:
-        return f"{fit.method.name} λ={number(fit.complexity, 2)}"
-    if fit.method is OLS:
-        return f"ols first {fit.complexity:.0f}"
-    return f"{fit.method.name} k={fit.complexity:.0f}"
+        complexity = f"λ={number(fit.complexity, 2)}"
+    else:
+        complexity = f"first {fit.complexity:.0f}" if fit.is_oracle else f"k={fit.complexity:.0f}"
+    return f"{fit.method.name} {complexity}{'*' if fit.end else ''}"
 
 
-def _verdict(risk: LinearRisk, ranking: Ranking) -> str:
-    remedies = [fit for fit in ranking.fits if fit.method is not OLS]
-    if not ranking.finished or not remedies:
+def _verdict(result: LinearResult, ranking: Ranking) -> str:
+    """A sentence on which remedy is best, and the chief reason to doubt that."""
+    if not ranking.finished:
         return f"{len(ranking.fits)} of {PLACES} fits are ranked so far."
-    best = remedies[0]
+    if not ranking.remedies:
+        return Message("This problem is too large to run any remedy on. ", SMALLER_PROBLEM)
+    best, baseline = ranking.remedies[0], ranking.baseline
+    if stuck := _held_back(ranking):
+        advice = ("raise ", Parameter("s_max")) if stuck.end == "simplest" else ("lower ", Parameter("s_min"))
+        leader = f"On this grid {_name(ranking.fits[0])} leads, with excess {number(ranking.fits[0].excess)}"
+        who = "It" if stuck is ranking.fits[0] else f"But {stuck.method.name}"
+        return Message(f"{leader}. {who} still improves at the grid's end: ", *advice, ".")
+    is_infinite = result.data.least_squares_is_infinite
+    if baseline and not is_infinite and not any(fit.beats(baseline) for fit in ranking.remedies):
+        sentence = f"No remedy clearly beats least squares, whose excess is {_excess(baseline)}."
+        return f"{sentence} {_skipped(ranking)}".strip()
     sentence = f"Best remedy: {best.method.name}, with excess {number(best.excess)}"
-    baseline = next((fit for fit in ranking.fits if fit.is_baseline), None)
-    if baseline is not None:
-        without = "an infinite mean" if risk.least_squares_is_infinite else number(baseline.excess)
-        sentence += f" against {without} without one"
-    if ranking.skipped:
-        names = [method.name for method in ranking.skipped]
-        too_large = ", ".join(names) if len(names) < 5 else f"{len(names)} methods"
-        return f"{sentence}. Too large to run: {too_large}."
-    if best.ties_with(remedies[1]):
-        return f"{sentence}; {remedies[1].method.name} is too close to tell apart."
-    leader = ranking.fits[0]
-    if leader.method is OLS and leader.complexity < risk.problem.design.d:
-        return f"{sentence}. ols leads because it is told which columns come first."
-    return f"{sentence}."
+    if baseline:
+        unsteady = "an unsteady " if baseline.is_unsteady else ""
+        sentence += f" against {'∞' if is_infinite else unsteady + number(baseline.excess)} for least squares"
+    return f"{sentence}. {_skipped(ranking) or _doubt(result.params, ranking)}".strip()
+
+
+def _name(fit: RankedFit) -> str:
+    return BASELINE if fit.is_baseline else fit.method.name
+
+
+def _skipped(ranking: Ranking) -> str:
+    """A sentence on the methods that were left out, if any were."""
+    if not ranking.skipped:
+        return ""
+    names = [method.name for method in ranking.skipped]
+    return f"Too large to run: {', '.join(names) if len(names) < 5 else f'{len(names)} methods'}."
+
+
+def _doubt(params: LinearParams, ranking: Ranking) -> str:
+    """A sentence on what qualifies the best remedy's lead, or else on why the oracle is not that remedy."""
+    best, *others = ranking.remedies
+    if params.trials < MIN_TRIALS_TO_COMPARE:
+        return "With so few training sets, that may be chance."
+    if rival := next((fit for fit in others if not best.beats(fit)), None):
+        return f"It is too close to {rival.method.name} to tell."
+    if best.end:
+        return f"That is the {best.end} of its models."
+    return "The oracle is told the columns' order." if ranking.fits[-1].is_oracle else ""
+
+
+def _held_back(ranking: Ranking) -> RankedFit | None:
+    """The best-placed method that a wider penalty grid would improve, unless the leader is exact already."""
+    if ranking.fits[0].excess == 0:
+        return None
+    return next((fit for fit in ranking.fits if fit.improves_past_grid), None)
+
+
+def _wider_grid(params: LinearParams, ranking: Ranking) -> dict[str, Any]:
+    """The changes that widen the grid for a method that it holds back; none if the grid cannot grow."""
+    stuck = _held_back(ranking)
+    if stuck is None or not ranking.finished or len(params.grid()) + WIDENING / params.s_step > MAX_PENALTIES:
+        return {}
+    reach = max(WIDENING, params.s_step)
+    name, value = (
+        ("s_max", params.s_max + reach) if stuck.end == "simplest" else ("s_min", params.s_min - reach)
+    )
+    if abs(value) > MAX_EXPONENT:
+        return {}
+    # The grid's parameters show only for a method that has a penalty.
+    return {name: value} if METHODS[params.method].penalised else {"method": stuck.method.name, name: value}

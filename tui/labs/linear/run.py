@@ -17,7 +17,7 @@ from tui.labs.risk import RISK_LABELS, risk_table
 LinearResult = Result[LinearParams, LinearRisk]
 
 LABELS = RISK_LABELS | {
-    "samples_needed": "rows needed",
+    "samples_needed": "rows needed, ≥ d",
     "expected_norm2": "E‖θ̂‖²",
     "effective_dimension": "effective dim.",
     "simulated_se": "± simulated",

@@ -8,12 +8,14 @@ import numpy as np
 from engine.errors import Message
 from engine.risk.linear.cost import SMALLER_PROBLEM
 from engine.risk.linear.sizes import Size, SizeRisk, excess_by_formula, is_affordable, size_risk
-from engine.risk.linear.theory import is_heavy_tailed, least_squares_train
+from engine.risk.linear.theory import least_squares_train, rows_for_target
+from engine.risk.terms import MIN_TRIALS_TO_COMPARE
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
-from tui.core.lab import MAX_SENTENCE, CursorAxis, Explanation, Picture
-from tui.formatting import number, with_error
+from tui.core.lab import CursorAxis, Explanation, Picture
+from tui.formatting import number
 from tui.labs.linear.run import LinearResult
+from tui.labs.linear.wording import simulated_mean
 from tui.labs.risk import NOISE, TEST, TRAIN, TRUTH
 
 Varied = Literal["d", "n"]
@@ -95,24 +97,25 @@ def _picture(result: LinearResult, varied: Varied, risk: SizeRisk, index: int) -
     sentence = f"At n = {n}, d = {d}, {_claim(result, risk, index)}"
     formulas = _formulas(result, n, d)
     if varied == "n":
-        needed = result.data.samples_needed
-        longer = f"{sentence} Excess < δ needs n ≥ {needed if needed < 1e6 else number(needed)}."
-        if len(longer) <= MAX_SENTENCE:
-            sentence = longer
+        sentence += f" {_target_claim(result)}"
         bound = "σ²d/δ" if params.design == "fixed" else "d + 1 + σ²d/δ"
-        rule = f"n > {bound} and n ≥ d" if params.sigma > 0 else "only n ≥ d, as there is no noise"
-        formulas.append(f"excess < δ = {params.delta:g} needs {rule}: n ≥ {needed:,}")
+        rule = f"when n > {bound}" if params.sigma > 0 else "always, as there is no noise"
+        formulas.append(
+            f"for n ≥ d, excess < δ = {params.delta:g} {rule}: n ≥ {result.data.samples_needed:,}"
+        )
     readout: dict[str, object] = {
         varied: d if varied == "d" else n,
-        "excess": excess,
-        "simulated": _simulated_excess(result, risk, index),
         "test": risk.test[index] if math.isnan(excess) else params.sigma**2 + excess,
         "train": least_squares_train(n, d, params.sigma),
-        "bias²": risk.bias2[index],
+        "excess": excess,
+        "simulated": _simulated_excess(result, risk, index),
     }
+    if risk.unsteady[index]:
+        readout["median test"] = risk.median[index]
+    readout["bias²"] = risk.bias2[index]
     what = (
         f"Least squares on all d columns as {varied} changes, whichever method is chosen. The truth is "
-        "inside the model at every size. Lines are formulas; rings are means over "
+        "inside the model at every size. Lines are formulas; rings are mean test errors over "
         f"{risk.trials:,} simulated training sets. Excess risk is the height of test error above the "
         "noise. From d = n on, many θ fit the labels exactly, and the shortest is taken. ± is one "
         "standard error: about one mean in twenty lies more than two of them from its formula."
@@ -148,20 +151,18 @@ def _chart(result: LinearResult, varied: Varied, risk: SizeRisk, index: int) -> 
     fine_x = np.array(fine_values, float)
     train = [least_squares_train(n, d, params.sigma) for n, d in fine_sizes]
     test = np.array([noise + _excess(result, size) for size in fine_sizes])
-    has_no_formula = [math.isnan(_excess(result, size)) for size in risk.sizes]
+
+    errors = np.where(risk.unsteady, np.nan, risk.test_se)
 
     layers: list[Layer] = [Rule("σ²", "y", noise, colour=NOISE)]
     if square in x:
         layers.append(Rule("n = d", "x", square, colour="sky"))
-    if varied == "n":
-        layers.append(Rule("n needed", "x", float(result.data.samples_needed), colour="green"))
+    if varied == "n" and (rows := _rows_for_target(result)) > 1:
+        layers.append(Rule("excess < δ", "x", float(rows), colour="green"))
     layers += [
         Line("train", fine_x, train, colour=TRAIN),
         Line("test", fine_x, test, colour=TEST, style="bold"),
-        # Where no formula is known, a dashed line joins the simulated means.
-        Line("", x, np.where(has_no_formula, risk.test, np.nan), colour=TEST, style="dashed"),
-        Points("", x, risk.train, colour=TRUTH, glyph="ring"),
-        Points("simulated", x, risk.test, colour=TRUTH, glyph="ring", error=risk.test_se),
+        Points("simulated test", x, risk.test, colour=TRUTH, glyph="ring", error=errors),
     ]
     # The peak at n = d has no top, so the axis is set by the error on either side of it.
     top = 2 * (2 * noise + params.signal**2)
@@ -172,15 +173,26 @@ def _chart(result: LinearResult, varied: Varied, risk: SizeRisk, index: int) -> 
     )
 
 
+def _rows_for_target(result: LinearResult) -> int:
+    return rows_for_target(result.data.problem, result.params.sigma, result.params.delta)
+
+
+def _target_claim(result: LinearResult) -> str:
+    """A sentence on which n meet the target δ."""
+    rows = _rows_for_target(result)
+    if rows == 1:
+        return "Every n has excess < δ."
+    if rows >= 1e6:
+        return f"Excess < δ from n ≈ {number(rows)} on."
+    return f"Excess < δ from n = {rows} on."
+
+
 def _simulated_excess(result: LinearResult, risk: SizeRisk, index: int) -> str:
-    """The simulated excess risk at one size, with its standard error unless that would mislead."""
-    params = result.params
-    size = risk.sizes[index]
-    if params.design == "random" and params.sigma > 0 and is_heavy_tailed(*size):
-        return f"{number(risk.excess[index])}, unsteady near n = d"
-    text = with_error(risk.excess[index], risk.test_se[index])
-    if risk.strays_from(_excess(result, size), index):
-        return f"{text}, off by chance: draw more sets"
+    """The simulated excess risk at one size, with what a reader should know of its error."""
+    text = simulated_mean(risk.excess[index], risk.test_se[index], is_unsteady=risk.unsteady[index])
+    has_error_bar = not risk.unsteady[index] and risk.trials >= MIN_TRIALS_TO_COMPARE
+    if has_error_bar and risk.strays_from(_excess(result, risk.sizes[index]), index):
+        return f"{text}, off by chance"
     return text
 
 
@@ -197,12 +209,12 @@ def _claim(result: LinearResult, risk: SizeRisk, index: int) -> str:
     if math.isinf(excess):
         median = number(risk.median[index])
         return f"the mean test error is infinite, as X can be all but singular; the median is {median}."
-    if params.sigma == 0 and d <= n:
+    if params.sigma**2 == 0 and d <= n:
         return "θ* is recovered exactly, as there is no noise."
     if d < n:
-        return f"excess risk is σ²d/(n − d − 1) = {number(excess)}, all variance; simulated: {simulated}."
+        return f"excess is σ²d/(n − d − 1) = {number(excess)}, all variance; simulated: {simulated}."
     if math.isnan(excess):
-        return f"the fit interpolates, with simulated excess {simulated}; the formula needs decay 0."
+        return f"the fit interpolates, with simulated excess {simulated} and no formula."
     return f"the fit interpolates, with excess risk {number(excess)}; simulated: {simulated}."
 
 

@@ -1,11 +1,11 @@
-"""A method's complexity in words, on an axis, and under the cursor."""
+"""What several views word alike: a method's complexity, its axis and cursor, and a simulated mean."""
 
 from engine.linear.methods import Method
 from engine.phrases import counted
 from engine.risk.linear.api import LinearRisk
 from tui.charts.model import Axis
 from tui.core.lab import CursorAxis, Result
-from tui.formatting import penalty
+from tui.formatting import number, penalty, with_error
 from tui.labs.grid import penalty_axis
 from tui.labs.linear.params import LinearParams
 
@@ -18,6 +18,11 @@ def method_setting(method: Method, complexity: float) -> str:
 def setting(risk: LinearRisk, index: int) -> str:
     """One of the risk's complexities in words."""
     return method_setting(risk.method, risk.complexity[index])
+
+
+def simulated_mean(mean: float, error: float, *, is_unsteady: bool) -> str:
+    """A simulated mean with its standard error, unless that would claim a precision that it lacks."""
+    return f"{number(mean)} (unsteady)" if is_unsteady else with_error(mean, error)
 
 
 def complexity_axis(risk: LinearRisk) -> Axis:

@@ -25,10 +25,18 @@ def test_the_example_is_fitted_and_measured_as_by_hand():
 def test_two_methods_tie_within_two_standard_errors_of_their_difference(gap, tie):
     def fit(excess, error):
         return RankedFit(
-            method=RIDGE, complexity=1, bias2=excess, variance=0, excess_se=error, is_baseline=False
+            method=RIDGE,
+            complexity=1,
+            bias2=excess,
+            variance=0,
+            excess_se=error,
+            is_baseline=False,
+            is_unsteady=False,
+            end=None,
+            improves_past_grid=False,
         )
 
-    assert fit(1, 0.03).ties_with(fit(1 + gap, 0.04)) == tie
+    assert fit(1, 0.03).beats(fit(1 + gap, 0.04)) != tie
 
 
 @pytest.mark.parametrize(

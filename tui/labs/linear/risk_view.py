@@ -1,19 +1,21 @@
-"""One method's risk: against its complexity, and split in two ways."""
+"""One method's risk against its complexity."""
 
 import numpy as np
 
 from engine.linear.methods import OLS, RIDGE
+from engine.phrases import counted
 from engine.risk.linear.api import LinearRisk
-from tui.charts.model import Axis, Bars, Chart, Layer, Line, Points
+from engine.risk.terms import MIN_TRIALS_TO_COMPARE
+from tui.charts.model import Layer, Line, Points
 from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, with_error
 from tui.labs.linear.run import LinearResult
-from tui.labs.linear.wording import complexity_axis, setting
-from tui.labs.risk import BIAS, TRUTH, VARIANCE, risk_chart, risk_readout, risk_sentence, risk_sum
+from tui.labs.linear.wording import complexity_axis, setting, simulated_mean
+from tui.labs.risk import TRUTH, risk_chart, risk_readout, risk_sentence, risk_sum
 
-MAX_RINGS = 12
+MAX_MARKS = 12  # of a check on the test error; more would hide its curve
 
 # For each method: what it does, its formula, and one thing to try.
 _TEACHING = {
@@ -71,7 +73,9 @@ def risk_view(result: LinearResult, index: int, context: Context) -> Picture:
         source = f"The curves are means over {risk.trials:,} simulated training sets."
     layers, checks = _checks(risk, index)
     values = risk_readout(risk, index)
-    readout = {"at": setting(risk, index), "test": values.pop("test"), **checks, **values}
+    values.pop("test")
+    test = simulated_mean(risk.test[index], risk.test_se[index], is_unsteady=risk.unsteady[index])
+    readout = {"at": setting(risk, index), "test": test, **checks, **values}
     if method is RIDGE:
         readout["nλ"] = params.n * risk.complexity[index]
     title = f"{method.title[0].upper()}{method.title[1:]}, {params.design} design"
@@ -84,7 +88,7 @@ def risk_view(result: LinearResult, index: int, context: Context) -> Picture:
         formulas.append(f"scikit-learn's alpha is nλ = {number(params.n * risk.complexity[index])}")
     return Picture(
         [risk_chart(title, complexity_axis(risk), risk.complexity, risk, index, layers)],
-        risk_sentence(risk, [setting(risk, each) for each in range(len(risk.complexity))]),
+        _sentence(risk),
         readout,
         Explanation(
             f"Expected error on new labels (test) and on those fitted (train). {what} {source}",
@@ -94,23 +98,41 @@ def risk_view(result: LinearResult, index: int, context: Context) -> Picture:
     )
 
 
+def _sentence(risk: LinearRisk) -> str:
+    settings = [setting(risk, index) for index in range(len(risk.complexity))]
+    infinite = np.flatnonzero(np.isinf(risk.theory))
+    # A simulation's peak would be a finite number for an infinite mean.
+    if len(infinite) and infinite[-1] < risk.best and risk.trials >= MIN_TRIALS_TO_COMPARE:
+        end = ", the most complex model tried" if risk.best_is_at_end else ""
+        return (
+            f"Test error is lowest at {settings[risk.best]} ({number(risk.test[risk.best])}){end}, past a "
+            f"peak at {counted(risk.problem.design.n, 'column')} where its mean is infinite."
+        )
+    design = risk.problem.design
+    # With too few random rows, part of the bias stays however small λ is.
+    bias_can_vanish = not design.random or design.n >= design.d
+    return risk_sentence(risk, settings, open_ended=risk.method.penalised and bias_can_vanish)
+
+
 def _checks(risk: LinearRisk, index: int) -> tuple[list[Layer], dict[str, object]]:
     """What stands beside the test error, as layers and in the read-out: simulation, theory or median."""
     x = risk.complexity
+    kept = thinned(len(x), MAX_MARKS)
     if risk.simulated is not None and risk.simulated_se is not None:
-        kept = thinned(len(x), MAX_RINGS)
         errors = risk.simulated_se[kept]
         rings = Points("simulated", x[kept], risk.simulated[kept], colour=TRUTH, glyph="ring", error=errors)
         return [rings], {"simulated": with_error(risk.simulated[index], risk.simulated_se[index])}
     layers: list[Layer] = []
     readout: dict[str, object] = {}
     if not np.isnan(risk.theory).all():
-        layers.append(Line("theory", x, risk.theory, colour=TRUTH, style="dashed"))
+        layers.append(Points("theory", x[kept], risk.theory[kept], colour=TRUTH, glyph="cross"))
         readout["theory"] = risk.theory[index]
-    if risk.dominated.any() or np.isinf(risk.theory).any():
+    if risk.unsteady.any():
         # Elsewhere the median would only cover the mean.
         apart = risk.test > 1.05 * risk.median
-        layers.append(Line("median", x, np.where(apart, risk.median, np.nan), colour="red", style="dashed"))
+        if apart.any():
+            median = np.where(apart, risk.median, np.nan)
+            layers.append(Line("median", x, median, colour="red", style="dashed"))
         readout["median"] = risk.median[index]
     return layers, readout
 
@@ -136,58 +158,3 @@ def _theory_lines(risk: LinearRisk, index: int) -> list[str]:
     p = design.d if risk.method is RIDGE else int(complexity)
     formula = "(σ² + a) p/(n − p − 1)" if p <= design.n else "‖θ*_p‖²(1 − n/p) + (σ² + a) n/(p − n − 1)"
     return [f"excess = a + {formula} = {excess}, where p = {p} and a is the approximation error"]
-
-
-def splits_view(result: LinearResult, index: int, context: Context) -> Picture:
-    """The excess risk at one complexity, as bias² + variance and as approximation + estimation."""
-    risk = result.data
-    excess = risk.excess[index]
-    bias2, variance = risk.bias2[index], risk.variance[index]
-    approximation, estimation = risk.approximation[index], risk.estimation[index]
-    bars = [
-        Bars("bias²", [0], [bias2], colour=BIAS, width=0.6, horizontal=True),
-        Bars("variance", [0], [variance], colour=VARIANCE, start=[bias2], width=0.6, horizontal=True),
-        Bars("approximation", [1], [approximation], colour="sky", width=0.6, horizontal=True),
-        Bars(
-            "estimation",
-            [1],
-            [estimation],
-            colour="yellow",
-            start=[approximation],
-            width=0.6,
-            horizontal=True,
-        ),
-    ]
-    chart = Chart(
-        f"Two splits at {setting(risk, index)}",
-        bars,
-        x=Axis("excess risk (test − σ²)", low=0),
-        y=Axis(names=["bias + var", "approx + est"], reverse=True),
-    )
-    first = f"{number(bias2)} + {number(variance)}"
-    second = f"{number(approximation)} + {number(estimation)}"
-    if abs(bias2 - approximation) <= 1e-9 * excess:
-        verdict = "Here the two splits agree."
-    elif risk.method.penalised:
-        verdict = "A penalty biases but rules out no θ."
-    else:
-        verdict = "They cut at different places."
-    return Picture(
-        [chart],
-        f"Excess {number(excess)} is {first} as bias² + variance, {second} as approximation + estimation. "
-        + verdict,
-        {
-            "excess": with_error(excess, risk.test_se[index]),
-            "bias²": bias2,
-            "variance": variance,
-            "approximation": approximation,
-            "estimation": estimation,
-        },
-        Explanation(
-            "The same excess risk, cut in two ways. Bias² is the error of the mean fit over training sets, "
-            "and variance is the scatter around it. Approximation is the error of the best fit that the "
-            "method's class of models allows, and estimation is the price of not finding that one.",
-            f"excess = bias² + variance = {first}\nexcess = approximation + estimation = {second}",
-            "Choose ridge: it has bias, yet no approximation error, because θ* is among its models.",
-        ),
-    )
