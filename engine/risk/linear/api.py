@@ -56,7 +56,7 @@ class LinearRisk(MethodRisk):
         if self.trials == 0:
             return equal
         if self.method in (OLS, SKETCH):  # what Gaussian columns leave out acts as more noise
-            return np.asarray(self.complexity < self.problem.design.n) | (self.excess == 0)
+            return np.asarray((self.complexity < self.problem.design.n) | (self.excess == 0))
         return np.asarray(self.excess == 0)
 
     @property
@@ -71,7 +71,7 @@ class LinearRisk(MethodRisk):
         bias2_se = np.sqrt(4 * self.bias2 * of_mean_fit + 2 * of_mean_fit**2)
         gap = self.bias2 - self.approximation
         clear_gap = gap if self.approximation_is_bound else abs(gap)
-        return np.asarray(clear_gap > 3 * bias2_se + 1e-9 * self.excess) & ~self.splits_agree
+        return np.asarray((clear_gap > 3 * bias2_se + 1e-9 * self.excess) & ~self.splits_agree)
 
     @property
     def least_squares_is_infinite(self) -> bool:

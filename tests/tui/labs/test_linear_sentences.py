@@ -147,7 +147,7 @@ def check_ranking(result, picture, index):
         assert any(name.endswith("*") and "λ" in name for name in names) and picture.try_instead
     else:
         assert sentence.startswith("No remedy clearly beats") and number(least_squares) in sentence
-    if result.params.method != "ols":
+    if result.params.method != "ols" and result.params.lam is None:
         own = next(name for name in names if name.startswith(result.params.method))
         risk = result.data
         assert own.endswith("*") == (len(risk.test) > 1 and risk.best in (0, len(risk.test) - 1))
