@@ -337,3 +337,8 @@ def test_a_decorative_line_is_left_out_of_the_table():
     stems = Line("", [1, 1], [0, 5], colour="blue", decorative=True)
     (panel,) = tabulated(Chart("", [stems, Points("entry", [1], [5], colour="blue")]))
     assert panel.table == {"x": [1], "entry": [5]}
+
+
+def test_a_band_gives_both_its_edges_to_the_table():
+    (panel,) = tabulated(Chart("", [Band("range", [1, 2], [3, 4], [5, 6], colour="blue")]))
+    assert panel.table == {"x": [1, 2], "range from": [3, 4], "range to": [5, 6]}

@@ -4,9 +4,11 @@ import pytest
 
 from tui.cli.arguments import parse_request
 from tui.core import datasets
+from tui.core.context import Context
 from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.state import command
+from tui.workspace.scene import result_and_scene
 from tui.workspace.workspace import Workspace
 
 
@@ -129,3 +131,26 @@ def test_no_arrow_reaches_a_data_set_that_is_not_downloaded(monkeypatch):
     assert round_trip(opened("fit"), "data", 1) == ["diabetes"]
     monkeypatch.setattr(datasets, "present", lambda name: True)
     assert round_trip(opened("fit"), "data", 1) == ["diabetes", "energy"]
+
+
+def test_going_back_from_the_first_step_stays_there():
+    workspace = opened("bias-variance")
+    first = workspace.state
+    workspace.previous_step()
+    assert (workspace.step_index, workspace.state) == (0, first)
+
+
+def test_the_cursor_stops_at_both_ends():
+    workspace = opened("tradeoff", "--model", "poly", "--max-degree", "6")
+    workspace.accept_scene(workspace.state, result_and_scene(workspace.state, Context())[1])
+    workspace.move_cursor(10)
+    assert workspace.state.cursor == 6
+    workspace.move_cursor(-10)
+    assert workspace.state.cursor == 0
+
+
+def test_a_cached_result_is_not_used_once_its_file_has_changed(tmp_path):
+    state, context = opened("spectrum", "g.txt").state, Context()
+    for edges, vertices in (("a b\n", 2), ("a b\nb c\n", 3)):
+        (tmp_path / "g.txt").write_text(edges)
+        assert result_and_scene(state, context)[0].summary["vertices"] == vertices
