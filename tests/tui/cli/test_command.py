@@ -11,7 +11,6 @@ import pytest
 
 from tui import labs
 from tui.cli import main
-from tui.core.cache import Cache
 from tui.core.policy import Policy
 
 NAMES = ["[/x]", "<script>alert(1)</script>", "$x^$", "=SUM(A1)", "\x1b[31mred"]
@@ -124,14 +123,6 @@ def test_run_loads_no_textual_and_the_library_no_screen():
         "assert not {'textual', 'matplotlib', 'sklearn', 'asyncssh'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == ""
-
-
-def test_the_cache_keeps_the_newest_within_its_budget():
-    cache = Cache(20_000)
-    for key in range(50):
-        cache.get(key, lambda: {"values": np.zeros(1000)})
-    assert 16_000 <= cache.size <= 20_000
-    assert cache.get(49, list) and not cache.get(0, list)
 
 
 def test_a_whole_lesson_or_one_step(run):

@@ -1,0 +1,21 @@
+"""The bounded cache."""
+
+import numpy as np
+
+from tui.core.cache import MAX_ENTRIES, Cache
+
+
+def test_the_cache_keeps_the_newest_within_its_budget():
+    cache = Cache(20_000)
+    for key in range(50):
+        cache.get(key, lambda: {"values": np.zeros(1000)})
+    assert 16_000 <= cache.size <= 20_000
+    assert cache.get(49, list) and not cache.get(0, list)
+
+
+def test_a_value_that_is_in_use_outlasts_newer_ones():
+    cache = Cache(10**9)
+    cache.get("factors", lambda: "kept")
+    for key in range(2 * MAX_ENTRIES):
+        cache.get(key, int)
+        assert cache.get("factors", str) == "kept"
