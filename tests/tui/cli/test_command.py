@@ -11,6 +11,7 @@ import pytest
 
 from tui import labs
 from tui.cli import main
+from tui.core.cache import Cache
 from tui.core.policy import Policy
 
 NAMES = ["[/x]", "<script>alert(1)</script>", "$x^$", "=SUM(A1)", "\x1b[31mred"]
