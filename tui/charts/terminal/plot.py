@@ -102,8 +102,10 @@ def _axis_names(
     if y_name:
         y_name = f"{'^' if terminal.ascii else '↑'} {y_name}"
     indent = max((width - cell_width(x_name)) // 2, 0)
-    if y_name and (height >= LOW_CHART or cell_width(y_name + x_name) + 2 > width):
+    if y_name and (height >= LOW_CHART or cell_width(y_name + x_name) + 4 > width):
         return [padded([(y_name, "axis")], width)], padded([(" " * indent + x_name, "axis")], width)
+    if y_name and x_name and "→" not in x_name:  # or the two names would read as one
+        x_name = f"{'>' if terminal.ascii else '→'} {x_name}"
     gap = max(indent - cell_width(y_name), 2 if y_name else 0)
     return [], padded([(y_name + " " * gap + x_name, "axis")], width)
 
