@@ -9,7 +9,7 @@ import pexpect
 import pyte
 from PIL import Image, ImageDraw, ImageFont
 
-COLUMNS, LINES = 108, 30
+COLUMNS, LINES = 120, 30
 CELL_WIDTH, CELL_HEIGHT = 12, 24  # pixels
 BACKGROUND = "#121212"
 FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
