@@ -105,11 +105,11 @@ def _find_square(cells: Strings, grid: CellGrid, is_declared: bool) -> _Square |
         if order is None:
             return None
         return _Square(cells[1:, 1:][:, order], labels=side[1:], certain=True)
-    if height == width:
+    if height == width and not grid.header_declared:
         return _Square(cells, labels=None, certain=is_wide)
-    if height == width + 1 and _may_be_labels(top, is_wide):
+    if height == width + 1 and (grid.header_declared or _may_be_labels(top, is_wide)):
         return _Square(cells[1:], labels=top, certain=False)
-    if width == height + 1 and _may_be_labels(side, is_wide):
+    if width == height + 1 and not grid.header_declared and _may_be_labels(side, is_wide):
         return _Square(cells[:, 1:], labels=side, certain=False)
     return None
 
@@ -130,7 +130,11 @@ def _has_labels_on_both(top: Row, side: Row, is_wide: bool) -> bool:
 
 def _may_be_labels(cells: Row, is_wide: bool) -> bool:
     are_distinct = len(set(cells)) == len(cells) and not set(cells) <= {"0", "1"}
-    return _has_words(cells[1:]) or (is_wide and are_distinct and all(map(is_bare_number, cells)))
+    n = len(cells)
+    counts_up = n > 2 and cells in (numbered_labels(n), ["0", *numbered_labels(n - 1)])
+    return (
+        _has_words(cells[1:]) or counts_up or (is_wide and are_distinct and all(map(is_bare_number, cells)))
+    )
 
 
 def _parse_entries(square: _Square, entry_rows: CellGrid) -> Floats | None:

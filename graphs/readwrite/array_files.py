@@ -201,5 +201,8 @@ def _edge_array_arcs(matrix: Any, file: DataFile, options: ReadOptions) -> Arcs:
 
 
 def _as_cells(numbers: Any) -> Any:
-    is_whole = numbers.dtype.kind == "f" and (np.abs(numbers) < 1e15).all() and not (numbers % 1).any()
-    return (numbers.astype(np.int64) if is_whole else numbers).astype(np.dtypes.StringDType())
+    if numbers.dtype.kind in "bf":
+        numbers = numbers.astype(float)
+        if (np.abs(numbers) < 1e15).all() and not (numbers % 1).any():
+            numbers = numbers.astype(np.int64)
+    return numbers.astype(np.dtypes.StringDType())

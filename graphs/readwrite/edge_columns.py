@@ -11,9 +11,10 @@ from engine.tables.cells.grid import CellGrid
 from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, Row
 from engine.tables.names import alphanumeric, find_column, folded
 from engine.tables.numerals import is_missing, is_number
-from engine.tables.strings import Strings, sample_cells
+from engine.tables.strings import Strings, as_strings, sample_cells
 from graphs.readwrite.common import END_COLUMNS, ReadOptions, form_advice
 from graphs.readwrite.edge_header import find_name, named_ends
+from graphs.readwrite.entries import parse_entries
 
 # These match a name's letters and digits, in lower case.
 _WEIGHT_NAME = re.compile(r"(edge)?weights?")
@@ -51,6 +52,8 @@ def choose_columns(grid: CellGrid, header: Row | None, options: ReadOptions) -> 
     if header and len(candidates) > 2 and _starts_with_row_numbers(grid, header):
         candidates = [index for index in candidates if index > 0]
     tail, head = named_ends(names) or _first_two_columns(grid, header, candidates)
+    if options.form is None and not named_ends(names):
+        _check_ends_are_no_entries(grid, candidates, (tail, head))
     if not options.weights:
         return EdgeColumns(tail, head)
     weight, notes = _choose_weight(grid, names, [index for index in candidates if index not in (tail, head)])
@@ -109,6 +112,24 @@ def _first_two_columns(grid: CellGrid, header: Row | None, candidates: list[int]
             message = Message(message, " Put quotation marks around a label with a space.")
         raise InputError(message, "columns")
     return tail, head
+
+
+def _check_ends_are_no_entries(grid: CellGrid, candidates: list[int], ends: tuple[int, int]) -> None:
+    """Refuse a table of 0 and 1 that stray words kept from being read as a matrix."""
+    if len(grid) < 3:
+        return
+    values = {index: _entry_values(grid.columns[index]) for index in candidates[:20]}
+    mixed = {index for index, found in values.items() if found == {0, 1}}
+    only_zero_and_one = all(values[end] and values[end] <= {0, 1} for end in ends)
+    if only_zero_and_one or (len(mixed) > 1 and not mixed.isdisjoint(ends)):
+        fault = f"{grid.file_name} looks like a table of 0 and 1, with some other cells. Remove those"
+        raise InputError(form_advice(fault), "read_as")
+
+
+def _entry_values(cells: Strings) -> set[float]:
+    """Return the numbers in a sample of the column, or none if it holds mostly words."""
+    numbers, strays = parse_entries(as_strings(sample_cells(cells, 40)), with_marks=False)
+    return set() if 2 * strays.sum() >= len(strays) else set(numbers[~np.isnan(numbers)].tolist())
 
 
 def _ends_come_first(grid: CellGrid, candidates: list[int], *, has_header: bool) -> bool:

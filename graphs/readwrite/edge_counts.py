@@ -1,16 +1,13 @@
 """The counts of vertices and edges that many edge lists open with, which must not be read as an edge."""
 
 import re
-from itertools import takewhile
 from typing import NamedTuple
 
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.phrases import counted
 from engine.tables.cells.grid import CellGrid
 from engine.tables.strings import factorise
-from engine.tables.unpack import DataFile
 from graphs.readwrite.common import ReadOptions
-from graphs.readwrite.counting import first_data_lines
 
 _COUNT = re.compile(r"[0-9]{1,15}")
 _MOST_VERTICES_PER_NAMED = 4  # past this, the labels are more likely ids than the numbers up to n
@@ -23,21 +20,21 @@ class CountedEdges(NamedTuple):
     vertex_count: int | None = None
 
 
-def without_counts(grid: CellGrid, file: DataFile, options: ReadOptions) -> CountedEdges:
+def without_counts(grid: CellGrid, options: ReadOptions) -> CountedEdges:
     """Leave out a first row `n m`, `m n`, `n n m` or `n m flag`, in which m counts the other rows.
 
     One that could as well be an edge is refused, unless the user has said that the rows are edges.
     """
     if len(grid) < 3 or len(grid.columns) < 2:
         return CountedEdges(grid)
-    if count_above := _count_above(grid, file):
+    if count_above := _count_above(grid):
         return CountedEdges(grid, count_above)
     cells = [cell for cell in grid.row(0) if cell]
     if not all(map(_COUNT.fullmatch, cells)) or len(cells) > 3:
         return CountedEdges(grid)
     numbers = list(map(int, cells))
     body = grid.take(slice(1, None))
-    n = _declared_vertices(numbers, len(body))
+    n = _declared_vertices(numbers, body)
     if n is None or options.columns:
         return CountedEdges(grid)
     labels, _ = factorise(*body.columns[:2])
@@ -51,8 +48,11 @@ def without_counts(grid: CellGrid, file: DataFile, options: ReadOptions) -> Coun
     line = f"line {grid.lines[0]}, {grid.quote(0)},"
     has_shape_of_edge = are_numbers and len(cells) == len([cell for cell in body.row(0) if cell])
     if has_shape_of_edge and _could_be_edge(numbers, n, body):
-        if options.read_as == "edges" or numbers[0] != n:
+        if options.read_as == "edges":
             return CountedEdges(grid)
+        if numbers[0] != n:  # counts are seldom in this order, and short lists often start so
+            doubt = f"Read {line} as an edge. If it counts the edges and vertices, put # before it."
+            return CountedEdges(grid.with_notes(Caution(doubt)))
         message = Message(
             f"In {grid.file_name}, {line} looks like the counts of vertices and edges. "
             "Put # before it, or if it is an edge say so with ",
@@ -68,18 +68,24 @@ def without_counts(grid: CellGrid, file: DataFile, options: ReadOptions) -> Coun
     return CountedEdges(body.with_notes(note), n)
 
 
-def _declared_vertices(numbers: list[int], edge_count: int) -> int | None:
+def _declared_vertices(numbers: list[int], body: CellGrid) -> int | None:
     """Return the number of vertices, if one of the numbers counts the edges: each perhaps listed twice."""
+    edge_count = len(body)
     match numbers:
         case [n, columns, m] if n == columns and m == edge_count:
             return n
-        case [n, m] | [n, m, 0 | 1] if m == edge_count or (2 * m == edge_count and m > n + 1):
+        case [n, m] | [n, m, 0 | 1] if m == edge_count or (2 * m == edge_count and _lists_both_ways(body)):
             return n
         case [m, n] if m == edge_count:
             return n
         case [n] if n != edge_count:
             return n
     return None
+
+
+def _lists_both_ways(body: CellGrid) -> bool:
+    tails, heads = (column.tolist() for column in body.columns[:2])
+    return set(zip(tails, heads, strict=True)) == set(zip(heads, tails, strict=True))
 
 
 def _could_be_edge(numbers: list[int], n: int, body: CellGrid) -> bool:
@@ -92,11 +98,10 @@ def _could_be_edge(numbers: list[int], n: int, body: CellGrid) -> bool:
     return not is_repeat.any()
 
 
-def _count_above(grid: CellGrid, file: DataFile) -> int | None:
+def _count_above(grid: CellGrid) -> int | None:
     """Return the number of vertices from the lines `n`, or `n` and `m`, that were skipped as a title."""
-    if len(grid.title) != 1:
-        return None
-    counts = [int(line) for line in takewhile(_COUNT.fullmatch, first_data_lines(file.opening))]
+    titles = [" ".join(cells).strip() for _, cells in grid.titles]
+    counts = [int(title) for title in titles if _COUNT.fullmatch(title)]
     is_vertex_count = counts[1:] == [len(grid)] or (len(counts) == 1 and counts[0] != len(grid))
     return counts[0] if is_vertex_count and counts[0] <= 4 * len(grid) else None  # else it may be a year
 

@@ -47,6 +47,8 @@ def named_ends(row: Row) -> tuple[int, int] | None:
 def split_edge_header(grid: CellGrid, columns: Sequence[ColumnKey]) -> tuple[Row | None, CellGrid]:
     """Return the header, or None, and the rows below it. `columns` are those that the user named."""
     rows = grid.first_rows()
+    if grid.header_declared:
+        return rows[0], grid.take(slice(1, None))
     header_row = _find_header_row(rows, columns)
     if header_row is None:
         names = list(grid.names_above)

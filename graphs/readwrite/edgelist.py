@@ -29,7 +29,7 @@ _DIRECTED_COMMENT = re.compile(r"%\s*asym\b|#\s*Directed graph")  # KONECT's and
 
 def read_edge_list(grid: CellGrid, file: DataFile, options: ReadOptions) -> Arcs:
     """Return the arcs in a grid whose rows hold two ends, and perhaps a weight and other columns."""
-    header, grid, vertex_count = _edge_rows(grid, file, options)
+    header, grid, vertex_count = _edge_rows(grid, options)
     columns = choose_columns(grid, header, options)
     notes = [*grid.notes, *columns.notes]
 
@@ -62,9 +62,7 @@ def read_edge_list(grid: CellGrid, file: DataFile, options: ReadOptions) -> Arcs
     return Arcs(labels, ends[0, is_edge], ends[1, is_edge], weights=weights, directed=directed, notes=notes)
 
 
-def _edge_rows(
-    grid: CellGrid, file: DataFile, options: ReadOptions
-) -> tuple[Row | None, CellGrid, int | None]:
+def _edge_rows(grid: CellGrid, options: ReadOptions) -> tuple[Row | None, CellGrid, int | None]:
     """Return any header, the rows that are to be read as edges, and any declared number of vertices."""
     header, grid = split_edge_header(grid, options.columns)
     if not len(grid):
@@ -73,7 +71,7 @@ def _edge_rows(
         grid = without_edge_footer(grid)
     vertex_count = None
     if header is None:
-        grid, vertex_count = without_counts(grid, file, options)
+        grid, vertex_count = without_counts(grid, options)
     usual_width = max(grid.usual_width(), 2)
     if len(grid) > 2:
         check_not_cut_short(grid, usual_width)

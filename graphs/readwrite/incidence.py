@@ -107,7 +107,7 @@ def _split_labels(cells: Strings, grid: CellGrid) -> _Table:
     if not top[-1] and all(top[:-1]) and grid.widths[0] < grid.widths[1] and _are_words(cells[1:, 0]):
         top = with_blank_corner(top)
     has_corner = not top[0] and all(top[1:]) and bool((cells[1:, 0] != "").all())
-    has_top = has_corner or _are_words(cells[0, 1:])
+    has_top = grid.header_declared or has_corner or _are_words(cells[0, 1:])
     has_side = has_corner or _are_words(cells[1:, 0])
     if _are_words(cells[:1, 0]) and not (has_top and has_side):  # a named corner, beside numbered labels
         has_top = has_top or _are_numbered(top[1:])

@@ -12,7 +12,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.errors import Caution, InputError, Message
 from engine.tables.cells.rows import text_blocks
-from engine.tables.unpack import DataFile
+from engine.tables.unpack import SPARE_LINES, DataFile
 from graphs.convert import Arcs, matrix_arcs
 from graphs.readwrite.common import form_advice, guess_note, numbered_labels
 from graphs.readwrite.counting import COMMENT, data_lines, words_per_line
@@ -53,7 +53,10 @@ def read_metis(text: str, file: DataFile) -> Arcs:
 def guess_metis(text: str, file: DataFile) -> Arcs | None:
     """Return the arcs if the text obeys every rule of METIS, as an edge list hardly can. Else return None."""
     header = _parse_header(text)
-    if header is None or not header.m or not header.n <= len(text) >= 4 * header.m:
+    if header is None or not header.m or len(text) < max(header.n, 4 * header.m):
+        return None
+    most_lines = 2 * header.n + text.count("%") + text.count("#") + SPARE_LINES  # blank ones included
+    if text.count("\n") > most_lines:
         return None
     word_counts = _words_per_vertex(text, header)
     try:

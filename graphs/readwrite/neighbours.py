@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.errors import Caution, InputError
 from engine.phrases import quoted
-from engine.tables.cells.grid import CellGrid
+from engine.tables.cells.grid import CellGrid, TitleNote
 from engine.tables.cells.rows import Row
 from engine.tables.names import alphanumeric
 from engine.tables.strings import Numbering
@@ -39,21 +39,21 @@ _LIST_NAME = re.compile(r"(neighbou?r|friend|target|connection)(s|1)|adjacen\w+"
 def read_neighbour_lists(text: str, file: DataFile) -> Arcs:
     """Return the arcs of a text that is known to list neighbours."""
     first_lines = first_data_lines(text)
-    if len(text) > 2 * file.limits.edges and not _has_spaces_in_labels(first_lines):
-        # The first line is left out of the count, since it may be a header.
-        word_counts = words_per_line(text)
-        if not any("(" in line or '"' in line or " :" in line for line in first_lines):
-            file.check_limit("edges", int((word_counts[word_counts > 0][1:] - 1).sum()))
+    _check_size(text, first_lines, file)
     return _arcs(_rows(data_lines(text), first_lines), file)
 
 
 def neighbour_lists_from_grid(grid: CellGrid, file: DataFile) -> Arcs:
     """Return the arcs of a sheet that is known to list neighbours."""
-    if grid.title or (grid.widths > len(grid.columns)).any():
+    if (grid.widths > len(grid.columns)).any():
         raise InputError(f"The rows of {file.name} differ too much in length to be read. Save it as CSV.")
-    rows = ([cell for cell in grid.row(index) if cell] for index in range(len(grid)))
-    arcs = _arcs(rows, file)
-    return replace(arcs, notes=[*grid.notes, *arcs.notes])
+    # Short rows at the top were taken for titles, but here they are vertices with few neighbours.
+    first_row = 1 if grid.header_declared else 0
+    rows = chain((cells for _, cells in grid.titles), map(grid.row, range(first_row, len(grid))))
+    arcs = _arcs(([cell for cell in row if cell] for row in rows), file)
+    return replace(
+        arcs, notes=[*(note for note in grid.notes if not isinstance(note, TitleNote)), *arcs.notes]
+    )
 
 
 def guess_neighbour_lists(text: str, file: DataFile) -> Arcs | None:
@@ -66,11 +66,25 @@ def guess_neighbour_lists(text: str, file: DataFile) -> Arcs | None:
     if not is_declared:
         if not _could_be_lists(first_rows):
             return None
+        if len({len(row) for row in first_rows if len(row) > 3}) > 1:  # no edge list is so uneven
+            _check_size(text, first_lines, file)
         has_suffix = file.name.removesuffix(".gz").endswith(".adjlist")
         if not has_suffix and not _lists_every_vertex(_rows(data_lines(text), first_lines), file):
             return None
     arcs = read_neighbour_lists(text, file)
     return replace(arcs, notes=[guess_note(_READING, "edges"), *arcs.notes])
+
+
+def _check_size(text: str, first_lines: list[str], file: DataFile) -> None:
+    """Count the neighbours without reading them, if the first lines show that each word is a label."""
+    if len(text) <= 2 * file.limits.edges:
+        return
+    first_rows = list(_rows(first_lines, first_lines))
+    if not first_rows or words_per_line("\n".join(first_lines)).tolist() != list(map(len, first_rows)):
+        return
+    word_counts = words_per_line(text)
+    word_counts = word_counts[word_counts > 0][1 if _is_header(first_rows[0]) else 0 :]
+    file.check_limit("edges", int(word_counts.sum()) - len(word_counts))
 
 
 def _has_colons(first_lines: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """Node-link JSON, as networkx, d3, vis.js and Cytoscape save it, through networkx."""
 
 import json
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +16,7 @@ from graphs.readwrite.counting import count_matches
 
 _Record = dict[str, Any]
 
+_LIST_START = re.compile(r'"(?P<name>nodes|links|edges)"\s*:\s*\[')
 _END_KEYS = {"from": "source", "to": "target"}  # vis.js's
 
 
@@ -23,6 +25,8 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
     document = _parse(file)
     try:
         nodes, links = _nodes_and_links(document, file.name)
+        file.check_limit("vertices", len(nodes))
+        file.check_limit("edges", len(links))
         notes = _match_ends_to_ids(nodes, links)
         # As a directed multigraph without keys, so that networkx merges nothing.
         graph = networkx.node_link_graph(
@@ -49,11 +53,7 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
 
 def _parse(file: DataFile) -> _Record:
     text = file.text()
-    if len(text) > 8 * min(file.limits.vertices, file.limits.edges):
-        # A node may have a source, or a link an id, so each count is the least that the keys prove.
-        sources, targets, ids = (count_matches(rf'"{key}"\s*:', text) for key in ("source", "target", "id"))
-        file.check_limit("edges", min(sources, targets))
-        file.check_limit("vertices", ids - max(sources, text.count('"from"')) - 1)
+    _check_size(text, file)
     try:
         document: _Record = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -61,6 +61,22 @@ def _parse(file: DataFile) -> _Record:
             f"{file.name} is cut short or is not valid JSON: {error}. Mend it, or download it again."
         ) from None
     return document
+
+
+def _check_size(text: str, file: DataFile) -> None:
+    """Count the ids in the list of nodes and the targets in the list of links, before either is parsed."""
+    if len(text) < 8 * min(file.limits.vertices, file.limits.edges):
+        return
+    starts = [*_LIST_START.finditer(text)][:3]
+    if len(starts) > 2:  # nodes have lists of their own, so the parts cannot be told apart
+        return
+    ends = [*(start.start() for start in starts[1:]), len(text)]
+    for start, end in zip(starts, ends, strict=False):
+        part = text[start.end() : end]
+        if start["name"] == "nodes":
+            file.check_limit("vertices", count_matches(r'"id"\s*:', part))
+        else:
+            file.check_limit("edges", count_matches(r'"(?:target|to)"\s*:', part))
 
 
 def _nodes_and_links(document: _Record, file_name: str) -> tuple[list[_Record], list[_Record]]:

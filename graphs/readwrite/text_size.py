@@ -7,7 +7,7 @@ import numpy as np
 from engine.errors import InputError
 from engine.tables.cells.gather import grid_from_text
 from engine.tables.cells.layout import is_total_label
-from engine.tables.cells.rows import LAYOUT_ROWS, SPACES
+from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, text_blocks
 from engine.tables.cells.separators import guess_separator, split_line
 from engine.tables.numerals import is_bare_number
 from engine.tables.unpack import DataFile
@@ -39,7 +39,7 @@ def check_edge_lines(text: str, file: DataFile) -> None:
 
 
 def _lines_with_two_words(text: str) -> int:
-    return int(np.count_nonzero(words_per_line(text) >= 2))
+    return sum(int(np.count_nonzero(words_per_line(block) >= 2)) for block in text_blocks(text))
 
 
 def check_matrix_entries(text: str, file: DataFile) -> None:
@@ -62,7 +62,7 @@ def check_matrix_entries(text: str, file: DataFile) -> None:
     with suppress(ValueError):
         is_entry = np.loadtxt(
             data_lines(text),
-            np.float32,
+            np.float32 if "." in text else np.int32,  # which is twice as quick
             delimiter=None if separator == SPACES else separator,
             skiprows=height - n,
             usecols=range(width - n, width),

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from engine.errors import InputError
 from engine.limits import Limits
-from graphs.readwrite import collector, pajek, tabular
+from graphs.readwrite import collector, metis, neighbours, pajek, tabular
 from tests.graphs.readwrite.support import NUMBERED, PATH, WEIGHTED, edges, parse
 
 ABC = '1 "a"\n2 "b"\n3 "c"\n'
@@ -196,6 +196,8 @@ LARGE = [
     (full_matrix(130, corner=True, is_symmetric=True), 130 * 129 // 2),
     (full_matrix(130, corner=True, is_symmetric=False), 130 * 129 - 1),
     ("*Vertices 3\n*Edges\n% c\n1 2\n*Arcslist\n1 2 3\n*Matrix\n0 0.0 1\n0 0 0\n0 0 0\n", 4),
+    ("1 2 3 4 5\n2 3 4 5\n3\n4\n5\n", 7),
+    ("3 3\n2 3\n1 3\n1 2\n", 3),
     (gml("", ""), 2),
     ('<graphml><graph><edge source="a" target="b"/><edge source="b" target="c"/></graph></graphml>', 2),
     (gexf(GEXF_EDGES), 2),
@@ -207,6 +209,8 @@ LARGE = [
 def test_one_edge_too_many_is_refused_before_any_is_read(content, listed_edges, monkeypatch):
     assert parse(content, Limits(edges=listed_edges)).m > 0
     monkeypatch.delattr(tabular, "as_delimited_text")
+    monkeypatch.delattr(metis, "_all_numbers")
+    monkeypatch.delattr(neighbours, "_arcs")
     monkeypatch.delattr(pajek, "_Network")
     monkeypatch.delattr(collector.ArcCollector, "add_edge")
     with pytest.raises(InputError, match=f"{listed_edges:,} edges in mine"):

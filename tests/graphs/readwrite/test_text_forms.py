@@ -1,13 +1,11 @@
 """METIS, lists of neighbours, lines of counts and rectangular tables, which all resemble edge lists."""
 
-import io
-
 import networkx as nx
 import numpy as np
-import openpyxl
 import pytest
 
 from engine.errors import InputError, Parameter
+from tests.engine.tables.formats.workbooks import xlsx
 from tests.graphs.readwrite.support import NUMBERED, PATH, WEIGHTED, edge_set, edges, parse
 
 GRAPHS = [
@@ -33,14 +31,6 @@ def is_same(found, graph):
 
 def mentions(message, name):
     return any(isinstance(part, Parameter) and part.name == name for part in getattr(message, "parts", ()))
-
-
-def workbook(rows):
-    book, out = openpyxl.Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append(row)
-    book.save(out)
-    return out.getvalue()
 
 
 @pytest.mark.parametrize("fmt", ["", "0", "1", "10", "011", "111 2"])
@@ -100,7 +90,11 @@ def test_lists_of_neighbours_that_name_every_vertex_are_recognised(separator, la
         ("b: ['a', 'c']\n", None, PATH),
         ('node,neighbours\nb,"a, c"\n', None, PATH),
         ("name,friend 1,friend 2\nb,a,c\na,b,\n", None, PATH),
-        (workbook([["b", "a", "c"], ["a", "b"]]), "neighbours", PATH),
+        (
+            xlsx([["a", "b"], ["b", "c", "d", "e"], ["c", "b", "d", "e"]]),
+            "neighbours",
+            dict.fromkeys(["a-b", "b-c", "b-d", "b-e", "c-d", "c-e"], 1),
+        ),
     ],
 )
 def test_lists_of_neighbours_as_people_write_them(content, form, expected):
@@ -134,6 +128,8 @@ def test_a_line_of_counts_is_never_an_edge(counts, weight, first):
 
 def test_counts_above_words_and_the_overrides():
     assert edges(parse("3 2\na b\nb c\n")) == PATH
+    assert edges(parse("3 2\na b\nb a\nb c\nc b\n")) == PATH
+    assert "counts the edges and vertices" in parse("3 4\n1 2\n2 3\n1 4\n").notes[0]
     assert parse("4 3\n1 2\n2 3\n1 4\n", read_as="edges").m == 4
     assert parse("4 6\n1 2\n1 3\n1 4\n2 3\n2 4\n3 4\n", columns=(1, 2)).m == 7
 
@@ -145,7 +141,7 @@ def test_counts_above_words_and_the_overrides():
         ("member;chess;go;polo\nann;x;x;\nbo;;x;x\n", CLUBS),
         ("chess go polo\nann TRUE TRUE FALSE\nbo FALSE TRUE TRUE\n", CLUBS),
         (",chess,go,polo,Total\nann,1,1,0,2\nbo,0,1,1,2\ncy,0,0,0,0\nTotal,1,2,1,4\n", CLUBS),
-        (workbook([[None, "chess", "go", "polo"], ["ann", 1, 1, 0], ["bo", 0, 1, 1]]), CLUBS),
+        (xlsx([[None, "chess", "go", "polo"], ["ann", 1, 1, 0], ["bo", 0, 1, 1]]), CLUBS),
         (",chess,go\nann,3,0\nbo,1,2\ncy,0,0\n", {"ann-chess": 3, "bo-chess": 1, "bo-go": 2}),
         ("from,b,c\na,0.5,0\nb,0,2\n", WEIGHTED),
         (",a,c\nb,0.5,2\n", WEIGHTED),
@@ -153,6 +149,7 @@ def test_counts_above_words_and_the_overrides():
         (",a,b,c\na,FALSE,TRUE,FALSE\nb,TRUE,FALSE,TRUE\nc,FALSE,TRUE,FALSE\n", PATH),
         ("False,True,False\nTrue,False,True\nFalse,True,False\n", NUMBERED),
         ("a,b,c\nfalse,true,false\ntrue,false,true\nfalse,true,false\n", PATH),
+        ("1,2,3\n0,1,0\n1,0,1\n0,1,0\n", NUMBERED),
         ("3 3\n0 1 0\n1 0 1\n0 1 0\n", NUMBERED),
     ],
 )
@@ -194,6 +191,8 @@ def test_numbered_rows_and_columns_may_be_one_set_of_vertices_or_two():
     [
         (",ann,bo,cy\nanne,0,1,0\nbo,1,0,1\ncy,0,1,0\n", None, "row 'anne' has no column"),
         (",e1,e2\na,1,0\nb,1,1\nc,0,1\n", None, "each column may be an edge"),
+        ("p,q,r,who\n1,0,1,a\n0,1,1,b\n1,1,0,c\n", None, "table of 0 and 1.*read_as"),
+        (",p,q,r\na,1,0,1\nb,oops,1,1\nc,0,1,1\nd,0,0,1\n", None, "table of 0 and 1.*read_as"),
         ("0 1 1\n1 0 0\n", "adjacency", "2×3"),
         (",p,q,r\na,1,0,1\nb,0,oops,1\nc,0,1,1\nd,0,0,1\n", "incidence", "line 3: 'oops'"),
     ],
