@@ -139,11 +139,6 @@ def _sketched_columns(X: Floats, seed: int) -> Floats:
     return X @ sketch_matrix(X.shape[1], seed)
 
 
-def _principal_components(X: Floats, seed: int) -> Floats:
-    svd = thin_svd(X)
-    return svd.basis * svd.singular
-
-
 def _component_gains(svd: ThinSVD, lams: Floats) -> Floats:
     return np.tri(*svd.directions.shape)
 
@@ -158,14 +153,7 @@ def _without_penalty(search: Callable[[Floats, Floats, Monitor], Floats]) -> Sea
 
 OLS = LinearSmoother("ols", "least squares", unit="column", factorise=_qr, gains=_column_gains)
 RIDGE = LinearSmoother("ridge", "ridge", unit="λ", factorise=_svd, gains=ThinSVD.ridge_gains)
-PCR = LinearSmoother(
-    "pcr",
-    "principal components",
-    unit="component",
-    factorise=_svd,
-    gains=_component_gains,
-    regressors=_principal_components,
-)
+PCR = LinearSmoother("pcr", "principal components", unit="component", factorise=_svd, gains=_component_gains)
 SKETCH = LinearSmoother(
     "sketch",
     "Gaussian sketch",

@@ -1,17 +1,13 @@
 """A graph among the arrays of a MATLAB or NumPy file: a matrix, dense or sparse, or a list of edges."""
 
 import io
-import math
 import re
-import struct
-import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.io import loadmat
 
 from engine.errors import Caution, InputError
 from engine.phrases import listed
@@ -34,63 +30,23 @@ _LABELS_NAME = re.compile(r"(node|vertex)?(names?|labels?|ids?)|nodes|vertices")
 def read_matlab(file: DataFile, options: ReadOptions) -> Arcs:
     """Return the arcs of the matrix in a .mat file, which may be inside a struct."""
     with refusing_damage(file.name, "a MATLAB file"):
-        arrays = _matlab_arrays(file)
+        arrays = matlab.load_variables(file, keep_sparse=True)
     return _arcs(arrays, file, options)
 
 
 def read_numpy(file: DataFile, options: ReadOptions) -> Arcs:
     """Return the arcs of the matrix in a .npy or .npz file, which may be scipy's sparse one."""
     with refusing_damage(file.name, "a NumPy file"):
-        arrays, pickled = numpy_files._load_arrays(file)
+        arrays, pickled = numpy_files.load_arrays(file)
         if {"format", "shape", "data"}.issubset(arrays):
             file.check_limit("vertices", int(arrays["shape"].max()))
-            arrays = {"A": _checked(sparse.load_npz(io.BytesIO(file.raw)))}
+            arrays = {"A": matlab.checked_sparse(sparse.load_npz(io.BytesIO(file.raw)))}
     if pickled and not arrays:
         raise InputError(
             f"{file.name} holds pickled objects, which could run code and so are never loaded. "
             "Save a dense matrix with numpy.save, or a sparse one with scipy.sparse.save_npz."
         )
     return _arcs(arrays | dict.fromkeys(pickled), file, options)
-
-
-def _matlab_arrays(file: DataFile) -> dict[str, Any]:
-    """Return the variables as a table's reader does, except that a sparse matrix stays sparse."""
-    header = file.raw[: matlab._HEADER_BYTES]
-    order = "<" if header.endswith(b"IM") else ">"
-    variables = list(matlab._inflated_variables(file, order))
-    contents = [memoryview(variable)[matlab._TAG_BYTES :] for variable in variables]
-    cells = sum(matlab._count_cells(content, order) - _sparse_cells(content, order) for content in contents)
-    file.check_limit("cells", cells, "Save the matrix as a sparse one.")
-    with warnings.catch_warnings(action="ignore"):
-        loaded = loadmat(io.BytesIO(b"".join([header, *variables])), spmatrix=False)
-    return dict(_flattened({key: value for key, value in loaded.items() if not key.startswith("__")}))
-
-
-def _sparse_cells(array: memoryview, order: str) -> int:
-    """Return the cells that the sparse matrices in a MATLAB array declare, which take no memory."""
-    elements = list(matlab._elements(array, order))
-    if elements and struct.unpack(f"{order}2I", elements[0].content)[0] & 0xFF == matlab._SPARSE:
-        return math.prod(struct.unpack(f"{order}2I", elements[1].content))
-    return sum(_sparse_cells(element.content, order) for element in elements if element.type == matlab._ARRAY)
-
-
-def _flattened(variables: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    for key, value in variables.items():
-        if sparse.issparse(value):
-            yield key, _checked(value)
-        elif type(value) is np.ndarray and value.dtype.names and value.size == 1:
-            yield from _flattened({f"{key}.{field}": value[field].item() for field in value.dtype.names})
-        else:
-            yield from matlab._plain_arrays({key: value})
-
-
-def _checked(matrix: Any) -> Any:
-    """Return a sparse matrix once its indices are known to be in range: scipy follows them unchecked."""
-    if hasattr(matrix, "indptr"):
-        matrix.check_format(full_check=True)
-        if (np.diff(matrix.indptr) < 0).any():
-            raise ValueError("the rows or columns of a sparse matrix are out of order")
-    return matrix
 
 
 def _arcs(arrays: Mapping[str, Any], file: DataFile, options: ReadOptions) -> Arcs:

@@ -12,9 +12,11 @@ from engine.tables.formats import (
     OTHER_XML,
     SPREADSHEETS,
     UNREAD_FILES,
+    is_gexf,
     is_gml,
     is_graphml,
     is_matrix_market,
+    is_pajek,
 )
 from engine.tables.formats.recognition import Format, Refusal, any_file, text_matches
 from graphs.readwrite.common import NETWORKX_PREAMBLE, Form
@@ -35,8 +37,6 @@ _MATRIX_MARKET = Format("Matrix Market", is_matrix_market, "graphs.readwrite.mat
 
 # One object, unlike JSON lines. A list of nodes will do, since the links may begin past the opening.
 _NODE_LINK = r'(?!.*\}[ \t]*\n\{)\s*\{(?s:.*?)"(?:nodes|links|edges)"\s*:\s*\['
-_GEXF = r"\s*(?=<)(?s:.*?)<gexf\b"
-_PAJEK = r"(?im)(?s:.*?)^[^\S\n]*+\*(?:(?:network|vertices)\b|(?:arcs|edges)(?:list)?\s*$)"
 
 # What `read_as` may be. SPREADSHEETS take all but METIS, and other formats say for themselves what they hold.
 FORMS_OF_FORMAT: dict[Format, tuple[Form, ...]] = {
@@ -54,10 +54,10 @@ GRAPH_FORMATS: tuple[Format | Refusal, ...] = (
     *UNREAD_FILES,
     _MATRIX_MARKET,
     Format("GraphML", is_graphml, "graphs.readwrite.graphml:read"),
-    Format("GEXF", text_matches(_GEXF), "graphs.readwrite.gexf:read"),
+    Format("GEXF", is_gexf, "graphs.readwrite.gexf:read"),
     Format("GML", is_gml, "graphs.readwrite.gml:read"),
     OTHER_XML,
-    Format("Pajek", text_matches(_PAJEK), "graphs.readwrite.pajek:read"),
+    Format("Pajek", is_pajek, "graphs.readwrite.pajek:read"),
     _unread_text("Graphviz's DOT format", r"\A\s*(?:strict )?(?:di)?graph\b[^\n{]*\s*\{"),
     _unread_text("DIMACS format", r"^p [a-z]+ \d+ \d+$"),
     _unread_text("GDF format", r"\Anodedef>"),

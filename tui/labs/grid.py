@@ -81,9 +81,7 @@ def penalty_axis(lams: Floats) -> Axis:
     return Axis("penalty λ (complexity grows →)", log=bool(lams.min() > 0), base=2, reverse=True)
 
 
-def edge_note(
-    lams: Floats, best: int, subject: str = "The best λ", *, errors: Floats | None = None
-) -> list[str]:
+def edge_note(lams: Floats, best: int, subject: str = "The best λ", *, errors: Floats) -> list[str]:
     """A list with one note if the best penalty is the first or last of the grid, and else with none.
 
     The note warns, and advises a wider grid, unless the `errors` at each λ have stopped falling there.
@@ -92,6 +90,6 @@ def edge_note(
         return []
     end, verb, bound = ("largest", "raise", "s_max") if best == 0 else ("smallest", "lower", "s_min")
     fact = f"{subject} is the {end} on the grid"
-    if errors is not None and not is_still_falling(errors, best, step=math.log2(lams[0] / lams[1])):
+    if not is_still_falling(errors, best, step=math.log2(lams[0] / lams[1])):
         return [f"{fact}, but the error has levelled off there."]
     return [Caution(f"{fact}, so a better one may lie past that edge: {verb} ", Parameter(bound), ".")]

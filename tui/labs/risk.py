@@ -119,6 +119,8 @@ def _approach_to_last(risk: Risk, settings: Sequence[str]) -> str:
         return f", after a rise to {number(risk.test[peak])} at {settings[peak]}."
     if is_still_falling(risk.test, risk.best):
         return ", and is still falling there."
+    if risk.test[-1] <= 1e-20 * min(risk.test.max(), 1):  # zero, but for rounding
+        return ", and can fall no further."
     return ", where it has levelled off."
 
 

@@ -70,7 +70,12 @@ NUMPY = Format("NumPy", any_of(bytes_match(rb"\x93NUMPY"), _is_npz), "engine.tab
 # The graphs package reads these. They are recognised here so that none is misread as a table.
 is_matrix_market = text_matches(r"(?i)\s*%+MatrixMarket")
 is_graphml = text_matches(r"\s*<(?s:.*?)(?<=[<:])graphml\b")
-is_pajek = text_matches(r"(?i)(?:\s*+%.*+)*+\s*+\*(?:network|vertices)\b")
+is_gexf = text_matches(r"\s*(?=<)(?s:.*?)<gexf\b")
+is_pajek = any_of(
+    text_matches(r"(?i)(?:\s*+%.*+)*+\s*+\*(?:network|vertices)\b"),
+    # Under other text, only a line that cannot be a footnote counts.
+    text_matches(r"(?im)(?s:.*?)^[^\S\n]*+\*(?:vertices[ \t\d]*|(?:arcs|edges)(?:list)?)\s*$"),
+)
 is_gml = text_matches(
     r"(?i)(?:\s*+(?:#.*+|(?!graph\b)\w++[ \t]++(?:\"[^\"]*+\"|[\d.]++)))*+"  # comments, and Creator "…"
     r"\s*+graph\s*+\["
@@ -138,7 +143,7 @@ UNREAD_FILES = (
     Refusal(bytes_match(rb"\{\\rtf"), "rich text. Save it as plain text."),
 )
 OTHER_XML = Refusal(
-    text_matches(r"\s*<(\?xml|gexf)"), "XML, but not GraphML. Save the data as CSV, or a graph as GraphML."
+    text_matches(r"\s*<\?xml"), "XML, but not GraphML or GEXF. Save the data as CSV, or a graph as GraphML."
 )
 
 TABLE_FORMATS: tuple[Format | Refusal, ...] = (
@@ -149,6 +154,7 @@ TABLE_FORMATS: tuple[Format | Refusal, ...] = (
     *UNREAD_FILES,
     Refusal(is_matrix_market, f"a graph in Matrix Market {_AS_GRAPH}"),
     Refusal(is_graphml, f"a graph in GraphML {_AS_GRAPH}"),
+    Refusal(is_gexf, f"a graph in GEXF {_AS_GRAPH}"),
     Refusal(is_pajek, f"a graph in Pajek {_AS_GRAPH}"),
     Refusal(is_gml, f"a graph in GML {_AS_GRAPH}"),
     OTHER_XML,

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.io import loadmat
 
 from engine.tables.formats.arrays import table_from_arrays
@@ -47,21 +48,41 @@ class _Element(NamedTuple):
 def read(file: DataFile) -> Table:
     """Return the file's vectors and matrices, also those inside a struct, as one table."""
     with refusing_damage(file.name, "a MATLAB file"):
-        variables = _load_variables(file)
+        variables = load_variables(file)
     return table_from_arrays(variables, file, prefer_first_axis=False)
 
 
-def _load_variables(file: DataFile) -> dict[str, Any]:
-    """Return each variable as an array, or None if it is no array. A damaged file may raise anything."""
+def load_variables(file: DataFile, *, keep_sparse: bool = False) -> dict[str, Any]:
+    """Return each variable as an array, or None if it is no array. A damaged file may raise anything.
+
+    A sparse matrix becomes a dense one, unless `keep_sparse` is set.
+    """
     header = file.raw[:_HEADER_BYTES]
     order = "<" if header[126:] == b"IM" else ">"
     variables = list(_inflated_variables(file, order))
-    cells = sum(_count_cells(memoryview(variable)[_TAG_BYTES:], order) for variable in variables)
-    file.check_limit("cells", cells)
+    contents = [memoryview(variable)[_TAG_BYTES:] for variable in variables]
+    cells = sum(_count_cells(content, order) for content in contents)
+    if keep_sparse:
+        cells -= sum(_count_sparse_cells(content, order) for content in contents)
+        file.check_limit("cells", cells, "Save the matrix as a sparse one.")
+    else:
+        file.check_limit("cells", cells)
     with warnings.catch_warnings(action="ignore"):
         # With spmatrix, some versions of scipy convert a sparse matrix before its indices are checked.
         loaded = loadmat(io.BytesIO(b"".join([header, *variables])), spmatrix=False)
-    return dict(_plain_arrays({key: value for key, value in loaded.items() if not key.startswith("__")}))
+    arrays = dict(_plain_arrays({key: value for key, value in loaded.items() if not key.startswith("__")}))
+    if keep_sparse:
+        return arrays
+    return {key: value.toarray() if sparse.issparse(value) else value for key, value in arrays.items()}
+
+
+def checked_sparse(matrix: Any) -> Any:
+    """Return a sparse matrix once its indices are known to be in range: scipy follows them unchecked."""
+    if hasattr(matrix, "indptr"):
+        matrix.check_format(full_check=True)
+        if (np.diff(matrix.indptr) < 0).any():
+            raise ValueError("the rows or columns of a sparse matrix are out of order")
+    return matrix
 
 
 def _inflated_variables(file: DataFile, order: str) -> Iterator[bytes]:
@@ -128,6 +149,14 @@ def _count_cells(array: memoryview, order: str) -> int:
     return cells + inner_cells
 
 
+def _count_sparse_cells(array: memoryview, order: str) -> int:
+    """Return the cells that the sparse matrices in an array declare, which take no memory."""
+    elements = list(_elements(array, order))
+    if elements and struct.unpack(f"{order}2I", elements[0].content)[0] & 0xFF == _SPARSE:
+        return math.prod(struct.unpack(f"{order}2I", elements[1].content))
+    return sum(_count_sparse_cells(element.content, order) for element in elements if element.type == _ARRAY)
+
+
 def _expected_elements(flags: int, cells: int, elements: list[_Element], order: str) -> tuple[int, int]:
     """Return how many elements of numbers or text an array starts with, and how many arrays then follow."""
     array_class = flags & 0xFF
@@ -145,14 +174,10 @@ def _expected_elements(flags: int, cells: int, elements: list[_Element], order: 
 
 
 def _plain_arrays(variables: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Yield the variables as dense arrays: a struct gives its fields, and a cell array of text its words."""
+    """Yield the variables as arrays: a struct gives its fields, and a cell array of text its words."""
     for key, value in variables.items():
-        if hasattr(value, "toarray"):
-            # toarray writes wherever the indices point.
-            value.check_format(full_check=True)
-            if (np.diff(value.indptr) < 0).any():
-                raise ValueError("the columns of a sparse matrix are out of order")
-            yield key, value.toarray()
+        if sparse.issparse(value):
+            yield key, checked_sparse(value)
         elif type(value).__name__ == "MatlabOpaque":
             yield "a MATLAB table or object (use writetable or table2array)", None
         elif value.dtype.names and value.size == 1:

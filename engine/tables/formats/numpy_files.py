@@ -17,7 +17,7 @@ _SPARSE_MATRIX_KEYS = {"indices", "indptr", "format"}  # as scipy.sparse.save_np
 def read(file: DataFile) -> Table:
     """Return the file's vectors, matrices and record arrays as one table."""
     with refusing_damage(file.name, "a NumPy file"):
-        arrays, pickled = _load_arrays(file)
+        arrays, pickled = load_arrays(file)
     for key in pickled:
         if not arrays or is_target(key) or is_input(key):
             raise InputError(
@@ -32,7 +32,7 @@ def read(file: DataFile) -> Table:
     return table_from_arrays(arrays | unread, file, prefer_first_axis=True)
 
 
-def _load_arrays(file: DataFile) -> tuple[dict[str, Any], list[str]]:
+def load_arrays(file: DataFile) -> tuple[dict[str, Any], list[str]]:
     """Return the arrays by name, with a record array's fields apart, and the names of the pickled ones."""
     arrays: dict[str, Any] = {}
     pickled = []

@@ -369,6 +369,7 @@ def risk_clauses(result):
         "the most complex model tried": best == last,
         "after a rise to # at . = #": rise.max() > 0 and [test[rise.argmax()], complexity[rise.argmax()]],
         "and is still falling there": lambda: test[last] < test[last - 1],
+        "and can fall no further": test[last] < 1e-20,
         "where it has levelled off": lambda: test[last] > 0.99 * test[last - 1] - 1e-12,
         "The simplest (?:model )?loses mainly by (bias²|variance)": loses_by(0),
         "[Tt]he most complex (?:loses mainly )?by (bias²|variance)": loses_by(last),

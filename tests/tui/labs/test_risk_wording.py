@@ -28,6 +28,7 @@ def exact(bias2, variance):
         ),
         ([9, 4, 1], [0, 0, 0], "the most complex model tried, and is still falling"),
         ([9, 1.0001, 1], [0, 0, 0], "the most complex model tried, where it has levelled off"),
+        ([9, 4, 0], [0, 0, 0], "the most complex model tried, and can fall no further"),
         ([3, 2, 0], [0, 5, 1], "the most complex model tried, after a rise to 7 at k = 1"),
         ([0, 0, 0], [1, 2, 3], "the simplest model tried. The most complex loses mainly by variance"),
         ([4, 0, 0], [0, 0, 0], "the most complex does as well"),

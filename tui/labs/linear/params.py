@@ -22,10 +22,6 @@ def _penalised(params: "LinearParams") -> bool:
     return METHODS[params.method].penalised
 
 
-def _on_grid(params: "LinearParams") -> bool:
-    return _penalised(params) and params.lam is None
-
-
 class LinearParams(Params):
     """The keywords of `engine.linear_risk`, as the panel and the flags offer them."""
 
@@ -104,9 +100,10 @@ class LinearParams(Params):
         ),
     ] = 5
     lam: Annotated[float | None, replace(LAM, when=_penalised)] = None
-    s_min: Annotated[float, replace(S_MIN, when=_on_grid)] = -12
-    s_max: Annotated[float, replace(S_MAX, when=_on_grid)] = 4
-    s_step: Annotated[float, replace(S_STEP, when=_on_grid)] = 0.5
+    # The grid always applies, since the ranking searches it whatever the method.
+    s_min: Annotated[float, S_MIN] = -12
+    s_max: Annotated[float, S_MAX] = 4
+    s_step: Annotated[float, S_STEP] = 0.5
     delta: Annotated[
         float,
         ParamInfo(

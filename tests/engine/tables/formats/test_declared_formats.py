@@ -159,6 +159,8 @@ def test_each_format_serves_graphs(content):
         *[(module.compress(b"RDX3\nX\n\0\0\0\3"), "R data.*write.csv") for module in (gzip, bz2, lzma)],
         (bz2.compress(b"a,b\n1,2\n"), "an archive"),
         (b'{"nodes": [{"id": 1}], "links": []}', "a graph"),
+        (b'<?xml version="1.0"?>\n<gexf version="1.3">', "a graph in GEXF"),
+        (b"Friends in 1975\n*Vertices 2\n1 a\n2 b\n*Edges\n1 2\n", "a graph in Pajek"),
         (b'[{"a": 1},\n{"a": ', "line 2.*cut short"),
         (b'```json\n[{"a": 1}]\n```', "code fence"),
         (b"[" * 5000, "no table"),
