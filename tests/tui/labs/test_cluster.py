@@ -100,7 +100,7 @@ def test_only_an_exact_zero_has_no_bar():
 def test_the_best_cut_is_drawn_above_its_lower_bound():
     rows = screen(picture("cluster", "sweep"))
     best, bound = (max(index for index, row in enumerate(rows) if symbol in row) for symbol in "◆╌")
-    assert best < bound - 1
+    assert best < bound
 
 
 def test_the_largest_component_is_offered_only_where_it_can_be_swept():

@@ -134,6 +134,10 @@ class MainScreen(Screen[None]):
         await self._result.show(controller)
         if self._panel is not None and not self.has_class("-zoomed"):
             self.set_focus(self._panel.selected_widget)
+        self._update_footer()
+
+    @on(ChartView.HeightChanged)
+    def _update_footer(self) -> None:
         self.call_after_refresh(self.refresh_bindings)  # only then is it known whether the result scrolls
 
     @property

@@ -28,6 +28,9 @@ class ChartView(ScrollView, can_focus=False):
         steps: int = 0
         to: float | None = None
 
+    class HeightChanged(Message):
+        """The drawing has another number of rows, so it may have begun or ceased to need scrolling."""
+
     def __init__(self, frame_seconds: float) -> None:
         super().__init__()
         self._frame_seconds = frame_seconds
@@ -100,6 +103,8 @@ class ChartView(ScrollView, can_focus=False):
         self._next_drawing = time.monotonic() + self._frame_seconds
         rows = self._drawing.rows
         self.virtual_size = Size(width, len(rows))
+        if len(rows) != len(old_rows):
+            self.post_message(self.HeightChanged())
         if len(rows) != len(old_rows) or len(rows) > height:
             self.refresh()
         elif changed := [y for y, row in enumerate(rows) if row != old_rows[y]]:
