@@ -86,6 +86,7 @@ class ViewBar(Horizontal):
         self._lab = lab.name
         self._tabs = _NamedTabs({each.name: each.name for each in lab.views}, view)
         self._view = view
+        self._offered: Collection[str] = ()
 
     def compose(self) -> ComposeResult:
         """The tabs."""
@@ -93,8 +94,10 @@ class ViewBar(Horizontal):
 
     def show(self, view: str, offered: Collection[str]) -> None:
         """Mark this view as the current one, among those `offered`."""
-        self._view = view
-        self._tabs.show_active(view, offered)
+        if (view, offered) != (self._view, self._offered):
+            self._view = view
+            self._offered = offered
+            self._tabs.show_active(view, offered)
 
     @on(Tabs.TabActivated)
     def _report(self, event: Tabs.TabActivated) -> None:
