@@ -88,5 +88,8 @@ def _add_display_flags(parser: Parser, headless: bool) -> None:
     if headless:
         group.add_argument("--format", choices=FORMATS, type=str.lower, help="Default: text.")
         group.add_argument("--table", metavar="NAME", help="Which table to print, or to save as CSV.")
-        saves = "By suffix: .html report, .png .svg .pdf figure, .csv, .json, .toml lesson. May be repeated."
+        saves = (
+            "By suffix: .html report, .png .svg .pdf figure, .csv, .json, .toml lesson, "
+            ".graphml .gexf graph. May be repeated."
+        )
         group.add_argument("--save", metavar="FILE", action="append", default=[], help=saves)

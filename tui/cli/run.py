@@ -14,9 +14,9 @@ from tui.cli.progress import ProgressLine
 from tui.core.context import Context
 from tui.core.state import State
 from tui.core.wording import warnings_first, with_flags
-from tui.export.chart_table import CHART_TABLE, result_with_chart_table
 from tui.export.data import as_csv, as_json
 from tui.export.save import destination, save
+from tui.export.view_tables import CHART_TABLE, result_with_view_tables
 from tui.formatting import printable
 from tui.workspace.request import Request
 from tui.workspace.scene import result_and_scene, result_of
@@ -90,7 +90,7 @@ def _formatted(form: str, state: State, table: str | None, context: Context) -> 
         from tui.export.report import as_html  # matplotlib is slow to load
 
         return as_html(state, context)
-    result = result_with_chart_table(state, context)
+    result = result_with_view_tables(state, context)
     if table:
         result.table(table)  # a wrong name is refused in every format
     if form == "json":
@@ -111,7 +111,7 @@ def _text(request: Request, table: str | None, context: Context) -> str:
 
     def text_of(state: State) -> str:
         _, scene = result_and_scene(state, context)
-        return as_text(result_with_chart_table(state, context), scene, table, page)
+        return as_text(result_with_view_tables(state, context), scene, table, page)
 
     lesson = request.lesson
     if lesson is None:

@@ -32,6 +32,7 @@ class Result(Generic[P, D]):
     main_tables: Sequence[str] = ()  # those that text output and reports show; the first by default
     # What people read for the names of the summary, the tables and their columns: "λ₂" for "lambda2".
     labels: Mapping[str, str] = field(default_factory=dict)
+    on_request: Sequence[str] = ()  # the tables that JSON leaves out unless they are asked for
 
     def label(self, name: str) -> str:
         """The words for a name in the summary or a table."""
@@ -97,6 +98,8 @@ class View(Generic[P, D]):
     draw: Callable[[Result[P, D], int, Context], Picture]
     cursor_axis: Callable[[Result[P, D]], CursorAxis | None] | None = None
     when: Callable[[P], bool] | None = None
+    # What a costly view draws, as a table of the view's name. Neither is computed until it is asked for.
+    costly_table: Callable[[Result[P, D], Context], Columns] | None = None
 
 
 @dataclass(frozen=True)
@@ -109,6 +112,8 @@ class Lab(Generic[P, D]):
     views: Sequence[View[P, D]]
     # The pictures of a report, as (view, changed parameters). Without this, it has each view once.
     report: Callable[[Result[P, D]], Sequence[tuple[str, Mapping[str, Any]]]] | None = None
+    # The content of each further kind of file that this lab can save, by suffix.
+    files: Mapping[str, Callable[[Result[P, D], Context], bytes]] = field(default_factory=dict)
 
     def views_for(self, params: P) -> list[View[P, D]]:
         """The views that apply to these parameters."""

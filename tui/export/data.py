@@ -13,7 +13,6 @@ import numpy as np
 from tui.charts.model import Columns
 from tui.core.lab import AnyResult
 from tui.core.wording import warnings_first, with_flags
-from tui.export.chart_table import CHART_TABLE
 from tui.formatting import printable
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -39,7 +38,7 @@ def _rows(table: Columns) -> Iterator[tuple[Any, ...]]:
 def as_json(
     lab: str, result: AnyResult, *, table: str | None = None, steps: Sequence[tuple[str, AnyResult]] = ()
 ) -> str:
-    """The result as one line of JSON. It has the table `chart` only if that is the `table` asked for.
+    """The result as one line of JSON. Of the tables on request it has only the `table` asked for.
 
     `steps` are those of a whole lesson, of which `result` is the first.
     """
@@ -48,7 +47,8 @@ def as_json(
 
 
 def _document(lab: str, result: AnyResult, asked: str | None = None) -> dict[str, Any]:
-    tables = {name: result.table(name) for name in result.tables if name != CHART_TABLE or name == asked}
+    names = [name for name in result.tables if name not in result.on_request or name == asked]
+    tables = {name: result.table(name) for name in names}
     return {
         "lab": lab,
         "params": plain(dict(result.params)),

@@ -10,12 +10,12 @@ from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.core.state import State
-from tui.export.chart_table import result_with_chart_table
 from tui.export.data import as_csv, as_json
+from tui.export.view_tables import result_with_view_tables
 from tui.lessons.format import lesson_text
 from tui.workspace.scene import result_and_scene
 
-SUFFIXES = (".html", ".png", ".svg", ".pdf", ".csv", ".json", ".toml")
+SUFFIXES = (".html", ".png", ".svg", ".pdf", ".csv", ".json", ".toml", ".graphml", ".gexf")
 
 
 def destination(name: str, read: ReadFiles, policy: Policy) -> Path:
@@ -46,8 +46,9 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
     read = ReadFiles()
     read.add_state(state)
     path = destination(name, read, context.policy)
+    lab = labs.load(state.lab)
     _, scene = result_and_scene(state, context)
-    result = result_with_chart_table(state, context)
+    result = result_with_view_tables(state, context)
     scene = scene.with_labels()
     sentence = scene.picture.sentence
     match suffix := path.suffix.lower():
@@ -56,12 +57,16 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
         case ".csv":
             content = as_csv(result, table).encode()
         case ".toml":
-            title = labs.load(state.lab).view(state.view, state.params).title
+            title = lab.view(state.view, state.params).title
             content = lesson_text(state, title, sentence, path.parent).encode(errors="replace")
         case ".html":
             from tui.export.report import as_html
 
             content = as_html(state, context).encode()
+        case ".graphml" | ".gexf":
+            if suffix not in lab.files:
+                raise InputError(f"{lab.name} has no graph to save as {name}. End it with .csv or .json.")
+            content = lab.files[suffix](result, context)
         case _:
             from tui.charts.figure import figure_file
 

@@ -16,8 +16,8 @@ from tui.app.screens.pages import message_page
 from tui.core import editing
 from tui.core.params import Field
 from tui.core.state import State
-from tui.export.chart_table import CHART_TABLE
 from tui.export.save import SUFFIXES, destination
+from tui.export.view_tables import CHART_TABLE
 from tui.workspace import browsing
 from tui.workspace.browsing import Entry
 

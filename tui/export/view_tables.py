@@ -1,9 +1,11 @@
-"""The table `chart`, which every lab has: the numbers that the chosen view draws."""
+"""The tables that come from views: a costly view's own, and `chart`, the numbers of the chosen one."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from tui import labs
 from tui.charts.model import Chart, Columns, Panel
 from tui.charts.tables import series_of
 from tui.core.context import Context
@@ -14,8 +16,8 @@ from tui.workspace.scene import result_and_scene, result_of
 CHART_TABLE = "chart"
 
 
-def result_with_chart_table(state: State, context: Context) -> AnyResult:
-    """The state's result, with the table `chart` after its own. The view is drawn only if that is read."""
+def result_with_view_tables(state: State, context: Context) -> AnyResult:
+    """The state's result, with its views' tables after its own. Each is computed only if it is read."""
     result = result_of(state.lab, state.params, context)
 
     def table() -> Columns:
@@ -25,7 +27,14 @@ def result_with_chart_table(state: State, context: Context) -> AnyResult:
             name: [row[index] for row in rows] for index, name in enumerate(("panel", "series", "x", "y"))
         }
 
-    return replace(result, tables={**result.tables, CHART_TABLE: table})
+    lab = labs.load(state.lab)
+    costly = {
+        view.name: partial(view.costly_table, result, context)
+        for view in lab.views_for(state.params)
+        if view.costly_table
+    }
+    on_request = [name for name in costly if name != state.view] + [CHART_TABLE]
+    return replace(result, tables={**result.tables, **costly, CHART_TABLE: table}, on_request=on_request)
 
 
 def _rows(panels: Sequence[Panel]) -> Iterator[tuple[str, str, Any, Any]]:
