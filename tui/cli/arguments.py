@@ -11,6 +11,7 @@ from tui import labs, lessons
 from tui.cli.flags import lab_parser, lesson_parser
 from tui.core.params import fields
 from tui.core.policy import Policy
+from tui.core.report_options import ReportOptions
 from tui.core.state import State, pinned_from
 from tui.workspace.request import Request
 
@@ -59,7 +60,7 @@ def _lesson_request(name: str, options: Namespace, policy: Policy) -> Request:
 
 
 def _with_display_flags(state: State, options: Namespace) -> State:
-    """`state` with the view, cursor, scale and pin of the flags."""
+    """`state` with the view, cursor, scale, pin and report options of the flags."""
     if options.cursor is not None and not math.isfinite(options.cursor):
         raise InputError(f"--cursor must be a finite number, not {options.cursor}.")
     view = options.view.lower() if options.view else state.view
@@ -70,6 +71,12 @@ def _with_display_flags(state: State, options: Namespace) -> State:
         cursor=state.cursor if options.cursor is None else options.cursor,
         scale=options.scale or state.scale,
         pinned=state.pinned if options.pin is None else pinned_from(state.params, options.pin),
+        report=ReportOptions(
+            all_views=options.all_views,
+            author=options.author,
+            discussion=options.discussion,
+            code=options.code,
+        ),
     )
 
 

@@ -22,6 +22,7 @@ usage:
   eigenlab run LAB [ARG] [flags]    print the result as text, JSON, CSV or HTML, or save it
   eigenlab [run] LESSON             open or print a lesson: a shipped one, or FILE.toml
   eigenlab lessons                  list the shipped lessons
+  eigenlab check TASK FILE.py       check your own code against the engine
   eigenlab data list | get NAME...  see or fetch the named data sets
   eigenlab serve                    serve a class over SSH
   eigenlab present [LAB ...]        open the app for that class to follow
@@ -79,6 +80,10 @@ def _dispatch(words: list[str], policy: Policy) -> int:
             list_lessons(rest, policy)
         case _ if policy.guest:
             raise InputError("The class server offers `run LAB …` and `lessons`, or the app with no command.")
+        case ["check", *rest]:
+            from tui.cli.check import check
+
+            return check(rest)
         case ["data", *rest]:
             from tui.cli.data import data
 

@@ -85,6 +85,7 @@ def _add_display_flags(parser: Parser, headless: bool) -> None:
     )
     group.add_argument("--ascii", action="store_true", help="Draw without braille, blocks or box lines.")
     group.add_argument("--theme", choices=("dark", "light"), default="dark", help="The colours.")
+    _add_report_flags(parser)
     if headless:
         group.add_argument("--format", choices=FORMATS, type=str.lower, help="Default: text.")
         group.add_argument("--table", metavar="NAME", help="Which table to print, or to save as CSV.")
@@ -93,3 +94,11 @@ def _add_display_flags(parser: Parser, headless: bool) -> None:
             ".graphml .gexf graph. May be repeated."
         )
         group.add_argument("--save", metavar="FILE", action="append", default=[], help=saves)
+
+
+def _add_report_flags(parser: Parser) -> None:
+    group = parser.add_argument_group("the HTML report")
+    group.add_argument("--all-views", action="store_true", help="Hold every view, the costly ones too.")
+    group.add_argument("--author", metavar="NAME", help="Who hands it in.")
+    group.add_argument("--discussion", metavar="FILE.md", help="Your own words, in Markdown.")
+    group.add_argument("--code", metavar="FILE.py", help="Your own code, which is shown and never run.")

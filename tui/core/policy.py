@@ -86,7 +86,10 @@ class Policy:
 
     def permit_code(self) -> None:
         """Refuse if this user may not run Python code."""
-        self._refuse_guest("A Python kernel cannot run on the class server. Choose a built-in kernel.")
+        self._refuse_guest(
+            "A Python file cannot be used on the class server. Choose a built-in kernel or model, "
+            "or run eigenlab on your own machine."
+        )
 
     def permit_download(self, name: str) -> None:
         """Refuse if this user may not download the named data set."""

@@ -38,7 +38,9 @@ class ReadFiles:
             self._paths.add(os.path.realpath(path))
 
     def add_state(self, state: State) -> None:
-        """Record the files that a state reads, for its pinned result too."""
+        """Record the files that a state reads, for its pinned result and its report too."""
+        for file in state.report.files:
+            self.add(file)
         for params in (state.params, state.pinned):
             for file in files_named(params) if params else ():
                 self.add(file)

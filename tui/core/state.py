@@ -7,6 +7,7 @@ from typing import Literal
 from engine.errors import InputError
 from tui.core.editing import read, typed, word
 from tui.core.params import Params, fields
+from tui.core.report_options import PLAIN_REPORT, ReportOptions
 from tui.core.shell import shell_line
 
 AxisScale = Literal["linear", "log"]
@@ -22,6 +23,7 @@ class State:
     cursor: float | None = None  # None rests where the view puts it, usually on the best model
     scale: AxisScale | None = None  # of the y axis; None is the view's own
     pinned: Params | None = None
+    report: ReportOptions = PLAIN_REPORT
 
 
 def differences(params: Params, other: Params) -> list[str]:
@@ -68,6 +70,7 @@ def arguments(state: State) -> list[str]:
     for name in ("view", "cursor", "scale"):
         if (value := getattr(state, name)) is not None:
             flags += [f"--{name}={word(value)}"] if word(value)[0] == "-" else [f"--{name}", word(value)]
+    flags += state.report.flags()
     if state.pinned is not None:
         flags.append("--pin")
         for name, value in state.pinned:
