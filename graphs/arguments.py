@@ -14,7 +14,7 @@ from graphs.graph import Graph
 
 DEFAULT_LIMITS = Limits()
 
-LaplacianKind = Literal["combinatorial", "normalized"]
+LaplacianKind = Literal["combinatorial", "normalized", "random-walk"]
 
 # An index that takes an array with a row for each vertex of a Graph to the order of the caller's vertices.
 VertexOrder = Ints | slice
@@ -55,6 +55,9 @@ def require_choice(value: Any, name: str, choices: Collection[str]) -> None:
 
 
 def is_normalized(laplacian: LaplacianKind) -> bool:
-    """Whether the argument `laplacian` names the normalised Laplacian. An unknown name is refused."""
+    """Whether the argument `laplacian` names one with the normalised Laplacian's eigenvalues.
+
+    The random-walk Laplacian I − D⁻¹A has them too. An unknown name is refused.
+    """
     require_choice(laplacian, "laplacian", get_args(LaplacianKind))
-    return laplacian == "normalized"
+    return laplacian != "combinatorial"

@@ -78,7 +78,7 @@ SIZE = ParamInfo(
     group=GRAPH,
 )
 LAPLACIAN = ParamInfo(
-    "combinatorial is L = D − A; normalized is D^−½ L D^−½, with eigenvalues from 0 to 2.",
+    "combinatorial is L = D − A; normalized is D^−½ L D^−½; random-walk is D⁻¹L.",
     label="Laplacian",
     group=GRAPH,
 )
@@ -230,8 +230,8 @@ class GraphParams(Params):
 
     @property
     def normalized(self) -> bool:
-        """Whether the Laplacian is the normalized one."""
-        return self.laplacian == "normalized"
+        """Whether the Laplacian has the normalized one's eigenvalues, as the random-walk one does."""
+        return self.laplacian != "combinatorial"
 
     @property
     def is_family(self) -> bool:
