@@ -106,6 +106,12 @@ class Laplacian:
         return np.array([self.weights @ (x.take(low) - x.take(high)) ** 2 for x in vectors * self.scale])
 
 
+def random_walk_array(graph: Graph) -> Floats:
+    """The (n, n) matrix I − D⁻¹A of a small graph. A vertex with no edge has a row of zeros, as in L."""
+    divisors = np.where(graph.degrees > 0, graph.degrees, 1)
+    return Laplacian.of(graph, normalized=False).dense() / divisors[:, None]
+
+
 def adjacency_array(graph: Graph) -> Floats:
     """The (n, n) matrix A of a small graph's weights."""
     matrix = np.zeros((graph.n, graph.n))

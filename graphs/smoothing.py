@@ -17,12 +17,13 @@ from engine.errors import InputError, Message, Parameter
 from engine.limits import Limits, require
 from engine.monitor import UNMONITORED, Monitor
 from engine.risk.terms import Risk, smoother_risk
-from graphs.arguments import DEFAULT_LIMITS, LaplacianKind, graph_and_order, is_normalized, require_choice
+from graphs.arguments import DEFAULT_LIMITS, graph_and_order, require_choice
 from graphs.components import components, hops
 from graphs.graph import Graph
 from graphs.spectral.spectrum import Spectrum, eigenvectors, spectrum
 
 FilterName = Literal["ridge", "heat", "truncate"]
+SymmetricKind = Literal["combinatorial", "normalized"]
 SignalName = Literal["wave", "step", "ripple", "rough"]
 
 # Each is a function of h, the hops from a component's first vertex, and of t = h / (the greatest h there).
@@ -100,7 +101,7 @@ def smooth(
     lam: float,
     filter: FilterName = "ridge",
     *,
-    laplacian: LaplacianKind = "combinatorial",
+    laplacian: SymmetricKind = "combinatorial",
 ) -> Floats:
     """Return the (n,) `values` on the vertices of `g`, smoothed so that neighbours are more alike.
 
@@ -114,16 +115,26 @@ def smooth(
     """
     graph, order = graph_and_order(g)
     require_choice(filter, "filter", get_args(FilterName))
+    require_symmetric(laplacian)
+    require_choice(laplacian, "laplacian", get_args(SymmetricKind))
     if not (isinstance(lam, Real) and 0 <= float(lam) < math.inf):
         rule = f" must be a finite number that is 0 or more, not {lam!r:.40}."
         raise InputError(Message(Parameter("lam"), rule), "lam")
     checked_values = _checked_values(values, graph.n)
-    graph_filter = spectral_filter(graph, filter, is_normalized(laplacian), DEFAULT_LIMITS)
+    graph_filter = spectral_filter(graph, filter, laplacian == "normalized", DEFAULT_LIMITS)
     if filter == "truncate":
         _require_truncation_point(lam, graph_filter.truncation_points)
     in_graph_order = np.empty(graph.n)
     in_graph_order[order] = checked_values
     return graph_filter.apply(in_graph_order, float(lam))[order]
+
+
+def require_symmetric(laplacian: object) -> None:
+    """Refuse the random-walk Laplacian, with the reason."""
+    if isinstance(laplacian, str) and laplacian == "random-walk":
+        reason = "The random-walk Laplacian is not symmetric, and smoothing needs orthogonal eigenvectors. "
+        remedy = Message("Use ", Parameter("laplacian", "normalized"), ", which has the same eigenvalues.")
+        raise InputError(Message(reason, remedy), "laplacian")
 
 
 def spectral_filter(

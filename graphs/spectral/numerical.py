@@ -26,7 +26,7 @@ class NumericalSpectrum:
         self._component = (
             np.zeros(graph.n, np.intp) if isinstance(graph, StructuredGraph) else components(graph)
         )
-        self._null_entries = 1 / laplacian.scale
+        self.null_entries = 1 / laplacian.scale  # on each component, an eigenvector of 0
         self._zeros = int(self._component.max()) + 1
         nonzero_wanted = count - self._zeros
         self._batches = []
@@ -60,7 +60,7 @@ class NumericalSpectrum:
         for vector, index in zip(vectors, indices, strict=True):
             if index < self._zeros:
                 inside = self._component == index
-                vector[inside] = self._null_entries[inside] / np.linalg.norm(self._null_entries[inside])
+                vector[inside] = self.null_entries[inside] / np.linalg.norm(self.null_entries[inside])
                 continue
             pair = int(self._pairs_in_order[index - self._zeros])
             vertices, basis, first_pair = self._eigenspace_in_component(pair)

@@ -37,6 +37,7 @@ class Spectrum:
     multiplicities: Ints
     _source: ClosedForm | NumericalSpectrum = field(repr=False)  # it may know more than was asked for
     _order: VertexOrder = field(default_factory=lambda: SAME_ORDER, repr=False)  # from the source's vertices
+    _random_walk: bool = field(default=False, repr=False)  # see `as_random_walk`
 
     @cached_property
     def values(self) -> Floats:
@@ -98,6 +99,20 @@ def solve(
     return Spectrum(graph, normalized, source.distinct[: len(multiplicities)], multiplicities, source)
 
 
+def as_random_walk(normalized: Spectrum) -> Spectrum:
+    """The spectrum of I − D⁻¹A, given that of the normalised Laplacian.
+
+    The eigenvalues are the same. Each eigenvector is multiplied by D^−½, and then scaled to length 1.
+    They are orthogonal only in the inner product uᵀDv.
+
+    >>> from graphs import path
+    >>> walk = as_random_walk(spectrum(path(3), normalized=True))
+    >>> (walk.vectors[:, 2] * 3**0.5).round(9)
+    array([ 1., -1.,  1.])
+    """
+    return replace(normalized, _random_walk=True)
+
+
 def eigenvalue_count(spectrum: Spectrum) -> int:
     """How many eigenvalues the spectrum lists, repeats included."""
     return int(spectrum.multiplicities.sum())
@@ -143,12 +158,17 @@ def eigenvectors(spectrum: Spectrum, indices: range, *, canonical: bool = True) 
     remedy = Message("Pass a lower ", Parameter("count"), ".")
     require(n * len(indices), DEFAULT_LIMITS.cells, "numbers in the eigenvectors", remedy)
     if isinstance(source, NumericalSpectrum):
-        return source.eigenvectors(indices, canonical)[:, spectrum._order]
-    vectors = np.empty((len(indices), n))
-    for row, index in zip(vectors, indices, strict=True):
-        vector = source.eigenvector(index)
-        row[:] = vector / np.linalg.norm(vector)
-    return vectors
+        vectors = source.eigenvectors(indices, canonical)
+    else:
+        vectors = np.empty((len(indices), n))
+        for row, index in zip(vectors, indices, strict=True):
+            vector = source.eigenvector(index)
+            row[:] = vector / np.linalg.norm(vector)
+    if spectrum._random_walk:
+        # The eigenvector of 0 is proportional to √degree. A family has it without building its edges.
+        vectors /= source.null_entries if isinstance(source, NumericalSpectrum) else source.eigenvector(0)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors[:, spectrum._order]
 
 
 def formula(spectrum: Spectrum) -> str:

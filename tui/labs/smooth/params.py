@@ -1,13 +1,13 @@
 """The smooth lab's parameters."""
 
 from dataclasses import replace
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import pydantic
 
-from graphs.smoothing import FilterName, SignalName
+from graphs.smoothing import FilterName, SignalName, SymmetricKind, require_symmetric
 from tui.core.params import Group, ParamInfo
-from tui.labs.graph.params import GRAPH_NAME, SIZE, GraphParams
+from tui.labs.graph.params import GRAPH_NAME, LAPLACIAN, SIZE, GraphParams
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
 
 SMOOTHING = Group("Signal and filter")
@@ -26,6 +26,10 @@ class SmoothParams(GraphParams):
 
     graph: Annotated[str, GRAPH_NAME] = "grid"
     n: Annotated[int, SIZE] = 8
+    laplacian: Annotated[
+        SymmetricKind,
+        replace(LAPLACIAN, help="combinatorial is L = D − A; normalized is D^−½ L D^−½."),
+    ] = "combinatorial"
     signal: Annotated[
         SignalName,
         ParamInfo(
@@ -62,6 +66,12 @@ class SmoothParams(GraphParams):
     def complexity_symbol(self) -> str:
         """The letter for the filter's complexity."""
         return "λ" if self.has_penalty else "k"
+
+    @pydantic.field_validator("laplacian", mode="before")
+    @classmethod
+    def _symmetric(cls, laplacian: Any) -> Any:
+        require_symmetric(str(laplacian).strip().lower())
+        return laplacian
 
     @pydantic.model_validator(mode="after")
     def _usable_grid(self) -> Self:

@@ -20,9 +20,9 @@ from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
 from tui.labs.graph.drawing import MOST_POINTS, exact_zeros
-from tui.labs.graph.wording import eigenvalue_symbol, is_named_graph, matrix_name
+from tui.labs.graph.wording import eigenvalue_symbol, is_named_graph
 from tui.labs.spectrum.run import SpectrumResult
-from tui.labs.spectrum.wording import connectivity_sentence, readout
+from tui.labs.spectrum.wording import connectivity_sentence, laplacian_formula, readout
 
 _MOST_CHECKED = 300  # up to this many vertices, a solver is run beside the closed form
 _MOST_SEPARATE = 150  # more eigenvalues than this run together on a chart
@@ -31,6 +31,11 @@ _MOST_SPIKES = 52  # that fit across a chart
 _BINS = 24
 _LONGEST_LISTING = 31  # characters of multiplicities that fit in a sentence
 _VISIBLE_RATIO = 12  # a value this many times below the largest may be drawn on the row of 0
+_EQUATIONS = {
+    "combinatorial": "Lv = λv, with 0 = λ₁ ≤ λ₂ ≤ …",
+    "normalized": "D^−½ L D^−½ v = νv, with 0 = ν₁ ≤ ν₂ ≤ … ≤ 2",
+    "random-walk": "(I − D⁻¹A)v = νv, that is Lv = νDv, with 0 = ν₁ ≤ ν₂ ≤ … ≤ 2",
+}
 
 
 def draw_values(result: SpectrumResult, cursor: int, context: Context) -> Picture:
@@ -53,7 +58,7 @@ def draw_values(result: SpectrumResult, cursor: int, context: Context) -> Pictur
 
     trace = "the number of vertices with an edge" if spectrum.normalized else "the total degree"
     formulas = [
-        f"eigenvalues: {closed_form}" if closed_form else "Lv = λv, with 0 = λ₁ ≤ λ₂ ≤ …",
+        f"eigenvalues: {closed_form}" if closed_form else _EQUATIONS[result.params.laplacian],
         f"All {spectrum.graph.n:,} of them sum to the trace, {trace}.",
     ]
     if closed_form and spectrum.graph.n <= _MOST_CHECKED:
@@ -74,7 +79,7 @@ def draw_values(result: SpectrumResult, cursor: int, context: Context) -> Pictur
         cursor=cursor + 1,
     )
     explanation = Explanation(
-        what=f"The eigenvalues of {matrix_name(spectrum.normalized)}, smallest first. Equal values share a "
+        what=f"The eigenvalues of {laplacian_formula(result.params)}, smallest first. Equal values share a "
         "level bar, and their number is the multiplicity. 0 appears once per component, as a cross; any "
         "other mark is above 0, however low it is drawn. A small second eigenvalue means that a few edges "
         "hold large parts together.",
@@ -118,7 +123,7 @@ def draw_density(result: SpectrumResult, cursor: int, context: Context) -> Pictu
     )
     explanation = Explanation(
         what=what,
-        formula=f"{matrix_name(spectrum.normalized)}\n"
+        formula=f"{laplacian_formula(result.params)}\n"
         f"mean of those shown = {number(mean_eigenvalue(spectrum), 4)}",
         suggestion="Choose hypercube and raise k: the binomial counts become a bell. A long path piles up at "
         "both ends.",

@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.phrases import counted
 from graphs.graph import Graph
-from graphs.spectral.spectrum import Spectrum, component_count, copies_of, eigenvalue_at, formula
+from graphs.spectral.spectrum import component_count, copies_of, eigenvalue_at, formula
 from graphs.spectral.summaries import (
     sign_change_edges,
     sign_changes,
@@ -20,7 +20,7 @@ from tui.charts.model import Axis, Chart, Colour, Layer, Line, Points, Rule
 from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.formatting import number, subscript
+from tui.formatting import number
 from tui.labs.graph.drawing import (
     MOST_POINTS,
     is_drawable,
@@ -31,7 +31,7 @@ from tui.labs.graph.drawing import (
 from tui.labs.graph.wording import eigenvalue_symbol, is_named_graph
 from tui.labs.spectrum.eigenvalue_views import draw_values
 from tui.labs.spectrum.run import SpectrumResult
-from tui.labs.spectrum.wording import connectivity_sentence, readout
+from tui.labs.spectrum.wording import connectivity_sentence, readout, vector_symbol
 
 _MOST_DOTS = 64  # up to this many vertices, each is a dot on the wave, or a stem
 _MOST_UNCUT = 200  # a longer wave is cut short, or it would be a blur
@@ -50,7 +50,7 @@ def draw_graph(result: SpectrumResult, cursor: int, context: Context) -> Picture
         sentence = f"{why_not_drawn(chosen.graph)} These are its eigenvalues."
         return replace(draw_values(result, cursor, context), sentence=sentence)
     vector = signed_eigenvector(result.data.spectrum, cursor)
-    symbol = _vector_symbol(cursor)
+    symbol = vector_symbol(cursor)
     layer = replace(
         network_layer(chosen, result.params, context),
         label=symbol,
@@ -64,7 +64,7 @@ def draw_graph(result: SpectrumResult, cursor: int, context: Context) -> Picture
         "another for negative, and hollow for 0. Edges whose ends have opposite signs stand out. "
         "Eigenvectors of small eigenvalues change slowly along the edges, and those of large ones jump "
         f"between neighbours. {layout_sentence(chosen, result.params)}",
-        formula=_quadratic_form(result.data.spectrum, cursor),
+        formula=_quadratic_form(result, cursor),
         suggestion="Step the cursor up with the . key and count the sign changes. Then type an edge into add "
         "or remove.",
     )
@@ -79,7 +79,7 @@ def draw_wave(result: SpectrumResult, cursor: int, context: Context) -> Picture:
         reason = f"No wave: an eigenvector has {n:,} entries, past the limit of {context.limits.vertices:,}."
         return Picture([], reason, readout(result, cursor))
     vector = signed_eigenvector(spectrum, cursor)
-    symbol = _vector_symbol(cursor)
+    symbol = vector_symbol(cursor)
     if result.params.is_family and result.params.graph in ("path", "ring"):
         layers, x_label = _wave_layers(vector, cursor)
     else:
@@ -96,7 +96,7 @@ def draw_wave(result: SpectrumResult, cursor: int, context: Context) -> Picture:
         what=f"The entries of {symbol}, vertex by vertex. Along a path or ring they sample a cosine or sine, "
         "so the Laplacian's eigenvectors are the graph's Fourier waves, and the eigenvalue grows with the "
         "frequency.",
-        formula="\n".join([*_wave_formula(result, cursor), _quadratic_form(spectrum, cursor)]),
+        formula="\n".join([*_wave_formula(result, cursor), _quadratic_form(result, cursor)]),
         suggestion="Choose path and step the cursor: each eigenvector crosses zero once more. On a ring they "
         "come in pairs.",
     )
@@ -147,18 +147,15 @@ def _wave_layers(vector: Floats, index: int) -> tuple[list[Layer], str]:
     return [Line("", x, y, colour="sky"), Points("", x, y, colour="blue")], x_label
 
 
-def _vector_symbol(index: int) -> str:
-    return f"v{subscript(index + 1)}"
-
-
 def _sentence(result: SpectrumResult, index: int, vector: Floats) -> str:
     spectrum = result.data.spectrum
     components = component_count(spectrum)
-    symbol = _vector_symbol(index)
+    symbol = vector_symbol(index)
     if result.data.before and index <= components:
         return connectivity_sentence(result)
     if index < components:
-        follows_degree = spectrum.normalized and spectrum.graph.degrees[vector != 0].any()
+        has_edge = spectrum.graph.m > 0 if components == 1 else spectrum.graph.degrees[vector != 0].any()
+        follows_degree = result.params.laplacian == "normalized" and has_edge
         shape = "proportional to √degree" if follows_degree else "constant"
         where = f" on one of the {components:,} components, and 0 elsewhere" if components > 1 else ""
         return f"{symbol} is {shape}{where}: no edge adds to its roughness, so its eigenvalue is 0."
@@ -186,11 +183,14 @@ def _signs_phrase(graph: Graph, vector: Floats) -> str:
     return f"is positive at {counted(positive, 'vertex', 'vertices')} and negative at {negative:,}{rest}"
 
 
-def _quadratic_form(spectrum: Spectrum, index: int) -> str:
+def _quadratic_form(result: SpectrumResult, index: int) -> str:
+    spectrum = result.data.spectrum
     symbol = eigenvalue_symbol(index + 1, spectrum.normalized)
-    difference = "v(a)/√d(a) − v(b)/√d(b)" if spectrum.normalized else "v(a) − v(b)"
     weight = "" if spectrum.graph.weights is None else "w(a, b) "
     value = number(eigenvalue_at(spectrum, index), 6)
+    if result.params.is_random_walk:
+        return f"{symbol} Σ d(u) v(u)² = Σ over edges a-b of {weight}(v(a) − v(b))², with {symbol} = {value}"
+    difference = "v(a)/√d(a) − v(b)/√d(b)" if spectrum.normalized else "v(a) − v(b)"
     return f"{symbol} = Σ over edges a-b of {weight}({difference})² = {value}, with ‖v‖ = 1"
 
 
@@ -204,7 +204,8 @@ def _wave_formula(result: SpectrumResult, index: int) -> list[str]:
         function = "cos" if index % 2 == 1 or index == 0 else "sin"
         return [f"v(u) ∝ {function}(2π·{(index + 1) // 2}·u/{n})"]
     if params.graph == "path" and params.normalized:
-        return [f"v(u) ∝ √d(u) cos(π·{index}·(u − 1)/{n - 1})"]
+        factor = "" if params.is_random_walk else "√d(u) "
+        return [f"v(u) ∝ {factor}cos(π·{index}·(u − 1)/{n - 1})"]
     if params.graph == "path":
         return [f"v(u) ∝ cos(π·{index}·(u − ½)/{n})"]
     return []

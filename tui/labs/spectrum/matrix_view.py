@@ -6,13 +6,15 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.phrases import counted
-from graphs.laplacian import Laplacian, adjacency_array
+from graphs.graph import Graph
+from graphs.laplacian import Laplacian, adjacency_array, random_walk_array
 from tui.charts.model import Chart, Heatmap, Panel, TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
 from tui.labs.graph.wording import joined_labels, matrix_name
 from tui.labs.spectrum.run import SpectrumResult
+from tui.labs.spectrum.wording import laplacian_formula
 
 _MOST_WRITTEN = 34  # vertices; a larger graph's Laplacian is drawn as a heat map
 _MOST_SHADED = 500
@@ -34,22 +36,48 @@ def draw_matrices(result: SpectrumResult, cursor: int, context: Context) -> Pict
             f"Every row of L sums to 0, so a constant vector has eigenvalue 0. Its trace is {trace}, "
             f"twice the {total}."
         )
+        if result.params.is_random_walk:
+            sentence = _random_walk_sentence(graph)
     else:
-        name = matrix_name(result.params.normalized)
-        matrix = Laplacian.of(graph, result.params.normalized).dense()
-        panels = [Chart(f"{name} of {result.data.chosen.name}", [Heatmap("entries", matrix)])]
+        title = f"{laplacian_formula(result.params)} of {result.data.chosen.name}"
+        panels = [Chart(title, [Heatmap("entries", _chosen_matrix(result))])]
         diagonal = "1 for each vertex with an edge" if result.params.normalized else "the degrees"
         sentence = (
             f"The diagonal holds {diagonal}. Off it are {2 * graph.m:,} negative entries, two for each "
             "edge, and the rest are 0."
         )
+    what = (
+        "A has a 1, or the weight, where two vertices are joined. D has each vertex's degree, the sum of its "
+        "row of A, on the diagonal. The Laplacian L is their difference."
+    )
+    if result.params.is_random_walk:
+        what += (
+            " Row a of D⁻¹A holds the chances of a random walk's next step from a. A vertex with no edge has "
+            "no step to take, and keeps L's row of zeros."
+        )
     explanation = Explanation(
-        what="A has a 1, or the weight, where two vertices are joined. D has each vertex's degree, the sum "
-        "of its row of A, on the diagonal. The Laplacian L is their difference.",
+        what=what,
         formula=f"(Lx)(a) = Σ over neighbours b of w(a, b) (x(a) − x(b))\ntrace L = Σ degrees = {trace}",
         suggestion="Remove one edge, and find the four entries of L that change.",
     )
     return Picture(panels, sentence, {"vertices": graph.n, "edges": graph.m}, explanation)
+
+
+def _chosen_matrix(result: SpectrumResult) -> Floats:
+    graph = result.data.chosen.graph
+    if result.params.is_random_walk:
+        return random_walk_array(graph)
+    return Laplacian.of(graph, result.params.normalized).dense()
+
+
+def _random_walk_sentence(graph: Graph) -> str:
+    start = "I − D⁻¹A is L with each row divided by its degree"
+    if not graph.degrees.all():
+        return f"{start}, so every row sums to 0. A vertex with no edge keeps its row of zeros."
+    tail_degrees, head_degrees = graph.degrees[graph.edges.T]
+    if np.allclose(tail_degrees, head_degrees, rtol=1e-12, atol=0):
+        return f"{start}, so every row sums to 0. It is symmetric here, as neighbours have equal degrees."
+    return f"{start}, so every row sums to 0. It is not symmetric, as some neighbours' degrees differ."
 
 
 def _written_out(result: SpectrumResult) -> list[TextPanel]:
@@ -66,8 +94,9 @@ def _written_out(result: SpectrumResult) -> list[TextPanel]:
     sets = [f"V = {{{joined_labels(vertices)}}}", f"E = {{{joined_labels(edges)}}}"]
 
     matrices = {"A, adjacency": adjacency_array(graph), "D, degrees": np.diag(graph.degrees)}
-    for normalized in (False, True) if result.params.normalized else (False,):
-        matrices[matrix_name(normalized)] = Laplacian.of(graph, normalized).dense()
+    matrices[matrix_name(False)] = Laplacian.of(graph, normalized=False).dense()
+    if result.params.normalized:
+        matrices[laplacian_formula(result.params)] = _chosen_matrix(result)
     panels = [TextPanel(f"The graph: {result.data.chosen.name}", lines=sets)]
     panels += [_matrix_panel(title, headings, matrix) for title, matrix in matrices.items()]
     return panels

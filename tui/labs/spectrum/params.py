@@ -30,3 +30,8 @@ class SpectrumParams(GraphParams):
             start=10,
         ),
     ] = None
+
+    @property
+    def is_random_walk(self) -> bool:
+        """Whether the Laplacian is I − D⁻¹A."""
+        return self.laplacian == "random-walk"

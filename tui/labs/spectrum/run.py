@@ -13,6 +13,7 @@ from graphs.graph import Graph, edge_weights
 from graphs.spectral.costs import affordable_count
 from graphs.spectral.spectrum import (
     Spectrum,
+    as_random_walk,
     component_count,
     copies_of,
     eigenvalue_count,
@@ -54,6 +55,8 @@ def run_spectrum(params: SpectrumParams, context: Context) -> SpectrumResult:
     monitor = chosen.monitor(context)
     count = params.count or affordable_count(chosen.graph, params.normalized, limits, monitor)
     spectrum = graphs.spectrum(chosen.graph, count, params.normalized, limits=limits, monitor=monitor)
+    if params.is_random_walk:
+        spectrum = as_random_walk(spectrum)
     largest = largest_eigenvalue(spectrum, limits, monitor)
     summary: dict[str, Any] = {
         **graph_summary(spectrum),
@@ -121,6 +124,8 @@ def _edges_table(graph: Graph) -> Columns:
 def _notes(params: SpectrumParams, spectrum: Spectrum, largest: float) -> list[str]:
     n = spectrum.graph.n
     notes = []
+    if params.is_random_walk:
+        notes.append("I − D⁻¹A has the normalized Laplacian's eigenvalues, and its eigenvectors times D^−½.")
     if method(spectrum) == "closed form":
         notes.append(f"The eigenvalues come from a closed form: {formula(spectrum)}.")
     if params.count and params.count > n:

@@ -10,9 +10,20 @@ from graphs.spectral.spectrum import (
     eigenvalue_count,
     knows_all_copies,
 )
-from tui.formatting import number
-from tui.labs.graph.wording import eigenvalue_symbol
+from tui.formatting import number, subscript
+from tui.labs.graph.wording import eigenvalue_symbol, matrix_name
+from tui.labs.spectrum.params import SpectrumParams
 from tui.labs.spectrum.run import SpectrumResult
+
+
+def laplacian_formula(params: SpectrumParams) -> str:
+    """The chosen Laplacian, as a formula."""
+    return "I − D⁻¹A" if params.is_random_walk else matrix_name(params.normalized)
+
+
+def vector_symbol(index: int) -> str:
+    """The symbol for the eigenvector at an index from 0."""
+    return f"v{subscript(index + 1)}"
 
 
 def readout(result: SpectrumResult, cursor: int) -> dict[str, str]:
