@@ -34,7 +34,7 @@ def _check_files(request: Request) -> None:
     """Refuse a missing file: that is the command's error, not something to find out inside the app."""
     for name, field in fields(type(request.state.params)).items():
         value = getattr(request.state.params, name)
-        if field.info.refers_to == "file" and value and value.lower() not in ("-", *field.info.options):
+        if field.names_file(value) and value.lower() not in ("-", *field.info.options):
             request.policy.locate(value)
 
 

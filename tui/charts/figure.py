@@ -226,8 +226,11 @@ def _vertices(axes: Axes, network: Network, places: Floats) -> dict[str, Any]:
             if group < 15:
                 keys[f"{network.label} {group + 1}"] = dots
     elif network.values is not None:
-        _, scale = shades(network.values, network.scale)
-        common |= {"cmap": _SHADES, "vmin": -scale, "vmax": scale, "linewidths": 0 if is_crowded else 0.3}
+        if (is_missing := np.isnan(network.values)).any():
+            keys["none"] = axes.scatter(x[is_missing], y[is_missing], c="#a0a0a0", marker="x", s=size / 3)
+        _, scale = shades(network.values - network.centre, network.scale)
+        common |= {"vmin": network.centre - scale, "vmax": network.centre + scale}
+        common |= {"cmap": _SHADES, "linewidths": 0 if is_crowded else 0.3}
         dots = axes.scatter(x, y, c=network.values, edgecolors="#585858", **common)
         axes.figure.colorbar(dots, ax=axes, label=printable(network.label), shrink=0.7)
     else:

@@ -116,8 +116,9 @@ class Network:
     positions: NDArray[Any]  # (vertices, 2)
     edges: NDArray[Any]  # (edges, 2) indices
     _: KW_ONLY
-    values: NDArray[Any] | None = None
-    scale: float | None = None  # the value of the deepest shade, to share it between charts
+    values: NDArray[Any] | None = None  # NaN for a vertex that has none
+    centre: float = 0.0  # the value between the two colours
+    scale: float | None = None  # from the centre to the deepest shade, to share it between charts
     groups: NDArray[Any] | None = None  # whole numbers from 0, shown from 1
     names: Sequence[str] = ()
     labelled: bool = True  # whether names are drawn where they fit; the table has them either way

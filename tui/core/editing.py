@@ -71,6 +71,8 @@ def stepped(field: Field, value: Any, direction: int) -> Any:
     """The next value to the right (1) or left (−1), within the bounds. Free text stays as it is."""
     if field.kind not in (int, float):
         return next(following(choices(field), value, direction), value)
+    if field.info.step is None:
+        return value
     low = -math.inf if field.info.low is None else field.info.low
     high = math.inf if field.info.high is None else field.info.high
     if value in (None, ()):
@@ -84,7 +86,7 @@ def stepped(field: Field, value: Any, direction: int) -> Any:
 
 
 def _next_number(field: Field, number: float, direction: int) -> float:
-    if field.info.step != "round":
+    if isinstance(field.info.step, int | float):
         # Without the rounding, 0.1 + 0.2 would show all its digits.
         return float(f"{round(number + direction * field.info.step, 12):.12g}")
     if field.kind is int and number + direction <= 10:

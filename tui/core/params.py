@@ -1,6 +1,7 @@
 """Parameters: a lab declares each once, and the panel, flags, help and lesson files follow from that."""
 
 import math
+import re
 import types
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -19,6 +20,8 @@ class Group:
     folded: bool = False
 
 
+_DATA_FILE = re.compile(r"[/\\]|^-$|\.([ct]sv|txt|tab|data?|xls[xbm]?|ods|jsonl?|parquet|arff|gz)$", re.I)
+
 DATA = Group("Data")
 MODEL = Group("Model")
 SIMULATION = Group("Simulation", folded=True)
@@ -36,7 +39,8 @@ class ParamInfo:
     low: float | None = None
     high: float | None = None
     # What left and right do: add this, or "round" to walk 1, 2, … 10, 12, 15, 20, 25, 30, 40, … at any scale.
-    step: float | Literal["round"] = 1
+    # With None they do nothing, and the value is typed.
+    step: float | Literal["round"] | None = 1
     label: str = ""  # in words that a student knows, at most 15 cells; the name by default
     when: Callable[[Any], bool] | None = None  # whether it matters, given all the parameters
     group: Group = MODEL
@@ -46,6 +50,7 @@ class ParamInfo:
     start: float | None = None  # where stepping from None begins
     # The value is a file (or one of `options`), or a FILE.py:FUNCTION (or one of `options`).
     refers_to: Literal["file", "code"] | None = None
+    may_be_name: bool = False  # in place of a file, the value may name something within the lab's data
     positional: bool = False  # given without a flag, after the lab's name
     # Parameters that belong to this one's value. The app puts them aside while it has another value.
     dependents: Sequence[str] = ()
@@ -76,6 +81,12 @@ class Field:
     def applies(self, params: "Params") -> bool:
         """Whether it has any effect, given the other parameters."""
         return self.info.when is None or self.info.when(params)
+
+    def names_file(self, value: Any) -> bool:
+        """Whether `value` is a data file or "-". Where it may be a name, a folder or a suffix tells."""
+        if self.info.refers_to != "file" or not value or value in self.info.options:
+            return False
+        return not self.info.may_be_name or _DATA_FILE.search(value) is not None
 
     def valid_values(self) -> str:
         """What a valid value is, in words."""

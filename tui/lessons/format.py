@@ -151,7 +151,7 @@ def _with_files(params: Params, moved: Callable[[str], str]) -> dict[str, Any]:
             item not in options for item in (value if field.many else [value])
         ):
             raise InputError(f"a lesson never runs code, so {name} must be among: {', '.join(options)}.")
-        if field.info.refers_to == "file" and value and value not in options:
+        if field.names_file(value):
             if value == "-":
                 raise InputError(
                     "a lesson cannot hold standard input. Put the data in a file, and name that."

@@ -153,7 +153,7 @@ def test_what_is_on_offer_runs(server, command):
         ("run fit houses.csv --pin data=../marks.csv", "not among the class's files"),
         ("run spectrum ../state/host_key", "not among the class's files"),
         ("run escape.toml", "not among the class's files"),
-        ("run fit houses.csv --kernel mine.py:k", "Python kernel cannot run"),
+        ("run fit houses.csv --kernel mine.py:k", "Python file cannot be used"),
         ("run fit energy", "not on the class server"),
         ("run tradeoff --save made.csv", "Nothing can be saved"),
         ("run spectrum path --n 1000000", "the limit is 200,000"),

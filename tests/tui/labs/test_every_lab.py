@@ -69,7 +69,7 @@ def test_each_parameter_at_both_bounds(name):
     for field in fields(labs.load(name).params).values():
         base = next((params for params in everything if field.applies(params)), everything[0])
         assert field.info.help.endswith(".")
-        if field.kind not in (int, float):
+        if field.kind not in (int, float) or field.info.step is None:
             continue
         drawn = 0
         for bound in (field.info.low, field.info.high):

@@ -58,7 +58,7 @@ class Exchanges:
             if field.info.refers_to or self._workspace.current.failure:
                 self._controller.reread_files()
 
-        is_free_text = field.kind is str and not field.choices
+        is_free_text = (field.kind is str and not field.choices) or field.info.step is None
         hints = [field.info.help if is_free_text else f"{field.valid_values().capitalize()}."]
         if field.many:
             hints.append("Put spaces between values.")

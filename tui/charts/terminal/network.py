@@ -40,7 +40,8 @@ def draw_network(
     names = [truncated(name, MAX_NAME_WIDTH) for name in network.names] if has_room else []
     name_margin = min(max(map(cell_width, names), default=0), width // 8)
     if names and network.values is not None and len(names) <= MAX_WRITTEN_VALUES:
-        names = [f"{name}: {number(value, 2)}" for name, value in zip(names, network.values, strict=True)]
+        texts = [number(value, 3 if network.centre else 2) for value in network.values]
+        names = [f"{name}: {text}" for name, text in zip(names, texts, strict=True)]
     x, y = _placed(network.positions, width, rows, name_margin)
     if len(x) <= CENTRED_VERTICES:
         x, y = np.floor(x) + 0.5, np.floor(y) + 0.5
@@ -49,7 +50,9 @@ def draw_network(
     drawn = _edges(canvas, x, y, network.edges, "." if terminal.ascii else BRAILLE, "edge")
     _edges(canvas, x, y, network.marked, "*" if terminal.ascii else BRAILLE, "red")
     # The strongest values come last, and so show where vertices share a cell.
-    order = np.arange(len(x)) if network.values is None else np.argsort(abs(network.values), kind="stable")
+    order = np.arange(len(x))
+    if network.values is not None:
+        order = np.argsort(np.nan_to_num(abs(network.values - network.centre), nan=-1), kind="stable")
     as_dots = len(x) > width * rows // 2 and not (terminal.ascii or terminal.shapes)
     order = order[canvas.visible(x[order], y[order], BRAILLE if as_dots else "●")]
     for key in sorted(set(key_of_vertex[order].tolist()), key=lambda key: abs(key - DEEPEST)):
@@ -77,9 +80,14 @@ def _vertex_keys(
             entries.append([("…", "")])
         return keys, network.groups, entries
     if network.values is not None:
-        shade, scale = shades(network.values, network.scale)
+        shade, scale = shades(network.values - network.centre, network.scale)
         keys = shade_keys("=--o++#" if terminal.ascii else "▼▽▽○△△▲" if terminal.shapes else "●●●○●●●")
-        return keys, shade + DEEPEST, [shade_legend(network.label, keys, scale)]
+        entries = [shade_legend(network.label, keys, scale, network.centre)]
+        no_value = ("?" if terminal.ascii else "×", "grey")
+        is_missing = np.isnan(network.values)
+        if is_missing.any():
+            entries.append([no_value, (" none", "")])
+        return [*keys, no_value], np.where(is_missing, len(keys), shade + DEEPEST), entries
     return [(group_symbol(0, terminal), "blue")], np.zeros(len(network.positions), np.intp), []
 
 

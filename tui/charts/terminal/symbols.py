@@ -88,8 +88,10 @@ def shade_keys(symbols: str) -> list[tuple[str, str]]:
     return [(symbol, f"shade{shade}") for shade, symbol in enumerate(symbols, -DEEPEST)]
 
 
-def shade_legend(label: str, keys: list[tuple[str, str]], scale: float) -> TextRow:
-    """The legend's entry for shades from −`scale` to `scale`."""
+def shade_legend(label: str, keys: list[tuple[str, str]], scale: float, centre: float = 0.0) -> TextRow:
+    """The legend's entry for shades from `centre` − `scale` to `centre` + `scale`."""
+    if centre:
+        return [(f"{label}  {number(centre - scale, 4)} ", ""), *keys, (f" {number(centre + scale, 4)}", "")]
     return [(f"{label}  {number(-scale, 2)} ", ""), *keys, (f" +{number(scale, 2)}", "")]
 
 
