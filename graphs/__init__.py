@@ -16,7 +16,7 @@ from graphs.generators.families import (
 from graphs.generators.random_graphs import planted, random
 from graphs.graph import Graph
 from graphs.laplacian import laplacian_matrix
-from graphs.readwrite import read
+from graphs.readwrite import read, write
 from graphs.smoothing import smooth
 from graphs.spectral.spectrum import Spectrum, spectrum
 
@@ -40,4 +40,5 @@ __all__ = [
     "star",
     "torus",
     "tree",
+    "write",
 ]

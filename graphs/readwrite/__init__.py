@@ -1,5 +1,6 @@
-"""Graphs from files. The formats are listed in `graphs.readwrite.formats`."""
+"""Graphs from files and to them. The formats that are read are listed in `graphs.readwrite.formats`."""
 
 from graphs.readwrite.reading import read, read_graph
+from graphs.readwrite.writing import write
 
-__all__ = ["read", "read_graph"]
+__all__ = ["read", "read_graph", "write"]

@@ -82,9 +82,13 @@ class ArcCollector:
         keys = list(dict.fromkeys(key for fields in vertices for key in fields))
         label_key = next((key for wanted in ("label", "name") for key in keys if key.lower() == wanted), "")
         labels = [fields.get(label_key) or vertex_id for vertex_id, fields in zip(ids, vertices, strict=True)]
-        attribute_keys = [key for key in keys[:_MAX_ATTRIBUTES] if key != label_key]
+        attribute_keys = [key for key in keys if key != label_key]
 
         notes: list[str] = []
+        if surplus := attribute_keys[_MAX_ATTRIBUTES:]:
+            names = listed([quoted(key) for key in surplus], most=3)
+            notes.append(Caution(f"Kept the vertices' first {_MAX_ATTRIBUTES} attributes, and not {names}."))
+            del attribute_keys[_MAX_ATTRIBUTES:]
         if undeclared := len(ids) - len(self._vertex_fields):
             notes.append(Caution(f"Added {counted(undeclared, 'vertex', 'vertices')} that only edges name."))
         weight_names = self._weight_names()

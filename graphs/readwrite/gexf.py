@@ -18,8 +18,10 @@ from graphs.readwrite.counting import check_markers, count_matches
 _NODE = r"<node[\s/>]"
 _EDGE = r"<edge\s"
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_DIRECTED = re.compile(r"""type\s*=\s*["']directed""")
-_DYNAMIC = re.compile(r"""mode\s*=\s*["']dynamic""")
+# A tag up to one of its XML attributes. Quoted values are passed over whole, since a label may hold anything.
+_IN_TAG = r"""<\w++(?:\s++[\w:.-]++\s*=\s*(?:"[^"<]*+"|'[^'<]*+'))*?\s++"""
+_DIRECTED = re.compile(_IN_TAG + r"""\w*type\s*=\s*["']directed""")
+_DYNAMIC = re.compile(_IN_TAG + r"""mode\s*=\s*["']dynamic""")
 _TAG = re.compile(
     r"""<(?P<name>gexf|graph|attributes|attribute|edge)(?P<attributes>(?:\s++[\w:.-]++\s*=\s*(?:"[^"<]*+"|'[^'<]*+'))*+)"""
 )

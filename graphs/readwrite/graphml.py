@@ -47,13 +47,16 @@ class _Handler:
         self._field_names: dict[str, str] = {}  # by the id of their <key>
         self._defaults: dict[str, dict[str, str]] = {"node": {}, "edge": {}}
         self._open: list[_Element] = []  # from the outermost
+        self._keeps_spaces = False  # around a value; otherwise they are taken for indentation
 
     def start_element(self, tag: str, attributes: dict[str, str]) -> None:
         """Open an element, and take in what its XML attributes declare."""
         tag = tag.rpartition(":")[2]
         self._open.append((tag, attributes, {}))
         self.text_pieces.clear()
-        if tag == "key":
+        if tag == "graphml":
+            self._keeps_spaces = attributes.get("xml:space") == "preserve"
+        elif tag == "key":
             if "attr.name" in attributes or "yfiles.type" not in attributes:
                 key_id = attributes.get("id", "")
                 self._field_names[key_id] = attributes.get("attr.name", key_id)
@@ -65,7 +68,9 @@ class _Handler:
     def end_element(self, _tag: str) -> None:
         """Close the innermost element, and pass on the node, edge or value that it holds."""
         tag, attributes, fields = self._open.pop()
-        text = "".join(self.text_pieces).strip()
+        text = "".join(self.text_pieces)
+        if not self._keeps_spaces:
+            text = text.strip()
         self.text_pieces.clear()
         if tag == "node":
             self._collector.add_vertex(attributes.get("id"), self._defaults["node"] | fields)

@@ -1,6 +1,7 @@
 """The spectrum lab: a graph and its Laplacian."""
 
 from tui.core.lab import Lab, View
+from tui.labs.graph.export import graph_files
 from tui.labs.spectrum.eigenvalue_views import draw_density, draw_values
 from tui.labs.spectrum.eigenvector_views import draw_graph, draw_wave
 from tui.labs.spectrum.matrix_view import draw_matrices
@@ -18,4 +19,5 @@ LAB = Lab(
         View("wave", "An eigenvector along the vertices", draw_wave, cursor_axis),
         View("matrices", "The vertex and edge sets, with A, D and L", draw_matrices),
     ],
+    files=graph_files(),
 )
