@@ -1,0 +1,145 @@
+"""What the two regression tasks share: both solve (G + nλI)w = b, and go wrong in the same ways."""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats
+from tui.lessons.checks.task import Mistake, WrongSolution
+
+# Past this, what a student's solver returns is mostly rounding.
+_MAX_CONDITION = 1e8
+
+# The term that is added to G in place of nλI: its cause, how it is written, and its multiple of I.
+_WRONG_PENALTIES: list[tuple[str, str, Callable[[int, int, float], float]]] = [
+    ("lam-not-n-lam", " + λI", lambda n, d, lam: lam),
+    ("no-penalty", "", lambda n, d, lam: 0),
+    ("wrong-penalty", " + 2nλI", lambda n, d, lam: 2 * n * lam),
+    ("wrong-penalty", " + nλI/2", lambda n, d, lam: n * lam / 2),
+    ("wrong-penalty", " + 2λI", lambda n, d, lam: 2 * lam),
+    ("wrong-penalty", " + λI/n", lambda n, d, lam: lam / n),
+    ("wrong-penalty", " + n²λI", lambda n, d, lam: n**2 * lam),
+    ("wrong-penalty", " + (n − 1)λI", lambda n, d, lam: (n - 1) * lam),
+    ("wrong-penalty", " + dλI", lambda n, d, lam: d * lam),
+    ("wrong-penalty", " + nλ²I", lambda n, d, lam: n * lam**2),
+    ("wrong-penalty", " − nλI", lambda n, d, lam: -n * lam),
+]
+
+CENTRED_LABELS = Mistake(
+    "centred-labels",
+    "You subtract the mean of y before solving. This model has no intercept: use y as it is given.",
+)
+FIXED_PENALTY = Mistake(
+    "fixed-penalty", "Your result is the same for every lam. Use the argument lam, not a value of your own."
+)
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a task writes the parts of (G + nλI)w = b."""
+
+    gram: str
+    unknown: str
+    right_side: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """One way to do a part of the work, and the mistake in it, if any."""
+
+    mistake: Mistake | None
+    function: Callable[..., Any]
+
+
+def solve(matrix: Floats, right_side: Floats) -> Floats | None:
+    """The solution of a square system, or None if it is nearly singular."""
+    singular = np.linalg.svdvals(matrix)
+    if singular[-1] * _MAX_CONDITION <= singular[0]:
+        return None
+    return np.asarray(np.linalg.solve(matrix, right_side), float)
+
+
+def wrong_solutions(notation: Notation, systems: list[Step]) -> list[WrongSolution]:
+    """Each way to build the system with each way to penalise and solve it, with up to two mistakes.
+
+    Each of `systems` takes a case's arguments, without lam, and gives G and b. Fewer mistakes come first.
+    """
+    solutions = []
+    for steps in itertools.product(_penalties(notation), systems, _solvers(notation)):
+        mistakes = tuple(step.mistake for step in steps if step.mistake)
+        if 1 <= len(mistakes) <= 2:
+            solutions.append(WrongSolution(mistakes, partial(_answer, *steps)))
+    return sorted(solutions, key=lambda solution: len(solution.mistakes))
+
+
+def _answer(penalty: Step, system: Step, solver: Step, *, lam: float, **data: Any) -> Any:
+    n, d = data["X"].shape
+    gram, right_side = system.function(**data)
+    return solver.function(penalty.function(gram, n, d, lam), right_side, n)
+
+
+def _penalties(notation: Notation) -> list[Step]:
+    """The ways from G, n, d and λ to the matrix of the system."""
+    gram = notation.gram
+    unknown = notation.unknown
+
+    def on_diagonal(multiple: Callable[[int, int, float], float]) -> Callable[..., Any]:
+        return lambda G, n, d, lam: G + multiple(n, d, lam) * np.eye(len(G))
+
+    steps = [Step(None, on_diagonal(lambda n, d, lam: n * lam))]
+    for cause, term, multiple in _WRONG_PENALTIES:
+        matrix = f"({gram}{term})" if term else gram
+        explanation = (
+            f"Your {unknown} solves {matrix}{unknown} = {notation.right_side}; this objective gives "
+            f"{gram} + nλI, because it divides the squared error by n, the number of rows."
+        )
+        if cause == "no-penalty":
+            explanation = (
+                f"Your {unknown} solves {matrix}{unknown} = {notation.right_side}, with no penalty; "
+                f"this objective gives {gram} + nλI."
+            )
+        steps.append(Step(Mistake(cause, explanation), on_diagonal(multiple)))
+    everywhere = Mistake(
+        "no-identity",
+        f"You add the penalty to every entry of {gram}. Add nλ to the diagonal alone: n * lam * np.eye(…).",
+    )
+    steps.append(Step(everywhere, lambda G, n, d, lam: G + n * lam))
+    steps.append(Step(everywhere, lambda G, n, d, lam: G + lam))
+    return steps
+
+
+def _solvers(notation: Notation) -> list[Step]:
+    """The ways from the system's matrix, its right side and n to the result."""
+    gram = notation.gram
+    equation = f"({gram} + nλI){notation.unknown} = {notation.right_side}"
+    too_large = Mistake(
+        "factor-n",
+        f"Your {notation.unknown} is n times too large. If you divide {gram} by n, "
+        f"divide {notation.right_side} by n too: {equation}.",
+    )
+    too_small = Mistake("factor-n", f"Your {notation.unknown} is n times too small. It solves {equation}.")
+    no_inverse = Mistake("no-inverse", f"You multiply by the matrix, not by its inverse. Solve {equation}.")
+    entrywise = Mistake(
+        "no-inverse",
+        f"1 / A and A ** -1 invert each entry, not the matrix. Solve {equation} with np.linalg.solve.",
+    )
+    return [
+        Step(None, lambda A, b, n: solve(A, b)),
+        Step(too_large, lambda A, b, n: solve(A, b * n)),
+        Step(too_small, lambda A, b, n: solve(A, b / n)),
+        Step(no_inverse, lambda A, b, n: A @ b),
+        Step(entrywise, lambda A, b, n: (1 / A) @ b if A.all() else None),
+    ]
+
+
+def random_rows(n: int, d: int, *, label_mean: float = 0.0) -> tuple[Floats, Floats]:
+    """X (n, d) and y (n,), the same at every call, in numbers that are short to print."""
+    generator = np.random.default_rng([n, d])
+    X = generator.normal(0.3, 1, (n, d)).round(2)
+    y = generator.integers(-9, 10, n).astype(float)
+    y[-1] -= y.sum()
+    return X, y + label_mean

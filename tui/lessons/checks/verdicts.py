@@ -1,0 +1,188 @@
+"""From a student's file to a verdict on each check, in words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from tui.core.policy import Policy
+from tui.core.text_files import TextFile, read_text
+from tui.formatting import number, printable, shortened
+from tui.lessons.checks.diagnosis import Trial, diagnose, same_shape
+from tui.lessons.checks.process import Outcome, Run, run_function
+from tui.lessons.checks.task import Check, Function, Mistake, Task, as_source
+
+_MAX_LINE = 160  # characters of an argument or a result that are shown
+_GUARD = 'Keep code that is not a definition under `if __name__ == "__main__":`, which the check skips.'
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The result of one check. `cause` is None if it passed, or if the mistake was not recognised."""
+
+    name: str
+    passed: bool
+    cause: str | None
+    explanation: str
+    example: str = ""  # the smallest input that fails, with both results
+
+    @property
+    def message(self) -> str:
+        """The explanation, and then the example."""
+        return f"{self.explanation}\n{self.example}".strip()
+
+
+def check_file(task: Task, name: str, policy: Policy, seconds: float) -> list[Verdict]:
+    """Run the named file and judge it. A task always gives the same checks, in the same order.
+
+    Each function runs in a new process, so that none can suffer from what another did.
+    """
+    policy.permit_code()
+    file = read_text(name, policy)
+    path = policy.locate(name)
+    first = run_function(task.functions[0], file.text, path, seconds)
+    verdicts = [_loading_verdict(first.loading, file, seconds)]
+    for index, function in enumerate(task.functions):
+        if index == 0 or first.loading.stopped:
+            run = first
+        else:
+            run = run_function(function, file.text, path, seconds)
+        verdicts += _function_verdicts(function, run, file, seconds)
+    return verdicts
+
+
+def _loading_verdict(loading: Outcome, file: TextFile, seconds: float) -> Verdict:
+    name = "the file runs"
+    mistake = _interruption("The file", loading, file, seconds)
+    if mistake is None:
+        return Verdict(name, passed=True, cause=None, explanation="It runs to its end.")
+    in_a_definition = ("SyntaxError", "IndentationError", "TabError", "ImportError", "ModuleNotFoundError")
+    advice = "" if loading.error in in_a_definition else _GUARD
+    return Verdict(name, passed=False, cause=mistake.cause, explanation=mistake.explanation, example=advice)
+
+
+def _function_verdicts(function: Function, run: Run, file: TextFile, seconds: float) -> Iterator[Verdict]:
+    trials = [
+        Trial(case, np.asarray(function.reference(**case), float), outcome)
+        for case, outcome in zip(function.cases, run.calls, strict=False)
+    ]
+    mistakes = diagnose(function, trials)
+    start = 0
+    for check in function.checks:
+        name = f"{function.name}: {check.name}"
+        own_trials = trials[start : start + len(check.cases)]
+        start += len(check.cases)
+        failed = next((trial for trial in own_trials if not trial.passed), None)
+        if failed is not None:
+            interruption = _interruption(function.name, failed.outcome, file, seconds)
+            cause, explanation = _fault(function, check, failed, mistakes, interruption)
+            example = _example(function, failed)
+            yield Verdict(name, passed=False, cause=cause, explanation=explanation, example=example)
+        elif len(own_trials) < len(check.cases):
+            reason = _why_not_tried(function, run)
+            yield Verdict(name, passed=False, cause=reason.cause, explanation=reason.explanation)
+        else:
+            yield Verdict(name, passed=True, cause=None, explanation=_success(own_trials))
+
+
+def _success(trials: Sequence[Trial]) -> str:
+    changed = sorted({name for trial in trials for name in trial.outcome.changed})
+    warning = f" But it changes the caller's {' and '.join(changed)}: work on a copy." if changed else ""
+    return f"Right on {len(trials)} inputs.{printable(warning)}"
+
+
+def _why_not_tried(function: Function, run: Run) -> Mistake:
+    last = run.calls[-1] if run.calls else run.loading
+    cause = "timeout" if last.stopped == "timeout" else "exception"
+    if run.calls:
+        return Mistake(cause, f"Not tried, since an earlier call of {function.name} never returned.")
+    if last.stopped or last.error:
+        return Mistake(cause, "Not tried, since the file does not run to its end.")
+    return Mistake(
+        "missing-function",
+        f"The file has no function {function.name}. Define it, outside any class or function, with: "
+        f"def {function.signature}:",
+    )
+
+
+def _fault(
+    function: Function, check: Check, trial: Trial, mistakes: Sequence[Mistake], interruption: Mistake | None
+) -> tuple[str | None, str]:
+    """The cause and the explanation of a trial that failed, given the mistakes of the whole function."""
+    outcome = trial.outcome
+    value = outcome.value
+    # Without its penalty the system can be singular. The error is then a symptom, and not the cause.
+    singular = outcome.error == "LinAlgError" and any(mistake.cause == "no-penalty" for mistake in mistakes)
+    if interruption and not singular:
+        return interruption.cause, interruption.explanation
+    if mistakes and (singular or value is not None):
+        named = next((mistake for mistake in mistakes if mistake.cause == check.aimed_at), mistakes[0])
+        return named.cause, " Also: ".join(mistake.explanation for mistake in mistakes)
+    wanted = f"It should return {function.returns}."
+    if outcome.other_type == "NoneType":
+        return "no-result", f"{function.name} returned None: is a `return` missing? {wanted}"
+    if value is None:
+        kind = printable(outcome.other_type or "")
+        return "wrong-shape", f"{function.name} returned a value of type {kind}. {wanted}"
+    if not same_shape(value, trial.expected):
+        return "wrong-shape", f"{function.name} returned {_shape_words(value)}. {wanted}"
+    if not np.isfinite(value).all():
+        return "not-finite", f"{function.name} returned NaN or infinity. Look for a division by zero."
+    return None, "The result is wrong, in no way that the check knows. Work this input through by hand."
+
+
+def _interruption(subject: str, outcome: Outcome, file: TextFile, seconds: float) -> Mistake | None:
+    """What kept the file or a function from finishing, if anything did."""
+    if outcome.stopped == "timeout":
+        return Mistake(
+            "timeout",
+            f"{subject} did not finish within {seconds:g} s. Look for a loop that never ends. "
+            "If it is only slow, raise --timeout.",
+        )
+    if outcome.stopped:
+        return Mistake("exception", f"{subject} ended Python, by a crash or by os._exit.")
+    if outcome.error is None:
+        return None
+    words = outcome.words.strip().rstrip(".")
+    events = {
+        "NotImplementedError": "is not written yet: it raises NotImplementedError",
+        "SystemExit": "tried to end Python (SystemExit)",
+    }
+    event = events.get(
+        outcome.error, f"raised {outcome.error}: {words}" if words else f"raised {outcome.error}"
+    )
+    if outcome.error == "EOFError" and "reading a line" in words:
+        event = "called input(), but nobody can type during the check (EOFError)"
+    explanation = printable(f"{subject} {event}.")
+    lines = file.text.split("\n")
+    if outcome.line is not None and 1 <= outcome.line <= len(lines):
+        code = shortened(lines[outcome.line - 1].strip(), _MAX_LINE)
+        explanation += printable(f" At line {outcome.line}: {code}")
+    return Mistake("exception", explanation)
+
+
+def _example(function: Function, trial: Trial) -> str:
+    """The trial as assignments that can be pasted into Python, and then both results."""
+    lines = ["The smallest input here that shows it:"]
+    for name, argument in trial.case.items():
+        source = as_source(argument)
+        if isinstance(argument, np.ndarray) and len(source) > _MAX_LINE:
+            source = f"…  # {_shape_words(argument)}"
+        lines.append(f"    {name} = {source}")
+    if trial.outcome.value is not None:
+        lines.append(f"    # {function.signature} gives {_numbers(trial.outcome.value)}")
+        lines.append(f"    # and should give {_numbers(trial.expected)}")
+    else:
+        lines.append(f"    # {function.signature} should give {_numbers(trial.expected)}")
+    return "\n".join(lines)
+
+
+def _shape_words(array: Floats) -> str:
+    return f"an array of shape {array.shape}" if array.ndim else "a single number"
+
+
+def _numbers(array: Floats) -> str:
+    if array.ndim == 0:
+        return "NaN" if np.isnan(array) else number(float(array), 6)
+    return shortened(f"[{', '.join(map(_numbers, array))}]", _MAX_LINE)
