@@ -53,10 +53,10 @@ def check_file(task: Task, name: str, policy: Policy, seconds: float) -> list[Ve
 
 
 def _loading_verdict(loading: Outcome, file: TextFile, seconds: float) -> Verdict:
-    name = "the file runs"
+    name = "the file"
     mistake = _interruption("The file", loading, file, seconds)
     if mistake is None:
-        return Verdict(name, passed=True, cause=None, explanation="It runs to its end.")
+        return Verdict(name, passed=True, cause=None, explanation="It loads without an error.")
     in_a_definition = ("SyntaxError", "IndentationError", "TabError", "ImportError", "ModuleNotFoundError")
     advice = "" if loading.error in in_a_definition else _GUARD
     return Verdict(name, passed=False, cause=mistake.cause, explanation=mistake.explanation, example=advice)
