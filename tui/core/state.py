@@ -73,8 +73,10 @@ def arguments(state: State) -> list[str]:
     flags += state.report.flags()
     if state.pinned is not None:
         flags.append("--pin")
+        differing = {name: value for name, value in state.pinned if value != getattr(state.params, name)}
+        implied = state.params.changed(**differing)  # a change can reset another parameter
         for name, value in state.pinned:
-            if value != getattr(state.params, name):
+            if name in differing or value != getattr(implied, name):
                 flags.append(f"{name.replace('_', '-')}={typed(known[name], value)}")
     return first + flags
 

@@ -78,7 +78,7 @@ def assign_roles(
     if feature_columns:
         unused |= {column.name: "not among the features" for column in free}
     else:
-        for reason, names in _unsuitable_features(table, free).items():
+        for reason, names in unsuitable_features(table, free).items():
             unused |= dict.fromkeys(names, reason)
             notes.append(Caution(f"Left out {counted(len(names), 'column')} ({reason}): {listed(names)}."))
         mixtures = [column for column in free if column.kind == "mixed"]
@@ -88,9 +88,9 @@ def assign_roles(
         raise _no_features_error(target_columns[0], unused)
 
     for column in target_columns:
-        _check_usable(column, "target")
+        check_usable(column, "target")
     for column in feature_columns:
-        _check_usable(column, "features")
+        check_usable(column, "features")
     split = named["split_column"][0] if split_keys else None
     return Roles(targets=target_columns, features=feature_columns, split=split, unused=unused, notes=notes)
 
@@ -127,7 +127,7 @@ def _default_targets(table: Table, free: list[Column]) -> tuple[list[Column], st
     return [target], Caution(choice, " Choose another with ", Parameter("target"), ".")
 
 
-def _unsuitable_features(table: Table, free: list[Column]) -> dict[str, list[str]]:
+def unsuitable_features(table: Table, free: list[Column]) -> dict[str, list[str]]:
     """Return the names of the columns that are no features unless asked for, grouped by the reason."""
     reasons = {column: _why_unsuitable(column, table) for column in free}
     suitable_count = list(reasons.values()).count(None)
@@ -210,7 +210,7 @@ def _no_features_error(target: Column, unused: dict[str, str]) -> InputError:
     return InputError(message, "features")
 
 
-def _check_usable(column: Column, field: str) -> None:
+def check_usable(column: Column, field: str) -> None:
     if column.problem:
         advice = Message(column.remedy, ", or leave the column out with ", Parameter("drop"), ".")
         raise InputError(Message(column.problem, " ", advice), field)
