@@ -115,13 +115,12 @@ def smooth(
     """
     graph, order = graph_and_order(g)
     require_choice(filter, "filter", get_args(FilterName))
-    require_symmetric(laplacian)
-    require_choice(laplacian, "laplacian", get_args(SymmetricKind))
+    normalized = symmetric_kind(laplacian) == "normalized"
     if not (isinstance(lam, Real) and 0 <= float(lam) < math.inf):
         rule = f" must be a finite number that is 0 or more, not {lam!r:.40}."
         raise InputError(Message(Parameter("lam"), rule), "lam")
     checked_values = _checked_values(values, graph.n)
-    graph_filter = spectral_filter(graph, filter, laplacian == "normalized", DEFAULT_LIMITS)
+    graph_filter = spectral_filter(graph, filter, normalized, DEFAULT_LIMITS)
     if filter == "truncate":
         _require_truncation_point(lam, graph_filter.truncation_points)
     in_graph_order = np.empty(graph.n)
@@ -129,12 +128,14 @@ def smooth(
     return graph_filter.apply(in_graph_order, float(lam))[order]
 
 
-def require_symmetric(laplacian: object) -> None:
-    """Refuse the random-walk Laplacian, with the reason."""
+def symmetric_kind(laplacian: Any) -> Any:
+    """Return the argument `laplacian` if it is a SymmetricKind. The random-walk one gets its own refusal."""
     if isinstance(laplacian, str) and laplacian == "random-walk":
         reason = "The random-walk Laplacian is not symmetric, and smoothing needs orthogonal eigenvectors. "
         remedy = Message("Use ", Parameter("laplacian", "normalized"), ", which has the same eigenvalues.")
         raise InputError(Message(reason, remedy), "laplacian")
+    require_choice(laplacian, "laplacian", get_args(SymmetricKind))
+    return laplacian
 
 
 def spectral_filter(

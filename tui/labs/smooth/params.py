@@ -1,11 +1,11 @@
 """The smooth lab's parameters."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import pydantic
 
-from graphs.smoothing import FilterName, SignalName, SymmetricKind, require_symmetric
+from graphs.smoothing import FilterName, SignalName, SymmetricKind, symmetric_kind
 from tui.core.params import Group, ParamInfo
 from tui.labs.graph.params import GRAPH_NAME, LAPLACIAN, SIZE, GraphParams
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
@@ -28,6 +28,7 @@ class SmoothParams(GraphParams):
     n: Annotated[int, SIZE] = 8
     laplacian: Annotated[
         SymmetricKind,
+        pydantic.BeforeValidator(symmetric_kind),
         replace(LAPLACIAN, help="combinatorial is L = D − A; normalized is D^−½ L D^−½."),
     ] = "combinatorial"
     signal: Annotated[
@@ -66,12 +67,6 @@ class SmoothParams(GraphParams):
     def complexity_symbol(self) -> str:
         """The letter for the filter's complexity."""
         return "λ" if self.has_penalty else "k"
-
-    @pydantic.field_validator("laplacian", mode="before")
-    @classmethod
-    def _symmetric(cls, laplacian: Any) -> Any:
-        require_symmetric(str(laplacian).strip().lower())
-        return laplacian
 
     @pydantic.model_validator(mode="after")
     def _usable_grid(self) -> Self:

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 import graphs
-from engine.errors import Caution, Message, Parameter
-from graphs.graph import Graph, edge_weights
+from engine.errors import Caution, InputError, Message, Parameter
+from engine.phrases import counted, listed
+from graphs.graph import Graph, edge_weights, require_size
 from graphs.spectral.costs import affordable_count
+from graphs.spectral.quadratic_form import QuadraticForm, quadratic_form
 from graphs.spectral.spectrum import (
     Spectrum,
     as_random_walk,
@@ -43,6 +45,7 @@ class SpectrumData:
     chosen: ChosenGraph
     spectrum: Spectrum
     before: Spectrum | None  # of the graph before its edits
+    typed_form: QuadraticForm | None  # of the typed vector
 
 
 SpectrumResult = Result[SpectrumParams, SpectrumData]
@@ -52,6 +55,7 @@ def run_spectrum(params: SpectrumParams, context: Context) -> SpectrumResult:
     """Find the spectrum of the chosen graph and, if it was edited, of the graph as it was."""
     limits = context.limits
     chosen = choose_graph(params, context)
+    typed_form = _typed_form(params, chosen.graph, context) if params.vector else None
     monitor = chosen.monitor(context)
     count = params.count or affordable_count(chosen.graph, params.normalized, limits, monitor)
     spectrum = graphs.spectrum(chosen.graph, count, params.normalized, limits=limits, monitor=monitor)
@@ -72,12 +76,15 @@ def run_spectrum(params: SpectrumParams, context: Context) -> SpectrumResult:
         before = graphs.spectrum(unedited.graph, count, params.normalized, limits=limits, monitor=monitor)
         summary["lambda2_before"] = second_eigenvalue(before, limits, monitor)
         tables["before"] = partial(_values_table, before)
+    if typed_form:
+        summary["quadratic_form"] = typed_form.total
+        summary["rayleigh"] = typed_form.rayleigh
     if is_drawable(chosen.graph):
         tables["vectors"] = partial(_vectors_table, spectrum)
         tables["edges"] = partial(_edges_table, chosen.graph)
     return Result(
         params,
-        SpectrumData(chosen, spectrum, before),
+        SpectrumData(chosen, spectrum, before, typed_form),
         summary=summary,
         tables=tables,
         notes=[*graph_notes(chosen.graph), *_notes(params, spectrum, largest)],
@@ -93,12 +100,24 @@ def cursor_axis(result: SpectrumResult) -> CursorAxis:
     return CursorAxis("eigenvalue number", range(1, count + 1), default_index=zeros if zeros < count else 0)
 
 
+def _typed_form(params: SpectrumParams, graph: Graph, context: Context) -> QuadraticForm:
+    """The quadratic form of the typed vector, which must have an entry for each vertex."""
+    require_size(graph.n, graph.m, context.limits, "vector")
+    if len(params.vector) != graph.n:
+        fault = f" has {counted(len(params.vector), 'number')}, but needs {graph.n:,}: one for each vertex, "
+        order = f"in the order {listed(graph.labels)}."
+        raise InputError(Message(Parameter("vector"), fault, order), "vector")
+    return quadratic_form(graph, np.array(params.vector), params.laplacian)
+
+
 def _labels(normalized: bool) -> dict[str, str]:
     second = eigenvalue_symbol(2, normalized)
     return {
         "lambda2": second,
         "lambda2_before": f"{second} before edit",
         "lambda_max": "largest ν" if normalized else "largest λ",
+        "quadratic_form": "xᵀLx",
+        "rayleigh": "xᵀLx/xᵀx",
         "before": "spectrum before the edit",
         "vectors": "eigenvectors",
         **{f"v{number}": f"v{subscript(number)}" for number in range(1, _MOST_TABLED_VECTORS + 1)},
@@ -124,6 +143,8 @@ def _edges_table(graph: Graph) -> Columns:
 def _notes(params: SpectrumParams, spectrum: Spectrum, largest: float) -> list[str]:
     n = spectrum.graph.n
     notes = []
+    if params.vector:
+        notes.append(Message("The view form shows ", Parameter("vector"), "; the others show eigenvectors."))
     if params.is_random_walk:
         notes.append("I − D⁻¹A has the normalized Laplacian's eigenvalues, and its eigenvectors times D^−½.")
     if method(spectrum) == "closed form":

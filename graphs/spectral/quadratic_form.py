@@ -1,0 +1,65 @@
+"""The quadratic form xᵀLx of one vector, edge by edge, and its Rayleigh quotients."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from graphs.arguments import LaplacianKind
+from graphs.graph import Graph
+from graphs.laplacian import Laplacian
+
+_ROUNDING = 2e-15  # a difference up to this share of what is subtracted is 0 but for rounding
+
+
+@dataclass(frozen=True)
+class QuadraticForm:
+    """xᵀLx = Σ over edges a-b of w(a, b) (z(a) − z(b))², where z is x, or x/√degree if L is normalised.
+
+    The Rayleigh quotient divides this by xᵀx. For the random-walk Laplacian, L is D − A and the divisor xᵀDx.
+    """
+
+    ends: Floats  # (m, 2): z at the two ends of each edge
+    differences: Floats  # (m,)
+    terms: Floats  # (m,)
+    divisor: float
+    rayleigh: float | None  # None if the divisor is 0
+
+    @property
+    def total(self) -> float:
+        """xᵀLx."""
+        return float(self.terms.sum())
+
+
+def quadratic_form(graph: Graph, x: Floats, kind: LaplacianKind) -> QuadraticForm:
+    """The quadratic form of the (n,) vector `x`.
+
+    >>> from graphs import path
+    >>> form = quadratic_form(path(3), np.array([1.0, 2.0, 0.0]), "combinatorial")
+    >>> form.terms.tolist(), form.rayleigh
+    ([1.0, 4.0], 1.0)
+    """
+    laplacian = Laplacian.of(graph, normalized=kind == "normalized")
+    ends = (x * laplacian.scale)[graph.edges]
+    differences = ends[:, 0] - ends[:, 1]
+    differences[abs(differences) <= _ROUNDING * abs(ends[:, 0])] = 0
+    masses = graph.degrees if kind == "random-walk" else np.ones(graph.n)
+
+    # The quotient does not depend on the length of x. A power of 2 keeps its squares in range, exactly.
+    _, exponent = np.frexp(abs(x).max())
+    numerator = float(laplacian.weights @ np.ldexp(differences, -exponent) ** 2)
+    denominator = float(masses @ np.ldexp(x, -exponent) ** 2)
+    rayleigh = numerator / denominator if denominator else None
+    return QuadraticForm(
+        ends, differences, laplacian.weights * differences**2, float(masses @ x**2), rayleigh
+    )
+
+
+def centred_rayleigh(graph: Graph, x: Floats, normalized: bool) -> float | None:
+    """The Rayleigh quotient of x less its part along the constant vector, or along √degree if `normalized`.
+
+    The second eigenvalue is the least that this can be. It is None if nothing is left of x.
+    """
+    null_vector = Laplacian.of(graph, normalized).null_vector
+    rest = x - (x @ null_vector) * null_vector
+    return quadratic_form(graph, rest, "normalized" if normalized else "combinatorial").rayleigh
