@@ -115,9 +115,11 @@ def _eigenvector_sentence(result: SpectrumResult, index: int, form: QuadraticFor
     params = result.params
     symbol = vector_symbol(index)
     if index < component_count(result.data.spectrum):
-        return f"Every term is 0, so {symbol} has eigenvalue 0. A sum of squares cannot be less, so no eigenvalue is negative."
+        reason = "A sum of squares cannot be less, so no eigenvalue is negative."
+        return f"Every term is 0, so {symbol} has eigenvalue 0. {reason}"
     earlier = {1: "v₁", 2: "v₁ and v₂"}.get(index, f"v₁ to {vector_symbol(index - 1)}")
-    value = f"{eigenvalue_symbol(index + 1, params.normalized)} = {number(eigenvalue_at(result.data.spectrum, index), 4)}"
+    eigenvalue = eigenvalue_at(result.data.spectrum, index)
+    value = f"{eigenvalue_symbol(index + 1, params.normalized)} = {number(eigenvalue, 4)}"
     squares = counted(len(form.terms), "square")
     if params.is_random_walk:
         return (
