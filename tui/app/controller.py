@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from tui.core.policy import Policy
+from tui.core.report_options import PLAIN_REPORT
 from tui.core.state import State
 from tui.core.wording import with_labels
 from tui.worker.client import WorkerClient
@@ -154,6 +155,8 @@ class Controller:
             self.message = Status("Stopped saving.", "error")
         if not self._is_answered:
             self.workspace.current.failure = STOPPED
+        if (lesson := self.workspace.lesson) is not None and lesson.state_to_evaluate is not None:
+            lesson.problem = "Stopped before this step's numbers were ready."
         self._worker.stop()
         self._after_saving = None
         self._clear_progress()
@@ -196,8 +199,26 @@ class Controller:
             )
             self._reread = self._is_answered = False
             self._start_slow_timer()
+        self._evaluate_step_if_idle()
         self.link.changed(self)
         self._on_change()
+
+    def _evaluate_step_if_idle(self) -> None:
+        """Compute the step's own state, if the student moved on from it before its values came."""
+        lesson = self.workspace.lesson
+        if lesson is not None and not self.busy and (state := lesson.state_to_evaluate) is not None:
+            self._worker.submit(state, for_lesson=True)
+            self._start_slow_timer()
+
+    def _pass_to_lesson(self, state: State, report: Report) -> None:
+        """Give the lesson the outcome of a finished job, if that is the one that it waits for."""
+        lesson = self.workspace.lesson
+        if lesson is None or lesson.state_to_evaluate != replace(state, report=PLAIN_REPORT):
+            return
+        if report.failure is not None:
+            lesson.problem = self.worded(report.failure.message)
+        elif report.scene is not None and report.scene.state == state:
+            lesson.accept_values(report.scene.live_values())
 
     def _on_report(self, job: Job, report: Report) -> None:
         if job.state is None:
@@ -207,11 +228,15 @@ class Controller:
             self._is_answered = True
         if job.is_save and report.done:
             self._on_saved(job, report.failure)
-        elif report.scene is not None:
+        elif report.scene is not None and not job.for_lesson:
             self.workspace.accept_scene(job.state, report.scene)
             self.link.changed(self)  # a new view may have sent the cursor back to its default
         elif report.failure and job is self._asked:
             self.workspace.labs[job.state.lab].failure = report.failure
+        if report.done and not job.is_save:
+            self._pass_to_lesson(job.state, report)
+        if report.done:
+            self._evaluate_step_if_idle()
         if report.done and (report.scene is not None or not self.busy):
             self._clear_progress()
             if self.busy:

@@ -33,6 +33,7 @@ KEYS = (
     Key("i", "show_details", "Show the summary and notes", "i"),
     Key("l", "choose_lesson", "Choose a lesson", "l"),
     Key("space,n", "next_step", "Lesson: reveal the chart, or take the next step", "space"),
+    Key("a", "answer", "Lesson: answer the question", "a"),
     Key("b", "previous_step", "Lesson: go back a step", "b"),
     Key("o", "choose_data", "Open a data set or a file", "o"),
     Key("p", "toggle_pin", "Pin this result to compare with, or unpin", "p"),
@@ -53,6 +54,13 @@ KEYS = (
     Key("", "app.toggle_theme", "Switch between the dark and light themes"),
     Key("", "app.toggle_ascii", "Switch between braille and ASCII charts"),
     Key("q", "app.quit", "Quit", "q"),
+)
+
+
+# These would change a lab unseen while a lesson's text fills the window, and so do nothing then.
+LAB_ACTIONS = frozenset(
+    {"step", "step_view", "move_cursor", "take_suggestion", "reseed", "undo", "reset"}
+    | {"toggle_pin", "toggle_scale", "toggle_table", "toggle_zoom"}
 )
 
 
@@ -87,13 +95,10 @@ HINTS = (
     Hint("l", "l", "lessons", 1),
     *_LAST,
 )
-LESSON_HINTS = (
-    Hint("space", "space", "next", 0),
-    Hint("b", "b", "back", 2),
-    Hint("escape", "esc", "leave", 2),
-    *_EXPLORING,
-    *_LAST,
-)
+_STEPPING = (Hint("space", "space", "next", 0), Hint("b", "b", "back", 2), Hint("escape", "esc", "leave", 2))
+LESSON_HINTS = (*_STEPPING, *_EXPLORING, *_LAST)
+READING_HINTS = (*_STEPPING, *_LAST)
+ANSWER_HINT = Hint("a", "a", "answer", 0)
 ZOOM_HINT = Hint("z", "z", "parameters", 0)
 SCROLL_HINT = Hint("pagedown", "pgdn", "scroll", 0)
 SIDEWAYS_HINT = Hint("shift+right", "shift+→", "columns", 0)

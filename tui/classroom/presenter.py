@@ -59,7 +59,7 @@ class PresenterLink(ClassLink):
     def changed(self, controller: Controller) -> None:
         """Share the new state, unless it would give a lesson's answer away."""
         workspace = controller.workspace
-        if workspace.asking:
+        if workspace.hides_result:
             self._shared = None
             self._warning = "Followers get this step when you reveal it."
         elif workspace.state != self._shared:

@@ -13,6 +13,8 @@ from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.report_options import ReportOptions
 from tui.core.state import State, pinned_from
+from tui.lessons.attempt import start_attempt
+from tui.lessons.schema import Lesson
 from tui.workspace.request import Request
 
 
@@ -26,7 +28,7 @@ def parse_request(words: Sequence[str], policy: Policy, headless: bool) -> tuple
         request = _lab_request(subject.lower(), options, policy)
     elif lessons.is_lesson(subject):
         options = lesson_parser(headless).parse_args(flags)
-        request = _lesson_request(subject, options, policy)
+        request = _lesson_request(subject, options, policy, headless)
     else:
         raise InputError(
             f"{subject!r} is not a lab, a lesson or a command. The labs are: {', '.join(labs.LABS)}. "
@@ -48,15 +50,31 @@ def _lab_request(lab: str, options: Namespace, policy: Policy) -> Request:
     return Request(state, _with_standard_input(policy, state), warnings=warnings)
 
 
-def _lesson_request(name: str, options: Namespace, policy: Policy) -> Request:
+def _lesson_request(name: str, options: Namespace, policy: Policy, headless: bool) -> Request:
     lesson = lessons.open_lesson(name, policy)
     if options.step is not None and not 1 <= options.step <= len(lesson.steps):
         raise InputError(f"--step must be from 1 to {len(lesson.steps)} for this lesson, not {options.step}.")
-    step = None if options.step is None else options.step - 1
-    first = step or 0
-    steps = list(lesson.steps)
-    steps[first] = replace(steps[first], state=_with_display_flags(steps[first].state, options))
-    return Request(steps[first].state, policy, lesson=replace(lesson, steps=tuple(steps)), step=step)
+    attempt = start_attempt(lesson, options.student, policy, options.answers)
+    index = None if options.step is None else options.step - 1
+    if index is None and not headless:
+        index = attempt.resume_index
+    step = attempt.lesson.steps[index or 0]
+    warnings = []
+    if step.state is None and (options.view, options.cursor, options.scale, options.pin) != (None,) * 4:
+        warnings.append(
+            f"Step {step.number} has no lab, so --view, --cursor, --scale and --pin have no effect."
+        )
+        options.view = options.cursor = options.scale = options.pin = None
+    state = _with_display_flags(_state_at(attempt.lesson, index or 0), options)
+    return Request(state, policy, attempt=attempt, step=index, warnings=warnings)
+
+
+def _state_at(lesson: Lesson, index: int) -> State:
+    """The state on screen at a step. Before any step has one, it is the defaults of the lab to come."""
+    if (step := lesson.lab_step(index)) and step.state:
+        return step.state
+    lab = next((step.state.lab for step in lesson.steps if step.state), next(iter(labs.LABS)))
+    return State(lab, labs.load(lab).params.parse({}))
 
 
 def _with_display_flags(state: State, options: Namespace) -> State:

@@ -21,7 +21,10 @@ usage:
   eigenlab [LAB [ARG] [flags]]      open the app
   eigenlab run LAB [ARG] [flags]    print the result as text, JSON, CSV or HTML, or save it
   eigenlab [run] LESSON             open or print a lesson: a shipped one, or FILE.toml
-  eigenlab lessons                  list the shipped lessons
+  eigenlab lessons [NAME]           list the shipped lessons, or copy one out
+  eigenlab answer LESSON ID=VALUE   answer a lesson's questions without the app
+  eigenlab assign KEY.toml          write a handout: the lesson without its answers
+  eigenlab grade KEY.toml ANSWERS   mark the students' answers files
   eigenlab check TASK FILE.py       check your own code against the engine
   eigenlab data list | get NAME...  see or fetch the named data sets
   eigenlab serve                    serve a class over SSH
@@ -75,15 +78,27 @@ def _dispatch(words: list[str], policy: Policy) -> int:
 
             run(*parse_request(rest, policy, headless=True))
         case ["lessons", *rest]:
-            from tui.cli.lessons import list_lessons
+            from tui.cli.lessons import list_or_copy
 
-            list_lessons(rest, policy)
+            list_or_copy(rest, policy)
         case _ if policy.guest:
             raise InputError("The class server offers `run LAB …` and `lessons`, or the app with no command.")
         case ["check", *rest]:
             from tui.cli.check import check
 
             return check(rest)
+        case ["answer", *rest]:
+            from tui.cli.answer import answer
+
+            answer(rest, policy)
+        case ["assign", *rest]:
+            from tui.cli.assign import assign
+
+            assign(rest, policy)
+        case ["grade", *rest]:
+            from tui.cli.grade import grade
+
+            grade(rest, policy)
         case ["data", *rest]:
             from tui.cli.data import data
 

@@ -55,6 +55,10 @@ def lesson_parser(headless: bool) -> Parser:
     """The parser of what follows a lesson's name."""
     parser = Parser(_prog("LESSON", headless), "A shipped lesson, or a lesson file.")
     parser.add_argument("--step", type=int, metavar="N", help="Which step, from 1.")
+    parser.add_argument("--student", metavar="NAME", help="Whose variant and answers these are.")
+    # In the app nothing else is saved, so --save can mean what it does in `eigenlab answer`.
+    names = ["--answers"] if headless else ["--answers", "--save"]
+    parser.add_argument(*names, metavar="FILE", help="The student's answers file. Default: LESSON-NAME.json.")
     _add_display_flags(parser, headless)
     return parser
 

@@ -1,16 +1,53 @@
-"""`eigenlab lessons`."""
+"""`eigenlab lessons`: list the shipped lessons, or copy one out."""
 
+import os
+import sys
 from collections.abc import Sequence
 
+from engine.errors import InputError
 from tui import lessons
 from tui.cli.flags import Parser
 from tui.core.policy import Policy
+from tui.core.read_files import ReadFiles
+from tui.export.save import destination
+from tui.formatting import printable
+from tui.lessons.writing import write_whole
 
 
-def list_lessons(words: Sequence[str], policy: Policy) -> None:
-    """Print each shipped lesson's name and title."""
-    Parser("eigenlab lessons", "List the shipped lessons.").parse_args(words)
-    for name in lessons.shipped():
+def list_or_copy(words: Sequence[str], policy: Policy) -> None:
+    """List the shipped lessons, or print or save the file of one."""
+    parser = Parser("eigenlab lessons", "List the shipped lessons, or copy one out to change it.")
+    parser.add_argument("name", nargs="?", metavar="NAME", help="The lesson whose file to print.")
+    parser.add_argument("--save", metavar="FILE.toml", help="Write it to a new file instead.")
+    options = parser.parse_args(words)
+    if options.name is None and options.save is None:
+        _list(policy)
+        return
+    if options.name not in lessons.shipped():
+        raise InputError(f"Name one of the shipped lessons: {', '.join(lessons.shipped())}.")
+    content = lessons.lesson_bytes(options.name, policy)
+    if options.save is None:
+        print(content.decode(), end="")
+    else:
+        _copy(content, options.save, policy)
+
+
+def _list(policy: Policy) -> None:
+    names = lessons.shipped()
+    margin = max(18, *map(len, names)) + 2
+    for name in names:
         lesson = lessons.open_lesson(name, policy)
-        print(f"{name:20}{lesson.title} ({len(lesson.steps)} steps)")
+        print(f"{name:{margin}}{lesson.title} ({len(lesson.steps)} steps)")
     print("\nOpen one with `eigenlab NAME`, or press l in the app. `eigenlab run NAME` prints it.")
+    if not policy.guest:
+        print("`eigenlab lessons NAME --save FILE.toml` gives you a copy to change.")
+
+
+def _copy(content: bytes, name: str, policy: Policy) -> None:
+    if not name.lower().endswith(".toml"):
+        raise InputError(f"A lesson's name ends with .toml, unlike {name}.")
+    path = destination(name, ReadFiles(), policy)
+    if os.path.lexists(path):  # it may be an earlier copy, with the teacher's work in it
+        raise InputError(f"{name} exists already. Choose another name, or delete it first.")
+    write_whole(path, name, content)
+    print(f"eigenlab: saved {printable(name)}", file=sys.stderr)

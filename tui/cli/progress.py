@@ -1,13 +1,20 @@
 """A command's progress, on standard error."""
 
 import math
+import os
 import shutil
 import sys
+import threading
 import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import TypeVar
 
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.formatting import printable
+
+T = TypeVar("T")
 
 QUIET_SECONDS = 0.3  # of work, before progress is shown
 BAR_WIDTH = 20
@@ -44,3 +51,33 @@ class ProgressLine(Context):
         if self._is_shown:
             self._is_shown = False
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def with_progress(work: Callable[[Context], T], policy: Policy) -> T:
+    """Do the work with its progress shown, so that Ctrl+C stops it at once."""
+    progress = ProgressLine(policy)
+    try:
+        return _interruptibly(lambda: work(progress), progress)
+    finally:
+        progress.clear()
+
+
+def _interruptibly(work: Callable[[], T], progress: ProgressLine) -> T:
+    """Do the work on a thread: Python handles Ctrl+C only between calls, and one solve can take a minute."""
+    outcome: Future[T] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    try:
+        while not outcome.done():
+            progress.show()
+            wait([outcome], timeout=0.1)
+    except KeyboardInterrupt:
+        progress.clear()
+        os._exit(130)  # an orderly exit would wait for the solver's threads
+    return outcome.result()

@@ -1,79 +1,45 @@
 """`eigenlab run`: compute, then print or save."""
 
-import os
-import shutil
 import sys
-import threading
 from argparse import Namespace
-from collections.abc import Callable
-from concurrent.futures import Future, wait
-from typing import TypeVar
+from functools import partial
 
 from engine.errors import InputError
-from tui.cli.progress import ProgressLine
+from tui.cli.progress import with_progress
 from tui.core.context import Context
 from tui.core.state import State
 from tui.core.wording import warnings_first, with_flags
-from tui.export.data import as_csv, as_json
+from tui.export.data import as_csv, as_json, json_line
+from tui.export.lesson import PrintedStep, hides_result, printed_step, step_document
 from tui.export.save import destination, save
 from tui.export.view_tables import CHART_TABLE, result_with_view_tables
 from tui.formatting import printable
+from tui.lessons.attempt import Attempt
 from tui.workspace.request import Request
 from tui.workspace.scene import result_and_scene, result_of
-
-T = TypeVar("T")
 
 
 def run(request: Request, options: Namespace) -> None:
     """Print or save what was asked for. `options` holds --format, --table and --save."""
-    progress = ProgressLine(request.policy)
-    try:
-        output, remarks = _interruptibly(lambda: _outputs(request, options, progress), progress)
-    finally:
-        progress.clear()
+    output, remarks = with_progress(partial(_outputs, request, options), request.policy)
     sys.stdout.write(output)
     sys.stdout.flush()
     for remark in (*request.warnings, *remarks):
         print(f"eigenlab: {printable(remark)}", file=sys.stderr)
 
 
-def _interruptibly(work: Callable[[], T], progress: ProgressLine) -> T:
-    """Do the work on a thread: Python handles Ctrl+C only between calls, and one solve can take a minute."""
-    outcome: Future[T] = Future()
-
-    def attempt() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=attempt, daemon=True).start()
-    try:
-        while not outcome.done():
-            progress.show()
-            wait([outcome], timeout=0.1)
-    except KeyboardInterrupt:
-        progress.clear()
-        os._exit(130)  # an orderly exit would wait for the solver's threads
-    return outcome.result()
-
-
 def _outputs(request: Request, options: Namespace, context: Context) -> tuple[str, list[str]]:
     """What goes to standard output, and the remarks for standard error."""
-    state, lesson = request.state, request.lesson
+    state, attempt = request.state, request.attempt
     form = options.format or ("" if options.save else "text")
-    if lesson and len(lesson.steps) > 1 and request.step is None:
-        if options.save or form not in ("text", "json"):
-            raise InputError(f"This lesson has {len(lesson.steps)} steps. Choose one with --step N.")
-        if form == "json" and options.table == CHART_TABLE:
-            raise InputError("The table chart is of one view. Choose a step with --step N.")
-        if form == "json":
-            steps = [(s.state.lab, result_of(s.state.lab, s.state.params, context)) for s in lesson.steps]
-            return as_json(*steps[0], steps=steps), []
+    if attempt is not None and (options.save or form not in ("text", "json")):
+        _require_one_result(attempt, request.step)
     for name in options.save:
         destination(name, request.files_read(), context.policy)
     if form == "text":
         output = _text(request, options.table, context)
+    elif form == "json" and attempt is not None:
+        output = _lesson_json(request, attempt, options.table, context)
     else:
         output = _formatted(form, state, options.table, context)
     for name in options.save:
@@ -98,28 +64,57 @@ def _formatted(form: str, state: State, table: str | None, context: Context) -> 
     return as_csv(result, table) if form == "csv" else ""
 
 
+def _require_one_result(attempt: Attempt, index: int | None) -> None:
+    """Refuse unless the lesson, or its step at `index`, has one result that may be shown."""
+    steps = attempt.lesson.steps
+    if index is None and len(steps) > 1:
+        raise InputError(f"This lesson has {len(steps)} steps. Choose one with --step N.")
+    step = steps[index or 0]
+    if step.state is None:
+        raise InputError(f"Step {step.number} has no lab, and so prints only as text or JSON.")
+    if hides_result(attempt, step):
+        raise InputError(f"Step {step.number} is a prediction. Answer {step.id} first, with eigenlab answer.")
+
+
+def _printed_steps(request: Request, attempt: Attempt, context: Context) -> list[PrintedStep]:
+    """The steps that were asked for. The flags of the view go with the first of them."""
+    steps = attempt.lesson.steps if request.step is None else [attempt.lesson.steps[request.step]]
+    return [
+        printed_step(attempt, step, request.state if step is steps[0] and step.state else step.state, context)
+        for step in steps
+    ]
+
+
+def _lesson_json(request: Request, attempt: Attempt, table: str | None, context: Context) -> str:
+    """The first step's object, which for a whole lesson also lists all the `steps`."""
+    lesson = attempt.lesson
+    has_several = request.step is None and len(lesson.steps) > 1
+    if has_several and table == CHART_TABLE:
+        raise InputError("The table chart is of one view. Choose a step with --step N.")
+    documents = [
+        step_document(attempt, step, None if has_several else table, context)
+        for step in _printed_steps(request, attempt, context)
+    ]
+    lists_steps = has_several or (request.step is None and lesson.format > 1)
+    return json_line(documents[0] | ({"steps": documents} if lists_steps else {}))
+
+
 def _text(request: Request, table: str | None, context: Context) -> str:
     # JSON and CSV need neither plotext nor rich.
-    from tui.charts.palette import COLOURLESS, palette_for
-    from tui.charts.terminal import TerminalStyle
-    from tui.charts.text import wrapped
-    from tui.export.text import Page, as_text, printed
+    from tui.export.lesson_text import step_rows
+    from tui.export.text import as_text, printed, terminal_page
 
-    palette = palette_for(request.theme) if sys.stdout.isatty() else COLOURLESS
-    width = min(max(shutil.get_terminal_size((100, 24)).columns, 40), 140)
-    page = Page(width, TerminalStyle(ascii=request.ascii, shapes=not palette.exact), palette)
+    page = terminal_page(request.theme, request.ascii)
 
     def text_of(state: State) -> str:
         _, scene = result_and_scene(state, context)
         return as_text(result_with_view_tables(state, context), scene, table, page)
 
-    lesson = request.lesson
-    if lesson is None:
+    attempt = request.attempt
+    if attempt is None:
         return text_of(request.state)
     parts = []
-    for index, step in enumerate(lesson.steps):
-        if request.step in (None, index):
-            rows = wrapped(f"{lesson.title}: step {index + 1} of {len(lesson.steps)}", width, "accent bold")
-            rows += [*wrapped(step.question, width, "bold"), *wrapped(step.text, width), []]
-            parts.append(printed(rows, page) + text_of(step.state))
+    for step in _printed_steps(request, attempt, context):
+        words = printed(step_rows(attempt, step, page.width), page)
+        parts.append(words if step.state is None or step.hides_result else f"{words}\n{text_of(step.state)}")
     return "\n".join(parts)

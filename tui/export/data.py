@@ -5,7 +5,7 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -35,28 +35,29 @@ def _rows(table: Columns) -> Iterator[tuple[Any, ...]]:
     return zip(*map(plain, table.values()), strict=True)
 
 
-def as_json(
-    lab: str, result: AnyResult, *, table: str | None = None, steps: Sequence[tuple[str, AnyResult]] = ()
-) -> str:
-    """The result as one line of JSON. Of the tables on request it has only the `table` asked for.
-
-    `steps` are those of a whole lesson, of which `result` is the first.
-    """
-    lesson = {"steps": [_document(*step) for step in steps]} if steps else {}
-    return json.dumps(_document(lab, result, table) | lesson, allow_nan=False) + "\n"
+def table_rows(table: Columns) -> list[dict[str, Any]]:
+    """The table as JSON has it: an object for each row."""
+    return [dict(zip(table, row, strict=True)) for row in _rows(table)]
 
 
-def _document(lab: str, result: AnyResult, asked: str | None = None) -> dict[str, Any]:
+def json_line(document: Mapping[str, Any]) -> str:
+    """The document as one line of JSON."""
+    return json.dumps(document, allow_nan=False) + "\n"
+
+
+def as_json(lab: str, result: AnyResult, *, table: str | None = None) -> str:
+    """The result as one line of JSON."""
+    return json_line(result_document(lab, result, table))
+
+
+def result_document(lab: str, result: AnyResult, asked: str | None = None) -> dict[str, Any]:
+    """The result's JSON object. Of the tables on request it has only the one `asked` for."""
     names = [name for name in result.tables if name not in result.on_request or name == asked]
-    tables = {name: result.table(name) for name in names}
     return {
         "lab": lab,
         "params": plain(dict(result.params)),
         "summary": plain(result.summary),
-        "tables": {
-            name: [dict(zip(table, row, strict=True)) for row in _rows(table)]
-            for name, table in tables.items()
-        },
+        "tables": {name: table_rows(result.table(name)) for name in names},
         "notes": [with_flags(note) for note in warnings_first(result.notes)],
         "credit": result.credit or None,
     }
@@ -64,7 +65,11 @@ def _document(lab: str, result: AnyResult, asked: str | None = None) -> dict[str
 
 def as_csv(result: AnyResult, name: str | None) -> str:
     """The named table, or else the first, as CSV."""
-    table = result.table(name or next(iter(result.tables)))
+    return table_csv(result.table(name or next(iter(result.tables))))
+
+
+def table_csv(table: Columns) -> str:
+    """The table as CSV, in which text stays text for a spreadsheet."""
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(map(_spreadsheet_cell, table))

@@ -1,7 +1,6 @@
 """Saving what a state shows, in the format that the file's suffix names."""
 
 import os
-import secrets
 from pathlib import Path
 
 from engine.errors import InputError
@@ -13,6 +12,7 @@ from tui.core.state import State
 from tui.export.data import as_csv, as_json
 from tui.export.view_tables import result_with_view_tables
 from tui.lessons.format import lesson_text
+from tui.lessons.writing import check_writable, write_whole
 from tui.workspace.scene import result_and_scene
 
 SUFFIXES = (".html", ".png", ".svg", ".pdf", ".csv", ".json", ".toml", ".graphml", ".gexf")
@@ -24,17 +24,9 @@ def destination(name: str, read: ReadFiles, policy: Policy) -> Path:
     path = Path(os.path.expanduser(name))
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"Cannot tell what to save from the name {name}. End it with {', '.join(SUFFIXES)}.")
-    if os.path.isdir(path):
-        raise InputError(f"Cannot write {name}: it is a folder. Choose another name.")
-    if not os.path.isdir(path.parent):
-        raise InputError(
-            f"Cannot write {name}: there is no folder {path.parent}. Make it, or choose another."
-        )
     if path in read:
         raise InputError(f"Saving as {name} would destroy a file that was read here. Choose another name.")
-    # The permission bits are checked too, since an administrator's access ignores them.
-    if os.path.exists(path) and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
-        raise InputError(f"Cannot write {name}: it is read-only. Choose another name.")
+    check_writable(path, name)
     return path
 
 
@@ -74,20 +66,4 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
                 raise InputError(f"There is no figure to save: {sentence}")
             caption = " ".join(filter(None, [sentence, scene.difference, scene.credit]))
             content = figure_file(scene.picture.panels, suffix[1:], caption)
-    _write(path, name, content)
-
-
-def _write(path: Path, name: str, content: bytes) -> None:
-    """Write the file whole or not at all: an older one stays until the new one is complete."""
-    path = Path(os.path.realpath(path))
-    draft = path.with_name(f".eigenlab-{secrets.token_hex(6)}")
-    try:
-        try:
-            draft.write_bytes(content)
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write {name}: {error.strerror}. Choose another folder or name.") from None
+    write_whole(path, name, content)

@@ -1,5 +1,7 @@
 """A result for reading in a terminal."""
 
+import shutil
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +10,7 @@ from rich.color import ColorSystem
 
 from tui import labs
 from tui.charts.model import TextPanel
-from tui.charts.palette import COLOURLESS, Palette, rich_style
+from tui.charts.palette import COLOURLESS, Palette, palette_for, rich_style
 from tui.charts.tables import panel_rows
 from tui.charts.terminal import TerminalStyle, draw
 from tui.charts.text import TextRow, cell_width, flowed, padded, wrapped
@@ -27,6 +29,13 @@ class Page:
     width: int
     terminal: TerminalStyle
     palette: Palette = COLOURLESS
+
+
+def terminal_page(theme: str = "dark", ascii: bool = False) -> Page:
+    """The page for standard output: as wide as the terminal within reason, and plain if it is piped."""
+    palette = palette_for(theme) if sys.stdout.isatty() else COLOURLESS
+    width = min(max(shutil.get_terminal_size((100, 24)).columns, 40), 140)
+    return Page(width, TerminalStyle(ascii=ascii, shapes=not palette.exact), palette)
 
 
 def as_text(result: AnyResult, scene: Scene, table: str | None, page: Page) -> str:

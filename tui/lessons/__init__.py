@@ -1,17 +1,18 @@
-"""Lessons: the shipped ones, and the file format."""
+"""Lessons: the shipped ones, the file format, and setting, answering and marking their questions."""
 
 from pathlib import Path
 
 from engine.errors import InputError
 from tui.core.policy import Policy
-from tui.lessons.format import MAX_BYTES, Lesson, parse
+from tui.lessons.parsing import MAX_BYTES, parse
+from tui.lessons.schema import Lesson
 
 FOLDER = Path(__file__).parent
 
 
 def shipped() -> dict[str, Path]:
     """The shipped lessons' files by name, in the order to take them. The files are NN-name.toml."""
-    return {path.stem[3:]: path for path in sorted(FOLDER.glob("*.toml"))}
+    return {path.stem.partition("-")[2]: path for path in sorted(FOLDER.glob("*.toml"))}
 
 
 def is_lesson(name: str) -> bool:
@@ -19,12 +20,24 @@ def is_lesson(name: str) -> bool:
     return name.lower().endswith(".toml") or name in shipped()
 
 
-def open_lesson(name: str, policy: Policy) -> Lesson:
-    """A shipped lesson by its name, or a lesson file."""
+def lesson_bytes(name: str, policy: Policy) -> bytes:
+    """The file of a shipped lesson by its name, or a lesson file, up to a byte past the limit."""
     path = shipped().get(name) or policy.locate(name)
     try:
         with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from None
-    return parse(raw, name)
+
+
+def open_lesson(name: str, policy: Policy) -> Lesson:
+    """A shipped lesson by its name, or a lesson file."""
+    return parse(lesson_bytes(name, policy), name)
+
+
+def lesson_in(name: str, policy: Policy) -> Lesson | None:
+    """The named lesson, or None if there is no such file or it is no valid lesson."""
+    try:
+        return open_lesson(name, policy)
+    except InputError:
+        return None

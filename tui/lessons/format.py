@@ -1,112 +1,74 @@
-"""The lesson file, format 1. Saved files must open for good, so a key never changes its meaning."""
+"""A state as a table of a lesson file. Saved files must open for good, so a key never changes its meaning."""
 
 import math
 import os
-import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
 import tomli_w
 
 from engine.errors import InputError
-from engine.limits import require
 from tui import labs
-from tui.core.params import Params, fields
-from tui.core.read_files import ReadFiles
+from tui.core.params import Field, Params, fields
 from tui.core.state import AxisScale, State
 
-FORMAT = 1
-MAX_BYTES = 1_000_000
-_LESSON_KEYS = {"format": int, "title": str, "steps": list}
-_STATE_KEYS = {"lab": str, "view": str, "cursor": int | float, "scale": str, "params": dict, "pinned": dict}
-_STEP_KEYS = {**_STATE_KEYS, "question": str, "text": str}
+STATE_KEYS = {"lab": str, "view": str, "cursor": int | float, "scale": str, "params": dict, "pinned": dict}
 _KINDS = {
+    bool: "true or false",
     int: "a whole number",
+    int | float: "a number",
+    int | float | str: "a number, or text in quotes",
     str: "text in quotes",
-    list: "[[steps]] tables",
+    list: "a list",
     dict: "a table of parameters",
 }
 
 
-@dataclass(frozen=True)
-class Step:
-    """A state to show, with its words."""
-
-    state: State
-    text: str = ""
-    question: str = ""  # asked while the chart and the text are hidden
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """A titled sequence of steps, from the file that the user named `file`."""
-
-    title: str
-    steps: tuple[Step, ...]
-    file: str
-
-    def record_files(self, read: ReadFiles) -> None:
-        """Add the lesson's own file to the record, and those that its steps read."""
-        read.add(self.file)
-        for step in self.steps:
-            read.add_state(step.state)
-
-
-def parse(raw: bytes, name: str) -> Lesson:
-    """The lesson in these bytes. `name` is its file as the user named it; data is looked for beside it."""
-    from engine.tables.unpack import decode  # not at launch
-
-    require(len(raw), MAX_BYTES, f"bytes or more in {name}", "Split the lesson.")
-    text = decode(raw, name)
-    where = name
-    try:
-        lesson = tomllib.loads(text)
-        version = lesson.get("format")
-        if type(version) is int and version > FORMAT:
-            raise InputError(
-                f"it has format {version}, and this eigenlab reads up to {FORMAT}. Upgrade eigenlab."
-            )
-        if version != FORMAT:
-            raise InputError(f"a lesson starts with the line: format = {FORMAT}")
-        _check_keys(lesson, _LESSON_KEYS)
-        if not lesson.get("steps"):
-            raise InputError("it has no steps. Add a [[steps]] table that names a lab.")
-        steps = []
-        for index, step in enumerate(lesson["steps"], 1):
-            where = f"{name}, step {index}"
-            _check_keys(step, _STEP_KEYS)
-            state = state_from(step, lambda file: os.path.normpath(os.path.join(os.path.dirname(name), file)))
-            steps.append(Step(state, step.get("text", "").strip(), step.get("question", "").strip()))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{name} is not valid TOML: {error}. Correct it there.") from None
-    except ValueError as error:
-        raise InputError(f"{where}: {error}") from None  # as a plain string, it names a parameter by its key
-    return Lesson(lesson.get("title") or Path(name).stem, tuple(steps), name)
-
-
-def _check_keys(table: Any, kinds: Mapping[str, Any]) -> None:
+def check_keys(table: Any, kinds: Mapping[str, Any]) -> None:
+    """Refuse a key that `kinds` lacks, or a value that is not of its key's type."""
     if not isinstance(table, dict):
         raise InputError("a step must be a [[steps]] table.")
     for key, value in table.items():
         if key not in kinds:
             raise InputError(f"the key {key!r} is unknown. The keys here are: {', '.join(kinds)}.")
-        if isinstance(value, bool) or not isinstance(value, kinds[key]):
-            raise InputError(f"{key} must be {_KINDS.get(kinds[key], 'a number')}.")
+        is_stray_switch = isinstance(value, bool) and kinds[key] is not bool  # to Python, True is an int
+        if is_stray_switch or not isinstance(value, kinds[key]):
+            raise InputError(f"{key} must be {'[[steps]] tables' if key == 'steps' else _KINDS[kinds[key]]}.")
+
+
+def by_parameter(table: Mapping[str, Any]) -> dict[str, Any]:
+    """The table with its keys as the parameters are named: a file may have hyphens for underscores."""
+    return {name.replace("-", "_"): value for name, value in table.items()}
+
+
+def seen_from_here(lesson_file: str) -> Callable[[str], str]:
+    """A function from a data file's name in the lesson to its name in the current folder."""
+    return lambda file: os.path.normpath(os.path.join(os.path.dirname(lesson_file), file))
+
+
+def seen_from(folder: Path) -> Callable[[str], str]:
+    """A function from a data file's name in the current folder to its name in a lesson in `folder`."""
+
+    def relative(file: str) -> str:
+        path = Path(file).expanduser().absolute()
+        here = folder.resolve()
+        path = path.parent.resolve() / path.name
+        return Path(os.path.relpath(path, here) if path.anchor == here.anchor else path).as_posix()
+
+    return relative
 
 
 def state_from(table: Mapping[str, Any], moved: Callable[[str], str] = str) -> State:
     """The validated state that a step describes. `moved` gives each data file's name as seen from here."""
-    _check_keys({key: table[key] for key in _STATE_KEYS if key in table}, _STATE_KEYS)
+    check_keys({key: table[key] for key in STATE_KEYS if key in table}, STATE_KEYS)
     if "lab" not in table:
         raise InputError(f"it names no lab. Add lab = one of {', '.join(labs.LABS)}.")
     words = {key: table[key].strip().lower() for key in ("lab", "view", "scale") if key in table}
     lab = labs.load(words["lab"])
 
     def params(key: str) -> Params:
-        values = {name.replace("-", "_"): value for name, value in table.get(key, {}).items()}
-        found: Params = lab.params.parse(values)
+        found: Params = lab.params.parse(by_parameter(table.get(key, {})))
         return found.parse(_with_files(found, moved))
 
     state = State(
@@ -143,36 +105,32 @@ def state_table(state: State, moved: Callable[[str], str] = str) -> dict[str, An
 
 
 def _with_files(params: Params, moved: Callable[[str], str]) -> dict[str, Any]:
-    values = dict(params)
-    for name, field in fields(type(params)).items():
-        value = values[name]
-        options = field.info.options
-        if field.info.refers_to == "code" and any(
-            item not in options for item in (value if field.many else [value])
-        ):
-            raise InputError(f"a lesson never runs code, so {name} must be among: {', '.join(options)}.")
-        if field.names_file(value):
-            if value == "-":
-                raise InputError(
-                    "a lesson cannot hold standard input. Put the data in a file, and name that."
-                )
-            file = moved(value)
-            values[name] = "./" + file if file in (*options, "-") else file
-    return values
+    known = fields(type(params))
+    return {name: moved_value(known[name], value, moved) for name, value in params}
+
+
+def moved_value(field: Field, value: Any, moved: Callable[[str], str]) -> Any:
+    """A valid value, renamed by `moved` if it is a file. Code and standard input are refused."""
+    options = field.info.options
+    items = value if field.many else [value]
+    if field.info.refers_to == "code" and any(item not in options for item in items):
+        raise InputError(f"a lesson never runs code, so {field.name} must be among: {', '.join(options)}.")
+    if not field.names_file(value):
+        return value
+    if value == "-":
+        raise InputError("a lesson cannot hold standard input. Put the data in a file, and name that.")
+    file = moved(value)
+    return "./" + file if file in (*options, "-") else file
+
+
+def step_table(state: State, text: str, folder: Path) -> dict[str, Any]:
+    """The step that shows `state` with `text`, for a lesson in `folder`."""
+    try:
+        return {"lab": state.lab, "text": text, **state_table(state, seen_from(folder))}
+    except InputError as error:
+        raise InputError(f"This cannot be saved as a lesson: {error}") from None
 
 
 def lesson_text(state: State, title: str, text: str, folder: Path) -> str:
-    """The text of a one-step lesson, to be kept in `folder`."""
-
-    def beside(file: str) -> str:
-        path = Path(file).expanduser().absolute()
-        here = folder.resolve()
-        path = path.parent.resolve() / path.name
-        return Path(os.path.relpath(path, here) if path.anchor == here.anchor else path).as_posix()
-
-    try:
-        table = state_table(state, beside)
-    except InputError as error:
-        raise InputError(f"This cannot be saved as a lesson: {error}") from None
-    step = {"lab": state.lab, "text": text, **table}
-    return tomli_w.dumps({"format": FORMAT, "title": title, "steps": [step]})
+    """The text of a one-step lesson, to be kept in `folder`. Format 1 holds it, and opens in any release."""
+    return tomli_w.dumps({"format": 1, "title": title, "steps": [step_table(state, text, folder)]})

@@ -88,7 +88,7 @@ class WorkerContext(Context):
         """Send the scene of a first estimate, if one is due. They take a fifth of the time at most."""
         start = time.monotonic()
         due = self._next_estimate - QUICK_SECONDS if slow else self._next_estimate
-        if start < due or self._job.is_save:
+        if start < due or self._job.is_save or self._job.for_lesson:
             return
         self._next_estimate = math.inf  # drawing the estimate may offer estimates of its own
         if (scene := self._estimated_scene(compute())) is not None:

@@ -17,6 +17,7 @@ class Job:
     reread: bool = False  # whether files are read again, even if they seem unchanged
     file: str | None = None
     table: str | None = None  # to save as CSV
+    for_lesson: bool = False  # whether only a lesson wants its values, and the screen is not to show it
 
     @property
     def is_save(self) -> bool:

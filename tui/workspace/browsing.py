@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.errors import InputError
 from tui import labs, lessons
 from tui.core import datasets
 from tui.core.params import Field, fields
@@ -67,9 +66,8 @@ def lesson_entries(policy: Policy) -> list[Entry]:
     ]
     entries = []
     for name in [*shipped, *own]:
-        try:
-            lesson = lessons.open_lesson(name, policy)
-        except InputError:
-            continue  # some other TOML file; opening it with o says what is wrong
-        entries.append(Entry(lesson.title, "" if name in shipped else name, name))
+        if lesson := lessons.lesson_in(
+            name, policy
+        ):  # of another TOML file, opening it with o says what is wrong
+            entries.append(Entry(lesson.title, "" if name in shipped else name, name))
     return entries

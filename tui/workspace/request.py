@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.core.state import State
-from tui.lessons.format import Lesson
+from tui.lessons.attempt import Attempt
 
 STANDARD_INPUT = 0  # its descriptor, which tells the file that it was redirected from
 
@@ -17,7 +17,7 @@ class Request:
 
     state: State
     policy: Policy
-    lesson: Lesson | None = None
+    attempt: Attempt | None = None  # at the lesson, if that is what was asked for
     step: int | None = None  # from 0; None is the whole lesson
     theme: str = "dark"
     ascii: bool = False
@@ -29,6 +29,6 @@ class Request:
         read.add_state(self.state)
         if self.policy.stdin is not None:
             read.add(STANDARD_INPUT)
-        if self.lesson is not None:
-            self.lesson.record_files(read)
+        if self.attempt is not None:
+            self.attempt.record_files(read)
         return read

@@ -1,7 +1,7 @@
 """From a state to what it shows. The app's worker, the printer and saved files all come through here."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import astuple, dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,8 @@ from tui.core.params import Params
 from tui.core.read_files import files_named
 from tui.core.state import AxisScale, State
 from tui.core.wording import warnings_first, with_labels
+from tui.lessons.live import LiveValues, screen_values
+from tui.lessons.marking import Evaluate
 from tui.workspace.compare import compared, difference
 
 
@@ -29,7 +31,16 @@ class Scene:
     notes: Sequence[str]  # warnings first
     credit: str
     tables: Sequence[tuple[str, str]]  # names and labels
+    summary_by_name: Mapping[str, Any]
     difference: str = ""  # from the pinned result
+    pinned_values: LiveValues = field(default_factory=dict)
+
+    def live_values(self) -> LiveValues:
+        """What a lesson's {name} can stand for on this screen."""
+        axis = self.cursor_axis
+        cursor = None if axis is None else axis.values[axis.nearest(self.state.cursor)]
+        values = screen_values(self.state.params, self.summary_by_name, self.picture.readout, cursor)
+        return values | {f"pinned.{name}": value for name, value in self.pinned_values.items()}
 
     def worded(self, wording: Callable[[str], str]) -> "Scene":
         """The scene with every text that may mention a parameter written by a front end's `wording`."""
@@ -55,6 +66,11 @@ def result_and_scene(state: State, context: Context) -> tuple[AnyResult, Scene]:
     labs.load(state.lab).view(state.view, state.params)  # a wrong view is refused before any work
     result = result_of(state.lab, state.params, context)
     return result, rescaled(with_pinned(scene_of(state, result, context), context))
+
+
+def evaluator(context: Context) -> Evaluate:
+    """The function from a state to its screen's values, with which lessons are filled in and marked."""
+    return lambda state: result_and_scene(state, context)[1].live_values()
 
 
 def result_of(lab: str, params: Params, context: Context) -> AnyResult:
@@ -91,6 +107,7 @@ def scene_of(
         notes=warnings_first(result.notes),
         credit=result.credit,
         tables=[(name, result.label(name)) for name in result.tables],
+        summary_by_name=result.summary,
     )
 
 
@@ -106,10 +123,13 @@ def with_pinned(scene: Scene, context: Context) -> Scene:
         result_of(state.lab, state.pinned, context),
         context,
         cursor_axis=scene.cursor_axis.name if scene.cursor_axis else None,
-    ).picture
-    picture = scene.picture if state.pinned == state.params else compared(scene.picture, pinned)
+    )
+    picture = scene.picture if state.pinned == state.params else compared(scene.picture, pinned.picture)
     return replace(
-        scene, picture=picture, difference=difference(state.params, state.pinned, scene.picture, pinned)
+        scene,
+        picture=picture,
+        difference=difference(state.params, state.pinned, scene.picture, pinned.picture),
+        pinned_values=pinned.live_values(),
     )
 
 

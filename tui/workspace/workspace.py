@@ -11,8 +11,9 @@ from tui.core import editing
 from tui.core.lab import AnyLab, View
 from tui.core.params import Field, Params, fields
 from tui.core.state import State
-from tui.lessons.format import Lesson, Step
+from tui.lessons.attempt import Attempt
 from tui.workspace.choices import Choices
+from tui.workspace.open_lesson import OpenLesson
 from tui.workspace.request import Request
 from tui.workspace.scene import Scene
 
@@ -48,18 +49,22 @@ class Workspace:
         self.files_read = request.files_read()
         self.labs = {state.lab: LabState(state)}
         self.current = self.labs[state.lab]
-        self.lesson: Lesson | None = None
-        self.step_index = 0
-        self.asking = False  # whether the lesson's question hides the result
+        self.lesson: OpenLesson | None = None
+        self.student: str | None = None  # once named, they are the student of every lesson that is opened
+        self.answers_files: dict[str, str] = {}  # by the lesson's title
+        self._report = state.report  # goes with the user to every lab and step
+        self._scene_before_step: Scene | None = None
         self._choices = Choices(request.policy)
         # The graph that the user chose, and the labs that have it. Until there is one, each has its own.
         self._subject: dict[str, Any] = {}
         self._have_subject: set[str] = set()
         given = state.params.given().keys() - {"seed"}
-        if request.lesson is None and given & state.params.shared().keys():
+        if request.attempt is None and given & state.params.shared().keys():
             self._share_subject()
-        if request.lesson:
-            self.open_step(request.lesson, request.step or 0)
+        if request.attempt is not None:
+            self.open_lesson(request.attempt, request.step or 0)
+            self.current.state = state  # with the command's flags
+            self.current.history.clear()
 
     @property
     def state(self) -> State:
@@ -94,17 +99,30 @@ class Workspace:
         return [one for one in fields(self.lab.params).values() if one.applies(values) or one.name in named]
 
     @property
-    def step(self) -> Step | None:
-        """The lesson's current step, if there is a lesson."""
-        return self.lesson.steps[self.step_index] if self.lesson else None
+    def hides_result(self) -> bool:
+        """Whether the result is kept back until the lesson's prediction is made."""
+        return self.lesson is not None and self.lesson.hides_result
+
+    @property
+    def shows_result(self) -> bool:
+        """Whether the result is on screen, and not a lesson's words in its place."""
+        return self.lesson is None or not (self.lesson.hides_result or self.lesson.is_reading)
+
+    @property
+    def lesson_scene(self) -> Scene | None:
+        """The scene that the lesson's text follows: the last one, unless that is left from another step."""
+        scene = self.current.scene
+        is_left_over = scene is not None and scene is self._scene_before_step and scene.state != self.state
+        return None if is_left_over else scene
 
     def visit(self, lab: str) -> None:
         """Make a lab the current one. It takes over the user's graph, if it works on one."""
         self._choices.remember(self.state.params)
         if lab not in self.labs:
-            self.labs[lab] = LabState(State(lab, labs.load(lab).params.parse({})))
+            self.labs[lab] = LabState(State(lab, labs.load(lab).params.parse({}), report=self._report))
         self.current = self.labs[lab]
-        self.asking = False
+        if self.lesson is not None:
+            self.lesson.note_visit()
         if self._subject and lab not in self._have_subject:
             self._take_subject()
 
@@ -149,7 +167,7 @@ class Workspace:
         scene = self.current.scene
         if (
             scene is None
-            or self.asking
+            or not self.shows_result
             or (scene.state.params, scene.view) != (self.state.params, self.view.name)
         ):
             return {}
@@ -235,32 +253,42 @@ class Workspace:
             lab.state = replace(asked, cursor=scene.state.cursor)
             lab.cursor_axis = scene.cursor_axis.name
 
-    def open_step(self, lesson: Lesson, index: int) -> None:
-        """Go to a step of a lesson."""
-        lesson.record_files(self.files_read)
-        self.lesson = lesson
-        self.step_index = index
-        self.adopt(lesson.steps[index].state)
-        self.asking = bool(lesson.steps[index].question)
+    def open_lesson(self, attempt: Attempt, index: int) -> None:
+        """Start or carry on with an attempt, at a step."""
+        attempt.record_files(self.files_read)
+        self.student = attempt.student
+        if attempt.store.name:
+            self.answers_files[attempt.lesson.title] = attempt.store.name
+        self.lesson = OpenLesson(attempt)
+        self.go_to_step(index)
+
+    def go_to_step(self, index: int) -> None:
+        """Go to a step of the open lesson."""
+        if self.lesson is None:
+            return
+        if (state := self.lesson.state_for(index)) is not None:
+            self.adopt(state)
+            self._scene_before_step = self.current.scene
+        self.lesson.go_to(index)
 
     def next_step(self) -> None:
-        """Reveal the step's answer, or else go on to the next step, or after the last leave the lesson."""
-        if self.asking:
-            self.asking = False
-        elif self.lesson and self.step_index + 1 < len(self.lesson.steps):
-            self.open_step(self.lesson, self.step_index + 1)
+        """Reveal what the step holds back, or else go on to the next, or after the last leave the lesson."""
+        lesson = self.lesson
+        if lesson is not None and lesson.waits_to_reveal:
+            lesson.is_revealed = True
+        elif lesson is not None and lesson.step is not lesson.steps[-1]:
+            self.go_to_step(lesson.index + 1)
         else:
             self.leave_lesson()
 
     def previous_step(self) -> None:
         """Go back a step in the lesson."""
-        if self.lesson:
-            self.open_step(self.lesson, max(self.step_index - 1, 0))
+        if self.lesson is not None:
+            self.go_to_step(max(self.lesson.index - 1, 0))
 
     def leave_lesson(self) -> None:
         """Close the lesson, and stay in its last state."""
         self.lesson = None
-        self.asking = False
 
     def _change(self, state: State) -> None:
         current = self.current
@@ -269,7 +297,7 @@ class Workspace:
             current.history.append(current.state)
         if all(view.name != state.view for view in self.lab.views_for(state.params)):
             state = replace(state, view=None)
-        current.state = state
+        current.state = replace(state, report=self._report)
         self.files_read.add_state(state)
         self.discard_draft()
 

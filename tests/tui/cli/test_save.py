@@ -24,12 +24,11 @@ def test_every_format_saves(run, tmp_path):
 
 
 def test_a_failed_write_leaves_the_old_file(run, tmp_path, monkeypatch):
-    def full(path, content):
-        path.write_text("half")
+    def full(descriptor):
         raise OSError(28, "No space left on device")
 
     (tmp_path / "out.csv").write_text("old")
-    monkeypatch.setattr("pathlib.Path.write_bytes", full)
+    monkeypatch.setattr("os.fsync", full)
     assert "Cannot write out.csv: No space" in run("run", "tradeoff", "--save", "out.csv", status=2)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 

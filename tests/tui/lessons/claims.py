@@ -51,7 +51,7 @@ class StepClaims:
         self.state = step.state
         self.result, self.scene = result_and_scene(step.state, Context(Policy(guest=True)))
         self.picture = self.scene.picture
-        self.words = " ".join(f"{step.question} {step.text}".split())
+        self.words = " ".join(f"{step.question.text if step.question else ''} {step.text}".split())
         self.covered = np.zeros(len(self.words), bool)
 
     def __getitem__(self, name):

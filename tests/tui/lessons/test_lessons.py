@@ -10,6 +10,7 @@ from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.core.state import State
 from tui.export.save import save
+from tui.lessons import live, marking
 from tui.workspace.scene import result_and_scene
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format1"
@@ -20,14 +21,16 @@ STEP = 'format = 1\n[[steps]]\nlab = "tradeoff"\n'
 def test_each_shipped_step_has_a_chart_and_a_short_text(name):
     context = Context(Policy(guest=True))  # who cannot download
     for step in lessons.open_lesson(name, context.policy).steps:
-        _, scene = result_and_scene(step.state, context)
-        assert scene.picture.panels and len(wrapped(step.text, 80)) <= 4
+        if step.state is not None:
+            _, scene = result_and_scene(step.state, context)
+            marking.check_step(step, scene.live_values())
+            assert scene.picture.panels and len(wrapped(live.filled(step.text, scene.live_values()), 80)) <= 4
 
 
 def test_format_1_opens_whole():
     lesson = lessons.open_lesson(str(FORMAT_1 / "lesson.toml"), Policy())
     curve, graph, fit = (step.state for step in lesson.steps)
-    assert (lesson.title, lesson.steps[0].question, lesson.steps[0].text) == (
+    assert (lesson.title, lesson.steps[0].question.text, lesson.steps[0].text) == (
         "Every key of format 1",
         "Is a cubic enough?",
         "Nearly.",
@@ -76,12 +79,14 @@ def test_a_lesson_may_name_things_in_any_letter_case():
     ("text", "cause"),
     [
         ("", "format = 1"),
-        ("format = 2\nwhatever = 1", "Upgrade eigenlab"),
+        ("format = 3\nwhatever = 1", "Upgrade eigenlab"),
         ("format = 1", "no steps"),
         ("format = 1\nsteps = [1]", "[[steps]] table"),
         ("format = 1\ntitel = 'x'", "'titel' is unknown"),
         ("format = 1\n[[steps]\n", "line 2"),
         (STEP + "questoin = 'x'", "step 1: the key 'questoin'"),
+        (STEP + "answer = 1", "step 1: the key 'answer' is unknown in format 1"),
+        ("format = 2\nfeedback = 'never'\n[[steps]]", "feedback must be"),
         (STEP + "view = 'pie'", "no view 'pie'"),
         (STEP + "cursor = nan", "finite"),
         (STEP + "params = { sigma = -1 }", "sigma must be"),

@@ -137,7 +137,7 @@ def test_going_back_from_the_first_step_stays_there():
     workspace = opened("bias-variance")
     first = workspace.state
     workspace.previous_step()
-    assert (workspace.step_index, workspace.state) == (0, first)
+    assert (workspace.lesson.index, workspace.state) == (0, first)
 
 
 def test_the_cursor_stops_at_both_ends():

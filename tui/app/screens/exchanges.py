@@ -1,52 +1,34 @@
-"""The exchanges that take a dialog or several: typing a value, opening, saving and choosing a lesson."""
+"""The exchanges that take a dialog or several: typing a value, opening and saving."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import Any, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from textual.app import App
 
 from engine.errors import InputError
 from tui import labs, lessons
-from tui.app.controller import Controller
+from tui.app.controller import Controller, Status
 from tui.app.keys import KEYS
-from tui.app.screens.dialogs import ChoiceDialog, Dialog, PromptDialog
-from tui.app.screens.pages import message_page
+from tui.app.screens.dialogs import ChoiceDialog, PromptDialog
+from tui.app.screens.exchange_base import ExchangeBase
+from tui.app.screens.lesson_exchanges import LessonExchanges
 from tui.core import editing
 from tui.core.params import Field
 from tui.core.state import State
 from tui.export.save import SUFFIXES, destination
 from tui.export.view_tables import CHART_TABLE
+from tui.lessons.extend import add_step
+from tui.lessons.schema import Lesson
 from tui.workspace import browsing
 from tui.workspace.browsing import Entry
 
-T = TypeVar("T")
 
-
-class Exchanges:
-    """Opens dialogs over the main screen, and acts on their answers."""
+class Exchanges(ExchangeBase):
+    """Opens the dialogs of the labs, and acts on their answers. Those of a lesson are in `lessons`."""
 
     def __init__(self, app: App[Any], controller: Controller) -> None:
-        self._app = app
-        self._controller = controller
-        self._workspace = controller.workspace
-
-    def perform(self, action: Callable[..., object], *arguments: Any) -> None:
-        """Do something for the user, or say on a page why it cannot be done."""
-        try:
-            self._controller.perform(partial(action, *arguments))
-        except InputError as error:
-            self._app.push_screen(message_page("That cannot be done", self._controller.worded(error.message)))
-
-    def ask(self, dialog: Dialog[T], then: Callable[[T], object]) -> None:
-        """Open the dialog, and pass its answer on unless it is cancelled."""
-
-        def answered(answer: T | None) -> None:
-            if answer is not None:
-                self.perform(then, answer)
-
-        self._app.push_screen(dialog, answered)
+        super().__init__(app, controller)
+        self.lessons = LessonExchanges(app, controller)
 
     def type_value(self, field: Field) -> None:
         """Ask for a parameter's value."""
@@ -81,7 +63,7 @@ class Exchanges:
             if entry.is_folder:
                 offer(f"Files in {entry.value}", browsing.files(entry.value, self._controller.policy))
             elif entry.value.lower().endswith(".toml"):
-                self.open_lesson(entry.value)
+                self.lessons.open(entry.value)
             else:
                 self.open_data(lab, entry.value)
 
@@ -97,21 +79,6 @@ class Exchanges:
             self._workspace.set_value(field, name)
             self._controller.reread_files()
 
-    def choose_lesson(self, finished: str | None = None) -> None:
-        """Offer the lessons. After the one with the title `finished`, the next is ready to be taken."""
-        entries = browsing.lesson_entries(self._controller.policy)
-        titles = [entry.name for entry in entries]
-        first = (titles.index(finished) + 1) % len(titles) if finished in titles else 0
-        numbered = [
-            replace(entry, name=f"{number:2}  {entry.name}") for number, entry in enumerate(entries, 1)
-        ]
-        dialog = ChoiceDialog("Lesson finished. Take another?" if finished else "Lessons", numbered, first)
-        self.ask(dialog, lambda entry: self.open_lesson(entry.value))
-
-    def open_lesson(self, name: str) -> None:
-        """Start a shipped lesson or a lesson file."""
-        self._workspace.open_step(lessons.open_lesson(name, self._controller.policy), 0)
-
     def offer_to_resume(self, earlier: State) -> None:
         """Offer a student who has come back the state that they left."""
         resume = Entry("Continue", f"in {earlier.lab}, as you left it")
@@ -122,9 +89,32 @@ class Exchanges:
         """Ask for a file's name, whether to replace one that exists, and for CSV which table."""
         policy = self._controller.policy
         policy.permit_writing()
+        if self._workspace.hides_result:
+            raise InputError(
+                "The result is hidden until you have made your prediction, and so cannot be saved."
+            )
         state, scene = self._workspace.state, self._workspace.current.scene
 
         def named(name: str) -> None:
+            if name.lower().endswith(".toml") and (lesson := lessons.lesson_in(name, policy)):
+                offer_to_extend(name, lesson)
+            else:
+                confirm(name)
+
+        def offer_to_extend(name: str, lesson: Lesson) -> None:
+            add = Entry("Add", f"this screen as step {len(lesson.steps) + 1}")
+            keep = Entry("Cancel", "leave that file as it is")
+            replace = Entry("Replace", "the whole lesson with this screen")
+
+            def chosen(entry: Entry) -> None:
+                if entry is add:
+                    self._add_step(name, state)
+                elif entry is replace:
+                    confirm(name)
+
+            self.ask(ChoiceDialog(f"{name} is a lesson: {lesson.title}", [add, keep, replace]), chosen)
+
+        def confirm(name: str) -> None:
             if not destination(name, self._workspace.files_read, policy).exists():
                 allowed(name)
                 return
@@ -142,6 +132,13 @@ class Exchanges:
 
         hint = f"The ending chooses: {' '.join(SUFFIXES)} (a lesson)."
         self.ask(PromptDialog("Save as", f"{state.lab}.html", hint), lambda name: named(name.strip()))
+
+    def _add_step(self, name: str, state: State) -> None:
+        scene = self._workspace.current.scene
+        is_current = scene is not None and scene.state == state and not self._controller.busy
+        text = scene.picture.sentence if scene is not None and is_current else ""
+        number = add_step(name, state, text, self._controller.policy)
+        self._controller.message = Status(f"Added step {number} to {name}", "success")
 
     def searchable(self) -> Iterator[Entry]:
         """Every action, lab, lesson, view and data set. An entry's value is an action of the main screen."""

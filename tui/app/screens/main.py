@@ -20,7 +20,7 @@ from tui.app.screens import pages
 from tui.app.screens.dialogs import SearchDialog
 from tui.app.screens.exchanges import Exchanges
 from tui.app.widgets.chart import ChartView
-from tui.app.widgets.lesson import LessonPanel
+from tui.app.widgets.lesson import AnswerRequested, LessonPanel
 from tui.app.widgets.parameters import ParameterGroup, ParameterPanel
 from tui.app.widgets.readout import Readout
 from tui.app.widgets.result import ResultPanel
@@ -97,12 +97,13 @@ class MainScreen(Screen[None]):
         yield Footer(show_command_palette=False)
 
     def on_mount(self) -> None:
-        """Start the controller, and welcome a student back."""
+        """Start the controller, and welcome a student back or ask their name."""
         self._exchanges = Exchanges(self.app, self._controller)
         self._perform = self._exchanges.perform
         self._controller.start(self._mark_outdated)
         if (earlier := self._controller.link.resume) is not None:
             self.call_after_refresh(self._exchanges.offer_to_resume, earlier)
+        self.call_after_refresh(self._exchanges.lessons.ask_name_if_needed)
 
     def set_look(self, palette: Palette, terminal: TerminalStyle) -> None:
         """Draw charts in these colours and characters."""
@@ -123,6 +124,7 @@ class MainScreen(Screen[None]):
         if not self._sidebar.is_running:  # the app is closing
             return
         self._paint_delay.update(self.app)
+        self.set_class(self._is_reading, "-reading")
         await self._sidebar.show(controller)
         width, height = self.size
         is_too_small = width < MIN_WIDTH or height < MIN_HEIGHT
@@ -132,7 +134,7 @@ class MainScreen(Screen[None]):
         self._lesson.show_step(self._workspace)
         self._status.show_status(controller, self._ascii)
         await self._result.show(controller)
-        if self._panel is not None and not self.has_class("-zoomed"):
+        if self._panel is not None and not self.has_class("-zoomed") and not self._is_reading:
             self.set_focus(self._panel.selected_widget)
         self._update_footer()
 
@@ -144,10 +146,13 @@ class MainScreen(Screen[None]):
     def active_bindings(self) -> dict[str, ActiveBinding]:
         """What the footer lists: the hints for this state that fit in it."""
         hints = [*keys.LESSON_HINTS] if self._workspace.lesson else [*keys.HINTS]
+        if self._is_reading:
+            hints = [*keys.READING_HINTS]
         if self._controller.policy.guest:
             hints = [hint for hint in hints if hint.key != "s"]
         is_wide, is_long = self._result.overflow
         special = {
+            keys.ANSWER_HINT: self._takes_answer,
             keys.ZOOM_HINT: self.has_class("-zoomed"),
             keys.SCROLL_HINT: is_long,
             keys.SIDEWAYS_HINT: is_wide,
@@ -175,8 +180,10 @@ class MainScreen(Screen[None]):
         return self._sidebar.panels.get(self._workspace.state.lab)
 
     def action_select(self, direction: int) -> None:
-        """Select the next (1) or previous (−1) row of the parameters."""
-        if self._panel is not None:
+        """Select the next (1) or previous (−1) row of the parameters, or scroll a lesson's text."""
+        if self._is_reading:
+            self._result.scroll_rows(direction)
+        elif self._panel is not None:
             self._perform(self._panel.move_selection, direction)
 
     def action_step(self, direction: int) -> None:
@@ -188,9 +195,10 @@ class MainScreen(Screen[None]):
                 self._perform(group.set_folded, direction < 0)
 
     def action_edit(self) -> None:
-        """Type the selected parameter's value, flip a switch or a fold, or reveal a lesson's answer."""
-        if self._workspace.asking:
-            self.action_next_step()
+        """Type the selected parameter's value, flip a switch or a fold, or act on a lesson's page."""
+        if not self._workspace.shows_result:
+            lessons = self._exchanges.lessons
+            self._perform(lessons.answer if self._takes_answer else lessons.next_step)
             return
         match self._panel and self._panel.selected:
             case Stepper(field=field) if field.kind is bool:
@@ -302,10 +310,28 @@ class MainScreen(Screen[None]):
 
     def action_next_step(self) -> None:
         """Reveal the answer, take the next step, or at the end offer another lesson."""
-        workspace, lesson = self._workspace, self._workspace.lesson
-        if lesson is not None and not workspace.asking and workspace.step_index + 1 == len(lesson.steps):
-            self._perform(self._exchanges.choose_lesson, lesson.title)
-        self._perform(workspace.next_step)
+        self._perform(self._exchanges.lessons.next_step)
+
+    def action_answer(self) -> None:
+        """Answer the lesson's question."""
+        self._perform(self._exchanges.lessons.answer)
+
+    @on(AnswerRequested)
+    def _answer_by_mouse(self) -> None:
+        if self.is_active and self._takes_answer:
+            self.action_answer()
+
+    @property
+    def _takes_answer(self) -> bool:
+        return self._workspace.lesson is not None and self._workspace.lesson.step.takes_answer
+
+    @property
+    def _is_reading(self) -> bool:
+        return self._workspace.lesson is not None and self._workspace.lesson.is_reading
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Whether the action can be run now."""
+        return not (self._is_reading and action in keys.LAB_ACTIONS)
 
     def action_previous_step(self) -> None:
         """Go back a step in the lesson."""
@@ -356,11 +382,11 @@ class MainScreen(Screen[None]):
 
     def action_choose_lesson(self) -> None:
         """Offer the lessons."""
-        self._perform(self._exchanges.choose_lesson)
+        self._perform(self._exchanges.lessons.choose)
 
     def action_open_lesson(self, name: str) -> None:
         """Start a lesson."""
-        self._perform(self._exchanges.open_lesson, name)
+        self._perform(self._exchanges.lessons.open, name)
 
     def action_save(self) -> None:
         """Ask what to save."""

@@ -2,10 +2,12 @@
 
 import shlex
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from rich.table import Table
 from rich.text import Text
 from textual.content import Content
+from textual.widget import Widget
 from textual.widgets import Static
 
 from engine.errors import Caution
@@ -13,6 +15,7 @@ from tui import labs
 from tui.app.controller import Controller
 from tui.app.keys import KEYS
 from tui.app.screens.dialogs import PageDialog
+from tui.app.widgets.lesson import WrappedRows, all_rows
 from tui.app.widgets.text_block import paragraph
 from tui.core.shell import shell_line
 from tui.core.state import State, arguments, command
@@ -22,13 +25,12 @@ from tui.formatting import printable, value_text
 def explanation_page(controller: Controller) -> PageDialog:
     """What is plotted, its formula and something to try; then the parameters and the keys."""
     workspace = controller.workspace
-    parts: list[Static] = []
+    parts: list[Widget] = []
     if workspace.fault:
         parts += _section("The problem", controller.worded(workspace.fault.message), "$error")
-    if workspace.lesson and workspace.step:
-        answer = "" if workspace.asking else " ".join(workspace.step.text.split())
-        parts += _section(workspace.lesson.title, f"{workspace.step.question}\n{answer}")
-    if workspace.current.scene and not workspace.asking:
+    if (lesson := workspace.lesson) is not None:
+        parts += [_heading(lesson.title), WrappedRows(partial(all_rows, workspace, lesson))]
+    if workspace.current.scene and workspace.shows_result:
         scene = workspace.current.scene
         if explanation := scene.picture.explanation:
             parts += _section("What is plotted", explanation.what)
@@ -47,6 +49,8 @@ def explanation_page(controller: Controller) -> PageDialog:
 def details_page(controller: Controller) -> PageDialog:
     """The warnings, the summary, the other notes and the data's credit."""
     scene, failure = controller.workspace.current.scene, controller.workspace.current.failure
+    if controller.workspace.hides_result:
+        return message_page("This result", "It is hidden until you have made your prediction.")
     if failure or scene is None:
         return message_page(
             "This result", controller.worded(failure.message) if failure else "There is no result yet."

@@ -1,24 +1,181 @@
-"""The lesson's title and the text of its current step."""
+"""The lesson on screen: a panel under the chart, and a page that stands in the chart's place."""
 
+from collections.abc import Callable
+
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
 from textual.content import Content
+from textual.geometry import Size
+from textual.message import Message
+from textual.widget import Widget
 
 from tui.app.widgets.text_block import TextBlock, from_rows, paragraph
-from tui.charts.text import wrapped
+from tui.charts.text import TextRow, cell_width, flowed, truncated, wrapped
+from tui.export.lesson_text import choice_rows, points_text, text_rows
+from tui.lessons import responses
+from tui.workspace.open_lesson import OpenLesson
 from tui.workspace.workspace import Workspace
+
+_VERDICT_STYLES = {True: "$success bold", False: "$error bold", None: "$accent"}
+
+
+class AnswerRequested(Message):
+    """The lesson's words were clicked."""
 
 
 class LessonPanel(TextBlock):
-    """Takes at most a quarter of the window, and is hidden outside a lesson."""
+    """The lesson's title and progress, and the step's words, in at most a quarter of the window."""
 
     def show_step(self, workspace: Workspace) -> None:
-        """Show the current step, whose text stays hidden while its question is being asked."""
-        lesson, step = workspace.lesson, workspace.step
-        if lesson is None or step is None:
+        """Show the current step, or nothing outside a lesson."""
+        lesson = workspace.lesson
+        if lesson is None:
             self.show(Content(""))
             return
         width, height = self.screen.size
-        title = f" {lesson.title}: step {workspace.step_index + 1} of {len(lesson.steps)} "
-        rows = [] if workspace.asking else wrapped(step.text, width)
-        if len(rows) > (most := height // 4):
-            rows = [*rows[: most - 1], [("… (? shows the rest)", "axis")]]
-        self.show(paragraph(title, "$accent bold reverse"), from_rows(rows))
+        rows = _panel_rows(workspace, lesson, width, height // 4) if workspace.shows_result else []
+        self.show(_heading(lesson, width), from_rows(rows))
+
+    def on_click(self) -> None:
+        """Report the click."""
+        self.post_message(AnswerRequested())
+
+
+class WrappedRows(Widget):
+    """Rows of text that are laid out anew for each width."""
+
+    def __init__(self, rows_for: Callable[[int], list[TextRow]]) -> None:
+        super().__init__()
+        self.rows_for = rows_for
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        """How many rows there are at this width."""
+        return len(self.rows_for(width))
+
+    def render(self) -> Content:
+        """The rows."""
+        return from_rows(self.rows_for(self.size.width))
+
+
+class LessonPage(VerticalScroll, can_focus=False):
+    """A step's words where the result would be: a step of text alone, or a prediction to make."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows = WrappedRows(lambda width: [])
+        self._step: object = None
+
+    def compose(self) -> ComposeResult:
+        """The words."""
+        yield self._rows
+
+    def show_step(self, workspace: Workspace) -> None:
+        """Show the current step if it takes the result's place, and otherwise hide."""
+        lesson = workspace.lesson
+        self.display = not workspace.shows_result
+        if lesson is None or not self.display:
+            return
+        self._rows.rows_for = lambda width: all_rows(workspace, lesson, width)
+        self._rows.clear_cached_dimensions()
+        self._rows.refresh(layout=True)
+        if lesson.step is not self._step:
+            self._step = lesson.step
+            self.scroll_home(animate=False)
+
+    def on_click(self) -> None:
+        """Report the click."""
+        self.post_message(AnswerRequested())
+
+
+def all_rows(workspace: Workspace, lesson: OpenLesson, width: int) -> list[TextRow]:
+    """All that may be read of the step, with an empty row between its parts."""
+    parts = [
+        _question_rows(lesson, width),
+        choice_rows(_choices(lesson), width),
+        _verdict_rows(lesson, width),
+        _text_rows(workspace, lesson, width),
+        wrapped(lesson.problem, width, "$error"),
+        wrapped(_instruction(lesson), width, "accent"),
+    ]
+    return [row for part in parts if part for row in ([], *part)][1:]
+
+
+def _panel_rows(workspace: Workspace, lesson: OpenLesson, width: int, most: int) -> list[TextRow]:
+    """The step in at most `most` rows. Once it is answered, the question gives way to the explanation."""
+    question = _question_rows(lesson, width)
+    text = [row for row in _text_rows(workspace, lesson, width) if row]
+    outcome = [*wrapped(lesson.problem, width, "$error"), *_verdict_rows(lesson, width), *text]
+    instruction = wrapped(_instruction(lesson), width, "accent")
+    choices = [] if lesson.answer is not None else _choices(lesson)
+    listed = flowed(
+        ([(truncated(choice, width), "")] for choice in responses.labelled(choices)), width, gap=3
+    )
+    layouts = [[*question, *listed, *outcome, *instruction], [*question, *listed, *outcome]]
+    layouts.append(outcome or [*question, *instruction])
+    rows = next((layout for layout in layouts if len(layout) <= most), layouts[-1])
+    return rows if len(rows) <= most else [*rows[: most - 1], [("… (? shows the rest)", "axis")]]
+
+
+def _heading(lesson: OpenLesson, width: int) -> Content:
+    attempt = lesson.attempt
+    facts = []
+    if attempt.lesson.questions:
+        facts.append(attempt.progress)
+        if attempt.store.name:
+            facts.append(truncated(attempt.student or "", 16))
+        elif attempt.student is not None or not attempt.is_instant:
+            facts.append("not saved")
+    aside = f"  {', '.join(facts)}" if facts else ""
+    place = f": step {lesson.step.number} of {len(lesson.steps)} "
+    title = truncated(lesson.title, width - cell_width(place + aside) - 1)
+    return Content.assemble(paragraph(f" {title}{place}", "$accent bold reverse"), paragraph(aside, "$muted"))
+
+
+def _question_rows(lesson: OpenLesson, width: int) -> list[TextRow]:
+    question = lesson.step.question
+    # Format 1 has always shown its question only until the result is revealed.
+    if question is None or (lesson.is_revealed and lesson.attempt.lesson.format == 1):
+        return []
+    return text_rows(
+        lesson.with_fixed_values(question.text), width, "bold", keep_layout=_keeps_layout(lesson)
+    )
+
+
+def _choices(lesson: OpenLesson) -> list[str]:
+    question = lesson.step.question
+    return [lesson.with_fixed_values(choice) for choice in question.choices] if question else []
+
+
+def _text_rows(workspace: Workspace, lesson: OpenLesson, width: int) -> list[TextRow]:
+    return text_rows(lesson.text(workspace.lesson_scene), width, keep_layout=_keeps_layout(lesson))
+
+
+def _keeps_layout(lesson: OpenLesson) -> bool:
+    return lesson.attempt.lesson.format > 1
+
+
+def _verdict_rows(lesson: OpenLesson, width: int) -> list[TextRow]:
+    question = lesson.question
+    answer = lesson.last_try or lesson.answer
+    if question is None or answer is None:
+        return []
+    verdict = lesson.attempt.verdict(question, answer)
+    return wrapped(verdict, width, _VERDICT_STYLES[lesson.attempt.is_right(question, answer)])
+
+
+def _instruction(lesson: OpenLesson) -> str:
+    """What to do next, where the footer alone would not say it."""
+    question = lesson.step.question
+    if lesson.waits_to_reveal:
+        return "Decide, then press space to see."
+    if lesson.hides_result and lesson.lab_step not in (None, lesson.step) and not lesson.is_reading:
+        own = "Press a to answer. " if lesson.step.takes_answer else ""
+        return f"{own}The result stays hidden until you answer the prediction before this step."
+    if question is None or not lesson.step.takes_answer:
+        return ""
+    if lesson.answer is not None:
+        return "" if lesson.attempt.is_instant else "It is marked later. Press a to change it."
+    worth = f" ({points_text(question.points)})" if question.points else ""
+    if question.predict:
+        return f"Predict first: press a to answer{worth}. The result is shown after that."
+    return f"Press a to answer{worth}." + ("" if lesson.is_reading else " You can explore first.")

@@ -38,7 +38,7 @@ class Readout(Vertical):
         width, height = self.screen.size
         is_brief = workspace.lesson is not None and height < TALL_WINDOW
         values = sentence = difference = Content("")
-        if scene is not None and not workspace.asking:
+        if scene is not None and workspace.shows_result:
             if failure is not None:
                 sentence = paragraph(controller.worded(failure.message), "$error")
             else:

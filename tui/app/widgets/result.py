@@ -1,4 +1,4 @@
-"""The right column: the views' tabs, and under them the chart, the tables, or a notice in their place."""
+"""The right column: the views' tabs, and under them the chart, the tables, or words in their place."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,7 @@ from textual.widget import Widget
 
 from tui.app.controller import Controller
 from tui.app.widgets.chart import ChartView
+from tui.app.widgets.lesson import LessonPage
 from tui.app.widgets.tables import ResultTable, TablesView
 from tui.app.widgets.tabs import ViewBar
 from tui.app.widgets.text_block import TextBlock, paragraph
@@ -28,15 +29,17 @@ class ResultPanel(Vertical):
         self.chart = ChartView(frame_seconds)
         self._tables = TablesView()
         self._notice = TextBlock(id="notice")
+        self._lesson_page = LessonPage()
         self._view_bars: dict[str, ViewBar] = {}
         self._tabulated: tuple[Scene, list[TextPanel]] | None = None
         self._subject: object = None
 
     def compose(self) -> ComposeResult:
-        """The three things that can fill the panel. The tabs are mounted above them."""
+        """The four things that can fill the panel. The tabs are mounted above them."""
         yield self.chart
         yield self._tables
         yield self._notice
+        yield self._lesson_page
 
     async def show(self, controller: Controller) -> None:
         """Bring the tabs and what is under them up to date."""
@@ -44,10 +47,12 @@ class ResultPanel(Vertical):
         scene = controller.workspace.current.scene
         notice = _notice(controller)
         self._notice.show(notice)
-        if notice or scene is None:
+        self._lesson_page.show_step(controller.workspace)
+        shows_words = bool(notice) or self._lesson_page.display
+        if shows_words or scene is None:
             # An empty chart is laid out while the first result is computed, which spares a frame.
             self.chart.show((), is_stale=False)
-            self.chart.display = not notice
+            self.chart.display = not shows_words
             self._tables.display = False
             return
         tables = self._text_panels(scene)
@@ -77,8 +82,14 @@ class ResultPanel(Vertical):
         for table in self._tables.query(ResultTable):
             table.scroll_relative(x=right * table.size.width // 2, animate=False, immediate=True)
 
+    def scroll_rows(self, down: int) -> None:
+        """Scroll by so many rows."""
+        self._scrolling_part.scroll_relative(y=down, animate=False, immediate=True)
+
     @property
     def _scrolling_part(self) -> Widget:
+        if self._lesson_page.display:
+            return self._lesson_page
         return self._tables.scrolling_part if self._tables.display else self.chart
 
     async def _show_tabs(self, controller: Controller) -> None:
@@ -88,7 +99,7 @@ class ResultPanel(Vertical):
             await self.mount(bar, before=self.chart)
             self._view_bars[lab] = bar
         for name, bar in self._view_bars.items():
-            bar.display = name == lab
+            bar.display = name == lab and not (workspace.lesson and workspace.lesson.is_reading)
         offered = [view.name for view in workspace.lab.views_for(workspace.state.params)]
         self._view_bars[lab].show(workspace.view.name, offered)
 
@@ -107,9 +118,8 @@ def _notice(controller: Controller) -> Content:
     """What stands in the place of the result, if anything does."""
     workspace = controller.workspace
     scene, failure = workspace.current.scene, workspace.current.failure
-    if workspace.asking and workspace.step:
-        advice = paragraph("Decide, then press space to see.", "$muted")
-        return Content("\n\n").join([paragraph(workspace.step.question, "bold"), advice])
+    if not workspace.shows_result:
+        return Content("")
     if scene is None:
         return paragraph(controller.worded(failure.message), "$error") if failure else Content("")
     return Content("") if scene.picture.panels else paragraph(scene.picture.sentence)

@@ -83,7 +83,7 @@ class Sidebar(Vertical):
             field = panel.selected.field
             self._help.show(paragraph(field.info.help), paragraph(_range(field), "italic"))
 
-        scene = None if workspace.asking or workspace.current.failure else workspace.current.scene
+        scene = workspace.current.scene if workspace.shows_result and not workspace.current.failure else None
         if scene is not self._summary.scene:
             self._summary.scene = scene
 

@@ -27,7 +27,7 @@ class StatusBar(TextBlock):
             self.show(_progress(status, ascii))
         elif status is not None:
             self.show(paragraph(status.text, _STYLES[status.kind]))
-        elif scene is None or workspace.asking or workspace.current.failure:
+        elif scene is None or not workspace.shows_result or workspace.current.failure:
             self.show()
         else:
             advice = controller.worded(suggestion(workspace.suggested_values))

@@ -8,7 +8,7 @@ from textual.widgets import Static
 from tui.charts.text import TextRow
 from tui.formatting import printable
 
-_STYLES = {"axis": "$muted"}  # the stylesheet's names for the charts' styles
+_STYLES = {"axis": "$muted", "accent": "$accent"}  # the stylesheet's names for the charts' styles
 
 
 class TextBlock(Static):

@@ -1,0 +1,90 @@
+"""`eigenlab answer`: answer a lesson's questions without the app."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from engine.errors import InputError
+from tui import lessons
+from tui.charts.text import TextRow, wrapped
+from tui.cli.flags import Parser
+from tui.cli.progress import with_progress
+from tui.core.context import Context
+from tui.core.policy import Policy
+from tui.export.lesson import printed_step
+from tui.export.lesson_text import question_rows, text_rows
+from tui.export.text import printed, terminal_page
+from tui.lessons import marking, responses
+from tui.lessons.attempt import Attempt, start_attempt
+from tui.lessons.schema import Lesson, Step
+from tui.workspace.scene import evaluator
+
+
+def answer(words: Sequence[str], policy: Policy) -> None:
+    """Store the answers in the words, with any feedback. If there are none, list the questions."""
+    parser = Parser("eigenlab answer", "Answer a lesson's questions. With no ID=VALUE, list them.")
+    parser.add_argument("lesson", metavar="LESSON", help="A shipped lesson, or a lesson file.")
+    parser.add_argument(
+        "answers", nargs="*", metavar="ID=VALUE", help="A number, a choice or its letter, or text."
+    )
+    parser.add_argument("--student", metavar="NAME", help="Whose variant and answers these are.")
+    parser.add_argument(
+        "--save", "--answers", metavar="FILE", help="The answers file. Default: LESSON-NAME.json."
+    )
+    options = parser.parse_intermixed_args(words)
+    lesson = lessons.open_lesson(options.lesson, policy)
+    if not lesson.questions:
+        raise InputError(f"{options.lesson} has no question that takes an answer.")
+    if options.student is None and lesson.feedback == "later":
+        raise InputError("These answers are marked later, and so need your name. Add: --student NAME")
+    attempt = start_attempt(lesson, options.student, policy, options.save)
+    given = [_step_and_value(attempt.lesson, word) for word in options.answers]
+    page = terminal_page()
+    work = partial(_give_answers, attempt, given) if given else partial(_list_questions, attempt)
+    rows = with_progress(lambda context: work(page.width, context), policy)
+    print(printed(rows, page), end="")
+
+
+def _step_and_value(lesson: Lesson, word: str) -> tuple[Step, str]:
+    id, equals, value = word.partition("=")
+    ids = ", ".join(step.id for step in lesson.questions)
+    if not equals:
+        raise InputError(
+            f'{word!r} is not ID=VALUE. Quote an answer that has spaces: ID="two words". The ids are: {ids}.'
+        )
+    for step in lesson.questions:
+        if responses.comparable(step.id) == responses.comparable(id):
+            return step, value
+    raise InputError(f"There is no question {id!r}. The ids are: {ids}.")
+
+
+def _list_questions(attempt: Attempt, width: int, context: Context) -> list[TextRow]:
+    rows = wrapped(f"{attempt.lesson.title}: {attempt.progress}", width, "accent bold")
+    for step in attempt.lesson.questions:
+        question = marking.computed_question(attempt.lesson, step, evaluator(context))
+        rows += [[], *question_rows(attempt, question, width)]
+    return rows
+
+
+def _give_answers(
+    attempt: Attempt, given: Sequence[tuple[Step, str]], width: int, context: Context
+) -> list[TextRow]:
+    """Store all the answers, or none if one cannot be read, and return what the student is told."""
+    read = []
+    for step, typed in given:
+        question = marking.computed_question(attempt.lesson, step, evaluator(context))
+        try:
+            read.append((step, question, question.read(typed)))
+        except InputError as error:
+            raise InputError(f"{step.id}: {error} No answer was stored.") from None
+    # Of an id that is given twice, the one that counts has to come last in a dict.
+    in_order = reversed(read) if attempt.is_instant else read
+    attempt.record({step.id: text for step, _, text in in_order})
+    rows: list[TextRow] = []
+    for step, question, text in read:
+        rows += wrapped(f"[{step.id}] {attempt.verdict(question, text)}", width, "bold")
+        if attempt.is_instant and attempt.answers[step.id] != text:
+            rows += wrapped(f"Your first answer counts, and it stays: {attempt.answers[step.id]}", width)
+        rows += text_rows(printed_step(attempt, step, step.state, context).text, width)
+    if not attempt.store.name:
+        return [*rows, [], *wrapped("Nothing was saved. To keep your answers, add: --student NAME", width)]
+    return [*rows, [], *wrapped(f"{attempt.progress}. Saved in {attempt.store.name}", width)]

@@ -1,0 +1,70 @@
+"""`eigenlab assign`: try a key's steps, and write the handout."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.phrases import counted
+from tui import lessons
+from tui.cli.flags import Parser
+from tui.cli.progress import with_progress
+from tui.core.context import Context
+from tui.core.policy import Policy
+from tui.core.read_files import ReadFiles
+from tui.export.save import destination
+from tui.formatting import printable
+from tui.lessons import handout
+from tui.lessons.handout import TriedStep
+from tui.lessons.schema import Lesson
+from tui.lessons.writing import write_whole
+from tui.workspace.scene import evaluator
+
+
+def assign(words: Sequence[str], policy: Policy) -> None:
+    """Write a handout of the key, unless one of its steps fails in a variant."""
+    parser = Parser("eigenlab assign", "Try a lesson over its variants, and copy it without its answers.")
+    parser.add_argument("key", metavar="KEY.toml", help="The lesson with its answers, or a shipped one.")
+    parser.add_argument("--save", metavar="HANDOUT.toml", required=True, help="The copy for students.")
+    options = parser.parse_args(words)
+    key = lessons.open_lesson(options.key, policy)
+    if key.format == 1:
+        raise InputError(f"{options.key} has format 1, which takes no answers. Start it with: format = 2")
+    path = _handout_path(options.save, key, policy)
+
+    def try_steps(context: Context) -> list[TriedStep]:
+        return [handout.try_step(key, step, evaluator(context)) for step in key.steps]
+
+    tried = with_progress(try_steps, policy)
+    write_whole(path, options.save, handout.handout_text(key, tried, path.parent).encode(errors="replace"))
+    for remark in (*_remarks(key, tried, policy), f"saved {options.save}"):
+        print(f"eigenlab: {printable(remark)}", file=sys.stderr)
+
+
+def _handout_path(name: str, key: Lesson, policy: Policy) -> Path:
+    if not name.lower().endswith(".toml"):
+        raise InputError(f"A handout is a lesson, so end its name with .toml, unlike {name}.")
+    read = ReadFiles()
+    key.record_files(read)
+    if key.file in lessons.shipped():
+        read.add(str(lessons.shipped()[key.file]))
+    path = destination(name, read, policy)
+    if (existing := lessons.lesson_in(name, policy)) and existing.has_answers:
+        raise InputError(
+            f"{name} is a key, whose answers would be lost. Choose another name for the handout."
+        )
+    return path
+
+
+def _remarks(key: Lesson, tried: Sequence[TriedStep], policy: Policy) -> Iterator[str]:
+    for one in tried:
+        if one.step.vary:
+            count = min(len(one.variants), one.variant_count)
+            yield f"{key.place(one.step)}: ran {count} of {counted(one.variant_count, 'variant')}."
+    yield from (f"note: {caution}" for caution in handout.cautions(key, tried))
+    for name in lessons.shipped():
+        if key.has_answers and lessons.open_lesson(name, policy).title == key.title:
+            yield (
+                f"note: The shipped lesson {name} has this title, and so the same variants, and it tells "
+                "its answers. For marked work, give your copy a title of its own."
+            )

@@ -1,0 +1,80 @@
+"""A lesson's steps as text and JSON, with no more in them than the student may be told."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tui.core.context import Context
+from tui.core.state import State
+from tui.export.data import plain, result_document
+from tui.export.view_tables import result_with_view_tables
+from tui.lessons import live, marking
+from tui.lessons.attempt import Attempt
+from tui.lessons.marking import FilledQuestion
+from tui.lessons.schema import Step
+from tui.workspace.scene import evaluator
+
+
+@dataclass(frozen=True)
+class PrintedStep:
+    """A step with its live numbers put in."""
+
+    step: Step
+    state: State | None  # the step's own, unless flags changed how it is viewed
+    question: FilledQuestion | None
+    text: str  # empty if it is an explanation that is withheld
+    hides_result: bool
+
+
+def hides_result(attempt: Attempt, step: Step) -> bool:
+    """Whether a printed step keeps its result back: it is a prediction that this student has yet to make.
+
+    With instant feedback and no student, the lesson is printed for reading, and so in full.
+    """
+    is_prediction = step.takes_answer and step.question is not None and step.question.predict
+    is_for_reading = attempt.is_instant and attempt.student is None
+    return is_prediction and not is_for_reading and step.id not in attempt.answers
+
+
+def printed_step(attempt: Attempt, step: Step, state: State | None, context: Context) -> PrintedStep:
+    """The step as shown in `state`. Its text follows that, and its question keeps to the step's own."""
+    evaluate = evaluator(context)
+    is_hidden = hides_result(attempt, step)
+    question = marking.computed_question(attempt.lesson, step, evaluate) if step.question else None
+    template = step.text if step.question is None or (attempt.is_instant and not is_hidden) else ""
+    with marking.naming_step(attempt.lesson, step):
+        values = marking.values_for(step, [template], evaluate)
+        if state is not None and state != step.state and live.names_in(template):
+            on_screen = evaluate(state)
+            values = on_screen if live.can_follow(template, values, on_screen) else values
+        text = live.filled(template, values)
+    return PrintedStep(step, state, question, text, is_hidden)
+
+
+def step_document(
+    attempt: Attempt, printed: PrintedStep, table: str | None, context: Context
+) -> dict[str, Any]:
+    """The step's JSON object: its lab's, and from format 2 on its words too."""
+    state, question = printed.state, printed.question
+    if state is None or printed.hides_result:
+        document: dict[str, Any] = {
+            "lab": state.lab if state else None,
+            "params": plain(dict(state.params)) if state else {},
+            "summary": {},
+            "tables": {},
+            "notes": ["The result is hidden until the question is answered."] if state else [],
+            "credit": None,
+        }
+    else:
+        result = result_with_view_tables(state, context)
+        if table:
+            result.table(table)  # a wrong name is refused
+        document = result_document(state.lab, result, table)
+    if attempt.lesson.format == 1:
+        return document
+    return document | {
+        "id": printed.step.id or None,
+        "question": question.text if question else None,
+        "choices": list(question.choices) if question else [],
+        "points": question.points if question else None,
+        "text": printed.text or None,
+    }

@@ -1,0 +1,78 @@
+"""A lesson's words as rows of a terminal."""
+
+import re
+from collections.abc import Sequence
+
+from tui.charts.text import TextRow, wrapped
+from tui.core.shell import shell_line
+from tui.core.state import arguments
+from tui.export.lesson import PrintedStep
+from tui.lessons import responses
+from tui.lessons.attempt import Attempt
+from tui.lessons.marking import FilledQuestion
+
+_LIST_ITEM = re.compile(r"(-|\d+\.) ")
+_INDENT = "    "
+
+
+def text_rows(text: str, width: int, style: str = "", *, keep_layout: bool = True) -> list[TextRow]:
+    """`text` wrapped. With `keep_layout`, empty lines, list items and indented lines start new rows."""
+    if not keep_layout:
+        return wrapped(text, width, style)
+    blocks: list[str] = []
+    for line in text.splitlines():
+        continues = line.strip() and not line.startswith(_INDENT) and not _LIST_ITEM.match(line)
+        if continues and blocks and blocks[-1].strip() and not blocks[-1].startswith(_INDENT):
+            blocks[-1] += f" {line}"
+        else:
+            blocks.append(line)
+    rows: list[TextRow] = []
+    for block in blocks:
+        if block.startswith(_INDENT):
+            rows += _hanging("  ", block, width, "accent")
+        elif marker := _LIST_ITEM.match(block):
+            rows += _hanging(marker[0], block[marker.end() :], width, style)
+        else:
+            rows += wrapped(block, width, style) or [[]]
+    return rows
+
+
+def _hanging(head: str, text: str, width: int, style: str) -> list[TextRow]:
+    rows = wrapped(text, width - len(head), style) or [[]]
+    return [[(" " * len(head) if index else head, ""), *row] for index, row in enumerate(rows)]
+
+
+def points_text(points: float) -> str:
+    """What a question is worth: "2 points"."""
+    return f"{points:g} point" + ("" if points == 1 else "s")
+
+
+def choice_rows(choices: Sequence[str], width: int) -> list[TextRow]:
+    """The choices, each with its letter and from a new row."""
+    items = (choice.split(" ", 1) for choice in responses.labelled(choices))
+    return [row for label, text in items for row in _hanging(f"{label} ", text, width, "")]
+
+
+def question_rows(attempt: Attempt, question: FilledQuestion, width: int) -> list[TextRow]:
+    """A question for the command line: its id, its choices, and the student's answer if there is one."""
+    label = f"[{question.id}, {points_text(question.points)}] " if question.points else f"[{question.id}] "
+    keep_layout = attempt.lesson.format > 1
+    rows = text_rows((label if question.id else "") + question.text, width, "bold", keep_layout=keep_layout)
+    rows += choice_rows(question.choices, width)
+    if question.id in attempt.answers:
+        rows += wrapped(attempt.verdict(question, attempt.answers[question.id]), width)
+    return rows
+
+
+def step_rows(attempt: Attempt, printed: PrintedStep, width: int) -> list[TextRow]:
+    """What stands above a step's chart: its place, its set-up if that is the student's own, and its words."""
+    lesson, step = attempt.lesson, printed.step
+    rows = wrapped(f"{lesson.title}: step {step.number} of {len(lesson.steps)}", width, "accent bold")
+    if printed.state is not None and (step.vary or printed.hides_result):
+        rows += wrapped(f"Set-up: {shell_line(arguments(printed.state))}", width, "axis")
+    if printed.question is not None:
+        rows += question_rows(attempt, printed.question, width)
+    rows += text_rows(printed.text, width, keep_layout=lesson.format > 1)
+    if printed.hides_result:
+        rows += wrapped("This is a prediction: the result is shown once you have answered.", width, "axis")
+    return rows

@@ -1,0 +1,152 @@
+"""From a teacher's key to the handout: trying every step over its variants, and leaving the answers out."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from engine.errors import InputError
+from engine.phrases import listed
+from tui import labs
+from tui.core.params import fields
+from tui.core.read_files import files_named
+from tui.lessons import live, marking, variants
+from tui.lessons.format import moved_value, seen_from, seen_from_here
+from tui.lessons.marking import Evaluate, FilledQuestion
+from tui.lessons.schema import Lesson, Step
+
+ALL_VARIANTS = 24  # a step with no more than this has every one tried
+MAX_CORNERS = 16
+SAMPLED_STUDENTS = 8
+# The keys that a handout keeps. Listing these, and not the secret ones, keeps a future key out by default.
+_PUBLIC_KEYS = ("id", "lab", "view", "cursor", "scale", "question", "choices", "predict")
+
+
+@dataclass(frozen=True)
+class TriedStep:
+    """A step of the key that ran in each of the variants tried."""
+
+    step: Step
+    variants: list[Step]
+    questions: list[FilledQuestion]  # one for each variant, if it asks
+
+    @property
+    def variant_count(self) -> int:
+        """How many variants the step has."""
+        return math.prod(map(len, self.step.vary.values()))
+
+
+def spread_of_variants(lesson: Lesson, step: Step) -> list[dict[str, Any]]:
+    """The variants to try: all if they are few, else the corners, each listed value and some students'."""
+    vary = step.vary
+    spread = [variants.unnamed_values(step.table, vary)]
+    if math.prod(map(len, vary.values())) <= ALL_VARIANTS:
+        spread += _combinations(vary)
+    else:
+        ends = {name: [options[0], options[-1]] for name, options in vary.items()}
+        spread += itertools.islice(_combinations(ends), MAX_CORNERS)
+        spread.append({name: options[-1] for name, options in vary.items()})
+        lists = {name: options for name, options in vary.items() if isinstance(options, list)}
+        for number in range(max([SAMPLED_STUDENTS, *map(len, lists.values())])):
+            values = variants.values_for_student(lesson, step, f"student {number}")
+            spread.append(
+                values | {name: options[number] for name, options in lists.items() if number < len(options)}
+            )
+    return [values for index, values in enumerate(spread) if values not in spread[:index]]
+
+
+def _combinations(options: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, Any]]:
+    return (dict(zip(options, values, strict=True)) for values in itertools.product(*options.values()))
+
+
+def try_step(lesson: Lesson, step: Step, evaluate: Evaluate) -> TriedStep:
+    """Run a step over a spread of its variants. An InputError names the first that fails."""
+    tried = TriedStep(step, [], [])
+    for varied in spread_of_variants(lesson, step):
+        variant = variants.step_with(lesson, step, varied)
+        try:
+            values = evaluate(variant.state) if variant.state else {}
+            marking.check_step(variant, values)
+        except InputError as error:
+            setting = f", with {variants.described(varied)}" if varied else ""
+            raise InputError(f"{lesson.place(step)}{setting}: {error}") from None
+        tried.variants.append(variant)
+        if step.question is not None:
+            tried.questions.append(marking.filled_question(variant, values))
+    return tried
+
+
+def handout_text(lesson: Lesson, tried: Sequence[TriedStep], folder: Path) -> str:
+    """The handout, to be kept in `folder`. It is written afresh, so none of the key's comments is in it."""
+    from_key, to_handout = seen_from_here(lesson.file), seen_from(folder)
+    steps = [_public_step(one, lambda file: to_handout(from_key(file))) for one in tried]
+    # The title is always written, since variants depend on it and its default is the file's name.
+    return tomli_w.dumps({"format": 2, "title": lesson.title, "feedback": "later", "steps": steps})
+
+
+def _public_step(tried: TriedStep, moved: Callable[[str], str]) -> dict[str, Any]:
+    step = tried.step
+    table = {key: step.table[key] for key in _PUBLIC_KEYS if key in step.table}
+    if step.question is None:
+        table |= {"text": step.text} if step.text else {}
+    else:
+        if step.question.points is not None:
+            table["points"] = step.question.points
+        if all(question.expects_number for question in tried.questions):
+            table["expects"] = "number"
+    if step.state is None:
+        return table
+    known = fields(labs.load(step.state.lab).params)
+
+    def relocated(name: str, value: Any) -> Any:
+        field = known[name.replace("-", "_")]
+        return (
+            moved_value(field, value, moved)
+            if field.info.refers_to == "file" and isinstance(value, str)
+            else value
+        )
+
+    for key in ("params", "pinned"):
+        if key in step.table:
+            table[key] = {name: relocated(name, value) for name, value in step.table[key].items()}
+    if "vary" in step.table:
+        table["vary"] = {
+            name: [relocated(name, value) for value in options] if isinstance(options, list) else options
+            for name, options in step.table["vary"].items()
+        }
+    return table
+
+
+def cautions(lesson: Lesson, tried: Sequence[TriedStep]) -> Iterator[str]:
+    """What the teacher should look at before handing the lesson out."""
+    for one in tried:
+        yield from (f"{lesson.place(one.step)}: {caution}" for caution in _step_cautions(lesson, one))
+    kept = [str(step.number) for step in lesson.steps if step.text and step.question is None]
+    if kept:
+        steps = "step" if len(kept) == 1 else "steps"
+        yield f"The handout keeps the text of {steps} {listed(kept, most=30)}, where nothing is asked."
+    states = [variant.state for one in tried for variant in one.variants if variant.state]
+    all_params = [params for state in states for params in (state.params, state.pinned) if params]
+    if files := sorted({file for params in all_params for file in files_named(params)}):
+        yield f"Students need {listed(files, most=30)} too, in the same place relative to the handout."
+
+
+def _step_cautions(lesson: Lesson, tried: TriedStep) -> Iterator[str]:
+    step, question = tried.step, tried.step.question
+    if question is None or question.answer is None:
+        return
+    answers = {one.expected_text for one in tried.questions}
+    if len(tried.variants) > 1 and len(answers) == 1 and not question.choices:
+        yield "the answer is the same in every variant that was tried."
+    if not isinstance(question.answer, str) or not live.is_one_name(question.answer):
+        return
+    (name,) = live.names_in(question.answer)
+    if any(name in live.names_in(text) for text in (question.text, *question.choices)):
+        yield f"the question or a choice holds {question.answer}, which is the answer."
+    for other in lesson.steps:
+        if other.state == step.state and other.question is None and name in live.names_in(other.text):
+            yield f"the text of step {other.number} shows {question.answer} for the same parameters."

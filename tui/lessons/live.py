@@ -1,0 +1,166 @@
+"""Live numbers: the values that {name} can stand for in a lesson, and how they are written."""
+
+import math
+import numbers
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from engine.errors import InputError
+from tui.core import editing
+from tui.core.params import Params, fields
+from tui.formatting import number, value_text
+from tui.lessons.responses import read_number
+
+DIGITS = 3
+ROUNDING_ERROR = 1e-13  # a computed value below this is 0
+_BRACES = re.compile(r"\{\{|\}\}|\{(?P<name>[^{}:]*)(?::(?P<style>[^{}]*))?\}|[{}]")
+_STYLE = re.compile(r"\.\d[fg%]")
+_LITERAL = {"{{": "{", "}}": "}"}
+
+
+@dataclass(frozen=True)
+class LiveValue:
+    """A value as a lesson writes it, and as a number with all its digits if it is one."""
+
+    text: str
+    number: float | None = None
+    source: str = "params"  # or "summary" or "cursor"
+    is_missing: bool = False  # unset, unknown or infinite
+
+
+LiveValues = Mapping[str, LiveValue]  # by `plain_name`
+
+
+def plain_name(name: str) -> str:
+    """The name as a keyboard has it: `bias²` is `bias2`, and `test RMSE` is `test_rmse`."""
+    return "_".join(unicodedata.normalize("NFKC", name).lower().replace("-", " ").split())
+
+
+def parameter_values(params: Params) -> dict[str, LiveValue]:
+    """The values that need no computation: the parameters that are set, and have an effect."""
+    values = {}
+    for name, field in fields(type(params)).items():
+        value = getattr(params, name)
+        items = value if field.many else [value]
+        is_unset = value in (None, (), "")
+        # A question must give the student's parameters exactly, so these are not rounded.
+        text = field.info.unset if is_unset else ", ".join(map(editing.word, items))
+        live_value = LiveValue(text, _number_in(value), is_missing=is_unset)
+        values[f"params.{name}"] = live_value
+        if field.applies(params) and not is_unset:
+            values[name] = live_value
+    return values
+
+
+def screen_values(
+    params: Params, summary: Mapping[str, Any], readout: Mapping[str, Any], cursor: float | None
+) -> dict[str, LiveValue]:
+    """All the values of a screen. A bare name is a parameter, else in the summary, else at the cursor."""
+    given = parameter_values(params)
+    values = {name: given[f"params.{name}"] for name in fields(type(params))}
+    if cursor is not None:
+        values["cursor"] = _computed(cursor, "cursor")
+    for prefix, named in (("cursor", readout), ("summary", summary)):
+        for name, value in named.items():
+            values[plain_name(name)] = values[f"{prefix}.{plain_name(name)}"] = _computed(value, prefix)
+    return values | given
+
+
+def _computed(value: Any, source: str) -> LiveValue:
+    amount = _number_in(value)
+    if amount is None:
+        is_missing = value is None or isinstance(value, float)
+        return LiveValue(value_text(value, DIGITS), None, source, is_missing=is_missing)
+    if isinstance(value, numbers.Integral):
+        return LiveValue(value_text(value, DIGITS), amount, source)
+    if abs(amount) < ROUNDING_ERROR:
+        amount = 0.0
+    if isinstance(value, str) and not re.fullmatch(r"-?\d+\.\d+(e-?\d+)?", value):
+        return LiveValue(value_text(value), amount, source)  # such as 2⁻³, 7 of 122, or 1.09 ± 0.0056
+    return LiveValue(number(amount, DIGITS), amount, source)
+
+
+def _number_in(value: Any) -> float | None:
+    """The finite number that a value is, or that its text starts with."""
+    if isinstance(value, list | tuple) and len(value) == 1:
+        value = value[0]
+    if isinstance(value, str):
+        first_word = value.partition(" ")[0]
+        return None if first_word.endswith(",") else read_number(re.sub(r",(?=\d{3})", "", first_word))
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        return None
+    return float(value) if math.isfinite(value) else None
+
+
+def escaped(text: str) -> str:
+    """The template that gives `text` as it is."""
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def is_one_name(template: str) -> bool:
+    """Whether the template is one {name}, and nothing else."""
+    match = _BRACES.fullmatch(template)
+    return bool(match and match["name"])
+
+
+def names_in(template: str, key: str = "text") -> list[str]:
+    """The names in a template. `key` is the step's key that holds it, for the message if it is malformed."""
+    names = []
+    for match in _BRACES.finditer(template):
+        if match[0] in _LITERAL:
+            continue
+        if not (match["name"] or "").strip():
+            raise InputError(f"{key} has a brace without a name in it. Write {{{{ or }}}} for a plain one.")
+        if match["style"] is not None and not _STYLE.fullmatch(match["style"]):
+            raise InputError(f"{key} has {match[0]}. After the colon goes a style such as .2f, .4g or .0%.")
+        names.append(plain_name(match["name"]))
+    return names
+
+
+def can_fill(template: str, values: LiveValues) -> bool:
+    """Whether `values` has every name in the template."""
+    return all(name in values for name in names_in(template))
+
+
+def can_follow(template: str, own: LiveValues, screen: LiveValues) -> bool:
+    """Whether each name in the template means on `screen` what it does in the step's `own` state.
+
+    It may not: with another model, {degree} is no longer at the cursor, but is still a kernel's parameter.
+    """
+    return all(
+        name in own and name in screen and own[name].source == screen[name].source
+        for name in names_in(template)
+    )
+
+
+def value_of(name: str, values: LiveValues, key: str) -> LiveValue:
+    """The named value, or an InputError that lists the names that there are."""
+    if plain_name(name) not in values:
+        known = ", ".join(sorted(name for name in values if "." not in name))
+        raise InputError(f"{key} has {{{name}}}, which this screen does not have. It has: {known}.")
+    return values[plain_name(name)]
+
+
+def filled(template: str, values: LiveValues, key: str = "text") -> str:
+    """The template with each {name} replaced by its value."""
+
+    def replacement(match: re.Match[str]) -> str:
+        if match[0] in _LITERAL:
+            return _LITERAL[match[0]]
+        value = value_of(match["name"], values, key)
+        return (
+            format(value.number, match["style"])
+            if match["style"] and value.number is not None
+            else value.text
+        )
+
+    return _BRACES.sub(replacement, template)
+
+
+def with_gaps(template: str, values: LiveValues) -> str:
+    """The template filled as far as `values` goes, with … for the rest."""
+    gaps = dict.fromkeys(names_in(template), LiveValue("…"))
+    return filled(template, {**gaps, **values})

@@ -1,0 +1,169 @@
+"""A question as one student gets it, and whether an answer to it is right."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from engine.errors import InputError
+from engine.phrases import quoted
+from tui.core.state import State
+from tui.formatting import number
+from tui.lessons import live, responses
+from tui.lessons.live import LiveValues
+from tui.lessons.schema import Lesson, Question, Step
+
+MAX_ANSWER_LENGTH = 4000
+MAX_DIGITS = 10
+
+# Runs a state's lab, and gives the values of its screen.
+Evaluate = Callable[[State], LiveValues]
+
+
+@dataclass(frozen=True)
+class FilledQuestion:
+    """A question with one variant's numbers put in."""
+
+    id: str
+    text: str
+    choices: tuple[str, ...]
+    expected: float | str | None  # None if the lesson does not hold the answer
+    expects_number: bool
+    tolerance: float
+    points: float | None
+
+    def read(self, typed: str) -> str:
+        """The answer as it is to be stored, or an InputError that asks for it again."""
+        text = typed.strip()
+        if not text:
+            raise InputError("The answer is empty.")
+        if len(text) > MAX_ANSWER_LENGTH:
+            raise InputError(f"An answer can have at most {MAX_ANSWER_LENGTH:,} characters. Shorten it.")
+        if self.choices:
+            choice = responses.read_choice(text, self.choices)
+            if choice is None:
+                listed = ", ".join(responses.labelled(self.choices))
+                raise InputError(f"{quoted(text)} is not one of the choices: {listed}.")
+            return choice
+        if self.expects_number and responses.read_number(text) is None:
+            raise InputError(f"{quoted(text)} is not a number. Give one such as 0.125, 1/8 or 1e-3.")
+        return text
+
+    def is_right(self, answer: str) -> bool | None:
+        """Whether an answer is right; None if a person has to say."""
+        if self.expected is None:
+            return None
+        if self.choices:
+            return responses.read_choice(answer, self.choices) == self.expected
+        if isinstance(self.expected, str):
+            return responses.comparable(answer) == responses.comparable(self.expected)
+        return any(is_close(value, self.expected, self.tolerance) for value in responses.readings(answer))
+
+    @property
+    def expected_text(self) -> str:
+        """The right answer, with enough digits to be within the tolerance."""
+        if self.expected is None or isinstance(self.expected, str):
+            return self.expected or ""
+        needed = 1 - math.floor(math.log10(self.tolerance)) if self.tolerance else MAX_DIGITS
+        return number(self.expected, min(max(needed, live.DIGITS), MAX_DIGITS))
+
+
+def is_close(given: float, expected: float, tolerance: float) -> bool:
+    """Whether `given` is within the relative tolerance of `expected`, the boundary included."""
+    if expected == 0:
+        return abs(given) < live.ROUNDING_ERROR
+    slack = 10.0 ** (1 - MAX_DIGITS)  # in floating point, 1.01 − 1 is more than 0.01
+    return abs(given - expected) <= (tolerance + slack) * abs(expected)
+
+
+def question_templates(question: Question | None) -> list[str]:
+    """The parts of a question that may hold live numbers."""
+    if question is None:
+        return []
+    answer = [question.answer] if isinstance(question.answer, str) else []
+    return [question.text, *question.choices, *answer]
+
+
+def values_without_running(step: Step, templates: list[str]) -> LiveValues | None:
+    """The values for these templates if the parameters are enough, or None if the lab has to run."""
+    values = live.parameter_values(step.state.params) if step.state else {}
+    return values if all(live.can_fill(template, values) for template in templates) else None
+
+
+def values_for(step: Step, templates: list[str], evaluate: Evaluate) -> LiveValues:
+    """The values for these templates of a step. Its lab is run only if they need that."""
+    values = values_without_running(step, templates)
+    if values is not None:
+        return values
+    assert step.state is not None  # a step without a lab has no live numbers
+    return evaluate(step.state)
+
+
+@contextmanager
+def naming_step(lesson: Lesson, step: Step) -> Iterator[None]:
+    """Put the step's place before the message of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{lesson.place(step)}: {error}") from None
+
+
+def computed_question(lesson: Lesson, step: Step, evaluate: Evaluate) -> FilledQuestion:
+    """The step's question, after running its lab if that is needed."""
+    with naming_step(lesson, step):
+        return filled_question(step, values_for(step, question_templates(step.question), evaluate))
+
+
+def check_step(step: Step, values: LiveValues) -> None:
+    """Refuse a step that cannot be filled in from the values of its own state."""
+    live.filled(step.text, values)
+    if step.question is not None:
+        filled_question(step, values)
+
+
+def filled_question(step: Step, values: LiveValues) -> FilledQuestion:
+    """The step's question, given the values of the step's own state."""
+    question = step.question
+    assert question is not None
+    text = live.filled(question.text, values, "question")
+    choices = tuple(live.filled(choice, values, "choices") for choice in question.choices)
+    expected = _expected(question, choices, values)
+    return FilledQuestion(
+        step.id,
+        text,
+        choices,
+        expected,
+        expects_number=question.expects_number or isinstance(expected, float),
+        tolerance=question.tolerance,
+        points=question.points,
+    )
+
+
+def _expected(question: Question, choices: tuple[str, ...], values: LiveValues) -> float | str | None:
+    answer = question.answer
+    if not isinstance(answer, str):
+        return answer
+    if answer in question.choices:
+        return choices[question.choices.index(answer)]
+    (name,) = live.names_in(answer)
+    value = live.value_of(name, values, "answer")
+    if choices:
+        return _choice_for(value, choices, question.tolerance)
+    if value.is_missing:
+        raise InputError(f"answer is {answer}, which has no finite value with these parameters.")
+    return value.text if value.number is None else value.number
+
+
+def _choice_for(value: live.LiveValue, choices: tuple[str, ...], tolerance: float) -> str:
+    """The choice that spells the value, or else the only one that is a number close to it."""
+    if (choice := responses.matching_choice(value.text, choices)) is not None:
+        return choice
+    close = [
+        choice
+        for choice in choices
+        if value.number is not None
+        and any(is_close(reading, value.number, tolerance) for reading in responses.readings(choice))
+    ]
+    if len(close) != 1:
+        raise InputError(f"answer comes to {value.text}, which is not one of the choices.")
+    return close[0]

@@ -1,0 +1,193 @@
+"""Reading a lesson file, of format 1 or 2. A mistake is reported with its step and its key."""
+
+import math
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+from engine.errors import InputError
+from engine.limits import require
+from tui.lessons import live, variants
+from tui.lessons.format import STATE_KEYS, check_keys, seen_from_here, state_from
+from tui.lessons.responses import comparable, matching_choice, read_number
+from tui.lessons.schema import DEFAULT_TOLERANCE, Feedback, Lesson, Question, Step, step_place
+
+NEWEST_FORMAT = 2
+MAX_BYTES = 1_000_000
+MAX_CHOICES = 26  # each has a letter
+_LESSON_KEYS_1 = {"format": int, "title": str, "steps": list}
+_LESSON_KEYS_2 = {**_LESSON_KEYS_1, "feedback": str}
+_STEP_KEYS_1 = {**STATE_KEYS, "question": str, "text": str}
+_QUESTION_KEYS = {
+    "choices": list,
+    "answer": int | float | str,
+    "tolerance": int | float,
+    "points": int | float,
+    "expects": str,
+    "predict": bool,
+}
+_STEP_KEYS_2 = {"id": str, **_STEP_KEYS_1, "vary": dict, **_QUESTION_KEYS}
+_GRADEBOOK_COLUMNS = ("student", "total", "possible")
+
+
+def parse(raw: bytes, name: str) -> Lesson:
+    """The lesson in these bytes. `name` is its file as the user named it; data is looked for beside it."""
+    from engine.tables.unpack import decode  # not at launch
+
+    require(len(raw), MAX_BYTES, f"bytes or more in {name}", "Split the lesson.")
+    text = decode(raw, name)
+    where = name
+    try:
+        lesson = tomllib.loads(text)
+        version = _checked_format(lesson)
+        feedback = _feedback(lesson)
+        steps: list[Step] = []
+        for number, table in enumerate(lesson["steps"], 1):
+            where = step_place(name, number)
+            step = _step_1(number, table, name) if version == 1 else _step_2(number, table, name)
+            _check_id(step, steps)
+            steps.append(step)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{name} is not valid TOML: {error}. Correct it there.") from None
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"{where}: {error}") from None  # as a plain string, it names a parameter by its key
+    return Lesson(lesson.get("title") or Path(name).stem, tuple(steps), name, version, feedback)
+
+
+def _checked_format(lesson: Mapping[str, Any]) -> int:
+    """The lesson's format, once its keys are found to be that format's."""
+    version = lesson.get("format")
+    if type(version) is not int or version < 1:
+        raise InputError(f"a lesson starts with the line: format = 1, or format = {NEWEST_FORMAT}")
+    if version > NEWEST_FORMAT:
+        raise InputError(
+            f"it has format {version}, and this eigenlab reads up to {NEWEST_FORMAT}. Upgrade eigenlab."
+        )
+    if version == 1:
+        _refuse_newer_keys(lesson, _LESSON_KEYS_1, _LESSON_KEYS_2)
+    check_keys(lesson, _LESSON_KEYS_1 if version == 1 else _LESSON_KEYS_2)
+    if not lesson.get("steps"):
+        raise InputError("it has no steps. Add a [[steps]] table that names a lab.")
+    return version
+
+
+def _refuse_newer_keys(table: Any, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+    for key in table if isinstance(table, dict) else ():
+        if key in new and key not in old:
+            raise InputError(f"the key {key!r} is unknown in format 1. Start the file with: format = 2")
+
+
+def _feedback(lesson: Mapping[str, Any]) -> Feedback:
+    word = lesson.get("feedback", "instant").strip().lower()
+    if word not in get_args(Feedback):
+        raise InputError('feedback must be "instant" or "later".')
+    return "later" if word == "later" else "instant"
+
+
+def _step_1(number: int, table: Any, file: str) -> Step:
+    """A step of format 1, where braces are literal and a question is a prediction that takes no answer."""
+    _refuse_newer_keys(table, _STEP_KEYS_1, _STEP_KEYS_2)
+    check_keys(table, _STEP_KEYS_1)
+    text = live.escaped(table.get("text", "").strip())
+    asked = live.escaped(table.get("question", "").strip())
+    question = Question(asked, predict=True) if asked else None
+    return Step(number, state_from(table, seen_from_here(file)), text, question, table=table)
+
+
+def _step_2(number: int, table: Any, file: str) -> Step:
+    check_keys(table, _STEP_KEYS_2)
+    text = table.get("text", "").strip()
+    question = _question(table)
+    id = table.get("id", "").strip()
+    for key in ("vary", "answer", "choices", "points", "expects"):
+        if key in table and not id:
+            raise InputError(f'{key} needs an id, which names the step for good. Add: id = "q{number}"')
+    for key, template in _templates(text, question):
+        names = live.names_in(template, key)
+        if names and "lab" not in table:
+            raise InputError(f"{key} has {{{names[0]}}}, but the step names no lab to take it from.")
+    if "lab" in table:
+        vary = variants.read_vary(table)
+        state = variants.state_with(table, variants.unnamed_values(table, vary), file)
+        return Step(number, state, text, question, id, vary, table)
+    for key in (*STATE_KEYS, "vary", "predict"):
+        if table.get(key, False) is not False:
+            raise InputError(f"{key} needs a lab, and the step names no lab.")
+    if not text and question is None:
+        raise InputError("it is empty. Give it a lab, a text or a question.")
+    return Step(number, None, text, question, id, table=table)
+
+
+def _templates(text: str, question: Question | None) -> list[tuple[str, str]]:
+    """Each key that may hold live numbers, with its text."""
+    found = [("text", text)]
+    if question is not None:
+        found += [("question", question.text), *(("choices", choice) for choice in question.choices)]
+        if isinstance(question.answer, str):
+            found.append(("answer", question.answer))
+    return found
+
+
+def _check_id(step: Step, earlier: list[Step]) -> None:
+    if not step.id:
+        return
+    if "=" in step.id or step.id.startswith("-") or not step.id.isprintable():
+        raise InputError(f"the id {step.id!r} could not be typed as ID=VALUE. Use letters, digits and -.")
+    if step.id.lower() in _GRADEBOOK_COLUMNS:
+        raise InputError(f"the id {step.id!r} is the name of a column of the gradebook. Choose another.")
+    for other in earlier:
+        if comparable(other.id) == comparable(step.id):
+            raise InputError(f"the id {step.id!r} is that of step {other.number} too. Choose another.")
+
+
+def _question(table: Mapping[str, Any]) -> Question | None:
+    text = table.get("question", "").strip()
+    if not text:
+        for key in _QUESTION_KEYS:
+            if table.get(key, False) is not False:
+                raise InputError(f"{key} needs a question, and the step has none.")
+        return None
+    choices = _choices(table["choices"]) if "choices" in table else ()
+    answer = _answer(table["answer"], choices) if "answer" in table else None
+    for key in ("tolerance", "points"):
+        if not 0 <= table.get(key, 0) < math.inf:
+            raise InputError(f"{key} must be a finite number, 0 or more.")
+    if "tolerance" in table and answer is None:
+        raise InputError("tolerance needs an answer, and the step has none.")
+    if table.get("expects", "number") != "number" or ("expects" in table and choices):
+        raise InputError('expects can only be "number", in a question without choices.')
+    return Question(
+        text,
+        choices,
+        answer,
+        tolerance=table.get("tolerance", DEFAULT_TOLERANCE),
+        points=table.get("points", None if answer is None else 1),
+        expects_number="expects" in table,
+        predict=table.get("predict", False),
+    )
+
+
+def _choices(items: list[Any]) -> tuple[str, ...]:
+    if any(type(item) not in (str, int, float) or not str(item).strip() for item in items):
+        raise InputError("choices must be a list of texts in quotes, or of numbers.")
+    choices = tuple(" ".join(str(item).split()) for item in items)
+    if not 2 <= len(choices) <= MAX_CHOICES:
+        raise InputError(f"choices must list from 2 to {MAX_CHOICES}, not {len(choices)}.")
+    if len(set(choices)) < len(choices):
+        raise InputError("choices has the same choice twice.")
+    return choices
+
+
+def _answer(given: float | str, choices: tuple[str, ...]) -> float | str:
+    text = str(given).strip()
+    if (choice := matching_choice(text, choices)) is not None:
+        return choice
+    if live.is_one_name(text):
+        return text
+    if choices:
+        raise InputError(f"answer is {text!r}, which is not among the choices: {', '.join(choices)}.")
+    number = read_number(text)
+    if number is None:
+        raise InputError(f"answer must be a number, one {{name}}, or one of a list of choices, not {text!r}.")
+    return number

@@ -1,0 +1,156 @@
+"""Each student's own parameters.
+
+Marks are worked out again from a student's name, perhaps years later and on another machine. So nothing
+here may ever change what a name gives: not the hash, not what goes into it, and not a range's default step.
+"""
+
+import hashlib
+import math
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from engine.errors import InputError
+from tui import labs
+from tui.core.params import Field, Params, fields
+from tui.core.state import State
+from tui.lessons.format import by_parameter, check_keys, moved_value, seen_from_here, state_from
+from tui.lessons.schema import Lesson, Step
+
+MIN_INTERVALS = 20  # in a range of real numbers that gives no step
+MAX_VALUES = 10**12
+_RANGE_KEYS = {"from": int | float, "to": int | float, "step": int | float}
+
+
+@dataclass(frozen=True)
+class EvenlySpaced(Sequence[Any]):
+    """The values of a range, in exact arithmetic so that the third after 0.1 is 0.4 on every machine."""
+
+    first: Fraction
+    step: Fraction
+    length: int
+    kind: type
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.kind(self.first + self.step * range(self.length)[index])
+
+
+def student_key(name: str) -> str:
+    """The name without its letter case and outer spaces, and with accents in one encoding."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name.strip()).casefold())
+
+
+def chosen_index(student: str, title: str, id: str, parameter: str, count: int) -> int:
+    """Which of a parameter's `count` values the student gets. Each parameter is drawn by itself."""
+    parts = (student_key(student), title, id, parameter)
+    message = unicodedata.normalize("NFC", "\n".join(parts)).encode(errors="replace")
+    return int.from_bytes(hashlib.sha256(message).digest(), "big") % count
+
+
+def for_student(lesson: Lesson, student: str | None) -> Lesson:
+    """The lesson with this student's parameters in each step. With no student, it is the lesson as read."""
+    if student is None:
+        return lesson
+    return replace(lesson, steps=tuple(step_for_student(lesson, step, student) for step in lesson.steps))
+
+
+def step_for_student(lesson: Lesson, step: Step, student: str) -> Step:
+    """The step with this student's parameters."""
+    return step_with(lesson, step, values_for_student(lesson, step, student))
+
+
+def values_for_student(lesson: Lesson, step: Step, student: str) -> dict[str, Any]:
+    """This student's values of the step's varied parameters."""
+    return {
+        name: options[chosen_index(student, lesson.title, step.id, name, len(options))]
+        for name, options in step.vary.items()
+    }
+
+
+def step_with(lesson: Lesson, step: Step, values: Mapping[str, Any]) -> Step:
+    """The step with these values of its varied parameters."""
+    if not values:
+        return step
+    try:
+        return replace(step, state=state_with(step.table, values, lesson.file))
+    except InputError as error:
+        raise InputError(f"{lesson.place(step)}: vary gives {described(values)}, but {error}") from None
+
+
+def described(values: Mapping[str, Any]) -> str:
+    """A variant in words: "sigma = 0.3, n = 41"."""
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def state_with(table: Mapping[str, Any], values: Mapping[str, Any], lesson_file: str) -> State:
+    """A step's state with these varied values. The pinned result takes those that it does not set itself."""
+    varied = {**table, "params": {**by_parameter(table.get("params", {})), **values}}
+    if "pinned" in table:
+        varied["pinned"] = {**values, **by_parameter(table["pinned"])}
+    return state_from(varied, seen_from_here(lesson_file))
+
+
+def unnamed_values(table: Mapping[str, Any], vary: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
+    """The varied values for someone who gives no name: as in `params`, or else the first of each."""
+    params = by_parameter(table.get("params", {}))
+    return {name: params.get(name, options[0]) for name, options in vary.items()}
+
+
+def read_vary(table: Mapping[str, Any]) -> dict[str, Sequence[Any]]:
+    """The values of each parameter in a step's `vary`, all valid by themselves."""
+    model = labs.load(table["lab"].strip().lower()).params
+    vary = {}
+    for name, given in by_parameter(table.get("vary", {})).items():
+        try:
+            vary[name] = _options(model, name, given)
+        except InputError as error:
+            raise InputError(f"vary.{name}: {error}") from None
+    return vary
+
+
+def _options(model: type[Params], name: str, given: Any) -> Sequence[Any]:
+    known = fields(model)
+    if name not in known:
+        raise InputError(f"there is no such parameter. This lab has: {', '.join(known)}.")
+    options: Sequence[Any]
+    if isinstance(given, dict):
+        options = _range(known[name], given)
+        to_check = [options[0], options[-1]]
+    elif isinstance(given, list) and given:
+        options = to_check = given
+    else:
+        raise InputError("it must be a list of values, or a range such as { from = 30, to = 90 }.")
+    for value in to_check:
+        moved_value(known[name], model.parse_one(name, value), str)  # refuses code and standard input
+    return options
+
+
+def _range(field: Field, given: Mapping[str, Any]) -> EvenlySpaced:
+    if field.kind not in (int, float):
+        raise InputError("only a number can have a range. List its values.")
+    check_keys(given, _RANGE_KEYS)
+    if "from" not in given or "to" not in given or not all(map(math.isfinite, given.values())):
+        raise InputError("a range needs finite numbers for both from and to.")
+    exact = {key: Fraction(str(value)) for key, value in given.items()}
+    if field.kind is int and any(value.denominator != 1 for value in exact.values()):
+        raise InputError("from, to and step must be whole numbers for this parameter.")
+    span = exact["to"] - exact["from"]
+    if span < 0:
+        raise InputError("from must not be more than to.")
+    step = exact.get("step", Fraction(1) if field.kind is int else _default_step(span))
+    if step <= 0 or span / step > MAX_VALUES:
+        raise InputError(f"step must be more than 0, and give at most {MAX_VALUES:.0e} values.")
+    return EvenlySpaced(exact["from"], step, span // step + 1, field.kind)
+
+
+def _default_step(span: Fraction) -> Fraction:
+    """The largest power of ten that cuts `span` into at least MIN_INTERVALS."""
+    step = Fraction(10) ** len(str(math.ceil(span)))
+    while span and span < MIN_INTERVALS * step:
+        step /= 10
+    return step

@@ -1,0 +1,170 @@
+"""The lesson that is open in the app: its current step, and what the student may see of it."""
+
+from engine.errors import InputError
+from tui.core.state import State
+from tui.lessons import live, marking
+from tui.lessons.attempt import Attempt
+from tui.lessons.live import LiveValues
+from tui.lessons.marking import FilledQuestion
+from tui.lessons.schema import Step
+from tui.workspace.scene import Scene
+
+
+class OpenLesson:
+    """An attempt at a lesson, at one of its steps.
+
+    A question's numbers are those of the step's own state, wherever the student has explored to. The
+    controller computes the `state_to_evaluate`, and then calls `accept_values` or sets the `problem`.
+    """
+
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt = attempt
+        self.title = attempt.lesson.title
+        self.steps = attempt.lesson.steps
+        self.step = self.steps[0]
+        self.lab_step: Step | None = None  # whose state is on screen; a step without a lab leaves it there
+        self.is_reading = False  # whether the words of a step without a lab fill the window
+        self.is_revealed = False  # for a question that takes no answer
+        self.problem = ""  # why the step's numbers are not known
+        self.last_try: str | None = None  # an answer that came after the one that counts
+        self._values: dict[int, LiveValues] = {}  # by the step's number
+
+    def state_for(self, index: int) -> State | None:
+        """The state to show at a step, or None if the screen is to stay as it is."""
+        lab_step = self.attempt.lesson.lab_step(index)
+        if lab_step is None or (lab_step is self.lab_step and self.steps[index].state is None):
+            return None
+        return lab_step.state
+
+    def go_to(self, index: int) -> None:
+        """Make a step the current one."""
+        step = self.step = self.steps[index]
+        own_lab_step = self.attempt.lesson.lab_step(index)
+        self.lab_step = own_lab_step or self.lab_step
+        # A question without a lab is about the chart before it, which therefore stays.
+        self.is_reading = step.state is None and (step.question is None or own_lab_step is None)
+        self.is_revealed = False
+        self.problem = ""
+        self.last_try = None
+
+    def note_visit(self) -> None:
+        """Make way for a lab that the user has chosen. Only a prediction that takes an answer stays."""
+        self.is_reading = False
+        self.is_revealed = self.is_revealed or (self.hides_result and self.waits_to_reveal)
+
+    @property
+    def index(self) -> int:
+        """The current step's place, from 0."""
+        return self.step.number - 1
+
+    @property
+    def answer(self) -> str | None:
+        """The answer that counts for this step, if there is one."""
+        return self.attempt.answers.get(self.step.id) if self.step.takes_answer else None
+
+    @property
+    def waits_to_reveal(self) -> bool:
+        """Whether the step asks a question that takes no answer, and has something more to show after it."""
+        question = self.step.question
+        if question is None or self.step.takes_answer or self.is_revealed:
+            return False
+        return question.predict or bool(self.step.text and self.attempt.is_instant)
+
+    @property
+    def hides_result(self) -> bool:
+        """Whether the screen's state is that of a prediction which is still to be made."""
+        step = self.lab_step
+        if step is None or step.question is None or not step.question.predict:
+            return False
+        if step.takes_answer:
+            return step.id not in self.attempt.answers
+        return step is self.step and not self.is_revealed
+
+    @property
+    def shows_text(self) -> bool:
+        """Whether the step's text may be read. After a question it is the explanation."""
+        if self.step.question is None:
+            return True
+        return self.attempt.is_instant and (self.answer is not None or self.is_revealed)
+
+    @property
+    def state_to_evaluate(self) -> State | None:
+        """The step's own state, if its values are needed and not known yet."""
+        return self.step.state if self._values_of(self.step) is None and not self.problem else None
+
+    def accept_values(self, values: LiveValues) -> None:
+        """Take the values of the step's own state."""
+        try:
+            with marking.naming_step(self.attempt.lesson, self.step):
+                marking.check_step(self.step, values)
+        except InputError as error:
+            self.problem = error.message
+        else:
+            self._values[self.step.number] = values
+
+    @property
+    def question(self) -> FilledQuestion | None:
+        """The step's question, once its numbers are known."""
+        return self._question_of(self.step)
+
+    def with_fixed_values(self, template: str) -> str:
+        """A part of the step with the values of its own state, or … for those that are not known yet."""
+        return live.with_gaps(template, self._known_values)
+
+    def text(self, scene: Scene | None) -> str:
+        """The step's text, if it may be read, with the values of `scene` if that has them all."""
+        template, state = self.step.text, self.step.state
+        if not self.shows_text:
+            return ""
+        if scene is not None and state is not None and scene.state.lab == state.lab and "{" in template:
+            values = scene.live_values()
+            if live.can_follow(template, self._known_values, values):
+                return live.filled(template, values)
+        return self.with_fixed_values(template)
+
+    def give_answer(self, typed: str) -> None:
+        """Store an answer to the current question, or raise an InputError that asks for it again."""
+        question = self.question
+        assert question is not None
+        answer = question.read(typed)
+        self.attempt.record({question.id: answer})
+        self.last_try = None if answer == self.answer else answer
+
+    @property
+    def score(self) -> str:
+        """The points so far, "3 of 5 points", if they may be told and every answer's mark is known."""
+        earned = possible = 0.0
+        for step in self.attempt.lesson.questions:
+            if step.question is None or step.question.answer is None:
+                continue
+            points = step.question.points or 0
+            possible += points
+            if step.id in self.attempt.answers:
+                question = self._question_of(step)
+                if question is None:
+                    return ""
+                earned += points if self.attempt.is_right(question, self.attempt.answers[step.id]) else 0
+        return f"{earned:g} of {possible:g} points" if possible and self.attempt.is_instant else ""
+
+    @property
+    def _known_values(self) -> LiveValues:
+        """The values of the step's own state, which until it is computed are only its parameters."""
+        if self.step.number in self._values:
+            return self._values[self.step.number]
+        return live.parameter_values(self.step.state.params) if self.step.state else {}
+
+    def _values_of(self, step: Step) -> LiveValues | None:
+        if step.number in self._values:
+            return self._values[step.number]
+        return marking.values_without_running(step, [step.text, *marking.question_templates(step.question)])
+
+    def _question_of(self, step: Step) -> FilledQuestion | None:
+        if step.question is None:
+            return None
+        templates = marking.question_templates(step.question)
+        values = self._values.get(step.number) or marking.values_without_running(step, templates)
+        try:
+            return None if values is None else marking.filled_question(step, values)
+        except InputError as error:
+            self.problem = f"{self.attempt.lesson.place(step)}: {error}"
+            return None
