@@ -122,7 +122,8 @@ def test_cursor_views_table_scale_zoom_and_pin(use):
         assert "pinned test" in user.screen and "noise σ 0.7 → 0.8" in user.screen
         await user.press("z")
         assert "design" not in user.screen and "pinned test" in user.screen and "z parameters" in user.screen
-        await user.press("right", "left", "escape")
+        await user.press("right", "left")
+        await user.press("escape")  # only now: while the lab is busy, escape stops it
         assert (
             await user.command() == "tradeoff --sigma 0.8 --view risk --cursor 10 --scale log --pin sigma=0.7"
         )
