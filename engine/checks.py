@@ -11,10 +11,11 @@ from engine.errors import InputError
 LARGEST_SCALE = 1e50  # of noise or signal, so that the variance of a squared error stays finite
 
 
-def numbers(value: object, name: str, *, copy: bool = True) -> Floats:
+def numbers(value: object, name: str, *, copy: bool = True, gaps: bool = False) -> Floats:
     """Return `value` as an array of finite real numbers, of any shape but not empty.
 
     The array is a copy, so the caller's is never modified. Code that only reads it may do without.
+    With `gaps`, NaN is let through.
     """
     if np.ma.is_masked(value):
         raise InputError(f"{name} has masked entries. Drop or fill them first.", name)
@@ -27,16 +28,17 @@ def numbers(value: object, name: str, *, copy: bool = True) -> Floats:
         raise InputError(f"{name} must hold real numbers only, in rows of equal length.", name) from None
     if array.size == 0:
         raise InputError(f"{name} is empty: its shape is {array.shape}. Give at least one value.", name)
-    if not np.isfinite(array).all():
-        place = np.argwhere(~np.isfinite(array))[0].tolist()
+    is_bad = np.isinf(array) if gaps else ~np.isfinite(array)
+    if is_bad.any():
+        place = np.argwhere(is_bad)[0].tolist()
         where = f"{name}{place or ''} is {array[tuple(place)]}"
         raise InputError(f"{name} must be finite, but {where}. Drop or replace NaN and infinity.", name)
     return array
 
 
-def matrix(value: object, name: str, *, copy: bool = True) -> Floats:
+def matrix(value: object, name: str, *, copy: bool = True, gaps: bool = False) -> Floats:
     """Return `value` as finite numbers with a row per point and a column per feature."""
-    array = numbers(value, name, copy=copy)
+    array = numbers(value, name, copy=copy, gaps=gaps)
     if array.ndim != 2:
         raise InputError(
             f"{name} must have shape (rows, columns), not {array.shape}. "
@@ -62,9 +64,9 @@ def labelled_rows(X: object, y: object) -> tuple[Floats, Floats]:
     return inputs, vector(y, "y", len(inputs))
 
 
-def new_rows(X: object, columns: int) -> Floats:
+def new_rows(X: object, columns: int, *, gaps: bool = False) -> Floats:
     """Return X (m, d) as rows to predict at, for a model that was fitted on this many `columns`."""
-    rows = matrix(X, "X")
+    rows = matrix(X, "X", gaps=gaps)
     if rows.shape[1] != columns:
         raise InputError(f"X has {rows.shape[1]} columns, but the model was fitted on {columns}.", "X")
     return rows

@@ -19,6 +19,7 @@ class Limits:
     edges: int = 10_000_000
     whole_spectrum: int = 5_000  # vertices of a graph whose every eigenvector is needed
     work: float = 2e12  # estimated arithmetic operations of one computation
+    repeated_work: float = 2e13  # of all the fits of a comparison, over its models and splits
 
 
 def require(amount: float, limit: float, what: str, remedy: str, *fields: str) -> None:

@@ -40,8 +40,24 @@ class Monitor:
         """
         return _Subtask(self, stage, start, end, key, convert)
 
+    def part(self, index: int, count: int, stage: str = "") -> "Monitor":
+        """The `subtask` that is one of `count` equal parts, counting from 0."""
+        return self.subtask(stage, start=index / count, end=(index + 1) / count)
+
+    def uncached(self) -> "Monitor":
+        """A monitor that passes on progress alone, for work on inputs that are used once."""
+        return _Uncached(self)
+
 
 UNMONITORED = Monitor()
+
+
+@dataclass(frozen=True)
+class _Uncached(Monitor):
+    parent: Monitor
+
+    def progress(self, fraction: float, stage: str = "") -> None:
+        self.parent.progress(fraction, stage)
 
 
 @dataclass(frozen=True)

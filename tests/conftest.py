@@ -24,6 +24,13 @@ def offline(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("EIGENLAB_CACHE", str(tmp_path_factory.getbasetemp() / "no-data-sets"))
 
 
+@pytest.fixture
+def few_draws(monkeypatch):
+    """Learning curves and decompositions average over two draws, which is quick."""
+    monkeypatch.setattr("engine.selection.learning.MAX_ORDERS", 2)
+    monkeypatch.setattr("engine.selection.halves.MAX_HALVINGS", 2)
+
+
 @pytest.fixture(scope="session")
 def public_data():
     """The folder of public data files, which are other people's work and so are not in the repository."""

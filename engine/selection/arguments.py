@@ -6,9 +6,15 @@ import numpy as np
 
 from engine import checks
 from engine.arrays import Bools, Floats
-from engine.errors import InputError
+from engine.errors import InputError, Message, Parameter
 from engine.kernel.kernels import KERNELS, MAX_DEGREE, Kernel
+from engine.linear.methods import METHODS
 from engine.selection.candidates import kernel_settings
+from engine.selection.estimators import ESTIMATORS, Estimator, OwnEstimator
+
+MAX_REPEATS = 1_000
+MAX_AGAINST = 20
+NAMED_MODELS = ("kernel", *METHODS, *ESTIMATORS)  # that `against` takes
 
 # Parameters of the fit lab that change no number once X and y are given.
 _WITHOUT_EFFECT = ("data", "encoding", "show_model", "show_target")
@@ -33,6 +39,16 @@ def check_lab_params(params: Mapping[str, object]) -> None:
                 )
         elif name not in _WITHOUT_EFFECT:
             raise TypeError(f"select_model() got an unexpected keyword argument {name!r}")
+
+
+def checked_features(X: object, *, fills_gaps: bool) -> Floats:
+    """Return X (rows, d) without copying it. No row is dropped here, where no note could say so."""
+    features = checks.matrix(X, "X", copy=False, gaps=True)
+    if not fills_gaps and np.isnan(features).any():
+        place = np.argwhere(np.isnan(features))[0].tolist()
+        remedy = Message("Drop such rows, or fill them with ", Parameter("missing", "mean"), ".")
+        raise InputError(Message(f"X must be finite, but X{place} is nan. ", remedy), "X")
+    return features
 
 
 def checked_targets(y: object, rows: int) -> Floats:
@@ -77,7 +93,11 @@ def checked_kernels(kernel: object, gamma: object, degree: object, d: int) -> tu
         if not callable(entry):
             names.append(_built_in_name(entry))
             continue
-        named = entry if isinstance(entry, Kernel) else Kernel(_unused_name(entry, own), function=entry)
+        named = (
+            entry
+            if isinstance(entry, Kernel)
+            else Kernel(_unused_name(entry, [*own, *KERNELS]), function=entry)
+        )
         own[named.name] = named
         names.append(named.name)
     if not names:
@@ -93,6 +113,26 @@ def checked_kernels(kernel: object, gamma: object, degree: object, d: int) -> tu
     return tuple(kernels)
 
 
+def checked_against(against: object) -> list[str | Estimator]:
+    """Return each further model once: the name of a method, or an estimator."""
+    # A scikit-learn pipeline or ensemble can be iterated, but is one estimator.
+    entries = [against] if hasattr(against, "fit") else [] if against is None else _several(against)
+    if len(entries) > MAX_AGAINST:
+        cause = Message(Parameter("against"), f" has {len(entries):,} models: the limit is {MAX_AGAINST}.")
+        raise InputError(Message(cause, " Give fewer."), "against")
+    models: dict[str, str | Estimator] = {}
+    for entry in entries:
+        if isinstance(entry, str):
+            name = checks.choice(entry, "against", NAMED_MODELS)
+            models[name] = ESTIMATORS.get(name, name)
+            continue
+        if not isinstance(entry, OwnEstimator):
+            entry = OwnEstimator(_unused_name(entry, [*models, *NAMED_MODELS, *KERNELS]), entry)
+        entry.new()  # one that cannot be made is refused before any work
+        models[entry.name] = entry
+    return list(models.values())
+
+
 def _built_in_name(entry: object) -> str:
     if not isinstance(entry, str) or entry not in KERNELS:
         choices = f"Choose from {', '.join(KERNELS)}, or pass a function of two points."
@@ -100,12 +140,12 @@ def _built_in_name(entry: object) -> str:
     return entry
 
 
-def _unused_name(function: object, taken: Mapping[str, Kernel]) -> str:
-    """The function's name, numbered if another kernel has it, as two lambdas do."""
+def _unused_name(function: object, taken: Sequence[str]) -> str:
+    """The function's name, numbered if that is taken, as it is for a second lambda."""
     base = getattr(function, "__name__", type(function).__name__)
     name = base
     number = 1
-    while name in taken or name in KERNELS:
+    while name in taken:
         number += 1
         name = f"{base} {number}"
     return name

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,10 +13,14 @@ from engine.linear.methods import LASSO, OLS, Method
 from engine.monitor import Monitor
 from engine.selection.kernel_paths import validate_kernels
 from engine.selection.method_paths import uses_leave_one_out, validate_method
+from engine.selection.minimum import first_minimum
 from engine.selection.paths import LinearPath, ValidationPath
 from engine.selection.splits import TrainTestSplit
 
 MAX_KERNELS = 60
+# These two do not follow a class's lower limits, so that a class gets the same numbers as a laptop.
+MAX_EXACT_ROWS = 5_000
+DEFAULT_LANDMARKS = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +32,21 @@ class ValidatedModel:
     path: ValidationPath
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Candidates(ABC):
-    """Models that share their complexities and their kind of validation."""
+    """Models that share their complexities and their kind of validation. Equal ones give equal fits."""
 
-    lams: Floats  # not read unless `penalised`
+    penalties: tuple[float, ...]  # not read unless `penalised`
+
+    @property
+    def lams(self) -> Floats:
+        """The penalties as an array."""
+        return np.array(self.penalties)
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """The method, as it is typed."""
 
     @property
     @abstractmethod
@@ -40,53 +54,85 @@ class Candidates(ABC):
         """What is being done while they are fitted."""
 
     @property
-    def penalised(self) -> bool:
-        """Whether the complexity is a penalty λ, and not a count."""
-        return True
+    def unit(self) -> str:
+        """What the complexity is called: "λ", or what it counts, such as "columns"."""
+        return "λ"
 
     @property
-    def leave_one_out(self) -> bool:
-        """Whether they are validated by exact leave-one-out, and not by folds."""
+    def penalised(self) -> bool:
+        """Whether the complexity is a penalty λ, and not a count."""
+        return self.unit == "λ"
+
+    def leave_one_out(self, n: int, d: int) -> bool:
+        """Whether n rows of d features are validated by exact leave-one-out, and not by folds."""
         return True
+
+    def path_length(self, d: int) -> int:
+        """How many complexities are fitted on d features."""
+        return len(self.penalties)
 
     def sklearn_alpha(self, complexity: Floats, n: int) -> Floats:
         """scikit-learn's `alpha` for each complexity, on n training rows: nλ for (kernel) ridge."""
         return complexity * n
 
+    def only(self, index: int) -> "Candidates":
+        """The same, with no model but the one that `validate` returns at this index."""
+        return self
+
     @abstractmethod
-    def validate(self, split: TrainTestSplit, monitor: Monitor) -> list[ValidatedModel]:
-        """Fit and validate each model. The monitor's key names the split; its estimates are such lists."""
+    def validate(self, split: TrainTestSplit, seed: int, monitor: Monitor) -> list[ValidatedModel]:
+        """Fit and validate each model. The monitor's key names the split; its estimates are such lists.
+
+        `seed` draws the folds, the sketch and the landmarks.
+        """
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class KernelCandidates(Candidates):
     """Kernel ridge with each of several kernels."""
 
     kernels: tuple[Kernel, ...]
+    landmarks: int | None = None  # None for exact fits
+
+    @property
+    def name(self) -> str:
+        """The method, as it is typed."""
+        return "kernel"
 
     @property
     def title(self) -> str:
         """What is being done while they are fitted."""
         return "fitting kernels"
 
-    def validate(self, split: TrainTestSplit, monitor: Monitor) -> list[ValidatedModel]:
+    def only(self, index: int) -> "KernelCandidates":
+        """The same, with one kernel."""
+        return replace(self, kernels=(self.kernels[index],))
+
+    def validate(self, split: TrainTestSplit, seed: int, monitor: Monitor) -> list[ValidatedModel]:
         """Fit and validate each kernel."""
-        key = ("kernel paths", self.kernels, self.lams.tobytes())
-        paths = monitor.cached(key, lambda: validate_kernels(split, self.kernels, self.lams, monitor))
+
+        def compute() -> list[ValidationPath]:
+            return validate_kernels(
+                split, self.kernels, self.lams, monitor, landmarks=self.landmarks, seed=seed
+            )
+
         models = []
-        for kernel, path in zip(self.kernels, paths, strict=True):
+        for kernel, path in zip(self.kernels, monitor.cached(("paths", self, seed), compute), strict=True):
             uses_gamma = kernel.function is None and has_gamma(kernel.name)
             models.append(ValidatedModel(kernel.name, kernel.gamma if uses_gamma else None, path))
         return models
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class MethodCandidates(Candidates):
     """One linear method, along its path."""
 
     method: Method
-    seed: int  # of the folds, and of a method that draws
-    train_shape: tuple[int, int]  # rows and features
+
+    @property
+    def name(self) -> str:
+        """The method, as it is typed."""
+        return self.method.name
 
     @property
     def title(self) -> str:
@@ -94,14 +140,13 @@ class MethodCandidates(Candidates):
         return self.method.title
 
     @property
-    def penalised(self) -> bool:
-        """Whether the method has a penalty."""
-        return self.method.penalised
+    def unit(self) -> str:
+        """What the complexity is called."""
+        return "λ" if self.method.penalised else self.method.unit + "s"
 
-    @property
-    def leave_one_out(self) -> bool:
+    def leave_one_out(self, n: int, d: int) -> bool:
         """Whether the method is linear in y, and any refits are affordable."""
-        return uses_leave_one_out(self.method, *self.train_shape)
+        return uses_leave_one_out(self.method, n, d)
 
     def path_length(self, d: int) -> int:
         """How many complexities are fitted on d features."""
@@ -113,19 +158,31 @@ class MethodCandidates(Candidates):
             return np.full(len(complexity), np.nan)
         return complexity if self.method is LASSO else complexity * n
 
-    def validate(self, split: TrainTestSplit, monitor: Monitor) -> list[ValidatedModel]:
+    def validate(self, split: TrainTestSplit, seed: int, monitor: Monitor) -> list[ValidatedModel]:
         """Fit and validate the method."""
 
         def as_models(path: LinearPath) -> list[ValidatedModel]:
             return [ValidatedModel(self.method.name, gamma=None, path=path)]
 
         def compute() -> LinearPath:
-            subtask = monitor.subtask(convert=as_models)
-            return validate_method(split, self.method, self.lams, self.seed, subtask)
+            return validate_method(split, self.method, self.lams, seed, monitor.subtask(convert=as_models))
 
-        return as_models(
-            monitor.cached(("method path", self.method, self.lams.tobytes(), self.seed), compute)
-        )
+        return as_models(monitor.cached(("paths", self, seed), compute))
+
+
+def chosen_among(models: Sequence[ValidatedModel], target: int) -> ValidatedModel:
+    """The model of least cross-validated error on a target; the first, if several tie."""
+    return models[first_minimum([model.path.least_cv(target) for model in models])]
+
+
+def landmark_count(kernels: Sequence[Kernel], asked: int | None, n: int) -> int | None:
+    """How many landmarks these kernels get on n training rows: None for exact fits."""
+    if all(kernel.is_linear for kernel in kernels):
+        return None
+    if asked is not None:
+        return min(asked, n)
+    has_own = any(kernel.function is not None for kernel in kernels)
+    return None if n <= MAX_EXACT_ROWS or has_own else DEFAULT_LANDMARKS
 
 
 def kernel_settings(names: Sequence[str], gammas: Sequence[float]) -> list[tuple[str, float | None]]:

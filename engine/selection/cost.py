@@ -1,20 +1,27 @@
 """What a selection or a prediction would cost, refused before anything is allocated."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from engine.errors import Message, Parameter
+import numpy as np
+
+from engine.errors import InputError, Message, Parameter
 from engine.kernel.kernels import Kernel
 from engine.limits import Limits, require
 from engine.linear.methods import PCR, SKETCH
-from engine.selection.candidates import Candidates, KernelCandidates, MethodCandidates
+from engine.selection.candidates import DEFAULT_LANDMARKS, Candidates, KernelCandidates, MethodCandidates
 from engine.selection.components import refit_work
-from engine.selection.paths import KernelPath, ValidationPath
-from engine.selection.splits import FOLDS
+from engine.selection.estimators import Estimator
+from engine.selection.paths import KernelPath, LandmarkPath, ValidationPath
+from engine.selection.splits import FOLDS, TrainTestSplit
 
 # The arithmetic operations that take as long as one call of a user's kernel, and one step of a search.
 OWN_KERNEL_CALL = 20_000
 SEARCH_STEP = 1_000_000
+FIT_OVERHEAD = 5e7  # of any fit, however small
+# Random draws are added while they stay within this. It is no limit, so a class gets a laptop's numbers.
+DRAWS_BUDGET = 2e11
 
 FEWER_ROWS = Message("Use fewer rows (", Parameter("sample"), ")")
 
@@ -28,16 +35,60 @@ class DataSize:
     d: int
     targets: int
 
+    @classmethod
+    def of(cls, split: TrainTestSplit) -> "DataSize":
+        """The sizes of a split."""
+        n, d = split.X.shape
+        return cls(rows=n + len(split.X_test), n=n, d=d, targets=split.Y.shape[1])
 
-def require_affordable(candidates: Candidates, size: DataSize, limits: Limits) -> None:
-    """Refuse to validate the candidates on data of this size, if memory or work would pass the limits."""
-    if isinstance(candidates, KernelCandidates):
-        work = _kernel_work(candidates, size, limits)
-    else:
-        assert isinstance(candidates, MethodCandidates)
-        work = _method_work(candidates, size, limits)
+    def with_training_rows(self, n: int) -> "DataSize":
+        """The same test rows, with n training rows."""
+        return replace(self, rows=self.rows - self.n + n, n=n)
+
+
+def affordable_work(contender: Candidates | Estimator, size: DataSize, limits: Limits) -> float:
+    """The operations that tune a contender on data of this size, refused if it would pass a limit."""
     remedy = Message(FEWER_ROWS, ", features, targets or kernels.")
-    require(work, limits.work, "arithmetic operations", remedy, "sample", "features", "kernel")
+    fields = ["sample", "features", "kernel"]
+    if isinstance(contender, Estimator):
+        work = size.targets * contender.work(size.n, size.rows, size.d)
+        remedy = Message(FEWER_ROWS, f", or leave {contender.name} out of ", Parameter("against"), ".")
+        fields = ["against", "sample"]
+    elif isinstance(contender, MethodCandidates):
+        work = _method_work(contender, size, limits)
+    else:
+        assert isinstance(contender, KernelCandidates)
+        if contender.landmarks is None:
+            work = _kernel_work(contender, size, limits)
+        else:
+            work = _landmark_work(contender, min(contender.landmarks, size.n), size, limits)
+        if not all(kernel.is_linear or kernel.function for kernel in contender.kernels):
+            fewer = Parameter("landmarks", (contender.landmarks or DEFAULT_LANDMARKS) // 2)
+            remedy = Message("Try ", fewer, ", fewer kernels, or fewer rows (", Parameter("sample"), ").")
+            fields.append("landmarks")
+    require(work, limits.work, "arithmetic operations", remedy, *fields)
+    return work + FIT_OVERHEAD
+
+
+def require_affordable(
+    contenders: Sequence[Candidates | Estimator], repeats: int, size: DataSize, limits: Limits
+) -> None:
+    """Refuse to tune the contenders on this many splits, if memory or work would pass the limits."""
+    per_split = sum(affordable_work(contender, size, limits) for contender in contenders)
+    remedy = Message("Use fewer models (", Parameter("against"), ") or rows (", Parameter("sample"), ").")
+    if repeats > 1 and per_split <= limits.repeated_work:
+        remedy = Message("Try ", Parameter("repeats", int(limits.repeated_work // per_split)), ". ", remedy)
+    what = "arithmetic operations for all the models and splits"
+    require(repeats * per_split, limits.repeated_work, what, remedy, "repeats", "against", "sample")
+
+
+def draws_within_budget(candidates: Candidates, sizes: Sequence[DataSize], limits: Limits, most: int) -> int:
+    """How many times, from 1 to `most`, to draw training sets of these sizes. Too much for one is refused."""
+    work = sum(affordable_work(candidates, size, limits) for size in sizes)
+    draws = int(np.clip(DRAWS_BUDGET // work, 1, most))
+    remedy = Message(FEWER_ROWS, " or ", Parameter("landmarks"), ".")
+    require(draws * work, limits.repeated_work, "arithmetic operations for all the fits", remedy, "sample")
+    return draws
 
 
 def require_predictable(path: ValidationPath, size: DataSize, new_rows: int, limits: Limits) -> None:
@@ -45,6 +96,8 @@ def require_predictable(path: ValidationPath, size: DataSize, new_rows: int, lim
     work_per_prediction = 2 * size.d
     if isinstance(path, KernelPath):
         work_per_prediction += size.n * (_pair_work(path.kernel, size.d) + 50)
+    elif isinstance(path, LandmarkPath):
+        work_per_prediction += len(path.rows) * (_pair_work(path.kernel, size.d) + 50)
     predictions = new_rows * size.targets
     remedy = "Give fewer new rows at a time."
     work = predictions * work_per_prediction
@@ -60,15 +113,33 @@ def _kernel_work(candidates: KernelCandidates, size: DataSize, limits: Limits) -
     if with_gram:
         sample = Parameter("sample", math.floor(min(limits.kernel_rows, 2000) * rows / n))
         remedy = Message("Try ", sample, ", or a linear method such as ", Parameter("method", "ridge"), ".")
-        require(n, limits.kernel_rows, "training rows for a kernel", remedy, "sample")
+        if all(kernel.function is None for kernel in with_gram):
+            landmarks = Parameter("landmarks", min(DEFAULT_LANDMARKS, limits.kernel_rows))
+            remedy = Message("Try ", landmarks, " or ", sample, ".")
+        require(n, limits.kernel_rows, "training rows for an exact kernel", remedy, "sample", "landmarks")
         pairs = (rows - n) * n
-        require(
-            pairs, limits.cells, "pairs of a test row and a training row", Message(FEWER_ROWS, "."), "sample"
-        )
+        require(pairs, limits.cells, "pairs of a test row and a training row", remedy, "sample", "landmarks")
         _require_cells(len(with_gram) * (rows + n) * fits, "weights and predictions", candidates, limits)
     work = _linear_work(candidates, size, limits, models=len(candidates.kernels), fits=fits)
     for kernel in with_gram:
         work += 3 * n**3 + 4 * rows * n * fits + rows * n * _pair_work(kernel, size.d)
+    return work
+
+
+def _landmark_work(candidates: KernelCandidates, count: int, size: DataSize, limits: Limits) -> float:
+    """The operations for these kernels through `count` landmarks, once their memory is within the limits."""
+    fits = len(candidates.lams) * size.targets
+    with_gram = [kernel for kernel in candidates.kernels if not kernel.is_linear]
+    if own := [kernel.name for kernel in with_gram if kernel.function is not None]:
+        cause = Message(Parameter("landmarks"), f" works with the named kernels, and not with {own[0]}. ")
+        raise InputError(Message(cause, "Leave out one of them."), "landmarks", "kernel")
+    fewer = Message("Lower ", Parameter("landmarks"), ".")
+    require(count, limits.kernel_rows, "landmarks", fewer, "landmarks")
+    _require_cells(len(with_gram) * count * fits, "weights", candidates, limits)
+    work = _linear_work(candidates, size, limits, models=len(candidates.kernels), fits=fits)
+    for kernel in with_gram:
+        pairs = (size.rows + size.n) * count
+        work += 7 * count**3 + 2 * size.n * count**2 + pairs * (_pair_work(kernel, size.d) + fits)
     return work
 
 
@@ -79,9 +150,9 @@ def _method_work(candidates: MethodCandidates, size: DataSize, limits: Limits) -
     complexities = candidates.path_length(d)
     work = _linear_work(candidates, size, limits, models=1, fits=complexities * size.targets)
     if candidates.method is PCR:
-        refits = n if candidates.leave_one_out else FOLDS
+        refits = n if candidates.leave_one_out(n, d) else FOLDS
         work += refits * (6 * refit_work(n, d) / n + 4 * n * rank * size.targets)
-    elif not candidates.leave_one_out:
+    elif not candidates.leave_one_out(n, d):
         work += (FOLDS + 1) * size.targets * (rank + complexities) * (30 * rank * d + SEARCH_STEP)
     elif candidates.method is SKETCH:
         # Once it interpolates, each further projection needs a factorisation of its own.

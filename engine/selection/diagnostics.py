@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.selection.candidates import ValidatedModel
 from engine.selection.minimum import first_minimum, is_still_falling
-from engine.selection.paths import ValidationPath
+from engine.selection.paths import LandmarkPath, ValidationPath
 from engine.selection.splits import TrainTestSplit
 
 UNEVEN_SCALES = 100  # a ratio of standard deviations at which units decide distances and penalties
@@ -51,7 +51,7 @@ def features_constant_in_training(split: TrainTestSplit) -> Ints:
     """The features that are the same in every training row, but not in every test row."""
     constant = np.flatnonzero(split.deviations == 0)
     differs_in_test = (split.X_test[:, constant] != split.X[0, constant]).any(axis=0)
-    return np.asarray(constant[differs_in_test])
+    return np.asarray(constant[differs_in_test | split.scaling.is_empty[constant]])
 
 
 def dominant_feature(split: TrainTestSplit) -> int | None:
@@ -66,6 +66,13 @@ def dominant_feature(split: TrainTestSplit) -> int | None:
 def overfits(path: ValidationPath, target: int) -> bool:
     """Whether the most complex model's cross-validated error is over a fifth above the least."""
     return bool(path.cv[-1, target] > 1.2 * path.least_cv(target) > 0)
+
+
+def needs_more_landmarks(path: LandmarkPath, count: int, n: int) -> bool:
+    """Whether all `count` of n rows were kept as landmarks, and some best fit has over half as many df."""
+    targets = range(path.df.shape[1])
+    most_df = max(path.df[path.best(target), target] for target in targets)
+    return bool(len(path.rows) == count < n and most_df > count / 2)
 
 
 def best_by_peeking(path: ValidationPath, split: TrainTestSplit, target: int) -> int | None:

@@ -1,6 +1,7 @@
 """Validating kernel ridge at every λ and for every target, from one factorisation per kernel."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,23 +11,35 @@ from engine.linalg.eigensystem import Eigensystem, gram_eigensystem, stacked_pro
 from engine.monitor import UNMONITORED, Monitor
 from engine.selection.leave_one_out import ridge_errors
 from engine.selection.method_paths import validate_ridge
-from engine.selection.paths import KernelPath, RidgePath
+from engine.selection.paths import KernelPath, ValidationPath
 from engine.selection.splits import TrainTestSplit
+from engine.selection.uncertainty import held_out_errors
 
 
 def validate_kernels(
-    split: TrainTestSplit, kernels: Sequence[Kernel], lams: Floats, monitor: Monitor = UNMONITORED
-) -> list[KernelPath | RidgePath]:
-    """The training, exact leave-one-out and test errors of each kernel.
+    split: TrainTestSplit,
+    kernels: Sequence[Kernel],
+    lams: Floats,
+    monitor: Monitor = UNMONITORED,
+    *,
+    landmarks: int | None = None,
+    seed: int = 0,
+) -> list[ValidationPath]:
+    """The training, exact leave-one-out and test errors of each kernel, through `landmarks` if given.
 
-    The linear kernel is ridge, and is solved as ridge: it needs no n×n matrix.
+    The linear kernel is ridge, and is solved as ridge: it needs neither an n×n matrix nor landmarks.
     """
-    paths: list[KernelPath | RidgePath] = []
+    paths: list[ValidationPath] = []
     for done, kernel in enumerate(kernels):
-        subtask = monitor.subtask(start=done / len(kernels), end=(done + 1) / len(kernels))
+        subtask = monitor.part(done, len(kernels))
         subtask.progress(0)
         if kernel.is_linear:
             paths.append(validate_ridge(split, lams, subtask.subtask(start=0.5)))
+        elif landmarks is not None:
+            from engine.selection.landmark_paths import validate_with_landmarks  # scipy is slow to import
+
+            fit = partial(validate_with_landmarks, split, kernel, landmarks, lams, seed, subtask)
+            paths.append(monitor.cached(("landmark path", kernel, landmarks, lams.tobytes(), seed), fit))
         else:
             paths.append(_validate_kernel(split, kernel, lams, subtask))
     return paths
@@ -54,15 +67,15 @@ def _validate_kernel(split: TrainTestSplit, kernel: Kernel, lams: Floats, monito
         gcv[group] = errors.gcv
 
     on_test = stacked_product(test_gram, alpha)
-    misses = on_test - split.Y_test[:, None, :]
-    test_rows = len(misses) if split.has_test else np.nan
+    test, test_se = held_out_errors(lambda rows: on_test[rows], split.Y_test, len(lams))
     return KernelPath(
         complexity=lams,
         df=df,
         train=np.sqrt(train),
         cv=np.sqrt(loo),
         gcv=np.sqrt(gcv),
-        test=np.sqrt(np.einsum("imt,imt->mt", misses, misses) / test_rows),
+        test=test,
+        test_se=test_se,
         kernel=kernel,
         alpha=alpha,
         on_train=on_train,

@@ -13,9 +13,10 @@ from engine.linalg.eigensystem import Eigensystem, design_eigensystem, stacked_p
 from engine.linear.methods import OLS, PCR, RIDGE, LinearSmoother, Method
 from engine.monitor import UNMONITORED, Monitor
 from engine.selection.components import can_refit_each_row, component_squares
-from engine.selection.leave_one_out import ridge_errors, row_blocks, smoother_errors, smoother_train_and_gcv
+from engine.selection.leave_one_out import ridge_errors, smoother_errors, smoother_train_and_gcv
 from engine.selection.paths import LinearPath, RidgePath
 from engine.selection.splits import FOLDS, TrainTestSplit, folds, split_and_scale
+from engine.selection.uncertainty import held_out_errors
 
 # The share of the work that is the fit to all training rows, beside one for each fold.
 WHOLE_FIT = 1 / (FOLDS + 1)
@@ -44,7 +45,7 @@ def validate_method(
 
     fits = method.path(split.X, split.Y, lams, seed, monitor.subtask(end=WHOLE_FIT))
     coefficients = np.ascontiguousarray(fits.coefficients.transpose(1, 0, 2))
-    test = np.sqrt(_mean_squared_errors(split.X_test, coefficients, split.Y_test))
+    test, test_se = _errors(split.X_test, coefficients, split.Y_test)
     unknown = np.full(test.shape, np.nan)
     path = LinearPath(
         complexity=fits.complexity,
@@ -53,16 +54,18 @@ def validate_method(
         cv=unknown,
         gcv=unknown,
         test=test,
+        test_se=test_se,
         coefficients=coefficients,
     )
     if fits.basis is None or fits.gains is None:
 
         def squares(fold: TrainTestSplit, subtask: Monitor) -> Floats:
             fitted = method.path(fold.X, fold.Y, lams, seed, subtask).coefficients.transpose(1, 0, 2)
-            return len(fold.X_test) * _mean_squared_errors(fold.X_test, fitted, fold.Y_test)
+            errors, _ = _errors(fold.X_test, fitted, fold.Y_test)
+            return len(fold.X_test) * errors**2
 
-        path = replace(path, train=np.sqrt(_mean_squared_errors(split.X, coefficients, split.Y)))
-        return _with_folds(path, split, squares, seed, monitor)
+        train, _ = _errors(split.X, coefficients, split.Y)
+        return _with_folds(replace(path, train=train), split, squares, seed, monitor)
 
     if method is PCR:
         train, gcv = smoother_train_and_gcv(fits.basis, fits.gains, split.Y)
@@ -85,13 +88,15 @@ def validate_ridge(split: TrainTestSplit, lams: Floats, monitor: Monitor = UNMON
     inverses = system.inverses(shifts)
     coefficients = stacked_product(loadings, system.coordinates(inverses, split.Y))
     errors = ridge_errors(system, split.Y, shifts, monitor)
+    test, test_se = _errors(split.X_test, coefficients, split.Y_test)
     return RidgePath(
         complexity=lams,
         df=np.broadcast_to((inverses @ system.values)[:, None], errors.train.shape),
         train=np.sqrt(errors.train),
         cv=np.sqrt(errors.loo),
         gcv=np.sqrt(errors.gcv),
-        test=np.sqrt(_mean_squared_errors(split.X_test, coefficients, split.Y_test)),
+        test=test,
+        test_se=test_se,
         coefficients=coefficients,
         system=system,
     )
@@ -160,14 +165,7 @@ def _with_leverage_one(loo: Floats, regressors: Floats, Y: Floats, monitor: Moni
     return loo
 
 
-def _mean_squared_errors(X: Floats, coefficients: Floats, Y: Floats) -> Floats:
-    """The errors (m, targets) of `coefficients` (d, m, targets) on X and Y; NaN if they have no rows."""
-    if len(X) == 0:
-        return np.full(coefficients.shape[1:], np.nan)
-    total = np.zeros(coefficients.shape[1:])
-    coefficients = np.ascontiguousarray(coefficients)
-    for rows in row_blocks(len(X), total.size):
-        misses = stacked_product(X[rows], coefficients)
-        misses -= Y[rows, None, :]
-        total += np.einsum("imt,imt->mt", misses, misses)
-    return total / len(X)
+def _errors(X: Floats, coefficients: Floats, Y: Floats) -> tuple[Floats, Floats]:
+    """The RMSE (m, targets) of `coefficients` (d, m, targets) on X and Y, and its standard error."""
+    contiguous = np.ascontiguousarray(coefficients)
+    return held_out_errors(lambda rows: stacked_product(X[rows], contiguous), Y, fits=contiguous.shape[1])

@@ -3,18 +3,19 @@
 A path does not hold its data, so its methods take the split that it was fitted on.
 """
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
+from engine.arrays import Bools, Floats, Ints
 from engine.kernel.kernels import Kernel
 from engine.linalg.eigensystem import Eigensystem
 from engine.selection.minimum import first_minimum
 from engine.selection.splits import TrainTestSplit
 
-ROWS_AT_ONCE = 1_000  # new rows in one Gram matrix
+GRAM_CELLS = 250_000  # in one block of a Gram matrix, which then stays in the processor's cache
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +28,7 @@ class ValidationPath(ABC):
     cv: Floats
     gcv: Floats
     test: Floats
+    test_se: Floats  # from the spread of the test rows' squared errors
 
     def best(self, target: int) -> int:
         """The index of the lowest cross-validated error, which the test rows have no part in."""
@@ -37,12 +39,26 @@ class ValidationPath(ABC):
         return float(self.cv[self.best(target), target])
 
     @abstractmethod
+    def evaluate(self, split: TrainTestSplit, X: Floats, index: int | slice, target: int) -> Floats:
+        """The centred predictions at scaled rows X (m, d): (m,), or (m, complexities) for a slice."""
+
+    def on_training_rows(self, split: TrainTestSplit, index: int | slice, target: int) -> Floats:
+        """`evaluate` at the split's training rows."""
+        return self.evaluate(split, split.X, index, target)
+
+    def on_test_rows(self, split: TrainTestSplit, index: int | slice, target: int) -> Floats:
+        """`evaluate` at the split's test rows."""
+        return self.evaluate(split, split.X_test, index, target)
+
     def fitted_values(self, split: TrainTestSplit, index: int, target: int) -> Floats:
         """The predictions at every row of the split, in the data's order and the target's units."""
+        with np.errstate(all="ignore"):  # what overflows is reported as infinite
+            on_train = self.on_training_rows(split, index, target)
+            return split.merged(on_train, self.on_test_rows(split, index, target), target)
 
-    @abstractmethod
     def predict(self, split: TrainTestSplit, X: Floats, index: int, target: int) -> Floats:
         """The predictions at new rows X (m, d), which are in the data's own units: (m,)."""
+        return self.evaluate(split, split.scaling(X), index, target) + float(split.target_means[target])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,15 +68,9 @@ class LinearPath(ValidationPath):
     coefficients: Floats  # (d, complexities, targets), of the scaled features
     folds: int | None = None  # how many `cv` rests on; None for exact leave-one-out
 
-    def fitted_values(self, split: TrainTestSplit, index: int, target: int) -> Floats:
-        """The predictions at every row of the split."""
-        theta = self.coefficients[:, index, target]
-        with np.errstate(all="ignore"):  # what overflows is reported as infinite
-            return split.merged(split.X @ theta, split.X_test @ theta, target)
-
-    def predict(self, split: TrainTestSplit, X: Floats, index: int, target: int) -> Floats:
-        """The predictions at new rows."""
-        return np.asarray(split.scaling(X) @ self.coefficients[:, index, target] + split.target_means[target])
+    def evaluate(self, split: TrainTestSplit, X: Floats, index: int | slice, target: int) -> Floats:
+        """θ·x at each row."""
+        return X @ self.coefficients[:, index, target]
 
     def in_own_units(self, split: TrainTestSplit, index: int, target: int) -> tuple[float, Floats]:
         """The intercept and the slopes (d,) that apply to the features as the data has them."""
@@ -78,15 +88,15 @@ class RidgePath(LinearPath):
 
     system: Eigensystem
 
-    def weights(self, split: TrainTestSplit, index: int, target: int) -> Floats:
-        """α = (XXᵀ + nλI)⁻¹y, or (XXᵀ)⁺y at λ = 0: (n,)."""
+    def weights(self, split: TrainTestSplit, index: int, target: int) -> tuple[Ints, Floats]:
+        """Each training row's index, and its α = (XXᵀ + nλI)⁻¹y, or (XXᵀ)⁺y at λ = 0."""
         y = split.Y[:, [target]]
         shift = len(y) * self.complexity[index]
         with np.errstate(all="ignore"):  # what overflows is reported as infinite
             alpha = self.system.apply(self.system.inverses(np.array([shift])), y).ravel()
             if shift > 1e-200:
                 alpha += self.system.null_part(y).ravel() / shift
-        return alpha
+        return np.arange(len(y)), alpha
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,16 +110,48 @@ class KernelPath(ValidationPath):
     negative_eigenvalue: float | None  # K's lowest, if K is indefinite
     is_singular: Bools  # for each λ, whether K + nλI is singular to working precision
 
-    def fitted_values(self, split: TrainTestSplit, index: int, target: int) -> Floats:
-        """The predictions at every row of the split."""
-        return split.merged(self.on_train[:, index, target], self.on_test[:, index, target], target)
+    def evaluate(self, split: TrainTestSplit, X: Floats, index: int | slice, target: int) -> Floats:
+        """Σ α_i k(x_i, x) at each row, over the training rows."""
+        return expansion(self.kernel, X, split.X, self.alpha[:, index, target])
 
-    def predict(self, split: TrainTestSplit, X: Floats, index: int, target: int) -> Floats:
-        """The predictions at new rows."""
-        blocks = np.array_split(split.scaling(X), len(X) // ROWS_AT_ONCE + 1)
-        centred = [self.kernel(block, split.X) @ self.alpha[:, index, target] for block in blocks]
-        return np.concatenate(centred) + float(split.target_means[target])
+    def on_training_rows(self, split: TrainTestSplit, index: int | slice, target: int) -> Floats:
+        """The predictions that were kept from the fit."""
+        return self.on_train[:, index, target]
 
-    def weights(self, split: TrainTestSplit, index: int, target: int) -> Floats:
-        """α = (K + nλI)⁻¹y: (n,)."""
-        return self.alpha[:, index, target]
+    def on_test_rows(self, split: TrainTestSplit, index: int | slice, target: int) -> Floats:
+        """The predictions that were kept from the fit."""
+        return self.on_test[:, index, target]
+
+    def weights(self, split: TrainTestSplit, index: int, target: int) -> tuple[Ints, Floats]:
+        """Each training row's index, and its α = (K + nλI)⁻¹y."""
+        return np.arange(len(split.X)), self.alpha[:, index, target]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LandmarkPath(ValidationPath):
+    """The path of kernel ridge through landmarks."""
+
+    kernel: Kernel
+    rows: Ints  # the landmarks, among the training rows
+    alpha: Floats  # (landmarks, complexities, targets)
+    intercept: Floats  # (complexities, targets), for the centred targets
+
+    def evaluate(self, split: TrainTestSplit, X: Floats, index: int | slice, target: int) -> Floats:
+        """b + Σ α_j k(c_j, x) at each row, over the landmarks c_j."""
+        sums = expansion(self.kernel, X, split.X[self.rows], self.alpha[:, index, target])
+        return sums + self.intercept[index, target]
+
+    def weights(self, split: TrainTestSplit, index: int, target: int) -> tuple[Ints, Floats]:
+        """Each landmark's index among the training rows, in their order, and its α."""
+        order = np.argsort(self.rows)
+        return self.rows[order], self.alpha[order, index, target]
+
+
+WeightedPath = KernelPath | LandmarkPath | RidgePath
+
+
+def expansion(kernel: Kernel, X: Floats, points: Floats, alpha: Floats) -> Floats:
+    """K(X, points) α, without holding all of K."""
+    rows_at_once = math.ceil(GRAM_CELLS / len(points))
+    blocks = np.array_split(X, len(X) // rows_at_once + 1)
+    return np.concatenate([kernel(block, points) @ alpha for block in blocks])

@@ -1,7 +1,8 @@
 """The result of comparing models: their errors, the choice for each target, and its predictions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,35 @@ from numpy.typing import NDArray
 
 from engine import checks
 from engine.arrays import Floats, Ints
+from engine.errors import InputError, Message, Parameter
 from engine.limits import Limits
-from engine.selection.candidates import Candidates, ValidatedModel
+from engine.monitor import UNMONITORED, Monitor
+from engine.selection.candidates import Candidates, KernelCandidates, ValidatedModel, chosen_among
+from engine.selection.comparison import (
+    Comparison,
+    Contender,
+    Entry,
+    SplitScore,
+    Standing,
+    entries_of_models,
+    untested_standing,
+)
 from engine.selection.cost import DataSize, require_predictable
-from engine.selection.minimum import first_minimum
+from engine.selection.halves import HalvesDecomposition, decompose_by_halves
+from engine.selection.learning import LearningCurve, learning_curve
 from engine.selection.splits import TrainTestSplit
+from engine.selection.uncertainty import Estimate
 
 Columns = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ModelSelection:
-    """Validated models on one split of the data. `path`, `best`, `chosen` and `predict` are public.
+    """Validated models on one split of the data, and their comparison with others on further splits.
 
-    Each of those tables maps a column's name to an array. Errors are root mean squares.
+    Public are `predict`, `landmarks` and the tables `path`, `best`, `chosen`, `comparison`, `learning` and
+    `decomposition`. Each table maps a column's name to an array. Errors are root mean squares, but for
+    those of `decomposition`, which add up as mean squares.
     """
 
     candidates: Candidates
@@ -33,8 +49,14 @@ class ModelSelection:
     targets: tuple[str, ...]
     rank: int  # of the centred training features
     flat_target: bool  # whether y was given as (rows,)
+    fills_gaps: bool  # whether NaN in a feature stands for its training mean
+    seed: int
     limits: Limits
+    contenders: Sequence[Contender] = ()  # the further ones that are compared
+    against: tuple[Sequence[Sequence[Entry]], ...] = ()  # for each of those, each target's entries
+    later: tuple[Sequence[SplitScore], ...] = ()  # for each further split, each target's score
     draft: str = ""  # how it was made, if it is only a first estimate
+    pending: str = ""  # how far the comparison has come, if it is not finished
 
     @property
     def path(self) -> Columns:
@@ -59,14 +81,46 @@ class ModelSelection:
         targets = range(len(self.targets))
         return stacked(self._best_errors(target, self.chosen_model(target)) for target in targets)
 
+    @property
+    def comparison(self) -> Columns:
+        """A row for each target and model, with the further models: its test error over the splits."""
+        return stacked(
+            {
+                "target": name,
+                "model": standing.name,
+                "gamma": np.nan if standing.gamma is None else standing.gamma,
+                "test_rmse": [standing.test.value],
+                "test_se": standing.test.error,
+                "wins": standing.wins,
+                "tied": standing.tied,
+            }
+            for target, name in enumerate(self.targets)
+            for standing in self.standings(target)
+        )
+
+    @cached_property
+    def learning(self) -> Columns:
+        """A row for each target and training size, of the chosen model. It is computed on first use."""
+        return self.learning_table([self.learning_curve(target) for target in range(len(self.targets))])
+
+    @cached_property
+    def decomposition(self) -> Columns:
+        """A row for each target and complexity, of the chosen model. It is computed on first use."""
+        return self.decomposition_table([self.decomposed(target) for target in range(len(self.targets))])
+
+    @property
+    def landmarks(self) -> int | None:
+        """The most landmarks that a kernel was given; None if every fit is exact."""
+        everyone = [self.candidates, *self.contenders]
+        return next((each.landmarks for each in everyone if isinstance(each, KernelCandidates)), None)
+
     def predict(self, X: object) -> Floats:
         """Each target's chosen model at the rows of X (m, d), which are in the data's own units.
 
         The result is (m,) if y was flat, and otherwise (m, targets).
         """
-        n, d = self.split.X.shape
-        size = DataSize(rows=len(self.rows), n=n, d=d, targets=len(self.targets))
-        rows = checks.new_rows(X, d)
+        size = DataSize.of(self.split)
+        rows = checks.new_rows(X, size.d, gaps=self.fills_gaps)
         columns = []
         for target in range(len(self.targets)):
             path = self.chosen_model(target).path
@@ -74,6 +128,77 @@ class ModelSelection:
             with np.errstate(all="ignore"):  # what overflows is reported as infinite
                 columns.append(path.predict(self.split, rows, path.best(target), target))
         return columns[0] if self.flat_target else np.column_stack(columns)
+
+    def standings(self, target: int) -> list[Standing]:
+        """The standing on a target of each model, and then of each further one."""
+        with np.errstate(all="ignore"):  # what overflows is reported as infinite
+            if not self.split.has_test:
+                return [untested_standing(entry) for entry in self._entries(target)]
+            return self._comparison(target).standings()
+
+    def gap_between(self, model: ValidatedModel, other: ValidatedModel, target: int) -> Estimate:
+        """How far one model's test RMSE is above another's, over all the splits."""
+        with np.errstate(all="ignore"):
+            return self._comparison(target).gap(self.models.index(model), self.models.index(other))
+
+    def learning_curve(self, target: int, monitor: Monitor = UNMONITORED) -> LearningCurve:
+        """The learning curve of a target's chosen model."""
+        model = self.chosen_model(target)
+        with np.errstate(all="ignore"):
+            return learning_curve(
+                self._refittable(model), model, self.split, target, self.seed, self.limits, monitor
+            )
+
+    def decomposed(self, target: int, monitor: Monitor = UNMONITORED) -> HalvesDecomposition:
+        """The variance and the rest of the error of a target's chosen model, at every complexity."""
+        candidates = self._refittable(self.chosen_model(target))
+        with np.errstate(all="ignore"):
+            return decompose_by_halves(
+                candidates, self.split.with_target(target), self.seed, self.limits, monitor
+            )
+
+    def learning_table(self, curves: Sequence[LearningCurve]) -> Columns:
+        """The table `learning`, from each target's curve."""
+        return stacked(
+            {
+                "target": name,
+                "train_rows": curve.train_rows,
+                "train_rmse": curve.train,
+                "test_rmse": curve.test,
+                "test_se": curve.test_se,
+            }
+            for name, curve in zip(self.targets, curves, strict=True)
+        )
+
+    def decomposition_table(self, decompositions: Sequence[HalvesDecomposition]) -> Columns:
+        """The table `decomposition`, from each target's."""
+        return stacked(
+            {
+                "target": name,
+                "complexity": self._as_reported(terms.complexity),
+                "train_rows": terms.train_rows,
+                "variance": terms.variance,
+                "bias2_and_noise": terms.bias2_and_noise,
+                "test": terms.test,
+            }
+            for name, terms in zip(self.targets, decompositions, strict=True)
+        )
+
+    @property
+    def why_no_refits(self) -> str:
+        """Why no learning curve or decomposition can be made, or "" if they can."""
+        if not self.split.has_test:
+            return Message("This needs test rows. Keep some with ", Parameter("test_fraction", 0.5), ".")
+        if len(self.split.X) < 4:
+            return (
+                f"This needs two halves of 2 training rows or more, and there are {len(self.split.X)} in all."
+            )
+        return ""
+
+    @property
+    def leave_one_out(self) -> bool:
+        """Whether the models are validated by exact leave-one-out, and not by folds."""
+        return self.candidates.leave_one_out(*self.split.X.shape)
 
     @property
     def complexity(self) -> Floats:
@@ -93,7 +218,7 @@ class ModelSelection:
 
     def chosen_model(self, target: int) -> ValidatedModel:
         """The model of least cross-validated error on a target; the first, if several tie."""
-        return self.models[first_minimum([model.path.least_cv(target) for model in self.models])]
+        return chosen_among(self.models, target)
 
     def gamma_series(self, name: str) -> list[ValidatedModel]:
         """The models of one kernel, from the smallest γ. One without γ has a single model."""
@@ -119,16 +244,38 @@ class ModelSelection:
         choices = (f"{self.chosen_model(target).name} for {name}" for target, name in enumerate(self.targets))
         return f"<ModelSelection: {', '.join(choices)}>"
 
+    def _entries(self, target: int) -> list[Entry]:
+        own = entries_of_models(self.models, self.candidates.unit, self.split, target)
+        return own + [entry for contender in self.against for entry in contender[target]]
+
+    def _comparison(self, target: int) -> Comparison:
+        if target not in self._comparisons:
+            later = [scores[target] for scores in self.later]
+            self._comparisons[target] = Comparison(self._entries(target), self.split, target, later)
+        return self._comparisons[target]
+
+    @cached_property
+    def _comparisons(self) -> dict[int, Comparison]:
+        """Those that were needed so far. Predicting the test rows through landmarks takes time."""
+        return {}
+
+    def _refittable(self, model: ValidatedModel) -> Candidates:
+        if reason := self.why_no_refits:
+            raise InputError(reason, "test_fraction")
+        return self.candidates.only(self.models.index(model))
+
+    def _as_reported(self, complexity: Floats) -> NDArray[Any]:
+        return complexity if self.candidates.penalised else complexity.astype(int)
+
     def _best_errors(self, target: int, model: ValidatedModel) -> dict[str, Any]:
         best = model.path.best(target)
         return self._errors(target, model, slice(best, best + 1))
 
     def _errors(self, target: int, model: ValidatedModel, indices: slice) -> dict[str, Any]:
         path = model.path
-        complexity = path.complexity[indices]
         return {
             **self.key_columns(target, model),
-            "complexity": complexity if self.candidates.penalised else complexity.astype(int),
+            "complexity": self._as_reported(path.complexity[indices]),
             "train_rmse": path.train[indices, target],
             "cv_rmse": path.cv[indices, target],
             "test_rmse": path.test[indices, target],

@@ -1,6 +1,6 @@
 """Splitting rows into training and test sets or folds, and scaling by the training rows alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -30,21 +30,31 @@ def folds(rows: int, seed: int) -> list[Ints]:
 
 @dataclass(frozen=True)
 class Scaling:
-    """x ↦ (x − mean)/scale. The mean is kept in two parts, so that x near 4e9 is centred exactly."""
+    """x ↦ (x − mean)/scale. The mean is kept in two parts, so that x near 4e9 is centred exactly.
+
+    A gap (NaN) is filled with the mean, and so becomes 0.
+    """
 
     origin: Floats
     offset: Floats
     scale: Floats
+    is_empty: Bools  # whether a column had gaps only; nothing is known of it, so it becomes 0 everywhere
 
     @classmethod
     def learn(cls, X: Floats, *, standardize: bool) -> "Scaling":
         """The scaling that centres the columns of X (n, d) and, if asked, z-scores them (ddof 0)."""
-        origin = X[0].copy()
+        is_gap = np.isnan(X)
+        first_known = is_gap.argmin(axis=0)
+        origin = np.nan_to_num(X[first_known, np.arange(X.shape[1])])
         moved = X - origin
+        known = len(X) - is_gap.sum(axis=0)
+        if is_gap.any():
+            np.copyto(moved, np.nansum(moved, axis=0) / np.maximum(known, 1), where=is_gap)
         deviations = moved.std(axis=0) if standardize else np.ones(X.shape[1])
         # A deviation of a few last digits is rounding, which z-scoring would blow up into a feature.
         constant = deviations <= 2 * np.spacing(abs(origin))
-        return cls(origin, offset=moved.mean(axis=0), scale=np.where(constant, 1.0, deviations))
+        scale = np.where(constant, 1.0, deviations)
+        return cls(origin, offset=moved.mean(axis=0), scale=scale, is_empty=known == 0)
 
     @property
     def mean(self) -> Floats:
@@ -55,6 +65,7 @@ class Scaling:
         scaled = X - self.origin
         scaled -= self.offset
         scaled /= self.scale
+        np.copyto(scaled, 0, where=np.isnan(X) | self.is_empty)
         return scaled
 
 
@@ -80,6 +91,19 @@ class TrainTestSplit:
     def deviations(self) -> Floats:
         """Each feature's standard deviation over the training rows, in its own units: (d,)."""
         return np.asarray(self.X.std(axis=0) * self.scaling.scale)
+
+    def with_training_rows(self, rows: Ints) -> "TrainTestSplit":
+        """These training rows alone, scaled anew, with the same test rows."""
+        X = np.vstack([self.X[rows], self.X_test])
+        Y = np.vstack([self.Y[rows], self.Y_test])
+        return split_and_scale(X, Y, np.arange(len(X)) < len(rows), standardize=self.standardized)
+
+    def with_target(self, target: int) -> "TrainTestSplit":
+        """The same rows, with one of the targets."""
+        only = [target]
+        return replace(
+            self, Y=self.Y[:, only], Y_test=self.Y_test[:, only], target_means=self.target_means[only]
+        )
 
     def merged(self, on_train: Floats, on_test: Floats, target: int) -> Floats:
         """Centred predictions of both sets, back in the rows' order and the target's units."""

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from engine import checks
 from engine.arrays import Floats
 from engine.limits import Limits
 from engine.tables.names import ColumnKey, column_keys
@@ -16,7 +17,7 @@ Columns = ColumnKey | Iterable[ColumnKey] | None
 
 @dataclass(frozen=True, eq=False)
 class RegressionData:
-    """The complete rows of a table, as numbers, with the names of their columns."""
+    """The usable rows of a table, as numbers, with the names of their columns."""
 
     X: Floats  # (n, d), in the file's own units
     y: Floats  # (n, number of targets)
@@ -32,6 +33,7 @@ def read_table(
     drop: Columns = None,
     *,
     encoding: str | None = None,
+    missing: str = "drop",
 ) -> RegressionData:
     """Read a table in any format that `fit` reads as `X` (n, d) and `y` (n, number of targets).
 
@@ -39,7 +41,8 @@ def read_table(
     By default the targets are those that the file declares, or else its last numeric column, and the
     features are the other usable columns. Text with K values becomes K − 1 indicators, and a row that
     lacks a value is dropped. The `notes` tell of each such step. `encoding` names that of a text
-    file that is neither Unicode nor Windows-1252.
+    file that is neither Unicode nor Windows-1252. With `missing="mean"` a gap in a feature stays as NaN,
+    for `select_model` to fill from its training rows.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -50,7 +53,7 @@ def read_table(
     (('area', 'city=Oslo'), ('price',))
     >>> flats.X.tolist(), flats.y.tolist()
     ([[50.0, 1.0], [60.0, 0.0], [80.0, 0.0]], [[100.0], [90.0], [120.0]])
-    >>> print(flats.notes[0])
+    >>> print(flats.notes[0][:51])
     Dropped 1 of 4 rows for a missing value: 1 in area.
     """
     limits = Limits()
@@ -60,6 +63,7 @@ def read_table(
         targets=column_keys(target, "target"),
         features=column_keys(features, "features"),
         drop=column_keys(drop, "drop"),
+        keep_gaps=checks.choice(missing, "missing", ("drop", "mean")) == "mean",
         limits=limits,
     )
     return RegressionData(

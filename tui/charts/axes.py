@@ -9,9 +9,11 @@ import numpy as np
 
 from engine.arrays import Floats
 from tui.charts.model import Axis, Band, Bars, Chart, CurveSet, Layer, Line, Numbers, Points, Rule
+from tui.charts.thinning import thinned
 
 HUGE = 1e100  # an axis that ends here cannot overflow, even when it is stretched to its ticks
 MAX_DECADES = 16  # a log y axis goes no deeper: the rest is rounding
+MAX_ERROR_BARS = 11  # on one curve; more would hide it
 
 Side = Literal["x", "y"]
 
@@ -55,11 +57,21 @@ def bar_ends(bars: Bars) -> tuple[Floats, Floats]:
 
 
 def error_ends(points: Points) -> tuple[Floats, Floats]:
-    """The bottom and top of each error bar."""
-    y = np.asarray(points.y, float)
+    """The two ends of each error bar."""
+    middle = np.asarray(points.x if points.horizontal else points.y, float)
     error = np.asarray(points.error, float)
     with np.errstate(invalid="ignore"):
-        return y - error, y + error
+        return middle - error, middle + error
+
+
+def error_bars(line: Line) -> tuple[Floats, Floats, Floats]:
+    """The x, the bottom and the top of each error bar that is drawn on a curve."""
+    if line.error is None:
+        return np.empty(0), np.empty(0), np.empty(0)
+    kept = thinned(len(line.x), MAX_ERROR_BARS)
+    x, y, error = (np.asarray(values, float)[kept] for values in (line.x, line.y, line.error))
+    with np.errstate(invalid="ignore"):
+        return x, y - error, y + error
 
 
 def _scale(axis: Axis, chart: Chart, side: Side) -> Scale:
@@ -85,13 +97,16 @@ def _scale(axis: Axis, chart: Chart, side: Side) -> Scale:
 def _extent(layer: Layer, side: Side) -> Iterator[Numbers]:
     """The values that the axis on this side must hold."""
     match layer:
+        case Line() if side == "y":
+            _, low, high = error_bars(layer)
+            yield from (layer.y, low, high)
         case Line() | CurveSet():
             yield getattr(layer, side)
         case Band():
             yield from (layer.x,) if side == "x" else (layer.low, layer.high)
         case Points():
             yield getattr(layer, side)
-            if side == "y" and layer.error is not None:
+            if layer.horizontal == (side == "x") and layer.error is not None:
                 yield from error_ends(layer)
         case Bars() if layer.horizontal == (side == "x"):
             yield from bar_ends(layer)

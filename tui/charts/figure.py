@@ -15,7 +15,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from engine.arrays import Floats
-from tui.charts.axes import Scale, bar_ends, error_ends, scales
+from tui.charts.axes import Scale, bar_ends, error_bars, error_ends, scales
 from tui.charts.model import (
     COLOUR_CYCLE,
     Band,
@@ -139,6 +139,9 @@ def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
     colour = COLOURS[layer.colour]
     match layer:
         case Line():
+            if layer.error is not None:
+                at, low, high = error_bars(layer)
+                axes.vlines(_along(x, at), _along(y, low), _along(y, high), colors=colour, linewidth=0.8)
             across, up = thinned_curve(_along(x, layer.x), _along(y, layer.y), resolution=1 / 4000)
             return axes.plot(
                 across,
@@ -159,7 +162,10 @@ def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
             return axes.fill_between(_along(x, layer.x), *ends, color=colour, alpha=0.15, linewidth=0)
         case Points():
             across = _along(x, layer.x)
-            if layer.error is not None:
+            if layer.error is not None and layer.horizontal:
+                low, high = (_along(x, end) for end in error_ends(layer))
+                axes.hlines(_along(y, layer.y), low, high, colors=colour, linewidth=1.2)
+            elif layer.error is not None:
                 low, high = (_along(y, end) for end in error_ends(layer))
                 axes.vlines(across, low, high, colors=colour, linewidth=0.8)
             return axes.plot(

@@ -42,6 +42,7 @@ class Line:
     colour: Colour
     style: Literal["solid", "bold", "dashed"] = "solid"
     decorative: bool = False  # it only leads the eye to other layers, so tables leave it out
+    error: Numbers | None = None  # half the height of an error bar at each point; a few of them are drawn
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ class Points:
     _: KW_ONLY
     colour: Colour
     glyph: Literal["dot", "ring", "cross", "mark"] = "dot"  # "mark" singles out one point, such as a minimum
-    error: Numbers | None = None  # half the height of each error bar
+    error: Numbers | None = None  # half the length of each error bar
+    horizontal: bool = False  # whether the error is that of x
 
 
 @dataclass(frozen=True)

@@ -141,7 +141,7 @@ def series_of(chart: Chart) -> Iterator[Series]:
                 x, y = (layer.y, layer.x) if chart.y.names else (layer.x, layer.y)
                 is_mark = isinstance(layer, Points) and layer.glyph == "mark"
                 yield along(keys, x, layer.label or "marked" if is_mark else label, y, is_guide=is_mark)
-                if isinstance(layer, Points) and layer.error is not None:
+                if layer.error is not None:
                     yield along(keys, x, f"{label} ±", layer.error)
             case CurveSet():
                 for count, curve in enumerate(layer.y, 1):

@@ -18,6 +18,7 @@ LIMITS = Limits(
     edges=1_000_000,
     whole_spectrum=2_000,
     work=3e11,
+    repeated_work=6e11,
 )
 CACHE_BYTES = 150_000_000
 MEMORY_BYTES = 1_000_000_000  # that one process may add to what it was forked with

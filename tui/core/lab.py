@@ -98,6 +98,7 @@ class View(Generic[P, D]):
     draw: Callable[[Result[P, D], int, Context], Picture]
     cursor_axis: Callable[[Result[P, D]], CursorAxis | None] | None = None
     when: Callable[[P], bool] | None = None
+    opens_when: Callable[[P], bool] | None = None  # whether it is shown, in place of the first, unasked
     # What a costly view draws, as a table of the view's name. Neither is computed until it is asked for.
     costly_table: Callable[[Result[P, D], Context], Columns] | None = None
 
@@ -120,10 +121,12 @@ class Lab(Generic[P, D]):
         return [view for view in self.views if view.when is None or view.when(params)]
 
     def view(self, name: str | None, params: P) -> View[P, D]:
-        """The named view, or the first if there is no name."""
+        """The named view, or without a name the one that these parameters open on."""
         views = self.views_for(params)
+        if name is None:
+            return next((view for view in views if view.opens_when and view.opens_when(params)), views[0])
         for view in views:
-            if name in (None, view.name):
+            if name == view.name:
                 return view
         cause = "with these parameters" if any(view.name == name for view in self.views) else "at all"
         choices = ", ".join(view.name for view in views)

@@ -40,17 +40,19 @@ class Coding:
         return np.array([index_of.get(folded(word), -1) for word in words], np.intp)[codes]
 
     def apply(self, column: Column, rows: Ints) -> Floats:
-        """Return those rows of `column` as numbers, of shape (rows, names)."""
+        """Return those rows of `column` as numbers, of shape (rows, names). A gap is NaN."""
         if self.levels is None:
             return np.asarray(column.numbers)[rows, None]
-        return np.equal.outer(self.level_indices(column)[rows], np.arange(1, len(self.levels))).astype(float)
+        indices = self.level_indices(column)[rows, None]
+        return np.where(indices < 0, np.nan, indices == np.arange(1, len(self.levels)))
 
 
 def choose_coding(column: Column, rows: Ints, field: str) -> tuple[Coding, list[str]]:
     """Return how to code those rows of `column`, and notes on it. `field` is "target" or "features"."""
     if column.words is None:
         return Coding(column.name, column.position), list(column.notes)
-    words, _ = factorise(column.words[rows], most=_MAX_CATEGORIES)
+    cells = column.words[rows]
+    words, _ = factorise(cells[cells != ""], most=_MAX_CATEGORIES)
     # Of several spellings, the first in the alphabet is entered last, and so is kept.
     spellings = {folded(word): word for word in sorted(words, reverse=True)}
     levels = tuple(spellings[key] for key in sorted(spellings))
@@ -76,7 +78,7 @@ def _notes_on_levels(name: str, levels: tuple[str, ...], merged: int) -> list[st
         notes.append(
             Caution(f"{titled(name)}: merged {counted(merged, 'spelling')} by letter case or spacing.")
         )
-    baseline, *others = map(quoted, levels)
+    baseline, *others = list(map(quoted, levels)) or ["empty"]
     if others:
         indicators = counted(len(others), "indicator")
         notes.append(f"Coded {name} as {indicators}: 1 for {listed(others, last='or')}, against {baseline}.")
@@ -91,8 +93,8 @@ def coded_matrix(codings: Sequence[Coding], columns: Sequence[Column], rows: Int
     start = 0
     for coding, column in zip(codings, columns, strict=True):
         block = coding.apply(column, rows)
-        if block.size and abs(block).max() > _MAX_MAGNITUDE:
-            largest = int(abs(block).argmax())
+        if (abs(block) > _MAX_MAGNITUDE).any():
+            largest = int(np.nanargmax(abs(block)))
             raise InputError(
                 f"{titled(column.name)} has {block[largest, 0]:g} in row {rows[largest] + 1}: the limit is "
                 f"{_MAX_MAGNITUDE:g}. "

@@ -16,13 +16,14 @@ from engine.tables.regression.roles import Roles, assign_roles
 from engine.tables.table import Column, Table
 
 _PREVIEW_ROWS = 50
+_COSTLY_SHARE = 0.1  # of the rows; past it, dropping those with a gap deserves a way out
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The complete rows of a table as numbers, and how the file's columns became them."""
+    """The usable rows of a table as numbers, and how the file's columns became them."""
 
-    X: Floats  # (rows, features)
+    X: Floats  # (rows, features); NaN in a gap, if those are kept
     Y: Floats  # (rows, targets)
     features: tuple[str, ...]
     targets: tuple[str, ...]
@@ -43,14 +44,16 @@ def prepare(
     split_column: ColumnKey | None = None,
     sample: int | None = None,
     seed: int = 0,
+    keep_gaps: bool = False,
     limits: Limits,
 ) -> Dataset:
     """Return the Dataset of `table`: choose and code the columns, and keep the complete rows.
 
     A column is a name or a position from 1. `sample` keeps that many of the rows, drawn with `seed`.
+    With `keep_gaps`, a row that lacks only features is kept, for the fit to fill from its training rows.
     """
     roles = assign_roles(table, targets=targets, features=features, drop=drop, split_column=split_column)
-    rows, row_notes = _choose_rows(roles, sample, seed)
+    rows, row_notes = _choose_rows(roles, sample, seed, keep_gaps=keep_gaps)
     _, Y, target_notes = _code_columns(roles.targets, rows, "target", limits)
     feature_codings, X, feature_notes = _code_columns(roles.features, rows, "features", limits)
     train = None if roles.split is None else training_mask(roles.split, rows)
@@ -77,33 +80,50 @@ def complete_rows(missing: Mapping[str, Bools]) -> tuple[Ints, list[str]]:
     rows = np.flatnonzero(~incomplete)
     if not incomplete.any():
         return rows, []
-    causes = listed(
-        [f"{int(gaps.sum()):,} in {name}" for name, gaps in missing.items() if gaps.any()], most=4
-    )
     share = f"{int(incomplete.sum()):,} of {counted(len(incomplete), 'row')}"
-    return rows, [Caution(f"Dropped {share} for a missing value: {causes}.")]
+    return rows, [Caution(f"Dropped {share} for a missing value: {_gaps_by_column(missing)}.")]
 
 
-def _choose_rows(roles: Roles, sample: int | None, seed: int) -> tuple[Ints, list[str]]:
-    """Return the indices of the complete rows, or of a sample of them, and notes on the rest."""
-    used = [*roles.targets, *roles.features]
-    if roles.split is not None:
-        used.append(roles.split)
-    rows, notes = complete_rows({column.name: column.missing() for column in used})
+def filled_note(missing: Mapping[str, Bools]) -> list[str]:
+    """Return a note on the cells that are `missing` in the named features and will be filled, if any are."""
+    cells = sum(int(gaps.sum()) for gaps in missing.values())
+    if not cells:
+        return []
+    return [f"Filled {counted(cells, 'gap')} with the mean of the training rows: {_gaps_by_column(missing)}."]
+
+
+def _gaps_by_column(missing: Mapping[str, Bools]) -> str:
+    """Return how many gaps each column has, the worst first."""
+    counts = {name: int(gaps.sum()) for name, gaps in missing.items() if gaps.any()}
+    worst_first = sorted(counts, key=lambda name: -counts[name])
+    return listed([f"{counts[name]:,} in {name}" for name in worst_first], most=4)
+
+
+def _choose_rows(roles: Roles, sample: int | None, seed: int, *, keep_gaps: bool) -> tuple[Ints, list[str]]:
+    """Return the indices of the usable rows, or of a sample of them, and notes on the rest."""
+    essential = [*roles.targets] if roles.split is None else [*roles.targets, roles.split]
+    essential_gaps = {column.name: column.missing() for column in essential}
+    feature_gaps = {column.name: column.missing() for column in roles.features}
+    total = len(essential[0])
+    fillable_rows, notes = complete_rows(essential_gaps)
+    rows = fillable_rows
+    if not keep_gaps:
+        rows, notes = complete_rows(essential_gaps | feature_gaps)
+    if len(rows) < min(len(fillable_rows), (1 - _COSTLY_SHARE) * total):
+        saved = counted(len(fillable_rows) - len(rows), "row")
+        remedy = Message(
+            Parameter("missing", "mean"), f" keeps {saved} more; or leave out such columns with "
+        )
+        notes = [Caution(*notes, " ", remedy, Parameter("drop"), ".")]
     if len(rows) < 2:
-        shortage = (
-            f"{counted(len(rows), 'row')} of {len(used[0]):,} can be used, and a fit needs at least 2. "
-        )
-        advice = (
-            Message(*notes, " Leave out such columns with ", Parameter("drop"), ".") if notes else "Add more."
-        )
-        raise InputError(Message(shortage, advice), "drop")
+        shortage = f"{counted(len(rows), 'row')} of {total:,} can be used, and a fit needs at least 2. "
+        raise InputError(Message(shortage, *notes or ["Add more."]), "drop", "missing")
     if sample is not None and sample < 2:
         raise InputError(f"A sample of {sample} is too small to fit. Ask for at least 2 rows.", "sample")
     if sample is not None and sample < len(rows):
         notes.append(f"Used a random sample of {sample:,} of the {len(rows):,} rows (seed {seed}).")
         rows = np.sort(np.random.default_rng(seed).choice(rows, sample, replace=False))
-    return rows, notes
+    return rows, notes + filled_note({name: gaps[rows] for name, gaps in feature_gaps.items()})
 
 
 def _code_columns(

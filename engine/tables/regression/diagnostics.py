@@ -23,6 +23,7 @@ def diagnose(
 
     X is (rows, features) and Y is (rows, targets). `row_numbers` are what the notes call the rows.
     """
+    X = _without_gaps(X)
     columns = [*zip(targets, Y.T, strict=True), *zip(features, X.T, strict=True)]
     odd = (
         _missing_code_note(name, values) or _outlier_note(name, values, row_numbers)
@@ -37,6 +38,16 @@ def diagnose(
     if len(features) <= min(len(X) - 2, _MAX_COLLINEARITY_FEATURES):
         notes += _collinearity_notes(unit_X.T @ unit_X, features)
     return notes
+
+
+def _without_gaps(X: Floats) -> Floats:
+    """Return X with each gap at its column's median, which is never an odd value. No model sees this."""
+    is_gap = np.isnan(X)
+    if not is_gap.any():
+        return X
+    known = [values[~gaps] for values, gaps in zip(X.T, is_gap.T, strict=True)]
+    medians = [np.quantile(values, 0.5, method="lower") if len(values) else 0 for values in known]
+    return np.where(is_gap, medians, X)
 
 
 def _missing_code_note(name: str, values: Floats) -> Caution | None:

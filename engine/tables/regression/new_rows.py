@@ -7,15 +7,20 @@ from engine.errors import Caution, InputError, Message
 from engine.phrases import counted, listed, quoted, titled
 from engine.tables.names import squeezed
 from engine.tables.regression.coding import Coding, coded_matrix
-from engine.tables.regression.dataset import Dataset, complete_rows
+from engine.tables.regression.dataset import Dataset, complete_rows, filled_note
 from engine.tables.regression.roles import find_columns
 from engine.tables.table import Column, Table, positional_name
 
 _FIELD = "predict"  # the parameter that errors blame
 
 
-def encode(dataset: Dataset, table: Table) -> tuple[Floats, Ints, tuple[str, ...]]:
-    """Return the complete rows of `table` as X (rows, features), their numbers from 1, and notes."""
+def encode(
+    dataset: Dataset, table: Table, *, keep_gaps: bool = False
+) -> tuple[Floats, Ints, tuple[str, ...]]:
+    """Return the complete rows of `table` as X (rows, features), their numbers from 1, and notes.
+
+    With `keep_gaps` it is all the rows, with NaN for what is missing.
+    """
     codings, columns = [], []
     missing = {}
     notes = list(table.notes)
@@ -25,7 +30,10 @@ def encode(dataset: Dataset, table: Table) -> tuple[Floats, Ints, tuple[str, ...
             columns.append(column)
             missing[coding.column], column_notes = _unusable_cells(coding, column)
             notes += column_notes
-    rows, row_notes = complete_rows(missing)
+    if keep_gaps:
+        rows, row_notes = np.arange(len(columns[0])), filled_note(missing)
+    else:
+        rows, row_notes = complete_rows(missing)
     notes += row_notes
     if not len(rows):
         message = Message("None of the new rows is complete.", *(Message(" ", note) for note in notes[-2:]))

@@ -155,9 +155,9 @@ def test_the_linear_kernels_weights_solve_their_equation(shape):
     (path,) = validate_kernels(split, [Kernel("linear")], LAMS)
     K, y = split.X @ split.X.T, split.Y[:, 0]
     np.testing.assert_allclose(
-        path.weights(split, 1, 0), np.linalg.solve(K + len(K) / 100 * np.eye(len(K)), y)
+        path.weights(split, 1, 0)[1], np.linalg.solve(K + len(K) / 100 * np.eye(len(K)), y)
     )
-    np.testing.assert_allclose(path.weights(split, 4, 0), np.linalg.pinv(K, 1e-12) @ y)
+    np.testing.assert_allclose(path.weights(split, 4, 0)[1], np.linalg.pinv(K, 1e-12) @ y)
 
 
 def test_selection_is_redone_in_each_fold():

@@ -85,7 +85,7 @@ def test_too_many_new_rows_are_refused():
         ({"train": np.arange(30) < 1}, "leaves 1 training row"),
         ({"target_names": ["a"]}, "1 names for 2 columns"),
         ({"drop": ["age"]}, "Pass it to read_table"),
-        ({"limits": Limits(kernel_rows=10)}, "Try sample=20, or a linear method such as method='ridge'"),
+        ({"limits": Limits(kernel_rows=10)}, "Try landmarks=10 or sample=20"),
     ],
 )
 def test_bad_input_is_named(params, message):
@@ -120,5 +120,5 @@ def test_a_feature_is_singled_out_if_only_test_rows_vary_in_it():
 def test_pcr_takes_five_folds_past_the_stated_size(rows, d, exact):
     X = np.random.default_rng(0).normal(size=(rows, d))
     selection = engine.select_model(X, X[:, 0], method="pcr", test_fraction=0)
-    assert selection.candidates.leave_one_out == exact
+    assert selection.leave_one_out == exact
     assert selection.models[0].path.folds == (None if exact else 5)

@@ -36,10 +36,11 @@ def noted(result, text):
 
 def pictures(result):
     """Every view, at each end of its track and where the cursor rests."""
+    context = Context()
     for view in LAB.views_for(result.params):
         track = view.cursor_axis and view.cursor_axis(result)
         for at in {0, track.default_index, len(track.values) - 1} if track else {0}:
-            yield view.draw(result, at, Context())
+            yield view.draw(result, at, context)
 
 
 @pytest.fixture
@@ -246,7 +247,11 @@ def test_a_guest_runs_no_code(small, tmp_path):
         ({"s_min": 11}, {}, "--s-min .* --s-max"),
         ({"test_fraction": 0.98}, {}, "leaves 1 training row of 40"),
         ({"predict": "absent.csv"}, {}, "--predict: .*absent.csv"),
-        ({}, {"kernel_rows": 10}, "20 training rows for a kernel: the limit is 10. Try --sample 20"),
+        (
+            {},
+            {"kernel_rows": 10},
+            "20 training rows for an exact kernel: .* 10. Try --landmarks 10 or --sample 20",
+        ),
         ({"s_step": 0.05}, {"cells": 20_000}, "--s-step"),
         ({"method": "subset"}, {"subset_columns": 2}, "3 columns for best subset"),
         ({"method": "lasso"}, {"work": 1e6}, "arithmetic operations"),
@@ -261,6 +266,7 @@ def test_refusals_name_the_cause(small, values, limits, message):
 def test_the_ways_past_the_kernel_limit_work(small):
     context = Context(Policy(limits=replace(Limits(), kernel_rows=10)))
     assert fit(small, context, sample=20).summary["train_rows"] == 10
+    assert fit(small, context, landmarks=10).summary["train_rows"] == 20
     assert fit(small, context, kernel="linear").summary["train_rows"] == 20
 
 
@@ -290,18 +296,20 @@ SETTINGS = [
     {"lam": 1e18, "show_target": 4, "show_model": 7},
     {"gamma": [1e-12, 1, 1e12], "s_min": -60, "s_max": 60, "s_step": 7, "predict": "data.csv"},
     {"method": "lasso", "lam": 0, "standardize": False},
+    {"landmarks": 3, "repeats": 2, "against": ["knn", "ols"], "predict": "data.csv"},
     {"method": "ridge", "standardize": False, "test_fraction": 0},
 ]
 
 
 @pytest.mark.parametrize("values", SETTINGS, ids=str)
 @pytest.mark.parametrize("shape", AWKWARD)
-def test_every_view_and_table_holds_up(write, shape, values):
+def test_every_view_and_table_holds_up(write, shape, values, few_draws):
     result = fit(write(**AWKWARD[shape]), target=list(AWKWARD[shape])[-2:], **values)
     assert np.isfinite(column(result, "chosen", "cv_rmse")).all()
     assert all(rows(result, table) for table in result.tables)
     for picture in pictures(result):
-        assert picture.panels and picture.explanation and len(picture.sentence) <= 150
+        assert len(picture.sentence) <= 150 and "nan" not in picture.sentence
+        assert (picture.panels and picture.explanation) or result.data.selection.why_no_refits
         assert pickle.loads(pickle.dumps(picture)).sentence == picture.sentence
 
 

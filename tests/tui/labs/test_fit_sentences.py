@@ -9,7 +9,7 @@ from engine.linear.methods import METHODS
 from tests.tui.labs.test_fit import column, fit, noted, rows
 from tui.core.context import Context
 from tui.core.lab import MAX_SENTENCE
-from tui.formatting import number
+from tui.formatting import number, with_error
 from tui.labs.fit import LAB
 
 SETTINGS = {
@@ -19,6 +19,8 @@ SETTINGS = {
     "test_fraction": [0, 0.5],
     "s_min": [-30, -3],
     "s_max": [-2, 10],
+    "repeats": [1, 1, 4],
+    "against": [[], [], ["ols", "knn"]],
 }
 
 
@@ -36,6 +38,8 @@ def random_result(seed, folder):
     header = ",".join([*(f"x{j}" for j in range(X.shape[1])), "y"])
     np.savetxt(folder / "a.csv", np.column_stack([X, y]), delimiter=",", header=header, comments="")
     values = {name: options[rng.integers(len(options))] for name, options in SETTINGS.items()}
+    if values["test_fraction"] == 0:
+        values |= {"repeats": 1, "against": []}
     return fit(folder / "a.csv", target="y", **values)
 
 
@@ -43,19 +47,41 @@ def reported(row):
     return number(row["cv_rmse"] if np.isnan(row["test_rmse"]) else row["test_rmse"])
 
 
+def squared_misses(result, row):
+    gamma = {"gamma": row["gamma"]} if row["gamma"] > 0 else {}
+    own = rows(result, "predictions", model=row["model"], set="test", **gamma)
+    return np.array([(each["actual"] - each["predicted"]) ** 2 for each in own])
+
+
+def check_verdict(result, said, preferred, other):
+    """What the test rows are said to make of two models, on one split."""
+    if result.params.repeats > 1 or not result.summary["test_rows"]:
+        return
+    gaps = squared_misses(result, other) - squared_misses(result, preferred)
+    is_clear = abs(gaps.mean()) > max(2 * gaps.std(ddof=1) / len(gaps) ** 0.5, 1e-16)
+    if abs(other["test_rmse"] - preferred["test_rmse"]) > 1e-7:
+        assert ("they tie" not in said) == is_clear
+        assert ("disagree" in said) == (is_clear and gaps.mean() < 0)
+
+
 def check_choice(result, picture):
     said, (chosen,) = picture.sentence, rows(result, "chosen")
     if "overfits" in said:
         loo = next(layer.y for layer in picture.panels[0].layers if layer.label == "LOO")
         (drawn,) = rows(result, "best", cv_rmse=loo.min())
-        assert loo[-1] > 1.2 * loo.min() and said.startswith(drawn["model"]) and reported(drawn) in said
-        assert "prefers" not in said or f"prefers {chosen['model']}" in said
+        assert loo[-1] > 1.2 * loo.min() and said.startswith(drawn["model"])
+        assert "RMSE" not in said or reported(drawn) in said
+        assert f"prefers {chosen['model']}" in said
+        check_verdict(result, said, chosen, drawn)
         return
     if "lowest" in said:
         assert f"is {number(column(result, 'best', 'cv_rmse').min())}, for {chosen['model']}" in said
-        assert "winner's" not in said or said.endswith(f"{reported(chosen)}.")
+        others = [row for row in rows(result, "best") if str(row) != str(chosen)]
+        check_verdict(result, said, chosen, min(others, key=lambda row: row["cv_rmse"]))
     else:
-        assert f"RMSE is {reported(chosen)}," in said
+        assert re.search(f"RMSE is {re.escape(reported(chosen))}(,| ±)", said)
+    if "next is" in said:
+        return
     tried = np.unique(column(result, "path", "complexity"))
     for end, word in ((tried[0], "smallest tried"), (tried[-1], "largest tried")):
         assert (word in said) == (len(tried) > 1 and chosen["complexity"] == end)
@@ -101,6 +127,53 @@ def check_data(result, picture):
     assert "{train_rows} to train on and {test_rows} to test on".format(**result.summary) in picture.sentence
 
 
+def check_comparison(result, picture):
+    said, table = picture.sentence, rows(result, "comparison")
+    if not result.summary["test_rows"]:
+        assert not picture.panels and picture.try_instead
+        return
+    least = min(row["test_rmse"] for row in table)
+    best = next(row for row in table if row["test_rmse"] <= least * (1 + 1e-12) + 1e-12)
+    assert best["tied"] and sum(row["wins"] for row in table) == result.params.repeats
+    assert least < 1e-9 or (best["model"] in said and with_error(least, best["test_se"]) in said)
+    tied = sum(row["tied"] for row in table)
+    assert ("a tie" in said) == (tied > 1)
+    assert ("clearly best" in said) == (tied == 1 < len(table))
+
+
+def check_learning(result, picture):
+    if not picture.panels:
+        assert not result.summary["test_rows"]
+        return
+    curve, said = result.data.selection.learning, picture.sentence
+    n = result.summary["train_rows"]
+    half, whole = (curve["test_rmse"][curve["train_rows"] == size].item() for size in (n // 2, n))
+    if "exactly" in said:
+        assert half < 1e-8
+        return
+    stated = re.search(rf"from {n // 2} to {n} training rows (\w+) the test RMSE by (\S+) ± ([^,]+)", said)
+    gain, error = half - whole, float(stated[3])
+    assert stated[1] == ("lowered" if gain >= 0 else "raised")
+    assert float(stated[2]) == pytest.approx(abs(gain), rel=0.006, abs=0.06 * error)
+    assert "should help" not in said or gain > 1.9 * error
+    assert "help little" not in said or abs(gain) + 1.9 * error <= 0.02 * half
+    assert "unclear" not in said or gain < 2.1 * error
+
+
+def check_decomposition(result, picture):
+    if not picture.panels:
+        assert not result.summary["test_rows"]
+        return
+    terms, said = result.data.selection.decomposition, picture.sentence
+    at = terms["complexity"] == column(result, "chosen", "complexity")
+    share = (terms["variance"][at] / terms["test"][at]).item()
+    assert "bias² and noise cannot be parted without the truth" in said
+    if stated := re.search(r"variance is ([\d.]+)%", said):
+        assert float(stated[1]) == pytest.approx(100 * share, rel=0.05)
+    else:
+        assert ("is all" in said) == (share >= 1) or terms["test"][at] < 1e-15
+
+
 def of_chosen(result, table, **wanted):
     (chosen,) = rows(result, "chosen")
     gamma = {"gamma": chosen["gamma"]} if chosen["gamma"] > 0 else {}
@@ -117,11 +190,14 @@ CHECKS = {
     "coefficients": check_effects,
     "paths": check_effects,
     "data": check_data,
+    "comparison": check_comparison,
+    "learning": check_learning,
+    "decomposition": check_decomposition,
 }
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_every_sentence_is_true(seed, tmp_path):
+def test_every_sentence_is_true(seed, tmp_path, few_draws):
     result = random_result(seed, tmp_path)
     for view in LAB.views_for(result.params):
         picture = draw(result, view.name)

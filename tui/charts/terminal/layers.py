@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
-from tui.charts.axes import Scale, bar_ends, error_ends
+from tui.charts.axes import Scale, bar_ends, error_bars, error_ends
 from tui.charts.model import Band, Bars, Chart, CurveSet, Line, Numbers, Points, Rule
 from tui.charts.terminal.canvas import BRAILLE, Canvas
 from tui.charts.terminal.segments import clipped, points_along, segments_of
@@ -56,9 +56,7 @@ def draw_layers(
             case Rule():
                 _rule(canvas, layer, x, y, symbol, layer.colour)
             case Points() if layer.error is not None:
-                low, high = map(y, error_ends(layer))
-                error_bars = np.stack([x(layer.x), low, x(layer.x), high])
-                canvas.lines(error_bars[:, high - low > 1], "│", layer.colour)
+                _error_bars(canvas, layer, x, y)
     lines = [(layer, symbol) for layer, symbol in layers if isinstance(layer, Line)]
     on_faint_curves = any(isinstance(layer, CurveSet) for layer in chart.layers)
     _lines(canvas, lines, x, y, terminal, on_faint_curves)
@@ -66,6 +64,16 @@ def draw_layers(
         if isinstance(layer, Points):
             style = f"{layer.colour} bold" if layer.glyph == "mark" else layer.colour
             canvas.points(x(layer.x), y(layer.y), symbol, style)
+
+
+def _error_bars(canvas: Canvas, points: Points, x: CellAxis, y: CellAxis) -> None:
+    """Draw the bars that are longer than the cell of their own point."""
+    low, high = map(x if points.horizontal else y, error_ends(points))
+    if points.horizontal:
+        bars = np.stack([low, y(points.y), high, y(points.y)])
+    else:
+        bars = np.stack([x(points.x), low, x(points.x), high])
+    canvas.lines(bars[:, high - low > 1], "─" if points.horizontal else "│", points.colour)
 
 
 def _curve(canvas: Canvas, x: Floats, y: Floats, resolution: float = 0.5) -> Floats:
@@ -90,6 +98,9 @@ def _lines(
 
     for (line, symbol), place, segments in zip(lines, places, curves, strict=True):
         stroke = symbol if terminal.ascii else BRAILLE
+        if line.error is not None:
+            at, low, high = error_bars(line)
+            segments = np.hstack([segments, np.stack([x(at), y(low), x(at), y(high)])])
         if line.style == "dashed":
             canvas.points(*points_along(segments, DASH_SPACING), stroke, line.colour)
         elif line.style == "bold" and not terminal.ascii:

@@ -5,11 +5,19 @@ from itertools import product
 from typing import Any
 
 from tui.core.lab import Lab, View
+from tui.labs.fit.comparison_view import comparison_view
 from tui.labs.fit.data import FitResult
 from tui.labs.fit.data_views import data_view, new_rows_view
 from tui.labs.fit.error_views import best_view, errors_view, gamma_view, kernels_view
 from tui.labs.fit.model_views import coefficients_view, paths_view, predicted_view, weights_view
 from tui.labs.fit.params import FitParams
+from tui.labs.fit.refit_views import (
+    decomposition_cursor,
+    decomposition_table,
+    decomposition_view,
+    learning_table,
+    learning_view,
+)
 from tui.labs.fit.run import run
 from tui.labs.fit.shown import complexity_cursor, errors_cursor
 
@@ -34,6 +42,20 @@ VIEWS = [
     View("kernels", "The kernels compared", kernels_view, cursor_axis=complexity_cursor, when=_is_kernel),
     View("gamma", "The best error at each γ", gamma_view, when=lambda params: params.has_several_gammas),
     View("best", "Each model at its best", best_view),
+    View(
+        "comparison",
+        "Which model is best, and how surely",
+        comparison_view,
+        opens_when=lambda params: params.compares,
+    ),
+    View("learning", "Would more data help?", learning_view, costly_table=learning_table),
+    View(
+        "decomposition",
+        "Is the error bias or variance?",
+        decomposition_view,
+        cursor_axis=decomposition_cursor,
+        costly_table=decomposition_table,
+    ),
     View("predicted", "Predicted against actual", predicted_view, cursor_axis=complexity_cursor),
     View(
         "weights",
@@ -58,7 +80,7 @@ VIEWS = [
 
 
 def report(result: FitResult) -> list[tuple[str, Mapping[str, Any]]]:
-    """The pictures of a report: the kernels compared, each one's errors, and each chosen model close up."""
+    """The pictures of a report: the models compared, each one's errors, and each chosen model close up."""
     selection = result.data.selection
     targets = range(min(len(selection.targets), MAX_REPORTED))
     leaders = {model for target in targets for model in selection.ranked_models(target)[:MAX_REPORTED]}
@@ -67,6 +89,9 @@ def report(result: FitResult) -> list[tuple[str, Mapping[str, Any]]]:
     each_target = [target + 1 for target in targets]
     all_targets: Sequence[int | None] = each_target if len(each_target) > 2 else [None]
     wanted: dict[str, tuple[Sequence[int | None], Sequence[int | None]]] = {
+        "comparison": (each_target, [None]),
+        "learning": (each_target, [None]),
+        "decomposition": (each_target, [None]),
         "kernels": (all_targets, [None]),
         "gamma": (all_targets, [None]),
         "errors": (all_targets, each_model),

@@ -1,5 +1,6 @@
 """What the fit lab's run hands to its tables, notes and views."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 from engine.arrays import Floats, Ints
@@ -25,6 +26,7 @@ class FitData:
     dataset: Dataset
     selection: ModelSelection
     new: NewPredictions | None
+    fit_key: Hashable  # all that the models of the first split depend on, for the cache
 
     @property
     def row_numbers(self) -> Ints:

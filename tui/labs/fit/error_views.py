@@ -11,7 +11,7 @@ from engine.selection.diagnostics import baseline_rmse
 from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, Colour, Layer, Line, Points, Rule, TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.formatting import number
+from tui.formatting import number, with_error
 from tui.labs.fit import shown
 from tui.labs.fit.data import FitResult
 from tui.labs.fit.findings import errors_sentence, gamma_sentence, overfitting_sentence, winners_sentence
@@ -29,9 +29,7 @@ def errors_view(result: FitResult, index: int, context: Context) -> Picture:
     models = {target: shown.errors_model(result, target) for target in targets}
     readout = shown.cursor_readout(result, index)
     for target, model in models.items():
-        values = [
-            f"{name} {number(errors[index])}" for name, errors in _errors(result, model, target).items()
-        ]
+        values = [f"{name} {text}" for name, text in _error_texts(result, model, target, index).items()]
         readout[shown.target_name(result, target)] = ", ".join(values)
     cv = shown.cv_name(result)
     first = targets[0]
@@ -39,7 +37,8 @@ def errors_view(result: FitResult, index: int, context: Context) -> Picture:
         "The root mean squared error (RMSE), in the target's own units. train is on the rows that the model "
         f"was fitted to, so it rewards any extra complexity. {cv} predicts training rows that the fit has "
         "not seen, and its marked minimum chooses the model. test is on rows that took no part in fitting "
-        "or choosing: report it at the chosen point, since its own minimum is partly luck. The level line is "
+        "or choosing: report it at the chosen point, since its own minimum is partly luck. Its bars are one "
+        "standard error, which says how far other test rows would move it. The level line is "
         "the error of always guessing the training mean. Where the chosen kernel never overfits, the best "
         "one that does is drawn in its place.",
         f"{model_formula(result, models[first], index, first)}\n"
@@ -61,19 +60,30 @@ def _errors(result: FitResult, model: ValidatedModel, target: int) -> dict[str, 
     return errors
 
 
+def _error_texts(result: FitResult, model: ValidatedModel, target: int, index: int) -> dict[str, str]:
+    """The `_errors` at one complexity as text, the test error with its standard error."""
+    texts = {name: number(errors[index]) for name, errors in _errors(result, model, target).items()}
+    if "test" in texts:
+        texts["test"] = with_error(model.path.test[index, target], model.path.test_se[index, target])
+    return texts
+
+
 def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: int) -> Chart:
     baseline = baseline_rmse(result.data.selection.split, target)
     title = f"{shown.target_name(result, target)}: {shown.label(result, model)}"
     errors = _errors(result, model, target)
     x = model.path.complexity
+    test = model.path.test[:, target]
+    test_se = model.path.test_se[:, target]
     if len(x) == 1:
         colours = (TRAIN, VALIDATION, TEST)
         bars = [
             Bars("", [place], error, colour=colours[place]) for place, error in enumerate(errors.values())
         ]
+        test_bar = [Points("± s.e.", [2], test, colour="plain", error=test_se)] if "test" in errors else []
         return Chart(
             title,
-            [*bars, Rule("guess the mean", "y", baseline)],
+            [*bars, Rule("guess the mean", "y", baseline), *test_bar],
             x=Axis(names=list(errors)),
             y=Axis("RMSE", low=0),
         )
@@ -87,12 +97,12 @@ def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: i
         Line("train", x, train, colour=TRAIN),
     ]
     if "test" in errors:
-        layers.append(Line("test", x, errors["test"], colour=TEST))
+        layers.append(Line("test", x, test, colour=TEST, error=test_se))
     layers.append(Line(cv_name, x, cv, colour=VALIDATION))
     best = [model.path.best(target)]
     layers.append(Points("" if narrow else "min", x[best], cv[best], colour=VALIDATION, glyph="mark"))
     held_out = [curve for name, curve in errors.items() if name != "train"]
-    y = _error_axis(np.array([*held_out, guess]), "RMSE", top=1.5 * baseline)
+    y = error_axis(np.array([*held_out, guess]), "RMSE", top=1.5 * baseline)
     if y.low and y.high:
         # On a log axis, training error may fall for many decades, which would squash the valley that matters.
         floor = y.low / 2.5 if y.log else 0
@@ -100,7 +110,7 @@ def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: i
     return Chart(title, layers, x=shown.complexity_axis(result, narrow=narrow), y=y, cursor=x[index])
 
 
-def _error_axis(curves: Floats, label: str, *, top: float = np.inf) -> Axis:
+def error_axis(curves: Floats, label: str, *, top: float = np.inf) -> Axis:
     """An axis that ends at `top`, unless the curves end sooner, or one of them has its minimum higher."""
     known = curves[np.isfinite(curves)]
     if len(known) == 0 or known.min() <= 0:
@@ -171,7 +181,7 @@ def _kernel_chart(result: FitResult, models: list[ValidatedModel], target: int, 
     # Twice as much room above the minima as between them: a far larger error would flatten them into one.
     minima = [model.path.least_cv(target) for model in models]
     top = max(max(minima) + 2 * (max(minima) - min(minima)), 1.05 * max(minima))
-    return Chart(title, layers, x=axis, y=_error_axis(curves, "LOO RMSE", top=top), cursor=x[index])
+    return Chart(title, layers, x=axis, y=error_axis(curves, "LOO RMSE", top=top), cursor=x[index])
 
 
 def gamma_view(result: FitResult, index: int, context: Context) -> Picture:
@@ -211,7 +221,7 @@ def _gamma_chart(result: FitResult, target: int) -> Chart:
             layers.append(Line(name, gammas, curve, colour=colour))
             layers.append(Points("", gammas, curve, colour=colour))
     title = shown.target_name(result, target)
-    return Chart(title, layers, x=Axis("γ", log=True), y=_error_axis(curves, "LOO RMSE"))
+    return Chart(title, layers, x=Axis("γ", log=True), y=error_axis(curves, "LOO RMSE"))
 
 
 def best_view(result: FitResult, index: int, context: Context) -> Picture:
@@ -234,7 +244,11 @@ def _ranking_table(result: FitResult, target: int) -> TextPanel:
     rows = []
     for model in result.data.selection.ranked_models(target):
         best = model.path.best(target)
-        errors = {name: float(curve[best]) for name, curve in _errors(result, model, target).items()}
+        errors: dict[str, object] = {
+            name: float(curve[best]) for name, curve in _errors(result, model, target).items()
+        }
+        if "test" in errors:
+            errors["±"] = number(model.path.test_se[best, target], 2)
         rows.append({"model": shown.label(result, model), **shown.cursor_readout(result, best), **errors})
     table = {name: [row[name] for row in rows] for name in rows[0]}
     return TextPanel(f"{shown.target_name(result, target)}: RMSE, best first", table=table)

@@ -3,7 +3,7 @@
 from engine.selection.candidates import ValidatedModel
 from engine.selection.diagnostics import baseline_rmse, gamma_edge
 from tui.core.lab import MAX_SENTENCE
-from tui.formatting import number
+from tui.formatting import number, with_error
 from tui.labs.fit import shown
 from tui.labs.fit.data import FitResult
 
@@ -17,11 +17,11 @@ def errors_sentence(result: FitResult, models: dict[int, ValidatedModel]) -> str
         for target, model in models.items()
     )
     if selection.draft:
-        return _full_or_brief(
+        return first_that_fits(
             f"A first estimate, {selection.draft}: the {measure} is {each}.", "A first estimate."
         )
 
-    validation = "Leave-one-out (LOO)" if selection.candidates.leave_one_out else "Cross-validation (CV)"
+    validation = "Leave-one-out (LOO)" if selection.leave_one_out else "Cross-validation (CV)"
     has_choice = len(selection.complexity) > 1
     if len(models) > 1:
         lead = (
@@ -29,17 +29,20 @@ def errors_sentence(result: FitResult, models: dict[int, ValidatedModel]) -> str
             if has_choice
             else f"With {shown.setting(result, 0)},"
         )
-        return f"{lead} the {measure} is {each}."
+        return first_that_fits(f"{lead} the {measure} is {each}.", f"The {measure} is {each}.")
 
     ((target, model),) = models.items()
     setting = _choice(result, model, target)
     baseline = number(baseline_rmse(selection.split, target))
     error = f"{measure} is {_error(result, model, target)}, against {baseline} for always guessing the mean."
     if not has_choice:
-        return f"For {_description(result, model)} with {setting}, the {error}"
-    return _full_or_brief(
+        return first_that_fits(
+            f"For {_description(result, model)} with {setting}, the {error}", f"The {error}"
+        )
+    return first_that_fits(
         f"{validation} picks {setting} for {_description(result, model)}. Its {error}",
         f"{validation} picks {setting}. The {error}",
+        f"{shown.cv_name(result)} picks {setting}. The {error}",
     )
 
 
@@ -58,9 +61,11 @@ def winners_sentence(result: FitResult) -> str:
         verb = "ties with it" if first == second else f"follows with {second}"
         ranking = f"{best}; {shown.label(result, runner_up)} {verb}."
         if not selection.split.has_test:
-            return _full_or_brief(ranking, f"{best}.")
-        return _full_or_brief(
-            f"{ranking} The winner's test RMSE is {_error(result, model, target)}.", f"{best}."
+            return first_that_fits(ranking, f"{best}.")
+        verdict = _on_test_rows(result, model, runner_up, target).capitalize()
+        brief = f"The lowest leave-one-out RMSE is {first}, for {shown.label(result, model)}"
+        return first_that_fits(
+            f"{ranking} {verdict}.", f"{brief}; next is {shown.label(result, runner_up)}. {verdict}."
         )
     names = [
         f"{shown.label(result, model)} for {shown.target_name(result, target)}"
@@ -68,19 +73,29 @@ def winners_sentence(result: FitResult) -> str:
     ]
     errors = " and ".join(_error(result, model, target) for target, model in models.items())
     best = f"On left-out training rows, the best kernel is {' and '.join(names)}."
-    return _full_or_brief(f"{best} Their {_measure(result)}s are {errors}.", best)
+    close = [target for target in models if _ties_with_runner_up(result, target)]
+    if close:
+        where = "each" if len(close) > 1 else shown.target_name(result, close[0])
+        return first_that_fits(f"{best} On the test rows it is a tie for {where}.", f"{best} It is close.")
+    return first_that_fits(f"{best} Their {_measure(result)}s are {errors}.", best)
+
+
+def _ties_with_runner_up(result: FitResult, target: int) -> bool:
+    selection = result.data.selection
+    chosen, runner_up, *_ = selection.ranked_models(target)
+    return selection.split.has_test and selection.gap_between(runner_up, chosen, target).is_tie
 
 
 def overfitting_sentence(result: FitResult, model: ValidatedModel, target: int) -> str:
     """What a kernel that overfits achieves at its best λ, and which kernel is chosen over it."""
     selection = result.data.selection
-    baseline = number(baseline_rmse(selection.split, target))
-    finding = (
-        f"{shown.label(result, model)} overfits at small λ. Where leave-one-out (LOO) is least, its "
-        f"{_measure(result)} is {_error(result, model, target)}; guessing the mean gives {baseline}."
-    )
-    winner = f"LOO prefers {shown.label(result, selection.chosen_model(target))}."
-    return _full_or_brief(f"{finding} {winner}", _full_or_brief(finding, winner))
+    chosen = selection.chosen_model(target)
+    overfits = f"{shown.label(result, model)} overfits at small λ."
+    error = f"Where leave-one-out (LOO) is least, its {_measure(result)} is {_error(result, model, target)}."
+    winner = f"LOO prefers {shown.label(result, chosen)}"
+    if selection.split.has_test:
+        winner += f"; {_on_test_rows(result, chosen, model, target)}"
+    return first_that_fits(f"{overfits} {error} {winner}.", f"{overfits} {winner}.")
 
 
 def gamma_sentence(result: FitResult) -> str:
@@ -102,7 +117,7 @@ def gamma_sentence(result: FitResult) -> str:
     if chosen is model:
         return sentence
     without_gamma = f"{shown.label(result, chosen)}, with no γ, has {number(chosen.path.least_cv(target))}."
-    return _full_or_brief(f"{sentence[:-1]}; {without_gamma}", sentence)
+    return first_that_fits(f"{sentence[:-1]}; {without_gamma}", sentence)
 
 
 def chosen_model_sentence(result: FitResult, target: int) -> str:
@@ -138,9 +153,20 @@ def _measure(result: FitResult) -> str:
 
 
 def _error(result: FitResult, model: ValidatedModel, target: int) -> str:
-    errors = model.path.test if result.data.selection.split.has_test else model.path.cv
-    return number(errors[model.path.best(target), target])
+    best = model.path.best(target)
+    if not result.data.selection.split.has_test:
+        return number(model.path.cv[best, target])
+    return with_error(model.path.test[best, target], model.path.test_se[best, target])
 
 
-def _full_or_brief(full: str, brief: str) -> str:
-    return full if len(full) <= MAX_SENTENCE else brief
+def _on_test_rows(result: FitResult, model: ValidatedModel, other: ValidatedModel, target: int) -> str:
+    """What the test rows say of the model that validation prefers to the `other`."""
+    gap = result.data.selection.gap_between(other, model, target)
+    if gap.is_tie:
+        return "on the test rows they tie"
+    return "the test rows agree" if gap.value > 0 else "the test rows disagree"
+
+
+def first_that_fits(*sentences: str) -> str:
+    """The first of these sentences that is short enough, or else the last."""
+    return next((sentence for sentence in sentences if len(sentence) <= MAX_SENTENCE), sentences[-1])

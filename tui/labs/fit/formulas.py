@@ -2,6 +2,7 @@
 
 from engine.kernel.kernels import KERNELS
 from engine.selection.candidates import ValidatedModel
+from engine.selection.paths import LandmarkPath
 from tui.formatting import number
 from tui.labs.fit import shown
 from tui.labs.fit.data import FitResult
@@ -34,8 +35,15 @@ def model_formula(result: FitResult, model: ValidatedModel, index: int, target: 
     mean = number(split.target_means[target], 4)
     setting = shown.setting(result, index)
     if result.params.kernelised:
+        prediction = f"f(x) = {mean} + Σ αᵢ k(xᵢ, x),  α = (K + nλI)⁻¹y"
+        if isinstance(model.path, LandmarkPath):
+            intercept = number(split.target_means[target] + model.path.intercept[index, target], 4)
+            prediction = (
+                f"f(x) = {intercept} + Σ αⱼ k(cⱼ, x) over {len(model.path.rows):,} landmarks C: "
+                "ridge on the features K(X, C) K(C, C)^−½"
+            )
         lines = [
-            f"f(x) = {mean} + Σ αᵢ k(xᵢ, x),  α = (K + nλI)⁻¹y",
+            prediction,
             kernel_formula(result, model),
             f"{setting}, so nλ = {number(selection.sklearn_alpha[index])} (scikit-learn's alpha)",
         ]
@@ -49,7 +57,7 @@ def model_formula(result: FitResult, model: ValidatedModel, index: int, target: 
 def validation_formula(result: FitResult, model: ValidatedModel, index: int, target: int) -> str:
     """The lines that define a model's validation error at one complexity."""
     cv = number(model.path.cv[index, target])
-    if not result.data.selection.candidates.leave_one_out:
+    if not result.data.selection.leave_one_out:
         return f"CV = {cv}: each fold of training rows is predicted by a model selected and fitted without it"
     lines = [f"LOO = √(mean of (yᵢ − f₋ᵢ(xᵢ))²) = {cv}, where f₋ᵢ is fitted without row i"]
     if result.params.method == "pcr":

@@ -6,7 +6,7 @@ from engine.arrays import Floats, Ints
 from engine.phrases import counted
 from engine.selection.candidates import ValidatedModel
 from engine.selection.diagnostics import accuracy
-from engine.selection.paths import KernelPath, LinearPath, RidgePath
+from engine.selection.paths import LandmarkPath, LinearPath, WeightedPath
 from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, CurveSet, Layer, Line, Points, Rule
 from tui.charts.thinning import thinned
 from tui.core.context import Context
@@ -21,6 +21,8 @@ MAX_POINTS = 1500  # of one set, in a scatter
 MAX_BARS = 12
 MAX_NAMED_PATHS = 5  # with a colour of their own
 MAX_FAINT_PATHS = 200
+EXACT_WEIGHTS = "A weight is the row's residual over nλ, so the rows that the model finds hardest weigh most."
+LANDMARK_WEIGHTS = "Only the landmarks have one, and those that are alike may have large ones that cancel."
 
 
 def _subject(result: FitResult, index: int) -> tuple[int, ValidatedModel, str]:
@@ -79,27 +81,30 @@ def predicted_view(result: FitResult, index: int, context: Context) -> Picture:
 def weights_view(result: FitResult, index: int, context: Context) -> Picture:
     """Each training row's weight α against its target."""
     target, model, title = _subject(result, index)
-    assert isinstance(model.path, KernelPath | RidgePath)
+    assert isinstance(model.path, WeightedPath)
     split = result.data.selection.split
-    alpha = model.path.weights(split, index, target)
-    actual = result.data.selection.actual[split.is_train, target]
+    rows, alpha = model.path.weights(split, index, target)
+    actual = result.data.selection.actual[split.is_train, target][rows]
     largest = int(abs(alpha).argmax())
-    row = int(result.data.row_numbers[split.is_train][largest])
+    row = int(result.data.row_numbers[split.is_train][rows[largest]])
     df = float(model.path.df[index, target])
     drawn = _drawn(len(alpha), largest)
     layers: list[Layer] = [Rule("", "y", 0), Points("", actual[drawn], alpha[drawn], colour=TRAIN)]
     chart = Chart(title, layers, x=Axis(shown.target_name(result, target)), y=Axis("weight α"))
+    has_landmarks = isinstance(model.path, LandmarkPath)
+    terms = counted(len(alpha), "landmark" if has_landmarks else "training row")
     sentence = (
-        f"Each prediction is a weighted sum over the {len(alpha):,} training rows. Row {row} has the "
+        f"Each prediction is a weighted sum over the {terms}. Row {row} has the "
         f"weight of largest size, α = {number(alpha[largest])}."
     )
     explanation = Explanation(
         "The weight α of each training row, against its target. A prediction adds up these weights, each "
-        "times the row's likeness to the new point. A weight is the row's residual over nλ, so the rows that "
-        "the model finds hardest weigh most.",
+        f"times the row's likeness to the new point. {LANDMARK_WEIGHTS if has_landmarks else EXACT_WEIGHTS}",
         f"{model_formula(result, model, index, target)}\n"
         f"df = Σ μ/(μ + nλ) = {number(df)}, over K's eigenvalues μ",
-        "At a large λ the weights lie on a line, as α ≈ y/nλ. Lower λ and watch them grow and scatter.",
+        "Lower λ and watch the weights grow and scatter."
+        if has_landmarks
+        else "At a large λ the weights lie on a line, as α ≈ y/nλ. Lower λ and watch them grow and scatter.",
     )
     readout = {
         **shown.cursor_readout(result, index),

@@ -1,10 +1,10 @@
 """What could mislead a reader of the fit lab's errors."""
 
 from engine.errors import Caution, Message, Parameter
-from engine.phrases import listed
+from engine.phrases import counted, listed
 from engine.selection import diagnostics
-from engine.selection.candidates import ValidatedModel
-from engine.selection.paths import KernelPath
+from engine.selection.candidates import MAX_EXACT_ROWS, ValidatedModel
+from engine.selection.paths import KernelPath, LandmarkPath
 from engine.selection.result import ModelSelection
 from tui.formatting import number, penalty
 from tui.labs.fit.data import FitData
@@ -13,6 +13,7 @@ from tui.labs.fit.shown import full_label
 from tui.labs.grid import edge_note
 
 MAX_OF_A_KIND = 3
+FEW_SPLITS = 5  # below this, the spread between splits is itself mostly luck
 
 
 def notes(params: FitParams, data: FitData) -> list[str]:
@@ -21,6 +22,8 @@ def notes(params: FitParams, data: FitData) -> list[str]:
     if selection.draft:
         return [Caution(f"A first estimate, {selection.draft}."), *data.dataset.notes]
     notes = [*data.dataset.notes, *_feature_notes(params, data), *_kernel_notes(params, selection)]
+    notes.extend(_landmark_notes(params, selection))
+    notes.extend(_comparison_notes(params, selection))
     notes.extend(_gamma_edge_notes(selection)[:MAX_OF_A_KIND])
     if params.penalised:
         notes.extend(_penalty_edge_notes(params, selection))
@@ -83,6 +86,50 @@ def _kernel_notes(params: FitParams, selection: ModelSelection) -> list[str]:
         notes.append(
             f"At the best λ, K + nλI is singular to working precision for {listed(singular)}. "
             "Eigenvalues of rounding size count as 0, and α has no part along them."
+        )
+    return notes
+
+
+def _landmark_notes(params: FitParams, selection: ModelSelection) -> list[str]:
+    count = selection.landmarks
+    if count is None:
+        return []
+    n = len(selection.split.X)
+    flag = Parameter("landmarks")
+    if params.landmarks is None:
+        cause = f"{n:,} training rows are more than the {MAX_EXACT_ROWS:,} that a kernel is fitted to exactly"
+        notes = [
+            Message(f"{cause}, so it goes through {count:,} landmark rows. ", flag, " sets their number.")
+        ]
+    elif params.landmarks > n:
+        notes = [Message(flag, f" is more than the {n:,} training rows, so all of those are landmarks.")]
+    else:
+        notes = [
+            Message(f"Kernels go through {counted(count, 'landmark row')}, which approximates the exact fit.")
+        ]
+    limited = [
+        full_label(params, model)
+        for model in selection.models
+        if isinstance(model.path, LandmarkPath) and diagnostics.needs_more_landmarks(model.path, count, n)
+    ]
+    if limited:
+        fact = f"At the best λ, the degrees of freedom are over half the landmarks for {listed(limited)}"
+        notes.append(Message(f"{fact}, so more may lower the error: raise ", flag, "."))
+    return list(notes)
+
+
+def _comparison_notes(params: FitParams, selection: ModelSelection) -> list[str]:
+    if selection.pending:
+        return [Caution(f"The comparison is a first estimate, {selection.pending}.")]
+    notes: list[str] = []
+    if 1 < params.repeats < FEW_SPLITS:
+        fact = f"A standard error from {params.repeats} splits is rough, and may call a tie a win. Try "
+        notes.append(Caution(fact, Parameter("repeats", 10), "."))
+    if params.repeats > 1:
+        last = params.seed + params.repeats - 1
+        notes.append(
+            f"The comparison is over the splits of seeds {params.seed} to {last}. "
+            "The other tables and charts are of the first."
         )
     return notes
 

@@ -1,5 +1,6 @@
 """The parameters of the fit lab."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
@@ -8,10 +9,12 @@ import pydantic
 from engine.errors import InputError, Message, Parameter
 from engine.kernel.kernels import KERNELS, has_gamma
 from engine.linear.methods import METHODS
-from engine.selection.candidates import MAX_KERNELS, kernel_settings
+from engine.selection.arguments import MAX_REPEATS, NAMED_MODELS
+from engine.selection.candidates import MAX_EXACT_ROWS, MAX_KERNELS, kernel_settings
 from tui.core.params import DATA, SEED, Group, ParamInfo, Params
 from tui.labs.grid import LAM, PENALTY_GRID, S_MAX, S_MIN, S_STEP, penalties
 
+COMPARISON = Group("Comparison")
 COLUMNS = Group("Columns", folded=True)
 SPLIT = Group("Split", folded=True)
 SHOWN = Group("Shown", folded=True)
@@ -23,11 +26,31 @@ else:
 
 
 def _uses_gamma(params: "FitParams") -> bool:
-    return params.kernelised and any(map(has_gamma, params.kernel))
+    return params.uses_kernels and any(map(has_gamma, params.kernel))
 
 
 def _on_grid(params: "FitParams") -> bool:
-    return params.penalised and params.lam is None
+    # A further model is always tuned, even where the method's own λ is fixed.
+    others = [name for name in params.against if name != params.method]
+    has_tuned_other = any(
+        name == "kernel" or (name in METHODS and METHODS[name].penalised) for name in others
+    )
+    return has_tuned_other or (params.penalised and params.lam is None)
+
+
+def _named_or_own(given: tuple[str, ...], names: Collection[str], noun: str, field: str) -> tuple[str, ...]:
+    """Each entry once: one of `names` in lower case, or FILE.py:NAME as it is."""
+    entries = []
+    for entry in given:
+        file, _, _ = entry.rpartition(":")
+        if entry.strip().lower() in names:
+            entries.append(entry.strip().lower())
+        elif file:
+            entries.append(entry)
+        else:
+            choices = f"Choose from {', '.join(names)}, or give FILE.py:NAME."
+            raise InputError(f"There is no {noun} {entry[:60]!r}. {choices}", field)
+    return tuple(dict.fromkeys(entries))
 
 
 class FitParams(Params):
@@ -53,7 +76,7 @@ class FitParams(Params):
         ParamInfo(
             "The kernels to try; give your own as FILE.py:FUNCTION.",
             label="kernels",
-            when=lambda params: params.kernelised,
+            when=lambda params: params.uses_kernels,
             options=tuple(KERNELS),
             refers_to="code",
         ),
@@ -78,9 +101,43 @@ class FitParams(Params):
             low=1,
             high=20,
             label="kernel degree",
-            when=lambda params: params.kernelised and "poly" in params.kernel,
+            when=lambda params: params.uses_kernels and "poly" in params.kernel,
         ),
     ] = 3
+    landmarks: Annotated[
+        int | None,
+        ParamInfo(
+            f"Fit kernels through this many rows; auto is exact up to {MAX_EXACT_ROWS:,} training rows.",
+            low=1,
+            high=MAX_EXACT_ROWS,
+            step="round",
+            label="landmarks",
+            when=lambda params: params.uses_kernels and params.kernel != ("linear",),
+            start=50,
+        ),
+    ] = None
+    against: Annotated[
+        tuple[str, ...],
+        ParamInfo(
+            "Further models to compare on the same splits; give your own as FILE.py:NAME.",
+            label="against",
+            group=COMPARISON,
+            options=NAMED_MODELS[::-1],
+            unset="none",
+            refers_to="code",
+        ),
+    ] = ()
+    repeats: Annotated[
+        int,
+        ParamInfo(
+            "Compare the models on this many random splits, from the seed on.",
+            low=1,
+            high=MAX_REPEATS,
+            step="round",
+            label="splits",
+            group=COMPARISON,
+        ),
+    ] = 1
     target: Annotated[
         tuple[str, ...],
         ParamInfo("The columns to predict, by name or position from 1.", label="target", group=COLUMNS),
@@ -93,6 +150,14 @@ class FitParams(Params):
         tuple[str, ...],
         ParamInfo("The columns to leave out.", label="leave out", group=COLUMNS, unset="none"),
     ] = ()
+    missing: Annotated[
+        Literal["drop", "mean"],
+        ParamInfo(
+            "Drop a row that lacks a feature, or fill the gap with the training rows' mean.",
+            label="gaps",
+            group=COLUMNS,
+        ),
+    ] = "drop"
     standardize: Annotated[
         bool,
         ParamInfo("Z-score the features; they are centred either way.", label="standardise", group=COLUMNS),
@@ -184,6 +249,16 @@ class FitParams(Params):
         return self.method == "kernel"
 
     @property
+    def uses_kernels(self) -> bool:
+        """Whether kernel ridge is the method, or among those that it is compared with."""
+        return self.kernelised or "kernel" in self.against
+
+    @property
+    def compares(self) -> bool:
+        """Whether further splits or models are asked for."""
+        return self.repeats > 1 or bool(self.against)
+
+    @property
     def penalised(self) -> bool:
         """Whether the complexity is a penalty λ, and not a count."""
         return self.kernelised or METHODS[self.method].penalised
@@ -196,25 +271,21 @@ class FitParams(Params):
     @pydantic.field_validator("kernel")
     @classmethod
     def _known_kernels(cls, given: tuple[str, ...]) -> tuple[str, ...]:
-        choices = f"Choose from {', '.join(KERNELS)}, or give FILE.py:FUNCTION."
         if not given:
+            choices = f"Choose from {', '.join(KERNELS)}, or give FILE.py:FUNCTION."
             raise InputError(f"No kernel is given. {choices}", "kernel")
-        names = []
-        for name in given:
-            file, _, _ = name.rpartition(":")
-            if name.strip().lower() in KERNELS:
-                names.append(name.strip().lower())
-            elif file:
-                names.append(name)
-            else:
-                raise InputError(f"There is no kernel {name[:60]!r}. {choices}", "kernel")
-        return tuple(dict.fromkeys(names))
+        return _named_or_own(given, KERNELS, "kernel", "kernel")
+
+    @pydantic.field_validator("against")
+    @classmethod
+    def _known_models(cls, given: tuple[str, ...]) -> tuple[str, ...]:
+        return _named_or_own(given, NAMED_MODELS, "model", "against")
 
     @pydantic.model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.penalised:
             penalties(self)
-        if self.kernelised:
+        if self.uses_kernels:
             kernel_settings(self.kernel, self.gamma)  # refuses too many
         if self.data == "-" and self.predict == "-":
             both = Message("The data and ", Parameter("predict"))

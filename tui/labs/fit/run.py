@@ -8,6 +8,8 @@ from engine.arrays import Floats, Ints
 from engine.errors import InputError, Message, Parameter
 from engine.kernel.kernels import KERNELS, Kernel
 from engine.selection.api import select_model
+from engine.selection.arguments import NAMED_MODELS
+from engine.selection.estimators import OwnEstimator
 from engine.selection.result import ModelSelection
 from engine.tables import Dataset, Table, encode, prepare
 from tui.core.context import Context
@@ -15,7 +17,7 @@ from tui.core.lab import Result
 from tui.core.sources import load_table
 from tui.labs.fit.data import FitData, FitResult, NewPredictions
 from tui.labs.fit.notes import notes
-from tui.labs.fit.own_kernel import load_kernel
+from tui.labs.fit.own_code import load_code
 from tui.labs.fit.params import FitParams
 from tui.labs.fit.tables import LABELS, main_tables, summary, tables
 
@@ -25,14 +27,16 @@ def run(params: FitParams, context: Context) -> FitResult:
     source = load_table(params.data, context, encoding=params.encoding)
     dataset_key = _dataset_key(params, source.key)
     dataset = context.cached(dataset_key, lambda: _dataset(params, source.value, context))
-    new_rows = _new_rows(params.predict, params.encoding, dataset, context) if params.predict else None
+    new_rows = _new_rows(params.predict, params, dataset, context) if params.predict else None
 
     def as_result(selection: ModelSelection) -> FitResult:
         new = None
         if new_rows is not None:
             X, row_numbers, new_notes = new_rows
             new = NewPredictions(row_numbers=row_numbers, predicted=selection.predict(X), notes=new_notes)
-        data = FitData(dataset=dataset, selection=selection, new=new)
+        split_key = (params.test_fraction, params.standardize, params.seed)
+        fit_key = (dataset_key, split_key, selection.candidates)
+        data = FitData(dataset=dataset, selection=selection, new=new, fit_key=fit_key)
         return Result(
             params,
             data,
@@ -44,7 +48,7 @@ def run(params: FitParams, context: Context) -> FitResult:
             labels=LABELS,
         )
 
-    # What a user's kernel prints must not end up inside the JSON.
+    # What a user's code prints must not end up inside the JSON.
     with contextlib.redirect_stdout(sys.stderr):
         selection = select_model(
             dataset.X,
@@ -60,6 +64,10 @@ def run(params: FitParams, context: Context) -> FitResult:
             test_fraction=params.test_fraction,
             standardize=params.standardize,
             seed=params.seed,
+            repeats=params.repeats,
+            against=_against(params, context),
+            missing=params.missing,
+            landmarks=params.landmarks,
             train=dataset.train,
             feature_names=dataset.features,
             target_names=dataset.targets,
@@ -70,7 +78,7 @@ def run(params: FitParams, context: Context) -> FitResult:
 
 
 def _dataset_key(params: FitParams, file_key: Hashable) -> Hashable:
-    columns = (params.target, params.features, params.drop, params.split_column)
+    columns = (params.target, params.features, params.drop, params.split_column, params.missing)
     # The seed is in the key only where it matters, so that a new split does not prepare the table again.
     sample = None if params.sample is None else (params.sample, params.seed)
     return "fit dataset", file_key, columns, sample
@@ -86,25 +94,35 @@ def _dataset(params: FitParams, table: Table, context: Context) -> Dataset:
         split_column=params.split_column,
         sample=params.sample,
         seed=params.seed,
+        keep_gaps=params.missing == "mean",
         limits=context.limits,
     )
 
 
 def _new_rows(
-    file: str, encoding: str | None, dataset: Dataset, context: Context
+    file: str, params: FitParams, dataset: Dataset, context: Context
 ) -> tuple[Floats, Ints, tuple[str, ...]]:
     """The features of the rows in `file`, their numbers there, and the notes from reading it."""
     try:
-        return encode(dataset, load_table(file, context, encoding=encoding).value)
+        table = load_table(file, context, encoding=params.encoding).value
+        return encode(dataset, table, keep_gaps=params.missing == "mean")
     except InputError as error:
         raise InputError(Message(Parameter("predict"), ": ", error.message), "predict") from None
 
 
 def _kernels(params: FitParams, context: Context) -> list[str | Kernel]:
     """The kernels to try, with the user's own loaded from their files."""
-    if not params.kernelised:
+    if not params.uses_kernels:
         return []
     return [
-        name if name in KERNELS else Kernel(name, function=load_kernel(name, context))
+        name if name in KERNELS else Kernel(name, function=load_code(name, "kernel", context))
         for name in params.kernel
+    ]
+
+
+def _against(params: FitParams, context: Context) -> list[str | OwnEstimator]:
+    """The further models, with the user's own loaded from their files."""
+    return [
+        name if name in NAMED_MODELS else OwnEstimator(name, load_code(name, "against", context))
+        for name in params.against
     ]

@@ -1,18 +1,23 @@
 """What the views share: which target and model are on screen, the cursor, and the words for them."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 from engine.linear.methods import METHODS
 from engine.phrases import counted
 from engine.selection.candidates import ValidatedModel
+from engine.selection.comparison import Standing
 from engine.selection.diagnostics import overfits
+from engine.selection.uncertainty import Estimate
 from tui.charts.model import Axis
 from tui.core.lab import CursorAxis
-from tui.formatting import number, penalty, shortened
+from tui.formatting import number, penalty, shortened, with_error
 from tui.labs.fit.data import FitResult
 from tui.labs.fit.params import FitParams
 from tui.labs.grid import penalty_axis
+
+TEST_ROWS = {"test_fraction": 0.5}  # what to try where a view needs them
 
 
 def targets(result: FitResult) -> list[int]:
@@ -51,7 +56,7 @@ def target_name(result: FitResult, target: int) -> str:
     return names[target]
 
 
-def full_label(params: FitParams, model: ValidatedModel) -> str:
+def full_label(params: FitParams, model: ValidatedModel | Standing) -> str:
     """A model's name without its file, and with its γ if several are tried."""
     _, _, name = model.name.rpartition(":")
     if model.gamma is not None and params.has_several_gammas:
@@ -59,34 +64,42 @@ def full_label(params: FitParams, model: ValidatedModel) -> str:
     return name
 
 
-def label(result: FitResult, model: ValidatedModel) -> str:
+def label(result: FitResult, model: ValidatedModel | Standing) -> str:
     """A model's `full_label`, short enough for a title or a legend."""
     return shortened(full_label(result.params, model), 20)
 
 
+def difference(estimate: Estimate, *, signed: bool = True) -> str:
+    """A difference with its standard error, and no digit far below that: "0.1 ± 1.2"."""
+    value = estimate.value if signed else abs(estimate.value)
+    if 0 < estimate.error < math.inf:
+        value = round(value, 1 - math.floor(math.log10(estimate.error)))
+    return with_error(value, estimate.error)
+
+
 def cv_name(result: FitResult) -> str:
     """The short name of the validation error."""
-    return "LOO" if result.data.selection.candidates.leave_one_out else "CV"
+    return "LOO" if result.data.selection.leave_one_out else "CV"
 
 
 def unit(result: FitResult) -> str:
     """What the complexity is called: "λ", or "columns"."""
-    return "λ" if result.params.penalised else METHODS[result.params.method].unit + "s"
+    return result.data.selection.candidates.unit
 
 
 def complexity_cursor(result: FitResult) -> CursorAxis | None:
     """The cursor that walks the complexities from the best, or None if there is only one."""
     target = targets(result)[0]
-    return _cursor_from_best(result, model(result, target), target)
+    return cursor_from_best(result, model(result, target), target)
 
 
 def errors_cursor(result: FitResult) -> CursorAxis | None:
     """The `complexity_cursor`, starting at the best of the model whose errors are drawn."""
     target = targets(result)[0]
-    return _cursor_from_best(result, errors_model(result, target), target)
+    return cursor_from_best(result, errors_model(result, target), target)
 
 
-def _cursor_from_best(result: FitResult, model: ValidatedModel, target: int) -> CursorAxis | None:
+def cursor_from_best(result: FitResult, model: ValidatedModel, target: int) -> CursorAxis | None:
     path = model.path
     if len(path.complexity) == 1:
         return None
@@ -111,10 +124,15 @@ def setting(result: FitResult, index: int) -> str:
     return counted(int(complexity), METHODS[result.params.method].unit)
 
 
+def setting_readout(result: FitResult, index: int) -> dict[str, Any]:
+    """One complexity, as the start of a read-out."""
+    complexity = result.data.selection.complexity[index]
+    return {unit(result): penalty(complexity) if result.params.penalised else int(complexity)}
+
+
 def cursor_readout(result: FitResult, index: int) -> dict[str, Any]:
-    """The start of a read-out: one complexity, and for a penalty also scikit-learn's name for it."""
-    selection = result.data.selection
-    complexity = selection.complexity[index]
-    if not result.params.penalised:
-        return {unit(result): int(complexity)}
-    return {"λ": penalty(complexity), "sklearn alpha": number(selection.sklearn_alpha[index])}
+    """The `setting_readout`, and for a penalty also scikit-learn's name for it."""
+    readout = setting_readout(result, index)
+    if result.params.penalised:
+        readout["sklearn alpha"] = number(result.data.selection.sklearn_alpha[index])
+    return readout

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.errors import Message, Parameter
 from engine.limits import require
-from engine.selection.paths import KernelPath, LinearPath, RidgePath
+from engine.selection.paths import LinearPath, WeightedPath
 from engine.selection.result import ModelSelection, stacked
 from engine.selection.splits import fold_count
 from tui.charts.model import Columns
@@ -24,6 +24,8 @@ LABELS = {
     "train_rmse": "training RMSE",
     "cv_rmse": "validation RMSE",
     "test_rmse": "test RMSE",
+    "test_se": "± s.e.",
+    "bias2_and_noise": "bias² + noise",
     "gcv_rmse": "GCV RMSE",
     "sklearn_alpha": "sklearn alpha",
     "standardized": "standardised",
@@ -41,7 +43,8 @@ def summary(data: FitData) -> dict[str, Any]:
         "features": list(data.dataset.features),
         "targets": list(selection.targets),
         "rank": selection.rank,
-        "validation": "leave-one-out" if selection.candidates.leave_one_out else f"{fold_count(n)} folds",
+        "validation": "leave-one-out" if selection.leave_one_out else f"{fold_count(n)} folds",
+        "landmarks": selection.landmarks,
     }
 
 
@@ -59,6 +62,7 @@ def tables(params: FitParams, data: FitData) -> dict[str, Callable[[], Columns]]
         by_name["weights"] = partial(_weights, data)
     else:
         by_name["coefficients"] = partial(_coefficients, data)
+    by_name["comparison"] = lambda: selection.comparison
     return by_name
 
 
@@ -67,6 +71,8 @@ def main_tables(params: FitParams, data: FitData) -> list[str]:
     names = ["best"]
     if len(data.selection.models) > 1:
         names.append("chosen")
+    if data.selection.split.has_test:
+        names.append("comparison")
     if not params.kernelised:
         names.append("coefficients")
     if data.new is not None:
@@ -108,9 +114,9 @@ def _weights(data: FitData) -> Columns:
     _require_room(selection, "weights", cells_per_model=5 * len(row_numbers))
     blocks = []
     for target, model in selection.targets_and_models():
-        assert isinstance(model.path, KernelPath | RidgePath)
-        alpha = model.path.weights(selection.split, model.path.best(target), target)
-        blocks.append({**selection.key_columns(target, model), "row": row_numbers, "alpha": alpha})
+        assert isinstance(model.path, WeightedPath)
+        rows, alpha = model.path.weights(selection.split, model.path.best(target), target)
+        blocks.append({**selection.key_columns(target, model), "row": row_numbers[rows], "alpha": alpha})
     return stacked(blocks)
 
 

@@ -1,0 +1,184 @@
+"""Models from outside eigenlab to compare with: nearest neighbours, boosting and the user's own.
+
+Each is tuned on the training rows alone. scikit-learn is imported on first use.
+"""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.errors import InputError
+from engine.monitor import Monitor
+from engine.selection.leave_one_out import row_blocks
+from engine.selection.minimum import first_minimum
+from engine.selection.splits import TrainTestSplit
+from engine.selection.uncertainty import unit_of
+
+T = TypeVar("T")
+
+MAX_NEIGHBOURS = 100
+TREE_LEAVES = (4, 31)  # shallow trees, and scikit-learn's default
+MAX_TREES = 1_000
+PATIENCE = 20  # trees without a gain, after which boosting stops
+
+
+@dataclass(frozen=True)
+class TunedFit:
+    """A model's predictions of one centred target at the test rows, and what its tuning chose."""
+
+    predictions: Floats  # (test rows,)
+    setting: Mapping[str, float]  # such as {"neighbours": 12}
+
+
+@dataclass(frozen=True)
+class Estimator(ABC):
+    """A model that is fitted to one target at a time, and has no path to draw."""
+
+    name: str
+
+    @abstractmethod
+    def fit(self, split: TrainTestSplit, target: int, seed: int, monitor: Monitor) -> TunedFit:
+        """Tune and fit on the training rows, and predict the test rows."""
+
+    @abstractmethod
+    def work(self, n: int, rows: int, d: int) -> float:
+        """The arithmetic operations that take as long as `fit`, on n training rows of these."""
+
+
+class NearestNeighbours(Estimator):
+    """The mean target of the k nearest training rows, with k chosen by exact leave-one-out."""
+
+    def fit(self, split: TrainTestSplit, target: int, seed: int, monitor: Monitor) -> TunedFit:
+        """Try every k up to MAX_NEIGHBOURS from one search, and predict with the best."""
+        from sklearn.neighbors import NearestNeighbors
+
+        y = split.Y[:, target]
+        n = len(y)
+        most = min(MAX_NEIGHBOURS, n - 1)
+        # Trees are slower than this from about six features, and their time cannot be foreseen.
+        search = NearestNeighbors(algorithm="brute").fit(split.X)
+        squares = np.zeros(most)
+        for rows in row_blocks(n, most):
+            monitor.progress(0.5 * rows.start / n)
+            nearest = search.kneighbors(split.X[rows], most + 1, return_distance=False)
+            # Among many equal rows a row may not find itself, and then its last neighbour is left out.
+            is_self = nearest == np.arange(n)[rows, None]
+            is_self[:, -1] |= ~is_self.any(axis=1)
+            others = nearest[~is_self].reshape(-1, most)
+            means = y[others].cumsum(axis=1) / np.arange(1, most + 1)
+            squares += np.sum((means - y[rows, None]) ** 2, axis=0)
+        k = most - first_minimum(squares[::-1])  # of equals, the smoothest
+
+        predictions = np.empty(len(split.X_test))
+        for rows in row_blocks(len(predictions), most):
+            monitor.progress(0.5 + 0.5 * rows.start / len(predictions))
+            predictions[rows] = y[search.kneighbors(split.X_test[rows], k, return_distance=False)].mean(
+                axis=1
+            )
+        return TunedFit(predictions, {"neighbours": k})
+
+    def work(self, n: int, rows: int, d: int) -> float:
+        """Every row is compared with every training row."""
+        return float(rows * n * (d + 50))
+
+
+class Boosting(Estimator):
+    """Gradient-boosted trees, whose size and number are chosen on a fifth of the training rows."""
+
+    def fit(self, split: TrainTestSplit, target: int, seed: int, monitor: Monitor) -> TunedFit:
+        """Find where each size of tree stops gaining, and refit the best on all the training rows."""
+        from sklearn.ensemble import HistGradientBoostingRegressor
+
+        unit = float(unit_of(split.Y)[target])  # its gradients are in single precision
+        y = split.Y[:, target] / unit
+        shared = {"min_samples_leaf": int(np.clip(len(y) // 10, 1, 20)), "random_state": seed % 2**32}
+        trials = []
+        for done, leaves in enumerate(TREE_LEAVES):
+            monitor.progress(done / (len(TREE_LEAVES) + 1))
+            trial = HistGradientBoostingRegressor(
+                max_leaf_nodes=leaves,
+                max_iter=MAX_TREES,
+                early_stopping=True,
+                validation_fraction=0.2,
+                n_iter_no_change=PATIENCE,
+                tol=0,
+                **shared,
+            ).fit(split.X, y)
+            scores = trial.validation_score_[1:]  # the first is that of no tree
+            trials.append((-scores.max(), leaves, int(scores.argmax()) + 1))
+        _, leaves, trees = min(trials)
+        monitor.progress(len(TREE_LEAVES) / (len(TREE_LEAVES) + 1))
+        model = HistGradientBoostingRegressor(
+            max_leaf_nodes=leaves, max_iter=trees, early_stopping=False, **shared
+        ).fit(split.X, y)
+        return TunedFit(unit * model.predict(split.X_test), {"trees": trees, "leaves": leaves})
+
+    def work(self, n: int, rows: int, d: int) -> float:
+        """Up to MAX_TREES trees, each with a fixed cost and a pass over the rows."""
+        return float(MAX_TREES * (1e7 + 1e6 * d + 100 * rows * d))
+
+
+@dataclass(frozen=True, eq=False)
+class OwnEstimator(Estimator):
+    """The user's object with `fit` and `predict`, or a class or function that makes one without arguments."""
+
+    source: Any
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, OwnEstimator) and other.name == self.name and other.source is self.source
+
+    def __hash__(self) -> int:
+        return hash((self.name, id(self.source)))
+
+    def new(self) -> Any:
+        """An estimator that shares no state with any earlier fit."""
+        is_instance = hasattr(self.source, "fit") and not isinstance(self.source, type)
+        if is_instance or not callable(self.source):
+            estimator = self._guarded("being copied", lambda: copy.deepcopy(self.source))
+        else:
+            estimator = self._guarded("being called without arguments", self.source)
+        for method in ("fit", "predict"):
+            if not callable(getattr(estimator, method, None)):
+                raise self._error(f"has no method {method}", "It needs fit(X, y) and predict(X).")
+        return estimator
+
+    def fit(self, split: TrainTestSplit, target: int, seed: int, monitor: Monitor) -> TunedFit:
+        """Fit a new one to copies of the scaled features, and to the target in its own units."""
+        mean = split.target_means[target]
+        rows = len(split.X_test)
+        estimator = self.new()
+        self._guarded("in fit(X, y)", lambda: estimator.fit(split.X.copy(), split.Y[:, target] + mean))
+        returned = self._guarded("in predict(X)", lambda: estimator.predict(split.X_test.copy()))
+        remedy = "predict(X) must return one finite number for each row of X."
+        try:
+            predictions = np.asarray(returned).astype(float, casting="same_kind")
+        except (TypeError, ValueError):
+            kind = "None" if returned is None else f"a {type(returned).__name__} that is not of real numbers"
+            raise self._error(f"predicted {kind}", remedy) from None
+        if predictions.shape not in ((rows,), (rows, 1)):
+            raise self._error(f"predicted the shape {predictions.shape} for {rows:,} rows", remedy)
+        if unusable := np.count_nonzero(~np.isfinite(predictions)):
+            raise self._error(f"predicted NaN or infinity for {unusable:,} of {rows:,} rows", remedy)
+        return TunedFit(predictions.ravel() - mean, {})
+
+    def work(self, n: int, rows: int, d: int) -> float:
+        """Unknown, so a nominal pass over the rows."""
+        return float(1e9 + 1000 * rows * d)
+
+    def _guarded(self, when: str, call: Callable[[], T]) -> T:
+        try:
+            return call()
+        except (Exception, SystemExit) as error:
+            fault = f"raised {type(error).__name__} {when}: {str(error)[:300].rstrip('.')}"
+            raise self._error(fault, "Mend it, or leave it out.") from error
+
+    def _error(self, fault: str, remedy: str) -> InputError:
+        return InputError(f"The estimator {self.name} {fault}. {remedy}", "against")
+
+
+ESTIMATORS = {estimator.name: estimator for estimator in (NearestNeighbours("knn"), Boosting("boosting"))}

@@ -1,0 +1,99 @@
+"""Validating the candidates on one split, with first estimates while the slow ones run."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.linear.methods import FORWARD, SUBSET
+from engine.monitor import UNMONITORED, Monitor
+from engine.selection.candidates import KernelCandidates, MethodCandidates, ValidatedModel
+from engine.selection.paths import LinearPath
+from engine.selection.result import ModelSelection
+from engine.selection.splits import fold_count, split_and_scale
+
+T = TypeVar("T")
+
+SLOW_ROWS = 1_200  # from here one factorisation takes long enough to need a draft before it
+DRAFT_ROWS = 200
+OWN_KERNEL_DRAFT_ROWS = 50  # a user's kernel is called once for each pair of rows
+
+
+def with_models(unfitted: ModelSelection, X: Floats, monitor: Monitor) -> ModelSelection:
+    """Return `unfitted` with its candidates validated. X holds the unscaled features of all the data.
+
+    The monitor's key names the split. It is offered a quick draft, and then what the folds so far give.
+    """
+    candidates = unfitted.candidates
+    n = len(unfitted.split.X)
+
+    def from_folds(models: list[ValidatedModel]) -> ModelSelection:
+        path = models[0].path
+        assert isinstance(path, LinearPath)
+        return replace(unfitted, models=models, draft=f"from {path.folds} of {fold_count(n)} folds")
+
+    if isinstance(candidates, MethodCandidates) and candidates.method is SUBSET:
+        monitor = _OfferingDraft(monitor, lambda: _by_forward_stepwise(unfitted, candidates), slow=False)
+    elif isinstance(candidates, KernelCandidates):
+        has_own = any(kernel.function is not None for kernel in candidates.kernels)
+        rows = OWN_KERNEL_DRAFT_ROWS if has_own else DRAFT_ROWS
+        if n > 2 * rows:
+            monitor = _OfferingDraft(monitor, lambda: _on_fewer_rows(unfitted, X, rows), slow=n > SLOW_ROWS)
+    subtask = monitor.subtask(candidates.title, convert=from_folds)
+    models = candidates.validate(unfitted.split, unfitted.seed, subtask)
+    return replace(unfitted, models=models)
+
+
+class _OfferingDraft(Monitor):
+    """Offers a draft with each report of progress, until it is taken or a better estimate comes.
+
+    Work that is found in the cache reports no progress, and so costs no draft.
+    """
+
+    def __init__(self, parent: Monitor, draft: Callable[[], ModelSelection], *, slow: bool) -> None:
+        self._parent = parent
+        self._draft = draft
+        self._slow = slow
+        self._on_offer = True
+
+    def progress(self, fraction: float, stage: str = "") -> None:
+        self._parent.progress(fraction, stage)
+        if self._on_offer:
+            self._parent.estimate(self._take_draft, self._slow)
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        return self._parent.cached(key, compute)
+
+    def estimate(self, compute: Callable[[], Any], slow: bool = False) -> None:
+        self._on_offer = False
+        self._parent.estimate(compute, slow)
+
+    def _take_draft(self) -> ModelSelection:
+        self._on_offer = False
+        return self._draft()
+
+
+def _on_fewer_rows(unfitted: ModelSelection, X: Floats, rows: int) -> ModelSelection:
+    """The selection on a sample of this many training rows, and at most as many test rows."""
+    is_train = unfitted.split.is_train
+    rng = np.random.default_rng(unfitted.seed)
+    samples = [rng.permutation(np.flatnonzero(mask))[:rows] for mask in (is_train, ~is_train)]
+    kept = np.sort(np.concatenate(samples))
+    actual = unfitted.actual[kept]
+    standardize = unfitted.split.standardized
+    split = split_and_scale(X[unfitted.rows[kept]], actual, is_train[kept], standardize=standardize)
+    return replace(
+        unfitted,
+        models=unfitted.candidates.validate(split, unfitted.seed, UNMONITORED),
+        split=split,
+        rows=unfitted.rows[kept],
+        actual=actual,
+        draft=f"from {rows} of the {is_train.sum():,} training rows",
+    )
+
+
+def _by_forward_stepwise(unfitted: ModelSelection, candidates: MethodCandidates) -> ModelSelection:
+    models = replace(candidates, method=FORWARD).validate(unfitted.split, unfitted.seed, UNMONITORED)
+    return replace(unfitted, models=models, draft="by forward stepwise, while the exact search runs")

@@ -1,0 +1,143 @@
+"""Validating kernel ridge through M landmark rows C (the Nyström method), at every λ and for every target.
+
+With LLᵀ = K(C, C), the features φ(x) = L⁻¹k(C, x) turn kernel ridge into ridge with a free intercept. One
+pass over the training rows gives their M×M scatter matrix, whose eigendecomposition serves every λ. A
+second pass gives each row's fit and leverage, and so the exact leave-one-out error. No n×M array is kept.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from engine.arrays import Floats
+from engine.kernel.kernels import Kernel
+from engine.kernel.landmarks import choose_landmarks
+from engine.linalg.eigensystem import stacked_product
+from engine.linalg.rounding import EPSILON
+from engine.monitor import UNMONITORED, Monitor
+from engine.selection.paths import LandmarkPath, expansion
+from engine.selection.splits import TrainTestSplit
+from engine.selection.uncertainty import held_out_errors
+
+ROWS_AT_ONCE = 1_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Components:
+    """The principal components z(x) = k(C, x)·W − centre of the training rows' features φ."""
+
+    weights: Floats  # W, (M, r)
+    centre: Floats  # (r,)
+    scatter: Floats  # Σ z², (r,)
+    cross: Floats  # Σ z y, (r, targets)
+
+
+def validate_with_landmarks(
+    split: TrainTestSplit, kernel: Kernel, count: int, lams: Floats, seed: int, monitor: Monitor = UNMONITORED
+) -> LandmarkPath:
+    """The training, exact leave-one-out and test errors of the kernel through up to `count` landmarks."""
+    n = len(split.X)
+    landmarks = choose_landmarks(kernel, split.X, count, seed)
+    points = split.X[landmarks.rows]
+    components = _components(split, kernel, points, landmarks.cholesky, monitor.subtask(end=0.55))
+    inverses = 1 / (components.scatter[:, None] + n * lams)
+    coefficients = inverses[:, :, None] * components.cross[:, None, :]
+    train, loo = _training_errors(
+        split, kernel, points, components, inverses, monitor.subtask(start=0.55, end=0.9)
+    )
+    alpha = stacked_product(components.weights, coefficients)
+    intercept = -np.tensordot(components.centre, coefficients, axes=1)
+
+    def predict(rows: slice) -> Floats:
+        monitor.progress(0.9 + 0.1 * rows.start / len(split.X_test))
+        flat = expansion(kernel, split.X_test[rows], points, alpha.reshape(len(alpha), -1))
+        return flat.reshape(-1, *intercept.shape) + intercept
+
+    test, test_se = held_out_errors(predict, split.Y_test, len(lams))
+    df = np.broadcast_to((components.scatter @ inverses)[:, None], train.shape)
+    unfitted_share = 1 - (df + 1) / n
+    return LandmarkPath(
+        complexity=lams,
+        df=df,
+        train=train,
+        cv=loo,
+        gcv=train / np.where(unfitted_share > 1e-9, unfitted_share, np.nan),
+        test=test,
+        test_se=test_se,
+        kernel=kernel,
+        rows=landmarks.rows,
+        alpha=alpha,
+        intercept=intercept,
+    )
+
+
+def _components(
+    split: TrainTestSplit, kernel: Kernel, points: Floats, cholesky: Floats, monitor: Monitor
+) -> _Components:
+    """The first pass: sum the products of the features, and factorise them."""
+    n, targets = split.Y.shape
+    size = len(points)
+    whitening, _ = lapack.dtrtri(cholesky, lower=True)
+    # Sums about a rough mean lose no digits when the exact mean is taken off.
+    rough_mean = kernel(split.X[:: n // ROWS_AT_ONCE + 1], points).mean(axis=0)
+    total = np.zeros(size)
+    scatter = np.zeros((size, size), order="F")
+    cross = np.zeros((size, targets))
+    for rows in _blocks(n, monitor):
+        gram = kernel(split.X[rows], points)
+        gram -= rough_mean
+        # These two routines know that one matrix is triangular and one symmetric, which halves the work.
+        features = blas.dtrmm(1.0, whitening, gram.T, lower=True, overwrite_b=True)
+        scatter = blas.dsyrk(1.0, features, beta=1.0, c=scatter, lower=True, overwrite_c=True)
+        total += features.sum(axis=1)
+        cross += np.einsum("ji,it->jt", features, split.Y[rows])
+    mean = total / n
+    values, vectors = np.linalg.eigh(scatter - n * np.outer(mean, mean), UPLO="L")
+    is_resolved = values > 10 * EPSILON * max(values[-1], n * EPSILON)
+    vectors = vectors[:, is_resolved]
+    weights = whitening.T @ vectors
+    return _Components(
+        weights=weights,
+        centre=rough_mean @ weights + mean @ vectors,
+        scatter=values[is_resolved],
+        cross=vectors.T @ cross,
+    )
+
+
+def _training_errors(
+    split: TrainTestSplit,
+    kernel: Kernel,
+    points: Floats,
+    components: _Components,
+    inverses: Floats,
+    monitor: Monitor,
+) -> tuple[Floats, Floats]:
+    """The second pass: the training and leave-one-out RMSE, each (penalties, targets).
+
+    `inverses` (r, penalties) holds 1/(μ + nλ).
+    Leave-one-out is NaN where some row's leverage cannot be told from 1.
+    """
+    n, targets = split.Y.shape
+    coefficients = inverses[:, :, None] * components.cross[:, None, :]
+    scatter_rounding = EPSILON * components.scatter.max(initial=0)
+    train = np.zeros((inverses.shape[1], targets))
+    loo = np.zeros(train.shape)
+    for rows in _blocks(n, monitor):
+        scores = kernel(split.X[rows], points) @ components.weights
+        scores -= components.centre
+        misses = stacked_product(scores, coefficients) - split.Y[rows, None, :]
+        train += np.einsum("imt,imt->mt", misses, misses)
+        scores *= scores
+        remainder = 1 - 1 / n - scores @ inverses  # 1 − leverage
+        rounding = scatter_rounding * (scores @ inverses**2) + 1e-12
+        misses /= np.where(remainder > 10 * rounding, remainder, np.nan)[:, :, None]
+        loo += np.einsum("imt,imt->mt", misses, misses)
+    return np.sqrt(train / n), np.sqrt(loo / n)
+
+
+def _blocks(rows: int, monitor: Monitor) -> Iterator[slice]:
+    for start in range(0, rows, ROWS_AT_ONCE):
+        monitor.progress(start / rows)
+        yield slice(start, start + ROWS_AT_ONCE)

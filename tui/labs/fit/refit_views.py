@@ -1,0 +1,204 @@
+"""The costly views, which train the chosen model again on parts of the training rows."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from engine.monitor import Monitor
+from engine.selection.halves import HalvesDecomposition
+from engine.selection.learning import LEVEL, LearningCurve
+from tui.charts.model import Axis, Bars, Chart, Columns, Layer, Line
+from tui.core.context import Context
+from tui.core.lab import CursorAxis, Explanation, Picture
+from tui.formatting import number, with_error
+from tui.labs.fit import shown
+from tui.labs.fit.data import FitResult
+from tui.labs.fit.error_views import error_axis
+from tui.labs.fit.findings import first_that_fits
+from tui.labs.risk import BIAS, TEST, TRAIN, VARIANCE
+
+T = TypeVar("T")
+
+SMALL_GAIN = 0.03  # of the error, from a doubling of the rows
+
+
+def learning_view(result: FitResult, index: int, context: Context) -> Picture:
+    """The chosen model's training and test error against the number of training rows."""
+    if absent := _absent(result):
+        return absent
+    target = shown.targets(result)[0]
+    draw = partial(_learning_picture, result, target)
+    return draw(_learning_curve(result, target, context, partial(draw, is_draft=True)))
+
+
+def learning_table(result: FitResult, context: Context) -> Columns:
+    """The table `learning`, for every target."""
+    selection = result.data.selection
+    curves = [_learning_curve(result, target, context) for target in range(len(selection.targets))]
+    return selection.learning_table(curves)
+
+
+def decomposition_view(result: FitResult, index: int, context: Context) -> Picture:
+    """The chosen model's variance, and the rest of its test error, against complexity."""
+    if absent := _absent(result):
+        return absent
+    target = shown.targets(result)[0]
+    draw = partial(_decomposition_picture, result, target, index)
+    return draw(_decomposition(result, target, context, partial(draw, is_draft=True)))
+
+
+def decomposition_table(result: FitResult, context: Context) -> Columns:
+    """The table `decomposition`, for every target."""
+    selection = result.data.selection
+    each = [_decomposition(result, target, context) for target in range(len(selection.targets))]
+    return selection.decomposition_table(each)
+
+
+def decomposition_cursor(result: FitResult) -> CursorAxis | None:
+    """The cursor that walks the complexities from the chosen model's best."""
+    target = shown.targets(result)[0]
+    return shown.cursor_from_best(result, result.data.selection.chosen_model(target), target)
+
+
+def _absent(result: FitResult) -> Picture | None:
+    """The picture that says why there is nothing to draw, if that is so."""
+    selection = result.data.selection
+    if selection.draft or selection.pending:
+        return Picture([], "The models are still being fitted.")
+    if reason := selection.why_no_refits:
+        return Picture([], reason, try_instead={} if selection.split.has_test else shown.TEST_ROWS)
+    return None
+
+
+def _learning_curve(
+    result: FitResult, target: int, context: Context, draft: Callable[[LearningCurve], Picture] | None = None
+) -> LearningCurve:
+    compute = partial(result.data.selection.learning_curve, target)
+    return _cached("training on fewer rows", result, target, context, compute, draft)
+
+
+def _decomposition(
+    result: FitResult,
+    target: int,
+    context: Context,
+    draft: Callable[[HalvesDecomposition], Picture] | None = None,
+) -> HalvesDecomposition:
+    compute = partial(result.data.selection.decomposed, target)
+    return _cached("training on halves", result, target, context, compute, draft)
+
+
+def _cached(
+    stage: str,
+    result: FitResult,
+    target: int,
+    context: Context,
+    compute: Callable[[Monitor], T],
+    draft: Callable[[T], Picture] | None,
+) -> T:
+    key = (stage, result.data.fit_key, target)
+    return context.cached(key, lambda: compute(context.subtask(stage, convert=draft)))
+
+
+def _title(result: FitResult, target: int) -> str:
+    model = result.data.selection.chosen_model(target)
+    return f"{shown.target_name(result, target)}: {shown.label(result, model)}"
+
+
+def _learning_picture(
+    result: FitResult, target: int, curve: LearningCurve, is_draft: bool = False
+) -> Picture:
+    rows = curve.train_rows
+    layers: list[Layer] = [
+        Line("train", rows, curve.train, colour=TRAIN),
+        Line("test", rows, curve.test, colour=TEST, error=curve.test_se),
+    ]
+    # A few rows can give a wild fit, which would flatten the end of the curve, where the answer lies.
+    top = 2.5 * np.fmax.reduce(curve.test[curve.half :])
+    y = Axis("RMSE", low=0, high=top if (curve.test > top).any() else None)
+    chart = Chart(_title(result, target), layers, x=Axis("training rows", log=True), y=y)
+    readout = {
+        "training rows": int(rows[-1]),
+        "test": with_error(curve.test[-1], curve.test_se[-1]),
+        "train": float(curve.train[-1]),
+        "last doubling": shown.difference(curve.gain.scaled(-1)),
+    }
+    orders = "one random order" if curve.orders == 1 else f"{curve.orders} random orders"
+    explanation = Explanation(
+        "The chosen model is trained on more and more of the training rows, and its complexity is chosen "
+        "again each time. The test rows stay the same, and each bar is one standard error. While the test "
+        "error still falls, more rows should help. Once it is level, only better features or another model "
+        f"can. The curve is the mean over {orders} of the rows of the first split.",
+        f"gain = test RMSE at {rows[curve.half]:,} rows − at {rows[-1]:,} = "
+        f"{shown.difference(curve.gain)}, paired on the same test rows\n"
+        f"falling: gain > 2 standard errors;  level: |gain| + 2 standard errors ≤ {LEVEL:.0%} of the error",
+        "Try the gaussian kernel alone, then the linear one. A flexible model goes on gaining for longer.",
+    )
+    sentence = "A first estimate, from the sizes so far." if is_draft else _learning_sentence(curve)
+    return Picture([chart], sentence, readout, explanation)
+
+
+def _learning_sentence(curve: LearningCurve) -> str:
+    half, whole = curve.train_rows[curve.half], curve.train_rows[-1]
+    if curve.is_exact:
+        return f"More data cannot help: {half:,} training rows already predict the test rows exactly."
+    doubling = f"going from {half:,} to {whole:,} training rows"
+    gain = curve.gain
+    change = f"{'lowered' if gain.value >= 0 else 'raised'} the test RMSE by"
+    change += f" {shown.difference(gain, signed=False)}"
+    share = abs(gain.value) / curve.test[curve.half]
+    if curve.is_level:
+        answer = "More data would help little"
+    elif curve.is_falling:
+        answer = "More data should help" + (" a little" if share < SMALL_GAIN else "")
+    else:
+        answer = "Whether more data would help is unclear"
+    finding = f"{answer}: {doubling} {change}"
+    return first_that_fits(f"{finding}, or {number(100 * share, 2)}%.", f"{finding}.")
+
+
+def _decomposition_picture(
+    result: FitResult, target: int, index: int, terms: HalvesDecomposition, is_draft: bool = False
+) -> Picture:
+    parts = {"variance": terms.variance, "bias² + noise": terms.bias2_and_noise, "test": terms.test}
+    colours = (VARIANCE, BIAS, TEST)
+    x = terms.complexity
+    title = f"{_title(result, target)}, on {terms.train_rows:,} rows"
+    if len(x) == 1:
+        bars = [Bars("", [i], values, colour=colours[i]) for i, values in enumerate(parts.values())]
+        chart = Chart(title, bars, x=Axis(names=list(parts)), y=Axis("MSE", low=0))
+    else:
+        lines = [
+            Line(name, x, parts[name], colour=colour) for name, colour in zip(parts, colours, strict=True)
+        ]
+        # The variance can explode, and would flatten the valley.
+        top = error_axis(terms.test[None], "MSE", top=1.5 * terms.test[0]).high
+        y = Axis("MSE", low=0, high=top)
+        chart = Chart(title, lines, x=shown.complexity_axis(result), y=y, cursor=x[index])
+    share = terms.variance_share[index]
+    readout = {
+        **shown.setting_readout(result, index),
+        **{name: float(values[index]) for name, values in parts.items()},
+    }
+    explanation = Explanation(
+        "The training rows are dealt into two halves, and the chosen model is fitted to each. Where the two "
+        "fits disagree on the test rows, that is variance: more rows or a simpler model would lower it. The "
+        "rest of the test error is bias² plus noise. Only the true function could part those two, and real "
+        "data does not come with it. A half has more variance than all the rows. These are mean squared "
+        f"errors (MSE), averaged over {terms.halvings} random halvings of the first split.",
+        f"variance = mean of (f₁(x) − f₂(x))²/2 = {number(terms.variance[index], 4)}\n"
+        f"bias² + noise = test − variance = {number(terms.test[index], 4)} − "
+        f"{number(terms.variance[index], 4)} = {number(terms.bias2_and_noise[index], 4)}",
+        "Move the cursor to the right. Bias² + noise falls towards the noise, and the variance takes over.",
+    )
+    caveat = "bias² and noise cannot be parted without the truth."
+    setting = shown.setting(result, index)
+    if is_draft:
+        sentence = f"A first estimate, from {terms.halvings} of the halvings."
+    elif not np.isfinite(share):
+        sentence = f"At {setting} the test error is {number(terms.test[index])}. Its {caveat}"
+    else:
+        amount = "all" if share >= 1 else f"{number(100 * share, 2)}%" if share >= 0.001 else "under 0.1%"
+        sentence = f"At {setting}, variance is {amount} of the test error. In the rest, {caveat}"
+    return Picture([chart], sentence, readout, explanation)
