@@ -75,12 +75,7 @@ def entries_of(contender: Contender, split: TrainTestSplit, seed: int, monitor: 
     if isinstance(contender, Candidates):
         models = contender.validate(split, seed, monitor)
         return [entries_of_models(models, contender.unit, split, target) for target in targets]
-
-    from threadpoolctl import threadpool_limits
-
-    # scikit-learn's threads wait for each other by spinning, which is a hundred times slower on busy cores.
-    with threadpool_limits(1, "openmp"):
-        fits = [contender.fit(split, target, seed, monitor.part(target, len(targets))) for target in targets]
+    fits = [contender.fit(split, target, seed, monitor.part(target, len(targets))) for target in targets]
     return [[Entry(name=contender.name, gamma=None, fit=fit, is_chosen=True)] for fit in fits]
 
 

@@ -5,7 +5,8 @@ Each is tuned on the training rows alone. scikit-learn is imported on first use.
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -25,6 +26,16 @@ MAX_NEIGHBOURS = 100
 TREE_LEAVES = (4, 31)  # shallow trees, and scikit-learn's default
 MAX_TREES = 1_000
 PATIENCE = 20  # trees without a gain, after which boosting stops
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Keep scikit-learn to one thread. Its threads wait by spinning: 100 times slower on busy cores."""
+    import sklearn  # noqa: F401 (only a library that is loaded can be limited)
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, "openmp"):
+        yield
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,7 @@ class Estimator(ABC):
 class NearestNeighbours(Estimator):
     """The mean target of the k nearest training rows, with k chosen by exact leave-one-out."""
 
+    @_one_thread()
     def fit(self, split: TrainTestSplit, target: int, seed: int, monitor: Monitor) -> TunedFit:
         """Try every k up to MAX_NEIGHBOURS from one search, and predict with the best."""
         from sklearn.neighbors import NearestNeighbors
@@ -77,9 +89,8 @@ class NearestNeighbours(Estimator):
         predictions = np.empty(len(split.X_test))
         for rows in row_blocks(len(predictions), most):
             monitor.progress(0.5 + 0.5 * rows.start / len(predictions))
-            predictions[rows] = y[search.kneighbors(split.X_test[rows], k, return_distance=False)].mean(
-                axis=1
-            )
+            nearest = search.kneighbors(split.X_test[rows], k, return_distance=False)
+            predictions[rows] = y[nearest].mean(axis=1)
         return TunedFit(predictions, {"neighbours": k})
 
     def work(self, n: int, rows: int, d: int) -> float:
@@ -90,6 +101,7 @@ class NearestNeighbours(Estimator):
 class Boosting(Estimator):
     """Gradient-boosted trees, whose size and number are chosen on a fifth of the training rows."""
 
+    @_one_thread()
     def fit(self, split: TrainTestSplit, target: int, seed: int, monitor: Monitor) -> TunedFit:
         """Find where each size of tree stops gaining, and refit the best on all the training rows."""
         from sklearn.ensemble import HistGradientBoostingRegressor

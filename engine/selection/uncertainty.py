@@ -99,6 +99,16 @@ def mean_over_splits(values: Floats, test_rows: int, train_rows: int) -> Estimat
     return Estimate(float(values.mean()), float(values.std(ddof=1) * np.sqrt(factor)))
 
 
+def false_difference_rate(splits: int) -> float:
+    """How often two equal models are called different, over this many splits.
+
+    The standard error is itself estimated from them, so the ratio follows Student's t.
+    """
+    from scipy.special import stdtr
+
+    return float(2 * stdtr(splits - 1, -TIE_ERRORS))
+
+
 def _mean(values: Floats) -> Estimate:
     """The mean of `values` (fits, m), in which both the rows and the fits are random draws."""
     fits, m = values.shape

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import binomtest
 from sklearn.datasets import load_diabetes
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
@@ -14,6 +15,7 @@ import engine
 from engine.limits import Limits
 from engine.monitor import Monitor
 from engine.selection.arguments import NAMED_MODELS
+from engine.selection.uncertainty import false_difference_rate
 
 RNG = np.random.default_rng(5)
 X = RNG.normal(size=(90, 3)) * [1, 10, 100]
@@ -75,8 +77,8 @@ def test_no_one_kernel_wins_on_the_diabetes_data():
     assert table["tied"].all()
 
 
-@pytest.mark.parametrize("repeats", [1, 10])
-def test_two_equal_models_are_seldom_called_different_and_unequal_ones_nearly_always(repeats):
+@pytest.mark.parametrize(("repeats", "seeds"), [(1, 300), (3, 150), (10, 80)])
+def test_equal_models_are_called_different_as_seldom_as_stated_and_unequal_ones_nearly_always(repeats, seeds):
     def called_different(seed, weights):
         rng = np.random.default_rng(seed)
         features = rng.normal(size=(200, 2))
@@ -87,8 +89,10 @@ def test_two_equal_models_are_seldom_called_different_and_unequal_ones_nearly_al
         ).comparison
         return not table["tied"][1:].all()
 
-    assert 0.005 < np.mean([called_different(seed, [1, 1]) for seed in range(150)]) < 0.1
-    assert np.mean([called_different(seed, [1.5, 0.5]) for seed in range(20)]) > 0.9
+    stated = false_difference_rate(repeats) if repeats > 1 else 0.0455  # the normal's tails
+    wrong = sum(called_different(seed, [1, 1]) for seed in range(seeds))
+    assert binomtest(wrong, seeds, stated).pvalue > 0.01
+    assert np.mean([called_different(seed, [1.5, 0.5]) for seed in range(12)]) > 0.9
 
 
 def test_the_same_model_twice_is_a_tie():

@@ -37,7 +37,7 @@ def test_ridge_on_halves_agrees_with_the_engines_own_decomposition():
         engine.select_model(
             *linear_data(seed, 4 * m, d, sigma), method="ridge", standardize=False, **grid
         ).decomposition
-        for seed in range(25)
+        for seed in range(60)
     ]
     mean = {
         name: np.mean([table[name] for table in tables], axis=0)

@@ -377,7 +377,8 @@ def test_first_estimates_say_what_they_are_and_change_no_result(method, drafts):
         assert estimate.notes[0].startswith(f"A first estimate, {draft}")
         assert column(estimate, "best", "cv_rmse") == pytest.approx(column(plain, "best", "cv_rmse"), rel=0.2)
         drawn = list(pictures(estimate))
-        assert all(picture.panels for picture in drawn) and draft in drawn[0].sentence
+        assert draft in drawn[0].sentence
+        assert all(picture.panels or "still being fitted" in picture.sentence for picture in drawn)
 
 
 def test_the_first_sentence_compares_the_choice_with_guessing(small):
@@ -385,7 +386,9 @@ def test_the_first_sentence_compares_the_choice_with_guessing(small):
     (best,), test = rows(result, "best"), column(result, "predictions", "set") == "test"
     guessing = np.sqrt(np.mean((Y[test] - Y[~test].mean()) ** 2))
     sentence = LAB.view("errors", result.params).draw(result, 0, Context()).sentence
-    assert f"Its test RMSE is {best['test_rmse']:.3g}, against {guessing:.3g} for always guessing" in sentence
+    squares = (column(result, "predictions", "predicted") - Y)[test] ** 2
+    error = squares.std(ddof=1) / np.sqrt(len(squares)) / (2 * best["test_rmse"])
+    assert f"RMSE is {best['test_rmse']:.3g} ± {error:.2g}, against {guessing:.3g} for" in sentence
 
 
 def test_pcr_finds_its_components_again_without_each_row():

@@ -6,6 +6,7 @@ from engine.selection import diagnostics
 from engine.selection.candidates import MAX_EXACT_ROWS, ValidatedModel
 from engine.selection.paths import KernelPath, LandmarkPath
 from engine.selection.result import ModelSelection
+from engine.selection.uncertainty import false_difference_rate
 from tui.formatting import number, penalty
 from tui.labs.fit.data import FitData
 from tui.labs.fit.params import FitParams
@@ -13,7 +14,7 @@ from tui.labs.fit.shown import full_label
 from tui.labs.grid import edge_note
 
 MAX_OF_A_KIND = 3
-FEW_SPLITS = 5  # below this, the spread between splits is itself mostly luck
+ENOUGH_SPLITS = 10
 
 
 def notes(params: FitParams, data: FitData) -> list[str]:
@@ -122,9 +123,12 @@ def _comparison_notes(params: FitParams, selection: ModelSelection) -> list[str]
     if selection.pending:
         return [Caution(f"The comparison is a first estimate, {selection.pending}.")]
     notes: list[str] = []
-    if 1 < params.repeats < FEW_SPLITS:
-        fact = f"A standard error from {params.repeats} splits is rough, and may call a tie a win. Try "
-        notes.append(Caution(fact, Parameter("repeats", 10), "."))
+    if 1 < params.repeats < ENOUGH_SPLITS:
+        fact = (
+            f"A standard error from {params.repeats} splits is rough: two equal models are called different "
+            f"about {false_difference_rate(params.repeats):.0%} of the time. Try "
+        )
+        notes.append(Caution(fact, Parameter("repeats", ENOUGH_SPLITS), "."))
     if params.repeats > 1:
         last = params.seed + params.repeats - 1
         notes.append(
