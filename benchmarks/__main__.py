@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_info
 PARTS = (
     "growth",
     "regression",
+    "landmarks",
     "spectra",
     "screen",
     "classroom",

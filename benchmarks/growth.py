@@ -23,6 +23,10 @@ CASES = [
     ("linear --method forward --d {}", 20),
     ("fit rows{}.csv", 500),
     ("fit rows{}.csv --method ridge", 100_000),
+    ("fit rows{}.csv --kernel gaussian", 40_000),
+    ("fit rows{}.csv --kernel gaussian --view learning", 500),
+    ("fit rows{}.csv --kernel gaussian --view decomposition", 500),
+    ("fit rows500.csv --against ridge knn --repeats {}", 10),
     ("spectrum path --n {}", 100_000),
     ("spectrum edges{}.txt --count 1", 100_000),
     ("cluster planted --n {}", 100),
@@ -45,7 +49,7 @@ def measured(words: str, folder: Path) -> str:
 def write_files(folder: str) -> None:
     """Write the random tables and edge lists that CASES name."""
     rng = np.random.default_rng(0)
-    for rows in (500, 5000, 100_000, 1_000_000):
+    for rows in (500, 5000, 40_000, 100_000, 400_000, 1_000_000):
         np.savetxt(Path(folder, f"rows{rows}.csv"), rng.standard_normal((rows, 10)), "%.5f", ",")
     for edges in (100_000, 1_000_000):
         np.savetxt(Path(folder, f"edges{edges}.txt"), rng.integers(edges // 5, size=(edges, 2)), "%d")

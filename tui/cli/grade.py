@@ -10,7 +10,7 @@ from tui import lessons
 from tui.cli.flags import Parser
 from tui.cli.progress import with_progress
 from tui.core.policy import Policy
-from tui.export.data import json_line, table_csv, table_rows
+from tui.export.data import JsonTable, json_line, table_csv
 from tui.formatting import printable
 from tui.lessons import grading
 from tui.lessons.grading import Grades
@@ -64,7 +64,7 @@ def print_grades(grades: Grades, form: str, table: str, earlier_notes: Sequence[
     if not grades.lesson.has_answers:
         notes.append(f"{grades.lesson.file} holds no answers. If it is the handout, give the key instead.")
     if form == "json":
-        rows = {name: table_rows(columns) for name, columns in tables.items()}
+        rows = {name: JsonTable(columns) for name, columns in tables.items()}
         document = {"lesson": grades.lesson.title, "tables": rows, "notes": [*earlier_notes, *notes]}
         print(json_line(document), end="")
     else:

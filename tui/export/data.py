@@ -2,10 +2,12 @@
 
 import csv
 import io
+import itertools
 import json
 import math
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from tui.core.lab import AnyResult
 from tui.core.wording import warnings_first, with_flags
 from tui.formatting import printable
 
+ROWS_AT_ONCE = 10_000
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
@@ -32,17 +35,50 @@ def plain(value: Any) -> Any:
 
 
 def _rows(table: Columns) -> Iterator[tuple[Any, ...]]:
-    return zip(*map(plain, table.values()), strict=True)
+    return itertools.chain.from_iterable(_row_blocks(table))
 
 
-def table_rows(table: Columns) -> list[dict[str, Any]]:
-    """The table as JSON has it: an object for each row."""
-    return [dict(zip(table, row, strict=True)) for row in _rows(table)]
+def _row_blocks(table: Columns) -> Iterator[Iterator[tuple[Any, ...]]]:
+    """The rows in Python's own types, a block at a time, since those take ten times an array's memory."""
+    length = max(map(len, table.values()), default=0)
+    for start in range(0, length, ROWS_AT_ONCE):
+        yield zip(*(plain(column[start : start + ROWS_AT_ONCE]) for column in table.values()), strict=True)
+
+
+@dataclass(frozen=True)
+class JsonTable:
+    """A table in a document, which `json_line` writes as an object for each row."""
+
+    columns: Columns
 
 
 def json_line(document: Mapping[str, Any]) -> str:
     """The document as one line of JSON."""
-    return json.dumps(document, allow_nan=False) + "\n"
+    return "".join([*_json_pieces(document), "\n"])
+
+
+def _json_pieces(value: Any) -> Iterator[str]:
+    """What `json.dumps` would write, without ever holding all of a table's rows as objects."""
+    if isinstance(value, JsonTable):
+        yield "["
+        for index, block in enumerate(_row_blocks(value.columns)):
+            rows = [dict(zip(value.columns, row, strict=True)) for row in block]
+            yield (", " if index else "") + json.dumps(rows, allow_nan=False)[1:-1]
+        yield "]"
+    elif isinstance(value, Mapping):
+        yield "{"
+        for index, (name, item) in enumerate(value.items()):
+            yield (", " if index else "") + json.dumps(str(name)) + ": "
+            yield from _json_pieces(item)
+        yield "}"
+    elif isinstance(value, list):
+        yield "["
+        for index, item in enumerate(value):
+            yield ", " if index else ""
+            yield from _json_pieces(item)
+        yield "]"
+    else:
+        yield json.dumps(value, allow_nan=False)
 
 
 def as_json(lab: str, result: AnyResult, *, table: str | None = None) -> str:
@@ -57,7 +93,7 @@ def result_document(lab: str, result: AnyResult, asked: str | None = None) -> di
         "lab": lab,
         "params": plain(dict(result.params)),
         "summary": plain(result.summary),
-        "tables": {name: table_rows(result.table(name)) for name in names},
+        "tables": {name: JsonTable(result.table(name)) for name in names},
         "notes": [with_flags(note) for note in warnings_first(result.notes)],
         "credit": result.credit or None,
     }

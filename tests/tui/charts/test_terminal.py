@@ -342,3 +342,18 @@ def test_a_decorative_line_is_left_out_of_the_table():
 def test_a_band_gives_both_its_edges_to_the_table():
     (panel,) = tabulated(Chart("", [Band("range", [1, 2], [3, 4], [5, 6], colour="blue")]))
     assert panel.table == {"x": [1, 2], "range from": [3, 4], "range to": [5, 6]}
+
+
+def test_error_bars_reach_one_error_each_way():
+    axes = {"x": Axis(low=0, high=10), "y": Axis(low=0, high=10)}
+    line = Line("", [2, 8], [5, 5], colour="blue", error=[3, 0])
+    text = lines([Chart("", [line], **axes)], 60, 24)
+    lit = [row for row, cells in enumerate(text) if re.search("[\u2801-\u28ff]", cells)]
+    ticks = y_ticks(text)
+    assert abs(lit[0] - place_of(8, ticks, False)) <= 0.6 and abs(lit[-1] - place_of(2, ticks, False)) <= 0.6
+
+    points = Points("", [5, 5], [2, 8], colour="blue", error=[1, 4], horizontal=True)
+    wide, narrow = (
+        cells.count("─") + 1 for cells in lines([Chart("", [points], **axes)], 90, 24) if "─●─" in cells
+    )
+    assert wide / narrow == pytest.approx(4, rel=0.1)

@@ -11,6 +11,7 @@ from tui.core.context import Context
 from tui.core.lab import Picture
 from tui.core.policy import Policy
 from tui.core.state import State
+from tui.export.data import as_csv, as_json
 from tui.labs.fit import LAB
 from tui.workspace.scene import result_and_scene
 
@@ -178,3 +179,11 @@ def test_a_comparison_offers_the_splits_so_far():
         "A first estimate, from 2 of 3 splits",
     ]
     assert context.fractions == sorted(context.fractions) and context.fractions[-1] <= 1
+
+
+def test_long_tables_are_written_in_blocks_without_a_seam(monkeypatch):
+    result = LAB.run(LAB.params.parse({"method": "ridge"}), Context())
+    whole = as_json("fit", result), as_csv(result, "predictions")
+    monkeypatch.setattr("tui.export.data.ROWS_AT_ONCE", 17)
+    assert (as_json("fit", result), as_csv(result, "predictions")) == whole
+    assert json.dumps(json.loads(whole[0])) + "\n" == whole[0]

@@ -18,6 +18,7 @@ from tui.charts.text import truncated
 from tui.formatting import value_text
 
 MAX_CELL_WIDTH = 60
+FEW_COLUMNS = 8  # up to this many, there is room for a wider gap between them
 
 
 class ResultTable(DataTable[Text], can_focus=False):
@@ -30,11 +31,12 @@ class ResultTable(DataTable[Text], can_focus=False):
     def on_mount(self) -> None:
         """Fill the table. Cells are Text, since a string would be read as markup."""
         columns = []
+        gap = "  " if len(self._table) <= FEW_COLUMNS else " "
         for name, values in self._table.items():
             shown = values[:MAX_ROWS]
             texts = [truncated(text, MAX_CELL_WIDTH) for text in (name, *map(value_text, shown))]
             justify: JustifyMethod = "right" if is_numeric(shown) else "left"
-            heading, *cells = (Text(f" {text}", justify=justify) for text in texts)
+            heading, *cells = (Text(gap + text, justify=justify) for text in texts)
             self.add_column(heading)
             columns.append(cells)
         self.add_rows(zip(*columns, strict=False))
