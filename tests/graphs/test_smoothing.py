@@ -7,7 +7,9 @@ import graphs
 from engine.errors import InputError
 from engine.limits import Limits
 from graphs.generators.edits import typed_graph
-from graphs.smoothing import ideal_gains, spectral_filter, true_signal
+from graphs.smoothing.choice import spectral_filter
+from graphs.smoothing.filters import ideal_gains
+from graphs.smoothing.signals import true_signal
 
 
 @pytest.mark.parametrize("laplacian", ["combinatorial", "normalized"])
@@ -38,7 +40,9 @@ def test_no_penalty_changes_nothing_and_a_vast_one_leaves_each_components_mean(n
     ("arguments", "cause"),
     [
         ({"values": [1, 2, 3]}, r"4 in all, but its shape is \(3,\)"),
-        ({"values": [1, 2, 3, np.nan]}, "holds nan"),
+        ({"values": [1, 2, 3, np.inf]}, "holds inf"),
+        ({"values": [np.nan] * 4}, "only NaN"),
+        ({"values": [1, 2, 3, np.nan], "filter": "heat"}, "1 vertex lacks one"),
         ({"values": list("abcd")}, "real numbers"),
         ({"values": np.full(4, 1j)}, "real numbers"),
         ({"lam": -1}, "0 or more"),

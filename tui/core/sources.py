@@ -86,6 +86,12 @@ def load_graph(
     return Loaded(context.cached(key, read), source.credit, key)
 
 
+def load_file(name: str, context: Context, read: Callable[[bytes, str], T], *, key: Hashable) -> T:
+    """What `read` makes of a file's content and name. `key` holds all else that this depends on."""
+    source = _source(name, context)
+    return context.cached((key, source.key), lambda: read(source.read(), source.name))
+
+
 def read_bytes(name: str, context: Context) -> bytes:
     """The content of a file, of standard input or of a named data set, within the limit on size."""
     return _source(name, context).read()

@@ -13,11 +13,12 @@ import pytest
 import scipy.linalg
 from sklearn.metrics import adjusted_rand_score
 
-from tests.tui.labs.graph_support import run
+from tests.tui.labs.graph_support import picture, run
 from tests.tui.lessons.claims import NUMBER, value_and_tolerance
 from tui import labs
 from tui.core.context import Context
 from tui.core.lab import MAX_SENTENCE
+from tui.formatting import subscript
 
 EXTREMES = [
     {"graph": "example"},
@@ -86,7 +87,7 @@ def check(sentence, clauses):
 
 def pictures(lab, result, rng):
     """Each view's name, cursor and picture, with the cursor at rest, at both ends and somewhere between."""
-    for view in labs.load(lab).views:
+    for view in labs.load(lab).views_for(result.params):
         axis = view.cursor_axis and view.cursor_axis(result)
         last = len(axis.values) - 1 if axis else 0
         for cursor in {0, last, axis.default_index if axis else 0, int(rng.integers(last + 1))}:
@@ -189,6 +190,46 @@ def matrix_clauses(g, normalized):
     }
 
 
+def form_clauses(g, normalized, cursor):
+    value = eigenvalues(g, normalized)[cursor]
+    ordinal = subscript(cursor + 1)
+    earlier = f"(?:v₁ (?:and|to) )?v{subscript(cursor)}"
+    return {
+        "The graph has no edge, so xᵀLx is a sum of no terms: 0 for every x": g.size() == 0,
+        f"Every term is 0, so v{ordinal} has eigenvalue 0": abs(value) < 1e-9,
+        "A sum of squares cannot be less, so no eigenvalue is negative": True,
+        f"The sum of # squares? is [λν]{ordinal} = #": [g.size(), value],
+        "No unit vector whose entries sum to 0 has a smaller sum": cursor == 1 and not normalized,
+        f"No unit vector orthogonal to {earlier} has a smaller sum": True,
+    }
+
+
+def typed_clauses(g, normalized, x):
+    matrix = laplacian(g, normalized)
+    null_vector = np.sqrt([d or 1 for _, d in g.degree(weight="weight")]) if normalized else np.ones(len(g))
+    rest = x - null_vector * (x @ null_vector) / (null_vector @ null_vector)
+    without = "its part along √degree" if normalized else "its mean"
+    return {
+        "The graph has no edge, so xᵀLx is a sum of no terms: 0 for every x": g.size() == 0,
+        "x is 0 everywhere, so every term is 0, and xᵀLx/xᵀx has no value": not x.any(),
+        "x(?:/√degree)? is equal at the two ends of every edge, so every term is 0: x has eigenvalue 0": (
+            np.allclose(matrix @ x, 0)
+        ),
+        "A sum of squares is never negative": True,
+        f"With {without} taken out, x has xᵀLx/xᵀx = #": lambda _: [rest @ matrix @ rest / (rest @ rest)],
+        "the least possible is [λν]₂ = #": lambda _: [eigenvalues(g, normalized)[1]],
+    }
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_typed_vector(seed):
+    for values, rng in settings(seed):
+        g = run("spectrum", **values, count=1).data.chosen.graph.to_networkx()
+        for x in (np.zeros(len(g)), np.full(len(g), 0.1), rng.integers(-2, 3, len(g)) / 2):
+            drawn = picture("spectrum", "form", **values, vector=x.tolist())
+            check(drawn.sentence, typed_clauses(g, values["laplacian"] == "normalized", x))
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_spectrum(seed):
     for values, rng in settings(seed):
@@ -200,7 +241,7 @@ def test_spectrum(seed):
         shared |= repeat_clauses(eigenvalues(g, normalized), min(result.params.count or len(g), len(g)))
         shared |= matrix_clauses(g, normalized)
         for view, cursor, drawn in pictures("spectrum", result, rng):
-            clauses = shared
+            clauses = form_clauses(g, normalized, cursor) if view == "form" else shared
             if view in ("graph", "wave"):
                 network = labs.load("spectrum").views[0].draw(result, cursor, Context()).panels[0].layers[0]
                 clauses = eigenvector_clauses(g, normalized, network.values, cursor) | shared

@@ -6,8 +6,10 @@ import pytest
 import scipy.linalg
 
 import graphs
+from graphs.smoothing import choice
 from tests.tui.labs.graph_support import picture, run, screen
 from tui.core.context import Context
+from tui.labs.smooth import LAB
 
 
 @pytest.mark.parametrize("laplacian", ["combinatorial", "normalized"])
@@ -117,3 +119,17 @@ def test_a_wider_grid_is_advised_only_while_the_error_falls():
     (level,) = run("smooth", sigma=100, s_max=2).notes
     assert "lower s_min" in falling
     assert "largest on the grid" in level and "s_max" not in level
+
+
+def test_a_large_graph_first_offers_an_estimate_that_says_so(monkeypatch):
+    monkeypatch.setattr(choice, "_QUICK_VERTICES", 1)
+    estimates = []
+    context = Context()
+    context.estimate = lambda compute, slow=False: estimates.append(compute())
+    exact = run("smooth", context, graph="karate")
+    (estimate,) = estimates
+    assert any("first estimate" in note for note in estimate.notes)
+    assert not any("first estimate" in note for note in exact.notes)
+    assert estimate.table("risk")["bias2"] == pytest.approx(exact.table("risk")["bias2"])
+    views = LAB.views_for(exact.params)
+    assert [view.name for view in views if not view.draw(estimate, 0, context).panels] == ["gains"]

@@ -5,12 +5,24 @@ from typing import Annotated, Self
 
 import pydantic
 
-from graphs.smoothing import FilterName, SignalName, SymmetricKind, symmetric_kind
-from tui.core.params import Group, ParamInfo
-from tui.labs.graph.params import GRAPH_NAME, LAPLACIAN, SIZE, GraphParams
+from engine.errors import InputError
+from graphs.smoothing.api import SymmetricKind, symmetric_kind
+from graphs.smoothing.filters import FilterName
+from graphs.smoothing.signals import SignalName
+from tui.core.params import Group, ParamInfo, fields
+from tui.labs.graph.params import GRAPH_NAME, LAPLACIAN, SIZE, TYPED_EDGES, GraphParams
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
 
 SMOOTHING = Group("Signal and filter")
+_ENCODING = fields(GraphParams)["encoding"]
+
+
+def _is_simulated(params: "SmoothParams") -> bool:
+    return not params.values
+
+
+def _reads_a_file(params: "SmoothParams") -> bool:
+    return _ENCODING.applies(params) or params.has_values_file
 
 
 def _has_penalty(params: "SmoothParams") -> bool:
@@ -22,29 +34,49 @@ def _has_grid(params: "SmoothParams") -> bool:
 
 
 class SmoothParams(GraphParams):
-    """A graph, a noisy signal on it, and the filter that smooths it."""
+    """A graph, a noisy signal or the user's values on it, and the filter that smooths it."""
 
-    graph: Annotated[str, GRAPH_NAME] = "grid"
+    graph: Annotated[str, replace(GRAPH_NAME, dependents=(*GRAPH_NAME.dependents, "values"))] = "grid"
     n: Annotated[int, SIZE] = 8
     laplacian: Annotated[
         SymmetricKind,
         pydantic.BeforeValidator(symmetric_kind),
         replace(LAPLACIAN, help="combinatorial is L = D − A; normalized is D^−½ L D^−½."),
     ] = "combinatorial"
+    edges: Annotated[str, replace(TYPED_EDGES, dependents=(*TYPED_EDGES.dependents, "values"))] = ""
+    encoding: Annotated[str, replace(_ENCODING.info, when=_reads_a_file)] = ""
     signal: Annotated[
         SignalName,
         ParamInfo(
             "The truth, by hops from the first vertex: half a cosine, a jump, two cosines, or ±1.",
             label="true signal",
+            when=_is_simulated,
             group=SMOOTHING,
         ),
     ] = "wave"
     sigma: Annotated[
         float,
         ParamInfo(
-            "The noise's standard deviation σ.", low=0, high=100, step=0.1, label="noise σ", group=SMOOTHING
+            "The noise's standard deviation σ.",
+            low=0,
+            high=100,
+            step=0.1,
+            label="noise σ",
+            when=_is_simulated,
+            group=SMOOTHING,
         ),
     ] = 0.6
+    values: Annotated[
+        str,
+        ParamInfo(
+            "Your own values: a vertex attribute, or a file of vertex and value. The rest are predicted.",
+            label="own values",
+            group=SMOOTHING,
+            unset="none",
+            refers_to="file",
+            may_be_name=True,
+        ),
+    ] = ""
     filter: Annotated[
         FilterName,
         ParamInfo(
@@ -67,6 +99,18 @@ class SmoothParams(GraphParams):
     def complexity_symbol(self) -> str:
         """The letter for the filter's complexity."""
         return "λ" if self.has_penalty else "k"
+
+    @property
+    def has_values_file(self) -> bool:
+        """Whether `values` reads as a file, by its folder or suffix, and not as an attribute's name."""
+        return fields(type(self))["values"].names_file(self.values)
+
+    @pydantic.model_validator(mode="after")
+    def _one_standard_input(self) -> Self:
+        if self.graph == self.values == "-":
+            message = "Standard input can hold the graph or the values, but not both. Put one in a file."
+            raise InputError(message, "values", "graph")
+        return self
 
     @pydantic.model_validator(mode="after")
     def _usable_grid(self) -> Self:

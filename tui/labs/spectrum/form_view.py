@@ -1,5 +1,7 @@
 """The view of xᵀLx edge by edge, for a typed vector or the eigenvector under the cursor."""
 
+from typing import Any
+
 import numpy as np
 
 from engine.arrays import Floats, Ints
@@ -55,7 +57,11 @@ def draw_form(result: SpectrumResult, cursor: int, context: Context) -> Picture:
     divisor_name = f"{symbol}ᵀD{symbol}" if params.is_random_walk else f"{symbol}ᵀ{symbol}"
     title = f"{form_name} = {number(form.total, 4)}, edge by edge"
     chart = _named_terms(title, graph, form) if graph.m <= _MOST_NAMED else _ranked_terms(title, form.terms)
-    readout = {form_name: form.total, divisor_name: form.divisor, "Rayleigh quotient": form.rayleigh}
+    readout: dict[str, Any] = {
+        form_name: form.total,
+        divisor_name: form.divisor,
+        "Rayleigh quotient": form.rayleigh,
+    }
     if graph.m > _MOST_NAMED and form.total > 0:
         readout["largest term"] = _edge_name(graph, graph.edges[form.terms.argmax()])
     return Picture([chart], sentence, readout, _explanation(params, graph))

@@ -142,7 +142,7 @@ def _edges_table(graph: Graph) -> Columns:
 
 def _notes(params: SpectrumParams, spectrum: Spectrum, largest: float) -> list[str]:
     n = spectrum.graph.n
-    notes = []
+    notes: list[str] = []
     if params.vector:
         notes.append(Message("The view form shows ", Parameter("vector"), "; the others show eigenvectors."))
     if params.is_random_walk:

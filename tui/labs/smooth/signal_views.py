@@ -1,4 +1,4 @@
-"""The smooth lab's views."""
+"""The smooth lab's views of a simulated signal."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,13 +8,13 @@ import numpy as np
 from engine.arrays import Floats
 from engine.phrases import counted
 from graphs.components import hops
-from graphs.smoothing import ideal_gains, kept_share, squared_error
+from graphs.smoothing.filters import ideal_gains, kept_share
+from graphs.smoothing.signals import squared_error
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.formatting import number, penalty
+from tui.formatting import number
 from tui.labs.graph.drawing import is_drawable, network_layer, why_not_drawn
-from tui.labs.grid import penalty_axis
 from tui.labs.risk import (
     NOISE,
     TEST,
@@ -26,12 +26,13 @@ from tui.labs.risk import (
     risk_sentence,
     risk_sum,
 )
-from tui.labs.smooth.run import SmoothResult
+from tui.labs.smooth.complexity import complexity_axis, complexity_text, filter_formula, setting
+from tui.labs.smooth.signal_run import SignalResult
 
 _ROUNDING_ERROR = 1e-20  # a squared error up to this is 0 but for rounding
 
 
-def draw_graph(result: SmoothResult, cursor: int, context: Context) -> Picture:
+def draw_graph(result: SignalResult, cursor: int, context: Context) -> Picture:
     """The three signals on the drawing. A graph too large to draw gets them as curves instead."""
     data = result.data
     if not is_drawable(data.chosen.graph):
@@ -55,19 +56,18 @@ def draw_graph(result: SmoothResult, cursor: int, context: Context) -> Picture:
     return _signals_picture(charts, result, cursor, smoothed, explanation)
 
 
-def draw_risk(result: SmoothResult, cursor: int, context: Context) -> Picture:
+def draw_risk(result: SignalResult, cursor: int, context: Context) -> Picture:
     """Bias², variance and the errors against complexity."""
     data = result.data
     params = result.params
     n = data.chosen.graph.n
     if params.has_penalty:
-        axis = penalty_axis(data.complexities.astype(float))
         variance = "variance = σ² Σ g²/n"
     else:
-        axis = Axis("eigenvectors kept, k", log=n > 100, integer=n <= 100)
         k = data.complexities[cursor]
         variance = f"variance = σ²k/n = {number(params.sigma**2)}·{k}/{n}, as for least squares"
     title = f"{params.filter.capitalize()} filter on {data.chosen.name}"
+    axis = complexity_axis(params, data.complexities)
     chart = risk_chart(title, axis, data.complexities, data.risk, cursor)
     explanation = Explanation(
         what="Exact expected errors, when the noise is drawn again on the same vertices. The formulas are "
@@ -88,7 +88,7 @@ def draw_risk(result: SmoothResult, cursor: int, context: Context) -> Picture:
     return Picture([chart], sentence, _readout(result, cursor), explanation)
 
 
-def draw_fit(result: SmoothResult, cursor: int, context: Context) -> Picture:
+def draw_fit(result: SignalResult, cursor: int, context: Context) -> Picture:
     """The three signals, with the vertices sorted by their hops from the first."""
     data = result.data
     graph = data.chosen.graph
@@ -120,9 +120,12 @@ def draw_fit(result: SmoothResult, cursor: int, context: Context) -> Picture:
     return _signals_picture([chart], result, cursor, smoothed, explanation)
 
 
-def draw_gains(result: SmoothResult, cursor: int, context: Context) -> Picture:
+def draw_gains(result: SignalResult, cursor: int, context: Context) -> Picture:
     """The sizes of the truth and the noise in each eigenvector, beside the filter's gain for it."""
     data = result.data
+    if data.is_estimate:
+        return Picture([], "This view needs the eigenvectors, which are still being found.")
+    context.progress(0, "finding the eigenvectors")
     sigma = result.params.sigma
     n = data.chosen.graph.n
     powers = data.filter.powers(data.truth)
@@ -167,22 +170,21 @@ def _percent(share: float) -> str:
     return f"{100 * share:.0f}%"
 
 
-def _complexity_text(result: SmoothResult, index: int) -> str:
-    complexity = result.data.complexities[index]
-    return penalty(complexity) if result.params.has_penalty else str(complexity)
+def _complexity_text(result: SignalResult, index: int) -> str:
+    return complexity_text(result.params, result.data.complexities[index])
 
 
-def _setting(result: SmoothResult, index: int) -> str:
-    return f"{result.params.complexity_symbol} = {_complexity_text(result, index)}"
+def _setting(result: SignalResult, index: int) -> str:
+    return setting(result.params, result.data.complexities[index])
 
 
-def _readout(result: SmoothResult, index: int) -> dict[str, Any]:
+def _readout(result: SignalResult, index: int) -> dict[str, Any]:
     complexity = {result.params.complexity_symbol: _complexity_text(result, index)}
     return complexity | risk_readout(result.data.risk, index)
 
 
 def _signals_picture(
-    charts: list[Chart], result: SmoothResult, index: int, smoothed: Floats, explanation: Explanation
+    charts: list[Chart], result: SignalResult, index: int, smoothed: Floats, explanation: Explanation
 ) -> Picture:
     """Charts of the three signals, with this draw's squared errors in the sentence and the read-out."""
     data = result.data
@@ -210,12 +212,5 @@ def _error_text(error: float) -> str:
     return number(error if error > _ROUNDING_ERROR else 0)
 
 
-def _filter_formula(result: SmoothResult, index: int) -> str:
-    complexity = result.data.complexities[index]
-    strength = number(result.data.chosen.graph.n * complexity)
-    gain = {
-        "ridge": f"1/(1 + nλμ) = 1/(1 + {strength} μ), which minimises ‖y − ŷ‖²/2n + λ ŷᵀLŷ/2",
-        "heat": f"exp(−nλμ) = exp(−{strength} μ): y spreads along the edges like heat, for time nλ",
-        "truncate": f"1 for the lowest {complexity} and 0 for the rest: least squares on those eigenvectors",
-    }[result.params.filter]
-    return f"ŷ = Σ g ⟨u, y⟩ u, over the eigenvectors u with eigenvalues μ\ng = {gain}"
+def _filter_formula(result: SignalResult, index: int) -> str:
+    return filter_formula(result.params, result.data.chosen.graph.n, result.data.complexities[index])

@@ -1,0 +1,180 @@
+"""The smooth lab's views of the user's own values."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from engine.phrases import counted
+from graphs.components import hops
+from tui.charts.model import Axis, Chart, Layer, Line, Points
+from tui.core.context import Context
+from tui.core.lab import Explanation, Picture
+from tui.formatting import number, shortened
+from tui.labs.graph.drawing import is_drawable, network_layer, why_not_drawn
+from tui.labs.risk import NOISE, TEST, TRAIN
+from tui.labs.smooth.complexity import complexity_axis, complexity_text, filter_formula, setting
+from tui.labs.smooth.values_run import ValuesResult
+
+_LONGEST_NAME = 24
+_SAME_ERROR = 1e-9  # errors this close, relative to their size, differ only by rounding
+_NOTHING_TO_LEAVE_OUT = "No component has two values, so none can be left out and predicted."
+
+
+def draw_graph(result: ValuesResult, cursor: int, context: Context) -> Picture:
+    """The measured and the smoothed values on the drawing, or as curves if the graph is too large."""
+    data = result.data
+    if not is_drawable(data.chosen.graph):
+        sentence = f"{why_not_drawn(data.chosen.graph)} These are its values."
+        return replace(draw_fit(result, cursor, context), sentence=sentence)
+    # One scale for both drawings lets them be compared.
+    low = float(np.nanmin(data.values))
+    high = float(np.nanmax(data.values))
+    layer = replace(
+        network_layer(data.chosen, result.params, context),
+        centre=(low + high) / 2,
+        scale=(high - low) / 2 or abs(high) or 1.0,
+    )
+    after = "smoothed and predicted" if len(data.smoother.predicted) else "smoothed"
+    charts = [
+        Chart(shortened(data.name, _LONGEST_NAME), [replace(layer, values=data.values)], square=True),
+        Chart(after, [replace(layer, values=data.smoothed(cursor))], square=True),
+    ]
+    explanation = Explanation(
+        what="Your values, and the same after smoothing. Neighbours are assumed alike, so each value is "
+        "pulled towards those around it. A vertex with no value is predicted from its neighbours. The "
+        "colours part at the middle of the values' range.",
+        formula=_formula(result, cursor),
+        suggestion="Press , to smooth more and . to smooth less. The validation view shows which amount "
+        "predicts best.",
+    )
+    return Picture(charts, _cursor_sentence(result, cursor), _readout(result, cursor), explanation)
+
+
+def draw_validation(result: ValuesResult, cursor: int, context: Context) -> Picture:
+    """The leave-one-out and training errors against complexity, beside the error of guessing the mean."""
+    data = result.data
+    validation = data.validation
+    if np.isnan(validation.baseline):
+        return Picture([], _NOTHING_TO_LEAVE_OUT)
+    x = data.complexities
+    errors = validation.leave_one_out
+    layers: list[Layer] = [
+        Line("guess the mean", x, np.full(len(x), validation.baseline), colour="plain", style="dashed"),
+        Line("train", x, validation.train, colour=TRAIN),
+        Line("LOO", x, errors, colour="green", style="bold"),
+    ]
+    if len(x) > 1:
+        layers.append(Points("min", x[[data.best]], errors[[data.best]], colour="green", glyph="mark"))
+    top = 2 * max(validation.baseline, errors[data.best])  # truncate's error soars as k nears n
+    chart = Chart(
+        f"{shortened(data.name, _LONGEST_NAME)}: {result.params.filter} filter",
+        layers,
+        x=complexity_axis(result.params, x),
+        y=Axis("RMSE", low=0, high=top if np.nanmax(errors) > top > 0 else None),
+        cursor=x[cursor],
+    )
+    explanation = Explanation(
+        what="The root mean squared error (RMSE), in the values' own units. LOO hides each value in turn, "
+        "and predicts it from the others; its minimum chooses the amount of smoothing. train compares the "
+        "smoothed values with those that they were made from, so it rewards smoothing less. The level line "
+        "ignores the graph, and guesses the mean of the other values.",
+        formula=f"{_formula(result, cursor)}\n"
+        "LOO error at vertex i = (y_i − ŷ_i)/(1 − H_ii), where ŷ = Hy on the vertices with a value",
+        suggestion="Compare the minimum with the level line: the gap is what the edges say about the values.",
+    )
+    return Picture([chart], _best_sentence(result), _readout(result, cursor), explanation)
+
+
+def draw_fit(result: ValuesResult, cursor: int, context: Context) -> Picture:
+    """The measured, smoothed and predicted values: along a path, or else from the lowest to the highest."""
+    data = result.data
+    graph = data.chosen.graph
+    smoothed = data.smoothed(cursor)
+    distances = data.chosen.monitor(context).cached(("hops",), lambda: hops(graph))
+    is_path = distances.max() == graph.n - 1
+    order = np.argsort(distances if is_path else smoothed, kind="stable")
+    order = order[~np.isnan(smoothed[order])]
+    x = np.arange(1, len(order) + 1)
+    measured = data.values[order]
+    has_value = ~np.isnan(measured)
+    layers: list[Layer] = [
+        Points("measured", x[has_value], measured[has_value], colour=NOISE),
+        Line("smoothed", x, smoothed[order], colour=TEST),
+    ]
+    if not has_value.all():
+        layers.append(Points("predicted", x[~has_value], smoothed[order][~has_value], colour=TRAIN))
+    chart = Chart(
+        f"The fit with {setting(result.params, data.complexities[cursor])}",
+        layers,
+        x=Axis("vertices, along the path" if is_path else "vertices, by smoothed value", integer=True),
+        y=Axis(shortened(data.name, _LONGEST_NAME)),
+    )
+    explanation = Explanation(
+        what="Each vertex's value, before and after smoothing. A measured value far from the curve differs "
+        "from its neighbours. On a path the vertices keep their order; otherwise they are sorted by the "
+        "smoothed value, so that the curve must rise.",
+        formula=_formula(result, cursor),
+        suggestion="Press . until the curve meets the measured values, and , until it is level.",
+    )
+    return Picture([chart], _cursor_sentence(result, cursor), _readout(result, cursor), explanation)
+
+
+def _cursor_sentence(result: ValuesResult, index: int) -> str:
+    """What is predicted, and how well a left-out value is, at the complexity under the cursor."""
+    data = result.data
+    validation = data.validation
+    error = validation.leave_one_out[index]
+    predicted = len(data.smoother.predicted)
+    start = f"Predicted {counted(predicted, 'vertex', 'vertices')} with no value. " if predicted else ""
+    if np.isnan(validation.baseline):
+        return start + _NOTHING_TO_LEAVE_OUT
+    at = f"At {setting(result.params, data.complexities[index])}"
+    if np.isnan(error):
+        return f"{at}, some value cannot be predicted from the others, so there is no leave-one-out error."
+    return (
+        f"{start}{at}, a left-out value is predicted with RMSE {number(error)}; "
+        f"guessing the mean gives {number(validation.baseline)}."
+    )
+
+
+def _best_sentence(result: ValuesResult) -> str:
+    """Where the leave-one-out error is lowest, and whether the graph helps."""
+    data = result.data
+    errors = data.validation.leave_one_out
+    baseline = data.validation.baseline
+    least = errors[data.best]
+    at = setting(result.params, data.complexities[data.best])
+    if len(errors) == 1:
+        start = f"At {at}, leave-one-out RMSE is {number(least)}."
+    elif np.nanmax(errors) <= least * (1 + _SAME_ERROR):
+        start = f"Leave-one-out RMSE is {number(least)} wherever it is known."
+    else:
+        start = f"Leave-one-out RMSE is lowest at {at} ({number(least)})."
+    if least >= baseline * (1 - _SAME_ERROR):
+        return f"{start} That is no better than guessing the mean of the other values ({number(baseline)})."
+    gain = 1 - least / baseline
+    share = "less than 1%" if gain < 0.01 else f"{gain:.0%}"
+    return f"{start} That is {share} below the error of guessing the mean ({number(baseline)})."
+
+
+def _readout(result: ValuesResult, index: int) -> dict[str, Any]:
+    data = result.data
+    return {
+        result.params.complexity_symbol: complexity_text(result.params, data.complexities[index]),
+        "LOO RMSE": data.validation.leave_one_out[index],
+        "train RMSE": data.validation.train[index],
+        "df": data.validation.df[index],
+    }
+
+
+def _formula(result: ValuesResult, index: int) -> str:
+    data = result.data
+    measured = len(data.smoother.measured)
+    complexity = data.complexities[index]
+    if measured == data.chosen.graph.n:
+        return filter_formula(result.params, measured, complexity)
+    return (
+        "ŷ minimises Σ (y − ŷ)²/2m + λ ŷᵀLŷ/2, summed over the m vertices with a value\n"
+        f"m = {measured:,} and {setting(result.params, complexity)}"
+    )
