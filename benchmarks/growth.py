@@ -67,13 +67,14 @@ def main() -> None:
             small, large = (measured(words.format(count), Path(folder)) for count in (size, 10 * size))
             print(f"| `{words.format('N')}` | {size:,} | {small} | {large} |", flush=True)
     if data := os.environ.get("EIGENLAB_TEST_DATA"):
-        for file in (
+        files = (
             "facebook_combined.txt",
             "out.opsahl-powergrid",
             "out.loc-brightkite_edges",
             "routes.dat --columns 3 5",
-        ):
-            words = f"spectrum {file} --largest-component --count 10"
+        )
+        spectra = [f"spectrum {file} --largest-component --count 10" for file in files]
+        for words in (*spectra, "smooth facebook_combined.txt"):
             print(f"| `{words}` | | {measured(words, Path(data, 'graphs'))} | |", flush=True)
 
 

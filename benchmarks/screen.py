@@ -22,6 +22,7 @@ DOWN, RIGHT = "\x1b[B", "\x1b[C"
 QUIET = 0.35  # longer than the app waits before it shows progress, so silence means that it is done
 PRESSES = 40
 KEY_TO_CHART, MOVING_THE_FOCUS = 0.080, 0.030  # the targets, in seconds
+FIRST_ESTIMATE = 2.0
 # Each key asks for a result that is not in the cache: the lab, what changes, keys to get there, the key.
 STEPS = [
     ("tradeoff", "σ", "", RIGHT),
@@ -54,12 +55,12 @@ def last_output(child: pexpect.spawn, quiet: float = QUIET) -> float:
     return last
 
 
-def launch(command: Sequence[str]) -> float:
+def launch(command: Sequence[str], sign_of_chart: str = "└") -> float:
     times = []
     for _ in range(9):
         start = time.perf_counter()
         with running(command) as child:
-            child.expect_exact("└".encode())
+            child.expect_exact(sign_of_chart.encode())
             times.append(time.perf_counter() - start)
     return statistics.median(times)
 
@@ -105,6 +106,9 @@ def main() -> None:
     print("\n## The screen\n\n| work | time | target |\n|---|---|---|")
     row("launch to the first chart, median", launch(EIGENLAB))
     row("the same, bare app", launch(BARE))
+    if data := os.environ.get("EIGENLAB_TEST_DATA"):
+        smooth = [*EIGENLAB, "smooth", str(Path(data, "graphs", "facebook_combined.txt"))]
+        row("the same, `smooth` on facebook: a first estimate", launch(smooth, "smoothed"), FIRST_ESTIMATE)
     for lab, what, first, keys in STEPS:
         row(f"key to chart: {lab}, {what}", key_to_screen([*EIGENLAB, lab], first, keys), KEY_TO_CHART)
     row("key to chart: bare app", key_to_screen(BARE, "", RIGHT))

@@ -13,9 +13,9 @@ from graphs.laplacian import Laplacian
 from graphs.smoothing.filters import FilterName, SpectralFilter
 from graphs.smoothing.null_space import NullSpace
 
-_MOST_STEPS = 150
+_MOST_STEPS = 70
 _FEWEST_STEPS = 10
-_MOST_PRODUCTS = 30_000_000  # of an entry of L and an entry of a vector, over all the steps from one vector
+_MOST_PRODUCTS = 15_000_000  # of an entry of L and an entry of a vector, over all the steps from one vector
 
 
 @dataclass(frozen=True)
