@@ -16,6 +16,7 @@ from graphs.generators.families import (
 from graphs.generators.random_graphs import planted, random
 from graphs.graph import Graph
 from graphs.laplacian import laplacian_matrix
+from graphs.points.similarity import from_points
 from graphs.readwrite import read, write
 from graphs.smoothing import smooth
 from graphs.spectral.spectrum import Spectrum, spectrum
@@ -27,6 +28,7 @@ __all__ = [
     "cluster",
     "complete",
     "example",
+    "from_points",
     "grid",
     "hypercube",
     "laplacian_matrix",

@@ -38,6 +38,7 @@ def subgraph(graph: Graph, vertices: Ints, *notes: str) -> Graph:
         weights=None if graph.weights is None else graph.weights[inside],
         attributes={name: tuple([texts[i] for i in kept]) for name, texts in graph.attributes.items()},
         notes=(*graph.notes, *notes),
+        coordinates=None if graph.coordinates is None else graph.coordinates[vertices],
     )
 
 

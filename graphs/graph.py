@@ -27,6 +27,7 @@ class Graph:
     Vertex i is `labels[i]`, in natural order (2 before 10), so that no result depends on a file's order.
     `edges` is (m, 2), with i < j in each row and the rows sorted. `weights` is None if every edge counts 1.
     `attributes` holds a text per vertex under each name, and `notes` say what was dropped or merged.
+    `coordinates` is (n, d) for the similarity graph of points, and otherwise None.
     """
 
     labels: tuple[str, ...]
@@ -34,6 +35,7 @@ class Graph:
     weights: Floats | None
     attributes: Mapping[str, tuple[str, ...]]
     notes: tuple[str, ...]
+    coordinates: Floats | None = None
 
     @property
     def n(self) -> int:

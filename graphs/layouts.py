@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Floats
+from engine.errors import InputError, Message, Parameter
 from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
 from graphs.components import components, subgraph
 from graphs.generators.structured import StructuredGraph, circle_positions
 from graphs.graph import Graph
-from graphs.spectral.spectrum import solve
+from graphs.points.point_set import in_plane
+from graphs.spectral.spectrum import as_random_walk, solve
 
 _Points = NDArray[np.complex128]  # a point or a force is x + iy
 
@@ -20,16 +22,47 @@ _MOST_ARRANGED = 40  # the largest so many components are laid out with care; th
 _MOST_PAIRWISE = 350  # up to this many vertices, every pair's repulsion is summed
 _MESH = 96  # cells along each side of the mesh on which it is approximated past that
 
+_COORDINATE_ATTRIBUTES = (("x", "y"), ("longitude", "latitude"), ("lon", "lat"), ("lng", "lat"))
+_MOST_FILLING_HOPS = 10
+
 
 def natural(graph: Graph) -> Floats:
     """A family's usual drawing. Any other graph goes round a circle, in the order of its labels."""
     return graph.positions() if isinstance(graph, StructuredGraph) else circle_positions(graph.n)
 
 
-def spectral(graph: Graph, normalized: bool, limits: Limits, monitor: Monitor = UNMONITORED) -> Floats:
+def given(graph: Graph) -> Floats:
+    """The data's own coordinates: a point set's, or those in attributes such as x and y.
+
+    More than two are replaced by their principal components. A vertex that has none is put among its
+    neighbours.
+    """
+    if graph.coordinates is not None:
+        return in_plane(graph.coordinates)
+    texts_of = {name.casefold(): texts for name, texts in graph.attributes.items()}
+    for names in _COORDINATE_ATTRIBUTES:
+        if all(name in texts_of for name in names):
+            positions = np.column_stack([list(map(_number_or_nan, texts_of[name])) for name in names])
+            if np.isfinite(positions).all(axis=1).any():
+                return _with_gaps_filled(graph, positions)
+    cause = "This graph has no coordinates: no points, and no attributes x and y or longitude and latitude. "
+    raise InputError(Message(cause, "Use ", Parameter("layout", "auto"), "."), "layout")
+
+
+def spectral(
+    graph: Graph,
+    normalized: bool,
+    limits: Limits,
+    monitor: Monitor = UNMONITORED,
+    *,
+    random_walk: bool = False,
+) -> Floats:
     """Vertex u at (v₂(u), v₃(u)). Each component has its own eigenvectors, and is then set apart."""
     return _by_component(
-        graph, lambda component: _eigenvector_positions(component, normalized, limits, monitor)
+        graph,
+        lambda component: _eigenvector_positions(
+            component, normalized, limits, monitor, random_walk=random_walk
+        ),
     )
 
 
@@ -69,9 +102,35 @@ def _by_component(graph: Graph, arrange: Callable[[Graph], Floats]) -> Floats:
     return positions
 
 
-def _eigenvector_positions(graph: Graph, normalized: bool, limits: Limits, monitor: Monitor) -> Floats:
+def _number_or_nan(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return np.nan
+
+
+def _with_gaps_filled(graph: Graph, positions: Floats) -> Floats:
+    """Put each vertex that lacks a position at the mean of its placed neighbours, or else of all."""
+    is_placed = np.isfinite(positions).all(axis=1)
+    positions = np.where(is_placed[:, None], positions, positions[is_placed].mean(axis=0))
+    tails, heads = np.vstack([graph.edges, graph.edges[:, ::-1]]).T
+    for _ in range(_MOST_FILLING_HOPS):
+        arcs = is_placed[tails] & ~is_placed[heads]
+        counts = np.bincount(heads[arcs], minlength=graph.n)
+        sums = np.zeros((graph.n, 2))
+        np.add.at(sums, heads[arcs], positions[tails[arcs]])
+        is_reached = counts > 0
+        positions[is_reached] = sums[is_reached] / counts[is_reached, None]
+        is_placed |= is_reached
+    return positions
+
+
+def _eigenvector_positions(
+    graph: Graph, normalized: bool, limits: Limits, monitor: Monitor, *, random_walk: bool = False
+) -> Floats:
     """(v₂, v₃) of a connected graph, with zeros for those that so small a graph lacks."""
-    vectors = solve(graph, min(3, graph.n), normalized, limits, monitor).vectors[:, 1:]
+    lowest = solve(graph, min(3, graph.n), normalized, limits, monitor)
+    vectors = (as_random_walk(lowest) if random_walk else lowest).vectors[:, 1:]
     return np.pad(vectors, ((0, 0), (0, 2 - vectors.shape[1])))
 
 

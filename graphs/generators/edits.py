@@ -63,6 +63,7 @@ def with_removed(graph: Graph, text: str) -> Graph:
         weights=None if graph.weights is None else graph.weights[kept_edges],
         attributes=graph.attributes,
         notes=(*graph.notes, *_note("Removed", [f"{u}-{v}" for u, v, _ in typed.edges])),
+        coordinates=graph.coordinates,
     )
     if not typed.vertices:
         return edited
@@ -83,6 +84,9 @@ def with_added(graph: Graph, text: str, weights: bool = True) -> Graph:
         index.setdefault(label, len(index))
     labels = list(index)
     new_labels = labels[graph.n :]
+    if new_labels and graph.coordinates is not None:
+        cause = f"There is no point {new_labels[0]!r}, and a new one would have no coordinates."
+        raise InputError(f"{cause} The points are {_listed(graph.labels)}.", "add")
 
     old_weights = edge_weights(graph).copy()
     new_edges: dict[tuple[int, int], float] = {}
@@ -120,7 +124,7 @@ def with_added(graph: Graph, text: str, weights: bool = True) -> Graph:
         *_note("New vertices:", new_labels),
         *edited.notes,
     )
-    return replace(edited, notes=notes)
+    return replace(edited, notes=notes, coordinates=graph.coordinates)
 
 
 def _lacks_hyphens(text: str, ends: Sequence[str], lone_vertices: Sequence[str]) -> bool:

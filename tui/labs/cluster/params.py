@@ -1,12 +1,11 @@
 """The cluster lab's parameters."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from graphs.arguments import LaplacianKind
 from graphs.generators import FAMILIES
 from tui.core.params import Group, ParamInfo
-from tui.labs.graph.params import GRAPH_NAME, LAPLACIAN, TYPED_EDGES, GraphParams
+from tui.labs.graph.params import GRAPH_NAME, LAPLACIAN, GraphParams
 
 CLUSTERS = Group("Clusters")
 
@@ -15,17 +14,11 @@ def _may_have_attributes(params: "ClusterParams") -> bool:
     return not params.edges and (params.graph == "planted" or params.graph not in FAMILIES)
 
 
-def _owning_attribute(info: ParamInfo) -> ParamInfo:
-    """`info` with `attribute` among its dependents, since an attribute belongs to one graph."""
-    return replace(info, dependents=(*info.dependents, "attribute"))
-
-
 class ClusterParams(GraphParams):
     """A graph, how many clusters to find in it, and the known groups to compare them with."""
 
-    graph: Annotated[str, _owning_attribute(GRAPH_NAME)] = "planted"
+    graph: Annotated[str, GRAPH_NAME] = "planted"
     laplacian: Annotated[LaplacianKind, LAPLACIAN] = "normalized"
-    edges: Annotated[str, _owning_attribute(TYPED_EDGES)] = ""
     clusters: Annotated[
         int | None,
         ParamInfo(

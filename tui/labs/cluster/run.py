@@ -18,7 +18,7 @@ from tui.core.context import Context
 from tui.core.lab import Result
 from tui.formatting import number
 from tui.labs.cluster.params import ClusterParams
-from tui.labs.graph.load import ChosenGraph, choose_graph
+from tui.labs.graph.load import ChosenGraph, attribute_name, choose_graph
 from tui.labs.graph.wording import eigenvalue_symbol, graph_notes, graph_summary, is_unedited
 
 _LABELS = {
@@ -75,7 +75,7 @@ def run_cluster(params: ClusterParams, context: Context) -> ClusterResult:
         summary["cheeger_upper"] = bounds.upper
         if (best := best_conductance(spectrum)) is not None:
             summary["best_conductance"] = best
-    if agreement := best_agreement(graph, clustering.groups, params.attribute):
+    if agreement := best_agreement(graph, clustering.groups, attribute_name(params, context)):
         summary["attribute"] = agreement.attribute
         summary["adjusted_rand"] = agreement.adjusted_rand
 

@@ -21,6 +21,7 @@ _LAYOUT_SENTENCES = {
     "natural": (
         "Vertices sit in their family's usual places, or else round a circle in the order of their labels."
     ),
+    "given": "Vertices sit at the data's own coordinates, or at the first two principal components of more.",
     "spectral": "Vertex u sits at (v₂(u), v₃(u)), the two smoothest eigenvectors of its component that vary.",
     "spring": "Edges pull like springs and vertices repel, starting from the spectral drawing.",
 }
@@ -46,14 +47,25 @@ def layout_sentence(chosen: ChosenGraph, params: GraphParams) -> str:
 def network_layer(chosen: ChosenGraph, params: GraphParams, context: Context) -> Network:
     """The plain drawing, to which a view adds values or groups."""
     graph = chosen.graph
+    positions = vertex_positions(chosen, params, context)
+    return Network("", positions, graph.edges, names=graph.labels, labelled=graph.n <= _MOST_NAMES)
+
+
+def has_positions(chosen: ChosenGraph, params: GraphParams) -> bool:
+    """Whether `vertex_positions` is affordable: given coordinates are, however large the graph is."""
+    return is_drawable(chosen.graph) or _layout_name(chosen, params) == "given"
+
+
+def vertex_positions(chosen: ChosenGraph, params: GraphParams, context: Context) -> Floats:
+    """The (n, 2) places of the vertices in the chosen layout."""
     layout = _layout_name(chosen, params)
     # An edit shows best if the vertices stay where they were. Only the spectral drawing must follow it.
     placed = chosen if layout == "spectral" else _graph_to_place(chosen)
-    positions = _positions(placed, layout, params.normalized, context)
+    positions = _positions(placed, layout, params, context)
     if placed is not chosen:
         index = {label: vertex for vertex, label in enumerate(placed.graph.labels)}
-        positions = positions[[index[label] for label in graph.labels]]
-    return Network("", positions, graph.edges, names=graph.labels, labelled=graph.n <= _MOST_NAMES)
+        positions = positions[[index[label] for label in chosen.graph.labels]]
+    return positions
 
 
 def exact_zeros(count: int) -> Points:
@@ -65,6 +77,8 @@ def exact_zeros(count: int) -> Points:
 def _layout_name(chosen: ChosenGraph, params: GraphParams) -> str:
     if params.layout != "auto":
         return params.layout
+    if chosen.graph.coordinates is not None:
+        return "given"
     return "natural" if isinstance(_graph_to_place(chosen).graph, StructuredGraph) else "spring"
 
 
@@ -76,13 +90,17 @@ def _graph_to_place(chosen: ChosenGraph) -> ChosenGraph:
     return chosen
 
 
-def _positions(chosen: ChosenGraph, layout: str, normalized: bool, context: Context) -> Floats:
+def _positions(chosen: ChosenGraph, layout: str, params: GraphParams, context: Context) -> Floats:
     graph = chosen.graph
     monitor = chosen.monitor(context).subtask("laying out the graph")
     if layout == "natural":
         return monitor.cached(("natural layout",), lambda: layouts.natural(graph))
     if layout == "spring":
         return monitor.cached(("spring layout",), lambda: layouts.spring(graph, context.limits, monitor))
+    if layout == "given":
+        return monitor.cached(("given layout",), lambda: layouts.given(graph))
+    random_walk = params.laplacian == "random-walk"
     return monitor.cached(
-        ("spectral layout", normalized), lambda: layouts.spectral(graph, normalized, context.limits, monitor)
+        ("spectral layout", params.laplacian),
+        lambda: layouts.spectral(graph, params.normalized, context.limits, monitor, random_walk=random_walk),
     )

@@ -5,17 +5,23 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePath
+from typing import Any
 
-from engine.errors import InputError, Message
+from engine.errors import InputError, Message, Parameter
 from engine.monitor import Monitor
+from engine.tables.regression.roles import find_columns
 from graphs.classics import CLASSICS, classic
 from graphs.components import largest_component
 from graphs.generators import FAMILIES
 from graphs.generators.edits import typed_graph, with_added, with_removed
 from graphs.generators.structured import StructuredGraph
 from graphs.graph import Graph, require_size
+from graphs.points.shapes import SHAPES
+from graphs.points.similarity import require_affordable, similarity_graph
+from graphs.points.table import table_points
 from tui.core.context import Context
-from tui.core.sources import load_graph
+from tui.core.datasets import DATASETS
+from tui.core.sources import load_graph, load_table
 from tui.formatting import shortened
 from tui.labs.graph.catalogue import ABOUT
 from tui.labs.graph.params import GraphParams
@@ -54,6 +60,8 @@ def _whole_graph(params: GraphParams, context: Context) -> ChosenGraph:
         key = ("typed", params.edges, params.weights)
         graph = context.cached(key, partial(typed_graph, params.edges, params.weights))
         return ChosenGraph(graph, key, name="typed graph")
+    if params.is_point_set:
+        return _from_points(params, context)
     if name in CLASSICS:
         graph = context.cached(("classic", name), partial(classic, name))
         if not params.weights:
@@ -65,6 +73,52 @@ def _whole_graph(params: GraphParams, context: Context) -> ChosenGraph:
         graph = context.cached(key, partial(FAMILIES[name].build, arguments, context.limits))
         return ChosenGraph(graph, key, name=name)
     return _from_file(params, context)
+
+
+def _from_points(params: GraphParams, context: Context) -> ChosenGraph:
+    """The similarity graph of a named point set, or of the rows of a table."""
+    name = params.graph
+    credit = ""
+    points_key: Hashable
+    if name in SHAPES:
+        require_affordable(params.n, 2, params.similarity, params.neighbors, context.limits)
+        arguments = {parameter: getattr(params, parameter) for parameter in params.family_parameters}
+        points_key = ("shape", name, *arguments.values())
+        points = context.cached(points_key, partial(SHAPES[name].draw, **arguments))
+    else:
+        loaded = load_table(name, context, encoding=params.encoding or None)
+        if params.attribute:
+            find_columns(loaded.value, [params.attribute], "attribute")  # refuses one that the table lacks
+        roles = {"features": params.features, "drop": params.drop, "attributes": params.attribute_columns}
+        points_key = ("points", loaded.key, *roles.values())
+        points = context.cached(points_key, partial(table_points, loaded.value, **roles))
+        name = _file_title(name)
+        credit = loaded.credit
+
+    rule: dict[str, Any] = {
+        "similarity": params.similarity,
+        "neighbors": params.neighbors,
+        "radius": params.radius,
+        "standardize": params.standardize,
+        "weights": params.weights,
+    }
+    key = ("similarity graph", points_key, *rule.values())
+    graph = context.cached(
+        key, partial(similarity_graph, points, **rule, limits=context.limits, monitor=context)
+    )
+    return ChosenGraph(graph, key, name=name, credit=credit)
+
+
+def attribute_name(params: GraphParams, context: Context) -> str:
+    """The attribute that `params.attribute` means, which for a table of points may be a column's position."""
+    if not (params.attribute and params.is_point_table):
+        return params.attribute
+    table = load_table(params.graph, context, encoding=params.encoding or None).value
+    return find_columns(table, [params.attribute], "attribute")[0].name
+
+
+def _file_title(source: str) -> str:
+    return "standard input" if source == "-" else shortened(PurePath(source).name, _LONGEST_NAME)
 
 
 def _from_file(params: GraphParams, context: Context) -> ChosenGraph:
@@ -80,14 +134,18 @@ def _from_file(params: GraphParams, context: Context) -> ChosenGraph:
             encoding=params.encoding or None,
         )
     except InputError as error:
+        may_be_points = source in DATASETS or ("columns" in error.fields and not params.columns)
+        if may_be_points and source not in ABOUT:
+            hint = Message(" If each row is a point, add ", Parameter("points"), ".")
+            separator = "" if error.message.endswith(".") else "."
+            raise InputError(Message(error.message, separator, hint), *error.fields) from None
         may_be_misspelt = source.isalpha() and source not in ABOUT and not error.fields
         if not may_be_misspelt:
             raise
         similar = difflib.get_close_matches(source.lower(), list(ABOUT), n=1)
         hint = f"Did you mean {similar[0]}?" if similar else f"The named graphs are {', '.join(ABOUT)}."
         raise InputError(Message(error.message, " ", hint), "graph") from None
-    name = "standard input" if source == "-" else shortened(PurePath(source).name, _LONGEST_NAME)
-    return ChosenGraph(loaded.value, loaded.key, name=name, credit=loaded.credit)
+    return ChosenGraph(loaded.value, loaded.key, name=_file_title(source), credit=loaded.credit)
 
 
 def _edited(chosen: ChosenGraph, params: GraphParams, context: Context) -> ChosenGraph:

@@ -9,9 +9,14 @@ import pydantic
 from engine.errors import InputError, Message, Parameter
 from graphs.arguments import LaplacianKind
 from graphs.generators import FAMILIES
+from graphs.points.shapes import SHAPES
+from graphs.points.similarity import DEFAULT_NEIGHBORS, Similarity
 from graphs.readwrite.common import Form
 from tui.core.params import SEED, Group, ParamInfo, Params, fields
+from tui.labs.graph import point_params
 from tui.labs.graph.catalogue import ABOUT
+
+DEFAULT_POINTS = 300
 
 GRAPH = Group("Graph")
 EDITS = Group("Edits", folded=True)
@@ -35,7 +40,18 @@ _GRAPH_FIELDS = (
     "encoding",
     "weights",
     "largest_component",
+    "points",
+    "features",
+    "drop",
+    "noise",
+    "similarity",
+    "neighbors",
+    "radius",
+    "standardize",
+    "attribute",
 )
+# These belong to one file or typed graph.
+_SOURCE_FIELDS = ("columns", "airline", "read_as", "encoding", "points", "features", "drop", "attribute")
 
 
 def _family_takes(name: str) -> Callable[["GraphParams"], bool]:
@@ -46,12 +62,17 @@ def _is_own_file(params: "GraphParams") -> bool:
     return params.graph not in ABOUT
 
 
+def _is_graph_file(params: "GraphParams") -> bool:
+    return _is_own_file(params) and not params.points
+
+
 def _may_have_airlines(params: "GraphParams") -> bool:
-    return params.graph == "flights" or (_is_own_file(params) and bool(params.columns or params.airline))
+    return params.graph == "flights" or (_is_graph_file(params) and bool(params.columns or params.airline))
 
 
 def _may_have_weights(params: "GraphParams") -> bool:
-    return not params.is_family or ":" in params.add
+    is_radius_graph = params.is_point_set and params.similarity == "epsilon"
+    return not (params.is_family or is_radius_graph) or ":" in params.add
 
 
 def _may_be_disconnected(params: "GraphParams") -> bool:
@@ -60,16 +81,16 @@ def _may_be_disconnected(params: "GraphParams") -> bool:
 
 # A lab declares these again, to give them its own default, group or dependents.
 GRAPH_NAME = ParamInfo(
-    "A family, a data set's name, or a file.",
+    "A family, a point set, a data set's name, or a file.",
     label="graph",
     group=GRAPH,
     options=ABOUT,
     refers_to="file",
     positional=True,
-    dependents=("edges", "add", "remove", "columns", "airline", "read_as", "encoding"),
+    dependents=("edges", "add", "remove", "radius", *_SOURCE_FIELDS),
 )
 SIZE = ParamInfo(
-    "Vertices; rows of a grid or torus; vertices per group of a barbell or planted graph.",
+    f"Vertices; rows of a grid or torus; vertices per group if barbell or planted; points ({DEFAULT_POINTS}).",
     low=1,
     high=2_000_000,
     step="round",
@@ -94,7 +115,7 @@ TYPED_EDGES = ParamInfo(
     label="type edges",
     group=EDITS,
     unset="none",
-    dependents=("graph", "add", "remove", "columns", "airline", "read_as", "encoding"),
+    dependents=("graph", "add", "remove", *_SOURCE_FIELDS),
 )
 WEIGHTS = ParamInfo(
     "Use the edges' weights; otherwise each counts 1.",
@@ -143,7 +164,7 @@ class GraphParams(Params):
     groups: Annotated[
         int,
         ParamInfo(
-            "How many communities are planted.",
+            "How many communities are planted, or how many blobs.",
             low=1,
             high=1000,
             label="groups",
@@ -175,6 +196,15 @@ class GraphParams(Params):
             group=GRAPH,
         ),
     ] = 0.02
+    noise: Annotated[float, replace(point_params.NOISE, when=_family_takes("noise"), group=GRAPH)] = 0.05
+    points: Annotated[bool, replace(point_params.POINTS, when=_is_own_file, group=GRAPH)] = False
+    neighbors: Annotated[int, point_params.NEIGHBORS] = DEFAULT_NEIGHBORS
+    similarity: Annotated[Similarity, point_params.SIMILARITY] = "knn"
+    radius: Annotated[float | None, point_params.RADIUS] = None
+    standardize: Annotated[bool, point_params.STANDARDIZE] = False
+    features: Annotated[tuple[str, ...], point_params.FEATURES] = ()
+    drop: Annotated[tuple[str, ...], point_params.DROP] = ()
+    attribute: Annotated[str, point_params.ATTRIBUTE] = ""
     laplacian: Annotated[LaplacianKind, LAPLACIAN] = "combinatorial"
     add: Annotated[str, ADD] = ""
     remove: Annotated[str, REMOVE] = ""
@@ -186,7 +216,7 @@ class GraphParams(Params):
         ParamInfo(
             "The table's columns for the two ends and the weight: A B [W], by name or from 1.",
             label="edge columns",
-            when=_is_own_file,
+            when=_is_graph_file,
             group=READING,
         ),
     ] = ()
@@ -205,7 +235,7 @@ class GraphParams(Params):
         ParamInfo(
             "What the file's rows are, where its content leaves a doubt.",
             label="read as",
-            when=_is_own_file,
+            when=_is_graph_file,
             group=READING,
         ),
     ] = None
@@ -219,9 +249,9 @@ class GraphParams(Params):
         ),
     ] = ""
     layout: Annotated[
-        Literal["auto", "natural", "spectral", "spring"],
+        Literal["auto", "natural", "spectral", "spring", "given"],
         ParamInfo(
-            "Where vertices go: a family's usual places (else a circle), at (v₂, v₃), or by forces.",
+            "Where vertices go: a family's usual places, at (v₂, v₃), by forces, or the data's coordinates.",
             label="layout",
             group=DRAWING,
         ),
@@ -239,8 +269,25 @@ class GraphParams(Params):
         return not self.edges and self.graph in FAMILIES
 
     @property
+    def is_point_table(self) -> bool:
+        """Whether the graph joins the rows of a table."""
+        return self.points and _is_own_file(self)
+
+    @property
+    def is_point_set(self) -> bool:
+        """Whether the graph joins points: those of a named shape, or of a table."""
+        return self.graph in SHAPES or self.is_point_table
+
+    @property
+    def attribute_columns(self) -> tuple[str, ...]:
+        """The columns of a table of points that are in use as vertex attributes, and so are no coordinates."""
+        return (self.attribute,) if self.attribute else ()
+
+    @property
     def family_parameters(self) -> tuple[str, ...]:
-        """The names of the parameters that the graph's family takes; none for any other graph."""
+        """The names of the parameters that the graph's family or shape takes; none for any other graph."""
+        if self.graph in SHAPES:
+            return SHAPES[self.graph].parameters
         return FAMILIES[self.graph].parameters if self.is_family else ()
 
     def shared(self) -> dict[str, Any]:
@@ -251,12 +298,35 @@ class GraphParams(Params):
             "seed": self.seed if "seed" in self.family_parameters else None,
         }
 
+    def given(self) -> dict[str, Any]:
+        """The values that differ from the defaults, of which that of `n` depends on the graph."""
+        values = super().given() | {"n": self.n}
+        if self.n == self._default_size(self.graph):
+            del values["n"]
+        return {name: values[name] for name in fields(type(self)) if name in values}
+
+    def changed(self, **values: Any) -> Self:
+        """A validated copy. Going to or from a shape resets `n`, since 12 points show no shape."""
+        graph = values.get("graph", self.graph)
+        if self._default_size(graph) != self._default_size(self.graph):
+            values = {"n": self._default_size(graph), **values}
+        return super().changed(**values)
+
+    @classmethod
+    def _default_size(cls, graph: object) -> int:
+        return DEFAULT_POINTS if str(graph).strip().lower() in SHAPES else int(fields(cls)["n"].default)
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _with_size(cls, values: Any) -> Any:
+        return {"n": cls._default_size(values.get("graph")), **values}
+
     @pydantic.field_validator("graph")
     @classmethod
     def _name_in_any_case(cls, name: str) -> str:
         return name.strip().lower() if name.strip().lower() in ABOUT else name
 
-    @pydantic.field_validator("edges", "add", "remove", "airline", "encoding")
+    @pydantic.field_validator("edges", "add", "remove", "airline", "encoding", "attribute")
     @classmethod
     def _trimmed(cls, text: str) -> str:
         return text.strip()

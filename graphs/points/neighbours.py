@@ -1,0 +1,82 @@
+"""Searching among points by Euclidean distance, with no array of all pairs. `points` is (n, d)."""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.monitor import UNMONITORED, Monitor
+
+_MOST_TREE_DIMENSIONS = 10  # past this a k-d tree rules out few points, and matrix products are quicker
+_BLOCK_CELLS = 2_000_000
+_TREE_QUERIES = 20_000  # between two reports of progress
+
+
+def search_work(n: int, d: int) -> float:
+    """Roughly the operations that a search among n points in d dimensions takes for all of them."""
+    if d <= _MOST_TREE_DIMENSIONS:
+        return 100.0 * n * min(n, 2**d * math.log2(n + 1))
+    return float(n) * n * (2 * d + 100)
+
+
+def distinct_points(points: Floats) -> tuple[Ints, Ints]:
+    """The first row of each distinct point, in the order of their coordinates, and which of them each row is.
+
+    >>> [part.tolist() for part in distinct_points(np.array([[5.0], [2.0], [5.0]]))]
+    [[1, 0], [1, 0, 1]]
+    """
+    order = np.lexsort(points.T[::-1])
+    is_new = np.append(True, np.diff(points[order], axis=0).any(axis=1))
+    distinct_of_row = np.empty(len(points), np.intp)
+    distinct_of_row[order] = np.cumsum(is_new) - 1
+    return order[is_new], distinct_of_row
+
+
+def nearest(
+    points: Floats, queries: Floats, count: int, monitor: Monitor = UNMONITORED
+) -> tuple[Floats, Ints]:
+    """The distances to each query's `count` nearest points, ascending, and their rows: (queries, count)."""
+    if points.shape[1] > _MOST_TREE_DIMENSIONS:
+        return _nearest_by_products(points, queries, count, monitor)
+    from scipy.spatial import KDTree
+
+    tree = KDTree(points)
+    distances = np.empty((len(queries), count))
+    rows = np.empty((len(queries), count), np.intp)
+    for start in range(0, len(queries), _TREE_QUERIES):
+        monitor.progress(start / len(queries))
+        block = slice(start, start + _TREE_QUERIES)
+        distances[block], rows[block] = tree.query(queries[block], range(1, count + 1))
+    return distances, rows
+
+
+def nearest_others(points: Floats, count: int, monitor: Monitor = UNMONITORED) -> tuple[Floats, Ints]:
+    """As `nearest`, for each point among the others: it is never its own neighbour."""
+    n = len(points)
+    distances, rows = nearest(points, points, count + 1, monitor)
+    is_itself = rows == np.arange(n)[:, None]
+    # Among points whose distances round to 0, the search may pass over the point itself.
+    is_itself[~is_itself.any(axis=1), -1] = True
+    return distances[~is_itself].reshape(n, count), rows[~is_itself].reshape(n, count)
+
+
+def _nearest_by_products(
+    points: Floats, queries: Floats, count: int, monitor: Monitor
+) -> tuple[Floats, Ints]:
+    # ‖x − q‖² = ‖x‖² − 2x·q + ‖q‖² loses digits far from the origin. An outlier would move the mean there.
+    centre = np.median(points, axis=0)
+    centred = points - centre
+    half_squares = np.einsum("ij,ij->i", centred, centred) / 2
+    distances = np.empty((len(queries), count))
+    rows = np.empty((len(queries), count), np.intp)
+    block_size = max(_BLOCK_CELLS // max(len(points), count * points.shape[1]), 1)
+    for start in range(0, len(queries), block_size):
+        monitor.progress(start / len(queries))
+        block = slice(start, start + block_size)
+        scores = half_squares - (queries[block] - centre) @ centred.T
+        found = np.argpartition(scores, count - 1, axis=1)[:, :count]
+        exact = np.linalg.norm(points[found] - queries[block, None], axis=2)
+        order = np.argsort(exact, axis=1, kind="stable")
+        distances[block] = np.take_along_axis(exact, order, axis=1)
+        rows[block] = np.take_along_axis(found, order, axis=1)
+    return distances, rows

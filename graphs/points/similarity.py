@@ -1,0 +1,249 @@
+"""The three similarity graphs of von Luxburg (2007), with Zelnik-Manor and Perona's local scaling (2004)."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from engine import checks
+from engine.arrays import Floats, Ints
+from engine.errors import Caution, InputError, Message, Parameter
+from engine.limits import Limits, require
+from engine.monitor import UNMONITORED, Monitor
+from engine.phrases import counted, listed
+from engine.tables.table import positional_name
+from graphs.arguments import DEFAULT_LIMITS, require_choice, whole_number
+from graphs.graph import Graph, from_arcs
+from graphs.points.neighbours import distinct_points, nearest_others, search_work
+from graphs.points.point_set import PointSet, standardized, unit_scaled
+
+Similarity = Literal["knn", "epsilon", "gaussian"]
+
+DEFAULT_NEIGHBORS = 15
+_SCALE_NEIGHBOR = 7  # a point's local scale is its distance to this neighbour
+_SHARPNESS = 4  # c in the weight exp(−c d²/(sᵢsⱼ))
+# An outlier's weights would round to 0, and lose its edges. Far smaller ones would hide λ₂ in rounding.
+_LEAST_WEIGHT = 1e-5
+_COVERED_SHARE = 0.9  # of the points, which have all their neighbours within the default radius
+_MAX_COORDINATE = 1e100
+_DOMINANT_SPREAD = 10  # a coordinate with this many times the deviation of every other gets a note
+
+_IGNORE_WEIGHTS = Message("; ", Parameter("weights", False), " ignores the weights.")
+
+
+@dataclass(frozen=True)
+class _Joins:
+    """Pairs of rows to join, perhaps in both orders, with their weights and notes on the rule."""
+
+    tails: Ints
+    heads: Ints
+    weights: Floats | None
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class _Neighbourhoods:
+    """The nearest neighbours of each distinct point. Copies of a point count once, so no scale is 0."""
+
+    first_rows: Ints  # (distinct,)
+    distinct_of_row: Ints  # (n,)
+    distances: Floats  # (distinct, neighbours)
+    neighbours: Ints  # (distinct, neighbours), among the distinct points
+    scales: Floats  # (distinct,)
+
+
+def from_points(
+    X: Any,
+    *,
+    similarity: Similarity = "knn",
+    neighbors: int = DEFAULT_NEIGHBORS,
+    radius: float | None = None,
+    standardize: bool = False,
+    weights: bool = True,
+) -> Graph:
+    """Return the similarity graph of the rows of `X` (n, d), whose vertices 1..n are in the rows' order.
+
+    "knn" joins each point to its `neighbors` nearest, with weight exp(−4d²/(sᵢsⱼ)) at distance d, where sᵢ
+    is the distance from point i to its 7th neighbour. "epsilon" joins points within `radius`, without
+    weights. "gaussian" joins every pair, with those local weights or, given a `radius` r, exp(−d²/2r²).
+    `standardize` first gives each column standard deviation 1.
+
+    >>> from_points([[0], [1], [5], [6]], neighbors=1).edges.tolist()
+    [[0, 1], [2, 3]]
+    """
+    coordinates = checks.matrix(X, "X")
+    n, d = coordinates.shape
+    require_choice(similarity, "similarity", get_args(Similarity))
+    neighbors = whole_number(neighbors, "neighbors", least=1, reason="One neighbour is the fewest")
+    if radius is not None:
+        radius = checks.between(radius, "radius", 1 / _MAX_COORDINATE, _MAX_COORDINATE)
+    notes = []
+    if radius is not None and similarity == "knn":
+        notes.append(
+            Caution(Parameter("radius"), " has no effect with ", Parameter("similarity", "knn"), ".")
+        )
+    names = tuple(positional_name(position) for position in range(1, d + 1))
+    points = PointSet(coordinates, names=names, rows=np.arange(1, n + 1), notes=tuple(notes))
+    return similarity_graph(
+        points, similarity, neighbors=neighbors, radius=radius, standardize=standardize, weights=weights
+    )
+
+
+def similarity_graph(
+    points: PointSet,
+    similarity: Similarity,
+    *,
+    neighbors: int,
+    radius: float | None,
+    standardize: bool,
+    weights: bool,
+    limits: Limits = DEFAULT_LIMITS,
+    monitor: Monitor = UNMONITORED,
+) -> Graph:
+    """The graph that `from_points` describes, with the points' labels, attributes and coordinates."""
+    n, d = points.coordinates.shape
+    require_affordable(n, d, similarity, neighbors, limits)
+    if abs(points.coordinates).max() > _MAX_COORDINATE:
+        name = points.names[abs(points.coordinates).max(axis=0).argmax()]
+        raise InputError(f"A value of {name} is past the limit of {_MAX_COORDINATE:g}. Rescale that column.")
+    coordinates = standardized(points.coordinates) if standardize else points.coordinates
+    scaled, unit = unit_scaled(coordinates)
+    nearby = _neighbourhoods(scaled, neighbors, monitor.subtask("finding neighbours"))
+    match similarity:
+        case "knn":
+            joins = _nearest_joins(nearby, neighbors)
+        case "epsilon":
+            joins = _radius_joins(scaled, unit, nearby, radius, limits)
+        case "gaussian":
+            joins = _gaussian_joins(scaled, unit, nearby, radius)
+    labels = list(map(str, points.rows.tolist()))
+    graph = from_arcs(labels, joins.tails, joins.heads, joins.weights if weights else None, ordered=True)
+    rule, *further_notes = joins.notes
+    ending = "." if graph.weights is None else Message(", weighted by distance", _IGNORE_WEIGHTS)
+    notes = (
+        *points.notes,
+        *_coordinate_notes(scaled, points.names),
+        *_repeat_notes(n, len(nearby.first_rows)),
+        Message(rule, ending),
+        *further_notes,
+    )
+    return replace(graph, attributes=points.attributes, notes=notes, coordinates=coordinates)
+
+
+def require_affordable(n: int, d: int, similarity: Similarity, neighbors: int, limits: Limits) -> None:
+    """Refuse a similarity graph of n points in d dimensions, if it is past the limits."""
+    require(n, limits.vertices, "points", "Use fewer points.", "n")
+    remedy = Message("Use fewer points, or lower ", Parameter("neighbors"), ".")
+    require(n * min(neighbors, n - 1), limits.edges, "neighbours in all", remedy, "neighbors", "n")
+    if similarity == "gaussian":
+        remedy = Message("Use fewer points, or ", Parameter("similarity", "knn"), ".")
+        require(n * (n - 1) // 2, limits.edges, "edges to join every pair", remedy, "similarity", "n")
+    remedy = Message("Use fewer points, or fewer columns with ", Parameter("features"), ".")
+    require(search_work(n, d), limits.work, "operations to find neighbours", remedy, "features")
+
+
+def _neighbourhoods(points: Floats, neighbors: int, monitor: Monitor) -> _Neighbourhoods:
+    first_rows, distinct_of_row = distinct_points(points)
+    others = len(first_rows) - 1
+    # The scale grows with many neighbours, or the further ones would all have the least weight.
+    # Among very few points, the 7th neighbour would lie in another cluster.
+    scale_neighbor = min(max(_SCALE_NEIGHBOR, neighbors // 2), max(len(first_rows) // 4, 1), others)
+    neighbors = min(neighbors, others)
+    distances, neighbours = nearest_others(points[first_rows], max(neighbors, scale_neighbor), monitor)
+    scales = distances[:, scale_neighbor - 1] if others else np.ones(1)
+    return _Neighbourhoods(
+        first_rows,
+        distinct_of_row,
+        distances=distances[:, :neighbors],
+        neighbours=neighbours[:, :neighbors],
+        scales=np.maximum(scales, 1 / _MAX_COORDINATE),  # distinct points' distance can still round to 0
+    )
+
+
+def _local_weights(distances: Floats, tail_scales: Floats, head_scales: Floats) -> Floats:
+    return np.asarray(np.exp(-_SHARPNESS * distances**2 / (tail_scales * head_scales)))
+
+
+def _nearest_joins(nearby: _Neighbourhoods, asked: int) -> _Joins:
+    """Join each row to the first copy of each of its neighbours, and of its own point."""
+    rows = np.arange(len(nearby.distinct_of_row))
+    neighbors = nearby.neighbours.shape[1]
+    weights = _local_weights(nearby.distances, nearby.scales[:, None], nearby.scales[nearby.neighbours])
+    weights = np.maximum(weights, _LEAST_WEIGHT)[nearby.distinct_of_row]
+    heads = nearby.first_rows[nearby.neighbours][nearby.distinct_of_row]
+    originals = nearby.first_rows[nearby.distinct_of_row]
+    copies = rows[originals != rows]
+
+    notes: list[str] = [f"Each point is joined to its {counted(neighbors, 'nearest neighbour')}"]
+    if neighbors < asked:
+        shortage = f" is {asked:,}, but each point has only {counted(neighbors, 'other')} to be joined to."
+        notes.append(Caution(Parameter("neighbors"), shortage))
+    return _Joins(
+        tails=np.append(np.repeat(rows, neighbors), copies),
+        heads=np.append(heads, originals[copies]),
+        weights=np.append(weights, np.ones(len(copies))),
+        notes=notes,
+    )
+
+
+def _radius_joins(
+    points: Floats, unit: float, nearby: _Neighbourhoods, radius: float | None, limits: Limits
+) -> _Joins:
+    from scipy.spatial import KDTree
+
+    notes: list[str] = []
+    if radius is None:
+        farthest = nearby.distances.max(axis=1, initial=0)
+        radius = unit * float(np.quantile(farthest, _COVERED_SHARE, method="higher"))
+        neighbours = counted(nearby.distances.shape[1], "neighbour")
+        reason = f"At that distance {_COVERED_SHARE:.0%} of the points have {neighbours} or more. Set "
+        notes.append(Message(reason, Parameter("radius"), " for another."))
+    reach = radius / unit * (1 + 1e-12)  # a pair at exactly the radius is joined, whatever the rounding
+    tree = KDTree(points)
+    pairs = (tree.count_neighbors(tree, reach) - len(points)) // 2
+    remedy = Message("Lower ", Parameter("radius"), ", or use ", Parameter("similarity", "knn"), ".")
+    require(pairs, limits.edges, "edges within the radius", remedy, "radius", "similarity")
+    tails, heads = tree.query_pairs(reach, output_type="ndarray").T
+    return _Joins(tails, heads, None, [f"Points within {radius:.4g} of each other are joined", *notes])
+
+
+def _gaussian_joins(points: Floats, unit: float, nearby: _Neighbourhoods, radius: float | None) -> _Joins:
+    from scipy.spatial.distance import pdist
+
+    tails, heads = np.triu_indices(len(points), 1)
+    distances = pdist(points)
+    if radius is None:
+        scales = nearby.scales[nearby.distinct_of_row]
+        weights = _local_weights(distances, scales[tails], scales[heads])
+    else:
+        with np.errstate(over="ignore"):  # the weight is then 0, as it should be
+            weights = np.exp(-((distances * unit / radius) ** 2) / 2)
+    # A point has n edges here, and all those of least weight together must stay negligible.
+    weights = np.maximum(weights, _LEAST_WEIGHT / len(points))
+    return _Joins(tails, heads, weights, ["Every two points are joined"])
+
+
+def _coordinate_notes(coordinates: Floats, names: tuple[str, ...]) -> list[str]:
+    """Notes on coordinates that play no part in the distances, or that decide them alone."""
+    deviations = coordinates.std(axis=0)
+    notes: list[str] = []
+    constant = [name for name, column in zip(names, coordinates.T, strict=True) if not column.any()]
+    if constant and len(coordinates) > 1:
+        notes.append(Caution(f"Constant, and so of no effect on any distance: {listed(constant)}."))
+    if len(names) - len(constant) > 1:
+        second, widest = np.argsort(deviations)[-2:]
+        if deviations[widest] > _DOMINANT_SPREAD * deviations[second]:
+            cause = (
+                f"The spread of {listed([names[widest]])} is over {_DOMINANT_SPREAD} times that of any other "
+                "coordinate, so it rules the distances. "
+            )
+            notes.append(Caution(cause, Parameter("standardize"), " gives all the same spread."))
+    return notes
+
+
+def _repeat_notes(n: int, distinct: int) -> list[str]:
+    if distinct == n:
+        return []
+    if distinct == 1:
+        return [Caution(f"All {n:,} points are the same.")]
+    return [f"{distinct:,} of the {n:,} points are distinct. Copies of a point count as one neighbour."]

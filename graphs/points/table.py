@@ -1,0 +1,131 @@
+"""The rows of a table as points. Every column that is no coordinate becomes a vertex attribute."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.errors import Caution, InputError, Message, Parameter
+from engine.phrases import counted, listed, quoted, titled
+from engine.tables.names import ColumnKey, alphanumeric
+from engine.tables.regression.dataset import complete_rows
+from engine.tables.regression.roles import check_usable, find_columns, unsuitable_features
+from engine.tables.table import Column, Table
+from graphs.points.point_set import PointSet
+
+# A column of whole numbers under such a name holds the answer, which must not leak into the distances.
+_GROUP_NAME = re.compile(
+    r"(true|known)?(class|label|cluster|group|target|category|species|community|truth)(e?s|id|label)?"
+)
+_MOST_NOTES_ON_MIXTURES = 3
+
+
+def table_points(
+    table: Table,
+    *,
+    features: Sequence[ColumnKey] = (),
+    drop: Sequence[ColumnKey] = (),
+    attributes: Sequence[ColumnKey] = (),
+) -> PointSet:
+    """The complete rows of `table` as points, with a column given by its name or its position from 1.
+
+    The coordinates are the `features`, or else the columns of measurements. None is in `drop` or among
+    the `attributes`; of those, any that the table lacks is ignored.
+    """
+    coordinates = find_columns(table, features, "features")
+    dropped = find_columns(table, drop, "drop")
+    described = [column for key in attributes for column in _columns_if_any(table, key)]
+    for column in coordinates:
+        _check_coordinate(column, dropped, described)
+    notes: list[str] = []
+    if not coordinates:
+        free = [column for column in table.columns if column not in (*dropped, *described)]
+        coordinates, notes = _default_coordinates(table, free)
+
+    rows, row_notes = complete_rows({column.name: column.missing() for column in coordinates})
+    if not len(rows):
+        advice = Message(*row_notes, " Leave out such columns with ", Parameter("drop"), ".")
+        raise InputError(Message("No row has every coordinate. ", advice), "drop")
+    names = tuple(column.name for column in coordinates)
+    column_notes = [note for column in coordinates for note in column.notes]
+    others = [column for column in table.columns if column not in coordinates and column.kind != "empty"]
+    return PointSet(
+        np.column_stack([np.asarray(column.numbers)[rows] for column in coordinates]),
+        names=names,
+        rows=rows + 1,
+        attributes={column.name: tuple(column.text()[rows].tolist()) for column in others},
+        notes=(*table.notes, f"The coordinates are {listed(names)}.", *notes, *column_notes, *row_notes),
+    )
+
+
+def _columns_if_any(table: Table, key: ColumnKey) -> list[Column]:
+    try:
+        return find_columns(table, [key], "attribute")
+    except InputError:
+        return []
+
+
+def _check_coordinate(column: Column, dropped: list[Column], described: list[Column]) -> None:
+    """Refuse a column that was named as a coordinate, if it has another role or holds no numbers."""
+    if column in dropped:
+        both = Message(Parameter("features"), " and ", Parameter("drop"))
+        message = Message(f"{titled(column.name)} is given to both ", both, ". Keep one.")
+        raise InputError(message, "features", "drop")
+    if column in described:
+        cause = f"{titled(column.name)} is in use as an attribute, so it cannot be a coordinate too. "
+        raise InputError(
+            Message(cause, "Take it out of ", Parameter("features"), "."), "features", "attribute"
+        )
+    check_usable(column, "features")
+    if column.words is not None:
+        example = quoted(column.words[~column.missing()][0])
+        cause = f"{titled(column.name)} holds text, such as {example}, and a coordinate must be a number. "
+        advice = Message("To compare the clusters with it, give it to ", Parameter("attribute"), ".")
+        raise InputError(Message(cause, advice), "features")
+
+
+def _default_coordinates(table: Table, free: list[Column]) -> tuple[list[Column], list[str]]:
+    """The `free` columns that hold measurements, and notes on the others."""
+    reasons = {column.name: "known groups" for column in free if _holds_groups(column)}
+    reasons |= {column.name: "text" for column in free if column.kind == "text"}
+    reasons |= {column.name: "the data set's target" for column in free if column.name in table.targets}
+    if rest := [column for column in free if column.name not in reasons]:
+        for reason, names in unsuitable_features(table, rest).items():
+            reasons |= dict.fromkeys(names, reason)
+    coordinates = [column for column in free if column.name not in reasons]
+    mixtures = [column.problem for column in free if column.kind == "mixed"][:_MOST_NOTES_ON_MIXTURES]
+    if not coordinates:
+        causes = "; ".join(f"{name}: {reason}" for name, reason in list(reasons.items())[:5])
+        shortage = f"No column of numbers is left as a coordinate ({causes or 'the file has no other'})."
+        advice = Message(" Name some with ", Parameter("features"), ", or check the file's separator.")
+        raise InputError(Message(" ".join([shortage, *mixtures]), advice), "features")
+    for column in coordinates:
+        check_usable(column, "features")
+
+    notes: list[str] = []
+    for reason in dict.fromkeys(reasons.values()):
+        names = [name for name in reasons if reasons[name] == reason]
+        notes.append(Caution(f"Left out {counted(len(names), 'column')} ({reason}): {listed(names)}."))
+    notes += map(Caution, mixtures)
+    if len(coordinates) > 2 and _may_hold_groups(coordinates[-1]):
+        doubt = f"{titled(coordinates[-1].name)} has a few whole numbers only. If they are known groups, give it to "
+        notes.append(Caution(doubt, Parameter("attribute"), "."))
+    return coordinates, notes
+
+
+def _holds_groups(column: Column) -> bool:
+    """Whether both the name and the numbers of a column are those of known groups."""
+    return _GROUP_NAME.fullmatch(alphanumeric(column.name)) is not None and _whole_values(column) > 0
+
+
+def _may_hold_groups(column: Column) -> bool:
+    """Whether a column has so few whole numbers that each could stand for a group of ten rows or more."""
+    return 2 <= _whole_values(column) <= min(len(column) / 10, 50)
+
+
+def _whole_values(column: Column) -> int:
+    """The number of distinct values in a column of whole numbers, and 0 for any other column."""
+    if column.kind != "numbers":
+        return 0
+    values = np.unique(np.asarray(column.numbers)[~column.missing()])
+    return len(values) if (values == values.round()).all() else 0
