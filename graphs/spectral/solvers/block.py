@@ -5,10 +5,11 @@ repeated eigenvalue.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.monitor import UNMONITORED, Monitor
 from graphs.eigenspaces import SAME_VALUE
 from graphs.laplacian import Laplacian
@@ -16,6 +17,7 @@ from graphs.spectral.solvers.eigenpairs import Eigenpairs, NotConverged, residua
 
 _MOST_ITERATIONS = 2000
 _RESOLUTION = 1e-11
+_MOST_IN_CACHE = 10_000  # vertices of a graph whose block fits in the processor's cache, in any order
 
 
 def block_width(count: int) -> int:
@@ -30,6 +32,23 @@ def lowest_pairs(
 
     Raises NotConverged if a block needs more than about `work` operations.
     """
+    if laplacian.n <= _MOST_IN_CACHE:
+        return _search(laplacian, count, extra_copies, work, monitor)
+    new_index = _banded_numbering(laplacian)
+    renumbered = replace(laplacian, edges=np.sort(new_index[laplacian.edges], axis=1))
+    pairs = _search(renumbered, count, extra_copies, work, monitor)
+    return replace(pairs, vectors=pairs.vectors[:, new_index])
+
+
+def _banded_numbering(laplacian: Laplacian) -> Ints:
+    """A new index for each vertex that puts neighbours near each other in memory, which speeds products."""
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    return np.argsort(reverse_cuthill_mckee(laplacian.sparse, symmetric_mode=True))
+
+
+def _search(laplacian: Laplacian, count: int, extra_copies: int, work: float, monitor: Monitor) -> Eigenpairs:
+    """The eigenpairs, from a block that is widened for as long as copies of the last one fill it."""
     n = laplacian.n
     rng = np.random.default_rng(0)
     precondition = _preconditioner(laplacian)

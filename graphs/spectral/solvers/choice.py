@@ -1,6 +1,6 @@
 """Choosing the solver that suits a connected graph, and falling back on the next if it fails."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -9,7 +9,7 @@ from engine.errors import InputError, Message, Parameter
 from engine.limits import Limits, require
 from engine.monitor import UNMONITORED, Monitor
 from graphs.laplacian import Laplacian
-from graphs.spectral.solvers import block, dense, factored
+from graphs.spectral.solvers import block, dense, factored, lanczos
 from graphs.spectral.solvers.eigenpairs import Eigenpairs, NotConverged
 from graphs.spectral.solvers.fill import factors_cheaply
 
@@ -17,6 +17,8 @@ from graphs.spectral.solvers.fill import factors_cheaply
 ALWAYS_DENSE = 400
 # The most copies of the last wanted eigenvalue that a sparse solver collects beyond those wanted.
 _MOST_EXTRA_COPIES = 64
+# From this many edges at a vertex, products with the matrix are tried before any factorisation.
+_MANY_EDGES = 100
 
 
 def prefers_dense(n: int, count: int, limits: Limits) -> bool:
@@ -48,7 +50,7 @@ def lowest_pairs(
     )
 
 
-def _sparse_solvers(laplacian: Laplacian, count: int, limits: Limits) -> list[Callable[..., Eigenpairs]]:
+def _sparse_solvers(laplacian: Laplacian, count: int, limits: Limits) -> Iterator[Callable[..., Eigenpairs]]:
     """The sparse solvers to try in turn, each with its share of memory and work."""
     n = laplacian.n
     cells = n * block.block_width(count)
@@ -57,7 +59,14 @@ def _sparse_solvers(laplacian: Laplacian, count: int, limits: Limits) -> list[Ca
     extra_copies = max(min(_MOST_EXTRA_COPIES, (limits.cells // 2 - cells) // n), 0)
     # Iterate no longer than the dense solver would take.
     work = min(limits.work, 20.0 * n**3) if n <= limits.whole_spectrum else limits.work
-    by_block = partial(block.lowest_pairs, laplacian, count, extra_copies=extra_copies, work=work)
-    if not factors_cheaply(laplacian):
-        return [by_block]
-    return [partial(factored.lowest_pairs, laplacian, count, extra_copies=extra_copies), by_block]
+    if _effective_edges(laplacian) >= _MANY_EDGES * n / 2:
+        yield partial(lanczos.lowest_pairs, laplacian, count)
+    if factors_cheaply(laplacian):
+        yield partial(factored.lowest_pairs, laplacian, count, extra_copies=extra_copies)
+    yield partial(block.lowest_pairs, laplacian, count, extra_copies=extra_copies, work=work)
+
+
+def _effective_edges(laplacian: Laplacian) -> float:
+    """(Σw)²/Σw²: the number of edges if their weights are equal, in which very light ones hardly count."""
+    weights = laplacian.weights
+    return float(weights.sum() ** 2 / (weights @ weights))

@@ -1,0 +1,84 @@
+"""Eigenpairs from products with the matrix alone, by ARPACK's restarted Lanczos method.
+
+It suits a graph with many edges at each vertex, where a factorisation costs far more than a few hundred
+products. One run sees one direction in each eigenspace, so further runs look for what it missed.
+"""
+
+from collections.abc import Callable
+from itertools import count as counter
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.monitor import UNMONITORED, Monitor
+from graphs.eigenspaces import SAME_VALUE
+from graphs.laplacian import Laplacian
+from graphs.spectral.solvers.eigenpairs import Eigenpairs, NotConverged, verified_pairs
+
+_RESIDUAL = 1e-9  # of a converged pair, relative to its value
+_RESOLUTION = 1e-11
+_PRODUCTS_PER_PAIR = 60  # with _LEAST_PRODUCTS, what a Laplacian may take before another solver is tried
+_LEAST_PRODUCTS = 500
+
+
+def lowest_pairs(laplacian: Laplacian, count: int, *, monitor: Monitor = UNMONITORED) -> Eigenpairs:
+    """The `count` lowest non-zero eigenpairs. Raises NotConverged if the last has further copies."""
+    matrix = laplacian.sparse
+    null_vector = laplacian.null_vector
+    norm_bound = laplacian.norm_bound
+
+    def reflected(x: Floats) -> Floats:
+        """(I − L/‖L‖)x without its null vector, so that L's lowest eigenvalues become the largest."""
+        return np.asarray(x - matrix @ x / norm_bound - (null_vector @ x) * null_vector)
+
+    most_products = _LEAST_PRODUCTS + _PRODUCTS_PER_PAIR * count
+    values, vectors = largest_pairs(reflected, laplacian.n, count, most_products, monitor)
+    last, following = 1 - values[count - 1 : count + 1]
+    if following - last <= SAME_VALUE * last + _RESIDUAL:
+        raise NotConverged
+    return verified_pairs(laplacian, vectors[:count], all_copies=True, resolution=_RESOLUTION)
+
+
+def largest_pairs(
+    multiply: Callable[[Floats], Floats],
+    n: int,
+    count: int,
+    most_products: float,
+    monitor: Monitor = UNMONITORED,
+) -> tuple[Floats, Floats]:
+    """The `count` + 1 largest eigenvalues, descending, and their (count + 1, n) eigenvectors.
+
+    `multiply` applies a symmetric (n, n) matrix with no negative eigenvalue. The last pair comes from a run
+    of its own, which shows that none before it is missing. Raises NotConverged after `most_products`.
+    """
+    from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
+
+    rng = np.random.default_rng(0)
+    products = counter()
+    values = np.empty(0)
+    vectors = np.empty((0, n))
+
+    def deflated(x: Floats) -> Floats:
+        """The product with the matrix, in which the known eigenvalues are now 0."""
+        used = next(products)
+        if used > most_products:
+            raise NotConverged
+        monitor.progress(used / (used + _LEAST_PRODUCTS))
+        return np.asarray(multiply(x) - (values * (vectors @ x)) @ vectors)
+
+    operator = LinearOperator((n, n), deflated, dtype=float)
+    basis_size = min(max(2 * count + 1, 40), n - 1)
+    while True:
+        wanted = max(count - len(values), 1)
+        start = rng.standard_normal(n)
+        try:
+            new_values, columns = eigsh(operator, wanted, which="LA", v0=start, ncv=basis_size, tol=_RESIDUAL)
+        except ArpackError:
+            raise NotConverged from None
+        is_complete = len(values) >= count and new_values[-1] <= values[count - 1] * (1 + _RESIDUAL)
+        values = np.append(values, new_values)
+        order = np.argsort(-values, kind="stable")
+        values = values[order]
+        vectors = np.vstack([vectors, columns.T])[order]
+        if is_complete:
+            return values[: count + 1], vectors[: count + 1]
