@@ -25,6 +25,16 @@ def hops(graph: Graph) -> Ints:
     return np.asarray(distances, np.intp)
 
 
+def nearest_sources(graph: Graph, sources: Ints) -> Ints:
+    """For each vertex, the one among `sources` that is fewest edges away; negative if none is reached."""
+    from scipy.sparse.csgraph import dijkstra
+
+    _, _, nearest = dijkstra(
+        _upper_triangle(graph), directed=False, indices=sources, min_only=True, return_predecessors=True
+    )
+    return np.asarray(np.maximum(nearest, -1), np.intp)
+
+
 def subgraph(graph: Graph, vertices: Ints, *notes: str) -> Graph:
     """The graph on the ascending `vertices`, with the edges between them and these further `notes`."""
     new_index = np.full(graph.n, -1)

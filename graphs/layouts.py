@@ -111,7 +111,7 @@ def _number_or_nan(text: str) -> float:
 
 def _with_gaps_filled(graph: Graph, positions: Floats) -> Floats:
     """Put each vertex that lacks a position at the mean of its placed neighbours, or else of all."""
-    is_placed = np.isfinite(positions).all(axis=1)
+    is_placed = np.isfinite(positions.sum(axis=1))
     positions = np.where(is_placed[:, None], positions, positions[is_placed].mean(axis=0))
     tails, heads = np.vstack([graph.edges, graph.edges[:, ::-1]]).T
     for _ in range(_MOST_FILLING_HOPS):

@@ -57,6 +57,26 @@ def best_agreement(graph: Graph, groups: Ints, attribute: str = "") -> Agreement
     return max(agreements, key=lambda agreement: agreement.adjusted_rand, default=None)
 
 
+def agreement_with(graph: Graph, groups: Ints, attribute: str) -> float:
+    """The adjusted Rand index of `groups` and the attribute of exactly this name."""
+    has_value, _, codes = _coded(graph, attribute)
+    return adjusted_rand(groups[has_value], codes)
+
+
+def numbered_like(groups: Ints, reference: Ints) -> Ints:
+    """The same partition, numbered so that the most vertices have the number that `reference` gives them.
+
+    >>> numbered_like(np.array([0, 1, 1, 1]), np.array([1, 0, 0, 1])).tolist()
+    [1, 0, 0, 0]
+    """
+    from scipy.optimize import linear_sum_assignment
+
+    k = int(max(groups.max(), reference.max())) + 1
+    overlaps = np.bincount(groups * k + reference, minlength=k * k).reshape(k, k)
+    _, numbers = linear_sum_assignment(overlaps, maximize=True)
+    return np.asarray(numbers[groups])
+
+
 def contingency_table(graph: Graph, groups: Ints, attribute: str, most_values: int) -> ContingencyTable:
     """Count vertices by value and cluster. Rows are ordered so that good agreement shows as a diagonal."""
     has_value, values, codes = _coded(graph, attribute)

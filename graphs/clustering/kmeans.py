@@ -1,4 +1,4 @@
-"""k-means for points of length 1, with the same result on every machine.
+"""k-means, with the same result on every machine.
 
 Distances are rounded, so that in a symmetric graph ties go by order and not by the last digit.
 """
@@ -6,21 +6,30 @@ Distances are rounded, so that in a symmetric graph ties go by order and not by 
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.errors import Message, Parameter
+from engine.limits import Limits, require
 from engine.monitor import UNMONITORED, Monitor
 from graphs.clustering.partition import renumbered
+from graphs.points.point_set import unit_scaled
 
 _MOST_ITERATIONS = 100
+_MOST_RUNS = 50
+_MOST_RUNS_ON_COORDINATES = 10
 _TIE = 1e-7  # relative, between the inertias of two runs
 
 
-def k_means(points: Floats, k: int, seed: int, monitor: Monitor = UNMONITORED) -> tuple[Ints, bool]:
+def k_means(
+    points: Floats, k: int, seed: int, monitor: Monitor = UNMONITORED, *, most_runs: int = _MOST_RUNS
+) -> tuple[Ints, bool]:
     """Group the rows of `points`, k or more of them distinct, by the best of several runs of Lloyd's method.
 
     The best has the least inertia, the sum of squared distances to the groups' means. Returns each point's
     group from 0, and whether another grouping was as good.
     """
     rng = np.random.default_rng(seed)
-    runs = _run_count(len(points), k)
+    n, d = points.shape
+    points = points / (np.sqrt(np.sum(points**2) / n) or 1)  # the rounding assumes lengths near 1
+    runs = min(_run_count(n, k, d), most_runs)
     best_groups = np.zeros(len(points), np.intp)
     least_inertia = np.inf
     is_tied = False
@@ -36,13 +45,27 @@ def k_means(points: Floats, k: int, seed: int, monitor: Monitor = UNMONITORED) -
     return best_groups, is_tied
 
 
-def k_means_work(n: int, k: int) -> int:
-    """Roughly the most operations that `k_means` takes on n points in k dimensions."""
-    return 2 * _MOST_ITERATIONS * n * k * k * _run_count(n, k)
+def k_means_on_coordinates(coordinates: Floats, k: int, seed: int, limits: Limits, monitor: Monitor) -> Ints:
+    """Each point's group from 0, by k-means on its own (n, d) coordinates and not on a graph."""
+    n, d = coordinates.shape
+    remedy = Message("Lower ", Parameter("clusters"), ", or use fewer points or coordinates.")
+    require(k_means_work(n, k, d), limits.work, "operations for k-means", remedy, "clusters")
+
+    def compute() -> Ints:
+        points, _ = unit_scaled(coordinates)
+        centred = points - points.mean(axis=0)
+        return k_means(centred, k, seed, monitor.subtask("k-means"), most_runs=_MOST_RUNS_ON_COORDINATES)[0]
+
+    return monitor.cached(("k-means on coordinates", k, seed), compute)
 
 
-def _run_count(n: int, k: int) -> int:
-    return int(np.clip(2e7 // (n * k * k), 3, 50))
+def k_means_work(n: int, k: int, d: int) -> int:
+    """Roughly the most operations that `k_means` takes on n points in d dimensions."""
+    return 2 * _MOST_ITERATIONS * n * k * d * _run_count(n, k, d)
+
+
+def _run_count(n: int, k: int, d: int) -> int:
+    return int(np.clip(2e7 // (n * k * d), 3, _MOST_RUNS))
 
 
 def _lloyd(points: Floats, centres: Floats, monitor: Monitor) -> tuple[Ints, float]:
@@ -81,5 +104,8 @@ def _initial_centres(points: Floats, k: int, rng: np.random.Generator) -> Floats
 
 
 def _squared_distances(points: Floats, centres: Floats) -> Floats:
-    """The (points, centres) array of ‖x − c‖², for ‖x‖ = 1."""
-    return np.asarray(np.maximum(1 - 2 * points @ centres.T + np.sum(centres**2, axis=1), 0).round(10))
+    """The (points, centres) array of ‖x − c‖²."""
+    distances = points @ (-2 * centres.T)
+    distances += np.einsum("ij,ij->i", points, points)[:, None]
+    distances += np.sum(centres**2, axis=1)
+    return np.asarray(np.maximum(distances, 0).round(10))

@@ -35,6 +35,33 @@ class PartitionMeasures:
             return 0.0
         return float(1 - self.cuts.sum() / total - np.sum((self.volumes / total) ** 2))
 
+    @property
+    def is_lopsided(self) -> bool:
+        """Whether one group holds nearly everything: the others have under a quarter of their even shares."""
+        k = len(self.sizes)
+        n = self.sizes.sum()
+        return bool(4 * k * (n - self.sizes.max()) < (k - 1) * n)
+
+
+@dataclass(frozen=True)
+class Bridges:
+    """The vertices and edges that join different groups, each with the greatest weight first."""
+
+    vertices: Ints
+    outside_weights: Floats  # of each vertex's edges to other groups
+    edges: Ints  # (edges cut, 2)
+    weights: Floats
+
+
+def find_bridges(graph: Graph, is_cut: Bools) -> Bridges:
+    """The cut edges and their ends. Among edges of equal weight, those between busier ends come first."""
+    edges = graph.edges[is_cut]
+    weights = edge_weights(graph)[is_cut]
+    outside = np.bincount(edges.ravel(), np.repeat(weights, 2), graph.n).astype(float)
+    vertices = np.argsort(-outside, kind="stable")[: np.count_nonzero(outside)]
+    order = np.lexsort((-outside[edges].sum(axis=1), -weights))
+    return Bridges(vertices, outside[vertices], edges[order], weights[order])
+
 
 def measure_partition(graph: Graph, groups: Ints) -> PartitionMeasures:
     """Measure the partition of a graph into `groups`."""

@@ -42,7 +42,7 @@ class Shape:
 
 def _moons(group: Ints, place: Floats, rng: np.random.Generator) -> _Points:
     upper = np.exp(1j * np.pi * place)
-    return np.where(group == 0, upper, 1 + 0.5j - upper)
+    return np.asarray(np.where(group == 0, upper, 1 + 0.5j - upper))
 
 
 def _circles(group: Ints, place: Floats, rng: np.random.Generator) -> _Points:

@@ -24,6 +24,8 @@ _SCALE_NEIGHBOR = 7  # a point's local scale is its distance to this neighbour
 _SHARPNESS = 4  # c in the weight exp(−c d²/(sᵢsⱼ))
 # An outlier's weights would round to 0, and lose its edges. Far smaller ones would hide λ₂ in rounding.
 _LEAST_WEIGHT = 1e-5
+_FIRM_WEIGHT = 1e-2  # about that between two points as far apart as their scales
+_OUTLYING_SHARE = 0.05  # of the points; a larger group may be a cluster
 _COVERED_SHARE = 0.9  # of the points, which have all their neighbours within the default radius
 _MAX_COORDINATE = 1e100
 _DOMINANT_SPREAD = 10  # a coordinate with this many times the deviation of every other gets a note
@@ -169,7 +171,8 @@ def _nearest_joins(nearby: _Neighbourhoods, asked: int) -> _Joins:
     rows = np.arange(len(nearby.distinct_of_row))
     neighbors = nearby.neighbours.shape[1]
     weights = _local_weights(nearby.distances, nearby.scales[:, None], nearby.scales[nearby.neighbours])
-    weights = np.maximum(weights, _LEAST_WEIGHT)[nearby.distinct_of_row]
+    weights = _with_outliers_attached(np.maximum(weights, _LEAST_WEIGHT), nearby.neighbours)
+    weights = weights[nearby.distinct_of_row]
     heads = nearby.first_rows[nearby.neighbours][nearby.distinct_of_row]
     originals = nearby.first_rows[nearby.distinct_of_row]
     copies = rows[originals != rows]
@@ -184,6 +187,26 @@ def _nearest_joins(nearby: _Neighbourhoods, asked: int) -> _Joins:
         weights=np.append(weights, np.ones(len(copies))),
         notes=notes,
     )
+
+
+def _with_outliers_attached(weights: Floats, neighbours: Ints) -> Floats:
+    """The (points, neighbours) weights, with a firm edge outwards from each point of an outlying group.
+
+    Such a group, of 2 to 7 points with no firm edge to any other, is too small to have a scale of its own.
+    It would be the cheapest thing to cut off, and so take a cluster.
+    """
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    n = len(weights)
+    tails, ranks = np.nonzero(weights >= _FIRM_WEIGHT)
+    firm_edges = coo_array((np.ones(len(tails)), (tails, neighbours[tails, ranks])), shape=(n, n))
+    _, group = connected_components(firm_edges, directed=False)
+    sizes = np.bincount(group)[group]
+    is_outlying = (sizes > 1) & (sizes <= min(_SCALE_NEIGHBOR, _OUTLYING_SHARE * n))
+    leaves_group = group[neighbours] != group[:, None]
+    is_first_to_leave = leaves_group & (np.cumsum(leaves_group, axis=1) == 1)
+    return np.where(is_outlying[:, None] & is_first_to_leave, _FIRM_WEIGHT, weights)
 
 
 def _radius_joins(

@@ -108,8 +108,8 @@ def _default_coordinates(table: Table, free: list[Column]) -> tuple[list[Column]
         notes.append(Caution(f"Left out {counted(len(names), 'column')} ({reason}): {listed(names)}."))
     notes += map(Caution, mixtures)
     if len(coordinates) > 2 and _may_hold_groups(coordinates[-1]):
-        doubt = f"{titled(coordinates[-1].name)} has a few whole numbers only. If they are known groups, give it to "
-        notes.append(Caution(doubt, Parameter("attribute"), "."))
+        doubt = f"{titled(coordinates[-1].name)} has a few whole numbers only. "
+        notes.append(Caution(doubt, "If they are known groups, give it to ", Parameter("attribute"), "."))
     return coordinates, notes
 
 

@@ -39,12 +39,17 @@ class _LanczosRun:
 
 def shifted_factors(laplacian: Laplacian, shift: float) -> Any:
     """SuperLU's factors of L − shift·I, pivoting on the diagonal, so that U's signs are the eigenvalues'."""
-    from scipy.sparse.linalg import splu
-
     matrix = laplacian.sparse.T.copy()
     matrix.setdiag(laplacian.diagonal - shift)
+    return symmetric_factors(matrix)
+
+
+def symmetric_factors(matrix: Any) -> Any:
+    """SuperLU's factors of a symmetric CSC array. Raises NotConverged if it is singular."""
+    from scipy.sparse.linalg import splu
+
     # With so little fill as a road network's, grouping the columns costs more than it saves.
-    group_size = 1 if len(laplacian.edges) < 1.5 * laplacian.n else None
+    group_size = 1 if matrix.nnz < 4 * matrix.shape[0] else None
     try:
         return splu(
             matrix,

@@ -39,6 +39,11 @@ def lowest_pairs(laplacian: Laplacian, count: int, *, monitor: Monitor = UNMONIT
     return verified_pairs(laplacian, vectors[:count], all_copies=True, resolution=_RESOLUTION)
 
 
+def basis_size(n: int, count: int) -> int:
+    """The number of vectors that a search for `count` eigenpairs holds."""
+    return min(max(2 * count + 1, 40), n - 1)
+
+
 def largest_pairs(
     multiply: Callable[[Floats], Floats],
     n: int,
@@ -67,12 +72,12 @@ def largest_pairs(
         return np.asarray(multiply(x) - (values * (vectors @ x)) @ vectors)
 
     operator = LinearOperator((n, n), deflated, dtype=float)
-    basis_size = min(max(2 * count + 1, 40), n - 1)
+    size = basis_size(n, count)
     while True:
         wanted = max(count - len(values), 1)
         start = rng.standard_normal(n)
         try:
-            new_values, columns = eigsh(operator, wanted, which="LA", v0=start, ncv=basis_size, tol=_RESIDUAL)
+            new_values, columns = eigsh(operator, wanted, which="LA", v0=start, ncv=size, tol=_RESIDUAL)
         except ArpackError:
             raise NotConverged from None
         is_complete = len(values) >= count and new_values[-1] <= values[count - 1] * (1 + _RESIDUAL)

@@ -9,7 +9,6 @@ from sklearn.metrics import adjusted_rand_score
 import graphs
 from engine.errors import InputError
 from engine.limits import Limits
-from graphs.clustering.clusters import widest_gaps
 from graphs.convert import as_graph
 from graphs.generators.edits import typed_graph
 
@@ -22,10 +21,6 @@ def test_the_example_in_two():
 def test_planted_groups_are_counted_and_found(groups):
     result = graphs.cluster(graphs.planted(25, groups, 0.6, 0.01))
     assert result.assignment.tolist() == np.repeat(range(1, groups + 1), 25).tolist()
-
-
-def test_every_widest_gap_is_listed_and_the_first_gap_is_not_compared():
-    assert widest_gaps(np.array([0, 5, 6, 6.5, 7.5])) == [2, 4]
 
 
 def test_components_are_never_split_while_there_are_enough():
@@ -78,6 +73,8 @@ def test_why_an_answer_is_not_unique(graph, k, cause):
         ({"clusters": 0}, "clusters is 0"),
         ({"clusters": 2.5}, "whole number"),
         ({"clusters": 7}, "only 6 vertices"),
+        ({"regularize": 3}, "True or False"),
+        ({"regularize": True, "laplacian": "combinatorial"}, "not normalised"),
         ({"seed": -1}, "seed is -1"),
         ({"laplacian": "signless"}, "one of combinatorial, normalized"),
         ({"clusters": 3, "limits": Limits(work=1e5)}, "operations for k-means"),

@@ -67,25 +67,22 @@ def test_many_cut_edges_are_left_out_of_the_drawing_and_the_sentence_says_so():
     assert drawn.sentence.endswith("Cut edges are not drawn.")
 
 
-def test_the_widest_gap_is_said_to_be_among_those_compared():
-    # The example's gaps are 0.45, 0.43, 0.41, 0.24 and 0.32: the first of all is wider than any compared.
-    sentence = picture("cluster", "gap", graph="example").sentence
-    assert "K from 2 to 5, the widest gap follows ν₂" in sentence and "for 1 cluster, is wider" in sentence
+@pytest.mark.parametrize("laplacian", ["normalized", "combinatorial", "random-walk"])
+def test_a_ring_is_given_no_number_of_clusters(laplacian):
+    values = {"graph": "ring", "n": 30, "laplacian": laplacian}
+    result = run("cluster", **values)
+    assert (result.summary["clear_gap"], result.summary["clusters"]) == (False, 2)
+    assert any("No eigengap up to K = 29 stands out" in note for note in result.notes)
+    assert "suggests no number" in picture("cluster", "gap", **values).sentence
 
 
-@pytest.mark.parametrize(
-    ("values", "remark"),
-    [
-        ({"groups": 2}, "That is the fewest compared."),
-        (
-            {"groups": 15, "n": 4, "p": 1, "q": 0.005},
-            "That is the most compared, and a later gap may be wider.",
-        ),
-    ],
-)
-def test_a_widest_gap_at_either_end_is_said_to_be_there(values, remark):
-    assert picture("cluster", "gap", **values).sentence.endswith(remark)
-    assert any(remark in note for note in run("cluster", **values).notes)
+@pytest.mark.parametrize("clusters", [None, 3])
+def test_a_gap_past_15_is_found_and_drawn(clusters):
+    values = {"groups": 20, "n": 20, "p": 0.9, "q": 0.001, "clusters": clusters}
+    summary = run("cluster", **values).summary
+    assert (summary["clear_gap"], summary["clusters"]) == (True, clusters or 20)
+    rule, *_, rest = picture("cluster", "gap", **values).panels[0].layers
+    assert rule.value == 20.5 < rest.at[-1]
 
 
 def test_only_an_exact_zero_has_no_bar():

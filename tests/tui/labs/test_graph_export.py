@@ -7,7 +7,6 @@ import pytest
 from tests.tui.labs.graph_support import picture, run
 from tui import labs
 from tui.core.context import Context
-from tui.labs.graph.export import graph_files
 
 
 def read_back(files, suffix, result):
@@ -27,8 +26,7 @@ def test_the_edited_graph_is_saved_as_it_is_drawn(lab, suffix):
 
 
 def test_each_vertex_has_its_cluster():
-    files = graph_files(clusters=lambda result: result.data.clustering.assignment)
-    saved = read_back(files, ".gexf", run("cluster", graph="barbell", n=3))
+    saved = read_back(labs.load("cluster").files, ".gexf", run("cluster", graph="barbell", n=3))
     assert dict(saved.nodes(data="cluster")) == {"1": 1, "2": 1, "3": 1, "4": 2, "5": 2, "6": 2}
 
 

@@ -38,7 +38,7 @@ def test_every_view_of_every_kind_of_graph(name, values, laplacian):
     result = run(name, context, laplacian=laplacian, **values)
     for table in result.tables:
         assert len({len(column) for column in result.table(table).values()}) == 1
-    for view in labs.load(name).views:
+    for view in labs.load(name).views_for(result.params):
         axis = view.cursor_axis and view.cursor_axis(result)
         for cursor in {0, axis.default_index, len(axis.values) - 1} if axis else {0}:
             drawn = pickle.loads(pickle.dumps(view.draw(result, cursor, context)))

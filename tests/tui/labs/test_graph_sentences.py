@@ -262,6 +262,11 @@ def partition_clauses(g, result):
     known = result.data.chosen.graph.attributes
     return {
         "One cluster holds every vertex, and cuts no edge": k == 1,
+        "One of the # clusters holds # of # vertices, nearly all": (
+            sizes[-1] > 0.75 * len(g) and [k, sizes[-1], len(g)]
+        ),
+        r"For more even clusters, try regularize=True(?: with laplacian='normalized')?": k > components,
+        "For more even clusters, try largest_component=True": k <= components,
         r"# clusters of # vert\w+ each": sizes[0] == sizes[-1] and [k, sizes[0]],
         "2 clusters of # and # vertices": sizes[::-1],
         "# clusters of # to # vertices": [k, sizes[0], sizes[-1]],
@@ -282,25 +287,64 @@ def partition_clauses(g, result):
 
 
 def gap_clauses(g, result):
-    values = eigenvalues(g, result.params.normalized)
-    gaps = {k: values[k] - values[k - 1] for k in range(2, min(len(g), 16))}
-    widest = [k for k, gap in gaps.items() if gap > max(gaps.values()) - 1e-9]
+    values = eigenvalues(g, normalized=True)
+    gaps = {k: values[k] - values[k - 1] for k in range(2, min(len(g), 61))}
+    is_clear = result.summary["clear_gap"]
+
+    def stands_out(low, high, k):
+        """Whatever the rule, such a gap multiplies the eigenvalue or is wider than all in the lower half."""
+        k = int(k)
+        rivals = [gap for other, gap in gaps.items() if other != k and other <= len(g) / 2]
+        is_marked = values[k] > 3 * values[k - 1] or gaps[k] > max(rivals)
+        return is_clear and is_marked and [values[k - 1], values[k], k]
+
     return {
         "With fewer than 3 vertices there is no gap to compare": len(g) < 3,
         "With # components": [nx.number_connected_components(g)],
-        "[Ee]very gap compared is 0(?:, so the spectrum suggests no number of clusters)?": (
-            lambda: max(gaps.values()) < 1e-9
+        "every gap compared is 0": lambda: max(gaps.values()) < 1e-9,
+        "No gap stands out for K from 2 to #, so the spectrum suggests no number of clusters": (
+            lambda _: not is_clear and [max(gaps)]
         ),
-        "# gaps tie for the widest, so the spectrum suggests no one number of clusters": [len(widest)],
-        # A widest gap at either end of those compared must be followed by a remark.
-        r"which suggests # clusters(?:, not \d+)?\.$": lambda _: min(gaps) < widest[0] < max(gaps) and widest,
-        "which suggests # clusters": widest,
-        r"For K from 2 to #, the widest gap follows \S+ = #": lambda *_: [max(gaps), values[widest[0] - 1]],
+        r"The gap from \S+ = # to \S+ = # stands out, which suggests # clusters": stands_out,
+        "A narrower one suggests #": lambda k: gaps[int(k)] <= gaps[result.data.eigengap.suggested] + 1e-9,
         "not #": [result.summary["clusters"]],
-        "That is the most compared, and a later gap may be wider": widest == [15] and len(g) > 16,
-        "That is the most compared": lambda: widest == [max(gaps)],
-        "That is the fewest compared": widest == [2],
-        "The first gap, for 1 cluster, is wider": lambda: values[1] > max(gaps.values()),
+    }
+
+
+def bridge_clauses(g, result):
+    cluster = dict(zip(g, result.table("vertices")["cluster"], strict=True))
+    cut = g.edge_subgraph((u, v) for u, v in g.edges if cluster[u] != cluster[v])
+    outside = dict(cut.degree(weight="weight"))
+    most = max(outside.values(), default=0)
+    return {
+        "No edge is cut, so nothing holds the clusters together": not cut,
+        "# of # vertices have an edge to another cluster": [len(cut), len(g)],
+        r"None has more than vertex (\S+), ": lambda vertex: np.isclose(outside[vertex], most),
+        "with # of the # edges? cut": [most, cut.size()],
+        "with # of the weight cut, #": [float(most), cut.size(weight="weight")],
+    }
+
+
+def embedding_clauses(g, result):
+    clusters = result.table("vertices")["cluster"]
+    k = result.summary["clusters"]
+    components = nx.number_connected_components(g)
+
+    def share(dimensions, _):
+        values, vectors = np.linalg.eigh(laplacian(g, result.params.normalized))
+        rows = vectors[:, :k] / np.linalg.norm(vectors[:, :k], axis=1, keepdims=True)
+        if k < len(g) and np.isclose(values[k], values[k - 1]):  # the eigenvectors are one choice among many
+            rows = result.data.clustering.embedding
+        means = np.array([rows[clusters == cluster].mean(axis=0) for cluster in clusters])
+        return [k, float(means.var(axis=0).sum() / rows.var(axis=0).sum())]
+
+    return {
+        "One cluster needs no embedding": k == 1,
+        "No embedding is needed: # clusters are made of # whole components": k < components
+        and [k, components],
+        "The # lowest eigenvectors put all of a component on one spot: # spots, # clusters": [components] * 3,
+        "With each vertex placed by its # lowest eigenvectors, the share of their variance that lies between "
+        "the clusters is #": share,
     }
 
 
@@ -344,7 +388,8 @@ def test_cluster(seed):
         g = result.data.chosen.graph.to_networkx()
         clauses = partition_clauses(g, result) | sweep_clauses(g, result)
         for view, _, drawn in pictures("cluster", result, rng):
-            check(drawn.sentence, gap_clauses(g, result) if view == "gap" else clauses)
+            own = {"gap": gap_clauses, "bridges": bridge_clauses, "embedding": embedding_clauses}.get(view)
+            check(drawn.sentence, own(g, result) if own else clauses)
 
 
 def smoother(g, params, complexity):

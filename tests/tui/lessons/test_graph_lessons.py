@@ -85,7 +85,7 @@ def test_communities():
         step.says("A small eigenvalue each", holds=small.max() < rest.min() / 5)
         step.says("here after {clusters}")
         step.says("Only the cross is exactly 0", holds=len(rows_with("×", step)) == 1 and small[1] > 0)
-        gaps = [np.diff(run("cluster", q=q).data.clustering.spectrum.values)[2] for q in (0.02, 0.4)]
+        gaps = [np.diff(run("cluster", q=q).data.clustering.lowest.values)[2] for q in (0.02, 0.4)]
         step.says("raise it until the gap closes", holds=gaps[1] < gaps[0] / 5)
     with claims("communities", 3) as step:
         step.says("the {vertices} members")

@@ -2,75 +2,102 @@
 
 import numpy as np
 
-from graphs.clustering.clusters import MOST_SUGGESTED, widest_gaps
+from graphs.clustering.eigengap import Eigengap
+from graphs.clustering.embedding import LowestPairs, pair_count
+from graphs.spectral.regularized import RegularizedSpectrum
 from tui.charts.model import Axis, Bars, Chart, Layer, Rule
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
-from tui.labs.cluster.run import ClusterResult, gap_limit_phrase
+from tui.labs.cluster.notes import symbol_of
+from tui.labs.cluster.run import ClusterResult
 from tui.labs.cluster.views import clusters_readout
 from tui.labs.graph.drawing import exact_zeros
-from tui.labs.graph.wording import eigenvalue_symbol, matrix_name
+from tui.labs.graph.wording import matrix_name
 
 _BAR_WIDTH = 0.7
+_BARS_PAST_NARROW_GAP = 5
 
 
 def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
-    """The lowest eigenvalues as bars, so that the least above 0 shows, with the widest gap marked."""
-    k = result.data.clustering.k
-    normalized = result.params.normalized
-    values = result.data.clustering.spectrum.values
+    """The lowest eigenvalues as bars, so that the least above 0 shows, with a gap that stands out marked."""
+    eigengap = result.data.eigengap
+    lowest = eigengap.lowest
+    clustering = result.data.clustering
+    bars = _bar_count(eigengap, clustering.k)
+    charts = [_chart(f"Eigengap of {result.data.chosen.name}", lowest, bars, clustering.k, eigengap.clear)]
+    what = (
+        f"The lowest eigenvalues of {_matrix_name(lowest)}. K separate pieces would give K lowest values, so "
+        "K loosely joined communities give K low values and then a jump. A gap stands out if it multiplies "
+        "the eigenvalue, or is far wider than those that follow. An exact 0 is a cross, and any other value "
+        "has a bar."
+    )
+    if eigengap.trimmed.crumbs:
+        what += " Crumbs, the components too small for a cluster, are left out."
+    if not result.params.normalized:
+        charts.append(_chart("Those of L = D − A", clustering.lowest, bars, clustering.k, clear=()))
+        what += " Those of L do not choose K, since any vertex of low degree gives L a low eigenvalue."
+
+    readout = clusters_readout(result)
+    sentence = formula = _sentence(eigengap, clustering.k)
+    if eigengap.most_compared >= 2:
+        suggested = eigengap.suggested
+        low, high = lowest.values[suggested - 1 : suggested + 1]
+        gap = f"{symbol_of(lowest, suggested + 1)} − {symbol_of(lowest, suggested)}"
+        readout = {gap: high - low, **readout}
+        formula = f"{gap} = {number(high)} − {number(low)} = {number(high - low)}"
+    explanation = Explanation(
+        what,
+        formula,
+        suggestion="Choose planted and change groups: the jump moves with it. A long path has no "
+        "communities, and its first steps only grow.",
+    )
+    return Picture(charts, sentence, readout, explanation)
+
+
+def _bar_count(eigengap: Eigengap, k: int) -> int:
+    """How many eigenvalues to draw. A gap that stands out by its ratio alone is lost beside many more."""
+    last = max(k, eigengap.suggested)
+    gaps = np.diff(eigengap.lowest.values[: pair_count(last)])
+    is_narrow = eigengap.clear and gaps[eigengap.suggested - 1] < gaps[1:].max()
+    return last + _BARS_PAST_NARROW_GAP if is_narrow else pair_count(last)
+
+
+def _chart(title: str, lowest: LowestPairs, bars: int, k: int, clear: tuple[int, ...]) -> Chart:
+    values = lowest.values[:bars]
     numbers = np.arange(1, len(values) + 1)
-    layers: list[Layer] = [exact_zeros(int(np.sum(values == 0)))]
+    layers: list[Layer] = [Rule("clear gap", "x", best + 0.5, colour="red") for best in clear[:1]]
+    if zeros := int(np.sum(values == 0)):
+        layers.append(exact_zeros(zeros))
     if values[:k].any():
         layers.append(Bars(f"the {k} used", numbers[:k], values[:k], colour="orange", width=_BAR_WIDTH))
     if values[k:].any():
         layers.append(Bars("the rest", numbers[k:], values[k:], colour="blue", width=_BAR_WIDTH))
-    readout = clusters_readout(result)
-    if len(values) > 2:
-        suggested = widest_gaps(values)[0]
-        low, high = values[suggested - 1 : suggested + 1]
-        gap = f"{eigenvalue_symbol(suggested + 1, normalized)} − {eigenvalue_symbol(suggested, normalized)}"
-        if high > low:
-            layers.insert(0, Rule("widest gap", "x", suggested + 0.5, colour="red"))
-        readout = {gap: high - low, **readout}
-        formula = f"{gap} = {number(high)} − {number(low)} = {number(high - low)}"
-        sentence = _sentence(result)
-    else:
-        sentence = formula = "With fewer than 3 vertices there is no gap to compare."
-    chart = Chart(
-        f"Eigengap of {result.data.chosen.name}",
-        layers,
-        x=Axis("eigenvalue number", integer=True),
-        y=Axis("eigenvalue", low=0),
-    )
-    explanation = Explanation(
-        what=f"The lowest eigenvalues of {matrix_name(normalized)}. K separate pieces would give K zeros, so "
-        "K loosely joined communities give K small values and then a jump. An exact 0 is a cross, and any "
-        f"other value has a bar. Jumps are compared for K from 2 to {MOST_SUGGESTED}.",
-        formula=formula,
-        suggestion="Choose planted and change groups: the jump moves with it. A long path has no "
-        "communities, and its first steps only grow.",
-    )
-    return Picture([chart], sentence, readout, explanation)
+    return Chart(title, layers, x=Axis("eigenvalue number", integer=True), y=Axis("eigenvalue", low=0))
 
 
-def _sentence(result: ClusterResult) -> str:
-    clustering = result.data.clustering
-    values = clustering.spectrum.values
-    if result.summary["components"] > MOST_SUGGESTED:
-        return f"With {result.summary['components']:,} components, every gap compared is 0."
-    widest = widest_gaps(values)
-    suggested = widest[0]
-    if values[suggested] == values[suggested - 1]:
-        return "Every gap compared is 0, so the spectrum suggests no number of clusters."
-    if len(widest) > 1:
-        return f"{len(widest)} gaps tie for the widest, so the spectrum suggests no one number of clusters."
-    symbol = eigenvalue_symbol(suggested, result.params.normalized)
-    contrast = "" if suggested == clustering.k else f", not {clustering.k}"
-    sentence = (
-        f"For K from 2 to {min(MOST_SUGGESTED, len(values) - 1)}, the widest gap follows "
-        f"{symbol} = {number(values[suggested - 1])}, which suggests {suggested} clusters{contrast}."
+def _matrix_name(lowest: LowestPairs) -> str:
+    if isinstance(lowest, RegularizedSpectrum):
+        return f"I − (D + τI)^−½ A (D + τI)^−½, with τ = {number(lowest.tau)}"
+    return matrix_name(lowest.normalized)
+
+
+def _sentence(eigengap: Eigengap, k: int) -> str:
+    lowest = eigengap.lowest
+    most = eigengap.most_compared
+    if most < 2:
+        return "With fewer than 3 vertices there is no gap to compare."
+    if lowest.values[most] == 0:
+        return f"With {eigengap.trimmed.kept_components:,} components, every gap compared is 0."
+    if not eigengap.clear:
+        return f"No gap stands out for K from 2 to {most}, so the spectrum suggests no number of clusters."
+    suggested = eigengap.suggested
+    low, high = (
+        f"{symbol_of(lowest, position)} = {number(lowest.values[position - 1])}"
+        for position in (suggested, suggested + 1)
     )
-    limit = gap_limit_phrase(clustering)
-    return f"{sentence} {limit}" if limit else sentence
+    contrast = "" if suggested == k else f", not {k}"
+    sentence = f"The gap from {low} to {high} stands out, which suggests {suggested} clusters{contrast}."
+    if len(eigengap.clear) > 1:
+        sentence += f" A narrower one suggests {eigengap.clear[1]}."
+    return sentence

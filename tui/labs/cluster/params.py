@@ -8,10 +8,15 @@ from tui.core.params import Group, ParamInfo
 from tui.labs.graph.params import GRAPH_NAME, LAPLACIAN, GraphParams
 
 CLUSTERS = Group("Clusters")
+COMPARISON = Group("Compare with", folded=True)
 
 
 def _may_have_attributes(params: "ClusterParams") -> bool:
     return not params.edges and (params.graph == "planted" or params.graph not in FAMILIES)
+
+
+def _is_normalized(params: "ClusterParams") -> bool:
+    return params.normalized
 
 
 class ClusterParams(GraphParams):
@@ -22,7 +27,7 @@ class ClusterParams(GraphParams):
     clusters: Annotated[
         int | None,
         ParamInfo(
-            "How many clusters, K; auto takes the widest eigengap from 2 to 15.",
+            "How many clusters, K; auto takes the widest eigengap that stands out, or else 2.",
             low=1,
             high=200,
             label="clusters K",
@@ -30,12 +35,26 @@ class ClusterParams(GraphParams):
             start=2,
         ),
     ] = None
+    regularize: Annotated[
+        bool,
+        ParamInfo(
+            "Raise each degree by the mean before normalising, so that dangling trees take no cluster.",
+            label="regularize",
+            when=_is_normalized,
+            group=CLUSTERS,
+        ),
+    ] = False
     attribute: Annotated[
         str,
         ParamInfo(
             "The vertex attribute to compare the clusters with; auto takes the one that agrees best.",
             label="known groups",
             when=_may_have_attributes,
-            group=CLUSTERS,
+            group=COMPARISON,
         ),
     ] = ""
+
+    @property
+    def is_regularized(self) -> bool:
+        """Whether degrees are raised, which only a Laplacian that divides by them can do."""
+        return self.regularize and self.normalized

@@ -1,27 +1,31 @@
-"""The cluster lab's run: its summary, tables and notes."""
+"""The cluster lab's run: its summary and tables."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 import graphs
-from engine.errors import Caution, Message, Parameter
-from graphs.clustering.agreement import best_agreement
-from graphs.clustering.cheeger import best_conductance, cheeger_bounds, exceeds
-from graphs.clustering.clusters import MOST_SUGGESTED, Clustering, first_gap_is_wider, widest_gaps
+from engine.arrays import Ints
+from graphs.clustering.agreement import agreement_with, best_agreement
+from graphs.clustering.cheeger import CheegerBounds, best_conductance, cheeger_bounds
+from graphs.clustering.clusters import Clustering
 from graphs.clustering.cuts import SweepCut, fiedler_sweep
-from graphs.spectral.spectrum import component_count, copies_of, eigenvalue_count, knows_all_copies, method
+from graphs.clustering.eigengap import Eigengap, find_eigengap
+from graphs.clustering.kmeans import k_means_on_coordinates
+from graphs.clustering.partition import find_bridges
+from graphs.spectral.spectrum import Spectrum
 from tui.charts.model import Columns
 from tui.core.context import Context
 from tui.core.lab import Result
-from tui.formatting import number
+from tui.labs.cluster.notes import cluster_notes
 from tui.labs.cluster.params import ClusterParams
 from tui.labs.graph.load import ChosenGraph, attribute_name, choose_graph
-from tui.labs.graph.wording import eigenvalue_symbol, graph_notes, graph_summary, is_unedited
+from tui.labs.graph.wording import graph_notes
 
 _LABELS = {
+    "clear_gap": "clear eigengap",
     "cut_edges": "edges cut",
     "cut_weight": "weight cut",
     "cheeger_lower": "Cheeger lower",
@@ -29,6 +33,8 @@ _LABELS = {
     "best_conductance": "best conductance",
     "attribute": "known groups",
     "adjusted_rand": "agreement",
+    "kmeans_adjusted_rand": "k-means agreement",
+    "outside_weight": "outside weight",
 }
 
 
@@ -38,7 +44,8 @@ class ClusterData:
 
     chosen: ChosenGraph
     clustering: Clustering
-    sweep: SweepCut | None  # the cut in two, if the graph is connected and has an edge
+    eigengap: Eigengap
+    sweep: SweepCut | None  # the cut in two of the graph without its crumbs, if that is connected
 
 
 ClusterResult = Result[ClusterParams, ClusterData]
@@ -52,153 +59,110 @@ def run_cluster(params: ClusterParams, context: Context) -> ClusterResult:
     clustering = graphs.cluster(
         graph,
         params.clusters,
+        regularize=params.is_regularized,
         seed=params.seed,
         laplacian=params.laplacian,
         limits=context.limits,
         monitor=monitor,
     )
-    spectrum = clustering.spectrum
+    eigengap = clustering.eigengap or find_eigengap(
+        graph, regularize=params.is_regularized, given=params.clusters, limits=context.limits, monitor=monitor
+    )
+    trimmed = clustering.trimmed
+    sweep = None
+    if isinstance(clustering.lowest, Spectrum) and trimmed.kept_components == 1 and trimmed.graph.n > 1:
+        sweep = fiedler_sweep(clustering.lowest, trimmed.monitor(monitor))
+    data = ClusterData(chosen, clustering, eigengap, sweep)
+
     measures = clustering.measures
-    sweep = fiedler_sweep(spectrum, monitor) if graph.n > 1 and component_count(spectrum) == 1 else None
-
-    summary: dict[str, Any] = {
-        **graph_summary(spectrum),
-        "clusters": clustering.k,
-        "cut_edges": measures.cut_edges,
-    }
-    if graph.weights is not None:
-        summary["cut_weight"] = measures.cut_weight
-    if clustering.k == 2:
-        bounds = cheeger_bounds(spectrum, context.limits, monitor)
-        summary["conductance"] = float(measures.conductances[0])
-        summary["cheeger_lower"] = bounds.lower
-        summary["cheeger_upper"] = bounds.upper
-        if (best := best_conductance(spectrum)) is not None:
-            summary["best_conductance"] = best
-    if agreement := best_agreement(graph, clustering.groups, attribute_name(params, context)):
-        summary["attribute"] = agreement.attribute
-        summary["adjusted_rand"] = agreement.adjusted_rand
-
-    tables: dict[str, Columns] = {
-        "vertices": {"vertex": graph.labels, "cluster": clustering.assignment},
-        "clusters": {
-            "cluster": np.arange(1, clustering.k + 1),
-            "size": measures.sizes,
-            "volume": measures.volumes,
-            "cut": measures.cuts,
-            "conductance": measures.conductances,
-        },
-    }
+    summary = _cut_summary(data, context) | _agreement_summary(data, params, context)
     return Result(
         params,
-        ClusterData(chosen, clustering, sweep),
+        data,
         summary=summary,
-        tables=tables,
-        notes=[*graph_notes(graph), *_notes(params, clustering, summary)],
+        tables={
+            "vertices": {"vertex": graph.labels, "cluster": clustering.assignment},
+            "clusters": {
+                "cluster": np.arange(1, clustering.k + 1),
+                "size": measures.sizes,
+                "volume": measures.volumes,
+                "cut": measures.cuts,
+                "conductance": measures.conductances,
+            },
+            "bridges": partial(_bridges_table, clustering),
+            "cut": partial(_cut_table, clustering),
+        },
+        notes=[*graph_notes(graph), *cluster_notes(params, clustering, summary)],
         credit=chosen.credit,
         main_tables=["clusters", "vertices"],
         labels=_LABELS,
     )
 
 
-def ambiguity_phrase(clustering: Clustering) -> str:
-    """Why the clusters are not the only answer, or "" if they are."""
-    spectrum = clustering.spectrum
-    match clustering.ambiguity:
-        case None:
-            return ""
-        case "components":
-            return f"any grouping of the {component_count(spectrum):,} components cuts nothing"
-        case "tie":
-            return "another grouping scores as well"
-        case "repeated eigenvalue":
-            copies = len(copies_of(spectrum, clustering.k - 1))
-            times = {2: "double", 3: "triple"}.get(copies, f"repeated {copies:,} times")
-            or_more = "" if knows_all_copies(spectrum) else " or more"
-            return f"{eigenvalue_symbol(clustering.k, spectrum.normalized)} is {times}{or_more}"
+def bounds_on_conductance(data: ClusterData, context: Context) -> CheegerBounds:
+    """Cheeger's bounds for the graph without its crumbs. The clustering was not regularised."""
+    clustering = data.clustering
+    assert isinstance(clustering.lowest, Spectrum)
+    monitor = clustering.trimmed.monitor(data.chosen.monitor(context))
+    return cheeger_bounds(clustering.lowest, context.limits, monitor)
 
 
-def gap_limit_phrase(clustering: Clustering) -> str:
-    """A sentence if the widest gap is the first or last of those compared, or a wider one precedes them."""
-    spectrum = clustering.spectrum
-    suggested = widest_gaps(spectrum.values)[0]
-    if suggested == MOST_SUGGESTED and spectrum.graph.n > MOST_SUGGESTED + 1:
-        return "That is the most compared, and a later gap may be wider."
-    if first_gap_is_wider(spectrum.values):
-        return "The first gap, for 1 cluster, is wider."
-    if suggested == 2:
-        return "That is the fewest compared."
-    return "That is the most compared." if suggested == spectrum.graph.n - 1 else ""
+def k_means_groups(data: ClusterData, params: ClusterParams, context: Context) -> Ints:
+    """Each point's group from 0, by k-means on its coordinates, with as many groups as there are clusters."""
+    coordinates = data.chosen.graph.coordinates
+    assert coordinates is not None
+    monitor = data.chosen.monitor(context)
+    return k_means_on_coordinates(coordinates, data.clustering.k, params.seed, context.limits, monitor)
 
 
-def may_keep_one_component(params: ClusterParams, edges: int) -> bool:
-    """Whether `largest_component` would leave a connected graph to cut. An edit comes after it."""
-    return is_unedited(params) and edges > 0
-
-
-def _notes(params: ClusterParams, clustering: Clustering, summary: Mapping[str, Any]) -> list[str]:
-    spectrum = clustering.spectrum
-    notes = _eigengap_notes(clustering) if params.clusters is None else []
-    if ambiguity := ambiguity_phrase(clustering):
-        notes.append(Caution(f"The answer is not unique: {ambiguity}."))
-    notes += _component_notes(params, summary)
+def _cut_summary(data: ClusterData, context: Context) -> dict[str, Any]:
+    clustering = data.clustering
+    graph = clustering.graph
+    measures = clustering.measures
+    summary: dict[str, Any] = {
+        "vertices": graph.n,
+        "edges": graph.m,
+        "components": clustering.trimmed.kept_components + clustering.trimmed.crumbs,
+        "clusters": clustering.k,
+        "clear_gap": bool(data.eigengap.clear),
+        "cut_edges": measures.cut_edges,
+    }
+    if graph.weights is not None:
+        summary["cut_weight"] = measures.cut_weight
+    summary["modularity"] = clustering.modularity
     if clustering.k == 2:
-        notes += _sweep_notes(clustering, summary)
-    if method(spectrum) == "sparse":
-        notes.append(
-            f"Only the lowest {eigenvalue_count(spectrum)} eigenpairs were found, by a sparse solver."
-        )
-    return notes
+        summary["conductance"] = float(measures.conductances[0])
+    if clustering.k == 2 and isinstance(clustering.lowest, Spectrum):
+        bounds = bounds_on_conductance(data, context)
+        summary["cheeger_lower"] = bounds.lower
+        summary["cheeger_upper"] = bounds.upper
+        if (best := best_conductance(clustering.lowest)) is not None:
+            summary["best_conductance"] = best
+    return summary
 
 
-def _eigengap_notes(clustering: Clustering) -> list[str]:
-    components = component_count(clustering.spectrum)
-    if components > MOST_SUGGESTED:
-        return [
-            Caution(
-                f"With {components:,} components every eigengap up to K = {MOST_SUGGESTED} is 0, so K is 2."
-            )
-        ]
-    if clustering.spectrum.graph.n <= 2:
-        return []
-    advice = Message("Set ", Parameter("clusters"), " for another.")
-    if others := widest_gaps(clustering.spectrum.values)[1:]:
-        tied = ", ".join(map(str, others))
-        return [
-            Message(f"K = {clustering.k} is the least with the widest eigengap. ", advice),
-            Caution(f"The eigengap is as wide at K = {tied}, so the choice of K is not unique."),
-        ]
-    if limit := gap_limit_phrase(clustering):
-        return [Message(f"K = {clustering.k} has the widest eigengap compared. {limit} ", advice)]
-    return [Message(f"K = {clustering.k} has the widest eigengap. ", advice)]
+def _agreement_summary(data: ClusterData, params: ClusterParams, context: Context) -> dict[str, Any]:
+    graph = data.chosen.graph
+    agreement = best_agreement(graph, data.clustering.groups, attribute_name(params, context))
+    if agreement is None:
+        return {}
+    summary = {"attribute": agreement.attribute, "adjusted_rand": agreement.adjusted_rand}
+    if graph.coordinates is not None:
+        groups = k_means_groups(data, params, context)
+        summary["kmeans_adjusted_rand"] = agreement_with(graph, groups, agreement.attribute)
+    return summary
 
 
-def _component_notes(params: ClusterParams, summary: Mapping[str, Any]) -> list[str]:
-    k = summary["clusters"]
-    components = summary["components"]
-    notes = []
-    if 1 < k < components:
-        largest = (
-            "largest component is a cluster" if k == 2 else f"{k - 1} largest components are a cluster each"
-        )
-        notes.append(f"The {largest}, and the other {components - k + 1:,} share one.")
-    if components > 1 and k <= components:
-        note = "No component is split."
-        if may_keep_one_component(params, summary["edges"]):
-            note = Message(note, " To find communities within one, use ", Parameter("largest_component"), ".")
-        notes.append(note)
-    return notes
+def _bridges_table(clustering: Clustering) -> Columns:
+    bridges = find_bridges(clustering.graph, clustering.measures.is_cut)
+    return {
+        "vertex": np.array(clustering.graph.labels, object)[bridges.vertices].tolist(),
+        "cluster": clustering.assignment[bridges.vertices],
+        "outside_weight": bridges.outside_weights,
+    }
 
 
-def _sweep_notes(clustering: Clustering, summary: Mapping[str, Any]) -> list[str]:
-    notes = []
-    if summary["components"] == 1 and clustering.spectrum.multiplicities[1] > 1:
-        notes.append("Several directions in the second eigenspace were swept, and the best cut kept.")
-    if exceeds(summary["conductance"], summary["cheeger_upper"]):
-        notes.append(
-            "This cut is above Cheeger's upper bound, which binds only the normalized Laplacian's sweep."
-        )
-    best = summary.get("best_conductance")
-    if best is not None and exceeds(summary["conductance"], best):
-        notes.append(f"The sweep misses the best cut, whose conductance is {number(best)}.")
-    return notes
+def _cut_table(clustering: Clustering) -> Columns:
+    bridges = find_bridges(clustering.graph, clustering.measures.is_cut)
+    sources, targets = np.array(clustering.graph.labels, object)[bridges.edges.T].tolist()
+    return {"source": sources, "target": targets, "weight": bridges.weights}

@@ -1,17 +1,18 @@
-"""The views of a cut in two. They show the sweep that K = 2 takes, whatever K is."""
+"""The views of a cut in two. They show the sweep of the graph without its crumbs, whatever K is."""
 
 from typing import Any
 
 import numpy as np
 
-from graphs.clustering.cheeger import CheegerBounds, cheeger_bounds, exceeds
+from graphs.clustering.cheeger import CheegerBounds, exceeds
 from graphs.clustering.cuts import SweepCut
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
 from tui.formatting import number
-from tui.labs.cluster.run import ClusterResult, may_keep_one_component
+from tui.labs.cluster.notes import may_keep_one_component
+from tui.labs.cluster.run import ClusterResult, bounds_on_conductance
 from tui.labs.cluster.views import CONDUCTANCE_FORMULA
 from tui.labs.graph.drawing import MOST_POINTS
 
@@ -70,7 +71,7 @@ def draw_sweep(result: ClusterResult, cursor: int, context: Context) -> Picture:
     if sweep is None:
         return _no_sweep(result)
     chosen = result.data.chosen
-    bounds = cheeger_bounds(result.data.clustering.spectrum, context.limits, chosen.monitor(context))
+    bounds = bounds_on_conductance(result.data, context)
     cuts = np.union1d(thinned(len(sweep.conductances), MOST_POINTS), [sweep.low_size - 1])
     layers: list[Layer] = [
         Line("sweep", cuts + 1, sweep.conductances[cuts], colour="blue"),
@@ -115,7 +116,7 @@ def _readout(result: ClusterResult, sweep: SweepCut, cursor: int) -> dict[str, A
     return {
         "conductance": sweep.conductances[cursor],
         "cut after": f"{cursor + 1:,} of {len(sweep.order):,}",
-        "vertex": result.data.chosen.graph.labels[sweep.order[cursor]][:24],
+        "vertex": result.data.clustering.trimmed.graph.labels[sweep.order[cursor]][:24],
         "entry": round(float(sweep.scores[cursor]), 12),
     }
 
@@ -123,6 +124,11 @@ def _readout(result: ClusterResult, sweep: SweepCut, cursor: int) -> dict[str, A
 def _no_sweep(result: ClusterResult) -> Picture:
     if result.summary["vertices"] == 1:
         return Picture([], "One vertex cannot be cut in two.")
+    if result.data.clustering.trimmed.kept_components == 1 and result.params.is_regularized:
+        reason = (
+            "There is no sweep: regularised clusters come from k-means, and Cheeger's bounds do not apply."
+        )
+        return Picture([], reason, try_instead={"regularize": False})
     reason = (
         f"No sweep is needed: {result.summary['components']:,} components can be parted with no edge cut."
     )

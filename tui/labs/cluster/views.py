@@ -5,22 +5,42 @@ from typing import Any
 
 import numpy as np
 
+from engine.arrays import Ints
+from engine.errors import Message
 from engine.phrases import counted
 from graphs.clustering.agreement import contingency_table
-from tui.charts.model import Chart, TextPanel
+from graphs.spectral.regularized import RegularizedSpectrum
+from tui.charts.model import Chart, Network, TextPanel
+from tui.charts.thinning import thinned
 from tui.core.context import Context
-from tui.core.lab import Explanation, Picture
+from tui.core.lab import MAX_SENTENCE, Explanation, Picture
 from tui.formatting import number
-from tui.labs.cluster.run import ClusterResult, ambiguity_phrase
-from tui.labs.graph.drawing import is_drawable, layout_sentence, network_layer, why_not_drawn
+from tui.labs.cluster.notes import ambiguity_phrase, lopsided_remedy, lopsided_sentence
+from tui.labs.cluster.run import ClusterResult
+from tui.labs.graph.drawing import (
+    has_positions,
+    is_drawable,
+    layout_sentence,
+    network_layer,
+    vertex_positions,
+    why_not_drawn,
+)
 from tui.labs.graph.wording import is_named_graph, joined_labels
 
 CONDUCTANCE_FORMULA = "conductance = weight cut / the smaller volume, where a volume is a sum of degrees"
 
 _MOST_MARKED_EDGES = 40  # more cut edges than this would hide the clusters
+_MOST_LONE_VERTICES = 10_000  # drawn without their edges
 _MOST_CONDUCTANCES = 15
 _MOST_MEMBERS = 200  # listed for one cluster
 _MOST_ATTRIBUTE_VALUES = 30
+
+_POINTS_SUGGESTION = (
+    "Step the neighbours: with too few the graph falls to pieces, and with many the groups join."
+)
+_NETWORK_SUGGESTION = (
+    "Choose planted and raise q towards p: the eigengap closes, and then the clusters lose the groups."
+)
 
 
 def draw_graph(result: ClusterResult, cursor: int, context: Context) -> Picture:
@@ -28,27 +48,27 @@ def draw_graph(result: ClusterResult, cursor: int, context: Context) -> Picture:
     chosen = result.data.chosen
     clustering = result.data.clustering
     measures = clustering.measures
-    if not is_drawable(chosen.graph):
-        sentence = f"{why_not_drawn(chosen.graph)} These are its clusters."
-        return replace(draw_members(result, cursor, context), sentence=sentence)
+    if not has_positions(chosen, result.params):
+        members = draw_members(result, cursor, context)
+        if measures.is_lopsided:
+            return members
+        return replace(members, sentence=f"{why_not_drawn(chosen.graph)} These are its clusters.")
 
-    layer = replace(network_layer(chosen, result.params, context), label="cluster", groups=clustering.groups)
+    layer, omission = _clusters_layer(result, context)
     sentence = _clusters_sentence(result)
-    if measures.cut_edges <= _MOST_MARKED_EDGES:
-        layer = replace(layer, marked=layer.edges[measures.is_cut], marked_label="cut")
-    else:
-        layer = replace(layer, edges=layer.edges[~measures.is_cut])
-        sentence += " Cut edges are not drawn."
+    if omission and len(sentence) + len(omission) < MAX_SENTENCE and not measures.is_lopsided:
+        sentence = Message(sentence, " ", omission)
     chart = Chart(f"{counted(clustering.k, 'cluster')} in {chosen.name}", [layer], square=True)
     conductances = ", ".join(map(number, measures.conductances[:_MOST_CONDUCTANCES]))
     explanation = Explanation(
         what=f"Each cluster has its own colour and shape. {_method_sentence(result)} "
-        f"{layout_sentence(chosen, result.params)}",
-        formula=f"{CONDUCTANCE_FORMULA}\nof each cluster: {conductances}",
-        suggestion="Choose planted and raise q towards p: the eigengap closes, and then the clusters lose "
-        "the groups.",
+        f"{layout_sentence(chosen, result.params)} {omission}".strip(),
+        formula=f"{CONDUCTANCE_FORMULA}\nof each cluster: {conductances}\n"
+        f"modularity = the share of the weight within clusters − chance = {number(clustering.modularity)}",
+        suggestion=_POINTS_SUGGESTION if result.params.is_point_set else _NETWORK_SUGGESTION,
     )
-    return Picture([chart], sentence, clusters_readout(result), explanation)
+    remedy = lopsided_remedy(result.params, clustering)
+    return Picture([chart], sentence, clusters_readout(result), explanation, try_instead=remedy)
 
 
 def draw_members(result: ClusterResult, cursor: int, context: Context) -> Picture:
@@ -71,7 +91,8 @@ def draw_members(result: ClusterResult, cursor: int, context: Context) -> Pictur
         formula=CONDUCTANCE_FORMULA,
         suggestion="Raise clusters by one, and see which cluster splits.",
     )
-    return Picture(panels, _clusters_sentence(result), clusters_readout(result), explanation)
+    remedy = lopsided_remedy(result.params, clustering)
+    return Picture(panels, _clusters_sentence(result), clusters_readout(result), explanation, remedy)
 
 
 def draw_agreement(result: ClusterResult, cursor: int, context: Context) -> Picture:
@@ -108,14 +129,54 @@ def draw_agreement(result: ClusterResult, cursor: int, context: Context) -> Pict
 def clusters_readout(result: ClusterResult) -> dict[str, Any]:
     """The number of clusters, and how well they cut the graph."""
     summary = result.summary
-    values = {
-        "clusters": summary["clusters"],
-        "edges cut": f"{summary['cut_edges']:,} of {summary['edges']:,}",
-    }
-    for name in ("conductance", "adjusted_rand"):
+    values = {"clusters": summary["clusters"]}
+    if "kmeans_adjusted_rand" in summary:  # for points, this comparison matters most
+        values |= {result.label(name): summary[name] for name in ("adjusted_rand", "kmeans_adjusted_rand")}
+    values["edges cut"] = f"{summary['cut_edges']:,} of {summary['edges']:,}"
+    for name in ("adjusted_rand", "modularity", "conductance"):
         if name in summary:
             values[result.label(name)] = summary[name]
     return values
+
+
+def vertices_layer(result: ClusterResult, groups: Ints, context: Context) -> Network:
+    """The vertices without their edges, coloured by `groups`; a sample of them, if they are very many."""
+    chosen = result.data.chosen
+    shown = thinned(chosen.graph.n, _MOST_LONE_VERTICES)
+    return Network(
+        "cluster",
+        vertex_positions(chosen, result.params, context)[shown],
+        edges=np.empty((0, 2), np.intp),
+        groups=groups[shown],
+        names=[chosen.graph.labels[vertex] for vertex in shown],
+        labelled=False,
+    )
+
+
+def embedding_phrase(result: ClusterResult) -> str:
+    """What a vertex's coordinates in the embedding are."""
+    clustering = result.data.clustering
+    if isinstance(clustering.lowest, RegularizedSpectrum):
+        return f"its entries in the {clustering.k} lowest regularised eigenvectors, scaled to length 1"
+    if result.params.laplacian == "random-walk":
+        return f"its entries in the {clustering.k} lowest eigenvectors of I − D⁻¹A"
+    return f"its entries in the {clustering.k} lowest eigenvectors, scaled to length 1"
+
+
+def _clusters_layer(result: ClusterResult, context: Context) -> tuple[Network, str]:
+    """The drawing, and a sentence on what it leaves out or else ""."""
+    chosen = result.data.chosen
+    clustering = result.data.clustering
+    is_cut = clustering.measures.is_cut
+    if not is_drawable(chosen.graph):
+        layer = vertices_layer(result, clustering.groups, context)
+        if len(layer.positions) < chosen.graph.n:
+            return layer, f"Only {len(layer.positions):,} vertices are drawn, and no edge."
+        return layer, "No edge is drawn."
+    layer = replace(network_layer(chosen, result.params, context), label="cluster", groups=clustering.groups)
+    if clustering.measures.cut_edges <= _MOST_MARKED_EDGES:
+        return replace(layer, marked=layer.edges[is_cut], marked_label="cut"), ""
+    return replace(layer, edges=layer.edges[~is_cut]), "Cut edges are not drawn."
 
 
 def _clusters_sentence(result: ClusterResult) -> str:
@@ -123,6 +184,8 @@ def _clusters_sentence(result: ClusterResult) -> str:
     measures = clustering.measures
     if clustering.k == 1:
         return "One cluster holds every vertex, and cuts no edge."
+    if lopsided := lopsided_sentence(result.params, clustering):
+        return lopsided
     smallest = int(measures.sizes.min())
     largest = int(measures.sizes.max())
     if smallest == largest:
@@ -141,12 +204,9 @@ def _clusters_sentence(result: ClusterResult) -> str:
 
 
 def _method_sentence(result: ClusterResult) -> str:
-    k = result.data.clustering.k
-    if k <= result.summary["components"]:
+    clustering = result.data.clustering
+    if not clustering.splits_components:
         return "No component is split, since whole components can be parted at no cost."
-    if k == 2:
+    if clustering.k == 2 and not result.params.is_regularized:
         return "The vertices are sorted by the second eigenvector, and cut where conductance is least."
-    return (
-        f"Each vertex is a point: its entries in the {k} lowest eigenvectors, scaled to length 1. "
-        "k-means groups those."
-    )
+    return f"Each vertex is a point: {embedding_phrase(result)}. k-means groups those."

@@ -7,7 +7,7 @@ from engine.arrays import Ints
 from graphs.readwrite.writing import SUFFIXES, file_content
 from tui.core.context import Context
 from tui.core.lab import AnyResult
-from tui.labs.graph.drawing import is_drawable, network_layer
+from tui.labs.graph.drawing import has_positions, vertex_positions
 
 ClustersOf = Callable[[AnyResult], Ints]
 
@@ -19,6 +19,7 @@ def graph_files(clusters: ClustersOf | None = None) -> dict[str, Callable[[AnyRe
 
 def _graph_file(suffix: str, clusters: ClustersOf | None, result: AnyResult, context: Context) -> bytes:
     chosen = result.data.chosen
-    positions = network_layer(chosen, result.params, context).positions if is_drawable(chosen.graph) else None
+    params = result.params
+    positions = vertex_positions(chosen, params, context) if has_positions(chosen, params) else None
     assignment = clusters(result) if clusters else None
     return file_content(chosen.graph, suffix, positions=positions, clusters=assignment)

@@ -136,9 +136,9 @@ def _from_file(params: GraphParams, context: Context) -> ChosenGraph:
     except InputError as error:
         may_be_points = source in DATASETS or ("columns" in error.fields and not params.columns)
         if may_be_points and source not in ABOUT:
-            hint = Message(" If each row is a point, add ", Parameter("points"), ".")
+            advice = Message(" If each row is a point, add ", Parameter("points"), ".")
             separator = "" if error.message.endswith(".") else "."
-            raise InputError(Message(error.message, separator, hint), *error.fields) from None
+            raise InputError(Message(error.message, separator, advice), *error.fields) from None
         may_be_misspelt = source.isalpha() and source not in ABOUT and not error.fields
         if not may_be_misspelt:
             raise

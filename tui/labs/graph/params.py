@@ -90,7 +90,7 @@ GRAPH_NAME = ParamInfo(
     dependents=("edges", "add", "remove", "radius", *_SOURCE_FIELDS),
 )
 SIZE = ParamInfo(
-    f"Vertices; rows of a grid or torus; vertices per group if barbell or planted; points ({DEFAULT_POINTS}).",
+    f"Vertices; rows of a grid or torus; per group if barbell or planted; points, at first {DEFAULT_POINTS}.",
     low=1,
     high=2_000_000,
     step="round",
@@ -280,7 +280,7 @@ class GraphParams(Params):
 
     @property
     def attribute_columns(self) -> tuple[str, ...]:
-        """The columns of a table of points that are in use as vertex attributes, and so are no coordinates."""
+        """The columns of a table of points that serve as vertex attributes, and so are no coordinates."""
         return (self.attribute,) if self.attribute else ()
 
     @property

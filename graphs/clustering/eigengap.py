@@ -1,0 +1,141 @@
+"""Suggesting the number of clusters, K, from a gap after the Kth eigenvalue that stands out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.limits import Limits
+from engine.monitor import Monitor
+from graphs.clustering.crumbs import TrimmedGraph, without_crumbs
+from graphs.clustering.embedding import LowestPairs, lowest_pairs, pair_count
+from graphs.graph import Graph
+from graphs.spectral.solvers.choice import ALWAYS_DENSE
+
+MOST_SUGGESTED = 60
+
+_NEARBY_GAPS = 10  # a gap is compared with this many after it
+_FEWEST_NEARBY_GAPS = 3
+_MOST_PAIRS = MOST_SUGGESTED + _NEARBY_GAPS + 1
+_SEARCHED_IN_FULL = 2000  # vertices; past this, _MOST_PAIRS eigenpairs mean a wait
+_TIE = 1e-7  # gaps or eigenvalues this close, relative to their size, are equal
+
+# Along a path or ring an eigenvalue is up to 4 times the one before, and there are no clusters.
+_DECISIVE_RATIO = 5
+_PEAK_RATIO = 3
+# Set by simulation: about one connected random graph in a hundred passes it.
+_LEAST_CONTRAST = 7
+
+
+@dataclass(frozen=True, eq=False)
+class Eigengap:
+    """The lowest eigenpairs of a graph without its crumbs, and each K at which a gap stands out."""
+
+    trimmed: TrimmedGraph
+    lowest: LowestPairs  # normalised or regularised
+    clear: tuple[int, ...]  # the widest gap first
+
+    @property
+    def suggested(self) -> int:
+        """The K of the widest gap that stands out; with none, 2 if the graph has as many vertices."""
+        return self.clear[0] if self.clear else min(2, self.trimmed.graph.n)
+
+    @property
+    def most_compared(self) -> int:
+        """The greatest K whose gap was looked at."""
+        return min(MOST_SUGGESTED, len(self.lowest.values) - 1)
+
+
+def find_eigengap(
+    graph: Graph, *, regularize: bool, given: int | None, limits: Limits, monitor: Monitor
+) -> Eigengap:
+    """Look for gaps that stand out. If K is `given`, a large graph's are sought only a little past it.
+
+    They are the normalised Laplacian's, or the regularised one's. Those of L = D − A would mislead, since
+    each vertex of low degree gives it a low eigenvalue.
+    """
+    k = 2
+    trimmed = without_crumbs(graph, k, monitor)
+    while trimmed.crumb_vertices > graph.n / 2:  # so many small components may be the clusters themselves
+        k *= 2
+        trimmed = without_crumbs(graph, k, monitor)
+    # What counts as a crumb depends on K, so search again while a larger K brings some back.
+    while True:
+        gap = _search(trimmed, regularize, given, limits, trimmed.monitor(monitor))
+        k = max(k, gap.suggested)
+        trimmed = without_crumbs(graph, k, monitor)
+        if trimmed.crumbs == gap.trimmed.crumbs:
+            return gap
+
+
+def clear_gaps(values: Floats, n: int, lone_vertices: int = 0) -> tuple[int, ...]:
+    """Each K from 2 at which the gap stands out among the lowest `values` of n, the widest first.
+
+    >>> clear_gaps(np.array([0, 0.05, 0.1, 0.7, 0.8, 0.9]), 6)
+    (3,)
+    >>> clear_gaps(np.arange(20.0) ** 2, 100)
+    ()
+    """
+    gaps = np.diff(values)
+    gaps[gaps <= _TIE * values[1:]] = 0
+    heights = values - values[0]  # a regularised spectrum starts above 0
+    # A lone vertex has an eigenvalue of 0 but is no community, so there must be two others.
+    candidates = range(2 + lone_vertices, min(MOST_SUGGESTED, len(gaps)) + 1)
+    clear = [k for k in candidates if _stands_out(k, gaps, heights, n)]
+    return tuple(sorted(clear, key=lambda k: -round(gaps[k - 1] / values[-1], 9)))
+
+
+def _stands_out(k: int, gaps: Floats, heights: Floats, n: int) -> bool:
+    gap = gaps[k - 1]
+    below, above = heights[k - 1 : k + 1]
+    if gap == 0:
+        return False
+    if above > _DECISIVE_RATIO * below:
+        return True
+
+    later = gaps[k:]
+    nearby = later[later > 0][:_NEARBY_GAPS]
+    if len(nearby) < _FEWEST_NEARBY_GAPS or k > n / 2:
+        return False
+    # The gaps among the highest eigenvalues say nothing of clusters.
+    later_in_lower_half = later[: max(n // 2 - k, _FEWEST_NEARBY_GAPS + 1)]
+    is_widest_so_far = gap * (1 - _TIE) > gaps[1 : k - 1].max(initial=0)
+    is_peak = is_widest_so_far and gap * (1 - _TIE) > nearby.max()
+    is_widest = is_widest_so_far and gap * (1 - _TIE) > later_in_lower_half.max()
+    ratio = above / below
+    contrast = ratio * gap / nearby.mean()
+    return bool((is_peak and ratio > _PEAK_RATIO) or (is_widest and contrast > _LEAST_CONTRAST))
+
+
+def _search(
+    trimmed: TrimmedGraph, regularize: bool, given: int | None, limits: Limits, monitor: Monitor
+) -> Eigengap:
+    """Look among a few eigenvalues, and then among more if that could change the answer and is affordable."""
+    graph = trimmed.graph
+    lone_vertices = 0 if regularize else int(np.sum(graph.degrees == 0))
+
+    def among(count: int) -> Eigengap:
+        lowest = lowest_pairs(
+            graph, count, normalized=True, regularize=regularize, limits=limits, monitor=monitor
+        )
+        return Eigengap(trimmed, lowest, clear_gaps(lowest.values, graph.n, lone_vertices))
+
+    if graph.n <= ALWAYS_DENSE:
+        return among(_MOST_PAIRS)
+    gap = among(pair_count(max(given or 0, min(trimmed.kept_components, MOST_SUGGESTED))))
+    if len(gap.lowest.values) >= _MOST_PAIRS or not _wider_gap_may_follow(gap):
+        return gap
+    is_needed = given is None and not gap.clear
+    is_affordable = graph.n * _MOST_PAIRS <= limits.cells / 4
+    return among(_MOST_PAIRS) if is_affordable and (is_needed or graph.n <= _SEARCHED_IN_FULL) else gap
+
+
+def _wider_gap_may_follow(gap: Eigengap) -> bool:
+    """Whether a gap past the eigenvalues found could be wider than the best that stands out among them."""
+    if not gap.clear:
+        return True
+    values = gap.lowest.values
+    n = gap.trimmed.graph.n
+    # All n eigenvalues sum to n at most, which bounds the last that would be compared.
+    ceiling = n / (n - MOST_SUGGESTED)
+    return bool(ceiling - values[-1] > values[gap.suggested] - values[gap.suggested - 1])
