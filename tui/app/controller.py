@@ -12,7 +12,7 @@ from tui.core.wording import with_labels
 from tui.worker.client import WorkerClient
 from tui.worker.messages import Job, Report
 from tui.workspace.request import Request
-from tui.workspace.workspace import Failure, Workspace
+from tui.workspace.workspace import Failure, Place, Workspace
 
 SLOW_SECONDS = 0.3  # before work is shown as such
 STOPPED = Failure(
@@ -33,7 +33,7 @@ class ClassLink:
     """The app's link to a classroom. This one, for a user on their own, does nothing."""
 
     join_command = ""  # the ssh command that reaches the server
-    resume: State | None = None  # where this student was before
+    resume: Place | None = None  # where this student was before
     frame_seconds = 1 / 60  # the least time between two drawings of the chart
 
     def opened(self, controller: "Controller") -> None:

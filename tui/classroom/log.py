@@ -4,6 +4,7 @@ import contextlib
 import sys
 import time
 
+from tui.classroom.store.records import PASSWORD_PATTERN
 from tui.formatting import printable, shortened
 
 
@@ -18,6 +19,7 @@ class Log:
             print(time.strftime("%Y-%m-%d %H:%M:%S"), event, file=sys.stderr, flush=True)
 
     def quoted(self, text: str, most: int = 40) -> str:
-        """A student's own words in quotes, without the password, which people do type as their name."""
+        """A student's own words in quotes, without any password, which people do type as their name."""
         text = printable(text.replace(self._password, "***") if self._password else text)
+        text = PASSWORD_PATTERN.sub("***", text)
         return '"' + shortened(text, most).replace('"', "'") + '"'

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import os
+import shlex
 import socket
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -29,6 +30,12 @@ def presenter_address(state: Path) -> Iterator[str]:
 def encoded(message: Payload) -> bytes:
     """The message as one line."""
     return json.dumps(message).encode() + b"\n"
+
+
+def command_words(line: str) -> list[str]:
+    """The words after `eigenlab` in a student's command, which may leave that out."""
+    words = shlex.split(line)
+    return words[1:] if words[:1] == ["eigenlab"] else words
 
 
 def first_message(peer: socket.socket) -> Payload:

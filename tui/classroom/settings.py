@@ -5,7 +5,10 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.limits import Limits
+from tui.classroom.identity import is_plain
 from tui.core.policy import Policy
+from tui.core.shell import shell_line
+from tui.formatting import printable
 
 LIMITS = Limits(
     file_bytes=20_000_000,
@@ -36,6 +39,14 @@ class Settings:
     max_students: int
     idle_minutes: float
     max_seconds: int
+    roster: Path | None
+    quota_bytes: int  # of each student's folder
+
+
+def join_command(name: str, host: str, port: int) -> str:
+    """The ssh command with which a student of this name joins."""
+    target = [f"{name}@{host}"] if is_plain(name) else ["-l", printable(name), host]
+    return shell_line(["ssh", "-p", str(port), *target])
 
 
 def student_policy(data: Path | None, seconds: float | None = None) -> Policy:

@@ -12,6 +12,14 @@ RESTORE = (
 
 
 @dataclass(frozen=True)
+class Terminal:
+    """A terminal's type, as in TERM, and its `usable_size`."""
+
+    kind: str
+    size: tuple[int, int]
+
+
+@dataclass(frozen=True)
 class Abilities:
     """The variables that give the app the right colours, and whether it must draw in ASCII."""
 

@@ -34,7 +34,7 @@ def answer(words: Sequence[str], policy: Policy) -> None:
     lesson = lessons.open_lesson(options.lesson, policy)
     if not lesson.questions:
         raise InputError(f"{options.lesson} has no question that takes an answer.")
-    if options.student is None and lesson.feedback == "later":
+    if options.student is None and policy.account is None and lesson.feedback == "later":
         raise InputError("These answers are marked later, and so need your name. Add: --student NAME")
     attempt = start_attempt(lesson, options.student, policy, options.save)
     given = [_step_and_value(attempt.lesson, word) for word in options.answers]
@@ -78,13 +78,20 @@ def _give_answers(
             raise InputError(f"{step.id}: {error} No answer was stored.") from None
     # Of an id that is given twice, the one that counts has to come last in a dict.
     in_order = reversed(read) if attempt.is_instant else read
-    attempt.record({step.id: text for step, _, text in in_order})
+    counting = {step.id: text for step, _, text in in_order}
+    attempt.record(counting)
     rows: list[TextRow] = []
     for step, question, text in read:
         rows += wrapped(f"[{step.id}] {attempt.verdict(question, text)}", width, "bold")
-        if attempt.is_instant and attempt.answers[step.id] != text:
+        # Without instant feedback it differs only if a class server had marked one, from another file.
+        if attempt.answers[step.id] != (text if attempt.is_instant else counting[step.id]):
             rows += wrapped(f"Your first answer counts, and it stays: {attempt.answers[step.id]}", width)
         rows += text_rows(printed_step(attempt, step, step.state, context).text, width)
     if not attempt.store.name:
-        return [*rows, [], *wrapped("Nothing was saved. To keep your answers, add: --student NAME", width)]
+        why = (
+            "This lesson is not the class's."
+            if attempt.student
+            else "To keep your answers, add: --student NAME"
+        )
+        return [*rows, [], *wrapped(f"Nothing was saved. {why}", width)]
     return [*rows, [], *wrapped(f"{attempt.progress}. Saved in {attempt.store.name}", width)]

@@ -37,6 +37,12 @@ def parse_request(words: Sequence[str], policy: Policy, headless: bool) -> tuple
     return replace(request, theme=options.theme, ascii=options.ascii), options
 
 
+def app_request(words: Sequence[str], policy: Policy) -> Request:
+    """What the app is to open with."""
+    request, _ = parse_request(words, policy, headless=False)
+    return request
+
+
 def _lab_request(lab: str, options: Namespace, policy: Policy) -> Request:
     model = labs.load(lab).params
     known = fields(model)
@@ -54,7 +60,10 @@ def _lesson_request(name: str, options: Namespace, policy: Policy, headless: boo
     lesson = lessons.open_lesson(name, policy)
     if options.step is not None and not 1 <= options.step <= len(lesson.steps):
         raise InputError(f"--step must be from 1 to {len(lesson.steps)} for this lesson, not {options.step}.")
-    attempt = start_attempt(lesson, options.student, policy, options.answers)
+    # In a class too, a lesson that holds no secret prints for nobody in particular, as it does on a laptop.
+    is_for_anyone = headless and options.student is None and not lesson.is_secret
+    attempt_policy = replace(policy, account=None) if is_for_anyone else policy
+    attempt = start_attempt(lesson, options.student, attempt_policy, options.answers)
     index = None if options.step is None else options.step - 1
     if index is None and not headless:
         index = attempt.resume_index

@@ -9,7 +9,8 @@ from platformdirs import user_state_path
 
 from engine.errors import InputError
 from tui.classroom.settings import Settings
-from tui.cli.arguments import parse_request
+from tui.classroom.store.folders import FOLDER_NAME
+from tui.cli.arguments import app_request
 from tui.cli.flags import Parser
 from tui.core.policy import Policy
 
@@ -25,7 +26,9 @@ def serve(words: Sequence[str]) -> int:
     flag("--address", metavar="NAME", help="This machine's name in the commands that students are shown.")
     flag("--password-file", type=_path, metavar="FILE", help="Its first line is the class password.")
     flag("--authorized-keys", type=_path, metavar="FILE", help="The students' public keys, one on each line.")
-    _add_state(parser)
+    add_roster(parser, "The students' names. Each gets a password and a folder of their own.")
+    flag("--quota", type=int, default=100, metavar="MB", help="For each student's folder. Default: 100.")
+    add_state(parser)
     flag("--data", type=_path, metavar="DIR", help="Offer this folder's data files and lessons, read-only.")
     flag("--max-students", type=int, default=100, metavar="N", help="Apps and commands. Default: 100.")
     flag("--idle-minutes", type=float, default=30, metavar="X", help="Drop the idle after this. Default: 30.")
@@ -36,6 +39,7 @@ def serve(words: Sequence[str]) -> int:
         "max_students": (1, 2000),
         "idle_minutes": (0.01, 10000),
         "max_seconds": (1, 10000),
+        "quota": (1, 100_000),
     }
     for name, (least, most) in bounds.items():
         if not least <= (value := getattr(options, name)) <= most:
@@ -44,6 +48,13 @@ def serve(words: Sequence[str]) -> int:
         raise InputError("--host is empty. For every network, say: --host 0.0.0.0")
     if options.data and not (os.path.isdir(options.data) and os.access(options.data, os.R_OK | os.X_OK)):
         raise InputError(f"--data must be a folder that can be read, and {options.data} is not.")
+    if options.data and options.data.resolve().is_relative_to((options.state / FOLDER_NAME).resolve()):
+        raise InputError("--data is among the students' own folders. Keep the class's files elsewhere.")
+    if options.roster and (options.password_file or options.authorized_keys):
+        raise InputError(
+            "With --roster each student has a password of their own, and a shared password or key would let "
+            "anyone join as another. Leave out --password-file and --authorized-keys."
+        )
     settings = Settings(
         host=options.host,
         port=options.port,
@@ -53,8 +64,10 @@ def serve(words: Sequence[str]) -> int:
         max_students=options.max_students,
         idle_minutes=options.idle_minutes,
         max_seconds=options.max_seconds,
+        roster=options.roster,
+        quota_bytes=1_000_000 * options.quota,
     )
-    from tui.classroom.ssh.server import run  # asyncssh is slow to load
+    from tui.classroom.server import run  # asyncssh is slow to load
 
     return run(settings, options.password_file, options.authorized_keys, STUDENT_MODULE)
 
@@ -66,21 +79,26 @@ def present(words: Sequence[str]) -> int:
         "eigenlab present", about, "A lab or a lesson, and its flags, are as for eigenlab itself."
     )
     parser.usage = "eigenlab present [--state DIR] [LAB [ARG] [flags] | LESSON]"
-    _add_state(parser)
+    add_state(parser)
     options, rest = parser.parse_known_args(words)
     from tui.classroom.presenter import run
 
-    request, _ = parse_request(rest, Policy(), headless=False)
-    return run(options.state, request)
+    return run(options.state, app_request(rest, Policy()))
 
 
-def _add_state(parser: Parser) -> None:
+def add_roster(parser: Parser, help: str, required: bool = False) -> None:
+    """Add --roster."""
+    parser.add_argument("--roster", type=_path, required=required, metavar="FILE", help=help)
+
+
+def add_state(parser: Parser) -> None:
+    """Add --state."""
     parser.add_argument(
         "--state",
         type=_path,
         default=user_state_path("eigenlab", False),
         metavar="DIR",
-        help="The server's own folder, which holds its host key. Default: %(default)s.",
+        help="The server's own folder, with its host key and the class's records. Default: %(default)s.",
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from engine.errors import InputError
 from tui import __version__, labs
-from tui.cli.arguments import parse_request
+from tui.cli.arguments import app_request, parse_request
 from tui.core.failures import explained
 from tui.core.policy import Policy
 from tui.core.wording import with_flags
@@ -29,6 +29,7 @@ usage:
   eigenlab data list | get NAME...  see or fetch the named data sets
   eigenlab serve                    serve a class over SSH
   eigenlab present [LAB ...]        open the app for that class to follow
+  eigenlab class WHAT               that class's passwords, attendance, grades or files
   eigenlab --help | --version
 
 labs:
@@ -81,16 +82,17 @@ def _dispatch(words: list[str], policy: Policy) -> int:
             from tui.cli.lessons import list_or_copy
 
             list_or_copy(rest, policy)
-        case _ if policy.guest:
-            raise InputError("The class server offers `run LAB …` and `lessons`, or the app with no command.")
-        case ["check", *rest]:
-            from tui.cli.check import check
-
-            return check(rest)
         case ["answer", *rest]:
             from tui.cli.answer import answer
 
             answer(rest, policy)
+        case [name, *_] if policy.guest:
+            offer = "The class server offers `run LAB …`, `answer` and `lessons`, or the app with no command."
+            raise InputError(offer + (" For files, use sftp, or scp without -O." if name == "scp" else ""))
+        case ["check", *rest]:
+            from tui.cli.check import check
+
+            return check(rest)
         case ["assign", *rest]:
             from tui.cli.assign import assign
 
@@ -99,6 +101,10 @@ def _dispatch(words: list[str], policy: Policy) -> int:
             from tui.cli.grade import grade
 
             grade(rest, policy)
+        case ["class", *rest]:
+            from tui.cli.class_records import export
+
+            export(rest, policy)
         case ["data", *rest]:
             from tui.cli.data import data
 
@@ -112,6 +118,5 @@ def _dispatch(words: list[str], policy: Policy) -> int:
         case _:
             from tui.app.launch import launch
 
-            request, _ = parse_request(words, policy, headless=False)
-            return launch(request)
+            return launch(app_request(words, policy))
     return 0

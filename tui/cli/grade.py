@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from engine.errors import InputError
 from engine.phrases import counted
 from tui import lessons
+from tui.charts.model import Columns
 from tui.cli.flags import Parser
 from tui.cli.progress import with_progress
 from tui.core.policy import Policy
@@ -27,7 +28,7 @@ def grade(words: Sequence[str], policy: Policy) -> None:
     options = parser.parse_intermixed_args(words)
     key = open_key(options.key, policy)
     submissions, notes = grading.collect(options.answers, key)
-    _remark(notes)
+    remark(notes)
     if not submissions:
         raise InputError(f"There are no answers to {key.title!r} in {', '.join(options.answers[:5])}.")
     answers = {submission.student: submission.answers for submission in submissions}
@@ -57,9 +58,19 @@ def open_key(name: str, policy: Policy) -> Lesson:
     return key
 
 
-def print_grades(grades: Grades, form: str, table: str, earlier_notes: Sequence[str] = ()) -> None:
-    """Print one table as CSV, or all as JSON. `earlier_notes` were told already, and go only into JSON."""
+def print_grades(
+    grades: Grades,
+    form: str,
+    table: str,
+    earlier_notes: Sequence[str] = (),
+    further_columns: Columns | None = None,
+) -> None:
+    """Print one table as CSV, or all as JSON.
+
+    `earlier_notes` were told already, and go only into JSON. `further_columns` end the gradebook.
+    """
     tables = grading.tables(grades)
+    tables["marks"] = {**tables["marks"], **(further_columns or {})}
     notes = list(grades.notes)
     if not grades.lesson.has_answers:
         notes.append(f"{grades.lesson.file} holds no answers. If it is the handout, give the key instead.")
@@ -75,9 +86,10 @@ def print_grades(grades: Grades, form: str, table: str, earlier_notes: Sequence[
                 f"The totals leave out {counted(waiting, 'answer')} for you to mark: see --table free."
             )
     sys.stdout.flush()
-    _remark(notes)
+    remark(notes)
 
 
-def _remark(notes: Sequence[str]) -> None:
+def remark(notes: Sequence[str]) -> None:
+    """Print each note on standard error."""
     for note in notes:
         print(f"eigenlab: {printable(note)}", file=sys.stderr)

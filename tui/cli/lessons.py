@@ -11,7 +11,7 @@ from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.export.save import destination
 from tui.formatting import printable
-from tui.lessons.writing import write_whole
+from tui.lessons.writing import write_file
 
 
 def list_or_copy(words: Sequence[str], policy: Policy) -> None:
@@ -39,7 +39,7 @@ def _list(policy: Policy) -> None:
         lesson = lessons.open_lesson(name, policy)
         print(f"{name:{margin}}{lesson.title} ({len(lesson.steps)} steps)")
     print("\nOpen one with `eigenlab NAME`, or press l in the app. `eigenlab run NAME` prints it.")
-    if not policy.guest:
+    if policy.may_write:
         print("`eigenlab lessons NAME --save FILE.toml` gives you a copy to change.")
 
 
@@ -49,5 +49,5 @@ def _copy(content: bytes, name: str, policy: Policy) -> None:
     path = destination(name, ReadFiles(), policy)
     if os.path.lexists(path):  # it may be an earlier copy, with the teacher's work in it
         raise InputError(f"{name} exists already. Choose another name, or delete it first.")
-    write_whole(path, name, content)
+    write_file(name, content, policy)
     print(f"eigenlab: saved {printable(name)}", file=sys.stderr)

@@ -7,6 +7,8 @@ if __name__ == "__main__":
     gc.disable()  # freed objects would leave holes, which each student would fill in a copy of the page
 
     from tui.classroom.spawn.fork_loop import serve
+    from tui.classroom.spawn.student import Commands
+    from tui.cli.arguments import app_request
     from tui.cli.dispatch import main
 
-    serve(sys.argv[1:], run_command=main)
+    serve(sys.argv[1:], Commands(run=main, app_request=app_request))

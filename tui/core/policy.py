@@ -8,6 +8,8 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.limits import Limits
+from tui.core.account import Account
+from tui.core.lesson_files import holds_lesson
 
 
 @dataclass(frozen=True)
@@ -15,16 +17,36 @@ class Policy:
     """A user's rights and limits: by default on their own machine, and as a `guest` on the teacher's."""
 
     guest: bool = False
-    folder: Path | None = None  # the only files that a guest may read
+    folder: Path | None = None  # the class's files, which a guest may read
     limits: Limits = field(default_factory=Limits)
     seconds: float | None = None  # for one computation
     cache_bytes: int = 600_000_000
     stdin: bytes | None = field(default=None, repr=False)  # the file named "-"
+    account: Account | None = None  # of a guest who has logged in
 
-    def locate(self, name: str) -> Path:
-        """The path of a file that may be read. Messages must quote `name`, and never this path."""
+    @property
+    def own_folder(self) -> Path | None:
+        """A guest's own files, if the class has a roster."""
+        return self.account.folder if self.account else None
+
+    @property
+    def may_write(self) -> bool:
+        """Whether this user has anywhere to save files."""
+        return not self.guest or self.own_folder is not None
+
+    def is_class_file(self, name: str) -> bool:
+        """Whether this guest gets the named file from the class's folder."""
+        path = _under(self.folder, name) if self.guest else None
+        return path is not None and os.path.isfile(path)
+
+    def locate(self, name: str, *, as_lesson: bool = False) -> Path:
+        """The path of a file that may be read. Messages must quote `name`, and never this path.
+
+        A lesson of the class's may hold answers. So it is refused unless it is opened `as_lesson`, and
+        then only what an `Attempt` allows is shown of it.
+        """
         try:
-            path = self._inside(name) if self.guest else Path(name).expanduser()
+            path = self._for_guest(name, as_lesson) if self.guest else Path(name).expanduser()
             if path.is_dir():
                 raise InputError(f"{name} is a folder. Name a file inside it.")
             if not path.exists():
@@ -52,33 +74,25 @@ class Policy:
 
     def listing(self, folder: str) -> list[tuple[str, bool]]:
         """The names in a folder, and whether each is a folder: those first, and nothing hidden."""
-        try:
-            path = self._offered(folder) if self.guest else Path(folder)
-            names = [name for name in os.listdir(path) if not name.startswith(".")] if path else []
-            found = {
-                name: self._offered(f"{folder}/{name}") if self.guest else Path(folder, name)
-                for name in names
-            }
-        except (OSError, RuntimeError, ValueError):
-            return []
-        entries = [(name, os.path.isdir(path)) for name, path in found.items() if path]
+        if self.guest:
+            found = _offered_in(self.own_folder, folder) | _offered_in(self.folder, folder)
+        else:
+            found = {name: Path(folder, name) for name in _names_in(Path(folder))}
+        entries = [(name, os.path.isdir(path)) for name, path in found.items()]
         return sorted(entries, key=lambda entry: (not entry[1], entry[0].lower()))
 
-    def _offered(self, name: str) -> Path | None:
-        """Where `name` leads, if that is inside the class's folder and not hidden."""
-        if self.folder is None or Path(name).is_absolute():
-            return None
-        root = self.folder.resolve()
-        path = Path(os.path.realpath(root / name))
-        if not path.is_relative_to(root):
-            return None
-        steps = (*Path(name).parts, *path.relative_to(root).parts)
-        return None if any(step.startswith(".") for step in steps) else path
-
-    def _inside(self, name: str) -> Path:
-        # One answer for all that is not on offer, so that it tells nothing of what else exists.
-        if (path := self._offered(name)) and os.path.isfile(path):
+    def _for_guest(self, name: str, as_lesson: bool) -> Path:
+        if (path := _under(self.folder, name)) and os.path.isfile(path):
+            if not as_lesson and holds_lesson(path):
+                raise InputError(f"{name} is one of the class's lessons, and opens only as a lesson.")
             return path
+        if (path := _under(self.own_folder, name)) and os.path.isfile(path):
+            return path
+        # One answer for all that is not on offer, so that it tells nothing of what else exists.
+        if self.own_folder is not None:
+            raise InputError(
+                f"{name} is not among the class's files, or your own. Choose one from the list, or upload it."
+            )
         raise InputError(
             f"{name} is not among the class's files. Choose one from the list, or send your own "
             "on standard input: run fit - < mine.csv"
@@ -99,11 +113,38 @@ class Policy:
 
     def permit_writing(self) -> None:
         """Refuse if this user may not write files."""
-        self._refuse_guest(
-            "Nothing can be saved on the class server. Take it home instead: "
-            "ssh … run … --format html > report.html"
-        )
+        if not self.may_write:
+            raise InputError(
+                "Nothing can be saved on the class server. Take it home instead: "
+                "ssh … run … --format html > report.html"
+            )
 
     def _refuse_guest(self, message: str) -> None:
         if self.guest:
             raise InputError(message)
+
+
+def _under(root: Path | None, name: str) -> Path | None:
+    """Where `name` leads, if that is inside `root` and not hidden."""
+    if root is None or Path(name).is_absolute() or "\0" in name:
+        return None
+    root = root.resolve()
+    path = Path(os.path.realpath(root / name))
+    if not path.is_relative_to(root):
+        return None
+    steps = (*Path(name).parts, *path.relative_to(root).parts)
+    return None if any(step.startswith(".") for step in steps) else path
+
+
+def _offered_in(root: Path | None, folder: str) -> dict[str, Path]:
+    """The paths in a folder under `root`, by name."""
+    inside = _under(root, folder)
+    found = {name: _under(root, f"{folder}/{name}") for name in (_names_in(inside) if inside else [])}
+    return {name: path for name, path in found.items() if path}
+
+
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return [name for name in os.listdir(folder) if not name.startswith(".")]
+    except (OSError, ValueError):
+        return []

@@ -23,12 +23,15 @@ class ReadFiles:
     """Files by their path, which outlasts an editor's saving, and by their identity, which links share."""
 
     def __init__(self) -> None:
+        self._names: set[str] = set()
         self._paths: set[str] = set()
         self._identities: set[tuple[int, int]] = set()
 
     def add(self, file: str | int) -> None:
         """Record a file by its name or its open descriptor, if it exists."""
         path = os.path.expanduser(file) if isinstance(file, str) else file
+        if isinstance(file, str):
+            self._names.add(os.path.normpath(file))
         try:
             status = os.stat(path)
         except (OSError, ValueError):
@@ -44,6 +47,10 @@ class ReadFiles:
         for params in (state.params, state.pinned):
             for file in files_named(params) if params else ():
                 self.add(file)
+
+    def has_name(self, name: str) -> bool:
+        """Whether a file was read under this name. That is enough in a class, whose names are no paths."""
+        return os.path.normpath(name) in self._names
 
     def __contains__(self, path: Path) -> bool:
         if not os.path.exists(path):

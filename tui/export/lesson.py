@@ -26,28 +26,27 @@ class PrintedStep:
 
 
 def hides_result(attempt: Attempt, step: Step) -> bool:
-    """Whether a printed step keeps its result back: it is a prediction that this student has yet to make.
+    """Whether a printed step keeps its result back: it is a prediction that this student has yet to make."""
+    return step.question is not None and step.question.predict and _awaits_answer(attempt, step)
 
-    With instant feedback and no student, the lesson is printed for reading, and so in full.
-    """
-    is_prediction = step.takes_answer and step.question is not None and step.question.predict
-    is_for_reading = attempt.is_instant and attempt.student is None
-    return is_prediction and not is_for_reading and step.id not in attempt.answers
+
+def _awaits_answer(attempt: Attempt, step: Step) -> bool:
+    return step.takes_answer and not attempt.is_for_reading and step.id not in attempt.answers
 
 
 def printed_step(attempt: Attempt, step: Step, state: State | None, context: Context) -> PrintedStep:
     """The step as shown in `state`. Its text follows that, and its question keeps to the step's own."""
     evaluate = evaluator(context)
-    is_hidden = hides_result(attempt, step)
     question = marking.computed_question(attempt.lesson, step, evaluate) if step.question else None
-    template = step.text if step.question is None or (attempt.is_instant and not is_hidden) else ""
+    may_explain = attempt.is_instant and not _awaits_answer(attempt, step)
+    template = step.text if step.question is None or may_explain else ""
     with marking.naming_step(attempt.lesson, step):
         values = marking.values_for(step, [template], evaluate)
         if state is not None and state != step.state and live.names_in(template):
             on_screen = evaluate(state)
             values = on_screen if live.can_follow(template, values, on_screen) else values
         text = live.filled(template, values)
-    return PrintedStep(step, state, question, text, is_hidden)
+    return PrintedStep(step, state, question, text, hides_result(attempt, step))
 
 
 def step_document(

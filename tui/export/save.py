@@ -12,7 +12,7 @@ from tui.core.state import State
 from tui.export.data import as_csv, as_json
 from tui.export.view_tables import result_with_view_tables
 from tui.lessons.format import lesson_text
-from tui.lessons.writing import check_writable, write_whole
+from tui.lessons.writing import writable_path, write_file
 from tui.workspace.scene import result_and_scene
 
 SUFFIXES = (".html", ".png", ".svg", ".pdf", ".csv", ".json", ".toml", ".graphml", ".gexf")
@@ -24,10 +24,9 @@ def destination(name: str, read: ReadFiles, policy: Policy) -> Path:
     path = Path(os.path.expanduser(name))
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"Cannot tell what to save from the name {name}. End it with {', '.join(SUFFIXES)}.")
-    if path in read:
+    if read.has_name(name) if policy.guest else path in read:
         raise InputError(f"Saving as {name} would destroy a file that was read here. Choose another name.")
-    check_writable(path, name)
-    return path
+    return writable_path(name, policy)
 
 
 def save(name: str, state: State, table: str | None, context: Context) -> None:
@@ -50,7 +49,9 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
             content = as_csv(result, table).encode()
         case ".toml":
             title = lab.view(state.view, state.params).title
-            content = lesson_text(state, title, sentence, path.parent).encode(errors="replace")
+            content = lesson_text(state, title, sentence, Path(name).expanduser().parent).encode(
+                errors="replace"
+            )
         case ".html":
             from tui.export.report import as_html
 
@@ -66,4 +67,4 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
                 raise InputError(f"There is no figure to save: {sentence}")
             caption = " ".join(filter(None, [sentence, scene.difference, scene.credit]))
             content = figure_file(scene.picture.panels, suffix[1:], caption)
-    write_whole(path, name, content)
+    write_file(name, content, context.policy)

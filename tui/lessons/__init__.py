@@ -1,5 +1,7 @@
 """Lessons: the shipped ones, the file format, and setting, answering and marking their questions."""
 
+import re
+from dataclasses import replace
 from pathlib import Path
 
 from engine.errors import InputError
@@ -8,6 +10,7 @@ from tui.lessons.parsing import MAX_BYTES, parse
 from tui.lessons.schema import Lesson
 
 FOLDER = Path(__file__).parent
+_MARKING_KEYS = re.compile(rb"answer|question", re.IGNORECASE)
 
 
 def shipped() -> dict[str, Path]:
@@ -22,7 +25,7 @@ def is_lesson(name: str) -> bool:
 
 def lesson_bytes(name: str, policy: Policy) -> bytes:
     """The file of a shipped lesson by its name, or a lesson file, up to a byte past the limit."""
-    path = shipped().get(name) or policy.locate(name)
+    path = shipped().get(name) or policy.locate(name, as_lesson=True)
     try:
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)
@@ -32,7 +35,20 @@ def lesson_bytes(name: str, policy: Policy) -> bytes:
 
 def open_lesson(name: str, policy: Policy) -> Lesson:
     """A shipped lesson by its name, or a lesson file."""
-    return parse(lesson_bytes(name, policy), name)
+    raw = lesson_bytes(name, policy)
+    if name in shipped() or not policy.is_class_file(name):
+        return parse(raw, name)
+    try:
+        lesson = parse(raw, name)
+    except InputError:
+        if _MARKING_KEYS.search(raw.replace(b"\0", b"")) is None:
+            raise
+        # The message could quote an answer.
+        advice = "Tell the teacher, who can see it with: eigenlab run"
+        raise InputError(f"{name} cannot be opened, for a mistake in it. {advice}") from None
+    if lesson.format == 1:
+        return lesson
+    return replace(lesson, steps=tuple(replace(step, is_secret=True) for step in lesson.steps))
 
 
 def lesson_in(name: str, policy: Policy) -> Lesson | None:

@@ -5,14 +5,15 @@ from typing import Protocol
 
 from engine.errors import InputError
 from engine.phrases import numeral
+from tui.core.account import Account
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.formatting import shortened
-from tui.lessons import responses
+from tui.lessons import responses, shipped
 from tui.lessons.answers_file import AnswersFile, default_name
 from tui.lessons.marking import FilledQuestion
 from tui.lessons.schema import Lesson, Step
-from tui.lessons.variants import for_student
+from tui.lessons.variants import for_student, student_key
 
 MAX_NAME_LENGTH = 200
 _ECHO_LENGTH = 50
@@ -51,6 +52,24 @@ class UnsavedAnswers:
         return self.load()
 
 
+class ClassAnswers:
+    """The store of a student in a class, which the server keeps."""
+
+    name = "the class's records"
+
+    def __init__(self, account: Account, lesson: Lesson) -> None:
+        self._account = account
+        self._title = lesson.title
+
+    def load(self) -> dict[str, str]:
+        """The stored answers by id."""
+        return self._account.answers(self._title)
+
+    def add(self, answers: Mapping[str, str], *, replace: bool) -> dict[str, str]:
+        """Store these answers, for good unless they may be replaced, and return all that are stored."""
+        return self._account.add_answers(self._title, answers, final=not replace)
+
+
 class Attempt:
     """A student's variant of a lesson, with their answers. All that tells of marks goes through here."""
 
@@ -65,6 +84,11 @@ class Attempt:
     def is_instant(self) -> bool:
         """Whether the student is told at once. Then the first answer counts, and otherwise the last."""
         return self.lesson.feedback == "instant"
+
+    @property
+    def is_for_reading(self) -> bool:
+        """Whether a printout may give everything away: the lesson tells its answers, and nobody is named."""
+        return self.is_instant and self.student is None
 
     @property
     def unanswered(self) -> list[Step]:
@@ -130,6 +154,8 @@ def checked_name(student: str) -> str:
 
 def start_attempt(lesson: Lesson, student: str | None, policy: Policy, file: str | None = None) -> Attempt:
     """The student's attempt, carried on from their answers file: `file`, or else the usual one."""
+    if policy.account is not None:
+        return _class_attempt(lesson, student, policy, file)
     if file is not None:
         policy.permit_writing()
         if student is None:
@@ -141,3 +167,19 @@ def start_attempt(lesson: Lesson, student: str | None, policy: Policy, file: str
     if lesson.questions and not policy.guest:
         store = AnswersFile(file or default_name(lesson, student), lesson, student)
     return Attempt(for_student(lesson, student), student, store)
+
+
+def _class_attempt(lesson: Lesson, student: str | None, policy: Policy, file: str | None) -> Attempt:
+    """The attempt of whoever has logged in. Answers to a lesson that they uploaded are not the class's."""
+    account = policy.account
+    assert account is not None
+    if student is not None and student_key(student) != student_key(account.name):
+        raise InputError(
+            f"You have joined as {account.name}, and answer under that name. Leave out --student."
+        )
+    if file is not None:
+        raise InputError("In a class the server keeps your answers, so there is no answers file to name.")
+    store: AnswerStore = UnsavedAnswers()
+    if lesson.questions and (lesson.file in shipped() or policy.is_class_file(lesson.file)):
+        store = ClassAnswers(account, lesson)
+    return Attempt(for_student(lesson, account.name), account.name, store)

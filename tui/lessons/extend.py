@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import tomli_w
@@ -12,20 +13,20 @@ from tui.core.state import State
 from tui.lessons import lesson_bytes, live
 from tui.lessons.format import step_table
 from tui.lessons.parsing import parse
-from tui.lessons.writing import check_writable, write_whole
+from tui.lessons.writing import writable_path, write_file
 
 
 def add_step(name: str, state: State, text: str, policy: Policy) -> int:
     """Add a last step that shows `state` to the named lesson file, and return that step's number."""
     from engine.tables.unpack import decode  # not at launch
 
-    policy.permit_writing()
-    path = policy.locate(name)
-    check_writable(path, name)
+    writable_path(name, policy)
     raw = lesson_bytes(name, policy)
     lesson = parse(raw, name)
     old = decode(raw, name)
-    step = step_table(state, text if lesson.format == 1 else live.escaped(text), path.parent)
+    step = step_table(
+        state, text if lesson.format == 1 else live.escaped(text), Path(name).expanduser().parent
+    )
     wanted = tomllib.loads(old)
     wanted["steps"].append(step)
     new = next((candidate for candidate in _candidates(old, step) if _reads_as(candidate, wanted)), None)
@@ -35,7 +36,7 @@ def add_step(name: str, state: State, text: str, policy: Policy) -> int:
         )
     content = new.replace("\n", "\r\n" if b"\r\n" in raw else "\n").encode(errors="replace")
     parse(content, name)  # it may have grown past the limit
-    write_whole(path, name, content)
+    write_file(name, content, policy)
     return len(lesson.steps) + 1
 
 

@@ -108,6 +108,19 @@ def naming_step(lesson: Lesson, step: Step) -> Iterator[None]:
         raise InputError(f"{lesson.place(step)}: {error}") from None
 
 
+@contextmanager
+def _keeping_secret(step: Step) -> Iterator[None]:
+    """Replace the message of any InputError, if it could give a key's answer away to a student."""
+    try:
+        yield
+    except InputError:
+        if step.is_secret:
+            raise InputError(
+                "it has a mistake. Tell the teacher, who can see it with: eigenlab assign"
+            ) from None
+        raise
+
+
 def computed_question(lesson: Lesson, step: Step, evaluate: Evaluate) -> FilledQuestion:
     """The step's question, after running its lab if that is needed."""
     with naming_step(lesson, step):
@@ -116,7 +129,8 @@ def computed_question(lesson: Lesson, step: Step, evaluate: Evaluate) -> FilledQ
 
 def check_step(step: Step, values: LiveValues) -> None:
     """Refuse a step that cannot be filled in from the values of its own state."""
-    live.filled(step.text, values)
+    with _keeping_secret(step):
+        live.filled(step.text, values)
     if step.question is not None:
         filled_question(step, values)
 
@@ -127,7 +141,8 @@ def filled_question(step: Step, values: LiveValues) -> FilledQuestion:
     assert question is not None
     text = live.filled(question.text, values, "question")
     choices = tuple(live.filled(choice, values, "choices") for choice in question.choices)
-    expected = _expected(question, choices, values)
+    with _keeping_secret(step):
+        expected = _expected(question, choices, values)
     return FilledQuestion(
         step.id,
         text,

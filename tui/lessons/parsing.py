@@ -28,7 +28,7 @@ _QUESTION_KEYS = {
     "predict": bool,
 }
 _STEP_KEYS_2 = {"id": str, **_STEP_KEYS_1, "vary": dict, **_QUESTION_KEYS}
-_GRADEBOOK_COLUMNS = ("student", "total", "possible")
+_GRADEBOOK_COLUMNS = ("student", "total", "possible", "identity")
 
 
 def parse(raw: bytes, name: str) -> Lesson:

@@ -36,6 +36,7 @@ class Step:
     id: str = ""
     vary: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # each varied parameter's values
     table: Mapping[str, Any] = field(default_factory=dict)  # the step as the file has it
+    is_secret: bool = False  # whether it is a key's on a class server, so that no error may quote its answer
 
     @property
     def takes_answer(self) -> bool:
@@ -62,6 +63,11 @@ class Lesson:
     def has_answers(self) -> bool:
         """Whether any question has its right answer, as in a key and never in a handout."""
         return any(step.question and step.question.answer is not None for step in self.steps)
+
+    @property
+    def is_secret(self) -> bool:
+        """Whether it is a key on a class server."""
+        return any(step.is_secret for step in self.steps)
 
     def lab_step(self, index: int) -> Step | None:
         """The last step with a lab, up to the one at `index`."""

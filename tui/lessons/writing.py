@@ -5,6 +5,29 @@ import secrets
 from pathlib import Path
 
 from engine.errors import InputError
+from tui.core.account import own_file_name
+from tui.core.policy import Policy
+
+
+def writable_path(name: str, policy: Policy) -> Path:
+    """Where this user's file of that name is kept, or an InputError if it cannot be written."""
+    policy.permit_writing()
+    if policy.own_folder is not None:
+        if policy.is_class_file(name):
+            raise InputError(f"The class has a file named {name}. Give yours another name.")
+        return policy.own_folder / own_file_name(name)
+    path = Path(os.path.expanduser(name))
+    check_writable(path, name)
+    return path
+
+
+def write_file(name: str, content: bytes, policy: Policy) -> None:
+    """Write a file for this user: on their own disk, or through the class server."""
+    path = writable_path(name, policy)
+    if policy.account is None:
+        write_whole(path, name, content)
+    else:
+        policy.account.save(name, content)
 
 
 def check_writable(path: Path, name: str) -> None:

@@ -1,6 +1,7 @@
 """Starting and killing the worker's process."""
 
 import contextlib
+import itertools
 import os
 import pickle
 import signal
@@ -89,9 +90,9 @@ def _forked(policy: Policy) -> tuple[int, IO[bytes], IO[bytes]]:
     if pid == 0:
         try:
             signal.set_wakeup_fd(-1)
-            low, high = sorted((jobs, reports))
-            for first, last in ((3, low), (low + 1, high), (high + 1, 1024)):
-                os.closerange(first, last)
+            kept = [jobs, reports] + ([policy.account.descriptor] if policy.account else [])
+            for below, above in itertools.pairwise([2, *sorted(kept), max(*kept, 1023) + 1]):
+                os.closerange(below + 1, above)
             serve(open(jobs, "rb"), open(reports, "wb"), policy)  # noqa: SIM115
         finally:
             os._exit(1)

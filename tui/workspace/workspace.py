@@ -28,6 +28,15 @@ class Failure:
     fields: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Place:
+    """Where a user is: the state on screen, and the file and step (from 0) of any open lesson."""
+
+    state: State
+    lesson: str | None = None
+    step: int = 0
+
+
 @dataclass
 class LabState:
     """One lab as the user left it."""
@@ -70,6 +79,13 @@ class Workspace:
     def state(self) -> State:
         """The current lab's state."""
         return self.current.state
+
+    @property
+    def place(self) -> Place:
+        """Where the user is."""
+        if self.lesson is None:
+            return Place(self.state)
+        return Place(self.state, self.lesson.attempt.lesson.file, self.lesson.index)
 
     @property
     def lab(self) -> AnyLab:

@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import csv
+import io
 import os
 import re
 import shutil
@@ -15,6 +17,8 @@ import asyncssh
 import pexpect
 import pyte
 import pytest
+
+from tui import cli
 
 PASSWORD = "chalk and cheese"
 PATIENCE = 90
@@ -83,6 +87,7 @@ class Server:
             self.process = subprocess.Popen(words, env=self.environment | variables, cwd=folder, **streams)
         self.port = int(self.logged(r"ssh -p (\d+) NAME@")[1])
         self.cleanup = contextlib.ExitStack()
+        self.passwords = {}  # by name, in a class with a roster
 
     @property
     def log(self):
@@ -121,7 +126,7 @@ class Server:
         private = dict.fromkeys(
             ("known_hosts", "client_keys", "agent_path", "config", "gss_host", "x509_trusted_certs")
         )
-        options = {**private, "password": PASSWORD, **options}
+        options = {**private, "password": self.passwords.get(name, PASSWORD), **options}
         connection = call(asyncssh.connect, "127.0.0.1", self.port, username=name, **options)
         self.cleanup.callback(call, connection.abort)
         return connection
@@ -130,8 +135,8 @@ class Server:
         options = options if "input" in options else {"stdin": asyncssh.DEVNULL, **options}
         return call(self.connect(name).run, command, **options)
 
-    def join(self, name="ada", size=(100, 30), kind="xterm-256color", connection=None):
-        return Student(connection or self.connect(name), size, kind)
+    def join(self, name="ada", size=(100, 30), kind="xterm-256color", connection=None, command=None):
+        return Student(connection or self.connect(name), size, kind, command)
 
     def ssh(self, *flags, name="ada"):
         options = {
@@ -177,11 +182,11 @@ class Screen:
 class Student(Screen, asyncssh.SSHClientSession):
     """The app, through asyncssh."""
 
-    def __init__(self, connection, size, kind):
+    def __init__(self, connection, size, kind, command=None):
         super().__init__((min(size[0] or 80, 500), min(size[1] or 24, 200)))
         self.connection = connection
         options = {"term_type": kind, "term_size": size, "encoding": None}
-        self.channel, _ = call(connection.create_session, lambda: self, **options)
+        self.channel, _ = call(connection.create_session, lambda: self, command, **options)
 
     def data_received(self, data, datatype):
         self.raw += data
@@ -232,3 +237,23 @@ def furnished(folder):
     (folder / "student_key").write_bytes(key.export_private_key())
     (folder / "keys").write_bytes(key.export_public_key())
     return "--data", data, "--password-file", folder / "password", "--authorized-keys", folder / "keys"
+
+
+def teacher(*words):
+    """Run one of the teacher's commands, and return the rows of its CSV and its remarks."""
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        assert cli.main([str(word) for word in words]) == 0, err.getvalue()
+    return list(csv.DictReader(io.StringIO(out.getvalue()))), err.getvalue()
+
+
+def with_roster(folder, names, *flags, **options):
+    """A server for these names that offers the files of `furnished`, and knows the passwords."""
+    if not (folder / "data").exists():
+        furnished(folder)
+    roster = folder / "roster.txt"
+    roster.write_text("".join(f"{name}\n" for name in names), "utf-8")
+    codes, _ = teacher("class", "codes", "--roster", roster, "--state", folder / "state")
+    server = Server(folder, "--data", folder / "data", "--roster", roster, *flags, **options)
+    server.passwords = {row[column]: row["password"] for row in codes for column in ("student", "login")}
+    return server

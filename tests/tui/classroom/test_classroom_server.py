@@ -25,7 +25,7 @@ from tests.tui.classroom.support import (
     until,
 )
 from tui import cli
-from tui.classroom.ssh.authenticator import LONGEST_HOLD, WRONG_PAUSE, LoginThrottle
+from tui.classroom.throttles import LONGEST_HOLD, WRONG_PAUSE, LoginThrottle
 
 
 @pytest.fixture
@@ -72,7 +72,7 @@ def test_the_defaults_then_a_stop_then_a_restart_with_the_same_key(start, capsys
     assert server.process.wait(PATIENCE) == 0
     assert not everyone & processes().keys()
     assert server.log.count(password) == 1
-    assert [path.name for path in server.state.iterdir()] == ["host_key"]
+    assert {path.name for path in server.state.iterdir()} == {"class.sqlite", "host_key"}
 
     again = start("--port", str(server.port), "--address", "class.example")
     assert again.logged(r"Fingerprint: +(\S+)\n")[1] == fingerprint

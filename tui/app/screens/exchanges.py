@@ -21,6 +21,7 @@ from tui.lessons.extend import add_step
 from tui.lessons.schema import Lesson
 from tui.workspace import browsing
 from tui.workspace.browsing import Entry
+from tui.workspace.workspace import Place
 
 
 class Exchanges(ExchangeBase):
@@ -79,11 +80,24 @@ class Exchanges(ExchangeBase):
             self._workspace.set_value(field, name)
             self._controller.reread_files()
 
-    def offer_to_resume(self, earlier: State) -> None:
-        """Offer a student who has come back the state that they left."""
-        resume = Entry("Continue", f"in {earlier.lab}, as you left it")
+    def offer_to_resume(self, earlier: Place) -> None:
+        """Offer a student who has come back the place that they left."""
+        where = (
+            f"at step {earlier.step + 1} of {earlier.lesson}" if earlier.lesson else f"in {earlier.state.lab}"
+        )
+        resume = Entry("Continue", f"{where}, as you left it")
         dialog = ChoiceDialog("Welcome back", [resume, Entry("Start afresh")])
-        self.ask(dialog, lambda entry: self._workspace.adopt(earlier) if entry is resume else None)
+        self.ask(dialog, lambda entry: self._resume(earlier) if entry is resume else None)
+
+    def _resume(self, earlier: Place) -> None:
+        workspace = self._workspace
+        workspace.adopt(earlier.state)
+        if earlier.lesson is not None:
+            self.lessons.open(earlier.lesson)
+        if (lesson := workspace.lesson) is not None:
+            workspace.go_to_step(min(earlier.step, len(lesson.steps) - 1))  # it may have been shortened
+            if not lesson.is_reading:
+                workspace.adopt(earlier.state)
 
     def save(self) -> None:
         """Ask for a file's name, whether to replace one that exists, and for CSV which table."""
@@ -96,7 +110,8 @@ class Exchanges(ExchangeBase):
         state, scene = self._workspace.state, self._workspace.current.scene
 
         def named(name: str) -> None:
-            if name.lower().endswith(".toml") and (lesson := lessons.lesson_in(name, policy)):
+            is_own_lesson = name.lower().endswith(".toml") and not policy.is_class_file(name)
+            if is_own_lesson and (lesson := lessons.lesson_in(name, policy)):
                 offer_to_extend(name, lesson)
             else:
                 confirm(name)
@@ -145,7 +160,7 @@ class Exchanges(ExchangeBase):
         policy = self._controller.policy
         for key in KEYS:
             is_one_of_a_pair = "(" in key.action
-            if not (is_one_of_a_pair or key.action == "search" or (key.writes and policy.guest)):
+            if not (is_one_of_a_pair or key.action == "search" or (key.writes and not policy.may_write)):
                 yield Entry(f"{key.help} ({key.shown})" if key.shown else key.help, value=key.action)
         for name, about in labs.LABS.items():
             yield Entry(f"Lab {name}: {about}", value=f"visit({name!r})")

@@ -57,7 +57,7 @@ class LessonExchanges(ExchangeBase):
 
     def _start(self, lesson: Lesson, student: str | None = None) -> None:
         workspace = self._workspace
-        file = None if student else workspace.answers_files.get(lesson.title)
+        file = None if student or self._controller.policy.guest else workspace.answers_files.get(lesson.title)
         attempt = start_attempt(lesson, student or workspace.student, self._controller.policy, file)
         workspace.open_lesson(attempt, attempt.resume_index)
 

@@ -148,7 +148,7 @@ class MainScreen(Screen[None]):
         hints = [*keys.LESSON_HINTS] if self._workspace.lesson else [*keys.HINTS]
         if self._is_reading:
             hints = [*keys.READING_HINTS]
-        if self._controller.policy.guest:
+        if not self._controller.policy.may_write:
             hints = [hint for hint in hints if hint.key != "s"]
         is_wide, is_long = self._result.overflow
         special = {

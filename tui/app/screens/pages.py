@@ -40,7 +40,7 @@ def explanation_page(controller: Controller) -> PageDialog:
         parts.append(_listing((name, value_text(value, 3)) for name, value in scene.picture.readout.items()))
     parts += [_heading("Parameters"), _listing((field.label, field.info.help) for field in workspace.fields)]
     keys = [
-        (key.shown, key.help) for key in KEYS if key.shown and not (controller.policy.guest and key.writes)
+        (key.shown, key.help) for key in KEYS if key.shown and (controller.policy.may_write or not key.writes)
     ]
     parts += [_heading("Keys"), _listing([(f"1 to {len(labs.LABS)}", "Choose the lab"), *keys])]
     return PageDialog(workspace.view.title, parts)

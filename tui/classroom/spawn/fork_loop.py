@@ -18,7 +18,7 @@ from tui.classroom.spawn.fork_server import kill_group
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-def serve(arguments: Sequence[str], run_command: student.CommandRunner) -> None:
+def serve(arguments: Sequence[str], commands: student.Commands) -> None:
     """Serve the ForkServer that started this process with these arguments, and never return."""
     descriptor, seconds, data = arguments
     control = socket.socket(fileno=int(descriptor))
@@ -28,12 +28,12 @@ def serve(arguments: Sequence[str], run_command: student.CommandRunner) -> None:
         signal.signal(signum, signal.SIG_IGN)
     if sys.platform == "linux":  # adopt killed students' workers: a container may have no init to reap them
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    _ForkLoop(control, partial(student.run, opening=opening, run_command=run_command)).run()
+    _ForkLoop(control, partial(student.run, opening=opening, commands=commands)).run()
     os._exit(0)
 
 
 class _ForkLoop:
-    def __init__(self, control: socket.socket, run_student: Callable[[int, Sequence[int]], int]) -> None:
+    def __init__(self, control: socket.socket, run_student: Callable[[Sequence[int]], int]) -> None:
         self._control = control
         self._run_student = run_student
         self._status_sockets: dict[int, int] = {}  # by process
@@ -67,22 +67,22 @@ class _ForkLoop:
             os.read(self._woken, 4096)
             self._reap()
         if self._control.fileno() in ready:
-            request, files, _, _ = socket.recv_fds(self._control, 1, 5)
+            request, files, _, _ = socket.recv_fds(self._control, 1, 6)
             self._fork(files)
             return bool(request)
         return True
 
     def _fork(self, files: list[int]) -> None:
         with contextlib.suppress(OSError, ValueError):  # out of processes or files: its socket just closes
-            status_socket, link, stdin, stdout, stderr = files
+            status_socket, *student_files = files
             if (pid := os.fork()) == 0:
-                self._become_student(status_socket, link, (stdin, stdout, stderr))
+                self._become_student(status_socket, student_files)
             self._status_sockets[pid] = files.pop(0)
             self._poll.register(status_socket, select.POLLIN)
         for file in files:
             os.close(file)
 
-    def _become_student(self, status_socket: int, link: int, streams: Sequence[int]) -> None:
+    def _become_student(self, status_socket: int, files: Sequence[int]) -> None:
         status = 1
         try:
             os.setsid()
@@ -93,7 +93,7 @@ class _ForkLoop:
             self._control.close()
             for file in (status_socket, self._woken, self._wake, *self._status_sockets.values()):
                 os.close(file)
-            status = self._run_student(link, streams)
+            status = self._run_student(files)
         finally:
             os._exit(status)
 

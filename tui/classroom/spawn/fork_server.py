@@ -58,9 +58,9 @@ class ForkServer:
             )
         self._control.setblocking(False)
 
-    def start(self, status_socket: int, link: int, streams: Sequence[int]) -> None:
-        """Ask for a student's process, with these sockets and standard streams."""
-        socket.send_fds(self._control, [b"+"], [status_socket, link, *streams])
+    def start(self, files: Sequence[int]) -> None:
+        """Ask for a student's process: with its status socket, link, requests and three standard streams."""
+        socket.send_fds(self._control, [b"+"], files)
 
     async def watch(self, ready: Callable[[], None]) -> None:
         """Call `ready` when it has loaded, and return if it ends."""

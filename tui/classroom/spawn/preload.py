@@ -36,6 +36,7 @@ _LIBRARIES = (
     "scipy.sparse.csgraph",
     "scipy.sparse.linalg",
 )
+_NOT_FOR_STUDENTS = ("tui.classroom.server", "tui.classroom.ssh", "tui.classroom.web", "tui.__main__")
 # Step, move the cursor, select, show a table, type a value, visit a lab, explain and quit.
 _KEYS = b"\x1b[C", b"\x1b[D", b".", b"\x1b[B", b"t", b"t", b"\r", b"\r", b"2", b"?", b"q"
 
@@ -46,7 +47,7 @@ def load(policy: Policy) -> Request:
         importlib.import_module(name)
     for package in (engine, graphs, tui):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            if not module.name.startswith(("tui.classroom.ssh", "tui.__main__")):
+            if not module.name.startswith(_NOT_FOR_STUDENTS):
                 importlib.import_module(module.name)
     context = Context(policy)
     states = [State(name, labs.load(name).params.parse({})) for name in labs.LABS]

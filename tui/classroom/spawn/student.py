@@ -1,13 +1,11 @@
 """A student's own process, just forked: its limits, and then the app or one command."""
 
-import asyncio
 import contextlib
 import fcntl
 import gc
 import logging
 import os
 import resource
-import shlex
 import signal
 import socket
 import sys
@@ -15,33 +13,35 @@ import termios
 import threading
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError
-from tui.app.controller import ClassLink, Controller
 from tui.app.launch import launch
-from tui.classroom.messages import MessageChannel, Payload, first_message
+from tui.classroom.messages import command_words, first_message
 from tui.classroom.settings import MEMORY_BYTES
-from tui.classroom.spawn.memory import release_memory
+from tui.classroom.spawn.account import ServerAccount
+from tui.classroom.spawn.student_link import StudentLink
 from tui.classroom.terminal import abilities
 from tui.core.failures import explained
 from tui.core.policy import Policy
-from tui.core.state import State
 from tui.core.wording import with_flags
-from tui.lessons.format import state_from, state_table
+from tui.formatting import printable
 from tui.workspace.request import Request
 
-# Returning freed memory, and taking it again, costs as much as a chart. So it waits for a real pause.
-QUIET_SECONDS = 5.0
 
-# Runs the words after `eigenlab` under a policy, and returns the exit status.
-CommandRunner = Callable[[Sequence[str], Policy], int]
+@dataclass(frozen=True)
+class Commands:
+    """What is done with the words after `eigenlab`, under a policy."""
+
+    run: Callable[[Sequence[str], Policy], int]  # gives the exit status
+    app_request: Callable[[Sequence[str], Policy], Request]
 
 
-def run(link: int, streams: Sequence[int], opening: Request, run_command: CommandRunner) -> int:
+def run(files: Sequence[int], opening: Request, commands: Commands) -> int:
     """Confine this process, run the app or the command that the server names, and return the exit status."""
+    link, requests, *streams = files
     take_streams(streams)
     for stream in streams:
         os.close(stream)
@@ -55,15 +55,22 @@ def run(link: int, streams: Sequence[int], opening: Request, run_command: Comman
         greeting = first_message(server)
         terminal = abilities(greeting["terminal"] or "")
         os.environ.update(terminal.environment)
-        if greeting["command"] is not None:
-            return _command(greeting["command"], opening.policy, run_command)
-        return launch(
-            replace(opening, ascii=terminal.ascii), StudentLink(server, greeting, opening.state), fork=True
-        )
+        folder = Path(greeting["folder"]) if greeting["folder"] else None
+        policy = replace(opening.policy, account=ServerAccount(greeting["name"], folder, requests))
+        words = _words(greeting["command"])
+        if not greeting["in_app"]:
+            _limit_processor_time(policy)
+            return commands.run(words, policy)
+        request = commands.app_request(words, policy) if words else replace(opening, policy=policy)
+        request = replace(request, ascii=request.ascii or terminal.ascii)
+        return launch(request, StudentLink(server, greeting, offers_resume=not words), fork=True)
+    except SystemExit as end:  # argparse has printed its help
+        return int(end.code or 0)
     except Exception as error:
-        print(f"eigenlab: {with_flags(explained(error, opening.policy))}", file=sys.stderr)
+        print(f"eigenlab: {printable(with_flags(explained(error, opening.policy)))}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     finally:
+        sys.stdout.flush()
         sys.stderr.flush()
 
 
@@ -102,64 +109,14 @@ def _limit(kind: int, most: int, grace: int = 0) -> None:
         resource.setrlimit(kind, (most, most + grace))
 
 
-def _command(line: str, policy: Policy, run_command: CommandRunner) -> int:
+def _words(command: str) -> list[str]:
     try:
-        words = shlex.split(line)
+        return command_words(command)
     except ValueError as error:
         raise InputError(f"The command cannot be read: {str(error).lower()}. Check its quotes.") from None
-    # Processor time, so that a slow upload or a busy class is not counted against it.
+
+
+def _limit_processor_time(policy: Policy) -> None:
+    """Limit a command by processor time, so that a slow upload or a busy class is not counted against it."""
     signal.signal(signal.SIGXCPU, signal.SIG_DFL)
     _limit(resource.RLIMIT_CPU, int(policy.seconds or 0), grace=2)
-    return run_command(words[1:] if words[:1] == ["eigenlab"] else words, policy)
-
-
-def _valid_state(table: Any) -> State | None:
-    try:
-        return state_from(table) if isinstance(table, dict) else None
-    except InputError:
-        return None
-
-
-class StudentLink(ClassLink):
-    """A student's link to the class: the teacher's state comes in, and the student's own goes out."""
-
-    frame_seconds = 1 / 15
-
-    def __init__(self, server: socket.socket, greeting: Payload, state: State) -> None:
-        self.join_command = greeting["join"]
-        self.resume = _valid_state(greeting["resume"])
-        self._server = server
-        self._greeting = greeting
-        self._channel = MessageChannel()
-        self._sent_state = state
-        self._sent_following = False
-        self._quiet_timer: asyncio.TimerHandle | None = None
-
-    def opened(self, controller: Controller) -> None:
-        """Start to listen to the server."""
-        self._controller = controller
-        self._receive(self._greeting)
-        self._task = asyncio.create_task(self._listen())
-
-    def changed(self, controller: Controller) -> None:
-        """Tell the server where the student is, and whether they follow the teacher."""
-        if self._quiet_timer:
-            self._quiet_timer.cancel()
-        self._quiet_timer = asyncio.get_running_loop().call_later(QUIET_SECONDS, release_memory)
-        if controller.following != self._sent_following:
-            self._sent_following = controller.following
-            self._channel.send(following=controller.following)
-        if controller.workspace.state != self._sent_state:
-            self._sent_state = controller.workspace.state
-            with contextlib.suppress(InputError):  # such as a Python kernel, which was refused anyway
-                self._channel.send(state=state_table(self._sent_state))
-
-    async def _listen(self) -> None:
-        await self._channel.run(self._server, self._receive)
-        os.killpg(0, signal.SIGKILL)  # the server has gone, and perhaps the fork server with it
-
-    def _receive(self, message: Payload) -> None:
-        if "teacher" in message and (state := _valid_state(message["teacher"])) != self._controller.teacher:
-            self._controller.set_teacher(state)
-        if "banner" in message:
-            self._controller.set_banner(message["banner"])

@@ -12,7 +12,7 @@ from tui.classroom.spawn.fork_server import ForkServer
 
 
 class StudentProcess:
-    """The standard streams, message link and exit status of one student's process."""
+    """The standard streams, message link, requests and exit status of one student's process."""
 
     def __init__(self, fork_server: ForkServer, size: tuple[int, int] | None, raw: bool) -> None:
         """Start the process. With a `size` it gets a terminal, and otherwise three pipes."""
@@ -38,11 +38,13 @@ class StudentProcess:
             else:
                 streams = [track(*reversed(os.pipe())), track(*os.pipe()), track(*os.pipe())]
             self.link, far_link = socket.socketpair()
+            self._requests, far_requests = socket.socketpair()
             self._status_socket, far_status_socket = socket.socketpair()
-            for near_end, far_end in ((self.link, far_link), (self._status_socket, far_status_socket)):
+            for near_end in (self._status_socket, self.link, self._requests):
                 ours.enter_context(near_end).setblocking(False)
-                theirs.enter_context(far_end)
-            fork_server.start(far_status_socket.fileno(), far_link.fileno(), [far for _, far in streams])
+            ours.callback(self._loop.remove_reader, self._requests.fileno())
+            sockets = [theirs.enter_context(end) for end in (far_status_socket, far_link, far_requests)]
+            fork_server.start([*(end.fileno() for end in sockets), *(far for _, far in streams)])
             self._resources = ours.pop_all()
         self.stdin, self.stdout, self.stderr = (near for near, _ in streams)
 
@@ -52,12 +54,27 @@ class StudentProcess:
             try:
                 return os.read(stream, 65536)
             except BlockingIOError:
-                ready = asyncio.Event()
-                self._loop.add_reader(stream, ready.set)
-                await ready.wait()
-                self._loop.remove_reader(stream)
+                await self._readable(stream)
             except OSError:  # how a terminal says that its other side has closed
                 return b""
+
+    async def next_request(self) -> socket.socket | None:
+        """The socket of its next request, or None when it can make no more."""
+        while True:
+            try:
+                _, descriptors, _, _ = socket.recv_fds(self._requests, 1, 1)
+            except BlockingIOError:
+                await self._readable(self._requests.fileno())
+            except OSError:
+                return None
+            else:
+                return socket.socket(fileno=descriptors[0]) if descriptors else None
+
+    async def _readable(self, descriptor: int) -> None:
+        ready = asyncio.Event()
+        self._loop.add_reader(descriptor, ready.set)
+        await ready.wait()
+        self._loop.remove_reader(descriptor)
 
     async def write(self, data: bytes) -> None:
         """Send input, unless the process takes no more."""

@@ -1,4 +1,4 @@
-"""What the server needs of asyncssh that is not public. Its tests fail if either name changes."""
+"""What the server needs of asyncssh that is not public. Its tests fail if any of these names changes."""
 
 import asyncio
 
@@ -19,3 +19,8 @@ def unsent_bytes(connection: asyncssh.SSHServerConnection) -> int:
     """The bytes that wait in the connection's socket."""
     transport = connection._transport
     return transport.get_write_buffer_size() if transport else 0
+
+
+def has_ended_input(channel: asyncssh.SSHServerChannel[bytes]) -> bool:
+    """Whether the client has gone, or has said that it will send no more."""
+    return channel.is_closing() or channel._recv_state != "open"

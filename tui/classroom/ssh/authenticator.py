@@ -1,75 +1,62 @@
 """One SSH connection: who may come in, and the requests that are refused."""
 
 import asyncio
-import hmac
+import contextlib
 import time
+from collections.abc import Iterator
 
 import asyncssh
 
-from tui.classroom.ssh.classroom import Classroom
-from tui.classroom.ssh.student_connection import StudentConnection
+from engine.errors import InputError
+from tui.classroom.classroom import Admission, Classroom
+from tui.classroom.identity import Student
 
 LOGIN_SECONDS = 120.0  # also how long a connection may stay without running anything
-WRONG_PAUSE = 1.0
-LONGEST_HOLD = 5.0
-
-
-class LoginThrottle:
-    """Each wrong password holds up its address's next answers a little, but never for long.
-
-    Right answers wait too, or a guesser would take silence for a no and not wait at all.
-    """
-
-    def __init__(self) -> None:
-        self._free_at: dict[str, float] = {}
-
-    def delay(self, address: str, right: bool, now: float) -> float:
-        """The seconds to wait before answering a password from this address."""
-        self._free_at = {other: then for other, then in self._free_at.items() if then > now}
-        hold = self._free_at.get(address, now) - now
-        if right:
-            return hold
-        self._free_at[address] = now + min(hold + WRONG_PAUSE, LONGEST_HOLD)
-        return hold + WRONG_PAUSE
 
 
 class Authenticator(asyncssh.SSHServer):
     """asyncssh's callbacks for one connection: it checks the login, and allows nothing but sessions."""
 
-    def __init__(self, classroom: Classroom, password: str | None, throttle: LoginThrottle) -> None:
+    def __init__(self, classroom: Classroom) -> None:
         self._classroom = classroom
-        self._password = password
-        self._throttle = throttle
         self._name: str | None = None
         self._failure = "the login was not completed"
-        self._admitted = False
+        self._with_password: Student | None = None
+        self._admission: Admission | None = None
+        self._running = 0  # apps and commands
+        self._unused_at = 0.0
         self._timer: asyncio.TimerHandle | None = None
+
+    @property
+    def student(self) -> Student:
+        """Who has logged in."""
+        assert self._admission is not None
+        return self._admission.student
+
+    @property
+    def who(self) -> str:
+        """The name and address, for the log."""
+        name = self._admission.student.name if self._admission else self._name
+        return f"{'someone' if name is None else self._classroom.log.quoted(name)} from {self._address}"
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
         """Note the new connection."""
         self._connection = conn
         self._address = str((conn.get_extra_info("peername") or ["an unknown address"])[0])
-        self._classroom.connections.add(conn)
 
     def connection_lost(self, exc: Exception | None) -> None:
         """Forget the connection, and log a login that failed."""
-        self._classroom.connections.discard(self._connection)
         if self._timer:
             self._timer.cancel()
-        if self._admitted:
-            return
-        if isinstance(exc, asyncssh.DisconnectError) and "Login timeout" in exc.reason:
+        if self._admission is not None:
+            self._classroom.admissions.discard(self._admission)
+        elif isinstance(exc, asyncssh.DisconnectError) and "Login timeout" in exc.reason:
             self._refuse("the login timed out")
         elif self._name is not None and self._failure:
             self._refuse(self._failure)
 
-    @property
-    def _who(self) -> str:
-        name = "someone" if self._name is None else self._classroom.log.quoted(self._name)
-        return f"{name} from {self._address}"
-
     def _refuse(self, what: str) -> bool:
-        self._classroom.log(f"refused {self._who}: {what}")
+        self._classroom.log(f"refused {self.who}: {what}")
         return False
 
     def begin_auth(self, username: str) -> bool:
@@ -78,17 +65,19 @@ class Authenticator(asyncssh.SSHServer):
         return True
 
     def password_auth_supported(self) -> bool:
-        """Whether the class has a password."""
-        return self._password is not None
+        """Whether the class has passwords."""
+        return self._classroom.logins.takes_passwords
 
     async def validate_password(self, username: str, password: str) -> bool:
         """Whether the password is right, after the throttle's delay."""
-        right = self._password is not None and hmac.compare_digest(password.encode(), self._password.encode())
-        if not right:
-            self._refuse("wrong password")
+        logins = self._classroom.logins
+        student = await logins.student_for(username, password)
+        if student is None:
+            self._refuse("wrong name or password" if logins.roster else "wrong password")
             self._failure = ""
-        await asyncio.sleep(self._throttle.delay(self._address, right, time.monotonic()))
-        return right
+        await logins.pause(self._address, is_right=student is not None)
+        self._with_password = student
+        return student is not None
 
     def validate_public_key(self, username: str, key: asyncssh.SSHKey) -> bool:
         """Refuse the key: only those that are not listed come here. The client's next key may be."""
@@ -96,27 +85,41 @@ class Authenticator(asyncssh.SSHServer):
         return False
 
     def auth_completed(self) -> None:
-        """Note that the student is in."""
-        self._admitted = True
+        """Admit the student, unless they have too many connections."""
+        student = self._with_password or Student.unproven(self._name or "")  # a roster allows no keys
+        try:
+            self._admission = self._classroom.admit(student, self._connection.close)
+        except InputError as error:
+            self._failure = "too many connections"
+            self._connection.disconnect(asyncssh.DISC_TOO_MANY_CONNECTIONS, str(error))
+            return
+        self._stay_open_for(LOGIN_SECONDS)
         self._close_if_unused()
 
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """Keep the connection open for an app or a command, which has its own idle time."""
+        self._running += 1
+        try:
+            yield
+        finally:
+            self._running -= 1
+            self._stay_open_for(LOGIN_SECONDS)
+
+    def note_file_activity(self) -> None:
+        """Keep the connection open for as long as an idle student may stay."""
+        self._stay_open_for(60 * self._classroom.settings.idle_minutes)
+
+    def _stay_open_for(self, seconds: float) -> None:
+        self._unused_at = max(self._unused_at, time.monotonic() + seconds)
+
     def _close_if_unused(self) -> None:
-        """Close the connection if it runs nothing: it would escape both --max-students and the idle time."""
-
-        def check() -> None:
-            if not any(student.connection is self._connection for student in self._classroom.students):
-                self._connection.disconnect(asyncssh.DISC_BY_APPLICATION, "Nothing was running.")
-
-        if self._timer:
-            self._timer.cancel()
-        if self._connection in self._classroom.connections:
-            self._timer = asyncio.get_running_loop().call_later(LOGIN_SECONDS, check)
-
-    def session_requested(self) -> StudentConnection:
-        """A channel for the app or a command."""
-        return StudentConnection(
-            self._classroom, self._connection, self._name or "", self._who, self._close_if_unused
-        )
+        """Close a connection that does nothing: it would escape both --max-students and the idle time."""
+        left = LOGIN_SECONDS if self._running else self._unused_at - time.monotonic()
+        if left > 0:
+            self._timer = asyncio.get_running_loop().call_later(left, self._close_if_unused)
+        else:
+            self._connection.disconnect(asyncssh.DISC_BY_APPLICATION, "Nothing was running.")
 
     def connection_requested(self, dest_host: str, dest_port: int, orig_host: str, orig_port: int) -> bool:
         """Refuse to forward."""

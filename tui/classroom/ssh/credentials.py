@@ -1,10 +1,5 @@
-"""The state folder, the host key, and the two ways in."""
+"""The host key, and the password or keys that a class without a roster shares."""
 
-import contextlib
-import fcntl
-import os
-import secrets
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,8 +8,7 @@ from asyncssh.saslprep import saslprep
 
 from engine.errors import InputError
 from tui.classroom.settings import Settings, offered_name
-
-_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another from the back of a room
+from tui.classroom.store.records import new_password
 
 
 @dataclass(frozen=True)
@@ -27,35 +21,12 @@ class Credentials:
     keys: asyncssh.SSHAuthorizedKeys | None
 
 
-@contextlib.contextmanager
-def claimed(state: Path) -> Iterator[None]:
-    """Keep the state folder for this server alone, so that `present` has one class to find there."""
-    try:
-        state.mkdir(0o700, parents=True, exist_ok=True)
-        folder = os.open(state, os.O_RDONLY)
-    except OSError as error:
-        raise InputError(
-            f"Cannot use {state} for --state: {error.strerror}. Choose another folder."
-        ) from None
-    try:
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(
-                f"A class server is already running with the state folder {state}. "
-                "Stop it, or give this one its own --state and --port."
-            ) from None
-        yield
-    finally:
-        os.close(folder)
-
-
 def load(settings: Settings, password_file: Path | None, keys_file: Path | None) -> Credentials:
-    """Read the credentials. Without a password file or keys, a password is made up."""
+    """Read the credentials. Without a password file, keys or a roster, a password is made up."""
     password = _password(password_file) if password_file else None
     keys = _keys(keys_file) if keys_file else None
-    if generated := not (password_file or keys_file):
-        password = "-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(3))
+    if generated := not (password_file or keys_file or settings.roster):
+        password = new_password()
     key_file = settings.state / "host_key"
     host_key = _host_key(key_file)
     for secret in (key_file, password_file):

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import fcntl
 import ipaddress
 import os
 import resource
@@ -10,35 +11,64 @@ import socket
 from collections.abc import Iterator
 from pathlib import Path
 
-import asyncssh
-
 from engine.errors import InputError
+from tui.classroom.classroom import Classroom
 from tui.classroom.log import Log
+from tui.classroom.logins import Logins, RosterFile
 from tui.classroom.messages import PRESENTER_SOCKET, presenter_address
-from tui.classroom.settings import Settings
+from tui.classroom.places import Places
+from tui.classroom.settings import Settings, join_command
 from tui.classroom.spawn.fork_server import ForkServer
-from tui.classroom.ssh import authenticator, credentials
-from tui.classroom.ssh.classroom import Classroom
+from tui.classroom.ssh import credentials, listener
 from tui.classroom.ssh.credentials import Credentials
-from tui.classroom.ssh.student_connection import BACKLOG, join_command
+from tui.classroom.store.records import Records
+from tui.classroom.store.writer import RecordsWriter
+from tui.core.shell import shell_line
 
 FAREWELL_SECONDS = 2.0
 
 
 def run(settings: Settings, password_file: Path | None, keys_file: Path | None, student_module: str) -> int:
     """Serve until a signal stops it, and return the exit status. `student_module` runs the fork server."""
-    _allow_files(20 * settings.max_students + 1000)
-    with credentials.claimed(settings.state):
+    _allow_files(30 * settings.max_students + 1000)
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(_claimed(settings.state))
         access = credentials.load(settings, password_file, keys_file)
-        with (
-            _presenter_socket(settings.state) as presenter_socket,
-            contextlib.closing(
-                ForkServer(student_module, settings.data, settings.max_seconds)
-            ) as fork_server,
-        ):
-            return asyncio.run(
-                _serve(Classroom(settings, fork_server, Log(access.password)), access, presenter_socket)
-            )
+        log = Log(access.password)
+        roster = RosterFile(settings.roster, log) if settings.roster else None
+        records = stack.enter_context(contextlib.closing(Records(settings.state, create=True)))
+        writer = RecordsWriter(records, log)
+        with records.explaining_faults():
+            places = Places(records.places(), writer)
+        presenter_socket = stack.enter_context(_presenter_socket(settings.state))
+        fork_server = ForkServer(student_module, settings.data, settings.max_seconds)
+        stack.callback(fork_server.close)
+        logins = Logins(access.password, roster, writer)
+        classroom = Classroom(settings, fork_server, logins, writer, places, log)
+        return asyncio.run(_serve(classroom, access, presenter_socket))
+
+
+@contextlib.contextmanager
+def _claimed(state: Path) -> Iterator[None]:
+    """Keep the state folder for this server alone, so that `present` has one class to find there."""
+    try:
+        state.mkdir(0o700, parents=True, exist_ok=True)
+        folder = os.open(state, os.O_RDONLY)
+    except OSError as error:
+        raise InputError(
+            f"Cannot use {state} for --state: {error.strerror}. Choose another folder."
+        ) from None
+    try:
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                f"A class server is already running with the state folder {state}. "
+                "Stop it, or give this one its own --state and --port."
+            ) from None
+        yield
+    finally:
+        os.close(folder)
 
 
 def _allow_files(wanted: int) -> None:
@@ -70,16 +100,21 @@ def _presenter_socket(state: Path) -> Iterator[socket.socket]:
 
 
 async def _serve(classroom: Classroom, access: Credentials, presenter_socket: socket.socket) -> int:
+    settings = classroom.settings
     stopped = asyncio.Event()
     signals = [signal.SIGINT, signal.SIGTERM]
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # which it is under nohup
         signals.append(signal.SIGHUP)
     for signum in signals:
         asyncio.get_running_loop().add_signal_handler(signum, stopped.set)
-    listener = await _listen(classroom, access)
-    print(_greeting(classroom.settings, access, *listener.sockets[0].getsockname()[:2]), flush=True)
+    with _explaining_refusal(settings.host, settings.port, "--port"):
+        acceptor = await listener.listen(classroom, access)
+    print(_greeting(classroom, access, *acceptor.sockets[0].getsockname()[:2]), flush=True)
 
-    presenters = asyncio.create_task(_accept_presenters(classroom, presenter_socket))
+    duties = [
+        asyncio.create_task(duty)
+        for duty in (_accept_presenters(classroom, presenter_socket), classroom.keep_up())
+    ]
     fork_server = asyncio.create_task(classroom.fork_server.watch(lambda: classroom.log("ready")))
     await asyncio.wait(
         [fork_server, asyncio.create_task(stopped.wait())], return_when=asyncio.FIRST_COMPLETED
@@ -87,69 +122,60 @@ async def _serve(classroom: Classroom, access: Credentials, presenter_socket: so
     if failed := not stopped.is_set():
         classroom.log("the process that starts students' apps has ended, so the server must stop")
 
-    classroom.closing = True
-    listener.close()
-    presenters.cancel()
-    for student in classroom.students:
-        student.dismiss("The class server has been stopped. Goodbye.", "the server is closing")
-    with contextlib.suppress(TimeoutError):
-        await asyncio.wait_for(
-            asyncio.gather(*(student.closed() for student in classroom.students)), FAREWELL_SECONDS
-        )
-    for connection in list(classroom.connections):
-        connection.close()
+    acceptor.close()
+    for duty in duties:
+        duty.cancel()
+    await _send_everyone_home(classroom)
     classroom.log("stopped")
     return int(failed)
 
 
-async def _listen(classroom: Classroom, access: Credentials) -> asyncssh.SSHAcceptor:
-    settings = classroom.settings
-    throttle = authenticator.LoginThrottle()
-    arriving = 2 * settings.max_students + 50  # a whole class may come at once, from one address
-    try:
-        return await asyncssh.listen(
-            settings.host,
-            settings.port,
-            backlog=arriving,
-            reuse_address=True,
-            server_factory=lambda: authenticator.Authenticator(classroom, access.password, throttle),
-            server_host_keys=[access.host_key],
-            authorized_client_keys=access.keys,
-            kbdint_auth=False,
-            gss_host=None,
-            login_timeout=authenticator.LOGIN_SECONDS,
-            max_startups=2 * arriving,
-            per_source_max_startups=arriving,
-            max_auth_tries=20,  # each key in a student's agent takes one
-            keepalive_interval=30,
-            keepalive_count_max=3,
-            agent_forwarding=False,
-            x11_forwarding=False,
-            line_editor=False,
-            encoding=None,
-            window=BACKLOG,
+async def _send_everyone_home(classroom: Classroom) -> None:
+    """End every session with a goodbye, and store where the students were."""
+    classroom.closing = True
+    for session in classroom.sessions:
+        session.dismiss("The class server has been stopped. Goodbye.", "the server is closing")
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(
+            asyncio.gather(*(session.closed() for session in classroom.sessions)), FAREWELL_SECONDS
         )
+    for admission in list(classroom.admissions):
+        admission.end()
+    classroom.places.store_changes()
+    await classroom.records.finish()
+
+
+@contextlib.contextmanager
+def _explaining_refusal(host: str, port: int, flag: str) -> Iterator[None]:
+    """Say why the server cannot listen on the port that `flag` gave."""
+    try:
+        yield
     except (OSError, UnicodeError) as error:
         number = getattr(error, "errno", None) or 0
         reason = os.strerror(number) if number > 0 else "that name is not known"
-        place = f"{settings.host} port {settings.port}"
-        raise InputError(f"Cannot listen on {place}: {reason}. Choose another --port or --host.") from None
+        raise InputError(
+            f"Cannot listen on {host} port {port}: {reason}. Choose another {flag} or --host."
+        ) from None
 
 
 async def _accept_presenters(classroom: Classroom, presenter_socket: socket.socket) -> None:
     async with asyncio.TaskGroup() as group:
         while True:
             peer, _ = await asyncio.get_running_loop().sock_accept(presenter_socket)
-            group.create_task(classroom.serve_presenter(peer))
+            group.create_task(classroom.presenting.serve(peer))
 
 
-def _greeting(settings: Settings, access: Credentials, bound: str, port: int) -> str:
+def _greeting(classroom: Classroom, access: Credentials, bound: str, port: int) -> str:
+    settings = classroom.settings
     address = ipaddress.ip_address(bound)
     host = settings.address or (socket.gethostname() if address.is_unspecified else settings.host)
+    codes = ["eigenlab", "class", "codes", "--roster", str(settings.roster), "--state", str(settings.state)]
+    roster = classroom.logins.roster
     lines = {
         "Join": join_command("NAME", host, port),
         "Password": access.password if access.generated else access.password and "as in --password-file",
         "Keys": access.keys and "those in --authorized-keys",
+        "Roster": roster and f"{len(roster.names)} names, each with a password: {shell_line(codes)}",
         "Fingerprint": access.host_key.get_fingerprint(),
         "Data": settings.data,
         "Limits": f"{settings.max_students} students, {settings.max_seconds} seconds for a computation, "

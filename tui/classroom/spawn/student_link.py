@@ -1,0 +1,84 @@
+"""The link between a student's app and the class."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import socket
+from typing import Any
+
+from engine.errors import InputError
+from tui.app.controller import ClassLink, Controller
+from tui.classroom.messages import MessageChannel, Payload
+from tui.classroom.spawn.memory import release_memory
+from tui.core.state import State
+from tui.lessons.format import state_from, state_table
+from tui.workspace.workspace import Place
+
+# Returning freed memory, and taking it again, costs as much as a chart. So it waits for a real pause.
+QUIET_SECONDS = 5.0
+
+
+def _valid_state(table: Any) -> State | None:
+    try:
+        return state_from(table) if isinstance(table, dict) else None
+    except InputError:
+        return None
+
+
+def _valid_place(table: Payload | None) -> Place | None:
+    if table is None or (state := _valid_state(table["state"])) is None:
+        return None
+    return Place(state, table["lesson"], table["step"])
+
+
+def _place_table(place: Place) -> Payload:
+    """The place as JSON. The class's records hold these, so a key never changes its meaning."""
+    return {"state": state_table(place.state), "lesson": place.lesson, "step": place.step}
+
+
+class StudentLink(ClassLink):
+    """A student's link to the class: the teacher's state comes in, and the student's own goes out."""
+
+    frame_seconds = 1 / 15
+
+    def __init__(self, server: socket.socket, greeting: Payload, *, offers_resume: bool) -> None:
+        self.join_command = greeting["join"]
+        self.resume = _valid_place(greeting["resume"]) if offers_resume else None
+        self._server = server
+        self._greeting = greeting
+        self._channel = MessageChannel()
+        self._sent_place: Place | None = None
+        self._sent_following = False
+        self._quiet_timer: asyncio.TimerHandle | None = None
+
+    def opened(self, controller: Controller) -> None:
+        """Start to listen to the server."""
+        self._controller = controller
+        if controller.workspace.lesson is None:  # nobody needs an offer to return to the opening screen
+            self._sent_place = controller.workspace.place
+        self._receive(self._greeting)
+        self._task = asyncio.create_task(self._listen())
+
+    def changed(self, controller: Controller) -> None:
+        """Tell the server where the student is, and whether they follow the teacher."""
+        if self._quiet_timer:
+            self._quiet_timer.cancel()
+        self._quiet_timer = asyncio.get_running_loop().call_later(QUIET_SECONDS, release_memory)
+        if controller.following != self._sent_following:
+            self._sent_following = controller.following
+            self._channel.send(following=controller.following)
+        if (place := controller.workspace.place) != self._sent_place:
+            self._sent_place = place
+            with contextlib.suppress(InputError):  # such as a Python kernel, which was refused anyway
+                self._channel.send(place=_place_table(place))
+
+    async def _listen(self) -> None:
+        await self._channel.run(self._server, self._receive)
+        os.killpg(0, signal.SIGKILL)  # the server has gone, and perhaps the fork server with it
+
+    def _receive(self, message: Payload) -> None:
+        if "teacher" in message and (state := _valid_state(message["teacher"])) != self._controller.teacher:
+            self._controller.set_teacher(state)
+        if "banner" in message:
+            self._controller.set_banner(message["banner"])

@@ -1,0 +1,94 @@
+"""One SSH channel that runs the app or a command."""
+
+import asyncio
+import contextlib
+
+import asyncssh
+
+from tui.classroom.classroom import Classroom
+from tui.classroom.identity import Student
+from tui.classroom.session import BACKLOG, Session
+from tui.classroom.settings import join_command
+from tui.classroom.ssh import asyncssh_internals
+from tui.classroom.terminal import RESTORE, Terminal, usable_size
+
+Process = asyncssh.SSHServerProcess[bytes]
+
+
+class ChannelClient:
+    """A session's `Client` over SSH."""
+
+    def __init__(self, process: Process, who: str, join: str) -> None:
+        self.who = who
+        self.join_command = join
+        self.connection = process.get_extra_info("connection")
+        self._channel = process.channel
+
+    async def send(self, data: bytes, *, is_error: bool) -> None:
+        """Pass output on, and wait while the student is slow to read it."""
+        if not self._channel.is_closing():
+            self._channel.write(data, asyncssh.EXTENDED_DATA_STDERR if is_error else None)
+        while self._backlog() > BACKLOG and not self._channel.is_closing():
+            await asyncio.sleep(0.05)
+
+    async def is_answering(self) -> bool:
+        """Whether the client answers a keepalive request."""
+        return await asyncssh_internals.is_answering(self.connection)
+
+    async def closed(self) -> None:
+        """Wait until the client has closed the channel."""
+        await self._channel.wait_closed()
+
+    def _backlog(self) -> int:
+        # asyncssh heeds only the client's window, which may be gigabytes, so look at the socket's queue too.
+        return self._channel.get_write_buffer_size() + asyncssh_internals.unsent_bytes(self.connection)
+
+
+async def run_channel(process: Process, classroom: Classroom, student: Student, who: str) -> None:
+    """Run the session that the channel asks for, and end the channel with its exit status."""
+    if process.subsystem is not None:
+        classroom.log(f"refused {who}: the subsystem {classroom.log.quoted(process.subsystem)}")
+        process.exit(1)
+        return
+    terminal = None
+    if process.term_type is not None:
+        terminal = Terminal(process.term_type[:64], usable_size(*process.term_size[:2]))
+    host, port = process.get_extra_info("sockname")[:2]
+    client = ChannelClient(
+        process, who, join_command(student.login, classroom.settings.address or host, port)
+    )
+    session = Session(classroom, student, client, process.command or "", terminal)
+
+    async def end_when_closed() -> None:
+        await client.closed()
+        session.dismiss("", "the connection was lost")
+
+    duties = [asyncio.create_task(duty) for duty in (_forward_input(process, session), end_when_closed())]
+    try:
+        ending = await session.run()
+    finally:
+        for duty in duties:
+            duty.cancel()
+    with contextlib.suppress(BrokenPipeError):
+        if ending.message and terminal:
+            restore = RESTORE if session.in_app and session.has_started else b""
+            process.stdout.write(restore + f"eigenlab: {ending.message}\r\n".encode())
+        elif ending.message:
+            process.stderr.write(f"eigenlab: {ending.message}\n".encode())
+    process.exit(ending.status)
+
+
+async def _forward_input(process: Process, session: Session) -> None:
+    while True:
+        try:
+            data = await process.stdin.read(65536)
+        except asyncssh.TerminalSizeChanged as size:
+            session.resize(size.width, size.height)
+        except (asyncssh.BreakReceived, asyncssh.SignalReceived):
+            pass
+        except (asyncssh.Error, OSError):  # the connection was lost
+            return
+        else:
+            await session.take_input(data)
+            if not data:
+                return

@@ -1,0 +1,194 @@
+"""SFTP, and so scp, into a student's own folder. It is all that they see, as the folder `/`."""
+
+import contextlib
+import os
+import posixpath
+import stat
+from collections.abc import AsyncIterator, Callable, Iterator
+from typing import IO, Any, NoReturn, cast
+
+import asyncssh
+
+from engine.errors import InputError
+from tui.classroom.classroom import Classroom
+from tui.classroom.identity import Student
+from tui.classroom.ssh.asyncssh_internals import has_ended_input
+from tui.classroom.store.folders import MAX_UPLOADS, Upload
+
+MAX_OPEN_FILES = 2 * MAX_UPLOADS
+LARGEST_READ = 1 << 20
+
+Handle = Upload | IO[bytes]
+
+
+class FolderSFTP(asyncssh.SFTPServer):
+    """The operations on one flat folder. No path of the client's ever reaches the file system."""
+
+    def __init__(
+        self,
+        channel: asyncssh.SSHServerChannel[bytes],
+        classroom: Classroom,
+        student: Student,
+        who: str,
+        note_activity: Callable[[], None],
+    ) -> None:
+        super().__init__(channel)
+        folder = classroom.folder(student)
+        assert folder is not None  # SFTP is offered only with a roster
+        self._folder = folder
+        self._classroom = classroom
+        self._student = student
+        self._who = who
+        self._note_activity = note_activity
+        self._handles: set[Handle] = set()
+        self._appending: set[Upload] = set()
+        self._last_refusal = ""
+        classroom.log(f"joined {who}: files")
+        classroom.note_presence(student, is_new_visit=True)
+
+    def realpath(self, path: bytes) -> bytes:
+        """The path from `/`."""
+        return posixpath.normpath(b"/" + path.removeprefix(b"~").lstrip(b"/"))
+
+    def stat(self, path: bytes) -> asyncssh.SFTPAttrs:
+        """The size and time of a file, or of the folder."""
+        if name := self._name(path):
+            return _attributes(self._folder.existing(name).stat())
+        return asyncssh.SFTPAttrs(permissions=stat.S_IFDIR | 0o700)
+
+    lstat = stat
+
+    async def scandir(self, path: bytes) -> AsyncIterator[asyncssh.SFTPName[bytes]]:
+        """The files of the folder."""
+        if self._name(path):
+            raise asyncssh.SFTPNoSuchFile("No such folder")
+        for name, status in self._folder.files().items():
+            yield asyncssh.SFTPName(name.encode(), attrs=_attributes(status))
+
+    def open(self, path: bytes, pflags: int, attrs: asyncssh.SFTPAttrs) -> Handle:
+        """Open a file to read, or begin an upload."""
+        name = self._name(path)
+        handle: Handle
+        with self._refusing():
+            if len(self._handles) >= MAX_OPEN_FILES:
+                raise InputError(f"You can have {MAX_OPEN_FILES} files open. Close one.")
+            if pflags & (asyncssh.FXF_WRITE | asyncssh.FXF_APPEND):
+                handle = self._begin_upload(name, pflags)
+            else:
+                handle = self._folder.existing(name).open("rb")
+        self._handles.add(handle)
+        return handle
+
+    def _begin_upload(self, name: str, flags: int) -> Upload:
+        if not flags & asyncssh.FXF_CREAT:
+            self._folder.existing(name)
+        if flags & asyncssh.FXF_EXCL and name in self._folder.files():
+            raise InputError(f"{name} exists already.")
+        self._classroom.upload_limit.count(self._student.id)
+        upload = self._folder.begin_upload(name, keep_content=not flags & asyncssh.FXF_TRUNC)
+        if flags & asyncssh.FXF_APPEND:
+            self._appending.add(upload)
+        return upload
+
+    def read(self, file_obj: object, offset: int, size: int) -> bytes:
+        """Read from an open file."""
+        self._note_activity()
+        return os.pread(_descriptor(file_obj), min(size, LARGEST_READ), offset)
+
+    def write(self, file_obj: object, offset: int, data: bytes) -> int:
+        """Write to an upload."""
+        if not isinstance(file_obj, Upload):
+            raise asyncssh.SFTPPermissionDenied("The file was opened for reading.")
+        self._note_activity()
+        with self._refusing():
+            file_obj.write(file_obj.size if file_obj in self._appending else offset, data)
+        return len(data)
+
+    def fstat(self, file_obj: object) -> asyncssh.SFTPAttrs:
+        """The size and time of an open file."""
+        return _attributes(os.fstat(_descriptor(file_obj)))
+
+    def fsetstat(self, file_obj: object, attrs: asyncssh.SFTPAttrs) -> None:
+        """Set an upload's size. Times stay the server's, so that they tell when work was handed in."""
+        if attrs.size is not None and isinstance(file_obj, Upload):
+            with self._refusing():
+                file_obj.resize(attrs.size)
+
+    def setstat(self, path: bytes, attrs: asyncssh.SFTPAttrs) -> None:
+        """Accept and ignore times and permissions, which clients set after a copy."""
+        if attrs.size is not None and attrs.size != self.stat(path).size:
+            self._refuse()
+
+    lsetstat = setstat
+
+    def fsync(self, file_obj: object) -> None:
+        """Do nothing: a file goes to the disk when it is closed."""
+
+    async def close(self, file_obj: object) -> None:
+        """Close a file. An upload is kept, unless it is closed because the client has gone."""
+        handle = cast(Handle, file_obj)
+        self._handles.discard(handle)
+        if not isinstance(handle, Upload):
+            handle.close()
+            return
+        self._appending.discard(handle)
+        if has_ended_input(self.channel):
+            handle.discard()
+            return
+        with self._refusing():
+            await handle.commit()
+
+    def remove(self, path: bytes) -> None:
+        """Delete a file."""
+        self._folder.existing(self._name(path)).unlink()
+
+    def rename(self, oldpath: bytes, newpath: bytes) -> None:
+        """Rename a file, unless the new name is taken."""
+        if self._name(newpath) in self._folder.files():
+            raise asyncssh.SFTPFailure("A file of that name exists already.")
+        self.posix_rename(oldpath, newpath)
+
+    def posix_rename(self, oldpath: bytes, newpath: bytes) -> None:
+        """Rename a file, over any other of the new name."""
+        with self._refusing():
+            self._folder.rename(self._name(oldpath), self._name(newpath))
+
+    def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise asyncssh.SFTPPermissionDenied("Your folder holds plain files alone: no folders, and no links.")
+
+    # asyncssh's own versions of these would act on the server's files, as would any new one.
+    map_path = mkdir = rmdir = readlink = symlink = link = statvfs = fstatvfs = open56 = _refuse
+
+    def exit(self) -> None:
+        """End with status 0, without which scp reports a good copy as failed."""
+        self.channel.exit(0)
+
+    def _name(self, path: bytes) -> str:
+        """The name inside the folder; empty for the folder itself."""
+        return self.realpath(path)[1:].decode(errors="replace")
+
+    @contextlib.contextmanager
+    def _refusing(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            if str(error) != self._last_refusal:
+                self._last_refusal = str(error)
+                self._classroom.log(f"refused {self._who}: {self._classroom.log.quoted(str(error), 120)}")
+                # OpenSSH shows no more of a status than "Failure".
+                with contextlib.suppress(BrokenPipeError):
+                    self.channel.write_stderr(f"eigenlab: {error}\n".encode())
+            raise asyncssh.SFTPFailure(str(error)) from None
+
+
+def _descriptor(handle: object) -> int:
+    file = handle.file if isinstance(handle, Upload) else cast(IO[bytes], handle)
+    if file.closed:
+        raise asyncssh.SFTPFailure("The upload was given up.")
+    return file.fileno()
+
+
+def _attributes(status: os.stat_result) -> asyncssh.SFTPAttrs:
+    """A file's attributes, without its owner on the server."""
+    when = int(status.st_mtime)
+    return asyncssh.SFTPAttrs(size=status.st_size, permissions=stat.S_IFREG | 0o600, atime=when, mtime=when)

@@ -1,0 +1,1 @@
+"""What a class keeps in its state folder: the records in one SQLite file, and each student's files."""

@@ -1,0 +1,84 @@
+"""Using the records from the server's event loop, which must never wait for the disk."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from engine.errors import InputError
+from tui.classroom.store.records import Records
+
+T = TypeVar("T")
+Change = Callable[[Records], Any]
+
+
+class RecordsWriter:
+    """Runs functions of the Records on one thread.
+
+    The changes that arrive during one commit share the next, so a class that answers at once waits for the
+    disk twice, and not once for each student.
+    """
+
+    def __init__(self, records: Records, log: Callable[[str], None]) -> None:
+        self._records = records
+        self._log = log
+        self._thread = ThreadPoolExecutor(1)
+        self._waiting: list[tuple[Change, asyncio.Future[Any]]] = []
+        self._committing: asyncio.Task[None] | None = None
+        self._fault = ""
+
+    async def read(self, query: Callable[[Records], T]) -> T:
+        """The query's result, or an InputError for a student."""
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._thread, query, self._records)
+        except sqlite3.Error as error:
+            raise self._explained(error, "read its records") from None
+
+    def write(self, change: Callable[[Records], T]) -> "asyncio.Future[T]":
+        """Make the change. The future gives its result once that is on the disk, or else an InputError."""
+        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        # A fault is logged here, so a caller need not wait for the outcome.
+        future.add_done_callback(lambda done: done.cancelled() or done.exception())
+        self._waiting.append((change, future))
+        if self._committing is None:
+            self._committing = asyncio.create_task(self._commit_all())
+        return future
+
+    async def finish(self) -> None:
+        """Wait until every change has been made."""
+        if self._committing is not None:
+            await self._committing
+
+    async def _commit_all(self) -> None:
+        loop = asyncio.get_running_loop()
+        while self._waiting:
+            batch = self._waiting
+            self._waiting = []
+            try:
+                results = await loop.run_in_executor(self._thread, self._commit, [each for each, _ in batch])
+            except Exception as error:
+                for _, future in batch:
+                    if not future.done():
+                        future.set_exception(self._explained(error, "store this"))
+            else:
+                self._fault = ""
+                for (_, future), result in zip(batch, results, strict=True):
+                    if not future.done():
+                        future.set_result(result)
+        self._committing = None
+
+    def _commit(self, changes: list[Change]) -> list[Any]:
+        with self._records.transaction():
+            return [change(self._records) for change in changes]
+
+    def _explained(self, error: Exception, doing: str) -> InputError:
+        if str(error) != self._fault:
+            self._fault = str(error)
+            self._log(f"cannot use {self._records.path}: {error}")
+        is_full = getattr(error, "sqlite_errorname", "") in ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
+        cause = ": its disk is full" if is_full else ""
+        return InputError(
+            f"The server could not {doing}{cause}. What was stored before is safe. "
+            "Tell the teacher, and then try again."
+        )

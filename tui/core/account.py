@@ -1,0 +1,45 @@
+"""A student's account on a class server, as the rest of the program sees it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Protocol
+
+from engine.errors import InputError
+from engine.phrases import quoted
+
+MAX_NAME_BYTES = 200
+
+
+class Account(Protocol):
+    """The name that a guest logged in with, and what the server keeps for them."""
+
+    name: str
+    folder: Path | None  # their own files, to be read from here and written through `save`
+    descriptor: int  # that a forked process must keep open to reach the server
+
+    def answers(self, lesson: str) -> dict[str, str]:
+        """The stored answers by id, to the lesson with this title."""
+
+    def add_answers(self, lesson: str, answers: Mapping[str, str], *, final: bool) -> dict[str, str]:
+        """Store answers, and return all that are stored. A `final` one is never replaced."""
+
+    def save(self, name: str, content: bytes) -> None:
+        """Store a file in their folder."""
+
+
+def own_file_name(name: str) -> str:
+    """The name of a file in a student's own folder, or an InputError if it cannot be one."""
+    name = name.removeprefix("./")
+    if "/" in name or "\\" in name:
+        raise InputError(f"Your folder has no folders inside it. Give a plain name, and not {quoted(name)}.")
+    if (
+        not name.strip()
+        or name.startswith(".")
+        or not name.isprintable()
+        or len(name.encode()) > MAX_NAME_BYTES
+    ):
+        raise InputError(
+            f"{quoted(name)} cannot name a file here. Use up to {MAX_NAME_BYTES} printable characters, "
+            "and start with no dot."
+        )
+    return name
