@@ -43,6 +43,7 @@ from tui.formatting import printable
 COLOURS = LIGHT.colours
 MAX_VECTOR_MARKS = 3000  # more become one image, which keeps a vector file small
 MAX_TEXT_LINES = 30
+ROW_INCHES = 4.4  # the height of a row of panels
 # Without parse_math, a name such as $x^$ would be read as a formula.
 _SETTINGS: Any = {
     "text.parse_math": False,
@@ -57,20 +58,24 @@ _SHADES = LinearSegmentedColormap.from_list(
 )
 
 
-def figure_file(panels: Sequence[Panel], kind: str, caption: str = "") -> bytes:
+def figure_file(
+    panels: Sequence[Panel], kind: str, caption: str = "", *, row_inches: float = ROW_INCHES
+) -> bytes:
     """The content of a file that shows the panels. `kind` is "png", "svg" or "pdf"."""
     across = 1 if len(panels) == 1 or any(isinstance(panel, TextPanel) for panel in panels) else 2
     down = math.ceil(len(panels) / across)
     out = io.BytesIO()
     with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a label in a script that the font lacks
-        figure = Figure(figsize=(8 + 3 * (across - 1), 0.6 + 4.4 * down), dpi=150, layout="constrained")
+        figure = Figure(
+            figsize=(8 + 3 * (across - 1), 0.6 + row_inches * down), dpi=150, layout="constrained"
+        )
         for index, panel in enumerate(panels, 1):
             axes = figure.add_subplot(down, across, index)
             if isinstance(panel, TextPanel):
                 _text(axes, panel)
             else:
-                _chart(axes, panel, legend_columns=5 if across == 1 else 3)
+                _chart(axes, panel, legend_columns=5 if across == 1 else 3, inches=row_inches)
         if caption:
             figure.supxlabel(textwrap.fill(printable(caption), 110), fontsize=9)
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
@@ -86,7 +91,7 @@ def _text(axes: Axes, panel: TextPanel) -> None:
     axes.set_axis_off()
 
 
-def _chart(axes: Axes, chart: Chart, legend_columns: int) -> None:
+def _chart(axes: Axes, chart: Chart, legend_columns: int, inches: float) -> None:
     axes.set_title(printable(chart.title), loc="left", fontweight="bold", fontsize=11)
     match chart.frameless_layer:
         case Network() as network:
@@ -98,7 +103,7 @@ def _chart(axes: Axes, chart: Chart, legend_columns: int) -> None:
     keys.pop("", None)
     if keys:
         labels = [" " + printable(label) for label in keys]  # matplotlib hides one that starts with _
-        below = (0.5, -0.15 if chart.frameless_layer is None else -0.02)
+        below = (0.5, -0.15 * ROW_INCHES / inches if chart.frameless_layer is None else -0.02)
         axes.legend(
             keys.values(),
             labels,

@@ -36,6 +36,11 @@ def _outputs(request: Request, options: Namespace, context: Context) -> tuple[st
         _require_one_result(attempt, request.step)
     for name in options.save:
         destination(name, request.files_read(), context.policy)
+    makes_report = form == "html" or any(name.lower().endswith(".html") for name in options.save)
+    if makes_report:
+        from tui.export.report.submission import read_submission
+
+        read_submission(state.report, context)  # a fault in those files is told before any long work
     if form == "text":
         output = _text(request, options.table, context)
     elif form == "json" and attempt is not None:
@@ -47,13 +52,15 @@ def _outputs(request: Request, options: Namespace, context: Context) -> tuple[st
     # CSV has no place for the notes, and what was dropped must still be said.
     notes = result_of(state.lab, state.params, context).notes if form in ("csv", "") else ()
     remarks = [f"note: {with_flags(note)}" for note in warnings_first(notes)]
+    if (state.report.author or state.report.files) and not makes_report:
+        remarks.append("--author, --discussion and --code appear only in a report. Add: --save report.html")
     return output, remarks + [f"saved {name}" for name in options.save]
 
 
 def _formatted(form: str, state: State, table: str | None, context: Context) -> str:
     """The result as HTML, JSON or CSV; or with no `form`, nothing."""
     if form == "html":
-        from tui.export.report import as_html  # matplotlib is slow to load
+        from tui.export.report.page import as_html  # matplotlib is slow to load
 
         return as_html(state, context)
     result = result_with_view_tables(state, context)

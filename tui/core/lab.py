@@ -3,7 +3,7 @@
 import bisect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class Result(Generic[P, D]):
     # What people read for the names of the summary, the tables and their columns: "λ₂" for "lambda2".
     labels: Mapping[str, str] = field(default_factory=dict)
     on_request: Sequence[str] = ()  # the tables that JSON leaves out unless they are asked for
+    if_possible: Sequence[str] = ()  # those that it leaves out, with a note, if they are refused
 
     def label(self, name: str) -> str:
         """The words for a name in the summary or a table."""
@@ -101,6 +102,8 @@ class View(Generic[P, D]):
     opens_when: Callable[[P], bool] | None = None  # whether it is shown, in place of the first, unasked
     # What a costly view draws, as a table of the view's name. Neither is computed until it is asked for.
     costly_table: Callable[[Result[P, D], Context], Columns] | None = None
+    # A report opens with the sentences of its "findings", and describes its "data" before the results.
+    report_section: Literal["findings", "data"] | None = None
 
 
 @dataclass(frozen=True)
@@ -112,7 +115,9 @@ class Lab(Generic[P, D]):
     run: Callable[[P, Context], Result[P, D]]
     views: Sequence[View[P, D]]
     # The pictures of a report, as (view, changed parameters). Without this, it has each view once.
+    # Either way, a costly view is left out unless it is asked for.
     report: Callable[[Result[P, D]], Sequence[tuple[str, Mapping[str, Any]]]] | None = None
+    method: Callable[[Result[P, D]], Sequence[str]] | None = None  # paragraphs for a report
     # The content of each further kind of file that this lab can save, by suffix.
     files: Mapping[str, Callable[[Result[P, D], Context], bytes]] = field(default_factory=dict)
 

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.errors import InputError, Message
 from tui.charts.model import Columns
 from tui.core.lab import AnyResult
 from tui.core.wording import warnings_first, with_flags
@@ -88,13 +89,23 @@ def as_json(lab: str, result: AnyResult, *, table: str | None = None) -> str:
 
 def result_document(lab: str, result: AnyResult, asked: str | None = None) -> dict[str, Any]:
     """The result's JSON object. Of the tables on request it has only the one `asked` for."""
-    names = [name for name in result.tables if name not in result.on_request or name == asked]
+    tables = {}
+    notes = list(warnings_first(result.notes))
+    for name in result.tables:
+        if name in result.on_request and name != asked:
+            continue
+        try:
+            tables[name] = JsonTable(result.table(name))
+        except InputError as error:
+            if name not in result.if_possible or name == asked:
+                raise
+            notes.append(Message(f"The table {name} is left out. ", error.message))
     return {
         "lab": lab,
         "params": plain(dict(result.params)),
         "summary": plain(result.summary),
-        "tables": {name: JsonTable(result.table(name)) for name in names},
-        "notes": [with_flags(note) for note in warnings_first(result.notes)],
+        "tables": tables,
+        "notes": [with_flags(note) for note in notes],
         "credit": result.credit or None,
     }
 

@@ -37,6 +37,11 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
     read = ReadFiles()
     read.add_state(state)
     path = destination(name, read, context.policy)
+    if path.suffix.lower() == ".html":
+        from tui.export.report.page import as_html  # matplotlib is slow to load
+
+        write_file(name, as_html(state, context).encode(), context.policy)
+        return
     lab = labs.load(state.lab)
     _, scene = result_and_scene(state, context)
     result = result_with_view_tables(state, context)
@@ -52,10 +57,6 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
             content = lesson_text(state, title, sentence, Path(name).expanduser().parent).encode(
                 errors="replace"
             )
-        case ".html":
-            from tui.export.report import as_html
-
-            content = as_html(state, context).encode()
         case ".graphml" | ".gexf":
             if suffix not in lab.files:
                 raise InputError(f"{lab.name} has no graph to save as {name}. End it with .csv or .json.")

@@ -33,8 +33,11 @@ def result_with_view_tables(state: State, context: Context) -> AnyResult:
         for view in lab.views_for(state.params)
         if view.costly_table
     }
-    on_request = [name for name in costly if name != state.view] + [CHART_TABLE]
-    return replace(result, tables={**result.tables, **costly, CHART_TABLE: table}, on_request=on_request)
+    result = replace(result, tables={**result.tables, **costly, CHART_TABLE: table})
+    unasked = [name for name in costly if name != state.view]
+    if state.report.all_views:
+        return replace(result, on_request=[CHART_TABLE], if_possible=unasked)
+    return replace(result, on_request=[*unasked, CHART_TABLE])
 
 
 def _rows(panels: Sequence[Panel]) -> Iterator[tuple[str, str, Any, Any]]:

@@ -84,3 +84,18 @@ def test_no_file_that_the_app_has_had_open_is_replaced(use, tmp_path):
     async def _(user):
         await user.press("right", "1", "s", ["g.csv"], "enter")
         assert "would destroy" in user.screen and (tmp_path / "g.csv").read_text() == "a,b\nb,c\n"
+
+
+def test_a_saved_report_has_the_discussion_as_it_is_then_in_any_lab(use, tmp_path):
+    notes = tmp_path / "notes.md"
+    notes.write_text("A draft.")
+
+    @use("tradeoff", "--author", "Student A", "--discussion", "notes.md", "--all-views")
+    async def _(user):
+        await user.press("6")
+        notes.write_text("My *last* words.")
+        user.type_ahead("s", "enter", "q")
+        await user.until(lambda: user.app.return_code == 0)
+
+    page = (tmp_path / "smooth.html").read_text("utf-8")
+    assert "Student A" in page and "My <em>last</em> words." in page

@@ -20,7 +20,7 @@ from tui.classroom.spawn.student import take_streams
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.core.state import State
-from tui.export.report import as_html
+from tui.export.report.page import as_html
 from tui.workspace.request import Request
 from tui.workspace.scene import result_and_scene
 

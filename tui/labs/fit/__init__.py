@@ -9,6 +9,7 @@ from tui.labs.fit.comparison_view import comparison_view
 from tui.labs.fit.data import FitResult
 from tui.labs.fit.data_views import data_view, new_rows_view
 from tui.labs.fit.error_views import best_view, errors_view, gamma_view, kernels_view
+from tui.labs.fit.method import method_paragraphs
 from tui.labs.fit.model_views import coefficients_view, paths_view, predicted_view, weights_view
 from tui.labs.fit.params import FitParams
 from tui.labs.fit.refit_views import (
@@ -47,14 +48,22 @@ VIEWS = [
         "Which model is best, and how surely",
         comparison_view,
         opens_when=lambda params: params.compares,
+        report_section="findings",
     ),
-    View("learning", "Would more data help?", learning_view, costly_table=learning_table),
+    View(
+        "learning",
+        "Would more data help?",
+        learning_view,
+        costly_table=learning_table,
+        report_section="findings",
+    ),
     View(
         "decomposition",
         "Is the error bias or variance?",
         decomposition_view,
         cursor_axis=decomposition_cursor,
         costly_table=decomposition_table,
+        report_section="findings",
     ),
     View("predicted", "Predicted against actual", predicted_view, cursor_axis=complexity_cursor),
     View(
@@ -75,7 +84,7 @@ VIEWS = [
         when=_has_coefficient_path,
     ),
     View("new", "Predictions at new rows", new_rows_view, when=lambda params: bool(params.predict)),
-    View("data", "The data as it was read", data_view),
+    View("data", "The data as it was read", data_view, report_section="data"),
 ]
 
 
@@ -108,4 +117,4 @@ def report(result: FitResult) -> list[tuple[str, Mapping[str, Any]]]:
     ]
 
 
-LAB = Lab("fit", FitParams, run, VIEWS, report=report)
+LAB = Lab("fit", FitParams, run, VIEWS, report=report, method=method_paragraphs)

@@ -50,7 +50,8 @@ def errors_model(result: FitResult, target: int) -> ValidatedModel:
 
 def target_name(result: FitResult, target: int) -> str:
     """A target's name, short enough for a title, and numbered if that makes it look like another's."""
-    names = [shortened(name, 16) for name in result.data.selection.targets]
+    full_names = result.data.selection.targets
+    names = [shortened(name, 24 if len(full_names) == 1 else 16) for name in full_names]
     if names.count(names[target]) > 1:
         return f"{shortened(names[target], 13)} #{target + 1}"
     return names[target]

@@ -1,0 +1,1 @@
+"""A result, with a student's own words and code, as one HTML page that needs no other file."""

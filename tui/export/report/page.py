@@ -1,0 +1,161 @@
+"""The report's sections, from the findings to the command that reproduces them."""
+
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from pathlib import PurePath
+
+from engine.errors import Caution
+from engine.phrases import listed
+from tui import __version__, labs
+from tui.core.context import Context
+from tui.core.editing import shown
+from tui.core.lab import AnyResult
+from tui.core.params import Field, fields
+from tui.core.state import State, command
+from tui.export.report.markup import table, tag
+from tui.export.report.submission import read_submission
+from tui.export.report.views import ReportedView, reported_views, view_html
+from tui.export.view_tables import CHART_TABLE, result_with_view_tables
+from tui.formatting import value_text
+from tui.workspace.scene import Scene, result_and_scene
+
+# Everything is escaped or embedded. Should that ever fail, the browser still runs and fetches nothing.
+_CONTENT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'"
+
+
+def as_html(state: State, context: Context) -> str:
+    """The report of the state's result, with whatever `state.report` adds."""
+    submission = read_submission(state.report, context)  # first, so that a wrong name costs no wait
+    _, scene = result_and_scene(state, context)
+    scene = scene.with_labels()
+    result = result_with_view_tables(state, context)
+    views = reported_views(state, result, context)
+    title = _title(state)
+    author = state.report.author
+    page = [
+        "<!doctype html>",
+        '<html lang="en">',
+        "<head>",
+        '<meta charset="utf-8"><meta name="viewport" content="width=device-width">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_CONTENT_POLICY}">',
+        '<meta http-equiv="x-dns-prefetch-control" content="off">',
+        tag("title", f"{title}, by {author}" if author else title),
+        f"<style>\n{files(__package__).joinpath('report.css').read_text('utf-8')}{submission.style}</style>",
+        "</head>",
+        "<body>",
+        "<header>",
+        tag("h1", title),
+        tag("p", author, "author") if author else "",
+        tag("p", _capitalised(labs.LABS[state.lab]) + ".", "aside"),
+        "</header>",
+        *_findings(scene, views),
+        *_data(scene, views),
+        *_method(state, result),
+        *_results(scene, views),
+        submission.html,
+        *_tables(result, views),
+        *_reproduction(state),
+        "</body></html>",
+    ]
+    return "\n".join(filter(None, page)) + "\n"
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _parameters(state: State) -> list[Field]:
+    return [field for field in fields(type(state.params)).values() if field.applies(state.params)]
+
+
+def _title(state: State) -> str:
+    values = dict(state.params) | state.params.shared()  # in which a typed graph has no name
+    subjects = [values[field.name] for field in _parameters(state) if field.info.positional]
+    return " ".join(["eigenlab", state.lab, *(PurePath(subject).name for subject in subjects if subject)])
+
+
+def _findings(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
+    """The sentence of the chosen view and of each that answers a question, and then the warnings."""
+    yield tag("h2", "Findings")
+    yield '<dl class="findings">'
+    for reported in views:
+        if reported.view.report_section != "findings" and reported.view.name != scene.view:
+            continue
+        if not reported.pictures and reported.view.name == scene.view:
+            yield tag("dt", reported.view.title) + tag("dd", reported.absence)
+        for each in reported.pictures:
+            reference = ""
+            if number := each.figure_number:
+                subject = f", {each.charts[0].title}" if len(each.charts) == 1 else ""
+                link = f'<a href="#figure-{number}">Figure {number}</a>'
+                reference = f' <span class="aside">({link}{tag("span", subject)})</span>'
+            yield f"<dt>{tag('span', reported.view.title)}{reference}</dt>{tag('dd', each.caption)}"
+    yield "</dl>"
+    yield from (tag("p", note, "warning") for note in scene.notes if isinstance(note, Caution))
+
+
+def _data(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
+    state = scene.state
+    values = [(field, getattr(state.params, field.name)) for field in _parameters(state)]
+    names = [value for field, value in values if field.names_file(value)]
+    yield tag("h2", "Data")
+    if names:
+        sources = ["standard input" if name == "-" else PurePath(name).name for name in names]
+        yield tag("p", f"Read from {listed(sources)}.")
+    if scene.credit:
+        yield tag("p", f"Data: {scene.credit}")
+    if not (names or scene.credit):
+        yield tag("p", "No file was read. The data follows from the parameters below.")
+    for reported in views:
+        if reported.view.report_section == "data":
+            yield from view_html(reported)
+    if notes := [note for note in scene.notes if not isinstance(note, Caution)]:
+        yield tag("h3", "Notes")
+        yield from ("<ul>", *(tag("li", note) for note in notes), "</ul>")
+
+
+def _method(state: State, result: AnyResult) -> Iterator[str]:
+    lab = labs.load(state.lab)
+    parameters = _parameters(state)
+    yield tag("h2", "Method")
+    if lab.method:
+        yield from (tag("p", paragraph) for paragraph in lab.method(result))
+    yield tag("p", "These are the parameters. The formulas stand under the figures that use them.")
+    yield table(
+        {
+            "parameter": [field.label for field in parameters],
+            "value": [shown(field, getattr(state.params, field.name)) for field in parameters],
+            "meaning": [field.info.help for field in parameters],
+        }
+    )
+
+
+def _results(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
+    yield tag("h2", "Results")
+    labels = [label for label, _ in scene.summary]
+    yield table({"summary": labels, "value": [value_text(value, 7) for _, value in scene.summary]})
+    for reported in views:
+        if reported.pictures and reported.view.report_section != "data":
+            yield tag("h3", reported.view.title)
+            yield from view_html(reported)
+    absent = [reported for reported in views if not reported.pictures]
+    if absent and scene.state.report.all_views:
+        yield tag("h3", "Views with nothing to draw")
+        yield from ("<ul>", *(tag("li", f"{each.view.name}: {each.absence}") for each in absent), "</ul>")
+
+
+def _tables(result: AnyResult, views: Sequence[ReportedView]) -> Iterator[str]:
+    """The main tables, and that of each costly view which was drawn."""
+    main = result.main_tables or [name for name in result.tables if name != CHART_TABLE][:1]
+    costly = [reported.view.name for reported in views if reported.view.costly_table and reported.pictures]
+    yield tag("h2", "Tables")
+    for name in (*main, *costly):
+        columns = result.table(name)
+        yield tag("h3", _capitalised(result.label(name)))
+        yield table(columns, headings=[result.label(column) for column in columns])
+
+
+def _reproduction(state: State) -> Iterator[str]:
+    yield tag("h2", "To reproduce this")
+    yield tag("pre", command(state, headless=True) + " --format html")
+    yield tag("p", f"Made with eigenlab {__version__}.", "aside")
