@@ -50,7 +50,9 @@ def read_submission(options: ReportOptions, context: Context) -> Submission:
     if options.code:
         code = _read(options.code, context)
         if context.policy.is_class_file(options.code):
-            raise InputError(f"{options.code} is one of the class's files. A report shows only code of your own.")
+            raise InputError(
+                f"{options.code} is one of the class's files. A report shows only code of your own."
+            )
         source = f"{PurePath(code.name).name}, as it was handed in. Showing it here does not run or check it."
         parts += [tag("h2", "Code"), tag("p", source, "aside"), *_encoding_note(code)]
         parts.append(code_html(code.text, numbered=True))
