@@ -1,6 +1,7 @@
 """Reading a roster: a list of names, or a table whose column `student`, else the first, holds them."""
 
 import csv
+import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,7 +44,7 @@ def read_roster(path: Path) -> Roster:
     names: dict[str, str] = {}
     lines: dict[str, int] = {}
     for line, cells in rows[first:]:
-        cell = " ".join("".join(cells[column : column + 1]).split())
+        cell = "".join(cells[column : column + 1])
         if not cell:
             notes.append(f"Line {line} of {file.name} has no name, and is left out.")
             continue
@@ -62,10 +63,12 @@ def read_roster(path: Path) -> Roster:
 
 
 def _checked(name: str, place: str) -> str:
+    if "\n" in name:
+        raise InputError(f"{place}: the name {quoted(name)} spans several lines. Check its quotation marks.")
     if not matching_key(name):
         raise InputError(f"{place}: {quoted(name)} has no letter or digit. Put a name there, or delete it.")
     try:
-        return checked_name(name)
+        return checked_name(" ".join(name.split()))
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
 
@@ -85,15 +88,12 @@ def _rows(file: DataFile) -> list[Row]:
 
 def _text_rows(file: DataFile) -> list[Row]:
     """The lines' cells. A space never separates, and a comma may stand inside a name."""
-    numbered = enumerate(file.text().split("\n"), 1)
-    lines = {number: line for number, line in numbered if line.strip() and not line.startswith("#")}
+    lines = ["\n" if line.startswith("#") else line for line in io.StringIO(file.text())]
 
     def split(separator: str) -> list[Row]:
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         try:
-            return [
-                (number, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
-                for number, line in lines.items()
-            ]
+            return [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
         except csv.Error:
             raise InputError(f"{file.name} is no list of names. Put one on each line.") from None
 

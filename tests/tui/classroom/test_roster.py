@@ -38,6 +38,7 @@ def table(header, row, line_end="\n"):
         table(["Autumn class,,", "id, Student, group"], "{1}, {0}, A") + "\n,,\n",
         table(["Nom;Groupe"], "{};{}"),
         table([], "{},{}"),
+        table(["student,remark"], '{},"two\nlines"'),
     ],
 )
 def test_every_usual_layout_gives_the_same_names(tmp_path, text, encoding):
@@ -72,6 +73,7 @@ def test_a_name_that_could_be_a_heading_drops_nobody_above_it(tmp_path):
     [
         ("Zoë Test\nOther\nzoe.test", "'Zoë Test' on line 1 and 'zoe.test' on line 3"),
         ("A\nB\nA", "line 1 and 'A' on line 3"),
+        ('"A\nB\nC\n', "spans several lines"),
         ("student\n", "has no names"),
         ("A\n---\n", "line 2: '---' has no letter"),
         ("A\nB\x1b[31m\n", "line 2"),

@@ -70,7 +70,9 @@ def _table(result: FitResult, standings: Sequence[Standing]) -> TextPanel:
         }
         for place, standing in enumerate(standings)
     ]
-    return TextPanel("", table={name: [row[name] for row in rows] for name in rows[0]})
+    # The winner of a single split says nothing more, and it need not be the model of least test error.
+    names = [name for name in rows[0] if name != "wins" or result.data.selection.later]
+    return TextPanel("", table={name: [row[name] for row in rows] for name in names})
 
 
 def _setting(standing: Standing) -> str:

@@ -71,11 +71,15 @@ def label(result: FitResult, model: ValidatedModel | Standing) -> str:
 
 
 def difference(estimate: Estimate, *, signed: bool = True) -> str:
-    """A difference with its standard error, and no digit far below that: "0.1 ± 1.2"."""
+    """A difference with its standard error, and no digit far below that: "0.0 ± 1.2"."""
     value = estimate.value if signed else abs(estimate.value)
-    if 0 < estimate.error < math.inf:
-        value = round(value, 1 - math.floor(math.log10(estimate.error)))
-    return with_error(value, estimate.error)
+    error = estimate.error
+    if not 0 < error < math.inf:
+        return with_error(value, error)
+    decimals = 1 - math.floor(math.log10(error))
+    if 0 < decimals <= 4 and abs(value) < 1000 * error:
+        return f"{value:z.{decimals}f} ± {error:.{decimals}f}"
+    return with_error(round(value, decimals), error)
 
 
 def cv_name(result: FitResult) -> str:
