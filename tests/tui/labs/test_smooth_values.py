@@ -149,3 +149,14 @@ def test_every_sentence(seed, values_file):
         )
         for _, cursor, drawn in pictures("smooth", result, rng):
             check(drawn.sentence, clauses(result, values, cursor))
+
+
+def test_a_column_of_a_table_of_points_gives_values_and_is_no_coordinate(tmp_path):
+    rng = np.random.default_rng(0)
+    X = rng.random((40, 2))
+    heights = 1000 * rng.random(40)
+    heights[::4] = np.nan
+    np.savetxt(tmp_path / "sites.csv", np.c_[X, heights], delimiter=",", header="x,y,Height", comments="")
+    result = run("smooth", graph=str(tmp_path / "sites.csv"), points=True, values="height", lam=0.01)
+    expected = graphs.smooth(graphs.from_points(X), heights, lam=0.01)
+    assert result.table("signal")["smoothed"] == pytest.approx(expected, rel=1e-12)

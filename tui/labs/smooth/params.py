@@ -105,6 +105,12 @@ class SmoothParams(GraphParams):
         """Whether `values` reads as a file, by its folder or suffix, and not as an attribute's name."""
         return fields(type(self))["values"].names_file(self.values)
 
+    @property
+    def attribute_columns(self) -> tuple[str, ...]:
+        """The columns of a table of points that are no coordinates, among them that of the values."""
+        own = (self.values,) if self.values and not self.has_values_file else ()
+        return (*super().attribute_columns, *own)
+
     @pydantic.model_validator(mode="after")
     def _one_standard_input(self) -> Self:
         if self.graph == self.values == "-":

@@ -167,6 +167,13 @@ _FIXED_KERNEL = Mistake(
 )
 _TRIANGLE = Mistake("wrong-gram", "You fill only one triangle of K. K[j, i] is K[i, j], not 0.")
 _DIAGONAL = Mistake("wrong-gram", "The diagonal of your K is wrong. K[i, i] is kernel(X[i], X[i]).")
+_WHOLE_NUMBERS = Mistake(
+    "wrong-gram", "Your K is cut to whole numbers. Make it an array of floats, such as np.zeros((n, n))."
+)
+_ONE_ROW = Mistake(
+    "wrong-gram",
+    "Every row of your K is its last. [[0] * n] * n holds one list n times: use np.zeros((n, n)).",
+)
 _SYSTEMS = [
     Step(None, lambda X, y, kernel: (_gram(X, kernel), y)),
     Step(CENTRED_LABELS, lambda X, y, kernel: (_gram(X, kernel), y - y.mean())),
@@ -175,6 +182,8 @@ _SYSTEMS = [
     Step(_DIAGONAL, lambda X, y, kernel: (_with_diagonal(_gram(X, kernel), 0), y)),
     Step(_DIAGONAL, lambda X, y, kernel: (_with_diagonal(_gram(X, kernel), 1), y)),
     Step(_DIAGONAL, lambda X, y, kernel: (_with_doubled_diagonal(_gram(X, kernel)), y)),
+    Step(_WHOLE_NUMBERS, lambda X, y, kernel: (np.trunc(_gram(X, kernel)), y)),
+    Step(_ONE_ROW, lambda X, y, kernel: (np.tile(_gram(X, kernel)[-1], (len(X), 1)), y)),
 ]
 _WRONG_WEIGHTS = [
     *wrong_solutions(Notation(gram="K", unknown="α", right_side="y"), _SYSTEMS),

@@ -93,9 +93,12 @@ def _penalties(notation: Notation) -> list[Step]:
     steps = [Step(None, on_diagonal(lambda n, d, lam: n * lam))]
     for cause, term, multiple in _WRONG_PENALTIES:
         matrix = f"({gram}{term})" if term else gram
+        reason = "because it divides the squared error by n, the number of rows"
+        if "nλ" in term:  # the factor n is there, so that is not what went wrong
+            reason = "as you find by setting its gradient to 0"
         explanation = (
             f"Your {unknown} solves {matrix}{unknown} = {notation.right_side}; this objective gives "
-            f"{gram} + nλI, because it divides the squared error by n, the number of rows."
+            f"{gram} + nλI, {reason}."
         )
         if cause == "no-penalty":
             explanation = (
@@ -127,12 +130,17 @@ def _solvers(notation: Notation) -> list[Step]:
         "no-inverse",
         f"1 / A and A ** -1 invert each entry, not the matrix. Solve {equation} with np.linalg.solve.",
     )
+    star = Mistake(
+        "entrywise-product",
+        f"You multiply the inverse by {notation.right_side} entry by entry, with *. A matrix product is @.",
+    )
     return [
         Step(None, lambda A, b, n: solve(A, b)),
         Step(too_large, lambda A, b, n: solve(A, b * n)),
         Step(too_small, lambda A, b, n: solve(A, b / n)),
         Step(no_inverse, lambda A, b, n: A @ b),
         Step(entrywise, lambda A, b, n: (1 / A) @ b if A.all() else None),
+        Step(star, lambda A, b, n: solve(A, np.diag(b))),
     ]
 
 

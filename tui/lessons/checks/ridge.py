@@ -95,6 +95,9 @@ _INTERCEPT = Mistake(
     "You fit an intercept, which is to centre y and the columns of X. This model has none: use both as "
     "they are given. In scikit-learn, pass fit_intercept=False.",
 )
+_COLUMN_OF_ONES = Mistake(
+    "centred-labels", "You add a column of ones to X. This model has no intercept: use X as it is given."
+)
 _STANDARDISED = Mistake(
     "scaled-features", "You standardise the columns of X, which changes the penalty. Use X as it is given."
 )
@@ -102,6 +105,8 @@ _SYSTEMS = [
     Step(None, _normal_equations),
     Step(CENTRED_LABELS, lambda X, y: _normal_equations(X, _centred(y))),
     Step(_INTERCEPT, lambda X, y: _normal_equations(_centred(X), y)),
+    Step(_COLUMN_OF_ONES, lambda X, y: _normal_equations(np.c_[np.ones(len(X)), X], y)),
+    Step(_COLUMN_OF_ONES, lambda X, y: _normal_equations(np.c_[X, np.ones(len(X))], y)),
     Step(_STANDARDISED, lambda X, y: _normal_equations(_centred(X) / X.std(axis=0), y)),
 ]
 _WRONG_SOLUTIONS = [

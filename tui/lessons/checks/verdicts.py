@@ -124,7 +124,8 @@ def _fault(
         return "no-result", f"{function.name} returned None: is a `return` missing? {wanted}"
     if value is None:
         kind = printable(outcome.other_type or "")
-        return "wrong-shape", f"{function.name} returned a value of type {kind}. {wanted}"
+        hint = " np.linalg.lstsq gives a tuple, whose first item is the solution." if kind == "tuple" else ""
+        return "wrong-shape", f"{function.name} returned a value of type {kind}. {wanted}{hint}"
     if not same_shape(value, trial.expected):
         return "wrong-shape", f"{function.name} returned {_shape_words(value)}. {wanted}"
     if not np.isfinite(value).all():

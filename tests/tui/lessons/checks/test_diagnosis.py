@@ -73,6 +73,15 @@ WRONG = [
         "scaled-features",
     ),
     ("ridge", "return X @ solve(G + n * lam * I, b)", "fitted-values"),
+    ("ridge", "return inv(G + n * lam * I) * b", "entrywise-product"),
+    (
+        "ridge",
+        "Z = np.c_[np.ones(n), X]; return solve(Z.T @ Z + n * lam * np.eye(d + 1), Z.T @ y)",
+        "centred-labels",
+    ),
+    ("weights", "return inv(K + n * lam * I) * y", "entrywise-product"),
+    ("weights", "return solve(K.astype(int) + n * lam * I, y)", "wrong-gram"),
+    ("weights", "return solve([list(K[-1])] * n + n * lam * I, y)", "wrong-gram"),
     ("ridge", "return solve(X @ X.T + n * lam * np.eye(n), y)", "dual-weights"),
     ("ridge", "return solve(G + n * lam * I, b).round(4)", "imprecise"),
     ("ridge", "return np.r_[0, solve(G + n * lam * I, b)]", "wrong-shape"),
@@ -99,7 +108,6 @@ WRONG = [
     ("weights", "return solve(np.triu(K) + n * lam * I, y)", "wrong-gram"),
     ("weights", "return solve(np.triu(K) + np.triu(K).T + n * lam * I, y)", "wrong-gram"),
     ("weights", "return K @ solve(K + n * lam * I, y)", "fitted-values"),
-    ("weights", "return inv(K + n * lam * I) * y", "wrong-shape"),
     ("weights", "return solve(kernel(X, X) + n * lam * I, y)", "exception"),
     ("weights", "return y", None),
     ("predict", "return alpha @ (X @ x)", "fixed-kernel"),
@@ -177,6 +185,11 @@ def test_the_example_can_be_pasted_and_its_numbers_are_true(judge):
     for words, shift in (("gives", names["lam"]), ("should give", 2 * names["lam"])):
         shown = eval(verdict.example.split(f" {words} ")[1].splitlines()[0])
         assert shown == pytest.approx(np.linalg.solve(K + shift * np.eye(2), names["y"]), rel=1e-5)
+
+
+def test_a_wrong_sign_is_not_blamed_on_the_factor_n(judge):
+    explanation = judge("weights", "return solve(K - n * lam * I, y)")[0].explanation
+    assert "(K − nλI)α = y" in explanation and "number of rows" not in explanation
 
 
 def test_changing_an_argument_is_mentioned(judge):
