@@ -41,7 +41,7 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
             assert main(["run", "example.toml"]) == 0, capsys.readouterr().err
         elif language == "sh":
             for line in re.findall(
-                r"^eigenlab ((?:run|lessons|data list)\b.*)", code.replace("\\\n", ""), re.M
+                r"^eigenlab ((?:run|lessons|assign|answer|grade|data list)\b.*)", code.replace("\\\n", ""), re.M
             ):
                 assert main(shlex.split(line, comments=True)) == 0, (line, capsys.readouterr().err)
 
@@ -54,7 +54,7 @@ def test_links(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings]
-    if page.name == "lessons.md":
+    if page.name == "students.md":
         assert re.findall(r"^\| `([\w-]+)` \| [A-Z]", text, re.M) == list(lessons.shipped())
     elif page.name == "README.md":
         assert all(f"({other.relative_to(ROOT).as_posix()})" in text for other in PAGES[1:])

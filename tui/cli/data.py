@@ -14,11 +14,17 @@ def data(words: Sequence[str]) -> None:
     parser = Parser("eigenlab data", "See which named data sets are on this machine, or fetch some.")
     parser.add_argument("action", choices=("list", "get"))
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"For get: {', '.join(datasets.DATASETS)}.")
-    options = parser.parse_args(words)
+    parser.add_argument(
+        "--from",
+        dest="file",
+        metavar="FILE",
+        help="For get: take a copy that you have, and download nothing.",
+    )
+    options = parser.parse_intermixed_args(words)
     if options.action == "list":
         _list()
     else:
-        _fetch([name.lower() for name in options.names])
+        _fetch([name.lower() for name in options.names], options.file)
 
 
 def _list() -> None:
@@ -28,13 +34,15 @@ def _list() -> None:
         print(f"{'':26}{entry.credit}")
 
 
-def _fetch(names: Sequence[str]) -> None:
+def _fetch(names: Sequence[str], file: str | None) -> None:
     if not names or not set(names) <= set(datasets.DATASETS):
         raise InputError(f"data get takes one or more of: {', '.join(datasets.DATASETS)}.")
+    if file is not None and len(names) > 1:
+        raise InputError("--from takes the file of one data set. Name just that one.")
     progress = ProgressLine(Policy())
     for name in names:
         try:
-            path = datasets.fetch(name, progress)
+            path = datasets.fetch(name, progress) if file is None else datasets.install(name, file)
         finally:
             progress.clear()
         print(f"{name}: {path}\n  {datasets.DATASETS[name].credit}")

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from engine.errors import InputError
+from engine.phrases import counted
 from tui import lessons
 from tui.cli.flags import Parser
 from tui.core.policy import Policy
@@ -37,7 +38,8 @@ def _list(policy: Policy) -> None:
     margin = max(18, *map(len, names)) + 2
     for name in names:
         lesson = lessons.open_lesson(name, policy)
-        print(f"{name:{margin}}{lesson.title} ({len(lesson.steps)} steps)")
+        sizes = f"{counted(len(lesson.steps), 'step')}, {counted(len(lesson.questions), 'question')}"
+        print(f"{name:{margin}}{lesson.title} ({sizes})")
     print("\nOpen one with `eigenlab NAME`, or press l in the app. `eigenlab run NAME` prints it.")
     if policy.may_write:
         print("`eigenlab lessons NAME --save FILE.toml` gives you a copy to change.")

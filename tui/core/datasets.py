@@ -110,17 +110,11 @@ def fetch(name: str, monitor: Monitor = UNMONITORED) -> Path:
         return target
     import pooch
 
-    by_hand = f"Try again, or download {entry.url} yourself and save it as {target}"
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        _remove_abandoned(target.parent)
-        scratch = tempfile.TemporaryDirectory(prefix=_PARTIAL, dir=target.parent)
-    except OSError as error:
-        raise InputError(
-            f"Cannot keep {name} in {target.parent}: {error.strerror}. Set EIGENLAB_CACHE to another folder."
-        ) from None
-    # Only a whole, checked file ever gets the name, even if this process is killed.
-    with scratch as folder:
+    by_hand = (
+        f"With a copy of the file, run: eigenlab data get {name} --from FILE. "
+        f"Or try again, or download {entry.url} yourself and save it as {target}"
+    )
+    with _scratch_folder(name) as folder:
         partial = Path(folder) / "download"
         monitor = monitor.subtask(f"downloading {name}")
         monitor.progress(0)
@@ -136,6 +130,42 @@ def fetch(name: str, monitor: Monitor = UNMONITORED) -> Path:
             cause = cause if response is None else f"the server answered {response.status_code}"
             raise InputError(f"Cannot download {name}: {cause}. {by_hand}") from None
     return target
+
+
+def install(name: str, file: str) -> Path:
+    """Keep a copy of `file` as the data set, if it is the published file, and return where it is kept."""
+    from engine.tables.unpack import read_file  # not at launch
+
+    entry, target = _entry(name), path(name)
+    if entry.url is None:
+        raise InputError(f"{name} is installed with eigenlab, and needs no file.")
+    with _scratch_folder(name) as folder:
+        partial = Path(folder) / "download"
+        try:
+            partial.write_bytes(read_file(Path(file).expanduser(), file, _LIMITS))
+            if not _is_intact(entry, partial):
+                lab = "fit" if entry.kind == "table" else "spectrum"
+                raise InputError(
+                    f"{file} is not {target.name} as it was published; saving it from another program "
+                    f"changes it. Get an untouched copy, or open this one by itself: eigenlab {lab} FILE"
+                )
+            partial.replace(target)
+        except OSError as error:
+            raise InputError(f"Cannot keep {name} in {target.parent}: {error.strerror}.") from None
+    return target
+
+
+def _scratch_folder(name: str) -> tempfile.TemporaryDirectory[str]:
+    """A folder beside the data set's place, so that only a whole, checked file ever gets its name."""
+    folder = path(name).parent
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        _remove_abandoned(folder)
+        return tempfile.TemporaryDirectory(prefix=_PARTIAL, dir=folder)
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep {name} in {folder}: {error.strerror}. Set EIGENLAB_CACHE to another folder."
+        ) from None
 
 
 def _entry(name: str) -> DataSet:

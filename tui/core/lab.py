@@ -3,6 +3,7 @@
 import bisect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
@@ -16,6 +17,9 @@ P = TypeVar("P", bound=Params)
 D = TypeVar("D")
 
 MAX_SENTENCE = 150  # characters: two lines of a window 80 wide
+# A lesson can name the cells in the first rows of these tables, which are cheap to make for every result.
+LESSON_TABLES = ("best", "chosen", "clusters", "directions")
+LESSON_ROWS = 12
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,15 @@ class Result(Generic[P, D]):
             raise InputError(f"There is no table {name!r}. Choose from: {', '.join(self.tables)}.")
         table = self.tables[name]
         return table() if callable(table) else table
+
+    @cached_property
+    def table_heads(self) -> dict[str, Columns]:
+        """The cells that a lesson can name, by table."""
+        return {
+            name: {column: cells[:LESSON_ROWS] for column, cells in self.table(name).items()}
+            for name in LESSON_TABLES
+            if name in self.tables
+        }
 
 
 @dataclass(frozen=True)

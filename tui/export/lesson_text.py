@@ -72,6 +72,8 @@ def step_rows(attempt: Attempt, printed: PrintedStep, width: int) -> list[TextRo
         rows += wrapped(f"Set-up: {shell_line(arguments(printed.state))}", width, "axis")
     if printed.question is not None:
         rows += question_rows(attempt, printed.question, width)
+        if attempt.is_for_reading and printed.question.expected is not None:
+            rows += wrapped(f"Answer: {printed.question.expected_text}", width, "bold")
     rows += text_rows(printed.text, width, keep_layout=lesson.format > 1)
     if printed.hides_result:
         rows += wrapped("This is a prediction: the result is shown once you have answered.", width, "axis")

@@ -16,7 +16,7 @@ from tui.lessons.schema import Lesson, Step
 from tui.lessons.variants import for_student, student_key
 
 MAX_NAME_LENGTH = 200
-_ECHO_LENGTH = 50
+_ECHO_LENGTH = 60
 
 
 class AnswerStore(Protocol):
@@ -133,7 +133,15 @@ class Attempt:
             return f"Right: {echo}"
         is_inexact = question.expects_number and question.tolerance and question.expected != 0
         within = f", to within {100 * question.tolerance:g}%" if is_inexact else ""
-        return f"Not right: you gave {echo}. The answer is {question.expected_text.rstrip('.')}{within}."
+        expected = question.expected_text.rstrip(".")
+        if question.choices:
+            echo, expected = _set_apart(echo), _set_apart(expected)
+        return f"Not right: you gave {echo}. The answer is {expected}{within}."
+
+
+def _set_apart(choice: str) -> str:
+    """A choice of several words in quotes, so that it does not run into the sentence around it."""
+    return f"“{choice}”" if " " in choice else choice
 
 
 def _echo(question: FilledQuestion, answer: str) -> str:

@@ -4,11 +4,12 @@ import math
 import numbers
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from engine.errors import InputError
+from tui.charts.model import Columns
 from tui.core import editing
 from tui.core.params import Params, fields
 from tui.formatting import number, value_text
@@ -18,6 +19,7 @@ DIGITS = 3
 ROUNDING_ERROR = 1e-13  # a computed value below this is 0
 _BRACES = re.compile(r"\{\{|\}\}|\{(?P<name>[^{}:]*)(?::(?P<style>[^{}]*))?\}|[{}]")
 _STYLE = re.compile(r"\.\d[fg%]")
+_LABELLED_NUMBER = re.compile(r"(?P<label>\S.*?) (?P<number>-?\d[\d.e-]*)( ± \S+)?")
 _LITERAL = {"{{": "{", "}}": "}"}
 
 
@@ -27,7 +29,7 @@ class LiveValue:
 
     text: str
     number: float | None = None
-    source: str = "params"  # or "summary" or "cursor"
+    source: str = "params"  # or "summary", "cursor" or "table"
     is_missing: bool = False  # unset, unknown or infinite
 
 
@@ -63,10 +65,32 @@ def screen_values(
     values = {name: given[f"params.{name}"] for name in fields(type(params))}
     if cursor is not None:
         values["cursor"] = _computed(cursor, "cursor")
+    for name, value in readout.items():
+        for label, part in _labelled_numbers(value):
+            values[f"{plain_name(name)}.{plain_name(label)}"] = _computed(part, "cursor")
     for prefix, named in (("cursor", readout), ("summary", summary)):
         for name, value in named.items():
             values[plain_name(name)] = values[f"{prefix}.{plain_name(name)}"] = _computed(value, prefix)
     return values | given
+
+
+def _labelled_numbers(value: Any) -> Iterator[tuple[str, float]]:
+    """The parts of a read-out that lists several values, as "train 47.7, LOO 57.1, test 55.9 ± 2.7" does."""
+    for part in value.split(", ") if isinstance(value, str) and ", " in value else ():
+        match = _LABELLED_NUMBER.fullmatch(part)
+        if match and (amount := read_number(match["number"])) is not None:
+            yield match["label"], amount
+
+
+def table_values(tables: Mapping[str, Columns]) -> dict[str, LiveValue]:
+    """Each cell as TABLE.ROW.COLUMN, with rows from 1. Those of the first row are also TABLE.COLUMN."""
+    values = {}
+    for table, columns in tables.items():
+        for column, cells in columns.items():
+            for row, cell in enumerate(cells, 1):
+                value = values[f"{table}.{row}.{plain_name(column)}"] = _computed(cell, "table")
+                values.setdefault(f"{table}.{plain_name(column)}", value)
+    return values
 
 
 def _computed(value: Any, source: str) -> LiveValue:
@@ -139,9 +163,19 @@ def can_follow(template: str, own: LiveValues, screen: LiveValues) -> bool:
 def value_of(name: str, values: LiveValues, key: str) -> LiveValue:
     """The named value, or an InputError that lists the names that there are."""
     if plain_name(name) not in values:
-        known = ", ".join(sorted(name for name in values if "." not in name))
+        known = ", ".join(_names_like(plain_name(name), values))
         raise InputError(f"{key} has {{{name}}}, which this screen does not have. It has: {known}.")
     return values[plain_name(name)]
+
+
+def _names_like(name: str, values: LiveValues) -> list[str]:
+    """The names that share all but the last part of `name`; or else the plain ones and the first parts."""
+    stem = name.rpartition(".")[0]
+    if stem and (siblings := [other for other in values if other.rpartition(".")[0] == stem]):
+        return sorted(siblings)
+    plain = {other for other in values if "." not in other}
+    stems = {other.partition(".")[0] + ".…" for other in values if "." in other}
+    return sorted(plain) + sorted(stems)
 
 
 def filled(template: str, values: LiveValues, key: str = "text") -> str:
@@ -151,11 +185,9 @@ def filled(template: str, values: LiveValues, key: str = "text") -> str:
         if match[0] in _LITERAL:
             return _LITERAL[match[0]]
         value = value_of(match["name"], values, key)
-        return (
-            format(value.number, match["style"])
-            if match["style"] and value.number is not None
-            else value.text
-        )
+        if not match["style"] or value.number is None:
+            return value.text
+        return format(value.number, "z" + match["style"])  # z keeps −0.001 from becoming -0.00
 
     return _BRACES.sub(replacement, template)
 

@@ -7,14 +7,14 @@ from typing import Any
 
 from engine.errors import Caution
 from tui import labs
-from tui.charts.model import Chart, Panel, TextPanel
+from tui.charts.model import Chart, Columns, Panel, TextPanel
 from tui.core.context import Context
 from tui.core.lab import AnyResult, CursorAxis, Explanation, Picture
 from tui.core.params import Params
 from tui.core.read_files import files_named
 from tui.core.state import AxisScale, State
 from tui.core.wording import warnings_first, with_labels
-from tui.lessons.live import LiveValues, screen_values
+from tui.lessons.live import LiveValues, screen_values, table_values
 from tui.lessons.marking import Evaluate
 from tui.workspace.compare import compared, difference
 
@@ -32,6 +32,7 @@ class Scene:
     credit: str
     tables: Sequence[tuple[str, str]]  # names and labels
     summary_by_name: Mapping[str, Any]
+    table_heads: Mapping[str, Columns]  # the cells that a lesson can name
     difference: str = ""  # from the pinned result
     pinned_values: LiveValues = field(default_factory=dict)
 
@@ -40,7 +41,8 @@ class Scene:
         axis = self.cursor_axis
         cursor = None if axis is None else axis.values[axis.nearest(self.state.cursor)]
         values = screen_values(self.state.params, self.summary_by_name, self.picture.readout, cursor)
-        return values | {f"pinned.{name}": value for name, value in self.pinned_values.items()}
+        pinned = {f"pinned.{name}": value for name, value in self.pinned_values.items()}
+        return table_values(self.table_heads) | values | pinned
 
     def worded(self, wording: Callable[[str], str]) -> "Scene":
         """The scene with every text that may mention a parameter written by a front end's `wording`."""
@@ -108,6 +110,7 @@ def scene_of(
         credit=result.credit,
         tables=[(name, result.label(name)) for name in result.tables],
         summary_by_name=result.summary,
+        table_heads=result.table_heads,
     )
 
 

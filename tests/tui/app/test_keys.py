@@ -227,12 +227,12 @@ def test_the_first_lesson_can_be_found_and_finished_from_the_screen(use):
         steps = lessons.open_lesson("bias-variance", Policy()).steps
         for step in steps:
             if step.question:
-                assert "└" not in user.screen and "press space" in user.screen
-                assert step.text.split(".")[0] not in " ".join(user.screen.split())
-                await user.press("space")
-            assert "└" in user.screen and "space next" in user.screen and step.text.split()[-1] in user.screen
+                assert ("└" in user.screen) != step.question.predict and "a answer" in user.screen
+                assert step.text[:30] not in " ".join(user.screen.split())
+                await user.press("a", "b" if step.question.choices else [".49"], "enter")
+            assert "└" in user.screen and "space next" in user.screen and step.text[:30] in user.screen
             await user.press("space")
-        assert "Lesson finished" in user.screen
+        assert "Lesson finished: 2 of 4 points" in user.screen
         await user.press("enter", "space", "n", "n", "b", "b", "b")
         assert "step 1 of" in user.screen
         await user.press("escape")

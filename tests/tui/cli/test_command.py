@@ -130,4 +130,4 @@ def test_a_whole_lesson_or_one_step(run):
     whole = json.loads(run("run", "bias-variance", "--format", "json"))
     assert whole["steps"][3] == json.loads(run("run", "bias-variance", "--step", "4", "--format", "json"))
     assert "--step N" in run("run", "bias-variance", "--format", "csv", status=2)
-    assert "from 1 to 4" in run("run", "bias-variance", "--step", "5", status=2)
+    assert "from 1 to 5" in run("run", "bias-variance", "--step", "6", status=2)

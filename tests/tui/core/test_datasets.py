@@ -10,6 +10,7 @@ import pytest
 from engine.errors import InputError
 from engine.monitor import Monitor
 from engine.tables import prepare
+from tui.cli import main
 from tui.core import datasets
 from tui.core.context import Cancelled, Context
 from tui.core.datasets import DATASETS
@@ -169,3 +170,22 @@ def test_energy_has_readable_names_and_two_targets(server, public_data):
     assert prepare(table, limits=context.limits).targets == ("Heating Load", "Cooling Load")
     data = prepare(table, targets=["y2"], drop=["X1"], limits=context.limits)
     assert (data.targets, data.features[0], data.X.shape) == (("Cooling Load",), "Surface Area", (768, 7))
+
+
+def test_a_copy_of_the_file_takes_the_place_of_a_download(server, flights, tmp_path, capsys):
+    copy, changed = tmp_path / "from the teacher.dat", tmp_path / "changed.dat"
+    copy.write_bytes(ROUTES)
+    changed.write_bytes(ROUTES + b"\n")
+    server.status = 404
+    assert main(["run", "spectrum", "flights"]) == 2
+    assert "eigenlab data get flights --from FILE" in capsys.readouterr().err
+    assert main(["data", "get", "flights", "--from", str(copy)]) == 0
+    for words, cause in (
+        (["flights", "--from", str(changed)], "is not routes.dat as it was published"),
+        (["flights", "--from", str(tmp_path / "none")], "Cannot read"),
+        (["flights", "energy", "--from", str(copy)], "one data set"),
+        (["diabetes", "--from", str(copy)], "needs no file"),
+    ):
+        assert main(["data", "get", *words]) == 2
+        assert cause in capsys.readouterr().err
+    assert datasets.present("flights") and (server.requests, kept()) == (1, ["routes.dat"])

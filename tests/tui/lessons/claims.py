@@ -1,32 +1,38 @@
 """Check what a lesson's step says against that step's screen.
 
-    with claims("bias-variance", 3) as step:
-        step.says("a valley: {test} at {k} neighbours")
-        step.says("costs {} rows", rows_after - rows_before)
-        step.says("bias² falls", holds=step.layer("bias²").y[0] > step.layer("bias²").y[-1])
+    with claims("bias-variance", "floor") as step:
+        step.answer_is(0.7**2)
+        step.says("a valley: {} at", step.layer("test").y.min())
+        step.says("variance rises", holds=(np.diff(step.layer("variance").y) > 0).all())
 
 A phrase must be in the step's question or text, word for word. `{name}` stands for a number, which must be
 the value of that name in the read-out, else the summary, else the parameters, to the digits given. `{}` takes
 the next argument instead. A comparison or a formula needs `holds`, which also vouches for the digits written
-out in its phrase. Leaving the block fails if the step has a number that no claim covered.
+out in its phrase. Leaving the block fails if the step has a typed number that no claim covered, or an answer
+that was not checked. `each_variant` does the same for every variant of a step.
 """
 
+import itertools
 import math
 import re
 from contextlib import contextmanager
 
 import numpy as np
+import pytest
 
 from tui import lessons
 from tui.charts.model import Chart
 from tui.core.context import Context
 from tui.core.policy import Policy
-from tui.workspace.scene import result_and_scene
+from tui.lessons import live, marking, variants
+from tui.workspace.scene import result_and_scene, result_of
 
 RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")
 # 2⁻¹⁰, or 1,200.5 with perhaps a sign, an exponent or a percent sign.
 NUMBER = r"2[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+|[-−]?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?(?:e-?[0-9]+)?%?"
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+LIVE_START, LIVE_END = "\x02", "\x03"
+CONTEXT = Context(Policy(guest=True))  # who cannot download; shared, so that each step is computed once
 
 
 def value_and_tolerance(text):
@@ -44,15 +50,28 @@ def value_and_tolerance(text):
     return value, 1e-9 if plain == "0" else 0.5001 * last_digit * scale
 
 
+def words_and_live_mask(template, values):
+    """The filled template on one line, and for each of its characters whether a live number wrote it."""
+    marked = PLACEHOLDER.sub(lambda match: LIVE_START + live.filled(match[0], values) + LIVE_END, template)
+    pieces = re.split(f"[{LIVE_START}{LIVE_END}]", " ".join(marked.split()))
+    mask = [index % 2 == 1 for index, piece in enumerate(pieces) for _ in piece]
+    return "".join(pieces), np.array(mask, bool)
+
+
 class StepClaims:
     """A step's words, its `result` and `picture`, and which of its characters the claims have covered."""
 
     def __init__(self, step):
         self.state = step.state
-        self.result, self.scene = result_and_scene(step.state, Context(Policy(guest=True)))
-        self.picture = self.scene.picture
-        self.words = " ".join(f"{step.question.text if step.question else ''} {step.text}".split())
-        self.covered = np.zeros(len(self.words), bool)
+        values = {}
+        if step.state is not None:
+            self.result, self.scene = result_and_scene(step.state, CONTEXT)
+            self.picture = self.scene.picture
+            values = self.scene.live_values()
+        self.question = step.question and marking.filled_question(step, values)
+        self.is_answer_checked = self.question is None or self.question.expected is None
+        template = f"{step.question.text if step.question else ''} {step.text}"
+        self.words, self.covered = words_and_live_mask(template, values)
 
     def __getitem__(self, name):
         """The number of this name in the read-out, else the summary, else the parameters."""
@@ -90,6 +109,27 @@ class StepClaims:
             assert holds, f"{match[0]!r} is false"
             self.covered[slice(*match.span())] = True
 
+    def answer_is(self, value):
+        """Assert that the key's answer is this number, which was worked out by other means."""
+        assert self.question.expected == pytest.approx(value, rel=1e-6, abs=1e-12), "the answer is wrong"
+        assert self.question.is_right(f"{value:.3g}" if self.question.tolerance else str(value))
+        self.is_answer_checked = True
+
+    def choices_are(self, *truths):
+        """Assert, given whether each choice is true, that the key's answer is the only true one."""
+        true = [choice for choice, is_true in zip(self.question.choices, truths, strict=True) if is_true]
+        assert true == [self.question.expected], "the answer is wrong"
+        self.is_answer_checked = True
+
+    def with_params(self, **changes):
+        """The lab's result with these parameters changed."""
+        return result_of(self.state.lab, self.state.params.changed(**changes), CONTEXT)
+
+    def require_all_checked(self):
+        """Assert that every typed number was claimed, and the answer checked."""
+        assert not self.unclaimed_numbers(), f"no claim covers: {self.unclaimed_numbers()}"
+        assert self.is_answer_checked, "nothing checks the answer"
+
     def unclaimed_numbers(self):
         """Each number that no claim covered, with the words before it."""
         return [
@@ -99,9 +139,27 @@ class StepClaims:
         ]
 
 
+def lesson_and_step(name, place):
+    """The lesson, and its step with this id or this number from 1."""
+    lesson = lessons.open_lesson(name, Policy())
+    (step,) = (step for step in lesson.steps if place in (step.number, step.id))
+    return lesson, step
+
+
 @contextmanager
-def claims(lesson, number):
-    """Give the StepClaims of a lesson's step, counted from 1, and then require every number to be claimed."""
-    step = StepClaims(lessons.open_lesson(lesson, Policy()).steps[number - 1])
-    yield step
-    assert not step.unclaimed_numbers(), f"no claim covers: {step.unclaimed_numbers()}"
+def claims(name, place):
+    """Give the StepClaims of a step that has no variants, and then require that all of it was checked."""
+    _, step = lesson_and_step(name, place)
+    assert not step.vary, "use each_variant"
+    claimed = StepClaims(step)
+    yield claimed
+    claimed.require_all_checked()
+
+
+def each_variant(name, place):
+    """Yield the StepClaims of every variant of a step, and require that all of each was checked."""
+    lesson, step = lesson_and_step(name, place)
+    for values in itertools.product(*step.vary.values()):
+        claimed = StepClaims(variants.step_with(lesson, step, dict(zip(step.vary, values, strict=True))))
+        yield claimed
+        claimed.require_all_checked()

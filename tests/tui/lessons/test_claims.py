@@ -38,3 +38,15 @@ def test_false_or_unclaimed_words_fail(tmp_path, text, fault):
 )
 def test_numbers_are_read_as_lessons_write_them(text, value):
     assert value_and_tolerance(text)[0] == pytest.approx(value)
+
+
+def test_an_answer_must_be_checked_and_right(tmp_path):
+    lesson = tmp_path / "a.toml"
+    lesson.write_text('format = 2\n[[steps]]\nid = "q"\nquestion = "?"\nchoices = ["x", "y"]\nanswer = "y"')
+    with claims(str(lesson), "q") as step:
+        step.choices_are(False, True)
+    with pytest.raises(AssertionError, match="nothing checks"), claims(str(lesson), "q"):
+        pass
+    for truths in ((True, False), (True, True)):
+        with pytest.raises(AssertionError, match="is wrong"), claims(str(lesson), "q") as step:
+            step.choices_are(*truths)

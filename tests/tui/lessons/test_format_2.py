@@ -113,6 +113,10 @@ def test_an_id_is_used_once():
             'lab = "tradeoff"\nanswer = "{best}"',
             "answer has {best}, which this screen does not have. It has: best_",
         ),
+        (
+            'lab = "fit"\nanswer = "{chosen.rmse}"',
+            "answer has {chosen.rmse}, which this screen does not have. It has: chosen.complexity, chosen.cv",
+        ),
         ('lab = "tradeoff"\nanswer = "{n}"\nchoices = [1, 2]', "answer comes to 50, which is not one of"),
         (
             'lab = "linear"\nanswer = "{lam}"',
@@ -138,6 +142,10 @@ def test_a_mistake_that_only_running_shows(lines, cause):
         ('lab = "tradeoff"\nparams.model = "poly"\ncursor = 5', "{degree} {params.degree}", "5 3"),
         ('lab = "linear"\nview = "vs-d"\ncursor = 10', "{d} {cursor.d} {excess}", "20 10 0.2"),
         ('lab = "spectrum"', "{edges} {λ₂} {lambda2}", "7 0.722 0.722"),
+        ('lab = "fit"', "{chosen.model} {best.2.model} {best.1.test_rmse}", "linear poly 55.2"),
+        ('lab = "fit"\nparams.kernel = "gaussian"', "{progression.LOO} {progression.test}", "57.1 55.9"),
+        ('lab = "cluster"\npinned.n = 5', "{clusters.3.size} {pinned.vertices}", "12 15"),
+        ('lab = "cluster"\nparams.graph = "karate"\nview = "sweep"', "{entry:.1f}", "0.0"),
         ('lab = "smooth"\ncursor = 0.125', "{λ} {λ:.3f}", "2⁻³ 0.125"),
     ],
 )

@@ -5,26 +5,14 @@ import pytest
 
 from engine.errors import InputError
 from tui import labs, lessons
-from tui.charts.text import wrapped
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.core.state import State
 from tui.export.save import save
-from tui.lessons import live, marking
 from tui.workspace.scene import result_and_scene
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format1"
 STEP = 'format = 1\n[[steps]]\nlab = "tradeoff"\n'
-
-
-@pytest.mark.parametrize("name", lessons.shipped())
-def test_each_shipped_step_has_a_chart_and_a_short_text(name):
-    context = Context(Policy(guest=True))  # who cannot download
-    for step in lessons.open_lesson(name, context.policy).steps:
-        if step.state is not None:
-            _, scene = result_and_scene(step.state, context)
-            marking.check_step(step, scene.live_values())
-            assert scene.picture.panels and len(wrapped(live.filled(step.text, scene.live_values()), 80)) <= 4
 
 
 def test_format_1_opens_whole():

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tests.tui.lessons.claims import claims
-from tui.core.context import Context
-from tui.labs import fit
+
+PARTS = ("bias2", "variance")
 
 
 def in_view(step, *values):
@@ -19,122 +19,99 @@ def at_labels(step, label):
     return np.interp(step.layer("sample").x, curve.x, curve.y)
 
 
-def test_bias_variance_1():
+def test_bias_variance():
     with claims("bias-variance", 1) as step:
-        step.says("the {k} nearest labels")
-        step.says("a nearly flat fit", holds=np.ptp(step.layer("its fit").y) < 0.3)
-        step.says("variance is only {variance}", holds=step["variance"] < step["bias²"] / 10)
-        step.says("bias² is {bias²}")
+        risk = step.result.table("risk")  # from the most neighbours to the fewest
+        step.says("the less fresh noise moves the fit", holds=(np.diff(risk["variance"]) > 0).all())
+        step.says("its variance is {}", 0.7**2 / 45)
+        step.says("the fit also flattens", holds=np.ptp(step.layer("its fit").y) < 0.3)
         step.says("bias² is {}", np.mean((at_labels(step, "mean") - at_labels(step, "truth")) ** 2))
-
-
-def test_bias_variance_2():
-    with claims("bias-variance", 2) as step:
-        on_truth = np.allclose(at_labels(step, "mean"), at_labels(step, "truth"))
-        step.says("on the truth at every input, so bias² is {bias²}", holds=on_truth)
-        through_labels = np.allclose(at_labels(step, "its fit"), step.layer("sample").y)
-        step.says("jumps from label to label", holds=through_labels)
-        step.says("variance, here {variance}")
-
-
-def test_bias_variance_3():
-    with claims("bias-variance", 3) as step:
+    with claims("bias-variance", "one-neighbour") as step:
+        mean_is_true = np.allclose(at_labels(step, "mean"), at_labels(step, "truth"))
+        fit_is_true = np.allclose(at_labels(step, "its fit"), at_labels(step, "truth"))
+        step.choices_are(fit_is_true, mean_is_true and not fit_is_true, not mean_is_true)
+        step.says("one neighbour has no bias", holds=step["bias²"] == 0)
+        step.says("keeps all of its own noise", holds=step["variance"] == pytest.approx(0.7**2))
+    with claims("bias-variance", "floor") as step:
         noise, bias2, variance, test = (step.layer(name).y for name in ("noise", "bias²", "variance", "test"))
+        step.answer_is(0.7**2)
         step.says("is noise + bias² + variance", holds=np.allclose(test, noise + bias2 + variance))
-        step.says("bias² falls", holds=(np.diff(bias2[::2]) < 0).all())
+        step.says("A real model pays more", holds=(test > noise).all())
         step.says("variance rises", holds=(np.diff(variance) > 0).all())
-        step.says("a valley: {test} at {k} neighbours", holds=step["k"] == step["best_complexity"])
-        step.says("below the noise, {noise}", holds=(test > noise).all())
+        step.says("bias² dies away", holds=(np.diff(bias2[::2]) < 0).all())
+        step.says("a valley: {} at k = {}", test.min(), step.layer("test").x[test.argmin()])
+    with claims("bias-variance", "more-noise") as step:
+        before = step.with_params(sigma=0.7)
+        change = step["best_complexity"] - before.summary["best_complexity"]
+        step.choices_are(change < 0, change == 0, change > 0)
+        step.says("σ is doubled", holds=step["sigma"] == 2 * step.state.pinned.sigma)
+        old, new = before.table("risk"), step.result.table("risk")
+        step.says("Variance grows with σ²", holds=np.allclose(new["variance"], 4 * old["variance"]))
+        step.says("bias does not depend on σ", holds=np.allclose(new["bias2"], old["bias2"]))
+    with claims("bias-variance", "more-data") as step:
+        old, new = step.with_params(n=50).table("risk"), step.result.table("risk")
+        before, after = old["test"].min(), new["test"].min()
+        step.choices_are(0.7**2 < after < before, after < before / 3, after == before)
+        falls = [new[part][new["test"].argmin()] < old[part][old["test"].argmin()] for part in PARTS]
+        step.says("buys down both bias² and variance", holds=all(falls))
+        step.says(
+            "average more labels", holds=step["best_complexity"] > old["complexity"][old["test"].argmin()]
+        )
 
 
-def test_bias_variance_4():
-    with claims("bias-variance", 4) as step:
-        pinned = step.layer("pinned test")
-        before = pinned.x[np.argmin(pinned.y)]
-        step.says("σ were doubled", holds=step["sigma"] == 2 * step.state.pinned.sigma)
-        step.says("More: {best_complexity} instead of {}", before, holds=step["best_complexity"] > before)
-        step.says("has moved left", holds=step.picture.panels[0].x.reverse)
-        step.says("σ at {sigma}")
-        ratio = step.layer("variance").y / (step.state.pinned.sigma**2 / pinned.x)
-        step.says("variance is four times as large", holds=np.allclose(ratio, 4))
-
-
-def test_training_error_1():
-    with claims("training-error", 1) as step:
+def test_training_error():
+    with claims("training-error", "new-labels") as step:
         labels = step.layer("sample").y
-        misses = abs(step.layer("its fit").y - step.layer("truth").y)
-        step.says("degree {degree} is fitted to {n} noisy points")
+        step.choices_are(*(step["test"] == pytest.approx(times * 0.5**2) for times in (0, 1, 2)))
         is_visible = in_view(step, *labels) and np.allclose(at_labels(step, "its fit"), labels)
-        step.says("through every point, so the training error is {train}", holds=is_visible)
-        step.says("the error is {test}, twice the noise", holds=step["test"] == 2 * step["noise"])
+        step.says("passes through all of {n} labels", holds=is_visible)
+        misses = abs(step.layer("its fit").y - step.layer("truth").y)
         step.says("strays further", holds=misses.max() > abs(labels - at_labels(step, "truth")).max())
-
-
-def test_training_error_2():
-    with claims("training-error", 2) as step:
-        train, test = step.layer("train").y, step.layer("test").y
-        step.says("Training error can only fall", holds=(np.diff(train) < 0).all())
-        rises = (np.diff(test[step["degree"] :]) > 0).all() and test.argmin() == step["degree"]
-        step.says("Test error turns upward after degree {degree}, where it is {test}", holds=rises)
-
-
-def test_training_error_3():
-    with claims("training-error", 3) as step:
-        gap = step["test"] - step["train"]
-        formula = 2 * step["noise"] * step["df"] / step["n"]
-        step.says("test − train = 2σ²·df/n", holds=gap == pytest.approx(formula))
-        step.says("df is {df}, test is {test} and train only {train}: a gap of {}", gap)
-        for growth in np.diff(step.layer("test").y - step.layer("train").y):
-            step.says("each degree add {} to it", growth)
-
-
-def test_training_error_4():
-    with claims("training-error", 4) as step:
-        step.says("of {trials} single training sets")
-        step.says("at degree {degree}")
-        step.says("In {train < test in} of them")
+    with claims("training-error", "by-training-error") as step:
         train = step.layer("train")
-        curves = [line.y for line in step.picture.panels[0].layers if type(line) is type(train)][:3]
-        step.says("training errors never rise", holds=(np.diff(curves) <= 0).all())
+        step.answer_is(train.x[train.y.argmin()])
+        step.says("every degree from {} to {}", train.x[0], train.x[-1])
+        step.says("The truth is a cubic", holds=step.layer("bias²").y[3] < 1e-20 < step.layer("bias²").y[2])
+        step.says("Training error can only fall", holds=(np.diff(train.y) < 0).all())
+    with claims("training-error", "gap") as step:
+        step.answer_is(0.075 + 2 * 0.5**2 * 7 / 10)
+        step.says("a training error of {}", 0.075)
+        gaps = step.layer("test").y - step.layer("train").y
+        step.says("test − train = 2σ²·df/n", holds=np.allclose(gaps, 2 * 0.5**2 * np.arange(1, 11) / 10))
+        step.says("df = {} coefficients", 7)
+    with claims("training-error", "one-set") as step:
+        lines = [line for line in step.picture.panels[0].layers if type(line) is type(step.layer("train"))]
+        rises = [(np.diff(line.y) > 1e-12).any() for line in lines[:3]]
+        step.choices_are(all(rises), not any(rises), any(rises))
+        step.says("the curves follow three", holds=len(lines) == 6)
 
 
-def test_kernel_ridge_1():
+def test_kernel_ridge():
     with claims("kernel-ridge", 1) as step:
-        step.says("{rows} people with diabetes, {features} measurements")
-        step.says("train on {training rows} rows")
-
-
-def test_kernel_ridge_2():
-    with claims("kernel-ridge", 2) as step:
-        train, test, guess = (step.layer(name).y[-1] for name in ("train", "test", "guess the mean"))
+        step.says("{} people with diabetes, {} measurements", 442, 10)
+    with claims("kernel-ridge", "no-penalty") as step:
+        train, test, guess = (step.layer(name).y for name in ("train", "test", "guess the mean"))
+        step.choices_are(test[-1] == test.min(), test.min() < test[-1] < guess[-1], test[-1] > guess[-1])
+        step.says("matches every training label", holds=train[-1] < 0.1)
         step.says("At the far right", holds=step["λ"] == step.layer("test").x[-1])
-        step.says("train is near zero", holds=train < 0.1)
-        step.says("on the test rows is {}", test)
-        step.says("above the dotted line", holds=test > guess and in_view(step, train, test, guess))
-        step.says("guessing the mean gives {}", guess)
-
-
-def test_kernel_ridge_3():
-    with claims("kernel-ridge", 3) as step:
-        loo, test = step.layer("LOO").y, step.layer("test").y
-        step.says("follows the test error closely", holds=np.allclose(loo, test, rtol=0.1))
-        step.says("its lowest point gives a test RMSE of {}", test[loo.argmin()])
-
-
-def test_kernel_ridge_4():
-    with claims("kernel-ridge", 4) as step:
-        table = step.picture.panels[0].table
-        step.says("Four kernels", holds=len(table["model"]) == 4 and not step["gamma"])
-        first = table["model"][0] == "linear" and np.argmin(table["LOO"]) == 0
-        step.says("the linear kernel has the lowest LOO error, {}", table["LOO"][0], holds=first)
-        step.says("a test RMSE of {}", table["test"][0])
-
-
-def test_kernel_ridge_5():
-    with claims("kernel-ridge", 5) as step:
-        poly, linear = step.layer("poly"), step.layer("linear").y[0]
-        step.says("No: at γ = {}, poly reaches a LOO error of {}", poly.x[poly.y.argmin()], poly.y.min())
-        step.says("under the dotted line of the linear kernel, {}", linear, holds=poly.y.min() < linear)
-        splits = (fit.LAB.run(step.state.params.changed(seed=seed), Context()) for seed in (1, 2, 3))
-        winners = {result.table("chosen")["model"][0] for result in splits}
-        step.says("changes with the split", holds="linear" in winners)
+        step.says("above the dotted line", holds=in_view(step, train[-1], test[-1], guess[-1]))
+        step.says("train {}, test {}", train[-1], test[-1])
+    with claims("kernel-ridge", "choosing") as step:
+        train, loo, test = (step.layer(name) for name in ("train", "LOO", "test"))
+        picked = step.result.table("chosen")["complexity"][0]
+        step.choices_are(train.x[train.y.argmin()] == picked, loo.x[loo.y.argmin()] == picked, False)
+        step.says("Train picks the smallest λ", holds=train.x[train.y.argmin()] == train.x.min())
+        step.says("follows their error closely", holds=np.allclose(loo.y, test.y, rtol=0.1))
+        step.says("λ = {}, with a test RMSE of {}", picked, test.y[loo.y.argmin()])
+    with claims("kernel-ridge", "flexible") as step:
+        best = step.result.table("best")
+        linear_wins = best["model"][best["cv_rmse"].argmin()] == "linear"
+        step.choices_are(not linear_wins, not linear_wins, linear_wins)
+        step.says("Four kernels", holds=len(best["model"]) == 4 and not step["gamma"])
+        step.says("lowest LOO error is {}, for the linear kernel", best["cv_rmse"].min())
+    with claims("kernel-ridge", "real-lead") as step:
+        poly, linear = step.layer("poly").y.min(), step.layer("linear").y[0]
+        step.says("poly has a LOO error of {}, against {} for linear", poly, linear, holds=poly < linear)
+        winners = {step.with_params(seed=seed).table("chosen")["model"][0] for seed in (1, 2, 3)}
+        step.choices_are(winners == {"poly"}, "linear" in winners)
+        step.says("buys little", holds=poly > 0.99 * linear)

@@ -102,36 +102,6 @@ class ChoiceDialog(Dialog[Entry]):
         self.answer(self._entries[event.option_index])
 
 
-class AnswerChoiceDialog(Dialog[Entry]):
-    """A question's choices, which gives the chosen one. It lies at the bottom, clear of the chart."""
-
-    def __init__(self, question: str, entries: Sequence[Entry], first: int, letters: Sequence[str]) -> None:
-        super().__init__()
-        self._question = question
-        self._entries = entries
-        self._letters = letters
-        self._options = Options(*(paragraph(entry.name) for entry in entries))
-        self._options.highlighted = first
-
-    def compose(self) -> ComposeResult:
-        """The question, and under it the list."""
-        keys = "↑↓ or a letter" if self._letters else "↑↓"
-        with Vertical():
-            yield Label(paragraph(" ".join(self._question.split()), "bold"), classes="question")
-            yield self._options
-            yield Label(f"{keys} chooses, enter answers, esc cancels.", classes="hint")
-
-    def on_key(self, event: events.Key) -> None:
-        """Highlight the choice with this letter. Only enter gives it, since the first may count."""
-        if event.character in self._letters:
-            self._options.highlighted = self._letters.index(event.character)
-            event.stop()
-
-    @on(OptionList.OptionSelected)
-    def _accept(self, event: OptionList.OptionSelected) -> None:
-        self.answer(self._entries[event.option_index])
-
-
 class SearchDialog(Dialog[Entry]):
     """A list that narrows to the entries which hold every word typed, and gives the chosen one."""
 
@@ -187,13 +157,11 @@ class SearchDialog(Dialog[Entry]):
 class PromptDialog(Dialog[str]):
     """A line to type in, which gives the text. It lies over the footer, so that the chart stays in sight."""
 
-    def __init__(self, label: str, value: str, hint: str, *, is_fault: bool = False) -> None:
+    def __init__(self, label: str, value: str, hint: str) -> None:
         super().__init__()
         self._label = label
         self._value = value
-        self._hint = (
-            paragraph(hint, "$error") if is_fault else paragraph(f"{hint} Enter accepts, esc cancels.")
-        )
+        self._hint = paragraph(f"{hint} Enter accepts, esc cancels.")
 
     def compose(self) -> ComposeResult:
         """The hint, and under it the label and the line."""

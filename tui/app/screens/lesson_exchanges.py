@@ -6,7 +6,7 @@ from engine.errors import InputError
 from engine.phrases import counted
 from tui import lessons
 from tui.app.controller import Status
-from tui.app.screens.dialogs import AnswerChoiceDialog, ChoiceDialog, PromptDialog
+from tui.app.screens.dialogs import ChoiceDialog, PromptDialog
 from tui.app.screens.exchange_base import ExchangeBase
 from tui.lessons import responses
 from tui.lessons.attempt import checked_name, start_attempt
@@ -66,6 +66,8 @@ class LessonExchanges(ExchangeBase):
         lesson = self._workspace.lesson
         if lesson is None or lesson.waits_to_reveal or lesson.step is not lesson.steps[-1]:
             self._workspace.next_step()
+            if self._workspace.current.failure:
+                self._controller.reread_files()  # the data that was missing may be there by now
         elif lesson.attempt.store.name and lesson.attempt.unanswered:
             self._offer_unanswered(lesson)
         else:
@@ -105,6 +107,8 @@ class LessonExchanges(ExchangeBase):
             self._ask_for_text(lesson, question, "" if lesson.attempt.is_instant else lesson.answer or "")
 
     def _ask_for_choice(self, lesson: OpenLesson, question: FilledQuestion) -> None:
+        from tui.app.screens.answer_dialogs import AnswerChoiceDialog  # TextArea would slow the launch
+
         names = responses.labelled(question.choices)
         entries = [Entry(name, value=choice) for name, choice in zip(names, question.choices, strict=True)]
         first = question.choices.index(lesson.answer) if lesson.answer in question.choices else 0
@@ -114,6 +118,8 @@ class LessonExchanges(ExchangeBase):
     def _ask_for_text(
         self, lesson: OpenLesson, question: FilledQuestion, value: str, fault: str = ""
     ) -> None:
+        from tui.app.screens.answer_dialogs import AnswerTextDialog
+
         def typed(text: str) -> None:
             try:
                 self._give(lesson, text)
@@ -121,7 +127,7 @@ class LessonExchanges(ExchangeBase):
                 self._ask_for_text(lesson, question, text, error.message)
 
         hint = "A number, such as 0.125, 1/8 or 1e-3." if question.expects_number else "In your own words."
-        self.ask(PromptDialog("Your answer", value, fault or hint, is_fault=bool(fault)), typed)
+        self.ask(AnswerTextDialog(question.text, value, fault or hint, is_fault=bool(fault)), typed)
 
     def _give(self, lesson: OpenLesson, text: str) -> None:
         lesson.give_answer(text)

@@ -33,7 +33,7 @@ class LessonPanel(TextBlock):
             self.show(Content(""))
             return
         width, height = self.screen.size
-        rows = _panel_rows(workspace, lesson, width, height // 4) if workspace.shows_result else []
+        rows = panel_rows(workspace, lesson, width, height // 4) if workspace.shows_result else []
         self.show(_heading(lesson, width), from_rows(rows))
 
     def on_click(self) -> None:
@@ -100,11 +100,12 @@ def all_rows(workspace: Workspace, lesson: OpenLesson, width: int) -> list[TextR
     return [row for part in parts if part for row in ([], *part)][1:]
 
 
-def _panel_rows(workspace: Workspace, lesson: OpenLesson, width: int, most: int) -> list[TextRow]:
+def panel_rows(workspace: Workspace, lesson: OpenLesson, width: int, most: int) -> list[TextRow]:
     """The step in at most `most` rows. Once it is answered, the question gives way to the explanation."""
     question = _question_rows(lesson, width)
     text = [row for row in _text_rows(workspace, lesson, width) if row]
-    outcome = [*wrapped(lesson.problem, width, "$error"), *_verdict_rows(lesson, width), *text]
+    problem = "" if workspace.current.failure else lesson.problem  # a failure is shown above the panel
+    outcome = [*wrapped(problem, width, "$error"), *_verdict_rows(lesson, width), *text]
     instruction = wrapped(_instruction(lesson), width, "accent")
     choices = [] if lesson.answer is not None else _choices(lesson)
     listed = flowed(

@@ -1,0 +1,10 @@
+import pytest
+
+from tui.core import datasets
+
+
+@pytest.fixture
+def energy(public_data, tmp_path, monkeypatch):
+    """The building energy file, which is now the data set `energy`."""
+    monkeypatch.setenv("EIGENLAB_CACHE", str(tmp_path / "cache"))
+    return datasets.install("energy", str(public_data / "tables" / "energy" / "ENB2012_data.xlsx"))
