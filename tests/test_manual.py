@@ -41,7 +41,9 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
             assert main(["run", "example.toml"]) == 0, capsys.readouterr().err
         elif language == "sh":
             for line in re.findall(
-                r"^eigenlab ((?:run|lessons|assign|answer|grade|data list)\b.*)", code.replace("\\\n", ""), re.M
+                r"^eigenlab ((?:run|lessons|assign|answer|grade|data list)\b.*)",
+                code.replace("\\\n", ""),
+                re.M,
             ):
                 assert main(shlex.split(line, comments=True)) == 0, (line, capsys.readouterr().err)
 
