@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test check wheel-check platforms bench screenshot
+.PHONY: run test browser-test check wheel-check platforms bench screenshot
 
 run: .venv/.app
 	$(BIN)/eigenlab
@@ -9,6 +9,11 @@ run: .venv/.app
 # One BLAS thread for each test process, or they fight over the cores.
 test: .venv/.test
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4
+
+# Drives the page with Chromium or Chrome: the one that CHROMIUM names, one on the PATH, or else a new one.
+browser-test: .venv/.browser
+	scripts/install_chromium.sh $(BIN)/python
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q tests/browser
 
 check: .venv/.check
 	$(BIN)/ruff check .

@@ -24,7 +24,10 @@ class Eigenlab(AppWithoutTraceback):
     CSS_PATH = "app.tcss"
     ALLOW_SELECT = False
     ENABLE_COMMAND_PALETTE = False  # it would offer to write screenshots, and loses keys that are typed ahead
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q,ctrl+c", "quit", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+q,ctrl+c", "quit", priority=True),
+        Binding("ctrl+l", "redraw", priority=True),
+    ]
 
     def __init__(self, controller: Controller, theme: str = "dark", ascii: bool = False) -> None:
         self._ascii_filter = AsciiFilter(enabled=ascii)
@@ -68,6 +71,10 @@ class Eigenlab(AppWithoutTraceback):
     async def action_quit(self) -> None:
         """Quit, once any file that is being saved is complete."""
         self.controller.when_saved(self.exit)
+
+    def action_redraw(self) -> None:
+        """Draw the whole screen again."""
+        self.screen.refresh()
 
     def action_toggle_theme(self) -> None:
         """Switch between the dark and light themes."""

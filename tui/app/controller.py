@@ -249,7 +249,8 @@ class Controller:
             self.message = Status(self.worded(failure.message), "error")
             self._after_saving = None
             return
-        self.message = Status(f"Saved {job.file}", "success")
+        advice = ". Download it from Files, at the top of the page." if self.policy.in_browser else ""
+        self.message = Status(f"Saved {job.file}{advice}", "success")
         if self._after_saving is not None and not self._worker.saving:
             self._after_saving()
 

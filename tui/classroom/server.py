@@ -26,11 +26,15 @@ from tui.classroom.store.writer import RecordsWriter
 from tui.core.shell import shell_line
 
 FAREWELL_SECONDS = 2.0
+UNENCRYPTED = (
+    "Warning: from a browser, passwords travel in the clear, and anyone on the network can read them. "
+    "Add --tls-cert and --tls-key."
+)
 
 
 def run(settings: Settings, password_file: Path | None, keys_file: Path | None, student_module: str) -> int:
     """Serve until a signal stops it, and return the exit status. `student_module` runs the fork server."""
-    _allow_files(30 * settings.max_students + 1000)
+    _allow_files(40 * settings.max_students + 1200)
     with contextlib.ExitStack() as stack:
         stack.enter_context(_claimed(settings.state))
         access = credentials.load(settings, password_file, keys_file)
@@ -109,8 +113,25 @@ async def _serve(classroom: Classroom, access: Credentials, presenter_socket: so
         asyncio.get_running_loop().add_signal_handler(signum, stopped.set)
     with _explaining_refusal(settings.host, settings.port, "--port"):
         acceptor = await listener.listen(classroom, access)
-    print(_greeting(classroom, access, *acceptor.sockets[0].getsockname()[:2]), flush=True)
+    async with contextlib.AsyncExitStack() as stack:
+        web_port = None
+        if settings.web_port is not None:
+            from tui.classroom.web.listener import listening  # aiohttp is slow to load
 
+            addresses = [(one.family.value, one.getsockname()[0]) for one in acceptor.sockets]
+            with _explaining_refusal(settings.host, settings.web_port, "--web-port"):
+                web_port = await stack.enter_async_context(listening(classroom, addresses))
+        bound, port = acceptor.sockets[0].getsockname()[:2]
+        print(_greeting(classroom, access, bound, port, web_port), flush=True)
+        has_failed = await _hold_class(classroom, presenter_socket, stopped)
+        acceptor.close()
+        await _send_everyone_home(classroom)
+    classroom.log("stopped")
+    return int(has_failed)
+
+
+async def _hold_class(classroom: Classroom, presenter_socket: socket.socket, stopped: asyncio.Event) -> bool:
+    """Keep the class going until it is stopped, and return whether it failed instead."""
     duties = [
         asyncio.create_task(duty)
         for duty in (_accept_presenters(classroom, presenter_socket), classroom.keep_up())
@@ -121,13 +142,9 @@ async def _serve(classroom: Classroom, access: Credentials, presenter_socket: so
     )
     if failed := not stopped.is_set():
         classroom.log("the process that starts students' apps has ended, so the server must stop")
-
-    acceptor.close()
     for duty in duties:
         duty.cancel()
-    await _send_everyone_home(classroom)
-    classroom.log("stopped")
-    return int(failed)
+    return failed
 
 
 async def _send_everyone_home(classroom: Classroom) -> None:
@@ -165,7 +182,7 @@ async def _accept_presenters(classroom: Classroom, presenter_socket: socket.sock
             group.create_task(classroom.presenting.serve(peer))
 
 
-def _greeting(classroom: Classroom, access: Credentials, bound: str, port: int) -> str:
+def _greeting(classroom: Classroom, access: Credentials, bound: str, port: int, web_port: int | None) -> str:
     settings = classroom.settings
     address = ipaddress.ip_address(bound)
     host = settings.address or (socket.gethostname() if address.is_unspecified else settings.host)
@@ -173,6 +190,7 @@ def _greeting(classroom: Classroom, access: Credentials, bound: str, port: int) 
     roster = classroom.logins.roster
     lines = {
         "Join": join_command("NAME", host, port),
+        "Browser": web_port and _page_url(host, web_port, is_secure=settings.tls_cert is not None),
         "Password": access.password if access.generated else access.password and "as in --password-file",
         "Keys": access.keys and "those in --authorized-keys",
         "Roster": roster and f"{len(roster.names)} names, each with a password: {shell_line(codes)}",
@@ -183,4 +201,11 @@ def _greeting(classroom: Classroom, access: Credentials, bound: str, port: int) 
     }
     reach = "Only this machine can join. For a network, add --host 0.0.0.0. " if address.is_loopback else ""
     table = "".join(f"  {name + ':':13}{value}\n" for name, value in lines.items() if value)
-    return f"eigenlab is serving a class.\n{table}{reach}Ctrl+C stops it."
+    is_exposed = web_port is not None and settings.tls_cert is None and not address.is_loopback
+    warning = f"{UNENCRYPTED}\n" if is_exposed else ""
+    return f"eigenlab is serving a class.\n{table}{warning}{reach}Ctrl+C stops it."
+
+
+def _page_url(host: str, port: int, *, is_secure: bool) -> str:
+    scheme = "https" if is_secure else "http"
+    return f"{scheme}://[{host}]:{port}/" if ":" in host else f"{scheme}://{host}:{port}/"

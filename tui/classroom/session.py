@@ -25,7 +25,7 @@ class Client(Protocol):
     """The student's end of a session."""
 
     who: str  # for the log
-    join_command: str  # the ssh command with which this student reaches the server
+    join_command: str  # the ssh command with which this student reaches the server; empty in a browser
     connection: Hashable  # what floods are counted against, if the name is unproven
 
     async def send(self, data: bytes, *, is_error: bool) -> None:

@@ -41,6 +41,9 @@ class Settings:
     max_seconds: int
     roster: Path | None
     quota_bytes: int  # of each student's folder
+    web_port: int | None = None
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
 
 
 def join_command(name: str, host: str, port: int) -> str:

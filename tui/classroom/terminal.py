@@ -9,6 +9,9 @@ LARGEST = 400, 150
 RESTORE = (
     b"\x18\x1b[?2026l\x1b[?1000l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[<u\x1b[0m\x1b[?7h\x1b[?1049l\x1b[?25h"
 )
+# What the app set at its start, for a terminal that comes to it later. REDRAW_KEY then fills the screen.
+SET_UP = b"\x18\x1b[?1049h\x1b[?1000h\x1b[?1006h\x1b[?2004h\x1b[?7l\x1b[?25l"
+REDRAW_KEY = b"\x0c"  # Ctrl+L
 
 
 @dataclass(frozen=True)

@@ -19,10 +19,13 @@ STUDENT_MODULE = "tui.cli.students"  # the program of the process that students 
 
 def serve(words: Sequence[str]) -> int:
     """Run the class server until it is stopped, and return the exit status."""
-    parser = Parser("eigenlab serve", "Serve the app to a class, who join with ssh.")
+    parser = Parser("eigenlab serve", "Serve the app to a class, who join with ssh or a browser.")
     flag = parser.add_argument
     flag("--host", default="127.0.0.1", help="Where to listen. Default: this machine only. All: 0.0.0.0.")
     flag("--port", type=int, default=2222, metavar="N", help="Default: 2222. 0 takes a free one.")
+    flag("--web-port", type=int, metavar="N", help="Also serve browsers, on this port. 0 takes a free one.")
+    flag("--tls-cert", type=_path, metavar="FILE", help="The certificate, in PEM, for HTTPS on --web-port.")
+    flag("--tls-key", type=_path, metavar="FILE", help="That certificate's private key.")
     flag("--address", metavar="NAME", help="This machine's name in the commands that students are shown.")
     flag("--password-file", type=_path, metavar="FILE", help="Its first line is the class password.")
     flag("--authorized-keys", type=_path, metavar="FILE", help="The students' public keys, one on each line.")
@@ -36,13 +39,14 @@ def serve(words: Sequence[str]) -> int:
     options = parser.parse_args(words)
     bounds = {
         "port": (0, 65535),
+        "web_port": (0, 65535),
         "max_students": (1, 2000),
         "idle_minutes": (0.01, 10000),
         "max_seconds": (1, 10000),
         "quota": (1, 100_000),
     }
     for name, (least, most) in bounds.items():
-        if not least <= (value := getattr(options, name)) <= most:
+        if (value := getattr(options, name)) is not None and not least <= value <= most:
             raise InputError(f"--{name.replace('_', '-')} must be from {least} to {most}, not {value}.")
     if not options.host.strip():
         raise InputError("--host is empty. For every network, say: --host 0.0.0.0")
@@ -55,6 +59,7 @@ def serve(words: Sequence[str]) -> int:
             "With --roster each student has a password of their own, and a shared password or key would let "
             "anyone join as another. Leave out --password-file and --authorized-keys."
         )
+    _check_browser_flags(options)
     settings = Settings(
         host=options.host,
         port=options.port,
@@ -66,10 +71,29 @@ def serve(words: Sequence[str]) -> int:
         max_seconds=options.max_seconds,
         roster=options.roster,
         quota_bytes=1_000_000 * options.quota,
+        web_port=options.web_port,
+        tls_cert=options.tls_cert,
+        tls_key=options.tls_key,
     )
     from tui.classroom.server import run  # asyncssh is slow to load
 
     return run(settings, options.password_file, options.authorized_keys, STUDENT_MODULE)
+
+
+def _check_browser_flags(options: argparse.Namespace) -> None:
+    if bool(options.tls_cert) != bool(options.tls_key):
+        raise InputError("--tls-cert and --tls-key go together. Give both, or neither.")
+    if options.web_port is None:
+        if options.tls_cert:
+            raise InputError("--tls-cert and --tls-key are for browsers. Add --web-port, or leave them out.")
+        return
+    if options.web_port == options.port != 0:
+        raise InputError(f"SSH uses port {options.port}. Choose another --web-port.")
+    if options.authorized_keys and not options.password_file:
+        raise InputError(
+            "A browser logs in with a password, and with --authorized-keys alone the class has none. "
+            "Add --password-file, or leave out --web-port."
+        )
 
 
 def present(words: Sequence[str]) -> int:

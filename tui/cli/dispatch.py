@@ -27,7 +27,7 @@ usage:
   eigenlab grade KEY.toml ANSWERS   mark the students' answers files
   eigenlab check TASK FILE.py       check your own code against the engine
   eigenlab data list | get NAME...  see or fetch the named data sets
-  eigenlab serve                    serve a class over SSH
+  eigenlab serve                    serve a class over SSH, or to browsers
   eigenlab present [LAB ...]        open the app for that class to follow
   eigenlab class WHAT               that class's passwords, attendance, grades or files
   eigenlab --help | --version

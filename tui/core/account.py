@@ -16,6 +16,7 @@ class Account(Protocol):
     name: str
     folder: Path | None  # their own files, to be read from here and written through `save`
     descriptor: int  # that a forked process must keep open to reach the server
+    in_browser: bool  # where there is no command line, so that advice about ssh is of no use
 
     def answers(self, lesson: str) -> dict[str, str]:
         """The stored answers by id, to the lesson with this title."""

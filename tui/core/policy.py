@@ -30,6 +30,11 @@ class Policy:
         return self.account.folder if self.account else None
 
     @property
+    def in_browser(self) -> bool:
+        """Whether this is a guest who has joined with a browser, and not with ssh."""
+        return self.account is not None and self.account.in_browser
+
+    @property
     def may_write(self) -> bool:
         """Whether this user has anywhere to save files."""
         return not self.guest or self.own_folder is not None
@@ -93,10 +98,8 @@ class Policy:
             raise InputError(
                 f"{name} is not among the class's files, or your own. Choose one from the list, or upload it."
             )
-        raise InputError(
-            f"{name} is not among the class's files. Choose one from the list, or send your own "
-            "on standard input: run fit - < mine.csv"
-        )
+        other_way = "." if self.in_browser else ", or send your own on standard input: run fit - < mine.csv"
+        raise InputError(f"{name} is not among the class's files. Choose one from the list{other_way}")
 
     def permit_code(self) -> None:
         """Refuse if this user may not run Python code."""
@@ -113,11 +116,17 @@ class Policy:
 
     def permit_writing(self) -> None:
         """Refuse if this user may not write files."""
-        if not self.may_write:
+        if self.may_write:
+            return
+        if self.in_browser:
             raise InputError(
-                "Nothing can be saved on the class server. Take it home instead: "
-                "ssh … run … --format html > report.html"
+                "Nothing can be saved in a class without a roster. "
+                "Press c for the command that opens this screen in your own eigenlab."
             )
+        raise InputError(
+            "Nothing can be saved on the class server. Take it home instead: "
+            "ssh … run … --format html > report.html"
+        )
 
     def _refuse_guest(self, message: str) -> None:
         if self.guest:

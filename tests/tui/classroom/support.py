@@ -93,6 +93,10 @@ class Server:
     def log(self):
         return self.log_file.read_text()
 
+    @property
+    def web_port(self):
+        return int(self.logged(r"Browser: +https?://\S+:(\d+)/")[1])
+
     def logged(self, pattern):
         def search():
             running = self.process.poll() is None

@@ -368,9 +368,10 @@ class MainScreen(Screen[None]):
 
     def action_show_command(self) -> None:
         """Show and copy the command that reproduces the screen."""
-        commands = pages.commands(self._workspace.state, self._controller.link.join_command)
+        policy = self._controller.policy
+        commands = pages.commands(self._workspace.state, policy, self._controller.link.join_command)
         self.app.copy_to_clipboard(next(iter(commands.values())))
-        self.app.push_screen(pages.command_page(commands))
+        self.app.push_screen(pages.command_page(commands, policy))
 
     def action_choose_data(self) -> None:
         """Offer data sets and files."""

@@ -17,6 +17,7 @@ from tui.app.keys import KEYS
 from tui.app.screens.dialogs import PageDialog
 from tui.app.widgets.lesson import WrappedRows, all_rows
 from tui.app.widgets.text_block import paragraph
+from tui.core.policy import Policy
 from tui.core.shell import shell_line
 from tui.core.state import State, arguments, command
 from tui.formatting import printable, value_text
@@ -65,8 +66,13 @@ def details_page(controller: Controller) -> PageDialog:
     return PageDialog("This result", [*parts, *_section("Data", scene.credit)])
 
 
-def commands(state: State, join_command: str) -> dict[str, str]:
+def commands(state: State, policy: Policy, join_command: str) -> dict[str, str]:
     """The commands that reproduce a state, by what each is for. The first is the one to copy."""
+    if policy.in_browser:
+        return {
+            "Open this screen in your own eigenlab": command(state),
+            "Print it there": command(state, headless=True),
+        }
     if not join_command:
         return {"Open this screen": command(state), "Print it": command(state, headless=True)}
     words = ["run", *arguments(state), "--format", "html"]
@@ -79,12 +85,11 @@ def commands(state: State, join_command: str) -> dict[str, str]:
     }
 
 
-def command_page(by_purpose: dict[str, str]) -> PageDialog:
+def command_page(by_purpose: dict[str, str], policy: Policy) -> PageDialog:
     """The commands, without a border at their sides, so that they can be selected with the mouse."""
     parts = [part for purpose, line in by_purpose.items() for part in _section(purpose, printable(line))]
-    parts.append(
-        Static("The first was sent to the clipboard, if your terminal allows that.", classes="aside")
-    )
+    host = "browser" if policy.in_browser else "terminal"
+    parts.append(Static(f"The first was sent to the clipboard, if your {host} allows that.", classes="aside"))
     return PageDialog("The command for this screen", parts, classes="-selectable")
 
 

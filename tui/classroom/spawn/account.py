@@ -17,10 +17,11 @@ class ServerAccount:
     and neither is confused if the other is killed halfway.
     """
 
-    def __init__(self, name: str, folder: Path | None, descriptor: int) -> None:
+    def __init__(self, name: str, folder: Path | None, descriptor: int, *, in_browser: bool) -> None:
         self.name = name
         self.folder = folder
         self.descriptor = descriptor
+        self.in_browser = in_browser
         self._requests = socket.socket(fileno=descriptor)
 
     def answers(self, lesson: str) -> dict[str, str]:

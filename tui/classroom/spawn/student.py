@@ -56,7 +56,8 @@ def run(files: Sequence[int], opening: Request, commands: Commands) -> int:
         terminal = abilities(greeting["terminal"] or "")
         os.environ.update(terminal.environment)
         folder = Path(greeting["folder"]) if greeting["folder"] else None
-        policy = replace(opening.policy, account=ServerAccount(greeting["name"], folder, requests))
+        account = ServerAccount(greeting["name"], folder, requests, in_browser=not greeting["join"])
+        policy = replace(opening.policy, account=account)
         words = _words(greeting["command"])
         if not greeting["in_app"]:
             _limit_processor_time(policy)

@@ -1,0 +1,1 @@
+"""The way in for browsers. Like the SSH server, it holds the logins and only moves bytes."""

@@ -1,0 +1,105 @@
+// The socket to the app, which is opened again whenever it is lost. tab.py describes its messages.
+
+import { ask } from "./common.js";
+
+const PING_MS = 8000;
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 4000;
+const PART_CHARACTERS = 8000; // of a paste; even as JSON escapes, they fit in one message
+
+export class Connection {
+  /** `page` has size(), output(bytes), lost() and ended(cause, message). */
+  constructor(page) {
+    this.page = page;
+    this.id = Math.random().toString(36).slice(2);
+    this.socket = null;
+    this.hasOpened = false;
+    this.isClosed = false;
+    this.isAwaited = false;
+    this.retryMs = FIRST_RETRY_MS;
+    this.pinging = setInterval(() => this.ping(), PING_MS);
+    this.open();
+  }
+
+  type(text) {
+    const characters = [...text];
+    for (let start = 0; start < characters.length; start += PART_CHARACTERS) {
+      this.send("stdin", characters.slice(start, start + PART_CHARACTERS).join(""));
+    }
+  }
+
+  resize() {
+    this.send("resize", this.page.size());
+  }
+
+  close() {
+    this.isClosed = true;
+    clearInterval(this.pinging);
+    this.dropSocket();
+  }
+
+  open() {
+    const url = new URL("socket", location.href);
+    url.protocol = url.protocol.replace("http", "ws");
+    url.search = new URLSearchParams({ ...this.page.size(), page: this.id });
+    if (this.hasOpened) url.searchParams.set("again", "1");
+    this.isAwaited = false;
+    this.socket = new WebSocket(url);
+    this.socket.binaryType = "arraybuffer";
+    this.socket.onopen = () => {
+      this.hasOpened = true;
+      this.resize();
+    };
+    this.socket.onmessage = ({ data }) => this.receive(data);
+    this.socket.onclose = () => this.recover();
+  }
+
+  send(...message) {
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
+  }
+
+  receive(data) {
+    this.isAwaited = false;
+    this.retryMs = FIRST_RETRY_MS;
+    if (typeof data !== "string") {
+      this.page.output(new Uint8Array(data));
+      return;
+    }
+    const [kind, content] = JSON.parse(data);
+    if (kind === "end") this.page.ended(content.cause, content.message);
+  }
+
+  /** A browser can take minutes to notice a dead network, so an unanswered ping counts as a loss. */
+  ping() {
+    if (!this.socket) return;
+    if (this.isAwaited) {
+      this.recover();
+      return;
+    }
+    this.isAwaited = true;
+    this.send("ping");
+  }
+
+  dropSocket() {
+    if (!this.socket) return;
+    this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
+    this.socket.close();
+    this.socket = null;
+  }
+
+  /** Wait for the server. A script cannot see why a socket was refused, so the login is asked about first. */
+  async recover() {
+    this.dropSocket();
+    this.page.lost();
+    while (!this.isClosed) {
+      await new Promise((resolve) => setTimeout(resolve, this.retryMs));
+      this.retryMs = Math.min(2 * this.retryMs, LONGEST_RETRY_MS);
+      const timeout = new AbortController();
+      setTimeout(() => timeout.abort(), PING_MS);
+      const refusal = await ask("GET", "login", undefined, timeout.signal).then(() => null, (error) => error);
+      if (this.isClosed) return;
+      if (!refusal) return this.open();
+      if (refusal.status === 401) return this.page.ended("logged out", refusal.message);
+    }
+  }
+}

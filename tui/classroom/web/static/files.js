@@ -1,0 +1,86 @@
+// The dialog with a student's own files.
+
+import { ask, byId, element } from "./common.js";
+
+const urlOf = (name) => `file?${new URLSearchParams({ name })}`;
+
+let folder = { quota: 0, files: [] };
+
+function sizeText(bytes) {
+  if (bytes < 1000) return `${bytes} B`;
+  return bytes < 1e6 ? `${Math.round(bytes / 1000)} kB` : `${Number((bytes / 1e6).toFixed(1))} MB`;
+}
+
+function say(message) {
+  byId("files-message").textContent = message;
+}
+
+async function refresh() {
+  try {
+    folder = await ask("GET", "files");
+  } catch (refusal) {
+    byId("folder").hidden = true;
+    say(refusal.message);
+    return;
+  }
+  const used = folder.files.reduce((sum, file) => sum + file.size, 0);
+  const contents = folder.files.length ? `${sizeText(used)} used` : "No files yet. You have all";
+  byId("quota").textContent = `${contents} of your ${sizeText(folder.quota)}.`;
+  byId("file-list").replaceChildren(...folder.files.map(row));
+  byId("folder").hidden = false;
+}
+
+function row({ name, size, time }) {
+  const link = element("a", { href: urlOf(name), download: name, title: new Date(1000 * time).toLocaleString() }, name);
+  return element("li", {}, link, sizeText(size), element("button", { onclick: () => remove(name) }, "Delete"));
+}
+
+async function remove(name) {
+  if (!confirm(`Delete ${name}?`)) return;
+  say(await ask("DELETE", urlOf(name)).then(() => `Deleted ${name}.`, (refusal) => refusal.message));
+  await refresh();
+}
+
+/** Upload one file, and return a sentence on how that went. */
+async function upload(file) {
+  // A browser shows the server's refusal only after sending the whole file.
+  if (file.size > folder.quota) return `${file.name} is larger than your folder's ${sizeText(folder.quota)}.`;
+  const exists = folder.files.some(({ name }) => name === file.name);
+  if (exists && !confirm(`Replace your ${file.name}?`)) return `Kept your earlier ${file.name}.`;
+  say(`Sending ${file.name}…`);
+  return ask("PUT", urlOf(file.name), file).then(() => `Uploaded ${file.name}.`, (refusal) => refusal.message);
+}
+
+async function uploadAll(files) {
+  const outcomes = [];
+  byId("upload").disabled = true;
+  for (const file of files) outcomes.push(await upload(file));
+  byId("upload").disabled = false;
+  say(outcomes.join("\n"));
+  await refresh();
+}
+
+async function openDialog() {
+  say("");
+  await refresh();
+  if (!byId("files").open) byId("files").showModal();
+}
+
+export function setUpFiles() {
+  const chooser = byId("chosen-files");
+  byId("open-files").onclick = openDialog;
+  byId("upload").onclick = () => chooser.click();
+  chooser.onchange = () => {
+    uploadAll([...chooser.files]);
+    chooser.value = "";
+  };
+  // Left to itself, a browser would open a dropped file in place of the app.
+  document.ondragover = (event) => event.preventDefault();
+  document.ondrop = async (event) => {
+    event.preventDefault();
+    const files = [...event.dataTransfer.files];
+    if (!files.length || byId("bar").hidden) return;
+    await openDialog();
+    if (!byId("folder").hidden) await uploadAll(files);
+  };
+}

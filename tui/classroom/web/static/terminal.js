@@ -1,0 +1,113 @@
+// The terminal on the page: its font, its size, the clipboard and swipes.
+
+import { byId, element, preference, setPreference } from "./common.js";
+
+const FONTS = '"Terminal Text", "Terminal Symbols", monospace';
+const CELL_WIDTH = 0.602; // of the font's size
+const CELL_HEIGHT = 1.17;
+const WANTED = { columns: 80, rows: 24 }; // the font shrinks towards READABLE_PX to give this much room
+const NEEDED = { columns: 64, rows: 18 }; // and further to give this, below which the app shows nothing
+const LARGEST = { columns: 400, rows: 150 }; // the server draws no more than this
+const USUAL_PX = 15;
+const READABLE_PX = 10;
+const SMALLEST_PX = 5;
+const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
+const CLIPBOARD_SEQUENCE = 52;
+
+export const isTouchScreen = matchMedia("(any-pointer: coarse)").matches;
+
+export class TerminalView {
+  /** Load the fonts. The terminal keeps a picture of each character, so it must not draw before they come. */
+  static async loadFonts() {
+    const faces = ['16px "Terminal Text"', 'bold 16px "Terminal Text"', '16px "Terminal Symbols"'];
+    await Promise.allSettled(faces.map((face) => document.fonts.load(face)));
+  }
+
+  constructor(onInput, onResize) {
+    const { Terminal, FitAddon, CanvasAddon, Unicode11Addon } = window.xterm;
+    this.box = byId("terminal");
+    this.zoom = preference("zoom") ?? 0;
+    const theme = { background: getComputedStyle(document.body).backgroundColor };
+    this.xterm = new Terminal({ allowProposedApi: true, fontFamily: FONTS, scrollback: 0, theme });
+    this.fitter = new FitAddon();
+    for (const addon of [this.fitter, new CanvasAddon(), new Unicode11Addon()]) this.xterm.loadAddon(addon);
+    this.xterm.unicode.activeVersion = "11";
+    this.xterm.open(this.box);
+    // A tap is a click, and must not bring up the device's keyboard: the keypad has a field for that.
+    this.xterm.textarea.inputMode = "none";
+    // On losing the focus, the app would stop listening to the keypad.
+    this.xterm.onData((text) => FOCUS_REPORTS.includes(text) || onInput(text));
+    this.xterm.onResize(onResize);
+    this.xterm.parser.registerOscHandler(CLIPBOARD_SEQUENCE, (data) => this.copy(data));
+    this.scrollBySwipes();
+    this.fit();
+    new ResizeObserver(() => this.fit()).observe(this.box);
+  }
+
+  get size() {
+    return { width: this.xterm.cols, height: this.xterm.rows };
+  }
+
+  /** What is on the screen, as lines of text. */
+  get text() {
+    const buffer = this.xterm.buffer.active;
+    const lines = Array.from({ length: buffer.length }, (_, row) => buffer.getLine(row));
+    return lines.map((line) => (line.isWrapped ? "" : "\n") + line.translateToString(true)).join("");
+  }
+
+  zoomBy(pixels) {
+    this.zoom = this.xterm.options.fontSize + pixels - this.fittingFontSize();
+    setPreference("zoom", this.zoom);
+    this.fit();
+  }
+
+  fittingFontSize() {
+    const across = this.box.clientWidth / (WANTED.columns * CELL_WIDTH);
+    const down = this.box.clientHeight / (WANTED.rows * CELL_HEIGHT);
+    return Math.max(READABLE_PX, Math.floor(Math.min(USUAL_PX, across, down)));
+  }
+
+  fit() {
+    if (!this.box.clientWidth) return; // it is hidden
+    let pixels = Math.max(this.fittingFontSize() + this.zoom, SMALLEST_PX);
+    let room;
+    do {
+      this.xterm.options.fontSize = pixels--;
+      room = this.fitter.proposeDimensions();
+    } while ((room.cols < NEEDED.columns || room.rows < NEEDED.rows) && pixels >= SMALLEST_PX);
+    this.xterm.resize(Math.min(room.cols, LARGEST.columns), Math.min(room.rows, LARGEST.rows));
+  }
+
+  /** Put the app's text on the clipboard. Without HTTPS a browser offers only the old way. */
+  copy(data) {
+    const encoded = data.slice(data.indexOf(";") + 1);
+    if (!/^[\w+/=]+$/.test(encoded)) return true; // a question about the clipboard, which is never answered
+    const text = new TextDecoder().decode(Uint8Array.from(atob(encoded), (byte) => byte.charCodeAt(0)));
+    if (navigator.clipboard) {
+      navigator.clipboard.writeText(text).catch(() => {});
+      return true;
+    }
+    const field = element("textarea", { value: text, readOnly: true });
+    document.body.append(field);
+    field.select();
+    document.execCommand("copy");
+    field.remove();
+    this.xterm.focus();
+    return true;
+  }
+
+  /** Turn a finger's movement up or down into turns of the wheel, one for every two rows. */
+  scrollBySwipes() {
+    let lastY = 0;
+    this.box.addEventListener("touchstart", ({ touches }) => (lastY = touches[0].clientY), { passive: true });
+    const follow = ({ touches, target }) => {
+      const { clientX, clientY } = touches[0];
+      const step = 2 * CELL_HEIGHT * this.xterm.options.fontSize;
+      if (touches.length > 1 || Math.abs(lastY - clientY) < step) return;
+      const turn = { deltaY: Math.sign(lastY - clientY), deltaMode: WheelEvent.DOM_DELTA_LINE };
+      target.dispatchEvent(new WheelEvent("wheel", { ...turn, clientX, clientY, bubbles: true }));
+      lastY = clientY;
+    };
+    this.box.addEventListener("touchmove", follow, { passive: true });
+  }
+}
