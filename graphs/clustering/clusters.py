@@ -135,7 +135,7 @@ def cluster(
     else:
         lowest = lowest_pairs(
             trimmed.graph,
-            pair_count(k),
+            pair_count(trimmed.graph, k),
             normalized=normalized,
             regularize=is_regularized,
             limits=limits,

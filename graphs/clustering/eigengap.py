@@ -17,6 +17,7 @@ MOST_SUGGESTED = 60
 _NEARBY_GAPS = 10  # a gap is compared with this many after it
 _FEWEST_NEARBY_GAPS = 3
 _MOST_PAIRS = MOST_SUGGESTED + _NEARBY_GAPS + 1
+_FIRST_REACH = 12  # the K for which the first, cheaper search is made
 _SEARCHED_IN_FULL = 2000  # vertices; past this, _MOST_PAIRS eigenpairs mean a wait
 _TIE = 1e-7  # gaps or eigenvalues this close, relative to their size, are equal
 
@@ -122,7 +123,8 @@ def _search(
 
     if graph.n <= ALWAYS_DENSE:
         return among(_MOST_PAIRS)
-    gap = among(pair_count(max(given or 0, min(trimmed.kept_components, MOST_SUGGESTED))))
+    reach = max(given or _FIRST_REACH, min(trimmed.kept_components, MOST_SUGGESTED))
+    gap = among(pair_count(graph, reach))
     if len(gap.lowest.values) >= _MOST_PAIRS or not _wider_gap_may_follow(gap):
         return gap
     is_needed = given is None and not gap.clear

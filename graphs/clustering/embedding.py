@@ -13,13 +13,18 @@ from graphs.spectral.spectrum import Spectrum, eigenvectors, spectrum
 LowestPairs = Spectrum | RegularizedSpectrum
 
 _FEWEST_PAIRS = 16
-_PAIRS_PAST_K = 5  # to tell whether the gap after K stands out
+_MANY_POINTS = 10_000
+_PAIRS_PAST_K = 4  # to tell whether the gap after K stands out
 _LEAST_ROW = 1e-6  # of the longest regularised row; the direction of a shorter one is the solver's error
 
 
-def pair_count(k: int) -> int:
-    """How many eigenpairs are found for K clusters. It is the same for every small K, so they share them."""
-    return max(_FEWEST_PAIRS, k + _PAIRS_PAST_K)
+def pair_count(graph: Graph, k: int) -> int:
+    """How many eigenpairs are found for K clusters. Every small K shares them, unless each one is costly.
+
+    A network always gets 16: the sweep needs them where symmetry repeats λ₂.
+    """
+    is_costly = graph.coordinates is not None and graph.n > _MANY_POINTS
+    return max(k + _PAIRS_PAST_K, 0 if is_costly else _FEWEST_PAIRS)
 
 
 def lowest_pairs(

@@ -13,8 +13,10 @@ from graphs.clustering.partition import renumbered
 from graphs.points.point_set import unit_scaled
 
 _MOST_ITERATIONS = 100
+_FEWEST_RUNS = 3
 _MOST_RUNS = 50
-_MOST_RUNS_ON_COORDINATES = 10
+_RUNS_ON_COORDINATES = 10
+_MANY_POINTS = 20_000  # past this, k-means on coordinates makes the fewest runs
 _TIE = 1e-7  # relative, between the inertias of two runs
 
 
@@ -54,7 +56,8 @@ def k_means_on_coordinates(coordinates: Floats, k: int, seed: int, limits: Limit
     def compute() -> Ints:
         points, _ = unit_scaled(coordinates)
         centred = points - points.mean(axis=0)
-        return k_means(centred, k, seed, monitor.subtask("k-means"), most_runs=_MOST_RUNS_ON_COORDINATES)[0]
+        runs = _RUNS_ON_COORDINATES if n <= _MANY_POINTS else _FEWEST_RUNS
+        return k_means(centred, k, seed, monitor.subtask("k-means"), most_runs=runs)[0]
 
     return monitor.cached(("k-means on coordinates", k, seed), compute)
 
@@ -65,7 +68,7 @@ def k_means_work(n: int, k: int, d: int) -> int:
 
 
 def _run_count(n: int, k: int, d: int) -> int:
-    return int(np.clip(2e7 // (n * k * d), 3, _MOST_RUNS))
+    return int(np.clip(2e7 // (n * k * d), _FEWEST_RUNS, _MOST_RUNS))
 
 
 def _lloyd(points: Floats, centres: Floats, monitor: Monitor) -> tuple[Ints, float]:

@@ -15,7 +15,7 @@ from graphs.eigenspaces import SAME_VALUE
 from graphs.laplacian import Laplacian
 from graphs.spectral.solvers.eigenpairs import Eigenpairs, NotConverged, verified_pairs
 
-_RESIDUAL = 1e-9  # of a converged pair, relative to its value
+_RESIDUAL = 2e-7  # of a converged pair of the reflected Laplacian, relative to its value
 _RESOLUTION = 1e-11
 _PRODUCTS_PER_PAIR = 60  # with _LEAST_PRODUCTS, what a Laplacian may take before another solver is tried
 _LEAST_PRODUCTS = 500
@@ -32,7 +32,7 @@ def lowest_pairs(laplacian: Laplacian, count: int, *, monitor: Monitor = UNMONIT
         return np.asarray(x - matrix @ x / norm_bound - (null_vector @ x) * null_vector)
 
     most_products = _LEAST_PRODUCTS + _PRODUCTS_PER_PAIR * count
-    values, vectors = largest_pairs(reflected, laplacian.n, count, most_products, monitor)
+    values, vectors = largest_pairs(reflected, laplacian.n, count, most_products, monitor, residual=_RESIDUAL)
     last, following = 1 - values[count - 1 : count + 1]
     if following - last <= SAME_VALUE * last + _RESIDUAL:
         raise NotConverged
@@ -50,6 +50,8 @@ def largest_pairs(
     count: int,
     most_products: float,
     monitor: Monitor = UNMONITORED,
+    *,
+    residual: float = 1e-9,
 ) -> tuple[Floats, Floats]:
     """The `count` + 1 largest eigenvalues, descending, and their (count + 1, n) eigenvectors.
 
@@ -77,10 +79,10 @@ def largest_pairs(
         wanted = max(count - len(values), 1)
         start = rng.standard_normal(n)
         try:
-            new_values, columns = eigsh(operator, wanted, which="LA", v0=start, ncv=size, tol=_RESIDUAL)
+            new_values, columns = eigsh(operator, wanted, which="LA", v0=start, ncv=size, tol=residual)
         except ArpackError:
             raise NotConverged from None
-        is_complete = len(values) >= count and new_values[-1] <= values[count - 1] * (1 + _RESIDUAL)
+        is_complete = len(values) >= count and new_values[-1] <= values[count - 1] * (1 + SAME_VALUE)
         values = np.append(values, new_values)
         order = np.argsort(-values, kind="stable")
         values = values[order]

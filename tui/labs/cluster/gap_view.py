@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphs.clustering.eigengap import Eigengap
-from graphs.clustering.embedding import LowestPairs, pair_count
+from graphs.clustering.embedding import LowestPairs
 from graphs.spectral.regularized import RegularizedSpectrum
 from tui.charts.model import Axis, Bars, Chart, Layer, Rule
 from tui.core.context import Context
@@ -16,7 +16,8 @@ from tui.labs.graph.drawing import exact_zeros
 from tui.labs.graph.wording import matrix_name
 
 _BAR_WIDTH = 0.7
-_BARS_PAST_NARROW_GAP = 5
+_USUAL_BARS = 16
+_BARS_PAST_GAP = 5
 
 
 def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
@@ -58,9 +59,11 @@ def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
 def _bar_count(eigengap: Eigengap, k: int) -> int:
     """How many eigenvalues to draw. A gap that stands out by its ratio alone is lost beside many more."""
     last = max(k, eigengap.suggested)
-    gaps = np.diff(eigengap.lowest.values[: pair_count(last)])
+    enough = last + _BARS_PAST_GAP
+    usual = max(enough, _USUAL_BARS)
+    gaps = np.diff(eigengap.lowest.values[:usual])
     is_narrow = eigengap.clear and gaps[eigengap.suggested - 1] < gaps[1:].max()
-    return last + _BARS_PAST_NARROW_GAP if is_narrow else pair_count(last)
+    return enough if is_narrow else usual
 
 
 def _chart(title: str, lowest: LowestPairs, bars: int, k: int, clear: tuple[int, ...]) -> Chart:
