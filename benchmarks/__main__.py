@@ -13,6 +13,7 @@ PARTS = (
     "regression",
     "landmarks",
     "spectra",
+    "clustering",
     "screen",
     "classroom",
 )  # growth first, while this process is small

@@ -39,11 +39,13 @@ class Laplacian:
     edges: Ints
     weights: Floats
     normalized: bool
+    is_flat: bool = False  # the edges join near points of a plane
 
     @classmethod
     def of(cls, graph: Graph, normalized: bool) -> Self:
         """The Laplacian of a whole graph."""
-        return cls(graph.n, graph.edges, edge_weights(graph), normalized)
+        is_flat = graph.coordinates is not None and graph.coordinates.shape[1] <= 2
+        return cls(graph.n, graph.edges, edge_weights(graph), normalized, is_flat)
 
     @cached_property
     def degrees(self) -> Floats:

@@ -24,7 +24,7 @@ from graphs.clustering.crumbs import TrimmedGraph, without_crumbs
 from graphs.clustering.cuts import fiedler_sweep
 from graphs.clustering.eigengap import Eigengap, find_eigengap
 from graphs.clustering.embedding import LowestPairs, embedding_rows, lowest_pairs, pair_count
-from graphs.clustering.kmeans import k_means, k_means_work
+from graphs.clustering.kmeans import k_means, k_means_work, runs_for_points
 from graphs.clustering.partition import PartitionMeasures, measure_partition, renumbered
 from graphs.eigenspaces import SAME_VALUE
 from graphs.graph import Graph, require_size
@@ -207,7 +207,8 @@ def _split(lowest: LowestPairs, k: int, random_walk: bool, seed: int, monitor: M
     rows = embedding_rows(lowest, k, random_walk=random_walk)
     has_row = ~np.isnan(rows[:, 0])
     groups = np.full(len(rows), placement.UNPLACED)
-    groups[has_row], is_tied = k_means(rows[has_row], k, seed, monitor)
+    most_runs = None if lowest.graph.coordinates is None else runs_for_points(len(rows))
+    groups[has_row], is_tied = k_means(rows[has_row], k, seed, monitor, most_runs=most_runs)
     if not has_row.all():
         groups = placement.extended_along_edges(lowest.graph, groups)
     return groups, is_tied

@@ -16,12 +16,12 @@ _MOST_ITERATIONS = 100
 _FEWEST_RUNS = 3
 _MOST_RUNS = 50
 _RUNS_ON_COORDINATES = 10
-_MANY_POINTS = 20_000  # past this, k-means on coordinates makes the fewest runs
+_MANY_POINTS = 20_000
 _TIE = 1e-7  # relative, between the inertias of two runs
 
 
 def k_means(
-    points: Floats, k: int, seed: int, monitor: Monitor = UNMONITORED, *, most_runs: int = _MOST_RUNS
+    points: Floats, k: int, seed: int, monitor: Monitor = UNMONITORED, *, most_runs: int | None = None
 ) -> tuple[Ints, bool]:
     """Group the rows of `points`, k or more of them distinct, by the best of several runs of Lloyd's method.
 
@@ -31,7 +31,7 @@ def k_means(
     rng = np.random.default_rng(seed)
     n, d = points.shape
     points = points / (np.sqrt(np.sum(points**2) / n) or 1)  # the rounding assumes lengths near 1
-    runs = min(_run_count(n, k, d), most_runs)
+    runs = min(_run_count(n, k, d), most_runs or _MOST_RUNS)
     best_groups = np.zeros(len(points), np.intp)
     least_inertia = np.inf
     is_tied = False
@@ -56,10 +56,15 @@ def k_means_on_coordinates(coordinates: Floats, k: int, seed: int, limits: Limit
     def compute() -> Ints:
         points, _ = unit_scaled(coordinates)
         centred = points - points.mean(axis=0)
-        runs = _RUNS_ON_COORDINATES if n <= _MANY_POINTS else _FEWEST_RUNS
+        runs = min(runs_for_points(n), _RUNS_ON_COORDINATES)
         return k_means(centred, k, seed, monitor.subtask("k-means"), most_runs=runs)[0]
 
     return monitor.cached(("k-means on coordinates", k, seed), compute)
+
+
+def runs_for_points(n: int) -> int:
+    """The most runs that are worth making for a set of n points, where many make each one slow."""
+    return _MOST_RUNS if n <= _MANY_POINTS else _FEWEST_RUNS
 
 
 def k_means_work(n: int, k: int, d: int) -> int:

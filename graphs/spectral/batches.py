@@ -1,7 +1,7 @@
 """Solving each component of a graph, and small ones of equal size all at once."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -77,7 +77,7 @@ def _grouped_by_size(laplacian: Laplacian, component: Ints, sizes: Ints) -> Iter
         stop = start + size * members
         if size > 1:
             inside = slice(*np.searchsorted(tails, [start, stop]))
-            union = Laplacian(stop - start, edges[inside] - start, weights[inside], laplacian.normalized)
+            union = replace(laplacian, n=stop - start, edges=edges[inside] - start, weights=weights[inside])
             yield order[start:stop].reshape(members, size), union
         start = stop
 
@@ -88,7 +88,7 @@ def _diagonal_block(union: Laplacian, size: int, member: int) -> Laplacian:
         return union
     start = member * size
     inside = slice(*np.searchsorted(union.edges[:, 0], [start, start + size]))
-    return Laplacian(size, union.edges[inside] - start, union.weights[inside], union.normalized)
+    return replace(union, n=size, edges=union.edges[inside] - start, weights=union.weights[inside])
 
 
 def _solve_together(union: Laplacian, vertices: Ints) -> Batch:

@@ -17,6 +17,7 @@ from graphs.spectral.solvers.eigenpairs import Eigenpairs, NotConverged, residua
 
 _MOST_ITERATIONS = 2000
 _RESOLUTION = 1e-11
+_UNEQUAL_WEIGHTS = 1000  # the heaviest over the lightest
 _MOST_IN_CACHE = 10_000  # vertices of a graph whose block fits in the processor's cache, in any order
 
 
@@ -79,7 +80,9 @@ def _preconditioner(laplacian: Laplacian) -> Callable[[Floats], Floats]:
         if laplacian.normalized or heaviest != 1:
             weights = laplacian.weights / heaviest
             combinatorial = Laplacian(laplacian.n, laplacian.edges, weights, normalized=False)
-        config = approx_chol.Config(backend=approx_chol.Backend.Approximate())
+        # Among very unequal weights, a finer factor saves more iterations than it costs.
+        split = 2 if heaviest > _UNEQUAL_WEIGHTS * laplacian.weights.min() else None
+        config = approx_chol.Config(split=split, backend=approx_chol.Backend.Approximate())
         factor = approx_chol.factorize(combinatorial.sparse, config)
     except (ImportError, ValueError):
         diagonal = laplacian.diagonal / laplacian.norm_bound

@@ -11,6 +11,9 @@ _ENVELOPE_LIMIT = 8000
 _DISSECTION_LIMIT = 1000
 # Ordering the vertices takes the square of the greatest degree.
 _ORDERING_LIMIT = 10_000
+# Near points of a plane fill in little, though a few long edges among outliers inflate the estimates.
+_FLAT_VERTICES = 200_000
+_FLAT_ENTRIES_PER_ROW = 22
 
 
 def factors_cheaply(laplacian: Laplacian) -> bool:
@@ -24,6 +27,8 @@ def factors_cheaply(laplacian: Laplacian) -> bool:
     longest_row = float(np.diff(laplacian.sparse.indptr).max())
     if len(search_order) < n or longest_row**2 > _ORDERING_LIMIT * entries:
         return False
+    if laplacian.is_flat and n <= _FLAT_VERTICES and entries <= _FLAT_ENTRIES_PER_ROW * n:
+        return True
     # Trees and chains go with no fill, and leave a core whose size is set by the independent cycles.
     cycles = len(laplacian.edges) - n + 1
     if cycles**3 <= _CYCLES_LIMIT * entries:
