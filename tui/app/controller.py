@@ -43,6 +43,10 @@ class ClassLink:
         """Called whenever the state may have changed."""
 
 
+def _opening_message(request: Request) -> Status | None:
+    return Status(" ".join(request.warnings), "warning") if request.warnings else None
+
+
 class Controller:
     """Carries out the user's actions, asks the worker for what they need, and says how that is going."""
 
@@ -52,7 +56,7 @@ class Controller:
         self.link = link
         self.teacher: State | None = None  # what is being presented
         self.following = False
-        self.message = Status(" ".join(request.warnings), "warning") if request.warnings else None
+        self.message = _opening_message(request)
         self._banner = ""
         self._worker = worker
         self._on_change: Callable[[], None] = lambda: None
@@ -70,6 +74,17 @@ class Controller:
         self._worker.attach(self._on_report)
         self.link.opened(self)
         self._update()
+
+    def hand_over(self, request: Request, worker: WorkerClient, link: ClassLink) -> None:
+        """Serve another user, who starts afresh. The chart stays if they ask for the same. Then `start`."""
+        scene = self.workspace.current.scene
+        self.workspace.start(request)
+        if scene is not None and scene.state == request.state:
+            self.workspace.accept_scene(request.state, scene)
+        self.policy = request.policy
+        self.link = link
+        self.message = _opening_message(request)
+        self._worker = worker
 
     def close(self) -> None:
         """Kill the worker."""

@@ -41,11 +41,11 @@ class KeyQueue:
         while True:
             for _ in range(ROUNDS):
                 for pump in self._route():
-                    await _drained(pump)
+                    await drained(pump)
             self._released = None
             self._released = await self._waiting.get()
             self._app.post_message(self._released)
-            await _drained(self._app)
+            await drained(self._app)
 
     def _route(self) -> list[MessagePump]:
         """All that a key or its messages pass through, in their order."""
@@ -56,7 +56,7 @@ class KeyQueue:
         return [*widgets, *reversed(screens), self._app]
 
 
-async def _drained(pump: MessagePump) -> None:
+async def drained(pump: MessagePump) -> None:
     """Wait until the pump has handled the messages that it holds, or has closed."""
     reached = asyncio.get_running_loop().create_future()
     if pump.call_later(lambda: reached.set_result(None)):

@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+from typing import TYPE_CHECKING
 
 from engine.errors import InputError
 from tui.app.controller import ClassLink, Controller
@@ -13,12 +14,15 @@ from tui.worker.client import WorkerClient
 from tui.workspace.request import Request
 from tui.workspace.workspace import Workspace
 
+if TYPE_CHECKING:
+    from textual.app import App
+
 STARTUP_SECONDS = 1.0
 
 
 def launch(request: Request, link: ClassLink | None = None, fork: bool = False) -> int:
     """Run the app until it is quit, and return the exit status. With `fork`, the worker is a fork."""
-    _check_files(request)
+    check_files(request)
     workspace = Workspace(request)  # while standard input is still the file that it came from
     _claim_terminal()
     # The worker loads and computes while this process loads Textual.
@@ -30,7 +34,7 @@ def launch(request: Request, link: ClassLink | None = None, fork: bool = False) 
         worker.close()
 
 
-def _check_files(request: Request) -> None:
+def check_files(request: Request) -> None:
     """Refuse a missing file: that is the command's error, not something to find out inside the app."""
     for name, field in fields(type(request.state.params)).items():
         value = getattr(request.state.params, name)
@@ -56,9 +60,17 @@ def _freeze_startup_objects() -> None:
 
 async def _run(request: Request, controller: Controller) -> int:
     from tui.app.app import Eigenlab
-    from tui.app.textual_internals import ignore_undecodable_input
 
     app = Eigenlab(controller, request.theme, request.ascii)
+    prepare_process(app)
+    await app.run_async()
+    return app.return_code or 0
+
+
+def prepare_process(app: "App[None]") -> None:
+    """Set up the signals, the input and the garbage collector for the app, on the running event loop."""
+    from tui.app.textual_internals import ignore_undecodable_input
+
     ignore_undecodable_input()
     if sys.platform != "win32":
         # If a hang-up were ignored, the app would be left spinning on a dead terminal.
@@ -66,5 +78,3 @@ async def _run(request: Request, controller: Controller) -> int:
         for signum in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(signum, app.exit)
     asyncio.get_running_loop().call_later(STARTUP_SECONDS, _freeze_startup_objects)
-    await app.run_async()
-    return app.return_code or 0

@@ -6,7 +6,6 @@ import select
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from rich.text import Text
 from textual import constants, events
@@ -43,9 +42,10 @@ if sys.platform != "win32":
     class StudentDriver(LinuxDriver):
         """Textual's terminal driver, changed for a hundred at once on a machine that is not the user's."""
 
-        def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options)
+        def start_application_mode(self) -> None:
+            """Take the terminal, with a new pipe to wake the input thread: the app may have been forked."""
             self._woken, self._wake = os.pipe()
+            super().start_application_mode()  # type: ignore[no-untyped-call]
 
         def _enable_mouse_support(self) -> None:
             """Ask for clicks and the wheel. Textual would have every movement sent as well."""

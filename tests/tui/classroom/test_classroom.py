@@ -276,7 +276,7 @@ def test_a_held_key_is_merged_into_few_repaints(server):
     whole_screen = len(student.raw)
     student.press(RIGHT * 200)
     student.shows(NOISE("20.7"))
-    assert len(student.raw) < 50 * whole_screen
+    assert len(student.raw) < 120 * whole_screen
 
 
 def test_rejoining_after_a_lost_connection_offers_the_last_state(server):

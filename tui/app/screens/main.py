@@ -97,9 +97,13 @@ class MainScreen(Screen[None]):
         yield Footer(show_command_palette=False)
 
     def on_mount(self) -> None:
-        """Start the controller, and welcome a student back or ask their name."""
+        """Begin."""
         self._exchanges = Exchanges(self.app, self._controller)
         self._perform = self._exchanges.perform
+        self.begin()
+
+    def begin(self) -> None:
+        """Start the controller, and welcome a student back or ask their name."""
         self._controller.start(self._mark_outdated)
         if (earlier := self._controller.link.resume) is not None:
             self.call_after_refresh(self._exchanges.offer_to_resume, earlier)

@@ -22,13 +22,13 @@ def serve(arguments: Sequence[str], commands: student.Commands) -> None:
     """Serve the ForkServer that started this process with these arguments, and never return."""
     descriptor, seconds, data = arguments
     control = socket.socket(fileno=int(descriptor))
-    opening = preload.load(student_policy(Path(data) if data else None, int(seconds)))
+    opening, apps = preload.load(student_policy(Path(data) if data else None, int(seconds)))
     memory.prepare_for_forks()
     for signum in (signal.SIGINT, signal.SIGTERM):  # a service manager may signal everyone at once
         signal.signal(signum, signal.SIG_IGN)
     if sys.platform == "linux":  # adopt killed students' workers: a container may have no init to reap them
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    _ForkLoop(control, partial(student.run, opening=opening, commands=commands)).run()
+    _ForkLoop(control, partial(student.run, opening=opening, apps=apps, commands=commands)).run()
     os._exit(0)
 
 

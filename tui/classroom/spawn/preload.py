@@ -8,6 +8,7 @@ import pkgutil
 import signal
 import termios
 import threading
+from collections.abc import Iterator
 
 import engine
 import graphs
@@ -17,6 +18,7 @@ from tui.app.controller import ClassLink, Controller
 from tui.app.launch import launch
 from tui.charts.terminal import TerminalStyle, draw
 from tui.classroom.spawn.student import take_streams
+from tui.classroom.spawn.waiting_app import SIZES, WaitingApp
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.core.state import State
@@ -41,8 +43,8 @@ _NOT_FOR_STUDENTS = ("tui.classroom.server", "tui.classroom.ssh", "tui.classroom
 _KEYS = b"\x1b[C", b"\x1b[D", b".", b"\x1b[B", b"t", b"t", b"\r", b"\r", b"2", b"?", b"q"
 
 
-def load(policy: Policy) -> Request:
-    """Import and exercise all that students use, and return what their app opens with."""
+def load(policy: Policy) -> tuple[Request, list[WaitingApp]]:
+    """Import and exercise all that students use. Return what their app opens with, and it in a few sizes."""
     for name in _LIBRARIES:
         importlib.import_module(name)
     for package in (engine, graphs, tui):
@@ -55,8 +57,14 @@ def load(policy: Policy) -> Request:
         draw(result_and_scene(state, context)[1].picture.panels, 90, 28, TerminalStyle())
     as_html(states[0], context)
     opening = Request(states[0], policy)
-    _run_app_unseen(opening)
-    return opening
+    # Textual imports, parses and caches much on first use.
+    with _unseen_terminal((36, 120)) as terminal:
+        launch(opening, _KeyPlayer(terminal), fork=True)
+    apps = []
+    for size in SIZES:
+        with _unseen_terminal(size):
+            apps.append(WaitingApp(opening))
+    return opening, apps
 
 
 class _KeyPlayer(ClassLink):
@@ -76,10 +84,11 @@ class _KeyPlayer(ClassLink):
             os.write(self._terminal, key)
 
 
-def _run_app_unseen(opening: Request) -> None:
-    """Run the app on a terminal that nobody sees. Textual imports, parses and caches much on first use."""
+@contextlib.contextmanager
+def _unseen_terminal(size: tuple[int, int]) -> Iterator[int]:
+    """Make a terminal that nobody sees the standard streams, and give the end at which keys are typed."""
     master, terminal = os.openpty()
-    termios.tcsetwinsize(terminal, (36, 120))
+    termios.tcsetwinsize(terminal, size)
     usual = [os.dup(number) for number in range(3)]
 
     def discard_output() -> None:
@@ -90,7 +99,7 @@ def _run_app_unseen(opening: Request) -> None:
     threading.Thread(target=discard_output, daemon=True).start()
     take_streams([terminal] * 3)
     try:
-        launch(opening, _KeyPlayer(master), fork=True)
+        yield master
     finally:
         take_streams(usual)
         for file in (terminal, *usual):

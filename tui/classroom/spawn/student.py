@@ -23,6 +23,7 @@ from tui.classroom.messages import command_words, first_message
 from tui.classroom.settings import MEMORY_BYTES
 from tui.classroom.spawn.account import ServerAccount
 from tui.classroom.spawn.student_link import StudentLink
+from tui.classroom.spawn.waiting_app import WaitingApp
 from tui.classroom.terminal import abilities
 from tui.core.failures import explained
 from tui.core.policy import Policy
@@ -39,7 +40,7 @@ class Commands:
     app_request: Callable[[Sequence[str], Policy], Request]
 
 
-def run(files: Sequence[int], opening: Request, commands: Commands) -> int:
+def run(files: Sequence[int], opening: Request, apps: Sequence[WaitingApp], commands: Commands) -> int:
     """Confine this process, run the app or the command that the server names, and return the exit status."""
     link, requests, *streams = files
     take_streams(streams)
@@ -64,7 +65,11 @@ def run(files: Sequence[int], opening: Request, commands: Commands) -> int:
             return commands.run(words, policy)
         request = commands.app_request(words, policy) if words else replace(opening, policy=policy)
         request = replace(request, ascii=request.ascii or terminal.ascii)
-        return launch(request, StudentLink(server, greeting, offers_resume=not words), fork=True)
+        class_link = StudentLink(server, greeting, offers_resume=not words)
+        app = min(apps, key=WaitingApp.distance_from_terminal)
+        if app.suits(request, terminal):
+            return app.take_over(request, class_link)
+        return launch(request, class_link, fork=True)
     except SystemExit as end:  # argparse has printed its help
         return int(end.code or 0)
     except Exception as error:
