@@ -9,7 +9,7 @@ from pathlib import Path
 from aiohttp import web
 
 from tui.classroom.web.keypad import keypad
-from tui.classroom.web.textual_serve_internals import xterm_script
+from tui.classroom.web.textual_serve_internals import xterm_script, xterm_styles
 
 # The last has the braille of the charts, which many devices lack.
 _FONTS = ("DejaVuSansMono.ttf", "DejaVuSansMono-Bold.ttf", "DejaVuSans.ttf")
@@ -48,6 +48,7 @@ def load_assets() -> dict[str, Asset]:
     own = [path for path in (Path(__file__).parent / "static").iterdir() if path.suffix in _CONTENT_TYPES]
     contents = {path.name: path.read_bytes() for path in (*own, *(_font(name) for name in _FONTS))}
     contents["xterm.js"] = xterm_script().encode()
+    contents["xterm.css"] = xterm_styles().encode()
     contents["keys.js"] = f"export const KEYS = {json.dumps(keypad())};\n".encode()
     page = Asset("index.html", contents.pop("index.html"))
     return {"/": page} | {f"/static/{name}": Asset(name, content) for name, content in contents.items()}

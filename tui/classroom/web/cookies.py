@@ -26,10 +26,14 @@ class BrowserLogin:
         self.who = who
         self.admission = classroom.admit(student, end)
         self.app: BrowserApp | None = None  # the latest, even if it has ended
-        self.has_ended = False
         self.last_used = time.monotonic()
         self._classroom = classroom
         self._requests: set[asyncio.Task[Any] | None] = set()
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether it was logged out, or revoked by the classroom."""
+        return self.admission not in self._classroom.admissions
 
     @property
     def runs_app(self) -> bool:
@@ -84,12 +88,11 @@ class BrowserLogins:
         """The login with this token, if it still holds."""
         self._end_if_unused(token)
         login = self._logins.get(token)
-        return login if login and login.admission in self._classroom.admissions else None
+        return login if login and not login.has_ended else None
 
     def end(self, token: str, message: str, reason: str) -> None:
         """End a login and its app, with a message for the student and a reason for the log."""
         if login := self._logins.pop(token, None):
-            login.has_ended = True
             self._classroom.admissions.discard(login.admission)
             if login.app:
                 login.app.log_out(message, reason)

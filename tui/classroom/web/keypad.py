@@ -17,12 +17,10 @@ _SEQUENCES = {
     "enter": "\r",
     "esc": "\x1b",
     "space": " ",
-    "tab": "\t",
     "del": "\x7f",
     "ctrl+p": "\x10",
 }
-_DIALOG_KEYS = {
-    "tab": "In a dialog: complete a name, or go to the next field",
+_EDITING_KEYS = {
     "del": "In a text: delete the character before the cursor",
     "home": "Go to the start of a text or a page",
     "end": "Go to the end of a text or a page",
@@ -31,7 +29,7 @@ _DIALOG_KEYS = {
 
 def keypad() -> list[dict[str, str]]:
     """Every key: its `label`, its `help`, and what it `sends` to the app."""
-    helps = {key.shown: key.help for key in KEYS if key.shown} | _DIALOG_KEYS
+    helps = {key.shown: key.help for key in KEYS if key.shown} | _EDITING_KEYS
     return [
         {"label": label, "help": help, "sends": _SEQUENCES.get(label, label)} for label, help in helps.items()
     ]

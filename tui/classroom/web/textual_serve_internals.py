@@ -1,6 +1,6 @@
-"""What the page needs of textual-serve that is not public. Its tests fail if the library's script changes.
+"""What the page needs of textual-serve that is not public. Its tests fail if the library's files change.
 
-That script bundles xterm.js with a start-up routine, which needs WebGL, cannot reconnect and keeps the
+Its script bundles xterm.js with a start-up routine, which needs WebGL, cannot reconnect and keeps the
 terminal to itself. The routine is cut off here, and the page drives xterm.js through its public interface.
 """
 
@@ -9,18 +9,31 @@ from importlib import resources
 
 from engine.errors import InputError
 
-CLASSES = ("Terminal", "FitAddon", "CanvasAddon", "Unicode11Addon")
-_START_UP = re.compile(r"class \w+\{constructor\(\w+,\w+\)\{this\.element=\w+,this\.ping=")
-_CLOSING = "})()})();"  # of the two functions that enclose the routine
+CLASSES = ("Terminal", "FitAddon", "Unicode11Addon")
+_START_UP = '(()=>{"use strict";'  # the last of these in the script opens the routine
+_CLOSING = "})();"  # of the function that encloses the whole bundle
 
 
 def xterm_script() -> str:
-    """A script that adds the styles of xterm.js to the page, and puts its `CLASSES` in `window.xterm`."""
-    script = (resources.files("textual_serve") / "static/js/textual.js").read_text("utf-8").rstrip()
-    start = _START_UP.search(script)
-    routine = script[start.start() :] if start else ""
-    uses = {name: re.search(rf"new (\w+\.{name})\b", routine) for name in CLASSES}
-    members = [f"{name}:{use[1]}" for name, use in uses.items() if use]
-    if len(members) < len(CLASSES) or not routine.endswith(_CLOSING):
+    """A script that puts the `CLASSES` of xterm.js in `window.xterm`."""
+    modules, _, routine = _static_file("js/textual.js").rpartition(_START_UP)
+    members = ",".join(f"{name}:{_module_of(name, routine)}.{name}" for name in CLASSES)
+    return f"{modules}window.xterm={{{members}}}{_CLOSING}"
+
+
+def xterm_styles() -> str:
+    """The stylesheet of xterm.js."""
+    return _static_file("css/xterm.css")
+
+
+def _static_file(name: str) -> str:
+    return (resources.files("textual_serve") / "static" / name).read_text("utf-8")
+
+
+def _module_of(name: str, routine: str) -> str:
+    """The call that loads a class's module: `i(856)`, if the routine has `v=i(856)` and `new v.Terminal`."""
+    use = re.search(rf"new (\w+)\.{name}\b", routine)
+    loading = use and re.search(rf"\b{use[1]}=(\w+\(\d+\))", routine)
+    if not loading:
         raise InputError("--web-port cannot use this version of textual-serve. Install eigenlab again.")
-    return f"{script.removesuffix(routine)}window.xterm={{{','.join(members)}}};{_CLOSING}"
+    return loading[1]

@@ -24,8 +24,8 @@ async function refresh() {
     return;
   }
   const used = folder.files.reduce((sum, file) => sum + file.size, 0);
-  const contents = folder.files.length ? `${sizeText(used)} used` : "No files yet. You have all";
-  byId("quota").textContent = `${contents} of your ${sizeText(folder.quota)}.`;
+  const contents = folder.files.length ? `${sizeText(used)} used.` : "No files yet.";
+  byId("quota").textContent = `${contents} Your folder holds ${sizeText(folder.quota)}.`;
   byId("file-list").replaceChildren(...folder.files.map(row));
   byId("folder").hidden = false;
 }

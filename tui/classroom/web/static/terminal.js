@@ -17,20 +17,21 @@ const CLIPBOARD_SEQUENCE = 52;
 export const isTouchScreen = matchMedia("(any-pointer: coarse)").matches;
 
 export class TerminalView {
-  /** Load the fonts. The terminal keeps a picture of each character, so it must not draw before they come. */
+  /** Load the fonts. The terminal measures each character once, so it must not draw before they come. */
   static async loadFonts() {
     const faces = ['16px "Terminal Text"', 'bold 16px "Terminal Text"', '16px "Terminal Symbols"'];
     await Promise.allSettled(faces.map((face) => document.fonts.load(face)));
   }
 
   constructor(onInput, onResize) {
-    const { Terminal, FitAddon, CanvasAddon, Unicode11Addon } = window.xterm;
+    const { Terminal, FitAddon, Unicode11Addon } = window.xterm;
     this.box = byId("terminal");
     this.zoom = preference("zoom") ?? 0;
     const theme = { background: getComputedStyle(document.body).backgroundColor };
     this.xterm = new Terminal({ allowProposedApi: true, fontFamily: FONTS, scrollback: 0, theme });
     this.fitter = new FitAddon();
-    for (const addon of [this.fitter, new CanvasAddon(), new Unicode11Addon()]) this.xterm.loadAddon(addon);
+    this.xterm.loadAddon(this.fitter);
+    this.xterm.loadAddon(new Unicode11Addon());
     this.xterm.unicode.activeVersion = "11";
     this.xterm.open(this.box);
     // A tap is a click, and must not bring up the device's keyboard: the keypad has a field for that.
