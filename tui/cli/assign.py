@@ -37,7 +37,7 @@ def assign(words: Sequence[str], policy: Policy) -> None:
 
     tried = with_progress(try_steps, policy)
     write_whole(path, options.save, handout.handout_text(key, tried, path.parent).encode(errors="replace"))
-    for remark in (*_remarks(key, tried, policy), f"saved {options.save}"):
+    for remark in (*_remarks(key, tried), f"saved {options.save}"):
         print(f"eigenlab: {printable(remark)}", file=sys.stderr)
 
 
@@ -56,14 +56,14 @@ def _handout_path(name: str, key: Lesson, policy: Policy) -> Path:
     return path
 
 
-def _remarks(key: Lesson, tried: Sequence[TriedStep], policy: Policy) -> Iterator[str]:
+def _remarks(key: Lesson, tried: Sequence[TriedStep]) -> Iterator[str]:
     for one in tried:
         if one.step.vary:
             count = min(len(one.variants), one.variant_count)
             yield f"{key.place(one.step)}: ran {count} of {counted(one.variant_count, 'variant')}."
     yield from (f"note: {caution}" for caution in handout.cautions(key, tried))
-    for name in lessons.shipped():
-        if key.has_answers and lessons.open_lesson(name, policy).title == key.title:
+    for name, title in lessons.shipped_titles().items():
+        if key.has_answers and title == key.title:
             yield (
                 f"note: The shipped lesson {name} has this title, and so the same variants, and it tells "
                 "its answers. For marked work, give your copy a title of its own."

@@ -1,7 +1,9 @@
 """Lessons: the shipped ones, the file format, and setting, answering and marking their questions."""
 
 import re
+import tomllib
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from engine.errors import InputError
@@ -16,6 +18,12 @@ _MARKING_KEYS = re.compile(rb"answer|question", re.IGNORECASE)
 def shipped() -> dict[str, Path]:
     """The shipped lessons' files by name, in the order to take them. The files are NN-name.toml."""
     return {path.stem.partition("-")[2]: path for path in sorted(FOLDER.glob("*.toml"))}
+
+
+@cache
+def shipped_titles() -> dict[str, str]:
+    """The shipped lessons' titles by name. Opening them all instead would import every lab."""
+    return {name: tomllib.loads(path.read_text("utf-8"))["title"] for name, path in shipped().items()}
 
 
 def is_lesson(name: str) -> bool:

@@ -60,14 +60,11 @@ def _joined(folder: str, name: str) -> str:
 
 def lesson_entries(policy: Policy) -> list[Entry]:
     """The shipped lessons, then those in the current folder, each by its title."""
-    shipped = lessons.shipped()
-    own = [
-        entry.value for entry in files(".", policy) if lessons.is_lesson(entry.name) and not entry.is_folder
-    ]
-    entries = []
-    for name in [*shipped, *own]:
-        if lesson := lessons.lesson_in(
-            name, policy
-        ):  # of another TOML file, opening it with o says what is wrong
-            entries.append(Entry(lesson.title, "" if name in shipped else name, name))
+    entries = [Entry(title, value=name) for name, title in lessons.shipped_titles().items()]
+    for file in files(".", policy):
+        if file.is_folder or not lessons.is_lesson(file.name):
+            continue
+        # Another TOML file is left out. Opening it with o says what is wrong.
+        if lesson := lessons.lesson_in(file.value, policy):
+            entries.append(Entry(lesson.title, file.value, file.value))
     return entries

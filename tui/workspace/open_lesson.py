@@ -63,6 +63,11 @@ class OpenLesson:
         return self.attempt.answers.get(self.step.id) if self.step.takes_answer else None
 
     @property
+    def awaits_answer(self) -> bool:
+        """Whether the step takes an answer, and has none yet."""
+        return self.step.takes_answer and self.answer is None
+
+    @property
     def waits_to_reveal(self) -> bool:
         """Whether the step asks a question that takes no answer, and has something more to show after it."""
         question = self.step.question

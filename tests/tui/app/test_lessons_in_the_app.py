@@ -78,15 +78,17 @@ def test_a_teacher_assigns_three_students_answer_and_the_teacher_grades(use, cap
 
 
 def test_instant_feedback_beside_the_chart(use):
-    @use("key.toml", "--student", "Student A", "--step", "2")
+    @use("key.toml", "--student", "Student A", "--step", "2", size=(80, 30))
     async def _(user):
         right = variance_asked_in(user.screen)
+        assert "Test error is lowest" not in user.screen
         await user.press("a", ["quite small"], "enter")
         assert "is not a number" in user.screen and "└" in user.screen and "cubic?" in user.screen
         await user.press("escape")
         assert "0 of 5 answered" in user.screen and "It is" not in user.screen
         await user.press("a", ["1/2"], "enter")
         assert f"Not right: you gave 1/2 = 0.5. The answer is {right:.3g}" in user.screen
+        assert "Test error is lowest" in user.screen
         await user.press("full_stop")  # the text follows the screen, and the verdict does not
         assert f"It is {right * 5 / 4:.3g} at degree 4" in user.screen and f"is {right:.3g}," in user.screen
         await user.press("a", [str(right)], "enter")

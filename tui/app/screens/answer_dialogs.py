@@ -83,4 +83,6 @@ class AnswerTextDialog(Dialog[str]):
 
 
 def _question_label(question: str) -> Label:
-    return Label(paragraph(" ".join(question.split()), "bold"), classes="question")
+    label = Label(paragraph(" ".join(question.split()), "bold"), classes="question")
+    label.display = bool(question)
+    return label

@@ -112,7 +112,9 @@ class LessonExchanges(ExchangeBase):
         names = responses.labelled(question.choices)
         entries = [Entry(name, value=choice) for name, choice in zip(names, question.choices, strict=True)]
         first = question.choices.index(lesson.answer) if lesson.answer in question.choices else 0
-        dialog = AnswerChoiceDialog(question.text, entries, first, responses.letters(question.choices))
+        dialog = AnswerChoiceDialog(
+            self._heading(question), entries, first, responses.letters(question.choices)
+        )
         self.ask(dialog, lambda entry: self._give(lesson, entry.value))
 
     def _ask_for_text(
@@ -127,7 +129,11 @@ class LessonExchanges(ExchangeBase):
                 self._ask_for_text(lesson, question, text, error.message)
 
         hint = "A number, such as 0.125, 1/8 or 1e-3." if question.expects_number else "In your own words."
-        self.ask(AnswerTextDialog(question.text, value, fault or hint, is_fault=bool(fault)), typed)
+        self.ask(AnswerTextDialog(self._heading(question), value, fault or hint, is_fault=bool(fault)), typed)
+
+    def _heading(self, question: FilledQuestion) -> str:
+        """The question for a dialog that covers it. On a page in the result's place, it stays in sight."""
+        return question.text if self._workspace.shows_result else ""
 
     def _give(self, lesson: OpenLesson, text: str) -> None:
         lesson.give_answer(text)
