@@ -34,11 +34,15 @@ class TrimmedGraph:
 
 
 def without_crumbs(graph: Graph, k: int, monitor: Monitor) -> TrimmedGraph:
-    """Leave out the components with under n/20K vertices, unless fewer than K vertices would remain."""
+    """Leave out the components with under n/20K vertices, unless too few vertices would remain.
+
+    Too few is under K or, of a point set, under half: its shapes then lie in the small pieces themselves.
+    """
     component = monitor.cached(("components",), lambda: _components(graph))
     sizes = np.bincount(component)
     is_crumb = _SHARES_OF_CLUSTER * k * sizes < graph.n
-    if sizes[~is_crumb].sum() < k:
+    fewest_kept = k if graph.coordinates is None else max(k, graph.n / 2)
+    if sizes[~is_crumb].sum() < fewest_kept:
         is_crumb[:] = False
     crumbs = int(is_crumb.sum())
     is_kept = ~is_crumb[component]

@@ -18,7 +18,9 @@ _NEARBY_GAPS = 10  # a gap is compared with this many after it
 _FEWEST_NEARBY_GAPS = 3
 _MOST_PAIRS = MOST_SUGGESTED + _NEARBY_GAPS + 1
 _FIRST_REACH = 12  # the K for which the first, cheaper search is made
-_SEARCHED_IN_FULL = 2000  # vertices; past this, _MOST_PAIRS eigenpairs mean a wait
+# The vertices up to which _MOST_PAIRS eigenpairs are quick, and up to which they are worth a wait.
+_QUICK_VERTICES = 2000
+_SLOW_VERTICES = 10_000
 _TIE = 1e-7  # gaps or eigenvalues this close, relative to their size, are equal
 
 # Along a path or ring an eigenvalue is up to 4 times the one before, and there are no clusters.
@@ -127,9 +129,9 @@ def _search(
     gap = among(pair_count(graph, reach))
     if len(gap.lowest.values) >= _MOST_PAIRS or not _wider_gap_may_follow(gap):
         return gap
-    is_needed = given is None and not gap.clear
+    is_worth_waiting = given is None and (graph.n <= _SLOW_VERTICES or not gap.clear)
     is_affordable = graph.n * _MOST_PAIRS <= limits.cells / 4
-    return among(_MOST_PAIRS) if is_affordable and (is_needed or graph.n <= _SEARCHED_IN_FULL) else gap
+    return among(_MOST_PAIRS) if is_affordable and (graph.n <= _QUICK_VERTICES or is_worth_waiting) else gap
 
 
 def _wider_gap_may_follow(gap: Eigengap) -> bool:

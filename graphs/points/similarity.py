@@ -177,8 +177,9 @@ def _nearest_joins(nearby: _Neighbourhoods, asked: int) -> _Joins:
     originals = nearby.first_rows[nearby.distinct_of_row]
     copies = rows[originals != rows]
 
-    notes: list[str] = [f"Each point is joined to its {counted(neighbors, 'nearest neighbour')}"]
-    if neighbors < asked:
+    nearest = {0: "copies alone", 1: "nearest neighbour"}.get(neighbors, f"{neighbors:,} nearest neighbours")
+    notes: list[str] = [f"Each point is joined to its {nearest}"]
+    if 0 < neighbors < asked:
         shortage = f" is {asked:,}, but each point has only {counted(neighbors, 'other')} to be joined to."
         notes.append(Caution(Parameter("neighbors"), shortage))
     return _Joins(

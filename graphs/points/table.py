@@ -47,6 +47,7 @@ def table_points(
         advice = Message(*row_notes, " Leave out such columns with ", Parameter("drop"), ".")
         raise InputError(Message("No row has every coordinate. ", advice), "drop")
     names = tuple(column.name for column in coordinates)
+    coordinates_note = f"The {'coordinates are' if len(names) > 1 else 'one coordinate is'} {listed(names)}."
     column_notes = [note for column in coordinates for note in column.notes]
     others = [column for column in table.columns if column not in coordinates and column.kind != "empty"]
     return PointSet(
@@ -54,7 +55,7 @@ def table_points(
         names=names,
         rows=rows + 1,
         attributes={column.name: tuple(column.text()[rows].tolist()) for column in others},
-        notes=(*table.notes, f"The coordinates are {listed(names)}.", *notes, *column_notes, *row_notes),
+        notes=(*table.notes, coordinates_note, *notes, *column_notes, *row_notes),
     )
 
 

@@ -2,7 +2,12 @@ import itertools
 
 import numpy as np
 import pytest
+from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
+from sklearn.metrics import adjusted_rand_score
 
+from engine.limits import Limits
+from engine.monitor import UNMONITORED
 from graphs.clustering import kmeans
 from graphs.clustering.kmeans import k_means
 
@@ -27,3 +32,11 @@ def test_a_centre_that_wins_no_point_takes_the_farthest(monkeypatch):
     points = np.column_stack([np.cos(angles), np.sin(angles)])
     monkeypatch.setattr(kmeans, "_initial_centres", lambda *_: np.array([[1.0, 0], [-9, -9]]))
     assert k_means(points, 2, seed=0)[0].tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize(("unit", "origin"), [(1, 0), (1e-150, 0), (1e3, 1e12)])
+def test_k_means_on_coordinates_is_scikit_learns_in_any_units(unit, origin):
+    X, _ = make_blobs(200, centers=4, cluster_std=1.2, random_state=3)
+    expected = KMeans(4, n_init=20, tol=0, random_state=0).fit_predict(X)
+    groups = kmeans.k_means_on_coordinates(origin + unit * X, 4, 0, Limits(), UNMONITORED)
+    assert adjusted_rand_score(groups, expected) == 1

@@ -146,3 +146,44 @@ def test_the_views_of_a_barbell_single_out_its_bridge():
     assert picture("cluster", "graph", **values).panels[0].layers[0].marked.tolist() == [[3, 4]]
     readout = picture("cluster", "sweep", **values).readout
     assert (readout["cut after"], readout["conductance"]) == ("4 of 8", pytest.approx(1 / 13))
+
+
+@pytest.mark.parametrize(
+    "values", [{"graph": "lesmis", "clusters": 4}, {"graph": "karate", "regularize": True}]
+)
+def test_modularity_and_the_bridges_are_networkxs(values):
+    result = run("cluster", **values)
+    g = result.data.chosen.graph.to_networkx()
+    cluster = dict(zip(*result.table("vertices").values(), strict=True))
+    assert result.summary["modularity"] == pytest.approx(
+        nx.community.modularity(g, nx.utils.groups(cluster).values())
+    )
+    cut = g.edge_subgraph((u, v) for u, v in g.edges if cluster[u] != cluster[v])
+    bridges = list(zip(*result.table("bridges").values(), strict=True))
+    assert set(bridges) == {(u, cluster[u], weight) for u, weight in cut.degree(weight="weight")}
+    edges = list(zip(*result.table("cut").values(), strict=True))
+    assert len({(u, v) for u, v, _ in edges}) == len(edges) == cut.size()
+    assert all(cut[u][v].get("weight", 1) == weight for u, v, weight in edges)
+    for rows in (bridges, edges):
+        assert [row[2] for row in rows] == sorted((row[2] for row in rows), reverse=True)
+
+
+def test_a_lopsided_result_names_the_remedy_which_works():
+    values = {"n": 100, "groups": 2, "p": 0.3, "q": 0.05, "add": "1-a-b-c-d-e-f-g-h", "clusters": 2}
+    drawn = picture("cluster", "graph", **values)
+    assert "holds 200 of 208 vertices" in drawn.sentence and "regularize" in drawn.sentence
+    assert drawn.sentence in run("cluster", **values).notes
+    summary = run("cluster", **values, **drawn.try_instead).summary
+    assert summary["adjusted_rand"] == 1
+    assert "cheeger_upper" not in summary
+    assert picture("cluster", "sweep", **values, regularize=True).try_instead == {"regularize": False}
+
+
+def test_cheegers_bounds_hold_with_crumbs_and_a_note_says_where_those_went():
+    values = {"graph": "barbell", "n": 30, "add": "59-60:2 lone", "clusters": 2}
+    result = run("cluster", **values)
+    summary = result.summary
+    assert (summary["components"], summary["cut_edges"]) == (2, 1)
+    assert 0 < summary["cheeger_lower"] <= summary["conductance"] <= summary["cheeger_upper"]
+    assert any("1 crumb, with 1 vertex in all, in cluster 2" in note for note in result.notes)
+    assert picture("cluster", "sweep", **values).readout["cut after"] == "30 of 60"

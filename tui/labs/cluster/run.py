@@ -136,7 +136,7 @@ def _cut_summary(data: ClusterData, context: Context) -> dict[str, Any]:
         bounds = bounds_on_conductance(data, context)
         summary["cheeger_lower"] = bounds.lower
         summary["cheeger_upper"] = bounds.upper
-        if (best := best_conductance(clustering.lowest)) is not None:
+        if not clustering.trimmed.crumbs and (best := best_conductance(clustering.lowest)) is not None:
             summary["best_conductance"] = best
     return summary
 
