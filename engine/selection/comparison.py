@@ -21,6 +21,8 @@ from engine.selection.uncertainty import (
     unit_of,
 )
 
+FAR_BEHIND = 0.25  # of the best model's error
+
 # What is tuned as one: several kernels, a linear method, or another estimator.
 Contender = Candidates | Estimator
 
@@ -46,6 +48,12 @@ class Standing:
     gap: Estimate  # how far that is above the best model's
     wins: int
     tied: bool | None  # with the best, which is tied with itself; None without test rows
+
+    @property
+    def is_tied_by_doubt(self) -> bool:
+        """Whether it is far behind the best, and tied only because that gap is so uncertain."""
+        best = self.test.value - self.gap.value
+        return bool(self.tied) and self.gap.value > FAR_BEHIND * best
 
 
 @dataclass(frozen=True, kw_only=True)

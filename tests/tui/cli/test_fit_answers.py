@@ -187,3 +187,16 @@ def test_long_tables_are_written_in_blocks_without_a_seam(monkeypatch):
     monkeypatch.setattr("tui.export.data.ROWS_AT_ONCE", 17)
     assert (as_json("fit", result), as_csv(result, "predictions")) == whole
     assert json.dumps(json.loads(whole[0])) + "\n" == whole[0]
+
+
+def test_a_model_that_is_tied_through_a_few_wild_misses_is_not_called_an_equal(tmp_path):
+    rng = np.random.default_rng(0)
+    x = np.append(rng.normal(size=199), 30)
+    is_train = np.arange(200) < 100
+    table = np.column_stack([x, is_train, np.tanh(x) + rng.normal(0, 0.1, 200)])
+    np.savetxt(tmp_path / "far.csv", table, "%g", ",", header="x,train,y", comments="")
+    values = {"data": str(tmp_path / "far.csv"), "split_column": "train", "kernel": ["poly", "laplace"]}
+    result, scene = result_and_scene(State("fit", LAB.params.parse(values), "comparison"), Context())
+    poly, laplace = result.table("comparison")["test_rmse"]
+    assert poly > 100 * laplace and result.table("comparison")["tied"].all()
+    assert "poly is far behind, though" in scene.picture.sentence

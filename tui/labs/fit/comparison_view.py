@@ -98,6 +98,13 @@ def _sentence(result: FitResult, standings: Sequence[Standing]) -> str:
     if np.isnan(best.test.error):
         return f"{scope}, {name} has the least test RMSE, {error}. There is no standard error for it."
     tied = [shown.label(result, standing) for standing in others if standing.tied]
+    if tied and all(standing.is_tied_by_doubt for standing in others if standing.tied):
+        lead = f"{scope}, {name} has the least test RMSE, {error}."
+        doubt = "far behind, though that gap is so uncertain that it counts as a tie."
+        verb = "is" if len(tied) == 1 else "are"
+        return first_that_fits(
+            f"{lead} {listed(tied, most=4)} {verb} {doubt}", f"{lead} {len(tied)} {verb} {doubt}"
+        )
     if tied:
         lead = f"{scope} it is a tie: {name} has the least test RMSE, {error}, but"
         verb = "is" if len(tied) == 1 else "are"
