@@ -5,6 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from engine.errors import InputError
+from tui.app.class_page import ClassPage
+from tui.app.keys import Hint
 from tui.core.policy import Policy
 from tui.core.report_options import PLAIN_REPORT
 from tui.core.state import State
@@ -29,18 +32,47 @@ class Status:
     fraction: float | None = None  # of the work that is done
 
 
+ClassAction = Literal["poll", "samples", "private_page"]
+
+
 class ClassLink:
     """The app's link to a classroom. This one, for a user on their own, does nothing."""
 
     join_command = ""  # the ssh command that reaches the server
     resume: Place | None = None  # where this student was before
     frame_seconds = 1 / 60  # the least time between two drawings of the chart
+    is_teacher = False
+
+    @property
+    def page(self) -> ClassPage | None:
+        """What the class has in front of the main screen, if anything."""
+        return None
+
+    @property
+    def status(self) -> Status | None:
+        """How a poll of the class stands."""
+        return None
+
+    @property
+    def hints(self) -> tuple[Hint, ...]:
+        """The class's keys that the footer is to list just now."""
+        return ()
 
     def opened(self, controller: "Controller") -> None:
         """Called once, when the app is up."""
 
     def changed(self, controller: "Controller") -> None:
         """Called whenever the state may have changed."""
+
+    def screen_is_free(self) -> None:
+        """Called before each update of the screen, unless the user is in a dialog."""
+
+    def act(self, action: ClassAction) -> None:
+        """Do what one of the class's keys asks."""
+        raise InputError("This key is for the teacher of a class, in `eigenlab present`.")
+
+    def closed(self) -> None:
+        """Called once, when the app ends."""
 
 
 def _opening_message(request: Request) -> Status | None:
@@ -87,7 +119,8 @@ class Controller:
         self._worker = worker
 
     def close(self) -> None:
-        """Kill the worker."""
+        """Kill the worker, and any work for the class."""
+        self.link.closed()
         self._worker.close()
 
     @property
@@ -122,6 +155,8 @@ class Controller:
             return self.message
         if self._banner:
             return Status(self._banner, "warning")
+        if (poll_status := self.link.status) is not None:
+            return poll_status
         if self.following:
             return Status("Following the teacher. Change anything to explore from here.", "success")
         if self.teacher is not None:
@@ -204,6 +239,10 @@ class Controller:
         if text != self._banner:
             self._banner = text
             self._on_change()
+
+    def redraw(self) -> None:
+        """Have the screen updated, since the link has something new for it."""
+        self._on_change()
 
     def _update(self) -> None:
         """Ask for the current state unless that was done already, and tell the class and the screen."""

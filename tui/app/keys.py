@@ -49,6 +49,9 @@ KEYS = (
     Key("c", "show_command", "Show and copy the command for this screen", "c"),
     Key("s", "save", "Save a report, figure, table or lesson", "s", writes=True),
     Key("f", "follow", "In a class: follow the teacher, or stop", "f"),
+    Key("k", "in_class('poll')", "In a class: ask this step's question, or go to what the teacher asks", "k"),
+    Key("x", "in_class('samples')", "Presenting: give each student a training set of their own", "x"),
+    Key("w", "in_class('private_page')", "Presenting: list who is here, in private", "w"),
     Key("escape", "cancel", "Stop the computation, or leave full screen or the lesson", "esc"),
     Key("ctrl+p", "search", "Find any lab, view, lesson, data set or action", "ctrl+p"),
     Key("", "app.toggle_theme", "Switch between the dark and light themes"),
@@ -62,6 +65,8 @@ LAB_ACTIONS = frozenset(
     {"step", "step_view", "move_cursor", "take_suggestion", "reseed", "undo", "reset"}
     | {"toggle_pin", "toggle_scale", "toggle_table", "toggle_zoom"}
 )
+# These would leave the step that the teacher asks the class.
+STEP_ACTIONS = frozenset({"next_step", "previous_step"})
 
 
 @dataclass(frozen=True)
@@ -98,9 +103,15 @@ HINTS = (
 _STEPPING = (Hint("space", "space", "next", 0), Hint("b", "b", "back", 2), Hint("escape", "esc", "leave", 2))
 LESSON_HINTS = (*_STEPPING, *_EXPLORING, *_LAST)
 READING_HINTS = (*_STEPPING, *_LAST)
+RETURN_HINT = Hint("escape", "esc", "your work", 0)
+ASK_HINT = Hint("k", "k", "ask the class", 0)
+POLL_HINT = Hint("k", "k", "the teacher asks", 0)
+SAMPLES_HINT = Hint("x", "x", "samples", 0)
+PRIVATE_PAGE_HINT = Hint("w", "w", "who", 3)
 ANSWER_HINT = Hint("a", "a", "answer", 0)
 ZOOM_HINT = Hint("z", "z", "parameters", 0)
 SCROLL_HINT = Hint("pagedown", "pgdn", "scroll", 0)
+SCROLL_BACK_HINT = Hint("pageup", "pgup", "back", 1)
 SIDEWAYS_HINT = Hint("shift+right", "shift+→", "columns", 0)
 
 

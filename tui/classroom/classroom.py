@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -36,6 +36,7 @@ class LiveSession(Protocol):
     """What the classroom knows of a student's running app or command."""
 
     student: Student
+    person: Hashable
     place: Any
     following: bool
     link: MessageChannel
@@ -83,7 +84,7 @@ class Classroom:
         self.admissions: set[Admission] = set()
         self.sessions: list[LiveSession] = []
         self.closing = False
-        self.presenting = Presenting(settings, self.sessions, log)
+        self.presenting = Presenting(settings, self.sessions, logins, records, log)
         self.answer_limit = RateLimit("answers", ANSWER_BURST, ANSWERS_PER_SECOND)
         self.upload_limit = RateLimit("files", UPLOAD_BURST, UPLOADS_PER_SECOND)
         self._folders: dict[str, StudentFolder] = {}

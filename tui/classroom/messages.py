@@ -48,7 +48,8 @@ def first_message(peer: socket.socket) -> Payload:
 class MessageChannel:
     """Exchanges messages with a peer. Only each key's newest value is sent, so nothing piles up unread."""
 
-    def __init__(self) -> None:
+    def __init__(self, longest_line: int = LONGEST_LINE) -> None:
+        self._longest_line = longest_line
         self._unsent: Payload = {}
         self._waiting = asyncio.Event()
 
@@ -59,7 +60,7 @@ class MessageChannel:
 
     async def run(self, peer: socket.socket, receive: Callable[[Payload], None]) -> None:
         """Exchange messages until the peer leaves or sends something else, and close the socket."""
-        reader, writer = await asyncio.open_connection(sock=peer, limit=LONGEST_LINE)
+        reader, writer = await asyncio.open_connection(sock=peer, limit=self._longest_line)
         sending = asyncio.create_task(self._send_all(writer))
         try:
             while (message := await _next(reader)) is not None:

@@ -1,4 +1,4 @@
-"""Answering what a student's process asks of the server: its answers, and storing answers and files.
+"""Answering what a student's process asks of the server: its answers, and taking answers, choices and files.
 
 Each request comes on a socket of its own, as a line of JSON and then perhaps a file. One line goes back.
 """
@@ -17,17 +17,18 @@ from tui.classroom.store.records import Records
 
 
 async def answer_request(
-    peer: socket.socket, classroom: Classroom, student: Student, sender: Hashable
+    peer: socket.socket, classroom: Classroom, student: Student, person: Hashable
 ) -> None:
     """Carry out one request, for the student whom the server knows to be at that end.
 
-    `sender` is whom the limits on flooding count it against.
+    `person` is whom the limits on flooding and any poll count it for.
     """
     reader, writer = await asyncio.open_connection(sock=peer, limit=LONGEST_LINE)
     # The process may be killed at any time, and then nobody waits for a reply.
     with contextlib.closing(writer), contextlib.suppress(OSError, EOFError):
         try:
-            reply = await _carry_out(reader, classroom, student, sender)
+            reply = await _carry_out(reader, classroom, student, person)
+            reply["news"] = classroom.presenting.news_for(person)
         except InputError as error:
             reply = {"error": str(error)}
         except ValueError:
@@ -37,7 +38,7 @@ async def answer_request(
 
 
 async def _carry_out(
-    reader: asyncio.StreamReader, classroom: Classroom, student: Student, sender: Hashable
+    reader: asyncio.StreamReader, classroom: Classroom, student: Student, person: Hashable
 ) -> Payload:
     match json.loads(await reader.readline()):
         case {"request": "answers", "lesson": str(lesson)}:
@@ -48,15 +49,21 @@ async def _carry_out(
             "answers": dict(answers),
             "final": bool(final),
         }:
-            classroom.answer_limit.count(sender)
+            classroom.answer_limit.count(person)
 
             def add(records: Records) -> dict[str, str]:
                 records.add_answers(student, lesson, answers, final=final)
                 return records.answers(student, lesson)
 
-            return {"answers": await classroom.records.write(add)}
+            stored = await classroom.records.write(add)
+            classroom.presenting.count_answers(person, student.name, lesson, answers, final=final)
+            return {"answers": stored}
+        case {"request": "choose", "token": str(token), "index": int(index)}:
+            classroom.answer_limit.count(person)
+            classroom.presenting.count_choice(person, student.name, token, index)
+            return {}
         case {"request": "save", "name": str(name), "size": int(size)} if folder := classroom.folder(student):
-            classroom.upload_limit.count(sender)
+            classroom.upload_limit.count(person)
             upload = folder.begin_upload(name)
             try:
                 upload.resize(size)  # refuses one past the quota before any of it is read

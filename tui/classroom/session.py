@@ -26,7 +26,7 @@ class Client(Protocol):
 
     who: str  # for the log
     join_command: str  # the ssh command with which this student reaches the server; empty in a browser
-    connection: Hashable  # what floods are counted against, if the name is unproven
+    connection: Hashable  # what tells students apart, if their names are unproven
 
     async def send(self, data: bytes, *, is_error: bool) -> None:
         """Pass output on, and wait while the student is slow to read it."""
@@ -55,6 +55,8 @@ class Session:
     ) -> None:
         """An empty `command`, or one that names a lab or a lesson, is the app."""
         self.student = student
+        # Whom floods and responses to a poll are counted for. Without a roster, a class may share one name.
+        self.person: Hashable = student.id if student.is_proven else client.connection
         self.link = MessageChannel()
         self.place: Any = None  # as the student's process reports it; the process that resumes it checks it
         self.following = False
@@ -178,6 +180,7 @@ class Session:
             join=self._client.join_command,
             resume=self._offered_place,
             teacher=classroom.presenting.teacher_state,
+            news=classroom.presenting.news_for(self.person),
         )
         process = self._process = StudentProcess(classroom.fork_server, self._size, raw=self.in_app)
         async with asyncio.TaskGroup() as group:
@@ -228,9 +231,8 @@ class Session:
             self._classroom.presenting.report_count()
 
     async def _answer_requests(self, process: StudentProcess, group: asyncio.TaskGroup) -> None:
-        sender = self.student.id if self.student.is_proven else self._client.connection
         while peer := await process.next_request():
-            group.create_task(answer_request(peer, self._classroom, self.student, sender))
+            group.create_task(answer_request(peer, self._classroom, self.student, self.person))
 
     async def _forward_input(self, process: StudentProcess) -> None:
         while data := await self._input.get():

@@ -57,13 +57,13 @@ def student_policy(data: Path | None, seconds: float | None = None) -> Policy:
     return Policy(guest=True, folder=data, limits=LIMITS, seconds=seconds, cache_bytes=CACHE_BYTES)
 
 
-def offered_name(path: Path, data: Path | None) -> str | None:
+def offered_name(path: Path, data: Path | None, *, as_lesson: bool = False) -> str | None:
     """The name by which a student can open this file, if they can."""
     if data is None or not (real := path.resolve()).is_relative_to(data):
         return None
     name = real.relative_to(data).as_posix()
     try:
-        student_policy(data).locate(name)
+        student_policy(data).locate(name, as_lesson=as_lesson)
     except InputError:
         return None
     return name

@@ -102,12 +102,14 @@ def present(words: Sequence[str]) -> int:
     parser = Parser(
         "eigenlab present", about, "A lab or a lesson, and its flags, are as for eigenlab itself."
     )
-    parser.usage = "eigenlab present [--state DIR] [LAB [ARG] [flags] | LESSON]"
+    parser.usage = "eigenlab present [--state DIR] [--private] [LAB [ARG] [flags] | LESSON]"
     add_state(parser)
+    private = "Only list who is here and how far they are, for a terminal that is not projected."
+    parser.add_argument("--private", action="store_true", help=private)
     options, rest = parser.parse_known_args(words)
     from tui.classroom.presenter import run
 
-    return run(options.state, app_request(rest, Policy()))
+    return run(options.state, app_request(rest, Policy()), private=options.private)
 
 
 def add_roster(parser: Parser, help: str, required: bool = False) -> None:

@@ -24,6 +24,9 @@ class Account(Protocol):
     def add_answers(self, lesson: str, answers: Mapping[str, str], *, final: bool) -> dict[str, str]:
         """Store answers, and return all that are stored. A `final` one is never replaced."""
 
+    def is_withheld(self, lesson: str, id: str) -> bool:
+        """Whether the teacher has asked the class this question, and has yet to reveal it."""
+
     def save(self, name: str, content: bytes) -> None:
         """Store a file in their folder."""
 

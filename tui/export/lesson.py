@@ -31,7 +31,7 @@ def hides_result(attempt: Attempt, step: Step) -> bool:
 
 
 def _awaits_answer(attempt: Attempt, step: Step) -> bool:
-    return step.takes_answer and not attempt.is_for_reading and step.id not in attempt.answers
+    return step.takes_answer and not attempt.is_for_reading and not attempt.is_settled(step.id)
 
 
 def printed_step(attempt: Attempt, step: Step, state: State | None, context: Context) -> PrintedStep:

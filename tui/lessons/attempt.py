@@ -69,6 +69,10 @@ class ClassAnswers:
         """Store these answers, for good unless they may be replaced, and return all that are stored."""
         return self._account.add_answers(self._title, answers, final=not replace)
 
+    def is_withheld(self, id: str) -> bool:
+        """Whether feedback on this question waits for the teacher."""
+        return self._account.is_withheld(self._title, id)
+
 
 class Attempt:
     """A student's variant of a lesson, with their answers. All that tells of marks goes through here."""
@@ -79,6 +83,22 @@ class Attempt:
         self.student = student
         self.store = store
         self.answers = store.load()
+
+    def reload(self) -> None:
+        """Take up any answers that were stored from elsewhere."""
+        self.answers = self.store.load()
+
+    def is_withheld(self, id: str) -> bool:
+        """Whether the teacher has asked the class this question, and has yet to reveal it."""
+        return isinstance(self.store, ClassAnswers) and self.store.is_withheld(id)
+
+    def is_settled(self, id: str) -> bool:
+        """Whether this question is answered and not withheld, so that a prediction's result may show."""
+        return id in self.answers and not self.is_withheld(id)
+
+    def gives_feedback(self, id: str) -> bool:
+        """Whether an answer to this question may be marked and explained now."""
+        return self.is_instant and not self.is_withheld(id)
 
     @property
     def is_instant(self) -> bool:
@@ -121,12 +141,14 @@ class Attempt:
 
     def is_right(self, question: FilledQuestion, answer: str) -> bool | None:
         """Whether the answer is right; None if that is not known, or not to be told."""
-        return question.is_right(answer) if self.is_instant else None
+        return question.is_right(answer) if self.gives_feedback(question.id) else None
 
     def verdict(self, question: FilledQuestion, answer: str) -> str:
         """What the student is told of an answer."""
         echo = _echo(question, answer)
         is_right = self.is_right(question, answer)
+        if self.is_instant and self.is_withheld(question.id):
+            return f"Your answer: {echo}. The rest waits until the teacher reveals it."
         if is_right is None:
             return f"Your answer: {echo}"
         if is_right:

@@ -17,6 +17,8 @@ class OpenLesson:
     controller computes the `state_to_evaluate`, and then calls `accept_values` or sets the `problem`.
     """
 
+    is_live = False  # whether it is open only for a question that the teacher asks the class
+
     def __init__(self, attempt: Attempt) -> None:
         self.attempt = attempt
         self.title = attempt.lesson.title
@@ -25,6 +27,7 @@ class OpenLesson:
         self.lab_step: Step | None = None  # whose state is on screen; a step without a lab leaves it there
         self.is_reading = False  # whether the words of a step without a lab fill the window
         self.is_revealed = False  # for a question that takes no answer
+        self.revealed_ids: set[str] = set()  # the questions that a presenter has revealed to the class
         self.problem = ""  # why the step's numbers are not known
         self.last_try: str | None = None  # an answer that came after the one that counts
         self._values: dict[int, LiveValues] = {}  # by the step's number
@@ -64,8 +67,8 @@ class OpenLesson:
 
     @property
     def awaits_answer(self) -> bool:
-        """Whether the step takes an answer, and has none yet."""
-        return self.step.takes_answer and self.answer is None
+        """Whether the step takes an answer, and has none yet, or the class is still being asked for one."""
+        return self.step.takes_answer and (self.answer is None or self.attempt.is_withheld(self.step.id))
 
     @property
     def waits_to_reveal(self) -> bool:
@@ -82,7 +85,7 @@ class OpenLesson:
         if step is None or step.question is None or not step.question.predict:
             return False
         if step.takes_answer:
-            return step.id not in self.attempt.answers
+            return not (self.attempt.is_settled(step.id) or step.id in self.revealed_ids)
         return step is self.step and not self.is_revealed
 
     @property
@@ -90,7 +93,8 @@ class OpenLesson:
         """Whether the step's text may be read. After a question it is the explanation."""
         if self.step.question is None:
             return True
-        return self.attempt.is_instant and (self.answer is not None or self.is_revealed)
+        is_done = self.answer is not None or self.is_revealed or self.step.id in self.revealed_ids
+        return is_done and self.attempt.gives_feedback(self.step.id)
 
     @property
     def state_to_evaluate(self) -> State | None:
@@ -146,7 +150,7 @@ class OpenLesson:
             possible += points
             if step.id in self.attempt.answers:
                 question = self._question_of(step)
-                if question is None:
+                if question is None or not self.attempt.gives_feedback(step.id):
                     return ""
                 earned += points if self.attempt.is_right(question, self.attempt.answers[step.id]) else 0
         return f"{earned:g} of {possible:g} points" if possible and self.attempt.is_instant else ""

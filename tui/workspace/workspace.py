@@ -1,6 +1,7 @@
 """What the user has set up: each lab's state, undo, the graph that labs share, and the lesson in hand."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -309,6 +310,27 @@ class Workspace:
     def leave_lesson(self) -> None:
         """Close the lesson, and stay in its last state."""
         self.lesson = None
+
+    def checkpoint(self) -> Callable[[], None]:
+        """A function that brings back the lab, the lesson and each lab's state and undo, as they are now."""
+        lesson = self.lesson
+        current = self.current
+        subject = dict(self._subject)
+        have_subject = set(self._have_subject)
+        saved = {name: replace(lab, history=lab.history.copy()) for name, lab in self.labs.items()}
+
+        def restore() -> None:
+            for name, lab in self.labs.items():
+                first_visit = State(name, labs.load(name).params.parse({}), report=self._report)
+                earlier = saved.get(name, LabState(first_visit))
+                if earlier.state != lab.state:  # or else its scene is the newer
+                    vars(lab).update(vars(earlier))
+            self.lesson = lesson
+            self.current = current
+            self._subject = subject
+            self._have_subject = have_subject
+
+        return restore
 
     def _change(self, state: State) -> None:
         current = self.current

@@ -77,7 +77,7 @@ def _simulate_errors(problem: CurveProblem, model: CurveModel, trials: int, moni
 
 
 def _simulate_fits(problem: CurveProblem, model: CurveModel, sets: int, monitor: Monitor) -> CurveFits:
-    grid = _drawing_grid(problem, model)
+    grid = drawing_grid(problem, model)
     one_at_a_time = problem.random and sets * model.cost.cells >= 4 * BATCH_CELLS
     batches = list(problem.training_sets(sets, batch=1 if one_at_a_time else sets))
     factor_cache = _factor_cache(problem, sets, len(grid), monitor)
@@ -104,7 +104,8 @@ def _factor_cache(problem: CurveProblem, sets: int, points: int, monitor: Monito
     return UNMONITORED if problem.random and cells > KEPT_CELLS else monitor
 
 
-def _drawing_grid(problem: CurveProblem, model: CurveModel) -> Floats:
+def drawing_grid(problem: CurveProblem, model: CurveModel) -> Floats:
+    """Rising points of [−1, 1], enough to draw a fit through."""
     if problem.random:
         points, _ = problem.test_points(model.polynomial_degree)  # where the mean fit is known
         return points

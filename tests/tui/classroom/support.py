@@ -155,13 +155,14 @@ class Server:
         settings = [f"-o{option}={value}" for option, value in options.items()]
         return ["ssh", "-F", os.devnull, *settings, "-p", str(self.port), *flags, f"{name}@127.0.0.1"]
 
-    def terminal(self, *words):
-        terminal = Terminal([str(word) for word in words], self.environment, self.folder)
+    def terminal(self, *words, size=(100, 30)):
+        terminal = Terminal([str(word) for word in words], self.environment, self.folder, size)
         self.cleanup.callback(terminal.child.close, force=True)
         return terminal
 
-    def present(self, *words):
-        return self.terminal(sys.executable, "-P", "-m", "tui", "present", "--state", self.state, *words)
+    def present(self, *words, size=(100, 30)):
+        command = sys.executable, "-P", "-m", "tui", "present", "--state", self.state
+        return self.terminal(*command, *words, size=size)
 
 
 class Screen:
@@ -206,9 +207,9 @@ class Student(Screen, asyncssh.SSHClientSession):
 class Terminal(Screen):
     """A program in a pseudo-terminal: OpenSSH, or the presenter."""
 
-    def __init__(self, words, environment, folder):
-        super().__init__((100, 30))
-        self.child = pexpect.spawn(words[0], words[1:], env=environment, cwd=folder, dimensions=(30, 100))
+    def __init__(self, words, environment, folder, size):
+        super().__init__(size)
+        self.child = pexpect.spawn(words[0], words[1:], env=environment, cwd=folder, dimensions=size[::-1])
         self._reader = threading.Thread(target=self._read, args=(os.dup(self.child.child_fd),), daemon=True)
         self._reader.start()
 

@@ -46,7 +46,11 @@ class LessonExchanges(ExchangeBase):
         lesson = self._workspace.lesson
         if lesson is None or lesson.attempt.student is not None or self._controller.policy.guest:
             return
-        if lesson.attempt.is_instant or not lesson.attempt.lesson.questions:
+        if (
+            lesson.attempt.is_instant
+            or not lesson.attempt.lesson.questions
+            or self._controller.link.is_teacher
+        ):
             return
 
         def named(name: str) -> None:

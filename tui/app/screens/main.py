@@ -14,9 +14,10 @@ from textual.widgets import Footer
 
 from tui import labs
 from tui.app import keys
-from tui.app.controller import Controller, Status
+from tui.app.controller import ClassAction, Controller, Status
 from tui.app.paint_delay import PaintDelay
 from tui.app.screens import pages
+from tui.app.screens.class_screen import ClassScreens
 from tui.app.screens.dialogs import SearchDialog
 from tui.app.screens.exchanges import Exchanges
 from tui.app.widgets.chart import ChartView
@@ -29,7 +30,7 @@ from tui.app.widgets.status import StatusBar
 from tui.app.widgets.stepper import Stepper
 from tui.app.widgets.tabs import LabBar, ViewBar
 from tui.app.widgets.text_block import TextBlock, paragraph
-from tui.charts.palette import Palette
+from tui.charts.palette import COLOURLESS, Palette
 from tui.charts.terminal import TerminalStyle
 
 MIN_WIDTH, MIN_HEIGHT = 64, 18
@@ -82,7 +83,8 @@ class MainScreen(Screen[None]):
         self._lesson = LessonPanel()
         self._status = StatusBar()
         self._too_small = TextBlock(id="too-small")
-        self._ascii = False
+        self._palette = COLOURLESS
+        self._terminal = TerminalStyle()
         self._footer_state: object = None
         self._paint_delay = PaintDelay(controller)
 
@@ -104,14 +106,17 @@ class MainScreen(Screen[None]):
 
     def begin(self) -> None:
         """Start the controller, and welcome a student back or ask their name."""
+        self._class_screens = ClassScreens(self.app, self._controller)
         self._controller.start(self._mark_outdated)
         if (earlier := self._controller.link.resume) is not None:
             self.call_after_refresh(self._exchanges.offer_to_resume, earlier)
         self.call_after_refresh(self._exchanges.lessons.ask_name_if_needed)
+        self.call_after_refresh(self._class_screens.start)
 
     def set_look(self, palette: Palette, terminal: TerminalStyle) -> None:
         """Draw charts in these colours and characters."""
-        self._ascii = terminal.ascii
+        self._palette = palette
+        self._terminal = terminal
         self._result.chart.set_look(palette, terminal)
 
     # Showing
@@ -127,6 +132,8 @@ class MainScreen(Screen[None]):
         controller = self._controller
         if not self._sidebar.is_running:  # the app is closing
             return
+        if self._class_screens.update(self._palette, self._terminal):
+            return
         self._paint_delay.update(self.app)
         self.set_class(self._is_reading, "-reading")
         await self._sidebar.show(controller)
@@ -136,7 +143,7 @@ class MainScreen(Screen[None]):
         self._lab_bar.show(self._workspace.state.lab)
         self._readout.show(controller)
         self._lesson.show_step(self._workspace)
-        self._status.show_status(controller, self._ascii)
+        self._status.show_status(controller, self._terminal.ascii)
         await self._result.show(controller)
         if self._panel is not None and not self.has_class("-zoomed") and not self._is_reading:
             self.set_focus(self._panel.selected_widget)
@@ -152,6 +159,9 @@ class MainScreen(Screen[None]):
         hints = [*keys.LESSON_HINTS] if self._workspace.lesson else [*keys.HINTS]
         if self._is_reading:
             hints = [*keys.READING_HINTS]
+        if self._is_live:
+            hints = [keys.RETURN_HINT, *(hint for hint in hints if hint.key not in ("space", "b"))]
+        hints = [*self._controller.link.hints, *hints]
         if not self._controller.policy.may_write:
             hints = [hint for hint in hints if hint.key != "s"]
         is_wide, is_long = self._result.overflow
@@ -333,8 +343,14 @@ class MainScreen(Screen[None]):
     def _is_reading(self) -> bool:
         return self._workspace.lesson is not None and self._workspace.lesson.is_reading
 
+    @property
+    def _is_live(self) -> bool:
+        return self._workspace.lesson is not None and self._workspace.lesson.is_live
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Whether the action can be run now."""
+        if self._is_live and action in keys.STEP_ACTIONS:
+            return False
         return not (self._is_reading and action in keys.LAB_ACTIONS)
 
     def action_previous_step(self) -> None:
@@ -344,6 +360,10 @@ class MainScreen(Screen[None]):
     def action_follow(self) -> None:
         """Follow the teacher, or stop."""
         self._perform(self._controller.toggle_following)
+
+    def action_in_class(self, action: ClassAction) -> None:
+        """Pass one of the class's keys to the link."""
+        self._perform(self._controller.link.act, action)
 
     def action_cancel(self) -> None:
         """Stop the work, or else forget a refused value, leave full screen, or leave the lesson."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from engine.errors import InputError
 from tui.classroom.messages import Payload, encoded
+from tui.classroom.teaching.polls import PollNews
 
 
 class ServerAccount:
@@ -22,6 +23,7 @@ class ServerAccount:
         self.folder = folder
         self.descriptor = descriptor
         self.in_browser = in_browser
+        self.news = PollNews()  # from the last reply, or from the app's link if that came later
         self._requests = socket.socket(fileno=descriptor)
 
     def answers(self, lesson: str) -> dict[str, str]:
@@ -34,6 +36,14 @@ class ServerAccount:
         texts = {id: text.encode(errors="replace").decode() for id, text in answers.items()}
         request = {"request": "add answers", "lesson": lesson, "answers": texts, "final": final}
         return dict(self._ask(request)["answers"])
+
+    def is_withheld(self, lesson: str, id: str) -> bool:
+        """Whether the teacher has asked the class this question, and has yet to reveal it."""
+        return (lesson, id) in self.news.withheld
+
+    def choose(self, token: str, index: int) -> None:
+        """Send the index of a complexity to the poll with this token."""
+        self._ask({"request": "choose", "token": token, "index": index})
 
     def save(self, name: str, content: bytes) -> None:
         """Store a file in the student's folder."""
@@ -52,4 +62,5 @@ class ServerAccount:
             raise InputError("The server did not answer, so this may not be stored. Try again.") from None
         if "error" in reply:
             raise InputError(reply["error"])
+        self.news = PollNews.model_validate(reply["news"])
         return reply

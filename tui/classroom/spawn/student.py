@@ -65,7 +65,7 @@ def run(files: Sequence[int], opening: Request, apps: Sequence[WaitingApp], comm
             return commands.run(words, policy)
         request = commands.app_request(words, policy) if words else replace(opening, policy=policy)
         request = replace(request, ascii=request.ascii or terminal.ascii)
-        class_link = StudentLink(server, greeting, offers_resume=not words)
+        class_link = StudentLink(server, account, greeting, offers_resume=not words)
         app = min(apps, key=WaitingApp.distance_from_terminal)
         if app.suits(request, terminal):
             return app.take_over(request, class_link)

@@ -8,9 +8,14 @@ import socket
 from typing import Any
 
 from engine.errors import InputError
-from tui.app.controller import ClassLink, Controller
+from tui.app import keys
+from tui.app.class_page import ClassPage
+from tui.app.controller import ClassAction, ClassLink, Controller, Status
 from tui.classroom.messages import MessageChannel, Payload
+from tui.classroom.spawn.account import ServerAccount
 from tui.classroom.spawn.memory import release_memory
+from tui.classroom.spawn.student_polls import StudentPolls
+from tui.classroom.teaching.polls import PollNews
 from tui.core.state import State
 from tui.lessons.format import state_from, state_table
 from tui.workspace.workspace import Place
@@ -38,15 +43,19 @@ def _place_table(place: Place) -> Payload:
 
 
 class StudentLink(ClassLink):
-    """A student's link to the class: the teacher's state comes in, and the student's own goes out."""
+    """A student's link to the class: the teacher's state and polls come in, and their place goes out."""
 
     frame_seconds = 1 / 15
 
-    def __init__(self, server: socket.socket, greeting: Payload, *, offers_resume: bool) -> None:
+    def __init__(
+        self, server: socket.socket, account: ServerAccount, greeting: Payload, *, offers_resume: bool
+    ) -> None:
         self.join_command = greeting["join"]
         self.resume = _valid_place(greeting["resume"]) if offers_resume else None
         self._server = server
+        self._account = account
         self._greeting = greeting
+        self._last_news = PollNews()
         self._channel = MessageChannel()
         self._sent_place: Place | None = None
         self._sent_following = False
@@ -55,6 +64,7 @@ class StudentLink(ClassLink):
     def opened(self, controller: Controller) -> None:
         """Start to listen to the server."""
         self._controller = controller
+        self._polls = StudentPolls(controller, self._account)
         if controller.workspace.lesson is None:  # nobody needs an offer to return to the opening screen
             self._sent_place = controller.workspace.place
         self._receive(self._greeting)
@@ -68,10 +78,36 @@ class StudentLink(ClassLink):
         if controller.following != self._sent_following:
             self._sent_following = controller.following
             self._channel.send(following=controller.following)
-        if (place := controller.workspace.place) != self._sent_place:
+        if (place := self._polls.work_place or controller.workspace.place) != self._sent_place:
             self._sent_place = place
             with contextlib.suppress(InputError):  # such as a Python kernel, which was refused anyway
                 self._channel.send(place=_place_table(place))
+
+    @property
+    def page(self) -> ClassPage | None:
+        """The student's own sample, while that is in front."""
+        return self._polls.page
+
+    @property
+    def status(self) -> Status | None:
+        """How the teacher's poll stands."""
+        return self._polls.status
+
+    @property
+    def hints(self) -> tuple[keys.Hint, ...]:
+        """The key that leads to a poll which is not on screen."""
+        return (keys.POLL_HINT,) if self._polls.is_away else ()
+
+    def screen_is_free(self) -> None:
+        """Show a new poll, or put an old one away."""
+        self._polls.catch_up()
+
+    def act(self, action: ClassAction) -> None:
+        """Go to the teacher's poll. The other keys are the teacher's."""
+        if action == "poll":
+            self._polls.show()
+        else:
+            super().act(action)
 
     async def _listen(self) -> None:
         await self._channel.run(self._server, self._receive)
@@ -80,5 +116,9 @@ class StudentLink(ClassLink):
     def _receive(self, message: Payload) -> None:
         if "teacher" in message and (state := _valid_state(message["teacher"])) != self._controller.teacher:
             self._controller.set_teacher(state)
+        if "news" in message and (news := PollNews.model_validate(message["news"])) != self._last_news:
+            self._last_news = self._account.news = news
+            self._controller.message = None  # it would hide the news
+            self._controller.redraw()
         if "banner" in message:
             self._controller.set_banner(message["banner"])

@@ -161,6 +161,11 @@ class Records:
         """The titles of the lessons that have answers."""
         return [title for (title,) in self._db.execute("SELECT DISTINCT lesson FROM answers ORDER BY lesson")]
 
+    def latest_lesson(self) -> str | None:
+        """The title of the lesson that the newest answer is to, if there is one."""
+        row = self._db.execute("SELECT lesson FROM answers ORDER BY time DESC LIMIT 1").fetchone()
+        return str(row[0]) if row else None
+
     def note_presence(self, student: Student, when: float, *, is_new_visit: bool) -> None:
         """Record that the student was here at this time."""
         day = time.strftime("%Y-%m-%d", time.localtime(when))

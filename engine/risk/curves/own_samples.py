@@ -1,0 +1,76 @@
+"""A group of people as the simulation: each fits a training set of their own, at a complexity they choose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.monitor import UNMONITORED
+from engine.risk.curves.models import CurveModel
+from engine.risk.curves.problem import CurveProblem
+from engine.risk.curves.simulation import drawing_grid
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnSample:
+    """One training set, and its fit at every complexity."""
+
+    x: Floats  # (n,)
+    y: Floats
+    grid: Floats  # (m,): fine enough to draw, and the same for every set of a problem
+    curves: Floats  # the fits on the grid, (complexities, m)
+    tested: Floats  # the fits at the problem's test points, (complexities, points)
+    train: Floats  # the mean squared error on its own labels, (complexities,)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupFits:
+    """One fit from each of several samples. Means over x are taken as the risk takes them."""
+
+    grid: Floats  # (m,)
+    truth: Floats  # (m,)
+    curves: Floats  # (samples, m)
+    miss2: float  # the mean fit's squared distance from the truth; it expects bias² + variance/samples
+    variance: float  # of the fits about their mean, divided by samples − 1; NaN for one sample
+
+    @property
+    def mean(self) -> Floats:
+        """The mean fit: (m,)."""
+        return np.asarray(self.curves.mean(axis=0))
+
+
+def own_sample(problem: CurveProblem, model: CurveModel, sigma: float, key: Sequence[int]) -> OwnSample:
+    """The training set that the problem's seed and `key` name. Those of different keys are independent."""
+    seed = np.random.SeedSequence(problem.seed, spawn_key=tuple(key)).generate_state(1, np.uint64)[0]
+    x, noise = next(replace(problem, seed=int(seed)).training_sets(1, batch=1))
+    y = problem.truth(x) + sigma * noise
+    grid = drawing_grid(problem, model)
+    points, _ = problem.test_points(model.polynomial_degree)
+    smoother = model.smoother(x, np.concatenate([grid, points]), UNMONITORED)
+    curves, tested = np.split(smoother.predicted(y)[0], [len(grid)], axis=1)
+    train = np.mean((smoother.fitted(y)[0] - y) ** 2, axis=1)
+    return OwnSample(x=x[0], y=y[0], grid=grid, curves=curves, tested=tested, train=train)
+
+
+def group_fits(
+    problem: CurveProblem, model: CurveModel, samples: Sequence[OwnSample], chosen: Ints
+) -> GroupFits:
+    """The fits of one or more samples, each at the complexity whose index `chosen` holds for it."""
+    points, weights = problem.test_points(model.polynomial_degree)
+    pairs = list(zip(samples, chosen, strict=True))
+    tested = np.array([sample.tested[index] for sample, index in pairs])
+    grid = samples[0].grid
+    return GroupFits(
+        grid=grid,
+        truth=problem.truth(grid),
+        curves=np.array([sample.curves[index] for sample, index in pairs]),
+        miss2=float((tested.mean(axis=0) - problem.truth(points)) ** 2 @ weights),
+        variance=float(tested.var(axis=0, ddof=1) @ weights) if len(samples) > 1 else np.nan,
+    )
+
+
+def group_variance(problem: CurveProblem, model: CurveModel, samples: Sequence[OwnSample]) -> Floats:
+    """The variance among two or more samples' fits, at each complexity. It expects the risk's variance."""
+    _, weights = problem.test_points(model.polynomial_degree)
+    return np.asarray(np.var([sample.tested for sample in samples], axis=0, ddof=1) @ weights)

@@ -1,0 +1,165 @@
+"""The screen that shows a page of the class's, in front of the main one."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from textual import events, on
+from textual.app import App, ComposeResult
+from textual.binding import ActiveBinding, Binding, BindingType
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from tui.app import keys
+from tui.app.class_page import ClassPage, Gauge
+from tui.app.controller import Controller
+from tui.app.screens.exchange_base import ExchangeBase
+from tui.app.widgets.chart import ChartView
+from tui.app.widgets.slider import SliderRow
+from tui.app.widgets.text_block import TextBlock, paragraph
+from tui.charts.palette import Palette
+from tui.charts.terminal import TerminalStyle
+from tui.charts.text import cell_width, truncated
+
+_QUIT_HINT = keys.Hint("q", "q", "quit", 3)
+
+
+class ClassScreen(Screen[None]):
+    """A ClassPage."""
+
+    AUTO_FOCUS = ""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("q", "app.quit"),
+        Binding("up", "scroll_rows(-1)"),
+        Binding("down", "scroll_rows(1)"),
+        Binding("pageup", "scroll_pages(-1)"),
+        Binding("pagedown", "scroll_pages(1)"),
+    ]
+
+    def __init__(self, controller: Controller, perform: Callable[..., None]) -> None:
+        super().__init__()
+        self.chart = ChartView(controller.link.frame_seconds)
+        self._link = controller.link
+        self._perform = perform
+        self._title = TextBlock()
+        self._words = TextBlock(id="words")
+        self._gauge = TextBlock(id="gauge")
+        self._slider = SliderRow()
+        self._sentence = TextBlock(id="outcome")
+        self._page = ClassPage("")
+        self._hints: list[keys.Hint] = []
+
+    def compose(self) -> ComposeResult:
+        """The parts of a page, from the top."""
+        yield from (self._title, self._words, self._gauge, self.chart, self._slider, self._sentence)
+        yield Footer(show_command_palette=False)
+
+    @on(events.Mount)
+    @on(events.Resize)
+    def show_page(self) -> None:
+        """Bring the screen up to date with the link's page."""
+        page = self._link.page
+        if page is None:
+            return
+        if page.title != self._page.title or bool(page.panels) != bool(self._page.panels):
+            self.chart.scroll_home(animate=False)
+        self._page = page
+        width = self.app.size.width
+        title = truncated(page.title, width - cell_width(page.aside) - 4)
+        self.set_class(not page.panels, "-words-alone")
+        self._title.show(paragraph(f" {title} ", "$accent bold reverse") + paragraph(f"  {page.aside}"))
+        self._words.show(*(paragraph(text, style) for text, style in page.words))
+        self._gauge.show(*(_gauge_rows(page.gauge, width - 4) if page.gauge else ()))
+        self.chart.show(page.panels, is_stale=False)
+        self._slider.show(page.slider)
+        self._sentence.show(paragraph(page.sentence))
+        self._update_footer()
+
+    @on(ChartView.HeightChanged)
+    def _update_footer(self) -> None:
+        self.call_after_refresh(self.refresh_bindings)  # only then is it known whether the chart scrolls
+
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        """What the footer lists."""
+        return {
+            hint.key: ActiveBinding(
+                self, Binding(hint.key, hint.key, hint.word, key_display=hint.shown), True
+            )
+            for hint in self._hints
+        }
+
+    def refresh_bindings(self) -> None:
+        """Have the footer rebuilt, which is slow, only if it would change."""
+        scrolling = [keys.SCROLL_HINT, keys.SCROLL_BACK_HINT] if self.chart.max_scroll_y else []
+        hints = keys.fitting(
+            (*(key.hint for key in self._page.keys), *scrolling, _QUIT_HINT), self.size.width
+        )
+        if hints != self._hints or not self.query_one(Footer).children:
+            self._hints = hints
+            super().refresh_bindings()
+
+    def on_key(self, event: events.Key) -> None:
+        """Do what the page has for this key. The link's page may be newer than the one that is drawn."""
+        page = self._link.page
+        for key in page.keys if page else ():
+            if event.key in key.keys:
+                event.stop()
+                self._perform(key.run)
+                return
+
+    def action_scroll_rows(self, rows: int) -> None:
+        """Scroll the charts or the table."""
+        self.chart.scroll_relative(y=rows, animate=False)
+
+    def action_scroll_pages(self, pages: int) -> None:
+        """Scroll them by their height."""
+        self.action_scroll_rows(pages * max(self.chart.size.height - 1, 1))
+
+    @on(SliderRow.Chosen)
+    def _slide(self, message: SliderRow.Chosen) -> None:
+        if self._page.slider is not None:
+            self._perform(self._page.slider.choose, message.index)
+
+    @on(ChartView.CursorMoved)
+    def _move_cursor(self, message: ChartView.CursorMoved) -> None:
+        if self._page.move_cursor is not None:
+            self._perform(self._page.move_cursor, message.steps, message.to)
+
+
+def _gauge_rows(gauge: Gauge, width: int) -> list[Content]:
+    filled = round(width * gauge.count / max(gauge.total, 1))
+    bar = Content.assemble(("█" * filled, "$success"), ("─" * (width - filled), "$muted"))
+    return [paragraph(gauge.label, "bold"), bar]
+
+
+class ClassScreens(ExchangeBase):
+    """Opens, updates and closes the ClassScreen, as the link's page comes and goes."""
+
+    def __init__(self, app: App[Any], controller: Controller) -> None:
+        super().__init__(app, controller)
+        self._is_started = False
+        self._screen: ClassScreen | None = None
+
+    def start(self) -> None:
+        """Let pages open, now that any dialog that greets the user has."""
+        self._is_started = True
+        self._controller.redraw()
+
+    def update(self, palette: Palette, terminal: TerminalStyle) -> bool:
+        """Follow the link, and return whether its page covers the main screen. A dialog is never covered."""
+        app, link = self._app, self._controller.link
+        is_free = self._is_started and app.screen in (app.screen_stack[0], self._screen)
+        if is_free:
+            link.screen_is_free()
+        if link.page is None:
+            if is_free and self._screen is not None:
+                self._screen = None
+                app.pop_screen()
+        elif self._screen is not None:
+            self._screen.show_page()
+        elif is_free:
+            self._screen = ClassScreen(self._controller, self.perform)
+            self._screen.chart.set_look(palette, terminal)
+            app.push_screen(self._screen)
+        return self._screen is not None

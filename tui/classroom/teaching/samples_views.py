@@ -1,0 +1,145 @@
+"""The presenter's views of the students' own samples and choices."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Ints
+from engine.phrases import counted
+from engine.risk.curves.own_samples import GroupFits, OwnSample, group_fits, group_variance
+from engine.risk.curves.result import CurveRisk
+from tui.charts.model import Axis, Bars, Chart, CurveSet, Layer, Line, Points
+from tui.core.lab import Picture
+from tui.formatting import number
+from tui.labs.risk import BIAS, TEST, TRAIN, TRUTH, VARIANCE, ceiling
+from tui.labs.tradeoff.wording import model_wording, setting
+
+MAX_FITS_IN_FULL_COLOUR = 8  # more than this many are drawn faint, behind their mean
+BAR_HEIGHT = 0.4  # of the tallest bar of choices, as a share of the chart
+
+
+@dataclass(frozen=True)
+class ClassSamples:
+    """The sample of each student who chose, the index of their complexity, and the problem's risk."""
+
+    risk: CurveRisk
+    samples: Sequence[OwnSample]
+    chosen: Ints
+
+    def fits(self, chosen: Ints) -> GroupFits:
+        """Each sample's fit at its entry of `chosen`."""
+        return group_fits(self.risk.problem, self.risk.model, self.samples, chosen)
+
+
+def _own_fits(room: ClassSamples, index: int) -> Picture:
+    fits = room.fits(room.chosen)
+    chart = _fits_chart(fits, room.risk.sigma, "Everyone's own choice")
+    if len(room.samples) == 1:
+        return Picture([chart], f"The one fit misses the truth by {number(fits.miss2)} in mean square.")
+    sentence = (
+        f"Same truth, different samples: the {len(room.samples)} fits scatter about their mean with variance "
+        f"{number(fits.variance)}. The mean misses the truth by {number(fits.miss2)} in mean square."
+    )
+    return Picture([chart], sentence)
+
+
+def _choices(room: ClassSamples, index: int) -> Picture:
+    risk = room.risk
+    x = risk.complexity
+    counts = np.bincount(room.chosen, minlength=len(x))
+    top = 1.05 * float(ceiling(risk.test) or risk.test.max()) or 1.0
+    layers: list[Layer] = [
+        # With no width each bar takes one column, on a log axis too.
+        Bars(
+            f"choices (most: {counts.max()})",
+            x,
+            BAR_HEIGHT * top * counts / counts.max(),
+            colour=BIAS,
+            width=0,
+        ),
+        Line("train", x, risk.train, colour=TRAIN),
+        Line("test", x, risk.test, colour=TEST, style="bold"),
+        Points("min", [x[risk.best]], [risk.test[risk.best]], colour=TEST, glyph="mark"),
+    ]
+    y = Axis("mean squared error", low=0, high=top)
+    chart = Chart(f"Choices and the risk ({_source(risk)})", layers, x=model_wording(risk).axis, y=y)
+    simpler, same, more_complex = np.bincount(np.sign(room.chosen - risk.best) + 1, minlength=3)
+    sentence = (
+        f"Test error is lowest at {setting(risk, risk.best)} ({number(risk.test[risk.best])}): {same} chose "
+        f"that, {simpler} simpler, {more_complex} more complex. "
+        f"At their choices the curve averages {number(risk.test[room.chosen].mean())}."
+    )
+    return Picture([chart], sentence)
+
+
+def _common_fits(room: ClassSamples, index: int) -> Picture:
+    fits = room.fits(np.full(len(room.samples), index))
+    chart = _fits_chart(fits, room.risk.sigma, f"Every sample at {setting(room.risk, index)}")
+    return Picture([chart], _variance_sentence(room, index))
+
+
+def _variance(room: ClassSamples, index: int) -> Picture:
+    risk = room.risk
+    x = risk.complexity
+    layers: list[Layer] = [
+        Line(f"variance ({_source(risk)})", x, risk.variance, colour=VARIANCE, style="bold")
+    ]
+    if len(room.samples) > 1:
+        in_room = group_variance(risk.problem, risk.model, room.samples)
+        layers.append(Points("in the room", x, in_room, colour=BIAS))
+    y = Axis("variance", low=0, high=ceiling(risk.test))
+    chart = Chart("The spread in the room", layers, x=model_wording(risk).axis, y=y, cursor=x[index])
+    return Picture([chart], _variance_sentence(room, index))
+
+
+def _variance_sentence(room: ClassSamples, index: int) -> str:
+    risk = room.risk
+    known = number(risk.variance[index])
+    theory = (
+        f"Over {_source(risk)} it is {known}." if risk.problem.random else f"The exact variance is {known}."
+    )
+    if len(room.samples) == 1:
+        return f"One sample has no spread. At {setting(risk, index)}, the variance is {known}."
+    variance = room.fits(np.full(len(room.samples), index)).variance
+    return (
+        f"With all at {setting(risk, index)}, the variance among the room's {len(room.samples)} fits is "
+        f"{number(variance)}. {theory}"
+    )
+
+
+def _source(risk: CurveRisk) -> str:
+    return f"{risk.errors.sets:,} other sets" if risk.problem.random else "exact"
+
+
+def _fits_chart(fits: GroupFits, sigma: float, title: str) -> Chart:
+    """The fits, their mean and the truth. The axis is the same at every complexity, so spreads compare."""
+    label = counted(len(fits.curves), "fit")
+    layers: list[Layer] = [CurveSet(label, fits.grid, fits.curves, colour=VARIANCE)]
+    if len(fits.curves) <= MAX_FITS_IN_FULL_COLOUR:
+        layers = [
+            Line("" if place else label, fits.grid, curve, colour=VARIANCE)
+            for place, curve in enumerate(fits.curves)
+        ]
+    layers.append(Line("mean", fits.grid, fits.mean, colour=BIAS, style="bold"))
+    layers.append(Line("truth", fits.grid, fits.truth, colour=TRUTH))
+    margin = max(1.5 * sigma, 0.1 * float(np.ptp(fits.truth))) or 1.0
+    y = Axis("y", low=fits.truth.min() - margin, high=fits.truth.max() + margin)
+    return Chart(title, layers, x=Axis("x", low=-1, high=1), y=y)
+
+
+@dataclass(frozen=True)
+class SamplesView:
+    """One way to draw the class's samples, given the cursor's index among the complexities."""
+
+    name: str
+    draw: Callable[[ClassSamples, int], Picture]
+    has_cursor: bool = False
+
+
+VIEWS = (
+    SamplesView("fits", _own_fits),
+    SamplesView("choices", _choices),
+    SamplesView("one complexity", _common_fits, has_cursor=True),
+    SamplesView("variance", _variance, has_cursor=True),
+)
