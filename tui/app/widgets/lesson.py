@@ -172,7 +172,7 @@ def _instruction(lesson: OpenLesson) -> str:
     if lesson.hides_result and lesson.lab_step not in (None, lesson.step) and not lesson.is_reading:
         own = "Press a to answer. " if lesson.step.takes_answer else ""
         return f"{own}The result stays hidden until you answer the prediction before this step."
-    if question is None or not lesson.step.takes_answer:
+    if question is None or not lesson.step.takes_answer or lesson.step.id in lesson.revealed_ids:
         return ""
     if lesson.answer is not None:
         return "" if lesson.attempt.is_instant else "It is marked later. Press a to change it."

@@ -38,10 +38,11 @@ class PollPage(ABC):
         """How many have responded, in words."""
 
     def accept_report(self, report: PollReport) -> None:
-        """Take the server's news, unless it is of an earlier poll."""
-        if report.poll.token == self.poll.token:
+        """Take the server's count, unless it is of an earlier poll, or the final one has come already."""
+        if report.poll.token == self.poll.token and not self._is_final:
             self._report = report
             self._compute_for_report()
+            self._controls.changed()
 
     def close(self) -> None:
         """Stop computing."""

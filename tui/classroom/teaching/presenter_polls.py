@@ -84,7 +84,6 @@ class PresenterPolls:
         """Take the server's count."""
         if self._current is not None:
             self._current.accept_report(report)
-            self._changed()
 
     def end(self) -> None:
         """End the poll. The students go back to what they were doing."""

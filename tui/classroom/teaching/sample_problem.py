@@ -13,7 +13,8 @@ from tui.labs.tradeoff.wording import model_wording
 
 MAX_POINTS = 200  # a student's app fits them between two keys, and a terminal shows no more
 MAX_CHOICES = 40
-MAX_NEIGHBOUR_CHOICES = 20
+EVERY_COUNT = 12  # up to this many neighbours, every number is on offer
+LARGER_COUNTS = 10  # and past it, a geometric series of this many
 
 
 class SampleProblem:
@@ -44,6 +45,6 @@ class SampleProblem:
         """The indices of the complexities on offer, from the simplest. Each step changes the fit visibly."""
         complexities = self.model.complexities
         if isinstance(self.model, NearestNeighbours):
-            counts = np.geomspace(1, self.model.n, MAX_NEIGHBOUR_CHOICES).round()
-            return np.flatnonzero(np.isin(complexities, counts))
+            larger = np.geomspace(EVERY_COUNT, self.model.n, LARGER_COUNTS + 1).round()
+            return np.flatnonzero((complexities <= EVERY_COUNT) | np.isin(complexities, larger))
         return thinned(len(complexities), MAX_CHOICES)

@@ -97,7 +97,8 @@ class SamplesPage(PollPage):
         ready = [sample for sample in samples if isinstance(sample, OwnSample)]
         if not isinstance(self._risk, CurveRisk) or len(ready) < len(samples):
             return "Fitting everyone's sample…"
-        return ClassSamples(self._risk, ready, np.array([int(response.answer) for response in responses]))
+        chosen = np.array([int(response.answer) for response in responses])
+        return ClassSamples(self._risk, ready, chosen, self._problem.offered)
 
     def _compute_for_report(self) -> None:
         for response in self._report.responses:

@@ -9,13 +9,16 @@ from engine.arrays import Ints
 from engine.phrases import counted
 from engine.risk.curves.own_samples import GroupFits, OwnSample, group_fits, group_variance
 from engine.risk.curves.result import CurveRisk
+from engine.selection.minimum import first_minimum
 from tui.charts.model import Axis, Bars, Chart, CurveSet, Layer, Line, Points
+from tui.charts.terminal.layers import MAX_FAINT_CURVES
 from tui.core.lab import Picture
 from tui.formatting import number
 from tui.labs.risk import BIAS, TEST, TRAIN, TRUTH, VARIANCE, ceiling
 from tui.labs.tradeoff.wording import model_wording, setting
 
 MAX_FITS_IN_FULL_COLOUR = 8  # more than this many are drawn faint, behind their mean
+MAX_FITS_DRAWN = 120
 BAR_HEIGHT = 0.4  # of the tallest bar of choices, as a share of the chart
 
 
@@ -26,6 +29,7 @@ class ClassSamples:
     risk: CurveRisk
     samples: Sequence[OwnSample]
     chosen: Ints
+    offered: Ints  # the indices that they could choose
 
     def fits(self, chosen: Ints) -> GroupFits:
         """Each sample's fit at its entry of `chosen`."""
@@ -64,11 +68,13 @@ def _choices(room: ClassSamples, index: int) -> Picture:
     ]
     y = Axis("mean squared error", low=0, high=top)
     chart = Chart(f"Choices and the risk ({_source(risk)})", layers, x=model_wording(risk).axis, y=y)
-    simpler, same, more_complex = np.bincount(np.sign(room.chosen - risk.best) + 1, minlength=3)
+    best = int(room.offered[first_minimum(risk.test[room.offered])])
+    simpler, same, more_complex = np.bincount(np.sign(room.chosen - best) + 1, minlength=3)
+    subject = "Test error" if best == risk.best else "Of those on offer, test error"
     sentence = (
-        f"Test error is lowest at {setting(risk, risk.best)} ({number(risk.test[risk.best])}): {same} chose "
-        f"that, {simpler} simpler, {more_complex} more complex. "
-        f"At their choices the curve averages {number(risk.test[room.chosen].mean())}."
+        f"{subject} is lowest at {setting(risk, best)} ({number(risk.test[best])}): {same} chose that, "
+        f"{simpler} simpler, {more_complex} more complex. "
+        f"At their choices it averages {number(risk.test[room.chosen].mean())}."
     )
     return Picture([chart], sentence)
 
@@ -114,18 +120,30 @@ def _source(risk: CurveRisk) -> str:
 
 def _fits_chart(fits: GroupFits, sigma: float, title: str) -> Chart:
     """The fits, their mean and the truth. The axis is the same at every complexity, so spreads compare."""
-    label = counted(len(fits.curves), "fit")
-    layers: list[Layer] = [CurveSet(label, fits.grid, fits.curves, colour=VARIANCE)]
-    if len(fits.curves) <= MAX_FITS_IN_FULL_COLOUR:
-        layers = [
+    layers = [
+        *_fit_layers(fits),
+        Line("truth", fits.grid, fits.truth, colour=TRUTH),
+        Line("mean", fits.grid, fits.mean, colour=BIAS),
+    ]
+    margin = max(sigma, 0.1 * float(np.ptp(fits.truth))) or 1.0
+    y = Axis("y", low=fits.truth.min() - margin, high=fits.truth.max() + margin)
+    return Chart(title, layers, x=Axis("x", low=-1, high=1), y=y)
+
+
+def _fit_layers(fits: GroupFits) -> list[Layer]:
+    count = len(fits.curves)
+    label = counted(count, "fit")
+    if count <= MAX_FITS_IN_FULL_COLOUR:
+        return [
             Line("" if place else label, fits.grid, curve, colour=VARIANCE)
             for place, curve in enumerate(fits.curves)
         ]
-    layers.append(Line("mean", fits.grid, fits.mean, colour=BIAS, style="bold"))
-    layers.append(Line("truth", fits.grid, fits.truth, colour=TRUTH))
-    margin = max(1.5 * sigma, 0.1 * float(np.ptp(fits.truth))) or 1.0
-    y = Axis("y", low=fits.truth.min() - margin, high=fits.truth.max() + margin)
-    return Chart(title, layers, x=Axis("x", low=-1, high=1), y=y)
+    # A terminal draws a large set as a band, so several small ones keep each student's curve on screen.
+    size = MAX_FAINT_CURVES if count <= MAX_FITS_DRAWN else count
+    return [
+        CurveSet("" if first else label, fits.grid, fits.curves[first : first + size], colour=VARIANCE)
+        for first in range(0, count, size)
+    ]
 
 
 @dataclass(frozen=True)
