@@ -103,8 +103,8 @@ def cluster(
 ) -> Clustering:
     """Partition the vertices of `g` into K = `clusters` groups with little weight between them.
 
-    `g` is a Graph, a networkx graph or an adjacency matrix. Without `clusters`, K is at the widest eigengap
-    that stands out, or else 2. Components with under n/20K vertices take no cluster of their own, and no
+    `g` is a Graph, a networkx graph or an adjacency matrix. Without `clusters`, K is at the eigengap that
+    stands out most, or else 2. Components with under n/20K vertices take no cluster of their own, and no
     other is split while there are K or more. Otherwise two clusters are the cut of least conductance along
     the second eigenvector; more come from k-means, started by `seed`, on the (n, K) lowest eigenvectors
     with each row scaled to length 1. `regularize` first raises each degree by the mean degree, and always

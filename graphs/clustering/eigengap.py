@@ -28,6 +28,8 @@ _DECISIVE_RATIO = 5
 _PEAK_RATIO = 3
 # Set by simulation: about one connected random graph in a hundred passes it.
 _LEAST_CONTRAST = 7
+# Among the many gaps past this K some are wide by chance, so each counts at half its width.
+_FEW_CLUSTERS = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +38,11 @@ class Eigengap:
 
     trimmed: TrimmedGraph
     lowest: LowestPairs  # normalised or regularised
-    clear: tuple[int, ...]  # the widest gap first
+    clear: tuple[int, ...]  # the clearest gap first
 
     @property
     def suggested(self) -> int:
-        """The K of the widest gap that stands out; with none, 2 if the graph has as many vertices."""
+        """The K of the clearest gap; with none, 2 if the graph has as many vertices."""
         return self.clear[0] if self.clear else min(2, self.trimmed.graph.n)
 
     @property
@@ -72,7 +74,7 @@ def find_eigengap(
 
 
 def clear_gaps(values: Floats, n: int, lone_vertices: int = 0) -> tuple[int, ...]:
-    """Each K from 2 at which the gap stands out among the lowest `values` of n, the widest first.
+    """Each K from 2 at which the gap stands out among the lowest `values` of n, the clearest first.
 
     >>> clear_gaps(np.array([0, 0.05, 0.1, 0.7, 0.8, 0.9]), 6)
     (3,)
@@ -85,7 +87,12 @@ def clear_gaps(values: Floats, n: int, lone_vertices: int = 0) -> tuple[int, ...
     # A lone vertex has an eigenvalue of 0 but is no community, so there must be two others.
     candidates = range(2 + lone_vertices, min(MOST_SUGGESTED, len(gaps)) + 1)
     clear = [k for k in candidates if _stands_out(k, gaps, heights, n)]
-    return tuple(sorted(clear, key=lambda k: -round(gaps[k - 1] / values[-1], 9)))
+
+    def merit(k: int) -> float:
+        width = round(float(gaps[k - 1] / values[-1]), 9)  # so that rounding errors break no tie
+        return width if k <= _FEW_CLUSTERS else width / 2
+
+    return tuple(sorted(clear, key=merit, reverse=True))
 
 
 def _stands_out(k: int, gaps: Floats, heights: Floats, n: int) -> bool:

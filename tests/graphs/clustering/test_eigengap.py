@@ -4,7 +4,7 @@ import pytest
 import graphs
 from engine.limits import Limits
 from engine.monitor import UNMONITORED
-from graphs.clustering.eigengap import find_eigengap
+from graphs.clustering.eigengap import clear_gaps, find_eigengap
 from graphs.generators.edits import typed_graph, with_added
 from graphs.points.shapes import SHAPES
 
@@ -46,6 +46,16 @@ def test_a_later_and_wider_gap_beats_one_that_a_missing_edge_made():
     graph = graphs.planted(25, 20, 0.9, 0.0001)
     assert 2 <= np.sum(graphs.spectrum(graph, 20).values == 0) < 16
     assert clear(graph)[0] == clear(graph, given=2)[0] == 20
+
+
+def test_a_gap_past_15_must_be_twice_as_wide_as_an_earlier_one():
+    def values(late_gap):
+        steps = np.full(70, 0.001)
+        steps[[2, 39]] = 0.05, late_gap
+        return np.append(0, np.cumsum(steps))
+
+    assert clear_gaps(values(0.09), 1000) == (3, 40)
+    assert clear_gaps(values(0.11), 1000) == (40, 3)
 
 
 def test_a_narrow_gap_stands_out_by_its_ratio():

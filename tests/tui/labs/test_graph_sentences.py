@@ -306,7 +306,7 @@ def gap_clauses(g, result):
             lambda _: not is_clear and [max(gaps)]
         ),
         r"The gap from \S+ = # to \S+ = # stands out, which suggests # clusters": stands_out,
-        "A narrower one suggests #": lambda k: gaps[int(k)] <= gaps[result.data.eigengap.suggested] + 1e-9,
+        "Another suggests #": lambda k: gaps[int(k)] <= gaps[result.data.eigengap.suggested] + 1e-9,
         "not #": [result.summary["clusters"]],
     }
 

@@ -25,7 +25,7 @@ def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
     eigengap = result.data.eigengap
     lowest = eigengap.lowest
     clustering = result.data.clustering
-    bars = _bar_count(eigengap, clustering.k)
+    bars = _bar_count(eigengap, clustering.k, is_alone=result.params.normalized)
     charts = [_chart(f"Eigengap of {result.data.chosen.name}", lowest, bars, clustering.k, eigengap.clear)]
     what = (
         f"The lowest eigenvalues of {_matrix_name(lowest)}. K separate pieces would give K lowest values, so "
@@ -56,14 +56,14 @@ def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
     return Picture(charts, sentence, readout, explanation)
 
 
-def _bar_count(eigengap: Eigengap, k: int) -> int:
+def _bar_count(eigengap: Eigengap, k: int, *, is_alone: bool) -> int:
     """How many eigenvalues to draw. A gap that stands out by its ratio alone is lost beside many more."""
     last = max(k, eigengap.suggested)
     enough = last + _BARS_PAST_GAP
     usual = max(enough, _USUAL_BARS)
     gaps = np.diff(eigengap.lowest.values[:usual])
     is_narrow = eigengap.clear and gaps[eigengap.suggested - 1] < gaps[1:].max()
-    return enough if is_narrow else usual
+    return usual if is_alone and not is_narrow else enough
 
 
 def _chart(title: str, lowest: LowestPairs, bars: int, k: int, clear: tuple[int, ...]) -> Chart:
@@ -102,5 +102,5 @@ def _sentence(eigengap: Eigengap, k: int) -> str:
     contrast = "" if suggested == k else f", not {k}"
     sentence = f"The gap from {low} to {high} stands out, which suggests {suggested} clusters{contrast}."
     if len(eigengap.clear) > 1:
-        sentence += f" A narrower one suggests {eigengap.clear[1]}."
+        sentence += f" Another suggests {eigengap.clear[1]}."
     return sentence

@@ -114,7 +114,7 @@ def _eigengap_notes(eigengap: Eigengap, k: int) -> list[str]:
     advice = Message("Set ", Parameter("clusters"), " for another.")
     if not eigengap.clear:
         return [Caution(f"No eigengap up to K = {eigengap.most_compared} stands out, so K is 2. ", advice)]
-    note = f"K = {k} is at the widest eigengap that stands out, of those up to {eigengap.most_compared}. "
+    note = f"K = {k} is at the eigengap that stands out most, of those up to {eigengap.most_compared}. "
     if others := sorted(eigengap.clear[1:]):
         note += f"One also stands out at K = {', '.join(map(str, others))}. "
     return [Message(note, advice)]

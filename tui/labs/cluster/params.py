@@ -27,7 +27,7 @@ class ClusterParams(GraphParams):
     clusters: Annotated[
         int | None,
         ParamInfo(
-            "How many clusters, K; auto takes the widest eigengap that stands out, or else 2.",
+            "How many clusters, K; auto takes the eigengap that stands out most, or else 2.",
             low=1,
             high=200,
             label="clusters K",
