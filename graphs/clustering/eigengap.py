@@ -26,7 +26,7 @@ _TIE = 1e-7  # gaps or eigenvalues this close, relative to their size, are equal
 # Along a path or ring an eigenvalue is up to 4 times the one before, and there are no clusters.
 _DECISIVE_RATIO = 5
 _PEAK_RATIO = 3
-# Set by simulation: about one connected random graph in a hundred passes it.
+# Set by simulation: few random graphs pass it, and few planted ones that can be recovered fail.
 _LEAST_CONTRAST = 7
 # Among the many gaps past this K some are wide by chance, so each counts at half its width.
 _FEW_CLUSTERS = 15
