@@ -1,35 +1,60 @@
-"""`python -m benchmarks [PART ...]` prints Markdown tables. Run it on an otherwise idle machine."""
+"""`python -m benchmarks [PART ...]` measures, and writes the tables of docs/performance.md.
 
-import importlib
+Run it on an otherwise idle machine. Each part runs in a new process, and prints its tables as Markdown.
+"""
+
 import os
 import platform
+import re
+import subprocess
 import sys
+from importlib.metadata import version
+from pathlib import Path
 
-import numpy as np
+import numpy  # noqa: F401 (it loads the BLAS that `machine` describes)
 from threadpoolctl import threadpool_info
 
-PARTS = (
-    "growth",
-    "regression",
-    "landmarks",
-    "spectra",
-    "clustering",
-    "screen",
-    "classroom",
-)  # growth first, while this process is small
+PARTS = ("regression", "landmarks", "spectra", "clustering", "screen", "growth", "classroom")
+PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
+PACKAGES = ("numpy", "scipy", "scikit-learn", "pandas", "networkx", "textual", "plotext")
+
+
+def machine() -> str:
+    """The hardware and the versions, in a sentence."""
+    cpu = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", cpu.read_text()) if cpu.exists() else None
+    blas = threadpool_info()[0]
+    return (
+        f"{os.cpu_count()} cores of {named[1] if named else platform.machine()}; {platform.system()}, Python "
+        f"{platform.python_version()}, {', '.join(f'{name} {version(name)}' for name in PACKAGES)}. "
+        f"Both sides use {blas['internal_api']} with {blas['num_threads']} threads."
+    )
+
+
+def measured(part: str) -> str:
+    """Run a part, and return what it printed."""
+    command = [sys.executable, "-c", f"from benchmarks.{part} import main; main()"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as child:
+        lines = []
+        for line in child.stdout or ():
+            print(line, end="", flush=True)
+            lines.append(line)
+    if child.returncode:
+        raise SystemExit(f"The part {part} failed, so its tables stay as they were.")
+    return "".join(lines)
+
+
+def write_section(name: str, text: str) -> None:
+    """Replace what stands between the page's two marks of this name."""
+    start, end = f"<!-- measured: {name} -->", f"<!-- end: {name} -->"
+    before, _, rest = PAGE.read_text("utf-8").partition(start)
+    _, after = rest.split(end)
+    PAGE.write_text(f"{before}{start}\n\n{text.strip()}\n\n{end}{after}", "utf-8")
+
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):
         raise SystemExit(f"No such part: {', '.join(unknown)}. Choose from: {', '.join(PARTS)}.")
-    blas = [
-        f"{pool['internal_api']} {pool.get('architecture', '')}, {pool['num_threads']} threads"
-        for pool in threadpool_info()
-    ]
-    print(
-        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, numpy "
-        f"{np.__version__}",
-        *blas,
-        sep=", ",
-    )
     for part in sys.argv[1:] or PARTS:
-        importlib.import_module(f"benchmarks.{part}").main()
+        write_section(part, measured(part))
+        write_section("machine", machine())

@@ -75,7 +75,7 @@ def other_sets() -> Iterator[Labelled]:
 
 def agreement(title: str, sets: Iterator[Labelled], target: float | None = None) -> None:
     """Print the adjusted Rand index of each method on each set, and their means."""
-    print(f"\n## {title}: adjusted Rand index, K given\n")
+    print(f"\n**{title}: adjusted Rand index, K given**\n")
     print(f"| set | eigenlab | scikit-learn's spectral | k-means | target |\n{'|---' * 5}|")
     rows = []
     for name, X, known in sets:
@@ -90,7 +90,7 @@ def agreement(title: str, sets: Iterator[Labelled], target: float | None = None)
 def airline_routes(file: Path) -> None:
     """Print the modularity of six clusters of airports, with that of Louvain's communities."""
     graph = largest_component(graphs.read(file, columns=[3, 5], weights=False))
-    print("\n## The largest component of routes.dat\n")
+    print("\n**The largest component of routes.dat**\n")
     print(f"| method | clusters | the largest | modularity | target |\n{'|---' * 5}|")
     for name, regularize in (("plain", False), ("regularised", True)):
         result = graphs.cluster(graph, 6, regularize)
@@ -150,7 +150,7 @@ def planted_growth() -> None:
         statistics.median(processor_seconds("run", "cluster", "planted", "--n", n) for _ in range(REPEATS))
         for n in ("100", "1000")
     )
-    print("\n## `eigenlab run cluster planted`, processor time\n")
+    print("\n**`eigenlab run cluster planted`, processor time**\n")
     print(f"| --n 100 | --n 1000 | ratio | target |\n{'|---' * 4}|")
     print(
         f"| {small:.2f} s | {large:.2f} s | {large / small:.1f}× | within 4× {_verdict(large <= 4 * small)} |"

@@ -4,12 +4,11 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.race import duration
+from benchmarks.race import timed_command
 
 # A command, and the size that replaces its {}.
 CASES = [
@@ -30,20 +29,14 @@ CASES = [
     ("spectrum path --n {}", 100_000),
     ("spectrum edges{}.txt --count 1", 100_000),
     ("cluster planted --n {}", 100),
+    ("cluster moons --n {}", 5_000),
     ("smooth random --p 0.05 --n {}", 400),
 ]
 
 
 def measured(words: str, folder: Path) -> str:
     """The time and peak memory of `eigenlab run` with these words, in `folder`."""
-    command = [sys.executable, "-P", "-m", "tui", "run", *words.split(), "--format", "csv"]
-    start = time.perf_counter()
-    child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"eigenlab run {words} failed")
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return f"{duration(time.perf_counter() - start)}, {megabytes:.0f} MB"
+    return str(timed_command(["-P", "-m", "tui", "run", *words.split(), "--format", "csv"], folder))
 
 
 def write_files(folder: str) -> None:
@@ -57,7 +50,6 @@ def write_files(folder: str) -> None:
 
 def main() -> None:
     """Print the table of growth."""
-    print("\n## Growth\n")
     print("| eigenlab run … | size | time, peak memory | at ten times the size |")
     print("|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

@@ -14,7 +14,7 @@ LAMS = np.exp2(np.arange(-30.0, 11))
 
 def main() -> None:
     """Print the rows for the California housing data."""
-    heading("Landmarks")
+    heading()
     file = public_file("tables/housing/housing.csv")
     if file is None:
         return

@@ -3,8 +3,10 @@
 import multiprocessing
 import os
 import statistics
+import subprocess
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -23,6 +25,12 @@ class Timing:
     seconds: float  # the median
     result: Any
     stopped: bool = False
+    megabytes: float | None = None  # at the peak, of a whole command
+
+    def __str__(self) -> str:
+        if self.stopped:
+            return f"> {duration(self.seconds)} (stopped)"
+        return duration(self.seconds) + ("" if self.megabytes is None else f", {self.megabytes:.0f} MB")
 
 
 def public_file(name: str) -> Path | None:
@@ -50,6 +58,27 @@ def timed(work: Work) -> Timing:
         child.join()
 
 
+def timed_command(arguments: Sequence[str], folder: Path | None = None, repeats: int = 1) -> Timing:
+    """The time, peak memory and output of Python with these arguments.
+
+    A child's peak memory starts at its parent's, so the caller must have stayed small.
+    """
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        command = [sys.executable, *arguments]
+        with subprocess.Popen(
+            command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as child:
+            output = child.stdout.read() if child.stdout else b""
+            _, status, usage = os.wait4(child.pid, 0)
+        times.append(time.perf_counter() - start)
+        if status:
+            raise SystemExit(f"{' '.join(command)} failed")
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return Timing(statistics.median(times), output.decode(), megabytes=megabytes)
+
+
 def _repeat(work: Work, pipe: Connection) -> None:
     pipe.send(work())
     while True:
@@ -67,11 +96,11 @@ def gap(ours: Any, theirs: Any) -> float:
     return float(np.max(abs(np.asarray(ours) / np.asarray(theirs) - 1)))
 
 
-def heading(title: str) -> None:
-    print(
-        f"\n## {title}\n\n| work | against | eigenlab | peer | speed-up | target | results differ by "
-        f"|\n{'|---' * 7}|"
-    )
+def heading(title: str = "") -> None:
+    """Print the head of a table of `report` rows."""
+    if title:
+        print(f"\n**{title}**\n")
+    print(f"| work | against | eigenlab | peer | speed-up | target | results differ by |\n{'|---' * 7}|")
 
 
 def report(
@@ -79,22 +108,27 @@ def report(
     peer: str,
     ours: Timing,
     theirs: Timing,
-    target: float,
+    target: float | None,
     differ: float | None,
     most: float = 1e-6,
 ) -> None:
-    """A row of the table. `target` is the least speed-up wanted: 0.5 is "within 2×"."""
+    """Print a row of the table. `target` is the least speed-up wanted: 0.5 is "within 2×".
+
+    The run fails if the results `differ` by more than `most`.
+    """
     if differ is not None and not differ <= most:
-        raise SystemExit(f"{work}: the results differ from {peer}'s by {differ:.1e}")
-    ratio, over = theirs.seconds / ours.seconds, "> " * theirs.stopped
+        raise SystemExit(f"{work}: the results differ from those of {peer} by {differ:.1e}")
+    ratio = theirs.seconds / ours.seconds
+    speed_up = ("> " if theirs.stopped else "") + f"{ratio:,.{0 if ratio >= 20 else 2}f}×"
+    is_met = ratio >= (target or 0) and (ours.megabytes or 0) <= (theirs.megabytes or 0)
+    verdict = "" if target is None else f"{target:.2g}× {'met' if is_met else 'MISSED'}"
     cells = [
         work,
         peer,
-        duration(ours.seconds),
-        over + duration(theirs.seconds) + " (stopped)" * theirs.stopped,
+        str(ours),
+        str(theirs),
+        speed_up,
+        verdict,
+        "–" if differ is None else f"{differ:.0e}",
     ]
-    cells += [
-        f"{over}{ratio:,.{0 if ratio >= 20 else 2}f}×",
-        f"{target:,.{0 if target >= 1 else 2}f}× {'met' if ratio >= target else 'MISSED'}",
-    ]
-    print("|", " | ".join([*cells, "–" if differ is None else f"{differ:.0e}"]), "|", flush=True)
+    print("|", " | ".join(cells), "|", flush=True)

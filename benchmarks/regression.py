@@ -1,68 +1,107 @@
-"""The bias-variance decomposition and the kernel sweep, against their peers."""
+"""The bias-variance decomposition, the kernel sweep and a large table, against their peers."""
+
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import scipy.io
-from himalaya.kernel_ridge import KernelRidgeCV
 from mlxtend.evaluate import bias_variance_decomp
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 
 import engine
-from benchmarks.race import gap, heading, public_file, report, timed
+from benchmarks.race import gap, heading, public_file, report, timed, timed_command
 from engine.kernel.kernels import KERNELS, Kernel
 from engine.selection.kernel_paths import validate_kernels
 from engine.selection.splits import split_and_scale, training_mask
-from tui.core.context import Context
-from tui.labs.linear import LAB
 
-N, D = 200, 50
+N, D, TRIALS = 200, 50, 100
+GRID = {"s_min": -10, "s_max": 2.25, "s_step": 0.25}
 LAMS = np.exp2(-10 + 0.25 * np.arange(50))[::-1]
+SIMULATION_NOISE = 0.08  # how far two simulations of 100 training sets may differ
+
+# What `fit FILE --method ridge` does, by pandas and scikit-learn. It prints the chosen model's test RMSE.
+PANDAS_PROGRAM = """
+import sys
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import RidgeCV
+
+table = pd.read_csv(sys.argv[1]).to_numpy()
+order = np.random.default_rng(0).permutation(len(table))
+train, test = table[order[: len(table) // 2]], table[order[len(table) // 2 :]]
+mean, spread = train[:, :-1].mean(axis=0), train[:, :-1].std(axis=0)
+model = RidgeCV(len(train) * np.exp2(np.arange(-30.0, 11))).fit((train[:, :-1] - mean) / spread, train[:, -1])
+print(np.sqrt(np.mean((model.predict((test[:, :-1] - mean) / spread) - test[:, -1]) ** 2)))
+"""
+
+
+def by_eigenlab(decay: float) -> np.ndarray:
+    """The excess risk of ridge at each of LAMS, in random design."""
+    sizes = {"n": N, "d": D, "sparsity": D, "trials": TRIALS}
+    risk = engine.linear_risk(method="ridge", design="random", decay=decay, **sizes, **GRID)
+    return risk.bias2 + risk.variance
+
+
+def true_coefficients() -> np.ndarray:
+    """The lab's θ*."""
+    return np.full(D, D**-0.5)
+
+
+def by_numpy(decay: float) -> np.ndarray:
+    """The same, with one eigendecomposition for each training set, and the noise integrated exactly."""
+    rng = np.random.default_rng(0)
+    theta = true_coefficients()
+    spectrum = np.arange(1.0, D + 1) ** -decay
+    fits = np.empty((TRIALS, len(LAMS), D))
+    noise = np.zeros(len(LAMS))
+    for trial in range(TRIALS):
+        X = rng.standard_normal((N, D)) * np.sqrt(spectrum)
+        values, vectors = np.linalg.eigh(X.T @ X)
+        inverses = 1 / (values + N * LAMS[:, None])
+        fits[trial] = (inverses * values * (theta @ vectors)) @ vectors.T
+        noise += (inverses**2 * values) @ (spectrum @ vectors**2) / TRIALS
+    bias2 = (fits.mean(axis=0) - theta) ** 2 @ spectrum
+    return bias2 + fits.var(axis=0) @ spectrum + noise
 
 
 class FirstRows(Ridge):
     """mlxtend resamples one training set. The first N rows of a resampled large pool are a fresh set."""
 
-    def fit(self, X, y):
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "FirstRows":
+        """Fit to the first N rows."""
         return super().fit(X[:N], y[:N])
 
 
+def by_mlxtend() -> list[float]:
+    """The same for isotropic inputs, by refitting at each λ."""
+    rng = np.random.default_rng(0)
+    theta = true_coefficients()
+    pool = rng.standard_normal((50 * N, D))
+    tests = rng.standard_normal((5 * N, D))
+    data = pool, pool @ theta + rng.standard_normal(len(pool)), tests, tests @ theta
+    models = [FirstRows(alpha=N * lam, fit_intercept=False) for lam in LAMS]
+    return [bias_variance_decomp(model, *data, "mse", TRIALS, 0)[0] for model in models]
+
+
 def decomposition() -> None:
-    rng, theta = np.random.default_rng(0), np.full(D, D**-0.5)
-    pool, tests = rng.standard_normal((2, 20_000, D))
-    labels = pool @ theta + rng.standard_normal(len(pool))
-
-    def mlxtend(model, rows, lams):
-        data = pool[:rows], labels[:rows], tests[:rows], tests[:rows] @ theta
-        models = [model(alpha=N * lam, fit_intercept=False) for lam in lams]
-        return [bias_variance_decomp(one, *data, "mse", 100, 0)[0] for one in models]
-
-    def lab(decay):
-        grid = {"s_min": -10, "s_max": 2.25, "s_step": 0.25}
-        params = LAB.params.parse(
-            {"method": "ridge", "design": "random", "n": N, "d": D, "decay": decay, **grid}
-        )
-        return LAB.run(params, Context()).table("risk")["test"] - 1
-
-    theirs, ours = timed(lambda: mlxtend(Ridge, N, LAMS)), timed(lambda: lab(0))
-    differ = gap(ours.result[::12], mlxtend(FirstRows, len(pool), LAMS[::12]))
-    report("ridge, random design", "mlxtend", ours, theirs, 100, differ, most=0.08)
-    report("the same, covariance decay 1", "mlxtend", timed(lambda: lab(1)), theirs, 100, None)
-
-    X = pool[:N]
-    ours = timed(lambda: engine.ridge_risk(X, X @ theta, 1.0, LAMS).test)
-    hats = [X @ np.linalg.solve(X.T @ X + N * lam * np.eye(D), X.T) for lam in LAMS]
-    exact = [1 + np.mean((H @ X @ theta - X @ theta) ** 2) + np.sum(H**2) / N for H in hats]
-    report(
-        "ridge, fixed design, exact (another quantity)",
-        "mlxtend",
-        ours,
-        theirs,
-        2000,
-        gap(ours.result, exact),
-    )
+    """Time bias² and variance of ridge."""
+    for decay, inputs, target in ((0, "isotropic", 2), (1, "decaying covariance", 1)):
+        work = f"bias² and variance of ridge, {inputs}"
+        ours = timed(partial(by_eigenlab, decay))
+        peers = [("a numpy loop, one `eigh` for each set", partial(by_numpy, decay), target)]
+        if decay == 0:
+            peers.append(("mlxtend (the usual way)", by_mlxtend, None))
+        for peer, compute, wanted in peers:
+            theirs = timed(compute)
+            report(work, peer, ours, theirs, wanted, gap(ours.result, theirs.result), 2 * SIMULATION_NOISE)
 
 
 def kernel_sweep() -> None:
+    """Time every kernel at every λ on the building energy data."""
     if not (file := public_file("tables/energy/house_data.mat")):
         return
     data = scipy.io.loadmat(file)
@@ -71,54 +110,72 @@ def kernel_sweep() -> None:
     kernels = [Kernel(name, gamma=1 / 8) for name in KERNELS]
     train = training_mask(len(X), test_fraction=0.5, seed=0)
     split = split_and_scale(X, Y, train)
-    rows, tests = split.X, split.X_test
-    labels, answers = split.Y, split.Y_test
-    alphas = len(rows) * lams
+    alphas = len(split.X) * lams
 
-    def rmse(predicted):
-        return np.sqrt(np.mean((predicted - answers) ** 2, axis=0))
+    def rmse(predicted: np.ndarray) -> np.ndarray:
+        return np.sqrt(np.mean((predicted - split.Y_test) ** 2, axis=-2))
 
-    # The peers get each Gram matrix once, which spares them most of their usual work.
-    def refit():
+    def by_eigh() -> list[np.ndarray]:
         errors = []
-        for K, across in ((kernel(rows, rows), kernel(tests, rows)) for kernel in kernels):
-            errors.append(
-                [rmse(KernelRidge(a, kernel="precomputed").fit(K, labels).predict(across)) for a in alphas]
-            )
+        for kernel in kernels:
+            values, vectors = np.linalg.eigh(kernel(split.X, split.X))
+            inverses = 1 / (values + alphas[:, None])
+            scaled = inverses[:, :, None] * (vectors.T @ split.Y)
+            np.mean((vectors @ scaled / (inverses @ vectors.T**2)[:, :, None]) ** 2, axis=1)  # leave-one-out
+            errors.append(rmse(kernel(split.X_test, split.X) @ vectors @ scaled))
         return errors
 
-    def himalaya():
-        found = []
-        for K, across in ((kernel(rows, rows), kernel(tests, rows)) for kernel in kernels):
-            model = KernelRidgeCV(alphas, kernel="precomputed", cv=5).fit(K, labels)
-            found.append(
-                (abs(alphas[:, None] / model.best_alphas_ - 1).argmin(axis=0), rmse(model.predict(across)))
-            )
-        return found
+    def by_refitting() -> list[list[np.ndarray]]:
+        errors = []
+        for kernel in kernels:
+            K, across = kernel(split.X, split.X), kernel(split.X_test, split.X)
+            models = [KernelRidge(alpha, kernel="precomputed").fit(K, split.Y) for alpha in alphas]
+            errors.append([rmse(model.predict(across)) for model in models])
+        return errors
 
+    work = "energy, 5 kernels × 41 λ × 2 targets"
     ours = timed(
         lambda: [path.test for path in validate_kernels(split_and_scale(X, Y, train), kernels, lams)]
     )
-    work = "energy, 5 kernels × 41 λ × 2 targets"
-    theirs = timed(refit)
-    report(work, "scikit-learn, refitting", ours, theirs, 10, gap(ours.result, theirs.result), most=1e-4)
-    theirs = timed(himalaya)
-    differ = max(
-        gap(test[at, [0, 1]], errors) for test, (at, errors) in zip(ours.result, theirs.result, strict=True)
-    )
-    report(work, "himalaya, 5 folds", ours, theirs, 5, differ, most=1e-4)
-    grams = [kernel(rows, rows) for kernel in kernels]
-    report(
-        work,
-        "five eigendecompositions",
-        ours,
-        timed(lambda: [np.linalg.eigh(K)[0] for K in grams]),
-        1 / 1.5,
-        None,
-    )
+    for peer, compute, target in (
+        ("numpy, one `eigh` for each kernel", by_eigh, 1),
+        ("scikit-learn, refitting (the usual way)", by_refitting, None),
+    ):
+        theirs = timed(compute)
+        report(work, peer, ours, theirs, target, gap(ours.result, theirs.result), most=1e-4)
+    grams = [kernel(split.X, split.X) for kernel in kernels]
+    floor = timed(lambda: [np.linalg.eigh(K)[0] for K in grams])
+    report(work, "its eigendecompositions alone", ours, floor, 1 / 1.2, None)
+
+
+def write_large_table(file: str) -> None:
+    """Write a million rows of nine features and a target."""
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((1_000_000, 9))
+    table = np.column_stack([X, X.sum(axis=1) + rng.standard_normal(len(X))])
+    np.savetxt(file, table, "%.5f", ",", header=",".join("abcdefghiy"), comments="")
+
+
+def large_table() -> None:
+    """Time ridge on a large CSV file, as whole commands."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = str(Path(folder, "large.csv"))
+        subprocess.run([sys.executable, "-m", "benchmarks.regression", file], check=True)
+        command = ["-P", "-m", "tui", "run", "fit", file, "--method", "ridge", "--format", "csv"]
+        ours = timed_command([*command, "--table", "comparison"], repeats=3)
+        theirs = timed_command(["-c", PANDAS_PROGRAM, file], repeats=3)
+    test_rmse = float(ours.result.splitlines()[1].split(",")[3])
+    work = "`fit --method ridge`, a CSV of a million rows"
+    report(work, "pandas and `RidgeCV`", ours, theirs, 1, gap(test_rmse, float(theirs.result)))
 
 
 def main() -> None:
-    heading("Regression")
+    """Print the table of regression benchmarks."""
+    heading()
     decomposition()
     kernel_sweep()
+    large_table()
+
+
+if __name__ == "__main__":
+    write_large_table(sys.argv[1])

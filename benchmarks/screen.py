@@ -103,7 +103,7 @@ def row(work: str, seconds: float, target: float | None = None) -> None:
 
 
 def main() -> None:
-    print("\n## The screen\n\n| work | time | target |\n|---|---|---|")
+    print("| work | time | target |\n|---|---|---|")
     row("launch to the first chart, median", launch(EIGENLAB))
     row("the same, bare app", launch(BARE))
     if data := os.environ.get("EIGENLAB_TEST_DATA"):

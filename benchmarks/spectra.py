@@ -70,25 +70,6 @@ def by_eigenlab(A: sparse.csr_array) -> np.ndarray:
     return spectrum.values[1:]
 
 
-def families() -> None:
-    """Time the whole spectra that have a closed form."""
-    for name, size, theirs in (
-        ("path", 4096, nx.path_graph(4096)),
-        ("ring", 4096, nx.cycle_graph(4096)),
-        ("hypercube", 12, nx.hypercube_graph(12)),
-    ):
-        ours = timed(lambda: graphs.spectrum(getattr(graphs, name)(size)).values)  # noqa: B023
-        peer = timed(partial(nx.laplacian_spectrum, theirs))
-        report(
-            f"all eigenvalues, {name} of 4096",
-            "networkx",
-            ours,
-            peer,
-            1000,
-            gap(ours.result[1:], peer.result[1:]),
-        )
-
-
 def lowest(folder: Path) -> None:
     """Time the ten lowest eigenpairs of large graphs."""
     files = {name: file for name, short in FILES.items() if (file := public_file(f"graphs/{short}"))}
@@ -103,22 +84,24 @@ def lowest(folder: Path) -> None:
         work = f"10 lowest pairs, {name}"
         ours = timed(partial(by_eigenlab, A))
         by_hand = by_lobpcg if name in ("brightkite", "preferential attachment") else by_factoring
-        peers = [("lobpcg, approx-chol" if by_hand is by_lobpcg else "eigsh on splu", by_hand, 0.5)]
+        peers = [("lobpcg, approx-chol" if by_hand is by_lobpcg else "eigsh on splu", by_hand, 1)]
         if name != "preferential attachment":
-            peers.append(("scikit-learn", by_scikit_learn, 1))
+            peers.append(("scikit-learn (the usual way)", by_scikit_learn, None))
         for peer, solve, target in peers:
             theirs = timed(partial(solve, A))
-            report(
-                work, peer, ours, theirs, target, None if theirs.stopped else gap(ours.result, theirs.result)
-            )
-        if name == "facebook":
-            theirs = timed(partial(nx.fiedler_vector, nx.from_scipy_sparse_array(A), seed=0))
-            differ = (
-                None
-                if theirs.stopped
-                else gap(ours.result[0], theirs.result @ csgraph.laplacian(A) @ theirs.result)
-            )
-            report(work, "networkx fiedler_vector", ours, theirs, 50, differ)
+            differ = None if theirs.stopped else gap(ours.result, theirs.result)
+            report(work, peer, ours, theirs, target, differ)
+
+
+def degrees_by_loadtxt(file: Path) -> np.ndarray:
+    """The sorted degrees of a file of numbered vertices, through its Laplacian, without repeats or loops."""
+    tails, heads = np.loadtxt(file, dtype=np.int32, unpack=True)
+    size = max(tails.max(), heads.max()) + 1
+    half = sparse.csr_array((np.ones(len(tails)), (tails, heads)), shape=(size, size))
+    A = half + half.T
+    A.data[:] = 1
+    degrees = np.sort(csgraph.laplacian(A).diagonal())
+    return degrees[degrees > 0]
 
 
 def reading(folder: Path) -> None:
@@ -127,14 +110,14 @@ def reading(folder: Path) -> None:
     rng = np.random.default_rng(0)
     np.savetxt(file, rng.integers(200_000, size=(1_000_000, 2)), "%d")
     ours = timed(lambda: np.sort(graphs.laplacian_matrix(graphs.read(file)).diagonal()))
-    theirs = timed(lambda: np.sort(nx.laplacian_matrix(nx.read_edgelist(file)).diagonal()))
-    report("a million edges into a Laplacian", "networkx", ours, theirs, 3, gap(ours.result, theirs.result))
+    theirs = timed(partial(degrees_by_loadtxt, file))
+    peer = "`numpy.loadtxt` and scipy.sparse"
+    report("a million edges into a Laplacian", peer, ours, theirs, 1, gap(ours.result, theirs.result))
 
 
 def main() -> None:
     """Print the table of graph benchmarks."""
-    heading("Graphs")
-    families()
+    heading()
     with tempfile.TemporaryDirectory() as folder:
         lowest(Path(folder))
         reading(Path(folder))

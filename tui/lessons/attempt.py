@@ -177,7 +177,8 @@ def _echo(question: FilledQuestion, answer: str) -> str:
 def checked_name(student: str) -> str:
     """The student's name without outer spaces, or an InputError if it cannot be one."""
     name = student.strip()
-    if not name or len(name) > MAX_NAME_LENGTH or not " ".join(name.split()).isprintable():
+    letters = " ".join(name.split()).replace("\u200c", "").replace("\u200d", "")  # some scripts need joiners
+    if not letters or len(name) > MAX_NAME_LENGTH or not letters.isprintable():
         raise InputError(f"A student's name must be from 1 to {MAX_NAME_LENGTH} printable characters.")
     return name
 

@@ -8,7 +8,7 @@ from engine.errors import InputError
 from tui.classroom.identity import login_name, matching_key
 from tui.classroom.roster import read_roster
 
-NAMES = ["Student A", "Zoë O'Test", "学生 一"]
+NAMES = ["Student A", "Zoë O'Test", "学生 一", "دانش\u200cآموز"]
 
 
 def names_in(tmp_path, text, encoding="utf-8"):
