@@ -290,3 +290,9 @@ def test_a_view_that_cannot_show_its_point_offers_a_setting_that_does(use):
         assert "suggests no other setting" in user.screen
         await user.press("u")
         assert user.value("graph") == "example"
+
+
+def test_groups_that_unfold_themselves_leave_the_selected_parameter_in_sight(use):
+    @use("fit", "--lam", "0.001", "--target", "progression", "--gamma", "0.1", size=(80, 24))
+    async def _(user):
+        assert "diabetes" in user.sidebar

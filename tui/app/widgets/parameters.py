@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -36,6 +37,11 @@ class ParameterGroup(Collapsible, inherit_css=False):
     def set_folded(self, folded: bool) -> None:
         """Hide the parameters, or show them."""
         self.collapsed = folded
+
+    def scroll_visible(self, *arguments: Any, **options: Any) -> None:
+        """Come into sight, as Collapsible asks at every fold, but only if the user is at this group."""
+        if self.has_focus_within:
+            super().scroll_visible(*arguments, **options)
 
     @property
     def heading(self) -> Widget:
