@@ -26,6 +26,7 @@ _TIE = 1e-7  # gaps or eigenvalues this close, relative to their size, are equal
 # Along a path or ring an eigenvalue is up to 4 times the one before, and there are no clusters.
 _DECISIVE_RATIO = 5
 _PEAK_RATIO = 3
+_HIGHEST_CLUSTER_VALUE = 0.95  # a vector drawn at random has about 1
 # Set by simulation: few random graphs pass it, and few planted ones that can be recovered fail.
 _LEAST_CONTRAST = 7
 # Among the many gaps past this K some are wide by chance, so each counts at half its width.
@@ -98,7 +99,7 @@ def clear_gaps(values: Floats, n: int, lone_vertices: int = 0) -> tuple[int, ...
 def _stands_out(k: int, gaps: Floats, heights: Floats, n: int) -> bool:
     gap = gaps[k - 1]
     below, above = heights[k - 1 : k + 1]
-    if gap == 0:
+    if gap == 0 or below > _HIGHEST_CLUSTER_VALUE:
         return False
     if above > _DECISIVE_RATIO * below:
         return True

@@ -152,6 +152,19 @@ def test_points_with_too_many_edges_to_draw_are_drawn_alone():
     assert drawn.sentence.endswith("No edge is drawn.")
 
 
+@pytest.mark.parametrize(
+    ("values", "phrases"),
+    [
+        ({}, ["exp(−4d²/(sᵢsⱼ))", "2, is at the eigengap"]),
+        ({"similarity": "gaussian", "radius": 9}, ["r = 9", "2, is a default"]),
+        ({"similarity": "epsilon", "standardize": True, "clusters": 3}, ["standardised", "3, was given"]),
+    ],
+)
+def test_a_reports_method_follows_the_parameters(values, phrases):
+    paragraphs = labs.load("cluster").method(run("cluster", graph="moons", n=150, **values))
+    assert all(phrase in paragraph for phrase, paragraph in zip(phrases, paragraphs, strict=True))
+
+
 def test_the_embedding_parts_what_the_plane_does_not():
     layers = picture("cluster", "embedding", graph="circles").panels[0].layers
     lower, upper = sorted(layers, key=lambda layer: layer.y.mean())

@@ -33,10 +33,13 @@ _LIBRARIES = (
     "networkx",
     "platformdirs",
     "python_calamine",
+    "scipy.cluster.hierarchy",
     "scipy.io",
     "scipy.linalg",
+    "scipy.optimize",
     "scipy.sparse.csgraph",
     "scipy.sparse.linalg",
+    "scipy.spatial",
 )
 _NOT_FOR_STUDENTS = ("tui.classroom.server", "tui.classroom.ssh", "tui.classroom.web", "tui.__main__")
 # Step, move the cursor, select, show a table, type a value, visit a lab, explain and quit.

@@ -3,6 +3,7 @@
 from tui.core.lab import Lab, View
 from tui.labs.cluster.bridges_view import draw_bridges
 from tui.labs.cluster.gap_view import draw_gap
+from tui.labs.cluster.method import method_paragraphs
 from tui.labs.cluster.params import ClusterParams
 from tui.labs.cluster.point_views import draw_embedding, draw_kmeans
 from tui.labs.cluster.run import run_cluster
@@ -25,5 +26,6 @@ LAB = Lab(
         View("members", "The members of each cluster", draw_members),
         View("agreement", "The clusters against a vertex attribute", draw_agreement),
     ],
+    method=method_paragraphs,
     files=graph_files(clusters=lambda result: result.data.clustering.assignment),
 )

@@ -28,10 +28,10 @@ def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
     bars = _bar_count(eigengap, clustering.k, is_alone=result.params.normalized)
     charts = [_chart(f"Eigengap of {result.data.chosen.name}", lowest, bars, clustering.k, eigengap.clear)]
     what = (
-        f"The lowest eigenvalues of {_matrix_name(lowest)}. K separate pieces would give K lowest values, so "
-        "K loosely joined communities give K low values and then a jump. A gap stands out if it multiplies "
-        "the eigenvalue, or is far wider than those that follow. An exact 0 is a cross, and any other value "
-        "has a bar."
+        f"The lowest eigenvalues of {_matrix_name(lowest)}. K loosely joined communities give K low values "
+        "and then a jump; without regularising, K separate pieces give K zeros. A gap stands out if it "
+        "multiplies the eigenvalue, or is far wider than those that follow. An exact 0 is a cross, and any "
+        "other value has a bar."
     )
     if eigengap.trimmed.crumbs:
         what += " Crumbs, the components too small for a cluster, are left out."

@@ -171,6 +171,8 @@ def _regularized_notes(clustering: Clustering, lowest: RegularizedSpectrum) -> l
             "Each joins the cluster that is fewest hops away or, with no path to one, goes as a crumb does."
         )
         notes.append(Caution(cause, remedy))
+        if clustering.graph.coordinates is not None:
+            notes.append(Caution("Points often cluster better with ", Parameter("regularize", False), "."))
     return notes
 
 

@@ -42,7 +42,7 @@ def draw_fiedler(result: ClusterResult, cursor: int, context: Context) -> Pictur
     ]
     score = "v₂(u)/√d(u)" if result.params.normalized else "v₂(u)"
     chart = Chart(
-        f"Sorted Fiedler vector of {result.data.chosen.name}",
+        f"Sorted Fiedler vector of {_swept_name(result)}",
         layers,
         x=Axis("vertices, sorted", integer=True),
         y=Axis(score),
@@ -70,7 +70,6 @@ def draw_sweep(result: ClusterResult, cursor: int, context: Context) -> Picture:
     sweep = result.data.sweep
     if sweep is None:
         return _no_sweep(result)
-    chosen = result.data.chosen
     bounds = bounds_on_conductance(result.data, context)
     cuts = np.union1d(thinned(len(sweep.conductances), MOST_POINTS), [sweep.low_size - 1])
     layers: list[Layer] = [
@@ -82,7 +81,11 @@ def draw_sweep(result: ClusterResult, cursor: int, context: Context) -> Picture:
     # On a linear axis a good cut, its lower bound and 0 would share a row.
     y_axis = Axis("conductance", log=True)
     chart = Chart(
-        f"Sweep cuts of {chosen.name}", layers, x=Axis(_LOW_SIDE, integer=True), y=y_axis, cursor=cursor + 1
+        f"Sweep cuts of {_swept_name(result)}",
+        layers,
+        x=Axis(_LOW_SIDE, integer=True),
+        y=y_axis,
+        cursor=cursor + 1,
     )
     explanation = Explanation(
         what="The conductance of each cut along the sorted Fiedler vector. By Cheeger's inequality no cut at "
@@ -93,6 +96,11 @@ def draw_sweep(result: ClusterResult, cursor: int, context: Context) -> Picture:
         suggestion="Compare barbell, which is near the lower bound, with a long ring, which is far above it.",
     )
     return Picture([chart], _sweep_sentence(sweep, bounds), _readout(result, sweep, cursor), explanation)
+
+
+def _swept_name(result: ClusterResult) -> str:
+    name = result.data.chosen.name
+    return f"{name}, without crumbs" if result.data.clustering.trimmed.crumbs else name
 
 
 def _sweep_sentence(sweep: SweepCut, bounds: CheegerBounds) -> str:

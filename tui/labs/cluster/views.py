@@ -61,7 +61,7 @@ def draw_graph(result: ClusterResult, cursor: int, context: Context) -> Picture:
     chart = Chart(f"{counted(clustering.k, 'cluster')} in {chosen.name}", [layer], square=True)
     conductances = ", ".join(map(number, measures.conductances[:_MOST_CONDUCTANCES]))
     explanation = Explanation(
-        what=f"Each cluster has its own colour and shape. {_method_sentence(result)} "
+        what=f"Each cluster has its own colour and shape. {method_sentence(result)} "
         f"{layout_sentence(chosen, result.params)} {omission}".strip(),
         formula=f"{CONDUCTANCE_FORMULA}\nof each cluster: {conductances}\n"
         f"modularity = the share of the weight within clusters − chance = {number(clustering.modularity)}",
@@ -203,7 +203,8 @@ def _clusters_sentence(result: ClusterResult) -> str:
     return f"{outcome}."
 
 
-def _method_sentence(result: ClusterResult) -> str:
+def method_sentence(result: ClusterResult) -> str:
+    """How the eigenvectors became these clusters."""
     clustering = result.data.clustering
     if not clustering.splits_components:
         return "No component is split, since whole components can be parted at no cost."

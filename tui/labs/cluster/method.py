@@ -1,0 +1,31 @@
+"""The cluster lab's method, in words for a report."""
+
+from tui.labs.cluster.params import ClusterParams
+from tui.labs.cluster.run import ClusterResult
+from tui.labs.cluster.views import method_sentence
+
+
+def method_paragraphs(result: ClusterResult) -> list[str]:
+    """How any points became a graph, how K was chosen, and how the graph was split."""
+    params = result.params
+    if params.clusters is not None:
+        choice = "was given"
+    elif result.data.clustering.k in result.data.eigengap.clear:
+        choice = "is at the eigengap that stands out most"
+    else:
+        choice = "is a default, and not a finding"
+    clustering = f"The number of clusters, {result.data.clustering.k}, {choice}. {method_sentence(result)}"
+    return [_similarity_paragraph(params), clustering] if params.is_point_set else [clustering]
+
+
+def _similarity_paragraph(params: ClusterParams) -> str:
+    scale = "standardised" if params.standardize else "as given"
+    distances = f"The points became a graph by their Euclidean distances d, with the coordinates {scale}."
+    if params.similarity == "epsilon" or not params.weights:
+        return f"{distances} Its edges have no weights."
+    if params.similarity == "gaussian" and params.radius is not None:
+        return f"{distances} An edge weighs exp(−d²/2r²), with r = {params.radius:g}."
+    return (
+        f"{distances} An edge weighs exp(−4d²/(sᵢsⱼ)), where the local scale sᵢ is the distance from point i "
+        "to a near neighbour (Zelnik-Manor and Perona, 2004)."
+    )
