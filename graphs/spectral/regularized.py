@@ -27,7 +27,7 @@ _SHIFT_MARGIN = 1e-9  # keeps the shifted matrix invertible where the bound on i
 _MOST_PRODUCTS = 20_000
 _RESIDUAL = 1e-7
 
-_WITHOUT = Parameter("regularize", False)
+_WITHOUT = Message("without ", Parameter("regularize"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ def _solve(graph: Graph, count: int, limits: Limits, monitor: Monitor) -> Regula
             values, vectors = _sparse_pairs(matrix, laplacian, tau, count, limits, monitor)
         except NotConverged:
             if graph.n > limits.whole_spectrum:
-                cause = f"The regularised eigenvalues of {graph.n:,} vertices did not converge. Use "
+                cause = f"The regularised eigenvalues of {graph.n:,} vertices did not converge. Try "
                 raise InputError(Message(cause, _WITHOUT, "."), "regularize") from None
             values, vectors = _all_pairs(matrix, limits)
 
@@ -93,7 +93,7 @@ def _sparse_pairs(
 
     n = laplacian.n
     basis_size = lanczos.basis_size(n, count)
-    remedy = Message("Choose a smaller graph, or use ", _WITHOUT, ".")
+    remedy = Message("Choose a smaller graph, or go ", _WITHOUT, ".")
     require(n * basis_size, limits.cells, "numbers in the eigenvectors", remedy, "regularize")
     most_products = min(_MOST_PRODUCTS, limits.work / (20 * (matrix.nnz + n * basis_size)))
     greatest_degree = laplacian.degrees.max()

@@ -176,7 +176,7 @@ def test_a_lopsided_result_names_the_remedy_which_works():
     summary = run("cluster", **values, **drawn.try_instead).summary
     assert summary["adjusted_rand"] == 1
     assert "cheeger_upper" not in summary
-    assert picture("cluster", "sweep", **values, regularize=True).try_instead == {"regularize": False}
+    assert picture("cluster", "sweep", **values, regularize=True).sentence.startswith("There is no sweep")
 
 
 def test_cheegers_bounds_hold_with_crumbs_and_a_note_says_where_those_went():

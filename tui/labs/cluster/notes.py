@@ -172,7 +172,7 @@ def _regularized_notes(clustering: Clustering, lowest: RegularizedSpectrum) -> l
         )
         notes.append(Caution(cause, remedy))
         if clustering.graph.coordinates is not None:
-            notes.append(Caution("Points often cluster better with ", Parameter("regularize", False), "."))
+            notes.append(Caution("Points often cluster better without ", Parameter("regularize"), "."))
     return notes
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.errors import Message, Parameter
 from graphs.clustering.cheeger import CheegerBounds, exceeds
 from graphs.clustering.cuts import SweepCut
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
@@ -133,10 +134,8 @@ def _no_sweep(result: ClusterResult) -> Picture:
     if result.summary["vertices"] == 1:
         return Picture([], "One vertex cannot be cut in two.")
     if result.data.clustering.trimmed.kept_components == 1 and result.params.is_regularized:
-        reason = (
-            "There is no sweep: regularised clusters come from k-means, and Cheeger's bounds do not apply."
-        )
-        return Picture([], reason, try_instead={"regularize": False})
+        cause = ", whose clusters come from k-means. Cheeger's bounds do not apply to them."
+        return Picture([], Message("There is no sweep with ", Parameter("regularize"), cause))
     reason = (
         f"No sweep is needed: {result.summary['components']:,} components can be parted with no edge cut."
     )
