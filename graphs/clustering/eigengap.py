@@ -110,12 +110,19 @@ def _stands_out(k: int, gaps: Floats, heights: Floats, n: int) -> bool:
         return False
     # The gaps among the highest eigenvalues say nothing of clusters.
     later_in_lower_half = later[: max(n // 2 - k, _FEWEST_NEARBY_GAPS + 1)]
-    is_widest_so_far = gap * (1 - _TIE) > gaps[1 : k - 1].max(initial=0)
-    is_peak = is_widest_so_far and gap * (1 - _TIE) > nearby.max()
-    is_widest = is_widest_so_far and gap * (1 - _TIE) > later_in_lower_half.max()
+    widest_earlier = gaps[1 : k - 1].max(initial=0)
+    is_peak = gap * (1 - _TIE) > max(widest_earlier, nearby.max())
+    is_widest = gap * (1 - _TIE) > _margin(k) * max(widest_earlier, later_in_lower_half.max())
     ratio = above / below
     contrast = ratio * gap / nearby.mean()
     return bool((is_peak and ratio > _PEAK_RATIO) or (is_widest and contrast > _LEAST_CONTRAST))
+
+
+def _margin(k: int) -> float:
+    """How many times every other gap the widest must be. Among many gaps, one is the widest by chance."""
+    if k <= 3:
+        return 1
+    return 1.5 if k <= _FEW_CLUSTERS else 2
 
 
 def _search(
