@@ -54,5 +54,6 @@ class ClassPage:
     panels: Sequence[Panel] = ()
     slider: Slider | None = None
     sentence: str = ""
+    sentence_style: str = ""
     keys: Sequence[PageKey] = ()
     move_cursor: Callable[[int, float | None], None] | None = None  # by steps, or to a value

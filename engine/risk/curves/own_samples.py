@@ -8,8 +8,10 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.monitor import UNMONITORED
 from engine.risk.curves.models import CurveModel
-from engine.risk.curves.problem import CurveProblem
+from engine.risk.curves.problem import CurveProblem, even_inputs
 from engine.risk.curves.simulation import drawing_grid
+
+HAT_BATCH = 20  # columns of H at a time, since a smoother gives them at every complexity
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,3 +76,15 @@ def group_variance(problem: CurveProblem, model: CurveModel, samples: Sequence[O
     """The variance among two or more samples' fits, at each complexity. It expects the risk's variance."""
     _, weights = problem.test_points(model.polynomial_degree)
     return np.asarray(np.var([sample.tested for sample in samples], axis=0, ddof=1) @ weights)
+
+
+def group_variance_sd(model: CurveModel, sigma: float, index: int, samples: int) -> float:
+    """The standard deviation of `group_variance` at one complexity, in a fixed design.
+
+    The fits have covariance C = σ²HHᵀ at the n inputs, so it is √(2 tr C² / (samples − 1)) / n.
+    """
+    x = even_inputs(model.n)
+    smoother = model.smoother(x[None], x, UNMONITORED)
+    batches = np.split(np.eye(model.n), range(HAT_BATCH, model.n, HAT_BATCH))
+    hat = np.concatenate([smoother.fitted(units)[:, index].copy() for units in batches]).T
+    return float(sigma**2 * np.linalg.norm(hat @ hat.T) * np.sqrt(2 / (samples - 1)) / model.n)

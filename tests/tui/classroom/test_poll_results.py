@@ -110,7 +110,7 @@ def test_the_views_of_the_samples_say_what_was_computed(students, given):
     index = int(rng.choice(problem.offered))
     pictures = [view.draw(ClassSamples(risk, samples, chosen, problem.offered), index) for view in VIEWS]
     for picture in pictures:
-        assert len(picture.sentence) <= MAX_SENTENCE + 10 and "–" not in picture.sentence
+        assert len(picture.sentence) <= MAX_SENTENCE and "–" not in picture.sentence
         assert len(draw(picture.panels, 79, 19, TerminalStyle()).rows) == 19
     fits, choices, common, _ = pictures
     if students == 100:
@@ -121,7 +121,7 @@ def test_the_views_of_the_samples_say_what_was_computed(students, given):
     best = next(index for index in problem.offered if problem.setting(index) == named)
     assert least == number(risk.test[problem.offered].min())
     assert list(map(int, counts)) == [sum(chosen == best), sum(chosen < best), sum(chosen > best)]
-    assert common.sentence.endswith(f"is {number(risk.variance[index])}.")
+    assert number(risk.variance[index]) == re.findall(r" is (\S+)[.;](?: |$)", common.sentence)[-1]
     assert ("exact" in common.sentence) == (params.design == "fixed" and students > 1)
 
 

@@ -236,11 +236,18 @@ def test_own_numbers_free_text_and_a_presenter_who_quits(server):
     assert b"bold red" not in presenter.raw
     presenter.press("t")
     presenter.shows(re.escape(f"1 × {MARKUP}"))
-    presenter.press("a")
+    presenter.press("e")
+    guesser.shows(CHART)
+    presenter.press("bbk")
+    guesser.shows("Which part grows")
+    presenter.press("e")  # unrevealed, so its feedback still waits
+    guesser.shows(CHART)
+    assert "waits until" in answered(server, "guesser", "week3.toml why=b")
+    presenter.press("k")
     guesser.shows("The teacher asks: press a")
     presenter.child.close(force=True)
     guesser.shows(CHART)
-    guesser.hides("Say why")
+    assert "Right: " in answered(server, "guesser", "week3.toml why=b")
     assert stored(server, "week3.toml", "words")["guesser"] == MARKUP
 
 

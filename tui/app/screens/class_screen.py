@@ -72,7 +72,7 @@ class ClassScreen(Screen[None]):
         self._gauge.show(*(_gauge_rows(page.gauge, width - 4) if page.gauge else ()))
         self.chart.show(page.panels, is_stale=False)
         self._slider.show(page.slider)
-        self._sentence.show(paragraph(page.sentence))
+        self._sentence.show(paragraph(page.sentence, page.sentence_style))
         self._update_footer()
 
     @on(ChartView.HeightChanged)

@@ -178,5 +178,6 @@ def _instruction(lesson: OpenLesson) -> str:
         return "" if lesson.attempt.is_instant else "It is marked later. Press a to change it."
     worth = f" ({points_text(question.points)})" if question.points else ""
     if question.predict:
-        return f"Predict first: press a to answer{worth}. The result is shown after that."
+        when = "when the teacher reveals it" if lesson.attempt.is_withheld(lesson.step.id) else "after that"
+        return f"Predict first: press a to answer{worth}. The result is shown {when}."
     return f"Press a to answer{worth}." + ("" if lesson.is_reading else " You can explore first.")

@@ -107,6 +107,7 @@ class QuestionPage(PollPage):
             words=[question, *(choices if are_cut else [])],
             panels=panels,
             sentence=sentence,
+            sentence_style="$success bold" if self._reveals else "",
             keys=self._keys_after_closing(),
         )
 

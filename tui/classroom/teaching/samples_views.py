@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Ints
 from engine.phrases import counted
-from engine.risk.curves.own_samples import GroupFits, OwnSample, group_fits, group_variance
+from engine.risk.curves.own_samples import GroupFits, OwnSample, group_fits, group_variance, group_variance_sd
 from engine.risk.curves.result import CurveRisk
 from engine.selection.minimum import first_minimum
 from tui.charts.model import Axis, Bars, Chart, CurveSet, Layer, Line, Points
@@ -101,17 +101,16 @@ def _variance(room: ClassSamples, index: int) -> Picture:
 
 def _variance_sentence(room: ClassSamples, index: int) -> str:
     risk = room.risk
+    count = len(room.samples)
     known = number(risk.variance[index])
-    theory = (
-        f"Over {_source(risk)} it is {known}." if risk.problem.random else f"The exact variance is {known}."
-    )
-    if len(room.samples) == 1:
+    if count == 1:
         return f"One sample has no spread. At {setting(risk, index)}, the variance is {known}."
-    variance = room.fits(np.full(len(room.samples), index)).variance
-    return (
-        f"With all at {setting(risk, index)}, the variance among the room's {len(room.samples)} fits is "
-        f"{number(variance)}. {theory}"
-    )
+    variance = number(room.fits(np.full(count, index)).variance)
+    in_room = f"With all at {setting(risk, index)}, the variance of the room's {count} fits is {variance}."
+    if risk.problem.random:
+        return f"{in_room} Over {_source(risk)} it is {known}."
+    chance = number(group_variance_sd(risk.model, risk.sigma, index, count), 2)
+    return f"{in_room} The exact variance is {known}; {count} fits estimate it to ± {chance}."
 
 
 def _source(risk: CurveRisk) -> str:

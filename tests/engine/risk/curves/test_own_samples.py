@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from engine import curve_risk
-from engine.risk.curves.own_samples import group_fits, group_variance, own_sample
+from engine.monitor import UNMONITORED
+from engine.risk.curves.own_samples import group_fits, group_variance, group_variance_sd, own_sample
 
 
 def samples_of(count, **params):
@@ -49,6 +50,17 @@ def test_even_three_people_expect_the_exact_variance():
     truth = np.sin(np.pi * samples[0].x)
     bias2 = np.mean((np.polyval(np.polyfit(samples[0].x, truth, 1), samples[0].x) - truth) ** 2)
     assert line.miss2 == pytest.approx(bias2, rel=0.01)
+
+
+@pytest.mark.parametrize(("model", "index"), [("knn", 20), ("poly", 3), ("kernel", 8)])
+def test_the_spread_of_a_groups_variance_is_that_of_many_groups(model, index):
+    risk = curve_risk(model=model, n=25, sigma=0.5)
+    x = np.linspace(-1, 1, 25)
+    noise = 0.5 * np.random.default_rng(0).standard_normal((3 * 4000, 25))
+    smoother = risk.model.smoother(x[None], x, UNMONITORED)
+    fits = smoother.predicted(noise)[:, index].reshape(4000, 3, 25)
+    simulated = fits.var(axis=1, ddof=1).mean(axis=1).std()
+    assert group_variance_sd(risk.model, 0.5, index, 3) == pytest.approx(simulated, rel=0.05)
 
 
 def test_every_key_and_seed_gives_another_set_and_the_same_one_again():
