@@ -1,0 +1,199 @@
+"""The people of the classroom benchmark: students over SSH or in a browser, and the presenter.
+
+They share the server's processors, so students only search what they receive, and emulate no terminal.
+"""
+
+import asyncio
+import contextlib
+import os
+import re
+import sys
+import time
+
+import aiohttp
+import asyncssh
+import pexpect
+import pyte
+
+PATIENCE = 120.0  # for anything that must happen
+COLUMNS, ROWS = 120, 36
+BRAILLE = rb"\xe2[\xa0-\xa3]"
+ROW = re.compile(rb"\x1b\[(\d+);\d+H")
+
+
+class Student:
+    """What has come since a student's last key. A subclass connects, writes and leaves."""
+
+    def __init__(self, name, password):
+        self.name = name
+        self.password = password
+        self.received = bytearray()
+        self.arrivals = []  # the time, and how much had come by then
+        self.total = 0
+        self.pressed = 0.0
+        self.has_left = False
+        self._news = asyncio.Event()
+
+    def note_output(self, data):
+        self.received += data
+        self.total += len(data)
+        self.arrivals.append((time.perf_counter(), len(self.received)))
+        self._news.set()
+
+    def note_end(self):
+        self.has_left = True
+        self._news.set()
+
+    async def press(self, keys):
+        self.received = bytearray()
+        self.arrivals = []
+        self.pressed = time.perf_counter()
+        with contextlib.suppress(OSError):  # the server has been killed
+            await self.write(keys)
+
+    async def sees(self, pattern):
+        """The time at which the pattern came, or None if the connection or our patience ended first."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(PATIENCE):
+                while not (found := re.search(pattern, self.received)):
+                    if self.has_left:
+                        return None
+                    self._news.clear()
+                    await self._news.wait()
+                return self._arrival_of(found.end() - 1)
+        return None
+
+    async def join(self, server):
+        """Seconds from the first contact to the first chart, or None if that failed."""
+        start = time.perf_counter()
+        try:
+            await asyncio.wait_for(self.connect(server), PATIENCE)
+        except (OSError, asyncssh.Error, aiohttp.ClientError) as error:
+            print(f"{self.name} could not join: {error!r}", file=sys.stderr)
+            return None
+        chart = await self.sees(BRAILLE)
+        return None if chart is None else chart - start
+
+    def redrawn(self):
+        """Seconds from the key to the last chart that followed it, or None.
+
+        Not to the first: a repaint of the panel alone also resends the old chart's rows beside it.
+        """
+        last = max(self.received.rfind(bytes([0xE2, second])) for second in range(0xA0, 0xA4))
+        if last < 0 or len(set(ROW.findall(self.received))) < 4:
+            return None
+        return self._arrival_of(last) - self.pressed
+
+    def _arrival_of(self, position):
+        return next(when for when, count in self.arrivals if count > position)
+
+
+class SshStudent(Student, asyncssh.SSHClientSession):
+    way = "SSH"
+    _connection = None
+
+    async def connect(self, server):
+        private = dict.fromkeys(("known_hosts", "client_keys", "agent_path", "config", "gss_host"))
+        self._connection = await asyncssh.connect(
+            "127.0.0.1", server.port, username=self.name, password=self.password, **private
+        )
+        self._channel, _ = await self._connection.create_session(
+            lambda: self, term_type="xterm-256color", term_size=(COLUMNS, ROWS), encoding=None
+        )
+
+    def data_received(self, data, datatype):
+        self.note_output(data)
+
+    def connection_lost(self, exc):
+        self.note_end()
+
+    async def write(self, keys):
+        self._channel.write(keys.encode())
+
+    async def leave(self):
+        if self._connection:
+            self._connection.abort()
+
+
+class BrowserStudent(Student):
+    """Makes the requests of a browser with an empty cache: the page's files, the login and the socket."""
+
+    way = "browser"
+    _client = None
+
+    async def connect(self, server):
+        origin = f"http://127.0.0.1:{server.web_port}"
+        self._client = aiohttp.ClientSession(
+            origin,
+            connector=aiohttp.TCPConnector(limit=6),
+            cookie_jar=aiohttp.CookieJar(unsafe=True),  # or it would keep no cookie of a bare address
+            headers={"Origin": origin},
+            auto_decompress=False,
+            raise_for_status=True,
+        )
+        await asyncio.gather(*(self._request("GET", path) for path in server.page_files))
+        await self._request("POST", "/login", {"name": self.name, "password": self.password})
+        await self._request("GET", "/login")
+        self._socket = await self._client.ws_connect(f"/socket?width={COLUMNS}&height={ROWS}")
+        self._reading = asyncio.create_task(self._read())
+
+    async def _request(self, method, path, form=None):
+        async with self._client.request(method, path, data=form) as response:
+            await response.read()
+
+    async def _read(self):
+        async for message in self._socket:
+            if message.type is aiohttp.WSMsgType.BINARY:
+                self.note_output(message.data)
+        self.note_end()
+
+    async def write(self, keys):
+        await self._socket.send_json(["stdin", keys])
+
+    async def leave(self):
+        if self._client:
+            await self._client.close()
+
+
+class Presenter:
+    """`eigenlab present` on a terminal that is emulated, since its count is redrawn only in part."""
+
+    def __init__(self, state, lesson):
+        words = ["-m", "tui", "present", "--state", str(state), str(lesson)]
+        environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": "", "LINES": ""}
+        self._child = pexpect.spawn(sys.executable, words, env=environment, dimensions=(ROWS, COLUMNS))
+        self._child.delaybeforesend = None
+        self._screen = pyte.Screen(COLUMNS, ROWS)
+        self._stream = pyte.ByteStream(self._screen)
+        self._unread = b""
+        self._last_output = 0.0
+        asyncio.get_running_loop().add_reader(self._child.child_fd, self._read)
+
+    def _read(self):
+        try:
+            self._unread += os.read(self._child.child_fd, 65536)
+            self._last_output = time.perf_counter()
+        except OSError:
+            asyncio.get_running_loop().remove_reader(self._child.child_fd)
+
+    def press(self, keys):
+        """Press keys, and return the time."""
+        self._child.send(keys)
+        return time.perf_counter()
+
+    async def sees(self, pattern):
+        """The time of the output after which the screen had the pattern, or None if it never did."""
+        deadline = time.perf_counter() + PATIENCE
+        while time.perf_counter() < deadline:
+            if self._unread:
+                self._stream.feed(self._unread)
+                self._unread = b""
+                if re.search(pattern, "\n".join(self._screen.display)):
+                    return self._last_output
+            await asyncio.sleep(0.05)
+        print(f"The presenter never saw {pattern}:", *self._screen.display, sep="\n", file=sys.stderr)
+        return None
+
+    def close(self):
+        asyncio.get_running_loop().remove_reader(self._child.child_fd)
+        self._child.close(force=True)
