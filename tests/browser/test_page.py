@@ -107,7 +107,9 @@ def test_a_laptop_logs_in_draws_braille_resizes_reloads_and_logs_out(visit, serv
 
 def test_a_second_tab_takes_the_app_and_quitting_says_so(visit):
     first = visit().join("Student B")
+    first.page.keyboard.press("Control+c")
     first.page.keyboard.press("ArrowRight")
+    first.shows(NOISE.format(r"0\.8"))
     second = visit(beside=first)
     second.page.goto(second.url)
     second.shows(NOISE.format(r"0\.8"))
@@ -206,7 +208,9 @@ def test_a_table_is_uploaded_and_opened_and_a_report_is_saved_and_downloaded(vis
     student.button("Close").click()
     page.wait_for_function("() => document.activeElement.matches('.xterm-helper-textarea')")
     page.keyboard.type("3o")
-    student.shows("<b>mine.csv")
+    page.mouse.click(*student.point_at("A file…"))
+    page.mouse.click(*student.point_at("<b>mine.csv"))
+    student.shows("targets +price")
 
 
 def test_a_full_class_idleness_no_roster_a_stop_and_a_restart_are_each_explained(visit, tmp_path):

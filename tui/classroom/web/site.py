@@ -106,8 +106,8 @@ class Site:
             classroom.log(f"refused {who}: wrong {wrong}")
             await classroom.logins.pause(address, is_right=False)
             raise web.HTTPUnauthorized(text=f"Wrong {wrong}. Try again, or ask the teacher.")
-        with self._connections.in_use(request):
-            await classroom.logins.pause(address, is_right=True)
+        # Not yet `in_use`: by outliving a flood, the connection would tell a guesser the answer early.
+        await classroom.logins.pause(address, is_right=True)
         self._logins.end(self._token(request), "This browser has logged in again.", "logged in again")
         token = self._logins.add(student, who)
         response = web.json_response({"name": student.name})

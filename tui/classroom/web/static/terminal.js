@@ -13,8 +13,15 @@ const READABLE_PX = 10;
 const SMALLEST_PX = 5;
 const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
 const CLIPBOARD_SEQUENCE = 52;
+const REDRAW_KEY = "\x0c";
+const REDRAW_MS = 400;
 
 export const isTouchScreen = matchMedia("(any-pointer: coarse)").matches;
+
+/** Whether a key copies, pastes, reloads or the like. In a terminal, Ctrl+C would quit the app. */
+function isBrowserKey({ key, ctrlKey, altKey }) {
+  return ["F5", "F6", "F11", "F12"].includes(key) || (ctrlKey && !altKey && /^[cvrl]$/i.test(key));
+}
 
 export class TerminalView {
   /** Load the fonts. The terminal measures each character once, so it must not draw before they come. */
@@ -38,10 +45,16 @@ export class TerminalView {
     this.xterm.textarea.inputMode = "none";
     // On losing the focus, the app would stop listening to the keypad.
     this.xterm.onData((text) => FOCUS_REPORTS.includes(text) || onInput(text));
-    this.xterm.onResize(onResize);
+    this.fit();
+    this.xterm.onResize(() => {
+      onResize();
+      // A window that shrinks and grows back has lost rows, though the app may never see a change.
+      clearTimeout(this.redrawTimer);
+      this.redrawTimer = setTimeout(() => onInput(REDRAW_KEY), REDRAW_MS);
+    });
+    this.xterm.attachCustomKeyEventHandler((event) => !isBrowserKey(event));
     this.xterm.parser.registerOscHandler(CLIPBOARD_SEQUENCE, (data) => this.copy(data));
     this.scrollBySwipes();
-    this.fit();
     new ResizeObserver(() => this.fit()).observe(this.box);
   }
 
@@ -53,7 +66,8 @@ export class TerminalView {
   get text() {
     const buffer = this.xterm.buffer.active;
     const lines = Array.from({ length: buffer.length }, (_, row) => buffer.getLine(row));
-    return lines.map((line) => (line.isWrapped ? "" : "\n") + line.translateToString(true)).join("");
+    const textOf = (line) => line.translateToString(true, 0, this.xterm.cols);
+    return lines.map((line) => (line.isWrapped ? "" : "\n") + textOf(line)).join("");
   }
 
   zoomBy(pixels) {
