@@ -126,7 +126,9 @@ async def measure_answers(server, students, rng):
         show_times("enter to acknowledgement", waits)
         show("last enter to full count", since(last_key, await counting))
         closing = presenter.press(" ")
-        show("closing to the tally", since(closing, await presenter.sees(r"(?s)closed, \d+ answer.*students")))
+        show(
+            "closing to the tally", since(closing, await presenter.sees(r"(?s)closed, \d+ answer.*students"))
+        )
 
 
 async def step(student, steps, offset):

@@ -1,6 +1,8 @@
 """The page, used as a student uses it."""
 
 import contextlib
+import json
+import re
 import socket
 import threading
 
@@ -240,3 +242,15 @@ def test_a_full_class_idleness_no_roster_a_stop_and_a_restart_are_each_explained
         late.says("Log in again")
     finally:
         server.stop()
+
+
+def test_the_last_words_of_an_app_that_failed_are_shown(visit):
+    def fail(route):
+        route.send(b"eigenlab: <b>Something</b> went wrong.\r\n")
+        route.send(json.dumps(["end", {"cause": "fault", "message": "The app has ended with an error."}]))
+
+    student = visit()
+    student.page.route_web_socket(re.compile("/socket"), fail)
+    student.page.goto(student.url)
+    student.log_in("Student G")
+    student.says("ended with an error. eigenlab: <b>Something</b> went wrong.")
