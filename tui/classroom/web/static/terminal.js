@@ -115,14 +115,17 @@ export class TerminalView {
   scrollBySwipes() {
     let lastY = 0;
     this.box.addEventListener("touchstart", ({ touches }) => (lastY = touches[0].clientY), { passive: true });
-    const follow = ({ touches, target }) => {
+    const follow = (event) => {
+      const { touches, target } = event;
+      if (touches.length > 1 || visualViewport.scale > 1) return; // pinching, or moving about a magnified page
+      event.preventDefault(); // or the browser would glide on, and take the next tap only to stop that
       const { clientX, clientY } = touches[0];
       const step = 2 * CELL_HEIGHT * this.xterm.options.fontSize;
-      if (touches.length > 1 || Math.abs(lastY - clientY) < step) return;
+      if (Math.abs(lastY - clientY) < step) return;
       const turn = { deltaY: Math.sign(lastY - clientY), deltaMode: WheelEvent.DOM_DELTA_LINE };
       target.dispatchEvent(new WheelEvent("wheel", { ...turn, clientX, clientY, bubbles: true }));
       lastY = clientY;
     };
-    this.box.addEventListener("touchmove", follow, { passive: true });
+    this.box.addEventListener("touchmove", follow, { passive: false });
   }
 }
