@@ -6,9 +6,10 @@ BIN := .venv/bin
 run: .venv/.app
 	$(BIN)/eigenlab
 
-# One BLAS thread for each test process, or they fight over the cores.
+# One BLAS thread for each test process, or they fight over the cores. Many tests wait for a server or
+# an app, so three processes keep two cores busy.
 test: .venv/.test
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist worksteal
 
 # Drives the page with Chromium or Chrome: the one that CHROMIUM names, one on the PATH, or else a new one.
 browser-test: .venv/.browser

@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 from pathlib import Path
@@ -8,6 +9,12 @@ import pytest
 def pytest_make_parametrize_id(val, argname):
     """Packed bytes hold the time of packing, and parallel workers must agree on every test's name."""
     return argname if isinstance(val, bytes) else None
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector thousands of tests and their modules, as the app does its own start-up."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -45,7 +45,7 @@ def run(settings: Settings, password_file: Path | None, keys_file: Path | None, 
         with records.explaining_faults():
             places = Places(records.places(), writer)
         presenter_socket = stack.enter_context(_presenter_socket(settings.state))
-        fork_server = ForkServer(student_module, settings.data, settings.max_seconds)
+        fork_server = ForkServer(student_module, settings)
         stack.callback(fork_server.close)
         logins = Logins(access.password, roster, writer)
         classroom = Classroom(settings, fork_server, logins, writer, places, log)

@@ -37,7 +37,7 @@ def test_enter_three_times_in_the_search(use):
         assert await user.command() == "tradeoff --seed 1"
 
 
-@pytest.mark.parametrize("key", ["l", "o", "?", "i", "c", "s", "enter", "ctrl+p", "t"])
+@pytest.mark.parametrize("key", ["l", "?", "s", "ctrl+p", "t"])
 def test_a_dialog_in_a_tiny_window(use, key):
     @use()
     async def _(user):

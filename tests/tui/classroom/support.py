@@ -29,6 +29,8 @@ TABLE = "x,z,price\n" + "".join(f"{i},{i * i % 7},{3 * i + i * i % 5}\n" for i i
 # A kernel sweep that is within the classroom's sizes and still takes several seconds.
 SLOW = "fit wide.csv --kernel gaussian --gamma 0.1 0.2 0.3 0.4"
 
+SMALL_CLASS = ("--max-students", "9")  # whose server starts without a warm-up
+
 needs_openssh = pytest.mark.skipif(not shutil.which("ssh"), reason="needs the OpenSSH client")
 needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 

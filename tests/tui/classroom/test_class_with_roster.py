@@ -16,6 +16,7 @@ from tests.tui.classroom.support import (
     CHART,
     PATIENCE,
     RIGHT,
+    SMALL_CLASS,
     TABLE,
     Server,
     call,
@@ -320,7 +321,7 @@ def test_a_name_off_the_roster_or_a_new_password_shuts_the_student_out(server):
 
 
 def test_answers_and_places_outlive_a_kill_and_names_without_a_roster_are_unproven(tmp_path):
-    flags = furnished(tmp_path)
+    flags = (*furnished(tmp_path), *SMALL_CLASS)
     (tmp_path / "data" / "week4.toml").write_text(LATER, "utf-8")
     setup = (
         "from tui.classroom import classroom; classroom.ANSWER_BURST = 2; classroom.ANSWERS_PER_SECOND = 1e-3"

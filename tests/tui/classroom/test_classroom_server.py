@@ -18,6 +18,7 @@ from tests.tui.classroom.support import (
     PASSWORD,
     PATIENCE,
     SLOW,
+    SMALL_CLASS,
     Server,
     call,
     furnished,
@@ -33,7 +34,7 @@ def start(tmp_path):
     servers = []
 
     def started(*flags, **options):
-        servers.append(Server(tmp_path, *flags, **options))
+        servers.append(Server(tmp_path, *SMALL_CLASS, *flags, **options))
         return servers[-1]
 
     yield started
@@ -132,7 +133,7 @@ def test_the_idle_are_warned_and_dropped_but_followers_are_not(start, tmp_path):
     server.logged("ready")
 
     def fidget(student, text):
-        until(lambda: student.press("x") or text in student.text, lambda: student.text)
+        until(lambda: student.press("j") or text in student.text, lambda: student.text)
 
     follower = server.join("follower")
     fidget(follower, "press f to follow")

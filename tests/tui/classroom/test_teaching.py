@@ -12,6 +12,7 @@ from tests.tui.classroom.support import (
     CHART,
     ESCAPE,
     RIGHT,
+    SMALL_CLASS,
     Server,
     call,
     furnished,
@@ -288,7 +289,7 @@ def test_each_student_chooses_on_a_sample_of_their_own(server):
 def test_the_private_page_opens_on_purpose_and_on_a_second_terminal(tmp_path):
     furnished(tmp_path)
     (tmp_path / "data" / "week3.toml").write_text(KEY, "utf-8")
-    server = with_roster(tmp_path, ["student 1", "student 2", MARKUP])
+    server = with_roster(tmp_path, ["student 1", "student 2", MARKUP], *SMALL_CLASS)
     try:
         private = server.present("--private")
         private.shows("0 here, 0 following, 3 absent")

@@ -17,6 +17,7 @@ from tests.tui.classroom.support import (
     CHART,
     PATIENCE,
     RIGHT,
+    SMALL_CLASS,
     TABLE,
     Server,
     call,
@@ -260,7 +261,12 @@ def test_the_process_that_students_are_forked_from_has_no_web_server_in_it(serve
 def test_a_class_without_a_roster_over_tls_from_joining_to_stopping(tmp_path):
     certificate, key = write_certificate(tmp_path)
     flags = *furnished(tmp_path), "--web-port", "0", "--tls-cert", certificate, "--tls-key", key
-    server = Server(tmp_path, *flags, setup="import tui.classroom.web.browser_app as a; a.AWAY_SECONDS = 0.1")
+    server = Server(
+        tmp_path,
+        *flags,
+        *SMALL_CLASS,
+        setup="import tui.classroom.web.browser_app as a; a.AWAY_SECONDS = 0.1",
+    )
     try:
         tls = ssl.create_default_context(cafile=certificate)
         with pytest.raises(ConnectionError):

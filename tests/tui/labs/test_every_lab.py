@@ -28,9 +28,12 @@ from tui.workspace.scene import result_and_scene
 
 # A guest cannot download, and these limits turn the slowest settings into refusals.
 SMALL = Policy(
-    guest=True, limits=Limits(cells=2_000_000, work=1e9, vertices=5000, edges=50_000, whole_spectrum=400)
+    guest=True,
+    limits=Limits(
+        cells=2_000_000, work=1e9, repeated_work=5e9, vertices=5000, edges=50_000, whole_spectrum=400
+    ),
 )
-pytestmark = pytest.mark.parametrize("name", labs.LABS)
+pytestmark = [pytest.mark.parametrize("name", labs.LABS), pytest.mark.usefixtures("few_draws")]
 
 
 def drawn_views(name, params, context):

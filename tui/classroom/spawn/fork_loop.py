@@ -15,14 +15,16 @@ from tui.classroom.settings import student_policy
 from tui.classroom.spawn import memory, preload, student
 from tui.classroom.spawn.fork_server import kill_group
 
+FEWEST_TO_WARM_UP = 10  # students; for fewer, the warm-up takes longer than it saves
 _PR_SET_CHILD_SUBREAPER = 36
 
 
 def serve(arguments: Sequence[str], commands: student.Commands) -> None:
     """Serve the ForkServer that started this process with these arguments, and never return."""
-    descriptor, seconds, data = arguments
+    descriptor, students, seconds, data = arguments
     control = socket.socket(fileno=int(descriptor))
-    opening, apps = preload.load(student_policy(Path(data) if data else None, int(seconds)))
+    opening = preload.opening_request(student_policy(Path(data) if data else None, int(seconds)))
+    apps = preload.warm_up(opening) if int(students) >= FEWEST_TO_WARM_UP else []
     memory.prepare_for_forks()
     for signum in (signal.SIGINT, signal.SIGTERM):  # a service manager may signal everyone at once
         signal.signal(signum, signal.SIG_IGN)

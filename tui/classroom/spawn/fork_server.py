@@ -12,7 +12,8 @@ import socket
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
+
+from tui.classroom.settings import Settings
 
 _INHERITED = (
     "HOME",
@@ -44,12 +45,13 @@ _FIXED = {
 class ForkServer:
     """Starts the fork server, whose program is `module`, and asks it for students' processes."""
 
-    def __init__(self, module: str, data: Path | None, seconds: int) -> None:
+    def __init__(self, module: str, settings: Settings) -> None:
         self._control, theirs = socket.socketpair()
         self._loaded = False
         with theirs:
+            arguments = (theirs.fileno(), settings.max_students, settings.max_seconds, settings.data or "")
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", module, str(theirs.fileno()), str(seconds), str(data or "")],
+                [sys.executable, "-P", "-m", module, *map(str, arguments)],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 env={name: os.environ[name] for name in _INHERITED if name in os.environ} | _FIXED,

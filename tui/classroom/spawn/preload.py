@@ -46,20 +46,25 @@ _NOT_FOR_STUDENTS = ("tui.classroom.server", "tui.classroom.ssh", "tui.classroom
 _KEYS = b"\x1b[C", b"\x1b[D", b".", b"\x1b[B", b"t", b"t", b"\r", b"\r", b"2", b"?", b"q"
 
 
-def load(policy: Policy) -> tuple[Request, list[WaitingApp]]:
-    """Import and exercise all that students use. Return what their app opens with, and it in a few sizes."""
+def opening_request(policy: Policy) -> Request:
+    """What a student's app opens with."""
+    lab = labs.load(next(iter(labs.LABS)))
+    return Request(State(lab.name, lab.params.parse({})), policy)
+
+
+def warm_up(opening: Request) -> list[WaitingApp]:
+    """Import and exercise all that students use, and return their app in a few sizes."""
     for name in _LIBRARIES:
         importlib.import_module(name)
     for package in (engine, graphs, tui):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if not module.name.startswith(_NOT_FOR_STUDENTS):
                 importlib.import_module(module.name)
-    context = Context(policy)
+    context = Context(opening.policy)
     states = [State(name, labs.load(name).params.parse({})) for name in labs.LABS]
     for state in states:
         draw(result_and_scene(state, context)[1].picture.panels, 90, 28, TerminalStyle())
     as_html(states[0], context)
-    opening = Request(states[0], policy)
     # Textual imports, parses and caches much on first use.
     with _unseen_terminal((36, 120)) as terminal:
         launch(opening, _KeyPlayer(terminal), fork=True)
@@ -67,7 +72,7 @@ def load(policy: Policy) -> tuple[Request, list[WaitingApp]]:
     for size in SIZES:
         with _unseen_terminal(size):
             apps.append(WaitingApp(opening))
-    return opening, apps
+    return apps
 
 
 class _KeyPlayer(ClassLink):

@@ -66,8 +66,8 @@ def run(files: Sequence[int], opening: Request, apps: Sequence[WaitingApp], comm
         request = commands.app_request(words, policy) if words else replace(opening, policy=policy)
         request = replace(request, ascii=request.ascii or terminal.ascii)
         class_link = StudentLink(server, account, greeting, offers_resume=not words)
-        app = min(apps, key=WaitingApp.distance_from_terminal)
-        if app.suits(request, terminal):
+        app = min(apps, key=WaitingApp.distance_from_terminal, default=None)
+        if app is not None and app.suits(request, terminal):
             return app.take_over(request, class_link)
         return launch(request, class_link, fork=True)
     except SystemExit as end:  # argparse has printed its help
