@@ -41,7 +41,7 @@ ACKNOWLEDGED = b"Saved in|is in the tally"
 
 
 def show(label, value):
-    print(f"{label:26}{value}", flush=True)
+    print(f"| {label.strip()} | {value} |", flush=True)
 
 
 def percentiles(seconds):
@@ -56,7 +56,7 @@ def show_times(label, seconds_by_student):
     show(label, percentiles([one for times in seconds_by_student.values() for one in times]))
     for way in (SshStudent.way, BrowserStudent.way):
         own = [one for student, times in seconds_by_student.items() if student.way == way for one in times]
-        show(f"  {way}", percentiles(own))
+        show(f"the same, {way}", percentiles(own))
 
 
 def since(start, end):
@@ -223,7 +223,7 @@ def main(arguments=()):
     rng = random.Random(0)
     print(
         f"\n{options.students} students ({options.students // 2} in a browser), {options.lab}, "
-        f"{options.seconds} s, {COLUMNS}×{ROWS}, {os.cpu_count()} cores"
+        f"{options.seconds} s, {COLUMNS}×{ROWS}, {os.cpu_count()} cores:\n\n| what | measured |\n|---|---|"
     )
     with tempfile.TemporaryDirectory() as scratch:
         server = ClassServer(Path(scratch, "lesson"), options.students)

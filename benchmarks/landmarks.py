@@ -33,7 +33,7 @@ def main() -> None:
         return float(np.sqrt(np.mean(misses**2)))
 
     ours = timed(select)
-    theirs = timed(nystroem)
+    theirs = timed(nystroem, limit=200)
     work = f"housing, {LANDMARKS:,} landmarks, {len(LAMS)} λ"
     report(work, "Nystroem and RidgeCV", ours, theirs, 10, gap(ours.result, theirs.result), most=0.02)
     excess = ours.result / EXACT_RMSE - 1

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 TIME_LIMIT = 60.0  # seconds for one call
+LONG_CALL = 10.0  # seconds, beside which a first call's imports do not matter
 BUDGET = 4.0  # seconds of repeats, after the first three
 
 Work = Callable[[], Any]
@@ -40,16 +41,20 @@ def public_file(name: str) -> Path | None:
     return Path(folder, name) if folder else None
 
 
-def timed(work: Work) -> Timing:
-    """In a process of its own, so that it can be stopped. The first call, which imports, is not counted."""
+def timed(work: Work, limit: float = TIME_LIMIT) -> Timing:
+    """Time it in a process of its own, which can be stopped. The first call counts only if it is long."""
     ours, theirs = multiprocessing.Pipe()
     child = multiprocessing.get_context("fork").Process(target=_repeat, args=(work, theirs))
     child.start()
     theirs.close()
     try:
-        if not ours.poll(TIME_LIMIT):
-            return Timing(TIME_LIMIT, None, stopped=True)
-        result, times = ours.recv(), list[float]()
+        start = time.perf_counter()
+        if not ours.poll(limit):
+            return Timing(limit, None, stopped=True)
+        result = ours.recv()
+        if (first := time.perf_counter() - start) > LONG_CALL:
+            return Timing(first, result)
+        times: list[float] = []
         while len(times) < 3 or (sum(times) < BUDGET and len(times) < 200):
             times.append(ours.recv())
         return Timing(statistics.median(times), result)

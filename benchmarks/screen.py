@@ -85,14 +85,14 @@ def memory_over_keys() -> None:
     with running(EIGENLAB) as child:
         last_output(child, 2)
         app = psutil.Process(child.pid)
-        for count in range(1, 10_001):
+        for count in range(1, 4_001):
             child.send(next(keys))
             last_output(child, 0.015)
-            if count % 2000 == 0:
+            if count % 1000 == 0:
                 last_output(child, 1)
                 sizes.append(sum(process.memory_info().rss for process in (app, *app.children())) / 1e6)
     print(
-        "\nMB in the app and its worker after each 2,000 of 10,000 keys:",
+        "\nMB in the app and its worker after each 1,000 of 4,000 keys:",
         ", ".join(f"{size:.0f}" for size in sizes),
     )
 

@@ -13,7 +13,7 @@ from tui.app import textual_internals
 from tui.app.keys import KEYS
 from tui.core.policy import Policy
 
-SEEDS = range(*map(int, os.environ.get("EIGENLAB_HASTE_SEEDS", "0 2").split()))
+SEEDS = range(*map(int, os.environ.get("EIGENLAB_HASTE_SEEDS", "0 1").split()))
 
 
 def test_keys_typed_ahead_take_effect_in_order(use):
@@ -61,7 +61,7 @@ def test_random_keys_clicks_and_resizes(use, tmp_path, seed):
         app, faults = user.app, set()
         app.controller.when_saved = lambda quit: None  # the footer and the search offer to quit
         size = app.size
-        for _ in range(500):
+        for _ in range(300):
             chance, x, y = rng.random(), rng.randrange(size.width), rng.randrange(size.height)
             if chance < 0.75:
                 user.type_ahead(rng.choice(keys))

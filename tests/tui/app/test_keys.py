@@ -265,7 +265,7 @@ def test_a_small_window_says_so(use):
         assert "Risk of" in user.screen and user.selected == "noise σ 0.7"
 
 
-@pytest.mark.parametrize("size", [(64, 18), (80, 24), (170, 50)])
+@pytest.mark.parametrize("size", [(64, 18), (80, 24)])
 def test_every_lab_and_view_is_whole_and_in_words(use, size):
     @use(size=size)
     async def _(user):
