@@ -213,10 +213,11 @@ def measure_kills(server, kills, rng):
     )
 
 
-def main(arguments=()):
+def measure(arguments):
+    """Print the table of one class. With --seconds 0, only the kills are tried."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--students", type=int, default=100, choices=range(1, 201), metavar="1..200")
-    parser.add_argument("--seconds", type=int, default=60, choices=range(2, 601), metavar="2..600")
+    parser.add_argument("--seconds", type=int, default=60, choices=(0, *range(2, 601)), metavar="0, 2..600")
     parser.add_argument("--kills", type=int, default=20, choices=range(101), metavar="0..100")
     parser.add_argument("--lab", default=next(iter(LABS)), choices=OPENING)
     options = parser.parse_args(arguments)
@@ -226,13 +227,21 @@ def main(arguments=()):
         f"{options.seconds} s, {COLUMNS}×{ROWS}, {os.cpu_count()} cores:\n\n| what | measured |\n|---|---|"
     )
     with tempfile.TemporaryDirectory() as scratch:
-        server = ClassServer(Path(scratch, "lesson"), options.students)
-        with server.running():
-            asyncio.run(measure_lesson(server, options, rng))
+        if options.seconds:
+            server = ClassServer(Path(scratch, "lesson"), options.students)
+            with server.running():
+                asyncio.run(measure_lesson(server, options, rng))
         if options.kills:
             # With records of its own, so that nobody is offered the place where they left off.
             measure_kills(ClassServer(Path(scratch, "kills"), options.students), options.kills, rng)
 
 
+def main():
+    """Print the tables of a full class and of an ordinary one."""
+    measure(["--students", "100", "--seconds", "20", "--kills", "0"])
+    measure(["--students", "30", "--seconds", "20", "--kills", "0"])
+    measure(["--students", "12", "--seconds", "0", "--kills", "20"])
+
+
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    measure(sys.argv[1:])
