@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import sys
 
 import pytest
 from textual import events
@@ -128,13 +127,10 @@ def use(tmp_path, monkeypatch):
     monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.delenv("NO_COLOR", raising=False)
 
-    def use(*words, size=(80, 24), policy=None, wait=True, fork=sys.platform == "linux"):
-        """A forked worker saves a second. Without `fork` it is a new interpreter, as on a laptop."""
-
+    def use(*words, size=(80, 24), policy=None, wait=True):
         async def tell(story):
             request, _ = parse_request(words, policy or Policy(), headless=False)
-            worker = WorkerClient(request.policy, fork)
-            controller = Controller(request, Workspace(request), worker, ClassLink())
+            controller = Controller(request, Workspace(request), WorkerClient(request.policy), ClassLink())
             app = Eigenlab(controller, request.theme, request.ascii)
             async with app.run_test(size=size) as pilot:
                 user = User(app, pilot)

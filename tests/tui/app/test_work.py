@@ -13,7 +13,7 @@ def test_work_that_never_ends_leaves_the_keys_live(use, tmp_path, ending):
         SLOW_KERNEL.format("os._exit(9)" if ending == "crash" else "time.sleep(600)")
     )
 
-    @use("fit", "--kernel", "linear", fork=False)
+    @use("fit", "--kernel", "linear")
     async def _(user):
         await user.select("kernel")
         before = user.screen
