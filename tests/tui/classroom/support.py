@@ -110,6 +110,7 @@ class Server:
 
     def students(self):
         """The ids of the students' processes, each with those of its workers."""
+        self.logged(" ready\n")  # until then, the warm-up's own worker would pass for a student
         parents = processes()
         fork_server = [pid for pid, parent in parents.items() if parent == self.process.pid]
         return {
