@@ -22,7 +22,8 @@ class ThinSVD:
     def coefficients(self, Y: Floats, gains: Floats) -> Floats:
         """θ̂ for each row of `gains` (m, r) and each column of Y (n, targets): (m, d, targets)."""
         fits, targets = len(gains), Y.shape[1]
-        weights = gains[:, None, :] * (Y.T @ self.basis / self.singular)
+        least_squares = Y.T @ self.basis / self.singular  # (targets, r), along each direction
+        weights = gains[:, None, :] * least_squares
         flat = weights.reshape(fits * targets, len(self.singular)) @ self.directions.T
         return flat.reshape(fits, targets, -1).transpose(0, 2, 1)
 

@@ -1,6 +1,6 @@
 """A student's account on a class server, as the rest of the program sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Protocol
 
@@ -31,7 +31,7 @@ class Account(Protocol):
         """Store a file in their folder."""
 
 
-def own_file_name(name: str) -> str:
+def own_file_name(name: str, is_class_file: Callable[[str], bool]) -> str:
     """The name of a file in a student's own folder, or an InputError if it cannot be one."""
     name = name.removeprefix("./")
     if "/" in name or "\\" in name:
@@ -46,4 +46,6 @@ def own_file_name(name: str) -> str:
             f"{quoted(name)} cannot name a file here. Use up to {MAX_NAME_BYTES} printable characters, "
             "and start with no dot."
         )
+    if is_class_file(name):
+        raise InputError(f"The class has a file named {name}. Give yours another name.")
     return name

@@ -13,9 +13,7 @@ def writable_path(name: str, policy: Policy) -> Path:
     """Where this user's file of that name is kept, or an InputError if it cannot be written."""
     policy.permit_writing()
     if policy.own_folder is not None:
-        if policy.is_class_file(name):
-            raise InputError(f"The class has a file named {name}. Give yours another name.")
-        return policy.own_folder / own_file_name(name)
+        return policy.own_folder / own_file_name(name, policy.is_class_file)
     path = Path(os.path.expanduser(name))
     check_writable(path, name)
     return path

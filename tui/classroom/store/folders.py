@@ -68,16 +68,9 @@ class StudentFolder:
             raise FileNotFoundError(2, "No such file")
         return self.path / name
 
-    def new_name(self, name: str) -> str:
-        """The name under which a file may be stored, or an InputError."""
-        name = own_file_name(name)
-        if self._is_class_file(name):
-            raise InputError(f"The class has a file named {name}. Give yours another name.")
-        return name
-
     def begin_upload(self, name: str, *, keep_content: bool = False) -> "Upload":
         """Start to write a file. With `keep_content`, one that exists is changed, and not begun afresh."""
-        name = self.new_name(name)
+        name = own_file_name(name, self._is_class_file)
         if len(self.uploads) >= MAX_UPLOADS:
             raise InputError(f"You can send {MAX_UPLOADS} files at once. Wait for those to finish.")
         if len({*self.files(), *(upload.name for upload in self.uploads), name}) > MAX_FILES:
@@ -89,7 +82,7 @@ class StudentFolder:
 
     def rename(self, old: str, new: str) -> None:
         """Rename a file, over any other of the new name."""
-        self.existing(old).replace(self.path / self.new_name(new))
+        self.existing(old).replace(self.path / own_file_name(new, self._is_class_file))
 
     def require_room(self, upload: "Upload", size: int) -> None:
         """Refuse unless the folder would be within its quota, with this upload at `size` bytes."""
