@@ -56,7 +56,7 @@ def test_links(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings]
-    if page.name == "students.md":
+    if page.name == "take-the-course.md":
         assert re.findall(r"^\| `([\w-]+)` \| [A-Z]", text, re.M) == list(lessons.shipped())
     elif page.name == "README.md":
         assert all(f"({other.relative_to(ROOT).as_posix()})" in text for other in PAGES[1:])

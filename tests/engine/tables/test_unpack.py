@@ -40,7 +40,7 @@ def test_a_table_at_its_limits_is_read():
 
 
 def test_the_manual_states_every_limit():
-    manual = (Path(__file__).parents[3] / "docs" / "files.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "reference" / "table-files.md").read_text("utf-8")
     rows = manual.partition("## Limits")[2].partition("A class server")[0].splitlines()
     stated = [float(row.split("|")[2].split()[0].replace(",", "")) for row in rows[4:] if row.startswith("|")]
     assert stated == list(vars(Limits()).values())

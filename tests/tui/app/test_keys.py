@@ -12,7 +12,7 @@ from tui.core.policy import Policy
 from tui.core.state import State
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
-MANUAL = Path(__file__).parents[3] / "docs" / "app.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "reference" / "app.md"
 
 
 @pytest.mark.parametrize(
