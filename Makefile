@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test browser-test check wheel-check platforms bench screenshot
+.PHONY: run test browser-test check wheel-check platforms bench manual screenshot
 
 run: .venv/.app
 	$(BIN)/eigenlab
@@ -35,6 +35,9 @@ platforms: .venv/.test
 
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks $(PARTS)
+
+manual: .venv/.test
+	$(BIN)/python -m scripts.manual
 
 screenshot: .venv/.test
 	$(BIN)/python scripts/screenshot.py docs/screenshot.png

@@ -1,62 +1,84 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run and print what it shows, and its links lead somewhere."""
 
-import inspect
-import os
 import re
-import shlex
-import sys
-from pathlib import Path
+from decimal import Decimal
+from itertools import zip_longest
 
 import pytest
 
+from scripts.examples import with_outputs
+from scripts.manual import PAGES, ROOT
 from tui import lessons
-from tui.cli import main
 
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-pytestmark = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)")
 
 
-def run_python(code, names):
-    """Run a block. A comment after a call of print is what that call must print."""
-
-    def checked_print(*values):
-        line = code.splitlines()[inspect.currentframe().f_back.f_lineno - 1]
-        _, _, documented = line.partition(")  # ")
-        assert documented in ("", " ".join(map(str, values))), line
-
-    names["print"] = checked_print
-    exec(code, names)
-
-
-def test_examples(page, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    names = {}
-    for language, code in re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
-        if language == "python":
-            run_python(code, names)
-        elif language == "toml":
-            Path("example.toml").write_text(code, "utf-8")
-            assert main(["run", "example.toml"]) == 0, capsys.readouterr().err
-        elif language == "sh":
-            for line in re.findall(
-                r"^eigenlab ((?:run|lessons|assign|answer|grade|data list)\b.*)",
-                code.replace("\\\n", ""),
-                re.M,
-            ):
-                assert main(shlex.split(line, comments=True)) == 0, (line, capsys.readouterr().err)
+def agree(shown, printed):
+    """Whether two lines are the same, but for spacing, a chart's dots and the rounding of numbers."""
+    ours, theirs = (NUMBER.split(re.sub("[\u2800-\u28ff]", " ", line)) for line in (shown, printed))
+    if [words.split() for words in ours[::2]] != [words.split() for words in theirs[::2]]:
+        return False
+    for a, b in zip(map(Decimal, ours[1::2]), map(Decimal, theirs[1::2]), strict=True):
+        last_place = min(a.as_tuple().exponent, b.as_tuple().exponent)
+        rounding = 10.0**last_place if last_place < 0 else 0
+        if float(a) != pytest.approx(float(b), rel=1e-9, abs=max(1.5 * rounding, 1e-12)):
+            return False
+    return True
 
 
-def test_links(page):
+def test_only_rounding_is_forgiven():
+    assert agree("test  0.561 of 2e-16, 0.30000000000000004", "test 0.562 of 0, 0.3")
+    assert not agree("test 0.561", "test 0.563")
+    assert not agree("9 rows", "10 rows")
+    assert not agree("test 0.561", "train 0.561")
+
+
+def test_a_stale_output_is_replaced():
+    page = """<!-- file pair.txt -->
+```text
+a b
+```
+```sh
+eigenlab run spectrum pair.txt --format csv
+```
+<!-- output from="0.0" lines=1 -->
+```text
+stale
+```
+"""
+    assert with_outputs(page) == page.replace("stale", "0.0,1")
+
+
+@every_page
+def test_examples(page):
     text = page.read_text("utf-8")
-    for file, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", text):
-        target = page.parent / file if file else page
-        assert target.exists(), file
+    for shown, printed in zip_longest(text.splitlines(), with_outputs(text).splitlines(), fillvalue="(end)"):
+        assert agree(shown, printed), "Run: make manual"
+
+
+def links(page):
+    """The file and the anchor of each link on a page, but for those to the web."""
+    found = re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8"))
+    return [((page.parent / file).resolve() if file else page, anchor) for file, anchor in found]
+
+
+@every_page
+def test_links(page):
+    for target, anchor in links(page):
+        assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings]
-    if page.name == "take-the-course.md":
-        assert re.findall(r"^\| `([\w-]+)` \| [A-Z]", text, re.M) == list(lessons.shipped())
-    elif page.name == "README.md":
-        assert all(f"({other.relative_to(ROOT).as_posix()})" in text for other in PAGES[1:])
+
+
+def test_every_page_is_reached_from_the_readme():
+    reached = [ROOT / "README.md"]
+    for page in reached:
+        reached += {target for target, _ in links(page) if target in PAGES and target not in reached}
+    assert set(reached) == set(PAGES)
+
+
+def test_the_course_lists_the_shipped_lessons():
+    text = (ROOT / "docs/guides/take-the-course.md").read_text("utf-8")
+    assert re.findall(r"^\| `([\w-]+)` \| [A-Z]", text, re.M) == list(lessons.shipped())

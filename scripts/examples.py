@@ -1,0 +1,114 @@
+"""Runs the examples on a page of the manual, and puts what they print into the page.
+
+A `python` block is run, a `toml` block is opened as a lesson, and the `eigenlab` lines of an `sh` block are
+run, but for those that open the app or a server. They share an empty folder. A comment on the line before a
+block gives it another part:
+
+    <!-- file depths.csv -->    the block is saved under this name
+    <!-- output -->             the block is filled with what the last `sh` block printed
+
+`output` takes these options, which apply in this order:
+
+    status=2        the exit status that the last command must have
+    paragraph=2     keep that paragraph, or those of a range such as 2-4; a lab's first is its chart
+    from="Notes"    start at the first line that holds this text
+    lines=5         keep so many lines
+"""
+
+import contextlib
+import inspect
+import io
+import os
+import re
+import shlex
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from tui.cli import main
+
+COLUMNS = 100
+BLOCK = re.compile(
+    r"^(?:<!-- (?P<mark>file|output)\b(?P<options>[^\n]*?) -->\n+)?```(?P<language>\w+)\n(?P<body>.*?)^```",
+    re.M | re.S,
+)
+HEADLESS = re.compile(r"^eigenlab ((?:run|lessons|assign|answer|grade|data list)\b.*)", re.M)
+ANY_COMMAND = re.compile(r"^eigenlab (.*)", re.M)
+
+
+def with_outputs(page: str) -> str:
+    """The page with its output blocks filled. An example that fails raises an error."""
+    blocks = list(BLOCK.finditer(page))
+    outputs = {}
+    names: dict[str, Any] = {}
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+        mock.patch.dict(os.environ, COLUMNS=str(COLUMNS), PATH=path),
+    ):
+        for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+            if block["mark"] == "file":
+                file = Path(block["options"].strip())
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_text(block["body"], "utf-8")
+            elif block["mark"] == "output":
+                assert block.start() in outputs, "An output block must follow an sh block."
+            elif block["language"] == "python":
+                run_python(block["body"], names)
+            elif block["language"] == "toml":
+                Path("example.toml").write_text(block["body"], "utf-8")
+                printed_by("run example.toml")
+            elif block["language"] == "sh" and following and following["mark"] == "output":
+                outputs[following.start()] = shown_output(block["body"], following["options"])
+            elif block["language"] == "sh":
+                for command in HEADLESS.findall(block["body"].replace("\\\n", "")):
+                    printed_by(command)
+
+    def filled(block: re.Match[str]) -> str:
+        if block["mark"] != "output":
+            return block[0]
+        return page[block.start() : block.start("body")] + outputs[block.start()] + "```"
+
+    return BLOCK.sub(filled, page)
+
+
+def run_python(code: str, names: dict[str, Any]) -> None:
+    """Run a block. A comment after a call of print is what that call must print."""
+
+    def checked_print(*values: Any) -> None:
+        line = code.splitlines()[inspect.currentframe().f_back.f_lineno - 1]
+        _, _, documented = line.partition(")  # ")
+        assert documented in ("", " ".join(map(str, values))), line
+
+    names["print"] = checked_print
+    exec(code, names)
+
+
+def printed_by(command: str, status: int = 0) -> str:
+    """What `eigenlab COMMAND` writes to standard output and standard error."""
+    stream = io.StringIO()
+    with contextlib.redirect_stdout(stream), contextlib.redirect_stderr(stream):
+        actual = main(shlex.split(command, comments=True))
+    assert actual == status, f"eigenlab {command} ended with status {actual}:\n{stream.getvalue()}"
+    return stream.getvalue()
+
+
+def shown_output(script: str, option_text: str) -> str:
+    """Run every `eigenlab` line of the script, and return the part of the output that the options keep."""
+    options = dict(word.split("=", 1) for word in shlex.split(option_text))
+    *earlier, last = ANY_COMMAND.findall(script.replace("\\\n", ""))
+    text = "".join(map(printed_by, earlier)) + printed_by(last, int(options.pop("status", 0)))
+    if "paragraph" in options:
+        bounds = options.pop("paragraph").split("-")
+        text = "\n\n".join(text.split("\n\n")[int(bounds[0]) - 1 : int(bounds[-1])])
+    if "from" in options:
+        text = text[text.rfind("\n", 0, text.index(options.pop("from"))) + 1 :]
+    lines = text.rstrip().splitlines()
+    if "lines" in options:
+        lines = lines[: int(options.pop("lines"))]
+    assert lines, f"No output is left of: {script}"
+    assert not options, f"There is no such option of output: {', '.join(options)}"
+    return "".join(f"{line}\n" for line in lines)
