@@ -145,7 +145,10 @@ def kernel_sweep() -> None:
         report(work, peer, ours, theirs, target, gap(ours.result, theirs.result), most=1e-4)
     grams = [kernel(split.X, split.X) for kernel in kernels]
     floor = timed(lambda: [np.linalg.eigh(K)[0] for K in grams])
-    report(work, "its eigendecompositions alone", ours, floor, 1 / 1.2, None)
+    # The eigenvalues μ give each fit's degrees of freedom, Σ μ/(μ + nλ). The first kernel is solved as ridge.
+    df = [np.sum(values / (values + alphas[:, None]), axis=1) for values in floor.result[1:]]
+    our_df = [path.df[:, 0] for path in validate_kernels(split, kernels[1:], lams)]
+    report(work, "its eigendecompositions alone", ours, floor, 1 / 1.2, gap(our_df, df), most=1e-4)
 
 
 def write_large_table(file: str) -> None:

@@ -81,7 +81,11 @@ class Eigensystem:
 
     def coordinates(self, factors: Floats, Y: Floats) -> Floats:
         """diag(f) UᵀY for each row f of `factors` (m, r), and Y (n, targets): (r, m, targets)."""
-        return np.asarray(factors.T[:, :, None] * (self.vectors.T @ Y)[:, None, :])
+        scaled = np.empty((len(self.values), len(factors), Y.shape[1]))
+        # A target at a time: numpy is slow to broadcast along a last axis of two or three.
+        for target, along_vectors in enumerate(Y.T @ self.vectors):
+            np.multiply(factors.T, along_vectors[:, None], out=scaled[:, :, target])
+        return scaled
 
     def apply(self, factors: Floats, Y: Floats) -> Floats:
         """U diag(f) UᵀY for each row f of `factors` (m, r), and Y (n, targets): (n, m, targets)."""

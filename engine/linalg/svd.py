@@ -13,6 +13,7 @@ class ThinSVD:
     """X = U diag(s) Vᵀ, without the singular values that are zero to rounding.
 
     A fit keeps a share g_j, its gain, of least squares along each direction: θ̂ = Σ g_j ⟨u_j, y⟩ v_j / s_j.
+    The factors of a stack of matrices have a leading axis, which all methods but `coefficients` keep.
     """
 
     basis: Floats  # U, (n, r)
@@ -29,26 +30,28 @@ class ThinSVD:
 
     def noise_variance(self, gains: Floats, column_variances: Floats) -> Floats:
         """Σ_j column_variances_j Var θ̂_j under noise of variance 1, for each row of `gains`: (m,)."""
-        return (gains / self.singular) ** 2 @ (column_variances @ self.directions**2)
+        of_least_squares = column_variances @ self.directions**2 / self.singular**2
+        return np.asarray(np.vecdot(gains**2, of_least_squares[..., None, :]))
 
     def ridge_gains(self, lams: Floats) -> Floats:
         """Ridge's gains s²/(s² + nλ) at each λ: (m, r)."""
-        n = len(self.basis)
+        n = self.basis.shape[-2]
+        singular = self.singular[..., None, :]
         # Written without the squares, which could overflow.
         with np.errstate(over="ignore"):
-            return self.singular / (self.singular + lams[:, None] * (n / self.singular))
+            return np.asarray(singular / (singular + lams[:, None] * (n / singular)))
 
 
 def thin_svd(X: Floats) -> ThinSVD:
-    """Factorise X (n, d)."""
-    n, d = X.shape
+    """Factorise X (n, d), or a stack of them (count, n, d), whose rank is then the least of theirs."""
+    n, d = X.shape[-2:]
     if n >= d and 1e-100 < max(X.max(), -X.min()) < 1e100:
         # XᵀX is three times quicker than the SVD, and as good while X is well conditioned.
-        squares, vectors = np.linalg.eigh(X.T @ X)
-        if squares[0] > 1e-4 * squares[-1]:
-            singular = np.sqrt(squares[::-1])
-            directions = np.ascontiguousarray(vectors[:, ::-1])
-            return ThinSVD(X @ (directions / singular), singular, directions)
+        squares, vectors = np.linalg.eigh(X.mT @ X)
+        if (squares[..., 0] > 1e-4 * squares[..., -1]).all():
+            singular = np.sqrt(squares[..., ::-1])
+            directions = np.ascontiguousarray(vectors[..., ::-1])
+            return ThinSVD(X @ (directions / singular[..., None, :]), singular, directions)
     left, singular, right = np.linalg.svd(X, full_matrices=False)
-    rank = numerical_rank(singular, X.shape)
-    return ThinSVD(left[:, :rank], singular[:rank], right[:rank].T)
+    rank = min(numerical_rank(values, (n, d)) for values in np.atleast_2d(singular))
+    return ThinSVD(left[..., :rank], singular[..., :rank], right.mT[..., :rank])

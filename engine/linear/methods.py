@@ -140,7 +140,7 @@ def _sketched_columns(X: Floats, seed: int) -> Floats:
 
 
 def _component_gains(svd: ThinSVD, lams: Floats) -> Floats:
-    return np.tri(*svd.directions.shape)
+    return np.tri(*svd.directions.shape[-2:])
 
 
 def _column_gains(factors: NestedQR, lams: Floats) -> Floats:

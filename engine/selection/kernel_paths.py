@@ -58,8 +58,11 @@ def _validate_kernel(split: TrainTestSplit, kernel: Kernel, lams: Floats, monito
     for group, group_system in system.by_shift(shifts):
         inverses = group_system.inverses(shifts[group])
         gains = inverses * group_system.values
-        alpha[:, group] = group_system.apply(inverses, Y)
-        on_train[:, group] = group_system.apply(gains, Y)
+        weights = group_system.apply(inverses, Y)
+        alpha[:, group] = weights
+        # (K + nλI)α = y gives Kα without another product.
+        reachable = Y - group_system.null_part(Y)
+        on_train[:, group] = reachable[:, None, :] - shifts[group, None] * weights
         df[group] = gains.sum(axis=1, keepdims=True)
         errors = ridge_errors(group_system, Y, shifts[group], monitor.subtask(start=0.8))
         train[group] = errors.train

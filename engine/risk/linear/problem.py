@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
+from engine.arrays import Floats
 
 # Random streams, beside the seed's own for the example and stream 1 for a sketch.
 INPUT_STREAM = 2
@@ -36,21 +36,32 @@ class Design:
         return self._draw(self._rng(INPUT_STREAM, trial)) if self.random else self.example()
 
     def condensed(self, trial: int) -> Floats:
-        """A trial's X in min(n, d) rows, which give the same XᵀX/rows: all that a fit needs of it.
+        """A trial's X in min(n, d) rows, which give the same XᵀX/rows: all that a fit needs of it."""
+        return np.asarray(self.condensed_batch(range(trial, trial + 1))[0])
+
+    def condensed_batch(self, trials: range) -> Floats:
+        """The `condensed` X of several trials: (trials, min(n, d), d).
 
         Rotating Gaussian rows leaves a triangle of independent entries (Bartlett's decomposition). So a
         random design draws that triangle directly, and costs the same at any n.
         """
         n, d = self.n, self.d
         if n <= d:
-            return self.inputs(trial)
+            return np.array([self.inputs(trial) for trial in trials])
         if not self.random:
-            return np.asarray(np.linalg.qr(self.example(), mode="r") * (d / n) ** 0.5)
-        rng = self._rng(INPUT_STREAM, trial)
-        triangle = np.zeros((d, d))
-        triangle[self._above_diagonal] = rng.standard_normal(d * (d - 1) // 2)
-        np.fill_diagonal(triangle, np.sqrt(rng.chisquare(n - np.arange(d))))
-        return triangle * np.sqrt(self.variances * (d / n))
+            return np.array([np.linalg.qr(self.example(), mode="r") * (d / n) ** 0.5] * len(trials))
+        columns = np.arange(d)
+        above_diagonal = columns[:, None] < columns
+        degrees_of_freedom = float(n) - columns
+        triangles = np.zeros((len(trials), d, d))
+        diagonal_squares = np.empty((len(trials), d))
+        for trial, triangle, squares in zip(trials, triangles, diagonal_squares, strict=True):
+            rng = self._rng(INPUT_STREAM, trial)
+            triangle[above_diagonal] = rng.standard_normal(d * (d - 1) // 2)
+            squares[:] = rng.chisquare(degrees_of_freedom)
+        triangles[:, columns, columns] = np.sqrt(diagonal_squares)
+        triangles *= np.sqrt(self.variances * (d / n))
+        return triangles
 
     @property
     def condensed_share(self) -> float:
@@ -64,10 +75,6 @@ class Design:
     def noise_batch(self, trials: range) -> Floats:
         """The noise of several trials: (trials, n)."""
         return np.array([self.noise(trial, self.n) for trial in trials])
-
-    @cached_property
-    def _above_diagonal(self) -> Bools:
-        return ~np.tri(self.d, dtype=bool)
 
     def _rng(self, stream: int, trial: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, stream, trial])

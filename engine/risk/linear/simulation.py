@@ -4,23 +4,18 @@ A linear smoother's noise is integrated exactly, so only a random design's input
 other methods the noise is simulated too.
 """
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from engine.arrays import Bools, Floats
-from engine.linalg.svd import ThinSVD
-from engine.linear.methods import OLS, SKETCH, Factors, LinearSmoother, Method, acts_along_svd
+from engine.linear.methods import OLS, SKETCH, LinearSmoother, Method
 from engine.monitor import UNMONITORED, Monitor
-from engine.risk.linear.approximation import subspace_approximation
 from engine.risk.linear.fixed_design import exact_smoother_risk
-from engine.risk.linear.problem import Design, LinearProblem
+from engine.risk.linear.problem import LinearProblem
 from engine.risk.linear.theory import is_heavy_tailed
-from engine.risk.terms import Risk, debiased, is_dominated, simulated_risk, smoother_risk
-
-# Every trial's factors are kept, for the next λ or truth, if together they hold no more numbers than this.
-KEPT_CELLS = 3_000_000
+from engine.risk.linear.trial_fits import TrialFits, is_isotropic, trial_fits
+from engine.risk.terms import Risk, debiased, is_dominated, simulated_risk
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,20 +73,14 @@ def method_risk(
 
     # Isotropic inputs have uniformly random singular directions, so for a method that acts along those,
     # they too are integrated exactly: each holds an equal share of θ*.
-    isotropic = acts_along_svd(method) and design.decay == 0
+    isotropic = is_isotropic(design, method)
     if isotropic:
         problem = replace(problem, sparsity=design.d)
 
     def simulate() -> _Totals:
         totals = _Totals(problem, method, complexity, trials, isotropic=isotropic)
-        if not isinstance(method, LinearSmoother):
-            fits = _selector_fits(problem, method, lams, sigma=sigma, trials=trials, monitor=monitor)
-        elif isotropic:
-            fits = _smoother_fits(problem, method, lams, _diagonal_sets(design, trials, monitor))
-        else:
-            fits = _smoother_fits(problem, method, lams, _factorised_sets(design, method, trials, monitor))
-        for fit in fits:
-            totals.add(fit)
+        for fits in trial_fits(problem, method, lams, sigma=sigma, trials=trials, monitor=monitor):
+            totals.add(fits)
             if totals.count > 1:
                 monitor.estimate(lambda: totals.risk(sigma))
         return totals
@@ -99,18 +88,6 @@ def method_risk(
     sigma_key = None if isinstance(method, LinearSmoother) else sigma
     key = ("linear trials", problem, method, complexity.tobytes(), trials, sigma_key)
     return monitor.cached(key, simulate).risk(sigma)
-
-
-@dataclass(frozen=True, kw_only=True)
-class _TrialFit:
-    """One training set's fits. A smoother fits noiseless labels, and gives what noise would add, per σ²."""
-
-    thetas: Floats  # (complexities, d)
-    train: Floats  # (complexities,)
-    df: Floats
-    noise_excess: Floats | float = 0.0
-    noise_train: Floats | float = 0.0
-    subspace_error: Floats | None = None
 
 
 class _Totals:
@@ -135,19 +112,18 @@ class _Totals:
         self.miss_sum = np.zeros((len(complexity), design.d))  # of θ̂ − θ*
         self.subspace_errors: list[Floats] = []
 
-    def add(self, fit: _TrialFit) -> None:
-        """Record the next trial."""
-        trial = self.count
-        misses = fit.thetas - self.problem.theta
-        self.excess[trial] = self._excess(misses)
-        self.train[trial] = fit.train
-        self.df[trial] = fit.df
-        self.noise_excess[trial] = fit.noise_excess
-        self.noise_train[trial] += fit.noise_train
-        self.miss_sum += misses
-        if fit.subspace_error is not None:
-            self.subspace_errors.append(fit.subspace_error)
-        self.count += 1
+    def add(self, fits: TrialFits) -> None:
+        """Record the next trials."""
+        trials = slice(self.count, self.count + len(fits.thetas))
+        misses = fits.thetas - self.problem.theta
+        self.excess[trials] = self._excess(misses)
+        self.train[trials] = fits.train
+        self.df[trials] = fits.df
+        self.noise_excess[trials] = fits.noise_excess
+        self.noise_train[trials] += fits.noise_train
+        self.miss_sum += misses.sum(axis=0)
+        self.subspace_errors.extend(fits.subspace_errors)
+        self.count = trials.stop
 
     def risk(self, sigma: float) -> MethodRisk:
         """The risk over the trials so far, of which there are two or more."""
@@ -197,72 +173,4 @@ class _Totals:
         """The excess risk of each row θ̂ − θ* of `misses`."""
         if self.fixed_X is None:
             return misses**2 @ self.problem.design.variances
-        return np.asarray(np.mean((misses @ self.fixed_X.T) ** 2, axis=1))
-
-
-def _selector_fits(
-    problem: LinearProblem, method: Method, lams: Floats, *, sigma: float, trials: int, monitor: Monitor
-) -> Iterator[_TrialFit]:
-    design = problem.design
-    for trial in range(trials):
-        if trial == 0 or design.random:
-            X = design.condensed(trial)
-        y = X @ problem.theta + sigma * design.condensed_share**0.5 * design.noise(trial, len(X))
-        subtask = monitor.subtask(start=trial / trials, end=(trial + 1) / trials)
-        path = method.path(X, y[:, None], lams, design.seed, subtask)
-        thetas = path.coefficients[:, :, 0]
-        yield _TrialFit(thetas=thetas, train=np.mean((thetas @ X.T - y) ** 2, axis=1), df=path.df[:, 0])
-
-
-def _smoother_fits(
-    problem: LinearProblem, method: LinearSmoother, lams: Floats, sets: Iterable[tuple[Factors, Floats]]
-) -> Iterator[_TrialFit]:
-    design = problem.design
-    for trial, (factors, X) in enumerate(sets):
-        f = X @ problem.theta
-        gains = method.gains(factors, lams)
-        on_inputs = smoother_risk(factors.basis, gains, f, sigma=design.condensed_share**0.5)
-        subspace_error = None
-        # Components differ from set to set; columns and projections span the same θ in all.
-        if not method.penalised and (trial == 0 or isinstance(factors, ThinSVD)):
-            subspace_error = subspace_approximation(problem, factors.directions)
-        yield _TrialFit(
-            thetas=factors.coefficients(f[:, None], gains)[:, :, 0],
-            train=on_inputs.bias2,
-            df=on_inputs.df,
-            noise_excess=design.condensed_share * factors.noise_variance(gains, design.variances),
-            noise_train=on_inputs.train - on_inputs.bias2,
-            subspace_error=subspace_error,
-        )
-
-
-def _factorised_sets(
-    design: Design, method: LinearSmoother, trials: int, monitor: Monitor
-) -> Iterable[tuple[Factors, Floats]]:
-    """Each trial's factors and condensed X."""
-
-    def factorised(trial: int) -> tuple[Factors, Floats]:
-        monitor.progress(trial / trials)
-        X = design.condensed(trial)
-        return method.factorise(X, design.seed), X
-
-    sets = map(factorised, range(trials))
-    if trials * (4 * design.d**2 + 200) > KEPT_CELLS:
-        return sets
-    return monitor.cached(("linear sets", design, method.factorise, trials), lambda: list(sets))
-
-
-def _diagonal_sets(design: Design, trials: int, monitor: Monitor) -> Iterator[tuple[Factors, Floats]]:
-    """Each trial's factors and X in its own singular directions, which takes its singular values alone."""
-    rank = min(design.n, design.d)
-    basis = np.eye(rank)
-    directions = np.eye(design.d, rank)
-    # Filled in as the trials run, so that a cancelled simulation keeps what it found.
-    known = monitor.cached(("linear singular values", design, trials), lambda: np.zeros((trials, rank)))
-    for trial, singular in enumerate(known):
-        monitor.progress(trial / trials)
-        if singular[0] == 0:
-            X = design.condensed(trial)
-            is_tall = design.n >= 2 * design.d  # and so well conditioned
-            singular[:] = np.sqrt(np.linalg.eigvalsh(X.T @ X)[::-1]) if is_tall else np.linalg.svdvals(X)
-        yield ThinSVD(basis, singular, directions), (directions * singular).T
+        return np.asarray(np.mean((misses @ self.fixed_X.T) ** 2, axis=-1))

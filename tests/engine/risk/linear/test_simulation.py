@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 from engine.linear.methods import METHODS, RIDGE
 from engine.monitor import UNMONITORED, Monitor
-from engine.risk.linear import fixed_design, simulation, theory
+from engine.risk.linear import fixed_design, simulation, theory, trial_fits
 from engine.risk.linear import sizes as size_module
 from engine.risk.linear.approximation import sparse_approximation
 from engine.risk.linear.problem import Design, LinearProblem
@@ -154,7 +154,8 @@ def test_batching_changes_no_number(random, monkeypatch):
         monkeypatch.setattr(
             module, "trial_batches", lambda trials, cells: [range(1), range(1, 4), range(4, 7)]
         )
-    monkeypatch.setattr(simulation, "KEPT_CELLS", 0)
+    monkeypatch.setattr(trial_fits, "KEPT_CELLS", 0)
+    monkeypatch.setattr(trial_fits, "BATCH_CELLS", 1)
     assert_allclose(numbers(), whole, rtol=1e-10)
 
 
