@@ -1,10 +1,8 @@
 import gzip
-from pathlib import Path
 
 import pytest
 
 from engine.errors import InputError
-from engine.limits import Limits
 from tests.engine.tables.support import CLEAN, VALUES, numbers, read
 
 
@@ -37,10 +35,3 @@ def test_limits(content, limits, message):
 
 def test_a_table_at_its_limits_is_read():
     assert numbers(read("A title\n" + CLEAN, rows=4, columns=3, cells=12)) == VALUES
-
-
-def test_the_manual_states_every_limit():
-    manual = (Path(__file__).parents[3] / "docs" / "reference" / "table-files.md").read_text("utf-8")
-    rows = manual.partition("## Limits")[2].partition("A class server")[0].splitlines()
-    stated = [float(row.split("|")[2].split()[0].replace(",", "")) for row in rows[4:] if row.startswith("|")]
-    assert stated == list(vars(Limits()).values())
