@@ -39,7 +39,8 @@ def read(file: DataFile) -> CellGrid:
         raise InputError(
             f"Every sheet of {file.name} is empty or hidden. Check that it was saved with its data."
         )
-    merged = largest.merged_cell_ranges or merged_by_sheet.get(largest.name, [])
+    # For .ods, calamine raises an exception when it is asked for merged cells.
+    merged = merged_by_sheet.get(largest.name, []) if merged_by_sheet else largest.merged_cell_ranges or []
     merged_down = [(first, last) for first, last in merged if last[0] > first[0]]
     batches = batches_of(_with_merged_cells_filled(_rows(largest, file), merged_down), largest.width)
     grid = grid_from_rows(batches, file, separator=NO_SEPARATOR, expected_rows=largest.height)
