@@ -32,17 +32,23 @@ def adjacency(edges: np.ndarray) -> sparse.csr_array:
     return (half + half.T)[kept][:, kept]
 
 
-def by_factoring(A: sparse.csr_array) -> np.ndarray:
-    """Lanczos on the pseudo-inverse, with one vertex grounded. It does not check for missed copies."""
+def by_factoring(A: sparse.csr_array, tuned: bool = False) -> np.ndarray:
+    """Lanczos on the pseudo-inverse, with one vertex grounded. It does not check for missed copies.
+
+    `tuned` gives it the settings of SuperLU and the tolerance that eigenlab uses, in place of scipy's.
+    """
     grounded = csgraph.laplacian(A).tocsc()[1:, 1:]
-    factors = linalg.splu(grounded, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    grouping = {"relax": 1, "panel_size": 2} if tuned else {}
+    options = {"SymmetricMode": True}
+    factors = linalg.splu(grounded, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options, **grouping)
 
     def inverse(x):
-        solved = np.append(0, factors.solve(x[1:] - x.mean()))
+        solved = np.append(0, factors.solve(x[1:] - x.mean(), trans="T" if tuned else "N"))
         return solved - solved.mean()
 
     start = np.random.default_rng(0).standard_normal(A.shape[0])
-    return np.sort(1 / linalg.eigsh(linalg.LinearOperator(A.shape, inverse), 9, v0=start)[0])
+    values, _ = linalg.eigsh(linalg.LinearOperator(A.shape, inverse), 9, v0=start, tol=1e-9 if tuned else 0)
+    return np.sort(1 / values)
 
 
 def by_lobpcg(A: sparse.csr_array) -> np.ndarray:
@@ -83,8 +89,13 @@ def lowest(folder: Path) -> None:
         A = adjacency(graphs.read(file).edges)
         work = f"10 lowest pairs, {name}"
         ours = timed(partial(by_eigenlab, A))
-        by_hand = by_lobpcg if name in ("brightkite", "preferential attachment") else by_factoring
-        peers = [("lobpcg, approx-chol" if by_hand is by_lobpcg else "eigsh on splu", by_hand, 1)]
+        if name in ("brightkite", "preferential attachment"):
+            peers = [("lobpcg, approx-chol", by_lobpcg, 1)]
+        else:
+            peers = [
+                ("eigsh on splu", by_factoring, 1),
+                ("eigsh on splu, tuned as eigenlab is", partial(by_factoring, tuned=True), 1),
+            ]
         if name != "preferential attachment":
             peers.append(("scikit-learn (the usual way)", by_scikit_learn, None))
         for peer, solve, target in peers:

@@ -19,7 +19,7 @@ from graphs.laplacian import Laplacian
 from graphs.spectral.solvers import lanczos
 from graphs.spectral.solvers.choice import prefers_dense
 from graphs.spectral.solvers.eigenpairs import NotConverged
-from graphs.spectral.solvers.factored import symmetric_factors
+from graphs.spectral.solvers.factors import SymmetricFactors
 from graphs.spectral.solvers.fill import factors_cheaply
 
 _NEARLY_REGULAR = 1.25  # the greatest degree over the mean
@@ -100,7 +100,7 @@ def _sparse_pairs(
     if greatest_degree <= _NEARLY_REGULAR * tau and factors_cheaply(laplacian):
         # The lowest eigenvalues of a long path or a mesh crowd just above this bound. Inverting parts them.
         bound = tau / (greatest_degree + tau)
-        factors = symmetric_factors((matrix - (bound - _SHIFT_MARGIN) * eye_array(n)).tocsc())
+        factors = SymmetricFactors(matrix - (bound - _SHIFT_MARGIN) * eye_array(n, format="csr"))
         _, vectors = lanczos.largest_pairs(factors.solve, n, count, most_products, monitor)
     else:
         _, vectors = lanczos.largest_pairs(lambda x: 2 * x - matrix @ x, n, count, most_products, monitor)

@@ -6,6 +6,7 @@ repeated eigenvalue.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,11 +15,16 @@ from engine.monitor import UNMONITORED, Monitor
 from graphs.eigenspaces import SAME_VALUE
 from graphs.laplacian import Laplacian
 from graphs.spectral.solvers.eigenpairs import Eigenpairs, NotConverged, residual_tolerances, verified_pairs
+from graphs.spectral.solvers.lanczos import second_value_bound
 
 _MOST_ITERATIONS = 2000
 _RESOLUTION = 1e-11
 _UNEQUAL_WEIGHTS = 1000  # the heaviest over the lightest
 _MOST_IN_CACHE = 10_000  # vertices of a graph whose block fits in the processor's cache, in any order
+_EXPANDER_GAP = 0.35  # from this ν₂, a Cholesky factor saves too few iterations to pay for itself
+_PROBE_STEPS = 12
+
+Preconditioner = Callable[[Floats], Floats]  # roughly L⁺, on each row
 
 
 def block_width(count: int) -> int:
@@ -33,12 +39,21 @@ def lowest_pairs(
 
     Raises NotConverged if a block needs more than about `work` operations.
     """
+    search = partial(_search, count=count, extra_copies=extra_copies, work=work, monitor=monitor)
+    if is_expander(laplacian):  # no numbering keeps its neighbours together, and any factor of it is large
+        return search(laplacian, _by_diagonal(laplacian))
     if laplacian.n <= _MOST_IN_CACHE:
-        return _search(laplacian, count, extra_copies, work, monitor)
+        return search(laplacian, _by_cholesky(laplacian))
     new_index = _banded_numbering(laplacian)
     renumbered = replace(laplacian, edges=np.sort(new_index[laplacian.edges], axis=1))
-    pairs = _search(renumbered, count, extra_copies, work, monitor)
+    pairs = search(renumbered, _by_cholesky(renumbered))
     return replace(pairs, vectors=pairs.vectors[:, new_index])
+
+
+def is_expander(laplacian: Laplacian) -> bool:
+    """Whether the graph seems to have no bottleneck, as a random one has none: its ν₂ is far from 0."""
+    normalized = laplacian if laplacian.normalized else replace(laplacian, normalized=True)
+    return second_value_bound(normalized, _PROBE_STEPS) >= _EXPANDER_GAP
 
 
 def _banded_numbering(laplacian: Laplacian) -> Ints:
@@ -48,11 +63,18 @@ def _banded_numbering(laplacian: Laplacian) -> Ints:
     return np.argsort(reverse_cuthill_mckee(laplacian.sparse, symmetric_mode=True))
 
 
-def _search(laplacian: Laplacian, count: int, extra_copies: int, work: float, monitor: Monitor) -> Eigenpairs:
+def _search(
+    laplacian: Laplacian,
+    precondition: Preconditioner,
+    *,
+    count: int,
+    extra_copies: int,
+    work: float,
+    monitor: Monitor,
+) -> Eigenpairs:
     """The eigenpairs, from a block that is widened for as long as copies of the last one fill it."""
     n = laplacian.n
     rng = np.random.default_rng(0)
-    precondition = _preconditioner(laplacian)
     width = block_width(count)
     widest = max(width, min(count + extra_copies + 1, (n - 1) // 3))
     block = np.empty((0, n))
@@ -69,8 +91,14 @@ def _search(laplacian: Laplacian, count: int, extra_copies: int, work: float, mo
         width = min(2 * width, widest)
 
 
-def _preconditioner(laplacian: Laplacian) -> Callable[[Floats], Floats]:
-    """Roughly L⁺ on each row: by an approximate Cholesky factor or, failing that, by the diagonal."""
+def _by_diagonal(laplacian: Laplacian) -> Preconditioner:
+    """The preconditioner that divides by the diagonal."""
+    diagonal = laplacian.diagonal / laplacian.norm_bound
+    return lambda vectors: vectors / diagonal
+
+
+def _by_cholesky(laplacian: Laplacian) -> Preconditioner:
+    """The preconditioner that solves with an approximate Cholesky factor or, failing that, the diagonal."""
     try:
         import approx_chol
 
@@ -85,8 +113,7 @@ def _preconditioner(laplacian: Laplacian) -> Callable[[Floats], Floats]:
         config = approx_chol.Config(split=split, backend=approx_chol.Backend.Approximate())
         factor = approx_chol.factorize(combinatorial.sparse, config)
     except (ImportError, ValueError):
-        diagonal = laplacian.diagonal / laplacian.norm_bound
-        return lambda vectors: vectors / diagonal
+        return _by_diagonal(laplacian)
     # The normalised Laplacian's inverse is D^½ L⁺ D^½, and its null vector is proportional to D^½.
     scale = laplacian.null_vector / laplacian.null_vector.max()
 
@@ -102,7 +129,7 @@ def _preconditioner(laplacian: Laplacian) -> Callable[[Floats], Floats]:
 
 def _iterate(
     laplacian: Laplacian,
-    precondition: Callable[[Floats], Floats],
+    precondition: Preconditioner,
     start: Floats,
     count: int,
     *,

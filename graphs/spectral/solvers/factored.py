@@ -8,7 +8,6 @@ So runs are repeated from new random vectors, orthogonal to all that is known, u
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from engine.monitor import UNMONITORED, Monitor
 from graphs.eigenspaces import SAME_VALUE
 from graphs.laplacian import Laplacian
 from graphs.spectral.solvers.eigenpairs import ROUNDING, Eigenpairs, NotConverged, verified_pairs
+from graphs.spectral.solvers.factors import SymmetricFactors, shifted_factors
 
 _RITZ_RESIDUAL = 1e-9  # a converged Ritz pair's residual, relative to its value
 _MISS_CHANCE = 1e-5  # about the chance that a random vector hides an eigenvector from a run
@@ -37,32 +37,6 @@ class _LanczosRun:
     safe_shift: float
 
 
-def shifted_factors(laplacian: Laplacian, shift: float) -> Any:
-    """SuperLU's factors of L − shift·I, pivoting on the diagonal, so that U's signs are the eigenvalues'."""
-    matrix = laplacian.sparse.T.copy()
-    matrix.setdiag(laplacian.diagonal - shift)
-    return symmetric_factors(matrix)
-
-
-def symmetric_factors(matrix: Any) -> Any:
-    """SuperLU's factors of a symmetric CSC array. Raises NotConverged if it is singular."""
-    from scipy.sparse.linalg import splu
-
-    # With so little fill as a road network's, grouping the columns costs more than it saves.
-    group_size = 1 if matrix.nnz < 4 * matrix.shape[0] else None
-    try:
-        return splu(
-            matrix,
-            permc_spec="MMD_AT_PLUS_A",
-            diag_pivot_thresh=0,
-            relax=group_size,
-            panel_size=group_size,
-            options={"SymmetricMode": True, "Equil": False},
-        )
-    except RuntimeError:  # a pivot of exactly 0
-        raise NotConverged from None
-
-
 def lowest_pairs(
     laplacian: Laplacian, count: int, *, extra_copies: int, monitor: Monitor = UNMONITORED
 ) -> Eigenpairs:
@@ -80,6 +54,7 @@ def lowest_pairs(
             factors,
             known,
             threshold_given=partial(_wanted_threshold, values, count=count, shift=shift, rounding=rounding),
+            fewest_steps=2 * (count - len(values)),
             steps=3 * count + 60,
             rng=rng,
             monitor=monitor.subtask(start=done, end=done),
@@ -106,9 +81,8 @@ def lowest_pairs(
         shift += run.safe_shift
         shifts_made += 1
         factors = shifted_factors(laplacian, shift)
-        # By Sylvester's law of inertia, the negative pivots count the eigenvalues below the shift.
         known_below = np.sum(np.append(values, 0) < shift)
-        if shifts_made > _MOST_SHIFTS or np.sum(factors.U.diagonal() < 0) != known_below:
+        if shifts_made > _MOST_SHIFTS or factors.negative_eigenvalues() != known_below:
             raise NotConverged
         if shift > last:
             break
@@ -129,10 +103,11 @@ def _wanted_threshold(
 
 
 def _lanczos_run(
-    factors: Any,
+    factors: SymmetricFactors,
     known: Floats,
     *,
     threshold_given: Callable[[Floats], float],
+    fewest_steps: int,
     steps: int,
     rng: np.random.Generator,
     monitor: Monitor,
@@ -140,19 +115,21 @@ def _lanczos_run(
     """One run of at most `steps`, orthogonal to the rows of `known`; None if no wanted eigenvalue is left.
 
     `threshold_given` takes new eigenvalues of the inverse, and returns the least that would be wanted.
+    Convergence is not tested before `fewest_steps`.
     """
     from scipy.linalg import eigh_tridiagonal
 
     n = known.shape[1]
     dimensions_left = n - len(known)
     steps = min(steps, dimensions_left)
-    basis = np.empty((steps + 1, n))
+    # One array holds the known vectors and then the run's basis, so that one product projects on both.
+    rows = np.empty((len(known) + steps + 1, n))
+    rows[: len(known)] = known
+    basis = rows[len(known) :]
     alpha = np.zeros(steps)  # the diagonal of the inverse in that basis
     beta = np.zeros(steps)  # and the entries beside it
     start = rng.standard_normal(known.shape[1:])
-    for _ in range(2):
-        start -= (known @ start) @ known
-    basis[0] = start / np.linalg.norm(start)
+    basis[0] = start / _orthogonalize(start, known)
 
     # basis[j] = pⱼ(inverse)·start, for a polynomial pⱼ. These are its last two values at the threshold.
     threshold = threshold_given(np.empty(0))
@@ -162,12 +139,11 @@ def _lanczos_run(
     for j in range(steps):
         monitor.progress(j / steps)
         w = factors.solve(basis[j])
-        w -= (known @ w) @ known
         alpha[j] = w @ basis[j]
-        w -= alpha[j] * basis[j] + (beta[j - 1] * basis[j - 1] if j else 0)
-        w -= (basis[: j + 1] @ w) @ basis[: j + 1]
-        w -= (known @ w) @ known
-        beta[j] = np.linalg.norm(w)
+        w -= alpha[j] * basis[j]
+        if j > 0:
+            w -= beta[j - 1] * basis[j - 1]
+        beta[j] = _orthogonalize(w, rows[: len(known) + j + 1])
         if not np.isfinite(beta[j]):
             raise NotConverged
         exhausted = beta[j] <= 1e-11 * alpha[: j + 1].max() or j + 1 == dimensions_left
@@ -183,7 +159,8 @@ def _lanczos_run(
                     return None
                 previous_p, current_p = current_p, next_p_times_beta / float(beta[j])
 
-        if exhausted or j + 1 == steps or (j % 3 == 2 and not may_be_empty):
+        is_time_to_check = j >= fewest_steps and j % 3 == 2 and not may_be_empty
+        if exhausted or j + 1 == steps or is_time_to_check:
             ritz_values, ritz_vectors = eigh_tridiagonal(alpha[: j + 1], beta[:j], check_finite=False)
             ritz_values, ritz_vectors = ritz_values[::-1], ritz_vectors[:, ::-1]
             residuals = ritz_vectors[-1] * (0 if exhausted else beta[j])
@@ -202,3 +179,14 @@ def _lanczos_run(
         vectors=coefficients.T @ basis[: j + 2],
         safe_shift=1 / (ritz_values[0] + 2 * abs(residuals[0])),
     )
+
+
+def _orthogonalize(vector: Floats, rows: Floats) -> float:
+    """Remove from `vector`, in place, its parts along the orthonormal `rows`. Returns its new length."""
+    for _ in range(2):
+        overlap = rows @ vector
+        vector -= overlap @ rows
+        squared_length = vector @ vector
+        if squared_length > overlap @ overlap:  # little cancelled, so no rounding is left to remove
+            break
+    return float(np.sqrt(squared_length))

@@ -31,8 +31,16 @@ def test_a_count_that_ends_among_copies_is_left_to_another_solver():
 
 def test_renumbering_for_the_block_method_changes_no_eigenpair(monkeypatch):
     monkeypatch.setattr(block, "_MOST_IN_CACHE", 0)
-    graph = graphs.random(200, 0.06)
+    graph = graphs.planted(100, 2, 0.15, 0.002)
     matrix = networkx_laplacian(graph, True)
     pairs = block.lowest_pairs(Laplacian.of(graph, normalized=True), 4, extra_copies=0, work=1e12)
     assert pairs.values == pytest.approx(np.linalg.eigvalsh(matrix)[1:5])
     assert pairs.vectors @ matrix == pytest.approx(pairs.values[:, None] * pairs.vectors, abs=1e-5)
+
+
+def test_a_graph_without_bottlenecks_needs_no_cholesky_factor(monkeypatch):
+    assert not block.is_expander(Laplacian.of(graphs.planted(100, 2, 0.15, 0.002), normalized=False))
+    monkeypatch.setattr(block, "_by_cholesky", lambda _: pytest.fail("it made a factor"))
+    graph = graphs.random(200, 0.08)
+    pairs = block.lowest_pairs(Laplacian.of(graph, normalized=False), 4, extra_copies=0, work=1e12)
+    assert pairs.values == pytest.approx(np.linalg.eigvalsh(networkx_laplacian(graph, False))[1:5])
