@@ -31,9 +31,7 @@ def answer(words: Sequence[str], policy: Policy) -> None:
         "--save", "--answers", metavar="FILE", help="The answers file. Default: LESSON-NAME.json."
     )
     options = parser.parse_intermixed_args(words)
-    lesson = lessons.open_lesson(options.lesson, policy)
-    if not lesson.questions:
-        raise InputError(f"{options.lesson} has no question that takes an answer.")
+    lesson = lessons.open_with_questions(options.lesson, policy)
     if options.student is None and policy.account is None and lesson.feedback == "later":
         raise InputError("These answers are marked later, and so need your name. Add: --student NAME")
     attempt = start_attempt(lesson, options.student, policy, options.save)

@@ -1,6 +1,5 @@
 """`eigenlab assign`: try a key's steps, and write the handout."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,11 +8,11 @@ from engine.phrases import counted
 from tui import lessons
 from tui.cli.flags import Parser
 from tui.cli.progress import with_progress
+from tui.cli.remarks import remark
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.export.save import destination
-from tui.formatting import printable
 from tui.lessons import handout
 from tui.lessons.handout import TriedStep
 from tui.lessons.schema import Lesson
@@ -37,8 +36,7 @@ def assign(words: Sequence[str], policy: Policy) -> None:
 
     tried = with_progress(try_steps, policy)
     write_whole(path, options.save, handout.handout_text(key, tried, path.parent).encode(errors="replace"))
-    for remark in (*_remarks(key, tried), f"saved {options.save}"):
-        print(f"eigenlab: {printable(remark)}", file=sys.stderr)
+    remark(*_remarks(key, tried), f"saved {options.save}")
 
 
 def _handout_path(name: str, key: Lesson, policy: Policy) -> Path:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.phrases import counted, listed, quoted
+from tui import lessons
 from tui.charts.model import Columns
 from tui.classroom.identity import login_name, matching_key
 from tui.classroom.marks import grade_stored
@@ -21,8 +22,9 @@ from tui.classroom.store.folders import files_in, folder_of
 from tui.classroom.store.records import Records
 from tui.cli.classroom import add_roster, add_state
 from tui.cli.flags import Parser
-from tui.cli.grade import add_output_flags, open_key, print_grades, remark
+from tui.cli.grade import add_output_flags, print_grades
 from tui.cli.progress import with_progress
+from tui.cli.remarks import remark
 from tui.core.policy import Policy
 from tui.export.data import table_csv
 from tui.workspace.scene import evaluator
@@ -35,7 +37,7 @@ ABOUT = {
 }
 
 
-def export(words: Sequence[str], policy: Policy) -> None:
+def class_records(words: Sequence[str], policy: Policy) -> None:
     """Carry out the `eigenlab class` command in the words."""
     lines = "\n".join(f"  eigenlab class {name:12}{about}" for name, about in ABOUT.items())
     if not words or words[0] in ("-h", "--help"):
@@ -84,7 +86,7 @@ def _print_codes(options: Namespace) -> None:
         "password": [passwords[key] for key in roster.names],
     }
     print(table_csv(table), end="", flush=True)
-    remark(roster.notes + [f"{roster.names[key]} has a new password." for key in reset])
+    remark(*roster.notes, *(f"{roster.names[key]} has a new password." for key in reset))
 
 
 def _print_attendance(state: Path) -> None:
@@ -110,7 +112,7 @@ def _identity(is_proven: bool) -> str:
 
 
 def _print_grades(options: Namespace, policy: Policy) -> None:
-    key = open_key(options.key, policy)
+    key = lessons.open_with_questions(options.key, policy)
     with _opened(options.state) as records:
         stored = records.all_answers(key.title)
         titles = records.lessons()
@@ -148,7 +150,7 @@ def _collect(state: Path, target: Path) -> None:
                 copied += 1
     except OSError as error:
         raise InputError(f"Cannot collect into {target}: {error.strerror}. Choose another folder.") from None
-    remark([*notes, f"Collected {counted(copied, 'file')} of {counted(students, 'student')} in {target}."])
+    remark(*notes, f"Collected {counted(copied, 'file')} of {counted(students, 'student')} in {target}.")
 
 
 def _free_path(source: Path, folder: Path) -> Path:

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from engine.errors import InputError
 from tui import __version__, labs
 from tui.cli.arguments import app_request, parse_request
+from tui.cli.remarks import remark
 from tui.core.failures import explained
 from tui.core.policy import Policy
 from tui.core.wording import with_flags
-from tui.formatting import printable
 
 _LAB_LINES = "\n".join(f"  {name:10}{about}" for name, about in labs.LABS.items())
 HELP = f"""\
@@ -62,7 +62,7 @@ def main(argv: Sequence[str] | None = None, policy: Policy | None = None) -> int
     except Exception as error:
         if os.environ.get("EIGENLAB_DEBUG") and not policy.guest:
             raise
-        print(f"eigenlab: {printable(with_flags(explained(error, policy)))}", file=sys.stderr)
+        remark(with_flags(explained(error, policy)))
         return 2 if isinstance(error, InputError | MemoryError) else 1
 
 
@@ -102,9 +102,9 @@ def _dispatch(words: list[str], policy: Policy) -> int:
 
             grade(rest, policy)
         case ["class", *rest]:
-            from tui.cli.class_records import export
+            from tui.cli.class_records import class_records
 
-            export(rest, policy)
+            class_records(rest, policy)
         case ["data", *rest]:
             from tui.cli.data import data
 

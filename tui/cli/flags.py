@@ -40,9 +40,9 @@ def lab_parser(lab: AnyLab, headless: bool) -> Parser:
         if field.info.positional:
             group.add_argument(field.name, nargs="?", metavar=field.name.upper(), **common)
         elif field.kind is bool:
-            group.add_argument(
-                field.flag, dest=field.name, action="store_const", const=not field.default, **common
-            )
+            # Both --NAME and --no-NAME, since a message may advise either value without knowing the default.
+            flag = "--" + field.name.replace("_", "-")
+            group.add_argument(flag, dest=field.name, action=argparse.BooleanOptionalAction, **common)
         else:
             many: dict[str, Any] = {"nargs": "+", "action": "extend"} if field.many else {}
             name = "|".join(field.choices) or {int: "N", float: "X"}.get(field.kind, "TEXT")
@@ -68,8 +68,6 @@ def _prog(subject: str, headless: bool) -> str:
 
 
 def _help(field: Field) -> str:
-    if field.kind is bool:
-        return ("Turn this off: " if field.default else "") + field.info.help
     bounds = f"{field.valid_values().capitalize()}. " if field.kind in (int, float) else ""
     options = (
         f"By name: {', '.join(field.info.options)}. " if field.info.refers_to and field.info.options else ""

@@ -10,12 +10,11 @@ from tui import lessons
 from tui.charts.model import Columns
 from tui.cli.flags import Parser
 from tui.cli.progress import with_progress
+from tui.cli.remarks import remark
 from tui.core.policy import Policy
 from tui.export.data import JsonTable, json_line, table_csv
-from tui.formatting import printable
 from tui.lessons import grading
 from tui.lessons.grading import Grades
-from tui.lessons.schema import Lesson
 from tui.workspace.scene import evaluator
 
 
@@ -26,9 +25,9 @@ def grade(words: Sequence[str], policy: Policy) -> None:
     parser.add_argument("answers", nargs="+", metavar="ANSWERS", help="Answers files, or folders of them.")
     add_output_flags(parser)
     options = parser.parse_intermixed_args(words)
-    key = open_key(options.key, policy)
+    key = lessons.open_with_questions(options.key, policy)
     submissions, notes = grading.collect(options.answers, key)
-    remark(notes)
+    remark(*notes)
     if not submissions:
         raise InputError(f"There are no answers to {key.title!r} in {', '.join(options.answers[:5])}.")
     answers = {submission.student: submission.answers for submission in submissions}
@@ -48,14 +47,6 @@ def add_output_flags(parser: ArgumentParser) -> None:
         default=grading.TABLES[0],
         help="For CSV: the gradebook (default), what is left to mark, each question, or every answer.",
     )
-
-
-def open_key(name: str, policy: Policy) -> Lesson:
-    """The named lesson, if there is anything in it to grade."""
-    key = lessons.open_lesson(name, policy)
-    if not key.questions:
-        raise InputError(f"{name} has no question that takes an answer.")
-    return key
 
 
 def print_grades(
@@ -86,10 +77,4 @@ def print_grades(
                 f"The totals leave out {counted(waiting, 'answer')} for you to mark: see --table free."
             )
     sys.stdout.flush()
-    remark(notes)
-
-
-def remark(notes: Sequence[str]) -> None:
-    """Print each note on standard error."""
-    for note in notes:
-        print(f"eigenlab: {printable(note)}", file=sys.stderr)
+    remark(*notes)

@@ -1,17 +1,16 @@
 """`eigenlab lessons`: list the shipped lessons, or copy one out."""
 
 import os
-import sys
 from collections.abc import Sequence
 
 from engine.errors import InputError
 from engine.phrases import counted
 from tui import lessons
 from tui.cli.flags import Parser
+from tui.cli.remarks import remark
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.export.save import destination
-from tui.formatting import printable
 from tui.lessons.writing import write_file
 
 
@@ -52,4 +51,4 @@ def _copy(content: bytes, name: str, policy: Policy) -> None:
     if os.path.lexists(path):  # it may be an earlier copy, with the teacher's work in it
         raise InputError(f"{name} exists already. Choose another name, or delete it first.")
     write_file(name, content, policy)
-    print(f"eigenlab: saved {printable(name)}", file=sys.stderr)
+    remark(f"saved {name}")

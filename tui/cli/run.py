@@ -6,6 +6,7 @@ from functools import partial
 
 from engine.errors import InputError
 from tui.cli.progress import with_progress
+from tui.cli.remarks import remark
 from tui.core.context import Context
 from tui.core.state import State
 from tui.core.wording import warnings_first, with_flags
@@ -13,7 +14,6 @@ from tui.export.data import as_csv, as_json, json_line
 from tui.export.lesson import PrintedStep, hides_result, printed_step, step_document
 from tui.export.save import destination, save
 from tui.export.view_tables import CHART_TABLE, result_with_view_tables
-from tui.formatting import printable
 from tui.lessons.attempt import Attempt
 from tui.workspace.request import Request
 from tui.workspace.scene import result_and_scene, result_of
@@ -24,8 +24,7 @@ def run(request: Request, options: Namespace) -> None:
     output, remarks = with_progress(partial(_outputs, request, options), request.policy)
     sys.stdout.write(output)
     sys.stdout.flush()
-    for remark in (*request.warnings, *remarks):
-        print(f"eigenlab: {printable(remark)}", file=sys.stderr)
+    remark(*request.warnings, *remarks)
 
 
 def _outputs(request: Request, options: Namespace, context: Context) -> tuple[str, list[str]]:

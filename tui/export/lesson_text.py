@@ -7,6 +7,7 @@ from tui.charts.text import TextRow, wrapped
 from tui.core.shell import shell_line
 from tui.core.state import arguments
 from tui.export.lesson import PrintedStep
+from tui.export.text import hanging
 from tui.lessons import responses
 from tui.lessons.attempt import Attempt
 from tui.lessons.marking import FilledQuestion
@@ -29,17 +30,12 @@ def text_rows(text: str, width: int, style: str = "", *, keep_layout: bool = Tru
     rows: list[TextRow] = []
     for block in blocks:
         if block.startswith(_INDENT):
-            rows += _hanging("  ", block, width, "accent")
+            rows += hanging("  ", block, width, "accent")
         elif marker := _LIST_ITEM.match(block):
-            rows += _hanging(marker[0], block[marker.end() :], width, style)
+            rows += hanging(marker[0], block[marker.end() :], width, style)
         else:
             rows += wrapped(block, width, style) or [[]]
     return rows
-
-
-def _hanging(head: str, text: str, width: int, style: str) -> list[TextRow]:
-    rows = wrapped(text, width - len(head), style) or [[]]
-    return [[(" " * len(head) if index else head, ""), *row] for index, row in enumerate(rows)]
 
 
 def points_text(points: float) -> str:
@@ -50,7 +46,7 @@ def points_text(points: float) -> str:
 def choice_rows(choices: Sequence[str], width: int) -> list[TextRow]:
     """The choices, each with its letter and from a new row."""
     items = (choice.split(" ", 1) for choice in responses.labelled(choices))
-    return [row for label, text in items for row in _hanging(f"{label} ", text, width, "")]
+    return [row for label, text in items for row in hanging(f"{label} ", text, width)]
 
 
 def question_rows(attempt: Attempt, question: FilledQuestion, width: int) -> list[TextRow]:

@@ -54,9 +54,8 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
             content = as_csv(result, table).encode()
         case ".toml":
             title = lab.view(state.view, state.params).title
-            content = lesson_text(state, title, sentence, Path(name).expanduser().parent).encode(
-                errors="replace"
-            )
+            text = lesson_text(state, title, sentence, Path(name).expanduser().parent)
+            content = text.encode(errors="replace")
         case ".graphml" | ".gexf":
             if suffix not in lab.files:
                 raise InputError(f"{lab.name} has no graph to save as {name}. End it with .csv or .json.")

@@ -64,6 +64,13 @@ def readout_rows(readout: Mapping[str, Any], width: int) -> list[TextRow]:
     return flowed(items, width)
 
 
+def hanging(head: str, text: str, width: int, style: str = "", *, head_style: str = "") -> list[TextRow]:
+    """`text` wrapped to the right of `head`, which stands in the first row."""
+    margin = cell_width(head)
+    rows = wrapped(text, width - margin, style) or [[]]
+    return [padded([("" if index else head, head_style)], margin) + row for index, row in enumerate(rows)]
+
+
 def printed(rows: Sequence[TextRow], page: Page) -> str:
     """The rows as lines, with colour codes if the page has colour."""
     system = ColorSystem.EIGHT_BIT if page.palette.exact else ColorSystem.STANDARD
@@ -78,22 +85,17 @@ def printed(rows: Sequence[TextRow], page: Page) -> str:
 
 def _summary_rows(scene: Scene, width: int) -> list[TextRow]:
     rows: list[TextRow] = [[("Summary", "bold")]]
-    margin = max((cell_width(label) for label, _ in scene.summary), default=0) + 4
+    longest = max((cell_width(label) for label, _ in scene.summary), default=0)
     for label, value in scene.summary:
-        rows += _hanging(f"  {label}", margin, value_text(value, 7), width)
+        gap = " " * (longest - cell_width(label) + 2)
+        rows += hanging(f"  {label}{gap}", value_text(value, 7), width, head_style="axis")
     return rows
 
 
 def _note_rows(scene: Scene, width: int) -> list[TextRow]:
     rows: list[TextRow] = [[], [("Notes", "bold")]] if scene.notes else []
     for note in scene.notes:
-        rows += _hanging("  -", 4, note, width)
+        rows += hanging("  - ", note, width, head_style="axis")
     if scene.credit:
         rows += [[], *wrapped(f"Data: {scene.credit}", width, "axis")]
     return rows
-
-
-def _hanging(head: str, margin: int, text: str, width: int) -> list[TextRow]:
-    """`text` wrapped to the right of a margin, which holds `head` in the first row."""
-    rows = wrapped(text, width - margin) or [[]]
-    return [padded([("" if index else head, "axis")], margin) + row for index, row in enumerate(rows)]

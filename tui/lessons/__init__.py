@@ -59,6 +59,14 @@ def open_lesson(name: str, policy: Policy) -> Lesson:
     return replace(lesson, steps=tuple(replace(step, is_secret=True) for step in lesson.steps))
 
 
+def open_with_questions(name: str, policy: Policy) -> Lesson:
+    """The named lesson, or an InputError if it has nothing to answer or grade."""
+    lesson = open_lesson(name, policy)
+    if not lesson.questions:
+        raise InputError(f"{name} has no question that takes an answer.")
+    return lesson
+
+
 def lesson_in(name: str, policy: Policy) -> Lesson | None:
     """The named lesson, or None if there is no such file or it is no valid lesson."""
     try:

@@ -9,10 +9,14 @@ import sys
 import numpy as np
 import pytest
 
+from engine.errors import Message, Parameter
 from tui import labs
 from tui.cli import main
+from tui.cli.flags import lab_parser
 from tui.core.cache import Cache
+from tui.core.params import fields
 from tui.core.policy import Policy
+from tui.core.wording import with_flags
 
 NAMES = ["[/x]", "<script>alert(1)</script>", "$x^$", "=SUM(A1)", "\x1b[31mred"]
 
@@ -80,6 +84,15 @@ def test_bad_input_exits_2_with_its_cause(run, words, cause):
 def test_a_flag_without_effect_is_pointed_out(capsys):
     assert main(["run", "tradeoff", "--model", "knn", "--gamma", "3"]) == 0
     assert "--gamma has no effect" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("lab", ["fit", "cluster"])  # standardize is on in one, and off in the other
+@pytest.mark.parametrize("value", [True, False])
+def test_advice_on_a_switch_is_a_flag_that_sets_it(lab, value):
+    switches = [name for name, field in fields(labs.load(lab).params).items() if field.kind is bool]
+    flags = [with_flags(Message(Parameter(name, value))) for name in switches]
+    options = lab_parser(labs.load(lab), headless=True).parse_args(flags)
+    assert [getattr(options, name) for name in switches] == [value] * len(switches)
 
 
 def test_pinning_names_the_difference(run):
