@@ -11,7 +11,7 @@ from engine.errors import Caution
 from engine.phrases import counted, numeral, quoted, titled
 from engine.tables import numerals
 from engine.tables.numerals import NumberStyle
-from engine.tables.strings import Strings, chunks, sample_cells
+from engine.tables.strings import Strings, chunks, factorise, sample_cells
 from engine.tables.table import Column, ColumnKind
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -36,6 +36,7 @@ class DecimalHint:
 
     mark: str | None
     proven: bool  # by cells, rather than suggested by the separator
+    may_have_commas: bool = True  # if not, no column need be searched for one
 
 
 def decimal_hint(columns: Sequence[Strings], separator: str) -> DecimalHint:
@@ -90,7 +91,7 @@ def _number_style(
     cells: Strings, sample: list[str], name: str, hint: DecimalHint
 ) -> tuple[NumberStyle, list[str], str]:
     """Return the column's style, the notes on it, and the problem if its decimal mark cannot be told."""
-    with_commas = cells[np.strings.find(cells, ",") >= 0]
+    with_commas = cells[np.strings.find(cells, ",") >= 0] if hint.may_have_commas else cells[:0]
     may_use_commas = len(with_commas) > 0 or (hint.proven and hint.mark == ",")
     sample = sample + sample_cells(with_commas, 20) if may_use_commas else _evenly_spaced(sample, 20)
     unit = numerals.common_unit(sample)
@@ -143,7 +144,7 @@ def _with_strays(column: Column, cells: Strings, strays: Bools, sample: list[str
 def _with_missing_blank(cells: Strings) -> Strings:
     """Return a copy of the cells in which NA and its like are blank."""
     result = cells.copy()
-    for rows, words in chunks(cells):
-        missing = np.array([word.casefold() in numerals.MISSING_WORDS for word in words])
-        result[rows][missing] = ""
+    for _, chunk in chunks(result):
+        words, codes = factorise(chunk)
+        chunk[np.array([word.casefold() in numerals.MISSING_WORDS for word in words])[codes]] = ""
     return result

@@ -9,7 +9,8 @@ from functools import lru_cache
 import numpy as np
 
 from engine.arrays import Bools, Floats
-from engine.tables.strings import Strings, chunks
+from engine.tables.plain_numbers import parse_plain_numbers
+from engine.tables.strings import Strings, chunks, factorise
 
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "\\n"})
 # Among words these may be categories. Among numbers they are missing values.
@@ -125,33 +126,15 @@ def parse_numbers(cells: Strings, style: NumberStyle) -> tuple[Floats, Bools]:
 
     A stray is neither a finite number nor a word for a missing value.
     """
-    numbers = np.empty(len(cells))
+    numbers = np.full(len(cells), np.nan)
     strays = np.zeros(len(cells), bool)
-    for rows, words in chunks(cells):
-        values = _parse_as_python(words, style)
-        if values is None:
-            known = {word: parse_number(word, style) for word in set(words)}
-            values = np.array([known[word] for word in words], dtype=float)
-        not_finite = np.flatnonzero(~np.isfinite(values))
-        values[not_finite] = np.nan
-        numbers[rows] = values
-        strays[rows.start + not_finite] = [not is_missing(words[index]) for index in not_finite.tolist()]
+    for rows, chunk in chunks(cells):
+        if not style.unit:
+            numbers[rows] = parse_plain_numbers(chunk, style.decimal_mark)
+        others = rows.start + np.flatnonzero(~np.isfinite(numbers[rows]))
+        words, codes = factorise(cells[others])
+        values = np.array([parse_number(word, style) for word in words], dtype=float)
+        values[np.isinf(values)] = np.nan
+        numbers[others] = values[codes]
+        strays[others] = (np.isnan(values) & ~np.array(list(map(is_missing, words)), bool))[codes]
     return numbers, strays
-
-
-def _parse_as_python(cells: list[str], style: NumberStyle) -> Floats | None:
-    """Parse the cells quickly, or return None unless Python reads them all as they are meant."""
-    joined = "\0".join(cells)
-    # Python would take 1_0 for ten, and a point between thousands for a decimal point.
-    if style.unit or "_" in joined or (style.decimal_mark == "," and "." in joined):
-        return None
-    if style.decimal_mark == ",":
-        cells = [cell.replace(",", ".") for cell in cells]
-    try:
-        return np.array(cells, dtype=float)
-    except ValueError:
-        cells = ["nan" if is_missing(cell) else cell for cell in cells]
-    try:
-        return np.array(cells, dtype=float)
-    except ValueError:
-        return None

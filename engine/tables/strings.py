@@ -11,6 +11,7 @@ from engine.arrays import Ints
 
 # An array of numpy's StringDType takes sixteen bytes a cell, where a Python string takes sixty.
 Strings = NDArray[Any]
+TEXT = "T"  # numpy's code for StringDType
 
 _CHUNK_CELLS = 20_000
 _MAX_HASHED_BYTES = 300_000_000
@@ -33,19 +34,19 @@ class Numbering(dict[str, int]):
 
 def as_strings(cells: Sequence[str]) -> Strings:
     """Return the cells as an array of text."""
-    return np.array(cells, dtype=np.dtypes.StringDType())
+    return np.array(cells, dtype=TEXT)
 
 
-def chunks(cells: Strings) -> Iterator[tuple[slice, list[str]]]:
-    """Yield slices of `cells` with their Python strings, few enough at a time to take little memory."""
+def chunks(cells: Strings) -> Iterator[tuple[slice, Strings]]:
+    """Yield slices of `cells` with their cells, few enough at a time to be cheap as Python strings."""
     for start in range(0, len(cells), _CHUNK_CELLS):
         rows = slice(start, start + _CHUNK_CELLS)
-        yield rows, cells[rows].tolist()
+        yield rows, cells[rows]
 
 
 def sample_cells(cells: Strings, count: int = 500) -> list[str]:
     """Return about `count` cells that are not blank, evenly spaced along the column."""
-    filled = np.flatnonzero(cells != "")
+    filled = np.flatnonzero(cells.astype(bool))
     step = max(len(filled) // count, 1)
     sample: list[str] = cells[filled[::step]].tolist()
     return sample
@@ -68,7 +69,7 @@ def factorise(*columns: Strings, most: float = math.inf) -> tuple[list[str], Int
     numbering = Numbering()
     codes = np.zeros(len(cells), np.intp)
     for rows, words in chunks(cells):
-        codes[rows] = np.fromiter(map(numbering.__getitem__, words), np.intp, len(words))
+        codes[rows] = np.fromiter(map(numbering.__getitem__, words.tolist()), np.intp, len(words))
         if len(numbering) > most:
             break
     return list(numbering), codes
@@ -99,4 +100,4 @@ def _factorise_by_sorting(columns: Sequence[Strings], most: float) -> tuple[list
         return None
     if len(examples) > most:
         examples = examples[: int(most) + 1]
-    return [cell.decode() for cell in encoded[examples].tolist()], codes
+    return encoded[examples].astype(TEXT).tolist(), codes

@@ -11,6 +11,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from engine.errors import InputError
 from engine.limits import Limits, require
 from engine.tables.decoding import decode_with_notes, encoding_to_try, known_encoding, to_text
@@ -61,6 +63,14 @@ class DataFile:
             require_size(sum(member.file_size for member in archive.infolist()), self.name, self.limits)
             return archive.namelist()
 
+    @cached_property
+    def line_ends(self) -> int:
+        """The number of line feeds or, if there is none, of carriage returns."""
+        line_end = ord("\n" if b"\n" in self.raw else "\r")
+        # This is several times as quick as `bytes.count`.
+        blocks = np.array_split(np.frombuffer(self.raw, np.uint8), len(self.raw) // BLOCK_BYTES + 1)
+        return sum(int(np.count_nonzero(block == line_end)) for block in blocks)
+
     def open_zip(self) -> zipfile.ZipFile:
         """Open the file as a zip archive."""
         return zipfile.ZipFile(io.BytesIO(self.raw))
@@ -71,9 +81,8 @@ class DataFile:
 
     def check_line_count(self, limit: Literal["rows", "edges"]) -> None:
         """Refuse a file of one row or edge a line, before it is decoded, if it is clearly too long."""
-        lines = self.raw.count(b"\n") or self.raw.count(b"\r")
-        if lines > getattr(self.limits, limit) + SPARE_LINES:
-            self.check_limit(limit, lines)
+        if self.line_ends > getattr(self.limits, limit) + SPARE_LINES:
+            self.check_limit(limit, self.line_ends)
 
 
 def require_size(size: int, name: str, limits: Limits) -> None:

@@ -4,7 +4,10 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
+
+import numpy as np
 
 from engine.errors import InputError
 from engine.limits import require
@@ -21,8 +24,8 @@ from engine.tables.cells.rows import (
     text_lines,
 )
 from engine.tables.cells.separators import SEPARATORS, csv_reader, guess_separator, split_line
+from engine.tables.cells.splitting import split_lines
 from engine.tables.numerals import is_number
-from engine.tables.strings import Strings, as_strings
 from engine.tables.unpack import DataFile
 
 _SENTINEL = "\0"  # no decoded text holds it
@@ -42,9 +45,18 @@ class DelimitedText:
     notes: tuple[str, ...] = ()
     continued_lines: int = 0  # left blank by joining them to the line above
 
+    @cached_property
+    def _needs_quotes(self) -> bool:
+        return quotes.needs_quotes(self.text, self.separator)
+
+    @property
+    def may_have_commas(self) -> bool:
+        """Whether a comma may stand inside a cell."""
+        return self._needs_quotes if self.separator == "," else "," in self.text
+
     def batches(self, file_name: str) -> Iterator[Batch]:
         """Yield all the rows, blank ones too."""
-        if '"' in self.text:
+        if self._needs_quotes:
             return _quoted_batches(self.text, self.separator, file_name)
         return _unquoted_batches(self.text, self.separator)
 
@@ -59,7 +71,8 @@ def scan_text(text: str, file: DataFile) -> DelimitedText:
     lines = unmarked_lines or _first_lines(text_lines(text))
     _check_width(lines, file)
     separator = hint[1] if hint else guess_separator(lines)
-    if not any(mark in text for mark in ("#", "%", "//")):
+    # One character is found ten times as quickly as two.
+    if not any(mark[0] in text and mark in text for mark in ("#", "%", "//")):
         return DelimitedText(text, separator, leading_comments=(), comment_count=0, notes=notes)
 
     rows = [split_line(line, separator) for line in lines]
@@ -158,27 +171,12 @@ def _marked_lines(text: str, separator: str) -> Iterator[re.Match[str]]:
 
 
 def _unquoted_batches(text: str, separator: str) -> Iterator[Batch]:
+    """Yield the rows of a text that needs none of its quotation marks."""
     line = 1
     for block in text_blocks(text):
-        rows = _split_block(block.removesuffix("\n"), separator)
-        yield Batch(range(line, line + len(rows)), rows)
+        rows = split_lines(block.removesuffix("\n").replace('"', ""), separator)
+        yield Batch(np.arange(line, line + len(rows)), rows)
         line += len(rows)
-
-
-def _split_block(block: str, separator: str) -> list[Row] | Strings:
-    """Return the rows of some lines that have no quotation marks: as a matrix, if they are all as wide."""
-    split_at = None if separator == SPACES else separator
-    # One split of the whole block is several times quicker than one for each line.
-    # A sentinel cell at each line's end shows afterwards whether the rows were even.
-    marked = block.replace("\n", separator + _SENTINEL + separator) + separator + _SENTINEL
-    cells = marked.split(split_at)
-    height = block.count("\n") + 1
-    width = cells.index(_SENTINEL)
-    line_ends = slice(width, None, width + 1)
-    if width == 0 or len(cells) != height * (width + 1) or cells[line_ends].count(_SENTINEL) != height:
-        return [line.split(split_at) for line in block.split("\n")]
-    del cells[line_ends]
-    return as_strings(cells).reshape(height, width)
 
 
 def _quoted_batches(text: str, separator: str, file_name: str) -> Iterator[Batch]:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.arrays import Bools, Ints
 from engine.errors import InputError
 from engine.phrases import counted, quoted
 from engine.tables.cells.delimited import DelimitedText, scan_text
@@ -24,7 +24,7 @@ from engine.tables.cells.rows import (
 )
 from engine.tables.cells.separators import split_line
 from engine.tables.numerals import is_bare_number
-from engine.tables.strings import Strings, as_strings
+from engine.tables.strings import TEXT, Strings, as_strings
 from engine.tables.unpack import SPARE_LINES, DataFile
 
 _RULED_LINE = re.compile(r"[-=_:+*| ]{3,}")
@@ -52,6 +52,7 @@ def grid_from_delimited(source: DelimitedText, file: DataFile) -> CellGrid:
         continued_lines=source.continued_lines,
         comments=source.leading_comments,
         names_above=tuple(_names_above(grid, source)),
+        may_have_commas=source.may_have_commas,
         unfinished=bool(grid.lines[-1] > line_ends),
     )
 
@@ -71,7 +72,8 @@ def grid_from_rows(
     file.check_limit("columns", width)
     file.check_limit("cells", width * (expected_rows - SPARE_LINES))
 
-    grid = _stack(chain([Batch(lines[start:], rows)], batches), width, separator, file.name)
+    batches = chain([Batch(lines[start:], rows)], batches)
+    grid = _stack(batches, width, separator, file.name, expected_rows=expected_rows)
     if titles:
         first_title = quoted(" ".join(cell for cell in titles[0] if cell))
         note = TitleNote(f"Skipped {counted(start, 'line')} above the table, starting {first_title}.")
@@ -96,14 +98,17 @@ def _read_first_rows(batches: Iterator[Batch]) -> tuple[list[int], list[Row]]:
     lines: list[int] = []
     rows: list[Row] = []
     for batch in batches:
-        batch_rows = batch.rows if isinstance(batch.rows, list) else batch.rows.tolist()
-        for line, row in zip(batch.lines, batch_rows, strict=True):
+        for line, row in zip(map(int, batch.lines), _as_lists(batch.rows), strict=True):
             if "".join(row).strip():
                 lines.append(line)
                 rows.append([cell.strip() for cell in row] if len(rows) < LAYOUT_ROWS else row)
         if len(rows) >= LAYOUT_ROWS:
             break
     return lines, rows
+
+
+def _as_lists(rows: list[Row] | Strings) -> list[Row]:
+    return rows if isinstance(rows, list) else list(rows.astype(TEXT).tolist())
 
 
 def _count_title_rows(rows: list[Row], separator: str) -> int:
@@ -138,33 +143,56 @@ def _is_wide_enough(row: Row, usual_filled: int, separator: str) -> bool:
 
 
 def _stack(
-    batches: Iterable[Batch], width: int, separator: str, file_name: str, *, keep_blank_rows: bool = False
+    batches: Iterable[Batch],
+    width: int,
+    separator: str,
+    file_name: str,
+    *,
+    expected_rows: int = 0,
+    keep_blank_rows: bool = False,
 ) -> CellGrid:
-    """Join the batches' rows into `width` columns."""
-    pieces_by_column: list[list[Strings]] = [[] for _ in range(width)]
+    """Join the batches' rows into `width` columns, which grow if there are more rows than expected."""
+    columns = [np.empty(expected_rows + 1, TEXT) for _ in range(width)]
     lines, widths = [], []
+    end = 0
     for batch in batches:
         matrix, batch_widths = _padded(batch.rows, width, separator)
-        filled = (matrix != "").any(axis=1) | keep_blank_rows
+        filled = np.full(len(matrix), True) if keep_blank_rows else _are_filled(matrix)
         if not filled.all():
             matrix = matrix[filled]
-        for pieces, cells in zip(pieces_by_column, matrix.T, strict=True):
-            pieces.append(cells.copy())
-        lines.append(np.fromiter(batch.lines, np.intp, len(batch.lines))[filled])
+        start, end = end, end + len(matrix)
+        for index, cells in enumerate(matrix.T):
+            if end > len(columns[index]):
+                columns[index] = _enlarged(columns[index][:start], 2 * end)
+            columns[index][start:end] = cells
+        lines.append(np.asarray(batch.lines, np.intp)[filled])
         widths.append(batch_widths[filled])
-    # Popping frees each column's pieces as soon as they are joined.
-    columns = [np.concatenate(pieces_by_column.pop(0)) for _ in range(width)]
+    columns = [column[:end] for column in columns]
     return CellGrid(
         file_name, columns, lines=np.concatenate(lines), widths=np.concatenate(widths), separator=separator
     )
 
 
+def _enlarged(cells: Strings, length: int) -> Strings:
+    """Return the cells followed by blanks, which take no memory until they are written to."""
+    result = np.empty(length, TEXT)
+    result[: len(cells)] = cells
+    return result
+
+
+def _are_filled(matrix: Strings) -> Bools:
+    """Return whether each row has a cell that is not blank. In most rows the first cell shows it."""
+    blank = np.zeros((), matrix.dtype)
+    filled: Bools = matrix[:, 0] != blank
+    filled[~filled] = (matrix[~filled] != blank).any(axis=1)
+    return filled
+
+
 def _padded(rows: list[Row] | Strings, width: int, separator: str) -> tuple[Strings, Ints]:
     """Return the rows as a matrix of stripped cells, and the number of cells that each came with."""
-    if isinstance(rows, np.ndarray):
-        if rows.shape[1] == width:
-            return np.strings.strip(rows), np.full(len(rows), width)
-        rows = list(rows.tolist())
+    if isinstance(rows, np.ndarray) and rows.shape[1] == width:
+        return rows, np.full(len(rows), width)
+    rows = _as_lists(rows)
     widths = np.fromiter(map(len, rows), np.intp, len(rows))
     for index in np.flatnonzero(widths != width).tolist():
         row = rows[index]

@@ -27,6 +27,7 @@ class CellGrid:
     titles: tuple[tuple[int, Row], ...] = ()  # each line that was skipped above the rows, and its cells
     comments: tuple[str, ...] = ()  # those above the rows
     names_above: tuple[str, ...] = ()  # from a title or comment that has a word for each column
+    may_have_commas: bool = True  # inside cells
     unfinished: bool = False  # the last row has no line end
     continued_lines: int = 0  # that were joined to the row above them
     header_declared: bool = False  # by the format: the first row is the names, and all the others are data

@@ -62,6 +62,18 @@ def with_cells_on_one_line(opening: str) -> str:
     return re.sub(pattern, lambda match: match[0].replace("\n", " "), opening)
 
 
+def needs_quotes(text: str, separator: str) -> bool:
+    """Return whether the text's cells may differ once its double quotes are deleted.
+
+    They do not where each pair encloses a whole cell with no separator in it, as R writes every word.
+    """
+    if '"' not in text:
+        return False
+    between = _boundaries(separator)
+    plain_cell = rf'(?<![^{between}])"[^"{between}]*+"(?![^{between}])'
+    return separator in (SPACES, '"') or not re.fullmatch(rf'(?:[^"]*+{plain_cell})*+[^"]*+', text)
+
+
 def up_to_comment(separator: str) -> re.Pattern[str]:
     """Return a pattern that runs from a line break to the next that a comment mark follows outside quotes."""
     between = _boundaries(separator)

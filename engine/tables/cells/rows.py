@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from engine.arrays import Ints
 from engine.tables.strings import Strings
 
 Row = list[str]
@@ -21,8 +22,8 @@ BLOCK_CHARACTERS = 1 << 18
 class Batch(NamedTuple):
     """Some consecutive rows of a file."""
 
-    lines: list[int] | range  # the line on which each row starts, from 1
-    rows: list[Row] | Strings  # may be a matrix, if they are all as wide
+    lines: list[int] | Ints  # the line on which each row starts, from 1
+    rows: list[Row] | Strings  # if all as wide, perhaps a matrix of stripped cells, as text or UTF-8 bytes
 
 
 def batches_of(rows: Iterator[tuple[int, Row]], width: int) -> Iterator[Batch]:

@@ -30,7 +30,8 @@ def table_from_grid(grid: CellGrid) -> Table:
         notes.append(f"Skipped {counted(gaps, 'line')} with no row of data, between the rows.")
 
     width = len(grid.columns)
-    columns = _take_columns(grid, header or [""] * width, decimal_hint(grid.columns, grid.separator))
+    hint = replace(decimal_hint(grid.columns, grid.separator), may_have_commas=grid.may_have_commas)
+    columns = _take_columns(grid, header or [""] * width, hint)
     if not columns:
         raise InputError(f"{grid.file_name} has no rows of data. Check the file.")
     if len(columns) < width and grid.separator != SPACES:

@@ -19,7 +19,7 @@ def check_size(file: DataFile, read: Callable[[DataFile], Table], *, start: int 
     """
     raw, limits = file.raw, file.limits
     line_end = b"\n" if b"\n" in raw else b"\r"
-    lines = raw.count(line_end, start) + 1
+    lines = file.line_ends - raw.count(line_end, 0, start) + 1
     may_have_too_many_cells = min(len(raw), lines * limits.columns) > limits.cells
     if lines <= 3 * SPARE_LINES or not (lines > limits.rows or may_have_too_many_cells):
         return
@@ -31,6 +31,8 @@ def check_size(file: DataFile, read: Callable[[DataFile], Table], *, start: int 
     try:
         ends = read(replace(file, raw=head + tail, notes=[]))
     except InputError:  # reading the whole file finds the fault, with its right line
+        return
+    if lines <= limits.rows and lines * len(ends.columns) <= limits.cells:
         return
     if len(ends) < 0.75 * _count_filled(head + tail, line_end, start, len(head + tail)):  # a row is no line
         return

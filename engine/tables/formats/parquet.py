@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 from arro3.core import Array, DataType, RecordBatchReader
 from arro3.io import read_parquet
 
@@ -64,7 +65,8 @@ def _batches(reader: RecordBatchReader, kept: list[int]) -> Iterator[Batch]:
     line = 1
     for batch in reader:
         cells = [cell for index in kept for cell in _texts(batch.column(index))]
-        yield Batch(range(line, line + batch.num_rows), as_strings(cells).reshape(len(kept), -1).T)
+        columns = np.strings.strip(as_strings(cells)).reshape(len(kept), -1)
+        yield Batch(np.arange(line, line + batch.num_rows), columns.T)
         line += batch.num_rows
 
 

@@ -24,19 +24,30 @@ def diagnose(
     X is (rows, features) and Y is (rows, targets). `row_numbers` are what the notes call the rows.
     """
     X = _without_gaps(X)
-    columns = [*zip(targets, Y.T, strict=True), *zip(features, X.T, strict=True)]
-    odd = (
-        _missing_code_note(name, values) or _outlier_note(name, values, row_numbers)
-        for name, values in columns
+    notes = _notes_on_columns(
+        [*zip(targets, Y.T, strict=True), *zip(features, X.T, strict=True)], row_numbers
     )
-    notes = [note for note in odd if note][:_MAX_NOTES]
-    if constant := [name for name, values in columns if values.min() == values.max()]:
-        notes.append(Caution(f"The same in every row, and so of no use to a fit: {listed(constant)}."))
     unit_X = _unit_columns(X)
     if len(X) >= 10 and len(features) > 1:
         notes += _leak_notes(unit_X.T @ _unit_columns(Y), features, targets)
     if len(features) <= min(len(X) - 2, _MAX_COLLINEARITY_FEATURES):
         notes += _collinearity_notes(unit_X.T @ unit_X, features)
+    return notes
+
+
+def _notes_on_columns(columns: list[tuple[str, Floats]], row_numbers: Ints) -> list[Caution]:
+    """Point out odd values in the named columns, and the columns that are constant."""
+    notes = []
+    constant = []
+    for name, column in columns:
+        values = np.ascontiguousarray(column)  # each pass along a column of a matrix reads all the matrix
+        if values.min() == values.max():
+            constant.append(name)
+        elif note := _missing_code_note(name, values) or _outlier_note(name, values, row_numbers):
+            notes.append(note)
+    del notes[_MAX_NOTES:]
+    if constant:
+        notes.append(Caution(f"The same in every row, and so of no use to a fit: {listed(constant)}."))
     return notes
 
 
@@ -70,9 +81,8 @@ def _outlier_note(name: str, values: Floats, row_numbers: Ints) -> Caution | Non
     for lowest_set_aside, highest_set_aside in ((0, 1), (1, 0), (1, 1), (0, 2), (2, 0)):
         low = ordered[lowest_set_aside]
         high = ordered[-1 - highest_set_aside]
-        distance = np.maximum(low - values, values - high)
-        furthest = int(distance.argmax())
-        if high > low and distance[furthest] > 8 * (high - low):
+        if high > low and max(low - ordered[0], ordered[-1] - high) > 8 * (high - low):
+            furthest = int(np.maximum(low - values, values - high).argmax())
             return Caution(
                 f"{name} is {values[furthest]:g} in row {row_numbers[furthest]}, far from its other values "
                 f"({low:g} to {high:g}). Check that cell for a typing error."
@@ -83,7 +93,8 @@ def _outlier_note(name: str, values: Floats, row_numbers: Ints) -> Caution | Non
 def _unit_columns(matrix: Floats) -> Floats:
     """Return the columns centred and of length 1, or 0 where constant. Their products are correlations."""
     tiny = np.finfo(float).tiny
-    result: Floats = matrix - matrix[0]  # exactly 0 in a constant column, which its mean might not leave
+    # This leaves exactly 0 in a constant column, which its mean might not. Column order speeds up the sums.
+    result: Floats = np.subtract(matrix, matrix[0], order="F")
     result /= np.maximum(np.maximum(result.max(axis=0), -result.min(axis=0)), tiny)  # so no square underflows
     result -= result.mean(axis=0)
     result /= np.maximum(np.sqrt(np.einsum("ij,ij->j", result, result)), tiny)
