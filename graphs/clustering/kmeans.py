@@ -3,6 +3,8 @@
 Distances are rounded, so that in a symmetric graph ties go by order and not by the last digit.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from engine.arrays import Floats, Ints
@@ -17,6 +19,7 @@ _FEWEST_RUNS = 3
 _MOST_RUNS = 50
 _RUNS_ON_COORDINATES = 10
 _MANY_POINTS = 20_000
+_BATCH_CELLS = 50_000  # the distances of the runs that are made together, which should fit in the cache
 _TIE = 1e-7  # relative, between the inertias of two runs
 
 
@@ -35,15 +38,13 @@ def k_means(
     best_groups = np.zeros(len(points), np.intp)
     least_inertia = np.inf
     is_tied = False
-    for run in range(runs):
-        centres = _initial_centres(points, k, rng)
-        groups, inertia = _lloyd(points, centres, monitor.subtask(start=run / runs, end=(run + 1) / runs))
+    for groups, inertia in _runs(points, k, runs, rng, monitor):
         if inertia < least_inertia * (1 - _TIE):
-            best_groups = groups
+            best_groups = renumbered(groups)
             least_inertia = inertia
             is_tied = False
-        elif inertia <= least_inertia * (1 + _TIE) and not np.array_equal(groups, best_groups):
-            is_tied = True
+        elif inertia <= least_inertia * (1 + _TIE) and not is_tied:
+            is_tied = not np.array_equal(renumbered(groups), best_groups)
     return best_groups, is_tied
 
 
@@ -76,44 +77,70 @@ def _run_count(n: int, k: int, d: int) -> int:
     return int(np.clip(2e7 // (n * k * d), _FEWEST_RUNS, _MOST_RUNS))
 
 
-def _lloyd(points: Floats, centres: Floats, monitor: Monitor) -> tuple[Ints, float]:
-    """The groups in which Lloyd's method settles from these centres, and their inertia. None is empty."""
-    n = len(points)
-    groups = np.full(n, -1)
+def _runs(
+    points: Floats, k: int, runs: int, rng: np.random.Generator, monitor: Monitor
+) -> Iterator[tuple[Ints, float]]:
+    """The groups and the inertia of each run. Small runs are made together, to save calls of numpy."""
+    batch = max(_BATCH_CELLS // (len(points) * k), 1)
+    for start in range(0, runs, batch):
+        stop = min(start + batch, runs)
+        centres = _initial_centres(points, k, stop - start, rng)
+        yield from _lloyd(points, centres, monitor.subtask(start=start / runs, end=stop / runs))
+
+
+def _lloyd(points: Floats, centres: Floats, monitor: Monitor) -> Iterator[tuple[Ints, float]]:
+    """For each of the (runs, k, d) centres, the groups in which Lloyd's method settles, and their inertia."""
+    runs, k, _ = centres.shape
+    groups = np.full((runs, len(points)), -1)
+    inertias = np.empty(runs)
+    unsettled = np.arange(runs)
     for iteration in range(_MOST_ITERATIONS):
         monitor.progress(iteration / _MOST_ITERATIONS)
         distances = _squared_distances(points, centres)
         nearest = distances.argmin(axis=1)
-        to_nearest = distances[np.arange(n), nearest]
-        for empty in np.flatnonzero(np.bincount(nearest, minlength=len(centres)) == 0):
-            has_company = np.bincount(nearest)[nearest] > 1
-            farthest = np.argmax(np.where(has_company, to_nearest, -1))
-            nearest[farthest] = empty
-        if np.array_equal(nearest, groups):
+        to_nearest = distances.min(axis=1)
+        is_member = nearest[:, None] == np.arange(k)[:, None]  # (runs, k, n)
+        for run, empty in np.argwhere(~is_member.any(axis=2)):
+            has_company = np.bincount(nearest[run])[nearest[run]] > 1
+            farthest = np.argmax(np.where(has_company, to_nearest[run], -1))
+            nearest[run, farthest] = empty
+            is_member[run, :, farthest] = np.arange(k) == empty
+        has_changed = (nearest != groups[unsettled]).any(axis=1)
+        groups[unsettled] = nearest
+        inertias[unsettled] = to_nearest.sum(axis=1)
+        unsettled = unsettled[has_changed]
+        if not len(unsettled):
             break
-        groups = nearest
-        sums = np.transpose([np.bincount(groups, coordinate) for coordinate in points.T])
-        centres = sums / np.bincount(groups)[:, None]
-    return renumbered(groups), float(to_nearest.sum())
+        memberships = is_member[has_changed].astype(float)
+        centres = memberships @ points / memberships.sum(axis=2, keepdims=True)
+    return zip(groups, inertias.tolist(), strict=True)
 
 
-def _initial_centres(points: Floats, k: int, rng: np.random.Generator) -> Floats:
-    """Greedy k-means++: each centre is the best of a few points, drawn by distance from those before."""
-    centres = [points[rng.integers(len(points))]]
-    to_nearest = _squared_distances(points, centres[0][None])[:, 0]
-    for _ in range(k - 1):
-        odds = to_nearest + 1e-300
-        candidates = rng.choice(len(points), 2 + int(np.log(k)), p=odds / odds.sum())
-        with_candidate = np.minimum(_squared_distances(points, points[candidates]), to_nearest[:, None])
-        best = np.argmin(with_candidate.sum(axis=0).round(7))
-        centres.append(points[candidates[best]])
-        to_nearest = with_candidate[:, best]
-    return np.array(centres)
+def _initial_centres(points: Floats, k: int, runs: int, rng: np.random.Generator) -> Floats:
+    """The (runs, k, d) centres of greedy k-means++.
+
+    Each centre is the best of a few points, which are drawn by their distance from those before.
+    """
+    chosen = np.empty((runs, k), np.intp)
+    draws = np.empty((runs, k - 1, 2 + int(np.log(k))))
+    for run in range(runs):  # in this order, a run does not depend on how many are made with it
+        chosen[run, 0] = rng.integers(len(points))
+        rng.random(out=draws[run])
+    each_run = np.arange(runs)
+    to_nearest = _squared_distances(points, points[chosen[:, :1]])  # (runs, 1, n)
+    for centre in range(1, k):
+        odds = np.cumsum(to_nearest + 1e-300, axis=2)
+        candidates = np.sum(odds / odds[:, :, -1:] <= draws[:, centre - 1, :, None], axis=2)
+        with_candidate = np.minimum(_squared_distances(points, points[candidates]), to_nearest)
+        best = np.argmin(with_candidate.sum(axis=2).round(7), axis=1)
+        chosen[:, centre] = candidates[each_run, best]
+        to_nearest = with_candidate[each_run, best, None]
+    return points[chosen]
 
 
 def _squared_distances(points: Floats, centres: Floats) -> Floats:
-    """The (points, centres) array of ‖x − c‖²."""
-    distances = points @ (-2 * centres.T)
-    distances += np.einsum("ij,ij->i", points, points)[:, None]
-    distances += np.sum(centres**2, axis=1)
-    return np.asarray(np.maximum(distances, 0).round(10))
+    """The (runs, k, n) array of ‖x − c‖², for the (n, d) points x and the (runs, k, d) centres c."""
+    distances = -2 * centres @ points.T
+    distances += np.einsum("ij,ij->i", points, points)
+    distances += np.sum(centres**2, axis=2, keepdims=True)
+    return np.asarray(np.maximum(distances, 0, out=distances).round(10, out=distances))

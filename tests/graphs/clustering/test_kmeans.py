@@ -30,7 +30,7 @@ def test_k_means_finds_the_least_inertia_of_all_groupings(seed):
 def test_a_centre_that_wins_no_point_takes_the_farthest(monkeypatch):
     angles = np.array([0, 0.1, 1.5])
     points = np.column_stack([np.cos(angles), np.sin(angles)])
-    monkeypatch.setattr(kmeans, "_initial_centres", lambda *_: np.array([[1.0, 0], [-9, -9]]))
+    monkeypatch.setattr(kmeans, "_initial_centres", lambda *_: np.array([[[1.0, 0], [-9, -9]]]))
     assert k_means(points, 2, seed=0)[0].tolist() == [0, 0, 1]
 
 
@@ -40,3 +40,11 @@ def test_k_means_on_coordinates_is_scikit_learns_in_any_units(unit, origin):
     expected = KMeans(4, n_init=20, tol=0, random_state=0).fit_predict(X)
     groups = kmeans.k_means_on_coordinates(origin + unit * X, 4, 0, Limits(), UNMONITORED)
     assert adjusted_rand_score(groups, expected) == 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_making_runs_together_changes_no_result(seed, monkeypatch):
+    points = np.random.default_rng(seed).standard_normal((60, 4))
+    together, _ = k_means(points, 7, seed, most_runs=5)
+    monkeypatch.setattr(kmeans, "_BATCH_CELLS", 0)
+    assert k_means(points, 7, seed, most_runs=5)[0].tolist() == together.tolist()

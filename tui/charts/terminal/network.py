@@ -1,8 +1,10 @@
 """A drawn graph."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
 from tui.charts.axes import HUGE
@@ -119,19 +121,44 @@ def _edges(canvas: Canvas, x: Floats, y: Floats, edges: Ints, symbol: str, style
     """Draw the edges, or a random sample if they would fill the picture, and return how many that is."""
     if not len(edges):
         return 0
-    segments = _segments(x, y, edges)
     count = len(edges)
     if count > ALWAYS_DRAWN_EDGES:
         # An edge within one cell lies under its vertices, and so costs nothing.
-        segments = segments[:, (np.floor(segments[:2]) != np.floor(segments[2:])).any(axis=0)]
+        cells = np.floor(_segments(x, y, edges))
+        edges = edges[(cells[:2] != cells[2:]).any(axis=0)]
         room = EDGE_LENGTH_PER_CELL * canvas.width * canvas.height
-        share = min(room / max(lengths(segments).sum(), 1), MAX_EDGES / max(segments.shape[1], 1))
+        share = min(room / max(lengths(_segments(x, y, edges)).sum(), 1), MAX_EDGES / max(len(edges), 1))
         share = max(share, ALWAYS_DRAWN_EDGES / 2 / count)
         if share < 1:
-            segments = segments[:, np.random.default_rng(0).random(segments.shape[1]) < share]
+            edges = edges[np.random.default_rng(0).random(len(edges)) < share]
             count = round(share * count)
-    canvas.lines(segments, symbol, style)
+    canvas.lines(_segments(x, y, _in_trails(edges, x + 1j * y)), symbol, style)
     return count
+
+
+def _in_trails(edges: Ints, points: NDArray[np.complex128]) -> Ints:
+    """The same edges, ordered and turned so that most continue the one before, as straight as they can.
+
+    The canvas then needs one point for an edge and not two, and still fewer along a row of a lattice.
+
+    >>> _in_trails(np.array([[0, 1], [1, 2], [1, 3]]), np.array([0, 1, 1 + 1j, 2])).tolist()
+    [[0, 1], [1, 3], [1, 2]]
+    """
+    tails, heads = edges.T
+    directions = np.exp(1j * np.angle(points[heads] - points[tails]))
+    unused: dict[int, dict[int, complex]] = defaultdict(dict)  # the direction to each neighbour
+    for (tail, head), direction in zip(edges.tolist(), directions.tolist(), strict=True):
+        unused[tail][head] = direction
+        unused[head][tail] = -direction
+    trails = []
+    for tail, head in edges.tolist():
+        while head in unused[tail]:
+            trails.append((tail, head))
+            direction = unused[tail].pop(head)
+            unused[head].pop(tail, None)
+            turns = {vertex: abs(onward - direction) for vertex, onward in unused[head].items()}
+            tail, head = head, min(turns, key=turns.__getitem__, default=tail)
+    return np.array(trails, np.intp).reshape(-1, 2)
 
 
 def _missing_edges_remark(x: Floats, y: Floats, edges: Ints, drawn: int) -> str:
