@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test browser-test check wheel-check platforms bench manual screenshot
+.PHONY: run test browser-test check wheel-check platforms bench manual pictures
 
 run: .venv/.app
 	$(BIN)/eigenlab
@@ -36,11 +36,13 @@ platforms: .venv/.test
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks $(PARTS)
 
+# Rewrites the manual's tables of parameters, and the output under its examples.
 manual: .venv/.test
 	$(BIN)/python -m scripts.manual
 
-screenshot: .venv/.test
-	$(BIN)/python scripts/screenshot.py docs/screenshot.png
+# Records every picture of the manual from the app, or only those in NAMES.
+pictures: .venv/.test
+	$(BIN)/python -m scripts.pictures $(NAMES)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,8 +1,8 @@
 """Runs the examples on a page of the manual, and puts what they print into the page.
 
 A `python` block is run, a `toml` block is opened as a lesson, and the `eigenlab` lines of an `sh` block are
-run, but for those that open the app or a server. They share an empty folder. A comment on the line before a
-block gives it another part:
+run, but for those that open the app or a server; one that opens a lab is only parsed. They share an empty
+folder. A comment on the line before a block gives it another part:
 
     <!-- file depths.csv -->    the block is saved under this name
     <!-- output -->             the block is filled with what the last `sh` block printed
@@ -28,6 +28,9 @@ from typing import Any
 from unittest import mock
 
 from tui.cli import main
+from tui.cli.arguments import app_request
+from tui.core.policy import Policy
+from tui.labs import LABS
 
 COLUMNS = 100
 BLOCK = re.compile(
@@ -35,6 +38,7 @@ BLOCK = re.compile(
     re.M | re.S,
 )
 HEADLESS = re.compile(r"^eigenlab ((?:run|lessons|assign|answer|grade|data list)\b.*)", re.M)
+OPENS_LAB = re.compile(rf"^eigenlab ((?:{'|'.join(LABS)})\b.*)", re.M)
 ANY_COMMAND = re.compile(r"^eigenlab (.*)", re.M)
 
 
@@ -51,9 +55,7 @@ def with_outputs(page: str) -> str:
     ):
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
             if block["mark"] == "file":
-                file = Path(block["options"].strip())
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_text(block["body"], "utf-8")
+                save_block(block, Path(folder))
             elif block["mark"] == "output":
                 assert block.start() in outputs, "An output block must follow an sh block."
             elif block["language"] == "python":
@@ -64,8 +66,7 @@ def with_outputs(page: str) -> str:
             elif block["language"] == "sh" and following and following["mark"] == "output":
                 outputs[following.start()] = shown_output(block["body"], following["options"])
             elif block["language"] == "sh":
-                for command in HEADLESS.findall(block["body"].replace("\\\n", "")):
-                    printed_by(command)
+                run_script(block["body"].replace("\\\n", ""))
 
     def filled(block: re.Match[str]) -> str:
         if block["mark"] != "output":
@@ -73,6 +74,21 @@ def with_outputs(page: str) -> str:
         return page[block.start() : block.start("body")] + outputs[block.start()] + "```"
 
     return BLOCK.sub(filled, page)
+
+
+def save_block(block: re.Match[str], folder: Path) -> None:
+    """Write a block to the file that its comment names."""
+    file = folder / block["options"].strip()
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(block["body"], "utf-8")
+
+
+def run_script(script: str) -> None:
+    """Run the commands that print, and check the flags of those that open a lab."""
+    for command in HEADLESS.findall(script):
+        printed_by(command)
+    for command in OPENS_LAB.findall(script):
+        app_request(shlex.split(command, comments=True), Policy())
 
 
 def run_python(code: str, names: dict[str, Any]) -> None:

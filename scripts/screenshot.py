@@ -1,58 +1,115 @@
-"""Draws the README's picture from the app in a pseudo-terminal: `make screenshot`."""
+"""Runs the app in a pseudo-terminal, and draws its screen as an image."""
 
+import functools
 import os
+import shlex
 import sys
+import time
 from pathlib import Path
 
 import matplotlib
 import pexpect
 import pyte
+from matplotlib.font_manager import get_font
 from PIL import Image, ImageDraw, ImageFont
 
-COLUMNS, LINES = 120, 30
-CELL_WIDTH, CELL_HEIGHT = 12, 24  # pixels
+ROOT = Path(__file__).resolve().parent.parent
+COLUMNS = 120
+LINES = 32
+QUIET = 1.5  # seconds without output, after which the app is taken to have finished drawing
+PATIENCE = 60  # seconds
+KEYS = {"↑": "\x1b[A", "↓": "\x1b[B", "→": "\x1b[C", "←": "\x1b[D"}
+KEYS |= {"enter": "\r", "esc": "\x1b", "space": " "}
+
+CELL_WIDTH = 10  # pixels
+CELL_HEIGHT = 20
+BASELINE = 16
+FONT_SIZE = 16.6
+FOREGROUND = "#e0e0e0"
 BACKGROUND = "#121212"
 FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
 DOT_BITS = ((1, 8), (2, 16), (4, 32), (64, 128))  # of a braille character, by row and column
 
 
-def first_screen() -> pyte.Screen:
-    """The app's screen, once it has been silent for two seconds."""
-    environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
-    environment |= {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
-    app = pexpect.spawn(sys.executable, ["-m", "tui"], dimensions=(LINES, COLUMNS), env=environment)
-    app.expect_exact("└".encode())
-    output = app.before + app.after
-    app.expect(pexpect.TIMEOUT, timeout=2)
-    screen = pyte.Screen(COLUMNS, LINES)
-    pyte.ByteStream(screen).feed(output + app.before)
-    app.close(force=True)
-    return screen
+class AppTerminal:
+    """The app, started in `folder` with these arguments. Close it after use."""
+
+    def __init__(self, arguments: str, folder: str) -> None:
+        environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
+        environment |= {"TERM": "xterm-256color", "COLORTERM": "truecolor", "PYTHONPATH": str(ROOT)}
+        words = ["-m", "tui", *shlex.split(arguments, comments=True)]
+        self.app = pexpect.spawn(
+            sys.executable, words, cwd=folder, env=environment, dimensions=(LINES, COLUMNS)
+        )
+        self.screen = pyte.Screen(COLUMNS, LINES)
+        self.stream = pyte.ByteStream(self.screen)
+        self._wait()
+
+    def press(self, key: str) -> None:
+        """Press a key named in KEYS, or type any other text, and wait for the result."""
+        self.app.send(KEYS.get(key, key))
+        self._wait()
+
+    def close(self) -> None:
+        self.app.close(force=True)
+
+    def _wait(self) -> None:
+        """Read the app's output until it has drawn something, is quiet, and is not computing."""
+        deadline = time.monotonic() + PATIENCE
+        has_drawn = False
+        while time.monotonic() < deadline:
+            try:
+                self.stream.feed(self.app.read_nonblocking(65536, QUIET))
+                has_drawn = True
+            except pexpect.EOF:
+                break
+            except pexpect.TIMEOUT:
+                text = "\n".join(self.screen.display)
+                if has_drawn and text.strip() and "Working" not in text:
+                    return
+        self.close()
+        raise RuntimeError(
+            "The app ended, drew nothing or never came to rest:\n" + "\n".join(self.screen.display)
+        )
 
 
-def picture(screen: pyte.Screen) -> Image.Image:
-    """The screen as an image, with a margin."""
-    image = Image.new("RGB", ((COLUMNS + 2) * CELL_WIDTH, (LINES + 1) * CELL_HEIGHT), BACKGROUND)
-    pen = ImageDraw.Draw(image)
-    plain, bold = (ImageFont.truetype(FONTS / f"DejaVuSansMono{face}.ttf", 20) for face in ("", "-Bold"))
+def picture(screen: pyte.Screen, caption: str = "") -> Image.Image:
+    """The screen as a palette image with a margin, and the caption in a line below it."""
+    lines = LINES + 1 if caption else LINES
+    image = Image.new("RGB", ((COLUMNS + 2) * CELL_WIDTH, (lines + 1) * CELL_HEIGHT), BACKGROUND)
     for line in range(LINES):
         for column in range(COLUMNS):
             cell = screen.buffer[line][column]
-            colours = [BACKGROUND if colour == "default" else f"#{colour}" for colour in (cell.fg, cell.bg)]
-            foreground, background = reversed(colours) if cell.reverse else colours
+            foreground = FOREGROUND if cell.fg == "default" else f"#{cell.fg}"
+            background = BACKGROUND if cell.bg == "default" else f"#{cell.bg}"
+            if cell.reverse:
+                foreground, background = background, foreground
             left = (column + 1) * CELL_WIDTH
             top = line * CELL_HEIGHT + CELL_HEIGHT // 2
-            pen.rectangle((left, top, left + CELL_WIDTH, top + CELL_HEIGHT), background)
-            if not "\u2800" <= cell.data <= "\u28ff":
-                pen.text((left, top), cell.data, foreground, bold if cell.bold else plain)
-                continue
-            # The font has no braille.
-            for down, bits in enumerate(DOT_BITS):
-                for across, bit in enumerate(bits):
-                    if ord(cell.data) & bit:
-                        pen.circle((left + 3 + 6 * across, top + 3 + 6 * down), 2, foreground)
-    return image
+            box = (left, top, left + CELL_WIDTH, top + CELL_HEIGHT)
+            image.paste(background, box)
+            image.paste(foreground, box, _glyph(cell.data or " ", cell.bold))
+    for column, character in enumerate(caption.center(COLUMNS) if caption else ""):
+        corner = ((column + 1) * CELL_WIDTH, image.height - CELL_HEIGHT - 4)
+        image.paste("#ffd75f", corner, _glyph(character, bold=True))
+    return image.quantize(min(len(image.getcolors(1 << 24)), 255), Image.Quantize.MAXCOVERAGE)
 
 
-if __name__ == "__main__":
-    picture(first_screen()).save(sys.argv[1], optimize=True)
+@functools.cache
+def _glyph(character: str, bold: bool) -> Image.Image:
+    """The mask of one cell. It has only four levels, which keeps the palette and the files small."""
+    mask = Image.new("L", (CELL_WIDTH, CELL_HEIGHT))
+    pen = ImageDraw.Draw(mask)
+    if "\u2800" <= character <= "\u28ff":
+        for down, bits in enumerate(DOT_BITS):
+            for across, bit in enumerate(bits):
+                if ord(character) & bit:
+                    pen.rectangle((1 + 5 * across, 1 + 5 * down, 3 + 5 * across, 3 + 5 * down), 255)
+        return mask
+    faces = ["DejaVuSansMono-Bold"] if bold else []
+    files = [FONTS / f"{face}.ttf" for face in (*faces, "DejaVuSansMono", "DejaVuSans")]
+    for part in character:  # a letter and its accent are drawn on each other
+        file = next(file for file in files if get_font(file).get_char_index(ord(part)))
+        font = ImageFont.truetype(file, FONT_SIZE, layout_engine=ImageFont.Layout.BASIC)
+        pen.text((CELL_WIDTH / 2, BASELINE), part, 255, font, anchor="ms")
+    return mask.point(lambda level: 85 * round(level / 85))

@@ -1,6 +1,7 @@
 """The manual's examples run and print what it shows, and its links lead somewhere."""
 
 import re
+import shlex
 from decimal import Decimal
 from itertools import zip_longest
 
@@ -8,7 +9,11 @@ import pytest
 
 from scripts.examples import with_outputs
 from scripts.manual import PAGES, ROOT
-from tui import lessons
+from scripts.parameters import with_parameter_tables
+from scripts.pictures import FOLDER, sessions
+from tui import labs, lessons
+from tui.cli.arguments import app_request
+from tui.core.policy import Policy
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)")
@@ -57,6 +62,29 @@ def test_examples(page):
         assert agree(shown, printed), "Run: make manual"
 
 
+@pytest.mark.parametrize("name", [*labs.LABS, "graph"])
+def test_tables_of_parameters(name):
+    text = (ROOT / "docs/labs" / ("graphs.md" if name == "graph" else f"{name}.md")).read_text("utf-8")
+    assert f"<!-- parameters {name} -->" in text
+    assert text == with_parameter_tables(text), "Run: make manual"
+
+
+def test_the_gallery_opens_every_view_once():
+    opened = []
+    for session in sessions((ROOT / "docs/gallery.md").read_text("utf-8")):
+        state = app_request(shlex.split(session.arguments), Policy()).state
+        assert session.pictures == [f"{state.lab}-{state.view}"]
+        opened.append((state.lab, state.view))
+    views = [(name, view.name) for name in labs.LABS for view in labs.load(name).views]
+    assert sorted(opened) == sorted(views)
+
+
+@pytest.mark.parametrize("name", labs.LABS)
+def test_a_labs_page_describes_every_view(name):
+    text = (ROOT / f"docs/labs/{name}.md").read_text("utf-8")
+    assert set(re.findall(r"^\| \[`([\w-]+)`\]", text, re.M)) == {view.name for view in labs.load(name).views}
+
+
 def links(page):
     """The file and the anchor of each link on a page, but for those to the web."""
     found = re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8"))
@@ -77,6 +105,10 @@ def test_every_page_is_reached_from_the_readme():
     for page in reached:
         reached += {target for target, _ in links(page) if target in PAGES and target not in reached}
     assert set(reached) == set(PAGES)
+
+
+def test_every_picture_is_shown():
+    assert set(FOLDER.iterdir()) <= {target for page in PAGES for target, _ in links(page)}
 
 
 def test_the_course_lists_the_shipped_lessons():
