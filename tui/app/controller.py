@@ -179,6 +179,24 @@ class Controller:
                 self.following = False
             self._update()
 
+    def reseed(self) -> None:
+        """Draw new random data, and say which."""
+        self.workspace.reseed()
+        if not self.workspace.current.refusal:
+            self.message = Status(f"New random data: seed {dict(self.workspace.values)['seed']}.")
+
+    def take_suggestion(self) -> None:
+        """Go to the setting that the view suggests, or say that there is none."""
+        if self.workspace.suggested_values:
+            self.workspace.take_suggestion()
+        else:
+            self.message = Status("This view suggests no other setting.")
+
+    def undo(self) -> None:
+        """Take back the last change of parameters, or say that there is none."""
+        if not self.workspace.undo():
+            self.message = Status("There is nothing to undo.")
+
     def reread_files(self) -> None:
         """Compute again, even for the same state, and from the files as they are now."""
         self._asked = None

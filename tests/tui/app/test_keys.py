@@ -1,6 +1,7 @@
 """Every key and mouse action of the manual, and what the screen then shows."""
 
 import os
+import random
 import re
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 
 from tui import labs, lessons
 from tui.app.keys import KEYS
+from tui.app.widgets.tabs import tabs_that_fit
 from tui.core.policy import Policy
 from tui.core.state import State
 
@@ -173,6 +175,40 @@ def test_the_mouse(use):
         await user.set("graph", "ring")
         await user.click("Note (i)")
         assert "This result" in user.screen and "closed form" in user.screen
+
+
+def test_tabs_are_whole_and_arrows_lead_to_the_rest(use):
+    views = {view.name for view in labs.load("fit").views}
+
+    @use("fit")
+    async def _(user):
+        first_tabs = user.lines[1].split("│")[1].split()
+        assert first_tabs[-1] == ">" and set(first_tabs[:-1]) < views
+        await user.click((user.lines[1].index(">"), 1))
+        tabs = user.lines[1].split("│")[1].replace("<", "< ").split()
+        assert tabs[0] == "<" and set(tabs) - {"<", ">"} <= views
+        assert (await user.command()).split()[-1] in set(tabs) - set(first_tabs)
+
+
+def test_the_tabs_that_fit_hold_the_active_one_and_leave_no_room_for_another():
+    rng = random.Random(0)
+    for _ in range(500):
+        widths = [rng.randint(4, 14) for _ in range(rng.randint(1, 10))]
+        room, active, first = rng.randint(16, 90), rng.randrange(len(widths)), rng.randrange(len(widths))
+        shown = tabs_that_fit(widths, room, active, first)
+
+        def cells(start, stop, widths=widths):
+            return sum(widths[start:stop]) + (start > 0) + (stop < len(widths))
+
+        assert active in shown and cells(shown.start, shown.stop) <= room
+        assert shown.start == 0 or cells(shown.start - 1, shown.stop) > room
+        assert shown.stop == len(widths) or cells(shown.start, shown.stop + 1) > room
+
+
+def test_a_chart_that_fits_offers_no_scrolling(use):
+    @use("spectrum", "hypercube", "--k", "8", "--view", "density", size=(120, 32))
+    async def _(user):
+        assert "q quit" in user.lines[-1] and "scroll" not in user.lines[-1]
 
 
 def test_the_search_and_the_file_browser(use, tmp_path):

@@ -5,15 +5,14 @@ from typing import Any, ClassVar
 
 from textual import events, on
 from textual.app import App, ComposeResult
-from textual.binding import ActiveBinding, Binding, BindingType
+from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.screen import Screen
-from textual.widgets import Footer
 
 from tui.app import keys
 from tui.app.class_page import ClassPage, Gauge
 from tui.app.controller import Controller
 from tui.app.screens.exchange_base import ExchangeBase
+from tui.app.screens.footer_screen import FooterScreen
 from tui.app.widgets.chart import ChartView
 from tui.app.widgets.slider import SliderRow
 from tui.app.widgets.text_block import TextBlock, paragraph
@@ -24,10 +23,9 @@ from tui.charts.text import cell_width, truncated
 _QUIT_HINT = keys.Hint("q", "q", "quit", 3)
 
 
-class ClassScreen(Screen[None]):
+class ClassScreen(FooterScreen):
     """A ClassPage."""
 
-    AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("q", "app.quit"),
         Binding("up", "scroll_rows(-1)"),
@@ -47,12 +45,11 @@ class ClassScreen(Screen[None]):
         self._slider = SliderRow()
         self._sentence = TextBlock(id="outcome")
         self._page = ClassPage("")
-        self._hints: list[keys.Hint] = []
 
     def compose(self) -> ComposeResult:
         """The parts of a page, from the top."""
         yield from (self._title, self._words, self._gauge, self.chart, self._slider, self._sentence)
-        yield Footer(show_command_palette=False)
+        yield self.footer
 
     @on(events.Mount)
     @on(events.Resize)
@@ -73,31 +70,12 @@ class ClassScreen(Screen[None]):
         self.chart.show(page.panels, is_stale=False)
         self._slider.show(page.slider)
         self._sentence.show(paragraph(page.sentence, page.sentence_style))
-        self._update_footer()
+        self.update_footer()
 
-    @on(ChartView.HeightChanged)
-    def _update_footer(self) -> None:
-        self.call_after_refresh(self.refresh_bindings)  # only then is it known whether the chart scrolls
-
-    @property
-    def active_bindings(self) -> dict[str, ActiveBinding]:
-        """What the footer lists."""
-        return {
-            hint.key: ActiveBinding(
-                self, Binding(hint.key, hint.key, hint.word, key_display=hint.shown), True
-            )
-            for hint in self._hints
-        }
-
-    def refresh_bindings(self) -> None:
-        """Have the footer rebuilt, which is slow, only if it would change."""
-        scrolling = [keys.SCROLL_HINT, keys.SCROLL_BACK_HINT] if self.chart.max_scroll_y else []
-        hints = keys.fitting(
-            (*(key.hint for key in self._page.keys), *scrolling, _QUIT_HINT), self.size.width
-        )
-        if hints != self._hints or not self.query_one(Footer).children:
-            self._hints = hints
-            super().refresh_bindings()
+    def wanted_hints(self) -> list[keys.Hint]:
+        """The page's keys, scrolling if it is needed, and quitting."""
+        scrolling = [keys.SCROLL_HINT, keys.SCROLL_BACK_HINT] if self.chart.needs_scrolling else []
+        return [*(key.hint for key in self._page.keys), *scrolling, _QUIT_HINT]
 
     def on_key(self, event: events.Key) -> None:
         """Do what the page has for this key. The link's page may be newer than the one that is drawn."""

@@ -4,22 +4,21 @@ from typing import ClassVar
 
 from textual import events, on
 from textual.app import ComposeResult
-from textual.binding import ActiveBinding, Binding, BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.message import Message
 from textual.reactive import Reactive
-from textual.screen import Screen
 from textual.widget import Widget
-from textual.widgets import Footer
 
 from tui import labs
 from tui.app import keys
-from tui.app.controller import ClassAction, Controller, Status
+from tui.app.controller import ClassAction, Controller
 from tui.app.paint_delay import PaintDelay
 from tui.app.screens import pages
 from tui.app.screens.class_screen import ClassScreens
 from tui.app.screens.dialogs import SearchDialog
 from tui.app.screens.exchanges import Exchanges
+from tui.app.screens.footer_screen import FooterScreen
 from tui.app.widgets.chart import ChartView
 from tui.app.widgets.lesson import AnswerRequested, LessonPanel
 from tui.app.widgets.parameters import ParameterGroup, ParameterPanel
@@ -46,10 +45,9 @@ class Body(Horizontal):
     BLANK = True  # here and in the other containers: children cover it, so Textual need not render it
 
 
-class MainScreen(Screen[None]):
+class MainScreen(FooterScreen):
     """The labs' tabs, the sidebar beside the result, the read-out, the lesson, the status and the footer."""
 
-    AUTO_FOCUS = ""
     BLANK = True
     HORIZONTAL_BREAKPOINTS = WIDTH_CLASSES
     VERTICAL_BREAKPOINTS = HEIGHT_CLASSES
@@ -85,7 +83,6 @@ class MainScreen(Screen[None]):
         self._too_small = TextBlock(id="too-small")
         self._palette = COLOURLESS
         self._terminal = TerminalStyle()
-        self._footer_state: object = None
         self._paint_delay = PaintDelay(controller)
 
     def compose(self) -> ComposeResult:
@@ -96,7 +93,7 @@ class MainScreen(Screen[None]):
         yield self._lesson
         yield self._status
         yield self._too_small
-        yield Footer(show_command_palette=False)
+        yield self.footer
 
     def on_mount(self) -> None:
         """Begin."""
@@ -147,15 +144,10 @@ class MainScreen(Screen[None]):
         await self._result.show(controller)
         if self._panel is not None and not self.has_class("-zoomed") and not self._is_reading:
             self.set_focus(self._panel.selected_widget)
-        self._update_footer()
+        self.update_footer()
 
-    @on(ChartView.HeightChanged)
-    def _update_footer(self) -> None:
-        self.call_after_refresh(self.refresh_bindings)  # only then is it known whether the result scrolls
-
-    @property
-    def active_bindings(self) -> dict[str, ActiveBinding]:
-        """What the footer lists: the hints for this state that fit in it."""
+    def wanted_hints(self) -> list[keys.Hint]:
+        """What is special to this moment, then the class's keys, then those of the lab or the lesson."""
         hints = [*keys.LESSON_HINTS] if self._workspace.lesson else [*keys.HINTS]
         if self._is_reading:
             hints = [*keys.READING_HINTS]
@@ -171,20 +163,7 @@ class MainScreen(Screen[None]):
             keys.SCROLL_HINT: is_long,
             keys.SIDEWAYS_HINT: is_wide,
         }
-        hints = [hint for hint, applies in special.items() if applies] + hints
-        return {
-            hint.key: ActiveBinding(
-                self, Binding(hint.key, hint.key, hint.word, key_display=hint.shown), True
-            )
-            for hint in keys.fitting(tuple(hints), self.size.width)
-        }
-
-    def refresh_bindings(self) -> None:
-        """Have the footer rebuilt, which is slow, only if it would change."""
-        footer_state = self.active_bindings, self.app.app_focus
-        if footer_state != self._footer_state:
-            self._footer_state = footer_state
-            super().refresh_bindings()
+        return [hint for hint, applies in special.items() if applies] + hints
 
     # The parameters
 
@@ -224,35 +203,15 @@ class MainScreen(Screen[None]):
 
     def action_reseed(self) -> None:
         """Draw new random data."""
-
-        def reseed() -> None:
-            self._workspace.reseed()
-            if not self._workspace.current.refusal:
-                self._controller.message = Status(
-                    f"New random data: seed {dict(self._workspace.values)['seed']}."
-                )
-
-        self._perform(reseed)
+        self._perform(self._controller.reseed)
 
     def action_take_suggestion(self) -> None:
         """Go to the setting that shows the view's point."""
-
-        def take() -> None:
-            if self._workspace.suggested_values:
-                self._workspace.take_suggestion()
-            else:
-                self._controller.message = Status("This view suggests no other setting.")
-
-        self._perform(take)
+        self._perform(self._controller.take_suggestion)
 
     def action_undo(self) -> None:
         """Take back the last change of parameters."""
-
-        def undo() -> None:
-            if not self._workspace.undo():
-                self._controller.message = Status("There is nothing to undo.")
-
-        self._perform(undo)
+        self._perform(self._controller.undo)
 
     def action_reset(self) -> None:
         """Return the lab to its defaults."""

@@ -28,8 +28,8 @@ class ChartView(ScrollView, can_focus=False):
         steps: int = 0
         to: float | None = None
 
-    class HeightChanged(Message):
-        """The drawing has another number of rows, so it may have begun or ceased to need scrolling."""
+    class ScrollingChanged(Message):
+        """The drawing has begun or ceased to need scrolling."""
 
     def __init__(self, frame_seconds: float) -> None:
         super().__init__()
@@ -59,6 +59,12 @@ class ChartView(ScrollView, can_focus=False):
         if panels is not self._panels:
             self._panels = panels
             self._draw_soon()
+
+    @property
+    def needs_scrolling(self) -> bool:
+        """Whether the drawing is higher than its room."""
+        # max_scroll_y is wrong between a layout and the next drawing.
+        return len(self._drawing.rows) > self._drawn_size.height
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Rows of the drawing. There is no border, padding or tint, so Textual's pass for those is spared."""
@@ -95,6 +101,7 @@ class ChartView(ScrollView, can_focus=False):
 
     def _draw(self) -> None:
         self.is_drawing_due = False
+        needed_scrolling = self.needs_scrolling
         self._drawn_size = width, height = self._room
         if not (width and height):
             return
@@ -103,8 +110,8 @@ class ChartView(ScrollView, can_focus=False):
         self._next_drawing = time.monotonic() + self._frame_seconds
         rows = self._drawing.rows
         self.virtual_size = Size(width, len(rows))
-        if len(rows) != len(old_rows):
-            self.post_message(self.HeightChanged())
+        if self.needs_scrolling != needed_scrolling:
+            self.post_message(self.ScrollingChanged())
         if len(rows) != len(old_rows) or len(rows) > height:
             self.refresh()
         elif changed := [y for y, row in enumerate(rows) if row != old_rows[y]]:
@@ -128,5 +135,5 @@ class ChartView(ScrollView, can_focus=False):
     @on(events.MouseScrollUp)
     @on(events.MouseScrollDown)
     def _move_cursor_by_wheel(self, event: events.MouseEvent) -> None:
-        if not self.max_scroll_y:
+        if not self.needs_scrolling:
             self.post_message(self.CursorMoved(steps=-1 if isinstance(event, events.MouseScrollUp) else 1))

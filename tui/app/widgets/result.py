@@ -73,7 +73,9 @@ class ResultPanel(Vertical):
         is_wide = self._tables.display and any(
             table.max_scroll_x for table in self._tables.query(ResultTable)
         )
-        return is_wide, not self._notice.display and self._scrolling_part.max_scroll_y > 0
+        part = self._scrolling_part
+        is_long = self.chart.needs_scrolling if part is self.chart else part.max_scroll_y > 0
+        return is_wide, is_long and not self._notice.display
 
     def scroll_pages(self, right: int, down: int) -> None:
         """Scroll by so many pages sideways and downward."""

@@ -1,9 +1,9 @@
 """The tabs of the labs, and of one lab's views."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
@@ -13,6 +13,7 @@ from textual.widgets import Static, Tab, Tabs
 from tui import labs
 from tui.core.lab import AnyLab
 
+TAB_PADDING = 2  # cells, as Textual styles a tab
 _ID_PREFIX = "tab-"  # so that a view's name cannot be one of the ids in app.tcss
 
 
@@ -70,7 +71,7 @@ class LabBar(Horizontal):
 
 
 class ViewBar(Horizontal):
-    """A tab for each of one lab's views that applies."""
+    """A tab for each of one lab's views that applies. Arrows lead to those that do not fit."""
 
     BLANK = True
 
@@ -85,25 +86,63 @@ class ViewBar(Horizontal):
         super().__init__()
         self._lab = lab.name
         self._tabs = _NamedTabs({each.name: each.name for each in lab.views}, view)
+        self._earlier = Static("<", classes="more-tabs")
+        self._later = Static(">", classes="more-tabs")
         self._view = view
-        self._offered: Collection[str] = ()
+        self._offered: Sequence[str] = [view]
+        self._shown = range(1)
 
     def compose(self) -> ComposeResult:
-        """The tabs."""
-        yield self._tabs
+        """The tabs, between the arrows."""
+        yield from (self._earlier, self._tabs, self._later)
 
-    def show(self, view: str, offered: Collection[str]) -> None:
+    def show(self, view: str, offered: Sequence[str]) -> None:
         """Mark this view as the current one, among those `offered`."""
         if (view, offered) != (self._view, self._offered):
             self._view = view
             self._offered = offered
-            self._tabs.show_active(view, offered)
+            self._fit_tabs()
+
+    @on(events.Resize)
+    def _fit_tabs(self) -> None:
+        offered = self._offered
+        widths = [len(name) + TAB_PADDING for name in offered]
+        active = offered.index(self._view) if self._view in offered else 0
+        self._shown = shown = tabs_that_fit(widths, self.size.width, active, self._shown.start)
+        self._earlier.display = shown.start > 0
+        self._later.display = shown.stop < len(offered)
+        self._tabs.show_active(self._view, offered[shown.start : shown.stop])
+
+    @on(events.Click)
+    def _report_arrow(self, event: events.Click) -> None:
+        if event.widget is self._earlier:
+            self.post_message(self.Chosen(self._lab, self._offered[self._shown.start - 1]))
+        elif event.widget is self._later and self._shown.stop < len(self._offered):
+            self.post_message(self.Chosen(self._lab, self._offered[self._shown.stop]))
 
     @on(Tabs.TabActivated)
     def _report(self, event: Tabs.TabActivated) -> None:
         event.stop()
         if (view := _name_of(event.tab)) != self._view:
             self.post_message(self.Chosen(self._lab, view))
+
+
+def tabs_that_fit(widths: Sequence[int], room: int, active: int, first: int) -> range:
+    """The consecutive tabs that fit whole with their arrows.
+
+    They include the `active` one, and start as near to `first` as that allows, so that the bar moves little.
+    """
+
+    def fit(start: int, stop: int) -> bool:
+        arrows = (start > 0) + (stop < len(widths))
+        return sum(widths[start:stop]) + arrows <= room
+
+    start = min(first, active)
+    while start < active and not fit(start, active + 1):
+        start += 1
+    stop = max((stop for stop in range(active + 1, len(widths) + 1) if fit(start, stop)), default=active + 1)
+    start = min((earlier for earlier in range(start) if fit(earlier, stop)), default=start)
+    return range(start, stop)
 
 
 def _name_of(tab: Tab) -> str:
