@@ -31,7 +31,7 @@ def read(file: DataFile) -> CellGrid:
         merged_by_sheet = {} if file.zip_members is None else inspect_sheets(file)
         largest = None
         sheet_names = []
-        for sheet in _visible_sheets(file):
+        for sheet in _visible_sheets(file, with_merged_cells=not merged_by_sheet):
             sheet_names.append(sheet.name)
             if largest is None or sheet.height * sheet.width > largest.height * largest.width:
                 largest = sheet
@@ -39,7 +39,6 @@ def read(file: DataFile) -> CellGrid:
         raise InputError(
             f"Every sheet of {file.name} is empty or hidden. Check that it was saved with its data."
         )
-    # For .ods, calamine raises an exception when it is asked for merged cells.
     merged = merged_by_sheet.get(largest.name, []) if merged_by_sheet else largest.merged_cell_ranges or []
     merged_down = [(first, last) for first, last in merged if last[0] > first[0]]
     batches = batches_of(_with_merged_cells_filled(_rows(largest, file), merged_down), largest.width)
@@ -62,12 +61,12 @@ def _is_encrypted(file: DataFile) -> bool:
         return b"encryption-data" in archive.open("META-INF/manifest.xml").read(BLOCK_BYTES)
 
 
-def _visible_sheets(file: DataFile) -> Iterator[CalamineSheet]:
-    """Yield the worksheets that are neither hidden nor empty."""
+def _visible_sheets(file: DataFile, with_merged_cells: bool) -> Iterator[CalamineSheet]:
+    """Yield the worksheets that are neither hidden nor empty. calamine has no merged cells for .ods."""
     book = CalamineWorkbook.from_filelike(io.BytesIO(file.raw))
     for metadata in book.sheets_metadata:
         if metadata.typ == SheetTypeEnum.WorkSheet and metadata.visible == SheetVisibleEnum.Visible:
-            sheet = book.get_sheet_by_name(metadata.name)
+            sheet = book.get_sheet_by_name(metadata.name, load_merged_cells=with_merged_cells)
             if sheet.height:
                 yield sheet
 
