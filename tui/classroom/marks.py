@@ -1,7 +1,7 @@
 """Marking the answers that a class server has stored."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from engine.phrases import counted
 from tui.classroom.identity import Student, StudentId
@@ -12,17 +12,22 @@ from tui.lessons.schema import Lesson
 
 
 def grade_stored(
-    key: Lesson, stored: Sequence[StoredAnswer], evaluate: Evaluate
+    key: Lesson, stored: Sequence[StoredAnswer], roster: Iterable[str], evaluate: Evaluate
 ) -> tuple[Grades, list[bool]]:
     """The grades of answers that are given oldest first, and whether each row's name is proven.
 
-    An answer is marked in the variant that the student saw, even if their name has been respelt since.
+    Each name on the `roster` has a row, with or without answers. An answer is marked in the variant that the
+    student saw, even if their name has been respelt since.
     """
     by_student: dict[StudentId, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
     latest: dict[StudentId, Student] = {}
     for each in stored:
         by_student[each.student.id][each.student.name][each.question] = each.answer
         latest[each.student.id] = each.student
+    for student in map(Student.on_roster, roster):
+        if student.id not in latest:
+            by_student[student.id][student.name] = {}
+            latest[student.id] = student
     proven_names = {student.name for student in latest.values() if student.is_proven}
 
     marks = {}

@@ -120,6 +120,7 @@ class PresenterLink(_TeacherLink):
     def __init__(self, server: socket.socket, welcome: Payload) -> None:
         super().__init__(server, welcome)
         self._shared: State | None = None
+        self._was_asking = False
         self._audience = "Presenting."
         self._warning = ""
 
@@ -133,8 +134,12 @@ class PresenterLink(_TeacherLink):
         self._polls.end()
 
     def changed(self, controller: Controller) -> None:
-        """Share the new state, unless it would give a lesson's answer away."""
+        """Share whether a question is open, and the new state unless that would give a prediction away."""
         workspace = controller.workspace
+        is_asking = workspace.shows_result and (workspace.hides_sentence or self._polls.is_asking)
+        if is_asking != self._was_asking:
+            self._was_asking = is_asking
+            self._channel.send(asking=is_asking)
         if workspace.hides_result:
             self._shared = None
             self._warning = "Followers get this step when you reveal it."

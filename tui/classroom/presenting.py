@@ -45,6 +45,7 @@ class Presenting:
         log: Log,
     ) -> None:
         self.teacher_state: Payload | None = None
+        self.teacher_is_asking = False  # whether a question about that state is open
         self._settings = settings
         self._sessions = sessions
         self._logins = logins
@@ -107,6 +108,7 @@ class Presenting:
                 watching.cancel()
             if channel is self._presenter:
                 self._presenter = None
+                self._set_asking(False)
                 self._broadcast(None)
                 self._set_poll(PollNews())
                 self._log("presenting ended")
@@ -134,6 +136,8 @@ class Presenting:
         try:
             if "polling" in message:
                 self._set_poll(PollNews.model_validate(message["polling"]))
+            if "asking" in message:
+                self._set_asking(bool(message["asking"]))
             if "state" in message:
                 if not isinstance(message["state"], dict):
                     raise InputError("There is no state.")
@@ -145,6 +149,11 @@ class Presenting:
         self.teacher_state = state
         for session in self._sessions:
             session.link.send(teacher=state)
+
+    def _set_asking(self, is_asking: bool) -> None:
+        self.teacher_is_asking = is_asking
+        for session in self._sessions:
+            session.link.send(asking=is_asking)
 
     def _set_poll(self, news: PollNews) -> None:
         self._count.set_poll(news.poll)

@@ -180,6 +180,7 @@ class Session:
             join=self._client.join_command,
             resume=self._offered_place,
             teacher=classroom.presenting.teacher_state,
+            asking=classroom.presenting.teacher_is_asking,
             news=classroom.presenting.news_for(self.person),
         )
         process = self._process = StudentProcess(classroom.fork_server, self._size, raw=self.in_app)

@@ -56,6 +56,7 @@ def class_records(words: Sequence[str], policy: Policy) -> None:
         _print_attendance(parser.parse_args(rest).state)
     elif what == "grades":
         parser.add_argument("key", metavar="KEY.toml", help="The lesson with its answers, or a shipped one.")
+        add_roster(parser, "Give each of these students a row, even one who answered nothing.")
         add_output_flags(parser)
         _print_grades(parser.parse_args(rest), policy)
     else:
@@ -113,13 +114,27 @@ def _identity(is_proven: bool) -> str:
 
 def _print_grades(options: Namespace, policy: Policy) -> None:
     key = lessons.open_with_questions(options.key, policy)
+    roster = None if options.roster is None else read_roster(options.roster)
+    names = [] if roster is None else list(roster.names.values())
     with _opened(options.state) as records:
         stored = records.all_answers(key.title)
         titles = records.lessons()
-    grades, proven = with_progress(lambda context: grade_stored(key, stored, evaluator(context)), policy)
+        silent = records.passwords().keys() - {one.student.key for one in stored if one.student.is_proven}
+    grades, proven = with_progress(
+        lambda context: grade_stored(key, stored, names, evaluator(context)), policy
+    )
+    notes = list(grades.notes)
     if not stored:
         others = f" There are answers to {listed(list(map(quoted, titles)), most=10)}." if titles else ""
-        grades = replace(grades, notes=[f"Nobody has answered {quoted(key.title)}.{others}"])
+        notes.append(f"Nobody has answered {quoted(key.title)}.{others}")
+    if roster is not None:
+        notes += roster.notes
+    elif silent:
+        notes.append(
+            f"{counted(len(silent), 'student')} with a password answered nothing. "
+            "For a row of zeros each, add: --roster FILE"
+        )
+    grades = replace(grades, notes=notes)
     identities = {} if all(proven) else {"identity": list(map(_identity, proven))}
     print_grades(grades, options.format, options.table, further_columns=identities)
 

@@ -24,14 +24,14 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         """Raise the error, where argparse would print it and exit."""
-        raise InputError(f"{message[0].upper()}{message[1:]}. See: {self.prog} --help")
+        raise InputError(f"{_capitalised(message)}. See: {self.prog} --help")
 
 
 def lab_parser(lab: AnyLab, headless: bool) -> Parser:
     """The parser of a lab's parameters and display flags, for `eigenlab run` if `headless`."""
     prog = _prog(lab.name, headless)
     views = "; ".join(f"{view.name}: {view.title}" for view in lab.views)
-    parser = Parser(prog, labs.LABS[lab.name].capitalize() + ".", f"Views. {views}.".replace("%", "%%"))
+    parser = Parser(prog, _capitalised(labs.LABS[lab.name]) + ".", f"Views. {views}.".replace("%", "%%"))
     positional = [f"[{name.upper()}]" for name, field in fields(lab.params).items() if field.info.positional]
     parser.usage = " ".join([prog, *positional, "[flags]"])
     group = parser.add_argument_group("parameters")
@@ -63,12 +63,17 @@ def lesson_parser(headless: bool) -> Parser:
     return parser
 
 
+def _capitalised(text: str) -> str:
+    """`text` with a capital first letter. `str.capitalize` would also lower the L of "Laplacian"."""
+    return text[:1].upper() + text[1:]
+
+
 def _prog(subject: str, headless: bool) -> str:
     return f"eigenlab run {subject}" if headless else f"eigenlab {subject}"
 
 
 def _help(field: Field) -> str:
-    bounds = f"{field.valid_values().capitalize()}. " if field.kind in (int, float) else ""
+    bounds = f"{_capitalised(field.valid_values())}. " if field.kind in (int, float) else ""
     options = (
         f"By name: {', '.join(field.info.options)}. " if field.info.refers_to and field.info.options else ""
     )

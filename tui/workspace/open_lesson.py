@@ -68,7 +68,9 @@ class OpenLesson:
     @property
     def awaits_answer(self) -> bool:
         """Whether the step takes an answer, and has none yet, or the class is still being asked for one."""
-        return self.step.takes_answer and (self.answer is None or self.attempt.is_withheld(self.step.id))
+        if not self.step.takes_answer or self.step.id in self.revealed_ids:
+            return False
+        return self.answer is None or self.attempt.is_withheld(self.step.id)
 
     @property
     def waits_to_reveal(self) -> bool:

@@ -64,6 +64,7 @@ class Workspace:
         self.labs = {state.lab: LabState(state)}
         self.current = self.labs[state.lab]
         self.lesson: OpenLesson | None = None
+        self.asked_about: Params | None = None  # the presenter's parameters, while their question is open
         self.student: str | None = None  # once named, they are the student of every lesson that is opened
         self.answers_files: dict[str, str] = {}  # by the lesson's title
         self._report = state.report  # goes with the user to every lab and step
@@ -123,6 +124,12 @@ class Workspace:
     def hides_result(self) -> bool:
         """Whether the result is kept back until the lesson's prediction is made."""
         return self.lesson is not None and self.lesson.hides_result
+
+    @property
+    def hides_sentence(self) -> bool:
+        """Whether the lab's sentence is kept back, since it often states the answer to an open question."""
+        is_asked_by_lesson = self.lesson is not None and self.lesson.awaits_answer
+        return is_asked_by_lesson or self.state.params == self.asked_about
 
     @property
     def shows_result(self) -> bool:

@@ -70,6 +70,24 @@ def test_marks_follow_the_spelling_that_was_answered_under_and_say_who_is_unprov
     assert "Unproven: 2 names" in remarks
 
 
+def test_a_student_on_the_roster_who_answered_nothing_gets_zeros(tmp_path):
+    (tmp_path / "key.toml").write_text(KEY, "utf-8")
+    (tmp_path / "class.txt").write_text("Student B\nStudent A\n", "utf-8")
+    roster = "--roster", tmp_path / "class.txt"
+    grades = "class", "grades", tmp_path / "key.toml", "--state", tmp_path
+    teacher("class", "codes", "--state", tmp_path, *roster)
+    records = Records(tmp_path, create=True)
+    records.add_answers(Student.on_roster("Student B"), "Noise", {"two": "2"}, final=False)
+    records.add_answers(Student.on_roster("Student Gone"), "Noise", {"two": "2"}, final=False)
+
+    answered, remarks = teacher(*grades)
+    assert [row["student"] for row in answered] == ["Student B", "Student Gone"]
+    assert "1 student with a password answered nothing" in remarks
+    everybody, remarks = teacher(*grades, *roster)
+    assert everybody[0] == {"student": "Student A", "n": "0", "two": "0", "total": "0", "possible": "2"}
+    assert everybody[1:] == answered and not remarks
+
+
 def test_records_of_schema_1_open_whole(tmp_path):
     db = sqlite3.connect(tmp_path / "class.sqlite")
     db.executescript((Path(__file__).parent / "fixtures" / "schema1.sql").read_text())

@@ -55,6 +55,16 @@ question = "Which number?"
 answer = 987654
 text = "SECRET reason"
 """
+READ_OFF = """format = 2
+title = "Week 5"
+
+[[steps]]
+id = "least"
+lab = "tradeoff"
+params = { n = 77 }
+question = "What is the least test error?"
+answer = "{best_test}"
+"""
 MARKUP = "[bold red]x[/]"
 
 
@@ -64,6 +74,7 @@ def running(tmp_path_factory):
     flags = furnished(folder)
     (folder / "data" / "week3.toml").write_text(KEY, "utf-8")
     (folder / "data" / "week4.toml").write_text(LATER, "utf-8")
+    (folder / "data" / "week5.toml").write_text(READ_OFF, "utf-8")
     (folder / "elsewhere.toml").write_text(LATER, "utf-8")
     server = Server(folder, *flags)
     server.logged("ready")
@@ -156,6 +167,24 @@ def test_a_question_is_asked_closed_asked_again_and_revealed(server):
     assert not re.search(b"busy|follower |early|remote", presenter.raw)
     marks = {"early": "noise", "busy": "bias", "follower": "variance", "remote": "bias", "late": "noise"}
     assert stored(server, "week3.toml", "why").items() >= marks.items()
+
+
+def test_followers_get_the_labs_sentence_only_once_the_question_on_it_is_revealed(server):
+    presenter = presenting(server, "data/week5.toml")
+    follower = server.join("reader")
+    follower.shows("press f")
+    follower.press("f")
+    follower.shows(r"(?s)points n +77.*k 13  test")
+    follower.hides(CHART)
+    presenter.press("k")
+    follower.shows("The teacher asks")
+    assert not re.search(CHART, follower.text)
+    presenter.press(" ")
+    presenter.shows("reveal")
+    presenter.press(" ")
+    presenter.shows("The answer is")
+    presenter.press(" ")
+    follower.shows(rf"(?s)points n +77.*{CHART}")
 
 
 def test_namesakes_count_apart_and_a_key_for_later_is_revealed_only_on_the_projector(server):

@@ -44,9 +44,7 @@ class Readout(Vertical):
             else:
                 values = from_rows(readout_rows(scene.picture.readout, width)[: 1 if is_brief else 2])
                 difference = paragraph(scene.difference)
-                # The sentence often states just what the question asks the student to find.
-                is_asking = workspace.lesson is not None and workspace.lesson.awaits_answer
-                if scene.picture.panels and not is_brief and not is_asking:
+                if scene.picture.panels and not is_brief and not workspace.hides_sentence:
                     sentence = paragraph(scene.picture.sentence)
         # A steady height keeps the chart still while the sentence changes.
         sentence_rows = 0 if workspace.lesson else math.ceil(MAX_SENTENCE / max(width, 1))

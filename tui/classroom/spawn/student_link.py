@@ -56,6 +56,7 @@ class StudentLink(ClassLink):
         self._account = account
         self._greeting = greeting
         self._last_news = PollNews()
+        self._teacher_is_asking = False
         self._channel = MessageChannel()
         self._sent_place: Place | None = None
         self._sent_following = False
@@ -114,11 +115,23 @@ class StudentLink(ClassLink):
         os.killpg(0, signal.SIGKILL)  # the server has gone, and perhaps the fork server with it
 
     def _receive(self, message: Payload) -> None:
-        if "teacher" in message and (state := _valid_state(message["teacher"])) != self._controller.teacher:
-            self._controller.set_teacher(state)
+        if "teacher" in message or "asking" in message:
+            self._receive_teacher(message)
         if "news" in message and (news := PollNews.model_validate(message["news"])) != self._last_news:
             self._last_news = self._account.news = news
             self._controller.message = None  # it would hide the news
             self._controller.redraw()
         if "banner" in message:
             self._controller.set_banner(message["banner"])
+
+    def _receive_teacher(self, message: Payload) -> None:
+        """Take the teacher's state, or whether a question about it is open, or both."""
+        controller = self._controller
+        state = _valid_state(message["teacher"]) if "teacher" in message else controller.teacher
+        self._teacher_is_asking = message.get("asking", self._teacher_is_asking)
+        asked_about = state.params if state is not None and self._teacher_is_asking else None
+        if asked_about != controller.workspace.asked_about:
+            controller.workspace.asked_about = asked_about
+            controller.redraw()
+        if state != controller.teacher:
+            controller.set_teacher(state)

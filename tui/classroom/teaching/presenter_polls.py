@@ -37,6 +37,11 @@ class PresenterPolls:
         return self._page
 
     @property
+    def is_asking(self) -> bool:
+        """Whether the current poll is a question that is still to be revealed."""
+        return isinstance(self._current, QuestionPage) and self._current.poll.phase != "revealed"
+
+    @property
     def reminder(self) -> str:
         """A line for the main screen on a poll that has not ended."""
         if self._current is None:
