@@ -17,6 +17,7 @@ from engine.phrases import counted
 MIN_WEIGHT = 1e-100
 MAX_WEIGHT = 1e100
 
+_VERTEX_BITS = 31
 _DIGIT_RUN = re.compile("([0-9]+)")
 
 
@@ -118,7 +119,7 @@ def from_arcs(
     heads = np.asarray(heads, np.intp)
     drop_notes = []
     keep = tails != heads
-    if loops := len(keep) - int(keep.sum()):
+    if loops := len(keep) - int(np.count_nonzero(keep)):
         drop_notes.append(Caution(f"Dropped {counted(loops, 'loop')} (an edge from a vertex to itself)."))
     if weights is not None:
         weights = np.asarray(weights, float)
@@ -128,23 +129,28 @@ def from_arcs(
         keep &= weights > 0
         weights = weights[keep]
 
-    order = np.arange(n) if ordered else natural_order(labels)
-    new_index = np.empty(n, np.intp)
-    new_index[order] = np.arange(n)
-    edges, weights, distinct_arcs = _merge_arcs(new_index[tails[keep]], new_index[heads[keep]], weights, n)
+    if not ordered:
+        order = natural_order(labels)
+        new_index = np.empty(n, np.intp)
+        new_index[order] = np.arange(n)
+        tails, heads = new_index[tails], new_index[heads]
+        old_indices = order.tolist()
+        labels = [labels[i] for i in old_indices]
+        attributes = {name: [texts[i] for i in old_indices] for name, texts in attributes.items()}
+    arc_keys = _arc_keys(tails, heads)[keep]
+    edges, weights, distinct_arcs = _merge_arcs(arc_keys, weights)
     merge_notes = _notes_on_merging(
-        arcs=int(keep.sum()),
+        arcs=len(arc_keys),
         distinct_arcs=distinct_arcs,
         edges=len(edges),
         directed=directed,
         weighted=weights is not None,
     )
-    old_indices = order.tolist()
     return Graph(
-        labels=tuple(labels if ordered else [labels[i] for i in old_indices]),
+        labels=tuple(labels),
         edges=edges,
         weights=weights,
-        attributes={name: tuple([texts[i] for i in old_indices]) for name, texts in attributes.items()},
+        attributes={name: tuple(texts) for name, texts in attributes.items()},
         notes=(*notes, *drop_notes, *merge_notes),
     )
 
@@ -192,31 +198,47 @@ def _check_weights(labels: Sequence[str], tails: Ints, heads: Ints, weights: Flo
     )
 
 
-def _merge_arcs(tails: Ints, heads: Ints, weights: Floats | None, n: int) -> tuple[Ints, Floats | None, int]:
-    """Return the sorted edges (m, 2), their weights, and how many of the arcs were distinct."""
-    # An arc's key is its edge's, and then a bit for the direction: sorting brings an edge's arcs together.
-    arc_keys = 2 * (np.minimum(tails, heads) * n + np.maximum(tails, heads)) + (tails > heads)
-    if weights is None:
-        arc_keys.sort()
-    else:
+def _arc_keys(tails: Ints, heads: Ints) -> Ints:
+    """Return a number for each arc: the bits of its lower end, of its higher end, and one for its direction.
+
+    Sorting these puts the edges in order, and brings each edge's arcs together.
+    """
+    keys: Ints = np.minimum(tails, heads)
+    keys <<= _VERTEX_BITS
+    keys |= np.maximum(tails, heads)
+    keys <<= 1
+    keys |= tails > heads
+    return keys
+
+
+def _merge_arcs(arc_keys: Ints, weights: Floats | None) -> tuple[Ints, Floats | None, int]:
+    """Return the sorted edges (m, 2), their weights, and how many arcs were distinct. The keys may move."""
+    if weights is not None:
         order = np.argsort(arc_keys)
         if not np.diff(arc_keys[order]).all():  # add repeats in one order, whatever the order of the lines
             order = np.lexsort((weights, arc_keys))
         arc_keys = arc_keys[order]
         weights = weights[order]
+    elif (arc_keys[1:] < arc_keys[:-1]).any():
+        arc_keys.sort()
     starts_arc = _starts_run(arc_keys)
-    edge_keys = arc_keys[starts_arc] // 2
+    edge_keys = arc_keys >> 1
     starts_edge = _starts_run(edge_keys)
-    edges = np.column_stack(np.divmod(edge_keys[starts_edge], n))
+    edge_keys = edge_keys[starts_edge]
+    edges = np.empty((len(edge_keys), 2), np.intp)
+    np.right_shift(edge_keys, _VERTEX_BITS, out=edges[:, 0])
+    np.bitwise_and(edge_keys, 2**_VERTEX_BITS - 1, out=edges[:, 1])
     if weights is not None and len(weights):
         arc_weights = np.add.reduceat(weights, np.flatnonzero(starts_arc))
-        weights = np.maximum.reduceat(arc_weights, np.flatnonzero(starts_edge))
-    return edges, weights, len(edge_keys)
+        weights = np.maximum.reduceat(arc_weights, np.flatnonzero(starts_edge[starts_arc]))
+    return edges, weights, int(np.count_nonzero(starts_arc))
 
 
 def _starts_run(sorted_keys: Ints) -> Bools:
     """Return whether each key differs from the one before it."""
-    return np.asarray(np.diff(sorted_keys, prepend=-1) != 0)
+    starts = np.ones(len(sorted_keys), bool)
+    starts[1:] = sorted_keys[1:] != sorted_keys[:-1]
+    return starts
 
 
 def _notes_on_merging(

@@ -96,12 +96,12 @@ def readings(cell: str) -> dict[str, float]:
 
 def is_number(cell: str) -> bool:
     """Return whether `cell` is a number in any style, with or without a unit."""
-    return bool(readings(cell))
+    return cell.isdecimal() or bool(readings(cell))
 
 
 def is_bare_number(cell: str) -> bool:
     """Return whether `cell` is a number with no unit."""
-    return is_number(cell) and not common_unit([cell])
+    return cell.isdecimal() or (is_number(cell) and not common_unit([cell]))
 
 
 def common_unit(cells: Iterable[str]) -> str:

@@ -112,9 +112,10 @@ def read_file(path: Path, name: str, limits: Limits) -> bytes:
     try:
         if path.is_dir():
             raise InputError(f"{name} is a folder. Name a file inside it.")
-        require_size(path.stat().st_size, name, limits)
+        size = path.stat().st_size
+        require_size(size, name, limits)
         with path.open("rb") as stream:
-            return _joined(_blocks_within_limit(stream, name, limits))
+            return _joined(_blocks_within_limit(stream, name, limits, first_block=size))
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check its name and permissions.") from None
 
@@ -127,18 +128,21 @@ def read_path(file: str | os.PathLike[str], limits: Limits) -> tuple[bytes, str]
     return read_file(Path(name), name, limits), name
 
 
-def _blocks_within_limit(stream: io.BufferedIOBase, name: str, limits: Limits) -> Iterator[bytes]:
+def _blocks_within_limit(
+    stream: io.BufferedIOBase, name: str, limits: Limits, first_block: int = 0
+) -> Iterator[bytes]:
     """Yield a stream's bytes and stop at the limit, since a pipe tells no size and gzip may lie."""
     size = 0
-    while block := stream.read(BLOCK_BYTES):
+    while block := stream.read(max(first_block - size, BLOCK_BYTES)):
         size += len(block)
         require_size(size, name, limits)
         yield block
 
 
 def _joined(blocks: Iterator[bytes]) -> bytes:
-    """Join the blocks in half the memory that `bytes.join` takes."""
-    buffer = io.BytesIO()
+    """Join the blocks in half the memory that `bytes.join` takes. A single block is not copied."""
+    buffer = io.BytesIO(next(blocks, b""))
+    buffer.seek(0, io.SEEK_END)
     buffer.writelines(blocks)
     return buffer.getvalue()
 

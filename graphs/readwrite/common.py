@@ -7,6 +7,7 @@ from typing import Literal
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.phrases import counted, quoted
 from engine.tables.names import ColumnKey
+from graphs.convert import Arcs
 
 Form = Literal["edges", "adjacency", "incidence", "neighbours", "metis"]
 
@@ -33,6 +34,10 @@ class ReadOptions:
     def form(self) -> Form | None:
         """The form that the user gave or implied, or None if the content must tell it."""
         return "edges" if self.needs_edge_list else self.read_as
+
+
+class OrderedArcs(Arcs):
+    """Arcs whose labels are known to be distinct and in natural order."""
 
 
 def numbered_labels(count: int) -> list[str]:

@@ -16,6 +16,8 @@ from graphs.readwrite.common import END_COLUMNS, ReadOptions, form_advice
 from graphs.readwrite.edge_header import find_name, named_ends
 from graphs.readwrite.entries import parse_entries
 
+ENTRY_SAMPLE = 40  # the rows that show whether a list is a table of 0 and 1
+
 # These match a name's letters and digits, in lower case.
 _WEIGHT_NAME = re.compile(r"(edge)?weights?")
 _LIKELY_WEIGHT_NAME = re.compile(r"w|wt|value|count|strength|capacity")
@@ -128,7 +130,7 @@ def _check_ends_are_no_entries(grid: CellGrid, candidates: list[int], ends: tupl
 
 def _entry_values(cells: Strings) -> set[float]:
     """Return the numbers in a sample of the column, or none if it holds mostly words."""
-    numbers, strays = parse_entries(as_strings(sample_cells(cells, 40)), with_marks=False)
+    numbers, strays = parse_entries(as_strings(sample_cells(cells, ENTRY_SAMPLE)), with_marks=False)
     return set() if 2 * strays.sum() >= len(strays) else set(numbers[~np.isnan(numbers)].tolist())
 
 

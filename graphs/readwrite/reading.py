@@ -14,7 +14,7 @@ from engine.tables.names import column_keys, distinct_names
 from engine.tables.unpack import DataFile, read_path, unpack
 from graphs.convert import Arcs
 from graphs.graph import Graph
-from graphs.readwrite.common import Form, ReadOptions
+from graphs.readwrite.common import Form, OrderedArcs, ReadOptions
 from graphs.readwrite.formats import FORMS_OF_FORMAT, GRAPH_FORMATS
 from graphs.readwrite.tabular import arcs_from_grid
 
@@ -67,6 +67,8 @@ def read_graph(
         raise InputError(f"{name} has no vertices. Check that it was saved whole.")
     if not weights or not len(arcs.tails):
         arcs = replace(arcs, weights=None)
+    if isinstance(arcs, OrderedArcs):
+        return arcs.to_graph(ordered=True)
     return _with_distinct_labels(arcs).to_graph()
 
 

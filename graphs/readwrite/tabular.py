@@ -14,6 +14,7 @@ from graphs.readwrite.edgelist import read_edge_list
 from graphs.readwrite.incidence import read_rectangle
 from graphs.readwrite.metis import guess_metis, read_metis
 from graphs.readwrite.neighbours import guess_neighbour_lists, neighbour_lists_from_grid, read_neighbour_lists
+from graphs.readwrite.numbered_edges import read_numbered_edges
 from graphs.readwrite.text_size import check_edge_lines, check_matrix_entries
 
 
@@ -21,6 +22,8 @@ def read_text(file: DataFile, options: ReadOptions) -> Arcs:
     """Return the arcs in a text that has an edge, a row of a matrix or a list of neighbours on each line."""
     file.check_line_count("edges")
     text = file.text()
+    if numbered := read_numbered_edges(text, file, options):
+        return numbered
     if options.read_as == "metis":
         return read_metis(text, file)
     if options.read_as == "neighbours":
