@@ -31,6 +31,11 @@ _HIGHEST_CLUSTER_VALUE = 0.95  # a vector drawn at random has about 1
 _LEAST_CONTRAST = 7
 # Among the many gaps past this K some are wide by chance, so each counts at half its width.
 _FEW_CLUSTERS = 15
+# Among several groups, one or two are often loose. Their eigenvalues lie within the gap, and split it.
+_SEVERAL_CLUSTERS = 6
+_LOOSE_GROUPS = 2
+# Chance spaces between points along a curve make wide gaps past _FEW_CLUSTERS, with ratios up to this.
+_CHANCE_RATIO = 1.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +79,7 @@ def find_eigengap(
             return gap
 
 
-def clear_gaps(values: Floats, n: int, lone_vertices: int = 0) -> tuple[int, ...]:
+def clear_gaps(values: Floats, n: int, lone_vertices: int = 0, *, of_points: bool = False) -> tuple[int, ...]:
     """Each K from 2 at which the gap stands out among the lowest `values` of n, the clearest first.
 
     >>> clear_gaps(np.array([0, 0.05, 0.1, 0.7, 0.8, 0.9]), 6)
@@ -88,6 +93,8 @@ def clear_gaps(values: Floats, n: int, lone_vertices: int = 0) -> tuple[int, ...
     # A lone vertex has an eigenvalue of 0 but is no community, so there must be two others.
     candidates = range(2 + lone_vertices, min(MOST_SUGGESTED, len(gaps)) + 1)
     clear = [k for k in candidates if _stands_out(k, gaps, heights, n)]
+    if of_points:
+        clear = [k for k in clear if k <= _FEW_CLUSTERS or heights[k] > _CHANCE_RATIO * heights[k - 1]]
 
     def merit(k: int) -> float:
         width = round(float(gaps[k - 1] / values[-1]), 9)  # so that rounding errors break no tie
@@ -108,14 +115,27 @@ def _stands_out(k: int, gaps: Floats, heights: Floats, n: int) -> bool:
     nearby = later[later > 0][:_NEARBY_GAPS]
     if len(nearby) < _FEWEST_NEARBY_GAPS or k > n / 2:
         return False
-    # The gaps among the highest eigenvalues say nothing of clusters.
-    later_in_lower_half = later[: max(n // 2 - k, _FEWEST_NEARBY_GAPS + 1)]
-    widest_earlier = gaps[1 : k - 1].max(initial=0)
-    is_peak = gap * (1 - _TIE) > max(widest_earlier, nearby.max())
-    is_widest = gap * (1 - _TIE) > _margin(k) * max(widest_earlier, later_in_lower_half.max())
     ratio = above / below
+    is_peak = gap * (1 - _TIE) > max(gaps[1 : k - 1].max(initial=0), nearby.max())
+    if (is_peak and ratio > _PEAK_RATIO) or _is_far_wider(k, gaps, n, ratio, loose_groups=0):
+        return True
+    may_be_split = is_peak and _SEVERAL_CLUSTERS <= k <= _FEW_CLUSTERS
+    return bool(may_be_split) and _is_far_wider(k, gaps, n, ratio, _LOOSE_GROUPS)
+
+
+def _is_far_wider(k: int, gaps: Floats, n: int, ratio: float, loose_groups: int) -> bool:
+    """Whether the gap at K is far wider than the others, apart from the next `loose_groups` of them."""
+    gap = gaps[k - 1]
+    start = k + loose_groups
+    later = gaps[start:]
+    nearby = later[later > 0][:_NEARBY_GAPS]
+    if len(nearby) < _FEWEST_NEARBY_GAPS:
+        return False
+    # The gaps among the highest eigenvalues say nothing of clusters.
+    later_in_lower_half = later[: max(n // 2 - start, _FEWEST_NEARBY_GAPS + 1)]
+    widest_other = max(gaps[1 : k - 1].max(initial=0), later_in_lower_half.max())
     contrast = ratio * gap / nearby.mean()
-    return bool((is_peak and ratio > _PEAK_RATIO) or (is_widest and contrast > _LEAST_CONTRAST))
+    return bool(gap * (1 - _TIE) > _margin(k) * widest_other and contrast > _LEAST_CONTRAST)
 
 
 def _margin(k: int) -> float:
@@ -136,7 +156,8 @@ def _search(
         lowest = lowest_pairs(
             graph, count, normalized=True, regularize=regularize, limits=limits, monitor=monitor
         )
-        return Eigengap(trimmed, lowest, clear_gaps(lowest.values, graph.n, lone_vertices))
+        clear = clear_gaps(lowest.values, graph.n, lone_vertices, of_points=graph.coordinates is not None)
+        return Eigengap(trimmed, lowest, clear)
 
     if graph.n <= ALWAYS_DENSE:
         return among(_MOST_PAIRS)

@@ -42,6 +42,17 @@ def test_planted_groups_are_counted(planted, regularize):
     assert graphs.cluster(graphs.planted(*planted), regularize=regularize).k == planted[1]
 
 
+def test_a_loose_group_does_not_hide_the_football_conferences(public_data):
+    # There are 11 conferences, and the independent teams are a loose twelfth group.
+    assert clear(graphs.read(public_data / "graphs/football.gml"))[0] == 11
+
+
+def test_chance_spaces_along_a_curve_suggest_no_large_k():
+    for seed in range(25):
+        points = SHAPES["circles"].draw(300, 0.05, seed).coordinates
+        assert max(clear(graphs.from_points(points))) <= 15
+
+
 def test_a_later_and_wider_gap_beats_one_that_a_missing_edge_made():
     graph = graphs.planted(25, 20, 0.9, 0.0001)
     assert 2 <= np.sum(graphs.spectrum(graph, 20).values == 0) < 16
