@@ -4,45 +4,69 @@ from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
-from textual.reactive import reactive
 from textual.widget import Widget
 
 from tui.app.controller import Controller
 from tui.app.widgets.parameters import ParameterGroup, ParameterPanel
-from tui.app.widgets.text_block import TextBlock, from_rows, paragraph
+from tui.app.widgets.stepper import Stepper
+from tui.app.widgets.text_block import from_rows, paragraph
 from tui.charts.text import TextRow, cell_width, wrapped
 from tui.core.params import Field
 from tui.formatting import number, value_text
 from tui.workspace.scene import Scene
 
-HELP_ROWS = 6  # that the parameters leave free
+USUAL_HELP_ROWS = 5
+HELP_ROWS = 1 + USUAL_HELP_ROWS  # that the parameters leave free
 FAULT_ROWS = 10
 FORMULA_WIDTH = 30  # in a narrower column, formulas would be broken past reading
 
 
-class SummaryPanel(Widget):
-    """The summary, and in a large window the formula and something to try. It is empty if they do not fit."""
+class HelpAndSummary(Widget):
+    """Help on the selected parameter at the top, and the result's summary at the bottom, if that fits.
 
-    scene: reactive[Scene | None] = reactive(None, always_update=True)
+    They are one widget so that a longer help needs no new layout, which takes three times as long as a key.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._help = Content("")
+        self._scene: Scene | None = None
+
+    def show(self, help: Content, scene: Scene | None) -> None:
+        """Show this help, and this scene's summary."""
+        if not help.is_same(self._help) or scene is not self._scene:
+            self._help = help
+            self._scene = scene
+            self.refresh()
 
     def render(self) -> Content:
-        """As many whole sections as there is room for."""
-        if self.scene is None:
-            return Content("")
+        """The help, blank rows and the summary."""
         width, height = self.size
-        rows: list[TextRow] = [[("Summary (i)", "$muted underline")]]
-        for label, value in self.scene.summary:
-            text = value_text(value)
-            if value is not None and (spare := width - cell_width(label + text)) > 0:
-                rows.append([(label + " " * spare, "axis"), (text, "")])
-        explanation = self.scene.picture.explanation
-        if explanation is not None and width >= FORMULA_WIDTH:
-            above: list[TextRow] = [[("The formula (?)", "$muted underline")]]
-            above += [row for line in explanation.formula.splitlines() for row in wrapped(line, width)]
-            above += [[], [("Try this", "$muted underline")], *wrapped(explanation.suggestion, width), []]
-            if len(above) + len(rows) <= height:
-                rows = above + rows
-        return from_rows(rows if len(rows) <= height else [])
+        help_rows = self._help.get_height({}, width)
+        # Most helps are this short, so the summary seldom comes and goes with the selection.
+        room = height - max(help_rows, USUAL_HELP_ROWS)
+        summary = [] if self._scene is None else _summary_rows(self._scene, width, room)
+        if not summary:
+            return self._help
+        blank_rows = height - help_rows - len(summary)
+        return Content.assemble(self._help, "\n" * (1 + blank_rows), from_rows(summary))
+
+
+def _summary_rows(scene: Scene, width: int, height: int) -> list[TextRow]:
+    """The summary, and in a large window the formula and something to try: as many whole parts as fit."""
+    rows: list[TextRow] = [[("Summary (i)", "$muted underline")]]
+    for label, value in scene.summary:
+        text = value_text(value)
+        if value is not None and (spare := width - cell_width(label + text)) > 0:
+            rows.append([(label + " " * spare, "axis"), (text, "")])
+    explanation = scene.picture.explanation
+    if explanation is not None and width >= FORMULA_WIDTH:
+        above: list[TextRow] = [[("The formula (?)", "$muted underline")]]
+        above += [row for line in explanation.formula.splitlines() for row in wrapped(line, width)]
+        above += [[], [("Try this", "$muted underline")], *wrapped(explanation.suggestion, width), []]
+        if len(above) + len(rows) <= height:
+            rows = above + rows
+    return rows if len(rows) <= height else []
 
 
 class Sidebar(Vertical):
@@ -51,20 +75,18 @@ class Sidebar(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self.panels: dict[str, ParameterPanel] = {}
-        self._help = TextBlock(id="parameter-help")
-        self._summary = SummaryPanel()
+        self._below = HelpAndSummary()
 
     def compose(self) -> ComposeResult:
         """The help and the summary. The panels are mounted above them."""
-        yield self._help
-        yield self._summary
+        yield self._below
 
     async def show(self, controller: Controller) -> None:
         """Bring the parameters, the help and the summary up to date."""
         workspace = controller.workspace
         while (lab := workspace.state.lab) not in self.panels:
             panel = ParameterPanel(workspace.lab.params)
-            await self.mount(panel, before=self._help)
+            await self.mount(panel, before=self._below)
             self.panels[lab] = panel
         for name, panel in self.panels.items():
             panel.display = name == lab
@@ -75,17 +97,9 @@ class Sidebar(Vertical):
         refusal = workspace.current.refusal
         if self.size.height:
             panel.styles.max_height = max(self.size.height - (FAULT_ROWS if refusal else HELP_ROWS), 3)
-        if refusal:
-            self._help.show(paragraph(controller.worded(refusal.message), "$error"))
-        elif isinstance(panel.selected, ParameterGroup):
-            self._help.show(_group_help(panel.selected))
-        else:
-            field = panel.selected.field
-            self._help.show(paragraph(field.info.help), paragraph(_range(field), "italic"))
-
+        help = paragraph(controller.worded(refusal.message), "$error") if refusal else _help(panel.selected)
         scene = workspace.current.scene if workspace.shows_result and not workspace.current.failure else None
-        if scene is not self._summary.scene:
-            self._summary.scene = scene
+        self._below.show(help, scene)
 
     @on(events.Resize)
     def _ask_to_fit_panel(self) -> None:
@@ -97,9 +111,15 @@ class Sidebar(Vertical):
         self.post_message(ParameterPanel.Stepped(1 if isinstance(event, events.MouseScrollUp) else -1))
 
 
-def _group_help(group: ParameterGroup) -> Content:
-    labels = ", ".join(stepper.field.label for stepper in group.steppers if stepper.display)
-    return paragraph(f"→ unfolds: {labels}." if group.collapsed else "← folds this group.")
+def _help(selected: ParameterGroup | Stepper) -> Content:
+    """What a parameter means and may be, or how a group folds."""
+    if isinstance(selected, ParameterGroup):
+        labels = ", ".join(stepper.field.label for stepper in selected.steppers if stepper.display)
+        return paragraph(f"→ unfolds: {labels}." if selected.collapsed else "← folds this group.", "$muted")
+    field = selected.field
+    return Content.assemble(
+        paragraph(field.info.help, "$muted"), "\n", paragraph(_range(field), "$muted italic")
+    )
 
 
 def _range(field: Field) -> str:

@@ -6,6 +6,7 @@ from textual.content import Content
 from textual.message import Message
 
 from tui.app.controller import Controller, Status
+from tui.app.widgets.readout import TALL_WINDOW
 from tui.app.widgets.text_block import TextBlock, paragraph
 from tui.core.wording import suggestion
 
@@ -21,24 +22,27 @@ class StatusBar(TextBlock):
 
     def show_status(self, controller: Controller, ascii: bool) -> None:
         """Bring the line up to date."""
-        workspace, status = controller.workspace, controller.status
-        scene = workspace.current.scene
-        if status is not None and status.kind == "busy":
-            self.show(_progress(status, ascii))
-        elif status is not None:
-            self.show(paragraph(status.text, _STYLES[status.kind]))
-        elif scene is None or not workspace.shows_result or workspace.current.failure:
-            self.show()
-        else:
-            advice = controller.worded(suggestion(workspace.suggested_values))
-            key = (
-                Content.assemble(("Press g", "$accent bold"), paragraph(f" for {advice}.")) if advice else ""
-            )
-            self.show(Content("  ").join(part for part in (key, _notes(scene.notes)) if part))
+        # Where there is room the row stays, so that the chart keeps its size when a message comes and goes.
+        blank = Content(" " if self.screen.size.height >= TALL_WINDOW else "")
+        self.show(_line(controller, ascii) or blank)
 
     def on_click(self) -> None:
         """Report the click."""
         self.post_message(self.Clicked())
+
+
+def _line(controller: Controller, ascii: bool) -> Content:
+    workspace, status = controller.workspace, controller.status
+    scene = workspace.current.scene
+    if status is not None and status.kind == "busy":
+        return _progress(status, ascii)
+    if status is not None:
+        return paragraph(status.text, _STYLES[status.kind])
+    if scene is None or not workspace.shows_result or workspace.current.failure:
+        return Content("")
+    advice = controller.worded(suggestion(workspace.suggested_values))
+    key = Content.assemble(("Press g", "$accent bold"), paragraph(f" for {advice}.")) if advice else ""
+    return Content("  ").join(part for part in (key, _notes(scene.notes)) if part)
 
 
 def _progress(status: Status, ascii: bool) -> Content:
