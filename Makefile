@@ -33,7 +33,9 @@ wheel-check: .venv/.test
 platforms: .venv/.test
 	$(BIN)/python scripts/resolve_platforms.py
 
+# Launches are timed with the byte code in place, as it is in an installed package.
 bench: .venv/.bench
+	$(BIN)/python -m compileall -q engine graphs tui
 	$(BIN)/python -m benchmarks $(PARTS)
 
 # Rewrites the manual's tables of parameters, and the output under its examples.

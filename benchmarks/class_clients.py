@@ -89,7 +89,6 @@ class Student:
 
 
 class SshStudent(Student, asyncssh.SSHClientSession):
-    way = "SSH"
     _connection = None
 
     async def connect(self, server):
@@ -118,7 +117,6 @@ class SshStudent(Student, asyncssh.SSHClientSession):
 class BrowserStudent(Student):
     """Makes the requests of a browser with an empty cache: the page's files, the login and the socket."""
 
-    way = "browser"
     _client = None
 
     async def connect(self, server):

@@ -12,7 +12,6 @@ It starts its own servers and stops them. Linux only, since memory and processor
 import argparse
 import asyncio
 import contextlib
-import os
 import random
 import sys
 import tempfile
@@ -23,6 +22,7 @@ import numpy as np
 
 from benchmarks.class_clients import COLUMNS, ROWS, BrowserStudent, Presenter, SshStudent
 from benchmarks.class_server import ClassServer, processor_seconds, pss_megabytes
+from benchmarks.race import duration
 from tui.labs import LABS
 
 PERIOD = 2.0  # between a student's steps
@@ -40,27 +40,26 @@ ASKED = b"press a to answer"
 ACKNOWLEDGED = b"Saved in|is in the tally"
 
 
-def show(label, value):
-    print(f"| {label.strip()} | {value} |", flush=True)
-
-
 def percentiles(seconds):
     if not seconds:
         return "none"
-    p50, p95, worst = np.percentile(seconds, [50, 95, 100], method="higher") * 1000
-    return f"median {p50:.0f} ms, 95th percentile {p95:.0f} ms, worst {worst:.0f} ms"
+    return " / ".join(map(duration, np.percentile(seconds, [50, 95, 100], method="higher")))
 
 
-def show_times(label, seconds_by_student):
-    """The percentiles of everyone's lists of times, and then those of each way in."""
-    show(label, percentiles([one for times in seconds_by_student.values() for one in times]))
-    for way in (SshStudent.way, BrowserStudent.way):
-        own = [one for student, times in seconds_by_student.items() if student.way == way for one in times]
-        show(f"the same, {way}", percentiles(own))
+def time_rows(label, seconds_by_student):
+    """The percentiles of everyone's lists of times, and then those of the students in a browser."""
+    everyone = [one for times in seconds_by_student.values() for one in times]
+    in_browser = [
+        one
+        for student, times in seconds_by_student.items()
+        if isinstance(student, BrowserStudent)
+        for one in times
+    ]
+    return {label: percentiles(everyone), f"{label}, in a browser": percentiles(in_browser)}
 
 
 def since(start, end):
-    return "never" if end is None else f"{1000 * (end - start):.0f} ms"
+    return "never" if end is None else duration(end - start)
 
 
 @contextlib.asynccontextmanager
@@ -115,20 +114,21 @@ def missing_from(stored, answers):
 async def measure_answers(server, students, rng):
     count = len(students)
     with contextlib.closing(Presenter(server.state, server.write_lesson("Question"))) as presenter:
-        show("question on every screen", since(0, await open_question(server, presenter, students)))
+        rows = {"question on every screen": duration(await open_question(server, presenter, students))}
         answers = await type_answers(server, students, rng)
         counting = asyncio.create_task(presenter.sees(rf"\b{count} of {count} answered"))
         times = await asyncio.gather(*(send_answer(one, rng.uniform(0, ANSWER_SECONDS)) for one in students))
         last_key = max(student.pressed for student in students)
-        show("answers lost", f"{missing_from(server.stored_answers('Question'), answers)} of {count}")
-        show("not acknowledged", f"{times.count(None)} of {count}")
+        rows["answers lost"] = missing_from(server.stored_answers("Question"), answers)
+        rows["not acknowledged"] = times.count(None)
         waits = {one: [when - one.pressed] for one, when in zip(students, times, strict=True) if when}
-        show_times("enter to acknowledgement", waits)
-        show("last enter to full count", since(last_key, await counting))
+        rows |= time_rows("enter to acknowledgement", waits)
+        rows["last enter to full count"] = since(last_key, await counting)
         closing = presenter.press(" ")
-        show(
-            "closing to the tally", since(closing, await presenter.sees(r"(?s)closed, \d+ answer.*students"))
+        rows["closing to the tally"] = since(
+            closing, await presenter.sees(r"(?s)closed, \d+ answer.*students")
         )
+    return rows
 
 
 async def step(student, steps, offset):
@@ -155,28 +155,31 @@ async def measure_keys(server, students, options, rng):
     keys = steps * len(students)
     # A key with no new chart by the next key counts as that whole time.
     filled = [[PERIOD if delay is None else delay for delay in delays] for delays in results]
-    show_times("key to redrawn chart", dict(zip(students, filled, strict=True)))
-    show("keys with no chart", f"{sum(delays.count(None) for delays in results)} of {keys}")
-    used = 1000 * (processor_seconds(pids) - used_before) / keys
-    own = 1000 * (time.process_time() - own_before) / keys
+    used = (processor_seconds(pids) - used_before) / keys
+    own = (time.process_time() - own_before) / keys
     sent = (sum(student.total for student in students) - sent_before) / 1000 / keys
-    show("for each key", f"{used:.1f} ms of processor time, {sent:.1f} kB (the clients used {own:.1f} ms)")
+    return time_rows("key to redrawn chart", dict(zip(students, filled, strict=True))) | {
+        "keys with no chart": f"{sum(delays.count(None) for delays in results)} of {keys}",
+        "processor time for each key": f"{duration(used)} (clients: {duration(own)})",
+        "sent for each key": f"{sent:.1f} kB",
+    }
 
 
 async def measure_lesson(server, options, rng):
     empty = pss_megabytes(server.pids)
     async with joined(server) as joins:
         students = list(joins)
-        show("failed logins", options.students - len(students))
-        show_times("login to first chart", {student: [seconds] for student, seconds in joins.items()})
-        await measure_answers(server, students, rng)
-        await measure_keys(server, students, options, rng)
+        rows = {"failed logins": options.students - len(students)}
+        rows |= time_rows("login to first chart", {student: [seconds] for student, seconds in joins.items()})
+        rows |= await measure_answers(server, students, rng)
+        rows |= await measure_keys(server, students, options, rng)
         pids = server.pids
-        show("PSS for each student", f"{pss_megabytes(pids[2:]) / len(students):.1f} MB, app and worker")
-        show("PSS in all", f"{pss_megabytes(pids):.0f} MB, of which the empty server took {empty:.0f} MB")
+        rows["memory for each student"] = f"{pss_megabytes(pids[2:]) / len(students):.1f} MB"
+        rows["memory in all"] = f"{pss_megabytes(pids):,.0f} MB (empty: {empty:.0f} MB)"
         await asyncio.sleep(SETTLING_SECONDS)
         idle = await server.busy_share(min(IDLE_SECONDS, options.seconds))
-        show("idle processor use", f"{100 * idle:.2f}% of one core, in all")
+        rows["idle processor use, in all"] = f"{100 * idle:.2f}% of a core"
+    return rows
 
 
 async def answer_until_killed(server, title, rng):
@@ -208,40 +211,49 @@ def measure_kills(server, kills, rng):
     missing = sum(missing_from(server.stored_answers(title), answers) for title, answers in rounds.items())
     acknowledged = sum(len(answers) for answers in rounds.values())
     typed = kills * len(server.passwords)
-    show(
-        f"killed {kills} times", f"{acknowledged} of {typed} answers acknowledged, {missing} of those missing"
+    return (
+        f"The server of {len(server.passwords)} students was killed {kills} times during their answers. "
+        f"{acknowledged} of {typed} answers were acknowledged, and {missing} of those were lost."
     )
 
 
-def measure(arguments):
-    """Print the table of one class. With --seconds 0, only the kills are tried."""
+def print_lessons(classes):
+    """Measure each class, given as its students, lab and seconds of keys, and print a column for each."""
+    columns = {}
+    for options in classes:
+        with tempfile.TemporaryDirectory() as scratch:
+            server = ClassServer(Path(scratch, "lesson"), options.students)
+            with server.running():
+                rows = asyncio.run(measure_lesson(server, options, random.Random(0)))
+        columns[f"{options.students} students, {options.lab}"] = rows
+    print(f"| at {COLUMNS}×{ROWS} | {' | '.join(columns)} |\n{'|---' * (1 + len(columns))}|")
+    for label in rows:
+        print(f"| {label} | {' | '.join(str(column[label]) for column in columns.values())} |", flush=True)
+
+
+def print_kills(students, kills):
+    with tempfile.TemporaryDirectory() as scratch:
+        print("\n" + measure_kills(ClassServer(Path(scratch, "kills"), students), kills, random.Random(0)))
+
+
+def main():
+    """Print the figures of an ordinary class and of a full one, in the quickest lab and in a slower one."""
+    print_lessons(
+        argparse.Namespace(students=students, lab=lab, seconds=20)
+        for students in (30, 100)
+        for lab in ("tradeoff", "smooth")
+    )
+    print_kills(12, 20)
+
+
+if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--students", type=int, default=100, choices=range(1, 201), metavar="1..200")
     parser.add_argument("--seconds", type=int, default=60, choices=(0, *range(2, 601)), metavar="0, 2..600")
     parser.add_argument("--kills", type=int, default=20, choices=range(101), metavar="0..100")
     parser.add_argument("--lab", default=next(iter(LABS)), choices=OPENING)
-    options = parser.parse_args(arguments)
-    rng = random.Random(0)
-    print(
-        f"\n{options.students} students ({options.students // 2} in a browser), {options.lab}, "
-        f"{options.seconds} s, {COLUMNS}×{ROWS}, {os.cpu_count()} cores:\n\n| what | measured |\n|---|---|"
-    )
-    with tempfile.TemporaryDirectory() as scratch:
-        if options.seconds:
-            server = ClassServer(Path(scratch, "lesson"), options.students)
-            with server.running():
-                asyncio.run(measure_lesson(server, options, rng))
-        if options.kills:
-            # With records of its own, so that nobody is offered the place where they left off.
-            measure_kills(ClassServer(Path(scratch, "kills"), options.students), options.kills, rng)
-
-
-def main():
-    """Print the tables of a full class and of an ordinary one."""
-    measure(["--students", "100", "--seconds", "20", "--kills", "0"])
-    measure(["--students", "30", "--seconds", "20", "--kills", "0"])
-    measure(["--students", "12", "--seconds", "0", "--kills", "20"])
-
-
-if __name__ == "__main__":
-    measure(sys.argv[1:])
+    chosen = parser.parse_args()
+    if chosen.seconds:
+        print_lessons([chosen])
+    if chosen.kills:
+        print_kills(chosen.students, chosen.kills)

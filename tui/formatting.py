@@ -8,6 +8,7 @@ import numpy as np
 
 # Control characters, and the marks that reorder or break a line.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_PLAIN_NUMBER = re.compile(r"-?[\d.]+")
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -61,8 +62,14 @@ def penalty(lam: float) -> str:
 
 
 def with_error(value: float, error: float) -> str:
-    """A value with its standard error, if it has one: 0.66 ± 0.022."""
-    return f"{number(value)} ± {number(error, 2)}" if error > 0 else number(value)
+    """A value with its standard error, if it has one, to at least the error's decimals: 0.660 ± 0.022."""
+    if not error > 0:
+        return number(value)
+    texts = number(value), number(error, 2)
+    if not all(_PLAIN_NUMBER.fullmatch(text) for text in texts):
+        return " ± ".join(texts)
+    decimals = max(len(text.partition(".")[2]) for text in texts)
+    return f"{value + 0.0:.{decimals}f} ± {texts[1]}"
 
 
 def shortened(text: str, length: int) -> str:

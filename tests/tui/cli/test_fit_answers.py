@@ -200,3 +200,14 @@ def test_a_model_that_is_tied_through_a_few_wild_misses_is_not_called_an_equal(t
     poly, laplace = result.table("comparison")["test_rmse"]
     assert poly > 100 * laplace and result.table("comparison")["tied"].all()
     assert "poly is far behind, though" in scene.picture.sentence
+
+
+def test_a_close_tie_does_not_hide_that_others_are_far_behind(tmp_path):
+    rng = np.random.default_rng(0)
+    x = np.append(rng.normal(size=199), 30)
+    table = np.column_stack([x, np.arange(200) < 100, x + rng.normal(0, 0.1, 200)])
+    np.savetxt(tmp_path / "far.csv", table, "%g", ",", header="x,train,y", comments="")
+    values = {"data": str(tmp_path / "far.csv"), "split_column": "train", "kernel": ["linear", "poly"]}
+    values["against"] = ["ridge"]
+    _, scene = result_and_scene(State("fit", LAB.params.parse(values), "comparison"), Context())
+    assert "it is a tie" in scene.picture.sentence and "poly is far behind" in scene.picture.sentence

@@ -138,8 +138,8 @@ def check_comparison(result, picture):
     assert least < 1e-9 or (best["model"] in said and with_error(least, best["test_se"]) in said)
     tied = sum(row["tied"] for row in table)
     assert ("a tie" in said) == (tied > 1)
-    if "far behind" in said:
-        assert all(row["test_rmse"] > 1.25 * least for row in table if row["tied"] and row is not best)
+    far = [row for row in table if row["tied"] and row["test_rmse"] > 1.25 * least]
+    assert least < 1e-9 or ("far behind" in said) == bool(far)
     assert ("clearly best" in said) == (tied == 1 < len(table))
 
 

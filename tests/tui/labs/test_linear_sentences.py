@@ -146,7 +146,9 @@ def check_ranking(result, picture, index):
         assert names[0].startswith(match[1])
         assert any(name.endswith("*") and "λ" in name for name in names) and picture.try_instead
     else:
-        assert sentence.startswith("No remedy clearly beats") and number(least_squares) in sentence
+        assert sentence.startswith("No remedy clearly beats")
+        estimate = re.search(r"(\S+) ±", sentence)
+        assert number(least_squares) in sentence or number(float(estimate[1])) == number(least_squares)
     if result.params.method != "ols" and result.params.lam is None:
         own = next(name for name in names if name.startswith(result.params.method))
         risk = result.data

@@ -97,24 +97,38 @@ def _sentence(result: FitResult, standings: Sequence[Standing]) -> str:
         return f"{scope}, {name} has test RMSE {error}. There is no other model to compare it with."
     if np.isnan(best.test.error):
         return f"{scope}, {name} has the least test RMSE, {error}. There is no standard error for it."
-    tied = [shown.label(result, standing) for standing in others if standing.tied]
-    if tied and all(standing.is_tied_by_doubt for standing in others if standing.tied):
-        lead = f"{scope}, {name} has the least test RMSE, {error}."
-        doubt = "far behind, though that gap is so uncertain that it counts as a tie."
-        verb = "is" if len(tied) == 1 else "are"
-        return first_that_fits(
-            f"{lead} {listed(tied, most=4)} {verb} {doubt}", f"{lead} {len(tied)} {verb} {doubt}"
-        )
-    if tied:
-        lead = f"{scope} it is a tie: {name} has the least test RMSE, {error}, but"
-        verb = "is" if len(tied) == 1 else "are"
-        return first_that_fits(
-            f"{lead} {listed(tied, most=4)} {verb} within two standard errors of it.",
-            f"{lead} {counted(len(tied), 'other')} {verb} within two standard errors of it.",
-        )
+    far = [shown.label(result, standing) for standing in others if standing.is_tied_by_doubt]
+    close = [shown.label(result, each) for each in others if each.tied and not each.is_tied_by_doubt]
+    if far or close:
+        return _sentence_on_ties(scope, name, error, close, far)
     gap = shown.difference(others[0].gap)
     finding = f"{scope}, {name} is clearly best, with test RMSE {error}."
     return first_that_fits(f"{finding} Next is {shown.label(result, others[0])}, behind by {gap}.", finding)
+
+
+def _sentence_on_ties(scope: str, best: str, error: str, close: Sequence[str], far: Sequence[str]) -> str:
+    """Say who is tied with the best. The `far` models are tied only because their gaps are so uncertain."""
+    if not far:
+        lead = f"{scope} it is a tie: {best} has the least test RMSE, {error}, but"
+        claim = f"{_is_or_are(close)} within two standard errors of it."
+        return first_that_fits(
+            f"{lead} {listed(close, most=4)} {claim}", f"{lead} {counted(len(close), 'other')} {claim}"
+        )
+    if not close:
+        lead = f"{scope}, {best} has the least test RMSE, {error}."
+        claim = f"{_is_or_are(far)} far behind, though that gap is so uncertain that it counts as a tie."
+        return first_that_fits(f"{lead} {listed(far, most=4)} {claim}", f"{lead} {len(far)} {claim}")
+    lead = f"{scope} it is a tie: {best} (test RMSE {error}) with"
+    claim = f"{_is_or_are(far)} far behind, but too uncertain to rule out."
+    return first_that_fits(
+        f"{lead} {listed(close, most=4)}. {listed(far, most=4)} {claim}",
+        f"{lead} {listed(close, most=4)}. {len(far)} more {claim}",
+        f"{lead} {counted(len(close), 'other')}. {len(far)} more {claim}",
+    )
+
+
+def _is_or_are(names: Sequence[str]) -> str:
+    return "is" if len(names) == 1 else "are"
 
 
 def _explanation(result: FitResult) -> Explanation:
