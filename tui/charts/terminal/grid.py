@@ -12,7 +12,8 @@ from tui.charts.terminal.plot import Plot, draw_plot
 from tui.charts.terminal.symbols import ASCII_FOR_BOX_LINES, TerminalStyle
 from tui.charts.text import TextRow
 
-GAP = 2  # columns between charts
+GAP = "  "  # between charts side by side
+RULE = " │ "  # the same where they have no axes, and would run into one picture
 ROWS_AROUND_PLOT = 6
 
 
@@ -40,7 +41,8 @@ def draw(panels: Sequence[Panel], width: int, height: int, terminal: TerminalSty
         return Drawing(text)
     height = max(height - len(text), min(height, 12), height * 2 // 3)
     across = max(range(1, len(charts) + 1), key=lambda across: _room(across, charts, width, height))
-    each_width = max((width + GAP) // across - GAP, 0)
+    gap = RULE if all(chart.frameless_layer is not None for chart in charts) else GAP
+    each_width = max((width + len(gap)) // across - len(gap), 0)
     each_height = height // math.ceil(len(charts) / across)
     if categories := max(len(chart.y.names) for chart in charts):
         each_height = max(each_height, categories + ROWS_AROUND_PLOT)  # two must never share a row
@@ -49,13 +51,13 @@ def draw(panels: Sequence[Panel], width: int, height: int, terminal: TerminalSty
     cursor_plots = []
     for index, chart in enumerate(charts):
         top = index // across * each_height
-        left = index % across * (each_width + GAP)
+        left = index % across * (each_width + len(gap))
         if left == 0:
             rows += [[] for _ in range(each_height)]
         plot = _draw_chart(chart, each_width, each_height, terminal)
         for offset, row in enumerate(rows[top:]):
             if left > 0:
-                row.append((" " * GAP, ""))
+                row.append((gap, "edge"))
             row += plot.rows[offset] if offset < len(plot.rows) else [(" " * each_width, "")]
         if chart.cursor is not None:
             cursor_plots.append((range(top, top + each_height), range(left, left + each_width), plot))

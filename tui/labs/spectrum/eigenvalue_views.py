@@ -117,7 +117,7 @@ def draw_density(result: SpectrumResult, cursor: int, context: Context) -> Pictu
     chart = Chart(
         f"{'Density' if is_complete(spectrum) else 'Low end'} of the spectrum: {result.data.chosen.name}",
         layers,
-        x=Axis("eigenvalue"),
+        x=Axis("eigenvalue", integer=bool(np.allclose(spectrum.distinct, spectrum.distinct.round()))),
         y=Axis(height, low=0, integer=True),
         cursor=eigenvalue_at(spectrum, cursor),
     )
