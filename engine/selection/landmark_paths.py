@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 
 from engine.arrays import Floats
 from engine.kernel.kernels import Kernel
@@ -83,18 +83,18 @@ def _components(
     # Sums about a rough mean lose no digits when the exact mean is taken off.
     rough_mean = kernel(split.X[:: n // ROWS_AT_ONCE + 1], points).mean(axis=0)
     total = np.zeros(size)
-    scatter = np.zeros((size, size), order="F")
+    scatter = np.zeros((size, size))
     cross = np.zeros((size, targets))
     for rows in _blocks(n, monitor):
         gram = kernel(split.X[rows], points)
         gram -= rough_mean
-        # These two routines know that one matrix is triangular and one symmetric, which halves the work.
-        features = blas.dtrmm(1.0, whitening, gram.T, lower=True, overwrite_b=True)
-        scatter = blas.dsyrk(1.0, features, beta=1.0, c=scatter, lower=True, overwrite_c=True)
-        total += features.sum(axis=1)
-        cross += np.einsum("ji,it->jt", features, split.Y[rows])
+        # scipy's triangular product does half the work, but its threads and numpy's then fight for the cores.
+        features = gram @ whitening.T
+        scatter += features.T @ features
+        total += features.sum(axis=0)
+        cross += features.T @ split.Y[rows]
     mean = total / n
-    values, vectors = np.linalg.eigh(scatter - n * np.outer(mean, mean), UPLO="L")
+    values, vectors = np.linalg.eigh(scatter - n * np.outer(mean, mean))
     is_resolved = values > 10 * EPSILON * max(values[-1], n * EPSILON)
     vectors = vectors[:, is_resolved]
     weights = whitening.T @ vectors
