@@ -43,6 +43,9 @@ def running(command: Sequence[str]) -> Iterator[pexpect.spawn]:
     try:
         yield child
     finally:
+        # A worker that is still computing would slow the next measurement down.
+        for worker in psutil.Process(child.pid).children():
+            worker.kill()
         child.close(force=True)
 
 
