@@ -14,7 +14,9 @@ from engine.tables.unpack import DataFile
 
 NO_VERTEX = -1
 
-_WHOLE_NUMBER_OR_BLANK = re.compile(r"\d{0,15}(\.0+)?|\d\.\d+e\+\d\d")  # 7, 7.0 or 7.000e+00
+# 7, 7.0, 7.000e+00 or, as R writes 100000, 1e+05
+_WHOLE_NUMBER_OR_BLANK = re.compile(r"\d{0,15}(\.0+)?|\d(\.\d+)?[eE]\+\d\d")
+_STRAY_SHARE = 0.1  # of the labels: so few among whole numbers may be slips
 
 
 def number_vertices(tails: Strings, heads: Strings, file: DataFile) -> tuple[list[str], Ints, list[str]]:
@@ -31,22 +33,37 @@ def number_vertices(tails: Strings, heads: Strings, file: DataFile) -> tuple[lis
         index_of = Numbering()
         codes = np.array([index_of[label] if label else NO_VERTEX for label in spellings], np.intp)[codes]
         labels = list(index_of)
-    return labels, codes.reshape(2, -1), notes + _notes_on_similar_labels(labels)
+    notes += _notes_on_similar_labels(labels) or _notes_on_stray_labels(labels)
+    return labels, codes.reshape(2, -1), notes
 
 
 def _standard_spellings(cells: list[str]) -> tuple[list[str], list[str]]:
     """Return the label that each cell stands for, and a note if numbers were respelled."""
     joined = "".join(cells)
-    if "." in joined and all(map(_WHOLE_NUMBER_OR_BLANK.fullmatch, cells)):
+    if ("." in joined or "+" in joined) and all(map(_WHOLE_NUMBER_OR_BLANK.fullmatch, cells)):
         values = [float(cell or 0) for cell in cells]
         if all(value.is_integer() and value < 1e15 for value in values):
             labels = [
-                f"{value:.0f}" if "." in cell else cell for cell, value in zip(cells, values, strict=True)
+                f"{value:.0f}" if "." in cell or "+" in cell else cell
+                for cell, value in zip(cells, values, strict=True)
             ]
-            return labels, [Caution("Read labels such as 1.0 as whole numbers.")]
+            return labels, [Caution("Read labels such as 1.0 or 1e+05 as whole numbers.")]
     if joined.isascii():
         return cells, []
     return [unicodedata.normalize("NFC", cell) for cell in cells], []
+
+
+def _notes_on_stray_labels(labels: list[str]) -> list[str]:
+    """Point out a few labels, such as NaN or #N/A, among many whole numbers."""
+    strays = [label for label in labels if not label.isdecimal()]
+    if not 0 < len(strays) <= _STRAY_SHARE * len(labels):
+        return []
+    return [
+        Caution(
+            f"Most labels are whole numbers, but not {listed(list(map(quoted, strays)), most=3)}. "
+            "Each is read as a vertex: if it marks a missing value, delete its lines."
+        )
+    ]
 
 
 def _notes_on_similar_labels(labels: list[str]) -> list[str]:

@@ -33,11 +33,6 @@ class ErrorsPerSet:
         """The mean test error at each complexity."""
         return np.asarray(self.test.mean(axis=0))
 
-    @property
-    def median_test(self) -> Floats:
-        """The median test error at each complexity."""
-        return np.asarray(np.median(self.test, axis=0))
-
     def optimistic_sets(self, index: int) -> int:
         """How many sets have a training error below their test error, at one complexity."""
         return int(np.count_nonzero(self.train[:, index] < self.test[:, index] * (1 - 1e-9)))

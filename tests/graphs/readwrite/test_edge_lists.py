@@ -109,3 +109,17 @@ def test_none_of_several_named_columns_of_numbers_is_taken_for_the_weight():
 
 def test_the_first_half_of_a_list_is_never_a_footer():
     assert parse("a,b\nmean,\nsum,\ntotal,\n").labels == ("a", "b", "mean")
+
+
+@pytest.mark.parametrize("text", ["1e+00,2\n2e+00,3\n", "1E+00,2\n2.0E+00,3\n", "1.0,2\n2.00,3\n"])
+def test_a_whole_number_is_one_vertex_however_it_is_written(text):
+    assert edges(parse("from,to\n" + text)) == NUMBERED
+
+
+@pytest.mark.parametrize("stray", ["NaN", "n/a", "#DIV/0!", "about 8"])
+def test_a_word_among_numbered_vertices_is_pointed_out(stray):
+    ring = "from,to\n" + "".join(f"{vertex},{vertex % 20 + 1}\n" for vertex in range(1, 21))
+    assert not any("Most labels" in note for note in parse(ring).notes)
+    graph = parse(f"{ring}3,{stray}\n4,9\n")
+    assert graph.n == 21
+    assert any(isinstance(note, Caution) and f"not '{stray}'" in note for note in graph.notes)
