@@ -7,8 +7,9 @@ run: .venv/.app
 	$(BIN)/eigenlab
 
 # One BLAS thread for each test process, or they fight over the cores. Many tests wait for a server or
-# an app, so three processes keep two cores busy.
+# an app, so three processes keep two cores busy. Those start sooner from byte code.
 test: .venv/.test
+	$(BIN)/python -m compileall -q engine graphs tui
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist worksteal
 
 # Drives the page with Chromium or Chrome: the one that CHROMIUM names, one on the PATH, or else a new one.
