@@ -17,9 +17,21 @@ from textual.messages import InBandWindowResize
 class AppWithoutTraceback(App[None]):
     """An app that ends with one line after a fault. Textual's own report prints every local variable."""
 
+    _is_shutting_down = False
+
     def describe_fault(self, error: BaseException) -> str:
         """The line to print."""
         return str(error)
+
+    async def _shutdown(self) -> None:
+        self._is_shutting_down = True
+        await super()._shutdown()
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Once the user has quit, Textual mounts nothing more and takes the widgets apart, under any handler
+        # that is still at work. What that handler then raises is no fault.
+        if not (self._exit or self._is_shutting_down):
+            super()._handle_exception(error)
 
     def _fatal_error(self) -> None:
         self.panic(Text(self.describe_fault(self._exception or RuntimeError())))

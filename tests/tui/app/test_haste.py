@@ -28,6 +28,31 @@ def test_keys_typed_ahead_take_effect_in_order(use):
         assert user.value("graph") == "path"
 
 
+@pytest.mark.parametrize("turns", [0, 3, 10, 25])
+def test_closing_while_the_screen_is_being_built_is_no_fault(use, turns):
+    apps = []
+
+    @use(wait=False)
+    async def _(user):
+        apps.append(user.app)
+        user.type_ahead("3", "enter", ["7"], "enter", "4")
+        for _ in range(turns):
+            await asyncio.sleep(0)
+
+    assert not apps[0].return_code
+
+
+def test_a_fault_before_closing_is_reported(use, capfd):
+    with pytest.raises(ZeroDivisionError):
+
+        @use()
+        async def _(user):
+            user.app.screen.call_later(lambda: 1 / 0)
+            await user.until(lambda: user.app.return_code == 1)
+
+    assert "a fault in eigenlab (ZeroDivisionError" in " ".join(capfd.readouterr().err.split())
+
+
 def test_enter_three_times_in_the_search(use):
     @use()
     async def _(user):
