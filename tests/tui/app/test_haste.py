@@ -62,6 +62,28 @@ def test_enter_three_times_in_the_search(use):
         assert await user.command() == "tradeoff --seed 1"
 
 
+@pytest.mark.parametrize("keys", [(), ("?",)])
+def test_two_sizes_that_wait_together_do_not_take_turns_for_ever(use, keys):
+    @use()
+    async def _(user):
+        await user.press(*keys)
+        before, screen, layouts = user.screen, user.app.screen, []
+        lay_out = screen._refresh_layout
+
+        def counted(*arguments, **options):
+            layouts.append(arguments)
+            assert len(layouts) < 30
+            lay_out(*arguments, **options)
+            screen.call_later(lambda: None)  # any message between two sizes keeps Textual from merging them
+
+        screen._refresh_layout = counted
+        for size in (Size(120, 40), Size(80, 24)):
+            screen.post_message(events.Resize(size, size))
+            screen.call_later(lambda: None)
+        await user.press()
+        assert user.screen == before
+
+
 @pytest.mark.parametrize("key", ["l", "?", "s", "ctrl+p", "t"])
 def test_a_dialog_in_a_tiny_window(use, key):
     @use()

@@ -14,6 +14,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, OptionList
 from textual.widgets.option_list import Option
 
+from tui.app.screens.latest_size import LatestSizeScreen
 from tui.app.widgets.text_block import paragraph
 from tui.charts.text import cell_width
 from tui.formatting import printable
@@ -25,7 +26,7 @@ PAGE_OF_OPTIONS = 10
 MAX_NAME_WIDTH = 40
 
 
-class Dialog(ModalScreen[T | None]):
+class Dialog(ModalScreen[T | None], LatestSizeScreen[T | None]):
     """A modal screen that gives None if it is closed by escape, or by a click beside it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [("escape", "close"), ("q", "app.quit")]

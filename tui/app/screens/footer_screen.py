@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from textual import on
 from textual.binding import ActiveBinding, Binding
-from textual.screen import Screen
 from textual.widgets import Footer
 
 from tui.app import keys
+from tui.app.screens.latest_size import LatestSizeScreen
 from tui.app.widgets.chart import ChartView
 
 
-class FooterScreen(Screen[None]):
+class FooterScreen(LatestSizeScreen[None]):
     """Shows those of its `wanted_hints` that fit. A subclass composes `self.footer` last."""
 
     AUTO_FOCUS = ""
