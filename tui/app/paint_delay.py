@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 from textual.app import App
@@ -10,6 +11,16 @@ from tui.app.controller import Controller
 
 MAX_FRAMES = 3
 SETTLING_SECONDS = 0.001  # by when the panels that changed have asked to be repainted
+
+
+@contextlib.contextmanager
+def painting_held(app: App[Any]) -> Iterator[None]:
+    """Paint nothing meanwhile, and then all that has changed."""
+    with app.batch_update():
+        yield
+    # Textual does not wake a screen that fell idle meanwhile, so its changes would wait for the next key.
+    for screen in app.screen_stack:
+        screen.check_idle()
 
 
 class PaintDelay:
@@ -27,7 +38,7 @@ class PaintDelay:
         has_changed = controller.workspace.state != self._state
         self._state = controller.workspace.state
         if self._timer is None and has_changed and controller.expects_result:
-            self._batch.enter_context(app.batch_update())
+            self._batch.enter_context(painting_held(app))
             self._end_after(MAX_FRAMES * controller.link.frame_seconds)
         elif self._timer is not None and not controller.expects_result:
             self._timer.cancel()

@@ -11,6 +11,7 @@ from textual.geometry import Size
 from engine.limits import Limits
 from tui.app import textual_internals
 from tui.app.keys import KEYS
+from tui.app.paint_delay import painting_held
 from tui.core.policy import Policy
 
 SEEDS = range(*map(int, os.environ.get("EIGENLAB_HASTE_SEEDS", "0 1").split()))
@@ -40,6 +41,17 @@ def test_closing_while_the_screen_is_being_built_is_no_fault(use, turns):
             await asyncio.sleep(0)
 
     assert not apps[0].return_code
+
+
+def test_what_changed_while_painting_was_held_is_painted_without_a_further_key(use):
+    @use()
+    async def _(user):
+        await asyncio.sleep(0.2)
+        with painting_held(user.app):
+            user.app.screen.query_one("#app-name").update("Fresh news")  # it needs a new layout
+            await asyncio.sleep(0.2)
+            assert "Fresh news" not in user.screen
+        await user.shows("Fresh news")
 
 
 def test_a_fault_before_closing_is_reported(use, capfd):

@@ -15,6 +15,7 @@ from textual.pilot import Pilot
 from tui.app.app import Eigenlab
 from tui.app.controller import ClassLink, Controller
 from tui.app.launch import check_files, prepare_process
+from tui.app.paint_delay import painting_held
 from tui.classroom.spawn.student_link import StudentLink
 from tui.classroom.terminal import Abilities, abilities
 from tui.worker.client import WorkerClient
@@ -77,7 +78,7 @@ class WaitingApp:
             pass
         controller.close()
         # Nothing is painted until the panels show what the student asked for.
-        with app.suspend(), app.batch_update():
+        with app.suspend(), painting_held(app):
             self._loop.stop()
             controller.hand_over(*await self._student)
             prepare_process(app)
