@@ -145,6 +145,19 @@ def test_the_density_compares_an_edit_with_the_graph_before_it():
     assert before.y.tolist() == [1, 2, 1]
 
 
+@pytest.mark.parametrize(
+    ("given", "are_whole"),
+    [
+        ({"graph": "hypercube"}, True),
+        ({"edges": "1-2 2-3 1-3 4-5"}, True),  # 0, 2 and 3, from a solver
+        ({"graph": "ring", "n": 5}, False),
+        ({"graph": "path", "n": 100_000, "count": 3}, False),  # all below 1e-8
+    ],
+)
+def test_the_density_has_whole_ticks_only_for_whole_eigenvalues(given, are_whole):
+    assert picture("spectrum", "density", **given).panels[0].x.integer == are_whole
+
+
 def test_the_read_out_gives_an_eigenvalue_before_and_after_an_edit():
     readout = picture("spectrum", "values", 1, graph="ring", n=4, remove="1-2").readout
     assert (readout["λ₂"], readout["before"], readout["multiplicity"]) == ("0.585786", "2", "1")

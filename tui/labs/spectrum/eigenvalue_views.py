@@ -114,10 +114,12 @@ def draw_density(result: SpectrumResult, cursor: int, context: Context) -> Pictu
         layers = _histogram_layers(spectrum, before)
         height = "eigenvalues"
         what = f"How many eigenvalues fall in each of {_BINS} equal intervals."
+    # With an absolute tolerance, tiny eigenvalues would pass for 0 and their axis would have no ticks.
+    are_whole = np.allclose(spectrum.distinct, spectrum.distinct.round(), atol=0)
     chart = Chart(
         f"{'Density' if is_complete(spectrum) else 'Low end'} of the spectrum: {result.data.chosen.name}",
         layers,
-        x=Axis("eigenvalue", integer=bool(np.allclose(spectrum.distinct, spectrum.distinct.round()))),
+        x=Axis("eigenvalue", integer=are_whole),
         y=Axis(height, low=0, integer=True),
         cursor=eigenvalue_at(spectrum, cursor),
     )
