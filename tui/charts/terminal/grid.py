@@ -41,7 +41,7 @@ def draw(panels: Sequence[Panel], width: int, height: int, terminal: TerminalSty
         return Drawing(text)
     height = max(height - len(text), min(height, 12), height * 2 // 3)
     across = max(range(1, len(charts) + 1), key=lambda across: _room(across, charts, width, height))
-    gap = RULE if all(chart.frameless_layer is not None for chart in charts) else GAP
+    gap = RULE if _are_frameless(charts) else GAP
     each_width = max((width + len(gap)) // across - len(gap), 0)
     each_height = height // math.ceil(len(charts) / across)
     if categories := max(len(chart.y.names) for chart in charts):
@@ -76,10 +76,14 @@ def _draw_chart(chart: Chart, width: int, height: int, terminal: TerminalStyle) 
             return draw_plot(chart, width, height, terminal)
 
 
+def _are_frameless(charts: Sequence[Chart]) -> bool:
+    return all(chart.frameless_layer is not None for chart in charts)
+
+
 def _room(across: int, charts: Sequence[Chart], width: int, height: int) -> float:
     """How much room the tighter side of each chart has after its labels, with so many side by side."""
     each_width = width / across
     each_height = height / math.ceil(len(charts) / across)
-    if all(chart.frameless_layer is not None for chart in charts):
+    if _are_frameless(charts):
         return min(each_width / 2, each_height - 2)
     return min((each_width - 7) / 4, each_height - ROWS_AROUND_PLOT)
