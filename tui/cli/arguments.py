@@ -83,7 +83,7 @@ def _state_at(lesson: Lesson, index: int) -> State:
     if (step := lesson.lab_step(index)) and step.state:
         return step.state
     lab = next((step.state.lab for step in lesson.steps if step.state), next(iter(labs.LABS)))
-    return State(lab, labs.load(lab).params.parse({}))
+    return labs.default_state(lab)
 
 
 def _with_display_flags(state: State, options: Namespace) -> State:

@@ -4,6 +4,7 @@ import importlib
 
 from engine.errors import InputError
 from tui.core.lab import AnyLab
+from tui.core.state import State
 
 # In the order of the keys 1 to 6.
 LABS = {
@@ -17,7 +18,13 @@ LABS = {
 
 
 def load(name: str) -> AnyLab:
+    """The lab of this name."""
     if name not in LABS:
         raise InputError(f"There is no lab {name!r}. Choose from: {', '.join(LABS)}.")
     lab: AnyLab = importlib.import_module(f"tui.labs.{name}").LAB
     return lab
+
+
+def default_state(name: str) -> State:
+    """The state of a lab with every parameter at its default."""
+    return State(name, load(name).params.parse({}))

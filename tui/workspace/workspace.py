@@ -147,7 +147,7 @@ class Workspace:
         """Make a lab the current one. It takes over the user's graph, if it works on one."""
         self._choices.remember(self.state.params)
         if lab not in self.labs:
-            self.labs[lab] = LabState(State(lab, labs.load(lab).params.parse({}), report=self._report))
+            self.labs[lab] = self._first_visit(lab)
         self.current = self.labs[lab]
         if self.lesson is not None:
             self.lesson.note_visit()
@@ -235,7 +235,7 @@ class Workspace:
 
     def reset(self) -> None:
         """Return the current lab to its defaults."""
-        self._change(State(self.state.lab, self.lab.params.parse({}), self.state.view))
+        self._change(replace(labs.default_state(self.state.lab), view=self.state.view))
         if self.state.params.shared():
             self._subject = {}
 
@@ -328,8 +328,7 @@ class Workspace:
 
         def restore() -> None:
             for name, lab in self.labs.items():
-                first_visit = State(name, labs.load(name).params.parse({}), report=self._report)
-                earlier = saved.get(name, LabState(first_visit))
+                earlier = saved.get(name) or self._first_visit(name)
                 if earlier.state != lab.state:  # or else its scene is the newer
                     vars(lab).update(vars(earlier))
             self.lesson = lesson
@@ -338,6 +337,9 @@ class Workspace:
             self._have_subject = have_subject
 
         return restore
+
+    def _first_visit(self, lab: str) -> LabState:
+        return LabState(replace(labs.default_state(lab), report=self._report))
 
     def _change(self, state: State) -> None:
         current = self.current

@@ -21,7 +21,6 @@ from tui.classroom.spawn.student import take_streams
 from tui.classroom.spawn.waiting_app import SIZES, WaitingApp
 from tui.core.context import Context
 from tui.core.policy import Policy
-from tui.core.state import State
 from tui.export.report.page import as_html
 from tui.workspace.request import Request
 from tui.workspace.scene import result_and_scene
@@ -48,8 +47,8 @@ _KEYS = b"\x1b[C", b"\x1b[D", b".", b"\x1b[B", b"t", b"t", b"\r", b"\r", b"2", b
 
 def opening_request(policy: Policy) -> Request:
     """What a student's app opens with."""
-    lab = labs.load(next(iter(labs.LABS)))
-    return Request(State(lab.name, lab.params.parse({})), policy)
+    first_lab = next(iter(labs.LABS))
+    return Request(labs.default_state(first_lab), policy)
 
 
 def warm_up(opening: Request) -> list[WaitingApp]:
@@ -61,7 +60,7 @@ def warm_up(opening: Request) -> list[WaitingApp]:
             if not module.name.startswith(_NOT_FOR_STUDENTS):
                 importlib.import_module(module.name)
     context = Context(opening.policy)
-    states = [State(name, labs.load(name).params.parse({})) for name in labs.LABS]
+    states = [labs.default_state(name) for name in labs.LABS]
     for state in states:
         draw(result_and_scene(state, context)[1].picture.panels, 90, 28, TerminalStyle())
     as_html(states[0], context)
