@@ -18,6 +18,12 @@ COMMAND = os.environ.get("EIGENLAB_COMMAND") or str(Path(sys.executable).with_na
 RESTORED = b"\x1b[?1049l"  # leaves the alternate screen
 
 
+def restore_signals():
+    """Undo what a child inherits when the tests run as a background job, or under nohup."""
+    for signum in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(signum, signal.SIG_DFL)
+
+
 class Terminal:
     def __init__(self, words, folder, **variables):
         clean = {
@@ -26,7 +32,9 @@ class Terminal:
             if k not in ("NO_COLOR", "COLORTERM", "TMUX", "COLUMNS", "LINES")
         }
         environment = {**clean, "TERM": "xterm-256color", "LANG": "C.UTF-8", **variables}
-        self.child = pexpect.spawn(words[0], words[1:], cwd=folder, env=environment, dimensions=(24, 80))
+        self.child = pexpect.spawn(
+            words[0], words[1:], cwd=folder, env=environment, dimensions=(24, 80), preexec_fn=restore_signals
+        )
         self.screen, self.raw = pyte.Screen(80, 24), b""
         self.stream = pyte.ByteStream(self.screen)
 
