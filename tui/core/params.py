@@ -54,6 +54,8 @@ class ParamInfo:
     positional: bool = False  # given without a flag, after the lab's name
     # Parameters that belong to this one's value. The app puts them aside while it has another value.
     dependents: Sequence[str] = ()
+    # The default in lessons of formats 1 and 2, if today's differs. Opening such a lesson spells it out.
+    format_2_default: Any = None
 
 
 @dataclass(frozen=True)
