@@ -12,8 +12,11 @@ from engine.errors import InputError
 from tui import labs
 from tui.core.params import Field, Params, fields
 from tui.core.state import AxisScale, State
+from tui.lessons import live
 
+NEWEST_FORMAT = 3
 STATE_KEYS = {"lab": str, "view": str, "cursor": int | float, "scale": str, "params": dict, "pinned": dict}
+_AUTO = "auto"  # TOML has no null, and in formats 1 and 2 an omitted parameter may mean something else
 _KINDS = {
     bool: "true or false",
     int: "a whole number",
@@ -42,6 +45,36 @@ def by_parameter(table: Mapping[str, Any]) -> dict[str, Any]:
     return {name.replace("-", "_"): value for name, value in table.items()}
 
 
+def _changed_defaults(model: type[Params]) -> dict[str, Field]:
+    """Return the parameters whose default in formats 1 and 2 differs from today's."""
+    return {name: field for name, field in fields(model).items() if field.info.format_2_default is not None}
+
+
+def migrated_step(table: Mapping[str, Any]) -> dict[str, Any]:
+    """Convert a step of format 1 or 2 to format 3, by spelling out the old defaults that it relies on."""
+    step = dict(table)
+    if "lab" not in step:
+        return step
+    model = labs.load(step["lab"].strip().lower()).params
+    varied = by_parameter(step.get("vary", {}))  # both params and pinned take these from the variant
+    for key in ("params", "pinned") if "pinned" in step else ("params",):
+        given = step.get(key, {})
+        old_defaults = {
+            name: _toml_value(field.info.format_2_default)
+            for name, field in _changed_defaults(model).items()
+            if name not in by_parameter(given) and name not in varied
+        }
+        if old_defaults:
+            step[key] = given | old_defaults
+    return step
+
+
+def _toml_value(value: Any) -> Any:
+    if value is None:
+        return _AUTO
+    return list(value) if isinstance(value, tuple) else value
+
+
 def seen_from_here(lesson_file: str) -> Callable[[str], str]:
     """A function from a data file's name in the lesson to its name in the current folder."""
     return lambda file: os.path.normpath(os.path.join(os.path.dirname(lesson_file), file))
@@ -68,7 +101,11 @@ def state_from(table: Mapping[str, Any], moved: Callable[[str], str] = str) -> S
     lab = labs.load(words["lab"])
 
     def params(key: str) -> Params:
-        found: Params = lab.params.parse(by_parameter(table.get(key, {})))
+        given = by_parameter(table.get(key, {}))
+        for name, field in _changed_defaults(lab.params).items():
+            if field.optional and given.get(name) == _AUTO:
+                given[name] = None
+        found: Params = lab.params.parse(given)
         return found.parse(_with_files(found, moved))
 
     state = State(
@@ -92,11 +129,12 @@ def state_table(state: State, moved: Callable[[str], str] = str) -> dict[str, An
 
     def values(params: Params) -> dict[str, Any]:
         known = fields(type(params))
-        given = params.given()
+        # With every changed default spelled out, the table means the same in a lesson of any format.
+        always = {*params.given(), *_changed_defaults(type(params))}
         return {
-            name: list(value) if isinstance(value, tuple) else value
+            name: _toml_value(value)
             for name, value in _with_files(params, moved).items()
-            if name in given or (value not in (None, (), "") and known[name].applies(params))
+            if name in always or (value not in (None, (), "") and known[name].applies(params))
         }
 
     table = {"lab": state.lab, "view": state.view, "cursor": state.cursor, "scale": state.scale}
@@ -132,5 +170,6 @@ def step_table(state: State, text: str, folder: Path) -> dict[str, Any]:
 
 
 def lesson_text(state: State, title: str, text: str, folder: Path) -> str:
-    """The text of a one-step lesson, to be kept in `folder`. Format 1 holds it, and opens in any release."""
-    return tomli_w.dumps({"format": 1, "title": title, "steps": [step_table(state, text, folder)]})
+    """Return the TOML of a one-step lesson that will be saved in `folder`."""
+    step = step_table(state, live.escaped(text), folder)
+    return tomli_w.dumps({"format": NEWEST_FORMAT, "title": title, "steps": [step]})

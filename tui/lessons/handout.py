@@ -85,7 +85,7 @@ def handout_text(lesson: Lesson, tried: Sequence[TriedStep], folder: Path) -> st
     from_key, to_handout = seen_from_here(lesson.file), seen_from(folder)
     steps = [_public_step(one, lambda file: to_handout(from_key(file))) for one in tried]
     # The title is always written, since variants depend on it and its default is the file's name.
-    return tomli_w.dumps({"format": 2, "title": lesson.title, "feedback": "later", "steps": steps})
+    return tomli_w.dumps({"format": 3, "title": lesson.title, "feedback": "later", "steps": steps})
 
 
 def _public_step(tried: TriedStep, moved: Callable[[str], str]) -> dict[str, Any]:

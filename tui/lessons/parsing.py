@@ -1,4 +1,4 @@
-"""Reading a lesson file, of format 1 or 2. A mistake is reported with its step and its key."""
+"""Read a lesson file of any format. A mistake is reported with its step and its key."""
 
 import math
 import tomllib
@@ -9,15 +9,21 @@ from typing import Any, get_args
 from engine.errors import InputError
 from engine.limits import require
 from tui.lessons import live, variants
-from tui.lessons.format import STATE_KEYS, check_keys, seen_from_here, state_from
+from tui.lessons.format import (
+    NEWEST_FORMAT,
+    STATE_KEYS,
+    check_keys,
+    migrated_step,
+    seen_from_here,
+    state_from,
+)
 from tui.lessons.responses import comparable, matching_choice, read_number
 from tui.lessons.schema import DEFAULT_TOLERANCE, Feedback, Lesson, Question, Step, step_place
 
-NEWEST_FORMAT = 2
 MAX_BYTES = 1_000_000
 MAX_CHOICES = 26  # each has a letter
 _LESSON_KEYS_1 = {"format": int, "title": str, "steps": list}
-_LESSON_KEYS_2 = {**_LESSON_KEYS_1, "feedback": str}
+_LESSON_KEYS = {**_LESSON_KEYS_1, "feedback": str}
 _STEP_KEYS_1 = {**STATE_KEYS, "question": str, "text": str}
 _QUESTION_KEYS = {
     "choices": list,
@@ -27,7 +33,7 @@ _QUESTION_KEYS = {
     "expects": str,
     "predict": bool,
 }
-_STEP_KEYS_2 = {"id": str, **_STEP_KEYS_1, "vary": dict, **_QUESTION_KEYS}
+_STEP_KEYS = {"id": str, **_STEP_KEYS_1, "vary": dict, **_QUESTION_KEYS}
 _GRADEBOOK_COLUMNS = ("student", "total", "possible", "identity")
 
 
@@ -45,7 +51,12 @@ def parse(raw: bytes, name: str) -> Lesson:
         steps: list[Step] = []
         for number, table in enumerate(lesson["steps"], 1):
             where = step_place(name, number)
-            step = _step_1(number, table, name) if version == 1 else _step_2(number, table, name)
+            if version == 1:
+                _refuse_newer_keys(table, _STEP_KEYS_1, _STEP_KEYS)
+            check_keys(table, _STEP_KEYS_1 if version == 1 else _STEP_KEYS)
+            if version < 3:
+                table = migrated_step(table)
+            step = _format_1_step(number, table, name) if version == 1 else _step(number, table, name)
             _check_id(step, steps)
             steps.append(step)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -59,14 +70,14 @@ def _checked_format(lesson: Mapping[str, Any]) -> int:
     """The lesson's format, once its keys are found to be that format's."""
     version = lesson.get("format")
     if type(version) is not int or version < 1:
-        raise InputError(f"a lesson starts with the line: format = 1, or format = {NEWEST_FORMAT}")
+        raise InputError(f"a lesson starts with the line: format = {NEWEST_FORMAT}")
     if version > NEWEST_FORMAT:
         raise InputError(
             f"it has format {version}, and this eigenlab reads up to {NEWEST_FORMAT}. Upgrade eigenlab."
         )
     if version == 1:
-        _refuse_newer_keys(lesson, _LESSON_KEYS_1, _LESSON_KEYS_2)
-    check_keys(lesson, _LESSON_KEYS_1 if version == 1 else _LESSON_KEYS_2)
+        _refuse_newer_keys(lesson, _LESSON_KEYS_1, _LESSON_KEYS)
+    check_keys(lesson, _LESSON_KEYS_1 if version == 1 else _LESSON_KEYS)
     if not lesson.get("steps"):
         raise InputError("it has no steps. Add a [[steps]] table that names a lab.")
     return version
@@ -85,18 +96,15 @@ def _feedback(lesson: Mapping[str, Any]) -> Feedback:
     return "later" if word == "later" else "instant"
 
 
-def _step_1(number: int, table: Any, file: str) -> Step:
-    """A step of format 1, where braces are literal and a question is a prediction that takes no answer."""
-    _refuse_newer_keys(table, _STEP_KEYS_1, _STEP_KEYS_2)
-    check_keys(table, _STEP_KEYS_1)
+def _format_1_step(number: int, table: Any, file: str) -> Step:
+    """Read a step of format 1, where braces are literal and a question is an unanswered prediction."""
     text = live.escaped(table.get("text", "").strip())
     asked = live.escaped(table.get("question", "").strip())
     question = Question(asked, predict=True) if asked else None
     return Step(number, state_from(table, seen_from_here(file)), text, question, table=table)
 
 
-def _step_2(number: int, table: Any, file: str) -> Step:
-    check_keys(table, _STEP_KEYS_2)
+def _step(number: int, table: Any, file: str) -> Step:
     text = table.get("text", "").strip()
     question = _question(table)
     id = table.get("id", "").strip()

@@ -1,5 +1,6 @@
 """`--save` writes whole files, and destroys none."""
 
+import json
 import os
 import subprocess
 import sys
@@ -13,13 +14,15 @@ EIGENLAB = [sys.executable, "-P", "-m", "tui"]
 
 def test_every_format_saves(run, tmp_path):
     starts = {"png": b"\x89PNG", "pdf": b"%PDF", "svg": b"<?xml", "csv": b"complexity,", "json": b'{"lab"'}
-    starts |= {"html": b"<!doctype html>", "toml": b"format = 1\n"}
+    starts |= {"html": b"<!doctype html>", "toml": b"format = 3\n"}
     run("run", "tradeoff", "--n", "20", *(f"--save=out.{suffix}" for suffix in starts))
     assert all(
         (tmp_path / f"out.{suffix}").read_bytes().startswith(start) for suffix, start in starts.items()
     )
     assert len(os.listdir(tmp_path)) == len(starts)
-    assert run("run", "out.toml", "--format", "json") == (tmp_path / "out.json").read_text()
+    reopened = json.loads(run("run", "out.toml", "--format", "json"))
+    saved = json.loads((tmp_path / "out.json").read_text())
+    assert {key: reopened[key] for key in saved} == saved  # a lesson's JSON adds the step's words
     assert "eigenlab run tradeoff --n 20" in (tmp_path / "out.html").read_text()
 
 

@@ -66,8 +66,8 @@ def test_a_lesson_may_name_things_in_any_letter_case():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "format = 1"),
-        ("format = 3\nwhatever = 1", "Upgrade eigenlab"),
+        ("", "format = 3"),
+        ("format = 4\nwhatever = 1", "Upgrade eigenlab"),
         ("format = 1", "no steps"),
         ("format = 1\nsteps = [1]", "[[steps]] table"),
         ("format = 1\ntitel = 'x'", "'titel' is unknown"),

@@ -48,7 +48,7 @@ def test_each_step_fits_before_and_after_a_wrong_answer(name, request):
         request.getfixturevalue("energy")
     workspace = Workspace(parse_request([name], Policy(guest=True), headless=False)[0])
     lesson = workspace.lesson
-    assert lesson.attempt.lesson.format == 2 and len(lesson.attempt.lesson.questions) >= 3
+    assert lesson.attempt.lesson.format >= 2 and len(lesson.attempt.lesson.questions) >= 3
     for index, step in enumerate(lesson.steps):
         workspace.go_to_step(index)
         if step.state is not None:
