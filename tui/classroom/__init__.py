@@ -1,6 +1,7 @@
-"""The class server, for Linux and macOS.
+"""The class server, for Linux and macOS. The subpackages are named for the process in which they run.
 
-`ssh` and `web` are the ways in. Either gives a `Session` to a student who has logged in, and `spawn` runs a
-process for it. That process writes nothing: it asks the server, which alone writes to the `store`. Between
-them, and from the teacher's app (`presenter`), only JSON travels.
+The server's process (`serve`) runs `ssh` and `web`, which log students in, and `server`, which gives each
+login a session. Only that process writes to `store`. `spawn` forks a process for each session, which runs
+`student`. The teacher's own app runs `teacher`. The processes exchange JSON, and share the other
+modules here.
 """

@@ -75,7 +75,7 @@ def serve(words: Sequence[str]) -> int:
         tls_cert=options.tls_cert,
         tls_key=options.tls_key,
     )
-    from tui.classroom.server import run  # asyncssh is slow to load
+    from tui.classroom.serve import run  # asyncssh is slow to load
 
     return run(settings, options.password_file, options.authorized_keys, STUDENT_MODULE)
 
@@ -107,7 +107,7 @@ def present(words: Sequence[str]) -> int:
     private = "Only list who is here and how far they are, for a terminal that is not projected."
     parser.add_argument("--private", action="store_true", help=private)
     options, rest = parser.parse_known_args(words)
-    from tui.classroom.presenter import run
+    from tui.classroom.teacher.link import run
 
     return run(options.state, app_request(rest, Policy()), private=options.private)
 

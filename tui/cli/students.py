@@ -7,7 +7,7 @@ if __name__ == "__main__":
     gc.disable()  # freed objects would leave holes, which each student would fill in a copy of the page
 
     from tui.classroom.spawn.fork_loop import serve
-    from tui.classroom.spawn.student import Commands
+    from tui.classroom.student.main import Commands
     from tui.cli.arguments import app_request
     from tui.cli.dispatch import main
 

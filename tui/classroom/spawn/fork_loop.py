@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import gc
 import os
 import select
 import signal
@@ -12,11 +13,16 @@ from functools import partial
 from pathlib import Path
 
 from tui.classroom.settings import student_policy
-from tui.classroom.spawn import memory, preload, student
+from tui.classroom.spawn import preload
 from tui.classroom.spawn.fork_server import kill_group
+from tui.classroom.student import main as student
+from tui.classroom.student.link import release_memory
 
 FEWEST_TO_WARM_UP = 10  # students; for fewer, the warm-up takes longer than it saves
 _PR_SET_CHILD_SUBREAPER = 36
+_LIBC = ctypes.CDLL(None)
+_SMALL = range(512, 0, -16)  # the sizes that Python's own allocator serves
+_PLUG_BYTES = 600_000  # of each size; more saved nothing when measured
 
 
 def serve(arguments: Sequence[str], commands: student.Commands) -> None:
@@ -25,11 +31,11 @@ def serve(arguments: Sequence[str], commands: student.Commands) -> None:
     control = socket.socket(fileno=int(descriptor))
     opening = preload.opening_request(student_policy(Path(data) if data else None, int(seconds)))
     apps = preload.warm_up(opening) if int(students) >= FEWEST_TO_WARM_UP else []
-    memory.prepare_for_forks()
+    _prepare_for_forks()
     for signum in (signal.SIGINT, signal.SIGTERM):  # a service manager may signal everyone at once
         signal.signal(signum, signal.SIG_IGN)
     if sys.platform == "linux":  # adopt killed students' workers: a container may have no init to reap them
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        _LIBC.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     _ForkLoop(control, partial(student.run, opening=opening, apps=apps, commands=commands)).run()
     os._exit(0)
 
@@ -113,3 +119,18 @@ class _ForkLoop:
         status_socket = self._status_sockets.pop(pid)
         self._poll.unregister(status_socket)
         os.close(status_socket)
+
+
+def _prepare_for_forks() -> None:
+    """Keep forked processes small: a page stays shared only until a process writes to it."""
+    gc.collect()
+    gc.freeze()  # a collection writes to every object that it looks at
+    gc.collect()  # so that the next full one is due by the count of new objects alone
+    # New objects would go into the gaps between old ones, and each would cost a page. So plug the gaps.
+    for size in (8192, 4096, 2048, 1024, 528, *_SMALL):
+        for _ in range(_PLUG_BYTES // size):
+            ctypes.pythonapi.PyObject_Malloc(ctypes.c_size_t(size))
+    for size in _SMALL:  # the C library has small gaps too
+        for _ in range(500):
+            _LIBC.malloc(ctypes.c_size_t(size))
+    release_memory()

@@ -17,8 +17,8 @@ from tui import labs
 from tui.app.controller import ClassLink, Controller
 from tui.app.launch import launch
 from tui.charts.terminal import TerminalStyle, draw
-from tui.classroom.spawn.student import take_streams
-from tui.classroom.spawn.waiting_app import SIZES, WaitingApp
+from tui.classroom.student.main import take_streams
+from tui.classroom.student.waiting_app import SIZES, WaitingApp
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.export.report.page import as_html
@@ -40,7 +40,13 @@ _LIBRARIES = (
     "scipy.sparse.linalg",
     "scipy.spatial",
 )
-_NOT_FOR_STUDENTS = ("tui.classroom.server", "tui.classroom.ssh", "tui.classroom.web", "tui.__main__")
+_NOT_FOR_STUDENTS = (
+    "tui.classroom.serve",
+    "tui.classroom.server",
+    "tui.classroom.ssh",
+    "tui.classroom.web",
+    "tui.__main__",
+)
 # Step, move the cursor, select, show a table, type a value, visit a lab, explain and quit.
 _KEYS = b"\x1b[C", b"\x1b[D", b".", b"\x1b[B", b"t", b"t", b"\r", b"\r", b"2", b"?", b"q"
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 import asyncssh
 
 from engine.errors import InputError
-from tui.classroom.classroom import Admission, Classroom
 from tui.classroom.identity import Student
+from tui.classroom.server.classroom import Admission, Classroom
 
 LOGIN_SECONDS = 120.0  # also how long a connection may stay without running anything
 

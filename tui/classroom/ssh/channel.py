@@ -5,9 +5,9 @@ import contextlib
 
 import asyncssh
 
-from tui.classroom.classroom import Classroom
 from tui.classroom.identity import Student
-from tui.classroom.session import BACKLOG, Session
+from tui.classroom.server.classroom import Classroom
+from tui.classroom.server.session import BACKLOG, Session
 from tui.classroom.settings import join_command
 from tui.classroom.ssh import asyncssh_internals
 from tui.classroom.terminal import RESTORE, Terminal, usable_size

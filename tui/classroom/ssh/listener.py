@@ -4,8 +4,8 @@ from functools import partial
 
 import asyncssh
 
-from tui.classroom.classroom import Classroom
-from tui.classroom.session import BACKLOG
+from tui.classroom.server.classroom import Classroom
+from tui.classroom.server.session import BACKLOG
 from tui.classroom.ssh import authenticator
 from tui.classroom.ssh.authenticator import Authenticator
 from tui.classroom.ssh.channel import Process, run_channel

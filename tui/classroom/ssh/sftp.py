@@ -10,8 +10,8 @@ from typing import IO, Any, NoReturn, cast
 import asyncssh
 
 from engine.errors import InputError
-from tui.classroom.classroom import Classroom
 from tui.classroom.identity import Student
+from tui.classroom.server.classroom import Classroom
 from tui.classroom.ssh.asyncssh_internals import has_ended_input
 from tui.classroom.store.folders import MAX_UPLOADS, Upload
 

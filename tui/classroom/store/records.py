@@ -76,7 +76,9 @@ class Records:
             if not self.path.exists():
                 state.mkdir(0o700, parents=True, exist_ok=True)
                 self.path.touch(0o600)
-            self._db = sqlite3.connect(self.path, WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+            self._db = sqlite3.connect(
+                self.path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            )
             # No write-ahead log, which would leave stored answers outside the one file that is copied.
             self._db.execute("PRAGMA synchronous = EXTRA")
             self._db.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync may stop at the drive's cache

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Hashable
 from typing import Any
 
-from tui.classroom.classroom import Classroom
 from tui.classroom.identity import Student
-from tui.classroom.session import Ending, Session
+from tui.classroom.server.classroom import Classroom
+from tui.classroom.server.session import Ending, Session
 from tui.classroom.terminal import REDRAW_KEY, SET_UP, Terminal, usable_size
 from tui.classroom.web.tab import Cause, Tab
 

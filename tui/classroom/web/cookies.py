@@ -9,8 +9,8 @@ from functools import partial
 from typing import Any
 
 from engine.errors import InputError
-from tui.classroom.classroom import MAX_OWN_CONNECTIONS, Classroom
 from tui.classroom.identity import Student
+from tui.classroom.server.classroom import MAX_OWN_CONNECTIONS, Classroom
 from tui.classroom.web.browser_app import BrowserApp
 
 MAX_OWN_REQUESTS = 12  # at once, on one login: its socket, and transfers of files

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from aiohttp import web
 
 from engine.errors import InputError
-from tui.classroom.classroom import Classroom
+from tui.classroom.server.classroom import Classroom
 from tui.classroom.store.folders import StudentFolder
 from tui.classroom.web.cookies import BrowserLogin
 

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator
 
 from aiohttp import web
 
-from tui.classroom.classroom import Classroom
+from tui.classroom.server.classroom import Classroom
 from tui.classroom.web.connections import Connections
 from tui.classroom.web.site import Site
 from tui.classroom.web.tls import load_context

@@ -13,8 +13,8 @@ from aiohttp.typedefs import Handler
 from asyncssh.saslprep import saslprep
 
 from engine.errors import InputError
-from tui.classroom.classroom import Classroom
-from tui.classroom.throttles import RateLimit
+from tui.classroom.server.classroom import Classroom
+from tui.classroom.server.throttles import RateLimit
 from tui.classroom.web.assets import load_assets
 from tui.classroom.web.browser_app import OTHER_TAB
 from tui.classroom.web.connections import Connections

@@ -14,7 +14,7 @@ from typing import Any, Literal
 from aiohttp import WSMessage, WSMsgType, web
 
 from engine.errors import InputError
-from tui.classroom.throttles import RateLimit
+from tui.classroom.server.throttles import RateLimit
 
 LONGEST_MESSAGE = 65_536  # bytes; the page sends a long paste in parts
 MESSAGE_BURST = 2_000

@@ -1,0 +1,179 @@
+"""The class's records and the students' folders, without a server."""
+
+import asyncio
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pytest
+
+pytest.importorskip("fcntl", reason="the class server needs Linux or macOS")
+
+from engine.errors import InputError
+from tests.tui.classroom.support import teacher
+from tui.classroom.identity import Student
+from tui.classroom.server.throttles import RateLimit
+from tui.classroom.store.folders import MAX_FILES, StudentFolder
+from tui.classroom.store.records import Records
+from tui.classroom.store.writer import RecordsWriter
+from tui.classroom.student.link import _valid_place
+from tui.lessons.variants import chosen_index
+
+ONE = Student.on_roster("Student 1")
+KEY = """format = 2
+title = "Noise"
+[[steps]]
+id = "n"
+lab = "tradeoff"
+vary = { n = { from = 30, to = 2000 } }
+question = "How many points?"
+answer = "{n}"
+tolerance = 0
+[[steps]]
+id = "two"
+question = "1 + 1?"
+answer = 2
+"""
+
+
+def own_n(name):
+    return str(30 + chosen_index(name, "Noise", "n", "n", 1971))
+
+
+def test_a_final_answer_stays_and_any_other_is_replaced(tmp_path):
+    records = Records(tmp_path, create=True)
+    records.add_answers(ONE, "L", {"a": "1", "b": "1"}, final=False)
+    records.add_answers(ONE, "L", {"a": "2"}, final=True)
+    records.add_answers(ONE, "L", {"a": "3", "b": "3"}, final=False)
+    assert records.answers(ONE, "L") == {"a": "2", "b": "3"}
+    assert records.answers(Student("Student 1", ONE.key, is_proven=False), "L") == {}
+    assert records.path.stat().st_mode & 0o077 == 0
+
+
+def test_marks_follow_the_spelling_that_was_answered_under_and_say_who_is_unproven(tmp_path):
+    (tmp_path / "key.toml").write_text(KEY)
+    records = Records(tmp_path, create=True)
+    records.add_answers(Student.on_roster("Zoe"), "Noise", {"n": own_n("Zoe")}, final=False)
+    records.add_answers(Student.on_roster("Zoë"), "Noise", {"two": "2"}, final=False)
+    assert own_n("Zoe") != own_n("Zoë")
+    rows, remarks = teacher("class", "grades", tmp_path / "key.toml", "--state", tmp_path)
+    assert rows == [{"student": "Zoë", "n": "1", "two": "1", "total": "2", "possible": "2"}] and not remarks
+
+    records.add_answers(Student.unproven("Zoë"), "Noise", {"two": "3"}, final=False)
+    records.add_answers(Student.unproven("=1+1"), "Noise", {"two": "2"}, final=False)
+    rows, remarks = teacher("class", "grades", tmp_path / "key.toml", "--state", tmp_path)
+    assert [(row["student"], row["total"], row["identity"]) for row in rows] == [
+        ("'=1+1", "1", "unproven"),
+        ("Zoë", "2", "roster"),
+        ("Zoë (unproven)", "0", "unproven"),
+    ]
+    assert "Unproven: 2 names" in remarks
+
+
+def test_a_student_on_the_roster_who_answered_nothing_gets_zeros(tmp_path):
+    (tmp_path / "key.toml").write_text(KEY, "utf-8")
+    (tmp_path / "class.txt").write_text("Student B\nStudent A\n", "utf-8")
+    roster = "--roster", tmp_path / "class.txt"
+    grades = "class", "grades", tmp_path / "key.toml", "--state", tmp_path
+    teacher("class", "codes", "--state", tmp_path, *roster)
+    records = Records(tmp_path, create=True)
+    records.add_answers(Student.on_roster("Student B"), "Noise", {"two": "2"}, final=False)
+    records.add_answers(Student.on_roster("Student Gone"), "Noise", {"two": "2"}, final=False)
+
+    answered, remarks = teacher(*grades)
+    assert [row["student"] for row in answered] == ["Student B", "Student Gone"]
+    assert "1 student with a password answered nothing" in remarks
+    everybody, remarks = teacher(*grades, *roster)
+    assert everybody[0] == {"student": "Student A", "n": "0", "two": "0", "total": "0", "possible": "2"}
+    assert everybody[1:] == answered and not remarks
+
+
+def test_records_of_schema_1_open_whole(tmp_path):
+    db = sqlite3.connect(tmp_path / "class.sqlite")
+    db.executescript((Path(__file__).parents[1] / "fixtures" / "schema1.sql").read_text())
+    db.close()
+    records = Records(tmp_path, create=False)
+    assert records.passwords() == {"student1": "aaaa-bbbb-cccc"}
+    assert records.answers(ONE, "Noise") == {"two": "2"}
+    assert [(day.student, day.day, day.visits) for day in records.attendance()] == [(ONE, "2026-03-02", 3)]
+    place = _valid_place(records.places()[ONE.id])
+    assert (place.state.params.sigma, place.lesson, place.step) == (0.3, "week3.toml", 1)
+
+
+@pytest.mark.parametrize("damage", ["newer", "garbage", "absent"])
+def test_records_that_cannot_be_opened_are_named_and_left_alone(tmp_path, damage):
+    file = tmp_path / "class.sqlite"
+    if damage == "newer":
+        sqlite3.connect(file).execute("PRAGMA user_version = 99").connection.close()
+    elif damage == "garbage":
+        file.write_text("no database " * 100)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    cause = {"newer": "newer eigenlab", "garbage": "not a database", "absent": "holds no class"}[damage]
+    with pytest.raises(InputError, match=cause):
+        Records(tmp_path, create=False)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_full_disk_refuses_the_answer_and_loses_nothing(tmp_path):
+    records, log = Records(tmp_path, create=True), []
+    writer = RecordsWriter(records, log.append)
+
+    def add(id):
+        return writer.write(lambda records: records.add_answers(ONE, "L", {id: "x" * 3000}, final=True))
+
+    async def story():
+        await asyncio.gather(*(add(f"early {number}") for number in range(50)))
+        records._db.execute("PRAGMA max_page_count = 1")  # no more than it has
+        for _ in range(2):
+            with pytest.raises(InputError, match="disk is full"):
+                await add("refused")
+        records._db.execute("PRAGMA max_page_count = 100000")
+        await add("late")
+
+    asyncio.run(story())
+    (tmp_path / "copy").mkdir()
+    shutil.copy(records.path, tmp_path / "copy")
+    stored = Records(tmp_path / "copy", create=False).answers(ONE, "L")
+    assert len(stored) == 51 and "refused" not in stored and len(log) == 1
+
+
+def test_the_quota_counts_uploads_in_progress_and_a_refused_one_leaves_the_old_file(tmp_path):
+    folder = StudentFolder(tmp_path / "own", 100, lambda name: name == "class.csv")
+
+    async def story():
+        first, second = folder.begin_upload("a"), folder.begin_upload("b")
+        first.write(0, b"x" * 60)
+        with pytest.raises(InputError, match="quota"):
+            second.write(59, b"y")
+        with pytest.raises(InputError, match="quota"):
+            await second.commit()
+        await first.commit()
+        again = folder.begin_upload("a")
+        again.write(0, b"z" * 100)  # it replaces the 60
+        with pytest.raises(InputError, match="quota"):
+            again.resize(101)
+
+    asyncio.run(story())
+    assert {path.name: path.read_bytes() for path in folder.path.iterdir()} == {"a": b"x" * 60}
+    for name in ("class.csv", "../a", "a/b", ".hidden", "", "a\nb", "é" * 101, "\udc80"):
+        with pytest.raises(InputError):
+            folder.begin_upload(name)
+    for number in range(MAX_FILES - 1):
+        (folder.path / str(number)).touch()
+    with pytest.raises(InputError, match="can hold 200 files"):
+        folder.begin_upload("one more")
+
+
+def test_a_flood_is_refused_for_its_sender_alone_and_only_for_a_while(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("time.monotonic", lambda: now[0])
+    limit = RateLimit("answers", burst=3, per_second=0.5)
+    for _ in range(3):
+        limit.count("flood")
+    with pytest.raises(InputError, match="Too many answers"):
+        limit.count("flood")
+    limit.count("other")
+    now[0] = 2
+    limit.count("flood")
+    with pytest.raises(InputError):
+        limit.count("flood")

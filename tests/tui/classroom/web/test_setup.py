@@ -1,0 +1,136 @@
+"""What the way in for browsers is built from, and the flags that are refused before it starts."""
+
+import re
+import socket
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+pytest.importorskip("fcntl", reason="the class server needs Linux or macOS")
+
+from textual._xterm_parser import XTermParser
+
+from engine.errors import InputError
+from tests.tui.classroom.web.support import write_certificate
+from tui import cli
+from tui.app.keys import KEYS
+from tui.app.screens.main import MIN_HEIGHT, MIN_WIDTH
+from tui.classroom import serve, terminal
+from tui.classroom.identity import Student
+from tui.classroom.settings import Settings
+from tui.classroom.web import assets, cookies, textual_serve_internals
+from tui.classroom.web.keypad import keypad
+from tui.classroom.web.tls import load_context
+
+
+def test_xterm_is_cut_out_of_textual_serves_script(monkeypatch):
+    script = textual_serve_internals.xterm_script()
+    members = re.search(r"window\.xterm=\{(.*)\}\}\)\(\);$", script)[1]
+    loaded = dict(re.findall(r"(\w+):\w+\((\d+)\)\.\1", members))
+    assert tuple(loaded) == textual_serve_internals.CLASSES
+    assert all(re.search(rf"[,{{]{number}:", script) for number in loaded.values())
+    assert "window.onload" not in script and "new WebSocket" not in script
+    assert ".xterm-helper-textarea" in textual_serve_internals.xterm_styles()
+    monkeypatch.setattr(textual_serve_internals, "_static_file", lambda name: "something else")
+    with pytest.raises(InputError, match="this version of textual-serve"):
+        textual_serve_internals.xterm_script()
+
+
+def test_the_keypad_sends_every_key_of_the_app():
+    def pressed(text):
+        (event,) = XTermParser().feed(text)
+        return event.key
+
+    sends = {key["label"]: key["sends"] for key in keypad()}
+    assert sends.pop("esc") == "\x1b"  # which the parser reports only after a pause
+    for key in KEYS:
+        if key.keys and key.keys != "escape":
+            assert pressed(sends[key.shown]) in key.keys.split(",")
+
+
+def test_the_page_knows_the_sizes_that_the_app_can_draw():
+    script = (Path(assets.__file__).parent / "static" / "terminal.js").read_text("utf-8")
+    assert f"NEEDED = {{ columns: {MIN_WIDTH}, rows: {MIN_HEIGHT} }}" in script
+    assert f"LARGEST = {{ columns: {terminal.LARGEST[0]}, rows: {terminal.LARGEST[1]} }}" in script
+
+
+def test_a_login_ends_when_it_is_unused_or_the_oldest_of_too_many(monkeypatch):
+    admissions = set()
+
+    def admit(student, end):
+        admissions.add(end)
+        return end
+
+    settings = SimpleNamespace(idle_minutes=30, max_students=1)
+    logins = cookies.BrowserLogins(SimpleNamespace(settings=settings, admit=admit, admissions=admissions))
+    monkeypatch.setattr(cookies, "SPARE_LOGINS", 2)
+    working = logins.add(Student.unproven("student"), "")
+    logins.find(working).app = SimpleNamespace(farewell=None)
+    tokens = [logins.add(Student.unproven("student"), "") for _ in range(3)]
+    assert [logins.find(token) is not None for token in (working, *tokens)] == [True, False, True, True]
+    for token, minutes in {working: 31, tokens[1]: 31, tokens[2]: 29}.items():
+        logins.find(token).last_used -= 60 * minutes
+    assert [logins.find(token) is not None for token in (working, *tokens)] == [True, False, False, True]
+    assert len(admissions) == 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--web-port 70000", "from 0 to 65535"),
+        ("--web-port 2222", "SSH uses port 2222"),
+        ("--web-port 0 --tls-cert a", "go together"),
+        ("--tls-cert a --tls-key b", "Add --web-port"),
+        ("--web-port 0 --authorized-keys keys", "Add --password-file"),
+    ],
+)
+def test_flags_that_cannot_work_are_refused(flags, cause, tmp_path, capsys):
+    assert cli.main(["serve", "--state", str(tmp_path), *flags.split()]) == 2
+    assert cause in capsys.readouterr().err
+
+
+def test_a_port_that_is_taken_is_named(tmp_path, capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        assert cli.main(["serve", "--state", str(tmp_path), "--port", "0", "--web-port", port]) == 2
+    assert "another --web-port" in capsys.readouterr().err
+
+
+def test_a_tls_key_that_is_missing_locked_unmatched_or_on_offer_is_refused(tmp_path):
+    data = tmp_path.resolve() / "data"
+    certificate, key = write_certificate(tmp_path)
+    offered_certificate, offered_key = write_certificate(data)
+    (data / "both.pem").write_bytes(certificate.read_bytes() + key.read_bytes())
+    cases = {
+        (certificate, tmp_path / "none.pem"): "Cannot read",
+        write_certificate(tmp_path / "locked", b"secret"): "has a passphrase",
+        (offered_certificate, key): "of one pair",
+        (key, certificate): "of one pair",
+        (offered_certificate, offered_key): "inside --data",
+        (data / "both.pem", key): "inside --data",
+    }
+    for files, cause in cases.items():
+        with pytest.raises(InputError, match=cause):
+            load_context(*files, data)
+
+
+@pytest.mark.parametrize(
+    ("bound", "web_port", "certificate", "warns"),
+    [
+        ("0.0.0.0", 80, None, True),
+        ("0.0.0.0", 80, Path("cert.pem"), False),
+        ("0.0.0.0", None, None, False),
+        ("::1", 80, None, False),
+    ],
+)
+def test_the_teacher_is_warned_if_passwords_would_cross_a_network_in_the_clear(
+    bound, web_port, certificate, warns
+):
+    settings = Settings(bound, 22, None, Path(), None, 1, 1, 1, None, 1, web_port, certificate)
+    classroom = SimpleNamespace(settings=settings, logins=SimpleNamespace(roster=None))
+    key = SimpleNamespace(get_fingerprint=str)
+    access = SimpleNamespace(password="x", generated=True, keys=None, host_key=key)
+    greeting = serve._greeting(classroom, access, bound, 22, web_port)
+    assert ("in the clear" in greeting) == warns
+    assert ("http://[::1]:80/" in greeting) == (bound == "::1")

@@ -1,0 +1,211 @@
+"""`eigenlab serve`: listening, greeting the teacher, and closing in good order."""
+
+import asyncio
+import contextlib
+import fcntl
+import ipaddress
+import os
+import resource
+import signal
+import socket
+from collections.abc import Iterator
+from pathlib import Path
+
+from engine.errors import InputError
+from tui.classroom.messages import PRESENTER_SOCKET, presenter_address
+from tui.classroom.server.classroom import Classroom
+from tui.classroom.server.log import Log
+from tui.classroom.server.logins import Logins, RosterFile
+from tui.classroom.server.places import Places
+from tui.classroom.settings import Settings, join_command
+from tui.classroom.spawn.fork_server import ForkServer
+from tui.classroom.ssh import credentials, listener
+from tui.classroom.ssh.credentials import Credentials
+from tui.classroom.store.records import Records
+from tui.classroom.store.writer import RecordsWriter
+from tui.core.shell import shell_line
+
+FAREWELL_SECONDS = 2.0
+UNENCRYPTED = (
+    "Warning: from a browser, passwords travel in the clear, and anyone on the network can read them. "
+    "Add --tls-cert and --tls-key."
+)
+
+
+def run(settings: Settings, password_file: Path | None, keys_file: Path | None, student_module: str) -> int:
+    """Serve until a signal stops it, and return the exit status. `student_module` runs the fork server."""
+    _allow_files(40 * settings.max_students + 1200)
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(_claimed(settings.state))
+        access = credentials.load(settings, password_file, keys_file)
+        log = Log(access.password)
+        roster = RosterFile(settings.roster, log) if settings.roster else None
+        records = stack.enter_context(contextlib.closing(Records(settings.state, create=True)))
+        writer = RecordsWriter(records, log)
+        with records.explaining_faults():
+            places = Places(records.places(), writer)
+        presenter_socket = stack.enter_context(_presenter_socket(settings.state))
+        fork_server = ForkServer(student_module, settings)
+        stack.callback(fork_server.close)
+        logins = Logins(access.password, roster, writer)
+        classroom = Classroom(settings, fork_server, logins, writer, places, log)
+        return asyncio.run(_serve(classroom, access, presenter_socket))
+
+
+@contextlib.contextmanager
+def _claimed(state: Path) -> Iterator[None]:
+    """Keep the state folder for this server alone, so that `present` has one class to find there."""
+    try:
+        state.mkdir(0o700, parents=True, exist_ok=True)
+        folder = os.open(state, os.O_RDONLY)
+    except OSError as error:
+        raise InputError(
+            f"Cannot use {state} for --state: {error.strerror}. Choose another folder."
+        ) from None
+    try:
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                f"A class server is already running with the state folder {state}. "
+                "Stop it, or give this one its own --state and --port."
+            ) from None
+        yield
+    finally:
+        os.close(folder)
+
+
+def _allow_files(wanted: int) -> None:
+    """Raise the limit on open files: a class needs more than the usual 256 or 1,024 open files."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < wanted:
+        with contextlib.suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
+
+
+@contextlib.contextmanager
+def _presenter_socket(state: Path) -> Iterator[socket.socket]:
+    """A listening socket that only the owner can connect to; nothing that comes over SSH leads to it."""
+    path = state / PRESENTER_SOCKET
+    with socket.socket(socket.AF_UNIX) as presenter_socket:
+        try:
+            path.unlink(missing_ok=True)
+            with presenter_address(state) as address:
+                presenter_socket.bind(address)
+            path.chmod(0o600)
+        except OSError as error:
+            raise InputError(f"Cannot write in {state}: {error.strerror}. Choose another --state.") from None
+        presenter_socket.listen()
+        presenter_socket.setblocking(False)
+        try:
+            yield presenter_socket
+        finally:
+            path.unlink(missing_ok=True)
+
+
+async def _serve(classroom: Classroom, access: Credentials, presenter_socket: socket.socket) -> int:
+    settings = classroom.settings
+    stopped = asyncio.Event()
+    signals = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # which it is under nohup
+        signals.append(signal.SIGHUP)
+    for signum in signals:
+        asyncio.get_running_loop().add_signal_handler(signum, stopped.set)
+    with _explaining_refusal(settings.host, settings.port, "--port"):
+        acceptor = await listener.listen(classroom, access)
+    async with contextlib.AsyncExitStack() as stack:
+        web_port = None
+        if settings.web_port is not None:
+            from tui.classroom.web.listener import listening  # aiohttp is slow to load
+
+            addresses = [(one.family.value, one.getsockname()[0]) for one in acceptor.sockets]
+            with _explaining_refusal(settings.host, settings.web_port, "--web-port"):
+                web_port = await stack.enter_async_context(listening(classroom, addresses))
+        bound, port = acceptor.sockets[0].getsockname()[:2]
+        print(_greeting(classroom, access, bound, port, web_port), flush=True)
+        has_failed = await _hold_class(classroom, presenter_socket, stopped)
+        acceptor.close()
+        await _send_everyone_home(classroom)
+    classroom.log("stopped")
+    return int(has_failed)
+
+
+async def _hold_class(classroom: Classroom, presenter_socket: socket.socket, stopped: asyncio.Event) -> bool:
+    """Keep the class going until it is stopped, and return whether it failed instead."""
+    duties = [
+        asyncio.create_task(duty)
+        for duty in (_accept_presenters(classroom, presenter_socket), classroom.keep_up())
+    ]
+    fork_server = asyncio.create_task(classroom.fork_server.watch(lambda: classroom.log("ready")))
+    await asyncio.wait(
+        [fork_server, asyncio.create_task(stopped.wait())], return_when=asyncio.FIRST_COMPLETED
+    )
+    if failed := not stopped.is_set():
+        classroom.log("the process that starts students' apps has ended, so the server must stop")
+    for duty in duties:
+        duty.cancel()
+    return failed
+
+
+async def _send_everyone_home(classroom: Classroom) -> None:
+    """End every session with a goodbye, and store where the students were."""
+    classroom.closing = True
+    for session in classroom.sessions:
+        session.dismiss("The class server has been stopped. Goodbye.", "the server is closing")
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(
+            asyncio.gather(*(session.closed() for session in classroom.sessions)), FAREWELL_SECONDS
+        )
+    for admission in list(classroom.admissions):
+        admission.end()
+    classroom.places.store_changes()
+    await classroom.records.finish()
+
+
+@contextlib.contextmanager
+def _explaining_refusal(host: str, port: int, flag: str) -> Iterator[None]:
+    """Say why the server cannot listen on the port that `flag` gave."""
+    try:
+        yield
+    except (OSError, UnicodeError) as error:
+        number = getattr(error, "errno", None) or 0
+        reason = os.strerror(number) if number > 0 else "that name is not known"
+        raise InputError(
+            f"Cannot listen on {host} port {port}: {reason}. Choose another {flag} or --host."
+        ) from None
+
+
+async def _accept_presenters(classroom: Classroom, presenter_socket: socket.socket) -> None:
+    async with asyncio.TaskGroup() as group:
+        while True:
+            peer, _ = await asyncio.get_running_loop().sock_accept(presenter_socket)
+            group.create_task(classroom.presenting.serve(peer))
+
+
+def _greeting(classroom: Classroom, access: Credentials, bound: str, port: int, web_port: int | None) -> str:
+    settings = classroom.settings
+    address = ipaddress.ip_address(bound)
+    host = settings.address or (socket.gethostname() if address.is_unspecified else settings.host)
+    codes = ["eigenlab", "class", "codes", "--roster", str(settings.roster), "--state", str(settings.state)]
+    roster = classroom.logins.roster
+    lines = {
+        "Join": join_command("NAME", host, port),
+        "Browser": web_port and _page_url(host, web_port, is_secure=settings.tls_cert is not None),
+        "Password": access.password if access.generated else access.password and "as in --password-file",
+        "Keys": access.keys and "those in --authorized-keys",
+        "Roster": roster and f"{len(roster.names)} names, each with a password: {shell_line(codes)}",
+        "Fingerprint": access.host_key.get_fingerprint(),
+        "Data": settings.data,
+        "Limits": f"{settings.max_students} students, {settings.max_seconds} seconds for a computation, "
+        f"{settings.idle_minutes:g} minutes idle",
+    }
+    reach = "Only this machine can join. For a network, add --host 0.0.0.0. " if address.is_loopback else ""
+    table = "".join(f"  {name + ':':13}{value}\n" for name, value in lines.items() if value)
+    is_exposed = web_port is not None and settings.tls_cert is None and not address.is_loopback
+    warning = f"{UNENCRYPTED}\n" if is_exposed else ""
+    return f"eigenlab is serving a class.\n{table}{warning}{reach}Ctrl+C stops it."
+
+
+def _page_url(host: str, port: int, *, is_secure: bool) -> str:
+    scheme = "https" if is_secure else "http"
+    return f"{scheme}://[{host}]:{port}/" if ":" in host else f"{scheme}://{host}:{port}/"

@@ -1,0 +1,75 @@
+"""Answering what a student's process asks of the server: its answers, and taking answers, choices and files.
+
+Each request comes on a socket of its own, as a line of JSON and then perhaps a file. One line goes back.
+"""
+
+import asyncio
+import contextlib
+import json
+import socket
+from collections.abc import Hashable
+
+from engine.errors import InputError
+from tui.classroom.identity import Student
+from tui.classroom.messages import LONGEST_LINE, Payload, encoded
+from tui.classroom.server.classroom import Classroom
+from tui.classroom.store.records import Records
+
+
+async def answer_request(
+    peer: socket.socket, classroom: Classroom, student: Student, person: Hashable
+) -> None:
+    """Carry out one request, for the student whom the server knows to be at that end.
+
+    `person` is whom the limits on flooding and any poll count it for.
+    """
+    reader, writer = await asyncio.open_connection(sock=peer, limit=LONGEST_LINE)
+    # The process may be killed at any time, and then nobody waits for a reply.
+    with contextlib.closing(writer), contextlib.suppress(OSError, EOFError):
+        try:
+            reply = await _carry_out(reader, classroom, student, person)
+            reply["news"] = classroom.presenting.news_for(person)
+        except InputError as error:
+            reply = {"error": str(error)}
+        except ValueError:
+            reply = {"error": "That is too long to send. Give fewer answers at a time."}
+        writer.write(encoded(reply))
+        await writer.drain()
+
+
+async def _carry_out(
+    reader: asyncio.StreamReader, classroom: Classroom, student: Student, person: Hashable
+) -> Payload:
+    match json.loads(await reader.readline()):
+        case {"request": "answers", "lesson": str(lesson)}:
+            return {"answers": await classroom.records.read(lambda records: records.answers(student, lesson))}
+        case {
+            "request": "add answers",
+            "lesson": str(lesson),
+            "answers": dict(answers),
+            "final": bool(final),
+        }:
+            classroom.answer_limit.count(person)
+
+            def add(records: Records) -> dict[str, str]:
+                records.add_answers(student, lesson, answers, final=final)
+                return records.answers(student, lesson)
+
+            stored = await classroom.records.write(add)
+            classroom.presenting.count_answers(person, student.name, lesson, answers, final=final)
+            return {"answers": stored}
+        case {"request": "choose", "token": str(token), "index": int(index)}:
+            classroom.answer_limit.count(person)
+            classroom.presenting.count_choice(person, student.name, token, index)
+            return {}
+        case {"request": "save", "name": str(name), "size": int(size)} if folder := classroom.folder(student):
+            classroom.upload_limit.count(person)
+            upload = folder.begin_upload(name)
+            try:
+                upload.resize(size)  # refuses one past the quota before any of it is read
+                upload.write(0, await reader.readexactly(size))
+                await upload.commit()
+            finally:
+                upload.discard()
+            return {}
+    raise InputError("The server does not know this request.")
