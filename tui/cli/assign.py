@@ -12,6 +12,7 @@ from tui.cli.remarks import remark
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
+from tui.export.overwriting import with_checksum
 from tui.export.save import destination
 from tui.lessons import handout
 from tui.lessons.handout import TriedStep
@@ -35,7 +36,8 @@ def assign(words: Sequence[str], policy: Policy) -> None:
         return [handout.try_step(key, step, evaluator(context)) for step in key.steps]
 
     tried = with_progress(try_steps, policy)
-    write_whole(path, options.save, handout.handout_text(key, tried, path.parent).encode(errors="replace"))
+    text = with_checksum(handout.handout_text(key, tried, path.parent))
+    write_whole(path, options.save, text.encode(errors="replace"))
     remark(*_remarks(key, tried), f"saved {options.save}")
 
 
@@ -46,12 +48,7 @@ def _handout_path(name: str, key: Lesson, policy: Policy) -> Path:
     key.record_files(read)
     if key.file in lessons.shipped():
         read.add(str(lessons.shipped()[key.file]))
-    path = destination(name, read, policy)
-    if (existing := lessons.lesson_in(name, policy)) and existing.has_answers:
-        raise InputError(
-            f"{name} is a key, whose answers would be lost. Choose another name for the handout."
-        )
-    return path
+    return destination(name, read, policy, is_handout=True)
 
 
 def _remarks(key: Lesson, tried: Sequence[TriedStep]) -> Iterator[str]:

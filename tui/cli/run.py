@@ -12,7 +12,7 @@ from tui.core.state import State
 from tui.core.wording import warnings_first, with_flags
 from tui.export.data import as_csv, as_json, json_line
 from tui.export.lesson import PrintedStep, hides_result, printed_step, step_document
-from tui.export.save import destination, save
+from tui.export.save import add_discussion_images, destination, save
 from tui.export.view_tables import CHART_TABLE, result_with_view_tables
 from tui.lessons.attempt import Attempt
 from tui.workspace.request import Request
@@ -33,8 +33,11 @@ def _outputs(request: Request, options: Namespace, context: Context) -> tuple[st
     form = options.format or ("" if options.save else "text")
     if attempt is not None and (options.save or form not in ("text", "json")):
         _require_one_result(attempt, request.step)
-    for name in options.save:
-        destination(name, request.files_read(), context.policy)
+    if options.save:
+        read = request.files_read()
+        add_discussion_images(read, state, context)
+        for name in options.save:
+            destination(name, read, context.policy)
     makes_report = form == "html" or any(name.lower().endswith(".html") for name in options.save)
     if makes_report:
         from tui.export.report.submission import read_submission

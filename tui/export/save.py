@@ -10,6 +10,7 @@ from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.core.state import State
 from tui.export.data import as_csv, as_json
+from tui.export.overwriting import check_replaceable, with_checksum
 from tui.export.view_tables import result_with_view_tables
 from tui.lessons.format import lesson_text
 from tui.lessons.writing import writable_path, write_file
@@ -18,15 +19,26 @@ from tui.workspace.scene import result_and_scene
 SUFFIXES = (".html", ".png", ".svg", ".pdf", ".csv", ".json", ".toml", ".graphml", ".gexf")
 
 
-def destination(name: str, read: ReadFiles, policy: Policy) -> Path:
-    """Where `name` would be written, after every check that needs no computation."""
+def destination(name: str, read: ReadFiles, policy: Policy, *, is_handout: bool = False) -> Path:
+    """Return where `name` would be written, after every check that needs no computation."""
     policy.permit_writing()
     path = Path(os.path.expanduser(name))
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"Cannot tell what to save from the name {name}. End it with {', '.join(SUFFIXES)}.")
     if read.has_name(name) if policy.guest else path in read:
         raise InputError(f"Saving as {name} would destroy a file that was read here. Choose another name.")
-    return writable_path(name, policy)
+    path = writable_path(name, policy)
+    check_replaceable(path, name, by_handout=is_handout)
+    return path
+
+
+def add_discussion_images(read: ReadFiles, state: State, context: Context) -> None:
+    """Record the pictures that the report's discussion shows, so that no save replaces one."""
+    if state.report.discussion:
+        from tui.export.report.submission import discussion_images  # matplotlib is slow to load
+
+        for image in discussion_images(state.report.discussion, context):
+            read.add(image)
 
 
 def save(name: str, state: State, table: str | None, context: Context) -> None:
@@ -36,6 +48,7 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
     """
     read = ReadFiles()
     read.add_state(state)
+    add_discussion_images(read, state, context)
     path = destination(name, read, context.policy)
     if path.suffix.lower() == ".html":
         from tui.export.report.page import as_html  # matplotlib is slow to load
@@ -55,7 +68,7 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
         case ".toml":
             title = lab.view(state.view, state.params).title
             text = lesson_text(state, title, sentence, Path(name).expanduser().parent)
-            content = text.encode(errors="replace")
+            content = with_checksum(text).encode(errors="replace")
         case ".graphml" | ".gexf":
             if suffix not in lab.files:
                 raise InputError(f"{lab.name} has no graph to save as {name}. End it with .csv or .json.")

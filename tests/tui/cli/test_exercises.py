@@ -94,7 +94,7 @@ def test_no_key_is_overwritten(run):
     shutil.copy("key.toml", "other.toml")
     run("assign", "key.toml", "--save", "./key.toml", status=2)
     assert "is a key" in run("assign", "other.toml", "--save", "key.toml", status=2)
-    assert "exists already" in run("lessons", "ridge", "--save", "key.toml", status=2)
+    assert "is a key" in run("lessons", "ridge", "--save", "key.toml", status=2)
     run("answer", "key.toml", "--student", "A", "why=a", "--save", "key.toml", status=2)
     assert Path("key.toml").read_bytes() == before
 

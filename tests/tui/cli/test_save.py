@@ -86,3 +86,64 @@ def test_a_figure_saves_under_jupyters_backend_setting(tmp_path):
     environment = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
     done = subprocess.run([*EIGENLAB, "run", "tradeoff", "--save", tmp_path / "a.svg"], env=environment)
     assert done.returncode == 0 and (tmp_path / "a.svg").read_text().startswith("<?xml")
+
+
+KEY = 'format = 2\ntitle = "Week 5"\n[[steps]]\nid = "q"\nquestion = "1 + 1?"\nanswer = 2\n'
+ANSWERS = '{"format": 1, "lesson": "Week 5", "student": "Student A", "answers": {"q": "2"}}'
+WORK = {
+    "key.toml": KEY,
+    "typo.toml": KEY.replace('"q"', '"q'),
+    "unknown-key.toml": KEY.replace("answer", "anwser"),
+    "written-questions.toml": 'feedback = "later"\n' + KEY.replace("answer = 2", "points = 2"),
+    "two-steps.toml": LESSON,
+    "one-step.toml": 'format = 1\n[[steps]]\nlab = "tradeoff"\ntext = "My own words."\n',
+    "answers.json": ANSWERS,
+    "cut-short.json": ANSWERS[:20],
+    "marks.csv": "student,id,points,comment\nStudent A,q,1,Good.\n",
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("name", WORK)
+def test_nobodys_work_is_replaced(run, tmp_path, name, encoding):
+    (tmp_path / "source.toml").write_text(KEY)
+    (tmp_path / name).write_text(WORK[name], encoding)
+    assert "not replaced" in run("run", "tradeoff", "--save", name, status=2)
+    run("assign", "source.toml", "--save", name, status=2)
+    assert (tmp_path / name).read_text(encoding) == WORK[name]
+
+
+def test_a_link_does_not_hide_a_key(run, tmp_path):
+    (tmp_path / "key.toml").write_text(KEY)
+    (tmp_path / "out.csv").symlink_to("key.toml")
+    assert "is a key" in run("run", "tradeoff", "--save", "out.csv", status=2)
+
+
+@pytest.mark.parametrize(
+    ("words", "old", "new"),
+    [("run tradeoff --n 20", 'text = "', 'text = "Look. '), ("assign key.toml", "1 + 1?", "One and one?")],
+)
+def test_a_generated_lesson_is_replaced_until_it_is_edited(run, tmp_path, words, old, new):
+    (tmp_path / "key.toml").write_text(KEY)
+    out = tmp_path / "out.toml"
+    run(*words.split(), "--save", "out.toml")
+    out.write_text(out.read_text("utf-8").partition("\n# eigenlab")[0], "utf-8")  # as it was first released
+    run(*words.split(), "--save", "out.toml")
+    run(*words.split(), "--save", "out.toml")
+    out.write_text(out.read_text("utf-8").replace(old, new), "utf-8")
+    assert "steps would be lost" in run(*words.split(), "--save", "out.toml", status=2)
+
+
+def test_a_screen_does_not_replace_a_handout(run, tmp_path):
+    (tmp_path / "key.toml").write_text(KEY)
+    run("assign", "key.toml", "--save", "week5.toml")
+    assert "steps would be lost" in run("run", "tradeoff", "--save", "week5.toml", status=2)
+
+
+def test_a_picture_that_the_discussion_shows_is_not_replaced(run, tmp_path):
+    (tmp_path / "words.md").write_text("See ![my drawing](my%20drawing.png).")
+    (tmp_path / "my drawing.png").write_bytes(b"\x89PNG\r\n\x1a\nmine")
+    assert "destroy" in run(
+        "run", "tradeoff", "--discussion", "words.md", "--save", "my drawing.png", status=2
+    )
+    assert (tmp_path / "my drawing.png").read_bytes().endswith(b"mine")

@@ -25,14 +25,24 @@ _REMOTE = re.compile(r"//|[a-z][a-z0-9+.-]+:", re.I)  # one letter before a colo
 _EMBEDDED = re.compile(r"data:image/(png|jpeg|gif|webp);base64,", re.I)
 
 
-def markdown_html(text: str, image_url: Callable[[str], str]) -> str:
-    """CommonMark with tables, footnotes and $TeX$. `image_url` gives a data: URL for a file's name."""
+def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     parser.use(footnote_plugin)
     # So that "from $5 to $10" is no formula.
-    parser.use(
+    return parser.use(
         dollarmath_plugin, allow_space=False, allow_digits=False, allow_labels=False, double_inline=True
     )
+
+
+def image_names(text: str) -> list[str]:
+    """Return the source of each image in the Markdown, as a file name."""
+    tokens = _walk(_parser().parse(printable_lines(text)))
+    return [unquote(str(token.attrs["src"])) for token in tokens if token.type == "image"]
+
+
+def markdown_html(text: str, image_url: Callable[[str], str]) -> str:
+    """Render CommonMark with tables, footnotes and $TeX$. `image_url` gives a data: URL for a file's name."""
+    parser = _parser()
     environment: dict[str, object] = {}
     tokens = parser.parse(printable_lines(text), environment)
     _lower_headings(tokens)

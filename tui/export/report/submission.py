@@ -12,7 +12,7 @@ from tui.core.context import Context
 from tui.core.report_options import ReportOptions
 from tui.core.text_files import TextFile, read_text
 from tui.export.report.code import code_html, code_style
-from tui.export.report.markdown import markdown_html
+from tui.export.report.markdown import image_names, markdown_html
 from tui.export.report.markup import tag
 
 MAX_IMAGE_BYTES = 20_000_000  # of all the images in a discussion
@@ -57,6 +57,16 @@ def read_submission(options: ReportOptions, context: Context) -> Submission:
         parts += [tag("h2", "Code"), tag("p", source, "aside"), *_encoding_note(code)]
         parts.append(code_html(code.text, numbered=True))
     return Submission("\n".join(parts), code_style() if parts else "")
+
+
+def discussion_images(discussion: str, context: Context) -> list[str]:
+    """Return the existing image files that a discussion shows, named from the current folder."""
+    try:
+        text = _read(discussion, context).text
+    except InputError:
+        return []  # making the report says what is wrong with the file
+    files = (str(PurePath(discussion).parent / name) for name in image_names(text))
+    return [file for file in files if context.policy.version(file) is not None]
 
 
 def _read(name: str, context: Context) -> TextFile:

@@ -1,0 +1,52 @@
+"""Recognising a class's marks, passwords and collected work, under any file name.
+
+A class server never offers these files to students, and `--save` never replaces one.
+"""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+PRIVATE_MARKER = ".eigenlab-private"  # a file that makes its folder, and every folder below, private
+SHEET_TAG = '<meta name="generator" content="eigenlab marked sheet">'
+
+_START_BYTES = 16_000  # enough for the header of a gradebook with hundreds of questions
+# The columns that identify each table. A spreadsheet may have added others, or changed their order.
+_TABLE_COLUMNS = [
+    {"student", "total", "possible"},  # the gradebook
+    {"student", "id", "question", "answer"},  # every answer, or those left to mark
+    {"id", "answered", "commonest_wrong"},  # each question's record
+    {"student", "id", "points", "comment"},  # a marks file
+    {"student", "login", "password"},
+    {"student", "first_seen", "last_seen"},
+]
+_GRADES_JSON = re.compile(r'"tables"\s*:\s*\{\s*"marks"\s*:')
+_ANSWERS_JSON = re.compile(r'\s*\{(?=.*"lesson"\s*:\s*")(?=.*"student"\s*:\s*")', re.DOTALL)
+
+
+def holds_class_records(path: Path, root: Path) -> bool:
+    """Return whether a file under `root` is a class's record, or lies in a folder of collected work."""
+    folders = (folder for folder in path.parents if folder.is_relative_to(root))
+    return any((folder / PRIVATE_MARKER).exists() for folder in folders) or is_class_record(path)
+
+
+def is_class_record(path: Path) -> bool:
+    """Return whether a file holds answers, marks, passwords or attendance, as eigenlab writes them."""
+    if not path.is_file():
+        return False
+    status = path.stat()
+    return _starts_like_record(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=1024)
+def _starts_like_record(path: Path, version: tuple[int, ...]) -> bool:
+    with path.open("rb") as file:
+        # Every word looked for is ASCII, so dropping the other bytes reads UTF-8 and UTF-16 alike.
+        start = file.read(_START_BYTES).replace(b"\0", b"").decode("ascii", "ignore")
+    if SHEET_TAG in start or _GRADES_JSON.search(start) or _ANSWERS_JSON.match(start):
+        return True
+    for line in start.lower().splitlines()[:10]:
+        headings = {cell.strip(' "') for cell in re.split("[,;\t]", line)}
+        if any(columns <= headings for columns in _TABLE_COLUMNS):
+            return True
+    return False
