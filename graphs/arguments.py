@@ -34,6 +34,13 @@ def graph_and_order(g: Any) -> tuple[Graph, VertexOrder]:
     return graph, np.array([index[str(node)] for node in g], np.intp)
 
 
+def optional_switch(value: Any, name: str) -> bool | None:
+    """Return a switch that is True, False or None, which leaves the choice to the data."""
+    if value is not None and not isinstance(value, bool | np.bool_):
+        raise InputError(Message(Parameter(name), f" must be True, False or None, not {value!r:.40}."), name)
+    return None if value is None else bool(value)
+
+
 def whole_number(value: Any, name: str, *, least: int, reason: str) -> int:
     """Return the argument `name` as an int, if it is whole and at least `least`, for the given `reason`."""
     parameter = Parameter(name)

@@ -35,11 +35,13 @@ def _table(name: str) -> str:
 def _row(field: Field) -> list[str]:
     flag = field.name.upper() if field.info.positional else field.flag
     meaning = f"{field.info.help} The flag turns this off." if field.default is True else field.info.help
-    default = "" if field.kind is bool else shown(field, field.default)
+    default = "" if field.kind is bool and not field.optional else shown(field, field.default)
     return [f"`{flag}`", _escaped(field.label), _escaped(meaning), _values(field), default]
 
 
 def _values(field: Field) -> str:
+    if field.kind is bool and field.optional:
+        return f"on, or off with `--no-{field.flag[2:]}`"
     names = field.choices or (() if field.info.positional else field.info.options)
     values = ", ".join(f"`{name}`" for name in names)
     if field.info.low is not None and field.info.high is not None:

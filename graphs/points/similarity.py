@@ -12,10 +12,11 @@ from engine.limits import Limits, require
 from engine.monitor import UNMONITORED, Monitor
 from engine.phrases import counted, listed
 from engine.tables.table import positional_name
-from graphs.arguments import DEFAULT_LIMITS, require_choice, whole_number
+from graphs.arguments import DEFAULT_LIMITS, optional_switch, require_choice, whole_number
 from graphs.graph import Graph, from_arcs
 from graphs.points.neighbours import distinct_points, nearest_others, search_work
 from graphs.points.point_set import PointSet, standardized, unit_scaled
+from graphs.points.scaling import needs_scaling
 
 Similarity = Literal["knn", "epsilon", "gaussian"]
 
@@ -31,6 +32,11 @@ _MAX_COORDINATE = 1e100
 _DOMINANT_SPREAD = 10  # a coordinate with this many times the deviation of every other gets a note
 
 _IGNORE_WEIGHTS = Message("; ", Parameter("weights", False), " ignores the weights.")
+_SCALED_NOTE = Message(
+    "The columns seem to be in different units, so each was scaled to standard deviation 1; ",
+    Parameter("standardize", False),
+    " keeps them as given.",
+)
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,7 @@ def from_points(
     similarity: Similarity = "knn",
     neighbors: int = DEFAULT_NEIGHBORS,
     radius: float | None = None,
-    standardize: bool = False,
+    standardize: bool | None = None,
     weights: bool = True,
 ) -> Graph:
     """Return the similarity graph of the rows of `X` (n, d), whose vertices 1..n are in the rows' order.
@@ -68,7 +74,8 @@ def from_points(
     "knn" joins each point to its `neighbors` nearest, with weight exp(−4d²/(sᵢsⱼ)) at distance d, where sᵢ
     is the distance from point i to its 7th neighbour. "epsilon" joins points within `radius`, without
     weights. "gaussian" joins every pair, with those local weights or, given a `radius` r, exp(−d²/2r²).
-    `standardize` first gives each column standard deviation 1.
+    `standardize` first gives each column standard deviation 1. With None, that is done if the columns
+    seem to be in different units.
 
     >>> from_points([[0], [1], [5], [6]], neighbors=1).edges.tolist()
     [[0, 1], [2, 3]]
@@ -77,6 +84,7 @@ def from_points(
     n, d = coordinates.shape
     require_choice(similarity, "similarity", get_args(Similarity))
     neighbors = whole_number(neighbors, "neighbors", least=1, reason="One neighbour is the fewest")
+    standardize = optional_switch(standardize, "standardize")
     if radius is not None:
         radius = checks.between(radius, "radius", 1 / _MAX_COORDINATE, _MAX_COORDINATE)
     notes = []
@@ -97,7 +105,7 @@ def similarity_graph(
     *,
     neighbors: int,
     radius: float | None,
-    standardize: bool,
+    standardize: bool | None,
     weights: bool,
     limits: Limits = DEFAULT_LIMITS,
     monitor: Monitor = UNMONITORED,
@@ -108,7 +116,8 @@ def similarity_graph(
     if abs(points.coordinates).max() > _MAX_COORDINATE:
         name = points.names[abs(points.coordinates).max(axis=0).argmax()]
         raise InputError(f"A value of {name} is past the limit of {_MAX_COORDINATE:g}. Rescale that column.")
-    coordinates = standardized(points.coordinates) if standardize else points.coordinates
+    is_scaled = is_standardized(points, standardize, radius if similarity != "knn" else None)
+    coordinates = standardized(points.coordinates) if is_scaled else points.coordinates
     scaled, unit = unit_scaled(coordinates)
     nearby = _neighbourhoods(scaled, neighbors, monitor.subtask("finding neighbours"))
     match similarity:
@@ -124,12 +133,18 @@ def similarity_graph(
     ending = "." if graph.weights is None else Message(", weighted by distance", _IGNORE_WEIGHTS)
     notes = (
         *points.notes,
+        *([_SCALED_NOTE] if is_scaled and standardize is None else []),
         *_coordinate_notes(scaled, points.names),
         *_repeat_notes(n, len(nearby.first_rows)),
         Message(rule, ending),
         *further_notes,
     )
     return replace(graph, attributes=points.attributes, notes=notes, coordinates=coordinates)
+
+
+def is_standardized(points: PointSet, standardize: bool | None, radius: float | None) -> bool:
+    """Return `standardize`, or decide it if it is None. Points with a `radius` keep their own unit."""
+    return radius is None and needs_scaling(points) if standardize is None else standardize
 
 
 def require_affordable(n: int, d: int, similarity: Similarity, neighbors: int, limits: Limits) -> None:

@@ -52,7 +52,7 @@ def read(field: Field, text: str) -> Any:
 def choices(field: Field) -> list[Any]:
     """The values that the field declares for the arrows to step through. A number has none."""
     if field.kind is bool:
-        return [False, True]
+        return [None, True, False] if field.optional else [False, True]
     options = field.choices or field.info.options
     values = [(option,) for option in options] if field.many else list(options)
     if field.default not in values and (values or field.info.refers_to):

@@ -94,6 +94,8 @@ class Field:
         """What a valid value is, in words."""
         if self.choices:
             return "one of " + ", ".join(self.choices)
+        if self.kind is bool and self.optional:
+            return f"{self.info.unset}, yes or no"
         noun = {bool: "yes or no", int: "a whole number", float: "a number"}.get(self.kind, "text")
         low, high = self.info.low, self.info.high
         return noun if low is None or high is None else f"{noun} from {low:.12g} to {high:.12g}"
@@ -180,6 +182,9 @@ def _model_of_one(model: type[Params], name: str) -> type[Params]:
 def _normalised(field: Field, value: Any) -> Any:
     if isinstance(value, bool) and field.kind is not bool:
         raise ValueError("a switch where a value belongs")
+    if isinstance(value, str) and field.kind is bool and field.optional:
+        # TOML has no null, so a lesson spells a three-way switch's default as the panel shows it.
+        return None if value.strip().lower() == field.info.unset else value
     if isinstance(value, str) and field.choices:
         return value.strip().lower()
     if isinstance(value, str) and field.kind in (int, float):

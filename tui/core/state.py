@@ -62,7 +62,7 @@ def arguments(state: State) -> list[str]:
         elif not field.applies(state.params) and not (state.pinned and field.applies(state.pinned)):
             continue
         elif field.kind is bool:
-            flags.append(field.flag)
+            flags.append(("--" if value else "--no-") + name.replace("_", "-"))
         elif any(text.startswith("-") and not text[1:].isdigit() for text in words):
             flags += [f"{field.flag}={text}" for text in words]
         else:

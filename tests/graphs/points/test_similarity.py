@@ -74,7 +74,7 @@ def test_standardizing_is_dividing_by_the_deviation():
     X = cloud(3) * [1, 500]
     expected = adjacency_array(graphs.from_points(X / X.std(axis=0)))
     assert adjacency_array(graphs.from_points(X, standardize=True)) == pytest.approx(expected)
-    assert any("rules the distances" in note for note in graphs.from_points(X).notes)
+    assert any("rules the distances" in note for note in graphs.from_points(X, standardize=False).notes)
 
 
 @pytest.mark.parametrize("similarity", ["knn", "epsilon", "gaussian"])

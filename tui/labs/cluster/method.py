@@ -1,6 +1,5 @@
 """The cluster lab's method, in words for a report."""
 
-from tui.labs.cluster.params import ClusterParams
 from tui.labs.cluster.run import ClusterResult
 from tui.labs.cluster.views import method_sentence
 
@@ -15,11 +14,12 @@ def method_paragraphs(result: ClusterResult) -> list[str]:
     else:
         choice = "is a default, and not a finding"
     clustering = f"The number of clusters, {result.data.clustering.k}, {choice}. {method_sentence(result)}"
-    return [_similarity_paragraph(params), clustering] if params.is_point_set else [clustering]
+    return [_similarity_paragraph(result), clustering] if params.is_point_set else [clustering]
 
 
-def _similarity_paragraph(params: ClusterParams) -> str:
-    scale = "standardised" if params.standardize else "as given"
+def _similarity_paragraph(result: ClusterResult) -> str:
+    params = result.params
+    scale = "standardised" if result.data.chosen.standardized else "as given"
     distances = f"The points became a graph by their Euclidean distances d, with the coordinates {scale}."
     if params.similarity == "epsilon" or not params.weights:
         return f"{distances} Its edges have no weights."

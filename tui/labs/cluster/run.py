@@ -123,6 +123,7 @@ def _cut_summary(data: ClusterData, context: Context) -> dict[str, Any]:
         "vertices": graph.n,
         "edges": graph.m,
         "components": clustering.trimmed.kept_components + clustering.trimmed.crumbs,
+        **data.chosen.points_summary,
         "clusters": clustering.k,
         "clear_gap": bool(data.eigengap.clear),
         "cut_edges": measures.cut_edges,

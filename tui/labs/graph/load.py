@@ -17,7 +17,7 @@ from graphs.generators.edits import typed_graph, with_added, with_removed
 from graphs.generators.structured import StructuredGraph
 from graphs.graph import Graph, require_size
 from graphs.points.shapes import SHAPES
-from graphs.points.similarity import require_affordable, similarity_graph
+from graphs.points.similarity import is_standardized, require_affordable, similarity_graph
 from graphs.points.table import table_points
 from tui.core.context import Context
 from tui.core.datasets import DATASETS
@@ -38,6 +38,12 @@ class ChosenGraph:
     name: str  # for titles
     credit: str = ""
     unedited: "ChosenGraph | None" = None  # the graph before its edits, if it has any
+    standardized: bool | None = None  # whether the points were scaled; None for a network
+
+    @property
+    def points_summary(self) -> dict[str, bool]:
+        """Return what every graph lab's summary says about a point set; nothing for a network."""
+        return {} if self.standardized is None else {"standardized": self.standardized}
 
     def monitor(self, context: Context) -> Monitor:
         """The monitor for the library's work on this graph, which caches under the graph's key."""
@@ -106,7 +112,11 @@ def _from_points(params: GraphParams, context: Context) -> ChosenGraph:
     graph = context.cached(
         key, partial(similarity_graph, points, **rule, limits=context.limits, monitor=context)
     )
-    return ChosenGraph(graph, key, name=name, credit=credit)
+    radius = None if params.similarity == "knn" else params.radius
+    scaled = context.cached(
+        ("standardized", key), partial(is_standardized, points, params.standardize, radius)
+    )
+    return ChosenGraph(graph, key, name=name, credit=credit, standardized=scaled)
 
 
 def attribute_name(params: GraphParams, context: Context) -> str:
@@ -160,4 +170,4 @@ def _edited(chosen: ChosenGraph, params: GraphParams, context: Context) -> Chose
 
     key = ("edited", chosen.key, params.remove, params.add, params.weights)
     name = f"{chosen.name}, edited"
-    return ChosenGraph(context.cached(key, edit), key, name=name, credit=chosen.credit, unedited=chosen)
+    return replace(chosen, graph=context.cached(key, edit), key=key, name=name, unedited=chosen)

@@ -201,7 +201,7 @@ class GraphParams(Params):
     neighbors: Annotated[int, point_params.NEIGHBORS] = DEFAULT_NEIGHBORS
     similarity: Annotated[Similarity, point_params.SIMILARITY] = "knn"
     radius: Annotated[float | None, point_params.RADIUS] = None
-    standardize: Annotated[bool, point_params.STANDARDIZE] = False
+    standardize: Annotated[bool | None, point_params.STANDARDIZE] = None
     features: Annotated[tuple[str, ...], point_params.FEATURES] = ()
     drop: Annotated[tuple[str, ...], point_params.DROP] = ()
     attribute: Annotated[str, point_params.ATTRIBUTE] = ""

@@ -61,10 +61,11 @@ RADIUS = ParamInfo(
     start=0.3,
 )
 STANDARDIZE = ParamInfo(
-    "Give each coordinate standard deviation 1 before measuring distances.",
+    "Give each coordinate standard deviation 1; auto does so if their units seem to differ.",
     label="standardize",
     when=_is_point_set,
     group=POINT_GRAPH,
+    format_2_default=False,
 )
 FEATURES = ParamInfo(
     "The coordinates, by name or from 1; auto takes the columns of measurements.",

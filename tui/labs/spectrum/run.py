@@ -64,6 +64,7 @@ def run_spectrum(params: SpectrumParams, context: Context) -> SpectrumResult:
     largest = largest_eigenvalue(spectrum, limits, monitor)
     summary: dict[str, Any] = {
         **graph_summary(spectrum),
+        **chosen.points_summary,
         "lambda2": second_eigenvalue(spectrum, limits, monitor),
         "lambda_max": largest,
     }

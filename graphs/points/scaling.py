@@ -1,0 +1,55 @@
+"""Deciding whether the columns of a point set are in different units, and so need scaling."""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.tables.names import alphanumeric
+from graphs.points.point_set import PointSet, unit_scaled
+
+# A column with under a tenth of another's spread adds under a hundredth as much to a squared distance.
+_SPREAD_RATIO = 10
+_SPREAD_RATIO_OF_POSITIONS = 50  # positions may lie along a road or a coast
+_POSITION_NAMES = {"x", "y", "z", "lat", "latitude", "lon", "lng", "long", "longitude", "easting", "northing"}
+_SHARE_OF_COLUMNS = 0.25
+_WINDOWS = 20  # a window holds this fraction of a column's sorted values
+_WINDOW_OF_NORMAL = 3.1  # for a standard normal variable, the median window's width times _WINDOWS
+_MOST_ROWS = 5000
+
+
+def needs_scaling(points: PointSet) -> bool:
+    """Return whether a quarter of the columns or more are too narrow to affect the distances.
+
+    Columns that share their bounds, as pixels and ratings do, are in one unit whatever their spreads.
+    """
+    varying = points.coordinates[:, np.ptp(points.coordinates, axis=0) > 0]
+    if varying.shape[1] < 2 or _share_bounds(varying):
+        return False
+    are_positions = all(alphanumeric(name) in _POSITION_NAMES for name in points.names)
+    ratio = _SPREAD_RATIO_OF_POSITIONS if are_positions else _SPREAD_RATIO
+    spreads = occupied_spreads(unit_scaled(varying)[0])
+    return bool(np.mean(ratio * spreads < spreads.max()) >= _SHARE_OF_COLUMNS)
+
+
+def occupied_spreads(coordinates: Floats) -> Floats:
+    """Return each column's spread, without the empty space between groups or before an outlier.
+
+    It is measured by the median width of a twentieth of the sorted values, and is about the standard
+    deviation for a normal column. A column with mostly equal values gets its standard deviation.
+
+    >>> far_apart = np.append(np.arange(50.0), 1e6 + np.arange(50))
+    >>> occupied_spreads(far_apart[:, None]).round()
+    array([32.])
+    """
+    ordered = np.sort(coordinates, axis=0)[:: 1 + len(coordinates) // _MOST_ROWS]
+    n = len(ordered)
+    window = max(n // _WINDOWS, 1)
+    widths = np.median(ordered[window:] - ordered[:-window], axis=0) * n / window / _WINDOW_OF_NORMAL
+    deviations = coordinates.std(axis=0)
+    return np.asarray(np.where(widths > 0, np.minimum(widths, deviations), deviations))
+
+
+def _share_bounds(coordinates: Floats) -> bool:
+    """Return whether most columns start at one value, and several of those also end at one value."""
+    starts_lowest = coordinates.min(axis=0) == coordinates.min()
+    spans_all = starts_lowest & (coordinates.max(axis=0) == coordinates.max())
+    return bool(starts_lowest.mean() > 0.5 and spans_all.sum() >= max(3, _SHARE_OF_COLUMNS * len(spans_all)))

@@ -1,0 +1,42 @@
+"""A switch whose default leaves the choice to the data: in the panel, flags, commands and lessons."""
+
+import pytest
+
+from tui import labs
+from tui.cli.flags import lab_parser
+from tui.core import editing
+from tui.core.params import fields
+from tui.core.state import State, arguments, pinned_from
+
+LAB = labs.load("cluster")
+FIELD = fields(LAB.params)["standardize"]
+VALUES = [None, True, False]
+
+
+def moons(value):
+    return LAB.params.parse({"graph": "moons", "standardize": value})
+
+
+def test_the_arrows_go_round_all_three_values():
+    assert [editing.stepped(FIELD, value, 1) for value in VALUES] == [True, False, None]
+
+
+def test_the_panel_names_all_three_values():
+    assert [editing.shown(FIELD, value) for value in VALUES] == ["auto", "yes", "no"]
+
+
+@pytest.mark.parametrize("value", VALUES)
+def test_a_saved_command_gives_the_value_back(value):
+    _, *flags = arguments(State("cluster", moons(value)))
+    assert vars(lab_parser(LAB, headless=True).parse_args(flags)).get("standardize") is value
+
+
+@pytest.mark.parametrize("value", VALUES)
+def test_a_pinned_value_comes_back(value):
+    other = moons(not value)
+    pin = arguments(State("cluster", other, pinned=moons(value)))[-1]
+    assert pinned_from(other, [pin]).standardize is value
+
+
+def test_a_lesson_may_spell_out_auto():
+    assert moons("auto").standardize is None
