@@ -1,4 +1,5 @@
 import gc
+import logging
 import os
 import socket
 from pathlib import Path
@@ -29,6 +30,15 @@ def offline(monkeypatch, tmp_path_factory):
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
     monkeypatch.setenv("EIGENLAB_CACHE", str(tmp_path_factory.getbasetemp() / "no-data-sets"))
+
+
+@pytest.fixture(autouse=True)
+def no_failed_task(caplog):
+    """Fail the test if asyncio reported an exception in a task or a callback."""
+    yield
+    records = caplog.get_records("setup") + caplog.get_records("call")
+    failures = [record for record in records if record.name == "asyncio" and record.exc_info]
+    assert not failures, "\n".join(map(logging.Formatter().format, failures))
 
 
 @pytest.fixture

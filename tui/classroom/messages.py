@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from tui.classroom.tasks import start_task
+
 Payload = dict[str, Any]
 
 PRESENTER_SOCKET = "present.sock"  # in the state folder
@@ -61,7 +63,7 @@ class MessageChannel:
     async def run(self, peer: socket.socket, receive: Callable[[Payload], None]) -> None:
         """Exchange messages until the peer leaves or sends something else, and close the socket."""
         reader, writer = await asyncio.open_connection(sock=peer, limit=self._longest_line)
-        sending = asyncio.create_task(self._send_all(writer))
+        sending = start_task(self._send_all(writer))
         try:
             while (message := await _next(reader)) is not None:
                 receive(message)

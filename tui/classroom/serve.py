@@ -10,6 +10,7 @@ import signal
 import socket
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from engine.errors import InputError
 from tui.classroom.messages import PRESENTER_SOCKET, presenter_address
@@ -23,6 +24,7 @@ from tui.classroom.ssh import credentials, listener
 from tui.classroom.ssh.credentials import Credentials
 from tui.classroom.store.records import Records
 from tui.classroom.store.writer import RecordsWriter
+from tui.classroom.tasks import start_task
 from tui.core.shell import shell_line
 
 FAREWELL_SECONDS = 2.0
@@ -105,6 +107,9 @@ def _presenter_socket(state: Path) -> Iterator[socket.socket]:
 
 async def _serve(classroom: Classroom, access: Credentials, presenter_socket: socket.socket) -> int:
     settings = classroom.settings
+    asyncio.get_running_loop().set_exception_handler(
+        lambda loop, context: classroom.log.fault(context["message"], context.get("exception"))
+    )
     stopped = asyncio.Event()
     signals = [signal.SIGINT, signal.SIGTERM]
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # which it is under nohup
@@ -131,20 +136,17 @@ async def _serve(classroom: Classroom, access: Credentials, presenter_socket: so
 
 
 async def _hold_class(classroom: Classroom, presenter_socket: socket.socket, stopped: asyncio.Event) -> bool:
-    """Keep the class going until it is stopped, and return whether it failed instead."""
-    duties = [
-        asyncio.create_task(duty)
-        for duty in (_accept_presenters(classroom, presenter_socket), classroom.keep_up())
-    ]
-    fork_server = asyncio.create_task(classroom.fork_server.watch(lambda: classroom.log("ready")))
-    await asyncio.wait(
-        [fork_server, asyncio.create_task(stopped.wait())], return_when=asyncio.FIRST_COMPLETED
-    )
-    if failed := not stopped.is_set():
-        classroom.log("the process that starts students' apps has ended, so the server must stop")
+    """Run the server's duties until it is stopped or one of them ends, and return whether one ended."""
+    fork_server = start_task(classroom.fork_server.watch(lambda: classroom.log("ready")))
+    others = (_accept_presenters(classroom, presenter_socket), classroom.keep_up(), stopped.wait())
+    duties: list[asyncio.Task[Any]] = [fork_server, *map(start_task, others)]
+    await asyncio.wait(duties, return_when=asyncio.FIRST_COMPLETED)
+    if has_failed := not stopped.is_set():
+        part = "the process that starts students' apps" if fork_server.done() else "a task of the server"
+        classroom.log(f"{part} has ended, so the server must stop")
     for duty in duties:
         duty.cancel()
-    return failed
+    return has_failed
 
 
 async def _send_everyone_home(classroom: Classroom) -> None:
@@ -176,10 +178,9 @@ def _explaining_refusal(host: str, port: int, flag: str) -> Iterator[None]:
 
 
 async def _accept_presenters(classroom: Classroom, presenter_socket: socket.socket) -> None:
-    async with asyncio.TaskGroup() as group:
-        while True:
-            peer, _ = await asyncio.get_running_loop().sock_accept(presenter_socket)
-            group.create_task(classroom.presenting.serve(peer))
+    while True:
+        peer, _ = await asyncio.get_running_loop().sock_accept(presenter_socket)
+        start_task(classroom.presenting.serve(peer))
 
 
 def _greeting(classroom: Classroom, access: Credentials, bound: str, port: int, web_port: int | None) -> str:

@@ -29,6 +29,7 @@ TABLE = "x,z,price\n" + "".join(f"{i},{i * i % 7},{3 * i + i * i % 5}\n" for i i
 # A kernel sweep that is within the classroom's sizes and still takes several seconds.
 SLOW = "fit wide.csv --kernel gaussian --gamma 0.1 0.2 0.3 0.4"
 
+STRICT = "import warnings; warnings.filterwarnings('error', category=DeprecationWarning, module=r'tui\\.')"
 SMALL_CLASS = ("--max-students", "9")  # whose server starts without a warm-up
 
 needs_openssh = pytest.mark.skipif(not shutil.which("ssh"), reason="needs the OpenSSH client")
@@ -82,7 +83,7 @@ class Server:
             "COLUMNS": "",
             "LINES": "",
         }
-        program = f"{setup}\nimport sys, tui.cli\nsys.exit(tui.cli.main())"
+        program = f"{STRICT}\n{setup}\nimport sys, tui.cli\nsys.exit(tui.cli.main())"
         words = [sys.executable, "-P", "-c", program, "serve", "--port", "0", "--state", self.state, *flags]
         with self.log_file.open("w") as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
@@ -127,7 +128,7 @@ class Server:
         self.cleanup.close()
         self.process.terminate()
         self.process.wait(PATIENCE)
-        assert "Traceback" not in self.log, self.log
+        assert not re.search("Traceback| fault: ", self.log), self.log
 
     def connect(self, name="ada", **options):
         private = dict.fromkeys(

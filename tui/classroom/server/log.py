@@ -3,6 +3,7 @@
 import contextlib
 import sys
 import time
+import traceback
 
 from tui.classroom.store.records import PASSWORD_PATTERN
 from tui.formatting import printable, shortened
@@ -18,8 +19,16 @@ class Log:
         with contextlib.suppress(OSError):  # the class goes on if the log's reader has gone
             print(time.strftime("%Y-%m-%d %H:%M:%S"), event, file=sys.stderr, flush=True)
 
+    def fault(self, event: str, error: BaseException | None = None) -> None:
+        """Log a fault in eigenlab itself, with the traceback that a bug report needs."""
+        details = "".join(traceback.format_exception(error)) if error else ""
+        lines = [f"fault: {event}", *details.splitlines()]
+        self("\n    ".join(self._without_passwords(line) for line in lines))
+
     def quoted(self, text: str, most: int = 40) -> str:
-        """A student's own words in quotes, without any password, which people do type as their name."""
+        """Quote and shorten a student's text. Passwords are masked, since people type them as their name."""
+        return '"' + shortened(self._without_passwords(text), most).replace('"', "'") + '"'
+
+    def _without_passwords(self, text: str) -> str:
         text = printable(text.replace(self._password, "***") if self._password else text)
-        text = PASSWORD_PATTERN.sub("***", text)
-        return '"' + shortened(text, most).replace('"', "'") + '"'
+        return PASSWORD_PATTERN.sub("***", text)

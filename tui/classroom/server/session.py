@@ -55,7 +55,7 @@ class Session:
     ) -> None:
         """An empty `command`, or one that names a lab or a lesson, is the app."""
         self.student = student
-        # Whom floods and responses to a poll are counted for. Without a roster, a class may share one name.
+        # The key for rate limits and poll votes. Without a roster, a whole class may share one name.
         self.person: Hashable = student.id if student.is_proven else client.connection
         self.link = MessageChannel()
         self.place: Any = None  # as the student's process reports it; the process that resumes it checks it
@@ -207,7 +207,8 @@ class Session:
             return self._dismissal
         if error := task.exception():
             message = "The server could not run this just now. Please try again, or tell the teacher."
-            return Ending(1, message, f"the server failed: {error!r}")
+            classroom.log.fault(f"the session of {self._client.who} failed", error)
+            return Ending(1, message, "the server failed")
         status = task.result()
         if status == -signal.SIGXCPU:
             limit = counted(classroom.settings.max_seconds, "second")
@@ -216,6 +217,8 @@ class Session:
         if status < 0:
             message = "This ended abruptly, perhaps for lack of memory. Try again, with smaller sizes."
             return Ending(1, message, f"ended by signal {-status}")
+        if status == 1 and self.in_app:
+            classroom.log.fault(f"the app of {self._client.who} failed")
         if status == 2:
             error_text = self._first_error.decode(errors="replace").removeprefix("eigenlab: ").strip()
             cause = classroom.log.quoted(error_text, 120) if error_text else "bad input"

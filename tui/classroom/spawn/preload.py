@@ -19,6 +19,7 @@ from tui.app.launch import launch
 from tui.charts.terminal import TerminalStyle, draw
 from tui.classroom.student.main import take_streams
 from tui.classroom.student.waiting_app import SIZES, WaitingApp
+from tui.classroom.tasks import start_task
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.export.report.page import as_html
@@ -87,7 +88,7 @@ class _KeyPlayer(ClassLink):
         self._terminal = terminal
 
     def opened(self, controller: Controller) -> None:
-        self._task = asyncio.create_task(self._play(controller))
+        start_task(self._play(controller))
 
     async def _play(self, controller: Controller) -> None:
         for key in _KEYS:

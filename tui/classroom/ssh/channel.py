@@ -10,6 +10,7 @@ from tui.classroom.server.classroom import Classroom
 from tui.classroom.server.session import BACKLOG, Session
 from tui.classroom.settings import join_command
 from tui.classroom.ssh import asyncssh_internals
+from tui.classroom.tasks import start_task
 from tui.classroom.terminal import RESTORE, Terminal, usable_size
 
 Process = asyncssh.SSHServerProcess[bytes]
@@ -63,7 +64,7 @@ async def run_channel(process: Process, classroom: Classroom, student: Student, 
         await client.closed()
         session.dismiss("", "the connection was lost")
 
-    duties = [asyncio.create_task(duty) for duty in (_forward_input(process, session), end_when_closed())]
+    duties = [start_task(duty) for duty in (_forward_input(process, session), end_when_closed())]
     try:
         ending = await session.run()
     finally:

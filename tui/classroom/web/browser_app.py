@@ -7,6 +7,7 @@ from typing import Any
 from tui.classroom.identity import Student
 from tui.classroom.server.classroom import Classroom
 from tui.classroom.server.session import Ending, Session
+from tui.classroom.tasks import start_task
 from tui.classroom.terminal import REDRAW_KEY, SET_UP, Terminal, usable_size
 from tui.classroom.web.tab import Cause, Tab
 
@@ -32,7 +33,7 @@ class BrowserApp:
         self._away_timer: asyncio.TimerHandle | None = None
         terminal = Terminal("xterm-256color", usable_size(columns, rows))
         self._session = Session(classroom, student, self, "", terminal)
-        self.task = asyncio.create_task(self._run())
+        self.task = start_task(self._run())
 
     async def show_in(self, tab: Tab, page_id: str, columns: int, rows: int) -> None:
         """Take the app from any other tab, and show it in this one until either goes."""

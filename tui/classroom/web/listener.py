@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator
 from aiohttp import web
 
 from tui.classroom.server.classroom import Classroom
+from tui.classroom.tasks import start_task
 from tui.classroom.web.connections import Connections
 from tui.classroom.web.site import Site
 from tui.classroom.web.tls import load_context
@@ -41,7 +42,7 @@ async def listening(classroom: Classroom, addresses: list[tuple[int, str]]) -> A
         stack.push_async_callback(runner.cleanup)
         assert runner.server is not None
         for listener in listeners:
-            stack.callback(asyncio.create_task(_accept(listener, runner.server, connections, tls)).cancel)
+            stack.callback(start_task(_accept(listener, runner.server, connections, tls)).cancel)
         yield port
 
 

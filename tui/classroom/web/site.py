@@ -72,7 +72,7 @@ class Site:
         except (web.HTTPException, ConnectionError, TimeoutError):
             raise
         except Exception as error:
-            self._classroom.log(f"a browser's request failed: {self._classroom.log.quoted(repr(error), 120)}")
+            self._classroom.log.fault("a browser's request failed", error)
             raise web.HTTPInternalServerError(
                 text="The server could not do this. Tell the teacher."
             ) from None

@@ -15,6 +15,7 @@ from aiohttp import WSMessage, WSMsgType, web
 
 from engine.errors import InputError
 from tui.classroom.server.throttles import RateLimit
+from tui.classroom.tasks import start_task
 
 LONGEST_MESSAGE = 65_536  # bytes; the page sends a long paste in parts
 MESSAGE_BURST = 2_000
@@ -42,7 +43,7 @@ class Tab:
 
     async def run(self, receive: Callable[[Any], Awaitable[None]]) -> None:
         """Pass the page's messages to `receive`, until the page leaves or `end` is called."""
-        reading = asyncio.create_task(self._read(receive))
+        reading = start_task(self._read(receive))
         try:
             endings: list[asyncio.Future[Any]] = [reading, self._farewell]
             await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
