@@ -16,6 +16,11 @@ from engine.monitor import UNMONITORED, Monitor
 _GITHUB = "https://raw.githubusercontent.com"
 _LIMITS = Limits(file_bytes=20_000_000)  # several times the largest of them
 _PARTIAL = ".partial-"
+# A faithful copy of the energy data, in any format, is kept as this one CSV file.
+_ENERGY_CSV = "ENB2012_data.csv"
+_ENERGY_CSV_SHA256 = "88fb36f0eb6f0afdab8602f84e67d0d631790a604d7fe9beeb531be97f4ef553"
+_ENERGY_COLUMNS = ["X1", "X2", "X3", "X4", "X5", "X6", "X7", "X8", "Y1", "Y2"]
+_ENERGY_ROWS = 768
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,13 @@ DATASETS: dict[str, DataSet] = {
 
 
 def path(name: str) -> Path:
-    """Where the data set is kept, whether or not it is there yet."""
+    """Return where the data set is kept, whether or not it is there yet."""
+    published = _published_path(name)
+    copy = published.with_name(_ENERGY_CSV)
+    return copy if name == "energy" and _has_hash(copy, _ENERGY_CSV_SHA256) else published
+
+
+def _published_path(name: str) -> Path:
     url = _entry(name).url
     if url is None:
         from importlib.util import find_spec
@@ -95,7 +106,8 @@ def path(name: str) -> Path:
 
 def present(name: str) -> bool:
     """Whether the data set is there, and is the right file."""
-    return _is_intact(_entry(name), path(name))
+    file = path(name)
+    return file.name == _ENERGY_CSV or _has_hash(file, _entry(name).sha256)
 
 
 def needs_download(name: object) -> bool:
@@ -121,7 +133,7 @@ def fetch(name: str, monitor: Monitor = UNMONITORED) -> Path:
         try:
             download = pooch.HTTPDownloader(progressbar=_ProgressBar(monitor), chunk_size=1 << 14, timeout=20)
             download(entry.url, str(partial), None)
-            if not _is_intact(entry, partial):
+            if not _has_hash(partial, entry.sha256):
                 raise InputError(f"The download of {name} is damaged, or is not the expected file. {by_hand}")
             partial.replace(target)
         except OSError as error:  # the errors of requests are among these
@@ -133,26 +145,55 @@ def fetch(name: str, monitor: Monitor = UNMONITORED) -> Path:
 
 
 def install(name: str, file: str) -> Path:
-    """Keep a copy of `file` as the data set, if it is the published file, and return where it is kept."""
+    """Keep `file` as the data set, and return where it is kept.
+
+    It must be the published file, or for the energy data any table of the same numbers.
+    """
     from engine.tables.unpack import read_file  # not at launch
 
-    entry, target = _entry(name), path(name)
+    entry, target = _entry(name), _published_path(name)
     if entry.url is None:
         raise InputError(f"{name} is installed with eigenlab, and needs no file.")
+    content = read_file(Path(file).expanduser(), file, _LIMITS)
+    if hashlib.sha256(content).hexdigest() != entry.sha256:
+        if name != "energy":
+            raise InputError(
+                f"{file} is not {target.name} as it was published; saving it from another program "
+                "changes it. Get an untouched copy, or open this one by itself: eigenlab spectrum FILE"
+            )
+        content, target = _energy_csv(content, file), target.with_name(_ENERGY_CSV)
     with _scratch_folder(name) as folder:
         partial = Path(folder) / "download"
         try:
-            partial.write_bytes(read_file(Path(file).expanduser(), file, _LIMITS))
-            if not _is_intact(entry, partial):
-                lab = "fit" if entry.kind == "table" else "spectrum"
-                raise InputError(
-                    f"{file} is not {target.name} as it was published; saving it from another program "
-                    f"changes it. Get an untouched copy, or open this one by itself: eigenlab {lab} FILE"
-                )
+            partial.write_bytes(content)
             partial.replace(target)
         except OSError as error:
             raise InputError(f"Cannot keep {name} in {target.parent}: {error.strerror}.") from None
     return target
+
+
+def _energy_csv(content: bytes, file: str) -> bytes:
+    """Return the energy data as CSV, or raise an InputError unless the table holds its published numbers."""
+    from engine.tables import parse_table  # not at launch
+
+    table = parse_table(content, file, _LIMITS)
+    by_name = {column.name.upper(): column.numbers for column in table.columns if column.numbers is not None}
+    # Without the published names, the data is the last ten columns: a row index may come first.
+    names = _ENERGY_COLUMNS if by_name.keys() >= set(_ENERGY_COLUMNS) else list(by_name)[-10:]
+    if len(table) != _ENERGY_ROWS or len(names) != len(_ENERGY_COLUMNS):
+        fault = f"it has {len(table):,} rows and {len(names)} columns of numbers, and not 768 and 10"
+    else:
+        rows = [[f"{round(by_name[name][row], 2):g}" for name in names] for row in range(_ENERGY_ROWS)]
+        if rows[30][8] == "6.37":  # the only value with three decimals, which most CSV copies round
+            rows[30][8] = "6.366"
+        text = "".join(",".join(row) + "\n" for row in [_ENERGY_COLUMNS, *rows]).encode()
+        if hashlib.sha256(text).hexdigest() == _ENERGY_CSV_SHA256:
+            return text
+        fault = "a value differs from the published one, or its rows or columns are in another order"
+    raise InputError(
+        f"{file} is not a faithful copy of the energy data: {fault}. "
+        "Get another copy, or open this one by itself: eigenlab fit FILE"
+    )
 
 
 def _scratch_folder(name: str) -> tempfile.TemporaryDirectory[str]:
@@ -174,14 +215,15 @@ def _entry(name: str) -> DataSet:
     return DATASETS[name]
 
 
-def _is_intact(entry: DataSet, file: Path) -> bool:
+def _has_hash(file: Path, sha256: str | None) -> bool:
+    """Return whether the file can be read and has this hash. With None, any content will do."""
     from engine.tables.unpack import read_file  # not at launch
 
     try:
-        raw = read_file(file, entry.name, _LIMITS)
+        raw = read_file(file, file.name, _LIMITS)
     except InputError:
         return False
-    return entry.sha256 in (None, hashlib.sha256(raw).hexdigest())
+    return sha256 in (None, hashlib.sha256(raw).hexdigest())
 
 
 def _remove_abandoned(folder: Path) -> None:

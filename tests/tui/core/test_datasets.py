@@ -189,3 +189,25 @@ def test_a_copy_of_the_file_takes_the_place_of_a_download(server, flights, tmp_p
         assert main(["data", "get", *words]) == 2
         assert cause in capsys.readouterr().err
     assert datasets.present("flights") and (server.requests, kept()) == (1, ["routes.dat"])
+
+
+@pytest.mark.parametrize(
+    "copy",
+    ["house_data.mat", "bom_noheader.csv", "longnames_emptyrows.csv", "semicolon_decimalcomma_emptyrows.csv"],
+)
+def test_a_faithful_copy_gives_the_published_energy_data(public_data, copy):
+    folder = public_data / "tables/energy"
+    datasets.install("energy", str(folder / copy))
+    installed = load_table("energy", Context(Policy(guest=True))).value
+    published = load_table(str(folder / "ENB2012_data.xlsx"), Context()).value
+    assert [list(one.numbers) for one in installed.columns] == [
+        list(one.numbers) for one in published.columns
+    ]
+
+
+@pytest.mark.parametrize(("rows", "cause"), [(767, "it has 767 rows"), (768, "a value differs")])
+def test_another_table_is_not_taken_for_the_energy_data(tmp_path, rows, cause):
+    (tmp_path / "other.csv").write_text("1,2,3,4,5,6,7,8,9,10.5\n" * rows)
+    with pytest.raises(InputError, match=cause):
+        datasets.install("energy", str(tmp_path / "other.csv"))
+    assert not datasets.present("energy")

@@ -28,9 +28,10 @@ def commands(number):
     return [shlex.split(line) for line in re.findall(r"^    eigenlab (.*)", step.text, re.M)]
 
 
-def rmse_by_the_recipe(X, y, seed, ddof=0):
+def rmse_by_the_recipe(X, y, seed, ddof=0, scale_by_all=False):
     train, test = np.split(np.random.default_rng(seed).permutation(768), [384])
-    X = (X - X[train].mean(axis=0)) / X[train].std(axis=0, ddof=ddof)
+    seen = X if scale_by_all else X[train]
+    X = (X - seen.mean(axis=0)) / seen.std(axis=0, ddof=ddof)
     mean = y[train].mean()
     K = np.exp(-0.125 * cdist(X, X[train], "sqeuclidean"))
     alpha = np.linalg.solve(K[train] + 384 * 0.001 * np.eye(384), y[train] - mean)
@@ -61,10 +62,13 @@ def test_the_system():
 def test_the_recipe_gives_each_students_answer(energy):
     data = engine.read_table(energy, target="Y1", features=[f"X{column}" for column in range(1, 9)])
     X, y = data.X, data.y[:, 0]
-    for step in each_variant(PROJECT, "own-code"):
+    for step in each_variant(PROJECT, "own-result"):
         seed = step["seed"]
         step.answer_is(rmse_by_the_recipe(X, y, seed))
         assert step.question.is_right(f"{rmse_by_the_recipe(X, y, seed, ddof=1):.3g}")  # as pandas scales
+        leaked = rmse_by_the_recipe(X, y, seed, scale_by_all=True)
+        assert not step.question.is_right(str(leaked))
+        assert not step.question.is_right(f"{leaked:.3g}")
         for words in ("X1 to X8", "Y1", "1. Train", "2. Scale", "3. Subtract", "4. Take"):
             step.says(words, holds=True)  # as done above
         step.says("first {} rows of numpy.random.default_rng({}).permutation({})", 384, seed, 768)
@@ -80,10 +84,10 @@ def test_the_study(energy):
         step.choices_are(linear < 1.01 * least, 1.01 * least <= linear < 1.1 * least, linear > 3 * least)
         step.says("four kernels", holds=len(best["model"]) == 4)
         step.says("is {}, for the laplace kernel, against {} for linear", least, linear)
-    with claims(PROJECT, "to-report") as step:
+    with claims(PROJECT, "which-error") as step:
         loo, test = step.layer("LOO").y, step.layer("test").y
-        step.answer_is(test[loo.argmin()])
-        assert not step.question.is_right(str(loo.min()))
+        step.choices_are(False, False, True, False)  # only the test rows had no part in the fit or in λ
+        step.says("LOO is {} and test is {}", loo.min(), test[loo.argmin()])
         step.says("This is the laplace kernel", holds="laplace" in step.picture.panels[0].title)
     with claims(PROJECT, "real-lead") as step:
         table = step.result.table("comparison")
