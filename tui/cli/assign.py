@@ -1,11 +1,13 @@
 """`eigenlab assign`: try a key's steps, and write the handout."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from engine.errors import InputError
 from engine.phrases import counted
 from tui import lessons
+from tui.charts.model import TextPanel
 from tui.cli.flags import Parser
 from tui.cli.progress import with_progress
 from tui.cli.remarks import remark
@@ -14,11 +16,16 @@ from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.export.overwriting import with_checksum
 from tui.export.save import destination
+from tui.formatting import value_text
 from tui.lessons import handout
 from tui.lessons.handout import TriedStep
+from tui.lessons.marking import FilledQuestion
+from tui.lessons.responses import comparable
 from tui.lessons.schema import Lesson
 from tui.lessons.writing import write_whole
-from tui.workspace.scene import evaluator
+from tui.workspace.scene import Scene, evaluator, result_and_scene
+
+_NUMBER = re.compile(r"(?<![\w.])[-−]?(?:2[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+|[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?(?:e-?[0-9]+)?%?)")
 
 
 def assign(words: Sequence[str], policy: Policy) -> None:
@@ -29,16 +36,17 @@ def assign(words: Sequence[str], policy: Policy) -> None:
     options = parser.parse_args(words)
     key = lessons.open_lesson(options.key, policy)
     if key.format == 1:
-        raise InputError(f"{options.key} has format 1, which takes no answers. Start it with: format = 2")
+        raise InputError(f"{options.key} has format 1, which takes no answers. Start it with: format = 3")
     path = _handout_path(options.save, key, policy)
 
-    def try_steps(context: Context) -> list[TriedStep]:
-        return [handout.try_step(key, step, evaluator(context)) for step in key.steps]
+    def try_steps(context: Context) -> tuple[list[TriedStep], list[str]]:
+        tried = [handout.try_step(key, step, evaluator(context)) for step in key.steps]
+        return tried, [note for one in tried for note in _giveaway_notes(key, one, context)]
 
-    tried = with_progress(try_steps, policy)
+    tried, giveaways = with_progress(try_steps, policy)
     text = with_checksum(handout.handout_text(key, tried, path.parent))
     write_whole(path, options.save, text.encode(errors="replace"))
-    remark(*_remarks(key, tried), f"saved {options.save}")
+    remark(*_remarks(key, tried), *giveaways, f"saved {options.save}")
 
 
 def _handout_path(name: str, key: Lesson, policy: Policy) -> Path:
@@ -63,3 +71,40 @@ def _remarks(key: Lesson, tried: Sequence[TriedStep]) -> Iterator[str]:
                 f"note: The shipped lesson {name} has this title, and so the same variants, and it tells "
                 "its answers. For marked work, give your copy a title of its own."
             )
+
+
+def _giveaway_notes(key: Lesson, tried: TriedStep, context: Context) -> Iterator[str]:
+    """Yield a note if, in every variant tried, one part of the step's own screen shows the answer."""
+    question = tried.step.question
+    if tried.step.state is None or question is None or question.answer is None or question.predict:
+        return
+    places = []
+    for variant, asked in zip(tried.variants, tried.questions, strict=True):
+        assert variant.state is not None
+        texts = _texts_on_screen(result_and_scene(variant.state, context)[1])
+        places.append([place for place in texts if any(_shows_answer(text, asked) for text in texts[place])])
+    # A match in only some variants is a coincidence.
+    if always := [place for place in places[0] if all(place in others for others in places)]:
+        yield (
+            f"note: {key.place(tried.step)}: the answer stands on the step's own screen, in {always[0]}. "
+            "Add predict = true to hide the result until it is answered, or ask for something else."
+        )
+
+
+def _texts_on_screen(scene: Scene) -> dict[str, list[str]]:
+    """Return the texts that a student can read at a step, by where they stand."""
+    panels = scene.picture.panels
+    tables = [panel for panel in panels if isinstance(panel, TextPanel)]
+    cells = [cell for panel in tables for column in (panel.lines, *panel.table.values()) for cell in column]
+    return {
+        "the read-out": [value_text(value) for value in scene.picture.readout.values()],
+        "a table or a title": [*map(value_text, cells), *(panel.title for panel in panels)],
+        "the summary, which the key i opens": [value_text(value, 7) for _, value in scene.summary],
+        "the sentence, which `eigenlab run` prints": [scene.picture.sentence],
+    }
+
+
+def _shows_answer(text: str, question: FilledQuestion) -> bool:
+    if comparable(text) == comparable(question.expected_text):
+        return True
+    return any(question.is_right(number) for number in _NUMBER.findall(text))

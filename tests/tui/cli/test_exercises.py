@@ -200,3 +200,27 @@ def test_grading_with_the_handout_says_so(run, both):
     run("assign", "key.toml", "--save", "week3.toml")
     hand_in("a.json", "Student A", why="bias")
     assert "give the key instead" in both("grade", "week3.toml", "a.json").err
+
+
+RING = """format = 3
+[[steps]]
+id = "q"
+lab = "spectrum"
+params.graph = "ring"
+vary.n = [7, 9]
+question = "?"
+"""
+
+
+@pytest.mark.parametrize(
+    ("lines", "warns"),
+    [
+        ('answer = "{lambda2}"', True),
+        ('answer = "{edges}"', True),
+        ('answer = "{lambda2}"\npredict = true', False),
+        ("answer = 0.753", False),  # λ₂ for n = 7 alone
+    ],
+)
+def test_assign_warns_of_an_answer_on_the_steps_own_screen(both, lines, warns):
+    Path("k.toml").write_text(RING + lines)
+    assert ("own screen" in both("assign", "k.toml", "--save", "out.toml").err) == warns
