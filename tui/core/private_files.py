@@ -3,7 +3,10 @@
 A class server never offers these files to students, and `--save` never replaces one.
 """
 
+import contextlib
+import gzip
 import re
+import zlib
 from functools import lru_cache
 from pathlib import Path
 
@@ -38,11 +41,22 @@ def is_class_record(path: Path) -> bool:
     return _starts_like_record(path, (status.st_ino, status.st_size, status.st_ctime_ns))
 
 
+def ascii_start(path: Path, size: int) -> str:
+    """Return the ASCII characters among a file's first `size` bytes, after any gzip is unpacked.
+
+    Dropping the other bytes reads UTF-8, UTF-16 and Windows' encodings alike.
+    """
+    with path.open("rb") as file:
+        start = file.read(size)
+    if start.startswith(b"\x1f\x8b"):
+        with contextlib.suppress(OSError, EOFError, zlib.error), gzip.open(path) as packed:
+            start = packed.read(size)
+    return start.replace(b"\0", b"").decode("ascii", "ignore")
+
+
 @lru_cache(maxsize=1024)
 def _starts_like_record(path: Path, version: tuple[int, ...]) -> bool:
-    with path.open("rb") as file:
-        # Every word looked for is ASCII, so dropping the other bytes reads UTF-8 and UTF-16 alike.
-        start = file.read(_START_BYTES).replace(b"\0", b"").decode("ascii", "ignore")
+    start = ascii_start(path, _START_BYTES)
     if SHEET_TAG in start or _GRADES_JSON.search(start) or _ANSWERS_JSON.match(start):
         return True
     for line in start.lower().splitlines()[:10]:

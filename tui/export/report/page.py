@@ -7,6 +7,7 @@ from pathlib import PurePath
 from engine.errors import Caution
 from engine.phrases import listed
 from tui import __version__, labs
+from tui.core.account import Account
 from tui.core.context import Context
 from tui.core.editing import shown
 from tui.core.lab import AnyResult
@@ -17,6 +18,7 @@ from tui.export.report.submission import read_submission
 from tui.export.report.views import ReportedView, reported_views, view_html
 from tui.export.view_tables import CHART_TABLE, result_with_view_tables
 from tui.formatting import value_text
+from tui.lessons.names import same_person
 from tui.workspace.scene import Scene, result_and_scene
 
 # Everything is escaped or embedded. Should that ever fail, the browser still runs and fetches nothing.
@@ -31,7 +33,7 @@ def as_html(state: State, context: Context) -> str:
     result = result_with_view_tables(state, context)
     views = reported_views(state, result, context)
     title = _title(state)
-    author = state.report.author
+    author = _author(state.report.author, context.policy.account)
     page = [
         "<!doctype html>",
         '<html lang="en">',
@@ -58,6 +60,13 @@ def as_html(state: State, context: Context) -> str:
         "</body></html>",
     ]
     return "\n".join(filter(None, page)) + "\n"
+
+
+def _author(given: str | None, account: Account | None) -> str | None:
+    """Return the report's author. In a class, the student's own name appears whatever --author says."""
+    if account is None or (given and same_person(given, account.name)):
+        return given
+    return f"{given} (saved by {account.name})" if given else account.name
 
 
 def _capitalised(text: str) -> str:
