@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from engine.errors import InputError
 from tui.cli.flags import Parser
 from tui.core.policy import Policy
-from tui.lessons.checks import TASKS, Verdict, check_file
+from tui.lessons.checks import TASKS, Verdict, check_file, failed_checks
 
 FAILED = 3  # the exit status; 1 and 2 mean that the check itself could not be made
 DEFAULT_SECONDS = 10.0
@@ -18,7 +18,7 @@ def check(words: Sequence[str]) -> int:
     """Print a task's template, or check a file against the task. Return the exit status."""
     parser = Parser("eigenlab check", "Check your own code against eigenlab's, and learn what is wrong.")
     parser.add_argument("task", choices=TASKS, type=str.lower)
-    parser.add_argument("file", nargs="?", metavar="FILE.py", help="Your code. It is run.")
+    parser.add_argument("file", nargs="?", metavar="FILE", help="Your script or notebook. It is run.")
     parser.add_argument("--template", action="store_true", help="Print a file to start from.")
     parser.add_argument("--format", choices=_FORMATS, type=str.lower, default="text", help="Default: text.")
     parser.add_argument(
@@ -40,7 +40,13 @@ def check(words: Sequence[str]) -> int:
         raise InputError(f"Name the file to check. To start one: {start}")
     if not 0 < options.timeout <= MAX_SECONDS:
         raise InputError(f"--timeout must be above 0 and at most {MAX_SECONDS}, not {options.timeout:g}.")
-    verdicts = check_file(task, options.file, Policy(), options.timeout)
+    try:
+        verdicts = check_file(task, options.file, Policy(), options.timeout)
+    except InputError as error:
+        if options.format != "gradescope":
+            raise
+        # Without a results file, Gradescope would report a broken autograder and not a bad submission.
+        verdicts = failed_checks(task, str(error), "unreadable")
     print(_FORMATS[options.format](task.name, verdicts))
     return 0 if all(verdict.passed for verdict in verdicts) else FAILED
 

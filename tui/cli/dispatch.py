@@ -25,7 +25,7 @@ usage:
   eigenlab answer LESSON ID=VALUE   answer a lesson's questions without the app
   eigenlab assign KEY.toml          write a handout: the lesson without its answers
   eigenlab grade KEY.toml ANSWERS   mark the students' answers files
-  eigenlab check TASK FILE.py       check your own code against the engine
+  eigenlab check TASK FILE          check your own script or notebook against the engine
   eigenlab data list | get NAME...  see or fetch the named data sets
   eigenlab serve                    serve a class over SSH, or to browsers
   eigenlab present [LAB ...]        open the app for that class to follow

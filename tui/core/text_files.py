@@ -1,13 +1,16 @@
-"""What a student wrote, in Markdown or Python, read as text."""
+"""What a student wrote, in Markdown, Python or a Jupyter notebook, read as text."""
 
+import json
 from dataclasses import dataclass, replace
 
 from engine.errors import InputError
+from engine.limits import require
 from engine.tables.decoding import decode_with_notes
 from engine.tables.unpack import read_file
 from tui.core.policy import Policy
 
 MAX_TEXT_BYTES = 1_000_000
+MAX_NOTEBOOK_BYTES = 100_000_000  # a notebook holds its figures too
 
 
 @dataclass(frozen=True)
@@ -22,8 +25,8 @@ class TextFile:
 def read_text(name: str, policy: Policy) -> TextFile:
     """Read a file of text. A notebook, a binary file or one past MAX_TEXT_BYTES is refused."""
     path = policy.locate(name)
-    if path.suffix.lower() == ".ipynb":
-        raise InputError(f"{name} is a notebook. Export it as a Python script or as Markdown, and name that.")
+    if is_notebook(name):
+        raise InputError(f"{name} is a notebook. Export it as Markdown, and name that.")
     limits = replace(policy.limits, file_bytes=min(MAX_TEXT_BYTES, policy.limits.file_bytes))
     raw = read_file(path, name, limits)
     not_text = InputError(f"{name} is not plain text. Save it from a text editor, in UTF-8.")
@@ -34,3 +37,21 @@ def read_text(name: str, policy: Policy) -> TextFile:
     except InputError:
         raise not_text from None  # the decoder's remedy is for tables
     return TextFile(name, text, guessed_encoding=bool(notes))
+
+
+def is_notebook(name: str) -> bool:
+    """Return whether the name is that of a Jupyter notebook."""
+    return name.lower().endswith(".ipynb")
+
+
+def read_code_cells(name: str, policy: Policy) -> list[str]:
+    """Return the source of each code cell of a notebook, in order."""
+    limits = replace(policy.limits, file_bytes=min(MAX_NOTEBOOK_BYTES, policy.limits.file_bytes))
+    raw = read_file(policy.locate(name), name, limits)
+    try:
+        # The format allows a cell's source to be one string, or a list of lines.
+        cells = ["".join(cell["source"]) for cell in json.loads(raw)["cells"] if cell["cell_type"] == "code"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise InputError(f"{name} is damaged, or is no notebook. Save it again from Jupyter.") from None
+    require(sum(map(len, cells)), MAX_TEXT_BYTES, f"characters of code in {name}", "Split the notebook.")
+    return [cell.replace("\r\n", "\n").replace("\r", "\n") for cell in cells]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -190,3 +191,57 @@ def test_a_guest_runs_nothing(tmp_path):
     (tmp_path / "a.py").write_text(RIDGE)
     with pytest.raises(InputError, match="class server"):
         check_file(TASKS["ridge"], "a.py", Policy(guest=True, folder=tmp_path), seconds=1)
+
+
+def notebook(*cells):
+    code = [{"cell_type": "code", "source": cell.splitlines(keepends=True), "outputs": []} for cell in cells]
+    return json.dumps({"nbformat": 4, "cells": [{"cell_type": "markdown", "source": "def ridge("}, *code]})
+
+
+def test_a_notebook_is_checked_without_its_experiments(checked):
+    cells = notebook(
+        "%matplotlib inline\n!pip install absent\nimport numpy as np; import absent",
+        "from numpy.linalg import *",
+        "X, y = np.load('absent.npy')\nwhile True: pass",
+        "POWER = 1\ndef penalty(X, lam):\n    return (len(X) * lam) ** POWER",
+        "this is not Python",
+        "%%time\ndef ridge(X, y, lam):\n"
+        "    return solve(X.T @ X + penalty(X, lam) * np.eye(X.shape[1]), X.T @ y)",
+        "ridge = ridge(X, y, 1)",
+    )
+    assert checked("ridge", cells, name="mine.ipynb")["passed"]
+
+
+def test_a_notebooks_last_definition_is_diagnosed(checked):
+    cells = notebook(RIDGE, RIDGE.replace("len(X) * ", ""))
+    assert causes(checked("ridge", cells, name="mine.ipynb")) == {"lam-not-n-lam"}
+
+
+@pytest.mark.parametrize("body", ["return 1 / 0", "return 1 +* 2"])
+def test_an_error_in_a_notebook_names_its_cell(checked, body):
+    cells = notebook("import numpy", f"# mine\ndef ridge(X, y, lam):\n    {body}")
+    assert f"At cell 2, line 3: {body}" in " ".join(
+        checked("ridge", cells, name="a.ipynb", form="text").split()
+    )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the recipe is a shell script")
+@pytest.mark.parametrize(
+    ("name", "content", "score"),
+    [
+        ("other.py", b"", 0),
+        ("mine.py", b"", 0),
+        ("mine.py", b"\x89PNG\r\n\x1a\n\0\0\0\xff", 0),
+        ("mine.ipynb", notebook(kernel_ridge()).encode(), 8),
+    ],
+)
+def test_the_manuals_autograder_always_gives_a_results_file(tmp_path, name, content, score):
+    page = (Path(__file__).parents[3] / "docs/reference/checks.md").read_text("utf-8")
+    script = page.split("```bash\n")[-1].partition("```")[0]
+    script = script.replace("/autograder/venv/bin/eigenlab", f'"{sys.executable}" -P -m tui')
+    for folder in ("submission", "results"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "submission" / name).write_bytes(content)
+    subprocess.run(["sh", "-c", script.replace("/autograder", str(tmp_path))], check=True)
+    results = json.loads((tmp_path / "results/results.json").read_text())
+    assert (results["score"], len(results["tests"])) == (score, 8)

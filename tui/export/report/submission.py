@@ -10,7 +10,7 @@ from engine.errors import InputError
 from engine.tables.unpack import read_file
 from tui.core.context import Context
 from tui.core.report_options import ReportOptions
-from tui.core.text_files import TextFile, read_text
+from tui.core.text_files import TextFile, is_notebook, read_code_cells, read_text
 from tui.export.report.code import code_html, code_style
 from tui.export.report.markdown import image_names, markdown_html
 from tui.export.report.markup import tag
@@ -48,7 +48,7 @@ def read_submission(options: ReportOptions, context: Context) -> Submission:
             f'<div class="discussion">{body}</div>',
         ]
     if options.code:
-        code = _read(options.code, context)
+        code = _read_code(options.code, context)
         if context.policy.is_class_file(options.code):
             raise InputError(
                 f"{options.code} is one of the class's files. A report shows only code of your own."
@@ -76,6 +76,12 @@ def _read(name: str, context: Context) -> TextFile:
     if not file.text.strip():
         raise InputError(f"{name} is empty. Save your work in it, or leave it out of the report.")
     return file
+
+
+def _read_code(name: str, context: Context) -> TextFile:
+    if not is_notebook(name):
+        return _read(name, context)
+    return TextFile(name, "\n\n".join(read_code_cells(name, context.policy)), guessed_encoding=False)
 
 
 def _encoding_note(file: TextFile) -> list[str]:

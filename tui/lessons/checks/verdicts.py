@@ -7,13 +7,15 @@ import numpy as np
 
 from engine.arrays import Floats
 from tui.core.policy import Policy
-from tui.core.text_files import TextFile, read_text
+from tui.core.text_files import is_notebook
 from tui.formatting import number, printable, shortened
 from tui.lessons.checks.diagnosis import Trial, diagnose, same_shape
 from tui.lessons.checks.process import Outcome, Run, run_function
+from tui.lessons.checks.source import Source, read_source
 from tui.lessons.checks.task import Check, Function, Mistake, Task, as_source
 
 _MAX_LINE = 160  # characters of an argument or a result that are shown
+_LOADING_CHECK = "the file"
 _GUARD = 'Keep code that is not a definition under `if __name__ == "__main__":`, which the check skips.'
 
 
@@ -39,10 +41,13 @@ def check_file(task: Task, name: str, policy: Policy, seconds: float) -> list[Ve
     Each function runs in a new process, so that none can suffer from what another did.
     """
     policy.permit_code()
-    file = read_text(name, policy)
+    file = read_source(name, [function.name for function in task.functions], policy)
     path = policy.locate(name)
+    if not file.text.strip():
+        names = " and ".join(f"def {function.signature}" for function in task.functions)
+        return failed_checks(task, f"{name} has no function to check. It needs: {names}", "missing-function")
     first = run_function(task.functions[0], file.text, path, seconds)
-    verdicts = [_loading_verdict(first.loading, file, seconds)]
+    verdicts = [_loading_verdict(first.loading, file, seconds, "" if is_notebook(name) else _GUARD)]
     for index, function in enumerate(task.functions):
         if index == 0 or first.loading.stopped:
             run = first
@@ -52,17 +57,23 @@ def check_file(task: Task, name: str, policy: Policy, seconds: float) -> list[Ve
     return verdicts
 
 
-def _loading_verdict(loading: Outcome, file: TextFile, seconds: float) -> Verdict:
-    name = "the file"
+def failed_checks(task: Task, reason: str, cause: str) -> list[Verdict]:
+    """Return the task's checks, all failed because there is no code to run."""
+    names = [f"{function.name}: {check.name}" for function in task.functions for check in function.checks]
+    return [Verdict(name, False, cause, printable(reason)) for name in [_LOADING_CHECK, *names]]
+
+
+def _loading_verdict(loading: Outcome, file: Source, seconds: float, advice: str) -> Verdict:
+    name = _LOADING_CHECK
     mistake = _interruption("The file", loading, file, seconds)
     if mistake is None:
         return Verdict(name, passed=True, cause=None, explanation="It loads without an error.")
     in_a_definition = ("SyntaxError", "IndentationError", "TabError", "ImportError", "ModuleNotFoundError")
-    advice = "" if loading.error in in_a_definition else _GUARD
+    advice = "" if loading.error in in_a_definition else advice
     return Verdict(name, passed=False, cause=mistake.cause, explanation=mistake.explanation, example=advice)
 
 
-def _function_verdicts(function: Function, run: Run, file: TextFile, seconds: float) -> Iterator[Verdict]:
+def _function_verdicts(function: Function, run: Run, file: Source, seconds: float) -> Iterator[Verdict]:
     trials = [
         Trial(case, np.asarray(function.reference(**case), float), outcome)
         for case, outcome in zip(function.cases, run.calls, strict=False)
@@ -133,7 +144,7 @@ def _fault(
     return None, "The result is wrong, in no way that the check knows. Work this input through by hand."
 
 
-def _interruption(subject: str, outcome: Outcome, file: TextFile, seconds: float) -> Mistake | None:
+def _interruption(subject: str, outcome: Outcome, file: Source, seconds: float) -> Mistake | None:
     """What kept the file or a function from finishing, if anything did."""
     if outcome.stopped == "timeout":
         return Mistake(
@@ -156,10 +167,9 @@ def _interruption(subject: str, outcome: Outcome, file: TextFile, seconds: float
     if outcome.error == "EOFError" and "reading a line" in words:
         event = "called input(), but nobody can type during the check (EOFError)"
     explanation = printable(f"{subject} {event}.")
-    lines = file.text.split("\n")
-    if outcome.line is not None and 1 <= outcome.line <= len(lines):
-        code = shortened(lines[outcome.line - 1].strip(), _MAX_LINE)
-        explanation += printable(f" At line {outcome.line}: {code}")
+    if outcome.line is not None and 1 <= outcome.line <= len(file.lines):
+        code = shortened(file.lines[outcome.line - 1].strip(), _MAX_LINE)
+        explanation += printable(f" At {file.places[outcome.line - 1]}: {code}")
     return Mistake("exception", explanation)
 
 
