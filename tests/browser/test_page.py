@@ -125,6 +125,21 @@ def test_a_second_tab_takes_the_app_and_quitting_says_so(visit):
     first.shows(NOISE.format(r"0\.7"))
 
 
+def test_a_tab_left_open_forgets_its_student_at_a_logout_in_another(visit):
+    left_open = visit().join("Student G")
+    second = visit(beside=left_open)
+    second.page.goto(second.url)
+    left_open.says("open in another tab")
+    second.button("Log out").click()
+    left_open.says("Join the class")
+    second.log_in("Student H")
+    second.shows(CHART)
+    upload = (
+        "import('./static/common.js').then(({ask, ownUrl}) => ask('PUT', ownUrl('file', {name: 'a'}), 'a'))"
+    )
+    assert left_open.page.evaluate(f"{upload}.catch(refusal => refusal.status)") == 401
+
+
 def test_the_app_carries_on_after_the_network_was_silently_lost(visit, server):
     network = Network(server.web_port)
     student = visit()
@@ -191,8 +206,10 @@ def test_a_table_is_uploaded_and_opened_and_a_report_is_saved_and_downloaded(vis
         student.button("Upload files").click()
     chooser.value.set_files([{"name": n, "mimeType": "text/csv", "buffer": b} for n, b in contents.items()])
     student.says("Uploaded <b>mine.csv")
-    student.says("huge.csv is larger than your folder's 1 MB")
+    student.says("Not uploaded: huge.csv. It is larger than your folder's 1 MB")
     student.says("The class has a file named houses.csv")
+    refusals = page.locator("#outcomes li").evaluate_all("items => items.map(item => item.className)")
+    assert refusals == ["refused", "refused", ""]
     student.button("Close").click()
     page.wait_for_function("() => document.activeElement.matches('.xterm-helper-textarea')")
 

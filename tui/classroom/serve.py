@@ -3,14 +3,13 @@
 import asyncio
 import contextlib
 import fcntl
-import ipaddress
 import os
 import resource
 import signal
 import socket
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from engine.errors import InputError
 from tui.classroom.messages import PRESENTER_SOCKET, presenter_address
@@ -18,7 +17,7 @@ from tui.classroom.server.classroom import Classroom
 from tui.classroom.server.log import Log
 from tui.classroom.server.logins import Logins, RosterFile
 from tui.classroom.server.places import Places
-from tui.classroom.settings import Settings, join_command
+from tui.classroom.settings import Settings, is_loopback, join_command
 from tui.classroom.spawn.fork_server import ForkServer
 from tui.classroom.ssh import credentials, listener
 from tui.classroom.ssh.credentials import Credentials
@@ -27,10 +26,14 @@ from tui.classroom.store.writer import RecordsWriter
 from tui.classroom.tasks import start_task
 from tui.core.shell import shell_line
 
+if TYPE_CHECKING:  # aiohttp is slow to load, and most classes do without it
+    from tui.classroom.web.listener import Page
+
 FAREWELL_SECONDS = 2.0
-UNENCRYPTED = (
-    "Warning: from a browser, passwords travel in the clear, and anyone on the network can read them. "
-    "Add --tls-cert and --tls-key."
+SELF_SIGNED = (
+    "The page's certificate is self-signed, so each browser first warns that the connection is not private.\n"
+    "Students compare the certificate's SHA-256 fingerprint with the one above, then choose Advanced (in\n"
+    "Safari, Show Details) and go on to the page. To avoid the warning, give --tls-cert and --tls-key.\n"
 )
 
 
@@ -116,18 +119,18 @@ async def _serve(classroom: Classroom, access: Credentials, presenter_socket: so
         signals.append(signal.SIGHUP)
     for signum in signals:
         asyncio.get_running_loop().add_signal_handler(signum, stopped.set)
-    with _explaining_refusal(settings.host, settings.port, "--port"):
+    with _explaining_refusal(settings.host, settings.port, "--port or --host"):
         acceptor = await listener.listen(classroom, access)
     async with contextlib.AsyncExitStack() as stack:
-        web_port = None
+        page = None
         if settings.web_port is not None:
-            from tui.classroom.web.listener import listening  # aiohttp is slow to load
+            from tui.classroom.web.listener import listening
 
-            addresses = [(one.family.value, one.getsockname()[0]) for one in acceptor.sockets]
-            with _explaining_refusal(settings.host, settings.web_port, "--web-port"):
-                web_port = await stack.enter_async_context(listening(classroom, addresses))
+            flags = "--web-port or --web-host" if settings.web_host else "--web-port or --host"
+            with _explaining_refusal(settings.web_host or settings.host, settings.web_port, flags):
+                page = await stack.enter_async_context(listening(classroom))
         bound, port = acceptor.sockets[0].getsockname()[:2]
-        print(_greeting(classroom, access, bound, port, web_port), flush=True)
+        print(_greeting(classroom, access, bound, port, page), flush=True)
         has_failed = await _hold_class(classroom, presenter_socket, stopped)
         acceptor.close()
         await _send_everyone_home(classroom)
@@ -165,16 +168,14 @@ async def _send_everyone_home(classroom: Classroom) -> None:
 
 
 @contextlib.contextmanager
-def _explaining_refusal(host: str, port: int, flag: str) -> Iterator[None]:
-    """Say why the server cannot listen on the port that `flag` gave."""
+def _explaining_refusal(host: str, port: int, flags: str) -> Iterator[None]:
+    """Say why the server cannot listen on the port, and which `flags` to change."""
     try:
         yield
     except (OSError, UnicodeError) as error:
         number = getattr(error, "errno", None) or 0
         reason = os.strerror(number) if number > 0 else "that name is not known"
-        raise InputError(
-            f"Cannot listen on {host} port {port}: {reason}. Choose another {flag} or --host."
-        ) from None
+        raise InputError(f"Cannot listen on {host} port {port}: {reason}. Choose another {flags}.") from None
 
 
 async def _accept_presenters(classroom: Classroom, presenter_socket: socket.socket) -> None:
@@ -183,30 +184,26 @@ async def _accept_presenters(classroom: Classroom, presenter_socket: socket.sock
         start_task(classroom.presenting.serve(peer))
 
 
-def _greeting(classroom: Classroom, access: Credentials, bound: str, port: int, web_port: int | None) -> str:
+def _greeting(classroom: Classroom, access: Credentials, bound: str, port: int, page: "Page | None") -> str:
     settings = classroom.settings
-    address = ipaddress.ip_address(bound)
-    host = settings.address or (socket.gethostname() if address.is_unspecified else settings.host)
     codes = ["eigenlab", "class", "codes", "--roster", str(settings.roster), "--state", str(settings.state)]
     roster = classroom.logins.roster
     lines = {
-        "Join": join_command("NAME", host, port),
-        "Browser": web_port and _page_url(host, web_port, is_secure=settings.tls_cert is not None),
+        "Join": join_command("NAME", settings.public_name(settings.host, bound), port),
+        "Browser": page and page.url,
         "Password": access.password if access.generated else access.password and "as in --password-file",
         "Keys": access.keys and "those in --authorized-keys",
         "Roster": roster and f"{len(roster.names)} names, each with a password: {shell_line(codes)}",
         "Fingerprint": access.host_key.get_fingerprint(),
+        "Certificate": page and page.fingerprint,
         "Data": settings.data,
         "Limits": f"{settings.max_students} students, {settings.max_seconds} seconds for a computation, "
         f"{settings.idle_minutes:g} minutes idle",
     }
-    reach = "Only this machine can join. For a network, add --host 0.0.0.0. " if address.is_loopback else ""
     table = "".join(f"  {name + ':':13}{value}\n" for name, value in lines.items() if value)
-    is_exposed = web_port is not None and settings.tls_cert is None and not address.is_loopback
-    warning = f"{UNENCRYPTED}\n" if is_exposed else ""
+    warning = SELF_SIGNED if page and page.fingerprint else ""
+    reach = ""
+    if is_loopback(bound):
+        way = " by ssh" if settings.web_host else ""
+        reach = f"Only this machine can join{way}. For a network, add --host 0.0.0.0. "
     return f"eigenlab is serving a class.\n{table}{warning}{reach}Ctrl+C stops it."
-
-
-def _page_url(host: str, port: int, *, is_secure: bool) -> str:
-    scheme = "https" if is_secure else "http"
-    return f"{scheme}://[{host}]:{port}/" if ":" in host else f"{scheme}://{host}:{port}/"

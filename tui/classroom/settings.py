@@ -1,5 +1,7 @@
 """What the teacher chose, and what a student is allowed."""
 
+import ipaddress
+import socket
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,6 +46,16 @@ class Settings:
     web_port: int | None = None
     tls_cert: Path | None = None
     tls_key: Path | None = None
+    web_host: str | None = None  # where the page listens, if not on `host`
+
+    def public_name(self, host: str, bound: str) -> str:
+        """Return the name by which students reach a listener on `host`, whose IP address is `bound`."""
+        return self.address or (socket.gethostname() if ipaddress.ip_address(bound).is_unspecified else host)
+
+
+def is_loopback(address: str) -> bool:
+    """Return whether only this machine can reach the IP address."""
+    return ipaddress.ip_address(address).is_loopback
 
 
 def join_command(name: str, host: str, port: int) -> str:

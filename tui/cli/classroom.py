@@ -24,7 +24,8 @@ def serve(words: Sequence[str]) -> int:
     flag("--host", default="127.0.0.1", help="Where to listen. Default: this machine only. All: 0.0.0.0.")
     flag("--port", type=int, default=2222, metavar="N", help="Default: 2222. 0 takes a free one.")
     flag("--web-port", type=int, metavar="N", help="Also serve browsers, on this port. 0 takes a free one.")
-    flag("--tls-cert", type=_path, metavar="FILE", help="The certificate, in PEM, for HTTPS on --web-port.")
+    flag("--web-host", metavar="ADDRESS", help="Where the page listens, if not on --host: for a proxy.")
+    flag("--tls-cert", type=_path, metavar="FILE", help="The page's certificate. Default: a self-signed one.")
     flag("--tls-key", type=_path, metavar="FILE", help="That certificate's private key.")
     flag("--address", metavar="NAME", help="This machine's name in the commands that students are shown.")
     flag("--password-file", type=_path, metavar="FILE", help="Its first line is the class password.")
@@ -74,6 +75,7 @@ def serve(words: Sequence[str]) -> int:
         web_port=options.web_port,
         tls_cert=options.tls_cert,
         tls_key=options.tls_key,
+        web_host=options.web_host,
     )
     from tui.classroom.serve import run  # asyncssh is slow to load
 
@@ -86,7 +88,11 @@ def _check_browser_flags(options: argparse.Namespace) -> None:
     if options.web_port is None:
         if options.tls_cert:
             raise InputError("--tls-cert and --tls-key are for browsers. Add --web-port, or leave them out.")
+        if options.web_host is not None:
+            raise InputError("--web-host is for browsers. Add --web-port, or leave it out.")
         return
+    if options.web_host is not None and not options.web_host.strip():
+        raise InputError("--web-host is empty. Behind a proxy, say: --web-host 127.0.0.1")
     if options.web_port == options.port != 0:
         raise InputError(f"SSH uses port {options.port}. Choose another --web-port.")
     if options.authorized_keys and not options.password_file:

@@ -1,5 +1,6 @@
 """A student's account on a class server, as the rest of the program sees it."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Protocol
@@ -8,6 +9,8 @@ from engine.errors import InputError
 from engine.phrases import quoted
 
 MAX_NAME_BYTES = 200
+# Controls, line breaks, overrides of the writing direction, and bytes that were no UTF-8.
+_NOT_IN_A_NAME = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff]")
 
 
 class Account(Protocol):
@@ -32,14 +35,14 @@ class Account(Protocol):
 
 
 def own_file_name(name: str, is_class_file: Callable[[str], bool]) -> str:
-    """The name of a file in a student's own folder, or an InputError if it cannot be one."""
+    """Return the name of a file in a student's own folder, or raise InputError if it is not allowed."""
     name = name.removeprefix("./")
     if "/" in name or "\\" in name:
         raise InputError(f"Your folder has no folders inside it. Give a plain name, and not {quoted(name)}.")
     if (
         not name.strip()
         or name.startswith(".")
-        or not name.isprintable()
+        or _NOT_IN_A_NAME.search(name)
         or len(name.encode()) > MAX_NAME_BYTES
     ):
         raise InputError(

@@ -8,6 +8,7 @@ from asyncssh.saslprep import saslprep
 
 from engine.errors import InputError
 from tui.classroom.settings import Settings, offered_name
+from tui.classroom.store.folders import write_secret
 from tui.classroom.store.records import new_password
 
 
@@ -38,11 +39,7 @@ def load(settings: Settings, password_file: Path | None, keys_file: Path | None)
 def _host_key(path: Path) -> asyncssh.SSHKey:
     try:
         if not path.exists():
-            draft = path.with_suffix(".new")
-            draft.unlink(missing_ok=True)
-            draft.touch(0o600, exist_ok=False)
-            draft.write_bytes(asyncssh.generate_private_key("ssh-ed25519").export_private_key())
-            draft.replace(path)
+            write_secret(path, asyncssh.generate_private_key("ssh-ed25519").export_private_key())
         if path.stat().st_mode & 0o077:
             path.chmod(0o600)
         return asyncssh.import_private_key(path.read_bytes())

@@ -46,6 +46,14 @@ class FolderSFTP(asyncssh.SFTPServer):
         classroom.log(f"joined {who}: files")
         classroom.note_presence(student, is_new_visit=True)
 
+    def format_user(self, uid: int | None) -> str:
+        """Name an owner in listings. FileZilla finds a file's size by counting the columns before it."""
+        return "student"
+
+    def format_group(self, gid: int | None) -> str:
+        """Name a group in listings."""
+        return "class"
+
     def realpath(self, path: bytes) -> bytes:
         """The path from `/`."""
         return posixpath.normpath(b"/" + path.removeprefix(b"~").lstrip(b"/"))
@@ -85,7 +93,10 @@ class FolderSFTP(asyncssh.SFTPServer):
         if flags & asyncssh.FXF_EXCL and name in self._folder.files():
             raise InputError(f"{name} exists already.")
         self._classroom.upload_limit.count(self._student.id)
-        upload = self._folder.begin_upload(name, keep_content=not flags & asyncssh.FXF_TRUNC)
+        # After Ctrl+C, sftp closes a half-sent file just as it closes a whole one.
+        upload = self._folder.begin_upload(
+            name, keep_content=not flags & asyncssh.FXF_TRUNC, keep_earlier=True
+        )
         if flags & asyncssh.FXF_APPEND:
             self._appending.add(upload)
         return upload
@@ -137,6 +148,8 @@ class FolderSFTP(asyncssh.SFTPServer):
             return
         with self._refusing():
             await handle.commit()
+        if handle.earlier_name:
+            self._tell(f"Your earlier {handle.name} is kept as {handle.earlier_name}.")
 
     def remove(self, path: bytes) -> None:
         """Delete a file."""
@@ -163,6 +176,10 @@ class FolderSFTP(asyncssh.SFTPServer):
         """End with status 0, without which scp reports a good copy as failed."""
         self.channel.exit(0)
 
+    def _tell(self, message: str) -> None:
+        with contextlib.suppress(BrokenPipeError):
+            self.channel.write_stderr(f"eigenlab: {message}\n".encode())
+
     def _name(self, path: bytes) -> str:
         """The name inside the folder; empty for the folder itself."""
         return self.realpath(path)[1:].decode(errors="replace")
@@ -175,9 +192,7 @@ class FolderSFTP(asyncssh.SFTPServer):
             if str(error) != self._last_refusal:
                 self._last_refusal = str(error)
                 self._classroom.log(f"refused {self._who}: {self._classroom.log.quoted(str(error), 120)}")
-                # OpenSSH shows no more of a status than "Failure".
-                with contextlib.suppress(BrokenPipeError):
-                    self.channel.write_stderr(f"eigenlab: {error}\n".encode())
+                self._tell(str(error))  # OpenSSH shows no more of a status than "Failure"
             raise asyncssh.SFTPFailure(str(error)) from None
 
 
@@ -191,4 +206,6 @@ def _descriptor(handle: object) -> int:
 def _attributes(status: os.stat_result) -> asyncssh.SFTPAttrs:
     """A file's attributes, without its owner on the server."""
     when = int(status.st_mtime)
-    return asyncssh.SFTPAttrs(size=status.st_size, permissions=stat.S_IFREG | 0o600, atime=when, mtime=when)
+    return asyncssh.SFTPAttrs(
+        size=status.st_size, nlink=1, permissions=stat.S_IFREG | 0o600, atime=when, mtime=when
+    )

@@ -16,6 +16,7 @@ from tui.core.account import own_file_name
 FOLDER_NAME = "files"  # in the state folder
 MAX_FILES = 200
 MAX_UPLOADS = 8  # at once, by one student
+MAX_EARLIER = 5  # versions of one file
 _DRAFT_PREFIX = ".upload-"
 
 
@@ -35,6 +36,15 @@ def files_in(folder: Path) -> dict[str, os.stat_result]:
         for entry in entries
         if entry.is_file(follow_symlinks=False) and not entry.name.startswith(".")
     }
+
+
+def write_secret(path: Path, content: bytes) -> None:
+    """Write a file of the state folder whole or not at all, readable by its owner alone."""
+    draft = path.with_suffix(".new")
+    draft.unlink(missing_ok=True)
+    draft.touch(0o600, exist_ok=False)
+    draft.write_bytes(content)
+    draft.replace(path)
 
 
 @contextlib.contextmanager
@@ -68,14 +78,18 @@ class StudentFolder:
             raise FileNotFoundError(2, "No such file")
         return self.path / name
 
-    def begin_upload(self, name: str, *, keep_content: bool = False) -> "Upload":
-        """Start to write a file. With `keep_content`, one that exists is changed, and not begun afresh."""
+    def begin_upload(self, name: str, *, keep_content: bool = False, keep_earlier: bool = False) -> "Upload":
+        """Start to write a file.
+
+        With `keep_content`, an existing file is changed, and not begun afresh. With `keep_earlier`, it is
+        kept under another name: that is for a client that can stop halfway and still report success.
+        """
         name = own_file_name(name, self._is_class_file)
         if len(self.uploads) >= MAX_UPLOADS:
             raise InputError(f"You can send {MAX_UPLOADS} files at once. Wait for those to finish.")
         if len({*self.files(), *(upload.name for upload in self.uploads), name}) > MAX_FILES:
             raise InputError(f"Your folder can hold {MAX_FILES} files. Delete some first.")
-        upload = Upload(self, name)
+        upload = Upload(self, name, keep_earlier)
         if keep_content and name in self.files():
             upload.copy_from(self.path / name)
         return upload
@@ -83,6 +97,29 @@ class StudentFolder:
     def rename(self, old: str, new: str) -> None:
         """Rename a file, over any other of the new name."""
         self.existing(old).replace(self.path / own_file_name(new, self._is_class_file))
+
+    def set_aside(self, upload: "Upload") -> str:
+        """Rename the file that `upload` replaces to `NAME.earlier-N`, and return that name.
+
+        The oldest versions past MAX_EARLIER are deleted. Raises InputError if the folder cannot hold both.
+        """
+        pattern = re.compile(rf"{re.escape(upload.name)}\.earlier-([1-9][0-9]*)")
+        files = self.files()
+        versions = {int(match[1]): name for name in files if (match := pattern.fullmatch(name))}
+        expired = [versions[number] for number in sorted(versions, reverse=True)[MAX_EARLIER - 1 :]]
+        sizes = [status.st_size for name, status in files.items() if name not in expired]
+        sizes += [each.size for each in self.uploads]
+        if sum(sizes) > self.quota or len(sizes) > MAX_FILES:
+            raise InputError(
+                f"Your folder has no room to keep the earlier {upload.name} beside the new one. "
+                "Delete it or another file, and send this again."
+            )
+        # The number comes last, so that a pattern such as *.py finds only the current file.
+        earlier = f"{upload.name}.earlier-{max(versions, default=0) + 1}"
+        (self.path / upload.name).replace(self.path / earlier)
+        for name in expired:
+            (self.path / name).unlink()
+        return earlier
 
     def require_room(self, upload: "Upload", size: int) -> None:
         """Refuse unless the folder would be within its quota, with this upload at `size` bytes."""
@@ -101,9 +138,11 @@ class Upload:
     After any fault it is discarded, so that a part of a table is never taken for the whole.
     """
 
-    def __init__(self, folder: StudentFolder, name: str) -> None:
+    def __init__(self, folder: StudentFolder, name: str, keep_earlier: bool) -> None:
         self.name = name
         self.size = 0
+        self.earlier_name = ""  # under which `commit` has kept the replaced file
+        self._keeps_earlier = keep_earlier
         self._folder = folder
         self._fault: InputError | None = None
         with _explaining_faults(name):
@@ -139,6 +178,8 @@ class Upload:
         try:
             with self._changing():
                 await asyncio.to_thread(os.fsync, self.file.fileno())
+                if self._keeps_earlier and await asyncio.to_thread(self._would_lose_content):
+                    self.earlier_name = self._folder.set_aside(self)
                 self._draft.replace(self._folder.path / self.name)
         finally:
             self.discard()
@@ -149,6 +190,16 @@ class Upload:
         with contextlib.suppress(OSError):
             self.file.close()
         self._draft.unlink(missing_ok=True)
+
+    def _would_lose_content(self) -> bool:
+        """Return whether a file of this name exists, and the upload neither repeats nor extends it."""
+        with (
+            contextlib.suppress(FileNotFoundError),
+            (self._folder.path / self.name).open("rb") as old,
+            self._draft.open("rb") as new,
+        ):
+            return any(new.read(len(chunk)) != chunk for chunk in iter(lambda: old.read(1 << 20), b""))
+        return False
 
     def _grow_to(self, size: int) -> None:
         if size > self.size:

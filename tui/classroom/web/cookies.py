@@ -22,6 +22,7 @@ class BrowserLogin:
     """One browser's login, and the one app that it may run."""
 
     def __init__(self, classroom: Classroom, student: Student, who: str, end: Callable[[], None]) -> None:
+        self.id = secrets.token_urlsafe(8)  # for the page to name this login by; it proves nothing
         self.student = student
         self.who = who
         self.admission = classroom.admit(student, end)

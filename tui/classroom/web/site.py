@@ -33,7 +33,10 @@ LoginHandler = Callable[[web.Request, BrowserLogin], Awaitable[web.StreamRespons
 class Site:
     """The handlers of one class's site."""
 
-    def __init__(self, classroom: Classroom, connections: Connections, port: int) -> None:
+    def __init__(
+        self, classroom: Classroom, connections: Connections, port: int, *, requires_tls: bool
+    ) -> None:
+        self._requires_tls = requires_tls
         self._classroom = classroom
         self._connections = connections
         self._logins = BrowserLogins(classroom)
@@ -53,6 +56,8 @@ class Site:
             ("DELETE", "/file", files.delete),
         ]
         application = web.Application(client_max_size=LONGEST_FORM, middlewares=[self._explain_faults])
+        if self._requires_tls:
+            application.middlewares.insert(0, _redirect_to_https)
         application.on_response_prepare.append(add_headers)
         for path, asset in load_assets().items():
             application.router.add_get(path, asset.serve)
@@ -83,6 +88,9 @@ class Site:
             login = self._logins.find(self._token(request))
             if login is None:
                 raise web.HTTPUnauthorized(text="Your login has ended. Log in again.")
+            # Tabs share the cookie. So a tab left open from an earlier login names the login that it shows.
+            if request.query.get("login", login.id) != login.id:
+                raise web.HTTPUnauthorized(text="This tab's login has ended. Log in again.")
             with login.requesting(), self._connections.in_use(request):
                 return await handler(request, login)
 
@@ -110,13 +118,14 @@ class Site:
         await classroom.logins.pause(address, is_right=True)
         self._logins.end(self._token(request), "This browser has logged in again.", "logged in again")
         token = self._logins.add(student, who)
+        classroom.note_presence(student)
         response = web.json_response({"name": student.name})
         is_secure = request.secure or request.headers.get("Origin", "").startswith("https:")
         response.set_cookie(self._cookie, token, httponly=True, samesite="Strict", secure=is_secure)
         return response
 
     async def _describe_login(self, request: web.Request, login: BrowserLogin) -> web.Response:
-        return web.json_response({"name": login.student.name})
+        return web.json_response({"name": login.student.name, "id": login.id})
 
     async def _log_out(self, request: web.Request, login: BrowserLogin) -> web.Response:
         self._logins.end(self._token(request), "You have logged out.", "logged out")
@@ -149,6 +158,14 @@ class Site:
             return tab.socket
         await tab.run(lambda message: asyncio.sleep(0))
         return tab.socket
+
+
+@web.middleware
+async def _redirect_to_https(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Answer a request in plain HTTP with nothing but the page's HTTPS address."""
+    if not request.secure:
+        raise web.HTTPSeeOther(f"https://{request.host}/")
+    return await handler(request)
 
 
 def _require_own_page(request: web.Request) -> None:

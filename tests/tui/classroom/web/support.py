@@ -16,10 +16,10 @@ from tests.tui.classroom.support import PASSWORD, PATIENCE, Screen, call, until
 
 
 class Browser:
-    def __init__(self, server, tls=None):
+    def __init__(self, server, tls=None, port=None):
         self.server = server
         self.tls = tls
-        self.port = server.web_port
+        self.port = port or server.web_port
         self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
         self.cookie = ""
 

@@ -16,10 +16,10 @@ from tests.tui.classroom.web.support import write_certificate
 from tui import cli
 from tui.app.keys import KEYS
 from tui.app.screens.main import MIN_HEIGHT, MIN_WIDTH
-from tui.classroom import serve, terminal
+from tui.classroom import terminal
 from tui.classroom.identity import Student
-from tui.classroom.settings import Settings
-from tui.classroom.web import assets, cookies, textual_serve_internals
+from tui.classroom.settings import is_loopback
+from tui.classroom.web import assets, cookies, textual_serve_internals, tls
 from tui.classroom.web.keypad import keypad
 from tui.classroom.web.tls import load_context
 
@@ -80,6 +80,8 @@ def test_a_login_ends_when_it_is_unused_or_the_oldest_of_too_many(monkeypatch):
     [
         ("--web-port 70000", "from 0 to 65535"),
         ("--web-port 2222", "SSH uses port 2222"),
+        ("--web-host 127.0.0.1", "Add --web-port"),
+        ("--web-port 0 --web-host=", "is empty"),
         ("--web-port 0 --tls-cert a", "go together"),
         ("--tls-cert a --tls-key b", "Add --web-port"),
         ("--web-port 0 --authorized-keys keys", "Add --password-file"),
@@ -115,22 +117,18 @@ def test_a_tls_key_that_is_missing_locked_unmatched_or_on_offer_is_refused(tmp_p
             load_context(*files, data)
 
 
-@pytest.mark.parametrize(
-    ("bound", "web_port", "certificate", "warns"),
-    [
-        ("0.0.0.0", 80, None, True),
-        ("0.0.0.0", 80, Path("cert.pem"), False),
-        ("0.0.0.0", None, None, False),
-        ("::1", 80, None, False),
-    ],
-)
-def test_the_teacher_is_warned_if_passwords_would_cross_a_network_in_the_clear(
-    bound, web_port, certificate, warns
-):
-    settings = Settings(bound, 22, None, Path(), None, 1, 1, 1, None, 1, web_port, certificate)
-    classroom = SimpleNamespace(settings=settings, logins=SimpleNamespace(roster=None))
-    key = SimpleNamespace(get_fingerprint=str)
-    access = SimpleNamespace(password="x", generated=True, keys=None, host_key=key)
-    greeting = serve._greeting(classroom, access, bound, 22, web_port)
-    assert ("in the clear" in greeting) == warns
-    assert ("http://[::1]:80/" in greeting) == (bound == "::1")
+def test_the_own_certificate_is_private_and_is_kept_until_it_nears_its_end(tmp_path, monkeypatch):
+    path = tls.own_certificate(tmp_path, ["läb.example.edu", "10.0.0.7", "::", "not..a name"])
+    first = tls.fingerprint(path)
+    assert path.stat().st_mode & 0o777 == 0o600
+    assert tls.fingerprint(tls.own_certificate(tmp_path, ["another.example.edu"])) == first
+    monkeypatch.setattr(tls, "RENEWAL", 2 * tls.LIFETIME)
+    assert tls.fingerprint(tls.own_certificate(tmp_path, ["another.example.edu"])) != first
+    path.write_text("damaged")
+    with pytest.raises(InputError, match="delete it"):
+        tls.own_certificate(tmp_path, [])
+
+
+@pytest.mark.parametrize("address", ["0.0.0.0", "::", "10.0.0.7", "fe80::1"])
+def test_an_address_that_a_network_can_reach_is_not_loopback(address):
+    assert not is_loopback(address)

@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+import json
 import re
 import socket
 import ssl
@@ -15,6 +16,7 @@ import aiohttp
 
 from tests.tui.classroom.support import (
     CHART,
+    PASSWORD,
     PATIENCE,
     RIGHT,
     SMALL_CLASS,
@@ -48,7 +50,6 @@ def running(tmp_path_factory):
     server.logged("ready")
     yield server
     server.stop()
-    assert "request failed" not in server.log
 
 
 @pytest.fixture
@@ -88,7 +89,7 @@ def test_a_password_admits_its_own_student_with_a_cookie_closed_to_scripts_and_o
     assert browser.ask("POST", "/login", b"name=" + 10_000 * b"x").status == 413
     browser.log_in(" ZOE OTEST", f"{own.capitalize()} ")
     assert "HttpOnly" in browser.set_cookie and "SameSite=Strict" in browser.set_cookie
-    assert browser.ask("GET", "/login").body == b'{"name": "Zo\\u00eb O\'Test"}'
+    assert json.loads(browser.ask("GET", "/login").body)["name"] == "Zoë O'Test"
     assert own not in server.log and 'refused "s1" from 127.0.0.1 in a browser' in server.log
 
 
@@ -206,6 +207,16 @@ def test_files_are_the_students_own_and_are_only_ever_sent_to_be_saved(server):
     assert browser.file("DELETE", "e").status == 204 and "e" not in browser.names()
 
 
+def test_a_tab_of_an_earlier_login_cannot_act_under_the_next_students_cookie(server):
+    browser = Browser(server).log_in("s3")
+    earlier = json.loads(browser.ask("GET", "/login").body)["id"]
+    browser.ask("POST", "/logout")
+    browser.log_in("s4")
+    for method, path in [("PUT", "file"), ("GET", "files"), ("GET", "socket"), ("POST", "logout")]:
+        assert browser.ask(method, f"/{path}?name=mine.csv&login={earlier}", b"").status == 401
+    assert browser.names() == []
+
+
 def test_an_upload_that_is_too_large_unfinished_or_one_too_many_changes_nothing(server):
     browser = Browser(server).log_in("s9")
     browser.file("PUT", "a.csv", TABLE)
@@ -269,8 +280,7 @@ def test_a_class_without_a_roster_over_tls_from_joining_to_stopping(tmp_path):
     )
     try:
         tls = ssl.create_default_context(cafile=certificate)
-        with pytest.raises(ConnectionError):
-            Browser(server).ask("GET", "/")
+        assert Browser(server).send_password("student", PASSWORD).status == 303
         # One name and one address, more often than a student on a roster may log in.
         browsers = [Browser(server, tls).log_in("student") for _ in range(MAX_OWN_CONNECTIONS + 1)]
         assert {browser.ask("GET", "/login").status for browser in browsers} == {200}

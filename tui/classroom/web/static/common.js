@@ -9,6 +9,18 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
+let loginId = null;
+
+/** Note which login this tab shows. Tabs share the cookie, so another tab can replace the login. */
+export function setLogin(id) {
+  loginId = id;
+}
+
+/** The URL of a request that the server refuses unless this tab's login still holds. */
+export function ownUrl(path, query = {}) {
+  return `${path}?${new URLSearchParams(loginId === null ? query : { ...query, login: loginId })}`;
+}
+
 /** A request that failed. Its `status` is 0 if the server was not reached. */
 export class Refusal extends Error {
   constructor(status, message) {

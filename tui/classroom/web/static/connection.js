@@ -1,6 +1,6 @@
 // The socket to the app, which is opened again whenever it is lost. tab.py describes its messages.
 
-import { ask } from "./common.js";
+import { ask, ownUrl } from "./common.js";
 
 const PING_MS = 8000;
 const FIRST_RETRY_MS = 250;
@@ -39,9 +39,8 @@ export class Connection {
   }
 
   open() {
-    const url = new URL("socket", location.href);
+    const url = new URL(ownUrl("socket", { ...this.page.size(), page: this.id }), location.href);
     url.protocol = url.protocol.replace("http", "ws");
-    url.search = new URLSearchParams({ ...this.page.size(), page: this.id });
     if (this.hasOpened) url.searchParams.set("again", "1");
     this.isAwaited = false;
     this.socket = new WebSocket(url);
@@ -96,7 +95,7 @@ export class Connection {
       this.retryMs = Math.min(2 * this.retryMs, LONGEST_RETRY_MS);
       const timeout = new AbortController();
       setTimeout(() => timeout.abort(), PING_MS);
-      const refusal = await ask("GET", "login", undefined, timeout.signal).then(() => null, (error) => error);
+      const refusal = await ask("GET", ownUrl("login"), undefined, timeout.signal).then(() => null, (error) => error);
       if (this.isClosed) return;
       if (!refusal) return this.open();
       if (refusal.status === 401) return this.page.ended("logged out", refusal.message);

@@ -1,8 +1,8 @@
 // The dialog with a student's own files.
 
-import { ask, byId, element } from "./common.js";
+import { ask, byId, element, ownUrl } from "./common.js";
 
-const urlOf = (name) => `file?${new URLSearchParams({ name })}`;
+const urlOf = (name) => ownUrl("file", { name });
 
 let folder = { quota: 0, files: [] };
 
@@ -11,16 +11,21 @@ function sizeText(bytes) {
   return bytes < 1e6 ? `${Math.round(bytes / 1000)} kB` : `${Number((bytes / 1e6).toFixed(1))} MB`;
 }
 
-function say(message) {
-  byId("files-message").textContent = message;
+const done = (text) => element("li", {}, text);
+const refused = ({ message }) => element("li", { className: "refused" }, message);
+
+/** Show these outcomes, the refusals first. */
+function say(...outcomes) {
+  const isRefusal = (outcome) => outcome.classList.contains("refused");
+  byId("outcomes").replaceChildren(...outcomes.sort((one, other) => isRefusal(other) - isRefusal(one)));
 }
 
 async function refresh() {
   try {
-    folder = await ask("GET", "files");
+    folder = await ask("GET", ownUrl("files"));
   } catch (refusal) {
     byId("folder").hidden = true;
-    say(refusal.message);
+    say(refused(refusal));
     return;
   }
   const used = folder.files.reduce((sum, file) => sum + file.size, 0);
@@ -37,18 +42,19 @@ function row({ name, size, time }) {
 
 async function remove(name) {
   if (!confirm(`Delete ${name}?`)) return;
-  say(await ask("DELETE", urlOf(name)).then(() => `Deleted ${name}.`, (refusal) => refusal.message));
+  say(await ask("DELETE", urlOf(name)).then(() => done(`Deleted ${name}.`), refused));
   await refresh();
 }
 
-/** Upload one file, and return a sentence on how that went. */
+/** Upload one file, and return its outcome. */
 async function upload(file) {
+  const notUploaded = ({ message }) => refused({ message: `Not uploaded: ${file.name}. ${message}` });
   // A browser shows the server's refusal only after sending the whole file.
-  if (file.size > folder.quota) return `${file.name} is larger than your folder's ${sizeText(folder.quota)}.`;
+  if (file.size > folder.quota) return notUploaded({ message: `It is larger than your folder's ${sizeText(folder.quota)}.` });
   const exists = folder.files.some(({ name }) => name === file.name);
-  if (exists && !confirm(`Replace your ${file.name}?`)) return `Kept your earlier ${file.name}.`;
-  say(`Sending ${file.name}…`);
-  return ask("PUT", urlOf(file.name), file).then(() => `Uploaded ${file.name}.`, (refusal) => refusal.message);
+  if (exists && !confirm(`Replace your ${file.name}?`)) return notUploaded({ message: "You kept the earlier file." });
+  say(done(`Sending ${file.name}…`));
+  return ask("PUT", urlOf(file.name), file).then(() => done(`Uploaded ${file.name}.`), notUploaded);
 }
 
 async function uploadAll(files) {
@@ -56,12 +62,12 @@ async function uploadAll(files) {
   byId("upload").disabled = true;
   for (const file of files) outcomes.push(await upload(file));
   byId("upload").disabled = false;
-  say(outcomes.join("\n"));
+  say(...outcomes);
   await refresh();
 }
 
 async function openDialog() {
-  say("");
+  say();
   await refresh();
   if (!byId("files").open) byId("files").showModal();
 }

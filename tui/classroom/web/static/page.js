@@ -1,14 +1,15 @@
 // The page's three views: the login, the app, and the message with which the app ended.
 
-import { ask, byId } from "./common.js";
+import { ask, byId, ownUrl, setLogin } from "./common.js";
 import { Connection } from "./connection.js";
 import { setUpFiles } from "./files.js";
 import { setUpKeypad } from "./keypad.js";
-import { TerminalView } from "./terminal.js";
+import { isTouchScreen, TerminalView } from "./terminal.js";
 
 const fontsLoaded = TerminalView.loadFonts();
 export let terminal = null;
 let connection = null;
+const otherTabs = new BroadcastChannel("logins");
 
 const type = (text) => connection?.type(text);
 const focusTerminal = () => terminal?.xterm.focus();
@@ -29,7 +30,7 @@ function showLogin(message) {
   show("login");
   // The next person at this machine must find nothing of the last.
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  byId("file-list").replaceChildren();
+  for (const id of ["student", "file-list", "outcomes"]) byId(id).replaceChildren();
   terminal?.xterm.reset();
   byId("login-message").textContent = message;
   byId("login").elements.name.focus();
@@ -45,6 +46,7 @@ function showEnding(cause, message) {
 
 async function showApp(login) {
   await fontsLoaded;
+  setLogin(login.id);
   byId("student").textContent = login.name;
   show("app");
   showStatus("Opening the app…");
@@ -66,7 +68,7 @@ async function showApp(login) {
 /** Open the app if this browser is logged in, and otherwise ask for the password. */
 async function enter() {
   try {
-    await showApp(await ask("GET", "login"));
+    await showApp(await ask("GET", ownUrl("login")));
   } catch (refusal) {
     if (refusal.status === 401) showLogin(terminal ? refusal.message : "");
     else showEnding("dismissed", refusal.message);
@@ -84,6 +86,7 @@ async function logIn(event) {
     const login = await ask("GET", "login").catch((refusal) => {
       throw refusal.status === 401 ? new Error("This page needs a cookie. Allow cookies for it.") : refusal;
     });
+    otherTabs.postMessage("Somebody has logged in from another tab.");
     await showApp(login);
     form.reset();
   } catch (refusal) {
@@ -94,9 +97,11 @@ async function logIn(event) {
 }
 
 async function logOut() {
-  const refusal = await ask("POST", "logout").then(() => null, (error) => error);
-  if (refusal && refusal.status !== 401) showEnding("dismissed", `You are not logged out. ${refusal.message}`);
-  else showLogin("You have logged out.");
+  if (isTouchScreen && !confirm("Log out?")) return; // a finger that aims at Files can land here
+  const refusal = await ask("POST", ownUrl("logout")).then(() => null, (error) => error);
+  if (refusal && refusal.status !== 401) return showEnding("dismissed", `You are not logged out. ${refusal.message}`);
+  if (!refusal) otherTabs.postMessage("You have logged out.");
+  showLogin("You have logged out.");
 }
 
 /** An iPad's keyboard covers the page without making it smaller. */
@@ -107,6 +112,7 @@ function fitAboveKeyboard() {
 }
 
 byId("not-encrypted").hidden = isSecureContext;
+otherTabs.onmessage = ({ data }) => showLogin(data);
 byId("login").onsubmit = logIn;
 byId("log-out").onclick = logOut;
 byId("reopen").onclick = enter;

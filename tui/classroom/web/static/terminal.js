@@ -35,7 +35,9 @@ export class TerminalView {
     this.box = byId("terminal");
     this.zoom = preference("zoom") ?? 0;
     const theme = { background: getComputedStyle(document.body).backgroundColor };
-    this.xterm = new Terminal({ allowProposedApi: true, fontFamily: FONTS, scrollback: 0, theme });
+    // The app takes the mouse. Shift then selects text, but on a Mac only Option can, and only with this setting.
+    const selecting = { macOptionClickForcesSelection: true };
+    this.xterm = new Terminal({ allowProposedApi: true, fontFamily: FONTS, scrollback: 0, theme, ...selecting });
     this.fitter = new FitAddon();
     this.xterm.loadAddon(this.fitter);
     this.xterm.loadAddon(new Unicode11Addon());
