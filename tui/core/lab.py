@@ -38,6 +38,9 @@ class Result(Generic[P, D]):
     labels: Mapping[str, str] = field(default_factory=dict)
     on_request: Sequence[str] = ()  # the tables that JSON leaves out unless they are asked for
     if_possible: Sequence[str] = ()  # those that it leaves out, with a note, if they are refused
+    # Whether the first release may have chosen another kernel, K or set of columns for these parameters.
+    # An answer that it stored is then left to the teacher if it no longer matches.
+    corrected: bool = False
 
     def label(self, name: str) -> str:
         """The words for a name in the summary or a table."""

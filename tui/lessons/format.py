@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Mapping
+from datetime import date
 from pathlib import Path
 from typing import Any, get_args
 
@@ -21,7 +22,8 @@ _KINDS = {
     bool: "true or false",
     int: "a whole number",
     int | float: "a number",
-    int | float | str: "a number, or text in quotes",
+    int | float | str | list: "a number, text in quotes, or a list of choices",
+    date: "a date and time without quotes, such as 2027-03-01T23:59:00",
     str: "text in quotes",
     list: "a list",
     dict: "a table of parameters",
@@ -54,7 +56,7 @@ def migrated_step(table: Mapping[str, Any]) -> dict[str, Any]:
     """Convert a step of format 1 or 2 to format 3, by spelling out the old defaults that it relies on."""
     step = dict(table)
     if "lab" not in step:
-        return step
+        return {"keep_chart": True, **step} if "question" in step and "vary" not in step else step
     model = labs.load(step["lab"].strip().lower()).params
     varied = by_parameter(step.get("vary", {}))  # both params and pinned take these from the variant
     for key in ("params", "pinned") if "pinned" in step else ("params",):

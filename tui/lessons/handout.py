@@ -23,7 +23,7 @@ ALL_VARIANTS = 24  # a step with no more than this has every one tried
 MAX_CORNERS = 16
 SAMPLED_STUDENTS = 8
 # The keys that a handout keeps. Listing these, and not the secret ones, keeps a future key out by default.
-_PUBLIC_KEYS = ("id", "lab", "view", "cursor", "scale", "question", "choices", "predict")
+_PUBLIC_KEYS = ("id", "lab", "view", "cursor", "scale", "question", "choices", "predict", "keep_chart")
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def try_step(lesson: Lesson, step: Step, evaluate: Evaluate) -> TriedStep:
     for varied in spread_of_variants(lesson, step):
         variant = variants.step_with(lesson, step, varied)
         try:
-            values = evaluate(variant.state) if variant.state else {}
+            values = evaluate(variant.state) if variant.state else marking.given_values(variant)
             marking.check_step(variant, values)
         except InputError as error:
             setting = f", with {variants.described(varied)}" if varied else ""
@@ -85,7 +85,9 @@ def handout_text(lesson: Lesson, tried: Sequence[TriedStep], folder: Path) -> st
     from_key, to_handout = seen_from_here(lesson.file), seen_from(folder)
     steps = [_public_step(one, lambda file: to_handout(from_key(file))) for one in tried]
     # The title is always written, since variants depend on it and its default is the file's name.
-    return tomli_w.dumps({"format": 3, "title": lesson.title, "feedback": "later", "steps": steps})
+    heading = {"format": 3, "title": lesson.title, "feedback": "later"}
+    due = {} if lesson.due is None else {"due": lesson.due}  # with its offset, for students in other zones
+    return tomli_w.dumps({**heading, **due, "steps": steps})
 
 
 def _public_step(tried: TriedStep, moved: Callable[[str], str]) -> dict[str, Any]:
@@ -98,8 +100,10 @@ def _public_step(tried: TriedStep, moved: Callable[[str], str]) -> dict[str, Any
             table["points"] = step.question.points
         if all(question.expects_number for question in tried.questions):
             table["expects"] = "number"
+        elif step.question.expects_several:
+            table["expects"] = "several"
     if step.state is None:
-        return table
+        return table | ({"vary": step.table["vary"]} if step.vary else {})
     known = fields(labs.load(step.state.lab).params)
 
     def relocated(name: str, value: Any) -> Any:

@@ -5,7 +5,7 @@ import numbers
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.errors import InputError
@@ -13,13 +13,14 @@ from tui.charts.model import Columns
 from tui.core import editing
 from tui.core.params import Params, fields
 from tui.formatting import number, value_text
-from tui.lessons.responses import read_number
+from tui.lessons.responses import read_number, readings
 
 DIGITS = 3
 ROUNDING_ERROR = 1e-13  # a computed value below this is 0
 _BRACES = re.compile(r"\{\{|\}\}|\{(?P<name>[^{}:]*)(?::(?P<style>[^{}]*))?\}|[{}]")
 _STYLE = re.compile(r"\.\d[fg%]")
 _LABELLED_NUMBER = re.compile(r"(?P<label>\S.*?) (?P<number>-?\d[\d.e-]*)( ± \S+)?")
+_SIZES = ("rows", "train_rows", "test_rows", "vertices")  # not moved by a kernel, K or columns
 _LITERAL = {"{{": "{", "}}": "}"}
 
 
@@ -31,6 +32,7 @@ class LiveValue:
     number: float | None = None
     source: str = "params"  # or "summary", "cursor" or "table"
     is_missing: bool = False  # unset, unknown or infinite
+    is_corrected: bool = False  # whether it comes from a result that is `Result.corrected`
 
 
 LiveValues = Mapping[str, LiveValue]  # by `plain_name`
@@ -57,6 +59,13 @@ def parameter_values(params: Params) -> dict[str, LiveValue]:
     return values
 
 
+def variant_values(variant: Mapping[str, Any]) -> dict[str, LiveValue]:
+    """Return the values of a step without a lab, which are those of its `vary`."""
+    return {
+        plain_name(name): LiveValue(editing.word(value), _number_in(value)) for name, value in variant.items()
+    }
+
+
 def screen_values(
     params: Params, summary: Mapping[str, Any], readout: Mapping[str, Any], cursor: float | None
 ) -> dict[str, LiveValue]:
@@ -64,13 +73,13 @@ def screen_values(
     given = parameter_values(params)
     values = {name: given[f"params.{name}"] for name in fields(type(params))}
     if cursor is not None:
-        values["cursor"] = _computed(cursor, "cursor")
+        values["cursor"] = _live_value(cursor, "cursor")
     for name, value in readout.items():
         for label, part in _labelled_numbers(value):
-            values[f"{plain_name(name)}.{plain_name(label)}"] = _computed(part, "cursor")
+            values[f"{plain_name(name)}.{plain_name(label)}"] = _live_value(part, "cursor")
     for prefix, named in (("cursor", readout), ("summary", summary)):
         for name, value in named.items():
-            values[plain_name(name)] = values[f"{prefix}.{plain_name(name)}"] = _computed(value, prefix)
+            values[plain_name(name)] = values[f"{prefix}.{plain_name(name)}"] = _live_value(value, prefix)
     return values | given
 
 
@@ -88,12 +97,20 @@ def table_values(tables: Mapping[str, Columns]) -> dict[str, LiveValue]:
     for table, columns in tables.items():
         for column, cells in columns.items():
             for row, cell in enumerate(cells, 1):
-                value = values[f"{table}.{row}.{plain_name(column)}"] = _computed(cell, "table")
+                value = values[f"{table}.{row}.{plain_name(column)}"] = _live_value(cell, "table")
                 values.setdefault(f"{table}.{plain_name(column)}", value)
     return values
 
 
-def _computed(value: Any, source: str) -> LiveValue:
+def flag_corrected(values: LiveValues) -> dict[str, LiveValue]:
+    """Return the values of a result that is `corrected`, with a flag on each that may depend on that."""
+    return {
+        name: replace(value, is_corrected=value.source != "params" and name.split(".")[-1] not in _SIZES)
+        for name, value in values.items()
+    }
+
+
+def _live_value(value: Any, source: str) -> LiveValue:
     amount = _number_in(value)
     if amount is None:
         is_missing = value is None or isinstance(value, float)
@@ -190,6 +207,31 @@ def filled(template: str, values: LiveValues, key: str = "text") -> str:
         return format(value.number, "z" + match["style"])  # z keeps −0.001 from becoming -0.00
 
     return _BRACES.sub(replacement, template)
+
+
+def computed(template: str, values: LiveValues | None, *, rounded: bool = False) -> float:
+    """Return the value of arithmetic over {names}, which may be NaN or infinite.
+
+    With `rounded`, a name with a style, such as {x:.2f}, stands for the number as that style writes it.
+    Without `values` every name is 1, which checks the syntax.
+    """
+    from engine.risk.curves.formula import evaluate_arithmetic  # not at launch
+
+    variables: dict[str, float] = {}
+
+    def variable(match: re.Match[str]) -> str:
+        if match[0] in _LITERAL:
+            return match[0]
+        amount = 1.0 if values is None else value_of(match["name"], values, "answer").number
+        if amount is None:
+            raise InputError(f"answer has {match[0]}, which is not a finite number with these parameters.")
+        if rounded and match["style"]:
+            amount = readings(format(amount, match["style"]))[0]
+        name = f"v{len(variables)}"
+        variables[name] = amount
+        return f" {name} "
+
+    return evaluate_arithmetic(_BRACES.sub(variable, template), variables)
 
 
 def with_gaps(template: str, values: LiveValues) -> str:

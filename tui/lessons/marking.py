@@ -1,7 +1,8 @@
 """A question as one student gets it, and whether an answer to it is right."""
 
 import math
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -11,10 +12,11 @@ from tui.core.state import State
 from tui.formatting import number
 from tui.lessons import live, responses
 from tui.lessons.live import LiveValues
-from tui.lessons.schema import Lesson, Question, Step
+from tui.lessons.schema import DEFAULT_TOLERANCE, Lesson, Question, Step
 
 MAX_ANSWER_LENGTH = 4000
 MAX_DIGITS = 10
+_ASKS_PERCENTAGE = re.compile(r"%|per ?cent", re.IGNORECASE)
 
 # Runs a state's lab, and gives the values of its screen.
 Evaluate = Callable[[State], LiveValues]
@@ -27,45 +29,81 @@ class FilledQuestion:
     id: str
     text: str
     choices: tuple[str, ...]
-    expected: float | str | None  # None if the lesson does not hold the answer
-    expects_number: bool
-    tolerance: float
-    points: float | None
+    expected: float | str | None = None  # None if the lesson does not hold the answer
+    expects_number: bool = False
+    tolerance: float = DEFAULT_TOLERANCE
+    points: float | None = None
+    expects_several: bool = False
+    rounded: float | None = None  # the right answer as a style such as {x:.2f} rounds it, which is right too
+    rests_on_correction: bool = False  # whether the first release may have expected another answer
+
+    @property
+    def is_written(self) -> bool:
+        """Whether the answer is in the student's own words."""
+        return not self.choices and not self.expects_number
 
     def read(self, typed: str) -> str:
-        """The answer as it is to be stored, or an InputError that asks for it again."""
+        """Return the answer as it is to be stored, or raise an InputError that asks for it again."""
         text = typed.strip()
         if not text:
             raise InputError("The answer is empty.")
         if len(text) > MAX_ANSWER_LENGTH:
             raise InputError(f"An answer can have at most {MAX_ANSWER_LENGTH:,} characters. Shorten it.")
         if self.choices:
-            choice = responses.read_choice(text, self.choices)
-            if choice is None:
-                listed = ", ".join(responses.labelled(self.choices))
-                raise InputError(f"{quoted(text)} is not one of the choices: {listed}.")
-            return choice
-        if self.expects_number and responses.read_number(text) is None:
-            raise InputError(f"{quoted(text)} is not a number. Give one such as 0.125, 1/8 or 1e-3.")
+            if picked := self.picked(text):
+                return joined_choices(picked)
+            listed = ", ".join(responses.labelled(self.choices))
+            what = "a list, such as a,c, of" if self.expects_several else "one of"
+            raise InputError(f"{quoted(text)} is not {what} the choices: {listed}.")
+        if self.expects_number and not responses.readings(text):
+            raise InputError(f"{quoted(text)} is not a number. Give one such as 0.125, 1/8 or 2 - sqrt(3).")
         return text
 
+    def picked(self, answer: str) -> list[str]:
+        """Return the choices that an answer names, or none if it cannot be read."""
+        if self.expects_several:
+            return responses.read_choices(answer, self.choices)
+        choice = responses.read_choice(answer, self.choices)
+        return [] if choice is None else [choice]
+
+    def numbers_in(self, answer: str) -> list[float]:
+        """Return the numbers that an answer can mean. Where a percentage is asked for, 13% may mean 13."""
+        numbers = responses.readings(answer)
+        if answer.rstrip().endswith("%") and _ASKS_PERCENTAGE.search(self.text):
+            return [*numbers, *(100 * value for value in numbers)]
+        return numbers
+
     def is_right(self, answer: str) -> bool | None:
-        """Whether an answer is right; None if a person has to say."""
+        """Return whether an answer is right, or None if a person has to say."""
         if self.expected is None:
             return None
         if self.choices:
-            return responses.read_choice(answer, self.choices) == self.expected
+            return joined_choices(self.picked(answer)) == self.expected
         if isinstance(self.expected, str):
             return responses.comparable(answer) == responses.comparable(self.expected)
-        return any(is_close(value, self.expected, self.tolerance) for value in responses.readings(answer))
+        return any(map(self.is_right_number, self.numbers_in(answer)))
+
+    def is_right_number(self, given: float) -> bool:
+        """Return whether a number is within the tolerance of the right answer, or is its rounded form."""
+        if self.expected is None or isinstance(self.expected, str):
+            return False
+        is_rounded = self.rounded is not None and is_close(given, self.rounded, 0)
+        return is_rounded or is_close(given, self.expected, self.tolerance)
 
     @property
     def expected_text(self) -> str:
         """The right answer, with enough digits to be within the tolerance."""
         if self.expected is None or isinstance(self.expected, str):
             return self.expected or ""
+        if self.rounded is not None:
+            return number(self.rounded, MAX_DIGITS)
         needed = 1 - math.floor(math.log10(self.tolerance)) if self.tolerance else MAX_DIGITS
         return number(self.expected, min(max(needed, live.DIGITS), MAX_DIGITS))
+
+
+def joined_choices(choices: Iterable[str]) -> str:
+    """Return one or several choices as the text of one answer."""
+    return "; ".join(choices)
 
 
 def is_close(given: float, expected: float, tolerance: float) -> bool:
@@ -84,9 +122,14 @@ def question_templates(question: Question | None) -> list[str]:
     return [question.text, *question.choices, *answer]
 
 
+def given_values(step: Step) -> LiveValues:
+    """Return the values that need no computation: the lab's parameters, or without a lab those of `vary`."""
+    return live.parameter_values(step.state.params) if step.state else live.variant_values(step.variant)
+
+
 def values_without_running(step: Step, templates: list[str]) -> LiveValues | None:
     """The values for these templates if the parameters are enough, or None if the lab has to run."""
-    values = live.parameter_values(step.state.params) if step.state else {}
+    values = given_values(step)
     return values if all(live.can_fill(template, values) for template in templates) else None
 
 
@@ -95,8 +138,7 @@ def values_for(step: Step, templates: list[str], evaluate: Evaluate) -> LiveValu
     values = values_without_running(step, templates)
     if values is not None:
         return values
-    assert step.state is not None  # a step without a lab has no live numbers
-    return evaluate(step.state)
+    return evaluate(step.state) if step.state else given_values(step)
 
 
 @contextmanager
@@ -143,6 +185,11 @@ def filled_question(step: Step, values: LiveValues) -> FilledQuestion:
     choices = tuple(live.filled(choice, values, "choices") for choice in question.choices)
     with _keeping_secret(step):
         expected = _expected(question, choices, values)
+        formula = question.answer if isinstance(question.answer, str) else ""
+        is_rounded = isinstance(expected, float) and ":" in formula
+        rounded = live.computed(formula, values, rounded=True) if is_rounded else None
+    # The lab's results reach the right answer through the formula, or through the text of a choice.
+    names = [name for template in (formula, *question.choices) for name in live.names_in(template)]
     return FilledQuestion(
         step.id,
         text,
@@ -151,18 +198,29 @@ def filled_question(step: Step, values: LiveValues) -> FilledQuestion:
         expects_number=question.expects_number or isinstance(expected, float),
         tolerance=question.tolerance,
         points=question.points,
+        expects_several=question.expects_several,
+        rounded=rounded if rounded is not None and math.isfinite(rounded) else None,
+        rests_on_correction=any(values[name].is_corrected for name in names),
     )
 
 
 def _expected(question: Question, choices: tuple[str, ...], values: LiveValues) -> float | str | None:
     answer = question.answer
+    if isinstance(answer, tuple):
+        return joined_choices(choices[question.choices.index(choice)] for choice in answer)
     if not isinstance(answer, str):
         return answer
     if answer in question.choices:
         return choices[question.choices.index(answer)]
-    (name,) = live.names_in(answer)
-    value = live.value_of(name, values, "answer")
+    if live.is_one_name(answer):
+        value = live.value_of(live.names_in(answer)[0], values, "answer")
+    else:
+        amount = live.computed(answer, values)
+        amount = 0.0 if abs(amount) < live.ROUNDING_ERROR else amount
+        value = live.LiveValue(f"{amount:.12g}", amount, is_missing=not math.isfinite(amount))
     if choices:
+        if live.is_one_name(answer) and (styled := live.filled(answer, values)) in choices:
+            return styled
         return _choice_for(value, choices, question.tolerance)
     if value.is_missing:
         raise InputError(f"answer is {answer}, which has no finite value with these parameters.")

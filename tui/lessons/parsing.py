@@ -3,6 +3,7 @@
 import math
 import tomllib
 from collections.abc import Mapping
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any, get_args
 
@@ -17,21 +18,22 @@ from tui.lessons.format import (
     seen_from_here,
     state_from,
 )
-from tui.lessons.responses import comparable, matching_choice, read_number
+from tui.lessons.responses import comparable, matching_choice, readings
 from tui.lessons.schema import DEFAULT_TOLERANCE, Feedback, Lesson, Question, Step, step_place
 
 MAX_BYTES = 1_000_000
 MAX_CHOICES = 26  # each has a letter
 _LESSON_KEYS_1 = {"format": int, "title": str, "steps": list}
-_LESSON_KEYS = {**_LESSON_KEYS_1, "feedback": str}
+_LESSON_KEYS = {**_LESSON_KEYS_1, "feedback": str, "due": date}
 _STEP_KEYS_1 = {**STATE_KEYS, "question": str, "text": str}
 _QUESTION_KEYS = {
     "choices": list,
-    "answer": int | float | str,
+    "answer": int | float | str | list,
     "tolerance": int | float,
     "points": int | float,
     "expects": str,
     "predict": bool,
+    "keep_chart": bool,
 }
 _STEP_KEYS = {"id": str, **_STEP_KEYS_1, "vary": dict, **_QUESTION_KEYS}
 _GRADEBOOK_COLUMNS = ("student", "total", "possible", "identity")
@@ -48,6 +50,7 @@ def parse(raw: bytes, name: str) -> Lesson:
         lesson = tomllib.loads(text)
         version = _checked_format(lesson)
         feedback = _feedback(lesson)
+        due = _due(lesson["due"]) if "due" in lesson else None
         steps: list[Step] = []
         for number, table in enumerate(lesson["steps"], 1):
             where = step_place(name, number)
@@ -63,7 +66,7 @@ def parse(raw: bytes, name: str) -> Lesson:
         raise InputError(f"{name} is not valid TOML: {error}. Correct it there.") from None
     except (ValueError, OverflowError) as error:
         raise InputError(f"{where}: {error}") from None  # as a plain string, it names a parameter by its key
-    return Lesson(lesson.get("title") or Path(name).stem, tuple(steps), name, version, feedback)
+    return Lesson(lesson.get("title") or Path(name).stem, tuple(steps), name, version, feedback, due)
 
 
 def _checked_format(lesson: Mapping[str, Any]) -> int:
@@ -96,6 +99,12 @@ def _feedback(lesson: Mapping[str, Any]) -> Feedback:
     return "later" if word == "later" else "instant"
 
 
+def _due(given: date) -> datetime:
+    """Return the due time with its offset. A date alone means the end of that day, in local time."""
+    moment = given if isinstance(given, datetime) else datetime.combine(given, time(23, 59, 59))
+    return moment if moment.tzinfo else moment.astimezone()
+
+
 def _format_1_step(number: int, table: Any, file: str) -> Step:
     """Read a step of format 1, where braces are literal and a question is an unanswered prediction."""
     text = live.escaped(table.get("text", "").strip())
@@ -111,24 +120,30 @@ def _step(number: int, table: Any, file: str) -> Step:
     for key in ("vary", "answer", "choices", "points", "expects"):
         if key in table and not id:
             raise InputError(f'{key} needs an id, which names the step for good. Add: id = "q{number}"')
+    vary = variants.read_vary(table)
+    variant = variants.unnamed_values(table, vary)
+    known = live.variant_values(variant)
     for key, template in _templates(text, question):
-        names = live.names_in(template, key)
-        if names and "lab" not in table:
-            raise InputError(f"{key} has {{{names[0]}}}, but the step names no lab to take it from.")
+        unknown = [name for name in live.names_in(template, key) if name not in known]
+        if unknown and "lab" not in table:
+            raise InputError(
+                f"{key} has {{{unknown[0]}}}, but the step names no lab or vary to take it from."
+            )
     if "lab" in table:
-        vary = variants.read_vary(table)
-        state = variants.state_with(table, variants.unnamed_values(table, vary), file)
-        return Step(number, state, text, question, id, vary, table)
-    for key in (*STATE_KEYS, "vary", "predict"):
+        if table.get("keep_chart"):
+            raise InputError("keep_chart is for a question without a lab, and this step has its own.")
+        state = variants.state_with(table, variant, file)
+        return Step(number, state, text, question, id, vary, table, variant)
+    for key in (*STATE_KEYS, "predict"):
         if table.get(key, False) is not False:
             raise InputError(f"{key} needs a lab, and the step names no lab.")
     if not text and question is None:
         raise InputError("it is empty. Give it a lab, a text or a question.")
-    return Step(number, None, text, question, id, table=table)
+    return Step(number, None, text, question, id, vary, table, variant)
 
 
 def _templates(text: str, question: Question | None) -> list[tuple[str, str]]:
-    """Each key that may hold live numbers, with its text."""
+    """Return each key that may hold live numbers, with its text."""
     found = [("text", text)]
     if question is not None:
         found += [("question", question.text), *(("choices", choice) for choice in question.choices)]
@@ -163,15 +178,22 @@ def _question(table: Mapping[str, Any]) -> Question | None:
             raise InputError(f"{key} must be a finite number, 0 or more.")
     if "tolerance" in table and answer is None:
         raise InputError("tolerance needs an answer, and the step has none.")
-    if table.get("expects", "number") != "number" or ("expects" in table and choices):
-        raise InputError('expects can only be "number", in a question without choices.')
+    expects = table.get("expects")
+    if expects not in (None, "several" if choices else "number"):
+        raise InputError('expects can only be "number" without choices, or "several" with them.')
+    if expects == "several" and isinstance(answer, str):
+        answer = _right_choices([answer], choices)
+    expects_several = expects == "several" or isinstance(answer, tuple)
+    if expects_several and any(";" in choice for choice in choices):
+        raise InputError("a choice cannot hold ; where several are right, since that separates the answers.")
     return Question(
         text,
         choices,
         answer,
         tolerance=table.get("tolerance", DEFAULT_TOLERANCE),
         points=table.get("points", None if answer is None else 1),
-        expects_number="expects" in table,
+        expects_number=expects == "number",
+        expects_several=expects_several,
         predict=table.get("predict", False),
     )
 
@@ -187,15 +209,35 @@ def _choices(items: list[Any]) -> tuple[str, ...]:
     return choices
 
 
-def _answer(given: float | str, choices: tuple[str, ...]) -> float | str:
+def _answer(given: float | str | list[Any], choices: tuple[str, ...]) -> float | str | tuple[str, ...]:
+    if isinstance(given, list):
+        return _right_choices(given, choices)
     text = str(given).strip()
     if (choice := matching_choice(text, choices)) is not None:
         return choice
     if live.is_one_name(text):
         return text
-    if choices:
-        raise InputError(f"answer is {text!r}, which is not among the choices: {', '.join(choices)}.")
-    number = read_number(text)
-    if number is None:
-        raise InputError(f"answer must be a number, one {{name}}, or one of a list of choices, not {text!r}.")
-    return number
+    if not live.names_in(text, "answer"):
+        if choices:
+            raise InputError(f"answer is {text!r}, which is not among the choices: {', '.join(choices)}.")
+        if numbers := readings(text):
+            return numbers[0]
+    try:
+        live.computed(text, None)
+    except InputError as error:
+        rule = "answer must be a number, arithmetic over {names}, or one of a list of choices"
+        raise InputError(f"{rule}, but {text!r} {error}") from None
+    if not live.names_in(text):
+        raise InputError(f"answer must be a number that is finite, not {text!r}.")
+    return text
+
+
+def _right_choices(given: list[Any], choices: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the choices that a list in `answer` names, in the order of `choices`."""
+    if not choices or not given:
+        raise InputError("a list in answer names the right ones among the choices. Give both.")
+    right = [matching_choice(str(item), choices) for item in given]
+    if None in right:
+        stray = str(given[right.index(None)])
+        raise InputError(f"answer has {stray!r}, which is not among the choices: {', '.join(choices)}.")
+    return tuple(choice for choice in choices if choice in right)

@@ -1,4 +1,4 @@
-"""Reading what a student typed: a number in any usual spelling, or one of the choices."""
+"""Reading what a student typed: a number in any usual spelling, arithmetic, or some of the choices."""
 
 import math
 import re
@@ -6,7 +6,10 @@ import string
 import unicodedata
 from collections.abc import Sequence
 
-_PLAIN_SIGNS = str.maketrans("−–⁄×·", "--/**")
+from engine.errors import InputError
+
+_MINUS_SIGNS = "\u2212\u2010\u2011\u2012\u2013\u2014\u2015\u02d7\u2796\ufe58\ufe63\uff0d"
+_PLAIN_SIGNS = str.maketrans(_MINUS_SIGNS + "⁄÷×·⋅", "-" * len(_MINUS_SIGNS) + "//***")
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+")
 _SPACE_INSIDE_DIGITS = re.compile(r"\d\s+(?!\d{3}(?!\d))\d")  # "1 2", but not "1 200"
@@ -14,6 +17,8 @@ _DECIMAL = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _COMMA_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _POINT_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+,\d+")
 _POWER = re.compile(r"(?P<sign>[+-]?)(?:(?P<factor>[\d.,]+)[*x])?(?P<base>[\d.,]+)\^(?P<exponent>[^^]+)")
+_ROOT = re.compile(r"√\s*([\d.]+)")
+_IMPLIED_PRODUCT = re.compile(r"(?<=[\d)])\s*(?=\(|pi|π|sqrt)")
 _MAX_NUMBER_LENGTH = 100
 
 
@@ -32,14 +37,42 @@ def read_number(text: str) -> float | None:
 
 
 def readings(text: str) -> list[float]:
-    """Every number that `text` can mean. 1,200 is 1.2 to some students, and 1200 to others."""
-    number = read_number(text)
+    """Return every number that a typed answer can mean. It may be arithmetic, or a percentage.
+
+    1,200 is 1.2 to some students, and 1200 to others.
+
+    >>> readings("4*12/40"), readings("13%"), readings("1,200")
+    ([1.2], [0.13], [1.2, 1200.0])
+    """
+    bare = text.strip().translate(_PLAIN_SIGNS)
+    if bare.endswith("%") and bare.count("%") == 1:
+        return [value / 100 for value in readings(bare[:-1])]
+    number = read_number(bare)
+    if number is None:
+        number = _arithmetic(bare)
     if number is None:
         return []
-    bare = text.strip().translate(_PLAIN_SIGNS)
     if _COMMA_THOUSANDS.fullmatch(bare) and _DECIMAL.fullmatch(bare):
         return [number, float(bare.replace(",", ""))]
     return [number]
+
+
+def _arithmetic(text: str) -> float | None:
+    """Return the finite value of arithmetic as students write it, such as 2 − √3 or 0,5*pi, or else None."""
+    from engine.risk.curves.formula import evaluate_arithmetic  # not at launch
+
+    text = _RAISED.sub(lambda match: f"^({match[0].translate(_LOWERED)})", text)
+    text = unicodedata.normalize("NFKC", text).lower()
+    if text == "e":  # more likely a stray key, or the letter of a choice
+        return None
+    if "min" not in text and "max" not in text:  # only those calls have a comma of their own
+        text = re.sub(r"(?<=\d),(?=\d)", ".", text)
+    text = _ROOT.sub(r"sqrt(\1)", text).replace("√", "sqrt").replace("ln", "log")
+    try:
+        value = evaluate_arithmetic(_IMPLIED_PRODUCT.sub("*", text), {})
+    except InputError:
+        return None
+    return value if math.isfinite(value) else None
 
 
 def _power(text: str) -> float:
@@ -97,3 +130,16 @@ def read_choice(text: str, choices: Sequence[str]) -> str | None:
     """The choice that `text` spells or gives the letter of, or None."""
     by_letter = dict(zip(letters(choices), choices, strict=False))
     return matching_choice(text, choices) or by_letter.get(text.strip().strip("()").lower())
+
+
+def read_choices(text: str, choices: Sequence[str]) -> list[str]:
+    """Return the choices that `text` lists, in their own order, or none if any part of it is no choice.
+
+    >>> read_choices("c, a", ["bias", "variance", "noise"])
+    ['bias', 'noise']
+    """
+    for separator in (r";", r"[;,]", r"\band\b|[;,]", r"\band\b|[;,\s]"):
+        picked = [read_choice(part, choices) for part in re.split(separator, text) if part.strip()]
+        if None not in picked:
+            return [choice for choice in choices if choice in picked]
+    return []

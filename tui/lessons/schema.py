@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal
 
 from tui.core.read_files import ReadFiles
@@ -18,10 +19,12 @@ class Question:
 
     text: str
     choices: tuple[str, ...] = ()
-    answer: float | str | None = None  # a number, a choice's text or one {name}; None if a person marks it
+    # A number, arithmetic over {names}, a choice's text, or all the right choices. None if a person marks it.
+    answer: float | str | tuple[str, ...] | None = None
     tolerance: float = DEFAULT_TOLERANCE  # relative
     points: float | None = None  # None if it is not marked at all
     expects_number: bool = False  # how a handout, which has no answer, still asks for a number
+    expects_several: bool = False  # whether the student picks all the choices that apply
     predict: bool = False  # whether the result is hidden until it is answered
 
 
@@ -35,13 +38,19 @@ class Step:
     question: Question | None = None
     id: str = ""
     vary: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # each varied parameter's values
-    table: Mapping[str, Any] = field(default_factory=dict)  # the step as the file has it
+    table: Mapping[str, Any] = field(default_factory=dict)  # the step as the file has it, in format 3
+    variant: Mapping[str, Any] = field(default_factory=dict)  # the value that each varied name has here
     is_secret: bool = False  # whether it is a key's on a class server, so that no error may quote its answer
 
     @property
     def takes_answer(self) -> bool:
         """Whether the student gives an answer here. A question without an id is only to think about."""
         return self.question is not None and bool(self.id)
+
+    @property
+    def keeps_chart(self) -> bool:
+        """Whether this is a question without a lab that is about the chart of an earlier step."""
+        return bool(self.table.get("keep_chart"))
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,12 @@ class Lesson:
     file: str
     format: int
     feedback: Feedback = "instant"
+    due: datetime | None = None  # with its offset from UTC
+
+    @property
+    def due_time(self) -> float | None:
+        """The due time in seconds since the epoch, if there is one."""
+        return None if self.due is None else self.due.timestamp()
 
     @property
     def questions(self) -> list[Step]:

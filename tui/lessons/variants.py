@@ -14,13 +14,15 @@ from typing import Any
 
 from engine.errors import InputError
 from tui import labs
-from tui.core.params import Field, Params, fields
+from tui.core.params import Params, fields
 from tui.core.state import State
 from tui.lessons.format import by_parameter, check_keys, moved_value, seen_from_here, state_from
+from tui.lessons.live import plain_name
 from tui.lessons.schema import Lesson, Step
 
 MIN_INTERVALS = 20  # in a range of real numbers that gives no step
 MAX_VALUES = 10**12
+_NO_OPTIONS = "it must be a list of values, or a range such as { from = 30, to = 90 }."
 _RANGE_KEYS = {"from": int | float, "to": int | float, "step": int | float}
 
 
@@ -76,8 +78,10 @@ def step_with(lesson: Lesson, step: Step, values: Mapping[str, Any]) -> Step:
     """The step with these values of its varied parameters."""
     if not values:
         return step
+    if step.state is None:
+        return replace(step, variant=values)
     try:
-        return replace(step, state=state_with(step.table, values, lesson.file))
+        return replace(step, state=state_with(step.table, values, lesson.file), variant=values)
     except InputError as error:
         raise InputError(f"{lesson.place(step)}: vary gives {described(values)}, but {error}") from None
 
@@ -102,15 +106,30 @@ def unnamed_values(table: Mapping[str, Any], vary: Mapping[str, Sequence[Any]]) 
 
 
 def read_vary(table: Mapping[str, Any]) -> dict[str, Sequence[Any]]:
-    """The values of each parameter in a step's `vary`, all valid by themselves."""
-    model = labs.load(table["lab"].strip().lower()).params
-    vary = {}
+    """Return the values of each name in a step's `vary`. With a lab, each is a valid parameter."""
+    model = labs.load(table["lab"].strip().lower()).params if "lab" in table else None
+    vary: dict[str, Sequence[Any]] = {}
     for name, given in by_parameter(table.get("vary", {})).items():
         try:
-            vary[name] = _options(model, name, given)
+            if plain_name(name) in map(plain_name, vary):
+                raise InputError("another name differs from it only in letter case, which {names} ignore.")
+            vary[name] = _free_options(given) if model is None else _options(model, name, given)
         except InputError as error:
             raise InputError(f"vary.{name}: {error}") from None
     return vary
+
+
+def _free_options(given: Any) -> Sequence[Any]:
+    """Return the values of a name that is no lab's parameter. A range is whole if its numbers all are."""
+    if isinstance(given, dict):
+        return _range(int if all(type(value) is int for value in given.values()) else float, given)
+    if not isinstance(given, list) or not given:
+        raise InputError(_NO_OPTIONS)
+    if not all(
+        type(value) is str or (type(value) in (int, float) and math.isfinite(value)) for value in given
+    ):
+        raise InputError("its values must be finite numbers, or texts in quotes.")
+    return given
 
 
 def _options(model: type[Params], name: str, given: Any) -> Sequence[Any]:
@@ -119,33 +138,33 @@ def _options(model: type[Params], name: str, given: Any) -> Sequence[Any]:
         raise InputError(f"there is no such parameter. This lab has: {', '.join(known)}.")
     options: Sequence[Any]
     if isinstance(given, dict):
-        options = _range(known[name], given)
+        options = _range(known[name].kind, given)
         to_check = [options[0], options[-1]]
     elif isinstance(given, list) and given:
         options = to_check = given
     else:
-        raise InputError("it must be a list of values, or a range such as { from = 30, to = 90 }.")
+        raise InputError(_NO_OPTIONS)
     for value in to_check:
         moved_value(known[name], model.parse_one(name, value), str)  # refuses code and standard input
     return options
 
 
-def _range(field: Field, given: Mapping[str, Any]) -> EvenlySpaced:
-    if field.kind not in (int, float):
+def _range(kind: type, given: Mapping[str, Any]) -> EvenlySpaced:
+    if kind not in (int, float):
         raise InputError("only a number can have a range. List its values.")
     check_keys(given, _RANGE_KEYS)
     if "from" not in given or "to" not in given or not all(map(math.isfinite, given.values())):
         raise InputError("a range needs finite numbers for both from and to.")
     exact = {key: Fraction(str(value)) for key, value in given.items()}
-    if field.kind is int and any(value.denominator != 1 for value in exact.values()):
+    if kind is int and any(value.denominator != 1 for value in exact.values()):
         raise InputError("from, to and step must be whole numbers for this parameter.")
     span = exact["to"] - exact["from"]
     if span < 0:
         raise InputError("from must not be more than to.")
-    step = exact.get("step", Fraction(1) if field.kind is int else _default_step(span))
+    step = exact.get("step", Fraction(1) if kind is int else _default_step(span))
     if step <= 0 or span / step > MAX_VALUES:
         raise InputError(f"step must be more than 0, and give at most {MAX_VALUES:.0e} values.")
-    return EvenlySpaced(exact["from"], step, span // step + 1, field.kind)
+    return EvenlySpaced(exact["from"], step, span // step + 1, kind)
 
 
 def _default_step(span: Fraction) -> Fraction:

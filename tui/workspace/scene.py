@@ -14,7 +14,7 @@ from tui.core.params import Params
 from tui.core.read_files import files_named
 from tui.core.state import AxisScale, State
 from tui.core.wording import warnings_first, with_labels
-from tui.lessons.live import LiveValues, screen_values, table_values
+from tui.lessons.live import LiveValues, flag_corrected, screen_values, table_values
 from tui.lessons.marking import Evaluate
 from tui.workspace.compare import compared, difference
 
@@ -35,6 +35,7 @@ class Scene:
     table_heads: Mapping[str, Columns]  # the cells that a lesson can name
     difference: str = ""  # from the pinned result
     pinned_values: LiveValues = field(default_factory=dict)
+    corrected: bool = False  # as in Result
 
     def live_values(self) -> LiveValues:
         """What a lesson's {name} can stand for on this screen."""
@@ -42,7 +43,8 @@ class Scene:
         cursor = None if axis is None else axis.values[axis.nearest(self.state.cursor)]
         values = screen_values(self.state.params, self.summary_by_name, self.picture.readout, cursor)
         pinned = {f"pinned.{name}": value for name, value in self.pinned_values.items()}
-        return table_values(self.table_heads) | values | pinned
+        values = table_values(self.table_heads) | values
+        return (flag_corrected(values) if self.corrected else values) | pinned
 
     def worded(self, wording: Callable[[str], str]) -> "Scene":
         """The scene with every text that may mention a parameter written by a front end's `wording`."""
@@ -111,6 +113,7 @@ def scene_of(
         tables=[(name, result.label(name)) for name in result.tables],
         summary_by_name=result.summary,
         table_heads=result.table_heads,
+        corrected=result.corrected,
     )
 
 

@@ -1,9 +1,9 @@
-"""A true curve that is typed as a formula in x. It is parsed into a tree of numpy calls, and never run."""
+"""Typed formulas: a true curve in x, or plain arithmetic. Each is parsed into numpy calls, and never run."""
 
 import ast
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -44,9 +44,9 @@ _OPERATORS: dict[type, np.ufunc] = {
 }
 _SPELLINGS = str.maketrans({"^": "**", "−": "-", "×": "*", "·": "*", "π": " pi ", "²": "**2 ", "³": "**3 "})
 _DECIMAL = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?")
-_GRAMMAR = f"A formula has x, numbers, pi, e, + - * / ** and brackets, and calls {', '.join(FUNCTIONS)}."
+_GRAMMAR = f"numbers, pi, e, + - * / ** and brackets, and calls {', '.join(FUNCTIONS)}."
 
-_Term = Callable[[Floats], Any]
+_Term = Callable[[Mapping[str, Any]], Any]  # from the values of the variables
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Formula:
     def __call__(self, x: Floats) -> Floats:
         """The values at x, of any shape. An InputError names the first x at which there is none."""
         with np.errstate(all="ignore"):
-            values = np.asarray(self.term(x) + np.zeros(x.shape))
+            values = np.asarray(self.term({"x": x}) + np.zeros(x.shape))
         unusable = ~(abs(values) <= MAX_VALUE)
         if unusable.any():
             raise _not_finite(x[unusable][0])
@@ -76,53 +76,73 @@ def parse_formula(text: str) -> Formula:
     >>> parse_formula("x^2 - abs(x)")(np.array([-0.5, 1.0]))
     array([-0.25,  0.  ])
     """
+    try:
+        formula = Formula(text, _parse(text, ["x"]))
+    except InputError as error:
+        raise _refusal(str(error)) from None
+    _require_bounded(formula)
+    return formula
+
+
+def evaluate_arithmetic(text: str, variables: Mapping[str, float]) -> float:
+    """Return the value of a formula in these variables, which may be NaN or infinite.
+
+    The message of an InputError has no subject, such as "cannot hold '$'", so that the caller can supply it.
+
+    >>> evaluate_arithmetic("sqrt(a) + 2^-1", {"a": 9})
+    3.5
+    """
+    with np.errstate(all="ignore"):
+        return float(_parse(text, variables)({name: float(value) for name, value in variables.items()}))
+
+
+def _parse(text: str, variables: Collection[str]) -> _Term:
+    """Return the function of the variables that `text` describes. Whatever is not listed here is refused."""
     if len(text) > MAX_LENGTH:
-        raise _refusal(f"has {len(text):,} characters: the limit is {MAX_LENGTH}. Shorten it.")
+        raise InputError(f"has {len(text):,} characters: the limit is {MAX_LENGTH}. Shorten it.")
+    grammar = f"A formula has {'x, ' if 'x' in variables else ''}{_GRAMMAR}"
     source = " ".join(text.lower().translate(_SPELLINGS).split())
     if stray := re.search(r"[^a-z0-9 .,+\-*/()]", source):
-        raise _refusal(f"cannot hold {stray[0]!r}. {_GRAMMAR}")
+        raise InputError(f"cannot hold {stray[0]!r}. {grammar}")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Python's hints are about Python
             tree = ast.parse(source, mode="eval").body
     except SyntaxError:
-        raise _refusal(
+        raise InputError(
             f"is not a formula: {text[:40]!r}. Write each product with *, as in 2*sin(3*x), and close each "
             "bracket."
         ) from None
-    formula = Formula(text, _term(tree, source, depth=0))
-    _require_bounded(formula)
-    return formula
 
+    def term(node: ast.expr, depth: int) -> _Term:
+        if depth > MAX_DEPTH:
+            raise InputError(f"has operations more than {MAX_DEPTH} deep. Simplify it.")
+        written = source[node.col_offset : node.end_col_offset]
+        match node:
+            case ast.Name(id=name) if name in variables:
+                return lambda values: values[name]
+            case ast.Name(id=name) if name in CONSTANTS:
+                return lambda values: CONSTANTS[name]
+            case ast.Constant() if _DECIMAL.fullmatch(written):
+                value = float(written)
+                return lambda values: value
+            case ast.UnaryOp(op=operator, operand=operand) if type(operator) in _OPERATORS:
+                function = _OPERATORS[type(operator)]
+                operands = [operand]
+            case ast.BinOp(op=operator, left=left, right=right) if type(operator) in _OPERATORS:
+                function = _OPERATORS[type(operator)]
+                operands = [left, right]
+            case ast.Call(func=ast.Name(id=name), args=operands, keywords=[]) if name in FUNCTIONS:
+                function = FUNCTIONS[name]
+                if len(operands) != function.nin:
+                    example = f"{name}(x)" if function.nin == 1 else f"{name}(x, 0)"
+                    raise InputError(f"cannot use {written[:40]!r}. Write it as in {example}.")
+            case _:
+                raise InputError(f"cannot use {written[:40]!r}. {grammar}")
+        terms = [term(operand, depth + 1) for operand in operands]
+        return lambda values: function(*(operand(values) for operand in terms))
 
-def _term(node: ast.expr, source: str, depth: int) -> _Term:
-    """The function of x that a node of the syntax tree stands for. Whatever is not listed is refused."""
-    if depth > MAX_DEPTH:
-        raise _refusal(f"has operations more than {MAX_DEPTH} deep. Simplify it.")
-    written = source[node.col_offset : node.end_col_offset]
-    match node:
-        case ast.Name(id="x"):
-            return lambda x: x
-        case ast.Name(id=name) if name in CONSTANTS:
-            return lambda x: CONSTANTS[name]
-        case ast.Constant() if _DECIMAL.fullmatch(written):
-            value = float(written)
-            return lambda x: value
-        case ast.UnaryOp(op=operator, operand=operand) if type(operator) in _OPERATORS:
-            function = _OPERATORS[type(operator)]
-            operands = [operand]
-        case ast.BinOp(op=operator, left=left, right=right) if type(operator) in _OPERATORS:
-            function = _OPERATORS[type(operator)]
-            operands = [left, right]
-        case ast.Call(func=ast.Name(id=name), args=operands, keywords=[]) if name in FUNCTIONS:
-            function = FUNCTIONS[name]
-            if len(operands) != function.nin:
-                example = f"{name}(x)" if function.nin == 1 else f"{name}(x, 0)"
-                raise _refusal(f"cannot use {written[:40]!r}. Write it as in {example}.")
-        case _:
-            raise _refusal(f"cannot use {written[:40]!r}. {_GRAMMAR}")
-    terms = [_term(operand, source, depth + 1) for operand in operands]
-    return lambda x: function(*(term(x) for term in terms))
+    return term(tree, depth=0)
 
 
 def _require_bounded(formula: Formula) -> None:

@@ -127,7 +127,7 @@ def _range(field: Field) -> str:
     if field.choices:
         return ", ".join(field.choices)
     if field.kind is bool:
-        return "yes or no"
+        return field.valid_values()
     low, high = field.info.low, field.info.high
     if low is None or high is None:
         return "enter types, o browses" if field.info.positional else "enter types it"

@@ -1,0 +1,273 @@
+"""The one rule that turns a student's history and the key into marks.
+
+The student's screen, the tally, the private page and the gradebook all use it. It reads no clock and no file.
+
+An answer is late if it came after the question was closed, after the due time, or after the student was shown
+the right answer. The last answer that is not late counts, except that under instant feedback a second try
+does not replace the first. Asking the class again reopens a question for those who have not seen its answer.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from engine.errors import InputError
+from tui.lessons import live, marking, variants, versions
+from tui.lessons.history import Answer, Event, QuestionVersion
+from tui.lessons.marking import Evaluate, FilledQuestion
+from tui.lessons.schema import Lesson, Step
+
+Status = Literal["counted", "late", "changed"]
+# Why an answer does not count. "answered" means that an earlier answer is final.
+Barrier = Literal["told", "revealed", "closed", "due", "answered"]
+
+BARRIERS: Mapping[Barrier, str] = {
+    "told": "after the answer was shown",
+    "revealed": "after the teacher revealed the answer",
+    "closed": "after the question was closed",
+    "due": "after the due time",
+    "answered": "after the first answer",
+}
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where one student stands on one question, before anything is compared with the right answer."""
+
+    counted: Answer | None = None
+    refused: Sequence[tuple[Answer, Barrier]] = ()  # the answers since `counted` that do not count
+    barrier: Barrier | None = None  # why a further answer would not count, apart from the due time
+    is_told: bool = False  # whether the student has been shown the answer on their own screen
+
+    @property
+    def answer(self) -> Answer | None:
+        """The answer that counts, or else the first late one."""
+        return self.counted or (self.refused[0][0] if self.refused else None)
+
+
+@dataclass(frozen=True)
+class Override:
+    """The teacher's own points and comment for one answer. Without points, the automatic mark stays."""
+
+    points: float | None = None
+    comment: str = ""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What one student earned on one question."""
+
+    step: Step  # of the key
+    answer: Answer | None = None  # the one that counts, or else a late one; None if they gave none
+    status: Status | None = None  # None if they gave no answer
+    question: FilledQuestion | None = None  # as the student saw it, with the right answer if it is known
+    is_right: bool | None = None  # None if a person has to decide
+    points: float | None = 0  # None if a person has to decide
+    note: str = ""  # for the teacher: why it is late, changed or unmarked
+    comment: str = ""
+    refused: Sequence[tuple[Answer, Barrier]] = ()  # as in `Standing`
+
+
+def standing(events: Sequence[Event], due: float | None = None, *, count_late: bool = False) -> Standing:
+    """Replay the events of one student and one question, oldest first, and return which answer counts.
+
+    `due` is in seconds since the epoch. With `count_late`, only a final answer bars another.
+    """
+    counted: Answer | None = None
+    refused: list[tuple[Answer, Barrier]] = []
+    class_barrier: Barrier | None = None  # lifted when the teacher asks again
+    is_told = saw_reveal = is_final = False
+
+    def barrier() -> Barrier | None:
+        if is_told or saw_reveal:
+            return "told" if is_told else "revealed"
+        return class_barrier or ("answered" if is_final else None)
+
+    for event in events:
+        if isinstance(event, Answer):
+            is_overdue = due is not None and event.time is not None and event.time > due and not event.is_live
+            reason = barrier() or ("due" if is_overdue else None)
+            if reason is None or (count_late and not is_final):
+                counted, refused, is_final = event, [], event.is_final
+            else:
+                refused.append((event, reason))
+        elif event.kind == "asked":
+            class_barrier = None
+            is_final = is_final and (is_told or saw_reveal)
+        elif event.kind == "told":
+            is_told = True
+        elif class_barrier != "revealed":
+            class_barrier = event.kind
+        # Whoever has answered, before the reveal or after it, is taken to have been in the room.
+        saw_reveal = saw_reveal or (class_barrier == "revealed" and bool(counted or refused))
+    return Standing(counted, refused, barrier(), is_told)
+
+
+def events_about(
+    history: Sequence[Event], id: str, version: QuestionVersion, *, is_students_file: bool
+) -> list[Event]:
+    """Return the events that concern this question, and not another with the same title and id.
+
+    `is_students_file` says that `version` is from the very file that students answer. Otherwise it is from a
+    key, which may have been edited since its handout, so the student's last answer is taken if none matches.
+    """
+
+    def concerns(event: Event, version: QuestionVersion) -> bool:
+        return event.version is None or versions.is_same_question(event.version, version)
+
+    events = [event for event in history if event.id == id]
+    answered = [event.version for event in events if isinstance(event, Answer) and event.version]
+    matching = [own for own in answered if versions.is_same_question(own, version)]
+    latest = (matching or ([] if is_students_file else answered) or [version])[-1]
+    return [event for event in events if concerns(event, latest) or concerns(event, version)]
+
+
+def mark_student(
+    key: Lesson,
+    history: Sequence[Event],
+    evaluate: Evaluate,
+    *,
+    overrides: Mapping[str, Override] | None = None,
+    count_late: bool = False,
+    is_students_file: bool = False,
+) -> list[Mark]:
+    """Return one student's mark for each of the key's questions.
+
+    history: the student's events and the class's, oldest first.
+    evaluate: runs a lab, for a right answer that is a live number.
+    overrides: the teacher's points and comments, by the question's id.
+    count_late: whether late answers earn points too.
+    is_students_file: as in `events_about`.
+    """
+
+    def fill(step: Step) -> FilledQuestion:
+        return marking.computed_question(key, step, evaluate)
+
+    marks = []
+    for step in key.questions:
+        version = versions.version_of(key, step)
+        events = events_about(history, step.id, version, is_students_file=is_students_file)
+        mark = mark_question(key, step, events, fill, count_late=count_late)
+        if override := (overrides or {}).get(step.id):
+            points = mark.points if override.points is None else override.points
+            mark = replace(mark, points=points, comment=override.comment)
+        marks.append(mark)
+    return marks
+
+
+def mark_question(
+    key: Lesson,
+    step: Step,
+    events: Sequence[Event],
+    fill: Callable[[Step], FilledQuestion],
+    *,
+    count_late: bool = False,
+) -> Mark:
+    """Return the mark for one question, given its `events_about`. `fill` works out a variant's question."""
+    strict = standing(events, key.due_time)
+    chosen = standing(events, key.due_time, count_late=True) if count_late else strict
+    answer = chosen.answer
+    if answer is None:
+        return Mark(step)
+    mark = replace(_compare_with_key(key, step, answer, fill), refused=chosen.refused)
+    if answer is strict.counted or (count_late and mark.status == "changed"):
+        return mark
+    reason = next((BARRIERS[barrier] for late, barrier in strict.refused if late is answer), "late")
+    points = mark.points if count_late else 0
+    return replace(mark, status="late", points=points, note=f"It came {reason}.")
+
+
+def _compare_with_key(
+    key: Lesson, step: Step, answer: Answer, fill: Callable[[Step], FilledQuestion]
+) -> Mark:
+    """Mark an answer as if it were on time."""
+    if answer.version is None or answer.shown is None:
+        return _compare_migrated(key, step, answer, fill)
+    assert step.question is not None
+    seen, shown, now = answer.version, answer.shown, versions.version_of(key, step)
+    as_shown = FilledQuestion(step.id, shown.text, shown.choices, points=step.question.points)
+    has_same_parameters = versions.has_same_parameters(seen, now)
+    values = variants.values_for_student(key, step, answer.student)
+    has_same_numbers = has_same_parameters and shown.variant == versions.variant_of(
+        replace(step, variant=values)
+    )
+    is_unchanged = has_same_numbers and (seen.text, seen.choices) == (now.text, now.choices)
+    status: Status = "counted" if is_unchanged else "changed"
+
+    def unmarked(why: str) -> Mark:
+        return Mark(step, answer, status, as_shown, points=None, note=why)
+
+    if step.question.answer is None:
+        return unmarked("" if is_unchanged else "The question has changed since it was answered.")
+    try:
+        if has_same_numbers:
+            question = fill(variants.step_with(key, step, values))
+        else:
+            question = fill(versions.step_as_seen(key, step, seen, shown.variant))
+    except InputError as error:
+        return unmarked(f"The key cannot work out the right answer to what was asked: {error}")
+    if is_unchanged:
+        return _marked(step, answer, status, replace(question, text=shown.text), answer.text)
+
+    # A typed-in right answer holds for the key's own variants, and for no others.
+    has_same_problem = has_same_parameters and seen.vary.keys() == now.vary.keys()
+    if not has_same_problem and not live.names_in(str(step.question.answer)):
+        return unmarked("The parameters have changed, and the key's answer is not a formula of them.")
+    if not versions.is_rewording(seen.text, now.text):
+        return unmarked("The key now asks another question under this id.")
+    translated = _with_choices_as_seen(question, seen.choices, now.choices, shown.choices)
+    if translated is None:
+        return unmarked("The key's right answer was not among the choices that were shown.")
+    mark = _marked(step, answer, status, replace(translated, text=shown.text), answer.text)
+    if not mark.is_right and not versions.is_typo_apart(seen.text, now.text):
+        return unmarked("The question was reworded, and this answer does not fit the new words.")
+    return replace(mark, note="The question has changed, so this is marked against what was shown.")
+
+
+def _with_choices_as_seen(
+    question: FilledQuestion, seen: Sequence[str], now: Sequence[str], shown: tuple[str, ...]
+) -> FilledQuestion | None:
+    """Return the question with the choices that a student was shown, or None if those lack the right one.
+
+    `seen` and `now` are the choices' templates, then and in the key.
+    """
+    if not now:
+        return None if seen else question
+    if len(seen) != len(shown):
+        return None
+    old_index = {new: old for old, new in versions.matched_choices(seen, now).items()}
+    right = [question.choices.index(choice) for choice in question.picked(str(question.expected))]
+    if any(index not in old_index for index in right):
+        return None
+    expected = marking.joined_choices(shown[old] for old in sorted(old_index[index] for index in right))
+    return replace(question, choices=shown, expected=expected)
+
+
+def _compare_migrated(
+    key: Lesson, step: Step, answer: Answer, fill: Callable[[Step], FilledQuestion]
+) -> Mark:
+    """Mark an answer of which only the text was kept, against the key's variant for that name."""
+    try:
+        question = fill(variants.step_for_student(key, step, answer.student))
+    except InputError as error:
+        return Mark(step, answer, "counted", points=None, note=f"It is left for you to mark. {error}")
+    if question.expected is None:
+        return Mark(step, answer, "counted", question, points=None)
+    if question.choices and not question.picked(answer.text):
+        respelt = [choice for choice in question.choices if versions.is_typo_apart(answer.text, choice)]
+        if len(respelt) == 1:
+            mark = _marked(step, answer, "changed", question, respelt[0])
+            return replace(mark, note=f"It is taken for the choice “{respelt[0]}”.")
+    mark = _marked(step, answer, "counted", question, answer.text)
+    if not mark.is_right and question.rests_on_correction:
+        why = "Its right answer rests on a choice of kernel, K or columns that has since been corrected."
+        return Mark(step, answer, "changed", question, points=None, note=why)
+    return mark
+
+
+def _marked(step: Step, answer: Answer, status: Status, question: FilledQuestion, text: str) -> Mark:
+    try:
+        is_right = question.is_right(question.read(text))
+    except InputError as error:
+        return Mark(step, answer, status, question, is_right=False, note=f"It gets no points. {error}")
+    return Mark(step, answer, status, question, is_right, (question.points or 0) if is_right else 0)

@@ -1,0 +1,175 @@
+"""Compare a question as a student saw it with the same question after the teacher has edited the lesson."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from typing import Any
+
+from engine.errors import InputError
+from tui.core.params import Params, fields
+from tui.lessons import variants
+from tui.lessons.format import by_parameter
+from tui.lessons.history import QuestionVersion
+from tui.lessons.responses import comparable
+from tui.lessons.schema import Lesson, Step
+
+MIN_SIMILARITY = 0.6  # by difflib's ratio: two texts below this are not edits of each other
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+
+
+def version_of(lesson: Lesson, step: Step) -> QuestionVersion:
+    """Return what the step asks, in a form that is equal for every student, and for a key and its handout."""
+    assert step.question is not None
+    asked: dict[str, Any] = {
+        "file": os.path.basename(lesson.file),
+        "text": step.question.text,
+        "choices": step.question.choices,
+        "vary": {
+            name: [_portable(step, name, value) for value in options] if type(options) is list else options
+            for name, options in by_parameter(step.table.get("vary", {})).items()
+        },
+    }
+    if (state := step.state) is not None:
+
+        def fixed(params: Params, varied: set[str]) -> dict[str, Any]:
+            return {name: _portable(step, name, value) for name, value in params if name not in varied}
+
+        asked |= {"lab": state.lab, "view": state.view, "cursor": state.cursor}
+        asked["params"] = fixed(state.params, set(step.vary))
+        if state.pinned is not None:
+            asked["pinned"] = fixed(state.pinned, step.vary.keys() - by_parameter(step.table["pinned"]))
+    return QuestionVersion(**asked)
+
+
+def variant_of(step: Step) -> dict[str, Any]:
+    """Return the step's varied values as they are recorded."""
+    return {name: _portable(step, name, value) for name, value in step.variant.items()}
+
+
+def _portable(step: Step, name: str, value: Any) -> Any:
+    """Return a parameter's value as JSON holds it. A file loses its folder, which differs in a handout."""
+    if isinstance(value, tuple):
+        return list(value)
+    if step.state is not None and fields(type(step.state.params))[name].names_file(value):
+        return os.path.basename(value)
+    return value
+
+
+def step_as_seen(lesson: Lesson, step: Step, version: QuestionVersion, variant: Mapping[str, Any]) -> Step:
+    """Return the key's step with the parameters that a student saw, or raise an InputError if it has none.
+
+    The version comes from a student's file, so it may name no data file but the step's own.
+    """
+    if version.lab != (step.state.lab if step.state else None):
+        raise InputError("the step has another lab now.")
+    if step.state is None:
+        return replace(step, variant=variant)
+    known = fields(type(step.state.params))
+    given = [by_parameter(step.table.get(key, {})) for key in ("params", "pinned")]
+
+    def located(name: str, value: Any) -> Any:
+        if name not in known or not isinstance(value, str) or not known[name].names_file(value):
+            return value
+        for file in [*step.vary.get(name, ()), *(table.get(name) for table in given)]:
+            if isinstance(file, str) and os.path.basename(file) == value:
+                return file
+        raise InputError(f"the step no longer reads {value}.")
+
+    def with_files(values: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: located(name, value) for name, value in values.items()}
+
+    table = {
+        "lab": version.lab,
+        "view": version.view,
+        "cursor": version.cursor,
+        "scale": step.state.scale,
+        "params": with_files(version.params),
+        "pinned": None if version.pinned is None else with_files(version.pinned),
+    }
+    table = {key: value for key, value in table.items() if value is not None}
+    values = with_files(variant)
+    return replace(step, state=variants.state_with(table, values, lesson.file), variant=values)
+
+
+def is_same_question(old: QuestionVersion, new: QuestionVersion) -> bool:
+    """Return whether answers to one version are answers to the other.
+
+    Within one lesson file, a question survives any edit that leaves its words recognisable. Another file
+    with the same title may be the handout, or may be next week's lesson, so there only typos may differ.
+    """
+    if old.file == new.file:
+        return is_rewording(old.text, new.text)
+    return (
+        is_typo_apart(old.text, new.text)
+        and len(old.choices) == len(new.choices)
+        and all(any(is_typo_apart(choice, other) for other in new.choices) for choice in old.choices)
+        and has_same_parameters(old, new)
+        and old.vary == new.vary
+    )
+
+
+def has_same_parameters(old: QuestionVersion, new: QuestionVersion) -> bool:
+    """Return whether two versions show the same screen, apart from what either of them varies."""
+
+    def agree(first: Mapping[str, Any] | None, second: Mapping[str, Any] | None) -> bool:
+        if first is None or second is None:
+            return first is second
+        return all(first[name] == second[name] for name in first.keys() & second.keys())
+
+    return (
+        (old.lab, old.view, old.cursor) == (new.lab, new.view, new.cursor)
+        and agree(old.params, new.params)
+        and agree(old.pinned, new.pinned)
+    )
+
+
+def is_rewording(old: str, new: str) -> bool:
+    """Return whether `new` could be an edit of `old`: it is similar or longer, and keeps its numbers."""
+    old, new = comparable(old), comparable(new)
+    if Counter(_NUMBER.findall(old)) - Counter(_NUMBER.findall(new)):
+        return False
+    return old in new or _similarity(old, new) >= MIN_SIMILARITY
+
+
+def is_typo_apart(old: str, new: str) -> bool:
+    """Return whether two texts differ only in case, punctuation, and a slip of one letter in some words.
+
+    >>> is_typo_apart("The varaince grows", "the variance grows."), is_typo_apart("increase", "decrease")
+    (True, False)
+    """
+    old_words, new_words = (
+        [word.strip(".,;:?!") for word in comparable(text).split()] for text in (old, new)
+    )
+    return len(old_words) == len(new_words) and all(map(_is_slip, old_words, new_words))
+
+
+def _is_slip(old: str, new: str) -> bool:
+    if old == new:
+        return True
+    if not (old + new).isalpha() or min(len(old), len(new)) < 3:
+        return False
+    edits = [edit for edit in SequenceMatcher(None, old, new).get_opcodes() if edit[0] != "equal"]
+    changed_letters = sum(max(end - start, to - at) for _, start, end, at, to in edits)
+    return changed_letters == 1 or sorted(old) == sorted(new)
+
+
+def _similarity(old: str, new: str) -> float:
+    return 1.0 if old == new else SequenceMatcher(None, old, new, autojunk=False).ratio()
+
+
+def matched_choices(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
+    """Return the new index of each old choice that is still there, perhaps moved or respelt."""
+    pairs = sorted(
+        (-_similarity(before, after), i != j, i, j)
+        for i, before in enumerate(old)
+        for j, after in enumerate(new)
+        if is_typo_apart(before, after) or (i == j and is_rewording(before, after))
+    )
+    matched: dict[int, int] = {}
+    for *_, i, j in pairs:
+        if i not in matched and j not in matched.values():
+            matched[i] = j
+    return matched
