@@ -1,5 +1,6 @@
-"""Spectral clustering: its quality on points and on a real network, and its speed."""
+"""Spectral clustering: its quality on points and on networks, and its speed."""
 
+import os
 import resource
 import statistics
 import subprocess
@@ -7,11 +8,10 @@ import sys
 import time
 import tracemalloc
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-import networkx as nx
 import numpy as np
 from sklearn import datasets
 from sklearn.cluster import KMeans, SpectralClustering
@@ -19,8 +19,17 @@ from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
 import graphs
+from benchmarks.cluster_choice import (
+    Labelled,
+    many_groups,
+    networks_table,
+    other_networks,
+    other_points,
+    points_table,
+    public_networks,
+    verdict,
+)
 from benchmarks.race import Timing, Work, heading, public_file, report
-from graphs.components import largest_component
 from graphs.points.similarity import DEFAULT_NEIGHBORS
 from tui import labs
 from tui.core.context import Context
@@ -28,7 +37,7 @@ from tui.core.context import Context
 MANY_POINTS = 50_000
 REPEATS = 3
 
-Labelled = tuple[str, np.ndarray, np.ndarray]  # a name, (n, d) points and their (n,) known groups
+THIS_PROGRAM = (sys.executable, "-P", "-m", "tui")
 
 
 def by_eigenlab(X: np.ndarray, k: int) -> np.ndarray:
@@ -57,22 +66,6 @@ def public_sets(folder: Path) -> Iterator[Labelled]:
         yield file.stem, graph.coordinates, np.array(graph.attributes[result.summary["attribute"]])
 
 
-def other_sets() -> Iterator[Labelled]:
-    """Sets from scikit-learn, which show whether the defaults suit more than the public ones."""
-    yield "moons", *datasets.make_moons(300, noise=0.08, random_state=0)
-    yield "circles", *datasets.make_circles(400, noise=0.07, factor=0.5, random_state=0)
-    centres = [[0, 0], [7, 0], [0, 7]]
-    yield (
-        "unequal spreads",
-        *datasets.make_blobs(600, centers=centres, cluster_std=[1, 2, 0.4], random_state=0),
-    )
-    yield "unequal sizes", *datasets.make_blobs([500, 50, 20], centers=centres, random_state=0)
-    yield "digits", *datasets.load_digits(return_X_y=True)
-    for name, load in (("wine", datasets.load_wine), ("breast cancer", datasets.load_breast_cancer)):
-        X, known = load(return_X_y=True)
-        yield f"{name}, standardised", (X - X.mean(axis=0)) / X.std(axis=0), known
-
-
 def agreement(title: str, sets: Iterator[Labelled], target: float | None = None) -> None:
     """Print the adjusted Rand index of each method on each set, and their means."""
     print(f"\n**{title}: adjusted Rand index, K given**\n")
@@ -80,28 +73,13 @@ def agreement(title: str, sets: Iterator[Labelled], target: float | None = None)
     rows = []
     for name, X, known in sets:
         methods = (by_eigenlab, by_scikit_learn, by_k_means)
-        rows.append([adjusted_rand_score(known, method(X, len(set(known)))) for method in methods])
+        scaled = graphs.from_points(X).coordinates  # so that every method gets the same points
+        found = [method(scaled, len(set(known)))[: len(known)] for method in methods]
+        rows.append([adjusted_rand_score(known, groups) for groups in found])
         print(f"| {name} |", *(f"{score:.2f} |" for score in rows[-1]), "|", flush=True)
     means = np.mean(rows, axis=0)
-    verdict = "" if target is None else f"{target} {_verdict(means[0] >= target)}"
-    print("| mean |", *(f"{mean:.3f} |" for mean in means), f"{verdict} |")
-
-
-def airline_routes(file: Path) -> None:
-    """Print the modularity of six clusters of airports, with that of Louvain's communities."""
-    graph = largest_component(graphs.read(file, columns=[3, 5], weights=False))
-    print("\n**The largest component of routes.dat**\n")
-    print(f"| method | clusters | the largest | modularity | target |\n{'|---' * 5}|")
-    for name, regularize in (("plain", False), ("regularised", True)):
-        result = graphs.cluster(graph, 6, regularize)
-        verdict = f"0.6 {_verdict(result.modularity >= 0.6)}" if regularize else ""
-        largest = np.bincount(result.assignment).max()
-        print(f"| {name} | 6 | {largest:,} of {graph.n:,} | {result.modularity:.3f} | {verdict} |")
-    network = graph.to_networkx()
-    communities = nx.community.louvain_communities(network, seed=0)
-    largest = max(map(len, communities))
-    modularity = nx.community.modularity(network, communities)
-    print(f"| networkx's Louvain | {len(communities)} | {largest:,} of {graph.n:,} | {modularity:.3f} | |")
+    outcome = "" if target is None else f"{target} {verdict(means[0] >= target)}"
+    print("| mean |", *(f"{mean:.3f} |" for mean in means), f"{outcome} |")
 
 
 def on_one_core(work: Work) -> Timing:
@@ -136,10 +114,10 @@ def many_points() -> None:
     print(f"\nThe blobs' arrays peak at {peak / 1e6:,.0f} MB. One of n×n takes {square / 1e6:,.0f} MB.")
 
 
-def processor_seconds(*arguments: str) -> float:
+def processor_seconds(*arguments: str, program: Sequence[str] = THIS_PROGRAM) -> float:
     """The user and system time of one whole `eigenlab` command."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([sys.executable, "-P", "-m", "tui", *arguments], stdout=subprocess.DEVNULL, check=True)
+    subprocess.run([*program, *arguments], stdout=subprocess.DEVNULL, check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -153,20 +131,38 @@ def planted_growth() -> None:
     print("\n**`eigenlab run cluster planted`, processor time**\n")
     print(f"| --n 100 | --n 1000 | ratio | target |\n{'|---' * 4}|")
     print(
-        f"| {small:.2f} s | {large:.2f} s | {large / small:.1f}× | within 4× {_verdict(large <= 4 * small)} |"
+        f"| {small:.2f} s | {large:.2f} s | {large / small:.1f}× | within 4× {verdict(large <= 4 * small)} |"
     )
 
 
-def _verdict(is_met: bool) -> str:
-    return "met" if is_met else "MISSED"
+def facebook(file: Path) -> None:
+    """Print the processor time of `cluster` on facebook, beside that of an older release if one is named."""
+    arguments = ("run", "cluster", str(file), "--format", "json")
+    ours = statistics.median(processor_seconds(*arguments) for _ in range(REPEATS))
+    print("\n**`eigenlab run cluster facebook_combined.txt`, processor time**\n")
+    print(f"| K chosen by modularity | the release before | ratio | target |\n{'|---' * 4}|")
+    if not (release := os.environ.get("EIGENLAB_RELEASE")):
+        print(f"| {ours:.2f} s | set EIGENLAB_RELEASE to its `eigenlab` | | |")
+        return
+    before = statistics.median(processor_seconds(*arguments, program=[release]) for _ in range(REPEATS))
+    print(
+        f"| {ours:.2f} s | {before:.2f} s | {ours / before:.1f}× | within 3× {verdict(ours <= 3 * before)} |"
+    )
 
 
 def main() -> None:
     """Print the tables of clustering benchmarks."""
+    if folder := public_file("graphs"):
+        networks_table("The public networks", public_networks(folder))
+    networks_table("Networks kept aside", other_networks())
     if folder := public_file("points"):
+        points_table("The public point sets", public_sets(folder))
         agreement("The public point sets", public_sets(folder), target=0.92)
-    agreement("Other point sets", other_sets())
-    if file := public_file("graphs/routes.dat"):
-        airline_routes(file)
+    if folder := public_file("defaults"):
+        points_table("Many groups that touch", many_groups(folder))
+    points_table("Point sets kept aside", other_points())
+    agreement("Point sets kept aside", other_points())
+    if file := public_file("graphs/facebook_combined.txt"):
+        facebook(file)
     many_points()
     planted_growth()

@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from engine.limits import Limits
-from engine.monitor import UNMONITORED, Monitor
-from graphs.clustering.cuts import TIE, least_conductance
+from graphs.clustering.crumbs import TrimmedGraph, without_crumbs
+from graphs.clustering.cuts import TIE, SweepCut, fiedler_sweep, least_conductance
+from graphs.clustering.embedding import pair_count
+from graphs.clustering.splitting import Split, Splitter
 from graphs.spectral.spectrum import Spectrum, component_count, spectrum
 
 _EXHAUSTIBLE = 16  # the most vertices for which trying every cut is quick
@@ -28,11 +29,32 @@ class CheegerBounds:
         return math.sqrt(2 * self.nu2)
 
 
-def cheeger_bounds(lowest: Spectrum, limits: Limits, monitor: Monitor = UNMONITORED) -> CheegerBounds:
-    """The bounds for a graph, given two or more of the `lowest` eigenvalues of either Laplacian."""
+@dataclass(frozen=True, eq=False)
+class Bisection:
+    """The textbook cut in two of a graph without its crumbs. `sweep` is None unless that is connected."""
+
+    trimmed: TrimmedGraph
+    lowest: Spectrum
+    sweep: SweepCut | None
+    bounds: CheegerBounds
+
+
+def bisect(splitter: Splitter, known: Split) -> Bisection:
+    """Return the sweep and its bounds for a graph of two vertices or more, whatever its clusters are.
+
+    The eigenpairs of the `known` split are used if they are the right ones.
+    """
+    trimmed = without_crumbs(splitter.graph, 2, splitter.monitor)
+    monitor = trimmed.monitor(splitter.monitor)
+    lowest = known.lowest
+    if known.graph is not splitter.graph or not splitter.can_reuse(lowest, trimmed, regularize=False):
+        lowest = splitter.eigenpairs(trimmed, pair_count(trimmed.graph, 2), regularize=False)
+    assert isinstance(lowest, Spectrum)
+    normalized = lowest
     if not lowest.normalized:
-        lowest = spectrum(lowest.graph, 2, normalized=True, limits=limits, monitor=monitor)
-    return CheegerBounds(float(lowest.values[1]))
+        normalized = spectrum(trimmed.graph, 2, normalized=True, limits=splitter.limits, monitor=monitor)
+    sweep = fiedler_sweep(lowest, monitor) if trimmed.kept_components == 1 else None
+    return Bisection(trimmed, lowest, sweep, CheegerBounds(float(normalized.values[1])))
 
 
 def best_conductance(lowest: Spectrum) -> float | None:

@@ -1,14 +1,10 @@
-"""Spectral clustering: from a graph to its clusters."""
+"""Spectral clustering: from a graph to its clusters, with every choice that the user left open."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
-import numpy as np
-
-from engine.arrays import Floats, Ints
 from engine.errors import InputError, Message, Parameter
-from engine.limits import Limits, require
+from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
 from engine.phrases import counted
 from graphs.arguments import (
@@ -17,84 +13,30 @@ from graphs.arguments import (
     VertexOrder,
     graph_and_order,
     is_normalized,
+    optional_switch,
     whole_number,
 )
-from graphs.clustering import placement
-from graphs.clustering.crumbs import TrimmedGraph, without_crumbs
-from graphs.clustering.cuts import fiedler_sweep
-from graphs.clustering.eigengap import Eigengap, find_eigengap
-from graphs.clustering.embedding import LowestPairs, embedding_rows, lowest_pairs, pair_count
-from graphs.clustering.kmeans import k_means, k_means_work, runs_for_points
-from graphs.clustering.partition import PartitionMeasures, measure_partition, renumbered
-from graphs.eigenspaces import SAME_VALUE
+from graphs.clustering.eigengap import clear_gaps, find_eigengap
+from graphs.clustering.modularity_search import (
+    ModularitySearch,
+    is_clearly_worse,
+    search_modularity,
+    split_at_decisive_gap,
+)
+from graphs.clustering.partition import renumbered
+from graphs.clustering.point_groups import group_points
+from graphs.clustering.polishing import polished
+from graphs.clustering.result import Clustering
+from graphs.clustering.splitting import LOWER_CLUSTERS, Splitter
+from graphs.clustering.structure import find_doubt
 from graphs.graph import Graph, require_size
-from graphs.points.neighbours import distinct_points
-from graphs.spectral.regularized import RegularizedSpectrum
-
-_LOWER_CLUSTERS = Message("Lower ", Parameter("clusters"), ".")
-
-
-@dataclass(frozen=True, eq=False)
-class Clustering:
-    """A partition of a graph's vertices into `k` clusters. Users read `assignment` and `modularity`.
-
-    `groups` numbers the clusters from 0, for the vertices of `graph`. `lowest` holds eigenpairs of the
-    `trimmed` graph, and `eigengap` is None if K was given. `is_tied` says that the sweep or k-means met
-    another partition that scored as well.
-    """
-
-    k: int
-    graph: Graph = field(repr=False)
-    groups: Ints = field(repr=False)
-    trimmed: TrimmedGraph = field(repr=False)
-    lowest: LowestPairs = field(repr=False)
-    eigengap: Eigengap | None = field(repr=False)
-    is_tied: bool = field(repr=False)
-    _random_walk: bool = field(repr=False)
-    _order: VertexOrder = field(repr=False)
-
-    @cached_property
-    def assignment(self) -> Ints:
-        """Each vertex's cluster, from 1, in the order of the vertices of the graph that was given."""
-        return self.groups[self._order] + 1
-
-    @property
-    def modularity(self) -> float:
-        """The share of the edges' weight that lies within clusters, less its mean if edges fell at random."""
-        return self.measures.modularity
-
-    @cached_property
-    def measures(self) -> PartitionMeasures:
-        """The edges that are cut, and each cluster's size, volume and conductance."""
-        return measure_partition(self.graph, self.groups)
-
-    @property
-    def splits_components(self) -> bool:
-        """Whether there are more clusters than components, crumbs aside, so that eigenvectors decide."""
-        return self.k > self.trimmed.kept_components
-
-    @cached_property
-    def embedding(self) -> Floats:
-        """The trimmed graph's vertices as points in K dimensions. K is at least its number of components."""
-        return embedding_rows(self.lowest, self.k, random_walk=self._random_walk)
-
-    @property
-    def ambiguity(self) -> Literal["components", "repeated eigenvalue", "tie"] | None:
-        """Why another partition would be as good an answer, if one would."""
-        if self.k in (1, self.trimmed.kept_components, self.trimmed.graph.n):
-            return None
-        if not self.splits_components:
-            return "components"
-        last_used, following = self.lowest.values[self.k - 1 : self.k + 1]
-        if following - last_used <= SAME_VALUE * following:
-            return "repeated eigenvalue"
-        return "tie" if self.is_tied else None
+from graphs.points.neighbours import most_clusters
 
 
 def cluster(
     g: Any,
     clusters: int | None = None,
-    regularize: bool = False,
+    regularize: bool | None = None,
     seed: int = 0,
     *,
     laplacian: LaplacianKind = "normalized",
@@ -103,12 +45,15 @@ def cluster(
 ) -> Clustering:
     """Partition the vertices of `g` into K = `clusters` groups with little weight between them.
 
-    `g` is a Graph, a networkx graph or an adjacency matrix. Without `clusters`, K is at the eigengap that
-    stands out most, or else 2. Components with under n/20K vertices take no cluster of their own, and no
-    other is split while there are K or more. Otherwise two clusters are the cut of least conductance along
-    the second eigenvector; more come from k-means, started by `seed`, on the (n, K) lowest eigenvectors
-    with each row scaled to length 1. `regularize` first raises each degree by the mean degree, and always
-    uses k-means. The result's `assignment` is (n,).
+    Two clusters are the cut of least conductance along the second eigenvector. More come from k-means on the
+    rows of the (n, K) lowest eigenvectors, each scaled to length 1.
+
+    g: a Graph, a networkx graph or an adjacency matrix.
+    clusters: with None, a network's K is chosen by modularity and the eigengap, and single vertices then
+        move to better clusters. That of a point set is chosen by the eigengap and the points' density.
+    regularize: whether to raise each degree by the mean degree first, and always use k-means. With None, a
+        network is regularised if that gives a higher modularity; if K is given, a clearly higher one.
+    seed: starts k-means.
 
     >>> from graphs import barbell
     >>> result = cluster(barbell(3))
@@ -116,99 +61,119 @@ def cluster(
     ([1, 1, 1, 2, 2, 2], 0.357)
     """
     graph, order = graph_and_order(g)
-    normalized = is_normalized(laplacian)
-    _check_regularize(regularize, normalized)
+    regularize = _checked_regularize(regularize, is_normalized(laplacian))
     seed = whole_number(seed, "seed", least=0, reason="A seed cannot be negative")
     require_size(graph.n, graph.m, limits)
-    eigengap = None
-    if clusters is None:
-        eigengap = find_eigengap(graph, regularize=regularize, given=None, limits=limits, monitor=monitor)
-        k = min(eigengap.suggested, _most_clusters(graph))
-    else:
-        k = _checked_clusters(clusters, graph)
-    require(k_means_work(graph.n, k, k), limits.work, "operations for k-means", _LOWER_CLUSTERS, "clusters")
+    k = None if clusters is None else _checked_clusters(clusters, graph)
+    splitter = Splitter(graph, laplacian, seed, limits, monitor)
 
-    trimmed = without_crumbs(graph, max(k, 2), monitor)
-    is_regularized = regularize and k > trimmed.kept_components
-    if eigengap and eigengap.trimmed.crumbs == trimmed.crumbs and normalized and is_regularized == regularize:
-        lowest = eigengap.lowest
-    else:
-        lowest = lowest_pairs(
-            trimmed.graph,
-            pair_count(trimmed.graph, k),
-            normalized=normalized,
-            regularize=is_regularized,
-            limits=limits,
-            monitor=trimmed.monitor(monitor),
-        )
-    random_walk = laplacian == "random-walk"
-    uses_seed = k > 2 or is_regularized
-    groups, is_tied = monitor.cached(
-        ("clusters", laplacian, is_regularized, k, seed if uses_seed else None),
-        lambda: _partition(graph, trimmed, lowest, k, random_walk, seed, monitor.subtask("clustering")),
-    )
-    return Clustering(k, graph, groups, trimmed, lowest, eigengap, is_tied, random_walk, order)
+    def compute() -> Clustering:
+        if graph.coordinates is not None:
+            return _of_points(splitter, k, bool(regularize), order)
+        if k is None:
+            return _with_k_chosen(splitter, regularize, order)
+        return _with_k_given(splitter, k, regularize, order)
+
+    return monitor.cached(("clustering", laplacian, regularize, k, seed), compute)
 
 
-def _check_regularize(regularize: Any, normalized: bool) -> None:
-    parameter = Parameter("regularize")
-    if not isinstance(regularize, bool | np.bool_):
-        raise InputError(Message(parameter, f" must be True or False, not {regularize!r:.40}."), "regularize")
-    if regularize and not normalized:
+def _checked_regularize(regularize: Any, normalized: bool) -> bool | None:
+    """Return the switch, which can only be off for a Laplacian that does not divide by the degrees."""
+    switch = optional_switch(regularize, "regularize")
+    if switch and not normalized:
         cause = " raises the degrees before normalising, and L = D − A is not normalised. Use "
-        message = Message(parameter, cause, Parameter("laplacian", "normalized"), ".")
+        message = Message(Parameter("regularize"), cause, Parameter("laplacian", "normalized"), ".")
         raise InputError(message, "regularize", "laplacian")
-
-
-def _most_clusters(graph: Graph) -> int:
-    """The number of vertices, among which copies of a point count once."""
-    return graph.n if graph.coordinates is None else len(distinct_points(graph.coordinates)[0])
+    return switch if normalized else False
 
 
 def _checked_clusters(clusters: int, graph: Graph) -> int:
     clusters = whole_number(clusters, "clusters", least=1, reason="One cluster is the fewest")
-    most = _most_clusters(graph)
+    most = most_clusters(graph)
     if clusters > most:
         what = counted(most, "vertex", "vertices") if most == graph.n else counted(most, "distinct point")
         cause = f" is {clusters}, but the graph has only {what}. "
-        raise InputError(Message(Parameter("clusters"), cause, _LOWER_CLUSTERS), "clusters", "graph")
+        raise InputError(Message(Parameter("clusters"), cause, LOWER_CLUSTERS), "clusters", "graph")
     return clusters
 
 
-def _partition(
-    graph: Graph,
-    trimmed: TrimmedGraph,
-    lowest: LowestPairs,
-    k: int,
-    random_walk: bool,
-    seed: int,
-    monitor: Monitor,
-) -> tuple[Ints, bool]:
-    """Each vertex's group from 0, and whether another grouping scored as well."""
-    is_tied = False
-    if k > trimmed.kept_components:
-        groups = np.full(graph.n, placement.UNPLACED)
-        groups[trimmed.is_kept], is_tied = _split(lowest, k, random_walk, seed, trimmed.monitor(monitor))
-    elif graph.coordinates is None or k == 1:
-        groups = placement.components_by_size(trimmed.component, k)
+def _of_points(splitter: Splitter, k: int | None, regularize: bool, order: VertexOrder) -> Clustering:
+    found = group_points(splitter, k, regularize)
+    return Clustering(
+        splitter.graph,
+        renumbered(found.groups),
+        found.split,
+        found.basis,
+        order,
+        eigengap=found.eigengap,
+        unweighted_gap=found.unweighted,
+        outliers=found.outliers,
+    )
+
+
+def _with_k_given(splitter: Splitter, k: int, regularize: bool | None, order: VertexOrder) -> Clustering:
+    """Return a network's `k` clusters: the textbook ones, unless regularising is asked for or far better."""
+    split = plain = splitter.split(k, bool(regularize))
+    # No partition into K has a modularity above 1 − 1/K, so good clusters need no second solve.
+    if regularize is None and plain.splits_components and is_clearly_worse(plain, 1 - 1 / k):
+        try:
+            rival = splitter.split(k, regularize=True)
+        except InputError:  # past the limits, or not converged: the plain clusters stand
+            rival = plain
+        if is_clearly_worse(plain, rival.modularity):
+            split = rival
+    replaced = None if split is plain else plain.modularity
+    result = Clustering(splitter.graph, split.groups, split, "given", order, plain_modularity=replaced)
+    return _with_doubt(splitter, result)
+
+
+def _with_k_chosen(splitter: Splitter, regularize: bool | None, order: VertexOrder) -> Clustering:
+    """Return the clusters that the search by modularity chooses for a network, polished."""
+    graph, monitor = splitter.graph, splitter.monitor
+    eigengap = find_eigengap(
+        graph, regularize=bool(regularize), given=None, limits=splitter.limits, monitor=monitor
+    )
+    if graph.m == 0:  # every partition has modularity 0
+        split = splitter.split(eigengap.suggested, False)
+        return Clustering(graph, split.groups, split, "default", order, eigengap=eigengap)
+
+    def as_estimate(so_far: ModularitySearch) -> Clustering:
+        best = so_far.chosen
+        return Clustering(graph, best.groups, best, "estimate", order, eigengap=eigengap, search=so_far)
+
+    search = None
+    if not regularize and (decisive := split_at_decisive_gap(splitter, eigengap)):
+        split = decisive
     else:
-        groups = placement.components_by_distance(graph.coordinates, trimmed.component, trimmed.is_kept, k)
-    groups = placement.with_components_placed(graph, groups, trimmed.component, monitor)
-    if graph.coordinates is not None:
-        groups = placement.with_copies_together(graph.coordinates, groups)
-    return renumbered(groups), is_tied
+        methods = (False, True) if regularize is None else (regularize,)
+        search = search_modularity(
+            splitter, eigengap, methods, monitor.subtask("choosing K", convert=as_estimate)
+        )
+        split = search.chosen
+    groups = split.groups
+    if split.splits_components and not split.is_sweep:
+        groups = polished(graph, groups, monitor.subtask("moving vertices"))
+    result = Clustering(
+        graph,
+        renumbered(groups),
+        split,
+        "gap" if search is None or search.is_at_gap else "modularity",
+        order,
+        eigengap=eigengap,
+        search=search,
+        moved=int((groups != split.groups).sum()),
+        plain_modularity=search.curve(False).get(split.k) if search and split.regularized else None,
+    )
+    return _with_doubt(splitter, result)
 
 
-def _split(lowest: LowestPairs, k: int, random_walk: bool, seed: int, monitor: Monitor) -> tuple[Ints, bool]:
-    """As `_partition`, by the eigenvectors. A component on which they all vanish stays UNPLACED."""
-    if k == 2 and not isinstance(lowest, RegularizedSpectrum):
-        sweep = fiedler_sweep(lowest, monitor)
-        return sweep.low_side.astype(np.intp), sweep.is_tied
-    rows = embedding_rows(lowest, k, random_walk=random_walk)
-    has_row = ~np.isnan(rows[:, 0])
-    groups = np.full(len(rows), placement.UNPLACED)
-    most_runs = None if lowest.graph.coordinates is None else runs_for_points(len(rows))
-    groups[has_row], is_tied = k_means(rows[has_row], k, seed, monitor, most_runs=most_runs)
-    if not has_row.all():
-        groups = placement.extended_along_edges(lowest.graph, groups)
-    return groups, is_tied
+def _with_doubt(splitter: Splitter, result: Clustering) -> Clustering:
+    """Add any doubt that the clusters are communities. There is none at an eigengap that stands out."""
+    split = result.split
+    if not split.splits_components or result.basis == "gap":
+        return result
+    has_unsearched_gaps = result.basis == "given" and splitter.laplacian != "combinatorial"
+    if has_unsearched_gaps and split.k in clear_gaps(split.lowest.values, split.trimmed.graph.n):
+        return result
+    doubt, chance = find_doubt(splitter, split, result.groups, is_polished=result.moved > 0)
+    return replace(result, doubt=doubt, chance=chance)

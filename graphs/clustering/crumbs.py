@@ -28,6 +28,11 @@ class TrimmedGraph:
         """The number of vertices that were left out."""
         return len(self.is_kept) - self.graph.n
 
+    @property
+    def all_components(self) -> int:
+        """Return the number of components of the whole graph."""
+        return self.kept_components + self.crumbs
+
     def monitor(self, whole: Monitor) -> Monitor:
         """The monitor for work on the trimmed graph, given that of the `whole`."""
         return whole.subtask(key=("without crumbs", self.crumbs)) if self.crumbs else whole
@@ -50,6 +55,14 @@ def without_crumbs(graph: Graph, k: int, monitor: Monitor) -> TrimmedGraph:
     if crumbs:
         kept = monitor.cached(("without crumbs", crumbs), lambda: subgraph(graph, np.flatnonzero(is_kept)))
     return TrimmedGraph(kept, component, is_kept, kept_components=len(sizes) - crumbs, crumbs=crumbs)
+
+
+def with_largest_components(graph: Graph, component: Ints, count: int) -> TrimmedGraph:
+    """Keep the `count` components with most vertices, and treat all the others as crumbs."""
+    sizes = np.bincount(component)
+    is_kept = np.isin(component, np.argsort(-sizes, kind="stable")[:count])
+    kept = subgraph(graph, np.flatnonzero(is_kept))
+    return TrimmedGraph(kept, component, is_kept, kept_components=count, crumbs=len(sizes) - count)
 
 
 def _components(graph: Graph) -> Ints:

@@ -20,6 +20,9 @@ _MOST_RUNS = 50
 _RUNS_ON_COORDINATES = 10
 _MANY_POINTS = 20_000
 _BATCH_CELLS = 50_000  # the distances of the runs that are made together, which should fit in the cache
+_QUICK_WORK = 400_000  # points × groups × dimensions, over all the runs of `quick_k_means`
+_SAMPLE_POINTS = 5000
+_SAMPLE_PER_GROUP = 100
 _TIE = 1e-7  # relative, between the inertias of two runs
 
 
@@ -46,6 +49,25 @@ def k_means(
         elif inertia <= least_inertia * (1 + _TIE) and not is_tied:
             is_tied = not np.array_equal(renumbered(groups), best_groups)
     return best_groups, is_tied
+
+
+def quick_k_means(points: Floats, k: int, seed: int) -> tuple[Ints, bool]:
+    """Return what `k_means` does, with less work on many points, for a search that tries many K.
+
+    Few points get the same runs. Many get fewer, on a sample, and then go to the nearest mean.
+    """
+    n, d = points.shape
+    size = max(_SAMPLE_POINTS, _SAMPLE_PER_GROUP * k)
+    runs = max(_QUICK_WORK // (min(n, size) * k * d), 1)
+    if n <= size:
+        return k_means(points, k, seed, most_runs=runs)
+    sample = points[np.random.default_rng(seed).choice(n, size, replace=False)]
+    groups, _ = k_means(sample, k, seed, most_runs=runs)
+    means = np.array([sample[groups == group].mean(axis=0) for group in range(k)])
+    nearest = np.argmax(points @ means.T - np.sum(means**2, axis=1) / 2, axis=1)
+    if len(np.unique(nearest)) < k:  # the sample missed a small group, and so has too few distinct points
+        return k_means(points, k, seed, most_runs=1)
+    return nearest, False
 
 
 def k_means_on_coordinates(coordinates: Floats, k: int, seed: int, limits: Limits, monitor: Monitor) -> Ints:

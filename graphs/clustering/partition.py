@@ -84,6 +84,11 @@ def measure_partition(graph: Graph, groups: Ints) -> PartitionMeasures:
     )
 
 
+def modularity(graph: Graph, groups: Ints) -> float:
+    """Return the modularity of the partition of a graph into `groups`."""
+    return measure_partition(graph, groups).modularity
+
+
 def renumbered(groups: Ints) -> Ints:
     """The same partition, with its groups numbered from 0 in the order of their first vertices.
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.monitor import Monitor
+from graphs.clustering.crumbs import TrimmedGraph
 from graphs.components import nearest_sources
 from graphs.graph import Graph
 from graphs.points.neighbours import distinct_points, nearest
@@ -75,6 +76,16 @@ def with_components_placed(graph: Graph, groups: Ints, component: Ints, monitor:
     group_of_component = np.full(component.max() + 1, UNPLACED)
     group_of_component[unplaced] = groups[is_placed][rows[closest_first[closest], 0]]
     return np.where(is_placed, groups, group_of_component[component])
+
+
+def with_crumbs_spread(graph: Graph, groups: Ints, trimmed: TrimmedGraph) -> Ints:
+    """Share the crumbs out among the clusters with less than an even share of the volume."""
+    is_crumb = ~trimmed.is_kept
+    volumes = np.bincount(groups[trimmed.is_kept], graph.degrees[trimmed.is_kept], groups.max() + 1)
+    room = np.cumsum(np.maximum(graph.degrees.sum() / len(volumes) - volumes, 0))
+    filled = np.cumsum(np.bincount(trimmed.component, graph.degrees * is_crumb))
+    group_of_component = np.searchsorted(room / room[-1], filled / filled[-1])
+    return np.where(is_crumb, group_of_component[trimmed.component], groups)
 
 
 def with_copies_together(coordinates: Floats, groups: Ints) -> Ints:

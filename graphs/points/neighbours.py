@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.monitor import UNMONITORED, Monitor
+from graphs.graph import Graph
 
 _MOST_TREE_DIMENSIONS = 10  # past this a k-d tree rules out few points, and matrix products are quicker
 _BLOCK_CELLS = 2_000_000
@@ -30,6 +31,11 @@ def distinct_points(points: Floats) -> tuple[Ints, Ints]:
     distinct_of_row = np.empty(len(points), np.intp)
     distinct_of_row[order] = np.cumsum(is_new) - 1
     return order[is_new], distinct_of_row
+
+
+def most_clusters(graph: Graph) -> int:
+    """Return the number of vertices of a graph, among which copies of a point count once."""
+    return graph.n if graph.coordinates is None else len(distinct_points(graph.coordinates)[0])
 
 
 def nearest(

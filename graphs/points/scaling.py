@@ -8,7 +8,9 @@ from graphs.points.point_set import PointSet, unit_scaled
 
 # A column with under a tenth of another's spread adds under a hundredth as much to a squared distance.
 _SPREAD_RATIO = 10
-_SPREAD_RATIO_OF_POSITIONS = 50  # positions may lie along a road or a coast
+# Two or three columns may be positions along a road or a coast, and are likely to be if their names say so.
+_SPREAD_RATIO_OF_FEW = 20
+_SPREAD_RATIO_OF_POSITIONS = 50
 _POSITION_NAMES = {"x", "y", "z", "lat", "latitude", "lon", "lng", "long", "longitude", "easting", "northing"}
 _SHARE_OF_COLUMNS = 0.25
 _WINDOWS = 20  # a window holds this fraction of a column's sorted values
@@ -24,8 +26,10 @@ def needs_scaling(points: PointSet) -> bool:
     varying = points.coordinates[:, np.ptp(points.coordinates, axis=0) > 0]
     if varying.shape[1] < 2 or _share_bounds(varying):
         return False
-    are_positions = all(alphanumeric(name) in _POSITION_NAMES for name in points.names)
-    ratio = _SPREAD_RATIO_OF_POSITIONS if are_positions else _SPREAD_RATIO
+    if all(alphanumeric(name) in _POSITION_NAMES for name in points.names):
+        ratio = _SPREAD_RATIO_OF_POSITIONS
+    else:
+        ratio = _SPREAD_RATIO_OF_FEW if varying.shape[1] <= 3 else _SPREAD_RATIO
     spreads = occupied_spreads(unit_scaled(varying)[0])
     return bool(np.mean(ratio * spreads < spreads.max()) >= _SHARE_OF_COLUMNS)
 

@@ -73,7 +73,7 @@ def test_why_an_answer_is_not_unique(graph, k, cause):
         ({"clusters": 0}, "clusters is 0"),
         ({"clusters": 2.5}, "whole number"),
         ({"clusters": 7}, "only 6 vertices"),
-        ({"regularize": 3}, "True or False"),
+        ({"regularize": 3}, "True, False or None"),
         ({"regularize": True, "laplacian": "combinatorial"}, "not normalised"),
         ({"seed": -1}, "seed is -1"),
         ({"laplacian": "signless"}, "one of combinatorial, normalized"),

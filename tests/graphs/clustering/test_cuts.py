@@ -7,8 +7,10 @@ import scipy.linalg
 
 import graphs
 from engine.limits import Limits
-from graphs.clustering.cheeger import best_conductance, cheeger_bounds
+from engine.monitor import UNMONITORED
+from graphs.clustering.cheeger import best_conductance, bisect
 from graphs.clustering.cuts import fiedler_sweep, least_conductance, sweep_cut
+from graphs.clustering.splitting import Splitter
 from graphs.components import largest_component
 from graphs.generators.edits import typed_graph
 from tests.graphs.support import networkx_laplacian, read_back
@@ -34,7 +36,8 @@ def test_cheegers_inequality_and_every_sweep_cut(seed):
     assert best_conductance(lowest(graph)) == pytest.approx(best)
 
     sweep = fiedler_sweep(lowest(graph))
-    bounds = cheeger_bounds(lowest(graph, normalized=False), Limits())
+    splitter = Splitter(graph, "combinatorial", 0, Limits(), UNMONITORED)
+    bounds = bisect(splitter, splitter.split(2, False)).bounds
     assert bounds.nu2 == pytest.approx(np.linalg.eigvalsh(networkx_laplacian(graph, True))[1])
     assert bounds.lower - 1e-12 <= best <= sweep.conductance + 1e-12 <= bounds.upper
     order = [graph.labels[i] for i in sweep.order]

@@ -74,9 +74,9 @@ def test_the_random_walks_clusters_are_shi_and_maliks():
 
 def test_a_dangling_path_takes_no_cluster_and_follows_its_root():
     graph = with_tail(graphs.planted(100, 2, 0.3, 0.05), 15)
-    assert graphs.cluster(graph, 2).measures.is_lopsided
+    assert graphs.cluster(graph, 2, regularize=False).measures.is_lopsided
     result = graphs.cluster(graph, 2, regularize=True)
-    assert np.isnan(result.embedding[-1]).all()
+    assert np.isnan(result.split.embedding[-1]).all()
     assert result.assignment.tolist() == [1] * 100 + [2] * 100 + [1] * 15
 
 
@@ -89,5 +89,5 @@ def test_a_component_that_no_eigenvector_reaches_is_placed():
 
 def test_the_airline_routes(public_data):
     graph = largest_component(graphs.read(public_data / "graphs/routes.dat", columns=[3, 5]))
-    assert graphs.cluster(graph, 6).measures.sizes.max() == 3130
+    assert graphs.cluster(graph, 6, regularize=False).measures.sizes.max() == 3130
     assert graphs.cluster(graph, 6, regularize=True).modularity == pytest.approx(0.63, abs=0.005)

@@ -8,6 +8,7 @@ import pytest
 import graphs
 from tests.tui.labs.graph_support import picture, run, screen
 from tui import labs
+from tui.core.context import Context
 from tui.core.params import fields
 
 
@@ -29,7 +30,7 @@ def test_the_example_in_two():
 def test_a_square_grid_has_no_one_answer():
     result = run("cluster", graph="grid", n=4, clusters=2)
     assert result.summary["cut_edges"] == 4
-    assert any("not unique" in note and "₂ is double" in note for note in result.notes)
+    assert any("not unique" in note and "eigenvalue 2 is double" in note for note in result.notes)
 
 
 @pytest.mark.parametrize(
@@ -68,10 +69,11 @@ def test_many_cut_edges_are_left_out_of_the_drawing_and_the_sentence_says_so():
 
 
 @pytest.mark.parametrize("laplacian", ["normalized", "combinatorial", "random-walk"])
-def test_a_ring_is_given_no_number_of_clusters(laplacian):
+def test_a_rings_spectrum_suggests_no_number_of_clusters(laplacian):
     values = {"graph": "ring", "n": 30, "laplacian": laplacian}
     result = run("cluster", **values)
-    assert (result.summary["clear_gap"], result.summary["clusters"]) == (False, 2)
+    assert not result.summary["clear_gap"]
+    assert result.summary["modularity"] == pytest.approx(max(1 - k / 30 - 1 / k for k in (5, 6)))
     assert any("No eigengap up to K = 29 stands out" in note for note in result.notes)
     assert "suggests no number" in picture("cluster", "gap", **values).sentence
 
@@ -170,13 +172,76 @@ def test_modularity_and_the_bridges_are_networkxs(values):
 
 def test_a_lopsided_result_names_the_remedy_which_works():
     values = {"n": 100, "groups": 2, "p": 0.3, "q": 0.05, "add": "1-a-b-c-d-e-f-g-h", "clusters": 2}
-    drawn = picture("cluster", "graph", **values)
+    drawn = picture("cluster", "graph", **values, regularize=False)
     assert "holds 200 of 208 vertices" in drawn.sentence and "regularize" in drawn.sentence
-    assert drawn.sentence in run("cluster", **values).notes
+    assert drawn.sentence in run("cluster", **values, regularize=False).notes
     summary = run("cluster", **values, **drawn.try_instead).summary
     assert summary["adjusted_rand"] == 1
     assert "cheeger_upper" not in summary
-    assert picture("cluster", "sweep", **values, regularize=True).sentence.startswith("There is no sweep")
+
+
+@pytest.mark.parametrize("view", ["fiedler", "sweep"])
+@pytest.mark.parametrize("choice", [{}, {"clusters": 2}, {"clusters": 5, "regularize": True}], ids=str)
+def test_the_sweeps_views_show_the_textbook_cut_whatever_was_chosen(view, choice):
+    values = {"graph": "karate", "add": "25-a-b-c-d-e-f-g-h", **choice}
+    assert run("cluster", **values).summary["regularized"]
+    assert picture("cluster", view, **values).readout["conductance"] == pytest.approx(1 / 15)
+
+
+def test_clusters_that_only_number_as_many_as_the_components_are_not_called_so():
+    values = {"graph": "barbell", "n": 30, "add": "lone", "clusters": 2}
+    assert picture("cluster", "graph", **values).sentence.endswith("with 1 of 871 edges cut.")
+
+
+@pytest.mark.parametrize("view", ["graph", "modularity"])
+@pytest.mark.parametrize(
+    ("values", "phrase"),
+    [
+        ({"graph": "random", "n": 60, "p": 0.1}, "Chance gives about as much"),
+        ({"graph": "ring", "n": 30}, "could lie anywhere"),
+        ({"graph": "grid"}, "could lie anywhere"),
+    ],
+)
+def test_the_sentence_doubts_clusters_that_are_no_communities(view, values, phrase):
+    assert phrase in picture("cluster", view, **values).sentence
+
+
+@pytest.mark.parametrize("values", [{}, {"clusters": 7}, {"regularize": False}], ids=str)
+def test_each_point_of_the_modularity_curves_is_what_those_flags_give(values):
+    layers = {
+        layer.label: layer
+        for layer in picture("cluster", "modularity", graph="karate", **values).panels[0].layers
+    }
+    for name, regularize in (("plain", False), ("regularised", True)):
+        ks = layers[name].x
+        expected = [
+            run("cluster", graph="karate", clusters=k, regularize=regularize).summary["modularity"]
+            for k in ks
+        ]
+        assert layers[name].y == pytest.approx(expected)
+
+
+def test_the_modularity_cursor_rests_on_the_k_in_use():
+    assert picture("cluster", "modularity", graph="lesmis", clusters=9).readout["clusters K"] == 9
+
+
+def test_the_modularity_cursor_offers_its_k():
+    assert picture("cluster", "modularity", cursor=0, graph="lesmis").try_instead == {"clusters": 2}
+
+
+def test_the_search_offers_estimates_that_every_view_can_draw():
+    estimates = []
+
+    class Eager(Context):
+        def estimate(self, compute, slow=False):
+            estimates.append(compute())
+
+    run("cluster", Eager(), graph="lesmis")
+    first = estimates[0]
+    assert first.summary["clusters"] == 2
+    assert all(
+        view.draw(first, 0, Context()).sentence for view in labs.load("cluster").views_for(first.params)
+    )
 
 
 def test_cheegers_bounds_hold_with_crumbs_and_a_note_says_where_those_went():
@@ -187,3 +252,12 @@ def test_cheegers_bounds_hold_with_crumbs_and_a_note_says_where_those_went():
     assert 0 < summary["cheeger_lower"] <= summary["conductance"] <= summary["cheeger_upper"]
     assert any("1 crumb, with 1 vertex in all, in cluster 2" in note for note in result.notes)
     assert picture("cluster", "sweep", **values).readout["cut after"] == "30 of 60"
+
+
+@pytest.mark.parametrize(
+    ("values", "corrected"),
+    [({}, False), ({"graph": "karate", "clusters": 4}, False), ({"graph": "karate"}, True)],
+    ids=str,
+)
+def test_a_result_says_whether_k_left_the_eigengaps_rule(values, corrected):
+    assert run("cluster", **values).corrected == corrected

@@ -250,14 +250,25 @@ def test_spectrum(seed):
             check(drawn.sentence, clauses)
 
 
+def clustered_matrix(g, result):
+    """The Laplacian whose eigenvectors gave the clusters."""
+    if not result.summary["regularized"]:
+        return laplacian(g, result.params.normalized)
+    A = nx.to_numpy_array(g)
+    raised = A.sum(axis=1) + A.sum(axis=1).mean()
+    return np.eye(len(g)) - A / np.sqrt(np.outer(raised, raised))
+
+
 def partition_clauses(g, result):
     cluster = dict(zip(g, result.table("vertices")["cluster"], strict=True))
     sizes = sorted(Counter(cluster.values()).values())
     k = len(sizes)
     cut = sum(cluster[u] != cluster[v] for u, v in g.edges)
     components = nx.number_connected_components(g)
-    values = eigenvalues(g, result.params.normalized)
+    values = np.linalg.eigvalsh(clustered_matrix(g, result))
     copies = int(sum(abs(values - values[k - 1]) < 1e-9))
+    modularity = nx.community.modularity(g, nx.utils.groups(cluster).values()) if g.size() else 0.0
+    degrees = [degree for _, degree in g.degree]
     is_split = k < len(g) and np.isclose(values[k], values[k - 1])
     known = result.data.chosen.graph.attributes
     return {
@@ -273,9 +284,26 @@ def partition_clauses(g, result):
         "with # of # edges? cut": [cut, len(g.edges)],
         "they are the graph's components": cut == 0 and k == components,
         "Not unique: any grouping of the # components cuts nothing": k < components and [components],
-        r"Not unique: \S+ is (double|triple)": lambda word: is_split and copies == {"d": 2, "t": 3}[word[0]],
-        r"Not unique: \S+ is repeated # times": is_split and [copies],
-        "Not unique: another grouping scores as well": result.data.clustering.is_tied,
+        r"Not unique: eigenvalue \d+ is (double|triple)": lambda word: (
+            is_split and copies == {"d": 2, "t": 3}[word[0]]
+        ),
+        r"Not unique: eigenvalue \d+ is repeated # times": is_split and [copies],
+        "Not unique: eigenvalue # is repeated": is_split and [k],
+        "There is no bottleneck, so the cuts could lie anywhere": np.std(degrees) <= np.mean(degrees) / 4,
+        "Chance gives about as much modularity: # here, # with random edges": lambda own, chance: (
+            abs(float(own) - modularity) < 0.0051 and modularity < float(chance) + 0.3 / g.size() ** 0.5
+        ),
+        "With no edge, every partition has modularity 0": g.size() == 0,
+        "The highest is #, (?:plain|regularised) at K = #": lambda *_: [
+            float(max(trial.modularity for trial in result.data.search().trials)),
+            result.data.search().best.k,
+        ],
+        "K = # is kept, since its eigengap stands out and it scores nearly as well": lambda _: (
+            modularity >= 0.95 * result.data.search().best.modularity and [k]
+        ),
+        "The clustering in use, with K = #, has #": [k, float(modularity)],
+        "Moving # of the vertices raises it to #": [result.data.clustering.moved, float(modularity)],
+        "Not unique: another grouping scores as well": result.data.clustering.split.is_tied,
         "Cut edges are not drawn": cut > 40,
         "No vertex attribute puts this graph's vertices in known groups, as in karate or planted": all(
             not 2 <= len(set(texts)) <= len(g) / 2 for texts in known.values()
@@ -331,10 +359,10 @@ def embedding_clauses(g, result):
     components = nx.number_connected_components(g)
 
     def share(dimensions, _):
-        values, vectors = np.linalg.eigh(laplacian(g, result.params.normalized))
+        values, vectors = np.linalg.eigh(clustered_matrix(g, result))
         rows = vectors[:, :k] / np.linalg.norm(vectors[:, :k], axis=1, keepdims=True)
         if k < len(g) and np.isclose(values[k], values[k - 1]):  # the eigenvectors are one choice among many
-            rows = result.data.clustering.embedding
+            rows = result.data.clustering.split.embedding
         means = np.array([rows[clusters == cluster].mean(axis=0) for cluster in clusters])
         return [k, float(means.var(axis=0).sum() / rows.var(axis=0).sum())]
 
@@ -349,7 +377,7 @@ def embedding_clauses(g, result):
 
 
 def sweep_clauses(g, result):
-    if result.data.sweep is None:
+    if len(g) == 1 or result.data.bisection().sweep is None:
         return {
             "One vertex cannot be cut in two": len(g) == 1,
             "No sweep is needed: # components can be parted with no edge cut": [
@@ -357,13 +385,13 @@ def sweep_clauses(g, result):
             ],
             "The largest alone can be swept": (
                 lambda: (
-                    run(
-                        "cluster", **{**result.params.given(), "clusters": 2}, largest_component=True
-                    ).data.sweep
+                    run("cluster", **{**result.params.given(), "clusters": 2}, largest_component=True)
+                    .data.bisection()
+                    .sweep
                 )
             ),
         }
-    order = np.array(g)[result.data.sweep.order].tolist()
+    order = np.array(g)[result.data.bisection().sweep.order].tolist()
     cuts = np.array([nx.conductance(g, order[:k], weight="weight") for k in range(1, len(g))])
     best = np.flatnonzero(np.isclose(cuts, cuts.min(), rtol=1e-9, atol=0)) + 1
     nu2 = eigenvalues(g, normalized=True)[1]

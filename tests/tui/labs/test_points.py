@@ -142,7 +142,8 @@ def test_a_network_is_drawn_at_its_own_coordinates_or_refused(tmp_path):
 def test_a_graph_in_too_many_pieces_says_how_they_were_merged():
     result = run("cluster", graph="moons", neighbors=2, clusters=2)
     assert (result.summary["clusters"], result.summary["adjusted_rand"]) == (2, 1)
-    assert any("closest were merged" in note and "neighbors" in note for note in result.notes)
+    assert any("closest were merged" in note for note in result.notes)
+    assert "Raise neighbors to join the pieces by edges." in result.notes
 
 
 def test_points_with_too_many_edges_to_draw_are_drawn_alone():
@@ -155,7 +156,7 @@ def test_points_with_too_many_edges_to_draw_are_drawn_alone():
 @pytest.mark.parametrize(
     ("values", "phrases"),
     [
-        ({}, ["exp(−4d²/(sᵢsⱼ))", "2, is at the eigengap"]),
+        ({}, ["exp(−4d²/(sᵢsⱼ))", "2, is at an eigengap"]),
         ({"similarity": "gaussian", "radius": 9}, ["r = 9", "2, is a default"]),
         ({"similarity": "epsilon", "standardize": True, "clusters": 3}, ["standardised", "3, was given"]),
     ],

@@ -39,7 +39,7 @@ def test_the_karate_club():
         found = groups(step.result)
         step.choices_are(any(side in found for side in named_sides), chain in found)
         step.says("This cut has {}", 1 / 15, holds=nx.conductance(CLUB, sides[0]) > 1 / 15)
-        regularised = [group - chain for group in groups(step.with_params(regularize=True))]
+        regularised = [group - chain for group in groups(step.with_params(regularize=None))]
         step.says("makes thin chains poor clusters", holds=all(side in regularised for side in named_sides))
 
 
@@ -49,8 +49,18 @@ def test_les_miserables():
         step.answer_is(nx.community.modularity(novel, [set(novel)]))
         modularity = nx.community.modularity(novel, groups(step.result))
         step.says("must beat 0. With K = {} the modularity is {}", 6, modularity, holds=modularity > 0)
-        others = [step.with_params(clusters=k).summary["modularity"] for k in (2, 4, 8, 12)]
-        step.says("fall away on both sides", holds=max(others) < modularity)
+    with claims("communities", "modularity-peak") as step:
+        curve = {
+            k: nx.community.modularity(novel, groups(step.with_params(clusters=k))) for k in range(2, 13)
+        }
+        peak = max(curve, key=curve.get)
+        step.choices_are(peak == 12, 2 < peak < 12)
+        step.says("takes the peak: here K = {}", peak)
+    with claims("communities", "ring-modularity") as step:
+        best = max(1 - k / 100 - 1 / k for k in range(1, 100))  # K equal arcs
+        step.choices_are(best < 0.1, 0.2 < best < 0.4, best > curve[peak])
+        step.says("scored under 0.6", holds=curve[peak] < 0.6)
+        step.says("into {} arcs loses only {} edges, and scores {}", 10, 10, best)
     with claims("communities", "bridges") as step:
         found = groups(step.result)
         outside = {
@@ -105,3 +115,11 @@ def test_points():
         few = step.with_params(neighbors=15).summary["adjusted_rand"]
         step.says("With 15 neighbours, the method finds both", holds=few == pytest.approx(1))
         step.says("goes straight across both circles", holds=abs(step["adjusted_rand"]) < 0.02)
+    with claims("points", "pieces") as step:
+        unweighted = nx.Graph(step.result.data.chosen.graph.edges.tolist())
+        values = nx.normalized_laplacian_spectrum(unweighted)
+        before_step = np.diff(values[:30]).argmax() + 1
+        step.choices_are(before_step != 9, before_step == 9)
+        step.says("one eigenvalue of 0", holds=nx.is_connected(unweighted))
+        step.says("thin out between the clusters", holds=step.result.data.clustering.basis == "valleys")
+        step.says("takes K = {}", 9)

@@ -4,6 +4,7 @@ from tui.core.lab import Lab, View
 from tui.labs.cluster.bridges_view import draw_bridges
 from tui.labs.cluster.gap_view import draw_gap
 from tui.labs.cluster.method import method_paragraphs
+from tui.labs.cluster.modularity_view import draw_modularity, modularity_axis
 from tui.labs.cluster.params import ClusterParams
 from tui.labs.cluster.point_views import draw_embedding, draw_kmeans
 from tui.labs.cluster.run import run_cluster
@@ -18,6 +19,13 @@ LAB = Lab(
     views=[
         View("graph", "The graph, coloured by cluster", draw_graph),
         View("gap", "The eigengap, which suggests how many clusters", draw_gap),
+        View(
+            "modularity",
+            "Modularity against the number of clusters",
+            draw_modularity,
+            modularity_axis,
+            when=lambda p: not p.is_point_set,
+        ),
         View("embedding", "The vertices as points, by their eigenvectors", draw_embedding),
         View("kmeans", "The clusters beside those of k-means", draw_kmeans, when=lambda p: p.is_point_set),
         View("fiedler", "The sorted Fiedler vector", draw_fiedler, cursor_axis),

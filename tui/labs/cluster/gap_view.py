@@ -4,16 +4,16 @@ import numpy as np
 
 from graphs.clustering.eigengap import Eigengap
 from graphs.clustering.embedding import LowestPairs
+from graphs.clustering.result import Clustering
 from graphs.spectral.regularized import RegularizedSpectrum
 from tui.charts.model import Axis, Bars, Chart, Layer, Rule
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.formatting import number
-from tui.labs.cluster.notes import symbol_of
+from tui.formatting import number, subscript
 from tui.labs.cluster.run import ClusterResult
 from tui.labs.cluster.views import clusters_readout
 from tui.labs.graph.drawing import exact_zeros
-from tui.labs.graph.wording import matrix_name
+from tui.labs.graph.wording import eigenvalue_symbol, matrix_name
 
 _BAR_WIDTH = 0.7
 _USUAL_BARS = 16
@@ -25,7 +25,8 @@ def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
     eigengap = result.data.eigengap
     lowest = eigengap.lowest
     clustering = result.data.clustering
-    bars = _bar_count(eigengap, clustering.k, is_alone=result.params.normalized)
+    second = _second_chart(result)
+    bars = _bar_count(eigengap, clustering.k, is_alone=second is None)
     charts = [_chart(f"Eigengap of {result.data.chosen.name}", lowest, bars, clustering.k, eigengap.clear)]
     what = (
         f"The lowest eigenvalues of {_matrix_name(lowest)}. K loosely joined communities give K low values "
@@ -35,16 +36,22 @@ def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
     )
     if eigengap.trimmed.crumbs:
         what += " Crumbs, the components too small for a cluster, are left out."
-    if not result.params.normalized:
-        charts.append(_chart("Those of L = D − A", clustering.lowest, bars, clustering.k, clear=()))
-        what += " Those of L do not choose K, since any vertex of low degree gives L a low eigenvalue."
+    if clustering.outlier_count and clustering.eigengap:
+        what += " So are the outlying points."
+    if second is not None:
+        title, reason = second
+        charts.append(_chart(title, clustering.split.lowest, bars, clustering.k, clear=()))
+        what += f" {reason}"
 
     readout = clusters_readout(result)
     sentence = formula = _sentence(eigengap, clustering.k)
+    suggested = eigengap.suggested
+    if clustering.basis == "valleys":
+        lowest, suggested = clustering.split.lowest, clustering.k
+        sentence = _valleys_sentence(clustering)
     if eigengap.most_compared >= 2:
-        suggested = eigengap.suggested
         low, high = lowest.values[suggested - 1 : suggested + 1]
-        gap = f"{symbol_of(lowest, suggested + 1)} − {symbol_of(lowest, suggested)}"
+        gap = f"{_symbol(lowest, suggested + 1)} − {_symbol(lowest, suggested)}"
         readout = {gap: high - low, **readout}
         formula = f"{gap} = {number(high)} − {number(low)} = {number(high - low)}"
     explanation = Explanation(
@@ -54,6 +61,45 @@ def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
         "communities, and its first steps only grow.",
     )
     return Picture(charts, sentence, readout, explanation)
+
+
+def _second_chart(result: ClusterResult) -> tuple[str, str] | None:
+    """Return a title and a reason, if the clusters come from another matrix than the gaps do."""
+    clustering = result.data.clustering
+    if clustering.unweighted_gap is not None:
+        return "Without weights", "Between groups that touch, the weights make the gaps tiny and uneven."
+    if not result.params.normalized:
+        reason = "Those of L do not choose K, since any vertex of low degree gives L a low eigenvalue."
+        return "Those of L = D − A", reason
+    if clustering.regularized and not result.params.regularize:
+        return (
+            "Regularised",
+            "The clusters come from the regularised Laplacian, whose eigenvalues are also drawn.",
+        )
+    return None
+
+
+def _symbol(lowest: LowestPairs, position: int) -> str:
+    """Return the symbol for an eigenvalue, counted from 1. The regularised Laplacian's are ρ₁, ρ₂, …"""
+    if isinstance(lowest, RegularizedSpectrum):
+        return "ρ" + subscript(position)
+    return eigenvalue_symbol(position, lowest.normalized)
+
+
+def _from_to(lowest: LowestPairs, k: int) -> str:
+    """Return the words for the gap after eigenvalue `k`."""
+    low, high = (f"{_symbol(lowest, at)} = {number(lowest.values[at - 1])}" for at in (k, k + 1))
+    return f"from {low} to {high}"
+
+
+def _valleys_sentence(clustering: Clustering) -> str:
+    subject = (
+        "The eigenvalues step"
+        if clustering.unweighted_gap is None
+        else "Without weights the eigenvalues step"
+    )
+    step = _from_to(clustering.split.lowest, clustering.k)
+    return f"{subject} {step}, and the points thin out between those {clustering.k} clusters."
 
 
 def _bar_count(eigengap: Eigengap, k: int, *, is_alone: bool) -> int:
@@ -95,12 +141,10 @@ def _sentence(eigengap: Eigengap, k: int) -> str:
     if not eigengap.clear:
         return f"No gap stands out for K from 2 to {most}, so the spectrum suggests no number of clusters."
     suggested = eigengap.suggested
-    low, high = (
-        f"{symbol_of(lowest, position)} = {number(lowest.values[position - 1])}"
-        for position in (suggested, suggested + 1)
-    )
     contrast = "" if suggested == k else f", not {k}"
-    sentence = f"The gap from {low} to {high} stands out, which suggests {suggested} clusters{contrast}."
+    sentence = (
+        f"The gap {_from_to(lowest, suggested)} stands out, which suggests {suggested} clusters{contrast}."
+    )
     if len(eigengap.clear) > 1:
         sentence += f" Another suggests {eigengap.clear[1]}."
     return sentence

@@ -1,19 +1,25 @@
 """The cluster lab's method, in words for a report."""
 
+from graphs.clustering.result import Basis
 from tui.labs.cluster.run import ClusterResult
 from tui.labs.cluster.views import method_sentence
+
+_CHOICES: dict[Basis, str] = {
+    "given": "was given",
+    "gap": "is at an eigengap that stands out",
+    "modularity": "has the highest modularity of those tried",
+    "valleys": "is at a step in the eigenvalues, and the points thin out between the clusters",
+    "step": "is at a large step between two eigenvalues, though no gap stands out",
+    "default": "is a default, and not a finding",
+    "estimate": "is the best so far",
+}
 
 
 def method_paragraphs(result: ClusterResult) -> list[str]:
     """How any points became a graph, how K was chosen, and how the graph was split."""
     params = result.params
-    if params.clusters is not None:
-        choice = "was given"
-    elif result.data.clustering.k in result.data.eigengap.clear:
-        choice = "is at the eigengap that stands out most"
-    else:
-        choice = "is a default, and not a finding"
-    clustering = f"The number of clusters, {result.data.clustering.k}, {choice}. {method_sentence(result)}"
+    found = result.data.clustering
+    clustering = f"The number of clusters, {found.k}, {_CHOICES[found.basis]}. {method_sentence(result)}"
     return [_similarity_paragraph(result), clustering] if params.is_point_set else [clustering]
 
 

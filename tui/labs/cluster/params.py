@@ -7,6 +7,8 @@ from graphs.generators import FAMILIES
 from tui.core.params import Group, ParamInfo
 from tui.labs.graph.params import GRAPH_NAME, LAPLACIAN, GraphParams
 
+MOST_CLUSTERS = 200
+
 CLUSTERS = Group("Clusters")
 COMPARISON = Group("Compare with", folded=True)
 
@@ -27,23 +29,24 @@ class ClusterParams(GraphParams):
     clusters: Annotated[
         int | None,
         ParamInfo(
-            "How many clusters, K; auto takes the eigengap that stands out most, or else 2.",
+            "How many clusters, K; auto chooses by the eigengap, and by modularity or density.",
             low=1,
-            high=200,
+            high=MOST_CLUSTERS,
             label="clusters K",
             group=CLUSTERS,
             start=2,
         ),
     ] = None
     regularize: Annotated[
-        bool,
+        bool | None,
         ParamInfo(
-            "Raise each degree by the mean before normalising, so that dangling trees take no cluster.",
+            "Raise each degree by the mean, so that dangling trees take no cluster; auto does if it helps.",
             label="regularize",
             when=_is_normalized,
             group=CLUSTERS,
+            format_2_default=False,
         ),
-    ] = False
+    ] = None
     attribute: Annotated[
         str,
         ParamInfo(
@@ -55,6 +58,6 @@ class ClusterParams(GraphParams):
     ] = ""
 
     @property
-    def is_regularized(self) -> bool:
-        """Whether degrees are raised, which only a Laplacian that divides by them can do."""
-        return self.regularize and self.normalized
+    def regularize_switch(self) -> bool | None:
+        """Return `regularize`, or False for the Laplacian that does not divide by the degrees."""
+        return self.regularize if self.normalized else False

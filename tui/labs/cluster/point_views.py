@@ -26,16 +26,16 @@ def draw_embedding(result: ClusterResult, cursor: int, context: Context) -> Pict
     """The vertices at their entries in the K lowest eigenvectors, coloured by cluster."""
     clustering = result.data.clustering
     k = clustering.k
-    components = clustering.trimmed.kept_components
+    components = clustering.split.trimmed.kept_components
     if k == 1:
         return Picture([], "One cluster needs no embedding.")
     if k < components:
         reason = f"No embedding is needed: {k} clusters are made of {components:,} whole components."
         return Picture([], reason)
 
-    has_row = ~np.isnan(clustering.embedding[:, 0])
-    rows = clustering.embedding[has_row]
-    groups = clustering.groups[clustering.trimmed.is_kept][has_row]
+    has_row = ~np.isnan(clustering.split.embedding[:, 0])
+    rows = clustering.split.embedding[has_row]
+    groups = clustering.embedded_groups[has_row]
     what = f"Each vertex is a point: {embedding_phrase(result)}. Well-joined vertices land close together."
     if k == 2:
         positions = rows
@@ -52,7 +52,7 @@ def draw_embedding(result: ClusterResult, cursor: int, context: Context) -> Pict
         square=True,
     )
     share = share_between_groups(rows, groups)
-    if clustering.splits_components:
+    if clustering.split.splits_components:
         sentence = (
             f"With each vertex placed by its {k} lowest eigenvectors, the share of their variance that lies "
             f"between the clusters is {number(share)}."

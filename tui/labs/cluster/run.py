@@ -1,7 +1,8 @@
 """The cluster lab's run: its summary and tables."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,20 @@ import numpy as np
 import graphs
 from engine.arrays import Ints
 from graphs.clustering.agreement import agreement_with, best_agreement
-from graphs.clustering.cheeger import CheegerBounds, best_conductance, cheeger_bounds
-from graphs.clustering.clusters import Clustering
-from graphs.clustering.cuts import SweepCut, fiedler_sweep
+from graphs.clustering.cheeger import Bisection, best_conductance, bisect
+from graphs.clustering.crumbs import without_crumbs
 from graphs.clustering.eigengap import Eigengap, find_eigengap
 from graphs.clustering.kmeans import k_means_on_coordinates
+from graphs.clustering.modularity_search import ModularitySearch, search_modularity
 from graphs.clustering.partition import find_bridges
-from graphs.spectral.spectrum import Spectrum
+from graphs.clustering.result import Clustering
+from graphs.clustering.splitting import Splitter
 from tui.charts.model import Columns
 from tui.core.context import Context
 from tui.core.lab import Result
 from tui.labs.cluster.notes import cluster_notes
 from tui.labs.cluster.params import ClusterParams
 from tui.labs.graph.load import ChosenGraph, attribute_name, choose_graph
-from tui.labs.graph.wording import graph_notes
 
 _LABELS = {
     "clear_gap": "clear eigengap",
@@ -40,12 +41,13 @@ _LABELS = {
 
 @dataclass(frozen=True)
 class ClusterData:
-    """What the cluster lab's views draw."""
+    """What the cluster lab's views draw. The two functions compute their answer once, when first called."""
 
     chosen: ChosenGraph
     clustering: Clustering
     eigengap: Eigengap
-    sweep: SweepCut | None  # the cut in two of the graph without its crumbs, if that is connected
+    bisection: Callable[[], Bisection]
+    search: Callable[[], ModularitySearch | None]  # None for a graph with no edge
 
 
 ClusterResult = Result[ClusterParams, ClusterData]
@@ -54,28 +56,40 @@ ClusterResult = Result[ClusterParams, ClusterData]
 def run_cluster(params: ClusterParams, context: Context) -> ClusterResult:
     """Cluster the chosen graph, and measure the clusters against its cuts and its known groups."""
     chosen = choose_graph(params, context)
-    graph = chosen.graph
-    monitor = chosen.monitor(context)
+    result_with = partial(_result, params, chosen, context)
     clustering = graphs.cluster(
-        graph,
+        chosen.graph,
         params.clusters,
-        regularize=params.is_regularized,
+        regularize=params.regularize_switch,
         seed=params.seed,
         laplacian=params.laplacian,
         limits=context.limits,
-        monitor=monitor,
+        monitor=context.subtask(key=chosen.key, convert=result_with),
     )
-    eigengap = clustering.eigengap or find_eigengap(
-        graph, regularize=params.is_regularized, given=params.clusters, limits=context.limits, monitor=monitor
-    )
-    trimmed = clustering.trimmed
-    sweep = None
-    if isinstance(clustering.lowest, Spectrum) and trimmed.kept_components == 1 and trimmed.graph.n > 1:
-        sweep = fiedler_sweep(clustering.lowest, trimmed.monitor(monitor))
-    data = ClusterData(chosen, clustering, eigengap, sweep)
+    return result_with(clustering)
 
+
+def _result(
+    params: ClusterParams, chosen: ChosenGraph, context: Context, clustering: Clustering
+) -> ClusterResult:
+    graph = chosen.graph
+    splitter = Splitter(graph, params.laplacian, params.seed, context.limits, chosen.monitor(context))
+    eigengap = clustering.eigengap or find_eigengap(
+        graph,
+        regularize=bool(params.regularize_switch),
+        given=params.clusters,
+        limits=context.limits,
+        monitor=splitter.monitor,
+    )
+    data = ClusterData(
+        chosen,
+        clustering,
+        eigengap,
+        bisection=cache(partial(bisect, splitter, clustering.split)),
+        search=cache(partial(_full_search, params, splitter, clustering, eigengap)),
+    )
     measures = clustering.measures
-    summary = _cut_summary(data, context) | _agreement_summary(data, params, context)
+    summary = _cut_summary(data, splitter) | _agreement_summary(data, params, context)
     return Result(
         params,
         data,
@@ -92,19 +106,39 @@ def run_cluster(params: ClusterParams, context: Context) -> ClusterResult:
             "bridges": partial(_bridges_table, clustering),
             "cut": partial(_cut_table, clustering),
         },
-        notes=[*graph_notes(graph), *cluster_notes(params, clustering, summary)],
+        notes=cluster_notes(params, clustering, summary),
         credit=chosen.credit,
         main_tables=["clusters", "vertices"],
         labels=_LABELS,
+        corrected=_departs_from_eigengap(clustering),
     )
 
 
-def bounds_on_conductance(data: ClusterData, context: Context) -> CheegerBounds:
-    """Cheeger's bounds for the graph without its crumbs. The clustering was not regularised."""
-    clustering = data.clustering
-    assert isinstance(clustering.lowest, Spectrum)
-    monitor = clustering.trimmed.monitor(data.chosen.monitor(context))
-    return cheeger_bounds(clustering.lowest, context.limits, monitor)
+def _departs_from_eigengap(clustering: Clustering) -> bool:
+    """Return whether the clusters may differ from those at the eigengap, which old lessons assumed."""
+    if clustering.outlier_count:
+        return True
+    if clustering.eigengap is None:
+        return False
+    is_other_k = clustering.k != clustering.eigengap.suggested
+    return is_other_k or clustering.moved > 0 or clustering.basis == "valleys"
+
+
+def _full_search(
+    params: ClusterParams, splitter: Splitter, clustering: Clustering, eigengap: Eigengap
+) -> ModularitySearch | None:
+    """Return the search by modularity with both methods, even if the user fixed K or the method."""
+    if splitter.graph.m == 0:
+        return None
+    methods = (False, True) if params.normalized else (False,)
+    has_every_method = params.regularize is None or not params.normalized
+    if clustering.search and (has_every_method or clustering.basis == "estimate"):
+        return clustering.search
+    monitor = splitter.monitor.subtask("trying each K")
+    return monitor.cached(
+        ("modularity search", params.laplacian, params.seed, eigengap.clear, clustering.k),
+        lambda: search_modularity(splitter, eigengap, methods, monitor, also=clustering.k),
+    )
 
 
 def k_means_groups(data: ClusterData, params: ClusterParams, context: Context) -> Ints:
@@ -115,16 +149,17 @@ def k_means_groups(data: ClusterData, params: ClusterParams, context: Context) -
     return k_means_on_coordinates(coordinates, data.clustering.k, params.seed, context.limits, monitor)
 
 
-def _cut_summary(data: ClusterData, context: Context) -> dict[str, Any]:
+def _cut_summary(data: ClusterData, splitter: Splitter) -> dict[str, Any]:
     clustering = data.clustering
     graph = clustering.graph
     measures = clustering.measures
     summary: dict[str, Any] = {
         "vertices": graph.n,
         "edges": graph.m,
-        "components": clustering.trimmed.kept_components + clustering.trimmed.crumbs,
+        "components": without_crumbs(graph, 2, splitter.monitor).all_components,
         **data.chosen.points_summary,
         "clusters": clustering.k,
+        "regularized": clustering.regularized,
         "clear_gap": bool(data.eigengap.clear),
         "cut_edges": measures.cut_edges,
     }
@@ -133,11 +168,11 @@ def _cut_summary(data: ClusterData, context: Context) -> dict[str, Any]:
     summary["modularity"] = clustering.modularity
     if clustering.k == 2:
         summary["conductance"] = float(measures.conductances[0])
-    if clustering.k == 2 and isinstance(clustering.lowest, Spectrum):
-        bounds = bounds_on_conductance(data, context)
-        summary["cheeger_lower"] = bounds.lower
-        summary["cheeger_upper"] = bounds.upper
-        if not clustering.trimmed.crumbs and (best := best_conductance(clustering.lowest)) is not None:
+    if clustering.k == 2 and not clustering.regularized:
+        bisection = data.bisection()
+        summary["cheeger_lower"] = bisection.bounds.lower
+        summary["cheeger_upper"] = bisection.bounds.upper
+        if not bisection.trimmed.crumbs and (best := best_conductance(bisection.lowest)) is not None:
             summary["best_conductance"] = best
     return summary
 

@@ -1,10 +1,9 @@
-"""The views of a cut in two. They show the sweep of the graph without its crumbs, whatever K is."""
+"""The views of a cut in two. They show the sweep of the graph without its crumbs, whatever was chosen."""
 
 from typing import Any
 
 import numpy as np
 
-from engine.errors import Message, Parameter
 from graphs.clustering.cheeger import CheegerBounds, exceeds
 from graphs.clustering.cuts import SweepCut
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
@@ -13,7 +12,7 @@ from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
 from tui.formatting import number
 from tui.labs.cluster.notes import may_keep_one_component
-from tui.labs.cluster.run import ClusterResult, bounds_on_conductance
+from tui.labs.cluster.run import ClusterResult
 from tui.labs.cluster.views import CONDUCTANCE_FORMULA
 from tui.labs.graph.drawing import MOST_POINTS
 
@@ -22,7 +21,7 @@ _LOW_SIDE = "vertices on the low side"
 
 def cursor_axis(result: ClusterResult) -> CursorAxis | None:
     """The cuts of the sweep, with the cursor resting on the best."""
-    sweep = result.data.sweep
+    sweep = _sweep(result)
     if sweep is None:
         return None
     return CursorAxis(_LOW_SIDE, range(1, len(sweep.order)), default_index=sweep.low_size - 1)
@@ -30,7 +29,7 @@ def cursor_axis(result: ClusterResult) -> CursorAxis | None:
 
 def draw_fiedler(result: ClusterResult, cursor: int, context: Context) -> Picture:
     """The sorted Fiedler vector, in two colours for the sides of the best cut."""
-    sweep = result.data.sweep
+    sweep = _sweep(result)
     if sweep is None:
         return _no_sweep(result)
     n = len(sweep.order)
@@ -68,10 +67,10 @@ def draw_fiedler(result: ClusterResult, cursor: int, context: Context) -> Pictur
 
 def draw_sweep(result: ClusterResult, cursor: int, context: Context) -> Picture:
     """The conductance of each cut of the sweep, between Cheeger's bounds."""
-    sweep = result.data.sweep
+    sweep = _sweep(result)
     if sweep is None:
         return _no_sweep(result)
-    bounds = bounds_on_conductance(result.data, context)
+    bounds = result.data.bisection().bounds
     cuts = np.union1d(thinned(len(sweep.conductances), MOST_POINTS), [sweep.low_size - 1])
     layers: list[Layer] = [
         Line("sweep", cuts + 1, sweep.conductances[cuts], colour="blue"),
@@ -99,9 +98,13 @@ def draw_sweep(result: ClusterResult, cursor: int, context: Context) -> Picture:
     return Picture([chart], _sweep_sentence(sweep, bounds), _readout(result, sweep, cursor), explanation)
 
 
+def _sweep(result: ClusterResult) -> SweepCut | None:
+    return result.data.bisection().sweep if result.summary["vertices"] > 1 else None
+
+
 def _swept_name(result: ClusterResult) -> str:
     name = result.data.chosen.name
-    return f"{name}, without crumbs" if result.data.clustering.trimmed.crumbs else name
+    return f"{name}, without crumbs" if result.data.bisection().trimmed.crumbs else name
 
 
 def _sweep_sentence(sweep: SweepCut, bounds: CheegerBounds) -> str:
@@ -125,7 +128,7 @@ def _readout(result: ClusterResult, sweep: SweepCut, cursor: int) -> dict[str, A
     return {
         "conductance": sweep.conductances[cursor],
         "cut after": f"{cursor + 1:,} of {len(sweep.order):,}",
-        "vertex": result.data.clustering.trimmed.graph.labels[sweep.order[cursor]][:24],
+        "vertex": result.data.bisection().trimmed.graph.labels[sweep.order[cursor]][:24],
         "entry": round(float(sweep.scores[cursor]), 12),
     }
 
@@ -133,9 +136,6 @@ def _readout(result: ClusterResult, sweep: SweepCut, cursor: int) -> dict[str, A
 def _no_sweep(result: ClusterResult) -> Picture:
     if result.summary["vertices"] == 1:
         return Picture([], "One vertex cannot be cut in two.")
-    if result.data.clustering.trimmed.kept_components == 1 and result.params.is_regularized:
-        cause = ", whose clusters come from k-means. Cheeger's bounds do not apply to them."
-        return Picture([], Message("There is no sweep with ", Parameter("regularize"), cause))
     reason = (
         f"No sweep is needed: {result.summary['components']:,} components can be parted with no edge cut."
     )

@@ -9,13 +9,13 @@ from engine.arrays import Ints
 from engine.errors import Message
 from engine.phrases import counted
 from graphs.clustering.agreement import contingency_table
-from graphs.spectral.regularized import RegularizedSpectrum
+from graphs.clustering.result import ambiguity_phrase, doubt_sentence
 from tui.charts.model import Chart, Network, TextPanel
 from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import MAX_SENTENCE, Explanation, Picture
 from tui.formatting import number
-from tui.labs.cluster.notes import ambiguity_phrase, lopsided_remedy, lopsided_sentence
+from tui.labs.cluster.notes import lopsided_advice, lopsided_remedy
 from tui.labs.cluster.run import ClusterResult
 from tui.labs.graph.drawing import (
     has_positions,
@@ -50,7 +50,7 @@ def draw_graph(result: ClusterResult, cursor: int, context: Context) -> Picture:
     measures = clustering.measures
     if not has_positions(chosen, result.params):
         members = draw_members(result, cursor, context)
-        if measures.is_lopsided:
+        if measures.is_lopsided or clustering.doubt:
             return members
         return replace(members, sentence=f"{why_not_drawn(chosen.graph)} These are its clusters.")
 
@@ -156,11 +156,12 @@ def vertices_layer(result: ClusterResult, groups: Ints, context: Context) -> Net
 def embedding_phrase(result: ClusterResult) -> str:
     """What a vertex's coordinates in the embedding are."""
     clustering = result.data.clustering
-    if isinstance(clustering.lowest, RegularizedSpectrum):
+    if clustering.regularized:
         return f"its entries in the {clustering.k} lowest regularised eigenvectors, scaled to length 1"
+    graph = "" if clustering.unweighted_gap is None else " without weights"
     if result.params.laplacian == "random-walk":
-        return f"its entries in the {clustering.k} lowest eigenvectors of I − D⁻¹A"
-    return f"its entries in the {clustering.k} lowest eigenvectors, scaled to length 1"
+        return f"its entries in the {clustering.k} lowest eigenvectors of I − D⁻¹A{graph}"
+    return f"its entries in the {clustering.k} lowest eigenvectors{graph}, scaled to length 1"
 
 
 def _clusters_layer(result: ClusterResult, context: Context) -> tuple[Network, str]:
@@ -184,7 +185,7 @@ def _clusters_sentence(result: ClusterResult) -> str:
     measures = clustering.measures
     if clustering.k == 1:
         return "One cluster holds every vertex, and cuts no edge."
-    if lopsided := lopsided_sentence(result.params, clustering):
+    if lopsided := lopsided_advice(result.params, clustering):
         return lopsided
     smallest = int(measures.sizes.min())
     largest = int(measures.sizes.max())
@@ -196,9 +197,11 @@ def _clusters_sentence(result: ClusterResult) -> str:
         sizes = f"{smallest:,} to {largest:,} vertices"
     edges = counted(result.summary["edges"], "edge")
     outcome = f"{clustering.k} clusters of {sizes}, with {measures.cut_edges:,} of {edges} cut"
+    if doubt := doubt_sentence(clustering):
+        return f"{outcome}. {doubt}" if len(outcome) + len(doubt) + 2 <= MAX_SENTENCE else doubt
     if ambiguity := ambiguity_phrase(clustering):
         return f"{outcome}. Not unique: {ambiguity}."
-    if clustering.k == result.summary["components"]:
+    if clustering.k == result.summary["components"] and not measures.cut_edges:
         return f"{outcome}: they are the graph's components."
     return f"{outcome}."
 
@@ -206,8 +209,11 @@ def _clusters_sentence(result: ClusterResult) -> str:
 def method_sentence(result: ClusterResult) -> str:
     """How the eigenvectors became these clusters."""
     clustering = result.data.clustering
-    if not clustering.splits_components:
+    if not clustering.split.splits_components:
         return "No component is split, since whole components can be parted at no cost."
-    if clustering.k == 2 and not result.params.is_regularized:
+    if clustering.split.is_sweep:
         return "The vertices are sorted by the second eigenvector, and cut where conductance is least."
-    return f"Each vertex is a point: {embedding_phrase(result)}. k-means groups those."
+    moves = (
+        " Single vertices then move to the cluster that raises modularity most." if clustering.moved else ""
+    )
+    return f"Each vertex is a point: {embedding_phrase(result)}. k-means groups those.{moves}"

@@ -1,0 +1,81 @@
+"""Raising a partition's modularity by moving single vertices, as the first phase of Louvain's method does."""
+
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.monitor import UNMONITORED, Monitor
+from graphs.graph import Graph, edge_weights
+
+_MOST_ROUNDS = 30
+_MOST_VISITS = 300_000  # each is a step in Python
+_LEAST_GAIN = 1e-9  # of the vertex's degree; less is rounding
+
+
+def polished(graph: Graph, groups: Ints, monitor: Monitor = UNMONITORED) -> Ints:
+    """Return the (n,) `groups` after each vertex has moved to the neighbouring cluster that suits it best.
+
+    Moving u from cluster a to b raises modularity in proportion to s(b) − s(a), where s(c) is the weight
+    from u to c, less d(u) vol(c)/V, and vol(c) leaves u out. No cluster is emptied.
+
+    >>> from graphs import barbell
+    >>> polished(barbell(3), np.array([0, 0, 1, 1, 1, 1])).tolist()
+    [0, 0, 0, 1, 1, 1]
+    """
+    from scipy.sparse import csr_array
+
+    groups = groups.copy()
+    upper = csr_array((edge_weights(graph), tuple(graph.edges.T)), shape=(graph.n, graph.n))
+    adjacency = (upper + upper.T).tocsr()
+    visits_left = _MOST_VISITS
+    for round_number in range(_MOST_ROUNDS):
+        monitor.progress(round_number / _MOST_ROUNDS)
+        restless = _vertices_that_gain(adjacency, graph.degrees, groups)[:visits_left]
+        if not _move_in_turn(adjacency, graph.degrees, groups, restless):
+            break
+        visits_left -= len(restless)
+    return groups
+
+
+def _vertices_that_gain(adjacency: Any, degrees: Floats, groups: Ints) -> Ints:
+    """Return the vertices that would raise modularity if each moved alone, the greatest gain first."""
+    from scipy.sparse import csr_array
+
+    n = len(groups)
+    shares = np.bincount(groups, degrees) / degrees.sum()
+    links = (adjacency @ csr_array((np.ones(n), groups, np.arange(n + 1)))).tocoo()  # vertex to cluster
+    is_own = links.col == groups[links.row]
+    staying = np.bincount(links.row[is_own], links.data[is_own], n)
+    staying = staying - degrees * (shares[groups] - degrees / degrees.sum())
+    gains = links.data - degrees[links.row] * shares[links.col] - staying[links.row]
+    best_gains = np.zeros(n)
+    np.maximum.at(best_gains, links.row[~is_own], gains[~is_own])
+    vertices = np.flatnonzero(best_gains > _LEAST_GAIN * degrees)
+    # Rounded, so that equal gains go by label on every machine.
+    return vertices[np.argsort(-(best_gains[vertices] / degrees.max()).round(9), kind="stable")]
+
+
+def _move_in_turn(adjacency: Any, degrees: Floats, groups: Ints, vertices: Ints) -> bool:
+    """Move each of `vertices` if it still gains, changing `groups`. Return whether any moved."""
+    total = degrees.sum()
+    volumes = np.bincount(groups, degrees)
+    sizes = np.bincount(groups)
+    has_moved = False
+    for vertex in vertices.tolist():
+        own = groups[vertex]
+        if sizes[own] == 1:
+            continue
+        degree = degrees[vertex]
+        row = slice(adjacency.indptr[vertex], adjacency.indptr[vertex + 1])
+        links = np.bincount(groups[adjacency.indices[row]], adjacency.data[row], len(sizes))
+        volumes[own] -= degree
+        scores = links / degree - volumes / total
+        best = np.argmax(np.where(links > 0, scores, -np.inf).round(9))
+        if scores[best] > scores[own] + _LEAST_GAIN:
+            groups[vertex] = best
+            sizes[own] -= 1
+            sizes[best] += 1
+            has_moved = True
+        volumes[groups[vertex]] += degree
+    return has_moved

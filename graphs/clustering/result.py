@@ -1,0 +1,268 @@
+"""The result of spectral clustering, with notes on how it was reached and on what to doubt."""
+
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Bools, Ints
+from engine.errors import Caution, Message, Parameter
+from engine.phrases import counted
+from graphs.arguments import VertexOrder
+from graphs.clustering.eigengap import Eigengap
+from graphs.clustering.modularity_search import GAP_SHARE, ModularitySearch
+from graphs.clustering.partition import PartitionMeasures, measure_partition
+from graphs.clustering.splitting import Split
+from graphs.clustering.structure import Doubt
+from graphs.eigenspaces import SAME_VALUE
+from graphs.graph import Graph
+from graphs.spectral.regularized import RegularizedSpectrum
+from graphs.spectral.spectrum import copies_of, knows_all_copies
+
+# Where K came from. An "estimate" is the best so far of a search that is still running.
+Basis = Literal["given", "gap", "modularity", "valleys", "step", "default", "estimate"]
+
+_SET_CLUSTERS = Message(" Set ", Parameter("clusters"), " for another.")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Clustering:
+    """A partition of a graph's vertices. Users read `assignment`, `modularity`, `regularized` and `notes`.
+
+    `groups` is (n,), and numbers the clusters from 0. `split` holds what the eigenvectors gave, before any
+    vertex was `moved`, and without the `outliers` of a point set.
+    """
+
+    graph: Graph
+    groups: Ints
+    split: Split
+    basis: Basis
+    order: VertexOrder  # from the graph's vertices to the caller's
+    _: KW_ONLY
+    eigengap: Eigengap | None = None  # None if K was given
+    unweighted_gap: Eigengap | None = None  # of a point set's graph without its weights, if that gave K
+    search: ModularitySearch | None = None
+    moved: int = 0
+    plain_modularity: float | None = None  # at this K, if regularising was chosen over it
+    outliers: Bools | None = None
+    doubt: Doubt | None = None
+    chance: float | None = None  # the modularity that random graphs with these degrees reach, if estimated
+
+    @property
+    def k(self) -> int:
+        """Return the number of clusters."""
+        return self.split.k
+
+    @cached_property
+    def assignment(self) -> Ints:
+        """Return each vertex's cluster, from 1, in the order of the vertices of the graph that was given."""
+        return self.groups[self.order] + 1
+
+    @property
+    def modularity(self) -> float:
+        """Return the share of the weight that lies within clusters, less its mean for random edges."""
+        return self.measures.modularity
+
+    @property
+    def regularized(self) -> bool:
+        """Return whether the clusters come from the regularised Laplacian."""
+        return self.split.regularized
+
+    @cached_property
+    def measures(self) -> PartitionMeasures:
+        """Return the edges that are cut, and each cluster's size, volume and conductance."""
+        return measure_partition(self.graph, self.groups)
+
+    @property
+    def outlier_count(self) -> int:
+        """Return how many points were left out of the eigenvectors as outliers."""
+        return 0 if self.outliers is None else int(self.outliers.sum())
+
+    @property
+    def embedded_groups(self) -> Ints:
+        """Return the cluster of each row of `split.embedding`."""
+        groups = self.groups if self.outliers is None else self.groups[~self.outliers]
+        return groups[self.split.trimmed.is_kept]
+
+    @property
+    def ambiguity(self) -> Literal["components", "repeated eigenvalue", "tie"] | None:
+        """Return why another partition would be as good an answer, if one would."""
+        split = self.split
+        if self.k in (1, split.trimmed.kept_components, split.trimmed.graph.n):
+            return None
+        if not split.splits_components:
+            return "components"
+        last_used, following = split.lowest.values[self.k - 1 : self.k + 1]
+        if following - last_used <= SAME_VALUE * following:
+            return "repeated eigenvalue"
+        return "tie" if split.is_tied else None
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """Return sentences on how the graph was made, on what was chosen, and on what to doubt."""
+        notes = [*self.graph.notes, *_choice_notes(self), *_regularizing_notes(self), *_placement_notes(self)]
+        if doubt := doubt_sentence(self):
+            notes.append(Caution(doubt, " Modularity alone does not show that there are communities."))
+        if self.measures.is_lopsided:
+            notes.append(Caution(lopsided_sentence(self)))
+        if ambiguity := ambiguity_phrase(self):
+            notes.append(Caution(f"The answer is not unique: {ambiguity}."))
+        return tuple(notes)
+
+    def __repr__(self) -> str:
+        return f"<Clustering into {counted(self.k, 'cluster')}, with modularity {self.modularity:.3g}>"
+
+
+def doubt_sentence(result: Clustering) -> str:
+    """Return a sentence if the clusters are no evidence of communities, and otherwise ""."""
+    if result.doubt is None:
+        return ""
+    if result.chance is None:
+        return "There is no bottleneck, so the cuts could lie anywhere."
+    found, chance = (round(value, 2) + 0 for value in (result.modularity, result.chance))
+    return f"Chance gives about as much modularity: {found:.2f} here, {chance:.2f} with random edges."
+
+
+def lopsided_sentence(result: Clustering) -> str:
+    """Return the sentence for a result in which one cluster holds nearly every vertex."""
+    largest = result.measures.sizes.max()
+    return f"One of the {result.k} clusters holds {largest:,} of {result.graph.n:,} vertices, nearly all."
+
+
+def ambiguity_phrase(result: Clustering) -> str:
+    """Return why the clusters are not the only answer, or "" if they are."""
+    lowest = result.split.lowest
+    match result.ambiguity:
+        case None:
+            return ""
+        case "components":
+            return f"any grouping of the {result.split.trimmed.all_components:,} components cuts nothing"
+        case "tie":
+            return "another grouping scores as well"
+        case "repeated eigenvalue":
+            if isinstance(lowest, RegularizedSpectrum):
+                return f"eigenvalue {result.k} is repeated"
+            copies = len(copies_of(lowest, result.k - 1))
+            times = {2: "double", 3: "triple"}.get(copies, f"repeated {copies:,} times")
+            return f"eigenvalue {result.k} is {times}{'' if knows_all_copies(lowest) else ' or more'}"
+
+
+def _choice_notes(result: Clustering) -> list[str]:
+    """Return notes on how K was chosen, and on the vertices that were moved afterwards."""
+    eigengap, k = result.eigengap, result.k
+    if eigengap is None or eigengap.most_compared < 2:
+        return []
+    if result.basis == "estimate":
+        return [f"K = {k} is the best so far. The search goes on."]
+    if result.search is None and k < eigengap.suggested:
+        return [Caution(f"K is only {k}, the number of distinct points.")]
+    no_gap = f"No eigengap up to K = {eigengap.most_compared} stands out"
+    if result.search is not None:
+        note = _search_note(result.search, eigengap, no_gap)
+    elif result.basis == "gap":
+        note = f"K = {k} is at the eigengap that stands out most, of those up to {eigengap.most_compared}."
+    elif result.basis == "valleys":
+        note = f"K = {k} is at a step in the eigenvalues, and the points thin out between these clusters."
+        if result.unweighted_gap is not None:
+            note += " The weights hide groups that touch, so every edge counted equally in finding them."
+    elif result.basis == "step":
+        return [Caution(f"{no_gap}. K = {k} is at a large step between two eigenvalues.", _SET_CLUSTERS)]
+    else:
+        return [Caution(f"{no_gap}, so K is {k}.", _SET_CLUSTERS)]
+    if result.basis == "gap" and (others := sorted(set(eigengap.clear) - {k})):
+        note += f" A gap also stands out at K = {', '.join(map(str, others))}."
+    notes: list[str] = [Message(note, _SET_CLUSTERS)]
+    if result.moved:
+        notes.append(
+            f"After k-means, {counted(result.moved, 'vertex', 'vertices')} moved to a better cluster, which "
+            f"raised the modularity from {result.split.modularity:.3f} to {result.modularity:.3f}."
+        )
+    return notes
+
+
+def _search_note(search: ModularitySearch, eigengap: Eigengap, no_gap: str) -> str:
+    k, best = search.chosen.k, search.best
+    if best.modularity <= 0 and not search.is_at_gap:
+        return f"No K that was tried gives a modularity above 0, so K is {k}. {no_gap}."
+    if search.is_at_gap and k == best.k:
+        return f"K = {k} is at an eigengap that stands out, and has the highest modularity of those tried."
+    if search.is_at_gap:
+        return (
+            f"K = {k} is at an eigengap that stands out, and its modularity is within {1 - GAP_SHARE:.0%} of "
+            f"the highest found, {best.modularity:.3f} at K = {best.k}."
+        )
+    method = "regularised" if search.chosen.regularized else "plain"
+    most = max(search.curve(search.chosen.regularized))
+    peak = f"K = {k} gives the {method} clusters their highest modularity, of the values tried up to {most}."
+    if not eigengap.clear:
+        return f"{peak} {no_gap}."
+    return f"{peak} An eigengap stands out at K = {eigengap.suggested}, but that K scores less."
+
+
+def _regularizing_notes(result: Clustering) -> list[str]:
+    lowest = result.split.lowest
+    if not isinstance(lowest, RegularizedSpectrum):
+        return []
+    note: str = f"Each degree was raised by their mean, τ = {lowest.tau:.3g}, before normalising."
+    if result.plain_modularity is not None:
+        gain = f"{result.split.modularity:.3f}, against {result.plain_modularity:.3f} with "
+        note = Message(note, f" At this K that gives modularity {gain}", Parameter("regularize", False), ".")
+    notes = [note]
+    if vanished := int(np.isnan(result.split.embedding[:, 0]).sum()):
+        cause = f"The regularised eigenvectors vanish at {counted(vanished, 'vertex', 'vertices')}. "
+        remedy = (
+            "Each joins the cluster that is fewest hops away or, with no path to one, goes as a crumb does."
+        )
+        notes.append(Caution(cause, remedy))
+        if result.graph.coordinates is not None:
+            notes.append(Caution("Points often cluster better without ", Parameter("regularize"), "."))
+    return notes
+
+
+def _placement_notes(result: Clustering) -> list[str]:
+    """Return notes on the vertices that no eigenvector placed: outliers, whole components and crumbs."""
+    split, k = result.split, result.k
+    trimmed = split.trimmed
+    is_point_set = result.graph.coordinates is not None
+    if k == 1:
+        return []
+    notes: list[str] = []
+    if result.outlier_count:
+        cause = (
+            f"Set aside {counted(result.outlier_count, 'outlying point')} that would have taken a cluster. "
+        )
+        notes.append(Caution(cause, "Each joined the cluster of its nearest point."))
+    pieces = trimmed.all_components
+    if is_point_set and k < trimmed.kept_components:
+        notes.append(
+            Caution(f"The graph is in {pieces:,} pieces, so the closest were merged until {k} were left.")
+        )
+    elif not split.splits_components:
+        notes.append("No component is split.")
+    if not (is_point_set or split.splits_components or result.search):
+        if k < pieces:
+            largest = (
+                "largest component is a cluster"
+                if k == 2
+                else f"{k - 1} largest components are a cluster each"
+            )
+            notes.append(f"The {largest}, and the other {pieces - k + 1:,} share one.")
+    elif trimmed.crumbs:
+        notes.append(_crumb_note(result))
+    return notes
+
+
+def _crumb_note(result: Clustering) -> str:
+    trimmed = result.split.trimmed
+    if result.graph.coordinates is not None:
+        place = "the cluster of the nearest point"
+    else:
+        hosts = np.unique(result.groups[~trimmed.is_kept]) + 1
+        place = f"cluster {hosts[0]}" if len(hosts) == 1 else f"the {len(hosts)} smallest clusters"
+    crumbs = counted(trimmed.crumbs, "crumb")
+    vertices = counted(trimmed.crumb_vertices, "vertex", "vertices")
+    return Caution(
+        f"Put {crumbs}, with {vertices} in all, in {place}. A crumb is a component that is too small to take "
+        "a cluster of its own."
+    )
