@@ -13,6 +13,7 @@ from pathlib import Path
 from benchmarks.class_clients import PATIENCE
 from tui.classroom.store.records import Records
 from tui.classroom.web.assets import load_assets
+from tui.lessons.rule import standing
 
 EIGENLAB = sys.executable, "-m", "tui"
 LESSON = """format = 2
@@ -70,7 +71,9 @@ class ClassServer:
     def stored_answers(self, title):
         """The answers to that lesson in the records on disk, by student."""
         with contextlib.closing(Records(self.state, create=False)) as records:
-            return {one.student.name: one.answer for one in records.all_answers(title)}
+            return {
+                student.name: standing(history).answer.text for student, history in records.histories(title)
+            }
 
     @property
     def pids(self):

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Sequence
 
 from engine.phrases import counted
 from tui.classroom.identity import Student, StudentId
-from tui.classroom.store.records import StoredAnswer
 from tui.lessons.grading import Grades, grade
+from tui.lessons.history import Event
 from tui.lessons.marking import Evaluate
+from tui.lessons.rule import standing
 from tui.lessons.schema import Lesson
 
 
 def grade_stored(
-    key: Lesson, stored: Sequence[StoredAnswer], roster: Iterable[str], evaluate: Evaluate
+    key: Lesson, stored: Sequence[tuple[Student, list[Event]]], roster: Iterable[str], evaluate: Evaluate
 ) -> tuple[Grades, list[bool]]:
     """The grades of answers that are given oldest first, and whether each row's name is proven.
 
@@ -21,9 +22,12 @@ def grade_stored(
     """
     by_student: dict[StudentId, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
     latest: dict[StudentId, Student] = {}
-    for each in stored:
-        by_student[each.student.id][each.student.name][each.question] = each.answer
-        latest[each.student.id] = each.student
+    for student, history in stored:
+        latest[student.id] = student
+        for id in {event.id for event in history}:
+            if answer := standing([event for event in history if event.id == id], key.due_time).counted:
+                by_student[student.id][answer.student][id] = answer.text
+        by_student[student.id].setdefault(student.name, {})
     for student in map(Student.on_roster, roster):
         if student.id not in latest:
             by_student[student.id][student.name] = {}

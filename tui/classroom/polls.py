@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from tui.lessons.history import QuestionVersion, Shown
+
 Phase = Literal["open", "closed", "revealed"]
 QuestionKey = tuple[str, str]  # a lesson's title, and the id of a step
 
@@ -14,6 +16,7 @@ class LiveQuestion(BaseModel, frozen=True):
     file: str  # as students name it
     title: str
     id: str
+    version: QuestionVersion
 
     @property
     def key(self) -> QuestionKey:
@@ -42,6 +45,8 @@ class Response(BaseModel, frozen=True):
     name: str  # on which their variant depends
     set_number: int
     answer: str | int
+    shown: Shown | None = None  # their variant of a question
+    counts: bool = True  # whether this is also the answer that counts for their marks
 
 
 class PollReport(BaseModel, frozen=True):
@@ -63,4 +68,5 @@ class PollNews(BaseModel, frozen=True):
     poll: Poll | None = None
     set_number: int = 0
     answer: str | int | None = None  # their own, if it was counted
+    counts: bool = True  # as in Response
     withheld: frozenset[QuestionKey] = frozenset()  # the questions that were asked, and not revealed

@@ -13,7 +13,7 @@ from tui.core.policy import Policy
 from tui.export.lesson import printed_step
 from tui.export.lesson_text import question_rows, text_rows
 from tui.export.text import printed, terminal_page
-from tui.lessons import marking, responses
+from tui.lessons import feedback, marking, responses
 from tui.lessons.attempt import Attempt, start_attempt
 from tui.lessons.schema import Lesson, Step
 from tui.workspace.scene import evaluator
@@ -56,10 +56,11 @@ def _step_and_value(lesson: Lesson, word: str) -> tuple[Step, str]:
 
 
 def _list_questions(attempt: Attempt, width: int, context: Context) -> list[TextRow]:
-    rows = wrapped(f"{attempt.lesson.title}: {attempt.progress}", width, "accent bold")
+    facts = filter(None, [attempt.progress, feedback.due_text(attempt.lesson)])
+    rows = wrapped(f"{attempt.lesson.title}: {', '.join(facts)}", width, "accent bold")
     for step in attempt.lesson.questions:
         question = marking.computed_question(attempt.lesson, step, evaluator(context))
-        rows += [[], *question_rows(attempt, question, width)]
+        rows += [[], *question_rows(attempt, step, question, width)]
     return rows
 
 
@@ -74,16 +75,18 @@ def _give_answers(
             read.append((step, question, question.read(typed)))
         except InputError as error:
             raise InputError(f"{step.id}: {error} No answer was stored.") from None
-    # Of an id that is given twice, the one that counts has to come last in a dict.
-    in_order = reversed(read) if attempt.is_instant else read
-    counting = {step.id: text for step, _, text in in_order}
-    attempt.record(counting)
+    attempt.record(read)
     rows: list[TextRow] = []
-    for step, question, text in read:
-        rows += wrapped(f"[{step.id}] {attempt.verdict(question, text)}", width, "bold")
-        # Without instant feedback it differs only if a class server had marked one, from another file.
-        if attempt.answers[step.id] != (text if attempt.is_instant else counting[step.id]):
-            rows += wrapped(f"Your first answer counts, and it stays: {attempt.answers[step.id]}", width)
+    for step, question, _ in {step.id: (step, question, text) for step, question, text in read}.values():
+        told = feedback.verdict(attempt, step, question)
+        assert told is not None
+        rows += wrapped(f"[{step.id}] {told.second_try or told.text}", width, "bold")
+        if told.second_try and (counted := attempt.standings[step.id].counted):
+            which = "first" if counted.is_final else "earlier"
+            rows += wrapped(f"Your {which} answer counts, and it stays: {counted.text}", width)
+            rows += wrapped(told.text if told.is_right is False else "", width)
+        elif not attempt.is_final(question) and attempt.is_settled(step.id):
+            rows += wrapped("This answer is final, since its explanation or result is now shown.", width)
         rows += text_rows(printed_step(attempt, step, step.state, context).text, width)
     if not attempt.store.name:
         why = (

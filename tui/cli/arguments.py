@@ -13,7 +13,7 @@ from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.report_options import ReportOptions
 from tui.core.state import State, pinned_from
-from tui.lessons.attempt import start_attempt
+from tui.lessons.attempt import is_being_asked, start_attempt
 from tui.lessons.schema import Lesson
 from tui.workspace.request import Request
 
@@ -61,7 +61,9 @@ def _lesson_request(name: str, options: Namespace, policy: Policy, headless: boo
     if options.step is not None and not 1 <= options.step <= len(lesson.steps):
         raise InputError(f"--step must be from 1 to {len(lesson.steps)} for this lesson, not {options.step}.")
     # In a class too, a lesson that holds no secret prints for nobody in particular, as it does on a laptop.
-    is_for_anyone = headless and options.student is None and not lesson.is_secret
+    is_for_anyone = (
+        headless and options.student is None and not (lesson.is_secret or is_being_asked(lesson, policy))
+    )
     attempt_policy = replace(policy, account=None) if is_for_anyone else policy
     attempt = start_attempt(lesson, options.student, attempt_policy, options.answers)
     index = None if options.step is None else options.step - 1

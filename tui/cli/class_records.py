@@ -117,9 +117,9 @@ def _print_grades(options: Namespace, policy: Policy) -> None:
     roster = None if options.roster is None else read_roster(options.roster)
     names = [] if roster is None else list(roster.names.values())
     with _opened(options.state) as records:
-        stored = records.all_answers(key.title)
+        stored = records.histories(key.title)
         titles = records.lessons()
-        silent = records.passwords().keys() - {one.student.key for one in stored if one.student.is_proven}
+        silent = records.passwords().keys() - {student.key for student, _ in stored if student.is_proven}
     grades, proven = with_progress(
         lambda context: grade_stored(key, stored, names, evaluator(context)), policy
     )

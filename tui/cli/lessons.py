@@ -11,6 +11,7 @@ from tui.cli.remarks import remark
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.export.save import destination
+from tui.lessons.attempt import is_being_asked
 from tui.lessons.writing import write_file
 
 
@@ -25,6 +26,8 @@ def list_or_copy(words: Sequence[str], policy: Policy) -> None:
         return
     if options.name not in lessons.shipped():
         raise InputError(f"Name one of the shipped lessons: {', '.join(lessons.shipped())}.")
+    if is_being_asked(lessons.open_lesson(options.name, policy), policy):
+        raise InputError("The teacher is asking a question from this lesson. Try again once it is revealed.")
     content = lessons.lesson_bytes(options.name, policy)
     if options.save is None:
         print(content.decode(), end="")

@@ -1,9 +1,9 @@
 """A student's account on a class server, as the rest of the program sees it."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from engine.errors import InputError
 from engine.phrases import quoted
@@ -21,11 +21,14 @@ class Account(Protocol):
     descriptor: int  # that a forked process must keep open to reach the server
     in_browser: bool  # where there is no command line, so that advice about ssh is of no use
 
-    def answers(self, lesson: str) -> dict[str, str]:
-        """The stored answers by id, to the lesson with this title."""
+    def history(self, lesson: str, file: str) -> tuple[list[Any], dict[str, str]]:
+        """Return the events, as JSON, of the lesson with this title, and the drafts by id in this file."""
 
-    def add_answers(self, lesson: str, answers: Mapping[str, str], *, final: bool) -> dict[str, str]:
-        """Store answers, and return all that are stored. A `final` one is never replaced."""
+    def add_events(self, lesson: str, events: list[Any]) -> list[Any]:
+        """Append events, given as JSON, and return the whole history."""
+
+    def save_draft(self, lesson: str, file: str, id: str, text: str) -> None:
+        """Keep an answer that has not been sent. An empty text removes the draft."""
 
     def is_withheld(self, lesson: str, id: str) -> bool:
         """Whether the teacher has asked the class this question, and has yet to reveal it."""

@@ -8,9 +8,10 @@ from tui.core.shell import shell_line
 from tui.core.state import arguments
 from tui.export.lesson import PrintedStep
 from tui.export.text import hanging
-from tui.lessons import responses
+from tui.lessons import feedback, responses
 from tui.lessons.attempt import Attempt
 from tui.lessons.marking import FilledQuestion
+from tui.lessons.schema import Step
 
 _LIST_ITEM = re.compile(r"(-|\d+\.) ")
 _INDENT = "    "
@@ -49,14 +50,16 @@ def choice_rows(choices: Sequence[str], width: int) -> list[TextRow]:
     return [row for label, text in items for row in hanging(f"{label} ", text, width)]
 
 
-def question_rows(attempt: Attempt, question: FilledQuestion, width: int) -> list[TextRow]:
+def question_rows(attempt: Attempt, step: Step, question: FilledQuestion, width: int) -> list[TextRow]:
     """A question for the command line: its id, its choices, and the student's answer if there is one."""
     label = f"[{question.id}, {points_text(question.points)}] " if question.points else f"[{question.id}] "
     keep_layout = attempt.lesson.format > 1
     rows = text_rows((label if question.id else "") + question.text, width, "bold", keep_layout=keep_layout)
     rows += choice_rows(question.choices, width)
-    if question.id in attempt.answers:
-        rows += wrapped(attempt.verdict(question, attempt.answers[question.id]), width)
+    if question.expects_several:
+        rows += wrapped("Give all that apply, with commas between them.", width, "axis")
+    if step.takes_answer and (told := feedback.verdict(attempt, step, question, in_full=True)):
+        rows += wrapped(told.text, width) + wrapped(told.second_try, width)
     return rows
 
 
@@ -67,7 +70,7 @@ def step_rows(attempt: Attempt, printed: PrintedStep, width: int) -> list[TextRo
     if printed.state is not None and (step.vary or printed.hides_result):
         rows += wrapped(f"Set-up: {shell_line(arguments(printed.state))}", width, "axis")
     if printed.question is not None:
-        rows += question_rows(attempt, printed.question, width)
+        rows += question_rows(attempt, step, printed.question, width)
         if attempt.is_for_reading and printed.question.expected is not None:
             rows += wrapped(f"Answer: {printed.question.expected_text}", width, "bold")
     rows += text_rows(printed.text, width, keep_layout=lesson.format > 1)

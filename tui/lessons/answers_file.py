@@ -1,42 +1,57 @@
-"""The answers file: {"format": 1, "lesson": TITLE, "student": NAME, "answers": {ID: TEXT}}."""
+"""The answers file: one student's history at one lesson, as JSON. See Stored formats in the manual."""
 
 import contextlib
+import hashlib
 import json
 import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pydantic
+
 from engine.errors import InputError
+from tui.lessons import rule
+from tui.lessons.history import EVENTS, Answer, Event, Shown
+from tui.lessons.names import person_key, same_person
 from tui.lessons.schema import Lesson
 from tui.lessons.variants import student_key
 from tui.lessons.writing import check_writable, write_whole
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 5_000_000
 _NAME_LENGTH = 40  # characters of the student's name that go into the file's
 
 
 @dataclass(frozen=True)
 class Submission:
-    """What an answers file holds."""
+    """The contents of an answers file, in today's format."""
 
     lesson: str
     student: str
-    answers: dict[str, str]
+    history: list[Event]
+    drafts: dict[str, str]  # text that was typed and not sent, by the question's id
+    notes: list[str]  # for the teacher
     document: dict[str, Any]  # the whole file, with any keys that are not ours
 
+    @property
+    def answers(self) -> dict[str, str]:
+        """The text of each answer that counts, or else of a late one, by id."""
+        ids = dict.fromkeys(event.id for event in self.history)
+        standings = {id: rule.standing([event for event in self.history if event.id == id]) for id in ids}
+        return {id: own.answer.text for id, own in standings.items() if own.answer}
+
     def is_for(self, lesson: Lesson) -> bool:
-        """Whether these are answers to that lesson."""
+        """Return whether these are answers to a lesson of that title."""
         return unicodedata.normalize("NFC", self.lesson) == unicodedata.normalize("NFC", lesson.title)
 
 
 def read_submission(name: str) -> Submission:
-    """The named answers file, or an InputError that says what is wrong with it."""
+    """Read the named answers file, or raise an InputError that says what is wrong with it."""
     from engine.tables.unpack import decode  # not at launch
 
     path = Path(os.path.expanduser(name))
@@ -57,58 +72,167 @@ def read_submission(name: str) -> Submission:
 
 
 def _submission(document: Any, name: str) -> Submission:
-    kinds = {"format": int, "lesson": str, "student": str, "answers": dict}
-    for key, kind in kinds.items():
-        if not isinstance(document, dict) or type(document.get(key)) is not kind:
-            raise InputError(f"{name} is damaged, or no answers file: it has no proper {key!r}.")
-    if document["format"] != FORMAT:
-        raise InputError(f"{name} has format {document['format']}, and this eigenlab reads {FORMAT}.")
-    if not document["student"].strip():
+    def require(**kinds: type) -> None:
+        for key, kind in kinds.items():
+            if not isinstance(document, dict) or type(document.get(key)) is not kind:
+                raise InputError(f"{name} is damaged, or no answers file: it has no proper {key!r}.")
+
+    require(format=int)
+    if not 1 <= document["format"] <= FORMAT:
+        raise InputError(f"{name} has format {document['format']}, and this eigenlab reads up to {FORMAT}.")
+    require(lesson=str, student=str, answers=dict)
+    student = document["student"].strip()
+    if not student:
         raise InputError(f"{name} is damaged: it names no student.")
-    answers = {
+    if document["format"] == 1:
+        return Submission(
+            document["lesson"], student, _migrated(document["answers"], student), {}, [], document
+        )
+    require(history=list, drafts=dict)
+    try:
+        events = EVENTS.validate_python(document["history"])
+    except pydantic.ValidationError as error:
+        entry = int(error.errors()[0]["loc"][0]) + 1
+        raise InputError(f"{name} is damaged: entry {entry} of its history cannot be read.") from None
+    history = [
+        _owned_by(student, event, entry.get("check")) if isinstance(event, Answer) else event
+        for event, entry in zip(events, document["history"], strict=True)
+    ]
+    notes = []
+    if history != events:
+        notes.append(
+            f"{name} was edited, or copied from another student. It is marked in {student}'s own variant."
+        )
+    drafts = {id: text for id, text in document["drafts"].items() if isinstance(text, str)}
+    return Submission(document["lesson"], student, history, drafts, notes, document)
+
+
+def _migrated(answers: dict[str, Any], student: str) -> list[Event]:
+    """Return the history of a file of format 1, which held only the text of each answer that counted."""
+    texts = {
         id: value if isinstance(value, str) else json.dumps(value)  # a script may write a bare number
-        for id, value in document["answers"].items()
+        for id, value in answers.items()
         if value is not None
     }
-    return Submission(document["lesson"], document["student"].strip(), answers, document)
+    return [
+        Answer(id=id, student=student, text=_encodable(text)) for id, text in texts.items() if text.strip()
+    ]
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _check(student: str, shown: Shown) -> str:
+    """Return a checksum that ties a variant to a student, however their name is spelt."""
+    message = json.dumps([person_key(student), shown.variant], sort_keys=True)
+    return hashlib.sha256(message.encode()).hexdigest()[:16]
+
+
+def _owned_by(student: str, answer: Answer, check: Any) -> Answer:
+    """Return the answer, without its recorded variant if that was not this student's.
+
+    Otherwise a classmate's file with the name replaced would be marked against the classmate's numbers.
+    """
+    is_own_name = same_person(answer.student, student)
+    if is_own_name and (answer.shown is None or check == _check(student, answer.shown)):
+        return answer
+    return answer.model_copy(update={"student": answer.student if is_own_name else student, "shown": None})
+
+
+def _as_json(submission: Submission) -> bytes:
+    entries = []
+    for event in submission.history:
+        entry = {"kind": event.kind, "time": event.time} | event.model_dump(
+            mode="json", exclude_defaults=True
+        )
+        if isinstance(event, Answer) and event.shown is not None:
+            entry["check"] = _check(submission.student, event.shown)
+        entries.append(entry)
+    # "answers" is a summary for people and scripts, and is never read back.
+    ours = {"format": FORMAT, "answers": submission.answers, "drafts": submission.drafts, "history": entries}
+    text = json.dumps(submission.document | ours, ensure_ascii=False, indent=2)
+    return f"{text}\n".encode(errors="replace")
 
 
 def default_name(lesson: Lesson, student: str) -> str:
-    """Where answers go unless a file is named: week3-ada-lovelace.json, in the current folder."""
+    """Return where answers go unless a file is named: week3-student-a.json, in the current folder.
+
+    If that does not exist, but a file of the same student under another spelling does, it is that file.
+    """
+    stem = Path(lesson.file).stem
+    name = _usual_name(stem, student)
+    if not os.path.lexists(name):
+        for other in sorted(path.name for path in Path().glob("*.json") if path.name.startswith(f"{stem}-")):
+            with contextlib.suppress(InputError):
+                stored = read_submission(other)
+                is_usual = unicodedata.normalize("NFC", other) == _usual_name(stem, stored.student)
+                if is_usual and stored.is_for(lesson) and same_person(stored.student, student):
+                    return other
+    return name
+
+
+def _usual_name(stem: str, student: str) -> str:
     words = re.sub(r"[\W_]+", "-", student_key(student)).strip("-")
-    return f"{Path(lesson.file).stem}-{words[:_NAME_LENGTH] or 'answers'}.json"
+    return f"{stem}-{words[:_NAME_LENGTH] or 'answers'}.json"
 
 
 class AnswersFile:
-    """One student's answers to one lesson, in a file. Any other file of that name is left as it is."""
+    """One student's history at one lesson, in a file. Any other file of that name is left as it is."""
+
+    draft_seconds = 0.5
 
     def __init__(self, name: str, lesson: Lesson, student: str) -> None:
         self.name = name
         self._path = Path(os.path.expanduser(name))
         self._lesson = lesson
-        self._student = student
+        self.student = student
+        self.student = (
+            self._read().student
+        )  # the spelling that the file began with, so that the variant stays
 
-    def load(self) -> dict[str, str]:
-        """The stored answers by id."""
-        return self._read().answers
+    def load(self) -> tuple[list[Event], dict[str, str]]:
+        """Return the history, and the drafts by id."""
+        stored = self._read()
+        return stored.history, stored.drafts
 
-    def add(self, answers: Mapping[str, str], *, replace: bool) -> dict[str, str]:
-        """Store these answers, over earlier ones only with `replace`, and return all that are stored."""
+    def add(self, events: Sequence[Event]) -> list[Event]:
+        """Append the events, and return the whole history. An answer takes the place of its draft."""
+        with self._updating() as stored:
+            stored.history.extend(events)
+            for event in events:
+                if isinstance(event, Answer):
+                    stored.drafts.pop(event.id, None)
+        return stored.history
+
+    def save_draft(self, id: str, text: str) -> None:
+        """Keep text that has not been sent. An empty text removes the draft."""
+        with self._updating() as stored:
+            stored.drafts[id] = text
+            if not text:
+                del stored.drafts[id]
+
+    def is_withheld(self, id: str) -> bool:
+        """Return False, since only a teacher in a class holds feedback back."""
+        return False
+
+    @contextlib.contextmanager
+    def _updating(self) -> Iterator[Submission]:
+        """Yield the file's contents to be changed, and then write them."""
         check_writable(self._path, self.name)
         # The file is read again, since the app and the command may both be adding to it.
         with _locked(self._path.parent):
             stored = self._read()
-            new = {id: text for id, text in answers.items() if replace or id not in stored.answers}
-            merged = stored.answers | new
-            text = json.dumps(stored.document | {"answers": merged}, ensure_ascii=False, indent=2)
-            write_whole(self._path, self.name, f"{text}\n".encode(errors="replace"))
-        return merged
+            yield stored
+            content = _as_json(stored)
+            if len(content) > MAX_BYTES:
+                raise InputError(f"{self.name} is full. Name a second file with --answers, and hand in both.")
+            write_whole(self._path, self.name, content)
 
     def _read(self) -> Submission:
-        title = self._lesson.title
         if not os.path.exists(self._path) or (self._path.is_file() and not self._path.stat().st_size):
-            empty = {"format": FORMAT, "lesson": title, "student": self._student, "answers": {}}
-            return _submission(empty, self.name)
+            heading = {"format": FORMAT, "lesson": self._lesson.title, "student": self.student}
+            return Submission(self._lesson.title, self.student, [], {}, [], heading)
         remedy = "Move it, or name another file with --answers."
         try:
             stored = read_submission(self.name)
@@ -116,7 +240,7 @@ class AnswersFile:
             raise InputError(f"{error} {remedy}") from None
         if not stored.is_for(self._lesson):
             raise InputError(f"{self.name} holds answers to another lesson, {stored.lesson!r}. {remedy}")
-        if student_key(stored.student) != student_key(self._student):
+        if not same_person(stored.student, self.student):
             raise InputError(f"{self.name} holds the answers of {stored.student}. {remedy}")
         return stored
 

@@ -1,108 +1,228 @@
-"""One student at one lesson: which of their answers count, and what they may be told."""
+"""One student at one lesson: storing their answers, and deciding what they may be shown."""
 
-from collections.abc import Mapping
+import contextlib
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from engine.errors import InputError
-from engine.phrases import numeral
 from tui.core.account import Account
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
-from tui.formatting import shortened
-from tui.lessons import responses, shipped
+from tui.lessons import rule, shipped, versions
 from tui.lessons.answers_file import AnswersFile, default_name
+from tui.lessons.history import EVENTS, Answer, Event, Notice, Shown
 from tui.lessons.marking import FilledQuestion
+from tui.lessons.names import same_person
+from tui.lessons.rule import Barrier, Mark, Standing
 from tui.lessons.schema import Lesson, Step
-from tui.lessons.variants import for_student, student_key
+from tui.lessons.variants import for_student
 
 MAX_NAME_LENGTH = 200
-_ECHO_LENGTH = 60
 
 
 class AnswerStore(Protocol):
-    """Where one student's answers to one lesson are kept."""
+    """Where one student's history at one lesson is kept. A method that fails raises an InputError."""
 
     name: str  # for messages; empty if the answers are lost on leaving
+    draft_seconds: float  # how long a changed draft may wait to be saved
 
-    def load(self) -> dict[str, str]:
-        """The stored answers by id."""
+    def load(self) -> tuple[list[Event], dict[str, str]]:
+        """Return the history, and the drafts by id."""
 
-    def add(self, answers: Mapping[str, str], *, replace: bool) -> dict[str, str]:
-        """Store these answers, over earlier ones only with `replace`, and return all that are stored.
+    def add(self, events: Sequence[Event]) -> list[Event]:
+        """Append all the events or none, and return the whole history."""
 
-        If they cannot be stored, raise an InputError and keep the earlier ones.
-        """
+    def save_draft(self, id: str, text: str) -> None:
+        """Keep text that has not been sent. An empty text removes the draft."""
+
+    def is_withheld(self, id: str) -> bool:
+        """Return whether the teacher has asked the class this question, and has yet to reveal it."""
 
 
 class UnsavedAnswers:
-    """A store in memory, for someone who gives no name or cannot write files."""
+    """An AnswerStore in memory, for someone who gives no name or cannot write files."""
 
     name = ""
+    draft_seconds = 0.0
 
     def __init__(self) -> None:
-        self._answers: dict[str, str] = {}
+        self._history: list[Event] = []
 
-    def load(self) -> dict[str, str]:
-        """The answers by id."""
-        return dict(self._answers)
+    def load(self) -> tuple[list[Event], dict[str, str]]:
+        """Return the history, and no drafts."""
+        return list(self._history), {}
 
-    def add(self, answers: Mapping[str, str], *, replace: bool) -> dict[str, str]:
-        """Keep these answers, over earlier ones only with `replace`, and return all."""
-        self._answers |= {id: text for id, text in answers.items() if replace or id not in self._answers}
-        return self.load()
+    def add(self, events: Sequence[Event]) -> list[Event]:
+        """Append the events, and return the whole history."""
+        self._history += events
+        return list(self._history)
+
+    def save_draft(self, id: str, text: str) -> None:
+        """Refuse, so that the app asks before it quits with a draft."""
+        raise InputError("Without a name, nothing is saved.")
+
+    def is_withheld(self, id: str) -> bool:
+        """Return False, since only a teacher in a class holds feedback back."""
+        return False
 
 
 class ClassAnswers:
-    """The store of a student in a class, which the server keeps."""
+    """The AnswerStore of a student in a class, which the server keeps."""
 
     name = "the class's records"
+    draft_seconds = 0.0  # the link can drop at any moment
 
     def __init__(self, account: Account, lesson: Lesson) -> None:
         self._account = account
         self._title = lesson.title
+        self._file = os.path.basename(lesson.file)
 
-    def load(self) -> dict[str, str]:
-        """The stored answers by id."""
-        return self._account.answers(self._title)
+    def load(self) -> tuple[list[Event], dict[str, str]]:
+        """Return the history, and the drafts by id."""
+        events, drafts = self._account.history(self._title, self._file)
+        return EVENTS.validate_python(events), drafts
 
-    def add(self, answers: Mapping[str, str], *, replace: bool) -> dict[str, str]:
-        """Store these answers, for good unless they may be replaced, and return all that are stored."""
-        return self._account.add_answers(self._title, answers, final=not replace)
+    def add(self, events: Sequence[Event]) -> list[Event]:
+        """Append the events, and return the whole history."""
+        sent = EVENTS.dump_python(list(events), mode="json")
+        return EVENTS.validate_python(self._account.add_events(self._title, sent))
+
+    def save_draft(self, id: str, text: str) -> None:
+        """Keep text that has not been sent."""
+        self._account.save_draft(self._title, self._file, id, text)
 
     def is_withheld(self, id: str) -> bool:
-        """Whether feedback on this question waits for the teacher."""
+        """Return whether feedback on this question waits for the teacher."""
         return self._account.is_withheld(self._title, id)
 
 
 class Attempt:
-    """A student's variant of a lesson, with their answers. All that tells of marks goes through here."""
+    """A student's variant of a lesson, with their history.
+
+    A right answer, an explanation or a prediction's result is shown only once the history says that the
+    student was told. So no later answer can count, whatever then becomes of the lesson file.
+    """
 
     def __init__(self, lesson: Lesson, student: str | None, store: AnswerStore) -> None:
         """`lesson` holds the student's variant already."""
         self.lesson = lesson
         self.student = student
         self.store = store
-        self.answers = store.load()
+        self._versions = {step.id: versions.version_of(lesson, step) for step in lesson.questions}
+        self.reload()
+        self.lesson = replace(lesson, steps=tuple(map(self._as_answered, lesson.steps)))
 
     def reload(self) -> None:
-        """Take up any answers that were stored from elsewhere."""
-        self.answers = self.store.load()
+        """Take up what was stored from elsewhere, and record the feedback that has become due."""
+        history, self.drafts = self.store.load()
+        self._take(history)
+        told = self._notices_of_feedback([step for step in self.lesson.questions if step.id in self.answers])
+        if not told:
+            return
+        try:
+            self._take(self.store.add(told))
+        except InputError:
+            if isinstance(self.store, ClassAnswers):
+                raise
+            self._take([*history, *told])  # a read-only file takes no later answer either
+
+    def _take(self, history: list[Event]) -> None:
+        self._events = {id: rule.events_about(history, id, version) for id, version in self._versions.items()}
+        self.standings: dict[str, Standing] = {
+            id: rule.standing(events, self.lesson.due_time) for id, events in self._events.items()
+        }
+        # The text of the answer that counts, or else of a late one, by id.
+        self.answers = {id: own.answer.text for id, own in self.standings.items() if own.answer}
+
+    def _as_answered(self, step: Step) -> Step:
+        """Return the step in the variant that the student answered, if `vary` now gives them another."""
+        answer = self.standings[step.id].answer if step.takes_answer else None
+        if answer is None or answer.version is None or answer.shown is None:
+            return step
+        is_same_problem = versions.has_same_parameters(answer.version, self._versions[step.id])
+        if is_same_problem and answer.shown.variant.keys() == step.vary.keys() and step.vary:
+            with contextlib.suppress(InputError):
+                return versions.step_as_seen(self.lesson, step, answer.version, answer.shown.variant)
+        return step
+
+    def _notices_of_feedback(self, answered: Sequence[Step]) -> list[Event]:
+        return [
+            Notice(kind="told", id=step.id, version=self._versions[step.id])
+            for step in answered
+            if self.has_feedback(step)
+            and not self.is_withheld(step.id)
+            and not self.standings[step.id].is_told
+        ]
+
+    def record(self, answers: Sequence[tuple[Step, FilledQuestion, str]]) -> None:
+        """Store all these answers or none. Each text is as `FilledQuestion.read` returned it."""
+        events: list[Event] = [
+            Answer(
+                id=step.id,
+                student=self.student or "",
+                time=time.time(),
+                text=text.encode(
+                    errors="replace"
+                ).decode(),  # a command line may hold bytes that are no UTF-8
+                version=self._versions[step.id],
+                shown=Shown(variant=versions.variant_of(step), text=question.text, choices=question.choices),
+                is_final=self.is_final(question),
+            )
+            for step, question, text in answers
+        ]
+        steps = {step.id: step for step, _, _ in answers}
+        self._take(self.store.add(events + self._notices_of_feedback(list(steps.values()))))
+
+    def record_files(self, read: ReadFiles) -> None:
+        """Add the lesson's files and the answers file to the record of those that no save may replace."""
+        self.lesson.record_files(read)
+        if self.store.name:
+            read.add(self.store.name)
+
+    def mark(self, step: Step, question: FilledQuestion) -> Mark:
+        """Return the mark by the same rule as the gradebook's. Show it only if `gives_feedback`."""
+
+        def fill(variant: Step) -> FilledQuestion:
+            if (variant.state, versions.variant_of(variant)) != (step.state, versions.variant_of(step)):
+                raise InputError("it was answered with other parameters.")
+            return question
+
+        return rule.mark_question(self.lesson, step, self._events[step.id], fill)
+
+    def barrier(self, id: str) -> Barrier | None:
+        """Return why an answer that is sent now would not count, or None if it would."""
+        due = self.lesson.due_time
+        is_overdue = due is not None and time.time() > due and not self.is_withheld(id)
+        return self.standings[id].barrier or ("due" if is_overdue else None)
+
+    def is_final(self, question: FilledQuestion) -> bool:
+        """Return whether the first answer counts. An answer that a person marks can be revised."""
+        return self.is_instant and not (question.is_written and question.expected is None)
+
+    def has_feedback(self, step: Step) -> bool:
+        """Return whether answering shows a right answer, an explanation or a prediction's result."""
+        question = step.question
+        assert question is not None
+        return question.predict or (self.is_instant and (question.answer is not None or bool(step.text)))
 
     def is_withheld(self, id: str) -> bool:
-        """Whether the teacher has asked the class this question, and has yet to reveal it."""
-        return isinstance(self.store, ClassAnswers) and self.store.is_withheld(id)
+        """Return whether the teacher has asked the class this question, and has yet to reveal it."""
+        return self.store.is_withheld(id)
 
     def is_settled(self, id: str) -> bool:
-        """Whether this question is answered and not withheld, so that a prediction's result may show."""
-        return id in self.answers and not self.is_withheld(id)
+        """Return whether the student may see this question's feedback, such as a prediction's result."""
+        return id in self.answers and self.standings[id].is_told and not self.is_withheld(id)
 
     def gives_feedback(self, id: str) -> bool:
-        """Whether an answer to this question may be marked and explained now."""
-        return self.is_instant and not self.is_withheld(id)
+        """Return whether the student may see their mark, the right answer and the explanation."""
+        return self.is_instant and self.is_settled(id)
 
     @property
     def is_instant(self) -> bool:
-        """Whether the student is told at once. Then the first answer counts, and otherwise the last."""
+        """Whether the lesson tells the student at once."""
         return self.lesson.feedback == "instant"
 
     @property
@@ -117,9 +237,11 @@ class Attempt:
 
     @property
     def progress(self) -> str:
-        """How far the student is: "2 of 5 answered"."""
-        count = len(self.lesson.questions)
-        return f"{count - len(self.unanswered)} of {count} answered"
+        """How far the student is: "2 of 5 answered", and how many of those were late."""
+        late = sum(self.standings[id].counted is None for id in self.answers)
+        return f"{len(self.answers)} of {len(self.lesson.questions)} answered" + (
+            f" ({late} late)" if late else ""
+        )
 
     @property
     def resume_index(self) -> int:
@@ -129,53 +251,9 @@ class Attempt:
         gap = self.unanswered[0].number
         return max((step.number for step in self.lesson.questions if step.number < gap), default=0)
 
-    def record(self, answers: Mapping[str, str]) -> None:
-        """Store answers by id, each as `FilledQuestion.read` returned it."""
-        self.answers = self.store.add(answers, replace=not self.is_instant)
-
-    def record_files(self, read: ReadFiles) -> None:
-        """Add the lesson's files and the answers file to the record of those that no save may replace."""
-        self.lesson.record_files(read)
-        if self.store.name:
-            read.add(self.store.name)
-
-    def is_right(self, question: FilledQuestion, answer: str) -> bool | None:
-        """Whether the answer is right; None if that is not known, or not to be told."""
-        return question.is_right(answer) if self.gives_feedback(question.id) else None
-
-    def verdict(self, question: FilledQuestion, answer: str) -> str:
-        """What the student is told of an answer."""
-        echo = _echo(question, answer)
-        is_right = self.is_right(question, answer)
-        if self.is_instant and self.is_withheld(question.id):
-            return f"Your answer: {echo}. The rest waits until the teacher reveals it."
-        if is_right is None:
-            return f"Your answer: {echo}"
-        if is_right:
-            return f"Right: {echo}"
-        is_inexact = question.expects_number and question.tolerance and question.expected != 0
-        within = f", to within {100 * question.tolerance:g}%" if is_inexact else ""
-        expected = question.expected_text.rstrip(".")
-        if question.choices:
-            echo, expected = _set_apart(echo), _set_apart(expected)
-        return f"Not right: you gave {echo}. The answer is {expected}{within}."
-
-
-def _set_apart(choice: str) -> str:
-    """A choice of several words in quotes, so that it does not run into the sentence around it."""
-    return f"“{choice}”" if " " in choice else choice
-
-
-def _echo(question: FilledQuestion, answer: str) -> str:
-    """The answer in a few words, with the number that it was read as if that is not plain."""
-    values = responses.readings(answer) if question.expects_number else []
-    if len(values) == 1 and any(mark in answer for mark in "/^ "):
-        return f"{answer} = {numeral(float(f'{values[0]:.6g}'))}"
-    return shortened(answer.rstrip(".") if question.choices else answer, _ECHO_LENGTH)
-
 
 def checked_name(student: str) -> str:
-    """The student's name without outer spaces, or an InputError if it cannot be one."""
+    """Return the student's name without outer spaces, or raise an InputError if it cannot be one."""
     name = student.strip()
     letters = " ".join(name.split()).replace("\u200c", "").replace("\u200d", "")  # some scripts need joiners
     if not letters or len(name) > MAX_NAME_LENGTH or not letters.isprintable():
@@ -183,8 +261,16 @@ def checked_name(student: str) -> str:
     return name
 
 
+def is_being_asked(lesson: Lesson, policy: Policy) -> bool:
+    """Return whether the teacher of this user's class has yet to reveal one of the lesson's questions."""
+    account = policy.account
+    return account is not None and any(
+        account.is_withheld(lesson.title, step.id) for step in lesson.questions
+    )
+
+
 def start_attempt(lesson: Lesson, student: str | None, policy: Policy, file: str | None = None) -> Attempt:
-    """The student's attempt, carried on from their answers file: `file`, or else the usual one."""
+    """Return the student's attempt, carried on from their answers file: `file`, or else the usual one."""
     if policy.account is not None:
         return _class_attempt(lesson, student, policy, file)
     if file is not None:
@@ -194,23 +280,25 @@ def start_attempt(lesson: Lesson, student: str | None, policy: Policy, file: str
     if student is None:
         return Attempt(lesson, None, UnsavedAnswers())
     student = checked_name(student)
-    store: AnswerStore = UnsavedAnswers()
-    if lesson.questions and not policy.guest:
-        store = AnswersFile(file or default_name(lesson, student), lesson, student)
-    return Attempt(for_student(lesson, student), student, store)
+    if not lesson.questions or policy.guest:
+        return Attempt(for_student(lesson, student), student, UnsavedAnswers())
+    store = AnswersFile(file or default_name(lesson, student), lesson, student)
+    return Attempt(for_student(lesson, store.student), store.student, store)
 
 
 def _class_attempt(lesson: Lesson, student: str | None, policy: Policy, file: str | None) -> Attempt:
-    """The attempt of whoever has logged in. Answers to a lesson that they uploaded are not the class's."""
+    """Return the attempt of whoever has logged in. Of their uploads, only handouts are marked."""
     account = policy.account
     assert account is not None
-    if student is not None and student_key(student) != student_key(account.name):
+    if student is not None and not same_person(student, account.name):
         raise InputError(
             f"You have joined as {account.name}, and answer under that name. Leave out --student."
         )
     if file is not None:
         raise InputError("In a class the server keeps your answers, so there is no answers file to name.")
     store: AnswerStore = UnsavedAnswers()
-    if lesson.questions and (lesson.file in shipped() or policy.is_class_file(lesson.file)):
+    if lesson.questions and (
+        lesson.file in shipped() or policy.is_class_file(lesson.file) or lesson.is_handout
+    ):
         store = ClassAnswers(account, lesson)
     return Attempt(for_student(lesson, account.name), account.name, store)

@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+NoticeKind = Literal["asked", "closed", "revealed", "told"]
+
 
 class _Stored(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
@@ -18,6 +20,7 @@ class QuestionVersion(_Stored):
     """A question as one lesson file asks it, before a student's numbers are put in. It holds no answer."""
 
     file: str  # the lesson file's name, without its folder
+    is_handout: bool = False
     text: str
     choices: tuple[str, ...] = ()
     lab: str | None = None
@@ -64,7 +67,7 @@ class Notice(_Stored):
     | told     | this student was shown the right answer, the explanation, or a prediction's result |
     """
 
-    kind: Literal["asked", "closed", "revealed", "told"]
+    kind: NoticeKind
     id: str
     time: float | None = Field(default_factory=time.time)
     version: QuestionVersion | None = None  # None applies to every version

@@ -7,7 +7,8 @@ the right answer. The last answer that is not late counts, except that under ins
 does not replace the first. Asking the class again reopens a question for those who have not seen its answer.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -104,12 +105,15 @@ def standing(events: Sequence[Event], due: float | None = None, *, count_late: b
 
 
 def events_about(
-    history: Sequence[Event], id: str, version: QuestionVersion, *, is_students_file: bool
+    history: Sequence[Event],
+    id: str,
+    version: QuestionVersion,
+    may_be_outdated: Callable[[QuestionVersion], bool] = lambda version: False,
 ) -> list[Event]:
     """Return the events that concern this question, and not another with the same title and id.
 
-    `is_students_file` says that `version` is from the very file that students answer. Otherwise it is from a
-    key, which may have been edited since its handout, so the student's last answer is taken if none matches.
+    A key may have been edited since it was handed out. So if no answer matches `version`, the last one
+    whose own version `may_be_outdated` is taken.
     """
 
     def concerns(event: Event, version: QuestionVersion) -> bool:
@@ -118,8 +122,14 @@ def events_about(
     events = [event for event in history if event.id == id]
     answered = [event.version for event in events if isinstance(event, Answer) and event.version]
     matching = [own for own in answered if versions.is_same_question(own, version)]
-    latest = (matching or ([] if is_students_file else answered) or [version])[-1]
+    latest = (matching or list(filter(may_be_outdated, answered)) or [version])[-1]
     return [event for event in events if concerns(event, latest) or concerns(event, version)]
+
+
+def answers_this_file(key: Lesson, events: Iterable[Event]) -> bool:
+    """Return whether any of a class's answers was given in a lesson file of the key's own name."""
+    name = os.path.basename(key.file)
+    return any(isinstance(event, Answer) and event.version and event.version.file == name for event in events)
 
 
 def mark_student(
@@ -137,7 +147,8 @@ def mark_student(
     evaluate: runs a lab, for a right answer that is a live number.
     overrides: the teacher's points and comments, by the question's id.
     count_late: whether late answers earn points too.
-    is_students_file: as in `events_about`.
+    is_students_file: whether students answer this very file, as `answers_this_file` tells. If so, another
+        lesson with its own answers and the same title is no earlier version of the key.
     """
 
     def fill(step: Step) -> FilledQuestion:
@@ -146,7 +157,7 @@ def mark_student(
     marks = []
     for step in key.questions:
         version = versions.version_of(key, step)
-        events = events_about(history, step.id, version, is_students_file=is_students_file)
+        events = events_about(history, step.id, version, lambda seen: seen.is_handout or not is_students_file)
         mark = mark_question(key, step, events, fill, count_late=count_late)
         if override := (overrides or {}).get(step.id):
             points = mark.points if override.points is None else override.points
@@ -185,7 +196,14 @@ def _compare_with_key(
         return _compare_migrated(key, step, answer, fill)
     assert step.question is not None
     seen, shown, now = answer.version, answer.shown, versions.version_of(key, step)
-    as_shown = FilledQuestion(step.id, shown.text, shown.choices, points=step.question.points)
+    as_shown = FilledQuestion(
+        step.id,
+        shown.text,
+        shown.choices,
+        expects_number=step.question.expects_number,
+        expects_several=step.question.expects_several,
+        points=step.question.points,
+    )
     has_same_parameters = versions.has_same_parameters(seen, now)
     values = variants.values_for_student(key, step, answer.student)
     has_same_numbers = has_same_parameters and shown.variant == versions.variant_of(

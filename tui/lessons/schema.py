@@ -80,6 +80,11 @@ class Lesson:
         return any(step.question and step.question.answer is not None for step in self.steps)
 
     @property
+    def is_handout(self) -> bool:
+        """Whether it is marked later, from a key that is another file."""
+        return self.feedback == "later" and not self.has_answers
+
+    @property
     def is_secret(self) -> bool:
         """Whether it is a key on a class server."""
         return any(step.is_secret for step in self.steps)

@@ -21,10 +21,11 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
 def version_of(lesson: Lesson, step: Step) -> QuestionVersion:
-    """Return what the step asks, in a form that is equal for every student, and for a key and its handout."""
+    """Return what the step asks, in a form that is the same for every student."""
     assert step.question is not None
     asked: dict[str, Any] = {
         "file": os.path.basename(lesson.file),
+        "is_handout": lesson.is_handout,
         "text": step.question.text,
         "choices": step.question.choices,
         "vary": {
@@ -101,7 +102,7 @@ def is_same_question(old: QuestionVersion, new: QuestionVersion) -> bool:
     with the same title may be the handout, or may be next week's lesson, so there only typos may differ.
     """
     if old.file == new.file:
-        return is_rewording(old.text, new.text)
+        return old.text == new.text or is_rewording(old.text, new.text)
     return (
         is_typo_apart(old.text, new.text)
         and len(old.choices) == len(new.choices)

@@ -2,8 +2,9 @@
 
 from engine.errors import InputError
 from tui.core.state import State
-from tui.lessons import live, marking
+from tui.lessons import feedback, live, marking
 from tui.lessons.attempt import Attempt
+from tui.lessons.feedback import Verdict
 from tui.lessons.live import LiveValues
 from tui.lessons.marking import FilledQuestion
 from tui.lessons.schema import Step
@@ -29,7 +30,6 @@ class OpenLesson:
         self.is_revealed = False  # for a question that takes no answer
         self.revealed_ids: set[str] = set()  # the questions that a presenter has revealed to the class
         self.problem = ""  # why the step's numbers are not known
-        self.last_try: str | None = None  # an answer that came after the one that counts
         self._values: dict[int, LiveValues] = {}  # by the step's number
 
     def state_for(self, index: int) -> State | None:
@@ -44,11 +44,9 @@ class OpenLesson:
         step = self.step = self.steps[index]
         own_lab_step = self.attempt.lesson.lab_step(index)
         self.lab_step = own_lab_step or self.lab_step
-        # A question without a lab is about the chart before it, which therefore stays.
-        self.is_reading = step.state is None and (step.question is None or own_lab_step is None)
+        self.is_reading = step.state is None and not (step.keeps_chart and own_lab_step is not None)
         self.is_revealed = False
         self.problem = ""
-        self.last_try = None
 
     def note_visit(self) -> None:
         """Make way for a lab that the user has chosen. Only a prediction that takes an answer stays."""
@@ -62,7 +60,7 @@ class OpenLesson:
 
     @property
     def answer(self) -> str | None:
-        """The answer that counts for this step, if there is one."""
+        """The answer that counts for this step, or else a late one."""
         return self.attempt.answers.get(self.step.id) if self.step.takes_answer else None
 
     @property
@@ -95,8 +93,9 @@ class OpenLesson:
         """Whether the step's text may be read. After a question it is the explanation."""
         if self.step.question is None:
             return True
-        is_done = self.answer is not None or self.is_revealed or self.step.id in self.revealed_ids
-        return is_done and self.attempt.gives_feedback(self.step.id)
+        if self.is_revealed or self.step.id in self.revealed_ids:
+            return self.attempt.is_instant
+        return self.answer is not None and self.attempt.gives_feedback(self.step.id)
 
     @property
     def state_to_evaluate(self) -> State | None:
@@ -137,9 +136,14 @@ class OpenLesson:
         """Store an answer to the current question, or raise an InputError that asks for it again."""
         question = self.question
         assert question is not None
-        answer = question.read(typed)
-        self.attempt.record({question.id: answer})
-        self.last_try = None if answer == self.answer else answer
+        self.attempt.record([(self.step, question, question.read(typed))])
+
+    def verdict(self, *, in_full: bool = False) -> Verdict | None:
+        """Return what the student is told of their answer to the current question, if they gave one."""
+        question = self.question
+        if question is None or self.answer is None:
+            return None
+        return feedback.verdict(self.attempt, self.step, question, in_full=in_full)
 
     @property
     def score(self) -> str:
@@ -148,13 +152,14 @@ class OpenLesson:
         for step in self.attempt.lesson.questions:
             if step.question is None or step.question.answer is None:
                 continue
-            points = step.question.points or 0
-            possible += points
+            possible += step.question.points or 0
             if step.id in self.attempt.answers:
                 question = self._question_of(step)
                 if question is None or not self.attempt.gives_feedback(step.id):
                     return ""
-                earned += points if self.attempt.is_right(question, self.attempt.answers[step.id]) else 0
+                if (points := self.attempt.mark(step, question).points) is None:
+                    return ""
+                earned += points
         return f"{earned:g} of {possible:g} points" if possible and self.attempt.is_instant else ""
 
     @property
@@ -162,7 +167,7 @@ class OpenLesson:
         """The values of the step's own state, which until it is computed are only its parameters."""
         if self.step.number in self._values:
             return self._values[self.step.number]
-        return live.parameter_values(self.step.state.params) if self.step.state else {}
+        return marking.given_values(self.step)
 
     def _values_of(self, step: Step) -> LiveValues | None:
         if step.number in self._values:

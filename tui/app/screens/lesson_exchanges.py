@@ -143,7 +143,7 @@ class LessonExchanges(ExchangeBase):
         lesson.give_answer(text)
         attempt = lesson.attempt
         attempt.record_files(self._workspace.files_read)
-        if lesson.last_try is not None:
+        if attempt.standings[lesson.step.id].refused:
             self._controller.message = Status(f"Your first answer counts: {lesson.answer}", "warning")
         elif attempt.store.name:
             self._controller.message = Status(f"Saved in {attempt.store.name}", "success")

@@ -156,12 +156,12 @@ def _keeps_layout(lesson: OpenLesson) -> bool:
 
 
 def _verdict_rows(lesson: OpenLesson, width: int) -> list[TextRow]:
-    question = lesson.question
-    answer = lesson.last_try or lesson.answer
-    if question is None or answer is None:
+    told = lesson.verdict()
+    if told is None:
         return []
-    verdict = lesson.attempt.verdict(question, answer)
-    return wrapped(verdict, width, _VERDICT_STYLES[lesson.attempt.is_right(question, answer)])
+    return wrapped(told.text, width, _VERDICT_STYLES[told.is_right]) + wrapped(
+        told.second_try, width, "$warning"
+    )
 
 
 def _instruction(lesson: OpenLesson) -> str:

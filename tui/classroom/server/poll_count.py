@@ -11,6 +11,8 @@ from tui.classroom.polls import (
     QuestionKey,
     Response,
 )
+from tui.lessons.history import Answer
+from tui.lessons.versions import is_same_question
 
 
 class PollCount:
@@ -29,25 +31,37 @@ class PollCount:
             self._set_numbers = {}
         self.poll = poll
 
-    def add_answers(
-        self, person: Hashable, name: str, lesson: str, answers: Mapping[str, str], *, final: bool
-    ) -> bool:
-        """Count the answer to the open question, if it is among these, and return whether it was counted.
-
-        As in the lesson, a `final` answer is the person's first, and any other replaces their last.
-        """
+    def asks(self, lesson: str, answer: Answer) -> bool:
+        """Return whether this is an answer to the question that is open."""
         match self.poll:
-            case Poll(phase="open", subject=LiveQuestion(title=title, id=id)) if title == lesson:
-                if id in answers and not (final and person in self.responses):
-                    self._add(person, name, answers[id])
-                    return True
+            case Poll(phase="open", subject=LiveQuestion() as question) if answer.version is not None:
+                return question.key == (lesson, answer.id) and is_same_question(
+                    answer.version, question.version
+                )
         return False
+
+    def add_answer(self, person: Hashable, answer: Answer, *, counts: bool) -> None:
+        """Tally an answer to the open question. `counts` says whether the rule takes it for the marks.
+
+        One that the rule refuses is still a vote, but it replaces neither a counted nor a final one.
+        """
+        earlier = self.responses.get(person)
+        if counts or earlier is None or not (earlier.counts or answer.is_final):
+            self.responses[person] = Response(
+                name=answer.student,
+                set_number=self._set_number(person),
+                answer=answer.text,
+                shown=answer.shown,
+                counts=counts,
+            )
 
     def add_choice(self, person: Hashable, name: str, token: str, index: int) -> bool:
         """Count a choice of complexity, if its poll is still open, and return whether it was counted."""
         match self.poll:
             case Poll(phase="open", subject=OwnSamples()) if self.poll.token == token:
-                self._add(person, name, index)
+                self.responses[person] = Response(
+                    name=name, set_number=self._set_number(person), answer=index
+                )
                 return True
         return False
 
@@ -60,6 +74,7 @@ class PollCount:
             poll=self.poll,
             set_number=self._set_number(person),
             answer=None if own is None else own.answer,
+            counts=own is None or own.counts,
             withheld=self.withheld,
         )
 
@@ -69,9 +84,6 @@ class PollCount:
             return None
         waiting = [name for person, name in present.items() if person not in self.responses]
         return PollReport(poll=self.poll, responses=list(self.responses.values()), waiting=waiting)
-
-    def _add(self, person: Hashable, name: str, answer: str | int) -> None:
-        self.responses[person] = Response(name=name, set_number=self._set_number(person), answer=answer)
 
     def _set_number(self, person: Hashable) -> int:
         return self._set_numbers.setdefault(person, len(self._set_numbers))

@@ -3,24 +3,26 @@
 import asyncio
 import contextlib
 import socket
-from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 import pydantic
 
 from engine.errors import InputError
-from tui.classroom.identity import StudentId
+from tui.classroom.identity import Student, StudentId
 from tui.classroom.messages import MessageChannel, Payload
-from tui.classroom.overview import Overview, StudentRow
-from tui.classroom.polls import PollNews
+from tui.classroom.overview import Homework, Overview, StudentRow
+from tui.classroom.polls import LiveQuestion, Poll, PollNews
 from tui.classroom.server.live_session import LiveSession
 from tui.classroom.server.log import Log
 from tui.classroom.server.logins import Logins
 from tui.classroom.server.poll_count import PollCount
 from tui.classroom.settings import Settings, student_policy
-from tui.classroom.store.records import Records, StoredAnswer
+from tui.classroom.store.records import Records
 from tui.classroom.store.writer import RecordsWriter
+from tui.lessons import rule
 from tui.lessons.format import state_from, state_table
+from tui.lessons.history import Answer, Event, Notice, NoticeKind
 
 OVERVIEW_SECONDS = 0.5  # between looks at the class, while a private page is open
 
@@ -45,6 +47,9 @@ class Presenting:
         self._log = log
         self._presenter: MessageChannel | None = None
         self._count = PollCount()
+        self._last_poll: Poll | None = None  # `_count` takes it once its notices are stored
+        self._storing: asyncio.Future[None] | None = None  # the last write of notices
+        self._reveals: list[LiveQuestion] = []  # by this presenter
 
     def report_count(self) -> None:
         """Tell the presenter how many students are in the app, how many follow, and their responses."""
@@ -61,12 +66,37 @@ class Presenting:
         """The PollNews for a student's process."""
         return self._count.news_for(person).model_dump(mode="json")
 
-    def count_answers(
-        self, person: Hashable, name: str, lesson: str, answers: Mapping[str, str], *, final: bool
-    ) -> None:
-        """Count any answer to the open question among these, which have been stored."""
-        if self._count.add_answers(person, name, lesson, answers, final=final):
-            self._announce_response(person)
+    async def add_events(
+        self, person: Hashable, student: Student, lesson: str, events: Sequence[Event]
+    ) -> list[Event]:
+        """Store a student's events, tally any answer to the open question, and return their whole history."""
+        poll = self._count.poll
+        events = [
+            event.model_copy(update={"is_live": self._count.asks(lesson, event)})
+            if isinstance(event, Answer)
+            else event
+            for event in events
+        ]
+
+        def add(records: Records) -> list[Event]:
+            records.add_events(lesson, student, events)
+            return records.history(student, lesson)
+
+        def tally(stored: asyncio.Future[list[Event]]) -> None:
+            if stored.cancelled() or stored.exception() or self._count.poll != poll:
+                return
+            history = stored.result()
+            for index in range(len(history) - len(events), len(history)):
+                if isinstance(answer := history[index], Answer) and answer.is_live and answer.version:
+                    so_far = rule.events_about(history[: index + 1], answer.id, answer.version)
+                    self._count.add_answer(person, answer, counts=rule.standing(so_far).counted is answer)
+                    self._announce_response(person)
+
+        # Callbacks run in the order of the writes, so the tally and the records agree on what came before a
+        # closing. The shield keeps that so if the student leaves meanwhile.
+        stored = self._records.write(add)
+        stored.add_done_callback(tally)
+        return await asyncio.shield(stored)
 
     def count_choice(self, person: Hashable, name: str, token: str, index: int) -> None:
         """Count a student's choice of complexity, or refuse it."""
@@ -90,8 +120,9 @@ class Presenting:
             if "watch" in message:
                 if watching is not None:
                     watching.cancel()
-                if isinstance(title := message["watch"], str):
-                    watching = asyncio.create_task(self._send_overviews(channel, title))
+                if message["watch"] is not None:
+                    homework = Homework.model_validate(message["watch"])
+                    watching = asyncio.create_task(self._send_overviews(channel, homework))
 
         try:
             await channel.run(peer, receive)
@@ -100,6 +131,7 @@ class Presenting:
                 watching.cancel()
             if channel is self._presenter:
                 self._presenter = None
+                self._reveals = []
                 self._set_asking(False)
                 self._broadcast(None)
                 self._set_poll(PollNews())
@@ -126,6 +158,9 @@ class Presenting:
             return name
 
         try:
+            # The whole list comes each time, since the channel may skip a value.
+            for question in message.get("reveals", [])[len(self._reveals) :]:
+                self._reveal(LiveQuestion.model_validate(question))
             if "polling" in message:
                 self._set_poll(PollNews.model_validate(message["polling"]))
             if "asking" in message:
@@ -147,7 +182,40 @@ class Presenting:
         for session in self._sessions:
             session.link.send(asking=is_asking)
 
+    def _reveal(self, question: LiveQuestion) -> None:
+        """Record that the answer is on the projector, and that those who are connected have seen it."""
+        self._reveals.append(question)
+        self._store_notice(question, "revealed", [None])
+        present = {session.student.id: session.student for session in self._sessions}
+        self._store_notice(question, "told", list(present.values()))
+
+    def _store_notice(
+        self, question: LiveQuestion, kind: NoticeKind, students: Sequence[Student | None]
+    ) -> None:
+        def add(records: Records) -> None:
+            for student in students:
+                records.add_events(
+                    question.title, student, [Notice(kind=kind, id=question.id, version=question.version)]
+                )
+
+        self._storing = self._records.write(add)
+
     def _set_poll(self, news: PollNews) -> None:
+        """Record that a question was asked or closed, and once that is stored, tell the class."""
+        poll, last = news.poll, self._last_poll
+        self._last_poll = poll
+        if poll is not None and poll != last and isinstance(question := poll.subject, LiveQuestion):
+            if poll.phase == "closed":
+                self._store_notice(question, "closed", [None])
+            elif poll.phase == "open" and question not in self._reveals:  # the same room has seen the answer
+                self._store_notice(question, "asked", [None])
+        self._count.withheld |= news.withheld
+        if self._storing is None:
+            self._announce_poll(news)
+        else:
+            self._storing.add_done_callback(lambda _: self._announce_poll(news))
+
+    def _announce_poll(self, news: PollNews) -> None:
         self._count.set_poll(news.poll)
         self._count.withheld = news.withheld
         for session in self._apps:
@@ -160,65 +228,80 @@ class Presenting:
                 session.link.send(news=self.news_for(person))
         self.report_count()
 
-    async def _send_overviews(self, channel: MessageChannel, title: str) -> None:
-        """Send the class overview whenever it changes, until cancelled.
+    async def _send_overviews(self, channel: MessageChannel, homework: Homework) -> None:
+        """Send the class overview whenever it changes, until cancelled."""
 
-        If `title` is empty, report on the lesson that was answered last.
-        """
-
-        def read(records: Records) -> tuple[str | None, list[StoredAnswer]]:
-            homework = title or records.latest_lesson()
-            return homework, records.all_answers(homework) if homework else []
+        def read(records: Records) -> tuple[tuple[str, str] | None, dict[StudentId, StudentRow]]:
+            histories = records.histories(homework.title)
+            rows = {student.id: _absent_row(student, history, homework) for student, history in histories}
+            return records.latest_lesson(), rows
 
         sent: Overview | None = None
+        events_read = -1
         while True:
             with contextlib.suppress(InputError):  # the records cannot be read just now
-                homework, answers = await self._records.read(read)
+                if (event_count := await self._records.read(Records.event_count)) != events_read:
+                    latest, progress = await self._records.read(read)
+                    events_read = event_count
                 roster = self._logins.roster.names if self._logins.roster else None
-                overview = _overview_of(self._apps, roster, homework, answers, self._count)
+                overview = Overview(
+                    students=_student_rows(self._apps, roster, progress, self._count),
+                    homework=homework,
+                    latest=latest,
+                    has_roster=roster is not None,
+                    has_poll=self._count.poll is not None,
+                )
                 if overview != sent:
                     sent = overview
-                    channel.send(overview=overview.model_dump())
+                    channel.send(overview=overview.model_dump(mode="json"))
             await asyncio.sleep(OVERVIEW_SECONDS)
 
 
-def _overview_of(
+def _absent_row(student: Student, history: Sequence[Event], homework: Homework) -> StudentRow:
+    """Return a row that holds only the student's progress with the homework."""
+    standings = [
+        rule.standing(rule.events_about(history, id, version), homework.due)
+        for id, version in homework.questions.items()
+    ]
+    answered = sum(own.counted is not None for own in standings)
+    late = sum(own.answer is not None for own in standings) - answered
+    return StudentRow(name=student.name, presence="absent", answered=answered, late=late)
+
+
+def _student_rows(
     apps: Sequence[LiveSession],
     roster: Mapping[str, str] | None,
-    homework: str | None,
-    answers: Sequence[StoredAnswer],
+    progress: Mapping[StudentId, StudentRow],
     count: PollCount,
-) -> Overview:
+) -> list[StudentRow]:
     """List each person in the app, then the absent students known from the roster or their answers."""
-    answered: dict[StudentId, list[str]] = defaultdict(list)
-    for answer in answers:
-        answered[answer.student.id].append(answer.question)
+
+    def row(id: StudentId, name: str, **facts: Any) -> StudentRow:
+        return progress.get(id, StudentRow(name=name, presence="absent")).model_copy(
+            update={"name": name, **facts}
+        )
 
     here = []
     for app in {app.person: app for app in apps}.values():
         place = app.place or {}
-        row = StudentRow(
-            name=app.student.name,
-            presence="following" if app.following else "here",
-            answered=answered[app.student.id],
-            has_responded=app.person in count.responses,
-            lab=place.get("state", {}).get("lab", ""),
-            lesson=place.get("lesson"),
-            step=place.get("step", 0),
+        here.append(
+            row(
+                app.student.id,
+                app.student.name,
+                presence="following" if app.following else "here",
+                has_responded=app.person in count.responses,
+                lab=place.get("state", {}).get("lab", ""),
+                lesson=place.get("lesson"),
+                step=place.get("step", 0),
+            )
         )
-        here.append(row)
 
     if roster is None:
-        known = {answer.student.id: answer.student.name for answer in answers}
+        known = {id: own.name for id, own in progress.items()}
     else:
         known = {(key, True): name for key, name in roster.items()}
     present = {app.student.id for app in apps}
     absent = [
-        StudentRow(name=name, presence="absent", answered=answered[id], has_responded=id in count.responses)
-        for id, name in known.items()
-        if id not in present
+        row(id, name, has_responded=id in count.responses) for id, name in known.items() if id not in present
     ]
-    students = sorted(here + absent, key=lambda row: (row.presence == "absent", row.name.casefold()))
-    return Overview(
-        students=students, homework=homework, has_roster=roster is not None, has_poll=count.poll is not None
-    )
+    return sorted(here + absent, key=lambda row: (row.presence == "absent", row.name.casefold()))

@@ -13,7 +13,7 @@ from engine.errors import InputError
 from tui.classroom.identity import Student
 from tui.classroom.messages import LONGEST_LINE, Payload, encoded
 from tui.classroom.server.classroom import Classroom
-from tui.classroom.store.records import Records
+from tui.lessons.history import EVENTS
 
 
 async def answer_request(
@@ -41,23 +41,28 @@ async def _carry_out(
     reader: asyncio.StreamReader, classroom: Classroom, student: Student, person: Hashable
 ) -> Payload:
     match json.loads(await reader.readline()):
-        case {"request": "answers", "lesson": str(lesson)}:
-            return {"answers": await classroom.records.read(lambda records: records.answers(student, lesson))}
-        case {
-            "request": "add answers",
-            "lesson": str(lesson),
-            "answers": dict(answers),
-            "final": bool(final),
-        }:
+        case {"request": "history", "lesson": str(lesson), "file": str(file)}:
+            await classroom.records.catch_up()
+            history, drafts = await classroom.records.read(
+                lambda records: (records.history(student, lesson), records.drafts(student, lesson, file))
+            )
+            if drafts and await _has_namesake(classroom, student, person):
+                drafts = {}
+            return {"history": EVENTS.dump_python(history, mode="json"), "drafts": drafts}
+        case {"request": "add events", "lesson": str(lesson), "events": list(events)}:
             classroom.answer_limit.count(person)
-
-            def add(records: Records) -> dict[str, str]:
-                records.add_answers(student, lesson, answers, final=final)
-                return records.answers(student, lesson)
-
-            stored = await classroom.records.write(add)
-            classroom.presenting.count_answers(person, student.name, lesson, answers, final=final)
-            return {"answers": stored}
+            history = await classroom.presenting.add_events(
+                person, student, lesson, EVENTS.validate_python(events)
+            )
+            return {"history": EVENTS.dump_python(history, mode="json")}
+        case {"request": "draft", "lesson": str(lesson), "file": str(file), "id": str(id), "text": str(text)}:
+            # One text that SQLite cannot encode would undo the others' changes in the same commit.
+            text = text.encode(errors="replace").decode()
+            classroom.records.write_soon(
+                (student.id, lesson, file, id),
+                lambda records: records.set_draft(student, lesson, file, id, text),
+            )
+            return {}
         case {"request": "choose", "token": str(token), "index": int(index)}:
             classroom.answer_limit.count(person)
             classroom.presenting.count_choice(person, student.name, token, index)
@@ -73,3 +78,9 @@ async def _carry_out(
                 upload.discard()
             return {}
     raise InputError("The server does not know this request.")
+
+
+async def _has_namesake(classroom: Classroom, student: Student, person: Hashable) -> bool:
+    """Return whether a classmate is connected under the same name, so that a draft may be theirs."""
+    others = [session for session in classroom.sessions_of(student) if session.person != person]
+    return any(await asyncio.gather(*(session.is_answering() for session in others)))

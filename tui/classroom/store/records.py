@@ -7,13 +7,14 @@ import secrets
 import sqlite3
 import time
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError
 from tui.classroom.identity import Student, StudentId
+from tui.lessons.history import EVENTS, Answer, Event
 
 FILE_NAME = "class.sqlite"
 WAIT_SECONDS = 10.0  # for another process that is using the file
@@ -33,7 +34,33 @@ MIGRATIONS = [
         """CREATE TABLE places (
             student TEXT, proven INTEGER, place TEXT NOT NULL, time REAL NOT NULL,
             PRIMARY KEY (student, proven))""",
-    ]
+    ],
+    [
+        # A row is an Event of history.py. `student` is null for one that concerns the whole class, `name` is
+        # the student's at that time, and `details` holds the remaining fields as JSON.
+        """CREATE TABLE events (
+            number INTEGER PRIMARY KEY, lesson TEXT NOT NULL, student TEXT, proven INTEGER, name TEXT,
+            kind TEXT NOT NULL, question TEXT NOT NULL, time REAL NOT NULL,
+            answer TEXT, details TEXT NOT NULL)""",
+        "CREATE INDEX events_of_student ON events (lesson, student)",
+        """INSERT INTO events (lesson, student, proven, name, kind, question, time, answer, details)
+            SELECT lesson, student, proven, name, 'answer', question, time, answer,
+                CASE WHEN final THEN '{"is_final": true}' ELSE '{}' END
+            FROM answers ORDER BY time""",
+        # Whoever gave a final answer was shown the right one.
+        """INSERT INTO events (lesson, student, proven, name, kind, question, time, details)
+            SELECT lesson, student, proven, name, 'told', question, time, '{}' FROM answers WHERE final""",
+        "DROP TABLE answers",
+        """CREATE TABLE drafts (
+            student TEXT, proven INTEGER, lesson TEXT, file TEXT, question TEXT, text TEXT NOT NULL,
+            PRIMARY KEY (student, proven, lesson, file, question))""",
+        """CREATE TABLE enrolments (
+            student TEXT PRIMARY KEY, name TEXT NOT NULL, variant_name TEXT NOT NULL,
+            identifiers TEXT NOT NULL)""",
+        """CREATE TABLE sheets (
+            student TEXT, proven INTEGER, lesson TEXT, sheet TEXT NOT NULL, time REAL NOT NULL,
+            PRIMARY KEY (student, proven, lesson))""",
+    ],
 ]
 
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another from the back of a room
@@ -43,15 +70,6 @@ PASSWORD_PATTERN = re.compile(rf"\b[{_LETTERS}]{{4}}(-[{_LETTERS}]{{4}}){{2}}\b"
 def new_password() -> str:
     """A random password of about 59 bits: xxxx-xxxx-xxxx."""
     return "-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(3))
-
-
-@dataclass(frozen=True)
-class StoredAnswer:
-    """One answer. The student's name is spelt as it was then, since their variant depended on that."""
-
-    student: Student
-    question: str
-    answer: str
 
 
 @dataclass(frozen=True)
@@ -132,41 +150,85 @@ class Records:
             [(key, new_password()) for key in keys],
         )
 
-    def answers(self, student: Student, lesson: str) -> dict[str, str]:
-        """A student's answers by id, to the lesson with this title."""
-        query = "SELECT question, answer FROM answers WHERE lesson = ? AND student = ? AND proven = ?"
-        return dict(self._db.execute(query, (_title(lesson), student.key, student.is_proven)))
+    def add_events(self, lesson: str, student: Student | None, events: Sequence[Event]) -> None:
+        """Append events of a student, or with None of the whole class, to the lesson with this title.
 
-    def add_answers(self, student: Student, lesson: str, answers: Mapping[str, str], *, final: bool) -> None:
-        """Store answers by id. A `final` one, which the student is told the mark of, is never replaced.
-
-        That holds even against another lesson file of the same title, such as the key's handout.
+        They are stamped with this machine's time. An answer takes the place of its draft.
         """
-        shared = (student.key, student.is_proven, _title(lesson))
-        self._db.executemany(
-            """INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?)
-            ON CONFLICT (lesson, student, proven, question) DO UPDATE
-            SET name = excluded.name, answer = excluded.answer, final = excluded.final, time = excluded.time
-            WHERE NOT answers.final""",
-            [(*shared, id, student.name, answer, final, time.time()) for id, answer in answers.items()],
-        )
+        who = (*student.id, student.name) if student else (None, None, None)
+        for event in events:
+            details = event.model_dump(mode="json", exclude_defaults=True, exclude={"kind", "id", "time"})
+            row = (_title(lesson), *who, event.kind, event.id, time.time(), details.pop("text", None))
+            self._db.execute(
+                "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, json.dumps(details))
+            )
+            if student and isinstance(event, Answer) and event.version:
+                self.set_draft(student, lesson, event.version.file, event.id, "")
 
-    def all_answers(self, lesson: str) -> list[StoredAnswer]:
-        """Everybody's answers to the lesson with this title, the oldest first."""
-        query = "SELECT name, student, proven, question, answer FROM answers WHERE lesson = ? ORDER BY time"
-        return [
-            StoredAnswer(Student(name, key, bool(proven)), question, answer)
-            for name, key, proven, question, answer in self._db.execute(query, (_title(lesson),))
-        ]
+    def history(self, student: Student, lesson: str) -> list[Event]:
+        """Return the events of a student and of the whole class, oldest first."""
+        rows = self._events(lesson, "(student IS NULL OR (student = ? AND proven = ?))", *student.id)
+        return [event for _, event in rows]
+
+    def histories(self, lesson: str) -> list[tuple[Student, list[Event]]]:
+        """Return each student who has answered this lesson, under their latest name, with their `history`."""
+        of_class: list[Event] = []
+        histories: dict[StudentId, list[Event]] = {}
+        answered: dict[StudentId, Student] = {}
+        for student, event in self._events(lesson, "1"):
+            if student is None:
+                for history in (of_class, *histories.values()):
+                    history.append(event)
+                continue
+            histories.setdefault(student.id, list(of_class)).append(event)
+            if isinstance(event, Answer):
+                answered[student.id] = student
+        return [(student, histories[id]) for id, student in sorted(answered.items())]
+
+    def _events(self, lesson: str, condition: str, *values: Any) -> list[tuple[Student | None, Event]]:
+        query = f"""SELECT student, proven, name, kind, question, time, answer, details FROM events
+            WHERE lesson = ? AND {condition} ORDER BY number"""
+        students, entries = [], []
+        for key, proven, name, kind, id, when, text, details in self._db.execute(
+            query, (_title(lesson), *values)
+        ):
+            students.append(None if key is None else Student(name, key, bool(proven)))
+            entries.append(
+                {"kind": kind, "id": id, "time": when, "student": name, "text": text} | json.loads(details)
+            )
+        return list(zip(students, EVENTS.validate_python(entries), strict=True))
+
+    def event_count(self) -> int:
+        """Return how many events there are, which tells whether any history has changed."""
+        return int(self._db.execute("SELECT coalesce(max(number), 0) FROM events").fetchone()[0])
 
     def lessons(self) -> list[str]:
-        """The titles of the lessons that have answers."""
-        return [title for (title,) in self._db.execute("SELECT DISTINCT lesson FROM answers ORDER BY lesson")]
+        """Return the titles of the lessons that have answers."""
+        query = "SELECT DISTINCT lesson FROM events WHERE kind = 'answer' ORDER BY lesson"
+        return [title for (title,) in self._db.execute(query)]
 
-    def latest_lesson(self) -> str | None:
-        """The title of the lesson that the newest answer is to, if there is one."""
-        row = self._db.execute("SELECT lesson FROM answers ORDER BY time DESC LIMIT 1").fetchone()
-        return str(row[0]) if row else None
+    def latest_lesson(self) -> tuple[str, str] | None:
+        """Return the title and the file's name of the lesson that was answered last, if there is one."""
+        query = "SELECT lesson, details FROM events WHERE kind = 'answer' ORDER BY number DESC LIMIT 1"
+        row = self._db.execute(query).fetchone()
+        return (row[0], json.loads(row[1]).get("version", {}).get("file", "")) if row else None
+
+    def drafts(self, student: Student, lesson: str, file: str) -> dict[str, str]:
+        """Return what a student has typed and not sent in one lesson file, by id."""
+        query = (
+            "SELECT question, text FROM drafts WHERE student = ? AND proven = ? AND lesson = ? AND file = ?"
+        )
+        return dict(self._db.execute(query, (*student.id, _title(lesson), file)))
+
+    def set_draft(self, student: Student, lesson: str, file: str, id: str, text: str) -> None:
+        """Keep what a student has typed and not sent, or with no text, forget it."""
+        key = (*student.id, _title(lesson), file, id)
+        if text:
+            self._db.execute("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?, ?)", (*key, text))
+        else:
+            self._db.execute(
+                "DELETE FROM drafts WHERE (student, proven, lesson, file, question) = (?, ?, ?, ?, ?)", key
+            )
 
     def note_presence(self, student: Student, when: float, *, is_new_visit: bool) -> None:
         """Record that the student was here at this time."""

@@ -2,7 +2,7 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ from tui.classroom.store.records import Records
 
 T = TypeVar("T")
 Change = Callable[[Records], Any]
+DEFER_SECONDS = 2.0
 
 
 class RecordsWriter:
@@ -26,6 +27,7 @@ class RecordsWriter:
         self._thread = ThreadPoolExecutor(1)
         self._waiting: list[tuple[Change, asyncio.Future[Any]]] = []
         self._committing: asyncio.Task[None] | None = None
+        self._deferred: dict[Hashable, Change] = {}
         self._fault = ""
 
     async def read(self, query: Callable[[Records], T]) -> T:
@@ -37,6 +39,7 @@ class RecordsWriter:
 
     def write(self, change: Callable[[Records], T]) -> "asyncio.Future[T]":
         """Make the change. The future gives its result once that is on the disk, or else an InputError."""
+        self._write_deferred()  # they came first
         future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         # A fault is logged here, so a caller need not wait for the outcome.
         future.add_done_callback(lambda done: done.cancelled() or done.exception())
@@ -45,8 +48,28 @@ class RecordsWriter:
             self._committing = asyncio.create_task(self._commit_all())
         return future
 
+    def write_soon(self, key: Hashable, change: Change) -> None:
+        """Make the change within DEFER_SECONDS, unless a newer one with the same key replaces it.
+
+        This suits a draft, which changes at every key press.
+        """
+        if not self._deferred:
+            asyncio.get_running_loop().call_later(DEFER_SECONDS, self._write_deferred)
+        self._deferred[key] = change
+
+    def _write_deferred(self) -> None:
+        changes, self._deferred = self._deferred, {}
+        for change in changes.values():
+            self.write(change)
+
+    async def catch_up(self) -> None:
+        """Wait until the changes so far have been made or refused, so that a read will see them."""
+        if self._deferred or self._committing is not None:
+            await asyncio.wait([self.write(lambda records: None)])
+
     async def finish(self) -> None:
         """Wait until every change has been made."""
+        self._write_deferred()
         if self._committing is not None:
             await self._committing
 

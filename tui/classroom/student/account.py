@@ -3,8 +3,8 @@
 import contextlib
 import json
 import socket
-from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from engine.errors import InputError
 from tui.classroom.messages import Payload, encoded
@@ -26,16 +26,21 @@ class ServerAccount:
         self.news = PollNews()  # from the last reply, or from the app's link if that came later
         self._requests = socket.socket(fileno=descriptor)
 
-    def answers(self, lesson: str) -> dict[str, str]:
-        """The stored answers by id, to the lesson with this title."""
-        return dict(self._ask({"request": "answers", "lesson": lesson})["answers"])
+    def history(self, lesson: str, file: str) -> tuple[list[Any], dict[str, str]]:
+        """Return the events, as JSON, of the lesson with this title, and the drafts by id in this file."""
+        reply = self._ask({"request": "history", "lesson": lesson, "file": file})
+        return reply["history"], reply["drafts"]
 
-    def add_answers(self, lesson: str, answers: Mapping[str, str], *, final: bool) -> dict[str, str]:
-        """Store answers, and return all of them once they are on the server's disk."""
-        # Bytes of a command line that are no UTF-8 would stop the whole transaction.
-        texts = {id: text.encode(errors="replace").decode() for id, text in answers.items()}
-        request = {"request": "add answers", "lesson": lesson, "answers": texts, "final": final}
-        return dict(self._ask(request)["answers"])
+    def add_events(self, lesson: str, events: list[Any]) -> list[Any]:
+        """Append events, and return the whole history once they are on the server's disk."""
+        return list(self._ask({"request": "add events", "lesson": lesson, "events": events})["history"])
+
+    def save_draft(self, lesson: str, file: str, id: str, text: str) -> None:
+        """Send an answer that is still being typed. Waiting for a reply would slow the typing."""
+        with contextlib.suppress(OSError), self._connect() as server:
+            server.sendall(
+                encoded({"request": "draft", "lesson": lesson, "file": file, "id": id, "text": text})
+            )
 
     def is_withheld(self, lesson: str, id: str) -> bool:
         """Whether the teacher has asked the class this question, and has yet to reveal it."""
@@ -49,12 +54,15 @@ class ServerAccount:
         """Store a file in the student's folder."""
         self._ask({"request": "save", "name": name, "size": len(content)}, content)
 
-    def _ask(self, request: Payload, content: bytes = b"") -> Payload:
+    def _connect(self) -> socket.socket:
         near, far = socket.socketpair()
+        with far:
+            socket.send_fds(self._requests, [b"+"], [far.fileno()])
+        return near
+
+    def _ask(self, request: Payload, content: bytes = b"") -> Payload:
         try:
-            with near, near.makefile("rb") as replies:
-                with far:
-                    socket.send_fds(self._requests, [b"+"], [far.fileno()])
+            with self._connect() as near, near.makefile("rb") as replies:
                 with contextlib.suppress(ConnectionError):  # it was refused early, and the reply says why
                     near.sendall(encoded(request) + content)
                 reply: Payload = json.loads(replies.readline())

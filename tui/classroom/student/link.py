@@ -18,7 +18,7 @@ from tui.classroom.polls import PollNews
 from tui.classroom.student.account import ServerAccount
 from tui.classroom.student.polls import StudentPolls
 from tui.core.state import State
-from tui.lessons.format import state_from, state_table
+from tui.lessons.format import migrated_step, state_from, state_table
 from tui.workspace.workspace import Place
 
 # Returning freed memory, and taking it again, costs as much as a chart. So it waits for a real pause.
@@ -33,7 +33,8 @@ def _valid_state(table: Any) -> State | None:
 
 
 def _valid_place(table: Payload | None) -> Place | None:
-    if table is None or (state := _valid_state(table["state"])) is None:
+    """Read a stored place. One from schema 1 omits the defaults that have changed since."""
+    if table is None or (state := _valid_state(migrated_step(table["state"]))) is None:
         return None
     return Place(state, table["lesson"], table["step"])
 
@@ -119,7 +120,11 @@ class StudentLink(ClassLink):
         if "teacher" in message or "asking" in message:
             self._receive_teacher(message)
         if "news" in message and (news := PollNews.model_validate(message["news"])) != self._last_news:
+            has_moved_on = (news.poll, news.withheld) != (self._last_news.poll, self._last_news.withheld)
             self._last_news = self._account.news = news
+            if has_moved_on and (lesson := self._controller.workspace.lesson) is not None:
+                with contextlib.suppress(InputError):  # the next news, or the next answer, tries again
+                    lesson.attempt.reload()
             self._controller.message = None  # it would hide the news
             self._controller.redraw()
         if "banner" in message:

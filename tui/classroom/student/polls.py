@@ -11,6 +11,7 @@ from tui.classroom.polls import LiveQuestion, Poll
 from tui.classroom.student.account import ServerAccount
 from tui.classroom.student.sample_page import SamplePage
 from tui.lessons.attempt import Attempt, start_attempt
+from tui.lessons.feedback import Verdict, vote_verdict
 from tui.workspace.open_lesson import OpenLesson
 from tui.workspace.workspace import Place
 
@@ -27,21 +28,31 @@ class LiveLesson(OpenLesson):
         super().__init__(attempt)
         self._account = account
         self._token = poll.token
-        self._uncounted: str | None = None
+        self._has_sent = False
+
+    @property
+    def vote(self) -> str | None:
+        """The answer in the poll's tally, if there is one."""
+        news = self._account.news
+        is_counted = news.poll is not None and news.poll.token == self._token and news.answer is not None
+        return str(news.answer) if is_counted else None
 
     @property
     def answer(self) -> str | None:
-        """The answer that the poll counted, or else one that came too late for it."""
-        news = self._account.news
-        is_counted = news.poll is not None and news.poll.token == self._token and news.answer is not None
-        return str(news.answer) if is_counted else self._uncounted
+        """The answer in the tally, or else the stored one if the student has sent one too late for that."""
+        return self.vote or (super().answer if self._has_sent else None)
+
+    def verdict(self, *, in_full: bool = False) -> Verdict | None:
+        """Return what the student is told. A vote that is not their stored answer is told apart from it."""
+        question, vote = self.question, self.vote
+        if question is None or vote is None or vote == super().answer:
+            return super().verdict(in_full=in_full)
+        return vote_verdict(self.attempt, question, vote)
 
     def give_answer(self, typed: str) -> None:
-        """Store an answer as in any lesson. The server counts it, if the poll is open."""
+        """Store an answer as in any lesson. The server tallies it, if the poll is open."""
         super().give_answer(typed)
-        if self.answer is None:
-            self._uncounted = self.attempt.answers.get(self.step.id)
-            self.last_try = None if self.last_try == self._uncounted else self.last_try
+        self._has_sent = True
 
 
 class StudentPolls:
@@ -85,11 +96,8 @@ class StudentPolls:
         if news.answer is None:
             text = "The teacher asks: press a to answer." if is_open else "Closed: the tally takes no more."
             return Status(f"{text} {back}", "warning")
-        attempt = self._lesson.attempt
-        if attempt.is_instant and attempt.answers.get(self._lesson.step.id) != news.answer:
-            return Status(
-                "It is in the tally. For marks, the first answer under your name counts.", "success"
-            )
+        if not news.counts:
+            return Status("It is in the tally, but does not count for marks.", "warning")
         return Status(f"Your answer is in the tally. {back}", "success")
 
     def catch_up(self) -> None:

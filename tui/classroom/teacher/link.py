@@ -85,7 +85,7 @@ class _TeacherLink(ClassLink):
 
     def _receive(self, message: Payload) -> None:
         if "overview" in message and self._private is not None:
-            self._private.overview = Overview.model_validate(message["overview"])
+            self._private.accept(Overview.model_validate(message["overview"]))
             self._private_page = self._private.page()
             self._controller.redraw()
 
@@ -94,7 +94,9 @@ class _TeacherLink(ClassLink):
         self._controller.redraw()
 
     def _open_private_page(self, leave: PageKey) -> None:
-        self._private = PrivatePage(self._data, lambda title: self._channel.send(watch=title), leave)
+        self._private = PrivatePage(
+            self._data, lambda homework: self._channel.send(watch=homework.model_dump(mode="json")), leave
+        )
         self._private_page = self._private.page()
 
 

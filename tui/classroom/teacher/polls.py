@@ -26,6 +26,7 @@ class PresenterPolls:
         self._is_shown = False
         self._page: ClassPage | None = None  # None once it is out of date
         self._withheld: set[QuestionKey] = set()
+        self._reveals: list[LiveQuestion] = []
         self._sent = PollNews()
 
     @property
@@ -123,6 +124,9 @@ class PresenterPolls:
         if poll is not None and isinstance(poll.subject, LiveQuestion):
             if poll.phase == "revealed":
                 self._withheld.discard(poll.subject.key)
+                if poll != self._sent.poll:
+                    self._reveals.append(poll.subject)
+                    self._channel.send(reveals=[one.model_dump(mode="json") for one in self._reveals])
             else:
                 self._withheld.add(poll.subject.key)
         news = PollNews(poll=poll, withheld=frozenset(self._withheld))

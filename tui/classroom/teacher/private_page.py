@@ -9,9 +9,9 @@ from tui import lessons
 from tui.app.class_page import ClassPage, PageKey, page_key
 from tui.charts.model import TextPanel
 from tui.charts.text import truncated
-from tui.classroom.overview import Overview, StudentRow
+from tui.classroom.overview import Homework, Overview, StudentRow
 from tui.classroom.settings import student_policy
-from tui.lessons.schema import Lesson
+from tui.lessons.versions import version_of
 
 TITLE = "Private: the class"
 NAME_WIDTH = 24
@@ -19,20 +19,33 @@ LESSON_WIDTH = 17
 
 
 class PrivatePage:
-    """Lists the students. `watch` asks the server for a lesson's answers by title; "" is the latest one's."""
+    """Lists the students. `watch` asks the server to report on a lesson."""
 
-    def __init__(self, data: Path | None, watch: Callable[[str], None], leave: PageKey) -> None:
-        self.overview: Overview | None = None
+    def __init__(self, data: Path | None, watch: Callable[[Homework], None], leave: PageKey) -> None:
+        self._overview: Overview | None = None
         self._watch = watch
         self._leave = leave
-        self._policy = student_policy(data)
-        self._lessons = self._lessons_with_questions()
-        self._chosen: str | None = None
-        watch("")
+        policy = student_policy(data)
+        files = [name for name, _ in policy.listing(".") if lessons.is_lesson(name)]
+        found = (lessons.lesson_in(name, policy) for name in [*files, *lessons.shipped()])
+        self._lessons = [lesson for lesson in found if lesson is not None and lesson.questions]
+        self._follows_latest = True  # until the teacher chooses a lesson
+        self._select(0)
+
+    def accept(self, overview: Overview) -> None:
+        """Take the server's report, or ask for another if a different lesson was answered last."""
+        if self._follows_latest and overview.latest is not None:
+            title, file = overview.latest
+            same_title = [index for index, lesson in enumerate(self._lessons) if lesson.title == title]
+            same_file = [index for index in same_title if Path(self._lessons[index].file).name == file]
+            if (latest := [*same_file, *same_title, self._index][0]) != self._index:
+                self._select(latest)
+        if overview.homework == self._homework:
+            self._overview = overview
 
     def page(self) -> ClassPage:
         """A row for each student, under the totals."""
-        overview = self.overview
+        overview = self._overview
         if overview is None:
             return ClassPage(TITLE, sentence="Asking the server…", keys=[self._leave])
         students = overview.students
@@ -44,14 +57,14 @@ class PrivatePage:
         if overview.has_poll:
             table["live"] = ["yes" if row.has_responded else "" for row in students]
         words = [(_totals(overview), "bold")]
-        if (homework := self._homework) is not None:
-            ids = {step.id for step in homework.questions}
-            is_listed = homework.title == overview.homework
-            done = [len(ids.intersection(row.answered)) if is_listed else 0 for row in students]
-            table["homework"] = [f"{count} of {len(ids)}" for count in done]
-            started = sum(0 < count < len(ids) for count in done)
-            progress = f"{done.count(len(ids))} finished, {started} started, {done.count(0)} not started"
-            words.append((f"Homework: {homework.title}. {progress}.", ""))
+        total = len(overview.homework.questions)
+        table["homework"] = [
+            f"{row.answered} of {total}" + (f", {row.late} late" if row.late else "") for row in students
+        ]
+        done = [row.answered + row.late for row in students]
+        started = sum(0 < count < total for count in done)
+        progress = f"{done.count(total)} finished, {started} started, {done.count(0)} not started"
+        words.append((f"Homework: {overview.homework.title}. {progress}.", ""))
         keys = [
             page_key("left", "←", "previous lesson", partial(self._step_homework, -1)),
             page_key("right", "→", "next lesson", partial(self._step_homework, 1)),
@@ -64,23 +77,16 @@ class PrivatePage:
             keys=[*keys, self._leave],
         )
 
-    def _lessons_with_questions(self) -> dict[str, Lesson]:
-        """By title, the class's own before the shipped ones."""
-        files = [name for name, _ in self._policy.listing(".") if lessons.is_lesson(name)]
-        found = (lessons.lesson_in(name, self._policy) for name in [*files, *lessons.shipped()])
-        return {lesson.title: lesson for lesson in found if lesson is not None and lesson.questions}
-
-    @property
-    def _homework(self) -> Lesson | None:
-        """The lesson that the server lists, or else the first."""
-        title = self.overview.homework if self.overview else None
-        return self._lessons.get(title or "", next(iter(self._lessons.values()), None))
-
     def _step_homework(self, direction: int) -> None:
-        if (homework := self._homework) is not None:
-            titles = list(self._lessons)
-            self._chosen = titles[(titles.index(self._chosen or homework.title) + direction) % len(titles)]
-            self._watch(self._chosen)
+        self._follows_latest = False
+        self._select((self._index + direction) % len(self._lessons))
+
+    def _select(self, index: int) -> None:
+        lesson = self._lessons[index]
+        questions = {step.id: version_of(lesson, step) for step in lesson.questions}
+        self._index = index
+        self._homework = Homework(title=lesson.title, questions=questions, due=lesson.due_time)
+        self._watch(self._homework)
 
 
 def _totals(overview: Overview) -> str:

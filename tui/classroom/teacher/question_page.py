@@ -1,6 +1,8 @@
 """A live question on the presenter's screen: the count, then the tally, and then the right answer."""
 
+import contextlib
 import os
+from collections.abc import Hashable
 from functools import partial
 from pathlib import Path
 
@@ -15,8 +17,9 @@ from tui.classroom.settings import offered_name, student_policy
 from tui.classroom.teacher import tally
 from tui.classroom.teacher.poll_page import PollControls, PollPage
 from tui.core.policy import Policy
-from tui.lessons import live, marking, responses, variants
+from tui.lessons import live, marking, responses, rule, variants, versions
 from tui.lessons.format import state_table
+from tui.lessons.history import Answer
 from tui.lessons.live import LiveValues
 from tui.lessons.marking import FilledQuestion
 from tui.lessons.schema import Lesson, Step
@@ -49,7 +52,11 @@ def live_question(lesson: Lesson, step: Step, data: Path | None) -> LiveQuestion
 
     if same.state is not None:
         state_table(same.state, offered)
-    return LiveQuestion(file=file, title=lesson.title, id=step.id)
+    return LiveQuestion(file=file, title=lesson.title, id=step.id, version=versions.version_of(theirs, same))
+
+
+class _NotReady(Exception):
+    """A variant's right answer is still being computed."""
 
 
 class QuestionPage(PollPage):
@@ -68,8 +75,10 @@ class QuestionPage(PollPage):
         self._lists_texts = False
         self._values: LiveValues | None = None  # of the presenter's own variant
         self._problem = ""
-        # By `_variant`. None stands for one that is being computed.
-        self._filled: dict[str, FilledQuestion | InputError | None] = {}
+        self._version = versions.version_of(self._lesson, self._step)
+        self._prepared: set[str] = set()  # the names whose variants have been started
+        # By a step's state and variant. None stands for one that is being computed.
+        self._filled: dict[Hashable, FilledQuestion | InputError | None] = {}
         templates = [self._step.text, *marking.question_templates(self._question)]
         compute = partial(marking.values_for, self._step, templates, evaluator(self._background))
         self._background.submit(compute, self._accept_values)
@@ -86,6 +95,8 @@ class QuestionPage(PollPage):
         choices = [(label, "") for label in self._labels]
         if not self._is_final:
             own = [("Each student has their own numbers.", "$muted")] if self._step.vary else []
+            if self._question.expects_several:
+                own.append(("Choose all that apply.", "$muted"))
             report = self._report
             return ClassPage(
                 title,
@@ -156,9 +167,10 @@ class QuestionPage(PollPage):
         """A part of the step, with … for each number that may differ between students."""
         step = self._step
         values = self._values or {}
-        if step.state is not None and (step.vary or not values):
-            parameters = live.parameter_values(step.state.params).items()
-            values = {name: one for name, one in parameters if name.removeprefix("params.") not in step.vary}
+        if step.vary or not values:
+            varied = set(map(live.plain_name, step.vary))
+            given = marking.given_values(step).items()
+            values = {name: one for name, one in given if name.removeprefix("params.") not in varied}
         return " ".join(live.with_gaps(template, values).split())
 
     @property
@@ -166,10 +178,7 @@ class QuestionPage(PollPage):
         """The step's text. If it has numbers that vary, they are those of the presenter's variant."""
         step = self._step
         text = " ".join(live.with_gaps(step.text, self._values or {}).split())
-        if step.state is None or text == self._common(step.text):
-            return text
-        own = {name: getattr(step.state.params, name) for name in step.vary}
-        return f"With {variants.described(own)}: {text}"
+        return text if text == self._common(step.text) else f"With {variants.described(step.variant)}: {text}"
 
     @property
     def _labels(self) -> list[str]:
@@ -185,24 +194,41 @@ class QuestionPage(PollPage):
     @property
     def _is_in_words(self) -> bool:
         own = self._own_question
-        return own is not None and not (own.choices or own.expects_number)
+        return own is not None and own.is_written
 
     # Each student's own question
 
-    def _variant(self, name: str) -> str:
-        return variants.described(variants.values_for_student(self._lesson, self._step, name))
+    def _fill(self, step: Step) -> FilledQuestion:
+        """Return a variant's question, or start to compute it and raise _NotReady."""
+        variant = step.state, variants.described(versions.variant_of(step))
+        if variant not in self._filled:
+            self._filled[variant] = None
+            compute = partial(marking.computed_question, self._lesson, step, evaluator(self._background))
+            self._background.submit(compute, partial(self._accept, variant))
+        outcome = self._filled[variant]
+        if not isinstance(outcome, FilledQuestion):
+            raise outcome or _NotReady()
+        return outcome
+
+    def _marked(self, response: Response) -> tally.Answer | None:
+        """Mark a response by the gradebook's rule. Return None if its variant cannot be computed."""
+        text = str(response.answer)
+        answer = Answer(
+            id=self._step.id, student=response.name, text=text, version=self._version, shown=response.shown
+        )
+        mark = rule.mark_question(self._lesson, self._step, [answer], self._fill)
+        if mark.question is None or (mark.is_right is None and self._question.answer is not None):
+            return None
+        return tally.Answer(mark.question, text)
 
     def _compute_for_report(self) -> None:
-        for name in [*(response.name for response in self._report.responses), *self._report.waiting]:
-            if (variant := self._variant(name)) not in self._filled:
-                self._filled[variant] = None
-                self._background.submit(partial(self._question_for, name), partial(self._accept, variant))
+        names = {*(response.name for response in self._report.responses), *self._report.waiting}
+        for name in names - self._prepared:
+            with contextlib.suppress(_NotReady, InputError):
+                self._fill(variants.step_for_student(self._lesson, self._step, name))
+        self._prepared |= names
 
-    def _question_for(self, name: str) -> FilledQuestion:
-        step = variants.step_for_student(self._lesson, self._step, name)
-        return marking.computed_question(self._lesson, step, evaluator(self._background))
-
-    def _accept(self, variant: str, outcome: FilledQuestion | InputError) -> None:
+    def _accept(self, variant: Hashable, outcome: FilledQuestion | InputError) -> None:
         self._filled[variant] = outcome
         if self._is_final:
             self._controls.changed()
@@ -211,23 +237,22 @@ class QuestionPage(PollPage):
 
     def _results(self) -> tuple[list[Panel], str]:
         given = [self._earlier, self._report.responses] if self._earlier else [self._report.responses]
-        filled = [[self._filled[self._variant(response.name)] for response in each] for each in given]
         if self._problem:
             return [], self._problem
-        if self._values is None or any(None in each for each in filled):
+        try:
+            rounds = [[answer for answer in map(self._marked, each) if answer] for each in given]
+        except _NotReady:
+            rounds = []
+        if self._values is None or not rounds:
             return [], "Working out each student's right answer…"
-        rounds = [
-            [
-                tally.Answer(question, str(response.answer))
-                for question, response in zip(questions, each, strict=True)
-                if isinstance(question, FilledQuestion)
-            ]
-            for questions, each in zip(filled, given, strict=True)
-        ]
         panels, remark = self._tally(rounds)
         sentences = [self._right_answer(rounds) if self._reveals else "", remark]
         if failed := len(given[-1]) - len(rounds[-1]):
             sentences.append(f"Left out: {counted(failed, 'answer')} whose variant cannot be computed.")
+        if uncounted := sum(not response.counts for response in given[-1]):
+            sentences.append(
+                f"Not for marks: {counted(uncounted, 'answer')}, from students who had seen or given one."
+            )
         if self._reveals and self._step.text:
             panels.append(TextPanel("", lines=[self._explanation]))
         return panels, " ".join(filter(None, sentences))
@@ -254,7 +279,10 @@ class QuestionPage(PollPage):
         if not questions and not self._step.vary and self._own_question is not None:
             questions = [self._own_question]
         if self._question.choices:
-            texts = {self._labels[question.choices.index(str(question.expected))] for question in questions}
+            texts = {
+                " and ".join(self._labels[index] for index in tally.indices(question, str(question.expected)))
+                for question in questions
+            }
         else:
             texts = {question.expected_text for question in questions}
         if len(texts) != 1:

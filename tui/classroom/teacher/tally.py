@@ -12,7 +12,7 @@ from tui.charts.model import Axis, Bars, Chart, Layer, Rule, TextPanel
 from tui.charts.text import truncated
 from tui.formatting import number
 from tui.lessons import responses
-from tui.lessons.marking import FilledQuestion, is_close
+from tui.lessons.marking import FilledQuestion
 
 LABEL_WIDTH = 20  # of a choice beside its bar
 SHORT_LABEL_WIDTH = 8  # where two charts stand side by side
@@ -49,12 +49,14 @@ def choice_tally(labels: Sequence[str], rounds: Rounds, *, reveals: bool) -> Tal
     places = range(len(labels))
     charts = []
     for title, answers in _titled(rounds):
-        chosen = [_place_of_choice(answer) for answer in answers]
-        counts = np.array([chosen.count(place) for place in places])
+        counts = np.zeros(len(labels), int)
         right = np.zeros_like(counts)
-        for answer, place in zip(answers, chosen, strict=True):
-            if reveals and place in places and answer.is_right:
-                right[place] += 1
+        for answer in answers:
+            for index in indices(answer.question, answer.text):
+                counts[index] += 1
+                right[index] += reveals and index in indices(
+                    answer.question, str(answer.question.expected or "")
+                )
         names = [f"{truncated(label, width)} {count:3}" for label, count in zip(labels, counts, strict=True)]
         x = Axis("students", low=0, high=max(counts.max(), 1), integer=True)
         layers = _bars(np.array(places), counts, right, width=0.6, horizontal=True)
@@ -62,10 +64,9 @@ def choice_tally(labels: Sequence[str], rounds: Rounds, *, reveals: bool) -> Tal
     return Tally(charts, "")
 
 
-def _place_of_choice(answer: Answer) -> int | None:
-    choices = answer.question.choices
-    choice = responses.read_choice(answer.text, choices)
-    return None if choice is None else choices.index(choice)
+def indices(question: FilledQuestion, text: str) -> list[int]:
+    """Return the index of each choice that an answer names."""
+    return [question.choices.index(choice) for choice in question.picked(text)]
 
 
 def number_tally(rounds: Rounds, *, reveals: bool) -> Tally:
@@ -112,11 +113,8 @@ def _expected(answer: Answer) -> float | None:
 
 def _number(answer: Answer) -> float:
     """The number that was meant: of two readings of 1,200, the one that is marked right."""
-    readings = responses.readings(answer.text) or [np.nan]
-    expected = _expected(answer)
-    tolerance = answer.question.tolerance
-    right = [value for value in readings if expected is not None and is_close(value, expected, tolerance)]
-    return (right or readings)[0]
+    readings = answer.question.numbers_in(answer.text) or [np.nan]
+    return next(filter(answer.question.is_right_number, readings), readings[0])
 
 
 def _left_out(bins: Bins, values: np.ndarray) -> str:

@@ -17,6 +17,7 @@ from tui.classroom.store.folders import MAX_FILES, StudentFolder
 from tui.classroom.store.records import Records
 from tui.classroom.store.writer import RecordsWriter
 from tui.classroom.student.link import _valid_place
+from tui.lessons.history import Answer, Notice
 from tui.lessons.variants import chosen_index
 
 ONE = Student.on_roster("Student 1")
@@ -40,27 +41,39 @@ def own_n(name):
     return str(30 + chosen_index(name, "Noise", "n", "n", 1971))
 
 
-def test_a_final_answer_stays_and_any_other_is_replaced(tmp_path):
+def add_answers(records, student, lesson, answers):
+    events = [Answer(id=id, student=student.name, text=text) for id, text in answers.items()]
+    records.add_events(lesson, student, events)
+
+
+def texts(history):
+    return [getattr(event, "text", event.kind) for event in history]
+
+
+def test_every_answer_is_kept_in_order_with_the_events_of_the_class(tmp_path):
     records = Records(tmp_path, create=True)
-    records.add_answers(ONE, "L", {"a": "1", "b": "1"}, final=False)
-    records.add_answers(ONE, "L", {"a": "2"}, final=True)
-    records.add_answers(ONE, "L", {"a": "3", "b": "3"}, final=False)
-    assert records.answers(ONE, "L") == {"a": "2", "b": "3"}
-    assert records.answers(Student("Student 1", ONE.key, is_proven=False), "L") == {}
+    records.add_events("L", None, [Notice(kind="asked", id="a")])
+    add_answers(records, ONE, "L", {"a": "1"})
+    add_answers(records, Student.on_roster("Student 2"), "L", {"a": "other"})
+    records.add_events("L", None, [Notice(kind="closed", id="a")])
+    add_answers(records, ONE, "L", {"a": "2"})
+    assert texts(records.history(ONE, "L")) == ["asked", "1", "closed", "2"]
+    assert records.histories("L")[0] == (ONE, records.history(ONE, "L"))
+    assert texts(records.history(Student("Student 1", ONE.key, is_proven=False), "L")) == ["asked", "closed"]
     assert records.path.stat().st_mode & 0o077 == 0
 
 
 def test_marks_follow_the_spelling_that_was_answered_under_and_say_who_is_unproven(tmp_path):
     (tmp_path / "key.toml").write_text(KEY)
     records = Records(tmp_path, create=True)
-    records.add_answers(Student.on_roster("Zoe"), "Noise", {"n": own_n("Zoe")}, final=False)
-    records.add_answers(Student.on_roster("Zoë"), "Noise", {"two": "2"}, final=False)
+    add_answers(records, Student.on_roster("Zoe"), "Noise", {"n": own_n("Zoe")})
+    add_answers(records, Student.on_roster("Zoë"), "Noise", {"two": "2"})
     assert own_n("Zoe") != own_n("Zoë")
     rows, remarks = teacher("class", "grades", tmp_path / "key.toml", "--state", tmp_path)
     assert rows == [{"student": "Zoë", "n": "1", "two": "1", "total": "2", "possible": "2"}] and not remarks
 
-    records.add_answers(Student.unproven("Zoë"), "Noise", {"two": "3"}, final=False)
-    records.add_answers(Student.unproven("=1+1"), "Noise", {"two": "2"}, final=False)
+    add_answers(records, Student.unproven("Zoë"), "Noise", {"two": "3"})
+    add_answers(records, Student.unproven("=1+1"), "Noise", {"two": "2"})
     rows, remarks = teacher("class", "grades", tmp_path / "key.toml", "--state", tmp_path)
     assert [(row["student"], row["total"], row["identity"]) for row in rows] == [
         ("'=1+1", "1", "unproven"),
@@ -77,8 +90,8 @@ def test_a_student_on_the_roster_who_answered_nothing_gets_zeros(tmp_path):
     grades = "class", "grades", tmp_path / "key.toml", "--state", tmp_path
     teacher("class", "codes", "--state", tmp_path, *roster)
     records = Records(tmp_path, create=True)
-    records.add_answers(Student.on_roster("Student B"), "Noise", {"two": "2"}, final=False)
-    records.add_answers(Student.on_roster("Student Gone"), "Noise", {"two": "2"}, final=False)
+    add_answers(records, Student.on_roster("Student B"), "Noise", {"two": "2"})
+    add_answers(records, Student.on_roster("Student Gone"), "Noise", {"two": "2"})
 
     answered, remarks = teacher(*grades)
     assert [row["student"] for row in answered] == ["Student B", "Student Gone"]
@@ -94,7 +107,10 @@ def test_records_of_schema_1_open_whole(tmp_path):
     db.close()
     records = Records(tmp_path, create=False)
     assert records.passwords() == {"student1": "aaaa-bbbb-cccc"}
-    assert records.answers(ONE, "Noise") == {"two": "2"}
+    assert records.history(ONE, "Noise") == [
+        Answer(id="two", student="Student 1", time=1772445600.0, text="2", is_final=True),
+        Notice(kind="told", id="two", time=1772445600.0),
+    ]
     assert [(day.student, day.day, day.visits) for day in records.attendance()] == [(ONE, "2026-03-02", 3)]
     place = _valid_place(records.places()[ONE.id])
     assert (place.state.params.sigma, place.lesson, place.step) == (0.3, "week3.toml", 1)
@@ -119,7 +135,7 @@ def test_a_full_disk_refuses_the_answer_and_loses_nothing(tmp_path):
     writer = RecordsWriter(records, log.append)
 
     def add(id):
-        return writer.write(lambda records: records.add_answers(ONE, "L", {id: "x" * 3000}, final=True))
+        return writer.write(lambda records: add_answers(records, ONE, "L", {id: "x" * 3000}))
 
     async def story():
         await asyncio.gather(*(add(f"early {number}") for number in range(50)))
@@ -133,7 +149,7 @@ def test_a_full_disk_refuses_the_answer_and_loses_nothing(tmp_path):
     asyncio.run(story())
     (tmp_path / "copy").mkdir()
     shutil.copy(records.path, tmp_path / "copy")
-    stored = Records(tmp_path / "copy", create=False).answers(ONE, "L")
+    stored = [event.id for event in Records(tmp_path / "copy", create=False).history(ONE, "L")]
     assert len(stored) == 51 and "refused" not in stored and len(log) == 1
 
 

@@ -134,7 +134,7 @@ def test_a_question_is_asked_closed_asked_again_and_revealed(server):
         student.press(f" ba{letter}\r")  # space and b must not leave the step
         student.shows("waits until the teacher reveals")
     presenter.shows("3 of 3 answered")
-    early.shows("the first answer under your name counts")
+    early.shows("does not count for marks")
     printed = answered(server, "remote", "week3.toml why=a")
     printed += server.run("run week3.toml --step 1", name="remote").stdout
     assert printed.count("waits until") == 2 and not re.search("SECRET|Not right", printed)
@@ -165,7 +165,7 @@ def test_a_question_is_asked_closed_asked_again_and_revealed(server):
     busy.shows(r"noise σ +0\.7")
     follower.shows("Following the teacher")
     assert not re.search(b"busy|follower |early|remote", presenter.raw)
-    marks = {"early": "noise", "busy": "bias", "follower": "variance", "remote": "bias", "late": "noise"}
+    marks = {"early": "noise", "busy": "variance", "follower": "variance", "remote": "bias", "late": "noise"}
     assert stored(server, "week3.toml", "why").items() >= marks.items()
 
 
@@ -277,7 +277,7 @@ def test_own_numbers_free_text_and_a_presenter_who_quits(server):
     guesser.shows("The teacher asks: press a")
     presenter.child.close(force=True)
     guesser.shows(CHART)
-    assert "Right: " in answered(server, "guesser", "week3.toml why=b")
+    assert "Right: variance" in answered(server, "guesser", "week3.toml")
     assert stored(server, "week3.toml", "words")["guesser"] == MARKUP
 
 
