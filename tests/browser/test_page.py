@@ -140,6 +140,19 @@ def test_a_tab_left_open_forgets_its_student_at_a_logout_in_another(visit):
     assert left_open.page.evaluate(f"{upload}.catch(refusal => refusal.status)") == 401
 
 
+def test_a_browser_that_refuses_the_websocket_gets_the_same_app(visit):
+    student = visit()
+    student.page.add_init_script(
+        "WebSocket = class { static OPEN = 1; constructor() { setTimeout(() => this.onclose()) } close() {} }"
+    )
+    student.join("Student G").page.keyboard.type("\n0.125\n")
+    student.shows(NOISE.format(r"0\.125"))
+    student.page.reload()
+    student.shows(NOISE.format(r"0\.125"))
+    student.button("Log out").click()
+    student.says("You have logged out")
+
+
 def test_the_app_carries_on_after_the_network_was_silently_lost(visit, server):
     network = Network(server.web_port)
     student = visit()

@@ -28,21 +28,21 @@ class BrowserApp:
         self.connection = login
         self.page_id = ""  # of the page that was the last to show it
         self.farewell: tuple[Cause, str] | None = None  # once it has ended
-        self._tab: Tab | None = None
+        self.tab: Tab | None = None
         self._has_output = False
         self._away_timer: asyncio.TimerHandle | None = None
         terminal = Terminal("xterm-256color", usable_size(columns, rows))
         self._session = Session(classroom, student, self, "", terminal)
         self.task = start_task(self._run())
 
-    async def show_in(self, tab: Tab, page_id: str, columns: int, rows: int) -> None:
+    async def show_in(self, tab: Tab, columns: int, rows: int) -> None:
         """Take the app from any other tab, and show it in this one until either goes."""
-        if self._tab:
-            self._tab.end("other tab", OTHER_TAB)
+        if self.tab:
+            self.tab.end("other tab", OTHER_TAB)
         if self._away_timer:
             self._away_timer.cancel()
-        self._tab = tab
-        self.page_id = page_id
+        self.tab = tab
+        self.page_id = tab.page_id
         try:
             self._session.resize(columns, rows)
             if self._has_output:
@@ -50,38 +50,38 @@ class BrowserApp:
                 await self._session.take_input(REDRAW_KEY)
             await tab.run(self._receive)
         finally:
-            if self._tab is tab:
-                self._tab = None
+            if self.tab is tab:
+                self.tab = None
                 self._wait_for_return()
 
     def log_out(self, message: str, reason: str) -> None:
         """End the app because its login has ended."""
-        if self._tab:
-            self._tab.end("logged out", message)
+        if self.tab:
+            self.tab.end("logged out", message)
         # An app that was started in this very turn of the loop cannot be dismissed before the next.
         asyncio.get_running_loop().call_soon(self._session.dismiss, message, reason)
 
     async def send(self, data: bytes, *, is_error: bool) -> None:
         """Pass output on. Without a tab it is dropped, since the next tab has the screen drawn afresh."""
         self._has_output = True
-        if self._tab:
-            await self._tab.send(data)
+        if self.tab:
+            await self.tab.send(data)
 
     async def is_answering(self) -> bool:
         """Whether a tab shows the app, and answers."""
-        return self._tab is not None and await self._tab.is_answering()
+        return self.tab is not None and await self.tab.is_answering()
 
     async def closed(self) -> None:
         """Wait until the tab, if there is one, has closed."""
-        if self._tab:
-            await self._tab.closed.wait()
+        if self.tab:
+            await self.tab.closed.wait()
 
     async def _run(self) -> None:
         self.farewell = _farewell(await self._session.run())
         if self._away_timer:
             self._away_timer.cancel()
-        if self._tab:
-            self._tab.end(*self.farewell)
+        if self.tab:
+            self.tab.end(*self.farewell)
 
     def _wait_for_return(self) -> None:
         if self.farewell is None:

@@ -6,6 +6,7 @@ A refusal is plain text, which the page shows as it is.
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
+from functools import partial
 from urllib.parse import parse_qsl
 
 from aiohttp import web
@@ -21,7 +22,7 @@ from tui.classroom.web.connections import Connections
 from tui.classroom.web.cookies import BrowserLogin, BrowserLogins
 from tui.classroom.web.files import FileRequests
 from tui.classroom.web.guards import add_headers, is_from_own_page
-from tui.classroom.web.tab import Tab
+from tui.classroom.web.tab import LONGEST_MESSAGE, SocketTab, StreamTab, Tab
 
 LONGEST_FORM = 8_192  # bytes
 SOCKET_BURST = 30
@@ -49,7 +50,9 @@ class Site:
         private: list[tuple[str, str, LoginHandler]] = [
             ("GET", "/login", self._describe_login),
             ("POST", "/logout", self._log_out),
-            ("GET", "/socket", self._open_socket),
+            ("GET", "/socket", partial(self._connect, SocketTab)),
+            ("GET", "/stream", partial(self._connect, StreamTab)),
+            ("POST", "/stream", self._post_to_stream),
             ("GET", "/files", files.listing),
             ("GET", "/file", files.download),
             ("PUT", "/file", files.upload),
@@ -133,7 +136,9 @@ class Site:
         response.del_cookie(self._cookie)
         return response
 
-    async def _open_socket(self, request: web.Request, login: BrowserLogin) -> web.StreamResponse:
+    async def _connect(
+        self, kind: type[Tab], request: web.Request, login: BrowserLogin
+    ) -> web.StreamResponse:
         """Show the login's app in a tab. A page that only comes `again` neither starts nor takes an app."""
         try:
             self._socket_limit.count(login)
@@ -141,23 +146,29 @@ class Site:
             raise web.HTTPTooManyRequests(text="Too many connections at once. Wait a minute.") from None
         columns = _count(request.query.get("width", ""))
         rows = _count(request.query.get("height", ""))
-        page_id = request.query.get("page", "")
-        tab = Tab(request)
-        await tab.socket.prepare(request)
+        tab = kind(request)
+        await tab.response.prepare(request)
         earlier = login.app if "again" in request.query else None
         if login.has_ended:
             tab.end("logged out", "Your login has ended. Log in again.")
         elif earlier and earlier.farewell:
             tab.end(*earlier.farewell)
-        elif earlier and earlier.page_id != page_id:
+        elif earlier and earlier.page_id != tab.page_id:
             tab.end("other tab", OTHER_TAB)
         else:
-            await login.running_app(columns, rows).show_in(tab, page_id, columns, rows)
+            await login.running_app(columns, rows).show_in(tab, columns, rows)
             if tab.has_flooded:
                 self._classroom.log(f"refused {login.who}: too many messages")
-            return tab.socket
+            return tab.response
         await tab.run(lambda message: asyncio.sleep(0))
-        return tab.socket
+        return tab.response
+
+    async def _post_to_stream(self, request: web.Request, login: BrowserLogin) -> web.Response:
+        body = await request.clone(client_max_size=LONGEST_MESSAGE).read()
+        tab = login.app and login.app.tab
+        if isinstance(tab, StreamTab) and tab.page_id == request.query.get("page"):
+            tab.post(body)
+        return web.Response(status=204)
 
 
 @web.middleware

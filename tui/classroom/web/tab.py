@@ -1,17 +1,19 @@
-"""The WebSocket to one tab of a browser.
+"""The connection to one tab of a browser: a WebSocket, or an event stream where the browser refuses that.
 
-The terminal's output goes out as binary messages. All else is a JSON list whose first item says what it is.
-In: ["stdin", text], ["resize", {"width": columns, "height": rows}] and ["ping"].
-Out: ["pong"], and at the last ["end", {"cause": one of `Cause`, "message": text}].
+The terminal's output goes out as bytes. All else is a JSON list whose first item says what it is.
+In: ["stdin", text], ["resize", {"width": columns, "height": rows}], ["ping"] and ["pong"].
+Out: ["ping"], ["pong"], and at the last ["end", {"cause": one of `Cause`, "message": text}].
 """
 
 import asyncio
+import base64
 import contextlib
 import json
-from collections.abc import Awaitable, Callable
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any, Literal
 
-from aiohttp import WSMessage, WSMsgType, web
+from aiohttp import WSMsgType, web
 
 from engine.errors import InputError
 from tui.classroom.server.throttles import RateLimit
@@ -21,19 +23,20 @@ LONGEST_MESSAGE = 65_536  # bytes; the page sends a long paste in parts
 MESSAGE_BURST = 2_000
 MESSAGES_PER_SECOND = 200.0  # a trackpad's wheel sends about half as many
 HEARTBEAT_SECONDS = 30.0
+SILENCE_SECONDS = 90.0  # after which an event stream counts as lost; a hidden page pings once a minute
 ANSWER_SECONDS = 2.0
 
 Cause = Literal["quit", "fault", "dismissed", "other tab", "logged out"]
+Outgoing = bytes | list[Any]
 
 
-class Tab:
-    """One WebSocket, from its handshake to its closing."""
+class Tab(ABC):
+    """One connection, from its opening to its closing. A subclass carries the messages."""
+
+    response: web.StreamResponse
 
     def __init__(self, request: web.Request) -> None:
-        # Compressing each student's output would cost the server more than it saves on a local network.
-        self.socket = web.WebSocketResponse(
-            heartbeat=HEARTBEAT_SECONDS, autoping=False, compress=False, max_msg_size=LONGEST_MESSAGE
-        )
+        self.page_id = request.query.get("page", "")  # random, and new with each load of the page
         self.closed = asyncio.Event()
         self.has_flooded = False
         self._request = request
@@ -52,8 +55,8 @@ class Tab:
             with contextlib.suppress(OSError):
                 async with asyncio.timeout(ANSWER_SECONDS):
                     if self._farewell.done():
-                        await self.socket.send_json(["end", self._farewell.result()])
-                    await self.socket.close()
+                        await self._write(["end", self._farewell.result()])
+                    await self.response.write_eof()
         finally:
             reading.cancel()
             if transport := self._request.transport:
@@ -61,27 +64,27 @@ class Tab:
             self.closed.set()
 
     def end(self, cause: Cause, message: str) -> None:
-        """Close the socket, with a message for the page to show."""
+        """Close the connection, with a message for the page to show."""
         if not self._farewell.done():
             self._farewell.set_result({"cause": cause, "message": message})
 
-    async def send(self, data: bytes) -> None:
-        """Pass output on, and wait while the page is slow to read it."""
+    async def send(self, message: Outgoing) -> None:
+        """Send output or a message, and wait while the page is slow to read it."""
         with contextlib.suppress(OSError):
-            await self.socket.send_bytes(data)
+            await self._write(message)
 
     async def is_answering(self) -> bool:
-        """Whether the browser answers a ping soon."""
+        """Ping the browser, and return whether it replies soon."""
         self._heard.clear()
         with contextlib.suppress(OSError):
             async with asyncio.timeout(ANSWER_SECONDS):
-                await self.socket.ping()
+                await self._ping()
                 await self._heard.wait()
         return self._heard.is_set()
 
     async def _read(self, receive: Callable[[Any], Awaitable[None]]) -> None:
         with contextlib.suppress(OSError):
-            async for message in self.socket:
+            async for message in self._incoming():
                 self._heard.set()
                 try:
                     self._message_limit.count(self)
@@ -89,19 +92,86 @@ class Tab:
                     self.has_flooded = True
                     self.end("dismissed", "Your browser sent too many messages at once.")
                     return
-                content = _content(message)
-                if message.type is WSMsgType.PING:
-                    await self.socket.pong(message.data)
-                elif content == ["ping"]:
-                    await self.socket.send_json(["pong"])
+                if message == ["ping"]:
+                    await self._write(["pong"])
                 else:
-                    await receive(content)
+                    await receive(message)
                 await asyncio.sleep(0)  # a torrent of messages must leave others their turn
 
+    @abstractmethod
+    def _incoming(self) -> AsyncIterator[Any]:
+        """Yield the page's messages until it leaves. Anything that is not JSON is yielded as None."""
 
-def _content(message: WSMessage) -> Any:
-    """The JSON in a text message, and otherwise None."""
+    @abstractmethod
+    async def _write(self, message: Outgoing) -> None:
+        """Send a message, or raise OSError."""
+
+    @abstractmethod
+    async def _ping(self) -> None:
+        """Ask the browser for a sign of life."""
+
+
+class SocketTab(Tab):
+    """A tab that is connected by a WebSocket."""
+
+    response: web.WebSocketResponse
+
+    def __init__(self, request: web.Request) -> None:
+        super().__init__(request)
+        # Compressing each student's output would cost the server more than it saves on a local network.
+        self.response = web.WebSocketResponse(
+            heartbeat=HEARTBEAT_SECONDS, autoping=False, compress=False, max_msg_size=LONGEST_MESSAGE
+        )
+
+    async def _incoming(self) -> AsyncIterator[Any]:
+        async for message in self.response:
+            if message.type is WSMsgType.PING:
+                await self.response.pong(message.data)
+            yield _parsed(message.data) if message.type is WSMsgType.TEXT else None
+
+    async def _write(self, message: Outgoing) -> None:
+        if isinstance(message, bytes):
+            await self.response.send_bytes(message)
+        else:
+            await self.response.send_json(message)
+
+    async def _ping(self) -> None:
+        await self.response.ping()
+
+
+class StreamTab(Tab):
+    """A tab that reads server-sent events, and posts its own messages.
+
+    Safari on iOS can refuse a WebSocket to a self-signed certificate that the student has accepted.
+    """
+
+    def __init__(self, request: web.Request) -> None:
+        super().__init__(request)
+        headers = {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}  # the latter is for nginx
+        self.response = web.StreamResponse(headers=headers)
+        self._posted: asyncio.Queue[Any] = asyncio.Queue()
+
+    def post(self, body: bytes) -> None:
+        """Accept a request's body, which holds one message on each line."""
+        if self._posted.qsize() < MESSAGE_BURST:
+            for line in body.splitlines():
+                self._posted.put_nowait(_parsed(line))
+
+    async def _incoming(self) -> AsyncIterator[Any]:
+        while True:
+            async with asyncio.timeout(SILENCE_SECONDS):
+                message = await self._posted.get()
+            yield message
+
+    async def _write(self, message: Outgoing) -> None:
+        data = base64.b64encode(message) if isinstance(message, bytes) else json.dumps(message).encode()
+        await self.response.write(b"data: %b\n\n" % data)
+
+    async def _ping(self) -> None:
+        await self._write(["ping"])
+
+
+def _parsed(text: str | bytes) -> Any:
     with contextlib.suppress(ValueError, RecursionError):
-        if message.type is WSMsgType.TEXT:
-            return json.loads(message.data)
+        return json.loads(text)
     return None

@@ -102,7 +102,8 @@ def test_all_that_is_private_needs_the_cookie_and_our_own_page(server):
         *({"Origin": None, "Referer": f"{other}/"} for other in others),
         {"Origin": None, "Sec-Fetch-Site": "same-site"},
     ]
-    routes = "GET /login,POST /logout,GET /socket,GET /files,GET /file,PUT /file,DELETE /file"
+    routes = "GET /login,POST /logout,GET /socket,GET /stream,POST /stream,"
+    routes += "GET /files,GET /file,PUT /file,DELETE /file"
     for method, path in (route.split() for route in routes.split(",")):
         for cookie in (None, f"{browser.cookie}x"):
             assert browser.ask(method, f"{path}?name=kept.csv", Cookie=cookie).status == 401

@@ -9,6 +9,8 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
+export const fromBase64 = (text) => Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0));
+
 let loginId = null;
 
 /** Note which login this tab shows. Tabs share the cookie, so another tab can replace the login. */

@@ -1,11 +1,46 @@
 // The socket to the app, which is opened again whenever it is lost. tab.py describes its messages.
 
-import { ask, ownUrl } from "./common.js";
+import { ask, fromBase64, ownUrl } from "./common.js";
 
 const PING_MS = 8000;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 4000;
 const PART_CHARACTERS = 8000; // of a paste; even as JSON escapes, they fit in one message
+
+/** The part of a WebSocket that Connection uses, made of server-sent events and POST requests. */
+class StreamSocket {
+  constructor(url) {
+    this.url = url;
+    this.unsent = [];
+    this.events = new EventSource(url);
+    this.events.onopen = () => this.onopen();
+    this.events.onerror = () => this.onclose();
+    this.events.onmessage = ({ data }) => this.onmessage({ data: data.startsWith("[") ? data : fromBase64(data) });
+  }
+
+  get readyState() {
+    return this.events.readyState; // OPEN has the same value as a WebSocket's
+  }
+
+  /** Post the messages in order: one request at a time, with all that came up during the last. */
+  async send(message) {
+    if (this.unsent.push(message) > 1) return;
+    while (this.unsent.length) {
+      let count = 1;
+      while (count < this.unsent.length && this.unsent.slice(0, count + 1).join().length < PART_CHARACTERS) count++;
+      try {
+        await ask("POST", this.url, this.unsent.slice(0, count).join("\n"));
+      } catch {
+        return this.onclose?.();
+      }
+      this.unsent.splice(0, count);
+    }
+  }
+
+  close() {
+    this.events.close();
+  }
+}
 
 export class Connection {
   /** `page` has size(), output(bytes), lost() and ended(cause, message). */
@@ -14,6 +49,7 @@ export class Connection {
     this.id = Math.random().toString(36).slice(2);
     this.socket = null;
     this.hasOpened = false;
+    this.usesStream = false;
     this.isClosed = false;
     this.isAwaited = false;
     this.retryMs = FIRST_RETRY_MS;
@@ -39,14 +75,16 @@ export class Connection {
   }
 
   open() {
-    const url = new URL(ownUrl("socket", { ...this.page.size(), page: this.id }), location.href);
+    const query = { ...this.page.size(), page: this.id, ...(this.hasOpened && { again: 1 }) };
+    const url = new URL(ownUrl("socket", query), location.href);
     url.protocol = url.protocol.replace("http", "ws");
-    if (this.hasOpened) url.searchParams.set("again", "1");
     this.isAwaited = false;
-    this.socket = new WebSocket(url);
+    this.socket = this.usesStream ? new StreamSocket(ownUrl("stream", query)) : new WebSocket(url);
+    this.usesStream = !this.usesStream; // if this kind never opens, the next try is of the other kind
     this.socket.binaryType = "arraybuffer";
     this.socket.onopen = () => {
       this.hasOpened = true;
+      this.usesStream = this.socket instanceof StreamSocket;
       this.resize();
     };
     this.socket.onmessage = ({ data }) => this.receive(data);
@@ -65,6 +103,7 @@ export class Connection {
       return;
     }
     const [kind, content] = JSON.parse(data);
+    if (kind === "ping") this.send("pong");
     if (kind === "end") this.page.ended(content.cause, content.message);
   }
 

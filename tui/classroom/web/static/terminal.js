@@ -1,6 +1,6 @@
 // The terminal on the page: its font, its size, the clipboard and swipes.
 
-import { byId, element, preference, setPreference } from "./common.js";
+import { byId, element, fromBase64, preference, setPreference } from "./common.js";
 
 const FONTS = '"Terminal Text", "Terminal Symbols", monospace';
 const CELL_WIDTH = 0.602; // of the font's size
@@ -11,6 +11,7 @@ const LARGEST = { columns: 400, rows: 150 }; // the server draws no more than th
 const USUAL_PX = 15;
 const READABLE_PX = 10;
 const SMALLEST_PX = 5;
+const LARGEST_PX = 40;
 const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
 const CLIPBOARD_SEQUENCE = 52;
 const REDRAW_KEY = "\x0c";
@@ -72,34 +73,41 @@ export class TerminalView {
     return lines.map((line) => (line.isWrapped ? "" : "\n") + textOf(line)).join("");
   }
 
-  zoomBy(pixels) {
-    this.zoom = this.xterm.options.fontSize + pixels - this.fittingFontSize();
+  /** Change the text's size by a number of steps. Each step is an eighth, and at least a pixel. */
+  zoomBy(steps) {
+    const pixels = this.xterm.options.fontSize;
+    const wanted = pixels + steps * Math.max(1, Math.round(pixels / 8));
+    this.zoom += Math.min(Math.max(wanted, SMALLEST_PX), LARGEST_PX) - pixels;
     setPreference("zoom", this.zoom);
     this.fit();
   }
 
-  fittingFontSize() {
-    const across = this.box.clientWidth / (WANTED.columns * CELL_WIDTH);
-    const down = this.box.clientHeight / (WANTED.rows * CELL_HEIGHT);
-    return Math.max(READABLE_PX, Math.floor(Math.min(USUAL_PX, across, down)));
+  /** The columns and rows that fit in the box, at a font size that this sets. */
+  roomAt(pixels) {
+    this.xterm.options.fontSize = pixels;
+    return this.fitter.proposeDimensions();
   }
 
+  /** Fill the box. Text that the student has enlarged may overflow it, and the box then scrolls. */
   fit() {
-    if (!this.box.clientWidth) return; // it is hidden
-    let pixels = Math.max(this.fittingFontSize() + this.zoom, SMALLEST_PX);
-    let room;
-    do {
-      this.xterm.options.fontSize = pixels--;
-      room = this.fitter.proposeDimensions();
-    } while ((room.cols < NEEDED.columns || room.rows < NEEDED.rows) && pixels >= SMALLEST_PX);
-    this.xterm.resize(Math.min(room.cols, LARGEST.columns), Math.min(room.rows, LARGEST.rows));
+    if (!this.box.clientWidth || !this.box.clientHeight) return; // it is hidden
+    const across = this.box.clientWidth / (WANTED.columns * CELL_WIDTH);
+    const down = this.box.clientHeight / (WANTED.rows * CELL_HEIGHT);
+    const isEnough = ({ cols, rows }) => cols >= NEEDED.columns && rows >= NEEDED.rows;
+    let pixels = Math.max(READABLE_PX, Math.floor(Math.min(USUAL_PX, across, down)));
+    while (pixels > SMALLEST_PX && !isEnough(this.roomAt(pixels))) pixels--;
+    const room = this.roomAt(Math.max(pixels + this.zoom, SMALLEST_PX));
+    const within = (count, least, most) => Math.min(Math.max(count, least), most);
+    this.xterm.resize(within(room.cols, NEEDED.columns, LARGEST.columns), within(room.rows, NEEDED.rows, LARGEST.rows));
+    this.box.classList.toggle("overflows", !isEnough(room));
+    document.body.style.setProperty("--zoom", `${Math.max(this.zoom, 0)}px`);
   }
 
   /** Put the app's text on the clipboard. Without HTTPS a browser offers only the old way. */
   copy(data) {
     const encoded = data.slice(data.indexOf(";") + 1);
     if (!/^[\w+/=]+$/.test(encoded)) return true; // a question about the clipboard, which is never answered
-    const text = new TextDecoder().decode(Uint8Array.from(atob(encoded), (byte) => byte.charCodeAt(0)));
+    const text = new TextDecoder().decode(fromBase64(encoded));
     if (navigator.clipboard) {
       navigator.clipboard.writeText(text).catch(() => {});
       return true;
@@ -113,21 +121,32 @@ export class TerminalView {
     return true;
   }
 
+  /** Whether the box itself can scroll with a finger that has moved this far. */
+  canPan(right, down) {
+    const { scrollTop, scrollHeight, clientHeight, scrollWidth, clientWidth, classList } = this.box;
+    if (!classList.contains("overflows")) return false;
+    if (Math.abs(right) > Math.abs(down)) return scrollWidth > clientWidth;
+    return down > 0 ? scrollTop > 0 : scrollTop + clientHeight < scrollHeight - 1;
+  }
+
   /** Turn a finger's movement up or down into turns of the wheel, one for every two rows. */
   scrollBySwipes() {
-    let lastY = 0;
-    this.box.addEventListener("touchstart", ({ touches }) => (lastY = touches[0].clientY), { passive: true });
+    let last, isPanning;
+    const begin = ({ touches }) => ([last, isPanning] = [touches[0], undefined]);
     const follow = (event) => {
       const { touches, target } = event;
       if (touches.length > 1 || visualViewport.scale > 1) return; // pinching, or moving about a magnified page
-      event.preventDefault(); // or the browser would glide on, and take the next tap only to stop that
       const { clientX, clientY } = touches[0];
-      const step = 2 * CELL_HEIGHT * this.xterm.options.fontSize;
-      if (Math.abs(lastY - clientY) < step) return;
-      const turn = { deltaY: Math.sign(lastY - clientY), deltaMode: WheelEvent.DOM_DELTA_LINE };
+      isPanning ??= this.canPan(clientX - last.clientX, clientY - last.clientY);
+      if (isPanning) return;
+      event.preventDefault(); // or the browser would glide on, and take the next tap only to stop that
+      if (Math.abs(last.clientY - clientY) < 2 * CELL_HEIGHT * this.xterm.options.fontSize) return;
+      // With Alt held, the app lets the wheel scroll, but not change a parameter or move the cursor.
+      const turn = { deltaY: Math.sign(last.clientY - clientY), deltaMode: WheelEvent.DOM_DELTA_LINE, altKey: true };
       target.dispatchEvent(new WheelEvent("wheel", { ...turn, clientX, clientY, bubbles: true }));
-      lastY = clientY;
+      last = touches[0];
     };
+    this.box.addEventListener("touchstart", begin, { passive: true });
     this.box.addEventListener("touchmove", follow, { passive: false });
   }
 }
