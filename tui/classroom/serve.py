@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import InputError
+from engine.phrases import listed
 from tui.classroom.messages import PRESENTER_SOCKET, presenter_address
 from tui.classroom.server.classroom import Classroom
 from tui.classroom.server.log import Log
 from tui.classroom.server.logins import Logins, RosterFile
 from tui.classroom.server.places import Places
-from tui.classroom.settings import Settings, is_loopback, join_command
+from tui.classroom.settings import Settings, is_loopback, join_command, student_policy
 from tui.classroom.spawn.fork_server import ForkServer
 from tui.classroom.ssh import credentials, listener
 from tui.classroom.ssh.credentials import Credentials
@@ -25,6 +26,7 @@ from tui.classroom.store.records import Records
 from tui.classroom.store.writer import RecordsWriter
 from tui.classroom.tasks import start_task
 from tui.core.shell import shell_line
+from tui.formatting import printable
 
 if TYPE_CHECKING:  # aiohttp is slow to load, and most classes do without it
     from tui.classroom.web.listener import Page
@@ -197,6 +199,7 @@ def _greeting(classroom: Classroom, access: Credentials, bound: str, port: int, 
         "Fingerprint": access.host_key.get_fingerprint(),
         "Certificate": page and page.fingerprint,
         "Data": settings.data,
+        "Withheld": _withheld(settings),
         "Limits": f"{settings.max_students} students, {settings.max_seconds} seconds for a computation, "
         f"{settings.idle_minutes:g} minutes idle",
     }
@@ -207,3 +210,13 @@ def _greeting(classroom: Classroom, access: Credentials, bound: str, port: int, 
         way = " by ssh" if settings.web_host else ""
         reach = f"Only this machine can join{way}. For a network, add --host 0.0.0.0. "
     return f"eigenlab is serving a class.\n{table}{warning}{reach}Ctrl+C stops it."
+
+
+def _withheld(settings: Settings) -> str:
+    """Name what students are not offered at the top of --data, or return "" if they are offered it all."""
+    if settings.data is None:
+        return ""
+    policy = student_policy(settings.data, state=settings.state)
+    paths = sorted(path for path in settings.data.glob("[!.]*") if not path.is_symlink())
+    names = [printable(path.name) for path in paths if policy.withholds(path)]
+    return f"{listed(names, most=10)} (students' names, marks or work)" if names else ""

@@ -3,11 +3,13 @@
 import ipaddress
 import socket
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from engine.errors import InputError
 from engine.limits import Limits
 from tui.classroom.identity import is_plain
+from tui.classroom.store.rosters import exposes_students
 from tui.core.policy import Policy
 from tui.core.shell import shell_line
 from tui.formatting import printable
@@ -64,18 +66,30 @@ def join_command(name: str, host: str, port: int) -> str:
     return shell_line(["ssh", "-p", str(port), *target])
 
 
-def student_policy(data: Path | None, seconds: float | None = None) -> Policy:
-    """A guest's policy: the class's limits, and only the files in `data`."""
-    return Policy(guest=True, folder=data, limits=LIMITS, seconds=seconds, cache_bytes=CACHE_BYTES)
+def student_policy(data: Path | None, seconds: float | None = None, *, state: Path | None = None) -> Policy:
+    """Return a guest's policy: the class's limits, and only the files in `data`.
+
+    With the `state` folder, it also withholds any file that lists the students of a roster.
+    """
+    return Policy(
+        guest=True,
+        folder=data,
+        limits=LIMITS,
+        seconds=seconds,
+        cache_bytes=CACHE_BYTES,
+        exposes_students=partial(exposes_students, state) if state else None,
+    )
 
 
-def offered_name(path: Path, data: Path | None, *, as_lesson: bool = False) -> str | None:
-    """The name by which a student can open this file, if they can."""
+def offered_name(
+    path: Path, data: Path | None, *, as_lesson: bool = False, state: Path | None = None
+) -> str | None:
+    """Return the name by which a student can open this file, or None if they cannot."""
     if data is None or not (real := path.resolve()).is_relative_to(data):
         return None
     name = real.relative_to(data).as_posix()
     try:
-        student_policy(data).locate(name, as_lesson=as_lesson)
+        student_policy(data, state=state).locate(name, as_lesson=as_lesson)
     except InputError:
         return None
     return name

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from engine.errors import InputError
 from engine.limits import Limits
 from tui.core.account import Account
 from tui.core.lesson_files import holds_lesson
+from tui.core.private_files import holds_class_records
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Policy:
     cache_bytes: int = 600_000_000
     stdin: bytes | None = field(default=None, repr=False)  # the file named "-"
     account: Account | None = None  # of a guest who has logged in
+    # Given a path and the class's folder, tells whether the path would show a guest the roster.
+    exposes_students: Callable[[Path, Path], bool] | None = None
 
     @property
     def own_folder(self) -> Path | None:
@@ -40,9 +43,20 @@ class Policy:
         return not self.guest or self.own_folder is not None
 
     def is_class_file(self, name: str) -> bool:
-        """Whether this guest gets the named file from the class's folder."""
-        path = _under(self.folder, name) if self.guest else None
-        return path is not None and os.path.isfile(path)
+        """Return whether this guest gets the named file from the class's folder."""
+        return self.guest and self._class_file(name) is not None
+
+    def withholds(self, path: Path) -> bool:
+        """Return whether a real path in the class's folder holds a roster, marks or students' work."""
+        assert self.folder is not None
+        root = self.folder.resolve()
+        try:
+            # A folder is judged as a file inside it would be.
+            if holds_class_records(path / "any" if path.is_dir() else path, root):
+                return True
+            return self.exposes_students is not None and self.exposes_students(path, root)
+        except (OSError, InputError):  # what cannot be checked is not offered
+            return True
 
     def locate(self, name: str, *, as_lesson: bool = False) -> Path:
         """The path of a file that may be read. Messages must quote `name`, and never this path.
@@ -80,14 +94,23 @@ class Policy:
     def listing(self, folder: str) -> list[tuple[str, bool]]:
         """The names in a folder, and whether each is a folder: those first, and nothing hidden."""
         if self.guest:
-            found = _offered_in(self.own_folder, folder) | _offered_in(self.folder, folder)
+            shared = {
+                name: path
+                for name, path in _offered_in(self.folder, folder).items()
+                if not self.withholds(path)
+            }
+            found = _offered_in(self.own_folder, folder) | shared
         else:
             found = {name: Path(folder, name) for name in _names_in(Path(folder))}
         entries = [(name, os.path.isdir(path)) for name, path in found.items()]
         return sorted(entries, key=lambda entry: (not entry[1], entry[0].lower()))
 
+    def _class_file(self, name: str) -> Path | None:
+        path = _under(self.folder, name)
+        return path if path and os.path.isfile(path) and not self.withholds(path) else None
+
     def _for_guest(self, name: str, as_lesson: bool) -> Path:
-        if (path := _under(self.folder, name)) and os.path.isfile(path):
+        if path := self._class_file(name):
             if not as_lesson and holds_lesson(path):
                 raise InputError(f"{name} is one of the class's lessons, and opens only as a lesson.")
             return path

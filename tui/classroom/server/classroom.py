@@ -85,7 +85,7 @@ class Classroom:
             return None
         if student.key not in self._folders:
             settings = self.settings
-            is_class_file = student_policy(settings.data).is_class_file
+            is_class_file = student_policy(settings.data, state=settings.state).is_class_file
             path = folder_of(settings.state, student.key)
             self._folders[student.key] = StudentFolder(path, settings.quota_bytes, is_class_file)
         return self._folders[student.key]

@@ -27,9 +27,10 @@ _PLUG_BYTES = 600_000  # of each size; more saved nothing when measured
 
 def serve(arguments: Sequence[str], commands: student.Commands) -> None:
     """Serve the ForkServer that started this process with these arguments, and never return."""
-    descriptor, students, seconds, data = arguments
+    descriptor, students, seconds, data, state = arguments
     control = socket.socket(fileno=int(descriptor))
-    opening = preload.opening_request(student_policy(Path(data) if data else None, int(seconds)))
+    policy = student_policy(Path(data) if data else None, int(seconds), state=Path(state))
+    opening = preload.opening_request(policy)
     apps = preload.warm_up(opening) if int(students) >= FEWEST_TO_WARM_UP else []
     _prepare_for_forks()
     for signum in (signal.SIGINT, signal.SIGTERM):  # a service manager may signal everyone at once

@@ -49,7 +49,13 @@ class ForkServer:
         self._control, theirs = socket.socketpair()
         self._loaded = False
         with theirs:
-            arguments = (theirs.fileno(), settings.max_students, settings.max_seconds, settings.data or "")
+            arguments = (
+                theirs.fileno(),
+                settings.max_students,
+                settings.max_seconds,
+                settings.data or "",
+                settings.state.resolve(),
+            )
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", module, *map(str, arguments)],
                 stdin=subprocess.DEVNULL,
