@@ -5,7 +5,8 @@ import gc
 import os
 import signal
 import sys
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from engine.errors import InputError
 from tui.app.controller import ClassLink, Controller
@@ -68,13 +69,24 @@ async def _run(request: Request, controller: Controller) -> int:
 
 
 def prepare_process(app: "App[None]") -> None:
-    """Set up the signals, the input and the garbage collector for the app, on the running event loop."""
+    """Set up signals, input, fault reports and the garbage collector for the app, on the running loop."""
     from tui.app.textual_internals import ignore_undecodable_input
 
     ignore_undecodable_input()
+    asyncio.get_running_loop().set_exception_handler(partial(_end_with_fault, app))
     if sys.platform != "win32":
         # If a hang-up were ignored, the app would be left spinning on a dead terminal.
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
         for signum in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(signum, app.exit)
     asyncio.get_running_loop().call_later(STARTUP_SECONDS, _freeze_startup_objects)
+
+
+def _end_with_fault(app: "App[None]", loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Treat an exception in a task or a callback like one in a widget: end the app, and say why."""
+
+    def fail() -> None:
+        raise context["exception"]
+
+    if isinstance(context.get("exception"), Exception):
+        app.call_later(fail)

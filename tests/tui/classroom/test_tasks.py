@@ -1,10 +1,25 @@
 """A background task that fails is reported: to the event loop, and in the server's log."""
 
 import asyncio
+import os
+import sys
 
-from tests.tui.classroom.support import PATIENCE, SMALL_CLASS, Server
+from tests.tui.classroom.support import PATIENCE, SMALL_CLASS, Server, Terminal
 from tui.classroom.tasks import start_task
 
+FAILING_LINK = """
+from tui.app.controller import ClassLink
+from tui.app.launch import launch
+from tui.classroom.tasks import start_task
+from tui.cli.arguments import app_request
+from tui.core.policy import Policy
+async def fail():
+    raise LookupError("out of order")
+class Link(ClassLink):
+    def opened(self, controller):
+        self.task = start_task(fail())
+raise SystemExit(launch(app_request([], Policy()), Link()))
+"""
 FAILING_UPKEEP = """
 from tui.classroom.server.places import Places
 store = Places.store_changes
@@ -38,3 +53,9 @@ def test_the_server_logs_a_failed_duty_and_stops(tmp_path):
     assert server.process.wait(PATIENCE) == 1
     assert "fault: a background task failed" in server.log
     assert "LookupError: out of order" in server.log
+
+
+def test_an_app_ends_with_the_fault_of_its_background_task(tmp_path):
+    app = Terminal([sys.executable, "-c", FAILING_LINK], os.environ, tmp_path, (120, 30))
+    assert app.end() == 1
+    assert b"LookupError: out of order" in app.raw

@@ -14,6 +14,7 @@ class LiveSession(Protocol):
     person: Hashable  # the key for rate limits and poll votes: the student with a roster, else the connection
     place: Any  # the point to resume from, as JSON
     following: bool
+    is_connected: bool  # false while a browser's app waits for its tab to come back
     in_app: bool  # false for a headless command
     link: MessageChannel
 

@@ -31,8 +31,11 @@ class Client(Protocol):
     async def send(self, data: bytes, *, is_error: bool) -> None:
         """Pass output on, and wait while the student is slow to read it."""
 
+    def show_controls(self, controls: Payload) -> None:
+        """Offer the buttons and the form that go with the app's screen, if this client has any."""
+
     async def is_answering(self) -> bool:
-        """Whether the student's end is still there."""
+        """Ping the student's end, and return whether it replies."""
 
     async def closed(self) -> None:
         """Wait until it has shown all that it was sent."""
@@ -60,6 +63,7 @@ class Session:
         self.link = MessageChannel()
         self.place: Any = None  # as the student's process reports it; the process that resumes it checks it
         self.following = False
+        self.is_connected = True
         self.in_app = _opens_app(command)
         self.has_started = False
         self._classroom = classroom
@@ -119,6 +123,18 @@ class Session:
         self._unwritten += len(data)
         if not self._terminal and self._unwritten > BACKLOG:
             await self._input.join()
+
+    def take_request(self, request: Payload) -> None:
+        """Pass on what a control of the page asks. The student's process checks it."""
+        self.note_activity()
+        # The link keeps only each key's newest value, and a later draft must not replace a sent answer.
+        for key in request.keys() & {"action", "draft", "answer"}:
+            self.link.send(**{key: request[key]})
+
+    def set_connected(self, is_connected: bool) -> None:
+        """Note that a browser's tab has closed or come back. Its app keeps running meanwhile."""
+        self.is_connected = is_connected
+        self._classroom.presenting.report_count()
 
     def resize(self, columns: int, rows: int) -> None:
         """Pass the terminal's new size on."""
@@ -226,6 +242,8 @@ class Session:
         return Ending(status, "", f"status {status}")
 
     def _receive(self, message: Payload) -> None:
+        if "controls" in message:
+            self._client.show_controls(message["controls"])
         if "place" in message:
             self.place = message["place"]
             self._classroom.places.note_move(self.student, self.place)

@@ -6,6 +6,7 @@ import contextlib
 import asyncssh
 
 from tui.classroom.identity import Student
+from tui.classroom.messages import Payload
 from tui.classroom.server.classroom import Classroom
 from tui.classroom.server.session import BACKLOG, Session
 from tui.classroom.settings import join_command
@@ -31,6 +32,9 @@ class ChannelClient:
             self._channel.write(data, asyncssh.EXTENDED_DATA_STDERR if is_error else None)
         while self._backlog() > BACKLOG and not self._channel.is_closing():
             await asyncio.sleep(0.05)
+
+    def show_controls(self, controls: Payload) -> None:
+        """Do nothing: a terminal has no controls beside the app."""
 
     async def is_answering(self) -> bool:
         """Whether the client answers a keepalive request."""

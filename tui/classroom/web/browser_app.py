@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from tui.classroom.identity import Student
+from tui.classroom.messages import Payload
 from tui.classroom.server.classroom import Classroom
 from tui.classroom.server.session import Ending, Session
 from tui.classroom.tasks import start_task
@@ -30,6 +31,7 @@ class BrowserApp:
         self.farewell: tuple[Cause, str] | None = None  # once it has ended
         self.tab: Tab | None = None
         self._has_output = False
+        self._controls: Payload = {}
         self._away_timer: asyncio.TimerHandle | None = None
         terminal = Terminal("xterm-256color", usable_size(columns, rows))
         self._session = Session(classroom, student, self, "", terminal)
@@ -43,15 +45,19 @@ class BrowserApp:
             self._away_timer.cancel()
         self.tab = tab
         self.page_id = tab.page_id
+        self._session.set_connected(True)
         try:
             self._session.resize(columns, rows)
             if self._has_output:
                 await tab.send(SET_UP)
                 await self._session.take_input(REDRAW_KEY)
+            if self._controls:
+                await tab.send(["controls", self._controls])
             await tab.run(self._receive)
         finally:
             if self.tab is tab:
                 self.tab = None
+                self._session.set_connected(False)
                 self._wait_for_return()
 
     def log_out(self, message: str, reason: str) -> None:
@@ -66,6 +72,12 @@ class BrowserApp:
         self._has_output = True
         if self.tab:
             await self.tab.send(data)
+
+    def show_controls(self, controls: Payload) -> None:
+        """Tell the page which controls go with the app's screen."""
+        self._controls = controls
+        if self.tab:
+            start_task(self.tab.send(["controls", controls]))
 
     async def is_answering(self) -> bool:
         """Whether a tab shows the app, and answers."""
@@ -96,6 +108,8 @@ class BrowserApp:
                 await self._session.take_input(keys)
             case ["resize", {"width": int(columns), "height": int(rows)}] if min(columns, rows) >= 0:
                 self._session.resize(columns, rows)
+            case ["request", dict(request)]:
+                self._session.take_request(request)
 
 
 def _farewell(ending: Ending) -> tuple[Cause, str]:

@@ -1,8 +1,10 @@
 """The connection to one tab of a browser: a WebSocket, or an event stream where the browser refuses that.
 
 The terminal's output goes out as bytes. All else is a JSON list whose first item says what it is.
-In: ["stdin", text], ["resize", {"width": columns, "height": rows}], ["ping"] and ["pong"].
-Out: ["ping"], ["pong"], and at the last ["end", {"cause": one of `Cause`, "message": text}].
+In: ["stdin", text], ["resize", {"width": columns, "height": rows}], ["ping"], ["pong"], and
+["request", what a control asks of the app].
+Out: ["controls", those to show], ["ping"], ["pong"], and at the last
+ and at the last ["end", {"cause": one of `Cause`, "message": text}].
 """
 
 import asyncio

@@ -43,7 +43,7 @@ class StreamSocket {
 }
 
 export class Connection {
-  /** `page` has size(), output(bytes), lost() and ended(cause, message). */
+  /** `page` has size(), output(bytes), controls(controls), lost() and ended(cause, message). */
   constructor(page) {
     this.page = page;
     this.id = Math.random().toString(36).slice(2);
@@ -104,6 +104,7 @@ export class Connection {
     }
     const [kind, content] = JSON.parse(data);
     if (kind === "ping") this.send("pong");
+    if (kind === "controls") this.page.controls(content);
     if (kind === "end") this.page.ended(content.cause, content.message);
   }
 

@@ -3,8 +3,10 @@
 import { ask, byId, ownUrl, setLogin } from "./common.js";
 import { Connection } from "./connection.js";
 import { setUpFiles } from "./files.js";
-import { setUpKeypad } from "./keypad.js";
+import { Keypad } from "./keypad.js";
 import { isTouchScreen, TerminalView } from "./terminal.js";
+
+const LOW_PX = 300; // what a keyboard leaves of a phone on its side is less
 
 const fontsLoaded = TerminalView.loadFonts();
 export let terminal = null;
@@ -13,10 +15,23 @@ const otherTabs = new BroadcastChannel("logins");
 
 const type = (text) => connection?.type(text);
 const focusTerminal = () => terminal?.xterm.focus();
+const request = (content) => connection?.send("request", content);
+const keypad = new Keypad({ type, request, focus: focusTerminal });
+
+/** Offer the controls that go with the app's screen. controls.py describes them. */
+function showControls(controls) {
+  const button = byId("class-action");
+  button.hidden = !controls.action;
+  button.textContent = controls.action?.label;
+  button.classList.toggle("main", Boolean(controls.action?.is_urged));
+  button.onclick = () => request({ action: controls.action.name });
+  keypad.show(controls);
+}
 
 function show(view) {
   connection?.close();
   connection = null;
+  showControls({ action: null, prompt: null, question: null });
   for (const id of ["login", "app", "ended"]) byId(id).hidden = id !== view;
   byId("bar").hidden = view === "login";
 }
@@ -30,7 +45,8 @@ function showLogin(message) {
   show("login");
   // The next person at this machine must find nothing of the last.
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  for (const id of ["student", "file-list", "outcomes"]) byId(id).replaceChildren();
+  for (const id of ["student", "file-list", "outcomes", "question", "choices"]) byId(id).replaceChildren();
+  byId("answer").reset();
   terminal?.xterm.reset();
   byId("login-message").textContent = message;
   byId("login").elements.name.focus();
@@ -61,6 +77,7 @@ async function showApp(login) {
       terminal.xterm.write(bytes);
     },
     lost: () => showStatus("The connection to the class server is lost. Trying again…"),
+    controls: showControls,
     ended: showEnding,
   });
 }
@@ -108,6 +125,7 @@ async function logOut() {
 function fitAboveKeyboard() {
   const height = Math.round(visualViewport.height * visualViewport.scale);
   document.body.style.setProperty("--visible-height", `${height}px`);
+  document.body.classList.toggle("low", height < LOW_PX);
   if (visualViewport.scale === 1) scrollTo(0, 0);
 }
 
@@ -122,6 +140,5 @@ byId("bar").onmousedown = (event) => event.preventDefault(); // the keyboard sta
 for (const dialog of document.querySelectorAll("dialog")) dialog.onclose = focusTerminal;
 visualViewport.onresize = fitAboveKeyboard;
 fitAboveKeyboard();
-setUpKeypad(type, focusTerminal);
 setUpFiles();
 enter();
