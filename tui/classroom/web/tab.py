@@ -4,7 +4,7 @@ The terminal's output goes out as bytes. All else is a JSON list whose first ite
 In: ["stdin", text], ["resize", {"width": columns, "height": rows}], ["ping"], ["pong"], and
 ["request", what a control asks of the app].
 Out: ["controls", those to show], ["ping"], ["pong"], and at the last
- and at the last ["end", {"cause": one of `Cause`, "message": text}].
+["end", {"cause": one of `Cause`, "message": text}].
 """
 
 import asyncio
