@@ -1,12 +1,13 @@
 """Finding the vertices that names in another file stand for."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.arrays import Floats, Ints
+from engine.errors import Caution
+from engine.phrases import counted, listed, quoted
 from engine.tables.names import folded
 
 NO_MATCH = -1
@@ -15,7 +16,7 @@ _WHOLE_NUMBER = re.compile(r"0*([0-9]+?)(?:\.0+)?")
 
 
 def match_labels(names: Sequence[str], labels: Sequence[str]) -> Ints:
-    """The index of the label that each name stands for, or NO_MATCH.
+    """Return the index of the label that each name stands for, or NO_MATCH.
 
     A name that is no label may still match one in another letter case or spacing, or as 7 matches 007 and
     7.0. It must then fit just one label, and one that no other name spells exactly.
@@ -24,21 +25,56 @@ def match_labels(names: Sequence[str], labels: Sequence[str]) -> Ints:
     [-1, 1, 0, 2, -1]
     """
     index_of = {label: index for index, label in enumerate(labels)}
-    keys = [_key(label) for label in labels]
-    key_counts = Counter(keys)
-    spelled_exactly = set(names)
-    index_of_key = {
-        key: index
-        for index, (key, label) in enumerate(zip(keys, labels, strict=True))
-        if key_counts[key] == 1 and label not in spelled_exactly
-    }
-    indices = [
-        index_of[name] if name in index_of else index_of_key.get(_key(name), NO_MATCH) for name in names
+    indices = np.array([index_of.get(name, NO_MATCH) for name in names], np.intp)
+    inexact = np.flatnonzero(indices == NO_MATCH).tolist()
+    if not inexact:
+        return indices
+    keys = [_key(names[row]) for row in inexact]
+    fitting: dict[str, list[int]] = {key: [] for key in keys}
+    for index, label in enumerate(labels):
+        if (key := _key(label)) in fitting:
+            fitting[key].append(index)
+    is_taken = np.zeros(len(labels), bool)
+    is_taken[indices[indices != NO_MATCH]] = True
+    for row, key in zip(inexact, keys, strict=True):
+        if len(fitting[key]) == 1 and not is_taken[fitting[key][0]]:
+            indices[row] = fitting[key][0]
+    return indices
+
+
+def values_by_vertex(
+    names: Sequence[str], numbers: Floats, labels: Sequence[str], source: str
+) -> tuple[Floats, list[str]]:
+    """Return each vertex's value or NaN, and notes on the `names` in `source` that did not fit exactly."""
+    vertices = match_labels(names, labels)
+    is_matched = vertices != NO_MATCH
+    notes: list[str] = []
+    unmatched = [
+        names[row] for row in np.flatnonzero(~is_matched).tolist() if names[row] or not np.isnan(numbers[row])
     ]
-    return np.array(indices, np.intp)
+    if unknown := [quoted(name) for name in dict.fromkeys(unmatched)]:
+        amount = counted(len(unknown), "name")
+        notes.append(Caution(f"Left out {amount} in {source} matching no vertex: {listed(unknown)}."))
+    respelled = {
+        name: labels[vertex]
+        for name, vertex in zip(names, vertices.tolist(), strict=True)
+        if vertex != NO_MATCH and name != labels[vertex]
+    }
+    if respelled:
+        name, label = map(quoted, next(iter(respelled.items())))
+        amount = counted(len(respelled), "name")
+        notes.append(f"Matched {amount} with another spelling, such as {name} for the vertex {label}.")
+
+    is_used = is_matched & ~np.isnan(numbers)
+    counts = np.bincount(vertices[is_used], minlength=len(labels))
+    totals = np.bincount(vertices[is_used], numbers[is_used], len(labels))
+    if repeated := [quoted(labels[vertex]) for vertex in np.flatnonzero(counts > 1).tolist()]:
+        amount = counted(len(repeated), "vertex", "vertices")
+        notes.append(Caution(f"Took the mean of repeated values for {amount}: {listed(repeated)}."))
+    return totals / np.where(counts > 0, counts, np.nan), notes
 
 
 def _key(name: str) -> str:
-    """One spelling for the names that a spreadsheet or a person may have turned into each other."""
+    """Return one spelling for the names that a spreadsheet or a person may have turned into each other."""
     number = _WHOLE_NUMBER.fullmatch(name)
     return number[1] if number else folded(name)

@@ -1,6 +1,5 @@
 """A number for each vertex of a graph: from one of its attributes, or from a table of vertex and value."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,9 +22,10 @@ from engine.tables.strings import as_strings
 from engine.tables.table import Column, positional_name
 from engine.tables.unpack import DataFile, unpack
 from graphs.graph import Graph
-from graphs.readwrite.matching import NO_MATCH, match_labels
+from graphs.readwrite.matching import NO_MATCH, match_labels, values_by_vertex
 
 _LARGEST_VALUE = 1e100  # within this, no sum of squares overflows
+_SAMPLE_ROWS = 20_000
 _VERTEX_HEADINGS = ("vertex", "vertices", "node", "nodes", "label", "name", "id", "nodeid", "vertexid")
 _VALUE_HEADINGS = ("value", "values")
 _LAYOUT = "Give a table with two columns: the vertex, and its value."
@@ -81,7 +81,7 @@ def read_values(
     _require_usable(numbers, name)
 
     names = body.columns[vertex_column].tolist()
-    values, notes = _by_vertex(names, numbers, graph, name)
+    values, notes = values_by_vertex(names, numbers, graph.labels, name)
     _require_usable(values, f"For the graph's vertices, {name}")
     return VertexValues(
         values, column.name if column.named else "value", (*notes, *file.notes, *body.notes, *column.notes)
@@ -104,13 +104,18 @@ def _grid(file: DataFile) -> CellGrid:
 
 
 def _vertex_column(grid: CellGrid, graph: Graph) -> int:
-    """The index of the column that names the vertices. Whole numbers among the values may seem to do so."""
+    """Return the column that names the vertices. Whole numbers among the values may seem to do so."""
     filled = grid.filled_columns()
     headings = [alphanumeric(cell) for cell in grid.row(0)]
-    matches = {}
-    for index in filled:
-        cells = list(set(grid.columns[index].tolist()))
-        matches[index] = int(np.sum(match_labels(cells, graph.labels) != NO_MATCH))
+    # A sample of the rows shows which column it is, unless only a few rows of a long file match.
+    for stride in dict.fromkeys([len(grid) // _SAMPLE_ROWS + 1, 1]):
+        samples = {index: list(set(grid.columns[index][::stride].tolist())) for index in filled}
+        matches = {
+            index: int(np.sum(match_labels(cells, graph.labels) != NO_MATCH))
+            for index, cells in samples.items()
+        }
+        if max(matches.values()) > _SAMPLE_ROWS / 10:
+            break
     most = max(matches.values())
     if most == 0:
         named = [index for index in filled if headings[index] in _VERTEX_HEADINGS]
@@ -190,34 +195,6 @@ def _value_column(body: CellGrid, header: Row | None, vertex_column: int) -> Col
     if columns[0].problem:
         raise InputError(f"In {body.file_name}: {columns[0].problem} {columns[0].remedy}.")
     return columns[0]
-
-
-def _by_vertex(
-    names: Sequence[str], numbers: Floats, graph: Graph, file_name: str
-) -> tuple[Floats, list[str]]:
-    """Each vertex's value, from the rows' `names` and `numbers`, with notes on the rows that did not fit."""
-    vertices = match_labels(names, graph.labels)
-    is_matched = vertices != NO_MATCH
-    notes: list[str] = []
-    unmatched = [
-        names[row] for row in np.flatnonzero(~is_matched).tolist() if names[row] or not np.isnan(numbers[row])
-    ]
-    if unknown := [quoted(name) for name in dict.fromkeys(unmatched)]:
-        amount = counted(len(unknown), "name")
-        notes.append(Caution(f"Left out {amount} in {file_name} matching no vertex: {listed(unknown)}."))
-    pairs = [(names[row], graph.labels[vertices[row]]) for row in np.flatnonzero(is_matched).tolist()]
-    if respelled := [pair for pair in dict.fromkeys(pairs) if pair[0] != pair[1]]:
-        name, label = map(quoted, respelled[0])
-        amount = counted(len(respelled), "name")
-        notes.append(f"Matched {amount} with another spelling, such as {name} for the vertex {label}.")
-
-    is_used = is_matched & ~np.isnan(numbers)
-    counts = np.bincount(vertices[is_used], minlength=graph.n)
-    totals = np.bincount(vertices[is_used], numbers[is_used], graph.n)
-    if repeated := [quoted(graph.labels[vertex]) for vertex in np.flatnonzero(counts > 1)]:
-        amount = counted(len(repeated), "vertex", "vertices")
-        notes.append(Caution(f"Took the mean of repeated values for {amount}: {listed(repeated)}."))
-    return totals / np.where(counts > 0, counts, np.nan), notes
 
 
 def _require_usable(values: Floats, subject: str) -> None:

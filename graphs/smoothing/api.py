@@ -1,35 +1,84 @@
-"""`smooth`, and the checks of its arguments."""
+"""`smooth`, its result, and the checks of its arguments."""
 
 import math
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Ints
-from engine.errors import InputError, Message, Parameter
-from graphs.arguments import DEFAULT_LIMITS, graph_and_order, require_choice
-from graphs.smoothing.choice import spectral_filter
+from engine.arrays import Floats
+from engine.errors import Caution, InputError, Message, Parameter
+from engine.monitor import UNMONITORED
+from engine.phrases import listed, quoted
+from engine.selection.minimum import is_still_falling
+from graphs.arguments import DEFAULT_LIMITS, VertexOrder, graph_and_order, require_choice
+from graphs.graph import Graph
+from graphs.laplacian import Laplacian
+from graphs.readwrite.matching import NO_MATCH, match_labels, values_by_vertex
+from graphs.smoothing.choice import coverage_of, penalties_to_try, values_smoother
+from graphs.smoothing.exact import dense_limit, exact_smoother
 from graphs.smoothing.filters import FilterName
-from graphs.smoothing.measured import measured_smoother
+from graphs.smoothing.iterative import IterativeSmoother
+from graphs.smoothing.notes import laplacian_notes, unreached_notes, validation_notes
+from graphs.smoothing.smoother import Coverage, Validation
+from graphs.smoothing.solver import IllConditioned
+from graphs.smoothing.truncation import Truncation, lowest_eigenvectors
 
 SymmetricKind = Literal["combinatorial", "normalized"]
+
+_FEW_VERTICES = 64  # up to this many, the eigenvectors take about a millisecond and give every digit
+
+
+class Smoothed(np.ndarray):
+    """The (n,) smoothed values: a numpy array that also says how it was made.
+
+    `lam` is the complexity that was used. If it was chosen, `cv_rmse` is the error of predicting a hidden
+    value there, `cv_rmse_se` is its standard error, and `baseline_rmse` is the error of guessing the mean.
+    """
+
+    lam: float | None = None
+    cv_rmse: float | None = None
+    cv_rmse_se: float | None = None
+    baseline_rmse: float | None = None
+    notes: tuple[str, ...] = ()
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        """Make arithmetic give plain arrays and numbers, which the attributes would not describe."""
+        plain = np.asarray(array)
+        return plain[()] if return_scalar else plain
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Keep the attributes in a pickle."""
+        return _smoothed, (np.asarray(self), vars(self))
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+
+def _smoothed(values: Floats, attributes: Mapping[str, Any]) -> Smoothed:
+    result = values.view(Smoothed)
+    vars(result).update(attributes)
+    return result
 
 
 def smooth(
     g: Any,
-    values: ArrayLike,
-    lam: float,
+    values: ArrayLike | Mapping[Any, Any],
+    lam: float | None = None,
     filter: FilterName = "ridge",
     *,
     laplacian: SymmetricKind = "combinatorial",
-) -> Floats:
-    """Return the (n,) `values` on the vertices of `g`, smoothed so that neighbours are more alike.
+) -> Smoothed:
+    """Return the `values` on the vertices of `g`, smoothed so that neighbours are more alike.
 
-    `g` is a Graph, a networkx graph or an adjacency matrix, and both arrays follow the order of its vertices.
+    `g` is a Graph, a networkx graph or an adjacency matrix. `values` is an (n,) array in the order of its
+    vertices, or a mapping or pandas Series by vertex. The result is an (n,) array in that order.
+
     "ridge" returns the f that minimises ‖values − f‖²/2n + λ fᵀLf/2, and "heat" returns exp(−nλL) values.
     For "truncate", `lam` is the number of the lowest eigenvectors onto which the values are projected.
+    Without `lam`, cross-validation chooses it.
 
     With "ridge", NaN marks a vertex that has no value. The sum and its divisor then count only the others,
     and the vertex is predicted, unless its whole component has no value.
@@ -37,26 +86,35 @@ def smooth(
     >>> from graphs import path
     >>> smooth(path(2), [0, 3], lam=0.5).round(9)
     array([1., 2.])
-    >>> smooth(path(4), [0, np.nan, np.nan, 3], lam=0).round(9)
+    >>> smooth(path(4), {4: 3, 1: 0}, lam=0).round(9)
     array([0., 1., 2., 3.])
     """
     graph, order = graph_and_order(g)
     require_choice(filter, "filter", get_args(FilterName))
     normalized = symmetric_kind(laplacian) == "normalized"
-    if not (isinstance(lam, Real) and 0 <= float(lam) < math.inf):
+    if lam is not None and not (isinstance(lam, Real) and 0 <= float(lam) < math.inf):
         rule = f" must be a finite number that is 0 or more, not {lam!r:.40}."
         raise InputError(Message(Parameter("lam"), rule), "lam")
-    checked_values = _checked_values(values, graph.n)
-    in_graph_order = np.empty(graph.n)
-    in_graph_order[order] = checked_values
-    has_value = ~np.isnan(in_graph_order)
-    if not has_value.all():
-        smoother = measured_smoother(graph, has_value, filter, normalized, DEFAULT_LIMITS)
-        return smoother.apply(in_graph_order, float(lam))[order]
-    graph_filter = spectral_filter(graph, filter, normalized, DEFAULT_LIMITS)
-    if filter == "truncate":
-        _require_truncation_point(lam, graph_filter.truncation_points)
-    return graph_filter.apply(in_graph_order, float(lam))[order]
+    known, notes = _values_in_graph_order(values, graph, order)
+    coverage = coverage_of(graph, ~np.isnan(known), filter, DEFAULT_LIMITS)
+    notes += unreached_notes(graph, coverage)
+    attributes: dict[str, Any] = {"lam": lam}
+    if lam is not None and filter == "truncate":
+        smoothed = _truncation(graph, coverage, lam, normalized).apply(known, lam)
+    elif lam is not None:
+        smoothed = _filtered(graph, coverage, known, float(lam), filter, normalized)
+    else:
+        smoother = values_smoother(graph, coverage, filter, normalized, DEFAULT_LIMITS)
+        if isinstance(smoother, Truncation):
+            complexities: Any = smoother.lowest.truncation_points
+        else:
+            complexities = penalties_to_try(graph, len(coverage.measured), normalized)
+        validation = smoother.validate(known, complexities)
+        attributes = {"lam": complexities[validation.best].item(), **validation.at_best()}
+        smoothed = smoother.apply(known, attributes["lam"])
+        notes += validation_notes(graph, coverage, validation) + _choice_notes(validation)
+    attributes["notes"] = (*notes, *laplacian_notes(normalized), *graph.notes)
+    return _smoothed(smoothed[order], attributes)
 
 
 def symmetric_kind(laplacian: Any) -> Any:
@@ -69,26 +127,115 @@ def symmetric_kind(laplacian: Any) -> Any:
     return laplacian
 
 
-def _checked_values(values: ArrayLike, n: int) -> Floats:
-    rule = Message(Parameter("values"), f" must hold a finite number or NaN for each vertex, {n:,} in all")
+def _filtered(
+    graph: Graph, coverage: Coverage, values: Floats, lam: float, name: FilterName, normalized: bool
+) -> Floats:
+    """Apply ridge or heat at one λ: by sparse solves, unless the graph is tiny or defeats them."""
+    if graph.n > _FEW_VERTICES:
+        try:
+            laplacian = Laplacian.of(graph, normalized)
+            return IterativeSmoother(coverage, name, laplacian, DEFAULT_LIMITS).apply(values, lam)
+        except IllConditioned:
+            if graph.n > dense_limit(DEFAULT_LIMITS):
+                raise
+    return exact_smoother(graph, coverage, name, normalized, DEFAULT_LIMITS, UNMONITORED).apply(values, lam)
+
+
+def _truncation(graph: Graph, coverage: Coverage, kept: float, normalized: bool) -> Truncation:
+    """Return the filter that keeps the `kept` lowest eigenvectors, or refuse that number."""
+    lam = Parameter("lam")
+    try:
+        lowest = lowest_eigenvectors(graph, math.ceil(kept), normalized, DEFAULT_LIMITS)
+    except InputError as error:
+        if "count" not in error.fields:
+            raise
+        cause = f"{kept:,} eigenvectors of {graph.n:,} vertices are past the limits. Lower "
+        raise InputError(Message(cause, lam, ", or use ", Parameter("filter", "heat"), "."), "lam") from None
+    points = lowest.truncation_points.tolist()
+    if kept not in points:
+        points += [lowest.next_stop] if lowest.next_stop else []
+        following = int(np.searchsorted(points, kept))
+        nearest = " or ".join(map(str, points[max(following - 1, 0) : following + 1]))
+        rule = " counts the eigenvectors that truncate keeps, and may not split a repeated eigenvalue. "
+        raise InputError(Message(lam, rule, f"Use {nearest}, not {kept}."), "lam")
+    return Truncation(coverage, lowest)
+
+
+def _choice_notes(validation: Validation) -> list[str]:
+    """Return notes on a choice that the values could not make, or that may lie past those tried."""
+    best = validation.best
+    lam = Parameter("lam")
+    if np.isnan(validation.baseline):
+        return [Caution("No component has two values, so there is nothing to choose ", lam, " by.")]
+    notes: list[str] = []
+    if (
+        best in (0, len(validation.cv) - 1)
+        and not validation.is_flat
+        and is_still_falling(validation.cv, best)
+    ):
+        end = "most" if best == 0 else "least"
+        fact = f"The error is still falling at the {end} smoothing that was tried. To go further, give "
+        notes.append(Caution(fact, lam, "."))
+    if validation.cv[best] >= validation.baseline * (1 - 1e-9) > 0:
+        notes.append(Caution("The graph predicts a hidden value no better than the mean of the others does."))
+    return notes
+
+
+def _values_in_graph_order(values: Any, graph: Graph, order: VertexOrder) -> tuple[Floats, list[str]]:
+    """Return a number or NaN for each vertex of `graph`, and notes on how labels were matched."""
+    is_series = hasattr(values, "to_numpy") and hasattr(values, "index") and values.ndim == 1
+    if not (is_series or isinstance(values, Mapping)):
+        return _by_position(values, graph, order), []
+    names = [str(key) for key in values.keys()]  # noqa: SIM118 (iterating over a Series gives its values)
+    entries = list(values.astype(object).where(values.notna(), None) if is_series else values.values())
+
+    # Whole numbers that are not all vertices may be row numbers. Matching those would shift the values.
+    if all(map(str.isdigit, names)) and (match_labels(names, graph.labels) == NO_MATCH).any():
+        if is_series and names == [str(row) for row in range(len(names))]:
+            note = (
+                "The index of values only numbers its rows, so they were taken in the order of the vertices."
+            )
+            return _by_position(entries, graph, order), [note]
+        if len(names) == graph.n:
+            cause = f" has an entry for each vertex, but other labels than {listed(graph.labels, most=3)}."
+            remedy = " Use the graph's labels, or pass an array in the order of the vertices."
+            raise InputError(Message(Parameter("values"), cause, remedy), "values")
+
+    rule = Message(Parameter("values"), " must hold a finite number or NaN for each of its labels")
+    known, notes = values_by_vertex(names, _numbers(entries, len(names), rule), graph.labels, "values")
+    if np.isnan(known).all():
+        cause = (
+            f" gives no vertex a number. Its labels are {listed([quoted(name) for name in names], most=3)}"
+        )
+        remedy = f", and the vertices are {listed(graph.labels, most=3)}. Use the graph's labels."
+        raise InputError(Message(Parameter("values"), cause, remedy), "values")
+    return known, notes
+
+
+def _by_position(values: ArrayLike, graph: Graph, order: VertexOrder) -> Floats:
+    """Return `values`, which follow the order of the caller's vertices, in the order of `graph`."""
+    rule = Message(
+        Parameter("values"), f" must hold a finite number or NaN for each vertex, {graph.n:,} in all"
+    )
+    known = np.empty(graph.n)
+    known[order] = _numbers(values, graph.n, rule)
+    return known
+
+
+def _numbers(values: ArrayLike, count: int, rule: Message) -> Floats:
+    """Return `values` as `count` finite numbers or NaN, not all NaN; or refuse them by citing the `rule`."""
     try:
         if np.iscomplexobj(values):
             raise TypeError
         array = np.asarray(values, float)
     except (TypeError, ValueError, OverflowError):
         raise InputError(Message(rule, ", but it is not an array of real numbers."), "values") from None
-    if array.shape != (n,):
+    if array.shape != (count,):
         raise InputError(Message(rule, f", but its shape is {array.shape}."), "values")
     if np.isinf(array).any():
         raise InputError(Message(rule, f", but it holds {array[np.isinf(array)][0]}."), "values")
     if np.isnan(array).all():
-        raise InputError(Message(rule, ", but it holds only NaN."), "values")
+        raise InputError(
+            Message(rule, ", but it holds only NaN." if count else ", but it is empty."), "values"
+        )
     return array
-
-
-def _require_truncation_point(kept: float, points: Ints) -> None:
-    if kept not in points:
-        following = int(np.searchsorted(points, kept))
-        nearest = " or ".join(map(str, points[max(following - 1, 0) : following + 1]))
-        rule = " counts the eigenvectors that truncate keeps, and may not split a repeated eigenvalue. "
-        raise InputError(Message(Parameter("lam"), rule, f"Use {nearest}, not {kept}."), "lam")

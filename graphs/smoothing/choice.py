@@ -1,69 +1,165 @@
-"""Choosing how to compute a filter on a graph, and refusing a graph that is too large."""
+"""Choosing how to compute a filter on a graph, and which penalties to try."""
 
 import math
 
 import numpy as np
 
-from engine.limits import Limits, require
+from engine.arrays import Bools, Floats, Ints
+from engine.errors import InputError, Message, Parameter
+from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
-from graphs.components import components
+from engine.phrases import counted
+from engine.selection.grid import MAX_EXPONENT, penalty_grid
+from graphs.arguments import DEFAULT_LIMITS
+from graphs.components import components, hops
 from graphs.generators.structured import closed_form
-from graphs.graph import Graph
+from graphs.graph import Graph, require_size
 from graphs.laplacian import Laplacian
-from graphs.smoothing.filters import EigenvectorFilter, FilterName, SpectralFilter
-from graphs.smoothing.lanczos import lanczos_filter
-from graphs.smoothing.null_space import NullSpace
-from graphs.smoothing.tridiagonal import TridiagonalFilter, TridiagonalForm, tridiagonal_form
-from graphs.spectral.spectrum import eigenvectors, spectrum
+from graphs.smoothing.exact import dense_limit, exact_smoother
+from graphs.smoothing.filters import FilterName
+from graphs.smoothing.iterative import IterativeSmoother
+from graphs.smoothing.smoother import Coverage, Smoother
+from graphs.smoothing.solver import has_wide_weights
+from graphs.smoothing.truncation import LowestEigenvectors, Truncation, lowest_eigenvectors
+from graphs.spectral.costs import affordable_count
 
-_QUICK_VERTICES = 2000  # up to this many, finding every eigenvector takes about a second
-_DOMINANT_SHARE = 0.8  # of the vertices: with less in one component, solving each by itself is as quick
+# The ends of log₂λ, on a small graph whose edges all count 1.
+LEAST_EXPONENT = -16
+GREATEST_EXPONENT = 4
+_MOST_WIDENING = 16  # powers of two at each end, for unequal weights
+
+_FEW_VALUES = 200  # up to this many, a solve for each value costs no more than the folds do
+# Past the dense limit, vertices times eigenvectors stay near this, unless more are asked for.
+_EIGENVECTOR_BUDGET = 2_000_000
+_FEWEST_EIGENVECTORS = 16
+_MOST_EIGENVECTORS = 200
 
 
-def spectral_filter(
-    graph: Graph, name: FilterName, normalized: bool, limits: Limits, monitor: Monitor = UNMONITORED
-) -> SpectralFilter:
-    """The named filter on a graph. Before a long wait, the monitor is offered a LanczosFilter."""
-    require_smoothable(graph, limits)
-    if not _prefers_tridiagonal(graph, normalized):
-        return eigenvector_filter(graph, name, normalized, limits, monitor)
+def coverage_of(graph: Graph, has_value: Bools, name: FilterName, limits: Limits) -> Coverage:
+    """Return which vertices are measured and predicted. Refuse a graph or a filter that cannot be used."""
+    require_size(graph.n, graph.m, limits, "graph")
+    if name != "ridge" and not has_value.all():
+        lacking = counted(int(np.sum(~has_value)), "vertex lacks", "vertices lack")
+        reason = f"The {name} filter needs a value at every vertex, and {lacking} one. "
+        remedy = Message("Use ", Parameter("filter", "ridge"), ", which predicts the missing values.")
+        raise InputError(Message(reason, remedy), "filter", "values")
+    return Coverage(components(graph), has_value)
 
-    def reduce() -> TridiagonalForm | None:
-        laplacian = Laplacian.of(graph, normalized)
-        null_space = NullSpace.of(components(graph), laplacian.scale)
-        if name != "truncate":
-            monitor.estimate(lambda: lanczos_filter(name, laplacian, null_space), slow=True)
+
+def values_smoother(
+    graph: Graph,
+    coverage: Coverage,
+    name: FilterName,
+    normalized: bool,
+    limits: Limits,
+    monitor: Monitor = UNMONITORED,
+    *,
+    count: int | None = None,
+) -> Smoother:
+    """Return a smoother for measured values, whose validation is exact wherever that is affordable.
+
+    `count` is the most eigenvectors that truncate may keep.
+    """
+    if name == "truncate":
+        return Truncation(coverage, affordable_eigenvectors(graph, count, normalized, limits, monitor))
+    measured = len(coverage.measured)
+    has_few_values = measured <= _FEW_VALUES and 2 * measured * graph.n <= limits.cells and measured < graph.n
+    if graph.n <= dense_limit(limits) or has_few_values:
+        return exact_smoother(graph, coverage, name, normalized, limits, monitor)
+    form = closed_form(graph, normalized) if measured == graph.n else None
+    spectrum = None if form is None else (form.distinct[1:], form.multiplicities[1:])
+    return IterativeSmoother(coverage, name, Laplacian.of(graph, normalized), limits, spectrum)
+
+
+def signal_smoother(
+    graph: Graph,
+    name: FilterName,
+    normalized: bool,
+    limits: Limits,
+    monitor: Monitor = UNMONITORED,
+    *,
+    count: int | None = None,
+) -> Smoother:
+    """Return a smoother for a simulated signal. Before a long wait, the monitor is offered a rough one.
+
+    The exact risk needs the eigenvalues but not the eigenvectors, which take several times as long to find.
+    """
+    require_size(graph.n, graph.m, limits, "graph")
+    coverage = monitor.cached(("coverage",), lambda: Coverage(components(graph), np.ones(graph.n, bool)))
+    laplacian = Laplacian.of(graph, normalized)
+    if (
+        name == "truncate"
+        or graph.n > dense_limit(limits)
+        or affordable_count(graph, normalized, limits, monitor) is None
+        or has_wide_weights(laplacian)  # the smallest eigenvalues then need their vectors to be accurate
+    ):
+        return values_smoother(graph, coverage, name, normalized, limits, monitor, count=count)
+
+    def find_spectrum() -> tuple[Floats, Ints]:
+        from scipy.linalg import eigvalsh
+
+        monitor.estimate(
+            lambda: IterativeSmoother(coverage, name, laplacian, limits, is_rough=True), slow=True
+        )
         monitor.progress(0, f"finding all {graph.n:,} eigenvalues, just once")
-        form = tridiagonal_form(laplacian, null_space)
-        return form if form.is_accurate else None
+        # The transpose is the same matrix, in the order in which LAPACK can overwrite it.
+        eigenvalues = eigvalsh(laplacian.dense().T, overwrite_a=True, check_finite=False, driver="ev")
+        positive = eigenvalues[coverage.component.max() + 1 :]
+        return positive, np.ones(len(positive), np.intp)
 
-    form = monitor.cached(("tridiagonal form", normalized), reduce)
-    if form is None:
-        return eigenvector_filter(graph, name, normalized, limits, monitor)
-    return TridiagonalFilter(name, *form.null_space.with_zeros(form.positive_eigenvalues), form)
-
-
-def eigenvector_filter(
-    graph: Graph, name: FilterName, normalized: bool, limits: Limits, monitor: Monitor = UNMONITORED
-) -> EigenvectorFilter:
-    """The named filter, with every eigenvector. Finding those is nearly all of its cost."""
-    complete = spectrum(graph, normalized=normalized, limits=limits, monitor=monitor)
-    # A filter treats all of an eigenspace alike, so any basis of it gives the same result.
-    basis = monitor.cached(
-        ("eigenbasis", normalized), lambda: eigenvectors(complete, range(graph.n), canonical=False).T
-    )
-    return EigenvectorFilter(name, complete.values, complete.multiplicities, basis)
+    spectrum = monitor.cached(("positive eigenvalues", normalized), find_spectrum)
+    return IterativeSmoother(coverage, name, laplacian, limits, spectrum)
 
 
-def require_smoothable(graph: Graph, limits: Limits) -> None:
-    """Refuse a graph that is too large for an (n, n) array."""
-    most_vertices = min(limits.whole_spectrum, math.isqrt(limits.cells))
-    remedy = "Choose a smaller graph."
-    require(graph.n, most_vertices, "vertices to smooth on, which needs every eigenvalue", remedy, "graph")
-    require(graph.m, limits.edges, "edges", remedy, "graph")
+def affordable_eigenvectors(
+    graph: Graph, count: int | None, normalized: bool, limits: Limits, monitor: Monitor = UNMONITORED
+) -> LowestEigenvectors:
+    """Return the `count` lowest eigenvectors. Without a count, return all, or few on a large graph."""
+    if count is None and graph.n <= dense_limit(limits):
+        count = graph.n
+    elif count is None:
+        zeros = monitor.cached(("component count",), lambda: int(components(graph).max()) + 1)
+        count = zeros + min(max(_EIGENVECTOR_BUDGET // graph.n, _FEWEST_EIGENVECTORS), _MOST_EIGENVECTORS)
+        count = min(count, zeros + limits.cells // (3 * graph.n))  # the solver holds a few spare vectors
+    return lowest_eigenvectors(graph, count, normalized, limits, monitor)
 
 
-def _prefers_tridiagonal(graph: Graph, normalized: bool) -> bool:
-    if graph.n <= _QUICK_VERTICES or closed_form(graph, normalized):
-        return False
-    return bool(np.bincount(components(graph)).max() >= _DOMINANT_SHARE * graph.n)
+def penalties_to_try(
+    graph: Graph,
+    measured: int,
+    normalized: bool,
+    s_min: float | None = None,
+    s_max: float | None = None,
+    s_step: float = 1,
+) -> Floats:
+    """Return a grid of λ for `measured` values, from large to small. Each end given is a power of two.
+
+    An end that is not given is in units of 1/(the typical weight), so the weights' unit changes no fit.
+
+    >>> from graphs import path
+    >>> np.log2(penalties_to_try(path(9), 9, normalized=False, s_step=5))
+    array([  4.,  -1.,  -6., -11., -16.])
+    """
+    if s_min is not None and s_max is not None:
+        return penalty_grid(s_min, s_max, s_step)
+    low, high = LEAST_EXPONENT, GREATEST_EXPONENT
+    if graph.n > DEFAULT_LIMITS.whole_spectrum:
+        # Reach from a strength that hardly smooths, to one that flattens the longest stretch of the graph.
+        degree = 1 if normalized else max(2 * graph.m / graph.n, 1)
+        low = min(low, -math.ceil(math.log2(16 * measured * degree)))
+        high = max(high, math.ceil(math.log2(1 + hops(graph).max() ** 2 / graph.n)))
+    typical = 1.0
+    if graph.weights is not None and graph.m and not normalized:
+        heaviest = np.zeros(graph.n)
+        np.maximum.at(heaviest, graph.edges.ravel(), np.repeat(graph.weights, 2))
+        light, typical, heavy = np.quantile(heaviest[heaviest > 0], [0.1, 0.5, 0.9], method="lower")
+        low -= min(round(math.log2(heavy / typical)), _MOST_WIDENING)
+        high += min(round(math.log2(typical / light)), _MOST_WIDENING)
+    if s_min is None and s_max is None:
+        return penalty_grid(low, high, s_step) / typical
+    shift = round(math.log2(typical))
+    low, high = np.clip([low - shift, high - shift], -MAX_EXPONENT, MAX_EXPONENT).tolist()
+    if s_min is not None:
+        return penalty_grid(s_min, max(high, s_min), s_step)
+    assert s_max is not None
+    return penalty_grid(min(low, s_max), s_max, s_step)

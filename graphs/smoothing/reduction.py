@@ -5,13 +5,15 @@ f_U = −L_UU⁻¹ L_US f_S. There it equals f_Sᵀ (L_SS − L_SU L_UU⁻¹ L_U
 Laplacian of a weighted graph on S.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats
 from engine.monitor import UNMONITORED, Monitor
 from graphs.laplacian import Laplacian
+from graphs.smoothing.smoother import Coverage
+from graphs.smoothing.solver import RidgeSolver
 
 
 @dataclass(frozen=True)
@@ -23,25 +25,30 @@ class Reduction:
 
 
 def kron_reduction(
-    laplacian: Laplacian, kept: Ints, eliminated: Ints, monitor: Monitor = UNMONITORED
+    laplacian: Laplacian, coverage: Coverage, monitor: Monitor = UNMONITORED, *, by_solves: bool = False
 ) -> Reduction:
-    """Reduce `laplacian` to the `kept` vertices.
+    """Reduce `laplacian` to the measured vertices, by eliminating the predicted ones.
 
-    Together with the `eliminated` ones they make up whole components, each of which has a kept vertex.
+    `by_solves` takes a sparse solve for each measured vertex, and holds no (u, u) array.
 
     >>> from graphs import path
-    >>> reduction = kron_reduction(Laplacian.of(path(3), False), np.array([0, 2]), np.array([1]))
+    >>> coverage = Coverage(component=np.zeros(3, int), has_value=np.array([True, False, True]))
+    >>> reduction = kron_reduction(Laplacian.of(path(3), False), coverage)
     >>> reduction.laplacian.tolist(), reduction.extension.tolist()
     ([[0.5, -0.5], [-0.5, 0.5]], [[0.5, 0.5]])
     """
     from scipy.sparse import coo_array
 
+    kept, eliminated = coverage.measured, coverage.predicted
     upper = coo_array((laplacian.weights, laplacian.edges.T), shape=(laplacian.n, laplacian.n))
     adjacency = (upper + upper.T).tocsr()
-    rows = adjacency[eliminated][:, np.concatenate([eliminated, kept])].toarray()
-    if len(rows):
-        _solve_absorption(rows, monitor)
-    chances = rows[:, len(eliminated) :]
+    if by_solves:
+        chances = _absorption_by_solves(laplacian, coverage, monitor)
+    else:
+        rows = adjacency[eliminated][:, np.concatenate([eliminated, kept])].toarray()
+        if len(rows):
+            _solve_absorption(rows, monitor)
+        chances = rows[:, len(eliminated) :].copy()
 
     kept_rows = adjacency[kept]
     weights = kept_rows[:, eliminated] @ chances
@@ -54,7 +61,21 @@ def kron_reduction(
     # The normalised Laplacian's form is the plain one's, of f/√degree.
     kept_scale = laplacian.scale[kept]
     reduced *= np.outer(kept_scale, kept_scale)
-    return Reduction(reduced, chances * kept_scale / laplacian.scale[eliminated, None])
+    chances *= kept_scale
+    chances /= laplacian.scale[eliminated, None]
+    return Reduction(reduced, chances)
+
+
+def _absorption_by_solves(laplacian: Laplacian, coverage: Coverage, monitor: Monitor) -> Floats:
+    """Return the (u, m) chances that a walk from each predicted vertex first arrives at each measured one."""
+    solver = RidgeSolver(replace(laplacian, normalized=False), coverage.component, coverage.has_value)
+    chances = np.empty((len(coverage.predicted), len(coverage.measured)))
+    for column, vertex in enumerate(coverage.measured):
+        indicator = np.zeros(laplacian.n)
+        indicator[vertex] = 1
+        extension = solver.solve(indicator, 0, monitor.part(column, len(coverage.measured)))
+        chances[:, column] = np.maximum(extension[coverage.predicted], 0)
+    return chances
 
 
 def _solve_absorption(rows: Floats, monitor: Monitor) -> None:

@@ -1,3 +1,5 @@
+import pickle
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -6,10 +8,11 @@ import scipy.linalg
 import graphs
 from engine.errors import InputError
 from engine.limits import Limits
-from graphs.generators.edits import typed_graph
-from graphs.smoothing.choice import spectral_filter
+from graphs.generators.edits import typed_graph, with_added
+from graphs.smoothing.choice import penalties_to_try
 from graphs.smoothing.filters import ideal_gains
 from graphs.smoothing.signals import true_signal
+from graphs.smoothing.truncation import lowest_eigenvectors
 
 
 @pytest.mark.parametrize("laplacian", ["combinatorial", "normalized"])
@@ -72,10 +75,62 @@ def test_a_signal_runs_its_course_in_each_component(name, expected):
 
 
 def test_ideal_gains_share_the_truths_power_within_an_eigenspace():
-    ring = spectral_filter(graphs.ring(4), "ridge", normalized=False, limits=Limits())
+    ring = lowest_eigenvectors(graphs.ring(4), 4, normalized=False, limits=Limits())
     truth = np.array(
         [4.0, 1, -2, 1]
     )  # ⟨u, f⟩² is 4 for the constant, 18 over the next two, and 0 for the last
     powers = ring.powers(truth)
     assert ideal_gains(powers, sigma=2.5) == pytest.approx([4 / 10.25, 9 / 15.25, 9 / 15.25, 0])
     assert ideal_gains(powers, sigma=0).tolist() == [1, 1, 1, 0]
+
+
+def wave_on_a_weighted_ring(unit):
+    rng = np.random.default_rng(0)
+    g = nx.cycle_graph(40)
+    nx.set_edge_attributes(g, {edge: unit * rng.uniform(0.5, 3) for edge in g.edges}, "weight")
+    return g, np.sin(np.arange(40) * np.pi / 20) + rng.normal(0, 0.3, 40)
+
+
+@pytest.mark.parametrize("name", ["ridge", "heat"])
+@pytest.mark.parametrize("unit", [1e6, 1e-6, 3, 1e90])
+def test_the_unit_of_the_weights_does_not_change_the_chosen_fit(unit, name):
+    plain, scaled = (graphs.smooth(*wave_on_a_weighted_ring(each), filter=name) for each in (1, unit))
+    assert scaled == pytest.approx(plain, rel=1e-9)
+    assert scaled.lam * unit == pytest.approx(plain.lam)
+    assert plain.cv_rmse < 0.6 * plain.baseline_rmse
+
+
+def test_one_heavy_edge_does_not_move_the_grid():
+    graph = with_added(graphs.ring(40), "1-20:1e9", weights=True)
+    assert np.log2(penalties_to_try(graph, 40, normalized=False)).tolist() == [*range(4, -17, -1)]
+
+
+def test_the_grid_serves_both_halves_of_a_graph_with_two_scales():
+    graph = typed_graph("1-2-3-4-5 a-b:1024 c-d:1024")
+    assert np.log2(penalties_to_try(graph, 9, normalized=False))[[0, -1]].tolist() == [4, -26]
+
+
+def test_the_grid_of_a_large_graph_runs_from_no_smoothing_to_nearly_the_mean():
+    n = 20_000
+    lams = penalties_to_try(graphs.path(n), n, normalized=False)
+    assert 1 / (1 + n * lams[-1] * 4) > 0.85  # the gain of the roughest eigenvector
+    assert 1 / (1 + n * lams[0] * (np.pi / n) ** 2) < 0.1  # and of the smoothest that varies
+
+
+def test_the_result_carries_the_notes():
+    notes = graphs.smooth(typed_graph("a-b-c d-e f"), {"a": 1, "c": 3, "d": 9, "zed": 4}).notes
+    assert "matching no vertex: 'zed'" in notes[0]
+    assert notes[1].startswith("No prediction for 1 vertex")
+    assert notes[2].endswith("no other in the same component: 'd'.")
+
+
+def test_a_graph_that_does_not_help_gets_a_note():
+    assert "no better than the mean" in graphs.smooth(graphs.ring(8), [1, -1] * 4).notes[-1]
+
+
+def test_the_result_works_as_a_plain_array():
+    result = graphs.smooth(graphs.path(2), [0, 3], lam=0.5)
+    assert type(result - 1) is np.ndarray
+    assert type(result.mean()) is np.float64
+    assert repr(result) == "array([1., 2.])"
+    assert pickle.loads(pickle.dumps(result)).lam == 0.5

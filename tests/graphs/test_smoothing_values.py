@@ -8,8 +8,7 @@ import scipy.linalg
 import graphs
 from engine.limits import Limits
 from graphs.generators.edits import typed_graph
-from graphs.smoothing.measured import measured_smoother
-from graphs.smoothing.validation import validate
+from graphs.smoothing.choice import coverage_of, values_smoother
 
 LAMS = np.array([10, 0.1, 1e-4])
 
@@ -41,8 +40,8 @@ def solved(g, values, strength, normalized):
 
 def validation_of(graph, values, complexities, name="ridge", normalized=False):
     values = np.array(values, float)
-    smoother = measured_smoother(graph, ~np.isnan(values), name, normalized, Limits())
-    return validate(smoother, values, complexities)
+    coverage = coverage_of(graph, ~np.isnan(values), name, Limits())
+    return values_smoother(graph, coverage, name, normalized, Limits()).validate(values, complexities)
 
 
 def as_graph(g):
@@ -66,7 +65,7 @@ def test_predictions_and_leave_one_out_equal_brute_force(seed, normalized):
             solved(g, rest, strength, normalized)[v] for v, rest in zip(measured, hidden, strict=True)
         ]
         errors = values[measured] - left_out
-        assert found.leave_one_out[index] == pytest.approx(np.sqrt(np.nanmean(errors**2)))
+        assert found.cv[index] == pytest.approx(np.sqrt(np.nanmean(errors**2)))
     errors_of_mean = (values[measured] - np.nanmean(hidden, axis=1))[~np.isnan(errors)]
     assert found.baseline == pytest.approx(np.sqrt(np.mean(errors_of_mean**2)))
 
@@ -75,7 +74,7 @@ def test_truncates_leave_one_out_is_that_of_least_squares():
     g = nx.florentine_families_graph()
     y = np.random.default_rng(0).standard_normal(15)
     vectors = np.linalg.eigh(matrix_of(g, normalized=False))[1]
-    found = validation_of(as_graph(g), y, np.array([1, 4, 15]), "truncate").leave_one_out
+    found = validation_of(as_graph(g), y, np.array([1, 4, 15]), "truncate").cv
     for index, k in enumerate((1, 4)):
         fits = [np.linalg.lstsq(np.delete(vectors[:, :k], i, 0), np.delete(y, i))[0] for i in range(15)]
         errors = y - np.sum(vectors[:, :k] * fits, axis=1)
@@ -90,7 +89,7 @@ def test_heat_fills_a_left_out_value_with_one_that_it_leaves_unchanged():
     filled = np.tile(y, (7, 1))
     for _ in range(100):
         np.fill_diagonal(filled, np.diag(filled @ hat))
-    found = validation_of(as_graph(g), y, np.array([0.1]), "heat").leave_one_out
+    found = validation_of(as_graph(g), y, np.array([0.1]), "heat").cv
     assert found == pytest.approx(np.sqrt(np.mean((y - np.diag(filled)) ** 2)))
 
 
@@ -100,7 +99,7 @@ def test_no_penalty_gives_the_harmonic_extension():
     assert graphs.smooth(graphs.path(600), values, lam=0) == pytest.approx(np.arange(1, 601))
     # Each end is predicted by the middle, and the middle by the mean of the ends.
     found = validation_of(graphs.path(3), [0, 1, 4], np.array([0.0]))
-    assert found.leave_one_out == pytest.approx(np.sqrt((1 + 1 + 9) / 3))
+    assert found.cv == pytest.approx(np.sqrt((1 + 1 + 9) / 3))
 
 
 def test_vertices_that_hang_on_a_very_light_edge_are_still_predicted():
@@ -115,9 +114,9 @@ def test_the_units_of_the_values_do_not_change_the_choice(unit):
     plain = validation_of(graphs.path(30), values, lams)
     scaled = validation_of(graphs.path(30), values * unit, lams)
     assert 0 < scaled.best == plain.best < 20
-    assert scaled.leave_one_out / unit == pytest.approx(plain.leave_one_out)
+    assert scaled.cv / unit == pytest.approx(plain.cv)
 
 
 def test_equal_values_have_no_error():
     found = validation_of(graphs.ring(5), [0.1, 0.1, np.nan, 0.1, 0.1], LAMS)
-    assert [*found.leave_one_out, *found.train, found.baseline, found.best] == [0] * 8
+    assert [*found.cv, *found.train, found.baseline, found.best] == [0] * 8

@@ -57,7 +57,7 @@ def test_every_view_of_every_kind_of_graph(name, values, laplacian):
         ("cluster", {"graph": "example", "clusters": 7}, "only 6 vertices"),
         ("cluster", {"graph": "karate", "attribute": "age"}, "Choose from: club"),
         ("cluster", {"graph": "complete", "n": 100_000}, "the limit is"),
-        ("smooth", {"graph": "path", "n": 5001}, "the limit is 5,000"),
+        ("smooth", {"graph": "grid", "n": 1500}, "the limit is 2,000,000"),
         ("smooth", {"s_min": 3, "s_max": 1}, "s[-_]min"),
     ],
 )
@@ -79,7 +79,7 @@ def test_a_classrooms_lower_limits_hold():
         ("spectrum", {"graph": "path", "n": 101}),
         ("spectrum", {"graph": "random", "n": 90}),
         ("spectrum", {"graph": "barbell", "n": 20}),
-        ("smooth", {"graph": "path", "n": 51}),
+        ("smooth", {"graph": "path", "n": 101}),
     ]:
         with pytest.raises(InputError, match="the limit is"):
             run(name, context, **values)

@@ -6,9 +6,13 @@ import pytest
 import scipy.linalg
 
 import graphs
-from graphs.smoothing import choice
+from engine.limits import Limits
+from graphs.smoothing.solver import RidgeSolver
+from graphs.spectral import costs
 from tests.tui.labs.graph_support import picture, run, screen
+from tui import lessons
 from tui.core.context import Context
+from tui.core.policy import Policy
 from tui.labs.smooth import LAB
 
 
@@ -122,7 +126,7 @@ def test_a_wider_grid_is_advised_only_while_the_error_falls():
 
 
 def test_a_large_graph_first_offers_an_estimate_that_says_so(monkeypatch):
-    monkeypatch.setattr(choice, "_QUICK_VERTICES", 1)
+    monkeypatch.setattr(costs, "_QUICK_VERTICES", 1)
     estimates = []
     context = Context()
     context.estimate = lambda compute, slow=False: estimates.append(compute())
@@ -130,6 +134,69 @@ def test_a_large_graph_first_offers_an_estimate_that_says_so(monkeypatch):
     (estimate,) = estimates
     assert any("first estimate" in note for note in estimate.notes)
     assert not any("first estimate" in note for note in exact.notes)
-    assert estimate.table("risk")["bias2"] == pytest.approx(exact.table("risk")["bias2"])
+    assert estimate.table("risk")["bias2"] == pytest.approx(exact.table("risk")["bias2"], rel=0.01)
     views = LAB.views_for(exact.params)
     assert [view.name for view in views if not view.draw(estimate, 0, context).panels] == ["gains"]
+
+
+@pytest.mark.parametrize("kind", ["ridge", "heat"])
+def test_the_eigenvalues_alone_give_the_risk_that_the_eigenvectors_give(kind, monkeypatch):
+    expected = run("smooth", graph="karate", filter=kind).table("risk")
+    monkeypatch.setattr(costs, "_QUICK_VERTICES", 1)
+    for name, column in run("smooth", graph="karate", filter=kind).table("risk").items():
+        assert column == pytest.approx(expected[name], rel=1e-6), name
+
+
+def small_dense_limit():
+    return Context(Policy(limits=Limits(whole_spectrum=10)))
+
+
+def test_past_the_exact_size_the_risk_carries_its_standard_error():
+    context = small_dense_limit()
+    result = run("smooth", context, graph="karate", lam=0.02)
+    summary = result.summary
+    exact = run("smooth", graph="karate", lam=0.02).summary
+    assert 0 < abs(summary["best_test"] - exact["best_test"]) < 3 * summary["best_test_se"]
+    assert any("estimated from 16 random probes" in note for note in result.notes)
+    for view in LAB.views_for(result.params):
+        assert "±" in view.draw(result, 0, Context()).readout["df"]
+
+
+def test_a_change_of_noise_solves_nothing_again(monkeypatch):
+    context = small_dense_limit()
+    first = run("smooth", context, graph="karate", lam=0.02, sigma=1).table("risk")
+    monkeypatch.delattr(RidgeSolver, "solve")
+    second = run("smooth", context, graph="karate", lam=0.02, sigma=2).table("risk")
+    assert second["variance"] == pytest.approx(4 * first["variance"])
+
+
+def test_truncate_on_a_large_graph_says_how_to_try_more_eigenvectors():
+    values = {"graph": "path", "n": 20_000, "filter": "truncate", "signal": "step", "sigma": 0.01}
+    assert "k stops at 101" in run("smooth", **values).notes[0]
+    more = run("smooth", **values, count=150)
+    assert more.summary["best_complexity"] == 150
+    assert "raise count" in more.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("ends", "expected"),
+    [
+        ({}, [-6, -26]),
+        ({"s_min": -8}, [-6, -8]),
+        ({"s_max": 0}, [0, -26]),
+        ({"s_min": 1, "s_max": 2}, [2, 1]),
+    ],
+)
+def test_an_end_of_the_grid_that_is_not_given_follows_the_weights(ends, expected):
+    lams = run("smooth", edges="1-2:1024 2-3:1024", **ends).table("risk")["complexity"]
+    assert np.log2(lams[[0, -1]]).tolist() == expected
+
+
+@pytest.mark.parametrize(("number", "least"), [(1, -16), (2, -16), (3, -26)])
+def test_an_older_lesson_keeps_the_grid_that_it_was_written_for(number, least, tmp_path):
+    file = tmp_path / "old.toml"
+    file.write_text(
+        f'format = {number}\ntitle = "Old"\n[[steps]]\nlab = "smooth"\nparams.edges = "1-2:1024"\n'
+    )
+    (step,) = lessons.open_lesson(str(file), Policy()).steps
+    assert LAB.run(step.state.params, Context()).table("risk")["complexity"][-1] == 2.0**least

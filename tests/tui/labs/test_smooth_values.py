@@ -4,10 +4,13 @@ import pytest
 
 import graphs
 from engine.errors import InputError
+from graphs.classics import classic
+from graphs.smoothing import iterative
 from tests.tui.labs.graph_support import picture, run, screen
 from tests.tui.labs.test_graph_sentences import check, pictures, settings
 from tui.core.context import Context
 from tui.core.policy import Policy
+from tui.labs.smooth import LAB
 from tui.workspace.scene import result_of
 
 
@@ -160,3 +163,30 @@ def test_a_column_of_a_table_of_points_gives_values_and_is_no_coordinate(tmp_pat
     result = run("smooth", graph=str(tmp_path / "sites.csv"), points=True, values="height", lam=0.01)
     expected = graphs.smooth(graphs.from_points(X), heights, lam=0.01)
     assert result.table("signal")["smoothed"] == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize("kind", ["ridge", "heat", "truncate"])
+def test_the_library_chooses_what_the_lab_chooses(kind, values_file):
+    graph = classic("lesmis")
+    values = dict(zip(graph.labels, np.log(graph.degrees).tolist(), strict=True))
+    result = run("smooth", graph="lesmis", filter=kind, values=values_file(values))
+    smoothed = graphs.smooth(graph, values, filter=kind)
+    assert smoothed.lam == result.summary["best_complexity"]
+    assert smoothed.cv_rmse == pytest.approx(result.summary["best_cv_rmse"])
+    assert smoothed == pytest.approx(result.table("signal")["smoothed"])
+
+
+def test_a_large_graph_is_smoothed_and_its_errors_are_marked_as_estimates(values_file, monkeypatch):
+    monkeypatch.setattr(iterative, "_FOLD_BUDGET", 1)  # one fold, as on a far larger graph
+    n = 6000
+    truth = np.sin(np.arange(n) / 200)
+    values = truth + np.random.default_rng(0).normal(0, 0.5, n)
+    values[::3] = np.nan
+    result = run("smooth", graph="path", n=n, values=values_file(dict(enumerate(values, 1))))
+    summary = result.summary
+    assert np.sqrt(np.mean((result.table("signal")["smoothed"] - truth) ** 2)) < 0.1
+    assert abs(summary["best_cv_rmse"] - 0.5) < 3 * summary["best_cv_rmse_se"]
+    assert "hiding 400 of the 4,000 values" in result.notes[0]
+    assert list(result.table("validation")) == ["complexity", "cv_rmse", "cv_rmse_se"]
+    drawn = LAB.view("validation", result.params).draw(result, result.data.best, Context())
+    assert [name for name, text in drawn.readout.items() if "±" in text] == ["CV RMSE", "train RMSE", "df"]

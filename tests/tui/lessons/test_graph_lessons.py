@@ -119,3 +119,10 @@ def test_smoothing():
         step.says("the straight line σ²k/n", holds=np.allclose(variance.y, 0.36 * variance.x / 48))
         rough = step.with_params(signal="rough")
         step.says("the best k keeps them all", holds=rough.summary["best_complexity"] == 48)
+    with claims("smoothing", "heavier-edges") as step:
+        plain = step.with_params(weights=False)
+        ratio = step.result.summary["best_complexity"] / plain.summary["best_complexity"]
+        step.choices_are(ratio == 1 / 8, ratio == 1, ratio == 8)
+        step.says("weighs 8", holds=(step.result.data.chosen.graph.weights == 8).all())
+        fits = (result.table("signal")["smoothed"] for result in (step.result, plain))
+        step.says("the smoothed values are the same", holds=np.allclose(*fits))

@@ -51,7 +51,7 @@ LAB = Lab(
         ),
         View(
             "validation",
-            "Leave-one-out error against complexity",
+            "The error on hidden values against complexity",
             values_views.draw_validation,
             _cursor_axis,
             when=lambda params: bool(params.values),

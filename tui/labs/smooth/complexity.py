@@ -1,30 +1,44 @@
 """A filter's complexities, λ or k: which are tried, and how they are written and drawn."""
 
+import numpy as np
+
 from engine.arrays import Floats, Ints
-from graphs.smoothing.filters import SpectralFilter
+from engine.errors import Caution, Message, Parameter
+from engine.monitor import Monitor
+from graphs.graph import Graph
+from graphs.smoothing.choice import penalties_to_try
+from graphs.smoothing.smoother import Smoother
+from graphs.smoothing.truncation import Truncation
 from tui.charts.model import Axis
 from tui.formatting import number, penalty
-from tui.labs.grid import edge_note, penalties, penalty_axis
+from tui.labs.grid import edge_note, penalty_axis
 from tui.labs.smooth.params import SmoothParams
 
 
-def complexities_tried(params: SmoothParams, graph_filter: SpectralFilter) -> Floats | Ints:
-    """Each λ or k, from the simplest model to the most complex."""
-    return penalties(params) if params.has_penalty else graph_filter.truncation_points
+def complexities_tried(
+    params: SmoothParams, graph: Graph, smoother: Smoother, monitor: Monitor
+) -> Floats | Ints:
+    """Return each λ or k, from the simplest model to the most complex."""
+    if isinstance(smoother, Truncation):
+        return smoother.lowest.truncation_points
+    if params.lam is not None:
+        return np.array([params.lam])
+    grid = len(smoother.coverage.measured), params.normalized, params.s_min, params.s_max, params.s_step
+    return monitor.cached(("penalties", grid), lambda: penalties_to_try(graph, *grid))
 
 
 def complexity_text(params: SmoothParams, complexity: float) -> str:
-    """A λ as a power of two where it is one, or a k."""
+    """Write a λ as a power of two where it is one, or a k."""
     return penalty(complexity) if params.has_penalty else str(complexity)
 
 
 def setting(params: SmoothParams, complexity: float) -> str:
-    """A complexity with its symbol: "k = 3"."""
+    """Write a complexity with its symbol: "k = 3"."""
     return f"{params.complexity_symbol} = {complexity_text(params, complexity)}"
 
 
 def complexity_axis(params: SmoothParams, complexities: Floats | Ints) -> Axis:
-    """The axis of a chart against these complexities."""
+    """Return the axis of a chart against these complexities."""
     if params.has_penalty:
         return penalty_axis(complexities.astype(float))
     is_long = bool(complexities[-1] > 100)
@@ -32,14 +46,19 @@ def complexity_axis(params: SmoothParams, complexities: Floats | Ints) -> Axis:
 
 
 def complexity_labels(params: SmoothParams) -> dict[str, str]:
-    """The words for the summary's and the tables' complexity."""
+    """Return the words for the summary's and the tables' complexity."""
     return {"complexity": params.complexity_symbol, "best_complexity": f"best {params.complexity_symbol}"}
 
 
-def end_notes(params: SmoothParams, errors: Floats, best: int) -> list[str]:
-    """A note if the best complexity is the first or last of those tried."""
+def end_notes(
+    params: SmoothParams, n: int, complexities: Floats | Ints, errors: Floats, best: int
+) -> list[str]:
+    """Return a note if the best complexity is the first or last of those tried, on n vertices."""
     if params.has_penalty:
-        return edge_note(penalties(params), best, errors=errors)
+        return edge_note(complexities.astype(float), best, errors=errors)
+    if best == len(errors) - 1 and complexities[best] < n:
+        fact = "The best k is the largest that was tried, so a better one may lie past it: raise "
+        return [Caution(fact, Parameter("count"), ".")]
     if best == 0:
         return ["The best k is the least there is: it keeps only the eigenvectors of eigenvalue 0."]
     if best == len(errors) - 1:
@@ -47,15 +66,23 @@ def end_notes(params: SmoothParams, errors: Floats, best: int) -> list[str]:
     return []
 
 
-def skipping_notes(params: SmoothParams, complexities: Floats | Ints) -> list[str]:
-    """A note if k does not take every value."""
-    if params.has_penalty or len(complexities) == complexities[-1]:
-        return []
-    return ["A repeated eigenvalue's eigenvectors are kept or dropped together, so k skips some numbers."]
+def skipping_notes(params: SmoothParams, n: int, complexities: Floats | Ints) -> list[str]:
+    """Return notes if k does not take every value up to n."""
+    notes: list[str] = []
+    if params.has_penalty:
+        return notes
+    if complexities[-1] < n and params.count is None:
+        fact = f"The graph is large, so k stops at {complexities[-1]:,}. "
+        notes.append(Message(fact, Parameter("count"), " sets how far it goes."))
+    if len(complexities) < complexities[-1]:
+        notes.append(
+            "A repeated eigenvalue's eigenvectors are kept or dropped together, so k skips some numbers."
+        )
+    return notes
 
 
 def filter_formula(params: SmoothParams, n: int, complexity: float) -> str:
-    """The estimate for a value at each of n vertices, with the numbers put in."""
+    """Write the formula for the estimate when all n vertices have a value, with the numbers put in."""
     strength = number(n * complexity)
     gain = {
         "ridge": f"1/(1 + nλμ) = 1/(1 + {strength} μ), which minimises ‖y − ŷ‖²/2n + λ ŷᵀLŷ/2",

@@ -6,12 +6,14 @@ from typing import Annotated, Self
 import pydantic
 
 from engine.errors import InputError
+from engine.selection.grid import penalty_grid
 from graphs.smoothing.api import SymmetricKind, symmetric_kind
+from graphs.smoothing.choice import GREATEST_EXPONENT, LEAST_EXPONENT
 from graphs.smoothing.filters import FilterName
 from graphs.smoothing.signals import SignalName
 from tui.core.params import Group, ParamInfo, fields
 from tui.labs.graph.params import GRAPH_NAME, LAPLACIAN, SIZE, TYPED_EDGES, GraphParams
-from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
+from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP
 
 SMOOTHING = Group("Signal and filter")
 _ENCODING = fields(GraphParams)["encoding"]
@@ -31,6 +33,12 @@ def _has_penalty(params: "SmoothParams") -> bool:
 
 def _has_grid(params: "SmoothParams") -> bool:
     return params.has_penalty and params.lam is None
+
+
+def _grid_end(info: ParamInfo, exponent: int) -> ParamInfo:
+    """Declare an end of the λ grid, which is at `exponent` on a small graph without weights."""
+    text = f"{info.help.removesuffix('.')}; auto follows the graph's weights and size."
+    return replace(info, help=text, when=_has_grid, start=exponent, format_2_default=exponent)
 
 
 class SmoothParams(GraphParams):
@@ -86,8 +94,21 @@ class SmoothParams(GraphParams):
         ),
     ] = "ridge"
     lam: Annotated[float | None, replace(LAM, when=_has_penalty, group=SMOOTHING)] = None
-    s_min: Annotated[float, replace(S_MIN, when=_has_grid)] = -16
-    s_max: Annotated[float, replace(S_MAX, when=_has_grid)] = 4
+    count: Annotated[
+        int | None,
+        ParamInfo(
+            "The most eigenvectors that truncate may keep; auto is all, or few if the graph is large.",
+            low=1,
+            high=2_000_000,
+            step="round",
+            label="largest k",
+            when=lambda params: not params.has_penalty,
+            group=SMOOTHING,
+            start=50,
+        ),
+    ] = None
+    s_min: Annotated[float | None, _grid_end(S_MIN, LEAST_EXPONENT)] = None
+    s_max: Annotated[float | None, _grid_end(S_MAX, GREATEST_EXPONENT)] = None
     s_step: Annotated[float, replace(S_STEP, when=_has_grid)] = 1
 
     @property
@@ -120,6 +141,6 @@ class SmoothParams(GraphParams):
 
     @pydantic.model_validator(mode="after")
     def _usable_grid(self) -> Self:
-        if self.has_penalty:
-            penalties(self)
+        if _has_grid(self) and self.s_min is not None and self.s_max is not None:
+            penalty_grid(self.s_min, self.s_max, self.s_step)
         return self

@@ -7,11 +7,12 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.errors import Caution
+from engine.phrases import counted
 from engine.risk.terms import Risk
-from graphs.smoothing.choice import spectral_filter
-from graphs.smoothing.filters import SpectralFilter
-from graphs.smoothing.lanczos import LanczosFilter
+from graphs.smoothing.choice import signal_smoother
+from graphs.smoothing.iterative import IterativeSmoother
 from graphs.smoothing.signals import true_signal, with_noise
+from graphs.smoothing.smoother import Fits, Smoother
 from tui.charts.model import Columns
 from tui.core.context import Context
 from tui.core.lab import Result
@@ -24,14 +25,24 @@ from tui.labs.smooth.params import SmoothParams
 
 @dataclass(frozen=True)
 class SignalData:
-    """What the views of a signal draw. It holds the filter, so that the cursor never waits for a solver."""
+    """What the views of a signal draw."""
 
     chosen: ChosenGraph
-    filter: SpectralFilter
     truth: Floats
-    noisy: Floats
-    complexities: Floats | Ints
+    fits: Fits  # of the truth plus noise
     risk: Risk
+    df_se: Floats
+    probes: int  # from which the variance and df are estimated; 0 if they are exact
+
+    @property
+    def complexities(self) -> Floats | Ints:
+        """Each λ or k that was tried."""
+        return self.fits.complexities
+
+    @property
+    def noisy(self) -> Floats:
+        """The truth plus one draw of the noise."""
+        return self.fits.values
 
     @property
     def best(self) -> int:
@@ -39,13 +50,9 @@ class SignalData:
         return self.risk.best
 
     @property
-    def is_estimate(self) -> bool:
+    def is_first_estimate(self) -> bool:
         """Whether this stands in for the exact result, which is still being computed."""
-        return isinstance(self.filter, LanczosFilter)
-
-    def smoothed(self, index: int) -> Floats:
-        """The estimate at the complexity with this index."""
-        return self.filter.apply(self.noisy, self.complexities[index])
+        return isinstance(self.fits.smoother, IterativeSmoother) and self.fits.smoother.is_rough
 
 
 SignalResult = Result[SmoothParams, SignalData]
@@ -57,56 +64,62 @@ def run_signal(params: SmoothParams, context: Context) -> SignalResult:
     result_with = partial(_result, params, chosen, context)
     monitor = context.subtask(key=chosen.key, convert=result_with)
     return result_with(
-        spectral_filter(chosen.graph, params.filter, params.normalized, context.limits, monitor)
+        signal_smoother(
+            chosen.graph, params.filter, params.normalized, context.limits, monitor, count=params.count
+        )
     )
 
 
-def _result(
-    params: SmoothParams, chosen: ChosenGraph, context: Context, graph_filter: SpectralFilter
-) -> SignalResult:
+def _result(params: SmoothParams, chosen: ChosenGraph, context: Context, smoother: Smoother) -> SignalResult:
     graph = chosen.graph
     monitor = chosen.monitor(context)
     truth = monitor.cached(("signal", params.signal), lambda: true_signal(graph, params.signal))
-    complexities = complexities_tried(params, graph_filter)
-    risk = graph_filter.risk(complexities, truth, params.sigma, monitor)
-    data = SignalData(
-        chosen=chosen,
-        filter=graph_filter,
-        truth=truth,
-        noisy=with_noise(truth, params.sigma, params.seed),
-        complexities=complexities,
-        risk=risk,
-    )
+    complexities = complexities_tried(params, graph, smoother, monitor)
+    found = smoother.risk(truth, params.sigma, complexities, monitor)
+    risk = found.risk
+    fits = Fits(smoother, with_noise(truth, params.sigma, params.seed), complexities)
+    data = SignalData(chosen, truth, fits, risk, found.df_se, found.probes)
 
     notes = graph_notes(graph)
     is_flat = np.ptp(risk.test) <= 1e-9 * risk.test.max() + 1e-20
-    if data.is_estimate:
+    if data.is_first_estimate:
         notes.append(Caution("These numbers are a first estimate. The exact ones will replace them."))
-    elif not is_flat:
-        notes += end_notes(params, risk.test, risk.best)
-    notes += skipping_notes(params, complexities)
+    else:
+        notes += [] if is_flat else end_notes(params, graph.n, complexities, risk.test, risk.best)
+        if data.probes:
+            notes.append(
+                "The graph is too large for every eigenvalue, so the variance and df are estimated from "
+                f"{counted(data.probes, 'random probe')}. The bias is exact."
+            )
+    notes += skipping_notes(params, graph.n, complexities)
     return Result(
         params,
         data,
         summary={
             "vertices": graph.n,
             "edges": graph.m,
-            "components": int(graph_filter.multiplicities[0]),
+            **chosen.points_summary,
+            "components": int(smoother.coverage.component.max()) + 1,
             "best_complexity": complexities[risk.best].item(),
             "best_df": float(risk.df[risk.best]),
+            **({"best_df_se": float(data.df_se[risk.best])} if data.probes else {}),
             "best_test": float(risk.test[risk.best]),
+            **({"best_test_se": float(risk.test_se[risk.best])} if data.probes else {}),
         },
-        tables={"risk": partial(risk_table, complexities, risk), "signal": partial(_signal_table, data)},
+        tables={
+            "risk": partial(risk_table, complexities, risk),
+            "signal": partial(_signal_table, data, context),
+        },
         notes=notes,
         credit=chosen.credit,
-        labels=RISK_LABELS | complexity_labels(params),
+        labels=RISK_LABELS | {"best_df_se": "± df", "best_test_se": "± test"} | complexity_labels(params),
     )
 
 
-def _signal_table(data: SignalData) -> Columns:
+def _signal_table(data: SignalData, context: Context) -> Columns:
     return {
         "vertex": data.chosen.graph.labels,
         "truth": data.truth,
         "noisy": data.noisy,
-        "smoothed": data.smoothed(data.best),
+        "smoothed": data.fits.smoothed(data.best, context),
     }

@@ -8,12 +8,13 @@ import numpy as np
 from engine.arrays import Floats
 from engine.phrases import counted
 from graphs.components import hops
-from graphs.smoothing.filters import ideal_gains, kept_share
+from graphs.smoothing.choice import affordable_eigenvectors
+from graphs.smoothing.filters import gains, ideal_gains
 from graphs.smoothing.signals import squared_error
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.formatting import number
+from tui.formatting import number, with_error
 from tui.labs.graph.drawing import is_drawable, network_layer, why_not_drawn
 from tui.labs.risk import (
     NOISE,
@@ -27,18 +28,18 @@ from tui.labs.risk import (
     risk_sum,
 )
 from tui.labs.smooth.complexity import complexity_axis, complexity_text, filter_formula, setting
-from tui.labs.smooth.signal_run import SignalResult
+from tui.labs.smooth.signal_run import SignalData, SignalResult
 
 _ROUNDING_ERROR = 1e-20  # a squared error up to this is 0 but for rounding
 
 
 def draw_graph(result: SignalResult, cursor: int, context: Context) -> Picture:
-    """The three signals on the drawing. A graph too large to draw gets them as curves instead."""
+    """Draw the three signals on the graph. A graph too large to draw gets them as curves instead."""
     data = result.data
     if not is_drawable(data.chosen.graph):
         sentence = f"{why_not_drawn(data.chosen.graph)} These are its signals."
         return replace(draw_fit(result, cursor, context), sentence=sentence)
-    smoothed = data.smoothed(cursor)
+    smoothed = data.fits.smoothed(cursor, context)
     # Every truth lies from −1 to 1, and one scale for all three lets them be compared.
     layer = replace(network_layer(data.chosen, result.params, context), labelled=False, scale=1.0)
     signals = {"truth": data.truth, "noisy": data.noisy, "smoothed": smoothed}
@@ -57,7 +58,7 @@ def draw_graph(result: SignalResult, cursor: int, context: Context) -> Picture:
 
 
 def draw_risk(result: SignalResult, cursor: int, context: Context) -> Picture:
-    """Bias², variance and the errors against complexity."""
+    """Draw bias², variance and the errors against complexity."""
     data = result.data
     params = result.params
     n = data.chosen.graph.n
@@ -69,8 +70,9 @@ def draw_risk(result: SignalResult, cursor: int, context: Context) -> Picture:
     title = f"{params.filter.capitalize()} filter on {data.chosen.name}"
     axis = complexity_axis(params, data.complexities)
     chart = risk_chart(title, axis, data.complexities, data.risk, cursor)
+    errors = "Expected errors" if data.probes else "Exact expected errors"
     explanation = Explanation(
-        what="Exact expected errors, when the noise is drawn again on the same vertices. The formulas are "
+        what=f"{errors}, when the noise is drawn again on the same vertices. The formulas are "
         "those of ridge regression, with the Laplacian's eigenvectors u for the data's singular vectors, and "
         "a gain g for each. What the filter takes from the truth f is bias; what it keeps of the noise is "
         "variance.",
@@ -89,10 +91,10 @@ def draw_risk(result: SignalResult, cursor: int, context: Context) -> Picture:
 
 
 def draw_fit(result: SignalResult, cursor: int, context: Context) -> Picture:
-    """The three signals, with the vertices sorted by their hops from the first."""
+    """Draw the three signals, with the vertices sorted by their hops from the first."""
     data = result.data
     graph = data.chosen.graph
-    smoothed = data.smoothed(cursor)
+    smoothed = data.fits.smoothed(cursor, context)
     distances = data.chosen.monitor(context).cached(("hops",), lambda: hops(graph))
     order = np.argsort(distances, kind="stable")
     x = np.arange(1, graph.n + 1)
@@ -121,17 +123,25 @@ def draw_fit(result: SignalResult, cursor: int, context: Context) -> Picture:
 
 
 def draw_gains(result: SignalResult, cursor: int, context: Context) -> Picture:
-    """The sizes of the truth and the noise in each eigenvector, beside the filter's gain for it."""
+    """Draw the sizes of the truth and the noise in each eigenvector, beside the filter's gain for it."""
     data = result.data
-    if data.is_estimate:
+    if data.is_first_estimate:
         return Picture([], "This view needs the eigenvectors, which are still being found.")
-    context.progress(0, "finding the eigenvectors")
-    sigma = result.params.sigma
-    n = data.chosen.graph.n
-    powers = data.filter.powers(data.truth)
+    params = result.params
+    sigma = params.sigma
+    graph = data.chosen.graph
+    count = None if params.has_penalty else params.count
+    monitor = data.chosen.monitor(context)
+    lowest = affordable_eigenvectors(graph, count, params.normalized, context.limits, monitor)
+    n = len(lowest.eigenvalues)
+    powers = lowest.powers(data.truth)
     sizes = np.sqrt(powers)
-    gains = data.filter.gains(data.complexities[cursor])
     x = np.arange(1, n + 1)
+    complexity = data.complexities[cursor]
+    if params.has_penalty:
+        kept = gains(params.filter, lowest.eigenvalues, graph.n * complexity)
+    else:
+        kept = (x <= complexity).astype(float)
     x_axis = Axis("smooth → rough", log=n > 30, integer=n <= 30)
     above_noise = sizes > sigma * (1 + 1e-9)
     size_layers: list[Layer] = [
@@ -140,7 +150,7 @@ def draw_gains(result: SignalResult, cursor: int, context: Context) -> Picture:
         Rule("noise σ", "y", sigma, colour=VARIANCE),
     ]
     gain_layers: list[Layer] = [
-        Line("filter", x, gains, colour=TEST, style="bold"),
+        Line("filter", x, kept, colour=TEST, style="bold"),
         Points("ideal", x, ideal_gains(powers, sigma), colour=TRAIN),
     ]
     charts = [
@@ -157,13 +167,22 @@ def draw_gains(result: SignalResult, cursor: int, context: Context) -> Picture:
         "risk view.",
     )
     where = f"{above_noise.sum():,} of {counted(n, 'eigenvector')}"
-    kept = f"By sums of squares, the filter keeps {_percent(kept_share(gains, powers))} of the truth"
-    if sigma == 0:
-        sentence = f"There is no noise, and the truth lies in {where}. {kept}."
+    if not lowest.is_complete:
+        where = f"{above_noise.sum():,} of the {n:,} lowest eigenvectors"
+    truth_kept = _percent(_truth_kept(data, cursor, context))
+    keeps = f"By sums of squares, the filter keeps {truth_kept} of the truth"
+    if sigma**2 == 0:
+        sentence = f"There is no noise, and the truth lies in {where}. {keeps}."
     else:
-        noise_kept = _percent(kept_share(gains, np.ones(n)))
-        sentence = f"The truth outweighs the noise in {where}. {kept} and {noise_kept} of the noise."
+        noise_kept = _percent(data.risk.variance[cursor] / sigma**2)
+        sentence = f"The truth outweighs the noise in {where}. {keeps} and {noise_kept} of the noise."
     return Picture(charts, sentence, _readout(result, cursor), explanation)
+
+
+def _truth_kept(data: SignalData, index: int, context: Context) -> float:
+    """Return the share of the truth's sum of squares that the filter keeps."""
+    filtered = data.fits.smoother.apply(data.truth, data.complexities[index], context)
+    return float(filtered @ filtered / (data.truth @ data.truth))
 
 
 def _percent(share: float) -> str:
@@ -180,13 +199,24 @@ def _setting(result: SignalResult, index: int) -> str:
 
 def _readout(result: SignalResult, index: int) -> dict[str, Any]:
     complexity = {result.params.complexity_symbol: _complexity_text(result, index)}
-    return complexity | risk_readout(result.data.risk, index)
+    return complexity | risk_readout(result.data.risk, index) | _estimates(result.data, index)
+
+
+def _estimates(data: SignalData, index: int) -> dict[str, str]:
+    """Return the test error and df with their standard errors, if they are estimated."""
+    if not data.probes:
+        return {}
+    risk = data.risk
+    return {
+        "test": with_error(risk.test[index], risk.test_se[index]),
+        "df": with_error(risk.df[index], data.df_se[index]),
+    }
 
 
 def _signals_picture(
     charts: list[Chart], result: SignalResult, index: int, smoothed: Floats, explanation: Explanation
 ) -> Picture:
-    """Charts of the three signals, with this draw's squared errors in the sentence and the read-out."""
+    """Return the picture of `charts`, with this draw's squared errors in the sentence and the read-out."""
     data = result.data
     risk = data.risk
     before = _error_text(squared_error(data.noisy, data.truth))
@@ -203,12 +233,12 @@ def _signals_picture(
         "smoothed error": after,
         "test": risk.test[index],
         "df": risk.df[index],
-    }
+    } | _estimates(data, index)
     return Picture(charts, sentence, readout, explanation)
 
 
 def _error_text(error: float) -> str:
-    """A squared error, written as 0 if it is only rounding."""
+    """Write a squared error, as 0 if it is only rounding."""
     return number(error if error > _ROUNDING_ERROR else 0)
 
 

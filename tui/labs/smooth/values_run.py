@@ -6,10 +6,9 @@ from functools import partial
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.errors import Caution, Message, Parameter
-from engine.phrases import counted, listed, quoted
-from graphs.smoothing.measured import MeasuredSmoother, measured_smoother
-from graphs.smoothing.validation import Validation, validate
+from graphs.smoothing.choice import coverage_of, values_smoother
+from graphs.smoothing.notes import laplacian_notes, unreached_notes, validation_notes
+from graphs.smoothing.smoother import Coverage, Fits, Validation
 from tui.charts.model import Columns
 from tui.core.context import Context
 from tui.core.lab import Result
@@ -22,9 +21,8 @@ from tui.labs.smooth.values_source import load_values
 _LABELS = {
     "measured": "with a value",
     "best_df": "df at the best",
-    "best_cv_rmse": "LOO RMSE",
+    "best_df_se": "± df",
     "baseline_rmse": "RMSE of the mean",
-    "cv_rmse": "LOO RMSE",
     "noisy": "measured",
     "signal": "values",
 }
@@ -36,98 +34,88 @@ class ValuesData:
 
     chosen: ChosenGraph
     name: str  # of what was measured
-    values: Floats  # (n,), with NaN where there is none
-    smoother: MeasuredSmoother
-    complexities: Floats | Ints
+    fits: Fits
     validation: Validation
 
     @property
+    def complexities(self) -> Floats | Ints:
+        """Each λ or k that was tried."""
+        return self.fits.complexities
+
+    @property
+    def coverage(self) -> Coverage:
+        """Which vertices are measured, and which predicted."""
+        return self.fits.smoother.coverage
+
+    @property
     def best(self) -> int:
-        """The index of the complexity with the least leave-one-out error."""
+        """The index of the complexity with the least error on hidden values."""
         return self.validation.best
 
-    def smoothed(self, index: int) -> Floats:
-        """The smoothed and predicted values at the complexity with this index."""
-        return self.smoother.apply(self.values, self.complexities[index])
+    @property
+    def method(self) -> str:
+        """The short name of the validation: LOO if it is exact, and CV if it comes from folds."""
+        return "CV" if self.validation.held_out else "LOO"
 
 
 ValuesResult = Result[SmoothParams, ValuesData]
 
 
 def run_values(params: SmoothParams, context: Context) -> ValuesResult:
-    """Smooth the values on the chosen graph, and find the leave-one-out error at each complexity."""
+    """Smooth the values on the chosen graph, and find the error on hidden values at each complexity."""
     chosen = choose_graph(params, context)
     graph = chosen.graph
+    limits = context.limits
     source = load_values(params, chosen, context)
     monitor = chosen.monitor(context)
-    has_value = ~np.isnan(source.values)
-    smoother = measured_smoother(graph, has_value, params.filter, params.normalized, context.limits, monitor)
-    complexities = complexities_tried(params, smoother.filter)
-    validation = validate(smoother, source.values, complexities, monitor)
-    data = ValuesData(chosen, source.name, source.values, smoother, complexities, validation)
+    coverage = coverage_of(graph, ~np.isnan(source.values), params.filter, limits)
+    smoother = values_smoother(
+        graph, coverage, params.filter, params.normalized, limits, monitor, count=params.count
+    )
+    complexities = complexities_tried(params, graph, smoother, monitor)
+    validation = smoother.validate(source.values, complexities, monitor)
+    data = ValuesData(chosen, source.name, Fits(smoother, source.values, complexities), validation)
+    errors = validation.at_best()
+    df, df_se = data.fits.df(data.best, monitor)
+
+    notes = [*source.notes, *unreached_notes(graph, coverage), *validation_notes(graph, coverage, validation)]
+    notes += skipping_notes(params, graph.n, complexities)
+    if not validation.is_flat:
+        notes += end_notes(params, graph.n, complexities, validation.cv, data.best)
+    rmse = f"{data.method} RMSE"
+    rmse_labels = {"cv_rmse": rmse, "best_cv_rmse": rmse, "cv_rmse_se": "± RMSE", "best_cv_rmse_se": "± RMSE"}
     return Result(
         params,
         data,
         summary={
             "vertices": graph.n,
             "edges": graph.m,
-            "components": int(smoother.component.max()) + 1,
-            "measured": len(smoother.measured),
-            "predicted": len(smoother.predicted),
+            **chosen.points_summary,
+            "components": int(coverage.component.max()) + 1,
+            "measured": len(coverage.measured),
+            "predicted": len(coverage.predicted),
             "best_complexity": complexities[data.best].item(),
-            "best_df": float(validation.df[data.best]),
-            "best_cv_rmse": _number_or_none(validation.leave_one_out[data.best]),
-            "baseline_rmse": _number_or_none(validation.baseline),
+            "best_df": df,
+            **({"best_df_se": df_se} if validation.held_out else {}),
+            "best_cv_rmse": errors["cv_rmse"],
+            **({"best_cv_rmse_se": errors["cv_rmse_se"]} if validation.held_out else {}),
+            "baseline_rmse": errors["baseline_rmse"],
         },
         tables={
-            "signal": partial(_signal_table, data),
-            "validation": {"complexity": complexities, "cv_rmse": validation.leave_one_out},
+            "signal": partial(_signal_table, data, context),
+            "validation": {
+                "complexity": complexities,
+                "cv_rmse": validation.cv,
+                **({"cv_rmse_se": validation.cv_se} if validation.held_out else {}),
+            },
         },
-        notes=[*source.notes, *_coverage_notes(data), *_choice_notes(params, data), *graph_notes(graph)],
+        notes=[*notes, *laplacian_notes(params.normalized), *graph_notes(graph)],
         credit=chosen.credit,
         main_tables=("signal", "validation"),
-        labels=_LABELS | complexity_labels(params),
+        labels=_LABELS | rmse_labels | complexity_labels(params),
     )
 
 
-def _number_or_none(value: float) -> float | None:
-    return None if np.isnan(value) else float(value)
-
-
-def _signal_table(data: ValuesData) -> Columns:
-    return {"vertex": data.chosen.graph.labels, "noisy": data.values, "smoothed": data.smoothed(data.best)}
-
-
-def _coverage_notes(data: ValuesData) -> list[str]:
-    """Notes on the vertices that cannot be predicted, and on the values that cannot be left out."""
-    smoother = data.smoother
-
-    def named(vertices: Ints) -> str:
-        return listed([quoted(data.chosen.graph.labels[vertex]) for vertex in vertices])
-
-    notes: list[str] = []
-    if len(unreached := smoother.unreached):
-        vertices = counted(len(unreached), "vertex", "vertices")
-        components = counted(len(np.unique(smoother.component[unreached])), "component")
-        notes.append(
-            Caution(f"No prediction for {vertices} in {components} with no value: {named(unreached)}.")
-        )
-    if len(alone := smoother.measured[~smoother.is_validated]):
-        amount = counted(len(alone), "value")
-        notes.append(f"Leave-one-out skips {amount} with no other in the same component: {named(alone)}.")
-    return notes
-
-
-def _choice_notes(params: SmoothParams, data: ValuesData) -> list[str]:
-    """Notes on the chosen complexity, and on a Laplacian that does not leave equal values alone."""
-    errors = data.validation.leave_one_out
-    known = errors[~np.isnan(errors)]
-    notes = skipping_notes(params, data.complexities)
-    if len(known) and np.ptp(known) > 1e-9 * known.max():
-        notes += end_notes(params, errors, data.best)
-    if params.normalized:
-        fact = "The normalised Laplacian pulls values towards a multiple of √degree. "
-        notes.append(
-            Message(fact, Parameter("laplacian", "combinatorial"), " pulls them towards each other.")
-        )
-    return notes
+def _signal_table(data: ValuesData, context: Context) -> Columns:
+    smoothed = data.fits.smoothed(data.best, context)
+    return {"vertex": data.chosen.graph.labels, "noisy": data.fits.values, "smoothed": smoothed}

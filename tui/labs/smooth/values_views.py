@@ -7,10 +7,11 @@ import numpy as np
 
 from engine.phrases import counted
 from graphs.components import hops
+from graphs.smoothing.iterative import FOLDS
 from tui.charts.model import Axis, Chart, Layer, Line, Points
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.formatting import number, shortened
+from tui.formatting import number, shortened, with_error
 from tui.labs.graph.drawing import is_drawable, network_layer, why_not_drawn
 from tui.labs.risk import NOISE, TEST, TRAIN
 from tui.labs.smooth.complexity import complexity_axis, complexity_text, filter_formula, setting
@@ -22,23 +23,23 @@ _NOTHING_TO_LEAVE_OUT = "No component has two values, so none can be left out an
 
 
 def draw_graph(result: ValuesResult, cursor: int, context: Context) -> Picture:
-    """The measured and the smoothed values on the drawing, or as curves if the graph is too large."""
+    """Draw the measured and the smoothed values on the graph, or as curves if the graph is too large."""
     data = result.data
     if not is_drawable(data.chosen.graph):
         sentence = f"{why_not_drawn(data.chosen.graph)} These are its values."
         return replace(draw_fit(result, cursor, context), sentence=sentence)
     # One scale for both drawings lets them be compared.
-    low = float(np.nanmin(data.values))
-    high = float(np.nanmax(data.values))
+    low = float(np.nanmin(data.fits.values))
+    high = float(np.nanmax(data.fits.values))
     layer = replace(
         network_layer(data.chosen, result.params, context),
         centre=(low + high) / 2,
         scale=(high - low) / 2 or abs(high) or 1.0,
     )
-    after = "smoothed and predicted" if len(data.smoother.predicted) else "smoothed"
+    after = "smoothed and predicted" if len(data.coverage.predicted) else "smoothed"
     charts = [
-        Chart(shortened(data.name, _LONGEST_NAME), [replace(layer, values=data.values)], square=True),
-        Chart(after, [replace(layer, values=data.smoothed(cursor))], square=True),
+        Chart(shortened(data.name, _LONGEST_NAME), [replace(layer, values=data.fits.values)], square=True),
+        Chart(after, [replace(layer, values=data.fits.smoothed(cursor, context))], square=True),
     ]
     explanation = Explanation(
         what="Your values, and the same after smoothing. Neighbours are assumed alike, so each value is "
@@ -48,21 +49,21 @@ def draw_graph(result: ValuesResult, cursor: int, context: Context) -> Picture:
         suggestion="Press , to smooth more and . to smooth less. The validation view shows which amount "
         "predicts best.",
     )
-    return Picture(charts, _cursor_sentence(result, cursor), _readout(result, cursor), explanation)
+    return Picture(charts, _cursor_sentence(result, cursor), _readout(result, cursor, context), explanation)
 
 
 def draw_validation(result: ValuesResult, cursor: int, context: Context) -> Picture:
-    """The leave-one-out and training errors against complexity, beside the error of guessing the mean."""
+    """Draw the validation and training errors against complexity, beside that of guessing the mean."""
     data = result.data
     validation = data.validation
     if np.isnan(validation.baseline):
         return Picture([], _NOTHING_TO_LEAVE_OUT)
     x = data.complexities
-    errors = validation.leave_one_out
+    errors = validation.cv
     layers: list[Layer] = [
         Line("guess the mean", x, np.full(len(x), validation.baseline), colour="plain", style="dashed"),
         Line("train", x, validation.train, colour=TRAIN),
-        Line("LOO", x, errors, colour="green", style="bold"),
+        Line(data.method, x, errors, colour="green", style="bold"),
     ]
     if len(x) > 1:
         layers.append(Points("min", x[[data.best]], errors[[data.best]], colour="green", glyph="mark"))
@@ -74,29 +75,34 @@ def draw_validation(result: ValuesResult, cursor: int, context: Context) -> Pict
         y=Axis("RMSE", low=0, high=top if np.nanmax(errors) > top > 0 else None),
         cursor=x[cursor],
     )
+    if validation.held_out:
+        hides = f"CV hides 1 value in {FOLDS} at a time, and predicts those"
+        formula = f"CV RMSE is over {validation.held_out:,} hidden values; ± is its standard error"
+    else:
+        hides = "LOO hides each value in turn, and predicts it"
+        formula = "LOO error at vertex i = (y_i − ŷ_i)/(1 − H_ii), where ŷ = Hy on the vertices with a value"
     explanation = Explanation(
-        what="The root mean squared error (RMSE), in the values' own units. LOO hides each value in turn, "
-        "and predicts it from the others; its minimum chooses the amount of smoothing. train compares the "
+        what=f"The root mean squared error (RMSE), in the values' own units. {hides} "
+        "from the others; its minimum chooses the amount of smoothing. train compares the "
         "smoothed values with those that they were made from, so it rewards smoothing less. The level line "
         "ignores the graph, and guesses the mean of the other values.",
-        formula=f"{_formula(result, cursor)}\n"
-        "LOO error at vertex i = (y_i − ŷ_i)/(1 − H_ii), where ŷ = Hy on the vertices with a value",
+        formula=f"{_formula(result, cursor)}\n{formula}",
         suggestion="Compare the minimum with the level line: the gap is what the edges say about the values.",
     )
-    return Picture([chart], _best_sentence(result), _readout(result, cursor), explanation)
+    return Picture([chart], _best_sentence(result), _readout(result, cursor, context), explanation)
 
 
 def draw_fit(result: ValuesResult, cursor: int, context: Context) -> Picture:
-    """The measured, smoothed and predicted values: along a path, or else from the lowest to the highest."""
+    """Draw the measured, smoothed and predicted values: along a path, or else in ascending order."""
     data = result.data
     graph = data.chosen.graph
-    smoothed = data.smoothed(cursor)
+    smoothed = data.fits.smoothed(cursor, context)
     distances = data.chosen.monitor(context).cached(("hops",), lambda: hops(graph))
     is_path = distances.max() == graph.n - 1
     order = np.argsort(distances if is_path else smoothed, kind="stable")
     order = order[~np.isnan(smoothed[order])]
     x = np.arange(1, len(order) + 1)
-    measured = data.values[order]
+    measured = data.fits.values[order]
     has_value = ~np.isnan(measured)
     layers: list[Layer] = [
         Points("measured", x[has_value], measured[has_value], colour=NOISE),
@@ -117,15 +123,15 @@ def draw_fit(result: ValuesResult, cursor: int, context: Context) -> Picture:
         formula=_formula(result, cursor),
         suggestion="Press . until the curve meets the measured values, and , until it is level.",
     )
-    return Picture([chart], _cursor_sentence(result, cursor), _readout(result, cursor), explanation)
+    return Picture([chart], _cursor_sentence(result, cursor), _readout(result, cursor, context), explanation)
 
 
 def _cursor_sentence(result: ValuesResult, index: int) -> str:
-    """What is predicted, and how well a left-out value is, at the complexity under the cursor."""
+    """Say what is predicted, and how well a left-out value is, at the complexity under the cursor."""
     data = result.data
     validation = data.validation
-    error = validation.leave_one_out[index]
-    predicted = len(data.smoother.predicted)
+    error = validation.cv[index]
+    predicted = len(data.coverage.predicted)
     start = f"Predicted {counted(predicted, 'vertex', 'vertices')} with no value. " if predicted else ""
     if np.isnan(validation.baseline):
         return start + _NOTHING_TO_LEAVE_OUT
@@ -133,24 +139,26 @@ def _cursor_sentence(result: ValuesResult, index: int) -> str:
     if np.isnan(error):
         return f"{at}, some value cannot be predicted from the others, so there is no leave-one-out error."
     return (
-        f"{start}{at}, a left-out value is predicted with RMSE {number(error)}; "
+        f"{start}{at}, a left-out value is predicted with RMSE {with_error(error, validation.cv_se[index])}; "
         f"guessing the mean gives {number(validation.baseline)}."
     )
 
 
 def _best_sentence(result: ValuesResult) -> str:
-    """Where the leave-one-out error is lowest, and whether the graph helps."""
+    """Say where the validation error is lowest, and whether the graph helps."""
     data = result.data
-    errors = data.validation.leave_one_out
+    errors = data.validation.cv
     baseline = data.validation.baseline
     least = errors[data.best]
     at = setting(result.params, data.complexities[data.best])
+    method = "cross-validated" if data.validation.held_out else "leave-one-out"
+    rmse = with_error(least, data.validation.cv_se[data.best])
     if len(errors) == 1:
-        start = f"At {at}, leave-one-out RMSE is {number(least)}."
-    elif np.nanmax(errors) <= least * (1 + _SAME_ERROR):
-        start = f"Leave-one-out RMSE is {number(least)} wherever it is known."
+        start = f"At {at}, {method} RMSE is {rmse}."
+    elif data.validation.is_flat:
+        start = f"{method.capitalize()} RMSE is {rmse} wherever it is known."
     else:
-        start = f"Leave-one-out RMSE is lowest at {at} ({number(least)})."
+        start = f"{method.capitalize()} RMSE is lowest at {at} ({rmse})."
     if least >= baseline * (1 - _SAME_ERROR):
         return f"{start} That is no better than guessing the mean of the other values ({number(baseline)})."
     gain = 1 - least / baseline
@@ -158,19 +166,25 @@ def _best_sentence(result: ValuesResult) -> str:
     return f"{start} That is {share} below the error of guessing the mean ({number(baseline)})."
 
 
-def _readout(result: ValuesResult, index: int) -> dict[str, Any]:
+def _readout(result: ValuesResult, index: int, context: Context) -> dict[str, Any]:
     data = result.data
+    validation = data.validation
+    numbers = {
+        f"{data.method} RMSE": (validation.cv[index], validation.cv_se[index]),
+        "train RMSE": (validation.train[index], validation.train_se[index]),
+        "df": data.fits.df(index, context),
+    }
     return {
         result.params.complexity_symbol: complexity_text(result.params, data.complexities[index]),
-        "LOO RMSE": data.validation.leave_one_out[index],
-        "train RMSE": data.validation.train[index],
-        "df": data.validation.df[index],
+        **{
+            name: with_error(value, error) if error > 0 else value for name, (value, error) in numbers.items()
+        },
     }
 
 
 def _formula(result: ValuesResult, index: int) -> str:
     data = result.data
-    measured = len(data.smoother.measured)
+    measured = len(data.coverage.measured)
     complexity = data.complexities[index]
     if measured == data.chosen.graph.n:
         return filter_formula(result.params, measured, complexity)

@@ -1,0 +1,260 @@
+"""Ridge and heat on a graph that is too large for all its eigenvectors.
+
+The smoothed values and the bias are solved for, and are exact to the solver's tolerance. Two things are
+estimated, each with a standard error:
+
+- the error of predicting a hidden value, from folds of the vertices that have values;
+- the traces behind df and the variance, from random probes z, since zᵀAz has the mean tr A (Hutchinson).
+"""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.errors import Message, Parameter
+from engine.limits import Limits, require
+from engine.monitor import UNMONITORED, Monitor
+from graphs.laplacian import Laplacian
+from graphs.smoothing.exact import risk_from_sums
+from graphs.smoothing.filters import FilterName, gain_sums, gains
+from graphs.smoothing.null_space import NullSpace
+from graphs.smoothing.series import heat_filtered, quadrature_sums
+from graphs.smoothing.smoother import (
+    Coverage,
+    SignalRisk,
+    Smoother,
+    Validation,
+    baseline_error,
+    exact_validation,
+)
+from graphs.smoothing.solver import TOLERANCE, RidgeSolver
+
+FOLDS = 10
+_FOLD_BUDGET = 1_500_000  # vertices plus edges, times the folds that are run
+_FEWEST_HELD_OUT = 100  # values: further folds are run for these, whatever the budget
+_FOLD_ACCURACY = 1e-4  # of a fold's predictions, as a share of their error
+_PROBE_BUDGET = 1_000_000  # vertices plus edges, times the probes
+_MOST_PROBES = 16
+_PROBE_TOLERANCE = 1e-4
+_BIAS_TOLERANCE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class IterativeSmoother(Smoother):
+    """A filter that holds only the sparse Laplacian.
+
+    `spectrum` has the eigenvalues above 0 and their multiplicities, where those are known and every vertex
+    has a value. The traces are then exact. `is_rough` trades accuracy for speed, for a first estimate.
+    """
+
+    name: FilterName
+    laplacian: Laplacian
+    limits: Limits
+    spectrum: tuple[Floats, Ints] | None = None
+    is_rough: bool = False
+
+    def _solver(self) -> RidgeSolver:
+        """Return a new solver. None is kept, because its factor is several times the size of the graph."""
+        return RidgeSolver(self.laplacian, self.coverage.component, self.coverage.has_value)
+
+    @cached_property
+    def _null_space(self) -> NullSpace:
+        """The null space of the Laplacian on the measured vertices."""
+        measured = self.coverage.measured
+        return NullSpace.of(self.coverage.component[measured], self.laplacian.scale[measured])
+
+    @property
+    def _size(self) -> int:
+        """The vertices plus the edges, which the cost of a solve follows."""
+        return self.laplacian.n + len(self.laplacian.edges)
+
+    def apply(self, values: Floats, complexity: float, monitor: Monitor = UNMONITORED) -> Floats:
+        """Return the (n,) `values`, smoothed and predicted. A component that has none stays NaN."""
+        smoothed = self._filtered(self._solver(), values, complexity, monitor.subtask("smoothing"), TOLERANCE)
+        smoothed[self.coverage.unreached] = np.nan
+        return smoothed
+
+    def _filtered(
+        self, solver: RidgeSolver, values: Floats, lam: float, monitor: Monitor, tolerance: float
+    ) -> Floats:
+        strength = float(self.coverage.strengths(lam))
+        if self.name == "ridge":
+            return solver.solve(values, strength, monitor, tolerance=tolerance)
+        # The series would multiply its own error by the mean, which may dwarf the rest of the values.
+        mean = self._null_space.projection(values)
+        (rest,) = heat_filtered(
+            self.laplacian, solver, values - mean, np.array([strength]), monitor, tolerance=tolerance
+        )
+        return np.asarray(mean + rest)
+
+    def df(self, complexity: float, monitor: Monitor = UNMONITORED) -> tuple[float, float]:
+        """Return the trace of the filter's matrix on the measured vertices, and its standard error."""
+        zeros = self._null_space.dimension
+        if self.spectrum is not None:
+            eigenvalues, multiplicities = self.spectrum
+            kept = gains(self.name, eigenvalues, self.coverage.strengths(complexity))
+            return zeros + float(kept @ multiplicities), 0.0
+        measured = self.coverage.measured
+        probes = self._probes()
+        solver = self._solver()
+        sums = np.zeros(2)
+        for index, probe in enumerate(probes):
+            values = np.zeros(self.laplacian.n)
+            values[measured] = probe
+            stage = monitor.part(index, len(probes), "estimating df")
+            image = self._filtered(solver, values, complexity, stage, _PROBE_TOLERANCE / 100)[measured]
+            sums += probe @ image, image @ image
+        trace, trace_of_square = sums / len(probes)
+        return zeros + float(trace), float(self._probe_error(trace, trace_of_square))
+
+    def risk(
+        self, truth: Floats, sigma: float, complexities: Floats | Ints, monitor: Monitor = UNMONITORED
+    ) -> SignalRisk:
+        """Return the risk when every vertex has its `truth` plus noise of standard deviation `sigma`."""
+        strengths = self.coverage.strengths(complexities)
+
+        def sums(vectors: list[Floats], stage: Monitor, tolerance: float) -> Floats:
+            tolerance = 1e-2 if self.is_rough else tolerance
+            found = quadrature_sums(self._solver(), self.name, vectors, strengths, stage, tolerance)
+            return found / len(vectors)
+
+        # Neither the losses nor the traces depend on σ, so a change of the noise reuses both.
+        key = self.name, self.laplacian.normalized, self.is_rough, strengths.tobytes()
+        stage = monitor.subtask("finding the bias", end=1 if self.spectrum else 0.5)
+        losses = monitor.cached(
+            ("squared losses", key, hashlib.sha256(truth.tobytes()).digest()),
+            lambda: sums([truth - self._null_space.projection(truth)], stage, _BIAS_TOLERANCE)[2],
+        )
+        if self.spectrum is not None:
+            traces = gain_sums(self.name, *self.spectrum, strengths)
+            return SignalRisk(risk_from_sums(losses, traces, self._null_space, sigma), np.zeros(len(losses)))
+
+        stage = monitor.subtask("estimating the variance", start=0.5)
+        traces = monitor.cached(("traces", key), lambda: sums(self._probes(), stage, _PROBE_TOLERANCE))
+        risk = risk_from_sums(losses, traces, self._null_space, sigma)
+        to_variance = sigma**2 / len(truth)
+        # The same probes serve every λ. Of two filters one has the greater gain g everywhere, so the squared
+        # difference of their g² is at most the difference of their g⁴.
+        differences = abs(traces - traces[:, [risk.best]])
+        risk = replace(
+            risk,
+            test_se=to_variance * self._probe_error(traces[1], traces[3]),
+            tie_margin=2 * to_variance * self._probe_error(differences[1], differences[3]),
+        )
+        return SignalRisk(risk, self._probe_error(traces[0], traces[1]), self._probe_count)
+
+    @property
+    def _probe_count(self) -> int:
+        return 1 if self.is_rough else min(max(_PROBE_BUDGET // self._size, 1), _MOST_PROBES)
+
+    @property
+    def _dimension(self) -> int:
+        """The number of eigenvalues above 0, on the measured vertices."""
+        return len(self.coverage.measured) - self._null_space.dimension
+
+    def _probes(self) -> list[Floats]:
+        """Return (m,) vectors of length √dimension, in random directions outside the null space."""
+        # This stream differs from that of any seed's noise, which the probes must not depend on.
+        rng = np.random.default_rng(np.random.SeedSequence(0, spawn_key=(1,)))
+        probes = []
+        for draw in rng.standard_normal((self._probe_count, len(self.coverage.measured))):
+            probe = draw - self._null_space.projection(draw)
+            probes.append(probe * math.sqrt(self._dimension / (probe @ probe or 1.0)))
+        return probes
+
+    def _probe_error(self, trace: Floats, trace_of_square: Floats) -> Floats:
+        """Return the standard error of the probes' mean zᵀAz, given tr A and tr A²."""
+        dimension = max(self._dimension, 1)
+        variance = 2 * dimension / (dimension + 2) * (trace_of_square - trace**2 / dimension)
+        return np.sqrt(np.maximum(variance, 0) / self._probe_count)
+
+    def _validate(self, values: Floats, complexities: Floats | Ints, monitor: Monitor) -> Validation:
+        coverage = self.coverage
+        strengths = coverage.strengths(complexities)
+        if not len(coverage.validated):  # each value is alone in its component, and no filter changes it
+            zeros = np.zeros(len(strengths))
+            return exact_validation(values, coverage.validated, zeros, zeros)
+        folds = _folds(coverage)
+        count = max(_FOLD_BUDGET // self._size, math.ceil(_FEWEST_HELD_OUT / len(folds[0])))
+        count = min(count, len(folds))
+        # The training error is averaged over a sample too, so that few rows of each fit are kept.
+        sample = np.random.default_rng(0).permutation(coverage.measured)[: 2 * len(folds[0])]
+        remedy = Message("Raise ", Parameter("s_step"), ".")
+        require(3 * len(folds[0]) * len(strengths), self.limits.cells, "predictions", remedy, "s_step")
+
+        hidden_moments, train_moments = np.zeros((2, 3, len(strengths)))
+        for index, fold in enumerate(folds[:count]):
+            stage = monitor.part(index, count, "predicting hidden values")
+            rows = np.append(fold, np.setdiff1d(sample, fold))
+            for place, fit in self._fits_without(fold, values, strengths, rows, stage):
+                squares = (values[rows] - fit) ** 2
+                hidden_moments[:, place] += _moments(squares[: len(fold)])
+                train_moments[:, place] += _moments(squares[len(fold) :])
+        hidden = np.concatenate(folds[:count])
+        return Validation(
+            *_rmse_with_error(hidden_moments),
+            *_rmse_with_error(train_moments),
+            baseline=baseline_error(values, hidden),
+            held_out=len(hidden),
+        )
+
+    def _fits_without(
+        self, fold: Ints, values: Floats, strengths: Floats, rows: Ints, monitor: Monitor
+    ) -> Iterator[tuple[int, Floats]]:
+        """Yield each strength's index, and the fit at the vertices `rows` when `fold`'s values are hidden."""
+        has_value = self.coverage.has_value.copy()
+        has_value[fold] = False
+        solver = RidgeSolver(self.laplacian, self.coverage.component, has_value)
+        spread = float(np.nanmax(values) - np.nanmin(values)) or 1.0
+
+        def tolerance(fit: Floats) -> float:
+            error = math.sqrt(np.mean((values[fold] - fit[fold]) ** 2))
+            return max(_FOLD_ACCURACY * error / spread, TOLERANCE)
+
+        if self.name == "heat":  # which needs every value, so the hidden ones are interpolated first
+            filled = solver.solve(values, 0, monitor.subtask(end=0))
+            del solver  # and its factor
+            mean = self._null_space.projection(filled)
+            fits = heat_filtered(
+                self.laplacian,
+                self._solver(),
+                filled - mean,
+                strengths,
+                monitor,
+                rows=rows,
+                tolerance=tolerance(filled),
+            )
+            yield from enumerate(fits + mean[rows])
+            return
+        fit = None
+        for step, place in enumerate(np.argsort(strengths).tolist()):
+            accuracy = TOLERANCE if fit is None else tolerance(fit)
+            stage = monitor.part(step, len(strengths))
+            fit = solver.solve(values, strengths[place], stage, start=fit, tolerance=accuracy)
+            yield place, fit[rows]
+
+
+def _folds(coverage: Coverage) -> list[Ints]:
+    """Deal the validated vertices into random folds, none of which has all the values of a component."""
+    shuffled = np.random.default_rng(1).permutation(coverage.validated)
+    by_component = shuffled[np.argsort(coverage.component[shuffled], kind="stable")]
+    return [by_component[start::FOLDS] for start in range(min(FOLDS, len(shuffled)))]
+
+
+def _moments(squares: Floats) -> tuple[float, float, float]:
+    """Return the count of the squared errors, their sum, and the sum of their squares."""
+    return len(squares), float(squares.sum()), float(squares @ squares)
+
+
+def _rmse_with_error(moments: Floats) -> tuple[Floats, Floats]:
+    """Return the RMSE and its standard error, from the (3, complexities) `_moments` of the squared errors."""
+    count, total, total_of_squares = moments
+    mean = total / count
+    variance = np.maximum(total_of_squares / count - mean**2, 0) / np.maximum(count - 1, 1)
+    rmse = np.sqrt(mean)
+    return rmse, np.sqrt(variance) / np.where(rmse > 0, 2 * rmse, 1)
