@@ -165,7 +165,7 @@ def _choice_notes(result: Clustering) -> list[str]:
     elif result.basis == "valleys":
         note = f"K = {k} is at a step in the eigenvalues, and the points thin out between these clusters."
         if result.unweighted_gap is not None:
-            note += " The weights hide groups that touch, so every edge counted equally in finding them."
+            note += " The weights blur that step, so every edge counted equally in finding them."
     elif result.basis == "step":
         return [Caution(f"{no_gap}. K = {k} is at a large step between two eigenvalues.", _SET_CLUSTERS)]
     else:

@@ -7,6 +7,7 @@ from tui.cli.flags import lab_parser
 from tui.core import editing
 from tui.core.params import fields
 from tui.core.state import State, arguments, pinned_from
+from tui.lessons.parsing import parse
 
 LAB = labs.load("cluster")
 FIELD = fields(LAB.params)["standardize"]
@@ -40,3 +41,12 @@ def test_a_pinned_value_comes_back(value):
 
 def test_a_lesson_may_spell_out_auto():
     assert moons("auto").standardize is None
+
+
+@pytest.mark.parametrize("name", ["standardize", "regularize"])
+@pytest.mark.parametrize(("version", "expected"), [(1, False), (2, False), (3, None)])
+def test_a_stored_lesson_keeps_the_default_of_its_format(name, version, expected):
+    text = (
+        f'format = {version}\ntitle = "Moons"\n[[steps]]\nlab = "cluster"\nparams = {{ graph = "moons" }}\n'
+    )
+    assert getattr(parse(text.encode(), "moons.toml").steps[0].state.params, name) is expected

@@ -228,3 +228,19 @@ def test_the_public_point_sets(public_data):
             run("cluster", graph=str(file), points=True, clusters=len(classes)).summary["adjusted_rand"]
         )
     assert len(scores) == 10 and np.mean(scores) >= 0.92
+
+
+@pytest.mark.parametrize("clusters", [None, 4])
+def test_the_gap_view_marks_the_number_of_clouds_that_touch(clusters):
+    drawn = picture("cluster", "gap", graph="blobs", groups=9, n=450, noise=0.3, clusters=clusters)
+    assert drawn.panels[1].layers[0].value == 9.5
+    assert drawn.sentence.endswith("those 9 clusters.")
+
+
+@pytest.mark.parametrize("lab", ["spectrum", "cluster", "smooth"])
+@pytest.mark.parametrize(
+    ("unit", "switch", "expected"), [(1, None, False), (1e4, None, True), (1e4, False, False)]
+)
+def test_the_summary_says_whether_the_columns_were_scaled(table, lab, unit, switch, expected):
+    file = table(a=POINTS[:, 0], b=unit * POINTS[:, 1])
+    assert run(lab, **file, standardize=switch).summary["standardized"] is expected

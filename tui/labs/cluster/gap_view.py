@@ -2,6 +2,7 @@
 
 import numpy as np
 
+import graphs
 from graphs.clustering.eigengap import Eigengap
 from graphs.clustering.embedding import LowestPairs
 from graphs.clustering.result import Clustering
@@ -18,6 +19,7 @@ from tui.labs.graph.wording import eigenvalue_symbol, matrix_name
 _BAR_WIDTH = 0.7
 _USUAL_BARS = 16
 _BARS_PAST_GAP = 5
+_MOST_POINTS_TO_CHOOSE = 10_000  # past this, a K that is given spares the user the search for one
 
 
 def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
@@ -25,9 +27,12 @@ def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
     eigengap = result.data.eigengap
     lowest = eigengap.lowest
     clustering = result.data.clustering
-    second = _second_chart(result)
-    bars = _bar_count(eigengap, clustering.k, is_alone=second is None)
-    charts = [_chart(f"Eigengap of {result.data.chosen.name}", lowest, bars, clustering.k, eigengap.clear)]
+    valleys = _found_by_valleys(result, context)
+    second = _second_chart(result, valleys)
+    marked = (valleys.k,) if valleys else eigengap.clear
+    bars = _bar_count(eigengap, max(clustering.k, valleys.k if valleys else 0), is_alone=second is None)
+    title = f"Eigengap of {result.data.chosen.name}"
+    charts = [_chart(title, lowest, bars, clustering.k, () if valleys and second else marked)]
     what = (
         f"The lowest eigenvalues of {_matrix_name(lowest)}. K loosely joined communities give K low values "
         "and then a jump; without regularising, K separate pieces give K zeros. A gap stands out if it "
@@ -40,15 +45,16 @@ def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
         what += " So are the outlying points."
     if second is not None:
         title, reason = second
-        charts.append(_chart(title, clustering.split.lowest, bars, clustering.k, clear=()))
+        shown = (valleys or clustering).split.lowest
+        charts.append(_chart(title, shown, bars, clustering.k, marked if valleys else ()))
         what += f" {reason}"
 
     readout = clusters_readout(result)
     sentence = formula = _sentence(eigengap, clustering.k)
     suggested = eigengap.suggested
-    if clustering.basis == "valleys":
-        lowest, suggested = clustering.split.lowest, clustering.k
-        sentence = _valleys_sentence(clustering)
+    if valleys:
+        lowest, suggested = valleys.split.lowest, valleys.k
+        sentence = _valleys_sentence(valleys)
     if eigengap.most_compared >= 2:
         low, high = lowest.values[suggested - 1 : suggested + 1]
         gap = f"{_symbol(lowest, suggested + 1)} − {_symbol(lowest, suggested)}"
@@ -63,10 +69,29 @@ def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
     return Picture(charts, sentence, readout, explanation)
 
 
-def _second_chart(result: ClusterResult) -> tuple[str, str] | None:
+def _found_by_valleys(result: ClusterResult, context: Context) -> Clustering | None:
+    """Return the clustering with K chosen, if groups of points that touch overrule the gap.
+
+    A gap between two tiny eigenvalues would otherwise be offered as the number of clusters when K is given.
+    """
+    params, chosen = result.params, result.data.chosen
+    found = result.data.clustering
+    if params.is_point_set and params.clusters is not None and chosen.graph.n <= _MOST_POINTS_TO_CHOOSE:
+        found = graphs.cluster(
+            chosen.graph,
+            regularize=params.regularize_switch,
+            seed=params.seed,
+            laplacian=params.laplacian,
+            limits=context.limits,
+            monitor=chosen.monitor(context),
+        )
+    return found if found.basis == "valleys" else None
+
+
+def _second_chart(result: ClusterResult, valleys: Clustering | None) -> tuple[str, str] | None:
     """Return a title and a reason, if the clusters come from another matrix than the gaps do."""
     clustering = result.data.clustering
-    if clustering.unweighted_gap is not None:
+    if valleys and valleys.unweighted_gap is not None:
         return "Without weights", "Between groups that touch, the weights make the gaps tiny and uneven."
     if not result.params.normalized:
         reason = "Those of L do not choose K, since any vertex of low degree gives L a low eigenvalue."
