@@ -14,6 +14,7 @@ from tui import lessons
 from tui.cli import main
 
 FORMAT_2 = Path(__file__).parents[1] / "lessons" / "fixtures" / "format2"
+ENERGY = "tables/energy/house_data.mat"
 TITLE = "Every key of format 2"
 STEP = 'format = 2\n[[steps]]\nid = "q"\nlab = "tradeoff"\nquestion = "?"\n'
 
@@ -224,3 +225,15 @@ question = "?"
 def test_assign_warns_of_an_answer_on_the_steps_own_screen(both, lines, warns):
     Path("k.toml").write_text(RING + lines)
     assert ("own screen" in both("assign", "k.toml", "--save", "out.toml").err) == warns
+
+
+@pytest.mark.parametrize("name", ["practice-regression", "practice-graphs", "energy-project"])
+def test_a_shipped_set_shows_no_answer_on_its_screen(both, request, tmp_path, monkeypatch, name):
+    if name == "energy-project":
+        monkeypatch.setenv("EIGENLAB_CACHE", str(tmp_path / "cache"))
+        both("data", "get", "energy", "--from", str(request.getfixturevalue("public_data") / ENERGY))
+    text = lessons.shipped()[name].read_text("utf-8")
+    # A prediction hides its result, so only the other steps need to run.
+    steps = [step for step in text.split("[[steps]]") if "predict = true" not in step]
+    Path("k.toml").write_text("[[steps]]".join(steps), "utf-8")
+    assert "own screen" not in both("assign", "k.toml", "--save", "out.toml").err

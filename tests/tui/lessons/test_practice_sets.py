@@ -87,11 +87,13 @@ def test_ridge_gains():
 def test_the_best_penalty():
     lams = 2.0 ** np.arange(-8, 5)
     changes = []  # for each variant and curve, with each doubling of λ
-    for step in each_variant(REGRESSION, "best-penalty"):
+    for step in each_variant(REGRESSION, "ridge-saves"):
         bias2, variance = ridge_risk(step, lams, step["sigma"])
         best = np.argmin(bias2 + variance)
-        step.answer_is(lams[best])
-        step.says("such as 2^-7", holds=1 < best < len(lams) - 1)  # the example is no student's answer
+        noise, n, d = sizes(step)
+        step.answer_is((bias2 + variance)[best] / (noise * d / n))
+        on_screen = float(f"{noise + (bias2 + variance)[best]:.3g}")
+        assert step.question.is_right(f"{(on_screen - noise) / (noise * d / n):.3g}")
         step.says("bias² grows", holds=(np.diff(bias2) > 0).all() and (np.diff(variance) < 0).all())
         risk = step.result.table("risk")  # from the largest λ down
         changes.append([-np.diff(risk[name]) for name in ("train", "bias2", "variance", "test")])
@@ -112,7 +114,7 @@ def test_the_best_penalty():
 
 
 def test_a_small_penalty_gains():
-    step = next(each_variant(REGRESSION, "best-penalty"))
+    step = next(each_variant(REGRESSION, "ridge-saves"))
     bias2, variance = ridge_risk(step, [0, 1e-4, 2e-4], sigma=1)
     saved = variance[0] - variance
     with claims(REGRESSION, "why-bias") as step:
