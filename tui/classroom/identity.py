@@ -1,16 +1,12 @@
-"""Who a student is, and how a name that was typed is matched with one on the roster."""
+"""Who a student is on a class server."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 
 from tui.formatting import printable
 from tui.lessons.attempt import MAX_NAME_LENGTH
+from tui.lessons.names import matching_key, plain_words
 from tui.lessons.variants import student_key
-
-# Letters that are no base letter with an accent, as they are typed on a keyboard that lacks them.
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-_ACCENTS = re.compile("[\u0300-\u036f]")
 
 StudentId = tuple[str, bool]  # a student's key, and whether it is proven
 
@@ -23,15 +19,16 @@ class Student:
     key: str  # under which their records are kept
     is_proven: bool
     password: str = field(default="", repr=False, compare=False)  # their own, at the time of the login
+    enrolled_as: str = field(default="", compare=False)  # see `Enrolment.variant_name`
 
     @classmethod
     def on_roster(cls, name: str, password: str = "") -> "Student":
-        """The student whom the roster lists under this name."""
+        """Return the student who was enrolled under this name, and still has it."""
         return cls(name, matching_key(name), is_proven=True, password=password)
 
     @classmethod
     def unproven(cls, typed: str) -> "Student":
-        """Whoever gave this name in a class without a roster."""
+        """Return whoever gave this name in a class without a roster."""
         name = printable(typed).strip()[:MAX_NAME_LENGTH] or "unnamed"
         return cls(name, student_key(name), is_proven=False)
 
@@ -41,37 +38,52 @@ class Student:
         return self.key, self.is_proven
 
     @property
+    def variant_name(self) -> str:
+        """The name from which their variant of each question is drawn."""
+        return self.enrolled_as or self.name
+
+    @property
     def login(self) -> str:
         """The name to give to ssh."""
-        return login_name(self.name) if self.is_proven else self.name
+        return login_name(self.variant_name) if self.is_proven else self.name
 
 
-def matching_key(name: str) -> str:
-    """The name without its letter case, accents, spaces and punctuation.
+@dataclass(frozen=True)
+class Enrolment:
+    """A student of a roster, as the class's records know them."""
 
-    >>> matching_key("Zoë O'Test"), matching_key(" zoe.otest")
-    ('zoeotest', 'zoeotest')
-    """
-    return "".join(_plain_words(name))
+    # The name under which they were first enrolled. It fixes their key, login and variants, so that
+    # correcting the roster changes none of those.
+    variant_name: str
+    name: str  # as the latest roster has it
+    identifiers: tuple[str, ...]  # their ids and addresses there
+
+    @property
+    def key(self) -> str:
+        """The key under which their password, answers and folder are kept."""
+        return matching_key(self.variant_name)
+
+    @property
+    def listed_name(self) -> str:
+        """The name without the identifier that tells them from a namesake."""
+        name, _, last = self.name.removesuffix(")").rpartition(" (")
+        is_distinction = any(last in (one, one.partition("@")[0]) for one in self.identifiers)
+        return name if name and is_distinction else self.name
+
+    def student(self, password: str = "") -> Student:
+        """Return the student, as logged in with this password."""
+        return Student(self.name, self.key, is_proven=True, password=password, enrolled_as=self.variant_name)
 
 
 def is_plain(name: str) -> bool:
-    """Whether every shell and ssh client takes the name as it is."""
+    """Return whether every shell and ssh client takes the name as it is."""
     return re.fullmatch(r"\w[\w.-]*", name, re.ASCII) is not None
 
 
 def login_name(name: str) -> str:
-    """A spelling of the name that ssh accepts, with the same `matching_key`.
+    """Return a spelling of the name that ssh accepts, with the same `matching_key`.
 
     >>> login_name("Zoë O'Test"), login_name("Student_1")
     ('zoe.otest', 'Student_1')
     """
-    return name if is_plain(name) else ".".join(_plain_words(name))
-
-
-def _plain_words(name: str) -> list[str]:
-    folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", name).casefold())
-    plain = unicodedata.normalize("NFC", _ACCENTS.sub("", folded).translate(_PLAIN_LETTERS))
-    # Marks stay, since many scripts write their vowels with them.
-    words = ("".join(c for c in word if unicodedata.category(c)[0] in "LMN") for word in plain.split())
-    return [word for word in words if word]
+    return name if is_plain(name) else ".".join(plain_words(name))

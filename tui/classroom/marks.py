@@ -1,50 +1,65 @@
-"""Marking the answers that a class server has stored."""
+"""The work that a class server has stored, arranged for marking, and returning the marked sheets."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Mapping, Sequence
 
-from engine.phrases import counted
-from tui.classroom.identity import Student, StudentId
-from tui.lessons.grading import Grades, grade
-from tui.lessons.history import Event
-from tui.lessons.marking import Evaluate
-from tui.lessons.rule import standing
+from tui.classroom.identity import Enrolment, Student
+from tui.classroom.store.records import Records
+from tui.lessons.grading import Work
+from tui.lessons.history import Event, Notice
+from tui.lessons.names import person_key
 from tui.lessons.schema import Lesson
+from tui.lessons.sheet import Sheet
+from tui.lessons.submissions import merged_histories
 
 
-def grade_stored(
-    key: Lesson, stored: Sequence[tuple[Student, list[Event]]], roster: Iterable[str], evaluate: Evaluate
-) -> tuple[Grades, list[bool]]:
-    """The grades of answers that are given oldest first, and whether each row's name is proven.
+def stored_works(
+    records: Records, title: str, known: Mapping[str, Enrolment], absentees: Sequence[str] = ()
+) -> tuple[dict[Student, Work], list[str]]:
+    """Return each student's work at the lesson with this title, and notes on names that were merged.
 
-    Each name on the `roster` has a row, with or without answers. An answer is marked in the variant that the
-    student saw, even if their name has been respelt since.
+    known: the students of a roster by their key, whose names and identifiers are used.
+    absentees: the keys, among those, of students who get a Work even if they have answered nothing.
     """
-    by_student: dict[StudentId, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
-    latest: dict[StudentId, Student] = {}
-    for student, history in stored:
-        latest[student.id] = student
-        for id in {event.id for event in history}:
-            if answer := standing([event for event in history if event.id == id], key.due_time).counted:
-                by_student[student.id][answer.student][id] = answer.text
-        by_student[student.id].setdefault(student.name, {})
-    for student in map(Student.on_roster, roster):
-        if student.id not in latest:
-            by_student[student.id][student.name] = {}
-            latest[student.id] = student
-    proven_names = {student.name for student in latest.values() if student.is_proven}
+    proven: dict[str, tuple[Student, list[Event]]] = {key: (known[key].student(), []) for key in absentees}
+    spellings: dict[str, list[tuple[Student, list[Event]]]] = {}
+    for student, history in records.histories(title):
+        if not student.is_proven:
+            spellings.setdefault(person_key(student.name), []).append((student, history))
+        else:
+            proven[student.key] = known[student.key].student() if student.key in known else student, history
+    works: dict[Student, Work] = {}
+    for key, (student, history) in proven.items():
+        listed = known.get(key) or Enrolment(student.name, student.name, ())
+        is_name_taken = any(work.name == student.name for work in works.values())
+        name = f"{student.name} ({student.login})" if is_name_taken else student.name
+        works[student] = Work(name, history, listed.listed_name, student.variant_name, listed.identifiers)
+    proven_names = {person_key(work.listed_name) for work in works.values()}
+    notes = []
+    for person, own in spellings.items():
+        student = own[-1][0]
+        # Anyone can give any name without a roster, so this work never counts as a proven student's.
+        name = student.name + (" (unproven)" if person in proven_names else "")
+        works[student] = Work(name, merged_histories([history for _, history in own]), name, student.name)
+        if len(own) > 1:
+            notes.append(f"{' and '.join(repr(each.name) for each, _ in own)} are graded as one student.")
+    return dict(sorted(works.items(), key=lambda item: item[0].id)), notes
 
-    marks = {}
-    notes: list[str] = []
-    students = sorted(latest.values(), key=lambda student: student.id)
-    for student in students:
-        by_spelling = grade(key, by_student[student.id], evaluate)
-        notes += by_spelling.notes
-        is_namesake = not student.is_proven and student.name in proven_names
-        marks[student.name + (" (unproven)" if is_namesake else "")] = [
-            next((mark for mark in of_question if mark.answer is not None), of_question[0])
-            for of_question in zip(*by_spelling.marks.values(), strict=True)
-        ]
-    if unproven := sum(not student.is_proven for student in students):
-        notes.append(f"Unproven: {counted(unproven, 'name')}. Without --roster, anyone can give any name.")
-    return Grades(key, marks, notes), [student.is_proven for student in students]
+
+def return_sheets(records: Records, key: Lesson, sheets: Mapping[Student, Sheet]) -> bool:
+    """Store each student's sheet, and return whether the lesson is now closed to the whole class.
+
+    A sheet gives right answers away, so its reader's later answers are late. Everyone else's are too, unless
+    the lesson's due time is still to come.
+    """
+    is_closed = key.due_time is None or key.due_time <= time.time()
+    with records.transaction():
+        for student, sheet in sheets.items():
+            records.set_sheet(student, key.title, sheet.model_dump_json())
+            told = [item.id for item in sheet.items if item.answer is not None]
+            records.add_events(key.title, student, [Notice(kind="told", id=id) for id in told])
+        if is_closed:
+            records.add_events(
+                key.title, None, [Notice(kind="revealed", id=step.id) for step in key.questions]
+            )
+    return is_closed

@@ -1,68 +1,73 @@
-"""`eigenlab class`: passwords, attendance, grades and files, whether or not the server is running."""
+"""`eigenlab class`: passwords, attendance, marking and files, whether or not the server is running."""
 
 import contextlib
-import filecmp
-import os
-import re
-import shutil
 import time
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from engine.errors import InputError
 from engine.phrases import counted, listed, quoted
 from tui import lessons
 from tui.charts.model import Columns
-from tui.classroom.identity import login_name, matching_key
-from tui.classroom.marks import grade_stored
-from tui.classroom.roster import read_roster
-from tui.classroom.store.folders import files_in, folder_of
+from tui.classroom import collecting
+from tui.classroom.enrolment import ClassList, class_list, enrol
+from tui.classroom.identity import Student
+from tui.classroom.marks import return_sheets, stored_works
+from tui.classroom.roster import Roster, read_roster
 from tui.classroom.store.records import Records
+from tui.cli import grade
 from tui.cli.classroom import add_roster, add_state
 from tui.cli.flags import Parser
-from tui.cli.grade import add_output_flags, print_grades
-from tui.cli.progress import with_progress
 from tui.cli.remarks import remark
 from tui.core.policy import Policy
 from tui.export.data import table_csv
-from tui.workspace.scene import evaluator
+from tui.lessons.grading import Work
+from tui.lessons.schema import Lesson
 
 ABOUT = {
     "codes": "Print each student's login and password, as CSV.",
     "attendance": "Print who was there on each day, as CSV.",
-    "grades": "Mark the stored answers to a lesson.",
+    "grades": "Print the marks of the stored answers to a lesson.",
+    "mark": "Mark the written answers, one question at a time and without names.",
+    "return": "Let each student read their own marked sheet in the app.",
     "collect": "Copy each student's files into a subfolder of their name.",
 }
 
 
-def class_records(words: Sequence[str], policy: Policy) -> None:
-    """Carry out the `eigenlab class` command in the words."""
+def class_records(words: Sequence[str], policy: Policy) -> int:
+    """Carry out the `eigenlab class` command in the words, and return the exit status."""
     lines = "\n".join(f"  eigenlab class {name:12}{about}" for name, about in ABOUT.items())
     if not words or words[0] in ("-h", "--help"):
         print(f"What a class server has kept in its --state folder.\n\n{lines}")
-        return
+        return 0
     what, *rest = words
     if what not in ABOUT:
         raise InputError(f"eigenlab class has no {quoted(what)}. It has: {', '.join(ABOUT)}.")
     parser = Parser(f"eigenlab class {what}", ABOUT[what])
     add_state(parser)
     if what == "codes":
-        add_roster(parser, "The students' names.", required=True)
+        add_roster(parser, "A list of names, or a course system's export.", required=True)
         parser.add_argument("--reset", metavar="NAME", help="Give this student a new password first.")
         _print_codes(parser.parse_args(rest))
     elif what == "attendance":
         _print_attendance(parser.parse_args(rest).state)
     elif what == "grades":
-        parser.add_argument("key", metavar="KEY.toml", help="The lesson with its answers, or a shipped one.")
-        add_roster(parser, "Give each of these students a row, even one who answered nothing.")
-        add_output_flags(parser)
+        grade.add_marking_flags(parser)
+        grade.add_output_flags(parser)
         _print_grades(parser.parse_args(rest), policy)
+    elif what == "mark":
+        grade.add_marking_flags(parser, marks_required=True)
+        return _mark(parser.parse_args(rest), policy)
+    elif what == "return":
+        grade.add_marking_flags(parser)
+        _return(parser.parse_args(rest), policy)
     else:
         parser.add_argument("folder", metavar="FOLDER", help="Where the copies go.")
         options = parser.parse_args(rest)
-        _collect(options.state, Path(os.path.expanduser(options.folder)))
+        with _opened(options.state) as records:
+            remark(*collecting.collect(options.state, records, Path(options.folder).expanduser()))
+    return 0
 
 
 @contextlib.contextmanager
@@ -71,28 +76,60 @@ def _opened(state: Path, create: bool = False) -> Iterator[Records]:
         yield records
 
 
+def _without_doubts(students: ClassList) -> ClassList:
+    if students.doubts:
+        raise InputError(students.doubts[0])
+    return students
+
+
 def _print_codes(options: Namespace) -> None:
     roster = read_roster(options.roster)
-    reset = [] if options.reset is None else [matching_key(options.reset)]
-    if reset and reset[0] not in roster.names:
-        raise InputError(f"{quoted(options.reset)} is not in {options.roster}. Give a name from there.")
-    with _opened(options.state, create=True) as records, records.transaction():
-        records.issue_passwords(reset, replace=True)
-        records.issue_passwords(roster.names)
+    notes = list(roster.notes)
+    with _opened(options.state, create=options.reset is None) as records, records.transaction():
+        had_password = records.passwords().keys()
+        students = _without_doubts(enrol(roster, records))
+        if options.reset is not None:
+            notes.append(_reset_password(options, students, records))
+        elif not had_password:
+            notes.append(f"These are the first passwords in {options.state}. Give `serve` the same --state.")
+        else:
+            new = [student.name for key, student in students.students.items() if key not in had_password]
+            gone = [student.name for student in records.enrolments() if student.key not in students.students]
+            if new and gone:
+                notes.append(
+                    f"New on the roster: {listed(new)}. No longer on it: {listed(gone)}. A renamed "
+                    "student keeps their work only if the roster has the same id or address for both names."
+                )
+        records.issue_passwords(students.students)
         passwords = records.passwords()
-    names = list(roster.names.values())
     table = {
-        "student": names,
-        "login": list(map(login_name, names)),
-        "password": [passwords[key] for key in roster.names],
+        "student": [student.name for student in students.students.values()],
+        "login": [student.student().login for student in students.students.values()],
+        "password": [passwords[key] for key in students.students],
     }
     print(table_csv(table), end="", flush=True)
-    remark(*roster.notes, *(f"{roster.names[key]} has a new password." for key in reset))
+    remark(*notes)
+
+
+def _reset_password(options: Namespace, students: ClassList, records: Records) -> str:
+    """Replace the password of the student whom --reset names, and return a note that says so."""
+    student = students.find(options.reset)
+    if student is None:
+        raise InputError(
+            f"{quoted(options.reset)} is not in {options.roster}, or fits several students. Give their login."
+        )
+    if student.key not in records.passwords():
+        raise InputError(
+            f"{student.name} has no password in {options.state}, so nothing was reset. "
+            "Give the --state of `eigenlab serve`, or for a new student leave out --reset."
+        )
+    records.issue_passwords([student.key], replace=True)
+    return f"{student.name} has a new password, in the class whose --state is {options.state}."
 
 
 def _print_attendance(state: Path) -> None:
     with _opened(state) as records:
-        days = records.attendance()
+        days = collecting.attendance(state, records)
 
     def clock(when: float) -> str:
         return time.strftime("%H:%M:%S", time.localtime(when))
@@ -103,76 +140,78 @@ def _print_attendance(state: Path) -> None:
         "first_seen": [clock(day.first) for day in days],
         "last_seen": [clock(day.last) for day in days],
         "visits": [day.visits for day in days],
-        "identity": [_identity(day.student.is_proven) for day in days],
+        "identity": [_identity(day.student) for day in days],
     }
     print(table_csv(table), end="")
 
 
-def _identity(is_proven: bool) -> str:
-    return "roster" if is_proven else "unproven"
+def _identity(student: Student) -> str:
+    return "roster" if student.is_proven else "unproven"
 
 
-def _print_grades(options: Namespace, policy: Policy) -> None:
-    key = lessons.open_with_questions(options.key, policy)
+def _stored(
+    key: Lesson, options: Namespace, export: Roster | None = None
+) -> tuple[dict[Student, Work], list[str]]:
+    """Return each student's stored work at the key's lesson, and the notes on it, which are printed too."""
     roster = None if options.roster is None else read_roster(options.roster)
-    names = [] if roster is None else list(roster.names.values())
     with _opened(options.state) as records:
-        stored = records.histories(key.title)
+        enrolled = {student.key: student for student in records.enrolments()}
+        # An export can name the students of a class whose records are from before enrolments were kept.
+        exported = class_list(export, records).students if export else {}
+        listed_now = _without_doubts(class_list(roster, records)).students if roster else {}
+        works, notes = stored_works(records, key.title, exported | enrolled | listed_now, list(listed_now))
         titles = records.lessons()
-        silent = records.passwords().keys() - {student.key for student, _ in stored if student.is_proven}
-    grades, proven = with_progress(
-        lambda context: grade_stored(key, stored, names, evaluator(context)), policy
-    )
-    notes = list(grades.notes)
-    if not stored:
+        silent = records.passwords().keys() - {student.key for student in works if student.is_proven}
+    if not any(work.answers for work in works.values()):
         others = f" There are answers to {listed(list(map(quoted, titles)), most=10)}." if titles else ""
         notes.append(f"Nobody has answered {quoted(key.title)}.{others}")
+        if export is not None:  # whose column would be all zeros
+            raise InputError(notes[-1])
+    if unproven := sum(not student.is_proven for student in works):
+        notes.append(f"Unproven: {counted(unproven, 'name')}. Without --roster, anyone can give any name.")
     if roster is not None:
         notes += roster.notes
-    elif silent:
+    elif silent and export is None:
         notes.append(
             f"{counted(len(silent), 'student')} with a password answered nothing. "
             "For a row of zeros each, add: --roster FILE"
         )
-    grades = replace(grades, notes=notes)
-    identities = {} if all(proven) else {"identity": list(map(_identity, proven))}
-    print_grades(grades, options.format, options.table, further_columns=identities)
+    remark(*notes)
+    return works, notes
 
 
-def _collect(state: Path, target: Path) -> None:
-    """Copy the files. One that is in the way with other content, perhaps the teacher's marking, is kept."""
-    with _opened(state) as records:
-        names = {day.student.key: day.student.name for day in records.attendance() if day.student.is_proven}
-    copied = 0
-    students = 0
-    notes = []
-    try:
-        target.mkdir(parents=True, exist_ok=True)
-        for key, name in names.items():
-            source = folder_of(state, key)
-            files = files_in(source)
-            students += bool(files)
-            # No two names share a subfolder, since they differ in their letters or digits.
-            subfolder = target / re.sub(r"^\.|[/\\]", "_", name)
-            for file in files:
-                subfolder.mkdir(exist_ok=True)
-                copy = _free_path(source / file, subfolder)
-                if copy.name != file:
-                    notes.append(
-                        f"{subfolder / file} differs and is kept. The student's file is {copy.name}."
-                    )
-                shutil.copy2(source / file, copy)
-                copied += 1
-    except OSError as error:
-        raise InputError(f"Cannot collect into {target}: {error.strerror}. Choose another folder.") from None
-    remark(*notes, f"Collected {counted(copied, 'file')} of {counted(students, 'student')} in {target}.")
+def _print_grades(options: Namespace, policy: Policy) -> None:
+    key = lessons.open_with_questions(options.key, policy)
+    export = grade.read_export(options)
+    works, notes = _stored(key, options, export)
+    are_proven = all(student.is_proven for student in works)
+    identities = {} if are_proven else {"identity": list(map(_identity, works))}
+    grade.print_grades(key, list(works.values()), options, policy, export, notes, identities)
 
 
-def _free_path(source: Path, folder: Path) -> Path:
-    """The first of NAME, NAME (2), … in the folder that is free, or holds this very content."""
-    path = folder / source.name
-    number = 1
-    while os.path.lexists(path) and not (path.is_file() and filecmp.cmp(source, path, shallow=False)):
-        number += 1
-        path = folder / f"{source.stem} ({number}){source.suffix}"
-    return path
+def _mark(options: Namespace, policy: Policy) -> int:
+    key = lessons.open_with_questions(options.key, policy)
+    works, _ = _stored(key, options)
+    return grade.mark_on_screen(key, list(works.values()), options, policy)
+
+
+def _return(options: Namespace, policy: Policy) -> None:
+    key = lessons.open_with_questions(options.key, policy)
+    works, _ = _stored(key, options)
+    if not any(student.is_proven and work.answers for student, work in works.items()):
+        raise InputError(
+            "Nothing was returned: no student on a roster has answered, and anyone could read the sheet "
+            "of an unproven name. To send sheets yourself, use: eigenlab class grades KEY --feedback FOLDER"
+        )
+    grades, sheets = grade.graded(key, list(works.values()), options, policy, with_sheets=True)
+    own = {student: sheet for student, sheet in zip(works, sheets, strict=True) if student.is_proven}
+    with _opened(options.state) as records:
+        is_closed = return_sheets(records, key, own)
+    remark(
+        *grades.notes,
+        *grade.unmarked_notes(grades),
+        f"Returned {counted(len(own), 'sheet')}. Students press l in the app to read theirs.",
+        "Any further answer is late."
+        if is_closed
+        else "Questions not yet answered stay open until they are due.",
+    )

@@ -24,12 +24,13 @@ usage:
   eigenlab lessons [NAME]           list the shipped lessons, or copy one out
   eigenlab answer LESSON ID=VALUE   answer a lesson's questions without the app
   eigenlab assign KEY.toml          write a handout: the lesson without its answers
-  eigenlab grade KEY.toml ANSWERS   mark the students' answers files
+  eigenlab grade KEY.toml ANSWERS   work out the marks of the students' answers files
+  eigenlab mark KEY.toml ANSWERS    mark their written answers on a screen
   eigenlab check TASK FILE          check your own script or notebook against the engine
   eigenlab data list | get NAME...  see or fetch the named data sets
   eigenlab serve                    serve a class over SSH, or to browsers
   eigenlab present [LAB ...]        open the app for that class to follow
-  eigenlab class WHAT               that class's passwords, attendance, grades or files
+  eigenlab class WHAT               that class's passwords, attendance, marks or files
   eigenlab --help | --version
 
 labs:
@@ -101,10 +102,14 @@ def _dispatch(words: list[str], policy: Policy) -> int:
             from tui.cli.grade import grade
 
             grade(rest, policy)
+        case ["mark", *rest]:
+            from tui.cli.grade import mark
+
+            return mark(rest, policy)
         case ["class", *rest]:
             from tui.cli.class_records import class_records
 
-            class_records(rest, policy)
+            return class_records(rest, policy)
         case ["data", *rest]:
             from tui.cli.data import data
 

@@ -1,80 +1,188 @@
-"""`eigenlab grade`: mark answers files against the key."""
+"""`eigenlab grade` and `eigenlab mark`, and all that `class grades` and `class mark` share with them."""
 
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from engine.errors import InputError
 from engine.phrases import counted
 from tui import lessons
 from tui.charts.model import Columns
+from tui.classroom.gradebook import Total, filled_export
+from tui.classroom.roster import Roster, read_roster
+from tui.cli.classroom import add_roster
 from tui.cli.flags import Parser
 from tui.cli.progress import with_progress
 from tui.cli.remarks import remark
+from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.export.data import JsonTable, json_line, table_csv
-from tui.lessons import grading
-from tui.lessons.grading import Grades
+from tui.export.marks_file import read_marks, save_mark, start_marks
+from tui.export.sheet import write_sheets
+from tui.lessons import grading, submissions
+from tui.lessons.grading import Grades, Work
+from tui.lessons.schema import Lesson
+from tui.lessons.sheet import Sheet, sheet_of
 from tui.workspace.scene import evaluator
 
 
 def grade(words: Sequence[str], policy: Policy) -> None:
     """Print the marks of every answers file that can be read, and say which cannot."""
     parser = Parser("eigenlab grade", "Work out every student's marks from the key.")
-    parser.add_argument("key", metavar="KEY.toml", help="The lesson with its answers, or a shipped one.")
-    parser.add_argument("answers", nargs="+", metavar="ANSWERS", help="Answers files, or folders of them.")
+    add_marking_flags(parser)
     add_output_flags(parser)
-    options = parser.parse_intermixed_args(words)
+    options = _parse_with_files(parser, words)
     key = lessons.open_with_questions(options.key, policy)
-    submissions, notes = grading.collect(options.answers, key)
+    export = read_export(options)
+    roster = read_roster(options.roster) if options.roster else export
+    works, notes = _handed_in(key, options.answers, roster)
+    print_grades(key, works, options, policy, export, earlier_notes=notes)
+
+
+def mark(words: Sequence[str], policy: Policy) -> int:
+    """Open the marking screen on some answers files, and return the exit status."""
+    parser = Parser("eigenlab mark", "Mark the written answers, one question at a time and without names.")
+    add_marking_flags(parser, marks_required=True)
+    options = _parse_with_files(parser, words)
+    key = lessons.open_with_questions(options.key, policy)
+    works, _ = _handed_in(key, options.answers, read_roster(options.roster) if options.roster else None)
+    return mark_on_screen(key, works, options, policy)
+
+
+def _parse_with_files(parser: Parser, words: Sequence[str]) -> Namespace:
+    parser.add_argument("answers", nargs="+", metavar="ANSWERS", help="Answers files, or folders of them.")
+    return parser.parse_intermixed_args(words)
+
+
+def _handed_in(key: Lesson, names: Sequence[str], roster: Roster | None) -> tuple[list[Work], list[str]]:
+    """Return the work in these files and folders, and the notes on them, which are printed too."""
+    works, notes = submissions.collect(names, key, roster.entries if roster else ())
+    notes = [*(roster.notes if roster else ()), *notes]
     remark(*notes)
-    if not submissions:
-        raise InputError(f"There are no answers to {key.title!r} in {', '.join(options.answers[:5])}.")
-    answers = {submission.student: submission.answers for submission in submissions}
-    grades = with_progress(lambda context: grading.grade(key, answers, evaluator(context)), policy)
-    print_grades(grades, options.format, options.table, earlier_notes=notes)
+    if not works or (roster and not any(work.answers for work in works)):
+        raise InputError(f"There are no answers to {key.title!r} in {', '.join(names[:5])}.")
+    return works, notes
+
+
+def add_marking_flags(parser: Parser, marks_required: bool = False) -> None:
+    """Add the key, and the flags that decide the marks."""
+    flag = parser.add_argument
+    flag("key", metavar="KEY.toml", help="The lesson with its answers, or a shipped one.")
+    add_roster(parser, "The class. Each student on it gets a row, even one who answered nothing.")
+    about = "Your own points and comments, as CSV with the columns student, id, points and comment."
+    flag("--marks", metavar="FILE", required=marks_required, help=about)
+    flag("--count-late", action="store_true", help="Give late answers their points too.")
 
 
 def add_output_flags(parser: ArgumentParser) -> None:
-    """Add --format and --table."""
-    parser.add_argument(
-        "--format", choices=("csv", "json"), type=str.lower, default="csv", help="Default: csv."
-    )
-    parser.add_argument(
-        "--table",
-        choices=grading.TABLES,
-        type=str.lower,
-        default=grading.TABLES[0],
-        help="For CSV: the gradebook (default), what is left to mark, each question, or every answer.",
-    )
+    """Add the flags that say what to print or write."""
+    flag = parser.add_argument
+    flag("--format", choices=("csv", "json"), type=str.lower, default="csv", help="Default: csv.")
+    about = "For CSV: the gradebook (default), what is left to mark, each question, or every answer."
+    flag("--table", choices=grading.TABLES, type=str.lower, default=grading.TABLES[0], help=about)
+    flag("--feedback", metavar="FOLDER", help="Also write a marked sheet for each student there, as HTML.")
+    about = "Print this export of a course system again, with the totals in a column named by the title."
+    flag("--gradebook", metavar="EXPORT.csv", help=about)
+
+
+def read_export(options: Namespace) -> Roster | None:
+    """Read the file that --gradebook names, if it is given."""
+    if options.gradebook is None:
+        return None
+    if (options.format, options.table) != ("csv", grading.TABLES[0]):
+        raise InputError("--gradebook prints the course system's own table. Leave out --format and --table.")
+    return read_roster(Path(options.gradebook).expanduser())
+
+
+def graded(
+    key: Lesson, works: Sequence[Work], options: Namespace, policy: Policy, *, with_sheets: bool
+) -> tuple[Grades, list[Sheet]]:
+    """Return the grades under --marks and --count-late, and if asked each student's sheet."""
+    rows = [] if options.marks is None else read_marks(options.marks)
+    placed, notes = grading.place_marks(rows, options.marks, key, works)
+    if not key.has_answers and key.feedback == "later":
+        notes.append(f"{key.file} holds no answers. If it is the handout, give the key instead.")
+
+    def work_out(context: Context) -> tuple[Grades, list[Sheet]]:
+        evaluate = evaluator(context)
+        grades = grading.grade(key, works, evaluate, placed, count_late=options.count_late)
+        sheets = [sheet_of(grades, work, evaluate) for work in works if with_sheets]
+        return replace(grades, notes=[*notes, *grades.notes]), sheets
+
+    return with_progress(work_out, policy)
 
 
 def print_grades(
-    grades: Grades,
-    form: str,
-    table: str,
+    key: Lesson,
+    works: Sequence[Work],
+    options: Namespace,
+    policy: Policy,
+    export: Roster | None,
     earlier_notes: Sequence[str] = (),
     further_columns: Columns | None = None,
 ) -> None:
-    """Print one table as CSV, or all as JSON.
+    """Grade the works, write any sheets, and print the filled `export`, one table as CSV, or all as JSON.
 
-    `earlier_notes` were told already, and go only into JSON. `further_columns` end the gradebook.
+    `earlier_notes` were printed already, and go only into JSON. `further_columns` end the gradebook.
     """
+    grades, sheets = graded(key, works, options, policy, with_sheets=options.feedback is not None)
+    notes = list(grades.notes)
     tables = grading.tables(grades)
     tables["marks"] = {**tables["marks"], **(further_columns or {})}
-    notes = list(grades.notes)
-    if not grades.lesson.has_answers:
-        notes.append(f"{grades.lesson.file} holds no answers. If it is the handout, give the key instead.")
-    if form == "json":
+    if export is not None:
+        totals = [
+            Total(work.name, work.listed_name, work.identifiers, grades.total(work.name), bool(work.answers))
+            for work in works
+        ]
+        output, unmatched = filled_export(export, key.title, totals, grades.possible)
+        notes += unmatched
+    elif options.format == "json":
         rows = {name: JsonTable(columns) for name, columns in tables.items()}
-        document = {"lesson": grades.lesson.title, "tables": rows, "notes": [*earlier_notes, *notes]}
-        print(json_line(document), end="")
+        output = json_line({"lesson": key.title, "tables": rows, "notes": [*earlier_notes, *notes]})
     else:
-        print(table_csv(tables[table]), end="")
-        waiting = sum(map(bool, tables["free"]["possible"]))
-        if waiting and table == "marks":
-            notes.append(
-                f"The totals leave out {counted(waiting, 'answer')} for you to mark: see --table free."
-            )
-    sys.stdout.flush()
+        output = table_csv(tables[options.table])
+    if options.format == "csv" and options.table == "marks":
+        notes += unmarked_notes(grades)
+    if options.feedback is not None:
+        write_sheets(sheets, options.feedback)
+        notes.append(f"Wrote {counted(len(sheets), 'sheet')} in {options.feedback}.")
+    print(output, end="", flush=True)
     remark(*notes)
+
+
+def unmarked_notes(grades: Grades) -> list[str]:
+    """Return a note on the answers that the totals leave out, if there are any."""
+    count = counted(grades.unmarked, "answer")
+    note = f"The totals leave out {count} for you to mark. Use `mark`, and then give its file as --marks."
+    return [note] if grades.unmarked else []
+
+
+def mark_on_screen(key: Lesson, works: Sequence[Work], options: Namespace, policy: Policy) -> int:
+    """Let the teacher mark the answers that the key cannot, and return the exit status."""
+    from tui.app.marking import MarkingApp, cards_for  # Textual is slow to load
+
+    placed, notes = grading.place_marks(start_marks(options.marks), options.marks, key, works)
+    remark(*notes)
+    grades = with_progress(
+        lambda context: grading.grade(key, works, evaluator(context), count_late=options.count_late), policy
+    )
+    cards = cards_for(grades, placed)
+    if not cards:
+        remark(*grades.notes, f"No answer to {key.title!r} needs marking by hand.")
+        return 0
+    if not _has_terminal():
+        raise InputError(
+            "The marking screen needs a terminal. Without one, list the answers with --table free, "
+            f"and write {options.marks} in a spreadsheet."
+        )
+    app = MarkingApp(key.title, cards, lambda mark, spelling: save_mark(options.marks, mark, spelling))
+    status = app.run_in_terminal()
+    done = sum(card.is_marked for card in cards)
+    remark(f"Marked {done} of {counted(len(cards), 'answer')} in {options.marks}.")
+    return status
+
+
+def _has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()

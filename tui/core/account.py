@@ -17,6 +17,7 @@ class Account(Protocol):
     """The name that a guest logged in with, and what the server keeps for them."""
 
     name: str
+    variant_name: str  # from which their variants are drawn; it stays when `name` is corrected
     folder: Path | None  # their own files, to be read from here and written through `save`
     descriptor: int  # that a forked process must keep open to reach the server
     in_browser: bool  # where there is no command line, so that advice about ssh is of no use
@@ -29,6 +30,9 @@ class Account(Protocol):
 
     def save_draft(self, lesson: str, file: str, id: str, text: str) -> None:
         """Keep an answer that has not been sent. An empty text removes the draft."""
+
+    def sheets(self, since: float = 0) -> list[str]:
+        """Return the marked sheets, as JSON, that were returned since that time, the newest first."""
 
     def is_withheld(self, lesson: str, id: str) -> bool:
         """Whether the teacher has asked the class this question, and has yet to reveal it."""

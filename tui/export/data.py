@@ -119,13 +119,13 @@ def table_csv(table: Columns) -> str:
     """The table as CSV, in which text stays text for a spreadsheet."""
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(map(_spreadsheet_cell, table))
-    writer.writerows(map(_spreadsheet_cell, row) for row in _rows(table))
+    writer.writerow(map(spreadsheet_cell, table))
+    writer.writerows(map(spreadsheet_cell, row) for row in _rows(table))
     return out.getvalue()
 
 
-def _spreadsheet_cell(value: Any) -> Any:
-    """The value, with a leading apostrophe if it is text that a spreadsheet would run as a formula."""
+def spreadsheet_cell(value: Any) -> Any:
+    """Return the value, with a leading apostrophe if it is text that a spreadsheet would run as a formula."""
     if isinstance(value, list):
         value = "; ".join(map(str, value))
     if not isinstance(value, str):

@@ -290,7 +290,9 @@ def _class_attempt(lesson: Lesson, student: str | None, policy: Policy, file: st
     """Return the attempt of whoever has logged in. Of their uploads, only handouts are marked."""
     account = policy.account
     assert account is not None
-    if student is not None and not same_person(student, account.name):
+    if student is not None and not any(
+        same_person(student, name) for name in (account.name, account.variant_name)
+    ):
         raise InputError(
             f"You have joined as {account.name}, and answer under that name. Leave out --student."
         )
@@ -301,4 +303,4 @@ def _class_attempt(lesson: Lesson, student: str | None, policy: Policy, file: st
         lesson.file in shipped() or policy.is_class_file(lesson.file) or lesson.is_handout
     ):
         store = ClassAnswers(account, lesson)
-    return Attempt(for_student(lesson, account.name), account.name, store)
+    return Attempt(for_student(lesson, account.variant_name), account.variant_name, store)

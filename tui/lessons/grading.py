@@ -1,203 +1,349 @@
-"""Marking a class's answers against the key. Nothing that a student's file says of marks is believed."""
+"""Marking a whole class: the rule's marks, the teacher's own, and the tables that show them."""
 
+import hashlib
 import math
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.errors import InputError
-from engine.phrases import listed, quoted
+from engine.phrases import counted, listed, quoted
 from tui.charts.model import Columns
-from tui.lessons import marking, variants
-from tui.lessons.answers_file import Submission, read_submission
+from tui.lessons import versions
+from tui.lessons.history import Answer, Event, QuestionVersion
 from tui.lessons.marking import Evaluate
+from tui.lessons.matching import NameIndex
+from tui.lessons.responses import comparable, read_number
+from tui.lessons.rule import Mark, Override, mark_student
 from tui.lessons.schema import Lesson, Step
 
 TABLES = ("marks", "free", "questions", "answers")
 
 
 @dataclass(frozen=True)
-class Mark:
-    """One student's answer to one question, and what it earned."""
+class Work:
+    """One student's history at a lesson, which is empty if they were absent, and who they are."""
 
-    student: str
-    step: Step
-    question: str = ""  # with the student's own numbers
-    answer: str | None = None  # None if they gave none
-    expected: str | None = None
-    is_right: bool | None = None  # None if the key does not say
+    name: str  # unique in the class
+    history: Sequence[Event]
+    listed_name: str  # without what tells them from a namesake
+    variant_name: str  # from which their variants are drawn
+    identifiers: tuple[str, ...] = ()  # their ids and addresses, if a roster gives any
 
     @property
-    def points(self) -> float | None:
-        """The points earned, or None if a person has to decide."""
-        if self.answer is not None and self.is_right is None:
-            return None
-        return worth(self.step) if self.is_right else 0
+    def answers(self) -> list[Answer]:
+        """Every answer that they sent, oldest first."""
+        return [event for event in self.history if isinstance(event, Answer)]
+
+
+@dataclass(frozen=True)
+class TeacherMark:
+    """A row of the marks file: the teacher's points or comment on one student's answer."""
+
+    student: str
+    id: str
+    points: float | None
+    comment: str
+    checksum: str = ""  # of the answer that was marked; empty in a row that was typed by hand
+    row: int = 0  # in the file, from 1
+
+    def is_outdated(self, mark: Mark) -> bool:
+        """Return whether it was given to another answer than the one that `mark` is for."""
+        return bool(self.checksum) and self.checksum != answer_checksum(mark)
 
 
 @dataclass(frozen=True)
 class Grades:
-    """Each student's marks, in the order of the questions, and what could not be marked."""
+    """Each student's marks by their name, in the order of the questions, and notes for the teacher."""
 
     lesson: Lesson
+    works: Sequence[Work]
     marks: Mapping[str, Sequence[Mark]]
     notes: Sequence[str]
 
+    @property
+    def possible(self) -> float:
+        """The most points that a student can earn."""
+        return math.fsum(map(worth, self.lesson.questions))
+
+    @property
+    def unmarked(self) -> int:
+        """How many answers that are worth points still wait for the teacher."""
+        return sum(
+            mark.points is None and worth(mark.step) > 0 for own in self.marks.values() for mark in own
+        )
+
+    def total(self, student: str) -> float:
+        """Return a student's points so far."""
+        return math.fsum(mark.points or 0 for mark in self.marks[student])
+
 
 def worth(step: Step) -> float:
-    """The most points that a step gives."""
+    """Return the most points that a step gives."""
     return (step.question.points or 0) if step.question else 0
 
 
-def collect(names: Iterable[str], lesson: Lesson) -> tuple[list[Submission], list[str]]:
-    """Each student's submission among these files and folders, and a note on each file that is not used."""
-    notes: list[str] = []
-    by_student: dict[str, dict[str, Submission]] = {}
-    files = {os.path.realpath(file): file for name in names for file in _files_in(name, notes)}
-    for file in files.values():
-        try:
-            submission = read_submission(file)
-        except InputError as error:
-            notes.append(f"{error} It is not graded.")
+def answer_checksum(mark: Mark) -> str:
+    """Return a digest of the answer. It starts with a letter, so no spreadsheet reads it as a number."""
+    text = mark.answer.text if mark.answer else ""
+    return "c" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
+
+
+def read_points(text: str, possible: float = math.inf) -> float | None:
+    """Return the points that a teacher typed, or None for a blank."""
+    if not text.strip():
+        return None
+    # "1/2" could mean half a point, or one point out of two.
+    points = None if "/" in text or "%" in text else read_number(text)
+    if points is None or not 0 <= points <= possible:
+        bounds = "0 or more" if possible == math.inf else f"from 0 to {possible:g}"
+        raise InputError(f"The points must be a plain number, {bounds}, and not {quoted(text.strip())}.")
+    return points
+
+
+def place_marks(
+    rows: Sequence[TeacherMark], file: str, key: Lesson, works: Sequence[Work]
+) -> tuple[dict[tuple[str, str], TeacherMark], list[str]]:
+    """Return the rows of a marks file by student and question, and a note on each row that fits none."""
+    steps = {comparable(step.id): step for step in key.questions}
+    by_name = {work.name: [index] for index, work in enumerate(works)}
+    names = NameIndex([replace(work, identifiers=(*work.identifiers, work.variant_name)) for work in works])
+    placed: dict[tuple[str, str], TeacherMark] = {}
+    notes = []
+    for row in rows:
+        where = f"{file}, row {row.row}"
+        if row.points is None and not row.comment:
             continue
-        if submission.is_for(lesson):
-            by_student.setdefault(variants.student_key(submission.student), {})[file] = submission
+        found = by_name.get(row.student) or names.candidates(row.student)
+        step = steps.get(comparable(row.id))
+        if step is None:
+            notes.append(f"{where} is not used: the key has no question {quoted(row.id)}.")
+        elif not found:
+            notes.append(f"{where} is not used: {quoted(row.student)} has no answers, and is on no --roster.")
+        elif len(found) > 1:
+            choices = " or ".join(works[index].name for index in found)
+            raise InputError(f"{where}: {quoted(row.student)} could be {choices}. Write one of those.")
+        elif (row.points or 0) > worth(step):
+            raise InputError(
+                f"{where} gives {row.points:g} for {step.id}, which is worth {worth(step):g}. "
+                "Correct the row, or the key's points."
+            )
         else:
-            notes.append(f"{file} answers another lesson, {quoted(submission.lesson)}. It is not graded.")
-    submissions = []
-    for _, own in sorted(by_student.items()):
-        newest = max(own, key=lambda file: (os.path.getmtime(file), file))
-        submissions.append(own[newest])
-        if len(own) > 1:
-            agree = all(other.answers == own[newest].answers for other in own.values())
-            outcome = "Their answers are the same." if agree else f"Only {newest}, changed last, is graded."
-            notes.append(f"{own[newest].student} has {len(own)} files: {', '.join(own)}. {outcome}")
-    return submissions, notes
+            name = works[found[0]].name
+            other = placed.setdefault((name, step.id), row)
+            if (other.points, other.comment) != (row.points, row.comment):
+                raise InputError(f"{where} and row {other.row} both mark {step.id} for {name}. Delete one.")
+    return placed, notes
 
 
-def _files_in(name: str, notes: list[str]) -> Iterator[str]:
-    """The named file, or the JSON files in the named folder and those below it."""
-    name = os.path.expanduser(name)
-    if not os.path.isdir(name):
-        yield name
-        return
-
-    def note_unreadable(error: OSError) -> None:
-        notes.append(f"Cannot read the folder {error.filename}: {error.strerror}.")
-
-    others = []
-    for folder, subfolders, files in os.walk(name, onerror=note_unreadable):
-        # A zip file from a Mac holds a hidden companion of each file.
-        subfolders[:] = sorted(one for one in subfolders if not one.startswith((".", "__MACOSX")))
-        for file in sorted(one for one in files if not one.startswith(".")):
-            if file.lower().endswith(".json"):
-                yield os.path.join(folder, file)
-            elif not file.lower().endswith(".toml"):
-                others.append(os.path.relpath(os.path.join(folder, file), name))
-    if others:
-        notes.append(f"In {name}, only .json files are read, and so not {listed(others, most=10)}.")
-
-
-def grade(lesson: Lesson, answers: Mapping[str, Mapping[str, str]], evaluate: Evaluate) -> Grades:
-    """Mark each student's answers by id against their own variant of the key."""
-    notes: list[str] = []
+def grade(
+    key: Lesson,
+    works: Sequence[Work],
+    evaluate: Evaluate,
+    teacher_marks: Mapping[tuple[str, str], TeacherMark] | None = None,
+    *,
+    count_late: bool = False,
+) -> Grades:
+    """Mark each student's history against the key. `teacher_marks` is as `place_marks` returns it."""
+    given = teacher_marks or {}
+    other_files = _other_lessons_files(key, works)
     marks = {}
-    ids = {step.id for step in lesson.questions}
-    for student, own in answers.items():
-        marks[student] = [
-            _mark(lesson, step, student, own.get(step.id, ""), evaluate, notes) for step in lesson.questions
-        ]
-        if unknown := [id for id in own if id not in ids]:
-            notes.append(f"{student} answered {listed(unknown)}, which the key does not ask.")
-    return Grades(lesson, marks, notes)
+    notes = []
 
-
-def _mark(lesson: Lesson, step: Step, student: str, given: str, evaluate: Evaluate, notes: list[str]) -> Mark:
-    if not given.strip():
-        return Mark(student, step)
-    try:
-        question = marking.computed_question(
-            lesson, variants.step_for_student(lesson, step, student), evaluate
+    def marked(work: Work, rows: Mapping[str, TeacherMark]) -> list[Mark]:
+        overrides = {id: Override(row.points, row.comment) for id, row in rows.items()}
+        files = {answer.version.file for answer in work.answers if answer.version}
+        # A student with a handout is marked on it, even where the key has been edited since.
+        is_direct = files <= {os.path.basename(key.file), *other_files}
+        return mark_student(
+            key,
+            work.history,
+            evaluate,
+            overrides=overrides,
+            count_late=count_late,
+            is_students_file=is_direct,
         )
-    except InputError as error:
-        notes.append(f"{student}'s answer is left for you to mark. {error}")
-        return Mark(student, step, answer=given)
-    if question.expected is None:
-        return Mark(student, step, question.text, given)
-    try:
-        answer = question.read(given)
-    except InputError as error:
-        notes.append(f"{student} gets no points for {step.id}. {error}")
-        return Mark(student, step, question.text, given, question.expected_text, is_right=False)
-    return Mark(student, step, question.text, answer, question.expected_text, question.is_right(answer))
+
+    for work in works:
+        rows = {step.id: given[work.name, step.id] for step in key.questions if (work.name, step.id) in given}
+        own = marked(work, rows)
+        outdated = [
+            mark.step.id for mark in own if mark.step.id in rows and rows[mark.step.id].is_outdated(mark)
+        ]
+        if outdated:
+            notes.append(f"{work.name} has changed {listed(outdated)} since you marked it. Mark it again.")
+            own = marked(work, {id: row for id, row in rows.items() if id not in outdated})
+        marks[work.name] = own
+    for file, names in other_files.items():
+        notes.append(
+            f"{file} has this title, but asks other questions, whose answers do not count here. "
+            f"It was answered by {listed(names, most=10)}. "
+            "Give each lesson a title of its own."
+        )
+    decided = {place for place, row in given.items() if row.points is not None}
+    return Grades(key, works, marks, [*notes, *_notes(key, works, marks, decided, count_late)])
+
+
+def _other_lessons_files(key: Lesson, works: Sequence[Work]) -> dict[str, list[str]]:
+    """Return the lesson files that share only a title with the key, each with the students who answered it.
+
+    That can be told only if some students answered the key's own file. Another file is then its handout if
+    each question that they share is what the key asks now, or what it asked of one of those students.
+    """
+    answers = [(work.name, answer) for work in works for answer in work.answers if answer.version]
+    asked: dict[str, dict[str, list[QuestionVersion]]] = {}  # the distinct versions, by file and id
+    for _, answer in answers:
+        assert answer.version is not None
+        seen = asked.setdefault(answer.version.file, {}).setdefault(answer.id, [])
+        if answer.version not in seen:
+            seen.append(answer.version)
+    of_key = asked.pop(os.path.basename(key.file), None)
+    if of_key is None:
+        return {}
+    for step in key.questions:
+        of_key.setdefault(step.id, []).append(versions.version_of(key, step))
+
+    def is_handout(questions: Mapping[str, list[QuestionVersion]]) -> bool:
+        return all(
+            any(versions.is_same_question(ours, theirs) for ours in of_key[id] for theirs in questions[id])
+            for id in questions.keys() & of_key.keys()
+        )
+
+    return {
+        file: list(
+            dict.fromkeys(name for name, answer in answers if answer.version and answer.version.file == file)
+        )
+        for file, questions in asked.items()
+        if not is_handout(questions)
+    }
+
+
+def _notes(
+    key: Lesson,
+    works: Sequence[Work],
+    marks: Mapping[str, Sequence[Mark]],
+    decided: set[tuple[str, str]],
+    count_late: bool,
+) -> Iterator[str]:
+    """Yield a note for each question and reason, naming the students, unless the teacher has `decided`."""
+    students: dict[tuple[str, str], list[str]] = {}
+    has_late = False
+    for work in works:
+        reasons = [(id, "The key does not ask this.") for id in _unasked(key, work)]
+        for mark in marks[work.name]:
+            if (work.name, mark.step.id) in decided:
+                continue
+            is_late = mark.status == "late"
+            has_late = has_late or is_late
+            if mark.note:
+                status = "" if mark.status == "counted" else f" ({mark.status})"
+                outcome = " Its cell is empty." if mark.points is None and mark.status == "changed" else ""
+                reasons.append((mark.step.id + status, mark.note + outcome))
+            if mark.refused and not is_late and not count_late:
+                reasons.append((mark.step.id, "A later answer came too late, so the earlier one is marked."))
+        for reason in reasons:
+            students.setdefault(reason, []).append(work.name)
+    for (question, note), names in students.items():
+        who = names[0] if len(names) == 1 else f"{counted(len(names), 'student')} ({listed(names, most=10)})"
+        yield f"{question}, {who}: {note}"
+    if has_late and not count_late:
+        yield "Late answers earn nothing. Add --count-late to count them, or give points with --marks."
+
+
+def _unasked(key: Lesson, work: Work) -> dict[str, Answer]:
+    """Return the student's last answer to each question that the key does not have."""
+    ids = {step.id for step in key.questions}
+    return {answer.id: answer for answer in work.answers if answer.id not in ids}
 
 
 def tables(grades: Grades) -> dict[str, Columns]:
-    """The tables of TABLES: the gradebook, what is left to mark, each question's record, and every answer."""
-    given = [mark for marks in grades.marks.values() for mark in marks if mark.answer is not None]
+    """Return the TABLES: the gradebook, what is left to mark, each question's record, and every answer."""
+    given = [(name, mark) for name, own in grades.marks.items() for mark in own if mark.answer is not None]
     free = [
-        mark
-        for step in grades.lesson.questions
-        for mark in given
-        if mark.step is step and mark.points is None
+        _answer_row(name, mark) | {"possible": tidy(worth(mark.step))}
+        for name, mark in sorted(given, key=lambda pair: pair[1].step.number)
+        if mark.points is None
     ]
+    answers = [
+        _answer_row(name, mark)
+        | {"expected": expected_text(mark) or None, "points": tidy(mark.points), "status": mark.status}
+        for name, mark in given
+    ]
+    answers += [
+        {"student": work.name, "id": id, "answer": answer.text, "status": "changed"}
+        | {"question": answer.shown.text if answer.shown else ""}
+        for work in grades.works
+        for id, answer in _unasked(grades.lesson, work).items()
+    ]
+    records = [
+        _question_record(step, [mark for _, mark in given if mark.step is step])
+        for step in grades.lesson.questions
+    ]
+    shared = ["student", "id", "question", "answer"]
     return {
         "marks": _gradebook(grades),
-        "free": _answer_columns(free) | {"possible": [_tidy(worth(mark.step)) for mark in free]},
-        "questions": _question_records(grades.lesson, given),
-        "answers": _answer_columns(given)
-        | {"expected": [mark.expected for mark in given], "points": [_tidy(mark.points) for mark in given]},
+        "free": _columns(free, [*shared, "possible"]),
+        "questions": _columns(records, list(records[0])),
+        "answers": _columns(answers, [*shared, "expected", "points", "status"]),
     }
 
 
-def _gradebook(grades: Grades) -> dict[str, list[Any]]:
-    questions = grades.lesson.questions
+def expected_text(mark: Mark) -> str:
+    """Return the right answer to the question as the student saw it, or "" if the key does not give it."""
+    return mark.question.expected_text if mark.question else ""
+
+
+def _columns(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> Columns:
+    return {name: [row.get(name) for row in rows] for name in names}
+
+
+def _answer_row(student: str, mark: Mark) -> dict[str, Any]:
+    assert mark.answer is not None
+    question = mark.question.text if mark.question else ""
+    return {"student": student, "id": mark.step.id, "question": question, "answer": _as_read(mark)}
+
+
+def _as_read(mark: Mark) -> str:
+    """Return the answer, with a choice's letter replaced by its words."""
+    assert mark.answer is not None
+    try:
+        return mark.question.read(mark.answer.text) if mark.question else mark.answer.text
+    except InputError:
+        return mark.answer.text
+
+
+def _gradebook(grades: Grades) -> Columns:
     columns: dict[str, list[Any]] = {"student": list(grades.marks)}
-    for index, step in enumerate(questions):
+    for index, step in enumerate(grades.lesson.questions):
         if step.question is not None and step.question.points is not None:
-            columns[step.id] = [_tidy(marks[index].points) for marks in grades.marks.values()]
-    columns["total"] = [
-        _tidy(math.fsum(mark.points or 0 for mark in marks)) for marks in grades.marks.values()
-    ]
-    columns["possible"] = [_tidy(math.fsum(map(worth, questions)))] * len(grades.marks)
+            columns[step.id] = [tidy(marks[index].points) for marks in grades.marks.values()]
+    columns["total"] = [tidy(grades.total(student)) for student in grades.marks]
+    columns["possible"] = [tidy(grades.possible)] * len(grades.marks)
     return columns
 
 
-def _answer_columns(marks: Sequence[Mark]) -> dict[str, list[Any]]:
+def _question_record(step: Step, marks: Sequence[Mark]) -> dict[str, Any]:
+    """Return how the class did on one question. A late answer that earns nothing is left out."""
+    marks = [mark for mark in marks if mark.status != "late" or mark.points != 0]
+    has_answer = step.question is not None and step.question.answer is not None
+    right = sum(bool(mark.is_right) for mark in marks) if has_answer else None
+    wrong = Counter(_as_read(mark) for mark in marks if mark.is_right is False)
+    commonest, count = wrong.most_common(1)[0] if wrong else (None, None)
     return {
-        "student": [mark.student for mark in marks],
-        "id": [mark.step.id for mark in marks],
-        "question": [mark.question for mark in marks],
-        "answer": [mark.answer for mark in marks],
+        "id": step.id,
+        "possible": tidy(worth(step)),
+        "answered": len(marks),
+        "right": right,
+        "share_right": round(right / len(marks), 3) if right is not None and marks else None,
+        "commonest_wrong": commonest,
+        "commonest_wrong_count": count,
     }
 
 
-def _question_records(lesson: Lesson, given: Sequence[Mark]) -> dict[str, list[Any]]:
-    rows = []
-    for step in lesson.questions:
-        marks = [mark for mark in given if mark.step is step]
-        has_answer = step.question is not None and step.question.answer is not None
-        right = sum(bool(mark.is_right) for mark in marks) if has_answer else None
-        wrong = Counter(mark.answer for mark in marks if mark.is_right is False)
-        commonest, count = wrong.most_common(1)[0] if wrong else (None, None)
-        rows.append(
-            {
-                "id": step.id,
-                "possible": _tidy(worth(step)),
-                "answered": len(marks),
-                "right": right,
-                "share_right": round(right / len(marks), 3) if right is not None and marks else None,
-                "commonest_wrong": commonest,
-                "commonest_wrong_count": count,
-            }
-        )
-    return {name: [row[name] for row in rows] for name in rows[0]}
-
-
-def _tidy(points: float | None) -> float | None:
-    """The points as a gradebook shows them: 2 for 2.0, and 0.3 for 0.1 + 0.2."""
+def tidy(points: float | None) -> float | None:
+    """Return the points as a gradebook shows them: 2 for 2.0, and 0.3 for 0.1 + 0.2."""
     if points is None:
         return None
     return int(points) if points == int(points) else round(points, 9)

@@ -5,15 +5,16 @@ import re
 import pytest
 
 from engine.errors import InputError
-from tui.classroom.identity import login_name, matching_key
+from tui.classroom.identity import login_name
 from tui.classroom.roster import read_roster
+from tui.lessons.names import matching_key
 
 NAMES = ["Student A", "Zoë O'Test", "学生 一", "دانش\u200cآموز"]
 
 
 def names_in(tmp_path, text, encoding="utf-8"):
     (tmp_path / "roster").write_bytes(text.encode(encoding))
-    return list(read_roster(tmp_path / "roster").names.values())
+    return [entry.name for entry in read_roster(tmp_path / "roster").entries]
 
 
 def table(header, row, line_end="\n"):
@@ -51,7 +52,7 @@ def test_a_workbook_is_read_too(tmp_path):
     for row in [["Autumn class"], [], ["id", "Student", "group"], *([7, name, "A"] for name in NAMES)]:
         book.active.append(row)
     book.save(tmp_path / "roster.xlsx")
-    assert list(read_roster(tmp_path / "roster.xlsx").names.values()) == NAMES
+    assert [entry.name for entry in read_roster(tmp_path / "roster.xlsx").entries] == NAMES
 
 
 def test_a_comma_inside_names_is_kept_or_asked_about(tmp_path):
@@ -72,6 +73,7 @@ def test_a_name_that_could_be_a_heading_drops_nobody_above_it(tmp_path):
     ("text", "cause"),
     [
         ("Zoë Test\nOther\nzoe.test", "'Zoë Test' on line 1 and 'zoe.test' on line 3"),
+        ("name,group\nA,1\nA,2", "add a column `id` or `email`"),
         ("A\nB\nA", "line 1 and 'A' on line 3"),
         ('"A\nB\nC\n', "spans several lines"),
         ("student\n", "has no names"),
@@ -97,3 +99,43 @@ def test_a_login_is_the_same_student_and_has_nothing_that_ssh_refuses(name):
 def test_a_plain_name_is_its_own_login_and_vowel_signs_tell_names_apart():
     assert login_name("Student_1") == "Student_1"
     assert matching_key("किरण") != matching_key("करण")
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        pytest.param(
+            "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7)\n"
+            ",,,,,Manual Posting\n    Points Possible,,,,,5\n"
+            '"Test, A",51,S1,a,One,\n"Trial, B",52,S2,b,One,\n"Student, Test",59,,f00d,One,\n',
+            ["Test, A", "Trial, B"],
+            id="Canvas",
+        ),
+        pytest.param(
+            '"First name",Surname,"ID number","Email address"\n'
+            "A,Test,,a@example.edu\nB,Trial,,b@example.edu\n",
+            ["A Test", "B Trial"],
+            id="Moodle",
+        ),
+        pytest.param(
+            '"Last Name"\t"First Name"\t"Username"\t"Student ID"\n"Test"\t"A"\t"a"\t"1"\n'
+            '"Trial"\t"B"\t"b"\t""\n"Teacher_PreviewUser"\t"T"\t"t_previewuser"\t""\n',
+            ["A Test", "B Trial"],
+            id="Blackboard",
+        ),
+        pytest.param(
+            "Last Name,First Name,Email Address,Quiz\nDate,,,1 Mar\nPoints,,,5\nClass average,,,3\n"
+            "Test,A,a@example.edu,3\nTrial,B,b@example.edu,\n",
+            ["A Test", "B Trial"],
+            id="Google Classroom",
+        ),
+        pytest.param("Student ID,Student Name\n71,A Test\n72,B Trial", ["A Test", "B Trial"], id="id first"),
+        pytest.param("Name;Vorname\nTest;A\nTrial;B", ["A Test", "B Trial"], id="name is the surname"),
+        pytest.param("Name,Surname\nA,Test\nB,", ["A Test", "B"], id="name is the given name"),
+        pytest.param("name,id\nA,71\nB,72\nA,73", ["A (71)", "B", "A (73)"], id="namesakes by id"),
+        pytest.param("A,x@example.edu\nA,y@example.edu", ["A (x)", "A (y)"], id="namesakes by address"),
+        pytest.param("name,id,section\nA,71,1\nA,71,2", ["A"], id="one student in two sections"),
+    ],
+)
+def test_an_export_gives_whole_names_and_only_students(tmp_path, text, names):
+    assert names_in(tmp_path, text, "utf-8-sig") == names

@@ -4,11 +4,13 @@ import asyncio
 import hmac
 import time
 from collections.abc import Hashable
+from functools import partial
 from pathlib import Path
 
 from engine.errors import InputError
-from tui.classroom.identity import Student, matching_key
-from tui.classroom.roster import read_roster
+from tui.classroom.enrolment import ClassList, class_list, enrol
+from tui.classroom.identity import Student
+from tui.classroom.roster import Roster, read_roster
 from tui.classroom.server.log import Log
 from tui.classroom.server.throttles import LoginThrottle
 from tui.classroom.store.records import Records
@@ -23,27 +25,41 @@ class RosterFile:
         self._path = path
         self._log = log
         self._version = self._current_version()
+        self._students: ClassList | None = None
         self._read()
 
     @property
-    def names(self) -> dict[str, str]:
-        """The names by their key. While the file cannot be read, they stay as they were."""
+    def current(self) -> Roster:
+        """The roster in the file. While the file cannot be read, it stays as it was."""
         if (version := self._current_version()) != self._version:
             self._version = version
             try:
                 self._read()
-                self._log(f"the roster now has {len(self._names)} names")
+                self._log(f"the roster now has {len(self._roster.entries)} names")
             except InputError as error:
                 self._log(f"the roster stays as it was: {error}")
-        return self._names
+        return self._roster
+
+    async def students(self, records: RecordsWriter) -> ClassList:
+        """Return the students on the roster, who are enrolled when it is first used after a change."""
+        roster = self.current
+        if self._students is None:
+            students = await records.read(partial(class_list, roster))
+            records.write(partial(enrol, roster))  # not awaited, so that a full disk shuts nobody out
+            for doubt in students.doubts:
+                self._log(f"not admitted: {doubt}")
+            if roster is not self._roster:  # it was read again meanwhile
+                return students
+            self._students = students
+        return self._students
 
     def _current_version(self) -> Hashable:
         return Policy().version(str(self._path))
 
     def _read(self) -> None:
-        roster = read_roster(self._path)
-        self._names = roster.names
-        for note in roster.notes:
+        self._roster = read_roster(self._path)
+        self._students = None
+        for note in self._roster.notes:
             self._log(f"note: {note}")
 
 
@@ -65,16 +81,21 @@ class Logins:
         """The student whom this name and password prove or admit, if any. Call `pause` before answering."""
         if self.roster is None:
             return Student.unproven(name) if _is_same(password, self._password) else None
-        key = matching_key(name)
         try:
-            own = (await self._records.read(Records.passwords)).get(key)
+            listed = (await self.roster.students(self._records)).find(name)
+            passwords = await self._records.read(Records.passwords)
         except InputError:
             return None
-        listed = self.roster.names.get(key)
         # Tablets put a capital first and a space last, and an issued password has neither.
-        if listed is None or own is None or not _is_same(password.strip().lower(), own):
+        if listed is None or not _is_same(password.strip().lower(), passwords.get(listed.key)):
             return None
-        return Student.on_roster(listed, own)
+        return listed.student(passwords[listed.key])
+
+    async def names(self) -> dict[str, str] | None:
+        """Return the names on the roster by their key, or None if the class has no roster."""
+        if self.roster is None:
+            return None
+        return {key: one.name for key, one in (await self.roster.students(self._records)).students.items()}
 
     async def pause(self, address: str, *, is_right: bool) -> None:
         """Wait as long as the wrong passwords from this address require."""
@@ -85,7 +106,7 @@ class Logins:
         if self.roster is None or not students:
             return []
         passwords = await self._records.read(Records.passwords)
-        names = self.roster.names
+        names = (await self.roster.students(self._records)).students
         return [one for one in students if one.key not in names or passwords.get(one.key) != one.password]
 
 

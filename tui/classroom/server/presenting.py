@@ -243,7 +243,7 @@ class Presenting:
                 if (event_count := await self._records.read(Records.event_count)) != events_read:
                     latest, progress = await self._records.read(read)
                     events_read = event_count
-                roster = self._logins.roster.names if self._logins.roster else None
+                roster = await self._logins.names()
                 overview = Overview(
                     students=_student_rows(self._apps, roster, progress, self._count),
                     homework=homework,

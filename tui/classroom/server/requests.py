@@ -63,6 +63,8 @@ async def _carry_out(
                 lambda records: records.set_draft(student, lesson, file, id, text),
             )
             return {}
+        case {"request": "sheets", "since": float(since) | int(since)}:
+            return {"sheets": await classroom.records.read(lambda records: records.sheets(student, since))}
         case {"request": "choose", "token": str(token), "index": int(index)}:
             classroom.answer_limit.count(person)
             classroom.presenting.count_choice(person, student.name, token, index)

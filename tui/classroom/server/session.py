@@ -192,6 +192,7 @@ class Session:
             in_app=self.in_app,
             terminal=self._terminal and self._terminal.kind,
             name=self.student.name,
+            variant_name=self.student.variant_name,
             folder=folder and str(folder.path.absolute()),
             join=self._client.join_command,
             resume=self._offered_place,

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError
-from tui.classroom.identity import Student, StudentId
+from tui.classroom.identity import Enrolment, Student, StudentId
 from tui.lessons.history import EVENTS, Answer, Event
 
 FILE_NAME = "class.sqlite"
@@ -149,6 +149,28 @@ class Records:
             f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO passwords VALUES (?, ?)",
             [(key, new_password()) for key in keys],
         )
+
+    def enrolments(self) -> list[Enrolment]:
+        """Return every student who has been on a roster."""
+        rows = self._db.execute("SELECT variant_name, name, identifiers FROM enrolments ORDER BY student")
+        return [Enrolment(variant_name, name, tuple(json.loads(ids))) for variant_name, name, ids in rows]
+
+    def set_enrolments(self, students: Iterable[Enrolment]) -> None:
+        """Add these students, or bring their names and identifiers up to date."""
+        self._db.executemany(
+            "INSERT OR REPLACE INTO enrolments VALUES (?, ?, ?, ?)",
+            [(one.key, one.name, one.variant_name, json.dumps(one.identifiers)) for one in students],
+        )
+
+    def sheets(self, student: Student, since: float = 0) -> list[str]:
+        """Return the marked sheets, as JSON, that a student was given since that time, the newest first."""
+        query = "SELECT sheet FROM sheets WHERE student = ? AND proven = ? AND time >= ? ORDER BY time DESC"
+        return [sheet for (sheet,) in self._db.execute(query, (*student.id, since))]
+
+    def set_sheet(self, student: Student, lesson: str, sheet: str) -> None:
+        """Store a student's marked sheet for the lesson with this title, over any earlier one."""
+        row = (*student.id, _title(lesson), sheet, time.time())
+        self._db.execute("INSERT OR REPLACE INTO sheets VALUES (?, ?, ?, ?, ?)", row)
 
     def add_events(self, lesson: str, student: Student | None, events: Sequence[Event]) -> None:
         """Append events of a student, or with None of the whole class, to the lesson with this title.

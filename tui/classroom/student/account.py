@@ -18,8 +18,11 @@ class ServerAccount:
     and neither is confused if the other is killed halfway.
     """
 
-    def __init__(self, name: str, folder: Path | None, descriptor: int, *, in_browser: bool) -> None:
+    def __init__(
+        self, name: str, variant_name: str, folder: Path | None, descriptor: int, *, in_browser: bool
+    ) -> None:
         self.name = name
+        self.variant_name = variant_name
         self.folder = folder
         self.descriptor = descriptor
         self.in_browser = in_browser
@@ -41,6 +44,10 @@ class ServerAccount:
             server.sendall(
                 encoded({"request": "draft", "lesson": lesson, "file": file, "id": id, "text": text})
             )
+
+    def sheets(self, since: float = 0) -> list[str]:
+        """Return the marked sheets, as JSON, that were returned since that time, the newest first."""
+        return list(self._ask({"request": "sheets", "since": since})["sheets"])
 
     def is_withheld(self, lesson: str, id: str) -> bool:
         """Whether the teacher has asked the class this question, and has yet to reveal it."""

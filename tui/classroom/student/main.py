@@ -29,6 +29,7 @@ from tui.core.failures import explained
 from tui.core.policy import Policy
 from tui.core.wording import with_flags
 from tui.formatting import printable
+from tui.lessons.sheet import news_of_sheets
 from tui.workspace.request import Request
 
 
@@ -57,14 +58,17 @@ def run(files: Sequence[int], opening: Request, apps: Sequence[WaitingApp], comm
         terminal = abilities(greeting["terminal"] or "")
         os.environ.update(terminal.environment)
         folder = Path(greeting["folder"]) if greeting["folder"] else None
-        account = ServerAccount(greeting["name"], folder, requests, in_browser=not greeting["join"])
+        account = ServerAccount(
+            greeting["name"], greeting["variant_name"], folder, requests, in_browser=not greeting["join"]
+        )
         policy = replace(opening.policy, account=account)
         words = _words(greeting["command"])
         if not greeting["in_app"]:
             _limit_processor_time(policy)
             return commands.run(words, policy)
         request = commands.app_request(words, policy) if words else replace(opening, policy=policy)
-        request = replace(request, ascii=request.ascii or terminal.ascii)
+        warnings = [*request.warnings, *news_of_sheets(account)]
+        request = replace(request, ascii=request.ascii or terminal.ascii, warnings=warnings)
         class_link = StudentLink(server, account, greeting, offers_resume=not words)
         app = min(apps, key=WaitingApp.distance_from_terminal, default=None)
         if app is not None and app.suits(request, terminal):

@@ -9,6 +9,8 @@ from tui.charts.model import Columns
 from tui.charts.tables import is_numeric, omitted_rows, row_count
 from tui.formatting import printable, value_text
 
+# Everything is escaped or embedded. Should that ever fail, the browser still runs and fetches nothing.
+CONTENT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'"
 MAX_ROWS = 100
 _SHORT_ROWS = 15  # a table up to this long is printed on one page
 # The characters across a printed page: in the usual type, and in small type.

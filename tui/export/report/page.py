@@ -13,16 +13,13 @@ from tui.core.editing import shown
 from tui.core.lab import AnyResult
 from tui.core.params import Field, fields
 from tui.core.state import State, command
-from tui.export.report.markup import table, tag
+from tui.export.report.markup import CONTENT_POLICY, table, tag
 from tui.export.report.submission import read_submission
 from tui.export.report.views import ReportedView, reported_views, view_html
 from tui.export.view_tables import CHART_TABLE, result_with_view_tables
 from tui.formatting import value_text
 from tui.lessons.names import same_person
 from tui.workspace.scene import Scene, result_and_scene
-
-# Everything is escaped or embedded. Should that ever fail, the browser still runs and fetches nothing.
-_CONTENT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'"
 
 
 def as_html(state: State, context: Context) -> str:
@@ -39,7 +36,7 @@ def as_html(state: State, context: Context) -> str:
         '<html lang="en">',
         "<head>",
         '<meta charset="utf-8"><meta name="viewport" content="width=device-width">',
-        f'<meta http-equiv="Content-Security-Policy" content="{_CONTENT_POLICY}">',
+        f'<meta http-equiv="Content-Security-Policy" content="{CONTENT_POLICY}">',
         '<meta http-equiv="x-dns-prefetch-control" content="off">',
         tag("title", f"{title}, by {author}" if author else title),
         f"<style>\n{files(__package__).joinpath('report.css').read_text('utf-8')}{submission.style}</style>",

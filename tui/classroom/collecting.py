@@ -1,0 +1,96 @@
+"""What the state folder says of each student's presence and files: attendance, and copying their work out."""
+
+import filecmp
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.phrases import counted
+from tui.classroom.identity import Student
+from tui.classroom.store.folders import FOLDER_NAME, files_in, folder_of
+from tui.classroom.store.records import Attendance, Records
+from tui.core.private_files import PRIVATE_MARKER
+from tui.export.sheet import file_name_for
+
+_MARKER_TEXT = "A student's work. While this file is here, a class server offers nothing in this folder.\n"
+
+
+def attendance(state: Path, records: Records) -> list[Attendance]:
+    """Return each student's days under their present name, with the days on which they only sent a file."""
+    names = {student.key: student.name for student in records.enrolments()}
+    days = {(day.student.id, day.day): day for day in records.attendance()}
+    for student, folder in _folders(state, records):
+        uploads: dict[str, list[float]] = {}
+        for status in files_in(folder).values():
+            uploads.setdefault(time.strftime("%Y-%m-%d", time.localtime(status.st_mtime)), []).append(
+                status.st_mtime
+            )
+        for day, times in uploads.items():
+            days.setdefault((student.id, day), Attendance(student, day, min(times), max(times), visits=1))
+    return [
+        replace(day, student=replace(day.student, name=names[day.student.key]))
+        if day.student.is_proven and day.student.key in names
+        else day
+        for _, day in sorted(days.items())
+    ]
+
+
+def collect(state: Path, records: Records, target: Path) -> list[str]:
+    """Copy each student's files into a subfolder of their name, and return notes on what was done.
+
+    A file that is in the way with other content, perhaps the teacher's marking, is kept.
+    """
+    copied = 0
+    used_names: set[str] = set()
+    notes = []
+    try:
+        target.mkdir(parents=True, exist_ok=True)
+        for student, source in _folders(state, records):
+            if not (files := files_in(source)):
+                continue
+            name = file_name_for(student.name)
+            if name.casefold() in used_names:  # a student who left, and a later one of the same name
+                name = file_name_for(f"{student.name} ({student.login})")
+            used_names.add(name.casefold())
+            subfolder = target / name
+            subfolder.mkdir(exist_ok=True)
+            (subfolder / PRIVATE_MARKER).write_text(_MARKER_TEXT)
+            for file in files:
+                copy = _free_path(source / file, subfolder)
+                if copy.name != file:
+                    notes.append(
+                        f"{subfolder / file} differs and is kept. The student's file is {copy.name}."
+                    )
+                shutil.copy2(source / file, copy)
+                copied += 1
+    except OSError as error:
+        raise InputError(f"Cannot collect into {target}: {error.strerror}. Choose another folder.") from None
+    return [
+        *notes,
+        f"Collected {counted(copied, 'file')} of {counted(len(used_names), 'student')} in {target}.",
+    ]
+
+
+def _folders(state: Path, records: Records) -> Iterator[tuple[Student, Path]]:
+    """Yield every student's folder that exists, with its owner under the best name that the records have."""
+    names = {key: key for key in records.passwords()}
+    names |= {day.student.key: day.student.name for day in records.attendance() if day.student.is_proven}
+    students = {key: Student(name, key, is_proven=True) for key, name in names.items()}
+    students |= {one.key: one.student() for one in records.enrolments()}
+    owners = {folder_of(state, key): student for key, student in students.items()}
+    for folder in sorted((state / FOLDER_NAME).glob("*/")):
+        yield owners.get(folder) or Student(folder.name, folder.name, is_proven=True), folder
+
+
+def _free_path(source: Path, folder: Path) -> Path:
+    """Return the first of NAME, NAME (2), … in the folder that is free, or holds this very content."""
+    path = folder / source.name
+    number = 1
+    while os.path.lexists(path) and not (path.is_file() and filecmp.cmp(source, path, shallow=False)):
+        number += 1
+        path = folder / f"{source.stem} ({number}){source.suffix}"
+    return path

@@ -1,0 +1,139 @@
+"""The marks file: a teacher's points and comments, as CSV that a spreadsheet can edit too."""
+
+import csv
+import io
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.limits import Limits
+from engine.phrases import listed, quoted
+from engine.tables.unpack import decode, read_file
+from tui.export.data import spreadsheet_cell
+from tui.lessons.grading import TeacherMark, read_points
+from tui.lessons.writing import check_writable, write_whole
+
+COLUMNS = ("student", "id", "points", "comment")
+CHECKSUM = "answer_checksum"  # an optional column, by which a revised answer is noticed
+_LIMITS = Limits(file_bytes=50_000_000)
+_HEADER_LINES = 10  # that are looked through for the header
+
+
+@dataclass
+class _Table:
+    """The file's cells as they are, so that saving keeps a teacher's own rows and columns."""
+
+    rows: list[list[str]]
+    separator: str = ","
+    header_index: int = 0
+
+    @property
+    def headings(self) -> list[str]:
+        return [cell.strip().lower() for cell in self.rows[self.header_index]]
+
+    def put(self, index: int, cells: dict[str, str]) -> None:
+        """Set cells of a row by their headings, and add any column that is missing."""
+        for heading, text in cells.items():
+            if heading not in self.headings:
+                header = self.rows[self.header_index]
+                header += [""] * (max(map(len, self.rows)) - len(header)) + [heading]
+            column = self.headings.index(heading)
+            self.rows[index] += [""] * (column + 1 - len(self.rows[index]))
+            self.rows[index][column] = text
+
+
+def read_marks(name: str) -> list[TeacherMark]:
+    """Read the marks of a file, or raise an InputError that names the row at fault."""
+    return list(_marks_in(_read_table(name), name))
+
+
+def start_marks(name: str) -> list[TeacherMark]:
+    """Return the marks so far, of a file that can be written and need not exist yet."""
+    check_writable(Path(os.path.expanduser(name)), name)
+    return list(_marks_in(_table_to_extend(name), name))
+
+
+def save_mark(name: str, mark: TeacherMark, spelling: str) -> None:
+    """Write one mark over any row for the same question that names the student as `spelling` does.
+
+    The file is read again first, since a second marker or a spreadsheet may have changed it.
+    """
+    table = _table_to_extend(name)
+    same = [
+        old.row - 1
+        for old in _marks_in(table, name)
+        if old.student in (mark.student, spelling) and old.id.casefold() == mark.id.casefold()
+    ]
+    if not same:
+        same.append(len(table.rows))
+        table.rows.append([])
+    points = "" if mark.points is None else f"{mark.points:.12g}"
+    cells = {
+        "student": spreadsheet_cell(mark.student),
+        "id": spreadsheet_cell(mark.id),
+        "points": points.replace(".", ",") if table.separator == ";" else points,
+        "comment": spreadsheet_cell(mark.comment),
+        CHECKSUM: mark.checksum,
+    }
+    for index in same:
+        table.put(index, cells)
+    out = io.StringIO()
+    csv.writer(out, delimiter=table.separator, lineterminator="\n").writerows(table.rows)
+    # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
+    text = out.getvalue()
+    content = text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")
+    write_whole(Path(os.path.expanduser(name)), name, content)
+
+
+def _table_to_extend(name: str) -> _Table:
+    path = Path(os.path.expanduser(name))
+    if path.exists() and path.stat().st_size:
+        return _read_table(name)
+    return _Table([list(COLUMNS)])
+
+
+def _read_table(name: str) -> _Table:
+    text = decode(read_file(Path(os.path.expanduser(name)), name, _LIMITS), name)
+    for separator in ",;\t":
+        try:
+            rows = list(
+                csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+            )
+        except csv.Error:
+            continue
+        for index in range(min(len(rows), _HEADER_LINES)):
+            table = _Table(rows, separator, index)
+            if set(COLUMNS[:3]) <= set(table.headings):
+                return table
+    raise InputError(
+        f"{name} is no marks file. That is CSV with the columns {listed(COLUMNS)}, "
+        "in which every quotation mark is closed."
+    )
+
+
+def _marks_in(table: _Table, name: str) -> Iterator[TeacherMark]:
+    headings = table.headings
+    for number, row in enumerate(table.rows[table.header_index + 1 :], table.header_index + 2):
+        cells = {heading: _unescaped(cell.strip()) for heading, cell in zip(headings, row, strict=False)}
+        student, id, points, comment = (cells.get(heading, "") for heading in COLUMNS)
+        if not (points or comment or (student and id)):
+            continue
+        place = f"{name}, row {number}"
+        if any(cell.strip() for cell in row[len(headings) :]):
+            raise InputError(
+                f"{place} has more cells than the header. "
+                f"Put a cell that holds {quoted(table.separator)} in quotes."
+            )
+        if not (student and id):
+            raise InputError(f"{place} has a mark, but no {'id' if student else 'student'}. Fill it in.")
+        try:
+            yield TeacherMark(student, id, read_points(points), comment, cells.get(CHECKSUM, ""), number)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+
+
+def _unescaped(cell: str) -> str:
+    """Return the cell without the apostrophe that kept a spreadsheet from running it as a formula."""
+    return cell[1:] if cell.startswith("'") and spreadsheet_cell(cell[1:]) != cell[1:] else cell

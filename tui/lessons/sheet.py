@@ -1,0 +1,106 @@
+"""A student's marked sheet: their own questions, answers, marks and comments, and nobody else's."""
+
+import contextlib
+import time
+
+from pydantic import BaseModel, ConfigDict
+
+from engine.errors import InputError
+from tui.core.account import Account
+from tui.lessons import live, marking, variants
+from tui.lessons.grading import Grades, Work, expected_text, worth
+from tui.lessons.marking import Evaluate, FilledQuestion
+from tui.lessons.rule import Mark
+from tui.lessons.schema import Lesson
+
+NEWS_SECONDS = 7 * 24 * 3600  # for which a student who joins is told of a returned sheet
+
+
+class SheetItem(BaseModel):
+    """One question on a sheet."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    id: str
+    question: str
+    choices: tuple[str, ...]
+    answer: str | None  # None if the student gave none
+    expected: str  # empty for a written answer, and for a question that they did not answer
+    points: float | None  # None if it is not marked yet
+    possible: float
+    remark: str  # why the points may not be what the student expects
+    comment: str  # the teacher's
+
+
+class Sheet(BaseModel):
+    """A whole sheet. A class's database stores it as JSON, so a field never changes its meaning."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    lesson: str
+    student: str
+    total: float
+    possible: float
+    items: tuple[SheetItem, ...]
+
+
+def returned_sheets(account: Account | None, since: float = 0) -> list[Sheet]:
+    """Return the sheets that the teacher has returned to this student, the newest first."""
+    if account is None or account.folder is None:  # only a class with a roster has sheets
+        return []
+    return [Sheet.model_validate_json(stored) for stored in account.sheets(since)]
+
+
+def news_of_sheets(account: Account) -> list[str]:
+    """Return a sentence on the sheet that was returned last, if that was in the past week."""
+    with contextlib.suppress(InputError):  # a fault of the server's disk must not keep the app from opening
+        for sheet in returned_sheets(account, time.time() - NEWS_SECONDS):
+            return [f"{sheet.lesson} has been marked. Press l to read your sheet."]
+    return []
+
+
+def sheet_of(grades: Grades, work: Work, evaluate: Evaluate) -> Sheet:
+    """Return one student's sheet."""
+    items = []
+    for mark in grades.marks[work.name]:
+        assert mark.step.question is not None
+        question = mark.question or _own_question(grades.lesson, mark, work, evaluate)
+        items.append(
+            SheetItem(
+                id=mark.step.id,
+                question=question.text if question else live.with_gaps(mark.step.question.text, {}),
+                choices=question.choices if question else (),
+                answer=mark.answer.text if mark.answer else None,
+                expected=expected_text(mark),
+                points=mark.points,
+                possible=worth(mark.step),
+                remark=_remark(mark),
+                comment=mark.comment,
+            )
+        )
+    total = grades.total(work.name)
+    return Sheet(
+        lesson=grades.lesson.title,
+        student=work.name,
+        total=total,
+        possible=grades.possible,
+        items=tuple(items),
+    )
+
+
+def _own_question(key: Lesson, mark: Mark, work: Work, evaluate: Evaluate) -> FilledQuestion | None:
+    """Return the student's variant of a question that they did not answer, or None if its lab cannot run."""
+    try:
+        return marking.computed_question(
+            key, variants.step_for_student(key, mark.step, work.variant_name), evaluate
+        )
+    except InputError:
+        return None
+
+
+def _remark(mark: Mark) -> str:
+    if mark.status == "late":
+        return f"This answer was late. {mark.note}"
+    if mark.refused:
+        return "You sent another answer afterwards, too late to count."
+    return "The question was edited after you answered it." if mark.status == "changed" else ""
