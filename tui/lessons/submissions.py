@@ -146,7 +146,7 @@ def _files_in(name: str, notes: list[str]) -> Iterator[str]:
         for file in sorted(one for one in files if not one.startswith(".")):
             if file.lower().endswith(".json"):
                 yield os.path.join(folder, file)
-            elif not file.lower().endswith(".toml"):
+            elif not file.lower().endswith((".toml", ".csv")):  # the teacher's own key, roster and marks
                 others.append(os.path.relpath(os.path.join(folder, file), name))
     if others:
         notes.append(f"In {name}, only .json files are read, and so not {listed(others, most=10)}.")
