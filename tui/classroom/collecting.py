@@ -13,10 +13,8 @@ from engine.phrases import counted
 from tui.classroom.identity import Student
 from tui.classroom.store.folders import FOLDER_NAME, files_in, folder_of
 from tui.classroom.store.records import Attendance, Records
-from tui.core.private_files import PRIVATE_MARKER
+from tui.core.private_files import mark_private
 from tui.export.sheet import file_name_for
-
-_MARKER_TEXT = "A student's work. While this file is here, a class server offers nothing in this folder.\n"
 
 
 def attendance(state: Path, records: Records) -> list[Attendance]:
@@ -58,7 +56,7 @@ def collect(state: Path, records: Records, target: Path) -> list[str]:
             used_names.add(name.casefold())
             subfolder = target / name
             subfolder.mkdir(exist_ok=True)
-            (subfolder / PRIVATE_MARKER).write_text(_MARKER_TEXT)
+            mark_private(subfolder)
             for file in files:
                 copy = _free_path(source / file, subfolder)
                 if copy.name != file:

@@ -12,10 +12,10 @@ from tui import lessons
 from tui.charts.model import Columns
 from tui.classroom import collecting
 from tui.classroom.enrolment import ClassList, class_list, enrol
-from tui.classroom.identity import Student
+from tui.classroom.identity import Enrolment, Student
 from tui.classroom.marks import return_sheets, stored_works
 from tui.classroom.roster import Roster, read_roster
-from tui.classroom.store.records import Records
+from tui.classroom.store.records import FILE_NAME, Records
 from tui.cli import grade
 from tui.cli.classroom import add_roster, add_state
 from tui.cli.flags import Parser
@@ -85,6 +85,10 @@ def _without_doubts(students: ClassList) -> ClassList:
 def _print_codes(options: Namespace) -> None:
     roster = read_roster(options.roster)
     notes = list(roster.notes)
+    if options.reset is not None and not (options.state / FILE_NAME).exists():
+        _student_to_reset(
+            options, ClassList([Enrolment(one.name, one.name, one.identifiers) for one in roster.entries])
+        )
     with _opened(options.state, create=options.reset is None) as records, records.transaction():
         had_password = records.passwords().keys()
         students = _without_doubts(enrol(roster, records))
@@ -111,13 +115,19 @@ def _print_codes(options: Namespace) -> None:
     remark(*notes)
 
 
-def _reset_password(options: Namespace, students: ClassList, records: Records) -> str:
-    """Replace the password of the student whom --reset names, and return a note that says so."""
+def _student_to_reset(options: Namespace, students: ClassList) -> Enrolment:
+    """Return the student whom --reset names, or raise an InputError."""
     student = students.find(options.reset)
     if student is None:
         raise InputError(
             f"{quoted(options.reset)} is not in {options.roster}, or fits several students. Give their login."
         )
+    return student
+
+
+def _reset_password(options: Namespace, students: ClassList, records: Records) -> str:
+    """Replace the password of the student whom --reset names, and return a note that says so."""
+    student = _student_to_reset(options, students)
     if student.key not in records.passwords():
         raise InputError(
             f"{student.name} has no password in {options.state}, so nothing was reset. "

@@ -10,7 +10,7 @@ import zlib
 from functools import lru_cache
 from pathlib import Path
 
-PRIVATE_MARKER = ".eigenlab-private"  # a file that makes its folder, and every folder below, private
+PRIVATE_MARKER = ".eigenlab-private"  # a file that lists the private folders beside it, one on each line
 SHEET_TAG = '<meta name="generator" content="eigenlab marked sheet">'
 
 _START_BYTES = 16_000  # enough for the header of a gradebook with hundreds of questions
@@ -29,8 +29,20 @@ _ANSWERS_JSON = re.compile(r'\s*\{(?=.*"lesson"\s*:\s*")(?=.*"student"\s*:\s*")'
 
 def holds_class_records(path: Path, root: Path) -> bool:
     """Return whether a file under `root` is a class's record, or lies in a folder of collected work."""
-    folders = (folder for folder in path.parents if folder.is_relative_to(root))
-    return any((folder / PRIVATE_MARKER).exists() for folder in folders) or is_class_record(path)
+    folders = (folder for folder in (path, *path.parents) if folder.is_relative_to(root))
+    return any(folder.name in _private_folders(folder.parent) for folder in folders) or is_class_record(path)
+
+
+def mark_private(folder: Path) -> None:
+    """Record beside a folder that it holds a student's work. Its parent may hold the class's data too."""
+    if folder.name not in _private_folders(folder.parent):
+        with (folder.parent / PRIVATE_MARKER).open("a", encoding="utf-8") as marker:
+            marker.write(f"{folder.name}\n")
+
+
+def _private_folders(parent: Path) -> list[str]:
+    marker = parent / PRIVATE_MARKER
+    return marker.read_text("utf-8", "replace").splitlines() if marker.is_file() else []
 
 
 def is_class_record(path: Path) -> bool:
