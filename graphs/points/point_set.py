@@ -17,6 +17,7 @@ class PointSet:
     rows: Ints  # (n,), ascending: each point's row number from 1, which becomes its label
     attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    omits_identifiers: bool = False  # whether a column was left out as row numbers or identifiers
 
 
 def standardized(coordinates: Floats) -> Floats:

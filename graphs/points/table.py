@@ -38,9 +38,10 @@ def table_points(
     for column in coordinates:
         _check_coordinate(column, dropped, described)
     notes: list[str] = []
+    reasons: set[str] = set()
     if not coordinates:
         free = [column for column in table.columns if column not in (*dropped, *described)]
-        coordinates, notes = _default_coordinates(table, free)
+        coordinates, notes, reasons = _default_coordinates(table, free)
 
     rows, row_notes = complete_rows({column.name: column.missing() for column in coordinates})
     if not len(rows):
@@ -56,6 +57,7 @@ def table_points(
         rows=rows + 1,
         attributes={column.name: tuple(column.text()[rows].tolist()) for column in others},
         notes=(*table.notes, coordinates_note, *notes, *column_notes, *row_notes),
+        omits_identifiers=bool(reasons & {"row numbers", "identifiers"}),
     )
 
 
@@ -85,8 +87,8 @@ def _check_coordinate(column: Column, dropped: list[Column], described: list[Col
         raise InputError(Message(cause, advice), "features")
 
 
-def _default_coordinates(table: Table, free: list[Column]) -> tuple[list[Column], list[str]]:
-    """The `free` columns that hold measurements, and notes on the others."""
+def _default_coordinates(table: Table, free: list[Column]) -> tuple[list[Column], list[str], set[str]]:
+    """Return the `free` columns that hold measurements, notes on the others, and why those were left out."""
     reasons = {column.name: "known groups" for column in free if _holds_groups(column)}
     reasons |= {column.name: "text" for column in free if column.kind == "text"}
     reasons |= {column.name: "the data set's target" for column in free if column.name in table.targets}
@@ -111,7 +113,7 @@ def _default_coordinates(table: Table, free: list[Column]) -> tuple[list[Column]
     if len(coordinates) > 2 and _may_hold_groups(coordinates[-1]):
         doubt = f"{titled(coordinates[-1].name)} has a few whole numbers only. "
         notes.append(Caution(doubt, "If they are known groups, give it to ", Parameter("attribute"), "."))
-    return coordinates, notes
+    return coordinates, notes, set(reasons.values())
 
 
 def _holds_groups(column: Column) -> bool:

@@ -244,3 +244,9 @@ def test_the_gap_view_marks_the_number_of_clouds_that_touch(clusters):
 def test_the_summary_says_whether_the_columns_were_scaled(table, lab, unit, switch, expected):
     file = table(a=POINTS[:, 0], b=unit * POINTS[:, 1])
     assert run(lab, **file, standardize=switch).summary["standardized"] is expected
+
+
+@pytest.mark.parametrize("lab", ["spectrum", "cluster"])
+@pytest.mark.parametrize("extra", [{}, {"id": range(1, 61)}], ids=["none", "id"])
+def test_a_result_says_whether_an_identifier_was_left_out(table, lab, extra):
+    assert run(lab, **table(**extra, x=POINTS[:, 0], y=POINTS[:, 1])).corrected == bool(extra)

@@ -110,7 +110,7 @@ def _result(
         credit=chosen.credit,
         main_tables=["clusters", "vertices"],
         labels=_LABELS,
-        corrected=_departs_from_eigengap(clustering),
+        corrected=chosen.omits_identifiers or _departs_from_eigengap(clustering),
     )
 
 

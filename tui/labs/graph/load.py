@@ -39,6 +39,7 @@ class ChosenGraph:
     credit: str = ""
     unedited: "ChosenGraph | None" = None  # the graph before its edits, if it has any
     standardized: bool | None = None  # whether the points were scaled; None for a network
+    omits_identifiers: bool = False  # whether a table's column was left out as such
 
     @property
     def points_summary(self) -> dict[str, bool]:
@@ -116,7 +117,9 @@ def _from_points(params: GraphParams, context: Context) -> ChosenGraph:
     scaled = context.cached(
         ("standardized", key), partial(is_standardized, points, params.standardize, radius)
     )
-    return ChosenGraph(graph, key, name=name, credit=credit, standardized=scaled)
+    return ChosenGraph(
+        graph, key, name=name, credit=credit, standardized=scaled, omits_identifiers=points.omits_identifiers
+    )
 
 
 def attribute_name(params: GraphParams, context: Context) -> str:

@@ -91,6 +91,7 @@ def run_spectrum(params: SpectrumParams, context: Context) -> SpectrumResult:
         notes=[*graph_notes(chosen.graph), *_notes(params, spectrum, largest)],
         credit=chosen.credit,
         labels=_labels(params.normalized),
+        corrected=chosen.omits_identifiers,
     )
 
 
