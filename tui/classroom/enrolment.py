@@ -7,11 +7,13 @@ name is corrected, and when a namesake joins.
 import itertools
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from engine.phrases import quoted
 from tui.classroom.identity import Enrolment
 from tui.classroom.roster import Entry, Roster
 from tui.classroom.store.records import Records
+from tui.classroom.store.rosters import note_roster
 from tui.lessons.matching import NameIndex, matched
 from tui.lessons.names import matching_key, person_key
 
@@ -38,6 +40,8 @@ def enrol(roster: Roster, records: Records) -> ClassList:
     listed = class_list(roster, records)
     stored = set(records.enrolments())
     records.set_enrolments([student for student in listed.students.values() if student not in stored])
+    names = {key: [student.listed_name, *student.identifiers] for key, student in listed.students.items()}
+    note_roster(records, Path(roster.file), names, is_complete=not listed.doubts)
     return listed
 
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from engine.errors import InputError
 from engine.phrases import listed
+from tui.classroom.enrolment import enrol
 from tui.classroom.messages import PRESENTER_SOCKET, presenter_address
 from tui.classroom.server.classroom import Classroom
 from tui.classroom.server.log import Log
@@ -51,6 +52,9 @@ def run(settings: Settings, password_file: Path | None, keys_file: Path | None, 
         writer = RecordsWriter(records, log)
         with records.explaining_faults():
             places = Places(records.places(), writer)
+            if roster is not None:  # before any student can list --data
+                with records.transaction():
+                    enrol(roster.current, records)
         presenter_socket = stack.enter_context(_presenter_socket(settings.state))
         fork_server = ForkServer(student_module, settings)
         stack.callback(fork_server.close)

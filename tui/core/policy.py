@@ -51,8 +51,7 @@ class Policy:
         assert self.folder is not None
         root = self.folder.resolve()
         try:
-            # A folder is judged as a file inside it would be.
-            if holds_class_records(path / "any" if path.is_dir() else path, root):
+            if holds_class_records(path, root):
                 return True
             return self.exposes_students is not None and self.exposes_students(path, root)
         except (OSError, InputError):  # what cannot be checked is not offered

@@ -102,11 +102,12 @@ class Logins:
         await asyncio.sleep(self._throttle.delay(address, is_right, time.monotonic()))
 
     async def shut_out(self, students: list[Student]) -> list[Student]:
-        """Those of the students whose name has left the roster, or whose password was reset since."""
-        if self.roster is None or not students:
+        """Return the students whose name has left the roster, or whose password was reset since."""
+        if self.roster is None:
             return []
-        passwords = await self._records.read(Records.passwords)
+        # Read even with nobody connected, so that a removed student's password ends at once.
         names = (await self.roster.students(self._records)).students
+        passwords = await self._records.read(Records.passwords) if students else {}
         return [one for one in students if one.key not in names or passwords.get(one.key) != one.password]
 
 

@@ -31,21 +31,24 @@ Students = Mapping[str, Sequence[str]]  # by each student's key: their name, the
 Words = tuple[str, ...]
 
 
-def note_roster(records: Records, roster: Path, students: Students) -> int:
-    """Remember a roster, end the passwords of students who have left it, and return how many have left.
+def note_roster(records: Records, roster: Path, students: Students, *, is_complete: bool) -> None:
+    """Remember a roster, and replace the passwords of the students who have left it.
 
-    Call this inside a transaction, which keeps two processes from writing at once. A student who is on
-    another roster of the same state folder, such as another section's, keeps their password.
+    Nobody has left unless the list `is_complete`. A student who is on another roster of the same state
+    folder, such as another section's, keeps their password. Call this inside a transaction, which keeps two
+    processes from writing at once.
     """
     file = records.path.with_name(FILE_NAME)
     rosters = _read(file)
-    before = rosters.get(str(roster.resolve()), {})
-    rosters[str(roster.resolve())] = students
+    name = str(roster.resolve())
+    before = rosters.get(name, {})
+    rosters[name] = students if is_complete else {**before, **students}
+    if rosters[name] == before:
+        return
     current = [listed for path, listed in rosters.items() if Path(path).exists()]
     departed = [key for key in before if not any(key in listed for listed in current)]
     records.issue_passwords(departed, replace=True)
     write_secret(file, json.dumps(rosters).encode())
-    return len(departed)
 
 
 def exposes_students(state: Path, path: Path, root: Path) -> bool:
