@@ -90,6 +90,7 @@ class MarkingScreen(Screen[None]):
         Label { width: 17; text-style: bold }
         Input { width: 1fr; background: $panel }
         OptionList { height: auto; max-height: 6; border: round $foreground 40% }
+        OptionList { margin: 0 1; border-title-color: $foreground }
         OptionList { text-wrap: nowrap; text-overflow: ellipsis }
         #message { height: auto; min-height: 1; padding: 0 1 }
     }

@@ -31,9 +31,9 @@ _IDENTIFIER = re.compile(
     r"|e?mail(address|adresse)?|matrikelnummer"
 )
 _OTHER_HEADING = re.compile("group|section")
-# The rows below the header in which Canvas and Google Classroom describe each assignment.
+# The rows in which Canvas, Google Classroom or a spreadsheet describes or sums each assignment.
 _POINTS_ROWS = ("pointspossible", "points")
-_SUMMARY_ROWS = (*_POINTS_ROWS, "date", "classaverage")
+_SUMMARY_ROWS = (*_POINTS_ROWS, "date", "classaverage", "average", "mean", "total", "totals")
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
 

@@ -58,9 +58,11 @@ def _ids(person: Person) -> list[str]:
 
 
 def _comparable_id(identifier: str) -> str:
-    """Return an id or address in lower case, and a number without the zeros that a spreadsheet drops."""
+    """Return an id or address in lower case, and a number without zeros that a spreadsheet may change."""
     text = identifier.strip().casefold()
-    return (text.lstrip("0") or "0") if text.isdecimal() else text
+    if text.removesuffix(".0").isdecimal():
+        return text.removesuffix(".0").lstrip("0") or "0"
+    return text
 
 
 def _holders(people: Sequence[Person], taken: set[int], clues: Clues) -> dict[Hashable, list[int]]:

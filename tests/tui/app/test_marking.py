@@ -130,3 +130,11 @@ def test_an_answer_that_is_revised_after_marking_is_marked_again(mark, capsys):
 
     main(["grade", "key.toml", ".", "--marks", "marks.csv"])
     assert "Student A,,1,1,3" in capsys.readouterr().out
+
+
+def test_ctrl_c_saves_before_it_quits(mark):
+    @mark
+    async def _(teacher):
+        await teacher.press("2", "ctrl+c")
+
+    assert list(saved().values()) == [("2", "")]

@@ -125,7 +125,7 @@ def test_a_plain_name_is_its_own_login_and_vowel_signs_tell_names_apart():
         ),
         pytest.param(
             "Last Name,First Name,Email Address,Quiz\nDate,,,1 Mar\nPoints,,,5\nClass average,,,3\n"
-            "Test,A,a@example.edu,3\nTrial,B,b@example.edu,\n",
+            "Test,A,a@example.edu,3\nTrial,B,b@example.edu,\nTotal,,,3\n",
             ["A Test", "B Trial"],
             id="Google Classroom",
         ),

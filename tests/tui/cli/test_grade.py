@@ -211,9 +211,9 @@ def test_the_export_is_matched_by_id_or_address_before_names(hand_in, grade):
         hand_in(student, student)
     rows, notes = grade(
         roster="name,id,email\nA Test,007001,\nB Trial,,B@example.edu",
-        gradebook="name,id,email\nA Test,7009,\nA Married,7001,\nBee Trial,,b@example.edu",
+        gradebook="name,id,email\nA Test,7009,\nA Married,7001.0,\nBee Trial,,b@example.edu",
     )
-    assert rows == ["A Test,7009,,0", "A Married,7001,,1", "Bee Trial,,b@example.edu,1"]
+    assert rows == ["A Test,7009,,0", "A Married,7001.0,,1", "Bee Trial,,b@example.edu,1"]
     assert "Stranger matches no single row" in notes
 
 
@@ -229,3 +229,12 @@ def test_what_grade_prints_is_recognised_as_private(command, hand_in, flags):
 def test_an_ordinary_table_about_students_is_not_private(tmp_path):
     (tmp_path / "data.csv").write_text("student,id,hours,total\n1,1,4,60\n")
     assert not is_class_record(tmp_path / "data.csv")
+
+
+def test_another_lesson_with_the_same_title_earns_nothing_and_is_named(command, hand_in, grade):
+    hand_in("Student A", "a")
+    Path("last-week.toml").write_text(KEY.replace("twice", "half of"))
+    command("answer", "last-week.toml", "--student", "Student B", "--save", "in/b.json", "double=1")
+    rows, notes = grade()
+    assert rows == ["Student A,1,0,1,3", "Student B,0,0,0,3"]
+    assert "last-week.toml has this title" in notes
