@@ -21,7 +21,7 @@ from graphs.smoothing.choice import coverage_of, penalties_to_try, values_smooth
 from graphs.smoothing.exact import dense_limit, exact_smoother
 from graphs.smoothing.filters import FilterName
 from graphs.smoothing.iterative import IterativeSmoother
-from graphs.smoothing.notes import laplacian_notes, unreached_notes, validation_notes
+from graphs.smoothing.notes import laplacian_notes, truncation_notes, unreached_notes, validation_notes
 from graphs.smoothing.smoother import Coverage, Validation
 from graphs.smoothing.solver import IllConditioned
 from graphs.smoothing.truncation import Truncation, lowest_eigenvectors
@@ -107,6 +107,7 @@ def smooth(
         smoother = values_smoother(graph, coverage, filter, normalized, DEFAULT_LIMITS)
         if isinstance(smoother, Truncation):
             complexities: Any = smoother.lowest.truncation_points
+            notes += truncation_notes(graph.n, complexities[-1])
         else:
             complexities = penalties_to_try(graph, len(coverage.measured), normalized)
         validation = smoother.validate(known, complexities)

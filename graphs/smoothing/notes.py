@@ -37,6 +37,14 @@ def validation_notes(graph: Graph, coverage: Coverage, validation: Validation) -
     return notes
 
 
+def truncation_notes(n: int, largest: int) -> list[str]:
+    """Return a warning if the `largest` k that was tried keeps fewer than all n eigenvectors."""
+    if largest == n:
+        return []
+    fact = f"The graph is large, so k stops at {largest:,}, and a larger k may do better. "
+    return [Caution(fact, Parameter("filter", "heat"), " has no such limit.")]
+
+
 def laplacian_notes(normalized: bool) -> list[str]:
     """Return a note if the Laplacian does not leave equal values alone."""
     if not normalized:

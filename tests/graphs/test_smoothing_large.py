@@ -100,6 +100,11 @@ def test_truncate_keeps_the_lowest_cosines_of_a_long_path():
     assert abs(graphs.smooth(graphs.path(n), waves.sum(axis=0), 3, "truncate") - waves[0]).max() < 1e-9
 
 
+def test_a_choice_among_few_eigenvectors_says_so():
+    chosen = graphs.smooth(graphs.path(20_000), np.arange(20_000), filter="truncate")
+    assert "k stops at 101" in chosen.notes[0]
+
+
 def solved_in_fractions(graph, values, strength):
     """The solution of (M + strength L) f = My, by elimination with no rounding."""
     rows = np.full((graph.n, graph.n + 1), Fraction(0))

@@ -200,3 +200,7 @@ def test_an_older_lesson_keeps_the_grid_that_it_was_written_for(number, least, t
     )
     (step,) = lessons.open_lesson(str(file), Policy()).steps
     assert LAB.run(step.state.params, Context()).table("risk")["complexity"][-1] == 2.0**least
+
+
+def test_the_summary_of_points_says_whether_they_were_scaled():
+    assert run("smooth", graph="moons", n=40, standardize=True).summary["standardized"] is True

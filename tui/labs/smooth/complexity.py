@@ -3,10 +3,11 @@
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.errors import Caution, Message, Parameter
+from engine.errors import Caution, Parameter
 from engine.monitor import Monitor
 from graphs.graph import Graph
 from graphs.smoothing.choice import penalties_to_try
+from graphs.smoothing.notes import truncation_notes
 from graphs.smoothing.smoother import Smoother
 from graphs.smoothing.truncation import Truncation
 from tui.charts.model import Axis
@@ -68,12 +69,9 @@ def end_notes(
 
 def skipping_notes(params: SmoothParams, n: int, complexities: Floats | Ints) -> list[str]:
     """Return notes if k does not take every value up to n."""
-    notes: list[str] = []
     if params.has_penalty:
-        return notes
-    if complexities[-1] < n and params.count is None:
-        fact = f"The graph is large, so k stops at {complexities[-1]:,}. "
-        notes.append(Message(fact, Parameter("count"), " sets how far it goes."))
+        return []
+    notes = truncation_notes(n, complexities[-1]) if params.count is None else []
     if len(complexities) < complexities[-1]:
         notes.append(
             "A repeated eigenvalue's eigenvectors are kept or dropped together, so k skips some numbers."

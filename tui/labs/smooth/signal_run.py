@@ -112,6 +112,7 @@ def _result(params: SmoothParams, chosen: ChosenGraph, context: Context, smoothe
         },
         notes=notes,
         credit=chosen.credit,
+        corrected=chosen.omits_identifiers,
         labels=RISK_LABELS | {"best_df_se": "± df", "best_test_se": "± test"} | complexity_labels(params),
     )
 

@@ -111,6 +111,7 @@ def run_values(params: SmoothParams, context: Context) -> ValuesResult:
         },
         notes=[*notes, *laplacian_notes(params.normalized), *graph_notes(graph)],
         credit=chosen.credit,
+        corrected=chosen.omits_identifiers,
         main_tables=("signal", "validation"),
         labels=_LABELS | rmse_labels | complexity_labels(params),
     )
