@@ -9,12 +9,16 @@ from textual.filter import LineFilter
 
 from tui.app.controller import Controller
 from tui.app.key_queue import KeyQueue, drained
+from tui.app.screens.dialogs import ChoiceDialog
 from tui.app.screens.main import MainScreen
 from tui.app.textual_internals import AppWithoutTraceback
 from tui.app.themes import AsciiFilter, theme_from
 from tui.charts.palette import PALETTES, palette_for
 from tui.charts.terminal import TerminalStyle
 from tui.core.failures import explained
+from tui.workspace.browsing import Entry
+
+_LOSE_DRAFT = "lose-draft"  # the id of the dialog that asks before quitting
 
 
 class Eigenlab(AppWithoutTraceback):
@@ -39,7 +43,7 @@ class Eigenlab(AppWithoutTraceback):
         for name, palette in self._palettes.items():
             self.register_theme(theme_from(name, palette))
         self.theme = theme
-        self._main = MainScreen(controller)
+        self._main = MainScreen(controller, self.key_queue)
         self._apply_look()
 
     def get_default_screen(self) -> MainScreen:
@@ -75,8 +79,16 @@ class Eigenlab(AppWithoutTraceback):
             await super().on_event(event)
 
     async def action_quit(self) -> None:
-        """Quit, once any file that is being saved is complete."""
-        self.controller.when_saved(self.exit)
+        """Quit, once any file that is being saved is complete. Ask first if a draft would be lost."""
+        if self.screen.id == _LOSE_DRAFT or self.controller.workspace.drafts.save():
+            self.controller.when_saved(self.exit)
+            return
+        leave = Entry("Quit", "and lose it")
+        dialog = ChoiceDialog("An answer is typed, but neither sent nor saved", [Entry("Stay"), leave])
+        dialog.id = _LOSE_DRAFT
+        self.push_screen(
+            dialog, lambda entry: self.controller.when_saved(self.exit) if entry is leave else None
+        )
 
     def action_redraw(self) -> None:
         """Draw the whole screen again."""

@@ -5,6 +5,7 @@ delivers several keys together, would then type into a dialog before it is open,
 """
 
 import asyncio
+import time
 from typing import Any
 
 from textual import events
@@ -13,6 +14,8 @@ from textual.message_pump import MessagePump
 
 # A key bubbles up to a binding, whose action posts a message, whose handler may close a dialog.
 ROUNDS = 3
+PAUSE_SECONDS = 1.0  # without a key, after which an interrupted typist is taken to have noticed
+DELIBERATE_SECONDS = 0.25  # the same, before a key that opens or leaves the new question
 
 
 class KeyQueue:
@@ -22,6 +25,8 @@ class KeyQueue:
         self._app = app
         self._waiting: asyncio.Queue[events.Event] = asyncio.Queue()
         self._released: events.Event | None = None
+        self._last_key_time = 0.0
+        self._is_interrupted = False
 
     @property
     def is_empty(self) -> bool:
@@ -33,8 +38,23 @@ class KeyQueue:
         is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
         if not is_typed or event is self._released:
             return False
-        self._waiting.put_nowait(event)
+        pause = time.monotonic() - self._last_key_time
+        self._last_key_time = time.monotonic()
+        is_deliberate = isinstance(event, events.Key) and event.key in ("a", "escape", "ctrl+c", "ctrl+q")
+        if pause > (DELIBERATE_SECONDS if is_deliberate else PAUSE_SECONDS):
+            self._is_interrupted = False
+        if not self._is_interrupted:
+            self._waiting.put_nowait(event)
         return True
+
+    def interrupt(self) -> None:
+        """Drop keys until the user pauses, since the field that they were typing in has been taken away.
+
+        The rest of their sentence would otherwise act as commands, or answer the teacher's next question.
+        """
+        self._is_interrupted = True
+        while not self._waiting.empty():
+            self._waiting.get_nowait()
 
     async def run(self) -> None:
         """Release the keys one by one, for as long as the app runs."""
@@ -50,8 +70,10 @@ class KeyQueue:
     def _route(self) -> list[MessagePump]:
         """All that a key or its messages pass through, in their order."""
         screens = self._app.screen_stack
-        # The main screen's keys all have priority, and so never reach a widget.
-        focused = screens[-1].focused if len(screens) > 1 else None
+        focused = screens[-1].focused
+        # The main screen's keys all have priority, and so reach no widget but one that is typed in.
+        if focused is not None and len(screens) == 1 and not focused.check_consume_key("a", "a"):
+            focused = None
         widgets = focused.ancestors_with_self[:-2] if focused else []
         return [*widgets, *reversed(screens), self._app]
 

@@ -19,7 +19,7 @@ DIGITS = 3
 ROUNDING_ERROR = 1e-13  # a computed value below this is 0
 _BRACES = re.compile(r"\{\{|\}\}|\{(?P<name>[^{}:]*)(?::(?P<style>[^{}]*))?\}|[{}]")
 _STYLE = re.compile(r"\.\d[fg%]")
-_LABELLED_NUMBER = re.compile(r"(?P<label>\S.*?) (?P<number>-?\d[\d.e-]*)( ± \S+)?")
+_LABELLED_NUMBER = re.compile(r"(?P<label>\S.*?) (?P<number>-?\d[\d.e-]*)( ± \S+| \(rough\))?")
 _SIZES = ("rows", "train_rows", "test_rows", "vertices")  # not moved by a kernel, K or columns
 _LITERAL = {"{{": "{", "}}": "}"}
 

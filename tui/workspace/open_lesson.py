@@ -29,6 +29,8 @@ class OpenLesson:
         self.is_reading = False  # whether the words of a step without a lab fill the window
         self.is_revealed = False  # for a question that takes no answer
         self.revealed_ids: set[str] = set()  # the questions that a presenter has revealed to the class
+        self.shows_answer_panel = False  # if so, that panel lists the choices
+        self.is_answering = False  # whether the answer panel has the keyboard
         self.problem = ""  # why the step's numbers are not known
         self._values: dict[int, LiveValues] = {}  # by the step's number
 

@@ -14,6 +14,7 @@ from tui.core.params import Field, Params, fields
 from tui.core.state import State
 from tui.lessons.attempt import Attempt
 from tui.workspace.choices import Choices
+from tui.workspace.drafts import Drafts
 from tui.workspace.open_lesson import OpenLesson
 from tui.workspace.request import Request
 from tui.workspace.scene import Scene
@@ -66,7 +67,8 @@ class Workspace:
         self.lesson: OpenLesson | None = None
         self.asked_about: Params | None = None  # the presenter's parameters, while their question is open
         self.student: str | None = None  # once named, they are the student of every lesson that is opened
-        self.answers_files: dict[str, str] = {}  # by the lesson's title
+        self.answers_files: dict[str, str] = {}  # by the lesson's file
+        self.drafts = Drafts()
         self._report = state.report  # goes with the user to every lab and step
         self._scene_before_step: Scene | None = None
         self._choices = Choices(request.policy)
@@ -286,7 +288,7 @@ class Workspace:
         attempt.record_files(self.files_read)
         self.student = attempt.student
         if attempt.store.name:
-            self.answers_files[attempt.lesson.title] = attempt.store.name
+            self.answers_files[attempt.lesson.file] = attempt.store.name
         self.lesson = OpenLesson(attempt)
         self.go_to_step(index)
 

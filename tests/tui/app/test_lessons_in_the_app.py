@@ -86,13 +86,14 @@ def test_instant_feedback_beside_the_chart(use):
         assert "is not a number" in user.screen and "└" in user.screen and "cubic?" in user.screen
         await user.press("escape")
         assert "0 of 5 answered" in user.screen and "It is" not in user.screen
-        await user.press("a", ["1/2"], "enter")
+        await user.press("a", "ctrl+u", ["1/2"], "enter")  # in place of the draft
         assert f"Not right: you gave 1/2 = 0.5. The answer is {right:.3g}" in user.screen
         assert "Test error is lowest" in user.screen
         await user.press("full_stop")  # the text follows the screen, and the verdict does not
         assert f"It is {right * 5 / 4:.3g} at degree 4" in user.screen and f"is {right:.3g}," in user.screen
         await user.press("a", [str(right)], "enter")
         assert "Your first answer counts: 1/2" in user.screen
+        assert "Not counted" in user.screen and "Right" not in user.screen
         assert stored("key-student-a.json") == {"variance": "1/2"}
 
 

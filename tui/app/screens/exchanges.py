@@ -15,10 +15,12 @@ from tui.app.screens.lesson_exchanges import LessonExchanges
 from tui.core import editing
 from tui.core.params import Field
 from tui.core.state import State
+from tui.export.overwriting import is_saved_screen
 from tui.export.save import SUFFIXES, destination
 from tui.export.view_tables import CHART_TABLE
 from tui.lessons.extend import add_step
 from tui.lessons.schema import Lesson
+from tui.lessons.writing import writable_path
 from tui.workspace import browsing
 from tui.workspace.browsing import Entry
 from tui.workspace.workspace import Place
@@ -127,7 +129,9 @@ class Exchanges(ExchangeBase):
                 elif entry is replace:
                     confirm(name)
 
-            self.ask(ChoiceDialog(f"{name} is a lesson: {lesson.title}", [add, keep, replace]), chosen)
+            may_replace = is_saved_screen(writable_path(name, policy))
+            entries = [add, keep, replace] if may_replace else [add, keep]
+            self.ask(ChoiceDialog(f"{name} is a lesson: {lesson.title}", entries), chosen)
 
         def confirm(name: str) -> None:
             if not destination(name, self._workspace.files_read, policy).exists():

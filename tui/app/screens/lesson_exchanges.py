@@ -1,4 +1,4 @@
-"""The exchanges of a lesson: choosing one, giving a name, answering, and finishing."""
+"""The actions of a lesson: choosing one, giving a name, sending an answer, and finishing."""
 
 from dataclasses import replace
 
@@ -8,9 +8,8 @@ from tui import lessons
 from tui.app.controller import Status
 from tui.app.screens.dialogs import ChoiceDialog, PromptDialog
 from tui.app.screens.exchange_base import ExchangeBase
-from tui.lessons import responses
+from tui.app.widgets.answer import AnswerPanel
 from tui.lessons.attempt import checked_name, start_attempt
-from tui.lessons.marking import FilledQuestion
 from tui.lessons.schema import Lesson
 from tui.workspace import browsing
 from tui.workspace.browsing import Entry
@@ -61,7 +60,7 @@ class LessonExchanges(ExchangeBase):
 
     def _start(self, lesson: Lesson, student: str | None = None) -> None:
         workspace = self._workspace
-        file = None if student or self._controller.policy.guest else workspace.answers_files.get(lesson.title)
+        file = None if student or self._controller.policy.guest else workspace.answers_files.get(lesson.file)
         attempt = start_attempt(lesson, student or workspace.student, self._controller.policy, file)
         workspace.open_lesson(attempt, attempt.resume_index)
 
@@ -97,53 +96,36 @@ class LessonExchanges(ExchangeBase):
             self._controller.message = Status(f"Your answers are in {attempt.store.name}", "success")
         self.choose(finished=lesson)
 
-    def answer(self) -> None:
-        """Ask for the answer to the current step's question."""
+    def explain_no_question(self) -> None:
+        """Say why there is nothing to answer just now."""
         lesson = self._workspace.lesson
         if lesson is None or not lesson.step.takes_answer:
             self._controller.message = Status("There is no question to answer here.")
-        elif (question := lesson.question) is None:
+        else:
             lesson.problem = ""  # so that the controller tries again
             self._controller.message = Status("The question's numbers are not ready yet.", "warning")
-        elif question.choices:
-            self._ask_for_choice(lesson, question)
-        else:
-            self._ask_for_text(lesson, question, "" if lesson.attempt.is_instant else lesson.answer or "")
 
-    def _ask_for_choice(self, lesson: OpenLesson, question: FilledQuestion) -> None:
-        from tui.app.screens.answer_dialogs import AnswerChoiceDialog  # TextArea would slow the launch
-
-        names = responses.labelled(question.choices)
-        entries = [Entry(name, value=choice) for name, choice in zip(names, question.choices, strict=True)]
-        first = question.choices.index(lesson.answer) if lesson.answer in question.choices else 0
-        dialog = AnswerChoiceDialog(
-            self._heading(question), entries, first, responses.letters(question.choices)
-        )
-        self.ask(dialog, lambda entry: self._give(lesson, entry.value))
-
-    def _ask_for_text(
-        self, lesson: OpenLesson, question: FilledQuestion, value: str, fault: str = ""
-    ) -> None:
-        from tui.app.screens.answer_dialogs import AnswerTextDialog
-
-        def typed(text: str) -> None:
-            try:
-                self._give(lesson, text)
-            except InputError as error:  # what was typed stays, also if it could not be saved
-                self._ask_for_text(lesson, question, text, error.message)
-
-        hint = "A number, such as 0.125, 1/8 or 1e-3." if question.expects_number else "In your own words."
-        self.ask(AnswerTextDialog(self._heading(question), value, fault or hint, is_fault=bool(fault)), typed)
-
-    def _heading(self, question: FilledQuestion) -> str:
-        """The question for a dialog that covers it. On a page in the result's place, it stays in sight."""
-        return question.text if self._workspace.shows_result else ""
-
-    def _give(self, lesson: OpenLesson, text: str) -> None:
-        lesson.give_answer(text)
+    def send(self, panel: AnswerPanel) -> None:
+        """Store the panel's answer. If it cannot be read or stored, it stays in the panel with the reason."""
+        if panel.asked is None or panel.is_outdated:
+            return
+        lesson = panel.asked.lesson
+        if panel.asked.question.choices and not panel.text:
+            panel.refuse("Nothing is chosen yet. Tap a choice, or press its letter or an arrow.")
+            return
+        try:
+            lesson.give_answer(panel.text)
+        except InputError as error:
+            panel.refuse(error.message)
+            return
+        panel.note_sent()
         attempt = lesson.attempt
         attempt.record_files(self._workspace.files_read)
-        if attempt.standings[lesson.step.id].refused:
-            self._controller.message = Status(f"Your first answer counts: {lesson.answer}", "warning")
-        elif attempt.store.name:
+        standing = attempt.standings[lesson.step.id]
+        if standing.refused and standing.counted and not lesson.is_live:
+            which = "first" if standing.counted.is_final else "earlier"
+            self._controller.message = Status(
+                f"Your {which} answer counts: {standing.counted.text}", "warning"
+            )
+        elif attempt.store.name and not standing.refused:
             self._controller.message = Status(f"Saved in {attempt.store.name}", "success")

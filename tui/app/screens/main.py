@@ -1,5 +1,7 @@
 """The main screen: it puts the panels together, and turns keys and their messages into actions."""
 
+import asyncio
+import time
 from typing import ClassVar
 
 from textual import events, on
@@ -13,12 +15,14 @@ from textual.widget import Widget
 from tui import labs
 from tui.app import keys
 from tui.app.controller import ClassAction, Controller
+from tui.app.key_queue import KeyQueue
 from tui.app.paint_delay import PaintDelay
 from tui.app.screens import pages
 from tui.app.screens.class_screen import ClassScreens
 from tui.app.screens.dialogs import SearchDialog
 from tui.app.screens.exchanges import Exchanges
 from tui.app.screens.footer_screen import FooterScreen
+from tui.app.widgets.answer import AnswerPanel
 from tui.app.widgets.chart import ChartView
 from tui.app.widgets.lesson import AnswerRequested, LessonPanel
 from tui.app.widgets.parameters import ParameterGroup, ParameterPanel
@@ -36,6 +40,7 @@ MIN_WIDTH, MIN_HEIGHT = 64, 18
 # The screen's class in app.tcss, from each size on.
 WIDTH_CLASSES = [(0, "-too-narrow"), (MIN_WIDTH, "-narrow"), (76, "-usual"), (100, "-roomy"), (150, "-wide")]
 HEIGHT_CLASSES = [(0, "-too-low"), (MIN_HEIGHT, "-high")]
+QUESTION_SECONDS = 2.0  # how long a key that answers waits for the question to be computed
 TOO_SMALL = "This window is too small: {}×{}. Enlarge it to 80×24, or press q to quit."
 
 
@@ -54,10 +59,8 @@ class MainScreen(FooterScreen):
     # With priority, a key means the same whichever row has the focus, and when the sidebar is hidden.
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(key.keys, key.action, priority=True) for key in keys.KEYS if key.keys),
-        *(
-            Binding(str(number), f"visit({name!r})", priority=True)
-            for number, name in enumerate(labs.LABS, 1)
-        ),
+        *(Binding(digit, f"type_number({digit!r})", priority=True) for digit in "0123456789"),
+        Binding("minus", "type_number('-')", priority=True),
     ]
 
     # As Textual declares it, each move of the focus would repaint the whole screen.
@@ -70,8 +73,9 @@ class MainScreen(FooterScreen):
             """Of several in a row, one is enough."""
             return isinstance(message, MainScreen.Outdated)
 
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: Controller, key_queue: KeyQueue) -> None:
         super().__init__()
+        self._key_queue = key_queue
         self._controller = controller
         self._workspace = controller.workspace
         self._lab_bar = LabBar(controller.workspace.state.lab)
@@ -80,6 +84,7 @@ class MainScreen(FooterScreen):
         self._readout = Readout()
         self._lesson = LessonPanel()
         self._status = StatusBar()
+        self._answer = AnswerPanel(controller.workspace)
         self._too_small = TextBlock(id="too-small")
         self._palette = COLOURLESS
         self._terminal = TerminalStyle()
@@ -92,6 +97,7 @@ class MainScreen(FooterScreen):
         yield self._readout
         yield self._lesson
         yield self._status
+        yield self._answer  # under the status, which comes and goes, so that its buttons keep their place
         yield self._too_small
         yield self.footer
 
@@ -121,6 +127,7 @@ class MainScreen(FooterScreen):
     @on(events.Resize)
     @on(events.ScreenResume)
     @on(ParameterPanel.SelectionChanged)
+    @on(AnswerPanel.Left)
     def _mark_outdated(self) -> None:
         self.post_message(self.Outdated())
 
@@ -129,25 +136,47 @@ class MainScreen(FooterScreen):
         controller = self._controller
         if not self._sidebar.is_running:  # the app is closing
             return
-        if self._class_screens.update(self._palette, self._terminal):
+        is_covered = self._class_screens.update(self._palette, self._terminal)
+        if self._answer.is_open and (is_covered or self._answer.is_outdated):
+            self._answer.close()
+            self._key_queue.interrupt()
+        if is_covered:
             return
         self._paint_delay.update(self.app)
         self.set_class(self._is_reading, "-reading")
         await self._sidebar.show(controller)
         width, height = self.size
-        is_too_small = width < MIN_WIDTH or height < MIN_HEIGHT
+        self.set_class(self._takes_answer, "-asking")
+        is_too_small = width < MIN_WIDTH or (height < MIN_HEIGHT and not self._takes_answer)
         self._too_small.show(paragraph(TOO_SMALL.format(width, height) if is_too_small else ""))
         self._lab_bar.show(self._workspace.state.lab)
         self._readout.show(controller)
-        self._lesson.show_step(self._workspace)
+        await self._show_lesson()
         self._status.show_status(controller, self._terminal.ascii)
         await self._result.show(controller)
-        if self._panel is not None and not self.has_class("-zoomed") and not self._is_reading:
+        shows_sidebar = not self.has_class("-zoomed") and not self._is_reading
+        if self._panel is not None and shows_sidebar and not self._answer.is_open:
             self.set_focus(self._panel.selected_widget)
         self.update_footer()
 
+    async def _show_lesson(self) -> None:
+        """Update the lesson's words and the answer panel. In a very low window, nothing else is shown."""
+        height = self.size.height
+        is_alone = height < MIN_HEIGHT and self._takes_answer
+        if is_alone or not self._workspace.shows_result:
+            spare_rows = height // 2 - 1
+        else:  # a finger needs taller buttons than a mouse does, even at the chart's expense
+            spare_rows = height // (4 if self._controller.policy.in_browser else 12)
+        await self._answer.show(spare_rows=spare_rows, is_alone=is_alone)
+        if (lesson := self._workspace.lesson) is not None:
+            lesson.shows_answer_panel = self._answer.display
+            lesson.is_answering = self._answer.is_open
+        self._lesson.show_step(self._workspace, is_alone=is_alone)
+
     def wanted_hints(self) -> list[keys.Hint]:
         """What is special to this moment, then the class's keys, then those of the lab or the lesson."""
+        if self._answer.is_open:
+            return [*keys.ANSWERING_HINTS]
         hints = [*keys.LESSON_HINTS] if self._workspace.lesson else [*keys.HINTS]
         if self._is_reading:
             hints = [*keys.READING_HINTS]
@@ -187,11 +216,13 @@ class MainScreen(FooterScreen):
             case ParameterGroup() as group:
                 self._perform(group.set_folded, direction < 0)
 
-    def action_edit(self) -> None:
+    async def action_edit(self) -> None:
         """Type the selected parameter's value, flip a switch or a fold, or act on a lesson's page."""
         if not self._workspace.shows_result:
-            lessons = self._exchanges.lessons
-            self._perform(lessons.answer if self._takes_answer else lessons.next_step)
+            if self._takes_answer:
+                await self.action_answer()
+            else:
+                self.action_next_step()
             return
         match self._panel and self._panel.selected:
             case Stepper(field=field) if field.kind is bool:
@@ -226,9 +257,9 @@ class MainScreen(FooterScreen):
         self.action_step(message.direction)
 
     @on(ParameterPanel.EditRequested)
-    def _edit_by_mouse(self) -> None:
+    async def _edit_by_mouse(self) -> None:
         if self.is_active:
-            self.action_edit()
+            await self.action_edit()
 
     # The labs and views
 
@@ -285,14 +316,50 @@ class MainScreen(FooterScreen):
         """Reveal the answer, take the next step, or at the end offer another lesson."""
         self._perform(self._exchanges.lessons.next_step)
 
-    def action_answer(self) -> None:
-        """Answer the lesson's question."""
-        self._perform(self._exchanges.lessons.answer)
+    async def action_answer(self, typed: str = "") -> None:
+        """Give the keyboard to the answer panel."""
+        await self._wait_for_question()
+        await self._show_lesson()
+        if self._answer.asked is None:
+            self._perform(self._exchanges.lessons.explain_no_question)
+        else:
+            self._perform(self._answer.open, typed)
+
+    async def action_type_number(self, character: str) -> None:
+        """Start to type a number that is being asked for. At any other time, a digit goes to its lab."""
+        await self._wait_for_question()
+        lesson = self._workspace.lesson
+        question = lesson.question if lesson and lesson.awaits_answer and lesson.answer is None else None
+        lab = {str(number): name for number, name in enumerate(labs.LABS, 1)}.get(character)
+        if question is not None and question.expects_number:
+            await self.action_answer(character)
+        elif lab is not None:
+            self.action_visit(lab)
+
+    async def _wait_for_question(self) -> None:
+        """Wait a moment for the question's numbers. An answer that is typed ahead stays in the key queue."""
+        lesson = self._workspace.lesson
+        deadline = time.monotonic() + QUESTION_SECONDS
+        while lesson and lesson.step.takes_answer and lesson.question is None and self._controller.busy:
+            if time.monotonic() > deadline:
+                return
+            await asyncio.sleep(0.02)
 
     @on(AnswerRequested)
-    def _answer_by_mouse(self) -> None:
+    async def _answer_by_mouse(self) -> None:
         if self.is_active and self._takes_answer:
-            self.action_answer()
+            await self.action_answer()
+
+    @on(AnswerPanel.SendRequested)
+    def _send_answer(self) -> None:
+        self._perform(self._exchanges.lessons.send, self._answer)
+
+    @on(events.DescendantFocus)
+    @on(Stepper.Clicked)
+    def _close_answer_after_click_elsewhere(self, message: Message) -> None:
+        has_lost_focus = self.focused not in (None, self._answer.control)
+        if self._answer.is_open and (has_lost_focus or isinstance(message, Stepper.Clicked)):
+            self._answer.action_leave()
 
     @property
     def _takes_answer(self) -> bool:
@@ -307,7 +374,9 @@ class MainScreen(FooterScreen):
         return self._workspace.lesson is not None and self._workspace.lesson.is_live
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Whether the action can be run now."""
+        """Return whether the action can be run now."""
+        if self._answer.is_open:
+            return False
         if self._is_live and action in keys.STEP_ACTIONS:
             return False
         return not (self._is_reading and action in keys.LAB_ACTIONS)

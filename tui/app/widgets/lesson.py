@@ -12,7 +12,8 @@ from textual.widget import Widget
 from tui.app.widgets.text_block import TextBlock, from_rows, paragraph
 from tui.charts.text import TextRow, cell_width, flowed, truncated, wrapped
 from tui.export.lesson_text import choice_rows, points_text, text_rows
-from tui.lessons import responses
+from tui.lessons import feedback, responses
+from tui.lessons.rule import BARRIERS
 from tui.workspace.open_lesson import OpenLesson
 from tui.workspace.workspace import Workspace
 
@@ -26,13 +27,19 @@ class AnswerRequested(Message):
 class LessonPanel(TextBlock):
     """The lesson's title and progress, and the step's words, in at most a quarter of the window."""
 
-    def show_step(self, workspace: Workspace) -> None:
-        """Show the current step, or nothing outside a lesson."""
+    def show_step(self, workspace: Workspace, *, is_alone: bool) -> None:
+        """Show the current step, or nothing outside a lesson.
+
+        If it `is_alone` with the answer panel in a very low window, it takes half, and has no heading.
+        """
         lesson = workspace.lesson
         if lesson is None:
             self.show(Content(""))
             return
         width, height = self.screen.size
+        if is_alone:
+            self.show(from_rows(panel_rows(workspace, lesson, width, max(height // 2, 2))))
+            return
         rows = panel_rows(workspace, lesson, width, height // 4) if workspace.shows_result else []
         self.show(_heading(lesson, width), from_rows(rows))
 
@@ -75,7 +82,7 @@ class LessonPage(VerticalScroll, can_focus=False):
         self.display = not workspace.shows_result
         if lesson is None or not self.display:
             return
-        self._rows.rows_for = lambda width: all_rows(workspace, lesson, width)
+        self._rows.rows_for = lambda width: all_rows(workspace, lesson, width, is_beside_panel=True)
         self._rows.clear_cached_dimensions()
         self._rows.refresh(layout=True)
         if lesson.step is not self._step:
@@ -87,12 +94,14 @@ class LessonPage(VerticalScroll, can_focus=False):
         self.post_message(AnswerRequested())
 
 
-def all_rows(workspace: Workspace, lesson: OpenLesson, width: int) -> list[TextRow]:
-    """All that may be read of the step, with an empty row between its parts."""
+def all_rows(
+    workspace: Workspace, lesson: OpenLesson, width: int, *, is_beside_panel: bool = False
+) -> list[TextRow]:
+    """Return all that may be read of the step, but no choices that the answer panel beside it shows."""
     parts = [
         _question_rows(lesson, width),
-        choice_rows(_choices(lesson), width),
-        _verdict_rows(lesson, width),
+        [] if is_beside_panel and lesson.shows_answer_panel else choice_rows(_choices(lesson), width),
+        _verdict_rows(lesson, width, in_full=True),
         _text_rows(workspace, lesson, width),
         wrapped(lesson.problem, width, "$error"),
         wrapped(_instruction(lesson), width, "accent"),
@@ -107,12 +116,12 @@ def panel_rows(workspace: Workspace, lesson: OpenLesson, width: int, most: int) 
     problem = "" if workspace.current.failure else lesson.problem  # a failure is shown above the panel
     outcome = [*wrapped(problem, width, "$error"), *_verdict_rows(lesson, width), *text]
     instruction = wrapped(_instruction(lesson), width, "accent")
-    choices = [] if lesson.answer is not None else _choices(lesson)
+    choices = [] if lesson.answer is not None or lesson.shows_answer_panel else _choices(lesson)
     listed = flowed(
         ([(truncated(choice, width), "")] for choice in responses.labelled(choices)), width, gap=3
     )
     layouts = [[*question, *listed, *outcome, *instruction], [*question, *listed, *outcome]]
-    layouts.append(outcome or [*question, *instruction])
+    layouts.append(question if lesson.is_answering or not outcome else outcome)
     rows = next((layout for layout in layouts if len(layout) <= most), layouts[-1])
     return rows if len(rows) <= most else [*rows[: most - 1], [("… (? shows the rest)", "axis")]]
 
@@ -126,6 +135,8 @@ def _heading(lesson: OpenLesson, width: int) -> Content:
             facts.append(truncated(attempt.student or "", 16))
         elif attempt.student is not None or not attempt.is_instant:
             facts.append("not saved")
+        if attempt.lesson.due is not None:
+            facts.append(feedback.due_text(attempt.lesson))
     aside = f"  {', '.join(facts)}" if facts else ""
     place = f": step {lesson.step.number} of {len(lesson.steps)} "
     title = truncated(lesson.title, width - cell_width(place + aside) - 1)
@@ -155,8 +166,8 @@ def _keeps_layout(lesson: OpenLesson) -> bool:
     return lesson.attempt.lesson.format > 1
 
 
-def _verdict_rows(lesson: OpenLesson, width: int) -> list[TextRow]:
-    told = lesson.verdict()
+def _verdict_rows(lesson: OpenLesson, width: int, *, in_full: bool = False) -> list[TextRow]:
+    told = lesson.verdict(in_full=in_full)
     if told is None:
         return []
     return wrapped(told.text, width, _VERDICT_STYLES[told.is_right]) + wrapped(
@@ -174,8 +185,18 @@ def _instruction(lesson: OpenLesson) -> str:
         return f"{own}The result stays hidden until you answer the prediction before this step."
     if question is None or not lesson.step.takes_answer or lesson.step.id in lesson.revealed_ids:
         return ""
+    if lesson.is_answering:
+        return ""
+    attempt = lesson.attempt
+    barrier = attempt.barrier(lesson.step.id)
     if lesson.answer is not None:
-        return "" if lesson.attempt.is_instant else "It is marked later. Press a to change it."
+        is_marked = (
+            not attempt.is_instant and attempt.store.name and attempt.standings[lesson.step.id].counted
+        )
+        sentences = ["It is marked later." if is_marked else "", "" if barrier else "Press a to change it."]
+        return " ".join(filter(None, sentences))
+    if barrier is not None:
+        return f"Press a to answer. It will not count, {BARRIERS[barrier]}."
     worth = f" ({points_text(question.points)})" if question.points else ""
     if question.predict:
         when = "when the teacher reveals it" if lesson.attempt.is_withheld(lesson.step.id) else "after that"

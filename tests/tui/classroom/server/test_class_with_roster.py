@@ -177,7 +177,7 @@ def test_ssh_opens_a_lesson_as_that_student_and_a_lost_one_carries_on_in_it(serv
     student = server.join("s4", command="week4.toml")
     student.shows("what is the least test error")
     student.press("a")
-    student.shows("A number, such as")
+    student.shows("Such as 0.125")
     student.press("0,5\r")
     student.shows("Saved in the class's records")
     assert marks(server, "week4.toml")["s4"]["possible"] == "2"
