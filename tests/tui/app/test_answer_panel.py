@@ -100,7 +100,11 @@ def test_a_written_answer_is_reread_and_revised_until_it_is_explained(use):
     @use(*NAMED, "--step", "3")
     async def _(user):
         await user.press("a", [long], "enter", "a")
-        assert user.screen.count("word") > 30 and " end" in user.screen and "You can change it later" in user.screen
+        assert (
+            user.screen.count("word") > 30
+            and " end" in user.screen
+            and "You can change it later" in user.screen
+        )
         await user.press(["s"], "enter")
         assert stored() == {"why": f"{long}s"}
 
