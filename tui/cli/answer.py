@@ -12,10 +12,12 @@ from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.export.lesson import printed_step
 from tui.export.lesson_text import question_rows, text_rows
+from tui.export.sheet import sheet_rows
 from tui.export.text import printed, terminal_page
 from tui.lessons import feedback, marking, responses
 from tui.lessons.attempt import Attempt, start_attempt
 from tui.lessons.schema import Lesson, Step
+from tui.lessons.sheet import returned_sheets
 from tui.workspace.scene import evaluator
 
 
@@ -39,6 +41,9 @@ def answer(words: Sequence[str], policy: Policy) -> None:
     page = terminal_page()
     work = partial(_give_answers, attempt, given) if given else partial(_list_questions, attempt)
     rows = with_progress(lambda context: work(page.width, context), policy)
+    for sheet in [] if given else returned_sheets(policy.account):
+        if responses.comparable(sheet.lesson) == responses.comparable(lesson.title):
+            rows += [[], *sheet_rows(sheet, page.width)]
     print(printed(rows, page), end="")
 
 

@@ -20,7 +20,6 @@ class QuestionVersion(_Stored):
     """A question as one lesson file asks it, before a student's numbers are put in. It holds no answer."""
 
     file: str  # the lesson file's name, without its folder
-    is_handout: bool = False
     text: str
     choices: tuple[str, ...] = ()
     lab: str | None = None

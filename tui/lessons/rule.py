@@ -7,8 +7,7 @@ the right answer. The last answer that is not late counts, except that under ins
 does not replace the first. Asking the class again reopens a question for those who have not seen its answer.
 """
 
-import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -108,12 +107,13 @@ def events_about(
     history: Sequence[Event],
     id: str,
     version: QuestionVersion,
-    may_be_outdated: Callable[[QuestionVersion], bool] = lambda version: False,
+    *,
+    may_be_edited: bool = False,
 ) -> list[Event]:
     """Return the events that concern this question, and not another with the same title and id.
 
-    A key may have been edited since it was handed out. So if no answer matches `version`, the last one
-    whose own version `may_be_outdated` is taken.
+    `may_be_edited` is for a key that may have changed since it was handed out. If no answer then matches
+    `version`, the student's last answer under this id is taken.
     """
 
     def concerns(event: Event, version: QuestionVersion) -> bool:
@@ -122,14 +122,8 @@ def events_about(
     events = [event for event in history if event.id == id]
     answered = [event.version for event in events if isinstance(event, Answer) and event.version]
     matching = [own for own in answered if versions.is_same_question(own, version)]
-    latest = (matching or list(filter(may_be_outdated, answered)) or [version])[-1]
+    latest = (matching or (answered if may_be_edited else []) or [version])[-1]
     return [event for event in events if concerns(event, latest) or concerns(event, version)]
-
-
-def answers_this_file(key: Lesson, events: Iterable[Event]) -> bool:
-    """Return whether any of a class's answers was given in a lesson file of the key's own name."""
-    name = os.path.basename(key.file)
-    return any(isinstance(event, Answer) and event.version and event.version.file == name for event in events)
 
 
 def mark_student(
@@ -147,8 +141,8 @@ def mark_student(
     evaluate: runs a lab, for a right answer that is a live number.
     overrides: the teacher's points and comments, by the question's id.
     count_late: whether late answers earn points too.
-    is_students_file: whether students answer this very file, as `answers_this_file` tells. If so, another
-        lesson with its own answers and the same title is no earlier version of the key.
+    is_students_file: whether the student answered this very file, and no handout of it. If so, an answer
+        to another question with the same title and id earns nothing here.
     """
 
     def fill(step: Step) -> FilledQuestion:
@@ -157,7 +151,7 @@ def mark_student(
     marks = []
     for step in key.questions:
         version = versions.version_of(key, step)
-        events = events_about(history, step.id, version, lambda seen: seen.is_handout or not is_students_file)
+        events = events_about(history, step.id, version, may_be_edited=not is_students_file)
         mark = mark_question(key, step, events, fill, count_late=count_late)
         if override := (overrides or {}).get(step.id):
             points = mark.points if override.points is None else override.points

@@ -21,11 +21,10 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
 def version_of(lesson: Lesson, step: Step) -> QuestionVersion:
-    """Return what the step asks, in a form that is the same for every student."""
+    """Return what the step asks, in a form that is equal for every student, and for a key and its handout."""
     assert step.question is not None
     asked: dict[str, Any] = {
         "file": os.path.basename(lesson.file),
-        "is_handout": lesson.is_handout,
         "text": step.question.text,
         "choices": step.question.choices,
         "vary": {

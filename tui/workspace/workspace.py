@@ -67,6 +67,8 @@ class Workspace:
         self.lesson: OpenLesson | None = None
         self.asked_about: Params | None = None  # the presenter's parameters, while their question is open
         self.student: str | None = None  # once named, they are the student of every lesson that is opened
+        account = request.policy.account
+        self.login_name = account.name if account else ""  # in a class, variants may follow an older spelling
         self.answers_files: dict[str, str] = {}  # by the lesson's file
         self.drafts = Drafts()
         self._report = state.report  # goes with the user to every lab and step

@@ -145,7 +145,6 @@ def test_a_handout_asks_what_its_key_asks():
     assert copy.due == key.due
     assert not copy.has_answers
     for ours, theirs in zip(key.questions, copy.questions, strict=True):
-        asked = versions.version_of(key, ours).model_copy(update={"is_handout": True})
-        assert versions.version_of(copy, theirs) == asked
+        assert versions.version_of(key, ours) == versions.version_of(copy, theirs)
         assert ours.question.expects_several == theirs.question.expects_several
         assert ours.keeps_chart == theirs.keeps_chart

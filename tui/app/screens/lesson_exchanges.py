@@ -1,16 +1,20 @@
 """The actions of a lesson: choosing one, giving a name, sending an answer, and finishing."""
 
 from dataclasses import replace
+from functools import partial
 
 from engine.errors import InputError
 from engine.phrases import counted
 from tui import lessons
 from tui.app.controller import Status
-from tui.app.screens.dialogs import ChoiceDialog, PromptDialog
+from tui.app.screens.dialogs import ChoiceDialog, PageDialog, PromptDialog
 from tui.app.screens.exchange_base import ExchangeBase
 from tui.app.widgets.answer import AnswerPanel
+from tui.app.widgets.lesson import WrappedRows
+from tui.export.sheet import score_text, sheet_rows
 from tui.lessons.attempt import checked_name, start_attempt
 from tui.lessons.schema import Lesson
+from tui.lessons.sheet import returned_sheets
 from tui.workspace import browsing
 from tui.workspace.browsing import Entry
 from tui.workspace.open_lesson import OpenLesson
@@ -32,7 +36,20 @@ class LessonExchanges(ExchangeBase):
         numbered = [
             replace(entry, name=f"{number:2}  {entry.name}") for number, entry in enumerate(entries, 1)
         ]
-        self.ask(ChoiceDialog(heading, numbered, first), lambda entry: self.open(entry.value))
+        sheets = {
+            Entry(f"Marked: {sheet.lesson}", score_text(sheet)): sheet
+            for sheet in ([] if finished else returned_sheets(self._controller.policy.account))
+        }
+
+        def chosen(entry: Entry) -> None:
+            if entry in sheets:
+                self.ask(
+                    PageDialog(entry.name, [WrappedRows(partial(sheet_rows, sheets[entry]))]), lambda _: None
+                )
+            else:
+                self.open(entry.value)
+
+        self.ask(ChoiceDialog(heading, [*sheets, *numbered], first), chosen)
 
     def open(self, name: str) -> None:
         """Start a shipped lesson or a lesson file, or carry on with it."""

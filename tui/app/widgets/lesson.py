@@ -41,7 +41,7 @@ class LessonPanel(TextBlock):
             self.show(from_rows(panel_rows(workspace, lesson, width, max(height // 2, 2))))
             return
         rows = panel_rows(workspace, lesson, width, height // 4) if workspace.shows_result else []
-        self.show(_heading(lesson, width), from_rows(rows))
+        self.show(_heading(lesson, workspace.login_name, width), from_rows(rows))
 
     def on_click(self) -> None:
         """Report the click."""
@@ -126,13 +126,13 @@ def panel_rows(workspace: Workspace, lesson: OpenLesson, width: int, most: int) 
     return rows if len(rows) <= most else [*rows[: most - 1], [("… (? shows the rest)", "axis")]]
 
 
-def _heading(lesson: OpenLesson, width: int) -> Content:
+def _heading(lesson: OpenLesson, login_name: str, width: int) -> Content:
     attempt = lesson.attempt
     facts = []
     if attempt.lesson.questions:
         facts.append(attempt.progress)
         if attempt.store.name:
-            facts.append(truncated(attempt.student or "", 16))
+            facts.append(truncated(login_name or attempt.student or "", 16))
         elif attempt.student is not None or not attempt.is_instant:
             facts.append("not saved")
         if attempt.lesson.due is not None:
