@@ -238,3 +238,12 @@ def test_another_lesson_with_the_same_title_earns_nothing_and_is_named(command, 
     rows, notes = grade()
     assert rows == ["Student A,1,0,1,3", "Student B,0,0,0,3"]
     assert "last-week.toml has this title" in notes
+
+
+def test_an_answer_that_the_edited_key_cannot_judge_has_an_empty_cell(command, grade):
+    command("assign", "key.toml", "--save", "week5.toml")
+    command("answer", "week5.toml", "--student", "Student A", "--save", "in/a.json", "double=2")
+    Path("key.toml").write_text(KEY.replace("What is twice {n}?", "Give the square of the number {n}."))
+    rows, notes = grade()
+    assert rows == ["Student A,,0,0,3"]
+    assert "double (changed), Student A" in notes
