@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from engine.arrays import Floats
-from tui.charts.model import Axis, Band, Bars, Chart, CurveSet, Layer, Line, Numbers, Points, Rule
+from tui.charts.model import Axis, Band, Bars, Chart, CurveSet, Layer, Line, Numbers, Points, Region, Rule
 from tui.charts.thinning import thinned
 
 HUGE = 1e100  # an axis that ends here cannot overflow, even when it is stretched to its ticks
@@ -100,7 +100,7 @@ def _extent(layer: Layer, side: Side) -> Iterator[Numbers]:
         case Line() if side == "y":
             _, low, high = error_bars(layer)
             yield from (layer.y, low, high)
-        case Line() | CurveSet():
+        case Line() | CurveSet() | Region():
             yield getattr(layer, side)
         case Band():
             yield from (layer.x,) if side == "x" else (layer.low, layer.high)

@@ -29,6 +29,7 @@ from tui.charts.model import (
     Numbers,
     Panel,
     Points,
+    Region,
     Rule,
     TextPanel,
 )
@@ -153,7 +154,9 @@ def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
                 up,
                 color=colour,
                 linestyle="--" if layer.style == "dashed" else "-",
-                linewidth=2.6 if layer.style == "bold" else 1.4,
+                linewidth={"bold": 2.6, "faint": 0.8}.get(layer.style, 1.4),
+                alpha=0.45 if layer.style == "faint" else 1,
+                zorder={"bold": 2.2, "faint": 1.8}.get(layer.style, 2),
                 marker="o" if len(up) == 1 else "",
             )[0]
         case CurveSet():
@@ -162,6 +165,9 @@ def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
             return axes.add_collection(
                 LineCollection(list(curves), colors=colour, alpha=alpha, linewidths=0.7)
             )
+        case Region():
+            corners = _along(x, layer.x), _along(y, layer.y)
+            return axes.fill(*corners, facecolor=(colour, 0.15), edgecolor=colour, linewidth=1.2)[0]
         case Band():
             ends = _along(y, layer.low), _along(y, layer.high)
             return axes.fill_between(_along(x, layer.x), *ends, color=colour, alpha=0.15, linewidth=0)
@@ -181,6 +187,7 @@ def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
                 markersize=8 if layer.glyph == "mark" else 4.5 if len(across) <= 200 else 2.5,
                 markerfacecolor="none" if layer.glyph == "ring" else colour,
                 rasterized=len(across) > MAX_VECTOR_MARKS,
+                zorder=2.3 if layer.glyph == "mark" else 2,
             )[0]
         case Bars():
             beside, along = (y, x) if layer.horizontal else (x, y)

@@ -33,14 +33,17 @@ class Axis:
 
 @dataclass(frozen=True)
 class Line:
-    """A curve. Here and below, a layer with an empty label stays out of the legend."""
+    """A curve. Here and below, a layer with an empty label stays out of the legend.
+
+    The "bold" curve is the chief one, and no other covers it. A "faint" curve lies behind all others.
+    """
 
     label: str
     x: Numbers
     y: Numbers
     _: KW_ONLY
     colour: Colour
-    style: Literal["solid", "bold", "dashed"] = "solid"
+    style: Literal["solid", "bold", "dashed", "faint"] = "solid"
     decorative: bool = False  # it only leads the eye to other layers, so tables leave it out
     error: Numbers | None = None  # half the height of an error bar at each point; a few of them are drawn
 
@@ -63,7 +66,7 @@ class Points:
 class CurveSet:
     """Many faint curves behind the rest; `y` is (curves, points), and `x` is (points,).
 
-    A terminal draws a large set as the band that it covers, with a few of its curves.
+    A terminal draws the first few, as many as it has room for. A saved figure has them all.
     """
 
     label: str
@@ -71,6 +74,7 @@ class CurveSet:
     y: NDArray[Any]
     _: KW_ONLY
     colour: Colour
+    most: int | None = None  # how many a terminal draws, whatever its room
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,17 @@ class Band:
     x: Numbers
     low: Numbers
     high: Numbers
+    _: KW_ONLY
+    colour: Colour
+
+
+@dataclass(frozen=True)
+class Region:
+    """A lightly filled convex shape with an outline. `x` and `y` are its corners, in order."""
+
+    label: str
+    x: Numbers
+    y: Numbers
     _: KW_ONLY
     colour: Colour
 
@@ -136,7 +151,7 @@ class Heatmap:
     values: NDArray[Any]
 
 
-Layer = Line | Points | CurveSet | Band | Bars | Rule | Network | Heatmap
+Layer = Line | Points | CurveSet | Band | Region | Bars | Rule | Network | Heatmap
 
 
 @dataclass(frozen=True)
@@ -150,6 +165,7 @@ class Chart:
     y: Axis = Axis()
     cursor: float | None = None  # on the x axis; a click on such a chart moves the cursor
     square: bool = False  # a unit is as long across as it is up
+    optional: bool = False  # a terminal leaves it out unless all of the picture's charts fit side by side
 
     @property
     def frameless_layer(self) -> Network | Heatmap | None:

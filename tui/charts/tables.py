@@ -21,6 +21,7 @@ from tui.charts.model import (
     Network,
     Numbers,
     Points,
+    Region,
     Rule,
     TextPanel,
 )
@@ -146,6 +147,8 @@ def series_of(chart: Chart) -> Iterator[Series]:
             case CurveSet():
                 for count, curve in enumerate(layer.y, 1):
                     yield along(keys, layer.x, f"{label} {count}", curve, is_guide=True)
+            case Region():
+                yield along(keys, layer.x, label, layer.y, is_guide=True)
             case Band():
                 yield along(keys, layer.x, f"{label} from", layer.low)
                 yield along(keys, layer.x, f"{label} to", layer.high)

@@ -9,7 +9,7 @@ from typing import Any, Generic, Literal, TypeVar
 import numpy as np
 
 from engine.errors import InputError
-from tui.charts.model import Columns, Numbers, Panel
+from tui.charts.model import Chart, Columns, Numbers, Panel
 from tui.core.context import Context
 from tui.core.params import Params
 
@@ -103,13 +103,34 @@ class Picture:
     explanation: Explanation | None = None
     # Where these parameters cannot show the view's point: changes that do. One key in the app makes them.
     try_instead: Mapping[str, Any] = field(default_factory=dict)
+    # Names in `readout` that the app shows only on the details page. Lessons can still use them.
+    on_request: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Companion(Generic[P, D]):
+    """A second chart that shares a view's cursor: beside the view in a wide window, or a key away."""
+
+    label: str  # what it shows, in a word or two, for the footer
+    # Called like `View.draw`, but only when the chart is on screen. It returns None if there is none.
+    draw: Callable[[Result[P, D], int, Context], Chart | None]
+    is_cause: bool = True  # a cause stands to the left of the view's own chart, and an effect to the right
+
+
+@dataclass(frozen=True)
+class Animation(Generic[P, D]):
+    """The frames that the play key shows, once each, in place of a sweep of the cursor."""
+
+    frames: Callable[[Result[P, D]], int]  # how many
+    # Called with the cursor's index and the frame's, both from 0.
+    draw: Callable[[Result[P, D], int, int, Context], Picture]
 
 
 @dataclass(frozen=True)
 class View(Generic[P, D]):
     """One way to draw a lab's result; a tab in the app."""
 
-    name: str  # one short word, for --view and the tab
+    name: str  # one short word, for --view and lessons
     title: str
     # Called with the cursor's index on its axis. Costly work goes through `context.cached`.
     draw: Callable[[Result[P, D], int, Context], Picture]
@@ -120,6 +141,11 @@ class View(Generic[P, D]):
     costly_table: Callable[[Result[P, D], Context], Columns] | None = None
     # A report opens with the sentences of its "findings", and describes its "data" before the results.
     report_section: Literal["findings", "data"] | None = None
+    label: str = ""  # the text of the tab, if it is not the name
+    companion: Companion[P, D] | None = None
+    animation: Animation[P, D] | None = None
+    # The names in the result's summary that bear on this view, for the sidebar. None shows them all.
+    summary: Sequence[str] | None = None
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from tui.charts.model import (
     Line,
     Network,
     Points,
+    Region,
     Rule,
     TextPanel,
 )
@@ -177,14 +178,20 @@ def test_bars_reach_their_values_to_an_eighth_of_a_cell(horizontal):
         assert sum(map(tips.index, cells)) / 8 == pytest.approx(expected, abs=0.13)
 
 
-def test_many_curves_become_a_band_that_covers_them_all():
-    levels = np.linspace(2, 8, 200)[:, None] * np.ones(2)
-    text = lines(
-        [Chart("", [CurveSet("", np.array([0, 1]), levels, colour="blue")], y=Axis(low=0, high=10))], 60, 25
-    )
-    ticks = y_ticks(text)
-    filled = [row for row, line in enumerate(text) if re.search("[·\u2801-\u28ff]", line)]
-    assert filled == list(range(round(place_of(8, ticks, False)), round(place_of(2, ticks, False)) + 1))
+@pytest.mark.parametrize(("most", "drawn"), [(None, 10), (15, 15)])
+def test_a_terminal_draws_the_first_curves_of_a_large_set(most, drawn):
+    levels = np.arange(200.0)[:, None] * np.ones(2)
+    curves = CurveSet("", np.array([0, 1]), levels, colour="blue", most=most)
+    text = lines([Chart("", [curves], y=Axis(low=0, high=20))], 60, 25)
+    assert sum(bool(re.search("[\u2801-\u28ff]", line)) for line in text) == drawn
+
+
+def test_a_region_is_filled_only_inside_its_outline():
+    diamond = Region("", [1, 0, -1, 0], [0, 1, 0, -1], colour="blue")
+    text = lines([Chart("", [diamond])], 60, 25)
+    filled = [line for line in text if "·" in line]
+    assert len(filled) > 15
+    assert all(re.fullmatch("[^·]*[\u2801-\u28ff][ ·]+[\u2801-\u28ff][^·]*", line) for line in filled)
 
 
 def test_a_heat_map_shows_signs_in_their_places_however_large_the_matrix():
@@ -276,15 +283,12 @@ def test_without_colour_each_curve_has_its_own_shape():
     assert [shape for line in text[1:] for shape in "●▲" if line.count(shape) > 3] == ["▲", "●"]
 
 
-def test_a_curve_under_another_still_shows_its_colour():
-    layers = [Line(colour, [0, 1], [1, 1], colour=colour) for colour in ("blue", "red")]
-    (row,) = [
-        row
-        for row in draw([Chart("", layers)], 60, 20, TerminalStyle()).rows[1:]
-        if "⠒" in plain_text(row) or "⠤" in plain_text(row)
-    ]
-    cells = {colour: sum(len(text) for text, style in row if style == colour) for colour in ("blue", "red")}
-    assert min(cells.values()) >= 10
+def test_the_chief_curve_stays_whole_under_a_later_one():
+    layers = [Line("", [0, 1], [1, 1], colour="red", style="bold"), Line("", [0, 1], [1, 1], colour="blue")]
+    rows = draw([Chart("", layers)], 60, 20, TerminalStyle()).rows
+    assert {style for row in rows for text, style in row if re.search("[\u2801-\u28ff]", text)} == {
+        "red bold"
+    }
 
 
 def test_users_names_stay_text():

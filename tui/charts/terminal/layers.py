@@ -8,17 +8,16 @@ import numpy as np
 
 from engine.arrays import Floats
 from tui.charts.axes import Scale, bar_ends, error_bars, error_ends
-from tui.charts.model import Band, Bars, Chart, CurveSet, Line, Numbers, Points, Rule
+from tui.charts.model import Band, Bars, Chart, CurveSet, Line, Numbers, Points, Region, Rule
 from tui.charts.terminal.canvas import BRAILLE, Canvas
 from tui.charts.terminal.segments import clipped, points_along, segments_of
-from tui.charts.terminal.symbols import BAND_SYMBOL, TerminalStyle, line_style
+from tui.charts.terminal.symbols import TerminalStyle, line_style
 from tui.charts.thinning import thinned, thinned_curve
 
-MAX_FAINT_CURVES = 30  # a larger set is drawn as a band,
-CURVES_IN_BAND = 6  # with this many of its curves
+MIN_FAINT_CURVES = 4  # of each set, however low the chart is
 DASH_SPACING = 1.5  # columns
 SHAPE_SPACING = 11
-UNCOVER_SPACING = 3
+_DEPTH = {"faint": 0, "dashed": 1, "solid": 1, "bold": 2}  # curves are drawn from the lowest number up
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,9 @@ def draw_layers(
     for index, (layer, symbol) in enumerate(layers):
         match layer:
             case CurveSet():
-                _curve_set(canvas, layer, x, y, symbol, parity=index % 2)
+                _curve_set(canvas, layer, x, y, symbol)
+            case Region():
+                _region(canvas, layer, x, y, symbol, outline=symbol if terminal.ascii else BRAILLE)
             case Band():
                 ends = y(layer.low), y(layer.high)
                 _band(canvas, x(layer.x), *ends, symbol, f"faint-{layer.colour}", parity=index % 2)
@@ -58,6 +59,7 @@ def draw_layers(
             case Points() if layer.error is not None:
                 _error_bars(canvas, layer, x, y)
     lines = [(layer, symbol) for layer, symbol in layers if isinstance(layer, Line)]
+    lines.sort(key=lambda pair: _DEPTH[pair[0].style])
     on_faint_curves = any(isinstance(layer, CurveSet) for layer in chart.layers)
     _lines(canvas, lines, x, y, terminal, on_faint_curves)
     for layer, symbol in layers:
@@ -93,7 +95,7 @@ def _lines(
     curves = [_curve(canvas, *place) for place in places]
     if on_faint_curves:  # or their dots would join these curves' cells, and blur them
         for (line, _), segments in zip(lines, curves, strict=True):
-            if line.style != "dashed":
+            if line.style in ("solid", "bold"):
                 canvas.lines(segments, " ", "")
 
     for (line, symbol), place, segments in zip(lines, places, curves, strict=True):
@@ -115,20 +117,6 @@ def _lines(
         for turn, (line, symbol, segments) in enumerate(named):
             shapes = points_along(segments, SHAPE_SPACING, offset=(2 * turn + 1) % SHAPE_SPACING)
             canvas.points(*shapes, symbol, line.colour)
-    else:
-        _uncover(canvas, [(line, segments) for line, _, segments in named])
-
-
-def _uncover(canvas: Canvas, curves: Sequence[tuple[Line, Floats]]) -> None:
-    """Give thin curves back some of the cells that later ones took: a cell has only one colour."""
-    covered = np.zeros((canvas.width + 1, canvas.height + 1), bool)
-    for turn, (line, segments) in enumerate(reversed(curves)):
-        x, y = points_along(segments, spacing=1)
-        columns, rows = x.astype(int), y.astype(int)
-        if line.style == "solid":
-            returned = covered[columns, rows] & ((columns + turn) % UNCOVER_SPACING == 0)
-            canvas.points(x[returned], y[returned], BRAILLE, line.colour)
-        covered[columns, rows] = True
 
 
 def _isolated_points(canvas: Canvas, x: Floats, y: Floats, symbol: str, style: str) -> None:
@@ -138,16 +126,27 @@ def _isolated_points(canvas: Canvas, x: Floats, y: Floats, symbol: str, style: s
     canvas.points(x[alone], y[alone], symbol, style)
 
 
-def _curve_set(canvas: Canvas, curves: CurveSet, x: CellAxis, y: CellAxis, symbol: str, parity: int) -> None:
+def _region(canvas: Canvas, region: Region, x: CellAxis, y: CellAxis, fill: str, outline: str) -> None:
+    """Dot the inside of a convex shape in every other column, and draw its outline."""
+    across, up = x(region.x), y(region.y)
+    sides = segments_of(np.append(across, across[:1]), np.append(up, up[:1]))
+    x0, y0, x1, y1 = sides[:, sides[0] != sides[2], None]
+    if len(x0):
+        columns = np.arange(0, canvas.width, 2) + 0.5
+        along = (columns - x0) / (x1 - x0)
+        crossings = np.where((along >= 0) & (along <= 1), y0 + along * (y1 - y0), np.nan)
+        chords = np.stack([columns, np.fmin.reduce(crossings), columns, np.fmax.reduce(crossings)])
+        canvas.lines(chords, fill, f"faint-{region.colour}")
+    canvas.lines(sides, outline, region.colour)
+
+
+def _curve_set(canvas: Canvas, curves: CurveSet, x: CellAxis, y: CellAxis, symbol: str) -> None:
+    """Draw the first curves of a set: more than one for every two rows would merge into a blot."""
     style = f"faint-{curves.colour}"
-    across, up = np.broadcast_arrays(x(curves.x), y(curves.y))
+    most = curves.most or max(canvas.height // 2, MIN_FAINT_CURVES)
+    across, up = np.broadcast_arrays(x(curves.x), y(curves.y[:most]))
     if not up.size:
         return
-    if len(up) > MAX_FAINT_CURVES:
-        ends = np.fmin.reduce(up), np.fmax.reduce(up)
-        _band(canvas, across[0], *ends, BAND_SYMBOL if symbol == BRAILLE else symbol, style, parity)
-        drawn = thinned(len(up), CURVES_IN_BAND)
-        across, up = across[drawn], up[drawn]
     if up.shape[1] == 1:
         canvas.points(across.ravel(), up.ravel(), symbol, style)
         return

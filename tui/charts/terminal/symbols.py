@@ -1,9 +1,10 @@
 """The characters that stand for each layer, and the legend that explains them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tui.charts.model import Band, Bars, CurveSet, Layer, Line, Points, Rule
+from tui.charts.model import Band, Bars, CurveSet, Layer, Line, Points, Region, Rule
 from tui.charts.shades import DEEPEST
 from tui.charts.terminal.canvas import BRAILLE, QUADRANTS
 from tui.charts.text import TextRow, flowed, padded, row_width
@@ -37,7 +38,7 @@ class TerminalStyle:
 def layer_symbols(layers: Sequence[Layer], terminal: TerminalStyle) -> list[str]:
     """Each layer's symbol. That of a curve stands on it here and there, or in ASCII makes all of it."""
     symbols = []
-    numbers: dict[type, dict[object, int]] = {Line: {}, Band: {}, Bars: {}, CurveSet: {}}
+    numbers: dict[type, dict[object, int]] = defaultdict(dict)
 
     def next_of(choices: str, layer: Layer, look: object) -> str:
         seen = numbers[type(layer)]
@@ -58,7 +59,7 @@ def layer_symbols(layers: Sequence[Layer], terminal: TerminalStyle) -> list[str]
             case Rule():
                 upright, level = ":-" if terminal.ascii else "╎╌"
                 symbols.append(upright if layer.axis == "x" else level)
-            case Band():
+            case Band() | Region():
                 symbols.append(next_of(".'" if terminal.ascii else BAND_SYMBOL, layer, layer.colour))
             case CurveSet() if terminal.ascii:
                 symbols.append(next_of(".'", layer, layer.colour))
@@ -103,9 +104,9 @@ def legend(layers: Sequence[Layer], symbols: Sequence[str], terminal: TerminalSt
             case Line() if terminal.ascii:
                 key = (symbol * 2, line_style(layer))
             case Line():
-                dash = {"solid": "─", "bold": "━", "dashed": "┄"}[layer.style]
+                dash = {"solid": "─", "bold": "━", "dashed": "┄", "faint": "─"}[layer.style]
                 key = (dash if symbol == BRAILLE else dash + symbol, line_style(layer))
-            case CurveSet() | Band():
+            case CurveSet() | Band() | Region():
                 key = ("⠶⠶" if symbol == BRAILLE else symbol * 2, f"faint-{layer.colour}")
             case Points() | Bars() | Rule():
                 key = ({BRAILLE: "•", QUADRANTS: "▪"}.get(symbol, symbol), layer.colour)
@@ -116,7 +117,7 @@ def legend(layers: Sequence[Layer], symbols: Sequence[str], terminal: TerminalSt
 
 def line_style(line: Line) -> str:
     """The name of a curve's style."""
-    return f"{line.colour} bold" if line.style == "bold" else line.colour
+    return {"bold": f"{line.colour} bold", "faint": f"faint-{line.colour}"}.get(line.style, line.colour)
 
 
 def heading(title: str, entries: list[TextRow], width: int, height: int) -> list[TextRow]:

@@ -10,8 +10,7 @@ from engine.phrases import counted
 from engine.risk.curves.own_samples import GroupFits, OwnSample, group_fits, group_variance, group_variance_sd
 from engine.risk.curves.result import CurveRisk
 from engine.selection.minimum import first_minimum
-from tui.charts.model import Axis, Bars, Chart, CurveSet, Layer, Line, Points
-from tui.charts.terminal.layers import MAX_FAINT_CURVES
+from tui.charts.model import Axis, Band, Bars, Chart, CurveSet, Layer, Line, Points
 from tui.core.lab import Picture
 from tui.formatting import number
 from tui.labs.risk import BIAS, TEST, TRAIN, TRUTH, VARIANCE, ceiling
@@ -137,12 +136,9 @@ def _fit_layers(fits: GroupFits) -> list[Layer]:
             Line("" if place else label, fits.grid, curve, colour=VARIANCE)
             for place, curve in enumerate(fits.curves)
         ]
-    # A terminal draws a large set as a band, so several small ones keep each student's curve on screen.
-    size = MAX_FAINT_CURVES if count <= MAX_FITS_DRAWN else count
-    return [
-        CurveSet("" if first else label, fits.grid, fits.curves[first : first + size], colour=VARIANCE)
-        for first in range(0, count, size)
-    ]
+    if count > MAX_FITS_DRAWN:
+        return [Band(label, fits.grid, fits.curves.min(axis=0), fits.curves.max(axis=0), colour=VARIANCE)]
+    return [CurveSet(label, fits.grid, fits.curves, colour=VARIANCE, most=count)]
 
 
 @dataclass(frozen=True)
