@@ -41,8 +41,9 @@ class Standing:
 
     @property
     def answer(self) -> Answer | None:
-        """The answer that counts, or else the first late one."""
-        return self.counted or (self.refused[0][0] if self.refused else None)
+        """The answer that counts, or else the late one that would: the first if it is final, or the last."""
+        late = [answer for answer, _ in self.refused]
+        return self.counted or next((answer for answer in late if answer.is_final), late[-1] if late else None)
 
 
 @dataclass(frozen=True)

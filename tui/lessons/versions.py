@@ -71,7 +71,7 @@ def step_as_seen(lesson: Lesson, step: Step, version: QuestionVersion, variant: 
     given = [by_parameter(step.table.get(key, {})) for key in ("params", "pinned")]
 
     def located(name: str, value: Any) -> Any:
-        if name not in known or not isinstance(value, str) or not known[name].names_file(value):
+        if not isinstance(value, str) or not known[name].names_file(value):
             return value
         for file in [*step.vary.get(name, ()), *(table.get(name) for table in given)]:
             if isinstance(file, str) and os.path.basename(file) == value:
@@ -79,7 +79,7 @@ def step_as_seen(lesson: Lesson, step: Step, version: QuestionVersion, variant: 
         raise InputError(f"the step no longer reads {value}.")
 
     def with_files(values: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: located(name, value) for name, value in values.items()}
+        return {name: located(name, value) for name, value in values.items() if name in known}
 
     table = {
         "lab": version.lab,

@@ -1,0 +1,163 @@
+"""What a student's answers file records, and the marks that follow, through the commands."""
+
+import csv
+import io
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+FIXTURES = Path(__file__).parents[1] / "lessons" / "fixtures"
+HEADING = 'format = 3\ntitle = "Week 1"\nfeedback = "later"\n[[steps]]\nid = "q"\n'
+SUM = HEADING + 'question = "What is 2 + 2?"\nanswer = 4\ntext = "SECRET"'
+DOUBLE = HEADING + 'vary.n = { from = 10, to = 3000 }\nquestion = "What is twice {n}?"\nanswer = "2 * {n}"'
+
+
+@pytest.fixture
+def answer(run):
+    def answer(*words, student="Zoe", lesson="key.toml"):
+        return run("answer", lesson, "--student", student, *words)
+
+    return answer
+
+
+@pytest.fixture
+def marks(run):
+    def marks(*flags, key="key.toml"):
+        rows = csv.DictReader(io.StringIO(run("grade", key, ".", "--table", "answers", *flags)))
+        return [(row["answer"], row["points"], row["status"]) for row in rows]
+
+    return marks
+
+
+def write(text, name="key.toml"):
+    Path(name).write_text(text, "utf-8")
+
+
+def doubled(listing):
+    return str(2 * int(re.search(r"twice (\d+)", listing)[1]))
+
+
+def test_every_attempt_is_kept(answer):
+    write(SUM)
+    answer("q=5")
+    answer("q=4")
+    history = json.loads(Path("key-zoe.json").read_text())["history"]
+    assert [entry["text"] for entry in history] == ["5", "4"]
+
+
+def test_an_answer_cannot_be_changed_once_instant_feedback_has_shown_the_right_one(answer, marks):
+    write(SUM)
+    answer("q=5")
+    write(SUM.replace("later", "instant"))
+    assert "The answer is 4" in answer()
+    write(SUM)
+    told = answer("q=4")
+    assert "Not counted" in told
+    assert "Your answer: 4" not in told
+    assert marks() == [("5", "0", "counted")]
+
+
+def test_a_prediction_is_final_once_its_result_has_shown(answer, marks):
+    write(HEADING + 'lab = "spectrum"\npredict = true\nquestion = "How many components?"\nanswer = 7')
+    assert "final" in answer("q=1")
+    answer("q=7")
+    assert marks() == [("1", "0", "counted")]
+
+
+def test_a_second_try_is_never_called_right(answer):
+    write(SUM.replace("later", "instant"))
+    answer("q=5")
+    assert "Right" not in answer("q=4")
+    assert "Right" not in answer()
+
+
+def test_after_the_due_time_an_answer_is_stored_as_late(answer, marks):
+    write(f"due = 2001-01-01\n{SUM}")
+    answer("q=5")
+    told = answer("q=4")
+    assert "Late: 4 came after the due time" in told
+    assert "1 of 1 answered (1 late)" in told
+    assert marks() == [("4", "0", "late")]
+    assert marks("--count-late") == [("4", "1", "late")]
+
+
+def test_a_student_keeps_the_variant_that_they_answered_when_vary_is_edited(answer, marks):
+    write(DOUBLE)
+    right = doubled(answer())
+    answer(f"q={right}")
+    write(DOUBLE.replace("3000", "4000"))
+    assert doubled(answer("--save", "fresh.tmp")) != right
+    assert doubled(answer()) == right
+    assert marks() == [(right, "1", "changed")]
+
+
+def test_correcting_the_accents_in_a_file_keeps_the_marks(answer, marks):
+    write(DOUBLE)
+    right = doubled(answer())
+    answer(f"q={right}")
+    file = Path("key-zoe.json")
+    file.write_text(file.read_text("utf-8").replace('"Zoe"', '"Zoë"', 1), "utf-8")
+    assert marks() == [(right, "1", "counted")]
+
+
+def test_another_spelling_carries_on_in_the_same_file_and_variant(answer):
+    write(DOUBLE)
+    right = doubled(answer(student="Zoë Example"))
+    answer("q=1", student="Zoë Example")
+    answer(f"q={right}", student="Example,  Zoe")
+    (file,) = Path().glob("*.json")
+    assert json.loads(file.read_text("utf-8"))["answers"] == {"q": right}
+
+
+@pytest.mark.parametrize("count", [1, -1])
+def test_a_classmates_file_under_a_new_name_is_marked_in_the_new_names_variant(answer, marks, count):
+    write(DOUBLE)
+    right = doubled(answer())
+    answer(f"q={right}")
+    file = Path("key-zoe.json")
+    file.write_text(file.read_text("utf-8").replace('"Zoe"', '"Student B"', count), "utf-8")
+    assert marks() == [(right, "0", "counted")]
+
+
+def test_a_copy_of_a_lesson_with_its_title_starts_unanswered(answer):
+    first = SUM.replace("later", "instant")
+    write(first)
+    write(first.replace("2 + 2", "3 + 3").replace("= 4", "= 6"), "copy.toml")
+    answer("q=4", "--save", "a.json")
+    listing = answer("--save", "a.json", lesson="copy.toml")
+    assert "0 of 1 answered" in listing
+    assert "6" not in listing
+    assert "Right: 6" in answer("q=6", "--save", "a.json", lesson="copy.toml")
+    assert "Right: 4" in answer("--save", "a.json")
+
+
+def test_a_file_of_format_1_keeps_its_marks_and_can_be_carried_on(answer, marks):
+    shutil.copytree(FIXTURES / "format2", ".", dirs_exist_ok=True)
+    shutil.copy(FIXTURES / "answers1" / "answers.json", ".")
+    released = [("0.00409", "2"), ("bias", "0"), ("6/2", "1"), ("It has seen them.", "")]
+    assert marks(key="lesson.toml") == [(*mark, "counted") for mark in released]
+    answer("why=b", "guess=10", "--save", "answers.json", student="Zoë Example", lesson="lesson.toml")
+    assert json.loads(Path("answers.json").read_text("utf-8"))["format"] == 2
+    assert [mark[:2] for mark in marks(key="lesson.toml") if mark[0] != "10"] == released
+
+
+def test_a_file_of_format_2_keeps_its_marks(marks):
+    shutil.copy(FIXTURES / "answers2" / "answers.json", ".")
+    assert marks(key=str(FIXTURES / "format3" / "lesson.toml")) == [
+        ("50%", "0", "counted"),
+        ("2 - sqrt(3)", "0", "counted"),
+        ("A ring can be reflected.", "", "counted"),
+        ("bias; training error", "1", "counted"),
+    ]
+
+
+@pytest.mark.parametrize("history", [[1], [{"kind": "answer"}], [{"kind": "other", "id": "q"}], {}])
+def test_a_damaged_history_is_refused_and_left_alone(run, history):
+    write(SUM)
+    text = json.dumps({"format": 2, "lesson": "Week 1", "student": "Zoe", "answers": {}, "drafts": {}, "history": history})
+    write(text, "key-zoe.json")
+    assert "is damaged" in run("answer", "key.toml", "--student", "Zoe", "q=4", status=2)
+    assert Path("key-zoe.json").read_text() == text
