@@ -263,10 +263,11 @@ def checked_name(student: str) -> str:
 
 def is_being_asked(lesson: Lesson, policy: Policy) -> bool:
     """Return whether the teacher of this user's class has yet to reveal one of the lesson's questions."""
-    account = policy.account
-    return account is not None and any(
-        account.is_withheld(lesson.title, step.id) for step in lesson.questions
-    )
+    if policy.account is None:
+        return False
+    store = ClassAnswers(policy.account, lesson)
+    store.load()  # the server's reply also says which questions are withheld
+    return any(store.is_withheld(step.id) for step in lesson.questions)
 
 
 def start_attempt(lesson: Lesson, student: str | None, policy: Policy, file: str | None = None) -> Attempt:

@@ -43,7 +43,9 @@ class Standing:
     def answer(self) -> Answer | None:
         """The answer that counts, or else the late one that would: the first if it is final, or the last."""
         late = [answer for answer, _ in self.refused]
-        return self.counted or next((answer for answer in late if answer.is_final), late[-1] if late else None)
+        return self.counted or next(
+            (answer for answer in late if answer.is_final), late[-1] if late else None
+        )
 
 
 @dataclass(frozen=True)

@@ -157,7 +157,9 @@ def test_a_file_of_format_2_keeps_its_marks(marks):
 @pytest.mark.parametrize("history", [[1], [{"kind": "answer"}], [{"kind": "other", "id": "q"}], {}])
 def test_a_damaged_history_is_refused_and_left_alone(run, history):
     write(SUM)
-    text = json.dumps({"format": 2, "lesson": "Week 1", "student": "Zoe", "answers": {}, "drafts": {}, "history": history})
+    text = json.dumps(
+        {"format": 2, "lesson": "Week 1", "student": "Zoe", "answers": {}, "drafts": {}, "history": history}
+    )
     write(text, "key-zoe.json")
     assert "is damaged" in run("answer", "key.toml", "--student", "Zoe", "q=4", status=2)
     assert Path("key-zoe.json").read_text() == text

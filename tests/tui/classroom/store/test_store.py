@@ -116,6 +116,16 @@ def test_records_of_schema_1_open_whole(tmp_path):
     assert (place.state.params.sigma, place.lesson, place.step) == (0.3, "week3.toml", 1)
 
 
+@pytest.mark.parametrize("schema", [1, 2])
+def test_records_of_every_schema_keep_their_marks(tmp_path, schema):
+    db = sqlite3.connect(tmp_path / "class.sqlite")
+    db.executescript((Path(__file__).parents[1] / "fixtures" / f"schema{schema}.sql").read_text())
+    db.close()
+    (tmp_path / "key.toml").write_text(KEY)
+    (row,), _ = teacher("class", "grades", tmp_path / "key.toml", "--state", tmp_path, "--table", "answers")
+    assert (row["answer"], row["points"], row["status"]) == ("2", "1", "counted")
+
+
 @pytest.mark.parametrize("damage", ["newer", "garbage", "absent"])
 def test_records_that_cannot_be_opened_are_named_and_left_alone(tmp_path, damage):
     file = tmp_path / "class.sqlite"
