@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import random
 import re
 import shutil
 from pathlib import Path
@@ -132,6 +133,24 @@ def test_a_copy_of_a_lesson_with_its_title_starts_unanswered(answer):
     assert "6" not in listing
     assert "Right: 6" in answer("q=6", "--save", "a.json", lesson="copy.toml")
     assert "Right: 4" in answer("--save", "a.json")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_screen_and_the_gradebook_agree_whatever_the_teacher_and_the_student_do(answer, marks, seed):
+    rng = random.Random(seed)
+    earned = None
+    was_told = False
+    for turn in range(8):
+        feedback = rng.choice(["later", "later", "later", "instant"]) if turn else "later"
+        write(DOUBLE.replace("later", feedback).replace("3000", rng.choice(["3000", "4000"])))
+        listing = answer()
+        was_told = was_told or feedback == "instant"
+        if feedback == "instant":
+            assert ("Right: " in listing) == (earned == "1")
+        is_right = rng.random() < 0.5
+        answer(f"q={doubled(listing) if is_right else 1}")
+        earned = earned if was_told else str(int(is_right))
+        assert [points for _, points, _ in marks()] == [earned]
 
 
 def test_a_file_of_format_1_keeps_its_marks_and_can_be_carried_on(answer, marks):

@@ -37,13 +37,6 @@ def running(tmp_path_factory):
     server.stop()
 
 
-@pytest.fixture
-def server(running):
-    yield running
-    running.clear()
-    until(lambda: running.log.count("presenting began") == running.log.count("presenting ended"))
-
-
 def presenting(server, *words):
     presenter = server.present(*words)
     presenter.shows("Presenting|when you reveal it")

@@ -17,7 +17,6 @@ from tests.tui.classroom.support import (
     call,
     furnished,
     teacher,
-    until,
     with_roster,
 )
 
@@ -80,13 +79,6 @@ def running(tmp_path_factory):
     server.logged("ready")
     yield server
     server.stop()
-
-
-@pytest.fixture
-def server(running):
-    yield running
-    running.clear()
-    until(lambda: running.log.count("presenting began") == running.log.count("presenting ended"))
 
 
 def presenting(server, *words):
