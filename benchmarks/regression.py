@@ -16,7 +16,8 @@ import engine
 from benchmarks.race import gap, heading, public_file, report, timed, timed_command
 from engine.kernel.kernels import KERNELS, Kernel
 from engine.selection.kernel_paths import validate_kernels
-from engine.selection.splits import split_and_scale, training_mask
+from engine.selection.splits import split_and_scale
+from engine.selection.structure import RowStructure
 
 N, D, TRIALS = 200, 50, 100
 GRID = {"s_min": -10, "s_max": 2.25, "s_step": 0.25}
@@ -108,7 +109,7 @@ def kernel_sweep() -> None:
     X, Y = data["X"].T.astype(float), data["Y"].T.astype(float)
     lams = np.exp2(np.arange(10.0, -31, -1))
     kernels = [Kernel(name, gamma=1 / 8) for name in KERNELS]
-    train = training_mask(len(X), test_fraction=0.5, seed=0)
+    train = RowStructure(len(X)).training_mask(test_fraction=0.5, seed=0)
     split = split_and_scale(X, Y, train)
     alphas = len(split.X) * lams
 

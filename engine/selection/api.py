@@ -1,15 +1,16 @@
 """`select_model`: choosing a kernel or a method's complexity by cross-validation."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from engine import checks
-from engine.arrays import Bools, Floats, Ints
+from engine.arrays import Bools, Floats
 from engine.errors import InputError, Message, Parameter
 from engine.kernel.kernels import Kernel, PairFunction
 from engine.limits import Limits
-from engine.linear.methods import METHODS, SUBSET
+from engine.linear.methods import LASSO, METHODS, SUBSET
 from engine.linear.subset import require_searchable
 from engine.monitor import UNMONITORED, Monitor
 from engine.phrases import counted
@@ -23,14 +24,17 @@ from engine.selection.candidates import (
 )
 from engine.selection.cost import DataSize, require_affordable
 from engine.selection.first_estimates import with_models
-from engine.selection.grid import penalty_grid
+from engine.selection.grid import missing_lasso_penalties, penalty_grid
 from engine.selection.method_paths import factorised_design
 from engine.selection.repeats import with_further_fits
 from engine.selection.result import ModelSelection
-from engine.selection.splits import TrainTestSplit, split_and_scale, training_mask
+from engine.selection.rows import usable_rows
+from engine.selection.splits import TrainTestSplit, split_and_scale
+from engine.selection.structure import RowStructure
 
 AnyKernel = str | PairFunction | Kernel
 
+DEFAULT_GRID = (-30, 10, 1)  # s_min, s_max and s_step
 # Outside these, the squares of a column vanish or overflow.
 SMALLEST_RANGE = 1e-100
 LARGEST_RANGE = 1e101
@@ -54,9 +58,12 @@ def select_model(
     seed: int = 0,
     repeats: int = 1,
     against: object = (),
-    missing: str = "drop",
+    missing: str = "auto",
     landmarks: int | None = None,
     train: object = None,
+    time: object = None,
+    group: object = None,
+    split: str = "auto",
     feature_names: Sequence[str] | None = None,
     target_names: Sequence[str] | None = None,
     limits: Limits | None = None,
@@ -65,22 +72,41 @@ def select_model(
 ) -> ModelSelection:
     """Fit kernels or a linear method at every complexity, and choose by cross-validation, as `fit` does.
 
-    X is (rows, d), and y is (rows,) or (rows, targets). `test_fraction` of the rows is kept for testing,
-    unless `train` (rows,) marks the training rows. Features are centred, and z-scored if `standardize`,
-    and targets are centred, all by the n training rows. The test rows choose nothing.
+    Each kernel minimises ‖y − f(X)‖²/2n + λ‖f‖²/2 on the n training rows, which alone also give the
+    centring and scaling. The test rows choose nothing.
 
-    With `method="kernel"`, each `kernel` (a name or a function of two points) at each `gamma` minimises
-    ‖y − f(X)‖²/2n + λ‖f‖²/2, for λ = `lam` or each 2^s from `s_min` to `s_max`. The other methods are
-    those of `linear_risk`, with an intercept. Past 5,000 training rows, or with `landmarks`, kernels go
-    through that many landmark rows. With `missing="mean"`, NaN in X stands for the training rows' mean.
+    Parameters
+    ----------
+    X : array (rows, d)
+    y : array (rows,) or (rows, targets)
+    method : "kernel", or a method of `linear_risk`, which here has an intercept
+    kernel : one or several, each a name or a function of two points
+    gamma, degree : one or several scales γ, 1/d by default; the polynomial kernel's degree
+    lam, s_min, s_max, s_step : one penalty λ, or else each λ = 2^s from `s_min` to `s_max`
+    test_fraction : the share of rows that is kept for testing
+    standardize : whether features are z-scored, or only centred
+    sample, seed : how many rows to draw, if not all; the seed of every random choice
+    repeats : on how many splits to compare the models, with the seeds from `seed` on
+    against : further models to compare: methods, "knn", "boosting", or estimators with `fit` and `predict`
+    missing : for NaN in X. "mean" fills it with the training rows' mean, and "drop" refuses it. "auto"
+        drops such rows if they are at most a tenth, and fills otherwise.
+    landmarks : through how many rows to fit a kernel; by default 1,000 past 5,000 training rows
+    train : array (rows,), true for each training row, in place of `test_fraction`
+    time : array (rows,) of numbers or dates. The latest rows are tested, and validation runs forwards.
+    group : array (rows,). Rows with one value stay together, in the split and in validation.
+    split : "auto" also keeps repeated rows together, and "random" does not look for them
+    feature_names, target_names : the columns' names in tables and errors
+    monitor : for the app. If it caches, its key must name X, y, `time` and `group`.
 
-    `against` holds further models to compare: methods, "knn", "boosting", or estimators with `fit` and
-    `predict`. `repeats` compares them all on that many splits, with the seeds from `seed` on.
+    Of the lab's other parameters, those that change no number are ignored, and those that work on a file
+    are refused unless empty.
 
-    The result's `path`, `best`, `chosen`, `comparison`, `learning` and `decomposition` map the names of
-    columns to arrays, and `predict(X)` evaluates the chosen model. Of the lab's other parameters, `data`,
-    `show_model` and `show_target` are ignored, and those that work on a file are refused unless empty.
-    A `monitor` that caches must have X and y in its key.
+    Returns
+    -------
+    ModelSelection
+        Its `path`, `best`, `chosen`, `coefficients`, `comparison`, `learning` and `decomposition` map the
+        names of columns to arrays. `predict(X)` and `interval(X)` evaluate the chosen model, and `notes`
+        tells of rows that were dropped, filled or kept together.
 
     >>> X = np.linspace(-1, 1, 40).reshape(-1, 1)
     >>> selection = select_model(X, X[:, 0] ** 2, kernel=["linear", "poly"])
@@ -89,8 +115,9 @@ def select_model(
     """
     limits = limits or Limits()
     arguments.check_lab_params(lab_params)
-    fills_gaps = checks.choice(missing, "missing", ("drop", "mean")) == "mean"
-    features = arguments.checked_features(X, fills_gaps=fills_gaps)
+    missing = checks.choice(missing, "missing", ("auto", "drop", "mean"))
+    finds_repeats = checks.choice(split, "split", ("auto", "random")) == "auto"
+    features = arguments.checked_features(X, allows_gaps=missing != "drop")
     labels = arguments.checked_targets(y, len(features))
     Y = labels.reshape(len(labels), -1)
     d = features.shape[1]
@@ -104,13 +131,29 @@ def select_model(
     if not isinstance(standardize, bool | np.bool_):
         raise InputError(f"standardize must be True or False, not {standardize!r:.40}.", "standardize")
 
-    rows = _sampled_rows(len(features), sample, seed)
+    sample = None if sample is None else checks.whole(sample, "sample", 2)
+    rows_key = ("usable rows", missing, finds_repeats, None if sample is None else (sample, seed))
+    usable = monitor.cached(
+        rows_key,
+        lambda: usable_rows(
+            features,
+            Y,
+            missing=missing,
+            time=time,
+            group=group,
+            finds_repeats=finds_repeats,
+            sample=sample,
+            seed=seed,
+        ),
+    )
+    rows, structure = usable.rows, usable.structure
     marked = None if train is None else arguments.checked_mask(train, len(features))[rows]
     marks_key = None if marked is None else marked.tobytes()
-    split_key = ("split", len(rows), test_fraction, marks_key, seed, standardize)
+    split_key = ("split", rows_key, test_fraction, marks_key, seed, standardize)
     monitor = monitor.subtask(key=split_key, convert=_unchanged)
-    is_train = monitor.cached("training rows", lambda: _training_rows(len(rows), marked, test_fraction, seed))
-    size = DataSize(rows=len(rows), n=int(is_train.sum()), d=d, targets=Y.shape[1])
+    is_train = monitor.cached("training rows", lambda: _training_rows(structure, marked, test_fraction, seed))
+    needs_folds = not structure.has_shortcut
+    size = DataSize(rows=len(rows), n=int(is_train.sum()), d=d, targets=Y.shape[1], needs_folds=needs_folds)
 
     def candidates_of(name: str, one_lam: float | None = None) -> Candidates:
         is_penalised = name == "kernel" or METHODS[name].penalised
@@ -129,25 +172,40 @@ def select_model(
     _require_comparable(size, repeats, has_others=bool(contenders), is_marked=marked is not None)
     require_affordable([candidates, *contenders], repeats, size, limits)
 
-    def split_by(mask: Bools) -> TrainTestSplit:
+    def first_split() -> tuple[TrainTestSplit, Floats]:
         used = features if len(rows) == len(features) else features[rows]
         _require_ranges(used, feature_names)
         _require_ranges(Y[rows], target_names)
-        return split_and_scale(used, Y[rows], mask, standardize=standardize)
+        return split_and_scale(used, Y[rows], is_train, structure, standardize=standardize), Y[rows]
 
-    split, actual = monitor.cached("scaled rows", lambda: (split_by(is_train), Y[rows]))
+    def later_split(repeat: int) -> TrainTestSplit:
+        kept = structure.rows_of_repeat(repeat, repeats)
+        part = structure.take(kept)
+        mask = _training_rows(part, None, test_fraction, seed + repeat)
+        return split_and_scale(features[rows[kept]], Y[rows[kept]], mask, part, standardize=standardize)
+
+    scaled, actual = monitor.cached("scaled rows", first_split)
     with np.errstate(all="ignore"):  # what overflows becomes infinite or NaN in the tables
-        design, _ = factorised_design(split, monitor)
+        if (s_min, s_max, s_step) == DEFAULT_GRID:
+            candidates = candidates if lam is not None else _widened(candidates, scaled, seed, monitor)
+            contenders = [
+                _widened(each, scaled, seed, monitor) if isinstance(each, Candidates) else each
+                for each in contenders
+            ]
+        design, _ = factorised_design(scaled, monitor)
         unfitted = ModelSelection(
             candidates=candidates,
             models=[],
-            split=split,
+            split=scaled,
             rows=rows,
             actual=actual,
+            features=feature_names,
             targets=target_names,
             rank=len(design.values),
             flat_target=labels.ndim == 1,
-            fills_gaps=fills_gaps,
+            fills_gaps=usable.fills_gaps,
+            is_marked=marked is not None,
+            notes=usable.notes,
             seed=seed,
             limits=limits,
             contenders=contenders,
@@ -158,13 +216,30 @@ def select_model(
         return with_further_fits(
             fitted,
             repeats,
-            lambda later_seed: split_by(training_mask(len(rows), test_fraction, later_seed)),
+            later_split,
             monitor.subtask(start=first_share, convert=_unchanged),
         )
 
 
 def _unchanged(estimate: ModelSelection) -> ModelSelection:
     return estimate
+
+
+def _widened(candidates: Candidates, split: TrainTestSplit, seed: int, monitor: Monitor) -> Candidates:
+    """Return the lasso with a wider grid if some target's best λ lies past its own, and others unchanged."""
+    if not (isinstance(candidates, MethodCandidates) and candidates.method is LASSO):
+        return candidates
+    beyond = missing_lasso_penalties(candidates.lams, split.X, split.Y)
+    if not len(beyond):
+        return candidates
+    subtask = monitor.subtask(candidates.title, end=0)
+    inside, outside = (
+        each.validate(split, seed, subtask)[0].path.cv.min(axis=0)
+        for each in (candidates, replace(candidates, penalties=tuple(beyond.tolist())))
+    )
+    if not (outside < inside * (1 - 1e-6)).any():
+        return candidates
+    return replace(candidates, penalties=tuple(np.union1d(candidates.lams, beyond)[::-1].tolist()))
 
 
 def _require_comparable(size: DataSize, repeats: int, *, has_others: bool, is_marked: bool) -> None:
@@ -188,25 +263,28 @@ def _require_searchable(unfitted: ModelSelection) -> None:
             require_searchable(d, unfitted.rank, unfitted.limits, field, "features")
 
 
-def _sampled_rows(rows: int, sample: int | None, seed: int) -> Ints:
-    """The indices of a seeded sample, which is the one that the lab draws from a file."""
-    if rows < 2:
-        raise InputError("X has 1 row, and cross-validation needs 2. Give more.", "X")
-    if sample is None or checks.whole(sample, "sample", 2) >= rows:
-        return np.arange(rows)
-    return np.sort(np.random.default_rng(seed).choice(rows, sample, replace=False))
-
-
-def _training_rows(rows: int, marked: Bools | None, test_fraction: float, seed: int) -> Bools:
-    is_train = training_mask(rows, test_fraction, seed) if marked is None else marked
-    count = int(is_train.sum())
+def _training_rows(structure: RowStructure, marked: Bools | None, test_fraction: float, seed: int) -> Bools:
+    """Return whether each row is for training. Refuse a split that leaves nothing to validate on."""
+    is_train = structure.training_mask(test_fraction, seed) if marked is None else marked
+    rows, count = len(is_train), int(is_train.sum())
     if count >= 2:
+        if structure.take(np.flatnonzero(is_train)).largest_unit == count:
+            raise _too_few_units_error(structure.name)
         return is_train
     too_few = f"{counted(count, 'training row')} of {rows:,}, and cross-validation needs 2."
     if marked is None:
         message = Message(Parameter("test_fraction", test_fraction), f" leaves {too_few} Lower it.")
         raise InputError(message, "test_fraction")
     raise InputError(f"The split leaves {too_few} Mark more rows true.", "train", "split_column")
+
+
+def _too_few_units_error(unit: str) -> InputError:
+    """Return the error for training rows that all have one group, or one time."""
+    cause = f"The training rows all have the same {unit}, so none can be held out to validate on. "
+    remedy = Message(
+        "Give ", Parameter(unit), " a column with more values, or lower ", Parameter("test_fraction")
+    )
+    return InputError(Message(cause, remedy, "."), unit, "test_fraction")
 
 
 def _require_ranges(columns: Floats, names: Sequence[str]) -> None:

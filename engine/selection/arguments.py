@@ -1,8 +1,10 @@
 """Checking the arguments of `select_model`."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine import checks
 from engine.arrays import Bools, Floats
@@ -14,10 +16,12 @@ from engine.selection.estimators import ESTIMATORS, Estimator, OwnEstimator
 
 MAX_REPEATS = 1_000
 MAX_AGAINST = 20
+MIN_LEVEL = 0.01
+MAX_LEVEL = 0.9999
 NAMED_MODELS = ("kernel", *METHODS, *ESTIMATORS)  # that `against` takes
 
 # Parameters of the fit lab that change no number once X and y are given.
-_WITHOUT_EFFECT = ("data", "encoding", "show_model", "show_target")
+_WITHOUT_EFFECT = ("data", "encoding", "level", "show_model", "show_target")
 # Those that work on files, with what takes their place.
 _FOR_FILES = {
     "target": "Pass it to read_table, or choose the columns of y.",
@@ -41,14 +45,28 @@ def check_lab_params(params: Mapping[str, object]) -> None:
             raise TypeError(f"select_model() got an unexpected keyword argument {name!r}")
 
 
-def checked_features(X: object, *, fills_gaps: bool) -> Floats:
-    """Return X (rows, d) without copying it. No row is dropped here, where no note could say so."""
+def checked_features(X: object, *, allows_gaps: bool) -> Floats:
+    """Return X (rows, d) without copying it."""
     features = checks.matrix(X, "X", copy=False, gaps=True)
-    if not fills_gaps and np.isnan(features).any():
+    if not allows_gaps and np.isnan(features).any():
         place = np.argwhere(np.isnan(features))[0].tolist()
         remedy = Message("Drop such rows, or fill them with ", Parameter("missing", "mean"), ".")
         raise InputError(Message(f"X must be finite, but X{place} is nan. ", remedy), "X")
     return features
+
+
+def checked_level(level: object) -> float:
+    """Return the level of an interval, which is a share such as 0.9."""
+    return checks.between(level, "level", MIN_LEVEL, MAX_LEVEL)
+
+
+def checked_row_values(values: object, name: str, rows: int) -> NDArray[Any]:
+    """Return the argument `time` or `group` as an array with an entry for each row."""
+    array = np.asarray(values)
+    if array.shape != (rows,):
+        remedy = " Pass the column's values, and not its name." if isinstance(values, str) else ""
+        raise InputError(f"{name} must have shape ({rows},) to match X, not {array.shape}.{remedy}", name)
+    return array
 
 
 def checked_targets(y: object, rows: int) -> Floats:

@@ -13,7 +13,6 @@ from engine.linear.methods import LASSO, OLS, Method
 from engine.monitor import Monitor
 from engine.selection.kernel_paths import validate_kernels
 from engine.selection.method_paths import uses_leave_one_out, validate_method
-from engine.selection.minimum import first_minimum
 from engine.selection.paths import LinearPath, ValidationPath
 from engine.selection.splits import TrainTestSplit
 
@@ -21,6 +20,7 @@ MAX_KERNELS = 60
 # These two do not follow a class's lower limits, so that a class gets the same numbers as a laptop.
 MAX_EXACT_ROWS = 5_000
 DEFAULT_LANDMARKS = 1_000
+REFIT_LANDMARKS = 2_000  # for a kernel that was chosen as an exact fit, when every row is too many for one
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ class Candidates(ABC):
         return self.unit == "λ"
 
     def leave_one_out(self, n: int, d: int) -> bool:
-        """Whether n rows of d features are validated by exact leave-one-out, and not by folds."""
+        """Return whether n independent rows of d features are validated by leave-one-out, and not folds."""
         return True
 
     def path_length(self, d: int) -> int:
@@ -78,6 +78,10 @@ class Candidates(ABC):
     def only(self, index: int) -> "Candidates":
         """The same, with no model but the one that `validate` returns at this index."""
         return self
+
+    def for_refit(self, index: int, n: int) -> tuple["Candidates", int]:
+        """Return candidates that fit the complexity with this index to n rows, and its index among theirs."""
+        return (replace(self, penalties=(self.penalties[index],)), 0) if self.penalised else (self, index)
 
     @abstractmethod
     def validate(self, split: TrainTestSplit, seed: int, monitor: Monitor) -> list[ValidatedModel]:
@@ -107,6 +111,13 @@ class KernelCandidates(Candidates):
     def only(self, index: int) -> "KernelCandidates":
         """The same, with one kernel."""
         return replace(self, kernels=(self.kernels[index],))
+
+    def for_refit(self, index: int, n: int) -> tuple["KernelCandidates", int]:
+        """Return the same at one λ, through landmarks if n rows are too many for an exact fit."""
+        landmarks = self.landmarks
+        if landmarks is None and landmark_count(self.kernels, None, n) is not None:
+            landmarks = REFIT_LANDMARKS
+        return replace(self, penalties=(self.penalties[index],), landmarks=landmarks), 0
 
     def validate(self, split: TrainTestSplit, seed: int, monitor: Monitor) -> list[ValidatedModel]:
         """Fit and validate each kernel."""
@@ -168,11 +179,6 @@ class MethodCandidates(Candidates):
             return validate_method(split, self.method, self.lams, seed, monitor.subtask(convert=as_models))
 
         return as_models(monitor.cached(("paths", self, seed), compute))
-
-
-def chosen_among(models: Sequence[ValidatedModel], target: int) -> ValidatedModel:
-    """The model of least cross-validated error on a target; the first, if several tie."""
-    return models[first_minimum([model.path.least_cv(target) for model in models])]
 
 
 def landmark_count(kernels: Sequence[Kernel], asked: int | None, n: int) -> int | None:

@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.monitor import Monitor
-from engine.selection.candidates import Candidates, ValidatedModel, chosen_among
+from engine.selection.candidates import Candidates, ValidatedModel
+from engine.selection.choice import choose
 from engine.selection.estimators import Estimator, TunedFit
 from engine.selection.minimum import first_minimum
 from engine.selection.splits import TrainTestSplit
@@ -15,13 +16,15 @@ from engine.selection.uncertainty import (
     ROUNDING,
     UNKNOWN,
     Estimate,
+    erratic_ratio,
     mean_over_splits,
     paired_gap,
+    rests_on_few_rows,
     rmse,
     unit_of,
 )
 
-FAR_BEHIND = 0.25  # of the best model's error
+SPLITS_TO_SEE_OUTLIERS = 5
 
 # What is tuned as one: several kernels, a linear method, or another estimator.
 Contender = Candidates | Estimator
@@ -45,15 +48,16 @@ class Standing:
     gamma: float | None
     setting: Mapping[str, float]  # what its tuning chose on the first split
     test: Estimate  # the RMSE
-    gap: Estimate  # how far that is above the best model's
+    test_se: float  # its standard error if the test rows are independent, as the tables give it
+    is_rough: bool  # whether a few test rows carry most of it
+    gap: Estimate  # how far it is above the best model's
     wins: int
     tied: bool | None  # with the best, which is tied with itself; None without test rows
 
     @property
-    def is_tied_by_doubt(self) -> bool:
-        """Whether it is far behind the best, and tied only because that gap is so uncertain."""
-        best = self.test.value - self.gap.value
-        return bool(self.tied) and self.gap.value > FAR_BEHIND * best
+    def is_erratic(self) -> bool:
+        """Whether its own failures make its gap so uncertain that only they could excuse it."""
+        return self.tied is False and self.gap.is_tie
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +72,7 @@ def entries_of_models(
     models: Sequence[ValidatedModel], unit: str, split: TrainTestSplit, target: int
 ) -> list[Entry]:
     """Validated models, each at its best complexity, which is called `unit`."""
-    chosen = chosen_among(models, target)
+    chosen = choose(models, target, split.training_structure).model
     entries = []
     for model in models:
         best = model.path.best(target)
@@ -107,40 +111,69 @@ class Comparison:
         self._entries = entries
         self._y = split.Y_test[:, target]
         self._train_rows = len(split.X)
+        self._clusters = split.test_clusters
         self._unit = float(unit_of(split.Y_test)[target])
         self._scores = [split_score(entries, split, target), *later]
         self._errors = np.array([score.errors for score in self._scores]) / self._unit  # (splits, models)
 
     def test_error(self, model: int) -> Estimate:
-        """The test RMSE of the model with this index."""
+        """Return the test RMSE of the model with this index."""
         if len(self._scores) == 1:
-            return rmse(self._squares(model)).scaled(self._unit)
+            return rmse(self._squares(model), self._clusters).scaled(self._unit)
         return self._over_splits(self._errors[:, model]).scaled(self._unit)
 
     def gap(self, model: int, other: int) -> Estimate:
-        """How far one model's test RMSE is above another's. A gap of rounding is none."""
+        """Return how far one model's test RMSE is above another's. A gap of rounding is none."""
         if len(self._scores) == 1:
-            gap = paired_gap(self._squares(model), self._squares(other))
+            gap = paired_gap(self._squares(model), self._squares(other), self._clusters)
         else:
             gap = self._over_splits(self._errors[:, model] - self._errors[:, other])
         return Estimate(0.0, 0.0) if abs(gap.value) < ROUNDING else gap.scaled(self._unit)
 
+    def are_tied(self, model: int, other: int) -> bool:
+        """Return whether two models' test errors differ by no more than chance explains.
+
+        A model that fails badly now and then has a large standard error, which must not earn it a tie. So
+        the worse model must also be tied when its worst splits are forgiven, and when it is judged as if it
+        were as steady as the better one.
+        """
+        if self.gap(model, other).value < 0:
+            model, other = other, model
+        gap = self.gap(model, other)
+        if not gap.is_tie or gap.value == 0:
+            return gap.is_tie
+        splits = len(self._scores)
+        if splits >= SPLITS_TO_SEE_OUTLIERS:
+            gaps = self._errors[:, model] - self._errors[:, other]
+            low, high = np.quantile(gaps, [0.25, 0.75])
+            forgiven = self._over_splits(np.minimum(gaps, high + 1.5 * (high - low)))  # Tukey's fence
+            if forgiven.is_clear and forgiven.value > 0:
+                return False
+        steady_error = self.test_error(other).error
+        is_erratic = self.test_error(model).error > erratic_ratio(splits) * steady_error
+        return not is_erratic or Estimate(gap.value, np.sqrt(2) * steady_error).is_tie
+
     def standings(self) -> list[Standing]:
-        """Each model's standing against the one of least test error."""
+        """Return each model's standing against the one of least test error."""
         best = first_minimum(self._errors.mean(axis=0))
-        gaps = [self.gap(model, best) for model in range(len(self._entries))]
-        return [
-            Standing(
-                name=entry.name,
-                gamma=entry.gamma,
-                setting=entry.fit.setting,
-                test=self.test_error(model),
-                gap=gap,
-                wins=sum(score.winner == model for score in self._scores),
-                tied=model == best or gap.is_tie,
-            )
-            for model, (entry, gap) in enumerate(zip(self._entries, gaps, strict=True))
-        ]
+        return [self._standing(model, best) for model in range(len(self._entries))]
+
+    def _standing(self, model: int, best: int) -> Standing:
+        entry = self._entries[model]
+        test = self.test_error(model)
+        is_single = len(self._scores) == 1
+        test_se = rmse(self._squares(model)).scaled(self._unit).error if is_single else test.error
+        return Standing(
+            name=entry.name,
+            gamma=entry.gamma,
+            setting=entry.fit.setting,
+            test=test,
+            test_se=test_se,
+            is_rough=is_single and rests_on_few_rows(test.value, test_se, len(self._y)),
+            gap=self.gap(model, best),
+            wins=sum(score.winner == model for score in self._scores),
+            tied=model == best or self.are_tied(model, best),
+        )
 
     def _squares(self, model: int) -> Floats:
         return ((self._entries[model].fit.predictions - self._y)[None] / self._unit) ** 2
@@ -156,6 +189,8 @@ def untested_standing(entry: Entry) -> Standing:
         gamma=entry.gamma,
         setting=entry.fit.setting,
         test=UNKNOWN,
+        test_se=np.nan,
+        is_rough=False,
         gap=UNKNOWN,
         wins=int(entry.is_chosen),
         tied=None,

@@ -11,15 +11,17 @@ from engine.kernel.kernels import Kernel
 from engine.limits import Limits, require
 from engine.linear.methods import PCR, SKETCH
 from engine.selection.candidates import DEFAULT_LANDMARKS, Candidates, KernelCandidates, MethodCandidates
-from engine.selection.components import refit_work
 from engine.selection.estimators import Estimator
 from engine.selection.paths import KernelPath, LandmarkPath, ValidationPath
-from engine.selection.splits import FOLDS, TrainTestSplit
+from engine.selection.residuals import kept_row_count
+from engine.selection.splits import TrainTestSplit
+from engine.selection.structure import FOLDS
 
 # The arithmetic operations that take as long as one call of a user's kernel, and one step of a search.
 OWN_KERNEL_CALL = 20_000
 SEARCH_STEP = 1_000_000
 FIT_OVERHEAD = 5e7  # of any fit, however small
+FOLDED_FITS = 4  # the whole fit and five smaller ones take about as long as this many whole fits
 # Random draws are added while they stay within this. It is no limit, so a class gets a laptop's numbers.
 DRAWS_BUDGET = 2e11
 
@@ -34,12 +36,14 @@ class DataSize:
     n: int  # training rows
     d: int
     targets: int
+    needs_folds: bool = False  # whether the rows' structure rules out the leave-one-out shortcut
 
     @classmethod
     def of(cls, split: TrainTestSplit) -> "DataSize":
         """The sizes of a split."""
         n, d = split.X.shape
-        return cls(rows=n + len(split.X_test), n=n, d=d, targets=split.Y.shape[1])
+        needs_folds = not split.training_structure.has_shortcut
+        return cls(rows=n + len(split.X_test), n=n, d=d, targets=split.Y.shape[1], needs_folds=needs_folds)
 
     def with_training_rows(self, n: int) -> "DataSize":
         """The same test rows, with n training rows."""
@@ -47,7 +51,7 @@ class DataSize:
 
 
 def affordable_work(contender: Candidates | Estimator, size: DataSize, limits: Limits) -> float:
-    """The operations that tune a contender on data of this size, refused if it would pass a limit."""
+    """Return the operations that tune a contender on data of this size. Refuse a fit that passes a limit."""
     remedy = Message(FEWER_ROWS, ", features, targets or kernels.")
     fields = ["sample", "features", "kernel"]
     if isinstance(contender, Estimator):
@@ -67,7 +71,10 @@ def affordable_work(contender: Candidates | Estimator, size: DataSize, limits: L
             remedy = Message("Try ", fewer, ", fewer kernels, or fewer rows (", Parameter("sample"), ").")
             fields.append("landmarks")
     require(work, limits.work, "arithmetic operations", remedy, *fields)
-    return work + FIT_OVERHEAD
+    is_refitted = (
+        size.needs_folds and isinstance(contender, Candidates) and contender.leave_one_out(size.n, size.d)
+    )
+    return (work + FIT_OVERHEAD) * (FOLDED_FITS if is_refitted else 1)
 
 
 def require_affordable(
@@ -151,7 +158,7 @@ def _method_work(candidates: MethodCandidates, size: DataSize, limits: Limits) -
     work = _linear_work(candidates, size, limits, models=1, fits=complexities * size.targets)
     if candidates.method is PCR:
         refits = n if candidates.leave_one_out(n, d) else FOLDS
-        work += refits * (6 * refit_work(n, d) / n + 4 * n * rank * size.targets)
+        work += refits * (6 * n * d * rank + 4 * n * rank * size.targets)
     elif not candidates.leave_one_out(n, d):
         work += (FOLDS + 1) * size.targets * (rank + complexities) * (30 * rank * d + SEARCH_STEP)
     elif candidates.method is SKETCH:
@@ -166,6 +173,7 @@ def _linear_work(candidates: Candidates, size: DataSize, limits: Limits, *, mode
     remedy = Message("Use fewer targets or ", coarser, ".")
     require(size.d * fits, limits.cells, "coefficients", remedy, field, "sample", "target")
     _require_cells(10 * models * fits, "cells in the table of models", candidates, limits)
+    _require_cells(kept_row_count(size.n, size.targets) * fits, "held-out residuals", candidates, limits)
     return 6.0 * size.n * size.d * min(size.n, size.d) + size.rows * fits * (4 * size.d + 20)
 
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.selection.candidates import ValidatedModel
-from engine.selection.minimum import first_minimum, is_still_falling
+from engine.selection.minimum import is_still_falling
 from engine.selection.paths import LandmarkPath, ValidationPath
 from engine.selection.splits import TrainTestSplit
+from engine.selection.structure import GroupedRows, TimeOrderedRows
 
 UNEVEN_SCALES = 100  # a ratio of standard deviations at which units decide distances and penalties
 
@@ -39,12 +40,18 @@ def accuracy(actual: Floats, predicted: Floats) -> Accuracy:
     return Accuracy(mse=float(mse), variance=float(variance), r2=float(r2), worst=int(abs(misses).argmax()))
 
 
-def baseline_rmse(split: TrainTestSplit, target: int) -> float:
-    """The error of always predicting the training mean: on the test rows, or else by leave-one-out."""
+def baseline_rmse(split: TrainTestSplit, target: int, seed: int = 0) -> float:
+    """Return the error of always predicting the training mean: on the test rows, or else by validation."""
     if split.has_test:
         return float(np.sqrt(np.mean(split.Y_test[:, target] ** 2)))
-    n = len(split.Y)
-    return float(split.Y[:, target].std() * n / (n - 1))
+    y = split.Y[:, target]
+    structure = split.training_structure
+    if not structure.has_shortcut:
+        misses = np.concatenate([y[held_out] - y[train].mean() for train, held_out in structure.folds(seed)])
+        return float(np.sqrt(np.mean(misses**2)))
+    groups = np.arange(len(y)) if structure.clusters is None else structure.clusters
+    means_of_others = (y.sum() - np.bincount(groups, y)) / (len(y) - np.bincount(groups))
+    return float(np.sqrt(np.mean((y - means_of_others[groups]) ** 2)))
 
 
 def features_constant_in_training(split: TrainTestSplit) -> Ints:
@@ -75,13 +82,29 @@ def needs_more_landmarks(path: LandmarkPath, count: int, n: int) -> bool:
     return bool(len(path.rows) == count < n and most_df > count / 2)
 
 
-def best_by_peeking(path: ValidationPath, split: TrainTestSplit, target: int) -> int | None:
-    """The index of the least test error, if it is over 2% below the test error of the honest choice."""
-    test = path.test[:, target]
-    peeked = first_minimum(test)
-    honest_error = np.nan_to_num(test[path.best(target)], nan=np.inf, posinf=np.inf)
-    is_rounding = honest_error <= 1e-9 * abs(split.Y[:, target]).max()
-    return peeked if test[peeked] < 0.98 * honest_error and not is_rounding else None
+def latest_value_rmse(split: TrainTestSplit, target: int) -> float:
+    """Return the test error of repeating the target's latest training value, for rows in order of time."""
+    times = split.training_structure
+    assert isinstance(times, TimeOrderedRows)
+    latest = split.Y[times.labels == times.labels.max(), target].mean()
+    return float(np.sqrt(np.mean((split.Y_test[:, target] - latest) ** 2)))
+
+
+def largest_misses(misses: Floats) -> tuple[Ints, float]:
+    """Return the indices of the fewest misses that make most of the squared error, and their share of it."""
+    order = np.argsort(-abs(misses), kind="stable")
+    shares = np.cumsum((misses[order] / misses[order[0]]) ** 2)
+    shares /= shares[-1]
+    count = 1 + int(np.argmax(shares > 0.5))
+    return order[:count], float(shares[count - 1])
+
+
+def groups_on_both_sides(split: TrainTestSplit) -> int:
+    """Return how many groups have both training and test rows, as only a split that was given can leave."""
+    if not isinstance(split.structure, GroupedRows):
+        return 0
+    labels = split.structure.labels
+    return len(np.intersect1d(labels[split.is_train], labels[~split.is_train]))
 
 
 @dataclass(frozen=True, kw_only=True)

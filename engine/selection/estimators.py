@@ -12,12 +12,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.monitor import Monitor
-from engine.selection.leave_one_out import row_blocks
 from engine.selection.minimum import first_minimum
 from engine.selection.splits import TrainTestSplit
+from engine.selection.structure import row_blocks
 from engine.selection.uncertainty import unit_of
 
 T = TypeVar("T")
@@ -62,7 +62,7 @@ class Estimator(ABC):
 
 
 class NearestNeighbours(Estimator):
-    """The mean target of the k nearest training rows, with k chosen by exact leave-one-out."""
+    """The mean target of the k nearest training rows, with k chosen by cross-validation."""
 
     @_one_thread()
     def fit(self, split: TrainTestSplit, target: int, seed: int, monitor: Monitor) -> TunedFit:
@@ -70,32 +70,55 @@ class NearestNeighbours(Estimator):
         from sklearn.neighbors import NearestNeighbors
 
         y = split.Y[:, target]
-        n = len(y)
-        most = min(MAX_NEIGHBOURS, n - 1)
         # Trees are slower than this from about six features, and their time cannot be foreseen.
         search = NearestNeighbors(algorithm="brute").fit(split.X)
+        most = min(MAX_NEIGHBOURS, len(y) - 1)
         squares = np.zeros(most)
-        for rows in row_blocks(n, most):
-            monitor.progress(0.5 * rows.start / n)
-            nearest = search.kneighbors(split.X[rows], most + 1, return_distance=False)
-            # Among many equal rows a row may not find itself, and then its last neighbour is left out.
-            is_self = nearest == np.arange(n)[rows, None]
-            is_self[:, -1] |= ~is_self.any(axis=1)
-            others = nearest[~is_self].reshape(-1, most)
-            means = y[others].cumsum(axis=1) / np.arange(1, most + 1)
+        done = 0
+        for rows, neighbours in _held_out_neighbours(split, most, seed):
+            monitor.progress(0.5 * done / len(y))
+            done += len(rows)
+            # In a fold with fewer than k training rows, all of them are the neighbours.
+            counts = np.minimum(np.arange(1, most + 1), neighbours.shape[1])
+            means = y[neighbours].cumsum(axis=1)[:, counts - 1] / counts
             squares += np.sum((means - y[rows, None]) ** 2, axis=0)
         k = most - first_minimum(squares[::-1])  # of equals, the smoothest
 
         predictions = np.empty(len(split.X_test))
-        for rows in row_blocks(len(predictions), most):
-            monitor.progress(0.5 + 0.5 * rows.start / len(predictions))
-            nearest = search.kneighbors(split.X_test[rows], k, return_distance=False)
-            predictions[rows] = y[nearest].mean(axis=1)
+        for block in row_blocks(len(predictions), most):
+            monitor.progress(0.5 + 0.5 * block.start / len(predictions))
+            nearest = search.kneighbors(split.X_test[block], k, return_distance=False)
+            predictions[block] = y[nearest].mean(axis=1)
         return TunedFit(predictions, {"neighbours": k})
 
     def work(self, n: int, rows: int, d: int) -> float:
         """Every row is compared with every training row."""
         return float(rows * n * (d + 50))
+
+
+def _held_out_neighbours(split: TrainTestSplit, most: int, seed: int) -> Iterator[tuple[Ints, Ints]]:
+    """Yield blocks of training rows, and the up to `most` nearest rows that each may be predicted from.
+
+    Independent rows are left out one at a time, and any others in folds.
+    """
+    from sklearn.neighbors import NearestNeighbors
+
+    n = len(split.X)
+    if split.training_structure.clusters is None:
+        search = NearestNeighbors(algorithm="brute").fit(split.X)
+        for block in row_blocks(n, most):
+            rows = np.arange(n)[block]
+            nearest = search.kneighbors(split.X[rows], most + 1, return_distance=False)
+            # Among many equal rows a row may not find itself, and then its last neighbour is left out.
+            is_self = nearest == rows[:, None]
+            is_self[:, -1] |= ~is_self.any(axis=1)
+            yield rows, nearest[~is_self].reshape(-1, most)
+        return
+    for train, held_out in split.training_structure.folds(seed):
+        search = NearestNeighbors(algorithm="brute").fit(split.X[train])
+        for block in row_blocks(len(held_out), most):
+            rows = held_out[block]
+            yield rows, train[search.kneighbors(split.X[rows], min(most, len(train)), return_distance=False)]
 
 
 class Boosting(Estimator):
@@ -109,6 +132,10 @@ class Boosting(Estimator):
         unit = float(unit_of(split.Y)[target])  # its gradients are in single precision
         y = split.Y[:, target] / unit
         shared = {"min_samples_leaf": int(np.clip(len(y) // 10, 1, 20)), "random_state": seed % 2**32}
+        tuning: dict[str, Floats] = {"X": split.X, "y": y}
+        if split.training_structure.clusters is not None:  # scikit-learn would draw its fifth at random
+            train, held_out = split.training_structure.folds(seed)[-1]
+            tuning = {"X": split.X[train], "y": y[train], "X_val": split.X[held_out], "y_val": y[held_out]}
         trials = []
         for done, leaves in enumerate(TREE_LEAVES):
             monitor.progress(done / (len(TREE_LEAVES) + 1))
@@ -120,7 +147,7 @@ class Boosting(Estimator):
                 n_iter_no_change=PATIENCE,
                 tol=0,
                 **shared,
-            ).fit(split.X, y)
+            ).fit(**tuning)
             scores = trial.validation_score_[1:]  # the first is that of no tree
             trials.append((-scores.max(), leaves, int(scores.argmax()) + 1))
         _, leaves, trees = min(trials)

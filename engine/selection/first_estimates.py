@@ -10,9 +10,8 @@ from engine.arrays import Floats
 from engine.linear.methods import FORWARD, SUBSET
 from engine.monitor import UNMONITORED, Monitor
 from engine.selection.candidates import KernelCandidates, MethodCandidates, ValidatedModel
-from engine.selection.paths import LinearPath
 from engine.selection.result import ModelSelection
-from engine.selection.splits import fold_count, split_and_scale
+from engine.selection.splits import split_and_scale
 
 T = TypeVar("T")
 
@@ -30,16 +29,15 @@ def with_models(unfitted: ModelSelection, X: Floats, monitor: Monitor) -> ModelS
     n = len(unfitted.split.X)
 
     def from_folds(models: list[ValidatedModel]) -> ModelSelection:
-        path = models[0].path
-        assert isinstance(path, LinearPath)
-        return replace(unfitted, models=models, draft=f"from {path.folds} of {fold_count(n)} folds")
+        folds = len(unfitted.split.training_structure.folds(unfitted.seed))
+        return replace(unfitted, models=models, draft=f"from {models[0].path.folds} of {folds} folds")
 
     if isinstance(candidates, MethodCandidates) and candidates.method is SUBSET:
         monitor = _OfferingDraft(monitor, lambda: _by_forward_stepwise(unfitted, candidates), slow=False)
     elif isinstance(candidates, KernelCandidates):
         has_own = any(kernel.function is not None for kernel in candidates.kernels)
         rows = OWN_KERNEL_DRAFT_ROWS if has_own else DRAFT_ROWS
-        if n > 2 * rows:
+        if n > 2 * rows and unfitted.split.training_structure.largest_unit < n / 2:
             monitor = _OfferingDraft(monitor, lambda: _on_fewer_rows(unfitted, X, rows), slow=n > SLOW_ROWS)
     subtask = monitor.subtask(candidates.title, convert=from_folds)
     models = candidates.validate(unfitted.split, unfitted.seed, subtask)
@@ -83,7 +81,10 @@ def _on_fewer_rows(unfitted: ModelSelection, X: Floats, rows: int) -> ModelSelec
     kept = np.sort(np.concatenate(samples))
     actual = unfitted.actual[kept]
     standardize = unfitted.split.standardized
-    split = split_and_scale(X[unfitted.rows[kept]], actual, is_train[kept], standardize=standardize)
+    structure = unfitted.split.structure.take(kept)
+    split = split_and_scale(
+        X[unfitted.rows[kept]], actual, is_train[kept], structure, standardize=standardize
+    )
     return replace(
         unfitted,
         models=unfitted.candidates.validate(split, unfitted.seed, UNMONITORED),

@@ -11,6 +11,7 @@ from engine.errors import InputError, Message, Parameter
 MAX_PENALTIES = 1001
 MAX_EXPONENT = 60
 MAX_PENALTY = 1e18
+LASSO_OCTAVES = 16  # below the penalty that leaves no coefficient; by then the lasso is least squares
 
 
 def penalty_grid(s_min: float, s_max: float, s_step: float, lam: float | None = None) -> Floats:
@@ -38,3 +39,14 @@ def penalty_grid(s_min: float, s_max: float, s_step: float, lam: float | None = 
         raise InputError(message, "s_step", "s_min", "s_max")
     exponents = s_min + s_step * np.arange(count)
     return np.exp2(np.round(exponents[::-1], 9))
+
+
+def missing_lasso_penalties(lams: Floats, X: Floats, Y: Floats) -> Floats:
+    """Return the powers of two, past either end of `lams`, at which the lasso on centred X and Y changes.
+
+    Unlike ridge's, the lasso's λ has the units of the target, so no fixed grid suits every table.
+    """
+    with np.errstate(divide="ignore"):
+        tops = np.ceil(np.log2(abs(X.T @ Y).max(axis=0) / len(X)))
+    useful = np.exp2(np.unique(tops[np.isfinite(tops), None] - np.arange(LASSO_OCTAVES + 1)))[::-1]
+    return np.asarray(useful[(useful > lams.max()) | (useful < lams.min())])

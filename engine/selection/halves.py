@@ -5,7 +5,7 @@ unbiased estimate of the variance. The rest of their test error is bias² plus n
 without the truth. A bootstrap would repeat rows, and that distorts a model that interpolates.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from engine.monitor import Monitor
 from engine.selection.candidates import Candidates
 from engine.selection.cost import DataSize, draws_within_budget
 from engine.selection.splits import TrainTestSplit
+from engine.selection.structure import RowStructure
 from engine.selection.uncertainty import ROUNDING, unit_of
 
 MAX_HALVINGS = 20
@@ -57,7 +58,7 @@ def decompose_by_halves(
     predictions = 2 * len(split.X_test) * candidates.path_length(d)
     remedy = Message("Use fewer rows (", Parameter("sample"), "), or fewer complexities.")
     require(predictions, limits.cells, "predictions to compare", remedy, "sample")
-    half_size = DataSize.of(split).with_training_rows(rows)
+    half_size = replace(DataSize.of(split), n=rows, rows=rows + len(split.X_test), needs_folds=False)
     halvings = draws_within_budget(candidates, [half_size, half_size], limits, most=MAX_HALVINGS)
 
     rng = np.random.default_rng([seed, 4])
@@ -65,10 +66,12 @@ def decompose_by_halves(
     tests = []
     for halving in range(halvings):
         misses = []
-        for side, half in enumerate(rng.permutation(n)[: 2 * rows].reshape(2, rows)):
+        for side, half in enumerate(split.training_structure.halves(rng)):
             part = monitor.part(2 * halving + side, 2 * halvings).uncached()
             part.progress(0)
-            subset = split.with_training_rows(np.sort(half))
+            subset = split.with_training_rows(half)
+            # Only the fits are wanted here, so no time is spent on folds.
+            subset = replace(subset, structure=RowStructure(len(subset.is_train)))
             (model,) = candidates.validate(subset, seed, part)
             misses.append(model.path.on_test_rows(subset, slice(None), 0) - subset.Y_test)
         first, second = misses

@@ -9,11 +9,13 @@ from engine.arrays import Floats
 from engine.kernel.kernels import Kernel
 from engine.linalg.eigensystem import Eigensystem, gram_eigensystem, stacked_product
 from engine.monitor import UNMONITORED, Monitor
-from engine.selection.leave_one_out import ridge_errors
+from engine.selection.folds import WHOLE_FIT, Predictor, with_folds
+from engine.selection.leave_one_out import ridge_held_out, ridge_train_and_gcv
 from engine.selection.method_paths import validate_ridge
 from engine.selection.paths import KernelPath, ValidationPath
+from engine.selection.residuals import HeldOut
 from engine.selection.splits import TrainTestSplit
-from engine.selection.uncertainty import held_out_errors
+from engine.selection.uncertainty import unseen_errors
 
 
 def validate_kernels(
@@ -25,7 +27,7 @@ def validate_kernels(
     landmarks: int | None = None,
     seed: int = 0,
 ) -> list[ValidationPath]:
-    """The training, exact leave-one-out and test errors of each kernel, through `landmarks` if given.
+    """Return the training, cross-validated and test errors of each kernel, through `landmarks` if given.
 
     The linear kernel is ridge, and is solved as ridge: it needs neither an n×n matrix nor landmarks.
     """
@@ -34,27 +36,48 @@ def validate_kernels(
         subtask = monitor.part(done, len(kernels))
         subtask.progress(0)
         if kernel.is_linear:
-            paths.append(validate_ridge(split, lams, subtask.subtask(start=0.5)))
-        elif landmarks is not None:
-            from engine.selection.landmark_paths import validate_with_landmarks  # scipy is slow to import
-
-            fit = partial(validate_with_landmarks, split, kernel, landmarks, lams, seed, subtask)
-            paths.append(monitor.cached(("landmark path", kernel, landmarks, lams.tobytes(), seed), fit))
+            paths.append(validate_ridge(split, lams, seed, subtask.subtask(start=0.5)))
         else:
-            paths.append(_validate_kernel(split, kernel, lams, subtask))
+            validate = partial(_validate_kernel, split, kernel, landmarks, lams, seed, subtask)
+            paths.append(monitor.cached(("kernel path", kernel, landmarks, lams.tobytes(), seed), validate))
     return paths
 
 
-def _validate_kernel(split: TrainTestSplit, kernel: Kernel, lams: Floats, monitor: Monitor) -> KernelPath:
+def _validate_kernel(
+    split: TrainTestSplit, kernel: Kernel, landmarks: int | None, lams: Floats, seed: int, monitor: Monitor
+) -> ValidationPath:
+    def fit(rows: TrainTestSplit, subtask: Monitor) -> ValidationPath:
+        if landmarks is None:
+            return _fit_exactly(rows, kernel, lams, subtask)
+        from engine.selection.landmark_paths import fit_with_landmarks  # scipy is slow to import
+
+        return fit_with_landmarks(rows, kernel, landmarks, lams, seed, subtask)
+
+    def fit_fold(fold: TrainTestSplit, subtask: Monitor) -> Predictor:
+        return partial(fit(fold, subtask).evaluate_all, fold)
+
+    if split.training_structure.has_shortcut:
+        return fit(split, monitor)
+    path = fit(split, monitor.subtask(end=WHOLE_FIT))
+    return with_folds(path, split, fit_fold, seed, monitor.subtask(start=WHOLE_FIT))
+
+
+def _fit_exactly(split: TrainTestSplit, kernel: Kernel, lams: Floats, monitor: Monitor) -> KernelPath:
+    """Fit the kernel at every λ, and leave out each row or group if the rows' structure allows it."""
     system, test_gram = monitor.cached(
         ("gram eigensystem", kernel), lambda: _factorise(split, kernel, monitor.subtask(end=0.8))
     )
+    structure = split.training_structure
+    probes, probe_weights = split.probes
+    probe_gram = kernel(probes, split.X)
     Y = split.Y
     n, targets = Y.shape
     shifts = n * lams
     alpha = np.empty((n, len(lams), targets))
     on_train = np.empty((n, len(lams), targets))
-    df, train, loo, gcv = np.empty((4, len(lams), targets))
+    df, train, gcv = np.empty((3, len(lams), targets))
+    noise_gain = np.empty(len(lams))
+    held_out = HeldOut.unknown(len(lams), targets)
     for group, group_system in system.by_shift(shifts):
         inverses = group_system.inverses(shifts[group])
         gains = inverses * group_system.values
@@ -64,19 +87,21 @@ def _validate_kernel(split: TrainTestSplit, kernel: Kernel, lams: Floats, monito
         reachable = Y - group_system.null_part(Y)
         on_train[:, group] = reachable[:, None, :] - shifts[group, None] * weights
         df[group] = gains.sum(axis=1, keepdims=True)
-        errors = ridge_errors(group_system, Y, shifts[group], monitor.subtask(start=0.8))
-        train[group] = errors.train
-        loo[group] = errors.loo
-        gcv[group] = errors.gcv
+        train[group], gcv[group] = ridge_train_and_gcv(group_system, Y, shifts[group])
+        noise_gain[group] = inverses**2 @ (probe_weights @ (probe_gram @ group_system.vectors) ** 2)
+        if structure.has_shortcut:
+            left_out = ridge_held_out(group_system, Y, shifts[group], structure, monitor.subtask(start=0.8))
+            held_out = held_out.with_complexities(group, left_out)
 
     on_test = stacked_product(test_gram, alpha)
-    test, test_se = held_out_errors(lambda rows: on_test[rows], split.Y_test, len(lams))
+    test, test_se = unseen_errors(lambda rows: on_test[rows], split.Y_test, len(lams))
     return KernelPath(
         complexity=lams,
         df=df,
-        train=np.sqrt(train),
-        cv=np.sqrt(loo),
-        gcv=np.sqrt(gcv),
+        train=train,
+        held_out=held_out,
+        gcv=gcv,
+        noise_gain=noise_gain,
         test=test,
         test_se=test_se,
         kernel=kernel,

@@ -17,9 +17,12 @@ from engine.kernel.landmarks import choose_landmarks
 from engine.linalg.eigensystem import stacked_product
 from engine.linalg.rounding import EPSILON
 from engine.monitor import UNMONITORED, Monitor
+from engine.selection.leave_one_out import group_residuals, pair_sums
 from engine.selection.paths import LandmarkPath, expansion
+from engine.selection.residuals import HeldOut, ResidualCollector
 from engine.selection.splits import TrainTestSplit
-from engine.selection.uncertainty import held_out_errors
+from engine.selection.structure import BLOCK_NUMBERS, RowStructure
+from engine.selection.uncertainty import unseen_errors
 
 ROWS_AT_ONCE = 1_000
 
@@ -34,17 +37,17 @@ class _Components:
     cross: Floats  # Σ z y, (r, targets)
 
 
-def validate_with_landmarks(
+def fit_with_landmarks(
     split: TrainTestSplit, kernel: Kernel, count: int, lams: Floats, seed: int, monitor: Monitor = UNMONITORED
 ) -> LandmarkPath:
-    """The training, exact leave-one-out and test errors of the kernel through up to `count` landmarks."""
+    """Fit the kernel through up to `count` landmarks, and leave out each row or group if the rows allow."""
     n = len(split.X)
     landmarks = choose_landmarks(kernel, split.X, count, seed)
     points = split.X[landmarks.rows]
     components = _components(split, kernel, points, landmarks.cholesky, monitor.subtask(end=0.55))
     inverses = 1 / (components.scatter[:, None] + n * lams)
     coefficients = inverses[:, :, None] * components.cross[:, None, :]
-    train, loo = _training_errors(
+    train, held_out = _training_errors(
         split, kernel, points, components, inverses, monitor.subtask(start=0.55, end=0.9)
     )
     alpha = stacked_product(components.weights, coefficients)
@@ -52,17 +55,19 @@ def validate_with_landmarks(
 
     def predict(rows: slice) -> Floats:
         monitor.progress(0.9 + 0.1 * rows.start / len(split.X_test))
-        flat = expansion(kernel, split.X_test[rows], points, alpha.reshape(len(alpha), -1))
-        return flat.reshape(-1, *intercept.shape) + intercept
+        return expansion(kernel, split.X_test[rows], points, alpha) + intercept
 
-    test, test_se = held_out_errors(predict, split.Y_test, len(lams))
+    test, test_se = unseen_errors(predict, split.Y_test, len(lams))
     df = np.broadcast_to((components.scatter @ inverses)[:, None], train.shape)
     unfitted_share = 1 - (df + 1) / n
+    probes, probe_weights = split.probes
+    probe_scores = kernel(probes, points) @ components.weights - components.centre
     return LandmarkPath(
         complexity=lams,
         df=df,
         train=train,
-        cv=loo,
+        held_out=held_out,
+        noise_gain=(probe_weights @ probe_scores**2 * components.scatter) @ inverses**2,
         gcv=train / np.where(unfitted_share > 1e-9, unfitted_share, np.nan),
         test=test,
         test_se=test_se,
@@ -113,28 +118,37 @@ def _training_errors(
     components: _Components,
     inverses: Floats,
     monitor: Monitor,
-) -> tuple[Floats, Floats]:
-    """The second pass: the training and leave-one-out RMSE, each (penalties, targets).
+) -> tuple[Floats, HeldOut]:
+    """Pass over the rows again, for the training RMSE (penalties, targets) and the held-out residuals.
 
-    `inverses` (r, penalties) holds 1/(μ + nλ).
-    Leave-one-out is NaN where some row's leverage cannot be told from 1.
+    `inverses` (r, penalties) holds 1/(μ + nλ). A residual is NaN where a leverage cannot be told from 1.
     """
     n, targets = split.Y.shape
     coefficients = inverses[:, :, None] * components.cross[:, None, :]
     scatter_rounding = EPSILON * components.scatter.max(initial=0)
     train = np.zeros((inverses.shape[1], targets))
-    loo = np.zeros(train.shape)
-    for rows in _blocks(n, monitor):
+    collector = ResidualCollector(n, *train.shape)
+    has_shortcut = split.training_structure.has_shortcut
+    structure = split.training_structure if has_shortcut else RowStructure(n)
+    done = 0
+    for groups in structure.batches(BLOCK_NUMBERS // ROWS_AT_ONCE):
+        monitor.progress(done / n)
+        done += groups.size
+        rows, size = groups.ravel(), groups.shape[1]
         scores = kernel(split.X[rows], points) @ components.weights
         scores -= components.centre
-        misses = stacked_product(scores, coefficients) - split.Y[rows, None, :]
+        misses = split.Y[rows, None, :] - stacked_product(scores, coefficients)
         train += np.einsum("imt,imt->mt", misses, misses)
-        scores *= scores
-        remainder = 1 - 1 / n - scores @ inverses  # 1 − leverage
-        rounding = scatter_rounding * (scores @ inverses**2) + 1e-12
-        misses /= np.where(remainder > 10 * rounding, remainder, np.nan)[:, :, None]
-        loo += np.einsum("imt,imt->mt", misses, misses)
-    return np.sqrt(train / n), np.sqrt(loo / n)
+        squares = scores**2
+        rounding = 10 * (scatter_rounding * (squares @ inverses**2) + 1e-12)
+        if size == 1:
+            remainder = 1 - 1 / n - squares @ inverses  # 1 − leverage
+            misses /= np.where(remainder > rounding, remainder, np.nan)[:, :, None]
+        else:
+            blocks = np.eye(size) - 1 / n - pair_sums(scores.reshape(*groups.shape, -1), inverses)
+            misses = group_residuals(blocks, misses, rounding.reshape(*groups.shape, -1).sum(axis=1))
+        collector.add(rows, misses)
+    return np.sqrt(train / n), collector.result() if has_shortcut else HeldOut.unknown(*train.shape)
 
 
 def _blocks(rows: int, monitor: Monitor) -> Iterator[slice]:

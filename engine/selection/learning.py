@@ -67,10 +67,14 @@ def learning_curve(
     training rows. Its estimates are curves from the sizes and orders so far.
     """
     n = len(split.X)
+    structure = split.training_structure
     sizes = training_sizes(n)
+    sizes = sizes[sizes > structure.largest_unit]
     one_target = split.with_target(target)
     subsets = [DataSize.of(one_target).with_training_rows(size) for size in sizes.tolist()]
-    orders = draws_within_budget(candidates, subsets, limits, most=MAX_ORDERS)
+    orders = draws_within_budget(
+        candidates, subsets, limits, most=1 if structure.name == "time" else MAX_ORDERS
+    )
     unit = float(unit_of(split.Y_test)[target])
 
     def errors(fitted: ValidatedModel, on: TrainTestSplit, column: int) -> tuple[float, Floats]:
@@ -82,11 +86,14 @@ def learning_curve(
     # For each size, a row for each order.
     trains: list[list[float]] = [[] for _ in sizes] + [[whole_train]]
     squares: list[list[Floats]] = [[] for _ in sizes] + [[whole_squares]]
+    clusters = split.test_clusters
     half = int(np.searchsorted(sizes, n // 2))
 
     def curve() -> LearningCurve:
-        tests = [rmse(np.array(each)).scaled(unit) if each else UNKNOWN for each in squares]
-        gain = paired_gap(np.array(squares[half]), whole_squares[None]) if squares[half] else UNKNOWN
+        tests = [rmse(np.array(each), clusters).scaled(unit) if each else UNKNOWN for each in squares]
+        gain = (
+            paired_gap(np.array(squares[half]), whole_squares[None], clusters) if squares[half] else UNKNOWN
+        )
         return LearningCurve(
             train_rows=np.append(sizes, n),
             train=np.array([np.sqrt(np.mean(np.square(each))) if each else np.nan for each in trains]),
@@ -100,7 +107,7 @@ def learning_curve(
 
     rng = np.random.default_rng([seed, 3])
     for order in range(orders):
-        shuffled = rng.permutation(n)
+        shuffled = structure.learning_order(rng)
         for index, size in enumerate(sizes):
             part = monitor.part(order, orders).part(index, len(sizes)).uncached()
             part.progress(0)

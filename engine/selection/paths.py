@@ -6,13 +6,15 @@ A path does not hold its data, so its methods take the split that it was fitted 
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.kernel.kernels import Kernel
-from engine.linalg.eigensystem import Eigensystem
+from engine.linalg.eigensystem import Eigensystem, stacked_product
 from engine.selection.minimum import first_minimum
+from engine.selection.residuals import HeldOut
 from engine.selection.splits import TrainTestSplit
 
 GRAM_CELLS = 250_000  # in one block of a Gram matrix, which then stays in the processor's cache
@@ -25,14 +27,26 @@ class ValidationPath(ABC):
     complexity: Floats  # (complexities,)
     df: Floats  # (complexities, targets), without the intercept
     train: Floats
-    cv: Floats
     gcv: Floats
     test: Floats
-    test_se: Floats  # from the spread of the test rows' squared errors
+    test_se: Floats  # from the spread of the test rows' squared errors, as if they were independent
+    held_out: HeldOut
+    folds: int | None = None  # how many `held_out` rests on; None if each row or group was left out
+
+    @cached_property
+    def cv(self) -> Floats:
+        """The cross-validated error."""
+        return np.sqrt(self.held_out.mse)
+
+    @cached_property
+    def _best_indices(self) -> dict[int, int]:
+        return {}
 
     def best(self, target: int) -> int:
-        """The index of the lowest cross-validated error, which the test rows have no part in."""
-        return first_minimum(self.cv[:, target])
+        """Return the index of the lowest cross-validated error, which the test rows have no part in."""
+        if target not in self._best_indices:
+            self._best_indices[target] = first_minimum(self.cv[:, target])
+        return self._best_indices[target]
 
     def least_cv(self, target: int) -> float:
         """The cross-validated error at the best complexity."""
@@ -41,6 +55,10 @@ class ValidationPath(ABC):
     @abstractmethod
     def evaluate(self, split: TrainTestSplit, X: Floats, index: int | slice, target: int) -> Floats:
         """The centred predictions at scaled rows X (m, d): (m,), or (m, complexities) for a slice."""
+
+    @abstractmethod
+    def evaluate_all(self, split: TrainTestSplit, X: Floats) -> Floats:
+        """Predict every centred target at every complexity, at scaled rows X: (m, complexities, targets)."""
 
     def on_training_rows(self, split: TrainTestSplit, index: int | slice, target: int) -> Floats:
         """`evaluate` at the split's training rows."""
@@ -66,11 +84,14 @@ class LinearPath(ValidationPath):
     """The path of a model that is linear in the features."""
 
     coefficients: Floats  # (d, complexities, targets), of the scaled features
-    folds: int | None = None  # how many `cv` rests on; None for exact leave-one-out
 
     def evaluate(self, split: TrainTestSplit, X: Floats, index: int | slice, target: int) -> Floats:
         """θ·x at each row."""
         return X @ self.coefficients[:, index, target]
+
+    def evaluate_all(self, split: TrainTestSplit, X: Floats) -> Floats:
+        """Return θ·x at each row, for every θ."""
+        return stacked_product(X, self.coefficients)
 
     def in_own_units(self, split: TrainTestSplit, index: int, target: int) -> tuple[float, Floats]:
         """The intercept and the slopes (d,) that apply to the features as the data has them."""
@@ -83,7 +104,19 @@ class LinearPath(ValidationPath):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RidgePath(LinearPath):
+class WeightedPath(ValidationPath):
+    """The path of kernel ridge, whose prediction is a weighted sum over training rows."""
+
+    # For each λ, the variance that noise of variance 1 in y gives the predictions at the split's probes.
+    noise_gain: Floats
+
+    @abstractmethod
+    def weights(self, split: TrainTestSplit, index: int, target: int) -> tuple[Ints, Floats]:
+        """Return the index of each training row that has a weight, and its weight α."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RidgePath(LinearPath, WeightedPath):
     """The path of ridge, which is also kernel ridge with the linear kernel."""
 
     system: Eigensystem
@@ -100,8 +133,8 @@ class RidgePath(LinearPath):
 
 
 @dataclass(frozen=True, kw_only=True)
-class KernelPath(ValidationPath):
-    """The path of kernel ridge."""
+class KernelPath(WeightedPath):
+    """The path of kernel ridge, fitted exactly."""
 
     kernel: Kernel
     alpha: Floats  # (training rows, complexities, targets)
@@ -113,6 +146,10 @@ class KernelPath(ValidationPath):
     def evaluate(self, split: TrainTestSplit, X: Floats, index: int | slice, target: int) -> Floats:
         """Σ α_i k(x_i, x) at each row, over the training rows."""
         return expansion(self.kernel, X, split.X, self.alpha[:, index, target])
+
+    def evaluate_all(self, split: TrainTestSplit, X: Floats) -> Floats:
+        """Return Σ α_i k(x_i, x) at each row, for every α."""
+        return expansion(self.kernel, X, split.X, self.alpha)
 
     def on_training_rows(self, split: TrainTestSplit, index: int | slice, target: int) -> Floats:
         """The predictions that were kept from the fit."""
@@ -128,7 +165,7 @@ class KernelPath(ValidationPath):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LandmarkPath(ValidationPath):
+class LandmarkPath(WeightedPath):
     """The path of kernel ridge through landmarks."""
 
     kernel: Kernel
@@ -141,17 +178,18 @@ class LandmarkPath(ValidationPath):
         sums = expansion(self.kernel, X, split.X[self.rows], self.alpha[:, index, target])
         return sums + self.intercept[index, target]
 
+    def evaluate_all(self, split: TrainTestSplit, X: Floats) -> Floats:
+        """Return b + Σ α_j k(c_j, x) at each row, for every b and α."""
+        return expansion(self.kernel, X, split.X[self.rows], self.alpha) + self.intercept
+
     def weights(self, split: TrainTestSplit, index: int, target: int) -> tuple[Ints, Floats]:
         """Each landmark's index among the training rows, in their order, and its α."""
         order = np.argsort(self.rows)
         return self.rows[order], self.alpha[order, index, target]
 
 
-WeightedPath = KernelPath | LandmarkPath | RidgePath
-
-
 def expansion(kernel: Kernel, X: Floats, points: Floats, alpha: Floats) -> Floats:
-    """K(X, points) α, without holding all of K."""
+    """Return K(X, points) α without holding all of K. α has a row for each point, and any further axes."""
     rows_at_once = math.ceil(GRAM_CELLS / len(points))
     blocks = np.array_split(X, len(X) // rows_at_once + 1)
-    return np.concatenate([kernel(block, points) @ alpha for block in blocks])
+    return np.concatenate([np.tensordot(kernel(block, points), alpha, axes=1) for block in blocks])

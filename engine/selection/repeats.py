@@ -12,12 +12,13 @@ from engine.selection.splits import TrainTestSplit
 def with_further_fits(
     selection: ModelSelection,
     repeats: int,
-    split_with_seed: Callable[[int], TrainTestSplit],
+    later_split: Callable[[int], TrainTestSplit],
     monitor: Monitor,
 ) -> ModelSelection:
     """Return `selection` with its further contenders fitted, and with the scores of `repeats` splits in all.
 
-    The monitor's key names the first split. It is offered the comparison so far.
+    `later_split` makes each further split from its number, counting from 1. The monitor's key names the
+    first split, and the monitor is offered the comparison so far.
     """
     targets = range(len(selection.targets))
     against = selection.contenders
@@ -39,7 +40,7 @@ def with_further_fits(
         for repeat in range(1, repeats):
             offer(f"from {repeat} of {repeats} splits")
             seed = selection.seed + repeat
-            split = split_with_seed(seed)
+            split = later_split(repeat)
             part = monitor.part(repeat, repeats, stage=f"split {repeat + 1} of {repeats}").uncached()
             entries: list[list[Entry]] = [[] for _ in targets]
             for done, contender in enumerate(contenders):

@@ -1,19 +1,22 @@
 """The result of comparing models: their errors, the choice for each target, and its predictions."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine import checks
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.errors import InputError, Message, Parameter
 from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
-from engine.selection.candidates import Candidates, KernelCandidates, ValidatedModel, chosen_among
+from engine.phrases import counted
+from engine.selection.arguments import checked_level
+from engine.selection.candidates import Candidates, KernelCandidates, ValidatedModel
+from engine.selection.choice import Choice, choose
 from engine.selection.comparison import (
     Comparison,
     Contender,
@@ -24,11 +27,16 @@ from engine.selection.comparison import (
     untested_standing,
 )
 from engine.selection.cost import DataSize, require_predictable
+from engine.selection.diagnostics import accuracy
 from engine.selection.halves import HalvesDecomposition, decompose_by_halves
+from engine.selection.inference import CoefficientTests, coefficient_tests
 from engine.selection.learning import LearningCurve, learning_curve
+from engine.selection.paths import LinearPath
+from engine.selection.prediction import FittedModel, SeenRegion, refitted
 from engine.selection.splits import TrainTestSplit
-from engine.selection.uncertainty import Estimate
+from engine.selection.uncertainty import Estimate, rests_on_few_rows, rmse, unit_of
 
+T = TypeVar("T")
 Columns = dict[str, NDArray[Any]]
 
 
@@ -36,9 +44,9 @@ Columns = dict[str, NDArray[Any]]
 class ModelSelection:
     """Validated models on one split of the data, and their comparison with others on further splits.
 
-    Public are `predict`, `landmarks` and the tables `path`, `best`, `chosen`, `comparison`, `learning` and
-    `decomposition`. Each table maps a column's name to an array. Errors are root mean squares, but for
-    those of `decomposition`, which add up as mean squares.
+    Public are `predict`, `interval`, `outside`, `landmarks`, `notes`, and the tables `path`, `best`,
+    `chosen`, `coefficients`, `comparison`, `learning` and `decomposition`. Each table maps a column's name to
+    an array. Errors are root mean squares, but for those of `decomposition`, which add up as mean squares.
     """
 
     candidates: Candidates
@@ -46,10 +54,13 @@ class ModelSelection:
     split: TrainTestSplit
     rows: Ints  # the index in X of each row of the split
     actual: Floats  # the targets in those rows, (rows, targets)
+    features: tuple[str, ...]
     targets: tuple[str, ...]
     rank: int  # of the centred training features
     flat_target: bool  # whether y was given as (rows,)
     fills_gaps: bool  # whether NaN in a feature stands for its training mean
+    is_marked: bool  # whether the caller named the training rows
+    notes: tuple[str, ...]  # on rows that were dropped, filled or kept together
     seed: int
     limits: Limits
     contenders: Sequence[Contender] = ()  # the further ones that are compared
@@ -77,7 +88,7 @@ class ModelSelection:
 
     @property
     def chosen(self) -> Columns:
-        """A row for each target: the one in `best` with the least cross-validated error."""
+        """A row for each target: that of its chosen model in `best`."""
         targets = range(len(self.targets))
         return stacked(self._best_errors(target, self.chosen_model(target)) for target in targets)
 
@@ -90,13 +101,23 @@ class ModelSelection:
                 "model": standing.name,
                 "gamma": np.nan if standing.gamma is None else standing.gamma,
                 "test_rmse": [standing.test.value],
-                "test_se": standing.test.error,
+                "test_se": standing.test_se,
                 "wins": standing.wins,
                 "tied": standing.tied,
             }
             for target, name in enumerate(self.targets)
             for standing in self.standings(target)
         )
+
+    @property
+    def coefficients(self) -> Columns:
+        """A row for each target's intercept and features, of a linear method on the training rows."""
+        if isinstance(self.candidates, KernelCandidates):
+            remedy = Message("Use a linear method, such as ", Parameter("method", "ols"), ".")
+            raise InputError(
+                Message("A kernel has a weight for each row, and no coefficients. ", remedy), "method"
+            )
+        return stacked(self._coefficient_rows(target) for target in range(len(self.targets)))
 
     @cached_property
     def learning(self) -> Columns:
@@ -114,20 +135,107 @@ class ModelSelection:
         everyone = [self.candidates, *self.contenders]
         return next((each.landmarks for each in everyone if isinstance(each, KernelCandidates)), None)
 
-    def predict(self, X: object) -> Floats:
-        """Each target's chosen model at the rows of X (m, d), which are in the data's own units.
+    @property
+    def split_name(self) -> str:
+        """How the test rows were set aside: "random", "group", "time" or "column"."""
+        return "column" if self.is_marked else self.split.structure.name
 
-        The result is (m,) if y was flat, and otherwise (m, targets).
+    @property
+    def refits_to_predict(self) -> bool:
+        """Whether new rows are predicted by a fit to every row, in place of the fit that was tested."""
+        return self.split.has_test and not self.is_marked
+
+    def predict(self, X: object) -> Floats:
+        """Evaluate each target's chosen model at the rows of X (m, d), which are in the data's own units.
+
+        The model is first fitted again to every row, unless `train` named the training rows. The result is
+        (m,) if y was flat, and otherwise (m, targets).
         """
-        size = DataSize.of(self.split)
-        rows = checks.new_rows(X, size.d, gaps=self.fills_gaps)
-        columns = []
-        for target in range(len(self.targets)):
-            path = self.chosen_model(target).path
-            require_predictable(path, size, len(rows), self.limits)
-            with np.errstate(all="ignore"):  # what overflows is reported as infinite
-                columns.append(path.predict(self.split, rows, path.best(target), target))
-        return columns[0] if self.flat_target else np.column_stack(columns)
+        return self._shaped(self.predictions(self._final_models(), self._new_rows(X)))
+
+    def interval(self, X: object, level: float = 0.9) -> tuple[Floats, Floats]:
+        """Return the low and high ends, shaped as by `predict`, between which this share of targets falls.
+
+        That holds on average over rows like the data's, and says nothing of a row that is `outside`.
+        """
+        level = checked_level(level)
+        models = self._final_models()
+        predicted = self.predictions(models, self._new_rows(X))
+        below, above = np.transpose([model.margins(level) for model in models])
+        return self._shaped(predicted + below), self._shaped(predicted + above)
+
+    def outside(self, X: object) -> Bools:
+        """Return whether each row of X (m, d) lies outside the rows that `predict` has learnt from: (m,)."""
+        region = self._cached("region", lambda: SeenRegion.of(self._final_models()[0].split))
+        return region.excludes(self._new_rows(X))
+
+    def final_models(self, monitor: Monitor = UNMONITORED) -> list[FittedModel]:
+        """Return the model that predicts new rows, for each target."""
+        targets = range(len(self.targets))
+        chosen = [self.chosen_model(target) for target in targets]
+        if not self.refits_to_predict:
+            return [self.tested_model(model, model.path.best(t), t) for t, model in enumerate(chosen)]
+        every_row = self.split.with_every_row(self.actual)
+        return [
+            refitted(
+                self.candidates.only(self.models.index(model)),
+                model.path.best(target),
+                every_row.with_target(target),
+                self.seed,
+                self.limits,
+                monitor.part(target, len(targets)),
+            )
+            for target, model in enumerate(chosen)
+        ]
+
+    def predictions(self, models: Sequence[FittedModel], X: Floats) -> Floats:
+        """Evaluate the `final_models` at X (m, d), unless that would pass the limits: (m, targets)."""
+        for model in models:
+            size = replace(DataSize.of(model.split), targets=len(models))
+            require_predictable(model.path, size, len(X), self.limits)
+        return np.column_stack([model.predict(X) for model in models])
+
+    def tested_model(self, model: ValidatedModel, index: int, target: int) -> FittedModel:
+        """Return a model as it was fitted to the training rows, at the complexity with this index."""
+        return FittedModel(split=self.split, path=model.path, index=index, target=target)
+
+    def standard_errors(self, model: ValidatedModel, target: int) -> Floats:
+        """Return the standard error of a model's test RMSE at each complexity, allowing for dependent rows.
+
+        The allowance is measured at the best complexity, and applied in proportion at the others.
+        """
+        independent = model.path.test_se[:, target]
+        if not self.split.has_test or self.split.test_clusters is None:
+            return independent
+        with np.errstate(all="ignore"):
+            squares = (self.test_misses(model, target) / unit_of(self.split.Y_test)[target])[None] ** 2
+            widening = np.float64(rmse(squares, self.split.test_clusters).error) / rmse(squares).error
+        return np.asarray(independent * widening)
+
+    def test_misses(self, model: ValidatedModel, target: int) -> Floats:
+        """Return a model's prediction minus the target at each test row, at its best complexity."""
+        entry = self._entries(target)[self.models.index(model)]
+        return entry.fit.predictions - self.split.Y_test[:, target]
+
+    def test_r2(self, target: int) -> float:
+        """Return the chosen model's R² on the test rows."""
+        actual = self.split.Y_test[:, target]
+        return accuracy(actual, actual + self.test_misses(self.chosen_model(target), target)).r2
+
+    def is_rough(self, model: ValidatedModel, index: int, target: int) -> bool:
+        """Return whether a few test rows carry most of a model's test error at one complexity."""
+        path = model.path
+        return rests_on_few_rows(
+            path.test[index, target], path.test_se[index, target], len(self.split.X_test)
+        )
+
+    def coefficient_tests(self, target: int) -> CoefficientTests | None:
+        """Return the standard errors and tests of a target's coefficients, if the method is least squares."""
+        path = self.models[0].path
+        if self.candidates.name != "ols" or not isinstance(path, LinearPath):
+            return None
+        with np.errstate(all="ignore"):
+            return self._cached(("tests", target), lambda: coefficient_tests(self.split, path, target))
 
     def standings(self, target: int) -> list[Standing]:
         """The standing on a target of each model, and then of each further one."""
@@ -140,6 +248,11 @@ class ModelSelection:
         """How far one model's test RMSE is above another's, over all the splits."""
         with np.errstate(all="ignore"):
             return self._comparison(target).gap(self.models.index(model), self.models.index(other))
+
+    def are_tied(self, model: ValidatedModel, other: ValidatedModel, target: int) -> bool:
+        """Return whether two models' test errors differ by no more than chance explains."""
+        with np.errstate(all="ignore"):
+            return self._comparison(target).are_tied(self.models.index(model), self.models.index(other))
 
     def learning_curve(self, target: int, monitor: Monitor = UNMONITORED) -> LearningCurve:
         """The learning curve of a target's chosen model."""
@@ -193,12 +306,23 @@ class ModelSelection:
             return (
                 f"This needs two halves of 2 training rows or more, and there are {len(self.split.X)} in all."
             )
+        if self.split.training_structure.largest_unit >= len(self.split.X) // 2:
+            return "This needs two halves of the training rows, and one group or time holds half of them."
         return ""
 
     @property
     def leave_one_out(self) -> bool:
-        """Whether the models are validated by exact leave-one-out, and not by folds."""
-        return self.candidates.leave_one_out(*self.split.X.shape)
+        """Whether the models are validated by leaving out each row or group, and not by folds."""
+        return self.models[0].path.folds is None
+
+    @property
+    def validation(self) -> str:
+        """How the models are validated, in a few words."""
+        structure = self.split.structure.name
+        if self.leave_one_out:
+            return "leave-one-group-out" if structure == "group" else "leave-one-out"
+        folds = counted(self.models[0].path.folds or 0, "fold")
+        return folds + {"group": " of whole groups", "time": ", forwards in time"}.get(structure, "")
 
     @property
     def complexity(self) -> Floats:
@@ -210,15 +334,27 @@ class ModelSelection:
         """scikit-learn's `alpha` for each complexity."""
         return self.candidates.sklearn_alpha(self.complexity, len(self.split.X))
 
-    def ranked_models(self, target: int) -> list[ValidatedModel]:
-        """The models by their least cross-validated error on a target. The first is the chosen one."""
-        chosen = self.chosen_model(target)
+    def by_validation(self, target: int) -> list[ValidatedModel]:
+        """Return the models from the least cross-validated error on a target to the greatest."""
+        leader = self.choice(target).leader
         order = np.argsort([model.path.least_cv(target) for model in self.models], kind="stable")
-        return [chosen, *(self.models[index] for index in order if self.models[index] is not chosen)]
+        return [leader, *(self.models[index] for index in order if self.models[index] is not leader)]
+
+    def ranked_models(self, target: int) -> list[ValidatedModel]:
+        """Return a target's chosen model, and then the others by their cross-validated error."""
+        chosen = self.chosen_model(target)
+        return [chosen, *(model for model in self.by_validation(target) if model is not chosen)]
+
+    def choice(self, target: int) -> Choice:
+        """Return the choice among the models for a target, in which the test rows have no part."""
+        with np.errstate(all="ignore"):
+            return self._cached(
+                ("choice", target), lambda: choose(self.models, target, self.split.training_structure)
+            )
 
     def chosen_model(self, target: int) -> ValidatedModel:
-        """The model of least cross-validated error on a target; the first, if several tie."""
-        return chosen_among(self.models, target)
+        """Return the model that is chosen for a target."""
+        return self.choice(target).model
 
     def gamma_series(self, name: str) -> list[ValidatedModel]:
         """The models of one kernel, from the smallest γ. One without γ has a single model."""
@@ -227,7 +363,7 @@ class ModelSelection:
     def best_of_each_kernel(self, target: int) -> list[ValidatedModel]:
         """Each kernel at its best γ on a target, the best kernel first."""
         best: dict[str, ValidatedModel] = {}
-        for model in self.ranked_models(target):
+        for model in self.by_validation(target):
             best.setdefault(model.name, model)
         return list(best.values())
 
@@ -244,20 +380,53 @@ class ModelSelection:
         choices = (f"{self.chosen_model(target).name} for {name}" for target, name in enumerate(self.targets))
         return f"<ModelSelection: {', '.join(choices)}>"
 
+    def _cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Return `compute()`, which is called once for each key."""
+        if key not in self._cache:
+            self._cache[key] = compute()
+        return cast(T, self._cache[key])
+
+    @cached_property
+    def _cache(self) -> dict[Hashable, object]:
+        # Not a field, so that a copy made by `replace` starts with an empty cache.
+        return {}
+
     def _entries(self, target: int) -> list[Entry]:
-        own = entries_of_models(self.models, self.candidates.unit, self.split, target)
+        own = self._cached(
+            ("entries", target),
+            lambda: entries_of_models(self.models, self.candidates.unit, self.split, target),
+        )
         return own + [entry for contender in self.against for entry in contender[target]]
 
     def _comparison(self, target: int) -> Comparison:
-        if target not in self._comparisons:
-            later = [scores[target] for scores in self.later]
-            self._comparisons[target] = Comparison(self._entries(target), self.split, target, later)
-        return self._comparisons[target]
+        later = [scores[target] for scores in self.later]
+        return self._cached(
+            ("comparison", target), lambda: Comparison(self._entries(target), self.split, target, later)
+        )
 
-    @cached_property
-    def _comparisons(self) -> dict[int, Comparison]:
-        """Those that were needed so far. Predicting the test rows through landmarks takes time."""
-        return {}
+    def _final_models(self) -> list[FittedModel]:
+        return self._cached("final models", self.final_models)
+
+    def _new_rows(self, X: object) -> Floats:
+        return checks.new_rows(X, len(self.features), gaps=self.fills_gaps)
+
+    def _shaped(self, columns: Floats) -> Floats:
+        return columns[:, 0] if self.flat_target else columns
+
+    def _coefficient_rows(self, target: int) -> dict[str, Any]:
+        (model,) = self.models
+        assert isinstance(model.path, LinearPath)
+        best = model.path.best(target)
+        intercept, slopes = model.path.in_own_units(self.split, best, target)
+        tests = self.coefficient_tests(target)
+        return {
+            "target": self.targets[target],
+            "model": model.name,
+            "feature": np.array(["(intercept)", *self.features], object),
+            "coefficient": np.append(intercept, slopes),
+            "standardized": np.append(np.nan, model.path.effects(self.split, target)[:, best]),
+            **{name: np.nan if tests is None else getattr(tests, name) for name in ("se", "t", "p")},
+        }
 
     def _refittable(self, model: ValidatedModel) -> Candidates:
         if reason := self.why_no_refits:

@@ -1,4 +1,4 @@
-"""Splitting rows into training and test sets or folds, and scaling by the training rows alone."""
+"""Training and test rows, scaled by the training rows alone."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -6,26 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
+from engine.selection.structure import RowStructure
 
-FOLDS = 5
-
-
-def training_mask(rows: int, test_fraction: float, seed: int) -> Bools:
-    """True for each training row: the first rows − round(rows·test_fraction) of a seeded permutation."""
-    training_rows = rows - round(rows * test_fraction)
-    mask = np.zeros(rows, bool)
-    mask[np.random.default_rng(seed).permutation(rows)[:training_rows]] = True
-    return mask
-
-
-def fold_count(rows: int) -> int:
-    """How many folds this many training rows make: five, or one for each if there are fewer."""
-    return min(FOLDS, rows)
-
-
-def folds(rows: int, seed: int) -> list[Ints]:
-    """The rows that each fold holds out: a seeded permutation, cut into parts."""
-    return np.array_split(np.random.default_rng(seed).permutation(rows), fold_count(rows))
+PROBES = 64
+PROBE_DISTANCE = 1.5
 
 
 @dataclass(frozen=True)
@@ -68,6 +52,10 @@ class Scaling:
         np.copyto(scaled, 0, where=np.isnan(X) | self.is_empty)
         return scaled
 
+    def undo(self, scaled: Floats) -> Floats:
+        """Return scaled rows in their own units again."""
+        return scaled * self.scale + self.offset + self.origin
+
 
 @dataclass(frozen=True)
 class TrainTestSplit:
@@ -81,6 +69,8 @@ class TrainTestSplit:
     scaling: Scaling  # of the features
     target_means: Floats
     standardized: bool
+    structure: RowStructure  # of all the rows
+    gaps: Bools | None  # which features were filled, over all the rows; None if none was
 
     @property
     def has_test(self) -> bool:
@@ -92,11 +82,55 @@ class TrainTestSplit:
         """Each feature's standard deviation over the training rows, in its own units: (d,)."""
         return np.asarray(self.X.std(axis=0) * self.scaling.scale)
 
+    @cached_property
+    def training_structure(self) -> RowStructure:
+        """The structure of the training rows."""
+        return self.structure.take(np.flatnonzero(self.is_train))
+
+    @cached_property
+    def test_clusters(self) -> Ints | None:
+        """Labels such that test rows with different labels are independent; None if all of them are."""
+        return self.structure.take(np.flatnonzero(~self.is_train)).clusters
+
+    @cached_property
+    def probes(self) -> tuple[Floats, Floats]:
+        """Rows at which to try a model just beyond its data, and their weights, which sum to 1.
+
+        They are training rows, moved half as far again from the centre. The outermost matter most, so all
+        of those are taken, and an even selection stands for the rest.
+        """
+        n = len(self.X)
+        if n <= PROBES:
+            return PROBE_DISTANCE * self.X, np.full(n, 1 / n)
+        outward = np.argsort(np.vecdot(self.X, self.X))
+        half = PROBES // 2
+        inner = outward[((np.arange(half) + 0.5) * (n - half) / half).astype(int)]
+        weights = np.repeat([(n - half) / half, 1], half) / n
+        return PROBE_DISTANCE * self.X[np.append(inner, outward[-half:])], weights
+
     def with_training_rows(self, rows: Ints) -> "TrainTestSplit":
-        """These training rows alone, scaled anew, with the same test rows."""
+        """Return these training rows alone, scaled anew, with the same test rows."""
         X = np.vstack([self.X[rows], self.X_test])
         Y = np.vstack([self.Y[rows], self.Y_test])
-        return split_and_scale(X, Y, np.arange(len(X)) < len(rows), standardize=self.standardized)
+        kept = np.append(np.flatnonzero(self.is_train)[rows], np.flatnonzero(~self.is_train))
+        is_train = np.arange(len(X)) < len(rows)
+        return split_and_scale(X, Y, is_train, self.structure.take(kept), standardize=self.standardized)
+
+    def of_fold(self, rows: Ints) -> "TrainTestSplit":
+        """Return these training rows alone, scaled anew, without test rows or structure."""
+        is_train = np.ones(len(rows), bool)
+        return split_and_scale(self.X[rows], self.Y[rows], is_train, standardize=self.standardized)
+
+    def with_every_row(self, actual: Floats) -> "TrainTestSplit":
+        """Return a split that trains on the test rows too. `actual` holds all the rows' targets."""
+        X = np.empty((len(self.is_train), self.X.shape[1]))
+        X[self.is_train] = self.scaling.undo(self.X)
+        X[~self.is_train] = self.scaling.undo(self.X_test)
+        if self.gaps is not None:
+            X[self.gaps] = np.nan
+        return split_and_scale(
+            X, actual, np.ones(len(X), bool), self.structure, standardize=self.standardized
+        )
 
     def with_target(self, target: int) -> "TrainTestSplit":
         """The same rows, with one of the targets."""
@@ -113,8 +147,14 @@ class TrainTestSplit:
         return values + float(self.target_means[target])
 
 
-def split_and_scale(X: Floats, Y: Floats, is_train: Bools, *, standardize: bool = True) -> TrainTestSplit:
-    """Split X (rows, d) and Y (rows, targets) by the mask, and scale both parts by the training rows."""
+def split_and_scale(
+    X: Floats, Y: Floats, is_train: Bools, structure: RowStructure | None = None, *, standardize: bool = True
+) -> TrainTestSplit:
+    """Split X (rows, d) and Y (rows, targets) by the mask, and scale both parts by the training rows.
+
+    Without a `structure`, the rows are independent.
+    """
+    gaps = np.isnan(X)
     X_train, Y_train = X[is_train], Y[is_train]
     scaling = Scaling.learn(X_train, standardize=standardize)
     centring = Scaling.learn(Y_train, standardize=False)
@@ -127,4 +167,6 @@ def split_and_scale(X: Floats, Y: Floats, is_train: Bools, *, standardize: bool 
         scaling=scaling,
         target_means=centring.mean,
         standardized=standardize,
+        structure=structure or RowStructure(len(X)),
+        gaps=gaps if gaps.any() else None,
     )

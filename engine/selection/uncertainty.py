@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.selection.leave_one_out import row_blocks
+from engine.arrays import Floats, Ints
+from engine.selection.structure import row_blocks
 
 TIE_ERRORS = 2  # a difference of up to this many standard errors is a tie
+FEW_ROWS = 6  # an error that rests on no more test rows than this has no standard error to speak of
 ROUNDING = 1e-9  # an error below this share of the target's `unit_of` is none
 
 
@@ -42,7 +43,7 @@ class Estimate:
 UNKNOWN = Estimate(np.nan, np.nan)
 
 
-def held_out_errors(predict: Callable[[slice], Floats], Y: Floats, fits: int) -> tuple[Floats, Floats]:
+def unseen_errors(predict: Callable[[slice], Floats], Y: Floats, fits: int) -> tuple[Floats, Floats]:
     """The RMSE of several fits on rows that they have not seen, and its standard error: each (fits, targets).
 
     `predict` gives the predictions (rows, fits, targets) at a block of the rows of Y (m, targets).
@@ -70,20 +71,35 @@ def unit_of(Y: Floats) -> Floats:
     return np.where(largest > 0, largest, 1.0)
 
 
-def rmse(squares: Floats) -> Estimate:
-    """The RMSE from the squared misses (fits, m) of one or more equivalent fits, at the same m rows."""
-    mse = _mean(squares)
+def rmse(squares: Floats, clusters: Ints | None = None) -> Estimate:
+    """Return the RMSE from the squared misses (fits, m) of one or more equivalent fits, at the same m rows.
+
+    Here and below, `clusters` (m,) labels the rows that are not independent of each other.
+    """
+    mse = mean_of_rows(squares, clusters)
     return Estimate(
         float(np.sqrt(mse.value)), float(_error_of_root(np.array(mse.value), np.array(mse.error)))
     )
 
 
-def paired_gap(squares: Floats, other: Floats) -> Estimate:
-    """How far the `rmse` of `squares` (fits, m) is above that of `other` (1, m), on the same rows.
+def rests_on_few_rows(rmse: float, standard_error: float, rows: int) -> bool:
+    """Return whether a few of the test rows carry most of an RMSE, so that its standard error means little.
+
+    The squared misses s count as (Σs)²/Σs² equal ones. That is a third of the rows for Gaussian noise, and
+    it follows from the RMSE and its standard error over independent rows.
+    """
+    if not 0 < rmse < np.inf or not standard_error > 0:
+        return False
+    effective_rows = rows / (1 + (rows - 1) * (2 * standard_error / rmse) ** 2)
+    return bool(effective_rows < np.clip(rows / 8, 1.5, FEW_ROWS))
+
+
+def paired_gap(squares: Floats, other: Floats, clusters: Ints | None = None) -> Estimate:
+    """Return how far the `rmse` of `squares` (fits, m) is above that of `other` (1, m), on the same rows.
 
     A row that is hard for both cancels out, so this is far more certain than either RMSE.
     """
-    gap = _mean(squares - other)
+    gap = mean_of_rows(squares - other, clusters)
     # a − b = (a² − b²)/(a + b)
     both = float(np.sqrt(squares.mean()) + np.sqrt(other.mean()))
     return Estimate(gap.value / both, gap.error / both) if both != 0 else Estimate(0.0, 0.0)
@@ -109,10 +125,28 @@ def false_difference_rate(splits: int) -> float:
     return float(2 * stdtr(splits - 1, -TIE_ERRORS))
 
 
-def _mean(values: Floats) -> Estimate:
-    """The mean of `values` (fits, m), in which both the rows and the fits are random draws."""
+def erratic_ratio(splits: int) -> float:
+    """Return how many times another's a model's standard error must be, for the model to count as erratic.
+
+    It is 2, or more where a few splits would give that ratio by chance over once in a hundred times.
+    """
+    if splits == 1:
+        return 2.0
+    from scipy.special import fdtri
+
+    return max(2.0, float(np.sqrt(fdtri(splits - 1, splits - 1, 0.99))))
+
+
+def mean_of_rows(values: Floats, clusters: Ints | None = None) -> Estimate:
+    """Return the mean of `values` (fits, m), in which both the rows and the fits are random draws."""
     fits, m = values.shape
-    variance = values.mean(axis=0).var(ddof=1) / m if m > 1 else np.nan
+    by_row = values.mean(axis=0)
+    variance = by_row.var(ddof=1) / m if m > 1 else np.nan
+    if clusters is not None:
+        count = np.count_nonzero(np.bincount(clusters))
+        totals = np.bincount(clusters, by_row - by_row.mean())
+        # From few clusters this estimate is itself noisy, so it may only raise the variance.
+        variance = np.maximum(variance, totals @ totals / m**2 * count / (count - 1)) if count > 1 else np.nan
     if fits > 1:
         variance += values.mean(axis=1).var(ddof=1) / fits
     return Estimate(float(values.mean()), float(np.sqrt(variance)))

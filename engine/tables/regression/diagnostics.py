@@ -1,12 +1,16 @@
 """What a student should know about the data before trusting a fit to it."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.errors import Caution, Parameter
 from engine.phrases import counted, listed
+from engine.tables.names import alphanumeric
+from engine.tables.table import Column
 
 _MAX_NOTES = 3  # of one kind
 _LEAK_CORRELATION = 0.95  # from which a feature may be the target in disguise
@@ -14,6 +18,64 @@ _MAX_COLLINEARITY_FEATURES = 500
 _MIN_ORDINARY_VALUES = 8  # fewer give no range to judge an odd value by
 _NINES = {10**digits - 1 for digits in range(2, 8)}  # 99 to 9999999
 _MISSING_VALUE_CODES = _NINES | {-nines for nines in _NINES} | {-99.9, -999.9, 999.9}
+_MAX_UNNAMED_CLASSES = 10
+_MAX_CLASSES = 100
+_CLASS_NAME = re.compile(
+    r".*(class|label|category|species|type|kind|cluster|group|digit|variety|cultivar)(id|code)?"
+)
+# Names under which 1, 2, 3… is an amount.
+_AMOUNT_NAME = re.compile(
+    r".*(rating|score|quality|grade|stars|rank|level|size|count|num|total|age|years|days|rooms|children|kids"
+    r"|visits|goals|points).*|n"
+)
+
+
+def class_code_notes(targets: Sequence[Column], Y: Floats) -> dict[str, Caution]:
+    """Return a note, by name, for each target whose few whole numbers seem to stand for classes."""
+    notes = {}
+    for column, y in zip(targets, Y.T, strict=True):
+        if len(np.unique(y[:1000])) > _MAX_CLASSES:
+            continue
+        values = np.unique(y)
+        name = alphanumeric(column.name)
+        are_codes = (values == values.round()).all() and 2 <= len(values) <= min(len(y) / 3, _MAX_CLASSES)
+        are_numbered = values[0] in (0, 1) and np.ptp(values) + 1 == len(values) <= _MAX_UNNAMED_CLASSES
+        if column.words is not None or (are_codes and len(values) == 2):
+            notes[column.name] = Caution(
+                f"The target {column.name} is a class code with two values, which is a classifier's task. "
+                "Regression predicts a number between the two, and its RMSE is no error rate."
+            )
+        elif are_codes and (
+            _CLASS_NAME.fullmatch(name) or (are_numbered and not _AMOUNT_NAME.fullmatch(name))
+        ):
+            notes[column.name] = Caution(
+                f"The target {column.name} looks like a class code, with {len(values)} values from "
+                f"{values[0]:g} to {values[-1]:g}. If they name classes and are no amounts, their RMSE means "
+                "nothing: choose another with ",
+                Parameter("target"),
+                ".",
+            )
+    return notes
+
+
+def find_missing_codes(columns: Sequence[Column]) -> dict[str, float]:
+    """Return, by column, a number such as −999 that lies so far below the others that it must mean a gap.
+
+    A large positive one such as 9999 may be a real amount, or a cap on one, and only gets a note.
+    """
+    codes = {}
+    for column in columns:
+        least = 0 if column.numbers is None else float(np.fmin.reduce(column.numbers))
+        if least < 0 and _is_missing_code(least, np.asarray(column.numbers)):
+            codes[column.name] = least
+    return codes
+
+
+def with_gaps_for(code: float | None, column: Column) -> Column:
+    """Return the column with a gap in place of the number `code`, if one is given."""
+    if column.numbers is None or code is None:
+        return column
+    return replace(column, numbers=np.where(column.numbers == code, np.nan, column.numbers))
 
 
 def diagnose(
@@ -63,14 +125,21 @@ def _without_gaps(X: Floats) -> Floats:
 
 def _missing_code_note(name: str, values: Floats) -> Caution | None:
     """Point out a number such as -999 at one end of a column, far from the rest, however often it occurs."""
-    for code in {values.min(), values.max()} & _MISSING_VALUE_CODES:
-        others = values[values != code]
-        if len(others) >= _MIN_ORDINARY_VALUES and 0 < 2 * np.ptp(others) < abs(others - code).min():
+    for code in (values.min(), values.max()):
+        if _is_missing_code(code, values):
+            others = values[values != code]
             return Caution(
                 f"{name} is {code:.10g} in {counted(len(values) - len(others), 'row')}, far from its other "
                 f"values ({others.min():g} to {others.max():g}). If it means 'missing', empty those cells."
             )
     return None
+
+
+def _is_missing_code(code: float, values: Floats) -> bool:
+    if code not in _MISSING_VALUE_CODES:
+        return False
+    others = values[(values != code) & ~np.isnan(values)]
+    return len(others) >= _MIN_ORDINARY_VALUES and bool(0 < 2 * np.ptp(others) < abs(others - code).min())
 
 
 def _outlier_note(name: str, values: Floats, row_numbers: Ints) -> Caution | None:

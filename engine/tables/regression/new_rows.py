@@ -7,33 +7,35 @@ from engine.errors import Caution, InputError, Message
 from engine.phrases import counted, listed, quoted, titled
 from engine.tables.names import squeezed
 from engine.tables.regression.coding import Coding, coded_matrix
-from engine.tables.regression.dataset import Dataset, complete_rows, filled_note
+from engine.tables.regression.dataset import Dataset, complete_rows, filled_note, is_cheap_to_drop
+from engine.tables.regression.diagnostics import with_gaps_for
 from engine.tables.regression.roles import find_columns
 from engine.tables.table import Column, Table, positional_name
 
 _FIELD = "predict"  # the parameter that errors blame
 
 
-def encode(
-    dataset: Dataset, table: Table, *, keep_gaps: bool = False
-) -> tuple[Floats, Ints, tuple[str, ...]]:
-    """Return the complete rows of `table` as X (rows, features), their numbers from 1, and notes.
+def encode(dataset: Dataset, table: Table, *, missing: str = "auto") -> tuple[Floats, Ints, tuple[str, ...]]:
+    """Return the usable rows of `table` as X (rows, features), their numbers from 1, and notes.
 
-    With `keep_gaps` it is all the rows, with NaN for what is missing.
+    A gap is NaN. With `missing="drop"` its row is left out, and so it is with "auto" if few rows have a gap
+    and the dataset has none.
     """
     codings, columns = [], []
-    missing = {}
+    gaps = {}
     notes = list(table.notes)
     for coding, column in zip(dataset.codings, _matching_columns(dataset, table), strict=True):
         if coding.names:
+            column = with_gaps_for(dataset.missing_codes.get(coding.column), column)
             codings.append(coding)
             columns.append(column)
-            missing[coding.column], column_notes = _unusable_cells(coding, column)
+            gaps[coding.column], column_notes = _unusable_cells(coding, column)
             notes += column_notes
-    if keep_gaps:
-        rows, row_notes = np.arange(len(columns[0])), filled_note(missing)
-    else:
-        rows, row_notes = complete_rows(missing)
+    rows, row_notes = complete_rows(gaps)
+    count = len(columns[0])
+    is_cheap = is_cheap_to_drop(count - len(rows), count) and not np.isnan(dataset.X).any()
+    if missing == "mean" or (missing == "auto" and not is_cheap):
+        rows, row_notes = np.arange(count), filled_note(gaps, missing)
     notes += row_notes
     if not len(rows):
         message = Message("None of the new rows is complete.", *(Message(" ", note) for note in notes[-2:]))

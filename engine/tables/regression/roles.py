@@ -6,27 +6,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.phrases import counted, listed, titled
 from engine.tables.names import ColumnKey, find_column, folded, squeezed
+from engine.tables.regression.identifiers import (
+    MIN_IDENTIFIER_VALUES,
+    has_identifier_name,
+    identifier_kind,
+    is_running_number,
+)
 from engine.tables.strings import factorise
 from engine.tables.table import Column, Table
 
-_MAX_UNASKED_CATEGORIES = 20  # of a text column that is coded without being asked for
+MAX_UNASKED_CATEGORIES = 20  # of a text column that is coded without being asked for
 _MAX_NOTES_ON_MIXTURES = 3
 _UNUSABLE_KINDS = {"empty": "empty", "dates": "dates or times", "mixed": "numbers mixed with text"}
-_ID_NAME = re.compile(
-    r"(?i:unnamed:? ?0|#|(.*[ _.])?(id|idx|no\.?|nr\.?)|index|rows?[ _.]?(names?|num(ber)?)?|obs(ervation)?|"
-    r"case|serial|\.\.\.1)|.*[a-z]I[dD]"
-)
-# Names that R, pandas and spreadsheets give to row names, which may repeat once tables are joined.
-_ROW_NAMES = re.compile(r"(?i)unnamed:? ?0|row[ _.]?(names?|num(ber)?|id)|\.\.\.1")
-_MIN_COUNTED_ROWS = 10
-# Names under which 1, 2, 3… is a measurement.
-_MEASUREMENT_NAME = re.compile(
-    r"[a-z]\d*|.*(time|second|minute|hour|day|week|month|year|age|step|epoch|dose|size).*"
-)
+_IDENTIFIER_KINDS = ("row numbers", "identifiers")
+_X_NAME = re.compile(r"(?i)x[ _.]?(\d+)")
+_Y_NAME = re.compile(r"(?i)y[ _.]?(\d*)")
+_MANY_VALUES = "names, or text with many values"
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,10 @@ class Roles:
     targets: list[Column]
     features: list[Column]
     split: Column | None  # marks the training rows
+    group: Column | None  # rows that share its value stay together
+    time: Column | None  # puts the rows in order; it may be a feature too
     unused: dict[str, str]  # a column's name → why it is left out
+    are_guessed: bool  # whether identifiers, or the names X and Y, decided any column's role
     notes: list[str]
 
 
@@ -59,17 +60,29 @@ def assign_roles(
     features: Sequence[ColumnKey],
     drop: Sequence[ColumnKey],
     split_column: ColumnKey | None,
+    group: ColumnKey | None,
+    time: ColumnKey | None,
 ) -> Roles:
     """Give the named columns their roles, and choose the targets and features if none are named."""
-    split_keys = [] if split_column is None or split_column == "" else [split_column]
-    keys_by_field = {"target": targets, "features": features, "split_column": split_keys, "drop": drop}
+    keys_by_field = {
+        "target": targets,
+        "features": features,
+        "split_column": _as_keys(split_column),
+        "group": _as_keys(group),
+    }
     named = {field: find_columns(table, keys, field) for field, keys in keys_by_field.items()}
+    # The group column is no feature anyway, so dropping it as well is no conflict.
+    named["drop"] = [column for column in find_columns(table, drop, "drop") if column not in named["group"]]
+    time_columns = find_columns(table, _as_keys(time), "time")
     free = _unnamed_columns(table, named)
+    _unnamed_columns(table, {"target": named["target"], "time": time_columns})
     notes = []
 
+    y_columns = _y_columns(table)
     target_columns = named["target"]
     if not target_columns:
-        target_columns, note = _default_targets(table, free)
+        candidates = [column for column in free if column not in time_columns]
+        target_columns, note = _default_targets(table, candidates, y_columns)
         notes.append(note)
         free = [column for column in free if column not in target_columns]
 
@@ -78,9 +91,10 @@ def assign_roles(
     if feature_columns:
         unused |= {column.name: "not among the features" for column in free}
     else:
-        for reason, names in unsuitable_features(table, free).items():
+        other_targets = y_columns if any(column in y_columns for column in target_columns) else []
+        for reason, names in unsuitable_features(table, free, other_targets).items():
             unused |= dict.fromkeys(names, reason)
-            notes.append(Caution(f"Left out {counted(len(names), 'column')} ({reason}): {listed(names)}."))
+            notes.append(_left_out_note(reason, names))
         mixtures = [column for column in free if column.kind == "mixed"]
         notes += [Caution(column.problem) for column in mixtures[:_MAX_NOTES_ON_MIXTURES]]
         feature_columns = [column for column in free if column.name not in unused]
@@ -91,8 +105,57 @@ def assign_roles(
         check_usable(column, "target")
     for column in feature_columns:
         check_usable(column, "features")
-    split = named["split_column"][0] if split_keys else None
-    return Roles(targets=target_columns, features=feature_columns, split=split, unused=unused, notes=notes)
+    return Roles(
+        targets=target_columns,
+        features=feature_columns,
+        split=next(iter(named["split_column"]), None),
+        group=next(iter(named["group"]), None),
+        time=next(iter(time_columns), None),
+        unused=unused,
+        are_guessed=_are_guessed(table, unused, [] if named["target"] else target_columns, y_columns),
+        notes=notes,
+    )
+
+
+def _are_guessed(
+    table: Table, unused: dict[str, str], default_targets: list[Column], y_columns: list[Column]
+) -> bool:
+    """Return whether the roles differ from the plain ones: the last column as target, and no row numbers."""
+    if any(unused.get(column.name) == "another target" for column in y_columns):
+        return True
+    if y_columns and default_targets not in ([], [table.columns[-1]]):
+        return True
+    left_out = [column for column in table.columns if unused.get(column.name) in _IDENTIFIER_KINDS]
+    return any(
+        column is not table.columns[0] or column.numbers is None or (np.diff(column.numbers) != 1).any()
+        for column in left_out
+    )
+
+
+def _as_keys(key: ColumnKey | None) -> list[ColumnKey]:
+    return [] if key is None or key == "" else [key]
+
+
+def _left_out_note(reason: str, names: list[str]) -> Caution:
+    fact = f"Left out {counted(len(names), 'column')} ({reason}): {listed(names)}."
+    if reason in (*_IDENTIFIER_KINDS, "another target"):
+        return Caution(fact, " ", Parameter("features"), " overrides this.")
+    return Caution(fact)
+
+
+def _y_columns(table: Table) -> list[Column]:
+    """Return the columns Y1, Y2… or y of a table whose features are named X1, X2…, and else none."""
+    numeric = [column for column in table.columns if column.numbers is not None]
+    x_numbers = {match[1] for column in table.columns if (match := _X_NAME.fullmatch(column.name))}
+    y_numbers = {column: match[1] for column in numeric if (match := _Y_NAME.fullmatch(column.name))}
+    if table.targets or not x_numbers:
+        return []
+    has_other = any(
+        column not in y_numbers and not _X_NAME.fullmatch(column.name) and not identifier_kind(column, table)
+        for column in numeric
+    )
+    are_coordinates = has_other and x_numbers == set(y_numbers.values())  # x1, y1, x2, y2, distance
+    return [] if are_coordinates else list(y_numbers)
 
 
 def _unnamed_columns(table: Table, named: dict[str, list[Column]]) -> list[Column]:
@@ -108,12 +171,16 @@ def _unnamed_columns(table: Table, named: dict[str, list[Column]]) -> list[Colum
     return [column for column in table.columns if column not in field_of]
 
 
-def _default_targets(table: Table, free: list[Column]) -> tuple[list[Column], str]:
-    """Return the targets that the file declares, or else its last numeric column, and a note on them."""
+def _default_targets(table: Table, free: list[Column], y_columns: list[Column]) -> tuple[list[Column], str]:
+    """Return the declared targets, or else the `y_columns`, or else the last numeric column; and a note."""
     if declared := [column for column in free if column.name in table.targets]:
         label = "Targets" if len(declared) > 1 else "Target"
         return declared, f"{label}: {listed([column.name for column in declared])}, as the data set declares."
-    numeric = [column for column in free if column.numbers is not None and not _is_id(column, table)]
+    if by_name := [column for column in free if column in y_columns]:
+        label = "Targets" if len(by_name) > 1 else "Target"
+        choice = f"{label}: {listed([column.name for column in by_name])}, going by the names X and Y."
+        return by_name, Message(choice, " Choose others with ", Parameter("target"), ".")
+    numeric = [column for column in free if column.numbers is not None and not identifier_kind(column, table)]
     if not numeric:
         names = listed([column.name for column in table.columns])
         raise InputError(
@@ -127,12 +194,16 @@ def _default_targets(table: Table, free: list[Column]) -> tuple[list[Column], st
     return [target], Caution(choice, " Choose another with ", Parameter("target"), ".")
 
 
-def unsuitable_features(table: Table, free: list[Column]) -> dict[str, list[str]]:
+def unsuitable_features(
+    table: Table, free: list[Column], other_targets: Sequence[Column] = ()
+) -> dict[str, list[str]]:
     """Return the names of the columns that are no features unless asked for, grouped by the reason."""
     reasons = {column: _why_unsuitable(column, table) for column in free}
-    suitable_count = list(reasons.values()).count(None)
-    if suitable_count > 1 and _counts_rows(free[0], table):  # the only feature is never row numbers
-        reasons[free[0]] = "row numbers"
+    reasons |= {column: "another target" for column in free if column in other_targets}
+    suitable = [column for column in free if reasons[column] is None]
+    counters = [column for column in suitable if is_running_number(column, table)]
+    if len(counters) < len(suitable):  # the only feature is never row numbers
+        reasons |= dict.fromkeys(counters, "row numbers")
     names_by_reason: dict[str, list[str]] = {}
     for column, reason in reasons.items():
         if reason:
@@ -148,55 +219,21 @@ def _why_unsuitable(column: Column, table: Table) -> str | None:
     if _is_mostly_missing(column):
         return "mostly missing"
     if column.words is None:
-        return "row numbers" if _is_id(column, table) else None
-    spellings, _ = factorise(column.words, most=10 * _MAX_UNASKED_CATEGORIES)
+        return identifier_kind(column, table)
+    spellings, _ = factorise(column.words, most=10 * MAX_UNASKED_CATEGORIES)
     categories = len({folded(word) for word in spellings if word})
     if categories == 1:
         return "one value throughout"
-    if categories > _MAX_UNASKED_CATEGORIES:
-        return "names, or text with many values"
+    if categories >= MIN_IDENTIFIER_VALUES and has_identifier_name(column):
+        return "identifiers"
+    if categories > MAX_UNASKED_CATEGORIES:
+        return _MANY_VALUES
     is_new_in_most_rows = categories > 2 and categories > 0.75 * (~column.missing()).sum()
-    return "names, or text with many values" if is_new_in_most_rows else None
+    return _MANY_VALUES if is_new_in_most_rows else None
 
 
 def _is_mostly_missing(column: Column) -> bool:
     return bool(column.missing().mean() > 0.5)
-
-
-def _is_id(column: Column, table: Table) -> bool:
-    """Return whether a column holds whole numbers as row names, or as an 'id' that tells rows apart."""
-    is_first = column is table.columns[0]
-    under_corner = is_first and not column.named and any(other.named for other in table.columns)
-    is_row_names = under_corner or _ROW_NAMES.fullmatch(column.name) is not None
-    if column.numbers is None or not (is_row_names or _ID_NAME.fullmatch(column.name)):
-        return False
-    numbers = column.numbers[~column.missing()]
-    are_whole = bool((numbers == np.round(numbers)).all())
-    return are_whole and (is_row_names or len(np.unique(numbers)) == len(numbers) or bool(_runs(numbers)))
-
-
-def _runs(numbers: Floats) -> list[int]:
-    """Return the lengths of the runs if the numbers count up from 0 or 1 and restart, and else nothing."""
-    if not len(numbers) or numbers[0] not in (0, 1):
-        return []
-    starts = np.flatnonzero(np.diff(numbers) != 1) + 1
-    lengths: list[int] = np.diff([0, *starts, len(numbers)]).tolist()
-    restarts = len(starts) > 0 and bool((numbers[starts] == numbers[0]).all())
-    return lengths if restarts and max(lengths) >= _MIN_COUNTED_ROWS / 2 else []
-
-
-def _counts_rows(column: Column, table: Table) -> bool:
-    """Return whether this is a first column that runs 1, 2, 3… or 0, 1, 2…, and measures nothing."""
-    if column is not table.columns[0] or column.numbers is None or len(column) < _MIN_COUNTED_ROWS:
-        return False
-    may_be_row_names = column.name == "X" and len(table.columns) >= 4  # as R calls them on reading them back
-    if _MEASUREMENT_NAME.fullmatch(squeezed(column.name)) and not may_be_row_names:
-        return False
-    runs = _runs(column.numbers)
-    if len(set(runs)) > 1 and max(runs) >= _MIN_COUNTED_ROWS:  # equal runs may be the levels of a design
-        return True
-    offsets = np.unique((column.numbers - np.arange(len(column)))[~column.missing()])
-    return len(offsets) == 1 and offsets[0] in (0, 1)
 
 
 def _no_features_error(target: Column, unused: dict[str, str]) -> InputError:

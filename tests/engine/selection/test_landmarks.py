@@ -54,7 +54,9 @@ def test_every_figure_is_that_of_ridge_on_the_explicit_features(kernel, monkeypa
 
 @pytest.mark.parametrize("kernel", NAMED)
 def test_with_every_row_it_is_kernel_ridge_with_a_free_intercept(kernel):
-    selection = engine.select_model(X, Y[:, 0], kernel=kernel, landmarks=5000, lam=1e-3)
+    selection = engine.select_model(
+        X, Y[:, 0], kernel=kernel, landmarks=5000, lam=1e-3, train=np.arange(120) < 60
+    )
     split = selection.split
     n = len(split.X)
     system = np.ones((n + 1, n + 1))

@@ -8,10 +8,11 @@ import pytest
 
 from engine.kernel.kernels import KERNELS, Kernel
 from engine.linear.methods import METHODS, sketch_matrix
-from engine.selection import components
+from engine.selection import method_paths
 from engine.selection.kernel_paths import validate_kernels
 from engine.selection.method_paths import validate_method
-from engine.selection.splits import folds, split_and_scale, training_mask
+from engine.selection.splits import split_and_scale
+from engine.selection.structure import RowStructure
 
 LAMS = np.array([4, 1e-2, 1e-6, 2.0**-60, 0])
 SHAPES = ["plain", "wide", "square", "duplicates", "constant", "collinear", "leverage one", "two rows"]
@@ -103,11 +104,11 @@ def test_leave_one_out_equals_refitting_each_projection(name, shape):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_principal_components_are_found_again_in_each_fold(shape, by_folds, monkeypatch):
     if by_folds:
-        monkeypatch.setattr(components, "MAX_REFITTED_ROWS", 1)
+        monkeypatch.setattr(method_paths, "MAX_REFITTED_ROWS", 1)
     split = awkward(shape)
     n, d = split.X.shape
     squares = np.zeros((d, 2))
-    for out in folds(n, 3) if by_folds else np.arange(n)[:, None]:
+    for out in [fold.held_out for fold in RowStructure(n).folds(3)] if by_folds else np.arange(n)[:, None]:
         X, Y = np.delete(split.X, out, axis=0), np.delete(split.Y, out, axis=0)
         scale = np.where(X.std(axis=0) > 1e-9, X.std(axis=0), 1)
         inside, outside = (X - X.mean(axis=0)) / scale, (split.X[out] - X.mean(axis=0)) / scale
@@ -166,7 +167,7 @@ def test_selection_is_redone_in_each_fold():
     split = split_and_scale(X, y[:, None], np.ones(23, bool))
     path = validate_method(split, METHODS["subset"], LAMS, seed=4)
     misses, choices = [], set()
-    for held in folds(23, 4):
+    for _, held in RowStructure(23).folds(4):
         kept = np.setdiff1d(np.arange(23), held)
         designs = [np.column_stack([np.ones(23), X[:, pair]]) for pair in itertools.combinations(range(6), 2)]
         fits = [np.linalg.lstsq(design[kept], y[kept])[:2] for design in designs]
@@ -187,7 +188,7 @@ def test_the_lassos_folds_match_a_pipeline():
     y = X[:, 0] + rng.normal(size=31)
     split = split_and_scale(X, y[:, None], np.ones(31, bool))
     path = validate_method(split, METHODS["lasso"], np.array([0.1]))
-    parts = [(np.setdiff1d(np.arange(31), held), held) for held in folds(31, 0)]
+    parts = [(np.setdiff1d(np.arange(31), held), held) for _, held in RowStructure(31).folds(0)]
     predicted = cross_val_predict(make_pipeline(StandardScaler(), Lasso(0.1, tol=1e-12)), X, y, cv=parts)
     assert path.cv.item() == pytest.approx(rmse(y - predicted))
 
@@ -208,7 +209,9 @@ def test_coefficients_come_back_in_the_datas_own_units(name, standardize):
 def test_memory_follows_the_data_and_not_the_grid(name):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(100_000, 4))
-    split = split_and_scale(X, X[:, :1] + rng.normal(size=(len(X), 1)), training_mask(len(X), 0.5, 0))
+    split = split_and_scale(
+        X, X[:, :1] + rng.normal(size=(len(X), 1)), RowStructure(len(X)).training_mask(0.5, 0)
+    )
     tracemalloc.start()
     path = validate_method(split, METHODS[name], 2.0 ** -np.arange(100))
     peak = tracemalloc.get_traced_memory()[1]

@@ -1,11 +1,14 @@
 import numpy as np
 
-from engine.selection.splits import split_and_scale, training_mask
+from engine.selection.splits import split_and_scale
+from engine.selection.structure import RowStructure
 
 
 def test_the_split_is_the_documented_permutation():
-    assert set(np.flatnonzero(training_mask(11, 0.3, 5))) == set(np.random.default_rng(5).permutation(11)[:8])
-    assert training_mask(4, 0, 0).all()
+    assert set(np.flatnonzero(RowStructure(11).training_mask(0.3, 5))) == set(
+        np.random.default_rng(5).permutation(11)[:8]
+    )
+    assert RowStructure(4).training_mask(0, 0).all()
 
 
 def test_a_column_that_differs_by_rounding_alone_is_not_blown_up():

@@ -13,7 +13,7 @@ def file(tmp_path):
 
 
 def test_by_default_the_last_column_is_the_target_with_a_caution(file):
-    data = read_table(file)
+    data = read_table(file, missing="drop")
     assert (data.features, data.targets) == (("area", "rooms", "floor"), ("price",))
     assert data.X.tolist() == [[50, 2, 1], [60, 3, 4], [80, 5, 3]]
     assert data.y.tolist() == [[100], [90], [120]]

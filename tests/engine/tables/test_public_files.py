@@ -32,7 +32,8 @@ def test_the_energy_files_agree(public_data, file):
     ("file", "choices", "shape", "told"),
     [
         ("energy/index_col_reordered_emptycols.csv", {"targets": ["y1", "y2"]}, (768, 8), "Y1 is 6366"),
-        ("energy/ENB2012_data.xlsx", {}, (768, 9), "correlation 0.976"),
+        ("energy/ENB2012_data.xlsx", {}, (768, 8), "Targets: Y1 and Y2"),
+        ("energy/longnames_emptyrows.csv", {}, (768, 9), "correlation 0.976"),
         ("prostate/prostate.data", {"split_column": "train"}, (97, 8), "Target: lpsa"),
         ("other/auto-mpg.data", {"targets": [1]}, (392, 7), "Dropped 6 of 398"),
         ("other/Credit.csv", {}, (400, 11), "Target: Balance"),

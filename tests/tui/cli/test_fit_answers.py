@@ -80,7 +80,7 @@ def test_a_comparison_leaves_the_other_tables_alone_and_opens_on_its_own_view(fi
     plain, compared = fit()["tables"], fit("--repeats", "3", "--against", "KNN", "ols")["tables"]
     assert [row["model"] for row in compared.pop("comparison")][-2:] == ["knn", "ols"]
     assert compared.items() <= plain.items()
-    assert "Over 10 splits it is a tie" in run("run", "fit", "--repeats", "10")
+    assert "the chosen linear has test RMSE 56.3 ± 1.4. It is a tie" in run("run", "fit", "--repeats", "10")
 
 
 def test_an_own_estimator_runs_on_a_laptop_alone(fit, run):
@@ -98,10 +98,17 @@ def test_an_own_estimator_runs_on_a_laptop_alone(fit, run):
 
 
 def test_costly_dropping_names_the_columns_and_the_way_out(fit, gapped):
-    (note,) = [note for note in fit(gapped)["notes"] if "Dropped" in note]
+    (note,) = [note for note in fit(gapped, "--missing", "drop")["notes"] if "Dropped" in note]
     assert "12 of 41 rows for a missing value: 10 in age, 1 in price and 1 in town." in note
     assert "--missing mean keeps 11 rows more" in note
-    assert not any("--missing" in note for note in fit(gapped, "--drop", "age")["notes"])
+
+
+def test_by_default_gaps_are_filled_unless_they_cost_few_rows(fit, gapped):
+    filled, dropped = fit(gapped), fit(gapped, "--drop", "age")
+    assert filled["summary"]["rows"] == 40
+    assert any("--missing drop" in note for note in filled["notes"])
+    assert dropped["summary"]["rows"] == 39
+    assert any("--missing mean keeps 1 row more" in note for note in dropped["notes"])
 
 
 def test_gaps_are_filled_in_the_data_and_in_new_rows(fit, gapped):
@@ -112,10 +119,9 @@ def test_gaps_are_filled_in_the_data_and_in_new_rows(fit, gapped):
     assert "Filled 11 gaps with the mean of the training rows: 10 in age and 1 in town." in notes
     assert "Dropped 1 of 41 rows for a missing value: 1 in price." in notes
     table = engine.read_table(gapped, missing="mean")
-    is_train = np.array([row["set"] == "train" for row in result["tables"]["predictions"]])
-    means = np.nanmean(table.X[is_train], axis=0)
+    means = np.nanmean(table.X, axis=0)
     design = np.column_stack([np.ones(40), np.where(np.isnan(table.X), means, table.X)])
-    theta = np.linalg.lstsq(design[is_train], table.y[is_train, 0])[0]
+    theta = np.linalg.lstsq(design, table.y[:, 0])[0]
     expected = np.array([[1, 60, means[1], 0], [1, 60, 40, means[2]]]) @ theta
     assert [row["predicted"] for row in result["tables"]["new_predictions"]] == pytest.approx(expected)
 
@@ -189,7 +195,7 @@ def test_long_tables_are_written_in_blocks_without_a_seam(monkeypatch):
     assert json.dumps(json.loads(whole[0])) + "\n" == whole[0]
 
 
-def test_a_model_that_is_tied_through_a_few_wild_misses_is_not_called_an_equal(tmp_path):
+def test_one_wild_miss_earns_no_tie_and_no_standard_error(tmp_path):
     rng = np.random.default_rng(0)
     x = np.append(rng.normal(size=199), 30)
     is_train = np.arange(200) < 100
@@ -198,11 +204,13 @@ def test_a_model_that_is_tied_through_a_few_wild_misses_is_not_called_an_equal(t
     values = {"data": str(tmp_path / "far.csv"), "split_column": "train", "kernel": ["poly", "laplace"]}
     result, scene = result_and_scene(State("fit", LAB.params.parse(values), "comparison"), Context())
     poly, laplace = result.table("comparison")["test_rmse"]
-    assert poly > 100 * laplace and result.table("comparison")["tied"].all()
-    assert "poly is far behind, though" in scene.picture.sentence
+    assert poly > 100 * laplace
+    assert result.table("comparison")["tied"].tolist() == [False, True]
+    assert scene.picture.panels[1].table["test RMSE"][1].endswith("(rough)")
+    assert scene.picture.panels[1].table["behind by"][1].endswith("(erratic)")
 
 
-def test_a_close_tie_does_not_hide_that_others_are_far_behind(tmp_path):
+def test_a_close_tie_does_not_take_in_a_model_that_is_far_behind(tmp_path):
     rng = np.random.default_rng(0)
     x = np.append(rng.normal(size=199), 30)
     table = np.column_stack([x, np.arange(200) < 100, x + rng.normal(0, 0.1, 200)])
@@ -210,4 +218,4 @@ def test_a_close_tie_does_not_hide_that_others_are_far_behind(tmp_path):
     values = {"data": str(tmp_path / "far.csv"), "split_column": "train", "kernel": ["linear", "poly"]}
     values["against"] = ["ridge"]
     _, scene = result_and_scene(State("fit", LAB.params.parse(values), "comparison"), Context())
-    assert "it is a tie" in scene.picture.sentence and "poly is far behind" in scene.picture.sentence
+    assert scene.picture.sentence.endswith("It is a tie with ridge.")

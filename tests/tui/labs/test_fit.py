@@ -89,7 +89,7 @@ def test_energy_errors_with_no_flags(energy, kernel, fixed, lowest, chosen):
 
 def test_energy_traps_are_pointed_out(energy, public_data):
     assert (energy.summary["rows"], energy.summary["rank"]) == (768, 7)
-    assert noted(energy, "collinear") and noted(energy, "1.14") and noted(energy, "report 1.32")
+    assert noted(energy, "collinear")
     data, (heating, cooling) = public_data / "tables/energy/house_data.mat", energy.summary["targets"]
     assert noted(fit(data, kernel="gaussian", s_min=-10), "smallest on the grid")
     leak = fit(data, method="ols", target=cooling, features=[*energy.summary["features"], heating])
@@ -136,20 +136,38 @@ def test_a_student_can_reproduce_the_tables_with_scikit_learn(small, write):
         assert column(result, "predictions", "predicted", **same) == pytest.approx(peer.predict(Z) + mean)
         if [best] == rows(result, "chosen"):
             assert best["cv_rmse"] == column(result, "path", "cv_rmse").min()
-            expected = peer.predict(Z[:3] + np.array([1, 0, 0]) / scale) + mean
+            peer.set_params(alpha=40 * best["complexity"]).fit(
+                (X - X.mean(axis=0)) / X.std(axis=0), Y - Y.mean()
+            )
+            expected = peer.predict((X[:3] + np.array([1, 0, 0]) - X.mean(axis=0)) / X.std(axis=0)) + Y.mean()
     assert column(result, "new_predictions", "predicted") == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_coefficients_give_the_predictions_from_the_files_own_numbers(small, method):
-    result = fit(small, method=method, predict=small)
+    result = fit(small, method=method)
     intercept, *slopes = column(result, "coefficients", "coefficient")
     assert column(result, "predictions", "predicted") == pytest.approx(intercept + X @ slopes)
-    assert column(result, "new_predictions", "predicted") == pytest.approx(intercept + X @ slopes)
     test = column(result, "predictions", "set") == "test"
     misses = (intercept + X @ slopes - Y)[test]
     assert column(result, "best", "test_rmse") == pytest.approx([np.sqrt(np.mean(misses**2))])
     assert column(result, "coefficients", "standardized")[1:] == pytest.approx(slopes * X[~test].std(axis=0))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_new_rows_are_predicted_from_every_row_at_the_chosen_complexity(small, method):
+    result = fit(small, method=method, predict=small)
+    whole = fit(small, method=method, test_fraction=0).data.selection
+    index = whole.complexity.tolist().index(column(result, "chosen", "complexity").item())
+    expected = whole.models[0].path.fitted_values(whole.split, index, 0)
+    assert column(result, "new_predictions", "predicted") == pytest.approx(expected)
+
+
+def test_a_split_column_keeps_the_test_rows_out_of_the_predictions(write):
+    data = write(a=X[:, 0], b=X[:, 1], part=["true"] * 25 + ["false"] * 15, y=Y)
+    result = fit(data, method="ols", split_column="part", predict=data)
+    expected = column(result, "predictions", "predicted")
+    assert column(result, "new_predictions", "predicted") == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("method", ["kernel", *METHODS])
@@ -298,6 +316,7 @@ SETTINGS = [
     {"method": "lasso", "lam": 0, "standardize": False},
     {"landmarks": 3, "repeats": 2, "against": ["knn", "ols"], "predict": "data.csv"},
     {"method": "ridge", "standardize": False, "test_fraction": 0},
+    {"method": "ols", "level": 0.9999, "predict": "data.csv"},
 ]
 
 
@@ -323,14 +342,16 @@ def test_a_best_gamma_at_an_end_of_those_tried_is_noted(write, gammas, remedy):
     assert noted(result, f"add {remedy} to --gamma") if remedy else not noted(result, "--gamma")
 
 
-def test_the_charts_draw_the_numbers_of_the_tables(write):
-    result = fit(write(**AWKWARD["plain"]), target=["y", "z"], show_model=3)
-    for target, chart in zip(
-        "yz", LAB.view("errors", result.params).draw(result, 5, Context()).panels, strict=True
-    ):
-        assert (chart.title, chart.cursor) == (f"{target}: gaussian", 2.0**5)
-        for layer, name in zip(chart.layers[1:], ("train_rmse", "test_rmse", "cv_rmse"), strict=False):
-            assert list(layer.y) == list(column(result, "path", name, target=target, model="gaussian"))
+@pytest.mark.parametrize(("number", "target"), [(1, "y"), (2, "z")])
+def test_the_charts_draw_the_numbers_of_the_tables(write, number, target):
+    result = fit(write(**AWKWARD["plain"]), target=["y", "z"], show_model=3, show_target=number)
+    picture = LAB.view("errors", result.params).draw(result, 5, Context())
+    (chart,) = picture.panels
+    assert (chart.title, chart.cursor) == (f"{target} ({number} of 2): gaussian", 2.0**5)
+    assert picture.try_instead == {"show_target": 3 - number}
+    curves = {layer.label: list(layer.y) for layer in chart.layers}
+    for label, name in {"train": "train_rmse", "test": "test_rmse", "LOO": "cv_rmse"}.items():
+        assert curves[label] == list(column(result, "path", name, target=target, model="gaussian"))
 
 
 def test_the_report_draws_every_kernel_and_each_targets_predictions(write):
@@ -340,8 +361,10 @@ def test_the_report_draws_every_kernel_and_each_targets_predictions(write):
         titles.setdefault(name, []).extend(
             c.title for c in LAB.view(name, seen.params).draw(seen, 0, Context()).panels
         )
-    assert set(titles["errors"]) == {f"{t}: {kernel}" for t in "yz" for kernel in result.params.kernel}
-    assert [title[0] for title in titles["predicted"]] == titles["kernels"] == ["y", "z"]
+    targets = ["y (1 of 2)", "z (2 of 2)"]
+    assert set(titles["errors"]) == {f"{t}: {kernel}" for t in targets for kernel in result.params.kernel}
+    assert [title.partition(":")[0] for title in titles["predicted"]] == targets
+    assert titles["kernels"] == targets
 
 
 def test_with_no_file_it_fits_the_diabetes_data():

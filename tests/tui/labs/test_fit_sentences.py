@@ -9,7 +9,7 @@ from engine.linear.methods import METHODS
 from tests.tui.labs.test_fit import column, fit, noted, rows
 from tui.core.context import Context
 from tui.core.lab import MAX_SENTENCE
-from tui.formatting import number, with_error
+from tui.formatting import number
 from tui.labs.fit import LAB
 
 SETTINGS = {
@@ -54,37 +54,38 @@ def squared_misses(result, row):
 
 
 def check_verdict(result, said, preferred, other):
-    """What the test rows are said to make of two models, on one split."""
+    """Check what the test rows are said to make of two models, on one split."""
     if result.params.repeats > 1 or not result.summary["test_rows"]:
         return
     gaps = squared_misses(result, other) - squared_misses(result, preferred)
-    is_clear = abs(gaps.mean()) > max(2 * gaps.std(ddof=1) / len(gaps) ** 0.5, 1e-16)
-    if abs(other["test_rmse"] - preferred["test_rmse"]) > 1e-7:
-        assert ("they tie" not in said) == is_clear
-        assert ("disagree" in said) == (is_clear and gaps.mean() < 0)
+    if abs(other["test_rmse"] - preferred["test_rmse"]) < 1e-7:
+        return
+    if abs(gaps.mean()) > max(2 * gaps.std(ddof=1) / len(gaps) ** 0.5, 1e-16):
+        assert "they tie" not in said
+    if "they tie" not in said:
+        assert ("disagree" in said) == (gaps.mean() < 0)
 
 
 def check_choice(result, picture):
     said, (chosen,) = picture.sentence, rows(result, "chosen")
-    if "overfits" in said:
-        loo = next(layer.y for layer in picture.panels[0].layers if layer.label == "LOO")
-        (drawn,) = rows(result, "best", cv_rmse=loo.min())
-        assert loo[-1] > 1.2 * loo.min() and said.startswith(drawn["model"])
-        assert "RMSE" not in said or reported(drawn) in said
-        assert f"prefers {chosen['model']}" in said
-        check_verdict(result, said, chosen, drawn)
-        return
-    if "lowest" in said:
-        assert f"is {number(column(result, 'best', 'cv_rmse').min())}, for {chosen['model']}" in said
+    stated = re.search(r"RMSE is ([^ ,]*\d)", said)[1]
+    assert float(stated) == pytest.approx(float(reported(chosen)), rel=0.006)
+    if "is chosen" in said:
+        assert said.startswith(chosen["model"])
         others = [row for row in rows(result, "best") if str(row) != str(chosen)]
-        check_verdict(result, said, chosen, min(others, key=lambda row: row["cv_rmse"]))
-    else:
-        assert re.search(f"RMSE is {re.escape(reported(chosen))}(,| ±)", said)
-    if "next is" in said:
+        rival = min(others, key=lambda row: row["cv_rmse"])
+        if abs(rival["cv_rmse"] - chosen["cv_rmse"]) > 1e-9:
+            assert ("has a lower" in said) == (rival["cv_rmse"] < chosen["cv_rmse"])
+            assert rival["model"] in said
+        if "has a lower" not in said:
+            check_verdict(result, said, chosen, rival)
         return
+    baseline = float(re.search(r"(\S+) for guessing", said)[1])
+    if abs(baseline - float(stated)) > 0.01 * baseline:
+        assert ("no better than" in said) == (float(stated) > baseline)
     tried = np.unique(column(result, "path", "complexity"))
     for end, word in ((tried[0], "smallest tried"), (tried[-1], "largest tried")):
-        assert (word in said) == (len(tried) > 1 and chosen["complexity"] == end)
+        assert (word in said) == ("picks" in said and chosen["complexity"] == end)
 
 
 def check_gamma(result, picture):
@@ -113,6 +114,9 @@ def check_weights(result, picture):
 
 def check_effects(result, picture):
     effects = column(result, "coefficients", "standardized")[1:]
+    if result.params.method == "ols":
+        check_tests(picture.sentence, effects, column(result, "coefficients", "p")[1:])
+        return
     if not effects.any():
         assert "Every coefficient is 0" in picture.sentence
         return
@@ -121,6 +125,16 @@ def check_effects(result, picture):
     assert f"uses {np.count_nonzero(effects)} of {len(effects)}" in picture.sentence
     assert f"x{strongest}: one standard deviation more {verb} " in picture.sentence
     assert picture.sentence.endswith(f"by {number(abs(effects[strongest]))}.")
+
+
+def check_tests(said, effects, p):
+    is_clear = p < 0.05
+    assert said.startswith("No coefficient can be tested") == np.isnan(p).all()
+    if not is_clear.any():
+        assert not re.search(r"x\d", said)
+        return
+    assert said.startswith(f"{is_clear.sum()} of {len(p)} ")
+    assert f"is x{np.where(is_clear, abs(effects), 0).argmax()}:" in said
 
 
 def check_data(result, picture):
@@ -134,13 +148,15 @@ def check_comparison(result, picture):
         return
     least = min(row["test_rmse"] for row in table)
     best = next(row for row in table if row["test_rmse"] <= least * (1 + 1e-12) + 1e-12)
-    assert best["tied"] and sum(row["wins"] for row in table) == result.params.repeats
-    assert least < 1e-9 or (best["model"] in said and with_error(least, best["test_se"]) in said)
+    assert best["tied"]
+    assert sum(row["wins"] for row in table) == result.params.repeats
+    (chosen,) = of_chosen(result, "comparison")
+    stated = re.search(rf"{chosen['model']}[^,]* has test RMSE ([^ ,]*\d)", said)[1]
+    assert float(stated) == pytest.approx(chosen["test_rmse"], rel=0.006, abs=1e-9)
     tied = sum(row["tied"] for row in table)
-    assert ("a tie" in said) == (tied > 1)
-    far = [row for row in table if row["tied"] and row["test_rmse"] > 1.25 * least]
-    assert least < 1e-9 or ("far behind" in said) == bool(far)
-    assert ("clearly best" in said) == (tied == 1 < len(table))
+    assert ("a tie" in said) == (chosen["tied"] and tied > 1)
+    assert ("clearly best" in said) == (chosen["tied"] and tied == 1 < len(table))
+    assert ("clearly better" in said) == (not chosen["tied"])
 
 
 def check_learning(result, picture):
@@ -158,7 +174,7 @@ def check_learning(result, picture):
     assert stated[1] == ("lowered" if gain >= 0 else "raised")
     assert float(stated[2]) == pytest.approx(abs(gain), rel=0.006, abs=0.06 * error)
     assert "should help" not in said or gain > 1.9 * error
-    assert "help little" not in said or abs(gain) + 1.9 * error <= 0.02 * half
+    assert "little:" not in said or "a little" in said or abs(gain) + 1.9 * error <= 0.02 * half
     assert "unclear" not in said or gain < 2.1 * error
 
 
@@ -207,15 +223,37 @@ def test_every_sentence_is_true(seed, tmp_path, few_draws):
         CHECKS[view.name](result, picture)
 
 
-def test_the_first_screen_shows_overfitting_and_the_error_of_guessing_the_mean():
+def test_the_first_screen_draws_the_chosen_model_with_those_that_overfit_behind_it():
     result = fit("diabetes")
     (chart,) = draw(result, "errors").panels
     curves = {layer.label: layer.y for layer in chart.layers}
     train, test = (column(result, "predictions", "actual", model="linear", set=s) for s in ("train", "test"))
     guess = np.sqrt(np.mean((test - train.mean()) ** 2))
+    assert chart.title == "progression: linear"
     assert curves["guess the mean"] == pytest.approx(guess)
-    assert curves["test"].min() < guess < chart.y.high < curves["test"][-1]
-    assert draw(fit("diabetes", show_model=1), "errors").panels[0].title.endswith("linear")
+    assert curves["test"] == pytest.approx(column(result, "path", "test_rmse", model="linear"))
+    assert curves["test"].min() < guess < chart.y.high < curves["others"][:, -1].max()
+    overfitting = draw(fit("diabetes", kernel=["poly", "gaussian"]), "errors").panels[0]
+    assert "others" not in {layer.label for layer in overfitting.layers}
+
+
+def test_the_sentence_leads_with_the_chosen_model_while_another_is_drawn():
+    sentence = draw(fit("diabetes", show_model=3), "errors").sentence
+    assert sentence.startswith("linear is chosen, with test RMSE 55.2 ± 2.6. This is gaussian")
+
+
+@pytest.mark.parametrize(
+    ("test_signal", "verdict"),
+    [(np.sin, "the test rows agree"), (np.zeros_like, "the test rows disagree")],
+)
+def test_the_test_rows_agree_only_if_the_chosen_kernel_does_better_on_them(tmp_path, test_signal, verdict):
+    rng = np.random.default_rng(0)
+    x, is_train = rng.uniform(-6, 6, 200), np.arange(200) < 100
+    y = np.where(is_train, np.sin(x), test_signal(x)) + rng.normal(0, 0.1, 200)
+    np.savetxt(tmp_path / "a.csv", np.c_[x, is_train, y], delimiter=",", header="x,train,y", comments="")
+    result = fit(tmp_path / "a.csv", split_column="train", kernel=["linear", "laplace"])
+    assert column(result, "chosen", "model") == ["laplace"]
+    assert draw(result, "best").sentence.endswith(f"; {verdict}.")
 
 
 def test_the_kernels_minima_take_a_good_part_of_the_axis():

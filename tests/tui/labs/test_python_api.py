@@ -19,7 +19,7 @@ FOR_FILES_AND_SCREEN = {
     "split_column",
     "predict",
     "encoding",
-    "show_model",
+    "level", "show_model",
     "show_target",
 }
 

@@ -112,6 +112,8 @@ def test_kernel_ridge():
     with claims("kernel-ridge", "real-lead") as step:
         poly, linear = step.layer("poly").y.min(), step.layer("linear").y[0]
         step.says("poly has a LOO error of {}, against {} for linear", poly, linear, holds=poly < linear)
-        winners = {step.with_params(seed=seed).table("chosen")["model"][0] for seed in (1, 2, 3)}
+        tables = [step.with_params(seed=seed).table("best") for seed in (1, 2, 3)]
+        winners = {table["model"][table["cv_rmse"].argmin()] for table in tables}
+        step.says("the choice is linear", holds=step.result.table("chosen")["model"][0] == "linear")
         step.choices_are(winners == {"poly"}, "linear" in winners)
         step.says("buys little", holds=poly > 0.99 * linear)

@@ -7,11 +7,12 @@ from typing import Any
 from tui.core.lab import Lab, View
 from tui.labs.fit.comparison_view import comparison_view
 from tui.labs.fit.data import FitResult
-from tui.labs.fit.data_views import data_view, new_rows_view
+from tui.labs.fit.data_views import data_view
 from tui.labs.fit.error_views import best_view, errors_view, gamma_view, kernels_view
 from tui.labs.fit.method import method_paragraphs
-from tui.labs.fit.model_views import coefficients_view, paths_view, predicted_view, weights_view
+from tui.labs.fit.model_views import coefficients_view, paths_view, weights_view
 from tui.labs.fit.params import FitParams
+from tui.labs.fit.prediction_views import new_rows_view, predicted_view
 from tui.labs.fit.refit_views import (
     decomposition_cursor,
     decomposition_table,
@@ -20,7 +21,7 @@ from tui.labs.fit.refit_views import (
     learning_view,
 )
 from tui.labs.fit.run import run
-from tui.labs.fit.shown import complexity_cursor, errors_cursor
+from tui.labs.fit.shown import complexity_cursor
 
 MAX_REPORTED = 6  # targets, and models of each, that get figures of their own
 
@@ -39,7 +40,7 @@ def _has_coefficient_path(params: FitParams) -> bool:
 
 
 VIEWS = [
-    View("errors", "Training, cross-validated and test error", errors_view, cursor_axis=errors_cursor),
+    View("errors", "Training, cross-validated and test error", errors_view, cursor_axis=complexity_cursor),
     View("kernels", "The kernels compared", kernels_view, cursor_axis=complexity_cursor, when=_is_kernel),
     View("gamma", "The best error at each γ", gamma_view, when=lambda params: params.has_several_gammas),
     View("best", "Each model at its best", best_view),
@@ -93,7 +94,7 @@ def report(result: FitResult) -> list[tuple[str, Mapping[str, Any]]]:
     selection = result.data.selection
     targets = range(min(len(selection.targets), MAX_REPORTED))
     leaders = {model for target in targets for model in selection.ranked_models(target)[:MAX_REPORTED]}
-    # The parameters count from 1. Without a target, a view of errors shows the first two side by side.
+    # The parameters count from 1. Without a target, the view of γ shows the first two side by side.
     each_model = [number for number, model in enumerate(selection.models, start=1) if model in leaders]
     each_target = [target + 1 for target in targets]
     all_targets: Sequence[int | None] = each_target if len(each_target) > 2 else [None]
@@ -101,9 +102,9 @@ def report(result: FitResult) -> list[tuple[str, Mapping[str, Any]]]:
         "comparison": (each_target, [None]),
         "learning": (each_target, [None]),
         "decomposition": (each_target, [None]),
-        "kernels": (all_targets, [None]),
+        "kernels": (each_target, [None]),
         "gamma": (all_targets, [None]),
-        "errors": (all_targets, each_model),
+        "errors": (each_target, each_model),
         "predicted": (each_target, [None]),
         "coefficients": (each_target, [None]),
         "paths": (each_target, [None]),

@@ -11,10 +11,10 @@ from engine.selection.comparison import Standing, ranked
 from tui.charts.model import Axis, Chart, Colour, Panel, Points, TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.formatting import number, penalty, with_error
+from tui.formatting import number, penalty
 from tui.labs.fit import shown
 from tui.labs.fit.data import FitResult
-from tui.labs.fit.findings import first_that_fits
+from tui.labs.fit.findings import headline
 
 MAX_DRAWN = 8
 
@@ -27,21 +27,25 @@ def comparison_view(result: FitResult, index: int, context: Context) -> Picture:
             [], "Models are compared on test rows, and there are none.", try_instead=shown.TEST_ROWS
         )
     target = shown.targets(result)[0]
-    standings = ranked(selection.standings(target))
+    unranked = selection.standings(target)
+    chosen = unranked[selection.models.index(selection.chosen_model(target))]
+    standings = ranked(unranked)
     best = standings[0]
     readout = {
         "best": shown.label(result, best),
-        "test RMSE": with_error(best.test.value, best.test.error),
+        "test RMSE": _error(best),
         "splits": 1 + len(selection.later),
         "tied with it": sum(bool(standing.tied) for standing in standings[1:]),
     }
     panels: list[Panel] = [_chart(result, standings[:MAX_DRAWN], target), _table(result, standings)]
-    return Picture(panels, _sentence(result, standings), readout, _explanation(result))
+    return Picture(
+        panels, _sentence(result, chosen, standings), readout, _explanation(result), shown.next_target(result)
+    )
 
 
 def _chart(result: FitResult, standings: Sequence[Standing], target: int) -> Chart:
     errors = np.array([standing.test.value for standing in standings])
-    bars = np.array([standing.test.error for standing in standings])
+    bars = np.array([np.nan if standing.is_rough else standing.test.error for standing in standings])
     is_tied = np.array([standing.tied for standing in standings])
     places = np.arange(len(standings))
 
@@ -56,15 +60,15 @@ def _chart(result: FitResult, standings: Sequence[Standing], target: int) -> Cha
     is_far = not (errors + np.nan_to_num(bars) <= reach).all()
     x = Axis("test RMSE ± one standard error", log=bool(is_far and errors[0] > 1e-6 * np.nanmax(errors)))
     names = [shown.label(result, standing) for standing in standings]
-    return Chart(shown.target_name(result, target), layers, x=x, y=Axis(names=names, reverse=True))
+    return Chart(shown.target_title(result, target), layers, x=x, y=Axis(names=names, reverse=True))
 
 
 def _table(result: FitResult, standings: Sequence[Standing]) -> TextPanel:
     rows = [
         {
             "model": shown.label(result, standing),
-            "test RMSE": with_error(standing.test.value, standing.test.error),
-            "behind by": shown.difference(standing.gap) if place else "best",
+            "test RMSE": _error(standing),
+            "behind by": _gap(standing) if place else "best",
             "wins": standing.wins,
             "tuned to": _setting(standing),
         }
@@ -83,52 +87,45 @@ def _setting(standing: Standing) -> str:
     return ", ".join(words) or "–"
 
 
-def _sentence(result: FitResult, standings: Sequence[Standing]) -> str:
-    selection = result.data.selection
-    best, *others = standings
-    name = shown.label(result, best)
-    error = with_error(best.test.value, best.test.error)
-    if selection.draft or selection.pending:
-        draft = f"A first estimate, {selection.draft or selection.pending}"
-        return first_that_fits(f"{draft}: {name} leads, with test RMSE {error}.", "A first estimate.")
-    splits = 1 + len(selection.later)
-    scope = "On one split" if splits == 1 else f"Over {splits:,} splits"
-    if not others:
-        return f"{scope}, {name} has test RMSE {error}. There is no other model to compare it with."
-    if np.isnan(best.test.error):
-        return f"{scope}, {name} has the least test RMSE, {error}. There is no standard error for it."
-    far = [shown.label(result, standing) for standing in others if standing.is_tied_by_doubt]
-    close = [shown.label(result, each) for each in others if each.tied and not each.is_tied_by_doubt]
-    if far or close:
-        return _sentence_on_ties(scope, name, error, close, far)
-    gap = shown.difference(others[0].gap)
-    finding = f"{scope}, {name} is clearly best, with test RMSE {error}."
-    return first_that_fits(f"{finding} Next is {shown.label(result, others[0])}, behind by {gap}.", finding)
+def _error(standing: Standing) -> str:
+    return shown.error_text(standing.test, is_rough=standing.is_rough)
 
 
-def _sentence_on_ties(scope: str, best: str, error: str, close: Sequence[str], far: Sequence[str]) -> str:
-    """Say who is tied with the best. The `far` models are tied only because their gaps are so uncertain."""
-    if not far:
-        lead = f"{scope} it is a tie: {best} has the least test RMSE, {error}, but"
-        claim = f"{_is_or_are(close)} within two standard errors of it."
-        return first_that_fits(
-            f"{lead} {listed(close, most=4)} {claim}", f"{lead} {counted(len(close), 'other')} {claim}"
-        )
-    if not close:
-        lead = f"{scope}, {best} has the least test RMSE, {error}."
-        claim = f"{_is_or_are(far)} far behind, though that gap is so uncertain that it counts as a tie."
-        return first_that_fits(f"{lead} {listed(far, most=4)} {claim}", f"{lead} {len(far)} {claim}")
-    lead = f"{scope} it is a tie: {best} (test RMSE {error}) with"
-    claim = f"{_is_or_are(far)} far behind, but too uncertain to rule out."
-    return first_that_fits(
-        f"{lead} {listed(close, most=4)}. {listed(far, most=4)} {claim}",
-        f"{lead} {listed(close, most=4)}. {len(far)} more {claim}",
-        f"{lead} {counted(len(close), 'other')}. {len(far)} more {claim}",
+def _gap(standing: Standing) -> str:
+    return (
+        f"{number(standing.gap.value, 2)} (erratic)"
+        if standing.is_erratic
+        else shown.difference(standing.gap)
     )
 
 
-def _is_or_are(names: Sequence[str]) -> str:
-    return "is" if len(names) == 1 else "are"
+def _sentence(result: FitResult, chosen: Standing, standings: Sequence[Standing]) -> str:
+    """Give the `chosen` model's test error, and say how it stands among the ranked `standings`."""
+    selection = result.data.selection
+    best, *others = standings
+    name = shown.label(result, chosen)
+    if selection.draft or selection.pending:
+        draft = f"A first estimate, {selection.draft or selection.pending}"
+        return headline(result, f"{draft}: {name} has test RMSE {_error(chosen)}.", "A first estimate.")
+    splits = 1 + len(selection.later)
+    scope = "On one split" if splits == 1 else f"Over {splits:,} splits"
+    role = "the chosen " if len(selection.models) > 1 else ""
+    lead = f"{scope}, {role}{name} has test RMSE {_error(chosen)}."
+    rivals = [shown.label(result, each) for each in standings if each.tied and each is not chosen]
+    if not others:
+        verdicts = ["There is no other model to compare it with."]
+    elif np.isnan(best.test.error):
+        verdicts = ["There is no standard error to compare the models by."]
+    elif not chosen.tied:
+        verdicts = [f"{shown.label(result, best)} is clearly better, with {_error(best)}."]
+    elif rivals:
+        verdicts = [
+            f"It is a tie with {names}." for names in (listed(rivals, most=4), counted(len(rivals), "other"))
+        ]
+    else:
+        runner_up = f"next is {shown.label(result, others[0])}, behind by {_gap(others[0])}"
+        verdicts = [f"It is clearly best: {runner_up}.", "It is clearly best."]
+    return headline(result, *(f"{lead} {verdict}" for verdict in verdicts), lead)
 
 
 def _explanation(result: FitResult) -> Explanation:
@@ -137,6 +134,8 @@ def _explanation(result: FitResult) -> Explanation:
     splits = 1 + len(selection.later)
     if splits == 1:
         formula = f"se(MSE) = s.d. of the {m:,} squared errors/√{m:,},  se(RMSE) = se(MSE)/(2·RMSE)"
+        if selection.split.test_clusters is not None:
+            formula += "\nThat is widened, since the errors within a group or a stretch of time go together."
         suggestion = "Raise the number of splits to 10. One split cannot show the luck of the training rows."
     else:
         formula = (
@@ -148,7 +147,7 @@ def _explanation(result: FitResult) -> Explanation:
         "Each model is tuned on the training rows, and then measured on the test rows. Do not judge by "
         "whether the bars overlap: a hard row is hard for every model, so the paired difference, "
         "“behind by”, is known better than either error. A model is tied with the best if it is behind by "
-        "no more than two standard errors."
+        "no more than two standard errors, unless that error is large only because the model is erratic."
         " A split is won by the least test error, among the kernel that validation chose "
         "there and the further models. “Tuned to” is for the first split. The least of many test errors is a "
         "little too good to be true.",

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.selection.result import ModelSelection
 from engine.tables import Dataset
 from tui.core.lab import Result
@@ -16,7 +16,20 @@ class NewPredictions:
 
     row_numbers: Ints  # in that file, from 1
     predicted: Floats  # (rows, targets)
+    margins: Floats  # (2, targets): what to add for the low and the high end of an interval
+    outside: Bools  # (rows,)
+    residual_count: int  # how many held-out residuals the margins come from
     notes: tuple[str, ...]
+
+    @property
+    def low(self) -> Floats:
+        """The low end of each interval, (rows, targets)."""
+        return self.predicted + self.margins[:1]
+
+    @property
+    def high(self) -> Floats:
+        """The high end of each interval, (rows, targets)."""
+        return self.predicted + self.margins[1:]
 
 
 @dataclass(frozen=True, kw_only=True)

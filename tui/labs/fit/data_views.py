@@ -1,42 +1,15 @@
-"""The views of rows: the table as it was read, and the predictions at new ones."""
+"""The view `data`: the table as it was read."""
 
 from engine.errors import Message
 from engine.phrases import counted
-from tui.charts.model import Numbers, TextPanel
+from tui.charts.model import TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import shortened
-from tui.labs.fit import shown
 from tui.labs.fit.data import FitResult
-from tui.labs.fit.findings import chosen_model_sentence
-from tui.labs.fit.formulas import model_formula
 
-MAX_NEW_ROWS = 1500
 MAX_COLUMNS = 200
 PREVIEW_ROWS = 8
-
-
-def new_rows_view(result: FitResult, index: int, context: Context) -> Picture:
-    """A table of the chosen models' predictions at the new rows."""
-    new = result.data.new
-    assert new is not None
-    targets = shown.targets(result)
-    table: dict[str, Numbers] = {"row": new.row_numbers[:MAX_NEW_ROWS]}
-    for target in targets:
-        table[f"predicted {shown.target_name(result, target)}"] = new.predicted[:MAX_NEW_ROWS, target]
-    panel = TextPanel(
-        "New rows", table=table, lines=[chosen_model_sentence(result, target) for target in targets]
-    )
-    chosen = result.data.selection.chosen_model(targets[0])
-    explanation = Explanation(
-        "The chosen model's value at each new row, in the target's units. It is the model that was tested, "
-        "fitted to the training rows alone. Rows unlike those may be missed by far more than the test error.",
-        model_formula(result, chosen, chosen.path.best(targets[0]), targets[0]),
-        "Once you have the test error, set the test share to 0, so that the model learns from every row.",
-    )
-    count = len(new.row_numbers)
-    sentence = f"Predicted {counted(count, 'new row')}. The table of new predictions holds each value."
-    return Picture([panel], sentence, {"new rows": count}, explanation)
 
 
 def data_view(result: FitResult, index: int, context: Context) -> Picture:

@@ -7,14 +7,26 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.selection.candidates import ValidatedModel
-from engine.selection.diagnostics import baseline_rmse
-from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, Colour, Layer, Line, Points, Rule, TextPanel
+from engine.selection.diagnostics import baseline_rmse, overfits
+from tui.charts.model import (
+    COLOUR_CYCLE,
+    Axis,
+    Bars,
+    Chart,
+    Colour,
+    CurveSet,
+    Layer,
+    Line,
+    Points,
+    Rule,
+    TextPanel,
+)
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.formatting import number, with_error
+from tui.formatting import number
 from tui.labs.fit import shown
 from tui.labs.fit.data import FitResult
-from tui.labs.fit.findings import errors_sentence, gamma_sentence, overfitting_sentence, winners_sentence
+from tui.labs.fit.findings import errors_sentence, gamma_sentence, winners_sentence
 from tui.labs.fit.formulas import kernel_formula, model_formula, validation_formula
 from tui.labs.risk import TEST, TRAIN
 
@@ -24,32 +36,33 @@ LOG_RATIO = 4  # of the largest error to the least, from which the axis is logar
 
 
 def errors_view(result: FitResult, index: int, context: Context) -> Picture:
-    """One model's training, validation and test error against complexity, for each target shown."""
-    targets = shown.targets(result)
-    models = {target: shown.errors_model(result, target) for target in targets}
+    """Draw the chosen model's training, validation and test error against complexity, for one target."""
+    target, *other_targets = shown.targets(result)
+    model = shown.model(result, target)
     readout = shown.cursor_readout(result, index)
-    for target, model in models.items():
-        values = [f"{name} {text}" for name, text in _error_texts(result, model, target, index).items()]
-        readout[shown.target_name(result, target)] = ", ".join(values)
+    readout[shown.target_name(result, target)] = _error_texts(result, model, target, index)
+    # The cursor's λ was chosen for the first target, and would give the other an error that nobody reports.
+    for other in other_targets:
+        own = shown.model(result, other)
+        best = own.path.best(other)
+        errors = _error_texts(result, own, other, best)
+        readout[shown.target_name(result, other)] = f"at {shown.setting(result, best)}, {errors}"
     cv = shown.cv_name(result)
-    first = targets[0]
+    is_in_time = result.data.selection.split.structure.name == "time"
+    change = "Change the test share" if is_in_time else "Press r for another split"
     explanation = Explanation(
         "The root mean squared error (RMSE), in the target's own units. train is on the rows that the model "
         f"was fitted to, so it rewards any extra complexity. {cv} predicts training rows that the fit has "
         "not seen, and its marked minimum chooses the model. test is on rows that took no part in fitting "
         "or choosing: report it at the chosen point, since its own minimum is partly luck. Its bars are one "
         "standard error, which says how far other test rows would move it. The level line is "
-        "the error of always guessing the training mean. Where the chosen kernel never overfits, the best "
-        "one that does is drawn in its place.",
-        f"{model_formula(result, models[first], index, first)}\n"
-        f"{validation_formula(result, models[first], index, first)}",
-        f"Press r for another split, and see how far the chosen point and its test error move. Does {cv} "
-        "still follow test?",
+        "the error of always guessing the training mean. Where the chosen kernel never overfits, the other "
+        f"kernels' {cv} errors are drawn faintly behind it.",
+        f"{model_formula(result, model, index, target)}\n{validation_formula(result, model, index, target)}",
+        f"{change}, and see how far the chosen point and its test error move. Does {cv} still follow test?",
     )
-    charts = [_error_chart(result, model, target, index) for target, model in models.items()]
-    if models[first] is shown.model(result, first):
-        return Picture(charts, errors_sentence(result, models), readout, explanation)
-    return Picture(charts, overfitting_sentence(result, models[first], first), readout, explanation)
+    chart = _error_chart(result, model, target, index)
+    return Picture([chart], errors_sentence(result), readout, explanation, shown.next_target(result))
 
 
 def _errors(result: FitResult, model: ValidatedModel, target: int) -> dict[str, Floats]:
@@ -60,21 +73,23 @@ def _errors(result: FitResult, model: ValidatedModel, target: int) -> dict[str, 
     return errors
 
 
-def _error_texts(result: FitResult, model: ValidatedModel, target: int, index: int) -> dict[str, str]:
-    """The `_errors` at one complexity as text, the test error with its standard error."""
+def _error_texts(result: FitResult, model: ValidatedModel, target: int, index: int) -> str:
+    """List the `_errors` at one complexity, the test error with its standard error."""
     texts = {name: number(errors[index]) for name, errors in _errors(result, model, target).items()}
     if "test" in texts:
-        texts["test"] = with_error(model.path.test[index, target], model.path.test_se[index, target])
-    return texts
+        texts["test"] = shown.test_error(result, model, index, target)
+    return ", ".join(f"{name} {text}" for name, text in texts.items())
 
 
 def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: int) -> Chart:
-    baseline = baseline_rmse(result.data.selection.split, target)
-    title = f"{shown.target_name(result, target)}: {shown.label(result, model)}"
+    selection = result.data.selection
+    baseline = baseline_rmse(selection.split, target, selection.seed)
+    title = f"{shown.target_title(result, target)}: {shown.label(result, model)}"
     errors = _errors(result, model, target)
     x = model.path.complexity
     test = model.path.test[:, target]
-    test_se = model.path.test_se[:, target]
+    is_rough = [selection.is_rough(model, each, target) for each in range(len(x))]
+    test_se = np.where(is_rough, np.nan, selection.standard_errors(model, target))
     if len(x) == 1:
         colours = (TRAIN, VALIDATION, TEST)
         bars = [
@@ -90,24 +105,34 @@ def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: i
 
     cv_name = shown.cv_name(result)
     train, cv = errors["train"], errors[cv_name]
-    narrow = len(shown.targets(result)) > 1
     guess = np.full(len(x), baseline)
     layers: list[Layer] = [
-        Line("mean" if narrow else "guess the mean", x, guess, colour="plain", style="dashed"),
+        *_other_kernels(result, model, target),
+        Line("guess the mean", x, guess, colour="plain", style="dashed"),
         Line("train", x, train, colour=TRAIN),
     ]
     if "test" in errors:
         layers.append(Line("test", x, test, colour=TEST, error=test_se))
     layers.append(Line(cv_name, x, cv, colour=VALIDATION))
     best = [model.path.best(target)]
-    layers.append(Points("" if narrow else "min", x[best], cv[best], colour=VALIDATION, glyph="mark"))
+    layers.append(Points("", x[best], cv[best], colour=VALIDATION, glyph="mark"))
     held_out = [curve for name, curve in errors.items() if name != "train"]
     y = error_axis(np.array([*held_out, guess]), "RMSE", top=1.5 * baseline)
     if y.low and y.high:
         # On a log axis, training error may fall for many decades, which would squash the valley that matters.
         floor = y.low / 2.5 if y.log else 0
         y = replace(y, low=np.clip(np.nanmin(train), floor, y.low), high=max(y.high, train[0]))
-    return Chart(title, layers, x=shown.complexity_axis(result, narrow=narrow), y=y, cursor=x[index])
+    return Chart(title, layers, x=shown.complexity_axis(result), y=y, cursor=x[index])
+
+
+def _other_kernels(result: FitResult, model: ValidatedModel, target: int) -> list[Layer]:
+    """Return the other kernels' validation errors as faint curves, if the chosen `model` never overfits."""
+    selection = result.data.selection
+    others = [each for each in selection.best_of_each_kernel(target) if each.name != model.name]
+    if not others or model is not selection.chosen_model(target) or overfits(model.path, target):
+        return []
+    curves = np.array([each.path.cv[:, target] for each in others])
+    return [CurveSet("others", selection.complexity, curves, colour="grey")]
 
 
 def error_axis(curves: Floats, label: str, *, top: float = np.inf) -> Axis:
@@ -122,20 +147,20 @@ def error_axis(curves: Floats, label: str, *, top: float = np.inf) -> Axis:
 
 
 def kernels_view(result: FitResult, index: int, context: Context) -> Picture:
-    """The best kernels' leave-one-out errors against λ, for each target shown."""
+    """Draw the best kernels' validation errors against λ, for one target."""
     selection = result.data.selection
-    targets = shown.targets(result)
+    target, *other_targets = shown.targets(result)
     models = _leading_models(result)
     readout = shown.cursor_readout(result, index)
-    if len(targets) > 1:
-        del readout["sklearn alpha"]  # each target needs a whole line
-    for target in targets:
-        values = [f"{shown.label(result, model)} {number(model.path.cv[index, target])}" for model in models]
-        readout[shown.target_name(result, target)] = ", ".join(values)
+    values = [f"{shown.label(result, model)} {number(model.path.cv[index, target])}" for model in models]
+    readout[shown.target_name(result, target)] = ", ".join(values)
+    for other in other_targets:
+        least = [f"{shown.label(result, model)} {number(model.path.least_cv(other))}" for model in models]
+        readout[shown.target_name(result, other)] = ", ".join(["at best", *least])
     scaled = "z-scored" if result.params.standardize else "centred"
     what = (
         f"Kernel ridge, α = (K + nλI)⁻¹y, on {len(selection.split.X):,} training rows with {scaled} features "
-        "and a centred target. Each curve is one kernel's leave-one-out RMSE, with its minimum marked. A "
+        "and a centred target. Each curve is one kernel's validation RMSE, with its minimum marked. A "
         "kernel says which rows count as alike, and so which functions are cheap to fit. Compare kernels "
         "at their own minima: the same λ means something else for each. The axis is cut off "
         "above the minima."
@@ -147,8 +172,8 @@ def kernels_view(result: FitResult, index: int, context: Context) -> Picture:
         "\n".join(kernel_formula(result, model) for model in models),
         "Give γ several values, such as 0.01 0.1 1, to see whether the winner owes its place to the default.",
     )
-    charts = [_kernel_chart(result, models, target, index) for target in targets]
-    return Picture(charts, winners_sentence(result), readout, explanation)
+    chart = _kernel_chart(result, models, target, index)
+    return Picture([chart], winners_sentence(result), readout, explanation, shown.next_target(result))
 
 
 def _leading_models(result: FitResult) -> list[ValidatedModel]:
@@ -161,7 +186,8 @@ def _leading_models(result: FitResult) -> list[ValidatedModel]:
 
 
 def _kernel_chart(result: FitResult, models: list[ValidatedModel], target: int, index: int) -> Chart:
-    title = shown.target_name(result, target)
+    title = shown.target_title(result, target)
+    measure = f"{shown.cv_name(result)} RMSE"
     x = result.data.selection.complexity
     curves = np.array([model.path.cv[:, target] for model in models])
     labels = [shown.label(result, model) for model in models]
@@ -169,7 +195,7 @@ def _kernel_chart(result: FitResult, models: list[ValidatedModel], target: int, 
         bars = [
             Bars("", [i], curve, colour=COLOUR_CYCLE[i], horizontal=True) for i, curve in enumerate(curves)
         ]
-        return Chart(title, bars, x=Axis("LOO RMSE", low=0), y=Axis(names=labels, reverse=True))
+        return Chart(title, bars, x=Axis(measure, low=0), y=Axis(names=labels, reverse=True))
     layers: list[Layer] = [
         Line(labels[i], x, curve, colour=COLOUR_CYCLE[i]) for i, curve in enumerate(curves)
     ]
@@ -177,11 +203,11 @@ def _kernel_chart(result: FitResult, models: list[ValidatedModel], target: int, 
     for i in np.argsort([-model.path.least_cv(target) for model in models]):
         best = [models[i].path.best(target)]
         layers.append(Points("", x[best], curves[i, best], colour=COLOUR_CYCLE[i], glyph="mark"))
-    axis = shown.complexity_axis(result, narrow=len(shown.targets(result)) > 1)
+    axis = shown.complexity_axis(result)
     # Twice as much room above the minima as between them: a far larger error would flatten them into one.
     minima = [model.path.least_cv(target) for model in models]
     top = max(max(minima) + 2 * (max(minima) - min(minima)), 1.05 * max(minima))
-    return Chart(title, layers, x=axis, y=error_axis(curves, "LOO RMSE", top=top), cursor=x[index])
+    return Chart(title, layers, x=axis, y=error_axis(curves, measure, top=top), cursor=x[index])
 
 
 def gamma_view(result: FitResult, index: int, context: Context) -> Picture:
@@ -196,7 +222,7 @@ def gamma_view(result: FitResult, index: int, context: Context) -> Picture:
         )
     readout["default γ"] = 1 / d
     explanation = Explanation(
-        "For each γ, the leave-one-out RMSE at its best λ; a kernel without γ is a level line. "
+        "For each γ, the validation RMSE at its best λ; a kernel without γ is a level line. "
         "A small γ makes far rows alike: a smooth fit. "
         "A large γ lets each row speak for its close neighbours only; in poly, it stresses the high powers.",
         f"the default is γ = 1/d = 1/{d} = {number(1 / d)}",
@@ -221,7 +247,7 @@ def _gamma_chart(result: FitResult, target: int) -> Chart:
             layers.append(Line(name, gammas, curve, colour=colour))
             layers.append(Points("", gammas, curve, colour=colour))
     title = shown.target_name(result, target)
-    return Chart(title, layers, x=Axis("γ", log=True), y=error_axis(curves, "LOO RMSE"))
+    return Chart(title, layers, x=Axis("γ", log=True), y=error_axis(curves, f"{shown.cv_name(result)} RMSE"))
 
 
 def best_view(result: FitResult, index: int, context: Context) -> Picture:
@@ -230,8 +256,9 @@ def best_view(result: FitResult, index: int, context: Context) -> Picture:
     targets = shown.targets(result)
     chosen = selection.chosen_model(targets[0])
     explanation = Explanation(
-        f"Each model at the setting of its lowest {shown.cv_name(result)} error, ranked by that error. The "
-        "test rows choose nothing, so the first row's test error is a fair estimate for similar new data.",
+        f"Each model at the setting of its lowest {shown.cv_name(result)} error, with the chosen one first. "
+        "A kernel must clearly beat the linear one to be chosen, and must not swing wildly just beyond the "
+        "training rows. The test rows choose nothing, so the first row's test error is a fair estimate.",
         validation_formula(result, chosen, chosen.path.best(targets[0]), targets[0]),
         "Press r a few times. A ranking that changes with the split is not worth reporting.",
     )
@@ -241,14 +268,16 @@ def best_view(result: FitResult, index: int, context: Context) -> Picture:
 
 
 def _ranking_table(result: FitResult, target: int) -> TextPanel:
+    selection = result.data.selection
     rows = []
-    for model in result.data.selection.ranked_models(target):
+    for model in selection.ranked_models(target):
         best = model.path.best(target)
         errors: dict[str, object] = {
             name: float(curve[best]) for name, curve in _errors(result, model, target).items()
         }
         if "test" in errors:
-            errors["±"] = number(model.path.test_se[best, target], 2)
+            error = number(selection.standard_errors(model, target)[best], 2)
+            errors["±"] = "rough" if selection.is_rough(model, best, target) else error
         rows.append({"model": shown.label(result, model), **shown.cursor_readout(result, best), **errors})
     table = {name: [row[name] for row in rows] for name in rows[0]}
-    return TextPanel(f"{shown.target_name(result, target)}: RMSE, best first", table=table)
+    return TextPanel(f"{shown.target_name(result, target)}: RMSE, chosen first", table=table)

@@ -57,11 +57,17 @@ def model_formula(result: FitResult, model: ValidatedModel, index: int, target: 
 def validation_formula(result: FitResult, model: ValidatedModel, index: int, target: int) -> str:
     """The lines that define a model's validation error at one complexity."""
     cv = number(model.path.cv[index, target])
-    if not result.data.selection.leave_one_out:
-        return f"CV = {cv}: each fold of training rows is predicted by a model selected and fitted without it"
-    lines = [f"LOO = √(mean of (yᵢ − f₋ᵢ(xᵢ))²) = {cv}, where f₋ᵢ is fitted without row i"]
+    selection = result.data.selection
+    structure = selection.split.structure.name
+    if structure == "time":
+        return f"CV = {cv}: each stretch of training rows is predicted by a model fitted to those before it"
+    if not selection.leave_one_out:
+        fold = "fold of whole groups" if structure == "group" else "fold of training rows"
+        return f"CV = {cv}: each {fold} is predicted by a model selected and fitted without it"
+    left_out = "the group of row i" if structure == "group" else "row i"
+    lines = [f"LOO = √(mean of (yᵢ − f₋ᵢ(xᵢ))²) = {cv}, where f₋ᵢ is fitted without {left_out}"]
     if result.params.method == "pcr":
-        lines.append("The scaling and the components are found again without row i")
+        lines.append(f"The scaling and the components are found again without {left_out}")
     gcv = number(model.path.gcv[index, target])
     lines.append(f"GCV = train/(1 − tr H/n) = {gcv} only approximates it, and chooses nothing here")
     return "\n".join(lines)

@@ -22,15 +22,22 @@ def method_paragraphs(result: FitResult) -> list[str]:
 
 
 def _split(result: FitResult) -> str:
-    params = result.params
     split = result.data.selection.split
+    subject = result.data.dataset.dependence.subject
     if split.has_test:
-        how = "as the file marks them" if result.data.dataset.train is not None else "at random"
+        how = {
+            "column": "as the file marks them",
+            "time": f"by {subject}, with the latest for testing",
+            "group": f"at random, keeping together rows with one {subject}"
+            if subject
+            else "at random, keeping equal rows together",
+            "random": "at random",
+        }[result.data.selection.split_name]
         sizes = f"{len(split.X):,} to train on and {len(split.X_test):,} to test on"
         sentences = [f"The rows were split {how}, into {sizes}."]
     else:
         sentences = [f"All {len(split.X):,} rows were used for training, so there is no test error."]
-    if params.missing == "mean":
+    if split.gaps is not None:
         sentences.append("Any gap in a feature was filled with its mean over the training rows.")
     scaled = "z-scored" if split.standardized else "centred"
     sentences.append(f"The features were {scaled}, using the training rows alone.")
@@ -58,9 +65,12 @@ def _choice(result: FitResult) -> str:
         choices.append("the kernel and its γ" if params.has_several_gammas else "the kernel")
     if not choices:
         return f"{model} It has nothing to tune."
+    guard = ""
+    if len(selection.models) > 1:
+        guard = " A kernel was passed over if it did not clearly beat a linear one, or was erratic."
     return (
         f"{model} Cross-validation on the training rows ({result.summary['validation']}) chose "
-        f"{', and '.join(choices)}."
+        f"{', and '.join(choices)}.{guard}"
     )
 
 

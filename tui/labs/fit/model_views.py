@@ -1,86 +1,38 @@
-"""The views of one model at the complexity under the cursor."""
+"""The views of one model's weights and coefficients, at the complexity under the cursor."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.phrases import counted
-from engine.selection.candidates import ValidatedModel
-from engine.selection.diagnostics import accuracy
+from engine.selection.inference import SIGNIFICANCE, CoefficientTests
 from engine.selection.paths import LandmarkPath, LinearPath, WeightedPath
-from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, CurveSet, Layer, Line, Points, Rule
+from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, Colour, CurveSet, Layer, Line, Points, Rule
 from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, shortened
 from tui.labs.fit import shown
 from tui.labs.fit.data import FitResult
+from tui.labs.fit.findings import first_that_fits
 from tui.labs.fit.formulas import model_formula
-from tui.labs.risk import TEST, TRAIN
+from tui.labs.risk import TRAIN
 
-MAX_POINTS = 1500  # of one set, in a scatter
 MAX_BARS = 12
 MAX_NAMED_PATHS = 5  # with a colour of their own
 MAX_FAINT_PATHS = 200
 EXACT_WEIGHTS = "A weight is the row's residual over nλ, so the rows that the model finds hardest weigh most."
+TESTS = (
+    " A coefficient is clear if its 95% interval leaves out 0, so that p < 0.05; one useless feature in "
+    "twenty passes by chance. Features that follow exactly from each other have no interval."
+)
 LANDMARK_WEIGHTS = "Only the landmarks have one, and those that are alike may have large ones that cancel."
-
-
-def _subject(result: FitResult, index: int) -> tuple[int, ValidatedModel, str]:
-    """The target and the model on screen, and a title that names them."""
-    target = shown.targets(result)[0]
-    model = shown.model(result, target)
-    title = (
-        f"{shown.target_name(result, target)}: {shown.label(result, model)}, {shown.setting(result, index)}"
-    )
-    return target, model, title
-
-
-def _drawn(count: int, extreme: int) -> Ints:
-    """The indices of an even selection of points, and of the one that a sentence may name."""
-    return np.union1d(thinned(count, MAX_POINTS), [extreme])
-
-
-def predicted_view(result: FitResult, index: int, context: Context) -> Picture:
-    """Each row's prediction against its actual target."""
-    target, model, title = _subject(result, index)
-    split = result.data.selection.split
-    actual = result.data.selection.actual[:, target]
-    predicted = model.path.fitted_values(split, index, target)
-    sets = {"train": np.flatnonzero(split.is_train)}
-    if split.has_test:
-        sets["test"] = np.flatnonzero(~split.is_train)
-    scores = {name: accuracy(actual[rows], predicted[rows]) for name, rows in sets.items()}
-
-    ends = np.array([actual.min(), actual.max()])
-    layers: list[Layer] = [Line("perfect", ends, ends, colour="grey")]
-    for name, rows in sets.items():
-        drawn = rows[_drawn(len(rows), scores[name].worst)]
-        layers.append(Points(name, actual[drawn], predicted[drawn], colour=TEST if name == "test" else TRAIN))
-    chart = Chart(title, layers, x=Axis("actual"), y=Axis("predicted"))
-
-    judged = "test" if split.has_test else "train"
-    score = scores[judged]
-    worst = sets[judged][score.worst]
-    lead = "On the test rows" if split.has_test else "On the training rows, which flatter it,"
-    sentence = (
-        f"{lead} the RMSE is {number(score.rmse)}. The worst miss is row {result.data.row_numbers[worst]}: "
-        f"predicted {number(predicted[worst])}, actual {number(actual[worst])}."
-    )
-    readout = {**shown.cursor_readout(result, index), f"{judged} RMSE": score.rmse, f"{judged} R²": score.r2}
-    explanation = Explanation(
-        "A point per row: its actual target across, and the model's prediction up. Perfect predictions lie "
-        "on the diagonal. A flat cloud is underfitting. Training points on the line, with test points far "
-        f"from it, are overfitting. Of more than {MAX_POINTS:,} rows, an even selection is drawn.",
-        f"{model_formula(result, model, index, target)}\n"
-        f"R² = 1 − MSE/variance = 1 − {number(score.mse)}/{number(score.variance)} = {number(score.r2, 4)}",
-        "Move the cursor with , and . from the simplest model to the most complex, and watch the cloud turn.",
-    )
-    return Picture([chart], sentence, readout, explanation)
 
 
 def weights_view(result: FitResult, index: int, context: Context) -> Picture:
     """Each training row's weight α against its target."""
-    target, model, title = _subject(result, index)
+    target, model, title = shown.subject(result, index)
     assert isinstance(model.path, WeightedPath)
     split = result.data.selection.split
     rows, alpha = model.path.weights(split, index, target)
@@ -88,7 +40,7 @@ def weights_view(result: FitResult, index: int, context: Context) -> Picture:
     largest = int(abs(alpha).argmax())
     row = int(result.data.row_numbers[split.is_train][rows[largest]])
     df = float(model.path.df[index, target])
-    drawn = _drawn(len(alpha), largest)
+    drawn = np.union1d(thinned(len(alpha), shown.MAX_POINTS), [largest])
     layers: list[Layer] = [Rule("", "y", 0), Points("", actual[drawn], alpha[drawn], colour=TRAIN)]
     chart = Chart(title, layers, x=Axis(shown.target_name(result, target)), y=Axis("weight α"))
     has_landmarks = isinstance(model.path, LandmarkPath)
@@ -117,19 +69,22 @@ def weights_view(result: FitResult, index: int, context: Context) -> Picture:
 
 def coefficients_view(result: FitResult, index: int, context: Context) -> Picture:
     """A bar for each of the features with the largest effect."""
-    target, model, title = _subject(result, index)
+    target, model, title = shown.subject(result, index)
     assert isinstance(model.path, LinearPath)
     split = result.data.selection.split
     features = result.data.dataset.features
     effects = model.path.effects(split, target)[:, index]
     # In the file's order, so that no bar changes place as the cursor moves.
     kept = np.sort(np.argsort(-abs(effects), kind="stable")[:MAX_BARS])
-    axis_label = "change per standard deviation"
+    axis_label = "change per s.d."
     if len(features) > MAX_BARS:
         axis_label += f", largest {MAX_BARS}"
+    tests = result.data.selection.coefficient_tests(target)
+    if tests is not None:
+        axis_label += f"; {1 - SIGNIFICANCE:.0%} intervals"
     chart = Chart(
         title,
-        [Bars("", np.arange(len(kept)), effects[kept], colour=TRAIN, horizontal=True)],
+        _effect_layers(effects, kept, tests, split.deviations),
         x=Axis(axis_label),
         y=Axis(names=[shortened(features[j], 18) for j in kept], reverse=True),
     )
@@ -144,22 +99,73 @@ def coefficients_view(result: FitResult, index: int, context: Context) -> Pictur
     explanation = Explanation(
         "How far the prediction moves when one feature grows by its standard deviation and the others stay. "
         "That puts features of any units on one scale. Correlated features share or trade their credit, so a "
-        "long bar shows no cause. The formula, like the table coefficients, is in the data's own units.",
-        "\n".join(terms),
+        "large one shows no cause. The formula, like the table coefficients, is in the data's own units."
+        + (TESTS if tests else ""),
+        "\n".join(
+            terms
+            if tests is None
+            else [*terms, f"t = coefficient/s.e., with {tests.df:,} degrees of freedom"]
+        ),
         "Compare ridge with lasso as the cursor moves: ridge shrinks the bars, and lasso removes some.",
     )
-    strongest = int(abs(effects).argmax())
+    is_named = (
+        np.ones(len(effects), bool) if tests is None or not tests.is_clear[1:].any() else tests.is_clear[1:]
+    )
+    strongest = int(np.where(is_named, abs(effects), -1).argmax())
     readout = {
         **shown.cursor_readout(result, index),
         "intercept": intercept,
         f"slope of {shortened(features[strongest], 24)}": float(slopes[strongest]),
     }
-    return Picture([chart], _effects_sentence(result, effects), readout, explanation)
+    if tests is None:
+        return Picture([chart], _effects_sentence(result, effects), readout, explanation)
+    readout |= {"s.e.": tests.se[1 + strongest], "p": number(tests.p[1 + strongest], 2)}
+    return Picture([chart], _tests_sentence(result, effects, tests, strongest), readout, explanation)
+
+
+def _effect_layers(
+    effects: Floats, kept: Ints, tests: CoefficientTests | None, deviations: Floats
+) -> list[Layer]:
+    """Return a bar for each `kept` feature; or with `tests`, a point with its confidence interval."""
+    places = np.arange(len(kept))
+    values = effects[kept]
+    if tests is None:
+        return [Bars("", places, values, colour=TRAIN, horizontal=True)]
+    reach = (tests.half_widths[1:] * deviations)[kept]
+    is_clear, is_tested = tests.is_clear[1:][kept], np.isfinite(tests.p[1:][kept])
+
+    def points(label: str, mask: Bools, colour: Colour) -> Points:
+        return Points(label, values[mask], places[mask], colour=colour, error=reach[mask], horizontal=True)
+
+    kinds = [
+        points("clear of 0", is_clear, "green"),
+        replace(points("not clear", is_tested & ~is_clear, "orange"), glyph="ring"),
+        replace(points("no test", ~is_tested, "grey"), glyph="cross"),
+    ]
+    return [Rule("", "x", 0), *(layer for layer in kinds if len(layer.x))]
+
+
+def _tests_sentence(result: FitResult, effects: Floats, tests: CoefficientTests, strongest: int) -> str:
+    """Say how many coefficients stand clear of their errors, and name the `strongest` of them."""
+    total = counted(len(effects), "coefficient")
+    clear = int(tests.is_clear[1:].sum())
+    collinear = int(np.count_nonzero(~tests.is_determined[1:]))
+    if np.isnan(tests.p[1:]).all():
+        cause = "the training rows do not determine them" if collinear else "the fit leaves no residual"
+        return f"No coefficient can be tested, because {cause}."
+    untested = f" {collinear:,} cannot be tested." if collinear else ""
+    if not clear:
+        return f"None of the {total} stands clear of its standard error, so none is named.{untested}"
+    name = shortened(result.data.dataset.features[strongest], 24)
+    change = _change(effects[strongest])
+    lead = f"{clear:,} of {total} {'stands' if clear == 1 else 'stand'} clear of zero."
+    finding = f"{'It' if clear == 1 else 'The largest'} is {name}: one standard deviation more {change}."
+    return first_that_fits(f"{lead} {finding}{untested}", f"{lead} {finding}")
 
 
 def paths_view(result: FitResult, index: int, context: Context) -> Picture:
     """Each feature's effect against complexity."""
-    target, model, title = _subject(result, index)
+    target, model, title = shown.subject(result, index)
     assert isinstance(model.path, LinearPath)
     x = model.path.complexity
     effects = model.path.effects(result.data.selection.split, target)
@@ -186,9 +192,12 @@ def _effects_sentence(result: FitResult, effects: Floats) -> str:
     if not effects.any():
         return "Every coefficient is 0 here, so the model predicts the training mean."
     strongest = int(abs(effects).argmax())
-    direction = "raises" if effects[strongest] > 0 else "lowers"
     return (
-        f"The model uses {np.count_nonzero(effects):,} of {counted(len(effects), 'feature')}. It leans most "
-        f"on {shortened(result.data.dataset.features[strongest], 24)}: one standard deviation more "
-        f"{direction} the prediction by {number(abs(effects[strongest]))}."
+        f"The model uses {np.count_nonzero(effects):,} of {counted(len(effects), 'feature')}. Its largest "
+        f"is {shortened(result.data.dataset.features[strongest], 24)}: one standard deviation more "
+        f"{_change(effects[strongest])}."
     )
+
+
+def _change(effect: float) -> str:
+    return f"{'raises' if effect > 0 else 'lowers'} the prediction by {number(abs(effect))}"

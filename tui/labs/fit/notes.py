@@ -5,13 +5,14 @@ from engine.phrases import counted, listed
 from engine.selection import diagnostics
 from engine.selection.candidates import MAX_EXACT_ROWS, ValidatedModel
 from engine.selection.paths import KernelPath, LandmarkPath
+from engine.selection.prediction import has_enough_residuals
 from engine.selection.result import ModelSelection
 from engine.selection.uncertainty import false_difference_rate
-from tui.formatting import number, penalty
-from tui.labs.fit.data import FitData
+from tui.formatting import number
+from tui.labs.fit.data import FitData, NewPredictions
 from tui.labs.fit.params import FitParams
 from tui.labs.fit.shown import full_label
-from tui.labs.grid import edge_note
+from tui.labs.grid import edge_note, penalties
 
 MAX_OF_A_KIND = 3
 ENOUGH_SPLITS = 10
@@ -22,20 +23,102 @@ def notes(params: FitParams, data: FitData) -> list[str]:
     selection = data.selection
     if selection.draft:
         return [Caution(f"A first estimate, {selection.draft}."), *data.dataset.notes]
-    notes = [*data.dataset.notes, *_feature_notes(params, data), *_kernel_notes(params, selection)]
+    notes = [*data.dataset.notes, *_split_notes(data), *_rough_error_notes(data)[:MAX_OF_A_KIND]]
+    notes.extend(_guard_notes(params, selection)[:MAX_OF_A_KIND])
+    notes.extend(_feature_notes(params, data))
+    notes.extend(_kernel_notes(params, selection))
     notes.extend(_landmark_notes(params, selection))
     notes.extend(_comparison_notes(params, selection))
     notes.extend(_gamma_edge_notes(selection)[:MAX_OF_A_KIND])
     if params.penalised:
         notes.extend(_penalty_edge_notes(params, selection))
-    notes.extend(_test_peeking_notes(params, selection)[:MAX_OF_A_KIND])
     if params.split_column and "test_fraction" in params.given():
         marks = Message(Parameter("split_column"), " marks the training rows")
         notes.append(Message(marks, ", so ", Parameter("test_fraction"), " is not used."))
     if data.new is not None:
-        for note in data.new.notes:
-            kind = Caution if isinstance(note, Caution) else Message
-            notes.append(kind("In the new rows: ", note))
+        notes.extend(_new_row_notes(params, selection, data.new))
+    return notes
+
+
+def _split_notes(data: FitData) -> list[str]:
+    """Warn of groups that a split column parts, and of a forecast without skill."""
+    selection = data.selection
+    split = selection.split
+    notes: list[str] = []
+    if parted := diagnostics.groups_on_both_sides(split):
+        subject = data.dataset.dependence.subject
+        groups = counted(parted, "value") + f" of {subject}" if subject else counted(parted, "repeated row")
+        fact = Message(
+            Parameter("split_column"), f" puts {groups} on both sides, which flatters the test error."
+        )
+        notes.append(Caution(fact))
+    if selection.split_name == "time" and split.has_test:
+        for target, name in enumerate(selection.targets[:MAX_OF_A_KIND]):
+            if (r2 := selection.test_r2(target)) <= 0:
+                notes.append(
+                    Caution(
+                        f"The model shows no skill on {name} in the latest rows: its R² there is "
+                        f"{number(r2, 2)}. Series that merely drift together fit well only in the past."
+                    )
+                )
+    return notes
+
+
+def _rough_error_notes(data: FitData) -> list[str]:
+    """Name the few test rows that carry most of a chosen model's error."""
+    selection = data.selection
+    notes: list[str] = []
+    for target, name in enumerate(selection.targets):
+        model = selection.chosen_model(target)
+        if not selection.is_rough(model, model.path.best(target), target):
+            continue
+        indices, share = diagnostics.largest_misses(selection.test_misses(model, target))
+        rows = listed([str(row) for row in data.row_numbers[~selection.split.is_train][indices]])
+        subject = f"Row {rows} makes" if len(indices) == 1 else f"Rows {rows} make"
+        notes.append(
+            Caution(
+                f"{subject} {share:.0%} of the squared test error on {name}, so its test RMSE is rough "
+                "and has no ±. Other test rows could give a very different one."
+            )
+        )
+    return notes
+
+
+def _guard_notes(params: FitParams, selection: ModelSelection) -> list[str]:
+    """Say why the kernel of least validation error was not chosen."""
+    notes: list[str] = []
+    for target, name in enumerate(selection.targets):
+        choice = selection.choice(target)
+        if choice.doubt is None:
+            continue
+        flaw = "gains too little over linear to trust"
+        if choice.doubt == "erratic":
+            flaw = "may swing wildly just beyond the training rows"
+        leader, chosen = (full_label(params, model) for model in (choice.leader, choice.model))
+        fact = f"On {name}, {leader} has the least validation RMSE but {flaw}, so {chosen} is chosen. "
+        notes.append(Message(fact, Parameter("kernel", choice.leader.name), " overrides this."))
+    return notes
+
+
+def _new_row_notes(params: FitParams, selection: ModelSelection, new: NewPredictions) -> list[str]:
+    notes: list[str] = [
+        (Caution if isinstance(note, Caution) else Message)("In the new rows: ", note) for note in new.notes
+    ]
+    if selection.refits_to_predict:
+        fact = f"To predict, the chosen model was fitted again to all {len(selection.rows):,} rows. With "
+        notes.append(Message(fact, Parameter("split_column"), " it keeps to the training rows."))
+    if new.outside.any():
+        rows = [str(row) for row in new.row_numbers[new.outside]]
+        subject = f"New row {rows[0]} is" if len(rows) == 1 else f"New rows {listed(rows)} are"
+        notes.append(Caution(f"{subject} outside what the model has seen, where the interval may not hold."))
+    if not has_enough_residuals(new.residual_count, params.level):
+        notes.append(
+            Caution(
+                f"{counted(new.residual_count, 'residual')} cannot show the tails for this ",
+                Parameter("level"),
+                ", so the intervals assume Gaussian noise.",
+            )
+        )
     return notes
 
 
@@ -55,6 +138,9 @@ def _feature_notes(params: FitParams, data: FitData) -> list[str]:
                 "sets of coefficients fit equally well. These are the ones of least norm, after scaling."
             )
         )
+    if params.method == "ols" and (structure := split.structure.name) != "random":
+        within = "a group" if structure == "group" else "a stretch of time"
+        notes.append(f"The coefficients' standard errors allow for errors that go together within {within}.")
     if (widest := diagnostics.dominant_feature(split)) is not None:
         notes.append(
             Caution(
@@ -130,11 +216,10 @@ def _comparison_notes(params: FitParams, selection: ModelSelection) -> list[str]
         )
         notes.append(Caution(fact, Parameter("repeats", ENOUGH_SPLITS), "."))
     if params.repeats > 1:
-        last = params.seed + params.repeats - 1
-        notes.append(
-            f"The comparison is over the splits of seeds {params.seed} to {last}. "
-            "The other tables and charts are of the first."
-        )
+        splits = f"the splits of seeds {params.seed} to {params.seed + params.repeats - 1}"
+        if selection.split_name == "time":
+            splits = f"{params.repeats} splits that end earlier and earlier"
+        notes.append(f"The comparison is over {splits}. The other tables and charts are of the first.")
     return notes
 
 
@@ -147,6 +232,11 @@ def _penalty_edge_notes(params: FitParams, selection: ModelSelection) -> list[st
             for note in edge_note(lams, model.path.best(target), errors=model.path.cv[:, target]):
                 alike.setdefault(note, []).append((target, model))
     notes: list[str] = []
+    if len(lams) > len(penalties(params)):
+        fact = "The lasso's λ has the target's units, so the default grid was widened to reach its best. "
+        notes.append(
+            Message(fact, "Another ", Parameter("s_min"), " or ", Parameter("s_max"), " fixes the grid.")
+        )
     for cases in alike.values():
         names = [f"{full_label(params, model)} on {selection.targets[target]}" for target, model in cases]
         target, model = cases[0]
@@ -169,23 +259,4 @@ def _gamma_edge_notes(selection: ModelSelection) -> list[str]:
                 notes.append(Caution(advice, Parameter("gamma"), "."))
             else:
                 notes.append(f"{fact}, but the error has levelled off there.")
-    return notes
-
-
-def _test_peeking_notes(params: FitParams, selection: ModelSelection) -> list[str]:
-    """Where choosing on the test rows would give a clearly lower figure than the honest one."""
-    notes: list[str] = []
-    for target, name in enumerate(selection.targets):
-        model = selection.chosen_model(target)
-        path = model.path
-        peeked = diagnostics.best_by_peeking(path, selection.split, target)
-        if peeked is None:
-            continue
-        complexity = path.complexity[peeked]
-        where = f"λ = {penalty(complexity)}" if params.penalised else f"complexity {complexity:.0f}"
-        notes.append(
-            f"On {name}, {full_label(params, model)} has test RMSE {number(path.test[peeked, target])} at "
-            f"{where}, but choosing on the test rows flatters the result: report "
-            f"{number(path.test[path.best(target), target])}, chosen without them."
-        )
     return notes

@@ -9,7 +9,7 @@ import pydantic
 from engine.errors import InputError, Message, Parameter
 from engine.kernel.kernels import KERNELS, has_gamma
 from engine.linear.methods import METHODS
-from engine.selection.arguments import MAX_REPEATS, NAMED_MODELS
+from engine.selection.arguments import MAX_LEVEL, MAX_REPEATS, MIN_LEVEL, NAMED_MODELS
 from engine.selection.candidates import MAX_EXACT_ROWS, MAX_KERNELS, kernel_settings
 from tui.core.params import DATA, SEED, Group, ParamInfo, Params
 from tui.labs.grid import LAM, PENALTY_GRID, S_MAX, S_MIN, S_STEP, penalties
@@ -65,7 +65,17 @@ class FitParams(Params):
             options=("diabetes", "energy"),
             refers_to="file",
             positional=True,
-            dependents=("target", "features", "drop", "split_column", "predict", "show_target", "encoding"),
+            dependents=(
+                "target",
+                "features",
+                "drop",
+                "split_column",
+                "time",
+                "group",
+                "predict",
+                "show_target",
+                "encoding",
+            ),
         ),
     ] = "diabetes"
     method: Annotated[
@@ -130,7 +140,7 @@ class FitParams(Params):
     repeats: Annotated[
         int,
         ParamInfo(
-            "Compare the models on this many random splits, from the seed on.",
+            "Compare the models on this many splits, from the seed on.",
             low=1,
             high=MAX_REPEATS,
             step="round",
@@ -151,13 +161,14 @@ class FitParams(Params):
         ParamInfo("The columns to leave out.", label="leave out", group=COLUMNS, unset="none"),
     ] = ()
     missing: Annotated[
-        Literal["drop", "mean"],
+        Literal["auto", "drop", "mean"],
         ParamInfo(
-            "Drop a row that lacks a feature, or fill the gap with the training rows' mean.",
+            "Drop rows with a gap, or fill it with the mean; auto drops at most a tenth of the rows.",
             label="gaps",
             group=COLUMNS,
+            format_2_default="drop",
         ),
-    ] = "drop"
+    ] = "auto"
     standardize: Annotated[
         bool,
         ParamInfo("Z-score the features; they are centred either way.", label="standardise", group=COLUMNS),
@@ -182,6 +193,25 @@ class FitParams(Params):
             group=SPLIT,
         ),
     ] = 0.5
+    split: Annotated[
+        Literal["auto", "random"],
+        ParamInfo(
+            "Whether to look for repeated rows, groups and time, or take the rows as independent.",
+            label="split",
+            group=SPLIT,
+            format_2_default="random",
+        ),
+    ] = "auto"
+    time: Annotated[
+        str | None,
+        ParamInfo(
+            "Test on the latest rows by this column, and validate forwards.", label="time column", group=SPLIT
+        ),
+    ] = None
+    group: Annotated[
+        str | None,
+        ParamInfo("Keep rows with one value in this column on one side.", label="group column", group=SPLIT),
+    ] = None
     split_column: Annotated[
         str | None,
         ParamInfo(
@@ -211,6 +241,17 @@ class FitParams(Params):
             refers_to="file",
         ),
     ] = None
+    level: Annotated[
+        float,
+        ParamInfo(
+            "The share of rows that a prediction interval should hold.",
+            low=MIN_LEVEL,
+            high=MAX_LEVEL,
+            step=0.01,
+            label="interval level",
+            group=SPLIT,
+        ),
+    ] = 0.9
     seed: Annotated[int, replace(SEED, group=SPLIT)] = 0
     lam: Annotated[float | None, replace(LAM, when=lambda params: params.penalised, group=PENALTY_GRID)] = (
         None

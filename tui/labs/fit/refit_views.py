@@ -7,12 +7,13 @@ from typing import TypeVar
 import numpy as np
 
 from engine.monitor import Monitor
+from engine.phrases import counted
 from engine.selection.halves import HalvesDecomposition
 from engine.selection.learning import LEVEL, LearningCurve
 from tui.charts.model import Axis, Bars, Chart, Columns, Layer, Line
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
-from tui.formatting import number, with_error
+from tui.formatting import number
 from tui.labs.fit import shown
 from tui.labs.fit.data import FitResult
 from tui.labs.fit.error_views import error_axis
@@ -103,13 +104,14 @@ def _cached(
 
 def _title(result: FitResult, target: int) -> str:
     model = result.data.selection.chosen_model(target)
-    return f"{shown.target_name(result, target)}: {shown.label(result, model)}"
+    return f"{shown.target_title(result, target)}: {shown.label(result, model)}"
 
 
 def _learning_picture(
     result: FitResult, target: int, curve: LearningCurve, is_draft: bool = False
 ) -> Picture:
     rows = curve.train_rows
+    chosen = result.data.selection.chosen_model(target)
     layers: list[Layer] = [
         Line("train", rows, curve.train, colour=TRAIN),
         Line("test", rows, curve.test, colour=TEST, error=curve.test_se),
@@ -120,40 +122,51 @@ def _learning_picture(
     chart = Chart(_title(result, target), layers, x=Axis("training rows", log=True), y=y)
     readout = {
         "training rows": int(rows[-1]),
-        "test": with_error(curve.test[-1], curve.test_se[-1]),
+        "test": shown.test_error(result, chosen, chosen.path.best(target), target),
         "train": float(curve.train[-1]),
         "last doubling": shown.difference(curve.gain.scaled(-1)),
     }
-    orders = "one random order" if curve.orders == 1 else f"{curve.orders} random orders"
+    selection = result.data.selection
+    subsets = (
+        f"The curve is the mean over {counted(curve.orders, 'random order')} of the rows of the first split."
+    )
+    if selection.split.structure.name == "time":
+        subsets = "Each training set holds the latest rows before the test rows."
+    elif selection.split.structure.name == "group":
+        subsets += " They are added group by group."
     explanation = Explanation(
         "The chosen model is trained on more and more of the training rows, and its complexity is chosen "
         "again each time. The test rows stay the same, and each bar is one standard error. While the test "
         "error still falls, more rows should help. Once it is level, only better features or another model "
-        f"can. The curve is the mean over {orders} of the rows of the first split.",
+        f"can. {subsets}",
         f"gain = test RMSE at {rows[curve.half]:,} rows − at {rows[-1]:,} = "
         f"{shown.difference(curve.gain)}, paired on the same test rows\n"
         f"falling: gain > 2 standard errors;  level: |gain| + 2 standard errors ≤ {LEVEL:.0%} of the error",
         "Try the gaussian kernel alone, then the linear one. A flexible model goes on gaining for longer.",
     )
-    sentence = "A first estimate, from the sizes so far." if is_draft else _learning_sentence(curve)
-    return Picture([chart], sentence, readout, explanation)
+    sentence = (
+        "A first estimate, from the sizes so far."
+        if is_draft
+        else _learning_sentence(curve, shown.label(result, chosen))
+    )
+    return Picture([chart], sentence, readout, explanation, shown.next_target(result))
 
 
-def _learning_sentence(curve: LearningCurve) -> str:
+def _learning_sentence(curve: LearningCurve, model: str) -> str:
     half, whole = curve.train_rows[curve.half], curve.train_rows[-1]
     if curve.is_exact:
-        return f"More data cannot help: {half:,} training rows already predict the test rows exactly."
+        return f"More data cannot help {model}: {half:,} training rows already predict the test rows exactly."
     doubling = f"going from {half:,} to {whole:,} training rows"
     gain = curve.gain
     change = f"{'lowered' if gain.value >= 0 else 'raised'} the test RMSE by"
     change += f" {shown.difference(gain, signed=False)}"
     share = abs(gain.value) / curve.test[curve.half]
     if curve.is_level:
-        answer = "More data would help little"
+        answer = f"More data would help {model} little"
     elif curve.is_falling:
-        answer = "More data should help" + (" a little" if share < SMALL_GAIN else "")
+        answer = f"More data should help {model}" + (" a little" if share < SMALL_GAIN else "")
     else:
-        answer = "Whether more data would help is unclear"
+        answer = f"Whether more data would help {model} is unclear"
     finding = f"{answer}: {doubling} {change}"
     return first_that_fits(f"{finding}, or {number(100 * share, 2)}%.", f"{finding}.")
 
@@ -194,11 +207,18 @@ def _decomposition_picture(
     )
     caveat = "bias² and noise cannot be parted without the truth."
     setting = shown.setting(result, index)
+    model = shown.label(result, result.data.selection.chosen_model(target))
     if is_draft:
         sentence = f"A first estimate, from {terms.halvings} of the halvings."
     elif not np.isfinite(share):
-        sentence = f"At {setting} the test error is {number(terms.test[index])}. Its {caveat}"
+        sentence = f"For {model} at {setting}, the test error is {number(terms.test[index])}. Its {caveat}"
     else:
         amount = "all" if share >= 1 else f"{number(100 * share, 2)}%" if share >= 0.001 else "under 0.1%"
-        sentence = f"At {setting}, variance is {amount} of the test error. In the rest, {caveat}"
-    return Picture([chart], sentence, readout, explanation)
+        sentence = f"For {model} at {setting}, variance is {amount} of the test error. In the rest, {caveat}"
+    return Picture(
+        [chart],
+        first_that_fits(sentence, sentence.partition(". ")[0] + "."),
+        readout,
+        explanation,
+        shown.next_target(result),
+    )

@@ -4,12 +4,15 @@ import contextlib
 import sys
 from collections.abc import Hashable
 
+import numpy as np
+
 from engine.arrays import Floats, Ints
 from engine.errors import InputError, Message, Parameter
 from engine.kernel.kernels import KERNELS, Kernel
 from engine.selection.api import select_model
 from engine.selection.arguments import NAMED_MODELS
 from engine.selection.estimators import OwnEstimator
+from engine.selection.prediction import FittedModel, SeenRegion
 from engine.selection.result import ModelSelection
 from engine.tables import Dataset, Table, encode, prepare
 from tui.core.context import Context
@@ -30,12 +33,12 @@ def run(params: FitParams, context: Context) -> FitResult:
     new_rows = _new_rows(params.predict, params, dataset, context) if params.predict else None
 
     def as_result(selection: ModelSelection) -> FitResult:
-        new = None
-        if new_rows is not None:
-            X, row_numbers, new_notes = new_rows
-            new = NewPredictions(row_numbers=row_numbers, predicted=selection.predict(X), notes=new_notes)
         split_key = (params.test_fraction, params.standardize, params.seed)
         fit_key = (dataset_key, split_key, selection.candidates)
+        is_final = not (selection.draft or selection.pending)
+        new = (
+            _predicted(new_rows, selection, params.level, fit_key, context) if new_rows and is_final else None
+        )
         data = FitData(dataset=dataset, selection=selection, new=new, fit_key=fit_key)
         return Result(
             params,
@@ -46,6 +49,7 @@ def run(params: FitParams, context: Context) -> FitResult:
             credit=source.credit,
             main_tables=main_tables(params, data),
             labels=LABELS,
+            corrected=_is_corrected(data),
         )
 
     # What a user's code prints must not end up inside the JSON.
@@ -66,9 +70,12 @@ def run(params: FitParams, context: Context) -> FitResult:
             seed=params.seed,
             repeats=params.repeats,
             against=_against(params, context),
-            missing=params.missing,
+            missing="mean",  # the rows to drop are gone already
             landmarks=params.landmarks,
             train=dataset.train,
+            time=dataset.dependence.times,
+            group=dataset.dependence.groups,
+            split="random",  # the whole table has been searched, and not only the columns in use
             feature_names=dataset.features,
             target_names=dataset.targets,
             limits=context.limits,
@@ -79,9 +86,10 @@ def run(params: FitParams, context: Context) -> FitResult:
 
 def _dataset_key(params: FitParams, file_key: Hashable) -> Hashable:
     columns = (params.target, params.features, params.drop, params.split_column, params.missing)
+    structure = (params.split, params.time, params.group)
     # The seed is in the key only where it matters, so that a new split does not prepare the table again.
     sample = None if params.sample is None else (params.sample, params.seed)
-    return "fit dataset", file_key, columns, sample
+    return "fit dataset", file_key, columns, structure, sample
 
 
 def _dataset(params: FitParams, table: Table, context: Context) -> Dataset:
@@ -92,9 +100,12 @@ def _dataset(params: FitParams, table: Table, context: Context) -> Dataset:
         features=params.features,
         drop=params.drop,
         split_column=params.split_column,
+        group=params.group,
+        time=params.time,
+        split=params.split,
         sample=params.sample,
         seed=params.seed,
-        keep_gaps=params.missing == "mean",
+        missing=params.missing,
         limits=context.limits,
     )
 
@@ -105,9 +116,44 @@ def _new_rows(
     """The features of the rows in `file`, their numbers there, and the notes from reading it."""
     try:
         table = load_table(file, context, encoding=params.encoding).value
-        return encode(dataset, table, keep_gaps=params.missing == "mean")
+        return encode(dataset, table, missing=params.missing)
     except InputError as error:
         raise InputError(Message(Parameter("predict"), ": ", error.message), "predict") from None
+
+
+def _predicted(
+    new_rows: tuple[Floats, Ints, tuple[str, ...]],
+    selection: ModelSelection,
+    level: float,
+    fit_key: Hashable,
+    context: Context,
+) -> NewPredictions:
+    """Evaluate the final models at the new rows."""
+
+    def final_models() -> tuple[list[FittedModel], SeenRegion]:
+        models = selection.final_models(context.subtask("fitting to every row"))
+        return models, SeenRegion.of(models[0].split)
+
+    X, row_numbers, new_notes = new_rows
+    models, region = context.cached(("final models", fit_key), final_models)
+    return NewPredictions(
+        row_numbers=row_numbers,
+        predicted=selection.predictions(models, X),
+        margins=np.transpose([model.margins(level) for model in models]),
+        outside=region.excludes(X),
+        residual_count=len(models[0].residuals),
+        notes=new_notes,
+    )
+
+
+def _is_corrected(data: FitData) -> bool:
+    """Return whether the result rests on a choice of columns, kernel or tie that formats 1 and 2 lacked."""
+    selection = data.selection
+    targets = range(len(selection.targets))
+    if data.dataset.has_guessed_roles or any(selection.choice(target).doubt for target in targets):
+        return True
+    is_compared = bool(selection.later or selection.against)
+    return is_compared and any(each.is_erratic for target in targets for each in selection.standings(target))
 
 
 def _kernels(params: FitParams, context: Context) -> list[str | Kernel]:

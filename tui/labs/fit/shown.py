@@ -1,14 +1,12 @@
 """What the views share: which target and model are on screen, the cursor, and the words for them."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 from engine.linear.methods import METHODS
 from engine.phrases import counted
 from engine.selection.candidates import ValidatedModel
 from engine.selection.comparison import Standing
-from engine.selection.diagnostics import overfits
 from engine.selection.uncertainty import Estimate
 from tui.charts.model import Axis
 from tui.core.lab import CursorAxis
@@ -17,6 +15,7 @@ from tui.labs.fit.data import FitResult
 from tui.labs.fit.params import FitParams
 from tui.labs.grid import penalty_axis
 
+MAX_POINTS = 1500  # of one set, in a scatter
 TEST_ROWS = {"test_fraction": 0.5}  # what to try where a view needs them
 
 
@@ -36,16 +35,27 @@ def model(result: FitResult, target: int) -> ValidatedModel:
     return selection.models[(asked - 1) % len(selection.models)]
 
 
-def errors_model(result: FitResult, target: int) -> ValidatedModel:
-    """The model whose errors are drawn: the `model`, unless that is a chosen kernel that never overfits.
+def subject(result: FitResult, index: int) -> tuple[int, ValidatedModel, str]:
+    """Return the target and the model on screen, and a title that names them with the complexity."""
+    target = targets(result)[0]
+    on_screen = model(result, target)
+    return (
+        target,
+        on_screen,
+        f"{target_title(result, target)}: {label(result, on_screen)}, {setting(result, index)}",
+    )
 
-    Its errors would show no valley, so the best kernel that does overfit takes its place, if there is one.
-    """
-    selection = result.data.selection
-    usual = model(result, target)
-    if result.params.show_model is not None or len(targets(result)) > 1 or selection.draft:
-        return usual
-    return next((each for each in selection.ranked_models(target) if overfits(each.path, target)), usual)
+
+def target_title(result: FitResult, target: int) -> str:
+    """Return a target's name for the title of a chart, with its number if there are others."""
+    count = len(result.data.selection.targets)
+    return target_name(result, target) + (f" ({target + 1} of {count})" if count > 1 else "")
+
+
+def next_target(result: FitResult) -> dict[str, int]:
+    """Return the change of parameters that draws the next target, or none if there is only one."""
+    count = len(result.data.selection.targets)
+    return {"show_target": (targets(result)[0] + 1) % count + 1} if count > 1 else {}
 
 
 def target_name(result: FitResult, target: int) -> str:
@@ -82,6 +92,32 @@ def difference(estimate: Estimate, *, signed: bool = True) -> str:
     return with_error(round(value, decimals), error)
 
 
+def test_error(result: FitResult, model: ValidatedModel, index: int, target: int) -> str:
+    """Return a model's test RMSE at one complexity, with its standard error."""
+    selection = result.data.selection
+    error = Estimate(model.path.test[index, target], selection.standard_errors(model, target)[index])
+    return error_text(error, is_rough=selection.is_rough(model, index, target))
+
+
+def error_text(error: Estimate, *, is_rough: bool) -> str:
+    """Return an RMSE with its standard error, or marked as rough where a ± would claim too much."""
+    return f"{number(error.value)} (rough)" if is_rough else with_error(error.value, error.error)
+
+
+def level(result: FitResult) -> str:
+    """Return the level of the intervals as a percentage."""
+    return f"{100 * result.params.level:.4g}%"
+
+
+def validation_title(result: FitResult) -> str:
+    """Return the name of the validation, to start a sentence with."""
+    selection = result.data.selection
+    structure = selection.split.structure.name
+    if selection.leave_one_out:
+        return "Leaving out groups (LOO)" if structure == "group" else "Leave-one-out (LOO)"
+    return "Validating forwards (CV)" if structure == "time" else "Cross-validation (CV)"
+
+
 def cv_name(result: FitResult) -> str:
     """The short name of the validation error."""
     return "LOO" if result.data.selection.leave_one_out else "CV"
@@ -98,12 +134,6 @@ def complexity_cursor(result: FitResult) -> CursorAxis | None:
     return cursor_from_best(result, model(result, target), target)
 
 
-def errors_cursor(result: FitResult) -> CursorAxis | None:
-    """The `complexity_cursor`, starting at the best of the model whose errors are drawn."""
-    target = targets(result)[0]
-    return cursor_from_best(result, errors_model(result, target), target)
-
-
 def cursor_from_best(result: FitResult, model: ValidatedModel, target: int) -> CursorAxis | None:
     path = model.path
     if len(path.complexity) == 1:
@@ -113,12 +143,11 @@ def cursor_from_best(result: FitResult, model: ValidatedModel, target: int) -> C
     )
 
 
-def complexity_axis(result: FitResult, *, narrow: bool = False) -> Axis:
-    """The axis of a chart against complexity. A `narrow` chart shares the width with another."""
+def complexity_axis(result: FitResult) -> Axis:
+    """Return the axis of a chart against complexity."""
     if not result.params.penalised:
         return Axis(unit(result), integer=True)
-    axis = penalty_axis(result.data.selection.complexity)
-    return replace(axis, label="λ (complexity →)") if narrow else axis
+    return penalty_axis(result.data.selection.complexity)
 
 
 def setting(result: FitResult, index: int) -> str:

@@ -8,9 +8,8 @@ import numpy as np
 
 from engine.errors import Message, Parameter
 from engine.limits import require
-from engine.selection.paths import LinearPath, WeightedPath
+from engine.selection.paths import WeightedPath
 from engine.selection.result import ModelSelection, stacked
-from engine.selection.splits import fold_count
 from tui.charts.model import Columns
 from tui.labs.fit.data import FitData, NewPredictions
 from tui.labs.fit.params import FitParams
@@ -25,6 +24,7 @@ LABELS = {
     "cv_rmse": "validation RMSE",
     "test_rmse": "test RMSE",
     "test_se": "± s.e.",
+    "se": "s.e.",
     "bias2_and_noise": "bias² + noise",
     "gcv_rmse": "GCV RMSE",
     "sklearn_alpha": "sklearn alpha",
@@ -43,8 +43,9 @@ def summary(data: FitData) -> dict[str, Any]:
         "features": list(data.dataset.features),
         "targets": list(selection.targets),
         "rank": selection.rank,
-        "validation": "leave-one-out" if selection.leave_one_out else f"{fold_count(n)} folds",
+        "validation": selection.validation,
         "landmarks": selection.landmarks,
+        "split": selection.split_name,
     }
 
 
@@ -61,7 +62,7 @@ def tables(params: FitParams, data: FitData) -> dict[str, Callable[[], Columns]]
     if params.kernelised:
         by_name["weights"] = partial(_weights, data)
     else:
-        by_name["coefficients"] = partial(_coefficients, data)
+        by_name["coefficients"] = lambda: selection.coefficients
     by_name["comparison"] = lambda: selection.comparison
     return by_name
 
@@ -86,8 +87,13 @@ def _new_predictions(selection: ModelSelection, new: NewPredictions) -> Columns:
             **selection.key_columns(target, selection.chosen_model(target)),
             "row": new.row_numbers,
             "predicted": predicted,
+            "low": low,
+            "high": high,
+            "outside": new.outside,
         }
-        for target, predicted in enumerate(new.predicted.T)
+        for target, (predicted, low, high) in enumerate(
+            zip(new.predicted.T, new.low.T, new.high.T, strict=True)
+        )
     )
 
 
@@ -117,25 +123,6 @@ def _weights(data: FitData) -> Columns:
         assert isinstance(model.path, WeightedPath)
         rows, alpha = model.path.weights(selection.split, model.path.best(target), target)
         blocks.append({**selection.key_columns(target, model), "row": row_numbers[rows], "alpha": alpha})
-    return stacked(blocks)
-
-
-def _coefficients(data: FitData) -> Columns:
-    selection = data.selection
-    blocks = []
-    for target, model in selection.targets_and_models():
-        assert isinstance(model.path, LinearPath)
-        best = model.path.best(target)
-        intercept, slopes = model.path.in_own_units(selection.split, best, target)
-        blocks.append(
-            {
-                "target": selection.targets[target],
-                "model": model.name,
-                "feature": np.array(["(intercept)", *data.dataset.features], object),
-                "coefficient": np.append(intercept, slopes),
-                "standardized": np.append(np.nan, model.path.effects(selection.split, target)[:, best]),
-            }
-        )
     return stacked(blocks)
 
 

@@ -9,7 +9,7 @@ from tests.engine.tables.regression.support import FLATS, load, table, written
 
 
 def test_roles_coding_and_notes():
-    data = load(FLATS, split_column="TRAIN")
+    data = load(FLATS, split_column="TRAIN", missing="drop")
     assert data.features == ("Floor Area", "city=Oslo", "city=Rome")
     assert data.X.tolist() == [[50, 1, 0], [60, 0, 0], [80, 0, 0], [75, 0, 1], [40, 1, 0]]
     assert (data.targets, data.Y[:, 0].tolist()) == (("price",), [100, 90, 120, 110, 95])

@@ -19,7 +19,7 @@ def test_notes_name_the_cell_and_the_columns():
 def test_a_code_for_missing_values_is_pointed_out_however_often_it_occurs(code):
     a, y = np.random.default_rng(0).normal(size=(2, 40))
     a[::5] = code
-    dataset = load(written(a=a, price=[*range(961, 1000), 970], y=y))
+    dataset = load(written(a=a, price=[*range(961, 1000), 970], y=y), missing="drop")
     assert len(dataset.rows) == 40 and len(dataset.notes) == 2
     assert f"a is {code} in 8 rows" in dataset.notes[1]
 

@@ -14,7 +14,7 @@ from tests.engine.tables.regression.support import FLATS, load, table
     ],
 )
 def test_new_rows_are_coded_as_the_training_file_was(new):
-    X, rows, notes = encode(load(FLATS, drop=["train"]), table(new))
+    X, rows, notes = encode(load(FLATS, drop=["train"]), table(new), missing="drop")
     assert (X.tolist(), rows.tolist()) == ([[55, 0, 1], [65, 0, 0]], [1, 3])
     assert any("'Paris' in row 2" in note for note in notes)
 

@@ -1,0 +1,98 @@
+"""Choosing among validated kernels, with guards against those whose validation error cannot be trusted.
+
+Leave-one-out judges a model only where the training rows lie. A flexible kernel may win there by a little,
+and then miss a new row just beyond them by far more than it ever gained.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.selection.candidates import ValidatedModel
+from engine.selection.minimum import first_minimum
+from engine.selection.paths import RidgePath, WeightedPath
+from engine.selection.structure import RowStructure
+from engine.selection.uncertainty import mean_of_rows
+
+FAR_ROW_SHARE = 0.05  # the weight of the error at the probe rows, beside the validation error
+DECISIVE = 0.01  # a mean squared error below this share of the linear kernel's needs no further evidence
+POLYNOMIAL_MARGIN = 0.6  # the share of a steadier kernel's mean squared error that `poly` must stay below
+
+Doubt = Literal["small gain", "erratic"]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The model to use for a target, and why the one of least validation error was passed over, if it was."""
+
+    model: ValidatedModel
+    leader: ValidatedModel  # has the least validation error
+    doubt: Doubt | None  # about the leader; None if it is the model
+
+
+def choose(models: Sequence[ValidatedModel], target: int, structure: RowStructure) -> Choice:
+    """Return the model of least validation error among those that pass the guards.
+
+    `structure` is that of the training rows. A kernel must beat the linear one by a standard error, and
+    still beat it once its noise at the probe rows is counted. `poly` grows without bound, so it must also
+    beat each steadier kernel by a wide margin. Of equal errors, the first wins.
+    """
+
+    def least(among: Sequence[ValidatedModel]) -> ValidatedModel:
+        return among[first_minimum([model.path.least_cv(target) for model in among])]
+
+    leader = least(models)
+    linear = next((model for model in models if isinstance(model.path, RidgePath)), None)
+    if len(models) == 1 or leader is linear:
+        return Choice(leader, leader, None)
+    doubts: dict[ValidatedModel, Doubt | None] = dict.fromkeys(models)
+    if linear is not None:
+        clusters = structure.clusters
+        doubts |= {each: _doubt(each, linear, target, clusters) for each in models if each is not linear}
+    rivals = [model for model in models if not doubts[model] and model.name != "poly"]
+    for model in models:
+        if model.name == "poly" and not doubts[model] and _lacks_margin(model, rivals, target):
+            doubts[model] = "erratic"
+    return Choice(least([model for model in models if not doubts[model]]), leader, doubts[leader])
+
+
+def _doubt(model: ValidatedModel, linear: ValidatedModel, target: int, clusters: Ints | None) -> Doubt | None:
+    """Return the reason to keep the linear kernel in place of `model`, if there is one."""
+    unit = linear.path.least_cv(target)
+    if not np.isfinite(unit):
+        return None
+    ratio = (model.path.least_cv(target) / unit) ** 2 if unit > 0 else np.inf
+    if ratio < DECISIVE:
+        return None
+    if not ratio < 1:
+        return "small gain"
+    held_out = linear.path.held_out
+    gains = (_best_residuals(linear, target) / unit) ** 2 - (_best_residuals(model, target) / unit) ** 2
+    error = mean_of_rows(gains[None], None if clusters is None else clusters[held_out.rows]).error
+    # The kept residuals may be a sample, while the ratio is over all the rows.
+    if not 1 - ratio > error * np.sqrt(len(held_out.rows) / held_out.row_count):
+        return "small gain"
+    inflation, linear_inflation = (1 + FAR_ROW_SHARE * _noise_gain(each, target) for each in (model, linear))
+    return "erratic" if ratio * inflation >= linear_inflation else None
+
+
+def _lacks_margin(polynomial: ValidatedModel, rivals: Sequence[ValidatedModel], target: int) -> bool:
+    """Return whether the linear kernel, or another that is steadier than `polynomial`, comes close to it."""
+    error = polynomial.path.least_cv(target)
+    return any(
+        not error <= POLYNOMIAL_MARGIN**0.5 * rival.path.least_cv(target)
+        for rival in rivals
+        if isinstance(rival.path, RidgePath) or _noise_gain(rival, target) < _noise_gain(polynomial, target)
+    )
+
+
+def _best_residuals(model: ValidatedModel, target: int) -> Floats:
+    return model.path.held_out.residuals[:, model.path.best(target), target]
+
+
+def _noise_gain(model: ValidatedModel, target: int) -> float:
+    assert isinstance(model.path, WeightedPath)
+    return float(model.path.noise_gain[model.path.best(target)])

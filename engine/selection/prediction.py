@@ -1,0 +1,136 @@
+"""Predicting new rows with a chosen model: the value, an interval, and whether the row is unlike the data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Bools, Floats
+from engine.errors import InputError, Message, Parameter
+from engine.limits import Limits
+from engine.linalg.svd import thin_svd
+from engine.monitor import Monitor
+from engine.selection.candidates import Candidates
+from engine.selection.cost import DataSize, affordable_work
+from engine.selection.paths import ValidationPath
+from engine.selection.splits import Scaling, TrainTestSplit
+
+MARGIN = 0.1  # of a feature's range. Some ordinary new row always lies a little past the last one seen.
+OFF_SPAN = 0.1  # standard deviations, by which a row may break a linear relation that all the data obeys
+
+
+@dataclass(frozen=True, kw_only=True)
+class FittedModel:
+    """One model at one complexity, for one target, together with the rows that it was fitted to."""
+
+    split: TrainTestSplit
+    path: ValidationPath
+    index: int  # of the complexity
+    target: int
+
+    def predict(self, X: Floats) -> Floats:
+        """Return the prediction at each row of X (m, d), which is in the data's own units: (m,)."""
+        with np.errstate(all="ignore"):  # what overflows is reported as infinite
+            return self.path.predict(self.split, X, self.index, self.target)
+
+    @property
+    def residuals(self) -> Floats:
+        """The misses on training rows that were held out."""
+        return self.path.held_out.residuals[:, self.index, self.target]
+
+    def margins(self, level: float) -> tuple[float, float]:
+        """Return what to add to a prediction for the two ends of an interval that holds this share of rows.
+
+        They are quantiles of the held-out residuals, so they follow skewed noise (the jackknife interval).
+        Where there are too few residuals to reach that far into the tails, Student's t extends them.
+        """
+        residuals = self.residuals
+        if not np.isfinite(residuals).all():
+            return np.nan, np.nan
+        tail = (1 - level) / 2
+        # A new residual falls below the k-th smallest of n with probability k/(n + 1).
+        low, high = np.quantile(residuals, [tail, 1 - tail], method="weibull")
+        if not has_enough_residuals(len(residuals), level):
+            from scipy.special import stdtrit
+
+            reach = stdtrit(len(residuals), 1 - tail) * np.sqrt(np.mean(residuals**2))
+            low, high = min(low, -reach), max(high, reach)
+        return float(low), float(high)
+
+
+def has_enough_residuals(count: int, level: float) -> bool:
+    """Return whether the extremes of this many residuals enclose at least the share `level` of new ones."""
+    return (count - 1) / (count + 1) >= level - 1e-12
+
+
+def refitted(
+    candidates: Candidates, index: int, every_row: TrainTestSplit, seed: int, limits: Limits, monitor: Monitor
+) -> FittedModel:
+    """Fit the one model of `candidates`, at the complexity with this index, to a split with one target."""
+    candidates, index = candidates.for_refit(index, len(every_row.X))
+    try:
+        affordable_work(candidates, DataSize.of(every_row), limits)
+    except InputError as error:
+        cause = Message(Parameter("predict"), " fits the chosen model to every row, which makes ")
+        raise InputError(Message(cause, error.message), "predict", *error.fields) from None
+    with np.errstate(all="ignore"):
+        (model,) = candidates.validate(every_row, seed, monitor.uncached())
+    return FittedModel(split=every_row, path=model.path, index=index, target=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeenRegion:
+    """The region that a split's training rows fill. Beyond it, no error or interval has been tested."""
+
+    split: TrainTestSplit
+    scaling: Scaling  # z-scores the split's features
+    low: Floats  # each z-scored feature's least value, less the margin
+    high: Floats
+    directions: Floats  # (d, r): the principal axes
+    singular: Floats  # (r,)
+    max_leverage: float  # infinite if there are too few rows to know the shape of their cloud
+
+    @classmethod
+    def of(cls, split: TrainTestSplit) -> "SeenRegion":
+        """Measure the training rows of `split`."""
+        scaling = Scaling.learn(split.X, standardize=True)
+        Z = scaling(split.X)
+        margin = MARGIN * np.ptp(Z, axis=0) + 1e-9
+        svd = thin_svd(Z)
+        n, rank = svd.basis.shape
+        leverages = np.vecdot(svd.basis, svd.basis)
+        # A training row pulls the cloud towards itself, so each is measured as if it had been left out.
+        remainders = 1 - 1 / n - leverages
+        left_out = leverages[remainders > 1e-6] / remainders[remainders > 1e-6]
+        return cls(
+            split=split,
+            scaling=scaling,
+            low=Z.min(axis=0) - margin,
+            high=Z.max(axis=0) + margin,
+            directions=svd.directions,
+            singular=svd.singular,
+            max_leverage=max(leverages.max(), left_out.max(initial=0)) if n > 2 * rank else np.inf,
+        )
+
+    def excludes(self, X: Floats) -> Bools:
+        """Return whether each row of X (m, d), in the data's own units, lies outside the region.
+
+        A gap is outside too, in a feature that no training row lacked.
+        """
+        split = self.split
+        is_gap = np.isnan(X)
+        if split.gaps is not None:
+            is_gap &= ~split.gaps[split.is_train].any(axis=0)
+        with np.errstate(all="ignore"):
+            return np.asarray(is_gap.any(axis=1) | self.excludes_scaled(split.scaling(X)))
+
+    def excludes_scaled(self, X: Floats) -> Bools:
+        """Return whether each scaled row is past a feature's range, or combines values as no row has done."""
+        with np.errstate(all="ignore"):
+            Z = self.scaling(X)
+            is_outside = ((self.low > Z) | (self.high < Z)).any(axis=1)
+            if self.max_leverage == np.inf:
+                return np.asarray(is_outside)
+            scores = Z @ self.directions
+            is_outside |= abs(Z - scores @ self.directions.T).max(axis=1) > OFF_SPAN
+            scores /= self.singular
+            return np.asarray(is_outside | (np.vecdot(scores, scores) > (1 + MARGIN) * self.max_leverage))

@@ -1,0 +1,225 @@
+"""How rows may be dealt into training sets, test sets and folds: freely, in whole groups, or by time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Bools, Ints
+
+FOLDS = 5
+MAX_LEFT_OUT_ROWS = 25  # leaving out each group costs the square of its size, so larger ones take folds
+TIME_BLOCKS = 8  # stretches of time that are long enough to count as independent of each other
+BLOCK_NUMBERS = 250_000
+
+
+class Fold(NamedTuple):
+    """The indices of the rows to fit to, and of the rows to predict."""
+
+    train: Ints
+    held_out: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class RowStructure:
+    """Independent rows. The subclasses are for rows that depend on each other."""
+
+    count: int
+    name: ClassVar[str] = "random"  # of the split
+
+    def take(self, rows: Ints) -> "RowStructure":
+        """Return the structure of the rows with these indices."""
+        return RowStructure(len(rows))
+
+    @property
+    def clusters(self) -> Ints | None:
+        """Labels from 0 such that rows with different labels are independent; None if all rows are."""
+        return None
+
+    @property
+    def largest_unit(self) -> int:
+        """The most rows that may not be parted. Any larger set of rows can be cross-validated."""
+        return 1
+
+    @property
+    def has_shortcut(self) -> bool:
+        """Whether a linear smoother is validated by leaving out each row or group, without refitting."""
+        return True
+
+    def training_mask(self, test_fraction: float, seed: int) -> Bools:
+        """Mark the first count − round(count·test_fraction) rows of a seeded permutation for training."""
+        mask = np.zeros(self.count, bool)
+        mask[np.random.default_rng(seed).permutation(self.count)[: self._training_rows(test_fraction)]] = True
+        return mask
+
+    def rows_of_repeat(self, repeat: int, repeats: int) -> Ints:
+        """Return the rows that split number `repeat`, from 0, divides into training and test rows."""
+        return np.arange(self.count)
+
+    def folds(self, seed: int) -> list[Fold]:
+        """Cut a seeded permutation into five parts, or single rows if there are fewer, and hold out each."""
+        parts = np.array_split(np.random.default_rng(seed).permutation(self.count), min(FOLDS, self.count))
+        return [self._holding_out(rows) for rows in parts]
+
+    def single_folds(self) -> Iterator[Fold]:
+        """Yield a fold that holds out each row, or each group."""
+        return (self._holding_out(np.array([row])) for row in range(self.count))
+
+    def batches(self, numbers_per_row: int) -> Iterator[Ints]:
+        """Yield all the rows, in arrays (groups, size) that each hold a block of equally large groups."""
+        for rows in row_blocks(self.count, numbers_per_row):
+            yield np.arange(*rows.indices(self.count))[:, None]
+
+    def learning_order(self, rng: np.random.Generator) -> Ints:
+        """Return the order in which a learning curve adds the rows."""
+        return rng.permutation(self.count)
+
+    def halves(self, rng: np.random.Generator) -> list[Ints]:
+        """Deal the rows into two independent halves."""
+        if self.clusters is None:
+            half = self.count // 2
+            return [np.sort(rows) for rows in rng.permutation(self.count)[: 2 * half].reshape(2, half)]
+        part = _cut(_shuffled(self.clusters, rng), [self.count / 2])
+        return [np.flatnonzero(part == 0), np.flatnonzero(part == 1)]
+
+    def _training_rows(self, test_fraction: float) -> int:
+        return self.count - round(self.count * test_fraction)
+
+    def _holding_out(self, rows: Ints) -> Fold:
+        return Fold(np.delete(np.arange(self.count), rows), rows)
+
+
+@dataclass(frozen=True, eq=False)
+class _LabelledRows(RowStructure):
+    """Rows with labels 0, 1, 2… Rows with one label are never parted."""
+
+    labels: Ints
+
+    @classmethod
+    def of(cls, values: ArrayLike) -> Self:
+        """Label each row by the rank of its value among the distinct `values`."""
+        _, labels = np.unique(values, return_inverse=True)
+        return cls(len(labels), labels)
+
+    def take(self, rows: Ints) -> Self:
+        return self.of(self.labels[rows])
+
+    @cached_property
+    def largest_unit(self) -> int:
+        return int(np.bincount(self.labels).max(initial=0))
+
+    def _lowest(self, ranks: Ints, test_fraction: float) -> Bools:
+        """Mark the rows of lowest rank for training. Validation needs two ranks among them."""
+        wanted = self._training_rows(test_fraction)
+        if wanted < 2 or wanted == self.count:
+            return np.full(self.count, wanted == self.count)
+        return np.equal(_cut(ranks, [max(wanted, int(np.count_nonzero(ranks < 2)))]), 0)
+
+    def _equal_parts(self, ranks: Ints, parts: int) -> Ints:
+        return _cut(ranks, self.count * np.arange(1, parts) / parts)
+
+
+class GroupedRows(_LabelledRows):
+    """Rows in groups, such as the visits of one patient, or copies of one row."""
+
+    name = "group"
+
+    @property
+    def clusters(self) -> Ints:
+        """Each row's group."""
+        return self.labels
+
+    @property
+    def has_shortcut(self) -> bool:
+        """Whether every group is small."""
+        return self.largest_unit <= MAX_LEFT_OUT_ROWS
+
+    def training_mask(self, test_fraction: float, seed: int) -> Bools:
+        """Mark whole groups for training, in a seeded order, until they come nearest to their share."""
+        return self._lowest(_shuffled(self.labels, np.random.default_rng(seed)), test_fraction)
+
+    def folds(self, seed: int) -> list[Fold]:
+        """Deal whole groups into up to five parts of nearly equal size, and hold out each."""
+        part = self._equal_parts(_shuffled(self.labels, np.random.default_rng(seed)), FOLDS)
+        return [self._holding_out(np.flatnonzero(part == number)) for number in range(part.max() + 1)]
+
+    def single_folds(self) -> Iterator[Fold]:
+        """Yield a fold that holds out each group."""
+        groups = range(self.labels.max() + 1)
+        return (self._holding_out(np.flatnonzero(self.labels == group)) for group in groups)
+
+    def batches(self, numbers_per_row: int) -> Iterator[Ints]:
+        """Yield all the rows, in arrays (groups, size) that each hold a block of equally large groups."""
+        by_group = np.argsort(self.labels, kind="stable")
+        sizes = np.bincount(self.labels)[self.labels[by_group]]
+        for size in np.unique(sizes).tolist():
+            groups = by_group[sizes == size].reshape(-1, size)
+            step = max(1, 64 // size**2, BLOCK_NUMBERS // (size**2 * numbers_per_row))
+            yield from np.split(groups, range(step, len(groups), step))
+
+    def learning_order(self, rng: np.random.Generator) -> Ints:
+        """Return the rows group by group, with the groups in random order."""
+        return np.argsort(_shuffled(self.labels, rng), kind="stable")
+
+
+class TimeOrderedRows(_LabelledRows):
+    """Rows whose labels rise with time. A model may learn only from rows before those that it predicts."""
+
+    name = "time"
+
+    @property
+    def clusters(self) -> Ints:
+        """Each row's stretch of time, among up to TIME_BLOCKS equal ones."""
+        return self._equal_parts(self.labels, TIME_BLOCKS)
+
+    @property
+    def has_shortcut(self) -> bool:
+        """Never: a row that is left out would be predicted from its future."""
+        return False
+
+    def training_mask(self, test_fraction: float, seed: int) -> Bools:
+        """Mark the earliest rows for training."""
+        return self._lowest(self.labels, test_fraction)
+
+    def rows_of_repeat(self, repeat: int, repeats: int) -> Ints:
+        """Return the rows up to an end that moves back with each repeat, nearly to the middle."""
+        return np.flatnonzero(self._lowest(self.labels, test_fraction=repeat / (2 * repeats)))
+
+    def folds(self, seed: int) -> list[Fold]:
+        """Cut the rows into up to six stretches, and predict each but the first from all before it."""
+        part = self._equal_parts(self.labels, FOLDS + 1)
+        later_parts = range(1, part.max() + 1)
+        return [Fold(np.flatnonzero(part < number), np.flatnonzero(part == number)) for number in later_parts]
+
+    def learning_order(self, rng: np.random.Generator) -> Ints:
+        """Return the rows from the latest back, so that each training set ends where the test rows begin."""
+        return np.argsort(-self.labels, kind="stable")
+
+
+def row_blocks(rows: int, numbers_per_row: int) -> list[slice]:
+    """Cut the rows into blocks of about 250,000 numbers, which keeps memory flat however many there are."""
+    step = max(64, BLOCK_NUMBERS // numbers_per_row)
+    return [slice(start, start + step) for start in range(0, rows, step)]
+
+
+def _shuffled(labels: Ints, rng: np.random.Generator) -> Ints:
+    """Give the labels 0, 1, 2… new numbers in a random order."""
+    return rng.permutation(int(labels.max()) + 1)[labels]
+
+
+def _cut(ranks: Ints, row_counts: ArrayLike) -> Ints:
+    """Sort the rows by rank, cut them as near to each row count as ties allow, and return each row's part.
+
+    No part is empty, so ties may leave fewer parts than were asked for.
+
+    >>> _cut(np.array([0, 0, 0, 2, 1, 3]), [2, 5]).tolist()
+    [0, 0, 0, 1, 1, 2]
+    """
+    ends = np.cumsum(np.bincount(ranks))[:-1]
+    if not len(ends):
+        return np.zeros(len(ranks), np.intp)
+    last_ranks = [abs(ends - count).argmin() for count in np.atleast_1d(row_counts)]
+    return np.searchsorted(np.unique(last_ranks), ranks)

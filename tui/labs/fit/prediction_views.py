@@ -1,0 +1,165 @@
+"""The views of predictions with their intervals: at the data's own rows, and at new ones."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Bools
+from engine.phrases import counted
+from engine.selection.diagnostics import accuracy
+from engine.selection.prediction import SeenRegion
+from tui.charts.model import Axis, Chart, Colour, Layer, Line, Numbers, Points, TextPanel
+from tui.charts.thinning import thinned
+from tui.core.context import Context
+from tui.core.lab import Explanation, Picture
+from tui.formatting import number
+from tui.labs.fit import shown
+from tui.labs.fit.data import FitResult, NewPredictions
+from tui.labs.fit.findings import chosen_model_sentence, first_that_fits
+from tui.labs.fit.formulas import model_formula
+from tui.labs.risk import TEST, TRAIN
+
+MAX_NEW_ROWS = 1500
+MAX_NEW_ROWS_DRAWN = 6
+OUTSIDE = (
+    "A row is outside if a feature is past the range that the model has seen, if it combines values as no "
+    "row has done, or if it lacks a value that every row had. No error or interval has been tested there."
+)
+
+
+def predicted_view(result: FitResult, index: int, context: Context) -> Picture:
+    """Draw each row's prediction against its actual target, with the interval around the diagonal."""
+    target, model, title = shown.subject(result, index)
+    selection = result.data.selection
+    split = selection.split
+    actual = selection.actual[:, target]
+    predicted = model.path.fitted_values(split, index, target)
+    below, above = selection.tested_model(model, index, target).margins(result.params.level)
+    is_outside = _outside_training_rows(result, context)
+    judged = "test" if split.has_test else "train"
+    judged_rows = np.flatnonzero(~split.is_train if split.has_test else split.is_train)
+    score = accuracy(actual[judged_rows], predicted[judged_rows])
+    worst = judged_rows[score.worst]
+
+    level = shown.level(result)
+    ends = np.array([actual.min(), actual.max()])
+    layers: list[Layer] = [
+        Line("", ends, ends, colour="grey"),
+        Line(f"{level} interval", ends, ends - below, colour="plain", style="dashed"),
+        Line("", ends, ends - above, colour="plain", style="dashed"),
+    ]
+
+    def add_points(label: str, mask: Bools, colour: Colour) -> None:
+        rows = np.flatnonzero(mask)
+        drawn = np.union1d(rows[thinned(len(rows), shown.MAX_POINTS)], rows[rows == worst])
+        if len(drawn):
+            points = Points(label, actual[drawn], predicted[drawn], colour=colour)
+            layers.append(replace(points, glyph="cross") if label == "outside" else points)
+
+    add_points("train", split.is_train, colour=TRAIN)
+    add_points("test", ~split.is_train & ~is_outside, colour=TEST)
+    add_points("outside", is_outside, colour="red")
+    chart = Chart(title, layers, x=Axis("actual"), y=Axis("predicted"))
+
+    readout = {**shown.cursor_readout(result, index), f"{judged} RMSE": score.rmse, f"{judged} R²": score.r2}
+    worst_miss = (
+        f"The worst miss is row {result.data.row_numbers[worst]}: "
+        f"predicted {number(predicted[worst])}, actual {number(actual[worst])}."
+    )
+    if split.has_test:
+        misses = (actual - predicted)[judged_rows]
+        covered = np.mean((below <= misses) & (misses <= above))
+        lead = f"On the test rows the RMSE is {number(score.rmse)}."
+        sentence = first_that_fits(
+            f"{lead} The {level} interval holds {covered:.0%} of them. {worst_miss}", f"{lead} {worst_miss}"
+        )
+        readout["outside"] = int(is_outside.sum())
+    else:
+        sentence = f"On the training rows, which flatter it, the RMSE is {number(score.rmse)}. {worst_miss}"
+    explanation = Explanation(
+        "A point per row: its actual target across, and the model's prediction up. Perfect predictions lie "
+        "on the diagonal. A flat cloud is underfitting. Training points on the line, with test points far "
+        f"from it, are overfitting. About {level} of the test rows should lie between the dashed lines, "
+        f"which come from the training rows alone. {OUTSIDE} Of very many rows, a selection is drawn.",
+        f"{model_formula(result, model, index, target)}\n"
+        f"R² = 1 − MSE/variance = 1 − {number(score.mse)}/{number(score.variance)} = {number(score.r2, 4)}\n"
+        f"{_interval_formula(result, below, above)}",
+        "Move the cursor with , and . from the simplest model to the most complex, and watch the cloud turn.",
+    )
+    return Picture([chart], sentence, readout, explanation)
+
+
+def new_rows_view(result: FitResult, index: int, context: Context) -> Picture:
+    """Draw the first new rows' predictions and intervals, over a table of them."""
+    new = result.data.new
+    if new is None:
+        return Picture([], "The models are still being fitted.")
+    selection = result.data.selection
+    targets = shown.targets(result)
+    listed = slice(MAX_NEW_ROWS)
+    table: dict[str, Numbers] = {"row": new.row_numbers[listed]}
+    for target in targets:
+        name = shown.target_name(result, target)
+        prefix = f"{name} " if len(targets) > 1 else ""
+        table[name if len(targets) > 1 else f"predicted {name}"] = new.predicted[listed, target]
+        table[f"{prefix}low"] = new.low[listed, target]
+        table[f"{prefix}high"] = new.high[listed, target]
+    table["outside"] = new.outside[listed]
+    panel = TextPanel("", table=table, lines=[chosen_model_sentence(result, target) for target in targets])
+
+    level = shown.level(result)
+    count, outside = len(new.row_numbers), int(new.outside.sum())
+    rows = f"all {len(selection.rows):,} rows" if selection.refits_to_predict else "the training rows"
+    sentence = f"Predicted {counted(count, 'new row')} from {rows}, with {level} intervals."
+    if outside:
+        verb = "is" if outside == 1 else "are"
+        sentence += f" {outside:,} {verb} outside what the model has seen, where the interval may not hold."
+    first = targets[0]
+    explanation = Explanation(
+        f"The chosen model's value at each new row, in the target's units, once it is fitted to {rows}. Over "
+        f"rows like the data's, the actual value lies in the interval about {level} of the time. Every "
+        f"interval is equally wide, so it is too narrow where the noise is largest. {OUTSIDE}",
+        _interval_formula(result, *new.margins[:, first]),
+        "Raise the level to 0.99, and see what the last few rows cost in width.",
+    )
+    readout = {"new rows": count, "outside": outside}
+    return Picture([_new_rows_chart(result, new, first), panel], sentence, readout, explanation)
+
+
+def _new_rows_chart(result: FitResult, new: NewPredictions, target: int) -> Chart:
+    drawn = slice(MAX_NEW_ROWS_DRAWN)
+    predicted, is_outside = new.predicted[drawn, target], new.outside[drawn]
+    places = np.arange(len(predicted))
+    # An interval need not be centred on its prediction, so each is a stretch of one broken line.
+    ends = np.column_stack([new.low[drawn, target], new.high[drawn, target], np.full(len(places), np.nan)])
+    layers: list[Layer] = [
+        Line(f"{shown.level(result)} interval", ends.ravel(), np.repeat(places, 3), colour="plain"),
+        Points("predicted", predicted[~is_outside], places[~is_outside], colour=TEST, glyph="mark"),
+    ]
+    if is_outside.any():
+        layers.append(
+            Points("outside", predicted[is_outside], places[is_outside], colour="red", glyph="cross")
+        )
+    title = "New rows" if len(places) == len(new.row_numbers) else "The first new rows"
+    y = Axis(names=[f"row {row}" for row in new.row_numbers[drawn]], reverse=True)
+    return Chart(title, layers, x=Axis(shown.target_name(result, target)), y=y)
+
+
+def _outside_training_rows(result: FitResult, context: Context) -> Bools:
+    """Return whether each row of the data is a test row that lies outside the training rows."""
+    split = result.data.selection.split
+
+    def compute() -> Bools:
+        is_outside = np.zeros(len(split.is_train), bool)
+        is_outside[~split.is_train] = SeenRegion.of(split).excludes_scaled(split.X_test)
+        return is_outside
+
+    return context.cached(("outside rows", result.data.fit_key, len(split.is_train)), compute)
+
+
+def _interval_formula(result: FitResult, below: float, above: float) -> str:
+    tail = 50 * (1 - result.params.level)
+    return (
+        f"interval = prediction + [{number(below)}, {number(above)}]: the {tail:.3g}% and {100 - tail:.4g}% "
+        "points of the held-out residuals"
+    )
