@@ -83,7 +83,7 @@ def test_a_laptop_logs_in_draws_braille_resizes_reloads_and_logs_out(visit, serv
     wide = student.terminal("terminal.size")
     page.set_viewport_size({"width": 900, "height": 600})
     until(lambda: student.terminal("terminal.size")["width"] < wide["width"])
-    student.shows(r"q quit *$")
+    student.shows(r"\^p more *$")
     screen = page.locator(".xterm-screen").bounding_box()
     assert screen["x"] + screen["width"] <= 900 and screen["y"] + screen["height"] <= 600
 

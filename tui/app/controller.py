@@ -1,7 +1,7 @@
 """Keeps the worker, the class and the screen in step with the workspace. No Textual."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -9,15 +9,18 @@ from engine.errors import InputError
 from tui.app.class_page import ClassPage
 from tui.app.keys import Hint
 from tui.core.policy import Policy
+from tui.core.read_files import files_named
 from tui.core.report_options import PLAIN_REPORT
 from tui.core.state import State
 from tui.core.wording import with_labels
 from tui.worker.client import WorkerClient
 from tui.worker.messages import Job, Report
 from tui.workspace.request import Request
+from tui.workspace.scene import Scene
 from tui.workspace.workspace import Failure, Place, Workspace
 
 SLOW_SECONDS = 0.3  # before work is shown as such
+FILE_SECONDS = 1.0  # between checks that the files on screen are unchanged
 STOPPED = Failure(
     "Stopped, so this is not the finished chart for these parameters. Change one, or undo with u."
 )
@@ -32,7 +35,14 @@ class Status:
     fraction: float | None = None  # of the work that is done
 
 
-ClassAction = Literal["poll", "samples", "private_page"]
+@dataclass(frozen=True)
+class OpenDialog:
+    """A dialog that covers the screen."""
+
+    prompt: str | None = None  # its label, if it takes text
+
+
+ClassAction = Literal["follow", "poll", "samples", "private_page"]
 
 
 class ClassLink:
@@ -50,8 +60,13 @@ class ClassLink:
 
     @property
     def status(self) -> Status | None:
-        """How a poll of the class stands."""
+        """The status line's news of the class."""
         return None
+
+    @property
+    def alert(self) -> str:
+        """A warning to show in front of everything, even a dialog."""
+        return ""
 
     @property
     def hints(self) -> tuple[Hint, ...]:
@@ -61,14 +76,20 @@ class ClassLink:
     def opened(self, controller: "Controller") -> None:
         """Called once, when the app is up."""
 
-    def changed(self, controller: "Controller") -> None:
-        """Called whenever the state may have changed."""
+    def perform(self, action: Callable[[], object]) -> None:
+        """Carry out an action of the user's."""
+        action()
 
-    def screen_is_free(self) -> None:
-        """Called before each update of the screen, unless the user is in a dialog."""
+    def update_workspace(self) -> None:
+        """Make the class's changes to the workspace. Called before the worker is asked for its state."""
+
+    def before_drawing(self, dialog: OpenDialog | None) -> None:
+        """Called before each update of the screen, with the dialog that is open."""
 
     def act(self, action: ClassAction) -> None:
         """Do what one of the class's keys asks."""
+        if action == "follow":
+            raise InputError("This key is for a student in a class, to follow `eigenlab present`.")
         raise InputError("This key is for the teacher of a class, in `eigenlab present`.")
 
     def closed(self) -> None:
@@ -86,17 +107,17 @@ class Controller:
         self.policy: Policy = request.policy
         self.workspace = workspace
         self.link = link
-        self.teacher: State | None = None  # what is being presented
-        self.following = False
         self.message = _opening_message(request)
-        self._banner = ""
         self._worker = worker
         self._on_change: Callable[[], None] = lambda: None
         self._after_saving: Callable[[], None] | None = None
         self._asked: Job | None = None
         self._is_answered = False
+        self._last_scene: Scene | None = None
         self._reread = False
         self._slow_timer: asyncio.TimerHandle | None = None
+        self._file_timer: asyncio.TimerHandle | None = None
+        self._drawn_files: dict[str, Hashable] = {}  # by lab: the `file_versions` of its last scene
         self._is_slow = False
         self._progress: tuple[float, str] | None = None
 
@@ -105,7 +126,7 @@ class Controller:
         self._on_change = on_change
         self._worker.attach(self._on_report)
         self.link.opened(self)
-        self._update()
+        self.update()
 
     def hand_over(self, request: Request, worker: WorkerClient, link: ClassLink) -> None:
         """Serve another user, who starts afresh. The chart stays if they ask for the same. Then `start`."""
@@ -120,6 +141,8 @@ class Controller:
 
     def close(self) -> None:
         """Kill the worker, and any work for the class."""
+        if self._file_timer is not None:
+            self._file_timer.cancel()
         self.link.closed()
         self._worker.close()
 
@@ -135,14 +158,20 @@ class Controller:
 
     @property
     def is_stale(self) -> bool:
-        """Whether the last scene is of other parameters or another view, and no new one is about to come."""
+        """Whether to grey the last scene, because it is of other parameters, another view or a replaced file.
+
+        A result that is about to come is waited for, so that the chart does not flash at every key.
+        """
         workspace, scene = self.workspace, self.workspace.current.scene
         if scene is None or workspace.current.failure:
             return scene is not None
-        return self._is_slow and (scene.state.params, scene.view) != (
-            workspace.state.params,
-            workspace.view.name,
-        )
+        if workspace.current.draft:  # the panel shows values that conflict, and so were never computed
+            return True
+        if self.expects_result:
+            return False
+        state = workspace.state
+        drawn = scene.state.params, scene.state.pinned, scene.view, self._drawn_files.get(state.lab)
+        return drawn != (state.params, state.pinned, workspace.view.name, self._file_versions(scene.state))
 
     @property
     def status(self) -> Status | None:
@@ -153,31 +182,19 @@ class Controller:
             return self._progress_status()
         if self.message is not None:
             return self.message
-        if self._banner:
-            return Status(self._banner, "warning")
-        if (poll_status := self.link.status) is not None:
-            return poll_status
-        if self.following:
-            return Status("Following the teacher. Change anything to explore from here.", "success")
-        if self.teacher is not None:
-            return Status("The teacher is presenting: press f to follow.", "warning")
-        return None
+        return self.link.status
 
     def worded(self, text: str) -> str:
         """`text` with the parameters that it mentions as the panel labels them."""
         return with_labels(text, self.workspace.lab.params)
 
     def perform(self, action: Callable[[], object]) -> None:
-        """Do something for the user. A change of their own ends following the teacher."""
-        before = self.workspace.state
-        was_following = self.following
+        """Do something for the user, and then bring the worker and the screen up to date."""
         self.message = None
         try:
-            action()
+            self.link.perform(action)
         finally:
-            if was_following and self.workspace.state != before:
-                self.following = False
-            self._update()
+            self.update()
 
     def reseed(self) -> None:
         """Draw new random data, and say which."""
@@ -230,56 +247,46 @@ class Controller:
         self._clear_progress()
         return True
 
-    def toggle_following(self) -> None:
-        """Follow the teacher, or stop."""
-        if self.teacher is None:
-            self.message = Status("No teacher is presenting.")
-        elif self.following:
-            self.following = False
-        else:
-            self.workspace.leave_lesson()
-            self.workspace.adopt(self.teacher)
-            self.following = True
-
-    def set_teacher(self, state: State | None) -> None:
-        """Take the teacher's new state, or with None, note that nobody is presenting."""
-        if self.teacher is None and state is not None:
-            self.message = None  # it would hide the news
-        self.teacher = state
-        if state is None:
-            self.following = False
-        elif self.following:
-            self.workspace.adopt(state)
-        self._update()
-
-    def set_banner(self, text: str) -> None:
-        """Show a standing line from the class server, or with no text, none."""
-        if text != self._banner:
-            self._banner = text
-            self._on_change()
-
     def redraw(self) -> None:
         """Have the screen updated, since the link has something new for it."""
         self._on_change()
 
-    def _update(self) -> None:
-        """Ask for the current state unless that was done already, and tell the class and the screen."""
+    def _file_versions(self, state: State) -> frozenset[Hashable]:
+        names = (name for params in (state.params, state.pinned) if params for name in files_named(params))
+        return frozenset(map(self.policy.version, names))
+
+    def _watch_files(self) -> None:
+        """Compute again if a file on screen has been replaced, and otherwise look again soon."""
+        self._file_timer = None
+        if self._asked is not None and self._asked.file_versions != self._file_versions(self.workspace.state):
+            self.update()
+        elif self._asked is not None and self._asked.file_versions:
+            self._file_timer = asyncio.get_running_loop().call_later(FILE_SECONDS, self._watch_files)
+
+    def update(self) -> None:
+        """Take in the class's changes, ask the worker for the state unless it has that, and redraw."""
+        self.link.update_workspace()
         current = self.workspace.current
-        if self._asked is None or self._asked.state != current.state:
+        versions = self._file_versions(current.state)
+        asked = self._asked and (self._asked.state, self._asked.file_versions)
+        # The end of a live question brings back an earlier scene, perhaps under the state last asked for.
+        has_lost_scene = self._is_answered and not current.failure and current.scene is not self._last_scene
+        if asked != (current.state, versions) or has_lost_scene:
             self._asked = self._worker.submit(
-                current.state, cursor_axis=current.cursor_axis, reread=self._reread
+                current.state, cursor_axis=current.cursor_axis, reread=self._reread, file_versions=versions
             )
             self._reread = self._is_answered = False
             self._start_slow_timer()
+        if versions and self._file_timer is None:
+            self._file_timer = asyncio.get_running_loop().call_later(FILE_SECONDS, self._watch_files)
         self._evaluate_step_if_idle()
-        self.link.changed(self)
         self._on_change()
 
     def _evaluate_step_if_idle(self) -> None:
         """Compute the step's own state, if the student moved on from it before its values came."""
         lesson = self.workspace.lesson
         if lesson is not None and not self.busy and (state := lesson.state_to_evaluate) is not None:
-            self._worker.submit(state, for_lesson=True)
+            self._worker.submit(state, for_lesson=True, file_versions=self._file_versions(state))
             self._start_slow_timer()
 
     def _pass_to_lesson(self, state: State, report: Report) -> None:
@@ -302,7 +309,8 @@ class Controller:
             self._on_saved(job, report.failure)
         elif report.scene is not None and not job.for_lesson:
             self.workspace.accept_scene(job.state, report.scene)
-            self.link.changed(self)  # a new view may have sent the cursor back to its default
+            self._drawn_files[job.state.lab] = job.file_versions
+            self._last_scene = report.scene
         elif report.failure and job is self._asked:
             self.workspace.labs[job.state.lab].failure = report.failure
         if report.done and not job.is_save:

@@ -48,7 +48,7 @@ KEYS = (
     Key("shift+right", "scroll_result(1, 0)", "Scroll a wide table right", "shift+→"),
     Key("c", "show_command", "Show and copy the command for this screen", "c"),
     Key("s", "save", "Save a report, figure, table or lesson", "s", writes=True),
-    Key("f", "follow", "In a class: follow the teacher, or stop", "f"),
+    Key("f", "in_class('follow')", "In a class: follow the teacher, or stop", "f"),
     Key("k", "in_class('poll')", "In a class: ask this step's question, or go to what the teacher asks", "k"),
     Key("x", "in_class('samples')", "Presenting: give each student a training set of their own", "x"),
     Key("w", "in_class('private_page')", "Presenting: list who is here, in private", "w"),
@@ -103,9 +103,11 @@ HINTS = (
 _STEPPING = (Hint("space", "space", "next", 0), Hint("b", "b", "back", 2), Hint("escape", "esc", "leave", 2))
 LESSON_HINTS = (*_STEPPING, *_EXPLORING, *_LAST)
 READING_HINTS = (*_STEPPING, *_LAST)
+WATCHING_HINTS = (Hint("f", "f", "stop following", 0), *_LAST)
 RETURN_HINT = Hint("escape", "esc", "your work", 0)
 ASK_HINT = Hint("k", "k", "ask the class", 0)
 POLL_HINT = Hint("k", "k", "the teacher asks", 0)
+FOLLOW_HINT = Hint("f", "f", "follow", 0)
 SAMPLES_HINT = Hint("x", "x", "samples", 0)
 PRIVATE_PAGE_HINT = Hint("w", "w", "who", 3)
 ANSWERING_HINTS = (Hint("enter", "enter", "send", 0), Hint("escape", "esc", "keep as a draft", 0))

@@ -1,5 +1,6 @@
 """What passes between the app and its worker. Both ends are eigenlab's own, so pickle is safe."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 from tui.core.state import State
@@ -15,6 +16,9 @@ class Job:
     state: State | None
     cursor_axis: str | None = None  # the name of the axis on which the cursor was set
     reread: bool = False  # whether files are read again, even if they seem unchanged
+    file_versions: frozenset[Hashable] = (
+        frozenset()
+    )  # of the files that the state reads, when the job was sent
     file: str | None = None
     table: str | None = None  # to save as CSV
     for_lesson: bool = False  # whether only a lesson wants its values, and the screen is not to show it
@@ -28,7 +32,8 @@ class Job:
         """Whether this job would have to repeat the other's run."""
         if self.state is None or other.state is None or self.state.lab != other.state.lab:
             return False
-        return not self.reread and other.state.params in (self.state.params, self.state.pinned)
+        is_same_data = not self.reread and self.file_versions == other.file_versions
+        return is_same_data and other.state.params in (self.state.params, self.state.pinned)
 
 
 @dataclass(frozen=True)

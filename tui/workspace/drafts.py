@@ -12,6 +12,9 @@ class Drafts:
     """The draft of each question that was visited. A draft outlives the attempt in which it was typed."""
 
     def __init__(self) -> None:
+        self.outside_edits = (
+            0  # counts the changes made in the page's form, which the answer panel then loads
+        )
         self._texts: dict[_Key, str] = {}
         self._unsaved: dict[_Key, Attempt] = {}
 

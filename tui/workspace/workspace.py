@@ -13,6 +13,7 @@ from tui.core.lab import AnyLab, View
 from tui.core.params import Field, Params, fields
 from tui.core.state import State
 from tui.lessons.attempt import Attempt
+from tui.workspace.caption import Caption
 from tui.workspace.choices import Choices
 from tui.workspace.drafts import Drafts
 from tui.workspace.open_lesson import OpenLesson
@@ -66,6 +67,7 @@ class Workspace:
         self.current = self.labs[state.lab]
         self.lesson: OpenLesson | None = None
         self.asked_about: Params | None = None  # the presenter's parameters, while their question is open
+        self.caption: Caption | None = None  # the presenter's words, while the user follows them
         self.student: str | None = None  # once named, they are the student of every lesson that is opened
         account = request.policy.account
         self.login_name = account.name if account else ""  # in a class, variants may follow an older spelling
@@ -138,7 +140,19 @@ class Workspace:
     @property
     def shows_result(self) -> bool:
         """Whether the result is on screen, and not a lesson's words in its place."""
-        return self.lesson is None or not (self.lesson.hides_result or self.lesson.is_reading)
+        return not (self.hides_result or self.is_reading)
+
+    @property
+    def is_reading(self) -> bool:
+        """Whether words fill the window: those of a step without a lab, or of the presenter's step."""
+        if self.lesson is not None:
+            return self.lesson.is_reading
+        return self.caption is not None and self.caption.replaces_result
+
+    @property
+    def has_words(self) -> bool:
+        """Whether a lesson's words are on screen, be it the user's own lesson or the presenter's."""
+        return self.lesson is not None or self.caption is not None
 
     @property
     def lesson_scene(self) -> Scene | None:
@@ -333,7 +347,7 @@ class Workspace:
         def restore() -> None:
             for name, lab in self.labs.items():
                 earlier = saved.get(name) or self._first_visit(name)
-                if earlier.state != lab.state:  # or else its scene is the newer
+                if earlier.state != lab.state:
                     vars(lab).update(vars(earlier))
             self.lesson = lesson
             self.current = current

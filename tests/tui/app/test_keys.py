@@ -11,7 +11,6 @@ from tui import labs, lessons
 from tui.app.keys import KEYS
 from tui.app.widgets.tabs import tabs_that_fit
 from tui.core.policy import Policy
-from tui.core.state import State
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 MANUAL = Path(__file__).parents[3] / "docs" / "reference" / "app.md"
@@ -273,21 +272,6 @@ def test_the_first_lesson_can_be_found_and_finished_from_the_screen(use):
         assert "step 1 of" in user.screen
         await user.press("escape")
         assert "step 1 of" not in user.screen
-
-
-def test_following_ends_with_a_change_of_ones_own(use):
-    params = labs.load("tradeoff").params.parse({})
-
-    @use()
-    async def _(user):
-        user.app.controller.set_teacher(State("tradeoff", params.changed(n=9), "fits"))
-        await user.settle()
-        assert "press f to follow" in user.screen and user.value("points n") == "50"
-        await user.press("f")
-        assert "Following the teacher" in user.screen and "Fits at" in user.screen
-        await user.press("right")
-        user.app.controller.set_teacher(State("tradeoff", params.changed(n=11)))
-        assert await user.command() == "tradeoff --sigma 0.8 --n 9 --view fits"
 
 
 def test_a_small_window_says_so(use):

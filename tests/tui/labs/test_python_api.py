@@ -19,7 +19,8 @@ FOR_FILES_AND_SCREEN = {
     "split_column",
     "predict",
     "encoding",
-    "level", "show_model",
+    "level",
+    "show_model",
     "show_target",
 }
 

@@ -10,7 +10,8 @@ from textual.content import Content
 
 from tui.app import keys
 from tui.app.class_page import ClassPage, Gauge
-from tui.app.controller import Controller
+from tui.app.controller import Controller, OpenDialog
+from tui.app.screens.dialogs import Dialog
 from tui.app.screens.exchange_base import ExchangeBase
 from tui.app.screens.footer_screen import FooterScreen
 from tui.app.widgets.chart import ChartView
@@ -20,6 +21,7 @@ from tui.charts.palette import Palette
 from tui.charts.terminal import TerminalStyle
 from tui.charts.text import cell_width, truncated
 
+_ALERT_SECONDS = 3600.0
 _QUIT_HINT = keys.Hint("q", "q", "quit", 3)
 
 
@@ -39,6 +41,7 @@ class ClassScreen(FooterScreen):
         self.chart = ChartView(controller.link.frame_seconds)
         self._link = controller.link
         self._perform = perform
+        self._quitting = [] if controller.policy.in_browser else [_QUIT_HINT]  # a stray tap must not quit
         self._title = TextBlock()
         self._words = TextBlock(id="words")
         self._gauge = TextBlock(id="gauge")
@@ -75,7 +78,7 @@ class ClassScreen(FooterScreen):
     def wanted_hints(self) -> list[keys.Hint]:
         """The page's keys, scrolling if it is needed, and quitting."""
         scrolling = [keys.SCROLL_HINT, keys.SCROLL_BACK_HINT] if self.chart.needs_scrolling else []
-        return [*(key.hint for key in self._page.keys), *scrolling, _QUIT_HINT]
+        return [*(key.hint for key in self._page.keys), *scrolling, *self._quitting]
 
     def on_key(self, event: events.Key) -> None:
         """Do what the page has for this key. The link's page may be newer than the one that is drawn."""
@@ -117,6 +120,7 @@ class ClassScreens(ExchangeBase):
     def __init__(self, app: App[Any], controller: Controller) -> None:
         super().__init__(app, controller)
         self._is_started = False
+        self._alert = ""
         self._screen: ClassScreen | None = None
 
     def start(self) -> None:
@@ -128,8 +132,10 @@ class ClassScreens(ExchangeBase):
         """Follow the link, and return whether its page covers the main screen. A dialog is never covered."""
         app, link = self._app, self._controller.link
         is_free = self._is_started and app.screen in (app.screen_stack[0], self._screen)
-        if is_free:
-            link.screen_is_free()
+        link.before_drawing(
+            None if is_free else OpenDialog(app.screen.prompt if isinstance(app.screen, Dialog) else None)
+        )
+        self._show_alert(link.alert if self._is_started else "")
         if link.page is None:
             if is_free and self._screen is not None:
                 self._screen = None
@@ -141,3 +147,12 @@ class ClassScreens(ExchangeBase):
             self._screen.chart.set_look(palette, terminal)
             app.push_screen(self._screen)
         return self._screen is not None
+
+    def _show_alert(self, text: str) -> None:
+        """Show a warning as a notification, which Textual draws over any dialog, until the text changes."""
+        if text != self._alert:
+            self._alert = text
+            # `notify` takes effect through the app's queue, so the clearing must queue behind an earlier one.
+            self._app.call_later(self._app.clear_notifications)
+            if text:
+                self._app.notify(text, severity="warning", timeout=_ALERT_SECONDS, markup=False)

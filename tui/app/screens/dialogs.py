@@ -31,6 +31,8 @@ class Dialog(ModalScreen[T | None], LatestSizeScreen[T | None]):
 
     BINDINGS: ClassVar[list[BindingType]] = [("escape", "close"), ("q", "app.quit")]
 
+    prompt: str | None = None  # the label of its field, if it takes text
+
     def answer(self, result: T | None) -> None:
         """Close with this result, unless a click that came just before has closed it already."""
         if self.is_active:
@@ -120,6 +122,7 @@ class SearchDialog(Dialog[Entry]):
     def __init__(self, entries: Sequence[Entry]) -> None:
         super().__init__()
         self._entries = entries
+        self.prompt = "Find"
         self._matches: list[Entry] = []
         self._options = Options()
         self._options.can_focus = False
@@ -160,7 +163,7 @@ class PromptDialog(Dialog[str]):
 
     def __init__(self, label: str, value: str, hint: str) -> None:
         super().__init__()
-        self._label = label
+        self.prompt = label
         self._value = value
         self._hint = paragraph(f"{hint} Enter accepts, esc cancels.")
 
@@ -168,7 +171,7 @@ class PromptDialog(Dialog[str]):
         """The hint, and under it the label and the line."""
         with Vertical():
             yield Label(self._hint, classes="hint")
-            yield Horizontal(Label(paragraph(f"{self._label}: ", "bold")), _line_input(self._value))
+            yield Horizontal(Label(paragraph(f"{self.prompt}: ", "bold")), _line_input(self._value))
 
     @on(Input.Submitted)
     def _accept(self, event: Input.Submitted) -> None:

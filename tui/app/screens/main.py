@@ -126,6 +126,7 @@ class MainScreen(FooterScreen):
 
     @on(events.Resize)
     @on(events.ScreenResume)
+    @on(events.ScreenSuspend)
     @on(ParameterPanel.SelectionChanged)
     @on(AnswerPanel.Left)
     def _mark_outdated(self) -> None:
@@ -179,12 +180,14 @@ class MainScreen(FooterScreen):
             return [*keys.ANSWERING_HINTS]
         hints = [*keys.LESSON_HINTS] if self._workspace.lesson else [*keys.HINTS]
         if self._is_reading:
-            hints = [*keys.READING_HINTS]
+            hints = [*keys.READING_HINTS] if self._workspace.lesson else [*keys.WATCHING_HINTS]
         if self._is_live:
             hints = [keys.RETURN_HINT, *(hint for hint in hints if hint.key not in ("space", "b"))]
         hints = [*self._controller.link.hints, *hints]
         if not self._controller.policy.may_write:
             hints = [hint for hint in hints if hint.key != "s"]
+        if self._controller.policy.in_browser:  # one stray tap must not quit, and the page has Log out
+            hints = [hint for hint in hints if hint.key != "q"]
         is_wide, is_long = self._result.overflow
         special = {
             keys.ANSWER_HINT: self._takes_answer,
@@ -367,7 +370,7 @@ class MainScreen(FooterScreen):
 
     @property
     def _is_reading(self) -> bool:
-        return self._workspace.lesson is not None and self._workspace.lesson.is_reading
+        return self._workspace.is_reading
 
     @property
     def _is_live(self) -> bool:
@@ -384,10 +387,6 @@ class MainScreen(FooterScreen):
     def action_previous_step(self) -> None:
         """Go back a step in the lesson."""
         self._perform(self._workspace.previous_step)
-
-    def action_follow(self) -> None:
-        """Follow the teacher, or stop."""
-        self._perform(self._controller.toggle_following)
 
     def action_in_class(self, action: ClassAction) -> None:
         """Pass one of the class's keys to the link."""

@@ -15,7 +15,7 @@ from tui import labs
 from tui.app.controller import Controller
 from tui.app.keys import KEYS
 from tui.app.screens.dialogs import PageDialog
-from tui.app.widgets.lesson import WrappedRows, all_rows
+from tui.app.widgets.lesson import WrappedRows, all_rows, caption_rows
 from tui.app.widgets.text_block import paragraph
 from tui.core.policy import Policy
 from tui.core.shell import shell_line
@@ -31,6 +31,8 @@ def explanation_page(controller: Controller) -> PageDialog:
         parts += _section("The problem", controller.worded(workspace.fault.message), "$error")
     if (lesson := workspace.lesson) is not None:
         parts += [_heading(lesson.title), WrappedRows(partial(all_rows, workspace, lesson))]
+    elif (caption := workspace.caption) is not None:
+        parts += [_heading(caption.heading), WrappedRows(partial(caption_rows, caption))]
     if workspace.current.scene and workspace.shows_result:
         scene = workspace.current.scene
         if explanation := scene.picture.explanation:

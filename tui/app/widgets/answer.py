@@ -55,6 +55,7 @@ class AnswerPanel(Vertical):
         self.is_open = False
         self.display = False
         self._workspace = workspace
+        self._outside_edits = 0  # of the drafts, when the panel last loaded one
         self._fault = ""
         self._hint = TextBlock()
         self._choices = ChoiceButtons()
@@ -112,6 +113,10 @@ class AnswerPanel(Vertical):
         if asked is None:
             self.display = False
             return
+        if self._outside_edits != self._workspace.drafts.outside_edits:
+            self._outside_edits = self._workspace.drafts.outside_edits
+            self._load_draft()
+            self.close()
         has_draft = bool(self._workspace.drafts.text(asked.lesson.attempt, asked.step.id))
         is_wanted = asked.lesson.answer is None and asked.lesson.awaits_answer
         self.display = self.is_open or has_draft or is_wanted or is_alone

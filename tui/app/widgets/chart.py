@@ -18,6 +18,11 @@ from tui.charts.terminal import Drawing, TerminalStyle, draw
 from tui.charts.text import padded, row_width
 
 
+def is_swipe(event: events.MouseEvent) -> bool:
+    """Return whether a turn of the wheel may only scroll. The class's page sends swipes so, with Alt held."""
+    return event.meta
+
+
 class ChartView(ScrollView, can_focus=False):
     """A picture's panels, drawn by plotext. For a slow link, only the rows that changed are repainted."""
 
@@ -135,5 +140,5 @@ class ChartView(ScrollView, can_focus=False):
     @on(events.MouseScrollUp)
     @on(events.MouseScrollDown)
     def _move_cursor_by_wheel(self, event: events.MouseEvent) -> None:
-        if not self.needs_scrolling:
+        if not self.needs_scrolling and not is_swipe(event):
             self.post_message(self.CursorMoved(steps=-1 if isinstance(event, events.MouseScrollUp) else 1))

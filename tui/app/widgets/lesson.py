@@ -1,6 +1,8 @@
 """The lesson on screen: a panel under the chart, and a page that stands in the chart's place."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
@@ -14,6 +16,7 @@ from tui.charts.text import TextRow, cell_width, flowed, truncated, wrapped
 from tui.export.lesson_text import choice_rows, points_text, text_rows
 from tui.lessons import feedback, responses
 from tui.lessons.rule import BARRIERS
+from tui.workspace.caption import Caption
 from tui.workspace.open_lesson import OpenLesson
 from tui.workspace.workspace import Workspace
 
@@ -33,10 +36,11 @@ class LessonPanel(TextBlock):
         If it `is_alone` with the answer panel in a very low window, it takes half, and has no heading.
         """
         lesson = workspace.lesson
-        if lesson is None:
-            self.show(Content(""))
-            return
         width, height = self.screen.size
+        if lesson is None:
+            caption = workspace.caption
+            self.show(*(_caption_panel(caption, width, height // 4) if caption else [Content("")]))
+            return
         if is_alone:
             self.show(from_rows(panel_rows(workspace, lesson, width, max(height // 2, 2))))
             return
@@ -80,13 +84,19 @@ class LessonPage(VerticalScroll, can_focus=False):
         """Show the current step if it takes the result's place, and otherwise hide."""
         lesson = workspace.lesson
         self.display = not workspace.shows_result
-        if lesson is None or not self.display:
+        if not self.display:
             return
-        self._rows.rows_for = lambda width: all_rows(workspace, lesson, width, is_beside_panel=True)
+        step: object
+        if lesson is not None:
+            self._rows.rows_for = partial(all_rows, workspace, lesson, is_beside_panel=True)
+            step = lesson.step
+        elif workspace.caption is not None:
+            self._rows.rows_for = partial(caption_rows, workspace.caption)
+            step = workspace.caption.heading
         self._rows.clear_cached_dimensions()
         self._rows.refresh(layout=True)
-        if lesson.step is not self._step:
-            self._step = lesson.step
+        if step != self._step:
+            self._step = step
             self.scroll_home(animate=False)
 
     def on_click(self) -> None:
@@ -123,6 +133,31 @@ def panel_rows(workspace: Workspace, lesson: OpenLesson, width: int, most: int) 
     layouts = [[*question, *listed, *outcome, *instruction], [*question, *listed, *outcome]]
     layouts.append(question if lesson.is_answering or not outcome else outcome)
     rows = next((layout for layout in layouts if len(layout) <= most), layouts[-1])
+    return _cut_to(rows, most)
+
+
+def caption_rows(caption: Caption, width: int) -> list[TextRow]:
+    """Return the presenter's words, with an empty row between their parts."""
+    parts = [
+        text_rows(caption.question, width, "bold", keep_layout=caption.keeps_layout),
+        choice_rows(caption.choices, width),
+        text_rows(caption.text, width, keep_layout=caption.keeps_layout),
+    ]
+    return [row for part in parts if part for row in ([], *part)][1:]
+
+
+def _caption_panel(caption: Caption, width: int, most: int) -> list[Content]:
+    """Return the heading of the presenter's step, and at most `most` rows of its words."""
+    heading = paragraph(f" {truncated(caption.heading, width - 2)} ", "$accent bold reverse")
+    if caption.replaces_result:
+        return [heading]
+    rows = [row for row in caption_rows(caption, width) if row]
+    if len(rows) > most and caption.text:  # a question gives way to its explanation
+        rows = [row for row in caption_rows(replace(caption, question="", choices=()), width) if row]
+    return [heading, from_rows(_cut_to(rows, most))]
+
+
+def _cut_to(rows: list[TextRow], most: int) -> list[TextRow]:
     return rows if len(rows) <= most else [*rows[: most - 1], [("… (? shows the rest)", "axis")]]
 
 

@@ -12,6 +12,7 @@ from textual.widget import Widget
 from textual.widgets import Collapsible
 
 from tui.app.themes import FOLDED, UNFOLDED
+from tui.app.widgets.chart import is_swipe
 from tui.app.widgets.stepper import Stepper
 from tui.core import editing
 from tui.core.params import Field, Group, Params, fields
@@ -139,5 +140,7 @@ class ParameterPanel(VerticalScroll, can_focus=False):
     @on(events.MouseScrollUp)
     @on(events.MouseScrollDown)
     def _step_by_wheel(self, event: events.MouseEvent) -> None:
+        if is_swipe(event):
+            return
         event.prevent_default().stop()
         self.post_message(self.Stepped(1 if isinstance(event, events.MouseScrollUp) else -1))

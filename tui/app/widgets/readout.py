@@ -36,7 +36,7 @@ class Readout(Vertical):
         workspace = controller.workspace
         scene, failure = workspace.current.scene, workspace.current.failure
         width, height = self.screen.size
-        is_brief = workspace.lesson is not None and height < TALL_WINDOW
+        is_brief = workspace.has_words and height < TALL_WINDOW
         values = sentence = difference = Content("")
         if scene is not None and workspace.shows_result:
             if failure is not None:
@@ -47,10 +47,11 @@ class Readout(Vertical):
                 if scene.picture.panels and not is_brief and not workspace.hides_sentence:
                     sentence = paragraph(scene.picture.sentence)
         # A steady height keeps the chart still while the sentence changes.
-        sentence_rows = 0 if workspace.lesson else math.ceil(MAX_SENTENCE / max(width, 1))
-        self.styles.min_height = 0 if workspace.lesson else 1 + sentence_rows
+        sentence_rows = 0 if workspace.has_words else math.ceil(MAX_SENTENCE / max(width, 1))
+        self.styles.min_height = 0 if workspace.has_words else 1 + sentence_rows
         self._sentence.styles.min_height = sentence_rows
         self._difference.styles.max_height = 1 if is_brief else 2
+        self.set_class(controller.is_stale and failure is None, "-stale")
         self._values.show(values)
         self._sentence.show(sentence)
         self._difference.show(difference)

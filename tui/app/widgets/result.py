@@ -101,7 +101,7 @@ class ResultPanel(Vertical):
             await self.mount(bar, before=self.chart)
             self._view_bars[lab] = bar
         for name, bar in self._view_bars.items():
-            bar.display = name == lab and not (workspace.lesson and workspace.lesson.is_reading)
+            bar.display = name == lab and not workspace.is_reading
         offered = [view.name for view in workspace.lab.views_for(workspace.state.params)]
         self._view_bars[lab].show(workspace.view.name, offered)
 

@@ -7,6 +7,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from tui.app.controller import Controller
+from tui.app.widgets.chart import is_swipe
 from tui.app.widgets.parameters import ParameterGroup, ParameterPanel
 from tui.app.widgets.stepper import Stepper
 from tui.app.widgets.text_block import from_rows, paragraph
@@ -108,6 +109,8 @@ class Sidebar(Vertical):
     @on(events.MouseScrollUp)
     @on(events.MouseScrollDown)
     def _step_by_wheel(self, event: events.MouseEvent) -> None:
+        if is_swipe(event):
+            return
         self.post_message(ParameterPanel.Stepped(1 if isinstance(event, events.MouseScrollUp) else -1))
 
 

@@ -13,6 +13,7 @@ from tui.classroom.identity import Student, StudentId
 from tui.classroom.messages import MessageChannel, Payload
 from tui.classroom.overview import Homework, Overview, StudentRow
 from tui.classroom.polls import LiveQuestion, Poll, PollNews
+from tui.classroom.presentation import Presentation
 from tui.classroom.server.live_session import LiveSession
 from tui.classroom.server.log import Log
 from tui.classroom.server.logins import Logins
@@ -20,6 +21,7 @@ from tui.classroom.server.poll_count import PollCount
 from tui.classroom.settings import Settings, student_policy
 from tui.classroom.store.records import Records
 from tui.classroom.store.writer import RecordsWriter
+from tui.classroom.tasks import start_task
 from tui.lessons import rule
 from tui.lessons.format import state_from, state_table
 from tui.lessons.history import Answer, Event, Notice, NoticeKind
@@ -38,8 +40,7 @@ class Presenting:
         records: RecordsWriter,
         log: Log,
     ) -> None:
-        self.teacher_state: Payload | None = None
-        self.teacher_is_asking = False  # whether a question about that state is open
+        self.presentation: Payload | None = None  # None while nobody presents
         self._settings = settings
         self._sessions = sessions
         self._logins = logins
@@ -54,11 +55,11 @@ class Presenting:
     def report_count(self) -> None:
         """Tell the presenter how many students are in the app, how many follow, and their responses."""
         if self._presenter:
-            apps = self._apps
-            report = self._count.report({session.person: session.student.name for session in apps})
+            present = self._present
+            report = self._count.report({session.person: session.student.name for session in present})
             self._presenter.send(
-                students=len(apps),
-                following=sum(session.following for session in apps),
+                students=len(present),
+                following=sum(session.following for session in present),
                 report=report and report.model_dump(),
             )
 
@@ -122,7 +123,7 @@ class Presenting:
                     watching.cancel()
                 if message["watch"] is not None:
                     homework = Homework.model_validate(message["watch"])
-                    watching = asyncio.create_task(self._send_overviews(channel, homework))
+                    watching = start_task(self._send_overviews(channel, homework))
 
         try:
             await channel.run(peer, receive)
@@ -132,7 +133,6 @@ class Presenting:
             if channel is self._presenter:
                 self._presenter = None
                 self._reveals = []
-                self._set_asking(False)
                 self._broadcast(None)
                 self._set_poll(PollNews())
                 self._log("presenting ended")
@@ -141,10 +141,16 @@ class Presenting:
     def _apps(self) -> list[LiveSession]:
         return [session for session in self._sessions if session.in_app]
 
+    @property
+    def _present(self) -> list[LiveSession]:
+        """One connected app for each person. Someone with several counts as following if any of them does."""
+        apps = sorted((app for app in self._apps if app.is_connected), key=lambda app: app.following)
+        return list({app.person: app for app in apps}.values())
+
     def _greet(self, channel: MessageChannel, *, presents: bool) -> None:
         data = self._settings.data
         taken = presents and self._presenter is not None
-        channel.send(taken=taken, data=data and str(data))
+        channel.send(taken=taken, data=data and str(data), state=str(self._settings.state.resolve()))
         if taken:
             self._log("refused a second presenter")
         elif presents:
@@ -154,7 +160,7 @@ class Presenting:
 
     def _receive_from_presenter(self, message: Payload) -> None:
         def offered(name: str) -> str:
-            student_policy(self._settings.data).locate(name)
+            student_policy(self._settings.data, state=self._settings.state).locate(name)
             return name
 
         try:
@@ -163,24 +169,17 @@ class Presenting:
                 self._reveal(LiveQuestion.model_validate(question))
             if "polling" in message:
                 self._set_poll(PollNews.model_validate(message["polling"]))
-            if "asking" in message:
-                self._set_asking(bool(message["asking"]))
-            if "state" in message:
-                if not isinstance(message["state"], dict):
-                    raise InputError("There is no state.")
-                self._broadcast(state_table(state_from(message["state"], offered)))
+            if "presentation" in message:
+                presentation = Presentation.model_validate(message["presentation"])
+                state = presentation.state and state_table(state_from(presentation.state, offered))
+                self._broadcast(presentation.model_dump(mode="json") | {"state": state})
         except (InputError, pydantic.ValidationError) as error:
             self._log(f"refused the presenter's state: {self._log.quoted(str(error), 120)}")
 
-    def _broadcast(self, state: Payload | None) -> None:
-        self.teacher_state = state
-        for session in self._sessions:
-            session.link.send(teacher=state)
-
-    def _set_asking(self, is_asking: bool) -> None:
-        self.teacher_is_asking = is_asking
-        for session in self._sessions:
-            session.link.send(asking=is_asking)
+    def _broadcast(self, presentation: Payload | None) -> None:
+        self.presentation = presentation
+        for session in self._apps:
+            session.link.send(presentation=presentation)
 
     def _reveal(self, question: LiveQuestion) -> None:
         """Record that the answer is on the projector, and that those who are connected have seen it."""
@@ -245,7 +244,7 @@ class Presenting:
                     events_read = event_count
                 roster = await self._logins.names()
                 overview = Overview(
-                    students=_student_rows(self._apps, roster, progress, self._count),
+                    students=_student_rows(self._present, roster, progress, self._count),
                     homework=homework,
                     latest=latest,
                     has_roster=roster is not None,
@@ -282,7 +281,7 @@ def _student_rows(
         )
 
     here = []
-    for app in {app.person: app for app in apps}.values():
+    for app in apps:
         place = app.place or {}
         here.append(
             row(

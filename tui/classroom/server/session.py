@@ -154,7 +154,7 @@ class Session:
         self._last_active = time.monotonic()
         if self._warned:
             self._warned = False
-            self.link.send(banner="")
+            self.link.send(warning="")
 
     async def is_answering(self) -> bool:
         """Whether the student's client is still there."""
@@ -196,8 +196,7 @@ class Session:
             folder=folder and str(folder.path.absolute()),
             join=self._client.join_command,
             resume=self._offered_place,
-            teacher=classroom.presenting.teacher_state,
-            asking=classroom.presenting.teacher_is_asking,
+            presentation=classroom.presenting.presentation,
             news=classroom.presenting.news_for(self.person),
         )
         process = self._process = StudentProcess(classroom.fork_server, self._size, raw=self.in_app)
@@ -285,7 +284,7 @@ class Session:
                 break
             if left <= notice and not self._warned:
                 self._warned = True
-                self.link.send(banner=f"Idle: press a key within {notice:.0f} seconds to stay connected.")
+                self.link.send(warning=f"Idle: press a key within {notice:.0f} seconds to stay connected.")
             await asyncio.sleep(left if self._warned else left - notice)
         advice = " Join again under the same name to continue." if self.in_app else ""
         self.dismiss(f"You were idle for {minutes:g} minutes, so your place was freed.{advice}", "idle")

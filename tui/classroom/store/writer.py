@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from engine.errors import InputError
 from tui.classroom.store.records import Records
+from tui.classroom.tasks import start_task
 
 T = TypeVar("T")
 Change = Callable[[Records], Any]
@@ -45,7 +46,7 @@ class RecordsWriter:
         future.add_done_callback(lambda done: done.cancelled() or done.exception())
         self._waiting.append((change, future))
         if self._committing is None:
-            self._committing = asyncio.create_task(self._commit_all())
+            self._committing = start_task(self._commit_all())
         return future
 
     def write_soon(self, key: Hashable, change: Change) -> None:

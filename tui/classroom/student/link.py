@@ -7,16 +7,20 @@ import gc
 import os
 import signal
 import socket
+from collections.abc import Callable
 from typing import Any
 
 from engine.errors import InputError
 from tui.app import keys
 from tui.app.class_page import ClassPage
-from tui.app.controller import ClassAction, ClassLink, Controller, Status
+from tui.app.controller import ClassAction, ClassLink, Controller, OpenDialog, Status
 from tui.classroom.messages import MessageChannel, Payload
 from tui.classroom.polls import PollNews
+from tui.classroom.presentation import Presentation
 from tui.classroom.student.account import ServerAccount
-from tui.classroom.student.polls import StudentPolls
+from tui.classroom.student.controls import PageControls
+from tui.classroom.student.screen import Following, StudentScreen
+from tui.classroom.tasks import start_task
 from tui.core.state import State
 from tui.lessons.format import migrated_step, state_from, state_table
 from tui.workspace.workspace import Place
@@ -45,7 +49,7 @@ def _place_table(place: Place) -> Payload:
 
 
 class StudentLink(ClassLink):
-    """A student's link to the class: the teacher's state and polls come in, and their place goes out."""
+    """A student's link to the class: the teacher's screen and polls come in, and their place goes out."""
 
     frame_seconds = 1 / 15
 
@@ -58,30 +62,43 @@ class StudentLink(ClassLink):
         self._account = account
         self._greeting = greeting
         self._last_news = PollNews()
-        self._teacher_is_asking = False
+        self._idle_warning = ""
         self._channel = MessageChannel()
+        self._sent: Payload = {"following": False}
         self._sent_place: Place | None = None
-        self._sent_following = False
         self._quiet_timer: asyncio.TimerHandle | None = None
 
     def opened(self, controller: Controller) -> None:
         """Start to listen to the server."""
         self._controller = controller
-        self._polls = StudentPolls(controller, self._account)
+        self._screen = StudentScreen(controller, self._account)
+        self._controls = PageControls(controller, self._screen)
         if controller.workspace.lesson is None:  # nobody needs an offer to return to the opening screen
             self._sent_place = controller.workspace.place
         self._receive(self._greeting)
-        self._task = asyncio.create_task(self._listen())
+        start_task(self._listen())
 
-    def changed(self, controller: Controller) -> None:
-        """Tell the server where the student is, and whether they follow the teacher."""
+    def perform(self, action: Callable[[], object]) -> None:
+        """Carry out the student's action, which may end following."""
+        self._screen.perform(action)
+
+    def update_workspace(self) -> None:
+        """Put the teacher's state or question in the workspace, as the screen's mode requires."""
+        self._screen.update_workspace()
+
+    def before_drawing(self, dialog: OpenDialog | None) -> None:
+        """Catch up with the class once a dialog has closed, and tell the server what is on screen."""
+        screen = self._screen
+        if screen.has_dialog != (dialog is not None):
+            screen.has_dialog = dialog is not None
+            self._controller.update()
         if self._quiet_timer:
             self._quiet_timer.cancel()
         self._quiet_timer = asyncio.get_running_loop().call_later(QUIET_SECONDS, release_memory)
-        if controller.following != self._sent_following:
-            self._sent_following = controller.following
-            self._channel.send(following=controller.following)
-        if (place := self._polls.work_place or controller.workspace.place) != self._sent_place:
+        self._send_if_changed("following", isinstance(screen.mode, Following))
+        if self._account.in_browser:
+            self._send_if_changed("controls", self._controls.describe(dialog.prompt if dialog else None))
+        if (place := screen.place) != self._sent_place:
             self._sent_place = place
             with contextlib.suppress(InputError):  # such as a Python kernel, which was refused anyway
                 self._channel.send(place=_place_table(place))
@@ -89,36 +106,48 @@ class StudentLink(ClassLink):
     @property
     def page(self) -> ClassPage | None:
         """The student's own sample, while that is in front."""
-        return self._polls.page
+        return self._screen.page
 
     @property
     def status(self) -> Status | None:
-        """How the teacher's poll stands."""
-        return self._polls.status
+        """The news of the class."""
+        return self._screen.status
+
+    @property
+    def alert(self) -> str:
+        """The idle warning, or news of a poll that a dialog is hiding."""
+        if not self._idle_warning and self._screen.has_dialog and self._screen.waiting_poll:
+            return f"The teacher {self._screen.waiting_poll}. Close this with Esc."
+        return self._idle_warning
 
     @property
     def hints(self) -> tuple[keys.Hint, ...]:
-        """The key that leads to a poll which is not on screen."""
-        return (keys.POLL_HINT,) if self._polls.is_away else ()
-
-    def screen_is_free(self) -> None:
-        """Show a new poll, or put an old one away."""
-        self._polls.catch_up()
+        """The keys that follow the teacher, and that lead to a poll."""
+        return self._screen.hints
 
     def act(self, action: ClassAction) -> None:
-        """Go to the teacher's poll. The other keys are the teacher's."""
-        if action == "poll":
-            self._polls.show()
+        """Follow the teacher or stop, or go to the poll. The other keys are the teacher's."""
+        if action == "follow":
+            self._screen.set_following(not isinstance(self._screen.mode, Following))
+        elif action == "poll":
+            self._screen.show_poll()
         else:
             super().act(action)
+
+    def _send_if_changed(self, key: str, value: object) -> None:
+        if self._sent.get(key) != value:
+            self._sent[key] = value
+            self._channel.send(**{key: value})
 
     async def _listen(self) -> None:
         await self._channel.run(self._server, self._receive)
         os.killpg(0, signal.SIGKILL)  # the server has gone, and perhaps the fork server with it
 
     def _receive(self, message: Payload) -> None:
-        if "teacher" in message or "asking" in message:
-            self._receive_teacher(message)
+        self._controls.receive(message)  # first, since the page asked before it saw the news beside it
+        if "presentation" in message:
+            shown = message["presentation"]
+            self._screen.set_presentation(shown and Presentation.model_validate(shown))
         if "news" in message and (news := PollNews.model_validate(message["news"])) != self._last_news:
             has_moved_on = (news.poll, news.withheld) != (self._last_news.poll, self._last_news.withheld)
             self._last_news = self._account.news = news
@@ -126,21 +155,8 @@ class StudentLink(ClassLink):
                 with contextlib.suppress(InputError):  # the next news, or the next answer, tries again
                     lesson.attempt.reload()
             self._controller.message = None  # it would hide the news
-            self._controller.redraw()
-        if "banner" in message:
-            self._controller.set_banner(message["banner"])
-
-    def _receive_teacher(self, message: Payload) -> None:
-        """Take the teacher's state, or whether a question about it is open, or both."""
-        controller = self._controller
-        state = _valid_state(message["teacher"]) if "teacher" in message else controller.teacher
-        self._teacher_is_asking = message.get("asking", self._teacher_is_asking)
-        asked_about = state.params if state is not None and self._teacher_is_asking else None
-        if asked_about != controller.workspace.asked_about:
-            controller.workspace.asked_about = asked_about
-            controller.redraw()
-        if state != controller.teacher:
-            controller.set_teacher(state)
+        self._idle_warning = message.get("warning", self._idle_warning)
+        self._controller.update()
 
 
 def release_memory() -> None:

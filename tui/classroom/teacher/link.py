@@ -1,6 +1,5 @@
 """`eigenlab present`: the teacher's own app, whose state and polls go to the class server."""
 
-import asyncio
 import os
 import signal
 import socket
@@ -9,22 +8,30 @@ from pathlib import Path
 from engine.errors import InputError
 from tui.app import keys
 from tui.app.class_page import ClassPage, PageKey, page_key
-from tui.app.controller import ClassAction, ClassLink, Controller
+from tui.app.controller import ClassAction, ClassLink, Controller, OpenDialog, Status
 from tui.app.launch import launch
 from tui.classroom.messages import MessageChannel, Payload, encoded, first_message, presenter_address
 from tui.classroom.overview import Overview
 from tui.classroom.polls import PollReport
+from tui.classroom.presentation import Presentation
 from tui.classroom.settings import offered_name
+from tui.classroom.tasks import start_task
 from tui.classroom.teacher import private_page
 from tui.classroom.teacher.polls import PresenterPolls
 from tui.classroom.teacher.private_page import PrivatePage
 from tui.core.state import State
 from tui.formatting import printable
 from tui.lessons.format import state_table
+from tui.workspace.caption import Caption, caption_of
 from tui.workspace.request import Request
 
 LONGEST_REPORT = 2**30  # bytes: one holds every student's answer, which may be long
 SERVER_STOPPED = "the class server has stopped."
+NOT_SHARED = Caption(
+    "Watch the projector",
+    text="The teacher is using a file or code that students cannot open.",
+    replaces_result=True,
+)
 
 
 class _NotOffered(Exception):
@@ -75,7 +82,7 @@ class _TeacherLink(ClassLink):
     def opened(self, controller: Controller) -> None:
         """Start to listen to the server."""
         self._controller = controller
-        self._task = asyncio.create_task(self._listen())
+        start_task(self._listen())
 
     async def _listen(self) -> None:
         self._receive(self._welcome)
@@ -121,8 +128,8 @@ class PresenterLink(_TeacherLink):
 
     def __init__(self, server: socket.socket, welcome: Payload) -> None:
         super().__init__(server, welcome)
-        self._shared: State | None = None
-        self._was_asking = False
+        self._state_folder = Path(welcome["state"])
+        self._shared: Presentation | None = None
         self._audience = "Presenting."
         self._warning = ""
 
@@ -136,25 +143,23 @@ class PresenterLink(_TeacherLink):
         """Stop the computations for a poll."""
         self._polls.end()
 
-    def changed(self, controller: Controller) -> None:
-        """Share whether a question is open, and the new state unless that would give a prediction away."""
-        workspace = controller.workspace
-        is_asking = workspace.shows_result and (workspace.hides_sentence or self._polls.is_asking)
-        if is_asking != self._was_asking:
-            self._was_asking = is_asking
-            self._channel.send(asking=is_asking)
-        if workspace.hides_result:
-            self._shared = None
-            self._warning = "Followers get this step when you reveal it."
-        elif workspace.state != self._shared:
-            self._shared = workspace.state
-            self._warning = self._share(workspace.state)
-        self._show_banner()
+    def before_drawing(self, dialog: OpenDialog | None) -> None:
+        """Share the screen with the class, if it has changed."""
+        if (presentation := self._presentation()) != self._shared:
+            self._shared = presentation
+            self._channel.send(presentation=presentation.model_dump(mode="json"))
 
     @property
     def page(self) -> ClassPage | None:
         """The private page or a poll's, if one is open."""
         return self._private_page or self._polls.page
+
+    @property
+    def status(self) -> Status:
+        """A poll that has not ended, or why the screen is not shared, or else how many follow."""
+        if self._server_has_stopped:
+            return Status(f"Not shared: {SERVER_STOPPED}", "warning")
+        return Status(self._polls.reminder or self._warning or self._audience, "warning")
 
     @property
     def hints(self) -> tuple[keys.Hint, ...]:
@@ -169,8 +174,10 @@ class PresenterLink(_TeacherLink):
             self._polls.ask_question()
         elif action == "samples":
             self._polls.hand_out_samples()
-        else:
+        elif action == "private_page":
             self._offer_private_page()
+        else:
+            super().act(action)
 
     def _offer_private_page(self) -> None:
         """Ask first, since one stray key must not put names on a projector."""
@@ -187,21 +194,35 @@ class PresenterLink(_TeacherLink):
         self._private = self._private_page = None
         self._channel.send(watch=None)
 
-    def _share(self, state: State) -> str:
-        """Send the state, or return why it cannot be shared."""
+    def _presentation(self) -> Presentation:
+        """Describe the screen for followers, without a prediction's result, and update the warning."""
+        workspace = self._controller.workspace
+        state = None
+        if workspace.hides_result:
+            self._warning = "Followers get this step's result when you reveal it."
+        else:
+            state, self._warning = self._state_for_students(workspace.state)
+        caption = NOT_SHARED if state is None else None
+        if workspace.lesson is not None:
+            replaces_result = state is None or not workspace.shows_result
+            caption = caption_of(workspace.lesson, workspace.lesson_scene, replaces_result=replaces_result)
+        is_asking = workspace.shows_result and (workspace.hides_sentence or self._polls.is_asking)
+        return Presentation(state=state, caption=caption, is_asking=is_asking)
+
+    def _state_for_students(self, state: State) -> tuple[Payload | None, str]:
+        """Return the state with its files as students name them, or else None and the reason."""
 
         def for_students(file: str) -> str:
-            if name := offered_name(Path(os.path.expanduser(file)), self._data):
+            if name := offered_name(Path(os.path.expanduser(file)), self._data, state=self._state_folder):
                 return name
             raise _NotOffered(printable(os.path.basename(file)))
 
         try:
-            self._channel.send(state=state_table(state, for_students))
+            return state_table(state, for_students), ""
         except _NotOffered as file:
-            return f"Not shared: {file} is outside the files that --data offers."
+            return None, f"Not shared: {file} is outside the files that --data offers."
         except InputError:
-            return "Not shared: students cannot use a Python kernel or your standard input."
-        return ""
+            return None, "Not shared: students cannot use a Python kernel or your standard input."
 
     def _receive(self, message: Payload) -> None:
         super()._receive(message)
@@ -209,15 +230,9 @@ class PresenterLink(_TeacherLink):
             self._audience = f"Presenting: {message['following']} of {message['students']} following."
         if message.get("report"):
             self._polls.accept_report(PollReport.model_validate(message["report"]))
-        self._show_banner()
+        self._controller.redraw()
 
     def _server_stopped(self) -> None:
         self._close_private_page()
         self._polls.end()
-        self._show_banner()
-
-    def _show_banner(self) -> None:
-        if self._server_has_stopped:
-            self._controller.set_banner(f"Not shared: {SERVER_STOPPED}")
-        else:
-            self._controller.set_banner(self._polls.reminder or self._warning or self._audience)
+        self._controller.redraw()

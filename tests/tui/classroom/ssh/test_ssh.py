@@ -364,11 +364,16 @@ def test_followers_do_not_see_the_answer_before_the_teacher_reveals_it(server):
     student, teacher = server.join("guesser"), server.present("ask.toml")
     teacher.shows("when you reveal it")
     student.shows(CHART)
-    student.press("f")
-    student.shows("No teacher is presenting")
-    teacher.press(" ")
-    student.press("t")
     student.shows("press f to follow")
+    student.press("f")
+    student.shows("Which way")
+    student.press("f")
+    student.shows(CHART)
+    assert re.search(NOISE("0.7"), student.text)
+    student.press("f")
+    student.shows("Following the teacher")
+    teacher.press(" ")
+    student.shows(NOISE("3"))
     teacher.press("q")
     teacher.end()
 
@@ -390,7 +395,7 @@ def test_the_server_passes_on_only_valid_state(server, state, monkeypatch):
     assert os.stat("present.sock").st_mode & 0o077 == 0
     with socket.socket(socket.AF_UNIX) as presenter_socket:
         presenter_socket.connect("present.sock")
-        presenter_socket.sendall(json.dumps({"state": state}).encode() + b"\n")
+        presenter_socket.sendall(json.dumps({"presentation": {"state": state}}).encode() + b"\n")
         until(lambda: server.log.count("refused the presenter's state") == before + 1, lambda: server.log)
 
 

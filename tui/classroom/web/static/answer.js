@@ -53,6 +53,7 @@ export class AnswerForm {
     if (question.draft === this.field.value) this.unconfirmed.clear();
     byId("question").textContent = question.text;
     byId("answer-problem").textContent = question.problem;
+    byId("answer-warning").textContent = question.warning;
     byId("open-answer").textContent = question.answer === null ? "Answer" : "Answer again";
     this.showDraft();
     const hasNews = isNew || question.answer !== earlier.answer || question.sends !== earlier.sends;
