@@ -14,7 +14,17 @@ from pathlib import Path
 import numpy  # noqa: F401 (it loads the BLAS that `machine` describes)
 from threadpoolctl import threadpool_info
 
-PARTS = ("regression", "landmarks", "spectra", "clustering", "screen", "growth", "classroom")
+PARTS = (
+    "regression",
+    "fit_defaults",
+    "landmarks",
+    "spectra",
+    "clustering",
+    "smoothing",
+    "screen",
+    "growth",
+    "classroom",
+)
 PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
 PACKAGES = ("numpy", "scipy", "scikit-learn", "pandas", "networkx", "textual", "plotext")
 
