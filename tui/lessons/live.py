@@ -4,7 +4,7 @@ import math
 import numbers
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -102,12 +102,17 @@ def table_values(tables: Mapping[str, Columns]) -> dict[str, LiveValue]:
     return values
 
 
-def flag_corrected(values: LiveValues) -> dict[str, LiveValue]:
-    """Return the values of a result that is `corrected`, with a flag on each that may depend on that."""
-    return {
-        name: replace(value, is_corrected=value.source != "params" and name.split(".")[-1] not in _SIZES)
-        for name, value in values.items()
-    }
+def flag_corrected(values: LiveValues, unaffected: Sequence[str] = ()) -> dict[str, LiveValue]:
+    """Return the values of a result that is `corrected`, with a flag on each that may depend on that.
+
+    `unaffected` names the summary values and tables that the correction cannot have changed.
+    """
+
+    def may_differ(name: str, value: LiveValue) -> bool:
+        first_part = name.removeprefix("summary.").partition(".")[0]
+        return value.source != "params" and first_part not in (*_SIZES, *unaffected)
+
+    return {name: replace(value, is_corrected=may_differ(name, value)) for name, value in values.items()}
 
 
 def _live_value(value: Any, source: str) -> LiveValue:
