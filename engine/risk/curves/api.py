@@ -1,4 +1,4 @@
-"""`curve_risk`: bias² and variance of a smoother on a known curve."""
+"""`curve_risk`: bias² and variance of a model on a known curve."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,15 +8,20 @@ from engine.errors import InputError, Message, Parameter
 from engine.kernel.kernels import KERNELS, MAX_DEGREE, Kernel
 from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
-from engine.risk.curves.models import CurveModel, KernelRidgeModel, NearestNeighbours, Polynomials
+from engine.risk.curves.models import CurveModel, KernelRidgeModel, NearestNeighbours, Polynomials, SmoothingSpline, Trees
 from engine.risk.curves.problem import CurveProblem, true_curve
-from engine.risk.curves.result import CurveRisk
+from engine.risk.curves.result import CurveRisk, has_exact_risk
 from engine.risk.curves.set_errors import SetErrors
 from engine.risk.curves.simulation import simulate_errors
 from engine.selection.grid import penalty_grid
 
 DEFAULT_MAX_DEGREE = 15
 HIGHEST_MAX_DEGREE = 60
+MAX_TREES = 1000
+
+PENALISED_MODELS = ("kernel", "spline")
+TREE_MODELS = ("tree", "bagging")
+MODELS = ("knn", "poly", *PENALISED_MODELS, *TREE_MODELS)
 
 
 def curve_risk(
@@ -28,6 +33,7 @@ def curve_risk(
     kernel: str = "gaussian",
     gamma: float = 1.0,
     degree: int = 3,
+    trees: int = 50,
     lam: float | None = None,
     s_min: float = -30,
     s_max: float = 2,
@@ -47,10 +53,14 @@ def curve_risk(
     - "knn": the mean of the k nearest labels, for k from n down to 1;
     - "poly": least squares of each degree up to `max_degree`, which is 15 or n − 1 by default;
     - "kernel": kernel ridge with `kernel`, `gamma` and `degree`, for λ = `lam` or each 2^s from `s_max`
-      down to `s_min`.
+      down to `s_min`;
+    - "spline": the f that minimises ‖y − f‖²/2n + λ∫f″²/2, for the same λ;
+    - "tree": a greedy regression tree of each depth from 0;
+    - "bagging": the mean of `trees` such trees, each grown on a bootstrap sample.
 
-    A "fixed" `design` has evenly spaced inputs, is tested on those, and is exact. A "random" one draws
-    `trials` sets of uniform inputs, and is tested on the whole interval.
+    A "fixed" `design` has evenly spaced inputs, and is tested on those. A "random" one draws `trials` sets of
+    uniform inputs, and is tested on the whole interval. The risk is exact in fixed design, except for trees,
+    which are simulated on `trials` sets in either design.
 
     The result has the arrays `complexity`, `bias2`, `variance`, `noise`, `train`, `test`, `test_se` and `df`,
     each with an entry per complexity, from the simplest. Each degree adds σ²/n of variance:
@@ -69,26 +79,30 @@ def curve_risk(
         random=checks.choice(design, "design", ("fixed", "random")) == "random",
         seed=checks.whole(seed, "seed", 0),
     )
-    require_enough_trials(design, trials)
+    require_enough_data(checks.choice(model, "model", MODELS), design, n=n, trials=trials)
 
     family: CurveModel
-    if checks.choice(model, "model", ("knn", "poly", "kernel")) == "knn":
+    if model == "knn":
         family = NearestNeighbours(n)
     elif model == "poly":
         family = Polynomials(n, checked_max_degree(max_degree, n))
+    elif model in TREE_MODELS:
+        family = Trees(n, checks.whole(trees, "trees", 1, MAX_TREES) if model == "bagging" else None)
+    elif model == "spline":
+        family = SmoothingSpline(n, tuple(penalty_grid(s_min, s_max, s_step, lam).tolist()))
     else:
         built_in = Kernel(
             checks.choice(kernel, "kernel", KERNELS),
             gamma=checks.between(gamma, "gamma", 1e-6, 1e6),
             degree=checks.whole(degree, "degree", 1, MAX_DEGREE),
         )
-        family = KernelRidgeModel(n, built_in, tuple(penalty_grid(s_min, s_max, s_step, lam).tolist()))
+        family = KernelRidgeModel(n, tuple(penalty_grid(s_min, s_max, s_step, lam).tolist()), built_in)
 
     def as_risk(errors: SetErrors) -> CurveRisk:
         return CurveRisk.from_errors(errors, problem, family, sigma)
 
-    sets = trials if problem.random else 1
-    return as_risk(simulate_errors(problem, family, sets, limits, monitor.subtask(convert=as_risk)))
+    sets = 1 if has_exact_risk(problem, family) else trials
+    return as_risk(simulate_errors(problem, family, sigma, sets, limits, monitor.subtask(convert=as_risk)))
 
 
 def checked_max_degree(max_degree: int | None, n: int) -> int:
@@ -105,8 +119,14 @@ def checked_max_degree(max_degree: int | None, n: int) -> int:
     return max_degree
 
 
-def require_enough_trials(design: str, trials: int) -> None:
-    """Refuse a random design with a single training set."""
+def require_enough_data(model: str, design: str, *, n: int, trials: int) -> None:
+    """Refuse a simulation with a single training set, or a spline with too few points to bend."""
+    if model == "spline" and n < 3:
+        cause = Message(Parameter("model", model), " needs at least 3 points to bend.")
+        raise InputError(Message(cause, " Raise ", Parameter("n"), "."), "n", "model")
+    if model in TREE_MODELS and trials < 2:
+        cause = Message(Parameter("model", model), " needs at least 2 sets to tell bias from variance.")
+        raise InputError(Message(cause, " Raise ", Parameter("trials"), "."), "trials", "model")
     if design == "random" and trials < 2:
         cause = Message(Parameter("design", "random"), " needs at least 2 sets to tell bias from variance.")
         remedy = Message(" Raise ", Parameter("trials"), ", or choose ", Parameter("design", "fixed"), ".")

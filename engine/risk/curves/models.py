@@ -1,5 +1,6 @@
-"""The families of smoothers that can be fitted to a curve: their complexities, and what they cost."""
+"""The families of models that can be fitted to a curve: their complexities, and what they cost."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
@@ -11,12 +12,13 @@ from engine.arrays import Bools, Floats, Ints
 from engine.kernel.kernels import Kernel
 from engine.linalg.eigensystem import SINGULAR_SHIFT_AFTER_GAP
 from engine.linalg.rounding import relative_rounding
-from engine.monitor import Monitor
-from engine.risk.curves import smoothers
+from engine.monitor import UNMONITORED, Monitor
+from engine.risk.curves import smoothers, trees
 from engine.risk.curves.smoothers import CurveSmoother
 
 EVERY_COUNT = 200  # up to this n, every number of neighbours is tried
 TEST_POINTS = 100  # about how many there are, for the costs
+SPLINE_EIGENVALUE = 0.1  # the spline's largest eigenvalue is at most this share of n
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,16 +30,25 @@ class SetCost:
     input_work: float = 0  # and for its inputs, which a fixed design spends only once
 
 
+@dataclass(frozen=True, kw_only=True)
+class Fits:
+    """A model's fits to a stack of training sets, at every complexity."""
+
+    fitted: Floats  # at the training inputs: (sets, complexities, n)
+    predicted: Floats  # at the points asked for: (sets, complexities, m)
+    df: Floats  # (sets, complexities)
+
+
 @dataclass(frozen=True)
 class CurveModel(ABC):
-    """A family of smoothers for sets of n points."""
+    """A family of models for sets of n points."""
 
     n: int
 
     @property
     @abstractmethod
     def complexities(self) -> NDArray[Any]:
-        """The setting of each smoother, from the simplest."""
+        """The setting of each model, from the simplest."""
 
     @property
     @abstractmethod
@@ -55,12 +66,31 @@ class CurveModel(ABC):
         return False
 
     @abstractmethod
-    def smoother(self, x: Floats, points: Floats, monitor: Monitor) -> CurveSmoother:
-        """The smoother for inputs x (sets, n) that predicts at `points` (m,)."""
+    def fit(self, x: Floats, y: Floats, points: Floats, rng: np.random.Generator) -> Fits:
+        """Fit labels y (sets, n) at inputs x (sets or 1, n), and predict at `points` (m,).
+
+        `rng` serves a model that resamples its training set.
+        """
 
 
 @dataclass(frozen=True)
-class NearestNeighbours(CurveModel):
+class LinearModel(CurveModel):
+    """A family whose fits are linear in the labels, so that the noise can be averaged out exactly."""
+
+    @abstractmethod
+    def smoother(self, x: Floats, points: Floats, monitor: Monitor) -> CurveSmoother:
+        """Return the smoother for inputs x (sets, n) that predicts at `points` (m,)."""
+
+    def fit(self, x: Floats, y: Floats, points: Floats, rng: np.random.Generator) -> Fits:
+        """Apply the smoother to the labels."""
+        smoother = self.smoother(x, points, UNMONITORED)
+        fitted = smoother.fitted(y)
+        df = np.broadcast_to(smoother.traces()[0], fitted.shape[:2])
+        return Fits(fitted=fitted, predicted=smoother.predicted(y), df=df)
+
+
+@dataclass(frozen=True)
+class NearestNeighbours(LinearModel):
     """The mean of the k nearest labels."""
 
     @property
@@ -83,7 +113,7 @@ class NearestNeighbours(CurveModel):
 
 
 @dataclass(frozen=True)
-class Polynomials(CurveModel):
+class Polynomials(LinearModel):
     """Least squares with a polynomial of each degree."""
 
     max_degree: int
@@ -132,10 +162,9 @@ class Polynomials(CurveModel):
 
 
 @dataclass(frozen=True)
-class KernelRidgeModel(CurveModel):
-    """Kernel ridge with one built-in kernel, at each penalty."""
+class PenalisedModel(LinearModel):
+    """A family with a model for each penalty λ, all from one eigendecomposition of an n × n matrix."""
 
-    kernel: Kernel
     lams: tuple[float, ...]
 
     @property
@@ -155,19 +184,82 @@ class KernelRidgeModel(CurveModel):
 
     @property
     def is_open_ended(self) -> bool:
+        """Whether a smaller λ could lower the bias."""
+        return True
+
+    @property
+    def nears_rounding(self) -> bool:
+        """Whether the smallest λ may be too small to lift eigenvalues that are lost in rounding."""
+        # The matrix's entries are at most 1, so its largest eigenvalue is at most n.
+        return self.lams[-1] <= SINGULAR_SHIFT_AFTER_GAP * relative_rounding(self.n)
+
+
+@dataclass(frozen=True)
+class SmoothingSpline(PenalisedModel):
+    """The cubic smoothing spline: a straight line for a large λ, and an interpolant at λ = 0."""
+
+    @property
+    def nears_rounding(self) -> bool:
+        """Whether the smallest λ may be too small to lift eigenvalues that are lost in rounding."""
+        return self.lams[-1] <= SINGULAR_SHIFT_AFTER_GAP * relative_rounding(self.n) * SPLINE_EIGENVALUE
+
+    def smoother(self, x: Floats, points: Floats, monitor: Monitor) -> CurveSmoother:
+        """Return the splines, from factors that the monitor keeps for other penalties."""
+        key = ("curve spline factors", x.shape, x.tobytes(), points.tobytes())
+        factors = monitor.cached(key, lambda: smoothers.spline_factors(x, points))
+        return smoothers.spline_smoother(factors, self.complexities)
+
+
+@dataclass(frozen=True)
+class KernelRidgeModel(PenalisedModel):
+    """Kernel ridge with one built-in kernel, at each penalty."""
+
+    kernel: Kernel
+
+    @property
+    def is_open_ended(self) -> bool:
         """Whether the kernel can fit any curve, given a smaller λ."""
         return self.kernel.name not in ("linear", "poly")
 
     @property
     def nears_rounding(self) -> bool:
         """Whether the smallest λ may be too small to lift eigenvalues of K that are lost in rounding."""
-        if self.kernel.name in ("linear", "poly"):
-            return False  # their small eigenvalues are true zeros
-        # The other kernels are at most 1, so K's largest eigenvalue is at most n.
-        return self.lams[-1] <= SINGULAR_SHIFT_AFTER_GAP * relative_rounding(self.n)
+        # The small eigenvalues of the linear and polynomial kernels are true zeros.
+        return self.kernel.name not in ("linear", "poly") and super().nears_rounding
 
     def smoother(self, x: Floats, points: Floats, monitor: Monitor) -> CurveSmoother:
         """Kernel ridge, from factors that the monitor keeps for other penalties."""
         key = ("curve kernel factors", self.kernel, x.shape, x.tobytes(), points.tobytes())
         system, extension = monitor.cached(key, lambda: smoothers.kernel_factors(x, points, self.kernel))
         return smoothers.kernel_ridge_smoother(system, extension, self.complexities)
+
+
+@dataclass(frozen=True)
+class Trees(CurveModel):
+    """A regression tree of each depth, or the mean of several that are grown on bootstrap samples."""
+
+    bagged: int | None = None  # how many are averaged; None for one tree on the training set itself
+
+    @property
+    def complexities(self) -> Ints:
+        """The depths from 0 to 3·log₂n, where nearly every leaf holds one point; but none past n − 1."""
+        return np.arange(min(math.ceil(3 * math.log2(self.n)), self.n - 1) + 1)
+
+    @property
+    def cost(self) -> SetCost:
+        """A pass over the points for each tree and depth."""
+        depths, points_seen = len(self.complexities), (self.bagged or 1) * self.n
+        cells = max(depths * (self.n + TEST_POINTS), points_seen)
+        return SetCost(cells=cells, label_work=500.0 * cells + 200.0 * depths * points_seen)
+
+    def fit(self, x: Floats, y: Floats, points: Floats, rng: np.random.Generator) -> Fits:
+        """Grow the trees once, and read off every depth. `df` is the mean number of leaves in a tree."""
+        sets, n = y.shape
+        x = np.broadcast_to(x, y.shape)
+        if self.bagged is None:
+            counts = np.ones((sets, 1, n), np.intp)
+        else:
+            counts = trees.bootstrap_counts(rng, sets, self.bagged, n)
+        wanted = smoothers.inputs_and_points(x, points)
+        values, leaves = trees.fit_trees(x, y, counts, wanted, max_depth=len(self.complexities) - 1)
+        return Fits(fitted=values[..., :n], predicted=values[..., n:], df=leaves)

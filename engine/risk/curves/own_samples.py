@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.monitor import UNMONITORED
-from engine.risk.curves.models import CurveModel
+from engine.risk.curves.models import CurveModel, LinearModel
 from engine.risk.curves.problem import CurveProblem, even_inputs
 from engine.risk.curves.simulation import drawing_grid
 
@@ -45,13 +45,14 @@ class GroupFits:
 def own_sample(problem: CurveProblem, model: CurveModel, sigma: float, key: Sequence[int]) -> OwnSample:
     """The training set that the problem's seed and `key` name. Those of different keys are independent."""
     seed = np.random.SeedSequence(problem.seed, spawn_key=tuple(key)).generate_state(1, np.uint64)[0]
-    x, noise = next(replace(problem, seed=int(seed)).training_sets(1, batch=1))
+    own = replace(problem, seed=int(seed))
+    x, noise = next(own.training_sets(1, batch=1))
     y = problem.truth(x) + sigma * noise
     grid = drawing_grid(problem, model)
     points, _ = problem.test_points(model.polynomial_degree)
-    smoother = model.smoother(x, np.concatenate([grid, points]), UNMONITORED)
-    curves, tested = np.split(smoother.predicted(y)[0], [len(grid)], axis=1)
-    train = np.mean((smoother.fitted(y)[0] - y) ** 2, axis=1)
+    fits = model.fit(x, y, np.concatenate([grid, points]), own.resampling_rng())
+    curves, tested = np.split(fits.predicted[0], [len(grid)], axis=1)
+    train = np.mean((fits.fitted[0] - y) ** 2, axis=1)
     return OwnSample(x=x[0], y=y[0], grid=grid, curves=curves, tested=tested, train=train)
 
 
@@ -79,10 +80,11 @@ def group_variance(problem: CurveProblem, model: CurveModel, samples: Sequence[O
 
 
 def group_variance_sd(model: CurveModel, sigma: float, index: int, samples: int) -> float:
-    """The standard deviation of `group_variance` at one complexity, in a fixed design.
+    """The standard deviation of `group_variance` at one complexity, where the risk is exact.
 
     The fits have covariance C = σ²HHᵀ at the n inputs, so it is √(2 tr C² / (samples − 1)) / n.
     """
+    assert isinstance(model, LinearModel)
     x = even_inputs(model.n)
     smoother = model.smoother(x[None], x, UNMONITORED)
     batches = np.split(np.eye(model.n), range(HAT_BATCH, model.n, HAT_BATCH))

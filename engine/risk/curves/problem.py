@@ -80,6 +80,10 @@ class CurveProblem:
             x = np.sort(input_rng.uniform(-1, 1, shape)) if self.random else even_inputs(self.n)[None]
             yield x, noise_rng.standard_normal(shape)
 
+    def resampling_rng(self) -> np.random.Generator:
+        """Return the random stream for bootstrap samples, which is independent of the training sets."""
+        return np.random.default_rng(self.seed).spawn(3)[2]
+
     def test_points(self, degree: int) -> tuple[Floats, Floats]:
         """The points at which test error is measured, and their weights in its mean.
 

@@ -9,11 +9,16 @@ from numpy.typing import NDArray
 from engine.arrays import Bools, Floats
 from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
-from engine.risk.curves.models import CurveModel, Polynomials
+from engine.risk.curves.models import CurveModel, LinearModel, Polynomials
 from engine.risk.curves.problem import CurveProblem
 from engine.risk.curves.set_errors import SetErrors
 from engine.risk.curves.simulation import simulate_errors, simulate_fits
 from engine.risk.terms import Risk, is_dominated
+
+
+def has_exact_risk(problem: CurveProblem, model: CurveModel) -> bool:
+    """Return whether the risk has a closed form, which takes a fixed design and a model linear in y."""
+    return isinstance(model, LinearModel) and not problem.random
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,9 +50,9 @@ class ExampleFits:
     grid: Floats
     truth: Floats  # (m,)
     fits: Floats  # (sets, m)
-    mean_fit: Floats  # (m,): over all the sets, with the noise averaged out exactly
-    x: Floats  # the first set, (n,)
-    y: Floats
+    mean_fit: Floats  # (m,): over all the sets; for a linear model, with the noise averaged out exactly
+    x: Floats  # each set's inputs, (sets, n)
+    y: Floats  # and its labels
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +78,7 @@ class PointwiseRisk:
 
 @dataclass(frozen=True, kw_only=True)
 class CurveRisk(Risk):
-    """A Risk with an entry for each `complexity`: a number of neighbours, a degree or a λ."""
+    """A Risk with an entry for each `complexity`: a number of neighbours, a degree, a λ or a depth."""
 
     complexity: NDArray[Any]
     median: Floats = field(repr=False)  # of the sets' test errors, each expected over the noise
@@ -81,18 +86,23 @@ class CurveRisk(Risk):
     problem: CurveProblem = field(repr=False)
     model: CurveModel = field(repr=False)
     sigma: float = field(repr=False)
-    errors: SetErrors = field(repr=False)  # in fixed design of one set, which is all that the risk needs
+    errors: SetErrors = field(repr=False)  # an exact risk needs only one set
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the risk is computed, and not simulated."""
+        return has_exact_risk(self.problem, self.model)
 
     @classmethod
     def from_errors(
         cls, errors: SetErrors, problem: CurveProblem, model: CurveModel, sigma: float
     ) -> "CurveRisk":
         """The risk at noise level σ that follows from these sets."""
-        if problem.random:
-            _, weights = problem.test_points(model.polynomial_degree)
-            risk = errors.random_design_risk(sigma, problem.n, weights)
-        else:
+        if has_exact_risk(problem, model):
             risk = errors.fixed_design_risk(sigma, problem.n)
+        else:
+            _, weights = problem.test_points(model.polynomial_degree)
+            risk = errors.simulated_risk(sigma, problem.n, weights)
         test_errors = errors.excess(sigma) + sigma**2
         dominated = is_dominated(test_errors)
         if isinstance(model, Polynomials):
@@ -111,36 +121,40 @@ class CurveRisk(Risk):
         )
 
     def per_set(self, trials: int, limits: Limits, monitor: Monitor = UNMONITORED) -> ErrorsPerSet:
-        """The errors of each set: of those behind a random design's risk, or of `trials` fixed ones."""
+        """Return the errors of the sets behind a simulated risk, or of `trials` sets beside an exact one."""
 
         def with_noise(errors: SetErrors) -> ErrorsPerSet:
             train, test = errors.as_drawn(self.sigma)
             return ErrorsPerSet(train=train, test=test)
 
-        if self.problem.random:
+        if not self.is_exact:
             return with_noise(self.errors)
         subtask = monitor.subtask(convert=with_noise)
-        return with_noise(simulate_errors(self.problem, self.model, trials, limits, subtask))
+        return with_noise(simulate_errors(self.problem, self.model, self.sigma, trials, limits, subtask))
 
     def example_fits(self, index: int, sets: int, monitor: Monitor = UNMONITORED) -> ExampleFits:
-        """The fits to the first `sets` training sets, at one complexity."""
+        """Return the fits to the first `sets` training sets, at one complexity."""
         problem = self.problem
-        if problem.random:
+        if not self.is_exact:
             sets = min(sets, self.errors.sets)
-        parts = simulate_fits(problem, self.model, sets, monitor)
-        truth = problem.truth(parts.grid)
+        drawn = simulate_fits(problem, self.model, self.sigma, sets, monitor)
+        if self.is_exact and drawn.noiseless_fit is not None:
+            mean_fit = drawn.noiseless_fit[index]
+        else:  # the mean over all sets is known at the test points
+            points, _ = problem.test_points(self.model.polynomial_degree)
+            mean_fit = np.interp(drawn.grid, points, problem.truth(points) + self.errors.mean_miss()[index])
         return ExampleFits(
-            grid=parts.grid,
-            truth=truth,
-            fits=parts.truth_fits[:, index] + self.sigma * parts.noise_fits[:, index],
-            mean_fit=truth + self.errors.mean_miss()[index] if problem.random else parts.truth_fits[0, index],
-            x=parts.x,
-            y=problem.truth(parts.x) + self.sigma * parts.noise,
+            grid=drawn.grid,
+            truth=problem.truth(drawn.grid),
+            fits=drawn.fits[:, index],
+            mean_fit=mean_fit,
+            x=drawn.x,
+            y=drawn.y,
         )
 
     def pointwise(self, index: int) -> PointwiseRisk:
         """The parts of the error along x, at one complexity."""
         x, _ = self.problem.test_points(self.model.polynomial_degree)
         noise = np.full(len(x), self.sigma**2)
-        bias2, variance = self.errors.pointwise(self.sigma, index, random=self.problem.random)
+        bias2, variance = self.errors.pointwise(self.sigma, index, simulated=not self.is_exact)
         return PointwiseRisk(x=x, noise=noise, bias2=bias2, variance=variance, test=noise + bias2 + variance)

@@ -1,7 +1,10 @@
-"""The errors of a smoother on some training sets, kept in a form that serves every σ.
+"""The errors of a model on some training sets, kept where possible in a form that serves every σ.
 
-A fit is linear in its labels, so its error is miss + σ·noise_fit: its error on noiseless labels, and its
+A smoother is linear in its labels, so its error is miss + σ·noise_fit: its error on noiseless labels, and its
 fit to noise of variance 1. The noise is integrated exactly; only the inputs are simulated.
+
+A tree is not linear, so it is fitted to noisy labels. All of its error is then recorded as `miss`, the
+terms of `noise_fit` are 0, and the record holds for that σ alone.
 """
 
 from collections.abc import Sequence
@@ -10,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
+from engine.risk.curves.models import Fits
 from engine.risk.curves.problem import Curve
 from engine.risk.curves.smoothers import CurveSmoother
 from engine.risk.terms import Risk, debiased, exact_risk, simulated_risk
@@ -58,7 +62,7 @@ class SetErrors:
             n=n,
         )
 
-    def random_design_risk(self, sigma: float, n: int, weights: Floats) -> Risk:
+    def simulated_risk(self, sigma: float, n: int, weights: Floats) -> Risk:
         """The risk over the sets, where `weights` are those of the test points."""
         miss, miss2, _ = self.point_sums / self.sets
         scatter = np.maximum(miss2 - miss**2, 0)
@@ -74,12 +78,12 @@ class SetErrors:
         """The mean fit less the truth: (complexities, points)."""
         return np.asarray(self.point_sums[0] / self.sets)
 
-    def pointwise(self, sigma: float, index: int, *, random: bool) -> tuple[Floats, Floats]:
+    def pointwise(self, sigma: float, index: int, *, simulated: bool) -> tuple[Floats, Floats]:
         """bias² and variance at each test point, for one complexity."""
         miss, miss2, noise_variance = self.point_sums[:, index] / self.sets
         miss2 = np.where(miss2 < ROUNDING, 0, miss2)
         bias2 = miss2
-        if random:
+        if simulated:
             bias2 = np.minimum(debiased(miss**2, np.maximum(miss2 - miss**2, 0), self.sets), miss2)
         return bias2, miss2 - bias2 + sigma**2 * noise_variance
 
@@ -105,6 +109,23 @@ def measure(
         residual_norm2=np.broadcast_to(residual_norm2, shape),
         df=np.broadcast_to(df, shape),
         point_sums=len(noise) * np.stack([part.mean(axis=0) for part in (miss, miss**2, noise_variance)]),
+    )
+
+
+def measure_fits(fits: Fits, y: Floats, true_values: Floats, weights: Floats) -> SetErrors:
+    """Return the errors of `fits` to noisy labels y (sets, n). `true_values` are those at the test points."""
+    miss = fits.predicted - true_values
+    squares = miss**2
+    errors = np.stack([squares @ weights, np.mean((fits.fitted - y[:, None]) ** 2, axis=2)])
+    terms = np.zeros((*errors.shape, 3))
+    terms[..., 0] = np.where(errors < ROUNDING, 0, errors)
+    return SetErrors(
+        test_terms=terms[0],
+        train_terms=terms[1],
+        noise_variance=np.zeros_like(fits.df),
+        residual_norm2=np.zeros_like(fits.df),
+        df=fits.df,
+        point_sums=np.stack([miss.sum(axis=0), squares.sum(axis=0), np.zeros(miss.shape[1:])]),
     )
 
 

@@ -94,12 +94,21 @@ class NeighbourSmoother(CurveSmoother):
         return np.asarray((sums.take(flat_starts + counts) - sums.take(flat_starts)) / counts)
 
 
+@dataclass(frozen=True, kw_only=True)
+class SplineFactors:
+    """The part of a smoothing spline that does not depend on λ. The first two directions span the lines."""
+
+    system: Eigensystem  # of the other n − 2 directions
+    basis: Floats  # (sets, n, n)
+    extension: Floats  # (sets, m, n)
+
+
 def neighbour_smoother(x: Floats, points: Floats, counts: Ints) -> NeighbourSmoother:
     """Nearest neighbours for each k in `counts`, on [−1, 1]. Of two equally far, the left one is nearer."""
     sets, n = x.shape
     set_index = np.arange(sets)[:, None]
     # Moving the sets apart lets one search serve them all.
-    queries = _inputs_and_points(x, points) + 4 * set_index - 1e-11
+    queries = inputs_and_points(x, points) + 4 * set_index - 1e-11
     starts = np.empty((sets, len(counts), queries.shape[1]), np.intp)
     for index, k in enumerate(counts):
         # The row of neighbours moves on by one where its first point and the next are equally far.
@@ -115,7 +124,7 @@ def polynomial_smoother(x: Floats, points: Floats, max_degree: int) -> BasisSmoo
     every digit long before degree n − 1.
     """
     sets, n = x.shape
-    centred = (_inputs_and_points(x, points) - x.mean(axis=1, keepdims=True))[:, None]
+    centred = (inputs_and_points(x, points) - x.mean(axis=1, keepdims=True))[:, None]
     values = np.full((sets, max_degree + 1, centred.shape[-1]), n**-0.5)
     for degree in range(1, max_degree + 1):
         lower = values[:, :degree]
@@ -143,5 +152,43 @@ def kernel_ridge_smoother(system: Eigensystem, extension: Floats, lams: Floats) 
     return BasisSmoother(basis=system.vectors, extension=extension, gains=gains, weights=weights)
 
 
-def _inputs_and_points(x: Floats, points: Floats) -> Floats:
+def spline_factors(x: Floats, points: Floats) -> SplineFactors:
+    """Factorise the cubic smoothing spline of each set of three or more inputs, for every λ.
+
+    The spline is a line plus Σ αᵢ|x − xᵢ|³/12, where α is orthogonal to every line and ∫f″² = αᵀEα for
+    Eᵢⱼ = |xᵢ − xⱼ|³/12. So it is least squares on the lines, and
+    kernel ridge with E on the rest. The usual banded form loses its digits when two inputs nearly meet.
+    """
+    centred = inputs_and_points(x, points) - x.mean(axis=1, keepdims=True)
+    n = x.shape[1]
+    slope = centred / np.linalg.norm(centred[:, :n], axis=1, keepdims=True)
+    lines = np.stack([np.full_like(slope, n**-0.5), slope], axis=2)  # orthonormal on the inputs
+    rest = np.linalg.qr(lines[:, :n], mode="complete").Q[..., 2:]
+    distances = abs(centred[:, :, None] - centred[:, None, :n])
+    cubics = (distances * distances * distances / 12) @ rest
+    system = gram_eigensystem(rest.mT @ cubics[:, :n])
+    bends = cubics[:, n:] - lines[:, n:] @ (lines[:, :n].mT @ cubics[:, :n])
+    return SplineFactors(
+        system=system,
+        basis=np.concatenate([lines[:, :n], rest @ system.vectors], axis=2),
+        extension=np.concatenate([lines[:, n:], bends @ system.vectors], axis=2),
+    )
+
+
+def spline_smoother(factors: SplineFactors, lams: Floats) -> BasisSmoother:
+    """Return the f that minimises ‖y − f‖²/2n + λ∫f″²/2 at each λ. Lines are not penalised."""
+    n = factors.basis.shape[1]
+    weights = factors.system.pseudo_inverses(n * lams)
+    gains = np.maximum(factors.system.values[:, None], 0) * weights
+    for_lines = ((0, 0), (0, 0), (2, 0))
+    return BasisSmoother(
+        basis=factors.basis,
+        extension=factors.extension,
+        gains=np.pad(gains, for_lines, constant_values=1),
+        weights=np.pad(weights, for_lines, constant_values=1),
+    )
+
+
+def inputs_and_points(x: Floats, points: Floats) -> Floats:
+    """Return each set's inputs followed by the points: (sets, n + m)."""
     return np.concatenate([x, np.broadcast_to(points, (len(x), len(points)))], axis=1)
