@@ -26,11 +26,11 @@ class NestedQR:
         moves = self.loadings @ (self.basis.T @ Y)
         return np.cumsum(self.directions.T[:, :, None] * moves[:, None, :], axis=0)
 
-    def noise_variance(self, gains: Floats, column_variances: Floats) -> Floats:
-        """Σ_j column_variances_j Var θ̂_j under noise of variance 1, for each p: (d,)."""
+    def noise_variance(self, gains: Floats) -> Floats:
+        """Return Σ_j Var θ̂_j under noise of variance 1, for each p: (d,)."""
         if self.ranks[-1] == len(self.ranks):  # the moves are independent
-            return np.cumsum(column_variances @ self.directions**2)
-        overlaps = (self.directions.T * column_variances) @ self.directions
+            return np.cumsum(np.sum(self.directions**2, axis=0))
+        overlaps = self.directions.T @ self.directions
         covariances = overlaps * (self.loadings @ self.loadings.T)
         steps: Floats = 2 * np.tril(covariances).sum(axis=1) - covariances.diagonal()
         return np.maximum(np.cumsum(steps), 0)

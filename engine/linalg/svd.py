@@ -1,4 +1,4 @@
-"""The singular value decomposition of X, which serves ridge and principal components."""
+"""The singular value decomposition of X, which serves ridge, principal components and gradient descent."""
 
 from dataclasses import dataclass
 
@@ -28,9 +28,9 @@ class ThinSVD:
         flat = weights.reshape(fits * targets, len(self.singular)) @ self.directions.T
         return flat.reshape(fits, targets, -1).transpose(0, 2, 1)
 
-    def noise_variance(self, gains: Floats, column_variances: Floats) -> Floats:
-        """Σ_j column_variances_j Var θ̂_j under noise of variance 1, for each row of `gains`: (m,)."""
-        of_least_squares = column_variances @ self.directions**2 / self.singular**2
+    def noise_variance(self, gains: Floats) -> Floats:
+        """Return Σ_j Var θ̂_j under noise of variance 1, for each row of `gains`: (m,)."""
+        of_least_squares = np.sum(self.directions**2, axis=-2) / self.singular**2
         return np.asarray(np.vecdot(gains**2, of_least_squares[..., None, :]))
 
     def ridge_gains(self, lams: Floats) -> Floats:
@@ -40,6 +40,16 @@ class ThinSVD:
         # Written without the squares, which could overflow.
         with np.errstate(over="ignore"):
             return np.asarray(singular / (singular + lams[:, None] * (n / singular)))
+
+    def descent_gains(self, steps: Floats) -> Floats:
+        """Return the gains 1 − (1 − s²/s₁²)ᵗ of gradient descent after each number of steps t ≥ 1: (m, r).
+
+        The descent is on ‖y − Xθ‖²/2n, from θ = 0, with the step size n/s₁².
+        """
+        rates = (self.singular / self.singular[..., :1])[..., None, :] ** 2
+        # Logarithms keep the digits of a tiny rate. The first direction has rate 1, and so the logarithm −∞.
+        with np.errstate(divide="ignore"):
+            return np.asarray(-np.expm1(steps[:, None] * np.log1p(-rates)))
 
 
 def thin_svd(X: Floats) -> ThinSVD:

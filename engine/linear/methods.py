@@ -22,12 +22,15 @@ from engine.monitor import UNMONITORED, Monitor
 Factors = ThinSVD | NestedQR
 Search = Callable[[Floats, Floats, Floats, Monitor], Floats]
 
+# The numbers of gradient steps that are tried: two to each doubling, 1, 2, 3, 4, 6, 8, 12, … 65,536.
+DESCENT_STEPS = np.union1d(2.0 ** np.arange(17), 3 * 2.0 ** np.arange(15))
+
 
 @dataclass(frozen=True)
 class CoefficientPath:
     """A method's fits at each of m complexities. A linear smoother also gives its H = U diag(g) Uᵀ."""
 
-    complexity: Floats  # (m,): each λ as given, or 1..d
+    complexity: Floats  # (m,): each λ as given, each number of steps, or 1..d
     coefficients: Floats  # (m, d, targets)
     df: Floats  # (m, targets): tr H for a linear smoother, or else the number of non-zero coefficients
     basis: Floats | None = None  # U, (n, r), orthonormal
@@ -47,8 +50,20 @@ class Method(ABC):
         """Whether its complexity is a penalty λ, and not a count."""
         return self.unit == "λ"
 
+    @property
+    def iterative(self) -> bool:
+        """Whether its complexity is a number of steps."""
+        return self.unit == "step"
+
+    @property
+    def shrinks(self) -> bool:
+        """Whether it pulls θ̂ towards 0, and rules out no θ. Its complexities then lie on a log scale."""
+        return self.penalised or self.iterative
+
     def complexity(self, d: int, lams: Floats) -> Floats:
-        """The complexities of its path on d columns: `lams`, or 1..d."""
+        """Return the complexities of its path on d columns: `lams`, the DESCENT_STEPS, or 1..d."""
+        if self.iterative:
+            return DESCENT_STEPS
         return lams if self.penalised else np.arange(1.0, d + 1)
 
     @abstractmethod
@@ -143,6 +158,10 @@ def _component_gains(svd: ThinSVD, lams: Floats) -> Floats:
     return np.tri(*svd.directions.shape[-2:])
 
 
+def _descent_gains(svd: ThinSVD, lams: Floats) -> Floats:
+    return svd.descent_gains(DESCENT_STEPS)
+
+
 def _column_gains(factors: NestedQR, lams: Floats) -> Floats:
     return (np.arange(factors.basis.shape[1]) < factors.ranks[:, None]).astype(float)
 
@@ -166,7 +185,8 @@ FORWARD = Selector("forward", "forward stepwise", unit="column", search=_without
 BACKWARD = Selector("backward", "backward stepwise", unit="column", search=_without_penalty(backward_path))
 SUBSET = Selector("subset", "best subset", unit="column", search=_without_penalty(best_subset_path))
 LASSO = Selector("lasso", "lasso", unit="λ", search=lasso_path)
+DESCENT = LinearSmoother("descent", "gradient descent", unit="step", factorise=_svd, gains=_descent_gains)
 
 METHODS: dict[str, Method] = {
-    method.name: method for method in (OLS, RIDGE, PCR, SKETCH, FORWARD, BACKWARD, SUBSET, LASSO)
+    method.name: method for method in (OLS, RIDGE, PCR, SKETCH, FORWARD, BACKWARD, SUBSET, LASSO, DESCENT)
 }

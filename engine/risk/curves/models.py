@@ -242,7 +242,7 @@ class Trees(CurveModel):
 
     @property
     def complexities(self) -> Ints:
-        """The depths from 0 to 3·log₂n, where nearly every leaf holds one point; but none past n − 1."""
+        """The depths from 0 to 3·log₂n, since greedy splits are uneven; but none past n − 1."""
         return np.arange(min(math.ceil(3 * math.log2(self.n)), self.n - 1) + 1)
 
     @property

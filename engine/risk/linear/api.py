@@ -20,6 +20,7 @@ from engine.risk.terms import MIN_TRIALS_TO_COMPARE
 from engine.selection.grid import penalty_grid
 
 MAX_DECAY = 6
+MAX_CORRELATION = 0.999
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +47,9 @@ class LinearRisk(MethodRisk):
         """Whether `approximation` is only a bound from above, because an exact search would be slow."""
         if isinstance(self.method, LinearSmoother) or self.method.penalised:
             return False
-        single_column = min(self.problem.sparsity, self.problem.design.n) == 1  # which stepwise finds
+        design = self.problem.design
+        # Stepwise selection finds a single column.
+        single_column = self.problem.sparsity == 1 or (design.n == 1 and not design.random)
         return not (single_column or _is_searched_exactly(self.problem, self.method))
 
     @property
@@ -89,6 +92,7 @@ def linear_risk(
     sigma: float = 1.0,
     signal: float = 1.0,
     decay: float = 0.0,
+    correlation: float = 0.0,
     sparsity: int = 5,
     lam: float | None = None,
     s_min: float = -12,
@@ -102,12 +106,14 @@ def linear_risk(
 ) -> LinearRisk:
     """The risk of a linear method on y = Xθ* + σε at each complexity, as the lab `linear` gives it.
 
-    The test error is E(y − θ̂·x)² = σ² + bias² + variance. X is (n, d) and Gaussian, and column j has variance
-    j^−`decay`. θ* has length `signal`, shared equally by its first `sparsity` entries. A "fixed" `design`
-    draws X once and tests on it; a "random" one draws it for each of `trials` sets, and tests on new rows.
+    The test error is E(y − θ̂·x)² = σ² + bias² + variance. X is (n, d) and Gaussian. Column j has variance
+    j^−`decay`, and columns i and j have correlation `correlation`^|i − j|. θ* has length `signal`, shared
+    equally by its first `sparsity` entries. A "fixed" `design` draws X once and tests on it; a "random" one
+    draws it for each of `trials` sets, and tests on new rows.
 
-    `method` is "ridge" or "lasso", for λ = `lam` or each 2^s from `s_max` down to `s_min`; or "ols" (on the
-    first columns), "pcr", "sketch", "forward", "backward" or "subset", for each count from 1 to d.
+    `method` is "ridge" or "lasso", for λ = `lam` or each 2^s from `s_max` down to `s_min`; "ols" (on the
+    first columns), "pcr", "sketch", "forward", "backward" or "subset", for each count from 1 to d; or
+    "descent", for gradient descent from 0 that stops after 1, 2, 3, 4, 6, 8, … 65,536 steps.
 
     The result has the arrays `complexity`, `bias2`, `variance`, `noise`, `train`, `test`, `test_se`, `df`,
     `approximation`, `estimation` and `theory`, with an entry per complexity. Its `samples_needed` is the n at
@@ -124,6 +130,7 @@ def linear_risk(
             n=checks.whole(n, "n", 1, limits.cells),
             d=checks.whole(d, "d", 1, limits.cells),
             decay=checks.between(decay, "decay", 0, MAX_DECAY),
+            correlation=checks.between(correlation, "correlation", -MAX_CORRELATION, MAX_CORRELATION),
             random=checks.choice(design, "design", ("fixed", "random")) == "random",
             seed=checks.whole(seed, "seed", 0),
         ),
@@ -167,7 +174,7 @@ def linear_risk(
 
 
 def _approximation(problem: LinearProblem, method: Method, risk: MethodRisk, monitor: Monitor) -> Floats:
-    if method.penalised:  # a penalty rules out no θ
+    if method.shrinks:  # neither a penalty nor stopping early rules out any θ
         return np.zeros(len(risk.complexity))
     if risk.subspace_error is not None:
         return risk.subspace_error

@@ -17,17 +17,19 @@ MAX_SEARCHED_SUBSETS = 20_000
 def is_quick_to_search(problem: LinearProblem) -> bool:
     """Whether the best k columns for the noiseless labels are quick to find exactly."""
     n, d = problem.design.n, problem.design.d
-    if problem.design.random:
+    if problem.design.random and not problem.design.correlation:
         return True
-    return d <= MAX_SEARCHED_COLUMNS and unprunable_subsets(d, min(n, d)) <= MAX_SEARCHED_SUBSETS
+    rank = d if problem.design.random else min(n, d)
+    return d <= MAX_SEARCHED_COLUMNS and unprunable_subsets(d, rank) <= MAX_SEARCHED_SUBSETS
 
 
 def sparse_approximation(problem: LinearProblem, *, exact: bool, monitor: Monitor = UNMONITORED) -> Floats:
     """The least excess risk of a θ with k = 1..d non-zero entries; unless `exact`, a bound from above."""
     design = problem.design
-    if design.random:
+    if design.random and not design.correlation:
         return tail_sums(problem.contributions)  # the columns are independent, and the strongest come first
-    X = design.condensed(0)
+    # In random design, d rows with XᵀX/d = Σ stand for all new rows.
+    X = design.root * design.d**0.5 if design.random else design.condensed(0)
     f = X @ problem.theta
     errors = np.where(np.arange(1, design.d + 1) < np.count_nonzero(problem.theta), np.inf, 0)
     for method in [SUBSET] if exact else [OLS, FORWARD, BACKWARD]:
@@ -38,9 +40,8 @@ def sparse_approximation(problem: LinearProblem, *, exact: bool, monitor: Monito
 
 def subspace_approximation(problem: LinearProblem, directions: Floats) -> Floats:
     """The least excess risk, in random design, of a θ along the first k = 1..d of `directions` (d, r)."""
-    deviations = np.sqrt(problem.design.variances)
-    basis, _ = np.linalg.qr(deviations[:, None] * directions)
-    truth = deviations * problem.theta
+    basis, _ = np.linalg.qr(problem.design.whitened(directions.T).T)
+    truth = problem.design.whitened(problem.theta)
     coordinates = truth @ basis
     outside = float(np.sum((truth - basis @ coordinates) ** 2))
     squares = np.zeros(len(truth))

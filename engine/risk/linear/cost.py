@@ -24,7 +24,7 @@ def require_affordable(design: Design, method: Method, lams: Floats, trials: int
     # In arithmetic operations, with the interpreter's own time counted as the work it could have done.
     path_work = 4 * complexities * rank * d
     solve_work = 2e6 + 20 * rank**2 * d + path_work
-    if not method.penalised:
+    if not method.shrinks:
         solve_work += 6 * d**3
     if not isinstance(method, LinearSmoother):
         trial_work = 8e5 * (rank + complexities) + 80 * rank**2 * d + path_work
@@ -32,8 +32,12 @@ def require_affordable(design: Design, method: Method, lams: Floats, trials: int
         trial_work = solve_work
     else:
         trial_work = 3e5 + n * (200 + 2 * rank) + 4 * complexities * rank
+    if design.correlation and design.random:  # multiplying by the root of Σ
+        trial_work += 2 * (2 * rank + complexities) * d**2
     if method is SUBSET:
         require_searchable(d, rank, limits, "method", "d", "n")
         trial_work += 10 * 2**d + 1e4 * unprunable_subsets(d, rank)
     work = 20 * n * d * rank + solve_work + trials * trial_work
+    if design.correlation:
+        work += 2 * n * d**2 + 20 * d**3
     require(work, limits.work, "operations for this simulation", SMALLER_PROBLEM, "trials", "d", "n")

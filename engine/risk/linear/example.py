@@ -1,17 +1,20 @@
-"""One training set, looked at closely: its singular directions, its fits, and ridge's objective."""
+"""One training set, looked at closely: its singular directions, its fits, and the loss that they descend."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats
+from engine.linalg.nested import orthogonal_part
 from engine.linalg.svd import ThinSVD
 from engine.linear.least_squares import ridge_gradient, ridge_objective
-from engine.linear.methods import OLS, RIDGE, LinearSmoother, Method, acts_along_svd
+from engine.linear.methods import LASSO, OLS, RIDGE, LinearSmoother, Method, acts_along_svd
 from engine.monitor import UNMONITORED, Monitor
 from engine.risk.linear.fixed_design import example_factors, noise_coordinates
 from engine.risk.linear.problem import LinearProblem
 from engine.risk.terms import standard_error
+
+REDRAWN_CELLS = 2_000_000  # the most coefficients that are kept of the fits to redrawn labels
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +46,35 @@ class RidgeMinimum:
     def largest_curvature(self) -> float:
         """The Hessian's largest eigenvalue."""
         return self.largest_eigenvalue + self.lam
+
+
+@dataclass(frozen=True, kw_only=True)
+class LossPlane:
+    """The loss ‖y − Xθ‖²/2n in a plane through one fit, as a quadratic in the plane's two coordinates.
+
+    With one column, the plane is a line, and each 2 below is 1.
+    """
+
+    columns: tuple[int, ...]  # those of the coordinates; none for the flattest and steepest directions
+    path: Floats  # the coordinates of the fit at each complexity, (complexities, 2)
+    truth: Floats  # and of θ*, (2,)
+    bottom: Floats  # where the loss is least in the plane; on a level floor, the point nearest 0
+    hessian: Floats  # (2, 2)
+
+    def rise(self, points: Floats) -> Floats:
+        """Return how far the loss at each point (…, 2) lies above the bottom."""
+        offsets = points - self.bottom
+        return np.asarray(np.maximum(np.vecdot(offsets @ self.hessian, offsets), 0) / 2)
+
+    def contour(self, rise: float, reach: float) -> Floats:
+        """Return the ellipse (2, points) on which the loss is `rise` above the bottom.
+
+        A semi-axis longer than `reach`, as along a level floor, is cut to that length.
+        """
+        curvatures, axes = np.linalg.eigh(self.hessian)
+        lengths = np.sqrt(2 * rise / np.maximum(curvatures, max(2 * rise / reach**2, 1e-300)))
+        angles = np.linspace(0, 2 * np.pi, 241)
+        return np.asarray(self.bottom[:, None] + (axes * lengths) @ [np.cos(angles), np.sin(angles)])
 
 
 @dataclass(frozen=True)
@@ -106,6 +138,16 @@ class ExampleSet:
         """The gain s²/(s² + nλ) that ridge would give a direction of each `singular` value."""
         return ThinSVD(self.svd.basis, singular, self.svd.directions).ridge_gains(np.array([lam])).ravel()
 
+    def descent_gain_curve(self, steps: float, singular: Floats) -> Floats:
+        """Return the gain that descent would give a direction of each `singular` value, up to the largest."""
+        values = np.append(self.svd.singular[0], singular)
+        return ThinSVD(self.svd.basis, values, self.svd.directions).descent_gains(np.array([steps]))[0, 1:]
+
+    @property
+    def step_size(self) -> float:
+        """The step size η = n/s₁² of gradient descent. After t steps it acts much as ridge with λ = 1/(ηt)."""
+        return float(self.problem.design.n / self.svd.singular[0] ** 2)
+
     def data(self, monitor: Monitor = UNMONITORED) -> tuple[Floats, Floats]:
         """X (n, d) and y (n,)."""
 
@@ -128,6 +170,67 @@ class ExampleSet:
             return path.coefficients[:, :, 0]
 
         return monitor.cached(("linear example path", self.problem, method, lams.tobytes(), self.sigma), fit)
+
+    def redrawn_paths(self, method: Method, lams: Floats, sets: int, monitor: Monitor = UNMONITORED) -> Floats:
+        """Return the method's θ̂ (sets, complexities, d) for the example's X with the noise drawn again.
+
+        The first set is the example. There are fewer `sets` if their coefficients would take too much memory.
+        """
+        design = self.problem.design
+        sets = max(min(sets, REDRAWN_CELLS // (len(method.complexity(design.d, lams)) * design.d)), 1)
+
+        def fit() -> Floats:
+            X, _ = self.data(monitor)
+            Y = (X @ self.problem.theta + self.sigma * design.noise_batch(range(sets))).T
+            if isinstance(method, LinearSmoother):
+                path = method.solve(example_factors(design, method, monitor), Y, lams)
+            else:
+                path = method.path(X, Y, lams, design.seed, monitor)
+            return path.coefficients.transpose(2, 0, 1)
+
+        key = ("linear redrawn paths", self.problem, method, lams.tobytes(), self.sigma, sets)
+        return monitor.cached(key, fit)
+
+    def loss_plane(self, method: Method, lams: Floats, index: int, monitor: Monitor = UNMONITORED) -> LossPlane:
+        """Return the loss in a plane through the method's fit at one complexity.
+
+        Ridge and descent act on each singular direction by itself, so past two columns the plane is that of
+        the flattest and the steepest, and its bowl is the same at every complexity. The lasso's diamond needs
+        the plane of two columns, where the bowl moves as the other coefficients do.
+        """
+        X, y = self.data(monitor)
+        n, d = X.shape
+        path = self.path(method, lams, monitor)
+        columns: tuple[int, ...] = ()
+        if d <= 2:
+            columns = tuple(range(d))
+        elif method is LASSO:  # two neighbours if they are correlated; or else the last, which matters least
+            columns = (0, 1 if self.problem.design.correlation else d - 1)
+        if columns:
+            axes = (np.arange(d)[:, None] == columns).astype(float)
+        else:
+            axes = np.column_stack([self._flattest_direction(), self.svd.directions[:, 0]])
+            axes *= np.where(path[-1] @ axes < -1e-12, -1, 1)  # a direction's sign is arbitrary
+        inputs = X @ axes
+        rest = y - X @ path[index] + inputs @ (path[index] @ axes)  # what the other coefficients leave
+        return LossPlane(
+            columns=columns,
+            path=path @ axes,
+            truth=self.problem.theta @ axes,
+            bottom=np.linalg.lstsq(inputs, rest, rcond=1e-11)[0],
+            hessian=inputs.T @ inputs / n,
+        )
+
+    def _flattest_direction(self) -> Floats:
+        """Return the unit vector along which X varies least: (d,)."""
+        directions = self.svd.directions
+        d, rank = directions.shape
+        if rank == d:
+            return directions[:, -1]
+        # X is 0 along whatever its rows leave of an axis. The axis that they cover least leaves the most.
+        axis = int(np.argmin(np.sum(directions**2, axis=1)))
+        _, rest = orthogonal_part(directions, (np.arange(d) == axis).astype(float))
+        return np.asarray(rest / np.linalg.norm(rest))
 
     def lengths(self, path: Floats, monitor: Monitor = UNMONITORED) -> PathLengths:
         """The lengths of the fits in `path` (complexities, d), and their distances from θ* and X⁺y."""

@@ -1,4 +1,4 @@
-"""The simulated problem y = Xθ* + σε, whose columns are independent and Gaussian."""
+"""The simulated problem y = Xθ* + σε, whose rows are independent and Gaussian with covariance Σ."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,11 +21,41 @@ class Design:
     decay: float  # column j has variance j^-decay
     random: bool  # whether every trial draws X again
     seed: int
+    correlation: float = 0.0  # columns i and j have correlation ρ^|i − j|
 
     @cached_property
     def variances(self) -> Floats:
         """Each column's variance, (d,)."""
         return np.arange(1.0, self.d + 1) ** -self.decay
+
+    @property
+    def is_isotropic(self) -> bool:
+        """Whether Σ is the identity."""
+        return self.decay == 0 and self.correlation == 0
+
+    @cached_property
+    def root(self) -> Floats:
+        """The upper triangular R (d, d) with RᵀR = Σ, so that X = ZR for standard normal Z.
+
+        Each column is ρ times the one before, plus fresh noise that keeps its variance at 1; then it is scaled.
+        """
+        columns = np.arange(self.d)
+        root = np.triu(self.correlation ** abs(columns - columns[:, None]))
+        root[1:] *= np.sqrt(1 - self.correlation**2)
+        return np.asarray(root * np.sqrt(self.variances))
+
+    def whitened(self, thetas: Floats) -> Floats:
+        """Return Rθ for each θ along the last axis. Its squared length θᵀΣθ is E(θ·x)² for a new row x.
+
+        A θ with fewer than d entries belongs to the first columns.
+        """
+        d = thetas.shape[-1]
+        return thetas @ self.root[:d, :d].T if self.correlation else thetas * np.sqrt(self.variances[:d])
+
+    def mean_square(self, thetas: Floats) -> Floats:
+        """Return θᵀΣθ for each θ along the last axis. For θ̂ − θ*, it is the excess risk on new rows."""
+        whitened = self.whitened(thetas)
+        return np.asarray(np.vecdot(whitened, whitened))
 
     def example(self) -> Floats:
         """The X (n, d) of the fixed design, which also stands for a typical set of the random one."""
@@ -60,8 +90,8 @@ class Design:
             triangle[above_diagonal] = rng.standard_normal(d * (d - 1) // 2)
             squares[:] = rng.chisquare(degrees_of_freedom)
         triangles[:, columns, columns] = np.sqrt(diagonal_squares)
-        triangles *= np.sqrt(self.variances * (d / n))
-        return triangles
+        triangles *= (d / n) ** 0.5
+        return self._with_covariance(triangles)
 
     @property
     def condensed_share(self) -> float:
@@ -80,8 +110,13 @@ class Design:
         return np.random.default_rng([self.seed, stream, trial])
 
     def _draw(self, rng: np.random.Generator) -> Floats:
-        X = rng.standard_normal((self.n, self.d))
-        return X * np.sqrt(self.variances) if self.decay else X
+        return self._with_covariance(rng.standard_normal((self.n, self.d)))
+
+    def _with_covariance(self, Z: Floats) -> Floats:
+        """Return ZR, without the matrix product where R is diagonal."""
+        if self.correlation:
+            return Z @ self.root
+        return Z * np.sqrt(self.variances) if self.decay else Z
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,8 +135,8 @@ class LinearProblem:
 
     @cached_property
     def contributions(self) -> Floats:
-        """Each column's part of the variance of the noiseless labels, (d,)."""
-        return self.design.variances * self.theta**2
+        """The variance of the noiseless labels that each column explains beyond the earlier ones, (d,)."""
+        return self.design.whitened(self.theta) ** 2
 
     def without_rounding(self, errors: Floats) -> Floats:
         """Squared errors, with 0 for those that are only the rounding of the labels."""

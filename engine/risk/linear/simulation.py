@@ -20,7 +20,7 @@ from engine.risk.terms import Risk, debiased, is_dominated, simulated_risk
 
 @dataclass(frozen=True, kw_only=True)
 class MethodRisk(Risk):
-    """A Risk with an entry for each `complexity`: a λ, or a count of columns, components or projections."""
+    """A Risk with an entry for each `complexity`: a λ, or a count of columns, directions or steps."""
 
     complexity: Floats
     trials: int  # simulated so far; 0 if the risk is exact
@@ -172,5 +172,5 @@ class _Totals:
     def _excess(self, misses: Floats) -> Floats:
         """The excess risk of each row θ̂ − θ* of `misses`."""
         if self.fixed_X is None:
-            return misses**2 @ self.problem.design.variances
+            return self.problem.design.mean_square(misses)
         return np.asarray(np.mean((misses @ self.fixed_X.T) ** 2, axis=-1))

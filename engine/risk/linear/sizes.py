@@ -35,7 +35,7 @@ class SizeRisk(Risk):
 def excess_by_formula(problem: LinearProblem, sigma: float, size: Size) -> float:
     """The excess risk of least squares at one size: infinite if its mean is, NaN without a formula."""
     n, d = size
-    norm2 = math.nan if problem.design.decay else problem.signal**2
+    norm2 = problem.signal**2 if problem.design.is_isotropic else math.nan
     return theory.least_squares_excess(n, d, sigma, random=problem.design.random, norm2=norm2)
 
 
@@ -112,7 +112,6 @@ class _Totals:
         """Record the errors of these trials at size number `index`."""
         design = self.problem.design
         _, n, d = X.shape
-        variances = design.variances[:d]
         if not design.random:
             noise_fit = _least_norm(X, noise)
             self.noise_excess[trials, index] = np.mean((X @ noise_fit) ** 2, axis=1).ravel()
@@ -120,14 +119,15 @@ class _Totals:
             # θ̂ has covariance (XᵀX)⁻¹, so the noise is integrated exactly at little cost.
             covariance = np.linalg.inv(X.mT @ X)
             noise_fit = covariance @ (X.mT @ noise)
-            self.noise_excess[trials, index] = covariance.diagonal(axis1=1, axis2=2) @ variances
+            whitened = design.whitened(design.whitened(covariance).mT)
+            self.noise_excess[trials, index] = np.trace(whitened, axis1=1, axis2=2)
         else:
             theta = replace(self.problem, design=replace(design, d=d)).theta
             fits = _least_norm(X, np.concatenate([noise, X @ theta[:, None]], axis=2))
-            self.noise_excess[trials, index] = fits[:, :, 0] ** 2 @ variances
+            self.noise_excess[trials, index] = design.mean_square(fits[:, :, 0])
             if n < d:  # part of θ* is missed, which only new inputs reveal
                 misses = fits[:, :, 1] - theta
-                self.signal_excess[trials, index] = misses**2 @ variances
+                self.signal_excess[trials, index] = design.mean_square(misses)
                 self.miss_sum[index, :d] += misses.sum(axis=0)
         if n > d:
             self.noise_train[trials, index] = np.mean((noise - X @ noise_fit) ** 2, axis=1).ravel()
@@ -135,7 +135,7 @@ class _Totals:
     def risk(self, sigma: float) -> SizeRisk:
         """The risk over the trials so far, of which there are two or more."""
         done = self.count
-        raw_bias2 = (self.miss_sum / done) ** 2 @ self.problem.design.variances
+        raw_bias2 = self.problem.design.mean_square(self.miss_sum / done)
         excess = self.signal_excess[:done] + sigma**2 * self.noise_excess[:done]
         risk = simulated_risk(
             excess=excess,

@@ -66,7 +66,7 @@ def first_columns_excess(problem: LinearProblem, sigma: float) -> Floats:
     """The excess risk of least squares on the first p = 1..d columns, in random design."""
     design = problem.design
     omitted = tail_sums(problem.contributions)
-    norms2 = np.full(design.d, np.nan) if design.decay else np.cumsum(problem.theta**2)
+    norms2 = np.cumsum(problem.theta**2) if design.is_isotropic else np.full(design.d, np.nan)
     return np.array(
         [
             least_squares_excess(design.n, p + 1, sigma, random=True, norm2=norms2[p], omitted=omitted[p])
@@ -81,7 +81,10 @@ def ridge_excess(problem: LinearProblem, sigma: float, lams: Floats) -> Floats:
     It is (κ² θ*ᵀΣ(Σ + κ)⁻²θ* + σ² df₂/n)/(1 − df₂/n), where κ − λ = κ df₁/n and df_j = tr Σʲ(Σ + κ)⁻ʲ.
     """
     n, d = problem.design.n, problem.design.d
-    variances = problem.design.variances
+    variances, contributions = problem.design.variances, problem.contributions
+    if problem.design.correlation:  # the formula needs the same along the eigenvectors of Σ
+        _, singular, directions = np.linalg.svd(problem.design.root)
+        variances, contributions = singular**2, (singular * (directions @ problem.theta)) ** 2
     positive = lams[lams > 0]
     # Newton's method on κ − λ − κ df₁/n, which is convex: from above the root it falls straight to it.
     kappa = positive + variances.sum() / n
@@ -94,7 +97,7 @@ def ridge_excess(problem: LinearProblem, sigma: float, lams: Floats) -> Floats:
         if (kappa >= previous * (1 - 1e-12)).all():
             break
     excess = np.full(len(lams), first_columns_excess(problem, sigma)[-1])
-    excess[lams > 0] = (lost**2 @ problem.contributions + sigma**2 * np.sum(kept**2, axis=1) / n) / slope
+    excess[lams > 0] = (lost**2 @ contributions + sigma**2 * np.sum(kept**2, axis=1) / n) / slope
     return excess
 
 
@@ -123,7 +126,7 @@ def rows_for_target(problem: LinearProblem, sigma: float, delta: float) -> int:
         return 1
     if design.random and sigma == 0 and problem.signal == 0:
         return 1
-    if design.random and sigma == 0 and design.decay == 0:  # the excess is ‖θ*‖²(1 − n/d)
+    if design.random and sigma == 0 and design.is_isotropic:  # the excess is ‖θ*‖²(1 − n/d)
         return max(math.floor(design.d * (1 - target / Fraction(str(problem.signal)) ** 2)) + 1, 1)
     return samples_needed(design.d, sigma, delta, random=design.random)
 

@@ -5,7 +5,7 @@ methods fit noisy labels.
 """
 
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -41,7 +41,7 @@ class TrialFits:
 
 def is_isotropic(design: Design, method: Method) -> bool:
     """Whether the singular directions need no simulation: uniformly random, and all that the method uses."""
-    return acts_along_svd(method) and design.decay == 0
+    return acts_along_svd(method) and design.is_isotropic
 
 
 def trial_fits(
@@ -85,7 +85,7 @@ def _nested_fits(
             thetas=factors.coefficients(f[:, None], gains)[None, :, :, 0],
             train=on_inputs.bias2,
             df=on_inputs.df,
-            noise_excess=design.condensed_share * factors.noise_variance(gains, design.variances),
+            noise_excess=_noise_excess(design, factors, gains),
             noise_train=on_inputs.train - on_inputs.bias2,
             # Columns and projections span the same θ in every set.
             subspace_errors=[subspace_approximation(problem, factors.directions)] if trial == 0 else [],
@@ -95,7 +95,7 @@ def _nested_fits(
 def _svd_fits(
     problem: LinearProblem, method: LinearSmoother, lams: Floats, svds: Iterable[ThinSVD]
 ) -> Iterator[TrialFits]:
-    """Ridge or principal components. With gains g, the noiseless fit is θ̂ = Σ g_j ⟨v_j, θ*⟩ v_j."""
+    """Fit a method with a gain g_j for each singular direction: without noise, θ̂ = Σ g_j ⟨v_j, θ*⟩ v_j."""
     design = problem.design
     rows = min(design.n, design.d)
     for svd in svds:
@@ -104,15 +104,22 @@ def _svd_fits(
         gains = np.broadcast_to(gains, (count, *gains.shape[-2:]))  # (trials, complexities, rank)
         truth = (problem.theta @ svd.directions)[:, None, :]
         lost = (1 - gains) ** 2
-        subspaces: Iterable[Floats] = [] if method.penalised else svd.directions
+        subspaces: Iterable[Floats] = [] if method.shrinks else svd.directions
         yield TrialFits(
             thetas=(gains * truth) @ svd.directions.mT,
             train=np.vecdot(lost, (svd.singular[:, None, :] * truth) ** 2) / rows,
             df=gains.sum(axis=2),
-            noise_excess=design.condensed_share * svd.noise_variance(gains, design.variances),
+            noise_excess=_noise_excess(design, svd, gains),
             noise_train=design.condensed_share * (lost.sum(axis=2) + (rows - rank)) / rows,
             subspace_errors=[subspace_approximation(problem, subspace) for subspace in subspaces],
         )
+
+
+def _noise_excess(design: Design, factors: Factors, gains: Floats) -> Floats:
+    """Return the excess risk on new rows that noise of variance 1 adds to each fit."""
+    if not design.is_isotropic:
+        factors = replace(factors, directions=design.whitened(factors.directions.mT).mT)
+    return design.condensed_share * factors.noise_variance(gains)
 
 
 def _factorised_sets(

@@ -58,14 +58,14 @@ def test_smoothers_match_their_definitions(kind):
 @pytest.mark.parametrize("name", SMOOTHERS)
 def test_gains_and_noise_variance_describe_the_same_fit_as_the_coefficients(name, kind):
     X, _ = problem(kind, 1)
-    factors, variances = METHODS[name].factorise(X, 0), np.arange(1.0, 9)
+    factors = METHODS[name].factorise(X, 0)
     path = METHODS[name].solve(factors, np.eye(len(X)), LAMS)
     hats = X @ path.coefficients
     assert_allclose(path.basis.T @ path.basis, np.eye(path.basis.shape[1]), atol=1e-11)
     assert_allclose(hats, (path.basis * path.gains[:, None]) @ path.basis.T, atol=1e-9)
     assert_allclose(path.df[:, 0], np.trace(hats, axis1=1, axis2=2), atol=1e-9)
-    expected = np.sum(path.coefficients**2, axis=2) @ variances
-    assert_allclose(factors.noise_variance(path.gains, variances), expected, rtol=1e-8, atol=1e-12)
+    expected = np.sum(path.coefficients**2, axis=(1, 2))
+    assert_allclose(factors.noise_variance(path.gains), expected, rtol=1e-8, atol=1e-12)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -158,13 +158,27 @@ def test_targets_are_fitted_apart_and_inputs_are_left_alone(name):
     Y = np.column_stack([y, np.zeros(20), y[::-1]])
     X.flags.writeable = Y.flags.writeable = False
     path = METHODS[name].path(X, Y, LAMS, 3)
-    assert len(path.complexity) == (len(LAMS) if METHODS[name].penalised else 8)
+    assert len(path.complexity) == {"ridge": len(LAMS), "lasso": len(LAMS), "descent": 32}.get(name, 8)
     assert path.df.shape == (len(path.complexity), 3)
     for target in range(3):
         assert_allclose(path.coefficients[:, :, target] @ X.T, fits(name, X, Y[:, target]) @ X.T, atol=1e-9)
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("kind", KINDS)
+def test_descent_equals_a_loop_of_gradient_steps(kind):
+    X, y = problem(kind, 0)
+    n, largest = len(X), np.linalg.norm(X, 2)
+    step_size = n / largest**2 if largest else 0
+    iterates = [np.zeros(8)]
+    for _ in range(1024):
+        iterates.append(iterates[-1] - step_size * X.T @ (X @ iterates[-1] - y) / n)
+    path = METHODS["descent"].path(X, y[:, None], LAMS)
+    steps = path.complexity[path.complexity <= 1024].astype(int)
+    assert_allclose(path.coefficients[: len(steps), :, 0], np.array(iterates)[steps], atol=1e-9)
+
+
+# Descent would need 10¹⁴ steps here.
+@pytest.mark.parametrize("name", [name for name in METHODS if name != "descent"])
 def test_columns_of_very_different_scales_are_both_recovered(name):
     X = np.random.default_rng(0).standard_normal((30, 2)) * [1e7, 1]
     assert_allclose(fits(name, X, X @ [2e-7, 3])[-1], [2e-7, 3], rtol=1e-6)
