@@ -103,8 +103,7 @@ def risk_sentence(risk: Risk, settings: Sequence[str], *, open_ended: bool = Fal
         )
     if best == 0:
         return f"{lowest}. The most complex {_loss(risk, last)}."
-    if risk.cause_of_loss(0) and (part := risk.cause_of_loss(last)):
-        cause = RISK_LABELS.get(part, part)
+    if _chief_cause(risk, 0) and (cause := _chief_cause(risk, last)):
         return f"{lowest}. The simplest model {_loss(risk, 0)}, the most complex by {cause}."
     if risk.ties_with_best[[0, last]].all():
         return f"{lowest}, but both ends are within simulation noise of that."
@@ -124,10 +123,22 @@ def _approach_to_last(risk: Risk, settings: Sequence[str]) -> str:
     return ", where it has levelled off."
 
 
+def _chief_cause(risk: Risk, index: int) -> str | None:
+    """Return "bias²" or "variance" if that part adds most to the least error, and is also the larger part."""
+    cause = risk.cause_of_loss(index)
+    if cause == "bias2" and risk.bias2[index] >= risk.variance[index]:
+        return "bias²"
+    if cause == "variance" and risk.variance[index] >= risk.bias2[index]:
+        return "variance"
+    return None
+
+
 def _loss(risk: Risk, index: int) -> str:
-    """How the model at `index` compares with the best, as a verb phrase."""
-    if cause := risk.cause_of_loss(index):
-        return f"loses mainly by {RISK_LABELS.get(cause, cause)}"
+    """Return a verb phrase on how the model at `index` compares with the best."""
+    if cause := _chief_cause(risk, index):
+        return f"loses mainly by {cause}"
+    if added := risk.cause_of_loss(index):
+        return "adds bias² but has more variance" if added == "bias2" else "adds variance but has more bias²"
     if not risk.ties_with_best[index]:
         return f"has {number(risk.test[index])}"
     return "is within simulation noise" if risk.test_se[index] > 0 else "does as well"

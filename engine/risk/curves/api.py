@@ -8,7 +8,14 @@ from engine.errors import InputError, Message, Parameter
 from engine.kernel.kernels import KERNELS, MAX_DEGREE, Kernel
 from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
-from engine.risk.curves.models import CurveModel, KernelRidgeModel, NearestNeighbours, Polynomials, SmoothingSpline, Trees
+from engine.risk.curves.models import (
+    CurveModel,
+    KernelRidgeModel,
+    NearestNeighbours,
+    Polynomials,
+    SmoothingSpline,
+    Trees,
+)
 from engine.risk.curves.problem import CurveProblem, true_curve
 from engine.risk.curves.result import CurveRisk, has_exact_risk
 from engine.risk.curves.set_errors import SetErrors

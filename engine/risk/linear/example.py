@@ -171,7 +171,9 @@ class ExampleSet:
 
         return monitor.cached(("linear example path", self.problem, method, lams.tobytes(), self.sigma), fit)
 
-    def redrawn_paths(self, method: Method, lams: Floats, sets: int, monitor: Monitor = UNMONITORED) -> Floats:
+    def redrawn_paths(
+        self, method: Method, lams: Floats, sets: int, monitor: Monitor = UNMONITORED
+    ) -> Floats:
         """Return the method's θ̂ (sets, complexities, d) for the example's X with the noise drawn again.
 
         The first set is the example. There are fewer `sets` if their coefficients would take too much memory.
@@ -191,7 +193,9 @@ class ExampleSet:
         key = ("linear redrawn paths", self.problem, method, lams.tobytes(), self.sigma, sets)
         return monitor.cached(key, fit)
 
-    def loss_plane(self, method: Method, lams: Floats, index: int, monitor: Monitor = UNMONITORED) -> LossPlane:
+    def loss_plane(
+        self, method: Method, lams: Floats, index: int, monitor: Monitor = UNMONITORED
+    ) -> LossPlane:
         """Return the loss in a plane through the method's fit at one complexity.
 
         Ridge and descent act on each singular direction by itself, so past two columns the plane is that of
@@ -210,7 +214,7 @@ class ExampleSet:
             axes = (np.arange(d)[:, None] == columns).astype(float)
         else:
             axes = np.column_stack([self._flattest_direction(), self.svd.directions[:, 0]])
-            axes *= np.where(path[-1] @ axes < -1e-12, -1, 1)  # a direction's sign is arbitrary
+            axes *= np.where(y @ X @ axes < -1e-9, -1, 1)  # the signs are arbitrary: put the bottom above 0
         inputs = X @ axes
         rest = y - X @ path[index] + inputs @ (path[index] @ axes)  # what the other coefficients leave
         return LossPlane(
@@ -259,3 +263,9 @@ class ExampleSet:
             least_eigenvalue=float(singular[-1] ** 2 / n) if len(singular) == d else 0.0,
             largest_eigenvalue=float(singular[0] ** 2 / n),
         )
+
+
+def coefficient_spread(thetas: Floats) -> float:
+    """Return a coefficient's standard deviation over two or more fits (sets, d), in root mean square over d."""
+    spread = float(np.sqrt(thetas.var(axis=0, ddof=1).mean()))
+    return spread if spread > 1e-12 * abs(thetas).max() else 0.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.linear.methods import RIDGE
+from engine.linear.methods import DESCENT, RIDGE
 from engine.phrases import counted
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
@@ -60,13 +60,13 @@ def noise_view(result: LinearResult, index: int, context: Context) -> Picture:
             "directions, each weighted by how much X varies along it.",
             f"θ̂ = Σ (⟨v_j, θ*⟩ + ⟨u_j, ε⟩/s_j) v_j\nE‖θ̂‖² = {signal_term} + σ² Σ 1/s_j² = {parts}\n"
             f"effective dimension = Σ s_j²/s₁² = {number(example.effective_dimension)}",
-            "Raise decay: θ̂ grows wild, though in fixed design its excess risk stays σ²d/n.",
+            "Raise decay or the correlation: θ̂ grows wild, though in fixed design its excess risk stays σ²d/n.",
         ),
     )
 
 
 def gains_view(result: LinearResult, index: int, context: Context) -> Picture:
-    """The share of least squares that ridge or pcr keeps along each direction."""
+    """Draw the share of least squares that ridge, descent or pcr keeps along each direction."""
     risk = result.data
     example = risk.example
     complexity = risk.complexity[index]
@@ -74,17 +74,32 @@ def gains_view(result: LinearResult, index: int, context: Context) -> Picture:
     df = gains.sum()
     readout = {"at": setting(risk, index), "df": df, "first gain": gains[0], "last gain": gains[-1]}
     layers: list[Layer] = [Rule("ols", "y", 1)]
-    if risk.method is RIDGE:
+    # Squared, so that the points are closest where the curve bends.
+    singular = example.svd.singular[0] * np.linspace(0.03, 1, 200) ** 2
+    shares = f"keeps {number(100 * gains[0])}% of the strongest direction and {number(100 * gains[-1])}% of the weakest"
+    if risk.method is DESCENT:
+        lam = 1 / (example.step_size * complexity)
+        as_ridge = example.ridge_gain_curve(lam, singular)
+        layers.append(Line("ridge", singular, as_ridge, colour="green", style="dashed"))
+        layers.append(
+            Line("descent", singular, example.descent_gain_curve(complexity, singular), colour="blue")
+        )
+        readout["ridge λ"] = lam
+        sentence = (
+            f"At {setting(risk, index)}, descent {shares}. Ridge at λ = 1/(ηt) = {number(lam)} is dashed."
+        )
+        formula = (
+            f"g_j = 1 − (1 − s_j²/s₁²)ᵗ after t = {complexity} steps of size η = n/s₁² = {number(example.step_size)}\n"
+            "for ridge, g_j = s_j²/(s_j² + nλ); at λ = 1/(ηt), both are about t·s_j²/s₁² for a small s_j"
+        )
+        suggestion = "Press m: each doubling of the steps lets weaker directions in, as halving λ does."
+    elif risk.method is RIDGE:
         shift = result.params.n * complexity
-        # Squared, so that the points are closest where the curve bends.
-        singular = example.svd.singular[0] * 1.05 * np.linspace(0.03, 1, 200) ** 2
         curve = example.ridge_gain_curve(complexity, singular)
         layers.append(Line("s²/(s² + nλ)", singular, curve, colour="blue"))
         readout["nλ"] = shift
         sentence = (
-            f"At {setting(risk, index)}, ridge keeps {number(100 * gains[0])}% of the strongest direction "
-            f"and {number(100 * gains[-1])}% of the weakest; least squares keeps all. "
-            f"In sum, df = {number(df)}."
+            f"At {setting(risk, index)}, ridge {shares}; least squares keeps all. In sum, df = {number(df)}."
         )
         formula = f"g_j = s_j²/(s_j² + nλ), with nλ = {number(shift)}, which is scikit-learn's alpha"
         suggestion = "Move the cursor right, to small λ: every gain rises to 1. Then raise decay."
@@ -116,4 +131,4 @@ def gains_view(result: LinearResult, index: int, context: Context) -> Picture:
         f"θ̂ = Σ g_j ⟨u_j, y⟩ v_j / s_j\n{formula}\ndf = Σ g_j = {number(df)}",
         suggestion,
     )
-    return Picture([chart], sentence, readout, explanation)
+    return Picture([chart], sentence, readout, explanation, on_request=("nλ",))

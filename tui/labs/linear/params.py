@@ -7,7 +7,7 @@ import pydantic
 
 from engine.arrays import Floats
 from engine.linear.methods import METHODS
-from engine.risk.linear.api import MAX_DECAY
+from engine.risk.linear.api import MAX_CORRELATION, MAX_DECAY
 from engine.selection.grid import penalty_grid
 from tui.core.params import DATA, SIMULATION, ParamInfo, Params, Seed
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP
@@ -86,6 +86,17 @@ class LinearParams(Params):
             high=MAX_DECAY,
             step=0.25,
             label="variance decay",
+            group=DATA,
+        ),
+    ] = 0.0
+    correlation: Annotated[
+        float,
+        ParamInfo(
+            "Columns i and j have correlation ρ^|i − j|; near 1, neighbours are twins.",
+            low=-MAX_CORRELATION,
+            high=MAX_CORRELATION,
+            step=0.1,
+            label="correlation ρ",
             group=DATA,
         ),
     ] = 0.0

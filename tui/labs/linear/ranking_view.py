@@ -67,13 +67,13 @@ def _picture(result: LinearResult, ranking: Ranking, index: int) -> Picture:
             "variance": under_cursor.variance,
         },
         Explanation(
-            "Every method on the same problem, best first, with the number of columns or the λ that gives it "
+            "Every method on the same problem, best first, with the λ, columns k or steps t that give it "
             "the least test error; * marks one at an end of those tried. Least squares uses all d columns. "
             "The oracle takes the best number of first columns, and θ* sits in those: it is handed the order "
             "that the others must find, so it does not compete. Ridge and the lasso search the penalty grid, "
             "which shows when either is the method.",
             "\n".join(["excess = bias² + variance", *sums, _skipped(ranking)]).strip(),
-            "Raise sparsity to d, and ridge comes first. Lower it to 1, and methods that select columns win.",
+            "Raise sparsity to d, and methods that shrink come first. Lower it to 1, and those that select win.",
         ),
         try_instead=_wider_grid(result.params, ranking),
     )
@@ -124,6 +124,8 @@ def _bar_label(fit: RankedFit) -> str:
         return BASELINE
     if fit.method.penalised:
         complexity = f"λ={number(fit.complexity, 2)}"
+    elif fit.method.iterative:
+        complexity = f"t={fit.complexity:.0f}"
     else:
         complexity = f"first {fit.complexity:.0f}" if fit.is_oracle else f"k={fit.complexity:.0f}"
     return f"{fit.method.name} {complexity}{'*' if fit.end else ''}"

@@ -60,6 +60,12 @@ _TEACHING = {
         "θ̂ minimises ‖y − Xθ‖²/2n + λ‖θ‖₁",
         "Lower sparsity to 1, then raise it to d: the lasso gains most when few columns matter.",
     ),
+    "descent": (
+        "Gradient descent starts at θ = 0 and ends at least squares. It learns the directions in which X "
+        "varies most first, so stopping early shrinks the others, much as ridge does.",
+        "θ ← θ + η Xᵀ(y − Xθ)/n from θ = 0, with the step size η = n/s₁²",
+        "Raise σ, and the best time to stop comes sooner. Then compare its shrinkage with ridge's.",
+    ),
 }
 
 
@@ -95,6 +101,7 @@ def risk_view(result: LinearResult, index: int, context: Context) -> Picture:
             "\n".join(formulas),
             suggestion,
         ),
+        on_request=("nλ",),
     )
 
 
@@ -111,7 +118,7 @@ def _sentence(risk: LinearRisk) -> str:
     design = risk.problem.design
     # With too few random rows, part of the bias stays however small λ is.
     bias_can_vanish = not design.random or design.n >= design.d
-    return risk_sentence(risk, settings, open_ended=risk.method.penalised and bias_can_vanish)
+    return risk_sentence(risk, settings, open_ended=risk.method.shrinks and bias_can_vanish)
 
 
 def _checks(risk: LinearRisk, index: int) -> tuple[list[Layer], dict[str, object]]:
@@ -144,6 +151,8 @@ def _theory_lines(risk: LinearRisk, index: int) -> list[str]:
     variance = number(risk.variance[index])
     if risk.trials == 0 and risk.method is RIDGE:
         return [f"variance = σ² Σ g_j²/n = {variance}, with gains g_j = s_j²/(s_j² + nλ)"]
+    if risk.trials == 0 and risk.method.iterative:
+        return [f"variance = σ² Σ g_j²/n = {variance}, with gains g_j = 1 − (1 − s_j²/s₁²)ᵗ after t steps"]
     if risk.trials == 0 and not risk.method.penalised:
         numbers = f"{number(risk.noise[index])}·{number(risk.df[index])}/{design.n}"
         return [f"variance = σ² df/n = {numbers} = {variance}"]

@@ -108,11 +108,15 @@ def _picture(result: LinearResult, varied: Varied, risk: SizeRisk, index: int) -
         "test": risk.test[index] if math.isnan(excess) else params.sigma**2 + excess,
         "train": least_squares_train(n, d, params.sigma),
         "excess": excess,
-        "simulated": _simulated_excess(result, risk, index),
+        "simulated excess": _simulated_excess(result, risk, index),
+        "simulated test": simulated_mean(
+            risk.test[index], risk.test_se[index], is_unsteady=risk.unsteady[index]
+        ),
     }
     if risk.unsteady[index]:
         readout["median test"] = risk.median[index]
     readout["bias²"] = risk.bias2[index]
+    readout["simulated"] = readout["simulated excess"]  # the name that stored lessons use
     what = (
         f"Least squares on all d columns as {varied} changes, whichever method is chosen. The truth is "
         "inside the model at every size. Lines are formulas; rings are mean test errors over "
@@ -126,7 +130,8 @@ def _picture(result: LinearResult, varied: Varied, risk: SizeRisk, index: int) -
             "they fall short of the formula by more than their error bars suggest."
         )
     explanation = Explanation(what, "\n".join(formulas), _SUGGESTIONS[varied, params.design])
-    return Picture([_chart(result, varied, risk, index)], sentence, readout, explanation)
+    chart = _chart(result, varied, risk, index)
+    return Picture([chart], sentence, readout, explanation, on_request=("simulated test", "simulated"))
 
 
 def _chart(result: LinearResult, varied: Varied, risk: SizeRisk, index: int) -> Chart:
@@ -203,7 +208,7 @@ def _claim(result: LinearResult, risk: SizeRisk, index: int) -> str:
     excess = _excess(result, (n, d))
     simulated = _simulated_excess(result, risk, index)
     if params.design == "fixed" and d < n:
-        return f"excess risk is σ²d/n = {number(excess)}, all variance; simulated: {simulated}."
+        return f"excess is σ²d/n = {number(excess)}, all variance; simulated excess {simulated}."
     if params.design == "fixed":
         return f"the fit interpolates: training error 0, test error 2σ² = {number(2 * params.sigma**2)}."
     if math.isinf(excess):
@@ -212,10 +217,10 @@ def _claim(result: LinearResult, risk: SizeRisk, index: int) -> str:
     if params.sigma**2 == 0 and d <= n:
         return "θ* is recovered exactly, as there is no noise."
     if d < n:
-        return f"excess is σ²d/(n − d − 1) = {number(excess)}, all variance; simulated: {simulated}."
+        return f"excess is σ²d/(n − d − 1) = {number(excess)}, all variance; simulated excess {simulated}."
     if math.isnan(excess):
         return f"the fit interpolates, with simulated excess {simulated} and no formula."
-    return f"the fit interpolates, with excess risk {number(excess)}; simulated: {simulated}."
+    return f"the fit interpolates, with excess {number(excess)}; simulated excess {simulated}."
 
 
 def _formulas(result: LinearResult, n: int, d: int) -> list[str]:
@@ -228,7 +233,11 @@ def _formulas(result: LinearResult, n: int, d: int) -> list[str]:
     elif d < n - 1:
         line = f"excess = σ²d/(n − d − 1) = {noise}·{d}/{n - d - 1} = {excess}"
     elif d > n + 1:
-        value = ", but only for decay 0" if params.decay else f" = {excess}"
+        value = (
+            f" = {excess}"
+            if result.data.problem.design.is_isotropic
+            else ", but only without decay or correlation"
+        )
         line = f"excess = ‖θ*‖²(1 − n/d) + σ²n/(d − n − 1){value}"
     else:
         line = "for n − 1 ≤ d ≤ n + 1 the mean excess is infinite, unless σ = 0"

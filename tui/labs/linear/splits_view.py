@@ -85,6 +85,8 @@ def _chart(risk: LinearRisk, shown: list[int], index: int) -> Chart:
 def _verdict(risk: LinearRisk, index: int, *, suggests_ridge: bool) -> str:
     """A sentence on whether the two splits agree at one complexity."""
     if risk.splits_differ[index]:
+        if risk.method.iterative:
+            return "Stopping rules out no θ."
         return "A penalty rules out no θ." if risk.method.penalised else "The two splits differ."
     if not risk.splits_agree[index]:
         return "Simulation noise hides any gap."

@@ -29,6 +29,8 @@ def complexity_axis(risk: LinearRisk) -> Axis:
     """The axis of a chart against the risk's complexities."""
     if risk.method.penalised:
         return penalty_axis(risk.complexity)
+    if risk.method.iterative:
+        return Axis("gradient steps (complexity grows →)", log=True, integer=True)
     return Axis(f"{risk.method.unit}s used", integer=True)
 
 
@@ -36,4 +38,4 @@ def complexity_cursor(result: Result[LinearParams, LinearRisk]) -> CursorAxis:
     """The cursor that walks the complexities, starting at the best."""
     risk = result.data
     name = "λ" if risk.method.penalised else f"{risk.method.unit}s"
-    return CursorAxis(name, risk.complexity, default_index=risk.best, log=risk.method.penalised)
+    return CursorAxis(name, risk.complexity, default_index=risk.best, log=risk.method.shrinks)

@@ -6,23 +6,35 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 import pydantic
 
 from engine.kernel.kernels import KERNELS, has_gamma
-from engine.risk.curves.api import HIGHEST_MAX_DEGREE, checked_max_degree, require_enough_trials
+from engine.risk.curves.api import (
+    HIGHEST_MAX_DEGREE,
+    MAX_TREES,
+    MODELS,
+    PENALISED_MODELS,
+    checked_max_degree,
+    require_enough_data,
+)
 from engine.risk.curves.problem import TRUTHS, true_curve
 from tui.core.params import DATA, SIMULATION, ParamInfo, Params, Seed
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
 
 if TYPE_CHECKING:
-    KernelName = str
+    KernelName = ModelName = str
 else:
     KernelName = Literal[tuple(KERNELS)]
+    ModelName = Literal[MODELS]
 
 
 def _is_kernel(params: "TradeoffParams") -> bool:
     return params.model == "kernel"
 
 
+def _is_penalised(params: "TradeoffParams") -> bool:
+    return params.model in PENALISED_MODELS
+
+
 def _on_grid(params: "TradeoffParams") -> bool:
-    return _is_kernel(params) and params.lam is None
+    return _is_penalised(params) and params.lam is None
 
 
 class TradeoffParams(Params):
@@ -51,9 +63,10 @@ class TradeoffParams(Params):
         ),
     ] = 50
     model: Annotated[
-        Literal["knn", "poly", "kernel"],
+        ModelName,
         ParamInfo(
-            "What is fitted: the mean of the k nearest points, a polynomial, or kernel ridge.", label="model"
+            "What is fitted: k nearest neighbours, a polynomial, kernel ridge, a spline, or one or many trees.",
+            label="model",
         ),
     ] = "knn"
     max_degree: Annotated[
@@ -92,7 +105,18 @@ class TradeoffParams(Params):
             when=lambda params: _is_kernel(params) and params.kernel == "poly",
         ),
     ] = 3
-    lam: Annotated[float | None, replace(LAM, when=_is_kernel)] = None
+    trees: Annotated[
+        int,
+        ParamInfo(
+            "How many trees are averaged, each grown on a bootstrap sample.",
+            low=1,
+            high=MAX_TREES,
+            step="round",
+            label="trees B",
+            when=lambda params: params.model == "bagging",
+        ),
+    ] = 50
+    lam: Annotated[float | None, replace(LAM, when=_is_penalised)] = None
     s_min: Annotated[float, replace(S_MIN, when=_on_grid)] = -30
     s_max: Annotated[float, replace(S_MAX, when=_on_grid)] = 2
     s_step: Annotated[float, replace(S_STEP, when=_on_grid)] = 1
@@ -135,9 +159,9 @@ class TradeoffParams(Params):
 
     @pydantic.model_validator(mode="after")
     def _consistent(self) -> Self:
-        require_enough_trials(self.design, self.trials)
+        require_enough_data(self.model, self.design, n=self.n, trials=self.trials)
         if self.model == "poly":
             checked_max_degree(self.max_degree, self.n)
-        if self.model == "kernel":
+        if _is_penalised(self):
             penalties(self)
         return self

@@ -4,7 +4,7 @@ from functools import partial
 
 from engine.errors import Caution, Parameter
 from engine.risk.curves.api import curve_risk
-from engine.risk.curves.models import KernelRidgeModel, Polynomials
+from engine.risk.curves.models import PenalisedModel, Polynomials, Trees
 from engine.risk.curves.result import CurveRisk
 from tui.core.context import Context
 from tui.core.lab import Result
@@ -14,6 +14,8 @@ from tui.labs.tradeoff.params import TradeoffParams
 from tui.labs.tradeoff.wording import setting
 
 TradeoffResult = Result[TradeoffParams, CurveRisk]
+
+TREE_LABELS = {"df": "leaves", "best_df": "leaves at the best"}
 
 
 def run(params: TradeoffParams, context: Context) -> TradeoffResult:
@@ -29,10 +31,11 @@ def _result(params: TradeoffParams, risk: CurveRisk) -> TradeoffResult:
         "best_test": risk.test[risk.best],
         "best_df": risk.df[risk.best],
         "noise": risk.noise[risk.best],
-        "exact": not risk.problem.random,
+        "exact": risk.is_exact,
     }
     tables = {"risk": risk_table(risk.complexity, risk)}
-    return Result(params, risk, summary=summary, tables=tables, notes=_notes(risk), labels=RISK_LABELS)
+    labels = RISK_LABELS | (TREE_LABELS if isinstance(risk.model, Trees) else {})
+    return Result(params, risk, summary=summary, tables=tables, notes=_notes(risk), labels=labels)
 
 
 def _notes(risk: CurveRisk) -> list[str]:
@@ -52,7 +55,7 @@ def _notes(risk: CurveRisk) -> list[str]:
                 "The true curve changes too quickly for the points at which a random design is tested, so "
                 "bias² and the test error are rough. With ",
                 Parameter("design", "fixed"),
-                " they are exact.",
+                " the test is at the inputs themselves.",
             )
         )
     can_be_infinite = risk.problem.random and risk.sigma > 0
@@ -64,10 +67,8 @@ def _notes(risk: CurveRisk) -> list[str]:
                 "with more sets."
             )
         )
-    if isinstance(model, KernelRidgeModel):
+    if isinstance(model, PenalisedModel):
         notes.extend(edge_note(risk.complexity, risk.best, errors=risk.test))
         if model.nears_rounding:
-            notes.append(
-                "The smallest λ is near the size of rounding: eigenvalues of K below that count as 0."
-            )
+            notes.append("The smallest λ is near the size of rounding: eigenvalues below that count as 0.")
     return notes

@@ -1,15 +1,18 @@
 """The words and the axis for each model of the tradeoff lab."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.phrases import counted
-from engine.risk.curves.models import KernelRidgeModel, NearestNeighbours
+from engine.risk.curves.models import KernelRidgeModel, NearestNeighbours, SmoothingSpline, Trees
 from engine.risk.curves.result import CurveRisk
 from tui.charts.model import Axis
 from tui.formatting import number, penalty
 from tui.labs.grid import penalty_axis
+from tui.labs.risk import risk_readout
+
+INTERVAL = Axis("x", low=-1, high=1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +25,7 @@ class ModelWording:
     value: Callable[[Any], object]  # for the read-out: 3
     setting: Callable[[Any], str]  # for a sentence: "degree 3"
     formula: Callable[[Any], str]
+    suggestion: str = "Raise the noise σ and watch where the minimum goes. Then raise n."
 
 
 def model_wording(risk: CurveRisk) -> ModelWording:
@@ -48,6 +52,18 @@ def model_wording(risk: CurveRisk) -> ModelWording:
                 f"nλ = {number(model.n * lam)} is scikit-learn's alpha"
             ),
         )
+    if isinstance(model, SmoothingSpline):
+        return ModelWording(
+            title="a smoothing spline",
+            quantity="λ",
+            axis=penalty_axis(risk.complexity),
+            value=penalty,
+            setting=lambda lam: f"λ = {penalty(lam)}",
+            formula=lambda lam: f"f̂ minimises Σ (yᵢ − f(xᵢ))²/2n + λ ∫ f″(x)² dx/2, with λ = {penalty(lam)}",
+            suggestion="Press m: as λ falls, the fit goes from a straight line (df = 2) through every point.",
+        )
+    if isinstance(model, Trees):
+        return _tree_wording(model.bagged)
     return ModelWording(
         title="polynomials",
         quantity="degree",
@@ -56,6 +72,48 @@ def model_wording(risk: CurveRisk) -> ModelWording:
         setting=lambda degree: f"degree {degree}",
         formula=lambda degree: f"f̂ = the polynomial of degree {degree} with the least Σ (yᵢ − f̂(xᵢ))²",
     )
+
+
+def _tree_wording(bagged: int | None) -> ModelWording:
+    tree = ModelWording(
+        title="a tree",
+        quantity="depth",
+        axis=Axis("depth (complexity grows →)", integer=True),
+        value=int,
+        setting=lambda depth: f"depth {depth}",
+        formula=lambda depth: (
+            f"f̂(x) = the mean label in x's leaf, after {counted(int(depth), 'round')} of splitting each leaf "
+            "where that lowers its squared error most"
+        ),
+        suggestion="Press p to pin this result, and choose bagging: the variance falls, and little else changes.",
+    )
+    if bagged is None:
+        return tree
+    return replace(
+        tree,
+        title=counted(bagged, "bagged tree"),
+        formula=lambda depth: (
+            f"f̂ = the mean of {counted(bagged, 'tree')} of depth {depth}, each grown on n points drawn from the "
+            "training set with replacement"
+        ),
+        suggestion="Set the trees B to 1, then raise it: the variance falls to a floor, and the bias stays.",
+    )
+
+
+def cursor_readout(risk: CurveRisk, index: int) -> dict[str, object]:
+    """Return the read-out's first entry, which names the complexity under the cursor."""
+    wording = model_wording(risk)
+    return {wording.quantity: wording.value(risk.complexity[index])}
+
+
+def readout(risk: CurveRisk, index: int) -> dict[str, object]:
+    """Return the complexity under the cursor and the parts of the risk there."""
+    values = cursor_readout(risk, index) | risk_readout(risk, index)
+    if risk.dominated[index]:  # its standard error would claim a precision that it lacks
+        values["test"] = f"{number(risk.test[index])} (unsteady)"
+    if isinstance(risk.model, Trees):
+        values["leaves"] = values.pop("df")
+    return values
 
 
 def setting(risk: CurveRisk, index: int) -> str:
