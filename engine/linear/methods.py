@@ -23,7 +23,7 @@ Factors = ThinSVD | NestedQR
 Search = Callable[[Floats, Floats, Floats, Monitor], Floats]
 
 # The numbers of gradient steps that are tried: two to each doubling, 1, 2, 3, 4, 6, 8, 12, … 65,536.
-DESCENT_STEPS = np.union1d(2.0 ** np.arange(17), 3 * 2.0 ** np.arange(15))
+DESCENT_STEPS = np.union1d(2 ** np.arange(17), 3 * 2 ** np.arange(15)).astype(np.float64)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from engine.errors import InputError, Message, Parameter
 from engine.kernel.kernels import Kernel
 from engine.limits import Limits, require
-from engine.linear.methods import PCR, SKETCH
+from engine.linear.methods import DESCENT, PCR, SKETCH
 from engine.selection.candidates import DEFAULT_LANDMARKS, Candidates, KernelCandidates, MethodCandidates
 from engine.selection.estimators import Estimator
 from engine.selection.paths import KernelPath, LandmarkPath, ValidationPath
@@ -156,7 +156,7 @@ def _method_work(candidates: MethodCandidates, size: DataSize, limits: Limits) -
     rank = min(n, d)
     complexities = candidates.path_length(d)
     work = _linear_work(candidates, size, limits, models=1, fits=complexities * size.targets)
-    if candidates.method is PCR:
+    if candidates.method in (PCR, DESCENT):
         refits = n if candidates.leave_one_out(n, d) else FOLDS
         work += refits * (6 * n * d * rank + 4 * n * rank * size.targets)
     elif not candidates.leave_one_out(n, d):

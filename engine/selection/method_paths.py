@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.linalg.eigensystem import Eigensystem, design_eigensystem, stacked_product
-from engine.linear.methods import OLS, PCR, RIDGE, LinearSmoother, Method
+from engine.linear.methods import DESCENT, OLS, PCR, RIDGE, LinearSmoother, Method
 from engine.monitor import UNMONITORED, Monitor
 from engine.selection.folds import WHOLE_FIT, Fitter, Predictor, with_folds, with_single_folds
 from engine.selection.leave_one_out import (
@@ -34,7 +34,8 @@ def uses_leave_one_out(method: Method, n: int, d: int) -> bool:
     """Return whether the method is validated by leave-one-out on n independent rows of d features."""
     if method is PCR:
         return n <= MAX_REFITTED_ROWS and n * n * d * min(n, d) <= MAX_REFIT_WORK
-    return isinstance(method, LinearSmoother)
+    # The shortcut for leaving a row out holds for a minimiser, which an unfinished descent is not.
+    return isinstance(method, LinearSmoother) and method is not DESCENT
 
 
 def validate_method(
@@ -42,9 +43,9 @@ def validate_method(
 ) -> LinearPath:
     """Return the method's training, cross-validated and test errors at every complexity.
 
-    Linear smoothers get exact leave-one-out, where the rows' structure allows it. Methods that look at y
-    to select get five folds, and offer the path so far as an estimate after each. Least squares is one
-    model, on all the columns: their order in a file means nothing.
+    Linear smoothers get exact leave-one-out, where the rows' structure allows it. Descent and the methods
+    that look at y to select get five folds, and offer the path so far as an estimate after each. Least
+    squares is one model, on all the columns: their order in a file means nothing.
     """
     if method is RIDGE:
         return validate_ridge(split, lams, seed, monitor)

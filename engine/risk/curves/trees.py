@@ -133,7 +133,8 @@ def _grow(cuts: _Cuts, shape: tuple[int, ...], max_depth: int, least_gain: float
         low, high, means = low[divisible], high[divisible], means[divisible]
         best, gains = _best_cuts(cuts, low, high, means)
         if gains.min() <= least_gain:
-            low, high, means, best = (part[gains > least_gain] for part in (low, high, means, best))
+            impure = gains > least_gain
+            low, high, means, best = low[impure], high[impure], means[impure], best[impure]
         leaves[depth + 1] = np.bincount(cuts.slots[best] // (m + 1), minlength=sets)
         low, high = np.concatenate([low, best]), np.concatenate([best, high])
         parent_means = np.concatenate([means, means])

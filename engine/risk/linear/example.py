@@ -145,7 +145,7 @@ class ExampleSet:
 
     @property
     def step_size(self) -> float:
-        """The step size η = n/s₁² of gradient descent. After t steps it acts much as ridge with λ = 1/(ηt)."""
+        """The step size η = n/s₁² of gradient descent. t steps act much as ridge with λ = 1/(ηt)."""
         return float(self.problem.design.n / self.svd.singular[0] ** 2)
 
     def data(self, monitor: Monitor = UNMONITORED) -> tuple[Floats, Floats]:
@@ -266,6 +266,6 @@ class ExampleSet:
 
 
 def coefficient_spread(thetas: Floats) -> float:
-    """Return a coefficient's standard deviation over two or more fits (sets, d), in root mean square over d."""
+    """Return the root of the mean variance of a coefficient, over two or more fits (sets, d)."""
     spread = float(np.sqrt(thetas.var(axis=0, ddof=1).mean()))
     return spread if spread > 1e-12 * abs(thetas).max() else 0.0

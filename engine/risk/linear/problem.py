@@ -37,7 +37,7 @@ class Design:
     def root(self) -> Floats:
         """The upper triangular R (d, d) with RᵀR = Σ, so that X = ZR for standard normal Z.
 
-        Each column is ρ times the one before, plus fresh noise that keeps its variance at 1; then it is scaled.
+        Each column is ρ times the one before, plus noise that keeps its variance at 1; then it is scaled.
         """
         columns = np.arange(self.d)
         root = np.triu(self.correlation ** abs(columns - columns[:, None]))

@@ -117,7 +117,7 @@ class _Totals:
             self.noise_excess[trials, index] = np.mean((X @ noise_fit) ** 2, axis=1).ravel()
         elif n > d:
             # θ̂ has covariance (XᵀX)⁻¹, so the noise is integrated exactly at little cost.
-            covariance = np.linalg.inv(X.mT @ X)
+            covariance = np.asarray(np.linalg.inv(X.mT @ X), float)
             noise_fit = covariance @ (X.mT @ noise)
             whitened = design.whitened(design.whitened(covariance).mT)
             self.noise_excess[trials, index] = np.trace(whitened, axis1=1, axis2=2)

@@ -193,7 +193,24 @@ def test_the_lassos_folds_match_a_pipeline():
     assert path.cv.item() == pytest.approx(rmse(y - predicted))
 
 
-@pytest.mark.parametrize("name", METHODS)
+def test_descent_is_run_again_in_each_fold():
+    rng = np.random.default_rng(3)
+    X = rng.normal(size=(31, 4)) @ rng.normal(size=(4, 4)) + 7
+    y = X[:, 0] + rng.normal(size=31)
+    path = validate_method(split_and_scale(X, y[:, None], np.ones(31, bool)), METHODS["descent"], LAMS)
+    misses = []
+    for kept, held in RowStructure(31).folds(0):
+        scaled = (X - X[kept].mean(axis=0)) / X[kept].std(axis=0)
+        centred, theta = y - y[kept].mean(), np.zeros(4)
+        for _ in range(12):
+            gradient = scaled[kept].T @ (scaled[kept] @ theta - centred[kept])
+            theta -= gradient / np.linalg.norm(scaled[kept], 2) ** 2
+        misses.extend(centred[held] - scaled[held] @ theta)
+    assert path.cv[path.complexity == 12].item() == pytest.approx(rmse(misses))
+
+
+# Descent on unscaled columns would need 10¹⁴ steps here.
+@pytest.mark.parametrize("name", [name for name in METHODS if name != "descent"])
 @pytest.mark.parametrize("standardize", [True, False])
 def test_coefficients_come_back_in_the_datas_own_units(name, standardize):
     X = np.random.default_rng(0).normal(size=(30, 3)) * [1e7, 1, 1] + [0, 0, 4e9]

@@ -42,7 +42,7 @@ def test_dependent_rows_show_no_skill_that_is_not_there(public_data, file, targe
     assert noted(honest, "--split random")
 
 
-@pytest.mark.parametrize("method", ["kernel", "ols", "pcr", "sketch", "lasso"])
+@pytest.mark.parametrize("method", ["kernel", "ols", "pcr", "sketch", "lasso", "descent"])
 @pytest.mark.parametrize(
     "values",
     [

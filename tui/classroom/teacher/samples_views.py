@@ -106,14 +106,14 @@ def _variance_sentence(room: ClassSamples, index: int) -> str:
         return f"One sample has no spread. At {setting(risk, index)}, the variance is {known}."
     variance = number(room.fits(np.full(count, index)).variance)
     in_room = f"With all at {setting(risk, index)}, the variance of the room's {count} fits is {variance}."
-    if risk.problem.random:
+    if not risk.is_exact:
         return f"{in_room} Over {_source(risk)} it is {known}."
     chance = number(group_variance_sd(risk.model, risk.sigma, index, count), 2)
     return f"{in_room} The exact variance is {known}; {count} fits estimate it to ± {chance}."
 
 
 def _source(risk: CurveRisk) -> str:
-    return f"{risk.errors.sets:,} other sets" if risk.problem.random else "exact"
+    return "exact" if risk.is_exact else f"{risk.errors.sets:,} other sets"
 
 
 def _fits_chart(fits: GroupFits, sigma: float, title: str) -> Chart:

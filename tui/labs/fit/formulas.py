@@ -16,6 +16,7 @@ _METHODS = {
     "forward": "θ is least squares on columns added one by one, the most useful first",
     "backward": "θ is least squares on the columns left after dropping the least useful one by one",
     "subset": "θ is least squares on the set of columns with the lowest training error",
+    "descent": "θ ← θ + η Xᵀ(y − Xθ)/n at each step, from θ = 0; η = n/s₁², s₁ being X's top singular value",
 }
 
 

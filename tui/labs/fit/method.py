@@ -13,6 +13,7 @@ _METHODS = {
     "forward": "forward selection",
     "backward": "backward elimination",
     "subset": "best subset selection",
+    "descent": "least squares by gradient descent from 0, stopped early",
 }
 
 
@@ -60,7 +61,8 @@ def _choice(result: FitResult) -> str:
         ends = f"from {penalty(complexity.min())} to {penalty(complexity.max())}"
         choices.append(f"the penalty λ, among {len(complexity):,} values {ends}")
     elif len(complexity) > 1:
-        choices.append(f"the model's size, from {complexity.min():,.0f} to {complexity.max():,.0f}")
+        what = "the number of steps" if params.method == "descent" else "the model's size"
+        choices.append(f"{what}, from {complexity.min():,.0f} to {complexity.max():,.0f}")
     if len(selection.models) > 1:
         choices.append("the kernel and its γ" if params.has_several_gammas else "the kernel")
     if not choices:

@@ -139,14 +139,14 @@ def cursor_from_best(result: FitResult, model: ValidatedModel, target: int) -> C
     if len(path.complexity) == 1:
         return None
     return CursorAxis(
-        unit(result), path.complexity, default_index=path.best(target), log=result.params.penalised
+        unit(result), path.complexity, default_index=path.best(target), log=complexity_axis(result).log
     )
 
 
 def complexity_axis(result: FitResult) -> Axis:
     """Return the axis of a chart against complexity."""
     if not result.params.penalised:
-        return Axis(unit(result), integer=True)
+        return Axis(unit(result), integer=True, log=result.params.method == "descent")
     return penalty_axis(result.data.selection.complexity)
 
 

@@ -64,7 +64,7 @@ def _ridge_words(
         f"∇J = −Xᵀ(y − Xθ)/n + λθ, of length {gradient} at θ̂, which is 0 but for rounding\n"
         f"∇²J = XᵀX/n + λI, with eigenvalues from {number(minimum.least_eigenvalue)} + λ to "
         f"{number(minimum.largest_eigenvalue)} + λ",
-        "Set d to 2 and the correlation to 0.99: ridge shares the weight between the twins. Then try the lasso.",
+        "Set d to 2 and the correlation to 0.99: ridge shares the weight between twins. Then try the lasso.",
     )
     return sentence, readout, explanation
 
@@ -89,7 +89,7 @@ def _lasso_words(
         "coefficient is exactly 0.",
         f"θ̂ minimises ‖y − Xθ‖²/2n + λ‖θ‖₁\nthe diamond is {' + '.join(f'|{name}|' for name in fit)} ≤ "
         f"{number(abs(plane.path[index]).sum())}",
-        "Set d to 2 and the correlation to 0.99, and press r a few times: the lasso often picks just one twin.",
+        "Set d to 2 and the correlation to 0.99, and press r a few times: the lasso may pick just one twin.",
     )
     return sentence, dict(fit), explanation
 
@@ -105,13 +105,13 @@ def _descent_words(
         flattest = "never moves along the level floor"
     else:
         flattest = f"has gone {number(100 * gains[-1])}% of the way along the flattest"
-    sentence = f"Descent reaches the floor of the steepest direction in one step. At {setting(risk, index)} it {flattest}."
+    sentence = f"One step settles the steepest direction. At {setting(risk, index)}, descent {flattest}."
     if result.params.d == 1:
         sentence = "With one column, the first step of descent reaches least squares."
     explanation = Explanation(
-        f"{_about_contours(result)} Gradient descent starts at 0, and each step goes straight downhill. It is "
-        "quick where the bowl is steep and slow where it is flat, and the flat directions are the noisy ones. "
-        "Ridge's fits, from a large λ to a small one, take much the same route.",
+        f"{_about_contours(result)} Gradient descent starts at 0, and each step goes straight downhill. It "
+        "is quick where the bowl is steep and slow where it is flat, and the flat directions are the noisy "
+        "ones. Ridge's fits, from a large λ to a small one, take much the same route.",
         f"θ ← θ + η Xᵀ(y − Xθ)/n, with η = n/s₁² = {number(example.step_size)}\n"
         "after t steps it has gone 1 − (1 − s²/s₁²)ᵗ of the way along the direction with singular value s",
         "Press m to watch it descend. Then raise the correlation: the valley narrows, and takes more steps.",

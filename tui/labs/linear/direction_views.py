@@ -60,7 +60,7 @@ def noise_view(result: LinearResult, index: int, context: Context) -> Picture:
             "directions, each weighted by how much X varies along it.",
             f"θ̂ = Σ (⟨v_j, θ*⟩ + ⟨u_j, ε⟩/s_j) v_j\nE‖θ̂‖² = {signal_term} + σ² Σ 1/s_j² = {parts}\n"
             f"effective dimension = Σ s_j²/s₁² = {number(example.effective_dimension)}",
-            "Raise decay or the correlation: θ̂ grows wild, though in fixed design its excess risk stays σ²d/n.",
+            "Raise decay or the correlation: θ̂ grows wild, yet in fixed design the excess stays σ²d/n.",
         ),
     )
 
@@ -76,7 +76,8 @@ def gains_view(result: LinearResult, index: int, context: Context) -> Picture:
     layers: list[Layer] = [Rule("ols", "y", 1)]
     # Squared, so that the points are closest where the curve bends.
     singular = example.svd.singular[0] * np.linspace(0.03, 1, 200) ** 2
-    shares = f"keeps {number(100 * gains[0])}% of the strongest direction and {number(100 * gains[-1])}% of the weakest"
+    first, last = number(100 * gains[0]), number(100 * gains[-1])
+    shares = f"keeps {first}% of the strongest direction and {last}% of the weakest"
     if risk.method is DESCENT:
         lam = 1 / (example.step_size * complexity)
         as_ridge = example.ridge_gain_curve(lam, singular)
@@ -89,7 +90,8 @@ def gains_view(result: LinearResult, index: int, context: Context) -> Picture:
             f"At {setting(risk, index)}, descent {shares}. Ridge at λ = 1/(ηt) = {number(lam)} is dashed."
         )
         formula = (
-            f"g_j = 1 − (1 − s_j²/s₁²)ᵗ after t = {complexity} steps of size η = n/s₁² = {number(example.step_size)}\n"
+            f"g_j = 1 − (1 − s_j²/s₁²)ᵗ after t = {complexity} steps of size "
+            f"η = n/s₁² = {number(example.step_size)}\n"
             "for ridge, g_j = s_j²/(s_j² + nλ); at λ = 1/(ηt), both are about t·s_j²/s₁² for a small s_j"
         )
         suggestion = "Press m: each doubling of the steps lets weaker directions in, as halving λ does."

@@ -67,7 +67,7 @@ def _picture(result: LinearResult, ranking: Ranking, index: int) -> Picture:
             "variance": under_cursor.variance,
         },
         Explanation(
-            "Every method on the same problem, best first, with the λ, columns k or steps t that give it "
+            "Every method on the same problem, best first, at the λ, count k or steps t that give it "
             "the least test error; * marks one at an end of those tried. Least squares uses all d columns. "
             "The oracle takes the best number of first columns, and θ* sits in those: it is handed the order "
             "that the others must find, so it does not compete. Ridge and the lasso search the penalty grid, "

@@ -37,7 +37,7 @@ def sample_view(result: TradeoffResult, index: int, context: Context) -> Picture
         "not the errors of this one.",
         f"yᵢ = f(xᵢ) + noise with standard deviation σ = {number(risk.sigma)}\n"
         f"{model_wording(risk).formula(risk.complexity[index])}",
-        "Press m to draw one training set after another, first for a simple model and then for a complex one.",
+        "Press m to draw one training set after another, for a simple model and then for a complex one.",
     )
     return Picture([sample_chart(result, index, context)], sentence, readout(risk, index), explanation)
 
@@ -126,7 +126,7 @@ def _fits_explanation(risk: CurveRisk, index: int) -> Explanation:
     else:
         scope = "Fixed design scores a fit only at the n inputs, whatever it does between them."
     return Explanation(
-        "Each light curve is the fit to one training set, drawn afresh from the same true curve. A wide window "
+        "Each light curve is the fit to a fresh training set from the same true curve. A wide window "
         f"shows a simpler model, the best and a more complex one; the cursor's is among them. {mean} {scope}",
         f"{model_wording(risk).formula(risk.complexity[index])}\n"
         f"bias² = mean of (E f̂(x) − f(x))² = {number(risk.bias2[index])}\n"

@@ -19,7 +19,8 @@ from tui.core.params import DATA, SIMULATION, ParamInfo, Params, Seed
 from tui.labs.grid import LAM, S_MAX, S_MIN, S_STEP, penalties
 
 if TYPE_CHECKING:
-    KernelName = ModelName = str
+    KernelName = str
+    ModelName = str
 else:
     KernelName = Literal[tuple(KERNELS)]
     ModelName = Literal[MODELS]
@@ -65,7 +66,7 @@ class TradeoffParams(Params):
     model: Annotated[
         ModelName,
         ParamInfo(
-            "What is fitted: k nearest neighbours, a polynomial, kernel ridge, a spline, or one or many trees.",
+            "Nearest neighbours, a polynomial, kernel ridge, a spline, a tree, or bagged trees.",
             label="model",
         ),
     ] = "knn"

@@ -85,7 +85,7 @@ def _tree_wording(bagged: int | None) -> ModelWording:
             f"f̂(x) = the mean label in x's leaf, after {counted(int(depth), 'round')} of splitting each leaf "
             "where that lowers its squared error most"
         ),
-        suggestion="Press p to pin this result, and choose bagging: the variance falls, and little else changes.",
+        suggestion="Press p to pin this result, and choose bagging: deep trees lose half their variance.",
     )
     if bagged is None:
         return tree
@@ -93,8 +93,8 @@ def _tree_wording(bagged: int | None) -> ModelWording:
         tree,
         title=counted(bagged, "bagged tree"),
         formula=lambda depth: (
-            f"f̂ = the mean of {counted(bagged, 'tree')} of depth {depth}, each grown on n points drawn from the "
-            "training set with replacement"
+            f"f̂ = the mean of {counted(bagged, 'tree')} of depth {depth}, each grown on n points drawn from "
+            "the training set with replacement"
         ),
         suggestion="Set the trees B to 1, then raise it: the variance falls to a floor, and the bias stays.",
     )
