@@ -44,7 +44,7 @@ def test_ridge_meets_the_reference_values():
     assert (risk["approximation"][0], risk["test_se"][0]) == (0, 0)
 
 
-@pytest.mark.parametrize("method", ["ols", "ridge", "pcr", "sketch"])
+@pytest.mark.parametrize("method", ["ols", "ridge", "pcr", "sketch", "descent"])
 def test_the_simulation_beside_an_exact_risk_agrees_with_it(method):
     risk = run(method=method, sigma=0.7, decay=1, trials=1000).table("risk")
     assert (abs(risk["simulated"] - risk["test"]) < 4 * risk["simulated_se"]).all()
@@ -182,6 +182,7 @@ CHOICES = {
     "sigma": [0, 1e-200, 0.123, 1, 1000],
     "signal": [0, 1e-200, 1, 1000],
     "decay": [0, 0, 1, 6],
+    "correlation": [0, 0, 0.5, -0.999, 0.999],
     "sparsity": [1, 3, 2000],
     "lam": [None, None, 0, 1e-300, 1e18],
     "s_min": [-60, -3],
@@ -203,7 +204,7 @@ def assert_matches_an_independent_figure(result, values):
         variance = params.sigma**2 * np.sum(hats**2, axis=(1, 2)) / params.n
         assert_allclose(risk.variance, variance, rtol=1e-5, err_msg=str(values))
         return
-    if acts_along_svd(method) and params.decay == 0:
+    if acts_along_svd(method) and design.is_isotropic:
         # Directions are integrated out, which leaves the variance of noise and of a uniformly turned θ*.
         excess = []
         for trial in range(params.trials):
@@ -221,7 +222,7 @@ def assert_matches_an_independent_figure(result, values):
 def excess_of_one_trial(params, method, risk, trial):
     design, theta = risk.problem.design, risk.problem.theta
     X = design.condensed(trial)
-    covariance = np.diag(design.variances) if design.random else X.T @ X / len(X)
+    covariance = design.root.T @ design.root if design.random else X.T @ X / len(X)
     scale = params.sigma * design.condensed_share**0.5
     if isinstance(method, LinearSmoother):  # the noise in each row is integrated exactly
         labels = np.column_stack([X @ theta, scale * np.eye(len(X))])
@@ -275,7 +276,16 @@ def test_no_error_bar_is_trusted_near_the_peak():
 
 @pytest.mark.parametrize(
     "change",
-    [{"sigma": 2}, {"signal": 3}, {"sparsity": 1}, {"decay": 1}, {"seed": 1}, {"trials": 4}, {"s_step": 5}],
+    [
+        {"sigma": 2},
+        {"signal": 3},
+        {"sparsity": 1},
+        {"decay": 1},
+        {"correlation": 0.5},
+        {"seed": 1},
+        {"trials": 4},
+        {"s_step": 5},
+    ],
 )
 @pytest.mark.parametrize("design", ["fixed", "random"])
 def test_nothing_stale_is_reused(design, change):
@@ -294,5 +304,5 @@ def test_the_ranking_fills_as_the_methods_run():
     context = Watching()
     look(run(d=3, trials=2), "ranking", context=context)
     assert [picture.sentence for picture in context.estimates] == [
-        f"{fits} of 9 fits are ranked so far." for fits in (6, 7, 8, 9)
+        f"{fits} of 10 fits are ranked so far." for fits in (6, 7, 8, 10)
     ]

@@ -25,6 +25,7 @@ CHOICES = {
     "sigma": [0, 0.2, 1, 1, 1000],
     "signal": [0, 0.1, 1, 1, 1000],
     "decay": [0, 0, 3],
+    "correlation": [0, 0, 0.9],
     "sparsity": [1, 2, 6],
     "s_min": [-14, -4],
     "s_max": [-2, 4],
@@ -112,6 +113,8 @@ def check_gains(result, picture, index):
         assert f"keeps {min(complexity, len(singular))} of {len(singular)} " in picture.sentence
         return
     percent = 100 * singular**2 / (singular**2 + result.params.n * complexity)
+    if result.params.method == "descent":
+        percent = 100 * (1 - (1 - singular**2 / singular[0] ** 2) ** complexity)
     stated = [float(text) for text in re.findall(r"(\S+)%", picture.sentence)]
     assert stated == pytest.approx(percent[[0, -1]], rel=0.006)
 
@@ -127,9 +130,24 @@ def check_paths(result, picture, index):
 
 
 def check_bowl(result, picture, index):
-    X, _ = result.data.example.data()
-    least = np.linalg.eigvalsh(X.T @ X / len(X))[0] + result.data.complexity[index]
-    assert float(re.search(r"at least (\S+) in", picture.sentence)[1]) == pytest.approx(least, rel=0.006)
+    risk, sentence = result.data, picture.sentence
+    X, y = risk.example.data()
+    complexity, curvatures = risk.complexity[index], np.linalg.eigvalsh(X.T @ X / len(X))
+    theta = risk.method.path(X, y[:, None], risk.complexity).coefficients[index, :, 0]
+    if result.params.method == "ridge":
+        assert float(re.search(r"at least (\S+) in", sentence)[1]) == pytest.approx(
+            curvatures[0] + complexity, rel=0.006
+        )
+    elif result.params.method == "lasso":
+        shown = theta[[0, 1 if result.params.correlation else -1]] if len(theta) > 1 else theta
+        assert ("exactly 0" in sentence) == (not shown.any())
+        assert ("corner" in sentence) == (len(shown) == 2 and np.count_nonzero(shown) == 1)
+        assert ("side" in sentence) == (np.count_nonzero(shown) == 2)
+    elif match := re.search(r"(\S+)%", sentence):
+        share = 1 - (1 - curvatures[0] / curvatures[-1]) ** complexity
+        assert float(match[1]) == pytest.approx(100 * share, rel=0.006)
+    else:
+        assert ("level floor" in sentence) == (len(theta) > len(X))
 
 
 def check_ranking(result, picture, index):
@@ -242,7 +260,7 @@ def test_the_ranking_names_a_method_that_the_grid_holds_back():
 
 
 def test_the_ranking_sets_the_oracle_apart():
-    picture = look(run(d=8, trials=10, s_step=2), "ranking", 9)
+    picture = look(run(d=8, trials=10, s_step=2), "ranking", 10)
     assert picture.panels[0].y.names[-2:] == ["", "ols first 5"]
     assert layer(picture, "oracle").length == pytest.approx([5 / 50])
     assert picture.readout["oracle"] == "ols, 5 columns"

@@ -3,6 +3,7 @@ import pytest
 
 from engine.errors import InputError
 from engine.risk.curves import simulation
+from engine.risk.curves.api import MODELS
 from tui.core.context import Context
 from tui.core.wording import with_flags
 from tui.labs.tradeoff import LAB
@@ -35,7 +36,7 @@ def test_the_mean_of_random_labels_has_its_closed_form():
     assert abs(risk["test"][0] - (1 + 1 + 2 / 10)) < 4 * risk["test_se"][0] < 0.02
 
 
-@pytest.mark.parametrize("model", ["knn", "poly", "kernel"])
+@pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("design", ["fixed", "random"])
 def test_the_parts_add_up_in_every_view(model, design):
     result = run(model=model, design=design, trials=30)
@@ -104,5 +105,5 @@ def test_first_estimates_are_the_results_of_fewer_sets(monkeypatch):
     estimates.clear()
     LAB.view("sets", LAB.params()).draw(run(trials=20), 0, Watching())
     assert [picture.panels[0].title for picture in estimates] == [
-        f"Errors of 3 training sets, and the range of {sets}" for sets in (8, 16)
+        f"Errors of {sets} training sets" for sets in (8, 16)
     ]

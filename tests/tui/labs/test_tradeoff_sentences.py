@@ -14,7 +14,8 @@ from tui.labs.tradeoff import LAB
 from tui.labs.tradeoff.wording import setting
 
 SETTINGS = {
-    "model": ["knn", "poly", "kernel"],
+    "model": ["knn", "poly", "kernel", "spline", "tree", "bagging"],
+    "trees": [1, 4],
     "design": ["fixed", "random"],
     "truth": ["sine", "step", "runge", "linear", "0", "1000*x^2"],
     "sigma": [0, 0.1, 0.7, 100],
@@ -55,6 +56,7 @@ def check_risk(result, picture, index):
         end = 0 if which == "simplest" else last
         blamed = risk.bias2 if part == "bias²" else risk.variance
         assert blamed[end] - blamed[best] > (test[end] - test[best]) / 2 > 0
+        assert blamed[end] >= risk.excess[end] / 2
         assert result.summary["exact"] or result.params.trials > 2
 
 
@@ -68,15 +70,20 @@ def check_sets(result, picture, index):
 
 def check_fits(result, picture, index):
     bias2, variance, said = result.data.bias2[index], result.data.variance[index], picture.sentence
-    assert f"truth) is {number(bias2)} " in said and f"scatter) is {number(variance)}." in said
+    assert f"miss) is {number(bias2)} " in said and f"scatter) is {number(variance)}." in said
     assert "Bias costs" not in said or bias2 > variance
     assert "Variance costs" not in said or variance > bias2
     assert picture.panels[0].layers[-1].label == "truth"
 
 
+def check_sample(result, picture, index):
+    train, test = result.data.train[index], result.data.test[index]
+    assert f"{number(train)} on its own labels (train) and {number(test)} on new" in picture.sentence
+
+
 def check_pointwise(result, picture, index):
     error, said = picture.panels[0].layers[-1].y, picture.sentence
-    assert number(error.max()) in said and ("training input" in said) == result.summary["exact"]
+    assert number(error.max()) in said and ("training input" in said) == (result.params.design == "fixed")
     assert "at every" not in said or np.allclose(error, error[0])
 
 
@@ -84,9 +91,16 @@ def check_pointwise(result, picture, index):
 def test_every_sentence_is_true(seed):
     rng = np.random.default_rng(seed)
     values = {name: options[rng.integers(len(options))] for name, options in SETTINGS.items()}
+    values["n"] = max(values["n"], 3 if values["model"] == "spline" else 1)
     result = run(**values, max_degree=int(rng.integers(values["n"])), seed=seed)
     index = int(rng.integers(len(result.data.test)))
-    checks = {"risk": check_risk, "sets": check_sets, "fits": check_fits, "pointwise": check_pointwise}
+    checks = {
+        "risk": check_risk,
+        "sets": check_sets,
+        "fits": check_fits,
+        "pointwise": check_pointwise,
+        "sample": check_sample,
+    }
     for view in LAB.views:
         picture = draw(result, view.name, index)
         assert len(picture.sentence) <= MAX_SENTENCE

@@ -41,7 +41,7 @@ def test_least_squares():
         step.says("adds σ²/n of variance", holds=np.allclose(np.diff(list(variance.values())), 1 / 30))
         step.says("least (◆) at p = {}", step.layer("min").x[0])
     with claims("least-squares", "new-inputs") as step:
-        simulated = step["simulated"]
+        simulated = step["simulated excess"]
         step.choices_are(simulated < 0.45, 0.45 <= simulated <= 0.55, simulated > 0.55)
         is_formula = simulated == pytest.approx(25 / 24, abs=0.03)
         step.says("For d < n − 1 the excess is σ²d/(n − d − 1)", holds=is_formula)
@@ -65,7 +65,7 @@ def test_interpolation():
         step.choices_are(
             (np.diff(after) < 0).all(), np.isinf(after).all(), np.isclose(after[-1], 2, rtol=0.1)
         )
-        step.says("no longer see all of θ*", holds=step["bias²"] > 0)
+        step.says("no longer see all of the true θ*", holds=step["bias²"] > 0)
         with_twice_the_columns = step["test"]
     with claims("interpolation", "penalty") as step:
         best = step["best_test"]
@@ -109,14 +109,14 @@ def test_ridge():
         least = [np.linalg.eigvalsh(X.T @ X / 10 + lam * np.eye(20))[0] for lam in (1e-6, 1)]
         step.choices_are(max(least) < 1e-9, least[0] < 1e-9 < least[1], min(least) > 1e-9)
         step.says("a λ above 0", holds=step["best_complexity"] > 0)
-        step.says("never closes", holds=np.nanmin(abs(step.layer("λ = 0").y)) == 1)
-        step.says("by at least λ", holds=step["Hessian min"] == pytest.approx(step["best_complexity"]))
+        step.says("never close", holds=step.layer("loss").x.max() > 10 * step.picture.panels[0].x.high)
+        step.says("curves upward by λ", holds=step["Hessian min"] == pytest.approx(step["best_complexity"]))
 
 
 def test_remedies():
     with claims("remedies", 1) as step:
-        bias2, variance = step.layer("bias²").length, step.layer("variance").length
-        step.says("are least squares", holds=variance[-1] == pytest.approx(20 / 50, rel=0.01))
+        bias2, variance = step.layer("bias²").y, step.layer("variance").y
+        step.says("is least squares", holds=variance[-1] == pytest.approx(20 / 50, rel=0.01))
         step.says("all variance", holds=bias2[-1] < 1e-5)
         step.says("to lose more variance", holds=step["bias²"] < variance[-1] - step["variance"])
     with claims("remedies", "lasso") as step:
@@ -134,7 +134,7 @@ def test_remedies():
         selection = max(excess[name] for name in ("forward", "backward", "subset"))
         least = min(selection, excess["lasso"], excess["ridge"])
         step.choices_are(selection == least, excess["lasso"] == least, excess["ridge"] == least)
-        step.says("Place {} has an excess of {}", 1, min(excess.values()))
+        step.says("Place {} has an excess risk of {}", 1, min(excess.values()))
     with claims("remedies", "dense") as step:
         excess, names = excess_by_name(step), step.picture.panels[0].y.names
         winner = min(excess, key=excess.get)
@@ -143,3 +143,30 @@ def test_remedies():
             "with all the columns", holds={"forward k=20*", "backward k=20*", "subset k=20*"} < set(names)
         )
         step.says("least squares again", holds=excess["forward"] == pytest.approx(excess["least"], abs=0.02))
+
+
+def test_stopping_early():
+    with claims("stopping-early", 1) as step:
+        path, truth, bottom = (step.layer(name) for name in ("path", "θ*", "least loss"))
+        step.says("It starts at 0", holds=(path.x[0], path.y[0]) == (0, 0))
+        step.says(
+            "towards least squares (×)", holds=np.allclose([path.x[-1], path.y[-1]], [*bottom.x, *bottom.y])
+        )
+        distances = np.hypot(path.x - truth.x, path.y - truth.y)
+        step.says("when it is nearest the true θ*", holds=distances.min() < distances[-1] / 2)
+    with claims("stopping-early", "run-longer") as step:
+        test = step.layer("test").y
+        step.choices_are(test[0] > test.min() < test[-1], test[-1] == test.min(), test[0] == test.min())
+        step.says(
+            "Every step lowers the training error", holds=(np.diff(step.layer("train").y) < 1e-15).all()
+        )
+        step.says("bias² falls", holds=(np.diff(step.layer("bias²").y) <= 0).all())
+        step.says("variance rises", holds=(np.diff(step.layer("variance").y) >= 0).all())
+    with claims("stopping-early", "never-stop") as step:
+        step.answer_is(0.5**2 * (1 + 20 / 50))
+        step.says("at its lowest here", holds=step["train"] == pytest.approx(step.layer("train").y.min()))
+    with claims("stopping-early", "learnt-first") as step:
+        change = np.diff(step.result.table("directions")["shrinkage"])  # from the largest singular value down
+        step.choices_are((change > 0).all(), not change.any(), (change < 0).all())
+        gaps = step.layer("ridge").y - step.layer("descent").y
+        step.says("much the same way", holds=step.layer("ridge").style == "dashed" and abs(gaps).max() < 0.25)

@@ -13,22 +13,36 @@ def in_view(step, *values):
     return axis.low <= min(values) and max(values) <= (axis.high or np.inf)
 
 
+def at_inputs(step, x, y):
+    """A curve's values at the inputs of the fixed design."""
+    return np.interp(np.linspace(-1, 1, step["n"]), x, y)
+
+
 def at_labels(step, label):
-    """A curve's values at the inputs of the sample."""
-    curve = step.layer(label)
-    return np.interp(step.layer("sample").x, curve.x, curve.y)
+    return at_inputs(step, step.layer(label).x, step.layer(label).y)
+
+
+def under_cursor(step):
+    """The layers of the chart of `fits` that every terminal shows, by label."""
+    (chart,) = (chart for chart in step.picture.panels if not chart.optional)
+    return {layer.label: layer for layer in chart.layers}
 
 
 def test_bias_variance():
     with claims("bias-variance", 1) as step:
-        risk = step.result.table("risk")  # from the most neighbours to the fewest
-        step.says("the less fresh noise moves the fit", holds=(np.diff(risk["variance"]) > 0).all())
-        step.says("its variance is {}", 0.7**2 / 45)
-        step.says("the fit also flattens", holds=np.ptp(step.layer("its fit").y) < 0.3)
-        step.says("bias² is {}", np.mean((at_labels(step, "mean") - at_labels(step, "truth")) ** 2))
+        labels = step.layer("labels").y
+        step.says(
+            "averages the {k} nearest", holds=at_labels(step, "fit")[0] == pytest.approx(labels[:9].mean())
+        )
+    with claims("bias-variance", 2) as step:
+        mean = under_cursor(step)["mean fit"]
+        step.says("only {}", 0.7**2 / 45)
+        step.says("bias² is {}", np.mean((at_inputs(step, mean.x, mean.y) - at_labels(step, "truth")) ** 2))
+        step.says("too flat", holds=np.ptp(mean.y) < 0.3)
     with claims("bias-variance", "one-neighbour") as step:
-        mean_is_true = np.allclose(at_labels(step, "mean"), at_labels(step, "truth"))
-        fit_is_true = np.allclose(at_labels(step, "its fit"), at_labels(step, "truth"))
+        mean, fits = under_cursor(step)["mean fit"], under_cursor(step)["fits"]
+        mean_is_true = np.allclose(at_inputs(step, mean.x, mean.y), at_labels(step, "truth"))
+        fit_is_true = np.allclose(at_inputs(step, fits.x, fits.y[0]), at_labels(step, "truth"))
         step.choices_are(fit_is_true, mean_is_true and not fit_is_true, not mean_is_true)
         step.says("one neighbour has no bias", holds=step["bias²"] == 0)
         step.says("keeps all of its own noise", holds=step["variance"] == pytest.approx(0.7**2))
@@ -53,7 +67,7 @@ def test_bias_variance():
         before, after = old["test"].min(), new["test"].min()
         step.choices_are(0.7**2 < after < before, after < before / 3, after == before)
         falls = [new[part][new["test"].argmin()] < old[part][old["test"].argmin()] for part in PARTS]
-        step.says("buys down both bias² and variance", holds=all(falls))
+        step.says("lowers both bias² and variance", holds=all(falls))
         step.says(
             "average more labels", holds=step["best_complexity"] > old["complexity"][old["test"].argmin()]
         )
@@ -61,11 +75,12 @@ def test_bias_variance():
 
 def test_training_error():
     with claims("training-error", "new-labels") as step:
-        labels = step.layer("sample").y
+        labels = step.layer("labels").y
         step.choices_are(*(step["test"] == pytest.approx(times * 0.5**2) for times in (0, 1, 2)))
-        is_visible = in_view(step, *labels) and np.allclose(at_labels(step, "its fit"), labels)
+        is_visible = in_view(step, *labels) and np.allclose(at_labels(step, "fit"), labels)
         step.says("passes through all of {n} labels", holds=is_visible)
-        misses = abs(step.layer("its fit").y - step.layer("truth").y)
+        step.says("training error is 0", holds=step["train"] == 0)
+        misses = abs(step.layer("fit").y - step.layer("truth").y)
         step.says("strays further", holds=misses.max() > abs(labels - at_labels(step, "truth")).max())
     with claims("training-error", "by-training-error") as step:
         train = step.layer("train")
@@ -80,10 +95,26 @@ def test_training_error():
         step.says("test − train = 2σ²·df/n", holds=np.allclose(gaps, 2 * 0.5**2 * np.arange(1, 11) / 10))
         step.says("df = {} coefficients", 7)
     with claims("training-error", "one-set") as step:
-        lines = [line for line in step.picture.panels[0].layers if type(line) is type(step.layer("train"))]
-        rises = [(np.diff(line.y) > 1e-12).any() for line in lines[:3]]
-        step.choices_are(all(rises), not any(rises), any(rises))
-        step.says("the curves follow three", holds=len(lines) == 6)
+        rises = (np.diff(step.layer("train").y, axis=1) > 1e-12).any(axis=1)
+        step.choices_are(rises.all(), not rises.any(), rises.any())
+        step.says("the test error turns upward", holds=np.diff(step.layer("mean test").y)[-1] > 0)
+
+
+def test_averaging():
+    with claims("averaging", 1) as step:
+        step.says("it has {} leaves", len(np.unique(step.layer("fit").y.round(9))))
+    with claims("averaging", "deep-tree") as step:
+        step.choices_are(step["bias²"] > 0.05, step["variance"] > 0.4, step["test"] == step["best_test"])
+        step.says("nearly every leaf holds just one label", holds=step["leaves"] > 49)
+        step.says("about the whole noise", holds=step["variance"] == pytest.approx(0.49, rel=0.05))
+        step.says("pays for it in bias", holds=step.layer("bias²").y[1] > 0.05)
+    with claims("averaging", "bagging") as step:
+        tree = step.with_params(model="tree").table("risk")
+        falls, rise = step["variance"] < 0.6 * tree["variance"][12], step["bias²"] - tree["bias2"][12]
+        step.choices_are(not falls, falls and rise > 0.1, falls and abs(rise) < 0.005)
+    with claims("averaging", "more-trees") as step:
+        ratio = step["variance"] / step.with_params(trees=50).table("risk")["variance"][12]
+        step.choices_are(0.95 < ratio < 1.05, ratio < 0.4, ratio > 1.05)
 
 
 def test_kernel_ridge():

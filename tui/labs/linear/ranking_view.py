@@ -73,7 +73,7 @@ def _picture(result: LinearResult, ranking: Ranking, index: int) -> Picture:
             "that the others must find, so it does not compete. Ridge and the lasso search the penalty grid, "
             "which shows when either is the method.",
             "\n".join(["excess = bias² + variance", *sums, _skipped(ranking)]).strip(),
-            "Raise sparsity to d, and methods that shrink come first. Lower it to 1, and those that select win.",
+            "Raise sparsity to d, and ridge comes first. Lower it to 1, and methods that select columns win.",
         ),
         try_instead=_wider_grid(result.params, ranking),
     )

@@ -62,7 +62,7 @@ def test_interpolation_has_a_training_error_below_its_test_error_in_every_set_on
         ({"sigma": -1}, "sigma"),
         ({"sigma": 1e200}, "sigma"),
         ({"n": 2.5}, "n"),
-        ({"model": "tree"}, "model"),
+        ({"model": "forest"}, "model"),
         ({"model": "poly", "max_degree": 50}, "max_degree"),
         ({"model": "kernel", "kernel": "rbf"}, "kernel"),
         ({"model": "kernel", "lam": np.nan}, "lam"),

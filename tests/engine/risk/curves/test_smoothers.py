@@ -3,15 +3,24 @@
 import numpy as np
 import pytest
 from numpy.polynomial import legendre
+from scipy.interpolate import make_smoothing_spline
 
+from engine import curve_risk
 from engine.kernel.kernels import Kernel
 from engine.monitor import UNMONITORED
-from engine.risk.curves.models import KernelRidgeModel, NearestNeighbours, Polynomials
+from engine.risk.curves.models import KernelRidgeModel, NearestNeighbours, Polynomials, SmoothingSpline
 from engine.risk.curves.problem import TRUTHS, CurveProblem, even_inputs, quadrature
 from engine.risk.curves.set_errors import measure
 from engine.risk.curves.smoothers import polynomial_smoother
 
 LAMS = np.array([1, 1e-2, 1e-4])
+
+
+def natural_spline(x, y, lam, z):
+    """scipy's smoothing spline, continued as a straight line past the inputs, where scipy's stays cubic."""
+    spline = make_smoothing_spline(x, y, lam=lam)
+    inside = np.clip(z, x[0], x[-1])
+    return spline(inside) + spline(inside, 1) * (z - inside)
 
 
 def by_hand(model, x, y, z):
@@ -21,6 +30,8 @@ def by_hand(model, x, y, z):
     if model == "knn":
         order = np.argsort(np.round(abs(z[:, None] - x), 10), axis=1, kind="stable")
         return np.array([y[order[:, :k]].mean(axis=1) for k in range(len(x), 0, -1)])
+    if model == "spline":
+        return np.array([natural_spline(x, y, len(x) * lam, z) for lam in LAMS])
     K, Kz = (np.exp(-3 * (points[:, None] - x) ** 2) for points in (x, z))
     return np.array([Kz @ np.linalg.solve(K + len(x) * lam * np.eye(len(x)), y) for lam in LAMS])
 
@@ -30,7 +41,8 @@ def smoother(model, x, z):
     models = {
         "poly": Polynomials(n, 4),
         "knn": NearestNeighbours(n),
-        "kernel": KernelRidgeModel(n, Kernel("gaussian", gamma=3.0), tuple(LAMS)),
+        "kernel": KernelRidgeModel(n, tuple(LAMS), Kernel("gaussian", gamma=3.0)),
+        "spline": SmoothingSpline(n, tuple(LAMS)),
     }
     return models[model].smoother(x, z, UNMONITORED)
 
@@ -39,7 +51,7 @@ def training_sets(n, trials, batch, fixed, seed):
     return CurveProblem(truth=TRUTHS["sine"], n=n, random=not fixed, seed=seed).training_sets(trials, batch)
 
 
-@pytest.mark.parametrize("model", ["poly", "knn", "kernel"])
+@pytest.mark.parametrize("model", ["poly", "knn", "kernel", "spline"])
 @pytest.mark.parametrize("fixed", [True, False])
 def test_fits_match_the_textbook(model, fixed):
     z = np.linspace(-1, 1, 23)
@@ -51,7 +63,7 @@ def test_fits_match_the_textbook(model, fixed):
         assert fit.fitted(labels)[index] == pytest.approx(by_hand(model, inputs, y, inputs), abs=1e-8)
 
 
-@pytest.mark.parametrize("model", ["poly", "knn", "kernel"])
+@pytest.mark.parametrize("model", ["poly", "knn", "kernel", "spline"])
 def test_fixed_risk_matches_the_hat_matrix(model):
     n, sigma = 15, 0.4
     x = even_inputs(n)
@@ -85,7 +97,7 @@ def test_random_risk_matches_plain_simulation(model):
     measured = measure(
         smoother(model, x, points), TRUTHS["sine"], x=x, noise=noise, points=points, weights=weights
     )
-    risk = measured.random_design_risk(sigma, n, weights)
+    risk = measured.simulated_risk(sigma, n, weights)
     assert (
         abs(risk.test - errors.mean(axis=0)) < 4 * np.hypot(risk.test_se, errors.std(axis=0) / trials**0.5)
     ).all()
@@ -99,6 +111,23 @@ def test_random_risk_matches_plain_simulation(model):
 def test_the_highest_degree_interpolates_in_any_units(x):
     y = np.random.default_rng(0).standard_normal((1, len(x)))
     assert polynomial_smoother(x[None], x[:1], len(x) - 1).fitted(y)[0, -1] == pytest.approx(y[0], abs=1e-9)
+
+
+@pytest.mark.parametrize("n", [3, 4, 50, 400])
+def test_the_spline_runs_from_a_line_to_interpolation(n):
+    line = curve_risk(model="poly", n=n, max_degree=1)
+    stiff, free = (curve_risk(model="spline", n=n, lam=lam) for lam in (1e12, 0))
+    assert (stiff.df[0], stiff.test[0]) == pytest.approx((2, line.test[1]))
+    assert (free.df[0], free.train[0], free.test[0]) == pytest.approx((n, 0, 2 * 0.7**2), abs=1e-7)
+
+
+def test_the_spline_keeps_its_digits_when_two_inputs_nearly_meet():
+    x = np.linspace(-1, 1, 11)
+    y = np.random.default_rng(0).standard_normal(11)
+    # Two equal labels at one input act as one label of weight 2.
+    expected = make_smoothing_spline(x, y, w=np.where(np.arange(11) == 4, 2, 1), lam=12 * LAMS[2])(x)
+    fit = smoother("spline", np.insert(x, 5, x[4] + 1e-12)[None], x)
+    assert fit.predicted(np.insert(y, 5, y[4])[None])[0, 2] == pytest.approx(expected, abs=1e-9)
 
 
 def test_sets_do_not_depend_on_the_batch():
