@@ -96,7 +96,7 @@ def risk_sentence(risk: Risk, settings: Sequence[str], *, open_ended: bool = Fal
     if risk.ties_with_best.all():
         return f"{lowest}, but all the differences are within simulation noise."
     if best == last:
-        return f"{lowest}{_approach_to_last(risk, settings)}"
+        return f"{lowest}{_approach_to_last(risk, settings, open_ended=open_ended)}"
     if open_ended and risk.may_fall_past_last:
         return (
             f"{lowest}. Past {settings[last]} it may fall again: bias² is still {number(risk.bias2[last])}."
@@ -110,8 +110,8 @@ def risk_sentence(risk: Risk, settings: Sequence[str], *, open_ended: bool = Fal
     return f"{lowest}. The simplest {_loss(risk, 0)}; the most complex {_loss(risk, last)}."
 
 
-def _approach_to_last(risk: Risk, settings: Sequence[str]) -> str:
-    """The end of a sentence on a curve that is lowest at its last complexity."""
+def _approach_to_last(risk: Risk, settings: Sequence[str], *, open_ended: bool) -> str:
+    """Return the end of a sentence on a curve that is lowest at its last complexity."""
     rise = risk.test - np.minimum.accumulate(risk.test)
     peak = int(np.argmax(rise))
     if rise[peak] > 0.01 * risk.test[peak] + 1e-20:
@@ -120,6 +120,8 @@ def _approach_to_last(risk: Risk, settings: Sequence[str]) -> str:
         return ", and is still falling there."
     if risk.test[-1] <= 1e-20 * min(risk.test.max(), 1):  # zero, but for rounding
         return ", and can fall no further."
+    if open_ended and risk.may_fall_past_last:
+        return f", but may fall further: bias² is still {number(risk.bias2[-1])}."
     return ", where it has levelled off."
 
 

@@ -53,6 +53,13 @@ def test_simulation_noise_is_seldom_blamed_on_bias_or_variance(trials, most_blam
     assert np.mean(blamed) <= most_blamed
 
 
+def test_two_ends_that_tie_with_the_best_are_not_blamed():
+    scatter = np.random.default_rng(0).normal(size=(50, 4))
+    excess = np.array([5.01, 5, 9, 5.01]) + scatter - scatter.mean(axis=0)
+    risk = simulated_risk(excess=excess, bias2=np.zeros(4), train=excess, df=excess, sigma=1)
+    assert sentence(risk).endswith("k = 1 (6), but both ends are within simulation noise of that.")
+
+
 def test_one_huge_error_does_not_hide_that_a_model_is_worse():
     excess = np.random.default_rng(0).uniform(1, 2, (50, 2)) * [1, 3]
     excess[0, 1] = 1e9

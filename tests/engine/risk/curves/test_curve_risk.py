@@ -37,9 +37,9 @@ def test_the_highest_degree_is_integrated_exactly():
 def test_example_fits_and_each_sets_errors_are_those_of_the_sets_drawn(design):
     risk = engine.curve_risk(model="poly", max_degree=3, design=design, n=12, trials=6, sigma=0.5)
     example, errors = risk.example_fits(2, sets=6), risk.per_set(6, Limits())
-    parabola = np.polynomial.Polynomial.fit(example.x, example.y, 2)
+    parabola = np.polynomial.Polynomial.fit(example.x[0], example.y[0], 2)
     assert_allclose(example.fits[0], parabola(example.grid), atol=1e-12)
-    assert errors.train[0, 2] == pytest.approx(np.mean((parabola(example.x) - example.y) ** 2))
+    assert errors.train[0, 2] == pytest.approx(np.mean((parabola(example.x[0]) - example.y[0]) ** 2))
     points, weights = risk.problem.test_points(3)
     assert errors.test[0, 2] == pytest.approx(
         0.25 + (parabola(points) - np.sin(np.pi * points)) ** 2 @ weights
