@@ -15,7 +15,8 @@ import numpy  # noqa: F401 (it loads the BLAS that `machine` describes)
 from threadpoolctl import threadpool_info
 
 PARTS = (
-    "regression", "models",
+    "regression",
+    "models",
     "fit_defaults",
     "landmarks",
     "spectra",
