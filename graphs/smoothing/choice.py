@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
+from engine.arrays import Bools, Floats
 from engine.errors import InputError, Message, Parameter
 from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
@@ -18,8 +18,10 @@ from graphs.laplacian import Laplacian
 from graphs.smoothing.exact import dense_limit, exact_smoother
 from graphs.smoothing.filters import FilterName
 from graphs.smoothing.iterative import IterativeSmoother
+from graphs.smoothing.null_space import NullSpace
 from graphs.smoothing.smoother import Coverage, Smoother
 from graphs.smoothing.solver import has_wide_weights
+from graphs.smoothing.tridiagonal import TridiagonalForm
 from graphs.smoothing.truncation import LowestEigenvectors, Truncation, lowest_eigenvectors
 from graphs.spectral.costs import affordable_count
 
@@ -61,7 +63,7 @@ def values_smoother(
     `count` is the most eigenvectors that truncate may keep.
     """
     if name == "truncate":
-        return Truncation(coverage, affordable_eigenvectors(graph, count, normalized, limits, monitor))
+        return Truncation(coverage, _explicit_eigenvectors(graph, count, normalized, limits, monitor))
     measured = len(coverage.measured)
     has_few_values = measured <= _FEW_VALUES and 2 * measured * graph.n <= limits.cells and measured < graph.n
     if graph.n <= dense_limit(limits) or has_few_values:
@@ -82,39 +84,57 @@ def signal_smoother(
 ) -> Smoother:
     """Return a smoother for a simulated signal. Before a long wait, the monitor is offered a rough one.
 
-    The exact risk needs the eigenvalues but not the eigenvectors, which take several times as long to find.
+    The exact risk never needs the eigenvectors themselves, which take twice as long as the eigenvalues.
     """
     require_size(graph.n, graph.m, limits, "graph")
     coverage = monitor.cached(("coverage",), lambda: Coverage(components(graph), np.ones(graph.n, bool)))
+    if name == "truncate":
+        return Truncation(coverage, affordable_eigenvectors(graph, count, normalized, limits, monitor))
     laplacian = Laplacian.of(graph, normalized)
-    if (
-        name == "truncate"
-        or graph.n > dense_limit(limits)
-        or affordable_count(graph, normalized, limits, monitor) is None
-        or has_wide_weights(laplacian)  # the smallest eigenvalues then need their vectors to be accurate
-    ):
-        return values_smoother(graph, coverage, name, normalized, limits, monitor, count=count)
-
-    def find_spectrum() -> tuple[Floats, Ints]:
-        from scipy.linalg import eigvalsh
-
-        monitor.estimate(
-            lambda: IterativeSmoother(coverage, name, laplacian, limits, is_rough=True), slow=True
-        )
-        monitor.progress(0, f"finding all {graph.n:,} eigenvalues, just once")
-        # The transpose is the same matrix, in the order in which LAPACK can overwrite it.
-        eigenvalues = eigvalsh(laplacian.dense().T, overwrite_a=True, check_finite=False, driver="ev")
-        positive = eigenvalues[coverage.component.max() + 1 :]
-        return positive, np.ones(len(positive), np.intp)
-
-    spectrum = monitor.cached(("positive eigenvalues", normalized), find_spectrum)
+    rough = IterativeSmoother(coverage, name, laplacian, limits, is_rough=True)
+    form = _tridiagonal_form(graph, normalized, limits, monitor, first_estimate=rough)
+    if form is None:
+        return values_smoother(graph, coverage, name, normalized, limits, monitor)
+    spectrum = form.eigenvalues, np.ones(len(form.eigenvalues), np.intp)
     return IterativeSmoother(coverage, name, laplacian, limits, spectrum)
 
 
 def affordable_eigenvectors(
     graph: Graph, count: int | None, normalized: bool, limits: Limits, monitor: Monitor = UNMONITORED
 ) -> LowestEigenvectors:
-    """Return the `count` lowest eigenvectors. Without a count, return all, or few on a large graph."""
+    """Return the eigenvectors in which to write a simulated signal. They may be given as an operator.
+
+    They are the `count` lowest. Without a count they are all, or few on a large graph.
+    """
+    form = None if count is not None else _tridiagonal_form(graph, normalized, limits, monitor)
+    if form is not None and form.is_resolved:
+        return form.eigenvectors
+    return _explicit_eigenvectors(graph, count, normalized, limits, monitor)
+
+
+def _tridiagonal_form(
+    graph: Graph, normalized: bool, limits: Limits, monitor: Monitor, first_estimate: Smoother | None = None
+) -> TridiagonalForm | None:
+    """Return the Laplacian's tridiagonal form, if it is allowed and saves a long wait for eigenvectors."""
+    if graph.n > dense_limit(limits) or affordable_count(graph, normalized, limits, monitor) is None:
+        return None
+
+    def reduce() -> TridiagonalForm | None:
+        laplacian = Laplacian.of(graph, normalized)
+        if has_wide_weights(laplacian):  # the smallest eigenvalues then need their vectors to be accurate
+            return None
+        if first_estimate is not None:
+            monitor.estimate(lambda: first_estimate, slow=True)
+        monitor.progress(0, f"finding all {graph.n:,} eigenvalues, just once")
+        return TridiagonalForm.of(laplacian, NullSpace.of(components(graph), laplacian.scale))
+
+    return monitor.cached(("tridiagonal form", normalized), reduce)
+
+
+def _explicit_eigenvectors(
+    graph: Graph, count: int | None, normalized: bool, limits: Limits, monitor: Monitor
+) -> LowestEigenvectors:
+    """Return the `count` lowest eigenvectors as an array. Without a count, all, or few on a large graph."""
     if count is None and graph.n <= dense_limit(limits):
         count = graph.n
     elif count is None:

@@ -41,6 +41,7 @@ _FOLD_ACCURACY = 1e-4  # of a fold's predictions, as a share of their error
 _PROBE_BUDGET = 1_000_000  # vertices plus edges, times the probes
 _MOST_PROBES = 16
 _PROBE_TOLERANCE = 1e-4
+_ROUGH_TOLERANCE = 1e-2
 _BIAS_TOLERANCE = 1e-6
 
 
@@ -49,7 +50,7 @@ class IterativeSmoother(Smoother):
     """A filter that holds only the sparse Laplacian.
 
     `spectrum` has the eigenvalues above 0 and their multiplicities, where those are known and every vertex
-    has a value. The traces are then exact. `is_rough` trades accuracy for speed, for a first estimate.
+    has a value. The traces are then exact. `is_rough` takes them from one probe, for a first estimate.
     """
 
     name: FilterName
@@ -119,12 +120,12 @@ class IterativeSmoother(Smoother):
         strengths = self.coverage.strengths(complexities)
 
         def sums(vectors: list[Floats], stage: Monitor, tolerance: float) -> Floats:
-            tolerance = 1e-2 if self.is_rough else tolerance
             found = quadrature_sums(self._solver(), self.name, vectors, strengths, stage, tolerance)
             return found / len(vectors)
 
         # Neither the losses nor the traces depend on σ, so a change of the noise reuses both.
-        key = self.name, self.laplacian.normalized, self.is_rough, strengths.tobytes()
+        # A first estimate has the exact losses too, and leaves them in the cache for the final result.
+        key = self.name, self.laplacian.normalized, strengths.tobytes()
         stage = monitor.subtask("finding the bias", end=1 if self.spectrum else 0.5)
         losses = monitor.cached(
             ("squared losses", key, hashlib.sha256(truth.tobytes()).digest()),
@@ -135,7 +136,8 @@ class IterativeSmoother(Smoother):
             return SignalRisk(risk_from_sums(losses, traces, self._null_space, sigma), np.zeros(len(losses)))
 
         stage = monitor.subtask("estimating the variance", start=0.5)
-        traces = monitor.cached(("traces", key), lambda: sums(self._probes(), stage, _PROBE_TOLERANCE))
+        tolerance = _ROUGH_TOLERANCE if self.is_rough else _PROBE_TOLERANCE
+        traces = monitor.cached(("traces", key, tolerance), lambda: sums(self._probes(), stage, tolerance))
         risk = risk_from_sums(losses, traces, self._null_space, sigma)
         to_variance = sigma**2 / len(truth)
         # The same probes serve every λ. Of two filters one has the greater gain g everywhere, so the squared
@@ -179,7 +181,7 @@ class IterativeSmoother(Smoother):
         if not len(coverage.validated):  # each value is alone in its component, and no filter changes it
             zeros = np.zeros(len(strengths))
             return exact_validation(values, coverage.validated, zeros, zeros)
-        folds = _folds(coverage)
+        folds = _folds(coverage, self.laplacian)
         count = max(_FOLD_BUDGET // self._size, math.ceil(_FEWEST_HELD_OUT / len(folds[0])))
         count = min(count, len(folds))
         # The training error is averaged over a sample too, so that few rows of each fit are kept.
@@ -210,11 +212,14 @@ class IterativeSmoother(Smoother):
         has_value = self.coverage.has_value.copy()
         has_value[fold] = False
         solver = RidgeSolver(self.laplacian, self.coverage.component, has_value)
-        spread = float(np.nanmax(values) - np.nanmin(values)) or 1.0
+        # The solver's tolerance is a share of what it has to smooth. The normalised Laplacian does not
+        # leave a constant alone, so with it that includes any offset of the values.
+        measured = values[self.coverage.measured]
+        spread = float(abs(measured - self._null_space.projection(measured)).max()) or 1.0
 
         def tolerance(fit: Floats) -> float:
             error = math.sqrt(np.mean((values[fold] - fit[fold]) ** 2))
-            return max(_FOLD_ACCURACY * error / spread, TOLERANCE)
+            return max(_FOLD_ACCURACY * min(error / spread, 1), TOLERANCE)
 
         if self.name == "heat":  # which needs every value, so the hidden ones are interpolated first
             filled = solver.solve(values, 0, monitor.subtask(end=0))
@@ -239,11 +244,35 @@ class IterativeSmoother(Smoother):
             yield place, fit[rows]
 
 
-def _folds(coverage: Coverage) -> list[Ints]:
-    """Deal the validated vertices into random folds, none of which has all the values of a component."""
-    shuffled = np.random.default_rng(1).permutation(coverage.validated)
-    by_component = shuffled[np.argsort(coverage.component[shuffled], kind="stable")]
-    return [by_component[start::FOLDS] for start in range(min(FOLDS, len(shuffled)))]
+def _folds(coverage: Coverage, laplacian: Laplacian) -> list[Ints]:
+    """Deal the validated vertices into random folds, none of which has all the values of a component.
+
+    With unequal weights, a vertex is predicted mostly from its heaviest neighbour. Hiding both would measure
+    a much harder task than leave-one-out, and choose a λ for that task, so they go into different folds.
+    The largest fold comes first.
+    """
+    rng = np.random.default_rng(1)
+    shuffled = rng.permutation(coverage.validated)
+    vertices = shuffled[np.argsort(coverage.component[shuffled], kind="stable")]
+    fold_of = np.full(laplacian.n, -1)
+    fold_of[vertices] = np.arange(len(vertices)) % FOLDS
+    if np.ptp(laplacian.weights) > 0:
+        partner = _heaviest_neighbours(laplacian)
+        # Of two vertices that are each other's partner only one moves, so the two cannot meet again.
+        movable = vertices[(partner[partner[vertices]] != vertices) | (partner[vertices] < vertices)]
+        while len(clashing := movable[fold_of[movable] == fold_of[partner[movable]]]):
+            fold_of[clashing] = (fold_of[clashing] + rng.integers(1, FOLDS, len(clashing))) % FOLDS
+    folds = (vertices[fold_of[vertices] == number] for number in range(FOLDS))
+    return sorted((fold for fold in folds if len(fold)), key=len, reverse=True)
+
+
+def _heaviest_neighbours(laplacian: Laplacian) -> Ints:
+    """Return the vertex at the other end of each vertex's heaviest edge, or itself if it has no edge."""
+    by_weight = laplacian.edges[np.argsort(laplacian.weights, kind="stable")]
+    heaviest = np.full(laplacian.n, -1)
+    np.maximum.at(heaviest, by_weight.ravel(), np.arange(by_weight.size) // 2)
+    vertices = np.arange(laplacian.n)
+    return np.where(heaviest < 0, vertices, by_weight[heaviest].sum(axis=1) - vertices)
 
 
 def _moments(squares: Floats) -> tuple[float, float, float]:

@@ -1,6 +1,7 @@
 """The filter truncate: least squares on the lowest eigenvectors. It needs no others, at any size."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,7 @@ class LowestEigenvectors:
     eigenvalues: Floats  # (k,), ascending
     multiplicities: Ints  # of each distinct one, starting with 0's
     null_space: NullSpace
-    vectors: Floats  # (k − components, n)
+    vectors: Any  # (k − components, n): an array, or an operator that serves everything but leave-one-out
     next_stop: int | None = None  # where the eigenspace that was cut off ends, if that is known
 
     @property
@@ -83,8 +84,9 @@ class Truncation(Smoother):
     def apply(self, values: Floats, complexity: float, monitor: Monitor = UNMONITORED) -> Floats:
         """Return the projection of the (n,) `values`."""
         null_space = self.lowest.null_space
-        kept = self.lowest.vectors[: int(complexity) - null_space.dimension]
-        return np.asarray(null_space.projection(values) + (kept @ values) @ kept)
+        coordinates = self.lowest.vectors @ values
+        coordinates[int(complexity) - null_space.dimension :] = 0
+        return np.asarray(null_space.projection(values) + self.lowest.vectors.T @ coordinates)
 
     def df(self, complexity: float, monitor: Monitor = UNMONITORED) -> tuple[float, float]:
         """Return k, and a standard error of 0."""

@@ -199,7 +199,7 @@ def test_the_folds_errors_are_those_of_refitting_without_each_fold(graph, name, 
     strengths = np.array([1e5, 5, 0.1])
     found = smoother.validate(values, strengths / has_value.sum())
     squares = []
-    for fold in iterative._folds(smoother.coverage):
+    for fold in iterative._folds(smoother.coverage, smoother.laplacian):
         rest = has_value & ~np.isin(np.arange(graph.n), fold)
         hats = [hat_matrix(graph, "ridge", strength, has_value=rest) for strength in strengths]
         if name == "heat":
@@ -221,6 +221,29 @@ def test_the_folds_choose_nearly_as_well_as_leave_one_out(name, missing):
     lams = penalties_to_try(graph, len(estimated.coverage.measured), normalized=False)
     exact = values_smoother(graph, estimated.coverage, name, False, Limits()).validate(values, lams)
     assert exact.cv[estimated.validate(values, lams).best] < 1.005 * exact.cv.min()
+
+
+@pytest.mark.parametrize("name", ["ridge", "heat"])
+@pytest.mark.parametrize("offset", [0, 1e6])
+def test_the_folds_follow_leave_one_out_with_very_unequal_weights(name, offset):
+    graph = weighted(graphs.grid(18), spread=5)
+    values = noisy_wave(graph) + offset
+    estimated = sparse_smoother(graph, values, name, normalized=True)
+    lams = penalties_to_try(graph, graph.n, normalized=True, s_step=4)
+    exact = values_smoother(graph, estimated.coverage, name, True, Limits()).validate(values, lams)
+    found = estimated.validate(values, lams)
+    assert exact.cv[found.best] < 1.01 * exact.cv.min()
+    assert found.cv.min() == pytest.approx(exact.cv.min(), rel=0.05)
+
+
+@each_graph
+def test_no_fold_hides_a_vertex_with_its_heaviest_neighbour(graph):
+    graph = weighted(graph, spread=1)
+    smoother = sparse_smoother(graph, np.zeros(graph.n))
+    folds = iterative._folds(smoother.coverage, smoother.laplacian)
+    heaviest = smoother.laplacian.dense().argmin(axis=1)
+    assert np.array_equal(np.sort(np.concatenate(folds)), smoother.coverage.validated)
+    assert not any(np.isin(heaviest[fold], fold).any() for fold in folds)
 
 
 def test_equal_values_have_no_error_in_any_fold():

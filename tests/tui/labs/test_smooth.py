@@ -134,7 +134,7 @@ def test_a_large_graph_first_offers_an_estimate_that_says_so(monkeypatch):
     (estimate,) = estimates
     assert any("first estimate" in note for note in estimate.notes)
     assert not any("first estimate" in note for note in exact.notes)
-    assert estimate.table("risk")["bias2"] == pytest.approx(exact.table("risk")["bias2"], rel=0.01)
+    assert estimate.table("risk")["bias2"] == pytest.approx(exact.table("risk")["bias2"])
     views = LAB.views_for(exact.params)
     assert [view.name for view in views if not view.draw(estimate, 0, context).panels] == ["gains"]
 
@@ -145,6 +145,19 @@ def test_the_eigenvalues_alone_give_the_risk_that_the_eigenvectors_give(kind, mo
     monkeypatch.setattr(costs, "_QUICK_VERTICES", 1)
     for name, column in run("smooth", graph="karate", filter=kind).table("risk").items():
         assert column == pytest.approx(expected[name], rel=1e-6), name
+
+
+@pytest.mark.parametrize("laplacian", ["combinatorial", "normalized"])
+@pytest.mark.parametrize("add", ["", "a-b b-c"], ids=["connected", "in pieces"])
+def test_truncate_needs_no_explicit_eigenvectors_for_a_simulated_signal(laplacian, add, monkeypatch):
+    values = {"graph": "karate", "add": add, "filter": "truncate", "laplacian": laplacian}
+    explicit = run("smooth", **values)
+    monkeypatch.setattr(costs, "_QUICK_VERTICES", 1)
+    implicit = run("smooth", **values)
+    assert not isinstance(implicit.data.fits.smoother.lowest.vectors, np.ndarray)
+    for name, column in implicit.table("risk").items():
+        assert column == pytest.approx(explicit.table("risk")[name], abs=1e-10), name
+    assert implicit.table("signal")["smoothed"] == pytest.approx(explicit.table("signal")["smoothed"])
 
 
 def small_dense_limit():
