@@ -35,10 +35,6 @@ def plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _rows(table: Columns) -> Iterator[tuple[Any, ...]]:
-    return itertools.chain.from_iterable(_row_blocks(table))
-
-
 def _row_blocks(table: Columns) -> Iterator[Iterator[tuple[Any, ...]]]:
     """The rows in Python's own types, a block at a time, since those take ten times an array's memory."""
     length = max(map(len, table.values()), default=0)
@@ -54,8 +50,14 @@ class JsonTable:
 
 
 def json_line(document: Mapping[str, Any]) -> str:
-    """The document as one line of JSON."""
-    return "".join([*_json_pieces(document), "\n"])
+    """Return the document as one line of JSON."""
+    return "".join(json_line_pieces(document))
+
+
+def json_line_pieces(document: Mapping[str, Any]) -> Iterator[str]:
+    """Yield that line in pieces, so that a long one can be written without being held in memory."""
+    yield from _json_pieces(document)
+    yield "\n"
 
 
 def _json_pieces(value: Any) -> Iterator[str]:
@@ -111,17 +113,30 @@ def result_document(lab: str, result: AnyResult, asked: str | None = None) -> di
 
 
 def as_csv(result: AnyResult, name: str | None) -> str:
-    """The named table, or else the first, as CSV."""
-    return table_csv(result.table(name or next(iter(result.tables))))
+    """Return the named table, or else the first, as CSV."""
+    return "".join(result_pieces("csv", "", result, name))
+
+
+def result_pieces(form: str, lab: str, result: AnyResult, table: str | None) -> Iterator[str]:
+    """Return the result as "json" or "csv", in pieces that are formatted only as they are read.
+
+    The tables are computed here, so that any error is raised before a piece is written.
+    """
+    if form == "json":
+        return json_line_pieces(result_document(lab, result, table))
+    return _csv_pieces(result.table(table or next(iter(result.tables))))
 
 
 def table_csv(table: Columns) -> str:
-    """The table as CSV, in which text stays text for a spreadsheet."""
-    out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(map(spreadsheet_cell, table))
-    writer.writerows(map(spreadsheet_cell, row) for row in _rows(table))
-    return out.getvalue()
+    """Return the table as CSV, in which text stays text for a spreadsheet."""
+    return "".join(_csv_pieces(table))
+
+
+def _csv_pieces(table: Columns) -> Iterator[str]:
+    for rows in itertools.chain([[tuple(table)]], _row_blocks(table)):
+        out = io.StringIO()
+        csv.writer(out, lineterminator="\n").writerows(map(spreadsheet_cell, row) for row in rows)
+        yield out.getvalue()
 
 
 def spreadsheet_cell(value: Any) -> Any:
