@@ -65,7 +65,7 @@ def test_piped_text_is_plain_and_has_chart_table_and_summary(run):
         ("run tradeoff --n 2.5", "whole number"),
         ("run tradeoff --sigma nan", "sigma must be"),
         ("run tradeoff --sigma -1e3", "sigma must be"),
-        ("run tradeoff --model tree", "one of knn, poly, kernel"),
+        ("run tradeoff --model forest", "one of knn, poly, kernel"),
         ("run tradeoff --view pie", "risk, sets"),
         ("run tradeoff --cursor inf", "finite"),
         ("run tradeoff --format json --table pie", "Choose from: risk"),
@@ -143,4 +143,4 @@ def test_a_whole_lesson_or_one_step(run):
     whole = json.loads(run("run", "bias-variance", "--format", "json"))
     assert whole["steps"][3] == json.loads(run("run", "bias-variance", "--step", "4", "--format", "json"))
     assert "--step N" in run("run", "bias-variance", "--format", "csv", status=2)
-    assert "from 1 to 5" in run("run", "bias-variance", "--step", "6", status=2)
+    assert "from 1 to 6" in run("run", "bias-variance", "--step", "7", status=2)

@@ -99,6 +99,9 @@ def test_choices_with_own_numbers_are_counted_by_their_place():
         (5, {"model": "poly", "sigma": 0, "truth": "0*x", "design": "random", "trials": 2}),
         (5, {"model": "kernel", "s_step": 0.25}),
         (2, {"model": "kernel", "lam": 0, "n": 5}),
+        (4, {"model": "spline"}),
+        (4, {"model": "tree", "design": "random"}),
+        (4, {"model": "bagging", "trees": 5}),
     ],
 )
 def test_the_views_of_the_samples_say_what_was_computed(students, given):
@@ -122,7 +125,9 @@ def test_the_views_of_the_samples_say_what_was_computed(students, given):
     assert least == number(risk.test[problem.offered].min())
     assert list(map(int, counts)) == [sum(chosen == best), sum(chosen < best), sum(chosen > best)]
     assert number(risk.variance[index]) == re.findall(r" is (\S+)[.;](?: |$)", common.sentence)[-1]
-    assert ("exact" in common.sentence) == (params.design == "fixed" and students > 1)
+    assert ("exact" in common.sentence) == (
+        not risk.test_se.any() and params.design == "fixed" and students > 1
+    )
 
 
 @pytest.mark.parametrize(("given", "remedy"), [({"sigma": 0}, "Raise the noise"), ({"n": 201}, "Lower")])
