@@ -26,7 +26,7 @@ from tui.core.failures import explained
 from tui.core.policy import Policy
 from tui.formatting import printable
 from tui.lessons import live
-from tui.lessons.grading import Grades, TeacherMark, answer_checksum, read_points, worth
+from tui.lessons.grading import Grades, TeacherMark, answer_checksum, typed_mark, worth
 from tui.lessons.rule import Mark
 
 # Stores a mark, or raises an InputError. The string is the student's name in the row that it replaces.
@@ -56,8 +56,7 @@ class Card:
         """The points and the comment, as the screen's fields show them."""
         if self.given is None:
             return "", ""
-        points = "" if self.given.points is None else f"{self.given.points:.12g}"
-        return points, printable(self.given.comment)
+        return self.given.points_text, printable(self.given.comment)
 
 
 def cards_for(grades: Grades, given: Mapping[tuple[str, str], TeacherMark]) -> list[Card]:
@@ -148,10 +147,6 @@ class MarkingScreen(Screen[None]):
         return self._cards[self._index]
 
     @property
-    def _possible(self) -> float:
-        return worth(self._card.automatic.step)
-
-    @property
     def _fields(self) -> tuple[str, str]:
         return self._points.value.strip(), self._comment.value.strip()
 
@@ -169,7 +164,7 @@ class MarkingScreen(Screen[None]):
         self._update("answer", _lines(mark.answer.text if mark.answer else ""))
         self._update("note", paragraph(note, "$warning"))
         self._update("explanation", paragraph(explanation and f"The key says: {explanation}", "dim"))
-        self.query_one("#possible", Label).update(f"Points (of {self._possible:g})")
+        self.query_one("#possible", Label).update(f"Points (of {worth(mark.step):g})")
         self.query_one("#reading").scroll_home(animate=False)
         self._list_earlier_comments(peers)
         self._fill(card.fields)
@@ -200,23 +195,23 @@ class MarkingScreen(Screen[None]):
         self._is_reusing = False
         self._earlier_list.display = bool(self._earlier)
 
+    def _typed_mark(self) -> TeacherMark:
+        """Return the mark in the fields, or raise an InputError if its points cannot be given."""
+        automatic = self._card.automatic
+        given = typed_mark(self._card.student, automatic.step.id, *self._fields, answer_checksum(automatic))
+        given.check_points(automatic.step)
+        return given
+
     def _stored(self, *, confirms: bool = False) -> bool:
         """Save the fields, or say why they cannot be saved and return False.
 
         With `confirms`, unchanged fields are saved too, which accepts an old mark for a revised answer.
         """
         card = self._card
-        points, comment = self._fields
         if self._fields == card.fields and not (confirms and card.is_outdated):
             return True
         try:
-            given = TeacherMark(
-                card.student,
-                card.automatic.step.id,
-                read_points(points, self._possible),
-                comment,
-                answer_checksum(card.automatic),
-            )
+            given = self._typed_mark()
             self._save(given, card.given.student if card.given else card.student)
         except InputError as error:
             self._tell(f"Not saved. {error}", "$error")
@@ -228,7 +223,7 @@ class MarkingScreen(Screen[None]):
         """Go from the points to the comment, or save both and show the next answer that has no mark."""
         if self.focused is self._points and not self._is_reusing:
             try:
-                read_points(self._points.value, self._possible)
+                self._typed_mark()
             except InputError as error:
                 self._tell(str(error), "$error")
                 self._points.select_all()

@@ -12,7 +12,7 @@ from engine.limits import Limits
 from engine.phrases import listed, quoted
 from engine.tables.unpack import decode, read_file
 from tui.export.data import spreadsheet_cell
-from tui.lessons.grading import TeacherMark, read_points
+from tui.lessons.grading import TeacherMark, typed_mark
 from tui.lessons.writing import check_writable, write_whole
 
 COLUMNS = ("student", "id", "points", "comment")
@@ -69,11 +69,10 @@ def save_mark(name: str, mark: TeacherMark, spelling: str) -> None:
     if not same:
         same.append(len(table.rows))
         table.rows.append([])
-    points = "" if mark.points is None else f"{mark.points:.12g}"
     cells = {
         "student": spreadsheet_cell(mark.student),
         "id": spreadsheet_cell(mark.id),
-        "points": points.replace(".", ",") if table.separator == ";" else points,
+        "points": mark.points_text.replace(".", "," if table.separator == ";" else "."),
         "comment": spreadsheet_cell(mark.comment),
         CHECKSUM: mark.checksum,
     }
@@ -129,7 +128,7 @@ def _marks_in(table: _Table, name: str) -> Iterator[TeacherMark]:
         if not (student and id):
             raise InputError(f"{place} has a mark, but no {'id' if student else 'student'}. Fill it in.")
         try:
-            yield TeacherMark(student, id, read_points(points), comment, cells.get(CHECKSUM, ""), number)
+            yield typed_mark(student, id, points, comment, cells.get(CHECKSUM, ""), number)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
 

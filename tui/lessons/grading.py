@@ -16,10 +16,12 @@ from tui.lessons.history import Answer, Event, QuestionVersion
 from tui.lessons.marking import Evaluate
 from tui.lessons.matching import NameIndex
 from tui.lessons.responses import comparable, read_number
-from tui.lessons.rule import Mark, Override, mark_student
+from tui.lessons.retired import SUCCESSORS, retired_questions
+from tui.lessons.rule import Mark, mark_student
 from tui.lessons.schema import Lesson, Step
 
 TABLES = ("marks", "free", "questions", "answers")
+EXTRA_CREDIT = "!"  # after points above a question's worth, which are otherwise taken for a slip
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,26 @@ class TeacherMark:
     comment: str
     checksum: str = ""  # of the answer that was marked; empty in a row that was typed by hand
     row: int = 0  # in the file, from 1
+    is_extra_credit: bool = False  # whether the points were written with EXTRA_CREDIT
+
+    @property
+    def points_text(self) -> str:
+        """The points as the teacher types them."""
+        return "" if self.points is None else f"{self.points:.12g}" + EXTRA_CREDIT * self.is_extra_credit
+
+    def applied_to(self, mark: Mark) -> Mark:
+        """Return the automatic mark with this comment, and with these points if there are any."""
+        if self.points is None:
+            return replace(mark, comment=self.comment)
+        return replace(mark, points=self.points, comment=self.comment, is_teachers=True)
+
+    def check_points(self, step: Step) -> None:
+        """Refuse more points than the question is worth, unless they are meant as extra credit."""
+        if (self.points or 0) > worth(step) and not self.is_extra_credit:
+            raise InputError(
+                f"{self.points_text} is more than the {worth(step):g} that {step.id} is worth. "
+                f"For extra credit, write {self.points_text}{EXTRA_CREDIT}"
+            )
 
     def is_outdated(self, mark: Mark) -> bool:
         """Return whether it was given to another answer than the one that `mark` is for."""
@@ -91,16 +113,14 @@ def answer_checksum(mark: Mark) -> str:
     return "c" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
 
 
-def read_points(text: str, possible: float = math.inf) -> float | None:
-    """Return the points that a teacher typed, or None for a blank."""
-    if not text.strip():
-        return None
+def typed_mark(student: str, id: str, points: str, comment: str, checksum: str, row: int = 0) -> TeacherMark:
+    """Return the mark that a teacher typed on the screen or in the marks file. Blank points are None."""
+    points = points.strip()
     # "1/2" could mean half a point, or one point out of two.
-    points = None if "/" in text or "%" in text else read_number(text)
-    if points is None or not 0 <= points <= possible:
-        bounds = "0 or more" if possible == math.inf else f"from 0 to {possible:g}"
-        raise InputError(f"The points must be a plain number, {bounds}, and not {quoted(text.strip())}.")
-    return points
+    number = None if "/" in points else read_number(points.removesuffix(EXTRA_CREDIT))
+    if points and (number is None or number < 0):
+        raise InputError(f"The points must be a plain number, 0 or more, and not {quoted(points)}.")
+    return TeacherMark(student, id, number, comment, checksum, row, points.endswith(EXTRA_CREDIT))
 
 
 def place_marks(
@@ -125,12 +145,11 @@ def place_marks(
         elif len(found) > 1:
             choices = " or ".join(works[index].name for index in found)
             raise InputError(f"{where}: {quoted(row.student)} could be {choices}. Write one of those.")
-        elif (row.points or 0) > worth(step):
-            raise InputError(
-                f"{where} gives {row.points:g} for {step.id}, which is worth {worth(step):g}. "
-                "Correct the row, or the key's points."
-            )
         else:
+            try:
+                row.check_points(step)
+            except InputError as error:
+                raise InputError(f"{where}: {error}") from None
             name = works[found[0]].name
             other = placed.setdefault((name, step.id), row)
             if (other.points, other.comment) != (row.points, row.comment):
@@ -151,30 +170,21 @@ def grade(
     other_files = _other_lessons_files(key, works)
     marks = {}
     notes = []
-
-    def marked(work: Work, rows: Mapping[str, TeacherMark]) -> list[Mark]:
-        overrides = {id: Override(row.points, row.comment) for id, row in rows.items()}
-        files = {answer.version.file for answer in work.answers if answer.version}
-        # A student with a handout is marked on it, even where the key has been edited since.
-        is_direct = files <= {os.path.basename(key.file), *other_files}
-        return mark_student(
-            key,
-            work.history,
-            evaluate,
-            overrides=overrides,
-            count_late=count_late,
-            is_students_file=is_direct,
-        )
-
+    retired = retired_questions(key)
     for work in works:
-        rows = {step.id: given[work.name, step.id] for step in key.questions if (work.name, step.id) in given}
-        own = marked(work, rows)
-        outdated = [
-            mark.step.id for mark in own if mark.step.id in rows and rows[mark.step.id].is_outdated(mark)
-        ]
+        own = mark_student(key, work.history, evaluate, count_late=count_late, other_files=other_files)
+        if retired:
+            earlier = mark_student(retired, work.history, evaluate, count_late=count_late)
+            own = [_or_predecessor(mark, earlier) for mark in own]
+        outdated = []
+        for index, mark in enumerate(own):
+            row = given.get((work.name, mark.step.id))
+            if row is not None and row.is_outdated(mark):
+                outdated.append(mark.step.id)
+            elif row is not None:
+                own[index] = row.applied_to(mark)
         if outdated:
             notes.append(f"{work.name} has changed {listed(outdated)} since you marked it. Mark it again.")
-            own = marked(work, {id: row for id, row in rows.items() if id not in outdated})
         marks[work.name] = own
     for file, names in other_files.items():
         notes.append(
@@ -182,8 +192,18 @@ def grade(
             f"It was answered by {listed(names, most=10)}. "
             "Give each lesson a title of its own."
         )
-    decided = {place for place, row in given.items() if row.points is not None}
-    return Grades(key, works, marks, [*notes, *_notes(key, works, marks, decided, count_late)])
+    return Grades(key, works, marks, [*notes, *_notes(works, marks, count_late)])
+
+
+def _or_predecessor(mark: Mark, retired: Sequence[Mark]) -> Mark:
+    """Return the mark, or for an unanswered question that of the retired question which it replaced."""
+    for earlier in retired:
+        if SUCCESSORS[earlier.step.id] == mark.step.id and earlier.answer and not mark.answer:
+            if earlier.status == "late":
+                return replace(earlier, step=mark.step)
+            note = earlier.note or f"It is marked as {earlier.step.id}, which this question has replaced."
+            return replace(earlier, step=mark.step, status="changed", note=note)
+    return mark
 
 
 def _other_lessons_files(key: Lesson, works: Sequence[Work]) -> dict[str, list[str]]:
@@ -220,20 +240,14 @@ def _other_lessons_files(key: Lesson, works: Sequence[Work]) -> dict[str, list[s
     }
 
 
-def _notes(
-    key: Lesson,
-    works: Sequence[Work],
-    marks: Mapping[str, Sequence[Mark]],
-    decided: set[tuple[str, str]],
-    count_late: bool,
-) -> Iterator[str]:
-    """Yield a note for each question and reason, naming the students, unless the teacher has `decided`."""
+def _notes(works: Sequence[Work], marks: Mapping[str, Sequence[Mark]], count_late: bool) -> Iterator[str]:
+    """Yield a note for each question and reason, naming the students whom the teacher has yet to mark."""
     students: dict[tuple[str, str], list[str]] = {}
     has_late = False
     for work in works:
-        reasons = [(id, "The key does not ask this.") for id in _unasked(key, work)]
+        reasons = [(id, "The key does not ask this.") for id in _unasked(work, marks[work.name])]
         for mark in marks[work.name]:
-            if (work.name, mark.step.id) in decided:
+            if mark.is_teachers:
                 continue
             is_late = mark.status == "late"
             has_late = has_late or is_late
@@ -252,9 +266,9 @@ def _notes(
         yield "Late answers earn nothing. Add --count-late to count them, or give points with --marks."
 
 
-def _unasked(key: Lesson, work: Work) -> dict[str, Answer]:
-    """Return the student's last answer to each question that the key does not have."""
-    ids = {step.id for step in key.questions}
+def _unasked(work: Work, marks: Sequence[Mark]) -> dict[str, Answer]:
+    """Return the student's last answer to each question that none of their marks is for."""
+    ids = {mark.step.id for mark in marks} | {mark.answer.id for mark in marks if mark.answer}
     return {answer.id: answer for answer in work.answers if answer.id not in ids}
 
 
@@ -275,7 +289,7 @@ def tables(grades: Grades) -> dict[str, Columns]:
         {"student": work.name, "id": id, "answer": answer.text, "status": "changed"}
         | {"question": answer.shown.text if answer.shown else ""}
         for work in grades.works
-        for id, answer in _unasked(grades.lesson, work).items()
+        for id, answer in _unasked(work, grades.marks[work.name]).items()
     ]
     records = [
         _question_record(step, [mark for _, mark in given if mark.step is step])

@@ -18,7 +18,8 @@ _COMMA_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _POINT_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+,\d+")
 _POWER = re.compile(r"(?P<sign>[+-]?)(?:(?P<factor>[\d.,]+)[*x])?(?P<base>[\d.,]+)\^(?P<exponent>[^^]+)")
 _ROOT = re.compile(r"√\s*([\d.]+)")
-_IMPLIED_PRODUCT = re.compile(r"(?<=[\d)])\s*(?=\(|pi|π|sqrt)")
+_IMPLIED_PRODUCT = re.compile(r"(?<=[\d)])\s*(?=\(|pi|π|[a-z]+\()")
+_DECORATION = re.compile(r"^[=≈~]\s*|(?<=[\d)])\.$")  # "≈ 0.27", or a full stop after the number
 _MAX_NUMBER_LENGTH = 100
 
 
@@ -44,7 +45,7 @@ def readings(text: str) -> list[float]:
     >>> readings("4*12/40"), readings("13%"), readings("1,200")
     ([1.2], [0.13], [1.2, 1200.0])
     """
-    bare = text.strip().translate(_PLAIN_SIGNS)
+    bare = _DECORATION.sub("", text.strip()).translate(_PLAIN_SIGNS)
     if bare.endswith("%") and bare.count("%") == 1:
         return [value / 100 for value in readings(bare[:-1])]
     number = read_number(bare)
@@ -138,7 +139,7 @@ def read_choices(text: str, choices: Sequence[str]) -> list[str]:
     >>> read_choices("c, a", ["bias", "variance", "noise"])
     ['bias', 'noise']
     """
-    for separator in (r";", r"[;,]", r"\band\b|[;,]", r"\band\b|[;,\s]"):
+    for separator in (r";", r"[;,]", r"\band\b|[;,]", r"\band\b|[;,&+\s]"):
         picked = [read_choice(part, choices) for part in re.split(separator, text) if part.strip()]
         if None not in picked:
             return [choice for choice in choices if choice in picked]

@@ -7,7 +7,7 @@ the right answer. The last answer that is not late counts, except that under ins
 does not replace the first. Asking the class again reopens a question for those who have not seen its answer.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -49,14 +49,6 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Override:
-    """The teacher's own points and comment for one answer. Without points, the automatic mark stays."""
-
-    points: float | None = None
-    comment: str = ""
-
-
-@dataclass(frozen=True)
 class Mark:
     """What one student earned on one question."""
 
@@ -67,14 +59,15 @@ class Mark:
     is_right: bool | None = None  # None if a person has to decide
     points: float | None = 0  # None if a person has to decide
     note: str = ""  # for the teacher: why it is late, changed or unmarked
-    comment: str = ""
+    comment: str = ""  # the teacher's
+    is_teachers: bool = False  # whether the teacher gave the points, and not the key
     refused: Sequence[tuple[Answer, Barrier]] = ()  # as in `Standing`
 
 
 def standing(events: Sequence[Event], due: float | None = None, *, count_late: bool = False) -> Standing:
     """Replay the events of one student and one question, oldest first, and return which answer counts.
 
-    `due` is in seconds since the epoch. With `count_late`, only a final answer bars another.
+    `due` is in seconds since the epoch. With `count_late`, every answer counts but a second try.
     """
     counted: Answer | None = None
     refused: list[tuple[Answer, Barrier]] = []
@@ -90,7 +83,9 @@ def standing(events: Sequence[Event], due: float | None = None, *, count_late: b
         if isinstance(event, Answer):
             is_overdue = due is not None and event.time is not None and event.time > due and not event.is_live
             reason = barrier() or ("due" if is_overdue else None)
-            if reason is None or (count_late and not is_final):
+            # Answers file 1 did not say whether an answer was final, so the second try has to tell.
+            is_second_try = is_final or (counted is not None and is_told and event.is_final)
+            if reason is None or (count_late and not is_second_try):
                 counted, refused, is_final = event, [], event.is_final
             else:
                 refused.append((event, reason))
@@ -111,12 +106,12 @@ def events_about(
     id: str,
     version: QuestionVersion,
     *,
-    may_be_edited: bool = False,
+    edited_files: Collection[str] = (),
 ) -> list[Event]:
     """Return the events that concern this question, and not another with the same title and id.
 
-    `may_be_edited` is for a key that may have changed since it was handed out. If no answer then matches
-    `version`, the student's last answer under this id is taken.
+    `edited_files` are the lesson files that may hold an earlier form of this question. If no answer matches
+    `version`, the student's last answer under this id in one of those is taken.
     """
 
     def concerns(event: Event, version: QuestionVersion) -> bool:
@@ -125,7 +120,7 @@ def events_about(
     events = [event for event in history if event.id == id]
     answered = [event.version for event in events if isinstance(event, Answer) and event.version]
     matching = [own for own in answered if versions.is_same_question(own, version)]
-    latest = (matching or (answered if may_be_edited else []) or [version])[-1]
+    latest = (matching or [own for own in answered if own.file in edited_files] or [version])[-1]
     return [event for event in events if concerns(event, latest) or concerns(event, version)]
 
 
@@ -134,19 +129,18 @@ def mark_student(
     history: Sequence[Event],
     evaluate: Evaluate,
     *,
-    overrides: Mapping[str, Override] | None = None,
     count_late: bool = False,
-    is_students_file: bool = False,
+    other_files: Collection[str] = (),
 ) -> list[Mark]:
     """Return one student's mark for each of the key's questions.
 
     history: the student's events and the class's, oldest first.
     evaluate: runs a lab, for a right answer that is a live number.
-    overrides: the teacher's points and comments, by the question's id.
     count_late: whether late answers earn points too.
-    is_students_file: whether the student answered this very file, and no handout of it. If so, an answer
-        to another question with the same title and id earns nothing here.
+    other_files: lesson files that share only a title with the key. An answer to another question in one of
+        those earns nothing here. Any other file is taken for the key or its handout, before an edit.
     """
+    edited_files = {event.version.file for event in history if event.version} - set(other_files)
 
     def fill(step: Step) -> FilledQuestion:
         return marking.computed_question(key, step, evaluate)
@@ -154,12 +148,8 @@ def mark_student(
     marks = []
     for step in key.questions:
         version = versions.version_of(key, step)
-        events = events_about(history, step.id, version, may_be_edited=not is_students_file)
-        mark = mark_question(key, step, events, fill, count_late=count_late)
-        if override := (overrides or {}).get(step.id):
-            points = mark.points if override.points is None else override.points
-            mark = replace(mark, points=points, comment=override.comment)
-        marks.append(mark)
+        events = events_about(history, step.id, version, edited_files=edited_files)
+        marks.append(mark_question(key, step, events, fill, count_late=count_late))
     return marks
 
 

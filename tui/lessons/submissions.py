@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 from engine.errors import InputError
@@ -17,6 +18,8 @@ from tui.lessons.matching import NameIndex, Person
 from tui.lessons.names import person_key
 from tui.lessons.schema import Lesson
 from tui.lessons.variants import student_key
+
+_MIN_ID_LENGTH = 4  # a shorter id, such as the 5 of week-5.json, may be in a path by chance
 
 
 class Listed(Person, Protocol):
@@ -45,13 +48,19 @@ def collect(
     of_listed: list[list[_File]] = [[] for _ in roster]
     of_others: dict[str, list[_File]] = {}
     works = []
-    for file in sorted(
+    handed_in = sorted(
         _files_for(names, lesson, notes), key=lambda file: (os.path.getmtime(file.name), file.name)
-    ):
+    )
+    spellings = {_spelling(file.submission.student) for file in handed_in}
+    for file in handed_in:
         typed = file.submission.student
         found = index.candidates(typed)
         if len(found) > 1:
-            found = [each for each in found if _names_in_path(roster[each], file.name)] or found
+            found = _told_apart(file, found, roster, spellings)
+        elif not found and (found := _owner_by_path(file.name, roster)):
+            notes.append(
+                f"{file.name} has the name {quoted(typed)}, and is taken for {roster[found[0]].name}'s."
+            )
         if len(found) == 1:
             of_listed[found[0]].append(file)
         elif found:
@@ -73,16 +82,53 @@ def collect(
         name = files[-1].submission.student
         works.append(Work(name, _joined(name, files, notes), name, name))
         if roster:
-            notes.append(f"{name}, of {files[-1].name}, is not on the roster.")
+            notes.append(
+                f"{name}, of {files[-1].name}, is not on the roster. If that is a slip, put the file in a "
+                "folder with the student's name or id."
+            )
     return sorted(works, key=lambda work: student_key(work.name)), notes
 
 
-def _names_in_path(student: Person, path: str) -> bool:
-    """Return whether a file's path holds one of the student's ids, as a course system's downloads do."""
-    patterns = (
-        rf"(?<![^\W_]){re.escape(one.partition('@')[0] or one)}(?![^\W_])" for one in student.identifiers
-    )
-    return any(re.search(pattern, path, re.IGNORECASE) for pattern in patterns)
+def _spelling(name: str) -> frozenset[str]:
+    """Return the words of a name in any order and letter case, but with their accents."""
+    return frozenset(student_key(name).replace(",", " ").split())
+
+
+def _told_apart(
+    file: _File, namesakes: list[int], roster: Sequence[Listed], spellings: set[frozenset[str]]
+) -> list[int]:
+    """Return the indices of the namesakes on the roster whose file this may be.
+
+    An id in the path decides, or else the accents. Anyone may leave their accents out, so a name without
+    them decides only if the other namesakes' names are among the `spellings` of the class's files.
+    """
+    if by_id := [each for each in namesakes if _has_id(file.name, roster[each].identifiers)]:
+        return by_id
+    typed = file.submission.student
+    listed_as = {each: _spelling(roster[each].listed_name) for each in namesakes}
+    if typed.isascii() and not spellings.issuperset(listed_as.values()):
+        return namesakes
+    return [each for each in namesakes if listed_as[each] == _spelling(typed)] or namesakes
+
+
+def _owner_by_path(path: str, roster: Sequence[Listed]) -> list[int]:
+    """Return the index of the one student whose id the path holds, or after whom its folder is named."""
+    # Moodle's downloads add _123_assignsubmission_file to the name.
+    folder = person_key(os.path.basename(os.path.dirname(path)).partition("_")[0])
+    owners = [
+        index
+        for index, student in enumerate(roster)
+        if person_key(student.listed_name) == folder
+        or _has_id(path, [one for one in student.identifiers if len(one.partition("@")[0]) >= _MIN_ID_LENGTH])
+    ]
+    return owners if len(owners) == 1 else []
+
+
+def _has_id(path: str, identifiers: Iterable[str]) -> bool:
+    """Return whether a file's name or folder holds one of the ids, as a course system's downloads do."""
+    last_parts = "/".join(Path(path).parts[-2:])
+    patterns = (rf"(?<![^\W_]){re.escape(one.partition('@')[0] or one)}(?![^\W_])" for one in identifiers)
+    return any(re.search(pattern, last_parts, re.IGNORECASE) for pattern in patterns)
 
 
 def _joined(student: str, files: Sequence[_File], notes: list[str]) -> Sequence[Event]:
@@ -101,6 +147,7 @@ def _joined(student: str, files: Sequence[_File], notes: list[str]) -> Sequence[
         f"{student} has {len(files)} files"
         + (f", as {listed(spellings)}" if len(spellings) > 1 else "")
         + f": {', '.join(file.name for file in files)}. They are graded as one student's."
+        + (" For two students, give a --roster with both, and their ids." if len(spellings) > 1 else "")
     )
     return merged_histories([*undated.values(), *dated])
 

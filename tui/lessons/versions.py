@@ -135,7 +135,7 @@ def is_rewording(old: str, new: str) -> bool:
 
 
 def is_typo_apart(old: str, new: str) -> bool:
-    """Return whether two texts differ only in case, punctuation, and a slip of one letter in some words.
+    """Return whether two texts differ only in case, spaces, punctuation, or one letter in some words.
 
     >>> is_typo_apart("The varaince grows", "the variance grows."), is_typo_apart("increase", "decrease")
     (True, False)
@@ -143,7 +143,10 @@ def is_typo_apart(old: str, new: str) -> bool:
     old_words, new_words = (
         [word.strip(".,;:?!") for word in comparable(text).split()] for text in (old, new)
     )
-    return len(old_words) == len(new_words) and all(map(_is_slip, old_words, new_words))
+    if len(old_words) != len(new_words):
+        old, new = "".join(old_words), "".join(new_words)
+        return old == new and _NUMBER.findall(" ".join(old_words)) == _NUMBER.findall(" ".join(new_words))
+    return all(map(_is_slip, old_words, new_words))
 
 
 def _is_slip(old: str, new: str) -> bool:
@@ -161,12 +164,15 @@ def _similarity(old: str, new: str) -> float:
 
 
 def matched_choices(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
-    """Return the new index of each old choice that is still there, perhaps moved or respelt."""
+    """Return the new index of each old choice that is still there, perhaps moved or respelt.
+
+    A reworded choice matches nothing, since "it increases" is very like "it decreases".
+    """
     pairs = sorted(
         (-_similarity(before, after), i != j, i, j)
         for i, before in enumerate(old)
         for j, after in enumerate(new)
-        if is_typo_apart(before, after) or (i == j and is_rewording(before, after))
+        if is_typo_apart(before, after)
     )
     matched: dict[int, int] = {}
     for *_, i, j in pairs:

@@ -105,7 +105,7 @@ def test_too_many_points_are_not_saved(mark):
     @mark
     async def _(teacher):
         await teacher.press("3", "enter", "pagedown", "escape")
-        assert "from 0 to 2" in teacher.screen
+        assert "For extra credit, write 3!" in teacher.screen
         assert "answer 1 of 3" in teacher.screen
         assert not Path("marks.csv").exists()
 

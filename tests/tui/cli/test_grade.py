@@ -102,6 +102,7 @@ def test_namesakes_are_told_apart_by_an_id_and_never_guessed(hand_in, grade):
         (HEADER + "Student A,why,1.5,Good.", "Student A,1,1.5,2.5,3"),
         ("\ufeffID;Student;Comment;Points\r\nWHY;a, student;;1,5\r\n;;;\r\n", "Student A,1,1.5,2.5,3"),
         (HEADER + "Student A,double,0,Copied.", "Student A,0,,0,3"),
+        (HEADER + "Student A,why,2.5!,Extra credit.", "Student A,1,2.5,3.5,3"),
         (HEADER + "Student A,double,,Neat.", "Student A,1,,1,3"),
     ],
 )
@@ -113,7 +114,7 @@ def test_a_marks_file_marks_or_overrides(hand_in, grade, marks, row):
 @pytest.mark.parametrize(
     ("rows", "status", "words"),
     [
-        ("Student A,why,20,", 2, "row 2 gives 20 for why, which is worth 2"),
+        ("Student A,why,20,", 2, "row 2: 20 is more than the 2 that why is worth"),
         ("Student A,why,1/2,", 2, "row 2: The points must be a plain number"),
         ("Student A,why,-1,", 2, "0 or more"),
         ("Student A,why,1,5,Good", 2, "more cells than the header"),
@@ -247,3 +248,29 @@ def test_an_answer_that_the_edited_key_cannot_judge_has_an_empty_cell(command, g
     rows, notes = grade()
     assert rows == ["Student A,,0,0,3"]
     assert "double (changed), Student A" in notes
+
+
+def test_an_answer_has_an_empty_cell_if_the_file_that_was_answered_now_asks_something_else(hand_in, grade):
+    hand_in("Student A", "a")
+    Path("key.toml").write_text(KEY.replace("What is twice {n}?", "Give the square of the number {n}."))
+    assert grade()[0] == ["Student A,,0,0,3"]
+
+
+def test_a_roster_tells_names_apart_by_their_accents_where_that_is_safe(hand_in, grade):
+    roster = "name,id\nZoe Test,7001\nZoë Test,7002"
+    hand_in("Zoe Test", "plain", right=False)
+    assert "plain.json could be from" in grade(roster=roster)[1]
+    hand_in("test, zoë", "accented")
+    assert grade(roster=roster)[0] == ["Zoe Test (7001),0,0,0,3", "Zoë Test (7002),1,0,1,3"]
+    assert "For two students, give a --roster" in grade()[1]
+
+
+@pytest.mark.parametrize(
+    ("file", "is_placed"),
+    [("testa_7001_week", True), ("A Test_9_assignsubmission_file/week", True), ("week-5", False)],
+)
+def test_a_misspelt_name_is_placed_by_the_files_path_and_keeps_its_variant(hand_in, grade, file, is_placed):
+    Path("in", file).parent.mkdir(exist_ok=True)
+    hand_in("A Tset", file)
+    rows, _ = grade(roster="name,id,number\nA Test,7001,5")
+    assert rows == (["A Test,1,0,1,3"] if is_placed else ["A Test,0,0,0,3", "A Tset,1,0,1,3"])

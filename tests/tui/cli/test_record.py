@@ -10,6 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from tui.core.policy import Policy
+from tui.lessons import open_lesson
+from tui.lessons.retired import SUCCESSORS, retired_questions
+
 FIXTURES = Path(__file__).parents[1] / "lessons" / "fixtures"
 HEADING = 'format = 3\ntitle = "Week 1"\nfeedback = "later"\n[[steps]]\nid = "q"\n'
 SUM = HEADING + 'question = "What is 2 + 2?"\nanswer = 4\ntext = "SECRET"'
@@ -182,3 +186,50 @@ def test_a_damaged_history_is_refused_and_left_alone(run, history):
     write(text, "key-zoe.json")
     assert "is damaged" in run("answer", "key.toml", "--student", "Zoe", "q=4", status=2)
     assert Path("key-zoe.json").read_text() == text
+
+
+def released_answers(title, student, answers):
+    document = {"format": 1, "lesson": title, "student": student, "answers": answers}
+    write(json.dumps(document), f"{student}.json")
+
+
+def test_a_released_answer_to_a_retired_question_keeps_its_mark_until_its_successor_is_answered(
+    answer, marks
+):
+    # The first release gave these 1 and 0.
+    released_answers("Practice: least squares and ridge", "Right", {"best-penalty": "0.125"})
+    released_answers("Practice: least squares and ridge", "Wrong", {"best-penalty": "0.125"})
+    assert marks(key="practice-regression") == [("0.125", "1", "changed"), ("0.125", "0", "changed")]
+    answer("ridge-saves=7", "--save", "Right.json", student="Right", lesson="practice-regression")
+    assert marks(key="practice-regression")[0] == ("7", "0", "counted")
+
+
+@pytest.mark.parametrize("name", ["practice-regression", "energy-project"])
+def test_a_retired_question_is_worth_what_its_successor_is(name):
+    key = open_lesson(name, Policy())
+    points = {step.id: step.question.points for step in key.questions}
+    retired = retired_questions(key).questions
+    assert retired
+    assert [step.question.points for step in retired] == [points[SUCCESSORS[step.id]] for step in retired]
+
+
+@pytest.mark.parametrize(
+    ("lab", "params", "name", "given", "outcome"),
+    [
+        # The first release expected laplace, 2 and 0.381 here, but those choices have been corrected.
+        ("fit", 'data = "diabetes", seed = 3', "chosen.model", "laplace", ("", "changed")),
+        ("cluster", 'graph = "lesmis"', "summary.clusters", "2", ("", "changed")),
+        ("cluster", 'graph = "lesmis"', "modularity", "0.381", ("", "changed")),
+        # Nothing that these rest on has been corrected.
+        ("fit", 'data = "diabetes", kernel = ["linear"]', "chosen.test_rmse", "99", ("0", "counted")),
+        ("cluster", 'graph = "lesmis", clusters = 2', "modularity", "0.381", ("1", "counted")),
+        ("cluster", 'graph = "lesmis", clusters = 2', "modularity", "0.5", ("0", "counted")),
+    ],
+)
+def test_a_released_answer_is_left_to_the_teacher_only_if_its_right_answer_was_corrected(
+    marks, lab, params, name, given, outcome
+):
+    step = f'lab = "{lab}"\nparams = {{ {params} }}\nquestion = "Which?"\nanswer = "{{{name}}}"'
+    write(HEADING.replace("format = 3", "format = 2") + step)
+    released_answers("Week 1", "Zoe", {"q": given})
+    assert marks() == [(given, *outcome)]

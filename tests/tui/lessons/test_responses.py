@@ -95,3 +95,8 @@ def test_choices_by_text_or_letter(typed, choices, chosen):
 
 def test_choices_that_are_letters_get_no_letters():
     assert (labelled(["L", "A"]), labelled(["1", "2"])) == (["- L", "- A"], ["(a) 1", "(b) 2"])
+
+
+@pytest.mark.parametrize("text", ["2-2cos(2π/6)", "4sin(pi/6)^2", "2 exp(0)/2", "= 1", "≈1", "1.0."])
+def test_arithmetic_may_be_written_as_on_paper(text):
+    assert readings(text) == [pytest.approx(1)]

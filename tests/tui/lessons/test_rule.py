@@ -11,7 +11,7 @@ from tui.core.policy import Policy
 from tui.lessons import live, marking, variants, versions
 from tui.lessons.history import EVENTS, Answer, Notice, Shown
 from tui.lessons.parsing import parse
-from tui.lessons.rule import Override, mark_student, standing
+from tui.lessons.rule import mark_student, standing
 from tui.workspace.scene import evaluator
 
 STUDENT = "Student A"
@@ -123,17 +123,17 @@ def test_counting_late_answers_does_not_count_a_second_try():
     assert outcome(key, *history, count_late=True) == ("counted", 0)
 
 
+def test_counting_late_answers_does_not_count_a_second_try_after_a_migrated_answer():
+    key = key_of(SUM)
+    history = Answer(id="q", student=STUDENT, text="5"), notice("told"), sent(key, is_final=True)
+    assert outcome(key, *history, count_late=True) == ("counted", 0)
+
+
 def test_the_due_time_is_the_keys_and_can_be_extended():
     key = key_of(SUM)
     answer = sent(key, time=DUE + 1)
     assert outcome(key, answer) == ("late", 0)
     assert outcome(replace(key, due=None), answer) == ("counted", 1)
-
-
-def test_an_override_replaces_the_points_and_a_comment_alone_does_not():
-    key = key_of(SUM)
-    assert outcome(key, sent(key, "5"), overrides={"q": Override(0.5)}) == ("counted", 0.5)
-    assert outcome(key, sent(key), overrides={"q": Override(None, "Good")}) == ("counted", 1)
 
 
 @pytest.mark.parametrize(
@@ -143,6 +143,8 @@ def test_an_override_replaces_the_points_and_a_comment_alone_does_not():
         (CHOICE, "varaince", "variance", "bias", 1, 0),
         (CHOICE, '"bias", "varaince"', '"varaince", "bias"', "bias", 1, 0),
         (CHOICE, "varaince", "the number of rows", "bias", None, None),
+        (CHOICE.replace("varaince", "it increases"), "increases", "decreases", "bias", None, None),
+        (CHOICE.replace("varaince", "testerror"), "testerror", "test error", "bias", 1, 0),
         (CHOICE, "Which grows", "Whcih grows", "bias", 1, 0),
         (CHOICE, "Which grows", "Which one grows", "bias", 1, None),
         (RING, "n = 8", "n = 9", "9", 1, 0),
@@ -171,7 +173,7 @@ def test_a_copy_with_the_same_title_shares_neither_answers_nor_closings():
     first, copy = key_of(RING), key_of(RING.replace("8", "9"), "week2.toml")
     earlier = sent(first)
     history = [earlier, Notice(kind="revealed", id="q", version=earlier.version)]
-    assert outcome(copy, *history, is_students_file=True) == (None, 0)
+    assert outcome(copy, *history, other_files={"week1.toml"}) == (None, 0)
     assert outcome(copy, *history, sent(copy)) == ("counted", 1)
     assert outcome(first, *history, sent(copy, "0")) == ("counted", 1)
 

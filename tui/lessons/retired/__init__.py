@@ -1,0 +1,25 @@
+"""The questions that shipped lessons no longer ask, kept so that stored answers to them keep their marks.
+
+Each file in this folder has the title of a shipped lesson, and its retired steps as they were released.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tui.lessons.parsing import parse
+from tui.lessons.schema import Lesson
+
+# The id of each retired question, and that of the question which is worth the same and took its place.
+SUCCESSORS = {"best-penalty": "ridge-saves", "own-code": "own-result", "to-report": "which-error"}
+
+
+def retired_questions(key: Lesson) -> Lesson | None:
+    """Return the key with its retired questions in place of its own, or None if it has none."""
+    ids = {step.id for step in key.questions}
+    if ids.isdisjoint(SUCCESSORS.values()):
+        return None
+    for path in Path(__file__).parent.glob("*.toml"):
+        retired = parse(path.read_bytes(), key.file)
+        if retired.title == key.title:
+            return replace(key, steps=tuple(step for step in retired.steps if step.id not in ids))
+    return None
