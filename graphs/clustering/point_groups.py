@@ -22,6 +22,7 @@ PointBasis = Literal["given", "gap", "valleys", "step", "default"]
 _LEAST_STEP = 2.5  # of eigenvalue K + 1 over eigenvalue K, to count where no gap stands out
 _MOST_BY_STEP = 8
 _MOST_CANDIDATES = 4
+_FEWEST_TO_SHOW_DENSITY = 3  # distinct points to a cluster, on average. Between single points, all is valley.
 # The most points on the borders, as a share of those at the centres. Arcs of a curve can have 0.35, but
 # they leave no wide gap in the spectrum.
 _BORDER_SHARE = 0.32
@@ -142,7 +143,8 @@ def _group(splitter: Splitter, k: int | None, regularize: bool) -> PointGroups:
         monitor = splitter.monitor.subtask(key="without weights")
         counting = replace(splitter, graph=replace(graph, weights=None), monitor=monitor)
         unweighted = _eigengap(counting, regularize=False)
-    for finer_k in _candidates(unweighted, max(coarse.max() + 2, 3), most_clusters(graph)):
+    most = most_clusters(graph) // _FEWEST_TO_SHOW_DENSITY
+    for finer_k in _candidates(unweighted, max(coarse.max() + 2, 3), most):
         finer = counting.split(finer_k, False, unweighted.lowest)
         if has_valleys(finer, coarse):
             evidence = None if graph.weights is None else unweighted

@@ -1,5 +1,8 @@
 """Deciding whether the columns of a point set are in different units, and so need scaling."""
 
+import string
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine.arrays import Floats
@@ -8,7 +11,8 @@ from graphs.points.point_set import PointSet, unit_scaled
 
 # A column with under a tenth of another's spread adds under a hundredth as much to a squared distance.
 _SPREAD_RATIO = 10
-# Two or three columns may be positions along a road or a coast, and are likely to be if their names say so.
+# Two or three columns may be positions along a road or a coast. They are likely to be if their names say so,
+# and are not if their names are those of different quantities.
 _SPREAD_RATIO_OF_FEW = 20
 _SPREAD_RATIO_OF_POSITIONS = 50
 _POSITION_NAMES = {"x", "y", "z", "lat", "latitude", "lon", "lng", "long", "longitude", "easting", "northing"}
@@ -28,8 +32,10 @@ def needs_scaling(points: PointSet) -> bool:
         return False
     if all(alphanumeric(name) in _POSITION_NAMES for name in points.names):
         ratio = _SPREAD_RATIO_OF_POSITIONS
+    elif varying.shape[1] <= 3 and _are_placeholders(points.names):
+        ratio = _SPREAD_RATIO_OF_FEW
     else:
-        ratio = _SPREAD_RATIO_OF_FEW if varying.shape[1] <= 3 else _SPREAD_RATIO
+        ratio = _SPREAD_RATIO
     spreads = occupied_spreads(unit_scaled(varying)[0])
     return bool(np.mean(ratio * spreads < spreads.max()) >= _SHARE_OF_COLUMNS)
 
@@ -50,6 +56,12 @@ def occupied_spreads(coordinates: Floats) -> Floats:
     widths = np.median(ordered[window:] - ordered[:-window], axis=0) * n / window / _WINDOW_OF_NORMAL
     deviations = coordinates.std(axis=0)
     return np.asarray(np.where(widths > 0, np.minimum(widths, deviations), deviations))
+
+
+def _are_placeholders(names: Sequence[str]) -> bool:
+    """Return whether the names say nothing of the columns: single letters, or V1, V2 and so on."""
+    stems = {alphanumeric(name).rstrip(string.digits) for name in names}
+    return len(stems) == 1 or all(len(stem) <= 1 for stem in stems)
 
 
 def _share_bounds(coordinates: Floats) -> bool:

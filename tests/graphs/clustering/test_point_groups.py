@@ -63,3 +63,9 @@ def test_the_notes_count_the_outliers():
 def test_a_small_group_keeps_its_cluster_if_no_other_group_needs_it():
     X, known = datasets.make_blobs([400, 100, 12], centers=[[0, 0], [9, 0], [0, 12]], random_state=0)
     assert adjusted_rand_score(known, clustered(X, 3).assignment) == 1
+
+
+def test_the_space_between_single_points_is_no_valley():
+    rng = np.random.default_rng(2)
+    sparse_answers = rng.random((40, 300)) < 0.02 * rng.exponential(size=(40, 1))
+    assert clustered(sparse_answers.astype(float)).k == 2

@@ -59,3 +59,10 @@ def test_a_radius_keeps_the_unit_that_it_is_given_in():
 def test_the_switch_takes_no_other_value():
     with pytest.raises(InputError, match="True, False or None"):
         graphs.from_points(NORMAL, standardize="no")
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"), [(["V1", "V2"], False), (["a", "b"], False), (["waiting", "eruptions"], True)]
+)
+def test_two_columns_named_as_different_quantities_are_no_strip(names, expected):
+    assert is_scaled(NORMAL[:, :2] * [14, 1], names) == expected
