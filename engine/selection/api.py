@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from engine.selection.candidates import (
 )
 from engine.selection.cost import DataSize, require_affordable
 from engine.selection.first_estimates import with_models
-from engine.selection.grid import missing_lasso_penalties, penalty_grid
+from engine.selection.grid import data_penalty_grid, missing_lasso_penalties
 from engine.selection.method_paths import factorised_design
 from engine.selection.repeats import with_further_fits
 from engine.selection.result import ModelSelection
@@ -34,7 +35,6 @@ from engine.selection.structure import RowStructure
 
 AnyKernel = str | PairFunction | Kernel
 
-DEFAULT_GRID = (-30, 10, 1)  # s_min, s_max and s_step
 # Outside these, the squares of a column vanish or overflow.
 SMALLEST_RANGE = 1e-100
 LARGEST_RANGE = 1e101
@@ -49,8 +49,8 @@ def select_model(
     gamma: float | Sequence[float] | None = (),
     degree: int = 3,
     lam: float | None = None,
-    s_min: float = -30,
-    s_max: float = 10,
+    s_min: float | None = None,
+    s_max: float | None = None,
     s_step: float = 1,
     test_fraction: float = 0.5,
     standardize: bool = True,
@@ -82,7 +82,8 @@ def select_model(
     method : "kernel", or a method of `linear_risk`, which here has an intercept
     kernel : one or several, each a name or a function of two points
     gamma, degree : one or several scales γ, 1/d by default; the polynomial kernel's degree
-    lam, s_min, s_max, s_step : one penalty λ, or else each λ = 2^s from `s_min` to `s_max`
+    lam, s_min, s_max, s_step : one penalty λ, or else each λ = 2^s from `s_min` to `s_max`. An end that
+        is None is −30 or 10, or further out if the lasso's best λ lies there.
     test_fraction : the share of rows that is kept for testing
     standardize : whether features are z-scored, or only centred
     sample, seed : how many rows to draw, if not all; the seed of every random choice
@@ -157,7 +158,7 @@ def select_model(
 
     def candidates_of(name: str, one_lam: float | None = None) -> Candidates:
         is_penalised = name == "kernel" or METHODS[name].penalised
-        lams = tuple(penalty_grid(s_min, s_max, s_step, one_lam).tolist()) if is_penalised else (0.0,)
+        lams = tuple(data_penalty_grid(s_min, s_max, s_step, one_lam).tolist()) if is_penalised else (0.0,)
         if name != "kernel":
             return MethodCandidates(lams, METHODS[name])
         kernels = arguments.checked_kernels(kernel, gamma, degree, d)
@@ -186,12 +187,11 @@ def select_model(
 
     scaled, actual = monitor.cached("scaled rows", first_split)
     with np.errstate(all="ignore"):  # what overflows becomes infinite or NaN in the tables
-        if (s_min, s_max, s_step) == DEFAULT_GRID:
-            candidates = candidates if lam is not None else _widened(candidates, scaled, seed, monitor)
-            contenders = [
-                _widened(each, scaled, seed, monitor) if isinstance(each, Candidates) else each
-                for each in contenders
-            ]
+        widened = partial(
+            _widened, split=scaled, seed=seed, monitor=monitor, below=s_min is None, above=s_max is None
+        )
+        candidates = candidates if lam is not None else widened(candidates)
+        contenders = [widened(each) if isinstance(each, Candidates) else each for each in contenders]
         design, _ = factorised_design(scaled, monitor)
         unfitted = ModelSelection(
             candidates=candidates,
@@ -225,11 +225,13 @@ def _unchanged(estimate: ModelSelection) -> ModelSelection:
     return estimate
 
 
-def _widened(candidates: Candidates, split: TrainTestSplit, seed: int, monitor: Monitor) -> Candidates:
-    """Return the lasso with a wider grid if some target's best λ lies past its own, and others unchanged."""
+def _widened(
+    candidates: Candidates, split: TrainTestSplit, seed: int, monitor: Monitor, *, below: bool, above: bool
+) -> Candidates:
+    """Return the lasso with a wider grid if some target's best λ lies `below` or `above` its own."""
     if not (isinstance(candidates, MethodCandidates) and candidates.method is LASSO):
         return candidates
-    beyond = missing_lasso_penalties(candidates.lams, split.X, split.Y)
+    beyond = missing_lasso_penalties(candidates.lams, split.X, split.Y, below=below, above=above)
     if not len(beyond):
         return candidates
     subtask = monitor.subtask(candidates.title, end=0)

@@ -11,6 +11,9 @@ from engine.errors import InputError, Message, Parameter
 MAX_PENALTIES = 1001
 MAX_EXPONENT = 60
 MAX_PENALTY = 1e18
+# The ends of log₂λ on real data, unless they are given.
+DEFAULT_S_MIN = -30
+DEFAULT_S_MAX = 10
 LASSO_OCTAVES = 16  # below the penalty that leaves no coefficient; by then the lasso is least squares
 
 
@@ -41,12 +44,20 @@ def penalty_grid(s_min: float, s_max: float, s_step: float, lam: float | None = 
     return np.exp2(np.round(exponents[::-1], 9))
 
 
-def missing_lasso_penalties(lams: Floats, X: Floats, Y: Floats) -> Floats:
-    """Return the powers of two, past either end of `lams`, at which the lasso on centred X and Y changes.
+def data_penalty_grid(
+    s_min: float | None, s_max: float | None, s_step: float, lam: float | None = None
+) -> Floats:
+    """Return the `penalty_grid` for real data, where an end that is None takes its default."""
+    low = DEFAULT_S_MIN if s_min is None else s_min
+    return penalty_grid(low, DEFAULT_S_MAX if s_max is None else s_max, s_step, lam)
+
+
+def missing_lasso_penalties(lams: Floats, X: Floats, Y: Floats, *, below: bool, above: bool) -> Floats:
+    """Return the powers of two, `below` or `above` `lams`, at which the lasso on centred X and Y changes.
 
     Unlike ridge's, the lasso's λ has the units of the target, so no fixed grid suits every table.
     """
     with np.errstate(divide="ignore"):
         tops = np.ceil(np.log2(abs(X.T @ Y).max(axis=0) / len(X)))
     useful = np.exp2(np.unique(tops[np.isfinite(tops), None] - np.arange(LASSO_OCTAVES + 1)))[::-1]
-    return np.asarray(useful[(useful > lams.max()) | (useful < lams.min())])
+    return np.asarray(useful[(above & (useful > lams.max())) | (below & (useful < lams.min()))])

@@ -74,12 +74,18 @@ def group_residuals(blocks: Floats, misses: Floats, least: Floats | None = None)
     blocks = np.where(is_usable[:, :, None, None], blocks, np.eye(size))
     if least is not None:
         is_usable &= np.linalg.eigvalsh(blocks)[:, :, 0] > least
-    # A last digit on the diagonal keeps LAPACK from refusing the whole stack for one singular block.
-    last_digit = 4 * np.spacing(abs(blocks).max(axis=(2, 3), keepdims=True))
+    # LAPACK refuses the whole stack for one singular block. A last digit on the diagonal nearly always
+    # prevents that, and a block that is singular even so is set aside.
+    blocks += 4 * np.spacing(abs(blocks).max(axis=(2, 3), keepdims=True)) * np.eye(size)
     right_sides = misses.reshape(groups, size, m, -1).swapaxes(1, 2)
-    residuals = np.linalg.solve(blocks + last_digit * np.eye(size), right_sides)
+    try:
+        residuals = np.linalg.solve(blocks, right_sides)
+    except np.linalg.LinAlgError:
+        is_usable &= np.linalg.slogdet(blocks).sign != 0
+        blocks[~is_usable] = np.eye(size)
+        residuals = np.linalg.solve(blocks, right_sides)
     residuals[~is_usable] = np.nan
-    return residuals.swapaxes(1, 2).reshape(misses.shape)
+    return np.asarray(residuals.swapaxes(1, 2).reshape(misses.shape))
 
 
 def _smoother_system(basis: Floats) -> Eigensystem:

@@ -15,6 +15,7 @@ from engine.selection.paths import ValidationPath
 from engine.selection.splits import Scaling, TrainTestSplit
 
 MARGIN = 0.1  # of a feature's range. Some ordinary new row always lies a little past the last one seen.
+TOLERATED_SHORTFALL = 0.1  # of the share of test rows that an interval should hold
 OFF_SPAN = 0.1  # standard deviations, by which a row may break a linear relation that all the data obeys
 
 
@@ -55,6 +56,17 @@ class FittedModel:
             reach = stdtrit(len(residuals), 1 - tail) * np.sqrt(np.mean(residuals**2))
             low, high = min(low, -reach), max(high, reach)
         return float(low), float(high)
+
+    def poor_coverage(self, level: float) -> float | None:
+        """Return the share of the test rows that the interval holds, if that is far below `level`."""
+        split = self.split
+        low, high = self.margins(level)
+        with np.errstate(all="ignore"):
+            misses = split.Y_test[:, self.target] - self.path.on_test_rows(split, self.index, self.target)
+        share = 1 - float(np.mean((misses < low) | (misses > high)))
+        # Both the residuals that sized the interval and the test rows are samples.
+        error = np.sqrt(level * (1 - level) * (1 / len(self.residuals) + 1 / len(misses)))
+        return share if level - share > max(3 * error, TOLERATED_SHORTFALL) else None
 
 
 def has_enough_residuals(count: int, level: float) -> bool:

@@ -90,3 +90,18 @@ def test_the_worst_model_is_not_tied_with_the_winner_of_every_split(public_data)
     comparison = engine.select_model(table.X, table.y, **params).comparison
     assert comparison["wins"].tolist() == [0, 10]
     assert comparison["tied"].tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("unit", "given", "is_widened"),
+    [
+        (1e9, {"s_max": 10}, False),
+        (1e9, {"s_min": -20}, True),
+        (1e-12, {"s_min": -30}, False),
+        (1e-12, {"s_max": 10}, True),
+    ],
+)
+def test_the_lassos_grid_is_widened_only_at_an_end_that_is_not_given(unit, given, is_widened):
+    X = np.random.default_rng(0).normal(size=(40, 4))
+    lams = engine.select_model(X[:, :3], unit * (X[:, 0] + X[:, 3]), method="lasso", **given).complexity
+    assert (lams.max() > 2**10 or lams.min() < 2**-30) == is_widened

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import engine
 from engine.kernel.kernels import KERNELS, gram
 from engine.limits import Limits
+from engine.selection.leave_one_out import group_residuals
 
 RNG = np.random.default_rng(3)
 X = RNG.normal(size=(120, 3))
@@ -118,3 +119,10 @@ def test_housing_is_within_a_hundredth_of_the_exact_fit(public_data):
     table = engine.read_table(public_data / "tables/housing/housing.csv")
     selection = engine.select_model(table.X, table.y, kernel="gaussian")
     assert selection.chosen["test_rmse"] == pytest.approx(53_744, rel=0.01)
+
+
+def test_a_singular_block_spoils_only_its_own_group():
+    # The last digit that is added to the diagonal makes the second block exactly singular.
+    blocks = np.array([[2 * np.eye(2)], [np.diag([1, -4 * np.spacing(1.0)])]])
+    residuals = group_residuals(blocks, np.ones((4, 1, 1))).ravel()
+    assert residuals == pytest.approx([0.5, 0.5, np.nan, np.nan], nan_ok=True)

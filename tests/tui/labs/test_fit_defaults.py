@@ -125,3 +125,20 @@ def test_a_stored_lesson_keeps_the_defaults_of_its_format(version, expected):
     lesson = parse(f'format = {version}\n[[steps]]\nlab = "fit"\ntext = "A"'.encode(), "a.toml")
     params = lesson.steps[0].state.params
     assert (params.split, params.missing) == expected
+
+
+@pytest.mark.parametrize(("drift", "is_warned"), [(0, False), (6, True)])
+def test_an_interval_that_failed_on_the_test_rows_is_not_offered_without_a_warning(write, drift, is_warned):  # noqa: F811
+    data = write(day=np.arange(60), a=A, y=A + NOISE + drift * (np.arange(60) >= 30))
+    result = fit(data, time="day", features="a", predict=write("new.csv", a=[0]))
+    assert noted(result, "interval for y held only") == is_warned
+
+
+def test_a_model_that_has_shrunk_to_the_mean_is_no_better_than_the_mean(write):  # noqa: F811
+    result = fit(write(a=A, y=A + NOISE), method="ridge", lam=1e4)
+    assert "no better than" in draw(result, "errors").sentence
+
+
+def test_errors_that_look_the_same_are_not_set_against_each_other(write):  # noqa: F811
+    result = fit(write(a=A, y=NOISE), kernel=["gaussian", "laplace"], lam=1e6)
+    assert "By LOO it is level with" in draw(result, "best").sentence

@@ -1,11 +1,15 @@
 """What a fit found, in plain sentences. Each leads with the chosen model."""
 
+import math
+
 from engine.selection.candidates import ValidatedModel
 from engine.selection.diagnostics import baseline_rmse, gamma_edge, latest_value_rmse
 from tui.core.lab import MAX_SENTENCE
 from tui.formatting import number, shortened
 from tui.labs.fit import shown
 from tui.labs.fit.data import FitResult
+
+LEAST_GAIN = 0.002  # of a guess's error. A model that has shrunk to the mean still differs from it by a hair.
 
 
 def errors_sentence(result: FitResult) -> str:
@@ -53,19 +57,23 @@ def winners_sentence(result: FitResult) -> str:
     choice = selection.choice(target)
     chosen, rival, *_ = selection.ranked_models(target)
     cv = shown.cv_name(result)
-    own, rivals = (number(each.path.least_cv(target)) for each in (chosen, rival))
+    own, rivals = _told_apart(chosen.path.least_cv(target), rival.path.least_cv(target))
     name, rival_name = shown.label(result, chosen), shown.label(result, rival)
     lead = f"{name} is chosen: its {_measure(result)} is {_chosen_error(result, target)}."
     if choice.doubt:
         flaw = "is erratic" if choice.doubt == "erratic" else "gains too little to trust"
-        reasons = [f"{rival_name} has a lower {cv} RMSE, {rivals} against {own}, but {flaw}."]
-        reasons.append(f"{rival_name} has a lower {cv} RMSE, but {flaw}.")
-    else:
+        figures = [""] if own == rivals else [f", {rivals} against {own}", ""]
+        reasons = [f"{rival_name} has a lower {cv} RMSE{each}, but {flaw}." for each in figures]
+    elif selection.split.has_test:
+        verdict = _on_test_rows(result, chosen, rival, target)
         ranking = f"Its {cv} RMSE is the lowest, {own} against {rivals} for {rival_name}"
-        reasons = [f"{ranking}."]
-        if selection.split.has_test:
-            verdict = _on_test_rows(result, chosen, rival, target)
-            reasons = [f"{ranking}; {verdict}.", f"Next by {cv} is {rival_name}; {verdict}."]
+        if own == rivals:
+            ranking = f"By {cv} it is level with {rival_name}"
+        reasons = [f"{ranking}; {verdict}.", f"Next by {cv} is {rival_name}; {verdict}."]
+    else:
+        reasons = [
+            f"It is level with {rival_name}." if own == rivals else f"Next is {rival_name}, with {rivals}."
+        ]
     return headline(result, *(f"{lead} {reason}" for reason in reasons), lead)
 
 
@@ -114,6 +122,12 @@ def first_that_fits(*sentences: str) -> str:
     return next((sentence for sentence in sentences if len(sentence) <= MAX_SENTENCE), sentences[-1])
 
 
+def _told_apart(first: float, second: float) -> tuple[str, str]:
+    """Write two errors with three digits, or with four if they would otherwise look the same."""
+    digits = 4 if number(first) == number(second) else 3
+    return number(first, digits), number(second, digits)
+
+
 def _sentence_on_each_target(result: FitResult) -> str:
     selection = result.data.selection
     errors = {
@@ -142,12 +156,11 @@ def _against_guessing(result: FitResult, target: int) -> str:
         guesses["repeating the last value"] = latest_value_rmse(split, target)
     guess = min(guesses, key=lambda name: guesses[name])
     achieved = (model.path.test if split.has_test else model.path.cv)[best, target]
+    is_better = achieved < (1 - LEAST_GAIN) * guesses[guess]
     # A series that has drifted makes any guess from the past look bad, and so flatters the model.
-    if is_forecast and achieved < guesses[guess] and (r2 := selection.test_r2(target)) <= 0:
+    if is_forecast and is_better and (r2 := selection.test_r2(target)) <= 0:
         return f"and it shows no skill: R² is {number(r2, 2)} on the latest rows"
-    return (
-        f"{'against' if achieved < guesses[guess] else 'no better than'} {number(guesses[guess])} for {guess}"
-    )
+    return f"{'against' if is_better else 'no better than'} {number(guesses[guess])} for {guess}"
 
 
 def _choice(result: FitResult, model: ValidatedModel, target: int) -> str:
@@ -186,7 +199,9 @@ def _error(result: FitResult, model: ValidatedModel, target: int) -> str:
 def _on_test_rows(result: FitResult, model: ValidatedModel, other: ValidatedModel, target: int) -> str:
     """Say what the test rows make of the model that validation prefers to the `other`."""
     selection = result.data.selection
+    gap = selection.gap_between(model, other, target)
+    if math.isnan(gap.error):
+        return "the test rows cannot tell"
     if selection.are_tied(model, other, target):
         return "on the test rows they tie"
-    is_worse = selection.gap_between(model, other, target).value > 0
-    return "the test rows disagree" if is_worse else "the test rows agree"
+    return "the test rows disagree" if gap.value > 0 else "the test rows agree"

@@ -4,6 +4,7 @@ from engine.errors import Caution, Message, Parameter
 from engine.phrases import counted, listed
 from engine.selection import diagnostics
 from engine.selection.candidates import MAX_EXACT_ROWS, ValidatedModel
+from engine.selection.grid import data_penalty_grid
 from engine.selection.paths import KernelPath, LandmarkPath
 from engine.selection.prediction import has_enough_residuals
 from engine.selection.result import ModelSelection
@@ -12,7 +13,7 @@ from tui.formatting import number
 from tui.labs.fit.data import FitData, NewPredictions
 from tui.labs.fit.params import FitParams
 from tui.labs.fit.shown import full_label
-from tui.labs.grid import edge_note, penalties
+from tui.labs.grid import edge_note
 
 MAX_OF_A_KIND = 3
 ENOUGH_SPLITS = 10
@@ -111,6 +112,7 @@ def _new_row_notes(params: FitParams, selection: ModelSelection, new: NewPredict
         rows = [str(row) for row in new.row_numbers[new.outside]]
         subject = f"New row {rows[0]} is" if len(rows) == 1 else f"New rows {listed(rows)} are"
         notes.append(Caution(f"{subject} outside what the model has seen, where the interval may not hold."))
+    notes.extend(_coverage_notes(params, selection)[:MAX_OF_A_KIND])
     if not has_enough_residuals(new.residual_count, params.level):
         notes.append(
             Caution(
@@ -119,6 +121,22 @@ def _new_row_notes(params: FitParams, selection: ModelSelection, new: NewPredict
                 ", so the intervals assume Gaussian noise.",
             )
         )
+    return notes
+
+
+def _coverage_notes(params: FitParams, selection: ModelSelection) -> list[str]:
+    """Warn of each target whose interval held far too few of the test rows, as when a series drifts."""
+    notes: list[str] = []
+    for target, name in enumerate(selection.targets if selection.split.has_test else ()):
+        model = selection.chosen_model(target)
+        tested = selection.tested_model(model, model.path.best(target), target)
+        if (share := tested.poor_coverage(params.level)) is not None:
+            notes.append(
+                Caution(
+                    f"On the test rows, the {100 * params.level:.4g}% interval for {name} held only "
+                    f"{share:.0%}. The intervals of new rows may be too narrow as well."
+                )
+            )
     return notes
 
 
@@ -232,11 +250,9 @@ def _penalty_edge_notes(params: FitParams, selection: ModelSelection) -> list[st
             for note in edge_note(lams, model.path.best(target), errors=model.path.cv[:, target]):
                 alike.setdefault(note, []).append((target, model))
     notes: list[str] = []
-    if len(lams) > len(penalties(params)):
+    if len(lams) > len(data_penalty_grid(params.s_min, params.s_max, params.s_step, params.lam)):
         fact = "The lasso's λ has the target's units, so the default grid was widened to reach its best. "
-        notes.append(
-            Message(fact, "Another ", Parameter("s_min"), " or ", Parameter("s_max"), " fixes the grid.")
-        )
+        notes.append(Message(fact, Parameter("s_min"), " and ", Parameter("s_max"), " fix its ends."))
     for cases in alike.values():
         names = [f"{full_label(params, model)} on {selection.targets[target]}" for target, model in cases]
         target, model = cases[0]
