@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Bools, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.errors import Caution
 from engine.phrases import counted, numeral, quoted, titled
 from engine.tables import numerals
+from engine.tables.arrow import Cells
 from engine.tables.numerals import NumberStyle
-from engine.tables.strings import Strings, chunks, factorise, sample_cells
+from engine.tables.strings import Strings, as_strings
 from engine.tables.table import Column, ColumnKind
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -36,12 +37,11 @@ class DecimalHint:
 
     mark: str | None
     proven: bool  # by cells, rather than suggested by the separator
-    may_have_commas: bool = True  # if not, no column need be searched for one
 
 
-def decimal_hint(columns: Sequence[Strings], separator: str) -> DecimalHint:
+def decimal_hint(columns: Sequence[Cells], separator: str) -> DecimalHint:
     """Return the decimal mark that the columns agree on, or else the one that goes with the separator."""
-    marks = {numerals.proven_decimal_mark(sample_cells(column, 50)) for column in columns[:200]} - {None}
+    marks = {numerals.proven_decimal_mark(column.sample(50)) for column in columns[:200]} - {None}
     # A spreadsheet has no separator. Its true numbers arrive with a point, whatever its cells of text use.
     if marks == {","} or ("," in marks and not separator):
         return DecimalHint(",", proven=True)
@@ -50,15 +50,39 @@ def decimal_hint(columns: Sequence[Strings], separator: str) -> DecimalHint:
     return DecimalHint({",": ".", ";": ","}.get(separator), proven=False)
 
 
-def infer_column(cells: Strings, name: str, *, position: int, lines: Ints, hint: DecimalHint) -> Column:
-    """Return the cells as a Column of the kind that most of them are. `lines` places them in the file."""
+def infer_column(
+    cells: Cells, name: str, *, position: int, lines: Ints, hint: DecimalHint, is_text: bool = False
+) -> Column:
+    """Return the cells as a Column of the kind that most of them are.
+
+    `lines` gives each cell's line in the file. `is_text` says that the format has its own way to mark a
+    gap, so that NA among words is a word too.
+    """
     sample = _sample_of_values(cells)
     kind = _majority_kind(sample)
+    if is_text and kind in ("text", "empty") and cells.filled().any():
+        return Column(name, position, "text", words=cells.to_strings())
     if kind != "numbers":
-        return Column(name, position, kind, words=_with_missing_blank(cells))
+        return Column(name, position, kind, words=_with_missing_blank(cells, kind))
 
     style, notes, problem = _number_style(cells, sample, name, hint)
     numbers, strays = numerals.parse_numbers(cells, style)
+    if strays.any() and not style.has_flags and not style.unit.isalpha():
+        flagged = [cell for cell in cells[strays].sample() if numerals.without_flag(cell) != cell]
+        if flagged:  # too few to be in the sample
+            style = replace(style, has_flags=True)
+            sample += flagged
+            numbers, strays = numerals.parse_numbers(cells, style)
+    if style.has_flags:
+        example = next(cell for cell in sample if numerals.without_flag(cell) != cell)
+        notes.append(
+            Caution(f"{titled(name)} has flags on some numbers, as in {quoted(example)}. They were ignored.")
+        )
+    if strays.any():  # however many formulas failed, the column is one of numbers
+        words, codes = cells[strays].factorise()
+        errors = np.flatnonzero(strays)[np.array(list(map(numerals.is_formula_error, words)))[codes]]
+        notes += [_note_on_strays(name, cells, errors, lines)] if len(errors) else []
+        strays[errors] = False
     column = Column(name, position, "numbers", numbers=numbers, notes=tuple(notes))
     if problem:
         remedy = "Save the file with decimal points and no thousands marks"
@@ -66,10 +90,23 @@ def infer_column(cells: Strings, name: str, *, position: int, lines: Ints, hint:
     return _with_strays(column, cells, strays, sample, lines) if strays.any() else column
 
 
-def _sample_of_values(cells: Strings) -> list[str]:
+def numeric_column(numbers: Floats, name: str, position: int) -> Column:
+    """Return a Column that owns these numbers, in which an infinity has become a gap."""
+    infinite = np.flatnonzero(np.isinf(numbers))
+    if not len(infinite):
+        return Column(name, position, "numbers", numbers=numbers)
+    numbers[infinite] = np.nan
+    note = Caution(
+        f"{titled(name)} has {counted(len(infinite), 'infinite value')}, the first in row {infinite[0] + 1}: "
+        "taken as missing."
+    )
+    return Column(name, position, "numbers", numbers=numbers, notes=(note,))
+
+
+def _sample_of_values(cells: Cells) -> list[str]:
     """Return some cells that are not missing, searching the whole column if need be."""
-    sample = [cell for cell in sample_cells(cells) if not numerals.is_missing(cell)]
-    return sample or [cell for cell in np.unique(cells)[:500].tolist() if not numerals.is_missing(cell)]
+    sample = [cell for cell in cells.sample() if not numerals.is_missing(cell)]
+    return sample or [cell for cell in cells.encoded()[0][:500].tolist() if not numerals.is_missing(cell)]
 
 
 def _evenly_spaced(cells: list[str], count: int) -> list[str]:
@@ -82,26 +119,32 @@ def _majority_kind(sample: list[str]) -> ColumnKind:
     sample = _evenly_spaced(sample, 40)
     if sum(bool(_DATE_OR_TIME.fullmatch(cell)) for cell in sample) > len(sample) / 2:
         return "dates"
-    if sum(map(numerals.is_number, sample)) < len(sample) / 2:
+    if sum(numerals.is_number(numerals.without_flag(cell)) for cell in sample) < len(sample) / 2:
         return "text"
     return "numbers"
 
 
 def _number_style(
-    cells: Strings, sample: list[str], name: str, hint: DecimalHint
+    cells: Cells, sample: list[str], name: str, hint: DecimalHint
 ) -> tuple[NumberStyle, list[str], str]:
     """Return the column's style, the notes on it, and the problem if its decimal mark cannot be told."""
-    with_commas = cells[np.strings.find(cells, ",") >= 0] if hint.may_have_commas else cells[:0]
-    may_use_commas = len(with_commas) > 0 or (hint.proven and hint.mark == ",")
-    sample = sample + sample_cells(with_commas, 20) if may_use_commas else _evenly_spaced(sample, 20)
+    with_commas = cells.sample(20, containing=",")
+    may_use_commas = bool(with_commas) or (hint.proven and hint.mark == ",")
+    few = _evenly_spaced(sample, 20)
+    has_flags = numerals.has_flags(few) or (
+        numerals.common_unit(few).isalpha() and numerals.has_flags(sample)
+    )
+    sample = sample + with_commas if may_use_commas else few
+    if has_flags:
+        sample = list(map(numerals.without_flag, sample))
     unit = numerals.common_unit(sample)
     notes: list[str] = [f"{titled(name)} was read without its unit, {quoted(unit)}."] if unit else []
     if not may_use_commas:
-        return NumberStyle(".", unit), notes, ""
+        return NumberStyle(".", unit, has_flags), notes, ""
 
     own_mark = numerals.proven_decimal_mark(sample)
     mark = own_mark or hint.mark
-    style = NumberStyle(mark or ".", unit)
+    style = NumberStyle(mark or ".", unit, has_flags)
     ambiguous = numerals.first_ambiguous(sample)
     if ambiguous is None:
         return style, notes, ""
@@ -115,18 +158,15 @@ def _number_style(
     return style, notes, ""
 
 
-def _with_strays(column: Column, cells: Strings, strays: Bools, sample: list[str], lines: Ints) -> Column:
+def _with_strays(column: Column, cells: Cells, strays: Bools, sample: list[str], lines: Ints) -> Column:
     """Settle a column of numbers that has words too: as missing values, as categories, or as a mixture."""
     stray_count = int(strays.sum())
     number_count = int((~column.missing()).sum())
-    row = int(strays.argmax())
-    first = f"{quoted(cells[row])} in row {row + 1} (line {lines[row]})"
+    rows = np.flatnonzero(strays)
     if stray_count <= max(1, number_count // _NUMBERS_PER_STRAY) and stray_count < number_count:
-        others = f", and {counted(stray_count - 1, 'other such cell')}" if stray_count > 1 else ""
-        note = Caution(f"{titled(column.name)} has {first}{others}: not a number, so taken as missing.")
-        return replace(column, notes=(*column.notes, note))
+        return replace(column, notes=(*column.notes, _note_on_strays(column.name, cells, rows, lines)))
 
-    words = _with_missing_blank(cells)
+    words = _with_missing_blank(cells, "text")
     strays_repeat = stray_count > 2 * len(set(cells[strays][:500].tolist()))
     if strays_repeat and len(set(sample)) <= _MAX_NUMBERED_CATEGORIES:
         return Column(column.name, column.position, "text", words=words)
@@ -136,15 +176,27 @@ def _with_strays(column: Column, cells: Strings, strays: Bools, sample: list[str
         kind="mixed",
         words=words,
         notes=(),
-        problem=f"{titled(column.name)} mixes numbers with {amount} of text, the first {first}.",
+        problem=f"{titled(column.name)} mixes numbers with {amount} of text, the first {_cited(cells, rows[0], lines)}.",
         remedy="Mend or empty those cells",
     )
 
 
-def _with_missing_blank(cells: Strings) -> Strings:
-    """Return a copy of the cells in which NA and its like are blank."""
-    result = cells.copy()
-    for _, chunk in chunks(result):
-        words, codes = factorise(chunk)
-        chunk[np.array([word.casefold() in numerals.MISSING_WORDS for word in words])[codes]] = ""
-    return result
+def _note_on_strays(name: str, cells: Cells, rows: Ints, lines: Ints) -> Caution:
+    others = f", and {counted(len(rows) - 1, 'other such cell')}" if len(rows) > 1 else ""
+    return Caution(
+        f"{titled(name)} has {_cited(cells, rows[0], lines)}{others}: not a number, so taken as missing."
+    )
+
+
+def _cited(cells: Cells, row: int, lines: Ints) -> str:
+    return f"{quoted(cells[row])} in row {row + 1} (line {lines[row]})"
+
+
+def _with_missing_blank(cells: Cells, kind: ColumnKind) -> Strings:
+    """Return the cells with a blank for NA and its like. Among dates, as among numbers, a dash is a gap too."""
+    words, codes = cells.factorise()
+    if kind == "dates":
+        return as_strings(["" if numerals.is_missing(word) or word == "NaT" else word for word in words])[
+            codes
+        ]
+    return as_strings(["" if word.casefold() in numerals.MISSING_WORDS else word for word in words])[codes]

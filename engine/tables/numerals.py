@@ -1,21 +1,32 @@
 """Numbers as people write them: decimal commas, thousands marks, units, and the words for a missing value."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.arrays import Bools, Floats
-from engine.tables.plain_numbers import parse_plain_numbers
-from engine.tables.strings import Strings, chunks, factorise
+
+if TYPE_CHECKING:  # the readers of GML and the like use the rules for one cell, and need no Arrow
+    from engine.tables.arrow import Cells
 
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "\\n"})
 # Among words these may be categories. Among numbers they are missing values.
-_MISSING_NUMBERS = MISSING_WORDS | {"-", "--", "–", "—", ".", "..", "*", "none", "missing", "n.a.", "-nan"}
+_MISSING_NUMBERS = MISSING_WORDS | {"none", "missing", "n.a.", "n.d.", "-nan", "#nv"}
+_FLAG = r"(?:\s[bcdefprsuz]{1,3}|\s?[*†‡]{1,3}|\s?\([a-z]\)|\s?\[(?:[a-z]|(?:note )?\d\d?)\])"
+_FLAGGED = re.compile(rf"(?P<number>.*\d%?)(?P<flag>{_FLAG})")  # 18.0 p for provisional, 7*, 3.2 (e)
+_FLAGS_LIKE_UNITS = {"c", "d", "f", "s"}
+_FORMULA_ERROR = re.compile(r"#[^\W\d][\w/ ]*[!?]|err:5\d\d", re.IGNORECASE)  # #DIV/0!, in any language
+_GAP_MARK = re.compile(
+    rf"[-–—.…*_]+|:{_FLAG}?|\([a-z]{{1,2}}\)|\[[a-z]\]"
+)  # as in official statistics: ..., :, (D)
 
+_CHUNK_CELLS = 50_000  # turned into Python strings at a time
 _CURRENCY = "$€£¥₹"
 _GROUP_MARKS = " '’\u00a0\u202f\u2009"  # between thousands, besides the point and the comma
 _FULL_WIDTH_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
@@ -47,11 +58,39 @@ class NumberStyle:
 
     decimal_mark: str = "."
     unit: str = ""
+    has_flags: bool = False  # after some of its numbers, to be ignored
 
 
 def is_missing(cell: str) -> bool:
     """Return whether `cell` stands for a missing value in a column of numbers."""
-    return cell.casefold() in _MISSING_NUMBERS
+    if cell[-1:].isdigit() and ":" not in cell:  # most cells are settled here
+        return False
+    word = cell.casefold()
+    return word in _MISSING_NUMBERS or _GAP_MARK.fullmatch(word) is not None or is_formula_error(word)
+
+
+def is_formula_error(cell: str) -> bool:
+    """Return whether `cell` is what a spreadsheet shows for a formula that failed."""
+    return _FORMULA_ERROR.fullmatch(cell) is not None
+
+
+def without_flag(cell: str) -> str:
+    """Return the cell without a flag or footnote mark after its number.
+
+    >>> [without_flag(cell) for cell in ("18.0 p", "7*", "5 kg")]
+    ['18.0', '7', '5 kg']
+    """
+    match = _FLAGGED.fullmatch(cell)
+    return match["number"] if match else cell
+
+
+def has_flags(cells: Iterable[str]) -> bool:
+    """Return whether some of the numbers carry flags. Letters that all of them share are a unit instead."""
+    numbers = (cell for cell in cells if not is_missing(cell))
+    flags = {cell[len(without_flag(cell)) :].strip() for cell in numbers}
+    if len(flags) == 1:
+        return not all(flag.isalpha() or not flag for flag in flags)
+    return not flags <= _FLAGS_LIKE_UNITS
 
 
 def _match_number(cell: str) -> re.Match[str] | None:
@@ -64,7 +103,7 @@ def parse_number(cell: str, style: NumberStyle) -> float | None:
     >>> parse_number("(1.234,5 kg)", NumberStyle(",", "kg"))
     -1234.5
     """
-    match = _match_number(cell)
+    match = _match_number(without_flag(cell) if style.has_flags else cell)
     if not match or not _DIGITS_BY_MARK[style.decimal_mark].fullmatch(match["digits"]):
         return None
     grouped, _, fraction = match["digits"].partition(style.decimal_mark)
@@ -121,20 +160,23 @@ def first_ambiguous(cells: Iterable[str]) -> str | None:
     return next((cell for cell in cells if len(set(readings(cell).values())) == 2), None)
 
 
-def parse_numbers(cells: Strings, style: NumberStyle) -> tuple[Floats, Bools]:
+def parse_numbers(cells: "Cells", style: NumberStyle) -> tuple[Floats, Bools]:
     """Return the cells as numbers, with NaN where there is none, and which of those cells are strays.
 
-    A stray is neither a finite number nor a word for a missing value.
+    A stray is neither a finite number nor a mark that was meant for a missing value.
     """
-    numbers = np.full(len(cells), np.nan)
+    numbers = np.full(len(cells), np.nan) if style.unit else cells.plain_numbers(style.decimal_mark)
     strays = np.zeros(len(cells), bool)
-    for rows, chunk in chunks(cells):
-        if not style.unit:
-            numbers[rows] = parse_plain_numbers(chunk, style.decimal_mark)
-        others = rows.start + np.flatnonzero(~np.isfinite(numbers[rows]))
-        words, codes = factorise(cells[others])
+    others = np.flatnonzero(~np.isfinite(numbers))
+    for start in range(0, len(others), _CHUNK_CELLS):
+        rows = others[start : start + _CHUNK_CELLS]
+        words, codes = cells[rows].factorise()
         values = np.array([parse_number(word, style) for word in words], dtype=float)
         values[np.isinf(values)] = np.nan
-        numbers[others] = values[codes]
-        strays[others] = (np.isnan(values) & ~np.array(list(map(is_missing, words)), bool))[codes]
+        numbers[rows] = values[codes]
+        is_stray = [
+            math.isnan(value) and (not is_missing(word) or is_formula_error(word))
+            for word, value in zip(words, values, strict=True)
+        ]
+        strays[rows] = np.array(is_stray)[codes]
     return numbers, strays

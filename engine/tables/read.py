@@ -1,16 +1,16 @@
 """The bytes of a file in any format to a Table."""
 
 from dataclasses import replace
+from typing import Any
 
 from engine.errors import Caution
 from engine.limits import Limits
 from engine.phrases import listed, quoted
-from engine.tables.cells.to_table import table_from_grid
-from engine.tables.formats import SPREADSHEETS, TABLE_FORMATS
+from engine.tables.formats import TABLE_FORMATS
 from engine.tables.formats.recognition import identify
 from engine.tables.names import distinct_names
 from engine.tables.table import Table
-from engine.tables.unpack import unpack
+from engine.tables.unpack import DataFile, unpack
 
 
 def parse_table(raw: bytes, name: str, limits: Limits, *, encoding: str | None = None) -> Table:
@@ -23,12 +23,36 @@ def parse_table(raw: bytes, name: str, limits: Limits, *, encoding: str | None =
     [('size', [1.5, 2.5]), ('price', [30.0, 45.0])]
     """
     file = unpack(raw, name, limits, encoding=encoding)
-    file_format = identify(file, TABLE_FORMATS)
-    gives_grid = file_format in SPREADSHEETS
-    table: Table = table_from_grid(file_format.read(file)) if gives_grid else file_format.read(file)
+    content = identify(file, TABLE_FORMATS).read(file)
+    table = content if isinstance(content, Table) else _as_table(content)
     file.check_limit("rows", len(table))
     file.check_limit("cells", len(table) * len(table.columns))
     return _with_distinct_names(replace(table, notes=(*file.notes, *table.notes)))
+
+
+def table_from_frame(frame: Any, name: str = "the data frame", limits: Limits | None = None) -> Table:
+    """Return a pandas or polars DataFrame as a Table, by the same rules as the frame's Parquet file.
+
+    Numbers, text, categories and dates keep their types, and NaN, None and NaT are gaps. The levels of
+    pandas' index become the first columns, as in its CSV, except for an unnamed one of whole numbers.
+    `name` is for messages.
+    """
+    from engine.tables.frames import frame_in_memory  # Arrow is not imported at launch
+
+    source = DataFile(b"", name, limits or Limits())
+    rows, columns = getattr(frame, "shape", ())[:2] if hasattr(frame, "columns") else (0, 0)
+    source.check_limit("rows", rows)
+    source.check_limit("columns", columns)
+    source.check_limit("cells", rows * columns)
+    return _with_distinct_names(frame_in_memory(frame, name).to_table())
+
+
+def _as_table(content: Any) -> Table:
+    """Return what a spreadsheet's or a typed format's reader gave, a CellGrid or a Frame, as a Table."""
+    from engine.tables.cells.to_table import table_from_grid  # Arrow is not imported at launch
+    from engine.tables.frames import Frame
+
+    return content.to_table() if isinstance(content, Frame) else table_from_grid(content)
 
 
 def _with_distinct_names(table: Table) -> Table:

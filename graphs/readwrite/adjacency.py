@@ -74,7 +74,7 @@ def _without_size_line(grid: CellGrid) -> CellGrid:
 def without_margins(grid: CellGrid) -> tuple[CellGrid, Strings]:
     """Return the grid without a last row of totals, and its cells without totals or blank outer columns."""
     filled = grid.filled_columns()
-    cells = np.stack(grid.columns[filled[0] : filled[-1] + 1], axis=1)
+    cells = np.stack([column.to_strings() for column in grid.columns[filled[0] : filled[-1] + 1]], axis=1)
     height, width = cells.shape
     if height > 3 and is_total_label(cells[-1, 0]):
         height -= 1

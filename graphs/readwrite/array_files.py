@@ -11,6 +11,7 @@ from scipy import sparse
 
 from engine.errors import Caution, InputError
 from engine.phrases import listed
+from engine.tables.arrow import Cells, from_numpy
 from engine.tables.cells.grid import CellGrid
 from engine.tables.cells.rows import NO_SEPARATOR
 from engine.tables.formats import matlab, numpy_files
@@ -156,9 +157,9 @@ def _edge_array_arcs(matrix: Any, file: DataFile, options: ReadOptions) -> Arcs:
     return read_edge_list(grid, file, replace(options, read_as="edges"))
 
 
-def _as_cells(numbers: Any) -> Any:
+def _as_cells(numbers: Any) -> Cells:
     if numbers.dtype.kind in "bf":
         numbers = numbers.astype(float)
         if (np.abs(numbers) < 1e15).all() and not (numbers % 1).any():
             numbers = numbers.astype(np.int64)
-    return numbers.astype(np.dtypes.StringDType())
+    return Cells.from_values(from_numpy(numbers.astype(numbers.dtype.newbyteorder("="))))

@@ -7,16 +7,17 @@ import numpy as np
 
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.phrases import listed
+from engine.tables.arrow import Cells
 from engine.tables.cells.grid import CellGrid
 from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, Row
 from engine.tables.names import alphanumeric, find_column, folded
 from engine.tables.numerals import is_missing, is_number
-from engine.tables.strings import Strings, as_strings, sample_cells
+from engine.tables.strings import as_strings
 from graphs.readwrite.common import END_COLUMNS, ReadOptions, form_advice
 from graphs.readwrite.edge_header import find_name, named_ends
 from graphs.readwrite.entries import parse_entries
 
-ENTRY_SAMPLE = 40  # the rows that show whether a list is a table of 0 and 1
+_ENTRY_SAMPLE = 40  # the rows that show whether a list is a table of 0 and 1
 
 # These match a name's letters and digits, in lower case.
 _WEIGHT_NAME = re.compile(r"(edge)?weights?")
@@ -92,7 +93,7 @@ def _first_two_columns(grid: CellGrid, header: Row | None, candidates: list[int]
             "with a space, tab, comma or semicolon between them."
         )
     tail, head = candidates[:2]
-    ends = sample_cells(grid.columns[tail], 200) + sample_cells(grid.columns[head], 200)
+    ends = grid.columns[tail].sample(200) + grid.columns[head].sample(200)
     fractions = [cell for cell in ends if _FRACTION.fullmatch(cell)]
     if len(fractions) > len(ends) / 4:
         message = Message(
@@ -128,9 +129,9 @@ def _check_ends_are_no_entries(grid: CellGrid, candidates: list[int], ends: tupl
         raise InputError(form_advice(fault), "read_as")
 
 
-def _entry_values(cells: Strings) -> set[float]:
+def _entry_values(cells: Cells) -> set[float]:
     """Return the numbers in a sample of the column, or none if it holds mostly words."""
-    numbers, strays = parse_entries(as_strings(sample_cells(cells, ENTRY_SAMPLE)), with_marks=False)
+    numbers, strays = parse_entries(as_strings(cells.sample(_ENTRY_SAMPLE)), with_marks=False)
     return set() if 2 * strays.sum() >= len(strays) else set(numbers[~np.isnan(numbers)].tolist())
 
 
@@ -197,20 +198,20 @@ def _looks_numeric(cell: str) -> bool:
     return is_number(cell) or folded(cell).lstrip("+-") in ("nan", "inf", "infinity")
 
 
-def _is_all_numbers(cells: Strings) -> bool:
-    return all(map(_looks_numeric, sample_cells(cells, 200)))
+def _is_all_numbers(cells: Cells) -> bool:
+    return all(map(_looks_numeric, cells.sample(200)))
 
 
-def _is_mostly_numbers(cells: Strings) -> bool:
-    values = [cell for cell in sample_cells(cells, 40) if _looks_numeric(cell) or not is_missing(cell)]
+def _is_mostly_numbers(cells: Cells) -> bool:
+    values = [cell for cell in cells.sample(40) if _looks_numeric(cell) or not is_missing(cell)]
     return bool(values) and sum(map(_looks_numeric, values)) >= len(values) / 2
 
 
-def _holds_times_or_labels(cells: Strings, name: str) -> bool:
+def _holds_times_or_labels(cells: Cells, name: str) -> bool:
     """Judge a column of numbers by its name, or by its range if it has none."""
     if name:
         return _TIME_OR_LABEL_NAME.fullmatch(alphanumeric(name)) is not None
-    sample = sample_cells(cells)
+    sample = cells.sample()
     if not all(re.fullmatch(r"\d{4,13}|\d{9,10}\.\d*", cell) for cell in sample):
         return False
     values = np.array(sample, dtype=float)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.phrases import counted
+from engine.tables.arrow import Cells
 from engine.tables.cells.grid import CellGrid
-from engine.tables.strings import factorise
 from graphs.readwrite.common import ReadOptions
 
 _COUNT = re.compile(r"[0-9]{1,15}")
@@ -37,7 +37,7 @@ def without_counts(grid: CellGrid, options: ReadOptions) -> CountedEdges:
     n = _declared_vertices(numbers, body)
     if n is None or options.columns:
         return CountedEdges(grid)
-    labels, _ = factorise(*body.columns[:2])
+    labels, _ = Cells.joined(body.columns[:2]).factorise()
     vertices = set(labels) - {""}
     are_numbers = all(map(_COUNT.fullmatch, vertices))
     fewest = max([len(vertices), *map(int, vertices)]) if are_numbers else len(vertices)
@@ -94,7 +94,9 @@ def _could_be_edge(numbers: list[int], n: int, body: CellGrid) -> bool:
     if tail == head or max(tail, head) > n + 1:
         return False
     tails, heads = body.columns[:2]
-    is_repeat = ((tails == str(tail)) & (heads == str(head))) | ((tails == str(head)) & (heads == str(tail)))
+    is_repeat = (tails.equals(str(tail)) & heads.equals(str(head))) | (
+        tails.equals(str(head)) & heads.equals(str(tail))
+    )
     return not is_repeat.any()
 
 

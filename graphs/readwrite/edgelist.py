@@ -7,17 +7,17 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.phrases import counted, listed, quoted
+from engine.tables.arrow import Cells
 from engine.tables.cells.grid import CellGrid
 from engine.tables.cells.layout import check_not_cut_short, is_total_label, without_footer
 from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, Row, filled_width
 from engine.tables.column_types import decimal_hint, infer_column
 from engine.tables.names import folded
 from engine.tables.numerals import is_bare_number, is_number
-from engine.tables.strings import Strings, factorise
 from engine.tables.unpack import DataFile
 from graphs.convert import Arcs
 from graphs.graph import bad_weight_error
-from graphs.readwrite.common import END_COLUMNS, ReadOptions, form_advice, unit_weight_note
+from graphs.readwrite.common import END_COLUMNS, OrderedArcs, ReadOptions, form_advice, unit_weight_note
 from graphs.readwrite.edge_columns import choose_columns
 from graphs.readwrite.edge_counts import with_unnamed_vertices, without_counts
 from graphs.readwrite.edge_header import split_edge_header
@@ -35,9 +35,9 @@ def read_edge_list(grid: CellGrid, file: DataFile, options: ReadOptions) -> Arcs
 
     tails, heads = grid.columns[columns.tail], grid.columns[columns.head]
     if grid.comments and _BIPARTITE_COMMENT.match(grid.comments[0]):  # each side is numbered from 1
-        tails, heads = "L" + tails, "R" + heads
+        tails, heads = tails.prefixed("L"), heads.prefixed("R")
         notes.append("The file is bipartite, so its two sides are labelled L and R.")
-    labels, ends, label_notes = number_vertices(tails, heads, file)
+    labels, ends, label_notes, are_ordered = number_vertices(tails, heads, file)
     notes += label_notes
 
     is_edge = (ends != NO_VERTEX).all(axis=0)
@@ -59,7 +59,10 @@ def read_edge_list(grid: CellGrid, file: DataFile, options: ReadOptions) -> Arcs
         weights, weight_notes = _parse_weights(grid if is_edge.all() else grid.take(is_edge), columns.weight)
         notes += weight_notes
     directed = _declares_direction(grid, header)
-    return Arcs(labels, ends[0, is_edge], ends[1, is_edge], weights=weights, directed=directed, notes=notes)
+    if not is_edge.all():
+        ends = ends[:, is_edge]
+    kind = OrderedArcs if are_ordered and vertex_count is None else Arcs
+    return kind(labels, ends[0], ends[1], weights=weights, directed=directed, notes=notes)
 
 
 def _edge_rows(grid: CellGrid, options: ReadOptions) -> tuple[Row | None, CellGrid, int | None]:
@@ -108,10 +111,10 @@ def _check_not_too_wide(grid: CellGrid, usual_width: int, named_width: int) -> N
     """Refuse a line with a cell too many: it has a label that was split in two, or lists neighbours."""
     too_wide = grid.widths > len(grid.columns)
     for column in grid.columns[max(usual_width, named_width, 3) :]:
-        too_wide |= column != ""
+        too_wide |= column.filled()
     if named_width <= 2 and len(grid.columns) > 2 and (grid.widths == 2).any():
         # Only a weight may be on some lines and not on others.
-        with_third = np.flatnonzero(grid.columns[2] != "")[:10_000]
+        with_third = np.flatnonzero(grid.columns[2].filled())[:10_000]
         too_wide[with_third] |= ~np.array(list(map(is_number, grid.columns[2][with_third].tolist())), bool)
         if grid.separator == SPACES:
             too_wide |= grid.widths > 3
@@ -127,7 +130,7 @@ def _check_not_too_wide(grid: CellGrid, usual_width: int, named_width: int) -> N
 def _rows_of_airline(grid: CellGrid, header: Row | None, airline: str) -> CellGrid:
     """Keep the rows that have this code in the column named airline, or else in the first."""
     names = [folded(name) for name in header or []]
-    airlines, codes = factorise(grid.columns[names.index("airline") if "airline" in names else 0])
+    airlines, codes = grid.columns[names.index("airline") if "airline" in names else 0].factorise()
     kept = np.array([folded(each) == folded(airline) for each in airlines])[codes]
     if not kept.any():
         busiest = listed([airlines[code] for code in np.argsort(-np.bincount(codes))[:5]], last="or")
@@ -193,7 +196,7 @@ def _parse_weights(grid: CellGrid, index: int) -> tuple[Floats, list[str]]:
     hint = decimal_hint([cells], grid.separator)
     column = infer_column(cells, str(index + 1), position=index + 1, lines=grid.lines, hint=hint)
     numbers = np.full(len(cells), np.nan) if column.numbers is None else column.numbers
-    blank = cells == ""
+    blank = ~cells.filled()
     unreadable = np.flatnonzero(np.isnan(numbers) & ~blank)
     if len(unreadable):
         row = _first_word(cells, unreadable)
@@ -206,7 +209,7 @@ def _parse_weights(grid: CellGrid, index: int) -> tuple[Floats, list[str]]:
     return np.where(blank, 1.0, numbers), notes
 
 
-def _first_word(cells: Strings, rows: Ints) -> int:
+def _first_word(cells: Cells, rows: Ints) -> int:
     """Return the first of the rows that holds no number, or else the first: in a column of text, all fail."""
     return int(next((row for row in rows[:1000] if not is_bare_number(cells[row])), rows[0]))
 
@@ -216,4 +219,4 @@ def _declares_direction(grid: CellGrid, header: Row | None) -> bool:
     if any(map(_DIRECTED_COMMENT.match, grid.comments)):
         return True
     types = [grid.columns[index] for index, name in enumerate(header or []) if folded(name) == "type"]
-    return any((column == "Directed").any() for column in types)
+    return any(column.equals("Directed").any() for column in types)

@@ -4,9 +4,11 @@ import numpy as np
 
 from engine.arrays import Bools, Floats
 from engine.errors import Caution
+from engine.tables.arrow import Cells
 from engine.tables.numerals import NumberStyle, parse_numbers, proven_decimal_mark
 from engine.tables.strings import Strings
 
+_CHUNK_ENTRIES = 50_000  # turned into Python strings at a time
 _TRUTH_VALUES = {"true": 1, "false": 0}
 _MARKS = {"t": 1, "f": 0, "yes": 1, "no": 0, "y": 1, "n": 0, "x": 1, "✓": 1}  # these could also be labels
 
@@ -18,7 +20,10 @@ def parse_entries(cells: Strings, *, with_marks: bool) -> tuple[Floats, Bools]:
     """
     flat = cells.ravel()
     decimal_mark = proven_decimal_mark(np.unique(flat[:20_000]).tolist()) or "."
-    numbers, strays = parse_numbers(flat, NumberStyle(decimal_mark))
+    numbers, strays = np.empty(len(flat)), np.empty(len(flat), bool)
+    for start in range(0, len(flat), _CHUNK_ENTRIES):
+        part = slice(start, start + _CHUNK_ENTRIES)
+        numbers[part], strays[part] = parse_numbers(Cells.of(flat[part].tolist()), NumberStyle(decimal_mark))
     if strays.any():
         meanings = _TRUTH_VALUES | _MARKS if with_marks else _TRUTH_VALUES
         numbers[strays] = [meanings.get(word.lower(), np.nan) for word in flat[strays].tolist()]

@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Ints
 from engine.errors import Caution
 from engine.phrases import counted, listed, quoted
+from engine.tables.arrow import Cells
 from engine.tables.names import folded
-from engine.tables.strings import Numbering, Strings, factorise
+from engine.tables.strings import Numbering
 from engine.tables.unpack import DataFile
 
 NO_VERTEX = -1
@@ -19,14 +21,29 @@ _WHOLE_NUMBER_OR_BLANK = re.compile(r"\d{0,15}(\.0+)?|\d(\.\d+)?[eE]\+\d\d")
 _STRAY_SHARE = 0.1  # of the labels: so few among whole numbers may be slips
 
 
-def number_vertices(tails: Strings, heads: Strings, file: DataFile) -> tuple[list[str], Ints, list[str]]:
-    """Return the labels, each row's two indices among them as (2, rows), and notes. A blank is NO_VERTEX.
+class Vertices(NamedTuple):
+    """The vertices that an edge list names."""
 
-    Labels stay as they are written, but for the encoding of accents and 1.0 for 1.
-    """
-    cells, codes = factorise(tails, heads, most=file.limits.vertices + 1)  # one more, for the blank
-    has_blank = "" in cells
-    file.check_limit("vertices", len(cells) - 1 if has_blank else len(cells))
+    labels: list[str]
+    ends: Ints  # (2, rows): each row's two indices into `labels`, or NO_VERTEX for a blank
+    notes: list[str]
+    are_ordered: bool = False  # the labels are known to be in natural order
+
+
+def number_vertices(tails: Cells, heads: Cells, file: DataFile) -> Vertices:
+    """Give each distinct label an index. Labels stay as written, but for the encoding of accents and 1.0 for 1."""
+    ends = Cells.joined([tails, heads])
+    numbers = ends.whole_numbers()
+    if numbers is not None and numbers.max() <= 2 * len(numbers):  # then no label need be hashed or sorted
+        is_used = np.zeros(numbers.max() + 1, bool)
+        is_used[numbers] = True
+        file.check_limit("vertices", int(np.count_nonzero(is_used)))
+        labels = [f"{number}" for number in np.flatnonzero(is_used).tolist()]
+        return Vertices(labels, (np.cumsum(is_used) - 1).take(numbers).reshape(2, -1), [], are_ordered=True)
+    distinct, codes = ends.encoded()
+    has_blank = not distinct.filled().all()
+    file.check_limit("vertices", len(distinct) - has_blank)
+    cells = distinct.tolist()
     spellings, notes = _standard_spellings(cells)
     labels = cells
     if has_blank or spellings != cells:
@@ -34,7 +51,7 @@ def number_vertices(tails: Strings, heads: Strings, file: DataFile) -> tuple[lis
         codes = np.array([index_of[label] if label else NO_VERTEX for label in spellings], np.intp)[codes]
         labels = list(index_of)
     notes += _notes_on_similar_labels(labels) or _notes_on_stray_labels(labels)
-    return labels, codes.reshape(2, -1), notes
+    return Vertices(labels, codes.reshape(2, -1), notes)
 
 
 def _standard_spellings(cells: list[str]) -> tuple[list[str], list[str]]:

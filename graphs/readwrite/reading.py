@@ -16,7 +16,6 @@ from graphs.convert import Arcs
 from graphs.graph import Graph
 from graphs.readwrite.common import Form, OrderedArcs, ReadOptions
 from graphs.readwrite.formats import FORMS_OF_FORMAT, GRAPH_FORMATS
-from graphs.readwrite.tabular import arcs_from_grid
 
 
 def read(
@@ -89,7 +88,9 @@ def _check_options(options: ReadOptions) -> None:
 def _read_arcs(file: DataFile, options: ReadOptions) -> Arcs:
     file_format = identify(file, GRAPH_FORMATS)
     if file_format in SPREADSHEETS:
-        return arcs_from_grid(file_format.read(file), file, options)
+        from graphs.readwrite.tabular import read_sheet  # Arrow is not imported at launch
+
+        return read_sheet(file, file_format, options)
     forms = FORMS_OF_FORMAT.get(file_format, ())
     if options.needs_edge_list and "edges" not in forms:
         field = "columns" if options.columns else "airline"

@@ -5,6 +5,8 @@ from dataclasses import replace
 from engine.errors import InputError, Message, Parameter
 from engine.tables.cells.gather import grid_from_text
 from engine.tables.cells.grid import CellGrid
+from engine.tables.formats.recognition import Format
+from engine.tables.grids import read_grid
 from engine.tables.unpack import DataFile
 from graphs.convert import Arcs
 from graphs.readwrite.adjacency import read_adjacency_matrix
@@ -14,7 +16,6 @@ from graphs.readwrite.edgelist import read_edge_list
 from graphs.readwrite.incidence import read_rectangle
 from graphs.readwrite.metis import guess_metis, read_metis
 from graphs.readwrite.neighbours import guess_neighbour_lists, neighbour_lists_from_grid, read_neighbour_lists
-from graphs.readwrite.numbered_edges import read_numbered_edges
 from graphs.readwrite.text_size import check_edge_lines, check_matrix_entries
 
 
@@ -22,8 +23,6 @@ def read_text(file: DataFile, options: ReadOptions) -> Arcs:
     """Return the arcs in a text that has an edge, a row of a matrix or a list of neighbours on each line."""
     file.check_line_count("edges")
     text = file.text()
-    if numbered := read_numbered_edges(text, file, options):
-        return numbered
     if options.read_as == "metis":
         return read_metis(text, file)
     if options.read_as == "neighbours":
@@ -37,11 +36,16 @@ def read_text(file: DataFile, options: ReadOptions) -> Arcs:
     if options.form in (None, "adjacency"):
         check_matrix_entries(text, file)
     text, has_arrows = as_delimited_text(text)
-    arcs = arcs_from_grid(grid_from_text(text, file), file, options)
+    arcs = _arcs_from_grid(grid_from_text(text, file), file, options)
     return replace(arcs, directed=arcs.directed or has_arrows)
 
 
-def arcs_from_grid(grid: CellGrid, file: DataFile, options: ReadOptions) -> Arcs:
+def read_sheet(file: DataFile, file_format: Format, options: ReadOptions) -> Arcs:
+    """Return the arcs in a spreadsheet, or in another format of tables."""
+    return _arcs_from_grid(read_grid(file, file_format), file, options)
+
+
+def _arcs_from_grid(grid: CellGrid, file: DataFile, options: ReadOptions) -> Arcs:
     """Return the arcs in a grid: in the form that the user gave, else as a matrix, else as an edge list."""
     form = options.form
     if form == "metis":

@@ -7,7 +7,7 @@ import numpy as np
 from engine.errors import InputError
 from engine.tables.cells.gather import grid_from_text
 from engine.tables.cells.layout import is_total_label
-from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, text_blocks
+from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, count_line_ends, text_blocks
 from engine.tables.cells.separators import guess_separator, split_line
 from engine.tables.numerals import is_bare_number
 from engine.tables.unpack import DataFile
@@ -20,7 +20,7 @@ _SAMPLE_CHARACTERS = 50_000  # at each end of the text; a text of about this siz
 
 def check_edge_lines(text: str, file: DataFile) -> None:
     """Refuse a text that has too many lines of edges, without its titles, header, counts and footer."""
-    if len(text) < 4 * _SAMPLE_CHARACTERS or text.count("\n") < file.limits.edges:
+    if len(text) < 4 * _SAMPLE_CHARACTERS or count_line_ends(text) < file.limits.edges:
         return
     start = text[:_SAMPLE_CHARACTERS].rpartition("\n")[0]
     end = text[-_SAMPLE_CHARACTERS:].partition("\n")[2]
@@ -31,7 +31,7 @@ def check_edge_lines(text: str, file: DataFile) -> None:
         return
     if len(grid.columns) < 2 or not len(grid):
         return
-    sample_edges = int(np.count_nonzero(without_edge_footer(grid).columns[1] != ""))
+    sample_edges = int(np.count_nonzero(without_edge_footer(grid).columns[1].filled()))
     other_lines = max(_lines_with_two_words(sample) - sample_edges, 0)
     edge_count = _lines_with_two_words(text) - other_lines
     starts_with_counts = str(edge_count - 1) in grid.row(0) and str(edge_count - 1) not in grid.row(-1)
@@ -44,7 +44,7 @@ def _lines_with_two_words(text: str) -> int:
 
 def check_matrix_entries(text: str, file: DataFile) -> None:
     """Refuse a square matrix of plain numbers that has too many edges. Any other text passes."""
-    line_count = text.count("\n") + 1
+    line_count = count_line_ends(text) + 1
     if not file.limits.edges < line_count**2 < len(text) or line_count < LAYOUT_ROWS:
         return
     first_lines = first_data_lines(text)[:6]

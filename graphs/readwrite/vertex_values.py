@@ -9,6 +9,7 @@ from engine.errors import Caution, InputError
 from engine.limits import Limits
 from engine.phrases import counted, listed, quoted
 from engine.tables import numerals
+from engine.tables.arrow import Cells
 from engine.tables.cells.body import data_rows
 from engine.tables.cells.gather import grid_from_text
 from engine.tables.cells.grid import CellGrid
@@ -17,8 +18,8 @@ from engine.tables.cells.rows import Row
 from engine.tables.column_types import decimal_hint, infer_column
 from engine.tables.formats import SPREADSHEETS, TABLE_FORMATS
 from engine.tables.formats.recognition import identify
+from engine.tables.grids import read_grid
 from engine.tables.names import alphanumeric
-from engine.tables.strings import as_strings
 from engine.tables.table import Column, positional_name
 from engine.tables.unpack import DataFile, unpack
 from graphs.graph import Graph
@@ -49,7 +50,7 @@ def attribute_values(graph: Graph, attribute: str) -> VertexValues:
         raise InputError(f"{subject} has {quoted(doubtful)}, whose comma is unclear. Use decimal points.")
     unit = numerals.common_unit(texts)
     values, is_stray = numerals.parse_numbers(
-        as_strings(texts), numerals.NumberStyle(decimal_mark or ".", unit)
+        Cells.of(texts), numerals.NumberStyle(decimal_mark or ".", unit)
     )
     notes: list[str] = [f"{subject} was read without its unit, {quoted(unit)}."] if unit else []
     if strays := np.flatnonzero(is_stray).tolist():
@@ -92,7 +93,7 @@ def _grid(file: DataFile) -> CellGrid:
     """The file's cells as text, since a vertex's label 007 or NA must stay as it is."""
     file_format = identify(file, TABLE_FORMATS)
     if file_format in SPREADSHEETS:
-        grid: CellGrid = file_format.read(file)
+        grid = read_grid(file, file_format)
     elif file_format.name == "delimited text":
         file.check_line_count("rows")
         grid = grid_from_text(file.text(), file)
@@ -154,7 +155,7 @@ def _split_header(grid: CellGrid, vertex_column: int, graph: Graph) -> tuple[Row
 
     header_rows = next((index for index in range(len(rows)) if not is_heading(index)), len(rows))
     # pandas heads the columns of a nameless table with their numbers.
-    is_numbered = rows[0] == ["0", "1"] and np.count_nonzero(grid.columns[0] == "0") > 1
+    is_numbered = rows[0] == ["0", "1"] and np.count_nonzero(grid.columns[0].equals("0")) > 1
     if grid.header_declared or is_numbered:
         header_rows = 1
     if header_rows == 0:

@@ -228,7 +228,9 @@ def _rows(file: DataFile) -> tuple[list[Row], str]:
     form = identify(file, (*SPREADSHEETS, *UNREAD_FILES, _TEXT))
     if form is _TEXT:
         return _text_rows(file)
-    grid = form.read(file)
+    from engine.tables.grids import read_grid  # Arrow is imported only for a roster that needs it
+
+    grid = read_grid(file, form)
     file.notes.extend(grid.notes)
     rows = [*grid.titles, *zip(grid.lines.tolist(), grid.first_rows(len(grid)), strict=True)]
     return [(line, list(cells)) for line, cells in rows if "".join(cells).strip()], ","

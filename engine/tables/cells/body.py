@@ -16,7 +16,7 @@ from engine.tables.cells.layout import (
     without_repeated_header,
 )
 from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, Row, filled_width
-from engine.tables.numerals import is_missing, is_number
+from engine.tables.numerals import is_missing, is_number, without_flag
 
 _SUBTOTAL_SPELLINGS = [
     spelling
@@ -53,7 +53,7 @@ def _is_total(grid: CellGrid, index: int) -> bool:
     for column, cell in zip(grid.columns, grid.row(index), strict=True):
         if not is_missing(cell):
             # 'Average' may be one of a column's categories, but then it comes again.
-            return is_total_label(cell) and int((column == cell).sum()) == 1
+            return is_total_label(cell) and int(column.equals(cell).sum()) == 1
     return False
 
 
@@ -61,9 +61,9 @@ def _is_remark(grid: CellGrid, index: int, *, numeric: Collection[int], usual_wi
     """Return whether a row is prose, such as the source of the data."""
     row = grid.row(index)
     first_value = next((cell for cell in row if not is_missing(cell)), None)
-    if first_value is None or is_number(first_value):
+    if first_value is None or is_number(without_flag(first_value)):
         return False
-    numbers = sum(is_number(row[column]) for column in numeric)
+    numbers = sum(is_number(without_flag(row[column])) for column in numeric)
     filled = sum(map(bool, row))
     if grid.separator == SPACES and grid.widths[index] != usual_width:
         return numbers < filled / 2
@@ -74,7 +74,9 @@ def _is_remark(grid: CellGrid, index: int, *, numeric: Collection[int], usual_wi
 
 
 def _without_subtotals(grid: CellGrid) -> CellGrid:
-    subtotals = np.isin(grid.columns[0].astype("U9"), _SUBTOTAL_SPELLINGS)
+    subtotals = np.zeros(len(grid), bool)
+    rows = grid.columns[0].starting_with(["Sub", "sub", "SUB"])
+    subtotals[rows] = [cell[:9] in _SUBTOTAL_SPELLINGS for cell in grid.columns[0][rows].tolist()]
     if not subtotals.any() or subtotals.all():
         return grid
     note = Caution(f"Skipped {counted(int(subtotals.sum()), 'line')} of subtotals.")
@@ -98,14 +100,12 @@ def _with_short_rows_blank(grid: CellGrid, usual_width: int) -> CellGrid:
     """Blank each row that has too few cells, as nothing tells which it lacks. It keeps its row number."""
     needed = 0
     for position, column in enumerate(grid.columns[:usual_width], 1):
-        if (column[:LAYOUT_ROWS] != "").mean() >= 0.5:
+        if column[:LAYOUT_ROWS].filled().mean() >= 0.5:
             needed = position
     short = grid.widths < needed
     if not short.any():
         return grid
-    columns = [column.copy() for column in grid.columns]
-    for column in columns:
-        column[short] = ""
+    columns = [column.blanked(short) for column in grid.columns]
     note = Caution(
         f"Left out {counted(int(short.sum()), 'row')} with fewer than {needed} cells, "
         f"the first on line {grid.lines[short][0]}."

@@ -4,34 +4,27 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain, islice
 
-import numpy as np
-
-from engine.errors import InputError
 from engine.limits import require
+from engine.phrases import quoted
 from engine.tables.cells import quotes
+from engine.tables.cells.parser import open_quotation_error
 from engine.tables.cells.rows import (
-    BATCH_CELLS,
     BLOCK_CHARACTERS,
     LAYOUT_ROWS,
     SPACES,
-    Batch,
-    Row,
+    NumberedRow,
     commonest,
-    text_blocks,
     text_lines,
 )
-from engine.tables.cells.separators import SEPARATORS, csv_reader, guess_separator, split_line
-from engine.tables.cells.splitting import split_lines
+from engine.tables.cells.separators import SEPARATORS, csv_reader, guess_separator, split_cells, split_line
 from engine.tables.numerals import is_number
 from engine.tables.unpack import DataFile
 
-_SENTINEL = "\0"  # no decoded text holds it
 _MARKED_LINE = re.compile(rf"\n{quotes.COMMENT_MARK}.*")  # a comment, unless it proves to be data
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
-_EXCEL_HINT = re.compile(r'"?sep=([^\n])"?[,;\t ]*(?=\n)', re.IGNORECASE)
+_EXCEL_HINT = re.compile(r'"?sep=([\t !#-~])"?[,;\t ]*(?=\n)', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -45,20 +38,20 @@ class DelimitedText:
     notes: tuple[str, ...] = ()
     continued_lines: int = 0  # left blank by joining them to the line above
 
-    @cached_property
-    def _needs_quotes(self) -> bool:
-        return quotes.needs_quotes(self.text, self.separator)
-
-    @property
-    def may_have_commas(self) -> bool:
-        """Whether a comma may stand inside a cell."""
-        return self._needs_quotes if self.separator == "," else "," in self.text
-
-    def batches(self, file_name: str) -> Iterator[Batch]:
-        """Yield all the rows, blank ones too."""
-        if self._needs_quotes:
-            return _quoted_batches(self.text, self.separator, file_name)
-        return _unquoted_batches(self.text, self.separator)
+    def rows(self, file_name: str) -> Iterator[NumberedRow]:
+        """Yield the rows one by one, blank ones too. This is slow, and meant for the first few."""
+        if '"' not in self.text:
+            for line, row in enumerate(text_lines(self.text), 1):
+                yield line, split_cells(row.removesuffix("\n"), self.separator)
+            return
+        reader = csv_reader(text_lines(self.text), self.separator)
+        line = 1
+        try:
+            for row in reader:
+                yield line, row
+                line = reader.line_num + 1
+        except csv.Error:  # the open cell grew past the module's limit
+            raise open_quotation_error(file_name, line) from None
 
 
 def scan_text(text: str, file: DataFile) -> DelimitedText:
@@ -68,6 +61,12 @@ def scan_text(text: str, file: DataFile) -> DelimitedText:
         text = text[hint.end() :]
     text, notes = _with_usual_quotes(text, file)
     unmarked_lines = _unmarked_lines(text)
+    _check_width(unmarked_lines, file)
+    if padding := _padding(unmarked_lines):
+        text = "\n".join([line.rstrip(padding) for line in text.split("\n")])
+        unmarked_lines = _unmarked_lines(text)
+        cause = "as a spreadsheet leaves it when it saves a file that it opened with the wrong separator"
+        notes = (*notes, f"Ignored the {quoted(padding)} at the ends of the lines, {cause}.")
     lines = unmarked_lines or _first_lines(text_lines(text))
     _check_width(lines, file)
     separator = hint[1] if hint else guess_separator(lines)
@@ -98,6 +97,27 @@ def _with_usual_quotes(text: str, file: DataFile) -> tuple[str, tuple[str, ...]]
         if quotes.uses_single_quotes(opening, separator):
             return quotes.with_double_quotes(text, separator), ()
     return text, ()
+
+
+def _padding(lines: list[str]) -> str:
+    """Return the separator that only pads the lines' ends, as in `a,b,y;;`, or else a blank."""
+    for padding in ";,":
+        ends = [line.rstrip("\n").endswith(padding) for line in lines]
+        if len(lines) < 2 or not (ends[0] or 2 * sum(ends) > len(ends)):
+            continue
+        bare = [line.rstrip("\n").rstrip(padding) for line in lines]
+        body = bare[len(bare) // 3 :]  # past any title
+        separator = guess_separator(bare)
+        is_one_column = all(map(is_number, body)) and not (separator in bare[0] and not is_number(bare[0]))
+        if separator in (padding, SPACES) or is_one_column:
+            continue
+        widths = {len(split_line(line, separator)) for line in body}
+        has_header_or_data = any(
+            len(split_line(line, separator)) in widths for line in bare[: len(bare) // 3 or 1]
+        )
+        if len(widths) == 1 and widths != {1} and has_header_or_data:
+            return padding
+    return ""
 
 
 def _unmarked_lines(text: str) -> list[str]:
@@ -168,40 +188,3 @@ def _marked_lines(text: str, separator: str) -> Iterator[re.Match[str]]:
             return
         yield match
         position = match.end()
-
-
-def _unquoted_batches(text: str, separator: str) -> Iterator[Batch]:
-    """Yield the rows of a text that needs none of its quotation marks."""
-    line = 1
-    for block in text_blocks(text):
-        rows = split_lines(block.removesuffix("\n").replace('"', ""), separator)
-        yield Batch(np.arange(line, line + len(rows)), rows)
-        line += len(rows)
-
-
-def _quoted_batches(text: str, separator: str, file_name: str) -> Iterator[Batch]:
-    # An open quotation swallows the rest of the file in silence, and the sentinel with it.
-    reader = csv_reader(chain(text_lines(text), [_SENTINEL]), separator)
-    lines: list[int] = []
-    rows: list[Row] = []
-    cell_count = 0
-    line = 1
-    try:
-        for row in reader:
-            if row == [_SENTINEL]:
-                yield Batch(lines, rows)
-                return
-            if cell_count > BATCH_CELLS:
-                yield Batch(lines, rows)
-                lines, rows = [], []
-                cell_count = 0
-            lines.append(line)
-            rows.append(row)
-            cell_count += len(row) + 1
-            line = reader.line_num + 1
-        line = lines[-1]
-    except csv.Error:  # the open cell grew past the module's limit
-        pass
-    raise InputError(
-        f"{file_name}, line {line}: a quotation mark opens a cell that does not end. Close or remove it."
-    )

@@ -4,31 +4,44 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Bools, Ints
+from engine.arrays import Bools
 from engine.errors import InputError
 from engine.phrases import counted, quoted
+from engine.tables.arrow import Cells
 from engine.tables.cells.delimited import DelimitedText, scan_text
 from engine.tables.cells.grid import CellGrid, TitleNote
+from engine.tables.cells.parser import parse_body
+from engine.tables.cells.quotes import with_tight_separators
 from engine.tables.cells.rows import (
+    BATCH_CELLS,
     LAYOUT_ROWS,
     NO_SEPARATOR,
     SPACES,
-    Batch,
+    NumberedRow,
     Row,
     commonest,
+    count_line_ends,
     filled_width,
     text_lines,
 )
 from engine.tables.cells.separators import split_line
 from engine.tables.numerals import is_bare_number
-from engine.tables.strings import TEXT, Strings, as_strings
 from engine.tables.unpack import SPARE_LINES, DataFile
 
 _RULED_LINE = re.compile(r"[-=_:+*| ]{3,}")
 _MARKDOWN_FENCE = "```"
+
+
+class _Layout(NamedTuple):
+    """Where a table starts and how wide it is, as judged from a file's first rows that are not blank."""
+
+    titles: list[NumberedRow]  # above the table
+    first_rows: list[NumberedRow]  # of the table
+    width: int
 
 
 def grid_from_text(text: str, file: DataFile) -> CellGrid:
@@ -38,13 +51,10 @@ def grid_from_text(text: str, file: DataFile) -> CellGrid:
 
 def grid_from_delimited(source: DelimitedText, file: DataFile) -> CellGrid:
     """Return the cells of a text whose separator and comments are known."""
-    line_ends = source.text.count("\n")
-    grid = grid_from_rows(
-        source.batches(file.name),
-        file,
-        separator=source.separator,
-        expected_rows=line_ends - source.continued_lines,
-    )
+    line_ends = count_line_ends(source.text)
+    expected_rows = line_ends - source.continued_lines
+    layout = _find_layout(source.rows(file.name), file, source.separator, expected_rows)
+    grid = _finished(_parsed_text(source, layout, file.name), layout)
     notes = [f"Skipped {counted(source.comment_count, 'comment')}."] if source.comment_count else []
     return replace(
         grid,
@@ -52,63 +62,77 @@ def grid_from_delimited(source: DelimitedText, file: DataFile) -> CellGrid:
         continued_lines=source.continued_lines,
         comments=source.leading_comments,
         names_above=tuple(_names_above(grid, source)),
-        may_have_commas=source.may_have_commas,
         unfinished=bool(grid.lines[-1] > line_ends),
     )
 
 
-def grid_from_rows(
-    batches: Iterator[Batch], file: DataFile, *, separator: str, expected_rows: int
-) -> CellGrid:
-    """Return the rows as a grid. `expected_rows` lets too many cells be refused before any is kept."""
-    lines, rows = _read_first_rows(batches)
-    if not rows:
-        raise InputError(
-            f"{file.name} has no data, only blank lines or comments. Check that it was saved whole."
-        )
-    start = _count_title_rows(rows[:LAYOUT_ROWS], separator)
-    titles, rows = rows[:start], rows[start:]
-    width = max(commonest(map(len, rows)), *map(filled_width, rows[:LAYOUT_ROWS]))
-    file.check_limit("columns", width)
-    file.check_limit("cells", width * (expected_rows - SPARE_LINES))
-
-    batches = chain([Batch(lines[start:], rows)], batches)
-    grid = _stack(batches, width, separator, file.name, expected_rows=expected_rows)
-    if titles:
-        first_title = quoted(" ".join(cell for cell in titles[0] if cell))
-        note = TitleNote(f"Skipped {counted(start, 'line')} above the table, starting {first_title}.")
-        grid = replace(grid, notes=(note,), titles=tuple(zip(lines, titles, strict=False)))
-    return _without_ruled_lines(grid)
+def grid_from_rows(rows: Iterator[NumberedRow], file: DataFile, *, expected_rows: int) -> CellGrid:
+    """Return a sheet's rows as a grid. `expected_rows` lets too many cells be refused before any is kept."""
+    layout = _find_layout(rows, file, NO_SEPARATOR, expected_rows)
+    return _finished(_stacked(chain(layout.first_rows, rows), layout.width, NO_SEPARATOR, file.name), layout)
 
 
-def grid_from_columns(names: Row, batches: Iterable[Batch], file: DataFile) -> CellGrid:
+def grid_from_columns(names: Row, rows: Iterable[NumberedRow], file: DataFile) -> CellGrid:
     """Return the grid of a format that names its columns itself. The names are its first row, on line 0."""
     file.check_limit("columns", len(names))
     if not names:
         raise InputError(f"{file.name} has no columns. Check that it was saved with its data.")
-    batches = chain([Batch([0], [names])], batches)
-    grid = _stack(batches, len(names), NO_SEPARATOR, file.name, keep_blank_rows=True)
+    grid = _stacked(chain([(0, names)], rows), len(names), NO_SEPARATOR, file.name)
     if len(grid) == 1:
         raise InputError(f"{file.name} has no rows of data. Check that it was saved whole.")
     return replace(grid, header_declared=True)
 
 
-def _read_first_rows(batches: Iterator[Batch]) -> tuple[list[int], list[Row]]:
-    """Take batches until the layout can be judged. Returns their rows that are not blank, and the lines."""
-    lines: list[int] = []
-    rows: list[Row] = []
-    for batch in batches:
-        for line, row in zip(map(int, batch.lines), _as_lists(batch.rows), strict=True):
-            if "".join(row).strip():
-                lines.append(line)
-                rows.append([cell.strip() for cell in row] if len(rows) < LAYOUT_ROWS else row)
-        if len(rows) >= LAYOUT_ROWS:
-            break
-    return lines, rows
+def _find_layout(rows: Iterator[NumberedRow], file: DataFile, separator: str, expected_rows: int) -> _Layout:
+    """Take rows until the layout can be judged, and refuse a table that would be past the limits."""
+    filled = ((line, [cell.strip() for cell in row]) for line, row in rows if "".join(row).strip())
+    first = list(islice(filled, LAYOUT_ROWS))
+    if not first:
+        raise InputError(
+            f"{file.name} has no data, only blank lines or comments. Check that it was saved whole."
+        )
+    start = _count_title_rows([row for _, row in first], separator)
+    first += islice(filled, start)
+    cells = [row for _, row in first[start:]]
+    width = max(commonest(map(len, cells)), *map(filled_width, cells))
+    file.check_limit("columns", width)
+    file.check_limit("cells", width * (expected_rows - SPARE_LINES))
+    return _Layout(first[:start], first[start:], width)
 
 
-def _as_lists(rows: list[Row] | Strings) -> list[Row]:
-    return rows if isinstance(rows, list) else list(rows.astype(TEXT).tolist())
+def _parsed_text(source: DelimitedText, layout: _Layout, file_name: str) -> CellGrid:
+    """Return all the rows below the titles, blank ones too."""
+    separator = source.separator
+    text = with_tight_separators(source.text, separator)
+    first_line, _ = layout.first_rows[0]
+    usual_width = commonest(len(row) for _, row in layout.first_rows)
+    start = sum(map(len, islice(text_lines(text), first_line - 1)))
+    body = parse_body(text, separator, usual_width, start=start, first_line=first_line, file_name=file_name)
+    columns, height = body.columns, len(body.lines)
+    if not text.isascii() or any(mark in text for mark in ' \t\v\f"' if mark != separator):
+        for index, column in enumerate(columns):
+            columns[index] = column.stripped()
+    columns += [Cells.blank(height)] * (layout.width - usual_width)
+    grid = CellGrid(file_name, columns, body.lines, np.full(height, usual_width), separator)
+    uneven = _stacked(body.uneven_rows, layout.width, separator, file_name)
+    if not len(uneven):
+        return grid
+    grid = _concatenated([grid, uneven])
+    return grid.take(np.argsort(grid.lines, kind="stable"))
+
+
+def _finished(grid: CellGrid, layout: _Layout) -> CellGrid:
+    """Return the grid without blank rows and ruled lines, and with a note on its titles."""
+    filled = _are_filled(grid)
+    if not filled.all():
+        grid = grid.take(filled)
+    if layout.titles:
+        first_title = quoted(" ".join(cell for cell in layout.titles[0][1] if cell))
+        note = TitleNote(
+            f"Skipped {counted(len(layout.titles), 'line')} above the table, starting {first_title}."
+        )
+        grid = replace(grid, notes=(note,), titles=tuple(layout.titles))
+    return _without_ruled_lines(grid)
 
 
 def _count_title_rows(rows: list[Row], separator: str) -> int:
@@ -142,80 +166,63 @@ def _is_wide_enough(row: Row, usual_filled: int, separator: str) -> bool:
     return len(row) == usual_filled or lacks_corner or is_only_weighted_edge
 
 
-def _stack(
-    batches: Iterable[Batch],
-    width: int,
-    separator: str,
-    file_name: str,
-    *,
-    expected_rows: int = 0,
-    keep_blank_rows: bool = False,
-) -> CellGrid:
-    """Join the batches' rows into `width` columns, which grow if there are more rows than expected."""
-    columns = [np.empty(expected_rows + 1, TEXT) for _ in range(width)]
-    lines, widths = [], []
-    end = 0
-    for batch in batches:
-        matrix, batch_widths = _padded(batch.rows, width, separator)
-        filled = np.full(len(matrix), True) if keep_blank_rows else _are_filled(matrix)
-        if not filled.all():
-            matrix = matrix[filled]
-        start, end = end, end + len(matrix)
-        for index, cells in enumerate(matrix.T):
-            if end > len(columns[index]):
-                columns[index] = _enlarged(columns[index][:start], 2 * end)
-            columns[index][start:end] = cells
-        lines.append(np.asarray(batch.lines, np.intp)[filled])
-        widths.append(batch_widths[filled])
-    columns = [column[:end] for column in columns]
-    return CellGrid(
-        file_name, columns, lines=np.concatenate(lines), widths=np.concatenate(widths), separator=separator
+def _stacked(rows: Iterator[NumberedRow], width: int, separator: str, file_name: str) -> CellGrid:
+    """Return the rows as `width` columns of stripped cells. Only a batch of rows is held as Python lists."""
+    parts = []
+    while True:
+        batch = list(islice(rows, max(BATCH_CELLS // width, LAYOUT_ROWS)))
+        fitted = [_fitted(row, width, separator) for _, row in batch]
+        cells = Cells.of([cell for row, _ in fitted for cell in row]).stripped()
+        columns = [cells[index::width] for index in range(width)] if batch else [cells] * width
+        lines = np.array([line for line, _ in batch], np.intp)
+        parts.append(
+            CellGrid(file_name, columns, lines, np.array([count for _, count in fitted], np.intp), separator)
+        )
+        if not batch:
+            return _concatenated(parts)
+
+
+def _fitted(row: Row, width: int, separator: str) -> tuple[Row, int]:
+    """Return the row cut or padded to `width` cells, and the number of cells that it came with."""
+    if len(row) == width:
+        return row, width
+    if len(row) > width:
+        return row[:width], max(filled_width(row), width)
+    if separator == "\t":
+        words = " ".join(row).split()
+        if len(words) == width and all(map(is_bare_number, words)):  # typed with spaces, among tabs
+            return words, width
+    return row + [""] * (width - len(row)), len(row)
+
+
+def _concatenated(grids: list[CellGrid]) -> CellGrid:
+    return replace(
+        grids[0],
+        columns=[Cells.joined(parts) for parts in zip(*(grid.columns for grid in grids), strict=True)],
+        lines=np.concatenate([grid.lines for grid in grids]),
+        widths=np.concatenate([grid.widths for grid in grids]),
     )
 
 
-def _enlarged(cells: Strings, length: int) -> Strings:
-    """Return the cells followed by blanks, which take no memory until they are written to."""
-    result = np.empty(length, TEXT)
-    result[: len(cells)] = cells
-    return result
-
-
-def _are_filled(matrix: Strings) -> Bools:
-    """Return whether each row has a cell that is not blank. In most rows the first cell shows it."""
-    blank = np.zeros((), matrix.dtype)
-    filled: Bools = matrix[:, 0] != blank
-    filled[~filled] = (matrix[~filled] != blank).any(axis=1)
+def _are_filled(grid: CellGrid) -> Bools:
+    """Return whether each row has a cell that is not blank. In most files the first column shows it."""
+    filled = np.zeros(len(grid), bool)
+    for column in grid.columns:
+        filled |= column.filled()
+        if filled.all():
+            break
     return filled
-
-
-def _padded(rows: list[Row] | Strings, width: int, separator: str) -> tuple[Strings, Ints]:
-    """Return the rows as a matrix of stripped cells, and the number of cells that each came with."""
-    if isinstance(rows, np.ndarray) and rows.shape[1] == width:
-        return rows, np.full(len(rows), width)
-    rows = _as_lists(rows)
-    widths = np.fromiter(map(len, rows), np.intp, len(rows))
-    for index in np.flatnonzero(widths != width).tolist():
-        row = rows[index]
-        if len(row) > width:
-            widths[index] = max(filled_width(row), width)
-        elif separator == "\t":
-            words = " ".join(row).split()
-            if len(words) == width and all(map(is_bare_number, words)):  # typed with spaces, among tabs
-                row = words
-                widths[index] = width
-        rows[index] = row[:width] + [""] * (width - len(row))
-    cells = as_strings(list(chain.from_iterable(rows)))
-    return np.strings.strip(cells).reshape(-1, width), widths
 
 
 def _without_ruled_lines(grid: CellGrid) -> CellGrid:
     """Leave out lines of dashes, and the fences that Markdown puts around a table."""
     ruled = np.zeros(len(grid), bool)
     for column in grid.columns[:2]:  # a quick look at two characters finds the few rows worth a full one
-        ruled |= np.isin(column.astype("U2"), ["--", "==", "__", ":-", "+-", "``"])
-    for index in np.flatnonzero(ruled).tolist():
-        line = "".join(grid.row(index))
-        ruled[index] = bool(_RULED_LINE.fullmatch(line)) or line == _MARKDOWN_FENCE
+        ruled[column.starting_with(["--", "==", "__", ":-", "+-", "``"])] = True
+    if not ruled.any():
+        return grid
+    lines = map("".join, grid.take(ruled).first_rows(len(grid)))
+    ruled[ruled] = [bool(_RULED_LINE.fullmatch(line)) or line == _MARKDOWN_FENCE for line in lines]
     if not ruled.any() or ruled.all():
         return grid
     return grid.take(~ruled).with_notes(f"Skipped {counted(int(ruled.sum()), 'ruled line')}.")

@@ -6,8 +6,8 @@ from typing import Self
 from engine.arrays import Bools, Ints
 from engine.errors import Caution
 from engine.phrases import quoted
-from engine.tables.cells.rows import LAYOUT_ROWS, Row, commonest
-from engine.tables.strings import Strings
+from engine.tables.arrow import Cells
+from engine.tables.cells.rows import LAYOUT_ROWS, Row, commonest, filled_width
 
 
 class TitleNote(Caution):
@@ -19,7 +19,7 @@ class CellGrid:
     """Columns of text, without the title, comments and blank rows. Its length counts the rows."""
 
     file_name: str
-    columns: list[Strings]  # stripped, and padded with blanks
+    columns: list[Cells]  # stripped, and padded with blanks
     lines: Ints  # where each row is in the file, from 1
     widths: Ints  # the number of cells that each row came with
     separator: str
@@ -27,7 +27,6 @@ class CellGrid:
     titles: tuple[tuple[int, Row], ...] = ()  # each line that was skipped above the rows, and its cells
     comments: tuple[str, ...] = ()  # those above the rows
     names_above: tuple[str, ...] = ()  # from a title or comment that has a word for each column
-    may_have_commas: bool = True  # inside cells
     unfinished: bool = False  # the last row has no line end
     continued_lines: int = 0  # that were joined to the row above them
     header_declared: bool = False  # by the format: the first row is the names, and all the others are data
@@ -55,12 +54,22 @@ class CellGrid:
 
     def filled_columns(self) -> list[int]:
         """Return the indices of the columns that are not wholly blank."""
-        return [index for index, column in enumerate(self.columns) if (column != "").any()]
+        return [index for index, column in enumerate(self.columns) if column.filled().any()]
 
-    def take(self, rows: slice | Bools) -> Self:
+    def take(self, rows: slice | Bools | Ints) -> Self:
         """Return a grid of just these rows."""
         columns = [column[rows] for column in self.columns]
         return replace(self, columns=columns, lines=self.lines[rows], widths=self.widths[rows])
+
+    def with_first_row(self, cells: Row) -> Self:
+        """Return the grid with these cells in place of its first row's."""
+        columns = [
+            Cells.joined([Cells.of([cell]), column[1:]])
+            for cell, column in zip(cells, self.columns, strict=True)
+        ]
+        widths = self.widths.copy()
+        widths[0] = max(widths[0], filled_width(cells))
+        return replace(self, columns=columns, widths=widths)
 
     def with_notes(self, *notes: str) -> Self:
         """Return the grid with further notes."""

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from engine.tables.cells.grid import CellGrid
-from engine.tables.cells.rows import SPACES, Row
-from engine.tables.numerals import is_number
+from engine.tables.cells.rows import SPACES, Row, filled_width
+from engine.tables.numerals import is_missing, is_number
 
 _MAX_HEADER_ROWS = 3
+_MAX_LEVELS = 4  # of the names of pandas' columns
 
 
 def joined_header(grid: CellGrid, header_row: int, numeric: Collection[int]) -> tuple[Row, int]:
@@ -34,6 +35,64 @@ def joined_header(grid: CellGrid, header_row: int, numeric: Collection[int]) -> 
         names = joined
         count += 1
     return names, count
+
+
+def pandas_header(grid: CellGrid, numeric: Collection[int]) -> tuple[Row, int, int] | None:
+    """Recognise the header that pandas writes for columns with several levels of names.
+
+    It has a row for each level, and then a row that names only the index. Returns the columns' names, the
+    index of that last row in the grid, and the number of rows in the header.
+    """
+    if grid.separator == SPACES:
+        return None
+    width = len(grid.columns)
+    rows = [(cells + [""] * width)[:width] for _, cells in grid.titles] + grid.first_rows(_MAX_LEVELS + 2)
+    for last in range(max(len(grid.titles), 2), len(rows) - 1):
+        depth = filled_width(rows[last])  # the levels of the index
+        values = [column for column in numeric if column >= depth]
+        if not values or not all(rows[last][:depth]) or any(map(is_number, rows[last])):
+            continue
+        first = last
+        while first and any(rows[first - 1][depth:]) and sum(map(bool, rows[first - 1][:depth])) <= 1:
+            first -= 1
+        levels = [row[depth:] for row in rows[first:last]]
+        if len(levels) < 2 or not levels[0][0]:
+            continue
+        # Otherwise these may be a header, some rows of data, and a row in which every value is missing.
+        are_words = not any(
+            is_number(cell) or is_missing(cell) for level in levels[1:] for cell in level if cell
+        )
+        has_blank_corner = not any(cell for row in rows[first:last] for cell in row[:depth])
+        is_named = (are_words and has_blank_corner) or (
+            names_groups(levels[0]) and not _has_fractions(levels)
+        )
+        names = names_from_levels([*map(_spread, levels[:-1]), levels[-1]])
+        if is_named and len(set(names)) == len(names):
+            return rows[last][:depth] + names, last - len(grid.titles), last - first + 1
+    return None
+
+
+def names_from_levels(levels: list[Row]) -> Row:
+    """Return one name for each column, from its name at each level. The lowest will do if it tells them apart.
+
+    >>> names_from_levels([["2019", "2019", "2020"], ["1", "2", "1"]])
+    ['2019 1', '2019 2', '2020 1']
+    """
+    lowest = levels[-1]
+    if all(lowest) and len(set(lowest)) == len(lowest) and not any(map(is_number, lowest)):
+        return lowest
+    return [" ".join(filter(None, names)) for names in zip(*levels, strict=True)]
+
+
+def _spread(level: Row) -> Row:
+    """Return a row of groups' names in which a blank, as a merged cell leaves, has the name to its left."""
+    return list(accumulate(level, lambda left, name: name or left))
+
+
+def _has_fractions(rows: list[Row]) -> bool:
+    return any(
+        is_number(cell) and not cell.isdecimal() and not cell[-1].isalpha() for row in rows for cell in row
+    )
 
 
 def names_groups(row: Row) -> bool:

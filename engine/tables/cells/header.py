@@ -8,13 +8,14 @@ from engine.errors import Caution, InputError
 from engine.phrases import counted, listed
 from engine.tables.cells.body import too_wide_error
 from engine.tables.cells.grid import CellGrid, TitleNote
-from engine.tables.cells.group_names import joined_header, names_groups
+from engine.tables.cells.group_names import joined_header, names_groups, pandas_header
 from engine.tables.cells.layout import below_header, with_blank_corner
-from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, Row, filled_width
-from engine.tables.numerals import common_unit, is_bare_number, is_missing, is_number, readings
+from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, Row
+from engine.tables.numerals import common_unit, is_bare_number, is_missing, is_number, readings, without_flag
 
 NumericColumns = dict[int, str]  # the index of each column of numbers → its unit, or a blank
 
+_DASHES_OR_UNIT = re.compile(r"[-–_]*|[(\[].*")  # gaps that a row of units may hold too
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-–%$€£]|°.?|\w+/\w+|[kcmµn]?(m|g|s|l|w|wh|j|n|v|pa|hz)\^?[23²³]?|"
     r"units?|years?|days?|hours?|min|sec|deg|mph|lbs?|ft|in|usd|eur|ppm|count|float\d*|int\d*|real|string",
@@ -29,13 +30,17 @@ def find_numeric_columns(grid: CellGrid) -> NumericColumns:
     numeric = {}
     for index, cells in enumerate(zip(*rows[start:], strict=True)):
         values = [cell for cell in cells if not is_missing(cell)][-20:]
-        if values and sum(map(is_number, values)) >= len(values) / 2:
+        if values and sum(is_number(without_flag(cell)) for cell in values) >= len(values) / 2:
             numeric[index] = common_unit(values)
     return numeric
 
 
 def split_header(grid: CellGrid, numeric: NumericColumns) -> tuple[Row | None, CellGrid]:
     """Return the columns' names, or None if the file gives none, and the rows below them."""
+    if found := pandas_header(grid, numeric):
+        names, header_row, header_rows = found
+        grid = _with_one_header_row(grid, header_row, names, header_rows)
+        return names, grid.take(slice(1, None))
     rows = grid.first_rows()
     first_data = next((index for index, row in enumerate(rows) if _is_data(row, numeric)), 1)
     if _numbers_columns_of_groups(grid, rows, first_data, numeric):
@@ -82,11 +87,7 @@ def _with_one_header_row(grid: CellGrid, header_row: int, names: Row, header_row
         notes.append(Caution(f"Skipped {counted(titles, 'line')} above the header."))
     given = listed([name for name in names if name])
     notes.append(Caution(f"Read lines {lines[-header_rows]} to {lines[-1]} as one header: {given}."))
-    grid = replace(grid.take(slice(header_row, None)), notes=tuple(notes))
-    for column, name in zip(grid.columns, names, strict=True):
-        column[0] = name
-    grid.widths[0] = max(grid.widths[0], filled_width(names))
-    return grid
+    return replace(grid.take(slice(header_row, None)), notes=tuple(notes)).with_first_row(names)
 
 
 def _without_header_row(grid: CellGrid, rows: list[Row]) -> tuple[Row | None, CellGrid]:
@@ -132,16 +133,17 @@ def _aligned_names(
 
 def _count_numbers(row: Row, numeric: NumericColumns) -> int:
     """Count the row's numbers. '5kg' is a number above other kilograms, and a name above plain numbers."""
-    return sum(
-        is_number(row[index]) and common_unit([row[index]]) in ("", unit) for index, unit in numeric.items()
-    )
+    cells = ((without_flag(row[index]), unit) for index, unit in numeric.items())
+    return sum(is_number(cell) and common_unit([cell]) in ("", unit) for cell, unit in cells)
 
 
 def _is_data(row: Row, numeric: NumericColumns) -> bool:
     numbers = _count_numbers(row, numeric)
     words = sum(not is_missing(row[index]) for index in numeric) - numbers
     # NA marks a row of data, but dashes may also stand for units.
-    return numbers > words or (not words and any(row[index].strip("-–") for index in numeric))
+    return numbers > words or (
+        not words and any(not _DASHES_OR_UNIT.fullmatch(row[index]) for index in numeric)
+    )
 
 
 def _follows_full_row(grid: CellGrid, index: int, numeric: NumericColumns) -> bool:

@@ -45,7 +45,7 @@ def without_repeated_header(grid: CellGrid, header: Row) -> CellGrid:
     """Leave out the header where it comes again, as it does in files that were joined end to end."""
     repeats = np.ones(len(grid), bool)
     for column, name in zip(grid.columns, header, strict=True):
-        repeats &= column == name
+        repeats &= column.equals(name)
         if not repeats.any():
             return grid
     if repeats.all():

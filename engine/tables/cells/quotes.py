@@ -2,7 +2,9 @@
 
 import re
 
-from engine.tables.cells.rows import SPACES
+import numpy as np
+
+from engine.tables.cells.rows import SPACES, text_blocks
 from engine.tables.cells.separators import SEPARATORS, split_line
 from engine.tables.numerals import is_number
 
@@ -62,16 +64,36 @@ def with_cells_on_one_line(opening: str) -> str:
     return re.sub(pattern, lambda match: match[0].replace("\n", " "), opening)
 
 
-def needs_quotes(text: str, separator: str) -> bool:
-    """Return whether the text's cells may differ once its double quotes are deleted.
+def with_tight_separators(text: str, separator: str) -> str:
+    """Return the text as a strict CSV parser needs it: with no spaces before a cell's opening quote.
 
-    They do not where each pair encloses a whole cell with no separator in it, as R writes every word.
+    Where spaces separate the cells, there is then exactly one between two cells and none at a line's ends.
+
+    >>> with_tight_separators(' a \\t "b  c" \\n', SPACES)
+    'a "b  c"\\n'
     """
-    if '"' not in text:
-        return False
-    between = _boundaries(separator)
-    plain_cell = rf'(?<![^{between}])"[^"{between}]*+"(?![^{between}])'
-    return separator in (SPACES, '"') or not re.fullmatch(rf'(?:[^"]*+{plain_cell})*+[^"]*+', text)
+    if separator != SPACES:
+        if '"' not in text or ' "' not in text:
+            return text
+        return re.sub(rf"(?<![^{_boundaries(separator)}]) *+({_DOUBLE_QUOTED})", r"\1", text)
+    if '"' in text:
+        cell = re.compile(rf"[ \t]*+((?:{_DOUBLE_QUOTED})?+[^ \t\n]*+)[ \t]*+(?=(\n|\Z)?)")
+        return cell.sub(lambda match: match[1] + ("" if match[2] is not None else " "), text)
+    if not text.isascii() or any(space in text for space in "\v\f\x1c\x1d\x1e\x1f"):
+        text = re.sub(r"[^\S\n]", " ", text)
+    blocks = text_blocks(text.replace("\t", " "))
+    return "".join(map(_with_single_spaces, blocks))
+
+
+def _with_single_spaces(block: str) -> str:
+    is_gap = np.frombuffer(f"\n{block}".encode(), np.uint8) <= ord(" ")
+    if not (is_gap[1:] & is_gap[:-1]).any() and not block.endswith(
+        " "
+    ):  # far quicker than the searches below
+        return block
+    while "  " in block:
+        block = block.replace("  ", " ")
+    return block.replace("\n ", "\n").replace(" \n", "\n").strip(" ")
 
 
 def up_to_comment(separator: str) -> re.Pattern[str]:

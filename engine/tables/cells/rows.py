@@ -4,32 +4,17 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import NamedTuple
 
-from engine.arrays import Ints
-from engine.tables.strings import Strings
+import numpy as np
 
 Row = list[str]
+NumberedRow = tuple[int, Row]  # the line on which it starts, from 1, and its cells
 
 SPACES = " "  # as a separator, any run of spaces and tabs
 NO_SEPARATOR = ""  # of a spreadsheet
 LAYOUT_ROWS = 120  # the first rows, from which a file's layout is judged
 BATCH_CELLS = 50_000
 BLOCK_CHARACTERS = 1 << 18
-
-
-class Batch(NamedTuple):
-    """Some consecutive rows of a file."""
-
-    lines: list[int] | Ints  # the line on which each row starts, from 1
-    rows: list[Row] | Strings  # if all as wide, perhaps a matrix of stripped cells, as text or UTF-8 bytes
-
-
-def batches_of(rows: Iterator[tuple[int, Row]], width: int) -> Iterator[Batch]:
-    """Group rows of about `width` cells, each of which comes after the number of its line."""
-    while batch := list(islice(rows, BATCH_CELLS // max(width, 1) + 1)):
-        yield Batch([line for line, _ in batch], [row for _, row in batch])
 
 
 def commonest(counts: Iterable[int]) -> int:
@@ -43,10 +28,16 @@ def filled_width(row: Row) -> int:
     return next((width for width in range(len(row), 0, -1) if row[width - 1].strip()), 0)
 
 
-def text_blocks(text: str, start: int = 0) -> Iterator[str]:
-    """Yield the text in blocks of whole lines.
+def count_line_ends(text: str) -> int:
+    """Return the number of line feeds, several times as quickly as `str.count` does."""
+    blocks = (np.frombuffer(block.encode(), np.uint8) for block in text_blocks(text))
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
-    The first blocks are small, since titles and comments make them slow to split.
+
+def text_blocks(text: str, start: int = 0) -> Iterator[str]:
+    """Yield the text from the character `start` on, in blocks of whole lines.
+
+    The first blocks are small, since most callers need only the first lines.
     """
     while start < len(text):
         size = min(start + 4096, BLOCK_CHARACTERS)

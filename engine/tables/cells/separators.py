@@ -21,12 +21,19 @@ def csv_reader(lines: Iterable[str], separator: str) -> "csv._reader":  # type: 
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def split_line(line: str, separator: str) -> Row:
-    """Return the stripped cells of one line. A line that cannot be split is one cell."""
+def split_cells(line: str, separator: str) -> Row:
+    """Return the cells of one row, not stripped. A row that cannot be split is one cell."""
+    if '"' not in line:
+        return line.split(None if separator == SPACES else separator) if line else []
     try:
-        return [cell.strip() for cell in next(csv_reader([line.rstrip("\n")], separator), [])]
+        return list(next(csv_reader([line], separator), []))
     except csv.Error:
         return [line]
+
+
+def split_line(line: str, separator: str) -> Row:
+    """Return the stripped cells of one line."""
+    return [cell.strip() for cell in split_cells(line.rstrip("\n"), separator)]
 
 
 def guess_separator(lines: list[str]) -> str:

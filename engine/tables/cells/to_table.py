@@ -30,7 +30,7 @@ def table_from_grid(grid: CellGrid) -> Table:
         notes.append(f"Skipped {counted(gaps, 'line')} with no row of data, between the rows.")
 
     width = len(grid.columns)
-    hint = replace(decimal_hint(grid.columns, grid.separator), may_have_commas=grid.may_have_commas)
+    hint = decimal_hint(grid.columns, grid.separator)
     columns = _take_columns(grid, header or [""] * width, hint)
     if not columns:
         raise InputError(f"{grid.file_name} has no rows of data. Check the file.")
@@ -47,7 +47,7 @@ def _count_gaps(grid: CellGrid, numeric: NumericColumns) -> int:
     gaps = int(grid.lines[-1] - grid.lines[0]) + 1 - len(grid) - grid.continued_lines
     if gaps > 0 and grid.separator != NO_SEPARATOR:
         texts = (column for index, column in enumerate(grid.columns) if index not in numeric)
-        gaps -= sum(int(np.strings.count(column[:-1], "\n").sum()) for column in texts)
+        gaps -= sum(int(column[:-1].count("\n").sum()) for column in texts)
     return gaps
 
 
@@ -58,10 +58,15 @@ def _take_columns(grid: CellGrid, header: Row, hint: DecimalHint) -> list[Column
         cells = grid.columns.pop(0)
         name = " ".join(heading.split())
         if position - 1 in grid.categorical:
-            columns.append(Column(name, position, "text", words=cells))
-        elif name or (cells != "").any():
+            columns.append(Column(name, position, "text", words=cells.to_strings()))
+        elif name or cells.filled().any():
             column = infer_column(
-                cells, name or positional_name(position), position=position, lines=grid.lines, hint=hint
+                cells,
+                name or positional_name(position),
+                position=position,
+                lines=grid.lines,
+                hint=hint,
+                is_text=grid.header_declared,
             )
             columns.append(replace(column, named=bool(name)))
     return columns

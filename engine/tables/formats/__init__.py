@@ -150,7 +150,7 @@ TABLE_FORMATS: tuple[Format | Refusal, ...] = (
     *SPREADSHEETS,
     MATLAB,
     NUMPY,
-    Format("JSON", text_matches(r'\s*\{\s*"'), "engine.tables.formats.json_records:read_table"),
+    Format("JSON", text_matches(r'\s*\{\s*"'), "engine.tables.formats.json_records:read"),
     *UNREAD_FILES,
     Refusal(is_matrix_market, f"a graph in Matrix Market {_AS_GRAPH}"),
     Refusal(is_graphml, f"a graph in GraphML {_AS_GRAPH}"),

@@ -12,7 +12,7 @@ from engine.errors import Caution, InputError
 from engine.phrases import counted
 from engine.tables.cells.gather import grid_from_columns
 from engine.tables.cells.grid import CellGrid
-from engine.tables.cells.rows import Row, batches_of, text_lines
+from engine.tables.cells.rows import Row, text_lines
 from engine.tables.cells.to_table import table_from_grid
 from engine.tables.formats.line_count import check_size
 from engine.tables.numerals import is_number
@@ -44,17 +44,15 @@ def _read_whole(file: DataFile) -> CellGrid:
     attributes = _read_declarations(lines, file)
     notes: set[str] = set()
     rows = _rows(lines, attributes, file, notes)
-    grid = grid_from_columns([each.name for each in attributes], batches_of(rows, len(attributes)), file)
+    grid = grid_from_columns([each.name for each in attributes], rows, file)
     # With two values, numbers give the same fit as an indicator, and can be the target as they are.
     categorical = frozenset(
         index
         for index, each in enumerate(attributes)
         if len(each.levels) > 2 and any(map(is_number, each.levels))
     )
-    for index in categorical:
-        cells = grid.columns[index]
-        cells[cells == "?"] = ""
-    return replace(grid, categorical=categorical, notes=tuple(notes))
+    columns = [column.blanked(column.equals("?")) for column in grid.columns]
+    return replace(grid, columns=columns, categorical=categorical, notes=tuple(notes))
 
 
 def _read_declarations(lines: Iterator[tuple[int, str]], file: DataFile) -> list[_Attribute]:

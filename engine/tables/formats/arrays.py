@@ -7,11 +7,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.errors import Caution, InputError
-from engine.phrases import counted, listed, titled
-from engine.tables.column_types import DecimalHint, infer_column
+from engine.phrases import counted, listed
+from engine.tables.arrow import Cells
+from engine.tables.column_types import DecimalHint, infer_column, numeric_column
 from engine.tables.formats.held_out import held_out_keys
 from engine.tables.names import squeezed
-from engine.tables.strings import as_strings
 from engine.tables.table import Column, Table
 from engine.tables.unpack import DataFile, refusing_damage
 
@@ -68,7 +68,7 @@ def table_from_arrays(
     for key, matrix in matrices.items():
         names = _take_column_names(key, matrix.shape[1], word_lists)
         for name, values in zip(names, matrix.T, strict=True):
-            columns.append(_numeric_column(values, name, position=len(columns) + 1))
+            columns.append(_float_column(values, name, position=len(columns) + 1))
         if is_target(key):
             targets += names
     for key, words in word_lists.items():
@@ -154,21 +154,14 @@ def _take_column_names(key: str, width: int, word_lists: WordLists) -> list[str]
     return [key] if width == 1 else [f"{key}{number}" for number in range(1, width + 1)]
 
 
-def _numeric_column(values: np.ndarray, name: str, position: int) -> Column:
+def _float_column(values: np.ndarray, name: str, position: int) -> Column:
     with np.errstate(all="ignore"):
-        numbers = values.astype(float)
-    infinite = np.flatnonzero(np.isinf(numbers))
-    if not len(infinite):
-        return Column(name, position, "numbers", numbers=numbers)
-    numbers[infinite] = np.nan
-    note = Caution(
-        f"{titled(name)} has {counted(len(infinite), 'infinite value')}, the first in row {infinite[0] + 1}: "
-        "taken as missing."
-    )
-    return Column(name, position, "numbers", numbers=numbers, notes=(note,))
+        return numeric_column(values.astype(float), name, position)
 
 
 def _text_column(words: list[str], name: str, position: int) -> Column:
-    cells = as_strings([word.strip() for word in words])
+    cells = Cells.of([word.strip().encode(errors="replace").decode() for word in words])
     lines = np.arange(1, len(words) + 1)
-    return infer_column(cells, name, position=position, lines=lines, hint=DecimalHint(".", proven=False))
+    return infer_column(
+        cells, name, position=position, lines=lines, hint=DecimalHint(".", proven=False), is_text=True
+    )

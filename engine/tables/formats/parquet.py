@@ -1,76 +1,93 @@
-"""A Parquet file's columns, as a grid of cells."""
+"""Reading a Parquet file's typed columns, with the index and periods that pandas describes in it."""
 
-from collections.abc import Iterator
+import ast
+import re
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from arro3.core import Array, DataType, RecordBatchReader
-from arro3.io import read_parquet
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow.parquet import ParquetFile
 
-from engine.errors import Caution
-from engine.phrases import counted, listed
-from engine.tables.cells.gather import grid_from_columns
-from engine.tables.cells.grid import CellGrid
-from engine.tables.cells.rows import Batch
-from engine.tables.formats.native import panics_as_errors
-from engine.tables.strings import as_strings
+from engine.tables.arrow import from_numpy
+from engine.tables.cells.group_names import names_from_levels
+from engine.tables.frames import Field, Frame, is_simple, notes_on_left_out, typed_field
 from engine.tables.unpack import DataFile, refusing_damage, require_size
 
-_PANDAS_INDEX = "__index_level_0__"
-_BATCH_ROWS = 512
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
 
 
-def read(file: DataFile) -> CellGrid:
-    """Return the columns that hold single values. pandas' row labels come first, as they do in its CSV."""
-    with refusing_damage(file.name, "Parquet"), panics_as_errors():
-        _check_size(file)
-        reader = read_parquet(file.raw, batch_size=_BATCH_ROWS)
-        names = reader.schema.names
-        kept = [index for index, data_type in enumerate(reader.schema.types) if _is_single_value(data_type)]
-        kept.sort(key=lambda index: names[index] != _PANDAS_INDEX)
-        header = ["" if names[index] == _PANDAS_INDEX else names[index] for index in kept]
-        grid = grid_from_columns(header, _batches(reader, kept), file)
-    if others := [names[index] for index in sorted(set(range(len(names))) - set(kept))]:
-        amount = counted(len(others), "column")
-        return grid.with_notes(Caution(f"Left out {amount} of lists, records or bytes: {listed(others)}."))
-    return grid
+def read(file: DataFile) -> Frame:
+    """Return the columns that hold single values. pandas' index comes first, as it does in its CSV."""
+    with refusing_damage(file.name, "Parquet"):
+        schema, table = _read_within_limits(file)
+        pandas = schema.pandas_metadata or {}
+        descriptions = {each.get("field_name"): each for each in pandas.get("columns", [])}
+        categories = {field.name for field in schema if pa.types.is_dictionary(field.type)}
+        fields = []
+        for name, values in zip(table.column_names, table.columns, strict=True):
+            description = descriptions.get(name, {})
+            is_category = name in categories or description.get("pandas_type") == "categorical"
+            pandas_type = description.get("numpy_type", "")
+            if is_simple(values.type):
+                fields.append(typed_field(name, values, is_category=is_category, pandas_type=pandas_type))
+        fields = _in_order_of_csv(fields, pandas, descriptions, len(table))
+    return Frame(
+        file.name, fields, notes_on_left_out([each.name for each in schema if not is_simple(each.type)])
+    )
 
 
-def _check_size(file: DataFile) -> None:
-    """Unpack the file without keeping it, and stop at a limit: the library does not tell its stated sizes."""
-    reader = read_parquet(file.raw, batch_size=_BATCH_ROWS)
-    width = len(reader.schema)
-    file.check_limit("columns", width)
-    rows = size = 0
-    for batch in reader:
-        rows += batch.num_rows
-        size += sum(_as_plain(column).nbytes for column in batch.columns)
-        file.check_limit("rows", rows)
-        file.check_limit("cells", rows * width)
-        require_size(size, file.name, file.limits)
+def _read_within_limits(file: DataFile) -> tuple[pa.Schema, pa.Table]:
+    """Return the file's schema and its simple columns, whose text is still coded by a dictionary."""
+    with ParquetFile(pa.BufferReader(file.raw)) as parquet:
+        metadata, schema = parquet.metadata, parquet.schema_arrow
+    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+    rows = sum(group.num_rows for group in groups)
+    file.check_limit("columns", len(schema))
+    file.check_limit("rows", rows)
+    file.check_limit("cells", rows * len(schema))
+    require_size(sum(group.total_byte_size for group in groups), file.name, file.limits)
+
+    names = list(dict.fromkeys(field.name for field in schema if is_simple(field.type)))
+    with ParquetFile(pa.BufferReader(file.raw), read_dictionary=names, pre_buffer=False) as parquet:
+        table = parquet.read(names, use_threads=False)
+    # One long word that recurs in every row is small in the file, and huge once it is written out.
+    require_size(
+        sum(_unpacked_bytes(chunk) for column in table.columns for chunk in column.chunks),
+        file.name,
+        file.limits,
+    )
+    return schema, table
 
 
-def _as_plain(column: Array) -> Array:
-    """Return a column of categories with each value written out, and any other as it is."""
-    value_type = column.type.value_type if DataType.is_dictionary(column.type) else None
-    return column if value_type is None else column.cast(value_type)
+def _unpacked_bytes(values: pa.Array) -> int:
+    if not pa.types.is_dictionary(values.type):
+        return int(values.nbytes)
+    lengths = pc.binary_length(values.dictionary.cast(pa.string()))
+    return int(pc.sum(lengths.take(values.indices)).as_py() or 0)
 
 
-def _is_single_value(data_type: DataType) -> bool:
-    is_bytes = DataType.is_binary(data_type) or DataType.is_large_binary(data_type)
-    is_bytes = is_bytes or DataType.is_fixed_size_binary(data_type) or DataType.is_binary_view(data_type)
-    return not (is_bytes or DataType.is_nested(data_type))
-
-
-def _batches(reader: RecordBatchReader, kept: list[int]) -> Iterator[Batch]:
-    line = 1
-    for batch in reader:
-        cells = [cell for index in kept for cell in _texts(batch.column(index))]
-        columns = np.strings.strip(as_strings(cells)).reshape(len(kept), -1)
-        yield Batch(np.arange(line, line + batch.num_rows), columns.T)
-        line += batch.num_rows
-
-
-def _texts(column: Array) -> list[str]:
-    if DataType.is_timestamp(column.type):  # the library knows no time zone by name
-        column = column.cast(DataType.timestamp("s"))
-    return [cell or "" for cell in column.cast(DataType.string()).to_pylist()]
+def _in_order_of_csv(
+    fields: list[Field], pandas: dict[str, Any], descriptions: dict[str, dict[str, Any]], rows: int
+) -> list[Field]:
+    """Return the index's levels and then the columns, under the names that `to_csv` would give them."""
+    levels = pandas.get("index_columns") or [
+        each.name for each in fields if _UNNAMED_INDEX.fullmatch(each.name)
+    ]
+    by_name = {field.name: field for field in fields}
+    index = []
+    for level in levels:
+        if isinstance(level, dict):  # a RangeIndex is described, and not stored
+            numbers = range(level["start"], level["stop"], level["step"])
+            if level["name"] is not None and len(numbers) == rows:
+                index.append(Field(str(level["name"]), from_numpy(np.array(numbers))))
+        elif level in by_name:
+            name = str(descriptions.get(level, {}).get("name") or level)
+            index.append(replace(by_name[level], name="" if _UNNAMED_INDEX.fullmatch(name) else name))
+    columns = [field for field in fields if field.name not in levels]
+    if len(pandas.get("column_indexes", [])) > 1 and all(field.name.startswith("(") for field in columns):
+        tuples = [map(str, ast.literal_eval(field.name)) for field in columns]  # as in "('size', 'width')"
+        names = names_from_levels([list(level) for level in zip(*tuples, strict=True)])
+        columns = [replace(field, name=name) for field, name in zip(columns, names, strict=True)]
+    return index + columns

@@ -13,7 +13,7 @@ from engine.errors import Caution, InputError
 from engine.phrases import counted, listed, numeral, quoted
 from engine.tables.cells.gather import grid_from_rows
 from engine.tables.cells.grid import CellGrid
-from engine.tables.cells.rows import BATCH_CELLS, NO_SEPARATOR, Row, batches_of
+from engine.tables.cells.rows import BATCH_CELLS, Row
 from engine.tables.formats.native import panics_as_errors
 from engine.tables.formats.sheet_structure import MergedRange, inspect_sheets
 from engine.tables.unpack import BLOCK_BYTES, DataFile, refusing_damage
@@ -41,8 +41,8 @@ def read(file: DataFile) -> CellGrid:
         )
     merged = merged_by_sheet.get(largest.name, []) if merged_by_sheet else largest.merged_cell_ranges or []
     merged_down = [(first, last) for first, last in merged if last[0] > first[0]]
-    batches = batches_of(_with_merged_cells_filled(_rows(largest, file), merged_down), largest.width)
-    grid = grid_from_rows(batches, file, separator=NO_SEPARATOR, expected_rows=largest.height)
+    rows = _with_merged_cells_filled(_rows(largest, file), merged_down)
+    grid = grid_from_rows(rows, file, expected_rows=largest.height)
     notes = []
     if others := [quoted(name) for name in sheet_names if name != largest.name]:
         notes.append(Caution(f"Read the largest sheet, {quoted(largest.name)}, and not {listed(others)}."))

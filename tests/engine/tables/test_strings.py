@@ -7,12 +7,10 @@ from engine.tables.strings import as_strings, factorise
 @pytest.mark.parametrize("label", ["{}", "a label of several words {}", "é{}"])
 @pytest.mark.parametrize("rows", [50, 25_000])
 def test_the_codes_give_back_the_cells(label, rows):
-    first, second = (
-        [label.format(n) for n in row] for row in np.random.default_rng(0).integers(700, size=(2, rows))
-    )
-    words, codes = factorise(as_strings(first), as_strings(second))
-    assert len(words) == len(set(first + second))
-    assert [words[code] for code in codes] == first + second
+    cells = [label.format(n) for n in np.random.default_rng(0).integers(700, size=rows)]
+    words, codes = factorise(as_strings(cells))
+    assert len(words) == len(set(cells))
+    assert [words[code] for code in codes] == cells
 
 
 @pytest.mark.parametrize("most", [10, 25_000])

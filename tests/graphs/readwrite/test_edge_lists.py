@@ -7,7 +7,6 @@ import pytest
 
 from engine.errors import Caution, InputError, Parameter
 from engine.limits import Limits
-from engine.tables import strings
 from graphs.readwrite import read, read_graph
 from tests.graphs.readwrite.support import NUMBERED, PATH, WEIGHTED, edge_set, edges, parse
 
@@ -73,13 +72,8 @@ def test_the_names_that_r_and_pandas_give_to_columns(tmp_path, content, names):
     assert read(tmp_path / "saved.csv").labels == tuple(names.split())
 
 
-@pytest.mark.parametrize(
-    ("label", "collide"),
-    [("{}", False), ("user_{}@example.org", False), ("São_{}", False), ("{}_is_a_member", True)],
-)
-def test_long_lists_keep_every_label_apart(monkeypatch, label, collide):
-    if collide:
-        monkeypatch.setattr(strings, "_HASH_MULTIPLIER", np.uint64(0))
+@pytest.mark.parametrize("label", ["{}", "0{}", "{}000000", "user_{}@example.org", "São_{}"])
+def test_long_lists_keep_every_label_apart(label):
     pairs = [
         tuple(map(label.format, pair)) for pair in np.random.default_rng(0).integers(900, size=(21_000, 2))
     ]

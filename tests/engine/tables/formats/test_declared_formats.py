@@ -8,9 +8,9 @@ import json
 import lzma
 import random
 
+import pyarrow as pa
 import pytest
-from arro3.core import Array, DataType, Table
-from arro3.io import write_parquet
+from pyarrow.parquet import write_table
 from scipy.io import arff
 
 from engine.errors import InputError
@@ -27,12 +27,8 @@ ARFF = "% flats\n@RELATION flats\n" + "".join(f"@ATTRIBUTE\t{name} REAL\n" for n
 
 
 def parquet(columns):
-    arrays = {
-        name: Array(cells, DataType.string() if isinstance(cells[0], str) else DataType.float64())
-        for name, cells in columns.items()
-    }
     stream = io.BytesIO()
-    write_parquet(Table.from_pydict(arrays), stream, compression="snappy")
+    write_table(pa.table(columns), stream)
     return stream.getvalue()
 
 
