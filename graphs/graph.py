@@ -105,8 +105,9 @@ def from_arcs(
 ) -> Graph:
     """Return the simple graph of the arcs `labels[tails[k]]` → `labels[heads[k]]`. The labels are distinct.
 
-    Loops and arcs of weight 0 are dropped. Repeats of an arc add their weights, and an edge takes the
-    larger weight of its two directions. `directed` says that the source meant its directions, so that
+    Loops and arcs of weight 0 are dropped. Repeats of an arc add their weights, or count once if there are
+    none, and an edge takes the larger weight of its two directions.
+    `directed` says that the source meant its directions, so that
     losing them gets a note. `ordered` keeps the labels in the order given.
 
     >>> from_arcs(["10", "2"], np.array([0, 0, 1]), np.array([1, 1, 0]), np.array([1.0, 2.0, 2.5])).weights
@@ -246,7 +247,7 @@ def _notes_on_merging(
 ) -> list[Caution]:
     repeats = arcs - distinct_arcs
     opposite_pairs = distinct_arcs - edges
-    adding = ", adding the weights" if weighted else ""
+    adding = ", adding the weights" if weighted else ", counting each edge once"
     keeping = ", keeping the larger weight" if weighted else ""
     notes = []
     if repeats:

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
 from engine.errors import Caution, InputError, Parameter
+from engine.files import Column
+from engine.files.strings import as_strings
 from engine.phrases import counted
 from engine.selection.arguments import checked_row_values
 from engine.selection.structure import GroupedRows, RowStructure, TimeOrderedRows
-from engine.tables.regression.dataset import is_cheap_to_drop
-from engine.tables.regression.dependence import group_labels, time_and_group_error, with_repeats
-from engine.tables.regression.times import time_ranks
-from engine.tables.strings import as_strings
-from engine.tables.table import Column
+from engine.tables.dataset import is_cheap_to_drop
+from engine.tables.dependence import group_labels, time_and_group_error, with_repeats
+from engine.tables.times import time_ranks
 
 # What numpy, pandas and polars print for a missing value.
 _GAPS = ("", "nan", "None", "<NA>", "NaT")

@@ -1,12 +1,10 @@
-"""Users' tables, in two steps: a file to a Table (`parse_table`), and a Table to a Dataset (`prepare`).
+"""Giving a Table's columns their roles in a regression (`prepare`), and coding new rows alike (`encode`).
 
-`read_table` takes both steps at once. The formats are listed in `engine.tables.formats`.
+`engine.files` makes the Table from a file, and `read_table` takes both steps at once.
 """
 
 from engine.tables.api import read_table
-from engine.tables.read import parse_table
-from engine.tables.regression.dataset import Dataset, prepare
-from engine.tables.regression.new_rows import encode
-from engine.tables.table import Table
+from engine.tables.dataset import Dataset, prepare
+from engine.tables.new_rows import encode
 
-__all__ = ["Dataset", "Table", "encode", "parse_table", "prepare", "read_table"]
+__all__ = ["Dataset", "encode", "prepare", "read_table"]

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from engine import checks
 from engine.arrays import Floats, Ints
 from engine.errors import Caution
+from engine.files import parse_table, read_path
+from engine.files.names import ColumnKey, column_keys
 from engine.limits import Limits
-from engine.tables.names import ColumnKey, column_keys
-from engine.tables.read import parse_table
-from engine.tables.regression.dataset import prepare
-from engine.tables.unpack import read_path
+from engine.tables.dataset import prepare
 
 Columns = ColumnKey | Iterable[ColumnKey] | None
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Floats
-from engine.tables.names import alphanumeric
+from engine.files.names import alphanumeric
 from graphs.points.point_set import PointSet, unit_scaled
 
 # A column with under a tenth of another's spread adds under a hundredth as much to a squared distance.

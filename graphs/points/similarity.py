@@ -8,10 +8,10 @@ import numpy as np
 from engine import checks
 from engine.arrays import Floats, Ints
 from engine.errors import Caution, InputError, Message, Parameter
+from engine.files import positional_name
 from engine.limits import Limits, require
 from engine.monitor import UNMONITORED, Monitor
 from engine.phrases import counted, listed
-from engine.tables.table import positional_name
 from graphs.arguments import DEFAULT_LIMITS, optional_switch, require_choice, whole_number
 from graphs.graph import Graph, from_arcs
 from graphs.points.neighbours import distinct_points, nearest_others, search_work

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.errors import Caution, InputError, Message, Parameter
+from engine.files import Column, Table
+from engine.files.names import ColumnKey, alphanumeric
 from engine.phrases import counted, listed, quoted, titled
-from engine.tables.names import ColumnKey, alphanumeric
-from engine.tables.regression.dataset import complete_rows
-from engine.tables.regression.roles import check_usable, find_columns, unsuitable_features
-from engine.tables.table import Column, Table
+from engine.tables.dataset import complete_rows
+from engine.tables.roles import check_usable, find_columns, unsuitable_features
 from graphs.points.point_set import PointSet
 
 # A column of whole numbers under such a name holds the answer, which must not leak into the distances.

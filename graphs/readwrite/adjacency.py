@@ -7,13 +7,12 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import Caution, InputError
+from engine.files.grids import CellGrid, is_total_label, with_blank_corner
+from engine.files.names import folded
+from engine.files.numerals import is_bare_number
+from engine.files.rows import SPACES, Row
+from engine.files.strings import Strings
 from engine.phrases import quoted
-from engine.tables.cells.grid import CellGrid
-from engine.tables.cells.layout import is_total_label, with_blank_corner
-from engine.tables.cells.rows import SPACES, Row
-from engine.tables.names import folded
-from engine.tables.numerals import is_bare_number
-from engine.tables.strings import Strings
 from graphs.convert import Arcs, matrix_arcs
 from graphs.readwrite.common import form_advice, guess_note, numbered_labels
 from graphs.readwrite.edge_header import named_ends

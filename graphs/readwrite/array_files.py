@@ -10,13 +10,12 @@ import numpy as np
 from scipy import sparse
 
 from engine.errors import Caution, InputError
+from engine.files import DataFile, refusing_damage
+from engine.files.formats import matlab, numpy_files
+from engine.files.grids import CellGrid, Cells, from_numpy
+from engine.files.names import alphanumeric
+from engine.files.rows import NO_SEPARATOR
 from engine.phrases import listed
-from engine.tables.arrow import Cells, from_numpy
-from engine.tables.cells.grid import CellGrid
-from engine.tables.cells.rows import NO_SEPARATOR
-from engine.tables.formats import matlab, numpy_files
-from engine.tables.names import alphanumeric
-from engine.tables.unpack import DataFile, refusing_damage
 from graphs.convert import Arcs, matrix_arcs
 from graphs.readwrite.common import ReadOptions, guess_note, numbered_labels
 from graphs.readwrite.edgelist import read_edge_list

@@ -8,9 +8,9 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import Caution, InputError, Message, Parameter
+from engine.files import DataFile
+from engine.files.numerals import is_bare_number
 from engine.phrases import counted, listed, quoted
-from engine.tables.numerals import is_bare_number
-from engine.tables.unpack import DataFile
 from graphs.convert import Arcs
 from graphs.graph import bad_weight_error, natural_order
 from graphs.readwrite.common import ReadOptions, unit_weight_note

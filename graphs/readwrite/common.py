@@ -1,13 +1,16 @@
 """What the readers of graphs share: the user's choices, and some sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from engine.errors import Caution, InputError, Message, Parameter
+from engine.files.names import ColumnKey
 from engine.phrases import counted, quoted
-from engine.tables.names import ColumnKey
 from graphs.convert import Arcs
+
+if TYPE_CHECKING:
+    from engine.files.grids import CellGrid
 
 Form = Literal["edges", "adjacency", "incidence", "neighbours", "metis"]
 
@@ -17,23 +20,33 @@ END_COLUMNS = Parameter("columns", ("A", "B"))  # in advice to name the columns 
 
 
 @dataclass(frozen=True)
+class RowFilter:
+    """A way to keep only some rows of an edge list."""
+
+    parameter: str  # that asked for it, for messages
+    apply: Callable[["CellGrid", list[str] | None], "CellGrid"]  # to the rows of edges and any header
+
+
+@dataclass(frozen=True)
 class ReadOptions:
     """How the user asks for a graph to be read."""
 
     columns: Sequence[ColumnKey]  # the two ends and perhaps the weight, or none
     weights: bool
-    airline: str | None
+    row_filter: RowFilter | None
     read_as: Form | None
 
     @property
-    def needs_edge_list(self) -> bool:
-        """Whether columns or rows are picked, which only makes sense with an edge on each row."""
-        return bool(self.columns or self.airline)
+    def edge_list_parameter(self) -> str | None:
+        """The parameter that picks columns or rows, if any, which makes sense only for an edge list."""
+        if self.columns:
+            return "columns"
+        return self.row_filter.parameter if self.row_filter else None
 
     @property
     def form(self) -> Form | None:
         """The form that the user gave or implied, or None if the content must tell it."""
-        return "edges" if self.needs_edge_list else self.read_as
+        return "edges" if self.edge_list_parameter else self.read_as
 
 
 class OrderedArcs(Arcs):
@@ -61,11 +74,6 @@ def syntax_error(file_name: str, line: int, text: str, format_name: str) -> Inpu
         f"{file_name}, line {line}: {quoted(text)} is not valid {format_name} here. "
         "Mend the line, or download the file again if it is cut short."
     )
-
-
-def entity_error(file_name: str) -> InputError:
-    """Return the error for XML that declares entities, which can expand without bound."""
-    return InputError(f"{file_name} declares XML entities, which are not read. Save it without them.")
 
 
 def form_advice(start: str) -> Message:

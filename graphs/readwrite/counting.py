@@ -7,8 +7,8 @@ from itertools import islice
 import numpy as np
 
 from engine.arrays import Ints
-from engine.tables.cells.rows import LAYOUT_ROWS, text_blocks, text_lines
-from engine.tables.unpack import DataFile
+from engine.files import DataFile
+from engine.files.rows import LAYOUT_ROWS, text_blocks, text_lines
 
 COMMENT = -1  # in place of a line's number of words
 

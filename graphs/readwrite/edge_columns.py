@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.errors import Caution, InputError, Message, Parameter
+from engine.files.grids import CellGrid, Cells
+from engine.files.names import alphanumeric, find_column, folded
+from engine.files.numerals import is_missing, is_number
+from engine.files.rows import LAYOUT_ROWS, SPACES, Row
+from engine.files.strings import as_strings
 from engine.phrases import listed
-from engine.tables.arrow import Cells
-from engine.tables.cells.grid import CellGrid
-from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, Row
-from engine.tables.names import alphanumeric, find_column, folded
-from engine.tables.numerals import is_missing, is_number
-from engine.tables.strings import as_strings
 from graphs.readwrite.common import END_COLUMNS, ReadOptions, form_advice
 from graphs.readwrite.edge_header import find_name, named_ends
 from graphs.readwrite.entries import parse_entries

@@ -4,9 +4,8 @@ import re
 from typing import NamedTuple
 
 from engine.errors import Caution, InputError, Message, Parameter
+from engine.files.grids import CellGrid, Cells
 from engine.phrases import counted
-from engine.tables.arrow import Cells
-from engine.tables.cells.grid import CellGrid
 from graphs.readwrite.common import ReadOptions
 
 _COUNT = re.compile(r"[0-9]{1,15}")

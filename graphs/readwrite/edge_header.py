@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 
 from engine.errors import Caution
-from engine.tables.cells.grid import CellGrid
-from engine.tables.cells.layout import below_header, with_blank_corner, without_repeated_header
-from engine.tables.cells.rows import Row
-from engine.tables.names import ColumnKey, alphanumeric
-from engine.tables.numerals import is_bare_number, is_missing, is_number
+from engine.files.grids import CellGrid, below_header, with_blank_corner, without_repeated_header
+from engine.files.names import ColumnKey, alphanumeric
+from engine.files.numerals import is_bare_number, is_missing, is_number
+from engine.files.rows import Row
 
 _MAX_HEADER_ROW = 10
 

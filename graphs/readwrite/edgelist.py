@@ -6,15 +6,20 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.errors import Caution, InputError, Message, Parameter
-from engine.phrases import counted, listed, quoted
-from engine.tables.arrow import Cells
-from engine.tables.cells.grid import CellGrid
-from engine.tables.cells.layout import check_not_cut_short, is_total_label, without_footer
-from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, Row, filled_width
-from engine.tables.column_types import decimal_hint, infer_column
-from engine.tables.names import folded
-from engine.tables.numerals import is_bare_number, is_number
-from engine.tables.unpack import DataFile
+from engine.files import DataFile
+from engine.files.grids import (
+    CellGrid,
+    Cells,
+    check_not_cut_short,
+    decimal_hint,
+    infer_column,
+    is_total_label,
+    without_footer,
+)
+from engine.files.names import folded
+from engine.files.numerals import is_bare_number, is_number
+from engine.files.rows import LAYOUT_ROWS, SPACES, Row, filled_width
+from engine.phrases import counted, quoted
 from graphs.convert import Arcs
 from graphs.graph import bad_weight_error
 from graphs.readwrite.common import END_COLUMNS, OrderedArcs, ReadOptions, form_advice, unit_weight_note
@@ -79,8 +84,8 @@ def _edge_rows(grid: CellGrid, options: ReadOptions) -> tuple[Row | None, CellGr
     if len(grid) > 2:
         check_not_cut_short(grid, usual_width)
     _check_not_too_wide(grid, usual_width, named_width=filled_width(header or []))
-    if options.airline:
-        grid = _rows_of_airline(grid, header, options.airline)
+    if options.row_filter:
+        grid = options.row_filter.apply(grid, header)
     return header, grid, vertex_count
 
 
@@ -125,20 +130,6 @@ def _check_not_too_wide(grid: CellGrid, usual_width: int, named_width: int) -> N
             "a line, with quotation marks around a label that holds the separator"
         )
         raise InputError(form_advice(fault))
-
-
-def _rows_of_airline(grid: CellGrid, header: Row | None, airline: str) -> CellGrid:
-    """Keep the rows that have this code in the column named airline, or else in the first."""
-    names = [folded(name) for name in header or []]
-    airlines, codes = grid.columns[names.index("airline") if "airline" in names else 0].factorise()
-    kept = np.array([folded(each) == folded(airline) for each in airlines])[codes]
-    if not kept.any():
-        busiest = listed([airlines[code] for code in np.argsort(-np.bincount(codes))[:5]], last="or")
-        raise InputError(
-            f"{grid.file_name} has no airline {quoted(airline)}. Give its code, such as {busiest}.", "airline"
-        )
-    note = f"Kept the {int(kept.sum()):,} of {len(kept):,} rows that belong to {airline}."
-    return grid.take(kept).with_notes(note)
 
 
 def _note_on_lone_vertices(grid: CellGrid, rows: Ints) -> Caution:

@@ -4,9 +4,9 @@ import numpy as np
 
 from engine.arrays import Bools, Floats
 from engine.errors import Caution
-from engine.tables.arrow import Cells
-from engine.tables.numerals import NumberStyle, parse_numbers, proven_decimal_mark
-from engine.tables.strings import Strings
+from engine.files.grids import Cells
+from engine.files.numerals import NumberStyle, parse_numbers, proven_decimal_mark
+from engine.files.strings import Strings
 
 _CHUNK_ENTRIES = 50_000  # turned into Python strings at a time
 _TRUTH_VALUES = {"true": 1, "false": 0}

@@ -4,7 +4,7 @@ import html
 import re
 
 from engine.errors import InputError
-from engine.tables.unpack import DataFile
+from engine.files import DataFile
 from graphs.convert import Arcs
 from graphs.readwrite.collector import ArcCollector
 from graphs.readwrite.common import ReadOptions, syntax_error

@@ -7,12 +7,11 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.errors import Caution, InputError, Message, Parameter
+from engine.files.grids import CellGrid, with_blank_corner
+from engine.files.numerals import is_bare_number
+from engine.files.rows import LAYOUT_ROWS, SPACES, Row
+from engine.files.strings import Numbering, Strings
 from engine.phrases import quoted
-from engine.tables.cells.grid import CellGrid
-from engine.tables.cells.layout import with_blank_corner
-from engine.tables.cells.rows import LAYOUT_ROWS, SPACES, Row
-from engine.tables.numerals import is_bare_number
-from engine.tables.strings import Numbering, Strings
 from graphs.convert import Arcs, matrix_arcs
 from graphs.readwrite.adjacency import loose_spelling, without_margins
 from graphs.readwrite.common import Form, form_advice, guess_note, numbered_labels

@@ -8,11 +8,11 @@ import numpy as np
 
 from engine.arrays import Ints
 from engine.errors import Caution
+from engine.files import DataFile
+from engine.files.grids import Cells
+from engine.files.names import folded
+from engine.files.strings import Numbering
 from engine.phrases import counted, listed, quoted
-from engine.tables.arrow import Cells
-from engine.tables.names import folded
-from engine.tables.strings import Numbering
-from engine.tables.unpack import DataFile
 
 NO_VERTEX = -1
 
@@ -31,7 +31,7 @@ class Vertices(NamedTuple):
 
 
 def number_vertices(tails: Cells, heads: Cells, file: DataFile) -> Vertices:
-    """Give each distinct label an index. Labels stay as written, but for the encoding of accents and 1.0 for 1."""
+    """Give each label an index. Labels stay as written, but for the encoding of accents and 1.0 for 1."""
     ends = Cells.joined([tails, heads])
     numbers = ends.whole_numbers()
     if numbers is not None and numbers.max() <= 2 * len(numbers):  # then no label need be hashed or sorted

@@ -7,8 +7,8 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.errors import Caution
+from engine.files.names import folded
 from engine.phrases import counted, listed, quoted
-from engine.tables.names import folded
 
 NO_MATCH = -1
 

@@ -9,7 +9,7 @@ from scipy.io import mmread
 from scipy.sparse import coo_array
 
 from engine.errors import Caution, InputError, Message, Parameter
-from engine.tables.unpack import DataFile
+from engine.files import DataFile
 from graphs.convert import Arcs, matrix_arcs
 from graphs.graph import bad_weight_error
 from graphs.readwrite.common import ReadOptions, numbered_labels

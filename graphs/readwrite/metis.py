@@ -11,8 +11,8 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.errors import Caution, InputError, Message
-from engine.tables.cells.rows import text_blocks
-from engine.tables.unpack import SPARE_LINES, DataFile
+from engine.files import SPARE_LINES, DataFile
+from engine.files.rows import text_blocks
 from graphs.convert import Arcs, matrix_arcs
 from graphs.readwrite.common import form_advice, guess_note, numbered_labels
 from graphs.readwrite.counting import COMMENT, data_lines, words_per_line

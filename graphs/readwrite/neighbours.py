@@ -9,12 +9,12 @@ from itertools import chain
 import numpy as np
 
 from engine.errors import Caution, InputError
+from engine.files import DataFile
+from engine.files.grids import CellGrid, TitleNote
+from engine.files.names import alphanumeric
+from engine.files.rows import Row
+from engine.files.strings import Numbering
 from engine.phrases import quoted
-from engine.tables.cells.grid import CellGrid, TitleNote
-from engine.tables.cells.rows import Row
-from engine.tables.names import alphanumeric
-from engine.tables.strings import Numbering
-from engine.tables.unpack import DataFile
 from graphs.convert import Arcs
 from graphs.readwrite.common import NETWORKX_PREAMBLE, TUPLE_LABEL, guess_note
 from graphs.readwrite.counting import data_lines, first_data_lines, words_per_line

@@ -1,14 +1,12 @@
-"""Node-link JSON, as networkx, d3, vis.js and Cytoscape save it, through networkx."""
+"""Reading node-link JSON, as networkx, d3, vis.js, Cytoscape and graphology save it."""
 
 import json
 import re
 from dataclasses import replace
 from typing import Any
 
-import networkx
-
 from engine.errors import Caution, InputError
-from engine.tables.unpack import DataFile
+from engine.files import DataFile
 from graphs.convert import Arcs
 from graphs.readwrite.collector import ArcCollector, text_fields
 from graphs.readwrite.common import ReadOptions
@@ -28,10 +26,6 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
         file.check_limit("vertices", len(nodes))
         file.check_limit("edges", len(links))
         notes = _match_ends_to_ids(nodes, links)
-        # As a directed multigraph without keys, so that networkx merges nothing.
-        graph = networkx.node_link_graph(
-            {"nodes": nodes, "edges": links}, directed=True, multigraph=True, edges="edges", key=None
-        )
     except InputError:
         raise
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
@@ -41,14 +35,20 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
         ) from None
 
     collector = ArcCollector(file, options)
-    collector.directed = document.get("directed") is True
+    collector.directed = document.get("directed") is True or _is_graphology_directed(document)
     for node in nodes:
         fields = {key: value for key, value in node.items() if key != "id"}
         collector.add_vertex(_id_text(node["id"]), text_fields(fields))
-    for tail, head, fields in graph.edges(data=True):
-        collector.add_edge(_id_text(tail), _id_text(head), text_fields(fields))
+    for link in links:
+        fields = {key: value for key, value in link.items() if key not in ("source", "target")}
+        collector.add_edge(_id_text(link["source"]), _id_text(link["target"]), text_fields(fields))
     arcs = collector.arcs()
     return replace(arcs, notes=[*notes, *arcs.notes])
+
+
+def _is_graphology_directed(document: _Record) -> bool:
+    options = document.get("options")
+    return isinstance(options, dict) and options.get("type") == "directed"
 
 
 def _parse(file: DataFile) -> _Record:

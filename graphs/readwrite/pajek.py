@@ -9,8 +9,8 @@ from operator import attrgetter
 import numpy as np
 
 from engine.errors import Caution, InputError
+from engine.files import DataFile
 from engine.phrases import counted, listed, quoted
-from engine.tables.unpack import DataFile
 from graphs.convert import Arcs
 from graphs.readwrite.common import ReadOptions, syntax_error
 from graphs.readwrite.counting import words_per_line

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from engine.tables.cells.rows import text_blocks
+from engine.files.rows import text_blocks
 
 EDGE_SECTIONS = {"edges", "edgeslist", "arcs", "arcslist", "matrix"}
 VERTEX_DATA_SECTIONS = {"partition", "vector", "permutation"}

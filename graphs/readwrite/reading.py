@@ -6,15 +6,14 @@ from dataclasses import replace
 from typing import get_args
 
 from engine.errors import Caution, InputError, Message, Parameter
+from engine.files import DataFile, identify, read_path, unpack
+from engine.files.formats import SPREADSHEETS
+from engine.files.names import column_keys, distinct_names
 from engine.limits import Limits
 from engine.phrases import counted, listed, quoted
-from engine.tables.formats import SPREADSHEETS
-from engine.tables.formats.recognition import identify
-from engine.tables.names import column_keys, distinct_names
-from engine.tables.unpack import DataFile, read_path, unpack
 from graphs.convert import Arcs
 from graphs.graph import Graph
-from graphs.readwrite.common import Form, OrderedArcs, ReadOptions
+from graphs.readwrite.common import Form, OrderedArcs, ReadOptions, RowFilter
 from graphs.readwrite.formats import FORMS_OF_FORMAT, GRAPH_FORMATS
 
 
@@ -46,16 +45,16 @@ def read_graph(
     *,
     columns: Sequence[str | int] = (),
     weights: bool = True,
-    airline: str | None = None,
+    row_filter: RowFilter | None = None,
     read_as: Form | None = None,
     encoding: str | None = None,
 ) -> Graph:
-    """Return the graph in `raw`, as `read` does. `airline` keeps only that airline's rows of a table.
+    """Return the graph in `raw`, as `read` does. `row_filter` keeps only some rows of an edge list.
 
     >>> read_graph(b"from,to,km\\nOslo,Rome,2000\\nRome,Lima,10900\\n", "routes.csv", Limits()).labels
     ('Lima', 'Oslo', 'Rome')
     """
-    options = ReadOptions(columns=columns, weights=weights, airline=airline, read_as=read_as)
+    options = ReadOptions(columns=columns, weights=weights, row_filter=row_filter, read_as=read_as)
     _check_options(options)
     file = unpack(raw, name, limits, encoding=encoding)
     arcs = _read_arcs(file, options)
@@ -78,8 +77,7 @@ def _check_options(options: ReadOptions) -> None:
     if options.read_as not in (None, *get_args(Form)):
         usage = f" must be {listed(get_args(Form), last='or')}, not {options.read_as!r:.40}."
         raise InputError(Message(Parameter("read_as"), usage), "read_as")
-    if options.needs_edge_list and options.read_as not in (None, "edges"):
-        field = "columns" if options.columns else "airline"
+    if (field := options.edge_list_parameter) and options.read_as not in (None, "edges"):
         form = Parameter("read_as", options.read_as)
         message = Message(Parameter(field), " is for an edge list, not for ", form, ". Leave one out.")
         raise InputError(message, field, "read_as")
@@ -92,8 +90,7 @@ def _read_arcs(file: DataFile, options: ReadOptions) -> Arcs:
 
         return read_sheet(file, file_format, options)
     forms = FORMS_OF_FORMAT.get(file_format, ())
-    if options.needs_edge_list and "edges" not in forms:
-        field = "columns" if options.columns else "airline"
+    if (field := options.edge_list_parameter) and "edges" not in forms:
         fault = f"{file.name} is in {file_format.name} format, which has no columns."
         raise InputError(Message(fault, " Leave out ", Parameter(field), "."), field)
     if options.read_as and options.read_as not in forms:

@@ -3,11 +3,8 @@
 from dataclasses import replace
 
 from engine.errors import InputError, Message, Parameter
-from engine.tables.cells.gather import grid_from_text
-from engine.tables.cells.grid import CellGrid
-from engine.tables.formats.recognition import Format
-from engine.tables.grids import read_grid
-from engine.tables.unpack import DataFile
+from engine.files import DataFile, Format
+from engine.files.grids import CellGrid, grid_from_text, read_grid
 from graphs.convert import Arcs
 from graphs.readwrite.adjacency import read_adjacency_matrix
 from graphs.readwrite.common import ReadOptions
@@ -29,7 +26,7 @@ def read_text(file: DataFile, options: ReadOptions) -> Arcs:
         return read_neighbour_lists(text, file)
     if options.form is None and (arcs := guess_metis(text, file)):
         return arcs
-    if options.form in (None, "edges") and not options.airline:
+    if options.form in (None, "edges") and not options.row_filter:
         check_edge_lines(text, file)
     if options.form is None and (arcs := guess_neighbour_lists(text, file)):
         return arcs

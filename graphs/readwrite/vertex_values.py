@@ -6,22 +6,22 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import Caution, InputError
+from engine.files import Column, DataFile, identify, numerals, positional_name, unpack
+from engine.files.formats import SPREADSHEETS, TABLE_FORMATS
+from engine.files.grids import (
+    CellGrid,
+    Cells,
+    below_header,
+    data_rows,
+    decimal_hint,
+    grid_from_text,
+    infer_column,
+    read_grid,
+)
+from engine.files.names import alphanumeric
+from engine.files.rows import Row
 from engine.limits import Limits
 from engine.phrases import counted, listed, quoted
-from engine.tables import numerals
-from engine.tables.arrow import Cells
-from engine.tables.cells.body import data_rows
-from engine.tables.cells.gather import grid_from_text
-from engine.tables.cells.grid import CellGrid
-from engine.tables.cells.layout import below_header
-from engine.tables.cells.rows import Row
-from engine.tables.column_types import decimal_hint, infer_column
-from engine.tables.formats import SPREADSHEETS, TABLE_FORMATS
-from engine.tables.formats.recognition import identify
-from engine.tables.grids import read_grid
-from engine.tables.names import alphanumeric
-from engine.tables.table import Column, positional_name
-from engine.tables.unpack import DataFile, unpack
 from graphs.graph import Graph
 from graphs.readwrite.matching import NO_MATCH, match_labels, values_by_vertex
 

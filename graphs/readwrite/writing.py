@@ -12,8 +12,8 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
+from engine.files.names import distinct_names
 from engine.limits import require
-from engine.tables.names import distinct_names
 from graphs.convert import as_graph
 from graphs.graph import Graph
 

@@ -39,7 +39,7 @@ def test_loops_repeats_and_arcs_are_counted():
     assert graph.weights is None
     assert [note.split(",")[0] for note in graph.notes] == [
         "Dropped 1 loop (an edge from a vertex to itself).",
-        "Merged 1 repeated arc.",
+        "Merged 1 repeated arc",
         "Made 3 arcs undirected",
     ]
 

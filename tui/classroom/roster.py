@@ -9,11 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engine.errors import InputError
+from engine.files import DataFile, Format, any_file, identify, read_file, unpack
+from engine.files.formats import SPREADSHEETS, UNREAD_FILES
 from engine.limits import Limits, require
 from engine.phrases import counted, listed, quoted
-from engine.tables.formats import SPREADSHEETS, UNREAD_FILES
-from engine.tables.formats.recognition import Format, any_file, identify
-from engine.tables.unpack import DataFile, read_file, unpack
 from tui.lessons.attempt import checked_name
 from tui.lessons.names import matching_key
 
@@ -228,7 +227,7 @@ def _rows(file: DataFile) -> tuple[list[Row], str]:
     form = identify(file, (*SPREADSHEETS, *UNREAD_FILES, _TEXT))
     if form is _TEXT:
         return _text_rows(file)
-    from engine.tables.grids import read_grid  # Arrow is imported only for a roster that needs it
+    from engine.files.grids import read_grid  # Arrow is imported only for a roster that needs it
 
     grid = read_grid(file, form)
     file.notes.extend(grid.notes)

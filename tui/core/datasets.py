@@ -149,7 +149,7 @@ def install(name: str, file: str) -> Path:
 
     It must be the published file, or for the energy data any table of the same numbers.
     """
-    from engine.tables.unpack import read_file  # not at launch
+    from engine.files import read_file  # not at launch
 
     entry, target = _entry(name), _published_path(name)
     if entry.url is None:
@@ -174,7 +174,7 @@ def install(name: str, file: str) -> Path:
 
 def _energy_csv(content: bytes, file: str) -> bytes:
     """Return the energy data as CSV, or raise an InputError unless the table holds its published numbers."""
-    from engine.tables import parse_table  # not at launch
+    from engine.files import parse_table  # not at launch
 
     table = parse_table(content, file, _LIMITS)
     by_name = {column.name.upper(): column.numbers for column in table.columns if column.numbers is not None}
@@ -217,7 +217,7 @@ def _entry(name: str) -> DataSet:
 
 def _has_hash(file: Path, sha256: str | None) -> bool:
     """Return whether the file can be read and has this hash. With None, any content will do."""
-    from engine.tables.unpack import read_file  # not at launch
+    from engine.files import read_file  # not at launch
 
     try:
         raw = read_file(file, file.name, _LIMITS)

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from engine.errors import InputError, Message, Parameter
-from engine.tables import Table, parse_table
-from engine.tables.unpack import read_file, require_size
+from engine.files import Table, parse_table, read_file, require_size
 from graphs.graph import Graph
-from graphs.readwrite import read_graph
-from tui.core import datasets
+from graphs.readwrite import NO_TABLES, read_graph
+from tui.core import datasets, flights
 from tui.core.context import Context
 from tui.core.datasets import DATASETS
 
@@ -29,7 +28,6 @@ _ENERGY = {
     "Y2": "Cooling Load",
 }
 _TARGETS = {"diabetes": ("progression",), "energy": (_ENERGY["Y1"], _ENERGY["Y2"])}
-_AIRPORTS = (3, 5)  # the columns of OpenFlights' routes
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ def load_table(name: str, context: Context, *, encoding: str | None = None) -> L
     source = _source(name, context)
 
     def read() -> Table:
-        table = parse_table(source.read(), source.name, context.limits, encoding=encoding)
+        table = parse_table(source.read(), source.name, context.limits, encoding=encoding, refusals=NO_TABLES)
         if name == "energy":
             columns = (replace(old, name=_ENERGY[old.name], alias=old.name) for old in table.columns)
             table = replace(table, columns=tuple(columns))
@@ -67,22 +65,28 @@ def load_table(name: str, context: Context, *, encoding: str | None = None) -> L
 
 
 def load_graph(
-    name: str, context: Context, *, columns: Sequence[str | int] = (), **options: Any
+    name: str,
+    context: Context,
+    *,
+    columns: Sequence[str | int] = (),
+    airline: str | None = None,
+    **options: Any,
 ) -> Loaded[Graph]:
     """The graph in a file, on standard input ("-") or of a named data set. `options` go to `read_graph`."""
     if name in DATASETS and DATASETS[name].kind != "graph":
         raise InputError(f"{name} is a table, not a graph. Open it with: eigenlab fit {name}")
-    if options.get("airline") and name in DATASETS and name != "flights":
+    if airline and name in DATASETS and name != "flights":
         remedy = Message("Leave out ", Parameter("airline"), ", or open flights.")
         raise InputError(Message(f"{name} has no airlines. ", remedy), "airline")
     source = _source(name, context)
-    columns = tuple(columns) or (_AIRPORTS if name == "flights" else ())
+    columns = tuple(columns) or (flights.AIRPORT_COLUMNS if name == "flights" else ())
 
     def read() -> Graph:
         raw = source.read()
-        return read_graph(raw, source.name, context.limits, columns=columns, **options)
+        row_filter = flights.airline_filter(airline) if airline else None
+        return read_graph(raw, source.name, context.limits, columns=columns, row_filter=row_filter, **options)
 
-    key = ("graph", source.key, columns, *options.items())
+    key = ("graph", source.key, columns, airline, *options.items())
     return Loaded(context.cached(key, read), source.credit, key)
 
 

@@ -4,9 +4,8 @@ import json
 from dataclasses import dataclass, replace
 
 from engine.errors import InputError
+from engine.files import decode_with_notes, read_file
 from engine.limits import require
-from engine.tables.decoding import decode_with_notes
-from engine.tables.unpack import read_file
 from tui.core.policy import Policy
 
 MAX_TEXT_BYTES = 1_000_000

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import InputError
+from engine.files import decode, read_file
 from engine.limits import Limits
 from engine.phrases import listed, quoted
-from engine.tables.unpack import decode, read_file
 from tui.export.data import spreadsheet_cell
 from tui.lessons.grading import TeacherMark, typed_mark
 from tui.lessons.writing import check_writable, write_whole

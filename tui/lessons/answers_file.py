@@ -52,7 +52,7 @@ class Submission:
 
 def read_submission(name: str) -> Submission:
     """Read the named answers file, or raise an InputError that says what is wrong with it."""
-    from engine.tables.unpack import decode  # not at launch
+    from engine.files import decode  # not at launch
 
     path = Path(os.path.expanduser(name))
     try:

@@ -18,7 +18,7 @@ from tui.lessons.writing import writable_path, write_file
 
 def add_step(name: str, state: State, text: str, policy: Policy) -> int:
     """Add a last step that shows `state` to the named lesson file, and return that step's number."""
-    from engine.tables.unpack import decode  # not at launch
+    from engine.files import decode  # not at launch
 
     writable_path(name, policy)
     raw = lesson_bytes(name, policy)

@@ -41,7 +41,7 @@ _GRADEBOOK_COLUMNS = ("student", "total", "possible", "identity")
 
 def parse(raw: bytes, name: str) -> Lesson:
     """The lesson in these bytes. `name` is its file as the user named it; data is looked for beside it."""
-    from engine.tables.unpack import decode  # not at launch
+    from engine.files import decode  # not at launch
 
     require(len(raw), MAX_BYTES, f"bytes or more in {name}", "Split the lesson.")
     text = decode(raw, name)

@@ -6,8 +6,9 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import engine
+from engine.files import parse_table
 from engine.limits import Limits
-from engine.tables import parse_table, prepare
+from engine.tables import prepare
 
 RNG = np.random.default_rng(3)
 X = RNG.normal(size=(60, 3)) * [1, 100, 0.01] + [5, -300, 2]

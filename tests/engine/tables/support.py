@@ -1,20 +1,25 @@
+from engine.files import parse_table
 from engine.limits import Limits
-from engine.tables import parse_table
+from engine.tables import prepare
 
-CLEAN = "size,rooms,price\n1.5,2,30\n2.25,3,-45.5\n4,1,60\n3.5,5,20\n"
-
-
-VALUES = {"size": [1.5, 2.25, 4, 3.5], "rooms": [2, 3, 1, 5], "price": [30, -45.5, 60, 20]}
-
-
-HEADER, BODY = CLEAN.split("\n", 1)
-
-
-def read(content, **limits):
-    return parse_table(
-        content.encode() if isinstance(content, str) else content, "mine.csv", Limits(**limits)
-    )
+FLATS = """id,Owner,Floor Area,city,sold,price,train
+1,Ann,50,Oslo,2024-01-01,100,T
+2,Bo,60,lima,2024-01-02,90,F
+3,Cy,?,Rome,2024-01-03,150,T
+4,Di,80,Lima,2024-01-04,120,T
+5,Ed,75,Rome,2024-01-05,110,F
+6,Flo,40,Oslo,2024-01-06,95,T
+"""
 
 
-def numbers(table):
-    return {column.name: column.numbers.tolist() for column in table.columns if column.kind == "numbers"}
+def table(text):
+    return parse_table(text.encode(), "mine.csv", Limits())
+
+
+def load(text, **choices):
+    return prepare(table(text), **{"limits": Limits(), **choices})
+
+
+def written(**columns):
+    rows = zip(*columns.values(), strict=True)
+    return ",".join(columns) + "\n" + "".join(",".join(map(str, row)) + "\n" for row in rows)

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from engine.files import parse_table
 from engine.limits import Limits
-from engine.tables import parse_table, prepare
+from engine.tables import prepare
 
 
 def public(folder, file, **choices):

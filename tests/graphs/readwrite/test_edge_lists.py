@@ -9,16 +9,17 @@ from engine.errors import Caution, InputError, Parameter
 from engine.limits import Limits
 from graphs.readwrite import read, read_graph
 from tests.graphs.readwrite.support import NUMBERED, PATH, WEIGHTED, edge_set, edges, parse
+from tui.core.flights import airline_filter
 
 
 def test_columns_weights_and_airline():
     routes = "VX,1,a,9,b,0.5\nUA,2,c,8,d,1\nVX,1,b,7,c,2\n"
-    assert edges(parse(routes, columns=(3, "5", 6), airline="vx")) == WEIGHTED
+    assert edges(parse(routes, columns=(3, "5", 6), row_filter=airline_filter("vx"))) == WEIGHTED
     assert edges(parse("p,q,r\nb,x,a\nc,x,b\n", columns=("P", "r"))) == PATH
     assert edges(parse("a b -1\nb c oops\n", weights=False)) == PATH
     assert edges(parse("0 1 1\n1 0 1\n1 1 0\n", columns=(1, 2))) == {"0-1": 1}
     with pytest.raises(InputError, match="such as VX or UA"):
-        parse(routes, columns=(3, 5), airline="ZZ")
+        parse(routes, columns=(3, 5), row_filter=airline_filter("ZZ"))
 
 
 def test_an_edge_list_in_a_workbook():

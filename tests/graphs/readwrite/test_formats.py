@@ -4,10 +4,10 @@ import pkgutil
 import pytest
 
 from engine.errors import InputError
-from engine.tables.formats.recognition import Format
+from engine.files.formats.recognition import Format
 from graphs.readwrite.formats import GRAPH_FORMATS
-from tests.engine.tables.formats.test_declared_formats import parquet
-from tests.engine.tables.formats.workbooks import ods, xlsb, xlsx
+from tests.engine.files.formats.test_declared_formats import parquet
+from tests.engine.files.formats.workbooks import ods, xlsb, xlsx
 from tests.graphs.readwrite.support import NUMBERED, PATH, WEIGHTED, edges, parse
 
 

@@ -115,7 +115,7 @@ REFUSALS = [
     ('<!DOCTYPE g [<!ENTITY a "b">]><gexf/>', "entities"),
     (gexf(GEXF_EDGES)[:-9], "cut short"),
     (gexf('<nodes><node id="a"/><node id="a"/></nodes>'), "two vertices"),
-    (gexf('<edges><edge source="a"/></edges>'), "GEXF"),
+    (gexf('<edges><edge source="a"/></edges>'), "lacks its source or target"),
     ('{"nodes": [{"id": 1}, {"id": 1}], "links": []}', "two vertices"),
     ('{"nodes": [], "links": [{"source": 1}]}', "a source and a target"),
     ('{"nodes": [{"id": 1}', "cut short"),

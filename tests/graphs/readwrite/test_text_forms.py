@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from engine.errors import InputError, Parameter
-from tests.engine.tables.formats.workbooks import xlsx
+from tests.engine.files.formats.workbooks import xlsx
 from tests.graphs.readwrite.support import NUMBERED, PATH, WEIGHTED, edge_set, edges, parse
 
 GRAPHS = [

@@ -34,6 +34,7 @@ _FIXED = {
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
+    "ARROW_DEFAULT_MEMORY_POOL": "system",  # Arrow's own allocator reserves 1 GB, the whole memory limit
     "MALLOC_ARENA_MAX": "1",  # an arena for each thread would take 64 MB of the memory limit
     "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
     "PYTHONUTF8": "1",

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import PurePath
 
 from engine.errors import InputError
-from engine.tables.unpack import read_file
+from engine.files import read_file
 from tui.core.context import Context
 from tui.core.report_options import ReportOptions
 from tui.core.text_files import TextFile, is_notebook, read_code_cells, read_text

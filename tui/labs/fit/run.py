@@ -8,13 +8,14 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.errors import InputError, Message, Parameter
+from engine.files import Table
 from engine.kernel.kernels import KERNELS, Kernel
 from engine.selection.api import select_model
 from engine.selection.arguments import NAMED_MODELS
 from engine.selection.estimators import OwnEstimator
 from engine.selection.prediction import FittedModel, SeenRegion
 from engine.selection.result import ModelSelection
-from engine.tables import Dataset, Table, encode, prepare
+from engine.tables import Dataset, encode, prepare
 from tui.core.context import Context
 from tui.core.lab import Result
 from tui.core.sources import load_table

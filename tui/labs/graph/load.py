@@ -9,7 +9,7 @@ from typing import Any
 
 from engine.errors import InputError, Message, Parameter
 from engine.monitor import Monitor
-from engine.tables.regression.roles import find_columns
+from engine.tables.roles import find_columns
 from graphs.classics import CLASSICS, classic
 from graphs.components import largest_component
 from graphs.generators import FAMILIES

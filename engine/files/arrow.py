@@ -1,0 +1,228 @@
+"""Columns of text in Arrow's memory, and conversions between Arrow and numpy.
+
+pyarrow's own converters (`pa.array`, `pa.scalar`, `to_numpy`, and any kernel that is given a Python value)
+import pandas if it is installed, which would double the time of a launch. The functions here share buffers
+instead, and a test checks that reading a file leaves pandas alone.
+"""
+
+from collections.abc import Sequence
+from typing import Any, overload
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from engine.arrays import Bools, Floats, Ints
+from engine.files.strings import Strings, as_strings
+
+# Arrow would otherwise replace the handler of Ctrl-C during each read, and keep a thread for it.
+pa.enable_signal_handlers(False)
+
+_PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
+_CAST_CELLS = 50_000  # cast at a time, so that one stray word slows down only its own part of a column
+
+
+def from_numpy(values: NDArray[Any], valid: Bools | None = None) -> pa.Array:
+    """Return a vector of numbers or booleans as an Arrow array, which is null where `valid` is false."""
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
+    validity = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+    return pa.Array.from_buffers(
+        pa.from_numpy_dtype(values.dtype), len(values), [validity, pa.py_buffer(data)]
+    )
+
+
+def to_numpy(array: pa.Array, dtype: type[np.generic]) -> NDArray[Any]:
+    """Return a read-only vector of the array's values as `dtype`. An entry that was null is arbitrary."""
+    if dtype is np.bool_:
+        return to_numpy(array, np.uint8).view(bool)
+    if not len(array):
+        return np.zeros(0, dtype)
+    array = array.cast(pa.from_numpy_dtype(dtype), safe=False)
+    return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * np.dtype(dtype).itemsize)
+
+
+def to_floats(array: pa.Array) -> Floats:
+    """Return the numbers in a new vector, with NaN for each null."""
+    numbers: Floats = to_numpy(array, np.float64).copy()
+    if array.null_count:
+        numbers[to_numpy(array.is_null(), np.bool_)] = np.nan
+    return numbers
+
+
+def text_array(words: Sequence[str]) -> pa.Array:
+    """Return the words as an Arrow array of strings."""
+    joined = "".join(words)
+    lengths = map(len, words if joined.isascii() else map(str.encode, words))
+    offsets = np.zeros(len(words) + 1, np.int32)
+    np.cumsum(np.fromiter(lengths, np.int32, len(words)), out=offsets[1:])
+    return pa.StringArray.from_buffers(len(words), pa.py_buffer(offsets), pa.py_buffer(joined.encode()))
+
+
+class Cells:
+    """An immutable column of text, in which a gap is a blank. Indexing works as for a numpy vector.
+
+    >>> cells = Cells.of(["b", "", "a", "b"])
+    >>> cells[0], cells[cells.filled()].tolist()
+    ('b', ['b', 'a', 'b'])
+    """
+
+    def __init__(self, array: pa.Array) -> None:
+        self.array = array  # of strings, with no nulls
+
+    @classmethod
+    def of(cls, words: Sequence[str]) -> "Cells":
+        """Return the words as cells."""
+        return cls(text_array(words))
+
+    @classmethod
+    def blank(cls, count: int) -> "Cells":
+        """Return `count` blank cells."""
+        return cls(pa.repeat(_scalar(""), count))
+
+    @classmethod
+    def from_values(cls, array: pa.Array) -> "Cells":
+        """Return an Arrow array of any simple type as stripped text."""
+        return cls(array.cast(pa.string()).fill_null(_scalar(""))).stripped()
+
+    @classmethod
+    def joined(cls, parts: Sequence["Cells"]) -> "Cells":
+        """Return the parts one after another."""
+        return parts[0] if len(parts) == 1 else cls(pa.concat_arrays([part.array for part in parts]))
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    @overload
+    def __getitem__(self, rows: int | np.integer[Any]) -> str: ...
+    @overload
+    def __getitem__(self, rows: slice | Bools | Ints) -> "Cells": ...
+    def __getitem__(self, rows: int | np.integer[Any] | slice | Bools | Ints) -> "str | Cells":
+        if isinstance(rows, int | np.integer):
+            return str(self.array[int(rows)].as_py())
+        if isinstance(rows, slice):
+            if rows.step in (None, 1):
+                return Cells(self.array[rows])
+            rows = np.arange(*rows.indices(len(self)))
+        select = self.array.filter if rows.dtype == bool else self.array.take
+        return Cells(select(from_numpy(rows)))
+
+    def tolist(self) -> list[str]:
+        """Return the cells as Python strings."""
+        return list(self.array.to_pylist())
+
+    def to_strings(self) -> Strings:
+        """Return the cells as a numpy array."""
+        words, codes = self.factorise()
+        return as_strings(words)[codes]
+
+    def filled(self) -> Bools:
+        """Return whether each cell is not blank."""
+        offsets = self._offsets()
+        filled: Bools = offsets[1:] != offsets[:-1]
+        return filled
+
+    def equals(self, word: str) -> Bools:
+        """Return whether each cell is `word`."""
+        return to_numpy(pc.equal(self.array, _scalar(word)), np.bool_)
+
+    def count(self, part: str) -> Ints:
+        """Return how often `part` occurs in each cell."""
+        return to_numpy(pc.count_substring(self.array, part), np.intp)
+
+    def starting_with(self, prefixes: Sequence[str]) -> Ints:
+        """Return the indices of the cells that start with any of the `prefixes`."""
+        data = self._bytes()
+        found = [
+            np.flatnonzero(to_numpy(pc.starts_with(self.array, prefix), np.bool_))
+            for prefix in prefixes
+            if all(byte in data for byte in prefix.encode())  # this rules out most prefixes far sooner
+        ]
+        return np.unique(np.concatenate([np.zeros(0, np.intp), *found]))
+
+    def sample(self, count: int = 500, *, containing: str = "") -> list[str]:
+        """Return about `count` evenly spaced cells among those that are not blank, or that hold some text."""
+        if not containing:
+            rows = np.flatnonzero(self.filled())
+        elif containing.encode() in self._bytes():
+            rows = np.flatnonzero(to_numpy(pc.match_substring(self.array, containing), np.bool_))
+        else:
+            return []
+        return self[rows[:: max(len(rows) // count, 1)]].tolist()
+
+    def stripped(self) -> "Cells":
+        """Return the cells without white space at their ends."""
+        return Cells(pc.utf8_trim_whitespace(self.array))
+
+    def blanked(self, rows: Bools) -> "Cells":
+        """Return the cells with a blank wherever `rows` is true."""
+        return Cells(pc.if_else(from_numpy(rows), _scalar(""), self.array))
+
+    def prefixed(self, prefix: str) -> "Cells":
+        """Return the cells with `prefix` in front of each."""
+        return Cells(pc.binary_join_element_wise(_scalar(prefix), self.array, _scalar("")))
+
+    def encoded(self) -> tuple["Cells", Ints]:
+        """Return the distinct cells in order of appearance, and each cell's index among them."""
+        encoded = self.array.dictionary_encode()
+        return Cells(encoded.dictionary), to_numpy(encoded.indices, np.int32).astype(np.intp)
+
+    def factorise(self) -> tuple[list[str], Ints]:
+        """Return the same as `encoded`, with the distinct cells as Python strings."""
+        distinct, codes = self.encoded()
+        return distinct.tolist(), codes
+
+    def whole_numbers(self) -> Ints | None:
+        """Return the cells' values if all are digits with no leading zero, and so can be written back."""
+        lengths = np.diff(self._offsets())
+        if not self._bytes().isdigit() or lengths.min() == 0 or lengths.max() > 18:
+            return None
+        numbers: Ints = to_numpy(self.array, np.int64)
+        smallest = np.append([0, 0], 10 ** np.arange(1, 18))  # the least number of each length
+        return numbers if (numbers >= smallest.take(lengths)).all() else None
+
+    def plain_numbers(self, decimal_mark: str) -> Floats:
+        """Return each cell's value, or NaN if it has more than a sign, digits, the mark and an exponent.
+
+        >>> Cells.of(["-1,5", "2e3", "1.000,5", ""]).plain_numbers(",").tolist()
+        [-1.5, 2000.0, nan, nan]
+        """
+        numbers = np.full(len(self), np.nan)
+        for start in range(0, len(self), _CAST_CELLS):
+            part = self[start : start + _CAST_CELLS]
+            if decimal_mark == ",":
+                part = part._with_marks_swapped()
+            rows = part.filled()
+            try:
+                values = part._floats(rows)
+            except pa.ArrowInvalid:
+                rows = to_numpy(pc.match_substring_regex(part.array, _PLAIN_NUMBER), np.bool_)
+                values = part._floats(rows)
+            numbers[start : start + len(part)][rows] = values
+        return numbers
+
+    def _floats(self, rows: Bools) -> Floats:
+        return to_numpy((self if rows.all() else self[rows]).array, np.float64)
+
+    def _with_marks_swapped(self) -> "Cells":
+        offsets = self._offsets()
+        data = self._bytes().translate(_SWAPPED_MARKS)
+        return Cells(
+            pa.StringArray.from_buffers(len(self), pa.py_buffer(offsets - offsets[0]), pa.py_buffer(data))
+        )
+
+    def _offsets(self) -> NDArray[np.int32]:
+        """Return where each cell starts in the array's buffer of bytes, and where the last one ends."""
+        if not len(self):
+            return np.zeros(1, np.int32)
+        return np.frombuffer(self.array.buffers()[1], np.int32, len(self) + 1, 4 * self.array.offset)
+
+    def _bytes(self) -> bytes:
+        """Return the UTF-8 of all the cells, with nothing between them."""
+        first, last = self._offsets()[[0, -1]].tolist()
+        return bytes(memoryview(self.array.buffers()[2])[first:last]) if last > first else b""
+
+
+def _scalar(word: str) -> pa.Scalar:
+    return text_array([word])[0]

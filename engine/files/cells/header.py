@@ -1,0 +1,237 @@
+"""Which row of a table is its header: the last that has words where the columns hold numbers."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+
+from engine.errors import Caution, InputError
+from engine.files.cells.body import too_wide_error
+from engine.files.cells.grid import CellGrid, TitleNote
+from engine.files.cells.group_names import joined_header, names_groups, pandas_header
+from engine.files.cells.layout import below_header, with_blank_corner
+from engine.files.numerals import common_unit, is_bare_number, is_missing, is_number, readings, without_flag
+from engine.files.rows import LAYOUT_ROWS, SPACES, Row
+from engine.phrases import counted, listed
+
+NumericColumns = dict[int, str]  # the index of each column of numbers → its unit, or a blank
+
+_DASHES_OR_UNIT = re.compile(r"[-–_]*|[(\[].*")  # gaps that a row of units may hold too
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[-–%$€£]|°.?|\w+/\w+|[kcmµn]?(m|g|s|l|w|wh|j|n|v|pa|hz)\^?[23²³]?|"
+    r"units?|years?|days?|hours?|min|sec|deg|mph|lbs?|ft|in|usd|eur|ppm|count|float\d*|int\d*|real|string",
+    re.IGNORECASE,
+)
+
+
+def find_numeric_columns(grid: CellGrid) -> NumericColumns:
+    """Return the columns that hold mostly numbers, judged some way below where a header could be."""
+    rows = grid.first_rows()
+    start = max(min(len(rows) // 3, 40), 1) if len(rows) > 1 else 0
+    numeric = {}
+    for index, cells in enumerate(zip(*rows[start:], strict=True)):
+        values = [cell for cell in cells if not is_missing(cell)][-20:]
+        if values and sum(is_number(without_flag(cell)) for cell in values) >= len(values) / 2:
+            numeric[index] = common_unit(values)
+    return numeric
+
+
+def split_header(grid: CellGrid, numeric: NumericColumns) -> tuple[Row | None, CellGrid]:
+    """Return the columns' names, or None if the file gives none, and the rows below them."""
+    if found := pandas_header(grid, numeric):
+        names, header_row, header_rows = found
+        grid = _with_one_header_row(grid, header_row, names, header_rows)
+        return names, grid.take(slice(1, None))
+    rows = grid.first_rows()
+    first_data = next((index for index, row in enumerate(rows) if _is_data(row, numeric)), 1)
+    if _numbers_columns_of_groups(grid, rows, first_data, numeric):
+        first_data += 1
+    if first_data == 0:
+        if not _starts_with_numeric_header(rows, numeric):
+            return _without_header_row(grid, rows)
+        grid = grid.with_notes(Caution(f"Line {grid.lines[0]} has numbers, but was read as the header."))
+        first_data = 1
+
+    header_row = first_data - 1
+    has_units = False
+    if _follows_full_row(grid, header_row, numeric):  # then that row may be the header instead
+        if _is_data_with_strays(rows[header_row], rows[first_data:], numeric):
+            header_row -= 1
+            first_data -= 1
+        elif _is_units_or_second_header(rows[header_row], rows[header_row - 1], grid.separator):
+            header_row -= 1
+            has_units = True
+    elif header_row and _is_units(rows[header_row], rows[header_row - 1]):
+        _, rows_above = joined_header(grid, header_row - 1, numeric)
+        if rows_above > 1:
+            header_row -= 1
+            has_units = True
+    names, header_rows = joined_header(grid, header_row, numeric)
+    if header_rows > 1:
+        grid = _with_one_header_row(grid, header_row, names, header_rows)
+        first_data -= header_row
+        rows = rows[header_row:]
+        header_row = 0
+    body = below_header(grid, header_row, has_units=has_units)
+    if not len(body):
+        raise InputError(
+            f"{grid.file_name} has a header or a line of text, and no rows of data. Check the file."
+        )
+    return _aligned_names(grid, header_row, body, rows[first_data:])
+
+
+def _with_one_header_row(grid: CellGrid, header_row: int, names: Row, header_rows: int) -> CellGrid:
+    """Return the grid from `header_row` down, with the names that it and the rows above it give."""
+    lines = [*(line for line, _ in grid.titles), *grid.lines[: header_row + 1].tolist()]
+    notes = [note for note in grid.notes if not isinstance(note, TitleNote)]
+    if titles := len(lines) - header_rows:
+        notes.append(Caution(f"Skipped {counted(titles, 'line')} above the header."))
+    given = listed([name for name in names if name])
+    notes.append(Caution(f"Read lines {lines[-header_rows]} to {lines[-1]} as one header: {given}."))
+    return replace(grid.take(slice(header_row, None)), notes=tuple(notes)).with_first_row(names)
+
+
+def _without_header_row(grid: CellGrid, rows: list[Row]) -> tuple[Row | None, CellGrid]:
+    """Return the names and the grid of a table whose first row is data."""
+    if grid.names_above:
+        return list(grid.names_above), grid.with_notes(
+            Caution("The columns are named by the line above them.")
+        )
+    # Decimal commas that are not quoted split each number in two, and the header then passes for a title.
+    all_whole = all(cell.lstrip("-").isdecimal() for row in rows for cell in row if cell)
+    title_is_half_as_wide = len(grid.title) > 1 and all(grid.title) and 2 * len(grid.title) == len(rows[0])
+    if grid.separator == "," and all_whole and title_is_half_as_wide:
+        raise too_wide_error(grid, 0, expected=len(grid.title))
+    return None, grid.with_notes(Caution("There is no header: columns are named by their position."))
+
+
+def _aligned_names(
+    grid: CellGrid, header_row: int, body: CellGrid, first_data_rows: list[Row]
+) -> tuple[Row | None, CellGrid]:
+    """Return the header with a name above each column of `body`, or None if it cannot be lined up."""
+    names = grid.row(header_row)
+    width = int(grid.widths[header_row])
+    line = grid.lines[header_row]
+    if names[:2] == [str(len(body)), str(width - 1)]:
+        note = f"Line {line} counts the rows and features, so the columns are named by position."
+        return None, body.with_notes(Caution(note))
+
+    if body.usual_width() == width + 1 and any(row[width] for row in first_data_rows):
+        labels = [row[0] for row in first_data_rows]
+        has_fractions = any(re.fullmatch(r"-?\d*[.,]\d+", label) for label in labels)
+        if has_fractions or len(set(labels)) < len(labels):  # so these are no row names
+            raise too_wide_error(body, 0, expected=width)
+        return with_blank_corner(names), body
+
+    data_width = int(body.widths[: LAYOUT_ROWS // 2].max())
+    if grid.separator != SPACES or width <= data_width:
+        return names, body
+    if width == data_width + 1 and names[0].endswith(":"):  # as in "Data: y x"
+        return [*names[1:], ""], body
+    note = f"Line {line} has {width} words for {data_width} columns, so they are named by position."
+    return None, body.with_notes(Caution(note))
+
+
+def _count_numbers(row: Row, numeric: NumericColumns) -> int:
+    """Count the row's numbers. '5kg' is a number above other kilograms, and a name above plain numbers."""
+    cells = ((without_flag(row[index]), unit) for index, unit in numeric.items())
+    return sum(is_number(cell) and common_unit([cell]) in ("", unit) for cell, unit in cells)
+
+
+def _is_data(row: Row, numeric: NumericColumns) -> bool:
+    numbers = _count_numbers(row, numeric)
+    words = sum(not is_missing(row[index]) for index in numeric) - numbers
+    # NA marks a row of data, but dashes may also stand for units.
+    return numbers > words or (
+        not words and any(not _DASHES_OR_UNIT.fullmatch(row[index]) for index in numeric)
+    )
+
+
+def _follows_full_row(grid: CellGrid, index: int, numeric: NumericColumns) -> bool:
+    """Return whether the line just above a row has a cell for each numeric column, but perhaps the first."""
+    if index == 0 or grid.lines[index] != grid.lines[index - 1] + 1:
+        return False
+    above = grid.row(index - 1)
+    return all(above[column] for column in numeric if column > 0)
+
+
+def _is_data_with_strays(row: Row, below: list[Row], numeric: NumericColumns) -> bool:
+    """Return whether `row` is data that passes for a header, as stray words stand in for its few numbers."""
+    if len(numeric) > 2:
+        return False
+    shares_category = any(cell and cell == later[index] for later in below for index, cell in enumerate(row))
+    return shares_category or _count_numbers(row, numeric) > 0
+
+
+def _is_units(row: Row, above: Row) -> bool:
+    words = _new_words(row, above)
+    return sum(bool(_UNIT.fullmatch(word)) for word in words) > len(words) / 2
+
+
+def _new_words(row: Row, above: Row) -> Row:
+    """Return the cells that are neither blank nor merged with the cell above."""
+    return [cell for cell, name in zip(row, above, strict=True) if cell not in ("", name)]
+
+
+def _is_units_or_second_header(row: Row, above: Row, separator: str) -> bool:
+    if _is_units(row, above):
+        return True
+    # Titles seldom fill four cells, while names of groups of columns repeat.
+    names_above = {cell for cell in above if cell}
+    if any(name and name == following for name, following in pairwise(above)):
+        return False
+    return (
+        separator != SPACES and len(names_above) > 3 and len(names_above) >= len(set(_new_words(row, above)))
+    )
+
+
+def _numbers_columns_of_groups(grid: CellGrid, rows: list[Row], index: int, numeric: NumericColumns) -> bool:
+    """Return whether a row such as 2010, 2020, 2010, 2020 is the lower half of a header, and no data."""
+    below = rows[index + 1 :]
+    if len(below) < 3 or not names_groups(rows[index - 1] if index else list(grid.title)):
+        return False
+    row = rows[index]
+    numbered = [column for column in numeric if is_number(row[column])]
+    if len(numbered) < 2 or not all(row[column].isdecimal() for column in numbered):
+        return False
+    _, header_rows = joined_header(grid, index, numeric)
+    return header_rows > 1 and all(
+        _is_unlike(float(row[column]), [each[column] for each in below], by_range=True) for column in numbered
+    )
+
+
+def _starts_with_numeric_header(rows: list[Row], numeric: NumericColumns) -> bool:
+    """Return whether the first row has names such as 0, 1, 2 or 1990, 1995, unlike the numbers below."""
+    first, below = rows[0], rows[1:]
+    numbered = [index for index in numeric if is_bare_number(first[index])]
+    if not below or len(numbered) < 2 or not all(first[index].isdecimal() for index in numbered):
+        return False
+    values = [float(first[index]) for index in numbered]
+    are_years = all(1800 <= value <= 2100 for value in values) and len(set(values)) == len(values)
+    if not are_years and not _rise_in_even_steps(values):
+        return False
+    marks_missing_value = any(first[index] and is_missing(first[index]) for index in numeric)
+    if len(numbered) < len(numeric) and not marks_missing_value:
+        return True  # as in 0, 1, 2, y
+    range_counts = are_years or len(numbered) > 3
+    unlike = sum(
+        _is_unlike(value, [row[index] for row in below], by_range=range_counts)
+        for index, value in zip(numbered, values, strict=True)
+    )
+    return len(below) > 2 and unlike > len(numbered) / 2
+
+
+def _rise_in_even_steps(values: list[float]) -> bool:
+    if len(values) == 2:  # any two numbers are evenly spaced
+        return values == [0, 1]
+    steps = {after - before for before, after in pairwise(values)}
+    return len(steps) == 1 and min(steps) > 0
+
+
+def _is_unlike(whole_number: float, cells: list[str], *, by_range: bool) -> bool:
+    """Return whether the cells are all fractions or, if `by_range`, lie far from `whole_number`."""
+    numerals = [cell for cell in cells if is_number(cell)]
+    if not any(cell.lstrip("-").isdecimal() for cell in numerals):
+        return True
+    values = [next(iter(readings(cell).values())) for cell in numerals]
+    span = max(values) - min(values)
+    return by_range and not min(values) - span <= whole_number <= max(values) + span

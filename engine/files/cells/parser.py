@@ -1,0 +1,110 @@
+"""Parsing the body of a delimited text with Arrow's CSV reader, once its separator and width are known."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from engine.arrays import Ints
+from engine.errors import InputError
+from engine.files.arrow import Cells
+from engine.files.cells.separators import split_cells
+from engine.files.rows import NumberedRow, count_line_ends, text_blocks
+
+_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES_PER_COLUMN = 1 << 12  # Arrow has a fixed cost for each column of each block
+
+
+class Body(NamedTuple):
+    """A text's rows: those of the usual width as columns, and the others one by one."""
+
+    columns: list[Cells]  # not stripped; an empty line is a row of blanks
+    lines: Ints  # on which each row of `columns` starts
+    uneven_rows: Iterator[NumberedRow]
+
+
+def parse_body(text: str, separator: str, width: int, *, start: int, first_line: int, file_name: str) -> Body:
+    """Return the rows from the character `start` on, where line `first_line` begins.
+
+    >>> body = parse_body('a,"b\\nc"\\nd\\ne,f', ",", 2, start=0, first_line=1, file_name="mine.csv")
+    >>> body.columns[1].tolist(), body.lines.tolist(), list(body.uneven_rows)
+    (['b\\nc', 'f'], [1, 4], [(3, ['d'])])
+    """
+    # An open quotation swallows the rest of the file in silence, and this line of too many cells with it.
+    sentinel = "\x1e" + separator * width
+    has_quotes = '"' in text
+    source = _encoded(text, start, sentinel)
+    try:
+        arrays, uneven = _read(
+            source, separator, width, has_quotes, _BLOCK_BYTES + _BLOCK_BYTES_PER_COLUMN * width
+        )
+    except pa.ArrowInvalid:  # a row is longer than a block
+        arrays, uneven = _read(source, separator, width, has_quotes, source.size + 1)
+    del source
+    columns = [Cells(arrays.pop(0).combine_chunks()) for _ in range(width)]
+
+    is_even = np.ones(len(columns[0]) + len(uneven), bool)
+    is_even[list(uneven)] = False
+    lines = np.arange(first_line, first_line + len(is_even))
+    line_count = (
+        count_line_ends(text) + (not text.endswith("\n")) + 2 - first_line if has_quotes else len(lines)
+    )
+    if line_count != len(lines):
+        breaks = np.zeros(len(lines), np.intp)  # inside each row's cells
+        breaks[is_even] = sum(column.count("\n") for column in columns)
+        breaks[~is_even] = [row.count("\n") for row in uneven.values()]
+        lines[1:] += np.cumsum(breaks[:-1])
+    if uneven.pop(len(lines) - 1, None) != sentinel:
+        raise open_quotation_error(file_name, int(lines[-1]))
+    rows = ((int(lines[index]), split_cells(row, separator)) for index, row in uneven.items())
+    return Body(columns, lines[is_even], rows)
+
+
+def open_quotation_error(file_name: str, line: int) -> InputError:
+    """Return the error for a quoted cell that runs to the end of the file."""
+    return InputError(
+        f"{file_name}, line {line}: a quotation mark opens a cell that does not end. Close or remove it."
+    )
+
+
+def _encoded(text: str, start: int, last_line: str) -> pa.Buffer:
+    """Return the text from `start` on, and then `last_line`, as UTF-8 in Arrow's own memory.
+
+    Arrow's reading thread may be the last to release its input. If that were a Python object, the thread
+    would need the interpreter, and would abort a process that is just exiting.
+    """
+    stream = pa.BufferOutputStream()
+    for block in text_blocks(text, start):
+        stream.write(block.encode())
+    line_end = "" if text.endswith("\n") else "\n"
+    stream.write(f"{line_end}{last_line}\n".encode())
+    return stream.getvalue()
+
+
+def _read(
+    source: pa.Buffer, separator: str, width: int, has_quotes: bool, block_bytes: int
+) -> tuple[list[pa.ChunkedArray], dict[int, str]]:
+    """Return the columns of the rows that have `width` cells, and the text of each other row by its index."""
+    uneven: dict[int, str] = {}
+
+    def set_aside(row: csv.InvalidRow) -> str:
+        uneven[row.number - 1] = row.text
+        return "skip"
+
+    names = [str(index) for index in range(width)]
+    table = csv.read_csv(
+        pa.BufferReader(source),
+        # Only a single thread numbers the rows.
+        csv.ReadOptions(column_names=names, use_threads=False, block_size=block_bytes),
+        csv.ParseOptions(
+            delimiter=separator,
+            quote_char='"' if has_quotes else False,
+            newlines_in_values=has_quotes,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+    return table.columns, uneven

@@ -1,0 +1,203 @@
+"""What a column of text holds: numbers, categories, dates, or a mixture."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Bools, Floats, Ints
+from engine.errors import Caution
+from engine.files import numerals
+from engine.files.arrow import Cells
+from engine.files.numerals import NumberStyle
+from engine.files.strings import Strings, as_strings
+from engine.files.table import Column, ColumnKind
+from engine.phrases import counted, numeral, quoted, titled
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = (
+    r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"  # 31.01.2024
+    r"|\d{4}-(0\d|1[012])"  # 2024-01
+    rf"|(\d\d?[- ])?{_MONTH}[- ]\d{{1,4}}(, \d{{4}})?"  # Jan 31, 2024
+)
+_DATE_OR_TIME = re.compile(
+    rf"({_DAY})([ T]\d\d?:\d\d.*)?"
+    r"|\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?"  # 9:30 pm
+    rf"|(1[6-9]|20)\d\d[ :/_-]?([qmwh]\d\d?|{_MONTH})|[qh]\d[ /-]?\d{{4}}"  # 1990Q1, 1990 Jan, Q1 1990
+    r"|\d{8}T\d{4,6}Z?",  # 20240131T0930
+    re.IGNORECASE,
+)
+_NUMBERS_PER_STRAY = 20  # with fewer, the strays are too many to pass for missing values
+_MAX_NUMBERED_CATEGORIES = 12  # such as 1, 2 and 3+
+
+
+@dataclass(frozen=True)
+class DecimalHint:
+    """What the rest of a file says of the decimal mark, for a column that does not show its own."""
+
+    mark: str | None
+    proven: bool  # by cells, rather than suggested by the separator
+
+
+def decimal_hint(columns: Sequence[Cells], separator: str) -> DecimalHint:
+    """Return the decimal mark that the columns agree on, or else the one that goes with the separator."""
+    marks = {numerals.proven_decimal_mark(column.sample(50)) for column in columns[:200]} - {None}
+    # A spreadsheet has no separator. Its true numbers arrive with a point, whatever its cells of text use.
+    if marks == {","} or ("," in marks and not separator):
+        return DecimalHint(",", proven=True)
+    if marks == {"."}:
+        return DecimalHint(".", proven=True)
+    return DecimalHint({",": ".", ";": ","}.get(separator), proven=False)
+
+
+def infer_column(
+    cells: Cells, name: str, *, position: int, lines: Ints, hint: DecimalHint, is_text: bool = False
+) -> Column:
+    """Return the cells as a Column of the kind that most of them are.
+
+    `lines` gives each cell's line in the file. `is_text` says that the format has its own way to mark a
+    gap, so that NA among words is a word too.
+    """
+    sample = _sample_of_values(cells)
+    kind = _majority_kind(sample)
+    if is_text and kind in ("text", "empty") and cells.filled().any():
+        return Column(name, position, "text", words=cells.to_strings())
+    if kind != "numbers":
+        return Column(name, position, kind, words=_with_missing_blank(cells, kind))
+
+    style, notes, problem = _number_style(cells, sample, name, hint)
+    numbers, strays = numerals.parse_numbers(cells, style)
+    if strays.any() and not style.has_flags and not style.unit.isalpha():
+        flagged = [cell for cell in cells[strays].sample() if numerals.without_flag(cell) != cell]
+        if flagged:  # too few to be in the sample
+            style = replace(style, has_flags=True)
+            sample += flagged
+            numbers, strays = numerals.parse_numbers(cells, style)
+    if style.has_flags:
+        example = next(cell for cell in sample if numerals.without_flag(cell) != cell)
+        notes.append(
+            Caution(f"{titled(name)} has flags on some numbers, as in {quoted(example)}. They were ignored.")
+        )
+    if strays.any():  # however many formulas failed, the column is one of numbers
+        words, codes = cells[strays].factorise()
+        errors = np.flatnonzero(strays)[np.array(list(map(numerals.is_formula_error, words)))[codes]]
+        notes += [_note_on_strays(name, cells, errors, lines)] if len(errors) else []
+        strays[errors] = False
+    column = Column(name, position, "numbers", numbers=numbers, notes=tuple(notes))
+    if problem:
+        remedy = "Save the file with decimal points and no thousands marks"
+        column = replace(column, problem=problem, remedy=remedy)
+    return _with_strays(column, cells, strays, sample, lines) if strays.any() else column
+
+
+def numeric_column(numbers: Floats, name: str, position: int) -> Column:
+    """Return a Column that owns these numbers, in which an infinity has become a gap."""
+    infinite = np.flatnonzero(np.isinf(numbers))
+    if not len(infinite):
+        return Column(name, position, "numbers", numbers=numbers)
+    numbers[infinite] = np.nan
+    note = Caution(
+        f"{titled(name)} has {counted(len(infinite), 'infinite value')}, the first in row {infinite[0] + 1}: "
+        "taken as missing."
+    )
+    return Column(name, position, "numbers", numbers=numbers, notes=(note,))
+
+
+def _sample_of_values(cells: Cells) -> list[str]:
+    """Return some cells that are not missing, searching the whole column if need be."""
+    sample = [cell for cell in cells.sample() if not numerals.is_missing(cell)]
+    return sample or [cell for cell in cells.encoded()[0][:500].tolist() if not numerals.is_missing(cell)]
+
+
+def _evenly_spaced(cells: list[str], count: int) -> list[str]:
+    return cells[:: max(len(cells) // count, 1)]
+
+
+def _majority_kind(sample: list[str]) -> ColumnKind:
+    if not sample:
+        return "empty"
+    sample = _evenly_spaced(sample, 40)
+    if sum(bool(_DATE_OR_TIME.fullmatch(cell)) for cell in sample) > len(sample) / 2:
+        return "dates"
+    if sum(numerals.is_number(numerals.without_flag(cell)) for cell in sample) < len(sample) / 2:
+        return "text"
+    return "numbers"
+
+
+def _number_style(
+    cells: Cells, sample: list[str], name: str, hint: DecimalHint
+) -> tuple[NumberStyle, list[str], str]:
+    """Return the column's style, the notes on it, and the problem if its decimal mark cannot be told."""
+    with_commas = cells.sample(20, containing=",")
+    may_use_commas = bool(with_commas) or (hint.proven and hint.mark == ",")
+    few = _evenly_spaced(sample, 20)
+    has_flags = numerals.has_flags(few) or (
+        numerals.common_unit(few).isalpha() and numerals.has_flags(sample)
+    )
+    sample = sample + with_commas if may_use_commas else few
+    if has_flags:
+        sample = list(map(numerals.without_flag, sample))
+    unit = numerals.common_unit(sample)
+    notes: list[str] = [f"{titled(name)} was read without its unit, {quoted(unit)}."] if unit else []
+    if not may_use_commas:
+        return NumberStyle(".", unit, has_flags), notes, ""
+
+    own_mark = numerals.proven_decimal_mark(sample)
+    mark = own_mark or hint.mark
+    style = NumberStyle(mark or ".", unit, has_flags)
+    ambiguous = numerals.first_ambiguous(sample)
+    if ambiguous is None:
+        return style, notes, ""
+    values = {each: numeral(value) for each, value in numerals.readings(ambiguous).items()}
+    ambiguity = f"{quoted(ambiguous)} in {name} could be {values['.']} or {values[',']}."
+    if mark is None:
+        return style, notes, ambiguity
+    if not own_mark or mark not in ambiguous:
+        evidence = "the column's other cells" if own_mark else "the rest of the file"
+        notes.append(Caution(f"{ambiguity} It was read as {values[mark]}, going by {evidence}."))
+    return style, notes, ""
+
+
+def _with_strays(column: Column, cells: Cells, strays: Bools, sample: list[str], lines: Ints) -> Column:
+    """Settle a column of numbers that has words too: as missing values, as categories, or as a mixture."""
+    stray_count = int(strays.sum())
+    number_count = int((~column.missing()).sum())
+    rows = np.flatnonzero(strays)
+    if stray_count <= max(1, number_count // _NUMBERS_PER_STRAY) and stray_count < number_count:
+        return replace(column, notes=(*column.notes, _note_on_strays(column.name, cells, rows, lines)))
+
+    words = _with_missing_blank(cells, "text")
+    strays_repeat = stray_count > 2 * len(set(cells[strays][:500].tolist()))
+    if strays_repeat and len(set(sample)) <= _MAX_NUMBERED_CATEGORIES:
+        return Column(column.name, column.position, "text", words=words)
+    amount, first = counted(stray_count, "cell"), _cited(cells, rows[0], lines)
+    return replace(
+        column,
+        kind="mixed",
+        words=words,
+        notes=(),
+        problem=f"{titled(column.name)} mixes numbers with {amount} of text, the first {first}.",
+        remedy="Mend or empty those cells",
+    )
+
+
+def _note_on_strays(name: str, cells: Cells, rows: Ints, lines: Ints) -> Caution:
+    others = f", and {counted(len(rows) - 1, 'other such cell')}" if len(rows) > 1 else ""
+    return Caution(
+        f"{titled(name)} has {_cited(cells, rows[0], lines)}{others}: not a number, so taken as missing."
+    )
+
+
+def _cited(cells: Cells, row: int, lines: Ints) -> str:
+    return f"{quoted(cells[row])} in row {row + 1} (line {lines[row]})"
+
+
+def _with_missing_blank(cells: Cells, kind: ColumnKind) -> Strings:
+    """Return the cells with a blank for NA and its like. Among dates, a dash is a gap too."""
+    words, codes = cells.factorise()
+    if kind == "dates":
+        return as_strings(["" if numerals.is_missing(word) or word == "NaT" else word for word in words])[
+            codes
+        ]
+    return as_strings(["" if word.casefold() in numerals.MISSING_WORDS else word for word in words])[codes]

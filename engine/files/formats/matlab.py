@@ -1,0 +1,192 @@
+"""MATLAB's .mat, versions 5 to 7. scipy reads the variables, once their sizes and structure are checked.
+
+After its header, a file is a run of elements. Each has a tag of two numbers, its type and its size.
+An element of the type _ARRAY holds further elements: flags, shape, name, and then the content.
+`order` is the file's byte order, as `struct` writes it.
+"""
+
+import io
+import math
+import struct
+import warnings
+import zlib
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.io import loadmat
+
+from engine.files.data_file import DataFile, refusing_damage, require_size
+from engine.files.formats.arrays import table_from_arrays
+from engine.files.table import Table
+
+_HEADER_BYTES = 128
+_TAG_BYTES = 8
+
+# Types of element.
+_ARRAY = 14
+_COMPRESSED = 15
+_NUMBERS_OR_TEXT = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
+
+# Classes of array.
+_CELL = 1
+_STRUCT = 2
+_OBJECT = 3
+_TEXT = 4
+_SPARSE = 5
+_FUNCTION = 16  # this class and those after it wrap a single array
+
+_COMPLEX_FLAG = 0x800
+
+
+class _Element(NamedTuple):
+    type: int
+    content: memoryview
+
+
+def read(file: DataFile) -> Table:
+    """Return the file's vectors and matrices, also those inside a struct, as one table."""
+    with refusing_damage(file.name, "a MATLAB file"):
+        variables = load_variables(file)
+    return table_from_arrays(variables, file, prefer_first_axis=False)
+
+
+def load_variables(file: DataFile, *, keep_sparse: bool = False) -> dict[str, Any]:
+    """Return each variable as an array, or None if it is no array. A damaged file may raise anything.
+
+    A sparse matrix becomes a dense one, unless `keep_sparse` is set.
+    """
+    header = file.raw[:_HEADER_BYTES]
+    order = "<" if header[126:] == b"IM" else ">"
+    variables = list(_inflated_variables(file, order))
+    contents = [memoryview(variable)[_TAG_BYTES:] for variable in variables]
+    cells = sum(_count_cells(content, order) for content in contents)
+    if keep_sparse:
+        cells -= sum(_count_sparse_cells(content, order) for content in contents)
+        file.check_limit("cells", cells, "Save the matrix as a sparse one.")
+    else:
+        file.check_limit("cells", cells)
+    with warnings.catch_warnings(action="ignore"):
+        # With spmatrix, some versions of scipy convert a sparse matrix before its indices are checked.
+        loaded = loadmat(io.BytesIO(b"".join([header, *variables])), spmatrix=False)
+    arrays = dict(_plain_arrays({key: value for key, value in loaded.items() if not key.startswith("__")}))
+    if keep_sparse:
+        return arrays
+    return {key: value.toarray() if sparse.issparse(value) else value for key, value in arrays.items()}
+
+
+def checked_sparse(matrix: Any) -> Any:
+    """Return a sparse matrix once its indices are known to be in range: scipy follows them unchecked."""
+    if hasattr(matrix, "indptr"):
+        matrix.check_format(full_check=True)
+        if (np.diff(matrix.indptr) < 0).any():
+            raise ValueError("the rows or columns of a sparse matrix are out of order")
+    return matrix
+
+
+def _inflated_variables(file: DataFile, order: str) -> Iterator[bytes]:
+    """Yield each variable's element, with its tag. It is inflated here because scipy would set no bound."""
+    start = _HEADER_BYTES
+    total_bytes = 0
+    while start < len(file.raw):
+        element_type, size = struct.unpack_from(f"{order}2I", file.raw, start)
+        end = start + _TAG_BYTES + size
+        element = file.raw[start:end]
+        if element_type == _COMPRESSED:
+            room = file.limits.file_bytes - total_bytes
+            element = zlib.decompressobj().decompress(memoryview(element)[_TAG_BYTES:], room + 1)
+        total_bytes += len(element)
+        require_size(total_bytes, file.name, file.limits)
+        _, inflated_size = struct.unpack_from(f"{order}2I", element)
+        if len(element) != _TAG_BYTES + inflated_size or end > len(file.raw):
+            raise EOFError("a variable stops early")
+        yield element
+        start = end
+
+
+def _elements(array: memoryview, order: str) -> Iterator[_Element]:
+    """Yield the elements inside an array."""
+    start = 0
+    while start < len(array):
+        element_type, size = struct.unpack_from(f"{order}2I", array, start)
+        if element_type >> 16:  # a small element: type and size share four bytes, and the content follows
+            size, element_type = divmod(element_type, 1 << 16)
+            content_start = start + 4
+            end = start + _TAG_BYTES
+        else:
+            content_start = start + _TAG_BYTES
+            end = content_start + 8 * math.ceil(size / 8)
+        is_known = element_type == _ARRAY or element_type in _NUMBERS_OR_TEXT
+        if not is_known or content_start + size > min(end, len(array)):
+            raise ValueError("not an element")
+        yield _Element(element_type, array[content_start : content_start + size])
+        start = end
+
+
+def _count_cells(array: memoryview, order: str) -> int:
+    """Return the cells that an array and those inside it declare, and check that it has the parts it should.
+
+    scipy trusts what an array declares: it allocates any shape, and crashes on a misplaced element.
+    """
+    if not array:
+        return 0
+    elements = list(_elements(array, order))
+    is_array = [element.type == _ARRAY for element in elements]
+    inner_cells = sum(_count_cells(element.content, order) for element in elements if element.type == _ARRAY)
+    flags, _ = struct.unpack(f"{order}2I", elements[0].content)
+    if flags & 0xFF >= _FUNCTION:
+        cells = 0
+        is_sound = sum(is_array) == 1 and is_array[-1]
+    else:
+        shape = struct.unpack(f"{order}{len(elements[1].content) // 4}I", elements[1].content)
+        cells = math.prod(shape)
+        plain, nested = _expected_elements(flags, cells, elements, order)
+        is_sound = len(shape) > 1 and len(elements) == plain + nested
+        is_sound = is_sound and not any(is_array[:plain]) and all(is_array[plain:])
+    if not is_sound:
+        raise ValueError("an array has other parts than it declares")
+    return cells + inner_cells
+
+
+def _count_sparse_cells(array: memoryview, order: str) -> int:
+    """Return the cells that the sparse matrices in an array declare, which take no memory."""
+    elements = list(_elements(array, order))
+    if elements and struct.unpack(f"{order}2I", elements[0].content)[0] & 0xFF == _SPARSE:
+        return math.prod(struct.unpack(f"{order}2I", elements[1].content))
+    return sum(_count_sparse_cells(element.content, order) for element in elements if element.type == _ARRAY)
+
+
+def _expected_elements(flags: int, cells: int, elements: list[_Element], order: str) -> tuple[int, int]:
+    """Return how many elements of numbers or text an array starts with, and how many arrays then follow."""
+    array_class = flags & 0xFF
+    if array_class == _CELL:
+        return 3, cells
+    if array_class in (_STRUCT, _OBJECT):
+        plain = 5 if array_class == _STRUCT else 6  # an object also names its class
+        name_length, field_names = elements[plain - 2 : plain]
+        (bytes_per_name,) = struct.unpack(f"{order}I", name_length.content)
+        return plain, cells * (len(field_names.content) // max(bytes_per_name, 1))
+    plain = 6 if array_class == _SPARSE else 4  # a sparse matrix also has two arrays of indices
+    if flags & _COMPLEX_FLAG and array_class != _TEXT:
+        plain += 1
+    return plain, 0
+
+
+def _plain_arrays(variables: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield the variables as arrays: a struct gives its fields, and a cell array of text its words."""
+    for key, value in variables.items():
+        if sparse.issparse(value):
+            yield key, checked_sparse(value)
+        elif type(value).__name__ == "MatlabOpaque":
+            yield "a MATLAB table or object (use writetable or table2array)", None
+        elif value.dtype.names and value.size == 1:
+            yield from _plain_arrays({f"{key}.{field}": value[field].item() for field in value.dtype.names})
+        elif value.dtype == object and all(_is_word(cell) for cell in value.flat):
+            yield key, np.array(["".join(cell.flat) for cell in value.flat], dtype=str)
+        else:
+            yield key, value
+
+
+def _is_word(cell: Any) -> bool:
+    return isinstance(cell, np.ndarray) and cell.dtype.kind == "U" and cell.size <= 1

@@ -1,0 +1,72 @@
+"""How a file's format is told, for tables and graphs alike: by the first entry of a list that fits it.
+
+Only the content counts, since standard input has no suffix and downloads often have a wrong one.
+"""
+
+import pkgutil
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from engine.errors import InputError
+from engine.files.data_file import DataFile
+
+Recogniser = Callable[[DataFile], bool]
+
+
+@dataclass(frozen=True)
+class Format:
+    """A format that is read. Its `reader`, written "module:function", is imported on first use."""
+
+    name: str
+    recognises: Recogniser
+    reader: str
+
+    def read(self, file: DataFile, *options: object) -> Any:
+        """Return what the format's reader makes of `file`."""
+        return pkgutil.resolve_name(self.reader)(file, *options)
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A kind of file that is not read. Its `explanation` completes "FILE is …", and gives the remedy."""
+
+    recognises: Recogniser
+    explanation: str
+
+
+def identify(file: DataFile, formats: Sequence[Format | Refusal]) -> Format:
+    """Return the first of `formats` that recognises `file`, or raise an InputError if that is a Refusal.
+
+    The last of `formats` must recognise any file.
+    """
+    entry = next(entry for entry in formats if entry.recognises(file))
+    if isinstance(entry, Refusal):
+        raise InputError(f"{file.name} is {entry.explanation}")
+    return entry
+
+
+def bytes_match(pattern: bytes) -> Recogniser:
+    """Return a recogniser of files whose first bytes match the regular expression."""
+    return lambda file: re.match(pattern, file.raw[:1024]) is not None
+
+
+def text_matches(pattern: str) -> Recogniser:
+    """Return a recogniser of files whose text, in any encoding, starts by matching the regular expression."""
+    return lambda file: re.match(pattern, file.opening) is not None
+
+
+def zip_holds(*members: str) -> Recogniser:
+    """Return a recogniser of zip archives that hold any of these members."""
+    return lambda file: not set(members).isdisjoint(file.zip_members or ())
+
+
+def any_of(*recognisers: Recogniser) -> Recogniser:
+    """Return a recogniser of files that any of these recognises."""
+    return lambda file: any(recognises(file) for recognises in recognisers)
+
+
+def any_file(file: DataFile) -> bool:
+    """Recognise every file, as the last resort."""
+    return True

@@ -1,0 +1,176 @@
+"""What calamine does not tell of a zipped workbook: how far its cells reach, and which are merged.
+
+calamine allocates the whole rectangle around a sheet's cells, and aborts the process if it cannot. So that
+rectangle is checked first. It reports merged cells for .xlsx and .xls only.
+"""
+
+import io
+import posixpath
+import re
+import struct
+from collections.abc import Iterator
+from typing import IO
+from xml.etree import ElementTree
+from xml.parsers import expat
+
+from engine.files.data_file import BLOCK_BYTES, SPARE_LINES, DataFile
+
+Cell = tuple[int, int]  # its row and its column, from 0
+MergedRange = tuple[Cell, Cell]  # its first cell and its last
+
+# The column's letters and the row's number in the XML tag of a cell that is not empty.
+_FILLED_CELL = re.compile(rb"""\br=["']([A-Za-z]{1,9})(\d{1,12})["'][^<>]*+(?<!/)>""")
+
+# Types of record in .xlsb.
+_ROW = 0
+_FILLED_CELLS = range(2, 12)
+_SHEET = 156
+_MERGED_RANGE = 176
+
+
+def inspect_sheets(file: DataFile) -> dict[str, list[MergedRange]]:
+    """Refuse a workbook with a sheet past the limits. Returns merged cells by sheet, for .ods and .xlsb."""
+    merged: dict[str, list[MergedRange]] = {}
+    with file.open_zip() as archive:
+        binary_sheets = _xlsb_sheet_names(file) if "xl/workbook.bin" in archive.namelist() else {}
+        for member in archive.infolist():
+            # Reading to the end also proves, by its checksum, that a member is no larger than it claims.
+            with archive.open(member) as stream:
+                if member.filename in binary_sheets:
+                    merged[binary_sheets[member.filename]] = _inspect_xlsb(
+                        stream.read(member.file_size), file
+                    )
+                elif member.filename == "content.xml":
+                    merged = _OdsInspector(file).inspect(stream)
+                elif "sheet" in member.filename.lower():
+                    _inspect_xlsx(stream, file)
+                while stream.read(BLOCK_BYTES):
+                    pass
+    return merged
+
+
+def _check_extent(rows: int, columns: int, file: DataFile) -> None:
+    remedy = "Delete the cells that lie far from the data, or keep fewer rows."
+    if rows > file.limits.rows + SPARE_LINES:
+        file.check_limit("rows", rows, remedy)
+    file.check_limit("columns", columns, remedy)
+    file.check_limit("cells", (rows - SPARE_LINES) * columns, remedy)
+
+
+def _inspect_xlsx(stream: IO[bytes], file: DataFile) -> None:
+    rows = columns = 0
+    overlap = b""  # a tag may span two blocks
+    while block := stream.read(BLOCK_BYTES):
+        if cells := _FILLED_CELL.findall(overlap + block):
+            letters, numbers = map(set, zip(*cells, strict=True))
+            rows = max(rows, *map(int, numbers))
+            columns = max(columns, *map(_column_number, letters))
+        overlap = block[-200:]
+        _check_extent(rows, columns, file)
+
+
+def _column_number(letters: bytes) -> int:
+    """Return 1 for A, 26 for Z, 27 for AA and so on."""
+    number = 0
+    for letter in letters.upper():
+        number = 26 * number + letter - ord("A") + 1
+    return number
+
+
+class _OdsInspector:
+    """Follows the rows and cells of an .ods file, in which one tag may stand for any number of them."""
+
+    def __init__(self, file: DataFile) -> None:
+        self.file = file
+        self.merged: dict[str, list[MergedRange]] = {}
+        self.ranges: list[MergedRange] = []  # of this sheet
+        self.row = self.next_row = self.column = 0
+        self.height = self.width = 0  # of the cells that hold something
+        self.cells_before = 0  # in earlier sheets, which calamine holds all at once
+
+    def inspect(self, stream: IO[bytes]) -> dict[str, list[MergedRange]]:
+        """Check each sheet's extent, and return the merged cells by sheet."""
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = self._start_element
+        parser.ParseFile(stream)
+        return self.merged
+
+    def _start_element(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag in ("table:table-cell", "table:covered-table-cell"):
+            self._start_cell(attributes)
+        elif tag == "table:table-row":
+            self.row = self.next_row
+            self.next_row += int(attributes.get("table:number-rows-repeated", 1))
+            self.column = 0
+        elif tag == "table:table":
+            self.ranges = self.merged[attributes.get("table:name", "")] = []
+            self.cells_before += self.height * self.width
+            self.file.check_limit("cells", self.cells_before, "Save the sheet of data alone.")
+            self.next_row = self.height = self.width = 0
+
+    def _start_cell(self, attributes: dict[str, str]) -> None:
+        column = self.column
+        self.column += int(attributes.get("table:number-columns-repeated", 1))
+        if not any(name.startswith("office:") or name == "table:formula" for name in attributes):
+            return
+        if self.column > self.width or self.next_row > self.height:
+            self.width = max(self.width, self.column)
+            self.height = self.next_row
+            _check_extent(self.height, self.width, self.file)
+        if (rows := int(attributes.get("table:number-rows-spanned", 1))) > 1:
+            # Equal neighbours share a tag, so the same span applies to each of them.
+            last_row = self.row + rows - 1
+            self.ranges += [((self.row, each), (last_row, each)) for each in range(column, self.column)]
+
+
+def _xlsb_records(content: bytes) -> Iterator[tuple[int, bytes]]:
+    """Yield each record's type and body. Type and size are written in groups of seven bits, lowest first."""
+    stream = io.BytesIO(content)
+
+    def number() -> int:
+        value = 0
+        for shift in (0, 7, 14, 21):
+            (byte,) = stream.read(1)
+            value |= (byte & 0x7F) << shift
+            if byte < 0x80:
+                break
+        return value
+
+    while stream.tell() < len(content):
+        record_type = number()
+        yield record_type, stream.read(number())
+
+
+def _xlsb_sheet_names(file: DataFile) -> dict[str, str]:
+    """Return each sheet's name by the member of the archive that holds it."""
+    with file.open_zip() as archive:
+        relations = ElementTree.fromstring(archive.open("xl/_rels/workbook.bin.rels").read(BLOCK_BYTES))
+        workbook = archive.open("xl/workbook.bin").read(file.limits.file_bytes)
+    members = {link.get("Id"): posixpath.join("/xl", link.get("Target", ""))[1:] for link in relations}
+    names = {}
+    for record_type, body in _xlsb_records(workbook):
+        if record_type == _SHEET:
+            # Two numbers are followed by two strings, each after its length: the relation and the name.
+            (length,) = struct.unpack_from("<i", body, 8)
+            end = 12 + 2 * length
+            if length > 0:
+                names[members[body[12:end].decode("utf-16-le")]] = body[end + 4 :].decode("utf-16-le")
+    return names
+
+
+def _inspect_xlsb(content: bytes, file: DataFile) -> list[MergedRange]:
+    merged = []
+    row = height = width = 0
+    for record_type, body in _xlsb_records(content):
+        if record_type == _ROW:
+            row = int.from_bytes(body[:4], "little")
+        elif record_type in _FILLED_CELLS:
+            column = int.from_bytes(body[:4], "little")
+            if row >= height or column >= width:
+                height = max(height, row + 1)
+                width = max(width, column + 1)
+                _check_extent(height, width, file)
+        elif record_type == _MERGED_RANGE:
+            first_row, last_row, first_column, last_column = struct.unpack("<4I", body)
+            merged.append(((first_row, first_column), (last_row, last_column)))
+    return merged

@@ -1,0 +1,120 @@
+"""The sheet of data in an Excel or OpenDocument workbook, as a grid of cells."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from engine.errors import Caution, InputError
+from engine.files.cells.gather import grid_from_rows
+from engine.files.cells.grid import CellGrid
+from engine.files.data_file import BLOCK_BYTES, DataFile, refusing_damage
+from engine.files.formats.native import panics_as_errors
+from engine.files.formats.sheet_structure import MergedRange, inspect_sheets
+from engine.files.rows import BATCH_CELLS, Row
+from engine.phrases import counted, listed, numeral, quoted
+
+# An encrypted .xlsx or .xlsb is a stream of this name. In an .xls, the record FILEPASS follows the first.
+_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
+_ENCRYPTED_XLS = re.compile(rb"(?s)\x09\x08\x10\x00\x00\x06\x05\x00.{12}(\x86\x00\x00\x00)?\x2f\x00")
+
+
+def read(file: DataFile) -> CellGrid:
+    """Return the cells of the largest sheet that is not hidden."""
+    with refusing_damage(file.name, "an Excel or OpenDocument workbook"), panics_as_errors():
+        if _is_encrypted(file):
+            raise InputError(f"{file.name} is a workbook with a password. Save a copy without one.")
+        merged_by_sheet = {} if file.zip_members is None else inspect_sheets(file)
+        largest = None
+        sheet_names = []
+        for sheet in _visible_sheets(file, with_merged_cells=not merged_by_sheet):
+            sheet_names.append(sheet.name)
+            if largest is None or sheet.height * sheet.width > largest.height * largest.width:
+                largest = sheet
+    if largest is None:
+        raise InputError(
+            f"Every sheet of {file.name} is empty or hidden. Check that it was saved with its data."
+        )
+    merged = merged_by_sheet.get(largest.name, []) if merged_by_sheet else largest.merged_cell_ranges or []
+    merged_down = [(first, last) for first, last in merged if last[0] > first[0]]
+    rows = _with_merged_cells_filled(_rows(largest, file), merged_down)
+    grid = grid_from_rows(rows, file, expected_rows=largest.height)
+    notes = []
+    if others := [quoted(name) for name in sheet_names if name != largest.name]:
+        notes.append(Caution(f"Read the largest sheet, {quoted(largest.name)}, and not {listed(others)}."))
+    if merged_down:
+        notes.append(Caution(f"Repeated {counted(len(merged_down), 'merged cell')} in each row spanned."))
+    return replace(grid, notes=(*notes, *grid.notes))
+
+
+def _is_encrypted(file: DataFile) -> bool:
+    """Return whether the workbook needs a password. Given bytes, calamine would only call it unknown."""
+    if file.zip_members is None:
+        return _ENCRYPTED_STREAM in file.raw or _ENCRYPTED_XLS.search(file.raw) is not None
+    if "META-INF/manifest.xml" not in file.zip_members:
+        return False
+    with file.open_zip() as archive:
+        return b"encryption-data" in archive.open("META-INF/manifest.xml").read(BLOCK_BYTES)
+
+
+def _visible_sheets(file: DataFile, with_merged_cells: bool) -> Iterator[CalamineSheet]:
+    """Yield the worksheets that are neither hidden nor empty. calamine has no merged cells for .ods."""
+    book = CalamineWorkbook.from_filelike(io.BytesIO(file.raw))
+    for metadata in book.sheets_metadata:
+        if metadata.typ == SheetTypeEnum.WorkSheet and metadata.visible == SheetVisibleEnum.Visible:
+            sheet = book.get_sheet_by_name(metadata.name, load_merged_cells=with_merged_cells)
+            if sheet.height:
+                yield sheet
+
+
+def _rows(sheet: CalamineSheet, file: DataFile) -> Iterator[Row]:
+    """Yield every row from the sheet's first, each from its first column."""
+    # calamine starts at the first row, but at the first column that holds something.
+    _, first_column = sheet.start or (0, 0)
+    margin = [""] * first_column
+    rows = sheet.iter_rows()
+    done = 0
+    while True:
+        batch = []
+        try:
+            with panics_as_errors():
+                for row in islice(rows, BATCH_CELLS // sheet.width + 1):
+                    batch.append(margin + [_cell_text(cell) for cell in row])
+        except (OverflowError, RuntimeError, ValueError):
+            raise InputError(
+                f"{file.name}, sheet {quoted(sheet.name)}, row {done + len(batch) + 1}: a cell is "
+                "formatted as a date or a duration, but its number cannot be one. Format it as a number."
+            ) from None
+        if not batch:
+            return
+        done += len(batch)
+        yield from batch
+
+
+def _with_merged_cells_filled(rows: Iterator[Row], merged: list[MergedRange]) -> Iterator[tuple[int, Row]]:
+    """Yield the rows with their numbers, and with a merged cell's value in each row that it spans."""
+    starting: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for (first_row, column), (last_row, _) in merged:
+        starting[first_row].append((column, last_row))
+    spanning: dict[int, tuple[str, int]] = {}  # a column → the value, and the last row that has it
+    for index, row in enumerate(rows):
+        if any(row):  # a tall title is no reason to make rows out of blank ones
+            for column, (value, last_row) in spanning.items():
+                if index <= last_row and not row[column]:  # pandas writes spans that overlap in .ods
+                    row[column] = value
+        for column, last_row in starting.get(index, ()):
+            if column < len(row):
+                spanning[column] = (row[column], last_row)
+        yield index + 1, row
+
+
+def _cell_text(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    text = numeral(cell)
+    has_three_decimals = text[-4:-3] == "."
+    return text + "0" if has_three_decimals else text  # so that 1.234 cannot be taken for 1234

@@ -1,0 +1,182 @@
+"""Numbers as people write them: decimal commas, thousands marks, units, and the words for a missing value."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.arrays import Bools, Floats
+
+if TYPE_CHECKING:  # the readers of GML and the like use the rules for one cell, and need no Arrow
+    from engine.files.arrow import Cells
+
+MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "\\n"})
+# Among words these may be categories. Among numbers they are missing values.
+_MISSING_NUMBERS = MISSING_WORDS | {"none", "missing", "n.a.", "n.d.", "-nan", "#nv"}
+_FLAG = r"(?:\s[bcdefprsuz]{1,3}|\s?[*†‡]{1,3}|\s?\([a-z]\)|\s?\[(?:[a-z]|(?:note )?\d\d?)\])"
+_FLAGGED = re.compile(rf"(?P<number>.*\d%?)(?P<flag>{_FLAG})")  # 18.0 p for provisional, 7*, 3.2 (e)
+_FLAGS_LIKE_UNITS = {"c", "d", "f", "s"}
+_FORMULA_ERROR = re.compile(r"#[^\W\d][\w/ ]*[!?]|err:5\d\d", re.IGNORECASE)  # #DIV/0!, in any language
+_GAP_MARK = re.compile(
+    rf"[-–—.…*_]+|:{_FLAG}?|\([a-z]{{1,2}}\)|\[[a-z]\]"
+)  # as in official statistics: ..., :, (D)
+
+_CHUNK_CELLS = 50_000  # turned into Python strings at a time
+_CURRENCY = "$€£¥₹"
+_GROUP_MARKS = " '’\u00a0\u202f\u2009"  # between thousands, besides the point and the comma
+_FULL_WIDTH_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_NUMBER = re.compile(
+    r"(?P<bracket>\()?"  # accountants write (5) for −5
+    r"(?P<sign>[-+−–])?"
+    rf"(?:[{_CURRENCY}]\s?(?P<minus_after_currency>[-−])?)?"
+    rf"(?P<digits>[.,]?\d(?:[\d.,{_GROUP_MARKS}]{{0,400}}\d)?\.?)"
+    r"(?:[eEdD](?P<exponent>[-+−]?\d{1,4}))?"
+    rf"(?:\s?[{_CURRENCY}])?"
+    r"(?P<trailing_minus>-)?\s?"
+    r"(?P<unit>[%‰]|°?[^\W\d_]{1,5}[23]?(?:/[^\W\d_]{1,3}[23]?)?|°)?"
+    r"(?(bracket)\))"
+)
+
+
+def _digits_pattern(decimal_mark: str, thousands_mark: str) -> re.Pattern[str]:
+    in_threes = rf"[1-9]\d{{0,2}}(?:[{thousands_mark}{_GROUP_MARKS}]\d{{3}})+"
+    in_lakhs = r"[1-9]\d?(?:,\d\d)+,\d{3}"  # 12,34,567
+    return re.compile(rf"(?:\d*|{in_threes}|{in_lakhs})(?:[{decimal_mark}]\d*)?")
+
+
+_DIGITS_BY_MARK = {".": _digits_pattern(".", ","), ",": _digits_pattern(",", ".")}
+
+
+@dataclass(frozen=True)
+class NumberStyle:
+    """How one column writes its numbers."""
+
+    decimal_mark: str = "."
+    unit: str = ""
+    has_flags: bool = False  # after some of its numbers, to be ignored
+
+
+def is_missing(cell: str) -> bool:
+    """Return whether `cell` stands for a missing value in a column of numbers."""
+    if cell[-1:].isdigit() and ":" not in cell:  # most cells are settled here
+        return False
+    word = cell.casefold()
+    return word in _MISSING_NUMBERS or _GAP_MARK.fullmatch(word) is not None or is_formula_error(word)
+
+
+def is_formula_error(cell: str) -> bool:
+    """Return whether `cell` is what a spreadsheet shows for a formula that failed."""
+    return _FORMULA_ERROR.fullmatch(cell) is not None
+
+
+def without_flag(cell: str) -> str:
+    """Return the cell without a flag or footnote mark after its number.
+
+    >>> [without_flag(cell) for cell in ("18.0 p", "7*", "5 kg")]
+    ['18.0', '7', '5 kg']
+    """
+    match = _FLAGGED.fullmatch(cell)
+    return match["number"] if match else cell
+
+
+def has_flags(cells: Iterable[str]) -> bool:
+    """Return whether some of the numbers carry flags. Letters that all of them share are a unit instead."""
+    numbers = (cell for cell in cells if not is_missing(cell))
+    flags = {cell[len(without_flag(cell)) :].strip() for cell in numbers}
+    if len(flags) == 1:
+        return not all(flag.isalpha() or not flag for flag in flags)
+    return not flags <= _FLAGS_LIKE_UNITS
+
+
+def _match_number(cell: str) -> re.Match[str] | None:
+    return _NUMBER.fullmatch(cell if cell.isascii() else cell.translate(_FULL_WIDTH_TO_ASCII))
+
+
+def parse_number(cell: str, style: NumberStyle) -> float | None:
+    """Return the number in `cell`, or None if it holds none in that style.
+
+    >>> parse_number("(1.234,5 kg)", NumberStyle(",", "kg"))
+    -1234.5
+    """
+    match = _match_number(without_flag(cell) if style.has_flags else cell)
+    if not match or not _DIGITS_BY_MARK[style.decimal_mark].fullmatch(match["digits"]):
+        return None
+    grouped, _, fraction = match["digits"].partition(style.decimal_mark)
+    if "," in fraction:
+        return None
+    whole = "".join(filter(str.isdigit, grouped))
+    exponent = (match["exponent"] or "0").replace("−", "-")
+    size = float(f"{whole}.{fraction}e{exponent}")
+    unit = match["unit"] or ""
+    if unit != style.unit and (size or unit):  # only 0 may go without the column's unit
+        return None
+    has_minus = match["sign"] not in (None, "+") or match["minus_after_currency"] or match["trailing_minus"]
+    return -size if has_minus or match["bracket"] else size
+
+
+@lru_cache(maxsize=4096)
+def readings(cell: str) -> dict[str, float]:
+    """Return the value of `cell` under each decimal mark that suits it, whatever its unit.
+
+    >>> readings("1,234")
+    {'.': 1234.0, ',': 1.234}
+    """
+    match = _match_number(cell)
+    if not match:
+        return {}
+    values = {mark: parse_number(cell, NumberStyle(mark, match["unit"] or "")) for mark in ".,"}
+    return {mark: value for mark, value in values.items() if value is not None}
+
+
+def is_number(cell: str) -> bool:
+    """Return whether `cell` is a number in any style, with or without a unit."""
+    return cell.isdecimal() or bool(readings(cell))
+
+
+def is_bare_number(cell: str) -> bool:
+    """Return whether `cell` is a number with no unit."""
+    return cell.isdecimal() or (is_number(cell) and not common_unit([cell]))
+
+
+def common_unit(cells: Iterable[str]) -> str:
+    """Return the unit that most numbers among `cells` have, which is blank if most have none."""
+    units = Counter(match["unit"] or "" for cell in cells if (match := _match_number(cell)))
+    return units.most_common(1)[0][0] if units else ""
+
+
+def proven_decimal_mark(cells: Iterable[str]) -> str | None:
+    """Return the decimal mark that the cells show: 1,5 and 1.234,5 show a comma, but 1,234 shows nothing."""
+    marks = Counter(next(iter(values)) for values in map(readings, cells) if len(values) == 1)
+    return marks.most_common(1)[0][0] if marks else None
+
+
+def first_ambiguous(cells: Iterable[str]) -> str | None:
+    """Return the first cell whose value depends on the decimal mark, if there is one."""
+    return next((cell for cell in cells if len(set(readings(cell).values())) == 2), None)
+
+
+def parse_numbers(cells: "Cells", style: NumberStyle) -> tuple[Floats, Bools]:
+    """Return the cells as numbers, with NaN where there is none, and which of those cells are strays.
+
+    A stray is neither a finite number nor a mark that was meant for a missing value.
+    """
+    numbers = np.full(len(cells), np.nan) if style.unit else cells.plain_numbers(style.decimal_mark)
+    strays = np.zeros(len(cells), bool)
+    others = np.flatnonzero(~np.isfinite(numbers))
+    for start in range(0, len(others), _CHUNK_CELLS):
+        rows = others[start : start + _CHUNK_CELLS]
+        words, codes = cells[rows].factorise()
+        values = np.array([parse_number(word, style) for word in words], dtype=float)
+        values[np.isinf(values)] = np.nan
+        numbers[rows] = values[codes]
+        is_stray = [
+            math.isnan(value) and (not is_missing(word) or is_formula_error(word))
+            for word, value in zip(words, values, strict=True)
+        ]
+        strays[rows] = np.array(is_stray)[codes]
+    return numbers, strays

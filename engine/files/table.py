@@ -1,0 +1,59 @@
+"""A table as it was read: named, typed columns, before any is given a role."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Bools, Floats
+from engine.files.strings import Strings, as_strings
+from engine.phrases import numeral
+
+ColumnKind = Literal["numbers", "text", "dates", "mixed", "empty"]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column of a file, with a value or a gap for each row of data."""
+
+    name: str
+    position: int  # in the file, from 1
+    kind: ColumnKind
+    numbers: Floats | None = None  # for numbers and mixed; NaN where there is none
+    words: Strings | None = None  # for every kind but numbers; blank where missing
+    notes: tuple[str, ...] = ()  # worth telling only if the column is used
+    problem: str = ""  # a sentence on why it cannot be used
+    remedy: str = ""  # for the problem; without a full stop, so that a caller can offer another way
+    named: bool = True  # by the file, rather than by its position
+    alias: str = ""  # another name that it answers to
+
+    def __len__(self) -> int:
+        return len(self.words if self.words is not None else np.asarray(self.numbers))
+
+    def text(self) -> Strings:
+        """Return every cell as text, blank where it is missing."""
+        if self.words is not None:
+            return self.words
+        values, codes = np.unique(np.asarray(self.numbers), return_inverse=True)
+        return as_strings(["" if np.isnan(value) else numeral(value) for value in values])[codes]
+
+    def missing(self) -> Bools:
+        """Return whether each row lacks a value."""
+        return np.isnan(self.numbers) if self.numbers is not None else np.asarray(self.words == "")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The columns of a file, which are all as long and have distinct names. Its length counts the rows."""
+
+    columns: tuple[Column, ...]
+    targets: tuple[str, ...] = ()  # the columns that the file itself declares as targets
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+
+def positional_name(position: int) -> str:
+    """Return the name of a column that its file does not name."""
+    return f"column {position}"

@@ -1,0 +1,227 @@
+"""A table as the arrays of a regression problem."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Bools, Floats, Ints
+from engine.errors import Caution, InputError, Message, Parameter
+from engine.files import Column, Table
+from engine.files.names import ColumnKey
+from engine.limits import Limits, require
+from engine.phrases import counted, listed
+from engine.tables.coding import Coding, choose_coding, coded_matrix, training_mask
+from engine.tables.dependence import Dependence, find_dependence
+from engine.tables.diagnostics import class_code_notes, diagnose, find_missing_codes, with_gaps_for
+from engine.tables.roles import Roles, assign_roles
+
+_PREVIEW_ROWS = 50
+_COSTLY_SHARE = 0.1  # of the rows; if more have a gap, the gaps are filled unless that is declined
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The usable rows of a table as numbers, and how the file's columns became them."""
+
+    X: Floats  # (rows, features); NaN in a gap, if those are kept
+    Y: Floats  # (rows, targets)
+    features: tuple[str, ...]
+    targets: tuple[str, ...]
+    rows: Ints  # each row's number among the file's rows of data, from 1
+    train: Bools | None  # from the split column
+    has_guessed_roles: bool  # whether identifiers, or the names X and Y, decided any column's role
+    dependence: Dependence
+    missing_codes: Mapping[str, float]  # a column's name → a number such as −999 that stood for a gap
+    class_targets: tuple[str, ...]  # those whose numbers seem to stand for classes
+    notes: tuple[str, ...]
+    roles: Mapping[str, str]  # every column of the file → a few words
+    preview: Mapping[str, list[float | str | None]]  # every column of the file → its first cells
+    codings: tuple[Coding, ...]  # how the file's columns became X
+
+
+def prepare(
+    table: Table,
+    *,
+    targets: Sequence[ColumnKey] = (),
+    features: Sequence[ColumnKey] = (),
+    drop: Sequence[ColumnKey] = (),
+    split_column: ColumnKey | None = None,
+    group: ColumnKey | None = None,
+    time: ColumnKey | None = None,
+    split: str = "auto",
+    sample: int | None = None,
+    seed: int = 0,
+    missing: str = "auto",
+    limits: Limits,
+) -> Dataset:
+    """Return the Dataset of `table`: choose and code the columns, choose the rows, and find their dependence.
+
+    A column is a name or a position from 1. `sample` keeps that many of the rows, drawn with `seed`.
+    `missing` says whether a row that lacks a feature is dropped, or kept for the fit to fill: "auto", "drop"
+    or "mean". With `split="auto"`, repeated rows, groups and time are looked for.
+    """
+    roles = assign_roles(
+        table,
+        targets=targets,
+        features=features,
+        drop=drop,
+        split_column=split_column,
+        group=group,
+        time=time,
+    )
+    missing_codes = find_missing_codes([*roles.targets, *roles.features]) if missing == "auto" else {}
+    as_read, roles = roles, _with_codes_as_gaps(roles, missing_codes)
+    rows, row_notes = _usable_rows(roles, missing)
+    dependence = find_dependence(table, as_read, rows, search=split == "auto")
+    if sample is not None and sample < 2:
+        raise InputError(f"A sample of {sample} is too small to fit. Ask for at least 2 rows.", "sample")
+    if sample is not None and sample < len(rows):
+        row_notes.append(f"Used a random sample of {sample:,} of the {len(rows):,} rows (seed {seed}).")
+        drawn = np.sort(np.random.default_rng(seed).choice(len(rows), sample, replace=False))
+        rows, dependence = rows[drawn], dependence.take(drawn)
+    row_notes += filled_note({column.name: column.missing()[rows] for column in roles.features}, missing)
+    _, Y, target_notes = _code_columns(roles.targets, rows, "target", limits)
+    feature_codings, X, feature_notes = _code_columns(roles.features, rows, "features", limits)
+    train = None if roles.split is None else training_mask(roles.split, rows)
+    feature_names = tuple(name for coding in feature_codings for name in coding.names)
+    target_names = tuple(column.name for column in roles.targets)
+    diagnostics = diagnose(X, Y, features=feature_names, targets=target_names, row_numbers=rows + 1)
+    class_notes = class_code_notes(roles.targets, Y)
+    notes = (*table.notes, *roles.notes, *dependence.notes, *row_notes, *target_notes, *feature_notes)
+    return Dataset(
+        X=X,
+        Y=Y,
+        features=feature_names,
+        targets=target_names,
+        rows=rows + 1,
+        train=train,
+        has_guessed_roles=roles.are_guessed,
+        dependence=dependence,
+        missing_codes=missing_codes,
+        class_targets=tuple(class_notes),
+        notes=(*class_notes.values(), *notes, *diagnostics),
+        roles=_describe_roles(table, roles, feature_codings, dependence),
+        preview={column.name: _first_cells(column) for column in table.columns},
+        codings=feature_codings,
+    )
+
+
+def complete_rows(missing: Mapping[str, Bools]) -> tuple[Ints, list[str]]:
+    """Return the indices of the rows that no named column is `missing` in, and a note if any row is lost."""
+    incomplete = np.logical_or.reduce(list(missing.values()))
+    rows = np.flatnonzero(~incomplete)
+    if not incomplete.any():
+        return rows, []
+    share = f"{int(incomplete.sum()):,} of {counted(len(incomplete), 'row')}"
+    return rows, [Caution(f"Dropped {share} for a missing value: {_gaps_by_column(missing)}.")]
+
+
+def is_cheap_to_drop(incomplete: int, rows: int) -> bool:
+    """Return whether so few of the rows have a gap that dropping them is better than filling the gaps."""
+    return incomplete <= _COSTLY_SHARE * rows
+
+
+def filled_note(gaps: Mapping[str, Bools], missing: str) -> list[str]:
+    """Return a note on the `gaps` of the named features, which will be filled, if there are any."""
+    cells = sum(int(each.sum()) for each in gaps.values())
+    if not cells:
+        return []
+    fact = f"Filled {counted(cells, 'gap')} with the mean of the training rows: {_gaps_by_column(gaps)}."
+    if missing == "auto":
+        return [Caution(fact, " ", Parameter("missing", "drop"), " drops those rows instead.")]
+    return [fact]
+
+
+def _gaps_by_column(missing: Mapping[str, Bools]) -> str:
+    """Return how many gaps each column has, the worst first."""
+    counts = {name: int(gaps.sum()) for name, gaps in missing.items() if gaps.any()}
+    worst_first = sorted(counts, key=lambda name: -counts[name])
+    return listed([f"{counts[name]:,} in {name}" for name in worst_first], most=4)
+
+
+def _with_codes_as_gaps(roles: Roles, codes: Mapping[str, float]) -> Roles:
+    """Return the roles with a gap wherever a named column has its code for a missing value, and a note."""
+    if not codes:
+        return roles
+
+    def cleaned(columns: list[Column]) -> list[Column]:
+        return [with_gaps_for(codes.get(column.name), column) for column in columns]
+
+    places = listed([f"{code:g} in {name}" for name, code in codes.items()], most=4)
+    overrides = Message(Parameter("missing", "drop"), " or ", Parameter("missing", "mean"))
+    note = Caution(f"Took as a missing value, being far from all others: {places}. ", overrides, " keeps it.")
+    return replace(
+        roles, targets=cleaned(roles.targets), features=cleaned(roles.features), notes=[*roles.notes, note]
+    )
+
+
+def _usable_rows(roles: Roles, missing: str) -> tuple[Ints, list[str]]:
+    """Return the indices of the rows that are not dropped for a gap, and a note on the others."""
+    essential = [column for column in (*roles.targets, roles.split, roles.time) if column is not None]
+    essential_gaps = {column.name: column.missing() for column in essential}
+    rows, notes = complete_rows(essential_gaps)
+    if missing != "mean":
+        feature_gaps = {column.name: column.missing() for column in roles.features}
+        complete, complete_notes = complete_rows(essential_gaps | feature_gaps)
+        lost = len(rows) - len(complete)
+        if lost and (missing == "drop" or is_cheap_to_drop(lost, len(rows))):
+            remedy = Message(Parameter("missing", "mean"), f" keeps {counted(lost, 'row')} more.")
+            rows, notes = complete, [Caution(*complete_notes, " ", remedy)]
+    if len(rows) < 2:
+        shortage = (
+            f"{counted(len(rows), 'row')} of {len(essential[0]):,} can be used, and a fit needs at least 2. "
+        )
+        raise InputError(Message(shortage, *notes or ["Add more."]), "drop", "missing")
+    return rows, notes
+
+
+def _code_columns(
+    columns: list[Column], rows: Ints, field: str, limits: Limits
+) -> tuple[tuple[Coding, ...], Floats, list[str]]:
+    """Return the columns' codings, the matrix that these give for those rows, and notes."""
+    codings = []
+    notes = []
+    for column in columns:
+        coding, coding_notes = choose_coding(column, rows, field)
+        codings.append(coding)
+        notes += coding_notes
+    width = sum(len(coding.names) for coding in codings)
+    if not width:
+        advice = Message("Name others with ", Parameter("features"), ".")
+        raise InputError(Message("No feature varies among the rows that are used. ", advice), field)
+    fewer_columns = Message("Leave some out with ", Parameter("drop"), ".")
+    require(width, limits.columns, "columns after coding", fewer_columns, field)
+    fewer_rows = Message("Use fewer columns, or try ", Parameter("sample", limits.cells // width), ".")
+    require(width * len(rows), limits.cells, "cells after coding", fewer_rows, "sample")
+    return tuple(codings), coded_matrix(codings, columns, rows, field), notes
+
+
+def _describe_roles(
+    table: Table, roles: Roles, feature_codings: tuple[Coding, ...], dependence: Dependence
+) -> dict[str, str]:
+    """Return a few words on the role of each column, in the file's order."""
+    described = {name: f"left out: {reason}" for name, reason in roles.unused.items()}
+    for coding in feature_codings:
+        if coding.levels is None:
+            described[coding.column] = "feature"
+        elif coding.names:
+            described[coding.column] = f"feature, as {counted(len(coding.names), 'indicator')}"
+        else:
+            described[coding.column] = "left out: one value throughout"
+    described |= {column.name: "target" for column in roles.targets}
+    if roles.split is not None:
+        described[roles.split.name] = "marks the training rows"
+    if dependence.groups is not None and dependence.subject:
+        described[dependence.subject] = "keeps its rows together"
+    elif dependence.subject in described:
+        is_feature = described[dependence.subject].startswith("feature")
+        described[dependence.subject] = "feature, and orders the rows" if is_feature else "orders the rows"
+    return {column.name: described[column.name] for column in table.columns}
+
+
+def _first_cells(column: Column) -> list[float | str | None]:
+    if column.words is not None:
+        return [word or None for word in column.words[:_PREVIEW_ROWS].tolist()]
+    numbers = np.asarray(column.numbers)[:_PREVIEW_ROWS]
+    return [None if np.isnan(value) else value for value in numbers.tolist()]

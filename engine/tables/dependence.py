@@ -1,0 +1,226 @@
+"""Finding rows that are not independent: repeated rows, rows of one subject, and time series.
+
+A random split puts such rows on both sides, and the test error then rewards memory instead of prediction.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Bools, Floats, Ints
+from engine.errors import Caution, InputError, Message, Parameter
+from engine.files import Column, Table
+from engine.files.names import folded
+from engine.files.strings import factorise
+from engine.phrases import counted
+from engine.tables.identifiers import (
+    MIN_IDENTIFIER_VALUES,
+    has_identifier_name,
+    identifier_kind,
+    is_running_number,
+)
+from engine.tables.roles import MAX_UNASKED_CATEGORIES, Roles
+from engine.tables.times import find_time_series, time_ranks
+
+MIN_GROUPS = 4  # two to validate on, and two to test on
+MIN_EXPLAINED = 0.5  # of a target's variance, by a text column that is taken for an identifier
+_OVERRIDE = Message(" ", Parameter("split", "random"), " ignores this.")
+
+Values = NDArray[np.number]
+
+
+@dataclass(frozen=True)
+class Dependence:
+    """How the rows of a table depend on each other. At most one of `groups` and `times` is given."""
+
+    groups: Ints | None = None  # equal for rows that must stay together
+    times: Floats | None = None  # rises with time
+    subject: str = ""  # the columns that say so; empty for repeated rows alone
+    notes: Sequence[str] = ()
+
+    def take(self, rows: Ints) -> "Dependence":
+        """Return the dependence among the rows with these indices."""
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, groups=groups, times=None if self.times is None else self.times[rows])
+
+
+def find_dependence(table: Table, roles: Roles, rows: Ints, *, search: bool) -> Dependence:
+    """Return the dependence among those `rows` that the group or time column gives.
+
+    With `search`, also look for a time series, an identifier that recurs, and repeated rows.
+    """
+    if roles.group is not None and roles.time is not None:
+        raise time_and_group_error()
+    if roles.time is not None:
+        return Dependence(times=time_ranks(roles.time)[rows], subject=roles.time.name)
+    if search and roles.group is None and (series := find_time_series(table.columns, roles.targets)):
+        name, times = series
+        fact = (
+            f"The rows are a time series by {name}, so models are judged on later rows than they learn from."
+        )
+        return Dependence(times=times[rows], subject=name, notes=[Caution(fact, _OVERRIDE)])
+
+    notes: list[str] = []
+    column = roles.group
+    if search and column is None and (column := _recurring_identifier(table, roles, rows)):
+        fact = f"Rows with the same {column.name} stay together, in the split and in validation."
+        notes.append(Caution(fact, _OVERRIDE))
+    groups = None if column is None else _column_groups(column, rows)
+    if search:
+        measured = [each for each in table.columns if not _identifies_rows(each, table, roles)]
+        measured.sort(key=lambda each: each.numbers is None)  # numbers are quicker to compare
+        groups, repeat_notes = with_repeats(groups, lambda: (_codes(each, rows) for each in measured))
+        notes += repeat_notes
+    return Dependence(groups=groups, subject="" if column is None else column.name, notes=notes)
+
+
+def time_and_group_error() -> InputError:
+    """Return the error for a split that is asked to follow both a time and groups."""
+    both = Message(Parameter("time"), " and ", Parameter("group"))
+    return InputError(Message(both, " ask for different splits. Keep one."), "time", "group")
+
+
+def group_labels(values: NDArray[np.generic], is_gap: Bools) -> Ints:
+    """Return each row's group, from 0. Rows with one value share a group, and a gap is a group by itself."""
+    return _in_order_of_appearance(
+        np.where(is_gap, -1 - np.arange(len(values)), _in_order_of_appearance(values))
+    )
+
+
+def with_repeats(
+    groups: Ints | None, columns: Callable[[], Iterable[Values]]
+) -> tuple[Ints | None, list[str]]:
+    """Return group labels that also keep together the rows that are equal in all `columns()`, and notes.
+
+    `groups` is returned as it is if no row is repeated, or if rows are equal only by coincidence.
+    """
+    labels = equal_row_labels(columns())
+    if labels is None:
+        return groups, []
+    distinct = int(labels.max()) + 1
+    repeats = len(labels) - distinct
+    fact = f"{counted(repeats, 'row')} {'repeats' if repeats == 1 else 'repeat'} an earlier one"
+    if distinct < MIN_GROUPS or (repeats > distinct and _repeat_by_chance(columns(), repeats)):
+        return groups, [f"{fact}, as must happen with so few different values. They count as separate rows."]
+    merged = labels if groups is None else _merged(groups, labels)
+    if groups is not None and merged.max() == groups.max():
+        return groups, []
+    if groups is not None and np.bincount(merged).max() > max(np.bincount(groups).max(), len(groups) / 4):
+        return groups, [Caution(f"{fact}. They link too many groups to be kept together as well.")]
+    return merged, [Caution(f"{fact}. Equal rows stay together, in the split and in validation.", _OVERRIDE)]
+
+
+def equal_row_labels(columns: Iterable[Values]) -> Ints | None:
+    """Return labels from 0 that are equal for rows that agree in every column, or None if no two rows do.
+
+    >>> equal_row_labels([np.array([5, 7, 5, 5]), np.array([1, 1, 2, 1])]).tolist()
+    [0, 1, 2, 0]
+    """
+    tied: Ints | None = None  # the rows that still equal some other row
+    for values in columns:
+        if tied is None:
+            count = len(values)
+            tied, labels = np.arange(count), np.zeros(count, np.intp)
+        distinct, codes = np.unique(values[tied], return_inverse=True)
+        if len(distinct) == len(tied):
+            return None
+        _, labels, sizes = np.unique(labels * len(distinct) + codes, return_inverse=True, return_counts=True)
+        is_tied = sizes[labels] > 1
+        tied, labels = tied[is_tied], labels[is_tied]
+    if tied is None or not len(tied):
+        return None
+    everyone = np.arange(count)
+    everyone[tied] = count + labels
+    return _in_order_of_appearance(everyone)
+
+
+def _in_order_of_appearance(values: NDArray[np.generic]) -> Ints:
+    """Number the distinct values from 0 as they first appear, so that their spelling changes no split."""
+    _, first_rows, codes = np.unique(values, return_index=True, return_inverse=True)
+    return np.asarray(np.argsort(np.argsort(first_rows))[codes])
+
+
+def _repeat_by_chance(columns: Iterable[Values], repeats: int) -> bool:
+    """Return whether shuffling each column by itself leaves nearly as many repeated rows.
+
+    In a survey with a few yes-or-no columns, equal rows are different people. Keeping them together would
+    test each model only on the combinations that it has never seen.
+    """
+    rng = np.random.default_rng(0)
+    shuffled = equal_row_labels(rng.permutation(values) for values in columns)
+    return shuffled is not None and bool(len(shuffled) - shuffled.max() - 1 >= 0.8 * repeats)
+
+
+def _merged(groups: Ints, others: Ints) -> Ints:
+    """Return the finest grouping that keeps together the rows of each group in both labellings."""
+    from scipy.sparse import coo_array, csgraph  # slow to import, and seldom needed
+
+    offset = int(groups.max()) + 1
+    size = offset + int(others.max()) + 1
+    links = coo_array((np.ones(len(groups)), (groups, offset + others)), shape=(size, size))
+    _, components = csgraph.connected_components(links, directed=False)
+    return _in_order_of_appearance(components[groups])
+
+
+def _codes(column: Column, rows: Ints) -> Values:
+    """Return numbers that are equal where those rows' cells are, whatever their letter case or spacing."""
+    if column.words is None:
+        return np.asarray(column.numbers)[rows]
+    words, codes = factorise(column.words[rows])
+    return np.unique([folded(word) for word in words], return_inverse=True)[1][codes]
+
+
+def _column_groups(column: Column, rows: Ints) -> Ints:
+    return group_labels(_codes(column, rows), column.missing()[rows])
+
+
+def _identifies_rows(column: Column, table: Table, roles: Roles) -> bool:
+    """Return whether a column is an identifier, in which a repeated row may differ from its original."""
+    if column in roles.targets:
+        return False
+    if column.kind == "text":
+        first = column.text()[:1000].tolist()
+        is_unique = len(set(first)) == len(first) >= MIN_IDENTIFIER_VALUES
+        return is_unique or (has_identifier_name(column) and len(set(first)) >= MIN_IDENTIFIER_VALUES)
+    is_only_feature = roles.features == [column]
+    return bool(identifier_kind(column, table)) or (is_running_number(column, table) and not is_only_feature)
+
+
+def _recurring_identifier(table: Table, roles: Roles, rows: Ints) -> Column | None:
+    """Return the identifier with ten values or more, most of which recur. Of several, take the coarsest."""
+    group_counts = {}
+    for column, needs_evidence in _possible_identifiers(table, roles):
+        labels = _column_groups(column, rows)
+        sizes = np.bincount(labels)
+        recurs = len(sizes) >= MIN_IDENTIFIER_VALUES and (sizes > 1).mean() > 0.5
+        if recurs and (not needs_evidence or _explains_a_target(labels, roles.targets, rows)):
+            group_counts[column] = len(sizes)
+    return min(group_counts, key=lambda column: group_counts[column], default=None)
+
+
+def _possible_identifiers(table: Table, roles: Roles) -> Iterator[tuple[Column, bool]]:
+    """Yield each column that may identify subjects, and whether its name leaves that in doubt."""
+    for column in table.columns:
+        if column in roles.targets or column in roles.features:
+            continue
+        if column.kind == "text" and has_identifier_name(column):
+            yield column, False
+        elif column.kind == "text" and len(set(column.text()[:20_000].tolist())) > MAX_UNASKED_CATEGORIES:
+            yield column, True
+        elif identifier_kind(column, table) and has_identifier_name(column):
+            yield column, False
+
+
+def _explains_a_target(labels: Ints, targets: Sequence[Column], rows: Ints) -> bool:
+    """Return whether some target varies far less within the groups than over all the rows."""
+    sizes = np.bincount(labels)
+    for target in targets:
+        values = _codes(target, rows).astype(float)
+        values = (values - values.mean()) / (np.ptp(values) or 1)
+        deviations = values - (np.bincount(labels, values) / sizes)[labels]
+        within = deviations @ deviations / (len(labels) - len(sizes))
+        if within < (1 - MIN_EXPLAINED) * values.var():
+            return True
+    return False

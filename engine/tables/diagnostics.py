@@ -1,0 +1,211 @@
+"""What a student should know about the data before trusting a fit to it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.errors import Caution, Parameter
+from engine.files import Column
+from engine.files.names import alphanumeric
+from engine.phrases import counted, listed
+
+_MAX_NOTES = 3  # of one kind
+_LEAK_CORRELATION = 0.95  # from which a feature may be the target in disguise
+_MAX_COLLINEARITY_FEATURES = 500
+_MIN_ORDINARY_VALUES = 8  # fewer give no range to judge an odd value by
+_NINES = {10**digits - 1 for digits in range(2, 8)}  # 99 to 9999999
+_MISSING_VALUE_CODES = _NINES | {-nines for nines in _NINES} | {-99.9, -999.9, 999.9}
+_MAX_UNNAMED_CLASSES = 10
+_MAX_CLASSES = 100
+_CLASS_NAME = re.compile(
+    r".*(class|label|category|species|type|kind|cluster|group|digit|variety|cultivar)(id|code)?"
+)
+# Names under which 1, 2, 3… is an amount.
+_AMOUNT_NAME = re.compile(
+    r".*(rating|score|quality|grade|stars|rank|level|size|count|num|total|age|years|days|rooms|children|kids"
+    r"|visits|goals|points).*|n"
+)
+
+
+def class_code_notes(targets: Sequence[Column], Y: Floats) -> dict[str, Caution]:
+    """Return a note, by name, for each target whose few whole numbers seem to stand for classes."""
+    notes = {}
+    for column, y in zip(targets, Y.T, strict=True):
+        if len(np.unique(y[:1000])) > _MAX_CLASSES:
+            continue
+        values = np.unique(y)
+        name = alphanumeric(column.name)
+        are_codes = (values == values.round()).all() and 2 <= len(values) <= min(len(y) / 3, _MAX_CLASSES)
+        are_numbered = values[0] in (0, 1) and np.ptp(values) + 1 == len(values) <= _MAX_UNNAMED_CLASSES
+        if column.words is not None or (are_codes and len(values) == 2):
+            notes[column.name] = Caution(
+                f"The target {column.name} is a class code with two values, which is a classifier's task. "
+                "Regression predicts a number between the two, and its RMSE is no error rate."
+            )
+        elif are_codes and (
+            _CLASS_NAME.fullmatch(name) or (are_numbered and not _AMOUNT_NAME.fullmatch(name))
+        ):
+            notes[column.name] = Caution(
+                f"The target {column.name} looks like a class code, with {len(values)} values from "
+                f"{values[0]:g} to {values[-1]:g}. If they name classes and are no amounts, their RMSE means "
+                "nothing: choose another with ",
+                Parameter("target"),
+                ".",
+            )
+    return notes
+
+
+def find_missing_codes(columns: Sequence[Column]) -> dict[str, float]:
+    """Return, by column, a number such as −999 that lies so far below the others that it must mean a gap.
+
+    A large positive one such as 9999 may be a real amount, or a cap on one, and only gets a note.
+    """
+    codes = {}
+    for column in columns:
+        least = 0 if column.numbers is None else float(np.fmin.reduce(column.numbers))
+        if least < 0 and _is_missing_code(least, np.asarray(column.numbers)):
+            codes[column.name] = least
+    return codes
+
+
+def with_gaps_for(code: float | None, column: Column) -> Column:
+    """Return the column with a gap in place of the number `code`, if one is given."""
+    if column.numbers is None or code is None:
+        return column
+    return replace(column, numbers=np.where(column.numbers == code, np.nan, column.numbers))
+
+
+def diagnose(
+    X: Floats, Y: Floats, *, features: Sequence[str], targets: Sequence[str], row_numbers: Ints
+) -> list[Caution]:
+    """Return notes on odd values, and on features that are constant, collinear or close to a target.
+
+    X is (rows, features) and Y is (rows, targets). `row_numbers` are what the notes call the rows.
+    """
+    X = _without_gaps(X)
+    notes = _notes_on_columns(
+        [*zip(targets, Y.T, strict=True), *zip(features, X.T, strict=True)], row_numbers
+    )
+    unit_X = _unit_columns(X)
+    if len(X) >= 10 and len(features) > 1:
+        notes += _leak_notes(unit_X.T @ _unit_columns(Y), features, targets)
+    if len(features) <= min(len(X) - 2, _MAX_COLLINEARITY_FEATURES):
+        notes += _collinearity_notes(unit_X.T @ unit_X, features)
+    return notes
+
+
+def _notes_on_columns(columns: list[tuple[str, Floats]], row_numbers: Ints) -> list[Caution]:
+    """Point out odd values in the named columns, and the columns that are constant."""
+    notes = []
+    constant = []
+    for name, column in columns:
+        values = np.ascontiguousarray(column)  # each pass along a column of a matrix reads all the matrix
+        if values.min() == values.max():
+            constant.append(name)
+        elif note := _missing_code_note(name, values) or _outlier_note(name, values, row_numbers):
+            notes.append(note)
+    del notes[_MAX_NOTES:]
+    if constant:
+        notes.append(Caution(f"The same in every row, and so of no use to a fit: {listed(constant)}."))
+    return notes
+
+
+def _without_gaps(X: Floats) -> Floats:
+    """Return X with each gap at its column's median, which is never an odd value. No model sees this."""
+    is_gap = np.isnan(X)
+    if not is_gap.any():
+        return X
+    known = [values[~gaps] for values, gaps in zip(X.T, is_gap.T, strict=True)]
+    medians = [np.quantile(values, 0.5, method="lower") if len(values) else 0 for values in known]
+    return np.where(is_gap, medians, X)
+
+
+def _missing_code_note(name: str, values: Floats) -> Caution | None:
+    """Point out a number such as -999 at one end of a column, far from the rest, however often it occurs."""
+    for code in (values.min(), values.max()):
+        if _is_missing_code(code, values):
+            others = values[values != code]
+            return Caution(
+                f"{name} is {code:.10g} in {counted(len(values) - len(others), 'row')}, far from its other "
+                f"values ({others.min():g} to {others.max():g}). If it means 'missing', empty those cells."
+            )
+    return None
+
+
+def _is_missing_code(code: float, values: Floats) -> bool:
+    if code not in _MISSING_VALUE_CODES:
+        return False
+    others = values[(values != code) & ~np.isnan(values)]
+    return len(others) >= _MIN_ORDINARY_VALUES and bool(0 < 2 * np.ptp(others) < abs(others - code).min())
+
+
+def _outlier_note(name: str, values: Floats, row_numbers: Ints) -> Caution | None:
+    """Point out one cell, or two, much further from the others than those are from each other."""
+    if len(values) < _MIN_ORDINARY_VALUES:
+        return None
+    ordered = np.sort(values)
+    for lowest_set_aside, highest_set_aside in ((0, 1), (1, 0), (1, 1), (0, 2), (2, 0)):
+        low = ordered[lowest_set_aside]
+        high = ordered[-1 - highest_set_aside]
+        if high > low and max(low - ordered[0], ordered[-1] - high) > 8 * (high - low):
+            furthest = int(np.maximum(low - values, values - high).argmax())
+            return Caution(
+                f"{name} is {values[furthest]:g} in row {row_numbers[furthest]}, far from its other values "
+                f"({low:g} to {high:g}). Check that cell for a typing error."
+            )
+    return None
+
+
+def _unit_columns(matrix: Floats) -> Floats:
+    """Return the columns centred and of length 1, or 0 where constant. Their products are correlations."""
+    tiny = np.finfo(float).tiny
+    # This leaves exactly 0 in a constant column, which its mean might not. Column order speeds up the sums.
+    result: Floats = np.subtract(matrix, matrix[0], order="F")
+    result /= np.maximum(np.maximum(result.max(axis=0), -result.min(axis=0)), tiny)  # so no square underflows
+    result -= result.mean(axis=0)
+    result /= np.maximum(np.sqrt(np.einsum("ij,ij->j", result, result)), tiny)
+    return result
+
+
+def _leak_notes(correlations: Floats, features: Sequence[str], targets: Sequence[str]) -> list[Caution]:
+    """Point out features that follow a target very closely. `correlations` is (features, targets)."""
+    return [
+        Caution(
+            f"{features[feature]} follows the target {targets[target]} very closely (correlation "
+            f"{correlations[feature, target]:.3f}). That is fine if it is known before the target is. "
+            "If it is another outcome, or made from the target, leave it out with ",
+            Parameter("drop"),
+            ".",
+        )
+        for feature, target in np.argwhere(abs(correlations) >= _LEAK_CORRELATION)[:_MAX_NOTES]
+    ]
+
+
+def _collinearity_notes(correlations: Floats, features: Sequence[str]) -> list[Caution]:
+    """Point out features that are combinations of earlier ones. `correlations` is (features, features).
+
+    Gaussian elimination leaves on the diagonal the variance that the earlier features do not explain.
+    """
+    residual = correlations.copy()
+    independent: list[int] = []
+    notes: list[Caution] = []
+    for index in np.flatnonzero(correlations.diagonal()).tolist():
+        pivot = residual[index, index]
+        if pivot > 1e-11:
+            independent.append(index)
+            later = slice(index + 1, None)
+            residual[later, later] -= np.outer(residual[later, index], residual[index, later] / pivot)
+        elif len(notes) < _MAX_NOTES:
+            gram = correlations[np.ix_(independent, independent)]
+            coefficients = np.linalg.lstsq(gram, correlations[independent, index])[0]
+            involved = [*np.array(independent)[abs(coefficients) > 1e-5], index]
+            notes.append(
+                Caution(
+                    f"{listed([features[each] for each in involved])} are collinear: each follows from the "
+                    "rest, so least squares cannot tell their coefficients apart."
+                )
+            )
+    return notes

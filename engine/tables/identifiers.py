@@ -1,0 +1,103 @@
+"""Recognising columns that number the rows or identify something, and so measure nothing."""
+
+import re
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.files import Column, Table
+from engine.files.names import squeezed
+
+MIN_IDENTIFIER_VALUES = 10  # fewer may well be the categories of a real feature
+
+# Names that R, pandas and spreadsheets give to row names, which may repeat once tables are joined.
+_ROW_NAMES = re.compile(r"(?i)unnamed:? ?0|row[ _.]?(names?|num(ber)?|id)|\.\.\.1")
+# These may also be measurements, such as a body mass index or a number of children.
+_COUNTER_NAME = re.compile(r"(?i)#|(.*[ _.])?(idx|no\.?|nr\.?)|index|rows?|obs(ervation)?|case|serial")
+_ID_AS_WORD = re.compile(r"(?i:(.*[ _.-])?id|id[ _.-].+|identifier)|.*[a-z]I[dD]")
+_WORD_ENDING_IN_ID = re.compile(
+    r".*(aid|acid|bid|grid|humid|hybrid|kid|[lr]oid|noid|moid|void|lipid|rapid|solid|valid|fluid|quid|arid|madrid"
+    r"|covid|resid)|mid|.*[ _.]mid"
+)
+_SUBJECT_NAME = re.compile(
+    r"(subj(ect)?|individual|person|participant|patient|respondent|customer|client|user|account|employee"
+    r"|student|household|firm|company|animal)(no|nr|num(ber)?|code|key|name)?\.?"
+)
+# Names under which 1, 2, 3… is a measurement.
+_MEASUREMENT_NAME = re.compile(
+    r"[a-z]\d*|.*(time|second|minute|hour|day|week|month|year|age|step|epoch|dose|size).*"
+)
+_MIN_COUNTED_ROWS = 10
+_MIN_COUNTED_ROWS_IN_LATER_COLUMN = 30
+
+
+def identifier_kind(column: Column, table: Table) -> str | None:
+    """Return "row numbers" or "identifiers" if a column's name and whole numbers say so, and else None."""
+    if column.numbers is None:
+        return None
+    is_first = column is table.columns[0]
+    under_corner = is_first and not column.named and any(other.named for other in table.columns)
+    is_row_names = under_corner or _ROW_NAMES.fullmatch(column.name) is not None
+    if not (is_row_names or _COUNTER_NAME.fullmatch(column.name) or has_identifier_name(column)):
+        return None
+    numbers = column.numbers[~column.missing()]
+    if (numbers != np.round(numbers)).any():
+        return None
+    distinct = len(np.unique(numbers))
+    if is_row_names or _runs(numbers) or _counts_up(numbers):
+        return "row numbers"
+    if not has_identifier_name(column):
+        return "row numbers" if distinct == len(numbers) else None
+    # Two values make a sound indicator, whatever they stand for.
+    least = 3 if _ID_AS_WORD.fullmatch(column.name) else MIN_IDENTIFIER_VALUES
+    return "identifiers" if distinct >= min(least, len(numbers)) else None
+
+
+def has_identifier_name(column: Column) -> bool:
+    """Return whether a column is named like host_id, custid, PID or patient."""
+    name = column.name.casefold()
+    ends_in_id = name.endswith("id") and not _WORD_ENDING_IN_ID.fullmatch(name)
+    return bool(ends_in_id or _ID_AS_WORD.fullmatch(column.name) or _SUBJECT_NAME.fullmatch(squeezed(name)))
+
+
+def is_running_number(column: Column, table: Table) -> bool:
+    """Return whether a column counts the rows, under a name that does not say so."""
+    is_first = column is table.columns[0]
+    least_rows = _MIN_COUNTED_ROWS if is_first else _MIN_COUNTED_ROWS_IN_LATER_COLUMN
+    if column.numbers is None or len(column) < least_rows:
+        return False
+    # R calls the row names X when it reads them back.
+    may_be_row_names = is_first and column.name == "X" and len(table.columns) >= 4
+    if _MEASUREMENT_NAME.fullmatch(squeezed(column.name)) and not may_be_row_names:
+        return False
+    runs = _runs(column.numbers) if is_first else []
+    if len(set(runs)) > 1 and max(runs) >= _MIN_COUNTED_ROWS:  # equal runs may be the levels of a design
+        return True
+    return _counts_up(column.numbers[~column.missing()])
+
+
+def _counts_up(numbers: Floats) -> bool:
+    """Return whether the numbers count up by 1, but for a few typing errors or deleted rows.
+
+    They must start near 0, 100, 1000 or a higher power of ten, since 58, 59, 60… may be heights.
+    """
+    if len(numbers) < 2:
+        return False
+    start = np.median(numbers[:5] - np.arange(len(numbers[:5])))
+    if not any(0 <= start - base <= 2 for base in (0, *(10**digits for digits in range(2, 10)))):
+        return False
+    slips = np.count_nonzero(np.diff(numbers) != 1)
+    # One mistyped number breaks two steps.
+    allowed = max(2, len(numbers) // 5) if len(numbers) >= _MIN_COUNTED_ROWS else 0
+    return bool(slips <= allowed and len(np.unique(numbers)) >= 0.9 * len(numbers))
+
+
+def _runs(numbers: Floats) -> list[int]:
+    """Return the lengths of the runs if the numbers count up from 0 or 1 and restart, and else nothing."""
+    if not len(numbers) or numbers[0] not in (0, 1):
+        return []
+    starts = np.flatnonzero(np.diff(numbers) != 1) + 1
+    if not len(starts) or (numbers[starts] != numbers[0]).any():
+        return []
+    lengths: list[int] = np.diff(np.concatenate([[0], starts, [len(numbers)]])).tolist()
+    return lengths if max(lengths) >= _MIN_COUNTED_ROWS / 2 else []

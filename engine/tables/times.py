@@ -1,0 +1,197 @@
+"""Putting a table's rows in order of time, from dates, periods or columns such as year and quarter.
+
+Only the order matters, so a date is read as a sort key and is never converted to an instant.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.errors import InputError
+from engine.files import Column
+from engine.files.names import alphanumeric
+from engine.files.strings import factorise, sample_cells
+from engine.phrases import listed, quoted, titled
+
+MIN_SERIES_ROWS = 12
+NEARLY_ALL = 0.9
+MIN_AUTOCORRELATION = 0.3
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = "|".join(_MONTHS)
+_FIELD = re.compile(rf"\d+|{_MONTH}")
+_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?")
+_SORTS_AS_TEXT = re.compile(r"\d{4}-\d\d(-\d\d([ T]\d\d:\d\d[\d:.]*Z?)?)?|\d{8}T\d{4,6}Z?")
+# The parts of a date that is spread over several columns, from the coarsest.
+_CALENDAR_PARTS = ("year|yr", "quarter|qtr", "month|mnth", "week", "day", "hour|hr", "minute")
+_DATE_NAME = re.compile(r".*(?<!up)(?<!candi)date|date.*|.*timestamp|period|yyyymm(dd)?|yearmonth")
+_CLOCK_NAME = re.compile(r"t|time.*|step")
+
+
+def time_ranks(column: Column) -> Floats:
+    """Return a number for each row that rises with the column's time, and is NaN in a gap."""
+    if column.kind == "numbers":
+        return np.asarray(column.numbers)
+    readings = _readings(column) if column.kind == "dates" else []
+    if not readings:
+        example = next(iter(sample_cells(column.text(), 1)), "")
+        raise InputError(
+            f"{titled(column.name)} does not give a time in each row: it has {quoted(example)}. "
+            "Use numbers, or dates that are all written alike, such as 2024-01-31.",
+            "time",
+        )
+    in_order = [ranks for ranks in readings if _is_in_order(ranks)]
+    if not in_order and not np.array_equal(readings[0], readings[-1], equal_nan=True):
+        raise InputError(
+            f"The dates in {column.name} could have the day or the month first, and their order depends on "
+            "which. Write them as 2024-01-31, or sort the rows by date.",
+            "time",
+        )
+    return (in_order or readings)[0]
+
+
+def find_time_series(columns: Sequence[Column], targets: Sequence[Column]) -> tuple[str, Floats] | None:
+    """Return the names of the columns that make the table a time series, and the rows' `time_ranks`.
+
+    The times must be in order and nearly all distinct, and some target must follow its own past. The
+    order of the rows alone is no evidence: a table may be sorted by its target, or by its design.
+    """
+    if len(targets[0]) < MIN_SERIES_ROWS:
+        return None
+    for name, ranks in _possible_times([column for column in columns if column not in targets]):
+        known = np.flatnonzero(~np.isnan(ranks))
+        if not _is_in_order(ranks) or len(np.unique(ranks[known])) < NEARLY_ALL * len(ranks):
+            continue
+        order = known[np.argsort(ranks[known], kind="stable")]
+        if any(_follows_its_past(_as_numbers(target)[order]) for target in targets):
+            # The rows are in order, so one without a time lies between its neighbours.
+            return name, np.interp(np.arange(len(ranks)), known, ranks[known])
+    return None
+
+
+def _possible_times(columns: Sequence[Column]) -> Iterator[tuple[str, Floats]]:
+    """Yield the name and the ranks of each column, or set of columns, that looks like a time."""
+    for column in columns:
+        name = alphanumeric(column.name)
+        if column.kind == "numbers":
+            numbers = np.asarray(column.numbers)
+            # Beside the target alone, t is the x of a curve to fit, and no forecast is wanted.
+            is_clock = _CLOCK_NAME.fullmatch(name) and len(columns) > 1 and _is_evenly_spaced(numbers)
+            if is_clock or _DATE_NAME.fullmatch(name):
+                yield column.name, numbers
+        elif column.kind == "dates" and _starts_distinct(column):
+            yield from ((column.name, ranks) for ranks in _readings(column))
+
+    dates = [column for column in columns if column.kind == "dates"][:1]
+    parts = [
+        column
+        for pattern in _CALENDAR_PARTS
+        for column in columns
+        if re.fullmatch(pattern, alphanumeric(column.name))
+    ]
+    if parts:
+        yield listed([column.name for column in parts]), _joint_ranks(list(map(_calendar_part, parts)))
+    # A date may be made distinct by the hour or the time of day in another column.
+    within_day = [each for each in columns if re.fullmatch("hour|hr|time", alphanumeric(each.name))]
+    if dates and (finer := [column for column in within_day if column not in dates][:1]):
+        for ranks in _readings(dates[0]):
+            yield f"{dates[0].name} and {finer[0].name}", _joint_ranks([ranks, _calendar_part(finer[0])])
+
+
+def _starts_distinct(column: Column) -> bool:
+    """Return whether most of the first cells differ, which spares reading a long column of coarse dates."""
+    first = column.text()[:1000].tolist()
+    return len(set(first)) > len(first) / 2
+
+
+def _readings(column: Column) -> list[Floats]:
+    """Return the rows' ranks under each valid reading of a column of dates: the day or the month first."""
+    words, codes = factorise(column.text())
+    dates = [word for word in words if word]
+    keys: list[Sequence[object]] = [dates]
+    if not all(map(_SORTS_AS_TEXT.fullmatch, dates)):
+        both = ([_sort_key(date, day_first) for date in dates] for day_first in (True, False))
+        keys = [each for each in both if None not in each]
+    is_date = np.array([bool(word) for word in words])
+    readings = []
+    for each in keys:
+        ranks = np.full(len(words), np.nan)
+        ranks[is_date] = np.unique(np.array(each), axis=0, return_inverse=True)[1].ravel()
+        readings.append(ranks[codes])
+    return readings
+
+
+def _sort_key(date: str, day_first: bool) -> tuple[float, ...] | None:
+    """Return a date's year, month or other period, day and second; or None if it cannot be read so.
+
+    >>> _sort_key("Jan 31, 2024 1:00 pm", True), _sort_key("Q3 1959", True), _sort_key("1/31/24", True)
+    ((2024, 1, 31, 46800.0), (1959, 3, 0, 0.0), None)
+    """
+    date = date.casefold()
+    seconds = 0.0
+    if clock := _CLOCK.search(date):
+        hour = int(clock[1]) % 12 + 12 * (clock[4] == "pm") if clock[4] else int(clock[1])
+        seconds = 3600 * hour + 60 * int(clock[2]) + float(clock[3] or 0)
+        date = date[: clock.start()]
+    fields = _FIELD.findall(date)
+    if len(fields) not in (2, 3):
+        return (0, 0, 0, seconds) if clock and not fields else None
+    starts_with_year = len(fields[0]) == 4
+    year = fields.pop(0 if starts_with_year else -1)
+    if year in _MONTHS:
+        return None
+    if len(fields) == 2 and fields[0] not in _MONTHS:
+        is_month_second = fields[1] in _MONTHS or (day_first and not starts_with_year)
+        fields = fields[::-1] if is_month_second else fields
+    month, day = (_MONTHS.index(each) + 1 if each in _MONTHS else int(each) for each in [*fields, "0"][:2])
+    century = 0 if len(year) > 2 else 1900 if int(year) >= 69 else 2000  # as POSIX reads two digits
+    return None if day and month > 12 else (century + int(year), month, day, seconds)
+
+
+def _calendar_part(column: Column) -> Floats:
+    """Return a column of years, quarters, months or times of day as numbers: Q3 is 3, and so is March."""
+    if column.kind == "numbers":
+        return np.asarray(column.numbers)
+    if column.kind == "dates" and (readings := _readings(column)):
+        return readings[0]
+    words, codes = factorise(column.text())
+    fields = [next(iter(_FIELD.findall(word.casefold())), "nan") for word in words]
+    return np.array([_MONTHS.index(each) + 1 if each in _MONTHS else float(each) for each in fields])[codes]
+
+
+def _joint_ranks(parts: list[Floats]) -> Floats:
+    """Return the rows' ranks by the first part, then by the second, and so on; NaN if the first is."""
+    ranks: Ints = np.zeros(len(parts[0]), np.intp)
+    for part in parts:
+        values, codes = np.unique(part, return_inverse=True)
+        _, ranks = np.unique(ranks * len(values) + codes, return_inverse=True)
+    return np.where(np.isnan(parts[0]), np.nan, ranks)
+
+
+def _is_in_order(ranks: Floats) -> bool:
+    """Return whether the times only rise or only fall, but for one row in a hundred that is out of place."""
+    steps = np.diff(ranks[~np.isnan(ranks)])
+    return bool(min(np.count_nonzero(steps < 0), np.count_nonzero(steps > 0)) <= len(steps) // 100)
+
+
+def _is_evenly_spaced(numbers: Floats) -> bool:
+    steps = np.diff(numbers)
+    return bool(np.isclose(steps, np.median(steps), rtol=0.1, atol=0).mean() >= NEARLY_ALL)
+
+
+def _as_numbers(target: Column) -> Floats:
+    return target.numbers if target.numbers is not None else factorise(target.text())[1].astype(float)
+
+
+def _follows_its_past(values: Floats) -> bool:
+    """Return whether successive values are correlated, beyond what chance explains."""
+    values = values[~np.isnan(values)]
+    if len(values) < MIN_SERIES_ROWS:
+        return False
+    # Ranks, so that a single wild value cannot hide the correlation.
+    ranks = np.searchsorted(np.sort(values), values).astype(float)
+    ranks -= ranks.mean()
+    least = max(MIN_AUTOCORRELATION, 2.5 / np.sqrt(len(values)))
+    return bool(ranks[1:] @ ranks[:-1] > least * (ranks @ ranks))
