@@ -13,7 +13,10 @@ HEADER, BODY = CLEAN.split("\n", 1)
 
 def read(content, **limits):
     return parse_table(
-        content.encode() if isinstance(content, str) else content, "mine.csv", Limits(**limits), refusals=NO_TABLES
+        content.encode() if isinstance(content, str) else content,
+        "mine.csv",
+        Limits(**limits),
+        refusals=NO_TABLES,
     )
 
 
