@@ -35,6 +35,7 @@ _FIXED = {
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
     "ARROW_DEFAULT_MEMORY_POOL": "system",  # Arrow's own allocator reserves 1 GB, the whole memory limit
+    "JE_ARROW_MALLOC_CONF": "background_thread:false",  # a fork is safe only from a single thread
     "MALLOC_ARENA_MAX": "1",  # an arena for each thread would take 64 MB of the memory limit
     "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
     "PYTHONUTF8": "1",
