@@ -46,7 +46,7 @@ def assign(words: Sequence[str], policy: Policy) -> None:
     tried, giveaways = with_progress(try_steps, policy)
     text = with_checksum(handout.handout_text(key, tried, path.parent))
     write_whole(path, options.save, text.encode(errors="replace"))
-    remark(*_remarks(key, tried), *giveaways, f"saved {options.save}")
+    remark(*_remarks(key, tried, policy), *giveaways, f"saved {options.save}")
 
 
 def _handout_path(name: str, key: Lesson, policy: Policy) -> Path:
@@ -59,12 +59,19 @@ def _handout_path(name: str, key: Lesson, policy: Policy) -> Path:
     return destination(name, read, policy, is_handout=True)
 
 
-def _remarks(key: Lesson, tried: Sequence[TriedStep]) -> Iterator[str]:
+def _remarks(key: Lesson, tried: Sequence[TriedStep], policy: Policy) -> Iterator[str]:
     for one in tried:
         if one.step.vary:
             count = min(len(one.variants), one.variant_count)
             yield f"{key.place(one.step)}: ran {count} of {counted(one.variant_count, 'variant')}."
     yield from (f"note: {caution}" for caution in handout.cautions(key, tried))
+    for path in sorted(Path(key.file).parent.glob("*.toml")) if Path(key.file).is_file() else ():
+        other = None if path.samefile(key.file) else lessons.lesson_in(str(path), policy)
+        if other is not None and other.title == key.title and other.has_answers:
+            yield (
+                f"note: {path} has this title too. If that is another assignment, give each a title of its "
+                "own: answers and gradebook columns are filed under the title."
+            )
     for name, title in lessons.shipped_titles().items():
         if key.has_answers and title == key.title:
             yield (

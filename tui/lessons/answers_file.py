@@ -34,7 +34,7 @@ class Submission:
     lesson: str
     student: str
     history: list[Event]
-    drafts: dict[str, str]  # text that was typed and not sent, by the question's id
+    drafts: dict[str, str]  # text that was typed and not sent, by the draft's name
     notes: list[str]  # for the teacher
     document: dict[str, Any]  # the whole file, with any keys that are not ours
 
@@ -67,7 +67,7 @@ def read_submission(name: str) -> Submission:
     try:
         document = json.loads(decode(raw, name))
     except (ValueError, RecursionError):
-        raise InputError(f"{name} is damaged: it is not valid JSON.") from None
+        raise InputError(f"{name} is damaged, or no answers file: it is not valid JSON.") from None
     return _submission(document, name)
 
 
@@ -115,11 +115,12 @@ def _migrated(answers: dict[str, Any], student: str) -> list[Event]:
         if value is not None
     }
     return [
-        Answer(id=id, student=student, text=_encodable(text)) for id, text in texts.items() if text.strip()
+        Answer(id=id, student=student, text=encodable(text)) for id, text in texts.items() if text.strip()
     ]
 
 
-def _encodable(text: str) -> str:
+def encodable(text: str) -> str:
+    """Return the text with ? for what UTF-8 cannot hold, such as a stray byte from a command line."""
     return text.encode(errors="replace").decode()
 
 
@@ -187,30 +188,26 @@ class AnswersFile:
         self._path = Path(os.path.expanduser(name))
         self._lesson = lesson
         self.student = student
-        self.student = (
-            self._read().student
-        )  # the spelling that the file began with, so that the variant stays
+        # An existing file keeps the spelling that it began with, so that the variant stays.
+        self.student = self._read().student
 
     def load(self) -> tuple[list[Event], dict[str, str]]:
-        """Return the history, and the drafts by id."""
+        """Return the history, and the drafts by name."""
         stored = self._read()
         return stored.history, stored.drafts
 
     def add(self, events: Sequence[Event]) -> list[Event]:
-        """Append the events, and return the whole history. An answer takes the place of its draft."""
+        """Append the events, and return the whole history."""
         with self._updating() as stored:
             stored.history.extend(events)
-            for event in events:
-                if isinstance(event, Answer):
-                    stored.drafts.pop(event.id, None)
         return stored.history
 
-    def save_draft(self, id: str, text: str) -> None:
+    def save_draft(self, name: str, text: str) -> None:
         """Keep text that has not been sent. An empty text removes the draft."""
         with self._updating() as stored:
-            stored.drafts[id] = text
+            stored.drafts[name] = text
             if not text:
-                del stored.drafts[id]
+                del stored.drafts[name]
 
     def is_withheld(self, id: str) -> bool:
         """Return False, since only a teacher in a class holds feedback back."""

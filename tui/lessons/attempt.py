@@ -12,7 +12,7 @@ from tui.core.account import Account
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.lessons import rule, shipped, versions
-from tui.lessons.answers_file import AnswersFile, default_name
+from tui.lessons.answers_file import AnswersFile, default_name, encodable
 from tui.lessons.history import EVENTS, Answer, Event, Notice, Shown
 from tui.lessons.marking import FilledQuestion
 from tui.lessons.names import same_person
@@ -30,12 +30,12 @@ class AnswerStore(Protocol):
     draft_seconds: float  # how long a changed draft may wait to be saved
 
     def load(self) -> tuple[list[Event], dict[str, str]]:
-        """Return the history, and the drafts by id."""
+        """Return the history, and the drafts by name."""
 
     def add(self, events: Sequence[Event]) -> list[Event]:
         """Append all the events or none, and return the whole history."""
 
-    def save_draft(self, id: str, text: str) -> None:
+    def save_draft(self, name: str, text: str) -> None:
         """Keep text that has not been sent. An empty text removes the draft."""
 
     def is_withheld(self, id: str) -> bool:
@@ -60,7 +60,7 @@ class UnsavedAnswers:
         self._history += events
         return list(self._history)
 
-    def save_draft(self, id: str, text: str) -> None:
+    def save_draft(self, name: str, text: str) -> None:
         """Refuse, so that the app asks before it quits with a draft."""
         raise InputError("Without a name, nothing is saved.")
 
@@ -81,7 +81,7 @@ class ClassAnswers:
         self._file = os.path.basename(lesson.file)
 
     def load(self) -> tuple[list[Event], dict[str, str]]:
-        """Return the history, and the drafts by id."""
+        """Return the history, and the drafts by name."""
         events, drafts = self._account.history(self._title, self._file)
         return EVENTS.validate_python(events), drafts
 
@@ -90,9 +90,9 @@ class ClassAnswers:
         sent = EVENTS.dump_python(list(events), mode="json")
         return EVENTS.validate_python(self._account.add_events(self._title, sent))
 
-    def save_draft(self, id: str, text: str) -> None:
+    def save_draft(self, name: str, text: str) -> None:
         """Keep text that has not been sent."""
-        self._account.save_draft(self._title, self._file, id, text)
+        self._account.save_draft(self._title, self._file, name, text)
 
     def is_withheld(self, id: str) -> bool:
         """Return whether feedback on this question waits for the teacher."""
@@ -164,9 +164,7 @@ class Attempt:
                 id=step.id,
                 student=self.student or "",
                 time=time.time(),
-                text=text.encode(
-                    errors="replace"
-                ).decode(),  # a command line may hold bytes that are no UTF-8
+                text=encodable(text),
                 version=self._versions[step.id],
                 shown=Shown(variant=versions.variant_of(step), text=question.text, choices=question.choices),
                 is_final=self.is_final(question),

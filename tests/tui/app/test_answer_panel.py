@@ -155,4 +155,4 @@ def test_typing_that_a_new_question_interrupts_goes_to_neither(use, monkeypatch)
         await user.press([" 2 equal ones"], "enter")
         assert "type a number" in user.screen
         assert stored() == {}
-        assert stored("drafts") == {"why": "There are"}
+        assert [(name[:4], text) for name, text in stored("drafts").items()] == [("why=", "There are")]

@@ -274,3 +274,10 @@ def test_a_misspelt_name_is_placed_by_the_files_path_and_keeps_its_variant(hand_
     hand_in("A Tset", file)
     rows, _ = grade(roster="name,id,number\nA Test,7001,5")
     assert rows == (["A Test,1,0,1,3"] if is_placed else ["A Test,0,0,0,3", "A Tset,1,0,1,3"])
+
+
+def test_assign_warns_of_another_key_with_the_same_title_and_not_of_a_handout(command):
+    command("assign", "key.toml", "--save", "week5.toml")
+    assert "this title too" not in command("assign", "key.toml", "--save", "week5.toml").err
+    Path("key6.toml").write_text(KEY.replace("twice", "two times"))
+    assert "key.toml has this title too" in command("assign", "key6.toml", "--save", "week6.toml").err

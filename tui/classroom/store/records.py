@@ -175,7 +175,7 @@ class Records:
     def add_events(self, lesson: str, student: Student | None, events: Sequence[Event]) -> None:
         """Append events of a student, or with None of the whole class, to the lesson with this title.
 
-        They are stamped with this machine's time. An answer takes the place of its draft.
+        They are stamped with this machine's time.
         """
         who = (*student.id, student.name) if student else (None, None, None)
         for event in events:
@@ -184,8 +184,6 @@ class Records:
             self._db.execute(
                 "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, json.dumps(details))
             )
-            if student and isinstance(event, Answer) and event.version:
-                self.set_draft(student, lesson, event.version.file, event.id, "")
 
     def history(self, student: Student, lesson: str) -> list[Event]:
         """Return the events of a student and of the whole class, oldest first."""
