@@ -51,6 +51,24 @@ def parse(text: str, field: str, labels: Sequence[str] = ()) -> TypedGraph:
     return TypedGraph(edges, vertices)
 
 
+def written(graph: TypedGraph) -> str:
+    """Return a text that `parse` reads as these edges and vertices.
+
+    >>> written(TypedGraph([("1", "New York", 0.5)], ["7"]))
+    '1-"New York":0.5 7'
+    """
+
+    def name(label: str) -> str:
+        if label.isalnum():
+            return label
+        return f"'{label}'" if '"' in label else f'"{label}"'
+
+    edges = [
+        f"{name(u)}-{name(v)}" + ("" if weight is None else f":{weight!r}") for u, v, weight in graph.edges
+    ]
+    return " ".join([*edges, *map(name, graph.vertices)])
+
+
 class _Scanner:
     """A position in the text, which moves past whatever is read."""
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from engine.arrays import Bools
 from engine.errors import Caution, InputError
 from graphs.components import subgraph
 from graphs.graph import Graph, edge_weights, from_arcs
-from graphs.notation import parse
+from graphs.notation import TypedGraph, parse, written
 
 _MOST_LISTED = 6
 
@@ -125,6 +125,48 @@ def with_added(graph: Graph, text: str, weights: bool = True) -> Graph:
         *edited.notes,
     )
     return replace(edited, notes=notes, coordinates=graph.coordinates)
+
+
+@dataclass(frozen=True)
+class Edits:
+    """The texts of `add` and `remove` as they were read, with what they need to know of the graph."""
+
+    added: TypedGraph
+    removed: TypedGraph
+    new_vertices: Sequence[str]
+    already_joined: Sequence[set[str]]  # the pairs in `added` whose edge is there without it
+
+    @classmethod
+    def of(cls, graph: Graph, add: str, remove: str) -> "Edits":
+        """Read the edits of `graph`, which is the graph as it was before them."""
+        removed = parse(remove, "remove", graph.labels if remove else ())
+        if not add:
+            return cls(TypedGraph([], []), removed, (), ())
+        graph = with_removed(graph, remove) if remove else graph
+        added = parse(add, "add", graph.labels)
+        index = _index_of(graph.labels)
+        named = dict.fromkeys(_ends(added.edges) + added.vertices)
+        pairs = [(u, v) for u, v, _ in added.edges if u in index and v in index]
+        already_joined = [{u, v} for u, v in pairs if _is_edge(graph, index[u], index[v]).any()]
+        return cls(added, removed, [label for label in named if label not in index], already_joined)
+
+    def toggled(self, u: str, v: str, is_joined: bool) -> dict[str, str]:
+        """Return the new `add` and `remove`, which part u from v if they are joined, or else join them."""
+        pair = {u, v}
+        added = [edge for edge in self.added.edges if set(edge[:2]) != pair]
+        removed = list(self.removed.edges)
+        if is_joined and (len(added) == len(self.added.edges) or pair in self.already_joined):
+            removed.append((u, v, None))
+        elif not is_joined:
+            if not pair & set(self.new_vertices):  # or it has been removed, and its name taken again
+                removed = [edge for edge in removed if set(edge[:2]) != pair]
+            if len(removed) == len(self.removed.edges):
+                added.append((u, v, None))
+        lone = [label for label in self.new_vertices if label not in _ends(added)]
+        return {
+            "add": written(TypedGraph(added, lone)),
+            "remove": written(TypedGraph(removed, self.removed.vertices)),
+        }
 
 
 def _lacks_hyphens(text: str, ends: Sequence[str], lone_vertices: Sequence[str]) -> bool:

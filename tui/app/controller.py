@@ -8,6 +8,7 @@ from typing import Literal
 from engine.errors import InputError
 from tui.app.class_page import ClassPage
 from tui.app.keys import Hint
+from tui.app.player import Player
 from tui.core.policy import Policy
 from tui.core.read_files import files_named
 from tui.core.report_options import PLAIN_REPORT
@@ -16,11 +17,12 @@ from tui.core.wording import with_labels
 from tui.worker.client import WorkerClient
 from tui.worker.messages import Job, Report
 from tui.workspace.request import Request
-from tui.workspace.scene import Scene
+from tui.workspace.scene import COMPANION_WIDTH, Scene
 from tui.workspace.workspace import Failure, Place, Workspace
 
 SLOW_SECONDS = 0.3  # before work is shown as such
 FILE_SECONDS = 1.0  # between checks that the files on screen are unchanged
+COURSE_OFFER = "New here? Press l for the course: short lessons with charts and questions."
 STOPPED = Failure(
     "Stopped, so this is not the finished chart for these parameters. Change one, or undo with u."
 )
@@ -97,7 +99,9 @@ class ClassLink:
 
 
 def _opening_message(request: Request) -> Status | None:
-    return Status(" ".join(request.warnings), "warning") if request.warnings else None
+    if request.warnings:
+        return Status(" ".join(request.warnings), "warning")
+    return Status(COURSE_OFFER) if request.offers_course else None
 
 
 class Controller:
@@ -108,6 +112,9 @@ class Controller:
         self.workspace = workspace
         self.link = link
         self.message = _opening_message(request)
+        self.player = Player(workspace, lambda: self.busy, self._perform)
+        self.window_width = 0
+        self._swapped_view: tuple[str, str] | None = None  # the lab and view whose companion was swapped in
         self._worker = worker
         self._on_change: Callable[[], None] = lambda: None
         self._after_saving: Callable[[], None] | None = None
@@ -143,6 +150,7 @@ class Controller:
         """Kill the worker, and any work for the class."""
         if self._file_timer is not None:
             self._file_timer.cancel()
+        self.player.stop()
         self.link.closed()
         self._worker.close()
 
@@ -191,9 +199,35 @@ class Controller:
     def perform(self, action: Callable[[], object]) -> None:
         """Do something for the user, and then bring the worker and the screen up to date."""
         self.message = None
+        self.player.stop()
+        self._perform(action)
+
+    def _perform(self, action: Callable[[], object]) -> None:
         try:
             self.link.perform(action)
         finally:
+            self.update()
+
+    @property
+    def is_swapped(self) -> bool:
+        """Whether the user has asked for the view's companion chart in place of its own."""
+        return self._swapped_view == (self.workspace.state.lab, self.workspace.view.name)
+
+    def swap_charts(self) -> None:
+        """Show the view's companion chart in place of its own, or its own again."""
+        view, scene = self.workspace.view, self.workspace.current.scene
+        if view.companion is None:
+            self.message = Status("This view has no second chart.")
+        elif scene is not None and scene.companion and scene.has_room_for_both(self.window_width):
+            self.message = Status("Both of this view's charts are on screen.")
+        else:
+            self._swapped_view = None if self.is_swapped else (self.workspace.state.lab, view.name)
+
+    def set_window_width(self, width: int) -> None:
+        """Note the width of the window, and ask for the companion chart if that now has room."""
+        has_grown_wide = self.window_width < COMPANION_WIDTH <= width
+        self.window_width = width
+        if has_grown_wide and self._asked is not None:
             self.update()
 
     def reseed(self) -> None:
@@ -271,9 +305,23 @@ class Controller:
         asked = self._asked and (self._asked.state, self._asked.file_versions)
         # The end of a live question brings back an earlier scene, perhaps under the state last asked for.
         has_lost_scene = self._is_answered and not current.failure and current.scene is not self._last_scene
-        if asked != (current.state, versions) or has_lost_scene:
+        if not self.is_swapped:
+            self._swapped_view = None
+        # A companion that is off the screen is not computed, so a view of one chart pays nothing for it.
+        has_place = self.window_width >= COMPANION_WIDTH or self.is_swapped
+        companion = has_place and self.workspace.view.companion is not None
+        frame = self.player.frame
+        lacks_part = self._asked is not None and (
+            companion > self._asked.companion or frame != self._asked.frame
+        )
+        if asked != (current.state, versions) or has_lost_scene or lacks_part:
             self._asked = self._worker.submit(
-                current.state, cursor_axis=current.cursor_axis, reread=self._reread, file_versions=versions
+                current.state,
+                cursor_axis=current.cursor_axis,
+                reread=self._reread,
+                file_versions=versions,
+                companion=companion,
+                frame=frame,
             )
             self._reread = self._is_answered = False
             self._start_slow_timer()

@@ -42,6 +42,10 @@ KEYS = (
     Key("t", "toggle_table", "Show the view as a table, or as a chart", "t"),
     Key("y", "toggle_scale", "Switch between a linear and a log y axis", "y"),
     Key("z", "toggle_zoom", "Show the chart full screen, or not", "z"),
+    Key("m", "play", "Play: sweep the cursor, or draw one training set after another", "m"),
+    Key("v", "swap_charts", "Swap the chart for its companion, in a narrow window", "v"),
+    Key("e", "pick_series", "Pick out each series of the chart in turn", "e"),
+    Key("h", "hide_series", "Hide the series that is picked out, or show all again", "h"),
     Key("pageup", "scroll_result(0, -1)", "Scroll a table up", "pgup"),
     Key("pagedown", "scroll_result(0, 1)", "Scroll a table down", "pgdn"),
     Key("shift+left", "scroll_result(-1, 0)", "Scroll a wide table left", "shift+←"),
@@ -58,12 +62,18 @@ KEYS = (
     Key("", "app.toggle_ascii", "Switch between braille and ASCII charts"),
     Key("q", "app.quit", "Quit", "q"),
 )
+MOUSE = {
+    "drag": "Move the cursor along the chart",
+    "a series' name": "Pick the series out; a second click hides it, and a third brings it back",
+    "two vertices": "Add the edge between them, or remove it",
+}
 
 
 # These would change a lab unseen while a lesson's text fills the window, and so do nothing then.
 LAB_ACTIONS = frozenset(
     {"step", "step_view", "move_cursor", "take_suggestion", "reseed", "undo", "reset"}
     | {"toggle_pin", "toggle_scale", "toggle_table", "toggle_zoom"}
+    | {"play", "swap_charts", "pick_series", "hide_series"}
 )
 # These would leave the step that the teacher asks the class.
 STEP_ACTIONS = frozenset({"next_step", "previous_step"})
@@ -82,13 +92,14 @@ class Hint:
 _EXPLORING = (
     Hint("right", "↑↓←→", "change", 1),
     Hint("enter", "enter", "type", 4),
-    Hint("right_square_bracket", "[ ]", "view", 2),
-    Hint("full_stop", ", .", "cursor", 3),
+    Hint("right_square_bracket", "[ ]", "view", 1),
+    Hint("full_stop", ", .", "cursor", 2),
 )
-_LAST = (Hint("question_mark", "?", "explain", 0), Hint("ctrl+p", "^p", "more", 2), Hint("q", "q", "quit", 0))
+_LAST = (Hint("question_mark", "?", "explain", 0), Hint("ctrl+p", "^p", "more", 3), Hint("q", "q", "quit", 0))
 HINTS = (
     *_EXPLORING,
     Hint("r", "r", "redraw", 5),
+    Hint("e", "e", "pick out", 7),
     Hint("p", "p", "pin", 5),
     Hint("u", "u", "undo", 6),
     Hint("o", "o", "open", 7),
@@ -97,7 +108,7 @@ HINTS = (
     Hint("z", "z", "zoom", 8),
     Hint("y", "y", "log", 8),
     Hint("c", "c", "command", 8),
-    Hint("l", "l", "lessons", 1),
+    Hint("l", "l", "lessons", 2),
     *_LAST,
 )
 _STEPPING = (Hint("space", "space", "next", 0), Hint("b", "b", "back", 2), Hint("escape", "esc", "leave", 2))
@@ -113,9 +124,19 @@ PRIVATE_PAGE_HINT = Hint("w", "w", "who", 3)
 ANSWERING_HINTS = (Hint("enter", "enter", "send", 0), Hint("escape", "esc", "keep as a draft", 0))
 ANSWER_HINT = Hint("a", "a", "answer", 0)
 ZOOM_HINT = Hint("z", "z", "parameters", 0)
+UNFOLD_HINT = Hint("down", "↓", "parameters", 1)
+PLAY_HINT = Hint("m", "m", "play", 4)
+STOP_HINT = Hint("m", "m", "stop", 0)
+HIDE_HINT = Hint("h", "h", "hide", 0)
+UNHIDE_HINT = Hint("h", "h", "show all", 1)
 SCROLL_HINT = Hint("pagedown", "pgdn", "scroll", 0)
 SCROLL_BACK_HINT = Hint("pageup", "pgup", "back", 1)
 SIDEWAYS_HINT = Hint("shift+right", "shift+→", "columns", 0)
+
+
+def swap_hint(label: str) -> Hint:
+    """Return the hint for the key that swaps in the chart with this label."""
+    return Hint("v", "v", label, 1)
 
 
 @lru_cache(maxsize=8)

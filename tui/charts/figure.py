@@ -1,10 +1,11 @@
 """A picture's panels as a PNG, SVG or PDF file, through matplotlib."""
 
+import contextlib
 import io
 import math
 import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import matplotlib
@@ -14,7 +15,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats
 from tui.charts.axes import Scale, bar_ends, error_bars, error_ends, scales
 from tui.charts.model import (
     COLOUR_CYCLE,
@@ -33,18 +34,24 @@ from tui.charts.model import (
     Rule,
     TextPanel,
 )
+from tui.charts.naming import BLOCKED, nameable_labels, place_names
 from tui.charts.palette import LIGHT
 from tui.charts.shades import DEEPEST, shades
-from tui.charts.tables import panel_rows
-from tui.charts.text import plain_text
+from tui.charts.tables import side_by_side
+from tui.charts.terminal.segments import clipped, points_along, segments_of
+from tui.charts.text import cell_width, plain_text
 from tui.charts.thinning import thinned_curve
 from tui.charts.ticks import round_ticks
 from tui.formatting import printable
 
 COLOURS = LIGHT.colours
 MAX_VECTOR_MARKS = 3000  # more become one image, which keeps a vector file small
-MAX_TEXT_LINES = 30
+MAX_TEXT_LINES = 48
+TEXT_COLUMNS = 110
+MAX_TEXT_POINTS = 15
 ROW_INCHES = 4.4  # the height of a row of panels
+ROWS_PER_INCH = 6.5  # of names on a chart
+COLUMNS_PER_INCH = 12
 # Without parse_math, a name such as $x^$ would be read as a formula.
 _SETTINGS: Any = {
     "text.parse_math": False,
@@ -62,38 +69,72 @@ _SHADES = LinearSegmentedColormap.from_list(
 def figure_file(
     panels: Sequence[Panel], kind: str, caption: str = "", *, row_inches: float = ROW_INCHES
 ) -> bytes:
-    """The content of a file that shows the panels. `kind` is "png", "svg" or "pdf"."""
-    across = 1 if len(panels) == 1 or any(isinstance(panel, TextPanel) for panel in panels) else 2
-    down = math.ceil(len(panels) / across)
+    """Return the content of a file that shows the panels. `kind` is "png", "svg" or "pdf"."""
     out = io.BytesIO()
-    with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # a label in a script that the font lacks
-        figure = Figure(
-            figsize=(8 + 3 * (across - 1), 0.6 + row_inches * down), dpi=150, layout="constrained"
-        )
-        for index, panel in enumerate(panels, 1):
-            axes = figure.add_subplot(down, across, index)
-            if isinstance(panel, TextPanel):
-                _text(axes, panel)
-            else:
-                _chart(axes, panel, legend_columns=5 if across == 1 else 3, inches=row_inches)
-        if caption:
-            figure.supxlabel(textwrap.fill(printable(caption), 110), fontsize=9)
+    with figure_settings():
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
-        figure.savefig(out, format=kind, metadata=undated)
+        figure_of(panels, caption, row_inches=row_inches).savefig(out, format=kind, metadata=undated)
     return out.getvalue()
 
 
-def _text(axes: Axes, panel: TextPanel) -> None:
-    lines = [plain_text(row) for row in panel_rows(panel, 110, most=24)]
+@contextlib.contextmanager
+def figure_settings() -> Iterator[None]:
+    """Set matplotlib up for building and saving our figures."""
+    with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a label in a script that the font lacks
+        yield
+
+
+def figure_of(panels: Sequence[Panel], caption: str = "", *, row_inches: float = ROW_INCHES) -> Figure:
+    """Build a figure of the panels, above a caption."""
+    across, down = _grid(panels)
+    with figure_settings():
+        size = (8 + 3 * (across - 1), 0.6 + row_inches * down)
+        figure = Figure(figsize=size, dpi=150, layout="constrained")
+        draw_panels(figure, panels, size[0], row_inches * down)
+        if caption:
+            figure.supxlabel(textwrap.fill(printable(caption), 110 + 30 * (across - 1)), fontsize=9)
+    return figure
+
+
+def draw_panels(figure: Figure, panels: Sequence[Panel], width: float, height: float) -> None:
+    """Draw the panels in a grid that fills `figure`, whose room for them is given in inches."""
+    across, down = _grid(panels)
+    row_inches = height / down
+    charts = [panel for panel in panels if isinstance(panel, Chart)]
+    texts = [panel for panel in panels if isinstance(panel, TextPanel)]
+    grid = figure.add_gridspec(down, across)
+    for index, chart in enumerate(charts):
+        _chart(figure.add_subplot(grid[index]), chart, width / across, row_inches)
+    if texts:
+        _text(figure.add_subplot(grid[-1, :]), texts, width, row_inches)
+
+
+def _grid(panels: Sequence[Panel]) -> tuple[int, int]:
+    """Return how many panels stand side by side, and in how many rows. All text shares the last row."""
+    charts = sum(isinstance(panel, Chart) for panel in panels)
+    across = max(charts, 1) if charts <= 3 else 2
+    return across, math.ceil(charts / across) + (charts < len(panels))
+
+
+def _text(axes: Axes, panels: Sequence[TextPanel], width: float, height: float) -> None:
+    """Write the panels in the largest type that fits so many inches."""
+    lines = [plain_text(row).rstrip() for row in side_by_side(panels, TEXT_COLUMNS)]
     if len(lines) > MAX_TEXT_LINES:
         lines = [*lines[:MAX_TEXT_LINES], "…"]
-    axes.text(0, 1, "\n".join(lines), family="monospace", size=8, va="top")
+    # A character is 0.6 of the type's size wide, and a line 1.2 of it high. The rest is margin.
+    longest = max(map(cell_width, lines), default=1)
+    size = min(
+        72 * width / (0.64 * max(longest, 1)), 72 * height / (1.3 * max(len(lines), 1)), MAX_TEXT_POINTS
+    )
+    axes.text(0, 1, "\n".join(lines), family="monospace", size=size, va="top", in_layout=False)
     axes.set_axis_off()
 
 
-def _chart(axes: Axes, chart: Chart, legend_columns: int, inches: float) -> None:
-    axes.set_title(printable(chart.title), loc="left", fontweight="bold", fontsize=11)
+def _chart(axes: Axes, chart: Chart, width: float, inches: float) -> None:
+    axes.set_title(
+        textwrap.fill(printable(chart.title), int(10 * width)), loc="left", fontweight="bold", fontsize=11
+    )
     match chart.frameless_layer:
         case Network() as network:
             keys = _network(axes, network)
@@ -101,6 +142,8 @@ def _chart(axes: Axes, chart: Chart, legend_columns: int, inches: float) -> None
             keys = _heatmap(axes, heatmap)
         case _:
             keys = _plot(axes, chart)
+            for label in _name_curves(axes, chart, width, inches):
+                del keys[label]
     keys.pop("", None)
     if keys:
         labels = [" " + printable(label) for label in keys]  # matplotlib hides one that starts with _
@@ -110,7 +153,7 @@ def _chart(axes: Axes, chart: Chart, legend_columns: int, inches: float) -> None
             labels,
             loc="upper center",
             bbox_to_anchor=below,
-            ncols=legend_columns,
+            ncols=5 if width > 7 else 3,
             frameon=False,
         )
 
@@ -128,11 +171,42 @@ def _plot(axes: Axes, chart: Chart) -> dict[str, Any]:
         ticks = round_ticks(scale, 9)
         axis.set_ticks(_along(scale, list(ticks)), [printable(text) for text in ticks.values()])
         axis.set_label_text(printable(scale.axis.label))
-    axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), axisbelow=True)
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), axisbelow=True)
     if chart.square:
         axes.set_aspect(y.span / x.span)
     axes.grid(color="#eeeeee")
     return keys
+
+
+def _name_curves(axes: Axes, chart: Chart, width: float, height: float) -> list[str]:
+    """Write the names that have room beside their curves, on axes of about this size, and return them."""
+    labels = nameable_labels(chart.layers)
+    if not labels or chart.square or any(isinstance(layer, Bars) for layer in chart.layers):
+        return []
+    x, y = scales(chart)
+    # Each cell has room for one character.
+    rows, columns = max(int(ROWS_PER_INCH * (height - 1)), 2), max(int(COLUMNS_PER_INCH * (width - 1)), 2)
+
+    def cells_of(layer: Line | Points) -> Bools:
+        across, up = columns * _along(x, layer.x), rows * _along(y, layer.y)
+        if isinstance(layer, Line):
+            across, up = points_along(clipped(segments_of(across, up), columns, rows), spacing=0.5)
+        return np.histogram2d(up, across, (np.arange(rows + 1), np.arange(columns + 1)))[0] > 0
+
+    cost = np.zeros((rows, columns), np.intp)
+    curves = {label: np.zeros(cost.shape, bool) for label in labels}
+    for layer in chart.layers:
+        if isinstance(layer, Line | Points):
+            cells = cells_of(layer)
+            cost += cells * (1 if isinstance(layer, Line) and layer.style == "faint" else BLOCKED)
+            if isinstance(layer, Line) and layer.label in curves:
+                curves[layer.label] |= cells
+    colours = {layer.label: layer.colour for layer in chart.layers if isinstance(layer, Line)}
+    places = place_names(curves, cost)
+    for label, (row, column) in places.items():
+        middle = (column + cell_width(label) / 2) / columns, (row + 0.5) / rows
+        axes.text(*middle, printable(label), color=COLOURS[colours[label]], ha="center", va="center", size=10)
+    return list(places)
 
 
 def _along(scale: Scale, values: Numbers) -> Floats:
@@ -184,7 +258,7 @@ def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
                 _along(y, layer.y),
                 _MARKERS[layer.glyph],
                 color=colour,
-                markersize=8 if layer.glyph == "mark" else 4.5 if len(across) <= 200 else 2.5,
+                markersize=_marker_size(layer),
                 markerfacecolor="none" if layer.glyph == "ring" else colour,
                 rasterized=len(across) > MAX_VECTOR_MARKS,
                 zorder=2.3 if layer.glyph == "mark" else 2,
@@ -194,11 +268,20 @@ def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
             left, right = (_along(beside, np.asarray(layer.at) + half * layer.width) for half in (-0.5, 0.5))
             start, end = (_along(along, ends) for ends in bar_ends(layer))
             start = np.nan_to_num(start, nan=-1)  # a bar from 0 starts below a log axis
+            end = np.where(end == start, np.nan, end)  # a PDF viewer would show a hairline
             bars = axes.barh if layer.horizontal else axes.bar
             return bars(left, end - start, right - left, start, align="edge", color=colour)
         case Rule():
             line, scale = (axes.axvline, x) if layer.axis == "x" else (axes.axhline, y)
             return line(_along(scale, [layer.value])[0], color=colour, linestyle=":", linewidth=1.3)
+
+
+def _marker_size(points: Points) -> float:
+    if points.glyph == "mark" or (points.glyph == "cross" and len(points.x) <= 40):
+        return 8
+    if points.glyph == "ring" and len(points.x) <= 40:
+        return 9  # so that a dot at the same place lies inside it
+    return 4.5 if len(points.x) <= 200 else 2.5
 
 
 def _heatmap(axes: Axes, heatmap: Heatmap) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """What a view draws, as plain data. Any value may be NaN or infinite: the drawing leaves it out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
@@ -11,8 +11,8 @@ Numbers = Sequence[float] | NDArray[Any]
 # Columns of equal length, by name. Cells are numbers, text, booleans or None.
 Columns = Mapping[str, Sequence[Any] | NDArray[Any]]
 
-# Each theme gives these its own shades. "plain" is the colour of text.
-Colour = Literal["orange", "blue", "green", "purple", "red", "sky", "yellow", "plain", "grey"]
+# Each theme gives these its own shades. "plain" is the colour of text, and "dim" that of a faded series.
+Colour = Literal["orange", "blue", "green", "purple", "red", "sky", "yellow", "plain", "grey", "dim"]
 COLOUR_CYCLE: tuple[Colour, ...] = ("blue", "orange", "green", "purple", "red", "sky", "yellow", "plain")
 
 
@@ -141,6 +141,9 @@ class Network:
     labelled: bool = True  # whether names are drawn where they fit; the table has them either way
     marked: NDArray[Any] = field(default_factory=lambda: np.empty((0, 2), int))  # edges that stand out
     marked_label: str = ""
+    # If set, a click on two vertices adds or removes their edge. It is called with their names and whether
+    # they are joined now, and returns the parameters to change. It must be small, and possible to pickle.
+    toggle_edge: Callable[[str, str, bool], Mapping[str, Any]] | None = None
 
 
 @dataclass(frozen=True)
@@ -166,6 +169,8 @@ class Chart:
     cursor: float | None = None  # on the x axis; a click on such a chart moves the cursor
     square: bool = False  # a unit is as long across as it is up
     optional: bool = False  # a terminal leaves it out unless all of the picture's charts fit side by side
+    # The labels of the curves that are kept, dashed, when this chart is pinned. By default, the bold ones.
+    compared: Sequence[str] = ()
 
     @property
     def frameless_layer(self) -> Network | Heatmap | None:
@@ -180,6 +185,7 @@ class TextPanel:
     title: str
     table: Columns = field(default_factory=dict)
     lines: Sequence[str] = ()
+    is_matrix: bool = False  # the table's first column names the rows; it is ruled off, and zeros are dim
 
 
 Panel = Chart | TextPanel

@@ -17,6 +17,8 @@ _COLOURS = {
     "yellow": ("#f0e442", "#8a8000", "bright_yellow"),
     "plain": ("#e4e4e4", "#1c1c1c", "default"),
     "grey": ("#9e9e9e", "#767676", "default"),
+    "dim": ("#6c6c6c", "#b2b2b2", "default"),
+    "faint-dim": ("#3a3a3a", "#e4e4e4", "default"),
     "faint-orange": ("#875f00", "#ffd787", "yellow"),
     "faint-blue": ("#005f87", "#afd7ff", "cyan"),
     "faint-green": ("#00875f", "#afd7af", "green"),
@@ -63,10 +65,10 @@ def rich_style(palette: Palette, name: str) -> Style:
     """The style that words such as "orange bold" name. It leaves the background as it is."""
     style = Style()
     for word in name.split():
-        if word == "bold":
-            style += Style(bold=True)
+        if word in ("bold", "reverse", "strike"):
+            style += Style.parse(word)
         elif word != "plain":  # which is the terminal's or the app's own colour of text
-            is_faint = word in ("edge", "cursor") or word.startswith("faint-")
+            is_faint = word in ("edge", "cursor", "dim") or word.startswith("faint-")
             style += Style(color=palette.colours.get(word), dim=is_faint and not palette.exact)
     return style
 

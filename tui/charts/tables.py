@@ -29,7 +29,8 @@ from tui.charts.text import TextRow, cell_width, row_width, truncated, wrapped
 from tui.formatting import printable, value_text
 
 MAX_ROWS = 2000
-PANEL_GAP = 3
+PANEL_GAP = 2
+MAX_PLAIN_MATRIX = 12  # columns; a wider matrix scrolls sideways in the app
 
 
 def row_count(table: Columns) -> int:
@@ -55,18 +56,31 @@ def panel_rows(panel: TextPanel, width: int, most: int = MAX_ROWS, digits: int =
         # A line that fits keeps its spaces, which may align a matrix.
         rows += [[(printable(line), "")]] if cell_width(line) <= width else wrapped(line, width)
     columns = [_column(name, values[:most], width, digits) for name, values in panel.table.items()]
-    roomy = sum(cell_width(column[0]) + 2 for column in columns) <= width + 2
+    if panel.is_matrix:
+        columns[0] = [f"{name}│" for name in columns[0]]
+    roomy = not panel.is_matrix and sum(cell_width(column[0]) + 2 for column in columns) <= width + 2
     gap = 2 if roomy else 1
     for index, block in enumerate(_blocks(columns, width, gap)):
         if index > 0:
             rows.append([])
         header, *body = zip(*block, strict=False)
         rows.append([((" " * gap).join(header), "axis bold")])
-        # A first column without a heading names the rows, as in a matrix.
-        first_style = "" if header[0].strip() else "axis bold"
+        if panel.is_matrix:
+            rows.append(
+                [("┼".join("─" * cell_width(part) for part in " ".join(header).split("│", 1)), "axis")]
+            )
         for first, *rest in body:
-            rows.append([(first, first_style), ((" " * gap).join(["", *rest]), "")])
+            if panel.is_matrix:
+                entries = [(f" {entry}", "dim" if entry.strip() == "0" else "") for entry in rest]
+                rows.append([(first, "axis bold"), *entries])
+            else:
+                rows.append([((" " * gap).join([first, *rest]), "")])
     return rows + wrapped(omitted_rows(panel.table, most), width, "axis")
+
+
+def is_plain_text(panel: TextPanel) -> bool:
+    """Return whether a panel is shown as rows of text: it has no table, or only a small matrix."""
+    return not panel.table or (panel.is_matrix and len(panel.table) <= 1 + MAX_PLAIN_MATRIX)
 
 
 def side_by_side(panels: Sequence[TextPanel], width: int) -> list[TextRow]:

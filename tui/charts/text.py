@@ -14,6 +14,7 @@ TextRow = list[tuple[str, str]]
 _NARROW = re.compile(
     "[ -~\xae-\u02ff\u0370-\u03ff\u2010-\u2027\u2070-\u209c\u2190-\u22ff\u2500-\u25fc\u2800-\u28ff]*"
 )
+SENTENCE_END = re.compile(r"[.?!](?=\s+[^a-z\s]|\s*$)")
 
 
 def cell_width(text: str) -> int:
@@ -48,6 +49,38 @@ def padded(row: TextRow, width: int) -> TextRow:
         width -= cell_width(text)
         runs.append((text, style))
     return [*runs, (" " * width, "")]
+
+
+def overwritten(row: TextRow, from_right: int, text: str, style: str) -> TextRow:
+    """Return the row with `text` written over it, starting so many cells from its right end.
+
+    The covered part of the row, and all that follows it, must have a cell for each character.
+
+    >>> overwritten([("abc", ""), ("def", "red")], 4, "XY", "bold")
+    [('ab', ''), ('XY', 'bold'), ('ef', 'red')]
+    """
+    start = sum(len(run) for run, _ in row) - from_right
+    stop = start + cell_width(text)
+    before, after = [], []
+    for run, run_style in row:
+        if start > 0:
+            before.append((run[:start], run_style))
+        if stop < len(run):
+            after.append((run[max(stop, 0) :], run_style))
+        start -= len(run)
+        stop -= len(run)
+    return [*before, (text, style), *after]
+
+
+def whole_sentences(text: str, width: int, rows: int = 1) -> str:
+    """Return as many of the first sentences as fit in so many rows, which may be none.
+
+    >>> whole_sentences("It is 0.5. It is small. It fits.", 25)
+    'It is 0.5. It is small.'
+    """
+    ends = [*(match.end() for match in SENTENCE_END.finditer(text)), len(text)]
+    ends = [end for end in ends if end <= (width + 1) * rows]
+    return next((text[:end] for end in reversed(ends) if len(wrapped(text[:end], width)) <= rows), "")
 
 
 def flowed(items: Iterable[TextRow], width: int, gap: int = 2) -> list[TextRow]:

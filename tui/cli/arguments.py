@@ -20,6 +20,7 @@ from tui.workspace.request import Request
 
 def parse_request(words: Sequence[str], policy: Policy, headless: bool) -> tuple[Request, Namespace]:
     """The lab or lesson that the words ask for, and all their flags. The app's default is the first lab."""
+    offers_course = not (headless or words or policy.guest)
     if not headless and (not words or words[0].startswith("-")):
         words = [next(iter(labs.LABS)), *words]
     subject, *flags = words
@@ -34,7 +35,7 @@ def parse_request(words: Sequence[str], policy: Policy, headless: bool) -> tuple
             f"{subject!r} is not a lab, a lesson or a command. The labs are: {', '.join(labs.LABS)}. "
             "A data file goes after the lab, as in: eigenlab fit FILE"
         )
-    return replace(request, theme=options.theme, ascii=options.ascii), options
+    return replace(request, theme=options.theme, ascii=options.ascii, offers_course=offers_course), options
 
 
 def app_request(words: Sequence[str], policy: Policy) -> Request:

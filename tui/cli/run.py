@@ -2,7 +2,8 @@
 
 import sys
 from argparse import Namespace
-from functools import partial
+from collections.abc import Sequence
+from functools import cache, partial
 
 from engine.errors import InputError
 from tui.cli.progress import with_progress
@@ -15,8 +16,9 @@ from tui.export.lesson import PrintedStep, hides_result, printed_step, step_docu
 from tui.export.save import add_discussion_images, destination, save
 from tui.export.view_tables import CHART_TABLE, result_with_view_tables
 from tui.lessons.attempt import Attempt
+from tui.lessons.writing import write_file
 from tui.workspace.request import Request
-from tui.workspace.scene import result_and_scene, result_of
+from tui.workspace.scene import COMPANION_WIDTH, result_and_scene, result_of
 
 
 def run(request: Request, options: Namespace) -> None:
@@ -31,6 +33,8 @@ def _outputs(request: Request, options: Namespace, context: Context) -> tuple[st
     """What goes to standard output, and the remarks for standard error."""
     state, attempt = request.state, request.attempt
     form = options.format or ("" if options.save else "text")
+    if attempt is not None and _is_for_the_room(request, attempt, form, options.save):
+        return _whole_lesson(request, attempt, form, options, context)
     if attempt is not None and (options.save or form not in ("text", "json")):
         _require_one_result(attempt, request.step)
     if options.save:
@@ -59,6 +63,47 @@ def _outputs(request: Request, options: Namespace, context: Context) -> tuple[st
     return output, remarks + [f"saved {name}" for name in options.save]
 
 
+def _is_for_the_room(request: Request, attempt: Attempt, form: str, names: Sequence[str]) -> bool:
+    """Return whether a whole lesson is wanted as slides or a worksheet, and as nothing that needs one result.
+
+    A lesson whose only step has a result to show, such as a saved screen, gives that figure or report.
+    """
+    first, *others = attempt.lesson.steps
+    has_one_result = not others and first.state is not None and not hides_result(attempt, first)
+    are_pages = all(name.lower().endswith((".pdf", ".html")) for name in names) and form != "csv"
+    return request.step is None and not has_one_result and are_pages and (bool(names) or form == "html")
+
+
+def _whole_lesson(
+    request: Request, attempt: Attempt, form: str, options: Namespace, context: Context
+) -> tuple[str, list[str]]:
+    """Save every step as slides or a worksheet, and return the output and the remarks."""
+    # matplotlib is slow to load.
+    from tui.export.lesson_pages import step_pages
+    from tui.export.report.worksheet import as_worksheet
+    from tui.export.slides import as_slides
+
+    for name in options.save:
+        destination(name, request.files_read(), context.policy)
+    lesson = attempt.lesson
+    pages = step_pages(attempt, _printed_steps(request, attempt, context), context)
+    worksheet = cache(
+        partial(as_worksheet, lesson.title, attempt.student, pages, keeps_layout=lesson.format > 1)
+    )
+    slides = cache(partial(as_slides, lesson.title, pages, keeps_layout=lesson.format > 1))
+    output = worksheet() if form == "html" else ""
+    if form == "text":
+        output = _text(request, options.table, context)
+    elif form == "json":
+        output = _lesson_json(request, attempt, options.table, context)
+    for name in options.save:
+        write_file(name, slides() if name.lower().endswith(".pdf") else worksheet().encode(), context.policy)
+    remarks = [f"saved {name}" for name in options.save]
+    if request.state.report.author or request.state.report.files:
+        remarks.insert(0, "--author, --discussion and --code appear only in a step's report. Add: --step N")
+    return output, remarks
+
+
 def _formatted(form: str, state: State, table: str | None, context: Context) -> str:
     """The result as HTML, JSON or CSV; or with no `form`, nothing."""
     if form == "html":
@@ -77,7 +122,9 @@ def _require_one_result(attempt: Attempt, index: int | None) -> None:
     """Refuse unless the lesson, or its step at `index`, has one result that may be shown."""
     steps = attempt.lesson.steps
     if index is None and len(steps) > 1:
-        raise InputError(f"This lesson has {len(steps)} steps. Choose one with --step N.")
+        raise InputError(
+            f"This lesson has {len(steps)} steps. Choose one with --step N, or save all as .pdf or .html."
+        )
     step = steps[index or 0]
     if step.state is None:
         raise InputError(f"Step {step.number} has no lab, and so prints only as text or JSON.")
@@ -116,7 +163,7 @@ def _text(request: Request, table: str | None, context: Context) -> str:
     page = terminal_page(request.theme, request.ascii)
 
     def text_of(state: State) -> str:
-        _, scene = result_and_scene(state, context)
+        _, scene = result_and_scene(state, context, companion=page.width >= COMPANION_WIDTH)
         return as_text(result_with_view_tables(state, context), scene, table, page)
 
     attempt = request.attempt

@@ -41,6 +41,7 @@ class Result(Generic[P, D]):
     # Whether the first release may have chosen another kernel, K or set of columns for these parameters.
     # An answer that it stored is then left to the teacher if it no longer matches.
     corrected: bool = False
+    unaffected: Sequence[str] = ()  # the summary values and tables that the correction cannot have changed
 
     def label(self, name: str) -> str:
         """The words for a name in the summary or a table."""
@@ -105,6 +106,7 @@ class Picture:
     try_instead: Mapping[str, Any] = field(default_factory=dict)
     # Names in `readout` that the app shows only on the details page. Lessons can still use them.
     on_request: Sequence[str] = ()
+    corrected: bool = False  # as in Result, for this picture's read-out
 
 
 @dataclass(frozen=True)

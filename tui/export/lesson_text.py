@@ -13,26 +13,31 @@ from tui.lessons.attempt import Attempt
 from tui.lessons.marking import FilledQuestion
 from tui.lessons.schema import Step
 
-_LIST_ITEM = re.compile(r"(-|\d+\.) ")
-_INDENT = "    "
+LIST_ITEM = re.compile(r"(-|\d+\.) ")
+INDENT = "    "
 
 
-def text_rows(text: str, width: int, style: str = "", *, keep_layout: bool = True) -> list[TextRow]:
-    """`text` wrapped. With `keep_layout`, empty lines, list items and indented lines start new rows."""
-    if not keep_layout:
-        return wrapped(text, width, style)
+def text_blocks(text: str) -> list[str]:
+    """Join the lines of each paragraph and list item. Empty and indented lines stay as they are."""
     blocks: list[str] = []
     for line in text.splitlines():
-        continues = line.strip() and not line.startswith(_INDENT) and not _LIST_ITEM.match(line)
-        if continues and blocks and blocks[-1].strip() and not blocks[-1].startswith(_INDENT):
+        continues = line.strip() and not line.startswith(INDENT) and not LIST_ITEM.match(line)
+        if continues and blocks and blocks[-1].strip() and not blocks[-1].startswith(INDENT):
             blocks[-1] += f" {line}"
         else:
             blocks.append(line)
+    return blocks
+
+
+def text_rows(text: str, width: int, style: str = "", *, keep_layout: bool = True) -> list[TextRow]:
+    """Wrap the text. With `keep_layout`, empty lines, list items and indented lines start new rows."""
+    if not keep_layout:
+        return wrapped(text, width, style)
     rows: list[TextRow] = []
-    for block in blocks:
-        if block.startswith(_INDENT):
+    for block in text_blocks(text):
+        if block.startswith(INDENT):
             rows += hanging("  ", block, width, "accent")
-        elif marker := _LIST_ITEM.match(block):
+        elif marker := LIST_ITEM.match(block):
             rows += hanging(marker[0], block[marker.end() :], width, style)
         else:
             rows += wrapped(block, width, style) or [[]]
@@ -50,14 +55,18 @@ def choice_rows(choices: Sequence[str], width: int) -> list[TextRow]:
     return [row for label, text in items for row in hanging(f"{label} ", text, width)]
 
 
+def question_hint(question: FilledQuestion) -> str:
+    """Return what must be said about the form of the answer, if anything."""
+    return "Give all that apply, with commas between them." if question.expects_several else ""
+
+
 def question_rows(attempt: Attempt, step: Step, question: FilledQuestion, width: int) -> list[TextRow]:
     """A question for the command line: its id, its choices, and the student's answer if there is one."""
     label = f"[{question.id}, {points_text(question.points)}] " if question.points else f"[{question.id}] "
     keep_layout = attempt.lesson.format > 1
     rows = text_rows((label if question.id else "") + question.text, width, "bold", keep_layout=keep_layout)
     rows += choice_rows(question.choices, width)
-    if question.expects_several:
-        rows += wrapped("Give all that apply, with commas between them.", width, "axis")
+    rows += wrapped(question_hint(question), width, "axis")
     if step.takes_answer and (told := feedback.verdict(attempt, step, question, in_full=True)):
         rows += wrapped(told.text, width) + wrapped(told.second_try, width)
     return rows

@@ -16,7 +16,8 @@ from tui.lessons.format import lesson_text
 from tui.lessons.writing import writable_path, write_file
 from tui.workspace.scene import result_and_scene
 
-SUFFIXES = (".html", ".png", ".svg", ".pdf", ".csv", ".json", ".toml", ".graphml", ".gexf")
+FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+SUFFIXES = (".html", *FIGURE_SUFFIXES, ".csv", ".json", ".toml", ".graphml", ".gexf")
 
 
 def destination(name: str, read: ReadFiles, policy: Policy, *, is_handout: bool = False) -> Path:
@@ -56,7 +57,7 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
         write_file(name, as_html(state, context).encode(), context.policy)
         return
     lab = labs.load(state.lab)
-    _, scene = result_and_scene(state, context)
+    _, scene = result_and_scene(state, context, companion=path.suffix.lower() in FIGURE_SUFFIXES)
     result = result_with_view_tables(state, context)
     scene = scene.with_labels()
     sentence = scene.picture.sentence
@@ -79,5 +80,5 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
             if not scene.picture.panels:
                 raise InputError(f"There is no figure to save: {sentence}")
             caption = " ".join(filter(None, [sentence, scene.difference, scene.credit]))
-            content = figure_file(scene.picture.panels, suffix[1:], caption)
+            content = figure_file(scene.all_panels, suffix[1:], caption)
     write_file(name, content, context.policy)

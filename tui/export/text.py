@@ -42,8 +42,8 @@ def as_text(result: AnyResult, scene: Scene, table: str | None, page: Page) -> s
     """The chart, its values and sentence, the main tables or the named one, the summary and the notes."""
     scene = scene.worded(with_flags)
     picture, width = scene.picture, page.width
-    rows = draw(picture.panels, width, max(24, 11 * len(picture.panels)), page.terminal).rows
-    rows += [[], *readout_rows(picture.readout, width)]
+    rows = draw(scene.panels_for(width), width, max(24, 11 * len(picture.panels)), page.terminal).rows
+    rows += [[], *readout_rows(scene.readout, width)]
     rows += wrapped(picture.sentence, width)
     if picture.try_instead:
         rows += wrapped(f"Try: {with_flags(suggestion(picture.try_instead, separator=' '))}", width)

@@ -2,12 +2,14 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
 from engine.errors import InputError
+from tui import labs
 from tui.core.policy import Policy
 from tui.core.state import State
 from tui.lessons import lesson_bytes, live
@@ -24,6 +26,8 @@ def add_step(name: str, state: State, text: str, policy: Policy) -> int:
     raw = lesson_bytes(name, policy)
     lesson = parse(raw, name)
     old = decode(raw, name)
+    if lesson.format < 3:  # there, a step without a view may mean another than it does today
+        state = replace(state, view=labs.load(state.lab).view(state.view, state.params).name)
     step = step_table(
         state, text if lesson.format == 1 else live.escaped(text), Path(name).expanduser().parent
     )

@@ -28,6 +28,8 @@ _KINDS = {
     list: "a list",
     dict: "a table of parameters",
 }
+# The view that a step without one showed in formats 1 and 2, for the labs that now open on another.
+_FORMAT_2_FIRST_VIEWS = {"spectrum": "graph", "smooth": "graph"}
 
 
 def check_keys(table: Any, kinds: Mapping[str, Any]) -> None:
@@ -57,7 +59,10 @@ def migrated_step(table: Mapping[str, Any]) -> dict[str, Any]:
     step = dict(table)
     if "lab" not in step:
         return {"keep_chart": True, **step} if "question" in step and "vary" not in step else step
-    model = labs.load(step["lab"].strip().lower()).params
+    lab = step["lab"].strip().lower()
+    if lab in _FORMAT_2_FIRST_VIEWS:
+        step.setdefault("view", _FORMAT_2_FIRST_VIEWS[lab])
+    model = labs.load(lab).params
     varied = by_parameter(step.get("vary", {}))  # both params and pinned take these from the variant
     for key in ("params", "pinned") if "pinned" in step else ("params",):
         given = step.get(key, {})

@@ -58,9 +58,21 @@ class WorkerContext(Context):
             save(job.file, job.state, job.table, self)
             return None
         self._result = result_of(job.state.lab, job.state.params, self)
-        scene = scene_of(job.state, self._result, self, cursor_axis=job.cursor_axis)
+        scene = self._scene_for(job, self._result)
         self._next_estimate = math.inf  # an estimate of the pinned result is not for the screen
         return rescaled(with_pinned(scene, self)).with_labels()
+
+    def _scene_for(self, job: Job, result: AnyResult, picture: Picture | None = None) -> Scene:
+        assert job.state is not None
+        return scene_of(
+            job.state,
+            result,
+            self,
+            cursor_axis=job.cursor_axis,
+            picture=picture,
+            companion=job.companion,
+            frame=job.frame,
+        )
 
     def progress(self, fraction: float, stage: str = "") -> None:
         """Pass the progress on now and then, or raise Cancelled if the job is outdated."""
@@ -103,8 +115,8 @@ class WorkerContext(Context):
         if isinstance(estimate, Picture):
             if self._result is None:
                 return None
-            return scene_of(job.state, self._result, self, cursor_axis=job.cursor_axis, picture=estimate)
+            return self._scene_for(job, self._result, estimate)
         if self._result is not None or newest.state.params != job.state.params:
             return None
         # The cursor and the view may have moved since this run began.
-        return scene_of(newest.state, estimate, self, cursor_axis=newest.cursor_axis)
+        return self._scene_for(newest, estimate)

@@ -19,6 +19,8 @@ class Job:
     file_versions: frozenset[Hashable] = (
         frozenset()
     )  # of the files that the state reads, when the job was sent
+    companion: bool = False  # whether the view's companion chart is on screen
+    frame: int | None = None  # of the view's animation, while that plays
     file: str | None = None
     table: str | None = None  # to save as CSV
     for_lesson: bool = False  # whether only a lesson wants its values, and the screen is not to show it

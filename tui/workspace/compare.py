@@ -17,8 +17,24 @@ def compared(now: Picture, then: Picture) -> Picture:
     if len(now.panels) == len(then.panels) and all(_same_axes(*pair) for pair in pairs):
         panels = [_overlaid(a, b) for a, b in pairs if isinstance(a, Chart) and isinstance(b, Chart)]
         return replace(now, panels=panels)
-    before: list[Panel] = [replace(panel, title=f"Pinned: {panel.title}") for panel in then.panels[:1]]
-    return replace(now, panels=[*before, *now.panels[:1]] if now.panels else [])
+    before = [_titled_as_pinned(panel) for panel in _chief_panel(then)]
+    return replace(now, panels=[*before, *_chief_panel(now)] if now.panels else [])
+
+
+def compared_companion(now: Chart | None, then: Chart | None) -> Chart | None:
+    """Return the current companion chart, over the pinned one's chief curves if they share their axes."""
+    return _overlaid(now, then) if now and then and _same_axes(now, then) else now
+
+
+def _chief_panel(picture: Picture) -> list[Panel]:
+    """Return the first panel that is not optional, in a list that is empty if there is none."""
+    return [panel for panel in picture.panels if not (isinstance(panel, Chart) and panel.optional)][:1]
+
+
+def _titled_as_pinned(panel: Panel) -> Panel:
+    if isinstance(panel, Chart) and isinstance(network := panel.frameless_layer, Network):
+        panel = replace(panel, layers=[replace(network, toggle_edge=None)])
+    return replace(panel, title=f"Pinned: {panel.title}")
 
 
 def difference(now: Params, then: Params, new: Picture, old: Picture) -> str:
@@ -33,7 +49,7 @@ def difference(now: Params, then: Params, new: Picture, old: Picture) -> str:
     effects = [
         f"{name} {_brief(old.readout[name])} → {_brief(value)}"
         for name, value in new.readout.items()
-        if name in old.readout and _brief(old.readout[name]) != _brief(value)
+        if name in old.readout and name not in new.on_request and _brief(old.readout[name]) != _brief(value)
     ]
     return f"Pinned → now: {', '.join(changes)}" + (f"; so {', '.join(effects[:4])}" if effects else "")
 
@@ -53,7 +69,8 @@ def _same_axes(now: Panel, then: Panel) -> bool:
 def _overlaid(now: Chart, then: Chart) -> Chart:
     """The pinned chart's chief curves, dashed, behind the current ones."""
     lines = [layer for layer in then.layers if isinstance(layer, Line)]
-    chief = [line for line in lines if line.style == "bold"] or lines
+    chief = [line for line in lines if line.label in (*now.compared, *then.compared)]
+    chief = chief or [line for line in lines if line.style == "bold"] or lines
     pinned: list[Layer] = []
     for line in chief:
         colour = "sky" if len(chief) == 1 else line.colour

@@ -22,6 +22,7 @@ class Request:
     theme: str = "dark"
     ascii: bool = False
     warnings: Sequence[str] = ()  # about the command itself
+    offers_course: bool = False  # whether the command named nothing, as a newcomer's does
 
     def files_read(self) -> ReadFiles:
         """A new record of the files that this request reads, in any of its steps."""

@@ -5,18 +5,20 @@ from dataclasses import astuple, dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from engine.errors import Caution
+from engine.errors import Caution, InputError
 from tui import labs
 from tui.charts.model import Chart, Columns, Panel, TextPanel
 from tui.core.context import Context
-from tui.core.lab import AnyResult, CursorAxis, Explanation, Picture
+from tui.core.lab import AnyResult, CursorAxis, Explanation, Picture, View
 from tui.core.params import Params
 from tui.core.read_files import files_named
 from tui.core.state import AxisScale, State
 from tui.core.wording import warnings_first, with_labels
 from tui.lessons.live import LiveValues, flag_corrected, screen_values, table_values
 from tui.lessons.marking import Evaluate
-from tui.workspace.compare import compared, difference
+from tui.workspace.compare import compared, compared_companion, difference
+
+COMPANION_WIDTH = 110  # columns; a narrower window shows one chart at a time
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,38 @@ class Scene:
     difference: str = ""  # from the pinned result
     pinned_values: LiveValues = field(default_factory=dict)
     corrected: bool = False  # as in Result
+    unaffected: Sequence[str] = ()  # as in Result
+    # The view's companion chart, if it has one and was asked for, and whether that stands on the left.
+    companion: Chart | None = None
+    companion_is_cause: bool = True
+    frames: int = 0  # of the view's animation
+
+    @property
+    def all_panels(self) -> Sequence[Panel]:
+        """Return the picture's panels together with any companion, the cause before the effect."""
+        panels = self.picture.panels
+        if self.companion is None or not panels:
+            return panels
+        return [self.companion, *panels] if self.companion_is_cause else [*panels, self.companion]
+
+    def has_room_for_both(self, width: int) -> bool:
+        """Return whether a window of this width shows the companion beside the picture."""
+        return width >= COMPANION_WIDTH and [type(panel) for panel in self.picture.panels] == [Chart]
+
+    def panels_for(self, width: int, *, is_swapped: bool = False) -> Sequence[Panel]:
+        """Return what a window of this width shows: both charts, or else the picture or its companion."""
+        if self.has_room_for_both(width):
+            return self.all_panels
+        return (
+            [self.companion] if is_swapped and self.companion and self.picture.panels else self.picture.panels
+        )
+
+    @property
+    def readout(self) -> dict[str, Any]:
+        """Return the values at the cursor that are shown without being asked for."""
+        return {
+            name: value for name, value in self.picture.readout.items() if name not in self.picture.on_request
+        }
 
     def live_values(self) -> LiveValues:
         """What a lesson's {name} can stand for on this screen."""
@@ -44,7 +78,7 @@ class Scene:
         values = screen_values(self.state.params, self.summary_by_name, self.picture.readout, cursor)
         pinned = {f"pinned.{name}": value for name, value in self.pinned_values.items()}
         values = table_values(self.table_heads) | values
-        return (flag_corrected(values) if self.corrected else values) | pinned
+        return (flag_corrected(values, self.unaffected) if self.corrected else values) | pinned
 
     def worded(self, wording: Callable[[str], str]) -> "Scene":
         """The scene with every text that may mention a parameter written by a front end's `wording`."""
@@ -65,11 +99,11 @@ class Scene:
         return self.worded(partial(with_labels, model=type(self.state.params)))
 
 
-def result_and_scene(state: State, context: Context) -> tuple[AnyResult, Scene]:
-    """Run the state's lab, unless the cache has its result, and draw its view."""
+def result_and_scene(state: State, context: Context, *, companion: bool = False) -> tuple[AnyResult, Scene]:
+    """Run the state's lab, unless the cache has its result, and draw its view, perhaps with its companion."""
     labs.load(state.lab).view(state.view, state.params)  # a wrong view is refused before any work
     result = result_of(state.lab, state.params, context)
-    return result, rescaled(with_pinned(scene_of(state, result, context), context))
+    return result, rescaled(with_pinned(scene_of(state, result, context, companion=companion), context))
 
 
 def evaluator(context: Context) -> Evaluate:
@@ -90,10 +124,13 @@ def scene_of(
     *,
     cursor_axis: str | None = None,
     picture: Picture | None = None,
+    companion: bool = False,
+    frame: int | None = None,
 ) -> Scene:
     """The state's view of `result`, or of a `picture` that stands in while that view is being refined.
 
     `cursor_axis` names the axis on which the cursor was set. On another, it goes back to its default.
+    `companion` asks for the view's companion chart too, and `frame` for one frame of its animation.
     """
     view = labs.load(state.lab).view(state.view, state.params)
     axis = view.cursor_axis(result) if view.cursor_axis else None
@@ -102,19 +139,36 @@ def scene_of(
     if axis is not None and not len(axis.values):
         state = replace(state, cursor=None)
         axis = None
+    index = axis.nearest(state.cursor) if axis else 0
+    frames = view.animation.frames(result) if view.animation else 0
+    if picture is None and view.animation and frame is not None and frame < frames:
+        picture = view.animation.draw(result, index, frame, context)
+    picture = picture or view.draw(result, index, context)
     return Scene(
         state,
         view=view.name,
         cursor_axis=axis,
-        picture=picture or view.draw(result, axis.nearest(state.cursor) if axis else 0, context),
+        picture=picture,
         summary=[(result.label(name), value) for name, value in result.summary.items()],
         notes=warnings_first(result.notes),
         credit=result.credit,
         tables=[(name, result.label(name)) for name in result.tables],
         summary_by_name=result.summary,
         table_heads=result.table_heads,
-        corrected=result.corrected,
+        corrected=result.corrected or picture.corrected,
+        unaffected=result.unaffected,
+        companion=_companion_chart(view, result, index, context) if companion else None,
+        companion_is_cause=view.companion is None or view.companion.is_cause,
+        frames=frames,
     )
+
+
+def _companion_chart(view: View[Any, Any], result: AnyResult, index: int, context: Context) -> Chart | None:
+    """Draw the view's companion. One that is past a limit is left out, and does not cost the view itself."""
+    try:
+        return view.companion.draw(result, index, context) if view.companion else None
+    except InputError:
+        return None
 
 
 def with_pinned(scene: Scene, context: Context) -> Scene:
@@ -129,11 +183,16 @@ def with_pinned(scene: Scene, context: Context) -> Scene:
         result_of(state.lab, state.pinned, context),
         context,
         cursor_axis=scene.cursor_axis.name if scene.cursor_axis else None,
+        companion=scene.companion is not None,
     )
-    picture = scene.picture if state.pinned == state.params else compared(scene.picture, pinned.picture)
+    picture, companion = scene.picture, scene.companion
+    if state.pinned != state.params:
+        picture = compared(picture, pinned.picture)
+        companion = compared_companion(companion, pinned.companion)
     return replace(
         scene,
         picture=picture,
+        companion=companion,
         difference=difference(state.params, state.pinned, scene.picture, pinned.picture),
         pinned_values=pinned.live_values(),
     )

@@ -1,7 +1,7 @@
 """What the user has set up: each lab's state, undo, the graph that labs share, and the lesson in hand."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -226,6 +226,12 @@ class Workspace:
         if self._subject and values.keys() & self.state.params.shared().keys():
             self._share_subject()
 
+    def edit_graph(self, values: Mapping[str, Any]) -> None:
+        """Make the edits that a click on the drawn graph asks for, unless that drawing is out of date."""
+        if self.current.scene is not None and self.current.scene.state.params == self.state.params:
+            self._change(replace(self.state, params=self.state.params.changed(**values)))
+            self._share_subject()
+
     def reseed(self) -> None:
         """Take the next seed."""
         self.step_value(fields(self.lab.params)["seed"], 1)
@@ -289,6 +295,10 @@ class Workspace:
         index = min(max(axis.nearest(to) + steps, 0), len(axis.values) - 1)
         self.current.state = replace(self.state, cursor=float(axis.values[index]))
         self.current.cursor_axis = axis.name
+
+    def restore_cursor(self, cursor: float | None) -> None:
+        """Put the cursor back at an earlier value, or with None let it rest where the view puts it."""
+        self.current.state = replace(self.state, cursor=cursor)
 
     def accept_scene(self, asked: State, scene: Scene) -> None:
         """Take the scene that was computed for the state `asked`."""

@@ -43,7 +43,7 @@ class User:
         return ""
 
     def value(self, label):
-        return re.search(rf"^ {re.escape(label)} +(.*)│", "\n".join(self._sidebar_rows()), re.M)[1]
+        return re.search(rf"^ {re.escape(label)} +(.*?)[ ▁-█]?│", "\n".join(self._sidebar_rows()), re.M)[1]
 
     def _sidebar_rows(self):
         return [line.split("│")[0] + "│" for line in self.lines]

@@ -60,7 +60,7 @@ def test_a_number_is_typed_at_once_and_afterwards_digits_choose_labs(use):
     @use(*NAMED, "--step", "2")
     async def _(user):
         await user.press(["2 - sqrt(3)"])
-        assert "Your answer: 2 - sqrt(3)" in user.screen and "Eigenvector" in user.screen
+        assert "Your answer: 2 - sqrt(3)" in user.screen and "Eigenvalues" in user.screen
         await user.press("enter", "1")
         assert stored() == {"gap": "2 - sqrt(3)"}
         assert user.app.controller.workspace.state.lab == "tradeoff"
@@ -69,9 +69,9 @@ def test_a_number_is_typed_at_once_and_afterwards_digits_choose_labs(use):
 def test_a_question_without_a_lab_keeps_the_chart_only_if_it_says_so(use):
     @use("key.toml", "--step", "3")
     async def _(user):
-        assert "Eigenvector" in user.screen
+        assert "Eigenvalues" in user.screen
         await user.press("space")
-        assert "Eigenvector" not in user.screen
+        assert "Eigenvalues" not in user.screen
 
 
 def test_a_draft_outlives_keys_clicks_and_the_app_and_stays_with_its_question(use):
@@ -80,6 +80,7 @@ def test_a_draft_outlives_keys_clicks_and_the_app_and_stays_with_its_question(us
         await user.press("a", ["By symmetry"], "escape", "b")
         assert "symmetry" not in user.screen
         await user.press("space", "a", [", quite"])
+        await user.click("size n")  # in the line that stands for the folded parameters
         await user.click("size n")
         assert "Your answer: By symmetry, quite" in user.screen
         await user.press("escape")

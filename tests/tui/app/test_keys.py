@@ -110,7 +110,7 @@ def test_cursor_views_table_scale_zoom_and_pin(use):
     @use()
     async def _(user):
         await user.press("comma", "]", "tab")
-        assert "Fits at 10 neighbours" in user.screen
+        assert "10 neighbours" in user.screen
         await user.press("[", "shift+tab", "y", "<")
         assert "(log)" in user.screen and "k 20 " in user.screen
         await user.press(">", "t")
@@ -122,7 +122,9 @@ def test_cursor_views_table_scale_zoom_and_pin(use):
         await user.press("t", "p", "right")
         assert "pinned test" in user.screen and "noise σ 0.7 → 0.8" in user.screen
         await user.press("z")
-        assert "design" not in user.screen and "pinned test" in user.screen and "z parameters" in user.screen
+        assert (
+            "Simulation" not in user.screen and "pinned test" in user.screen and "z parameters" in user.screen
+        )
         await user.press("right", "left")
         await user.press("escape")  # only now: while the lab is busy, escape stops it
         assert (
@@ -161,7 +163,7 @@ def test_the_mouse(use):
         await user.press(["7"], "enter")
         assert user.value("points n") == "7"
         await user.click("fits")
-        assert "Fits at 2 neighbours" in user.screen
+        assert "2 neighbours" in user.screen
         await user.click("l lessons")
         assert "Lessons" in user.screen
         await user.click((0, 0))
@@ -172,21 +174,23 @@ def test_the_mouse(use):
         assert user.screen != before and await user.command() == "fit"
         await user.click("4 spectrum")
         await user.set("graph", "ring")
-        await user.click("Note (i)")
+        await user.click("1 note")
         assert "This result" in user.screen and "closed form" in user.screen
 
 
 def test_tabs_are_whole_and_arrows_lead_to_the_rest(use):
-    views = {view.name for view in labs.load("fit").views}
+    labels = {view.name: view.label or view.name for view in labs.load("fit").views}
 
     @use("fit")
     async def _(user):
-        first_tabs = user.lines[1].split("│")[1].split()
-        assert first_tabs[-1] == ">" and set(first_tabs[:-1]) < views
+        def tabs():
+            return set(re.split("  +", user.lines[1].split("│")[1].strip("<> ")))
+
+        first_tabs = tabs()
+        assert user.lines[1].endswith(">") and first_tabs < set(labels.values())
         await user.click((user.lines[1].index(">"), 1))
-        tabs = user.lines[1].split("│")[1].replace("<", "< ").split()
-        assert tabs[0] == "<" and set(tabs) - {"<", ">"} <= views
-        assert (await user.command()).split()[-1] in set(tabs) - set(first_tabs)
+        assert "│ <" in user.lines[1] and tabs() <= set(labels.values())
+        assert labels[(await user.command()).split()[-1]] in tabs() - first_tabs
 
 
 def test_the_tabs_that_fit_hold_the_active_one_and_leave_no_room_for_another():
@@ -293,7 +297,7 @@ def test_every_lab_and_view_is_whole_and_in_words(use, size):
             await user.press(str(number))
             lab = labs.load(name)
             for view in lab.views_for(lab.params.parse({})) if size == (80, 24) else lab.views[:1]:
-                assert view.name in user.lines[1].split() and "6 smooth" in user.lines[0]
+                assert f" {view.label or view.name}" in user.lines[1] and "6 smooth" in user.lines[0]
                 assert user.lines[-1].endswith("q quit") and not re.search(
                     r"[a-z]_[a-z]|lambda2", user.screen
                 )

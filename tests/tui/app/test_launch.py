@@ -97,7 +97,7 @@ def test_few_colours_bring_shapes(terminal, variables):
 
 
 def test_data_on_standard_input_leaves_the_keys_working(terminal):
-    app = terminal("-c", f"echo 'ann bob' | {COMMAND} spectrum -", command="sh")
+    app = terminal("-c", f"echo 'ann bob' | {COMMAND} spectrum - --view graph", command="sh")
     app.wait_for("bob")
     app.child.send("q")
     assert app.end() == 0

@@ -105,7 +105,7 @@ def test_a_prediction_shows_the_set_up_and_none_of_the_result(use):
             assert not any(
                 secret in user.screen for secret in ("0.0667", "of 86", "34 and 8", "A single edge")
             )
-        assert user.value("graph") == "karate"
+        assert "graph karate" in user.lines[0]
         await user.press("enter", "b", "enter")
         assert "Right: at the chain" in user.screen and "1 of 86" in user.screen
 

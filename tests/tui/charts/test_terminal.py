@@ -158,7 +158,7 @@ def test_a_click_reads_the_value_that_is_drawn_there(log, reverse):
     ((row, column),) = [(row, line.index("@")) for row, line in enumerate(text) if "@" in line]
     assert text[row].lstrip().startswith("10+") and text[row - 2][column] == text[row][column - 5] == "*"
     assert text[-3][column] == "^" and "10" in text[-2][column - 1 : column + 2]
-    assert draw([chart], 61, 21, ASCII).value_at(column, row) == pytest.approx(middle)
+    assert draw([chart], 61, 21, ASCII).chart_at(column, row).value_at(column) == pytest.approx(middle)
 
 
 @pytest.mark.parametrize("horizontal", [False, True])

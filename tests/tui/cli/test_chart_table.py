@@ -30,7 +30,11 @@ def test_a_view_without_a_table_of_its_own_gives_its_formula(run):
 
 
 def test_a_drawn_graph_gives_its_vertices_values(run):
-    rows = [row for row in chart_rows(run, "spectrum", "path", "--n", "3") if row["series"] == "v₂"]
+    rows = [
+        row
+        for row in chart_rows(run, "spectrum", "path", "--n", "3", "--view", "graph")
+        if row["series"] == "v₂"
+    ]
     assert [row["x"] for row in rows] == ["1", "2", "3"]
     assert [float(row["y"]) ** 2 for row in rows] == pytest.approx([0.5, 0, 0.5])
 

@@ -92,7 +92,7 @@ def test_every_lab_makes_a_submission_that_its_command_reproduces(name, run, few
     run("run", *words, *flags, "--save", "report.html")
     html = Path("report.html").read_text("utf-8")
     page = parsed(html)
-    sections = ["Findings", "Data", "Method", "Results", "Discussion", "Code", "Tables", "To reproduce this"]
+    sections = ["Data", "Method", "Results", "Discussion", "Code", "Tables", "To reproduce this"]
     assert texts(page, "h2") == sections
     assert texts(page, ".author") + texts(page, ".discussion h3") == ["Student A", "Mine"]
     assert "raise SystemExit('never run')" in texts(page, ".code")[0]
@@ -102,6 +102,14 @@ def test_every_lab_makes_a_submission_that_its_command_reproduces(name, run, few
         if view.when is None and view.report_section != "data":
             assert view.title in texts(page, "h3") or view.name in absent
     assert run(*shlex.split(texts(page, "pre")[-1])[1:]) == html
+
+
+@pytest.mark.parametrize("has_discussion", [False, True])
+def test_our_findings_give_way_to_a_discussion_but_warnings_stay(report, has_discussion):
+    Path("notes.md").write_text("Mine.")
+    page = report("spectrum", "--edges", "1-2 2-3 7", *(["--discussion", "notes.md"] * has_discussion))
+    assert any("0 appears 2 times" in text for text in texts(page, "figcaption, dd")) != has_discussion
+    assert texts(page, ".warning") == ["Typed without an edge, so standing alone: 7."]
 
 
 def test_nothing_that_the_student_wrote_runs_or_fetches(report):

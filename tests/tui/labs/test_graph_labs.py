@@ -188,5 +188,7 @@ def test_the_spectral_drawing_follows_the_laplacian():
     context = Context()
     for laplacian in ("combinatorial", "normalized"):
         result = run("spectrum", context, layout="spectral", laplacian=laplacian)
-        layer = labs.load("spectrum").views[0].draw(result, 0, context).panels[0].layers[0]
+        layer = (
+            labs.load("spectrum").view("graph", result.params).draw(result, 0, context).panels[0].layers[0]
+        )
         assert layer.positions == pytest.approx(result.data.spectrum.vectors[:, 1:3])

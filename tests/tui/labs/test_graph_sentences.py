@@ -11,6 +11,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import scipy.linalg
+from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from tests.tui.labs.graph_support import picture, run
@@ -179,7 +180,14 @@ def repeat_clauses(values, count):
 def matrix_clauses(g, normalized):
     matrix = laplacian(g, normalized)
     degrees = np.array([degree for _, degree in g.degree(weight="weight")])
+    walk = laplacian(g, normalized=False) / np.where(degrees > 0, degrees, 1)[:, None]
     return {
+        "I − D⁻¹A is L with each row divided by its degree, so every row sums to 0": not walk.sum(axis=1)
+        .round(12)
+        .any(),
+        "A vertex with no edge keeps its row of zeros": not degrees.all(),
+        "It is symmetric here, as neighbours have equal degrees": np.allclose(walk, walk.T),
+        "It is not symmetric, as some neighbours' degrees differ": not np.allclose(walk, walk.T),
         "Every row of L sums to 0, so a constant vector has eigenvalue 0": len(g) <= 34,
         "Its trace is #": [float(degrees.sum())],
         "twice the # edges?": degrees.sum() == 2 * len(g.edges) and [len(g.edges)],
@@ -199,6 +207,8 @@ def form_clauses(g, normalized, cursor):
         f"Every term is 0, so v{ordinal} has eigenvalue 0": abs(value) < 1e-9,
         "A sum of squares cannot be less, so no eigenvalue is negative": True,
         f"The sum of # squares? is [λν]{ordinal} = #": [g.size(), value],
+        f"The sum of # squares, over v{ordinal}ᵀDv{ordinal}, is ν{ordinal} = #": [g.size(), value],
+        f"No vector that is D-orthogonal to {earlier} has a smaller quotient": normalized,
         "No unit vector whose entries sum to 0 has a smaller sum": cursor == 1 and not normalized,
         f"No unit vector orthogonal to {earlier} has a smaller sum": True,
     }
@@ -230,24 +240,44 @@ def test_a_typed_vector(seed):
             check(drawn.sentence, typed_clauses(g, values["laplacian"] == "normalized", x))
 
 
+def drawing_clauses(g):
+    degrees = [degree for _, degree in g.degree]
+    return {
+        r"# vert\w+ and # edges?": [len(g), g.size()],
+        "in one connected piece": nx.is_connected(g),
+        "in # separate pieces": not nx.is_connected(g) and [nx.number_connected_components(g)],
+        "Each vertex has # neighbours?": min(degrees) == max(degrees) and [degrees[0]],
+        "A vertex has from # to # neighbours": min(degrees) < max(degrees) and [min(degrees), max(degrees)],
+    }
+
+
+def spectrum_clauses(result, view, cursor):
+    g = result.data.chosen.graph.to_networkx()
+    params = result.params
+    normalized = params.normalized
+    if view == "drawing":
+        return drawing_clauses(g)
+    if view == "form":
+        if params.vector:
+            return typed_clauses(g, normalized, np.array(params.vector))
+        return form_clauses(g, normalized, cursor)
+    before = result.data.before and result.data.before.graph.to_networkx()
+    clauses = connectivity_clauses(g, before, normalized)
+    clauses |= repeat_clauses(eigenvalues(g, normalized), min(params.count or len(g), len(g)))
+    if view not in ("graph", "wave"):
+        return clauses | matrix_clauses(g, normalized)
+    network = labs.load("spectrum").view("graph", params).draw(result, cursor, Context()).panels[0].layers[0]
+    opposite = [edge for edge in network.edges.tolist() if network.values[edge].prod() < 0]
+    assert network.marked.tolist() == opposite
+    return eigenvector_clauses(g, normalized, network.values, cursor) | clauses
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_spectrum(seed):
     for values, rng in settings(seed):
         result = run("spectrum", **values, count=rng.choice([None, None, None, 1, 3]))
-        g = result.data.chosen.graph.to_networkx()
-        before = result.data.before and result.data.before.graph.to_networkx()
-        normalized = result.params.normalized
-        shared = connectivity_clauses(g, before, normalized)
-        shared |= repeat_clauses(eigenvalues(g, normalized), min(result.params.count or len(g), len(g)))
-        shared |= matrix_clauses(g, normalized)
         for view, cursor, drawn in pictures("spectrum", result, rng):
-            clauses = form_clauses(g, normalized, cursor) if view == "form" else shared
-            if view in ("graph", "wave"):
-                network = labs.load("spectrum").views[0].draw(result, cursor, Context()).panels[0].layers[0]
-                clauses = eigenvector_clauses(g, normalized, network.values, cursor) | shared
-                opposite = [edge for edge in network.edges.tolist() if network.values[edge].prod() < 0]
-                assert network.marked.tolist() == opposite
-            check(drawn.sentence, clauses)
+            check(drawn.sentence, spectrum_clauses(result, view, cursor))
 
 
 def clustered_matrix(g, result):
@@ -277,6 +307,7 @@ def partition_clauses(g, result):
             sizes[-1] > 0.75 * len(g) and [k, sizes[-1], len(g)]
         ),
         r"For more even clusters, try regularize=True(?: with laplacian='normalized')?": k > components,
+        "If the rest are only outliers, raise (?:neighbors|radius)": result.params.is_point_set,
         "For more even clusters, try largest_component=True": k <= components,
         r"# clusters of # vert\w+ each": sizes[0] == sizes[-1] and [k, sizes[0]],
         "2 clusters of # and # vertices": sizes[::-1],
@@ -319,6 +350,14 @@ def gap_clauses(g, result):
     gaps = {k: values[k] - values[k - 1] for k in range(2, min(len(g), 61))}
     is_clear = result.summary["clear_gap"]
 
+    def steps(subject, low, high, k):
+        found = values if subject == "The" else eigenvalues(nx.Graph(list(g.edges)), normalized=True)
+        return (
+            agrees(low, found[int(k) - 1])
+            and agrees(high, found[int(k)])
+            and int(k) == result.summary["clusters"]
+        )
+
     def stands_out(low, high, k):
         """Whatever the rule, such a gap multiplies the eigenvalue or is wider than all in the lower half."""
         k = int(k)
@@ -334,6 +373,8 @@ def gap_clauses(g, result):
             lambda _: not is_clear and [max(gaps)]
         ),
         r"The gap from \S+ = # to \S+ = # stands out, which suggests # clusters": stands_out,
+        r"(The|Without weights the) eigenvalues step from \S+ = # to \S+ = #, "
+        "and the points thin out between those # clusters": steps,
         "Another suggests #": lambda k: gaps[int(k)] <= gaps[result.data.eigengap.suggested] + 1e-9,
         "not #": [result.summary["clusters"]],
     }
@@ -408,16 +449,33 @@ def sweep_clauses(g, result):
     }
 
 
+def kmeans_clauses(g, result):
+    graph = result.data.chosen.graph
+    spectral = result.table("vertices")["cluster"]
+    plain = KMeans(result.summary["clusters"], n_init=20, random_state=0).fit_predict(graph.coordinates)
+    return {
+        "The two methods agree with each other at #": [adjusted_rand_score(spectral, plain)],
+        r"Agreement with (\w+) is # for spectral clustering and # for k-means": lambda name, *scores: all(
+            agrees(score, adjusted_rand_score(graph.attributes[name], found))
+            for score, found in zip(scores, (spectral, plain), strict=True)
+        ),
+        "where 1 is a perfect match and 0 is chance": True,
+    }
+
+
+def cluster_clauses(result, view, cursor):
+    own = {"gap": gap_clauses, "bridges": bridge_clauses, "embedding": embedding_clauses}
+    own |= {"fiedler": sweep_clauses, "sweep": sweep_clauses, "kmeans": kmeans_clauses}
+    return own.get(view, partition_clauses)(result.data.chosen.graph.to_networkx(), result)
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_cluster(seed):
     for values, rng in settings(seed):
         n = run("spectrum", **values).summary["vertices"]
         result = run("cluster", **values, clusters=rng.choice([None, None, 1, min(2, n), min(5, n)]))
-        g = result.data.chosen.graph.to_networkx()
-        clauses = partition_clauses(g, result) | sweep_clauses(g, result)
-        for view, _, drawn in pictures("cluster", result, rng):
-            own = {"gap": gap_clauses, "bridges": bridge_clauses, "embedding": embedding_clauses}.get(view)
-            check(drawn.sentence, own(g, result) if own else clauses)
+        for view, cursor, drawn in pictures("cluster", result, rng):
+            check(drawn.sentence, cluster_clauses(result, view, cursor))
 
 
 def smoother(g, params, complexity):
@@ -464,6 +522,9 @@ def risk_clauses(result):
     assert test[best] == pytest.approx(test.min(), rel=1e-9, abs=1e-20)
     rise = test - np.minimum.accumulate(test)
 
+    def is_larger(name, end):
+        return table[name][end] == max(table["bias2"][end], table["variance"][end])
+
     def loses_by(end):
         parts = {"bias²": table["bias2"], "variance": table["variance"]}
         losses = {name: part[end] - part[best] for name, part in parts.items()}
@@ -487,9 +548,18 @@ def risk_clauses(result):
         "where it has levelled off": lambda: test[last] > 0.99 * test[last - 1] - 1e-12,
         "The simplest (?:model )?loses mainly by (bias²|variance)": loses_by(0),
         "[Tt]he most complex (?:loses mainly )?by (bias²|variance)": loses_by(last),
+        "The simplest adds bias² but has more variance": loses_by(0)("bias²") and is_larger("variance", 0),
+        "[Tt]he most complex adds variance but has more bias²": loses_by(last)("variance")
+        and is_larger("bias2", last),
         "The simplest does as well": np.isclose(test[0], test[best]),
         "[Tt]he most complex does as well": np.isclose(test[last], test[best]),
     }
+
+
+def smooth_clauses(result, view, cursor):
+    if view == "risk":
+        return risk_clauses(result)
+    return signal_clauses(result.data.chosen.graph.to_networkx(), result, cursor)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -504,11 +574,8 @@ def test_smooth(seed):
             signal=str(rng.choice(["wave", "step", "ripple", "rough"])),
             sigma=rng.choice([0, 0.05, 0.6, 1, 100]),
         )
-        g = result.data.chosen.graph.to_networkx()
         for view, cursor, drawn in pictures("smooth", result, rng):
-            check(
-                drawn.sentence, risk_clauses(result) if view == "risk" else signal_clauses(g, result, cursor)
-            )
+            check(drawn.sentence, smooth_clauses(result, view, cursor))
         test = result.table("risk")["test"]
         is_at_an_end = result.summary["best_complexity"] in result.table("risk")["complexity"][[0, -1]]
         if np.ptp(test) > 1e-8 * test.max() + 1e-20:

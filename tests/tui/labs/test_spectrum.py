@@ -78,11 +78,11 @@ def test_a_change_of_sign_by_way_of_zero_is_not_counted_as_none(values, cursor, 
 
 
 def test_a_level_bar_spans_the_copies_of_each_value_and_joins_no_others():
-    drawn = picture("spectrum", "values", graph="hypercube", k=4)
+    drawn = picture("spectrum", "values", graph="hypercube", k=5)
     x, y = (np.reshape(axis, (-1, 3)) for axis in (drawn.panels[0].layers[0].x, drawn.panels[0].layers[0].y))
-    assert x[:, :2].round().tolist() == [[1, 1], [2, 5], [6, 11], [12, 15], [16, 16]]
-    assert y[:, 0].tolist() == y[:, 1].tolist() == [0, 2, 4, 6, 8] and np.isnan(y[:, 2]).all()
-    assert drawn.sentence.endswith("1, 4, 6, 4, 1.")
+    assert x[:, :2].round().tolist() == [[1, 1], [2, 6], [7, 16], [17, 26], [27, 31], [32, 32]]
+    assert y[:, 0].tolist() == y[:, 1].tolist() == [0, 2, 4, 6, 8, 10] and np.isnan(y[:, 2]).all()
+    assert drawn.sentence.endswith("1, 5, 10, 10, 5, 1.")
     assert picture("spectrum", "values", graph="hypercube", count=3).sentence.endswith("further copies.")
     assert picture("spectrum", "values", graph="karate").sentence.endswith("One value repeats: 2, 5 times.")
     assert not any(isinstance(layer, Line) for layer in picture("spectrum", "values").panels[0].layers)
@@ -91,10 +91,10 @@ def test_a_level_bar_spans_the_copies_of_each_value_and_joins_no_others():
 def test_the_matrices():
     sets, adjacency, degrees, laplacian = picture("spectrum", "matrices", edges="a-b:2 b-c").panels
     assert sets.lines == ["V = {a, b, c}", "E = {a-b, b-c}"]
-    assert [sheet.lines[2] for sheet in (adjacency, degrees, laplacian)] == [
-        "b 2 0 1",
-        "b 0 3 0",
-        "b -2  3 -1",
+    assert [sheet.table["b"] for sheet in (adjacency, degrees, laplacian)] == [
+        [2, 0, 1],
+        [0, 3, 0],
+        [-2, 3, -1],
     ]
     wide = picture("spectrum", "matrices", graph="star", n=20).panels[3]
     assert list(wide.table["1"]) == [19, *[-1] * 19]
@@ -140,7 +140,7 @@ def test_the_wave_of_a_large_graph_keeps_a_lone_spike():
 
 
 def test_the_density_compares_an_edit_with_the_graph_before_it():
-    after, before = picture("spectrum", "density", graph="ring", n=4, remove="1-2").panels[0].layers
+    after, before, _ = picture("spectrum", "density", graph="ring", n=4, remove="1-2").panels[0].layers
     assert np.flatnonzero(after.length).tolist() == [0, 3, 12, 20]  # 6 bins to 1: 0, 2 − √2, 2 and 2 + √2
     assert before.y.tolist() == [1, 2, 1]
 

@@ -62,7 +62,7 @@ def test_a_family_too_large_to_build_has_its_wave():
 def test_the_matrix_is_written_out(edges, last_row, claim):
     drawn = picture("spectrum", "matrices", edges=edges, **WALK)
     assert drawn.panels[-1].title == "I − D⁻¹A"
-    assert [float(entry) for entry in drawn.panels[-1].lines[-1].split()[1:]] == last_row
+    assert [column[-1] for column in drawn.panels[-1].table.values()][1:] == last_row
     assert claim in drawn.sentence
 
 

@@ -24,7 +24,7 @@ def test_laplacian():
     L = nx.laplacian_matrix(example, range(1, 7)).toarray()
     values = np.linalg.eigvalsh(L)
     with claims("laplacian", 1) as step:
-        shown = np.array([line.split()[1:] for line in step.picture.panels[3].lines[1:]], int)
+        shown = np.array(list(step.picture.panels[3].table.values())[1:]).T
         step.says("here {} and {}", 6, 7)
         step.says("a −1 for each neighbour", holds=(shown == L).all())
         step.says("every row sums to 0", holds=not shown.sum(axis=1).any())

@@ -55,7 +55,16 @@ def test_a_step_added_to_an_old_lesson_keeps_its_meaning(tmp_path):
     add_step(str(path), state, "", Policy())
     old, new = lesson_of(path.read_text()).steps
     assert old.state.params.seed == 7
-    assert new.state == state
+    assert new.state == State("spectrum", state.params, view="values")
+
+
+@pytest.mark.parametrize(("lab", "first_view"), [("spectrum", "values"), ("smooth", "risk")])
+def test_an_old_step_without_a_view_still_draws_the_graph(lab, first_view):
+    def view_in(version):
+        state = lesson_of(f'format = {version}\n[[steps]]\nlab = "{lab}"\ntext = "Look."').steps[0].state
+        return labs.load(lab).view(state.view, state.params).name
+
+    assert [view_in(version) for version in (1, 2, 3)] == ["graph", "graph", first_view]
 
 
 def test_the_handout_of_an_old_key_keeps_its_meaning():

@@ -14,7 +14,7 @@ from textual.widget import Widget
 
 from tui import labs
 from tui.app import keys
-from tui.app.controller import ClassAction, Controller
+from tui.app.controller import ClassAction, Controller, Status
 from tui.app.key_queue import KeyQueue
 from tui.app.paint_delay import PaintDelay
 from tui.app.screens import pages
@@ -26,8 +26,9 @@ from tui.app.widgets.answer import AnswerPanel
 from tui.app.widgets.chart import ChartView
 from tui.app.widgets.lesson import AnswerRequested, LessonPanel
 from tui.app.widgets.parameters import ParameterGroup, ParameterPanel
-from tui.app.widgets.readout import Readout
+from tui.app.widgets.readout import TALL_WINDOW, Readout
 from tui.app.widgets.result import ResultPanel
+from tui.app.widgets.setting_line import SettingLine
 from tui.app.widgets.sidebar import Sidebar
 from tui.app.widgets.status import StatusBar
 from tui.app.widgets.stepper import Stepper
@@ -79,6 +80,8 @@ class MainScreen(FooterScreen):
         self._controller = controller
         self._workspace = controller.workspace
         self._lab_bar = LabBar(controller.workspace.state.lab)
+        self._setting = SettingLine()
+        self._unfolded_step: object = None  # the lesson's step in which the user asked for the parameters
         self._sidebar = Sidebar()
         self._result = ResultPanel(controller.link.frame_seconds)
         self._readout = Readout()
@@ -93,6 +96,7 @@ class MainScreen(FooterScreen):
     def compose(self) -> ComposeResult:
         """The panels, from the top."""
         yield self._lab_bar
+        yield self._setting
         yield Body(self._sidebar, self._result)
         yield self._readout
         yield self._lesson
@@ -110,6 +114,7 @@ class MainScreen(FooterScreen):
     def begin(self) -> None:
         """Start the controller, and welcome a student back or ask their name."""
         self._class_screens = ClassScreens(self.app, self._controller)
+        self._controller.set_window_width(self.app.size.width)
         self._controller.start(self._mark_outdated)
         if (earlier := self._controller.link.resume) is not None:
             self.call_after_refresh(self._exchanges.offer_to_resume, earlier)
@@ -143,10 +148,13 @@ class MainScreen(FooterScreen):
             self._key_queue.interrupt()
         if is_covered:
             return
+        width, height = self.size
+        controller.set_window_width(width)
         self._paint_delay.update(self.app)
         self.set_class(self._is_reading, "-reading")
+        self.set_class(self._is_folded, "-folded")
         await self._sidebar.show(controller)
-        width, height = self.size
+        self._show_setting()
         self.set_class(self._takes_answer, "-asking")
         is_too_small = width < MIN_WIDTH or (height < MIN_HEIGHT and not self._takes_answer)
         self._too_small.show(paragraph(TOO_SMALL.format(width, height) if is_too_small else ""))
@@ -154,11 +162,42 @@ class MainScreen(FooterScreen):
         self._readout.show(controller)
         await self._show_lesson()
         self._status.show_status(controller, self._terminal.ascii)
-        await self._result.show(controller)
-        shows_sidebar = not self.has_class("-zoomed") and not self._is_reading
+        await self._result.show(controller, with_tabs=not self._is_folded or height >= TALL_WINDOW)
+        shows_sidebar = not (self.has_class("-zoomed") or self._is_folded or self._is_reading)
         if self._panel is not None and shows_sidebar and not self._answer.is_open:
             self.set_focus(self._panel.selected_widget)
         self.update_footer()
+
+    @property
+    def _is_folded(self) -> bool:
+        """Whether a lesson's step has the parameters folded away, as it does until they are needed."""
+        lesson = self._workspace.lesson
+        is_needed = self._workspace.current.refusal is not None or self.has_class("-zoomed")
+        return (
+            lesson is not None
+            and lesson.step is not self._unfolded_step
+            and not (is_needed or self._is_reading)
+        )
+
+    def _unfold(self) -> bool:
+        """Show the parameters for the rest of the lesson's step, and return whether they were folded."""
+        was_folded = self._is_folded
+        if was_folded and self._workspace.lesson is not None:
+            self._unfolded_step = self._workspace.lesson.step
+            self._mark_outdated()
+        return was_folded
+
+    def _show_setting(self) -> None:
+        """Show the parameters in one line while their panel is away."""
+        selected = self._panel and self._panel.selected
+        if self._is_folded:
+            self._setting.show_setting(self._workspace, None)
+        elif self.has_class("-zoomed") and not self._is_reading:
+            self._setting.show_setting(
+                self._workspace, selected.field if isinstance(selected, Stepper) else None
+            )
+        else:
+            self._setting.hide()
 
     async def _show_lesson(self) -> None:
         """Update the lesson's words and the answer panel. In a very low window, nothing else is shown."""
@@ -195,7 +234,30 @@ class MainScreen(FooterScreen):
             keys.SCROLL_HINT: is_long,
             keys.SIDEWAYS_HINT: is_wide,
         }
+        if self._is_folded:
+            hints = [
+                keys.UNFOLD_HINT if hint.key == "right" else hint for hint in hints if hint.key != "enter"
+            ]
+        place = next((index + 1 for index, hint in enumerate(hints) if hint.key == "full_stop"), 0)
+        hints[place:place] = self._chart_hints()
+        if self._workspace.view.cursor_axis is None:
+            hints = [hint for hint in hints if hint.key != "full_stop"]
         return [hint for hint, applies in special.items() if applies] + hints
+
+    def _chart_hints(self) -> list[keys.Hint]:
+        """Return the keys that act on the chart that is on screen."""
+        controller, scene = self._controller, self._workspace.current.scene
+        if scene is None or not self._workspace.shows_result:
+            return []
+        view, emphasis = self._workspace.view, self._result.chart.emphasis
+        hints = []
+        if view.companion and not scene.has_room_for_both(controller.window_width):
+            hints.append(keys.swap_hint("swap back" if controller.is_swapped else view.companion.label))
+        if scene.frames or scene.cursor_axis:
+            hints.append(keys.STOP_HINT if controller.player.is_playing else keys.PLAY_HINT)
+        if emphasis.picked or emphasis.hidden:
+            hints.append(keys.HIDE_HINT if emphasis.picked else keys.UNHIDE_HINT)
+        return hints
 
     # The parameters
 
@@ -208,11 +270,12 @@ class MainScreen(FooterScreen):
         """Select the next (1) or previous (−1) row of the parameters, or scroll a lesson's text."""
         if self._is_reading:
             self._result.scroll_rows(direction)
-        elif self._panel is not None:
+        elif not self._unfold() and self._panel is not None:
             self._perform(self._panel.move_selection, direction)
 
     def action_step(self, direction: int) -> None:
         """Step the selected parameter, or fold or unfold the selected group."""
+        self._unfold()
         match self._panel and self._panel.selected:
             case Stepper(field=field):
                 self._perform(self._workspace.step_value, field, direction)
@@ -227,6 +290,7 @@ class MainScreen(FooterScreen):
             else:
                 self.action_next_step()
             return
+        self._unfold()
         match self._panel and self._panel.selected:
             case Stepper(field=field) if field.kind is bool:
                 self.action_step(1)
@@ -294,7 +358,48 @@ class MainScreen(FooterScreen):
 
     def action_toggle_zoom(self) -> None:
         """Show the result full screen, or not."""
-        self.toggle_class("-zoomed")
+        if not self._unfold():
+            self.toggle_class("-zoomed")
+            self._mark_outdated()
+
+    @on(SettingLine.Clicked)
+    def _show_parameters_by_mouse(self) -> None:
+        self.action_toggle_zoom()
+
+    def action_swap_charts(self) -> None:
+        """Show the view's companion chart in place of its own, or its own again."""
+        self._perform(self._controller.swap_charts)
+
+    def action_play(self) -> None:
+        """Play the view once, or stop playing."""
+        player = self._controller.player
+        self._perform(player.stop if player.is_playing else player.start)
+
+    def action_pick_series(self) -> None:
+        """Pick out the chart's next series, or none after the last."""
+        chart = self._result.chart
+        self._perform(chart.set_emphasis, chart.emphasis.picking_next(chart.labels))
+
+    def action_hide_series(self) -> None:
+        """Hide the series that is picked out, or else show all again."""
+        chart = self._result.chart
+        self._perform(chart.set_emphasis, chart.emphasis.hiding_picked())
+
+    @on(ChartView.VertexChosen)
+    def _ask_for_second_vertex(self, message: ChartView.VertexChosen) -> None:
+        self._say(
+            f"Click another vertex to join it to {message.name}, or to part them." if message.name else ""
+        )
+
+    @on(ChartView.EdgeToggled)
+    def _edit_graph_by_mouse(self, message: ChartView.EdgeToggled) -> None:
+        before = self._workspace.state
+        self._perform(self._workspace.edit_graph, message.changes)
+        if self._workspace.state != before:
+            self._say(f"{message.description} Press u to undo.")
+
+    def _say(self, text: str) -> None:
+        self._controller.message = Status(text) if text else None
         self._mark_outdated()
 
     def action_scroll_result(self, right: int, down: int) -> None:

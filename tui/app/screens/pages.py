@@ -13,7 +13,7 @@ from textual.widgets import Static
 from engine.errors import Caution
 from tui import labs
 from tui.app.controller import Controller
-from tui.app.keys import KEYS
+from tui.app.keys import KEYS, MOUSE
 from tui.app.screens.dialogs import PageDialog
 from tui.app.widgets.lesson import WrappedRows, all_rows, caption_rows
 from tui.app.widgets.text_block import paragraph
@@ -46,6 +46,7 @@ def explanation_page(controller: Controller) -> PageDialog:
         (key.shown, key.help) for key in KEYS if key.shown and (controller.policy.may_write or not key.writes)
     ]
     parts += [_heading("Keys"), _listing([(f"1 to {len(labs.LABS)}", "Choose the lab"), *keys])]
+    parts += [_heading("Mouse"), _listing(MOUSE.items())]
     return PageDialog(workspace.view.title, parts)
 
 
@@ -65,6 +66,9 @@ def details_page(controller: Controller) -> PageDialog:
 
     summary = _listing((label, value_text(value, 7)) for label, value in scene.summary)
     parts = [*notes("Warnings", warning=True), _heading("Summary"), summary, *notes("Notes", warning=False)]
+    values = scene.picture.readout
+    if extras := [(name, value_text(values[name])) for name in scene.picture.on_request if name in values]:
+        parts += [_heading("At the cursor"), _listing(extras)]
     return PageDialog("This result", [*parts, *_section("Data", scene.credit)])
 
 

@@ -1,8 +1,9 @@
 """The chart."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 from rich.segment import Segment
 from rich.style import Style
@@ -12,9 +13,10 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from tui.charts.model import Panel
+from tui.charts.emphasis import NO_EMPHASIS, Emphasis, series_labels
+from tui.charts.model import Network, Panel
 from tui.charts.palette import COLOURLESS, Palette, rich_style
-from tui.charts.terminal import Drawing, TerminalStyle, draw
+from tui.charts.terminal import Drawing, PlacedChart, TerminalStyle, draw
 from tui.charts.text import padded, row_width
 
 
@@ -26,9 +28,24 @@ def is_swipe(event: events.MouseEvent) -> bool:
 class ChartView(ScrollView, can_focus=False):
     """A picture's panels, drawn by plotext. For a slow link, only the rows that changed are repainted."""
 
+    ALLOW_SELECT = False  # dragging moves the cursor
+
+    @dataclass
+    class VertexChosen(Message):
+        """A vertex was clicked, as the first end of an edge; or with no name, was let go."""
+
+        name: str
+
+    @dataclass
+    class EdgeToggled(Message):
+        """A second vertex was clicked, and these parameters add or remove the edge between the two."""
+
+        changes: Mapping[str, Any]
+        description: str
+
     @dataclass
     class CursorMoved(Message):
-        """A click asks for the cursor at a value, or the wheel for some steps further."""
+        """A click or a drag asks for the cursor at a value, or the wheel for some steps further."""
 
         steps: int = 0
         to: float | None = None
@@ -43,6 +60,9 @@ class ChartView(ScrollView, can_focus=False):
         self._palette = COLOURLESS
         self._terminal = TerminalStyle()
         self._is_stale = False
+        self.emphasis = NO_EMPHASIS
+        self._dragged: PlacedChart | None = None
+        self._has_moved = False  # since the button went down; the end of a drag is no click on a name
         self._drawing = Drawing([])
         self._drawn_size = Size(0, 0)
         self._next_drawing = 0.0
@@ -61,8 +81,19 @@ class ChartView(ScrollView, can_focus=False):
         if is_stale != self._is_stale:
             self._is_stale = is_stale
             self.refresh()
-        if panels is not self._panels:
+        if list(map(id, panels)) != list(map(id, self._panels)):
             self._panels = panels
+            self._draw_soon()
+
+    @property
+    def labels(self) -> list[str]:
+        """The labels of the series that are drawn, or hidden."""
+        return series_labels(placed.chart for placed in self._drawing.charts)
+
+    def set_emphasis(self, emphasis: Emphasis) -> None:
+        """Pick out or hide series, or single out a vertex."""
+        if emphasis != self.emphasis:
+            self.emphasis = emphasis
             self._draw_soon()
 
     @property
@@ -111,7 +142,7 @@ class ChartView(ScrollView, can_focus=False):
         if not (width and height):
             return
         old_rows = self._drawing.rows
-        self._drawing = draw(self._panels, width, height, self._terminal)
+        self._drawing = draw(self._panels, width, height, self._terminal, self.emphasis)
         self._next_drawing = time.monotonic() + self._frame_seconds
         rows = self._drawing.rows
         self.virtual_size = Size(width, len(rows))
@@ -128,13 +159,52 @@ class ChartView(ScrollView, can_focus=False):
         if self._room != self._drawn_size:
             self._draw()
 
+    def _cell(self, event: events.MouseEvent) -> tuple[int, int]:
+        """Return the column and row of the drawing that the mouse is over."""
+        return event.x, event.y + self.scroll_offset.y
+
     @on(events.Click)
-    def _place_cursor(self, event: events.Click) -> None:
-        cell = event.get_content_offset(self)
+    def _choose(self, event: events.Click) -> None:
+        """Pick out the series or choose the vertex under the mouse, or else move the cursor there."""
+        column, row = self._cell(event)
+        placed = self._drawing.chart_at(column, row)
+        if placed is None:
+            return
+        if isinstance(network := placed.chart.frameless_layer, Network):
+            self._choose_vertex(network, placed.vertex_at(column, row))
+        elif not self._has_moved and (label := placed.label_at(column, row)):
+            self.set_emphasis(self.emphasis.clicking(label))
+        elif (value := placed.value_at(column)) is not None:
+            self.post_message(self.CursorMoved(to=value))
+
+    def _choose_vertex(self, network: Network, vertex: int | None) -> None:
+        if network.toggle_edge is None:
+            return
+        first = self.emphasis.vertex
+        name = "" if vertex is None or network.names[vertex] == first else network.names[vertex]
+        if vertex is None or not name or first not in network.names:
+            self.set_emphasis(replace(self.emphasis, vertex=name))
+            self.post_message(self.VertexChosen(name))
+            return
+        ends = sorted((network.names.index(first), vertex))
+        is_joined = bool((network.edges == ends).all(axis=1).any())
+        self.set_emphasis(replace(self.emphasis, vertex=""))
+        description = f"{'Removed' if is_joined else 'Added'} the edge {first}-{name}."
+        self.post_message(self.EdgeToggled(network.toggle_edge(first, name, is_joined), description))
+
+    @on(events.MouseDown)
+    def _start_drag(self, event: events.MouseDown) -> None:
+        self._dragged = self._drawing.chart_at(*self._cell(event))
+        self._has_moved = False
+
+    @on(events.MouseMove)
+    def _drag_cursor(self, event: events.MouseMove) -> None:
         if (
-            cell is not None
-            and (value := self._drawing.value_at(cell.x, cell.y + self.scroll_offset.y)) is not None
+            event.button
+            and self._dragged is not None
+            and (value := self._dragged.value_at(event.x)) is not None
         ):
+            self._has_moved = True
             self.post_message(self.CursorMoved(to=value))
 
     @on(events.MouseScrollUp)

@@ -12,7 +12,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 from tui.app.widgets.text_block import TextBlock, from_rows, paragraph
-from tui.charts.text import TextRow, cell_width, flowed, truncated, wrapped
+from tui.charts.text import SENTENCE_END, TextRow, cell_width, flowed, truncated, wrapped
 from tui.export.lesson_text import choice_rows, points_text, text_rows
 from tui.lessons import feedback, responses
 from tui.lessons.rule import BARRIERS
@@ -158,7 +158,16 @@ def _caption_panel(caption: Caption, width: int, most: int) -> list[Content]:
 
 
 def _cut_to(rows: list[TextRow], most: int) -> list[TextRow]:
-    return rows if len(rows) <= most else [*rows[: most - 1], [("… (? shows the rest)", "axis")]]
+    """Keep the whole sentences that fit in `most` rows, with a last row that says where the rest is."""
+    if len(rows) <= most:
+        return rows
+    kept = rows[: most - 1]
+    for index, row in reversed(list(enumerate(kept))):
+        text, style = row[-1] if row else ("", "")
+        if ends := list(SENTENCE_END.finditer(text)):
+            kept = [*kept[:index], [*row[:-1], (text[: ends[-1].end()], style)]]
+            break
+    return [*kept, [("… (? shows the rest)", "axis")]]
 
 
 def _heading(lesson: OpenLesson, login_name: str, width: int) -> Content:

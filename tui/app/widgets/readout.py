@@ -42,7 +42,7 @@ class Readout(Vertical):
             if failure is not None:
                 sentence = paragraph(controller.worded(failure.message), "$error")
             else:
-                values = from_rows(readout_rows(scene.picture.readout, width)[: 1 if is_brief else 2])
+                values = from_rows(readout_rows(scene.readout, width)[: 1 if is_brief else 2])
                 difference = paragraph(scene.difference)
                 if scene.picture.panels and not is_brief and not workspace.hides_sentence:
                     sentence = paragraph(scene.picture.sentence)

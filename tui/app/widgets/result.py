@@ -13,9 +13,9 @@ from tui.app.widgets.lesson import LessonPage
 from tui.app.widgets.tables import ResultTable, TablesView
 from tui.app.widgets.tabs import ViewBar
 from tui.app.widgets.text_block import TextBlock, paragraph
-from tui.charts.model import Chart, TextPanel
-from tui.charts.tables import tabulated
-from tui.workspace.scene import Scene
+from tui.charts.emphasis import NO_EMPHASIS
+from tui.charts.model import Chart, Panel, TextPanel
+from tui.charts.tables import is_plain_text, tabulated
 
 
 class ResultPanel(Vertical):
@@ -31,7 +31,7 @@ class ResultPanel(Vertical):
         self._notice = TextBlock(id="notice")
         self._lesson_page = LessonPage()
         self._view_bars: dict[str, ViewBar] = {}
-        self._tabulated: tuple[Scene, list[TextPanel]] | None = None
+        self._tabulated: tuple[Sequence[Panel], list[TextPanel]] | None = None
         self._subject: object = None
 
     def compose(self) -> ComposeResult:
@@ -41,9 +41,9 @@ class ResultPanel(Vertical):
         yield self._notice
         yield self._lesson_page
 
-    async def show(self, controller: Controller) -> None:
+    async def show(self, controller: Controller, *, with_tabs: bool = True) -> None:
         """Bring the tabs and what is under them up to date."""
-        await self._show_tabs(controller)
+        await self._show_tabs(controller, with_tabs)
         scene = controller.workspace.current.scene
         notice = _notice(controller)
         self._notice.show(notice)
@@ -55,16 +55,18 @@ class ResultPanel(Vertical):
             self.chart.display = not shows_words
             self._tables.display = False
             return
-        tables = self._text_panels(scene)
-        self._tables.display = any(panel.table for panel in tables)
+        panels = scene.panels_for(controller.window_width, is_swapped=controller.is_swapped)
+        tables = self._text_panels(panels)
+        self._tables.display = not all(map(is_plain_text, tables))
         self.chart.display = not self._tables.display
         if self._tables.display:
             self._tables.set_class(controller.is_stale, "-stale")
             await self._tables.show(tables)
         else:
-            self.chart.show(scene.picture.panels, controller.is_stale)
+            self.chart.show(panels, controller.is_stale)
         if (subject := (scene.state.lab, scene.view, self.as_table)) != self._subject:
             self._subject = subject
+            self.chart.set_emphasis(NO_EMPHASIS)
             self._scrolling_part.scroll_home(animate=False)
 
     @property
@@ -94,25 +96,24 @@ class ResultPanel(Vertical):
             return self._lesson_page
         return self._tables.scrolling_part if self._tables.display else self.chart
 
-    async def _show_tabs(self, controller: Controller) -> None:
+    async def _show_tabs(self, controller: Controller, with_tabs: bool) -> None:
         workspace = controller.workspace
         while (lab := workspace.state.lab) not in self._view_bars:
             bar = ViewBar(workspace.lab, workspace.view.name)
             await self.mount(bar, before=self.chart)
             self._view_bars[lab] = bar
         for name, bar in self._view_bars.items():
-            bar.display = name == lab and not workspace.is_reading
+            bar.display = with_tabs and name == lab and not workspace.is_reading
         offered = [view.name for view in workspace.lab.views_for(workspace.state.params)]
         self._view_bars[lab].show(workspace.view.name, offered)
 
-    def _text_panels(self, scene: Scene) -> Sequence[TextPanel]:
-        """The scene as text panels, or none if it is to be drawn."""
-        panels = scene.picture.panels
+    def _text_panels(self, panels: Sequence[Panel]) -> Sequence[TextPanel]:
+        """Return the panels as text, or none if they are to be drawn."""
         if not self.as_table and any(isinstance(panel, Chart) for panel in panels):
             return ()
-        if self._tabulated is None or self._tabulated[0] is not scene:
+        if self._tabulated is None or list(map(id, self._tabulated[0])) != list(map(id, panels)):
             parts = [tabulated(panel) if isinstance(panel, Chart) else [panel] for panel in panels]
-            self._tabulated = scene, [panel for part in parts for panel in part]
+            self._tabulated = panels, [panel for part in parts for panel in part]
         return self._tabulated[1]
 
 

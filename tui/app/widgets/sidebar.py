@@ -6,6 +6,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widget import Widget
 
+from tui import labs
 from tui.app.controller import Controller
 from tui.app.widgets.chart import is_swipe
 from tui.app.widgets.parameters import ParameterGroup, ParameterPanel
@@ -54,12 +55,16 @@ class HelpAndSummary(Widget):
 
 
 def _summary_rows(scene: Scene, width: int, height: int) -> list[TextRow]:
-    """The summary, and in a large window the formula and something to try: as many whole parts as fit."""
-    rows: list[TextRow] = [[("Summary (i)", "$muted underline")]]
-    for label, value in scene.summary:
+    """Return the summary that bears on the view, and in a large window the formula and something to try."""
+    wanted = labs.load(scene.state.lab).view(scene.view, scene.state.params).summary
+    rows: list[TextRow] = []
+    for name, (label, value) in zip(scene.summary_by_name, scene.summary, strict=True):
         text = value_text(value)
-        if value is not None and (spare := width - cell_width(label + text)) > 0:
+        is_wanted = value is not None and (wanted is None or name in wanted)
+        if is_wanted and (spare := width - cell_width(label + text)) > 0:
             rows.append([(label + " " * spare, "axis"), (text, "")])
+    if rows:
+        rows.insert(0, [("Summary (i)", "$muted underline")])
     explanation = scene.picture.explanation
     if explanation is not None and width >= FORMULA_WIDTH:
         above: list[TextRow] = [[("The formula (?)", "$muted underline")]]

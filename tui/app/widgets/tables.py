@@ -13,7 +13,7 @@ from textual.widgets import DataTable, Static
 
 from tui.app.widgets.text_block import from_rows, paragraph
 from tui.charts.model import Columns, TextPanel
-from tui.charts.tables import MAX_ROWS, is_numeric, omitted_rows, side_by_side
+from tui.charts.tables import MAX_ROWS, is_numeric, is_plain_text, omitted_rows, side_by_side
 from tui.charts.text import truncated
 from tui.formatting import value_text
 
@@ -24,19 +24,25 @@ FEW_COLUMNS = 8  # up to this many, there is room for a wider gap between them
 class ResultTable(DataTable[Text], can_focus=False):
     """One table. Its first column stays in sight while the others scroll sideways."""
 
-    def __init__(self, table: Columns) -> None:
+    def __init__(self, table: Columns, is_matrix: bool = False) -> None:
         super().__init__(show_cursor=False, fixed_columns=1, cell_padding=0)
         self._table = table
+        self._is_matrix = is_matrix
 
     def on_mount(self) -> None:
         """Fill the table. Cells are Text, since a string would be read as markup."""
-        columns = []
+        columns: list[list[Text]] = []
         gap = "  " if len(self._table) <= FEW_COLUMNS else " "
         for name, values in self._table.items():
             shown = values[:MAX_ROWS]
             texts = [truncated(text, MAX_CELL_WIDTH) for text in (name, *map(value_text, shown))]
             justify: JustifyMethod = "right" if is_numeric(shown) else "left"
-            heading, *cells = (Text(gap + text, justify=justify) for text in texts)
+            if self._is_matrix and not columns:
+                texts, justify = [f"{text}│" for text in texts], "right"
+            heading, *cells = (
+                Text(gap + text, "dim" if self._is_matrix and text == "0" else "", justify=justify)
+                for text in texts
+            )
             self.add_column(heading)
             columns.append(cells)
         self.add_rows(zip(*columns, strict=False))
@@ -60,13 +66,13 @@ class TablesView(VerticalScroll, can_focus=False):
         """A widget for each table, and for each run of text between tables."""
         self._texts = []
         self.set_class(len(self._panels) == 1, "-one-table")
-        for has_table, run in itertools.groupby(self._panels, key=lambda panel: bool(panel.table)):
-            if not has_table:
+        for is_text, run in itertools.groupby(self._panels, key=is_plain_text):
+            if is_text:
                 yield self._text(list(run))
                 continue
             for panel in run:
                 yield self._text([TextPanel(panel.title, lines=panel.lines)])
-                yield ResultTable(panel.table)
+                yield ResultTable(panel.table, panel.is_matrix)
                 if omitted := omitted_rows(panel.table, MAX_ROWS):
                     yield Static(paragraph(omitted, "$muted"))
 

@@ -85,7 +85,8 @@ class ViewBar(Horizontal):
     def __init__(self, lab: AnyLab, view: str) -> None:
         super().__init__()
         self._lab = lab.name
-        self._tabs = _NamedTabs({each.name: each.name for each in lab.views}, view)
+        self._labels = {each.name: each.label or each.name for each in lab.views}
+        self._tabs = _NamedTabs(self._labels, view)
         self._earlier = Static("<", classes="more-tabs")
         self._later = Static(">", classes="more-tabs")
         self._view = view
@@ -106,7 +107,7 @@ class ViewBar(Horizontal):
     @on(events.Resize)
     def _fit_tabs(self) -> None:
         offered = self._offered
-        widths = [len(name) + TAB_PADDING for name in offered]
+        widths = [len(self._labels[name]) + TAB_PADDING for name in offered]
         active = offered.index(self._view) if self._view in offered else 0
         self._shown = shown = tabs_that_fit(widths, self.size.width, active, self._shown.start)
         self._earlier.display = shown.start > 0

@@ -4,6 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from tui.charts.emphasis import NO_EMPHASIS, Emphasis
 from tui.charts.model import Chart, Heatmap, Network, Panel, TextPanel
 from tui.charts.tables import side_by_side
 from tui.charts.terminal.heatmap import draw_heatmap
@@ -13,8 +16,41 @@ from tui.charts.terminal.symbols import ASCII_FOR_BOX_LINES, TerminalStyle
 from tui.charts.text import TextRow
 
 GAP = "  "  # between charts side by side
-RULE = " │ "  # the same where they have no axes, and would run into one picture
+RULE = " │ "  # the same where one has no axes, and would run into one picture
 ROWS_AROUND_PLOT = 6
+MIN_OPTIONAL_WIDTH = 28  # of each chart in a row, for optional charts to be drawn
+VERTEX_REACH = 3  # columns; a click this near a vertex, as on its name, means that vertex
+
+
+@dataclass(frozen=True)
+class PlacedChart:
+    """A drawn chart and its cells in the drawing. Its methods take a cell of the whole drawing."""
+
+    chart: Chart
+    plot: Plot
+    columns: range
+    rows: range
+
+    def value_at(self, column: int) -> float | None:
+        """Return the x value of a column, or of the nearer end, if the chart has a cursor."""
+        if self.chart.cursor is None or self.plot.x is None:
+            return None
+        return self.plot.x.value_at(column - self.columns.start - self.plot.left)
+
+    def label_at(self, column: int, row: int) -> str | None:
+        """Return the label of the series whose name is written in a cell."""
+        for label, (name_row, name_columns) in self.plot.names.items():
+            if row - self.rows.start == name_row and column - self.columns.start in name_columns:
+                return label
+        return None
+
+    def vertex_at(self, column: int, row: int) -> int | None:
+        """Return the index of the vertex nearest to a cell, if one is within reach."""
+        if self.plot.vertices is None:
+            return None
+        across, down = (self.plot.vertices - (column - self.columns.start, row - self.rows.start)).T
+        distances = np.hypot(across, 2 * down)
+        return int(distances.argmin()) if distances.min() <= VERTEX_REACH else None
 
 
 @dataclass(frozen=True)
@@ -22,58 +58,63 @@ class Drawing:
     """Drawn panels. There are more rows than were asked for if text or named bars must scroll."""
 
     rows: list[TextRow]
-    # The plots that have a cursor, each with its rows and columns in the drawing.
-    cursor_plots: list[tuple[range, range, Plot]] = field(default_factory=list)
+    charts: list[PlacedChart] = field(default_factory=list)
 
-    def value_at(self, column: int, row: int) -> float | None:
-        """The x value at a cell, if that lies in a plot with a cursor."""
-        for rows, columns, plot in self.cursor_plots:
-            if plot.x is not None and row in rows and column in columns:
-                return plot.x.value_at(column - columns.start - plot.left)
-        return None
+    def chart_at(self, column: int, row: int) -> PlacedChart | None:
+        """Return the chart that covers a cell."""
+        return next((chart for chart in self.charts if column in chart.columns and row in chart.rows), None)
 
 
-def draw(panels: Sequence[Panel], width: int, height: int, terminal: TerminalStyle) -> Drawing:
+def draw(
+    panels: Sequence[Panel],
+    width: int,
+    height: int,
+    terminal: TerminalStyle,
+    emphasis: Emphasis = NO_EMPHASIS,
+) -> Drawing:
     """Draw the charts in a grid that fills the space, and any text below them."""
     charts = [panel for panel in panels if isinstance(panel, Chart)]
     text = side_by_side([panel for panel in panels if isinstance(panel, TextPanel)], width)
     if not charts:
         return Drawing(text)
     height = max(height - len(text), min(height, 12), height * 2 // 3)
+    if len(charts) * (MIN_OPTIONAL_WIDTH + len(GAP)) > width + len(GAP):
+        charts = [chart for chart in charts if not chart.optional] or charts
     across = max(range(1, len(charts) + 1), key=lambda across: _room(across, charts, width, height))
-    gap = RULE if _are_frameless(charts) else GAP
+    if any(chart.optional for chart in charts):
+        across = len(charts)
+    gap = RULE if any(chart.frameless_layer for chart in charts) else GAP
     each_width = max((width + len(gap)) // across - len(gap), 0)
     each_height = height // math.ceil(len(charts) / across)
     if categories := max(len(chart.y.names) for chart in charts):
         each_height = max(each_height, categories + ROWS_AROUND_PLOT)  # two must never share a row
 
     rows: list[TextRow] = []
-    cursor_plots = []
+    placed = []
     for index, chart in enumerate(charts):
         top = index // across * each_height
         left = index % across * (each_width + len(gap))
         if left == 0:
             rows += [[] for _ in range(each_height)]
-        plot = _draw_chart(chart, each_width, each_height, terminal)
+        plot = _draw_chart(chart, each_width, each_height, terminal, emphasis)
         for offset, row in enumerate(rows[top:]):
             if left > 0:
                 row.append((gap, "edge"))
             row += plot.rows[offset] if offset < len(plot.rows) else [(" " * each_width, "")]
-        if chart.cursor is not None:
-            cursor_plots.append((range(top, top + each_height), range(left, left + each_width), plot))
+        placed.append(PlacedChart(chart, plot, range(left, left + each_width), range(top, top + each_height)))
     if terminal.ascii:
         rows = [[(run.translate(ASCII_FOR_BOX_LINES), style) for run, style in row] for row in rows]
-    return Drawing(rows + text, cursor_plots)
+    return Drawing(rows + text, placed)
 
 
-def _draw_chart(chart: Chart, width: int, height: int, terminal: TerminalStyle) -> Plot:
+def _draw_chart(chart: Chart, width: int, height: int, terminal: TerminalStyle, emphasis: Emphasis) -> Plot:
     match chart.frameless_layer:
         case Network() as network:
-            return Plot(draw_network(chart.title, network, width, height, terminal))
+            return draw_network(chart.title, network, width, height, terminal, emphasis.vertex)
         case Heatmap() as heatmap:
             return Plot(draw_heatmap(chart.title, heatmap, width, height, terminal))
         case _:
-            return draw_plot(chart, width, height, terminal)
+            return draw_plot(chart, width, height, terminal, emphasis)
 
 
 def _are_frameless(charts: Sequence[Chart]) -> bool:

@@ -11,7 +11,7 @@ from tui.charts.axes import Scale, bar_ends, error_bars, error_ends
 from tui.charts.model import Band, Bars, Chart, CurveSet, Line, Numbers, Points, Region, Rule
 from tui.charts.terminal.canvas import BRAILLE, Canvas
 from tui.charts.terminal.segments import clipped, points_along, segments_of
-from tui.charts.terminal.symbols import TerminalStyle, line_style
+from tui.charts.terminal.symbols import TerminalStyle, line_style, ringed_dots, ringed_symbol
 from tui.charts.thinning import thinned, thinned_curve
 
 MIN_FAINT_CURVES = 4  # of each set, however low the chart is
@@ -38,8 +38,11 @@ class CellAxis:
 
 def draw_layers(
     canvas: Canvas, chart: Chart, symbols: Sequence[str], x: CellAxis, y: CellAxis, terminal: TerminalStyle
-) -> None:
-    """Draw guides, bars and faint curves at the back, then the curves, then single points."""
+) -> list[tuple[Line, Floats]]:
+    """Draw guides, bars and faint curves at the back, then the curves, then single points.
+
+    Return each curve with its segments on the canvas.
+    """
     if chart.cursor is not None:
         _rule(canvas, Rule("", "x", chart.cursor), x, y, symbol="│", style="cursor")
     layers = list(zip(chart.layers, symbols, strict=True))
@@ -61,11 +64,18 @@ def draw_layers(
     lines = [(layer, symbol) for layer, symbol in layers if isinstance(layer, Line)]
     lines.sort(key=lambda pair: _DEPTH[pair[0].style])
     on_faint_curves = any(isinstance(layer, CurveSet) for layer in chart.layers)
-    _lines(canvas, lines, x, y, terminal, on_faint_curves)
+    on_faint_curves |= any(line.style == "faint" for line, _ in lines)
+    curves = _lines(canvas, lines, x, y, terminal, on_faint_curves)
     for layer, symbol in layers:
-        if isinstance(layer, Points):
+        if isinstance(layer, Points) and layer.glyph in ("dot", "ring"):
+            canvas.points(x(layer.x), y(layer.y), symbol, layer.colour)
+    if ringed := ringed_dots(chart.layers):
+        canvas.points(x(ringed.x), y(ringed.y), ringed_symbol(terminal), ringed.colour)
+    for layer, symbol in layers:
+        if isinstance(layer, Points) and layer.glyph in ("cross", "mark"):
             style = f"{layer.colour} bold" if layer.glyph == "mark" else layer.colour
             canvas.points(x(layer.x), y(layer.y), symbol, style)
+    return [(line, segments) for (line, _), segments in zip(lines, curves, strict=True)]
 
 
 def _error_bars(canvas: Canvas, points: Points, x: CellAxis, y: CellAxis) -> None:
@@ -90,16 +100,14 @@ def _lines(
     y: CellAxis,
     terminal: TerminalStyle,
     on_faint_curves: bool,
-) -> None:
+) -> list[Floats]:
+    """Draw the curves in order, and return the segments of each."""
     places = [(x(line.x), y(line.y)) for line, _ in lines]
     curves = [_curve(canvas, *place) for place in places]
-    if on_faint_curves:  # or their dots would join these curves' cells, and blur them
-        for (line, _), segments in zip(lines, curves, strict=True):
-            if line.style in ("solid", "bold"):
-                canvas.lines(segments, " ", "")
-
     for (line, symbol), place, segments in zip(lines, places, curves, strict=True):
         stroke = symbol if terminal.ascii else BRAILLE
+        if on_faint_curves and line.style in ("solid", "bold"):
+            canvas.lines(segments, " ", "")  # or the faint dots would join this curve's cells, and blur it
         if line.error is not None:
             at, low, high = error_bars(line)
             segments = np.hstack([segments, np.stack([x(at), y(low), x(at), y(high)])])
@@ -117,6 +125,7 @@ def _lines(
         for turn, (line, symbol, segments) in enumerate(named):
             shapes = points_along(segments, SHAPE_SPACING, offset=(2 * turn + 1) % SHAPE_SPACING)
             canvas.points(*shapes, symbol, line.colour)
+    return curves
 
 
 def _isolated_points(canvas: Canvas, x: Floats, y: Floats, symbol: str, style: str) -> None:

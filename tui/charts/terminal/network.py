@@ -11,6 +11,7 @@ from tui.charts.axes import HUGE
 from tui.charts.model import COLOUR_CYCLE, Network
 from tui.charts.shades import DEEPEST, shades
 from tui.charts.terminal.canvas import BRAILLE, Canvas
+from tui.charts.terminal.plot import Plot
 from tui.charts.terminal.segments import lengths, points_along
 from tui.charts.terminal.symbols import TerminalStyle, group_symbol, heading, shade_keys, shade_legend
 from tui.charts.text import TextRow, cell_width, padded, truncated
@@ -27,16 +28,16 @@ MAX_GROUPS_IN_LEGEND = 16
 
 
 def draw_network(
-    title: str, network: Network, width: int, height: int, terminal: TerminalStyle
-) -> list[TextRow]:
-    """Draw the graph under its title and legend, in at most `height` rows."""
+    title: str, network: Network, width: int, height: int, terminal: TerminalStyle, chosen: str = ""
+) -> Plot:
+    """Draw the graph under its title and legend, in at most `height` rows. The `chosen` vertex stands out."""
     keys, key_of_vertex, entries = _vertex_keys(network, terminal)
     if len(network.marked) and network.marked_label:
         entries.append([("*" if terminal.ascii else "⠒", "red"), (" " + network.marked_label, "")])
     above = heading(title, entries, width, height)
     rows = height - len(above)
     if rows < 3 or width < 8 or not len(network.positions):
-        return above[:height]
+        return Plot(above[:height])
 
     has_room = network.labelled and len(network.names) <= width * rows // 12
     names = [truncated(name, MAX_NAME_WIDTH) for name in network.names] if has_room else []
@@ -61,10 +62,14 @@ def draw_network(
         symbol, style = keys[key]
         members = order[key_of_vertex[order] == key]
         canvas.points(x[members], y[members], BRAILLE if as_dots else symbol, style)
+    if chosen and network.toggle_edge and chosen in network.names:
+        vertex = list(network.names).index(chosen)
+        canvas.points(x[[vertex]], y[[vertex]], keys[key_of_vertex[vertex]][0], "accent reverse")
     _name_vertices(canvas, x, y, names, network.edges)
     if remark := truncated(_missing_edges_remark(x, y, network.edges, drawn), width):
         canvas.text(width - len(remark), 0, remark, "axis")
-    return [*above, *(padded(row, width) for row in canvas.rows())]
+    cells = np.column_stack([x.astype(int), height - 1 - y.astype(int)])
+    return Plot([*above, *(padded(row, width) for row in canvas.rows())], vertices=cells)
 
 
 def _vertex_keys(

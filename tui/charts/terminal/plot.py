@@ -1,42 +1,91 @@
 """A chart with axes: its title, legend, ticks and labels around the layers."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from engine.arrays import Bools, Floats, Ints
 from tui.charts.axes import Scale, scales
+from tui.charts.emphasis import Emphasis, emphasised
 from tui.charts.model import Chart, Line, Points
+from tui.charts.naming import BLOCKED, nameable_labels, place_names
 from tui.charts.terminal.canvas import Canvas
 from tui.charts.terminal.layers import CellAxis, draw_layers
-from tui.charts.terminal.symbols import TerminalStyle, heading, layer_symbols, legend
-from tui.charts.text import TextRow, cell_width, padded, plain_text, truncated
+from tui.charts.terminal.segments import points_along
+from tui.charts.terminal.symbols import TerminalStyle, heading, layer_symbols, legend, line_style
+from tui.charts.text import TextRow, cell_width, overwritten, padded, plain_text, truncated
 from tui.charts.ticks import Ticks, ticks_on_cells
 from tui.formatting import printable
 
 ROWS_BELOW = 3  # the x axis, its ticks' labels and its name
 MIN_WIDTH = 16
 MARK_TOLERANCE = 0.245  # rows: a little less than one braille dot
-LOW_CHART = 20  # rows; in a lower chart, both axes are named on the last row
+MIN_ROWS_FOR_NAMES = 7  # a lower plot has its curves named in the legend
+MIN_WIDTH_FOR_NAMES = 36
 
 
 @dataclass(frozen=True)
 class Plot:
-    """A drawn chart, and what is needed to read a value from a column of it."""
+    """A drawn chart, and what is needed to tell what a click on it means."""
 
     rows: list[TextRow]
     x: CellAxis | None = None  # None if there was no room to draw
     left: int = 0  # the column at which the plotting area begins
+    names: dict[str, tuple[int, range]] = field(default_factory=dict)  # the row and columns of each label
+    vertices: Ints | None = None  # the (vertices, 2) column and row of each vertex of a drawn graph
 
 
-def draw_plot(chart: Chart, width: int, height: int, terminal: TerminalStyle) -> Plot:
+def draw_plot(chart: Chart, width: int, height: int, terminal: TerminalStyle, emphasis: Emphasis) -> Plot:
     """Draw the chart in at most `height` rows, each `width` cells wide."""
     symbols = layer_symbols(chart.layers, terminal)
-    above = heading(chart.title, legend(chart.layers, symbols, terminal), width, height)
-    y_name, last_row = _axis_names(chart, width, height, terminal)
-    above += y_name
-    rows = height - len(above) - ROWS_BELOW
+    layers = emphasised(chart.layers, emphasis)
+    entries = legend(
+        [now or layer for now, layer in zip(layers, chart.layers, strict=True)], symbols, terminal
+    )
+    for label in emphasis.hidden & entries.keys():  # it stays in the legend, where a click brings it back
+        entries[label] = [(text, "dim strike") for text, _ in entries[label]]
+    symbols = [symbol for symbol, layer in zip(symbols, layers, strict=True) if layer]
+    chart = replace(chart, layers=[layer for layer in layers if layer])
+
+    def heading_without(named: Collection[str]) -> list[TextRow]:
+        listed = [entry for label, entry in entries.items() if label not in named]
+        return heading(chart.title, listed, width, height, _y_name(chart, terminal))
+
+    # Without colour, only the legend's shapes can tell whose name it is.
+    has_room = width >= MIN_WIDTH_FOR_NAMES and height - 2 - ROWS_BELOW >= MIN_ROWS_FOR_NAMES
+    named = nameable_labels(chart.layers) if has_room and not (terminal.ascii or terminal.shapes) else []
+    above = heading_without(named)
+    plot = _draw_area(chart, symbols, width, height - len(above), terminal, named)
+    if len(plot.names) < len(named):
+        rows_left = len(above)
+        above = heading_without(plot.names)
+        if len(above) != rows_left:
+            above = heading_without(())
+            plot = _draw_area(chart, symbols, width, height - len(above), terminal, ())
+
+    names = {label: (row + len(above), columns) for label, (row, columns) in plot.names.items()}
+    for index, row in enumerate(above):
+        column = 0
+        for text, _ in row:
+            if text[:1] == " " and text[1:] in entries:
+                names[text[1:]] = index, range(column - 1, column + cell_width(text))
+            column += cell_width(text)
+    return replace(plot, rows=[*above, *plot.rows][:height], names=names)
+
+
+def _draw_area(
+    chart: Chart,
+    symbols: Sequence[str],
+    width: int,
+    height: int,
+    terminal: TerminalStyle,
+    named: Sequence[str],
+) -> Plot:
+    """Draw the axes and the layers, with those of the `named` labels that find room beside their curves."""
+    rows = height - ROWS_BELOW
     if rows < 2 or width < MIN_WIDTH:
-        return Plot(above[:height])
+        return Plot([])
 
     x_scale, y_scale = scales(chart)
     is_square = chart.square and not (chart.x.log or chart.y.log)
@@ -56,7 +105,7 @@ def draw_plot(chart: Chart, width: int, height: int, terminal: TerminalStyle) ->
 
     canvas = Canvas(columns, rows)
     canvas.axes(x_labels, y_labels, margin)
-    draw_layers(canvas, chart, symbols, x, y, terminal)
+    curves = draw_layers(canvas, chart, symbols, x, y, terminal)
     body = canvas.rows()
     if chart.cursor is not None and 0 <= (cursor := x([chart.cursor])[0]) < columns:
         axis = plain_text(body[rows])
@@ -66,7 +115,44 @@ def draw_plot(chart: Chart, width: int, height: int, terminal: TerminalStyle) ->
             ("^" if terminal.ascii else "▲", "accent"),
             (axis[at + 1 :], "axis"),
         ]
-    return Plot([*above, *body, last_row], x, margin + 1)
+    names = {}
+    styles = {line.label: line_style(line) for line, _ in curves}
+    for label, (row, column) in _name_places(body[:rows], columns, curves, named).items():
+        body[row] = overwritten(body[row], columns - column, printable(label), styles[label])
+        names[label] = row, range(margin + 1 + column, margin + 1 + column + cell_width(label))
+    x_name = printable(chart.x.label)
+    indent = min(margin + 1 + (columns - cell_width(x_name)) // 2, width - cell_width(x_name))
+    return Plot([*body, padded([(" " * indent + x_name, "axis")], width)], x, margin + 1, names)
+
+
+def _name_places(
+    rows: list[TextRow], columns: int, curves: Sequence[tuple[Line, Floats]], named: Sequence[str]
+) -> dict[str, tuple[int, int]]:
+    """Return the row and column of each name that has room in the last `columns` cells of the drawn rows."""
+    if not named:
+        return {}
+    # Each cell's style, as the character whose code is that style's index.
+    index_of: dict[str, int] = {}
+    coded = (
+        "".join(chr(index_of.setdefault(style, len(index_of))) * len(text) for text, style in row)
+        for row in rows
+    )
+    styles, characters = (
+        np.frombuffer("".join(line[-columns:] for line in lines).encode("utf-32-le"), "<u4").reshape(
+            -1, columns
+        )
+        for lines in (coded, map(plain_text, rows))
+    )
+    # The cursor costs nothing, so that names stay where they are while it moves.
+    prices = [0 if style == "cursor" else 1 if style.startswith("faint-") else BLOCKED for style in index_of]
+    cost = np.where(characters == ord(" "), 0, np.array(prices)[styles])
+    visible: dict[str, Bools] = {label: np.zeros(cost.shape, bool) for label in named}
+    for line, segments in curves:
+        if line.label in visible:
+            x, y = points_along(segments, spacing=0.9)
+            cells = np.maximum(len(rows) - 1 - y.astype(int), 0), np.minimum(x.astype(int), columns - 1)
+            visible[line.label][cells] |= styles[cells] == index_of.get(line_style(line), -1)
+    return place_names(visible, cost)
 
 
 def _centred_on_mark(y: CellAxis, chart: Chart) -> CellAxis:
@@ -91,23 +177,11 @@ def _centred_on_mark(y: CellAxis, chart: Chart) -> CellAxis:
     return replace(y, scale=replace(y.scale, low=y.scale.low + shift, high=y.scale.high + shift))
 
 
-def _axis_names(
-    chart: Chart, width: int, height: int, terminal: TerminalStyle
-) -> tuple[list[TextRow], TextRow]:
-    """The row above the plot that names the y axis, if it needs one, and the last row, which names x."""
-    x_name = printable(chart.x.label)
-    y_name = printable(chart.y.label)
-    if chart.y.log and "log" not in y_name:
-        y_name = f"{y_name} (log)".strip()
-    if y_name:
-        y_name = f"{'^' if terminal.ascii else '↑'} {y_name}"
-    indent = max((width - cell_width(x_name)) // 2, 0)
-    if y_name and (height >= LOW_CHART or cell_width(y_name + x_name) + 4 > width):
-        return [padded([(y_name, "axis")], width)], padded([(" " * indent + x_name, "axis")], width)
-    if y_name and x_name and "→" not in x_name:  # or the two names would read as one
-        x_name = f"{'>' if terminal.ascii else '→'} {x_name}"
-    gap = max(indent - cell_width(y_name), 2 if y_name else 0)
-    return [], padded([(y_name + " " * gap + x_name, "axis")], width)
+def _y_name(chart: Chart, terminal: TerminalStyle) -> str:
+    name = printable(chart.y.label)
+    if chart.y.log and "log" not in name:
+        name = f"{name} (log)".strip()
+    return f"{'^' if terminal.ascii else '↑'} {name}" if name else ""
 
 
 def _labels(axis: CellAxis, ticks: Ticks, width: int) -> dict[float, str]:

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from tui.charts.model import Band, Bars, CurveSet, Layer, Line, Points, Region, Rule
 from tui.charts.shades import DEEPEST
@@ -25,6 +27,8 @@ _MANY_POINTS = 120  # and past this many, as single dots
 _POINT_SYMBOLS = {"dot": "●", "ring": "○", "cross": "×", "mark": "◆"}
 _ASCII_POINT_SYMBOLS = {"dot": "o", "ring": "O", "cross": "x", "mark": "@"}
 _NARROWEST_SHARED_HEADING = 50
+_NARROWEST_WITH_AXIS_NAME = 64
+_LOW_CHART = 20  # rows; a lower chart has its title beside the name of its y axis, if both fit
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,26 @@ def _point_symbol(points: Points, terminal: TerminalStyle) -> str:
     return _POINT_SYMBOLS[points.glyph]
 
 
+def ringed_dots(layers: Sequence[Layer]) -> Points | None:
+    """Return the points that both a dot and a ring mark, if any. In one cell, either would hide the other."""
+    few = [
+        layer for layer in layers if isinstance(layer, Points) and layer.label and len(layer.x) <= _FEW_POINTS
+    ]
+    dots = [layer for layer in few if layer.glyph == "dot"]
+    rings = [layer for layer in few if layer.glyph == "ring"]
+    if len(dots) != 1 or len(rings) != 1:
+        return None
+    (dot,), (ring,) = dots, rings
+    x, y = np.asarray(dot.x, float), np.asarray(dot.y, float)
+    is_ringed = ((x[:, None] == ring.x) & np.isclose(y[:, None], ring.y, rtol=1e-9, atol=0)).any(axis=1)
+    return replace(dot, label="both", x=x[is_ringed], y=y[is_ringed]) if is_ringed.any() else None
+
+
+def ringed_symbol(terminal: TerminalStyle) -> str:
+    """Return the symbol for a dot inside a ring."""
+    return "0" if terminal.ascii else "◉"
+
+
 def group_symbol(group: int, terminal: TerminalStyle) -> str:
     """The shape of a graph's vertices in this group."""
     shapes = "o+x#=%&@sezvwcun" if terminal.ascii else "●▲■◆▼◀▶✚★○△□◇▽◁▷"
@@ -96,8 +120,8 @@ def shade_legend(label: str, keys: list[tuple[str, str]], scale: float, centre: 
     return [(f"{label}  {number(-scale, 2)} ", ""), *keys, (f" +{number(scale, 2)}", "")]
 
 
-def legend(layers: Sequence[Layer], symbols: Sequence[str], terminal: TerminalStyle) -> list[TextRow]:
-    """An entry for each label among the layers."""
+def legend(layers: Sequence[Layer], symbols: Sequence[str], terminal: TerminalStyle) -> dict[str, TextRow]:
+    """Return the legend's entry for each label among the layers."""
     entries: dict[str, TextRow] = {}
     for layer, symbol in zip(layers, symbols, strict=True):
         match layer:
@@ -112,7 +136,9 @@ def legend(layers: Sequence[Layer], symbols: Sequence[str], terminal: TerminalSt
                 key = ({BRAILLE: "•", QUADRANTS: "▪"}.get(symbol, symbol), layer.colour)
         if layer.label:
             entries.setdefault(layer.label, [key, (" " + layer.label, "")])
-    return list(entries.values())
+    if ringed := ringed_dots(layers):
+        entries.setdefault(ringed.label, [(ringed_symbol(terminal), ringed.colour), (" " + ringed.label, "")])
+    return entries
 
 
 def line_style(line: Line) -> str:
@@ -120,13 +146,30 @@ def line_style(line: Line) -> str:
     return {"bold": f"{line.colour} bold", "faint": f"faint-{line.colour}"}.get(line.style, line.colour)
 
 
-def heading(title: str, entries: list[TextRow], width: int, height: int) -> list[TextRow]:
-    """The title and the legend, which stand above a chart of this size: plotext's own would cover data."""
-    title_row = [(title, "bold")]
-    legend_rows = flowed(entries, width)
-    # Narrow charts stand side by side, and would slip out of line if only some saved this row.
-    if len(legend_rows) == 1 and width >= _NARROWEST_SHARED_HEADING:
-        room = width - row_width(legend_rows[0])
-        if row_width(title_row) + 3 <= room:
-            return [padded(padded(title_row, room) + legend_rows[0], width)]
-    return [padded(row, width) for row in (title_row, *legend_rows[: max(height // 4, 1)])]
+def heading(title: str, entries: list[TextRow], width: int, height: int, y_name: str = "") -> list[TextRow]:
+    """Lay out the title, the legend and the name of the y axis, which stands just above that axis.
+
+    plotext's own legend would cover data.
+    """
+    title_row: TextRow = [(title, "bold")]
+    axis_row: TextRow = [(y_name, "axis")] if y_name else []
+    legend_rows = flowed(entries, width)[: max(height // 4, 1)]
+
+    def shared(left: TextRow, right: TextRow) -> list[TextRow]:
+        """Return the two in one row, at its two ends, or nothing if they do not fit."""
+        room = width - row_width(right)
+        return [padded(left, room) + right] if row_width(left) + (2 if left and right else 0) <= room else []
+
+    only_row = legend_rows[0] if legend_rows else []
+    rows: list[TextRow] = []
+    # Narrow charts stand side by side, and would slip out of line if only some saved a row.
+    is_wide_and_low = width >= _NARROWEST_WITH_AXIS_NAME and height < _LOW_CHART
+    if len(legend_rows) <= 1 and (is_wide_and_low if y_name else width >= _NARROWEST_SHARED_HEADING):
+        rows = shared([*axis_row, ("    " if y_name else "", ""), *title_row], only_row)
+    if not rows and y_name and legend_rows:
+        if last := shared(axis_row, legend_rows[-1]):
+            rows = [title_row, *legend_rows[:-1], *last]
+        elif first := shared(title_row, legend_rows[0]):
+            rows = [*first, *legend_rows[1:], axis_row]
+    rows = rows or [title_row, *legend_rows, *([axis_row] if y_name else [])]
+    return [padded(row, width) for row in rows]

@@ -1,8 +1,9 @@
 """Text and tables as HTML, in which every value is escaped."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
+from importlib.resources import files
 from typing import Any
 
 from tui.charts.model import Columns
@@ -41,6 +42,25 @@ def tag(name: str, value: Any, kind: str = "") -> str:
     """An element of the class `kind` that holds one value as text."""
     attribute = f' class="{kind}"' if kind else ""
     return f"<{name}{attribute}>{escape(value_text(value, 5))}</{name}>"
+
+
+def document(title: str, body: Iterable[str], style: str = "") -> str:
+    """Return a whole page, with the reports' style and then any further rules."""
+    page = [
+        "<!doctype html>",
+        '<html lang="en">',
+        "<head>",
+        '<meta charset="utf-8"><meta name="viewport" content="width=device-width">',
+        f'<meta http-equiv="Content-Security-Policy" content="{CONTENT_POLICY}">',
+        '<meta http-equiv="x-dns-prefetch-control" content="off">',
+        tag("title", title),
+        f"<style>\n{files(__package__).joinpath('report.css').read_text('utf-8')}{style}</style>",
+        "</head>",
+        "<body>",
+        *body,
+        "</body></html>",
+    ]
+    return "\n".join(filter(None, page)) + "\n"
 
 
 def printable_lines(text: str) -> str:

@@ -1,7 +1,6 @@
 """The report's sections, from the findings to the command that reproduces them."""
 
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
 from pathlib import PurePath
 
 from engine.errors import Caution
@@ -13,7 +12,7 @@ from tui.core.editing import shown
 from tui.core.lab import AnyResult
 from tui.core.params import Field, fields
 from tui.core.state import State, command
-from tui.export.report.markup import CONTENT_POLICY, table, tag
+from tui.export.report.markup import document, table, tag
 from tui.export.report.submission import read_submission
 from tui.export.report.views import ReportedView, reported_views, view_html
 from tui.export.view_tables import CHART_TABLE, result_with_view_tables
@@ -31,32 +30,22 @@ def as_html(state: State, context: Context) -> str:
     views = reported_views(state, result, context)
     title = _title(state)
     author = _author(state.report.author, context.policy.account)
-    page = [
-        "<!doctype html>",
-        '<html lang="en">',
-        "<head>",
-        '<meta charset="utf-8"><meta name="viewport" content="width=device-width">',
-        f'<meta http-equiv="Content-Security-Policy" content="{CONTENT_POLICY}">',
-        '<meta http-equiv="x-dns-prefetch-control" content="off">',
-        tag("title", f"{title}, by {author}" if author else title),
-        f"<style>\n{files(__package__).joinpath('report.css').read_text('utf-8')}{submission.style}</style>",
-        "</head>",
-        "<body>",
+    body = [
         "<header>",
         tag("h1", title),
         tag("p", author, "author") if author else "",
         tag("p", _capitalised(labs.LABS[state.lab]) + ".", "aside"),
         "</header>",
-        *_findings(scene, views),
+        *([] if state.report.discussion else _findings(scene, views)),
+        *(tag("p", note, "warning") for note in scene.notes if isinstance(note, Caution)),
         *_data(scene, views),
         *_method(state, result),
         *_results(scene, views),
         submission.html,
         *_tables(result, views),
         *_reproduction(state),
-        "</body></html>",
     ]
-    return "\n".join(filter(None, page)) + "\n"
+    return document(f"{title}, by {author}" if author else title, body, submission.style)
 
 
 def _author(given: str | None, account: Account | None) -> str | None:
@@ -81,7 +70,7 @@ def _title(state: State) -> str:
 
 
 def _findings(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
-    """The sentence of the chosen view and of each that answers a question, and then the warnings."""
+    """Yield the sentence of the chosen view, and that of each view which answers a question."""
     yield tag("h2", "Findings")
     yield '<dl class="findings">'
     for reported in views:
@@ -97,7 +86,6 @@ def _findings(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
                 reference = f' <span class="aside">({link}{tag("span", subject)})</span>'
             yield f"<dt>{tag('span', reported.view.title)}{reference}</dt>{tag('dd', each.caption)}"
     yield "</dl>"
-    yield from (tag("p", note, "warning") for note in scene.notes if isinstance(note, Caution))
 
 
 def _data(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import Any
 from engine.errors import InputError
 from tui import labs
 from tui.charts.figure import ROW_INCHES, figure_file
-from tui.charts.model import Chart, TextPanel
+from tui.charts.model import Chart, Panel, TextPanel
 from tui.core.context import Context
 from tui.core.lab import AnyResult, Picture, View
 from tui.core.state import State
@@ -92,7 +92,10 @@ def _picture_and_caption(state: State, context: Context) -> tuple[Picture, str]:
     except InputError as error:  # one view past a limit must not cost the whole report
         return Picture([], with_labels(error.message, model=type(state.params))), ""
     scene = scene.with_labels()
-    return scene.picture, f"{scene.picture.sentence} {scene.difference}".strip()
+    picture = replace(scene.picture, readout=scene.readout)
+    # Our sentence states the finding, which a student who writes a discussion is to make for themselves.
+    sentence = "" if state.report.discussion else picture.sentence
+    return picture, f"{sentence} {scene.difference}".strip()
 
 
 def view_html(reported: ReportedView) -> Iterator[str]:
@@ -107,9 +110,14 @@ def view_html(reported: ReportedView) -> Iterator[str]:
 def _picture_html(reported: ReportedPicture) -> Iterator[str]:
     if reported.charts:
         yield _figure(reported)
-    else:
+    elif reported.caption:
         yield tag("p", reported.caption)
-    for panel in reported.picture.panels:
+    yield from text_panels_html(reported.picture.panels)
+
+
+def text_panels_html(panels: Sequence[Panel]) -> Iterator[str]:
+    """Yield the title, lines and table of each panel that is not a chart."""
+    for panel in panels:
         if isinstance(panel, TextPanel) and panel.title != "Notes":  # the report lists those itself
             if panel.title:
                 yield tag("h4", panel.title)
@@ -117,16 +125,20 @@ def _picture_html(reported: ReportedPicture) -> Iterator[str]:
             yield table(panel.table)
 
 
-def _figure(reported: ReportedPicture) -> str:
-    charts = reported.charts
-    number = reported.figure_number
+def charts_image(charts: Sequence[Chart]) -> str:
+    """Return an element that holds the charts as one embedded figure."""
     is_one_plot = len(charts) == 1 and not charts[0].square and charts[0].frameless_layer is None
     svg = figure_file(charts, "svg", row_inches=_LOW_ROW_INCHES if is_one_plot else ROW_INCHES)
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
     alt = escape(printable("; ".join(chart.title for chart in charts)))
+    return f'<img alt="{alt}" src="{source}">'
+
+
+def _figure(reported: ReportedPicture) -> str:
+    number = reported.figure_number
     readout = " · ".join(f"{name} {value_text(value, 3)}" for name, value in reported.picture.readout.items())
     return (
-        f'<figure id="figure-{number}"><img alt="{alt}" src="{source}">'
+        f'<figure id="figure-{number}">{charts_image(reported.charts)}'
         f"\n<figcaption><b>Figure {number}.</b> {tag('span', reported.caption)}"
         f"{tag('div', readout, 'aside')}</figcaption></figure>"
     )

@@ -1,5 +1,7 @@
 """The view of the eigengap, which suggests the number of clusters."""
 
+from dataclasses import replace
+
 import numpy as np
 
 import graphs
@@ -67,6 +69,22 @@ def draw_gap(result: ClusterResult, cursor: int, context: Context) -> Picture:
         "communities, and its first steps only grow.",
     )
     return Picture(charts, sentence, readout, explanation)
+
+
+def eigenvalues_chart(result: ClusterResult, cursor: int, context: Context) -> Chart:
+    """Draw the lowest eigenvalues of the matrix that gave the clusters, with K marked."""
+    eigengap, clustering = result.data.eigengap, result.data.clustering
+    title, lowest = "Lowest eigenvalues", eigengap.lowest
+    if _second_chart(result, clustering if clustering.basis == "valleys" else None):
+        lowest = clustering.split.lowest
+        title += ", regularised" if clustering.regularized else ""
+        title += "" if clustering.unweighted_gap is None else ", without weights"
+    chart = _chart(title, lowest, _bar_count(eigengap, clustering.k, is_alone=False), clustering.k, clear=())
+    # The rule says what the bars' two colours mean.
+    layers = [replace(layer, label="") if isinstance(layer, Bars) else layer for layer in chart.layers]
+    return replace(
+        chart, layers=[Rule(f"K = {clustering.k}", "x", clustering.k + 0.5, colour="red"), *layers]
+    )
 
 
 def _found_by_valleys(result: ClusterResult, context: Context) -> Clustering | None:

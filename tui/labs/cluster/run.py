@@ -111,6 +111,7 @@ def _result(
         main_tables=["clusters", "vertices"],
         labels=_LABELS,
         corrected=chosen.omits_identifiers or _departs_from_eigengap(clustering),
+        unaffected=() if chosen.omits_identifiers else ("edges", "components", "clear_gap"),
     )
 
 

@@ -1,9 +1,11 @@
 """The views of a cut in two. They show the sweep of the graph without its crumbs, whatever was chosen."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from engine.phrases import counted
 from graphs.clustering.cheeger import CheegerBounds, exceeds
 from graphs.clustering.cuts import SweepCut
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
@@ -14,9 +16,10 @@ from tui.formatting import number
 from tui.labs.cluster.notes import may_keep_one_component
 from tui.labs.cluster.run import ClusterResult
 from tui.labs.cluster.views import CONDUCTANCE_FORMULA
-from tui.labs.graph.drawing import MOST_POINTS
+from tui.labs.graph.drawing import MOST_POINTS, is_drawable, network_layer
 
 _LOW_SIDE = "vertices on the low side"
+_NO_SIDE = 2  # the group of the crumbs, which the sweep leaves out
 
 
 def cursor_axis(result: ClusterResult) -> CursorAxis | None:
@@ -96,6 +99,20 @@ def draw_sweep(result: ClusterResult, cursor: int, context: Context) -> Picture:
         suggestion="Compare barbell, which is near the lower bound, with a long ring, which is far above it.",
     )
     return Picture([chart], _sweep_sentence(sweep, bounds), _readout(result, sweep, cursor), explanation)
+
+
+def cut_chart(result: ClusterResult, cursor: int, context: Context) -> Chart | None:
+    """Draw the graph with the sweep's cut under the cursor, unless it is too large or has no sweep."""
+    sweep, chosen = _sweep(result), result.data.chosen
+    if sweep is None or not is_drawable(chosen.graph):
+        return None
+    swept = result.data.bisection().trimmed.graph.labels
+    side_of = {swept[vertex]: int(rank > cursor) for rank, vertex in enumerate(sweep.order.tolist())}
+    sides = np.array([side_of.get(label, _NO_SIDE) for label in chosen.graph.labels])
+    layer = network_layer(chosen, result.params, context)
+    cut = layer.edges[sides[layer.edges[:, 0]] != sides[layer.edges[:, 1]]]
+    layer = replace(layer, label="side", groups=sides, marked=cut, marked_label="cut")
+    return Chart(f"The cut at the cursor: {counted(len(cut), 'edge')}", [layer], square=True)
 
 
 def _sweep(result: ClusterResult) -> SweepCut | None:

@@ -43,6 +43,18 @@ _NETWORK_SUGGESTION = (
 )
 
 
+def clusters_chart(result: ClusterResult, cursor: int, context: Context) -> Chart | None:
+    """Draw the graph or the points by cluster, unless there are too many to place."""
+    if not has_positions(result.data.chosen, result.params):
+        return None
+    return _clusters_chart(result, _clusters_layer(result, context)[0])
+
+
+def _clusters_chart(result: ClusterResult, layer: Network) -> Chart:
+    title = f"{counted(result.data.clustering.k, 'cluster')} in {result.data.chosen.name}"
+    return Chart(title, [layer], square=True)
+
+
 def draw_graph(result: ClusterResult, cursor: int, context: Context) -> Picture:
     """The drawing, coloured by cluster. A graph too large to draw gets its lists of members instead."""
     chosen = result.data.chosen
@@ -58,7 +70,7 @@ def draw_graph(result: ClusterResult, cursor: int, context: Context) -> Picture:
     sentence = _clusters_sentence(result)
     if omission and len(sentence) + len(omission) < MAX_SENTENCE and not measures.is_lopsided:
         sentence = Message(sentence, " ", omission)
-    chart = Chart(f"{counted(clustering.k, 'cluster')} in {chosen.name}", [layer], square=True)
+    chart = _clusters_chart(result, layer)
     conductances = ", ".join(map(number, measures.conductances[:_MOST_CONDUCTANCES]))
     explanation = Explanation(
         what=f"Each cluster has its own colour and shape. {method_sentence(result)} "
@@ -177,7 +189,8 @@ def _clusters_layer(result: ClusterResult, context: Context) -> tuple[Network, s
     layer = replace(network_layer(chosen, result.params, context), label="cluster", groups=clustering.groups)
     if clustering.measures.cut_edges <= _MOST_MARKED_EDGES:
         return replace(layer, marked=layer.edges[is_cut], marked_label="cut"), ""
-    return replace(layer, edges=layer.edges[~is_cut]), "Cut edges are not drawn."
+    # A click could not tell a missing edge from one that is not drawn.
+    return replace(layer, edges=layer.edges[~is_cut], toggle_edge=None), "Cut edges are not drawn."
 
 
 def _clusters_sentence(result: ClusterResult) -> str:

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
-from tui.core.lab import Lab, View
+from tui.core.lab import Companion, Lab, View
 from tui.labs.fit.comparison_view import comparison_view
 from tui.labs.fit.data import FitResult
 from tui.labs.fit.data_views import data_view
-from tui.labs.fit.error_views import best_view, errors_view, gamma_view, kernels_view
+from tui.labs.fit.error_views import best_view, errors_chart, errors_view, gamma_view, kernels_view
 from tui.labs.fit.method import method_paragraphs
 from tui.labs.fit.model_views import coefficients_view, paths_view, weights_view
 from tui.labs.fit.params import FitParams
-from tui.labs.fit.prediction_views import new_rows_view, predicted_view
+from tui.labs.fit.prediction_views import new_rows_view, predicted_chart, predicted_view
 from tui.labs.fit.refit_views import (
     decomposition_cursor,
     decomposition_table,
@@ -39,16 +39,42 @@ def _has_coefficient_path(params: FitParams) -> bool:
     return params.method not in ("kernel", "ols") and not is_one_penalty
 
 
+_PREDICTIONS = Companion("predictions", predicted_chart)
+_ERRORS = Companion("errors", errors_chart, is_cause=False)
+_ROWS = ("train_rows", "test_rows", "split", "validation")
+
 VIEWS = [
-    View("errors", "Training, cross-validated and test error", errors_view, cursor_axis=complexity_cursor),
-    View("kernels", "The kernels compared", kernels_view, cursor_axis=complexity_cursor, when=_is_kernel),
-    View("gamma", "The best error at each γ", gamma_view, when=lambda params: params.has_several_gammas),
-    View("best", "Each model at its best", best_view),
+    View(
+        "errors",
+        "Training, cross-validated and test error",
+        errors_view,
+        cursor_axis=complexity_cursor,
+        companion=_PREDICTIONS,
+        summary=_ROWS,
+    ),
+    View(
+        "kernels",
+        "The kernels compared",
+        kernels_view,
+        cursor_axis=complexity_cursor,
+        when=_is_kernel,
+        summary=(),
+    ),
+    View(
+        "gamma",
+        "The best error at each γ",
+        gamma_view,
+        when=lambda params: params.has_several_gammas,
+        label="width γ",
+        summary=(),
+    ),
+    View("best", "Each model at its best", best_view, label="ranking", summary=_ROWS),
     View(
         "comparison",
         "Which model is best, and how surely",
         comparison_view,
         opens_when=lambda params: params.compares,
+        summary=_ROWS,
         report_section="findings",
     ),
     View(
@@ -56,6 +82,8 @@ VIEWS = [
         "Would more data help?",
         learning_view,
         costly_table=learning_table,
+        label="more data",
+        summary=(),
         report_section="findings",
     ),
     View(
@@ -64,18 +92,35 @@ VIEWS = [
         decomposition_view,
         cursor_axis=decomposition_cursor,
         costly_table=decomposition_table,
+        label="bias or variance",
+        summary=(),
         report_section="findings",
     ),
-    View("predicted", "Predicted against actual", predicted_view, cursor_axis=complexity_cursor),
+    View(
+        "predicted",
+        "Predicted against actual",
+        predicted_view,
+        cursor_axis=complexity_cursor,
+        companion=_ERRORS,
+        summary=(),
+    ),
     View(
         "weights",
         "The weight of each training row",
         weights_view,
         cursor_axis=complexity_cursor,
         when=_is_kernel,
+        label="row weights",
+        summary=(),
     ),
     View(
-        "coefficients", "The coefficients", coefficients_view, cursor_axis=complexity_cursor, when=_is_linear
+        "coefficients",
+        "The coefficients",
+        coefficients_view,
+        cursor_axis=complexity_cursor,
+        when=_is_linear,
+        companion=_ERRORS,
+        summary=(),
     ),
     View(
         "paths",
@@ -83,9 +128,17 @@ VIEWS = [
         paths_view,
         cursor_axis=complexity_cursor,
         when=_has_coefficient_path,
+        summary=(),
     ),
-    View("new", "Predictions at new rows", new_rows_view, when=lambda params: bool(params.predict)),
-    View("data", "The data as it was read", data_view, report_section="data"),
+    View(
+        "new",
+        "Predictions at new rows",
+        new_rows_view,
+        when=lambda params: bool(params.predict),
+        label="new rows",
+        summary=(),
+    ),
+    View("data", "The data as it was read", data_view, report_section="data", summary=("rows", "rank")),
 ]
 
 
@@ -94,16 +147,15 @@ def report(result: FitResult) -> list[tuple[str, Mapping[str, Any]]]:
     selection = result.data.selection
     targets = range(min(len(selection.targets), MAX_REPORTED))
     leaders = {model for target in targets for model in selection.ranked_models(target)[:MAX_REPORTED]}
-    # The parameters count from 1. Without a target, the view of γ shows the first two side by side.
+    # The parameters count from 1.
     each_model = [number for number, model in enumerate(selection.models, start=1) if model in leaders]
     each_target = [target + 1 for target in targets]
-    all_targets: Sequence[int | None] = each_target if len(each_target) > 2 else [None]
     wanted: dict[str, tuple[Sequence[int | None], Sequence[int | None]]] = {
         "comparison": (each_target, [None]),
         "learning": (each_target, [None]),
         "decomposition": (each_target, [None]),
         "kernels": (each_target, [None]),
-        "gamma": (all_targets, [None]),
+        "gamma": (each_target, [None]),
         "errors": (each_target, each_model),
         "predicted": (each_target, [None]),
         "coefficients": (each_target, [None]),

@@ -62,7 +62,15 @@ def errors_view(result: FitResult, index: int, context: Context) -> Picture:
         f"{change}, and see how far the chosen point and its test error move. Does {cv} still follow test?",
     )
     chart = _error_chart(result, model, target, index)
-    return Picture([chart], errors_sentence(result), readout, explanation, shown.next_target(result))
+    return Picture(
+        [chart], errors_sentence(result), readout, explanation, shown.next_target(result), shown.ON_REQUEST
+    )
+
+
+def errors_chart(result: FitResult, index: int, context: Context) -> Chart:
+    """Draw the errors against complexity, for the target and the model on screen."""
+    target = shown.targets(result)[0]
+    return _error_chart(result, shown.model(result, target), target, index)
 
 
 def _errors(result: FitResult, model: ValidatedModel, target: int) -> dict[str, Floats]:
@@ -113,7 +121,7 @@ def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: i
     ]
     if "test" in errors:
         layers.append(Line("test", x, test, colour=TEST, error=test_se))
-    layers.append(Line(cv_name, x, cv, colour=VALIDATION))
+    layers.append(Line(cv_name, x, cv, colour=VALIDATION, style="bold"))
     best = [model.path.best(target)]
     layers.append(Points("", x[best], cv[best], colour=VALIDATION, glyph="mark"))
     held_out = [curve for name, curve in errors.items() if name != "train"]
@@ -173,7 +181,9 @@ def kernels_view(result: FitResult, index: int, context: Context) -> Picture:
         "Give γ several values, such as 0.01 0.1 1, to see whether the winner owes its place to the default.",
     )
     chart = _kernel_chart(result, models, target, index)
-    return Picture([chart], winners_sentence(result), readout, explanation, shown.next_target(result))
+    return Picture(
+        [chart], winners_sentence(result), readout, explanation, shown.next_target(result), shown.ON_REQUEST
+    )
 
 
 def _leading_models(result: FitResult) -> list[ValidatedModel]:
@@ -211,7 +221,7 @@ def _kernel_chart(result: FitResult, models: list[ValidatedModel], target: int, 
 
 
 def gamma_view(result: FitResult, index: int, context: Context) -> Picture:
-    """Each kernel's least leave-one-out error against γ, for each target shown."""
+    """Draw each kernel's least validation error against γ, for one target."""
     targets = shown.targets(result)
     d = len(result.data.dataset.features)
     readout: dict[str, object] = {}
@@ -228,8 +238,8 @@ def gamma_view(result: FitResult, index: int, context: Context) -> Picture:
         f"the default is γ = 1/d = 1/{d} = {number(1 / d)}",
         "If a curve is lowest at one end, add a γ beyond that end.",
     )
-    charts = [_gamma_chart(result, target) for target in targets]
-    return Picture(charts, gamma_sentence(result), readout, explanation)
+    chart = _gamma_chart(result, targets[0])
+    return Picture([chart], gamma_sentence(result), readout, explanation, shown.next_target(result))
 
 
 def _gamma_chart(result: FitResult, target: int) -> Chart:
@@ -246,7 +256,7 @@ def _gamma_chart(result: FitResult, target: int) -> Chart:
         else:
             layers.append(Line(name, gammas, curve, colour=colour))
             layers.append(Points("", gammas, curve, colour=colour))
-    title = shown.target_name(result, target)
+    title = shown.target_title(result, target)
     return Chart(title, layers, x=Axis("γ", log=True), y=error_axis(curves, f"{shown.cv_name(result)} RMSE"))
 
 
@@ -278,6 +288,6 @@ def _ranking_table(result: FitResult, target: int) -> TextPanel:
         if "test" in errors:
             error = number(selection.standard_errors(model, target)[best], 2)
             errors["±"] = "rough" if selection.is_rough(model, best, target) else error
-        rows.append({"model": shown.label(result, model), **shown.cursor_readout(result, best), **errors})
+        rows.append({"model": shown.label(result, model), **shown.setting_readout(result, best), **errors})
     table = {name: [row[name] for row in rows] for name in rows[0]}
     return TextPanel(f"{shown.target_name(result, target)}: RMSE, chosen first", table=table)

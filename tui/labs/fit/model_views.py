@@ -64,7 +64,7 @@ def weights_view(result: FitResult, index: int, context: Context) -> Picture:
         "row": row,
         "df": df,
     }
-    return Picture([chart], sentence, readout, explanation)
+    return Picture([chart], sentence, readout, explanation, on_request=shown.ON_REQUEST)
 
 
 def coefficients_view(result: FitResult, index: int, context: Context) -> Picture:
@@ -118,9 +118,17 @@ def coefficients_view(result: FitResult, index: int, context: Context) -> Pictur
         f"slope of {shortened(features[strongest], 24)}": float(slopes[strongest]),
     }
     if tests is None:
-        return Picture([chart], _effects_sentence(result, effects), readout, explanation)
+        return Picture(
+            [chart], _effects_sentence(result, effects), readout, explanation, on_request=shown.ON_REQUEST
+        )
     readout |= {"s.e.": tests.se[1 + strongest], "p": number(tests.p[1 + strongest], 2)}
-    return Picture([chart], _tests_sentence(result, effects, tests, strongest), readout, explanation)
+    return Picture(
+        [chart],
+        _tests_sentence(result, effects, tests, strongest),
+        readout,
+        explanation,
+        on_request=shown.ON_REQUEST,
+    )
 
 
 def _effect_layers(
@@ -185,7 +193,13 @@ def paths_view(result: FitResult, index: int, context: Context) -> Picture:
         model_formula(result, model, index, target),
         "Look for two curves that fly apart at the right: often correlated features that cancel.",
     )
-    return Picture([chart], _effects_sentence(result, effects[:, index]), readout, explanation)
+    return Picture(
+        [chart],
+        _effects_sentence(result, effects[:, index]),
+        readout,
+        explanation,
+        on_request=shown.ON_REQUEST,
+    )
 
 
 def _effects_sentence(result: FitResult, effects: Floats) -> str:

@@ -17,6 +17,7 @@ from tui.labs.grid import LAM, PENALTY_GRID, S_MAX, S_MIN, S_STEP, penalties
 COMPARISON = Group("Comparison")
 COLUMNS = Group("Columns", folded=True)
 SPLIT = Group("Split", folded=True)
+LARGE_TABLES = Group("Large tables", folded=True)
 SHOWN = Group("Shown", folded=True)
 
 if TYPE_CHECKING:
@@ -122,6 +123,7 @@ class FitParams(Params):
             high=MAX_EXACT_ROWS,
             step="round",
             label="landmarks",
+            group=LARGE_TABLES,
             when=lambda params: params.uses_kernels and params.kernel != ("linear",),
             start=50,
         ),

@@ -86,7 +86,18 @@ def predicted_view(result: FitResult, index: int, context: Context) -> Picture:
         f"{_interval_formula(result, below, above)}",
         "Move the cursor with , and . from the simplest model to the most complex, and watch the cloud turn.",
     )
-    return Picture([chart], sentence, readout, explanation)
+    return Picture([chart], sentence, readout, explanation, on_request=shown.ON_REQUEST)
+
+
+def predicted_chart(result: FitResult, index: int, context: Context) -> Chart:
+    """Draw predicted against actual on axes that stay still, so that the cloud turns as the cursor moves."""
+    (chart,) = predicted_view(result, index, context).panels
+    assert isinstance(chart, Chart)
+    actual = result.data.selection.actual[:, shown.targets(result)[0]]
+    margin = 0.1 * np.ptp(actual)
+    y = replace(chart.y, low=actual.min() - margin, high=actual.max() + margin)
+    points = [layer for layer in chart.layers if not (isinstance(layer, Line) and layer.style == "dashed")]
+    return replace(chart, title=f"Predictions at {shown.setting(result, index)}", layers=points, y=y)
 
 
 def new_rows_view(result: FitResult, index: int, context: Context) -> Picture:

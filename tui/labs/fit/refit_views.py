@@ -1,6 +1,7 @@
 """The costly views, which train the chosen model again on parts of the training rows."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -22,6 +23,7 @@ from tui.labs.risk import BIAS, TEST, TRAIN, VARIANCE
 
 T = TypeVar("T")
 
+LOG_DEPTH = 30  # how many times below the least test error a log axis may reach
 SMALL_GAIN = 0.03  # of the error, from a doubling of the rows
 
 
@@ -114,7 +116,7 @@ def _learning_picture(
     chosen = result.data.selection.chosen_model(target)
     layers: list[Layer] = [
         Line("train", rows, curve.train, colour=TRAIN),
-        Line("test", rows, curve.test, colour=TEST, error=curve.test_se),
+        Line("test", rows, curve.test, colour=TEST, style="bold", error=curve.test_se),
     ]
     # A few rows can give a wild fit, which would flatten the end of the curve, where the answer lies.
     top = 2.5 * np.fmax.reduce(curve.test[curve.half :])
@@ -183,11 +185,16 @@ def _decomposition_picture(
         chart = Chart(title, bars, x=Axis(names=list(parts)), y=Axis("MSE", low=0))
     else:
         lines = [
-            Line(name, x, parts[name], colour=colour) for name, colour in zip(parts, colours, strict=True)
+            Line("variance", x, terms.variance, colour=VARIANCE),
+            Line("bias² + noise", x, terms.bias2_and_noise, colour=BIAS),
+            Line("test", x, terms.test, colour=TEST, style="bold"),
         ]
         # The variance can explode, and would flatten the valley.
-        top = error_axis(terms.test[None], "MSE", top=1.5 * terms.test[0]).high
-        y = Axis("MSE", low=0, high=top)
+        y = error_axis(terms.test[None], "MSE", top=1.5 * terms.test[0])
+        if y.log and y.low:  # far enough down to show the variance rising to meet the rest
+            y = replace(y, low=float(np.clip(np.nanmin(terms.variance), y.low / LOG_DEPTH, y.low)))
+        else:
+            y = replace(y, low=0)
         chart = Chart(title, lines, x=shown.complexity_axis(result), y=y, cursor=x[index])
     share = terms.variance_share[index]
     readout = {

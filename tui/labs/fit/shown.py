@@ -16,6 +16,8 @@ from tui.labs.fit.params import FitParams
 from tui.labs.grid import penalty_axis
 
 MAX_POINTS = 1500  # of one set, in a scatter
+SKLEARN_ALPHA = "sklearn alpha"
+ON_REQUEST = (SKLEARN_ALPHA,)  # the names in a read-out that only the details page shows
 TEST_ROWS = {"test_fraction": 0.5}  # what to try where a view needs them
 
 
@@ -168,5 +170,5 @@ def cursor_readout(result: FitResult, index: int) -> dict[str, Any]:
     """The `setting_readout`, and for a penalty also scikit-learn's name for it."""
     readout = setting_readout(result, index)
     if result.params.penalised:
-        readout["sklearn alpha"] = number(result.data.selection.sklearn_alpha[index])
+        readout[SKLEARN_ALPHA] = number(result.data.selection.sklearn_alpha[index])
     return readout

@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from graphs import layouts
+from graphs.generators.edits import Edits
 from graphs.generators.structured import StructuredGraph
 from graphs.graph import Graph
 from tui.charts.model import Network, Points
@@ -48,7 +49,12 @@ def network_layer(chosen: ChosenGraph, params: GraphParams, context: Context) ->
     """The plain drawing, to which a view adds values or groups."""
     graph = chosen.graph
     positions = vertex_positions(chosen, params, context)
-    return Network("", positions, graph.edges, names=graph.labels, labelled=graph.n <= _MOST_NAMES)
+    original = (chosen.unedited or chosen).graph
+    edits = chosen.monitor(context).cached(("edits",), lambda: Edits.of(original, params.add, params.remove))
+    is_labelled = graph.n <= _MOST_NAMES
+    return Network(
+        "", positions, graph.edges, names=graph.labels, labelled=is_labelled, toggle_edge=edits.toggled
+    )
 
 
 def has_positions(chosen: ChosenGraph, params: GraphParams) -> bool:

@@ -4,7 +4,7 @@ It smooths either a simulated signal, whose truth is known, or the user's own va
 """
 
 from tui.core.context import Context
-from tui.core.lab import AnyResult, CursorAxis, Lab, Picture, View
+from tui.core.lab import AnyResult, Companion, CursorAxis, Lab, Picture, View
 from tui.labs.graph.export import graph_files
 from tui.labs.smooth import signal_views, values_views
 from tui.labs.smooth.params import SmoothParams
@@ -41,13 +41,13 @@ LAB = Lab(
     params=SmoothParams,
     run=_run,
     views=[
-        View("graph", "The values on the graph, before and after smoothing", _draw_graph, _cursor_axis),
         View(
             "risk",
             "Bias², variance and error against complexity",
             signal_views.draw_risk,
             _cursor_axis,
             when=_is_simulated,
+            companion=Companion("signal", signal_views.smoothed_chart),
         ),
         View(
             "validation",
@@ -55,13 +55,31 @@ LAB = Lab(
             values_views.draw_validation,
             _cursor_axis,
             when=lambda params: bool(params.values),
+            companion=Companion("values", values_views.smoothed_chart),
         ),
-        View("fit", "The values before and after smoothing, vertex by vertex", _draw_fit, _cursor_axis),
+        View(
+            "graph",
+            "The values on the graph, before and after smoothing",
+            _draw_graph,
+            _cursor_axis,
+            label="on the graph",
+            summary=(),
+        ),
+        View(
+            "fit",
+            "The values before and after smoothing, vertex by vertex",
+            _draw_fit,
+            _cursor_axis,
+            label="vertex by vertex",
+            summary=(),
+        ),
         View(
             "gains",
             "What the filter keeps of each eigenvector",
             signal_views.draw_gains,
             _cursor_axis,
+            label="shrinkage",
+            summary=(),
             when=_is_simulated,
         ),
     ],

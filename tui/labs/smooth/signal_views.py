@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.phrases import counted
 from graphs.components import hops
 from graphs.smoothing.choice import affordable_eigenvectors
@@ -57,6 +57,18 @@ def draw_graph(result: SignalResult, cursor: int, context: Context) -> Picture:
     return _signals_picture(charts, result, cursor, smoothed, explanation)
 
 
+def smoothed_chart(result: SignalResult, cursor: int, context: Context) -> Chart:
+    """Draw the smoothed signal: on the graph, or as a curve if the graph is a path or too large to draw."""
+    data = result.data
+    smoothed = data.fits.smoothed(cursor, context)
+    if not is_drawable(data.chosen.graph) or _hops(data, context).max() == data.chosen.graph.n - 1:
+        return _fit_chart(result, cursor, smoothed, context)
+    layer = replace(
+        network_layer(data.chosen, result.params, context), labelled=False, scale=1.0, values=smoothed
+    )
+    return Chart(f"Smoothed with {_setting(result, cursor)}", [layer], square=True)
+
+
 def draw_risk(result: SignalResult, cursor: int, context: Context) -> Picture:
     """Draw bias², variance and the errors against complexity."""
     data = result.data
@@ -90,28 +102,37 @@ def draw_risk(result: SignalResult, cursor: int, context: Context) -> Picture:
     return Picture([chart], sentence, _readout(result, cursor), explanation)
 
 
-def draw_fit(result: SignalResult, cursor: int, context: Context) -> Picture:
-    """Draw the three signals, with the vertices sorted by their hops from the first."""
+def _hops(data: SignalData, context: Context) -> Ints:
+    return data.chosen.monitor(context).cached(("hops",), lambda: hops(data.chosen.graph))
+
+
+def _fit_chart(result: SignalResult, cursor: int, smoothed: Floats, context: Context) -> Chart:
     data = result.data
     graph = data.chosen.graph
-    smoothed = data.fits.smoothed(cursor, context)
-    distances = data.chosen.monitor(context).cached(("hops",), lambda: hops(graph))
+    distances = _hops(data, context)
     order = np.argsort(distances, kind="stable")
     x = np.arange(1, graph.n + 1)
     # Only along a path are vertices that stand side by side here also neighbours.
     is_path = distances.max() == graph.n - 1
-    smoothed_layer = Line if is_path else Points
     layers: list[Layer] = [
         Points("noisy", x, data.noisy[order], colour=NOISE),
         Line("truth", x, data.truth[order], colour=TRUTH),
-        smoothed_layer("smoothed", x, smoothed[order], colour=TEST),
+        Line("smoothed", x, smoothed[order], colour=TEST, style="bold")
+        if is_path
+        else Points("smoothed", x, smoothed[order], colour=TEST),
     ]
-    chart = Chart(
+    return Chart(
         f"The fit with {_setting(result, cursor)}",
         layers,
         x=Axis("vertices, by hops from the first", integer=True),
         y=Axis("signal"),
     )
+
+
+def draw_fit(result: SignalResult, cursor: int, context: Context) -> Picture:
+    """Draw the three signals, with the vertices sorted by their hops from the first."""
+    smoothed = result.data.fits.smoothed(cursor, context)
+    chart = _fit_chart(result, cursor, smoothed, context)
     explanation = Explanation(
         what="The three signals, with the vertices sorted by their hops from the first vertex. On a path "
         "this is the familiar picture of a curve fitted to noisy points.",

@@ -8,7 +8,7 @@ import numpy as np
 from engine.phrases import counted
 from graphs.components import hops
 from graphs.smoothing.iterative import FOLDS
-from tui.charts.model import Axis, Chart, Layer, Line, Points
+from tui.charts.model import Axis, Chart, Layer, Line, Network, Points
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, shortened, with_error
@@ -28,14 +28,7 @@ def draw_graph(result: ValuesResult, cursor: int, context: Context) -> Picture:
     if not is_drawable(data.chosen.graph):
         sentence = f"{why_not_drawn(data.chosen.graph)} These are its values."
         return replace(draw_fit(result, cursor, context), sentence=sentence)
-    # One scale for both drawings lets them be compared.
-    low = float(np.nanmin(data.fits.values))
-    high = float(np.nanmax(data.fits.values))
-    layer = replace(
-        network_layer(data.chosen, result.params, context),
-        centre=(low + high) / 2,
-        scale=(high - low) / 2 or abs(high) or 1.0,
-    )
+    layer = _scaled_layer(result, context)
     after = "smoothed and predicted" if len(data.coverage.predicted) else "smoothed"
     charts = [
         Chart(shortened(data.name, _LONGEST_NAME), [replace(layer, values=data.fits.values)], square=True),
@@ -50,6 +43,23 @@ def draw_graph(result: ValuesResult, cursor: int, context: Context) -> Picture:
         "predicts best.",
     )
     return Picture(charts, _cursor_sentence(result, cursor), _readout(result, cursor, context), explanation)
+
+
+def smoothed_chart(result: ValuesResult, cursor: int, context: Context) -> Chart | None:
+    """Draw the smoothed values on the graph, unless it is too large."""
+    data = result.data
+    if not is_drawable(data.chosen.graph):
+        return None
+    layer = replace(_scaled_layer(result, context), values=data.fits.smoothed(cursor, context))
+    return Chart(f"Smoothed with {setting(result.params, data.complexities[cursor])}", [layer], square=True)
+
+
+def _scaled_layer(result: ValuesResult, context: Context) -> Network:
+    """Return the drawing with its shades spanning the measured values, so that all drawings compare."""
+    low = float(np.nanmin(result.data.fits.values))
+    high = float(np.nanmax(result.data.fits.values))
+    layer = network_layer(result.data.chosen, result.params, context)
+    return replace(layer, centre=(low + high) / 2, scale=(high - low) / 2 or abs(high) or 1.0)
 
 
 def draw_validation(result: ValuesResult, cursor: int, context: Context) -> Picture:

@@ -1,25 +1,70 @@
 """The spectrum lab: a graph and its Laplacian."""
 
-from tui.core.lab import Lab, View
+from tui.core.lab import Companion, Lab, View
 from tui.labs.graph.export import graph_files
 from tui.labs.spectrum.eigenvalue_views import draw_density, draw_values
-from tui.labs.spectrum.eigenvector_views import draw_graph, draw_wave
+from tui.labs.spectrum.eigenvector_views import (
+    draw_graph,
+    draw_plain,
+    draw_wave,
+    form_chart,
+    plain_chart,
+    shaded_chart,
+    values_beside_graph,
+)
 from tui.labs.spectrum.form_view import draw_form, form_cursor_axis
 from tui.labs.spectrum.matrix_view import draw_matrices
 from tui.labs.spectrum.params import SpectrumParams
 from tui.labs.spectrum.run import cursor_axis, run_spectrum
+
+_GRAPH = Companion("graph", shaded_chart)
+_EIGENVALUES = Companion("eigenvalues", values_beside_graph, is_cause=False)
+_ENDS = ("lambda2", "lambda2_before", "lambda_max")
 
 LAB = Lab(
     "spectrum",
     params=SpectrumParams,
     run=run_spectrum,
     views=[
-        View("graph", "The graph, coloured by an eigenvector", draw_graph, cursor_axis),
-        View("values", "The eigenvalues, with their multiplicities", draw_values, cursor_axis),
-        View("density", "How the eigenvalues are spread", draw_density, cursor_axis),
-        View("wave", "An eigenvector along the vertices", draw_wave, cursor_axis),
-        View("matrices", "The vertex and edge sets, with A, D and L", draw_matrices),
-        View("form", "The quadratic form xᵀLx, edge by edge", draw_form, form_cursor_axis),
+        View(
+            "values",
+            "The eigenvalues, with their multiplicities",
+            draw_values,
+            cursor_axis,
+            label="eigenvalues",
+            companion=_GRAPH,
+            summary=_ENDS,
+        ),
+        View(
+            "graph",
+            "The graph, coloured by an eigenvector",
+            draw_graph,
+            cursor_axis,
+            label="eigenvector",
+            companion=_EIGENVALUES,
+            summary=_ENDS,
+        ),
+        View("drawing", "The graph, drawn plainly", draw_plain, label="plain graph", summary=()),
+        View("density", "How the eigenvalues are spread", draw_density, cursor_axis, summary=_ENDS),
+        View(
+            "wave", "An eigenvector along the vertices", draw_wave, cursor_axis, companion=_GRAPH, summary=()
+        ),
+        View(
+            "matrices",
+            "The vertex and edge sets, with A, D and L",
+            draw_matrices,
+            companion=Companion("graph", plain_chart),
+            summary=(),
+        ),
+        View(
+            "form",
+            "The quadratic form xᵀLx, edge by edge",
+            draw_form,
+            form_cursor_axis,
+            label="roughness",
+            companion=Companion("graph", form_chart),
+            summary=("lambda2", "quadratic_form", "rayleigh"),
+        ),
     ],
     files=graph_files(),
 )

@@ -13,7 +13,7 @@ from graphs.spectral.spectrum import (
     formula,
     is_complete,
 )
-from graphs.spectral.summaries import dense_check, histogram, mean_eigenvalue
+from graphs.spectral.summaries import DenseCheck, dense_check, histogram, mean_eigenvalue
 from tui.charts.model import Axis, Bars, Chart, Layer, Line, Points
 from tui.charts.thinning import thinned
 from tui.core.context import Context
@@ -25,6 +25,7 @@ from tui.labs.spectrum.run import SpectrumResult
 from tui.labs.spectrum.wording import connectivity_sentence, laplacian_formula, readout
 
 _MOST_CHECKED = 300  # up to this many vertices, a solver is run beside the closed form
+_MOST_RINGS = 30  # up to this many, the formula's values are rings, for the solver's dots to land in
 _MOST_SEPARATE = 150  # more eigenvalues than this run together on a chart
 _MOST_DOTS_IN_FRONT = 16  # more would hide the level bars
 _MOST_SPIKES = 52  # that fit across a chart
@@ -38,61 +39,82 @@ _EQUATIONS = {
 }
 
 
-def draw_values(result: SpectrumResult, cursor: int, context: Context) -> Picture:
-    """The eigenvalues in order, with any closed form, and over those from before an edit."""
+def values_chart(result: SpectrumResult, cursor: int, context: Context) -> Chart:
+    """Draw the eigenvalues in order, with any closed form, and over those from before an edit."""
     spectrum = result.data.spectrum
     before = result.data.before
     count = eigenvalue_count(spectrum)
-    closed_form = formula(spectrum)
-
     layers: list[Layer] = []
     if before:
         count_before = eigenvalue_count(before)
         numbers, values = _numbered_values(before, count_before if is_complete(spectrum) else count)
         has_room = len(numbers) <= _MOST_SEPARATE
         layers.append(Points("before", numbers, values, colour="grey", glyph="ring" if has_room else "dot"))
-    if closed_form:
-        layers.append(_closed_form_line(spectrum, is_path=result.params.graph == "path"))
-    else:
+    check = _solver_check(result, context)
+    if not formula(spectrum):
         layers += _solver_layers(spectrum, label="after the edit" if before else "")
-
-    trace = "the number of vertices with an edge" if spectrum.normalized else "the total degree"
-    formulas = [
-        f"eigenvalues: {closed_form}" if closed_form else _EQUATIONS[result.params.laplacian],
-        f"All {spectrum.graph.n:,} of them sum to the trace, {trace}.",
-    ]
-    if closed_form and spectrum.graph.n <= _MOST_CHECKED:
-        check = dense_check(spectrum, result.data.chosen.monitor(context))
+    elif check is not None and count <= _MOST_RINGS:
+        layers.append(
+            Points(formula(spectrum), *_numbered_values(spectrum, count), colour="orange", glyph="ring")
+        )
+    else:
+        layers.append(_closed_form_line(spectrum, is_path=result.params.graph == "path"))
+    if check is not None:
         layers.append(Points("solver", np.arange(1, count + 1), check.values, colour="blue"))
-        formulas.append(f"A dense solver differs from the formula by at most {number(check.difference, 1)}.")
     layers.append(exact_zeros(int(spectrum.multiplicities[0])))
     if value := eigenvalue_at(spectrum, cursor):
         label = f"{eigenvalue_symbol(cursor + 1, spectrum.normalized)} = {number(value)}"
         layers.append(Points(label, [cursor + 1], [value], colour="red", glyph="mark"))
 
     extent = "Eigenvalues" if is_complete(spectrum) else f"Lowest {count:,} eigenvalues"
-    chart = Chart(
+    return Chart(
         f"{extent} of {result.data.chosen.name}",
         layers,
         x=Axis("eigenvalue number", integer=True),
         y=Axis("eigenvalue", low=0),
         cursor=cursor + 1,
     )
+
+
+def _solver_check(result: SpectrumResult, context: Context) -> DenseCheck | None:
+    """Return a dense solver's eigenvalues, if the graph is small and its own come from a closed form."""
+    spectrum = result.data.spectrum
+    if not formula(spectrum) or spectrum.graph.n > _MOST_CHECKED:
+        return None
+    return dense_check(spectrum, result.data.chosen.monitor(context))
+
+
+def draw_values(result: SpectrumResult, cursor: int, context: Context) -> Picture:
+    """Draw the eigenvalues, and say what their low end and their repeats show."""
+    spectrum = result.data.spectrum
+    before = result.data.before
+    closed_form = formula(spectrum)
+    trace = "the number of vertices with an edge" if spectrum.normalized else "the total degree"
+    formulas = [
+        f"eigenvalues: {closed_form}" if closed_form else _EQUATIONS[result.params.laplacian],
+        f"All {spectrum.graph.n:,} of them sum to the trace, {trace}.",
+    ]
+    values = readout(result, cursor)
+    if check := _solver_check(result, context):
+        formulas.append(f"A dense solver differs from the formula by at most {number(check.difference, 1)}.")
+        solved = number(check.values[cursor].round(10) + 0.0, 6)
+        values = dict([*list(values.items())[:1], ("solver", solved), *values.items()])
     explanation = Explanation(
-        what=f"The eigenvalues of {laplacian_formula(result.params)}, smallest first. Equal values share a "
-        "level bar, and their number is the multiplicity. 0 appears once per component, as a cross; any "
+        what=f"The eigenvalues of {laplacian_formula(result.params)}, smallest first. Equal values stand "
+        "level, and their number is the multiplicity. A dot inside a ring means that two values agree. "
+        "0 appears once per component, as a cross; any "
         "other mark is above 0, however low it is drawn. A small second eigenvalue means that a few edges "
         "hold large parts together.",
         formula="\n".join(formulas),
-        suggestion="Choose ring and remove 1-2: the pairs split into a path's values. Or remove a barbell's "
-        "bridge.",
+        suggestion="Click two vertices of the drawn graph to add or remove their edge. Cut a ring so: its "
+        "pairs split into a path's values.",
     )
     low_count = _count_that_shows_the_low_end(spectrum)
     sentence = connectivity_sentence(result) if low_count is None else _small_value_sentence(result)
     if not before and len(spectrum.distinct) > 1:
         sentence += " " + _repeats_sentence(spectrum)
     try_instead = {} if low_count is None else {"count": low_count}
-    return Picture([chart], sentence, readout(result, cursor), explanation, try_instead)
+    return Picture([values_chart(result, cursor, context)], sentence, values, explanation, try_instead)
 
 
 def draw_density(result: SpectrumResult, cursor: int, context: Context) -> Picture:
@@ -116,12 +138,13 @@ def draw_density(result: SpectrumResult, cursor: int, context: Context) -> Pictu
         what = f"How many eigenvalues fall in each of {_BINS} equal intervals."
     # With an absolute tolerance, tiny eigenvalues would pass for 0 and their axis would have no ticks.
     are_whole = np.allclose(spectrum.distinct, spectrum.distinct.round(), atol=0)
+    # The cursor counts eigenvalues and this axis measures them, so it is a mark, which no click moves.
+    symbol = eigenvalue_symbol(cursor + 1, spectrum.normalized)
     chart = Chart(
         f"{'Density' if is_complete(spectrum) else 'Low end'} of the spectrum: {result.data.chosen.name}",
-        layers,
+        [*layers, Points(symbol, [eigenvalue_at(spectrum, cursor)], [0], colour="red", glyph="mark")],
         x=Axis("eigenvalue", integer=are_whole),
         y=Axis(height, low=0, integer=True),
-        cursor=eigenvalue_at(spectrum, cursor),
     )
     explanation = Explanation(
         what=what,

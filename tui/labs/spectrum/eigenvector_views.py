@@ -29,7 +29,7 @@ from tui.labs.graph.drawing import (
     why_not_drawn,
 )
 from tui.labs.graph.wording import eigenvalue_symbol, is_named_graph
-from tui.labs.spectrum.eigenvalue_views import draw_values
+from tui.labs.spectrum.eigenvalue_views import draw_values, values_chart
 from tui.labs.spectrum.run import SpectrumResult
 from tui.labs.spectrum.wording import connectivity_sentence, readout, vector_symbol
 
@@ -43,6 +43,74 @@ _SIGNS: dict[int, tuple[str, Colour]] = {
 }
 
 
+def plain_chart(result: SpectrumResult, cursor: int, context: Context) -> Chart | None:
+    """Draw the graph with nothing on it but its vertices' names, unless it is too large."""
+    chosen = result.data.chosen
+    if not is_drawable(chosen.graph):
+        return None
+    return Chart(f"The graph: {chosen.name}", [network_layer(chosen, result.params, context)], square=True)
+
+
+def shaded_chart(result: SpectrumResult, cursor: int, context: Context) -> Chart | None:
+    """Draw the graph shaded by the eigenvector under the cursor, unless it is too large."""
+    if not is_drawable(result.data.chosen.graph):
+        return None
+    return _shaded(result, signed_eigenvector(result.data.spectrum, cursor), vector_symbol(cursor), context)
+
+
+def form_chart(result: SpectrumResult, cursor: int, context: Context) -> Chart | None:
+    """Draw the graph shaded by the vector whose quadratic form is shown: a typed one, or an eigenvector."""
+    if not result.params.vector or not is_drawable(result.data.chosen.graph):
+        return shaded_chart(result, cursor, context)
+    return _shaded(result, np.array(result.params.vector), "x", context)
+
+
+def values_beside_graph(result: SpectrumResult, cursor: int, context: Context) -> Chart | None:
+    """Draw the eigenvalues, unless the graph is so large that they have taken its place already."""
+    return values_chart(result, cursor, context) if is_drawable(result.data.chosen.graph) else None
+
+
+def _shaded(result: SpectrumResult, vector: Floats, symbol: str, context: Context) -> Chart:
+    chosen = result.data.chosen
+    layer = replace(
+        network_layer(chosen, result.params, context),
+        label=symbol,
+        values=vector,
+        marked=sign_change_edges(chosen.graph, vector),
+        marked_label="sign change",
+    )
+    return Chart(
+        f"{'Vector' if symbol == 'x' else 'Eigenvector'} {symbol} on {chosen.name}", [layer], square=True
+    )
+
+
+def draw_plain(result: SpectrumResult, cursor: int, context: Context) -> Picture:
+    """Draw the graph alone, for a student who has not met eigenvectors."""
+    graph = result.data.chosen.graph
+    chart = plain_chart(result, cursor, context)
+    if chart is None:
+        return Picture([], why_not_drawn(graph))
+    degrees = np.bincount(graph.edges.ravel(), minlength=graph.n)
+    if degrees.min() == degrees.max():
+        spread = f"Each vertex has {counted(int(degrees[0]), 'neighbour')}."
+    else:
+        spread = f"A vertex has from {degrees.min():,} to {degrees.max():,} neighbours."
+    pieces = result.summary["components"]
+    size = f"{counted(graph.n, 'vertex', 'vertices')} and {counted(graph.m, 'edge')}"
+    sentence = (
+        f"{size}, in {'one connected piece' if pieces == 1 else f'{pieces:,} separate pieces'}. {spread}"
+    )
+    explanation = Explanation(
+        what="Each dot is a vertex, and each line is an edge that joins two. Only who is joined to whom "
+        "matters, not where they are drawn. A piece with no edge to the rest is called a component. "
+        f"{layout_sentence(result.data.chosen, result.params)}",
+        formula=f"the numbers of neighbours sum to twice the edges: 2 × {graph.m:,} = {2 * graph.m:,}",
+        suggestion="Click two vertices to add or remove their edge, or type it into add or remove.",
+    )
+    counts = {name: f"{result.summary[name]:,}" for name in ("vertices", "edges", "components")}
+    return Picture([chart], sentence, counts, explanation)
+
+
 def draw_graph(result: SpectrumResult, cursor: int, context: Context) -> Picture:
     """The drawing, shaded by the eigenvector. A graph too large to draw gets its eigenvalues instead."""
     chosen = result.data.chosen
@@ -51,22 +119,15 @@ def draw_graph(result: SpectrumResult, cursor: int, context: Context) -> Picture
         return replace(draw_values(result, cursor, context), sentence=sentence)
     vector = signed_eigenvector(result.data.spectrum, cursor)
     symbol = vector_symbol(cursor)
-    layer = replace(
-        network_layer(chosen, result.params, context),
-        label=symbol,
-        values=vector,
-        marked=sign_change_edges(chosen.graph, vector),
-        marked_label="sign change",
-    )
-    chart = Chart(f"Eigenvector {symbol} on {chosen.name}", [layer], square=True)
+    chart = _shaded(result, vector, symbol, context)
     explanation = Explanation(
         what=f"Each vertex is shaded by its entry in the eigenvector {symbol}: one colour for positive, "
         "another for negative, and hollow for 0. Edges whose ends have opposite signs stand out. "
         "Eigenvectors of small eigenvalues change slowly along the edges, and those of large ones jump "
         f"between neighbours. {layout_sentence(chosen, result.params)}",
         formula=_quadratic_form(result, cursor),
-        suggestion="Step the cursor up with the . key and count the sign changes. Then type an edge into add "
-        "or remove.",
+        suggestion="Step the cursor up with the . key and count the sign changes. Then click two vertices, "
+        "to add or remove their edge.",
     )
     return Picture([chart], _sentence(result, cursor, vector), readout(result, cursor), explanation)
 

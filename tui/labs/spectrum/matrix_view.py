@@ -19,7 +19,6 @@ from tui.labs.spectrum.wording import laplacian_formula
 _MOST_WRITTEN = 34  # vertices; a larger graph's Laplacian is drawn as a heat map
 _MOST_SHADED = 500
 _LONGEST_HEADING = 4
-_WIDEST_AS_LINES = 24  # a matrix this narrow is set closer than a table, so that A, D and L fit side by side
 
 
 def draw_matrices(result: SpectrumResult, cursor: int, context: Context) -> Picture:
@@ -103,17 +102,9 @@ def _written_out(result: SpectrumResult) -> list[TextPanel]:
 
 
 def _matrix_panel(title: str, headings: Sequence[str], matrix: Floats) -> TextPanel:
-    """A matrix to three digits, as lines of text if it is narrow and otherwise as a table."""
+    """Return a matrix to three digits, with the vertices naming its rows and columns."""
     columns = {
         heading: [float(f"{entry:.3g}") for entry in column]
         for heading, column in zip(headings, matrix.T, strict=True)
     }
-    text_columns = [
-        ["", *headings],
-        *([heading, *map(number, column)] for heading, column in columns.items()),
-    ]
-    padded = [[text.rjust(max(map(len, column))) for text in column] for column in text_columns]
-    lines = [" ".join(row) for row in zip(*padded, strict=True)]
-    if len(lines[0]) <= _WIDEST_AS_LINES:
-        return TextPanel(title, lines=lines)
-    return TextPanel(title, table={" ": headings, **columns})
+    return TextPanel(title, table={" ": headings, **columns}, is_matrix=True)
