@@ -87,10 +87,13 @@ def side_by_side(panels: Sequence[TextPanel], width: int) -> list[TextRow]:
     """The panels' rows, beside each other where they fit, and otherwise below."""
     rows: list[TextRow] = []
     top = left = 0
-    for panel in panels:
-        block = panel_rows(panel, width)
-        block_width = max(map(row_width, block), default=0)
-        if left and left + block_width > width:
+    blocks = [panel_rows(panel, width) for panel in panels]
+    widths = [max(map(row_width, block), default=0) for block in blocks]
+    # Matrices are to be compared, so they start a row together, unless everything fits in one.
+    first_matrix = next((index for index, panel in enumerate(panels) if panel.is_matrix), None)
+    is_one_row = sum(widths) + PANEL_GAP * (len(widths) - 1) <= width
+    for index, (block, block_width) in enumerate(zip(blocks, widths, strict=True)):
+        if left and (left + block_width > width or (index == first_matrix and not is_one_row)):
             top = len(rows) + 1
             left = 0
         rows += [[] for _ in range(top + len(block) - len(rows))]

@@ -24,8 +24,11 @@ def test_laplacian():
     L = nx.laplacian_matrix(example, range(1, 7)).toarray()
     values = np.linalg.eigvalsh(L)
     with claims("laplacian", 1) as step:
+        step.says("Its {} dots are called vertices, and the {} lines", 6, 7)
+        step.says("vertex 2 has degree {}", example.degree[2], holds=step.layer("").names[1] == "2")
+    with claims("laplacian", 2) as step:
         shown = np.array(list(step.picture.panels[3].table.values())[1:]).T
-        step.says("here {} and {}", 6, 7)
+        step.says("A has a 1 where", holds=set(nx.to_numpy_array(example).flat) == {0, 1})
         step.says("a −1 for each neighbour", holds=(shown == L).all())
         step.says("every row sums to 0", holds=not shown.sum(axis=1).any())
     with claims("laplacian", "roughness") as step:
@@ -36,7 +39,7 @@ def test_laplacian():
         step.says(
             "only the edges between the two groups", holds=x @ L @ x == 4 * nx.cut_size(example, [1, 2, 5])
         )
-    with claims("laplacian", 3) as step:
+    with claims("laplacian", 4) as step:
         network = step.layer("v₂")
         roughness = np.sum(np.diff(network.values[network.edges]) ** 2)
         step.says("of length {}", np.linalg.norm(network.values))
@@ -54,7 +57,9 @@ def test_laplacian():
         step.says("drawn as a cross. The graph now has {}", len(rows_with("×", step)))
         step.says("from {} (○)", values[1], holds=max(rows_with("○", step)) < min(rows_with("×", step)))
         step.says("above 0 exactly when", holds=values[1] > 0 == step["lambda2"])
-    with claims("laplacian", 6) as step:
+    with claims("laplacian", 7) as step:
+        rejoined = [step.with_params(add=f"6-{other}").summary["lambda2"] for other in range(1, 6)]
+        step.says("click vertex 6 and then another, to join them, and watch λ₂ leave 0", holds=min(rejoined) > 0)
         network = step.layer("v₂")
         step.says("so their roughness is 0", holds=not np.diff(network.values[network.edges]).any())
 

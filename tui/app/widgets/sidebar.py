@@ -104,7 +104,7 @@ class Sidebar(Vertical):
         if self.size.height:
             panel.styles.max_height = max(self.size.height - (FAULT_ROWS if refusal else HELP_ROWS), 3)
         help = paragraph(controller.worded(refusal.message), "$error") if refusal else _help(panel.selected)
-        scene = workspace.current.scene if workspace.shows_result and not workspace.current.failure else None
+        scene = workspace.current.scene if workspace.shows_result and not controller.is_stale else None
         self._below.show(help, scene)
 
     @on(events.Resize)

@@ -94,6 +94,9 @@ def ringed_dots(layers: Sequence[Layer]) -> Points | None:
     (dot,), (ring,) = dots, rings
     x, y = np.asarray(dot.x, float), np.asarray(dot.y, float)
     is_ringed = ((x[:, None] == ring.x) & np.isclose(y[:, None], ring.y, rtol=1e-9, atol=0)).any(axis=1)
+    for layer in layers:  # these are drawn over both
+        if isinstance(layer, Points) and layer.glyph == "cross":
+            is_ringed &= ~np.isin(x, layer.x)
     return replace(dot, label="both", x=x[is_ringed], y=y[is_ringed]) if is_ringed.any() else None
 
 

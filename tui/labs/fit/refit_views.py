@@ -219,8 +219,10 @@ def _decomposition_picture(
         sentence = f"A first estimate, from {terms.halvings} of the halvings."
     elif not np.isfinite(share):
         sentence = f"For {model} at {setting}, the test error is {number(terms.test[index])}. Its {caveat}"
+    elif share >= 1:
+        sentence = f"For {model} at {setting}, variance is all of the test error."
     else:
-        amount = "all" if share >= 1 else f"{number(100 * share, 2)}%" if share >= 0.001 else "under 0.1%"
+        amount = f"{number(100 * share, 2)}%" if share >= 0.001 else "under 0.1%"
         sentence = f"For {model} at {setting}, variance is {amount} of the test error. In the rest, {caveat}"
     return Picture(
         [chart],
