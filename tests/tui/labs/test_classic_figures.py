@@ -93,7 +93,7 @@ def test_the_stated_spread_of_least_squares_is_near_its_closed_form(correlation)
     result = linear_support.run(correlation=correlation)
     X, _ = result.data.example.data()
     title = companion(linear.LAB, result, 19).panels[0].title
-    stated = float(title.partition("sd ")[2].rstrip(")"))
+    stated = float(title.split()[2])
     assert stated == pytest.approx(np.sqrt(np.trace(np.linalg.inv(X.T @ X)) / 20), rel=0.15)
 
 
@@ -101,7 +101,7 @@ def test_each_contour_has_one_training_loss():
     result = linear_support.run(method="ridge", d=2, correlation=0.7)
     X, y = result.data.example.data()
     picture = look(result, "bowl", 0.5)
-    contour, fit = layer(picture, "loss"), layer(picture, "θ̂")
+    contour, fit = layer(picture, "loss"), layer(picture, "fit")
     losses = np.mean((X @ [contour.x, contour.y] - y[:, None]) ** 2, axis=0)
     assert_allclose(losses, np.mean((X @ [*fit.x, *fit.y] - y) ** 2))
 

@@ -259,6 +259,12 @@ def test_the_ranking_names_a_method_that_the_grid_holds_back():
     assert "grid" not in look(run(**values | picture.try_instead), "ranking").sentence
 
 
+def test_a_stored_answer_about_a_place_that_descent_moved_is_left_to_the_teacher():
+    result = run(sparsity=20, trials=10, s_step=0.5)
+    assert look(result, "ranking", 2).readout["place 2"].startswith("descent")
+    assert [look(result, "ranking", place).corrected for place in (1, 2, 3)] == [False, True, True]
+
+
 def test_the_ranking_sets_the_oracle_apart():
     picture = look(run(d=8, trials=10, s_step=2), "ranking", 10)
     assert picture.panels[0].y.names[-2:] == ["", "ols first 5"]

@@ -436,7 +436,7 @@ LINEAR = [
         {"method": "ridge", "lam": 0},
         None,
         "the bottom of the bowl",
-        lambda c: layer(c.picture, "θ̂").x == approx(layer(c.picture, "least loss").x),
+        lambda c: layer(c.picture, "fit").x == approx(layer(c.picture, "least loss").x),
     ),
     (
         "bowl",
@@ -466,7 +466,7 @@ LINEAR = [
         {"method": "descent"},
         1,
         "has gone 3.88% of the way",
-        lambda c: layer(c.picture, "θ̂").x / layer(c.picture, "least loss").x == approx(0.0388, rel=3e-3),
+        lambda c: layer(c.picture, "fit").x / layer(c.picture, "least loss").x == approx(0.0388, rel=3e-3),
     ),
     (
         "bowl",

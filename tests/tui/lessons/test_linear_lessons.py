@@ -147,7 +147,7 @@ def test_remedies():
 
 def test_stopping_early():
     with claims("stopping-early", 1) as step:
-        path, truth, bottom = (step.layer(name) for name in ("path", "θ*", "least loss"))
+        path, truth, bottom = (step.layer(name) for name in ("path", "truth", "least loss"))
         step.says("It starts at 0", holds=(path.x[0], path.y[0]) == (0, 0))
         step.says(
             "towards least squares (×)", holds=np.allclose([path.x[-1], path.y[-1]], [*bottom.x, *bottom.y])

@@ -36,9 +36,9 @@ def test_bias_variance():
         )
     with claims("bias-variance", 2) as step:
         mean = under_cursor(step)["mean fit"]
-        step.says("only {}", 0.7**2 / 45)
+        step.says("only {}", 0.7**2 / 30)
         step.says("bias² is {}", np.mean((at_inputs(step, mean.x, mean.y) - at_labels(step, "truth")) ** 2))
-        step.says("too flat", holds=np.ptp(mean.y) < 0.3)
+        step.says("too flat", holds=np.ptp(mean.y) < 0.6 * np.ptp(step.layer("truth").y))
     with claims("bias-variance", "one-neighbour") as step:
         mean, fits = under_cursor(step)["mean fit"], under_cursor(step)["fits"]
         mean_is_true = np.allclose(at_inputs(step, mean.x, mean.y), at_labels(step, "truth"))

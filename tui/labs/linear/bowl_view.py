@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.arrays import Floats
-from engine.linear.methods import LASSO, RIDGE
+from engine.linear.methods import LASSO, RIDGE, Method
 from engine.risk.linear.example import LossPlane
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Region
 from tui.core.context import Context
@@ -13,7 +13,7 @@ from tui.labs.linear.run import LinearResult
 from tui.labs.linear.wording import setting
 from tui.labs.risk import TRUTH
 
-CONTOUR_SIZES = (1 / 3, 2 / 3, 1)  # as shares of the contour through the origin
+CONTOUR_SIZES = (1 / 3, 2 / 3)  # as shares of the contour through the origin
 CONTOUR_REACH = 30  # in widths of the chart: a contour this long looks like two straight lines
 
 
@@ -149,7 +149,7 @@ def _parabola_chart(title: str, plane: LossPlane, index: int) -> Chart:
     layers: list[Layer] = [
         Line("loss", span, plane.rise(span[:, None]), colour="blue"),
         Points("least squares", plane.bottom, [0], colour="blue", glyph="cross"),
-        Points("θ̂", fit, plane.rise(fit[None]), colour="orange", glyph="mark"),
+        Points("fit", fit, plane.rise(fit[None]), colour="orange", glyph="mark"),
     ]
     return Chart(title, layers, x=Axis("θ₁"), y=Axis("loss above its least", low=0))
 
@@ -157,10 +157,11 @@ def _parabola_chart(title: str, plane: LossPlane, index: int) -> Chart:
 def _contour_chart(title: str, result: LinearResult, plane: LossPlane, index: int, context: Context) -> Chart:
     risk = result.data
     fit = plane.path[index]
-    # The axes hold the whole path, and so stay still as the cursor moves.
+    # The axes hold the whole path and a middling disc or diamond, and so stay still as the cursor moves.
     size = float(np.linalg.norm([*plane.path, plane.truth], axis=1).max()) or 1.0
-    held = np.vstack([plane.path, plane.truth, [0, 0]])
-    low, high = held.min(axis=0) - 0.45 * size, held.max(axis=0) + 0.3 * size
+    radius = 0.4 * size if risk.method.penalised else 0.0
+    held = np.vstack([plane.path, 1.25 * plane.path[-1], plane.truth, [-radius, -radius], [radius, radius]])
+    low, high = held.min(axis=0) - 0.15 * size, held.max(axis=0) + 0.15 * size
     reach = CONTOUR_REACH * size
 
     layers: list[Layer] = []
@@ -169,7 +170,7 @@ def _contour_chart(title: str, result: LinearResult, plane: LossPlane, index: in
         x, y = plane.contour(share**2 * through_origin, reach)
         layers.append(Line("", x, y, colour="blue", style="faint", decorative=True))
     if risk.method.penalised and fit.any():
-        layers.append(_penalty_region(fit, is_lasso=risk.method is LASSO))
+        layers.append(_penalty_region(fit, risk.method))
     x, y = plane.contour(float(plane.rise(fit)), reach)
     layers.append(Line("loss", x, y, colour="blue"))
     path = plane.path
@@ -180,17 +181,17 @@ def _contour_chart(title: str, result: LinearResult, plane: LossPlane, index: in
     if len(path) > 1:
         layers.append(Line("path", path[:, 0], path[:, 1], colour="orange"))
     layers += [
-        Points("0", [0], [0], colour="grey"),
+        Points("origin", [0], [0], colour="grey"),
         Points("least loss", plane.bottom[:1], plane.bottom[1:], colour="blue", glyph="cross"),
-        Points("θ*", plane.truth[:1], plane.truth[1:], colour=TRUTH, glyph="ring"),
-        Points("θ̂", fit[:1], fit[1:], colour="orange", glyph="mark"),
+        Points("truth", plane.truth[:1], plane.truth[1:], colour=TRUTH, glyph="ring"),
+        Points("fit", fit[:1], fit[1:], colour="orange", glyph="mark"),
     ]
     across, up = (Axis(name, low=low[i], high=high[i]) for i, name in enumerate(_coordinate_names(plane)))
     return Chart(title, layers, x=across, y=up, square=True)
 
 
-def _penalty_region(fit: Floats, *, is_lasso: bool) -> Region:
+def _penalty_region(fit: Floats, method: Method) -> Region:
     """Return the θ whose penalty is no larger than the fit's: a diamond for the lasso, a disc for ridge."""
-    radius = np.linalg.norm(fit, ord=1 if is_lasso else 2)
-    angles = np.linspace(0, 2 * np.pi, 4 if is_lasso else 96, endpoint=False)
+    radius = np.linalg.norm(fit, ord=1 if method is LASSO else 2)
+    angles = np.linspace(0, 2 * np.pi, 4 if method is LASSO else 96, endpoint=False)
     return Region("penalty", radius * np.cos(angles), radius * np.sin(angles), colour="green")

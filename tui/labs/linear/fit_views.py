@@ -56,7 +56,7 @@ def paths_view(result: LinearResult, index: int, context: Context) -> Picture:
 
 
 def coefficients_chart(result: LinearResult, index: int, context: Context) -> Chart:
-    """Draw one training set's θ̂ at the cursor beside θ*. The title says how much θ̂ varies between sets."""
+    """Draw one training set's θ̂ at the cursor beside θ*. The title says how much the noise moves θ̂."""
     risk = result.data
     sets = min(result.params.trials, REDRAWN_SETS)
     paths = risk.example.redrawn_paths(risk.method, risk.complexity, sets, context)
@@ -66,11 +66,12 @@ def coefficients_chart(result: LinearResult, index: int, context: Context) -> Ch
         Bars("estimate θ̂", columns, paths[0, index], colour="orange", width=0.5),
         Points("truth θ*", columns, truth, colour=TRUTH, glyph="ring"),
     ]
-    title = f"θ̂ at {setting(risk, index)}"
+    title = "Coefficients"
     if len(paths) > 1:
-        title += f" (sd {number(coefficient_spread(paths[:, index]), 2)})"
-    # The axis holds the whole path, and so stays still as the cursor moves.
-    low, high = min(paths[0].min(), 0), max(paths[0].max(), truth.max())
+        title += f": sd {number(coefficient_spread(paths[:, index]), 2)} from noise"
+    # The axis stays still as the cursor moves. It holds the path, short of flattening the best fit.
+    reach = 2 * max(truth.max(), abs(paths[0, risk.best]).max()) or np.inf
+    low, high = np.clip([min(paths[0].min(), 0), max(paths[0].max(), truth.max())], -reach, reach)
     margin = 0.05 * (high - low) or 1
     y = Axis("coefficient", low=low - margin, high=high + margin)
     return Chart(title, layers, x=Axis("column", integer=True), y=y)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from engine.errors import Message, Parameter
-from engine.linear.methods import METHODS
+from engine.linear.methods import DESCENT, METHODS
 from engine.risk.linear.cost import SMALLER_PROBLEM
 from engine.risk.linear.ranking import RankedFit, Ranking, rank_methods
 from engine.risk.terms import MIN_TRIALS_TO_COMPARE
@@ -76,6 +76,8 @@ def _picture(result: LinearResult, ranking: Ranking, index: int) -> Picture:
             "Raise sparsity to d, and ridge comes first. Lower it to 1, and methods that select columns win.",
         ),
         try_instead=_wider_grid(result.params, ranking),
+        # The first release did not rank descent, so from its place on that release showed other methods.
+        corrected=any(fit.method is DESCENT for fit in ranking.fits[: place + 1]),
     )
 
 

@@ -21,7 +21,9 @@ FITS_IN_TERMINAL = 4  # more would fill every cell between them
 def sample_chart(result: TradeoffResult, index: int, context: Context) -> Chart:
     """Draw the first training set, the truth and the fit at the cursor."""
     example = result.data.example_fits(index, 1, context)
-    return _chart(f"One fit: {setting(result.data, index)}", _sample_layers(example, 0), example)
+    return _chart(
+        f"One fit: {setting(result.data, index)}", _sample_layers(example, 0), example, result.data.sigma
+    )
 
 
 def sample_view(result: TradeoffResult, index: int, context: Context) -> Picture:
@@ -34,7 +36,7 @@ def sample_view(result: TradeoffResult, index: int, context: Context) -> Picture
     explanation = Explanation(
         "The points are one training set: each label is the true curve plus noise. The model sees only the "
         "points, and its fit is its guess at the true curve. The numbers are means over all training sets, "
-        "not the errors of this one.",
+        "not the errors of this one. The most extreme points may be off the chart.",
         f"yᵢ = f(xᵢ) + noise with standard deviation σ = {number(risk.sigma)}\n"
         f"{model_wording(risk).formula(risk.complexity[index])}",
         "Press m to draw one training set after another, for a simple model and then for a complex one.",
@@ -52,10 +54,10 @@ def fits_view(result: TradeoffResult, index: int, context: Context) -> Picture:
         layers: list[Layer] = [
             fits,
             Line("mean fit", example.grid, example.mean_fit, colour=BIAS),
-            Line("truth", example.grid, example.truth, colour=TRUTH, style="bold"),
+            Line("truth", example.grid, example.truth, colour=TRUTH),
         ]
         kind = "Best" if shown == risk.best else "Simpler" if shown < risk.best else "More complex"
-        chart = _chart(f"{kind}: {setting(risk, shown)}", layers, example)
+        chart = _chart(f"{kind}: {setting(risk, shown)}", layers, example, risk.sigma)
         charts.append(replace(chart, optional=shown != index))
     return Picture(charts, _fits_sentence(risk, index), readout(risk, index), _fits_explanation(risk, index))
 
@@ -76,7 +78,10 @@ def next_set_frame(result: TradeoffResult, index: int, frame: int, context: Cont
         earlier = CurveSet("earlier", example.grid, latest_first, colour=VARIANCE, most=FITS_IN_TERMINAL)
         layers.insert(0, earlier)
     chart = _chart(
-        f"Training set {frame + 1} of {len(example.fits)}: {setting(risk, index)}", layers, example
+        f"Training set {frame + 1} of {len(example.fits)}: {setting(risk, index)}",
+        layers,
+        example,
+        risk.sigma,
     )
     return Picture([chart], _fits_sentence(risk, index), readout(risk, index), _fits_explanation(risk, index))
 
@@ -89,9 +94,13 @@ def _sample_layers(example: ExampleFits, set_index: int) -> list[Layer]:
     ]
 
 
-def _chart(title: str, layers: list[Layer], example: ExampleFits) -> Chart:
-    """Put the layers on axes that hold the first set's labels, and so stay still as the cursor moves."""
-    shown = np.concatenate([example.y[0], example.truth])
+def _chart(title: str, layers: list[Layer], example: ExampleFits, sigma: float) -> Chart:
+    """Put the layers on axes that follow the first set's labels, and so stay still as the cursor moves."""
+    # Among many labels, the few most extreme would cost the curves a third of their height.
+    labels = np.sort(example.y[0])
+    outliers = len(labels) // 25
+    usual = labels[outliers : len(labels) - outliers]
+    shown = np.concatenate([usual, example.truth - sigma, example.truth + sigma])
     margin = 0.05 * np.ptp(shown)
     return Chart(title, layers, x=INTERVAL, y=Axis("y", low=shown.min() - margin, high=shown.max() + margin))
 

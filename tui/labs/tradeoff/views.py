@@ -54,6 +54,7 @@ def _risk_view(result: TradeoffResult, index: int, context: Context) -> Picture:
     )
     formulas = [wording.formula(risk.complexity[index]), risk_sum(risk, index)]
     if isinstance(risk.model, Trees):
+        chart = replace(chart, compared=("test", "variance"))
         size = "leaves is the mean number of leaves in one tree"
     else:
         size = "df (degrees of freedom) counts how many numbers the fit in effect takes from them"
