@@ -255,11 +255,12 @@ class Trees(CurveModel):
     def fit(self, x: Floats, y: Floats, points: Floats, rng: np.random.Generator) -> Fits:
         """Grow the trees once, and read off every depth. `df` is the mean number of leaves in a tree."""
         sets, n = y.shape
-        x = np.broadcast_to(x, y.shape)
         if self.bagged is None:
             counts = np.ones((sets, 1, n), np.intp)
         else:
             counts = trees.bootstrap_counts(rng, sets, self.bagged, n)
-        wanted = smoothers.inputs_and_points(x, points)
+        is_tested_on_inputs = np.array_equal(x, points[None])
+        x = np.broadcast_to(x, y.shape)
+        wanted = x if is_tested_on_inputs else smoothers.inputs_and_points(x, points)
         values, leaves = trees.fit_trees(x, y, counts, wanted, max_depth=len(self.complexities) - 1)
-        return Fits(fitted=values[..., :n], predicted=values[..., n:], df=leaves)
+        return Fits(fitted=values[..., :n], predicted=values[..., -len(points) :], df=leaves)

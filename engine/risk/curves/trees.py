@@ -14,7 +14,7 @@ from engine.arrays import Floats, Ints
 TIE = 1e-9  # two splits are equally good if their gains differ by less than this share
 PURE = 1e-11  # a node is not split if its labels differ by less than about this share of the largest
 ON_THRESHOLD = 1e-11  # a point this near a threshold is on it, and goes left
-BATCH_CELLS = 100_000  # trees × n grown at once: few enough to stay in the processor's cache
+BATCH_CELLS = 60_000  # trees × n grown at once: few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,9 +70,10 @@ def fit_trees(x: Floats, y: Floats, counts: Ints, points: Floats, max_depth: int
         new_jumps, new_leaves = _grow(cuts, rising[batch].shape, max_depth, least_gain)
         jumps.append(new_jumps)
         leaves.append(new_leaves)
-    totals = np.concatenate(jumps).cumsum(axis=1).cumsum(axis=2)
-    predictions = np.take_along_axis(totals, np.argsort(order, axis=1)[:, None], axis=2)
-    return centre[:, None] + predictions / trees, np.concatenate(leaves).cumsum(axis=1) / trees
+    totals = np.concatenate(jumps, axis=1).cumsum(axis=2)  # (depths, sets, m + 1)
+    slots = np.argsort(order, axis=1) + totals.shape[2] * np.arange(sets)[:, None]
+    predictions = centre + totals.reshape(max_depth + 1, -1).take(slots, axis=1) / trees
+    return predictions.transpose(1, 0, 2), np.concatenate(leaves, axis=1).T / trees
 
 
 def _cuts(x: Floats, y: Floats, counts: Ints, points: Floats) -> _Cuts:
@@ -110,35 +111,37 @@ def _cuts(x: Floats, y: Floats, counts: Ints, points: Floats) -> _Cuts:
 
 
 def _grow(cuts: _Cuts, shape: tuple[int, ...], max_depth: int, least_gain: float) -> tuple[Floats, Floats]:
-    """Grow the trees, and return what each depth adds to the sum of each set's trees.
+    """Grow the trees, and return the sum of each set's trees at every depth.
 
-    `shape` is (sets, m). The first array, (sets, depths, m + 1), holds the added jump at each point to
-    predict at. The second, (sets, depths), holds the number of added leaves.
+    `shape` is (sets, m). The first array, (depths, sets, m + 1), holds the jump in that sum just before each
+    point to predict at. The second, (depths, sets), holds the number of leaves.
     """
     sets, m = shape
     jumps = np.zeros((max_depth + 1, sets * (m + 1)))
-    leaves = np.zeros((max_depth + 1, sets))
-    leaves[0] = len(cuts.first) / sets
+    leaves = np.full((max_depth + 1, sets), len(cuts.first) / sets)
     low, high = cuts.first, cuts.last
     parent_means = np.zeros(len(low))
     for depth in range(max_depth + 1):
         means = (cuts.sums[high] - cuts.sums[low]) / (cuts.counts[high] - cuts.counts[low])
         changes = means - parent_means
-        jumps[depth] = np.bincount(cuts.slots[low], changes, minlength=jumps.shape[1])
+        if depth > 0:
+            jumps[depth] = jumps[depth - 1]
+        jumps[depth] += np.bincount(cuts.slots[low], changes, minlength=jumps.shape[1])
         jumps[depth] -= np.bincount(cuts.slots[high], changes, minlength=jumps.shape[1])
 
         divisible = np.flatnonzero(high - low > 1)
         if depth == max_depth or len(divisible) == 0:
+            jumps[depth + 1 :] = jumps[depth]
             break
         low, high, means = low[divisible], high[divisible], means[divisible]
         best, gains = _best_cuts(cuts, low, high, means)
         if gains.min() <= least_gain:
             impure = gains > least_gain
             low, high, means, best = low[impure], high[impure], means[impure], best[impure]
-        leaves[depth + 1] = np.bincount(cuts.slots[best] // (m + 1), minlength=sets)
+        leaves[depth + 1 :] += np.bincount(cuts.slots[best] // (m + 1), minlength=sets)
         low, high = np.concatenate([low, best]), np.concatenate([best, high])
         parent_means = np.concatenate([means, means])
-    return jumps.reshape(-1, sets, m + 1).transpose(1, 0, 2), leaves.T
+    return jumps.reshape(-1, sets, m + 1), leaves
 
 
 def _best_cuts(cuts: _Cuts, low: Ints, high: Ints, means: Floats) -> tuple[Ints, Floats]:
@@ -149,16 +152,21 @@ def _best_cuts(cuts: _Cuts, low: Ints, high: Ints, means: Floats) -> tuple[Ints,
     sizes = high - low - 1
     starts = np.cumsum(sizes) - sizes
     node = np.repeat(np.arange(len(low)), sizes)
-    candidates = np.arange(len(node)) + (low + 1 - starts)[node]
-    running = cuts.counts[candidates]
-    left = running - cuts.counts[low][node]
-    right = cuts.counts[high][node] - running
-    excess = cuts.sums[candidates] - cuts.sums[low][node] - means[node] * left
-    gains = excess * excess / (left * right)
+    candidates = (low + 1 - starts).take(node)
+    candidates += np.arange(len(node))
+    # In place, since these few lines take most of bagging's time.
+    left = cuts.counts.take(candidates)
+    right = cuts.counts.take(high).take(node) - left
+    left -= cuts.counts.take(low).take(node)
+    gains = cuts.sums.take(candidates)
+    gains -= cuts.sums.take(low).take(node)
+    gains -= means.take(node) * left  # this is e
+    gains *= gains
+    gains /= left * right
 
     largest = np.zeros(len(low))
     np.maximum.at(largest, node, gains)
-    winners = np.flatnonzero(gains >= ((1 - TIE) * largest)[node])
+    winners = np.flatnonzero(gains >= ((1 - TIE) * largest).take(node))
     if len(winners) > len(low):
         winners = winners[np.searchsorted(winners, starts)]
     return candidates[winners], largest
