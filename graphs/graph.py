@@ -216,10 +216,12 @@ def _merge_arcs(arc_keys: Ints, weights: Floats | None) -> tuple[Ints, Floats | 
     """Return the sorted edges (m, 2), their weights, and how many arcs were distinct. The keys may move."""
     if weights is not None:
         order = np.argsort(arc_keys)
-        if not np.diff(arc_keys[order]).all():  # add repeats in one order, whatever the order of the lines
-            order = np.lexsort((weights, arc_keys))
         arc_keys = arc_keys[order]
         weights = weights[order]
+        # Add repeats in one order, whatever the order of the lines.
+        repeats = np.flatnonzero(arc_keys[1:] == arc_keys[:-1])
+        repeats = np.union1d(repeats, repeats + 1)
+        weights[repeats] = weights[repeats][np.lexsort((weights[repeats], arc_keys[repeats]))]
     elif (arc_keys[1:] < arc_keys[:-1]).any():
         arc_keys.sort()
     starts_arc = _starts_run(arc_keys)

@@ -133,7 +133,7 @@ class Cells:
 
     def starting_with(self, prefixes: Sequence[str]) -> Ints:
         """Return the indices of the cells that start with any of the `prefixes`."""
-        data = self._bytes()
+        data = self._bytes().tobytes()
         found = [
             np.flatnonzero(to_numpy(pc.starts_with(self.array, prefix), np.bool_))
             for prefix in prefixes
@@ -141,15 +141,18 @@ class Cells:
         ]
         return np.unique(np.concatenate([np.zeros(0, np.intp), *found]))
 
-    def sample(self, count: int = 500, *, containing: str = "") -> list[str]:
-        """Return about `count` evenly spaced cells among those that are not blank, or that hold some text."""
-        if not containing:
-            rows = np.flatnonzero(self.filled())
-        elif containing.encode() in self._bytes():
-            rows = np.flatnonzero(to_numpy(pc.match_substring(self.array, containing), np.bool_))
-        else:
-            return []
-        return self[rows[:: max(len(rows) // count, 1)]].tolist()
+    def sample(self, count: int = 500) -> list[str]:
+        """Return about `count` cells that are not blank, evenly spaced along the column."""
+        filled = self.filled()
+        if filled.all():
+            return self[:: max(len(self) // count, 1)].tolist()
+        return self[_evenly_spaced(np.flatnonzero(filled), count)].tolist()
+
+    def sample_with_commas(self, count: int) -> list[str]:
+        """Return about `count` cells that hold a comma, however rare those are."""
+        offsets = self._offsets()
+        commas = offsets[0] + _evenly_spaced(np.flatnonzero(self._bytes() == ord(",")), count)
+        return self[np.searchsorted(offsets, commas.astype(np.int32), "right") - 1].tolist()
 
     def stripped(self) -> "Cells":
         """Return the cells without white space at their ends."""
@@ -175,12 +178,12 @@ class Cells:
 
     def whole_numbers(self) -> Ints | None:
         """Return the cells' values if all are digits with no leading zero, and so can be written back."""
-        lengths = np.diff(self._offsets())
-        if not self._bytes().isdigit() or lengths.min() == 0 or lengths.max() > 18:
+        data, offsets = self._bytes(), self._offsets()
+        lengths = np.diff(offsets)
+        if not len(data) or data.min() < ord("0") or data.max() > ord("9") or lengths.min() == 0:
             return None
-        numbers: Ints = to_numpy(self.array, np.int64)
-        smallest = np.append([0, 0], 10 ** np.arange(1, 18))  # the least number of each length
-        return numbers if (numbers >= smallest.take(lengths)).all() else None
+        has_leading_zero = ((data.take(offsets[:-1] - offsets[0]) == ord("0")) & (lengths > 1)).any()
+        return None if has_leading_zero or lengths.max() > 18 else to_numpy(self.array, np.int64)
 
     def plain_numbers(self, decimal_mark: str) -> Floats:
         """Return each cell's value, or NaN if it has more than a sign, digits, the mark and an exponent.
@@ -207,7 +210,7 @@ class Cells:
 
     def _with_marks_swapped(self) -> "Cells":
         offsets = self._offsets()
-        data = self._bytes().translate(_SWAPPED_MARKS)
+        data = self._bytes().tobytes().translate(_SWAPPED_MARKS)
         return Cells(
             pa.StringArray.from_buffers(len(self), pa.py_buffer(offsets - offsets[0]), pa.py_buffer(data))
         )
@@ -218,10 +221,14 @@ class Cells:
             return np.zeros(1, np.int32)
         return np.frombuffer(self.array.buffers()[1], np.int32, len(self) + 1, 4 * self.array.offset)
 
-    def _bytes(self) -> bytes:
+    def _bytes(self) -> NDArray[np.uint8]:
         """Return the UTF-8 of all the cells, with nothing between them."""
         first, last = self._offsets()[[0, -1]].tolist()
-        return bytes(memoryview(self.array.buffers()[2])[first:last]) if last > first else b""
+        return np.frombuffer(self.array.buffers()[2] or b"", np.uint8, last - first, first)
+
+
+def _evenly_spaced(indices: Ints, count: int) -> Ints:
+    return indices[:: max(len(indices) // count, 1)]
 
 
 def _scalar(word: str) -> pa.Scalar:

@@ -129,7 +129,7 @@ def _number_style(
     cells: Cells, sample: list[str], name: str, hint: DecimalHint
 ) -> tuple[NumberStyle, list[str], str]:
     """Return the column's style, the notes on it, and the problem if its decimal mark cannot be told."""
-    with_commas = cells.sample(20, containing=",")
+    with_commas = cells.sample_with_commas(20)
     may_use_commas = bool(with_commas) or (hint.proven and hint.mark == ",")
     few = _evenly_spaced(sample, 20)
     has_flags = numerals.has_flags(few) or (

@@ -82,6 +82,10 @@ class Frame:
         values = field.values
         # With two values, numbers give the same fit as an indicator, and can be the target as they are.
         is_category = field.is_category and len(values.drop_null().unique()) > 2
+        if pa.types.is_duration(values.type):
+            seconds = to_floats(values.view(pa.int64())) / TICKS_PER_SECOND[values.type.unit]
+            note = f"{titled(name)} holds durations, which were read as seconds."
+            return Column(name, position, "numbers", numbers=seconds, notes=(note,))
         if _is_number(values.type) and not is_category:
             if not pa.types.is_integer(values.type) and values.type != pa.float64():
                 values = values.cast(pa.string())  # so that a float32's 0.1 is 0.1, as in a CSV
@@ -209,16 +213,12 @@ def _is_number(data_type: pa.DataType) -> bool:
 
 
 def _cells(values: pa.Array) -> Cells:
-    """Return the values as text. Instants and durations are written as briefly as the column allows."""
-    is_duration = pa.types.is_duration(values.type)
-    if not is_duration and not pa.types.is_timestamp(values.type):
+    """Return the values as text. Instants are written as briefly as the column allows."""
+    if not pa.types.is_timestamp(values.type):
         return Cells.from_values(values)
     is_valid = to_numpy(values.is_valid(), np.bool_)
     ticks = np.where(is_valid, to_numpy(values, np.int64), 0)  # in UTC, if the type has a time zone
     per_second = TICKS_PER_SECOND[values.type.unit]
-    if is_duration:
-        cells = Cells.from_values(from_numpy(ticks / per_second, is_valid))
-        return Cells.of([cell and f"{cell} s" for cell in cells.tolist()])
     if (ticks % per_second).any():
         return Cells.from_values(from_numpy(ticks, is_valid).view(pa.timestamp(values.type.unit)))
     instants = from_numpy(ticks // per_second, is_valid).view(pa.timestamp("s"))

@@ -30,6 +30,7 @@ _CHUNK_CELLS = 50_000  # turned into Python strings at a time
 _CURRENCY = "$€£¥₹"
 _GROUP_MARKS = " '’\u00a0\u202f\u2009"  # between thousands, besides the point and the comma
 _FULL_WIDTH_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_CLEAR_FRACTION = re.compile(r"-?[0-9]{1,20}(?P<mark>[.,])(?![0-9]{3}$)[0-9]{1,20}")  # the usual cell
 _NUMBER = re.compile(
     r"(?P<bracket>\()?"  # accountants write (5) for −5
     r"(?P<sign>[-+−–])?"
@@ -126,6 +127,8 @@ def readings(cell: str) -> dict[str, float]:
     >>> readings("1,234")
     {'.': 1234.0, ',': 1.234}
     """
+    if plain := _CLEAR_FRACTION.fullmatch(cell):
+        return {plain["mark"]: float(cell.replace(",", "."))}
     match = _match_number(cell)
     if not match:
         return {}

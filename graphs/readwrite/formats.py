@@ -12,7 +12,7 @@ from graphs.readwrite.common import NETWORKX_PREAMBLE, Form
 
 _is_matrix_market = text_matches(r"(?i)\s*%+MatrixMarket")
 _is_graphml = text_matches(r"\s*<(?s:.*?)(?<=[<:])graphml\b")
-_is_gexf = text_matches(r"\s*(?=<)(?s:.*?)<gexf\b")
+_is_gexf = text_matches(r"\s*(?=<)(?s:.*?)[<:]gexf[\s/>]")
 _is_pajek = any_of(
     text_matches(r"(?i)(?:\s*+%.*+)*+\s*+\*(?:network|vertices)\b"),
     # Under other text, only a line that cannot be a footnote counts.

@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.errors import Caution
 from engine.files import DataFile
-from engine.files.grids import Cells
+from engine.files.grids import Cells, from_numpy
 from engine.files.names import folded
 from engine.files.strings import Numbering
 from engine.phrases import counted, listed, quoted
@@ -32,15 +32,9 @@ class Vertices(NamedTuple):
 
 def number_vertices(tails: Cells, heads: Cells, file: DataFile) -> Vertices:
     """Give each label an index. Labels stay as written, but for the encoding of accents and 1.0 for 1."""
-    ends = Cells.joined([tails, heads])
-    numbers = ends.whole_numbers()
-    if numbers is not None and numbers.max() <= 2 * len(numbers):  # then no label need be hashed or sorted
-        is_used = np.zeros(numbers.max() + 1, bool)
-        is_used[numbers] = True
-        file.check_limit("vertices", int(np.count_nonzero(is_used)))
-        labels = [f"{number}" for number in np.flatnonzero(is_used).tolist()]
-        return Vertices(labels, (np.cumsum(is_used) - 1).take(numbers).reshape(2, -1), [], are_ordered=True)
-    distinct, codes = ends.encoded()
+    if numbered := _numbered_vertices(tails, heads, file):
+        return numbered
+    distinct, codes = Cells.joined([tails, heads]).encoded()
     has_blank = not distinct.filled().all()
     file.check_limit("vertices", len(distinct) - has_blank)
     cells = distinct.tolist()
@@ -52,6 +46,22 @@ def number_vertices(tails: Cells, heads: Cells, file: DataFile) -> Vertices:
         labels = list(index_of)
     notes += _notes_on_similar_labels(labels) or _notes_on_stray_labels(labels)
     return Vertices(labels, codes.reshape(2, -1), notes)
+
+
+def _numbered_vertices(tails: Cells, heads: Cells, file: DataFile) -> Vertices | None:
+    """Return the vertices if all labels are small whole numbers, which need be neither hashed nor sorted."""
+    ends = [numbers for cells in (tails, heads) if (numbers := cells.whole_numbers()) is not None]
+    if len(ends) < 2 or (largest := max(numbers.max() for numbers in ends)) > 4 * len(tails):
+        return None
+    is_used = np.zeros(largest + 1, bool)
+    is_used[ends[0]] = is_used[ends[1]] = True
+    file.check_limit("vertices", int(np.count_nonzero(is_used)))
+    index_of = np.cumsum(is_used) - 1
+    indices = np.empty((2, len(tails)), np.intp)
+    for numbers, row in zip(ends, indices, strict=True):
+        index_of.take(numbers, out=row, mode="clip")
+    labels = Cells.from_values(from_numpy(np.flatnonzero(is_used))).tolist()
+    return Vertices(labels, indices, [], are_ordered=True)
 
 
 def _standard_spellings(cells: list[str]) -> tuple[list[str], list[str]]:
@@ -91,6 +101,8 @@ def _notes_on_similar_labels(labels: list[str]) -> list[str]:
     has_no_spaces = len(joined.split(maxsplit=1)) == 1
     # Where only the case can differ, one pass over all the labels is far quicker than one each.
     keys = joined.lower().split("\0") if joined.isascii() and has_no_spaces else map(folded, labels)
+    if isinstance(keys, list) and "." not in joined and len(set(keys)) == len(keys):
+        return []
     first_with_key: dict[str, str] = {}
     pairs = []
     for key, label in zip(keys, labels, strict=True):

@@ -55,8 +55,8 @@ def guess_metis(text: str, file: DataFile) -> Arcs | None:
     header = _parse_header(text)
     if header is None or not header.m or len(text) < max(header.n, 4 * header.m):
         return None
-    most_lines = 2 * header.n + text.count("%") + text.count("#") + SPARE_LINES  # blank ones included
-    if text.count("\n") > most_lines:
+    comments = sum(text.count(mark) for mark in "%#" if mark in text)
+    if file.line_ends > 2 * header.n + comments + SPARE_LINES:  # blank lines included
         return None
     word_counts = _words_per_vertex(text, header)
     try:

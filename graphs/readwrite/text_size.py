@@ -18,7 +18,7 @@ _SAMPLE_CHARACTERS = 50_000  # at each end of the text; a text of about this siz
 
 def check_edge_lines(text: str, file: DataFile) -> None:
     """Refuse a text that has too many lines of edges, without its titles, header, counts and footer."""
-    if len(text) < 4 * _SAMPLE_CHARACTERS or count_line_ends(text) < file.limits.edges:
+    if len(text) < 4 * _SAMPLE_CHARACTERS or file.line_ends < file.limits.edges:
         return
     start = text[:_SAMPLE_CHARACTERS].rpartition("\n")[0]
     end = text[-_SAMPLE_CHARACTERS:].partition("\n")[2]
@@ -42,7 +42,7 @@ def _lines_with_two_words(text: str) -> int:
 
 def check_matrix_entries(text: str, file: DataFile) -> None:
     """Refuse a square matrix of plain numbers that has too many edges. Any other text passes."""
-    line_count = count_line_ends(text) + 1
+    line_count = file.line_ends + 1
     if not file.limits.edges < line_count**2 < len(text) or line_count < LAYOUT_ROWS:
         return
     first_lines = first_data_lines(text)[:6]

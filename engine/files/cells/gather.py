@@ -160,7 +160,9 @@ def _is_row_of_numbers(rows: list[Row], index: int) -> bool:
 def _is_wide_enough(row: Row, usual_filled: int, separator: str) -> bool:
     if separator != SPACES:
         is_corner_and_name = len(row) == 2 and not row[0]
-        return sum(map(bool, row)) > usual_filled / 2 or is_corner_and_name
+        filled = sum(map(bool, row))
+        names_last_columns = filled > 1 and len(row) == usual_filled and all(row[-filled:])  # after an index
+        return filled > usual_filled / 2 or is_corner_and_name or names_last_columns
     lacks_corner = len(row) > 1 and len(row) == usual_filled - 1  # R writes no name above its row names
     is_only_weighted_edge = len(row) == 3 and usual_filled == 2 and is_bare_number(row[2])
     return len(row) == usual_filled or lacks_corner or is_only_weighted_edge

@@ -62,10 +62,7 @@ def pandas_header(grid: CellGrid, numeric: Collection[int]) -> tuple[Row, int, i
         are_words = not any(
             is_number(cell) or is_missing(cell) for level in levels[1:] for cell in level if cell
         )
-        has_blank_corner = not any(cell for row in rows[first:last] for cell in row[:depth])
-        is_named = (are_words and has_blank_corner) or (
-            names_groups(levels[0]) and not _has_fractions(levels)
-        )
+        is_named = are_words or (names_groups(levels[0]) and not _has_fractions(levels))
         names = names_from_levels([*map(_spread, levels[:-1]), levels[-1]])
         if is_named and len(set(names)) == len(names):
             return rows[last][:depth] + names, last - len(grid.titles), last - first + 1

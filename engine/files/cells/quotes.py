@@ -81,19 +81,19 @@ def with_tight_separators(text: str, separator: str) -> str:
         return cell.sub(lambda match: match[1] + ("" if match[2] is not None else " "), text)
     if not text.isascii() or any(space in text for space in "\v\f\x1c\x1d\x1e\x1f"):
         text = re.sub(r"[^\S\n]", " ", text)
-    blocks = text_blocks(text.replace("\t", " "))
-    return "".join(map(_with_single_spaces, blocks))
+    text = text.replace("\t", " ")
+    if not any(map(_has_spare_spaces, text_blocks(text))):
+        return text
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return text.replace("\n ", "\n").replace(" \n", "\n").strip(" ")
 
 
-def _with_single_spaces(block: str) -> str:
-    is_gap = np.frombuffer(f"\n{block}".encode(), np.uint8) <= ord(" ")
-    if not (is_gap[1:] & is_gap[:-1]).any() and not block.endswith(
-        " "
-    ):  # far quicker than the searches below
-        return block
-    while "  " in block:
-        block = block.replace("  ", " ")
-    return block.replace("\n ", "\n").replace(" \n", "\n").strip(" ")
+def _has_spare_spaces(block: str) -> bool:
+    """Return whether a space stands beside another or at a line's end, far sooner than `in` would tell."""
+    characters = np.frombuffer(f"\n{block}\n".encode(), np.uint8)
+    # Among two neighbours that are both white space, the larger is a space unless the line is blank.
+    return bool((np.maximum(characters[1:], characters[:-1]) == ord(" ")).any())
 
 
 def up_to_comment(separator: str) -> re.Pattern[str]:

@@ -17,7 +17,6 @@ from engine.files.cells.gather import grid_from_rows
 from engine.files.cells.grid import CellGrid
 from engine.files.data_file import BLOCK_BYTES, SPARE_LINES, DataFile
 from engine.files.frames import TICKS_PER_SECOND, Field, Frame
-from engine.files.names import alphanumeric
 from engine.phrases import listed, quoted, titled
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'",[]{}'))
@@ -30,10 +29,8 @@ _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder(strict=False)
 
 # pandas saves a date as the milliseconds since 1970, or on request as seconds, and does not say so.
-_DATE_NAME = re.compile(
-    r"(.*(?<!up)(?<!candi))?date|date.*|.*(timestamp|datetime)|(creat|updat|modifi)ed(at|on)?"
-)
-_TIME_NAME = re.compile(r".*(time|day|week|month|quarter|year|period|when|start|end).*|t|ts|ds|dt|index")
+_DATE_WORDS = {"date", "datetime", "timestamp", "at", "created", "updated", "modified"}
+_TIME_WORDS = {"time", "day", "week", "month", "quarter", "year", "period", "when", "t", "ts", "ds", "dt"}
 _LATEST_SECOND = 7.3e9  # in the year 2201
 
 
@@ -176,12 +173,14 @@ def _frame_of_nested_objects(content: dict[str, dict[str, Any]], file: DataFile)
 
 def _frame_of_records(records: list[dict[str, Any]], file: DataFile) -> Frame:
     """Return a column for each key that any record has."""
-    if dict in set(map(type, chain.from_iterable(map(dict.values, records)))):
-        records = list(map(_flattened, records))
     names = list(dict.fromkeys(chain.from_iterable(records)))
     file.check_limit("columns", len(names))
     file.check_limit("cells", len(names) * len(records))
-    return _frame(names, [[record.get(name) for record in records] for name in names], file)
+    # All the values in one pass: going through the records again for each column takes twice as long.
+    values = [record.get(name) for record in records for name in names]
+    if dict in set(map(type, values)):
+        return _frame_of_records(list(map(_flattened, records)), file)
+    return _frame(names, [values[index :: len(names)] for index in range(len(names))], file)
 
 
 def _frame(names: list[str], columns: Sequence[Sequence[Any]], file: DataFile) -> Frame:
@@ -219,16 +218,16 @@ def _field(name: str, values: Sequence[Any]) -> Field:
 def _unit_of_dates(name: str, numbers: np.ndarray) -> str | None:
     """Return the unit in which whole numbers count the time since 1970, or None if they seem to be no dates.
 
-    They are dates if their name says so, or if all of them fall on a full hour.
+    They are dates if their name says so, as created_at does, or if all of them fall on a full hour.
     """
-    key = alphanumeric(name)
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)] or [""]
     size = float(np.abs(numbers.astype(float)).max())
     for unit, per_second in TICKS_PER_SECOND.items():
         if not 3e7 * per_second < size < _LATEST_SECOND * per_second:  # some date lies outside 1969 and 1970
             continue
         # Seconds are within the range of ordinary amounts, so they need more evidence.
-        is_named = _DATE_NAME.fullmatch(key) or (
-            unit != "s" and _TIME_NAME.fullmatch(key) and not (numbers % per_second).any()
+        is_named = (
+            words[-1] in _DATE_WORDS or words[0] == "date" or (unit != "s" and " ".join(words) in _TIME_WORDS)
         )
         are_round = unit != "s" and len(np.unique(numbers)) > 3 and not (numbers % (3600 * per_second)).any()
         return unit if is_named or are_round else None

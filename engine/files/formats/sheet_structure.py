@@ -1,15 +1,18 @@
 """What calamine does not tell of a zipped workbook: how far its cells reach, and which are merged.
 
 calamine allocates the whole rectangle around a sheet's cells, and aborts the process if it cannot. So that
-rectangle is checked first. It reports merged cells for .xlsx and .xls only.
+rectangle is checked first, and an .xlsx with a stray cell far below its data is handed over without the empty
+rows between them. It reports merged cells for .xlsx and .xls only.
 """
 
 import io
 import posixpath
 import re
 import struct
+import zipfile
+from bisect import bisect_left
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, NamedTuple
 from xml.etree import ElementTree
 from xml.parsers import expat
 
@@ -21,6 +24,9 @@ MergedRange = tuple[Cell, Cell]  # its first cell and its last
 # The column's letters and the row's number in the XML tag of a cell that is not empty.
 _FILLED_CELL = re.compile(rb"""\br=["']([A-Za-z]{1,9})(\d{1,12})["'][^<>]*+(?<!/)>""")
 
+_ROW_NUMBER = re.compile(rb"""(<(?:\w+:)?(?:row|c)\s(?:[^<>]*?\s)?r=["'][A-Za-z]{0,9})(\d{1,12})""")
+_SMALL_RECTANGLE = 2_000_000  # cells, for which calamine takes 64 MB
+
 # Types of record in .xlsb.
 _ROW = 0
 _FILLED_CELLS = range(2, 12)
@@ -28,9 +34,18 @@ _SHEET = 156
 _MERGED_RANGE = 176
 
 
-def inspect_sheets(file: DataFile) -> dict[str, list[MergedRange]]:
-    """Refuse a workbook with a sheet past the limits. Returns merged cells by sheet, for .ods and .xlsb."""
+class Structure(NamedTuple):
+    """What is known of a workbook before calamine reads it."""
+
+    merged: dict[str, list[MergedRange]]  # by sheet, for .ods and .xlsb
+    kept_rows: list[int] | None = None  # if most rows of an .xlsx are empty, the others' numbers from 1
+
+
+def inspect_sheets(file: DataFile) -> Structure:
+    """Return a zipped workbook's structure, or refuse the workbook if a sheet is past the limits."""
     merged: dict[str, list[MergedRange]] = {}
+    filled_rows: set[int] = set()  # in any sheet of an .xlsx
+    extents = []
     with file.open_zip() as archive:
         binary_sheets = _xlsb_sheet_names(file) if "xl/workbook.bin" in archive.namelist() else {}
         for member in archive.infolist():
@@ -43,10 +58,34 @@ def inspect_sheets(file: DataFile) -> dict[str, list[MergedRange]]:
                 elif member.filename == "content.xml":
                     merged = _OdsInspector(file).inspect(stream)
                 elif "sheet" in member.filename.lower():
-                    _inspect_xlsx(stream, file)
+                    rows, columns = _inspect_xlsx(stream, file)
+                    filled_rows |= rows
+                    extents.append((max(rows, default=0), columns))
                 while stream.read(BLOCK_BYTES):
                     pass
-    return merged
+    kept_rows = sorted(filled_rows)
+    is_sparse = any(
+        rows > 2 * len(kept_rows) and (rows * columns > _SMALL_RECTANGLE or rows > file.limits.rows)
+        for rows, columns in extents
+    )
+    for rows, columns in extents:
+        _check_extent(bisect_left(kept_rows, rows) + 1 if is_sparse else rows, columns, file)
+    return Structure(merged, kept_rows if is_sparse else None)
+
+
+def without_empty_rows(file: DataFile, kept_rows: list[int]) -> bytes:
+    """Return an .xlsx in which `kept_rows` have become the rows 1, 2, 3 and so on of every sheet."""
+
+    def renumbered(tag: re.Match[bytes]) -> bytes:
+        return b"%b%d" % (tag[1], bisect_left(kept_rows, int(tag[2])) + 1)
+
+    copy = io.BytesIO()
+    with file.open_zip() as archive, zipfile.ZipFile(copy, "w") as output:
+        for member in archive.infolist():
+            content = archive.read(member)
+            is_sheet = "sheet" in member.filename.lower()
+            output.writestr(member.filename, _ROW_NUMBER.sub(renumbered, content) if is_sheet else content)
+    return copy.getvalue()
 
 
 def _check_extent(rows: int, columns: int, file: DataFile) -> None:
@@ -57,16 +96,19 @@ def _check_extent(rows: int, columns: int, file: DataFile) -> None:
     file.check_limit("cells", (rows - SPARE_LINES) * columns, remedy)
 
 
-def _inspect_xlsx(stream: IO[bytes], file: DataFile) -> None:
-    rows = columns = 0
+def _inspect_xlsx(stream: IO[bytes], file: DataFile) -> tuple[set[int], int]:
+    """Return the numbers of the rows that hold something, and the number of the last such column."""
+    rows: set[int] = set()
+    columns = 0
     overlap = b""  # a tag may span two blocks
     while block := stream.read(BLOCK_BYTES):
         if cells := _FILLED_CELL.findall(overlap + block):
             letters, numbers = map(set, zip(*cells, strict=True))
-            rows = max(rows, *map(int, numbers))
+            rows.update(map(int, numbers))
             columns = max(columns, *map(_column_number, letters))
         overlap = block[-200:]
-        _check_extent(rows, columns, file)
+        _check_extent(len(rows), columns, file)
+    return rows, columns
 
 
 def _column_number(letters: bytes) -> int:

@@ -3,7 +3,7 @@
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -14,8 +14,8 @@ from engine.files.cells.gather import grid_from_rows
 from engine.files.cells.grid import CellGrid
 from engine.files.data_file import BLOCK_BYTES, DataFile, refusing_damage
 from engine.files.formats.native import panics_as_errors
-from engine.files.formats.sheet_structure import MergedRange, inspect_sheets
-from engine.files.rows import BATCH_CELLS, Row
+from engine.files.formats.sheet_structure import MergedRange, Structure, inspect_sheets, without_empty_rows
+from engine.files.rows import BATCH_CELLS, NumberedRow
 from engine.phrases import counted, listed, numeral, quoted
 
 # An encrypted .xlsx or .xlsb is a stream of this name. In an .xls, the record FILEPASS follows the first.
@@ -28,10 +28,11 @@ def read(file: DataFile) -> CellGrid:
     with refusing_damage(file.name, "an Excel or OpenDocument workbook"), panics_as_errors():
         if _is_encrypted(file):
             raise InputError(f"{file.name} is a workbook with a password. Save a copy without one.")
-        merged_by_sheet = {} if file.zip_members is None else inspect_sheets(file)
+        merged_by_sheet, kept_rows = Structure({}) if file.zip_members is None else inspect_sheets(file)
+        raw = file.raw if kept_rows is None else without_empty_rows(file, kept_rows)
         largest = None
         sheet_names = []
-        for sheet in _visible_sheets(file, with_merged_cells=not merged_by_sheet):
+        for sheet in _visible_sheets(raw, with_merged_cells=not merged_by_sheet):
             sheet_names.append(sheet.name)
             if largest is None or sheet.height * sheet.width > largest.height * largest.width:
                 largest = sheet
@@ -41,7 +42,9 @@ def read(file: DataFile) -> CellGrid:
         )
     merged = merged_by_sheet.get(largest.name, []) if merged_by_sheet else largest.merged_cell_ranges or []
     merged_down = [(first, last) for first, last in merged if last[0] > first[0]]
-    rows = _with_merged_cells_filled(_rows(largest, file), merged_down)
+    rows = _with_merged_cells_filled(
+        _rows(largest, kept_rows or range(1, largest.total_height + 2), file), merged_down
+    )
     grid = grid_from_rows(rows, file, expected_rows=largest.height)
     notes = []
     if others := [quoted(name) for name in sheet_names if name != largest.name]:
@@ -61,9 +64,9 @@ def _is_encrypted(file: DataFile) -> bool:
         return b"encryption-data" in archive.open("META-INF/manifest.xml").read(BLOCK_BYTES)
 
 
-def _visible_sheets(file: DataFile, with_merged_cells: bool) -> Iterator[CalamineSheet]:
+def _visible_sheets(raw: bytes, with_merged_cells: bool) -> Iterator[CalamineSheet]:
     """Yield the worksheets that are neither hidden nor empty. calamine has no merged cells for .ods."""
-    book = CalamineWorkbook.from_filelike(io.BytesIO(file.raw))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
     for metadata in book.sheets_metadata:
         if metadata.typ == SheetTypeEnum.WorkSheet and metadata.visible == SheetVisibleEnum.Visible:
             sheet = book.get_sheet_by_name(metadata.name, load_merged_cells=with_merged_cells)
@@ -71,8 +74,8 @@ def _visible_sheets(file: DataFile, with_merged_cells: bool) -> Iterator[Calamin
                 yield sheet
 
 
-def _rows(sheet: CalamineSheet, file: DataFile) -> Iterator[Row]:
-    """Yield every row from the sheet's first, each from its first column."""
+def _rows(sheet: CalamineSheet, numbers: Sequence[int], file: DataFile) -> Iterator[NumberedRow]:
+    """Yield every row from the sheet's first, with its entry of `numbers` and its cells from column A."""
     # calamine starts at the first row, but at the first column that holds something.
     _, first_column = sheet.start or (0, 0)
     margin = [""] * first_column
@@ -86,22 +89,25 @@ def _rows(sheet: CalamineSheet, file: DataFile) -> Iterator[Row]:
                     batch.append(margin + [_cell_text(cell) for cell in row])
         except (OverflowError, RuntimeError, ValueError):
             raise InputError(
-                f"{file.name}, sheet {quoted(sheet.name)}, row {done + len(batch) + 1}: a cell is "
+                f"{file.name}, sheet {quoted(sheet.name)}, row {numbers[done + len(batch)]}: a cell is "
                 "formatted as a date or a duration, but its number cannot be one. Format it as a number."
             ) from None
         if not batch:
             return
+        yield from zip(numbers[done : done + len(batch)], batch, strict=True)
         done += len(batch)
-        yield from batch
 
 
-def _with_merged_cells_filled(rows: Iterator[Row], merged: list[MergedRange]) -> Iterator[tuple[int, Row]]:
-    """Yield the rows with their numbers, and with a merged cell's value in each row that it spans."""
+def _with_merged_cells_filled(
+    rows: Iterator[NumberedRow], merged: list[MergedRange]
+) -> Iterator[NumberedRow]:
+    """Yield the rows with a merged cell's value in each row that it spans."""
     starting: dict[int, list[tuple[int, int]]] = defaultdict(list)
     for (first_row, column), (last_row, _) in merged:
         starting[first_row].append((column, last_row))
     spanning: dict[int, tuple[str, int]] = {}  # a column → the value, and the last row that has it
-    for index, row in enumerate(rows):
+    for number, row in rows:
+        index = number - 1
         if any(row):  # a tall title is no reason to make rows out of blank ones
             for column, (value, last_row) in spanning.items():
                 if index <= last_row and not row[column]:  # pandas writes spans that overlap in .ods
@@ -109,7 +115,7 @@ def _with_merged_cells_filled(rows: Iterator[Row], merged: list[MergedRange]) ->
         for column, last_row in starting.get(index, ()):
             if column < len(row):
                 spanning[column] = (row[column], last_row)
-        yield index + 1, row
+        yield number, row
 
 
 def _cell_text(cell: object) -> str:

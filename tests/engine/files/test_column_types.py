@@ -61,3 +61,47 @@ def test_dates_are_neither_numbers_nor_categories():
 def test_a_number_without_its_columns_unit_is_a_stray():
     column = read("x,y\n5 kg,1\n6 kg,2\n7000,3\n8 kg,4\n").columns[0]
     assert_array_equal(column.numbers, [5, 6, np.nan, 8])
+
+
+def second_column(cells):
+    return read("x\ty\tz\n" + "".join(f"{row}.5\t{cell}\t1\n" for row, cell in enumerate(cells))).columns[1]
+
+
+@pytest.mark.parametrize(
+    "mark", [":", ": c", "...", "…", "---", "(D)", "[x]", "#DIV/0!", "#WERT!", "Err:502"]
+)
+def test_marks_for_a_gap_may_fill_most_of_a_column(mark):
+    column = second_column([mark, "2", mark, mark, "4.5", mark])
+    assert column.text().tolist() == ["", "2", "", "", "4.5", ""]
+    assert column.kind == "numbers"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1.5 p", "2", "30 be", "4"],
+        ["1.5 p", "2 p", "30 p", "4"],
+        ["1.5 e", "2 p", "30 p", "4 p"],
+        ["1,5 p", "2", "30*", "4 (e)"],
+        ["1.5*", "2*", "30*", "4*"],
+        ["1.5[1]", "2†", "30", "4 [note 2]"],
+    ],
+)
+def test_flags_on_numbers_are_ignored_with_a_note(cells):
+    column = second_column(cells)
+    assert column.numbers.tolist() == [1.5, 2, 30, 4]
+    assert "flags" in column.notes[0]
+
+
+def test_one_flag_in_a_long_column_is_found():
+    assert second_column(["1"] * 1501 + ["7 p"] + ["1"] * 1500).numbers[1501] == 7
+
+
+@pytest.mark.parametrize("cells", [["1 s", "2 d"] * 2, ["1", "2 k"] * 2, ["1", "2 m"] * 2, ["1", "2b"] * 2])
+def test_units_that_differ_are_no_flags(cells):
+    assert second_column(cells).kind != "numbers"
+
+
+@pytest.mark.parametrize("period", ["1990Q{}", "1990-M0{}", "Q{} 1990", "199{} Jan"])
+def test_periods_are_dates(period):
+    assert second_column([period.format(k) for k in (1, 2, 3, 4)]).kind == "dates"

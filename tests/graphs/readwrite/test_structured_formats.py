@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import networkx as nx
 import numpy as np
@@ -215,3 +216,49 @@ def test_one_edge_too_many_is_refused_before_any_is_read(content, listed_edges, 
     monkeypatch.delattr(collector.ArcCollector, "add_edge")
     with pytest.raises(InputError, match=f"{listed_edges:,} edges in mine"):
         parse(content, Limits(edges=listed_edges - 1))
+
+
+def test_links_with_keys_add_their_weights():
+    graph = nx.MultiGraph(
+        [("a", "b", {"weight": 0.25}), ("a", "b", {"weight": 0.25}), ("b", "c", {"weight": 2})]
+    )
+    assert edges(parse(json.dumps(nx.node_link_data(graph, edges="links")))) == {"a-b": 0.5, "b-c": 2}
+
+
+def test_graphologys_json():
+    links = [
+        {"key": f"e{k}", "source": "b", "target": end, "attributes": {"weight": k}}
+        for k, end in enumerate("ac", 1)
+    ]
+    document = {"options": {"type": "directed"}, "nodes": [{"key": key} for key in "abc"], "edges": links}
+    graph = parse(json.dumps(document))
+    assert edges(graph) == {"a-b": 1, "b-c": 2}
+    assert "Made 2 arcs undirected." in graph.notes
+
+
+@pytest.mark.parametrize(
+    ("declaration", "value"),
+    [
+        ('<attribute id="0" title="age"/>', '<attvalue id="0" value="7"/>'),
+        ("", '<attvalue for="age" value="7"/>'),
+        ('<attribute id="0" title="age" type="integer"><default>7</default></attribute>', ""),
+        ('<attribute id="0" title="age" type="liststring"/>', '<attvalue for="0" value="7" startopen="1"/>'),
+    ],
+)
+@pytest.mark.parametrize("prefix", ["", "g:"])
+def test_gexf_as_various_programs_write_it(declaration, value, prefix):
+    text = (
+        f'<gexf xmlns:g="urn:g"><graph><attributes class="node">{declaration}</attributes><nodes>'
+        f'<node id="a"><attvalues>{value}</attvalues><v:color hex="#fff"/><v:position x="1"/><spells><spell/></spells>'
+        '<nodes><node id="b"/></nodes></node></nodes>'
+        '<edges><edge source="a" target="b" type="mutual" weight="2"/></edges></graph></gexf>'
+    )
+    graph = parse(re.sub(r"<(/?)(?=\w+[ />])", rf"<\1{prefix}", text))
+    assert edges(graph) == {"a-b": 2}
+    assert graph.attributes["age"][0] == "7"
+
+
+def test_the_note_says_that_an_unweighted_repeat_counts_once():
+    graph = parse("a b\na b\nb c\n")
+    assert graph.weights is None
+    assert "Merged 1 repeated edge, counting each edge once." in graph.notes

@@ -83,3 +83,24 @@ def test_a_short_row_is_not_shifted_and_keeps_its_number():
 
 def test_a_last_row_is_data_if_any_column_but_the_first_is_no_sum():
     assert len(read("a,b,c\n1,2,7\n2,3,1\n3,5,4\n4,1,2\n5,5,9\n15,16,3\n")) == 6
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.replace("\n", ";\n"),
+        CLEAN.replace("\n", ";;;\r\n"),
+        "Flats;;\n" + CLEAN.replace("\n", ";;\n") + ";;\n",
+        CLEAN.replace(",", "\t").replace("\n", ",,\n"),
+        "size;rooms;price,,\n1,5;2;30,\n2,25;3;-45,5\n4;1;60,,\n3,5;5;20,\n",
+    ],
+)
+def test_lines_that_a_spreadsheet_padded_with_the_wrong_separator(content):
+    table = read(content)
+    assert numbers(table) == VALUES
+    assert "wrong separator" in table.notes[0]
+
+
+@pytest.mark.parametrize("header", ["size;;\n", ""])
+def test_one_padded_column_keeps_its_decimal_commas(header):
+    assert read(header + "1,5;;\n2,25;;\n3,5;;\n4,5;;\n").columns[0].numbers.tolist() == [1.5, 2.25, 3.5, 4.5]

@@ -129,7 +129,7 @@ def test_a_false_declared_range_is_ignored():
         (edited(npz(X=X), b"NUMPY", b"NUMPZ"), "damaged"),
         (mat(X=X).replace(struct.pack("<2i", 6, 3), struct.pack("<2i", 10**9, 10**9)), "cells.*limit"),
         (edited(npz(X=X), b"(6, 3), }         ", b"(999999999, 99), }"), "cells.*limit"),
-        (edited(SHEET, b'r="B3"', b'r="ZZ1000000"'), "cells.*limit"),
+        (edited(SHEET, b'r="B3"', b'r="XFD1000000"'), "columns.*limit"),
         (edited(SHEET, b'r="B3"', b'r="XFD3"'), "columns.*limit"),
     ],
     ids=range(12),

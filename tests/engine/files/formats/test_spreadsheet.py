@@ -1,6 +1,7 @@
 import io
 import zipfile
 
+import openpyxl
 import pytest
 
 from engine.errors import InputError
@@ -68,3 +69,20 @@ def test_a_password_is_named(content):
 def test_a_span_never_hides_a_value():
     table = read(ods(ROWS, [((2, 0), (6, 0)), ((5, 0), (9, 0))]))
     assert numbers(table)["dose"] == [10, 10, 10, 20, 20]
+
+
+def test_a_stray_cell_far_below_the_data_costs_no_rows():
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet["A2"], sheet["B2"], sheet["C2"] = "site", "x", "y"
+    for row in range(5, 35):
+        sheet.cell(row, 2, row), sheet.cell(row, 3, "oops" if row == 20 else row**2)
+    sheet["A5"] = "north"
+    sheet.merge_cells("A5:A34")
+    sheet["Z1048576"] = " "
+    stream = io.BytesIO()
+    book.save(stream)
+    site, x, y = read(stream.getvalue(), rows=1000).columns
+    assert x.numbers.tolist() == list(range(5, 35))
+    assert set(site.words.tolist()) == {"north"}
+    assert "(line 20)" in y.notes[0]

@@ -10,6 +10,9 @@ import subprocess
 import time
 from pathlib import Path
 
+import numpy as np
+import pyarrow.csv
+import pyarrow.parquet
 import pytest
 
 if os.name != "posix":
@@ -466,3 +469,14 @@ def test_a_students_processes_are_confined_and_sleep_when_idle(server):
         return wakings() == before
 
     until(slept)
+
+
+@pytest.mark.parametrize("name", ["long.csv", "long.parquet"])
+def test_a_table_at_the_limit_is_read_within_a_students_memory(server, name):
+    numbers = np.random.default_rng(0).integers(1000, size=(10, LIMITS.rows)) / 8
+    write = pyarrow.csv.write_csv if name.endswith("csv") else pyarrow.parquet.write_table
+    file = server.folder / "data" / name
+    write(pyarrow.table(list(numbers), names=list("abcdefghiy")), file)
+    done = server.run(f"run fit {name} --method ols --format json")
+    file.unlink()
+    assert json.loads(done.stdout)["summary"]["rows"] == LIMITS.rows

@@ -1,0 +1,46 @@
+"""The body of a delimited text, against Python's csv module."""
+
+import csv
+import io
+import random
+
+import pytest
+
+from engine.errors import InputError
+from engine.files.cells import parser
+from engine.files.cells.quotes import with_tight_separators
+from tests.engine.files.support import read
+
+CELLS = ["1", "", "a b", "é", '"x,y;z"', '"two\nlines"', '"say ""hi"""', '5"', ' "after, a space"']
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("block_bytes", [8, 200, 1 << 20])
+def test_rows_and_their_lines_are_those_of_the_csv_module(separator, block_bytes, monkeypatch):
+    monkeypatch.setattr(parser, "_BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr(parser, "_BLOCK_BYTES_PER_COLUMN", 0)
+    rng = random.Random(block_bytes)
+    text = "\n".join(separator.join(rng.choices(CELLS, k=rng.choice([0, 1, 3, 3, 3, 4]))) for _ in range(300))
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    expected, line = [], 1
+    for row in reader:
+        expected.append((line, row or [""] * 3))
+        line = reader.line_num + 1
+
+    tight = with_tight_separators(text, separator)
+    body = parser.parse_body(tight, separator, 3, start=0, first_line=1, file_name="mine")
+    rows = map(list, zip(*(column.tolist() for column in body.columns), strict=True))
+    assert sorted([*zip(body.lines.tolist(), rows, strict=True), *body.uneven_rows]) == expected
+
+
+@pytest.mark.parametrize("last_cell", [False, True])
+def test_an_open_quotation_far_down_is_refused_with_its_line(last_cell):
+    broken = '3,"open' if last_cell else '"open,3'
+    with pytest.raises(InputError, match="line 503: a quotation mark"):
+        read('x,y\n"a\nb",2\n' + "1,2\n" * 499 + broken + "\n1,2\n" * 5)
+
+
+@pytest.mark.parametrize("line", ['1  "a  b"\t2 ', ' 1 "a  b" 2', "1\u00a0a 2", "\t1 \t a   2"])
+def test_any_run_of_spaces_separates_two_cells(line):
+    table = read("x w y\n" + "3 b 4\n" * 200 + line + "\n")
+    assert [column.text()[-1] for column in table.columns] == ["1", "a  b" if '"' in line else "a", "2"]
