@@ -177,13 +177,16 @@ def test_a_touch_screen_steps_types_taps_swipes_and_reaches_any_key(visit, devic
     student.shows(NOISE.format(r"0\.8"))
 
     student.button("enter").tap()
+    student.button("3").tap()
+    student.shows("σ: 3")
+    student.button("del").tap()
     student.button("abc").tap()
     field = page.get_by_label("Text for the app")
     field.fill("0.39")  # as a phone's keyboard does, with no keys
     field.fill("0.25")
     field.press("Enter")
     student.shows(NOISE.format(r"0\.25"))
-    student.button("abc").tap()
+    field.wait_for(state="hidden")
 
     student.button("more").tap()
     page.get_by_role("button", name="Undo the last change").tap()

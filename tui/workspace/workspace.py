@@ -73,6 +73,7 @@ class Workspace:
         self.login_name = account.name if account else ""  # in a class, variants may follow an older spelling
         self.answers_files: dict[str, str] = {}  # by the lesson's file
         self.drafts = Drafts()
+        self.has_outside_form = False  # whether the class's page takes answers, in place of the answer panel
         self._report = state.report  # goes with the user to every lab and step
         self._scene_before_step: Scene | None = None
         self._choices = Choices(request.policy)

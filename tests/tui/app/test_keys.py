@@ -320,3 +320,17 @@ def test_groups_that_unfold_themselves_leave_the_selected_parameter_in_sight(use
     @use("fit", "--lam", "0.001", "--target", "progression", "--gamma", "0.1", size=(80, 24))
     async def _(user):
         assert "diabetes" in user.sidebar
+
+
+def test_a_chart_is_stale_from_when_its_file_is_replaced_until_it_is_drawn_again(use, tmp_path):
+    rows = "".join(f"{i},{i * i % 11}\n" for i in range(40))
+    (tmp_path / "mine.csv").write_text("x,price\n" + rows)
+
+    @use("fit", "mine.csv")
+    async def _(user):
+        assert not user.app.controller.is_stale
+        (tmp_path / "mine.csv").write_text("x,rental\n" + rows)
+        assert user.app.controller.is_stale
+        await user.shows("rental")
+        await user.settle()
+        assert not user.app.controller.is_stale

@@ -231,6 +231,15 @@ class Terminal(Screen):
         return self.child.exitstatus
 
 
+def shown_numbers(text):
+    """The tradeoff lab's σ and read-out on a screen, or None unless the read-out's noise is σ squared."""
+    sigma = re.search(r"noise σ +([\d.]+)", text)
+    readout = re.search(r"\bk (\d+) +test ([\d.]+)(?s:.*?)noise ([\d.]+)", text)
+    if sigma and readout and float(readout[3]) == pytest.approx(float(sigma[1]) ** 2, rel=0.01):
+        return sigma[1], *readout.groups()
+    return None
+
+
 def furnished(folder):
     """Write a class's files, and return the flags that name them."""
     data = folder / "data"

@@ -141,6 +141,7 @@ def test_the_idle_are_warned_and_dropped_but_followers_are_not(start, tmp_path):
     fidget(follower, "Following")
     idler, upload = server.join("idler"), call(server.connect("uploader").create_process, "run fit -")
     fidget(idler, CHART)
+    idler.press("?")  # the warning must show over a dialog
     assert idler.end() == 1
     assert b"Idle: press a key" in idler.raw and b"idle for 0.05 minutes" in idler.raw
     assert "idle" in call(upload.wait).stderr

@@ -209,7 +209,7 @@ class MainScreen(FooterScreen):
             spare_rows = height // (4 if self._controller.policy.in_browser else 12)
         await self._answer.show(spare_rows=spare_rows, is_alone=is_alone)
         if (lesson := self._workspace.lesson) is not None:
-            lesson.shows_answer_panel = self._answer.display
+            lesson.shows_answer_panel = self._answer.display or self._workspace.has_outside_form
             lesson.is_answering = self._answer.is_open
         self._lesson.show_step(self._workspace, is_alone=is_alone)
 

@@ -119,7 +119,8 @@ class AnswerPanel(Vertical):
             self.close()
         has_draft = bool(self._workspace.drafts.text(asked.lesson.attempt, asked.step.id))
         is_wanted = asked.lesson.answer is None and asked.lesson.awaits_answer
-        self.display = self.is_open or has_draft or is_wanted or is_alone
+        is_offered = (has_draft or is_wanted) and not self._workspace.has_outside_form
+        self.display = self.is_open or is_offered or is_alone
         self._choices.set_spare_rows(spare_rows)
         self._show_hint()
 

@@ -128,7 +128,7 @@ class Session:
         """Pass on what a control of the page asks. The student's process checks it."""
         self.note_activity()
         # The link keeps only each key's newest value, and a later draft must not replace a sent answer.
-        for key in request.keys() & {"action", "draft", "answer"}:
+        for key in request.keys() & {"action", "draft", "answer", "has_form"}:
             self.link.send(**{key: request[key]})
 
     def set_connected(self, is_connected: bool) -> None:

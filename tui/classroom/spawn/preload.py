@@ -23,6 +23,7 @@ from tui.classroom.tasks import start_task
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.export.report.page import as_html
+from tui.lessons.history import EVENTS, Answer, Notice, QuestionVersion, Shown
 from tui.workspace.request import Request
 from tui.workspace.scene import result_and_scene
 
@@ -71,6 +72,10 @@ def warm_up(opening: Request) -> list[WaitingApp]:
     for state in states:
         draw(result_and_scene(state, context)[1].picture.panels, 90, 28, TerminalStyle())
     as_html(states[0], context)
+    # pydantic builds these schemas on first use, which would be each student's first question.
+    EVENTS.validate_python([])
+    for model in (QuestionVersion, Shown, Answer, Notice):
+        model.model_rebuild()
     # Textual imports, parses and caches much on first use.
     with _unseen_terminal((36, 120)) as terminal:
         launch(opening, _KeyPlayer(terminal), fork=True)

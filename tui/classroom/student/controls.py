@@ -1,7 +1,8 @@
 """The controls that the page shows beside a student's app: one button for the class, and a form to answer in.
 
 They are derived from the screen's mode, and sent as JSON whenever they change. The page sends back an
-`action` by its name, or a `draft` or an `answer` with the id of the question that it was typed for.
+`action` by its name, a `draft` or an `answer` with the id of the question that it was typed for, and whether
+it `has_form`, which it has only while its on-screen keys are shown.
 """
 
 from string import ascii_lowercase
@@ -29,15 +30,21 @@ class PageControls:
 
     def describe(self, prompt: str | None) -> Payload:
         """Return the controls. `prompt` is the label of an open dialog that takes text."""
-        return {"action": self._action(), "prompt": prompt, "question": self._question()}
+        return {
+            "action": self._action(),
+            "prompt": prompt,
+            "question": self._question(),
+            "has_form": self._workspace.has_outside_form,
+        }
 
     def receive(self, message: Payload) -> None:
         """Carry out the page's requests in a message from the server, and ignore any that are malformed."""
+        if "has_form" in message:
+            self._workspace.has_outside_form = message["has_form"] is True
         for kind in ("draft", "answer"):
             match message.get(kind):
                 case {"id": str(id), "text": str(text)}:
                     self._take_text(id, text.encode(errors="replace").decode(), is_sent=kind == "answer")
-                    self._controller.redraw()
         if (offered := self._action()) is not None and message.get("action") == offered["name"]:
             try:
                 self._controller.perform(lambda: self._act(offered["name"]))

@@ -20,7 +20,14 @@ export class AnswerForm {
       this.field.blur();
       request({ answer: { id: this.question.id, text: this.field.value } });
     };
-    byId("close-answer").onclick = () => this.toggle(false);
+    // If a button took the focus, the keyboard would close and move the button away from the finger.
+    byId("answer").onmousedown = (event) => {
+      if (event.target.matches("button")) event.preventDefault();
+    };
+    byId("close-answer").onclick = () => {
+      this.field.blur();
+      this.toggle(false);
+    };
     byId("open-answer").onclick = () => this.toggle(true);
 
     const key = (label, onclick) => element("button", { type: "button", onclick }, label);
@@ -35,7 +42,10 @@ export class AnswerForm {
   show(question) {
     const earlier = this.question;
     this.question = question;
-    if (!question) return this.toggle(false);
+    if (!question) {
+      this.field.blur();
+      return this.toggle(false);
+    }
     const isNew = question.id !== earlier?.id;
     if (isNew) {
       this.field.blur(); // what is being typed was meant for the question before

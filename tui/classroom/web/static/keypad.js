@@ -41,6 +41,7 @@ export class Keypad {
     byId("toggle-keypad").onclick = () => {
       this.isShown = !this.isShown;
       setPreference("keypad", this.isShown);
+      app.request({ has_form: this.isShown });
       this.showField(false);
       this.arrange();
     };
@@ -49,7 +50,8 @@ export class Keypad {
   }
 
   /** Offer what the app's screen asks for just now. */
-  show({ prompt, question }) {
+  show({ prompt, question, has_form }) {
+    if (has_form !== this.isShown) this.app.request({ has_form: this.isShown });
     if (prompt === null && this.prompt !== null) this.showField(false);
     this.prompt = prompt;
     byId("prompt").textContent = prompt;
@@ -61,6 +63,7 @@ export class Keypad {
     const isAnswering = this.isShown && isOpen && this.prompt === null;
     if (isAnswering && !byId("typing").hidden) this.showField(false);
     byId("answer").hidden = !isAnswering;
+    byId("app").classList.toggle("answering", isAnswering);
     byId("keypad").hidden = !this.isShown || isAnswering;
     byId("open-answer").hidden = !question || this.prompt !== null;
     byId("usual-keys").hidden = this.prompt !== null;

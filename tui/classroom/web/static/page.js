@@ -6,7 +6,7 @@ import { setUpFiles } from "./files.js";
 import { Keypad } from "./keypad.js";
 import { isTouchScreen, TerminalView } from "./terminal.js";
 
-const LOW_PX = 300; // what a keyboard leaves of a phone on its side is less
+const LOW_PX = 480; // a phone's keyboard leaves less than this
 
 const fontsLoaded = TerminalView.loadFonts();
 export let terminal = null;
@@ -121,11 +121,12 @@ async function logOut() {
   showLogin("You have logged out.");
 }
 
-/** An iPad's keyboard covers the page without making it smaller. */
+/** Fit the page above the device's keyboard, which on an iPad covers the page without making it smaller. */
 function fitAboveKeyboard() {
   const height = Math.round(visualViewport.height * visualViewport.scale);
   document.body.style.setProperty("--visible-height", `${height}px`);
-  document.body.classList.toggle("low", height < LOW_PX);
+  const isTyping = document.activeElement?.matches('#answer-field:not([inputmode="none"]), #prompt:not(:empty) + input');
+  document.body.classList.toggle("typing-alone", Boolean(isTyping) && height < LOW_PX);
   if (visualViewport.scale === 1) scrollTo(0, 0);
 }
 
@@ -139,6 +140,7 @@ byId("larger").onclick = () => terminal?.zoomBy(1);
 byId("bar").onmousedown = (event) => event.preventDefault(); // the keyboard stays with the app
 for (const dialog of document.querySelectorAll("dialog")) dialog.onclose = focusTerminal;
 visualViewport.onresize = fitAboveKeyboard;
+for (const change of ["focusin", "focusout"]) document.addEventListener(change, fitAboveKeyboard);
 fitAboveKeyboard();
 setUpFiles();
 enter();
