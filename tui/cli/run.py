@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, partial
 
 from engine.errors import InputError
@@ -11,7 +11,7 @@ from tui.cli.remarks import remark
 from tui.core.context import Context
 from tui.core.state import State
 from tui.core.wording import warnings_first, with_flags
-from tui.export.data import as_csv, as_json, json_line
+from tui.export.data import json_line_pieces, result_pieces
 from tui.export.lesson import PrintedStep, hides_result, printed_step, step_document
 from tui.export.save import add_discussion_images, destination, save
 from tui.export.view_tables import CHART_TABLE, result_with_view_tables
@@ -24,13 +24,13 @@ from tui.workspace.scene import COMPANION_WIDTH, result_and_scene, result_of
 def run(request: Request, options: Namespace) -> None:
     """Print or save what was asked for. `options` holds --format, --table and --save."""
     output, remarks = with_progress(partial(_outputs, request, options), request.policy)
-    sys.stdout.write(output)
+    sys.stdout.writelines(output)
     sys.stdout.flush()
     remark(*request.warnings, *remarks)
 
 
-def _outputs(request: Request, options: Namespace, context: Context) -> tuple[str, list[str]]:
-    """What goes to standard output, and the remarks for standard error."""
+def _outputs(request: Request, options: Namespace, context: Context) -> tuple[Iterable[str], list[str]]:
+    """Return the pieces of text for standard output, and the remarks for standard error."""
     state, attempt = request.state, request.attempt
     form = options.format or ("" if options.save else "text")
     if attempt is not None and _is_for_the_room(request, attempt, form, options.save):
@@ -47,8 +47,9 @@ def _outputs(request: Request, options: Namespace, context: Context) -> tuple[st
         from tui.export.report.submission import read_submission
 
         read_submission(state.report, context)  # a fault in those files is told before any long work
+    output: Iterable[str]
     if form == "text":
-        output = _text(request, options.table, context)
+        output = [_text(request, options.table, context)]
     elif form == "json" and attempt is not None:
         output = _lesson_json(request, attempt, options.table, context)
     else:
@@ -76,7 +77,7 @@ def _is_for_the_room(request: Request, attempt: Attempt, form: str, names: Seque
 
 def _whole_lesson(
     request: Request, attempt: Attempt, form: str, options: Namespace, context: Context
-) -> tuple[str, list[str]]:
+) -> tuple[Iterable[str], list[str]]:
     """Save every step as slides or a worksheet, and return the output and the remarks."""
     # matplotlib is slow to load.
     from tui.export.lesson_pages import step_pages
@@ -91,9 +92,9 @@ def _whole_lesson(
         partial(as_worksheet, lesson.title, attempt.student, pages, keeps_layout=lesson.format > 1)
     )
     slides = cache(partial(as_slides, lesson.title, pages, keeps_layout=lesson.format > 1))
-    output = worksheet() if form == "html" else ""
+    output: Iterable[str] = [worksheet()] if form == "html" else []
     if form == "text":
-        output = _text(request, options.table, context)
+        output = [_text(request, options.table, context)]
     elif form == "json":
         output = _lesson_json(request, attempt, options.table, context)
     for name in options.save:
@@ -104,18 +105,16 @@ def _whole_lesson(
     return output, remarks
 
 
-def _formatted(form: str, state: State, table: str | None, context: Context) -> str:
-    """The result as HTML, JSON or CSV; or with no `form`, nothing."""
+def _formatted(form: str, state: State, table: str | None, context: Context) -> Iterable[str]:
+    """Return the result as pieces of HTML, JSON or CSV; or with no `form`, none."""
     if form == "html":
         from tui.export.report.page import as_html  # matplotlib is slow to load
 
-        return as_html(state, context)
+        return [as_html(state, context)]
     result = result_with_view_tables(state, context)
     if table:
         result.table(table)  # a wrong name is refused in every format
-    if form == "json":
-        return as_json(state.lab, result, table=table)
-    return as_csv(result, table) if form == "csv" else ""
+    return result_pieces(form, state.lab, result, table) if form else []
 
 
 def _require_one_result(attempt: Attempt, index: int | None) -> None:
@@ -141,8 +140,8 @@ def _printed_steps(request: Request, attempt: Attempt, context: Context) -> list
     ]
 
 
-def _lesson_json(request: Request, attempt: Attempt, table: str | None, context: Context) -> str:
-    """The first step's object, which for a whole lesson also lists all the `steps`."""
+def _lesson_json(request: Request, attempt: Attempt, table: str | None, context: Context) -> Iterable[str]:
+    """Return the first step's object, which for a whole lesson also lists all the `steps`."""
     lesson = attempt.lesson
     has_several = request.step is None and len(lesson.steps) > 1
     if has_several and table == CHART_TABLE:
@@ -152,7 +151,7 @@ def _lesson_json(request: Request, attempt: Attempt, table: str | None, context:
         for step in _printed_steps(request, attempt, context)
     ]
     lists_steps = has_several or (request.step is None and lesson.format > 1)
-    return json_line(documents[0] | ({"steps": documents} if lists_steps else {}))
+    return json_line_pieces(documents[0] | ({"steps": documents} if lists_steps else {}))
 
 
 def _text(request: Request, table: str | None, context: Context) -> str:

@@ -84,11 +84,6 @@ def _json_pieces(value: Any) -> Iterator[str]:
         yield json.dumps(value, allow_nan=False)
 
 
-def as_json(lab: str, result: AnyResult, *, table: str | None = None) -> str:
-    """The result as one line of JSON."""
-    return json_line(result_document(lab, result, table))
-
-
 def result_document(lab: str, result: AnyResult, asked: str | None = None) -> dict[str, Any]:
     """The result's JSON object. Of the tables on request it has only the one `asked` for."""
     tables = {}
@@ -112,12 +107,7 @@ def result_document(lab: str, result: AnyResult, asked: str | None = None) -> di
     }
 
 
-def as_csv(result: AnyResult, name: str | None) -> str:
-    """Return the named table, or else the first, as CSV."""
-    return "".join(result_pieces("csv", "", result, name))
-
-
-def result_pieces(form: str, lab: str, result: AnyResult, table: str | None) -> Iterator[str]:
+def result_pieces(form: str, lab: str, result: AnyResult, table: str | None = None) -> Iterator[str]:
     """Return the result as "json" or "csv", in pieces that are formatted only as they are read.
 
     The tables are computed here, so that any error is raised before a piece is written.

@@ -1,5 +1,6 @@
 """Saving what a state shows, in the format that the file's suffix names."""
 
+import io
 import os
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.core.state import State
-from tui.export.data import as_csv, as_json
+from tui.export.data import result_pieces
 from tui.export.overwriting import check_replaceable, with_checksum
 from tui.export.view_tables import result_with_view_tables
 from tui.lessons.format import lesson_text
@@ -62,10 +63,10 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
     scene = scene.with_labels()
     sentence = scene.picture.sentence
     match suffix := path.suffix.lower():
-        case ".json":
-            content = as_json(state.lab, result, table=table).encode()
-        case ".csv":
-            content = as_csv(result, table).encode()
+        case ".json" | ".csv":
+            buffer = io.BytesIO()
+            buffer.writelines(piece.encode() for piece in result_pieces(suffix[1:], state.lab, result, table))
+            content = buffer.getvalue()
         case ".toml":
             title = lab.view(state.view, state.params).title
             text = lesson_text(state, title, sentence, Path(name).expanduser().parent)

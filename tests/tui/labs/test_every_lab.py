@@ -22,7 +22,7 @@ from tui.core.context import Context
 from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.state import State, command
-from tui.export.data import as_json
+from tui.export.data import result_pieces
 from tui.lessons.format import lesson_text, state_from
 from tui.workspace.scene import result_and_scene
 
@@ -52,7 +52,7 @@ def drawn_views(name, params, context):
         for panels in (picture.panels, tables):
             assert bool(draw(panels, 56, 18, TerminalStyle()).rows) == bool(panels)
         if view is labs.load(name).views[0] and result.summary.get("vertices", 0) < 5000:
-            assert json.loads(as_json(name, result))["lab"] == name
+            assert json.loads("".join(result_pieces("json", name, result)))["lab"] == name
         drawn += bool(picture.panels)
     return drawn
 
