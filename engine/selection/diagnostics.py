@@ -12,6 +12,7 @@ from engine.selection.paths import LandmarkPath, ValidationPath
 from engine.selection.splits import TrainTestSplit
 from engine.selection.structure import GroupedRows, TimeOrderedRows
 
+FEWEST_TO_COMPARE = 10  # test rows with a gap, and without one
 UNEVEN_SCALES = 100  # a ratio of standard deviations at which units decide distances and penalties
 
 
@@ -97,6 +98,18 @@ def largest_misses(misses: Floats) -> tuple[Ints, float]:
     shares /= shares[-1]
     count = 1 + int(np.argmax(shares > 0.5))
     return order[:count], float(shares[count - 1])
+
+
+def rmse_without_gaps(split: TrainTestSplit, misses: Floats) -> float | None:
+    """Return the RMSE of the test rows that had no gap, if the filled rows miss by over twice as much."""
+    if split.gaps is None:
+        return None
+    is_filled = split.gaps[~split.is_train].any(axis=1)
+    if min(is_filled.sum(), (~is_filled).sum()) < FEWEST_TO_COMPARE:
+        return None
+    with np.errstate(all="ignore"):
+        filled, complete = (float(np.sqrt(np.mean(misses[rows] ** 2))) for rows in (is_filled, ~is_filled))
+    return complete if filled > 2 * complete else None
 
 
 def groups_on_both_sides(split: TrainTestSplit) -> int:

@@ -7,7 +7,7 @@ import pytest
 
 from tests.tui.labs.test_fit import column, fit, noted, pictures, write  # noqa: F401 (a fixture)
 from tests.tui.labs.test_fit_sentences import draw
-from tui.export.data import as_json
+from tui.export.data import result_pieces
 from tui.lessons.parsing import parse
 
 RNG = np.random.default_rng(2)
@@ -60,7 +60,7 @@ def test_every_view_holds_up_under_each_split(write, method, values, few_draws):
     result = fit(data, method=method, s_step=8, **values)
     assert np.isfinite(column(result, "chosen", "cv_rmse")).all()
     assert noted(result, "on both sides") == ("split_column" in values)
-    assert as_json("fit", result)
+    assert "".join(result_pieces("json", "fit", result))
     for picture in pictures(result):
         assert len(picture.sentence) <= 150
         assert "nan" not in picture.sentence
@@ -142,3 +142,13 @@ def test_a_model_that_has_shrunk_to_the_mean_is_no_better_than_the_mean(write): 
 def test_errors_that_look_the_same_are_not_set_against_each_other(write):  # noqa: F811
     result = fit(write(a=A, y=NOISE), kernel=["gaussian", "laplace"], lam=1e6)
     assert "By LOO it is level with" in draw(result, "best").sentence
+
+
+def test_an_error_that_comes_from_filled_gaps_is_not_blamed_on_the_series(write):  # noqa: F811
+    level = np.arange(60) + A
+    data = write(day=np.arange(60), level=np.where(np.arange(60) % 3 == 1, np.nan, level), y=level + NOISE)
+    result = fit(data, time="day", features="level", method="ols")
+    is_complete = (np.arange(60) >= 30) & (np.arange(60) % 3 != 1)
+    misses = column(result, "predictions", "predicted") - column(result, "predictions", "actual")
+    assert noted(result, f"it is {np.sqrt(np.mean(misses[is_complete] ** 2)):.3g} on the rows without one")
+    assert not noted(result, "no skill")

@@ -25,6 +25,7 @@ def notes(params: FitParams, data: FitData) -> list[str]:
     if selection.draft:
         return [Caution(f"A first estimate, {selection.draft}."), *data.dataset.notes]
     notes = [*data.dataset.notes, *_split_notes(data), *_rough_error_notes(data)[:MAX_OF_A_KIND]]
+    notes.extend(_gap_notes(selection)[:MAX_OF_A_KIND])
     notes.extend(_guard_notes(params, selection)[:MAX_OF_A_KIND])
     notes.extend(_feature_notes(params, data))
     notes.extend(_kernel_notes(params, selection))
@@ -55,7 +56,7 @@ def _split_notes(data: FitData) -> list[str]:
         notes.append(Caution(fact))
     if selection.split_name == "time" and split.has_test:
         for target, name in enumerate(selection.targets[:MAX_OF_A_KIND]):
-            if (r2 := selection.test_r2(target)) <= 0:
+            if (r2 := selection.test_r2(target)) <= 0 and _rmse_without_gaps(selection, target) is None:
                 notes.append(
                     Caution(
                         f"The model shows no skill on {name} in the latest rows: its R² there is "
@@ -63,6 +64,26 @@ def _split_notes(data: FitData) -> list[str]:
                     )
                 )
     return notes
+
+
+def _gap_notes(selection: ModelSelection) -> list[str]:
+    """Say where a test error comes mostly from filled rows, as when a series has drifted from its mean."""
+    return [
+        Caution(
+            f"Filled gaps raise the test RMSE on {name}: it is {number(rmse)} on the rows without one. ",
+            Parameter("missing", "drop"),
+            " uses only those rows.",
+        )
+        for target, name in enumerate(selection.targets)
+        if (rmse := _rmse_without_gaps(selection, target)) is not None
+    ]
+
+
+def _rmse_without_gaps(selection: ModelSelection, target: int) -> float | None:
+    if selection.split.gaps is None or not selection.split.has_test:
+        return None
+    misses = selection.test_misses(selection.chosen_model(target), target)
+    return diagnostics.rmse_without_gaps(selection.split, misses)
 
 
 def _rough_error_notes(data: FitData) -> list[str]:
