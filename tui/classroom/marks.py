@@ -1,16 +1,16 @@
 """The work that a class server has stored, arranged for marking, and returning the marked sheets."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from tui.classroom.identity import Enrolment, Student
 from tui.classroom.store.records import Records
-from tui.lessons.grading import Work
-from tui.lessons.history import Event, Notice
+from tui.lessons.grading import Grades, Work
+from tui.lessons.history import Event, Notice, NoticeKind
 from tui.lessons.names import person_key
-from tui.lessons.schema import Lesson
 from tui.lessons.sheet import Sheet
 from tui.lessons.submissions import merged_histories
+from tui.lessons.versions import version_of
 
 
 def stored_works(
@@ -46,20 +46,30 @@ def stored_works(
     return dict(sorted(works.items(), key=lambda item: item[0].id)), notes
 
 
-def return_sheets(records: Records, key: Lesson, sheets: Mapping[Student, Sheet]) -> bool:
+def return_sheets(records: Records, grades: Grades, sheets: Mapping[Student, Sheet]) -> bool:
     """Store each student's sheet, and return whether the lesson is now closed to the whole class.
 
     A sheet gives right answers away, so its reader's later answers are late. Everyone else's are too, unless
     the lesson's due time is still to come.
     """
+    key = grades.lesson
     is_closed = key.due_time is None or key.due_time <= time.time()
+    # Each notice names a version of its question, so that it leaves another lesson of this title alone.
+    versions = {step.id: [version_of(key, step)] for step in key.questions}
+    for marks in grades.marks.values():
+        for mark in marks:
+            known = versions[mark.step.id]
+            if mark.answer and mark.answer.version and mark.answer.version not in known:
+                known.append(mark.answer.version)  # as a handout has it, or the key before an edit
+
+    def notices(kind: NoticeKind, ids: Iterable[str]) -> list[Notice]:
+        return [Notice(kind=kind, id=id, version=version) for id in ids for version in versions[id]]
+
     with records.transaction():
         for student, sheet in sheets.items():
             records.set_sheet(student, key.title, sheet.model_dump_json())
-            told = [item.id for item in sheet.items if item.answer is not None]
-            records.add_events(key.title, student, [Notice(kind="told", id=id) for id in told])
+            answered = [item.id for item in sheet.items if item.answer is not None]
+            records.add_events(key.title, student, notices("told", answered))
         if is_closed:
-            records.add_events(
-                key.title, None, [Notice(kind="revealed", id=step.id) for step in key.questions]
-            )
+            records.add_events(key.title, None, notices("revealed", versions))
     return is_closed

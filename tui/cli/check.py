@@ -56,7 +56,7 @@ def _tally(task: str, verdicts: Sequence[Verdict]) -> str:
 
 
 def _as_text(task: str, verdicts: Sequence[Verdict]) -> str:
-    """A line for each check, and then each different fault once, with its first and smallest example."""
+    """Return a line for each check, and then each different fault once, with its smallest example."""
     lines = []
     faults: dict[str, Verdict] = {}
     for verdict in verdicts:

@@ -216,7 +216,7 @@ def _return(options: Namespace, policy: Policy) -> None:
     grades, sheets = grade.graded(key, list(works.values()), options, policy, with_sheets=True)
     own = {student: sheet for student, sheet in zip(works, sheets, strict=True) if student.is_proven}
     with _opened(options.state) as records:
-        is_closed = return_sheets(records, key, own)
+        is_closed = return_sheets(records, grades, own)
     remark(
         *grades.notes,
         *grade.unmarked_notes(grades),

@@ -16,23 +16,23 @@ _MARKING_KEYS = re.compile(rb"answer|question", re.IGNORECASE)
 
 
 def shipped() -> dict[str, Path]:
-    """The shipped lessons' files by name, in the order to take them. The files are NN-name.toml."""
+    """Return the shipped lessons' files by name, in the order to take them. The files are NN-name.toml."""
     return {path.stem.partition("-")[2]: path for path in sorted(FOLDER.glob("*.toml"))}
 
 
 @cache
 def shipped_titles() -> dict[str, str]:
-    """The shipped lessons' titles by name. Opening them all instead would import every lab."""
+    """Return the shipped lessons' titles by name. Opening them all instead would import every lab."""
     return {name: tomllib.loads(path.read_text("utf-8"))["title"] for name, path in shipped().items()}
 
 
 def is_lesson(name: str) -> bool:
-    """Whether the name is a shipped lesson's, or a lesson file's."""
+    """Return whether the name is a shipped lesson's, or a lesson file's."""
     return name.lower().endswith(".toml") or name in shipped()
 
 
 def lesson_bytes(name: str, policy: Policy) -> bytes:
-    """The file of a shipped lesson by its name, or a lesson file, up to a byte past the limit."""
+    """Read the file of a shipped lesson, or a lesson file, up to one byte past the size limit."""
     path = shipped().get(name) or policy.locate(name, as_lesson=True)
     try:
         with path.open("rb") as file:
@@ -42,7 +42,7 @@ def lesson_bytes(name: str, policy: Policy) -> bytes:
 
 
 def open_lesson(name: str, policy: Policy) -> Lesson:
-    """A shipped lesson by its name, or a lesson file."""
+    """Open a shipped lesson by its name, or a lesson file."""
     raw = lesson_bytes(name, policy)
     if name in shipped() or not policy.is_class_file(name):
         return parse(raw, name)
@@ -60,7 +60,7 @@ def open_lesson(name: str, policy: Policy) -> Lesson:
 
 
 def open_with_questions(name: str, policy: Policy) -> Lesson:
-    """The named lesson, or an InputError if it has nothing to answer or grade."""
+    """Open the named lesson, or raise an InputError if it has nothing to answer or grade."""
     lesson = open_lesson(name, policy)
     if not lesson.questions:
         raise InputError(f"{name} has no question that takes an answer.")
@@ -68,7 +68,7 @@ def open_with_questions(name: str, policy: Policy) -> Lesson:
 
 
 def lesson_in(name: str, policy: Policy) -> Lesson | None:
-    """The named lesson, or None if there is no such file or it is no valid lesson."""
+    """Return the named lesson, or None if there is no such file or it is no valid lesson."""
     try:
         return open_lesson(name, policy)
     except InputError:

@@ -107,7 +107,7 @@ class Attempt:
     """
 
     def __init__(self, lesson: Lesson, student: str | None, store: AnswerStore) -> None:
-        """`lesson` holds the student's variant already."""
+        """Load the student's history. `lesson` must hold their variant already."""
         self.lesson = lesson
         self.student = student
         self.store = store

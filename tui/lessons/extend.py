@@ -45,7 +45,7 @@ def add_step(name: str, state: State, text: str, policy: Policy) -> int:
 
 
 def _candidates(old: str, step: Mapping[str, Any]) -> Iterator[str]:
-    """The text with the step as a further [[steps]] table, or else at each place where a list could end."""
+    """Yield the text with the step as a last [[steps]] table, then inline wherever a list could end."""
     lines = [f"{key} = {_inline(value)}" for key, value in step.items() if not isinstance(value, dict)]
     for key, table in step.items():
         if isinstance(table, dict):
@@ -58,7 +58,7 @@ def _candidates(old: str, step: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _inline(value: Any) -> str:
-    """The value as TOML on one line."""
+    """Return the value as TOML on one line."""
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{key} = {_inline(item)}" for key, item in value.items()) + " }"
     if isinstance(value, list):

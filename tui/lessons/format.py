@@ -45,7 +45,7 @@ def check_keys(table: Any, kinds: Mapping[str, Any]) -> None:
 
 
 def by_parameter(table: Mapping[str, Any]) -> dict[str, Any]:
-    """The table with its keys as the parameters are named: a file may have hyphens for underscores."""
+    """Return the table with its keys as the parameters are named: a file may have hyphens for underscores."""
     return {name.replace("-", "_"): value for name, value in table.items()}
 
 
@@ -83,12 +83,12 @@ def _toml_value(value: Any) -> Any:
 
 
 def seen_from_here(lesson_file: str) -> Callable[[str], str]:
-    """A function from a data file's name in the lesson to its name in the current folder."""
+    """Return a function from a data file's name in the lesson to its name in the current folder."""
     return lambda file: os.path.normpath(os.path.join(os.path.dirname(lesson_file), file))
 
 
 def seen_from(folder: Path) -> Callable[[str], str]:
-    """A function from a data file's name in the current folder to its name in a lesson in `folder`."""
+    """Return a function from a data file's name in the current folder to its name in a lesson in `folder`."""
 
     def relative(file: str) -> str:
         path = Path(file).expanduser().absolute()
@@ -100,7 +100,7 @@ def seen_from(folder: Path) -> Callable[[str], str]:
 
 
 def state_from(table: Mapping[str, Any], moved: Callable[[str], str] = str) -> State:
-    """The validated state that a step describes. `moved` gives each data file's name as seen from here."""
+    """Return the validated state of a step. `moved` gives a data file's name from the current folder."""
     check_keys({key: table[key] for key in STATE_KEYS if key in table}, STATE_KEYS)
     if "lab" not in table:
         raise InputError(f"it names no lab. Add lab = one of {', '.join(labs.LABS)}.")
@@ -132,7 +132,7 @@ def state_from(table: Mapping[str, Any], moved: Callable[[str], str] = str) -> S
 
 
 def state_table(state: State, moved: Callable[[str], str] = str) -> dict[str, Any]:
-    """The inverse of `state_from`. Defaults are written out, so that a later default changes no lesson."""
+    """Return the state as a step's table. Defaults are written out, so a new default changes no lesson."""
 
     def values(params: Params) -> dict[str, Any]:
         known = fields(type(params))
@@ -155,7 +155,7 @@ def _with_files(params: Params, moved: Callable[[str], str]) -> dict[str, Any]:
 
 
 def moved_value(field: Field, value: Any, moved: Callable[[str], str]) -> Any:
-    """A valid value, renamed by `moved` if it is a file. Code and standard input are refused."""
+    """Return a valid value, renamed by `moved` if it is a file. Code and standard input are refused."""
     options = field.info.options
     items = value if field.many else [value]
     if field.info.refers_to == "code" and any(item not in options for item in items):
@@ -169,7 +169,7 @@ def moved_value(field: Field, value: Any, moved: Callable[[str], str]) -> Any:
 
 
 def step_table(state: State, text: str, folder: Path) -> dict[str, Any]:
-    """The step that shows `state` with `text`, for a lesson in `folder`."""
+    """Return the step that shows `state` with `text`, for a lesson in `folder`."""
     try:
         return {"lab": state.lab, "text": text, **state_table(state, seen_from(folder))}
     except InputError as error:

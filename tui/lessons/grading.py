@@ -166,9 +166,8 @@ def grade(
     count_late: bool = False,
 ) -> Grades:
     """Mark each student's history against the key. `teacher_marks` is as `place_marks` returns it."""
-    given = teacher_marks or {}
     other_files = _other_lessons_files(key, works)
-    marks = {}
+    marks: dict[str, list[Mark]] = {}
     notes = []
     retired = retired_questions(key)
     for work in works:
@@ -176,16 +175,9 @@ def grade(
         if retired:
             earlier = mark_student(retired, work.history, evaluate, count_late=count_late)
             own = [_or_predecessor(mark, earlier) for mark in own]
-        outdated = []
-        for index, mark in enumerate(own):
-            row = given.get((work.name, mark.step.id))
-            if row is not None and row.is_outdated(mark):
-                outdated.append(mark.step.id)
-            elif row is not None:
-                own[index] = row.applied_to(mark)
+        marks[work.name], outdated = _with_teachers_marks(work.name, own, teacher_marks or {})
         if outdated:
             notes.append(f"{work.name} has changed {listed(outdated)} since you marked it. Mark it again.")
-        marks[work.name] = own
     for file, names in other_files.items():
         notes.append(
             f"{file} has this title, but asks other questions, whose answers do not count here. "
@@ -193,6 +185,20 @@ def grade(
             "Give each lesson a title of its own."
         )
     return Grades(key, works, marks, [*notes, *_notes(works, marks, count_late)])
+
+
+def _with_teachers_marks(
+    student: str, automatic: Sequence[Mark], given: Mapping[tuple[str, str], TeacherMark]
+) -> tuple[list[Mark], list[str]]:
+    """Return a student's marks with the teacher's put in, and the ids of answers revised since marking."""
+    marks, outdated = [], []
+    for mark in automatic:
+        row = given.get((student, mark.step.id))
+        if row is not None and row.is_outdated(mark):
+            outdated.append(mark.step.id)
+            row = None
+        marks.append(mark if row is None else row.applied_to(mark))
+    return marks, outdated
 
 
 def _or_predecessor(mark: Mark, retired: Sequence[Mark]) -> Mark:
@@ -212,13 +218,15 @@ def _other_lessons_files(key: Lesson, works: Sequence[Work]) -> dict[str, list[s
     That can be told only if some students answered the key's own file. Another file is then its handout if
     each question that they share is what the key asks now, or what it asked of one of those students.
     """
-    answers = [(work.name, answer) for work in works for answer in work.answers if answer.version]
     asked: dict[str, dict[str, list[QuestionVersion]]] = {}  # the distinct versions, by file and id
-    for _, answer in answers:
-        assert answer.version is not None
-        seen = asked.setdefault(answer.version.file, {}).setdefault(answer.id, [])
-        if answer.version not in seen:
-            seen.append(answer.version)
+    students: dict[str, list[str]] = {}  # by file
+    for work in works:
+        for answer in work.answers:
+            if answer.version is not None:
+                students.setdefault(answer.version.file, []).append(work.name)
+                seen = asked.setdefault(answer.version.file, {}).setdefault(answer.id, [])
+                if answer.version not in seen:
+                    seen.append(answer.version)
     of_key = asked.pop(os.path.basename(key.file), None)
     if of_key is None:
         return {}
@@ -231,13 +239,7 @@ def _other_lessons_files(key: Lesson, works: Sequence[Work]) -> dict[str, list[s
             for id in questions.keys() & of_key.keys()
         )
 
-    return {
-        file: list(
-            dict.fromkeys(name for name, answer in answers if answer.version and answer.version.file == file)
-        )
-        for file, questions in asked.items()
-        if not is_handout(questions)
-    }
+    return {file: list(dict.fromkeys(students[file])) for file in asked if not is_handout(asked[file])}
 
 
 def _notes(works: Sequence[Work], marks: Mapping[str, Sequence[Mark]], count_late: bool) -> Iterator[str]:

@@ -41,7 +41,7 @@ class TriedStep:
 
 
 def spread_of_variants(lesson: Lesson, step: Step) -> list[dict[str, Any]]:
-    """The variants to try: all if they are few, else the corners, each listed value and some students'."""
+    """Choose the variants to try: all if few, else the corners, each listed value and some students'."""
     vary = step.vary
     spread = [variants.unnamed_values(step.table, vary)]
     if math.prod(map(len, vary.values())) <= ALL_VARIANTS:
@@ -81,7 +81,7 @@ def try_step(lesson: Lesson, step: Step, evaluate: Evaluate) -> TriedStep:
 
 
 def handout_text(lesson: Lesson, tried: Sequence[TriedStep], folder: Path) -> str:
-    """The handout, to be kept in `folder`. It is written afresh, so none of the key's comments is in it."""
+    """Return the TOML of a handout that is to be kept in `folder`. It has none of the key's comments."""
     from_key, to_handout = seen_from_here(lesson.file), seen_from(folder)
     steps = [_public_step(one, lambda file: to_handout(from_key(file))) for one in tried]
     # The title is always written, since variants depend on it and its default is the file's name.
@@ -126,7 +126,7 @@ def _public_step(tried: TriedStep, moved: Callable[[str], str]) -> dict[str, Any
 
 
 def cautions(lesson: Lesson, tried: Sequence[TriedStep]) -> Iterator[str]:
-    """What the teacher should look at before handing the lesson out."""
+    """Yield the notes that the teacher should read before handing the lesson out."""
     for one in tried:
         yield from (f"{lesson.place(one.step)}: {caution}" for caution in _step_cautions(lesson, one))
     kept = [str(step.number) for step in lesson.steps if step.text and step.question is None]

@@ -39,12 +39,12 @@ LiveValues = Mapping[str, LiveValue]  # by `plain_name`
 
 
 def plain_name(name: str) -> str:
-    """The name as a keyboard has it: `bias²` is `bias2`, and `test RMSE` is `test_rmse`."""
+    """Return the name as a keyboard has it: `bias²` is `bias2`, and `test RMSE` is `test_rmse`."""
     return "_".join(unicodedata.normalize("NFKC", name).lower().replace("-", " ").split())
 
 
 def parameter_values(params: Params) -> dict[str, LiveValue]:
-    """The values that need no computation: the parameters that are set, and have an effect."""
+    """Return the values that need no computation: the parameters that are set, and have an effect."""
     values = {}
     for name, field in fields(type(params)).items():
         value = getattr(params, name)
@@ -69,7 +69,7 @@ def variant_values(variant: Mapping[str, Any]) -> dict[str, LiveValue]:
 def screen_values(
     params: Params, summary: Mapping[str, Any], readout: Mapping[str, Any], cursor: float | None
 ) -> dict[str, LiveValue]:
-    """All the values of a screen. A bare name is a parameter, else in the summary, else at the cursor."""
+    """Return a screen's values. A bare name is a parameter, else in the summary, else at the cursor."""
     given = parameter_values(params)
     values = {name: given[f"params.{name}"] for name in fields(type(params))}
     if cursor is not None:
@@ -84,7 +84,7 @@ def screen_values(
 
 
 def _labelled_numbers(value: Any) -> Iterator[tuple[str, float]]:
-    """The parts of a read-out that lists several values, as "train 47.7, LOO 57.1, test 55.9 ± 2.7" does."""
+    """Yield each label and number of a read-out such as "train 47.7, LOO 57.1, test 55.9 ± 2.7"."""
     for part in value.split(", ") if isinstance(value, str) and ", " in value else ():
         match = _LABELLED_NUMBER.fullmatch(part)
         if match and (amount := read_number(match["number"])) is not None:
@@ -92,7 +92,7 @@ def _labelled_numbers(value: Any) -> Iterator[tuple[str, float]]:
 
 
 def table_values(tables: Mapping[str, Columns]) -> dict[str, LiveValue]:
-    """Each cell as TABLE.ROW.COLUMN, with rows from 1. Those of the first row are also TABLE.COLUMN."""
+    """Return each cell as TABLE.ROW.COLUMN, with rows from 1. The first row's are also TABLE.COLUMN."""
     values = {}
     for table, columns in tables.items():
         for column, cells in columns.items():
@@ -130,7 +130,7 @@ def _live_value(value: Any, source: str) -> LiveValue:
 
 
 def _number_in(value: Any) -> float | None:
-    """The finite number that a value is, or that its text starts with."""
+    """Return the finite number that a value is, or that its text starts with."""
     if isinstance(value, list | tuple) and len(value) == 1:
         value = value[0]
     if isinstance(value, str):
@@ -142,18 +142,18 @@ def _number_in(value: Any) -> float | None:
 
 
 def escaped(text: str) -> str:
-    """The template that gives `text` as it is."""
+    """Return the template that gives `text` as it is."""
     return text.replace("{", "{{").replace("}", "}}")
 
 
 def is_one_name(template: str) -> bool:
-    """Whether the template is one {name}, and nothing else."""
+    """Return whether the template is one {name}, and nothing else."""
     match = _BRACES.fullmatch(template)
     return bool(match and match["name"])
 
 
 def names_in(template: str, key: str = "text") -> list[str]:
-    """The names in a template. `key` is the step's key that holds it, for the message if it is malformed."""
+    """Return the names in a template. `key` is the step's key that holds it, for error messages."""
     names = []
     for match in _BRACES.finditer(template):
         if match[0] in _LITERAL:
@@ -167,12 +167,12 @@ def names_in(template: str, key: str = "text") -> list[str]:
 
 
 def can_fill(template: str, values: LiveValues) -> bool:
-    """Whether `values` has every name in the template."""
+    """Return whether `values` has every name in the template."""
     return all(name in values for name in names_in(template))
 
 
 def can_follow(template: str, own: LiveValues, screen: LiveValues) -> bool:
-    """Whether each name in the template means on `screen` what it does in the step's `own` state.
+    """Return whether each name in the template means on `screen` what it does in the step's `own` state.
 
     It may not: with another model, {degree} is no longer at the cursor, but is still a kernel's parameter.
     """
@@ -183,7 +183,7 @@ def can_follow(template: str, own: LiveValues, screen: LiveValues) -> bool:
 
 
 def value_of(name: str, values: LiveValues, key: str) -> LiveValue:
-    """The named value, or an InputError that lists the names that there are."""
+    """Return the named value, or raise an InputError that lists the known names."""
     if plain_name(name) not in values:
         known = ", ".join(_names_like(plain_name(name), values))
         raise InputError(f"{key} has {{{name}}}, which this screen does not have. It has: {known}.")
@@ -191,7 +191,7 @@ def value_of(name: str, values: LiveValues, key: str) -> LiveValue:
 
 
 def _names_like(name: str, values: LiveValues) -> list[str]:
-    """The names that share all but the last part of `name`; or else the plain ones and the first parts."""
+    """Return the names that differ from `name` only in the last part, or else all the first parts."""
     stem = name.rpartition(".")[0]
     if stem and (siblings := [other for other in values if other.rpartition(".")[0] == stem]):
         return sorted(siblings)
@@ -201,7 +201,7 @@ def _names_like(name: str, values: LiveValues) -> list[str]:
 
 
 def filled(template: str, values: LiveValues, key: str = "text") -> str:
-    """The template with each {name} replaced by its value."""
+    """Return the template with each {name} replaced by its value."""
 
     def replacement(match: re.Match[str]) -> str:
         if match[0] in _LITERAL:
@@ -240,6 +240,6 @@ def computed(template: str, values: LiveValues | None, *, rounded: bool = False)
 
 
 def with_gaps(template: str, values: LiveValues) -> str:
-    """The template filled as far as `values` goes, with … for the rest."""
+    """Return the template filled as far as `values` goes, with … for the rest."""
     gaps = dict.fromkeys(names_in(template), LiveValue("…"))
     return filled(template, {**gaps, **values})

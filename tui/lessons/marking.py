@@ -107,7 +107,7 @@ def joined_choices(choices: Iterable[str]) -> str:
 
 
 def is_close(given: float, expected: float, tolerance: float) -> bool:
-    """Whether `given` is within the relative tolerance of `expected`, the boundary included."""
+    """Return whether `given` is within the relative tolerance of `expected`, the boundary included."""
     if expected == 0:
         return abs(given) < live.ROUNDING_ERROR
     slack = 10.0 ** (1 - MAX_DIGITS)  # in floating point, 1.01 − 1 is more than 0.01
@@ -115,7 +115,7 @@ def is_close(given: float, expected: float, tolerance: float) -> bool:
 
 
 def question_templates(question: Question | None) -> list[str]:
-    """The parts of a question that may hold live numbers."""
+    """Return the parts of a question that may hold live numbers."""
     if question is None:
         return []
     answer = [question.answer] if isinstance(question.answer, str) else []
@@ -128,13 +128,13 @@ def given_values(step: Step) -> LiveValues:
 
 
 def values_without_running(step: Step, templates: list[str]) -> LiveValues | None:
-    """The values for these templates if the parameters are enough, or None if the lab has to run."""
+    """Return the values for these templates if the parameters are enough, or None if the lab has to run."""
     values = given_values(step)
     return values if all(live.can_fill(template, values) for template in templates) else None
 
 
 def values_for(step: Step, templates: list[str], evaluate: Evaluate) -> LiveValues:
-    """The values for these templates of a step. Its lab is run only if they need that."""
+    """Return the values for these templates of a step. Its lab is run only if they need that."""
     values = values_without_running(step, templates)
     if values is not None:
         return values
@@ -164,7 +164,7 @@ def _keeping_secret(step: Step) -> Iterator[None]:
 
 
 def computed_question(lesson: Lesson, step: Step, evaluate: Evaluate) -> FilledQuestion:
-    """The step's question, after running its lab if that is needed."""
+    """Return the step's question, after running its lab if that is needed."""
     with naming_step(lesson, step):
         return filled_question(step, values_for(step, question_templates(step.question), evaluate))
 
@@ -178,7 +178,7 @@ def check_step(step: Step, values: LiveValues) -> None:
 
 
 def filled_question(step: Step, values: LiveValues) -> FilledQuestion:
-    """The step's question, given the values of the step's own state."""
+    """Return the step's question, given the values of the step's own state."""
     question = step.question
     assert question is not None
     text = live.filled(question.text, values, "question")
@@ -228,7 +228,7 @@ def _expected(question: Question, choices: tuple[str, ...], values: LiveValues) 
 
 
 def _choice_for(value: live.LiveValue, choices: tuple[str, ...], tolerance: float) -> str:
-    """The choice that spells the value, or else the only one that is a number close to it."""
+    """Return the choice that spells the value, or else the only one that is a number close to it."""
     if (choice := responses.matching_choice(value.text, choices)) is not None:
         return choice
     close = [

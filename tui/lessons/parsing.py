@@ -40,7 +40,7 @@ _GRADEBOOK_COLUMNS = ("student", "total", "possible", "identity")
 
 
 def parse(raw: bytes, name: str) -> Lesson:
-    """The lesson in these bytes. `name` is its file as the user named it; data is looked for beside it."""
+    """Parse a lesson. `name` is its file as the user named it, and data files are looked for beside it."""
     from engine.files import decode  # not at launch
 
     require(len(raw), MAX_BYTES, f"bytes or more in {name}", "Split the lesson.")
@@ -70,7 +70,7 @@ def parse(raw: bytes, name: str) -> Lesson:
 
 
 def _checked_format(lesson: Mapping[str, Any]) -> int:
-    """The lesson's format, once its keys are found to be that format's."""
+    """Return the lesson's format, after checking that its top-level keys belong to that format."""
     version = lesson.get("format")
     if type(version) is not int or version < 1:
         raise InputError(f"a lesson starts with the line: format = {NEWEST_FORMAT}")

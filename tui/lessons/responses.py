@@ -24,7 +24,7 @@ _MAX_NUMBER_LENGTH = 100
 
 
 def read_number(text: str) -> float | None:
-    """The finite number in `text`, or None: 0.125, 0,125, 1/8, 1.25e-1, 2^-3, 2⁻³ and 1.25×10^-1 are one."""
+    """Return the finite number in `text`, such as 0,125, 1/8, 1.25e-1, 2⁻³ or 1.25×10^-1, or None."""
     text = text.strip().translate(_PLAIN_SIGNS).lower().replace("**", "^")
     text = _RAISED.sub(lambda match: "^" + match[0].translate(_LOWERED), text)
     if len(text) > _MAX_NUMBER_LENGTH or _SPACE_INSIDE_DIGITS.search(text):
@@ -98,12 +98,12 @@ def _decimal(text: str) -> float:
 
 
 def comparable(text: str) -> str:
-    """`text` without its letter case and stray spaces."""
+    """Return `text` without its letter case and stray spaces."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def matching_choice(text: str, choices: Sequence[str]) -> str | None:
-    """The choice that `text` spells, in any letter case or, for a number, in any spelling."""
+    """Return the choice that `text` spells, in any letter case or, for a number, in any spelling."""
     # The exact spelling goes first, since choices may differ by case alone, as d and D do.
     exact = " ".join(text.split())
     if exact in choices:
@@ -115,20 +115,20 @@ def matching_choice(text: str, choices: Sequence[str]) -> str | None:
 
 
 def letters(choices: Sequence[str]) -> list[str]:
-    """The letter that stands for each choice. There are none if a choice is itself a letter."""
+    """Return the letter that stands for each choice. There are none if a choice is itself a letter."""
     if any(len(choice) == 1 and choice in string.ascii_letters for choice in choices):
         return []
     return list(string.ascii_lowercase[: len(choices)])
 
 
 def labelled(choices: Sequence[str]) -> list[str]:
-    """The choices as they are listed: "(a) bias"."""
+    """Return the choices as they are listed: "(a) bias"."""
     labels = [f"({letter})" for letter in letters(choices)] or ["-"] * len(choices)
     return [f"{label} {choice}" for label, choice in zip(labels, choices, strict=True)]
 
 
 def read_choice(text: str, choices: Sequence[str]) -> str | None:
-    """The choice that `text` spells or gives the letter of, or None."""
+    """Return the choice that `text` spells or gives the letter of, or None."""
     by_letter = dict(zip(letters(choices), choices, strict=False))
     return matching_choice(text, choices) or by_letter.get(text.strip().strip("()").lower())
 

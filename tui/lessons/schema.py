@@ -90,11 +90,11 @@ class Lesson:
         return any(step.is_secret for step in self.steps)
 
     def lab_step(self, index: int) -> Step | None:
-        """The last step with a lab, up to the one at `index`."""
+        """Return the last step with a lab, up to the one at `index`."""
         return next((step for step in reversed(self.steps[: index + 1]) if step.state is not None), None)
 
     def place(self, step: Step) -> str:
-        """The step as a message names it."""
+        """Return the step as a message names it."""
         return step_place(self.file, step.number, step.id)
 
     def record_files(self, read: ReadFiles) -> None:
@@ -106,5 +106,5 @@ class Lesson:
 
 
 def step_place(file: str, number: int, id: str = "") -> str:
-    """Where a mistake is: "week3.toml, step 2 (degree)"."""
+    """Return where a mistake is: "week3.toml, step 2 (degree)"."""
     return f"{file}, step {number}" + (f" ({id})" if id else "")

@@ -43,31 +43,31 @@ class EvenlySpaced(Sequence[Any]):
 
 
 def student_key(name: str) -> str:
-    """The name without its letter case and outer spaces, and with accents in one encoding."""
+    """Return the name without its letter case and outer spaces, and with accents in one encoding."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name.strip()).casefold())
 
 
 def chosen_index(student: str, title: str, id: str, parameter: str, count: int) -> int:
-    """Which of a parameter's `count` values the student gets. Each parameter is drawn by itself."""
+    """Return the index of the student's value among a parameter's `count`. Each is drawn separately."""
     parts = (student_key(student), title, id, parameter)
     message = unicodedata.normalize("NFC", "\n".join(parts)).encode(errors="replace")
     return int.from_bytes(hashlib.sha256(message).digest(), "big") % count
 
 
 def for_student(lesson: Lesson, student: str | None) -> Lesson:
-    """The lesson with this student's parameters in each step. With no student, it is the lesson as read."""
+    """Return the lesson with this student's parameters in each step, or unchanged if there is none."""
     if student is None:
         return lesson
     return replace(lesson, steps=tuple(step_for_student(lesson, step, student) for step in lesson.steps))
 
 
 def step_for_student(lesson: Lesson, step: Step, student: str) -> Step:
-    """The step with this student's parameters."""
+    """Return the step with this student's parameters."""
     return step_with(lesson, step, values_for_student(lesson, step, student))
 
 
 def values_for_student(lesson: Lesson, step: Step, student: str) -> dict[str, Any]:
-    """This student's values of the step's varied parameters."""
+    """Return this student's values of the step's varied parameters."""
     return {
         name: options[chosen_index(student, lesson.title, step.id, name, len(options))]
         for name, options in step.vary.items()
@@ -75,7 +75,7 @@ def values_for_student(lesson: Lesson, step: Step, student: str) -> dict[str, An
 
 
 def step_with(lesson: Lesson, step: Step, values: Mapping[str, Any]) -> Step:
-    """The step with these values of its varied parameters."""
+    """Return the step with these values of its varied parameters."""
     if not values:
         return step
     if step.state is None:
@@ -87,12 +87,12 @@ def step_with(lesson: Lesson, step: Step, values: Mapping[str, Any]) -> Step:
 
 
 def described(values: Mapping[str, Any]) -> str:
-    """A variant in words: "sigma = 0.3, n = 41"."""
+    """Return a variant in words: "sigma = 0.3, n = 41"."""
     return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
 def state_with(table: Mapping[str, Any], values: Mapping[str, Any], lesson_file: str) -> State:
-    """A step's state with these varied values. The pinned result takes those that it does not set itself."""
+    """Return a step's state with these varied values, which `pinned` takes too unless it sets its own."""
     varied = {**table, "params": {**by_parameter(table.get("params", {})), **values}}
     if "pinned" in table:
         varied["pinned"] = {**values, **by_parameter(table["pinned"])}
@@ -100,7 +100,7 @@ def state_with(table: Mapping[str, Any], values: Mapping[str, Any], lesson_file:
 
 
 def unnamed_values(table: Mapping[str, Any], vary: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
-    """The varied values for someone who gives no name: as in `params`, or else the first of each."""
+    """Return the varied values for someone who gives no name: as in `params`, or else the first."""
     params = by_parameter(table.get("params", {}))
     return {name: params.get(name, options[0]) for name, options in vary.items()}
 
@@ -168,7 +168,7 @@ def _range(kind: type, given: Mapping[str, Any]) -> EvenlySpaced:
 
 
 def _default_step(span: Fraction) -> Fraction:
-    """The largest power of ten that cuts `span` into at least MIN_INTERVALS."""
+    """Return the largest power of ten that cuts `span` into at least MIN_INTERVALS."""
     step = Fraction(10) ** len(str(math.ceil(span)))
     while span and span < MIN_INTERVALS * step:
         step /= 10

@@ -144,8 +144,7 @@ def is_typo_apart(old: str, new: str) -> bool:
         [word.strip(".,;:?!") for word in comparable(text).split()] for text in (old, new)
     )
     if len(old_words) != len(new_words):
-        old, new = "".join(old_words), "".join(new_words)
-        return old == new and _NUMBER.findall(" ".join(old_words)) == _NUMBER.findall(" ".join(new_words))
+        return "".join(old_words) == "".join(new_words) and _NUMBER.findall(old) == _NUMBER.findall(new)
     return all(map(_is_slip, old_words, new_words))
 
 

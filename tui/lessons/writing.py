@@ -10,7 +10,7 @@ from tui.core.policy import Policy
 
 
 def writable_path(name: str, policy: Policy) -> Path:
-    """Where this user's file of that name is kept, or an InputError if it cannot be written."""
+    """Return where this user's file of that name is kept. Raise an InputError if it cannot be written."""
     policy.permit_writing()
     if policy.own_folder is not None:
         return policy.own_folder / own_file_name(name, policy.is_class_file)

@@ -157,3 +157,8 @@ def test_a_week_on_a_server(server):
     server.run("answer key.toml grows=a", "away.b")  # after classmates have seen the right answer
     assert totals(*grades) == TOTALS
     assert totals(*grades, "--count-late") == TOTALS | {"504": "1"}
+
+    # Next week's lesson is a copy with other questions, and the title was not changed.
+    Path("course/next.toml").write_text(KEY.replace("What grows", "What falls"))
+    assert "Late" not in answer("away.b", "next.toml", "grows=b")
+    assert "Late" not in answer("twin.a.502", "next.toml", "grows=b")

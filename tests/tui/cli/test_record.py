@@ -221,6 +221,8 @@ def test_a_retired_question_is_worth_what_its_successor_is(name):
         ("cluster", 'graph = "lesmis"', "summary.clusters", "2", ("", "changed")),
         ("cluster", 'graph = "lesmis"', "modularity", "0.381", ("", "changed")),
         # Nothing that these rest on has been corrected.
+        ("fit", 'data = "diabetes", seed = 3', "best.1.cv_rmse", "99", ("0", "counted")),
+        ("cluster", 'graph = "lesmis"', "summary.edges", "99", ("0", "counted")),
         ("fit", 'data = "diabetes", kernel = ["linear"]', "chosen.test_rmse", "99", ("0", "counted")),
         ("cluster", 'graph = "lesmis", clusters = 2', "modularity", "0.381", ("1", "counted")),
         ("cluster", 'graph = "lesmis", clusters = 2', "modularity", "0.5", ("0", "counted")),

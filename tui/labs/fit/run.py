@@ -51,6 +51,7 @@ def run(params: FitParams, context: Context) -> FitResult:
             main_tables=main_tables(params, data),
             labels=LABELS,
             corrected=_is_corrected(data),
+            unaffected=() if dataset.has_guessed_roles else ("best", "rank", "features", "targets"),
         )
 
     # What a user's code prints must not end up inside the JSON.
