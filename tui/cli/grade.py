@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from engine.errors import InputError
@@ -100,7 +101,7 @@ def graded(
     key: Lesson, works: Sequence[Work], options: Namespace, policy: Policy, *, with_sheets: bool
 ) -> tuple[Grades, list[Sheet]]:
     """Return the grades under --marks and --count-late, and if asked each student's sheet."""
-    rows = [] if options.marks is None else read_marks(options.marks)
+    rows = [] if options.marks is None else read_marks(options.marks, key.title)
     placed, notes = grading.place_marks(rows, options.marks, key, works)
     if not key.has_answers and key.feedback == "later":
         notes.append(f"{key.file} holds no answers. If it is the handout, give the key instead.")
@@ -163,7 +164,7 @@ def mark_on_screen(key: Lesson, works: Sequence[Work], options: Namespace, polic
     """Let the teacher mark the answers that the key cannot, and return the exit status."""
     from tui.app.marking import MarkingApp, cards_for  # Textual is slow to load
 
-    placed, notes = grading.place_marks(start_marks(options.marks), options.marks, key, works)
+    placed, notes = grading.place_marks(start_marks(options.marks, key.title), options.marks, key, works)
     remark(*notes)
     grades = with_progress(
         lambda context: grading.grade(key, works, evaluator(context), count_late=options.count_late), policy
@@ -177,7 +178,7 @@ def mark_on_screen(key: Lesson, works: Sequence[Work], options: Namespace, polic
             "The marking screen needs a terminal. Without one, list the answers with --table free, "
             f"and write {options.marks} in a spreadsheet."
         )
-    app = MarkingApp(key.title, cards, lambda mark, spelling: save_mark(options.marks, mark, spelling))
+    app = MarkingApp(key.title, cards, partial(save_mark, options.marks, key.title))
     status = app.run_in_terminal()
     done = sum(card.is_marked for card in cards)
     remark(f"Marked {done} of {counted(len(cards), 'answer')} in {options.marks}.")

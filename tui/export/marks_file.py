@@ -13,10 +13,12 @@ from engine.limits import Limits
 from engine.phrases import listed, quoted
 from tui.export.data import spreadsheet_cell
 from tui.lessons.grading import TeacherMark, typed_mark
+from tui.lessons.responses import comparable
 from tui.lessons.writing import check_writable, write_whole
 
 COLUMNS = ("student", "id", "points", "comment")
 CHECKSUM = "answer_checksum"  # an optional column, by which a revised answer is noticed
+LESSON = "lesson"  # an optional column for the title, so that one file can serve several lessons
 _LIMITS = Limits(file_bytes=50_000_000)
 _HEADER_LINES = 10  # that are looked through for the header
 
@@ -44,18 +46,18 @@ class _Table:
             self.rows[index][column] = text
 
 
-def read_marks(name: str) -> list[TeacherMark]:
-    """Read the marks of a file, or raise an InputError that names the row at fault."""
-    return list(_marks_in(_read_table(name), name))
+def read_marks(name: str, title: str) -> list[TeacherMark]:
+    """Read a file's marks for the lesson with this title, or raise an InputError that names the row at fault."""
+    return list(_marks_in(_read_table(name), name, title))
 
 
-def start_marks(name: str) -> list[TeacherMark]:
+def start_marks(name: str, title: str) -> list[TeacherMark]:
     """Return the marks so far, of a file that can be written and need not exist yet."""
     check_writable(Path(os.path.expanduser(name)), name)
-    return list(_marks_in(_table_to_extend(name), name))
+    return list(_marks_in(_table_to_extend(name), name, title))
 
 
-def save_mark(name: str, mark: TeacherMark, spelling: str) -> None:
+def save_mark(name: str, title: str, mark: TeacherMark, spelling: str) -> None:
     """Write one mark over any row for the same question that names the student as `spelling` does.
 
     The file is read again first, since a second marker or a spreadsheet may have changed it.
@@ -63,7 +65,7 @@ def save_mark(name: str, mark: TeacherMark, spelling: str) -> None:
     table = _table_to_extend(name)
     same = [
         old.row - 1
-        for old in _marks_in(table, name)
+        for old in _marks_in(table, name, title)
         if old.student in (mark.student, spelling) and old.id.casefold() == mark.id.casefold()
     ]
     if not same:
@@ -75,6 +77,7 @@ def save_mark(name: str, mark: TeacherMark, spelling: str) -> None:
         "points": mark.points_text.replace(".", "," if table.separator == ";" else "."),
         "comment": spreadsheet_cell(mark.comment),
         CHECKSUM: mark.checksum,
+        LESSON: spreadsheet_cell(title),
     }
     for index in same:
         table.put(index, cells)
@@ -112,12 +115,13 @@ def _read_table(name: str) -> _Table:
     )
 
 
-def _marks_in(table: _Table, name: str) -> Iterator[TeacherMark]:
+def _marks_in(table: _Table, name: str, title: str) -> Iterator[TeacherMark]:
     headings = table.headings
     for number, row in enumerate(table.rows[table.header_index + 1 :], table.header_index + 2):
         cells = {heading: _unescaped(cell.strip()) for heading, cell in zip(headings, row, strict=False)}
         student, id, points, comment = (cells.get(heading, "") for heading in COLUMNS)
-        if not (points or comment or (student and id)):
+        is_for_lesson = comparable(cells.get(LESSON) or title) == comparable(title)
+        if not is_for_lesson or not (points or comment or (student and id)):
             continue
         place = f"{name}, row {number}"
         if any(cell.strip() for cell in row[len(headings) :]):

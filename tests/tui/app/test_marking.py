@@ -138,3 +138,22 @@ def test_ctrl_c_saves_before_it_quits(mark):
         await teacher.press("2", "ctrl+c")
 
     assert list(saved().values()) == [("2", "")]
+
+
+def test_next_weeks_marks_leave_this_weeks_alone_in_the_same_file(mark, capsys):
+    @mark
+    async def _(teacher):
+        await teacher.press("ctrl+n", "1", "enter", "enter")
+
+    Path("key.toml").write_text(KEY.replace("Week 5", "Week 6"))
+    main(["answer", "key.toml", "--student", "Student A", "--save", "next.json", "how=Otherwise"])
+
+    @mark
+    async def _(teacher):
+        await teacher.press("0", "enter", "enter")
+
+    for title, row in (("Week 5", "Student A,,1,1,3"), ("Week 6", "Student A,0,0,0,3")):
+        Path("key.toml").write_text(KEY.replace("Week 5", title))
+        capsys.readouterr()
+        main(["grade", "key.toml", ".", "--marks", "marks.csv"])
+        assert row in capsys.readouterr().out
