@@ -19,6 +19,7 @@ from engine.tables.identifiers import (
     MIN_IDENTIFIER_VALUES,
     has_identifier_name,
     identifier_kind,
+    is_panel_subject,
     is_running_number,
 )
 from engine.tables.roles import MAX_UNASKED_CATEGORIES, Roles
@@ -209,7 +210,9 @@ def _possible_identifiers(table: Table, roles: Roles) -> Iterator[tuple[Column, 
             yield column, False
         elif column.kind == "text" and len(set(column.text()[:20_000].tolist())) > MAX_UNASKED_CATEGORIES:
             yield column, True
-        elif identifier_kind(column, table) and has_identifier_name(column):
+        elif is_panel_subject(column, table) or (
+            identifier_kind(column, table) and has_identifier_name(column)
+        ):
             yield column, False
 
 

@@ -27,14 +27,17 @@ _SUBJECT_NAME = re.compile(
 _MEASUREMENT_NAME = re.compile(
     r"[a-z]\d*|.*(time|second|minute|hour|day|week|month|year|age|step|epoch|dose|size).*"
 )
+_OCCASION_NAME = re.compile(r"(.*time|year|yr|month|week|day|hour|wave|visit|period|occasion|age|t)s?")
 _MIN_COUNTED_ROWS = 10
 _MIN_COUNTED_ROWS_IN_LATER_COLUMN = 30
 
 
 def identifier_kind(column: Column, table: Table) -> str | None:
-    """Return "row numbers" or "identifiers" if a column's name and whole numbers say so, and else None."""
+    """Return "row numbers" or "identifiers" if a column of whole numbers is one, and else None."""
     if column.numbers is None:
         return None
+    if is_panel_subject(column, table):
+        return "identifiers"
     is_first = column is table.columns[0]
     under_corner = is_first and not column.named and any(other.named for other in table.columns)
     is_row_names = under_corner or _ROW_NAMES.fullmatch(column.name) is not None
@@ -58,6 +61,27 @@ def has_identifier_name(column: Column) -> bool:
     name = column.name.casefold()
     ends_in_id = name.endswith("id") and not _WORD_ENDING_IN_ID.fullmatch(name)
     return bool(ends_in_id or _ID_AS_WORD.fullmatch(column.name) or _SUBJECT_NAME.fullmatch(squeezed(name)))
+
+
+def is_panel_subject(column: Column, table: Table) -> bool:
+    """Return whether a column numbers the subjects of a panel, whatever its name.
+
+    Each subject then has one block of rows, in which a column such as year or time rises and starts again.
+    """
+    name = squeezed(column.name)
+    if column.numbers is None or _MEASUREMENT_NAME.fullmatch(name) or _OCCASION_NAME.fullmatch(name):
+        return False
+    is_last = np.diff(column.numbers) != 0  # of its block
+    if not MIN_IDENTIFIER_VALUES - 1 <= is_last.sum() < len(column) / 2:
+        return False
+    subjects = np.sort(column.numbers[np.append(is_last, True)])
+    steps = np.diff(subjects)
+    # Even steps, as in 10, 20, 30…, are the settings of an experiment.
+    if (subjects != np.round(subjects)).any() or steps.min() == 0 or steps.min() == steps.max() > 1:
+        return False
+    occasions = (each for each in table.columns if _OCCASION_NAME.fullmatch(squeezed(each.name)))
+    rises = (np.diff(each.numbers) > 0 for each in occasions if each.numbers is not None)
+    return any(each[~is_last].all() and each[is_last].mean() < 0.5 for each in rises)
 
 
 def is_running_number(column: Column, table: Table) -> bool:

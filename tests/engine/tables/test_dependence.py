@@ -180,3 +180,24 @@ def test_read_table_hands_on_the_time(tmp_path):
 def test_the_courses_data_keeps_its_random_split(public_data, file):
     table = read_table(public_data / "tables" / file, target=1 if "mpg" in file else None)
     assert (table.time, table.group) == (None, None)
+
+
+@pytest.mark.parametrize("name", ["Chick", "nr", "state"])
+def test_the_subjects_of_a_panel_are_found_under_any_name(name):
+    data = load(written(**{name: SUBJECTS}, year=[2001, 2002, 2003, 2005] * 12, a=A, y=B))
+    assert list(data.features) == ["year", "a"]
+    assert together(data.dependence.groups) == together(SUBJECTS)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "times"),
+    [
+        ("dose", SUBJECTS, [1, 2, 3, 4] * 12),
+        ("pressure", 10 * SUBJECTS, [1, 2, 3, 4] * 12),
+        ("price", SUBJECTS, range(48)),
+        ("weight", SUBJECTS, [1, 3, 2, 4] * 12),
+    ],
+    ids=["named as a quantity", "in even steps", "time never starts again", "time does not rise"],
+)
+def test_a_quantity_that_is_held_for_some_rows_stays_a_feature(name, values, times):
+    assert name in load(written(**{name: values}, time=times, a=A, y=B)).features
