@@ -52,6 +52,7 @@ MAX_TEXT_POINTS = 15
 ROW_INCHES = 4.4  # the height of a row of panels
 ROWS_PER_INCH = 6.5  # of names on a chart
 COLUMNS_PER_INCH = 12
+_MARGIN = 0.03  # around an axis's range, as a share of it
 # Without parse_math, a name such as $x^$ would be read as a formula.
 _SETTINGS: Any = {
     "text.parse_math": False,
@@ -85,12 +86,14 @@ def figure_settings() -> Iterator[None]:
         yield
 
 
-def figure_of(panels: Sequence[Panel], caption: str = "", *, row_inches: float = ROW_INCHES) -> Figure:
-    """Build a figure of the panels, above a caption."""
+def figure_of(
+    panels: Sequence[Panel], caption: str = "", *, row_inches: float = ROW_INCHES, kind: type[Figure] = Figure
+) -> Figure:
+    """Build a figure of the panels, above a caption. `kind` may be a subclass of Figure."""
     across, down = _grid(panels)
     with figure_settings():
         size = (8 + 3 * (across - 1), 0.6 + row_inches * down)
-        figure = Figure(figsize=size, dpi=150, layout="constrained")
+        figure = kind(figsize=size, dpi=150, layout="constrained")
         draw_panels(figure, panels, size[0], row_inches * down)
         if caption:
             figure.supxlabel(textwrap.fill(printable(caption), 110 + 30 * (across - 1)), fontsize=9)
@@ -160,8 +163,14 @@ def _chart(axes: Axes, chart: Chart, width: float, inches: float) -> None:
 
 def _plot(axes: Axes, chart: Chart) -> dict[str, Any]:
     """Draw the layers, and return what stands for each label in the legend."""
-    # The ranges are the terminal's too: all is drawn in fractions of them, under our own ticks.
+    # The ranges and ticks are the terminal's too. The units are the data's, so that a caller can add to it.
     x, y = scales(chart)
+    if x.axis.log:
+        axes.set_xscale("log", base=x.axis.base)
+    if y.axis.log:
+        axes.set_yscale("log", base=y.axis.base)
+    ends = np.array([-_MARGIN, 1 + _MARGIN])
+    axes.set(xlim=tuple(_at(x, ends)), ylim=tuple(_at(y, ends)), axisbelow=True)
     keys: dict[str, Any] = {}
     for layer in chart.layers:
         keys.setdefault(layer.label, _layer(axes, layer, x, y))
@@ -171,9 +180,9 @@ def _plot(axes: Axes, chart: Chart) -> dict[str, Any]:
         ticks = round_ticks(scale, 9)
         axis.set_ticks(_along(scale, list(ticks)), [printable(text) for text in ticks.values()])
         axis.set_label_text(printable(scale.axis.label))
-    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), axisbelow=True)
+    axes.minorticks_off()
     if chart.square:
-        axes.set_aspect(y.span / x.span)
+        axes.set_aspect("equal")
     axes.grid(color="#eeeeee")
     return keys
 
@@ -188,7 +197,7 @@ def _name_curves(axes: Axes, chart: Chart, width: float, height: float) -> list[
     rows, columns = max(int(ROWS_PER_INCH * (height - 1)), 2), max(int(COLUMNS_PER_INCH * (width - 1)), 2)
 
     def cells_of(layer: Line | Points) -> Bools:
-        across, up = columns * _along(x, layer.x), rows * _along(y, layer.y)
+        across, up = columns * _fraction(x, layer.x), rows * _fraction(y, layer.y)
         if isinstance(layer, Line):
             across, up = points_along(clipped(segments_of(across, up), columns, rows), spacing=0.5)
         return np.histogram2d(up, across, (np.arange(rows + 1), np.arange(columns + 1)))[0] > 0
@@ -204,13 +213,25 @@ def _name_curves(axes: Axes, chart: Chart, width: float, height: float) -> list[
     colours = {layer.label: layer.colour for layer in chart.layers if isinstance(layer, Line)}
     places = place_names(curves, cost)
     for label, (row, column) in places.items():
-        middle = (column + cell_width(label) / 2) / columns, (row + 0.5) / rows
+        middle = x.value((column + cell_width(label) / 2) / columns), y.value((row + 0.5) / rows)
         axes.text(*middle, printable(label), color=COLOURS[colours[label]], ha="center", va="center", size=10)
     return list(places)
 
 
 def _along(scale: Scale, values: Numbers) -> Floats:
+    """Return the values, with the very distant ones drawn in, and NaN where the axis has no place for one."""
+    return _at(scale, _fraction(scale, values))
+
+
+def _fraction(scale: Scale, values: Numbers) -> Floats:
+    """Return how far along the axis each value is, but no further out than the renderer can draw."""
     return np.clip(scale.fraction(values), -1e4, 1e4)
+
+
+def _at(scale: Scale, fractions: Floats) -> Floats:
+    """Return the values that lie at these fractions of the axis."""
+    coordinates = scale.low + scale.span * (1 - fractions if scale.axis.reverse else fractions)
+    return np.asarray(float(scale.axis.base) ** coordinates if scale.axis.log else coordinates)
 
 
 def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
@@ -222,9 +243,9 @@ def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
             if layer.error is not None:
                 at, low, high = error_bars(layer)
                 axes.vlines(_along(x, at), _along(y, low), _along(y, high), colors=colour, linewidth=0.8)
-            across, up = thinned_curve(_along(x, layer.x), _along(y, layer.y), resolution=1 / 4000)
+            across, up = thinned_curve(_fraction(x, layer.x), _along(y, layer.y), resolution=1 / 4000)
             return axes.plot(
-                across,
+                _at(x, across),
                 up,
                 color=colour,
                 linestyle="--" if layer.style == "dashed" else "-",
@@ -267,7 +288,9 @@ def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
             beside, along = (y, x) if layer.horizontal else (x, y)
             left, right = (_along(beside, np.asarray(layer.at) + half * layer.width) for half in (-0.5, 0.5))
             start, end = (_along(along, ends) for ends in bar_ends(layer))
-            start = np.nan_to_num(start, nan=-1)  # a bar from 0 starts below a log axis
+            start = np.nan_to_num(
+                start, nan=along.value(-2 * _MARGIN)
+            )  # a bar from 0 starts below a log axis
             end = np.where(end == start, np.nan, end)  # a PDF viewer would show a hairline
             bars = axes.barh if layer.horizontal else axes.bar
             return bars(left, end - start, right - left, start, align="edge", color=colour)
