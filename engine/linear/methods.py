@@ -66,6 +66,10 @@ class Method(ABC):
             return DESCENT_STEPS
         return lams if self.penalised else np.arange(1.0, d + 1)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle and copy the method by its name, since code tells the methods apart by identity."""
+        return _named_method, (self.name,)
+
     @abstractmethod
     def path(
         self, X: Floats, Y: Floats, lams: Floats, seed: int = 0, monitor: Monitor = UNMONITORED
@@ -134,6 +138,10 @@ def acts_along_svd(method: Method) -> TypeGuard[LinearSmoother]:
 def sketch_matrix(d: int, seed: int) -> Floats:
     """The d Gaussian directions of a sketch, as columns, from a random stream that draws no data."""
     return np.random.default_rng([seed, 1]).standard_normal((d, d))
+
+
+def _named_method(name: str) -> Method:
+    return METHODS[name]
 
 
 def _svd(X: Floats, seed: int) -> ThinSVD:
