@@ -1,6 +1,26 @@
-"""Regression and the bias-variance trade-off: arrays in, frozen results out.
+"""Study regression and the bias-variance trade-off: arrays in, frozen results out.
 
-The names in `__all__` are the public ones. A bad argument raises InputError, and no input is ever modified.
+The names in `__all__` are public; the submodules are not, and may change. docs/mathematics/regression.md
+gives the conventions. An argument may be anything that numpy can turn into an array, and is never modified.
+Only `select_model` centres, scales or adds an intercept. Importing `engine` does not load scikit-learn.
+
+Labels are matched wherever both sides carry them. A pandas y follows the index of X, and the columns of new
+rows follow the names that the model was fitted on. Labels that do not fit are refused: pass `.to_numpy()` to
+match by position.
+
+`curve_risk`, `linear_risk` and `select_model` are the functions that the labs call. Their keywords and
+defaults are those under `params` in a lab's JSON: `--s-min -8` is `s_min=-8`. They refuse work past the same
+limits as the command. Their keywords `limits` and `monitor` are for the app, and may change.
+
+Examples
+--------
+>>> import numpy as np
+>>> import engine
+>>> X = np.column_stack([np.ones(4), [0, 1, 2, 3]])  # the column of ones gives an intercept
+>>> engine.ols(X, [1, 3, 5, 7])
+array([1., 2.])
+>>> engine.ridge(X, [1, 3, 5, 7], lam=0.5).round(2)
+array([0.87, 1.8 ])
 """
 
 import importlib
@@ -19,21 +39,22 @@ if TYPE_CHECKING:
     from engine.selection.api import select_model
     from engine.tables import read_table
 
-__all__ = [
-    "InputError",
-    "KernelRidge",
-    "curve_risk",
-    "decompose",
-    "lasso",
-    "linear_risk",
+# In the order of the manual's page.
+__all__ = [  # noqa: RUF022
     "ols",
-    "read_table",
     "ridge",
+    "ridge_objective",
     "ridge_gradient",
     "ridge_hessian",
-    "ridge_objective",
-    "ridge_risk",
+    "lasso",
+    "KernelRidge",
     "select_model",
+    "read_table",
+    "ridge_risk",
+    "curve_risk",
+    "linear_risk",
+    "decompose",
+    "InputError",
 ]
 
 # Every launch of the app imports this package, so each name is loaded only when it is first used.

@@ -1,12 +1,13 @@
 """Checks of the arguments of public functions. Each returns the value as the library wants it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from numbers import Integral
 
 import numpy as np
 
 from engine.arrays import Floats
-from engine.errors import InputError
+from engine.errors import InputError, Message, Parameter
+from engine.labels import column_names, columns_like, entries_like, rows_like
 
 LARGEST_SCALE = 1e50  # of noise or signal, so that the variance of a squared error stays finite
 
@@ -58,15 +59,20 @@ def vector(value: object, name: str, length: int | None = None) -> Floats:
     return array
 
 
-def labelled_rows(X: object, y: object) -> tuple[Floats, Floats]:
-    """Return X (n, d) and its labels y (n,)."""
+def labelled_rows(X: object, y: object, name: str = "y") -> tuple[Floats, Floats]:
+    """Return X (n, d) and its labels y (n,), which are matched by index if both have one."""
     inputs = matrix(X, "X")
-    return inputs, vector(y, "y", len(inputs))
+    return inputs, vector(rows_like(y, name, X), name, len(inputs))
 
 
-def new_rows(X: object, columns: int, *, gaps: bool = False) -> Floats:
-    """Return X (m, d) as rows to predict at, for a model that was fitted on this many `columns`."""
-    rows = matrix(X, "X", gaps=gaps)
+def coefficients(theta: object, X: object, columns: int) -> Floats:
+    """Return θ (d,), with an entry for each of the `columns` of X. A Series is matched to their names."""
+    return vector(entries_like(theta, "theta", column_names(X)), "theta", columns)
+
+
+def new_rows(X: object, columns: int, names: Sequence[str] | None = None, *, gaps: bool = False) -> Floats:
+    """Return X (m, d) as rows to predict at, for a model that was fitted on `columns` with these `names`."""
+    rows = matrix(columns_like(X, "X", names), "X", gaps=gaps)
     if rows.shape[1] != columns:
         raise InputError(f"X has {rows.shape[1]} columns, but the model was fitted on {columns}.", "X")
     return rows
@@ -96,17 +102,45 @@ def between(value: object, name: str, low: float, high: float) -> float:
     return number
 
 
-def whole(value: object, name: str, least: int, most: int | None = None) -> int:
-    """Return `value` as an int that is `least` or more, and no more than `most` if that is given."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}.", name)
-    if most is not None and int(value) > most:
-        raise InputError(f"{name} must be {most:,} or less, not {int(value):,}.", name)
-    return int(value)
+def whole(value: object, name: str, least: int, most: int | None = None, *, reason: str = "") -> int:
+    """Return `value` as an int from `least` to `most`. `reason` is a clause that explains `least`."""
+    parameter = Parameter(name)
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if isinstance(value, bool) or not isinstance(value, Integral) or (int(value) < least and not reason):
+        rule = f" must be a whole number, {least} or more, not {value!r:.40}."
+        raise InputError(Message(parameter, rule), name)
+    number = int(value)
+    if number < least:
+        advice = Message("Raise ", parameter, f" to {least} or more.")
+        raise InputError(Message(f"{reason}, but ", parameter, f" is {number}. ", advice), name)
+    if most is not None and number > most:
+        raise InputError(Message(parameter, f" must be {most:,} or less, not {number:,}."), name)
+    return number
 
 
 def choice(value: object, name: str, options: Collection[str]) -> str:
     """Return `value`, which must be one of `options`."""
     if not isinstance(value, str) or value not in options:
-        raise InputError(f"{name} must be one of {', '.join(options)}, not {value!r}.", name)
+        rule = f" must be one of {', '.join(options)}, not {value!r:.40}."
+        raise InputError(Message(Parameter(name), rule), name)
     return value
+
+
+def switch(value: object, name: str, advice: str = "") -> bool:
+    """Return `value`, which must be True or False, or 1 or 0. Any text would otherwise count as true."""
+    if not _is_switch(value):
+        rule = f" must be True or False, not {value!r:.40}."
+        raise InputError(Message(Parameter(name), rule, advice), name)
+    return bool(value)
+
+
+def optional_switch(value: object, name: str) -> bool | None:
+    """Return a switch that may also be None, which leaves the choice to the data."""
+    if value is not None and not _is_switch(value):
+        raise InputError(Message(Parameter(name), f" must be True, False or None, not {value!r:.40}."), name)
+    return None if value is None else bool(value)
+
+
+def _is_switch(value: object) -> bool:
+    return isinstance(value, Integral | np.bool_) and value in (0, 1)

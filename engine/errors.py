@@ -52,13 +52,27 @@ def worded(text: str, wording: Callable[[Parameter], str]) -> str:
 
 
 class InputError(ValueError):
-    """An argument, parameter or file cannot be used. The message names it, and the remedy.
+    """Report an argument, parameter or file that cannot be used, with the cause and the remedy.
 
-    `fields` holds the names of the arguments or parameters at fault, where they are known.
-    `message` is the text as it was given, which may be a Message.
+    It is a `ValueError`. NaN, infinity, an empty array, shapes or labels that do not match, and a negative
+    λ or σ all raise it.
+
+    Attributes
+    ----------
+    fields : tuple of str
+        The names of the arguments or parameters at fault, where they are known.
+
+    Examples
+    --------
+    >>> from engine import ridge
+    >>> try:
+    ...     ridge([[1], [2]], [1, float("nan")], lam=1)
+    ... except InputError as error:
+    ...     print(error.fields, error)
+    ('y',) y must be finite, but y[1] is nan. Drop or replace NaN and infinity.
     """
 
     def __init__(self, message: str, *fields: str) -> None:
         super().__init__(message)
-        self.message = message
+        self.message = message  # as it was given, which may be a Message
         self.fields = fields

@@ -1,4 +1,27 @@
-"""Graphs, their Laplacians and their spectra, with clustering and smoothing by those."""
+"""Study graphs through their Laplacians: spectra, clusters and smoothing.
+
+The names in `__all__` are public; the submodules are not, and may change. docs/mathematics/graphs.md gives
+the conventions. Bad input raises `engine.InputError`, and no function changes its input. The keywords
+`limits` and `monitor` are for the app, and may change.
+
+An argument `g` may be a `Graph`, a networkx graph, or an adjacency matrix from numpy, scipy.sparse or pandas.
+Arrays with an entry for each vertex follow the order of `g.labels`, of `g.nodes`, or of the matrix's rows. A
+networkx graph's `weight` attributes are used, and a DataFrame's columns are matched to its rows by label.
+Convert a graph from igraph with its `to_networkx()`.
+
+Examples
+--------
+>>> import graphs
+>>> graphs.spectrum(graphs.ring(6)).values.round(6)
+array([0., 1., 1., 3., 3., 4.])
+>>> import networkx as nx
+>>> club = nx.karate_club_graph()
+>>> print(graphs.spectrum(club, count=2).values[1].round(4))
+1.1871
+>>> unweighted = nx.to_scipy_sparse_array(club, weight=None)  # the labs' karate
+>>> print(graphs.spectrum(unweighted, count=2).values[1].round(4))
+0.4685
+"""
 
 from graphs.clustering.clusters import cluster
 from graphs.generators.families import (
@@ -21,26 +44,27 @@ from graphs.readwrite import read, write
 from graphs.smoothing import smooth
 from graphs.spectral.spectrum import Spectrum, spectrum
 
-__all__ = [
-    "Graph",
-    "Spectrum",
-    "barbell",
-    "cluster",
-    "complete",
-    "example",
-    "from_points",
-    "grid",
-    "hypercube",
-    "laplacian_matrix",
-    "path",
-    "planted",
-    "random",
-    "read",
-    "ring",
-    "smooth",
+# In the order of the manual's page.
+__all__ = [  # noqa: RUF022
     "spectrum",
+    "Spectrum",
+    "laplacian_matrix",
+    "cluster",
+    "smooth",
+    "Graph",
+    "read",
+    "write",
+    "from_points",
+    "path",
+    "ring",
+    "complete",
     "star",
+    "hypercube",
+    "grid",
     "torus",
     "tree",
-    "write",
+    "barbell",
+    "example",
+    "random",
+    "planted",
 ]

@@ -1,15 +1,14 @@
-"""Checking and converting the arguments of the public functions."""
+"""The arguments that the public functions share: a graph in any form, and the kind of Laplacian."""
 
-import operator
-from collections.abc import Collection
 from typing import Any, Literal, get_args
 
 import numpy as np
 
+from engine import checks
 from engine.arrays import Ints
-from engine.errors import InputError, Message, Parameter
+from engine.labels import is_frame
 from engine.limits import Limits
-from graphs.convert import as_graph, is_networkx
+from graphs.convert import as_graph, is_networkx, vertex_names
 from graphs.graph import Graph
 
 DEFAULT_LIMITS = Limits()
@@ -24,47 +23,26 @@ SAME_ORDER = slice(None)
 def graph_and_order(g: Any) -> tuple[Graph, VertexOrder]:
     """Return a Graph, a networkx graph or an adjacency matrix as a Graph, and the order of `g`'s vertices.
 
-    A networkx graph is computed on in the order of its labels, so that signs and ties do not depend on how
-    it was built. Its results are then returned in the order of its nodes.
+    A networkx graph or a DataFrame is computed on in the order of its labels, so that signs and ties do not
+    depend on how it was built. Its results are then returned in the order of its nodes or rows.
     """
     graph = as_graph(g)
-    if not is_networkx(g):
+    if not (is_networkx(g) or is_frame(g)):
         return graph, SAME_ORDER
     index = {label: vertex for vertex, label in enumerate(graph.labels)}
-    return graph, np.array([index[str(node)] for node in g], np.intp)
+    return graph, np.array([index[name] for name in vertex_names(g)], np.intp)
 
 
-def optional_switch(value: Any, name: str) -> bool | None:
-    """Return a switch that is True, False or None, which leaves the choice to the data."""
-    if value is not None and not isinstance(value, bool | np.bool_):
-        raise InputError(Message(Parameter(name), f" must be True, False or None, not {value!r:.40}."), name)
-    return None if value is None else bool(value)
-
-
-def whole_number(value: Any, name: str, *, least: int, reason: str) -> int:
-    """Return the argument `name` as an int, if it is whole and at least `least`, for the given `reason`."""
-    parameter = Parameter(name)
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise InputError(Message(parameter, f" must be a whole number, not {value!r:.40}."), name) from None
-    if number < least:
-        advice = Message("Raise ", parameter, f" to {least} or more.")
-        raise InputError(Message(f"{reason}, but ", parameter, f" is {number}. ", advice), name)
-    return number
-
-
-def require_choice(value: Any, name: str, choices: Collection[str]) -> None:
-    """Refuse the argument `name` unless it is one of `choices`."""
-    if not isinstance(value, str) or value not in choices:
-        rule = f" must be one of {', '.join(choices)}, not {value!r:.40}."
-        raise InputError(Message(Parameter(name), rule), name)
+def checked_normalized(normalized: object) -> bool:
+    """Return the switch `normalized`, and refuse the name of a Laplacian in its place."""
+    advice = " True gives D^−½ L D^−½, whose eigenvalues the random-walk Laplacian shares."
+    return checks.switch(normalized, "normalized", advice)
 
 
 def is_normalized(laplacian: LaplacianKind) -> bool:
-    """Whether the argument `laplacian` names one with the normalised Laplacian's eigenvalues.
+    """Return whether the argument `laplacian` names one with the normalised Laplacian's eigenvalues.
 
     The random-walk Laplacian I − D⁻¹A has them too. An unknown name is refused.
     """
-    require_choice(laplacian, "laplacian", get_args(LaplacianKind))
+    checks.choice(laplacian, "laplacian", get_args(LaplacianKind))
     return laplacian != "combinatorial"

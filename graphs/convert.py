@@ -1,14 +1,17 @@
 """Other forms of a graph as a Graph: lists of arcs, adjacency matrices and networkx's graphs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from engine import checks
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
+from engine.labels import are_positions, columns_like, has_index, is_frame
 from engine.limits import Limits
+from engine.phrases import quoted
 from graphs.graph import Graph, from_arcs, require_size
 
 
@@ -38,21 +41,42 @@ class Arcs:
         )
 
 
-def as_graph(source: Any) -> Graph:
-    """Return a Graph, a networkx graph or an adjacency matrix (dense or sparse) as a Graph.
+def as_graph(source: Any, keep_order: bool = False) -> Graph:
+    """Return a Graph, a networkx graph or an adjacency matrix (dense, sparse or a DataFrame) as a Graph.
 
-    A matrix's vertices are labelled 0..n−1 and so keep their order; networkx's are sorted by label.
+    A matrix's vertices are labelled 0..n−1 and so keep their order. Named vertices are sorted by label,
+    unless `keep_order` is true.
     """
     if isinstance(source, Graph):
         return source
     if is_networkx(source):
-        return from_networkx(source)
+        return from_networkx(source, keep_order)
+    if is_frame(source):
+        return _from_frame(source, keep_order)
     if hasattr(source, "tocoo") or isinstance(source, np.ndarray):
-        return _from_matrix(source)
+        return _matrix_entries(source).to_graph(ordered=True)
+    kind = type(source)
+    if hasattr(source, "to_networkx") and hasattr(source, "vs"):
+        raise InputError(
+            "This graph is igraph's. Convert it with g.to_networkx(), which keeps weights and attributes; "
+            'g.to_networkx(vertex_attr_hashable="name") also labels the vertices by their names.',
+            "g",
+        )
+    name = kind.__name__ if kind.__module__ == "builtins" else f"{kind.__module__}.{kind.__name__}"
     raise InputError(
-        f"A {type(source).__name__} is not a graph. Pass a Graph, a networkx graph or an adjacency matrix; "
-        "graphs.read opens a file."
+        f"A {name} is not a graph. Pass a graphs.Graph, a networkx graph or an adjacency matrix; "
+        "graphs.read opens a file.",
+        "g",
     )
+
+
+def vertex_names(source: Any) -> list[str]:
+    """Return the labels of a networkx graph's nodes, or of an adjacency DataFrame's rows, in their order."""
+    if not is_frame(source):
+        return [str(node) for node in source]
+    columns = [str(name) for name in source.columns]
+    rows = [str(name) for name in source.index] if has_index(source) else columns
+    return columns if are_positions(rows) and set(rows) != set(columns) else rows
 
 
 def is_networkx(source: Any) -> bool:
@@ -120,7 +144,28 @@ def _is_symmetric(rows: Ints, columns: Ints, values: Floats | None, n: int) -> b
     return same_places and np.array_equal(values[above][order], values[below][mirrored_order])
 
 
-def _from_matrix(source: Any) -> Graph:
+def _from_frame(source: Any, keep_order: bool) -> Graph:
+    """Return the graph of an adjacency DataFrame, whose columns are matched to its rows by label."""
+    rows, columns = source.shape
+    if rows != columns:
+        raise InputError(
+            f"A DataFrame must be a square adjacency matrix, and this is {source.shape}. For a list of edges "
+            "use networkx.from_pandas_edgelist, and for points use graphs.from_points.",
+            "g",
+        )
+    labels = vertex_names(source)
+    column_labels = set(map(str, source.columns))
+    if len(set(labels)) < rows:
+        raise InputError("Two vertices of the adjacency matrix have the same name. Rename one of them.", "g")
+    unmatched = [label for label in labels if label not in column_labels]
+    if unmatched and not are_positions([str(name) for name in source.columns]):
+        cause = f"The adjacency matrix has a row {quoted(unmatched[0])}, but no such column."
+        raise InputError(f"{cause} Give its rows and columns the same labels.", "g")
+    matrix = checks.matrix(columns_like(source, "g", labels), "g")
+    return replace(_matrix_entries(matrix), labels=labels).to_graph(ordered=keep_order)
+
+
+def _matrix_entries(source: Any) -> Arcs:
     from scipy.sparse import coo_array
 
     if source.ndim != 2 or source.shape[0] != source.shape[1] or source.dtype.kind not in "biuf":
@@ -131,4 +176,4 @@ def _from_matrix(source: Any) -> Graph:
     require_size(n, 0, Limits())
     entries = coo_array(source, dtype=float).tocsr().tocoo()  # by way of CSR, which adds up repeated entries
     labels = [str(vertex) for vertex in range(n)]
-    return matrix_arcs(labels, entries.row, entries.col, entries.data).to_graph(ordered=True)
+    return matrix_arcs(labels, entries.row, entries.col, entries.data)

@@ -23,12 +23,39 @@ _DIGIT_RUN = re.compile("([0-9]+)")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """A finite, undirected graph with no loops or repeated edges, and perhaps with positive weights.
+    """Hold a finite, undirected graph with no loops or repeated edges, and perhaps with positive weights.
 
-    Vertex i is `labels[i]`, in natural order (2 before 10), so that no result depends on a file's order.
-    `edges` is (m, 2), with i < j in each row and the rows sorted. `weights` is None if every edge counts 1.
-    `attributes` holds a text per vertex under each name, and `notes` say what was dropped or merged.
-    `coordinates` is (n, d) for the similarity graph of points, and otherwise None.
+    A Graph is frozen. Make one with `read`, `from_points` or a family such as `ring`, and not by calling the
+    class. A family that is not random builds `labels` and `edges` on first use, up to 2,000,000 vertices and
+    10,000,000 edges.
+
+    Attributes
+    ----------
+    n, m : int
+        The numbers of vertices and edges.
+    labels : tuple of str
+        The vertices' names, sorted with 2 before 10, so that no result depends on a file's order.
+    edges : array (m, 2)
+        Indices into `labels`, with the smaller first and the rows sorted.
+    weights : array (m,) or None
+        The edges' weights; None if every edge counts 1.
+    degrees : array (n,)
+        The total weight at each vertex.
+    attributes : mapping
+        For each attribute's name, a text for each vertex.
+    notes : tuple of str
+        What was guessed, dropped or merged.
+
+    Methods
+    -------
+    to_networkx
+
+    Examples
+    --------
+    >>> from graphs import path
+    >>> g = path(3)
+    >>> g.labels, g.edges.tolist(), g.degrees
+    (('1', '2', '3'), [[0, 1], [1, 2]], array([1., 2., 1.]))
     """
 
     labels: tuple[str, ...]
@@ -36,7 +63,7 @@ class Graph:
     weights: Floats | None
     attributes: Mapping[str, tuple[str, ...]]
     notes: tuple[str, ...]
-    coordinates: Floats | None = None
+    coordinates: Floats | None = None  # (n, d), for the similarity graph of points
 
     @property
     def n(self) -> int:
@@ -71,7 +98,12 @@ class Graph:
         return graph
 
     def __repr__(self) -> str:
-        return f"<Graph with {self.n:,} vertices and {self.m:,} edges>"
+        return f"<Graph with {size_phrase(self)}>"
+
+
+def size_phrase(graph: Graph) -> str:
+    """Return the graph's size in words: "6 vertices and 7 edges"."""
+    return f"{counted(graph.n, 'vertex', 'vertices')} and {counted(graph.m, 'edge')}"
 
 
 def require_size(n: float, m: float, limits: Limits, *fields: str) -> None:

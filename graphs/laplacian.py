@@ -7,16 +7,29 @@ from typing import Any, Self
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from graphs.arguments import graph_and_order
+from graphs.arguments import checked_normalized, graph_and_order
 from graphs.graph import Graph, edge_weights
 
 
 def laplacian_matrix(g: Any, normalized: bool = False) -> Any:
-    """Return L = D − A, or D^−½ L D^−½ if `normalized`, as an (n, n) `scipy.sparse.csr_array`.
+    """Build a graph's Laplacian as a sparse matrix.
 
-    `g` is a Graph, a networkx graph or an adjacency matrix, and rows follow the order of its vertices.
-    A vertex with no edge has a row of zeros.
+        L = D − A, or D^−½ L D^−½ if normalised
 
+    Parameters
+    ----------
+    g : Graph, networkx graph or adjacency matrix
+        The graph, with n vertices.
+    normalized : bool
+        Whether to build the normalised Laplacian.
+
+    Returns
+    -------
+    scipy.sparse.csr_array (n, n)
+        A vertex with no edge has a row of zeros.
+
+    Examples
+    --------
     >>> from graphs import path
     >>> laplacian_matrix(path(3)).toarray()
     array([[ 1., -1.,  0.],
@@ -24,7 +37,7 @@ def laplacian_matrix(g: Any, normalized: bool = False) -> Any:
            [ 0., -1.,  1.]])
     """
     graph, order = graph_and_order(g)
-    matrix = Laplacian.of(graph, normalized).sparse
+    matrix = Laplacian.of(graph, checked_normalized(normalized)).sparse
     if not isinstance(order, slice):
         matrix = matrix[order][:, order].sorted_indices()
     matrix.eliminate_zeros()

@@ -1,16 +1,20 @@
 """Kernel ridge regression at one penalty, as an estimator with fit and predict."""
 
+import contextlib
+import functools
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from engine import checks
 from engine.arrays import Floats
 from engine.errors import InputError
 from engine.kernel.kernels import KERNELS, Kernel, PairFunction
+from engine.labels import column_names, columns_like, rows_like
 from engine.linalg.eigensystem import gram_eigensystem
 
 
@@ -19,47 +23,83 @@ class _Solution:
     kernel: Kernel
     points: Floats
     alpha: Floats
+    names: tuple[str, ...] | None  # of the columns
+
+
+class _DataError(InputError, TypeError):
+    """Unusable X or y. scikit-learn expects a TypeError for some faults, and a ValueError for the rest."""
 
 
 class KernelRidge:
-    """f(x) = Σ α_i k(x_i, x) with α = (K + nλI)⁻¹y, which minimises ‖y − f(X)‖²/2n + λ‖f‖²/2.
+    """Fit kernel ridge regression at one penalty, as a scikit-learn estimator.
 
-    `kernel` is "linear", "poly", "gaussian", "laplace" or "matern", with `gamma` (1/d by default) and
-    `degree`; or any symmetric function k(x, z) of two points of shape (d,). scikit-learn's `alpha` is
-    n·`lam`. Nothing is centred or scaled. Where K + nλI is singular to working precision, as it may be at
-    λ = 0, α is K⁺y. An indefinite kernel is solved as it is, with a warning. Bad input raises InputError.
+        f(x) = Σ α_i k(x_i, x), where α = (K + nλI)⁻¹y minimises ‖y − f(X)‖²/2n + λ‖f‖²/2
 
-    It follows scikit-learn's conventions, so it works in a Pipeline, cross_val_score and GridSearchCV.
+    Nothing is centred or scaled. Where K + nλI is singular to working precision, as it may be at λ = 0,
+    α is K⁺y. An indefinite kernel is solved as it is, with a warning.
 
-    >>> model = KernelRidge(lambda x, z: x @ z, lam=1 / 3).fit([[-1], [0], [1]], [-1, 0, 1])
-    >>> model.alpha.round(3) + 0
-    array([-0.333,  0.   ,  0.333])
-    >>> model.predict([[3]]).round(3)
-    array([2.])
+    The class passes scikit-learn's `check_estimator`, and works in `Pipeline`, `cross_val_score` and
+    `GridSearchCV`. As is usual there, the parameters are checked by `fit`.
+
+    Parameters
+    ----------
+    kernel : str or callable
+        "linear", "poly", "gaussian", "laplace" or "matern", or a symmetric function k(x, z) of two points
+        of shape (d,).
+    lam : float
+        The penalty λ, 0 or more. scikit-learn's `alpha` is n·`lam`.
+    gamma : float, optional
+        The kernel's scale γ; 1/d by default.
+    degree : int
+        The degree of "poly".
+
+    Attributes
+    ----------
+    alpha : array (n,)
+        The weight α of each training point, after `fit`.
+    n_features_in_, feature_names_in_ : int, array (d,)
+        The number of columns given to `fit`, and their names if X was a DataFrame.
+
+    Methods
+    -------
+    fit, predict, score, get_params, set_params
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 30).reshape(-1, 1)
+    >>> y = np.sin(np.pi * X[:, 0])
+    >>> own = KernelRidge(lambda x, z: np.exp(-2 * np.sum((x - z) ** 2)), lam=1e-6).fit(X, y)
+    >>> own.predict([[0.5]]).round(2)
+    array([1.])
+    >>> from sklearn.model_selection import GridSearchCV
+    >>> GridSearchCV(KernelRidge("gaussian", lam=1), {"lam": [1, 1e-3, 1e-6]}).fit(X, y).best_params_
+    {'lam': 1e-06}
     """
 
     def __init__(
         self, kernel: str | PairFunction, lam: float, *, gamma: float | None = None, degree: int = 3
     ) -> None:
-        # Kept exactly as given, which scikit-learn's `clone` requires.
+        # scikit-learn requires that these are kept exactly as given, and checked only by `fit`.
         self.kernel = kernel
         self.lam = lam
         self.gamma = gamma
         self.degree = degree
         self._solution: _Solution | None = None
-        self._check_params()
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Solve for α, given X (n, d) and y (n,)."""
+        """Solve for α, given X (n, d) and y (n,), and return the estimator."""
         self._check_params()
-        points, labels = checks.labelled_rows(X, y)
+        y = _flattened(rows_like(y, "y", X))
+        with _explained_by_scikit_learn(X, y, is_training=True):
+            points, labels = checks.labelled_rows(X, y)
         n, d = points.shape
         if callable(self.kernel):
             kernel = Kernel("own", function=self.kernel)
         else:
             gamma = 1 / d if self.gamma is None else float(self.gamma)
             kernel = Kernel(self.kernel, gamma=gamma, degree=int(self.degree))
-        self._solution = _Solution(kernel, points, _solve(kernel, points, labels, shift=n * float(self.lam)))
+        alpha = _solve(kernel, points, labels, shift=n * float(self.lam))
+        self._solution = _Solution(kernel, points, alpha, column_names(X))
         return self
 
     @property
@@ -67,30 +107,49 @@ class KernelRidge:
         """The weight of each training point, (n,)."""
         return self._fitted().alpha
 
+    @property
+    def n_features_in_(self) -> int:
+        """The number of columns that `fit` was given."""
+        return int(self._fitted().points.shape[1])
+
+    @property
+    def feature_names_in_(self) -> NDArray[np.object_]:
+        """The names of the columns that `fit` was given, if they were a DataFrame's."""
+        if (names := self._fitted().names) is None:
+            raise AttributeError("This KernelRidge was fitted on columns without names.")
+        return np.array(names, object)
+
     def predict(self, X: ArrayLike) -> Floats:
-        """f at each row of X (m, d): (m,)."""
+        """Return f at each row of X (m, d), as (m,). A DataFrame's columns are matched by name."""
         solution = self._fitted()
-        rows = checks.new_rows(X, solution.points.shape[1])
+        X = columns_like(X, "X", solution.names)
+        with _explained_by_scikit_learn(X):
+            rows = checks.matrix(X, "X")
+        if (given := rows.shape[1]) != (d := self.n_features_in_):
+            # scikit-learn's checks look for these words.
+            raise InputError(
+                f"X has {given} features, but KernelRidge is expecting {d} features as input.", "X"
+            )
         return solution.kernel(rows, solution.points) @ solution.alpha
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """R² of the predictions at X (m, d) against y (m,), as scikit-learn's regressors give it."""
+        """Return the R² of the predictions at X (m, d) against y (m,), as scikit-learn's regressors do."""
         from sklearn.metrics import r2_score
 
-        rows, labels = checks.labelled_rows(X, y)
-        return float(r2_score(labels, self.predict(rows), sample_weight=sample_weight))
+        predicted = self.predict(X)
+        labels = checks.vector(_flattened(rows_like(y, "y", X)), "y", len(predicted))
+        return float(r2_score(labels, predicted, sample_weight=rows_like(sample_weight, "sample_weight", X)))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The constructor's arguments, by name. None is an estimator, so `deep` changes nothing."""
+        """Return the constructor's arguments by name. None is an estimator, so `deep` changes nothing."""
         return {"kernel": self.kernel, "lam": self.lam, "gamma": self.gamma, "degree": self.degree}
 
     def set_params(self, **params: Any) -> Self:
-        """Change some of the constructor's arguments, for the next `fit`. A bad one changes nothing."""
+        """Change some of the constructor's arguments, for the next `fit`, and return the estimator."""
         known = self.get_params()
         for name in params:
             if name not in known:
                 raise InputError(f"KernelRidge has no parameter {name!r}. It has: {', '.join(known)}.", name)
-        KernelRidge(**(known | params))  # checks the values
         vars(self).update(params)
         return self
 
@@ -105,9 +164,9 @@ class KernelRidge:
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import RegressorTags, Tags, TargetTags
 
-        return Tags(
-            estimator_type="regressor", target_tags=TargetTags(required=True), regressor_tags=RegressorTags()
-        )
+        # The checks lower `alpha` before they ask for a good score, but our penalty is called `lam`.
+        scores = RegressorTags(poor_score=True)
+        return Tags(estimator_type="regressor", target_tags=TargetTags(required=True), regressor_tags=scores)
 
     def _check_params(self) -> None:
         if not (callable(self.kernel) or (isinstance(self.kernel, str) and self.kernel in KERNELS)):
@@ -123,12 +182,47 @@ class KernelRidge:
 
     def _fitted(self) -> _Solution:
         if self._solution is None:
-            raise InputError("This KernelRidge is not fitted yet. Call fit(X, y) first.")
+            raise _not_fitted_error()("This KernelRidge is not fitted yet. Call fit(X, y) first.")
         return self._solution
 
 
+@functools.cache
+def _not_fitted_error() -> type[InputError]:
+    """Return a kind of InputError that is also scikit-learn's NotFittedError, which is imported only now."""
+    from sklearn.exceptions import NotFittedError
+
+    return type("NotFittedError", (InputError, NotFittedError), {"__module__": __name__})
+
+
+@contextlib.contextmanager
+def _explained_by_scikit_learn(X: object, y: object = None, *, is_training: bool = False) -> Iterator[None]:
+    """Add scikit-learn's diagnosis to a refusal of X or y: its users and its checks know those words.
+
+    Good data never reaches scikit-learn, which takes a second to import.
+    """
+    try:
+        yield
+    except InputError as error:
+        from sklearn.utils import check_array, check_X_y
+
+        try:
+            check_X_y(X, y, y_numeric=True) if is_training else check_array(X)
+        except (TypeError, ValueError) as diagnosis:
+            raise _DataError(f"{error}\nscikit-learn says: {diagnosis}", *error.fields) from None
+        raise
+
+
+def _flattened(y: Any) -> Any:
+    """Return a single column y (n, 1) as (n,), with scikit-learn's warning. Any other y is unchanged."""
+    if getattr(y, "shape", ())[1:] != (1,):
+        return y
+    from sklearn.utils import column_or_1d
+
+    return column_or_1d(y, warn=True)
+
+
 def _solve(kernel: Kernel, X: Floats, y: Floats, shift: float) -> Floats:
-    """α = (K + nλI)⁻¹y, where `shift` is nλ."""
+    """Return α = (K + nλI)⁻¹y, where `shift` is nλ."""
     K = kernel.symmetric_gram(X)
     if kernel.function is None and shift > 1e-9 * np.trace(K):
         # Positive definite and well conditioned: elimination is ten times quicker than eigenvectors.

@@ -13,12 +13,30 @@ from engine.monitor import UNMONITORED, Monitor
 
 
 def lasso(X: object, y: object, lam: float) -> Floats:
-    """A θ that minimises ‖y − Xθ‖²/2n + λ‖θ‖₁. At λ = 0, the least squares fit of least ‖θ‖₁.
+    """Solve the lasso exactly, without an intercept.
 
-    X is (n, d), y is (n,) and θ is (d,). No intercept is added. scikit-learn's `alpha` is λ. With X = I,
-    each label moves nλ towards 0 and stops there:
+        θ minimises ‖y − Xθ‖²/2n + λ‖θ‖₁
 
-    >>> lasso([[1, 0], [0, 1]], [3, 0.5], lam=0.5)
+    At λ = 0 the result is the least squares fit of least ‖θ‖₁. A column of ones is penalised like any other.
+    scikit-learn's `alpha` is `lam`.
+
+    Parameters
+    ----------
+    X : array (n, d)
+        A row for each point.
+    y : array (n,)
+        The labels.
+    lam : float
+        The penalty λ, 0 or more.
+
+    Returns
+    -------
+    array (d,)
+        The coefficients θ; one solution, if there are several.
+
+    Examples
+    --------
+    >>> lasso([[1, 0], [0, 1]], [3, 0.5], lam=0.5)  # each label moves nλ towards 0, and stops there
     array([2., 0.])
     """
     inputs, labels = checks.labelled_rows(X, y)

@@ -9,12 +9,29 @@ from engine.linalg.svd import thin_svd
 
 
 def ols(X: object, y: object) -> Floats:
-    """θ = X⁺y: of all θ that minimise ‖y − Xθ‖², the one of least norm.
+    """Solve least squares, without an intercept.
 
-    X is (n, d), y is (n,) and θ is (d,). The rank is judged with the columns at one scale, so it does not
-    depend on their units. Two copies of a column share its coefficient:
+        θ = X⁺y: of all θ that minimise ‖y − Xθ‖², the one of least norm
 
-    >>> ols([[1, 1], [2, 2]], [4, 8]).round(6)
+    The norm decides only if d > n or the columns are dependent. At full rank the columns' units do not
+    matter: every coefficient of the NIST reference sets Filip, Longley, Norris, Wampler1 and Wampler5 has 7
+    or more correct digits.
+
+    Parameters
+    ----------
+    X : array (n, d)
+        A row for each point.
+    y : array (n,)
+        The labels.
+
+    Returns
+    -------
+    array (d,)
+        The coefficients θ.
+
+    Examples
+    --------
+    >>> ols([[1, 1], [2, 2]], [4, 8]).round(6)  # two copies of a column share its coefficient
     array([2., 2.])
     """
     inputs, labels = checks.labelled_rows(X, y)
@@ -32,10 +49,29 @@ def ols(X: object, y: object) -> Floats:
 
 
 def ridge(X: object, y: object, lam: float) -> Floats:
-    """The θ that minimises ‖y − Xθ‖²/2n + λ‖θ‖²/2, or X⁺y if λ = 0.
+    """Solve ridge regression, without an intercept.
 
-    X is (n, d), y is (n,) and θ is (d,). scikit-learn's `alpha` is nλ.
+        θ minimises ‖y − Xθ‖²/2n + λ‖θ‖²/2
 
+    At λ = 0 the result is that of `ols`. A column of ones is penalised like any other. scikit-learn's `alpha`
+    is n·`lam`.
+
+    Parameters
+    ----------
+    X : array (n, d)
+        A row for each point.
+    y : array (n,)
+        The labels.
+    lam : float
+        The penalty λ, 0 or more.
+
+    Returns
+    -------
+    array (d,)
+        The coefficients θ.
+
+    Examples
+    --------
     >>> ridge([[-1], [0], [1]], [-1, 0, 1], lam=1).round(6)
     array([0.4])
     """
@@ -56,30 +92,85 @@ def ridge(X: object, y: object, lam: float) -> Floats:
 
 
 def ridge_objective(X: object, y: object, lam: float, theta: object) -> float:
-    """‖y − Xθ‖²/2n + λ‖θ‖²/2, for X of shape (n, d), y (n,) and θ (d,).
+    """Evaluate the function that `ridge` minimises.
 
+        ‖y − Xθ‖²/2n + λ‖θ‖²/2
+
+    Parameters
+    ----------
+    X : array (n, d)
+        A row for each point.
+    y : array (n,)
+        The labels.
+    lam : float
+        The penalty λ, 0 or more.
+    theta : array (d,)
+        Where to evaluate. A Series is matched to the columns of a DataFrame X.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
     >>> ridge_objective([[1], [-1]], [1, -1], lam=1, theta=[0.5])
     0.25
     """
     inputs, labels = checks.labelled_rows(X, y)
-    point = checks.vector(theta, "theta", inputs.shape[1])
+    point = checks.coefficients(theta, X, inputs.shape[1])
     return float(np.mean((labels - inputs @ point) ** 2) + checks.nonnegative(lam, "lam") * point @ point) / 2
 
 
 def ridge_gradient(X: object, y: object, lam: float, theta: object) -> Floats:
-    """The objective's gradient −Xᵀ(y − Xθ)/n + λθ, of shape (d,). It is 0 at `ridge(X, y, lam)`.
+    """Evaluate the gradient of the ridge objective.
 
+        −Xᵀ(y − Xθ)/n + λθ
+
+    Parameters
+    ----------
+    X : array (n, d)
+        A row for each point.
+    y : array (n,)
+        The labels.
+    lam : float
+        The penalty λ, 0 or more.
+    theta : array (d,)
+        Where to evaluate. A Series is matched to the columns of a DataFrame X.
+
+    Returns
+    -------
+    array (d,)
+        It is 0 at `ridge(X, y, lam)`.
+
+    Examples
+    --------
     >>> ridge_gradient([[1], [-1]], [1, -1], lam=1, theta=[0.5])
     array([0.])
     """
     inputs, labels = checks.labelled_rows(X, y)
-    point = checks.vector(theta, "theta", inputs.shape[1])
+    point = checks.coefficients(theta, X, inputs.shape[1])
     return (inputs @ point - labels) @ inputs / len(inputs) + checks.nonnegative(lam, "lam") * point
 
 
 def ridge_hessian(X: object, lam: float) -> Floats:
-    """The objective's Hessian XᵀX/n + λI, of shape (d, d). No eigenvalue is below λ.
+    """Evaluate the Hessian of the ridge objective.
 
+        XᵀX/n + λI
+
+    Parameters
+    ----------
+    X : array (n, d)
+        A row for each point.
+    lam : float
+        The penalty λ, 0 or more.
+
+    Returns
+    -------
+    array (d, d)
+        No eigenvalue is below λ.
+
+    Examples
+    --------
     >>> ridge_hessian([[1, 0], [-1, 0]], lam=0.5)
     array([[1.5, 0. ],
            [0. , 0.5]])

@@ -10,7 +10,10 @@ import numpy as np
 from engine import checks
 from engine.arrays import Floats
 from engine.errors import InputError
+from engine.labels import column_names, columns_like
 from engine.limits import Limits, require
+from engine.phrases import counted
+from engine.printing import text_table
 from engine.risk.terms import debiased, standard_error
 
 T = TypeVar("T")
@@ -40,12 +43,38 @@ class Parts(Generic[T]):
     test_se: T
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Decomposition(Parts[float]):
-    """The parts averaged over `points`, and in `pointwise` as arrays with an entry for each."""
+    """Hold the parts of the test error that `decompose` estimated.
+
+    The standard errors are the jackknife's, over trials; they do not cover the choice of `points`. bias² is
+    corrected for the finite number of trials and floored at 0, once overall and once at each point. So the
+    mean of `pointwise.bias2` can be a little above `bias2`.
+
+    Attributes
+    ----------
+    bias2, variance, noise, test : float
+        The three parts and their sum, averaged over `points`.
+    bias2_se, variance_se, test_se : float
+        Their standard errors.
+    points : array (m, d)
+        Where the error was measured.
+    pointwise : object
+        The same seven names, as arrays (m,) over the rows of `points`.
+    """
 
     points: Floats
     pointwise: Parts[Floats]
+
+    def __repr__(self) -> str:
+        columns = {
+            "part": ["bias2", "variance", "noise", "test"],
+            "value": [self.bias2, self.variance, self.noise, self.test],
+            "se": [self.bias2_se, self.variance_se, 0.0, self.test_se],
+        }
+        return (
+            f"Decomposition of the test error at {counted(len(self.points), 'point')}\n{text_table(columns)}"
+        )
 
 
 def decompose(
@@ -58,21 +87,43 @@ def decompose(
     trials: int = 200,
     seed: int = 0,
 ) -> Decomposition:
-    """Split the expected squared error of `estimator` on labels y = truth(X) + σ·(standard normal noise).
+    """Estimate the bias² and variance of any estimator, by training it on many simulated sets.
 
-    `estimator` has `fit(X, y)` and `predict(X)`; each trial trains a copy of it. `truth` maps (n, d) inputs
-    to their n noiseless labels. X is an (n, d) array for a fixed design, or for a random design a function
-    that draws one from a numpy Generator. The error is measured at `points`, (m, d): by default at a fixed
-    X itself, or at 1000 fresh draws.
+        y = truth(X) + σε with Gaussian ε, and test = σ² + bias² + variance
 
-    Predicting the mean of ten labels has variance σ²/10, and here misses the truth by 1 everywhere:
+    Parameters
+    ----------
+    estimator : object with fit(X, y) and predict(X)
+        Each trial trains a copy on arrays, so the estimator itself is left unfitted.
+    X : array (n, d) or callable
+        An array, for a fixed design; or a function from a numpy `Generator` to an array, for a random one.
+    truth : callable
+        A function from inputs (n, d) to their n labels without noise.
+    sigma : float
+        The noise's standard deviation σ.
+    points : array (m, d), optional
+        Where to measure; by default a fixed X itself, or 1,000 rows of a random one.
+    trials : int
+        How many training sets to simulate: 3 or more, with `trials` × m at most 50 million.
+    seed : int
+        The seed of the inputs and the noise. An estimator with randomness of its own needs its own seed.
 
-    >>> class Mean:
-    ...     def fit(self, X, y): self.mean = y.mean()
-    ...     def predict(self, X): return np.full(len(X), self.mean)
-    >>> parts = decompose(Mean(), [[-1], [1]] * 5, lambda X: X[:, 0], sigma=1)
-    >>> round(parts.bias2, 1), round(parts.variance, 1), parts.noise
-    (1.0, 0.1, 1.0)
+    Returns
+    -------
+    Decomposition
+
+    Examples
+    --------
+    >>> from sklearn.tree import DecisionTreeRegressor
+    >>> parts = decompose(
+    ...     DecisionTreeRegressor(max_depth=2, random_state=0),
+    ...     X=lambda rng: rng.uniform(-1, 1, (50, 1)),
+    ...     truth=lambda X: np.sin(np.pi * X[:, 0]),
+    ...     sigma=0.3,
+    ...     trials=100,
+    ... )
+    >>> round(parts.bias2, 2), round(parts.variance, 2)
+    (0.02, 0.06)
     """
     if isinstance(estimator, type) or not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
         raise InputError("estimator must be an object with fit(X, y) and predict(X).", "estimator")
@@ -105,9 +156,10 @@ def _draw_inputs(X: object, rng: np.random.Generator) -> Floats:
 def _test_points(X: object, points: object, seed: int) -> Floats:
     """Where the error is measured: at `points`, or a fixed X, or fresh draws of a random one."""
     rng = np.random.default_rng([seed, 0])
-    inputs = _draw_inputs(X, rng)
+    first = X(rng) if callable(X) else X
+    inputs = checks.matrix(first, "X")
     if points is not None:
-        given = checks.matrix(points, "points")
+        given = checks.matrix(columns_like(points, "points", column_names(first)), "points")
         columns = inputs.shape[1]
         if given.shape[1] != columns:
             raise InputError(f"points has {given.shape[1]} columns, but X has {columns}.", "points", "X")

@@ -9,17 +9,33 @@ from engine.risk.terms import Risk, smoother_risk
 
 
 def ridge_risk(X: object, f: object, sigma: float, lams: object) -> Risk:
-    """The exact risk of ridge at each λ in fixed design, where y = f + noise of variance σ².
+    """Compute the exact risk of ridge in fixed design, at each λ.
 
-    X is (n, d) and f holds the n noiseless labels. The result's `bias2`, `variance`, `noise`, `train`,
-    `test` and `df` have an entry per λ. With λ = 0, the variance is σ²d/n:
+        y = f + σε, and test = σ² + bias² + variance
 
+    Parameters
+    ----------
+    X : array (n, d)
+        A row for each point.
+    f : array (n,)
+        The labels without noise.
+    sigma : float
+        The noise's standard deviation σ.
+    lams : array (m,)
+        The penalties λ, each 0 or more.
+
+    Returns
+    -------
+    Risk
+        Its arrays are (m,), in the order of `lams`, and `test_se` is 0.
+
+    Examples
+    --------
     >>> risk = ridge_risk([[1], [1], [-1], [-1]], [2, 2, -2, -2], sigma=1, lams=[0, 1])
-    >>> risk.bias2.round(6), risk.variance.round(6)
+    >>> risk.bias2.round(6), risk.variance.round(6)  # at λ = 0, the variance is σ²d/n
     (array([0., 1.]), array([0.25  , 0.0625]))
     """
-    inputs = checks.matrix(X, "X")
-    truth = checks.vector(f, "f", len(inputs))
+    inputs, truth = checks.labelled_rows(X, f, "f")
     sigma = checks.nonnegative(sigma, "sigma")
     penalties = checks.vector(np.atleast_1d(checks.numbers(lams, "lams")), "lams")
     if penalties.min() < 0:

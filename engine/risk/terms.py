@@ -5,17 +5,32 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine.arrays import Bools, Floats
+from engine.printing import text_table
 from engine.selection.minimum import first_minimum
 
 MIN_TRIALS_TO_COMPARE = 10  # with fewer, a standard error is itself mostly chance
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Risk:
-    """Expected mean squared errors, an entry per complexity, with test = noise + bias2 + variance.
+    """Hold the expected mean squared errors at each of m complexities.
 
-    `test_se` is the standard error of `test`: 0 where it is exact. `tie_margin` is how far `test` must lie
-    above its least value for the simulation to tell the two apart: 0 where both are exact.
+        test = noise + bias2 + variance
+
+    Attributes
+    ----------
+    bias2, variance, noise : array (m,)
+        The three parts of the test error.
+    train, test : array (m,)
+        The training error and the test error.
+    test_se : array (m,)
+        The standard error of `test`; 0 where it is exact.
+    df : array (m,)
+        The degrees of freedom.
+    best : int
+        The index of the least test error.
+    table : table
+        The arrays above by name, with any `complexity`, ready for a `DataFrame`.
     """
 
     bias2: Floats
@@ -25,7 +40,19 @@ class Risk:
     test: Floats
     test_se: Floats
     df: Floats
-    tie_margin: Floats = field(default_factory=lambda: np.zeros(1), repr=False)
+    # How far `test` must lie above its least value for a simulation to tell the two apart; 0 if exact.
+    tie_margin: Floats = field(default_factory=lambda: np.zeros(1))
+
+    @property
+    def table(self) -> dict[str, Floats]:
+        """The arrays by name, with the subclass's `complexity` first."""
+        names = ("complexity", "bias2", "variance", "noise", "train", "test", "test_se", "df")
+        return {name: getattr(self, name) for name in names if hasattr(self, name)}
+
+    def __repr__(self) -> str:
+        marks = np.where(np.arange(len(self.test)) == self.best, "best", "")
+        table = text_table(self.table | {"": marks}, around=self.best)
+        return f"{type(self).__name__}: test = noise + bias2 + variance\n{table}"
 
     @property
     def excess(self) -> Floats:

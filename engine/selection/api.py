@@ -10,6 +10,7 @@ from engine import checks
 from engine.arrays import Bools, Floats
 from engine.errors import InputError, Message, Parameter
 from engine.kernel.kernels import Kernel, PairFunction
+from engine.labels import is_frame
 from engine.limits import Limits
 from engine.linear.methods import LASSO, METHODS, SUBSET
 from engine.linear.subset import require_searchable
@@ -25,6 +26,7 @@ from engine.selection.candidates import (
 )
 from engine.selection.cost import DataSize, require_affordable
 from engine.selection.first_estimates import with_models
+from engine.selection.frames import frame_data
 from engine.selection.grid import data_penalty_grid, missing_lasso_penalties
 from engine.selection.method_paths import factorised_design
 from engine.selection.repeats import with_further_fits
@@ -72,67 +74,119 @@ def select_model(
 ) -> ModelSelection:
     """Fit kernels or a linear method at every complexity, and choose by cross-validation, as `fit` does.
 
-    Each kernel minimises ‖y − f(X)‖²/2n + λ‖f‖²/2 on the n training rows, which alone also give the
-    centring and scaling. The test rows choose nothing.
+        Each kernel minimises ‖y − f(X)‖²/2n + λ‖f‖²/2 on the n training rows.
+
+    The training rows alone give the centring, the scaling and the intercept. The test rows choose nothing.
+
+    A pandas or polars DataFrame follows the rules of a file, in docs/labs/fit.md: text and categories become
+    indicators, identifiers and dates are left out, gaps are dropped or filled, and repeats, groups and time
+    decide the split. A pandas index with a name or with dates can give the time or the groups, but is no
+    feature. y, `train`, `time` and `group` may then name its columns, or be those columns:
+    y = X["price"] is no feature.
 
     Parameters
     ----------
-    X : array (rows, d)
-    y : array (rows,) or (rows, targets)
-    method : "kernel", or a method of `linear_risk`, which here has an intercept
-    kernel : one or several, each a name or a function of two points
-    gamma, degree : one or several scales γ, 1/d by default; the polynomial kernel's degree
-    lam, s_min, s_max, s_step : one penalty λ, or else each λ = 2^s from `s_min` to `s_max`. An end that
-        is None is −30 or 10, or further out if the lasso's best λ lies there.
-    test_fraction : the share of rows that is kept for testing
-    standardize : whether features are z-scored, or only centred
-    sample, seed : how many rows to draw, if not all; the seed of every random choice
-    repeats : on how many splits to compare the models, with the seeds from `seed` on
-    against : further models to compare: methods, "knn", "boosting", or estimators with `fit` and `predict`
-    missing : for NaN in X. "mean" fills it with the training rows' mean, and "drop" refuses it. "auto"
-        drops such rows if they are at most a tenth, and fills otherwise.
-    landmarks : through how many rows to fit a kernel; by default 1,000 past 5,000 training rows
-    train : array (rows,), true for each training row, in place of `test_fraction`
-    time : array (rows,) of numbers or dates. The latest rows are tested, and validation runs forwards.
-    group : array (rows,). Rows with one value stay together, in the split and in validation.
-    split : "auto" also keeps repeated rows together, and "random" does not look for them
-    feature_names, target_names : the columns' names in tables and errors
-    monitor : for the app. If it caches, its key must name X, y, `time` and `group`.
-
-    Of the lab's other parameters, those that change no number are ignored, and those that work on a file
-    are refused unless empty.
+    X : array (rows, d) or DataFrame
+        The features.
+    y : array (rows,) or (rows, targets), or names of columns
+        The targets.
+    method : str
+        "kernel", or a method of `linear_risk`, which here has an intercept.
+    kernel : str or callable, or several
+        Each is the name of a kernel, or a function of two points.
+    gamma : float, or several
+        The kernels' scales γ; 1/d by default.
+    degree : int
+        The degree of "poly".
+    lam, s_min, s_max, s_step : float
+        One penalty λ; or else each λ = 2^s, with s from `s_min` to `s_max`. An end that is None is −30 or
+        10, or further out if the lasso's best λ lies there.
+    test_fraction : float
+        The share of the rows that is kept for testing.
+    standardize : bool
+        Whether the features are z-scored, or only centred.
+    sample : int, optional
+        How many rows to draw. They are the rows that the lab draws. The lab codes text after sampling, so it
+        can have fewer indicators than `read_table` gives.
+    seed : int
+        The seed of every random choice.
+    repeats : int
+        On how many splits to compare the models, with the seeds from `seed` on.
+    against : str or estimator, or several
+        Further models to compare: methods, "knn", "boosting", or objects with `fit` and `predict`.
+    missing : str
+        "mean" fills a gap in X with the training rows' mean. "auto" drops such rows if they are at most a
+        tenth, and fills otherwise. "drop" drops them from a DataFrame, and refuses NaN in an array.
+    landmarks : int, optional
+        Through how many rows to fit a kernel; by default 1,000, once there are more than 5,000 training rows.
+    train : array (rows,), optional
+        True for each training row, in place of `test_fraction`. It is the lab's `split_column`.
+    time : array (rows,), optional
+        Numbers or dates. The latest rows are tested, and validation runs forwards.
+    group : array (rows,), optional
+        Labels. Rows with one label stay together, in the split and in validation.
+    split : str
+        "auto" keeps repeated rows together, and in a DataFrame also looks for a time or a group. "random"
+        looks for none of these.
+    feature_names, target_names : sequence of str, optional
+        The columns' names in tables and errors. By default they are a DataFrame's, or else x1, x2, … and y,
+        or y1, y2, …
+    **lab_params
+        The lab's other parameters. `features` and `drop` pick columns of a DataFrame. `data`, `encoding`,
+        `level`, `show_model` and `show_target` change no number, and are ignored. `target`, `split_column`
+        and `predict` are refused unless empty: use y, `train` and the result's `predict`.
 
     Returns
     -------
     ModelSelection
-        Its `path`, `best`, `chosen`, `coefficients`, `comparison`, `learning` and `decomposition` map the
-        names of columns to arrays. `predict(X)` and `interval(X)` evaluate the chosen model, and `notes`
-        tells of rows that were dropped, filled or kept together.
 
+    Examples
+    --------
     >>> X = np.linspace(-1, 1, 40).reshape(-1, 1)
     >>> selection = select_model(X, X[:, 0] ** 2, kernel=["linear", "poly"])
     >>> selection.chosen["model"].tolist(), selection.predict([[0.5]]).round(3)
     (['poly'], array([0.25]))
+    >>> import pandas as pd
+    >>> flats = pd.DataFrame({"area": np.linspace(30, 90, 40), "city": ["Lima", "Oslo"] * 20})
+    >>> flats["price"] = 2 * flats["area"] + 50 * (flats["city"] == "Oslo")
+    >>> selection = select_model(flats, "price", method="ols")
+    >>> selection.predict(pd.DataFrame({"city": ["Oslo"], "area": [60]})).round(3)
+    array([170.])
     """
+    # If `monitor` caches, its key must name X, y, `time` and `group`.
     limits = limits or Limits()
-    arguments.check_lab_params(lab_params)
     missing = checks.choice(missing, "missing", ("auto", "drop", "mean"))
-    finds_repeats = checks.choice(split, "split", ("auto", "random")) == "auto"
+    split = checks.choice(split, "split", ("auto", "random"))
+    seed = checks.whole(seed, "seed", 0)
+    sample = None if sample is None else checks.whole(sample, "sample", 2)
+    frame = None
+    if is_frame(X):
+        roles = {name: lab_params.pop(name, None) for name in ("features", "drop")}
+        roles |= {"train": train, "time": time, "group": group}
+        arguments.check_lab_params(lab_params)
+        frame = frame_data(X, y, roles, split=split, sample=sample, seed=seed, missing=missing, limits=limits)
+        table = frame.dataset
+        X, y = table.X, table.Y[:, 0] if frame.flat_target else table.Y
+        train, time, group = table.train, table.dependence.times, table.dependence.groups
+        feature_names = frame.feature_names(feature_names)
+        target_names = table.targets if target_names is None else target_names
+        missing, split, sample = "mean", "random", None  # the rows have been dropped, searched and drawn
+    else:
+        arguments.check_lab_params(lab_params)
+        train, time, group = arguments.in_one_order(y, train=train, time=time, group=group)
+    finds_repeats = split == "auto"
     features = arguments.checked_features(X, allows_gaps=missing != "drop")
     labels = arguments.checked_targets(y, len(features))
     Y = labels.reshape(len(labels), -1)
     d = features.shape[1]
     feature_names = arguments.checked_names(feature_names, "feature_names", letter="x", count=d)
     target_names = arguments.checked_names(target_names, "target_names", letter="y", count=Y.shape[1])
-    seed = checks.whole(seed, "seed", 0)
     test_fraction = checks.between(test_fraction, "test_fraction", 0, 1)
     repeats = checks.whole(repeats, "repeats", 1, arguments.MAX_REPEATS)
     if landmarks is not None:
         landmarks = checks.whole(landmarks, "landmarks", 1, MAX_EXACT_ROWS)
-    if not isinstance(standardize, bool | np.bool_):
-        raise InputError(f"standardize must be True or False, not {standardize!r:.40}.", "standardize")
+    standardize = checks.switch(standardize, "standardize")
 
-    sample = None if sample is None else checks.whole(sample, "sample", 2)
     rows_key = ("usable rows", missing, finds_repeats, None if sample is None else (sample, seed))
     usable = monitor.cached(
         rows_key,
@@ -205,7 +259,8 @@ def select_model(
             flat_target=labels.ndim == 1,
             fills_gaps=usable.fills_gaps,
             is_marked=marked is not None,
-            notes=usable.notes,
+            notes=usable.notes if frame is None else frame.dataset.notes,
+            frame=frame,
             seed=seed,
             limits=limits,
             contenders=contenders,

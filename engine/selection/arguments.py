@@ -10,6 +10,7 @@ from engine import checks
 from engine.arrays import Bools, Floats
 from engine.errors import InputError, Message, Parameter
 from engine.kernel.kernels import KERNELS, MAX_DEGREE, Kernel
+from engine.labels import has_index, rows_like
 from engine.linear.methods import METHODS
 from engine.selection.candidates import kernel_settings
 from engine.selection.estimators import ESTIMATORS, Estimator, OwnEstimator
@@ -24,9 +25,9 @@ NAMED_MODELS = ("kernel", *METHODS, *ESTIMATORS)  # that `against` takes
 _WITHOUT_EFFECT = ("data", "encoding", "level", "show_model", "show_target")
 # Those that work on files, with what takes their place.
 _FOR_FILES = {
-    "target": "Pass it to read_table, or choose the columns of y.",
-    "features": "Pass it to read_table, or choose the columns of X.",
-    "drop": "Pass it to read_table, or leave those columns out of X.",
+    "target": "Pass it to read_table; or as y, if X is a DataFrame.",
+    "features": "Pass it to read_table, or choose the columns of X, or pass a DataFrame.",
+    "drop": "Pass it to read_table, or leave those columns out of X, or pass a DataFrame.",
     "split_column": "Pass train, which is true for each training row.",
     "predict": "Call predict(X) on the result.",
 }
@@ -43,6 +44,13 @@ def check_lab_params(params: Mapping[str, object]) -> None:
                 )
         elif name not in _WITHOUT_EFFECT:
             raise TypeError(f"select_model() got an unexpected keyword argument {name!r}")
+
+
+def in_one_order(y: object, **beside: object) -> list[object]:
+    """Return the arguments `beside` y. Those with a pandas index follow y's, or else the first such index."""
+    indexed = [(name, value) for name, value in {"y": y, **beside}.items() if has_index(value)]
+    first_name, first = indexed[0] if indexed else ("y", y)
+    return [rows_like(value, name, first, first_name) for name, value in beside.items()]
 
 
 def checked_features(X: object, *, allows_gaps: bool) -> Floats:

@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from engine import checks
 from engine.arrays import Bools, Floats, Ints
 from engine.errors import InputError, Message, Parameter
+from engine.labels import column_names, columns_like
 from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
 from engine.phrases import counted
+from engine.printing import text_table, with_notes
 from engine.selection.arguments import checked_level
 from engine.selection.candidates import Candidates, KernelCandidates, ValidatedModel
 from engine.selection.choice import Choice, choose
@@ -28,6 +30,7 @@ from engine.selection.comparison import (
 )
 from engine.selection.cost import DataSize, require_predictable
 from engine.selection.diagnostics import accuracy
+from engine.selection.frames import FrameData
 from engine.selection.halves import HalvesDecomposition, decompose_by_halves
 from engine.selection.inference import CoefficientTests, coefficient_tests
 from engine.selection.learning import LearningCurve, learning_curve
@@ -42,11 +45,34 @@ Columns = dict[str, NDArray[Any]]
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ModelSelection:
-    """Validated models on one split of the data, and their comparison with others on further splits.
+    """Hold the models that `select_model` compared, and predict with the chosen one.
 
-    Public are `predict`, `interval`, `outside`, `landmarks`, `notes`, and the tables `path`, `best`,
-    `chosen`, `coefficients`, `comparison`, `learning` and `decomposition`. Each table maps a column's name to
-    an array. Errors are root mean squares, but for those of `decomposition`, which add up as mean squares.
+    Each table maps a column's name to an array, and so goes into a pandas or polars `DataFrame` as it is.
+    docs/labs/fit.md defines the columns. Errors are root mean squares, but for those of `decomposition`,
+    which add up as mean squares.
+
+    Attributes
+    ----------
+    path : table
+        The errors for each target, model and complexity.
+    best : table
+        The row of `path` with the least cross-validated error, for each target and model.
+    chosen : table
+        The row of `best` that is chosen, for each target.
+    coefficients : table
+        A linear method's intercept and coefficients, with standard errors for least squares.
+    comparison : table
+        Each model's test error over the splits, with the models of `against`.
+    learning, decomposition : table
+        The chosen model's learning curve, and the parts of its error. Both are computed on first use.
+    landmarks : int or None
+        The most landmarks that a kernel was given; None if every fit is exact.
+    notes : tuple of str
+        What was dropped, coded, filled or kept together.
+
+    Methods
+    -------
+    predict, interval, outside
     """
 
     candidates: Candidates
@@ -63,6 +89,7 @@ class ModelSelection:
     notes: tuple[str, ...]  # on rows that were dropped, filled or kept together
     seed: int
     limits: Limits
+    frame: FrameData | None = None  # how the columns were coded, if X was a DataFrame
     contenders: Sequence[Contender] = ()  # the further ones that are compared
     against: tuple[Sequence[Sequence[Entry]], ...] = ()  # for each of those, each target's entries
     later: tuple[Sequence[SplitScore], ...] = ()  # for each further split, each target's score
@@ -150,6 +177,10 @@ class ModelSelection:
 
         The model is first fitted again to every row, unless `train` named the training rows. The result is
         (m,) if y was flat, and otherwise (m, targets).
+
+        If the model was selected on a DataFrame, columns are matched by name and coded as before; an array
+        must have that DataFrame's columns, without the targets, in their order. A gap or an unseen category
+        then takes the training mean, with a warning, unless `missing` was "drop", which refuses it.
         """
         return self._shaped(self.predictions(self._final_models(), self._new_rows(X)))
 
@@ -377,8 +408,22 @@ class ModelSelection:
         return {"target": self.targets[target], "model": model.name, "gamma": gamma}
 
     def __repr__(self) -> str:
-        choices = (f"{self.chosen_model(target).name} for {name}" for target, name in enumerate(self.targets))
-        return f"<ModelSelection: {', '.join(choices)}>"
+        best = self.best
+        chosen = [model is self.chosen_model(target) for target, model in self.targets_and_models()]
+        unit = self.candidates.unit if self.candidates.penalised else "complexity"
+        columns = {
+            "target": best["target"],
+            "model": best["model"],
+            "γ": best["gamma"],
+            unit: best["complexity"],
+        }
+        columns |= {name: best[name] for name in ("train_rmse", "cv_rmse", "test_rmse")}
+        columns[""] = np.where(chosen, "chosen", "")
+        if np.isnan(best["gamma"]).all():
+            del columns["γ"]
+        sizes = f"{counted(len(self.split.X), 'training row')}, {counted(len(self.split.X_test), 'test row')}"
+        title = f"ModelSelection: {sizes} ({self.split_name} split), {counted(len(self.features), 'feature')}"
+        return with_notes([title, text_table(columns, most=40)], self.notes)
 
     def _cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Return `compute()`, which is called once for each key."""
@@ -408,6 +453,10 @@ class ModelSelection:
         return self._cached("final models", self.final_models)
 
     def _new_rows(self, X: object) -> Floats:
+        if self.frame is not None:
+            return self.frame.new_rows(X)
+        if set(self.features) & set(column_names(X) or ()):  # the names came from `feature_names`
+            X = columns_like(X, "X", self.features)
         return checks.new_rows(X, len(self.features), gaps=self.fills_gaps)
 
     def _shaped(self, columns: Floats) -> Floats:

@@ -10,22 +10,44 @@ from engine.errors import Caution
 from engine.files import parse_table, read_path
 from engine.files.names import ColumnKey, column_keys
 from engine.limits import Limits
+from engine.phrases import listed
+from engine.printing import with_notes
 from engine.tables.dataset import prepare
 
 Columns = ColumnKey | Iterable[ColumnKey] | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class RegressionData:
-    """The usable rows of a table, as numbers, with the names of their columns."""
+    """Hold the usable rows of a table as numbers, with the names of their columns.
 
-    X: Floats  # (n, d), in the file's own units
-    y: Floats  # (n, number of targets)
+    Attributes
+    ----------
+    X : array (n, d)
+        The features, in the file's own units.
+    y : array (n, targets)
+        The targets.
+    features, targets : tuple of str
+        The names of the columns of X and y.
+    time, group : array (n,) or None
+        None unless the rows are dated, grouped or repeated. Pass both on to `select_model`, so that its split
+        is the lab's.
+    notes : tuple of str
+        What was skipped, dropped, coded or guessed.
+    """
+
+    X: Floats
+    y: Floats
     features: tuple[str, ...]
     targets: tuple[str, ...]
-    time: Floats | None  # (n,), if the rows are a time series; for `select_model`
-    group: Ints | None  # (n,), if rows are repeated or share an identifier; for `select_model`
-    notes: tuple[str, ...]  # what was skipped, dropped, coded or guessed
+    time: Floats | None
+    group: Ints | None
+    notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        title = f"RegressionData: X {self.X.shape}, y {self.y.shape}"
+        names = [f"features: {listed(self.features, most=12)}", f"targets: {listed(self.targets)}"]
+        return with_notes([title, *names], self.notes)
 
 
 def read_table(
@@ -37,28 +59,37 @@ def read_table(
     encoding: str | None = None,
     missing: str = "auto",
 ) -> RegressionData:
-    """Read a table in any format that `fit` reads as `X` (n, d) and `y` (n, number of targets).
+    """Read a table's file as the X and y of a regression, as `fit` reads it.
 
-    `target`, `features` and `drop` each take one column or several, by name or by position from 1.
-    By default the targets are those that the file declares, or else its last numeric column, and the
-    features are the other usable columns. Text with K values becomes K − 1 indicators. The `notes` tell of
-    each such step. `encoding` names that of a text file that is neither Unicode nor Windows-1252.
+    docs/reference/table-files.md lists the formats. Text with K values becomes K − 1 indicators.
 
-    With `missing="drop"` a row that lacks a value is dropped. With "mean" a gap in a feature stays as NaN,
-    for `select_model` to fill from its training rows. "auto" drops if that loses at most a tenth of the rows.
-    Pass the result's `time` and `group` on to `select_model`, which then splits the rows as `fit` does.
+    Parameters
+    ----------
+    file : str or path
+        The file.
+    target, features, drop : str or int, or several
+        Columns, by name or by position from 1. By default the targets are those that the file declares, or
+        else its last numeric column, and the features are the other usable columns.
+    encoding : str, optional
+        The encoding of a text file that is neither Unicode nor Windows-1252.
+    missing : str
+        "drop" drops each row that lacks a value, and so always gives a complete X. "mean" leaves a gap in a
+        feature as NaN, for `select_model` to fill. "auto" drops if that loses at most a tenth of the rows.
 
+    Returns
+    -------
+    RegressionData
+
+    Examples
+    --------
     >>> import pathlib, tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     file = pathlib.Path(folder, "flats.csv")
-    ...     _ = file.write_text("price,area,city\\n100,50,Oslo\\n90,60,Lima\\n150,?,Oslo\\n120,80,Lima\\n")
-    ...     flats = read_table(file, target="price", missing="drop")
-    >>> flats.features, flats.targets
-    (('area', 'city=Oslo'), ('price',))
-    >>> flats.X.tolist(), flats.y.tolist()
-    ([[50.0, 1.0], [60.0, 0.0], [80.0, 0.0]], [[100.0], [90.0], [120.0]])
-    >>> print(flats.notes[0][:51])
-    Dropped 1 of 4 rows for a missing value: 1 in area.
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> file = pathlib.Path(folder.name, "flats.csv")
+    >>> _ = file.write_text("price,area,city\\n100,50,Oslo\\n90,60,Lima\\n120,80,Lima\\n")
+    >>> flats = read_table(file, target="price")
+    >>> flats.features, flats.X.tolist()
+    (('area', 'city=Oslo'), [[50.0, 1.0], [60.0, 0.0], [80.0, 0.0]])
+    >>> folder.cleanup()
     """
     limits = Limits()
     raw, name = read_path(file, limits)

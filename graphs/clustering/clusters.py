@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from engine import checks
 from engine.errors import InputError, Message, Parameter
 from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
@@ -13,8 +14,6 @@ from graphs.arguments import (
     VertexOrder,
     graph_and_order,
     is_normalized,
-    optional_switch,
-    whole_number,
 )
 from graphs.clustering.eigengap import clear_gaps, find_eigengap
 from graphs.clustering.modularity_search import (
@@ -43,26 +42,41 @@ def cluster(
     limits: Limits = DEFAULT_LIMITS,
     monitor: Monitor = UNMONITORED,
 ) -> Clustering:
-    """Partition the vertices of `g` into K = `clusters` groups with little weight between them.
+    """Partition the vertices into K groups with little weight between them, as the `cluster` lab does.
 
     Two clusters are the cut of least conductance along the second eigenvector. More come from k-means on the
-    rows of the (n, K) lowest eigenvectors, each scaled to length 1.
+    rows of the (n, K) lowest eigenvectors, each scaled to length 1. docs/labs/cluster.md gives the rules by
+    which K and regularising are chosen.
 
-    g: a Graph, a networkx graph or an adjacency matrix.
-    clusters: with None, a network's K is chosen by modularity and the eigengap, and single vertices then
-        move to better clusters. That of a point set is chosen by the eigengap and the points' density.
-    regularize: whether to raise each degree by the mean degree first, and always use k-means. With None, a
-        network is regularised if that gives a higher modularity; if K is given, a clearly higher one.
-    seed: starts k-means.
+    Parameters
+    ----------
+    g : Graph, networkx graph or adjacency matrix
+        The graph, with n vertices.
+    clusters : int, optional
+        K. With None, a network's K is chosen by modularity and the eigengap, and single vertices then move to
+        better clusters. That of a point set is chosen by the eigengap and the points' density.
+    regularize : bool, optional
+        Whether to raise each degree by the mean degree first, and always use k-means. With None, a network is
+        regularised if that gives a higher modularity; if K is given, a clearly higher one.
+    seed : int
+        The seed of k-means.
+    laplacian : str
+        "normalized", "random-walk" or, unless `regularize` is True, "combinatorial".
 
+    Returns
+    -------
+    Clustering
+
+    Examples
+    --------
     >>> from graphs import barbell
     >>> result = cluster(barbell(3))
-    >>> result.assignment.tolist(), round(result.modularity, 3)
-    ([1, 1, 1, 2, 2, 2], 0.357)
+    >>> result.assignment, round(result.modularity, 3)
+    (array([1, 1, 1, 2, 2, 2]), 0.357)
     """
     graph, order = graph_and_order(g)
     regularize = _checked_regularize(regularize, is_normalized(laplacian))
-    seed = whole_number(seed, "seed", least=0, reason="A seed cannot be negative")
+    seed = checks.whole(seed, "seed", 0, reason="A seed cannot be negative")
     require_size(graph.n, graph.m, limits)
     k = None if clusters is None else _checked_clusters(clusters, graph)
     splitter = Splitter(graph, laplacian, seed, limits, monitor)
@@ -79,7 +93,7 @@ def cluster(
 
 def _checked_regularize(regularize: Any, normalized: bool) -> bool | None:
     """Return the switch, which can only be off for a Laplacian that does not divide by the degrees."""
-    switch = optional_switch(regularize, "regularize")
+    switch = checks.optional_switch(regularize, "regularize")
     if switch and not normalized:
         cause = " raises the degrees before normalising, and L = D − A is not normalised. Use "
         message = Message(Parameter("regularize"), cause, Parameter("laplacian", "normalized"), ".")
@@ -88,7 +102,7 @@ def _checked_regularize(regularize: Any, normalized: bool) -> bool | None:
 
 
 def _checked_clusters(clusters: int, graph: Graph) -> int:
-    clusters = whole_number(clusters, "clusters", least=1, reason="One cluster is the fewest")
+    clusters = checks.whole(clusters, "clusters", 1, reason="One cluster is the fewest")
     most = most_clusters(graph)
     if clusters > most:
         what = counted(most, "vertex", "vertices") if most == graph.n else counted(most, "distinct point")

@@ -9,6 +9,7 @@ import numpy as np
 from engine.arrays import Bools, Ints
 from engine.errors import Caution, Message, Parameter
 from engine.phrases import counted
+from engine.printing import text_table, with_notes
 from graphs.arguments import VertexOrder
 from graphs.clustering.eigengap import Eigengap
 from graphs.clustering.modularity_search import GAP_SHARE, ModularitySearch
@@ -28,15 +29,23 @@ _SET_CLUSTERS = Message(" Set ", Parameter("clusters"), " for another.")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Clustering:
-    """A partition of a graph's vertices. Users read `assignment`, `modularity`, `regularized` and `notes`.
+    """Hold the partition that `cluster` found.
 
-    `groups` is (n,), and numbers the clusters from 0. `split` holds what the eigenvectors gave, before any
-    vertex was `moved`, and without the `outliers` of a point set.
+    Attributes
+    ----------
+    assignment : array (n,)
+        Each vertex's cluster. Clusters are numbered from 1, in the order of their first labels.
+    modularity : float
+        The partition's modularity, with any weights, as docs/mathematics/graphs.md defines it.
+    regularized : bool
+        Whether the clusters come from the regularised Laplacian.
+    notes : tuple of str
+        The graph's notes, and sentences on what was chosen and on what to doubt.
     """
 
     graph: Graph
-    groups: Ints
-    split: Split
+    groups: Ints  # (n,); numbers the clusters from 0
+    split: Split  # what the eigenvectors gave, before any vertex was `moved`, and without the `outliers`
     basis: Basis
     order: VertexOrder  # from the graph's vertices to the caller's
     _: KW_ONLY
@@ -111,7 +120,17 @@ class Clustering:
         return tuple(notes)
 
     def __repr__(self) -> str:
-        return f"<Clustering into {counted(self.k, 'cluster')}, with modularity {self.modularity:.3g}>"
+        measures = self.measures
+        title = (
+            f"Clustering of {counted(self.graph.n, 'vertex', 'vertices')} into {counted(self.k, 'cluster')}: "
+            f"modularity {self.modularity:.3g}, {counted(measures.cut_edges, 'edge')} cut"
+        )
+        columns = {
+            "cluster": range(1, len(measures.sizes) + 1),
+            "size": measures.sizes,
+            "conductance": measures.conductances,
+        }
+        return with_notes([title, text_table(columns)], self.notes)
 
 
 def doubt_sentence(result: Clustering) -> str:

@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 
+from engine import checks
 from engine.arrays import Floats, Ints
 from engine.errors import Message, Parameter
 from engine.limits import require
-from graphs.arguments import DEFAULT_LIMITS, whole_number
+from graphs.arguments import DEFAULT_LIMITS
 from graphs.generators import closed_forms
 from graphs.generators.registry import family
 from graphs.generators.structured import StructuredGraph, circle_positions
@@ -18,7 +19,17 @@ _LOWER_K = Message("Lower ", Parameter("k"), ".")
 
 @family("Six vertices and seven edges, to work by hand")
 def example() -> Graph:
-    """Six vertices and seven edges: small enough to work by hand."""
+    """Build a graph of six vertices and seven edges, which is small enough to work by hand.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> example()
+    <Graph with 6 vertices and 7 edges>
+    """
     edges = np.array([(1, 2), (1, 5), (2, 3), (2, 5), (3, 4), (4, 5), (4, 6)]) - 1
     positions = np.array([(0, 0.5), (1, 0), (2.2, 0), (2.2, 1), (1, 1), (3.2, 1)], float)
     return StructuredGraph(n=6, m=7, edges=edges.copy, positions=positions.copy)
@@ -26,7 +37,24 @@ def example() -> Graph:
 
 @family("n vertices in a line: the eigenvectors are cosines")
 def path(n: int) -> Graph:
-    """Vertices 1..n in a line."""
+    """Build the path on the vertices 1..n.
+
+        eigenvalues 2 − 2 cos(πj/n), for j = 0..n−1
+
+    Parameters
+    ----------
+    n : int
+        The number of vertices, 1 or more.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> path(5)
+    <Graph with 5 vertices and 4 edges>
+    """
     n = _checked_size(n, least=1, reason="A path needs a vertex")
     return StructuredGraph(
         n=n,
@@ -39,7 +67,24 @@ def path(n: int) -> Graph:
 
 @family("n vertices in a circle: the eigenvalues come in pairs")
 def ring(n: int) -> Graph:
-    """Vertices 1..n in a cycle."""
+    """Build the cycle on the vertices 1..n.
+
+        eigenvalues 2 − 2 cos(2πj/n), for j = 0..n−1
+
+    Parameters
+    ----------
+    n : int
+        The number of vertices, 3 or more.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> ring(5)
+    <Graph with 5 vertices and 5 edges>
+    """
     n = _checked_size(n, least=3, reason="A ring needs 3 vertices")
     return StructuredGraph(
         n=n,
@@ -52,8 +97,25 @@ def ring(n: int) -> Graph:
 
 @family("Strings of k bits, joined where they differ in one", limit_vertices=False)
 def hypercube(k: int) -> Graph:
-    """The bit strings of length k, joined where they differ in one bit."""
-    k = whole_number(k, "k", least=0, reason="A hypercube's dimension cannot be negative")
+    """Build the graph of the bit strings of length k, joined where they differ in one bit.
+
+        eigenvalues 2j, each C(k, j) times, for j = 0..k
+
+    Parameters
+    ----------
+    k : int
+        The dimension, from 0 to 60.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> hypercube(3)
+    <Graph with 8 vertices and 12 edges>
+    """
+    k = checks.whole(k, "k", 0, reason="A hypercube's dimension cannot be negative")
     require(k, 60, "dimensions", _LOWER_K, "k")
 
     def edges() -> Ints:
@@ -86,7 +148,24 @@ def hypercube(k: int) -> Graph:
 
 @family("n vertices, every two of them joined")
 def complete(n: int) -> Graph:
-    """Vertices 1..n, every two of them joined."""
+    """Build the graph on the vertices 1..n in which every two are joined.
+
+        eigenvalues 0 once, and n the other n − 1 times
+
+    Parameters
+    ----------
+    n : int
+        The number of vertices, 1 or more.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> complete(5)
+    <Graph with 5 vertices and 10 edges>
+    """
     n = _checked_size(n, least=1, reason="A complete graph needs a vertex")
     return StructuredGraph(
         n=n,
@@ -99,7 +178,24 @@ def complete(n: int) -> Graph:
 
 @family("One hub, joined to every other vertex")
 def star(n: int) -> Graph:
-    """Vertex 1, joined to each of 2..n."""
+    """Build the graph in which vertex 1 is joined to each of 2..n.
+
+        eigenvalues 0 and n once each, and 1 the other n − 2 times
+
+    Parameters
+    ----------
+    n : int
+        The number of vertices, 1 or more.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> star(5)
+    <Graph with 5 vertices and 4 edges>
+    """
     n = _checked_size(n, least=1, reason="A star needs a vertex")
     return StructuredGraph(
         n=n,
@@ -112,7 +208,26 @@ def star(n: int) -> Graph:
 
 @family("Rows and columns, like the pixels of an image")
 def grid(n: int, width: int | None = None) -> Graph:
-    """n rows of `width` vertices (n by default), labelled "row,column", each joined to those beside it."""
+    """Build a grid of vertices labelled "row,column", each joined to those beside it.
+
+        eigenvalues: each sum of one of path(n) and one of path(width)
+
+    Parameters
+    ----------
+    n : int
+        The number of rows, 1 or more.
+    width : int, optional
+        The number of columns; n by default.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> grid(2, 3)
+    <Graph with 6 vertices and 7 edges>
+    """
     rows, columns = _checked_sides(n, width, least=1, reason="A grid needs a row and a column")
 
     def edges() -> Ints:
@@ -131,7 +246,26 @@ def grid(n: int, width: int | None = None) -> Graph:
 
 @family("A grid whose rows and columns close into rings")
 def torus(n: int, width: int | None = None) -> Graph:
-    """A grid whose rows and columns close into rings."""
+    """Build a grid whose rows and columns close into rings.
+
+        eigenvalues: each sum of one of ring(n) and one of ring(width)
+
+    Parameters
+    ----------
+    n : int
+        The number of rows, 3 or more.
+    width : int, optional
+        The number of columns; n by default.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> torus(3, 4)
+    <Graph with 12 vertices and 24 edges>
+    """
     rows, columns = _checked_sides(n, width, least=3, reason="A torus needs 3 rows and 3 columns")
 
     def edges() -> Ints:
@@ -150,8 +284,23 @@ def torus(n: int, width: int | None = None) -> Graph:
 
 @family("A binary tree with k levels below its root")
 def tree(k: int) -> Graph:
-    """The full binary tree with k levels below its root 1. The children of u are 2u and 2u + 1."""
-    k = whole_number(k, "k", least=0, reason="A tree's depth cannot be negative")
+    """Build the full binary tree whose root is 1, and in which the children of u are 2u and 2u + 1.
+
+    Parameters
+    ----------
+    k : int
+        The number of levels below the root, from 0 to 19.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> tree(2)
+    <Graph with 7 vertices and 6 edges>
+    """
+    k = checks.whole(k, "k", 0, reason="A tree's depth cannot be negative")
     require(k, 19, "levels below a tree's root", _LOWER_K, "k")
     n = 2 ** (k + 1) - 1
 
@@ -168,7 +317,22 @@ def tree(k: int) -> Graph:
 
 @family("Two complete graphs and one bridge: a bottleneck")
 def barbell(n: int) -> Graph:
-    """Two complete graphs, on 1..n and n+1..2n, and a bridge from n to n + 1."""
+    """Build two complete graphs, on 1..n and n+1..2n, and a bridge from n to n + 1.
+
+    Parameters
+    ----------
+    n : int
+        The number of vertices at each end, 1 or more.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> barbell(3)
+    <Graph with 6 vertices and 7 edges>
+    """
     n = _checked_size(n, least=1, reason="Each end of a barbell needs a vertex")
 
     def edges() -> Ints:
@@ -183,14 +347,14 @@ def barbell(n: int) -> Graph:
 
 
 def _checked_size(n: int, *, least: int, reason: str) -> int:
-    n = whole_number(n, "n", least=least, reason=reason)
+    n = checks.whole(n, "n", least, reason=reason)
     require_size(n, 0, DEFAULT_LIMITS, "n")
     return n
 
 
 def _checked_sides(n: int, width: int | None, *, least: int, reason: str) -> tuple[int, int]:
-    rows = whole_number(n, "n", least=least, reason=reason)
-    columns = rows if width is None else whole_number(width, "width", least=least, reason=reason)
+    rows = checks.whole(n, "n", least, reason=reason)
+    columns = rows if width is None else checks.whole(width, "width", least, reason=reason)
     remedy = Message("Lower ", Parameter("n"), " or ", Parameter("width"), ".")
     require(rows * columns, DEFAULT_LIMITS.vertices, "vertices", remedy, "n", "width")
     return rows, columns

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from engine import checks
 from engine.arrays import Ints
 from engine.errors import InputError, Message, Parameter
-from graphs.arguments import DEFAULT_LIMITS, whole_number
+from graphs.arguments import DEFAULT_LIMITS
 from graphs.generators.registry import family
 from graphs.graph import Graph, from_arcs, require_size
 
@@ -23,16 +24,54 @@ def _expected_size(n: int, p: float, groups: int = 1, q: float = 0, seed: int = 
 
 @family("n vertices, each two joined with chance p", expected_size=_expected_size)
 def random(n: int, p: float, seed: int = 0) -> Graph:
-    """Vertices 1..n, each two joined with probability p (Erdős and Rényi's model)."""
+    """Draw a graph on the vertices 1..n, joining each pair independently (Erdős and Rényi's model).
+
+    Parameters
+    ----------
+    n : int
+        The number of vertices, 1 or more.
+    p : float
+        The probability of each edge.
+    seed : int
+        Which random draw to use.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> random(5, p=1)
+    <Graph with 5 vertices and 10 edges>
+    """
     labels, (tails, heads) = _draw(n, groups=1, p=p, q=0, seed=seed)
     return from_arcs(labels, tails, heads, ordered=True)
 
 
 @family("Random groups, with edges by chance p within and q between", expected_size=_expected_size)
 def planted(n: int, groups: int, p: float, q: float, seed: int = 0) -> Graph:
-    """`groups` groups of n vertices, joined with probability p within a group and q between groups.
+    """Draw a graph with planted groups, joining each pair of vertices independently.
 
-    The vertex attribute `group` holds the truth.
+    Parameters
+    ----------
+    n : int
+        The number of vertices in each group, 1 or more.
+    groups : int
+        The number of groups.
+    p, q : float
+        The probability of an edge within a group, and of one between groups.
+    seed : int
+        Which random draw to use.
+
+    Returns
+    -------
+    Graph
+        Its vertex attribute `group` holds the truth.
+
+    Examples
+    --------
+    >>> planted(4, groups=3, p=1, q=0)
+    <Graph with 12 vertices and 18 edges>
     """
     labels, (tails, heads) = _draw(n, groups=groups, p=p, q=q, seed=seed)
     truth = [str(vertex // n + 1) for vertex in range(len(labels))]
@@ -41,10 +80,11 @@ def planted(n: int, groups: int, p: float, q: float, seed: int = 0) -> Graph:
 
 def _draw(n: int, *, groups: int, p: float, q: float, seed: int) -> tuple[list[str], Ints]:
     """The labels of a planted graph, and its edges as a (2, m) array."""
-    n = whole_number(n, "n", least=1, reason="A graph needs a vertex")
-    groups = whole_number(groups, "groups", least=1, reason="There must be a group")
+    n = checks.whole(n, "n", 1, reason="A graph needs a vertex")
+    groups = checks.whole(groups, "groups", 1, reason="There must be a group")
+    seed = checks.whole(seed, "seed", 0, reason="A seed cannot be negative")
     for name, chance in (("p", p), ("q", q)):
-        if not 0 <= chance <= 1:
+        if not 0 <= checks.scalar(chance, name) <= 1:
             rule = f" is a probability, so it must be from 0 to 1, not {chance}."
             raise InputError(Message(Parameter(name), rule), name)
     require_size(*_expected_size(n, p, groups, q), DEFAULT_LIMITS, "n", "p")

@@ -9,10 +9,11 @@ from engine import checks
 from engine.arrays import Floats, Ints
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.files import positional_name
+from engine.labels import column_names
 from engine.limits import Limits, require
 from engine.monitor import UNMONITORED, Monitor
 from engine.phrases import counted, listed
-from graphs.arguments import DEFAULT_LIMITS, optional_switch, require_choice, whole_number
+from graphs.arguments import DEFAULT_LIMITS
 from graphs.graph import Graph, from_arcs
 from graphs.points.neighbours import distinct_points, nearest_others, search_work
 from graphs.points.point_set import PointSet, standardized, unit_scaled
@@ -69,22 +70,45 @@ def from_points(
     standardize: bool | None = None,
     weights: bool = True,
 ) -> Graph:
-    """Return the similarity graph of the rows of `X` (n, d), whose vertices 1..n are in the rows' order.
+    """Join near points by edges, and return this similarity graph.
 
-    "knn" joins each point to its `neighbors` nearest, with weight exp(−4d²/(sᵢsⱼ)) at distance d, where sᵢ
-    is the distance from point i to its 7th neighbour. "epsilon" joins points within `radius`, without
-    weights. "gaussian" joins every pair, with those local weights or, given a `radius` r, exp(−d²/2r²).
-    `standardize` first gives each column standard deviation 1. With None, that is done if the columns
-    seem to be in different units.
+        weight = exp(−4d²/(sᵢsⱼ)) at distance d, where sᵢ is the distance from point i to its 7th neighbour
 
+    docs/labs/graphs.md describes the three kinds of graph.
+
+    Parameters
+    ----------
+    X : array (n, d)
+        A point of finite numbers in each row.
+    similarity : str
+        "knn" joins each point to its nearest neighbours. "epsilon" joins points within `radius`, without
+        weights. "gaussian" joins every pair, with the weights above or, given a `radius` r, exp(−d²/2r²).
+    neighbors : int
+        How many neighbours each point is joined to.
+    radius : float, optional
+        The distance of "epsilon" or "gaussian".
+    standardize : bool, optional
+        Whether to give each column standard deviation 1 first. With None, that is done if the columns seem to
+        be in different units, and the graph's `notes` say so.
+    weights : bool
+        With False, every edge counts 1.
+
+    Returns
+    -------
+    Graph
+        Its vertices are 1..n, in the order of the rows.
+
+    Examples
+    --------
     >>> from_points([[0], [1], [5], [6]], neighbors=1).edges.tolist()
     [[0, 1], [2, 3]]
     """
     coordinates = checks.matrix(X, "X")
     n, d = coordinates.shape
-    require_choice(similarity, "similarity", get_args(Similarity))
-    neighbors = whole_number(neighbors, "neighbors", least=1, reason="One neighbour is the fewest")
-    standardize = optional_switch(standardize, "standardize")
+    checks.choice(similarity, "similarity", get_args(Similarity))
+    neighbors = checks.whole(neighbors, "neighbors", 1, reason="One neighbour is the fewest")
+    standardize = checks.optional_switch(standardize, "standardize")
+    weights = checks.switch(weights, "weights")
     if radius is not None:
         radius = checks.between(radius, "radius", 1 / _MAX_COORDINATE, _MAX_COORDINATE)
     notes = []
@@ -92,7 +116,7 @@ def from_points(
         notes.append(
             Caution(Parameter("radius"), " has no effect with ", Parameter("similarity", "knn"), ".")
         )
-    names = tuple(positional_name(position) for position in range(1, d + 1))
+    names = column_names(X) or tuple(positional_name(position) for position in range(1, d + 1))
     points = PointSet(coordinates, names=names, rows=np.arange(1, n + 1), notes=tuple(notes))
     return similarity_graph(
         points, similarity, neighbors=neighbors, radius=radius, standardize=standardize, weights=weights

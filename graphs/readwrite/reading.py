@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import get_args
 
+from engine import checks
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.files import DataFile, identify, read_path, unpack
 from engine.files.formats import SPREADSHEETS
@@ -25,16 +26,44 @@ def read(
     read_as: Form | None = None,
     encoding: str | None = None,
 ) -> Graph:
-    """Return the graph in `file`, whose format is told by its content. It may be gzipped.
+    """Read a graph from a file, whose format is told by its content.
 
-    `columns` picks a table's two ends, and perhaps its weight, by name or by position from 1.
-    With `weights=False` every edge counts 1. `read_as` says what the rows of a text, sheet or array are:
-    "edges", "adjacency", "incidence", "neighbours" or "metis". `encoding` is for text that is neither Unicode
-    nor Windows-1252. The graph's `notes` say what was guessed, dropped or merged.
+    docs/reference/graph-files.md lists the formats, and the flags that these keywords stand for.
+
+    Parameters
+    ----------
+    file : str or path
+        The file, which may be gzipped.
+    columns : sequence of str or int
+        A table's two ends, and perhaps its weight, by name or by position from 1.
+    weights : bool
+        With False, every edge counts 1.
+    read_as : str, optional
+        What the rows of a text, sheet or array are: "edges", "adjacency", "incidence", "neighbours" or
+        "metis".
+    encoding : str, optional
+        The encoding of a text file that is neither Unicode nor Windows-1252.
+
+    Returns
+    -------
+    Graph
+        Its `notes` say what was guessed, dropped or merged.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> file = pathlib.Path(folder.name, "roads.csv")
+    >>> _ = file.write_text("source,target\\nLima,Oslo\\nOslo,Rome\\nRome,Rome\\n")
+    >>> g = read(file)
+    >>> g.labels, g.m, g.notes[-1]
+    (('Lima', 'Oslo', 'Rome'), 2, 'Dropped 1 loop (an edge from a vertex to itself).')
+    >>> folder.cleanup()
     """
     limits = Limits()
     raw, name = read_path(file, limits)
     keys = column_keys(columns, "columns")
+    weights = checks.switch(weights, "weights")
     return read_graph(raw, name, limits, columns=keys, weights=weights, read_as=read_as, encoding=encoding)
 
 

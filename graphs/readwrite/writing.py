@@ -30,9 +30,30 @@ _GRAPHML_POSITION_NAMES = ("x", "y", "z", "xpos", "ypos", "zpos")
 
 
 def write(g: Any, file: str | os.PathLike[str]) -> None:
-    """Write `g` with its labels, weights and attributes, as GraphML or GEXF according to `file`'s suffix.
+    """Write a graph with its labels, weights and attributes, as GraphML or GEXF.
 
-    `g` is a Graph, a networkx graph or an adjacency matrix. An existing file is replaced.
+    Unlike the labs' files, in docs/reference/graph-files.md, this one has no clusters or positions.
+
+    Parameters
+    ----------
+    g : Graph, networkx graph or adjacency matrix
+        The graph.
+    file : str or path
+        A name that ends in .graphml or .gexf, which decides the format. An existing file is replaced.
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> from graphs import read, ring
+    >>> import pathlib, tempfile
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> write(ring(5), pathlib.Path(folder.name, "ring.graphml"))
+    >>> read(pathlib.Path(folder.name, "ring.graphml"))
+    <Graph with 5 vertices and 5 edges>
+    >>> folder.cleanup()
     """
     graph = as_graph(g)
     if not isinstance(file, str | os.PathLike):

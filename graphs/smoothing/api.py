@@ -8,12 +8,13 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine import checks
 from engine.arrays import Floats
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.monitor import UNMONITORED
 from engine.phrases import listed, quoted
 from engine.selection.minimum import is_still_falling
-from graphs.arguments import DEFAULT_LIMITS, VertexOrder, graph_and_order, require_choice
+from graphs.arguments import DEFAULT_LIMITS, VertexOrder, graph_and_order
 from graphs.graph import Graph
 from graphs.laplacian import Laplacian
 from graphs.readwrite.matching import NO_MATCH, match_labels, values_by_vertex
@@ -32,10 +33,17 @@ _FEW_VERTICES = 64  # up to this many, the eigenvectors take about a millisecond
 
 
 class Smoothed(np.ndarray):
-    """The (n,) smoothed values: a numpy array that also says how it was made.
+    """Hold the smoothed values as a numpy array (n,) that also says how it was made.
 
-    `lam` is the complexity that was used. If it was chosen, `cv_rmse` is the error of predicting a hidden
-    value there, `cv_rmse_se` is its standard error, and `baseline_rmse` is the error of guessing the mean.
+    Attributes
+    ----------
+    lam : float
+        The λ or k that was used.
+    cv_rmse, cv_rmse_se, baseline_rmse : float or None
+        If `lam` was chosen: the error on hidden values, its standard error (0 for exact leave-one-out),
+        and the error of guessing the mean.
+    notes : tuple of str
+        What was left out, merged or estimated, and any doubt about the choice.
     """
 
     lam: float | None = None
@@ -71,31 +79,58 @@ def smooth(
     *,
     laplacian: SymmetricKind = "combinatorial",
 ) -> Smoothed:
-    """Return the `values` on the vertices of `g`, smoothed so that neighbours are more alike.
+    """Smooth values on the vertices so that neighbours are more alike, and predict those that are missing.
 
-    `g` is a Graph, a networkx graph or an adjacency matrix. `values` is an (n,) array in the order of its
-    vertices, or a mapping or pandas Series by vertex. The result is an (n,) array in that order.
+        ridge      the f that minimises ‖values − f‖²/2n + λ fᵀLf/2
+        heat       exp(−nλL) values
+        truncate   the projection onto the k lowest eigenvectors
 
-    "ridge" returns the f that minimises ‖values − f‖²/2n + λ fᵀLf/2, and "heat" returns exp(−nλL) values.
-    For "truncate", `lam` is the number of the lowest eigenvectors onto which the values are projected.
-    Without `lam`, cross-validation chooses it.
+    With "ridge", a vertex may have no value. The sum then runs over the m others and is divided by 2m, and
+    the vertex is predicted; a component with no value stays NaN. With `lam` given, ridge is one sparse solve,
+    at any size. docs/mathematics/smoothing.md has the details.
 
-    With "ridge", NaN marks a vertex that has no value. The sum and its divisor then count only the others,
-    and the vertex is predicted, unless its whole component has no value.
+    Parameters
+    ----------
+    g : Graph, networkx graph or adjacency matrix
+        The graph, with n vertices.
+    values : array (n,), mapping or pandas Series
+        The values in the order of the vertices, or by vertex. NaN, None or an absent label marks a vertex
+        with no value. Labels are matched as in the file of docs/labs/smooth.md.
 
+        Whole-number labels that are not all vertices may be row numbers. A Series with the default index
+        0, 1, 2, … is then taken in the order of the vertices, with a note. Any other set of n such labels
+        is refused.
+    lam : float, optional
+        λ, 0 or more. For "truncate" it is k, which may not split a repeated eigenvalue. Without it,
+        cross-validation chooses, as in the `smooth` lab.
+    filter : str
+        "ridge", "heat" or "truncate".
+    laplacian : str
+        "combinatorial" or "normalized".
+
+    Returns
+    -------
+    Smoothed
+        A numpy array (n,), in the order of the vertices.
+
+    Examples
+    --------
     >>> from graphs import path
-    >>> smooth(path(2), [0, 3], lam=0.5).round(9)
-    array([1., 2.])
-    >>> smooth(path(4), {4: 3, 1: 0}, lam=0).round(9)
-    array([0., 1., 2., 3.])
+    >>> smooth(path(3), [0, 4, 0], lam=1 / 3).round(6)
+    array([1., 2., 1.])
+    >>> smooth(path(4), [1, None, None, 4], lam=0).round(6)
+    array([1., 2., 3., 4.])
+    >>> depths = smooth(path(6), {1: 10, 2: 13, 4: 14, 6: 21})
+    >>> depths.round(1), depths.lam
+    (array([10.2, 12.9, 13.5, 14.2, 17.5, 20.8]), 0.015625)
     """
     graph, order = graph_and_order(g)
-    require_choice(filter, "filter", get_args(FilterName))
+    checks.choice(filter, "filter", get_args(FilterName))
     normalized = symmetric_kind(laplacian) == "normalized"
     if lam is not None and not (isinstance(lam, Real) and 0 <= float(lam) < math.inf):
         rule = f" must be a finite number that is 0 or more, not {lam!r:.40}."
         raise InputError(Message(Parameter("lam"), rule), "lam")
-    known, notes = _values_in_graph_order(values, graph, order)
+    known, notes = values_in_graph_order(values, graph, order)
     coverage = coverage_of(graph, ~np.isnan(known), filter, DEFAULT_LIMITS)
     notes += unreached_notes(graph, coverage)
     attributes: dict[str, Any] = {"lam": lam}
@@ -124,7 +159,7 @@ def symmetric_kind(laplacian: Any) -> Any:
         reason = "The random-walk Laplacian is not symmetric, and smoothing needs orthogonal eigenvectors. "
         remedy = Message("Use ", Parameter("laplacian", "normalized"), ", which has the same eigenvalues.")
         raise InputError(Message(reason, remedy), "laplacian")
-    require_choice(laplacian, "laplacian", get_args(SymmetricKind))
+    checks.choice(laplacian, "laplacian", get_args(SymmetricKind))
     return laplacian
 
 
@@ -182,7 +217,7 @@ def _choice_notes(validation: Validation) -> list[str]:
     return notes
 
 
-def _values_in_graph_order(values: Any, graph: Graph, order: VertexOrder) -> tuple[Floats, list[str]]:
+def values_in_graph_order(values: Any, graph: Graph, order: VertexOrder) -> tuple[Floats, list[str]]:
     """Return a number or NaN for each vertex of `graph`, and notes on how labels were matched."""
     is_series = hasattr(values, "to_numpy") and hasattr(values, "index") and values.ndim == 1
     if not (is_series or isinstance(values, Mapping)):

@@ -1,7 +1,8 @@
 """The spectrum of a graph's Laplacian.
 
 Every member of Spectrum is a promise to users, so what only eigenlab needs of one is a function here.
-An index counts the ascending eigenvalues from 0, repeats included.
+An index counts the ascending eigenvalues from 0, repeats included. A `monitor` that caches must have a key
+that names the graph, here and wherever this package caches.
 """
 
 from dataclasses import dataclass, field, replace
@@ -10,25 +11,50 @@ from typing import Any, Literal
 
 import numpy as np
 
+from engine import checks
 from engine.arrays import Floats, Ints
 from engine.errors import Message, Parameter
 from engine.limits import Limits, require
 from engine.monitor import UNMONITORED, Monitor
-from graphs.arguments import DEFAULT_LIMITS, SAME_ORDER, VertexOrder, graph_and_order, whole_number
-from graphs.convert import from_networkx, is_networkx
+from engine.phrases import counted
+from engine.printing import text_table, with_notes
+from graphs.arguments import DEFAULT_LIMITS, SAME_ORDER, VertexOrder, checked_normalized, graph_and_order
+from graphs.convert import as_graph
 from graphs.generators.closed_forms import ClosedForm
 from graphs.generators.structured import closed_form
-from graphs.graph import Graph, require_size
+from graphs.graph import Graph, require_size, size_phrase
 from graphs.laplacian import Laplacian
 from graphs.spectral.numerical import NumericalSpectrum
 from graphs.spectral.solvers.largest import largest_value
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Spectrum:
-    """Eigenvalues, as the ascending `distinct` values with their `multiplicities`, and eigenvectors.
+    """Hold the eigenvalues and eigenvectors that `spectrum` found.
 
-    `values` and `vectors` are made when first used. Row i of `vectors` belongs to `graph.labels[i]`.
+    `values` and `vectors` are made on first use, and refused past 50,000,000 numbers.
+
+    Attributes
+    ----------
+    values : array (count,)
+        The eigenvalues, ascending, repeats included.
+    vectors : array (n, count)
+        A unit eigenvector in each column, in the canonical basis of docs/mathematics/graph-methods.md. Row i
+        belongs to `graph.labels[i]`.
+    distinct, multiplicities : array
+        Each value once, and how often it occurs in `values`.
+    graph, normalized : Graph, bool
+        What was solved. The graph's labels are in the order of the vertices that were given.
+
+    Examples
+    --------
+    >>> from graphs import star
+    >>> spectrum(star(5))
+    Spectrum of L = D − A for 5 vertices and 4 edges: all 5 eigenvalues
+    eigenvalue  multiplicity
+             0             1
+             1             3
+             5             1
     """
 
     graph: Graph
@@ -51,6 +77,16 @@ class Spectrum:
         """The eigenvectors as orthonormal columns, in the order of `values`."""
         return eigenvectors(self, range(eigenvalue_count(self))).T
 
+    def __repr__(self) -> str:
+        matrix = "I − D⁻¹A" if self._random_walk else "D^−½ L D^−½" if self.normalized else "L = D − A"
+        amount = (
+            f"{'all' if is_complete(self) else 'the lowest'} {counted(eigenvalue_count(self), 'eigenvalue')}"
+        )
+        table = text_table({"eigenvalue": self.distinct, "multiplicity": self.multiplicities})
+        return with_notes(
+            [f"Spectrum of {matrix} for {size_phrase(self.graph)}: {amount}", table], self.graph.notes
+        )
+
 
 def spectrum(
     g: Any,
@@ -60,28 +96,47 @@ def spectrum(
     limits: Limits = DEFAULT_LIMITS,
     monitor: Monitor = UNMONITORED,
 ) -> Spectrum:
-    """Return the spectrum of L = D − A, or of D^−½ L D^−½: all of it, or the `count` smallest eigenvalues.
+    """Find the eigenvalues and eigenvectors of a graph's Laplacian.
 
-    `g` is a Graph, a networkx graph or an adjacency matrix. The result's `values` is (count,), and its
-    `vectors` is (n, count), with rows in the order of `g`'s vertices. A `monitor` that caches must have
-    a key that names the graph, as it must wherever this package caches.
+        L = D − A, or D^−½ L D^−½ if normalised
 
-    >>> from graphs import ring
+    Parameters
+    ----------
+    g : Graph, networkx graph or adjacency matrix
+        The graph, with n vertices.
+    count : int, optional
+        Keep only this many of the smallest eigenvalues. It is needed for a component of more than 5,000
+        vertices that has no closed form.
+    normalized : bool
+        Whether to use the normalised Laplacian.
+
+    Returns
+    -------
+    Spectrum
+
+    Examples
+    --------
+    >>> from graphs import hypercube, path, ring
     >>> spectrum(ring(4)).values.round(9)
     array([0., 2., 2., 4.])
+    >>> spectrum(hypercube(30)).multiplicities[:4].tolist()
+    [1, 30, 435, 4060]
+    >>> print(f"{spectrum(path(1_000_000), count=2).values[1]:.3g}")
+    9.87e-12
     """
     graph, order = graph_and_order(g)
+    normalized = checked_normalized(normalized)
     if count is None:
         count = graph.n
-    count = min(whole_number(count, "count", least=1, reason="One eigenvalue is the fewest"), graph.n)
+    count = min(checks.whole(count, "count", 1, reason="One eigenvalue is the fewest"), graph.n)
     stage = "finding eigenvalues" if count < graph.n else f"finding all {graph.n:,} eigenvectors, just once"
     result = monitor.cached(
         ("spectrum", count, normalized),
         lambda: solve(graph, count, normalized, limits, monitor.subtask(stage)),
     )
-    if is_networkx(g):
-        return replace(result, graph=from_networkx(g, keep_order=True), _order=order)
-    return result
+    if order is SAME_ORDER:
+        return result
+    return replace(result, graph=as_graph(g, keep_order=True), _order=order)
 
 
 def solve(

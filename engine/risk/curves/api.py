@@ -52,29 +52,55 @@ def curve_risk(
     limits: Limits | None = None,
     monitor: Monitor = UNMONITORED,
 ) -> CurveRisk:
-    """The risk of fitting n labels y = truth(x) + σε on [−1, 1] at each complexity, as `tradeoff` gives it.
+    """Compute bias² and variance at each complexity of a model for a known curve, as `tradeoff` does.
 
-    The test error is E(y − f̂(x))² = σ² + bias² + variance. `truth` is "sine", "step", "runge", "linear",
-    a formula such as "x**2 - abs(x)", or a function of x. `model` is one of:
+        y = truth(x) + σε on [−1, 1], and test = E(y − f̂(x))² = σ² + bias² + variance
 
-    - "knn": the mean of the k nearest labels, for k from n down to 1;
-    - "poly": least squares of each degree up to `max_degree`, which is 15 or n − 1 by default;
-    - "kernel": kernel ridge with `kernel`, `gamma` and `degree`, for λ = `lam` or each 2^s from `s_max`
-      down to `s_min`;
-    - "spline": the f that minimises ‖y − f‖²/2n + λ∫f″²/2, for the same λ;
-    - "tree": a greedy regression tree of each depth from 0;
-    - "bagging": the mean of `trees` such trees, each grown on a bootstrap sample.
+    The risk is exact in fixed design, except for trees, which are simulated in either design.
+    docs/labs/tradeoff.md describes the models, and the formulas that `truth` takes.
 
-    A "fixed" `design` has evenly spaced inputs, and is tested on those. A "random" one draws `trials` sets of
-    uniform inputs, and is tested on the whole interval. The risk is exact in fixed design, except for trees,
-    which are simulated on `trials` sets in either design.
+    Parameters
+    ----------
+    sigma : float
+        The noise's standard deviation σ.
+    n : int
+        The number of training points.
+    model : str
+        "knn" is the mean of the k nearest labels, for k from n down to 1. "poly" is least squares of each
+        degree. "kernel" is kernel ridge, and "spline" minimises ‖y − f‖²/2n + λ∫f″²/2, both at each λ.
+        "tree" is a greedy regression tree of each depth from 0. "bagging" is the mean of such trees, each
+        grown on a bootstrap sample.
+    max_degree : int, optional
+        The highest degree of "poly"; by default 15, or n − 1 if that is less.
+    kernel, gamma, degree : str, float, int
+        The kernel of "kernel", its scale γ, and its degree if it is "poly".
+    trees : int
+        How many trees "bagging" averages.
+    lam, s_min, s_max, s_step : float
+        One penalty λ; or else each λ = 2^s, with s from `s_max` down to `s_min`.
+    truth : str or callable
+        "sine", "step", "runge", "linear", a formula such as "sin(3*x)", or a function. A function is given a
+        flat array of x, or one number at a time if it cannot take an array.
+    design : str
+        "fixed" has evenly spaced inputs, and is tested on those. "random" draws uniform inputs for each
+        training set, and is tested on the whole interval.
+    trials : int
+        How many training sets to simulate.
+    seed : int
+        Which random draw to use.
 
-    The result has the arrays `complexity`, `bias2`, `variance`, `noise`, `train`, `test`, `test_se` and `df`,
-    each with an entry per complexity, from the simplest. Each degree adds σ²/n of variance:
+    Returns
+    -------
+    CurveRisk
 
+    Examples
+    --------
     >>> risk = curve_risk(model="poly", max_degree=2, truth=lambda x: 3 * x, n=10, sigma=1)
-    >>> risk.complexity, risk.bias2.round(2), risk.variance.round(2)
+    >>> risk.complexity, risk.bias2.round(2), risk.variance.round(2)  # each degree adds σ²/n of variance
     (array([0, 1, 2]), array([3.67, 0.  , 0.  ]), array([0.1, 0.2, 0.3]))
+    >>> risk = curve_risk(model="poly", truth=abs, sigma=0.1, n=100)
+    >>> print(risk.complexity[risk.best])
+    8
     """
     limits = limits or Limits()
     sigma = checks.between(sigma, "sigma", 0, checks.LARGEST_SCALE)

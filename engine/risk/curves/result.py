@@ -76,9 +76,15 @@ class PointwiseRisk:
         return bool(np.ptp(self.test) <= 1e-9 * self.test.max())
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class CurveRisk(Risk):
-    """A Risk with an entry for each `complexity`: a number of neighbours, a degree, a λ or a depth."""
+    """Hold a `Risk` from the simplest model to the most complex.
+
+    Attributes
+    ----------
+    complexity : array (m,)
+        A number of neighbours, a degree, a λ or a depth. The `df` of trees is their mean number of leaves.
+    """
 
     complexity: NDArray[Any]
     median: Floats = field(repr=False)  # of the sets' test errors, each expected over the noise

@@ -23,13 +23,27 @@ MAX_DECAY = 6
 MAX_CORRELATION = 0.999
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class LinearRisk(MethodRisk):
-    """A method's risk with what theory and a second split say of it. Arrays have an entry per complexity."""
+    """Hold a `Risk` from the simplest model to the most complex, with what theory says of it.
+
+    Attributes
+    ----------
+    complexity : array (m,)
+        A λ, or a count of columns, components, projections or steps.
+    approximation, estimation : array (m,)
+        The excess risk, split into the two errors that docs/mathematics/regression.md defines.
+    theory : array (m,)
+        The test error by formula: infinite where the mean is, and NaN where there is no formula.
+    simulated, simulated_se : array (m,) or None
+        Beside an exact risk, the test error by simulation and its standard error; otherwise None.
+    samples_needed : int
+        The least n at which least squares has an excess risk below `delta`.
+    """
 
     approximation: Floats  # the excess risk of the best θ in the method's class
-    theory: Floats  # the test error by formula: infinite where the mean is, NaN where there is none
-    simulated: Floats | None  # beside an exact risk, the test error by simulation
+    theory: Floats
+    simulated: Floats | None
     simulated_se: Floats | None
     samples_needed: int  # for least squares on all columns to have an excess risk below δ
     problem: LinearProblem = field(repr=False)
@@ -104,23 +118,47 @@ def linear_risk(
     limits: Limits | None = None,
     monitor: Monitor = UNMONITORED,
 ) -> LinearRisk:
-    """The risk of a linear method on y = Xθ* + σε at each complexity, as the lab `linear` gives it.
+    """Compute bias² and variance at each complexity of a linear method, as `linear` does.
 
-    The test error is E(y − θ̂·x)² = σ² + bias² + variance. X is (n, d) and Gaussian. Column j has variance
-    j^−`decay`, and columns i and j have correlation `correlation`^|i − j|. θ* has length `signal`, shared
-    equally by its first `sparsity` entries. A "fixed" `design` draws X once and tests on it; a "random" one
-    draws it for each of `trials` sets, and tests on new rows.
+        y = Xθ* + σε with Gaussian X, and test = E(y − θ̂·x)² = σ² + bias² + variance
 
-    `method` is "ridge" or "lasso", for λ = `lam` or each 2^s from `s_max` down to `s_min`; "ols" (on the
-    first columns), "pcr", "sketch", "forward", "backward" or "subset", for each count from 1 to d; or
-    "descent", for gradient descent from 0 that stops after 1, 2, 3, 4, 6, 8, … 65,536 steps.
+    docs/labs/linear.md describes the methods.
 
-    The result has the arrays `complexity`, `bias2`, `variance`, `noise`, `train`, `test`, `test_se`, `df`,
-    `approximation`, `estimation` and `theory`, with an entry per complexity. Its `samples_needed` is the n at
-    which least squares has an excess risk below `delta`. Each column adds σ²/n of variance:
+    Parameters
+    ----------
+    method : str
+        "ridge" or "lasso", at each λ. "ols" (on the first columns), "pcr", "sketch", "forward", "backward" or
+        "subset", at each count from 1 to d. "descent", for gradient descent from 0 that stops after 1, 2,
+        3, 4, 6, 8, … 65,536 steps.
+    design : str
+        "fixed" draws X once, and tests on it. "random" draws X for each training set, and tests on new rows.
+    n, d : int
+        The shape of X.
+    sigma : float
+        The noise's standard deviation σ.
+    signal, sparsity : float, int
+        θ* has length `signal`, shared equally by its first `sparsity` entries.
+    decay : float
+        Column j has variance j^−decay.
+    correlation : float
+        Columns i and j have this correlation to the power |i − j|. It is from −0.999 to 0.999.
+    lam, s_min, s_max, s_step : float
+        One penalty λ; or else each λ = 2^s, with s from `s_max` down to `s_min`.
+    delta : float
+        The excess risk that `samples_needed` aims at.
+    trials : int
+        How many training sets to simulate.
+    seed : int
+        Which random draw to use.
 
+    Returns
+    -------
+    LinearRisk
+
+    Examples
+    --------
     >>> risk = linear_risk(n=10, d=3, sparsity=1)
-    >>> risk.complexity, risk.bias2, risk.variance.round(6)
+    >>> risk.complexity, risk.bias2, risk.variance.round(6)  # each column adds σ²/n of variance
     (array([1, 2, 3]), array([0., 0., 0.]), array([0.1, 0.2, 0.3]))
     """
     limits = limits or Limits()

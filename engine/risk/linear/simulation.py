@@ -18,7 +18,7 @@ from engine.risk.linear.trial_fits import TrialFits, is_isotropic, trial_fits
 from engine.risk.terms import Risk, debiased, is_dominated, simulated_risk
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class MethodRisk(Risk):
     """A Risk with an entry for each `complexity`: a λ, or a count of columns, directions or steps."""
 

@@ -80,14 +80,14 @@ def test_the_model_keeps_its_own_copy():
 @pytest.mark.parametrize(
     ("use", "named"),
     [
-        (lambda: KernelRidge("rbf", 1), "kernel"),
-        (lambda: KernelRidge("poly", -1), "lam"),
-        (lambda: KernelRidge("poly", 1, gamma=np.nan), "gamma"),
-        (lambda: KernelRidge("poly", 1, degree=1.5), "degree"),
+        (lambda: KernelRidge("rbf", 1).fit([[1]], [1]), "kernel"),
+        (lambda: KernelRidge("poly", -1).fit([[1]], [1]), "lam"),
+        (lambda: KernelRidge("poly", 1, gamma=np.nan).fit([[1]], [1]), "gamma"),
+        (lambda: KernelRidge("poly", 1, degree=1.5).fit([[1]], [1]), "degree"),
         (lambda: KernelRidge("poly", 1).fit([[np.inf]], [1]), "X"),
         (lambda: KernelRidge("poly", 1).fit(np.empty((0, 1)), []), "X"),
         (lambda: KernelRidge("poly", 1).fit([[1]], [1, 2]), "y"),
-        (lambda: KernelRidge("poly", 1).fit([[1]], [1]).predict([[1, 2]]), "X has 2 columns"),
+        (lambda: KernelRidge("poly", 1).fit([[1]], [1]).predict([[1, 2]]), "X has 2 features"),
         (lambda: KernelRidge("poly", 1).predict([[1]]), "not fitted"),
         (lambda: KernelRidge(lambda x, z: x[0], 1).fit([[1], [2]], [1, 2]), "not symmetric"),
     ],
@@ -127,9 +127,22 @@ def test_a_grid_search_tries_each_setting_and_refits_the_best():
     assert template.get_params() == {"kernel": "linear", "lam": 1, "gamma": None, "degree": 3}
 
 
-@pytest.mark.parametrize("params", [{"lam": -1, "degree": 2}, {"alpha": 1}])
-def test_a_bad_setting_changes_nothing(params):
+def test_an_unknown_setting_changes_nothing():
     model = KernelRidge("poly", 1)
-    with pytest.raises(InputError, match=next(iter(params))):
-        model.set_params(**params)
+    with pytest.raises(InputError, match="alpha"):
+        model.set_params(degree=2, alpha=1)
     assert vars(model) == vars(KernelRidge("poly", 1))
+
+
+def test_a_bad_setting_is_refused_by_the_next_fit():
+    with pytest.raises(InputError, match="lam"):
+        KernelRidge("poly", 1).set_params(lam=-1).fit([[1]], [1])
+
+
+@pytest.mark.filterwarnings("ignore:Estimator KernelRidge does not inherit", "ignore:Skipping check")
+@pytest.mark.parametrize(("kernel", "lam"), [("gaussian", 1e-3), ("poly", 1)])
+def test_scikit_learns_own_checks_pass(kernel, lam):
+    from sklearn.utils.estimator_checks import check_estimator
+
+    outcomes = check_estimator(KernelRidge(kernel, lam), on_fail=None)
+    assert [each["check_name"] for each in outcomes if each["status"] == "failed"] == []

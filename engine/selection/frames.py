@@ -1,0 +1,205 @@
+"""A DataFrame as the arrays of `select_model`, by the rules that the `fit` lab applies to a file."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine import checks
+from engine.arrays import Floats
+from engine.errors import Caution, InputError
+from engine.files import Column, Table, table_from_frame
+from engine.files.names import column_keys
+from engine.labels import are_positions, column_names, has_index, is_frame, rows_like, with_index_as_columns
+from engine.limits import Limits
+from engine.selection import arguments
+from engine.tables import Dataset, encode, prepare
+from engine.tables.roles import find_columns
+
+
+@dataclass(frozen=True, eq=False)
+class FrameData:
+    """The coded rows of a DataFrame, and what is needed to code new rows in the same way."""
+
+    dataset: Dataset
+    columns: tuple[str, ...]  # of X, in its order
+    flat_target: bool
+    refuses_gaps: bool
+    limits: Limits
+
+    def feature_names(self, renamed: object) -> tuple[str, ...]:
+        """Return the coded features' names, after giving X's columns the names `renamed`, if any."""
+        if renamed is None:
+            return self.dataset.features
+        names = arguments.checked_names(renamed, "feature_names", letter="x", count=len(self.columns))
+        new_name = dict(zip(self.columns, names, strict=True))
+        codings = (
+            replace(each, column=new_name.get(each.column, each.column)) for each in self.dataset.codings
+        )
+        return tuple(name for coding in codings for name in coding.names)
+
+    def new_rows(self, X: object) -> Floats:
+        """Return every row of X, coded as the training rows were. A gap is NaN, and gets a warning."""
+        try:
+            coded, _, notes = encode(self.dataset, self._table(X), missing="mean")
+        except InputError as error:
+            raise InputError(error.message, "X") from None
+        has_gaps = bool(np.isnan(coded).any())
+        if has_gaps and self.refuses_gaps:
+            row, feature = np.argwhere(np.isnan(coded))[0]
+            cause = f"Row {row + 1} of X has no usable value for {self.dataset.features[feature]}."
+            raise InputError(f"{cause} Drop such rows, or select the model with missing='mean'.", "X")
+        if has_gaps or any(isinstance(note, Caution) for note in notes):
+            warnings.warn(" ".join(notes), stacklevel=4)
+        return coded
+
+    def _table(self, X: Any) -> Table:
+        """Return new rows as a Table. Columns without names are taken to be X's, in their order."""
+        names = column_names(X)
+        is_unnamed = are_positions(names or ()) or are_positions(self.columns)
+        if names is not None and (not is_unnamed or set(self.columns) <= set(names)):
+            return table_from_frame(with_index_as_columns(X)[0], "X", self.limits)
+        if names is not None and len(names) == len(self.columns):
+            columns = table_from_frame(with_index_as_columns(X)[0], "X", self.limits).columns[: len(names)]
+            renamed = (
+                replace(old, name=new, named=True) for old, new in zip(columns, self.columns, strict=True)
+            )
+            return Table(tuple(renamed))
+        rows = checks.new_rows(X, len(self.columns), gaps=True)
+        return Table(
+            tuple(Column(name, j + 1, "numbers", numbers=rows[:, j]) for j, name in enumerate(self.columns))
+        )
+
+
+def frame_data(
+    X: Any,
+    y: Any,
+    roles: Mapping[str, Any],
+    *,
+    split: str,
+    sample: int | None,
+    seed: int,
+    missing: str,
+    limits: Limits,
+) -> FrameData:
+    """Join X, y and the other columns into one table, and prepare that as a file would be.
+
+    `roles` holds the arguments `train`, `time`, `group`, `features` and `drop`. Each of the first three,
+    like y, is either a column's name or an array with an entry for each row.
+    """
+    frame, index_names = with_index_as_columns(X)
+    joined = _JoinedTable(X, table_from_frame(frame, "X", limits), limits)
+    own_names = tuple(column.name for column in joined.table.columns if column.name not in index_names)
+    is_named = _are_names(y, joined.table)
+    targets = joined.names(y, "y") if is_named else joined.add(y, "y")
+    train, time, group = (joined.one(roles[name], name) for name in ("train", "time", "group"))
+    features = joined.names(roles["features"], "features")
+    # The index and the arrays beside X may order or group the rows, but were not offered as features.
+    unoffered = [column.name for column in joined.table.columns if column.name not in own_names]
+    drop = [name for name in unoffered if name not in (*targets, train, *features)]
+    dataset = prepare(
+        joined.table,
+        targets=targets,
+        features=features,
+        drop=[*drop, *joined.names(roles["drop"], "drop")],
+        split_column=train,
+        time=time,
+        group=group,
+        split=split,
+        sample=sample,
+        seed=seed,
+        missing=missing,
+        limits=limits,
+    )
+    return FrameData(
+        dataset,
+        columns=tuple(name for name in own_names if name not in targets),
+        flat_target=isinstance(y, str) if is_named else np.ndim(y) == 1,
+        refuses_gaps=missing == "drop",
+        limits=limits,
+    )
+
+
+def _are_names(y: object, table: Table) -> bool:
+    """Return whether y names columns. A list of text with an entry for each row holds values instead."""
+    is_list = (
+        isinstance(y, list | tuple) and 0 < len(y) != len(table) and all(isinstance(each, str) for each in y)
+    )
+    return isinstance(y, str) or is_list
+
+
+class _JoinedTable:
+    """The table of X, to which the arguments that run beside it are added as columns."""
+
+    def __init__(self, X: Any, table: Table, limits: Limits) -> None:
+        self._X = X
+        self._limits = limits
+        self.table = table
+
+    def names(self, keys: Any, argument: str) -> list[str]:
+        """Return the names of the columns that an argument picks by name or position."""
+        return [column.name for column in find_columns(self.table, column_keys(keys, argument), argument)]
+
+    def one(self, value: Any, argument: str) -> str | None:
+        """Return the name of the single column that an argument names or holds, if it is given."""
+        if value is None:
+            return None
+        if isinstance(value, str):
+            return self.names(value, argument)[0]
+        arguments.checked_row_values(rows_like(value, argument, self._X), argument, len(self.table))
+        return self.add(value, argument)[0]
+
+    def add(self, value: Any, argument: str) -> list[str]:
+        """Add an argument's columns, unless the table holds them already, and return their names."""
+        names = []
+        for column in table_from_frame(self._as_frame(value, argument), argument, self._limits).columns:
+            known = {each.name: each for each in self.table.columns}
+            name = column.name
+            if name not in known or not _are_equal(column, known[name]):
+                while name in known:
+                    name = f"{name} ({argument})"
+                position = self.table.columns[-1].position + 1
+                added = replace(column, name=name, position=position, named=True)
+                self.table = replace(self.table, columns=(*self.table.columns, added))
+            names.append(name)
+        return names
+
+    def _as_frame(self, value: Any, argument: str) -> Any:
+        """Return an argument as a DataFrame with the rows of X, and a name for each column."""
+        value = rows_like(value, argument, self._X)
+        is_series = hasattr(type(value), "to_frame")
+        if not (is_series or is_frame(value)):
+            value = _array(value, argument)
+        rows = len(self.table)
+        if len(value.shape) not in (1, 2) or value.shape[0] != rows or 0 in value.shape:
+            shapes = f"({rows},) or ({rows}, targets)"
+            raise InputError(f"{argument} must have shape {shapes} to match X, not {value.shape}.", argument)
+        if has_index(value):
+            value = value.reset_index(drop=True)
+        if is_frame(value):
+            return value
+        if is_series:
+            return value.to_frame(name=argument if value.name in (None, "") else str(value.name))
+        columns = value.reshape(rows, -1).T
+        names = arguments.checked_names(None, argument, letter=argument, count=len(columns))
+        as_lists = not has_index(self._X) and value.dtype == object  # polars types only Python's own values
+        return type(self._X)(
+            {name: list(cells) if as_lists else cells for name, cells in zip(names, columns, strict=True)}
+        )
+
+
+def _array(value: object, argument: str) -> Any:
+    if np.ma.is_masked(value):
+        raise InputError(f"{argument} has masked entries. Drop or fill them first.", argument)
+    try:
+        return np.asarray(value)
+    except ValueError:
+        raise InputError(f"{argument} must have rows of equal length.", argument) from None
+
+
+def _are_equal(first: Column, second: Column) -> bool:
+    if first.numbers is not None and second.numbers is not None:
+        return np.array_equal(first.numbers, second.numbers, equal_nan=True)
+    return np.array_equal(first.text(), second.text())
