@@ -1,7 +1,7 @@
 """What a lab is handed while it runs: a monitor with a cache, and the user's policy."""
 
 from collections.abc import Callable, Hashable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from engine.limits import Limits
 from engine.monitor import Monitor
@@ -24,6 +24,8 @@ class Context(Monitor):
     def __init__(self, policy: Policy | None = None) -> None:
         self.policy = policy or Policy()
         self.cache = Cache(self.policy.cache_bytes)
+        # What a Python program has passed in place of files, by the name that the parameters give it.
+        self.given: dict[str, Any] = {}
 
     @property
     def limits(self) -> Limits:

@@ -1,9 +1,9 @@
-"""What a lab's DATA or GRAPH names: a file, standard input or a named data set, read once and cached."""
+"""What a lab's DATA or GRAPH names: a file, standard input, a named data set or an object in memory."""
 
 import gzip
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from engine.errors import InputError, Message, Parameter
 from engine.files import Table, parse_table, read_file, require_size
@@ -49,6 +49,8 @@ class _Source:
 
 def load_table(name: str, context: Context, *, encoding: str | None = None) -> Loaded[Table]:
     """The table in a file, on standard input ("-") or of a named data set."""
+    if name in context.given:
+        return Loaded(context.given[name], "", ("given", name))
     if name in DATASETS and DATASETS[name].kind != "table":
         raise InputError(f"{name} is a graph, not a table. Open it with: eigenlab spectrum {name}")
     source = _source(name, context)
@@ -73,6 +75,11 @@ def load_graph(
     **options: Any,
 ) -> Loaded[Graph]:
     """The graph in a file, on standard input ("-") or of a named data set. `options` go to `read_graph`."""
+    if isinstance(graph := context.given.get(name), Graph):
+        has_weights = options.get("weights", True)
+        return Loaded(
+            graph if has_weights else replace(graph, weights=None), "", ("given", name, has_weights)
+        )
     if name in DATASETS and DATASETS[name].kind != "graph":
         raise InputError(f"{name} is a table, not a graph. Open it with: eigenlab fit {name}")
     if airline and name in DATASETS and name != "flights":
@@ -92,6 +99,8 @@ def load_graph(
 
 def load_file(name: str, context: Context, read: Callable[[bytes, str], T], *, key: Hashable) -> T:
     """What `read` makes of a file's content and name. `key` holds all else that this depends on."""
+    if name in context.given:
+        return cast(T, context.given[name])
     source = _source(name, context)
     return context.cached((key, source.key), lambda: read(source.read(), source.name))
 
@@ -102,6 +111,8 @@ def read_bytes(name: str, context: Context) -> bytes:
 
 
 def _source(name: str, context: Context) -> _Source:
+    if name in context.given:
+        return _Source(name, ("given", name), lambda: bytes(context.given[name]))
     if name in DATASETS:
         return _Source(name, name, lambda: _named(name, context), DATASETS[name].credit)
     if name == "-":

@@ -1,0 +1,1 @@
+"""The labs for Python programs and notebooks: `tui.run`, and its result."""
