@@ -51,15 +51,17 @@ def parse(text: str, field: str, labels: Sequence[str] = ()) -> TypedGraph:
     return TypedGraph(edges, vertices)
 
 
-def written(graph: TypedGraph) -> str:
+def written(graph: TypedGraph, *, quote_all: bool = False) -> str:
     """Return a text that `parse` reads as these edges and vertices.
+
+    `quote_all` is for a graph with dashes in its labels, where a-b may be an edge or a vertex.
 
     >>> written(TypedGraph([("1", "New York", 0.5)], ["7"]))
     '1-"New York":0.5 7'
     """
 
     def name(label: str) -> str:
-        if label.isalnum():
+        if label.isalnum() and not quote_all:
             return label
         return f"'{label}'" if '"' in label else f'"{label}"'
 

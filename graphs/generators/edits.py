@@ -135,20 +135,22 @@ class Edits:
     removed: TypedGraph
     new_vertices: Sequence[str]
     already_joined: Sequence[set[str]]  # the pairs in `added` whose edge is there without it
+    has_plain_labels: bool
 
     @classmethod
     def of(cls, graph: Graph, add: str, remove: str) -> "Edits":
         """Read the edits of `graph`, which is the graph as it was before them."""
         removed = parse(remove, "remove", graph.labels if remove else ())
+        is_plain = all(map(str.isalnum, graph.labels))
         if not add:
-            return cls(TypedGraph([], []), removed, (), ())
+            return cls(TypedGraph([], []), removed, (), (), is_plain)
         graph = with_removed(graph, remove) if remove else graph
         added = parse(add, "add", graph.labels)
         index = _index_of(graph.labels)
         named = dict.fromkeys(_ends(added.edges) + added.vertices)
         pairs = [(u, v) for u, v, _ in added.edges if u in index and v in index]
         already_joined = [{u, v} for u, v in pairs if _is_edge(graph, index[u], index[v]).any()]
-        return cls(added, removed, [label for label in named if label not in index], already_joined)
+        return cls(added, removed, [label for label in named if label not in index], already_joined, is_plain)
 
     def toggled(self, u: str, v: str, is_joined: bool) -> dict[str, str]:
         """Return the new `add` and `remove`, which part u from v if they are joined, or else join them."""
@@ -164,8 +166,10 @@ class Edits:
                 added.append((u, v, None))
         lone = [label for label in self.new_vertices if label not in _ends(added)]
         return {
-            "add": written(TypedGraph(added, lone)),
-            "remove": written(TypedGraph(removed, self.removed.vertices)),
+            "add": written(TypedGraph(added, lone), quote_all=not self.has_plain_labels),
+            "remove": written(
+                TypedGraph(removed, self.removed.vertices), quote_all=not self.has_plain_labels
+            ),
         }
 
 

@@ -29,7 +29,8 @@ from tui.charts.text import TextRow, cell_width, row_width, truncated, wrapped
 from tui.formatting import printable, value_text
 
 MAX_ROWS = 2000
-PANEL_GAP = 2
+PANEL_GAP = 3
+MATRIX_GAP = 2  # a matrix has a rule of its own
 MAX_PLAIN_MATRIX = 12  # columns; a wider matrix scrolls sideways in the app
 
 
@@ -91,7 +92,8 @@ def side_by_side(panels: Sequence[TextPanel], width: int) -> list[TextRow]:
     widths = [max(map(row_width, block), default=0) for block in blocks]
     # Matrices are to be compared, so they start a row together, unless everything fits in one.
     first_matrix = next((index for index, panel in enumerate(panels) if panel.is_matrix), None)
-    is_one_row = sum(widths) + PANEL_GAP * (len(widths) - 1) <= width
+    gap = PANEL_GAP if first_matrix is None else MATRIX_GAP
+    is_one_row = sum(widths) + gap * (len(widths) - 1) <= width
     for index, (block, block_width) in enumerate(zip(blocks, widths, strict=True)):
         if left and (left + block_width > width or (index == first_matrix and not is_one_row)):
             top = len(rows) + 1
@@ -99,7 +101,7 @@ def side_by_side(panels: Sequence[TextPanel], width: int) -> list[TextRow]:
         rows += [[] for _ in range(top + len(block) - len(rows))]
         for row, addition in zip(rows[top:], block, strict=False):
             row += [(" " * (left - row_width(row)), ""), *addition]
-        left += block_width + PANEL_GAP
+        left += block_width + gap
     return rows
 
 

@@ -40,6 +40,11 @@ def test_the_karate_club():
         step.choices_are(any(side in found for side in named_sides), chain in found)
         step.says("This cut has {}", 1 / 15, holds=nx.conductance(CLUB, sides[0]) > 1 / 15)
         regularised = [group - chain for group in groups(step.with_params(regularize=None))]
+        for setting in (True, None):  # whichever of the two → steps to
+            assert all(
+                side in [group - chain for group in groups(step.with_params(regularize=setting))]
+                for side in named_sides
+            )
         step.says("makes thin chains poor clusters", holds=all(side in regularised for side in named_sides))
 
 

@@ -59,7 +59,9 @@ def test_laplacian():
         step.says("above 0 exactly when", holds=values[1] > 0 == step["lambda2"])
     with claims("laplacian", 7) as step:
         rejoined = [step.with_params(add=f"6-{other}").summary["lambda2"] for other in range(1, 6)]
-        step.says("click vertex 6 and then another, to join them, and watch λ₂ leave 0", holds=min(rejoined) > 0)
+        step.says(
+            "click vertex 6 and then another, to join them, and watch λ₂ leave 0", holds=min(rejoined) > 0
+        )
         network = step.layer("v₂")
         step.says("so their roughness is 0", holds=not np.diff(network.values[network.edges]).any())
 

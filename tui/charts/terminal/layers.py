@@ -17,6 +17,7 @@ from tui.charts.thinning import thinned, thinned_curve
 MIN_FAINT_CURVES = 4  # of each set, however low the chart is
 DASH_SPACING = 1.5  # columns
 SHAPE_SPACING = 11
+NARROW_PLOT = 60  # columns; a narrower plot has half as many error bars on a curve
 _DEPTH = {"faint": 0, "dashed": 1, "solid": 1, "bold": 2}  # curves are drawn from the lowest number up
 
 
@@ -109,7 +110,7 @@ def _lines(
         if on_faint_curves and line.style in ("solid", "bold"):
             canvas.lines(segments, " ", "")  # or the faint dots would join this curve's cells, and blur it
         if line.error is not None:
-            at, low, high = error_bars(line)
+            at, low, high = (ends[:: 2 if canvas.width < NARROW_PLOT else 1] for ends in error_bars(line))
             segments = np.hstack([segments, np.stack([x(at), y(low), x(at), y(high)])])
         if line.style == "dashed":
             canvas.points(*points_along(segments, DASH_SPACING), stroke, line.colour)

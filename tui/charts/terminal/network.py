@@ -22,6 +22,7 @@ ALWAYS_DRAWN_EDGES = 400
 EDGE_LENGTH_PER_CELL = 2.0  # columns; past this, edges only hide each other
 MAX_HIDDEN_SHARE = 1 / 3  # of the edges, that may lie under their ends without a remark
 CENTRED_VERTICES = 200  # up to this many, edges meet their vertices' characters in the middle
+MAX_STRETCH = 1.7
 MAX_NAME_WIDTH = 14
 MAX_WRITTEN_VALUES = 10  # up to this many vertices, each one's value stands beside its name
 MAX_GROUPS_IN_LEGEND = 16
@@ -45,7 +46,7 @@ def draw_network(
     if names and network.values is not None and len(names) <= MAX_WRITTEN_VALUES:
         texts = [number(value, 3 if network.centre else 2) for value in network.values]
         names = [f"{name}: {text}" for name, text in zip(names, texts, strict=True)]
-    x, y = _placed(network.positions, width, rows, name_margin)
+    x, y = _placed(network.positions, width, rows, name_margin, MAX_STRETCH if network.elastic else 1)
     if len(x) <= CENTRED_VERTICES:
         x, y = np.floor(x) + 0.5, np.floor(y) + 0.5
 
@@ -98,15 +99,18 @@ def _vertex_keys(
     return [(group_symbol(0, terminal), "blue")], np.zeros(len(network.positions), np.intp), []
 
 
-def _placed(positions: Floats, width: int, height: int, margin: int) -> tuple[Floats, Floats]:
-    """The positions in cells, centred. A cell is twice as high as it is wide; only a lattice is stretched."""
+def _placed(positions: Floats, width: int, height: int, margin: int, stretch: float) -> tuple[Floats, Floats]:
+    """Return the positions in cells, centred. A cell is twice as high as it is wide.
+
+    To fill the room, one side may be enlarged `stretch` times more than the other.
+    """
     positions = np.clip(np.nan_to_num(positions), -HUGE, HUGE)
     low, high = positions.min(axis=0), positions.max(axis=0)
     extent = np.maximum(high - low, 1e-12)
     room = np.array([width - 1 - 2 * margin, 2 * (height - 1)]) + 0.01
-    zoom = np.full(2, (room / extent).min())
+    zoom = np.minimum(room / extent, stretch * (room / extent).min())
     gaps = np.concatenate([np.diff(np.unique(side.round(9))) for side in positions.T])
-    is_lattice = len(gaps) > 2 and np.ptp(gaps) < 1e-6 * gaps[0]
+    is_lattice = stretch == 1 and len(gaps) > 2 and np.ptp(gaps) < 1e-6 * gaps[0]
     if is_lattice and (step := zoom[0] * gaps[0]) >= 2:
         # A lattice looks regular only if its points are a whole number of cells apart.
         # It is stretched, if there is room, to leave a row between them for the upright edges.

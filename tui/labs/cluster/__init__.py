@@ -91,6 +91,7 @@ LAB = Lab(
             "agreement",
             "The clusters against a vertex attribute",
             draw_agreement,
+            companion=_CLUSTERS,
             summary=("attribute", "adjusted_rand"),
         ),
     ],

@@ -12,11 +12,7 @@ from tui.labs.cluster.params import MOST_CLUSTERS
 from tui.labs.cluster.run import ClusterResult
 
 _K = "clusters K"
-# The second curve is dashed, so that both show where they coincide.
-_METHODS: dict[bool, tuple[str, Colour, Literal["solid", "dashed"]]] = {
-    False: ("plain", "blue", "solid"),
-    True: ("regularised", "orange", "dashed"),
-}
+_METHODS: dict[bool, tuple[str, Colour]] = {False: ("plain", "blue"), True: ("regularised", "orange")}
 
 
 def modularity_axis(result: ClusterResult) -> CursorAxis | None:
@@ -39,8 +35,9 @@ def draw_modularity(result: ClusterResult, cursor: int, context: Context) -> Pic
         Rule("clear gap", "x", gap, colour="red") for gap in result.data.eigengap.clear[:1]
     ]
     readout: dict[str, Any] = {_K: k}
-    for regularized, (name, colour, style) in _METHODS.items():
+    for regularized, (name, colour) in _METHODS.items():
         if curve := search.curve(regularized):
+            style: Literal["bold", "solid"] = "bold" if regularized == clustering.regularized else "solid"
             layers.append(Line(name, list(curve), list(curve.values()), colour=colour, style=style))
             readout[name] = curve.get(k)
     readout["in use"] = f"{number(clustering.modularity)} at K = {clustering.k}"

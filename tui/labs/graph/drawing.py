@@ -51,9 +51,14 @@ def network_layer(chosen: ChosenGraph, params: GraphParams, context: Context) ->
     positions = vertex_positions(chosen, params, context)
     original = (chosen.unedited or chosen).graph
     edits = chosen.monitor(context).cached(("edits",), lambda: Edits.of(original, params.add, params.remove))
-    is_labelled = graph.n <= _MOST_NAMES
     return Network(
-        "", positions, graph.edges, names=graph.labels, labelled=is_labelled, toggle_edge=edits.toggled
+        "",
+        positions,
+        graph.edges,
+        names=graph.labels,
+        labelled=graph.n <= _MOST_NAMES,
+        toggle_edge=edits.toggled,
+        elastic=_layout_name(chosen, params) == "spring",
     )
 
 
