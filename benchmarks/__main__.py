@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_info
 
 PARTS = (
     "regression",
+    "reading",
     "models",
     "fit_defaults",
     "landmarks",
@@ -27,7 +28,7 @@ PARTS = (
     "classroom",
 )
 PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
-PACKAGES = ("numpy", "scipy", "scikit-learn", "pandas", "networkx", "textual", "plotext")
+PACKAGES = ("numpy", "scipy", "scikit-learn", "pandas", "pyarrow", "networkx", "textual", "plotext")
 
 
 def machine() -> str:

@@ -1,10 +1,6 @@
-"""The bias-variance decomposition, the kernel sweep and a large table, against their peers."""
+"""The bias-variance decomposition and the kernel sweep, against their peers."""
 
-import subprocess
-import sys
-import tempfile
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import scipy.io
@@ -13,7 +9,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 
 import engine
-from benchmarks.race import gap, heading, public_file, report, timed, timed_command
+from benchmarks.race import gap, heading, public_file, report, timed
 from engine.kernel.kernels import KERNELS, Kernel
 from engine.selection.kernel_paths import validate_kernels
 from engine.selection.splits import split_and_scale
@@ -23,21 +19,6 @@ N, D, TRIALS = 200, 50, 100
 GRID = {"s_min": -10, "s_max": 2.25, "s_step": 0.25}
 LAMS = np.exp2(-10 + 0.25 * np.arange(50))[::-1]
 SIMULATION_NOISE = 0.08  # how far two simulations of 100 training sets may differ
-
-# What `fit FILE --method ridge` does, by pandas and scikit-learn. It prints the chosen model's test RMSE.
-PANDAS_PROGRAM = """
-import sys
-import numpy as np
-import pandas as pd
-from sklearn.linear_model import RidgeCV
-
-table = pd.read_csv(sys.argv[1]).to_numpy()
-order = np.random.default_rng(0).permutation(len(table))
-train, test = table[order[: len(table) // 2]], table[order[len(table) // 2 :]]
-mean, spread = train[:, :-1].mean(axis=0), train[:, :-1].std(axis=0)
-model = RidgeCV(len(train) * np.exp2(np.arange(-30.0, 11))).fit((train[:, :-1] - mean) / spread, train[:, -1])
-print(np.sqrt(np.mean((model.predict((test[:, :-1] - mean) / spread) - test[:, -1]) ** 2)))
-"""
 
 
 def by_eigenlab(decay: float) -> np.ndarray:
@@ -152,34 +133,8 @@ def kernel_sweep() -> None:
     report(work, "its eigendecompositions alone", ours, floor, 1 / 1.2, gap(our_df, df), most=1e-4)
 
 
-def write_large_table(file: str) -> None:
-    """Write a million rows of nine features and a target."""
-    rng = np.random.default_rng(0)
-    X = rng.standard_normal((1_000_000, 9))
-    table = np.column_stack([X, X.sum(axis=1) + rng.standard_normal(len(X))])
-    np.savetxt(file, table, "%.5f", ",", header=",".join("abcdefghiy"), comments="")
-
-
-def large_table() -> None:
-    """Time ridge on a large CSV file, as whole commands."""
-    with tempfile.TemporaryDirectory() as folder:
-        file = str(Path(folder, "large.csv"))
-        subprocess.run([sys.executable, "-m", "benchmarks.regression", file], check=True)
-        command = ["-P", "-m", "tui", "run", "fit", file, "--method", "ridge", "--format", "csv"]
-        ours = timed_command([*command, "--table", "comparison"], repeats=3)
-        theirs = timed_command(["-c", PANDAS_PROGRAM, file], repeats=3)
-    test_rmse = float(ours.result.splitlines()[1].split(",")[3])
-    work = "`fit --method ridge`, a CSV of a million rows"
-    report(work, "pandas and `RidgeCV`", ours, theirs, 1, gap(test_rmse, float(theirs.result)))
-
-
 def main() -> None:
     """Print the table of regression benchmarks."""
     heading()
     decomposition()
     kernel_sweep()
-    large_table()
-
-
-if __name__ == "__main__":
-    write_large_table(sys.argv[1])

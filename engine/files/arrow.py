@@ -152,7 +152,8 @@ class Cells:
         """Return about `count` cells that hold a comma, however rare those are."""
         offsets = self._offsets()
         commas = offsets[0] + _evenly_spaced(np.flatnonzero(self._bytes() == ord(",")), count)
-        return self[np.searchsorted(offsets, commas.astype(np.int32), "right") - 1].tolist()
+        rows: Ints = np.searchsorted(offsets, commas.astype(np.int32), "right") - 1
+        return self[rows].tolist()
 
     def stripped(self) -> "Cells":
         """Return the cells without white space at their ends."""

@@ -8,7 +8,7 @@ from engine.errors import InputError
 from engine.files import DataFile
 from engine.files.grids import grid_from_text, guess_separator, is_total_label, split_line
 from engine.files.numerals import is_bare_number
-from engine.files.rows import LAYOUT_ROWS, SPACES, count_line_ends, text_blocks
+from engine.files.rows import LAYOUT_ROWS, SPACES, text_blocks
 from graphs.readwrite.counting import data_lines, first_data_lines, words_per_line
 from graphs.readwrite.edge_header import split_edge_header
 from graphs.readwrite.edgelist import without_edge_footer

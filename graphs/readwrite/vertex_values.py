@@ -135,7 +135,7 @@ def _no_match_error(grid: CellGrid, column: int, graph: Graph) -> InputError:
     example = quoted(grid.columns[column][len(grid) // 2])
     return InputError(
         f"No name in {grid.file_name} matches a vertex. It has names such as {example}, "
-        f"and the vertices are {listed(graph.labels, most=3)}. Use the graph's labels."
+        f"and the vertices are {listed(list(map(quoted, graph.labels)), most=3)}. Use the graph's labels."
     )
 
 

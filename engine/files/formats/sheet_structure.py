@@ -58,9 +58,9 @@ def inspect_sheets(file: DataFile) -> Structure:
                 elif member.filename == "content.xml":
                     merged = _OdsInspector(file).inspect(stream)
                 elif "sheet" in member.filename.lower():
-                    rows, columns = _inspect_xlsx(stream, file)
-                    filled_rows |= rows
-                    extents.append((max(rows, default=0), columns))
+                    numbers, columns = _inspect_xlsx(stream, file)
+                    filled_rows |= numbers
+                    extents.append((max(numbers, default=0), columns))
                 while stream.read(BLOCK_BYTES):
                     pass
     kept_rows = sorted(filled_rows)

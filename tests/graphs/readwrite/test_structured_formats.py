@@ -249,7 +249,8 @@ def test_graphologys_json():
 def test_gexf_as_various_programs_write_it(declaration, value, prefix):
     text = (
         f'<gexf xmlns:g="urn:g"><graph><attributes class="node">{declaration}</attributes><nodes>'
-        f'<node id="a"><attvalues>{value}</attvalues><v:color hex="#fff"/><v:position x="1"/><spells><spell/></spells>'
+        f'<node id="a"><attvalues>{value}</attvalues><v:color hex="#fff"/>'
+        '<v:position x="1"/><spells><spell/></spells>'
         '<nodes><node id="b"/></nodes></node></nodes>'
         '<edges><edge source="a" target="b" type="mutual" weight="2"/></edges></graph></gexf>'
     )
