@@ -47,7 +47,7 @@ class _Table:
 
 
 def read_marks(name: str, title: str) -> list[TeacherMark]:
-    """Read a file's marks for the lesson with this title, or raise an InputError that names the row at fault."""
+    """Read the marks for the lesson with this title, or raise an InputError that names the row at fault."""
     return list(_marks_in(_read_table(name), name, title))
 
 
