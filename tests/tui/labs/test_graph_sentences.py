@@ -280,8 +280,16 @@ def test_spectrum(seed):
             check(drawn.sentence, spectrum_clauses(result, view, cursor))
 
 
+def without_weights(g):
+    plain = nx.empty_graph(g)
+    plain.add_edges_from(g.edges)
+    return plain
+
+
 def clustered_matrix(g, result):
     """The Laplacian whose eigenvectors gave the clusters."""
+    if result.data.clustering.unweighted_gap is not None:
+        g = without_weights(g)
     if not result.summary["regularized"]:
         return laplacian(g, result.params.normalized)
     A = nx.to_numpy_array(g)
@@ -301,6 +309,13 @@ def partition_clauses(g, result):
     degrees = [degree for _, degree in g.degree]
     is_split = k < len(g) and np.isclose(values[k], values[k - 1])
     known = result.data.chosen.graph.attributes
+
+    def agreement(texts):
+        """The index over the vertices whose group is known."""
+        return adjusted_rand_score(
+            *zip(*(pair for pair in zip(texts, cluster.values(), strict=True) if pair[0]), strict=True)
+        )
+
     return {
         "One cluster holds every vertex, and cuts no edge": k == 1,
         "One of the # clusters holds # of # vertices, nearly all": (
@@ -340,7 +355,7 @@ def partition_clauses(g, result):
             not 2 <= len(set(texts)) <= len(g) / 2 for texts in known.values()
         ),
         r"Agreement with (\w+) is # by the adjusted Rand index, where 1 is a perfect match and 0 is chance": (
-            lambda name, text: agrees(text, adjusted_rand_score(known[name], list(cluster.values())))
+            lambda name, text: agrees(text, agreement(known[name]))
         ),
     }
 
@@ -351,7 +366,7 @@ def gap_clauses(g, result):
     is_clear = result.summary["clear_gap"]
 
     def steps(subject, low, high, k):
-        found = values if subject == "The" else eigenvalues(nx.Graph(list(g.edges)), normalized=True)
+        found = values if subject == "The" else eigenvalues(without_weights(g), normalized=True)
         return (
             agrees(low, found[int(k) - 1])
             and agrees(high, found[int(k)])
@@ -509,6 +524,10 @@ def signal_clauses(g, result, cursor):
         "There is no noise, and the truth lies in # of # eigenvectors?": noise == 0
         and [sum(powers > 1e-20), len(g)],
         "The truth outweighs the noise in # of # eigenvectors?": [sum(powers > noise * (1 + 1e-9)), len(g)],
+        "The truth outweighs the noise in # of the # lowest eigenvectors": lambda _, count: [
+            sum(powers[: int(count)] > noise * (1 + 1e-9)),
+            result.params.count,
+        ],
         "By sums of squares, the filter keeps # of the truth": [np.sum((hat @ truth) ** 2) / (truth @ truth)],
         "and # of the noise": [np.sum(hat**2) / len(g)],
     }
