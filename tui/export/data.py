@@ -99,7 +99,7 @@ def result_document(lab: str, result: AnyResult, asked: str | None = None) -> di
             notes.append(Message(f"The table {name} is left out. ", error.message))
     return {
         "lab": lab,
-        "params": plain(dict(result.params)),
+        "params": plain(result.params.model_dump()),
         "summary": plain(result.summary),
         "tables": tables,
         "notes": [with_flags(note) for note in notes],

@@ -57,7 +57,7 @@ def step_document(
     if state is None or printed.hides_result:
         document: dict[str, Any] = {
             "lab": state.lab if state else None,
-            "params": plain(dict(state.params)) if state else {},
+            "params": plain(state.params.model_dump()) if state else {},
             "summary": {},
             "tables": {},
             "notes": ["The result is hidden until the question is answered."] if state else [],

@@ -7,7 +7,8 @@ import pytest
 
 from tests.tui.labs.test_fit import column, fit, noted, pictures, write  # noqa: F401 (a fixture)
 from tests.tui.labs.test_fit_sentences import draw
-from tui.export.data import result_pieces
+from tui.export.data import result_document, result_pieces
+from tui.labs.fit import LAB
 from tui.lessons.parsing import parse
 
 RNG = np.random.default_rng(2)
@@ -152,3 +153,24 @@ def test_an_error_that_comes_from_filled_gaps_is_not_blamed_on_the_series(write)
     misses = column(result, "predictions", "predicted") - column(result, "predictions", "actual")
     assert noted(result, f"it is {np.sqrt(np.mean(misses[is_complete] ** 2)):.3g} on the rows without one")
     assert not noted(result, "no skill")
+
+
+@pytest.mark.parametrize(
+    ("version", "given", "is_widened"), [(3, "", True), (3, ", s_max = 10", False), (2, "", False)]
+)
+def test_a_grid_that_was_typed_or_stored_is_not_widened(write, version, given, is_widened):  # noqa: F811
+    data = write(a=A, b=B, c=np.roll(NOISE, 1), y=1e9 * (A + NOISE))
+    text = f'format = {version}\n[[steps]]\nlab = "fit"\ntext = "A"\nparams = {{ method = "lasso"{given} }}'
+    params = parse(text.encode(), "a.toml").steps[0].state.params
+    assert noted(fit(data, **params.given()), "grid was widened") == is_widened
+
+
+@pytest.mark.parametrize(("method", "expected"), [("ridge", (-30, 10)), ("lasso", (None, None))])
+def test_json_gives_the_grids_ends_unless_they_may_move(method, expected):
+    params = result_document("fit", fit("diabetes", method=method))["params"]
+    assert (params["s_min"], params["s_max"]) == expected
+
+
+def test_kernels_that_are_only_compared_with_have_no_gamma_view():
+    params = LAB.params.parse({"method": "ridge", "against": "kernel", "gamma": [0.1, 1]})
+    assert "gamma" not in [view.name for view in LAB.views_for(params)]

@@ -64,7 +64,7 @@ VIEWS = [
         "gamma",
         "The best error at each γ",
         gamma_view,
-        when=lambda params: params.has_several_gammas,
+        when=lambda params: params.kernelised and params.has_several_gammas,
         label="width γ",
         summary=(),
     ),

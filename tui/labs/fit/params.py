@@ -11,8 +11,9 @@ from engine.kernel.kernels import KERNELS, has_gamma
 from engine.linear.methods import METHODS
 from engine.selection.arguments import MAX_LEVEL, MAX_REPEATS, MIN_LEVEL, NAMED_MODELS
 from engine.selection.candidates import MAX_EXACT_ROWS, MAX_KERNELS, kernel_settings
+from engine.selection.grid import DEFAULT_S_MAX, DEFAULT_S_MIN, data_penalty_grid
 from tui.core.params import DATA, SEED, Group, ParamInfo, Params
-from tui.labs.grid import LAM, PENALTY_GRID, S_MAX, S_MIN, S_STEP, penalties
+from tui.labs.grid import LAM, PENALTY_GRID, S_MAX, S_MIN, S_STEP
 
 COMPARISON = Group("Comparison")
 COLUMNS = Group("Columns", folded=True)
@@ -52,6 +53,12 @@ def _named_or_own(given: tuple[str, ...], names: Collection[str], noun: str, fie
             choices = f"Choose from {', '.join(names)}, or give FILE.py:NAME."
             raise InputError(f"There is no {noun} {entry[:60]!r}. {choices}", field)
     return tuple(dict.fromkeys(entries))
+
+
+def _grid_end(info: ParamInfo, exponent: int) -> ParamInfo:
+    """Declare an end of the λ grid, which is at `exponent` unless it is given or the lasso needs more."""
+    text = f"{info.help.removesuffix('.')}; auto is {exponent}, or as far as the lasso needs."
+    return replace(info, help=text, when=_on_grid, start=exponent, format_2_default=exponent)
 
 
 class FitParams(Params):
@@ -258,8 +265,8 @@ class FitParams(Params):
     lam: Annotated[float | None, replace(LAM, when=lambda params: params.penalised, group=PENALTY_GRID)] = (
         None
     )
-    s_min: Annotated[float, replace(S_MIN, when=_on_grid)] = -30
-    s_max: Annotated[float, replace(S_MAX, when=_on_grid)] = 10
+    s_min: Annotated[float | None, _grid_end(S_MIN, DEFAULT_S_MIN)] = None
+    s_max: Annotated[float | None, _grid_end(S_MAX, DEFAULT_S_MAX)] = None
     s_step: Annotated[float, replace(S_STEP, when=_on_grid)] = 1
     show_model: Annotated[
         int | None,
@@ -311,6 +318,13 @@ class FitParams(Params):
         """Whether some kernel is tried at more than one γ."""
         return _uses_gamma(self) and len(set(self.gamma)) > 1
 
+    @pydantic.field_serializer("s_min", "s_max")
+    def _end_in_use(self, end: float | None, info: pydantic.FieldSerializationInfo) -> float | None:
+        """Report an open end of the grid as the number that it stands for, unless the lasso may move it."""
+        if end is not None or "lasso" in (self.method, *self.against):
+            return end
+        return float(DEFAULT_S_MIN if info.field_name == "s_min" else DEFAULT_S_MAX)
+
     @pydantic.field_validator("kernel")
     @classmethod
     def _known_kernels(cls, given: tuple[str, ...]) -> tuple[str, ...]:
@@ -327,7 +341,7 @@ class FitParams(Params):
     @pydantic.model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.penalised:
-            penalties(self)
+            data_penalty_grid(self.s_min, self.s_max, self.s_step, self.lam)  # refuses a bad grid
         if self.uses_kernels:
             kernel_settings(self.kernel, self.gamma)  # refuses too many
         if self.data == "-" and self.predict == "-":
