@@ -174,3 +174,9 @@ def test_json_gives_the_grids_ends_unless_they_may_move(method, expected):
 def test_kernels_that_are_only_compared_with_have_no_gamma_view():
     params = LAB.params.parse({"method": "ridge", "against": "kernel", "gamma": [0.1, 1]})
     assert "gamma" not in [view.name for view in LAB.views_for(params)]
+
+
+@pytest.mark.parametrize(("y", "has_skill"), [(5 * A + NOISE, True), (np.arange(60) + NOISE, False)])
+def test_no_advice_on_more_data_comes_from_a_forecast_without_skill(write, y, has_skill):  # noqa: F811
+    result = fit(write(day=np.arange(60), a=A, y=y), time="day", features="a", method="ols")
+    assert ("no skill" not in draw(result, "learning").sentence) == has_skill

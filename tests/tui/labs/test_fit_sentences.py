@@ -185,7 +185,7 @@ def check_decomposition(result, picture):
     terms, said = result.data.selection.decomposition, picture.sentence
     at = terms["complexity"] == column(result, "chosen", "complexity")
     share = (terms["variance"][at] / terms["test"][at]).item()
-    assert "bias² and noise cannot be parted without the truth" in said
+    assert ("bias² and noise cannot be parted without the truth" in said) == ("is all" not in said)
     if stated := re.search(r"variance is ([\d.]+)%", said):
         assert float(stated[1]) == pytest.approx(100 * share, rel=0.05)
     else:

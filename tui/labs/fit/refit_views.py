@@ -146,11 +146,14 @@ def _learning_picture(
         f"falling: gain > 2 standard errors;  level: |gain| + 2 standard errors ≤ {LEVEL:.0%} of the error",
         "Try the gaussian kernel alone, then the linear one. A flexible model goes on gaining for longer.",
     )
-    sentence = (
-        "A first estimate, from the sizes so far."
-        if is_draft
-        else _learning_sentence(curve, shown.label(result, chosen))
-    )
+    model = shown.label(result, chosen)
+    if is_draft:
+        sentence = "A first estimate, from the sizes so far."
+    elif selection.split_name == "time" and selection.test_r2(target) <= 0:
+        # The curve then shows only how near each stretch of the past happens to lie to the test rows.
+        sentence = f"This cannot tell if more data would help: {model} shows no skill on the latest rows."
+    else:
+        sentence = _learning_sentence(curve, model)
     return Picture([chart], sentence, readout, explanation, shown.next_target(result))
 
 
