@@ -18,6 +18,8 @@ from engine.files.strings import Strings, as_strings
 
 # Arrow would otherwise replace the handler of Ctrl-C during each read, and keep a thread for it.
 pa.enable_signal_handlers(False)
+# Its own allocator keeps what is freed, which numpy then cannot use: a quarter more memory in a large fit.
+pa.set_memory_pool(pa.system_memory_pool())
 
 _PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
@@ -226,6 +228,25 @@ class Cells:
         """Return the UTF-8 of all the cells, with nothing between them."""
         first, last = self._offsets()[[0, -1]].tolist()
         return np.frombuffer(self.array.buffers()[2] or b"", np.uint8, last - first, first)
+
+
+class CellsBuilder:
+    """Joins a column's parts as they come, so that they and the whole are never in memory together."""
+
+    def __init__(self) -> None:
+        self._data = bytearray()
+        self._offsets = bytearray(4)
+
+    def append(self, part: Cells) -> None:
+        """Add cells at the end."""
+        offsets = part._offsets()
+        self._offsets += (offsets[1:] + (len(self._data) - offsets[0])).data
+        self._data += part._bytes().data
+
+    def finish(self) -> Cells:
+        """Return all the cells."""
+        count = len(self._offsets) // 4 - 1
+        return Cells(pa.StringArray.from_buffers(count, pa.py_buffer(self._offsets), pa.py_buffer(self._data)))
 
 
 def _evenly_spaced(indices: Ints, count: int) -> Ints:

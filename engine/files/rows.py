@@ -34,13 +34,13 @@ def count_line_ends(text: str) -> int:
     return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
-def text_blocks(text: str, start: int = 0) -> Iterator[str]:
-    """Yield the text from the character `start` on, in blocks of whole lines.
+def text_blocks(text: str, start: int = 0, most: int = BLOCK_CHARACTERS) -> Iterator[str]:
+    """Yield the text from the character `start` on, in blocks of whole lines and about `most` characters.
 
     The first blocks are small, since most callers need only the first lines.
     """
     while start < len(text):
-        size = min(start + 4096, BLOCK_CHARACTERS)
+        size = min(start + 4096, most)
         line_end = text.find("\n", start + size)
         end = len(text) if line_end < 0 else line_end + 1
         yield text[start:end]

@@ -1,6 +1,7 @@
 """Parsing the body of a delimited text with Arrow's CSV reader, once its separator and width are known."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from pyarrow import csv
 
 from engine.arrays import Ints
 from engine.errors import InputError
-from engine.files.arrow import Cells
+from engine.files.arrow import Cells, CellsBuilder
 from engine.files.cells.separators import split_cells
 from engine.files.rows import NumberedRow, count_line_ends, text_blocks
 
@@ -32,20 +33,31 @@ def parse_body(text: str, separator: str, width: int, *, start: int, first_line:
     >>> body.columns[1].tolist(), body.lines.tolist(), list(body.uneven_rows)
     (['b\\nc', 'f'], [1, 4], [(3, ['d'])])
     """
+    block_bytes = _BLOCK_BYTES + _BLOCK_BYTES_PER_COLUMN * width
+    blocks = text_blocks(text, start, block_bytes)
+    has_quotes = '"' in text
     # An open quotation swallows the rest of the file in silence, and this line of too many cells with it.
     sentinel = "\x1e" + separator * width
-    has_quotes = '"' in text
-    source = _encoded(text, start, sentinel)
-    try:
-        arrays, uneven = _read(
-            source, separator, width, has_quotes, _BLOCK_BYTES + _BLOCK_BYTES_PER_COLUMN * width
-        )
-    except pa.ArrowInvalid:  # a row is longer than a block
-        arrays, uneven = _read(source, separator, width, has_quotes, source.size + 1)
-    del source
-    columns = [Cells(arrays.pop(0).combine_chunks()) for _ in range(width)]
+    if has_quotes:  # then only the parser can tell where a row ends
+        pieces: Iterable[Iterable[str]] = [chain(blocks, ["" if text.endswith("\n") else "\n", sentinel])]
+    else:
+        pieces = ([block] for block in blocks)
+    builders = [CellsBuilder() for _ in range(width)]
+    uneven: dict[int, str] = {}  # the text of each row of another width, by its index
+    row_count = 0
+    for source in map(_encoded, pieces):
+        try:
+            table, set_aside = _read(source, separator, width, has_quotes, 2 * block_bytes)
+        except pa.ArrowInvalid:  # a row is longer than a block
+            table, set_aside = _read(source, separator, width, has_quotes, source.size + 1)
+        for builder, column in zip(builders, table.columns, strict=True):
+            for chunk in column.chunks:
+                builder.append(Cells(chunk))
+        uneven |= {row_count + index: row for index, row in set_aside.items()}
+        row_count += len(table) + len(set_aside)
+    columns = [builder.finish() for builder in builders]
 
-    is_even = np.ones(len(columns[0]) + len(uneven), bool)
+    is_even = np.ones(row_count, bool)
     is_even[list(uneven)] = False
     lines = np.arange(first_line, first_line + len(is_even))
     line_count = (
@@ -56,7 +68,7 @@ def parse_body(text: str, separator: str, width: int, *, start: int, first_line:
         breaks[is_even] = sum(column.count("\n") for column in columns)
         breaks[~is_even] = [row.count("\n") for row in uneven.values()]
         lines[1:] += np.cumsum(breaks[:-1])
-    if uneven.pop(len(lines) - 1, None) != sentinel:
+    if has_quotes and uneven.pop(len(lines) - 1, None) != sentinel:
         raise open_quotation_error(file_name, int(lines[-1]))
     rows = ((int(lines[index]), split_cells(row, separator)) for index, row in uneven.items())
     return Body(columns, lines[is_even], rows)
@@ -69,23 +81,21 @@ def open_quotation_error(file_name: str, line: int) -> InputError:
     )
 
 
-def _encoded(text: str, start: int, last_line: str) -> pa.Buffer:
-    """Return the text from `start` on, and then `last_line`, as UTF-8 in Arrow's own memory.
+def _encoded(blocks: Iterable[str]) -> pa.Buffer:
+    """Return the blocks of text as UTF-8 in Arrow's own memory.
 
     Arrow's reading thread may be the last to release its input. If that were a Python object, the thread
     would need the interpreter, and would abort a process that is just exiting.
     """
     stream = pa.BufferOutputStream()
-    for block in text_blocks(text, start):
+    for block in blocks:
         stream.write(block.encode())
-    line_end = "" if text.endswith("\n") else "\n"
-    stream.write(f"{line_end}{last_line}\n".encode())
     return stream.getvalue()
 
 
 def _read(
     source: pa.Buffer, separator: str, width: int, has_quotes: bool, block_bytes: int
-) -> tuple[list[pa.ChunkedArray], dict[int, str]]:
+) -> tuple[pa.Table, dict[int, str]]:
     """Return the columns of the rows that have `width` cells, and the text of each other row by its index."""
     uneven: dict[int, str] = {}
 
@@ -107,4 +117,4 @@ def _read(
         ),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-    return table.columns, uneven
+    return table, uneven
