@@ -246,7 +246,9 @@ class CellsBuilder:
     def finish(self) -> Cells:
         """Return all the cells."""
         count = len(self._offsets) // 4 - 1
-        return Cells(pa.StringArray.from_buffers(count, pa.py_buffer(self._offsets), pa.py_buffer(self._data)))
+        return Cells(
+            pa.StringArray.from_buffers(count, pa.py_buffer(self._offsets), pa.py_buffer(self._data))
+        )
 
 
 def _evenly_spaced(indices: Ints, count: int) -> Ints:

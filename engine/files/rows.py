@@ -40,7 +40,7 @@ def text_blocks(text: str, start: int = 0, most: int = BLOCK_CHARACTERS) -> Iter
     The first blocks are small, since most callers need only the first lines.
     """
     while start < len(text):
-        size = min(start + 4096, most)
+        size = min(8 * start + 4096, most)
         line_end = text.find("\n", start + size)
         end = len(text) if line_end < 0 else line_end + 1
         yield text[start:end]

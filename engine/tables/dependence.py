@@ -5,6 +5,7 @@ A random split puts such rows on both sides, and the test error then rewards mem
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -119,8 +120,12 @@ def equal_row_labels(columns: Iterable[Values]) -> Ints | None:
     >>> equal_row_labels([np.array([5, 7, 5, 5]), np.array([1, 1, 2, 1])]).tolist()
     [0, 1, 2, 0]
     """
+    columns = iter(columns)
+    first = list(islice(columns, 3))
+    if _tell_rows_apart(first):
+        return None
     tied: Ints | None = None  # the rows that still equal some other row
-    for values in columns:
+    for values in chain(first, columns):
         if tied is None:
             count = len(values)
             tied, labels = np.arange(count), np.zeros(count, np.intp)
@@ -135,6 +140,13 @@ def equal_row_labels(columns: Iterable[Values]) -> Ints | None:
     everyone = np.arange(count)
     everyone[tied] = count + labels
     return _in_order_of_appearance(everyone)
+
+
+def _tell_rows_apart(columns: list[Values]) -> bool:
+    """Return whether a weighted sum of the columns differs in every row, which one plain sort shows."""
+    with np.errstate(all="ignore"):
+        terms = [values * np.pi**power for power, values in enumerate(columns) if values.dtype.kind in "if"]
+        return bool(terms) and bool((np.diff(np.sort(sum(terms))) > 0).all())
 
 
 def _in_order_of_appearance(values: NDArray[np.generic]) -> Ints:
