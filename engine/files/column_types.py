@@ -24,7 +24,6 @@ _DAY = (
 _DATE_OR_TIME = re.compile(
     rf"({_DAY})([ T]\d\d?:\d\d.*)?"
     r"|\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?"  # 9:30 pm
-    rf"|(1[6-9]|20)\d\d[ :/_-]?([qmwh]\d\d?|{_MONTH})|[qh]\d[ /-]?\d{{4}}"  # 1990Q1, 1990 Jan, Q1 1990
     r"|\d{8}T\d{4,6}Z?",  # 20240131T0930
     re.IGNORECASE,
 )
@@ -107,7 +106,15 @@ def numeric_column(numbers: Floats, name: str, position: int) -> Column:
 def _sample_of_values(cells: Cells) -> list[str]:
     """Return some cells that are not missing, searching the whole column if need be."""
     sample = [cell for cell in cells.sample() if not numerals.is_missing(cell)]
-    return sample or [cell for cell in cells.encoded()[0][:500].tolist() if not numerals.is_missing(cell)]
+    if sample:
+        return sample
+    words = [
+        word for word in cells.encoded()[0][:500].tolist() if word.casefold() not in numerals.MISSING_WORDS
+    ]
+    values = [word for word in words if not numerals.is_missing(word)]
+    # With no numbers among them, marks such as *, ** and *** are categories.
+    are_categories = len(words) > 1 and not any(map(numerals.is_formula_error, words))
+    return values or (words if are_categories else [])
 
 
 def _evenly_spaced(cells: list[str], count: int) -> list[str]:
@@ -122,7 +129,8 @@ def _majority_kind(sample: list[str]) -> ColumnKind:
         return "dates"
     if sum(numerals.is_number(numerals.without_flag(cell)) for cell in sample) < len(sample) / 2:
         return "text"
-    return "numbers"
+    # 1990Q1 would pass for a number with the unit Q1.
+    return "dates" if all(map(numerals.is_period, sample)) else "numbers"
 
 
 def _number_style(

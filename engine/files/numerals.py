@@ -26,6 +26,11 @@ _GAP_MARK = re.compile(
     rf"[-–—.…*_]+|:{_FLAG}?|\([a-z]{{1,2}}\)|\[[a-z]\]"
 )  # as in official statistics: ..., :, (D)
 
+_PERIOD = re.compile(
+    r"[12]\d{3}[ :/_-]?([qmwh]\d\d?|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)"
+    r"|[qh]\d[ /-]?\d{4}",
+    re.IGNORECASE,
+)
 _CHUNK_CELLS = 50_000  # turned into Python strings at a time
 _CURRENCY = "$€£¥₹"
 _GROUP_MARKS = " '’\u00a0\u202f\u2009"  # between thousands, besides the point and the comma
@@ -68,6 +73,11 @@ def is_missing(cell: str) -> bool:
         return False
     word = cell.casefold()
     return word in _MISSING_NUMBERS or _GAP_MARK.fullmatch(word) is not None or is_formula_error(word)
+
+
+def is_period(cell: str) -> bool:
+    """Return whether `cell` names a part of a year, as 1990Q1, 1990 Jan and H2 1990 do."""
+    return _PERIOD.fullmatch(cell) is not None
 
 
 def is_formula_error(cell: str) -> bool:

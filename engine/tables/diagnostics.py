@@ -12,6 +12,7 @@ from engine.files import Column
 from engine.files.names import alphanumeric
 from engine.phrases import counted, listed
 
+_BLOCK_ROWS = 2048
 _MAX_NOTES = 3  # of one kind
 _LEAK_CORRELATION = 0.95  # from which a feature may be the target in disguise
 _MAX_COLLINEARITY_FEATURES = 500
@@ -85,13 +86,13 @@ def diagnose(
 
     X is (rows, features) and Y is (rows, targets). `row_numbers` are what the notes call the rows.
     """
-    X = _without_gaps(X)
+    X = _in_column_order(_without_gaps(X))
     notes = _notes_on_columns(
         [*zip(targets, Y.T, strict=True), *zip(features, X.T, strict=True)], row_numbers
     )
     unit_X = _unit_columns(X)
     if len(X) >= 10 and len(features) > 1:
-        notes += _leak_notes(unit_X.T @ _unit_columns(Y), features, targets)
+        notes += _leak_notes(unit_X.T @ _unit_columns(_in_column_order(Y)), features, targets)
     if len(features) <= min(len(X) - 2, _MAX_COLLINEARITY_FEATURES):
         notes += _collinearity_notes(unit_X.T @ unit_X, features)
     return notes
@@ -159,11 +160,19 @@ def _outlier_note(name: str, values: Floats, row_numbers: Ints) -> Caution | Non
     return None
 
 
+def _in_column_order(matrix: Floats) -> Floats:
+    """Return a copy in which each column is contiguous. Copying by blocks keeps the rows in the cache."""
+    result = np.empty(matrix.shape, order="F")
+    for start in range(0, len(matrix), _BLOCK_ROWS):
+        result[start : start + _BLOCK_ROWS] = matrix[start : start + _BLOCK_ROWS]
+    return result
+
+
 def _unit_columns(matrix: Floats) -> Floats:
-    """Return the columns centred and of length 1, or 0 where constant. Their products are correlations."""
+    """Centre the columns in place to length 1, or 0 where constant. Their products are correlations."""
     tiny = np.finfo(float).tiny
-    # This leaves exactly 0 in a constant column, which its mean might not. Column order speeds up the sums.
-    result: Floats = np.subtract(matrix, matrix[0], order="F")
+    # This leaves exactly 0 in a constant column, which its mean might not.
+    result: Floats = np.subtract(matrix, matrix[0].copy(), out=matrix)
     result /= np.maximum(np.maximum(result.max(axis=0), -result.min(axis=0)), tiny)  # so no square underflows
     result -= result.mean(axis=0)
     result /= np.maximum(np.sqrt(np.einsum("ij,ij->j", result, result)), tiny)

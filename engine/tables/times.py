@@ -12,6 +12,7 @@ from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.files import Column
 from engine.files.names import alphanumeric
+from engine.files.numerals import is_period
 from engine.files.strings import factorise, sample_cells
 from engine.phrases import listed, quoted, titled
 
@@ -34,7 +35,7 @@ def time_ranks(column: Column) -> Floats:
     """Return a number for each row that rises with the column's time, and is NaN in a gap."""
     if column.kind == "numbers":
         return np.asarray(column.numbers)
-    readings = _readings(column) if column.kind == "dates" else []
+    readings = _readings(column) if _holds_dates(column) else []
     if not readings:
         example = next(iter(sample_cells(column.text(), 1)), "")
         raise InputError(
@@ -81,7 +82,7 @@ def _possible_times(columns: Sequence[Column]) -> Iterator[tuple[str, Floats]]:
             is_clock = _CLOCK_NAME.fullmatch(name) and len(columns) > 1 and _is_evenly_spaced(numbers)
             if is_clock or _DATE_NAME.fullmatch(name):
                 yield column.name, numbers
-        elif column.kind == "dates" and _starts_distinct(column):
+        elif _holds_dates(column) and _starts_distinct(column):
             yield from ((column.name, ranks) for ranks in _readings(column))
 
     dates = [column for column in columns if column.kind == "dates"][:1]
@@ -98,6 +99,12 @@ def _possible_times(columns: Sequence[Column]) -> Iterator[tuple[str, Floats]]:
     if dates and (finer := [column for column in within_day if column not in dates][:1]):
         for ranks in _readings(dates[0]):
             yield f"{dates[0].name} and {finer[0].name}", _joint_ranks([ranks, _calendar_part(finer[0])])
+
+
+def _holds_dates(column: Column) -> bool:
+    if column.kind != "text":
+        return column.kind == "dates"
+    return all(map(is_period, sample_cells(column.text()[:1000], 20) or [""]))
 
 
 def _starts_distinct(column: Column) -> bool:

@@ -102,6 +102,12 @@ def test_units_that_differ_are_no_flags(cells):
     assert second_column(cells).kind != "numbers"
 
 
-@pytest.mark.parametrize("period", ["1990Q{}", "1990-M0{}", "Q{} 1990", "199{} Jan"])
-def test_periods_are_dates(period):
+@pytest.mark.parametrize("period", ["1990Q{}", "1990 Q{}", "199{} Jan"])
+def test_periods_are_no_numbers_with_a_unit(period):
     assert second_column([period.format(k) for k in (1, 2, 3, 4)]).kind == "dates"
+
+
+@pytest.mark.parametrize("cells", [["*", "**", "***", "*"], ["(a)", "(b)", "(a)", "(c)"]])
+def test_marks_with_no_numbers_among_them_are_categories(cells):
+    column = second_column(cells)
+    assert (column.kind, column.words.tolist()) == ("text", cells)
