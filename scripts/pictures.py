@@ -25,14 +25,12 @@ ANIMATION = "tour"
 TOUR = [
     ("Test error is noise + bias² + variance", [[]]),
     ("Press ← for less noise: the best model grows more complex", [["←"]] * 4),
-    ("Press ] for the fits behind those errors", [["d", "]", "]", "<"]]),
-    (
-        "More complex models follow the noise",
-        [[">"], [".", ".", ".", "."], [".", "."], [">"]],
-    ),
+    ("One cursor moves both charts: a simple model misses the truth", [["d", "<"], ["<"]]),
+    ("A complex model follows the noise", [[">"], [">"], [".", ".", ".", "."], [">"]]),
+    ("Press ] for many training sets, and for their fits", [["d", "]"], ["]"]]),
     ("Lab 2 shows double descent, in theory and in simulation", [["2", "]", "↓", "→"]]),
-    ("Lab 3 compares kernels on real data, or on yours", [["3", "]"]]),
-    ("Lab 4 draws a graph's eigenvectors", [["4", "enter", "karate", "enter"]]),
+    ("Lab 3 fits real data, or yours", [["3"]]),
+    ("Lab 4 draws a graph's eigenvectors beside its eigenvalues", [["4", "enter", "karate", "enter"]]),
     ("Lab 5 finds communities", [["5", "d"]]),
 ]
 FRAME_MS = 600

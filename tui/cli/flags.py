@@ -98,7 +98,7 @@ def _add_display_flags(parser: Parser, headless: bool) -> None:
         group.add_argument("--table", metavar="NAME", help="Which table to print, or to save as CSV.")
         saves = (
             "By suffix: .html report, .png .svg .pdf figure, .csv, .json, .toml lesson, "
-            ".graphml .gexf graph. May be repeated."
+            ".graphml .gexf graph. A whole lesson: .pdf slides, .html worksheet. May be repeated."
         )
         group.add_argument("--save", metavar="FILE", action="append", default=[], help=saves)
 

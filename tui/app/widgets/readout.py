@@ -8,10 +8,12 @@ from textual.content import Content
 
 from tui.app.controller import Controller
 from tui.app.widgets.text_block import TextBlock, from_rows, paragraph
+from tui.charts.text import row_width
 from tui.core.lab import MAX_SENTENCE
 from tui.export.text import readout_rows
 
 TALL_WINDOW = 30  # rows; in a lower one, a lesson's text takes the sentence's place
+STRAY_WIDTH = 12  # cells; in a lower window, a second row of values this short is left out
 
 
 class Readout(Vertical):
@@ -42,7 +44,11 @@ class Readout(Vertical):
             if failure is not None:
                 sentence = paragraph(controller.worded(failure.message), "$error")
             else:
-                values = from_rows(readout_rows(scene.readout, width)[: 1 if is_brief else 2])
+                rows = readout_rows(scene.readout, width)[: 1 if is_brief else 2]
+                # A last value that fits or not with its digits would make the chart jump. ? still has it.
+                if height < TALL_WINDOW and len(rows) == 2 and row_width(rows[1]) <= STRAY_WIDTH:
+                    rows = rows[:1]
+                values = from_rows(rows)
                 difference = paragraph(scene.difference)
                 if scene.picture.panels and not is_brief and not workspace.hides_sentence:
                     sentence = paragraph(scene.picture.sentence)

@@ -105,9 +105,10 @@ def _lines(
     """Draw the curves in order, and return the segments of each."""
     places = [(x(line.x), y(line.y)) for line, _ in lines]
     curves = [_curve(canvas, *place) for place in places]
+    chief_style = "bold" if any(line.style == "bold" for line, _ in lines) else "solid"
     for (line, symbol), place, segments in zip(lines, places, curves, strict=True):
         stroke = symbol if terminal.ascii else BRAILLE
-        if on_faint_curves and line.style in ("solid", "bold"):
+        if on_faint_curves and line.style == chief_style:
             canvas.lines(segments, " ", "")  # or the faint dots would join this curve's cells, and blur it
         if line.error is not None:
             at, low, high = (ends[:: 2 if canvas.width < NARROW_PLOT else 1] for ends in error_bars(line))
