@@ -113,7 +113,7 @@ class Controller:
         self.link = link
         self.message = _opening_message(request)
         self.player = Player(workspace, lambda: self.busy, self._perform)
-        self.window_width = 0
+        self.window_size = (0, 0)  # columns and rows
         self._swapped_view: tuple[str, str] | None = None  # the lab and view whose companion was swapped in
         self._worker = worker
         self._on_change: Callable[[], None] = lambda: None
@@ -218,15 +218,15 @@ class Controller:
         view, scene = self.workspace.view, self.workspace.current.scene
         if view.companion is None:
             self.message = Status("This view has no second chart.")
-        elif scene is not None and scene.companion and scene.has_room_for_both(self.window_width):
+        elif scene is not None and scene.companion and scene.has_room_for_both(*self.window_size):
             self.message = Status("Both of this view's charts are on screen.")
         else:
             self._swapped_view = None if self.is_swapped else (self.workspace.state.lab, view.name)
 
-    def set_window_width(self, width: int) -> None:
-        """Note the width of the window, and ask for the companion chart if that now has room."""
-        has_grown_wide = self.window_width < COMPANION_WIDTH <= width
-        self.window_width = width
+    def set_window_size(self, width: int, height: int) -> None:
+        """Note the size of the window, and ask for the companion chart if that now has room."""
+        has_grown_wide = self.window_size[0] < COMPANION_WIDTH <= width
+        self.window_size = width, height
         if has_grown_wide and self._asked is not None:
             self.update()
 
@@ -308,7 +308,7 @@ class Controller:
         if not self.is_swapped:
             self._swapped_view = None
         # A companion that is off the screen is not computed, so a view of one chart pays nothing for it.
-        has_place = self.window_width >= COMPANION_WIDTH or self.is_swapped
+        has_place = self.window_size[0] >= COMPANION_WIDTH or self.is_swapped
         companion = has_place and self.workspace.view.companion is not None
         frame = self.player.frame
         lacks_part = self._asked is not None and (

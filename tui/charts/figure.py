@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 
 from engine.arrays import Bools, Floats
 from tui.charts.axes import Scale, bar_ends, error_bars, error_ends, scales
@@ -48,7 +49,7 @@ COLOURS = LIGHT.colours
 MAX_VECTOR_MARKS = 3000  # more become one image, which keeps a vector file small
 MAX_TEXT_LINES = 48
 TEXT_COLUMNS = 110
-MAX_TEXT_POINTS = 15
+MAX_TEXT_POINTS = 12
 ROW_INCHES = 4.4  # the height of a row of panels
 ROWS_PER_INCH = 6.5  # of names on a chart
 COLUMNS_PER_INCH = 12
@@ -92,25 +93,38 @@ def figure_of(
     """Build a figure of the panels, above a caption. `kind` may be a subclass of Figure."""
     across, down = _grid(panels)
     with figure_settings():
-        size = (8 + 3 * (across - 1), 0.6 + row_inches * down)
+        text_share = _text_share(panels, row_inches)
+        height = row_inches * (down - 1 + text_share)
+        size = (8 + 3 * (across - 1), 0.6 + height)
         figure = kind(figsize=size, dpi=150, layout="constrained")
-        draw_panels(figure, panels, size[0], row_inches * down)
+        draw_panels(figure, panels, size[0], height, text_share)
         if caption:
             figure.supxlabel(textwrap.fill(printable(caption), 110 + 30 * (across - 1)), fontsize=9)
     return figure
 
 
-def draw_panels(figure: Figure, panels: Sequence[Panel], width: float, height: float) -> None:
-    """Draw the panels in a grid that fills `figure`, whose room for them is given in inches."""
+def draw_panels(
+    figure: Figure, panels: Sequence[Panel], width: float, height: float, last_row: float = 1.0
+) -> None:
+    """Draw the panels in a grid that fills `figure`, whose room for them is given in inches.
+
+    `last_row` is the height of the last row, as a share of each other row's.
+    """
     across, down = _grid(panels)
-    row_inches = height / down
+    row_inches = height / (down - 1 + last_row)
     charts = [panel for panel in panels if isinstance(panel, Chart)]
     texts = [panel for panel in panels if isinstance(panel, TextPanel)]
-    grid = figure.add_gridspec(down, across)
+    grid = figure.add_gridspec(down, across, height_ratios=[1] * (down - 1) + [last_row])
     for index, chart in enumerate(charts):
         _chart(figure.add_subplot(grid[index]), chart, width / across, row_inches)
     if texts:
-        _text(figure.add_subplot(grid[-1, :]), texts, width, row_inches)
+        _text(figure.add_subplot(grid[-1, :]), texts, width, row_inches * last_row)
+
+
+def _text_share(panels: Sequence[Panel], row_inches: float) -> float:
+    """Return the share of a row's height that the panels' text needs, or 1 if the last row has charts."""
+    lines = len(side_by_side([panel for panel in panels if isinstance(panel, TextPanel)], TEXT_COLUMNS))
+    return min((lines + 1) * 1.3 * MAX_TEXT_POINTS / 72 / row_inches, 1) if lines else 1
 
 
 def _grid(panels: Sequence[Panel]) -> tuple[int, int]:
@@ -214,7 +228,15 @@ def _name_curves(axes: Axes, chart: Chart, width: float, height: float) -> list[
     places = place_names(curves, cost)
     for label, (row, column) in places.items():
         middle = x.value((column + cell_width(label) / 2) / columns), y.value((row + 0.5) / rows)
-        axes.text(*middle, printable(label), color=COLOURS[colours[label]], ha="center", va="center", size=10)
+        axes.text(
+            *middle,
+            printable(label),
+            color=COLOURS[colours[label]],
+            ha="center",
+            va="center",
+            size=10,
+            path_effects=[withStroke(linewidth=3, foreground="white")],
+        )
     return list(places)
 
 

@@ -42,7 +42,8 @@ def as_text(result: AnyResult, scene: Scene, table: str | None, page: Page) -> s
     """The chart, its values and sentence, the main tables or the named one, the summary and the notes."""
     scene = scene.worded(with_flags)
     picture, width = scene.picture, page.width
-    rows = draw(scene.panels_for(width), width, max(24, 11 * len(picture.panels)), page.terminal).rows
+    height = max(24, 11 * len(picture.panels))
+    rows = draw(scene.panels_for(width, 0), width, height, page.terminal).rows  # no graph above a table
     rows += [[], *readout_rows(scene.readout, width)]
     rows += wrapped(picture.sentence, width)
     if picture.try_instead:

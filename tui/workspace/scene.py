@@ -8,6 +8,7 @@ from typing import Any
 from engine.errors import Caution, InputError
 from tui import labs
 from tui.charts.model import Chart, Columns, Panel, TextPanel
+from tui.charts.tables import row_count
 from tui.core.context import Context
 from tui.core.lab import AnyResult, CursorAxis, Explanation, Picture, View
 from tui.core.params import Params
@@ -19,6 +20,8 @@ from tui.lessons.marking import Evaluate
 from tui.workspace.compare import compared, compared_companion, difference
 
 COMPANION_WIDTH = 110  # columns; a narrower window shows one chart at a time
+COMPANION_HEIGHT = 36  # rows, from which a companion stands above tables
+SMALL_TABLE = 8  # rows; a longer table needs the room itself
 
 
 @dataclass(frozen=True)
@@ -52,13 +55,18 @@ class Scene:
             return panels
         return [self.companion, *panels] if self.companion_is_cause else [*panels, self.companion]
 
-    def has_room_for_both(self, width: int) -> bool:
-        """Return whether a window of this width shows the companion beside the picture."""
-        return width >= COMPANION_WIDTH and [type(panel) for panel in self.picture.panels] == [Chart]
+    def has_room_for_both(self, width: int, height: int) -> bool:
+        """Return whether a window of this size shows the companion beside a chart, or above small tables."""
+        panels = self.picture.panels
+        if width < COMPANION_WIDTH or not panels:
+            return False
+        if all(isinstance(panel, TextPanel) and row_count(panel.table) <= SMALL_TABLE for panel in panels):
+            return height >= COMPANION_HEIGHT
+        return len(panels) == 1 and isinstance(panels[0], Chart)
 
-    def panels_for(self, width: int, *, is_swapped: bool = False) -> Sequence[Panel]:
-        """Return what a window of this width shows: both charts, or else the picture or its companion."""
-        if self.has_room_for_both(width):
+    def panels_for(self, width: int, height: int, *, is_swapped: bool = False) -> Sequence[Panel]:
+        """Return what a window of this size shows: both charts, or else the picture or its companion."""
+        if self.has_room_for_both(width, height):
             return self.all_panels
         return (
             [self.companion] if is_swapped and self.companion and self.picture.panels else self.picture.panels

@@ -114,7 +114,7 @@ class MainScreen(FooterScreen):
     def begin(self) -> None:
         """Start the controller, and welcome a student back or ask their name."""
         self._class_screens = ClassScreens(self.app, self._controller)
-        self._controller.set_window_width(self.app.size.width)
+        self._controller.set_window_size(*self.app.size)
         self._controller.start(self._mark_outdated)
         if (earlier := self._controller.link.resume) is not None:
             self.call_after_refresh(self._exchanges.offer_to_resume, earlier)
@@ -149,7 +149,7 @@ class MainScreen(FooterScreen):
         if is_covered:
             return
         width, height = self.size
-        controller.set_window_width(width)
+        controller.set_window_size(width, height)
         self._paint_delay.update(self.app)
         self.set_class(self._is_reading, "-reading")
         self.set_class(self._is_folded, "-folded")
@@ -251,7 +251,7 @@ class MainScreen(FooterScreen):
             return []
         view, emphasis = self._workspace.view, self._result.chart.emphasis
         hints = []
-        if view.companion and not scene.has_room_for_both(controller.window_width):
+        if view.companion and not scene.has_room_for_both(*controller.window_size):
             hints.append(keys.swap_hint("swap back" if controller.is_swapped else view.companion.label))
         if scene.frames or scene.cursor_axis:
             hints.append(keys.STOP_HINT if controller.player.is_playing else keys.PLAY_HINT)

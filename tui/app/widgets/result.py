@@ -55,7 +55,7 @@ class ResultPanel(Vertical):
             self.chart.display = not shows_words
             self._tables.display = False
             return
-        panels = scene.panels_for(controller.window_width, is_swapped=controller.is_swapped)
+        panels = scene.panels_for(*controller.window_size, is_swapped=controller.is_swapped)
         tables = self._text_panels(panels)
         self._tables.display = not all(map(is_plain_text, tables))
         self.chart.display = not self._tables.display

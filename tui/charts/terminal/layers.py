@@ -106,10 +106,13 @@ def _lines(
     places = [(x(line.x), y(line.y)) for line, _ in lines]
     curves = [_curve(canvas, *place) for place in places]
     chief_style = "bold" if any(line.style == "bold" for line, _ in lines) else "solid"
+    chief = [segments for (line, _), segments in zip(lines, curves, strict=True) if line.style == chief_style]
+    to_clear = chief if on_faint_curves else []
     for (line, symbol), place, segments in zip(lines, places, curves, strict=True):
         stroke = symbol if terminal.ascii else BRAILLE
-        if on_faint_curves and line.style == chief_style:
-            canvas.lines(segments, " ", "")  # or the faint dots would join this curve's cells, and blur it
+        if to_clear and line.style != "faint":  # or the faint dots would blur the chief curves
+            canvas.lines(np.hstack(to_clear), " ", "")
+            to_clear = []
         if line.error is not None:
             at, low, high = (ends[:: 2 if canvas.width < NARROW_PLOT else 1] for ends in error_bars(line))
             segments = np.hstack([segments, np.stack([x(at), y(low), x(at), y(high)])])

@@ -121,7 +121,7 @@ def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: i
     ]
     if "test" in errors:
         layers.append(Line("test", x, test, colour=TEST, error=test_se))
-    layers.append(Line(cv_name, x, cv, colour=VALIDATION, style="bold"))
+    layers.append(Line(cv_name, x, cv, colour=VALIDATION))
     best = [model.path.best(target)]
     layers.append(Points("", x[best], cv[best], colour=VALIDATION, glyph="mark"))
     held_out = [curve for name, curve in errors.items() if name != "train"]

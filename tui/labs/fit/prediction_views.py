@@ -94,7 +94,7 @@ def predicted_chart(result: FitResult, index: int, context: Context) -> Chart:
     (chart,) = predicted_view(result, index, context).panels
     assert isinstance(chart, Chart)
     actual = result.data.selection.actual[:, shown.targets(result)[0]]
-    margin = 0.1 * np.ptp(actual)
+    margin = 0.05 * np.ptp(actual)
     y = replace(chart.y, low=actual.min() - margin, high=actual.max() + margin)
     points = [layer for layer in chart.layers if not (isinstance(layer, Line) and layer.style == "dashed")]
     return replace(chart, title=f"Predictions at {shown.setting(result, index)}", layers=points, y=y)
