@@ -201,7 +201,7 @@ def select_model(
             seed=seed,
         ),
     )
-    rows, structure = usable.rows, usable.structure
+    features, rows, structure = usable.X, usable.rows, usable.structure
     marked = None if train is None else arguments.checked_mask(train, len(features))[rows]
     marks_key = None if marked is None else marked.tobytes()
     split_key = ("split", rows_key, test_fraction, marks_key, seed, standardize)

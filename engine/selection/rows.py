@@ -13,9 +13,9 @@ from engine.files.strings import as_strings
 from engine.phrases import counted
 from engine.selection.arguments import checked_row_values
 from engine.selection.structure import GroupedRows, RowStructure, TimeOrderedRows
-from engine.tables.dataset import is_cheap_to_drop
+from engine.tables.dataset import carried_note, is_cheap_to_drop
 from engine.tables.dependence import group_labels, time_and_group_error, with_repeats
-from engine.tables.times import time_ranks
+from engine.tables.times import carried_forward, time_ranks
 
 # What numpy, pandas and polars print for a missing value.
 _GAPS = ("", "nan", "None", "<NA>", "NaT")
@@ -25,6 +25,7 @@ _GAPS = ("", "nan", "None", "<NA>", "NaT")
 class UsableRows:
     """The rows to split, fit and test."""
 
+    X: Floats  # all the rows, with any gaps of a time series carried forward
     rows: Ints  # their indices in X
     structure: RowStructure
     fills_gaps: bool
@@ -47,22 +48,28 @@ def usable_rows(
         raise InputError("X has 1 row, and cross-validation needs 2. Give more.", "X")
     if time is not None and group is not None:
         raise time_and_group_error()
+    times = None if time is None else _times(checked_row_values(time, "time", len(X)))
     rows = np.arange(len(X))
     notes: list[str] = []
     fills_gaps = missing == "mean"
     has_gap = np.isnan(X).any(axis=1)
     if missing == "auto" and (incomplete := int(has_gap.sum())):
         fills_gaps = not is_cheap_to_drop(incomplete, len(X))
-        share = f"{incomplete:,} of {counted(len(X), 'row')}"
         if fills_gaps:
-            notes.append(f"Filled the gaps in {share} with the mean of the training rows.")
+            X, carried = (X, 0) if times is None else carried_forward(X, times)
+            notes += carried_note(carried)
+            if left := int(np.isnan(X).any(axis=1).sum()):
+                notes.append(
+                    f"Filled the gaps in {left:,} of {counted(len(X), 'row')} with the training mean."
+                )
         else:
             rows = rows[~has_gap]
+            share = f"{incomplete:,} of {counted(len(X), 'row')}"
             notes.append(Caution(f"Dropped {share} for NaN. ", Parameter("missing", "mean"), " fills them."))
 
     structure = RowStructure(len(rows))
-    if time is not None:
-        structure = TimeOrderedRows.of(_times(checked_row_values(time, "time", len(X)))[rows])
+    if times is not None:
+        structure = TimeOrderedRows.of(times[rows])
     else:
         groups = None if group is None else _groups(checked_row_values(group, "group", len(X))[rows])
         if finds_repeats:
@@ -73,7 +80,7 @@ def usable_rows(
     if sample is not None and sample < len(rows):
         drawn = np.sort(np.random.default_rng(seed).choice(len(rows), sample, replace=False))
         rows, structure = rows[drawn], structure.take(drawn)
-    return UsableRows(rows=rows, structure=structure, fills_gaps=fills_gaps, notes=tuple(notes))
+    return UsableRows(X=X, rows=rows, structure=structure, fills_gaps=fills_gaps, notes=tuple(notes))
 
 
 def _groups(values: NDArray[Any]) -> Ints:

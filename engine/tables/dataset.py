@@ -15,6 +15,7 @@ from engine.tables.coding import Coding, choose_coding, coded_matrix, training_m
 from engine.tables.dependence import Dependence, find_dependence
 from engine.tables.diagnostics import class_code_notes, diagnose, find_missing_codes, with_gaps_for
 from engine.tables.roles import Roles, assign_roles
+from engine.tables.times import carried_forward
 
 _PREVIEW_ROWS = 50
 _COSTLY_SHARE = 0.1  # of the rows; if more have a gap, the gaps are filled unless that is declined
@@ -80,9 +81,12 @@ def prepare(
         row_notes.append(f"Used a random sample of {sample:,} of the {len(rows):,} rows (seed {seed}).")
         drawn = np.sort(np.random.default_rng(seed).choice(len(rows), sample, replace=False))
         rows, dependence = rows[drawn], dependence.take(drawn)
-    row_notes += filled_note({column.name: column.missing()[rows] for column in roles.features}, missing)
     _, Y, target_notes = _code_columns(roles.targets, rows, "target", limits)
     feature_codings, X, feature_notes = _code_columns(roles.features, rows, "features", limits)
+    if missing == "auto" and dependence.times is not None:
+        X, carried = carried_forward(X, dependence.times)
+        row_notes += carried_note(carried)
+    row_notes += filled_note(_gaps_of_codings(X, feature_codings), missing)
     train = None if roles.split is None else training_mask(roles.split, rows)
     feature_names = tuple(name for coding in feature_codings for name in coding.names)
     target_names = tuple(column.name for column in roles.targets)
@@ -131,6 +135,20 @@ def filled_note(gaps: Mapping[str, Bools], missing: str) -> list[str]:
     if missing == "auto":
         return [Caution(fact, " ", Parameter("missing", "drop"), " drops those rows instead.")]
     return [fact]
+
+
+def carried_note(count: int) -> list[str]:
+    """Return a note on the gaps of a time series that took the value before them, if there are any."""
+    fact = f"Filled {counted(count, 'gap')} with the last value before it in time. "
+    return [Caution(fact, Parameter("missing", "mean"), " uses the mean instead.")] if count else []
+
+
+def _gaps_of_codings(X: Floats, codings: Sequence[Coding]) -> dict[str, Bools]:
+    """Return, by the file's column, whether each row of the coded matrix X has a gap in it."""
+    blocks = np.split(np.isnan(X), np.cumsum([len(coding.names) for coding in codings])[:-1], axis=1)
+    return {
+        coding.column: np.asarray(block.any(axis=1)) for coding, block in zip(codings, blocks, strict=True)
+    }
 
 
 def _gaps_by_column(missing: Mapping[str, Bools]) -> str:

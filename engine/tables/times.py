@@ -72,6 +72,24 @@ def find_time_series(columns: Sequence[Column], targets: Sequence[Column]) -> tu
     return None
 
 
+def carried_forward(X: Floats, times: Floats | Ints) -> tuple[Floats, int]:
+    """Fill the gaps of X (rows, d) with the last value before each, and return it with the number filled.
+
+    Only features whose last value predicts them better than their mean does are filled: a series that
+    drifts soon leaves its training mean behind. Gaps before a feature's first value stay.
+    """
+    gapped = np.flatnonzero(np.isnan(X).any(axis=0))
+    filled = X.copy() if len(gapped) else X
+    order = np.argsort(times, kind="stable")
+    for feature in gapped:
+        values = X[order, feature]
+        is_known = ~np.isnan(values)
+        known = values[is_known]
+        if len(known) > 2 and np.diff(known).std() < known.std():
+            filled[order, feature] = values[np.maximum.accumulate(np.arange(len(values)) * is_known)]
+    return filled, int(np.isnan(X[:, gapped]).sum() - np.isnan(filled[:, gapped]).sum())
+
+
 def _possible_times(columns: Sequence[Column]) -> Iterator[tuple[str, Floats]]:
     """Yield the name and the ranks of each column, or set of columns, that looks like a time."""
     for column in columns:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+import engine
 from tests.tui.labs.test_fit import column, fit, noted, pictures, write  # noqa: F401 (a fixture)
 from tests.tui.labs.test_fit_sentences import draw
 from tui.export.data import result_document, result_pieces
@@ -148,7 +149,7 @@ def test_errors_that_look_the_same_are_not_set_against_each_other(write):  # noq
 def test_an_error_that_comes_from_filled_gaps_is_not_blamed_on_the_series(write):  # noqa: F811
     level = np.arange(60) + A
     data = write(day=np.arange(60), level=np.where(np.arange(60) % 3 == 1, np.nan, level), y=level + NOISE)
-    result = fit(data, time="day", features="level", method="ols")
+    result = fit(data, time="day", features="level", method="ols", missing="mean")
     is_complete = (np.arange(60) >= 30) & (np.arange(60) % 3 != 1)
     misses = column(result, "predictions", "predicted") - column(result, "predictions", "actual")
     assert noted(result, f"it is {np.sqrt(np.mean(misses[is_complete] ** 2)):.3g} on the rows without one")
@@ -180,3 +181,21 @@ def test_kernels_that_are_only_compared_with_have_no_gamma_view():
 def test_no_advice_on_more_data_comes_from_a_forecast_without_skill(write, y, has_skill):  # noqa: F811
     result = fit(write(day=np.arange(60), a=A, y=y), time="day", features="a", method="ols")
     assert ("no skill" not in draw(result, "learning").sentence) == has_skill
+
+
+def test_a_drifting_feature_takes_its_last_value_and_a_steady_one_its_mean(write):  # noqa: F811
+    drift = np.arange(60) + A
+    X = np.column_stack(
+        [np.where(np.arange(60) % 4 == 3, np.nan, drift), np.where(np.arange(60) % 5, B, np.nan)]
+    )
+    y = drift + NOISE / 10
+    result = fit(write(date=19600 + np.arange(60), drift=X[:, 0], b=X[:, 1], y=y), drop="date", method="ols")
+    assert result.data.dataset.X[3::4, 0] == pytest.approx(drift[2::4])
+    assert noted(result, "Filled 15 gaps with the last value")
+    assert noted(result, "Filled 12 gaps with the mean of the training rows: 12 in b.")
+    from_arrays = engine.select_model(X, y, time=np.arange(60), method="ols").chosen["test_rmse"]
+    with_means = engine.select_model(X, y, time=np.arange(60), method="ols", missing="mean").chosen[
+        "test_rmse"
+    ]
+    assert column(result, "chosen", "test_rmse") == pytest.approx(from_arrays)
+    assert from_arrays < with_means / 5
