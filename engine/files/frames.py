@@ -161,7 +161,12 @@ def frame_in_memory(data: Any, name: str) -> Frame:
     if hasattr(data, "iloc") and hasattr(data, "columns"):
         columns = _pandas_columns(data)
     elif hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
-        table = pa.RecordBatchReader.from_stream(data).read_all()
+        try:
+            table = pa.RecordBatchReader.from_stream(data).read_all()
+        except pa.ArrowInvalid:
+            raise InputError(
+                f"A column of {name} has a type that Arrow lacks, such as Int128. Cast it to Float64."
+            ) from None
         columns = [(each, values, "") for each, values in zip(table.column_names, table.columns, strict=True)]
     else:
         raise InputError(f"{name} is a {type(data).__name__}, and not a data frame of pandas or polars.")

@@ -25,6 +25,7 @@ class Column:
     problem: str = ""  # a sentence on why it cannot be used
     remedy: str = ""  # for the problem; without a full stop, so that a caller can offer another way
     named: bool = True  # by the file, rather than by its position
+    is_index: bool = False  # the header declares that it labels the rows
     alias: str = ""  # another name that it answers to
 
     def __len__(self) -> int:

@@ -86,6 +86,8 @@ def is_panel_subject(column: Column, table: Table) -> bool:
 
 def is_running_number(column: Column, table: Table) -> bool:
     """Return whether a column counts the rows, under a name that does not say so."""
+    if column.is_index and column.numbers is not None and _counts_up(column.numbers):
+        return True
     is_first = column is table.columns[0]
     least_rows = _MIN_COUNTED_ROWS if is_first else _MIN_COUNTED_ROWS_IN_LATER_COLUMN
     if column.numbers is None or len(column) < least_rows:

@@ -30,6 +30,7 @@ class CellGrid:
     unfinished: bool = False  # the last row has no line end
     continued_lines: int = 0  # that were joined to the row above them
     header_declared: bool = False  # by the format: the first row is the names, and all the others are data
+    index_width: int = 0  # the first columns, if the header declares that they label the rows
     categorical: frozenset[int] = frozenset()  # the columns whose numerals are declared to be categories
 
     def __len__(self) -> int:

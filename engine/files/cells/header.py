@@ -10,7 +10,7 @@ from engine.files.cells.grid import CellGrid, TitleNote
 from engine.files.cells.group_names import joined_header, names_groups, pandas_header
 from engine.files.cells.layout import below_header, with_blank_corner
 from engine.files.numerals import common_unit, is_bare_number, is_missing, is_number, readings, without_flag
-from engine.files.rows import LAYOUT_ROWS, SPACES, Row
+from engine.files.rows import LAYOUT_ROWS, SPACES, Row, filled_width
 from engine.phrases import counted, listed
 
 NumericColumns = dict[int, str]  # the index of each column of numbers → its unit, or a blank
@@ -39,8 +39,9 @@ def split_header(grid: CellGrid, numeric: NumericColumns) -> tuple[Row | None, C
     """Return the columns' names, or None if the file gives none, and the rows below them."""
     if found := pandas_header(grid, numeric):
         names, header_row, header_rows = found
+        index_width = filled_width(grid.row(header_row))
         grid = _with_one_header_row(grid, header_row, names, header_rows)
-        return names, grid.take(slice(1, None))
+        return names, replace(grid.take(slice(1, None)), index_width=index_width)
     rows = grid.first_rows()
     first_data = next((index for index, row in enumerate(rows) if _is_data(row, numeric)), 1)
     if _numbers_columns_of_groups(grid, rows, first_data, numeric):

@@ -68,7 +68,7 @@ def _take_columns(grid: CellGrid, header: Row, hint: DecimalHint) -> list[Column
                 hint=hint,
                 is_text=grid.header_declared,
             )
-            columns.append(replace(column, named=bool(name)))
+            columns.append(replace(column, named=bool(name), is_index=position <= grid.index_width))
     return columns
 
 

@@ -5,7 +5,7 @@ import json
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
+import polars as pl
 import pytest
 
 from engine.errors import InputError
@@ -204,12 +204,6 @@ def test_objects_of_any_type_in_memory():
     assert "lists, records or bytes: list" in table.notes[0]
 
 
-def test_a_frame_with_arrows_stream_interface():
-    words = pa.array(["NA", None, "EU"], pa.string_view())
-    table = table_from_frame(pa.table({"x": [1, 2, None], "w": words, "c": words.dictionary_encode()}))
-    assert [column.text().tolist() for column in table.columns] == [["1", "2", ""], *[["NA", "", "EU"]] * 2]
-
-
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
@@ -222,3 +216,20 @@ def test_a_frame_with_arrows_stream_interface():
 def test_frames_that_are_refused(frame, message):
     with pytest.raises(InputError, match=message):
         table_from_frame(frame, limits=Limits(rows=5))
+
+
+def test_a_declared_index_that_counts_up_is_no_feature():
+    columns = pd.MultiIndex.from_arrays([["in", "out"], ["x", "y"]])
+    frame = pd.DataFrame(np.column_stack([X, X[::-1]]), columns=columns).rename_axis("n")
+    assert prepare(read(frame.to_csv()), limits=Limits()).features == ("x",)
+
+
+def test_polars_in_memory_and_as_parquet():
+    frame = pl.DataFrame(
+        {"x": [1.5, None, float("nan")], "zone": pl.Series(["NA", None, "EU"], dtype=pl.Categorical)}
+    )
+    stream = io.BytesIO()
+    frame.write_parquet(stream)
+    expected = [("x", "numbers", ["1.5", "", ""]), ("zone", "text", ["NA", "", "EU"])]
+    assert contents(table_from_frame(frame)) == expected
+    assert contents(read(stream.getvalue())) == expected
