@@ -3,6 +3,7 @@
 import argparse
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from platformdirs import user_state_path
@@ -115,7 +116,8 @@ def present(words: Sequence[str]) -> int:
     options, rest = parser.parse_known_args(words)
     from tui.classroom.teacher.link import run
 
-    return run(options.state, app_request(rest, Policy()), private=options.private)
+    request = replace(app_request(rest, Policy()), offers_course=False)  # it would hide who is following
+    return run(options.state, request, private=options.private)
 
 
 def add_roster(parser: Parser, help: str, required: bool = False) -> None:

@@ -76,12 +76,6 @@ def running(tmp_path_factory):
     server.stop()
 
 
-@pytest.fixture
-def server(running):
-    yield running
-    running.clear()
-
-
 def marks(server, key):
     rows, _ = teacher("class", "grades", server.folder / "data" / key, "--state", server.state)
     return {row["student"]: row for row in rows}

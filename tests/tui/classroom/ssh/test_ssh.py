@@ -60,12 +60,6 @@ def running(tmp_path_factory):
     assert PASSWORD not in server.log
 
 
-@pytest.fixture
-def server(running):
-    yield running
-    running.clear()
-
-
 def ssh(words, **options):
     options = options if "input" in options else {"stdin": subprocess.DEVNULL}
     return subprocess.run(words, capture_output=True, text=True, timeout=PATIENCE, **options)

@@ -52,12 +52,6 @@ def running(tmp_path_factory):
     server.stop()
 
 
-@pytest.fixture
-def server(running):
-    yield running
-    running.clear()
-
-
 def test_the_page_and_all_that_it_names_come_from_the_server(server):
     browser = Browser(server)
     page = browser.ask("GET", "/", Origin=None)
