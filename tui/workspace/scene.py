@@ -8,7 +8,6 @@ from typing import Any
 from engine.errors import Caution, InputError
 from tui import labs
 from tui.charts.model import Chart, Columns, Panel, TextPanel
-from tui.charts.tables import row_count
 from tui.core.context import Context
 from tui.core.lab import AnyResult, CursorAxis, Explanation, Picture, View
 from tui.core.params import Params
@@ -60,8 +59,9 @@ class Scene:
         panels = self.picture.panels
         if width < COMPANION_WIDTH or not panels:
             return False
-        if all(isinstance(panel, TextPanel) and row_count(panel.table) <= SMALL_TABLE for panel in panels):
-            return height >= COMPANION_HEIGHT
+        if len(texts := [panel for panel in panels if isinstance(panel, TextPanel)]) == len(panels):
+            columns = [column for panel in texts for column in panel.table.values()]
+            return height >= COMPANION_HEIGHT and all(len(column) <= SMALL_TABLE for column in columns)
         return len(panels) == 1 and isinstance(panels[0], Chart)
 
     def panels_for(self, width: int, height: int, *, is_swapped: bool = False) -> Sequence[Panel]:
