@@ -59,9 +59,9 @@ def vector(value: object, name: str, length: int | None = None) -> Floats:
     return array
 
 
-def labelled_rows(X: object, y: object, name: str = "y") -> tuple[Floats, Floats]:
+def labelled_rows(X: object, y: object, name: str = "y", *, copy: bool = True) -> tuple[Floats, Floats]:
     """Return X (n, d) and its labels y (n,), which are matched by index if both have one."""
-    inputs = matrix(X, "X")
+    inputs = matrix(X, "X", copy=copy)
     return inputs, vector(rows_like(y, name, X), name, len(inputs))
 
 

@@ -2,14 +2,25 @@
 
 Once the signs of the non-zero coefficients are known, the optimality conditions are linear equations. So
 the work is the same at any λ, where coordinate descent would crawl at a small one.
+
+A large problem starts with `_BatchSolver`, which changes many signs in a step. If that meets nearly dependent
+columns or stops gaining, `_Solver` takes over from the same θ, and changes one sign in a step.
 """
 
 import numpy as np
 
 from engine import checks
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.linalg.active_set import ActiveSet
+from engine.linalg.cholesky import WELL_CONDITIONED, Cholesky, cholesky
+from engine.linalg.rounding import column_lengths
 from engine.monitor import UNMONITORED, Monitor
+
+_LEAST_ROWS = 64  # with fewer, changing one sign in a step is about as quick, and needs no scipy
+_MOST_CONDITION = 1e7  # of the active columns' Gram matrix, for `_BatchSolver`
+_MOST_GRAM_COLUMNS = 500  # past this, most of XᵀX is likely to go unused
+_MOST_FILLED = 0.9  # active columns for each row, if X is wide
+_LEAST_BATCH = 32  # columns that may enter together; a larger model may double
 
 
 def lasso(X: object, y: object, lam: float) -> Floats:
@@ -39,39 +50,135 @@ def lasso(X: object, y: object, lam: float) -> Floats:
     >>> lasso([[1, 0], [0, 1]], [3, 0.5], lam=0.5)  # each label moves nλ towards 0, and stops there
     array([2., 0.])
     """
-    inputs, labels = checks.labelled_rows(X, y)
+    inputs, labels = checks.labelled_rows(X, y, copy=False)
     lams = np.array([checks.nonnegative(lam, "lam")])
     theta: Floats = lasso_path(inputs, labels, lams)[0]
     return theta
 
 
 def lasso_path(X: Floats, y: Floats, lams: Floats, monitor: Monitor = UNMONITORED) -> Floats:
-    """The lasso's θ at each of m penalties, for X (n, d) and y (n,): (m, d)."""
-    solver = _Solver(X, y)
+    """Return the lasso's θ at each of m penalties, for X (n, d) and y (n,): (m, d)."""
+    solver = _BatchSolver(X, y) if len(X) >= _LEAST_ROWS else _Solver(X, y, np.zeros(X.shape[1]))
     path = np.zeros((len(lams), X.shape[1]))
     # Rounding hides a smaller penalty. Passing through this one still leads to the fit of least ‖θ‖₁.
     smallest_visible = 1e-9 * float(abs(y @ X).max())
     for done, index in enumerate(np.argsort(-lams)):
         monitor.progress(done / len(lams))
-        penalty = len(X) * float(lams[index])
-        if penalty < smallest_visible:
-            solver.minimise(smallest_visible)
+        penalties = [len(X) * float(lams[index])]
+        if penalties[0] < smallest_visible:
+            penalties.insert(0, smallest_visible)
             smallest_visible = 0
-        solver.minimise(penalty)
+        for penalty in penalties:
+            if isinstance(solver, _BatchSolver) and not solver.minimise(penalty):
+                solver = _Solver(X, y, solver.theta)
+            if isinstance(solver, _Solver):
+                solver.minimise(penalty)
         path[index] = solver.theta
     return path
+
+
+def _correlation_rounding(lengths: Floats, y: Floats) -> Floats:
+    """Return the rounding error in the product of a residual with columns of these `lengths`."""
+    return np.asarray(1e-14 * lengths * np.linalg.norm(y))
+
+
+class _BatchSolver:
+    """θ, carried from one penalty to the next, by Cholesky's factorisation of its columns' Gram matrix."""
+
+    def __init__(self, X: Floats, y: Floats) -> None:
+        n, d = X.shape
+        self.X = X
+        self.y = y
+        self.theta = np.zeros(d)
+        self.products = y @ X
+        # The Gram matrix of all columns if they are few, or else of those that were last needed.
+        self.in_gram = np.full(d, d <= min(n, _MOST_GRAM_COLUMNS))
+        self.gram = X.T @ X if self.in_gram.all() else np.zeros((0, 0))
+        lengths = np.sqrt(self.gram.diagonal()) if self.in_gram.all() else column_lengths(X)
+        self.rounding = _correlation_rounding(lengths, y)
+        self.factored: tuple[bytes, Cholesky | None] = (b"", None)  # the last columns, and their factors
+
+    def minimise(self, penalty: float) -> bool:
+        """Move θ towards a minimum of ‖y − Xθ‖²/2 + penalty·‖θ‖₁. Return whether it got there."""
+        if (theta := self._fit_signs(np.sign(self.theta), penalty)) is None:
+            return False
+        while True:
+            self.theta = theta
+            if len(self.gram) == len(theta):
+                correlations = self.products - self.gram @ theta
+            else:
+                correlations = (self.y - self.X @ theta) @ self.X
+            violations = np.where(theta == 0, abs(correlations) - penalty - self.rounding, 0)
+            if violations.max() <= 0:
+                return True
+            size = np.count_nonzero(theta)
+            # As the model nears n columns, most that enter push another out, which `_Solver` does best.
+            room = max(int(_MOST_FILLED * len(self.X)) - size, 0) if len(theta) > len(self.X) else len(theta)
+            batch = min(np.count_nonzero(violations > 0), max(size, _LEAST_BATCH), room)
+            entering = np.argsort(-violations, kind="stable")[:batch]
+            while len(entering):
+                signs = np.sign(self.theta)
+                signs[entering] = np.sign(correlations[entering])
+                theta = self._fit_signs(signs, penalty)
+                if theta is not None and self._gain(theta, penalty) > self._gain(self.theta, penalty):
+                    break
+                entering = entering[: len(entering) // 4]
+            if theta is None or not len(entering):
+                return False
+
+    def _gain(self, theta: Floats, penalty: float) -> float:
+        """Return twice the fall in the objective from 0 to a θ that is the minimum for its signs."""
+        return float(theta @ self.products - penalty * abs(theta).sum())
+
+    def _fit_signs(self, signs: Floats, penalty: float) -> Floats | None:
+        """Return the minimum for these signs, after dropping the columns that come out with the other sign.
+
+        Return None if the columns are too ill-conditioned.
+        """
+        theta = np.zeros(len(signs))
+        columns = np.flatnonzero(signs)
+        while len(columns):
+            if (factors := self._factors(columns)) is None:
+                return None
+            pull = penalty * signs[columns]
+            minimum = factors.solve(self.products[columns] - pull)
+            if factors.condition > WELL_CONDITIONED and (minimum * signs[columns] > 0).all():
+                theta[columns] = minimum
+                minimum += factors.solve(((self.y - self.X @ theta) @ self.X)[columns] - pull)
+            agrees = minimum * signs[columns] > 0
+            theta[columns] = np.where(agrees, minimum, 0)
+            if agrees.all():
+                break
+            columns = columns[agrees]
+        return theta
+
+    def _factors(self, columns: Ints) -> Cholesky | None:
+        """Factorise the Gram matrix of these columns, unless they are the same as last time."""
+        if columns.tobytes() != self.factored[0]:
+            if not self.in_gram[columns].all():
+                chosen = self.X.take(columns, axis=1)
+                self.gram = chosen.T @ chosen
+                self.in_gram[:] = False
+                self.in_gram[columns] = True
+            positions = self.in_gram.cumsum()[columns] - 1
+            G = self.gram.take(positions, axis=0).take(positions, axis=1)
+            self.factored = columns.tobytes(), cholesky(G, _MOST_CONDITION)
+        return self.factored[1]
 
 
 class _Solver:
     """θ and its signs, carried from one penalty to the next. Every move lowers the objective."""
 
-    def __init__(self, X: Floats, y: Floats) -> None:
+    def __init__(self, X: Floats, y: Floats, start: Floats) -> None:
         self.X = X
         self.y = y
         self.active = ActiveSet(X)
         self.theta = np.zeros(X.shape[1])
-        self.signs = np.zeros(X.shape[1])
-        self.rounding = 1e-14 * np.linalg.norm(X, axis=0) * np.linalg.norm(y)
+        for column in np.flatnonzero(start).tolist():
+            if self.active.add(column):
+                self.theta[column] = start[column]
+        self.signs = np.sign(self.theta)
+        self.rounding = _correlation_rounding(column_lengths(X), y)
 
     def minimise(self, penalty: float) -> None:
         """Move θ to a minimum of ‖y − Xθ‖²/2 + penalty·‖θ‖₁."""

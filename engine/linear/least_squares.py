@@ -4,8 +4,13 @@ import numpy as np
 
 from engine import checks
 from engine.arrays import Floats
-from engine.linalg.rounding import numerical_rank
+from engine.linalg.cholesky import LEAST_CELLS, WELL_CONDITIONED, cholesky
+from engine.linalg.rounding import column_lengths, numerical_rank
 from engine.linalg.svd import thin_svd
+
+# The normal equations then lose at most half the digits, which one correction wins back.
+_MOST_CONDITION = 1e8
+_BLOCK_CELLS = 32_768  # numbers that stay in the processor's cache
 
 
 def ols(X: object, y: object) -> Floats:
@@ -34,7 +39,9 @@ def ols(X: object, y: object) -> Floats:
     >>> ols([[1, 1], [2, 2]], [4, 8]).round(6)  # two copies of a column share its coefficient
     array([2., 2.])
     """
-    inputs, labels = checks.labelled_rows(X, y)
+    inputs, labels = checks.labelled_rows(X, y, copy=False)
+    if (quick := _solve_normal_equations(inputs, labels, shift=0)) is not None:
+        return quick
     scales = _column_scales(inputs)
     left, singular, right = np.linalg.svd(inputs / scales, full_matrices=False)
     rank = numerical_rank(singular, inputs.shape)
@@ -75,11 +82,13 @@ def ridge(X: object, y: object, lam: float) -> Floats:
     >>> ridge([[-1], [0], [1]], [-1, 0, 1], lam=1).round(6)
     array([0.4])
     """
-    inputs, labels = checks.labelled_rows(X, y)
+    inputs, labels = checks.labelled_rows(X, y, copy=False)
     n, d = inputs.shape
     lam = checks.nonnegative(lam, "lam")
     if lam == 0:
         return ols(inputs, labels)
+    if (quick := _solve_normal_equations(inputs, labels, shift=n * lam)) is not None:
+        return quick
     svd = thin_svd(inputs)
     ill_conditioned = len(svd.singular) < d or svd.singular[-1] < 1e-6 * svd.singular[0]
     if ill_conditioned and n >= d:
@@ -185,6 +194,33 @@ def _column_scales(X: Floats) -> Floats:
     return np.asarray(np.ldexp(0.5, exponents))
 
 
+def _solve_normal_equations(X: Floats, y: Floats, shift: float) -> Floats | None:
+    """Solve (XᵀX + shift·I)θ = Xᵀy for the θ of least norm, by the smaller of XᵀX and XXᵀ.
+
+    Return None if X is small, or too ill-conditioned for this route to keep every digit.
+    """
+    if X.size < LEAST_CELLS:
+        return None
+    is_tall = X.shape[0] >= X.shape[1]
+    with np.errstate(over="ignore", invalid="ignore"):
+        G = X.T @ X if is_tall else X @ X.T
+        G[np.diag_indices_from(G)] += shift
+    if (factors := cholesky(G, _MOST_CONDITION)) is None:
+        return None
+    product = np.matmul if factors.condition < WELL_CONDITIONED else _compensated_product
+    unit = _column_scales(y)
+    y = y / unit
+    # Each branch solves once, and then corrects by the residual, which is measured on X itself.
+    if is_tall:
+        theta = factors.solve(y @ X)
+        theta += factors.solve(product(y - X @ theta, X) - shift * theta)
+    else:
+        alpha = factors.solve(y)
+        theta = product(alpha, X)
+        theta += factors.solve(y - X @ theta - shift * alpha) @ X
+    return np.asarray(theta * unit)
+
+
 def _solve_full_rank(X: Floats, y: Floats) -> Floats:
     """Least squares for X of full column rank, to nearly every digit that the data determines."""
     scales = _column_scales(X)
@@ -209,11 +245,21 @@ def _solve_full_rank(X: Floats, y: Floats) -> Floats:
 
 
 def _compensated_product(r: Floats, X: Floats) -> Floats:
-    """rᵀX for entries of X below 2, with little cancellation: the leading bits multiply and add exactly."""
+    """Return rᵀX with little cancellation: the leading bits of r and X multiply and add exactly."""
     scale = _column_scales(r)
     r = r / scale
-    unit = 2.0 ** ((len(r).bit_length() - 50) // 2)
-    r_leading = np.round(r / unit) * unit
-    X_leading = np.round(X / unit) * unit
-    remainder = (r - r_leading) @ X_leading + r @ (X - X_leading)
-    return np.asarray((r_leading @ X_leading + remainder) * scale)
+    # Adding and subtracting an offset rounds a vector to about 25 bits of its length. By Cauchy and
+    # Schwarz, every partial sum of the products of two such vectors then fits in 53 bits.
+    r_offset = np.ldexp(1.5, np.frexp(np.linalg.norm(r))[1] + 27)
+    X_offsets = np.ldexp(1.5, np.frexp(column_lengths(X))[1] + 27)
+    r_leading = (r + r_offset) - r_offset
+    r_parts = np.array([r_leading, r - r_leading])
+    sums = np.zeros((2, X.shape[1]))  # the exact part, and the remainder
+    step = max(_BLOCK_CELLS // X.shape[1], 1)
+    for start in range(0, len(X), step):
+        rows = slice(start, start + step)
+        leading = X[rows] + X_offsets
+        leading -= X_offsets
+        sums += r_parts[:, rows] @ leading
+        sums[1] += r[rows] @ (X[rows] - leading)
+    return np.asarray(sums.sum(axis=0) * scale)
