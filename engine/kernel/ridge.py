@@ -17,6 +17,8 @@ from engine.kernel.kernels import KERNELS, Kernel, PairFunction
 from engine.labels import column_names, columns_like, rows_like
 from engine.linalg.eigensystem import gram_eigensystem
 
+_BLOCK_ROWS = 64  # of K, made at a time, so that they stay in the processor's cache
+
 
 @dataclass(frozen=True)
 class _Solution:
@@ -223,12 +225,9 @@ def _flattened(y: Any) -> Any:
 
 def _solve(kernel: Kernel, X: Floats, y: Floats, shift: float) -> Floats:
     """Return α = (K + nλI)⁻¹y, where `shift` is nλ."""
-    K = kernel.symmetric_gram(X)
-    if kernel.function is None and shift > 1e-9 * np.trace(K):
-        # Positive definite and well conditioned: elimination is ten times quicker than eigenvectors.
-        K[np.diag_indices_from(K)] += shift
-        return np.asarray(np.linalg.solve(K, y), float)
-    system = gram_eigensystem(K)
+    if kernel.function is None and (alpha := _solve_by_cholesky(kernel, X, y, shift)) is not None:
+        return alpha
+    system = gram_eigensystem(kernel.symmetric_gram(X))
     if (negative := system.negative_eigenvalue) is not None:
         warnings.warn(
             f"The kernel is indefinite on these points: K has the eigenvalue {negative:.3g}. "
@@ -241,3 +240,25 @@ def _solve(kernel: Kernel, X: Floats, y: Floats, shift: float) -> Floats:
             f"K has the eigenvalue −nλ = {-shift:.6g}, so K + nλI is singular. Change lam.", "lam"
         )
     return system.apply(inverses, y[:, None]).ravel()
+
+
+def _solve_by_cholesky(kernel: Kernel, X: Floats, y: Floats, shift: float) -> Floats | None:
+    """Return α for a built-in kernel, from one triangle of K. That is far quicker than eigenvectors.
+
+    Return None if `shift` is too small to make K + nλI well conditioned.
+    """
+    n = len(X)
+    K = np.zeros((n, n))
+    for start in range(0, n, _BLOCK_ROWS):
+        stop = start + _BLOCK_ROWS
+        K[start:stop, :stop] = kernel(X[start:stop], X[:stop])
+    if not shift > 1e-9 * np.trace(K):
+        return None
+    K[np.diag_indices(n)] += shift
+    if n <= _BLOCK_ROWS:  # one block holds all of K, and so small a fit is not worth importing scipy
+        return np.asarray(np.linalg.solve(K, y), float)
+    from scipy.linalg import lapack
+
+    # The transpose is in Fortran's order, so LAPACK needs no copy.
+    _, alpha, failed = lapack.dposv(K.T, y, overwrite_a=True)
+    return None if failed else np.asarray(alpha)

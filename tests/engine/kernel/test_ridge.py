@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine.errors import InputError
-from engine.kernel.kernels import KERNELS, gram
+from engine.kernel.kernels import KERNELS, Kernel, gram
 from engine.kernel.ridge import KernelRidge
 
 
@@ -146,3 +146,14 @@ def test_scikit_learns_own_checks_pass(kernel, lam):
 
     outcomes = check_estimator(KernelRidge(kernel, lam), on_fail=None)
     assert [each["check_name"] for each in outcomes if each["status"] == "failed"] == []
+
+
+@pytest.mark.parametrize("name", ["linear", "poly", "gaussian", "laplace", "matern"])
+@pytest.mark.parametrize(("n", "lam"), [(64, 0.1), (65, 0.1), (150, 1e-7), (150, 1e-10)])
+def test_alpha_solves_its_equations_across_blocks_and_routes(name, n, lam):
+    rng = np.random.default_rng(n)
+    points = rng.standard_normal((n, 4))
+    K = Kernel(name, gamma=0.25)(points, points)
+    labels = K @ rng.standard_normal(n)
+    alpha = KernelRidge(name, lam).fit(points, labels).alpha
+    assert abs(K @ alpha + n * lam * alpha - labels).max() < 1e-12 * abs(labels).max()
