@@ -13,6 +13,7 @@ from graphs.laplacian import Laplacian
 from graphs.spectral.costs import require_affordable
 from graphs.spectral.solvers import dense
 from graphs.spectral.solvers.choice import lowest_pairs
+from graphs.spectral.solvers.eigenpairs import Eigenpairs
 
 _BATCHED_SIZE = 32  # components up to this size are solved many at a time
 _RESOLUTION = 1e-23  # below this share of a component's largest eigenvalue, rounding leaves too few digits
@@ -20,12 +21,20 @@ _RESOLUTION = 1e-23  # below this share of a component's largest eigenvalue, rou
 
 @dataclass(frozen=True)
 class Batch:
-    """Components of one size, each with its lowest non-zero eigenpairs. `all_copies` is as in Eigenpairs."""
+    """Components of one size, each with its lowest non-zero eigenpairs."""
 
     vertices: Ints  # (components, size)
-    values: Floats  # (components, pairs)
-    vectors: Floats  # (components, pairs, size)
-    all_copies: bool = True
+    pairs: Eigenpairs | dense.DeferredPairs  # with a leading axis, if the components were solved together
+
+    @property
+    def values(self) -> Floats:
+        """The eigenvalues, (components, pairs)."""
+        return self.pairs.values.reshape(len(self.vertices), -1)
+
+    @property
+    def vectors(self) -> Floats:
+        """The eigenvectors, (components, pairs, size). They may be computed only now."""
+        return self.pairs.vectors.reshape(*self.values.shape, -1)
 
     @property
     def pairs_each(self) -> int:
@@ -54,7 +63,7 @@ def solve_components(
             block = _diagonal_block(union, size, member)
             pairs = lowest_pairs(block, min(count, size - 1), limits, monitor)
             _require_resolved(pairs.values[0], block.norm_bound)
-            yield Batch(vertices[member][None], pairs.values[None], pairs.vectors[None], pairs.all_copies)
+            yield Batch(vertices[member][None], pairs)
 
 
 def _grouped_by_size(laplacian: Laplacian, component: Ints, sizes: Ints) -> Iterator[tuple[Ints, Laplacian]]:
@@ -103,7 +112,7 @@ def _solve_together(union: Laplacian, vertices: Ints) -> Batch:
     for member in np.flatnonzero(values[:, 1] < dense.RESOLUTION * values[:, -1]).tolist():
         dense.refine_small_pairs(_diagonal_block(union, size, member), values[member], vectors[member])
         _require_resolved(values[member, 1], values[member, -1])
-    return Batch(vertices, values[:, 1:], vectors[:, 1:])
+    return Batch(vertices, Eigenpairs(values[:, 1:], vectors[:, 1:]))
 
 
 def _require_resolved(second: float, largest: float) -> None:

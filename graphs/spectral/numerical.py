@@ -73,7 +73,7 @@ class NumericalSpectrum:
         """Whether each batch that was cut short within an eigenspace got past that of this pair."""
         eigenspace = self._eigenspace_of_pair[pair]
         return all(
-            batch.all_copies or self._eigenspace_of_pair[stop - 1] > eigenspace
+            batch.pairs.all_copies or self._eigenspace_of_pair[stop - 1] > eigenspace
             for batch, stop in zip(self._batches, self._batch_starts[1:], strict=True)
         )
 

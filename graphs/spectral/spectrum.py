@@ -129,7 +129,7 @@ def spectrum(
     if count is None:
         count = graph.n
     count = min(checks.whole(count, "count", 1, reason="One eigenvalue is the fewest"), graph.n)
-    stage = "finding eigenvalues" if count < graph.n else f"finding all {graph.n:,} eigenvectors, just once"
+    stage = "finding eigenvalues" if count < graph.n else f"finding all {graph.n:,} eigenvalues, just once"
     result = monitor.cached(
         ("spectrum", count, normalized),
         lambda: solve(graph, count, normalized, limits, monitor.subtask(stage)),

@@ -28,7 +28,7 @@ def prefers_dense(n: int, count: int, limits: Limits) -> bool:
 
 def lowest_pairs(
     laplacian: Laplacian, count: int, limits: Limits, monitor: Monitor = UNMONITORED
-) -> Eigenpairs:
+) -> Eigenpairs | dense.DeferredPairs:
     """The `count` lowest non-zero eigenpairs of a connected graph, or more of them."""
     n = laplacian.n
     if prefers_dense(n, count, limits):

@@ -1,5 +1,7 @@
 """Every eigenpair, by LAPACK."""
 
+from functools import cached_property
+
 import numpy as np
 
 from engine.arrays import Floats
@@ -9,10 +11,52 @@ from graphs.spectral.solvers.eigenpairs import Eigenpairs
 # LAPACK's error is relative to the largest eigenvalue. Below this share of it, too few digits are left.
 RESOLUTION = 1e-5
 _CHUNK_CELLS = 4_000_000
+_LEAST_DEFERRED = 200  # vertices; with fewer, the vectors take milliseconds, and scipy may not be needed
 
 
-def all_pairs(laplacian: Laplacian) -> Eigenpairs:
-    """Every non-zero eigenpair of a connected graph."""
+class DeferredPairs:
+    """Every non-zero eigenpair of a connected graph, as in Eigenpairs, with the vectors made on first use.
+
+    These are the steps of LAPACK's own solver, with a pause after the first: L = QTQᵀ for a tridiagonal T.
+    The eigenvalues then take under half the time, and asking for the vectors repeats next to nothing.
+    """
+
+    all_copies = True
+
+    def __init__(self, laplacian: Laplacian) -> None:
+        from scipy.linalg import eigvalsh_tridiagonal, lapack
+
+        workspace, _ = lapack.dsytrd_lwork(laplacian.n, lower=True)
+        self._reflectors, self._diagonal, self._beside, self._factors, _ = lapack.dsytrd(
+            laplacian.dense().T, lower=True, lwork=int(workspace), overwrite_a=True
+        )
+        values = eigvalsh_tridiagonal(self._diagonal, self._beside, lapack_driver="sterf")
+        if values[1] < RESOLUTION * values[-1]:
+            refine_small_pairs(laplacian, values, self._all_vectors)
+        self.values: Floats = values[1:]
+
+    @property
+    def vectors(self) -> Floats:
+        """The eigenvector of each of the `values`, as rows."""
+        return self._all_vectors[1:]
+
+    @cached_property
+    def _all_vectors(self) -> Floats:
+        from scipy.linalg import eigh_tridiagonal, lapack
+
+        _, columns = eigh_tridiagonal(self._diagonal, self._beside, lapack_driver="stevd")
+        # Q leaves the first coordinate alone. On the others it is stored as the Q of a QR factorisation is.
+        reflectors = np.asfortranarray(self._reflectors[1:, :-1])
+        workspace = 64 * (len(columns) + 65)  # for LAPACK's largest blocks, of 64 columns
+        columns[1:] = lapack.dormqr("L", "N", reflectors, self._factors, columns[1:], workspace)[0]
+        del self._reflectors
+        return np.asarray(columns.T)
+
+
+def all_pairs(laplacian: Laplacian) -> Eigenpairs | DeferredPairs:
+    """Find every non-zero eigenpair of a connected graph."""
+    if laplacian.n >= _LEAST_DEFERRED:
+        return DeferredPairs(laplacian)
     values, columns = np.linalg.eigh(laplacian.dense())
     vectors = columns.T
     refine_small_pairs(laplacian, values, vectors)
