@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_info
 
 PARTS = (
     "regression",
+    "library",
     "reading",
     "models",
     "fit_defaults",
