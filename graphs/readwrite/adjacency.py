@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import Caution, InputError
-from engine.files.grids import CellGrid, is_total_label, with_blank_corner
+from engine.files.grids import CellGrid, Cells, is_total_label, with_blank_corner
 from engine.files.names import folded
 from engine.files.numerals import is_bare_number
 from engine.files.rows import SPACES, Row
@@ -73,7 +73,7 @@ def _without_size_line(grid: CellGrid) -> CellGrid:
 def without_margins(grid: CellGrid) -> tuple[CellGrid, Strings]:
     """Return the grid without a last row of totals, and its cells without totals or blank outer columns."""
     filled = grid.filled_columns()
-    cells = np.stack([column.to_strings() for column in grid.columns[filled[0] : filled[-1] + 1]], axis=1)
+    cells = np.stack([_as_objects(column) for column in grid.columns[filled[0] : filled[-1] + 1]], axis=1)
     height, width = cells.shape
     if height > 3 and is_total_label(cells[-1, 0]):
         height -= 1
@@ -82,6 +82,12 @@ def without_margins(grid: CellGrid) -> tuple[CellGrid, Strings]:
     if (height, width) != cells.shape:
         grid = grid.take(slice(height)).with_notes(Caution("Skipped the matrix's totals."))
     return grid, cells[:height, :width]
+
+
+def _as_objects(column: Cells) -> Strings:
+    """Return the cells as Python strings. A matrix has few different entries, which its cells then share."""
+    words, codes = column.factorise()
+    return np.array(words, object)[codes]
 
 
 def _find_square(cells: Strings, grid: CellGrid, is_declared: bool) -> _Square | None:

@@ -49,19 +49,21 @@ def number_vertices(tails: Cells, heads: Cells, file: DataFile) -> Vertices:
 
 
 def _numbered_vertices(tails: Cells, heads: Cells, file: DataFile) -> Vertices | None:
-    """Return the vertices if all labels are small whole numbers, which need be neither hashed nor sorted."""
+    """Return the vertices if all labels are whole numbers, which are quicker to order than text."""
     ends = [numbers for cells in (tails, heads) if (numbers := cells.whole_numbers()) is not None]
-    if len(ends) < 2 or (largest := max(numbers.max() for numbers in ends)) > 4 * len(tails):
+    if len(ends) < 2:
         return None
-    is_used = np.zeros(largest + 1, bool)
-    is_used[ends[0]] = is_used[ends[1]] = True
-    file.check_limit("vertices", int(np.count_nonzero(is_used)))
-    index_of = np.cumsum(is_used) - 1
-    indices = np.empty((2, len(tails)), np.intp)
-    for numbers, row in zip(ends, indices, strict=True):
-        index_of.take(numbers, out=row, mode="clip")
-    labels = Cells.from_values(from_numpy(np.flatnonzero(is_used))).tolist()
-    return Vertices(labels, indices, [], are_ordered=True)
+    numbers = np.concatenate(ends)
+    if numbers.max() > 2 * len(numbers):
+        distinct, indices = np.unique(numbers, return_inverse=True)
+    else:  # a table of all the numbers up to the largest takes a tenth of the time of sorting
+        is_used = np.zeros(numbers.max() + 1, bool)
+        is_used[numbers] = True
+        distinct, indices = np.flatnonzero(is_used), (np.cumsum(is_used) - 1).take(numbers)
+    file.check_limit("vertices", len(distinct))
+    return Vertices(
+        Cells.from_values(from_numpy(distinct)).tolist(), indices.reshape(2, -1), [], are_ordered=True
+    )
 
 
 def _standard_spellings(cells: list[str]) -> tuple[list[str], list[str]]:

@@ -124,8 +124,8 @@ def _parsed_text(source: DelimitedText, layout: _Layout, file_name: str) -> Cell
 def _finished(grid: CellGrid, layout: _Layout) -> CellGrid:
     """Return the grid without blank rows and ruled lines, and with a note on its titles."""
     filled = _are_filled(grid)
-    if not filled.all():
-        grid = grid.take(filled)
+    count = int(np.count_nonzero(filled))
+    grid = grid.take(slice(count) if filled[:count].all() else filled)  # a slice copies nothing
     if layout.titles:
         first_title = quoted(" ".join(cell for cell in layout.titles[0][1] if cell))
         note = TitleNote(

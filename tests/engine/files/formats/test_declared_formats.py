@@ -159,7 +159,7 @@ def test_each_format_serves_graphs(content):
         (b"Friends in 1975\n*Vertices 2\n1 a\n2 b\n*Edges\n1 2\n", "a graph in Pajek"),
         (b'[{"a": 1},\n{"a": ', "line 2.*cut short"),
         (b'```json\n[{"a": 1}]\n```', "code fence"),
-        (b"[" * 5000, "no table"),
+        (b"[" * 1_000_000, "no table"),
         (ARFF + "1,2\n", "line 7: 2 values for 3 attributes"),
         (ARFF + "{3 1}\n", "line 7: a sparse row"),
         (ARFF, "no rows"),
