@@ -83,7 +83,7 @@ def test_a_laptop_logs_in_draws_braille_resizes_reloads_and_logs_out(visit, serv
     wide = student.terminal("terminal.size")
     page.set_viewport_size({"width": 900, "height": 600})
     until(lambda: student.terminal("terminal.size")["width"] < wide["width"])
-    student.shows(r"\^p more *$")
+    student.shows(r"\? explain.*$")
     screen = page.locator(".xterm-screen").bounding_box()
     assert screen["x"] + screen["width"] <= 900 and screen["y"] + screen["height"] <= 600
 
@@ -91,7 +91,7 @@ def test_a_laptop_logs_in_draws_braille_resizes_reloads_and_logs_out(visit, serv
     page.reload()
     student.shows(NOISE.format(r"0\.8"))
     assert server.students() == apps
-    page.mouse.click(*student.point_at("pointwise"))
+    page.mouse.click(*student.point_at("along x"))
     student.hides(CHART)
     page.keyboard.press("c")
     student.shows("in your own eigenlab")
@@ -245,7 +245,7 @@ def test_a_table_is_uploaded_and_opened_and_a_report_is_saved_and_downloaded(vis
     page.keyboard.type("3o")
     page.mouse.click(*student.point_at("A file…"))
     page.mouse.click(*student.point_at("<b>mine.csv"))
-    student.shows("targets +price")
+    student.shows("Target: price")
 
 
 def test_a_full_class_idleness_no_roster_a_stop_and_a_restart_are_each_explained(visit, tmp_path):
