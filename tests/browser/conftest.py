@@ -95,7 +95,7 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    server = with_roster(tmp_path_factory.mktemp("class"), NAMES, "--web-port", "0", "--quota", "1")
+    server = with_roster(tmp_path_factory.mktemp("class"), NAMES, "--web-port", "0", "--quota", "5")
     yield server
     server.stop()
 

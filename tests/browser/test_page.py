@@ -217,12 +217,12 @@ def test_a_table_is_uploaded_and_opened_and_a_report_is_saved_and_downloaded(vis
     page = student.page
     page.on("dialog", lambda dialog: dialog.accept())
     student.button("Files").click()
-    contents = {"<b>mine.csv": TABLE.encode(), "huge.csv": bytes(1_000_001), "houses.csv": b"x"}
+    contents = {"<b>mine.csv": TABLE.encode(), "huge.csv": bytes(5_000_001), "houses.csv": b"x"}
     with page.expect_file_chooser() as chooser:
         student.button("Upload files").click()
     chooser.value.set_files([{"name": n, "mimeType": "text/csv", "buffer": b} for n, b in contents.items()])
     student.says("Uploaded <b>mine.csv")
-    student.says("Not uploaded: huge.csv. It is larger than your folder's 1 MB")
+    student.says("Not uploaded: huge.csv. It is larger than your folder's 5 MB")
     student.says("The class has a file named houses.csv")
     refusals = page.locator("#outcomes li").evaluate_all("items => items.map(item => item.className)")
     assert refusals == ["refused", "refused", ""]
