@@ -70,7 +70,7 @@ def running(tmp_path_factory):
         'choices = [1, 2]\nanswer = "{seed}"'
     )
     teacher("assign", data / "week3.toml", "--save", data / "handout.toml")
-    server = with_roster(folder, NAMES, "--quota", "1")
+    server = with_roster(folder, NAMES, "--quota", "5")
     server.logged("ready")
     yield server
     server.stop()
@@ -236,14 +236,14 @@ def test_sftp_has_no_links_no_folders_and_no_way_out(server):
         (sftp.open, "week3.toml"),
         (sftp.open, "week3.toml", "w"),
         (sftp.posix_rename, "a.txt", ".hidden"),
-        (put, sftp, "a.txt", b"x" * 1_000_001),
+        (put, sftp, "a.txt", b"x" * 5_000_001),
     ]
     for function, *arguments in attempts:
         with pytest.raises(asyncssh.SFTPError) as caught:
             function(*arguments) if function is put else call(function, *arguments)
         assert str(server.folder) not in str(caught.value)
     sparse = call(sftp.open, "sparse", "wb")
-    with pytest.raises(asyncssh.SFTPError, match="quota is 1 MB"):
+    with pytest.raises(asyncssh.SFTPError, match="quota is 5 MB"):
         call(sparse.write, b"x", 10**12)
     appended = call(sftp.open, "a.txt", "ab")
     call(appended.write, b" too")
@@ -277,9 +277,9 @@ def test_scp_copies_both_ways_and_shows_why_it_cannot(server, tmp_path):
         (tmp_path / "my data.csv").write_text(content)
         assert scp("-p", "my data.csv", f"{host}:").returncode == 0
     assert scp(f"{host}:*.csv", "back.csv").returncode == 0 and (tmp_path / "back.csv").read_text() == TABLE
-    (tmp_path / "my data.csv").write_bytes(os.urandom(2_000_000))
+    (tmp_path / "my data.csv").write_bytes(os.urandom(6_000_000))
     refused = scp("my data.csv", f"{host}:")
-    assert refused.returncode and b"quota is 1 MB" in refused.stderr
+    assert refused.returncode and b"quota is 5 MB" in refused.stderr
     assert get(files_of(server, "zoe.otest"), "my data.csv") == TABLE.encode()
 
 
