@@ -196,10 +196,14 @@ def natural_order(labels: Sequence[str]) -> Ints:
     """
     if not labels:
         return np.arange(0)
-    joined = "".join(labels)
-    are_whole_numbers = joined.isascii() and joined.isdigit() and all(labels)
-    if are_whole_numbers and max(map(len, labels)) < 19:  # so that they fit in 64 bits
-        values = np.fromiter(map(int, labels), np.int64, len(labels))
+    prefix = labels[0].rstrip("0123456789")  # as in n1, n2, n3
+    numbers = (
+        [label[len(prefix) :] if label.startswith(prefix) else "" for label in labels] if prefix else labels
+    )
+    joined = "".join(numbers)
+    are_whole_numbers = joined.isascii() and joined.isdigit() and all(numbers)
+    if are_whole_numbers and max(map(len, numbers)) < 19:  # so that they fit in 64 bits
+        values = np.fromiter(map(int, numbers), np.int64, len(labels))
         order = np.argsort(values)
         if np.diff(values[order]).all():  # "7" and "07" tie, and then the text decides
             return order

@@ -7,7 +7,7 @@ import pytest
 import graphs
 from engine.errors import InputError
 from graphs.components import components, hops, largest_component
-from graphs.graph import from_arcs
+from graphs.graph import from_arcs, natural_order
 
 
 def made(labels, arcs, weights=None, **options):
@@ -71,3 +71,12 @@ def test_searches_agree_with_networkx(seed):
 def test_the_order_of_repeats_changes_no_digit_of_their_sum():
     sums = {made("ab", [(0, 1)] * 3, weights).weights[0] for weights in permutations([0.1, 0.2, 0.3])}
     assert len(sums) == 1
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [["n2", "n9", "n10"], ["2", "n1", "n10"], ["n", "n2", "n10"], ["n07", "n7", "n10"], ["m5", "n2", "n10"]],
+)
+def test_labels_with_a_shared_prefix_are_in_natural_order(labels):
+    backwards = labels[::-1]
+    assert [backwards[index] for index in natural_order(backwards)] == labels

@@ -52,6 +52,7 @@ def _read_within_limits(file: DataFile) -> tuple[pa.Schema, pa.Table]:
     names = list(dict.fromkeys(field.name for field in schema if is_simple(field.type)))
     with ParquetFile(pa.BufferReader(file.raw), read_dictionary=names, pre_buffer=False) as parquet:
         table = parquet.read(names, use_threads=False)
+    table.validate(full=True)  # damage may leave text that is no UTF-8
     # One long word that recurs in every row is small in the file, and huge once it is written out.
     require_size(
         sum(_unpacked_bytes(chunk) for column in table.columns for chunk in column.chunks),
