@@ -152,7 +152,7 @@ def test_typing_that_a_new_question_interrupts_goes_to_neither(use, monkeypatch)
         controller = user.app.controller
         await user.press("a", ["There are"])
         controller.perform(lambda: controller.workspace.go_to_step(0))  # as the teacher's question does
-        await user.shows("ridge keep?")
+        await user.shows("what share of that direction")
         await user.press([" 2 equal ones"], "enter")
         assert "type a number" in user.screen
         assert stored() == {}

@@ -109,7 +109,8 @@ class ViewBar(Horizontal):
         offered = self._offered
         widths = [len(self._labels[name]) + TAB_PADDING for name in offered]
         active = offered.index(self._view) if self._view in offered else 0
-        self._shown = shown = tabs_that_fit(widths, self.size.width, active, self._shown.start)
+        room = self.size.width or sum(widths)  # before the first layout, nothing is scrolled away
+        self._shown = shown = tabs_that_fit(widths, room, active, self._shown.start)
         self._earlier.display = shown.start > 0
         self._later.display = shown.stop < len(offered)
         self._tabs.show_active(self._view, offered[shown.start : shown.stop])

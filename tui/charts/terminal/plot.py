@@ -55,14 +55,13 @@ def draw_plot(chart: Chart, width: int, height: int, terminal: TerminalStyle, em
     # Without colour, only the legend's shapes can tell whose name it is.
     has_room = width >= MIN_WIDTH_FOR_NAMES and height - 2 - ROWS_BELOW >= MIN_ROWS_FOR_NAMES
     named = nameable_labels(chart.layers) if has_room and not (terminal.ascii or terminal.shapes) else []
-    above = heading_without(named)
-    plot = _draw_area(chart, symbols, width, height - len(above), terminal, named)
-    if len(plot.names) < len(named):
-        rows_left = len(above)
-        above = heading_without(plot.names)
-        if len(above) != rows_left:
-            above = heading_without(())
-            plot = _draw_area(chart, symbols, width, height - len(above), terminal, ())
+    while True:  # a name that finds no room goes to the legend, which may then take a row from the plot
+        heading_rows = len(heading_without(named))
+        plot = _draw_area(chart, symbols, width, height - heading_rows, terminal, named)
+        named = list(plot.names)
+        above = heading_without(named)
+        if len(above) == heading_rows:
+            break
 
     names = {label: (row + len(above), columns) for label, (row, columns) in plot.names.items()}
     for index, row in enumerate(above):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.arrays import Ints
 from engine.phrases import counted
 from graphs.components import hops
 from graphs.smoothing.iterative import FOLDS
@@ -45,11 +46,11 @@ def draw_graph(result: ValuesResult, cursor: int, context: Context) -> Picture:
     return Picture(charts, _cursor_sentence(result, cursor), _readout(result, cursor, context), explanation)
 
 
-def smoothed_chart(result: ValuesResult, cursor: int, context: Context) -> Chart | None:
-    """Draw the smoothed values on the graph, unless it is too large."""
+def smoothed_chart(result: ValuesResult, cursor: int, context: Context) -> Chart:
+    """Draw the smoothed values: on the graph, or as a curve if the graph is a path or too large to draw."""
     data = result.data
-    if not is_drawable(data.chosen.graph):
-        return None
+    if not is_drawable(data.chosen.graph) or _hops(result, context).max() == data.chosen.graph.n - 1:
+        return _fit_chart(result, cursor, context)
     layer = replace(_scaled_layer(result, context), values=data.fits.smoothed(cursor, context))
     return Chart(f"Smoothed with {setting(result.params, data.complexities[cursor])}", [layer], square=True)
 
@@ -102,12 +103,17 @@ def draw_validation(result: ValuesResult, cursor: int, context: Context) -> Pict
     return Picture([chart], _best_sentence(result), _readout(result, cursor, context), explanation)
 
 
-def draw_fit(result: ValuesResult, cursor: int, context: Context) -> Picture:
+def _hops(result: ValuesResult, context: Context) -> Ints:
+    chosen = result.data.chosen
+    return chosen.monitor(context).cached(("hops",), lambda: hops(chosen.graph))
+
+
+def _fit_chart(result: ValuesResult, cursor: int, context: Context) -> Chart:
     """Draw the measured, smoothed and predicted values: along a path, or else in ascending order."""
     data = result.data
     graph = data.chosen.graph
     smoothed = data.fits.smoothed(cursor, context)
-    distances = data.chosen.monitor(context).cached(("hops",), lambda: hops(graph))
+    distances = _hops(result, context)
     is_path = distances.max() == graph.n - 1
     order = np.argsort(distances if is_path else smoothed, kind="stable")
     order = order[~np.isnan(smoothed[order])]
@@ -120,12 +126,17 @@ def draw_fit(result: ValuesResult, cursor: int, context: Context) -> Picture:
     ]
     if not has_value.all():
         layers.append(Points("predicted", x[~has_value], smoothed[order][~has_value], colour=TRAIN))
-    chart = Chart(
+    return Chart(
         f"The fit with {setting(result.params, data.complexities[cursor])}",
         layers,
         x=Axis("vertices, along the path" if is_path else "vertices, by smoothed value", integer=True),
         y=Axis(shortened(data.name, _LONGEST_NAME)),
     )
+
+
+def draw_fit(result: ValuesResult, cursor: int, context: Context) -> Picture:
+    """Draw each vertex's value before and after smoothing."""
+    chart = _fit_chart(result, cursor, context)
     explanation = Explanation(
         what="Each vertex's value, before and after smoothing. A measured value far from the curve differs "
         "from its neighbours. On a path the vertices keep their order; otherwise they are sorted by the "
