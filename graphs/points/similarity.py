@@ -230,23 +230,26 @@ def _nearest_joins(nearby: _Neighbourhoods, asked: int) -> _Joins:
 
 
 def _with_outliers_attached(weights: Floats, neighbours: Ints) -> Floats:
-    """The (points, neighbours) weights, with a firm edge outwards from each point of an outlying group.
+    """Return the (points, neighbours) weights, with a firm edge out from each point of an outlying group.
 
     Such a group, of 2 to 7 points with no firm edge to any other, is too small to have a scale of its own.
     It would be the cheapest thing to cut off, and so take a cluster.
     """
-    from scipy.sparse import coo_array
+    from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
     n = len(weights)
-    tails, ranks = np.nonzero(weights >= _FIRM_WEIGHT)
-    firm_edges = coo_array((np.ones(len(tails)), (tails, neighbours[tails, ranks])), shape=(n, n))
+    is_firm = weights >= _FIRM_WEIGHT
+    row_starts = np.append(0, np.cumsum(is_firm.sum(axis=1)))
+    firm_edges = csr_array((np.ones(row_starts[-1]), neighbours[is_firm], row_starts), shape=(n, n))
     _, group = connected_components(firm_edges, directed=False)
     sizes = np.bincount(group)[group]
-    is_outlying = (sizes > 1) & (sizes <= min(_SCALE_NEIGHBOR, _OUTLYING_SHARE * n))
-    leaves_group = group[neighbours] != group[:, None]
+    outlying = np.flatnonzero((sizes > 1) & (sizes <= min(_SCALE_NEIGHBOR, _OUTLYING_SHARE * n)))
+    leaves_group = group[neighbours[outlying]] != group[outlying, None]
     is_first_to_leave = leaves_group & (np.cumsum(leaves_group, axis=1) == 1)
-    return np.where(is_outlying[:, None] & is_first_to_leave, _FIRM_WEIGHT, weights)
+    attached = weights.copy()
+    attached[outlying] = np.where(is_first_to_leave, _FIRM_WEIGHT, weights[outlying])
+    return attached
 
 
 def _radius_joins(
