@@ -141,6 +141,7 @@ class Network:
     labelled: bool = True  # whether names are drawn where they fit; the table has them either way
     marked: NDArray[Any] = field(default_factory=lambda: np.empty((0, 2), int))  # edges that stand out
     marked_label: str = ""
+    edges_name: str = "edges"  # for a remark that counts `edges`, if those are only some of the graph's
     elastic: bool = False  # whether the drawing's proportions mean nothing, so that a terminal may stretch it
     # If set, a click on two vertices adds or removes their edge. It is called with their names and whether
     # they are joined now, and returns the parameters to change. It must be small, and possible to pickle.

@@ -261,3 +261,10 @@ def test_cheegers_bounds_hold_with_crumbs_and_a_note_says_where_those_went():
 )
 def test_a_result_says_whether_k_left_the_eigengaps_rule(values, corrected):
     assert run("cluster", **values).corrected == corrected
+
+
+def test_a_sample_of_edges_is_counted_among_the_uncut_ones_if_no_cut_edge_is_drawn():
+    values = {"graph": "planted", "n": 40, "q": 0.05, "clusters": 3}
+    summary = run("cluster", **values).summary
+    uncut = summary["edges"] - summary["cut_edges"]
+    assert f" of {uncut:,} uncut edges drawn" in screen(picture("cluster", "graph", **values))[-1]

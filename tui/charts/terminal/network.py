@@ -67,7 +67,7 @@ def draw_network(
         vertex = list(network.names).index(chosen)
         canvas.points(x[[vertex]], y[[vertex]], keys[key_of_vertex[vertex]][0], "accent reverse")
     _name_vertices(canvas, x, y, names, network.edges)
-    if remark := truncated(_missing_edges_remark(x, y, network.edges, drawn), width):
+    if remark := truncated(_missing_edges_remark(x, y, network, drawn), width):
         canvas.text(width - len(remark), 0, remark, "axis")
     cells = np.column_stack([x.astype(int), height - 1 - y.astype(int)])
     return Plot([*above, *(padded(row, width) for row in canvas.rows())], vertices=cells)
@@ -170,10 +170,11 @@ def _in_trails(edges: Ints, points: NDArray[np.complex128]) -> Ints:
     return np.array(trails, np.intp).reshape(-1, 2)
 
 
-def _missing_edges_remark(x: Floats, y: Floats, edges: Ints, drawn: int) -> str:
+def _missing_edges_remark(x: Floats, y: Floats, network: Network, drawn: int) -> str:
     """A remark if edges were left out, or if many lie wholly under their own ends; otherwise ""."""
+    edges = network.edges
     if drawn < len(edges):
-        return f" {drawn:,} of {len(edges):,} edges drawn"
+        return f" {drawn:,} of {len(edges):,} {network.edges_name} drawn"
     cells = np.floor(_segments(x, y, edges))
     hidden = int(np.sum(abs(cells[:2] - cells[2:]).max(axis=0) <= 1))
     return f" {hidden:,} edges hidden" if hidden > MAX_HIDDEN_SHARE * len(edges) else ""

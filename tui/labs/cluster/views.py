@@ -190,7 +190,8 @@ def _clusters_layer(result: ClusterResult, context: Context) -> tuple[Network, s
     if clustering.measures.cut_edges <= _MOST_MARKED_EDGES:
         return replace(layer, marked=layer.edges[is_cut], marked_label="cut"), ""
     # A click could not tell a missing edge from one that is not drawn.
-    return replace(layer, edges=layer.edges[~is_cut], toggle_edge=None), "Cut edges are not drawn."
+    uncut = replace(layer, edges=layer.edges[~is_cut], edges_name="uncut edges", toggle_edge=None)
+    return uncut, "Cut edges are not drawn."
 
 
 def _clusters_sentence(result: ClusterResult) -> str:
