@@ -95,7 +95,7 @@ class LabResult:
         self.summary: dict[str, Any] = plain(result.summary)
         self.tables = Tables(result)
         self.notes = warnings_first(result.notes)
-        self.params: dict[str, Any] = plain(dict(state.params))
+        self.params: dict[str, Any] = plain(state.params.model_dump())
         self.views = [view.name for view in lab.views_for(state.params)]
         self.credit = result.credit or None
 

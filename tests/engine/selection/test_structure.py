@@ -184,7 +184,7 @@ def test_the_baseline_leaves_out_whole_groups():
     assert diagnostics.baseline_rmse(split, 1) == pytest.approx(rmse(misses)[1])
 
 
-DAYS = np.datetime64("2023-12-01") + np.arange(120)
+DAYS = np.arange("2023-12-01", "2024-03-30", dtype="datetime64[D]")
 
 
 @pytest.mark.parametrize(
