@@ -58,12 +58,12 @@ def last_output(child: pexpect.spawn, quiet: float = QUIET) -> float:
     return last
 
 
-def launch(command: Sequence[str], sign_of_chart: str = "└") -> float:
+def launch(command: Sequence[str]) -> float:
     times = []
     for _ in range(9):
         start = time.perf_counter()
         with running(command) as child:
-            child.expect_exact(sign_of_chart.encode())
+            child.expect_exact("└".encode())
             times.append(time.perf_counter() - start)
     return statistics.median(times)
 
@@ -111,7 +111,7 @@ def main() -> None:
     row("the same, bare app", launch(BARE))
     if data := os.environ.get("EIGENLAB_TEST_DATA"):
         smooth = [*EIGENLAB, "smooth", str(Path(data, "graphs", "facebook_combined.txt"))]
-        row("the same, `smooth` on facebook: a first estimate", launch(smooth, "smoothed"), FIRST_ESTIMATE)
+        row("the same, `smooth` on facebook: a first estimate", launch(smooth), FIRST_ESTIMATE)
     for lab, what, first, keys in STEPS:
         row(f"key to chart: {lab}, {what}", key_to_screen([*EIGENLAB, lab], first, keys), KEY_TO_CHART)
     row("key to chart: bare app", key_to_screen(BARE, "", RIGHT))
