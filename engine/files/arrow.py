@@ -26,11 +26,6 @@ _SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
 _CAST_CELLS = 50_000  # cast at a time, so that one stray word slows down only its own part of a column
 
 
-def release_freed_memory() -> None:
-    """Hand the memory that parsing has freed back to the system, before work that needs much of its own."""
-    pa.default_memory_pool().release_unused()
-
-
 def from_numpy(values: NDArray[Any], valid: Bools | None = None) -> pa.Array:
     """Return a vector of numbers or booleans as an Arrow array, which is null where `valid` is false."""
     data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)

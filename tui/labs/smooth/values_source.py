@@ -34,10 +34,6 @@ def _load(params: SmoothParams, chosen: ChosenGraph, context: Context) -> Vertex
     encoding = params.encoding or None
 
     def read(raw: bytes, name: str) -> VertexValues:
-        from engine.files.arrow import release_freed_memory  # Arrow is not imported at launch
-
-        values = read_values(raw, name, graph, context.limits, encoding=encoding)
-        release_freed_memory()  # at a million vertices, that is a tenth of the solver's peak
-        return values
+        return read_values(raw, name, graph, context.limits, encoding=encoding)
 
     return load_file(params.values, context, read, key=("vertex values", chosen.key, encoding))
