@@ -65,7 +65,7 @@ VIEWS = [
         "The best error at each γ",
         gamma_view,
         when=lambda params: params.kernelised and params.has_several_gammas,
-        label="width γ",
+        label="scale γ",
         summary=(),
     ),
     View("best", "Each model at its best", best_view, label="ranking", summary=_ROWS),

@@ -144,7 +144,7 @@ def _new_rows_chart(result: FitResult, new: NewPredictions, target: int) -> Char
     # An interval need not be centred on its prediction, so each is a stretch of one broken line.
     ends = np.column_stack([new.low[drawn, target], new.high[drawn, target], np.full(len(places), np.nan)])
     layers: list[Layer] = [
-        Line(f"{shown.level(result)} interval", ends.ravel(), np.repeat(places, 3), colour="plain"),
+        Line("", ends.ravel(), np.repeat(places, 3), colour="plain"),
         Points("predicted", predicted[~is_outside], places[~is_outside], colour=TEST, glyph="mark"),
     ]
     if is_outside.any():
@@ -153,7 +153,12 @@ def _new_rows_chart(result: FitResult, new: NewPredictions, target: int) -> Char
         )
     title = "New rows" if len(places) == len(new.row_numbers) else "The first new rows"
     y = Axis(names=[f"row {row}" for row in new.row_numbers[drawn]], reverse=True)
-    return Chart(title, layers, x=Axis(shown.target_name(result, target)), y=y)
+    return Chart(
+        title,
+        layers,
+        x=Axis(f"{shown.target_name(result, target)}, with {shown.level(result)} intervals"),
+        y=y,
+    )
 
 
 def _outside_training_rows(result: FitResult, context: Context) -> Bools:
