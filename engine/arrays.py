@@ -1,4 +1,4 @@
-"""The array types of the whole project."""
+"""The array types of the whole project, and the numbering of labels that tables and graphs share."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,3 +6,14 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
+
+
+def renumbered(labels: NDArray[np.generic]) -> Ints:
+    """Number the distinct labels from 0 in order of first appearance, so that their spelling is irrelevant.
+
+    >>> renumbered(np.array([5, 2, 5, 0])).tolist()
+    [0, 1, 0, 2]
+    """
+    _, first_indices, codes = np.unique(labels, return_index=True, return_inverse=True)
+    ranks = np.argsort(np.argsort(first_indices))
+    return ranks[codes]

@@ -10,7 +10,7 @@ from itertools import chain, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Bools, Floats, Ints
+from engine.arrays import Bools, Floats, Ints, renumbered
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.files import Column, Table
 from engine.files.names import folded
@@ -86,9 +86,7 @@ def time_and_group_error() -> InputError:
 
 def group_labels(values: NDArray[np.generic], is_gap: Bools) -> Ints:
     """Return each row's group, from 0. Rows with one value share a group, and a gap is a group by itself."""
-    return _in_order_of_appearance(
-        np.where(is_gap, -1 - np.arange(len(values)), _in_order_of_appearance(values))
-    )
+    return renumbered(np.where(is_gap, -1 - np.arange(len(values)), renumbered(values)))
 
 
 def with_repeats(
@@ -139,7 +137,7 @@ def equal_row_labels(columns: Iterable[Values]) -> Ints | None:
         return None
     everyone = np.arange(count)
     everyone[tied] = count + labels
-    return _in_order_of_appearance(everyone)
+    return renumbered(everyone)
 
 
 def _tell_rows_apart(columns: list[Values]) -> bool:
@@ -147,12 +145,6 @@ def _tell_rows_apart(columns: list[Values]) -> bool:
     with np.errstate(all="ignore"):
         terms = [values * np.pi**power for power, values in enumerate(columns) if values.dtype.kind in "if"]
         return bool(terms) and bool((np.diff(np.sort(sum(terms))) > 0).all())
-
-
-def _in_order_of_appearance(values: NDArray[np.generic]) -> Ints:
-    """Number the distinct values from 0 as they first appear, so that their spelling changes no split."""
-    _, first_rows, codes = np.unique(values, return_index=True, return_inverse=True)
-    return np.asarray(np.argsort(np.argsort(first_rows))[codes])
 
 
 def _repeat_by_chance(columns: Iterable[Values], repeats: int) -> bool:
@@ -174,7 +166,7 @@ def _merged(groups: Ints, others: Ints) -> Ints:
     size = offset + int(others.max()) + 1
     links = coo_array((np.ones(len(groups)), (groups, offset + others)), shape=(size, size))
     _, components = csgraph.connected_components(links, directed=False)
-    return _in_order_of_appearance(components[groups])
+    return renumbered(components[groups])
 
 
 def _codes(column: Column, rows: Ints) -> Values:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from engine import checks
+from engine.arrays import renumbered
 from engine.errors import InputError, Message, Parameter
 from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
@@ -22,7 +23,6 @@ from graphs.clustering.modularity_search import (
     search_modularity,
     split_at_decisive_gap,
 )
-from graphs.clustering.partition import renumbered
 from graphs.clustering.point_groups import group_points
 from graphs.clustering.polishing import polished
 from graphs.clustering.result import Clustering

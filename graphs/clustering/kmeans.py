@@ -7,11 +7,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, renumbered
 from engine.errors import Message, Parameter
 from engine.limits import Limits, require
 from engine.monitor import UNMONITORED, Monitor
-from graphs.clustering.partition import renumbered
 from graphs.points.point_set import unit_scaled
 
 _MOST_ITERATIONS = 100

@@ -87,14 +87,3 @@ def measure_partition(graph: Graph, groups: Ints) -> PartitionMeasures:
 def modularity(graph: Graph, groups: Ints) -> float:
     """Return the modularity of the partition of a graph into `groups`."""
     return measure_partition(graph, groups).modularity
-
-
-def renumbered(groups: Ints) -> Ints:
-    """The same partition, with its groups numbered from 0 in the order of their first vertices.
-
-    >>> renumbered(np.array([5, 2, 5, 0])).tolist()
-    [0, 1, 0, 2]
-    """
-    _, first_vertices, codes = np.unique(groups, return_index=True, return_inverse=True)
-    ranks = np.argsort(np.argsort(first_vertices))
-    return ranks[codes]

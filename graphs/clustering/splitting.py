@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, renumbered
 from engine.errors import Message, Parameter
 from engine.limits import Limits, require
 from engine.monitor import Monitor
@@ -15,7 +15,7 @@ from graphs.clustering.crumbs import TrimmedGraph, without_crumbs
 from graphs.clustering.cuts import fiedler_sweep
 from graphs.clustering.embedding import LowestPairs, embedding_rows, lowest_pairs, pair_count
 from graphs.clustering.kmeans import k_means, k_means_work, quick_k_means, runs_for_points
-from graphs.clustering.partition import modularity, renumbered
+from graphs.clustering.partition import modularity
 from graphs.graph import Graph
 from graphs.spectral.regularized import RegularizedSpectrum
 from graphs.spectral.spectrum import Spectrum
