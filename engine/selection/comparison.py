@@ -69,10 +69,9 @@ class SplitScore:
 
 
 def entries_of_models(
-    models: Sequence[ValidatedModel], unit: str, split: TrainTestSplit, target: int
+    models: Sequence[ValidatedModel], chosen: ValidatedModel, unit: str, split: TrainTestSplit, target: int
 ) -> list[Entry]:
-    """Validated models, each at its best complexity, which is called `unit`."""
-    chosen = choose(models, target, split.training_structure).model
+    """Return an entry for each validated model at its best complexity, which is called `unit`."""
     entries = []
     for model in models:
         best = model.path.best(target)
@@ -86,7 +85,10 @@ def entries_of(contender: Contender, split: TrainTestSplit, seed: int, monitor: 
     targets = range(split.Y.shape[1])
     if isinstance(contender, Candidates):
         models = contender.validate(split, seed, monitor)
-        return [entries_of_models(models, contender.unit, split, target) for target in targets]
+        chosen = [choose(models, target, split.training_structure).model for target in targets]
+        return [
+            entries_of_models(models, chosen[target], contender.unit, split, target) for target in targets
+        ]
     fits = [contender.fit(split, target, seed, monitor.part(target, len(targets))) for target in targets]
     return [[Entry(name=contender.name, gamma=None, fit=fit, is_chosen=True)] for fit in fits]
 

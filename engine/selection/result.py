@@ -439,7 +439,9 @@ class ModelSelection:
     def _entries(self, target: int) -> list[Entry]:
         own = self._cached(
             ("entries", target),
-            lambda: entries_of_models(self.models, self.candidates.unit, self.split, target),
+            lambda: entries_of_models(
+                self.models, self.chosen_model(target), self.candidates.unit, self.split, target
+            ),
         )
         return own + [entry for contender in self.against for entry in contender[target]]
 
