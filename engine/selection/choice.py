@@ -26,7 +26,7 @@ Doubt = Literal["small gain", "erratic"]
 
 @dataclass(frozen=True)
 class Choice:
-    """The model to use for a target, and why the one of least validation error was passed over, if it was."""
+    """Hold the model chosen for a target, and any reason for rejecting the one of least validation error."""
 
     model: ValidatedModel
     leader: ValidatedModel  # has the least validation error

@@ -129,7 +129,7 @@ def with_added(graph: Graph, text: str, weights: bool = True) -> Graph:
 
 @dataclass(frozen=True)
 class Edits:
-    """The texts of `add` and `remove` as they were read, with what they need to know of the graph."""
+    """Hold the edges that a user asked to add to a graph and to remove from it, parsed from their text."""
 
     added: TypedGraph
     removed: TypedGraph

@@ -70,7 +70,7 @@ class UnsavedAnswers:
 
 
 class ClassAnswers:
-    """The AnswerStore of a student in a class, which the server keeps."""
+    """Load and save one student's answers to a lesson through the class server."""
 
     name = "the class's records"
     draft_seconds = 0.0  # the link can drop at any moment

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Asked:
-    """The question that the panel shows. Whatever the panel holds is a draft of this one alone."""
+    """Identify the question in the answer panel, so that a draft is never filed under another question."""
 
     lesson: OpenLesson
     step: Step

@@ -21,7 +21,7 @@ class ChoiceButtons(Widget):
     """A grid of buttons. A tap, a letter or an arrow selects a choice, and never sends it."""
 
     class Changed(Message):
-        """A choice was tapped, or the selection changed."""
+        """Tell the parent widget that the student tapped a choice or selected other choices."""
 
     class SendTapped(Message):
         """The button that sends was tapped."""

@@ -33,7 +33,7 @@ class LiveLesson(OpenLesson):
 
     @property
     def answer(self) -> str | None:
-        """The answer in the tally, or else the stored one if the student has sent one too late for that."""
+        """Return the student's vote in the live poll, or their stored answer if it came too late to vote."""
         return self.vote or (super().answer if self._has_sent else None)
 
     def verdict(self, *, in_full: bool = False) -> Verdict | None:

@@ -25,7 +25,7 @@ from tui.labs.smooth.params import SmoothParams
 
 @dataclass(frozen=True)
 class SignalData:
-    """What the views of a signal draw."""
+    """Hold a simulated signal on a graph, its smoothed fits and their risk, for the views of `smooth`."""
 
     chosen: ChosenGraph
     truth: Floats

@@ -44,7 +44,7 @@ class ValuesData:
 
     @property
     def coverage(self) -> Coverage:
-        """Which vertices are measured, and which predicted."""
+        """Return which vertices have a value from the user, and which others the smoother can predict."""
         return self.fits.smoother.coverage
 
     @property
