@@ -192,7 +192,8 @@ def test_namesakes_count_apart_and_a_key_for_later_is_revealed_only_on_the_proje
     assert "What is plotted" in second.text  # a dialog is not interrupted
     second.press("?")
     second.shows("The teacher asks: press a")
-    assert "Your answer" not in second.text
+    second.shows("Your answer: type a number")  # the empty field, which is laid out after the status line
+    assert second.text.count("Your answer") == 1  # so nothing shows the namesake's
     second.press(ESCAPE)
     second.shows("asks a question: press k")
     tap(second, "the teacher asks")
