@@ -77,7 +77,9 @@ def validate_method(
         return with_folds(path, split, _fitter(method, lams, seed), seed, subtask)
     if method is PCR:
         return with_single_folds(path, split, _fitter(method, lams, seed), subtask)
-    assert isinstance(method, LinearSmoother) and fits.basis is not None and fits.gains is not None
+    assert isinstance(method, LinearSmoother)
+    assert fits.basis is not None
+    assert fits.gains is not None
     held_out = smoother_held_out(fits.basis, fits.gains, split.Y, structure, subtask.subtask(end=0.5))
     if np.isnan(held_out.mse).any() and method.regressors is not None:
         regressors = method.regressors(split.X, seed)

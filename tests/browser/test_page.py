@@ -85,7 +85,8 @@ def test_a_laptop_logs_in_draws_braille_resizes_reloads_and_logs_out(visit, serv
     until(lambda: student.terminal("terminal.size")["width"] < wide["width"])
     student.shows(r"\? explain.*$")
     screen = page.locator(".xterm-screen").bounding_box()
-    assert screen["x"] + screen["width"] <= 900 and screen["y"] + screen["height"] <= 600
+    assert screen["x"] + screen["width"] <= 900
+    assert screen["y"] + screen["height"] <= 600
 
     apps = server.students()
     page.reload()

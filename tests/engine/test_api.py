@@ -25,7 +25,8 @@ def test_importing_the_package_loads_no_mathematics():
 
 def test_no_public_name_loads_a_slow_library():
     loaded = modules_after("from engine import *; KernelRidge('poly', 1).fit([[1]], [1]).predict([[2]])")
-    assert "engine.selection.api" in loaded and not loaded & {"scipy", "sklearn"}
+    assert "engine.selection.api" in loaded
+    assert not loaded & {"scipy", "sklearn"}
 
 
 def test_each_public_name_is_what_it_says():

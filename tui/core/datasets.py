@@ -95,7 +95,8 @@ def _published_path(name: str) -> Path:
 
         # Finding scikit-learn's folder is instant, where importing it takes seconds.
         spec = find_spec("sklearn")
-        assert spec is not None and spec.origin is not None
+        assert spec is not None
+        assert spec.origin is not None
         return Path(spec.origin).parent / "datasets" / "data" / "diabetes_data_raw.csv.gz"
     from platformdirs import user_cache_path
 

@@ -35,7 +35,8 @@ class WorkerProcess:
             command = [sys.executable, "-P", "-m", "tui.worker.loop"]
             pipe = subprocess.PIPE
             self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
-            assert self._child.stdin and self._child.stdout
+            assert self._child.stdin
+            assert self._child.stdout
             self._pid = self._child.pid
             self._jobs = self._child.stdin
             self._reports = self._child.stdout

@@ -107,9 +107,8 @@ def test_a_pipeline_is_cross_validated_like_scikit_learns_own():
     X, y, _ = sample(30, 3)
     ours = make_pipeline(StandardScaler(), KernelRidge("gaussian", 0.01, gamma=0.5))
     theirs = make_pipeline(StandardScaler(), Peer(alpha=20 * 0.01, kernel="rbf", gamma=0.5))
-    assert is_regressor(ours) and "KernelRidge(kernel='gaussian', lam=0.01" in ours._repr_html_().replace(
-        "&#x27;", "'"
-    )
+    assert is_regressor(ours)
+    assert "KernelRidge(kernel='gaussian', lam=0.01" in ours._repr_html_().replace("&#x27;", "'")
     np.testing.assert_allclose(cross_val_score(ours, X, y, cv=3), cross_val_score(theirs, X, y, cv=3))
 
 

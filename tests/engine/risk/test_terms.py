@@ -29,12 +29,15 @@ def test_the_stated_interval_covers_the_truth_unless_a_warning_says_otherwise(pa
     runs = [engine.curve_risk(design="random", seed=seed, **params) for seed in range(40)]
     misses = np.array([abs(run.test - truth.test) / np.hypot(run.test_se, truth.test_se) for run in runs])
     warned = np.array([run.dominated for run in runs])
-    assert np.mean(misses[~warned] <= 2) > 0.88 and np.mean(misses[~warned] > 3) < 0.04
+    assert np.mean(misses[~warned] <= 2) > 0.88
+    assert np.mean(misses[~warned] > 3) < 0.04
     assert warned.mean() < most_warned
     if params["model"] == "poly":  # where the interval is known to fail
-        assert np.mean(misses[:, 7] <= 2) < 0.8 and warned[:, 7].all()
+        assert np.mean(misses[:, 7] <= 2) < 0.8
+        assert warned[:, 7].all()
 
 
 def test_mild_tails_and_equal_errors_are_not_dominated():
     errors = np.random.default_rng(0).chisquare(5, (100, 400))
-    assert is_dominated(errors).mean() < 0.02 and not is_dominated(np.ones((100, 1))).any()
+    assert is_dominated(errors).mean() < 0.02
+    assert not is_dominated(np.ones((100, 1))).any()

@@ -99,7 +99,8 @@ def test_the_same_model_twice_is_a_tie():
     for repeats in (1, 3):
         selection = engine.select_model(X, Y, method="ols", against=LinearRegression(), repeats=repeats)
         table = selection.comparison
-        assert table["model"].tolist() == ["ols", "LinearRegression"] and table["tied"].all()
+        assert table["model"].tolist() == ["ols", "LinearRegression"]
+        assert table["tied"].all()
         assert table["test_rmse"][1] == pytest.approx(table["test_rmse"][0], rel=1e-12)
 
 
@@ -120,7 +121,8 @@ def test_the_neighbours_are_those_that_leave_one_out_chooses():
     k = 1 + int(np.argmin(np.mean((left_out - y) ** 2, axis=1)))
     misses = KNeighborsRegressor(k).fit(split.X, y).predict(split.X_test) - split.Y_test[:, 0]
     knn = selection.standings(0)[1]
-    assert knn.setting == {"neighbours": k} and knn.test.value == pytest.approx(np.sqrt(np.mean(misses**2)))
+    assert knn.setting == {"neighbours": k}
+    assert knn.test.value == pytest.approx(np.sqrt(np.mean(misses**2)))
 
 
 def test_among_many_equal_rows_none_is_its_own_neighbour():
@@ -134,7 +136,8 @@ def test_boosting_finds_a_step_in_any_units(unit):
     features = np.random.default_rng(1).normal(size=(300, 2))
     y = unit * (np.sign(features[:, 0]) + 0.05 * np.random.default_rng(2).normal(size=300))
     table = engine.select_model(features, y, method="ridge", against="boosting").comparison
-    assert table["wins"].tolist() == [0, 1] and table["tied"].tolist() == [False, True]
+    assert table["wins"].tolist() == [0, 1]
+    assert table["tied"].tolist() == [False, True]
     assert table["test_rmse"][1] < 0.3 * unit
 
 
@@ -154,7 +157,8 @@ def test_nothing_from_the_test_rows_reaches_a_model(params, few_draws):
     assert_array_equal(first.predict(gapped), second.predict(gapped))
     assert_allclose(first.learning["train_rmse"], second.learning["train_rmse"], rtol=1e-12)
     for ((a,),), ((b,),) in zip(first.against, second.against, strict=True):
-        assert a.fit.setting == b.fit.setting and a.fit.predictions[0] == b.fit.predictions[0]
+        assert a.fit.setting == b.fit.setting
+        assert a.fit.predictions[0] == b.fit.predictions[0]
 
 
 def test_gaps_are_filled_as_scikit_learn_fills_them():

@@ -78,7 +78,8 @@ def test_rows_that_add_nothing_are_no_landmarks():
 
 def test_leave_one_out_is_unknown_where_the_fit_interpolates():
     selection = engine.select_model(X, Y[:, 0], kernel="laplace", landmarks=60, lam=0)
-    assert np.isnan(selection.path["cv_rmse"]).all() and selection.path["train_rmse"] < 1e-8
+    assert np.isnan(selection.path["cv_rmse"]).all()
+    assert selection.path["train_rmse"] < 1e-8
 
 
 def test_landmarks_begin_past_the_exact_limit_whatever_the_users_limits(monkeypatch):

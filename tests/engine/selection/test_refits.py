@@ -67,7 +67,9 @@ def test_the_learning_curve_of_least_squares_follows_theory():
     test, train = (
         np.mean([curve[name] ** 2 for curve in curves], axis=0) for name in ("test_rmse", "train_rmse")
     )
-    assert sizes[-1] == n and n // 2 in sizes and (np.diff(sizes) > 0).all()
+    assert sizes[-1] == n
+    assert n // 2 in sizes
+    assert (np.diff(sizes) > 0).all()
     assert_allclose(test[1:], ((1 + 1 / sizes) * (sizes - 2) / (sizes - d - 2))[1:], rtol=0.1)
     assert_allclose(train, 1 - (d + 1) / sizes, rtol=0.12)
 
@@ -105,7 +107,8 @@ def test_the_answer_follows_the_data():
     X = rng.normal(size=(600, 4))
     wiggly = engine.select_model(X, np.sin(2 * X).sum(axis=1), kernel="gaussian").learning_curve(0)
     plain = engine.select_model(*linear_data(0, 4000, 2, 1), method="ridge").learning_curve(0)
-    assert wiggly.is_falling and not wiggly.is_level
+    assert wiggly.is_falling
+    assert not wiggly.is_level
     assert plain.is_level
 
 

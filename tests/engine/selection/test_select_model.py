@@ -28,7 +28,8 @@ def test_the_result_outlives_changes_to_the_callers_arrays():
     selection = engine.select_model(features, labels, kernel="gaussian", test_fraction=0)
     before = selection.predict(X)
     features[:] = labels[:] = 0
-    assert (selection.predict(X) == before).all() and (selection.actual[:, 0] == Y[:, 1]).all()
+    assert (selection.predict(X) == before).all()
+    assert (selection.actual[:, 0] == Y[:, 1]).all()
 
 
 def test_functions_are_kernels_under_their_own_names():

@@ -78,14 +78,16 @@ def test_a_sample_is_seeded_and_keeps_row_numbers():
 
 def test_the_note_says_why_the_last_column_is_not_the_target():
     dataset = load("a,b,y\n1,5,2\n4,3,\n2,8,\n7,1,\n")
-    assert dataset.targets == ("b",) and "but for y, which is mostly missing" in dataset.notes[0]
+    assert dataset.targets == ("b",)
+    assert "but for y, which is mostly missing" in dataset.notes[0]
 
 
 def test_a_line_of_counts_is_not_a_header():
     dataset = load("3,2,setosa\n5.1,3.5,0\n4.9,3.0,1\n4.7,3.2,0\n")
     assert (dataset.features, len(dataset.rows)) == (("column 1", "column 2"), 3)
     dataset = load("3,3,setosa,other\n5.1,3.5,1,0\n4.9,3.0,2,1\n4.7,3.2,2,0\n")
-    assert dataset.targets == ("column 4",) and "counts the rows" in dataset.notes[0]
+    assert dataset.targets == ("column 4",)
+    assert "counts the rows" in dataset.notes[0]
 
 
 def test_compact_time_stamps_are_dates():

@@ -85,7 +85,8 @@ def test_repeated_points_make_no_loop_and_share_a_cluster(similarity, copies):
     assert not any("loop" in note for note in graph.notes)
     assert graphs.cluster(graph, 2).assignment.tolist() == [1] * 10 * copies + [2] * 10 * copies
     finer = graphs.cluster(graph, 7).assignment.reshape(20, copies)
-    assert len(np.unique(finer)) == 7 and not np.ptp(finer, axis=1).any()
+    assert len(np.unique(finer)) == 7
+    assert not np.ptp(finer, axis=1).any()
 
 
 def test_there_are_never_more_clusters_than_distinct_points():
@@ -97,7 +98,8 @@ def test_there_are_never_more_clusters_than_distinct_points():
 
 def test_fewer_points_than_neighbours():
     graph = graphs.from_points([[0, 0], [9, 9], [0, 1], [9, 8], [1, 0]])
-    assert graph.m == 10 and any("only 4 others" in note for note in graph.notes)
+    assert graph.m == 10
+    assert any("only 4 others" in note for note in graph.notes)
     assert graphs.cluster(graph, 2).assignment.tolist() == [1, 2, 1, 2, 1]
 
 

@@ -51,7 +51,8 @@ def test_several_choices_are_ticked_by_letters_and_space(use):
     @use(*NAMED, "--step", "4")
     async def _(user):
         await user.press("a", "a", "b", "b", "down", "space")
-        assert "[x] (a) bias" in user.screen and "[ ] (b) variance" in user.screen
+        assert "[x] (a) bias" in user.screen
+        assert "[ ] (b) variance" in user.screen
         await user.press("enter")
         assert "Right: bias; training error" in user.screen
 
@@ -60,7 +61,8 @@ def test_a_number_is_typed_at_once_and_afterwards_digits_choose_labs(use):
     @use(*NAMED, "--step", "2")
     async def _(user):
         await user.press(["2 - sqrt(3)"])
-        assert "Your answer: 2 - sqrt(3)" in user.screen and "Eigenvalues" in user.screen
+        assert "Your answer: 2 - sqrt(3)" in user.screen
+        assert "Eigenvalues" in user.screen
         await user.press("enter", "1")
         assert stored() == {"gap": "2 - sqrt(3)"}
         assert user.app.controller.workspace.state.lab == "tradeoff"
@@ -101,11 +103,9 @@ def test_a_written_answer_is_reread_and_revised_until_it_is_explained(use):
     @use(*NAMED, "--step", "3")
     async def _(user):
         await user.press("a", [long], "enter", "a")
-        assert (
-            user.screen.count("word") > 30
-            and " end" in user.screen
-            and "You can change it later" in user.screen
-        )
+        assert user.screen.count("word") > 30
+        assert " end" in user.screen
+        assert "You can change it later" in user.screen
         await user.press(["s"], "enter")
         assert stored() == {"why": f"{long}s"}
 

@@ -48,7 +48,8 @@ def test_stepping_typing_undo_and_reset(use):
     @use()
     async def _(user):
         await user.press("right", "right", "right", "right", "left")
-        assert user.value("noise σ") == "1" and "noise 1 " in user.screen
+        assert user.value("noise σ") == "1"
+        assert "noise 1 " in user.screen
         await user.press("down", "enter", ["20"], "enter")
         assert user.value("points n") == "20"
         await user.press("enter", ["30"], "escape", "r")
@@ -56,7 +57,8 @@ def test_stepping_typing_undo_and_reset(use):
         await user.press("u", "ctrl+z")
         assert await user.command() == "tradeoff --sigma 1"
         await user.press("4", "right", "1")
-        assert user.value("noise σ") == "1" and user.selected.startswith("points n")
+        assert user.value("noise σ") == "1"
+        assert user.selected.startswith("points n")
         await user.press("enter", "backspace", "enter", "4")
         assert user.value("graph") == "path"
         await user.press("1", "d")
@@ -66,9 +68,11 @@ def test_stepping_typing_undo_and_reset(use):
 def test_the_selected_parameter_shows_its_help_and_range(use):
     @use()
     async def _(user):
-        assert "standard deviation" in user.sidebar and "0 to 100" in user.sidebar
+        assert "standard deviation" in user.sidebar
+        assert "0 to 100" in user.sidebar
         await user.press("down")
-        assert "1 to 2,000" in user.sidebar and "standard deviation" not in user.sidebar
+        assert "1 to 2,000" in user.sidebar
+        assert "standard deviation" not in user.sidebar
         await user.select("model")
         assert "knn, poly, kernel" in user.sidebar
 
@@ -76,7 +80,8 @@ def test_the_selected_parameter_shows_its_help_and_range(use):
 def test_groups_fold_and_hide_no_value_that_was_given(use):
     @use()
     async def _(user):
-        assert "▸ Simulation" in user.sidebar and "seed" not in user.sidebar
+        assert "▸ Simulation" in user.sidebar
+        assert "seed" not in user.sidebar
         await user.press("up")
         assert user.selected == "▸ Simulation"
         await user.press("right", "up", "down", "down", "down", "right")
@@ -112,26 +117,31 @@ def test_cursor_views_table_scale_zoom_and_pin(use):
         await user.press("comma", "]", "tab")
         assert "10 neighbours" in user.screen
         await user.press("[", "shift+tab", "y", "<")
-        assert "(log)" in user.screen and "k 20 " in user.screen
+        assert "(log)" in user.screen
+        assert "k 20 " in user.screen
         await user.press(">", "t")
-        assert re.search(r"│ +50 +0\.49 ", user.screen) and "pgdn scroll" in user.screen
+        assert re.search(r"│ +50 +0\.49 ", user.screen)
+        assert "pgdn scroll" in user.screen
         await user.press("pagedown")
-        assert not re.search(r"│ +50 +0\.49 ", user.screen) and re.search(r"│ +30 +0\.49", user.screen)
+        assert not re.search(r"│ +50 +0\.49 ", user.screen)
+        assert re.search(r"│ +30 +0\.49", user.screen)
         await user.press("pageup")
         assert re.search(r"│ +50 +0\.49 ", user.screen)
         await user.press("t", "p", "right")
-        assert "pinned test" in user.screen and "noise σ 0.7 → 0.8" in user.screen
+        assert "pinned test" in user.screen
+        assert "noise σ 0.7 → 0.8" in user.screen
         await user.press("z")
-        assert (
-            "Simulation" not in user.screen and "pinned test" in user.screen and "z parameters" in user.screen
-        )
+        assert "Simulation" not in user.screen
+        assert "pinned test" in user.screen
+        assert "z parameters" in user.screen
         await user.press("right", "left")
         await user.press("escape")  # only now: while the lab is busy, escape stops it
         assert (
             await user.command() == "tradeoff --sigma 0.8 --view risk --cursor 10 --scale log --pin sigma=0.7"
         )
         await user.press("?")
-        assert "What is plotted" in user.screen and "test = σ² + bias² + variance = 0.64 + " in user.screen
+        assert "What is plotted" in user.screen
+        assert "test = σ² + bias² + variance = 0.64 + " in user.screen
         await user.press("escape", "i")
         assert re.search(r"Summary.*\n.*\d", user.screen)
         await user.press("i")
@@ -143,7 +153,8 @@ def test_a_wide_table_scrolls_sideways(use):
     @use("fit", "--view", "data")
     async def _(user):
         await user.press("pagedown", "pagedown")
-        assert "shift+→ columns" in user.screen and not re.search("s6 +progression", user.screen)
+        assert "shift+→ columns" in user.screen
+        assert not re.search("s6 +progression", user.screen)
         await user.press("shift+right", "shift+right")
         assert re.search("s6 +progression", user.screen)
 
@@ -171,11 +182,13 @@ def test_the_mouse(use):
         await user.press("t")
         before = user.screen
         await user.wheel("train", up=False)
-        assert user.screen != before and await user.command() == "fit"
+        assert user.screen != before
+        assert await user.command() == "fit"
         await user.click("4 spectrum")
         await user.set("graph", "ring")
         await user.click("1 note")
-        assert "This result" in user.screen and "closed form" in user.screen
+        assert "This result" in user.screen
+        assert "closed form" in user.screen
 
 
 def test_tabs_are_whole_and_arrows_lead_to_the_rest(use):
@@ -187,9 +200,11 @@ def test_tabs_are_whole_and_arrows_lead_to_the_rest(use):
             return set(re.split("  +", user.lines[1].split("│")[1].strip("<> ")))
 
         first_tabs = tabs()
-        assert user.lines[1].endswith(">") and first_tabs < set(labels.values())
+        assert user.lines[1].endswith(">")
+        assert first_tabs < set(labels.values())
         await user.click((user.lines[1].index(">"), 1))
-        assert "│ <" in user.lines[1] and tabs() <= set(labels.values())
+        assert "│ <" in user.lines[1]
+        assert tabs() <= set(labels.values())
         assert labels[(await user.command()).split()[-1]] in tabs() - first_tabs
 
 
@@ -203,7 +218,8 @@ def test_the_tabs_that_fit_hold_the_active_one_and_leave_no_room_for_another():
         def cells(start, stop, widths=widths):
             return sum(widths[start:stop]) + (start > 0) + (stop < len(widths))
 
-        assert active in shown and cells(shown.start, shown.stop) <= room
+        assert active in shown
+        assert cells(shown.start, shown.stop) <= room
         assert shown.start == 0 or cells(shown.start - 1, shown.stop) > room
         assert shown.stop == len(widths) or cells(shown.start, shown.stop + 1) > room
 
@@ -211,7 +227,8 @@ def test_the_tabs_that_fit_hold_the_active_one_and_leave_no_room_for_another():
 def test_a_chart_that_fits_offers_no_scrolling(use):
     @use("spectrum", "hypercube", "--k", "8", "--view", "density", size=(120, 32))
     async def _(user):
-        assert "q quit" in user.lines[-1] and "scroll" not in user.lines[-1]
+        assert "q quit" in user.lines[-1]
+        assert "scroll" not in user.lines[-1]
 
 
 def test_the_search_and_the_file_browser(use, tmp_path):
@@ -221,13 +238,15 @@ def test_the_search_and_the_file_browser(use, tmp_path):
     @use(size=(120, 36))
     async def _(user):
         await user.press("ctrl+p", ["view spectrum matr"])
-        assert "View spectrum matrices" in user.screen and "Lab " not in user.screen
+        assert "View spectrum matrices" in user.screen
+        assert "Lab " not in user.screen
         await user.press("enter")
         assert "L = D − A" in user.screen
         await user.press("o", "enter", "down", "enter", "down")
         assert "[b]edges.txt" in user.screen
         await user.press("enter")
-        assert user.value("graph") == "class/[b]edges.txt" and "[@click=app.quit]y" in user.screen
+        assert user.value("graph") == "class/[b]edges.txt"
+        assert "[@click=app.quit]y" in user.screen
         await user.press("[", "[", "[", "[", "t")
         assert "[@click=app.quit]y" in user.screen
 
@@ -255,7 +274,8 @@ def test_saving_asks_before_it_overwrites(use, tmp_path):
         await user.press("s", ["a.csv"], "enter", "enter")
         assert (tmp_path / "a.csv").read_text() == "mine"
         await user.press("s", ["a.csv"], "enter", "down", "enter", "enter")
-        assert (tmp_path / "a.csv").read_text().startswith("complexity,") and "Saved a.csv" in user.screen
+        assert (tmp_path / "a.csv").read_text().startswith("complexity,")
+        assert "Saved a.csv" in user.screen
 
 
 def test_the_first_lesson_can_be_found_and_finished_from_the_screen(use):
@@ -266,10 +286,13 @@ def test_the_first_lesson_can_be_found_and_finished_from_the_screen(use):
         steps = lessons.open_lesson("bias-variance", Policy()).steps
         for step in steps:
             if step.question:
-                assert ("└" in user.screen) != step.question.predict and "a answer" in user.screen
+                assert ("└" in user.screen) != step.question.predict
+                assert "a answer" in user.screen
                 assert step.text[:30] not in " ".join(user.screen.split())
                 await user.press("a", "b" if step.question.choices else [".49"], "enter")
-            assert "└" in user.screen and "space next" in user.screen and step.text[:30] in user.screen
+            assert "└" in user.screen
+            assert "space next" in user.screen
+            assert step.text[:30] in user.screen
             await user.press("space")
         assert "Lesson finished: 2 of 4 points" in user.screen
         await user.press("enter", "space", "n", "n", "b", "b", "b")
@@ -281,12 +304,11 @@ def test_the_first_lesson_can_be_found_and_finished_from_the_screen(use):
 def test_a_small_window_says_so(use):
     @use(size=(40, 10))
     async def _(user):
-        assert (
-            user.screen.split()[:5] == ["This", "window", "is", "too", "small:"]
-            and "noise" not in user.screen
-        )
+        assert user.screen.split()[:5] == ["This", "window", "is", "too", "small:"]
+        assert "noise" not in user.screen
         await user.resize(80, 24)
-        assert "Risk of" in user.screen and user.selected == "noise σ 0.7"
+        assert "Risk of" in user.screen
+        assert user.selected == "noise σ 0.7"
 
 
 @pytest.mark.parametrize("size", [(64, 18), (80, 24)])
@@ -297,10 +319,10 @@ def test_every_lab_and_view_is_whole_and_in_words(use, size):
             await user.press(str(number))
             lab = labs.load(name)
             for view in lab.views_for(lab.params.parse({})) if size == (80, 24) else lab.views[:1]:
-                assert f" {view.label or view.name}" in user.lines[1] and "6 smooth" in user.lines[0]
-                assert user.lines[-1].endswith("q quit") and not re.search(
-                    r"[a-z]_[a-z]|lambda2", user.screen
-                )
+                assert f" {view.label or view.name}" in user.lines[1]
+                assert "6 smooth" in user.lines[0]
+                assert user.lines[-1].endswith("q quit")
+                assert not re.search(r"[a-z]_[a-z]|lambda2", user.screen)
                 await user.press("]")
 
 

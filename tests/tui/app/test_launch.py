@@ -78,7 +78,8 @@ def test_it_opens_answers_and_restores_the_terminal(terminal, tmp_path, leave):
     app.child.send(b"\xff\x1b[C")  # a byte that is not UTF-8, then the right arrow
     app.wait_for("noise 0.64")
     app.child.send(leave) if isinstance(leave, str) else app.child.kill(leave)
-    assert app.end() == 0 and RESTORED in app.raw
+    assert app.end() == 0
+    assert RESTORED in app.raw
 
 
 def test_keys_typed_ahead_land_in_the_field(terminal):
@@ -92,7 +93,8 @@ def test_keys_typed_ahead_land_in_the_field(terminal):
 def test_few_colours_bring_shapes(terminal, variables):
     app = terminal(**variables)
     app.wait_for("─▲ bias²")
-    assert b"38;5;" not in app.raw and b"38;2;" not in app.raw
+    assert b"38;5;" not in app.raw
+    assert b"38;2;" not in app.raw
     assert (b"[32" in app.raw) == ("TERM" in variables)
 
 
@@ -113,7 +115,8 @@ def test_a_long_run_shows_progress_and_ends_quietly_on_ctrl_c(terminal):
 def test_a_closed_pipe_ends_quietly(tmp_path):
     line = f"{COMMAND} run spectrum path --n 100000 --format csv | head -n 1"
     done = subprocess.run(line, shell=True, capture_output=True, text=True, cwd=tmp_path)
-    assert done.stdout.startswith("eigenvalue,multiplicity") and "rror" not in done.stderr
+    assert done.stdout.startswith("eigenvalue,multiplicity")
+    assert "rror" not in done.stderr
 
 
 def test_the_shipped_lessons_are_installed(tmp_path):

@@ -45,13 +45,15 @@ def test_a_teacher_assigns_three_students_answer_and_the_teacher_grades(use, cap
         await user.press(["Student A"], "enter", "space")
         right = variance_asked_in(user.screen)
         await user.press("right", "a", [f"{right:.4g}".replace(".", ",")], "enter")  # after exploring
-        assert "marked later" in user.screen and "ight" not in user.screen
+        assert "marked later" in user.screen
+        assert "ight" not in user.screen
         await user.press("space", "a", "a", "enter", "a", "b", "enter")  # a change of mind
         assert "2 of 5 answered, Student A" in user.screen
 
     @use("week3.toml", "--student", "student a", size=(120, 36))
     async def student_a_carries_on(user):
-        assert "step 4 of 6" in user.screen and "2 of 5 answered" in user.screen
+        assert "step 4 of 6" in user.screen
+        assert "2 of 5 answered" in user.screen
         await user.press("a", ["3"], "enter", "space", "space", "a", ["It has seen them."], "enter", "space")
         assert "1 question has no answer yet" in user.screen
 
@@ -83,17 +85,22 @@ def test_instant_feedback_beside_the_chart(use):
         right = variance_asked_in(user.screen)
         assert "Test error is lowest" not in user.screen
         await user.press("a", ["quite small"], "enter")
-        assert "is not a number" in user.screen and "└" in user.screen and "cubic?" in user.screen
+        assert "is not a number" in user.screen
+        assert "└" in user.screen
+        assert "cubic?" in user.screen
         await user.press("escape")
-        assert "0 of 5 answered" in user.screen and "It is" not in user.screen
+        assert "0 of 5 answered" in user.screen
+        assert "It is" not in user.screen
         await user.press("a", "ctrl+u", ["1/2"], "enter")  # in place of the draft
         assert f"Not right: you gave 1/2 = 0.5. The answer is {right:.3g}" in user.screen
         assert "Test error is lowest" in user.screen
         await user.press("full_stop")  # the text follows the screen, and the verdict does not
-        assert f"It is {right * 5 / 4:.3g} at degree 4" in user.screen and f"is {right:.3g}," in user.screen
+        assert f"It is {right * 5 / 4:.3g} at degree 4" in user.screen
+        assert f"is {right:.3g}," in user.screen
         await user.press("a", [str(right)], "enter")
         assert "Your first answer counts: 1/2" in user.screen
-        assert "Not counted" in user.screen and "Right" not in user.screen
+        assert "Not counted" in user.screen
+        assert "Right" not in user.screen
         assert stored("key-student-a.json") == {"variance": "1/2"}
 
 
@@ -107,7 +114,8 @@ def test_a_prediction_shows_the_set_up_and_none_of_the_result(use):
             )
         assert "graph karate" in user.lines[0]
         await user.press("enter", "b", "enter")
-        assert "Right: at the chain" in user.screen and "1 of 86" in user.screen
+        assert "Right: at the chain" in user.screen
+        assert "1 of 86" in user.screen
 
 
 def test_a_long_answer_can_be_pasted_read_and_is_not_lost_if_it_cannot_be_saved(use):
@@ -116,10 +124,12 @@ def test_a_long_answer_can_be_pasted_read_and_is_not_lost_if_it_cannot_be_saved(
         await user.press("a", ["q [b] "])
         user.app.post_message(events.Paste("first line\nsecond\x1b " + "word " * 40 + "end"))
         await user.press()
-        assert "q [b] first line second\ufffd word" in user.screen and "word end" in user.screen
+        assert "q [b] first line second\ufffd word" in user.screen
+        assert "word end" in user.screen
         Path("key-student-a.json").mkdir()
         await user.press("enter")
-        assert "it is a folder" in user.screen and "word end" in user.screen
+        assert "it is a folder" in user.screen
+        assert "word end" in user.screen
         Path("key-student-a.json").rmdir()
         await user.press("enter")
         assert stored("key-student-a.json")["words"].startswith("q [b] first line second")
@@ -128,9 +138,12 @@ def test_a_long_answer_can_be_pasted_read_and_is_not_lost_if_it_cannot_be_saved(
 def test_a_question_of_format_1_still_waits_for_space(use):
     @use(str(FORMAT_2.parent / "format1" / "lesson.toml"))
     async def _(user):
-        assert "Is a cubic enough?" in user.screen and "└" not in user.screen and "Nearly" not in user.screen
+        assert "Is a cubic enough?" in user.screen
+        assert "└" not in user.screen
+        assert "Nearly" not in user.screen
         await user.press("space")
-        assert "└" in user.screen and "Nearly." in user.screen
+        assert "└" in user.screen
+        assert "Nearly." in user.screen
 
 
 def test_saving_adds_the_screen_to_a_lesson(use):
@@ -149,7 +162,8 @@ def test_a_step_is_tried_again_once_its_data_is_there(use):
 
     @use("a.toml", "--step", "2")
     async def _(user):
-        assert "g.txt" in user.screen and "vertices 2" not in user.screen
+        assert "g.txt" in user.screen
+        assert "vertices 2" not in user.screen
         Path("g.txt").write_text("a b\n")
         await user.press("b", "space")
         assert "vertices 2" in user.screen

@@ -48,7 +48,8 @@ def test_a_save_that_fails_keeps_the_app_open(use, tmp_path):
     @use("cluster", "ring", "--view", "agreement")
     async def _(user):
         await user.press("s", ["a.png"], "enter", "q")
-        assert "There is no figure to save" in user.screen and user.app.return_code is None
+        assert "There is no figure to save" in user.screen
+        assert user.app.return_code is None
 
 
 def test_a_mended_file_is_read_again(use, tmp_path):
@@ -83,7 +84,8 @@ def test_no_file_that_the_app_has_had_open_is_replaced(use, tmp_path):
     @use("spectrum", "g.csv")
     async def _(user):
         await user.press("right", "1", "s", ["g.csv"], "enter")
-        assert "would destroy" in user.screen and (tmp_path / "g.csv").read_text() == "a,b\nb,c\n"
+        assert "would destroy" in user.screen
+        assert (tmp_path / "g.csv").read_text() == "a,b\nb,c\n"
 
 
 def test_a_saved_report_has_the_discussion_as_it_is_then_in_any_lab(use, tmp_path):
@@ -98,4 +100,5 @@ def test_a_saved_report_has_the_discussion_as_it_is_then_in_any_lab(use, tmp_pat
         await user.until(lambda: user.app.return_code == 0)
 
     page = (tmp_path / "smooth.html").read_text("utf-8")
-    assert "Student A" in page and "My <em>last</em> words." in page
+    assert "Student A" in page
+    assert "My <em>last</em> words." in page

@@ -98,7 +98,8 @@ def test_ticks_are_round_and_evenly_spaced_and_a_point_is_where_they_say(log):
         for ticks, value, place in ((x_ticks(text), point[0], column), (y_ticks(text), point[1], row)):
             values = np.array(list(ticks.values()))
             steps = np.diff(np.log(values) if log else values)
-            assert len(set(np.diff(list(ticks)))) == 1 and steps == pytest.approx(steps[0]), "\n".join(text)
+            assert len(set(np.diff(list(ticks)))) == 1, "\n".join(text)
+            assert steps == pytest.approx(steps[0]), "\n".join(text)
             assert log or f"{abs(steps[0]):.2e}"[:4] in ("1.00", "2.00", "2.50", "5.00")
             assert not log or all(float(f"{each:.1e}") == each for each in values[1:-1]), values
             if log and min(ends[1] / ends[0]) > 100:
@@ -156,8 +157,10 @@ def test_a_click_reads_the_value_that_is_drawn_there(log, reverse):
     chart = Chart("", [*cross, point], x=axis, y=axis, cursor=middle)
     text = lines([chart], 61, 21, ASCII)
     ((row, column),) = [(row, line.index("@")) for row, line in enumerate(text) if "@" in line]
-    assert text[row].lstrip().startswith("10+") and text[row - 2][column] == text[row][column - 5] == "*"
-    assert text[-3][column] == "^" and "10" in text[-2][column - 1 : column + 2]
+    assert text[row].lstrip().startswith("10+")
+    assert text[row - 2][column] == text[row][column - 5] == "*"
+    assert text[-3][column] == "^"
+    assert "10" in text[-2][column - 1 : column + 2]
     assert draw([chart], 61, 21, ASCII).chart_at(column, row).value_at(column) == pytest.approx(middle)
 
 
@@ -201,7 +204,10 @@ def test_a_heat_map_shows_signs_in_their_places_however_large_the_matrix():
         _, first, *_, last = [
             line.rstrip() for line in lines([Chart("", [Heatmap("L", matrix)])], 60, 17, ASCII)
         ]
-        assert first.endswith("#") and len(first) == 32 and set(first) == {" ", "#"} and set(last) == {"="}
+        assert first.endswith("#")
+        assert len(first) == 32
+        assert set(first) == {" ", "#"}
+        assert set(last) == {"="}
 
 
 def test_clipping_matches_sampling():
@@ -219,7 +225,8 @@ def test_thinning_keeps_spikes_gaps_and_the_ends():
     x, y = np.linspace(0, 50, 100_000), np.zeros(100_000)
     y[[31_415, 62_000, 80_001]] = 7, -3, np.nan
     for kept in (thinned_curve(x, y, 0.5)[1], y[thinned(len(y), 100, y)]):
-        assert len(kept) < 410 and (np.nanmax(kept), np.nanmin(kept), np.isnan(kept).sum()) == (7, -3, 1)
+        assert len(kept) < 410
+        assert (np.nanmax(kept), np.nanmin(kept), np.isnan(kept).sum()) == (7, -3, 1)
     assert thinned_curve(x, y, 0.5)[0][[0, -1]].tolist() == [0, 50]
 
 
@@ -267,7 +274,8 @@ def test_any_numbers_draw_within_the_box(seed):
         )
         width, height = int(rng.integers(1, 130)), int(rng.integers(9, 40))
         text = lines([chart], width, height, TerminalStyle(*(rng.random(2) < 0.3).tolist()))
-        assert len(text) == height and {cell_len(line) for line in text} == {width}, "\n".join(text)
+        assert len(text) == height, "\n".join(text)
+        assert {cell_len(line) for line in text} == {width}, "\n".join(text)
 
 
 def test_a_gap_in_a_curve_stays_a_gap():
@@ -303,7 +311,8 @@ def test_users_names_stay_text():
     for panel in panels:
         text = lines([panel], 100, 30)
         assert all(name in "".join(text) for name in ("[/x]", "$x^$", "東京", "हिन्दी", "😀"))
-        assert "\x1b" not in "".join(text) and max(map(cell_len, text)) <= 100
+        assert "\x1b" not in "".join(text)
+        assert max(map(cell_len, text)) <= 100
     assert b"<script>" not in figure_file(panels, "svg", "$x^$ <script>")
 
 
@@ -334,7 +343,8 @@ def test_a_symmetric_matrix_looks_symmetric(size):
     matrix = (upper | upper.T | np.eye(size, dtype=bool)).astype(float)
     text = [line for line in lines([Chart("", [Heatmap("", matrix)])])[1:] if "█" in line]
     squares = np.array([[cell == "█" for cell in line[: 2 * len(text) : 2]] for line in text])
-    assert (squares == squares.T).all() and not squares.all()
+    assert (squares == squares.T).all()
+    assert not squares.all()
 
 
 def test_a_decorative_line_is_left_out_of_the_table():
@@ -354,7 +364,8 @@ def test_error_bars_reach_one_error_each_way():
     text = lines([Chart("", [line], **axes)], 60, 24)
     lit = [row for row, cells in enumerate(text) if re.search("[\u2801-\u28ff]", cells)]
     ticks = y_ticks(text)
-    assert abs(lit[0] - place_of(8, ticks, False)) <= 0.6 and abs(lit[-1] - place_of(2, ticks, False)) <= 0.6
+    assert abs(lit[0] - place_of(8, ticks, False)) <= 0.6
+    assert abs(lit[-1] - place_of(2, ticks, False)) <= 0.6
 
     points = Points("", [5, 5], [2, 8], colour="blue", error=[1, 4], horizontal=True)
     wide, narrow = (

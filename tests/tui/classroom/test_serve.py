@@ -61,7 +61,8 @@ def test_the_defaults_then_a_stop_then_a_restart_with_the_same_key(start, capsys
     assert student.connection.get_server_host_key().get_fingerprint() == fingerprint
     student.shows(CHART)
     no_data = call(student.connection.run, "run fit log")
-    assert no_data.exit_status == 2 and "not among the class's files" in no_data.stderr
+    assert no_data.exit_status == 2
+    assert "not among the class's files" in no_data.stderr
     assert cli.main(["serve", "--port", "0", "--state", str(server.state)]) == 2
     assert "already running" in capsys.readouterr().err
 
@@ -77,7 +78,8 @@ def test_the_defaults_then_a_stop_then_a_restart_with_the_same_key(start, capsys
 
     again = start("--port", str(server.port), "--address", "class.example")
     assert again.logged(r"Fingerprint: +(\S+)\n")[1] == fingerprint
-    assert f"ssh -p {server.port} NAME@class.example" in again.log and password not in again.log
+    assert f"ssh -p {server.port} NAME@class.example" in again.log
+    assert password not in again.log
     again.process.terminate()  # while it is still loading
     assert again.process.wait(PATIENCE) == 0
 
@@ -101,15 +103,18 @@ def test_the_class_is_full_the_time_is_limited_and_sigterm_says_goodbye(start, t
     student = server.join(size=(120, 30))
     waiting = call(student.connection.create_process, "run fit -")  # a second channel, on one connection
     turned_away = server.join("third")
-    assert turned_away.end() == 1 and b"the class is full" in turned_away.raw
+    assert turned_away.end() == 1
+    assert b"the class is full" in turned_away.raw
     command = server.run("lessons")
-    assert command.exit_status == 1 and "the class is full" in command.stderr
+    assert command.exit_status == 1
+    assert "the class is full" in command.stderr
     server.logged('refused "third" from 127.0.0.1: the class is full')
     call(waiting.stdin.write_eof)
     call(waiting.wait)
 
     slow = server.run(f"run {SLOW}")
-    assert slow.exit_status == 2 and "more than 1 second" in slow.stderr
+    assert slow.exit_status == 2
+    assert "more than 1 second" in slow.stderr
     student.shows(CHART)
     [[worker]] = server.students().values()
     student.press("3")
@@ -124,7 +129,8 @@ def test_the_class_is_full_the_time_is_limited_and_sigterm_says_goodbye(start, t
     server.process.terminate()
     student.end()
     assert b"server has been stopped" in student.raw
-    assert server.process.wait(PATIENCE) == 0 and not everyone & processes().keys()
+    assert server.process.wait(PATIENCE) == 0
+    assert not everyone & processes().keys()
 
 
 def test_the_idle_are_warned_and_dropped_but_followers_are_not(start, tmp_path):
@@ -143,9 +149,11 @@ def test_the_idle_are_warned_and_dropped_but_followers_are_not(start, tmp_path):
     fidget(idler, CHART)
     idler.press("?")  # the warning must show over a dialog
     assert idler.end() == 1
-    assert b"Idle: press a key" in idler.raw and b"idle for 0.05 minutes" in idler.raw
+    assert b"Idle: press a key" in idler.raw
+    assert b"idle for 0.05 minutes" in idler.raw
     assert "idle" in call(upload.wait).stderr
-    assert 'left "follower"' not in server.log and "Following" in follower.text
+    assert 'left "follower"' not in server.log
+    assert "Following" in follower.text
 
 
 def test_a_login_times_out_and_so_does_a_connection_that_runs_nothing(start, tmp_path):
@@ -162,14 +170,16 @@ def test_a_login_times_out_and_so_does_a_connection_that_runs_nothing(start, tmp
 
     [nursery] = family(server)
     os.kill(nursery, signal.SIGKILL)
-    assert server.process.wait(PATIENCE) == 1 and "must stop" in server.log
+    assert server.process.wait(PATIENCE) == 1
+    assert "must stop" in server.log
 
 
 def test_wrong_passwords_slow_their_address_but_never_lock_it_out():
     throttle = LoginThrottle()
     assert throttle.delay("school", True, 0) == 0
     waits = [throttle.delay("school", False, 0) for _ in range(1000)]
-    assert waits[:2] == [WRONG_PAUSE, 2 * WRONG_PAUSE] and max(waits) == LONGEST_HOLD + WRONG_PAUSE
+    assert waits[:2] == [WRONG_PAUSE, 2 * WRONG_PAUSE]
+    assert max(waits) == LONGEST_HOLD + WRONG_PAUSE
     assert throttle.delay("school", True, 0) == LONGEST_HOLD
     assert throttle.delay("home", True, 0) == 0
     assert throttle.delay("school", True, LONGEST_HOLD) == 0

@@ -26,7 +26,8 @@ def test_it_holds_the_curves_of_the_risk_table(run):
 
 def test_a_view_without_a_table_of_its_own_gives_its_formula(run):
     test = series(chart_rows(run, "linear", "--view", "vs-d", "--n", "30", "--sigma", "2"), "test")
-    assert len(test) > 20 and test == pytest.approx({d: 4 + 4 * min(d, 30) / 30 for d in test})
+    assert len(test) > 20
+    assert test == pytest.approx({d: 4 + 4 * min(d, 30) / 30 for d in test})
 
 
 def test_a_drawn_graph_gives_its_vertices_values(run):

@@ -48,7 +48,8 @@ def test_json_and_csv_hold_the_same_numbers(run, lab):
 
 def test_piped_text_is_plain_and_has_chart_table_and_summary(run):
     text = run("run", "spectrum", "hypercube", "--k", "4", "--view", "values")
-    assert "\x1b" not in text and all(part in text for part in ("└", "multiplicity", "λ₂"))
+    assert "\x1b" not in text
+    assert all(part in text for part in ("└", "multiplicity", "λ₂"))
     assert not any("\u2500" <= char <= "\u28ff" for char in run("run", "tradeoff", "--ascii"))
 
 
@@ -78,7 +79,8 @@ def test_piped_text_is_plain_and_has_chart_table_and_summary(run):
 )
 def test_bad_input_exits_2_with_its_cause(run, words, cause):
     message = run(*words.split(), status=2)
-    assert cause in message and message.count("\n") == 1
+    assert cause in message
+    assert message.count("\n") == 1
 
 
 def test_a_flag_without_effect_is_pointed_out(capsys):
@@ -97,22 +99,26 @@ def test_advice_on_a_switch_is_a_flag_that_sets_it(lab, value):
 
 def test_pinning_names_the_difference(run):
     text = run("run", "tradeoff", "--sigma", "1", "--pin", "sigma=0.5", "--cursor", "1")
-    assert "pinned test" in text and "noise σ 0.5 → 1" in text and "test 0.5 → 2" in text
+    assert "pinned test" in text
+    assert "noise σ 0.5 → 1" in text
+    assert "test 0.5 → 2" in text
 
 
 def test_names_stay_text_in_every_output(run, awkward):
     fit = ["run", "fit", awkward, "--method", "ridge"]
     assert "\x1b" not in run(*fit, "--view", "data")
     page = run(*fit, "--format", "html")
-    assert (
-        "<script" not in page and "&lt;script&gt;" in page and "\x1b" not in page and 'src="http' not in page
-    )
+    assert "<script" not in page
+    assert "&lt;script&gt;" in page
+    assert "\x1b" not in page
+    assert 'src="http' not in page
     cells = [
         cell
         for row in csv.reader(io.StringIO(run(*fit, "--format", "csv", "--table", "coefficients")))
         for cell in row
     ]
-    assert "'=SUM(A1)" in cells and "=SUM(A1)" not in cells
+    assert "'=SUM(A1)" in cells
+    assert "=SUM(A1)" not in cells
     assert json.loads(run(*fit, "--format", "json"))["summary"]["features"] == NAMES[:-1]
 
 

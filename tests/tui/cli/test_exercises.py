@@ -57,10 +57,12 @@ def variance(run, student):
 def test_a_handout_gives_nothing_away_and_has_the_keys_variants(run, both):
     os.mkdir("out")
     _, remarks = both("assign", "key.toml", "--save", "out/week3.toml")
-    assert "step 2 (variance): ran" in remarks and "data/triangle.txt" in remarks
+    assert "step 2 (variance): ran" in remarks
+    assert "data/triangle.txt" in remarks
     text = Path("out/week3.toml").read_text("utf-8")
     handout = tomllib.loads(text)
-    assert handout["feedback"] == "later" and "secret" not in text
+    assert handout["feedback"] == "later"
+    assert "secret" not in text
     assert not any(step.keys() & {"answer", "tolerance", "text"} for step in handout["steps"][1:])
     from_key, from_handout = (
         json.loads(run("run", file, "--student", "Student A", "--format", "json"))["steps"]
@@ -87,7 +89,8 @@ def test_assign_meets_a_broken_variant_first(run, lines, cause):
 def test_assign_warns_of_an_answer_in_plain_sight(both):
     Path("k.toml").write_text(STEP.replace("?", "{noise}?") + 'answer = "{noise}"\nvary.n = [30, 40]')
     _, remarks = both("assign", "k.toml", "--save", "out.toml")
-    assert "holds {noise}, which is the answer" in remarks and "the same in every variant" in remarks
+    assert "holds {noise}, which is the answer" in remarks
+    assert "the same in every variant" in remarks
 
 
 def test_no_key_is_overwritten(run):
@@ -109,7 +112,8 @@ def test_a_practice_set_becomes_homework(run, both):
 def test_with_instant_feedback_the_first_answer_counts(run):
     words = ("answer", "key.toml", "--student", "Student A")
     told = run(*words, "why=a", "triangle= 6/2")
-    assert "Not right: you gave bias. The answer is variance." in told and "Each coefficient" in told
+    assert "Not right: you gave bias. The answer is variance." in told
+    assert "Each coefficient" in told
     assert "Right: 6/2 = 3" in told
     assert "Your first answer counts" in run(*words, "why=variance")
     assert stored("key-student-a.json") == {"why": "bias", "triangle": "6/2"}
@@ -152,7 +156,8 @@ def test_a_printout_tells_a_named_student_only_what_they_have_answered(run):
     assert "Answer: variance" in run("run", "key.toml", "--step", "3")
     for step, secret, answer in (("3", "Each coefficient", "why=a"), ("4", "Table spectrum", "triangle=1")):
         words = ("run", "key.toml", "--student", "A", "--step", step)
-        assert secret not in run(*words) and "Answer:" not in run(*words)
+        assert secret not in run(*words)
+        assert "Answer:" not in run(*words)
         run("answer", "key.toml", "--student", "A", answer)
         assert secret in run(*words)
 
@@ -194,7 +199,9 @@ def test_students_text_stays_text(run):
     hand_in("a.json", "=SUM(A1)", words='@x, "y"\n\x1b[2J')
     printed = run("grade", "key.toml", "a.json", "--table", "free")
     (row,) = csv.DictReader(io.StringIO(printed))
-    assert row["student"] == "'=SUM(A1)" and row["answer"].startswith('\'@x, "y"') and "\x1b" not in printed
+    assert row["student"] == "'=SUM(A1)"
+    assert row["answer"].startswith('\'@x, "y"')
+    assert "\x1b" not in printed
 
 
 def test_grading_with_the_handout_says_so(run, both):

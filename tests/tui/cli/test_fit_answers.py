@@ -86,7 +86,8 @@ def test_a_comparison_leaves_the_other_tables_alone_and_opens_on_its_own_view(fi
 def test_an_own_estimator_runs_on_a_laptop_alone(fit, run):
     Path("mine.py").write_text(MODELS)
     ols, line = fit("--method", "ols", "--against", "mine.py:line")["tables"]["comparison"]
-    assert line["model"] == "mine.py:line" and line["test_rmse"] == pytest.approx(ols["test_rmse"])
+    assert line["model"] == "mine.py:line"
+    assert line["test_rmse"] == pytest.approx(ols["test_rmse"])
     assert "mine.py:Broken predicted NaN" in run("run", "fit", "--against", "mine.py:Broken", status=2)
     assert "It defines: line, Broken" in run("run", "fit", "--against", "mine.py:lime", status=2)
     guest = Policy(guest=True, folder=Path.cwd())
@@ -115,7 +116,8 @@ def test_gaps_are_filled_in_the_data_and_in_new_rows(fit, gapped):
     Path("new.csv").write_text("area,age,town\n60,,A\n60,40,Z\n")
     result = fit(gapped, "--missing", "mean", "--method", "ols", "--predict", "new.csv")
     notes = " ".join(result["notes"])
-    assert result["summary"]["rows"] == 40 and result["summary"]["features"] == ["area", "age", "town=B"]
+    assert result["summary"]["rows"] == 40
+    assert result["summary"]["features"] == ["area", "age", "town=B"]
     assert "Filled 11 gaps with the mean of the training rows: 10 in age and 1 in town." in notes
     assert "Dropped 1 of 41 rows for a missing value: 1 in price." in notes
     table = engine.read_table(gapped, missing="mean")
@@ -154,7 +156,8 @@ def test_a_costly_view_shows_progress_and_estimates_and_is_computed_once(view, f
     params = LAB.params.parse({"method": "ridge"})
     _, scene = result_and_scene(State("fit", params, view), context)
     assert all(isinstance(each, Picture) and "first estimate" in each.sentence for each in context.estimates)
-    assert context.estimates[0].panels and max(context.fractions) > 0.7
+    assert context.estimates[0].panels
+    assert max(context.fractions) > 0.7
     assert context.estimates[-1].readout == scene.picture.readout
     context.estimates.clear()
     result_and_scene(State("fit", params.changed(show_target=1), view, cursor=1), context)
@@ -184,7 +187,8 @@ def test_a_comparison_offers_the_splits_so_far():
         "A first estimate, from 1 of 3 splits",
         "A first estimate, from 2 of 3 splits",
     ]
-    assert context.fractions == sorted(context.fractions) and context.fractions[-1] <= 1
+    assert context.fractions == sorted(context.fractions)
+    assert context.fractions[-1] <= 1
 
 
 @pytest.mark.parametrize("form", ["json", "csv"])

@@ -69,7 +69,8 @@ def test_a_view_with_nothing_to_draw_says_why(report, run):
     words = ["fit", "diabetes", "--method", "ols", "--test-fraction", "0", "--all-views"]
     page = report(*words)
     assert "comparison: Models are compared on test rows, and there are none." in texts(page, "li")
-    assert "no test error" in page.get_text() and "nothing to tune" in page.get_text()
+    assert "no test error" in page.get_text()
+    assert "nothing to tune" in page.get_text()
     document = json.loads(run("run", *words, "--format", "json"))
     assert "learning" not in document["tables"]
     assert "The table learning is left out. This needs test rows." in " ".join(document["notes"])
@@ -127,12 +128,14 @@ def test_nothing_that_the_student_wrote_runs_or_fetches(report):
     Path("notes.md").write_text("\n\n".join(words))
     Path("mine.py").write_text("# </pre><script>alert(1)</script>")
     page = report(*SMALL, "--author", "</title><script>", "--discussion", "notes.md", "--code", "mine.py")
-    assert not page.select("script, iframe, link, object, form") and len(page.select("style")) == 1
+    assert not page.select("script, iframe, link, object, form")
+    assert len(page.select("style")) == 1
     attributes = {name for element in page.body.find_all() for name in element.attrs}
     assert attributes <= {"class", "id", "href", "title", "src", "alt", "style"}
     assert all(element["src"].startswith("data:image/") for element in page.select("[src]"))
     assert [a.get_text() for a in page.select("a[href]") if not a["href"].startswith("#")] == ["kept"]
-    assert words[0] in page.get_text() and "\x1b" not in page.get_text()
+    assert words[0] in page.get_text()
+    assert "\x1b" not in page.get_text()
 
 
 def test_formulas_are_typeset_and_prices_are_not():
@@ -140,7 +143,8 @@ def test_formulas_are_typeset_and_prices_are_not():
         markdown_html(r"From $5 to $10, $\lambda \le 1$ and $\begin{matrix}$." + "\n\n$$\nx^2\n$$", str)
     )
     assert [image["alt"] for image in page.select("img")] == [r"\lambda \le 1", "x^2"]
-    assert "From $5 to $10" in page.get_text() and texts(page, "code") == [r"$\begin{matrix}$"]
+    assert "From $5 to $10" in page.get_text()
+    assert texts(page, "code") == [r"$\begin{matrix}$"]
 
 
 def test_a_discussion_as_windows_saves_it_with_an_image(report):
@@ -151,7 +155,8 @@ def test_a_discussion_as_windows_saves_it_with_an_image(report):
     assert (
         page.select_one(".discussion img")["src"] == "data:image/png;base64," + base64.b64encode(PNG).decode()
     )
-    assert "Café" in page.get_text() and "Western European" in texts(page, ".warning")[0]
+    assert "Café" in page.get_text()
+    assert "Western European" in texts(page, ".warning")[0]
 
 
 @pytest.mark.parametrize(
@@ -194,5 +199,6 @@ def test_a_wide_table_continues_below_with_every_cell():
     columns = {f"measurement_{index}": [index, -index] for index in range(1, 21)}
     page = parsed(markup.table(columns))
     tables = page.select("table")
-    assert len(tables) > 1 and all(texts(table, "th")[0] == "measurement_1" for table in tables)
+    assert len(tables) > 1
+    assert all(texts(table, "th")[0] == "measurement_1" for table in tables)
     assert {int(cell) for cell in texts(page, "td")} == {*range(-20, 21)} - {0}

@@ -69,23 +69,28 @@ def test_the_file_on_standard_input_is_not_replaced(tmp_path):
         done = subprocess.run(
             [*EIGENLAB, "run", "fit", "-", "--save", file], stdin=stream, capture_output=True
         )
-    assert done.returncode == 2 and b"destroy" in done.stderr and file.read_text() == TABLE
+    assert done.returncode == 2
+    assert b"destroy" in done.stderr
+    assert file.read_text() == TABLE
 
 
 def test_a_read_only_file_stays_and_a_replaced_one_keeps_its_permissions(run, tmp_path):
     file = tmp_path / "out.csv"
     file.write_text("old")
     file.chmod(0o444)
-    assert "read-only" in run("run", "tradeoff", "--save", "out.csv", status=2) and file.read_text() == "old"
+    assert "read-only" in run("run", "tradeoff", "--save", "out.csv", status=2)
+    assert file.read_text() == "old"
     file.chmod(0o600)
     run("run", "tradeoff", "--save", "out.csv")
-    assert file.read_text().startswith("complexity") and file.stat().st_mode & 0o777 == 0o600
+    assert file.read_text().startswith("complexity")
+    assert file.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_figure_saves_under_jupyters_backend_setting(tmp_path):
     environment = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
     done = subprocess.run([*EIGENLAB, "run", "tradeoff", "--save", tmp_path / "a.svg"], env=environment)
-    assert done.returncode == 0 and (tmp_path / "a.svg").read_text().startswith("<?xml")
+    assert done.returncode == 0
+    assert (tmp_path / "a.svg").read_text().startswith("<?xml")
 
 
 KEY = 'format = 2\ntitle = "Week 5"\n[[steps]]\nid = "q"\nquestion = "1 + 1?"\nanswer = 2\n'

@@ -10,7 +10,8 @@ def test_the_cache_keeps_the_newest_within_its_budget():
     for key in range(50):
         cache.get(key, lambda: {"values": np.zeros(1000)})
     assert 16_000 <= cache.size <= 20_000
-    assert cache.get(49, list) and not cache.get(0, list)
+    assert cache.get(49, list)
+    assert not cache.get(0, list)
 
 
 def test_a_value_that_is_in_use_outlasts_newer_ones():

@@ -188,7 +188,8 @@ def test_a_copy_of_the_file_takes_the_place_of_a_download(server, flights, tmp_p
     ):
         assert main(["data", "get", *words]) == 2
         assert cause in capsys.readouterr().err
-    assert datasets.present("flights") and (server.requests, kept()) == (1, ["routes.dat"])
+    assert datasets.present("flights")
+    assert (server.requests, kept()) == (1, ["routes.dat"])
 
 
 @pytest.mark.parametrize(

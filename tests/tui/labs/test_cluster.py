@@ -173,7 +173,8 @@ def test_modularity_and_the_bridges_are_networkxs(values):
 def test_a_lopsided_result_names_the_remedy_which_works():
     values = {"n": 100, "groups": 2, "p": 0.3, "q": 0.05, "add": "1-a-b-c-d-e-f-g-h", "clusters": 2}
     drawn = picture("cluster", "graph", **values, regularize=False)
-    assert "holds 200 of 208 vertices" in drawn.sentence and "regularize" in drawn.sentence
+    assert "holds 200 of 208 vertices" in drawn.sentence
+    assert "regularize" in drawn.sentence
     assert drawn.sentence in run("cluster", **values, regularize=False).notes
     summary = run("cluster", **values, **drawn.try_instead).summary
     assert summary["adjusted_rand"] == 1

@@ -46,7 +46,8 @@ def drawn_views(name, params, context):
             assert error.fields or "limit" in str(error) or "class" in str(error), str(error)
             continue
         picture = scene.picture
-        assert picture.sentence and "nan" not in picture.sentence.split()
+        assert picture.sentence
+        assert "nan" not in picture.sentence.split()
         assert picture.explanation or not picture.panels
         tables = [table for panel in picture.panels if isinstance(panel, Chart) for table in tabulated(panel)]
         for panels in (picture.panels, tables):
@@ -157,4 +158,5 @@ def test_the_cursor_and_the_view_repeat_no_computation(name, monkeypatch):
     for cursor in (None, 1, 3, None):
         for view in lab.views_for(params):
             result_and_scene(State(name, params, view.name, cursor), context)
-    assert len(runs) == 1 and len(computed) == len(set(computed))
+    assert len(runs) == 1
+    assert len(computed) == len(set(computed))

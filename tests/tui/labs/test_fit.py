@@ -246,7 +246,8 @@ def test_a_faulty_kernel_is_explained(small, tmp_path, source, message):
     (tmp_path / "mine.py").write_text(source)
     with pytest.raises(InputError, match=message) as caught:
         fit(small, kernel="mine.py:k")
-    assert caught.value.fields == ("kernel",) and str(tmp_path) not in str(caught.value)
+    assert caught.value.fields == ("kernel",)
+    assert str(tmp_path) not in str(caught.value)
 
 
 def test_a_guest_runs_no_code(small, tmp_path):
@@ -327,7 +328,8 @@ def test_every_view_and_table_holds_up(write, shape, values, few_draws):
     assert np.isfinite(column(result, "chosen", "cv_rmse")).all()
     assert all(rows(result, table) for table in result.tables)
     for picture in pictures(result):
-        assert len(picture.sentence) <= 150 and "nan" not in picture.sentence
+        assert len(picture.sentence) <= 150
+        assert "nan" not in picture.sentence
         assert (picture.panels and picture.explanation) or result.data.selection.why_no_refits
         assert pickle.loads(pickle.dumps(picture)).sentence == picture.sentence
 
@@ -369,7 +371,8 @@ def test_the_report_draws_every_kernel_and_each_targets_predictions(write):
 
 def test_with_no_file_it_fits_the_diabetes_data():
     result = LAB.run(LAB.params(), Context())
-    assert (result.summary["rows"], result.summary["rank"]) == (442, 10) and result.credit
+    assert (result.summary["rows"], result.summary["rank"]) == (442, 10)
+    assert result.credit
     assert 50 < column(result, "chosen", "test_rmse")[0] < 60
 
 
@@ -394,7 +397,8 @@ class Watching(Context):
 def test_first_estimates_say_what_they_are_and_change_no_result(method, drafts):
     values, context = {"method": method, "test_fraction": 0.05, "kernel": ["gaussian"]}, Watching()
     watched, plain = fit("diabetes", context, **values), fit("diabetes", **values)
-    assert len(context.estimates) == len(drafts) and watched.notes == plain.notes
+    assert len(context.estimates) == len(drafts)
+    assert watched.notes == plain.notes
     np.testing.assert_array_equal(column(watched, "path", "cv_rmse"), column(plain, "path", "cv_rmse"))
     for estimate, draft in zip(context.estimates, drafts, strict=True):
         assert estimate.notes[0].startswith(f"A first estimate, {draft}")
@@ -425,7 +429,8 @@ def test_an_edge_is_called_flat_only_where_the_error_has_stopped_falling(small):
     assert noted(fit(small, kernel="gaussian", s_min=0), "lower --s-min")
     assert noted(fit(small, method="ridge", s_min=-40, s_max=-30), "raise --s-max")  # slowly, but ever faster
     flat = fit(small, kernel="laplace")
-    assert noted(flat, "levelled off") and not noted(flat, "--s-m")
+    assert noted(flat, "levelled off")
+    assert not noted(flat, "--s-m")
 
 
 def test_standardised_coefficients_do_not_depend_on_how_least_squares_was_scaled(small):

@@ -109,7 +109,8 @@ def check_predicted(result, picture):
 
 def check_weights(result, picture):
     largest = max(of_chosen(result, "weights"), key=lambda row: abs(row["alpha"]))
-    assert f"Row {largest['row']} " in picture.sentence and number(largest["alpha"]) in picture.sentence
+    assert f"Row {largest['row']} " in picture.sentence
+    assert number(largest["alpha"]) in picture.sentence
 
 
 def check_effects(result, picture):
@@ -144,7 +145,8 @@ def check_data(result, picture):
 def check_comparison(result, picture):
     said, table = picture.sentence, rows(result, "comparison")
     if not result.summary["test_rows"]:
-        assert not picture.panels and picture.try_instead
+        assert not picture.panels
+        assert picture.try_instead
         return
     least = min(row["test_rmse"] for row in table)
     best = next(row for row in table if row["test_rmse"] <= least * (1 + 1e-12) + 1e-12)
@@ -260,9 +262,11 @@ def test_the_kernels_minima_take_a_good_part_of_the_axis():
     result = fit("diabetes")
     axis = draw(result, "kernels").panels[0].y
     minima = column(result, "best", "cv_rmse")
-    assert axis.low < minima.min() and minima.max() < axis.high < axis.low + 4 * np.ptp(minima)
+    assert axis.low < minima.min()
+    assert minima.max() < axis.high < axis.low + 4 * np.ptp(minima)
 
 
 def test_a_gamma_at_its_edge_is_advised_on_and_not_the_penalty_of_a_worse_one():
     result = fit("diabetes", kernel=["linear", "gaussian"], gamma=[0.1, 1])
-    assert noted(result, "add a smaller one to --gamma") and not noted(result, "best λ")
+    assert noted(result, "add a smaller one to --gamma")
+    assert not noted(result, "best λ")

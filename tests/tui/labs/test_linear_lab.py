@@ -33,7 +33,8 @@ def test_the_first_columns_lose_their_bias_and_gain_variance():
     risk = result.table("risk")
     assert risk["complexity"] == list(range(1, 21))
     assert_allclose(risk["variance"], np.arange(1, 21) / 50)
-    assert (risk["bias2"][:4] > 0.05).all() and not risk["bias2"][4:].any()
+    assert (risk["bias2"][:4] > 0.05).all()
+    assert not risk["bias2"][4:].any()
     assert_allclose(risk["theory"], risk["test"])
     assert (result.summary["best_complexity"], result.summary["samples_needed"]) == (5, 201)
 
@@ -172,7 +173,8 @@ def test_refusals_name_a_field(values, field):
 
 def test_a_view_past_the_limits_says_so():
     picture = look(run(), "vs-d", context=Context(Policy(limits=Limits(cells=10_000))))
-    assert not picture.panels and "Lower" in picture.sentence
+    assert not picture.panels
+    assert "Lower" in picture.sentence
 
 
 CHOICES = {
@@ -243,14 +245,16 @@ def test_extreme_settings_keep_the_identities_and_draw_every_view(method):
         assert_allclose(risk["test"], risk["noise"] + risk["bias2"] + risk["variance"], err_msg=str(values))
         assert_allclose(risk["test"], risk["noise"] + risk["approximation"] + risk["estimation"])
         for name in ("train", "bias2", "variance", "approximation", "estimation", "test_se", "df"):
-            assert np.isfinite(risk[name]).all() and risk[name].min() >= 0, (name, values)
+            assert np.isfinite(risk[name]).all(), (name, values)
+            assert risk[name].min() >= 0, (name, values)
         assert_matches_an_independent_figure(result, values)
         assert len(result.table("coefficients")["estimate"]) == values["d"]
         for view in LAB.views_for(result.params):
             for at in (0, len(view.cursor_axis(result).values) - 1):
                 picture = pickle.loads(pickle.dumps(view.draw(result, at, context)))
                 assert len(picture.sentence) <= 150, (picture.sentence, values)
-                assert picture.explanation and all(len(chart.title) <= 45 for chart in picture.panels)
+                assert picture.explanation
+                assert all(len(chart.title) <= 45 for chart in picture.panels)
 
 
 def test_error_bars_cover_the_formula_where_they_are_shown():
@@ -262,13 +266,17 @@ def test_error_bars_cover_the_formula_where_they_are_shown():
         mean, error = map(float, picture.readout["simulated"].split(",")[0].split("±"))
         gaps.append((mean - 10 / 9) / error)
         assert ("by chance" in picture.sentence) == (abs(gaps[-1]) > 3)
-    assert len(gaps) > 20 and abs(np.mean(gaps)) < 0.7 and 0.7 < np.std(gaps) < 1.4
+    assert len(gaps) > 20
+    assert abs(np.mean(gaps)) < 0.7
+    assert 0.7 < np.std(gaps) < 1.4
 
 
 def test_no_error_bar_is_trusted_near_the_peak():
     result = run(design="random", d=47)
     sentence = look(result, "vs-d").sentence
-    assert "= 23.5" in sentence and "unsteady" in sentence and "±" not in sentence
+    assert "= 23.5" in sentence
+    assert "unsteady" in sentence
+    assert "±" not in sentence
     assert any("Between 45 columns and 47 columns" in note and "fall short" in note for note in result.notes)
     for values in ({"d": 47}, {"design": "random", "d": 40}, {"design": "random", "d": 47, "sigma": 0}):
         assert not any("fall short" in note for note in run(**values).notes)

@@ -47,7 +47,8 @@ def check_risk(result, picture, index):
     if "still falling" in sentence or "levelled off" in sentence:
         assert (np.diff(test) <= 0.011 * test[1:] + 1e-20).all()
     if "infinite" in sentence:
-        assert result.params.n < risk.complexity[best] and np.isinf(risk.theory[result.params.n - 1])
+        assert result.params.n < risk.complexity[best]
+        assert np.isinf(risk.theory[result.params.n - 1])
     if "mainly by" in sentence:
         assert risk.trials == 0 or risk.trials >= 10
     for end, pattern in ((0, r"simplest (?:model )?loses mainly by (\w+)"), (last, r"complex \D*?by (\w+)")):
@@ -63,11 +64,13 @@ def check_splits(result, picture, index):
     assert f"{number(bias2)} + {number(risk.variance[index])};" in sentence
     assert f"{number(approximation)} + {number(risk.estimation[index])}." in sentence
     if "but for chance" in sentence:
-        assert risk.trials > 0 and result.params.method in ("ols", "sketch")
+        assert risk.trials > 0
+        assert result.params.method in ("ols", "sketch")
     elif "agree" in sentence:
         assert bias2 == pytest.approx(approximation, abs=1e-9 * risk.excess[index])
     elif "differ" in sentence or "rules out" in sentence:
-        assert bias2 != approximation and (risk.trials == 0 or risk.trials >= 10)
+        assert bias2 != approximation
+        assert risk.trials == 0 or risk.trials >= 10
     first = layer(picture, "bias²").length + layer(picture, "variance").length
     assert first == pytest.approx(
         layer(picture, "approximation").length + layer(picture, "estimation").length
@@ -79,10 +82,12 @@ def check_sizes(result, picture, index):
     n, d = map(int, re.match(r"At n = (\d+), d = (\d+)", sentence).groups())
     noise = params.sigma**2
     if "interpolates" in sentence:
-        assert d >= n and picture.readout["train"] == 0
+        assert d >= n
+        assert picture.readout["train"] == 0
     if "all variance" in sentence:
         divisor = n if params.design == "fixed" else n - d - 1
-        assert f"= {number(noise * d / divisor)}," in sentence and picture.readout["bias²"] == 0
+        assert f"= {number(noise * d / divisor)}," in sentence
+        assert picture.readout["bias²"] == 0
     if "recovered exactly" in sentence:
         assert picture.readout["simulated"] == "0"
     assert ("infinite" in sentence) == (params.design == "random" and noise > 0 and abs(n - d) <= 1)
@@ -156,13 +161,13 @@ def check_ranking(result, picture, index):
     excess = {name.split()[0]: length for name, length in zip(names, lengths, strict=True)}
     least_squares = excess.pop("least")
     if match := re.match(r"Best remedy: (\w+), with excess (\S+)", sentence):
-        assert excess[match[1]] == pytest.approx(min(excess.values())) and match[2] == number(
-            excess[match[1]]
-        )
+        assert excess[match[1]] == pytest.approx(min(excess.values()))
+        assert match[2] == number(excess[match[1]])
         assert excess[match[1]] < least_squares or "∞" in sentence
     elif match := re.match(r"On this grid (\w+)", sentence):
         assert names[0].startswith(match[1])
-        assert any(name.endswith("*") and "λ" in name for name in names) and picture.try_instead
+        assert any(name.endswith("*") and "λ" in name for name in names)
+        assert picture.try_instead
     else:
         assert sentence.startswith("No remedy clearly beats")
         estimate = re.search(r"(\S+) ±", sentence)
@@ -192,7 +197,8 @@ def check_grid_notes(result):
     at_end = risk.method.penalised and len(risk.test) > 1 and risk.best in (0, len(risk.test) - 1)
     assert len(notes) == at_end
     if notes and isinstance(notes[0], Caution):
-        assert risk.test[risk.best] < risk.test[1 if risk.best == 0 else -2] and risk.df[risk.best] > 0
+        assert risk.test[risk.best] < risk.test[1 if risk.best == 0 else -2]
+        assert risk.df[risk.best] > 0
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -236,7 +242,8 @@ def test_the_splits_lead_to_a_method_for_which_they_differ():
         picture = look(run(**values), "splits")
         assert "agree" in picture.sentence
         after = look(run(**values | picture.try_instead), "splits")
-        assert after.readout["bias²"] > after.readout["approximation"] == 0 and not after.try_instead
+        assert after.readout["bias²"] > after.readout["approximation"] == 0
+        assert not after.try_instead
     assert layer(look(run(), "splits"), "approximation").length.max() > 0.1
     assert "differ" in look(run(method="forward", design="random", d=8), "splits", 2).sentence
 
@@ -248,7 +255,9 @@ def test_two_trials_blame_nothing():
 def test_no_wider_grid_is_advised_once_every_coefficient_is_zero():
     for s_max in (4, 0):
         (note,) = run(method="lasso", signal=0, d=4, trials=10, s_max=s_max, s_step=4).notes[-1:]
-        assert "largest on the grid" in note and "is 0" in note and not isinstance(note, Caution)
+        assert "largest on the grid" in note
+        assert "is 0" in note
+        assert not isinstance(note, Caution)
 
 
 def test_the_ranking_names_a_method_that_the_grid_holds_back():
@@ -276,7 +285,8 @@ def test_the_ranking_sets_the_oracle_apart():
 def test_exported_series_are_named(view):
     (chart,) = look(run(design="random", decay=1, n=6, d=3, trials=2), view).panels
     labels = [each.label for each in chart.layers]
-    assert all(labels) and len(set(labels)) == len(labels)
+    assert all(labels)
+    assert len(set(labels)) == len(labels)
     assert all("" not in series.x for series in series_of(chart))
 
 
@@ -289,5 +299,6 @@ def test_a_stated_error_covers_the_formula(method, values):
             risk = run(method=method, design="random", n=19, d=d, trials=30, seed=seed, **values).data
             covers = abs(risk.excess[-1] - d / (19 - d - 1)) < 2 * risk.test_se[-1]
             (withheld if risk.unsteady[-1] else stated).append(covers)
-    assert len(stated) > 24 and np.mean(stated) > 0.85
+    assert len(stated) > 24
+    assert np.mean(stated) > 0.85
     assert np.mean(withheld) < np.mean(stated)

@@ -193,7 +193,8 @@ def test_every_view_of_random_settings(seed):
     assert result.params.clusters in (None, k)
     for view in labs.load("cluster").views_for(result.params):
         sentence = view.draw(result, 0, Context()).sentence
-        assert len(sentence) <= MAX_SENTENCE and "nan" not in sentence
+        assert len(sentence) <= MAX_SENTENCE
+        assert "nan" not in sentence
 
 
 @pytest.mark.parametrize("suffix", [".graphml", ".gexf"])
@@ -227,7 +228,8 @@ def test_the_public_point_sets(public_data):
         scores.append(
             run("cluster", graph=str(file), points=True, clusters=len(classes)).summary["adjusted_rand"]
         )
-    assert len(scores) == 10 and np.mean(scores) >= 0.92
+    assert len(scores) == 10
+    assert np.mean(scores) >= 0.92
 
 
 @pytest.mark.parametrize("clusters", [None, 4])

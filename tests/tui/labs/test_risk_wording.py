@@ -79,4 +79,5 @@ def test_one_huge_error_does_not_hide_that_a_model_is_worse():
 )
 def test_a_wider_grid_is_advised_only_while_the_error_falls(errors, words, warns):
     (note,) = edge_note(np.array([4.0, 2, 1]), int(np.argmin(errors)), errors=np.array(errors, float))
-    assert words in note and isinstance(note, Caution) == warns
+    assert words in note
+    assert isinstance(note, Caution) == warns

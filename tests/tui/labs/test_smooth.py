@@ -97,7 +97,8 @@ def test_the_first_screen_shows_every_edge_of_the_grid():
         between = [
             rows[i + down][j + across] for i, j in vertices if (i + 2 * down, j + 2 * across) in vertices
         ]
-        assert len(between) == 3 * 8 * 7 and " " not in between
+        assert len(between) == 3 * 8 * 7
+        assert " " not in between
 
 
 def test_a_grid_with_no_room_for_its_upright_edges_says_so():
@@ -122,7 +123,8 @@ def test_a_wider_grid_is_advised_only_while_the_error_falls():
     (falling,) = run("smooth", s_min=-2).notes
     (level,) = run("smooth", sigma=100, s_max=2).notes
     assert "lower s_min" in falling
-    assert "largest on the grid" in level and "s_max" not in level
+    assert "largest on the grid" in level
+    assert "s_max" not in level
 
 
 def test_a_large_graph_first_offers_an_estimate_that_says_so(monkeypatch):

@@ -81,7 +81,8 @@ def test_a_level_bar_spans_the_copies_of_each_value_and_joins_no_others():
     drawn = picture("spectrum", "values", graph="hypercube", k=5)
     x, y = (np.reshape(axis, (-1, 3)) for axis in (drawn.panels[0].layers[0].x, drawn.panels[0].layers[0].y))
     assert x[:, :2].round().tolist() == [[1, 1], [2, 6], [7, 16], [17, 26], [27, 31], [32, 32]]
-    assert y[:, 0].tolist() == y[:, 1].tolist() == [0, 2, 4, 6, 8, 10] and np.isnan(y[:, 2]).all()
+    assert y[:, 0].tolist() == y[:, 1].tolist() == [0, 2, 4, 6, 8, 10]
+    assert np.isnan(y[:, 2]).all()
     assert drawn.sentence.endswith("1, 5, 10, 10, 5, 1.")
     assert picture("spectrum", "values", graph="hypercube", count=3).sentence.endswith("further copies.")
     assert picture("spectrum", "values", graph="karate").sentence.endswith("One value repeats: 2, 5 times.")
@@ -188,7 +189,8 @@ def test_each_entry_of_a_wave_has_a_stem_from_zero():
 
 def test_what_a_view_offers_instead_has_a_shape():
     wave = picture("spectrum", "wave", **picture("spectrum", "wave").try_instead)
-    assert (np.diff(wave.panels[0].layers[-1].y) < 0).all() and not wave.try_instead
+    assert (np.diff(wave.panels[0].layers[-1].y) < 0).all()
+    assert not wave.try_instead
     density = picture("spectrum", "density", **picture("spectrum", "density").try_instead)
     assert density.panels[0].layers[0].length.tolist() == [math.comb(8, j) for j in range(9)]
     assert not picture("spectrum", "density", edges="1-2-3").try_instead  # which would lose the typing
@@ -203,7 +205,8 @@ def test_a_small_eigenvalue_is_told_from_zero(values, zeros):
     (crosses,) = [
         layer for layer in drawn.panels[0].layers if isinstance(layer, Points) and layer.glyph == "cross"
     ]
-    assert len(crosses.x) == zeros and "is drawn low, but is not 0" in drawn.sentence
+    assert len(crosses.x) == zeros
+    assert "is drawn low, but is not 0" in drawn.sentence
     rows = screen(picture("spectrum", "values", **values, **drawn.try_instead))
     small, zero = (max(index for index, row in enumerate(rows) if symbol in row) for symbol in "◆×")
     assert small < zero

@@ -22,7 +22,8 @@ def test_the_first_chart_is_a_clear_u(seed):
 def test_closed_forms_in_fixed_design():
     poly = run(model="poly", truth="linear", sigma=0.5, n=20, max_degree=19).table("risk")
     assert poly["variance"] == pytest.approx(0.25 * np.arange(1, 21) / 20)
-    assert not poly["bias2"][1:].any() and not poly["test_se"].any()
+    assert not poly["bias2"][1:].any()
+    assert not poly["test_se"].any()
     assert (poly["train"][-1], poly["test"][-1]) == (0, pytest.approx(0.5))
     knn = run(sigma=0.5, n=20).table("risk")
     assert knn["variance"] == pytest.approx(0.25 / np.arange(20, 0, -1))
@@ -65,9 +66,11 @@ def test_a_new_sigma_or_grid_reuses_the_factorisation(monkeypatch):
 
 def test_heavy_tails_are_said_and_clipped():
     result = run(model="poly", design="random", sigma=0.3, max_degree=25)
-    assert "carry the mean" in result.notes[0] and "From degree 25" in result.notes[1]
+    assert "carry the mean" in result.notes[0]
+    assert "From degree 25" in result.notes[1]
     (chart,) = LAB.views[0].draw(result, 0, Context()).panels
-    assert chart.y.high < 1 and "median test" in [layer.label for layer in chart.layers]
+    assert chart.y.high < 1
+    assert "median test" in [layer.label for layer in chart.layers]
 
 
 @pytest.mark.parametrize(

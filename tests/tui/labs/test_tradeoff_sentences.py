@@ -42,7 +42,8 @@ def check_risk(result, picture, index):
     if last == 0 or "at every complexity" in said:
         assert np.allclose(test, test[0])
         return
-    assert f"lowest at {setting(risk, best)} " in said and test[best] == pytest.approx(test.min())
+    assert f"lowest at {setting(risk, best)} " in said
+    assert test[best] == pytest.approx(test.min())
     assert ("simplest model tried" in said, "most complex model tried" in said) == (best == 0, best == last)
     if "still falling" in said or "levelled off" in said:
         assert (test <= 1.011 * np.minimum.accumulate(test) + 1e-20).all()
@@ -70,7 +71,8 @@ def check_sets(result, picture, index):
 
 def check_fits(result, picture, index):
     bias2, variance, said = result.data.bias2[index], result.data.variance[index], picture.sentence
-    assert f"miss) is {number(bias2)} " in said and f"scatter) is {number(variance)}." in said
+    assert f"miss) is {number(bias2)} " in said
+    assert f"scatter) is {number(variance)}." in said
     assert "Bias costs" not in said or bias2 > variance
     assert "Variance costs" not in said or variance > bias2
     assert picture.panels[0].layers[-1].label == "truth"
@@ -83,7 +85,8 @@ def check_sample(result, picture, index):
 
 def check_pointwise(result, picture, index):
     error, said = picture.panels[0].layers[-1].y, picture.sentence
-    assert number(error.max()) in said and ("training input" in said) == (result.params.design == "fixed")
+    assert number(error.max()) in said
+    assert ("training input" in said) == (result.params.design == "fixed")
     assert "at every" not in said or np.allclose(error, error[0])
 
 
@@ -120,7 +123,8 @@ def test_a_short_range_of_degrees_claims_no_valley_and_offers_a_longer_one():
 def test_an_error_of_0_at_the_inputs_is_not_claimed_between_them():
     result = run(model="poly", n=12, max_degree=11, truth="step", sigma=0)
     picture = draw(result, "pointwise", 11)
-    assert "0 at every training input" in picture.sentence and picture.try_instead == {"design": "random"}
+    assert "0 at every training input" in picture.sentence
+    assert picture.try_instead == {"design": "random"}
 
 
 def test_an_unsteady_mean_is_shown_without_a_standard_error():

@@ -109,7 +109,8 @@ def test_the_commands_lead_from_the_teachers_file_to_a_report(public_data, tmp_p
     assert main(from_copy) == main(download) == 0  # the second finds it there
     template, check = commands(3)
     capsys.readouterr()
-    assert template[-2:] == [">", "mine.py"] and main(template[:-2]) == 0
+    assert template[-2:] == [">", "mine.py"]
+    assert main(template[:-2]) == 0
     Path("mine.py").write_text(capsys.readouterr().out, "utf-8")
     assert main(check) == 3
     Path("mine.py").write_text(SOLUTION)

@@ -55,7 +55,8 @@ def test_thousands_and_signs(text, value):
     ],
 )
 def test_what_is_no_number(text):
-    assert read_number(text) is None and readings(text) == []
+    assert read_number(text) is None
+    assert readings(text) == []
 
 
 def test_only_a_comma_before_three_digits_has_two_readings():

@@ -35,7 +35,8 @@ def assert_fits(workspace):
             assert all(choice in shown for choice in lesson.question.choices), shown
     else:
         rows = all_rows(workspace, lesson, PAGE_WIDTH if lesson.is_reading else PAGE_WIDTH_BESIDE_PARAMETERS)
-        assert len(rows) <= PAGE_ROWS and "…" not in words(rows).replace("≤ …", ""), words(rows)
+        assert len(rows) <= PAGE_ROWS, words(rows)
+        assert "…" not in words(rows).replace("≤ …", ""), words(rows)
 
 
 def test_the_released_names_still_open():
@@ -48,14 +49,16 @@ def test_each_step_fits_before_and_after_a_wrong_answer(name, request):
         request.getfixturevalue("energy")
     workspace = Workspace(parse_request([name], Policy(guest=True), headless=False)[0])
     lesson = workspace.lesson
-    assert lesson.attempt.lesson.format >= 2 and len(lesson.attempt.lesson.questions) >= 3
+    assert lesson.attempt.lesson.format >= 2
+    assert len(lesson.attempt.lesson.questions) >= 3
     for index, step in enumerate(lesson.steps):
         workspace.go_to_step(index)
         if step.state is not None:
             _, scene = result_and_scene(step.state, CONTEXT)
             workspace.accept_scene(step.state, scene)
             lesson.accept_values(scene.live_values())
-            assert scene.picture.panels and not lesson.problem
+            assert scene.picture.panels
+            assert not lesson.problem
         assert_fits(workspace)
         if step.question is not None:
             wrong = [choice for choice in lesson.question.choices if not lesson.question.is_right(choice)]

@@ -82,7 +82,8 @@ def test_the_pinned_result_varies_too_unless_it_sets_the_parameter():
 
 def test_with_no_student_params_count_and_else_the_first_values():
     lesson = one_step("params.n = 44\nvary = { sigma = [2, 1], n = [30, 31] }")
-    assert varied(lesson, None) == [2, 44] and varied(lesson, "ada")[1] in (30, 31)
+    assert varied(lesson, None) == [2, 44]
+    assert varied(lesson, "ada")[1] in (30, 31)
 
 
 def test_a_variant_that_conflicts_names_its_step_and_values():

@@ -85,7 +85,8 @@ def test_edits_and_their_undoing_follow_but_a_labs_own_settings_do_not():
     }
     workspace.visit("spectrum")
     workspace.undo()
-    assert in_lab(workspace, "smooth").startswith("karate") and not workspace.state.params.remove
+    assert in_lab(workspace, "smooth").startswith("karate")
+    assert not workspace.state.params.remove
     workspace.set_value(field(workspace, "graph"), "ring")
     workspace.visit("cluster")
     assert (workspace.state.params.graph, workspace.state.params.attribute) == ("ring", "")
@@ -95,7 +96,8 @@ def test_a_lessons_graph_is_neither_carried_nor_replaced():
     workspace = opened("cluster", "karate")
     lesson_state = opened("spectrum", "path").state
     workspace.adopt(lesson_state)
-    assert in_lab(workspace, "smooth").startswith("karate") and in_lab(workspace, "spectrum") == "path"
+    assert in_lab(workspace, "smooth").startswith("karate")
+    assert in_lab(workspace, "spectrum") == "path"
 
 
 @pytest.mark.parametrize("direction", [-1, 1])
@@ -110,7 +112,8 @@ def test_a_lessons_graph_is_neither_carried_nor_replaced():
 )
 def test_stepping_comes_back_to_the_users_own_with_all_its_settings(words, name, own, direction):
     values = round_trip(opened(*words.split()), name, direction)
-    assert values[0] == own and len(set(values)) == len(values) > 1
+    assert values[0] == own
+    assert len(set(values)) == len(values) > 1
 
 
 def test_other_data_starts_without_the_users_target():

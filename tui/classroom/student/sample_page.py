@@ -20,7 +20,8 @@ class SamplePage:
 
     def __init__(self, account: ServerAccount, leave: Callable[[], None]) -> None:
         news = account.news
-        assert news.poll is not None and isinstance(news.poll.subject, OwnSamples)
+        assert news.poll is not None
+        assert isinstance(news.poll.subject, OwnSamples)
         self._account = account
         self._leave = leave
         self._token = news.poll.token

@@ -57,5 +57,6 @@ def load_assets() -> dict[str, Asset]:
 def _font(name: str) -> Path:
     """One of matplotlib's fonts. The package is only looked up, since the server has no other use for it."""
     package = importlib.util.find_spec("matplotlib")
-    assert package is not None and package.origin is not None
+    assert package is not None
+    assert package.origin is not None
     return Path(package.origin).parent / "mpl-data" / "fonts" / "ttf" / name

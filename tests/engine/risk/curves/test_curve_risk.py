@@ -78,7 +78,8 @@ def test_interpolation_has_a_training_error_below_its_test_error_in_every_set_on
 def test_bad_input_is_named(params, field):
     with pytest.raises(engine.InputError) as caught:
         engine.curve_risk(**params)
-    assert field in caught.value.fields and "--" not in str(caught.value)
+    assert field in caught.value.fields
+    assert "--" not in str(caught.value)
 
 
 def test_pointwise_bias_leaves_out_the_scatter_of_a_mean_of_few_fits():

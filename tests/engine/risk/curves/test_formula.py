@@ -67,7 +67,8 @@ def test_a_formula_has_its_mathematical_meaning(text, values):
 def test_what_is_not_a_finite_formula_is_refused(text, cause):
     with pytest.raises(engine.InputError) as caught:
         engine.curve_risk(truth=text)
-    assert cause in str(caught.value) and caught.value.fields == ("truth",)
+    assert cause in str(caught.value)
+    assert caught.value.fields == ("truth",)
 
 
 @pytest.mark.parametrize("design", ["fixed", "random"])

@@ -57,4 +57,5 @@ def test_two_methods_tie_within_two_standard_errors_of_their_difference(gap, tie
 def test_bad_input_is_named(params, field):
     with pytest.raises(engine.InputError) as caught:
         engine.linear_risk(**params)
-    assert field in caught.value.fields and "--" not in str(caught.value)
+    assert field in caught.value.fields
+    assert "--" not in str(caught.value)

@@ -105,7 +105,8 @@ def test_a_password_admits_its_own_student_however_the_name_is_typed(server):
         server.connect("s1", password=own)
     with pytest.raises(asyncssh.PermissionDenied):
         server.connect(own, password=own)
-    assert own not in server.log and 'joined "Zoë O\'Test"' in server.log
+    assert own not in server.log
+    assert 'joined "Zoë O\'Test"' in server.log
     rows, _ = teacher("class", "attendance", "--state", server.state)
     (row,) = [row for row in rows if row["student"] == "Zoë O'Test"]
     assert (row["visits"], row["identity"]) == ("3", "roster")
@@ -118,7 +119,9 @@ def test_answers_are_of_the_students_own_variant_and_the_first_that_is_marked_co
     cli.main(["run", "data/week3.toml", "--student", "S2", "--format", "json"])
     right = json.loads(capsys.readouterr().out)["summary"]["best_test"]
     told = server.run(f"answer week3.toml risk={right} magic=1", "s2").stdout
-    assert "Right" in told and "The answer is 987" in told and "SECRET reason" in told
+    assert "Right" in told
+    assert "The answer is 987" in told
+    assert "SECRET reason" in told
     for lesson in ("week3.toml", "handout.toml"):
         assert "first answer counts" in server.run(f"answer {lesson} magic=987654", "s2").stdout
     row = marks(server, "week3.toml")["s2"]
@@ -126,7 +129,8 @@ def test_answers_are_of_the_students_own_variant_and_the_first_that_is_marked_co
 
     for value in (1, 987654):
         told = server.run(f"answer week4.toml magic={value}", "s2").stdout
-        assert "SECRET" not in told and "ight" not in told
+        assert "SECRET" not in told
+        assert "ight" not in told
     assert marks(server, "week4.toml")["s2"]["total"] == "1"
     for flag in ("--student s3", "--save mine.json"):
         assert server.run(f"answer week4.toml magic=2 {flag}", "s2").exit_status == 2
@@ -201,7 +205,8 @@ def test_a_folder_is_private_and_its_files_open_save_and_are_collected(server, t
     student.shows("Save as")
     student.press("\r")
     student.shows("Saved fit.html")
-    assert call(own.listdir) == ["fit.html", "mine.csv", "report.html"] and call(other.listdir) == []
+    assert call(own.listdir) == ["fit.html", "mine.csv", "report.html"]
+    assert call(other.listdir) == []
     assert b"mine.csv" in get(own, "report.html")
 
     (tmp_path / "s5").mkdir()
@@ -222,7 +227,8 @@ def test_answers_to_an_uploaded_lesson_are_not_the_classs(server):
 def test_sftp_has_no_links_no_folders_and_no_way_out(server):
     sftp = files_of(server, "s8")
     put(sftp, "../../a.txt", b"kept")
-    assert call(sftp.listdir, "/../..") == ["a.txt"] and call(sftp.realpath, "..") == "/"
+    assert call(sftp.listdir, "/../..") == ["a.txt"]
+    assert call(sftp.realpath, "..") == "/"
     attempts = [
         (sftp.symlink, "../../host_key", "link"),
         (sftp.link, "a.txt", "link"),
@@ -248,7 +254,8 @@ def test_sftp_has_no_links_no_folders_and_no_way_out(server):
     appended = call(sftp.open, "a.txt", "ab")
     call(appended.write, b" too")
     call(appended.close)
-    assert call(sftp.listdir) == ["a.txt"] and get(sftp, "a.txt") == b"kept too"
+    assert call(sftp.listdir) == ["a.txt"]
+    assert get(sftp, "a.txt") == b"kept too"
 
 
 @pytest.mark.parametrize("ending", ["lost", "end of input"])
@@ -276,10 +283,12 @@ def test_scp_copies_both_ways_and_shows_why_it_cannot(server, tmp_path):
     for content in (TABLE * 500, TABLE):  # a shorter file over a longer one
         (tmp_path / "my data.csv").write_text(content)
         assert scp("-p", "my data.csv", f"{host}:").returncode == 0
-    assert scp(f"{host}:*.csv", "back.csv").returncode == 0 and (tmp_path / "back.csv").read_text() == TABLE
+    assert scp(f"{host}:*.csv", "back.csv").returncode == 0
+    assert (tmp_path / "back.csv").read_text() == TABLE
     (tmp_path / "my data.csv").write_bytes(os.urandom(6_000_000))
     refused = scp("my data.csv", f"{host}:")
-    assert refused.returncode and b"quota is 5 MB" in refused.stderr
+    assert refused.returncode
+    assert b"quota is 5 MB" in refused.stderr
     assert get(files_of(server, "zoe.otest"), "my data.csv") == TABLE.encode()
 
 
@@ -306,7 +315,8 @@ def test_a_name_off_the_roster_or_a_new_password_shuts_the_student_out(server):
     changed = [row for row in codes if row["password"] != server.passwords[row["login"]]]
     assert [row["student"] for row in changed] == ["s12"]
     for student in (struck, reset):
-        assert student.end() == 1 and b"no longer holds" in student.raw
+        assert student.end() == 1
+        assert b"no longer holds" in student.raw
     call(files.wait_closed)
     for name in ("s11", "s12"):
         with pytest.raises(asyncssh.PermissionDenied):
@@ -326,7 +336,8 @@ def test_answers_and_places_outlive_a_kill_and_names_without_a_roster_are_unprov
         until(lambda: '"sigma": 0.8' in (server.state / "class.sqlite").read_text("latin-1"))
         flood = server.connect("s2")
         told = [call(flood.run, f"answer week4.toml magic={value}") for value in (1, 2, 3)]
-        assert [done.exit_status for done in told] == [0, 0, 2] and "Too many answers" in told[2].stderr
+        assert [done.exit_status for done in told] == [0, 0, 2]
+        assert "Too many answers" in told[2].stderr
         assert server.run("answer week4.toml magic=987654", "s2").exit_status == 0
         server.process.send_signal(signal.SIGKILL)
         server.process.wait()

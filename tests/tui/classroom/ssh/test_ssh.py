@@ -90,23 +90,28 @@ def test_openssh_by_key_gets_the_same_numbers_and_the_exit_status(server, capsys
     here, there = (json.loads(text)["tables"]["risk"] for text in (capsys.readouterr().out, remote.stdout))
     assert [row["test"] for row in there] == pytest.approx([row["test"] for row in here])
     bad = ssh([*server.ssh(), "run", "tradeoff", "--n", "-4"])
-    assert (bad.returncode, bad.stdout) == (2, "") and bad.stderr.startswith("eigenlab: ")
+    assert (bad.returncode, bad.stdout) == (2, "")
+    assert bad.stderr.startswith("eigenlab: ")
 
 
 @needs_openssh
 def test_a_students_own_file_goes_in_on_standard_input(server):
     offered = ssh([*server.ssh(), "run fit houses.csv --format csv"])
     own = ssh([*server.ssh(), "run fit - --format csv"], input=TABLE)
-    assert own.returncode == 0 and own.stdout == offered.stdout and own.stdout.count("\n") > 1
+    assert own.returncode == 0
+    assert own.stdout == offered.stdout
+    assert own.stdout.count("\n") > 1
     huge = ssh([*server.ssh(), "run fit -"], input="1,2\n" * (LIMITS.file_bytes // 3))
-    assert huge.returncode == 2 and "limit" in huge.stderr
+    assert huge.returncode == 2
+    assert "limit" in huge.stderr
 
 
 @needs_openssh
 def test_a_command_on_a_terminal_has_its_colours(server):
     student = server.terminal(*server.ssh("-t"), "run tradeoff")
     assert student.end() == 0
-    assert b"38;5;" in student.raw and CHART.encode() in student.raw
+    assert b"38;5;" in student.raw
+    assert CHART.encode() in student.raw
 
 
 def test_the_command_on_screen_brings_the_report_home(server):
@@ -116,7 +121,9 @@ def test_the_command_on_screen_brings_the_report_home(server):
     words = shlex.split(student.shows(r"(ssh -p .*) > report.html")[1])
     assert words[:6] == ["ssh", "-p", str(server.port), "-l", "a b", "127.0.0.1"]
     report = server.run(" ".join(words[6:]))
-    assert report.exit_status == 0 and "--sigma 0.8" in report.stdout and "data:image/" in report.stdout
+    assert report.exit_status == 0
+    assert "--sigma 0.8" in report.stdout
+    assert "data:image/" in report.stdout
     student.press(ESCAPE)
     student.hides("report.html")
 
@@ -127,7 +134,8 @@ def test_the_command_on_screen_brings_the_report_home(server):
 )
 def test_what_is_on_offer_runs(server, command):
     done = server.run(command)
-    assert (done.exit_status, done.stderr) == (0, "") and done.stdout
+    assert (done.exit_status, done.stderr) == (0, "")
+    assert done.stdout
 
 
 @pytest.mark.parametrize(
@@ -165,7 +173,8 @@ def test_refusals_give_a_reason_and_no_path_and_are_logged(server, command, reas
     before, refusals = files(), server.log.count(" refused ")
     done = server.run(command and command.format(folder=server.folder))
     assert (done.exit_status, done.stdout) == (2, "")
-    assert reason in done.stderr and "Traceback" not in done.stderr
+    assert reason in done.stderr
+    assert "Traceback" not in done.stderr
     assert str(server.folder) not in done.stderr or "{folder}" in command
     assert files() == before
     assert server.log.count(" refused ") == refusals + 1
@@ -289,7 +298,8 @@ def test_rejoining_after_a_lost_connection_offers_the_last_state(server):
     first = lost_at("0.8")
     namesake = server.join("rosa")
     namesake.shows(CHART)
-    assert "Welcome back" not in namesake.text and re.search(NOISE("0.7"), namesake.text)
+    assert "Welcome back" not in namesake.text
+    assert re.search(NOISE("0.7"), namesake.text)
     call(first.connection.abort)
     server.logged('left "rosa" from 127.0.0.1: the connection was lost')
 
@@ -352,7 +362,8 @@ def test_following_exploring_and_files_that_are_not_on_offer(server):
     teacher.press("q")
     assert teacher.end() == 0
     late.hides("Following")
-    assert b"marks.csv" not in late.raw and re.search(NOISE("2.4"), early.text)
+    assert b"marks.csv" not in late.raw
+    assert re.search(NOISE("2.4"), early.text)
 
 
 def test_followers_do_not_see_the_answer_before_the_teacher_reveals_it(server):

@@ -70,7 +70,8 @@ def test_marks_follow_the_spelling_that_was_answered_under_and_say_who_is_unprov
     add_answers(records, Student.on_roster("Zoë"), "Noise", {"two": "2"})
     assert own_n("Zoe") != own_n("Zoë")
     rows, remarks = teacher("class", "grades", tmp_path / "key.toml", "--state", tmp_path)
-    assert rows == [{"student": "Zoë", "n": "1", "two": "1", "total": "2", "possible": "2"}] and not remarks
+    assert rows == [{"student": "Zoë", "n": "1", "two": "1", "total": "2", "possible": "2"}]
+    assert not remarks
 
     add_answers(records, Student.unproven("Zoë"), "Noise", {"two": "3"})
     add_answers(records, Student.unproven("=1+1"), "Noise", {"two": "2"})
@@ -98,7 +99,8 @@ def test_a_student_on_the_roster_who_answered_nothing_gets_zeros(tmp_path):
     assert "1 student with a password answered nothing" in remarks
     everybody, remarks = teacher(*grades, *roster)
     assert everybody[0] == {"student": "Student A", "n": "0", "two": "0", "total": "0", "possible": "2"}
-    assert everybody[1:] == answered and not remarks
+    assert everybody[1:] == answered
+    assert not remarks
 
 
 def test_records_of_schema_1_open_whole(tmp_path):
@@ -160,7 +162,9 @@ def test_a_full_disk_refuses_the_answer_and_loses_nothing(tmp_path):
     (tmp_path / "copy").mkdir()
     shutil.copy(records.path, tmp_path / "copy")
     stored = [event.id for event in Records(tmp_path / "copy", create=False).history(ONE, "L")]
-    assert len(stored) == 51 and "refused" not in stored and len(log) == 1
+    assert len(stored) == 51
+    assert "refused" not in stored
+    assert len(log) == 1
 
 
 def test_the_quota_counts_uploads_in_progress_and_a_refused_one_leaves_the_old_file(tmp_path):

@@ -59,7 +59,8 @@ def test_every_number_is_in_a_bar_or_counted_under_the_chart():
         (chart,) = result.charts
         drawn = next(layer for layer in chart.layers if isinstance(layer, Bars))
         outside = sum(map(int, re.findall(r"(\d+) (?:below|above)", result.sentence)))
-        assert sum(drawn.length) + outside == len(given) and len(drawn.at) <= MAX_BINS + 1
+        assert sum(drawn.length) + outside == len(given)
+        assert len(drawn.at) <= MAX_BINS + 1
         assert len(draw(result.charts, 79, 15, TerminalStyle()).rows) == 15
 
 
@@ -67,7 +68,8 @@ def test_own_numbers_are_set_against_their_own_right_answers():
     result = tally.number_tally([[answer(3, 3.0), answer("1,200", 1200.0), answer(10, 5.0)]], reveals=True)
     assert (bars(result.charts[0]), bars(result.charts[0], "right")) == ({1: 2, 2: 1}, {1: 2})
     result = tally.number_tally([[answer(0, 0.0), answer(7, 5.0)]], reveals=False)
-    assert bars(result.charts[0]) == {0: 1, 2: 1} and "subtracted" in result.sentence
+    assert bars(result.charts[0]) == {0: 1, 2: 1}
+    assert "subtracted" in result.sentence
 
 
 def test_nothing_depends_on_the_right_answer_before_the_reveal():
@@ -113,7 +115,8 @@ def test_the_views_of_the_samples_say_what_was_computed(students, given):
     index = int(rng.choice(problem.offered))
     pictures = [view.draw(ClassSamples(risk, samples, chosen, problem.offered), index) for view in VIEWS]
     for picture in pictures:
-        assert len(picture.sentence) <= MAX_SENTENCE and "–" not in picture.sentence
+        assert len(picture.sentence) <= MAX_SENTENCE
+        assert "–" not in picture.sentence
         assert len(draw(picture.panels, 79, 19, TerminalStyle()).rows) == 19
     fits, choices, common, _ = pictures
     if students == 100:

@@ -129,9 +129,11 @@ def test_a_question_is_asked_closed_asked_again_and_revealed(server):
     early.shows("does not count for marks")
     printed = answered(server, "remote", "week3.toml why=a")
     printed += server.run("run week3.toml --step 1", name="remote").stdout
-    assert printed.count("waits until") == 2 and not re.search("SECRET|Not right", printed)
+    assert printed.count("waits until") == 2
+    assert not re.search("SECRET|Not right", printed)
     presenter.shows("4 of 4 answered")
-    assert "(a) bias" in presenter.text and "reveal" not in presenter.text
+    assert "(a) bias" in presenter.text
+    assert "reveal" not in presenter.text
 
     presenter.press(" ")
     presenter.shows(r"(?s)bias +2┤.*variance +2┤.*noise +0┤")

@@ -30,7 +30,8 @@ def test_xterm_is_cut_out_of_textual_serves_script(monkeypatch):
     loaded = dict(re.findall(r"(\w+):\w+\((\d+)\)\.\1", members))
     assert tuple(loaded) == textual_serve_internals.CLASSES
     assert all(re.search(rf"[,{{]{number}:", script) for number in loaded.values())
-    assert "window.onload" not in script and "new WebSocket" not in script
+    assert "window.onload" not in script
+    assert "new WebSocket" not in script
     assert ".xterm-helper-textarea" in textual_serve_internals.xterm_styles()
     monkeypatch.setattr(textual_serve_internals, "_static_file", lambda name: "something else")
     with pytest.raises(InputError, match="this version of textual-serve"):

@@ -82,9 +82,11 @@ def test_a_password_admits_its_own_student_with_a_cookie_closed_to_scripts_and_o
     assert browser.ask("POST", "/login", b"\xff\xfe&&==").status == 400
     assert browser.ask("POST", "/login", b"name=" + 10_000 * b"x").status == 413
     browser.log_in(" ZOE OTEST", f"{own.capitalize()} ")
-    assert "HttpOnly" in browser.set_cookie and "SameSite=Strict" in browser.set_cookie
+    assert "HttpOnly" in browser.set_cookie
+    assert "SameSite=Strict" in browser.set_cookie
     assert json.loads(browser.ask("GET", "/login").body)["name"] == "Zoë O'Test"
-    assert own not in server.log and 'refused "s1" from 127.0.0.1 in a browser' in server.log
+    assert own not in server.log
+    assert 'refused "s1" from 127.0.0.1 in a browser' in server.log
 
 
 def test_all_that_is_private_needs_the_cookie_and_our_own_page(server):
@@ -133,7 +135,8 @@ def test_one_app_goes_from_tab_to_tab_and_ends_with_quitting(server):
         call(second.socket.send_str, junk)
     second.press("\rc")
     second.shows("Open this screen in your own eigenlab")
-    assert "ssh" not in second.text and "--sigma 0.8" in second.text
+    assert "ssh" not in second.text
+    assert "--sigma 0.8" in second.text
     call(second.socket.send_json, ["resize", {"width": 40, "height": 10**30}])
     second.press("c")
     until(lambda: "40×150".encode() in second.raw)
@@ -196,10 +199,12 @@ def test_files_are_the_students_own_and_are_only_ever_sent_to_be_saved(server):
     sftp = call(server.connect("s7").start_sftp_client)
     assert sorted(call(sftp.listdir)) == sorted(browser.names()) == sorted(contents)
     classmate = Browser(server).log_in("s8")
-    assert classmate.names() == [] and classmate.file("GET", "a.csv").status == 404
+    assert classmate.names() == []
+    assert classmate.file("GET", "a.csv").status == 404
     for name in ("../../class.sqlite", str(server.state / "host_key"), "", ".", "a\0", "houses.csv"):
         assert [browser.file(method, name).status for method in ("GET", "DELETE", "PUT")] == [404, 404, 400]
-    assert browser.file("DELETE", "e").status == 204 and "e" not in browser.names()
+    assert browser.file("DELETE", "e").status == 204
+    assert "e" not in browser.names()
 
 
 def test_a_tab_of_an_earlier_login_cannot_act_under_the_next_students_cookie(server):
@@ -225,7 +230,8 @@ def test_an_upload_that_is_too_large_unfinished_or_one_too_many_changes_nothing(
         upload.send(b"a part")
         upload.close()
     until(lambda: not list(server.state.glob("files/s9-*/.upload-*")))
-    assert browser.names() == ["a.csv"] and browser.file("GET", "a.csv").body == TABLE.encode()
+    assert browser.names() == ["a.csv"]
+    assert browser.file("GET", "a.csv").body == TABLE.encode()
 
 
 def test_floods_of_messages_sockets_and_connections_leave_the_others_working(server):
@@ -280,10 +286,12 @@ def test_a_class_without_a_roster_over_tls_from_joining_to_stopping(tmp_path):
         browsers = [Browser(server, tls).log_in("student") for _ in range(MAX_OWN_CONNECTIONS + 1)]
         assert {browser.ask("GET", "/login").status for browser in browsers} == {200}
         browser = Browser(server, tls).log_in("student", "chalk\u00a0and cheese ")  # as SSH would take it
-        assert "Secure" in browser.set_cookie and "https://127.0.0.1" in server.log
+        assert "Secure" in browser.set_cookie
+        assert "https://127.0.0.1" in server.log
         assert browser.ask("GET", "/login", Origin=browser.origin.replace("https", "http")).status == 403
         for refusal in (browser.ask("GET", "/files"), browser.file("PUT", "a.csv", TABLE)):
-            assert refusal.status == 403 and b"no roster" in refusal.body
+            assert refusal.status == 403
+            assert b"no roster" in refusal.body
 
         tab = browser.tab()
         tab.press(f"{RIGHT}s")

@@ -189,7 +189,8 @@ def test_the_example_can_be_pasted_and_its_numbers_are_true(judge):
 
 def test_a_wrong_sign_is_not_blamed_on_the_factor_n(judge):
     explanation = judge("weights", "return solve(K - n * lam * I, y)")[0].explanation
-    assert "(K − nλI)α = y" in explanation and "number of rows" not in explanation
+    assert "(K − nλI)α = y" in explanation
+    assert "number of rows" not in explanation
 
 
 def test_changing_an_argument_is_mentioned(judge):
