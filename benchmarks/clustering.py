@@ -105,7 +105,7 @@ def many_points() -> None:
     for name, (X, k) in cases.items():
         ours = on_one_core(partial(by_eigenlab, X, k))
         theirs = on_one_core(partial(by_scikit_learn, X, k, DEFAULT_NEIGHBORS))
-        report(name, "SpectralClustering", ours, theirs, 1, None)
+        report(name, "SpectralClustering", ours, theirs, None)
     tracemalloc.start()
     by_eigenlab(*cases["five blobs, touching"])
     _, peak = tracemalloc.get_traced_memory()

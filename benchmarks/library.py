@@ -24,11 +24,11 @@ def sample(n: int, d: int) -> tuple[np.ndarray, np.ndarray]:
     return X, X[:, :10].sum(axis=1) + rng.standard_normal(n)
 
 
-def race(work: str, peer: str, by_eigenlab: Work, by_peer: Work, target: float) -> None:
+def race(work: str, peer: str, by_eigenlab: Work, by_peer: Work) -> None:
     """Time two calls that return the same array, and print their row."""
     ours, theirs = timed(by_eigenlab), timed(by_peer)
     differ = abs(ours.result - theirs.result).max() / abs(theirs.result).max()
-    report(work, peer, ours, theirs, target, differ)
+    report(work, peer, ours, theirs, differ)
 
 
 def linear_fits(n: int, d: int) -> None:
@@ -40,21 +40,18 @@ def linear_fits(n: int, d: int) -> None:
         "scipy's `lstsq` with `gelsy`",
         partial(engine.ols, X, y),
         lambda: scipy.linalg.lstsq(X, y, lapack_driver="gelsy")[0],
-        2,
     )
     race(
         f"`ridge`, {size}",
         "scikit-learn",
         partial(engine.ridge, X, y, lam),
         lambda: Ridge(n * lam, fit_intercept=False).fit(X, y).coef_,
-        1,
     )
     race(
         f"`lasso`, {size}",
         "scikit-learn",
         partial(engine.lasso, X, y, lam),
         lambda: Lasso(lam, fit_intercept=False, tol=TOLERANCE, max_iter=10_000).fit(X, y).coef_,
-        1,
     )
 
 
@@ -65,7 +62,7 @@ def cross_validated_lasso(n: int, d: int) -> None:
     peer = LassoCV(alphas=np.exp2(np.arange(10.0, -31, -1)), cv=5, tol=TOLERANCE)
     ours = timed(lambda: bool(engine.select_model(X, y, method="lasso", train=train, s_min=-30, s_max=10)))
     theirs = timed(lambda: peer.fit(X[train], y[train]).alpha_)
-    report(f"cross-validated lasso, {n:,} × {d:,}, 41 λ", "`LassoCV`", ours, theirs, 1, None)
+    report(f"cross-validated lasso, {n:,} × {d:,}, 41 λ", "`LassoCV`", ours, theirs, None)
 
 
 def kernel_ridge(n: int) -> None:
@@ -76,7 +73,6 @@ def kernel_ridge(n: int) -> None:
         "scikit-learn",
         lambda: engine.KernelRidge("gaussian", 1e-3).fit(X, y).alpha,
         lambda: KernelRidge(n * 1e-3, kernel="rbf").fit(X, y).dual_coef_,
-        1.5,
     )
 
 
@@ -88,7 +84,6 @@ def all_eigenvalues(n: int) -> None:
         "networkx",
         lambda: graphs.spectrum(graph).values,
         partial(nx.laplacian_spectrum, graph),
-        1,
     )
 
 
@@ -99,7 +94,7 @@ def neighbour_graph(n: int, d: int) -> None:
     theirs = timed(partial(kneighbors_graph, X, NEIGHBOURS, mode="distance"))
     their_edges = np.sort(np.transpose(theirs.result.nonzero()))
     differ = len(np.setxor1d(ours.result @ [n, 1], their_edges @ [n, 1])) / len(ours.result)
-    report(f"`from_points`, {n:,} × {d:,}", "scikit-learn's `kneighbors_graph`", ours, theirs, 1, differ)
+    report(f"`from_points`, {n:,} × {d:,}", "scikit-learn's `kneighbors_graph`", ours, theirs, differ)
 
 
 def main() -> None:

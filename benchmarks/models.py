@@ -56,7 +56,7 @@ def keys() -> None:
         if lab not in defaults:
             defaults[lab] = Timing(key_to_screen([*EIGENLAB, lab], first, key), None)
         ours = Timing(key_to_screen([*EIGENLAB, lab, *flags.split()], first, key), None)
-        report(f"`{lab} {flags}`, {field}", "the lab's default", ours, defaults[lab], 0.5, None)
+        report(f"`{lab} {flags}`, {field}", "the lab's default", ours, defaults[lab], None)
 
 
 def curves(tree_sets: int = 100, bagging_sets: int = 20) -> None:
@@ -67,7 +67,7 @@ def curves(tree_sets: int = 100, bagging_sets: int = 20) -> None:
         theirs = timed(partial(sklearn_curve, model, trials, len(ours.result)))
         differ = None if theirs.stopped else gap(ours.result, theirs.result)
         # scikit-learn rounds the inputs to single precision, which can move a threshold past a test point.
-        report(f"{model}, {trials} sets of {N}", "a loop over scikit-learn", ours, theirs, 10, differ, 1e-3)
+        report(f"{model}, {trials} sets of {N}", "a loop over scikit-learn", ours, theirs, differ, 1e-3)
 
 
 def main() -> None:

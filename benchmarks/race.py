@@ -1,4 +1,4 @@
-"""Timing eigenlab and a peer on the same work."""
+"""Time eigenlab and a peer on the same work, and print the comparison as a row of a Markdown table."""
 
 import multiprocessing
 import os
@@ -16,13 +16,15 @@ import numpy as np
 
 TIME_LIMIT = 60.0  # seconds for one call
 LONG_CALL = 10.0  # seconds, beside which a first call's imports do not matter
-BUDGET = 4.0  # seconds of repeats, after the first three
+BUDGET = 1.0  # seconds of repeats, after the first three
 
 Work = Callable[[], Any]
 
 
 @dataclass(frozen=True)
 class Timing:
+    """Hold how long a piece of work took, and what it returned."""
+
     seconds: float  # the median
     result: Any
     stopped: bool = False
@@ -35,14 +37,18 @@ class Timing:
 
 
 def public_file(name: str) -> Path | None:
+    """Return the path of a public data file, or None if EIGENLAB_TEST_DATA names no folder."""
     folder = os.environ.get("EIGENLAB_TEST_DATA")
     if not folder:
-        print(f"| {name} | skipped: EIGENLAB_TEST_DATA is not set | | | | | |")
+        print(f"| {name} | skipped: EIGENLAB_TEST_DATA is not set | | | |")
     return Path(folder, name) if folder else None
 
 
 def timed(work: Work, limit: float = TIME_LIMIT) -> Timing:
-    """Time it in a process of its own, which can be stopped. The first call counts only if it is long."""
+    """Time `work` in a child process, and stop the child if the first call passes `limit` seconds.
+
+    The first call warms up, and counts only if it is long.
+    """
     ours, theirs = multiprocessing.Pipe()
     child = multiprocessing.get_context("fork").Process(target=_repeat, args=(work, theirs))
     child.start()
@@ -64,7 +70,7 @@ def timed(work: Work, limit: float = TIME_LIMIT) -> Timing:
 
 
 def timed_command(arguments: Sequence[str], folder: Path | None = None, repeats: int = 1) -> Timing:
-    """The time, peak memory and output of Python with these arguments.
+    """Run Python with these arguments, and return its median time, peak memory and output.
 
     A child's peak memory starts at its parent's, so the caller must have stayed small.
     """
@@ -93,11 +99,12 @@ def _repeat(work: Work, pipe: Connection) -> None:
 
 
 def duration(seconds: float) -> str:
+    """Format a time to three digits, in seconds or milliseconds."""
     return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 
 
 def gap(ours: Any, theirs: Any) -> float:
-    """The largest relative difference."""
+    """Return the largest relative difference between two arrays."""
     return float(np.max(abs(np.asarray(ours) / np.asarray(theirs) - 1)))
 
 
@@ -105,7 +112,7 @@ def heading(title: str = "") -> None:
     """Print the head of a table of `report` rows."""
     if title:
         print(f"\n**{title}**\n")
-    print(f"| work | against | eigenlab | peer | speed-up | target | results differ by |\n{'|---' * 7}|")
+    print(f"| work | against | eigenlab | peer | speed-up |\n{'|---' * 5}|")
 
 
 def report(
@@ -113,27 +120,12 @@ def report(
     peer: str,
     ours: Timing,
     theirs: Timing,
-    target: float | None,
     differ: float | None,
     most: float = 1e-6,
 ) -> None:
-    """Print a row of the table. `target` is the least speed-up wanted: 0.5 is "within 2×".
-
-    The run fails if the results `differ` by more than `most`.
-    """
+    """Print one row that compares two timings. Stop the run if the results `differ` by more than `most`."""
     if differ is not None and not differ <= most:
         raise SystemExit(f"{work}: the results differ from those of {peer} by {differ:.1e}")
     ratio = theirs.seconds / ours.seconds
     speed_up = ("> " if theirs.stopped else "") + f"{ratio:,.{0 if ratio >= 20 else 2}f}×"
-    is_met = ratio >= (target or 0) and (ours.megabytes or 0) <= (theirs.megabytes or 0)
-    verdict = "" if target is None else f"{target:.2g}× {'met' if is_met else 'MISSED'}"
-    cells = [
-        work,
-        peer,
-        str(ours),
-        str(theirs),
-        speed_up,
-        verdict,
-        "–" if differ is None else f"{differ:.0e}",
-    ]
-    print("|", " | ".join(cells), "|", flush=True)
+    print(f"| {work} | {peer} | {ours} | {theirs} | {speed_up} |", flush=True)

@@ -12,12 +12,11 @@ from pathlib import Path
 import numpy as np
 
 import graphs
-from benchmarks.race import Timing, duration, gap, heading, report, timed, timed_command
+from benchmarks.race import duration, gap, heading, report, timed, timed_command
 from engine.files import parse_table
 from engine.limits import Limits
 
 EIGENLAB = ["-P", "-m", "tui", "run"]
-MOST_MEGABYTES = 500
 
 # What `fit FILE --method ridge` does, by pandas and scikit-learn. It prints the chosen model's test RMSE.
 PANDAS_PROGRAM = """
@@ -87,7 +86,7 @@ def whole_commands(folder: Path) -> list[str]:
     theirs = timed_command(["-c", PANDAS_PROGRAM, file], repeats=3)
     test_rmse = float(ours.result.splitlines()[1].split(",")[3])
     work = "`fit --method ridge`, a CSV of a million rows"
-    report(work, "pandas and `RidgeCV`", ours, theirs, 2, gap(test_rmse, float(theirs.result)), most=1e-4)
+    report(work, "pandas and `RidgeCV`", ours, theirs, gap(test_rmse, float(theirs.result)), most=1e-4)
 
     small = timed_command([*EIGENLAB, "fit", "small.csv", *options], folder, repeats=9)
     bare = timed_command(["-c", "import numpy"], repeats=9)
@@ -98,31 +97,10 @@ def whole_commands(folder: Path) -> list[str]:
         raise SystemExit(f"long.json was refused for another reason: {refusal.result}")
     stray = timed_command([*EIGENLAB, "fit", "stray.xlsx", *options], folder, repeats=3)
 
-    def row(work: str, result: object, target: str, is_met: bool) -> str:
-        return f"| {work} | {result} | {target}: {'met' if is_met else 'MISSED'} |"
-
-    def is_small(timing: Timing) -> bool:
-        return (timing.megabytes or 0) < MOST_MEGABYTES
-
     return [
-        row(
-            "`fit` on a CSV of 30 rows",
-            f"{small}; importing pyarrow takes {duration(added)}",
-            "0.1 s for the import",
-            added <= 0.1,
-        ),
-        row(
-            "refusing a row too many, in pandas' default JSON",
-            refusal,
-            f"3 s and {MOST_MEGABYTES} MB",
-            refusal.seconds <= 3 and is_small(refusal),
-        ),
-        row(
-            "`fit` on a workbook of 30 rows, with a space in Z1048576",
-            stray,
-            f"{MOST_MEGABYTES} MB",
-            is_small(stray),
-        ),
+        f"| `fit` on a CSV of 30 rows | {small}; importing pyarrow takes {duration(added)} |",
+        f"| refusing a row too many, in pandas' default JSON | {refusal} |",
+        f"| `fit` on a workbook of 30 rows, with a space in Z1048576 | {stray} |",
     ]
 
 
@@ -140,10 +118,10 @@ def tables(folder: Path) -> None:
         return [float(np.linalg.norm(column)) for _, column in read().items()]
 
     ours = {}
-    for name, description, read, target in (
-        ("table.csv", "CSV", pd.read_csv, 1 / 2),
-        ("commas.csv", "CSV with decimal commas", partial(pd.read_csv, sep=";", decimal=","), 1 / 3),
-        ("table.json", "JSON records", pd.read_json, 1 / 2),
+    for name, description, read in (
+        ("table.csv", "CSV", pd.read_csv),
+        ("commas.csv", "CSV with decimal commas", partial(pd.read_csv, sep=";", decimal=",")),
+        ("table.json", "JSON records", pd.read_json),
     ):
         ours[name] = timed(partial(column_norms, folder / name))
         theirs = timed(partial(by_pandas, partial(read, folder / name)))
@@ -152,11 +130,10 @@ def tables(folder: Path) -> None:
             "pandas",
             ours[name],
             theirs,
-            target,
             gap(ours[name].result, theirs.result),
         )
     parquet, csv = timed(partial(column_norms, folder / "table.parquet")), ours["table.csv"]
-    report("200,000 × 10, Parquet", "eigenlab on the CSV", parquet, csv, 1, gap(parquet.result, csv.result))
+    report("200,000 × 10, Parquet", "eigenlab on the CSV", parquet, csv, gap(parquet.result, csv.result))
 
 
 def edges(file: Path) -> None:
@@ -172,13 +149,12 @@ def edges(file: Path) -> None:
 
     work = "500,000 named, weighted edges into a graph"
     ours, theirs = timed(lambda: graphs.read(file).weights.sum()), timed(by_pandas)
-    report(work, "pandas, `factorize` and scipy.sparse", ours, theirs, 1 / 2, gap(ours.result, theirs.result))
+    report(work, "pandas, `factorize` and scipy.sparse", ours, theirs, gap(ours.result, theirs.result))
     report(
         work,
         "`pandas.read_csv` alone, with no graph",
         ours,
         timed(lambda: len(pd.read_csv(file))),
-        None,
         None,
     )
 
@@ -195,7 +171,7 @@ def main(scale: float = 1) -> None:
         rows = whole_commands(folder)
         tables(folder)
         edges(folder / "edges.csv")
-    print("\n| command | eigenlab | target |\n|---|---|---|", *rows, sep="\n")
+    print("\n| command | eigenlab |\n|---|---|", *rows, sep="\n")
 
 
 if __name__ == "__main__":

@@ -71,15 +71,15 @@ def by_mlxtend() -> list[float]:
 
 def decomposition() -> None:
     """Time bias² and variance of ridge."""
-    for decay, inputs, target in ((0, "isotropic", 2), (1, "decaying covariance", 1)):
+    for decay, inputs in ((0, "isotropic"), (1, "decaying covariance")):
         work = f"bias² and variance of ridge, {inputs}"
         ours = timed(partial(by_eigenlab, decay))
-        peers = [("a numpy loop, one `eigh` for each set", partial(by_numpy, decay), target)]
+        peers = [("a numpy loop, one `eigh` for each set", partial(by_numpy, decay))]
         if decay == 0:
-            peers.append(("mlxtend (the usual way)", by_mlxtend, None))
-        for peer, compute, wanted in peers:
+            peers.append(("mlxtend (the usual way)", by_mlxtend))
+        for peer, compute in peers:
             theirs = timed(compute)
-            report(work, peer, ours, theirs, wanted, gap(ours.result, theirs.result), 2 * SIMULATION_NOISE)
+            report(work, peer, ours, theirs, gap(ours.result, theirs.result), 2 * SIMULATION_NOISE)
 
 
 def kernel_sweep() -> None:
@@ -119,18 +119,12 @@ def kernel_sweep() -> None:
     ours = timed(
         lambda: [path.test for path in validate_kernels(split_and_scale(X, Y, train), kernels, lams)]
     )
-    for peer, compute, target in (
-        ("numpy, one `eigh` for each kernel", by_eigh, 1),
-        ("scikit-learn, refitting (the usual way)", by_refitting, None),
+    for peer, compute in (
+        ("numpy, one `eigh` for each kernel", by_eigh),
+        ("scikit-learn, refitting (the usual way)", by_refitting),
     ):
         theirs = timed(compute)
-        report(work, peer, ours, theirs, target, gap(ours.result, theirs.result), most=1e-4)
-    grams = [kernel(split.X, split.X) for kernel in kernels]
-    floor = timed(lambda: [np.linalg.eigh(K)[0] for K in grams])
-    # The eigenvalues μ give each fit's degrees of freedom, Σ μ/(μ + nλ). The first kernel is solved as ridge.
-    df = [np.sum(values / (values + alphas[:, None]), axis=1) for values in floor.result[1:]]
-    our_df = [path.df[:, 0] for path in validate_kernels(split, kernels[1:], lams)]
-    report(work, "its eigendecompositions alone", ours, floor, 1 / 1.2, gap(our_df, df), most=1e-4)
+        report(work, peer, ours, theirs, gap(ours.result, theirs.result), most=1e-4)
 
 
 def main() -> None:

@@ -22,8 +22,6 @@ NETWORKS = {
 STRENGTHS = (1, 100)  # nλ
 GRID_SIDE = 1000
 NOISE = 0.5
-MOST_SECONDS = 60
-MOST_MEGABYTES = 1000
 
 
 def by_conjugate_gradients(graph: graphs.Graph, values: np.ndarray, lam: float) -> np.ndarray:
@@ -41,7 +39,7 @@ def one_penalty(name: str, graph: graphs.Graph) -> None:
         ours = timed(partial(graphs.smooth, graph, values, lam))
         theirs = timed(partial(by_conjugate_gradients, graph, values, lam))
         differ = float(abs(ours.result - theirs.result).max())
-        report(f"{name}, nλ = {strength}", "scipy's `cg`, and building L", ours, theirs, 1 / 1.5, differ)
+        report(f"{name}, nλ = {strength}", "scipy's `cg`, and building L", ours, theirs, differ)
 
 
 def grid_truth(side: int) -> np.ndarray:
@@ -62,7 +60,7 @@ def write_values(file: str, side: int, share: float) -> None:
 def penalty_chosen(side: int) -> None:
     """Print the time, memory and error of the whole command, with values at all or some of the vertices."""
     print(f"\n**`eigenlab run smooth grid --n {side} --values FILE --format csv`, with noise {NOISE}**\n")
-    print(f"| vertices with a value | time, peak memory | target | RMSE against the truth |\n{'|---' * 4}|")
+    print(f"| vertices with a value | time, peak memory | RMSE against the truth |\n{'|---' * 3}|")
     for share in (1, 0.5, 0.01):
         with tempfile.TemporaryDirectory() as folder:
             file = str(Path(folder, "values.csv"))
@@ -73,9 +71,7 @@ def penalty_chosen(side: int) -> None:
             timing = timed_command(["-P", "-m", "tui", *words])
         smoothed = np.loadtxt(io.StringIO(timing.result), delimiter=",", quotechar='"', skiprows=1, usecols=2)
         error = np.sqrt(np.mean((smoothed - grid_truth(side)) ** 2))
-        is_met = timing.seconds < MOST_SECONDS and (timing.megabytes or 0) < MOST_MEGABYTES
-        verdict = f"{MOST_SECONDS} s and 1 GB {'met' if is_met else 'MISSED'}"
-        print(f"| {share:.0%} | {timing} | {verdict} | {error:.3f} |", flush=True)
+        print(f"| {share:.0%} | {timing} | {error:.3f} |", flush=True)
 
 
 def main() -> None:

@@ -90,18 +90,18 @@ def lowest(folder: Path) -> None:
         work = f"10 lowest pairs, {name}"
         ours = timed(partial(by_eigenlab, A))
         if name in ("brightkite", "preferential attachment"):
-            peers = [("lobpcg, approx-chol", by_lobpcg, 1)]
+            peers = [("lobpcg, approx-chol", by_lobpcg)]
         else:
             peers = [
-                ("eigsh on splu", by_factoring, 1),
-                ("eigsh on splu, tuned as eigenlab is", partial(by_factoring, tuned=True), 1),
+                ("eigsh on splu", by_factoring),
+                ("eigsh on splu, tuned as eigenlab is", partial(by_factoring, tuned=True)),
             ]
         if name != "preferential attachment":
-            peers.append(("scikit-learn (the usual way)", by_scikit_learn, None))
-        for peer, solve, target in peers:
+            peers.append(("scikit-learn (the usual way)", by_scikit_learn))
+        for peer, solve in peers:
             theirs = timed(partial(solve, A))
             differ = None if theirs.stopped else gap(ours.result, theirs.result)
-            report(work, peer, ours, theirs, target, differ)
+            report(work, peer, ours, theirs, differ)
 
 
 def degrees_by_loadtxt(file: Path) -> np.ndarray:
@@ -123,7 +123,7 @@ def reading(folder: Path) -> None:
     ours = timed(lambda: np.sort(graphs.laplacian_matrix(graphs.read(file)).diagonal()))
     theirs = timed(partial(degrees_by_loadtxt, file))
     peer = "`numpy.loadtxt` and scipy.sparse"
-    report("a million edges into a Laplacian", peer, ours, theirs, 1, gap(ours.result, theirs.result))
+    report("a million edges into a Laplacian", peer, ours, theirs, gap(ours.result, theirs.result))
 
 
 def main() -> None:
