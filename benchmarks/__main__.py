@@ -18,9 +18,7 @@ PARTS = (
     "regression",
     "library",
     "reading",
-    "models",
     "fit_defaults",
-    "landmarks",
     "spectra",
     "clustering",
     "smoothing",
@@ -33,7 +31,7 @@ PACKAGES = ("numpy", "scipy", "scikit-learn", "pandas", "pyarrow", "networkx", "
 
 
 def machine() -> str:
-    """The hardware and the versions, in a sentence."""
+    """Describe the hardware and the versions in a sentence."""
     cpu = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", cpu.read_text()) if cpu.exists() else None
     blas = threadpool_info()[0]
@@ -58,7 +56,7 @@ def measured(part: str) -> str:
 
 
 def write_section(name: str, text: str) -> None:
-    """Replace what stands between the page's two marks of this name."""
+    """Replace the text between the page's two marks of this name."""
     start, end = f"<!-- measured: {name} -->", f"<!-- end: {name} -->"
     before, _, rest = PAGE.read_text("utf-8").partition(start)
     _, after = rest.split(end)

@@ -1,89 +1,180 @@
-"""Spectral clustering: its quality on points and on networks, and its speed."""
+"""Clustering with no flags: its quality beside Leiden, HDBSCAN and scikit-learn, and its speed on points.
 
-import os
-import resource
+The rules that choose K were tuned on the public files. The other sets were held out, and get their own rows.
+"""
+
+import random
 import statistics
-import subprocess
-import sys
 import time
-import tracemalloc
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import igraph
+import networkx as nx
 import numpy as np
+from scipy.io import arff
 from sklearn import datasets
-from sklearn.cluster import KMeans, SpectralClustering
+from sklearn.cluster import HDBSCAN, KMeans, SpectralClustering
 from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
 import graphs
-from benchmarks.cluster_choice import (
-    Labelled,
-    many_groups,
-    networks_table,
-    other_networks,
-    other_points,
-    points_table,
-    public_networks,
-    verdict,
-)
 from benchmarks.race import Timing, Work, heading, public_file, report
-from graphs.points.similarity import DEFAULT_NEIGHBORS
-from tui import labs
-from tui.core.context import Context
+from graphs.convert import as_graph
+from graphs.graph import edge_weights
 
+NETWORKS = (
+    "USAir97.net",
+    "routes.dat",
+    "out.opsahl-powergrid",
+    "facebook_combined.txt",
+    "facebook_ego0.edges",
+    "football.gml",
+    "Arpanet19728.gml",
+    "virgin_america.csv",
+    "lopho_network.csv",
+    "jagmesh7.mtx",
+)
+LEIDEN_SEEDS = 5
 MANY_POINTS = 50_000
+NEIGHBOURS = 15  # eigenlab's default
 REPEATS = 3
 
-THIS_PROGRAM = (sys.executable, "-P", "-m", "tui")
+Labelled = tuple[str, np.ndarray, np.ndarray]  # a name, (n, d) points and their (n,) known groups
+
+
+def public_networks(folder: Path) -> Iterator[tuple[str, graphs.Graph]]:
+    """Yield the ten public networks, with their weights."""
+    for name in NETWORKS:
+        yield name, graphs.read(folder / name, columns=[3, 5] if name == "routes.dat" else ())
+
+
+def other_networks() -> Iterator[tuple[str, graphs.Graph]]:
+    """Yield networkx's classic networks, and random ones with and without communities."""
+    chances = np.full((5, 5), 0.01) + np.diag([0.08, 0.1, 0.15, 0.25, 0.4])
+    networks = {
+        "karate": nx.karate_club_graph(),
+        "Les Misérables": nx.les_miserables_graph(),
+        "Florentine families": nx.florentine_families_graph(),
+        "Southern women": nx.davis_southern_women_graph(),
+        "unequal blocks": nx.stochastic_block_model([300, 200, 100, 50, 25], chances, seed=1),
+        "faint blocks": nx.planted_partition_graph(4, 250, 0.03, 0.006, seed=1),
+        "120 caves": nx.relaxed_caveman_graph(120, 8, 0.15, seed=1),
+        "preferential attachment": nx.barabasi_albert_graph(1000, 3, seed=1),
+        "the same, with triangles": nx.powerlaw_cluster_graph(1000, 2, 0.6, seed=1),
+        "small world": nx.watts_strogatz_graph(1000, 6, 0.1, seed=1),
+        "geometric, in pieces": nx.random_geometric_graph(1500, 0.028, seed=1),
+    }
+    for n, mixing in ((1000, 0.1), (1000, 0.3), (1000, 0.45), (4000, 0.25)):
+        networks[f"LFR, n = {n}, μ = {mixing}"] = nx.LFR_benchmark_graph(
+            n, 2.5, 1.5, mixing, average_degree=12, max_degree=50, min_community=20, max_community=100, seed=1
+        )
+    for name, network in networks.items():
+        yield name, as_graph(nx.Graph(network.edges(data=True)))
+
+
+def leiden_modularity(graph: graphs.Graph) -> float:
+    """Return the mean modularity of igraph's Leiden method, run to convergence from a few seeds."""
+    network = igraph.Graph(graph.n, graph.edges.tolist())
+    weights = edge_weights(graph).tolist()
+    scores = []
+    for seed in range(LEIDEN_SEEDS):
+        random.seed(seed)  # igraph draws from Python's generator
+        found = network.community_leiden("modularity", weights=weights, n_iterations=-1)
+        scores.append(network.modularity(found.membership, weights=weights))
+    return float(np.mean(scores))
+
+
+def networks_row(title: str, networks: Iterator[tuple[str, graphs.Graph]]) -> None:
+    """Print the mean modularity of our clusters and of Leiden's, and the network on which ours does worst."""
+    scores = {name: (graphs.cluster(graph).modularity, leiden_modularity(graph)) for name, graph in networks}
+    ours, theirs = np.mean(list(scores.values()), axis=0)
+    share, worst = min((pair[0] / pair[1], name) for name, pair in scores.items())
+    print(f"| {len(scores)} {title} | {ours:.3f} | {theirs:.3f} | {share:.1%}, {worst} |", flush=True)
+
+
+def public_points(folder: Path) -> Iterator[Labelled]:
+    """Yield the points and classes of each ARFF file. The class is the file's last column."""
+    for file in sorted(folder.glob("*.arff")):
+        rows, description = arff.loadarff(file)
+        *coordinates, label = description.names()
+        yield file.stem, np.column_stack([rows[name] for name in coordinates]), rows[label]
+
+
+def many_groups(folder: Path) -> Iterator[Labelled]:
+    """Yield the two simulated tables of many groups that touch."""
+    for name in ("blobs", "touching"):
+        table = np.loadtxt(folder / f"{name}.csv", delimiter=",", skiprows=1)
+        yield name, table[:, :2], table[:, 2]
+
+
+def other_points() -> Iterator[Labelled]:
+    """Yield scikit-learn's sets as they come, and its shapes again with outliers, which have no group."""
+    yield "wine", *datasets.load_wine(return_X_y=True)
+    yield "breast cancer", *datasets.load_breast_cancer(return_X_y=True)
+    yield "digits", *datasets.load_digits(return_X_y=True)
+    centres = [[0, 0], [7, 0], [0, 7]]
+    yield (
+        "unequal spreads",
+        *datasets.make_blobs(600, centers=centres, cluster_std=[1, 2, 0.4], random_state=0),
+    )
+    yield "unequal sizes", *datasets.make_blobs([500, 50, 20], centers=centres, random_state=0)
+    yield "12 blobs", *datasets.make_blobs(1200, centers=12, center_box=(-20, 20), random_state=0)
+    yield "25 blobs in 5 dimensions", *datasets.make_blobs(1500, 5, centers=25, random_state=0)
+    shapes = {
+        "moons": datasets.make_moons(300, noise=0.08, random_state=0),
+        "circles": datasets.make_circles(400, noise=0.07, factor=0.5, random_state=0),
+        "3 blobs": datasets.make_blobs(450, centers=centres, random_state=0),
+    }
+    rng = np.random.default_rng(0)
+    for name, (X, known) in shapes.items():
+        yield name, X, known
+        outliers = X.std() * np.vstack([rng.uniform(-8, 8, (6, 2)), rng.normal(12, 0.3, (10, 2))])
+        yield f"{name}, with 16 outliers", np.vstack([X, outliers]), known
 
 
 def by_eigenlab(X: np.ndarray, k: int) -> np.ndarray:
-    """The clusters of the points, with every default."""
+    """Return eigenlab's k clusters of the points, with every other setting at its default."""
     return graphs.cluster(graphs.from_points(X), k).assignment
 
 
 def by_scikit_learn(X: np.ndarray, k: int, neighbors: int = 10) -> np.ndarray:
-    """The same, by scikit-learn's spectral clustering of a nearest-neighbour graph."""
+    """Return scikit-learn's k spectral clusters of the points' nearest-neighbour graph."""
     model = SpectralClustering(k, affinity="nearest_neighbors", n_neighbors=neighbors, random_state=0)
     with warnings.catch_warnings(action="ignore"):
         return model.fit_predict(X)
 
 
-def by_k_means(X: np.ndarray, k: int) -> np.ndarray:
-    """The same, by k-means on the coordinates."""
-    return KMeans(k, n_init=10, random_state=0).fit_predict(X)
+def points_row(title: str, sets: Iterator[Labelled]) -> None:
+    """Print each method's mean adjusted Rand index, and the set on which eigenlab does worst.
 
-
-def public_sets(folder: Path) -> Iterator[Labelled]:
-    """Each file's points and classes, as `cluster FILE --points` reads them."""
-    lab = labs.load("cluster")
-    for file in sorted(folder.glob("*.arff")):
-        result = lab.run(lab.params.parse({"graph": str(file), "points": True}), Context())
-        graph = result.data.chosen.graph
-        yield file.stem, graph.coordinates, np.array(graph.attributes[result.summary["attribute"]])
-
-
-def agreement(title: str, sets: Iterator[Labelled], target: float | None = None) -> None:
-    """Print the adjusted Rand index of each method on each set, and their means."""
-    print(f"\n**{title}: adjusted Rand index, K given**\n")
-    print(f"| set | eigenlab | scikit-learn's spectral | k-means | target |\n{'|---' * 5}|")
-    rows = []
+    Every method gets the same coordinates, scaled or not. Only points with a known group are scored, and
+    HDBSCAN's noise counts as one more cluster.
+    """
+    scores = {}
     for name, X, known in sets:
-        methods = (by_eigenlab, by_scikit_learn, by_k_means)
-        scaled = graphs.from_points(X).coordinates  # so that every method gets the same points
-        found = [method(scaled, len(set(known)))[: len(known)] for method in methods]
-        rows.append([adjusted_rand_score(known, groups) for groups in found])
-        print(f"| {name} |", *(f"{score:.2f} |" for score in rows[-1]), "|", flush=True)
-    means = np.mean(rows, axis=0)
-    outcome = "" if target is None else f"{target} {verdict(means[0] >= target)}"
-    print("| mean |", *(f"{mean:.3f} |" for mean in means), f"{outcome} |")
+        graph, k = graphs.from_points(X), len(set(known))
+        with warnings.catch_warnings(action="ignore"):
+            assignments = [
+                graphs.cluster(graph).assignment,
+                HDBSCAN().fit_predict(graph.coordinates),
+                graphs.cluster(graph, k).assignment,
+                by_scikit_learn(graph.coordinates, k),
+                KMeans(k, n_init=10, random_state=0).fit_predict(graph.coordinates),
+            ]
+        scores[name] = [adjusted_rand_score(known, found[: len(known)]) for found in assignments]
+    means = " | ".join(f"{mean:.2f}" for mean in np.mean(list(scores.values()), axis=0))
+    lowest, worst = min((row[0], name) for name, row in scores.items())
+    print(f"| {len(scores)} {title} | {means} | {lowest:.2f}, {worst} |", flush=True)
 
 
 def on_one_core(work: Work) -> Timing:
-    """The median processor time, in this process: a forked child hangs in OpenMP once its parent used it."""
+    """Return the median processor time of `work` with one thread.
+
+    The work runs in this process, because a forked child hangs in OpenMP once its parent has used OpenMP.
+    """
     times = []
     with threadpool_limits(1):
         for _ in range(REPEATS):
@@ -94,8 +185,8 @@ def on_one_core(work: Work) -> Timing:
 
 
 def many_points() -> None:
-    """Time the way from points to clusters, and print the most memory that its arrays take."""
-    heading(f"Clustering {MANY_POINTS:,} points in the plane, {DEFAULT_NEIGHBORS} neighbours, one core")
+    """Time the whole way from points to clusters."""
+    heading(f"Clustering {MANY_POINTS:,} points in the plane, {NEIGHBOURS} neighbours, one core")
     centres = [[0, 0], [5, 0], [0, 5], [5, 5], [10, 2]]
     cases = {
         "two moons, apart": (datasets.make_moons(MANY_POINTS, noise=0.05, random_state=0)[0], 2),
@@ -104,65 +195,25 @@ def many_points() -> None:
     }
     for name, (X, k) in cases.items():
         ours = on_one_core(partial(by_eigenlab, X, k))
-        theirs = on_one_core(partial(by_scikit_learn, X, k, DEFAULT_NEIGHBORS))
+        theirs = on_one_core(partial(by_scikit_learn, X, k, NEIGHBOURS))
         report(name, "SpectralClustering", ours, theirs, None)
-    tracemalloc.start()
-    by_eigenlab(*cases["five blobs, touching"])
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    square = 8 * MANY_POINTS**2
-    print(f"\nThe blobs' arrays peak at {peak / 1e6:,.0f} MB. One of n×n takes {square / 1e6:,.0f} MB.")
-
-
-def processor_seconds(*arguments: str, program: Sequence[str] = THIS_PROGRAM) -> float:
-    """The user and system time of one whole `eigenlab` command."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([*program, *arguments], stdout=subprocess.DEVNULL, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
-def planted_growth() -> None:
-    """Print the processor time of `cluster planted` at two sizes, the larger with 100 times the edges."""
-    small, large = (
-        statistics.median(processor_seconds("run", "cluster", "planted", "--n", n) for _ in range(REPEATS))
-        for n in ("100", "1000")
-    )
-    print("\n**`eigenlab run cluster planted`, processor time**\n")
-    print(f"| --n 100 | --n 1000 | ratio | target |\n{'|---' * 4}|")
-    print(
-        f"| {small:.2f} s | {large:.2f} s | {large / small:.1f}× | within 4× {verdict(large <= 4 * small)} |"
-    )
-
-
-def facebook(file: Path) -> None:
-    """Print the processor time of `cluster` on facebook, beside that of an older release if one is named."""
-    arguments = ("run", "cluster", str(file), "--format", "json")
-    ours = statistics.median(processor_seconds(*arguments) for _ in range(REPEATS))
-    print("\n**`eigenlab run cluster facebook_combined.txt`, processor time**\n")
-    print(f"| K chosen by modularity | the release before | ratio | target |\n{'|---' * 4}|")
-    if not (release := os.environ.get("EIGENLAB_RELEASE")):
-        print(f"| {ours:.2f} s | set EIGENLAB_RELEASE to its `eigenlab` | | |")
-        return
-    before = statistics.median(processor_seconds(*arguments, program=[release]) for _ in range(REPEATS))
-    print(
-        f"| {ours:.2f} s | {before:.2f} s | {ours / before:.1f}× | within 3× {verdict(ours <= 3 * before)} |"
-    )
 
 
 def main() -> None:
     """Print the tables of clustering benchmarks."""
+    print("**Networks: mean modularity**\n")
+    print(f"| networks | eigenlab | Leiden | eigenlab's lowest share of Leiden's |\n{'|---' * 4}|")
     if folder := public_file("graphs"):
-        networks_table("The public networks", public_networks(folder))
-    networks_table("Networks kept aside", other_networks())
+        networks_row("public", public_networks(folder))
+    networks_row("held out", other_networks())
+    print("\n**Points: mean adjusted Rand index**\n")
+    print(
+        "| point sets | eigenlab | HDBSCAN | eigenlab, K given | scikit-learn's spectral, K given "
+        f"| k-means, K given | eigenlab's lowest |\n{'|---' * 7}|"
+    )
     if folder := public_file("points"):
-        points_table("The public point sets", public_sets(folder))
-        agreement("The public point sets", public_sets(folder), target=0.92)
+        points_row("public", public_points(folder))
     if folder := public_file("defaults"):
-        points_table("Many groups that touch", many_groups(folder))
-    points_table("Point sets kept aside", other_points())
-    agreement("Point sets kept aside", other_points())
-    if file := public_file("graphs/facebook_combined.txt"):
-        facebook(file)
+        points_row("with many groups that touch", many_groups(folder))
+    points_row("held out", other_points())
     many_points()
-    planted_growth()

@@ -1,16 +1,20 @@
-"""The bias-variance decomposition and the kernel sweep, against their peers."""
+"""Whole curves of error against complexity, each beside the loop that a user would otherwise write."""
 
 from functools import partial
 
 import numpy as np
 import scipy.io
 from mlxtend.evaluate import bias_variance_decomp
+from sklearn.kernel_approximation import Nystroem
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.tree import DecisionTreeRegressor
 
 import engine
 from benchmarks.race import gap, heading, public_file, report, timed
 from engine.kernel.kernels import KERNELS, Kernel
+from engine.risk.curves.problem import TRUTHS, CurveProblem
+from engine.risk.curves.trees import bootstrap_counts
 from engine.selection.kernel_paths import validate_kernels
 from engine.selection.splits import split_and_scale
 from engine.selection.structure import RowStructure
@@ -19,22 +23,27 @@ N, D, TRIALS = 200, 50, 100
 GRID = {"s_min": -10, "s_max": 2.25, "s_step": 0.25}
 LAMS = np.exp2(-10 + 0.25 * np.arange(50))[::-1]
 SIMULATION_NOISE = 0.08  # how far two simulations of 100 training sets may differ
+SIGMA, TREE_ROWS, TREES = 0.7, 50, 50  # the defaults of the lab `tradeoff`
+LANDMARKS = 1_000
+EXACT_RMSE = 53_744  # of the exact Gaussian fit to the same housing rows, at its best λ = 2⁻¹⁹
 
 
 def by_eigenlab(decay: float) -> np.ndarray:
-    """The excess risk of ridge at each of LAMS, in random design."""
+    """Return the excess risk of ridge at each of LAMS, in random design."""
     sizes = {"n": N, "d": D, "sparsity": D, "trials": TRIALS}
     risk = engine.linear_risk(method="ridge", design="random", decay=decay, **sizes, **GRID)
     return risk.bias2 + risk.variance
 
 
 def true_coefficients() -> np.ndarray:
-    """The lab's θ*."""
+    """Return the true coefficients θ* that the lab `linear` uses."""
     return np.full(D, D**-0.5)
 
 
 def by_numpy(decay: float) -> np.ndarray:
-    """The same, with one eigendecomposition for each training set, and the noise integrated exactly."""
+    """Return ridge's excess risk from one eigendecomposition for each training set, with the noise integrated
+    exactly.
+    """
     rng = np.random.default_rng(0)
     theta = true_coefficients()
     spectrum = np.arange(1.0, D + 1) ** -decay
@@ -51,7 +60,10 @@ def by_numpy(decay: float) -> np.ndarray:
 
 
 class FirstRows(Ridge):
-    """mlxtend resamples one training set. The first N rows of a resampled large pool are a fresh set."""
+    """Fit ridge to the first N rows only.
+
+    mlxtend resamples one training set. The first N rows of a large resampled pool are a fresh set.
+    """
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "FirstRows":
         """Fit to the first N rows."""
@@ -59,7 +71,7 @@ class FirstRows(Ridge):
 
 
 def by_mlxtend() -> list[float]:
-    """The same for isotropic inputs, by refitting at each λ."""
+    """Return ridge's excess risk for isotropic inputs, by refitting at each λ."""
     rng = np.random.default_rng(0)
     theta = true_coefficients()
     pool = rng.standard_normal((50 * N, D))
@@ -127,8 +139,74 @@ def kernel_sweep() -> None:
         report(work, peer, ours, theirs, gap(ours.result, theirs.result), most=1e-4)
 
 
+def tree_curve(model: str, trials: int) -> np.ndarray:
+    """Return eigenlab's test error at each depth."""
+    return engine.curve_risk(model=model, design="random", trials=trials).test
+
+
+def tree_curve_by_scikit_learn(model: str, trials: int, depths: int) -> np.ndarray:
+    """Return the test error at each depth, from a scikit-learn tree for each set, bootstrap sample and
+    depth.
+    """
+    problem = CurveProblem(truth=TRUTHS["sine"], n=TREE_ROWS, random=True, seed=0)
+    inputs, noise = next(problem.training_sets(trials, batch=trials))
+    points, weights = problem.test_points(0)
+    counts = np.ones((trials, 1, TREE_ROWS), int)
+    if model == "bagging":
+        counts = bootstrap_counts(problem.resampling_rng(), trials, TREES, TREE_ROWS)
+    fits = np.zeros((trials, depths, len(points)))
+    for trial, (x, y) in enumerate(zip(inputs, problem.truth(inputs) + SIGMA * noise, strict=True)):
+        for sample in counts[trial]:
+            fits[trial, 0] += np.average(y, weights=sample)
+            for depth in range(1, depths):
+                tree = DecisionTreeRegressor(max_depth=depth).fit(x[:, None], y, sample_weight=sample)
+                fits[trial, depth] += tree.predict(points[:, None])
+    misses = fits / counts.shape[1] - problem.truth(points)
+    return np.asarray(SIGMA**2 + np.mean(misses**2 @ weights, axis=0))
+
+
+def trees() -> None:
+    """Time the test error at every depth. Bagging has fewer training sets, so that the peer's loop ends."""
+    for model, trials in (("tree", 100), ("bagging", 10)):
+        ours = timed(partial(tree_curve, model, trials))
+        theirs = timed(partial(tree_curve_by_scikit_learn, model, trials, len(ours.result)))
+        work = f"test error at every depth, {model}, {trials} sets of {TREE_ROWS}"
+        # scikit-learn rounds the inputs to single precision, which can move a threshold past a test point.
+        report(work, "a loop over scikit-learn", ours, theirs, gap(ours.result, theirs.result), most=1e-3)
+
+
+def landmarks() -> None:
+    """Time kernel ridge through landmarks on the California housing data, and check its test error."""
+    file = public_file("tables/housing/housing.csv")
+    if file is None:
+        return
+    lams = np.exp2(np.arange(-30.0, 11))
+    table = engine.read_table(file, target="median_house_value")
+
+    def select() -> float:
+        return float(engine.select_model(table.X, table.y, kernel="gaussian").chosen["test_rmse"][0])
+
+    split = engine.select_model(table.X, table.y, method="ols").split
+    n, d = split.X.shape
+
+    def nystroem() -> float:
+        features = Nystroem(gamma=1 / d, n_components=LANDMARKS, random_state=0).fit(split.X)
+        model = RidgeCV(alphas=n * lams).fit(features.transform(split.X), split.Y[:, 0])
+        misses = model.predict(features.transform(split.X_test)) - split.Y_test[:, 0]
+        return float(np.sqrt(np.mean(misses**2)))
+
+    ours = timed(select)
+    theirs = timed(nystroem, limit=200)
+    work = f"housing, {LANDMARKS:,} landmarks, {len(lams)} λ"
+    report(work, "Nystroem and RidgeCV", ours, theirs, gap(ours.result, theirs.result), most=0.02)
+    excess = ours.result / EXACT_RMSE - 1
+    print(f"\nWith landmarks, the test RMSE on housing is {excess:.2%} above that of the exact fit.")
+
+
 def main() -> None:
     """Print the table of regression benchmarks."""
     heading()
     decomposition()
+    trees()
     kernel_sweep()
+    landmarks()
