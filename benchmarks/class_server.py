@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.class_clients import PATIENCE
 from tui.classroom.store.records import Records
 from tui.classroom.web.assets import load_assets
-from tui.lessons.rule import standing
+from tui.lessons.scoring import replay
 
 EIGENLAB = sys.executable, "-m", "tui"
 LESSON = """format = 2
@@ -72,7 +72,7 @@ class ClassServer:
         """The answers to that lesson in the records on disk, by student."""
         with contextlib.closing(Records(self.state, create=False)) as records:
             return {
-                student.name: standing(history).answer.text for student, history in records.histories(title)
+                student.name: replay(history).answer.text for student, history in records.histories(title)
             }
 
     @property

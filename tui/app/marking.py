@@ -25,9 +25,9 @@ from tui.charts.palette import palette_for
 from tui.core.failures import explained
 from tui.core.policy import Policy
 from tui.formatting import printable
-from tui.lessons import live
-from tui.lessons.grading import Grades, TeacherMark, answer_checksum, typed_mark, worth
-from tui.lessons.rule import Mark
+from tui.lessons import placeholders
+from tui.lessons.class_grades import Grades, TeacherMark, answer_checksum, max_points, parse_teacher_mark
+from tui.lessons.scoring import Mark
 
 # Stores a mark, or raises an InputError. The string is the student's name in the row that it replaces.
 Save = Callable[[TeacherMark, str], None]
@@ -65,7 +65,7 @@ def cards_for(grades: Grades, given: Mapping[tuple[str, str], TeacherMark]) -> l
         Card(student, mark, given.get((student, mark.step.id)))
         for student, marks in grades.marks.items()
         for mark in marks
-        if mark.points is None and worth(mark.step)
+        if mark.points is None and max_points(mark.step)
     ]
 
     def order(card: Card) -> tuple[int, bytes]:
@@ -158,13 +158,13 @@ class MarkingScreen(Screen[None]):
         position = f"{mark.step.id}: answer {peers.index(card) + 1} of {len(peers)}"
         state = f"{left} left to mark" if left else "all marked"
         note = "This answer has changed since you gave the mark below." if card.is_outdated else mark.note
-        explanation = " ".join(live.with_gaps(mark.step.text, {}).split())
+        explanation = " ".join(placeholders.fill_with_gaps(mark.step.text, {}).split())
         self._update("progress", paragraph(f"{position} · {state} · {self._lesson_title}"))
         self._update("question", paragraph(mark.question.text if mark.question else "", "bold"))
         self._update("answer", _lines(mark.answer.text if mark.answer else ""))
         self._update("note", paragraph(note, "$warning"))
         self._update("explanation", paragraph(explanation and f"The key says: {explanation}", "dim"))
-        self.query_one("#possible", Label).update(f"Points (of {worth(mark.step):g})")
+        self.query_one("#possible", Label).update(f"Points (of {max_points(mark.step):g})")
         self.query_one("#reading").scroll_home(animate=False)
         self._list_earlier_comments(peers)
         self._fill(card.fields)
@@ -198,7 +198,9 @@ class MarkingScreen(Screen[None]):
     def _typed_mark(self) -> TeacherMark:
         """Return the mark in the fields, or raise an InputError if its points cannot be given."""
         automatic = self._card.automatic
-        given = typed_mark(self._card.student, automatic.step.id, *self._fields, answer_checksum(automatic))
+        given = parse_teacher_mark(
+            self._card.student, automatic.step.id, *self._fields, answer_checksum(automatic)
+        )
         given.check_points(automatic.step)
         return given
 

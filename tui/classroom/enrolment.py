@@ -14,8 +14,7 @@ from tui.classroom.identity import Enrolment
 from tui.classroom.roster import Entry, Roster
 from tui.classroom.store.records import Records
 from tui.classroom.store.rosters import note_roster
-from tui.lessons.matching import NameIndex, matched
-from tui.lessons.names import matching_key, person_key
+from tui.lessons.names import NameIndex, match_people, matching_key, person_key
 
 
 class ClassList:
@@ -50,7 +49,7 @@ def class_list(roster: Roster, records: Records) -> ClassList:
     entries, enrolled = roster.entries, records.enrolments()
     variant_names = {
         index: enrolled[other].variant_name
-        for index, other in matched(entries, enrolled, names_first=True).items()
+        for index, other in match_people(entries, enrolled, names_first=True).items()
         if not _are_namesakes(entries[index], enrolled[other])
     }
     unlisted = [student for student in enrolled if student.variant_name not in variant_names.values()]

@@ -11,8 +11,8 @@ from engine.phrases import counted
 from tui.classroom.roster import Roster
 from tui.export.data import spreadsheet_cell
 from tui.formatting import printable
-from tui.lessons.matching import matched
-from tui.lessons.responses import comparable, read_number
+from tui.lessons.answer_parsing import fold_text, read_number
+from tui.lessons.names import match_people
 
 # How the systems head an existing assignment's column: Canvas adds " (101)", Blackboard adds
 # " [Total Pts: 3 Score] |101", and Moodle writes "Assignment: TITLE (Real)".
@@ -57,7 +57,7 @@ def filled_export(
         stated = new[export.points_line] = old[export.points_line] or number(possible)
         if read_number(stated) != possible:
             notes.append(f"{export.file} has this lesson out of {stated}, and the key out of {possible:g}.")
-    pairs = matched(export.entries, totals)
+    pairs = match_people(export.entries, totals)
     absent, kept = [], []
     for index, entry in enumerate(export.entries):
         total = totals[pairs[index]] if index in pairs else None
@@ -82,8 +82,8 @@ def filled_export(
 
 def _column_for(title: str, table: Sequence[tuple[int, list[str]]]) -> int:
     """Return the index of the lesson's column, which is past the last if the export has none yet."""
-    headings = [comparable(cell) for cell in table[0][1]]
-    pattern = re.compile(_DECORATED_TITLE.format(title=re.escape(comparable(title))))
+    headings = [fold_text(cell) for cell in table[0][1]]
+    pattern = re.compile(_DECORATED_TITLE.format(title=re.escape(fold_text(title))))
     found = [index for index, heading in enumerate(headings) if pattern.fullmatch(heading)]
     # Moodle's "Feedback: TITLE" holds comments.
     found = [index for index in found if not headings[index].startswith("feedback: ")]

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from tui.formatting import printable
-from tui.lessons.attempt import MAX_NAME_LENGTH
-from tui.lessons.names import matching_key, plain_words
+from tui.lessons.names import MAX_NAME_LENGTH, matching_key, plain_words
 from tui.lessons.variants import student_key
 
 StudentId = tuple[str, bool]  # a student's key, and whether it is proven

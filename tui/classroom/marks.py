@@ -5,17 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from tui.classroom.identity import Enrolment, Student
 from tui.classroom.store.records import Records
-from tui.lessons.grading import Grades, Work
+from tui.lessons.class_grades import Grades, StudentWork
+from tui.lessons.collect_answers import merge_histories
 from tui.lessons.history import Event, Notice, NoticeKind
+from tui.lessons.marked_sheet import Sheet
 from tui.lessons.names import person_key
-from tui.lessons.sheet import Sheet
-from tui.lessons.submissions import merged_histories
 from tui.lessons.versions import version_of
 
 
 def stored_works(
     records: Records, title: str, known: Mapping[str, Enrolment], absentees: Sequence[str] = ()
-) -> tuple[dict[Student, Work], list[str]]:
+) -> tuple[dict[Student, StudentWork], list[str]]:
     """Return each student's work at the lesson with this title, and notes on names that were merged.
 
     known: the students of a roster by their key, whose names and identifiers are used.
@@ -28,19 +28,23 @@ def stored_works(
             spellings.setdefault(person_key(student.name), []).append((student, history))
         else:
             proven[student.key] = known[student.key].student() if student.key in known else student, history
-    works: dict[Student, Work] = {}
+    works: dict[Student, StudentWork] = {}
     for key, (student, history) in proven.items():
         listed = known.get(key) or Enrolment(student.name, student.name, ())
         is_name_taken = any(work.name == student.name for work in works.values())
         name = f"{student.name} ({student.login})" if is_name_taken else student.name
-        works[student] = Work(name, history, listed.listed_name, student.variant_name, listed.identifiers)
+        works[student] = StudentWork(
+            name, history, listed.listed_name, student.variant_name, listed.identifiers
+        )
     proven_names = {person_key(work.listed_name) for work in works.values()}
     notes = []
     for person, own in spellings.items():
         student = own[-1][0]
         # Anyone can give any name without a roster, so this work never counts as a proven student's.
         name = student.name + (" (unproven)" if person in proven_names else "")
-        works[student] = Work(name, merged_histories([history for _, history in own]), name, student.name)
+        works[student] = StudentWork(
+            name, merge_histories([history for _, history in own]), name, student.name
+        )
         if len(own) > 1:
             notes.append(f"{' and '.join(repr(each.name) for each, _ in own)} are graded as one student.")
     return dict(sorted(works.items(), key=lambda item: item[0].id)), notes

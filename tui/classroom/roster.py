@@ -13,8 +13,7 @@ from engine.files import DataFile, Format, any_file, identify, read_file, unpack
 from engine.files.formats import SPREADSHEETS, UNREAD_FILES
 from engine.limits import Limits, require
 from engine.phrases import counted, listed, quoted
-from tui.lessons.attempt import checked_name
-from tui.lessons.names import matching_key
+from tui.lessons.names import matching_key, validate_name
 
 MAX_STUDENTS = 5_000
 _LIMITS = Limits(file_bytes=10_000_000)
@@ -172,7 +171,7 @@ def _checked(name: str, place: str) -> str:
     if not matching_key(name):
         raise InputError(f"{place}: {quoted(name)} has no letter or digit. Put a name there, or delete it.")
     try:
-        return checked_name(" ".join(name.split()))
+        return validate_name(" ".join(name.split()))
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
 

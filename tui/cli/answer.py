@@ -14,10 +14,10 @@ from tui.export.lesson import printed_step
 from tui.export.lesson_text import question_rows, text_rows
 from tui.export.sheet import sheet_rows
 from tui.export.text import printed, terminal_page
-from tui.lessons import feedback, marking, responses
+from tui.lessons import answer_parsing, feedback, questions
 from tui.lessons.attempt import Attempt, start_attempt
-from tui.lessons.schema import Lesson, Step
-from tui.lessons.sheet import returned_sheets
+from tui.lessons.marked_sheet import returned_sheets
+from tui.lessons.model import Lesson, Step
 from tui.workspace.scene import evaluator
 
 
@@ -42,7 +42,7 @@ def answer(words: Sequence[str], policy: Policy) -> None:
     work = partial(_give_answers, attempt, given) if given else partial(_list_questions, attempt)
     rows = with_progress(lambda context: work(page.width, context), policy)
     for sheet in [] if given else returned_sheets(policy.account):
-        if responses.comparable(sheet.lesson) == responses.comparable(lesson.title):
+        if answer_parsing.fold_text(sheet.lesson) == answer_parsing.fold_text(lesson.title):
             rows += [[], *sheet_rows(sheet, page.width)]
     print(printed(rows, page), end="")
 
@@ -55,7 +55,7 @@ def _step_and_value(lesson: Lesson, word: str) -> tuple[Step, str]:
             f'{word!r} is not ID=VALUE. Quote an answer that has spaces: ID="two words". The ids are: {ids}.'
         )
     for step in lesson.questions:
-        if responses.comparable(step.id) == responses.comparable(id):
+        if answer_parsing.fold_text(step.id) == answer_parsing.fold_text(id):
             return step, value
     raise InputError(f"There is no question {id!r}. The ids are: {ids}.")
 
@@ -64,7 +64,7 @@ def _list_questions(attempt: Attempt, width: int, context: Context) -> list[Text
     facts = filter(None, [attempt.progress, feedback.due_text(attempt.lesson)])
     rows = wrapped(f"{attempt.lesson.title}: {', '.join(facts)}", width, "accent bold")
     for step in attempt.lesson.questions:
-        question = marking.computed_question(attempt.lesson, step, evaluator(context))
+        question = questions.compute_question(attempt.lesson, step, evaluator(context))
         rows += [[], *question_rows(attempt, step, question, width)]
     return rows
 
@@ -75,7 +75,7 @@ def _give_answers(
     """Store all the answers, or none if one cannot be read, and return what the student is told."""
     read = []
     for step, typed in given:
-        question = marking.computed_question(attempt.lesson, step, evaluator(context))
+        question = questions.compute_question(attempt.lesson, step, evaluator(context))
         try:
             read.append((step, question, question.read(typed)))
         except InputError as error:
@@ -86,11 +86,11 @@ def _give_answers(
         told = feedback.verdict(attempt, step, question)
         assert told is not None
         rows += wrapped(f"[{step.id}] {told.second_try or told.text}", width, "bold")
-        if told.second_try and (counted := attempt.standings[step.id].counted):
+        if told.second_try and (counted := attempt.answer_states[step.id].counted):
             which = "first" if counted.is_final else "earlier"
             rows += wrapped(f"Your {which} answer counts, and it stays: {counted.text}", width)
             rows += wrapped(told.text if told.is_right is False else "", width)
-        elif not attempt.is_final(question) and attempt.is_settled(step.id):
+        elif not attempt.is_final(question) and attempt.may_see_result(step.id):
             rows += wrapped("This answer is final, since its explanation or result is now shown.", width)
         rows += text_rows(printed_step(attempt, step, step.state, context).text, width)
     if not attempt.store.name:

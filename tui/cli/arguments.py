@@ -14,7 +14,7 @@ from tui.core.policy import Policy
 from tui.core.report_options import ReportOptions
 from tui.core.state import State, pinned_from
 from tui.lessons.attempt import is_being_asked, start_attempt
-from tui.lessons.schema import Lesson
+from tui.lessons.model import Lesson
 from tui.workspace.request import Request
 
 

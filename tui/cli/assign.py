@@ -12,17 +12,17 @@ from tui.cli.flags import Parser
 from tui.cli.progress import with_progress
 from tui.cli.remarks import remark
 from tui.core.context import Context
+from tui.core.file_writing import write_atomically
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.export.overwriting import with_checksum
 from tui.export.save import destination
 from tui.formatting import value_text
 from tui.lessons import handout
+from tui.lessons.answer_parsing import fold_text
 from tui.lessons.handout import TriedStep
-from tui.lessons.marking import FilledQuestion
-from tui.lessons.responses import comparable
-from tui.lessons.schema import Lesson
-from tui.lessons.writing import write_whole
+from tui.lessons.model import Lesson
+from tui.lessons.questions import FilledQuestion
 from tui.workspace.scene import Scene, evaluator, result_and_scene
 
 _NUMBER = re.compile(r"(?<![\w.])[-−]?(?:2[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+|[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?(?:e-?[0-9]+)?%?)")
@@ -45,7 +45,7 @@ def assign(words: Sequence[str], policy: Policy) -> None:
 
     tried, giveaways = with_progress(try_steps, policy)
     text = with_checksum(handout.handout_text(key, tried, path.parent))
-    write_whole(path, options.save, text.encode(errors="replace"))
+    write_atomically(path, options.save, text.encode(errors="replace"))
     remark(*_remarks(key, tried, policy), *giveaways, f"saved {options.save}")
 
 
@@ -63,10 +63,10 @@ def _remarks(key: Lesson, tried: Sequence[TriedStep], policy: Policy) -> Iterato
     for one in tried:
         if one.step.vary:
             count = min(len(one.variants), one.variant_count)
-            yield f"{key.place(one.step)}: ran {count} of {counted(one.variant_count, 'variant')}."
+            yield f"{key.location(one.step)}: ran {count} of {counted(one.variant_count, 'variant')}."
     yield from (f"note: {caution}" for caution in handout.cautions(key, tried))
     for path in sorted(Path(key.file).parent.glob("*.toml")) if Path(key.file).is_file() else ():
-        other = None if path.samefile(key.file) else lessons.lesson_in(str(path), policy)
+        other = None if path.samefile(key.file) else lessons.try_open_lesson(str(path), policy)
         if other is not None and other.title == key.title and other.has_answers:
             yield (
                 f"note: {path} has this title too. If that is another assignment, give each a title of its "
@@ -93,7 +93,7 @@ def _giveaway_notes(key: Lesson, tried: TriedStep, context: Context) -> Iterator
     # A match in only some variants is a coincidence.
     if always := [place for place in places[0] if all(place in others for others in places)]:
         yield (
-            f"note: {key.place(tried.step)}: the answer stands on the step's own screen, in {always[0]}. "
+            f"note: {key.location(tried.step)}: the answer stands on the step's own screen, in {always[0]}. "
             "Add predict = true to hide the result until it is answered, or ask for something else."
         )
 
@@ -112,6 +112,6 @@ def _texts_on_screen(scene: Scene) -> dict[str, list[str]]:
 
 
 def _shows_answer(text: str, question: FilledQuestion) -> bool:
-    if comparable(text) == comparable(question.expected_text):
+    if fold_text(text) == fold_text(question.expected_text):
         return True
     return any(question.is_right(number) for number in _NUMBER.findall(text))

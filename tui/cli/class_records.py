@@ -22,8 +22,8 @@ from tui.cli.flags import Parser
 from tui.cli.remarks import remark
 from tui.core.policy import Policy
 from tui.export.data import table_csv
-from tui.lessons.grading import Work
-from tui.lessons.schema import Lesson
+from tui.lessons.class_grades import StudentWork
+from tui.lessons.model import Lesson
 
 ABOUT = {
     "codes": "Print each student's login and password, as CSV.",
@@ -161,7 +161,7 @@ def _identity(student: Student) -> str:
 
 def _stored(
     key: Lesson, options: Namespace, export: Roster | None = None
-) -> tuple[dict[Student, Work], list[str]]:
+) -> tuple[dict[Student, StudentWork], list[str]]:
     """Return each student's stored work at the key's lesson, and the notes on it, which are printed too."""
     roster = None if options.roster is None else read_roster(options.roster)
     with _opened(options.state) as records:

@@ -22,10 +22,10 @@ from tui.core.policy import Policy
 from tui.export.data import JsonTable, json_line, table_csv
 from tui.export.marks_file import read_marks, save_mark, start_marks
 from tui.export.sheet import write_sheets
-from tui.lessons import grading, submissions
-from tui.lessons.grading import Grades, Work
-from tui.lessons.schema import Lesson
-from tui.lessons.sheet import Sheet, sheet_of
+from tui.lessons import class_grades, collect_answers
+from tui.lessons.class_grades import Grades, StudentWork
+from tui.lessons.marked_sheet import Sheet, make_sheet
+from tui.lessons.model import Lesson
 from tui.workspace.scene import evaluator
 
 
@@ -57,9 +57,11 @@ def _parse_with_files(parser: Parser, words: Sequence[str]) -> Namespace:
     return parser.parse_intermixed_args(words)
 
 
-def _handed_in(key: Lesson, names: Sequence[str], roster: Roster | None) -> tuple[list[Work], list[str]]:
+def _handed_in(
+    key: Lesson, names: Sequence[str], roster: Roster | None
+) -> tuple[list[StudentWork], list[str]]:
     """Return the work in these files and folders, and the notes on them, which are printed too."""
-    works, notes = submissions.collect(names, key, roster.entries if roster else ())
+    works, notes = collect_answers.collect(names, key, roster.entries if roster else ())
     notes = [*(roster.notes if roster else ()), *notes]
     remark(*notes)
     if not works or (roster and not any(work.answers for work in works)):
@@ -82,7 +84,7 @@ def add_output_flags(parser: ArgumentParser) -> None:
     flag = parser.add_argument
     flag("--format", choices=("csv", "json"), type=str.lower, default="csv", help="Default: csv.")
     about = "For CSV: the gradebook (default), what is left to mark, each question, or every answer."
-    flag("--table", choices=grading.TABLES, type=str.lower, default=grading.TABLES[0], help=about)
+    flag("--table", choices=class_grades.TABLES, type=str.lower, default=class_grades.TABLES[0], help=about)
     flag("--feedback", metavar="FOLDER", help="Also write a marked sheet for each student there, as HTML.")
     about = "Print this export of a course system again, with the totals in a column named by the title."
     flag("--gradebook", metavar="EXPORT.csv", help=about)
@@ -92,24 +94,24 @@ def read_export(options: Namespace) -> Roster | None:
     """Read the file that --gradebook names, if it is given."""
     if options.gradebook is None:
         return None
-    if (options.format, options.table) != ("csv", grading.TABLES[0]):
+    if (options.format, options.table) != ("csv", class_grades.TABLES[0]):
         raise InputError("--gradebook prints the course system's own table. Leave out --format and --table.")
     return read_roster(Path(options.gradebook).expanduser())
 
 
 def graded(
-    key: Lesson, works: Sequence[Work], options: Namespace, policy: Policy, *, with_sheets: bool
+    key: Lesson, works: Sequence[StudentWork], options: Namespace, policy: Policy, *, with_sheets: bool
 ) -> tuple[Grades, list[Sheet]]:
     """Return the grades under --marks and --count-late, and if asked each student's sheet."""
     rows = [] if options.marks is None else read_marks(options.marks, key.title)
-    placed, notes = grading.place_marks(rows, options.marks, key, works)
+    placed, notes = class_grades.match_teacher_marks(rows, options.marks, key, works)
     if not key.has_answers and key.feedback == "later":
         notes.append(f"{key.file} holds no answers. If it is the handout, give the key instead.")
 
     def work_out(context: Context) -> tuple[Grades, list[Sheet]]:
         evaluate = evaluator(context)
-        grades = grading.grade(key, works, evaluate, placed, count_late=options.count_late)
-        sheets = [sheet_of(grades, work, evaluate) for work in works if with_sheets]
+        grades = class_grades.grade(key, works, evaluate, placed, count_late=options.count_late)
+        sheets = [make_sheet(grades, work, evaluate) for work in works if with_sheets]
         return replace(grades, notes=[*notes, *grades.notes]), sheets
 
     return with_progress(work_out, policy)
@@ -117,7 +119,7 @@ def graded(
 
 def print_grades(
     key: Lesson,
-    works: Sequence[Work],
+    works: Sequence[StudentWork],
     options: Namespace,
     policy: Policy,
     export: Roster | None,
@@ -130,7 +132,7 @@ def print_grades(
     """
     grades, sheets = graded(key, works, options, policy, with_sheets=options.feedback is not None)
     notes = list(grades.notes)
-    tables = grading.tables(grades)
+    tables = class_grades.tables(grades)
     tables["marks"] = {**tables["marks"], **(further_columns or {})}
     if export is not None:
         totals = [
@@ -160,14 +162,17 @@ def unmarked_notes(grades: Grades) -> list[str]:
     return [note] if grades.unmarked else []
 
 
-def mark_on_screen(key: Lesson, works: Sequence[Work], options: Namespace, policy: Policy) -> int:
+def mark_on_screen(key: Lesson, works: Sequence[StudentWork], options: Namespace, policy: Policy) -> int:
     """Let the teacher mark the answers that the key cannot, and return the exit status."""
     from tui.app.marking import MarkingApp, cards_for  # Textual is slow to load
 
-    placed, notes = grading.place_marks(start_marks(options.marks, key.title), options.marks, key, works)
+    placed, notes = class_grades.match_teacher_marks(
+        start_marks(options.marks, key.title), options.marks, key, works
+    )
     remark(*notes)
     grades = with_progress(
-        lambda context: grading.grade(key, works, evaluator(context), count_late=options.count_late), policy
+        lambda context: class_grades.grade(key, works, evaluator(context), count_late=options.count_late),
+        policy,
     )
     cards = cards_for(grades, placed)
     if not cards:

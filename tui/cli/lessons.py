@@ -8,11 +8,11 @@ from engine.phrases import counted
 from tui import lessons
 from tui.cli.flags import Parser
 from tui.cli.remarks import remark
+from tui.core.file_writing import write_file
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.export.save import destination
 from tui.lessons.attempt import is_being_asked
-from tui.lessons.writing import write_file
 
 
 def list_or_copy(words: Sequence[str], policy: Policy) -> None:
@@ -28,7 +28,7 @@ def list_or_copy(words: Sequence[str], policy: Policy) -> None:
         raise InputError(f"Name one of the shipped lessons: {', '.join(lessons.shipped())}.")
     if is_being_asked(lessons.open_lesson(options.name, policy), policy):
         raise InputError("The teacher is asking a question from this lesson. Try again once it is revealed.")
-    content = lessons.lesson_bytes(options.name, policy)
+    content = lessons.read_lesson_bytes(options.name, policy)
     if options.save is None:
         print(content.decode(), end="")
     else:

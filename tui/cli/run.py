@@ -9,6 +9,7 @@ from engine.errors import InputError
 from tui.cli.progress import with_progress
 from tui.cli.remarks import remark
 from tui.core.context import Context
+from tui.core.file_writing import write_file
 from tui.core.state import State
 from tui.core.wording import warnings_first, with_flags
 from tui.export.data import json_line_pieces, result_pieces
@@ -16,7 +17,6 @@ from tui.export.lesson import PrintedStep, hides_result, printed_step, step_docu
 from tui.export.save import add_discussion_images, destination, save
 from tui.export.view_tables import CHART_TABLE, result_with_view_tables
 from tui.lessons.attempt import Attempt
-from tui.lessons.writing import write_file
 from tui.workspace.request import Request
 from tui.workspace.scene import COMPANION_WIDTH, result_and_scene, result_of
 

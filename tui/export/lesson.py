@@ -7,10 +7,10 @@ from tui.core.context import Context
 from tui.core.state import State
 from tui.export.data import plain, result_document
 from tui.export.view_tables import result_with_view_tables
-from tui.lessons import live, marking
+from tui.lessons import placeholders, questions
 from tui.lessons.attempt import Attempt
-from tui.lessons.marking import FilledQuestion
-from tui.lessons.schema import Step
+from tui.lessons.model import Step
+from tui.lessons.questions import FilledQuestion
 from tui.workspace.scene import evaluator
 
 
@@ -31,21 +31,21 @@ def hides_result(attempt: Attempt, step: Step) -> bool:
 
 
 def _awaits_answer(attempt: Attempt, step: Step) -> bool:
-    return step.takes_answer and not attempt.is_for_reading and not attempt.is_settled(step.id)
+    return step.takes_answer and not attempt.may_print_answers and not attempt.may_see_result(step.id)
 
 
 def printed_step(attempt: Attempt, step: Step, state: State | None, context: Context) -> PrintedStep:
     """The step as shown in `state`. Its text follows that, and its question keeps to the step's own."""
     evaluate = evaluator(context)
-    question = marking.computed_question(attempt.lesson, step, evaluate) if step.question else None
+    question = questions.compute_question(attempt.lesson, step, evaluate) if step.question else None
     may_explain = attempt.is_instant and not _awaits_answer(attempt, step)
     template = step.text if step.question is None or may_explain else ""
-    with marking.naming_step(attempt.lesson, step):
-        values = marking.values_for(step, [template], evaluate)
-        if state is not None and state != step.state and live.names_in(template):
+    with questions.locating_errors(attempt.lesson, step):
+        values = questions.values_for(step, [template], evaluate)
+        if state is not None and state != step.state and placeholders.names_in(template):
             on_screen = evaluate(state)
-            values = on_screen if live.can_follow(template, values, on_screen) else values
-        text = live.filled(template, values)
+            values = on_screen if placeholders.has_same_sources(template, values, on_screen) else values
+        text = placeholders.fill(template, values)
     return PrintedStep(step, state, question, text, hides_result(attempt, step))
 
 

@@ -10,7 +10,7 @@ from tui.core.state import arguments
 from tui.export.lesson import PrintedStep
 from tui.lessons import feedback
 from tui.lessons.attempt import Attempt
-from tui.lessons.marking import FilledQuestion
+from tui.lessons.questions import FilledQuestion
 from tui.workspace.scene import result_and_scene
 
 
@@ -63,7 +63,7 @@ def _answer(attempt: Attempt, printed: PrintedStep) -> str:
     question = printed.question
     if question is None:
         return ""
-    if attempt.is_for_reading:
+    if attempt.may_print_answers:
         return "" if question.expected is None else f"Answer: {question.expected_text}"
     told = printed.step.takes_answer and feedback.verdict(attempt, printed.step, question, in_full=True)
     return told.text if told else ""

@@ -8,10 +8,10 @@ from tui.core.shell import shell_line
 from tui.core.state import arguments
 from tui.export.lesson import PrintedStep
 from tui.export.text import hanging
-from tui.lessons import feedback, responses
+from tui.lessons import answer_parsing, feedback
 from tui.lessons.attempt import Attempt
-from tui.lessons.marking import FilledQuestion
-from tui.lessons.schema import Step
+from tui.lessons.model import Step
+from tui.lessons.questions import FilledQuestion
 
 LIST_ITEM = re.compile(r"(-|\d+\.) ")
 INDENT = "    "
@@ -51,7 +51,7 @@ def points_text(points: float) -> str:
 
 def choice_rows(choices: Sequence[str], width: int) -> list[TextRow]:
     """The choices, each with its letter and from a new row."""
-    items = (choice.split(" ", 1) for choice in responses.labelled(choices))
+    items = (choice.split(" ", 1) for choice in answer_parsing.label_choices(choices))
     return [row for label, text in items for row in hanging(f"{label} ", text, width)]
 
 
@@ -80,7 +80,7 @@ def step_rows(attempt: Attempt, printed: PrintedStep, width: int) -> list[TextRo
         rows += wrapped(f"Set-up: {shell_line(arguments(printed.state))}", width, "axis")
     if printed.question is not None:
         rows += question_rows(attempt, step, printed.question, width)
-        if attempt.is_for_reading and printed.question.expected is not None:
+        if attempt.may_print_answers and printed.question.expected is not None:
             rows += wrapped(f"Answer: {printed.question.expected_text}", width, "bold")
     rows += text_rows(printed.text, width, keep_layout=lesson.format > 1)
     if printed.hides_result:

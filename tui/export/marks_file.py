@@ -11,10 +11,10 @@ from engine.errors import InputError
 from engine.files import decode, read_file
 from engine.limits import Limits
 from engine.phrases import listed, quoted
+from tui.core.file_writing import check_writable, write_atomically
 from tui.export.data import spreadsheet_cell
-from tui.lessons.grading import TeacherMark, typed_mark
-from tui.lessons.responses import comparable
-from tui.lessons.writing import check_writable, write_whole
+from tui.lessons.answer_parsing import fold_text
+from tui.lessons.class_grades import TeacherMark, parse_teacher_mark
 
 COLUMNS = ("student", "id", "points", "comment")
 CHECKSUM = "answer_checksum"  # an optional column, by which a revised answer is noticed
@@ -86,7 +86,7 @@ def save_mark(name: str, title: str, mark: TeacherMark, spelling: str) -> None:
     # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
     text = out.getvalue()
     content = text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")
-    write_whole(Path(os.path.expanduser(name)), name, content)
+    write_atomically(Path(os.path.expanduser(name)), name, content)
 
 
 def _table_to_extend(name: str) -> _Table:
@@ -120,7 +120,7 @@ def _marks_in(table: _Table, name: str, title: str) -> Iterator[TeacherMark]:
     for number, row in enumerate(table.rows[table.header_index + 1 :], table.header_index + 2):
         cells = {heading: _unescaped(cell.strip()) for heading, cell in zip(headings, row, strict=False)}
         student, id, points, comment = (cells.get(heading, "") for heading in COLUMNS)
-        is_for_lesson = comparable(cells.get(LESSON) or title) == comparable(title)
+        is_for_lesson = fold_text(cells.get(LESSON) or title) == fold_text(title)
         if not is_for_lesson or not (points or comment or (student and id)):
             continue
         place = f"{name}, row {number}"
@@ -132,7 +132,7 @@ def _marks_in(table: _Table, name: str, title: str) -> Iterator[TeacherMark]:
         if not (student and id):
             raise InputError(f"{place} has a mark, but no {'id' if student else 'student'}. Fill it in.")
         try:
-            yield typed_mark(student, id, points, comment, cells.get(CHECKSUM, ""), number)
+            yield parse_teacher_mark(student, id, points, comment, cells.get(CHECKSUM, ""), number)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
 

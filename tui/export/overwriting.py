@@ -10,7 +10,7 @@ import tomli_w
 
 from engine.errors import InputError
 from tui.core.private_files import is_class_record
-from tui.lessons.format import STATE_KEYS
+from tui.lessons.state_tables import STATE_KEYS
 
 _CHECKSUM_COMMENT = "\n# eigenlab may replace this file until it is edited. Checksum: "
 _RESULT_START = b'{"lab":'

@@ -7,14 +7,14 @@ from pathlib import Path
 from engine.errors import InputError
 from tui import labs
 from tui.core.context import Context
+from tui.core.file_writing import writable_path, write_file
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.core.state import State
 from tui.export.data import result_pieces
 from tui.export.overwriting import check_replaceable, with_checksum
 from tui.export.view_tables import result_with_view_tables
-from tui.lessons.format import lesson_text
-from tui.lessons.writing import writable_path, write_file
+from tui.lessons.writer import one_step_lesson
 from tui.workspace.scene import result_and_scene
 
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
@@ -69,7 +69,7 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
             content = buffer.getvalue()
         case ".toml":
             title = lab.view(state.view, state.params).title
-            text = lesson_text(state, title, sentence, Path(name).expanduser().parent)
+            text = one_step_lesson(state, title, sentence, Path(name).expanduser().parent)
             content = with_checksum(text).encode(errors="replace")
         case ".graphml" | ".gexf":
             if suffix not in lab.files:

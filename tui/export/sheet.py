@@ -9,11 +9,11 @@ from pathlib import Path
 from engine.errors import InputError
 from engine.phrases import counted
 from tui.charts.text import TextRow, wrapped
+from tui.core.file_writing import write_atomically
 from tui.core.private_files import SHEET_TAG, ascii_start
 from tui.export.report.markup import CONTENT_POLICY, tag
-from tui.lessons import responses
-from tui.lessons.sheet import Sheet, SheetItem
-from tui.lessons.writing import write_whole
+from tui.lessons import answer_parsing
+from tui.lessons.marked_sheet import Sheet, SheetItem
 
 _MAX_NAME_BYTES = 200
 _TEXT_STYLES = {
@@ -46,7 +46,7 @@ def _paragraphs(item: SheetItem) -> Iterator[tuple[str, str]]:
     else:
         yield "heading", f"{item.id}: {item.points:g} of {item.possible:g}"
     yield "question", " ".join(item.question.split())
-    yield from (("question", choice) for choice in responses.labelled(item.choices))
+    yield from (("question", choice) for choice in answer_parsing.label_choices(item.choices))
     yield "answer", "You gave no answer." if item.answer is None else f"Your answer: {item.answer}"
     if item.expected:
         yield "question", f"Right answer: {item.expected}"
@@ -110,4 +110,4 @@ def write_sheets(sheets: Sequence[Sheet], folder: str) -> None:
             f"Cannot write the sheets in {folder}: {error.strerror}. Choose another folder."
         ) from None
     for sheet, path in zip(sheets, paths.values(), strict=True):
-        write_whole(path, str(path), sheet_html(sheet).encode(errors="replace"))
+        write_atomically(path, str(path), sheet_html(sheet).encode(errors="replace"))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from engine.errors import InputError
 from tui.core.policy import Policy
-from tui.lessons.parsing import MAX_BYTES, parse
-from tui.lessons.schema import Lesson
+from tui.lessons.model import Lesson
+from tui.lessons.reader import MAX_BYTES, parse
 
 FOLDER = Path(__file__).parent
 _MARKING_KEYS = re.compile(rb"answer|question", re.IGNORECASE)
@@ -31,7 +31,7 @@ def is_lesson(name: str) -> bool:
     return name.lower().endswith(".toml") or name in shipped()
 
 
-def lesson_bytes(name: str, policy: Policy) -> bytes:
+def read_lesson_bytes(name: str, policy: Policy) -> bytes:
     """Read the file of a shipped lesson, or a lesson file, up to one byte past the size limit."""
     path = shipped().get(name) or policy.locate(name, as_lesson=True)
     try:
@@ -43,7 +43,7 @@ def lesson_bytes(name: str, policy: Policy) -> bytes:
 
 def open_lesson(name: str, policy: Policy) -> Lesson:
     """Open a shipped lesson by its name, or a lesson file."""
-    raw = lesson_bytes(name, policy)
+    raw = read_lesson_bytes(name, policy)
     if name in shipped() or not policy.is_class_file(name):
         return parse(raw, name)
     try:
@@ -67,7 +67,7 @@ def open_with_questions(name: str, policy: Policy) -> Lesson:
     return lesson
 
 
-def lesson_in(name: str, policy: Policy) -> Lesson | None:
+def try_open_lesson(name: str, policy: Policy) -> Lesson | None:
     """Return the named lesson, or None if there is no such file or it is no valid lesson."""
     try:
         return open_lesson(name, policy)

@@ -15,12 +15,12 @@ from typing import Any
 import pydantic
 
 from engine.errors import InputError
-from tui.lessons import rule
+from tui.core.file_writing import check_writable, write_atomically
+from tui.lessons import scoring
 from tui.lessons.history import EVENTS, Answer, Event, Shown
+from tui.lessons.model import Lesson
 from tui.lessons.names import person_key, same_person
-from tui.lessons.schema import Lesson
 from tui.lessons.variants import student_key
-from tui.lessons.writing import check_writable, write_whole
 
 FORMAT = 2
 MAX_BYTES = 5_000_000
@@ -42,7 +42,7 @@ class Submission:
     def answers(self) -> dict[str, str]:
         """The text of each answer that counts, or else of a late one, by id."""
         ids = dict.fromkeys(event.id for event in self.history)
-        standings = {id: rule.standing([event for event in self.history if event.id == id]) for id in ids}
+        standings = {id: scoring.replay([event for event in self.history if event.id == id]) for id in ids}
         return {id: own.answer.text for id, own in standings.items() if own.answer}
 
     def is_for(self, lesson: Lesson) -> bool:
@@ -68,10 +68,10 @@ def read_submission(name: str) -> Submission:
         document = json.loads(decode(raw, name))
     except (ValueError, RecursionError):
         raise InputError(f"{name} is damaged, or no answers file: it is not valid JSON.") from None
-    return _submission(document, name)
+    return _parse_submission(document, name)
 
 
-def _submission(document: Any, name: str) -> Submission:
+def _parse_submission(document: Any, name: str) -> Submission:
     def require(**kinds: type) -> None:
         for key, kind in kinds.items():
             if not isinstance(document, dict) or type(document.get(key)) is not kind:
@@ -86,7 +86,7 @@ def _submission(document: Any, name: str) -> Submission:
         raise InputError(f"{name} is damaged: it names no student.")
     if document["format"] == 1:
         return Submission(
-            document["lesson"], student, _migrated(document["answers"], student), {}, [], document
+            document["lesson"], student, _migrate_format_1(document["answers"], student), {}, [], document
         )
     require(history=list, drafts=dict)
     try:
@@ -95,7 +95,7 @@ def _submission(document: Any, name: str) -> Submission:
         entry = int(error.errors()[0]["loc"][0]) + 1
         raise InputError(f"{name} is damaged: entry {entry} of its history cannot be read.") from None
     history = [
-        _owned_by(student, event, entry.get("check")) if isinstance(event, Answer) else event
+        _verify_owner(student, event, entry.get("check")) if isinstance(event, Answer) else event
         for event, entry in zip(events, document["history"], strict=True)
     ]
     notes = []
@@ -107,7 +107,7 @@ def _submission(document: Any, name: str) -> Submission:
     return Submission(document["lesson"], student, history, drafts, notes, document)
 
 
-def _migrated(answers: dict[str, Any], student: str) -> list[Event]:
+def _migrate_format_1(answers: dict[str, Any], student: str) -> list[Event]:
     """Return the history of a file of format 1, which held only the text of each answer that counted."""
     texts = {
         id: value if isinstance(value, str) else json.dumps(value)  # a script may write a bare number
@@ -124,19 +124,19 @@ def encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _check(student: str, shown: Shown) -> str:
+def _variant_checksum(student: str, shown: Shown) -> str:
     """Return a checksum that ties a variant to a student, however their name is spelt."""
     message = json.dumps([person_key(student), shown.variant], sort_keys=True)
     return hashlib.sha256(message.encode()).hexdigest()[:16]
 
 
-def _owned_by(student: str, answer: Answer, check: Any) -> Answer:
+def _verify_owner(student: str, answer: Answer, check: Any) -> Answer:
     """Return the answer, without its recorded variant if that was not this student's.
 
     Otherwise a classmate's file with the name replaced would be marked against the classmate's numbers.
     """
     is_own_name = same_person(answer.student, student)
-    if is_own_name and (answer.shown is None or check == _check(student, answer.shown)):
+    if is_own_name and (answer.shown is None or check == _variant_checksum(student, answer.shown)):
         return answer
     return answer.model_copy(update={"student": answer.student if is_own_name else student, "shown": None})
 
@@ -148,7 +148,7 @@ def _as_json(submission: Submission) -> bytes:
             mode="json", exclude_defaults=True
         )
         if isinstance(event, Answer) and event.shown is not None:
-            entry["check"] = _check(submission.student, event.shown)
+            entry["check"] = _variant_checksum(submission.student, event.shown)
         entries.append(entry)
     # "answers" is a summary for people and scripts, and is never read back.
     ours = {"format": FORMAT, "answers": submission.answers, "drafts": submission.drafts, "history": entries}
@@ -224,7 +224,7 @@ class AnswersFile:
             content = _as_json(stored)
             if len(content) > MAX_BYTES:
                 raise InputError(f"{self.name} is full. Name a second file with --answers, and hand in both.")
-            write_whole(self._path, self.name, content)
+            write_atomically(self._path, self.name, content)
 
     def _read(self) -> Submission:
         if not os.path.exists(self._path) or (self._path.is_file() and not self._path.stat().st_size):

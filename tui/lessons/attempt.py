@@ -11,16 +11,14 @@ from engine.errors import InputError
 from tui.core.account import Account
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
-from tui.lessons import rule, shipped, versions
+from tui.lessons import scoring, shipped, versions
 from tui.lessons.answers_file import AnswersFile, default_name, encodable
 from tui.lessons.history import EVENTS, Answer, Event, Notice, Shown
-from tui.lessons.marking import FilledQuestion
-from tui.lessons.names import same_person
-from tui.lessons.rule import Barrier, Mark, Standing
-from tui.lessons.schema import Lesson, Step
+from tui.lessons.model import Lesson, Step
+from tui.lessons.names import same_person, validate_name
+from tui.lessons.questions import FilledQuestion
+from tui.lessons.scoring import AnswerState, LateReason, Mark
 from tui.lessons.variants import for_student
-
-MAX_NAME_LENGTH = 200
 
 
 class AnswerStore(Protocol):
@@ -130,16 +128,18 @@ class Attempt:
             self._take([*history, *told])  # a read-only file takes no later answer either
 
     def _take(self, history: list[Event]) -> None:
-        self._events = {id: rule.events_about(history, id, version) for id, version in self._versions.items()}
-        self.standings: dict[str, Standing] = {
-            id: rule.standing(events, self.lesson.due_time) for id, events in self._events.items()
+        self._events = {
+            id: scoring.events_for_question(history, id, version) for id, version in self._versions.items()
+        }
+        self.answer_states: dict[str, AnswerState] = {
+            id: scoring.replay(events, self.lesson.due_time) for id, events in self._events.items()
         }
         # The text of the answer that counts, or else of a late one, by id.
-        self.answers = {id: own.answer.text for id, own in self.standings.items() if own.answer}
+        self.answers = {id: own.answer.text for id, own in self.answer_states.items() if own.answer}
 
     def _as_answered(self, step: Step) -> Step:
         """Return the step in the variant that the student answered, if `vary` now gives them another."""
-        answer = self.standings[step.id].answer if step.takes_answer else None
+        answer = self.answer_states[step.id].answer if step.takes_answer else None
         if answer is None or answer.version is None or answer.shown is None:
             return step
         is_same_problem = versions.has_same_parameters(answer.version, self._versions[step.id])
@@ -154,7 +154,7 @@ class Attempt:
             for step in answered
             if self.has_feedback(step)
             and not self.is_withheld(step.id)
-            and not self.standings[step.id].is_told
+            and not self.answer_states[step.id].saw_feedback
         ]
 
     def record(self, answers: Sequence[tuple[Step, FilledQuestion, str]]) -> None:
@@ -181,20 +181,20 @@ class Attempt:
             read.add(self.store.name)
 
     def mark(self, step: Step, question: FilledQuestion) -> Mark:
-        """Return the mark by the same rule as the gradebook's. Show it only if `gives_feedback`."""
+        """Return the mark by the same rule as the gradebook's. Show it only if `may_see_mark`."""
 
         def fill(variant: Step) -> FilledQuestion:
             if (variant.state, versions.variant_of(variant)) != (step.state, versions.variant_of(step)):
                 raise InputError("it was answered with other parameters.")
             return question
 
-        return rule.mark_question(self.lesson, step, self._events[step.id], fill)
+        return scoring.mark_question(self.lesson, step, self._events[step.id], fill)
 
-    def barrier(self, id: str) -> Barrier | None:
+    def late_reason(self, id: str) -> LateReason | None:
         """Return why an answer that is sent now would not count, or None if it would."""
         due = self.lesson.due_time
         is_overdue = due is not None and time.time() > due and not self.is_withheld(id)
-        return self.standings[id].barrier or ("due" if is_overdue else None)
+        return self.answer_states[id].late_reason or ("due" if is_overdue else None)
 
     def is_final(self, question: FilledQuestion) -> bool:
         """Return whether the first answer counts. An answer that a person marks can be revised."""
@@ -210,13 +210,13 @@ class Attempt:
         """Return whether the teacher has asked the class this question, and has yet to reveal it."""
         return self.store.is_withheld(id)
 
-    def is_settled(self, id: str) -> bool:
+    def may_see_result(self, id: str) -> bool:
         """Return whether the student may see this question's feedback, such as a prediction's result."""
-        return id in self.answers and self.standings[id].is_told and not self.is_withheld(id)
+        return id in self.answers and self.answer_states[id].saw_feedback and not self.is_withheld(id)
 
-    def gives_feedback(self, id: str) -> bool:
+    def may_see_mark(self, id: str) -> bool:
         """Return whether the student may see their mark, the right answer and the explanation."""
-        return self.is_instant and self.is_settled(id)
+        return self.is_instant and self.may_see_result(id)
 
     @property
     def is_instant(self) -> bool:
@@ -224,7 +224,7 @@ class Attempt:
         return self.lesson.feedback == "instant"
 
     @property
-    def is_for_reading(self) -> bool:
+    def may_print_answers(self) -> bool:
         """Whether a printout may give everything away: the lesson tells its answers, and nobody is named."""
         return self.is_instant and self.student is None
 
@@ -236,7 +236,7 @@ class Attempt:
     @property
     def progress(self) -> str:
         """How far the student is: "2 of 5 answered", and how many of those were late."""
-        late = sum(self.standings[id].counted is None for id in self.answers)
+        late = sum(self.answer_states[id].counted is None for id in self.answers)
         return f"{len(self.answers)} of {len(self.lesson.questions)} answered" + (
             f" ({late} late)" if late else ""
         )
@@ -248,15 +248,6 @@ class Attempt:
             return 0
         gap = self.unanswered[0].number
         return max((step.number for step in self.lesson.questions if step.number < gap), default=0)
-
-
-def checked_name(student: str) -> str:
-    """Return the student's name without outer spaces, or raise an InputError if it cannot be one."""
-    name = student.strip()
-    letters = " ".join(name.split()).replace("\u200c", "").replace("\u200d", "")  # some scripts need joiners
-    if not letters or len(name) > MAX_NAME_LENGTH or not letters.isprintable():
-        raise InputError(f"A student's name must be from 1 to {MAX_NAME_LENGTH} printable characters.")
-    return name
 
 
 def is_being_asked(lesson: Lesson, policy: Policy) -> bool:
@@ -278,7 +269,7 @@ def start_attempt(lesson: Lesson, student: str | None, policy: Policy, file: str
             raise InputError("An answers file belongs to a student. Add: --student NAME")
     if student is None:
         return Attempt(lesson, None, UnsavedAnswers())
-    student = checked_name(student)
+    student = validate_name(student)
     if not lesson.questions or policy.guest:
         return Attempt(for_student(lesson, student), student, UnsavedAnswers())
     store = AnswersFile(file or default_name(lesson, student), lesson, student)

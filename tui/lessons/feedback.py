@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from engine.phrases import numeral
 from tui.formatting import shortened
-from tui.lessons import responses
+from tui.lessons import answer_parsing
 from tui.lessons.attempt import Attempt
-from tui.lessons.marking import FilledQuestion
-from tui.lessons.rule import BARRIERS
-from tui.lessons.schema import Lesson, Step
+from tui.lessons.model import Lesson, Step
+from tui.lessons.questions import FilledQuestion
+from tui.lessons.scoring import LATE_REASONS
 
 _ECHO_LENGTH = 60
 _WAITS = "The rest waits until the teacher reveals it."
@@ -34,19 +34,21 @@ def verdict(
     if mark.answer is None:
         return None
     seen = mark.question or question
-    echo = mark.answer.text if in_full and seen.is_written else _echo(seen, mark.answer.text)
-    is_right = mark.is_right if attempt.gives_feedback(step.id) else None
+    echo = mark.answer.text if in_full and seen.is_written else _short_answer(seen, mark.answer.text)
+    is_right = mark.is_right if attempt.may_see_mark(step.id) else None
     second_try = ""
-    if mark.refused and (last := mark.refused[-1][0]) is not mark.answer:
+    if mark.late and (last := mark.late[-1][0]) is not mark.answer:
         comparison = ""
         if is_right is not None:
             comparison = ", which matches," if question.is_right(last.text) else ", which does not match,"
-        second_try = (
-            f"Not counted: {_echo(question, last.text)}{comparison} came {BARRIERS[mark.refused[-1][1]]}."
-        )
+        reason = LATE_REASONS[mark.late[-1][1]]
+        second_try = f"Not counted: {_short_answer(question, last.text)}{comparison} came {reason}."
     if mark.status == "late":
-        text = f"Late: {echo} came {BARRIERS[mark.refused[0][1]]}, and counts only if your teacher says so."
-        return Verdict(text if is_right is None else f"{text} {_right_answer(seen)}", None, second_try)
+        reason = LATE_REASONS[mark.late[0][1]]
+        text = f"Late: {echo} came {reason}, and counts only if your teacher says so."
+        return Verdict(
+            text if is_right is None else f"{text} {_right_answer_sentence(seen)}", None, second_try
+        )
     if attempt.is_instant and attempt.is_withheld(step.id):
         text = f"Your answer: {echo}. {_WAITS}"
     elif is_right is None:
@@ -58,22 +60,22 @@ def verdict(
     elif is_right:
         text = f"Right: {echo}"
     else:
-        text = f"Not right: you gave {_set_apart(seen, echo)}. {_right_answer(seen)}"
+        text = f"Not right: you gave {_quote_choice(seen, echo)}. {_right_answer_sentence(seen)}"
     return Verdict(text, is_right, second_try)
 
 
 def vote_verdict(attempt: Attempt, question: FilledQuestion, vote: str) -> Verdict:
     """Return what a student is told of an answer that is in a poll's tally, and not in their marks."""
-    text = f"Your vote: {_echo(question, vote)}. It is not for marks."
-    if attempt.gives_feedback(question.id) and question.expected is not None:
-        return Verdict(f"{text} {_right_answer(question)}")
+    text = f"Your vote: {_short_answer(question, vote)}. It is not for marks."
+    if attempt.may_see_mark(question.id) and question.expected is not None:
+        return Verdict(f"{text} {_right_answer_sentence(question)}")
     return Verdict(f"{text} {_WAITS}" if attempt.is_instant and attempt.is_withheld(question.id) else text)
 
 
 def warning_before_sending(attempt: Attempt, step: Step, question: FilledQuestion) -> str:
     """Return whether an answer that is sent now will count, and whether it can be changed afterwards."""
-    if barrier := attempt.barrier(step.id):
-        return f"It will not count, {BARRIERS[barrier]}."
+    if barrier := attempt.late_reason(step.id):
+        return f"It will not count, {LATE_REASONS[barrier]}."
     if attempt.is_final(question):
         return "Your first answer counts."
     if attempt.has_feedback(step) and not attempt.is_withheld(step.id):
@@ -87,20 +89,22 @@ def due_text(lesson: Lesson) -> str:
     return "" if lesson.due is None else f"due {lesson.due.astimezone():%Y-%m-%d %H:%M %Z}"
 
 
-def _right_answer(question: FilledQuestion) -> str:
+def _right_answer_sentence(question: FilledQuestion) -> str:
     is_inexact = question.expects_number and question.tolerance and question.expected != 0
     within = f", to within {100 * question.tolerance:g}%" if is_inexact and question.rounded is None else ""
-    return f"The answer is {_set_apart(question, question.expected_text.rstrip('.'))}{within}."
+    return f"The answer is {_quote_choice(question, question.expected_text.rstrip('.'))}{within}."
 
 
-def _set_apart(question: FilledQuestion, answer: str) -> str:
+def _quote_choice(question: FilledQuestion, answer: str) -> str:
     """Return a choice of several words in quotes, so that it does not run into the sentence around it."""
     return f"“{answer}”" if question.choices and " " in answer else answer
 
 
-def _echo(question: FilledQuestion, answer: str) -> str:
+def _short_answer(question: FilledQuestion, answer: str) -> str:
     """Return the answer in a few words, with the number that it was read as if that is not plain."""
     values = question.numbers_in(answer) if question.expects_number else []
-    if len(values) == 1 and (responses.read_number(answer) is None or any(mark in answer for mark in "/^ ")):
+    if len(values) == 1 and (
+        answer_parsing.read_number(answer) is None or any(mark in answer for mark in "/^ ")
+    ):
         return f"{answer} = {numeral(float(f'{values[0]:.6g}'))}"
     return shortened(answer.rstrip(".") if question.choices else answer, _ECHO_LENGTH)

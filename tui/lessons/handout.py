@@ -14,10 +14,10 @@ from engine.phrases import listed
 from tui import labs
 from tui.core.params import fields
 from tui.core.read_files import files_named
-from tui.lessons import live, marking, variants
-from tui.lessons.format import moved_value, seen_from, seen_from_here
-from tui.lessons.marking import Evaluate, FilledQuestion
-from tui.lessons.schema import Lesson, Step
+from tui.lessons import placeholders, questions, variants
+from tui.lessons.model import Lesson, Step
+from tui.lessons.questions import Evaluate, FilledQuestion
+from tui.lessons.state_tables import paths_for_lesson_in, paths_from_lesson, relocate_value
 
 ALL_VARIANTS = 24  # a step with no more than this has every one tried
 MAX_CORNERS = 16
@@ -40,10 +40,10 @@ class TriedStep:
         return math.prod(map(len, self.step.vary.values()))
 
 
-def spread_of_variants(lesson: Lesson, step: Step) -> list[dict[str, Any]]:
+def variants_to_try(lesson: Lesson, step: Step) -> list[dict[str, Any]]:
     """Choose the variants to try: all if few, else the corners, each listed value and some students'."""
     vary = step.vary
-    spread = [variants.unnamed_values(step.table, vary)]
+    spread = [variants.default_values(step.table, vary)]
     if math.prod(map(len, vary.values())) <= ALL_VARIANTS:
         spread += _combinations(vary)
     else:
@@ -66,23 +66,23 @@ def _combinations(options: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, An
 def try_step(lesson: Lesson, step: Step, evaluate: Evaluate) -> TriedStep:
     """Run a step over a spread of its variants. An InputError names the first that fails."""
     tried = TriedStep(step, [], [])
-    for varied in spread_of_variants(lesson, step):
+    for varied in variants_to_try(lesson, step):
         variant = variants.step_with(lesson, step, varied)
         try:
-            values = evaluate(variant.state) if variant.state else marking.given_values(variant)
-            marking.check_step(variant, values)
+            values = evaluate(variant.state) if variant.state else questions.parameter_values(variant)
+            questions.check_step(variant, values)
         except InputError as error:
-            setting = f", with {variants.described(varied)}" if varied else ""
-            raise InputError(f"{lesson.place(step)}{setting}: {error}") from None
+            setting = f", with {variants.describe_variant(varied)}" if varied else ""
+            raise InputError(f"{lesson.location(step)}{setting}: {error}") from None
         tried.variants.append(variant)
         if step.question is not None:
-            tried.questions.append(marking.filled_question(variant, values))
+            tried.questions.append(questions.fill_question(variant, values))
     return tried
 
 
 def handout_text(lesson: Lesson, tried: Sequence[TriedStep], folder: Path) -> str:
     """Return the TOML of a handout that is to be kept in `folder`. It has none of the key's comments."""
-    from_key, to_handout = seen_from_here(lesson.file), seen_from(folder)
+    from_key, to_handout = paths_from_lesson(lesson.file), paths_for_lesson_in(folder)
     steps = [_public_step(one, lambda file: to_handout(from_key(file))) for one in tried]
     # The title is always written, since variants depend on it and its default is the file's name.
     heading = {"format": 3, "title": lesson.title, "feedback": "later"}
@@ -109,7 +109,7 @@ def _public_step(tried: TriedStep, moved: Callable[[str], str]) -> dict[str, Any
     def relocated(name: str, value: Any) -> Any:
         field = known[name.replace("-", "_")]
         return (
-            moved_value(field, value, moved)
+            relocate_value(field, value, moved)
             if field.info.refers_to == "file" and isinstance(value, str)
             else value
         )
@@ -128,7 +128,7 @@ def _public_step(tried: TriedStep, moved: Callable[[str], str]) -> dict[str, Any
 def cautions(lesson: Lesson, tried: Sequence[TriedStep]) -> Iterator[str]:
     """Yield the notes that the teacher should read before handing the lesson out."""
     for one in tried:
-        yield from (f"{lesson.place(one.step)}: {caution}" for caution in _step_cautions(lesson, one))
+        yield from (f"{lesson.location(one.step)}: {caution}" for caution in _step_cautions(lesson, one))
     kept = [str(step.number) for step in lesson.steps if step.text and step.question is None]
     if kept:
         steps = "step" if len(kept) == 1 else "steps"
@@ -146,11 +146,11 @@ def _step_cautions(lesson: Lesson, tried: TriedStep) -> Iterator[str]:
     answers = {one.expected_text for one in tried.questions}
     if len(tried.variants) > 1 and len(answers) == 1 and not question.choices:
         yield "the answer is the same in every variant that was tried."
-    if not isinstance(question.answer, str) or not live.is_one_name(question.answer):
+    if not isinstance(question.answer, str) or not placeholders.is_one_placeholder(question.answer):
         return
-    (name,) = live.names_in(question.answer)
-    if any(name in live.names_in(text) for text in (question.text, *question.choices)):
+    (name,) = placeholders.names_in(question.answer)
+    if any(name in placeholders.names_in(text) for text in (question.text, *question.choices)):
         yield f"the question or a choice holds {question.answer}, which is the answer."
     for other in lesson.steps:
-        if other.state == step.state and other.question is None and name in live.names_in(other.text):
+        if other.state == step.state and other.question is None and name in placeholders.names_in(other.text):
             yield f"the text of step {other.number} shows {question.answer} for the same parameters."

@@ -2,11 +2,32 @@
 
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Protocol
 
+from engine.errors import InputError
+
+MAX_NAME_LENGTH = 200
 # Letters that are no base letter with an accent, as they are typed on a keyboard that lacks them.
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _NAME_SUFFIXES = ("jr", "sr", "ii", "iii", "iv")
+
+
+class Person(Protocol):
+    """A student as one list gives them."""
+
+    @property
+    def listed_name(self) -> str:
+        """Their name, which a classmate may share."""
+
+    @property
+    def identifiers(self) -> Sequence[str]:
+        """Their ids, logins and addresses."""
+
+
+MatchKeys = Callable[[Person], Iterable[Hashable]]
 
 
 def plain_words(name: str) -> list[str]:
@@ -37,3 +58,92 @@ def person_key(name: str) -> str:
 def same_person(first: str, second: str) -> bool:
     """Return whether two names differ only in case, accents, spacing, punctuation or "Surname, Given"."""
     return person_key(first) == person_key(second)
+
+
+def match_people(
+    left: Sequence[Person], right: Sequence[Person], *, names_first: bool = False
+) -> dict[int, int]:
+    """Return, by index, the person on the right for each person on the left who has exactly one.
+
+    A shared name and identifier count first. Then comes an identifier alone and then a name alone, or the
+    reverse with `names_first`. Two people whose clues are equally good match nobody.
+    """
+    largest_row_number = 2 * max(len(left), len(right))
+
+    def by_identifier(person: Person) -> list[str]:
+        # A small number may only count the rows, and pass to another student when the list changes.
+        return [one for one in _ids(person) if not (one.isdecimal() and int(one[:18]) <= largest_row_number)]
+
+    def by_both(person: Person) -> list[Hashable]:
+        return [(person_key(person.listed_name), one) for one in _ids(person)]
+
+    by_name: list[MatchKeys] = [
+        lambda person: [matching_key(person.listed_name)],
+        lambda person: [person_key(person.listed_name)],
+    ]
+    pairs: dict[int, int] = {}
+    order: list[MatchKeys] = [*by_name, by_identifier] if names_first else [by_identifier, *by_name]
+    order.insert(0, by_both)
+    for clues in order:
+        holders = _indices_by_key(left, set(pairs), clues), _indices_by_key(right, set(pairs.values()), clues)
+        for clue, (one, *others) in holders[0].items():
+            found = holders[1].get(clue, [])
+            if not others and len(found) == 1 and one not in pairs and found[0] not in pairs.values():
+                pairs[one] = found[0]
+    return pairs
+
+
+def _ids(person: Person) -> list[str]:
+    return [_comparable_id(one) for one in person.identifiers]
+
+
+def _comparable_id(identifier: str) -> str:
+    """Return an id or address in lower case, and a number without zeros that a spreadsheet may change."""
+    text = identifier.strip().casefold()
+    if text.removesuffix(".0").isdecimal():
+        return text.removesuffix(".0").lstrip("0") or "0"
+    return text
+
+
+def _indices_by_key(people: Sequence[Person], taken: set[int], clues: MatchKeys) -> dict[Hashable, list[int]]:
+    """Return the indices of the unmatched people who have each clue."""
+    holders = defaultdict(list)
+    for index, person in enumerate(people):
+        for clue in dict.fromkeys(clues(person)) if index not in taken else ():
+            holders[clue].append(index)
+    return holders
+
+
+class NameIndex:
+    """Finds the person whom a typed name, id or address means."""
+
+    def __init__(self, people: Sequence[Person]) -> None:
+        def exact(person: Person) -> list[str]:
+            name = person.listed_name
+            tags = [*person.identifiers, *(one.partition("@")[0] for one in person.identifiers)]
+            with_tags = [
+                form + matching_key(tag) for form in (matching_key(name), person_key(name)) for tag in tags
+            ]
+            return [matching_key(name), *with_tags]
+
+        self._by_name = _indices_by_key(people, set(), exact)
+        self._by_person = _indices_by_key(people, set(), lambda person: [person_key(person.listed_name)])
+        self._by_identifier = _indices_by_key(people, set(), _ids)
+
+    def candidates(self, typed: str) -> list[int]:
+        """Return the indices of the people who fit best: none, one, or several namesakes."""
+        return (
+            self._by_name.get(matching_key(typed))
+            or self._by_person.get(person_key(typed))
+            or self._by_identifier.get(_comparable_id(typed))
+            or []
+        )
+
+
+def validate_name(student: str) -> str:
+    """Return the student's name without outer spaces, or raise an InputError if it cannot be one."""
+    name = student.strip()
+    letters = " ".join(name.split()).replace("\u200c", "").replace("\u200d", "")  # some scripts need joiners
+    if not letters or len(name) > MAX_NAME_LENGTH or not letters.isprintable():
+        raise InputError(f"A student's name must be from 1 to {MAX_NAME_LENGTH} printable characters.")
+    return name

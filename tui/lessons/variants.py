@@ -16,9 +16,15 @@ from engine.errors import InputError
 from tui import labs
 from tui.core.params import Params, fields
 from tui.core.state import State
-from tui.lessons.format import by_parameter, check_keys, moved_value, seen_from_here, state_from
-from tui.lessons.live import plain_name
-from tui.lessons.schema import Lesson, Step
+from tui.lessons.model import Lesson, Step
+from tui.lessons.placeholders import plain_name
+from tui.lessons.state_tables import (
+    check_keys,
+    paths_from_lesson,
+    relocate_value,
+    state_from_table,
+    with_underscore_keys,
+)
 
 MIN_INTERVALS = 20  # in a range of real numbers that gives no step
 MAX_VALUES = 10**12
@@ -83,25 +89,27 @@ def step_with(lesson: Lesson, step: Step, values: Mapping[str, Any]) -> Step:
     try:
         return replace(step, state=state_with(step.table, values, lesson.file), variant=values)
     except InputError as error:
-        raise InputError(f"{lesson.place(step)}: vary gives {described(values)}, but {error}") from None
+        raise InputError(
+            f"{lesson.location(step)}: vary gives {describe_variant(values)}, but {error}"
+        ) from None
 
 
-def described(values: Mapping[str, Any]) -> str:
+def describe_variant(values: Mapping[str, Any]) -> str:
     """Return a variant in words: "sigma = 0.3, n = 41"."""
     return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
 def state_with(table: Mapping[str, Any], values: Mapping[str, Any], lesson_file: str) -> State:
     """Return a step's state with these varied values, which `pinned` takes too unless it sets its own."""
-    varied = {**table, "params": {**by_parameter(table.get("params", {})), **values}}
+    varied = {**table, "params": {**with_underscore_keys(table.get("params", {})), **values}}
     if "pinned" in table:
-        varied["pinned"] = {**values, **by_parameter(table["pinned"])}
-    return state_from(varied, seen_from_here(lesson_file))
+        varied["pinned"] = {**values, **with_underscore_keys(table["pinned"])}
+    return state_from_table(varied, paths_from_lesson(lesson_file))
 
 
-def unnamed_values(table: Mapping[str, Any], vary: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
+def default_values(table: Mapping[str, Any], vary: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
     """Return the varied values for someone who gives no name: as in `params`, or else the first."""
-    params = by_parameter(table.get("params", {}))
+    params = with_underscore_keys(table.get("params", {}))
     return {name: params.get(name, options[0]) for name, options in vary.items()}
 
 
@@ -109,20 +117,22 @@ def read_vary(table: Mapping[str, Any]) -> dict[str, Sequence[Any]]:
     """Return the values of each name in a step's `vary`. With a lab, each is a valid parameter."""
     model = labs.load(table["lab"].strip().lower()).params if "lab" in table else None
     vary: dict[str, Sequence[Any]] = {}
-    for name, given in by_parameter(table.get("vary", {})).items():
+    for name, given in with_underscore_keys(table.get("vary", {})).items():
         try:
             if plain_name(name) in map(plain_name, vary):
                 raise InputError("another name differs from it only in letter case, which {names} ignore.")
-            vary[name] = _free_options(given) if model is None else _options(model, name, given)
+            vary[name] = (
+                _read_free_values(given) if model is None else _read_parameter_values(model, name, given)
+            )
         except InputError as error:
             raise InputError(f"vary.{name}: {error}") from None
     return vary
 
 
-def _free_options(given: Any) -> Sequence[Any]:
+def _read_free_values(given: Any) -> Sequence[Any]:
     """Return the values of a name that is no lab's parameter. A range is whole if its numbers all are."""
     if isinstance(given, dict):
-        return _range(int if all(type(value) is int for value in given.values()) else float, given)
+        return _read_range(int if all(type(value) is int for value in given.values()) else float, given)
     if not isinstance(given, list) or not given:
         raise InputError(_NO_OPTIONS)
     if not all(
@@ -132,24 +142,24 @@ def _free_options(given: Any) -> Sequence[Any]:
     return given
 
 
-def _options(model: type[Params], name: str, given: Any) -> Sequence[Any]:
+def _read_parameter_values(model: type[Params], name: str, given: Any) -> Sequence[Any]:
     known = fields(model)
     if name not in known:
         raise InputError(f"there is no such parameter. This lab has: {', '.join(known)}.")
     options: Sequence[Any]
     if isinstance(given, dict):
-        options = _range(known[name].kind, given)
+        options = _read_range(known[name].kind, given)
         to_check = [options[0], options[-1]]
     elif isinstance(given, list) and given:
         options = to_check = given
     else:
         raise InputError(_NO_OPTIONS)
     for value in to_check:
-        moved_value(known[name], model.parse_one(name, value), str)  # refuses code and standard input
+        relocate_value(known[name], model.parse_one(name, value), str)  # refuses code and standard input
     return options
 
 
-def _range(kind: type, given: Mapping[str, Any]) -> EvenlySpaced:
+def _read_range(kind: type, given: Mapping[str, Any]) -> EvenlySpaced:
     if kind not in (int, float):
         raise InputError("only a number can have a range. List its values.")
     check_keys(given, _RANGE_KEYS)

@@ -11,10 +11,10 @@ from typing import Any
 from engine.errors import InputError
 from tui.core.params import Params, fields
 from tui.lessons import variants
-from tui.lessons.format import by_parameter
+from tui.lessons.answer_parsing import fold_text
 from tui.lessons.history import QuestionVersion
-from tui.lessons.responses import comparable
-from tui.lessons.schema import Lesson, Step
+from tui.lessons.model import Lesson, Step
+from tui.lessons.state_tables import with_underscore_keys
 
 MIN_SIMILARITY = 0.6  # by difflib's ratio: two texts below this are not edits of each other
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
@@ -28,28 +28,30 @@ def version_of(lesson: Lesson, step: Step) -> QuestionVersion:
         "text": step.question.text,
         "choices": step.question.choices,
         "vary": {
-            name: [_portable(step, name, value) for value in options] if type(options) is list else options
-            for name, options in by_parameter(step.table.get("vary", {})).items()
+            name: [_json_value(step, name, value) for value in options] if type(options) is list else options
+            for name, options in with_underscore_keys(step.table.get("vary", {})).items()
         },
     }
     if (state := step.state) is not None:
 
         def fixed(params: Params, varied: set[str]) -> dict[str, Any]:
-            return {name: _portable(step, name, value) for name, value in params if name not in varied}
+            return {name: _json_value(step, name, value) for name, value in params if name not in varied}
 
         asked |= {"lab": state.lab, "view": state.view, "cursor": state.cursor}
         asked["params"] = fixed(state.params, set(step.vary))
         if state.pinned is not None:
-            asked["pinned"] = fixed(state.pinned, step.vary.keys() - by_parameter(step.table["pinned"]))
+            asked["pinned"] = fixed(
+                state.pinned, step.vary.keys() - with_underscore_keys(step.table["pinned"])
+            )
     return QuestionVersion(**asked)
 
 
 def variant_of(step: Step) -> dict[str, Any]:
     """Return the step's varied values as they are recorded."""
-    return {name: _portable(step, name, value) for name, value in step.variant.items()}
+    return {name: _json_value(step, name, value) for name, value in step.variant.items()}
 
 
-def _portable(step: Step, name: str, value: Any) -> Any:
+def _json_value(step: Step, name: str, value: Any) -> Any:
     """Return a parameter's value as JSON holds it. A file loses its folder, which differs in a handout."""
     if isinstance(value, tuple):
         return list(value)
@@ -68,7 +70,7 @@ def step_as_seen(lesson: Lesson, step: Step, version: QuestionVersion, variant: 
     if step.state is None:
         return replace(step, variant=variant)
     known = fields(type(step.state.params))
-    given = [by_parameter(step.table.get(key, {})) for key in ("params", "pinned")]
+    given = [with_underscore_keys(step.table.get(key, {})) for key in ("params", "pinned")]
 
     def located(name: str, value: Any) -> Any:
         if not isinstance(value, str) or not known[name].names_file(value):
@@ -103,9 +105,9 @@ def is_same_question(old: QuestionVersion, new: QuestionVersion) -> bool:
     if old.file == new.file:
         return old.text == new.text or is_rewording(old.text, new.text)
     return (
-        is_typo_apart(old.text, new.text)
+        differs_only_by_typos(old.text, new.text)
         and len(old.choices) == len(new.choices)
-        and all(any(is_typo_apart(choice, other) for other in new.choices) for choice in old.choices)
+        and all(any(differs_only_by_typos(choice, other) for other in new.choices) for choice in old.choices)
         and has_same_parameters(old, new)
         and old.vary == new.vary
     )
@@ -128,27 +130,25 @@ def has_same_parameters(old: QuestionVersion, new: QuestionVersion) -> bool:
 
 def is_rewording(old: str, new: str) -> bool:
     """Return whether `new` could be an edit of `old`: it is similar or longer, and keeps its numbers."""
-    old, new = comparable(old), comparable(new)
+    old, new = fold_text(old), fold_text(new)
     if Counter(_NUMBER.findall(old)) - Counter(_NUMBER.findall(new)):
         return False
     return old in new or _similarity(old, new) >= MIN_SIMILARITY
 
 
-def is_typo_apart(old: str, new: str) -> bool:
+def differs_only_by_typos(old: str, new: str) -> bool:
     """Return whether two texts differ only in case, spaces, punctuation, or one letter in some words.
 
     >>> is_typo_apart("The varaince grows", "the variance grows."), is_typo_apart("increase", "decrease")
     (True, False)
     """
-    old_words, new_words = (
-        [word.strip(".,;:?!") for word in comparable(text).split()] for text in (old, new)
-    )
+    old_words, new_words = ([word.strip(".,;:?!") for word in fold_text(text).split()] for text in (old, new))
     if len(old_words) != len(new_words):
         return "".join(old_words) == "".join(new_words) and _NUMBER.findall(old) == _NUMBER.findall(new)
-    return all(map(_is_slip, old_words, new_words))
+    return all(map(_is_typo, old_words, new_words))
 
 
-def _is_slip(old: str, new: str) -> bool:
+def _is_typo(old: str, new: str) -> bool:
     if old == new:
         return True
     if not (old + new).isalpha() or min(len(old), len(new)) < 3:
@@ -162,7 +162,7 @@ def _similarity(old: str, new: str) -> float:
     return 1.0 if old == new else SequenceMatcher(None, old, new, autojunk=False).ratio()
 
 
-def matched_choices(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
+def match_choices(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     """Return the new index of each old choice that is still there, perhaps moved or respelt.
 
     A reworded choice matches nothing, since "it increases" is very like "it decreases".
@@ -171,7 +171,7 @@ def matched_choices(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
         (-_similarity(before, after), i != j, i, j)
         for i, before in enumerate(old)
         for j, after in enumerate(new)
-        if is_typo_apart(before, after)
+        if differs_only_by_typos(before, after)
     )
     matched: dict[int, int] = {}
     for *_, i, j in pairs:

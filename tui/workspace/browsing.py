@@ -65,6 +65,6 @@ def lesson_entries(policy: Policy) -> list[Entry]:
         if file.is_folder or not lessons.is_lesson(file.name):
             continue
         # Another TOML file is left out. Opening it with o says what is wrong.
-        if lesson := lessons.lesson_in(file.value, policy):
+        if lesson := lessons.try_open_lesson(file.value, policy):
             entries.append(Entry(lesson.title, file.value, file.value))
     return entries

@@ -2,12 +2,12 @@
 
 from engine.errors import InputError
 from tui.core.state import State
-from tui.lessons import feedback, live, marking
+from tui.lessons import feedback, placeholders, questions
 from tui.lessons.attempt import Attempt
 from tui.lessons.feedback import Verdict
-from tui.lessons.live import LiveValues
-from tui.lessons.marking import FilledQuestion
-from tui.lessons.schema import Step
+from tui.lessons.model import Step
+from tui.lessons.placeholders import LiveValues
+from tui.lessons.questions import FilledQuestion
 from tui.workspace.scene import Scene
 
 
@@ -87,7 +87,7 @@ class OpenLesson:
         if step is None or step.question is None or not step.question.predict:
             return False
         if step.takes_answer:
-            return not (self.attempt.is_settled(step.id) or step.id in self.revealed_ids)
+            return not (self.attempt.may_see_result(step.id) or step.id in self.revealed_ids)
         return step is self.step and not self.is_revealed
 
     @property
@@ -97,7 +97,7 @@ class OpenLesson:
             return True
         if self.is_revealed or self.step.id in self.revealed_ids:
             return self.attempt.is_instant
-        return self.answer is not None and self.attempt.gives_feedback(self.step.id)
+        return self.answer is not None and self.attempt.may_see_mark(self.step.id)
 
     @property
     def state_to_evaluate(self) -> State | None:
@@ -107,8 +107,8 @@ class OpenLesson:
     def accept_values(self, values: LiveValues) -> None:
         """Take the values of the step's own state."""
         try:
-            with marking.naming_step(self.attempt.lesson, self.step):
-                marking.check_step(self.step, values)
+            with questions.locating_errors(self.attempt.lesson, self.step):
+                questions.check_step(self.step, values)
         except InputError as error:
             self.problem = error.message
         else:
@@ -121,7 +121,7 @@ class OpenLesson:
 
     def with_fixed_values(self, template: str) -> str:
         """A part of the step with the values of its own state, or … for those that are not known yet."""
-        return live.with_gaps(template, self._known_values)
+        return placeholders.fill_with_gaps(template, self._known_values)
 
     def text(self, scene: Scene | None) -> str:
         """The step's text, if it may be read, with the values of `scene` if that has them all."""
@@ -130,8 +130,8 @@ class OpenLesson:
             return ""
         if scene is not None and state is not None and scene.state.lab == state.lab and "{" in template:
             values = scene.live_values()
-            if live.can_follow(template, self._known_values, values):
-                return live.filled(template, values)
+            if placeholders.has_same_sources(template, self._known_values, values):
+                return placeholders.fill(template, values)
         return self.with_fixed_values(template)
 
     def give_answer(self, typed: str) -> None:
@@ -157,7 +157,7 @@ class OpenLesson:
             possible += step.question.points or 0
             if step.id in self.attempt.answers:
                 question = self._question_of(step)
-                if question is None or not self.attempt.gives_feedback(step.id):
+                if question is None or not self.attempt.may_see_mark(step.id):
                     return ""
                 if (points := self.attempt.mark(step, question).points) is None:
                     return ""
@@ -169,20 +169,22 @@ class OpenLesson:
         """The values of the step's own state, which until it is computed are only its parameters."""
         if self.step.number in self._values:
             return self._values[self.step.number]
-        return marking.given_values(self.step)
+        return questions.parameter_values(self.step)
 
     def _values_of(self, step: Step) -> LiveValues | None:
         if step.number in self._values:
             return self._values[step.number]
-        return marking.values_without_running(step, [step.text, *marking.question_templates(step.question)])
+        return questions.values_without_running(
+            step, [step.text, *questions.question_templates(step.question)]
+        )
 
     def _question_of(self, step: Step) -> FilledQuestion | None:
         if step.question is None:
             return None
-        templates = marking.question_templates(step.question)
-        values = self._values.get(step.number) or marking.values_without_running(step, templates)
+        templates = questions.question_templates(step.question)
+        values = self._values.get(step.number) or questions.values_without_running(step, templates)
         try:
-            return None if values is None else marking.filled_question(step, values)
+            return None if values is None else questions.fill_question(step, values)
         except InputError as error:
-            self.problem = f"{self.attempt.lesson.place(step)}: {error}"
+            self.problem = f"{self.attempt.lesson.location(step)}: {error}"
             return None

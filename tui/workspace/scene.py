@@ -14,8 +14,8 @@ from tui.core.params import Params
 from tui.core.read_files import files_named
 from tui.core.state import AxisScale, State
 from tui.core.wording import warnings_first, with_labels
-from tui.lessons.live import LiveValues, flag_corrected, screen_values, table_values
-from tui.lessons.marking import Evaluate
+from tui.lessons.placeholders import LiveValues, flag_corrected, screen_values, table_values
+from tui.lessons.questions import Evaluate
 from tui.workspace.compare import compared, compared_companion, difference
 
 COMPANION_WIDTH = 110  # columns; a narrower window shows one chart at a time

@@ -7,7 +7,7 @@ from tui.cli.flags import lab_parser
 from tui.core import editing
 from tui.core.params import fields
 from tui.core.state import State, arguments, pinned_from
-from tui.lessons.parsing import parse
+from tui.lessons.reader import parse
 
 LAB = labs.load("cluster")
 FIELD = fields(LAB.params)["standardize"]

@@ -23,7 +23,8 @@ from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.state import State, command
 from tui.export.data import result_pieces
-from tui.lessons.format import lesson_text, state_from
+from tui.lessons.state_tables import state_from_table
+from tui.lessons.writer import one_step_lesson
 from tui.workspace.scene import result_and_scene
 
 # A guest cannot download, and these limits turn the slowest settings into refusals.
@@ -129,8 +130,8 @@ def test_a_state_survives_its_command_and_its_lesson(name):
         params = wander(lab.params.parse({}), rng)
         view = rng.choice([view.name for view in lab.views_for(params)])
         state = State(name, params, str(view), float(rng.normal()), "log", wander(params, rng))
-        (step,) = tomllib.loads(lesson_text(state, "title", "text", Path()))["steps"]
-        assert state_from(step) == state
+        (step,) = tomllib.loads(one_step_lesson(state, "title", "text", Path()))["steps"]
+        assert state_from_table(step) == state
         again = parse_request(shlex.split(command(state))[1:], SMALL, headless=False)[0].state
         assert (mattering(again.params), mattering(again.pinned)) == (
             mattering(params),

@@ -10,7 +10,7 @@ from tests.tui.labs.test_fit import column, fit, noted, pictures, write  # noqa:
 from tests.tui.labs.test_fit_sentences import draw
 from tui.export.data import result_document, result_pieces
 from tui.labs.fit import LAB
-from tui.lessons.parsing import parse
+from tui.lessons.reader import parse
 
 RNG = np.random.default_rng(2)
 A, B, NOISE = RNG.normal(size=(3, 60))

@@ -24,7 +24,7 @@ from tui import lessons
 from tui.charts.model import Chart
 from tui.core.context import Context
 from tui.core.policy import Policy
-from tui.lessons import live, marking, variants
+from tui.lessons import placeholders, questions, variants
 from tui.workspace.scene import result_and_scene, result_of
 
 RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")
@@ -52,7 +52,9 @@ def value_and_tolerance(text):
 
 def words_and_live_mask(template, values):
     """The filled template on one line, and for each of its characters whether a live number wrote it."""
-    marked = PLACEHOLDER.sub(lambda match: LIVE_START + live.filled(match[0], values) + LIVE_END, template)
+    marked = PLACEHOLDER.sub(
+        lambda match: LIVE_START + placeholders.fill(match[0], values) + LIVE_END, template
+    )
     pieces = re.split(f"[{LIVE_START}{LIVE_END}]", " ".join(marked.split()))
     mask = [index % 2 == 1 for index, piece in enumerate(pieces) for _ in piece]
     return "".join(pieces), np.array(mask, bool)
@@ -68,7 +70,7 @@ class StepClaims:
             self.result, self.scene = result_and_scene(step.state, CONTEXT)
             self.picture = self.scene.picture
             values = self.scene.live_values()
-        self.question = step.question and marking.filled_question(step, values)
+        self.question = step.question and questions.fill_question(step, values)
         self.is_answer_checked = self.question is None or self.question.expected is None
         template = f"{step.question.text if step.question else ''} {step.text}"
         self.words, self.covered = words_and_live_mask(template, values)

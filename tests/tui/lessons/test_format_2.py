@@ -9,7 +9,7 @@ from engine.errors import InputError
 from tui import lessons
 from tui.core.context import Context
 from tui.core.policy import Policy
-from tui.lessons import live, marking
+from tui.lessons import placeholders, questions
 from tui.lessons.variants import for_student
 from tui.workspace.scene import evaluator
 
@@ -26,26 +26,26 @@ def lesson_of(lines):
 
 def question_of(lines):
     lesson = lesson_of(ASKS + lines)
-    return marking.computed_question(lesson, lesson.steps[1], EVALUATE)
+    return questions.compute_question(lesson, lesson.steps[1], EVALUATE)
 
 
 def test_format_2_opens_whole():
     lesson = for_student(KEY, "ada")
-    questions = [marking.computed_question(lesson, step, EVALUATE) for step in lesson.questions]
+    filled = [questions.compute_question(lesson, step, EVALUATE) for step in lesson.questions]
     params = lesson.steps[1].state.params
     variance = 4 * params.sigma**2 / params.n
-    assert [(one.id, one.expected, one.expects_number, one.points) for one in questions] == [
+    assert [(one.id, one.expected, one.expects_number, one.points) for one in filled] == [
         ("variance", pytest.approx(variance), True, 2),
         ("why", "variance", False, 1),
         ("triangle", 3, True, 1),
         ("guess", None, True, None),
         ("words", None, False, 3),
     ]
-    assert questions[0].text.startswith(f"With σ = {params.sigma} and {params.n} points")
-    assert live.filled(lesson.steps[1].text, EVALUATE(lesson.steps[1].state)) == (
+    assert filled[0].text.startswith(f"With σ = {params.sigma} and {params.n} points")
+    assert placeholders.fill(lesson.steps[1].text, EVALUATE(lesson.steps[1].state)) == (
         f"It is {variance:.3g} at degree 3, against {4 / params.n:.4f} for σ = 1."
     )
-    assert live.filled(lesson.steps[0].text, {}).startswith("A step may be text alone, with {braces}.")
+    assert placeholders.fill(lesson.steps[0].text, {}).startswith("A step may be text alone, with {braces}.")
     assert [step.question.predict for step in lesson.questions] == [False, False, True, False, False]
 
 
@@ -150,7 +150,7 @@ def test_a_mistake_that_only_running_shows(lines, cause):
     ],
 )
 def test_what_names_stand_for(setup, template, text):
-    assert live.filled(template, EVALUATE(lesson_of(setup).steps[1].state)) == text
+    assert placeholders.fill(template, EVALUATE(lesson_of(setup).steps[1].state)) == text
 
 
 @pytest.mark.parametrize(

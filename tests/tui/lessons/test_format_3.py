@@ -9,9 +9,9 @@ import pytest
 from engine.errors import InputError
 from tui.core.context import Context
 from tui.core.policy import Policy
-from tui.lessons import handout, marking, variants, versions
-from tui.lessons.parsing import parse
-from tui.lessons.responses import readings
+from tui.lessons import handout, questions, variants, versions
+from tui.lessons.answer_parsing import possible_numbers
+from tui.lessons.reader import parse
 from tui.workspace.scene import evaluator
 
 FIXTURE = Path(__file__).parent / "fixtures" / "format3" / "lesson.toml"
@@ -22,7 +22,7 @@ evaluate = evaluator(Context(Policy()))
 
 def question_of(lines, start=START):
     lesson = parse((start + lines).encode(), "l.toml")
-    return marking.computed_question(lesson, lesson.steps[0], evaluate)
+    return questions.compute_question(lesson, lesson.steps[0], evaluate)
 
 
 def fixture():
@@ -45,14 +45,14 @@ def fixture():
     ],
 )
 def test_what_students_may_type(typed, value):
-    assert readings(typed) == [pytest.approx(value)]
+    assert possible_numbers(typed) == [pytest.approx(value)]
 
 
 @pytest.mark.parametrize(
     "typed", ["1/0", "sqrt(-1)", "9**9**9", "x", "1 1/2", "%", "5%%", "__import__('os')", "(" * 99]
 )
 def test_what_is_no_number(typed):
-    assert readings(typed) == []
+    assert possible_numbers(typed) == []
 
 
 def test_a_percent_sign_may_be_a_unit_only_where_a_percentage_is_asked_for():
@@ -66,7 +66,7 @@ def test_an_answer_is_arithmetic_over_each_students_own_numbers():
     for number in range(20):
         step = variants.step_for_student(lesson, lesson.steps[0], f"Student {number}")
         s, n, lam = (step.variant[name] for name in ("s", "n", "lam"))
-        question = marking.computed_question(lesson, step, evaluate)
+        question = questions.compute_question(lesson, step, evaluate)
         assert question.text.startswith(f"With s = {s}, n = {n} and λ = {lam},")
         assert question.expected == pytest.approx(s**2 / (s**2 + n * lam))
         seen.add(question.expected)

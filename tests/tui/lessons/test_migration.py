@@ -9,11 +9,10 @@ from tui import labs
 from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.state import State
-from tui.lessons.extend import add_step
-from tui.lessons.format import lesson_text
 from tui.lessons.handout import TriedStep, handout_text
-from tui.lessons.parsing import parse
+from tui.lessons.reader import parse
 from tui.lessons.variants import step_with
+from tui.lessons.writer import add_step, one_step_lesson
 
 STEP = '[[steps]]\nlab = "spectrum"\n'
 
@@ -76,6 +75,6 @@ def test_the_handout_of_an_old_key_keeps_its_meaning():
 
 def test_a_saved_screen_is_format_3_with_its_braces_escaped():
     state = State("spectrum", labs.load("spectrum").params.parse({}))
-    lesson = lesson_of(lesson_text(state, "Saved", "the set {1, 2}", Path()))
+    lesson = lesson_of(one_step_lesson(state, "Saved", "the set {1, 2}", Path()))
     assert lesson.format == 3
     assert lesson.steps[0].text == "the set {{1, 2}}"

@@ -4,7 +4,7 @@ import pytest
 
 from tui.core.policy import Policy
 from tui.lessons.attempt import start_attempt
-from tui.lessons.parsing import parse
+from tui.lessons.reader import parse
 from tui.workspace.drafts import Drafts
 
 LESSON = parse(b'format = 3\n[[steps]]\nid = "why"\nquestion = "Why?"', "week.toml")

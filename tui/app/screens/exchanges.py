@@ -13,14 +13,14 @@ from tui.app.screens.dialogs import ChoiceDialog, PromptDialog
 from tui.app.screens.exchange_base import ExchangeBase
 from tui.app.screens.lesson_exchanges import LessonExchanges
 from tui.core import editing
+from tui.core.file_writing import writable_path
 from tui.core.params import Field
 from tui.core.state import State
 from tui.export.overwriting import is_saved_screen
 from tui.export.save import SUFFIXES, destination
 from tui.export.view_tables import CHART_TABLE
-from tui.lessons.extend import add_step
-from tui.lessons.schema import Lesson
-from tui.lessons.writing import writable_path
+from tui.lessons.model import Lesson
+from tui.lessons.writer import add_step
 from tui.workspace import browsing
 from tui.workspace.browsing import Entry
 from tui.workspace.workspace import Place
@@ -113,7 +113,7 @@ class Exchanges(ExchangeBase):
 
         def named(name: str) -> None:
             is_own_lesson = name.lower().endswith(".toml") and not policy.is_class_file(name)
-            if is_own_lesson and (lesson := lessons.lesson_in(name, policy)):
+            if is_own_lesson and (lesson := lessons.try_open_lesson(name, policy)):
                 offer_to_extend(name, lesson)
             else:
                 confirm(name)

@@ -12,9 +12,10 @@ from tui.app.screens.exchange_base import ExchangeBase
 from tui.app.widgets.answer import AnswerPanel
 from tui.app.widgets.lesson import WrappedRows
 from tui.export.sheet import score_text, sheet_rows
-from tui.lessons.attempt import checked_name, start_attempt
-from tui.lessons.schema import Lesson
-from tui.lessons.sheet import returned_sheets
+from tui.lessons.attempt import start_attempt
+from tui.lessons.marked_sheet import returned_sheets
+from tui.lessons.model import Lesson
+from tui.lessons.names import validate_name
 from tui.workspace import browsing
 from tui.workspace.browsing import Entry
 from tui.workspace.open_lesson import OpenLesson
@@ -70,7 +71,7 @@ class LessonExchanges(ExchangeBase):
             return
 
         def named(name: str) -> None:
-            self._start(lesson.attempt.lesson, checked_name(name))
+            self._start(lesson.attempt.lesson, validate_name(name))
 
         hint = "Your numbers depend on it, and your answers are saved under it."
         self.ask(PromptDialog("Your name", "", hint), named)
@@ -138,11 +139,11 @@ class LessonExchanges(ExchangeBase):
         panel.note_sent()
         attempt = lesson.attempt
         attempt.record_files(self._workspace.files_read)
-        standing = attempt.standings[lesson.step.id]
-        if standing.refused and standing.counted and not lesson.is_live:
+        standing = attempt.answer_states[lesson.step.id]
+        if standing.late and standing.counted and not lesson.is_live:
             which = "first" if standing.counted.is_final else "earlier"
             self._controller.message = Status(
                 f"Your {which} answer counts: {standing.counted.text}", "warning"
             )
-        elif attempt.store.name and not standing.refused:
+        elif attempt.store.name and not standing.late:
             self._controller.message = Status(f"Saved in {attempt.store.name}", "success")

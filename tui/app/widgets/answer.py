@@ -17,8 +17,8 @@ from tui.app.widgets.lesson import AnswerRequested
 from tui.app.widgets.text_block import TextBlock, paragraph
 from tui.formatting import printable
 from tui.lessons import feedback
-from tui.lessons.marking import FilledQuestion, joined_choices
-from tui.lessons.schema import Step
+from tui.lessons.model import Step
+from tui.lessons.questions import FilledQuestion, join_choices
 from tui.workspace.open_lesson import OpenLesson
 from tui.workspace.workspace import Workspace
 
@@ -87,7 +87,7 @@ class AnswerPanel(Vertical):
     def text(self) -> str:
         """What has been typed or selected."""
         if self.asked is not None and self.control is self._choices:
-            return joined_choices(
+            return join_choices(
                 self.asked.question.choices[index] for index in sorted(self._choices.selected)
             )
         return self._written.text if self._written and self.control is self._written else self._number.value

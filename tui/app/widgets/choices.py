@@ -10,7 +10,7 @@ from textual.widget import Widget
 
 from tui.app.widgets.text_block import from_rows
 from tui.charts.text import TextRow, cell_width, padded, plain_text, wrapped
-from tui.lessons import responses
+from tui.lessons import answer_parsing
 
 SEND = "Send"
 FINGER_ROWS = 3  # a button's height where there is room
@@ -54,7 +54,7 @@ class ChoiceButtons(Widget):
 
     @property
     def _labels(self) -> list[str]:
-        return [*responses.labelled(self._choices), SEND]
+        return [*answer_parsing.label_choices(self._choices), SEND]
 
     def _regions(self, width: int) -> list[Region]:
         """Return the place of each label's button."""
@@ -129,7 +129,7 @@ class ChoiceButtons(Widget):
 
     def on_key(self, event: events.Key) -> None:
         """Select by a letter or the arrows. Among several choices, the arrows move and space selects."""
-        letters = responses.letters(self._choices) or list(self._choices)
+        letters = answer_parsing.choice_letters(self._choices) or list(self._choices)
         typed = event.character or ""
         letter = typed if typed in letters else typed.lower()
         step = {"up": -1, "left": -1, "down": 1, "right": 1}.get(event.key)

@@ -14,8 +14,8 @@ from textual.widget import Widget
 from tui.app.widgets.text_block import TextBlock, from_rows, paragraph
 from tui.charts.text import SENTENCE_END, TextRow, cell_width, flowed, truncated, wrapped
 from tui.export.lesson_text import choice_rows, points_text, text_rows
-from tui.lessons import feedback, responses
-from tui.lessons.rule import BARRIERS
+from tui.lessons import answer_parsing, feedback
+from tui.lessons.scoring import LATE_REASONS
 from tui.workspace.caption import Caption
 from tui.workspace.open_lesson import OpenLesson
 from tui.workspace.workspace import Workspace
@@ -128,7 +128,7 @@ def panel_rows(workspace: Workspace, lesson: OpenLesson, width: int, most: int) 
     instruction = wrapped(_instruction(lesson), width, "accent")
     choices = [] if lesson.answer is not None or lesson.shows_answer_panel else _choices(lesson)
     listed = flowed(
-        ([(truncated(choice, width), "")] for choice in responses.labelled(choices)), width, gap=3
+        ([(truncated(choice, width), "")] for choice in answer_parsing.label_choices(choices)), width, gap=3
     )
     layouts = [[*question, *listed, *outcome, *instruction], [*question, *listed, *outcome]]
     layouts.append(question if lesson.is_answering or not outcome else outcome)
@@ -232,15 +232,15 @@ def _instruction(lesson: OpenLesson) -> str:
     if lesson.is_answering:
         return ""
     attempt = lesson.attempt
-    barrier = attempt.barrier(lesson.step.id)
+    barrier = attempt.late_reason(lesson.step.id)
     if lesson.answer is not None:
         is_marked = (
-            not attempt.is_instant and attempt.store.name and attempt.standings[lesson.step.id].counted
+            not attempt.is_instant and attempt.store.name and attempt.answer_states[lesson.step.id].counted
         )
         sentences = ["It is marked later." if is_marked else "", "" if barrier else "Press a to change it."]
         return " ".join(filter(None, sentences))
     if barrier is not None:
-        return f"Press a to answer. It will not count, {BARRIERS[barrier]}."
+        return f"Press a to answer. It will not count, {LATE_REASONS[barrier]}."
     worth = f" ({points_text(question.points)})" if question.points else ""
     if question.predict:
         when = "when the teacher reveals it" if lesson.attempt.is_withheld(lesson.step.id) else "after that"

@@ -22,9 +22,9 @@ from tui.classroom.settings import Settings, student_policy
 from tui.classroom.store.records import Records
 from tui.classroom.store.writer import RecordsWriter
 from tui.classroom.tasks import start_task
-from tui.lessons import rule
-from tui.lessons.format import state_from, state_table
+from tui.lessons import scoring
 from tui.lessons.history import Answer, Event, Notice, NoticeKind
+from tui.lessons.state_tables import state_from_table, state_to_table
 
 OVERVIEW_SECONDS = 0.5  # between looks at the class, while a private page is open
 
@@ -89,8 +89,8 @@ class Presenting:
             history = stored.result()
             for index in range(len(history) - len(events), len(history)):
                 if isinstance(answer := history[index], Answer) and answer.is_live and answer.version:
-                    so_far = rule.events_about(history[: index + 1], answer.id, answer.version)
-                    self._count.add_answer(person, answer, counts=rule.standing(so_far).counted is answer)
+                    so_far = scoring.events_for_question(history[: index + 1], answer.id, answer.version)
+                    self._count.add_answer(person, answer, counts=scoring.replay(so_far).counted is answer)
                     self._announce_response(person)
 
         # Callbacks run in the order of the writes, so the tally and the records agree on what came before a
@@ -171,7 +171,7 @@ class Presenting:
                 self._set_poll(PollNews.model_validate(message["polling"]))
             if "presentation" in message:
                 presentation = Presentation.model_validate(message["presentation"])
-                state = presentation.state and state_table(state_from(presentation.state, offered))
+                state = presentation.state and state_to_table(state_from_table(presentation.state, offered))
                 self._broadcast(presentation.model_dump(mode="json") | {"state": state})
         except (InputError, pydantic.ValidationError) as error:
             self._log(f"refused the presenter's state: {self._log.quoted(str(error), 120)}")
@@ -259,7 +259,7 @@ class Presenting:
 def _absent_row(student: Student, history: Sequence[Event], homework: Homework) -> StudentRow:
     """Return a row that holds only the student's progress with the homework."""
     standings = [
-        rule.standing(rule.events_about(history, id, version), homework.due)
+        scoring.replay(scoring.events_for_question(history, id, version), homework.due)
         for id, version in homework.questions.items()
     ]
     answered = sum(own.counted is not None for own in standings)

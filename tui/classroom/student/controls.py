@@ -13,8 +13,8 @@ from tui.app.controller import Controller, Status
 from tui.classroom.messages import Payload
 from tui.classroom.student.live_lesson import LiveLesson
 from tui.classroom.student.screen import Following, OwnWork, Question, Sample, StudentScreen
-from tui.lessons import feedback, responses
-from tui.lessons.marking import FilledQuestion, joined_choices
+from tui.lessons import answer_parsing, feedback
+from tui.lessons.questions import FilledQuestion, join_choices
 from tui.workspace.open_lesson import OpenLesson
 
 
@@ -95,7 +95,7 @@ class PageControls:
             "id": id,
             "text": question.text,
             "kind": "choice" if question.choices else "number" if question.expects_number else "text",
-            "choices": list(responses.labelled(question.choices)),
+            "choices": list(answer_parsing.label_choices(question.choices)),
             "several": question.expects_several,
             "draft": draft,  # for choices, their letters
             "answer": lesson.answer,
@@ -114,7 +114,7 @@ class PageControls:
         _, lesson, question = asked
         if question.choices:
             letters = text.split(",")
-            text = joined_choices(
+            text = join_choices(
                 choice
                 for letter, choice in zip(ascii_lowercase, question.choices, strict=False)
                 if letter in letters

@@ -22,7 +22,7 @@ from tui.classroom.student.controls import PageControls
 from tui.classroom.student.screen import Following, StudentScreen
 from tui.classroom.tasks import start_task
 from tui.core.state import State
-from tui.lessons.format import migrated_step, state_from, state_table
+from tui.lessons.state_tables import migrate_step, state_from_table, state_to_table
 from tui.workspace.workspace import Place
 
 # Returning freed memory, and taking it again, costs as much as a chart. So it waits for a real pause.
@@ -31,21 +31,21 @@ QUIET_SECONDS = 5.0
 
 def _valid_state(table: Any) -> State | None:
     try:
-        return state_from(table) if isinstance(table, dict) else None
+        return state_from_table(table) if isinstance(table, dict) else None
     except InputError:
         return None
 
 
 def _valid_place(table: Payload | None) -> Place | None:
     """Read a stored place. One from schema 1 omits the defaults that have changed since."""
-    if table is None or (state := _valid_state(migrated_step(table["state"]))) is None:
+    if table is None or (state := _valid_state(migrate_step(table["state"]))) is None:
         return None
     return Place(state, table["lesson"], table["step"])
 
 
 def _place_table(place: Place) -> Payload:
     """The place as JSON. The class's records hold these, so a key never changes its meaning."""
-    return {"state": state_table(place.state), "lesson": place.lesson, "step": place.step}
+    return {"state": state_to_table(place.state), "lesson": place.lesson, "step": place.step}
 
 
 class StudentLink(ClassLink):

@@ -29,7 +29,7 @@ from tui.core.failures import explained
 from tui.core.policy import Policy
 from tui.core.wording import with_flags
 from tui.formatting import printable
-from tui.lessons.sheet import news_of_sheets
+from tui.lessons.marked_sheet import new_sheet_notices
 from tui.workspace.request import Request
 
 
@@ -67,7 +67,7 @@ def run(files: Sequence[int], opening: Request, apps: Sequence[WaitingApp], comm
             _limit_processor_time(policy)
             return commands.run(words, policy)
         request = commands.app_request(words, policy) if words else replace(opening, policy=policy)
-        warnings = [*request.warnings, *news_of_sheets(account)]
+        warnings = [*request.warnings, *new_sheet_notices(account)]
         request = replace(request, ascii=request.ascii or terminal.ascii, warnings=warnings)
         class_link = StudentLink(server, account, greeting, offers_resume=not words)
         app = min(apps, key=WaitingApp.distance_from_terminal, default=None)

@@ -18,7 +18,7 @@ from tui.classroom.student.account import ServerAccount
 from tui.classroom.student.live_lesson import LiveLesson, open_live_lesson
 from tui.classroom.student.sample_page import SamplePage
 from tui.core.state import State
-from tui.lessons.format import state_from
+from tui.lessons.state_tables import state_from_table
 from tui.workspace.workspace import Place
 
 
@@ -143,7 +143,9 @@ class StudentScreen:
         if self.presentation is None and presentation is not None:
             self._controller.message = None  # it would hide the news
         self.presentation = presentation
-        self._teacher_state = state_from(presentation.state) if presentation and presentation.state else None
+        self._teacher_state = (
+            state_from_table(presentation.state) if presentation and presentation.state else None
+        )
 
     def perform(self, action: Callable[[], object]) -> None:
         """Carry out an action of the student's. Any change of their own ends following."""

@@ -21,7 +21,7 @@ from tui.classroom.teacher.polls import PresenterPolls
 from tui.classroom.teacher.private_page import PrivatePage
 from tui.core.state import State
 from tui.formatting import printable
-from tui.lessons.format import state_table
+from tui.lessons.state_tables import state_to_table
 from tui.workspace.caption import Caption, caption_of
 from tui.workspace.request import Request
 
@@ -218,7 +218,7 @@ class PresenterLink(_TeacherLink):
             raise _NotOffered(printable(os.path.basename(file)))
 
         try:
-            return state_table(state, for_students), ""
+            return state_to_table(state, for_students), ""
         except _NotOffered as file:
             return None, f"Not shared: {file} is outside the files that --data offers."
         except InputError:

@@ -27,7 +27,7 @@ class PrivatePage:
         self._leave = leave
         policy = student_policy(data)
         files = [name for name, _ in policy.listing(".") if lessons.is_lesson(name)]
-        found = (lessons.lesson_in(name, policy) for name in [*files, *lessons.shipped()])
+        found = (lessons.try_open_lesson(name, policy) for name in [*files, *lessons.shipped()])
         self._lessons = [lesson for lesson in found if lesson is not None and lesson.questions]
         self._follows_latest = True  # until the teacher chooses a lesson
         self._select(0)

@@ -17,12 +17,12 @@ from tui.classroom.settings import offered_name, student_policy
 from tui.classroom.teacher import tally
 from tui.classroom.teacher.poll_page import PollControls, PollPage
 from tui.core.policy import Policy
-from tui.lessons import live, marking, responses, rule, variants, versions
-from tui.lessons.format import state_table
+from tui.lessons import answer_parsing, placeholders, questions, scoring, variants, versions
 from tui.lessons.history import Answer
-from tui.lessons.live import LiveValues
-from tui.lessons.marking import FilledQuestion
-from tui.lessons.schema import Lesson, Step
+from tui.lessons.model import Lesson, Step
+from tui.lessons.placeholders import LiveValues
+from tui.lessons.questions import FilledQuestion
+from tui.lessons.state_tables import state_to_table
 from tui.workspace.open_lesson import OpenLesson
 from tui.workspace.scene import evaluator
 
@@ -51,7 +51,7 @@ def live_question(lesson: Lesson, step: Step, data: Path | None) -> LiveQuestion
         return name
 
     if same.state is not None:
-        state_table(same.state, offered)
+        state_to_table(same.state, offered)
     return LiveQuestion(file=file, title=lesson.title, id=step.id, version=versions.version_of(theirs, same))
 
 
@@ -79,8 +79,8 @@ class QuestionPage(PollPage):
         self._prepared: set[str] = set()  # the names whose variants have been started
         # By a step's state and variant. None stands for one that is being computed.
         self._filled: dict[Hashable, FilledQuestion | InputError | None] = {}
-        templates = [self._step.text, *marking.question_templates(self._question)]
-        compute = partial(marking.values_for, self._step, templates, evaluator(self._background))
+        templates = [self._step.text, *questions.question_templates(self._question)]
+        compute = partial(questions.values_for, self._step, templates, evaluator(self._background))
         self._background.submit(compute, self._accept_values)
 
     @property
@@ -168,26 +168,30 @@ class QuestionPage(PollPage):
         step = self._step
         values = self._values or {}
         if step.vary or not values:
-            varied = set(map(live.plain_name, step.vary))
-            given = marking.given_values(step).items()
+            varied = set(map(placeholders.plain_name, step.vary))
+            given = questions.parameter_values(step).items()
             values = {name: one for name, one in given if name.removeprefix("params.") not in varied}
-        return " ".join(live.with_gaps(template, values).split())
+        return " ".join(placeholders.fill_with_gaps(template, values).split())
 
     @property
     def _explanation(self) -> str:
         """The step's text. If it has numbers that vary, they are those of the presenter's variant."""
         step = self._step
-        text = " ".join(live.with_gaps(step.text, self._values or {}).split())
-        return text if text == self._common(step.text) else f"With {variants.described(step.variant)}: {text}"
+        text = " ".join(placeholders.fill_with_gaps(step.text, self._values or {}).split())
+        return (
+            text
+            if text == self._common(step.text)
+            else f"With {variants.describe_variant(step.variant)}: {text}"
+        )
 
     @property
     def _labels(self) -> list[str]:
-        return responses.labelled([self._common(choice) for choice in self._question.choices])
+        return answer_parsing.label_choices([self._common(choice) for choice in self._question.choices])
 
     @property
     def _own_question(self) -> FilledQuestion | None:
         try:
-            return None if self._values is None else marking.filled_question(self._step, self._values)
+            return None if self._values is None else questions.fill_question(self._step, self._values)
         except InputError:
             return None
 
@@ -200,10 +204,10 @@ class QuestionPage(PollPage):
 
     def _fill(self, step: Step) -> FilledQuestion:
         """Return a variant's question, or start to compute it and raise _NotReady."""
-        variant = step.state, variants.described(versions.variant_of(step))
+        variant = step.state, variants.describe_variant(versions.variant_of(step))
         if variant not in self._filled:
             self._filled[variant] = None
-            compute = partial(marking.computed_question, self._lesson, step, evaluator(self._background))
+            compute = partial(questions.compute_question, self._lesson, step, evaluator(self._background))
             self._background.submit(compute, partial(self._accept, variant))
         outcome = self._filled[variant]
         if not isinstance(outcome, FilledQuestion):
@@ -216,7 +220,7 @@ class QuestionPage(PollPage):
         answer = Answer(
             id=self._step.id, student=response.name, text=text, version=self._version, shown=response.shown
         )
-        mark = rule.mark_question(self._lesson, self._step, [answer], self._fill)
+        mark = scoring.mark_question(self._lesson, self._step, [answer], self._fill)
         if mark.question is None or (mark.is_right is None and self._question.answer is not None):
             return None
         return tally.Answer(mark.question, text)
@@ -287,6 +291,10 @@ class QuestionPage(PollPage):
             texts = {question.expected_text for question in questions}
         if len(texts) != 1:
             return share
-        is_own = self._step.vary and live.names_in(str(self._question.answer)) and not self._question.choices
+        is_own = (
+            self._step.vary
+            and placeholders.names_in(str(self._question.answer))
+            and not self._question.choices
+        )
         subject = "For those who answered, the answer" if is_own else "The answer"
         return f"{subject} is {texts.pop().rstrip('.')}. {share}"

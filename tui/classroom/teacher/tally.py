@@ -11,8 +11,8 @@ from tui.charts.histogram import Bins, bins_for
 from tui.charts.model import Axis, Bars, Chart, Layer, Rule, TextPanel
 from tui.charts.text import truncated
 from tui.formatting import number
-from tui.lessons import responses
-from tui.lessons.marking import FilledQuestion
+from tui.lessons import answer_parsing
+from tui.lessons.questions import FilledQuestion
 
 LABEL_WIDTH = 20  # of a choice beside its bar
 SHORT_LABEL_WIDTH = 8  # where two charts stand side by side
@@ -153,7 +153,7 @@ def share_right(rounds: Rounds) -> str:
 
 def text_panel(answers: Sequence[Answer]) -> TextPanel:
     """Answers in words, the commonest first. The order tells nothing of who gave which."""
-    spelling = {responses.comparable(answer.text): answer.text for answer in answers}
-    counts = Counter(responses.comparable(answer.text) for answer in answers)
+    spelling = {answer_parsing.fold_text(answer.text): answer.text for answer in answers}
+    counts = Counter(answer_parsing.fold_text(answer.text) for answer in answers)
     ranked = sorted(counts, key=lambda text: (-counts[text], text))
     return TextPanel("", lines=[f"{counts[text]} × {spelling[text]}" for text in ranked])

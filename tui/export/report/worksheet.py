@@ -7,8 +7,8 @@ from tui.export.lesson_pages import StepPage
 from tui.export.lesson_text import INDENT, LIST_ITEM, points_text, question_hint, text_blocks
 from tui.export.report.markup import document, tag
 from tui.export.report.views import charts_image, text_panels_html
-from tui.lessons import responses
-from tui.lessons.marking import FilledQuestion
+from tui.lessons import answer_parsing
+from tui.lessons.questions import FilledQuestion
 
 
 def as_worksheet(title: str, student: str | None, pages: Sequence[StepPage], *, keeps_layout: bool) -> str:
@@ -47,7 +47,7 @@ def _question(page: StepPage, question: FilledQuestion, keeps_layout: bool) -> I
         filter(None, ["Predict first." * page.is_prediction, question_hint(question), worth])
     ):
         yield tag("p", aside, "aside")
-    yield from (tag("p", f"☐ {choice}", "item") for choice in responses.labelled(question.choices))
+    yield from (tag("p", f"☐ {choice}", "item") for choice in answer_parsing.label_choices(question.choices))
     if not question.choices:
         yield f'<div class="{"short" if question.expects_number else "long"} blank"></div>'
 

@@ -6,8 +6,8 @@ Each file in this folder has the title of a shipped lesson, and its retired step
 from dataclasses import replace
 from pathlib import Path
 
-from tui.lessons.parsing import parse
-from tui.lessons.schema import Lesson
+from tui.lessons.model import Lesson
+from tui.lessons.reader import parse
 
 # The id of each retired question, and that of the question which is worth the same and took its place.
 SUCCESSORS = {"best-penalty": "ridge-saves", "own-code": "own-result", "to-report": "which-error"}

@@ -16,7 +16,7 @@ from tui.classroom.teacher.samples_views import VIEWS, ClassSamples
 from tui.core.lab import MAX_SENTENCE
 from tui.formatting import number
 from tui.labs.tradeoff.params import TradeoffParams
-from tui.lessons.marking import FilledQuestion
+from tui.lessons.questions import FilledQuestion
 
 EXTREMES = [1e300, -1.7e308, 1e9, 5e-324, 0.0]
 

@@ -9,8 +9,8 @@ from engine.errors import InputError
 from tui import labs, lessons
 from tui.core.policy import Policy
 from tui.core.state import State
-from tui.lessons import live
-from tui.lessons.extend import add_step
+from tui.lessons import placeholders
+from tui.lessons.writer import add_step
 
 FIXTURES = Path(__file__).parent / "fixtures"
 STATE = State("spectrum", labs.load("spectrum").params.parse({"graph": "ring", "n": 7}), "values", cursor=2.0)
@@ -21,7 +21,7 @@ def added(path):
     before = lessons.open_lesson(str(path), Policy())
     assert add_step(str(path), STATE, TEXT, Policy()) == len(before.steps) + 1
     *old, new = lessons.open_lesson(str(path), Policy()).steps
-    assert (tuple(old), new.state, live.filled(new.text, {})) == (before.steps, STATE, TEXT)
+    assert (tuple(old), new.state, placeholders.fill(new.text, {})) == (before.steps, STATE, TEXT)
     return path.read_bytes()
 
 

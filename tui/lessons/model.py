@@ -93,9 +93,9 @@ class Lesson:
         """Return the last step with a lab, up to the one at `index`."""
         return next((step for step in reversed(self.steps[: index + 1]) if step.state is not None), None)
 
-    def place(self, step: Step) -> str:
+    def location(self, step: Step) -> str:
         """Return the step as a message names it."""
-        return step_place(self.file, step.number, step.id)
+        return step_location(self.file, step.number, step.id)
 
     def record_files(self, read: ReadFiles) -> None:
         """Add the lesson's own file to the record, and those that its steps read."""
@@ -105,6 +105,6 @@ class Lesson:
                 read.add_state(step.state)
 
 
-def step_place(file: str, number: int, id: str = "") -> str:
+def step_location(file: str, number: int, id: str = "") -> str:
     """Return where a mistake is: "week3.toml, step 2 (degree)"."""
     return f"{file}, step {number}" + (f" ({id})" if id else "")

@@ -13,7 +13,7 @@ from tui.charts.model import Columns
 from tui.core import editing
 from tui.core.params import Params, fields
 from tui.formatting import number, value_text
-from tui.lessons.responses import read_number, readings
+from tui.lessons.answer_parsing import possible_numbers, read_number
 
 DIGITS = 3
 ROUNDING_ERROR = 1e-13  # a computed value below this is 0
@@ -141,12 +141,12 @@ def _number_in(value: Any) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
-def escaped(text: str) -> str:
+def escape(text: str) -> str:
     """Return the template that gives `text` as it is."""
     return text.replace("{", "{{").replace("}", "}}")
 
 
-def is_one_name(template: str) -> bool:
+def is_one_placeholder(template: str) -> bool:
     """Return whether the template is one {name}, and nothing else."""
     match = _BRACES.fullmatch(template)
     return bool(match and match["name"])
@@ -171,7 +171,7 @@ def can_fill(template: str, values: LiveValues) -> bool:
     return all(name in values for name in names_in(template))
 
 
-def can_follow(template: str, own: LiveValues, screen: LiveValues) -> bool:
+def has_same_sources(template: str, own: LiveValues, screen: LiveValues) -> bool:
     """Return whether each name in the template means on `screen` what it does in the step's `own` state.
 
     It may not: with another model, {degree} is no longer at the cursor, but is still a kernel's parameter.
@@ -182,15 +182,15 @@ def can_follow(template: str, own: LiveValues, screen: LiveValues) -> bool:
     )
 
 
-def value_of(name: str, values: LiveValues, key: str) -> LiveValue:
+def look_up(name: str, values: LiveValues, key: str) -> LiveValue:
     """Return the named value, or raise an InputError that lists the known names."""
     if plain_name(name) not in values:
-        known = ", ".join(_names_like(plain_name(name), values))
+        known = ", ".join(_similar_names(plain_name(name), values))
         raise InputError(f"{key} has {{{name}}}, which this screen does not have. It has: {known}.")
     return values[plain_name(name)]
 
 
-def _names_like(name: str, values: LiveValues) -> list[str]:
+def _similar_names(name: str, values: LiveValues) -> list[str]:
     """Return the names that differ from `name` only in the last part, or else all the first parts."""
     stem = name.rpartition(".")[0]
     if stem and (siblings := [other for other in values if other.rpartition(".")[0] == stem]):
@@ -200,13 +200,13 @@ def _names_like(name: str, values: LiveValues) -> list[str]:
     return sorted(plain) + sorted(stems)
 
 
-def filled(template: str, values: LiveValues, key: str = "text") -> str:
+def fill(template: str, values: LiveValues, key: str = "text") -> str:
     """Return the template with each {name} replaced by its value."""
 
     def replacement(match: re.Match[str]) -> str:
         if match[0] in _LITERAL:
             return _LITERAL[match[0]]
-        value = value_of(match["name"], values, key)
+        value = look_up(match["name"], values, key)
         if not match["style"] or value.number is None:
             return value.text
         return format(value.number, "z" + match["style"])  # z keeps −0.001 from becoming -0.00
@@ -214,7 +214,7 @@ def filled(template: str, values: LiveValues, key: str = "text") -> str:
     return _BRACES.sub(replacement, template)
 
 
-def computed(template: str, values: LiveValues | None, *, rounded: bool = False) -> float:
+def evaluate_formula(template: str, values: LiveValues | None, *, rounded: bool = False) -> float:
     """Return the value of arithmetic over {names}, which may be NaN or infinite.
 
     With `rounded`, a name with a style, such as {x:.2f}, stands for the number as that style writes it.
@@ -227,11 +227,11 @@ def computed(template: str, values: LiveValues | None, *, rounded: bool = False)
     def variable(match: re.Match[str]) -> str:
         if match[0] in _LITERAL:
             return match[0]
-        amount = 1.0 if values is None else value_of(match["name"], values, "answer").number
+        amount = 1.0 if values is None else look_up(match["name"], values, "answer").number
         if amount is None:
             raise InputError(f"answer has {match[0]}, which is not a finite number with these parameters.")
         if rounded and match["style"]:
-            amount = readings(format(amount, match["style"]))[0]
+            amount = possible_numbers(format(amount, match["style"]))[0]
         name = f"v{len(variables)}"
         variables[name] = amount
         return f" {name} "
@@ -239,7 +239,7 @@ def computed(template: str, values: LiveValues | None, *, rounded: bool = False)
     return evaluate_arithmetic(_BRACES.sub(variable, template), variables)
 
 
-def with_gaps(template: str, values: LiveValues) -> str:
+def fill_with_gaps(template: str, values: LiveValues) -> str:
     """Return the template filled as far as `values` goes, with … for the rest."""
     gaps = dict.fromkeys(names_in(template), LiveValue("…"))
-    return filled(template, {**gaps, **values})
+    return fill(template, {**gaps, **values})

@@ -8,10 +8,10 @@ import pytest
 
 from tui.core.context import Context
 from tui.core.policy import Policy
-from tui.lessons import live, marking, variants, versions
+from tui.lessons import placeholders, questions, variants, versions
 from tui.lessons.history import EVENTS, Answer, Notice, Shown
-from tui.lessons.parsing import parse
-from tui.lessons.rule import mark_student, standing
+from tui.lessons.reader import parse
+from tui.lessons.scoring import mark_student, replay
 from tui.workspace.scene import evaluator
 
 STUDENT = "Student A"
@@ -31,7 +31,7 @@ def key_of(step, file="week1.toml"):
 def sent(key, text=None, student=STUDENT, time=DUE - 1, **flags):
     """Return the event of answering the key's question, by default rightly."""
     step = variants.step_for_student(key, key.steps[0], student)
-    question = marking.computed_question(key, step, evaluate)
+    question = questions.compute_question(key, step, evaluate)
     shown = Shown(variant=versions.variant_of(step), text=question.text, choices=question.choices)
     text = text or question.expected_text
     version = versions.version_of(key, step)
@@ -106,7 +106,7 @@ def test_nothing_after_being_told_changes_a_mark_and_the_barrier_foretells_the_n
         afterwards = [*history, notice("told"), *random_history(rng, answers)]
         assert outcome(key, *afterwards)[1] == outcome(key, *history)[1]
         further = sent(key, "6")
-        assert (standing([*history, further]).counted is further) == (standing(history).barrier is None)
+        assert (replay([*history, further]).counted is further) == (replay(history).late_reason is None)
 
 
 @pytest.mark.parametrize("kind", ["closed", "revealed", "told"])
@@ -194,7 +194,7 @@ def test_a_migrated_answer_that_rests_on_a_corrected_choice_is_never_a_silent_ze
         return mark.status, mark.points
 
     def corrected(state):
-        return live.flag_corrected(evaluate(state))
+        return placeholders.flag_corrected(evaluate(state))
 
     assert marked("7", evaluate) == ("counted", 0)
     assert marked("7", corrected) == ("changed", None)

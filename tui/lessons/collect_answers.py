@@ -12,17 +12,16 @@ from typing import Protocol
 from engine.errors import InputError
 from engine.phrases import listed, quoted
 from tui.lessons.answers_file import Submission, read_submission
-from tui.lessons.grading import Work
+from tui.lessons.class_grades import StudentWork
 from tui.lessons.history import Event
-from tui.lessons.matching import NameIndex, Person
-from tui.lessons.names import person_key
-from tui.lessons.schema import Lesson
+from tui.lessons.model import Lesson
+from tui.lessons.names import NameIndex, Person, person_key
 from tui.lessons.variants import student_key
 
 _MIN_ID_LENGTH = 4  # a shorter id, such as the 5 of week-5.json, may be in a path by chance
 
 
-class Listed(Person, Protocol):
+class RosterEntry(Person, Protocol):
     """A student on a roster."""
 
     @property
@@ -31,32 +30,32 @@ class Listed(Person, Protocol):
 
 
 @dataclass(frozen=True)
-class _File:
+class _NamedSubmission:
     name: str
     submission: Submission
 
 
 def collect(
-    names: Iterable[str], lesson: Lesson, roster: Sequence[Listed] = ()
-) -> tuple[list[Work], list[str]]:
+    names: Iterable[str], lesson: Lesson, roster: Sequence[RosterEntry] = ()
+) -> tuple[list[StudentWork], list[str]]:
     """Return each student's work in these files and folders, and notes on files that are merged or unused.
 
     Each student on the `roster` has a Work under the roster's spelling, with or without answers.
     """
     notes: list[str] = []
     index = NameIndex(roster)
-    of_listed: list[list[_File]] = [[] for _ in roster]
-    of_others: dict[str, list[_File]] = {}
+    of_listed: list[list[_NamedSubmission]] = [[] for _ in roster]
+    of_others: dict[str, list[_NamedSubmission]] = {}
     works = []
     handed_in = sorted(
-        _files_for(names, lesson, notes), key=lambda file: (os.path.getmtime(file.name), file.name)
+        _read_submissions(names, lesson, notes), key=lambda file: (os.path.getmtime(file.name), file.name)
     )
-    spellings = {_spelling(file.submission.student) for file in handed_in}
+    spellings = {_name_words(file.submission.student) for file in handed_in}
     for file in handed_in:
         typed = file.submission.student
         found = index.candidates(typed)
         if len(found) > 1:
-            found = _told_apart(file, found, roster, spellings)
+            found = _choose_among_namesakes(file, found, roster, spellings)
         elif not found and (found := _owner_by_path(file.name, roster)):
             notes.append(
                 f"{file.name} has the name {quoted(typed)}, and is taken for {roster[found[0]].name}'s."
@@ -65,7 +64,7 @@ def collect(
             of_listed[found[0]].append(file)
         elif found:
             name = f"{typed} ({file.name})"
-            works.append(Work(name, file.submission.history, name, typed))
+            works.append(StudentWork(name, file.submission.history, name, typed))
             notes.append(
                 f"{file.name} could be from {' or '.join(roster[each].name for each in found)}, "
                 "and has a row of its own. Put the student's id in the file's name."
@@ -74,13 +73,13 @@ def collect(
             of_others.setdefault(person_key(typed), []).append(file)
     for student, files in zip(roster, of_listed, strict=True):
         variant_name = files[-1].submission.student if files else student.name
-        history = _joined(student.name, files, notes)
+        history = _merge_files(student.name, files, notes)
         works.append(
-            Work(student.name, history, student.listed_name, variant_name, tuple(student.identifiers))
+            StudentWork(student.name, history, student.listed_name, variant_name, tuple(student.identifiers))
         )
     for files in of_others.values():
         name = files[-1].submission.student
-        works.append(Work(name, _joined(name, files, notes), name, name))
+        works.append(StudentWork(name, _merge_files(name, files, notes), name, name))
         if roster:
             notes.append(
                 f"{name}, of {files[-1].name}, is not on the roster. If that is a slip, put the file in a "
@@ -89,13 +88,16 @@ def collect(
     return sorted(works, key=lambda work: student_key(work.name)), notes
 
 
-def _spelling(name: str) -> frozenset[str]:
+def _name_words(name: str) -> frozenset[str]:
     """Return the words of a name in any order and letter case, but with their accents."""
     return frozenset(student_key(name).replace(",", " ").split())
 
 
-def _told_apart(
-    file: _File, namesakes: list[int], roster: Sequence[Listed], spellings: set[frozenset[str]]
+def _choose_among_namesakes(
+    file: _NamedSubmission,
+    namesakes: list[int],
+    roster: Sequence[RosterEntry],
+    spellings: set[frozenset[str]],
 ) -> list[int]:
     """Return the indices of the namesakes on the roster whose file this may be.
 
@@ -105,13 +107,13 @@ def _told_apart(
     if by_id := [each for each in namesakes if _has_id(file.name, roster[each].identifiers)]:
         return by_id
     typed = file.submission.student
-    listed_as = {each: _spelling(roster[each].listed_name) for each in namesakes}
+    listed_as = {each: _name_words(roster[each].listed_name) for each in namesakes}
     if typed.isascii() and not spellings.issuperset(listed_as.values()):
         return namesakes
-    return [each for each in namesakes if listed_as[each] == _spelling(typed)] or namesakes
+    return [each for each in namesakes if listed_as[each] == _name_words(typed)] or namesakes
 
 
-def _owner_by_path(path: str, roster: Sequence[Listed]) -> list[int]:
+def _owner_by_path(path: str, roster: Sequence[RosterEntry]) -> list[int]:
     """Return the index of the one student whose id the path holds, or after whom its folder is named."""
     # Moodle's downloads add _123_assignsubmission_file to the name.
     folder = person_key(os.path.basename(os.path.dirname(path)).partition("_")[0])
@@ -131,7 +133,7 @@ def _has_id(path: str, identifiers: Iterable[str]) -> bool:
     return any(re.search(pattern, last_parts, re.IGNORECASE) for pattern in patterns)
 
 
-def _joined(student: str, files: Sequence[_File], notes: list[str]) -> Sequence[Event]:
+def _merge_files(student: str, files: Sequence[_NamedSubmission], notes: list[str]) -> Sequence[Event]:
     """Return one history from a student's files, which are given oldest first."""
     if len(files) < 2:
         return files[0].submission.history if files else []
@@ -149,16 +151,16 @@ def _joined(student: str, files: Sequence[_File], notes: list[str]) -> Sequence[
         + f": {', '.join(file.name for file in files)}. They are graded as one student's."
         + (" For two students, give a --roster with both, and their ids." if len(spellings) > 1 else "")
     )
-    return merged_histories([*undated.values(), *dated])
+    return merge_histories([*undated.values(), *dated])
 
 
-def merged_histories(histories: Iterable[Sequence[Event]]) -> list[Event]:
+def merge_histories(histories: Iterable[Sequence[Event]]) -> list[Event]:
     """Return the events of several histories in order of time, with those that they share only once."""
     events = heapq.merge(*histories, key=lambda event: -math.inf if event.time is None else event.time)
     return list({event.model_dump_json(): event for event in events}.values())
 
 
-def _files_for(names: Iterable[str], lesson: Lesson, notes: list[str]) -> Iterator[_File]:
+def _read_submissions(names: Iterable[str], lesson: Lesson, notes: list[str]) -> Iterator[_NamedSubmission]:
     files = {os.path.realpath(file): file for name in names for file in _files_in(name, notes)}
     for file in files.values():
         try:
@@ -168,7 +170,7 @@ def _files_for(names: Iterable[str], lesson: Lesson, notes: list[str]) -> Iterat
             continue
         if submission.is_for(lesson):
             notes += submission.notes
-            yield _File(file, submission)
+            yield _NamedSubmission(file, submission)
         else:
             notes.append(
                 f"{file} answers another lesson, {quoted(submission.lesson)}. It is not graded, "

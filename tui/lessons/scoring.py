@@ -12,16 +12,16 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from engine.errors import InputError
-from tui.lessons import live, marking, variants, versions
+from tui.lessons import placeholders, questions, variants, versions
 from tui.lessons.history import Answer, Event, QuestionVersion
-from tui.lessons.marking import Evaluate, FilledQuestion
-from tui.lessons.schema import Lesson, Step
+from tui.lessons.model import Lesson, Step
+from tui.lessons.questions import Evaluate, FilledQuestion
 
 Status = Literal["counted", "late", "changed"]
 # Why an answer does not count. "answered" means that an earlier answer is final.
-Barrier = Literal["told", "revealed", "closed", "due", "answered"]
+LateReason = Literal["told", "revealed", "closed", "due", "answered"]
 
-BARRIERS: Mapping[Barrier, str] = {
+LATE_REASONS: Mapping[LateReason, str] = {
     "told": "after the answer was shown",
     "revealed": "after the teacher revealed the answer",
     "closed": "after the question was closed",
@@ -31,18 +31,18 @@ BARRIERS: Mapping[Barrier, str] = {
 
 
 @dataclass(frozen=True)
-class Standing:
+class AnswerState:
     """Where one student stands on one question, before anything is compared with the right answer."""
 
     counted: Answer | None = None
-    refused: Sequence[tuple[Answer, Barrier]] = ()  # the answers since `counted` that do not count
-    barrier: Barrier | None = None  # why a further answer would not count, apart from the due time
-    is_told: bool = False  # whether the student has been shown the answer on their own screen
+    late: Sequence[tuple[Answer, LateReason]] = ()  # the answers since `counted` that do not count
+    late_reason: LateReason | None = None  # why a further answer would not count, apart from the due time
+    saw_feedback: bool = False  # whether the student has been shown the answer on their own screen
 
     @property
     def answer(self) -> Answer | None:
         """The answer that counts, or else the late one that would: the first if it is final, or the last."""
-        late = [answer for answer, _ in self.refused]
+        late = [answer for answer, _ in self.late]
         return self.counted or next(
             (answer for answer in late if answer.is_final), late[-1] if late else None
         )
@@ -60,48 +60,48 @@ class Mark:
     points: float | None = 0  # None if a person has to decide
     note: str = ""  # for the teacher: why it is late, changed or unmarked
     comment: str = ""  # the teacher's
-    is_teachers: bool = False  # whether the teacher gave the points, and not the key
-    refused: Sequence[tuple[Answer, Barrier]] = ()  # as in `Standing`
+    is_manual: bool = False  # whether the teacher gave the points, and not the key
+    late: Sequence[tuple[Answer, LateReason]] = ()  # as in `Standing`
 
 
-def standing(events: Sequence[Event], due: float | None = None, *, count_late: bool = False) -> Standing:
+def replay(events: Sequence[Event], due: float | None = None, *, count_late: bool = False) -> AnswerState:
     """Replay the events of one student and one question, oldest first, and return which answer counts.
 
     `due` is in seconds since the epoch. With `count_late`, every answer counts but a second try.
     """
     counted: Answer | None = None
-    refused: list[tuple[Answer, Barrier]] = []
-    class_barrier: Barrier | None = None  # lifted when the teacher asks again
-    is_told = saw_reveal = is_final = False
+    late: list[tuple[Answer, LateReason]] = []
+    class_reason: LateReason | None = None  # lifted when the teacher asks again
+    saw_feedback = saw_reveal = is_final = False
 
-    def barrier() -> Barrier | None:
-        if is_told or saw_reveal:
-            return "told" if is_told else "revealed"
-        return class_barrier or ("answered" if is_final else None)
+    def late_reason() -> LateReason | None:
+        if saw_feedback or saw_reveal:
+            return "told" if saw_feedback else "revealed"
+        return class_reason or ("answered" if is_final else None)
 
     for event in events:
         if isinstance(event, Answer):
             is_overdue = due is not None and event.time is not None and event.time > due and not event.is_live
-            reason = barrier() or ("due" if is_overdue else None)
+            reason = late_reason() or ("due" if is_overdue else None)
             # Answers file 1 did not say whether an answer was final, so the second try has to tell.
-            is_second_try = is_final or (counted is not None and is_told and event.is_final)
+            is_second_try = is_final or (counted is not None and saw_feedback and event.is_final)
             if reason is None or (count_late and not is_second_try):
-                counted, refused, is_final = event, [], event.is_final
+                counted, late, is_final = event, [], event.is_final
             else:
-                refused.append((event, reason))
+                late.append((event, reason))
         elif event.kind == "asked":
-            class_barrier = None
-            is_final = is_final and (is_told or saw_reveal)
+            class_reason = None
+            is_final = is_final and (saw_feedback or saw_reveal)
         elif event.kind == "told":
-            is_told = True
-        elif class_barrier != "revealed":
-            class_barrier = event.kind
+            saw_feedback = True
+        elif class_reason != "revealed":
+            class_reason = event.kind
         # Whoever has answered, before the reveal or after it, is taken to have been in the room.
-        saw_reveal = saw_reveal or (class_barrier == "revealed" and bool(counted or refused))
-    return Standing(counted, refused, barrier(), is_told)
+        saw_reveal = saw_reveal or (class_reason == "revealed" and bool(counted or late))
+    return AnswerState(counted, late, late_reason(), saw_feedback)
 
 
-def events_about(
+def events_for_question(
     history: Sequence[Event],
     id: str,
     version: QuestionVersion,
@@ -143,12 +143,12 @@ def mark_student(
     edited_files = {event.version.file for event in history if event.version} - set(other_files)
 
     def fill(step: Step) -> FilledQuestion:
-        return marking.computed_question(key, step, evaluate)
+        return questions.compute_question(key, step, evaluate)
 
     marks = []
     for step in key.questions:
         version = versions.version_of(key, step)
-        events = events_about(history, step.id, version, edited_files=edited_files)
+        events = events_for_question(history, step.id, version, edited_files=edited_files)
         marks.append(mark_question(key, step, events, fill, count_late=count_late))
     return marks
 
@@ -162,15 +162,15 @@ def mark_question(
     count_late: bool = False,
 ) -> Mark:
     """Return the mark for one question, given its `events_about`. `fill` works out a variant's question."""
-    strict = standing(events, key.due_time)
-    chosen = standing(events, key.due_time, count_late=True) if count_late else strict
+    strict = replay(events, key.due_time)
+    chosen = replay(events, key.due_time, count_late=True) if count_late else strict
     answer = chosen.answer
     if answer is None:
         return Mark(step)
-    mark = replace(_compare_with_key(key, step, answer, fill), refused=chosen.refused)
+    mark = replace(_compare_with_key(key, step, answer, fill), late=chosen.late)
     if answer is strict.counted or (count_late and mark.status == "changed"):
         return mark
-    reason = next((BARRIERS[barrier] for late, barrier in strict.refused if late is answer), "late")
+    reason = next((LATE_REASONS[why] for given, why in strict.late if given is answer), "late")
     points = mark.points if count_late else 0
     return replace(mark, status="late", points=points, note=f"It came {reason}.")
 
@@ -212,19 +212,19 @@ def _compare_with_key(
     except InputError as error:
         return unmarked(f"The key cannot work out the right answer to what was asked: {error}")
     if is_unchanged:
-        return _marked(step, answer, status, replace(question, text=shown.text), answer.text)
+        return _mark_text(step, answer, status, replace(question, text=shown.text), answer.text)
 
     # A typed-in right answer holds for the key's own variants, and for no others.
     has_same_problem = has_same_parameters and seen.vary.keys() == now.vary.keys()
-    if not has_same_problem and not live.names_in(str(step.question.answer)):
+    if not has_same_problem and not placeholders.names_in(str(step.question.answer)):
         return unmarked("The parameters have changed, and the key's answer is not a formula of them.")
     if not versions.is_rewording(seen.text, now.text):
         return unmarked("The key now asks another question under this id.")
     translated = _with_choices_as_seen(question, seen.choices, now.choices, shown.choices)
     if translated is None:
         return unmarked("The key's right answer was not among the choices that were shown.")
-    mark = _marked(step, answer, status, replace(translated, text=shown.text), answer.text)
-    if not mark.is_right and not versions.is_typo_apart(seen.text, now.text):
+    mark = _mark_text(step, answer, status, replace(translated, text=shown.text), answer.text)
+    if not mark.is_right and not versions.differs_only_by_typos(seen.text, now.text):
         return unmarked("The question was reworded, and this answer does not fit the new words.")
     return replace(mark, note="The question has changed, so this is marked against what was shown.")
 
@@ -240,11 +240,11 @@ def _with_choices_as_seen(
         return None if seen else question
     if len(seen) != len(shown):
         return None
-    old_index = {new: old for old, new in versions.matched_choices(seen, now).items()}
+    old_index = {new: old for old, new in versions.match_choices(seen, now).items()}
     right = [question.choices.index(choice) for choice in question.picked(str(question.expected))]
     if any(index not in old_index for index in right):
         return None
-    expected = marking.joined_choices(shown[old] for old in sorted(old_index[index] for index in right))
+    expected = questions.join_choices(shown[old] for old in sorted(old_index[index] for index in right))
     return replace(question, choices=shown, expected=expected)
 
 
@@ -259,18 +259,20 @@ def _compare_migrated(
     if question.expected is None:
         return Mark(step, answer, "counted", question, points=None)
     if question.choices and not question.picked(answer.text):
-        respelt = [choice for choice in question.choices if versions.is_typo_apart(answer.text, choice)]
+        respelt = [
+            choice for choice in question.choices if versions.differs_only_by_typos(answer.text, choice)
+        ]
         if len(respelt) == 1:
-            mark = _marked(step, answer, "changed", question, respelt[0])
+            mark = _mark_text(step, answer, "changed", question, respelt[0])
             return replace(mark, note=f"It is taken for the choice “{respelt[0]}”.")
-    mark = _marked(step, answer, "counted", question, answer.text)
+    mark = _mark_text(step, answer, "counted", question, answer.text)
     if not mark.is_right and question.rests_on_correction:
         why = "Its right answer rests on a choice of kernel, K or columns that has since been corrected."
         return Mark(step, answer, "changed", question, points=None, note=why)
     return mark
 
 
-def _marked(step: Step, answer: Answer, status: Status, question: FilledQuestion, text: str) -> Mark:
+def _mark_text(step: Step, answer: Answer, status: Status, question: FilledQuestion, text: str) -> Mark:
     try:
         is_right = question.is_right(question.read(text))
     except InputError as error:

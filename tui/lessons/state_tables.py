@@ -7,13 +7,10 @@ from datetime import date
 from pathlib import Path
 from typing import Any, get_args
 
-import tomli_w
-
 from engine.errors import InputError
 from tui import labs
 from tui.core.params import Field, Params, fields
 from tui.core.state import AxisScale, State
-from tui.lessons import live
 
 NEWEST_FORMAT = 3
 STATE_KEYS = {"lab": str, "view": str, "cursor": int | float, "scale": str, "params": dict, "pinned": dict}
@@ -44,7 +41,7 @@ def check_keys(table: Any, kinds: Mapping[str, Any]) -> None:
             raise InputError(f"{key} must be {'[[steps]] tables' if key == 'steps' else _KINDS[kinds[key]]}.")
 
 
-def by_parameter(table: Mapping[str, Any]) -> dict[str, Any]:
+def with_underscore_keys(table: Mapping[str, Any]) -> dict[str, Any]:
     """Return the table with its keys as the parameters are named: a file may have hyphens for underscores."""
     return {name.replace("-", "_"): value for name, value in table.items()}
 
@@ -54,7 +51,7 @@ def _changed_defaults(model: type[Params]) -> dict[str, Field]:
     return {name: field for name, field in fields(model).items() if field.info.format_2_default is not None}
 
 
-def migrated_step(table: Mapping[str, Any]) -> dict[str, Any]:
+def migrate_step(table: Mapping[str, Any]) -> dict[str, Any]:
     """Convert a step of format 1 or 2 to format 3, by spelling out the old defaults that it relies on."""
     step = dict(table)
     if "lab" not in step:
@@ -63,13 +60,13 @@ def migrated_step(table: Mapping[str, Any]) -> dict[str, Any]:
     if lab in _FORMAT_2_FIRST_VIEWS:
         step.setdefault("view", _FORMAT_2_FIRST_VIEWS[lab])
     model = labs.load(lab).params
-    varied = by_parameter(step.get("vary", {}))  # both params and pinned take these from the variant
+    varied = with_underscore_keys(step.get("vary", {}))  # both params and pinned take these from the variant
     for key in ("params", "pinned") if "pinned" in step else ("params",):
         given = step.get(key, {})
         old_defaults = {
             name: _toml_value(field.info.format_2_default)
             for name, field in _changed_defaults(model).items()
-            if name not in by_parameter(given) and name not in varied
+            if name not in with_underscore_keys(given) and name not in varied
         }
         if old_defaults:
             step[key] = given | old_defaults
@@ -82,12 +79,12 @@ def _toml_value(value: Any) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
-def seen_from_here(lesson_file: str) -> Callable[[str], str]:
+def paths_from_lesson(lesson_file: str) -> Callable[[str], str]:
     """Return a function from a data file's name in the lesson to its name in the current folder."""
     return lambda file: os.path.normpath(os.path.join(os.path.dirname(lesson_file), file))
 
 
-def seen_from(folder: Path) -> Callable[[str], str]:
+def paths_for_lesson_in(folder: Path) -> Callable[[str], str]:
     """Return a function from a data file's name in the current folder to its name in a lesson in `folder`."""
 
     def relative(file: str) -> str:
@@ -99,7 +96,7 @@ def seen_from(folder: Path) -> Callable[[str], str]:
     return relative
 
 
-def state_from(table: Mapping[str, Any], moved: Callable[[str], str] = str) -> State:
+def state_from_table(table: Mapping[str, Any], moved: Callable[[str], str] = str) -> State:
     """Return the validated state of a step. `moved` gives a data file's name from the current folder."""
     check_keys({key: table[key] for key in STATE_KEYS if key in table}, STATE_KEYS)
     if "lab" not in table:
@@ -108,12 +105,12 @@ def state_from(table: Mapping[str, Any], moved: Callable[[str], str] = str) -> S
     lab = labs.load(words["lab"])
 
     def params(key: str) -> Params:
-        given = by_parameter(table.get(key, {}))
+        given = with_underscore_keys(table.get(key, {}))
         for name, field in _changed_defaults(lab.params).items():
             if field.optional and given.get(name) == _AUTO:
                 given[name] = None
         found: Params = lab.params.parse(given)
-        return found.parse(_with_files(found, moved))
+        return found.parse(_relocated_values(found, moved))
 
     state = State(
         lab.name,
@@ -131,7 +128,7 @@ def state_from(table: Mapping[str, Any], moved: Callable[[str], str] = str) -> S
     return state
 
 
-def state_table(state: State, moved: Callable[[str], str] = str) -> dict[str, Any]:
+def state_to_table(state: State, moved: Callable[[str], str] = str) -> dict[str, Any]:
     """Return the state as a step's table. Defaults are written out, so a new default changes no lesson."""
 
     def values(params: Params) -> dict[str, Any]:
@@ -140,7 +137,7 @@ def state_table(state: State, moved: Callable[[str], str] = str) -> dict[str, An
         always = {*params.given(), *_changed_defaults(type(params))}
         return {
             name: _toml_value(value)
-            for name, value in _with_files(params, moved).items()
+            for name, value in _relocated_values(params, moved).items()
             if name in always or (value not in (None, (), "") and known[name].applies(params))
         }
 
@@ -149,12 +146,12 @@ def state_table(state: State, moved: Callable[[str], str] = str) -> dict[str, An
     return {**{k: v for k, v in table.items() if v is not None}, "params": values(state.params), **pinned}
 
 
-def _with_files(params: Params, moved: Callable[[str], str]) -> dict[str, Any]:
+def _relocated_values(params: Params, moved: Callable[[str], str]) -> dict[str, Any]:
     known = fields(type(params))
-    return {name: moved_value(known[name], value, moved) for name, value in params}
+    return {name: relocate_value(known[name], value, moved) for name, value in params}
 
 
-def moved_value(field: Field, value: Any, moved: Callable[[str], str]) -> Any:
+def relocate_value(field: Field, value: Any, moved: Callable[[str], str]) -> Any:
     """Return a valid value, renamed by `moved` if it is a file. Code and standard input are refused."""
     options = field.info.options
     items = value if field.many else [value]
@@ -166,17 +163,3 @@ def moved_value(field: Field, value: Any, moved: Callable[[str], str]) -> Any:
         raise InputError("a lesson cannot hold standard input. Put the data in a file, and name that.")
     file = moved(value)
     return "./" + file if file in (*options, "-") else file
-
-
-def step_table(state: State, text: str, folder: Path) -> dict[str, Any]:
-    """Return the step that shows `state` with `text`, for a lesson in `folder`."""
-    try:
-        return {"lab": state.lab, "text": text, **state_table(state, seen_from(folder))}
-    except InputError as error:
-        raise InputError(f"This cannot be saved as a lesson: {error}") from None
-
-
-def lesson_text(state: State, title: str, text: str, folder: Path) -> str:
-    """Return the TOML of a one-step lesson that will be saved in `folder`."""
-    step = step_table(state, live.escaped(text), folder)
-    return tomli_w.dumps({"format": NEWEST_FORMAT, "title": title, "steps": [step]})

@@ -12,20 +12,20 @@ from engine.errors import InputError
 from engine.phrases import counted, listed, quoted
 from tui.charts.model import Columns
 from tui.lessons import versions
+from tui.lessons.answer_parsing import fold_text, read_number
 from tui.lessons.history import Answer, Event, QuestionVersion
-from tui.lessons.marking import Evaluate
-from tui.lessons.matching import NameIndex
-from tui.lessons.responses import comparable, read_number
+from tui.lessons.model import Lesson, Step
+from tui.lessons.names import NameIndex
+from tui.lessons.questions import Evaluate
 from tui.lessons.retired import SUCCESSORS, retired_questions
-from tui.lessons.rule import Mark, mark_student
-from tui.lessons.schema import Lesson, Step
+from tui.lessons.scoring import Mark, mark_student
 
 TABLES = ("marks", "free", "questions", "answers")
 EXTRA_CREDIT = "!"  # after points above a question's worth, which are otherwise taken for a slip
 
 
 @dataclass(frozen=True)
-class Work:
+class StudentWork:
     """One student's history at a lesson, which is empty if they were absent, and who they are."""
 
     name: str  # unique in the class
@@ -61,13 +61,13 @@ class TeacherMark:
         """Return the automatic mark with this comment, and with these points if there are any."""
         if self.points is None:
             return replace(mark, comment=self.comment)
-        return replace(mark, points=self.points, comment=self.comment, is_teachers=True)
+        return replace(mark, points=self.points, comment=self.comment, is_manual=True)
 
     def check_points(self, step: Step) -> None:
         """Refuse more points than the question is worth, unless they are meant as extra credit."""
-        if (self.points or 0) > worth(step) and not self.is_extra_credit:
+        if (self.points or 0) > max_points(step) and not self.is_extra_credit:
             raise InputError(
-                f"{self.points_text} is more than the {worth(step):g} that {step.id} is worth. "
+                f"{self.points_text} is more than the {max_points(step):g} that {step.id} is worth. "
                 f"For extra credit, write {self.points_text}{EXTRA_CREDIT}"
             )
 
@@ -81,20 +81,20 @@ class Grades:
     """Each student's marks by their name, in the order of the questions, and notes for the teacher."""
 
     lesson: Lesson
-    works: Sequence[Work]
+    works: Sequence[StudentWork]
     marks: Mapping[str, Sequence[Mark]]
     notes: Sequence[str]
 
     @property
     def possible(self) -> float:
         """The most points that a student can earn."""
-        return math.fsum(map(worth, self.lesson.questions))
+        return math.fsum(map(max_points, self.lesson.questions))
 
     @property
     def unmarked(self) -> int:
         """How many answers that are worth points still wait for the teacher."""
         return sum(
-            mark.points is None and worth(mark.step) > 0 for own in self.marks.values() for mark in own
+            mark.points is None and max_points(mark.step) > 0 for own in self.marks.values() for mark in own
         )
 
     def total(self, student: str) -> float:
@@ -102,7 +102,7 @@ class Grades:
         return math.fsum(mark.points or 0 for mark in self.marks[student])
 
 
-def worth(step: Step) -> float:
+def max_points(step: Step) -> float:
     """Return the most points that a step gives."""
     return (step.question.points or 0) if step.question else 0
 
@@ -113,7 +113,9 @@ def answer_checksum(mark: Mark) -> str:
     return "c" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
 
 
-def typed_mark(student: str, id: str, points: str, comment: str, checksum: str, row: int = 0) -> TeacherMark:
+def parse_teacher_mark(
+    student: str, id: str, points: str, comment: str, checksum: str, row: int = 0
+) -> TeacherMark:
     """Return the mark that a teacher typed on the screen or in the marks file. Blank points are None."""
     points = points.strip()
     # "1/2" could mean half a point, or one point out of two.
@@ -123,11 +125,11 @@ def typed_mark(student: str, id: str, points: str, comment: str, checksum: str, 
     return TeacherMark(student, id, number, comment, checksum, row, points.endswith(EXTRA_CREDIT))
 
 
-def place_marks(
-    rows: Sequence[TeacherMark], file: str, key: Lesson, works: Sequence[Work]
+def match_teacher_marks(
+    rows: Sequence[TeacherMark], file: str, key: Lesson, works: Sequence[StudentWork]
 ) -> tuple[dict[tuple[str, str], TeacherMark], list[str]]:
     """Return the rows of a marks file by student and question, and a note on each row that fits none."""
-    steps = {comparable(step.id): step for step in key.questions}
+    steps = {fold_text(step.id): step for step in key.questions}
     by_name = {work.name: [index] for index, work in enumerate(works)}
     names = NameIndex([replace(work, identifiers=(*work.identifiers, work.variant_name)) for work in works])
     placed: dict[tuple[str, str], TeacherMark] = {}
@@ -137,7 +139,7 @@ def place_marks(
         if row.points is None and not row.comment:
             continue
         found = by_name.get(row.student) or names.candidates(row.student)
-        step = steps.get(comparable(row.id))
+        step = steps.get(fold_text(row.id))
         if step is None:
             notes.append(f"{where} is not used: the key has no question {quoted(row.id)}.")
         elif not found:
@@ -159,7 +161,7 @@ def place_marks(
 
 def grade(
     key: Lesson,
-    works: Sequence[Work],
+    works: Sequence[StudentWork],
     evaluate: Evaluate,
     teacher_marks: Mapping[tuple[str, str], TeacherMark] | None = None,
     *,
@@ -184,7 +186,7 @@ def grade(
             f"It was answered by {listed(names, most=10)}. "
             "Give each lesson a title of its own."
         )
-    return Grades(key, works, marks, [*notes, *_notes(works, marks, count_late)])
+    return Grades(key, works, marks, [*notes, *_marking_notes(works, marks, count_late)])
 
 
 def _with_teachers_marks(
@@ -212,7 +214,7 @@ def _or_predecessor(mark: Mark, retired: Sequence[Mark]) -> Mark:
     return mark
 
 
-def _other_lessons_files(key: Lesson, works: Sequence[Work]) -> dict[str, list[str]]:
+def _other_lessons_files(key: Lesson, works: Sequence[StudentWork]) -> dict[str, list[str]]:
     """Return the lesson files that share only a title with the key, each with the students who answered it.
 
     That can be told only if some students answered the key's own file. Another file is then its handout if
@@ -242,14 +244,16 @@ def _other_lessons_files(key: Lesson, works: Sequence[Work]) -> dict[str, list[s
     return {file: list(dict.fromkeys(students[file])) for file in asked if not is_handout(asked[file])}
 
 
-def _notes(works: Sequence[Work], marks: Mapping[str, Sequence[Mark]], count_late: bool) -> Iterator[str]:
+def _marking_notes(
+    works: Sequence[StudentWork], marks: Mapping[str, Sequence[Mark]], count_late: bool
+) -> Iterator[str]:
     """Yield a note for each question and reason, naming the students whom the teacher has yet to mark."""
     students: dict[tuple[str, str], list[str]] = {}
     has_late = False
     for work in works:
-        reasons = [(id, "The key does not ask this.") for id in _unasked(work, marks[work.name])]
+        reasons = [(id, "The key does not ask this.") for id in _answers_not_in_key(work, marks[work.name])]
         for mark in marks[work.name]:
-            if mark.is_teachers:
+            if mark.is_manual:
                 continue
             is_late = mark.status == "late"
             has_late = has_late or is_late
@@ -257,7 +261,7 @@ def _notes(works: Sequence[Work], marks: Mapping[str, Sequence[Mark]], count_lat
                 status = "" if mark.status == "counted" else f" ({mark.status})"
                 outcome = " Its cell is empty." if mark.points is None and mark.status == "changed" else ""
                 reasons.append((mark.step.id + status, mark.note + outcome))
-            if mark.refused and not is_late and not count_late:
+            if mark.late and not is_late and not count_late:
                 reasons.append((mark.step.id, "A later answer came too late, so the earlier one is marked."))
         for reason in reasons:
             students.setdefault(reason, []).append(work.name)
@@ -268,7 +272,7 @@ def _notes(works: Sequence[Work], marks: Mapping[str, Sequence[Mark]], count_lat
         yield "Late answers earn nothing. Add --count-late to count them, or give points with --marks."
 
 
-def _unasked(work: Work, marks: Sequence[Mark]) -> dict[str, Answer]:
+def _answers_not_in_key(work: StudentWork, marks: Sequence[Mark]) -> dict[str, Answer]:
     """Return the student's last answer to each question that none of their marks is for."""
     ids = {mark.step.id for mark in marks} | {mark.answer.id for mark in marks if mark.answer}
     return {answer.id: answer for answer in work.answers if answer.id not in ids}
@@ -278,23 +282,27 @@ def tables(grades: Grades) -> dict[str, Columns]:
     """Return the TABLES: the gradebook, what is left to mark, each question's record, and every answer."""
     given = [(name, mark) for name, own in grades.marks.items() for mark in own if mark.answer is not None]
     free = [
-        _answer_row(name, mark) | {"possible": tidy(worth(mark.step))}
+        _answer_row(name, mark) | {"possible": round_points(max_points(mark.step))}
         for name, mark in sorted(given, key=lambda pair: pair[1].step.number)
         if mark.points is None
     ]
     answers = [
         _answer_row(name, mark)
-        | {"expected": expected_text(mark) or None, "points": tidy(mark.points), "status": mark.status}
+        | {
+            "expected": expected_text(mark) or None,
+            "points": round_points(mark.points),
+            "status": mark.status,
+        }
         for name, mark in given
     ]
     answers += [
         {"student": work.name, "id": id, "answer": answer.text, "status": "changed"}
         | {"question": answer.shown.text if answer.shown else ""}
         for work in grades.works
-        for id, answer in _unasked(work, grades.marks[work.name]).items()
+        for id, answer in _answers_not_in_key(work, grades.marks[work.name]).items()
     ]
     records = [
-        _question_record(step, [mark for _, mark in given if mark.step is step])
+        _question_statistics(step, [mark for _, mark in given if mark.step is step])
         for step in grades.lesson.questions
     ]
     shared = ["student", "id", "question", "answer"]
@@ -318,10 +326,10 @@ def _columns(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> Columns
 def _answer_row(student: str, mark: Mark) -> dict[str, Any]:
     assert mark.answer is not None
     question = mark.question.text if mark.question else ""
-    return {"student": student, "id": mark.step.id, "question": question, "answer": _as_read(mark)}
+    return {"student": student, "id": mark.step.id, "question": question, "answer": _answer_text(mark)}
 
 
-def _as_read(mark: Mark) -> str:
+def _answer_text(mark: Mark) -> str:
     """Return the answer, with a choice's letter replaced by its words."""
     assert mark.answer is not None
     try:
@@ -334,22 +342,22 @@ def _gradebook(grades: Grades) -> Columns:
     columns: dict[str, list[Any]] = {"student": list(grades.marks)}
     for index, step in enumerate(grades.lesson.questions):
         if step.question is not None and step.question.points is not None:
-            columns[step.id] = [tidy(marks[index].points) for marks in grades.marks.values()]
-    columns["total"] = [tidy(grades.total(student)) for student in grades.marks]
-    columns["possible"] = [tidy(grades.possible)] * len(grades.marks)
+            columns[step.id] = [round_points(marks[index].points) for marks in grades.marks.values()]
+    columns["total"] = [round_points(grades.total(student)) for student in grades.marks]
+    columns["possible"] = [round_points(grades.possible)] * len(grades.marks)
     return columns
 
 
-def _question_record(step: Step, marks: Sequence[Mark]) -> dict[str, Any]:
+def _question_statistics(step: Step, marks: Sequence[Mark]) -> dict[str, Any]:
     """Return how the class did on one question. A late answer that earns nothing is left out."""
     marks = [mark for mark in marks if mark.status != "late" or mark.points != 0]
     has_answer = step.question is not None and step.question.answer is not None
     right = sum(bool(mark.is_right) for mark in marks) if has_answer else None
-    wrong = Counter(_as_read(mark) for mark in marks if mark.is_right is False)
+    wrong = Counter(_answer_text(mark) for mark in marks if mark.is_right is False)
     commonest, count = wrong.most_common(1)[0] if wrong else (None, None)
     return {
         "id": step.id,
-        "possible": tidy(worth(step)),
+        "possible": round_points(max_points(step)),
         "answered": len(marks),
         "right": right,
         "share_right": round(right / len(marks), 3) if right is not None and marks else None,
@@ -358,7 +366,7 @@ def _question_record(step: Step, marks: Sequence[Mark]) -> dict[str, Any]:
     }
 
 
-def tidy(points: float | None) -> float | None:
+def round_points(points: float | None) -> float | None:
     """Return the points as a gradebook shows them: 2 for 2.0, and 0.3 for 0.1 + 0.2."""
     if points is None:
         return None

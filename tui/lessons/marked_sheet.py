@@ -7,13 +7,13 @@ from pydantic import BaseModel, ConfigDict
 
 from engine.errors import InputError
 from tui.core.account import Account
-from tui.lessons import live, marking, variants
-from tui.lessons.grading import Grades, Work, expected_text, worth
-from tui.lessons.marking import Evaluate, FilledQuestion
-from tui.lessons.rule import Mark
-from tui.lessons.schema import Lesson
+from tui.lessons import placeholders, questions, variants
+from tui.lessons.class_grades import Grades, StudentWork, expected_text, max_points
+from tui.lessons.model import Lesson
+from tui.lessons.questions import Evaluate, FilledQuestion
+from tui.lessons.scoring import Mark
 
-NEWS_SECONDS = 7 * 24 * 3600  # for which a student who joins is told of a returned sheet
+NOTICE_SECONDS = 7 * 24 * 3600  # for which a student who joins is told of a returned sheet
 
 
 class SheetItem(BaseModel):
@@ -51,29 +51,31 @@ def returned_sheets(account: Account | None, since: float = 0) -> list[Sheet]:
     return [Sheet.model_validate_json(stored) for stored in account.sheets(since)]
 
 
-def news_of_sheets(account: Account) -> list[str]:
+def new_sheet_notices(account: Account) -> list[str]:
     """Return a sentence on the sheet that was returned last, if that was in the past week."""
     with contextlib.suppress(InputError):  # a fault of the server's disk must not keep the app from opening
-        for sheet in returned_sheets(account, time.time() - NEWS_SECONDS):
+        for sheet in returned_sheets(account, time.time() - NOTICE_SECONDS):
             return [f"{sheet.lesson} has been marked. Press l to read your sheet."]
     return []
 
 
-def sheet_of(grades: Grades, work: Work, evaluate: Evaluate) -> Sheet:
+def make_sheet(grades: Grades, work: StudentWork, evaluate: Evaluate) -> Sheet:
     """Return one student's sheet."""
     items = []
     for mark in grades.marks[work.name]:
         assert mark.step.question is not None
-        question = mark.question or _own_question(grades.lesson, mark, work, evaluate)
+        question = mark.question or _unanswered_question(grades.lesson, mark, work, evaluate)
         items.append(
             SheetItem(
                 id=mark.step.id,
-                question=question.text if question else live.with_gaps(mark.step.question.text, {}),
+                question=question.text
+                if question
+                else placeholders.fill_with_gaps(mark.step.question.text, {}),
                 choices=question.choices if question else (),
                 answer=mark.answer.text if mark.answer else None,
                 expected=expected_text(mark),
                 points=mark.points,
-                possible=worth(mark.step),
+                possible=max_points(mark.step),
                 remark=_remark(mark),
                 comment=mark.comment,
             )
@@ -88,10 +90,12 @@ def sheet_of(grades: Grades, work: Work, evaluate: Evaluate) -> Sheet:
     )
 
 
-def _own_question(key: Lesson, mark: Mark, work: Work, evaluate: Evaluate) -> FilledQuestion | None:
+def _unanswered_question(
+    key: Lesson, mark: Mark, work: StudentWork, evaluate: Evaluate
+) -> FilledQuestion | None:
     """Return the student's variant of a question that they did not answer, or None if its lab cannot run."""
     try:
-        return marking.computed_question(
+        return questions.compute_question(
             key, variants.step_for_student(key, mark.step, work.variant_name), evaluate
         )
     except InputError:
@@ -101,6 +105,6 @@ def _own_question(key: Lesson, mark: Mark, work: Work, evaluate: Evaluate) -> Fi
 def _remark(mark: Mark) -> str:
     if mark.status == "late":
         return f"This answer was late. {mark.note}"
-    if mark.refused:
+    if mark.late:
         return "You sent another answer afterwards, too late to count."
     return "The question was edited after you answered it." if mark.status == "changed" else ""

@@ -9,17 +9,17 @@ from typing import Any, get_args
 
 from engine.errors import InputError
 from engine.limits import require
-from tui.lessons import live, variants
-from tui.lessons.format import (
+from tui.lessons import placeholders, variants
+from tui.lessons.answer_parsing import fold_text, matching_choice, possible_numbers
+from tui.lessons.model import DEFAULT_TOLERANCE, Feedback, Lesson, Question, Step, step_location
+from tui.lessons.state_tables import (
     NEWEST_FORMAT,
     STATE_KEYS,
     check_keys,
-    migrated_step,
-    seen_from_here,
-    state_from,
+    migrate_step,
+    paths_from_lesson,
+    state_from_table,
 )
-from tui.lessons.responses import comparable, matching_choice, readings
-from tui.lessons.schema import DEFAULT_TOLERANCE, Feedback, Lesson, Question, Step, step_place
 
 MAX_BYTES = 1_000_000
 MAX_CHOICES = 26  # each has a letter
@@ -48,18 +48,20 @@ def parse(raw: bytes, name: str) -> Lesson:
     where = name
     try:
         lesson = tomllib.loads(text)
-        version = _checked_format(lesson)
-        feedback = _feedback(lesson)
-        due = _due(lesson["due"]) if "due" in lesson else None
+        version = _read_format(lesson)
+        feedback = _read_feedback(lesson)
+        due = _read_due_time(lesson["due"]) if "due" in lesson else None
         steps: list[Step] = []
         for number, table in enumerate(lesson["steps"], 1):
-            where = step_place(name, number)
+            where = step_location(name, number)
             if version == 1:
                 _refuse_newer_keys(table, _STEP_KEYS_1, _STEP_KEYS)
             check_keys(table, _STEP_KEYS_1 if version == 1 else _STEP_KEYS)
             if version < 3:
-                table = migrated_step(table)
-            step = _format_1_step(number, table, name) if version == 1 else _step(number, table, name)
+                table = migrate_step(table)
+            step = (
+                _read_format_1_step(number, table, name) if version == 1 else _read_step(number, table, name)
+            )
             _check_id(step, steps)
             steps.append(step)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -69,7 +71,7 @@ def parse(raw: bytes, name: str) -> Lesson:
     return Lesson(lesson.get("title") or Path(name).stem, tuple(steps), name, version, feedback, due)
 
 
-def _checked_format(lesson: Mapping[str, Any]) -> int:
+def _read_format(lesson: Mapping[str, Any]) -> int:
     """Return the lesson's format, after checking that its top-level keys belong to that format."""
     version = lesson.get("format")
     if type(version) is not int or version < 1:
@@ -92,39 +94,39 @@ def _refuse_newer_keys(table: Any, old: Mapping[str, Any], new: Mapping[str, Any
             raise InputError(f"the key {key!r} is unknown in format 1. Start the file with: format = 2")
 
 
-def _feedback(lesson: Mapping[str, Any]) -> Feedback:
+def _read_feedback(lesson: Mapping[str, Any]) -> Feedback:
     word = lesson.get("feedback", "instant").strip().lower()
     if word not in get_args(Feedback):
         raise InputError('feedback must be "instant" or "later".')
     return "later" if word == "later" else "instant"
 
 
-def _due(given: date) -> datetime:
+def _read_due_time(given: date) -> datetime:
     """Return the due time with its offset. A date alone means the end of that day, in local time."""
     moment = given if isinstance(given, datetime) else datetime.combine(given, time(23, 59, 59))
     return moment if moment.tzinfo else moment.astimezone()
 
 
-def _format_1_step(number: int, table: Any, file: str) -> Step:
+def _read_format_1_step(number: int, table: Any, file: str) -> Step:
     """Read a step of format 1, where braces are literal and a question is an unanswered prediction."""
-    text = live.escaped(table.get("text", "").strip())
-    asked = live.escaped(table.get("question", "").strip())
+    text = placeholders.escape(table.get("text", "").strip())
+    asked = placeholders.escape(table.get("question", "").strip())
     question = Question(asked, predict=True) if asked else None
-    return Step(number, state_from(table, seen_from_here(file)), text, question, table=table)
+    return Step(number, state_from_table(table, paths_from_lesson(file)), text, question, table=table)
 
 
-def _step(number: int, table: Any, file: str) -> Step:
+def _read_step(number: int, table: Any, file: str) -> Step:
     text = table.get("text", "").strip()
-    question = _question(table)
+    question = _read_question(table)
     id = table.get("id", "").strip()
     for key in ("vary", "answer", "choices", "points", "expects"):
         if key in table and not id:
             raise InputError(f'{key} needs an id, which names the step for good. Add: id = "q{number}"')
     vary = variants.read_vary(table)
-    variant = variants.unnamed_values(table, vary)
-    known = live.variant_values(variant)
+    variant = variants.default_values(table, vary)
+    known = placeholders.variant_values(variant)
     for key, template in _templates(text, question):
-        unknown = [name for name in live.names_in(template, key) if name not in known]
+        unknown = [name for name in placeholders.names_in(template, key) if name not in known]
         if unknown and "lab" not in table:
             raise InputError(
                 f"{key} has {{{unknown[0]}}}, but the step names no lab or vary to take it from."
@@ -160,19 +162,19 @@ def _check_id(step: Step, earlier: list[Step]) -> None:
     if step.id.lower() in _GRADEBOOK_COLUMNS:
         raise InputError(f"the id {step.id!r} is the name of a column of the gradebook. Choose another.")
     for other in earlier:
-        if comparable(other.id) == comparable(step.id):
+        if fold_text(other.id) == fold_text(step.id):
             raise InputError(f"the id {step.id!r} is that of step {other.number} too. Choose another.")
 
 
-def _question(table: Mapping[str, Any]) -> Question | None:
+def _read_question(table: Mapping[str, Any]) -> Question | None:
     text = table.get("question", "").strip()
     if not text:
         for key in _QUESTION_KEYS:
             if table.get(key, False) is not False:
                 raise InputError(f"{key} needs a question, and the step has none.")
         return None
-    choices = _choices(table["choices"]) if "choices" in table else ()
-    answer = _answer(table["answer"], choices) if "answer" in table else None
+    choices = _read_choices(table["choices"]) if "choices" in table else ()
+    answer = _read_answer(table["answer"], choices) if "answer" in table else None
     for key in ("tolerance", "points"):
         if not 0 <= table.get(key, 0) < math.inf:
             raise InputError(f"{key} must be a finite number, 0 or more.")
@@ -182,7 +184,7 @@ def _question(table: Mapping[str, Any]) -> Question | None:
     if expects not in (None, "several" if choices else "number"):
         raise InputError('expects can only be "number" without choices, or "several" with them.')
     if expects == "several" and isinstance(answer, str):
-        answer = _right_choices([answer], choices)
+        answer = _read_right_choices([answer], choices)
     expects_several = expects == "several" or isinstance(answer, tuple)
     if expects_several and any(";" in choice for choice in choices):
         raise InputError("a choice cannot hold ; where several are right, since that separates the answers.")
@@ -198,7 +200,7 @@ def _question(table: Mapping[str, Any]) -> Question | None:
     )
 
 
-def _choices(items: list[Any]) -> tuple[str, ...]:
+def _read_choices(items: list[Any]) -> tuple[str, ...]:
     if any(type(item) not in (str, int, float) or not str(item).strip() for item in items):
         raise InputError("choices must be a list of texts in quotes, or of numbers.")
     choices = tuple(" ".join(str(item).split()) for item in items)
@@ -209,30 +211,30 @@ def _choices(items: list[Any]) -> tuple[str, ...]:
     return choices
 
 
-def _answer(given: float | str | list[Any], choices: tuple[str, ...]) -> float | str | tuple[str, ...]:
+def _read_answer(given: float | str | list[Any], choices: tuple[str, ...]) -> float | str | tuple[str, ...]:
     if isinstance(given, list):
-        return _right_choices(given, choices)
+        return _read_right_choices(given, choices)
     text = str(given).strip()
     if (choice := matching_choice(text, choices)) is not None:
         return choice
-    if live.is_one_name(text):
+    if placeholders.is_one_placeholder(text):
         return text
-    if not live.names_in(text, "answer"):
+    if not placeholders.names_in(text, "answer"):
         if choices:
             raise InputError(f"answer is {text!r}, which is not among the choices: {', '.join(choices)}.")
-        if numbers := readings(text):
+        if numbers := possible_numbers(text):
             return numbers[0]
     try:
-        live.computed(text, None)
+        placeholders.evaluate_formula(text, None)
     except InputError as error:
         rule = "answer must be a number, arithmetic over {names}, or one of a list of choices"
         raise InputError(f"{rule}, but {text!r} {error}") from None
-    if not live.names_in(text):
+    if not placeholders.names_in(text):
         raise InputError(f"answer must be a number that is finite, not {text!r}.")
     return text
 
 
-def _right_choices(given: list[Any], choices: tuple[str, ...]) -> tuple[str, ...]:
+def _read_right_choices(given: list[Any], choices: tuple[str, ...]) -> tuple[str, ...]:
     """Return the choices that a list in `answer` names, in the order of `choices`."""
     if not choices or not given:
         raise InputError("a list in answer names the right ones among the choices. Give both.")

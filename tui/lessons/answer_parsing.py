@@ -31,13 +31,13 @@ def read_number(text: str) -> float | None:
         return None
     numerator, slash, denominator = "".join(text.split()).partition("/")
     try:
-        value = _power(numerator) / _power(denominator) if slash else _power(numerator)
+        value = _read_power(numerator) / _read_power(denominator) if slash else _read_power(numerator)
     except (ValueError, ArithmeticError):
         return None
     return value if math.isfinite(value) else None
 
 
-def readings(text: str) -> list[float]:
+def possible_numbers(text: str) -> list[float]:
     """Return every number that a typed answer can mean. It may be arithmetic, or a percentage.
 
     1,200 is 1.2 to some students, and 1200 to others.
@@ -47,10 +47,10 @@ def readings(text: str) -> list[float]:
     """
     bare = _DECORATION.sub("", text.strip()).translate(_PLAIN_SIGNS)
     if bare.endswith("%") and bare.count("%") == 1:
-        return [value / 100 for value in readings(bare[:-1])]
+        return [value / 100 for value in possible_numbers(bare[:-1])]
     number = read_number(bare)
     if number is None:
-        number = _arithmetic(bare)
+        number = _read_arithmetic(bare)
     if number is None:
         return []
     if _COMMA_THOUSANDS.fullmatch(bare) and _DECIMAL.fullmatch(bare):
@@ -58,7 +58,7 @@ def readings(text: str) -> list[float]:
     return [number]
 
 
-def _arithmetic(text: str) -> float | None:
+def _read_arithmetic(text: str) -> float | None:
     """Return the finite value of arithmetic as students write it, such as 2 − √3 or 0,5*pi, or else None."""
     from engine.risk.curves.formula import evaluate_arithmetic  # not at launch
 
@@ -76,18 +76,20 @@ def _arithmetic(text: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def _power(text: str) -> float:
+def _read_power(text: str) -> float:
     match = _POWER.fullmatch(text)
     if match is None:
-        return _decimal(text)
+        return _read_decimal(text)
     exponent = match["exponent"]
     if exponent[0] + exponent[-1] in ("()", "{}"):
         exponent = exponent[1:-1]
-    size = _decimal(match["factor"] or "1") * math.pow(_decimal(match["base"]), _decimal(exponent))
+    size = _read_decimal(match["factor"] or "1") * math.pow(
+        _read_decimal(match["base"]), _read_decimal(exponent)
+    )
     return -size if match["sign"] == "-" else size
 
 
-def _decimal(text: str) -> float:
+def _read_decimal(text: str) -> float:
     if _DECIMAL.fullmatch(text):
         return float(text.replace(",", "."))
     if _COMMA_THOUSANDS.fullmatch(text):
@@ -97,7 +99,7 @@ def _decimal(text: str) -> float:
     raise ValueError(f"{text!r} is no number")
 
 
-def comparable(text: str) -> str:
+def fold_text(text: str) -> str:
     """Return `text` without its letter case and stray spaces."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
@@ -108,28 +110,28 @@ def matching_choice(text: str, choices: Sequence[str]) -> str | None:
     exact = " ".join(text.split())
     if exact in choices:
         return exact
-    matches = [choice for choice in choices if comparable(choice) == comparable(text)]
+    matches = [choice for choice in choices if fold_text(choice) == fold_text(text)]
     if not matches and (number := read_number(text)) is not None:
         matches = [choice for choice in choices if read_number(choice) == number]
     return matches[0] if len(set(matches)) == 1 else None
 
 
-def letters(choices: Sequence[str]) -> list[str]:
+def choice_letters(choices: Sequence[str]) -> list[str]:
     """Return the letter that stands for each choice. There are none if a choice is itself a letter."""
     if any(len(choice) == 1 and choice in string.ascii_letters for choice in choices):
         return []
     return list(string.ascii_lowercase[: len(choices)])
 
 
-def labelled(choices: Sequence[str]) -> list[str]:
+def label_choices(choices: Sequence[str]) -> list[str]:
     """Return the choices as they are listed: "(a) bias"."""
-    labels = [f"({letter})" for letter in letters(choices)] or ["-"] * len(choices)
+    labels = [f"({letter})" for letter in choice_letters(choices)] or ["-"] * len(choices)
     return [f"{label} {choice}" for label, choice in zip(labels, choices, strict=True)]
 
 
 def read_choice(text: str, choices: Sequence[str]) -> str | None:
     """Return the choice that `text` spells or gives the letter of, or None."""
-    by_letter = dict(zip(letters(choices), choices, strict=False))
+    by_letter = dict(zip(choice_letters(choices), choices, strict=False))
     return matching_choice(text, choices) or by_letter.get(text.strip().strip("()").lower())
 
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from tui.lessons.responses import labelled, read_choice, read_number, readings
+from tui.lessons.answer_parsing import label_choices, possible_numbers, read_choice, read_number
 
 
 @pytest.mark.parametrize(
@@ -56,11 +56,11 @@ def test_thousands_and_signs(text, value):
 )
 def test_what_is_no_number(text):
     assert read_number(text) is None
-    assert readings(text) == []
+    assert possible_numbers(text) == []
 
 
 def test_only_a_comma_before_three_digits_has_two_readings():
-    assert [readings(text) for text in ("1,200", "0,200", "1,20", "1.200")] == [
+    assert [possible_numbers(text) for text in ("1,200", "0,200", "1,20", "1.200")] == [
         [1.2, 1200],
         [0.2],
         [1.2],
@@ -95,9 +95,9 @@ def test_choices_by_text_or_letter(typed, choices, chosen):
 
 
 def test_choices_that_are_letters_get_no_letters():
-    assert (labelled(["L", "A"]), labelled(["1", "2"])) == (["- L", "- A"], ["(a) 1", "(b) 2"])
+    assert (label_choices(["L", "A"]), label_choices(["1", "2"])) == (["- L", "- A"], ["(a) 1", "(b) 2"])
 
 
 @pytest.mark.parametrize("text", ["2-2cos(2π/6)", "4sin(pi/6)^2", "2 exp(0)/2", "= 1", "≈1", "1.0."])
 def test_arithmetic_may_be_written_as_on_paper(text):
-    assert readings(text) == [pytest.approx(1)]
+    assert possible_numbers(text) == [pytest.approx(1)]

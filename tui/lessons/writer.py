@@ -10,12 +10,12 @@ import tomli_w
 
 from engine.errors import InputError
 from tui import labs
+from tui.core.file_writing import writable_path, write_file
 from tui.core.policy import Policy
 from tui.core.state import State
-from tui.lessons import lesson_bytes, live
-from tui.lessons.format import step_table
-from tui.lessons.parsing import parse
-from tui.lessons.writing import writable_path, write_file
+from tui.lessons import placeholders, read_lesson_bytes
+from tui.lessons.reader import parse
+from tui.lessons.state_tables import NEWEST_FORMAT, paths_for_lesson_in, state_to_table
 
 
 def add_step(name: str, state: State, text: str, policy: Policy) -> int:
@@ -23,17 +23,19 @@ def add_step(name: str, state: State, text: str, policy: Policy) -> int:
     from engine.files import decode  # not at launch
 
     writable_path(name, policy)
-    raw = lesson_bytes(name, policy)
+    raw = read_lesson_bytes(name, policy)
     lesson = parse(raw, name)
     old = decode(raw, name)
     if lesson.format < 3:  # there, a step without a view may mean another than it does today
         state = replace(state, view=labs.load(state.lab).view(state.view, state.params).name)
-    step = step_table(
-        state, text if lesson.format == 1 else live.escaped(text), Path(name).expanduser().parent
+    step = _step_table(
+        state, text if lesson.format == 1 else placeholders.escape(text), Path(name).expanduser().parent
     )
     wanted = tomllib.loads(old)
     wanted["steps"].append(step)
-    new = next((candidate for candidate in _candidates(old, step) if _reads_as(candidate, wanted)), None)
+    new = next(
+        (candidate for candidate in _candidate_texts(old, step) if _parses_to(candidate, wanted)), None
+    )
     if new is None:
         raise InputError(
             f"Cannot add a step to {name} as it is laid out. Save under another name, and paste."
@@ -44,30 +46,48 @@ def add_step(name: str, state: State, text: str, policy: Policy) -> int:
     return len(lesson.steps) + 1
 
 
-def _candidates(old: str, step: Mapping[str, Any]) -> Iterator[str]:
+def _candidate_texts(old: str, step: Mapping[str, Any]) -> Iterator[str]:
     """Yield the text with the step as a last [[steps]] table, then inline wherever a list could end."""
-    lines = [f"{key} = {_inline(value)}" for key, value in step.items() if not isinstance(value, dict)]
+    lines = [f"{key} = {_inline_toml(value)}" for key, value in step.items() if not isinstance(value, dict)]
     for key, table in step.items():
         if isinstance(table, dict):
-            lines += ["", f"[steps.{key}]", *(f"{name} = {_inline(value)}" for name, value in table.items())]
+            lines += [
+                "",
+                f"[steps.{key}]",
+                *(f"{name} = {_inline_toml(value)}" for name, value in table.items()),
+            ]
     yield "\n".join([old.removesuffix("\n"), "", "[[steps]]", *lines, ""])
     end = len(old)
     while (end := old.rfind("]", 0, end)) >= 0:
         for comma in ("", ", "):
-            yield f"{old[:end]}{comma}{_inline(step)}{old[end:]}"
+            yield f"{old[:end]}{comma}{_inline_toml(step)}{old[end:]}"
 
 
-def _inline(value: Any) -> str:
+def _inline_toml(value: Any) -> str:
     """Return the value as TOML on one line."""
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_inline(item)}" for key, item in value.items()) + " }"
+        return "{ " + ", ".join(f"{key} = {_inline_toml(item)}" for key, item in value.items()) + " }"
     if isinstance(value, list):
-        return "[" + ", ".join(map(_inline, value)) + "]"
+        return "[" + ", ".join(map(_inline_toml, value)) + "]"
     return tomli_w.dumps({"value": value}).removeprefix("value = ").rstrip("\n")
 
 
-def _reads_as(text: str, wanted: Mapping[str, Any]) -> bool:
+def _parses_to(text: str, wanted: Mapping[str, Any]) -> bool:
     try:
         return tomllib.loads(text) == wanted
     except tomllib.TOMLDecodeError:
         return False
+
+
+def _step_table(state: State, text: str, folder: Path) -> dict[str, Any]:
+    """Return the step that shows `state` with `text`, for a lesson in `folder`."""
+    try:
+        return {"lab": state.lab, "text": text, **state_to_table(state, paths_for_lesson_in(folder))}
+    except InputError as error:
+        raise InputError(f"This cannot be saved as a lesson: {error}") from None
+
+
+def one_step_lesson(state: State, title: str, text: str, folder: Path) -> str:
+    """Return the TOML of a one-step lesson that will be saved in `folder`."""
+    step = _step_table(state, placeholders.escape(text), folder)
+    return tomli_w.dumps({"format": NEWEST_FORMAT, "title": title, "steps": [step]})

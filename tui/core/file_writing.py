@@ -23,7 +23,7 @@ def write_file(name: str, content: bytes, policy: Policy) -> None:
     """Write a file for this user: on their own disk, or through the class server."""
     path = writable_path(name, policy)
     if policy.account is None:
-        write_whole(path, name, content)
+        write_atomically(path, name, content)
     else:
         policy.account.save(name, content)
 
@@ -41,7 +41,7 @@ def check_writable(path: Path, name: str) -> None:
         raise InputError(f"Cannot write {name}: it is read-only. Choose another name.")
 
 
-def write_whole(path: Path, name: str, content: bytes) -> None:
+def write_atomically(path: Path, name: str, content: bytes) -> None:
     """Write the file. An older one stays until the new one is complete and on the disk."""
     path = Path(os.path.realpath(path))
     draft = path.with_name(f".eigenlab-{secrets.token_hex(6)}")

@@ -10,9 +10,9 @@ from engine.errors import InputError
 from engine.phrases import quoted
 from tui.core.state import State
 from tui.formatting import number
-from tui.lessons import live, responses
-from tui.lessons.live import LiveValues
-from tui.lessons.schema import DEFAULT_TOLERANCE, Lesson, Question, Step
+from tui.lessons import answer_parsing, placeholders
+from tui.lessons.model import DEFAULT_TOLERANCE, Lesson, Question, Step
+from tui.lessons.placeholders import LiveValues
 
 MAX_ANSWER_LENGTH = 4000
 MAX_DIGITS = 10
@@ -51,24 +51,24 @@ class FilledQuestion:
             raise InputError(f"An answer can have at most {MAX_ANSWER_LENGTH:,} characters. Shorten it.")
         if self.choices:
             if picked := self.picked(text):
-                return joined_choices(picked)
-            listed = ", ".join(responses.labelled(self.choices))
+                return join_choices(picked)
+            listed = ", ".join(answer_parsing.label_choices(self.choices))
             what = "a list, such as a,c, of" if self.expects_several else "one of"
             raise InputError(f"{quoted(text)} is not {what} the choices: {listed}.")
-        if self.expects_number and not responses.readings(text):
+        if self.expects_number and not answer_parsing.possible_numbers(text):
             raise InputError(f"{quoted(text)} is not a number. Give one such as 0.125, 1/8 or 2 - sqrt(3).")
         return text
 
     def picked(self, answer: str) -> list[str]:
         """Return the choices that an answer names, or none if it cannot be read."""
         if self.expects_several:
-            return responses.read_choices(answer, self.choices)
-        choice = responses.read_choice(answer, self.choices)
+            return answer_parsing.read_choices(answer, self.choices)
+        choice = answer_parsing.read_choice(answer, self.choices)
         return [] if choice is None else [choice]
 
     def numbers_in(self, answer: str) -> list[float]:
         """Return the numbers that an answer can mean. Where a percentage is asked for, 13% may mean 13."""
-        numbers = responses.readings(answer)
+        numbers = answer_parsing.possible_numbers(answer)
         if answer.rstrip().endswith("%") and _ASKS_PERCENTAGE.search(self.text):
             return [*numbers, *(100 * value for value in numbers)]
         return numbers
@@ -78,9 +78,9 @@ class FilledQuestion:
         if self.expected is None:
             return None
         if self.choices:
-            return joined_choices(self.picked(answer)) == self.expected
+            return join_choices(self.picked(answer)) == self.expected
         if isinstance(self.expected, str):
-            return responses.comparable(answer) == responses.comparable(self.expected)
+            return answer_parsing.fold_text(answer) == answer_parsing.fold_text(self.expected)
         return any(map(self.is_right_number, self.numbers_in(answer)))
 
     def is_right_number(self, given: float) -> bool:
@@ -98,10 +98,10 @@ class FilledQuestion:
         if self.rounded is not None:
             return number(self.rounded, MAX_DIGITS)
         needed = 1 - math.floor(math.log10(self.tolerance)) if self.tolerance else MAX_DIGITS
-        return number(self.expected, min(max(needed, live.DIGITS), MAX_DIGITS))
+        return number(self.expected, min(max(needed, placeholders.DIGITS), MAX_DIGITS))
 
 
-def joined_choices(choices: Iterable[str]) -> str:
+def join_choices(choices: Iterable[str]) -> str:
     """Return one or several choices as the text of one answer."""
     return "; ".join(choices)
 
@@ -109,7 +109,7 @@ def joined_choices(choices: Iterable[str]) -> str:
 def is_close(given: float, expected: float, tolerance: float) -> bool:
     """Return whether `given` is within the relative tolerance of `expected`, the boundary included."""
     if expected == 0:
-        return abs(given) < live.ROUNDING_ERROR
+        return abs(given) < placeholders.ROUNDING_ERROR
     slack = 10.0 ** (1 - MAX_DIGITS)  # in floating point, 1.01 − 1 is more than 0.01
     return abs(given - expected) <= (tolerance + slack) * abs(expected)
 
@@ -122,15 +122,19 @@ def question_templates(question: Question | None) -> list[str]:
     return [question.text, *question.choices, *answer]
 
 
-def given_values(step: Step) -> LiveValues:
+def parameter_values(step: Step) -> LiveValues:
     """Return the values that need no computation: the lab's parameters, or without a lab those of `vary`."""
-    return live.parameter_values(step.state.params) if step.state else live.variant_values(step.variant)
+    return (
+        placeholders.parameter_values(step.state.params)
+        if step.state
+        else placeholders.variant_values(step.variant)
+    )
 
 
 def values_without_running(step: Step, templates: list[str]) -> LiveValues | None:
     """Return the values for these templates if the parameters are enough, or None if the lab has to run."""
-    values = given_values(step)
-    return values if all(live.can_fill(template, values) for template in templates) else None
+    values = parameter_values(step)
+    return values if all(placeholders.can_fill(template, values) for template in templates) else None
 
 
 def values_for(step: Step, templates: list[str], evaluate: Evaluate) -> LiveValues:
@@ -138,20 +142,20 @@ def values_for(step: Step, templates: list[str], evaluate: Evaluate) -> LiveValu
     values = values_without_running(step, templates)
     if values is not None:
         return values
-    return evaluate(step.state) if step.state else given_values(step)
+    return evaluate(step.state) if step.state else parameter_values(step)
 
 
 @contextmanager
-def naming_step(lesson: Lesson, step: Step) -> Iterator[None]:
+def locating_errors(lesson: Lesson, step: Step) -> Iterator[None]:
     """Put the step's place before the message of any InputError."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{lesson.place(step)}: {error}") from None
+        raise InputError(f"{lesson.location(step)}: {error}") from None
 
 
 @contextmanager
-def _keeping_secret(step: Step) -> Iterator[None]:
+def _hiding_key_errors(step: Step) -> Iterator[None]:
     """Replace the message of any InputError, if it could give a key's answer away to a student."""
     try:
         yield
@@ -163,33 +167,33 @@ def _keeping_secret(step: Step) -> Iterator[None]:
         raise
 
 
-def computed_question(lesson: Lesson, step: Step, evaluate: Evaluate) -> FilledQuestion:
+def compute_question(lesson: Lesson, step: Step, evaluate: Evaluate) -> FilledQuestion:
     """Return the step's question, after running its lab if that is needed."""
-    with naming_step(lesson, step):
-        return filled_question(step, values_for(step, question_templates(step.question), evaluate))
+    with locating_errors(lesson, step):
+        return fill_question(step, values_for(step, question_templates(step.question), evaluate))
 
 
 def check_step(step: Step, values: LiveValues) -> None:
     """Refuse a step that cannot be filled in from the values of its own state."""
-    with _keeping_secret(step):
-        live.filled(step.text, values)
+    with _hiding_key_errors(step):
+        placeholders.fill(step.text, values)
     if step.question is not None:
-        filled_question(step, values)
+        fill_question(step, values)
 
 
-def filled_question(step: Step, values: LiveValues) -> FilledQuestion:
+def fill_question(step: Step, values: LiveValues) -> FilledQuestion:
     """Return the step's question, given the values of the step's own state."""
     question = step.question
     assert question is not None
-    text = live.filled(question.text, values, "question")
-    choices = tuple(live.filled(choice, values, "choices") for choice in question.choices)
-    with _keeping_secret(step):
-        expected = _expected(question, choices, values)
+    text = placeholders.fill(question.text, values, "question")
+    choices = tuple(placeholders.fill(choice, values, "choices") for choice in question.choices)
+    with _hiding_key_errors(step):
+        expected = _expected_answer(question, choices, values)
         formula = question.answer if isinstance(question.answer, str) else ""
         is_rounded = isinstance(expected, float) and ":" in formula
-        rounded = live.computed(formula, values, rounded=True) if is_rounded else None
+        rounded = placeholders.evaluate_formula(formula, values, rounded=True) if is_rounded else None
     # The lab's results reach the right answer through the formula, or through the text of a choice.
-    names = [name for template in (formula, *question.choices) for name in live.names_in(template)]
+    names = [name for template in (formula, *question.choices) for name in placeholders.names_in(template)]
     return FilledQuestion(
         step.id,
         text,
@@ -204,22 +208,25 @@ def filled_question(step: Step, values: LiveValues) -> FilledQuestion:
     )
 
 
-def _expected(question: Question, choices: tuple[str, ...], values: LiveValues) -> float | str | None:
+def _expected_answer(question: Question, choices: tuple[str, ...], values: LiveValues) -> float | str | None:
     answer = question.answer
     if isinstance(answer, tuple):
-        return joined_choices(choices[question.choices.index(choice)] for choice in answer)
+        return join_choices(choices[question.choices.index(choice)] for choice in answer)
     if not isinstance(answer, str):
         return answer
     if answer in question.choices:
         return choices[question.choices.index(answer)]
-    if live.is_one_name(answer):
-        value = live.value_of(live.names_in(answer)[0], values, "answer")
+    if placeholders.is_one_placeholder(answer):
+        value = placeholders.look_up(placeholders.names_in(answer)[0], values, "answer")
     else:
-        amount = live.computed(answer, values)
-        amount = 0.0 if abs(amount) < live.ROUNDING_ERROR else amount
-        value = live.LiveValue(f"{amount:.12g}", amount, is_missing=not math.isfinite(amount))
+        amount = placeholders.evaluate_formula(answer, values)
+        amount = 0.0 if abs(amount) < placeholders.ROUNDING_ERROR else amount
+        value = placeholders.LiveValue(f"{amount:.12g}", amount, is_missing=not math.isfinite(amount))
     if choices:
-        if live.is_one_name(answer) and (styled := live.filled(answer, values)) in choices:
+        if (
+            placeholders.is_one_placeholder(answer)
+            and (styled := placeholders.fill(answer, values)) in choices
+        ):
             return styled
         return _choice_for(value, choices, question.tolerance)
     if value.is_missing:
@@ -227,15 +234,17 @@ def _expected(question: Question, choices: tuple[str, ...], values: LiveValues) 
     return value.text if value.number is None else value.number
 
 
-def _choice_for(value: live.LiveValue, choices: tuple[str, ...], tolerance: float) -> str:
+def _choice_for(value: placeholders.LiveValue, choices: tuple[str, ...], tolerance: float) -> str:
     """Return the choice that spells the value, or else the only one that is a number close to it."""
-    if (choice := responses.matching_choice(value.text, choices)) is not None:
+    if (choice := answer_parsing.matching_choice(value.text, choices)) is not None:
         return choice
     close = [
         choice
         for choice in choices
         if value.number is not None
-        and any(is_close(reading, value.number, tolerance) for reading in responses.readings(choice))
+        and any(
+            is_close(reading, value.number, tolerance) for reading in answer_parsing.possible_numbers(choice)
+        )
     ]
     if len(close) != 1:
         raise InputError(f"answer comes to {value.text}, which is not one of the choices.")
