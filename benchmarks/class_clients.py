@@ -15,28 +15,27 @@ import asyncssh
 import pexpect
 import pyte
 
-PATIENCE = 120.0  # for anything that must happen
-COLUMNS, ROWS = 120, 36
+TIMEOUT = 300.0  # seconds, for anything that must happen
+COLUMNS, ROWS = 120, 36  # of the presenter's window
 BRAILLE = rb"\xe2[\xa0-\xa3]"
 ROW = re.compile(rb"\x1b\[(\d+);\d+H")
 
 
 class Student:
-    """What has come since a student's last key. A subclass connects, writes and leaves."""
+    """Record the output since a student's last key. A subclass connects, writes and leaves."""
 
-    def __init__(self, name, password):
+    def __init__(self, name, password, size):
         self.name = name
         self.password = password
+        self.size = size  # columns and rows
         self.received = bytearray()
         self.arrivals = []  # the time, and how much had come by then
-        self.total = 0
         self.pressed = 0.0
         self.has_left = False
         self._news = asyncio.Event()
 
     def note_output(self, data):
         self.received += data
-        self.total += len(data)
         self.arrivals.append((time.perf_counter(), len(self.received)))
         self._news.set()
 
@@ -52,9 +51,9 @@ class Student:
             await self.write(keys)
 
     async def sees(self, pattern):
-        """The time at which the pattern came, or None if the connection or our patience ended first."""
+        """Return the time at which the pattern arrived, or None after a disconnection or a timeout."""
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(PATIENCE):
+            async with asyncio.timeout(TIMEOUT):
                 while not (found := re.search(pattern, self.received)):
                     if self.has_left:
                         return None
@@ -64,10 +63,10 @@ class Student:
         return None
 
     async def join(self, server):
-        """Seconds from the first contact to the first chart, or None if that failed."""
+        """Return the seconds from the first contact to the first chart, or None if that failed."""
         start = time.perf_counter()
         try:
-            await asyncio.wait_for(self.connect(server), PATIENCE)
+            await asyncio.wait_for(self.connect(server), TIMEOUT)
         except (OSError, asyncssh.Error, aiohttp.ClientError) as error:
             print(f"{self.name} could not join: {error!r}", file=sys.stderr)
             return None
@@ -75,9 +74,9 @@ class Student:
         return None if chart is None else chart - start
 
     def redrawn(self):
-        """Seconds from the key to the last chart that followed it, or None.
+        """Return the seconds from the key to the last chart that followed it, or None if none did.
 
-        Not to the first: a repaint of the panel alone also resends the old chart's rows beside it.
+        The first may be too early: a repaint of the panel alone resends the old chart's rows beside it.
         """
         last = max(self.received.rfind(bytes([0xE2, second])) for second in range(0xA0, 0xA4))
         if last < 0 or len(set(ROW.findall(self.received))) < 4:
@@ -97,7 +96,7 @@ class SshStudent(Student, asyncssh.SSHClientSession):
             "127.0.0.1", server.port, username=self.name, password=self.password, **private
         )
         self._channel, _ = await self._connection.create_session(
-            lambda: self, term_type="xterm-256color", term_size=(COLUMNS, ROWS), encoding=None
+            lambda: self, term_type="xterm-256color", term_size=self.size, encoding=None
         )
 
     def data_received(self, data, datatype):
@@ -115,7 +114,7 @@ class SshStudent(Student, asyncssh.SSHClientSession):
 
 
 class BrowserStudent(Student):
-    """Makes the requests of a browser with an empty cache: the page's files, the login and the socket."""
+    """Make the requests of a browser with an empty cache: the page's files, the login and the socket."""
 
     _client = None
 
@@ -132,7 +131,7 @@ class BrowserStudent(Student):
         await asyncio.gather(*(self._request("GET", path) for path in server.page_files))
         await self._request("POST", "/login", {"name": self.name, "password": self.password})
         await self._request("GET", "/login")
-        self._socket = await self._client.ws_connect(f"/socket?width={COLUMNS}&height={ROWS}")
+        self._socket = await self._client.ws_connect("/socket?width={}&height={}".format(*self.size))
         self._reading = asyncio.create_task(self._read())
 
     async def _request(self, method, path, form=None):
@@ -154,12 +153,14 @@ class BrowserStudent(Student):
 
 
 class Presenter:
-    """`eigenlab present` on a terminal that is emulated, since its count is redrawn only in part."""
+    """Run `eigenlab present` on an emulated terminal, since its count is redrawn only in part."""
 
-    def __init__(self, state, lesson):
-        words = ["-m", "tui", "present", "--state", str(state), str(lesson)]
+    def __init__(self, server, *arguments):
+        program, *words = map(str, [*server.command, "present", "--state", server.state, *arguments])
         environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": "", "LINES": ""}
-        self._child = pexpect.spawn(sys.executable, words, env=environment, dimensions=(ROWS, COLUMNS))
+        self._child = pexpect.spawn(
+            program, words, env=environment, dimensions=(ROWS, COLUMNS), use_poll=True
+        )
         self._child.delaybeforesend = None
         self._screen = pyte.Screen(COLUMNS, ROWS)
         self._stream = pyte.ByteStream(self._screen)
@@ -180,8 +181,8 @@ class Presenter:
         return time.perf_counter()
 
     async def sees(self, pattern):
-        """The time of the output after which the screen had the pattern, or None if it never did."""
-        deadline = time.perf_counter() + PATIENCE
+        """Return the time of the output that put the pattern on the screen, or None after a timeout."""
+        deadline = time.perf_counter() + TIMEOUT
         while time.perf_counter() < deadline:
             if self._unread:
                 self._stream.feed(self._unread)

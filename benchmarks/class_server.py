@@ -3,34 +3,36 @@
 import asyncio
 import contextlib
 import csv
-import os
 import re
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-from benchmarks.class_clients import PATIENCE
+from benchmarks.class_clients import TIMEOUT
 from tui.classroom.store.records import Records
 from tui.classroom.web.assets import load_assets
 from tui.lessons.scoring import replay
 
 EIGENLAB = sys.executable, "-m", "tui"
+FEWEST_SEATS = 30  # a server for a very small class skips its warm-up
 LESSON = """format = 2
 title = "{title}"
 
 [[steps]]
 id = "risk"
 lab = "tradeoff"
+params = {{ noise = 0.37 }}
 question = "What is the least test error?"
 answer = "{{best_test}}"
 """
 
 
 class ClassServer:
-    """A class in a folder of its own. It can be started again, with the same records."""
+    """Run a class in a folder of its own. The server can be started again, with the same records."""
 
-    def __init__(self, folder, size):
+    def __init__(self, folder, size, command=EIGENLAB):
+        self.command = command
         self.state = folder / "state"
         self.page_files = list(load_assets())
         self._folder = folder
@@ -39,24 +41,26 @@ class ClassServer:
         roster = folder / "roster.txt"
         roster.write_text("".join(f"student{number}\n" for number in range(size)))
         self._flags = ["--roster", roster, "--state", self.state]
-        codes = subprocess.check_output([*EIGENLAB, "class", "codes", *self._flags], text=True)
+        words = [*command, "class", "codes", *self._flags]
+        codes = subprocess.run(words, check=True, capture_output=True, text=True).stdout
         self.passwords = {row["login"]: row["password"] for row in csv.DictReader(codes.splitlines())}
 
     @contextlib.contextmanager
     def running(self):
-        flags = f"--host 127.0.0.1 --port 0 --web-port 0 --max-students {len(self.passwords)}".split()
-        command = [*EIGENLAB, "serve", *flags, *self._flags, "--data", self._data]
+        seats = max(len(self.passwords), FEWEST_SEATS)
+        flags = f"--host 127.0.0.1 --port 0 --web-port 0 --max-students {seats}".split()
+        command = [*self.command, "serve", *flags, *self._flags, "--data", self._data]
         log = self._folder / "log"
         with log.open("w") as output:
             self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         try:
-            deadline = time.monotonic() + PATIENCE
-            while " ready\n" not in (said := log.read_text()):
+            deadline = time.monotonic() + TIMEOUT
+            while " ready\n" not in (text := log.read_text()):
                 if self.process.poll() is not None or time.monotonic() > deadline:
-                    sys.exit(f"The server did not start:\n{said}")
+                    sys.exit(f"The server did not start:\n{text}")
                 time.sleep(0.1)
-            self.port = int(re.search(r"ssh -p (\d+)", said)[1])
-            self.web_port = int(re.search(r"http://127.0.0.1:(\d+)", said)[1])
+            self.port = int(re.search(r"ssh -p (\d+)", text)[1])
+            self.web_port = int(re.search(r"http://127.0.0.1:(\d+)", text)[1])
             yield
         finally:
             self.process.terminate()
@@ -69,7 +73,7 @@ class ClassServer:
         return path
 
     def stored_answers(self, title):
-        """The answers to that lesson in the records on disk, by student."""
+        """Return the answers to that lesson in the records on disk, by student."""
         with contextlib.closing(Records(self.state, create=False)) as records:
             return {
                 student.name: replay(history).answer.text for student, history in records.histories(title)
@@ -77,20 +81,34 @@ class ClassServer:
 
     @property
     def pids(self):
-        """The server, then its fork server, and then the students' apps and workers."""
+        """List the ids of the server, its fork server, and the students' apps and workers."""
         return _family(self.process.pid)
 
-    async def busy_share(self, seconds):
-        """The cores that it uses, on average over the next `seconds`."""
-        pids = self.pids
-        before = processor_seconds(pids)
-        await asyncio.sleep(seconds)
-        return (processor_seconds(pids) - before) / seconds
+    def processor_seconds(self):
+        """Return the processor time that the server and all of its living processes have used."""
+        seconds = 0.0
+        for pid in self.pids:
+            with contextlib.suppress(OSError):  # a worker that has been replaced
+                seconds += time.clock_gettime(~pid << 3 | 2)  # the id that clock_getcpuclockid gives
+        return seconds
 
-    async def settle(self):
-        """Wait until it has nothing left to do."""
-        while await self.busy_share(1) > 0.05:
-            pass
+    def megabytes(self):
+        """Return the memory (PSS) of the server and all of its processes."""
+        sizes = re.findall(r"^Pss: +(\d+)", "".join(_proc_files(self.pids, "smaps_rollup")), re.M)
+        return sum(map(int, sizes)) * 1024 / 1e6
+
+    async def busy_share(self, seconds):
+        """Return the number of cores in use, on average over the next `seconds`."""
+        before = self.processor_seconds()
+        await asyncio.sleep(seconds)
+        return (self.processor_seconds() - before) / seconds
+
+    async def settle(self, seconds=0.5):
+        """Wait until the server has been idle for `seconds`, and no process waits for a core."""
+        deadline = time.monotonic() + TIMEOUT
+        while await self.busy_share(seconds) > 0.05 or ") R " in "".join(_proc_files(self.pids, "stat")):
+            if time.monotonic() > deadline:
+                sys.exit("The server never became idle.")
 
 
 def _family(pid):
@@ -105,13 +123,3 @@ def _proc_files(pids, name):
     for pid in pids:
         with contextlib.suppress(OSError):  # a worker that has been replaced
             yield Path(f"/proc/{pid}/{name}").read_text()
-
-
-def pss_megabytes(pids):
-    sizes = re.findall(r"^Pss: +(\d+)", "".join(_proc_files(pids, "smaps_rollup")), re.M)
-    return sum(map(int, sizes)) * 1024 / 1e6
-
-
-def processor_seconds(pids):
-    fields = (text.rpartition(")")[2].split() for text in _proc_files(pids, "stat"))
-    return sum(int(field[11]) + int(field[12]) for field in fields) / os.sysconf("SC_CLK_TCK")

@@ -1,73 +1,62 @@
-"""A class with a roster on loopback, every second student in a browser and the rest over SSH.
+"""Classes with a roster on loopback, in windows of mixed sizes, half in a browser and half over SSH.
 
-    python -m benchmarks.classroom --students 100 --seconds 60 --lab linear --kills 20
+    python -m benchmarks.classroom costs --students 6      processor time and memory for each student
+    python -m benchmarks.classroom classes --students 100  waiting times when a whole class acts at once
+    python -m benchmarks.classroom kills --kills 20        answers that outlive a killed server
 
-Everyone joins at once, answers the presenter's question, steps a parameter every 2 s, and sits idle.
-Then the server is killed during the answers, time after time, with a new join and a new question each time.
-An answer is typed beforehand, as while thinking; it is the Enter keys that fall within two seconds.
-
-It starts its own servers and stops them. Linux only, since memory and processor time are read from /proc.
+If EIGENLAB_RELEASE names another `eigenlab` command, `costs` measures that too, at the same time.
+The benchmark starts and stops its own servers. It needs Linux, since it reads /proc.
 """
 
 import argparse
 import asyncio
 import contextlib
+import itertools
+import os
 import random
+import resource
+import shlex
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.class_clients import COLUMNS, ROWS, BrowserStudent, Presenter, SshStudent
-from benchmarks.class_server import ClassServer, processor_seconds, pss_megabytes
+from benchmarks.class_clients import BrowserStudent, Presenter, SshStudent
+from benchmarks.class_server import EIGENLAB, ClassServer
 from benchmarks.race import duration
-from tui.labs import LABS
+from tui.workspace.scene import COMPANION_WIDTH
 
-PERIOD = 2.0  # between a student's steps
-ANSWER_SECONDS = 2.0
-SETTLING_SECONDS = 6.0  # after which a student who has paused has returned their freed memory
-IDLE_SECONDS = 10.0
-DOWN, RIGHT = "\x1b[B", "\x1b[C"
-# The keys that open each lab and choose its noise level.
-OPENING = {
-    "tradeoff": "",
-    "linear": "2" + DOWN * 4,
-    "smooth": "6" + DOWN * 5,
-}
+SIZES = (80, 24), (143, 41), (97, 31), (120, 36), (104, 27), (173, 47), (87, 45)
+RIGHT, LEFT, ESCAPE = "\x1b[C", "\x1b[D", "\x1b"
+KEYS = RIGHT, RIGHT, RIGHT, LEFT, "r", ".", ","  # step the noise, draw new data, or move the cursor
+TOUR = [key for lab in "234561" for key in (lab, "r", "]", "r", ".", "?", ESCAPE, "i", ESCAPE, "t", "t")]
+KEYS_TIMED = 16
+KEY_PERIOD = 5.0  # seconds between one student's keys in a whole class
+KEYS_IN_CLASS = 4
+TYPING_SECONDS = 0.2  # between the characters of an answer
+ANSWER_SECONDS = 2.0  # within which the whole class presses Enter
+QUIET_SECONDS = 5.5  # after which a student who has paused has returned their freed memory
 ASKED = b"press a to answer"
 ACKNOWLEDGED = b"Saved in|is in the tally"
 
 
-def percentiles(seconds):
-    if not seconds:
-        return "none"
-    return " / ".join(map(duration, np.percentile(seconds, [50, 95, 100], method="higher")))
-
-
-def time_rows(label, seconds_by_student):
-    """The percentiles of everyone's lists of times, and then those of the students in a browser."""
-    everyone = [one for times in seconds_by_student.values() for one in times]
-    in_browser = [
-        one
-        for student, times in seconds_by_student.items()
-        if isinstance(student, BrowserStudent)
-        for one in times
-    ]
-    return {label: percentiles(everyone), f"{label}, in a browser": percentiles(in_browser)}
-
-
-def since(start, end):
-    return "never" if end is None else duration(end - start)
+def print_table(corner, columns):
+    """Print a Markdown table from a dict of columns, each a dict from a row's label to its cell."""
+    print(f"| {corner} | {' | '.join(columns)} |\n{'|---' * (1 + len(columns))}|")
+    for label in next(iter(columns.values())):
+        print(f"| {label} | {' | '.join(str(column[label]) for column in columns.values())} |")
+    print(flush=True)
 
 
 @contextlib.asynccontextmanager
 async def joined(server):
-    """Have everyone join at once, and yield the seconds to the first chart of those who got one."""
+    """Have everyone join at once, and yield the seconds to the first chart, by student who got one."""
     everyone = [
-        (BrowserStudent if number % 2 else SshStudent)(name, password)
-        for number, (name, password) in enumerate(server.passwords.items())
+        (BrowserStudent if number // 2 % 2 else SshStudent)(name, password, size)
+        for number, ((name, password), size) in enumerate(
+            zip(server.passwords.items(), itertools.cycle(SIZES))
+        )
     ]
     try:
         times = await asyncio.gather(*(student.join(server) for student in everyone))
@@ -78,182 +67,320 @@ async def joined(server):
         await asyncio.gather(*(student.leave() for student in everyone))
 
 
-async def open_question(server, presenter, students):
-    """Ask the class, and return the seconds until the last of them had the question."""
-    if await presenter.sees("Presenting") is None:
-        sys.exit("The presenter did not start.")
-    await server.settle()
+@contextlib.asynccontextmanager
+async def presenting(server, *arguments):
+    """Yield a presenter who has opened the lab or lesson, once the class has taken note."""
+    with contextlib.closing(Presenter(server, *arguments)) as presenter:
+        if await presenter.sees("Presenting") is None:
+            sys.exit("The presenter did not start.")
+        await server.settle()
+        yield presenter
+
+
+async def open_question(presenter, students):
+    """Ask the class, and return the seconds until each student had the question, or None for never."""
     start = presenter.press("k")
     shown = await asyncio.gather(*(student.sees(ASKED) for student in students))
-    if None in shown:
-        sys.exit(f"{shown.count(None)} students never got the question.")
-    await server.settle()
-    return max(shown) - start
+    return [when and when - start for when in shown]
 
 
 async def type_answers(server, students, rng):
-    """Have each student type an answer of their own, without Enter, and return these by student."""
+    """Have each student type an answer character by character, without Enter. Return the answers."""
     answers = {student: f"0.{rng.randrange(1000, 10000)}" for student in students}
-    await asyncio.gather(*(student.press(f"a{text}") for student, text in answers.items()))
-    await asyncio.gather(*(student.sees(text.encode()) for student, text in answers.items()))
-    await server.settle()
+    for characters in zip(*(f"a{text}" for text in answers.values()), strict=True):
+        await asyncio.gather(*(one.press(key) for one, key in zip(students, characters, strict=True)))
+        await server.settle(TYPING_SECONDS)
     return answers
 
 
 async def send_answer(student, delay):
-    """Press Enter after the delay, and return when the answer was acknowledged, or None."""
+    """Press Enter after the delay, and return the seconds until the acknowledgement, or None."""
     await asyncio.sleep(delay)
     await student.press("\r")
-    return await student.sees(ACKNOWLEDGED)
+    when = await student.sees(ACKNOWLEDGED)
+    return when and when - student.pressed
 
 
-def missing_from(stored, answers):
+def count_lost(stored, answers):
     return sum(stored.get(student.name) != text for student, text in answers.items())
 
 
-async def measure_answers(server, students, rng):
+# Processor time and memory for each student
+
+
+class Costs:
+    """Measure what each student's actions cost one server, in all of its processes."""
+
+    def __init__(self, server, barrier):
+        self.seconds = {}  # by action
+        self.megabytes = {}  # by moment
+        self._server = server
+        self._barrier = barrier  # starts each action on all servers together, so that they meet the same load
+        self._rng = random.Random(0)
+
+    @contextlib.asynccontextmanager
+    async def _timing(self, label, count):
+        """Record the time for one of `count` actions, with any tidying up in the pause after them."""
+        await self._barrier.wait()
+        before = self._server.processor_seconds()
+        yield
+        await self._pause()
+        self.seconds[label] = (self._server.processor_seconds() - before) / count
+
+    async def _pause(self):
+        await self._server.settle(0.2)
+        await asyncio.sleep(QUIET_SECONDS)
+        await self._server.settle(0.1)
+
+    async def _press(self, students, keys):
+        await asyncio.gather(*(student.press(key) for student, key in zip(students, keys, strict=False)))
+        await self._server.settle(0.12)  # longer than the app takes to tell Esc from the start of a sequence
+
+    async def measure(self, tours):
+        server = self._server
+        empty = server.megabytes()
+        count = len(server.passwords)
+        async with contextlib.AsyncExitStack() as stack:
+            async with self._timing("a login", count):
+                students = list(await stack.enter_async_context(joined(server)))
+            if len(students) < count:
+                sys.exit("A student could not join.")
+            self.megabytes["memory after the login"] = (server.megabytes() - empty) / count
+            await self._measure_keys(students)
+            await self._measure_question(students)
+            self.megabytes["memory after the keys and the question"] = (server.megabytes() - empty) / count
+            await self._measure_following(students)
+            # Two students take the long session alone, on top of what everyone has used so far.
+            each = (server.megabytes() - empty) / count
+            before = server.megabytes()
+            for tour in range(1, tours + 1):
+                for key in TOUR:
+                    await self._press(students[:2], itertools.repeat(key))
+                if tour >= tours - 1 or tour == 1:
+                    await self._pause()
+                    label = f"memory after {tour * len(TOUR)} more keys, in all six labs"
+                    self.megabytes[label] = each + (server.megabytes() - before) / 2
+
+    async def _measure_keys(self, students):
+        for charts, is_wide in (("one chart", False), ("two linked charts", True)):
+            group = [student for student in students if (student.size[0] >= COMPANION_WIDTH) == is_wide]
+            async with self._timing(f"a key, in a view of {charts}", KEYS_TIMED * len(group)):
+                for _ in range(KEYS_TIMED):
+                    await self._press(group, self._rng.choices(KEYS, k=len(group)))
+
+    async def _measure_question(self, students):
+        server = self._server
+        async with presenting(server, server.write_lesson("Question")) as presenter:
+            async with self._timing("a question opens", len(students)):
+                if None in await open_question(presenter, students):
+                    sys.exit("A student never got the question.")
+            async with self._timing("typing and sending an answer", len(students)):
+                await type_answers(server, students, self._rng)
+                if None in await asyncio.gather(*(send_answer(student, 0) for student in students)):
+                    sys.exit("An answer was not acknowledged.")
+
+    async def _measure_following(self, students):
+        async with presenting(self._server, "tradeoff") as presenter:
+            await self._press(students, itertools.repeat("f"))
+            for lab, number, key in (("tradeoff", "1", RIGHT), ("cluster", "5", "r")):
+                await self._teach(presenter, students, number + key)
+                async with self._timing(f"following the teacher's key, in {lab}", 8 * len(students)):
+                    for _ in range(8):
+                        await self._teach(presenter, students, key)
+            await self._teach(presenter, students, "1")
+
+    async def _teach(self, presenter, students, keys):
+        await asyncio.gather(*(student.press("") for student in students))  # forgets the output so far
+        presenter.press(keys)
+        await asyncio.gather(*(student.sees(rb"\S") for student in students))
+        await self._server.settle(0.3)
+
+
+def print_costs(students=6, tours=3):
+    """Print the processor time and the memory for each student, beside those of any release."""
+    commands = {"this version": EIGENLAB}
+    if release := os.environ.get("EIGENLAB_RELEASE"):
+        commands["the release"] = shlex.split(release)
+
+    async def measure(servers):
+        barrier = asyncio.Barrier(len(servers))
+        costs = [Costs(server, barrier) for server in servers]
+        await asyncio.gather(*(one.measure(tours) for one in costs))
+        return costs
+
+    with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as stack:
+        servers = [ClassServer(Path(scratch, name), students, command) for name, command in commands.items()]
+        for server in servers:
+            stack.enter_context(server.running())
+        costs = asyncio.run(measure(servers))
+    columns = {
+        name: {label: duration(seconds) for label, seconds in one.seconds.items()}
+        | {label: f"{size:.1f} MB" for label, size in one.megabytes.items()}
+        for name, one in zip(commands, costs, strict=True)
+    }
+    if release:
+        ours, theirs = (one.seconds | one.megabytes for one in costs)
+        columns["ratio"] = {label: f"{ours[label] / theirs[label]:.2f}" for label in ours}
+    print_table(f"for each of {students} students", columns)
+
+
+# Waiting times in a whole class
+
+
+def percentiles(seconds):
+    """Format the median, the 95th percentile and the longest of the times that are not None."""
+    known = [one for one in seconds if one is not None]
+    if not known:
+        return "never"
+    return " / ".join(map(duration, np.percentile(known, [50, 95, 100], method="higher")))
+
+
+async def time_question(server, students, rng):
     count = len(students)
-    with contextlib.closing(Presenter(server.state, server.write_lesson("Question"))) as presenter:
-        rows = {"question on every screen": duration(await open_question(server, presenter, students))}
+    async with presenting(server, server.write_lesson("Question")) as presenter:
+        shown = await open_question(presenter, students)
+        await server.settle()
         answers = await type_answers(server, students, rng)
         counting = asyncio.create_task(presenter.sees(rf"\b{count} of {count} answered"))
-        times = await asyncio.gather(*(send_answer(one, rng.uniform(0, ANSWER_SECONDS)) for one in students))
+        waits = await asyncio.gather(*(send_answer(one, rng.uniform(0, ANSWER_SECONDS)) for one in students))
         last_key = max(student.pressed for student in students)
-        rows["answers lost"] = missing_from(server.stored_answers("Question"), answers)
-        rows["not acknowledged"] = times.count(None)
-        waits = {one: [when - one.pressed] for one, when in zip(students, times, strict=True) if when}
-        rows |= time_rows("enter to acknowledgement", waits)
-        rows["last enter to full count"] = since(last_key, await counting)
-        closing = presenter.press(" ")
-        rows["closing to the tally"] = since(
-            closing, await presenter.sees(r"(?s)closed, \d+ answer.*students")
-        )
-    return rows
+        counted = await counting
+        return {
+            "question to the screen": percentiles(shown),
+            "Enter to acknowledgement": percentiles(waits),
+            "last Enter to the teacher's full count": duration(counted - last_key) if counted else "never",
+            "questions not shown": shown.count(None),
+            "answers not acknowledged": waits.count(None),
+            "answers lost": count_lost(server.stored_answers("Question"), answers),
+        }
 
 
-async def step(student, steps, offset):
+async def press_keys(student, keys, offset):
+    """Press the keys at the class's rate, and return the seconds to each chart, or None where none came."""
     await asyncio.sleep(offset)
-    delays = []
-    for _ in range(steps):
-        await student.press(RIGHT)  # always to a new value, so that no result comes from the cache
-        await asyncio.sleep(PERIOD)
-        delays.append(student.redrawn())
-    return delays
+    waits = []
+    for key in keys:
+        await student.press(key)
+        await asyncio.sleep(KEY_PERIOD)
+        waits.append(student.redrawn())
+    return waits
 
 
-async def measure_keys(server, students, options, rng):
+async def time_keys(server, students, rng):
     await server.settle()
-    for student in students:
-        await student.press(OPENING[options.lab])
-    await server.settle()
-    pids = server.pids
-    used_before = processor_seconds(pids)
-    own_before = time.process_time()
-    sent_before = sum(student.total for student in students)
-    steps = round(options.seconds / PERIOD)
-    results = await asyncio.gather(*(step(student, steps, rng.uniform(0, PERIOD)) for student in students))
-    keys = steps * len(students)
-    # A key with no new chart by the next key counts as that whole time.
-    filled = [[PERIOD if delay is None else delay for delay in delays] for delays in results]
-    used = (processor_seconds(pids) - used_before) / keys
-    own = (time.process_time() - own_before) / keys
-    sent = (sum(student.total for student in students) - sent_before) / 1000 / keys
-    return time_rows("key to redrawn chart", dict(zip(students, filled, strict=True))) | {
-        "keys with no chart": f"{sum(delays.count(None) for delays in results)} of {keys}",
-        "processor time for each key": f"{duration(used)} (clients: {duration(own)})",
-        "sent for each key": f"{sent:.1f} kB",
+    before = server.processor_seconds()
+    # These keys always lead to a new result, so that none comes from the cache.
+    results = await asyncio.gather(
+        *(
+            press_keys(student, rng.choices((RIGHT, "r"), k=KEYS_IN_CLASS), rng.uniform(0, KEY_PERIOD))
+            for student in students
+        )
+    )
+    waits = list(itertools.chain(*results))
+    used = (server.processor_seconds() - before) / len(waits)
+    return {
+        # A key with no new chart by the next key counts as that whole time.
+        f"key to chart, at a key every {KEY_PERIOD:g} s each": percentiles(
+            one or KEY_PERIOD for one in waits
+        ),
+        "keys with no chart": f"{waits.count(None)} of {len(waits)}",
+        "processor time for each key": duration(used),
+        "students who fill one core at that rate": int(KEY_PERIOD / used),
     }
 
 
-async def measure_lesson(server, options, rng):
-    empty = pss_megabytes(server.pids)
-    async with joined(server) as joins:
-        students = list(joins)
-        rows = {"failed logins": options.students - len(students)}
-        rows |= time_rows("login to first chart", {student: [seconds] for student, seconds in joins.items()})
-        rows |= await measure_answers(server, students, rng)
-        rows |= await measure_keys(server, students, options, rng)
-        pids = server.pids
-        rows["memory for each student"] = f"{pss_megabytes(pids[2:]) / len(students):.1f} MB"
-        rows["memory in all"] = f"{pss_megabytes(pids):,.0f} MB (empty: {empty:.0f} MB)"
-        await asyncio.sleep(SETTLING_SECONDS)
-        idle = await server.busy_share(min(IDLE_SECONDS, options.seconds))
-        rows["idle processor use, in all"] = f"{100 * idle:.2f}% of a core"
+async def time_class(server, rng):
+    empty = server.megabytes()
+    async with joined(server) as logins:
+        students = list(logins)
+        rows = {
+            "failed logins": len(server.passwords) - len(students),
+            "login to first chart": percentiles(logins.values()),
+        }
+        rows |= await time_question(server, students, rng)
+        rows |= await time_keys(server, students, rng)
+        await asyncio.sleep(1)  # the last keys were a period ago, so the pause is then long enough
+        await server.settle()
+        rows["idle processor use, in all"] = f"{100 * await server.busy_share(3):.2f}% of a core"
+        full = server.megabytes()
+        rows["memory for each student"] = f"{(full - empty) / len(students):.1f} MB"
+        rows["memory in all"] = f"{full:,.0f} MB (empty: {empty:.0f} MB)"
     return rows
+
+
+def print_classes(sizes=(30, 100, 200)):
+    """Print the waiting times in a class of each size."""
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))  # a browser opens seven sockets
+    columns = {}
+    for size in sizes:
+        with tempfile.TemporaryDirectory() as scratch:
+            server = ClassServer(Path(scratch), size)
+            with server.running():
+                columns[f"{size} students"] = asyncio.run(time_class(server, random.Random(0)))
+    print_table("median / 95% / longest", columns)
+
+
+# Killing the server
 
 
 async def answer_until_killed(server, title, rng):
     """Kill the server at a random one of the acknowledgements, and return the acknowledged answers."""
-    async with joined(server) as joins:
-        students = list(joins)
-        with contextlib.closing(Presenter(server.state, server.write_lesson(title))) as presenter:
-            await open_question(server, presenter, students)
-            answers = await type_answers(server, students, rng)
-            sending = {
-                student: asyncio.create_task(send_answer(student, rng.uniform(0, ANSWER_SECONDS)))
-                for student in students
-            }
-            in_order = asyncio.as_completed(sending.values())
-            for _ in range(rng.randint(1, max(1, len(students) - 1))):
-                await next(in_order)
-            server.process.kill()
-            await asyncio.gather(*in_order)
+    async with joined(server) as logins, presenting(server, server.write_lesson(title)) as presenter:
+        students = list(logins)
+        await open_question(presenter, students)
+        await server.settle(0.2)
+        answers = await type_answers(server, students, rng)
+        sending = {
+            student: asyncio.create_task(send_answer(student, rng.uniform(0, ANSWER_SECONDS / 4)))
+            for student in students
+        }
+        in_order = asyncio.as_completed(sending.values())
+        for _ in range(rng.randint(1, max(1, len(students) - 1))):
+            await next(in_order)
+        server.process.kill()
+        await asyncio.gather(*in_order)
     return {student: text for student, text in answers.items() if sending[student].result()}
 
 
-def measure_kills(server, kills, rng):
-    rounds = {}
-    for number in range(kills):
-        title = f"Round{number + 1}"
-        with server.running():
-            rounds[title] = asyncio.run(answer_until_killed(server, title, rng))
-    # Read at the end, so that an answer must also outlive the later kills and restarts.
-    missing = sum(missing_from(server.stored_answers(title), answers) for title, answers in rounds.items())
-    acknowledged = sum(len(answers) for answers in rounds.values())
-    typed = kills * len(server.passwords)
-    return (
-        f"The server of {len(server.passwords)} students was killed {kills} times during their answers. "
-        f"{acknowledged} of {typed} answers were acknowledged, and {missing} of those were lost."
-    )
-
-
-def print_lessons(classes):
-    """Measure each class, given as its students, lab and seconds of keys, and print a column for each."""
-    columns = {}
-    for options in classes:
-        with tempfile.TemporaryDirectory() as scratch:
-            server = ClassServer(Path(scratch, "lesson"), options.students)
-            with server.running():
-                rows = asyncio.run(measure_lesson(server, options, random.Random(0)))
-        columns[f"{options.students} students, {options.lab}"] = rows
-    print(f"| at {COLUMNS}×{ROWS} | {' | '.join(columns)} |\n{'|---' * (1 + len(columns))}|")
-    for label in rows:
-        print(f"| {label} | {' | '.join(str(column[label]) for column in columns.values())} |", flush=True)
-
-
-def print_kills(students, kills):
+def print_kills(students=8, kills=6):
+    """Kill and restart a server during the answers to each of several questions, and print what was lost."""
+    rng = random.Random(0)
+    acknowledged = {}
     with tempfile.TemporaryDirectory() as scratch:
-        print("\n" + measure_kills(ClassServer(Path(scratch, "kills"), students), kills, random.Random(0)))
+        server = ClassServer(Path(scratch), students)
+        for number in range(kills):
+            title = f"Round{number + 1}"
+            with server.running():
+                acknowledged[title] = asyncio.run(answer_until_killed(server, title, rng))
+        # The records are read at the end, so that an answer must also outlive the later kills and restarts.
+        lost = sum(
+            count_lost(server.stored_answers(title), answers) for title, answers in acknowledged.items()
+        )
+    print(
+        f"The server of {students} students was killed {kills} times during their answers. "
+        f"{sum(map(len, acknowledged.values()))} of {kills * students} answers were acknowledged, "
+        f"and {lost} of those were lost."
+    )
 
 
 def main():
-    """Print the figures of an ordinary class and of a full one, in the quickest lab and in a slower one."""
-    print_lessons(
-        argparse.Namespace(students=students, lab=lab, seconds=20)
-        for students in (30, 100)
-        for lab in ("tradeoff", "smooth")
-    )
-    print_kills(12, 20)
+    """Print the costs for each student, the waiting times in three classes, and the outcome of the kills."""
+    print_costs()
+    print_classes()
+    print_kills()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--students", type=int, default=100, choices=range(1, 201), metavar="1..200")
-    parser.add_argument("--seconds", type=int, default=60, choices=(0, *range(2, 601)), metavar="0, 2..600")
-    parser.add_argument("--kills", type=int, default=20, choices=range(101), metavar="0..100")
-    parser.add_argument("--lab", default=next(iter(LABS)), choices=OPENING)
-    chosen = parser.parse_args()
-    if chosen.seconds:
-        print_lessons([chosen])
-    if chosen.kills:
-        print_kills(chosen.students, chosen.kills)
+    parser.add_argument("part", choices=("costs", "classes", "kills"))
+    parser.add_argument("--students", type=int, default=6, choices=range(2, 201), metavar="2..200")
+    parser.add_argument("--tours", type=int, default=3, help="of all six labs, in the long session")
+    parser.add_argument("--kills", type=int, default=6)
+    options = parser.parse_args()
+    if options.part == "costs":
+        print_costs(options.students, options.tours)
+    elif options.part == "classes":
+        print_classes([options.students])
+    else:
+        print_kills(options.students, options.kills)
