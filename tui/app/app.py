@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
 
 from tui.app.controller import Controller
-from tui.app.key_queue import KeyQueue, drained
+from tui.app.key_queue import KeyQueue
 from tui.app.screens.dialogs import ChoiceDialog
 from tui.app.screens.main import MainScreen
 from tui.app.textual_internals import AppWithoutTraceback
@@ -62,12 +62,6 @@ class Eigenlab(AppWithoutTraceback):
     def on_mount(self) -> None:
         """Start to take keys."""
         self.run_worker(self.key_queue.run())
-
-    async def begin_again(self) -> None:
-        """Begin anew after `Controller.hand_over`, and wait until the panels are up to date."""
-        self._main.call_later(self._main.begin)
-        for _ in range(2):  # for that call, and for the update that it asks for
-            await drained(self._main)
 
     def on_unmount(self) -> None:
         """Kill the worker."""

@@ -135,17 +135,6 @@ class Controller:
         self.link.opened(self)
         self.update()
 
-    def hand_over(self, request: Request, worker: WorkerClient, link: ClassLink) -> None:
-        """Serve another user, who starts afresh. The chart stays if they ask for the same. Then `start`."""
-        scene = self.workspace.current.scene
-        self.workspace.start(request)
-        if scene is not None and scene.state == request.state:
-            self.workspace.accept_scene(request.state, scene)
-        self.policy = request.policy
-        self.link = link
-        self.message = _opening_message(request)
-        self._worker = worker
-
     def close(self) -> None:
         """Kill the worker, and any work for the class."""
         if self._file_timer is not None:

@@ -23,7 +23,7 @@ STARTUP_SECONDS = 1.0
 
 def launch(request: Request, link: ClassLink | None = None, fork: bool = False) -> int:
     """Run the app until it is quit, and return the exit status. With `fork`, the worker is a fork."""
-    check_files(request)
+    _check_files(request)
     workspace = Workspace(request)  # while standard input is still the file that it came from
     _claim_terminal()
     # The worker loads and computes while this process loads Textual.
@@ -35,7 +35,7 @@ def launch(request: Request, link: ClassLink | None = None, fork: bool = False) 
         worker.close()
 
 
-def check_files(request: Request) -> None:
+def _check_files(request: Request) -> None:
     """Refuse a missing file: that is the command's error, not something to find out inside the app."""
     for name, field in fields(type(request.state.params)).items():
         value = getattr(request.state.params, name)

@@ -55,7 +55,7 @@ if sys.platform != "win32":
         """Textual's terminal driver, changed for a hundred at once on a machine that is not the user's."""
 
         def start_application_mode(self) -> None:
-            """Take the terminal, with a new pipe to wake the input thread: the app may have been forked."""
+            """Take the terminal, and open a pipe with which to wake the input thread."""
             self._woken, self._wake = os.pipe()
             super().start_application_mode()  # type: ignore[no-untyped-call]
 

@@ -57,10 +57,6 @@ class Workspace:
     """The state of every lab that was visited. Each method is one thing that a user can do."""
 
     def __init__(self, request: Request) -> None:
-        self.start(request)
-
-    def start(self, request: Request) -> None:
-        """Begin with what was asked for, and nothing else."""
         state = request.state
         self.files_read = request.files_read()
         self.labs = {state.lab: LabState(state)}

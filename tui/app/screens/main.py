@@ -106,13 +106,9 @@ class MainScreen(FooterScreen):
         yield self.footer
 
     def on_mount(self) -> None:
-        """Begin."""
+        """Start the controller, and welcome a student back or ask their name."""
         self._exchanges = Exchanges(self.app, self._controller)
         self._perform = self._exchanges.perform
-        self.begin()
-
-    def begin(self) -> None:
-        """Start the controller, and welcome a student back or ask their name."""
         self._class_screens = ClassScreens(self.app, self._controller)
         self._controller.set_window_size(*self.app.size)
         self._controller.start(self._mark_outdated)

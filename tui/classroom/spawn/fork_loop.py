@@ -31,13 +31,14 @@ def serve(arguments: Sequence[str], commands: student.Commands) -> None:
     control = socket.socket(fileno=int(descriptor))
     policy = student_policy(Path(data) if data else None, int(seconds), state=Path(state))
     opening = preload.opening_request(policy)
-    apps = preload.warm_up(opening) if int(students) >= FEWEST_TO_WARM_UP else []
+    if int(students) >= FEWEST_TO_WARM_UP:
+        preload.warm_up(opening)
     _prepare_for_forks()
     for signum in (signal.SIGINT, signal.SIGTERM):  # a service manager may signal everyone at once
         signal.signal(signum, signal.SIG_IGN)
     if sys.platform == "linux":  # adopt killed students' workers: a container may have no init to reap them
         _LIBC.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    _ForkLoop(control, partial(student.run, opening=opening, apps=apps, commands=commands)).run()
+    _ForkLoop(control, partial(student.run, opening=opening, commands=commands)).run()
     os._exit(0)
 
 

@@ -18,7 +18,6 @@ from tui.app.controller import ClassLink, Controller
 from tui.app.launch import launch
 from tui.charts.terminal import TerminalStyle, draw
 from tui.classroom.student.main import take_streams
-from tui.classroom.student.waiting_app import SIZES, WaitingApp
 from tui.classroom.tasks import start_task
 from tui.core.context import Context
 from tui.core.policy import Policy
@@ -59,8 +58,8 @@ def opening_request(policy: Policy) -> Request:
     return Request(labs.default_state(first_lab), policy)
 
 
-def warm_up(opening: Request) -> list[WaitingApp]:
-    """Import and exercise all that students use, and return their app in a few sizes."""
+def warm_up(opening: Request) -> None:
+    """Import and exercise all that students use."""
     for name in _LIBRARIES:
         importlib.import_module(name)
     for package in (engine, graphs, tui):
@@ -79,11 +78,6 @@ def warm_up(opening: Request) -> list[WaitingApp]:
     # Textual imports, parses and caches much on first use.
     with _unseen_terminal((36, 120)) as terminal:
         launch(opening, _KeyPlayer(terminal), fork=True)
-    apps = []
-    for size in SIZES:
-        with _unseen_terminal(size):
-            apps.append(WaitingApp(opening))
-    return apps
 
 
 class _KeyPlayer(ClassLink):

@@ -23,7 +23,6 @@ from tui.classroom.messages import command_words, first_message
 from tui.classroom.settings import MEMORY_BYTES
 from tui.classroom.student.account import ServerAccount
 from tui.classroom.student.link import StudentLink
-from tui.classroom.student.waiting_app import WaitingApp
 from tui.classroom.terminal import abilities
 from tui.core.failures import explained
 from tui.core.policy import Policy
@@ -41,7 +40,7 @@ class Commands:
     app_request: Callable[[Sequence[str], Policy], Request]
 
 
-def run(files: Sequence[int], opening: Request, apps: Sequence[WaitingApp], commands: Commands) -> int:
+def run(files: Sequence[int], opening: Request, commands: Commands) -> int:
     """Confine this process, run the app or the command that the server names, and return the exit status."""
     link, requests, *streams = files
     take_streams(streams)
@@ -70,9 +69,6 @@ def run(files: Sequence[int], opening: Request, apps: Sequence[WaitingApp], comm
         warnings = [*request.warnings, *new_sheet_notices(account)]
         request = replace(request, ascii=request.ascii or terminal.ascii, warnings=warnings)
         class_link = StudentLink(server, account, greeting, offers_resume=not words)
-        app = min(apps, key=WaitingApp.distance_from_terminal, default=None)
-        if app is not None and app.suits(request, terminal):
-            return app.take_over(request, class_link)
         return launch(request, class_link, fork=True)
     except SystemExit as end:  # argparse has printed its help
         return int(end.code or 0)
