@@ -1,4 +1,9 @@
-"""Lessons: the shipped ones, the file format, and setting, answering and marking their questions."""
+"""Find and open lessons. The package also reads, writes, answers and marks them.
+
+- File format: `model`, `reader`, `writer`, `state_tables`, `placeholders`, `variants` and `handout`.
+- One student: `questions`, `answer_parsing`, `attempt`, `feedback`, `history` and `answers_file`.
+- Marks: `scoring`, `versions`, `collect_answers`, `names`, `class_grades` and `marked_sheet`.
+"""
 
 import re
 import tomllib
@@ -16,23 +21,23 @@ _MARKING_KEYS = re.compile(rb"answer|question", re.IGNORECASE)
 
 
 def shipped() -> dict[str, Path]:
-    """Return the shipped lessons' files by name, in the order to take them. The files are NN-name.toml."""
+    """Return the shipped lessons' files, NN-name.toml, by name and in the order of the course."""
     return {path.stem.partition("-")[2]: path for path in sorted(FOLDER.glob("*.toml"))}
 
 
 @cache
 def shipped_titles() -> dict[str, str]:
-    """Return the shipped lessons' titles by name. Opening them all instead would import every lab."""
+    """Return the shipped lessons' titles by name, without importing the labs that they use."""
     return {name: tomllib.loads(path.read_text("utf-8"))["title"] for name, path in shipped().items()}
 
 
 def is_lesson(name: str) -> bool:
-    """Return whether the name is a shipped lesson's, or a lesson file's."""
+    """Return whether `name` is the name of a shipped lesson or ends with .toml."""
     return name.lower().endswith(".toml") or name in shipped()
 
 
 def read_lesson_bytes(name: str, policy: Policy) -> bytes:
-    """Read the file of a shipped lesson, or a lesson file, up to one byte past the size limit."""
+    """Read a shipped lesson or a lesson file, up to one byte past the size limit."""
     path = shipped().get(name) or policy.locate(name, as_lesson=True)
     try:
         with path.open("rb") as file:
@@ -42,7 +47,10 @@ def read_lesson_bytes(name: str, policy: Policy) -> bytes:
 
 
 def open_lesson(name: str, policy: Policy) -> Lesson:
-    """Open a shipped lesson by its name, or a lesson file."""
+    """Open a shipped lesson by its name, or a lesson file.
+
+    When a student opens one of the class's lessons, no error message may quote its answers.
+    """
     raw = read_lesson_bytes(name, policy)
     if name in shipped() or not policy.is_class_file(name):
         return parse(raw, name)
@@ -60,7 +68,7 @@ def open_lesson(name: str, policy: Policy) -> Lesson:
 
 
 def open_with_questions(name: str, policy: Policy) -> Lesson:
-    """Open the named lesson, or raise an InputError if it has nothing to answer or grade."""
+    """Open the named lesson, or raise an InputError if it has no question that takes an answer."""
     lesson = open_lesson(name, policy)
     if not lesson.questions:
         raise InputError(f"{name} has no question that takes an answer.")
@@ -68,7 +76,7 @@ def open_with_questions(name: str, policy: Policy) -> Lesson:
 
 
 def try_open_lesson(name: str, policy: Policy) -> Lesson | None:
-    """Return the named lesson, or None if there is no such file or it is no valid lesson."""
+    """Return the named lesson, or None if the file is missing or is not a valid lesson."""
     try:
         return open_lesson(name, policy)
     except InputError:

@@ -1,4 +1,4 @@
-"""Reading what a student typed: a number in any usual spelling, arithmetic, or some of the choices."""
+"""Parse what a student typed: a number in any usual spelling, arithmetic, or some of a question's choices."""
 
 import math
 import re
@@ -77,6 +77,7 @@ def _read_arithmetic(text: str) -> float | None:
 
 
 def _read_power(text: str) -> float:
+    """Parse a decimal number, or a power such as 2^-3 or 1.5*10^4. Raise ValueError for anything else."""
     match = _POWER.fullmatch(text)
     if match is None:
         return _read_decimal(text)
@@ -90,6 +91,7 @@ def _read_power(text: str) -> float:
 
 
 def _read_decimal(text: str) -> float:
+    """Parse a number with a decimal point or comma, and perhaps thousands separators."""
     if _DECIMAL.fullmatch(text):
         return float(text.replace(",", "."))
     if _COMMA_THOUSANDS.fullmatch(text):
@@ -100,12 +102,15 @@ def _read_decimal(text: str) -> float:
 
 
 def fold_text(text: str) -> str:
-    """Return `text` without its letter case and stray spaces."""
+    """Normalise `text` for comparison, by folding its case and collapsing its spaces."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def matching_choice(text: str, choices: Sequence[str]) -> str | None:
-    """Return the choice that `text` spells, in any letter case or, for a number, in any spelling."""
+    """Return the choice that `text` spells, or None if no single choice matches.
+
+    Letter case is ignored, and a numeric choice matches any spelling of the same number.
+    """
     # The exact spelling goes first, since choices may differ by case alone, as d and D do.
     exact = " ".join(text.split())
     if exact in choices:
@@ -117,20 +122,20 @@ def matching_choice(text: str, choices: Sequence[str]) -> str | None:
 
 
 def choice_letters(choices: Sequence[str]) -> list[str]:
-    """Return the letter that stands for each choice. There are none if a choice is itself a letter."""
+    """Return the letters a, b, c… that label the choices, or [] if a choice is itself a single letter."""
     if any(len(choice) == 1 and choice in string.ascii_letters for choice in choices):
         return []
     return list(string.ascii_lowercase[: len(choices)])
 
 
 def label_choices(choices: Sequence[str]) -> list[str]:
-    """Return the choices as they are listed: "(a) bias"."""
+    """Return each choice with its label for display, such as "(a) bias"."""
     labels = [f"({letter})" for letter in choice_letters(choices)] or ["-"] * len(choices)
     return [f"{label} {choice}" for label, choice in zip(labels, choices, strict=True)]
 
 
 def read_choice(text: str, choices: Sequence[str]) -> str | None:
-    """Return the choice that `text` spells or gives the letter of, or None."""
+    """Return the choice that `text` names by its words or by its letter, or else None."""
     by_letter = dict(zip(choice_letters(choices), choices, strict=False))
     return matching_choice(text, choices) or by_letter.get(text.strip().strip("()").lower())
 

@@ -1,4 +1,4 @@
-"""The answers file: one student's history at one lesson, as JSON. See Stored formats in the manual."""
+"""Read and write an answers file: one student's history at one lesson, as JSON."""
 
 import contextlib
 import hashlib
@@ -29,7 +29,7 @@ _NAME_LENGTH = 40  # characters of the student's name that go into the file's
 
 @dataclass(frozen=True)
 class Submission:
-    """The contents of an answers file, in today's format."""
+    """Hold the contents of an answers file, converted to the current format."""
 
     lesson: str
     student: str
@@ -40,13 +40,13 @@ class Submission:
 
     @property
     def answers(self) -> dict[str, str]:
-        """The text of each answer that counts, or else of a late one, by id."""
+        """Return, by question id, the text of the answer that counts or else of a late answer."""
         ids = dict.fromkeys(event.id for event in self.history)
         standings = {id: scoring.replay([event for event in self.history if event.id == id]) for id in ids}
         return {id: own.answer.text for id, own in standings.items() if own.answer}
 
     def is_for(self, lesson: Lesson) -> bool:
-        """Return whether these are answers to a lesson of that title."""
+        """Return whether the file's lesson title is the title of `lesson`."""
         return unicodedata.normalize("NFC", self.lesson) == unicodedata.normalize("NFC", lesson.title)
 
 
@@ -72,6 +72,8 @@ def read_submission(name: str) -> Submission:
 
 
 def _parse_submission(document: Any, name: str) -> Submission:
+    """Validate the JSON document of the answers file `name`, and return its contents."""
+
     def require(**kinds: type) -> None:
         for key, kind in kinds.items():
             if not isinstance(document, dict) or type(document.get(key)) is not kind:
@@ -120,7 +122,7 @@ def _migrate_format_1(answers: dict[str, Any], student: str) -> list[Event]:
 
 
 def encodable(text: str) -> str:
-    """Return the text with ? for what UTF-8 cannot hold, such as a stray byte from a command line."""
+    """Replace with ? each character that UTF-8 cannot encode, such as a stray byte from a command line."""
     return text.encode(errors="replace").decode()
 
 
@@ -131,7 +133,7 @@ def _variant_checksum(student: str, shown: Shown) -> str:
 
 
 def _verify_owner(student: str, answer: Answer, check: Any) -> Answer:
-    """Return the answer, without its recorded variant if that was not this student's.
+    """Return the answer, without its recorded variant if its name or checksum is not this student's.
 
     Otherwise a classmate's file with the name replaced would be marked against the classmate's numbers.
     """
@@ -157,9 +159,10 @@ def _as_json(submission: Submission) -> bytes:
 
 
 def default_name(lesson: Lesson, student: str) -> str:
-    """Return where answers go unless a file is named: week3-student-a.json, in the current folder.
+    """Return the default name of a student's answers file, such as week3-ada.json in the current folder.
 
-    If that does not exist, but a file of the same student under another spelling does, it is that file.
+    If that file does not exist, but the student has a file under another spelling of their name, return the
+    name of that file.
     """
     stem = Path(lesson.file).stem
     name = _usual_name(stem, student)
@@ -179,7 +182,9 @@ def _usual_name(stem: str, student: str) -> str:
 
 
 class AnswersFile:
-    """One student's history at one lesson, in a file. Any other file of that name is left as it is."""
+    """Store one student's history at one lesson in a file. A file with other contents is never
+    overwritten.
+    """
 
     draft_seconds = 0.5
 
@@ -203,7 +208,7 @@ class AnswersFile:
         return stored.history
 
     def save_draft(self, name: str, text: str) -> None:
-        """Keep text that has not been sent. An empty text removes the draft."""
+        """Store typed text that has not been sent, under `name`. An empty text removes the draft."""
         with self._updating() as stored:
             stored.drafts[name] = text
             if not text:
@@ -215,7 +220,7 @@ class AnswersFile:
 
     @contextlib.contextmanager
     def _updating(self) -> Iterator[Submission]:
-        """Yield the file's contents to be changed, and then write them."""
+        """Lock and read the file, yield its contents for changing, and then write them back."""
         check_writable(self._path, self.name)
         # The file is read again, since the app and the command may both be adding to it.
         with _locked(self._path.parent):
@@ -227,6 +232,7 @@ class AnswersFile:
             write_atomically(self._path, self.name, content)
 
     def _read(self) -> Submission:
+        """Read the file, which may be missing or empty, and check that it is for this lesson and student."""
         if not os.path.exists(self._path) or (self._path.is_file() and not self._path.stat().st_size):
             heading = {"format": FORMAT, "lesson": self._lesson.title, "student": self.student}
             return Submission(self._lesson.title, self.student, [], {}, [], heading)
@@ -244,7 +250,10 @@ class AnswersFile:
 
 @contextlib.contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """Make other writers in the folder wait, where the system can. A lock on the file would go with it."""
+    """Hold an exclusive lock on a folder, on systems that support it.
+
+    Locking the answers file itself would not work, since each write replaces the file.
+    """
     with contextlib.ExitStack() as stack:
         if sys.platform != "win32":
             import fcntl

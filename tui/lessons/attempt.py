@@ -1,4 +1,4 @@
-"""One student at one lesson: storing their answers, and deciding what they may be shown."""
+"""Track one student's work on one lesson: store their answers, and decide what feedback they may see."""
 
 import contextlib
 import os
@@ -22,7 +22,7 @@ from tui.lessons.variants import for_student
 
 
 class AnswerStore(Protocol):
-    """Where one student's history at one lesson is kept. A method that fails raises an InputError."""
+    """Store one student's history at one lesson. A method that fails raises an InputError."""
 
     name: str  # for messages; empty if the answers are lost on leaving
     draft_seconds: float  # how long a changed draft may wait to be saved
@@ -34,14 +34,14 @@ class AnswerStore(Protocol):
         """Append all the events or none, and return the whole history."""
 
     def save_draft(self, name: str, text: str) -> None:
-        """Keep text that has not been sent. An empty text removes the draft."""
+        """Store typed text that has not been sent, under `name`. An empty text removes the draft."""
 
     def is_withheld(self, id: str) -> bool:
-        """Return whether the teacher has asked the class this question, and has yet to reveal it."""
+        """Return whether the teacher has asked the class this question and not yet revealed its answer."""
 
 
 class UnsavedAnswers:
-    """An AnswerStore in memory, for someone who gives no name or cannot write files."""
+    """Keep a history in memory only, for a user who gives no name or cannot write files."""
 
     name = ""
     draft_seconds = 0.0
@@ -59,7 +59,7 @@ class UnsavedAnswers:
         return list(self._history)
 
     def save_draft(self, name: str, text: str) -> None:
-        """Refuse, so that the app asks before it quits with a draft."""
+        """Raise an InputError, so that the app asks before it quits with an unsent draft."""
         raise InputError("Without a name, nothing is saved.")
 
     def is_withheld(self, id: str) -> bool:
@@ -71,7 +71,7 @@ class ClassAnswers:
     """Load and save one student's answers to a lesson through the class server."""
 
     name = "the class's records"
-    draft_seconds = 0.0  # the link can drop at any moment
+    draft_seconds = 0.0  # the connection can drop at any moment
 
     def __init__(self, account: Account, lesson: Lesson) -> None:
         self._account = account
@@ -89,19 +89,19 @@ class ClassAnswers:
         return EVENTS.validate_python(self._account.add_events(self._title, sent))
 
     def save_draft(self, name: str, text: str) -> None:
-        """Keep text that has not been sent."""
+        """Send a draft to the server. An empty text removes the draft."""
         self._account.save_draft(self._title, self._file, name, text)
 
     def is_withheld(self, id: str) -> bool:
-        """Return whether feedback on this question waits for the teacher."""
+        """Return whether the teacher has asked the class this question and not yet revealed its answer."""
         return self._account.is_withheld(self._title, id)
 
 
 class Attempt:
-    """A student's variant of a lesson, with their history.
+    """Hold a student's variant of a lesson, and their history of answers to it.
 
-    A right answer, an explanation or a prediction's result is shown only once the history says that the
-    student was told. So no later answer can count, whatever then becomes of the lesson file.
+    A right answer, an explanation or a prediction's result is shown only after the history records that it
+    was shown. So no later answer can count, however the lesson file is then edited.
     """
 
     def __init__(self, lesson: Lesson, student: str | None, store: AnswerStore) -> None:
@@ -114,20 +114,23 @@ class Attempt:
         self.lesson = replace(lesson, steps=tuple(map(self._as_answered, lesson.steps)))
 
     def reload(self) -> None:
-        """Take up what was stored from elsewhere, and record the feedback that has become due."""
+        """Load the history from the store again, and record any feedback that the student may see from now
+        on.
+        """
         history, self.drafts = self.store.load()
-        self._take(history)
-        told = self._notices_of_feedback([step for step in self.lesson.questions if step.id in self.answers])
-        if not told:
+        self._set_history(history)
+        notices = self._feedback_notices([step for step in self.lesson.questions if step.id in self.answers])
+        if not notices:
             return
         try:
-            self._take(self.store.add(told))
+            self._set_history(self.store.add(notices))
         except InputError:
             if isinstance(self.store, ClassAnswers):
                 raise
-            self._take([*history, *told])  # a read-only file takes no later answer either
+            self._set_history([*history, *notices])  # a read-only file accepts no later answer
 
-    def _take(self, history: list[Event]) -> None:
+    def _set_history(self, history: list[Event]) -> None:
+        """Work out from a history which answer counts for each question."""
         self._events = {
             id: scoring.events_for_question(history, id, version) for id, version in self._versions.items()
         }
@@ -135,10 +138,10 @@ class Attempt:
             id: scoring.replay(events, self.lesson.due_time) for id, events in self._events.items()
         }
         # The text of the answer that counts, or else of a late one, by id.
-        self.answers = {id: own.answer.text for id, own in self.answer_states.items() if own.answer}
+        self.answers = {id: state.answer.text for id, state in self.answer_states.items() if state.answer}
 
     def _as_answered(self, step: Step) -> Step:
-        """Return the step in the variant that the student answered, if `vary` now gives them another."""
+        """Return the step in the variant that the student answered, even if `vary` has since been edited."""
         answer = self.answer_states[step.id].answer if step.takes_answer else None
         if answer is None or answer.version is None or answer.shown is None:
             return step
@@ -148,17 +151,18 @@ class Attempt:
                 return versions.step_as_seen(self.lesson, step, answer.version, answer.shown.variant)
         return step
 
-    def _notices_of_feedback(self, answered: Sequence[Step]) -> list[Event]:
+    def _feedback_notices(self, answered: Sequence[Step]) -> list[Event]:
+        """Return a "told" notice for each answered step whose feedback is about to be shown."""
         return [
             Notice(kind="told", id=step.id, version=self._versions[step.id])
             for step in answered
-            if self.has_feedback(step)
+            if scoring.has_feedback(self.lesson, step)
             and not self.is_withheld(step.id)
             and not self.answer_states[step.id].saw_feedback
         ]
 
     def record(self, answers: Sequence[tuple[Step, FilledQuestion, str]]) -> None:
-        """Store all these answers or none. Each text is as `FilledQuestion.read` returned it."""
+        """Store all the answers or none. Each is (step, question, the text from `FilledQuestion.read`)."""
         events: list[Event] = [
             Answer(
                 id=step.id,
@@ -172,16 +176,18 @@ class Attempt:
             for step, question, text in answers
         ]
         steps = {step.id: step for step, _, _ in answers}
-        self._take(self.store.add(events + self._notices_of_feedback(list(steps.values()))))
+        self._set_history(self.store.add(events + self._feedback_notices(list(steps.values()))))
 
     def record_files(self, read: ReadFiles) -> None:
-        """Add the lesson's files and the answers file to the record of those that no save may replace."""
+        """Add the lesson's files and the answers file to `read`, so that no save overwrites them."""
         self.lesson.record_files(read)
         if self.store.name:
             read.add(self.store.name)
 
     def mark(self, step: Step, question: FilledQuestion) -> Mark:
-        """Return the mark by the same rule as the gradebook's. Show it only if `may_see_mark`."""
+        """Return the student's mark for a step, as the gradebook computes it. Show it only if
+        `may_see_mark`.
+        """
 
         def fill(variant: Step) -> FilledQuestion:
             if (variant.state, versions.variant_of(variant)) != (step.state, versions.variant_of(step)):
@@ -191,27 +197,22 @@ class Attempt:
         return scoring.mark_question(self.lesson, step, self._events[step.id], fill)
 
     def late_reason(self, id: str) -> LateReason | None:
-        """Return why an answer that is sent now would not count, or None if it would."""
-        due = self.lesson.due_time
-        is_overdue = due is not None and time.time() > due and not self.is_withheld(id)
+        """Return why an answer sent now to this question would not count, or None if it would count."""
+        is_overdue = scoring.is_overdue(time.time(), self.lesson.due_time, is_live=self.is_withheld(id))
         return self.answer_states[id].late_reason or ("due" if is_overdue else None)
 
     def is_final(self, question: FilledQuestion) -> bool:
-        """Return whether the first answer counts. An answer that a person marks can be revised."""
-        return self.is_instant and not (question.is_written and question.expected is None)
-
-    def has_feedback(self, step: Step) -> bool:
-        """Return whether answering shows a right answer, an explanation or a prediction's result."""
-        question = step.question
-        assert question is not None
-        return question.predict or (self.is_instant and (question.answer is not None or bool(step.text)))
+        """Return whether only the student's first answer to this question counts."""
+        return scoring.is_final(self.lesson, question)
 
     def is_withheld(self, id: str) -> bool:
-        """Return whether the teacher has asked the class this question, and has yet to reveal it."""
+        """Return whether the teacher has asked the class this question and not yet revealed its answer."""
         return self.store.is_withheld(id)
 
     def may_see_result(self, id: str) -> bool:
-        """Return whether the student may see this question's feedback, such as a prediction's result."""
+        """Return whether the student may see what answering this question uncovers, such as a hidden
+        chart.
+        """
         return id in self.answers and self.answer_states[id].saw_feedback and not self.is_withheld(id)
 
     def may_see_mark(self, id: str) -> bool:
@@ -220,22 +221,24 @@ class Attempt:
 
     @property
     def is_instant(self) -> bool:
-        """Whether the lesson tells the student at once."""
+        """Return whether the lesson gives feedback as soon as a question is answered."""
         return self.lesson.feedback == "instant"
 
     @property
     def may_print_answers(self) -> bool:
-        """Whether a printout may give everything away: the lesson tells its answers, and nobody is named."""
+        """Return whether a printout may show all the answers: feedback is instant, and no student is
+        named.
+        """
         return self.is_instant and self.student is None
 
     @property
     def unanswered(self) -> list[Step]:
-        """The steps that still wait for an answer."""
+        """Return the steps that the student has not answered yet."""
         return [step for step in self.lesson.questions if step.id not in self.answers]
 
     @property
     def progress(self) -> str:
-        """How far the student is: "2 of 5 answered", and how many of those were late."""
+        """Return the student's progress as text, such as "2 of 5 answered (1 late)"."""
         late = sum(self.answer_states[id].counted is None for id in self.answers)
         return f"{len(self.answers)} of {len(self.lesson.questions)} answered" + (
             f" ({late} late)" if late else ""
@@ -243,7 +246,10 @@ class Attempt:
 
     @property
     def resume_index(self) -> int:
-        """The step to carry on from: the one after the last of the answers that were given without a gap."""
+        """Return the index of the step to resume at: just after the question before the first unanswered one.
+
+        It is 0 if every question is answered.
+        """
         if not self.unanswered:
             return 0
         gap = self.unanswered[0].number
@@ -251,7 +257,9 @@ class Attempt:
 
 
 def is_being_asked(lesson: Lesson, policy: Policy) -> bool:
-    """Return whether the teacher of this user's class has yet to reveal one of the lesson's questions."""
+    """Return whether the teacher has asked the class one of this lesson's questions and not yet revealed
+    it.
+    """
     if policy.account is None:
         return False
     store = ClassAnswers(policy.account, lesson)
@@ -260,7 +268,11 @@ def is_being_asked(lesson: Lesson, policy: Policy) -> bool:
 
 
 def start_attempt(lesson: Lesson, student: str | None, policy: Policy, file: str | None = None) -> Attempt:
-    """Return the student's attempt, carried on from their answers file: `file`, or else the usual one."""
+    """Start or resume a student's attempt at a lesson.
+
+    In a class, the server stores the answers. Otherwise they go to `file` or to the default answers file, or
+    are kept only in memory if `student` is None.
+    """
     if policy.account is not None:
         return _class_attempt(lesson, student, policy, file)
     if file is not None:
@@ -277,7 +289,10 @@ def start_attempt(lesson: Lesson, student: str | None, policy: Policy, file: str
 
 
 def _class_attempt(lesson: Lesson, student: str | None, policy: Policy, file: str | None) -> Attempt:
-    """Return the attempt of whoever has logged in. Of their uploads, only handouts are marked."""
+    """Start the attempt of a student logged in to a class.
+
+    Answers to a lesson that the student uploaded are stored only if it is a handout.
+    """
     account = policy.account
     assert account is not None
     if student is not None and not any(

@@ -1,4 +1,4 @@
-"""Marking a whole class: the rule's marks, the teacher's own, and the tables that show them."""
+"""Grade a whole class: combine the automatic marks with the teacher's, and build the tables of results."""
 
 import hashlib
 import math
@@ -21,28 +21,28 @@ from tui.lessons.retired import SUCCESSORS, retired_questions
 from tui.lessons.scoring import Mark, mark_student
 
 TABLES = ("marks", "free", "questions", "answers")
-EXTRA_CREDIT = "!"  # after points above a question's worth, which are otherwise taken for a slip
+EXTRA_CREDIT = "!"  # follows points above a question's maximum, which are otherwise refused as a typo
 
 
 @dataclass(frozen=True)
 class StudentWork:
-    """One student's history at a lesson, which is empty if they were absent, and who they are."""
+    """Hold a student's identity and their history at a lesson, which is empty if they were absent."""
 
     name: str  # unique in the class
     history: Sequence[Event]
-    listed_name: str  # without what tells them from a namesake
-    variant_name: str  # from which their variants are drawn
+    listed_name: str  # without the suffix that distinguishes namesakes
+    variant_name: str  # the spelling that selects their variants
     identifiers: tuple[str, ...] = ()  # their ids and addresses, if a roster gives any
 
     @property
     def answers(self) -> list[Answer]:
-        """Every answer that they sent, oldest first."""
+        """Return every answer that the student sent, oldest first."""
         return [event for event in self.history if isinstance(event, Answer)]
 
 
 @dataclass(frozen=True)
 class TeacherMark:
-    """A row of the marks file: the teacher's points or comment on one student's answer."""
+    """Hold a row of the marks file: the teacher's points or comment on one student's answer."""
 
     student: str
     id: str
@@ -54,17 +54,17 @@ class TeacherMark:
 
     @property
     def points_text(self) -> str:
-        """The points as the teacher types them."""
+        """Return the points as the teacher would type them, or "" if there are none."""
         return "" if self.points is None else f"{self.points:.12g}" + EXTRA_CREDIT * self.is_extra_credit
 
     def applied_to(self, mark: Mark) -> Mark:
-        """Return the automatic mark with this comment, and with these points if there are any."""
+        """Return the automatic `mark` with the teacher's comment, and with the teacher's points if given."""
         if self.points is None:
             return replace(mark, comment=self.comment)
         return replace(mark, points=self.points, comment=self.comment, is_manual=True)
 
     def check_points(self, step: Step) -> None:
-        """Refuse more points than the question is worth, unless they are meant as extra credit."""
+        """Raise an InputError if the points exceed the step's maximum and are not marked as extra credit."""
         if (self.points or 0) > max_points(step) and not self.is_extra_credit:
             raise InputError(
                 f"{self.points_text} is more than the {max_points(step):g} that {step.id} is worth. "
@@ -72,13 +72,13 @@ class TeacherMark:
             )
 
     def is_outdated(self, mark: Mark) -> bool:
-        """Return whether it was given to another answer than the one that `mark` is for."""
+        """Return whether the student's answer in `mark` has changed since the teacher marked it."""
         return bool(self.checksum) and self.checksum != answer_checksum(mark)
 
 
 @dataclass(frozen=True)
 class Grades:
-    """Each student's marks by their name, in the order of the questions, and notes for the teacher."""
+    """Hold each student's marks, by name and in the order of the questions, and notes for the teacher."""
 
     lesson: Lesson
     works: Sequence[StudentWork]
@@ -87,28 +87,30 @@ class Grades:
 
     @property
     def possible(self) -> float:
-        """The most points that a student can earn."""
+        """Return the most points that a student can earn."""
         return math.fsum(map(max_points, self.lesson.questions))
 
     @property
     def unmarked(self) -> int:
-        """How many answers that are worth points still wait for the teacher."""
+        """Count the answers that are worth points and that the teacher has yet to mark."""
         return sum(
             mark.points is None and max_points(mark.step) > 0 for own in self.marks.values() for mark in own
         )
 
     def total(self, student: str) -> float:
-        """Return a student's points so far."""
+        """Return the sum of a student's points, with unmarked answers as 0."""
         return math.fsum(mark.points or 0 for mark in self.marks[student])
 
 
 def max_points(step: Step) -> float:
-    """Return the most points that a step gives."""
+    """Return the most points that a student can earn at a step."""
     return (step.question.points or 0) if step.question else 0
 
 
 def answer_checksum(mark: Mark) -> str:
-    """Return a digest of the answer. It starts with a letter, so no spreadsheet reads it as a number."""
+    """Return a short hash of the marked answer. It starts with a letter, so a spreadsheet keeps it as
+    text.
+    """
     text = mark.answer.text if mark.answer else ""
     return "c" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
 
@@ -116,7 +118,7 @@ def answer_checksum(mark: Mark) -> str:
 def parse_teacher_mark(
     student: str, id: str, points: str, comment: str, checksum: str, row: int = 0
 ) -> TeacherMark:
-    """Return the mark that a teacher typed on the screen or in the marks file. Blank points are None."""
+    """Parse a mark that the teacher typed on the screen or in the marks file. Blank points give None."""
     points = points.strip()
     # "1/2" could mean half a point, or one point out of two.
     number = None if "/" in points else read_number(points.removesuffix(EXTRA_CREDIT))
@@ -128,11 +130,14 @@ def parse_teacher_mark(
 def match_teacher_marks(
     rows: Sequence[TeacherMark], file: str, key: Lesson, works: Sequence[StudentWork]
 ) -> tuple[dict[tuple[str, str], TeacherMark], list[str]]:
-    """Return the rows of a marks file by student and question, and a note on each row that fits none."""
+    """Match each row of the marks file `file` to a student and a question.
+
+    Return the rows by (student's name, question id), and a note on each row that matches nothing.
+    """
     steps = {fold_text(step.id): step for step in key.questions}
     by_name = {work.name: [index] for index, work in enumerate(works)}
     names = NameIndex([replace(work, identifiers=(*work.identifiers, work.variant_name)) for work in works])
-    placed: dict[tuple[str, str], TeacherMark] = {}
+    matched: dict[tuple[str, str], TeacherMark] = {}
     notes = []
     for row in rows:
         where = f"{file}, row {row.row}"
@@ -153,10 +158,10 @@ def match_teacher_marks(
             except InputError as error:
                 raise InputError(f"{where}: {error}") from None
             name = works[found[0]].name
-            other = placed.setdefault((name, step.id), row)
+            other = matched.setdefault((name, step.id), row)
             if (other.points, other.comment) != (row.points, row.comment):
                 raise InputError(f"{where} and row {other.row} both mark {step.id} for {name}. Delete one.")
-    return placed, notes
+    return matched, notes
 
 
 def grade(
@@ -167,7 +172,7 @@ def grade(
     *,
     count_late: bool = False,
 ) -> Grades:
-    """Mark each student's history against the key. `teacher_marks` is as `place_marks` returns it."""
+    """Mark each student's history against the key, and apply `teacher_marks` from `match_teacher_marks`."""
     other_files = _other_lessons_files(key, works)
     marks: dict[str, list[Mark]] = {}
     notes = []
@@ -192,7 +197,10 @@ def grade(
 def _with_teachers_marks(
     student: str, automatic: Sequence[Mark], given: Mapping[tuple[str, str], TeacherMark]
 ) -> tuple[list[Mark], list[str]]:
-    """Return a student's marks with the teacher's put in, and the ids of answers revised since marking."""
+    """Apply the teacher's marks to one student's automatic marks.
+
+    Return the marks, and the ids of the answers that have changed since the teacher marked them.
+    """
     marks, outdated = [], []
     for mark in automatic:
         row = given.get((student, mark.step.id))
@@ -204,7 +212,7 @@ def _with_teachers_marks(
 
 
 def _or_predecessor(mark: Mark, retired: Sequence[Mark]) -> Mark:
-    """Return the mark, or for an unanswered question that of the retired question which it replaced."""
+    """Return `mark`, or if it has no answer, the mark of the retired question that its question replaced."""
     for earlier in retired:
         if SUCCESSORS[earlier.step.id] == mark.step.id and earlier.answer and not mark.answer:
             if earlier.status == "late":
@@ -217,8 +225,8 @@ def _or_predecessor(mark: Mark, retired: Sequence[Mark]) -> Mark:
 def _other_lessons_files(key: Lesson, works: Sequence[StudentWork]) -> dict[str, list[str]]:
     """Return the lesson files that share only a title with the key, each with the students who answered it.
 
-    That can be told only if some students answered the key's own file. Another file is then its handout if
-    each question that they share is what the key asks now, or what it asked of one of those students.
+    This can be decided only if some students answered the key's own file. Another file is then the key's
+    handout if each shared question is what the key asks now, or what it asked of one of those students.
     """
     asked: dict[str, dict[str, list[QuestionVersion]]] = {}  # the distinct versions, by file and id
     students: dict[str, list[str]] = {}  # by file
@@ -247,7 +255,7 @@ def _other_lessons_files(key: Lesson, works: Sequence[StudentWork]) -> dict[str,
 def _marking_notes(
     works: Sequence[StudentWork], marks: Mapping[str, Sequence[Mark]], count_late: bool
 ) -> Iterator[str]:
-    """Yield a note for each question and reason, naming the students whom the teacher has yet to mark."""
+    """Yield notes on late, changed and unmarked answers, with the students grouped by question and reason."""
     students: dict[tuple[str, str], list[str]] = {}
     has_late = False
     for work in works:
@@ -273,13 +281,15 @@ def _marking_notes(
 
 
 def _answers_not_in_key(work: StudentWork, marks: Sequence[Mark]) -> dict[str, Answer]:
-    """Return the student's last answer to each question that none of their marks is for."""
+    """Return, by id, the student's last answer to each question that the key does not ask."""
     ids = {mark.step.id for mark in marks} | {mark.answer.id for mark in marks if mark.answer}
     return {answer.id: answer for answer in work.answers if answer.id not in ids}
 
 
 def tables(grades: Grades) -> dict[str, Columns]:
-    """Return the TABLES: the gradebook, what is left to mark, each question's record, and every answer."""
+    """Return the TABLES by name: the gradebook, the answers left to mark, question statistics, and all
+    answers.
+    """
     given = [(name, mark) for name, own in grades.marks.items() for mark in own if mark.answer is not None]
     free = [
         _answer_row(name, mark) | {"possible": round_points(max_points(mark.step))}
@@ -330,7 +340,7 @@ def _answer_row(student: str, mark: Mark) -> dict[str, Any]:
 
 
 def _answer_text(mark: Mark) -> str:
-    """Return the answer, with a choice's letter replaced by its words."""
+    """Return the text of a marked answer, with a choice's letter replaced by its words."""
     assert mark.answer is not None
     try:
         return mark.question.read(mark.answer.text) if mark.question else mark.answer.text
@@ -349,7 +359,7 @@ def _gradebook(grades: Grades) -> Columns:
 
 
 def _question_statistics(step: Step, marks: Sequence[Mark]) -> dict[str, Any]:
-    """Return how the class did on one question. A late answer that earns nothing is left out."""
+    """Return a row on how the class did on one question. Late answers that earn nothing are left out."""
     marks = [mark for mark in marks if mark.status != "late" or mark.points != 0]
     has_answer = step.question is not None and step.question.answer is not None
     right = sum(bool(mark.is_right) for mark in marks) if has_answer else None
@@ -367,7 +377,7 @@ def _question_statistics(step: Step, marks: Sequence[Mark]) -> dict[str, Any]:
 
 
 def round_points(points: float | None) -> float | None:
-    """Return the points as a gradebook shows them: 2 for 2.0, and 0.3 for 0.1 + 0.2."""
+    """Return points without floating-point noise: 2 for 2.0, and 0.3 for 0.1 + 0.2."""
     if points is None:
         return None
     return int(points) if points == int(points) else round(points, 9)

@@ -1,4 +1,4 @@
-"""Finding the answers files that a class handed in, and joining each student's files into one history."""
+"""Find the answers files that a class handed in, and merge each student's files into one history."""
 
 import heapq
 import math
@@ -22,11 +22,11 @@ _MIN_ID_LENGTH = 4  # a shorter id, such as the 5 of week-5.json, may be in a pa
 
 
 class RosterEntry(Person, Protocol):
-    """A student on a roster."""
+    """Describe a student on a roster."""
 
     @property
     def name(self) -> str:
-        """Their name, which is unique on the roster."""
+        """Return the student's name, made unique on the roster."""
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,10 @@ class _NamedSubmission:
 def collect(
     names: Iterable[str], lesson: Lesson, roster: Sequence[RosterEntry] = ()
 ) -> tuple[list[StudentWork], list[str]]:
-    """Return each student's work in these files and folders, and notes on files that are merged or unused.
+    """Read the answers files in these files and folders, and group them by student.
 
-    Each student on the `roster` has a Work under the roster's spelling, with or without answers.
+    Return each student's work, and notes on the files that were merged or not used. Every student on the
+    `roster` is included under the roster's spelling, with or without answers.
     """
     notes: list[str] = []
     index = NameIndex(roster)
@@ -89,7 +90,7 @@ def collect(
 
 
 def _name_words(name: str) -> frozenset[str]:
-    """Return the words of a name in any order and letter case, but with their accents."""
+    """Return the set of a name's words, in lower case but with their accents."""
     return frozenset(student_key(name).replace(",", " ").split())
 
 
@@ -99,10 +100,10 @@ def _choose_among_namesakes(
     roster: Sequence[RosterEntry],
     spellings: set[frozenset[str]],
 ) -> list[int]:
-    """Return the indices of the namesakes on the roster whose file this may be.
+    """Return the roster indices, among `namesakes`, of the students who may have sent this file.
 
     An id in the path decides, or else the accents. Anyone may leave their accents out, so a name without
-    them decides only if the other namesakes' names are among the `spellings` of the class's files.
+    accents decides only if the other namesakes' names are among the `spellings` of the class's files.
     """
     if by_id := [each for each in namesakes if _has_id(file.name, roster[each].identifiers)]:
         return by_id
@@ -114,7 +115,7 @@ def _choose_among_namesakes(
 
 
 def _owner_by_path(path: str, roster: Sequence[RosterEntry]) -> list[int]:
-    """Return the index of the one student whose id the path holds, or after whom its folder is named."""
+    """Return the roster index of the only student whose id or name is in the path, as a list; or else []."""
     # Moodle's downloads add _123_assignsubmission_file to the name.
     folder = person_key(os.path.basename(os.path.dirname(path)).partition("_")[0])
     owners = [
@@ -127,14 +128,14 @@ def _owner_by_path(path: str, roster: Sequence[RosterEntry]) -> list[int]:
 
 
 def _has_id(path: str, identifiers: Iterable[str]) -> bool:
-    """Return whether a file's name or folder holds one of the ids, as a course system's downloads do."""
+    """Return whether a file's name or folder contains one of the ids, as in a course system's downloads."""
     last_parts = "/".join(Path(path).parts[-2:])
     patterns = (rf"(?<![^\W_]){re.escape(one.partition('@')[0] or one)}(?![^\W_])" for one in identifiers)
     return any(re.search(pattern, last_parts, re.IGNORECASE) for pattern in patterns)
 
 
 def _merge_files(student: str, files: Sequence[_NamedSubmission], notes: list[str]) -> Sequence[Event]:
-    """Return one history from a student's files, which are given oldest first."""
+    """Merge a student's files, given oldest first, into one history. Add a note if there are several."""
     if len(files) < 2:
         return files[0].submission.history if files else []
     # Answers file 1 kept no times, so of its answers only the newest file's count, for each spelling.
@@ -155,12 +156,13 @@ def _merge_files(student: str, files: Sequence[_NamedSubmission], notes: list[st
 
 
 def merge_histories(histories: Iterable[Sequence[Event]]) -> list[Event]:
-    """Return the events of several histories in order of time, with those that they share only once."""
+    """Merge several histories in order of time, and drop duplicate events."""
     events = heapq.merge(*histories, key=lambda event: -math.inf if event.time is None else event.time)
     return list({event.model_dump_json(): event for event in events}.values())
 
 
 def _read_submissions(names: Iterable[str], lesson: Lesson, notes: list[str]) -> Iterator[_NamedSubmission]:
+    """Yield the answers files for this lesson in the named files and folders. Add notes on the rest."""
     files = {os.path.realpath(file): file for name in names for file in _files_in(name, notes)}
     for file in files.values():
         try:

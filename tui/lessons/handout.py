@@ -1,4 +1,6 @@
-"""From a teacher's key to the handout: trying every step over its variants, and leaving the answers out."""
+"""Make the students' handout from a teacher's key: run each step in several variants, and omit the
+answers.
+"""
 
 import itertools
 import math
@@ -28,7 +30,7 @@ _PUBLIC_KEYS = ("id", "lab", "view", "cursor", "scale", "question", "choices", "
 
 @dataclass(frozen=True)
 class TriedStep:
-    """A step of the key that ran in each of the variants tried."""
+    """Hold a step of the key, with the variants in which it ran without an error."""
 
     step: Step
     variants: list[Step]
@@ -36,12 +38,16 @@ class TriedStep:
 
     @property
     def variant_count(self) -> int:
-        """How many variants the step has."""
+        """Return how many variants the step has in all, tried or not."""
         return math.prod(map(len, self.step.vary.values()))
 
 
 def variants_to_try(lesson: Lesson, step: Step) -> list[dict[str, Any]]:
-    """Choose the variants to try: all if few, else the corners, each listed value and some students'."""
+    """Choose the variants of a step to try, each as its varied parameters' values.
+
+    A step with few variants has all of them tried. Otherwise the choice covers the combinations of extreme
+    values, every listed value, and a few sample students.
+    """
     vary = step.vary
     spread = [variants.default_values(step.table, vary)]
     if math.prod(map(len, vary.values())) <= ALL_VARIANTS:
@@ -64,7 +70,7 @@ def _combinations(options: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, An
 
 
 def try_step(lesson: Lesson, step: Step, evaluate: Evaluate) -> TriedStep:
-    """Run a step over a spread of its variants. An InputError names the first that fails."""
+    """Run a step in a selection of its variants, and raise an InputError that names the first to fail."""
     tried = TriedStep(step, [], [])
     for varied in variants_to_try(lesson, step):
         variant = variants.step_with(lesson, step, varied)
@@ -81,7 +87,7 @@ def try_step(lesson: Lesson, step: Step, evaluate: Evaluate) -> TriedStep:
 
 
 def handout_text(lesson: Lesson, tried: Sequence[TriedStep], folder: Path) -> str:
-    """Return the TOML of a handout that is to be kept in `folder`. It has none of the key's comments."""
+    """Return the TOML of a handout that will be saved in `folder`. The key's comments are not copied."""
     from_key, to_handout = paths_from_lesson(lesson.file), paths_for_lesson_in(folder)
     steps = [_public_step(one, lambda file: to_handout(from_key(file))) for one in tried]
     # The title is always written, since variants depend on it and its default is the file's name.
@@ -90,7 +96,8 @@ def handout_text(lesson: Lesson, tried: Sequence[TriedStep], folder: Path) -> st
     return tomli_w.dumps({**heading, **due, "steps": steps})
 
 
-def _public_step(tried: TriedStep, moved: Callable[[str], str]) -> dict[str, Any]:
+def _public_step(tried: TriedStep, map_path: Callable[[str], str]) -> dict[str, Any]:
+    """Return a step's table without its answer and explanation. `map_path` converts data files' paths."""
     step = tried.step
     table = {key: step.table[key] for key in _PUBLIC_KEYS if key in step.table}
     if step.question is None:
@@ -109,7 +116,7 @@ def _public_step(tried: TriedStep, moved: Callable[[str], str]) -> dict[str, Any
     def relocated(name: str, value: Any) -> Any:
         field = known[name.replace("-", "_")]
         return (
-            relocate_value(field, value, moved)
+            relocate_value(field, value, map_path)
             if field.info.refers_to == "file" and isinstance(value, str)
             else value
         )
@@ -140,6 +147,7 @@ def cautions(lesson: Lesson, tried: Sequence[TriedStep]) -> Iterator[str]:
 
 
 def _step_cautions(lesson: Lesson, tried: TriedStep) -> Iterator[str]:
+    """Yield a warning for each way in which a step's answer could be copied or read off."""
     step, question = tried.step, tried.step.question
     if question is None or question.answer is None:
         return

@@ -1,7 +1,7 @@
-"""The record of one student at one lesson: every answer, and each time a question was closed or revealed.
+"""Define the events in a student's history at a lesson: answers, and notices such as a question's closing.
 
 Events are only ever appended. Answers files and class databases store them, so a field never changes its
-meaning. `rule.py` turns the events into marks.
+meaning. `scoring.py` turns the events into marks.
 """
 
 import time
@@ -17,7 +17,7 @@ class _Stored(BaseModel):
 
 
 class QuestionVersion(_Stored):
-    """A question as one lesson file asks it, before a student's numbers are put in. It holds no answer."""
+    """Record a question as a lesson file asks it, without its answer or a student's own numbers."""
 
     file: str  # the lesson file's name, without its folder
     text: str
@@ -31,7 +31,7 @@ class QuestionVersion(_Stored):
 
 
 class Shown(_Stored):
-    """The student's own variant of a question, as it was on their screen."""
+    """Record the student's own variant of a question, as it was on their screen."""
 
     variant: dict[str, Any] = {}  # the value of each varied name
     text: str
@@ -39,15 +39,15 @@ class Shown(_Stored):
 
 
 class Answer(_Stored):
-    """One answer that a student sent.
+    """Record one answer that a student sent.
 
-    Answers file 1 and class database 1 did not keep what was asked. An answer that was migrated from them
-    has no `version` and no `shown`, and one from a file has no `time` either.
+    Format 1 of the answers file and of the class database did not store what was asked. An answer that was
+    migrated from either has no `version` and no `shown`, and one from a file has no `time` either.
     """
 
     kind: Literal["answer"] = "answer"
-    id: str  # the question's
-    student: str  # as it was spelt for the variant
+    id: str  # the question's id
+    student: str  # the spelling of the name that selected the variant
     time: float | None = None  # seconds since the epoch
     text: str
     version: QuestionVersion | None = None
@@ -57,7 +57,7 @@ class Answer(_Stored):
 
 
 class Notice(_Stored):
-    """Something that changes whether later answers to a question count.
+    """Record an event that changes whether later answers to a question count.
 
     | kind     | what happened                                                                      |
     | asked    | the teacher opened the question to the class                                       |

@@ -1,4 +1,4 @@
-"""A student's marked sheet: their own questions, answers, marks and comments, and nobody else's."""
+"""Build a student's marked sheet: their own questions, answers, marks and comments, and nobody else's."""
 
 import contextlib
 import time
@@ -13,11 +13,11 @@ from tui.lessons.model import Lesson
 from tui.lessons.questions import Evaluate, FilledQuestion
 from tui.lessons.scoring import Mark
 
-NOTICE_SECONDS = 7 * 24 * 3600  # for which a student who joins is told of a returned sheet
+NOTICE_SECONDS = 7 * 24 * 3600  # how long a returned sheet is announced at each login
 
 
 class SheetItem(BaseModel):
-    """One question on a sheet."""
+    """Hold one question on a marked sheet, with the student's answer and points."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -29,11 +29,13 @@ class SheetItem(BaseModel):
     points: float | None  # None if it is not marked yet
     possible: float
     remark: str  # why the points may not be what the student expects
-    comment: str  # the teacher's
+    comment: str  # the teacher's comment
 
 
 class Sheet(BaseModel):
-    """A whole sheet. A class's database stores it as JSON, so a field never changes its meaning."""
+    """Hold a student's marked sheet. A class's database stores it as JSON, so a field never changes its
+    meaning.
+    """
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -45,14 +47,18 @@ class Sheet(BaseModel):
 
 
 def returned_sheets(account: Account | None, since: float = 0) -> list[Sheet]:
-    """Return the sheets that the teacher has returned to this student, the newest first."""
+    """Return the sheets that the teacher has returned to this student since the time `since`, newest
+    first.
+    """
     if account is None or account.folder is None:  # only a class with a roster has sheets
         return []
     return [Sheet.model_validate_json(stored) for stored in account.sheets(since)]
 
 
 def new_sheet_notices(account: Account) -> list[str]:
-    """Return a sentence on the sheet that was returned last, if that was in the past week."""
+    """Return a list with one sentence that announces the newest sheet, or [] if none came in the past
+    week.
+    """
     with contextlib.suppress(InputError):  # a fault of the server's disk must not keep the app from opening
         for sheet in returned_sheets(account, time.time() - NOTICE_SECONDS):
             return [f"{sheet.lesson} has been marked. Press l to read your sheet."]
@@ -60,7 +66,9 @@ def new_sheet_notices(account: Account) -> list[str]:
 
 
 def make_sheet(grades: Grades, work: StudentWork, evaluate: Evaluate) -> Sheet:
-    """Return one student's sheet."""
+    """Build the marked sheet of the student whose work this is. `evaluate` runs labs for unanswered
+    questions.
+    """
     items = []
     for mark in grades.marks[work.name]:
         assert mark.step.question is not None
@@ -103,6 +111,7 @@ def _unanswered_question(
 
 
 def _remark(mark: Mark) -> str:
+    """Return a sentence for the student on why a mark may be unexpected, or ""."""
     if mark.status == "late":
         return f"This answer was late. {mark.note}"
     if mark.late:

@@ -1,4 +1,4 @@
-"""A lesson as data. `parsing.py` makes one from a file."""
+"""Define a lesson, its steps and its questions as data. `reader.py` builds them from a file."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ DEFAULT_TOLERANCE = 0.01
 
 @dataclass(frozen=True)
 class Question:
-    """What a step asks. Its text, choices and answer may hold live numbers."""
+    """Hold the question of a step. Its text, choices and answer may contain {placeholders}."""
 
     text: str
     choices: tuple[str, ...] = ()
@@ -23,14 +23,17 @@ class Question:
     answer: float | str | tuple[str, ...] | None = None
     tolerance: float = DEFAULT_TOLERANCE  # relative
     points: float | None = None  # None if it is not marked at all
-    expects_number: bool = False  # how a handout, which has no answer, still asks for a number
+    expects_number: bool = False  # lets a handout, which has no answer, still require a number
     expects_several: bool = False  # whether the student picks all the choices that apply
     predict: bool = False  # whether the result is hidden until it is answered
 
 
 @dataclass(frozen=True)
 class Step:
-    """Words, with perhaps a state to show and a question. A question's `text` is its explanation."""
+    """Hold one step of a lesson: text, and optionally a lab's state and a question.
+
+    In a step with a question, `text` is the explanation that follows the answer.
+    """
 
     number: int  # from 1
     state: State | None  # None if it names no lab
@@ -40,22 +43,22 @@ class Step:
     vary: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # each varied parameter's values
     table: Mapping[str, Any] = field(default_factory=dict)  # the step as the file has it, in format 3
     variant: Mapping[str, Any] = field(default_factory=dict)  # the value that each varied name has here
-    is_secret: bool = False  # whether it is a key's on a class server, so that no error may quote its answer
+    is_secret: bool = False  # part of a key on a class server, so no error may quote its answer
 
     @property
     def takes_answer(self) -> bool:
-        """Whether the student gives an answer here. A question without an id is only to think about."""
+        """Return whether the student answers this step. A question without an id is only to think about."""
         return self.question is not None and bool(self.id)
 
     @property
     def keeps_chart(self) -> bool:
-        """Whether this is a question without a lab that is about the chart of an earlier step."""
+        """Return whether this step, which has no lab, keeps an earlier step's chart on screen."""
         return bool(self.table.get("keep_chart"))
 
 
 @dataclass(frozen=True)
 class Lesson:
-    """A titled sequence of steps, from the file that the user named `file`."""
+    """Hold a lesson's title and steps. `file` is its file name as the user gave it."""
 
     title: str
     steps: tuple[Step, ...]
@@ -66,39 +69,39 @@ class Lesson:
 
     @property
     def due_time(self) -> float | None:
-        """The due time in seconds since the epoch, if there is one."""
+        """Return the due time in seconds since the epoch, or None if there is none."""
         return None if self.due is None else self.due.timestamp()
 
     @property
     def questions(self) -> list[Step]:
-        """The steps that take an answer."""
+        """Return the steps that take an answer."""
         return [step for step in self.steps if step.takes_answer]
 
     @property
     def has_answers(self) -> bool:
-        """Whether any question has its right answer, as in a key and never in a handout."""
+        """Return whether any question includes its right answer, as in a key and never in a handout."""
         return any(step.question and step.question.answer is not None for step in self.steps)
 
     @property
     def is_handout(self) -> bool:
-        """Whether it is marked later, from a key that is another file."""
+        """Return whether this is a students' copy without answers, to be marked later from a key."""
         return self.feedback == "later" and not self.has_answers
 
     @property
     def is_secret(self) -> bool:
-        """Whether it is a key on a class server."""
+        """Return whether this is a key on a class server, whose answers students must not see."""
         return any(step.is_secret for step in self.steps)
 
     def lab_step(self, index: int) -> Step | None:
-        """Return the last step with a lab, up to the one at `index`."""
+        """Return the last step with a lab at or before `index`, or None if there is none."""
         return next((step for step in reversed(self.steps[: index + 1]) if step.state is not None), None)
 
     def location(self, step: Step) -> str:
-        """Return the step as a message names it."""
+        """Return a step's location for error messages, such as "week3.toml, step 2 (degree)"."""
         return step_location(self.file, step.number, step.id)
 
     def record_files(self, read: ReadFiles) -> None:
-        """Add the lesson's own file to the record, and those that its steps read."""
+        """Add the lesson's file and its steps' data files to `read`, so that no save overwrites them."""
         read.add(self.file)
         for step in self.steps:
             if step.state is not None:
@@ -106,5 +109,5 @@ class Lesson:
 
 
 def step_location(file: str, number: int, id: str = "") -> str:
-    """Return where a mistake is: "week3.toml, step 2 (degree)"."""
+    """Return a step's location for error messages, such as "week3.toml, step 2 (degree)"."""
     return f"{file}, step {number}" + (f" ({id})" if id else "")

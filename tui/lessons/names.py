@@ -1,4 +1,4 @@
-"""Deciding whether two spellings of a name mean one student."""
+"""Normalise students' names, and match the students of two lists by name, id or email address."""
 
 import re
 import unicodedata
@@ -9,22 +9,22 @@ from typing import Protocol
 from engine.errors import InputError
 
 MAX_NAME_LENGTH = 200
-# Letters that are no base letter with an accent, as they are typed on a keyboard that lacks them.
+# These letters do not decompose into a base letter and an accent. Each maps to its plain spelling.
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _NAME_SUFFIXES = ("jr", "sr", "ii", "iii", "iv")
 
 
 class Person(Protocol):
-    """A student as one list gives them."""
+    """Describe a student as one list gives them, such as a roster or a course system's export."""
 
     @property
     def listed_name(self) -> str:
-        """Their name, which a classmate may share."""
+        """Return the student's name, which a classmate may share."""
 
     @property
     def identifiers(self) -> Sequence[str]:
-        """Their ids, logins and addresses."""
+        """Return the student's ids, logins and email addresses."""
 
 
 MatchKeys = Callable[[Person], Iterable[Hashable]]
@@ -42,13 +42,16 @@ def plain_words(name: str) -> list[str]:
 def matching_key(name: str) -> str:
     """Return the name without its letter case, accents, spaces and punctuation.
 
-    A class's records are filed under this key, so it must never change.
+    A class's records are stored under this key, so its result must never change.
     """
     return "".join(plain_words(name))
 
 
 def person_key(name: str) -> str:
-    """Return the `matching_key` of the name, after turning "Surname, Given" into "Given Surname"."""
+    """Return the `matching_key` of the name, after turning "Surname, Given" into "Given Surname".
+
+    Answers files store a checksum of this key, so its result must never change.
+    """
     surname, *rest = name.split(",")
     suffixes = [part for part in rest if matching_key(part) in _NAME_SUFFIXES]
     given = [part for part in rest if part not in suffixes]
@@ -63,15 +66,15 @@ def same_person(first: str, second: str) -> bool:
 def match_people(
     left: Sequence[Person], right: Sequence[Person], *, names_first: bool = False
 ) -> dict[int, int]:
-    """Return, by index, the person on the right for each person on the left who has exactly one.
+    """Match the people of two lists, and return a map from indices in `left` to indices in `right`.
 
-    A shared name and identifier count first. Then comes an identifier alone and then a name alone, or the
-    reverse with `names_first`. Two people whose clues are equally good match nobody.
+    Pairs that share both a name and an identifier match first. Then come pairs that share an identifier, and
+    then pairs that share a name; `names_first` swaps these two. Ambiguous people stay unmatched.
     """
     largest_row_number = 2 * max(len(left), len(right))
 
     def by_identifier(person: Person) -> list[str]:
-        # A small number may only count the rows, and pass to another student when the list changes.
+        # A small number may be a row number, which passes to another student when the list changes.
         return [one for one in _ids(person) if not (one.isdecimal() and int(one[:18]) <= largest_row_number)]
 
     def by_both(person: Person) -> list[Hashable]:
@@ -84,12 +87,15 @@ def match_people(
     pairs: dict[int, int] = {}
     order: list[MatchKeys] = [*by_name, by_identifier] if names_first else [by_identifier, *by_name]
     order.insert(0, by_both)
-    for clues in order:
-        holders = _indices_by_key(left, set(pairs), clues), _indices_by_key(right, set(pairs.values()), clues)
-        for clue, (one, *others) in holders[0].items():
-            found = holders[1].get(clue, [])
-            if not others and len(found) == 1 and one not in pairs and found[0] not in pairs.values():
-                pairs[one] = found[0]
+    for keys_of in order:
+        indices = (
+            _indices_by_key(left, set(pairs), keys_of),
+            _indices_by_key(right, set(pairs.values()), keys_of),
+        )
+        for key, (index, *others) in indices[0].items():
+            found = indices[1].get(key, [])
+            if not others and len(found) == 1 and index not in pairs and found[0] not in pairs.values():
+                pairs[index] = found[0]
     return pairs
 
 
@@ -105,17 +111,19 @@ def _comparable_id(identifier: str) -> str:
     return text
 
 
-def _indices_by_key(people: Sequence[Person], taken: set[int], clues: MatchKeys) -> dict[Hashable, list[int]]:
-    """Return the indices of the unmatched people who have each clue."""
-    holders = defaultdict(list)
+def _indices_by_key(
+    people: Sequence[Person], taken: set[int], keys_of: MatchKeys
+) -> dict[Hashable, list[int]]:
+    """Group the indices of `people` by each key that `keys_of` gives, skipping those in `taken`."""
+    indices = defaultdict(list)
     for index, person in enumerate(people):
-        for clue in dict.fromkeys(clues(person)) if index not in taken else ():
-            holders[clue].append(index)
-    return holders
+        for key in dict.fromkeys(keys_of(person)) if index not in taken else ():
+            indices[key].append(index)
+    return indices
 
 
 class NameIndex:
-    """Finds the person whom a typed name, id or address means."""
+    """Look up people by a typed name, id or email address."""
 
     def __init__(self, people: Sequence[Person]) -> None:
         def exact(person: Person) -> list[str]:
@@ -131,7 +139,7 @@ class NameIndex:
         self._by_identifier = _indices_by_key(people, set(), _ids)
 
     def candidates(self, typed: str) -> list[int]:
-        """Return the indices of the people who fit best: none, one, or several namesakes."""
+        """Return the indices of the people who best match `typed`: none, one, or several namesakes."""
         return (
             self._by_name.get(matching_key(typed))
             or self._by_person.get(person_key(typed))
@@ -141,7 +149,7 @@ class NameIndex:
 
 
 def validate_name(student: str) -> str:
-    """Return the student's name without outer spaces, or raise an InputError if it cannot be one."""
+    """Return a student's name without outer spaces, or raise an InputError if it is not a valid name."""
     name = student.strip()
     letters = " ".join(name.split()).replace("\u200c", "").replace("\u200d", "")  # some scripts need joiners
     if not letters or len(name) > MAX_NAME_LENGTH or not letters.isprintable():

@@ -1,4 +1,7 @@
-"""Live numbers: the values that {name} can stand for in a lesson, and how they are written."""
+"""Fill in the {name} placeholders of a lesson's text, which the manual calls live numbers.
+
+A template is a text with placeholders. Their values come from a lab's parameters, summary, cursor and tables.
+"""
 
 import math
 import numbers
@@ -20,13 +23,13 @@ ROUNDING_ERROR = 1e-13  # a computed value below this is 0
 _BRACES = re.compile(r"\{\{|\}\}|\{(?P<name>[^{}:]*)(?::(?P<style>[^{}]*))?\}|[{}]")
 _STYLE = re.compile(r"\.\d[fg%]")
 _LABELLED_NUMBER = re.compile(r"(?P<label>\S.*?) (?P<number>-?\d[\d.e-]*)( ± \S+| \(rough\))?")
-_SIZES = ("rows", "train_rows", "test_rows", "vertices")  # not moved by a kernel, K or columns
+_SIZES = ("rows", "train_rows", "test_rows", "vertices")  # no correction changes these
 _LITERAL = {"{{": "{", "}}": "}"}
 
 
 @dataclass(frozen=True)
 class LiveValue:
-    """A value as a lesson writes it, and as a number with all its digits if it is one."""
+    """Hold a placeholder's value: its text for display, and its unrounded number if it is numeric."""
 
     text: str
     number: float | None = None
@@ -39,12 +42,15 @@ LiveValues = Mapping[str, LiveValue]  # by `plain_name`
 
 
 def plain_name(name: str) -> str:
-    """Return the name as a keyboard has it: `bias²` is `bias2`, and `test RMSE` is `test_rmse`."""
+    """Normalise a name to what a keyboard can type: `bias²` is `bias2`, and `test RMSE` is `test_rmse`."""
     return "_".join(unicodedata.normalize("NFKC", name).lower().replace("-", " ").split())
 
 
 def parameter_values(params: Params) -> dict[str, LiveValue]:
-    """Return the values that need no computation: the parameters that are set, and have an effect."""
+    """Return the placeholder values that the parameters give, without running the lab.
+
+    Every parameter is available as params.NAME, and also as NAME if it is set and has an effect.
+    """
     values = {}
     for name, field in fields(type(params)).items():
         value = getattr(params, name)
@@ -60,7 +66,7 @@ def parameter_values(params: Params) -> dict[str, LiveValue]:
 
 
 def variant_values(variant: Mapping[str, Any]) -> dict[str, LiveValue]:
-    """Return the values of a step without a lab, which are those of its `vary`."""
+    """Return the placeholder values of a step without a lab, which come from its `vary` table."""
     return {
         plain_name(name): LiveValue(editing.word(value), _number_in(value)) for name, value in variant.items()
     }
@@ -69,7 +75,11 @@ def variant_values(variant: Mapping[str, Any]) -> dict[str, LiveValue]:
 def screen_values(
     params: Params, summary: Mapping[str, Any], readout: Mapping[str, Any], cursor: float | None
 ) -> dict[str, LiveValue]:
-    """Return a screen's values. A bare name is a parameter, else in the summary, else at the cursor."""
+    """Return the placeholder values of a computed screen.
+
+    A name without a prefix means a parameter if there is one, else a summary value, else a value at the
+    cursor.
+    """
     given = parameter_values(params)
     values = {name: given[f"params.{name}"] for name in fields(type(params))}
     if cursor is not None:
@@ -92,7 +102,10 @@ def _labelled_numbers(value: Any) -> Iterator[tuple[str, float]]:
 
 
 def table_values(tables: Mapping[str, Columns]) -> dict[str, LiveValue]:
-    """Return each cell as TABLE.ROW.COLUMN, with rows from 1. The first row's are also TABLE.COLUMN."""
+    """Return each table cell as a placeholder named TABLE.ROW.COLUMN, with rows counted from 1.
+
+    The cells of the first row are also named TABLE.COLUMN.
+    """
     values = {}
     for table, columns in tables.items():
         for column, cells in columns.items():
@@ -103,9 +116,10 @@ def table_values(tables: Mapping[str, Columns]) -> dict[str, LiveValue]:
 
 
 def flag_corrected(values: LiveValues, unaffected: Sequence[str] = ()) -> dict[str, LiveValue]:
-    """Return the values of a result that is `corrected`, with a flag on each that may depend on that.
+    """Set `is_corrected` on each value that the first release may have computed differently.
 
-    `unaffected` names the summary values and tables that the correction cannot have changed.
+    The values come from a result that is `Result.corrected`. `unaffected` names the summary values and tables
+    that the correction cannot have changed.
     """
 
     def may_differ(name: str, value: LiveValue) -> bool:
@@ -116,6 +130,7 @@ def flag_corrected(values: LiveValues, unaffected: Sequence[str] = ()) -> dict[s
 
 
 def _live_value(value: Any, source: str) -> LiveValue:
+    """Wrap a computed value as a LiveValue, with its text rounded to DIGITS significant figures."""
     amount = _number_in(value)
     if amount is None:
         is_missing = value is None or isinstance(value, float)
@@ -130,7 +145,7 @@ def _live_value(value: Any, source: str) -> LiveValue:
 
 
 def _number_in(value: Any) -> float | None:
-    """Return the finite number that a value is, or that its text starts with."""
+    """Return the finite number that a value is or that its text starts with, or else None."""
     if isinstance(value, list | tuple) and len(value) == 1:
         value = value[0]
     if isinstance(value, str):
@@ -142,18 +157,21 @@ def _number_in(value: Any) -> float | None:
 
 
 def escape(text: str) -> str:
-    """Return the template that gives `text` as it is."""
+    """Double the braces in `text`, so that filling it in as a template leaves it unchanged."""
     return text.replace("{", "{{").replace("}", "}}")
 
 
 def is_one_placeholder(template: str) -> bool:
-    """Return whether the template is one {name}, and nothing else."""
+    """Return whether the template is a single {name} and nothing else."""
     match = _BRACES.fullmatch(template)
     return bool(match and match["name"])
 
 
 def names_in(template: str, key: str = "text") -> list[str]:
-    """Return the names in a template. `key` is the step's key that holds it, for error messages."""
+    """Return the normalised names of a template's placeholders, or raise an InputError for a malformed one.
+
+    `key` is the step's key that holds the template, for error messages.
+    """
     names = []
     for match in _BRACES.finditer(template):
         if match[0] in _LITERAL:
@@ -172,9 +190,10 @@ def can_fill(template: str, values: LiveValues) -> bool:
 
 
 def has_same_sources(template: str, own: LiveValues, screen: LiveValues) -> bool:
-    """Return whether each name in the template means on `screen` what it does in the step's `own` state.
+    """Return whether each placeholder comes from the same source on `screen` as in the step's `own` state.
 
-    It may not: with another model, {degree} is no longer at the cursor, but is still a kernel's parameter.
+    The source can differ: with another model, {degree} may be a kernel's parameter and not the cursor's
+    value.
     """
     return all(
         name in own and name in screen and own[name].source == screen[name].source
@@ -183,7 +202,9 @@ def has_same_sources(template: str, own: LiveValues, screen: LiveValues) -> bool
 
 
 def look_up(name: str, values: LiveValues, key: str) -> LiveValue:
-    """Return the named value, or raise an InputError that lists the known names."""
+    """Return the value of a placeholder, or raise an InputError that mentions `key` and lists the known
+    names.
+    """
     if plain_name(name) not in values:
         known = ", ".join(_similar_names(plain_name(name), values))
         raise InputError(f"{key} has {{{name}}}, which this screen does not have. It has: {known}.")
@@ -191,7 +212,7 @@ def look_up(name: str, values: LiveValues, key: str) -> LiveValue:
 
 
 def _similar_names(name: str, values: LiveValues) -> list[str]:
-    """Return the names that differ from `name` only in the last part, or else all the first parts."""
+    """Return the names that differ from `name` only after the last dot, or else all top-level names."""
     stem = name.rpartition(".")[0]
     if stem and (siblings := [other for other in values if other.rpartition(".")[0] == stem]):
         return sorted(siblings)
@@ -201,7 +222,7 @@ def _similar_names(name: str, values: LiveValues) -> list[str]:
 
 
 def fill(template: str, values: LiveValues, key: str = "text") -> str:
-    """Return the template with each {name} replaced by its value."""
+    """Return the template with each {name} replaced by its value. `key` is for error messages."""
 
     def replacement(match: re.Match[str]) -> str:
         if match[0] in _LITERAL:
@@ -215,16 +236,17 @@ def fill(template: str, values: LiveValues, key: str = "text") -> str:
 
 
 def evaluate_formula(template: str, values: LiveValues | None, *, rounded: bool = False) -> float:
-    """Return the value of arithmetic over {names}, which may be NaN or infinite.
+    """Evaluate an arithmetic formula with {name} placeholders. The result may be NaN or infinite.
 
-    With `rounded`, a name with a style, such as {x:.2f}, stands for the number as that style writes it.
-    Without `values` every name is 1, which checks the syntax.
+    With `rounded`, a placeholder with a style, such as {x:.2f}, stands for the number as that style rounds
+    it. If `values` is None, every placeholder is 1, which checks the syntax.
     """
     from engine.risk.curves.formula import evaluate_arithmetic  # not at launch
 
     variables: dict[str, float] = {}
 
     def variable(match: re.Match[str]) -> str:
+        """Store a placeholder's number in `variables`, and return the name that replaces it."""
         if match[0] in _LITERAL:
             return match[0]
         amount = 1.0 if values is None else look_up(match["name"], values, "answer").number
@@ -240,6 +262,6 @@ def evaluate_formula(template: str, values: LiveValues | None, *, rounded: bool 
 
 
 def fill_with_gaps(template: str, values: LiveValues) -> str:
-    """Return the template filled as far as `values` goes, with … for the rest."""
+    """Fill in the template, with … for each placeholder that `values` lacks."""
     gaps = dict.fromkeys(names_in(template), LiveValue("…"))
     return fill(template, {**gaps, **values})

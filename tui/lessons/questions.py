@@ -1,4 +1,4 @@
-"""A question as one student gets it, and whether an answer to it is right."""
+"""Fill in a question with one student's numbers, and compare a typed answer with the right answer."""
 
 import math
 import re
@@ -18,13 +18,13 @@ MAX_ANSWER_LENGTH = 4000
 MAX_DIGITS = 10
 _ASKS_PERCENTAGE = re.compile(r"%|per ?cent", re.IGNORECASE)
 
-# Runs a state's lab, and gives the values of its screen.
+# A callback that runs a state's lab, and returns the values that placeholders can name.
 Evaluate = Callable[[State], LiveValues]
 
 
 @dataclass(frozen=True)
 class FilledQuestion:
-    """A question with one variant's numbers put in."""
+    """Hold a question whose placeholders are filled in for one variant, with its right answer."""
 
     id: str
     text: str
@@ -39,11 +39,11 @@ class FilledQuestion:
 
     @property
     def is_written(self) -> bool:
-        """Whether the answer is in the student's own words."""
+        """Return whether the answer is free text, and not a number or a choice."""
         return not self.choices and not self.expects_number
 
     def read(self, typed: str) -> str:
-        """Return the answer as it is to be stored, or raise an InputError that asks for it again."""
+        """Validate a typed answer, and return the text to store. An InputError says how to correct it."""
         text = typed.strip()
         if not text:
             raise InputError("The answer is empty.")
@@ -60,7 +60,7 @@ class FilledQuestion:
         return text
 
     def picked(self, answer: str) -> list[str]:
-        """Return the choices that an answer names, or none if it cannot be read."""
+        """Return the choices that an answer names, or [] if it cannot be read as choices."""
         if self.expects_several:
             return answer_parsing.read_choices(answer, self.choices)
         choice = answer_parsing.read_choice(answer, self.choices)
@@ -74,7 +74,7 @@ class FilledQuestion:
         return numbers
 
     def is_right(self, answer: str) -> bool | None:
-        """Return whether an answer is right, or None if a person has to say."""
+        """Return whether an answer is right, or None if the question has no stored right answer."""
         if self.expected is None:
             return None
         if self.choices:
@@ -92,7 +92,7 @@ class FilledQuestion:
 
     @property
     def expected_text(self) -> str:
-        """The right answer, with enough digits to be within the tolerance."""
+        """Return the right answer as text, with enough digits to be within the tolerance."""
         if self.expected is None or isinstance(self.expected, str):
             return self.expected or ""
         if self.rounded is not None:
@@ -115,7 +115,7 @@ def is_close(given: float, expected: float, tolerance: float) -> bool:
 
 
 def question_templates(question: Question | None) -> list[str]:
-    """Return the parts of a question that may hold live numbers."""
+    """Return the texts of a question that may contain placeholders."""
     if question is None:
         return []
     answer = [question.answer] if isinstance(question.answer, str) else []
@@ -123,7 +123,7 @@ def question_templates(question: Question | None) -> list[str]:
 
 
 def parameter_values(step: Step) -> LiveValues:
-    """Return the values that need no computation: the lab's parameters, or without a lab those of `vary`."""
+    """Return a step's placeholder values that need no computation: its parameters, or its variant."""
     return (
         placeholders.parameter_values(step.state.params)
         if step.state
@@ -132,13 +132,13 @@ def parameter_values(step: Step) -> LiveValues:
 
 
 def values_without_running(step: Step, templates: list[str]) -> LiveValues | None:
-    """Return the values for these templates if the parameters are enough, or None if the lab has to run."""
+    """Return the values to fill in these templates, or None if that requires running the lab."""
     values = parameter_values(step)
     return values if all(placeholders.can_fill(template, values) for template in templates) else None
 
 
 def values_for(step: Step, templates: list[str], evaluate: Evaluate) -> LiveValues:
-    """Return the values for these templates of a step. Its lab is run only if they need that."""
+    """Return the values to fill in these templates of a step, running its lab only if they need results."""
     values = values_without_running(step, templates)
     if values is not None:
         return values
@@ -147,7 +147,7 @@ def values_for(step: Step, templates: list[str], evaluate: Evaluate) -> LiveValu
 
 @contextmanager
 def locating_errors(lesson: Lesson, step: Step) -> Iterator[None]:
-    """Put the step's place before the message of any InputError."""
+    """Prefix the step's location to the message of any InputError raised in the block."""
     try:
         yield
     except InputError as error:
@@ -156,7 +156,7 @@ def locating_errors(lesson: Lesson, step: Step) -> Iterator[None]:
 
 @contextmanager
 def _hiding_key_errors(step: Step) -> Iterator[None]:
-    """Replace the message of any InputError, if it could give a key's answer away to a student."""
+    """Replace the message of any InputError in the block, if it could show a student a key's answer."""
     try:
         yield
     except InputError:
@@ -168,13 +168,13 @@ def _hiding_key_errors(step: Step) -> Iterator[None]:
 
 
 def compute_question(lesson: Lesson, step: Step, evaluate: Evaluate) -> FilledQuestion:
-    """Return the step's question, after running its lab if that is needed."""
+    """Fill in the step's question, after running its lab with `evaluate` if the question needs that."""
     with locating_errors(lesson, step):
         return fill_question(step, values_for(step, question_templates(step.question), evaluate))
 
 
 def check_step(step: Step, values: LiveValues) -> None:
-    """Refuse a step that cannot be filled in from the values of its own state."""
+    """Raise an InputError if the step's text or question cannot be filled in from `values`."""
     with _hiding_key_errors(step):
         placeholders.fill(step.text, values)
     if step.question is not None:
@@ -182,7 +182,7 @@ def check_step(step: Step, values: LiveValues) -> None:
 
 
 def fill_question(step: Step, values: LiveValues) -> FilledQuestion:
-    """Return the step's question, given the values of the step's own state."""
+    """Fill in the step's question from `values`, which must come from the step's own state."""
     question = step.question
     assert question is not None
     text = placeholders.fill(question.text, values, "question")
@@ -192,7 +192,7 @@ def fill_question(step: Step, values: LiveValues) -> FilledQuestion:
         formula = question.answer if isinstance(question.answer, str) else ""
         is_rounded = isinstance(expected, float) and ":" in formula
         rounded = placeholders.evaluate_formula(formula, values, rounded=True) if is_rounded else None
-    # The lab's results reach the right answer through the formula, or through the text of a choice.
+    # The right answer can depend on the lab's results through the formula, or through a choice's text.
     names = [name for template in (formula, *question.choices) for name in placeholders.names_in(template)]
     return FilledQuestion(
         step.id,
@@ -209,6 +209,7 @@ def fill_question(step: Step, values: LiveValues) -> FilledQuestion:
 
 
 def _expected_answer(question: Question, choices: tuple[str, ...], values: LiveValues) -> float | str | None:
+    """Return the right answer as a number or text, or None. `choices` are the filled-in choices."""
     answer = question.answer
     if isinstance(answer, tuple):
         return join_choices(choices[question.choices.index(choice)] for choice in answer)
@@ -235,7 +236,7 @@ def _expected_answer(question: Question, choices: tuple[str, ...], values: LiveV
 
 
 def _choice_for(value: placeholders.LiveValue, choices: tuple[str, ...], tolerance: float) -> str:
-    """Return the choice that spells the value, or else the only one that is a number close to it."""
+    """Return the choice that spells the value, or else the only numeric choice within the tolerance of it."""
     if (choice := answer_parsing.matching_choice(value.text, choices)) is not None:
         return choice
     close = [

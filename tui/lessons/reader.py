@@ -1,4 +1,4 @@
-"""Read a lesson file of any format. A mistake is reported with its step and its key."""
+"""Parse and validate a lesson file of any format. An error names the step and the key at fault."""
 
 import math
 import tomllib
@@ -40,12 +40,15 @@ _GRADEBOOK_COLUMNS = ("student", "total", "possible", "identity")
 
 
 def parse(raw: bytes, name: str) -> Lesson:
-    """Parse a lesson. `name` is its file as the user named it, and data files are looked for beside it."""
+    """Parse the bytes of a lesson file, or raise an InputError that locates the mistake.
+
+    `name` is the file's name as the user gave it. Paths of data files are relative to its folder.
+    """
     from engine.files import decode  # not at launch
 
     require(len(raw), MAX_BYTES, f"bytes or more in {name}", "Split the lesson.")
     text = decode(raw, name)
-    where = name
+    location = name
     try:
         lesson = tomllib.loads(text)
         version = _read_format(lesson)
@@ -53,7 +56,7 @@ def parse(raw: bytes, name: str) -> Lesson:
         due = _read_due_time(lesson["due"]) if "due" in lesson else None
         steps: list[Step] = []
         for number, table in enumerate(lesson["steps"], 1):
-            where = step_location(name, number)
+            location = step_location(name, number)
             if version == 1:
                 _refuse_newer_keys(table, _STEP_KEYS_1, _STEP_KEYS)
             check_keys(table, _STEP_KEYS_1 if version == 1 else _STEP_KEYS)
@@ -67,12 +70,14 @@ def parse(raw: bytes, name: str) -> Lesson:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{name} is not valid TOML: {error}. Correct it there.") from None
     except (ValueError, OverflowError) as error:
-        raise InputError(f"{where}: {error}") from None  # as a plain string, it names a parameter by its key
+        raise InputError(
+            f"{location}: {error}"
+        ) from None  # as a plain string, it names a parameter by its key
     return Lesson(lesson.get("title") or Path(name).stem, tuple(steps), name, version, feedback, due)
 
 
 def _read_format(lesson: Mapping[str, Any]) -> int:
-    """Return the lesson's format, after checking that its top-level keys belong to that format."""
+    """Return the lesson's format number, after checking that its top-level keys belong to that format."""
     version = lesson.get("format")
     if type(version) is not int or version < 1:
         raise InputError(f"a lesson starts with the line: format = {NEWEST_FORMAT}")
@@ -89,6 +94,7 @@ def _read_format(lesson: Mapping[str, Any]) -> int:
 
 
 def _refuse_newer_keys(table: Any, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+    """Raise an InputError if a table of format 1 uses a key that is in `new` but not in `old`."""
     for key in table if isinstance(table, dict) else ():
         if key in new and key not in old:
             raise InputError(f"the key {key!r} is unknown in format 1. Start the file with: format = 2")
@@ -102,7 +108,7 @@ def _read_feedback(lesson: Mapping[str, Any]) -> Feedback:
 
 
 def _read_due_time(given: date) -> datetime:
-    """Return the due time with its offset. A date alone means the end of that day, in local time."""
+    """Return the due time with its UTC offset. A date alone means the end of that day, in local time."""
     moment = given if isinstance(given, datetime) else datetime.combine(given, time(23, 59, 59))
     return moment if moment.tzinfo else moment.astimezone()
 
@@ -116,12 +122,13 @@ def _read_format_1_step(number: int, table: Any, file: str) -> Step:
 
 
 def _read_step(number: int, table: Any, file: str) -> Step:
+    """Build and validate a step from its table, which is in format 3."""
     text = table.get("text", "").strip()
     question = _read_question(table)
     id = table.get("id", "").strip()
     for key in ("vary", "answer", "choices", "points", "expects"):
         if key in table and not id:
-            raise InputError(f'{key} needs an id, which names the step for good. Add: id = "q{number}"')
+            raise InputError(f'{key} needs an id, which names the step permanently. Add: id = "q{number}"')
     vary = variants.read_vary(table)
     variant = variants.default_values(table, vary)
     known = placeholders.variant_values(variant)
@@ -145,7 +152,7 @@ def _read_step(number: int, table: Any, file: str) -> Step:
 
 
 def _templates(text: str, question: Question | None) -> list[tuple[str, str]]:
-    """Return each key that may hold live numbers, with its text."""
+    """Return (key, text) for each part of a step that may contain placeholders."""
     found = [("text", text)]
     if question is not None:
         found += [("question", question.text), *(("choices", choice) for choice in question.choices)]
@@ -155,6 +162,7 @@ def _templates(text: str, question: Question | None) -> list[tuple[str, str]]:
 
 
 def _check_id(step: Step, earlier: list[Step]) -> None:
+    """Raise an InputError if a step's id cannot be typed, is reserved, or repeats an earlier step's."""
     if not step.id:
         return
     if "=" in step.id or step.id.startswith("-") or not step.id.isprintable():
@@ -167,6 +175,7 @@ def _check_id(step: Step, earlier: list[Step]) -> None:
 
 
 def _read_question(table: Mapping[str, Any]) -> Question | None:
+    """Build and validate the question in a step's table, or return None if the step asks nothing."""
     text = table.get("question", "").strip()
     if not text:
         for key in _QUESTION_KEYS:
@@ -212,6 +221,7 @@ def _read_choices(items: list[Any]) -> tuple[str, ...]:
 
 
 def _read_answer(given: float | str | list[Any], choices: tuple[str, ...]) -> float | str | tuple[str, ...]:
+    """Return the value of `answer` as a number, a formula, one choice, or a tuple of choices."""
     if isinstance(given, list):
         return _read_right_choices(given, choices)
     text = str(given).strip()

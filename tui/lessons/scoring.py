@@ -1,10 +1,12 @@
-"""The one rule that turns a student's history and the key into marks.
+"""Decide which of a student's answers counts, and turn their history and the key into marks.
 
-The student's screen, the tally, the private page and the gradebook all use it. It reads no clock and no file.
+The student's screen, the live tally, the teacher's private page and the gradebook all use this module. It
+reads no clock and no file.
 
 An answer is late if it came after the question was closed, after the due time, or after the student was shown
 the right answer. The last answer that is not late counts, except that under instant feedback a second try
-does not replace the first. Asking the class again reopens a question for those who have not seen its answer.
+does not replace the first. Asking the class again reopens a question for the students who have not seen its
+answer.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -32,7 +34,7 @@ LATE_REASONS: Mapping[LateReason, str] = {
 
 @dataclass(frozen=True)
 class AnswerState:
-    """Where one student stands on one question, before anything is compared with the right answer."""
+    """Hold which of a student's answers to one question counts, whether or not it is right."""
 
     counted: Answer | None = None
     late: Sequence[tuple[Answer, LateReason]] = ()  # the answers since `counted` that do not count
@@ -41,7 +43,7 @@ class AnswerState:
 
     @property
     def answer(self) -> Answer | None:
-        """The answer that counts, or else the late one that would: the first if it is final, or the last."""
+        """Return the answer that counts, or else the late answer that would have counted, or else None."""
         late = [answer for answer, _ in self.late]
         return self.counted or next(
             (answer for answer in late if answer.is_final), late[-1] if late else None
@@ -50,7 +52,7 @@ class AnswerState:
 
 @dataclass(frozen=True)
 class Mark:
-    """What one student earned on one question."""
+    """Hold one student's result on one question: their answer, its points, and any notes."""
 
     step: Step  # of the key
     answer: Answer | None = None  # the one that counts, or else a late one; None if they gave none
@@ -59,9 +61,49 @@ class Mark:
     is_right: bool | None = None  # None if a person has to decide
     points: float | None = 0  # None if a person has to decide
     note: str = ""  # for the teacher: why it is late, changed or unmarked
-    comment: str = ""  # the teacher's
-    is_manual: bool = False  # whether the teacher gave the points, and not the key
-    late: Sequence[tuple[Answer, LateReason]] = ()  # as in `Standing`
+    comment: str = ""  # the teacher's comment to the student
+    is_manual: bool = False  # whether the teacher gave the points by hand
+    late: Sequence[tuple[Answer, LateReason]] = ()  # as in `AnswerState`
+
+
+def is_overdue(sent: float | None, due: float | None, *, is_live: bool) -> bool:
+    """Return whether an answer sent at this time misses the due time. A live question has no due time."""
+    return due is not None and sent is not None and sent > due and not is_live
+
+
+def is_final(lesson: Lesson, question: FilledQuestion) -> bool:
+    """Return whether only the first answer counts, as it does under instant feedback.
+
+    A written answer that the teacher marks can be revised.
+    """
+    return lesson.feedback == "instant" and not (question.is_written and question.expected is None)
+
+
+def has_feedback(lesson: Lesson, step: Step) -> bool:
+    """Return whether answering shows a right answer, an explanation or a prediction's result.
+
+    Once a student has been shown any of these, their later answers are late.
+    """
+    question = step.question
+    assert question is not None
+    has_solution = question.answer is not None or bool(step.text)
+    return question.predict or (lesson.feedback == "instant" and has_solution)
+
+
+def last_answer_counts(history: Sequence[Event]) -> bool:
+    """Return whether the last event of a student's history, an answer to a live question, earns marks."""
+    answer = history[-1]
+    assert answer.version is not None
+    return replay(events_for_question(history, answer.id, answer.version)).counted is answer
+
+
+def replaces_vote(answer: Answer, *, counts: bool, earlier_counts: bool) -> bool:
+    """Return whether an answer replaces the same student's earlier answer in a live poll's tally.
+
+    `counts` and `earlier_counts` say whether each earns marks. An answer that earns none is still a vote,
+    but it replaces neither a counted answer nor a final one.
+    """
+    return counts or not (earlier_counts or answer.is_final)
 
 
 def replay(events: Sequence[Event], due: float | None = None, *, count_late: bool = False) -> AnswerState:
@@ -71,32 +113,31 @@ def replay(events: Sequence[Event], due: float | None = None, *, count_late: boo
     """
     counted: Answer | None = None
     late: list[tuple[Answer, LateReason]] = []
-    class_reason: LateReason | None = None  # lifted when the teacher asks again
-    saw_feedback = saw_reveal = is_final = False
+    class_reason: LateReason | None = None  # applies to the whole class, until it is asked again
+    saw_feedback = saw_reveal = has_final = False
 
     def late_reason() -> LateReason | None:
         if saw_feedback or saw_reveal:
             return "told" if saw_feedback else "revealed"
-        return class_reason or ("answered" if is_final else None)
+        return class_reason or ("answered" if has_final else None)
 
     for event in events:
         if isinstance(event, Answer):
-            is_overdue = due is not None and event.time is not None and event.time > due and not event.is_live
-            reason = late_reason() or ("due" if is_overdue else None)
-            # Answers file 1 did not say whether an answer was final, so the second try has to tell.
-            is_second_try = is_final or (counted is not None and saw_feedback and event.is_final)
+            reason = late_reason() or ("due" if is_overdue(event.time, due, is_live=event.is_live) else None)
+            # Answers file 1 did not say whether an answer was final, so the second try's flag decides.
+            is_second_try = has_final or (counted is not None and saw_feedback and event.is_final)
             if reason is None or (count_late and not is_second_try):
-                counted, late, is_final = event, [], event.is_final
+                counted, late, has_final = event, [], event.is_final
             else:
                 late.append((event, reason))
         elif event.kind == "asked":
             class_reason = None
-            is_final = is_final and (saw_feedback or saw_reveal)
+            has_final = has_final and (saw_feedback or saw_reveal)
         elif event.kind == "told":
             saw_feedback = True
         elif class_reason != "revealed":
             class_reason = event.kind
-        # Whoever has answered, before the reveal or after it, is taken to have been in the room.
+        # A student who answered, before or after the reveal, is assumed to have been in the room to see it.
         saw_reveal = saw_reveal or (class_reason == "revealed" and bool(counted or late))
     return AnswerState(counted, late, late_reason(), saw_feedback)
 
@@ -108,10 +149,11 @@ def events_for_question(
     *,
     edited_files: Collection[str] = (),
 ) -> list[Event]:
-    """Return the events that concern this question, and not another with the same title and id.
+    """Return the events of a history that concern the question with this id and version.
 
-    `edited_files` are the lesson files that may hold an earlier form of this question. If no answer matches
-    `version`, the student's last answer under this id in one of those is taken.
+    Events about a different question with the same lesson title and id are left out. `edited_files` are the
+    lesson files that may hold an earlier form of this question. If no answer matches `version`, the student's
+    last answer under this id in one of those files is used.
     """
 
     def concerns(event: Event, version: QuestionVersion) -> bool:
@@ -135,10 +177,10 @@ def mark_student(
     """Return one student's mark for each of the key's questions.
 
     history: the student's events and the class's, oldest first.
-    evaluate: runs a lab, for a right answer that is a live number.
+    evaluate: runs a lab, for a right answer that depends on its result.
     count_late: whether late answers earn points too.
-    other_files: lesson files that share only a title with the key. An answer to another question in one of
-        those earns nothing here. Any other file is taken for the key or its handout, before an edit.
+    other_files: lesson files that share only a title with the key. An answer to a different question in one
+        of them earns nothing. Any other file is assumed to be the key or its handout, before an edit.
     """
     edited_files = {event.version.file for event in history if event.version} - set(other_files)
 
@@ -161,7 +203,10 @@ def mark_question(
     *,
     count_late: bool = False,
 ) -> Mark:
-    """Return the mark for one question, given its `events_about`. `fill` works out a variant's question."""
+    """Return a student's mark for one step of the key.
+
+    `events` come from `events_for_question`. `fill` returns the filled-in question of a variant of the step.
+    """
     strict = replay(events, key.due_time)
     chosen = replay(events, key.due_time, count_late=True) if count_late else strict
     answer = chosen.answer
@@ -178,7 +223,7 @@ def mark_question(
 def _compare_with_key(
     key: Lesson, step: Step, answer: Answer, fill: Callable[[Step], FilledQuestion]
 ) -> Mark:
-    """Mark an answer as if it were on time."""
+    """Mark an answer as if it were on time, allowing for edits of the question since it was answered."""
     if answer.version is None or answer.shown is None:
         return _compare_migrated(key, step, answer, fill)
     assert step.question is not None
@@ -214,7 +259,7 @@ def _compare_with_key(
     if is_unchanged:
         return _mark_text(step, answer, status, replace(question, text=shown.text), answer.text)
 
-    # A typed-in right answer holds for the key's own variants, and for no others.
+    # A constant right answer holds only for the key's own variants.
     has_same_problem = has_same_parameters and seen.vary.keys() == now.vary.keys()
     if not has_same_problem and not placeholders.names_in(str(step.question.answer)):
         return unmarked("The parameters have changed, and the key's answer is not a formula of them.")
@@ -232,9 +277,9 @@ def _compare_with_key(
 def _with_choices_as_seen(
     question: FilledQuestion, seen: Sequence[str], now: Sequence[str], shown: tuple[str, ...]
 ) -> FilledQuestion | None:
-    """Return the question with the choices that a student was shown, or None if those lack the right one.
+    """Return the question with the choices that a student was `shown`, or None if they lack the right one.
 
-    `seen` and `now` are the choices' templates, then and in the key.
+    `seen` and `now` are the templates of the choices, as the student had them and as the key has them.
     """
     if not now:
         return None if seen else question
@@ -251,7 +296,7 @@ def _with_choices_as_seen(
 def _compare_migrated(
     key: Lesson, step: Step, answer: Answer, fill: Callable[[Step], FilledQuestion]
 ) -> Mark:
-    """Mark an answer of which only the text was kept, against the key's variant for that name."""
+    """Mark an answer from format 1, which stored only its text, against the student's variant of the key."""
     try:
         question = fill(variants.step_for_student(key, step, answer.student))
     except InputError as error:
@@ -273,6 +318,7 @@ def _compare_migrated(
 
 
 def _mark_text(step: Step, answer: Answer, status: Status, question: FilledQuestion, text: str) -> Mark:
+    """Mark the answer `text` as right or wrong. Text that cannot be read as an answer gets no points."""
     try:
         is_right = question.is_right(question.read(text))
     except InputError as error:

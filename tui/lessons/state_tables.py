@@ -1,4 +1,7 @@
-"""A state as a table of a lesson file. Saved files must open for good, so a key never changes its meaning."""
+"""Convert between a `State` and the TOML table of a lesson's step, and migrate steps of older formats.
+
+Saved files must always keep opening, so a key never changes its meaning.
+"""
 
 import math
 import os
@@ -30,7 +33,7 @@ _FORMAT_2_FIRST_VIEWS = {"spectrum": "graph", "smooth": "graph"}
 
 
 def check_keys(table: Any, kinds: Mapping[str, Any]) -> None:
-    """Refuse a key that `kinds` lacks, or a value that is not of its key's type."""
+    """Raise an InputError if a TOML table has a key that `kinds` lacks, or a value of the wrong type."""
     if not isinstance(table, dict):
         raise InputError("a step must be a [[steps]] table.")
     for key, value in table.items():
@@ -42,7 +45,7 @@ def check_keys(table: Any, kinds: Mapping[str, Any]) -> None:
 
 
 def with_underscore_keys(table: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the table with its keys as the parameters are named: a file may have hyphens for underscores."""
+    """Return the table with underscores for the hyphens in its keys, as parameters are named."""
     return {name.replace("-", "_"): value for name, value in table.items()}
 
 
@@ -80,12 +83,12 @@ def _toml_value(value: Any) -> Any:
 
 
 def paths_from_lesson(lesson_file: str) -> Callable[[str], str]:
-    """Return a function from a data file's name in the lesson to its name in the current folder."""
+    """Return a function that makes a path written in a lesson relative to the current folder."""
     return lambda file: os.path.normpath(os.path.join(os.path.dirname(lesson_file), file))
 
 
 def paths_for_lesson_in(folder: Path) -> Callable[[str], str]:
-    """Return a function from a data file's name in the current folder to its name in a lesson in `folder`."""
+    """Return a function that makes a path relative to `folder`, for writing in a lesson there."""
 
     def relative(file: str) -> str:
         path = Path(file).expanduser().absolute()
@@ -96,8 +99,8 @@ def paths_for_lesson_in(folder: Path) -> Callable[[str], str]:
     return relative
 
 
-def state_from_table(table: Mapping[str, Any], moved: Callable[[str], str] = str) -> State:
-    """Return the validated state of a step. `moved` gives a data file's name from the current folder."""
+def state_from_table(table: Mapping[str, Any], map_path: Callable[[str], str] = str) -> State:
+    """Return the validated state that a step's table describes. `map_path` converts data files' paths."""
     check_keys({key: table[key] for key in STATE_KEYS if key in table}, STATE_KEYS)
     if "lab" not in table:
         raise InputError(f"it names no lab. Add lab = one of {', '.join(labs.LABS)}.")
@@ -110,7 +113,7 @@ def state_from_table(table: Mapping[str, Any], moved: Callable[[str], str] = str
             if field.optional and given.get(name) == _AUTO:
                 given[name] = None
         found: Params = lab.params.parse(given)
-        return found.parse(_relocated_values(found, moved))
+        return found.parse(_relocated_values(found, map_path))
 
     state = State(
         lab.name,
@@ -128,16 +131,20 @@ def state_from_table(table: Mapping[str, Any], moved: Callable[[str], str] = str
     return state
 
 
-def state_to_table(state: State, moved: Callable[[str], str] = str) -> dict[str, Any]:
-    """Return the state as a step's table. Defaults are written out, so a new default changes no lesson."""
+def state_to_table(state: State, map_path: Callable[[str], str] = str) -> dict[str, Any]:
+    """Return a state as a step's table. `map_path` converts data files' paths.
+
+    Defaults are written out, so that changing a default later changes no saved lesson.
+    """
 
     def values(params: Params) -> dict[str, Any]:
+        """Return the parameters to write: those that were given, and those that have an effect."""
         known = fields(type(params))
         # With every changed default spelled out, the table means the same in a lesson of any format.
         always = {*params.given(), *_changed_defaults(type(params))}
         return {
             name: _toml_value(value)
-            for name, value in _relocated_values(params, moved).items()
+            for name, value in _relocated_values(params, map_path).items()
             if name in always or (value not in (None, (), "") and known[name].applies(params))
         }
 
@@ -146,13 +153,17 @@ def state_to_table(state: State, moved: Callable[[str], str] = str) -> dict[str,
     return {**{k: v for k, v in table.items() if v is not None}, "params": values(state.params), **pinned}
 
 
-def _relocated_values(params: Params, moved: Callable[[str], str]) -> dict[str, Any]:
+def _relocated_values(params: Params, map_path: Callable[[str], str]) -> dict[str, Any]:
+    """Return the parameters as a dict, with `map_path` applied to each data file's path."""
     known = fields(type(params))
-    return {name: relocate_value(known[name], value, moved) for name, value in params}
+    return {name: relocate_value(known[name], value, map_path) for name, value in params}
 
 
-def relocate_value(field: Field, value: Any, moved: Callable[[str], str]) -> Any:
-    """Return a valid value, renamed by `moved` if it is a file. Code and standard input are refused."""
+def relocate_value(field: Field, value: Any, map_path: Callable[[str], str]) -> Any:
+    """Return a parameter's value, with `map_path` applied if it is a data file's path.
+
+    Raise an InputError if the value names Python code or standard input, which a lesson may not use.
+    """
     options = field.info.options
     items = value if field.many else [value]
     if field.info.refers_to == "code" and any(item not in options for item in items):
@@ -161,5 +172,5 @@ def relocate_value(field: Field, value: Any, moved: Callable[[str], str]) -> Any
         return value
     if value == "-":
         raise InputError("a lesson cannot hold standard input. Put the data in a file, and name that.")
-    file = moved(value)
+    file = map_path(value)
     return "./" + file if file in (*options, "-") else file

@@ -1,7 +1,7 @@
-"""Each student's own parameters.
+"""Choose each student's own parameter values, their variant, from a hash of their name.
 
-Marks are worked out again from a student's name, perhaps years later and on another machine. So nothing
-here may ever change what a name gives: not the hash, not what goes into it, and not a range's default step.
+Marks are recomputed from a student's name, perhaps years later and on another machine. So the variant that a
+name gives must never change: not the hash, not its input, and not a range's default step.
 """
 
 import hashlib
@@ -34,7 +34,7 @@ _RANGE_KEYS = {"from": int | float, "to": int | float, "step": int | float}
 
 @dataclass(frozen=True)
 class EvenlySpaced(Sequence[Any]):
-    """The values of a range, in exact arithmetic so that the third after 0.1 is 0.4 on every machine."""
+    """Hold a range's values in exact arithmetic, so that 0.1 + 3 × 0.1 is 0.4 on every machine."""
 
     first: Fraction
     step: Fraction
@@ -49,19 +49,22 @@ class EvenlySpaced(Sequence[Any]):
 
 
 def student_key(name: str) -> str:
-    """Return the name without its letter case and outer spaces, and with accents in one encoding."""
+    """Normalise a name for hashing: fold its case, strip outer spaces, and compose its accents."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name.strip()).casefold())
 
 
 def chosen_index(student: str, title: str, id: str, parameter: str, count: int) -> int:
-    """Return the index of the student's value among a parameter's `count`. Each is drawn separately."""
+    """Return the index, below `count`, of a student's value for one varied parameter.
+
+    It is a hash of the student, the lesson's title, the step's id and the parameter's name.
+    """
     parts = (student_key(student), title, id, parameter)
     message = unicodedata.normalize("NFC", "\n".join(parts)).encode(errors="replace")
     return int.from_bytes(hashlib.sha256(message).digest(), "big") % count
 
 
 def for_student(lesson: Lesson, student: str | None) -> Lesson:
-    """Return the lesson with this student's parameters in each step, or unchanged if there is none."""
+    """Return the lesson with this student's variant in each step, or unchanged if `student` is None."""
     if student is None:
         return lesson
     return replace(lesson, steps=tuple(step_for_student(lesson, step, student) for step in lesson.steps))
@@ -81,7 +84,7 @@ def values_for_student(lesson: Lesson, step: Step, student: str) -> dict[str, An
 
 
 def step_with(lesson: Lesson, step: Step, values: Mapping[str, Any]) -> Step:
-    """Return the step with these values of its varied parameters."""
+    """Return the step with its varied parameters set to `values`."""
     if not values:
         return step
     if step.state is None:
@@ -95,12 +98,15 @@ def step_with(lesson: Lesson, step: Step, values: Mapping[str, Any]) -> Step:
 
 
 def describe_variant(values: Mapping[str, Any]) -> str:
-    """Return a variant in words: "sigma = 0.3, n = 41"."""
+    """Return a variant as text, such as "sigma = 0.3, n = 41"."""
     return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
 def state_with(table: Mapping[str, Any], values: Mapping[str, Any], lesson_file: str) -> State:
-    """Return a step's state with these varied values, which `pinned` takes too unless it sets its own."""
+    """Return the state of a step's table, with its varied parameters set to `values`.
+
+    The pinned parameters take these values too, unless the step's `pinned` table sets its own.
+    """
     varied = {**table, "params": {**with_underscore_keys(table.get("params", {})), **values}}
     if "pinned" in table:
         varied["pinned"] = {**values, **with_underscore_keys(table["pinned"])}
@@ -108,13 +114,13 @@ def state_with(table: Mapping[str, Any], values: Mapping[str, Any], lesson_file:
 
 
 def default_values(table: Mapping[str, Any], vary: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
-    """Return the varied values for someone who gives no name: as in `params`, or else the first."""
+    """Return the variant for a user who gives no name: each value as in `params`, or else its first."""
     params = with_underscore_keys(table.get("params", {}))
     return {name: params.get(name, options[0]) for name, options in vary.items()}
 
 
 def read_vary(table: Mapping[str, Any]) -> dict[str, Sequence[Any]]:
-    """Return the values of each name in a step's `vary`. With a lab, each is a valid parameter."""
+    """Validate a step's `vary` table, and return the possible values of each varied name."""
     model = labs.load(table["lab"].strip().lower()).params if "lab" in table else None
     vary: dict[str, Sequence[Any]] = {}
     for name, given in with_underscore_keys(table.get("vary", {})).items():
@@ -130,7 +136,10 @@ def read_vary(table: Mapping[str, Any]) -> dict[str, Sequence[Any]]:
 
 
 def _read_free_values(given: Any) -> Sequence[Any]:
-    """Return the values of a name that is no lab's parameter. A range is whole if its numbers all are."""
+    """Return the values that `vary` gives a name in a step without a lab.
+
+    A range gives integers if all its numbers are integers.
+    """
     if isinstance(given, dict):
         return _read_range(int if all(type(value) is int for value in given.values()) else float, given)
     if not isinstance(given, list) or not given:
@@ -143,6 +152,7 @@ def _read_free_values(given: Any) -> Sequence[Any]:
 
 
 def _read_parameter_values(model: type[Params], name: str, given: Any) -> Sequence[Any]:
+    """Return the values that `vary` gives a lab's parameter, after validating them."""
     known = fields(model)
     if name not in known:
         raise InputError(f"there is no such parameter. This lab has: {', '.join(known)}.")
@@ -160,6 +170,7 @@ def _read_parameter_values(model: type[Params], name: str, given: Any) -> Sequen
 
 
 def _read_range(kind: type, given: Mapping[str, Any]) -> EvenlySpaced:
+    """Validate a range table with from, to and step, and return its values as the type `kind`."""
     if kind not in (int, float):
         raise InputError("only a number can have a range. List its values.")
     check_keys(given, _RANGE_KEYS)

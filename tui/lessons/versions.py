@@ -21,7 +21,9 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
 def version_of(lesson: Lesson, step: Step) -> QuestionVersion:
-    """Return what the step asks, in a form that is equal for every student, and for a key and its handout."""
+    """Return the record of what a step asks. It is the same for every student, and for a key and its
+    handout.
+    """
     assert step.question is not None
     asked: dict[str, Any] = {
         "file": os.path.basename(lesson.file),
@@ -47,12 +49,12 @@ def version_of(lesson: Lesson, step: Step) -> QuestionVersion:
 
 
 def variant_of(step: Step) -> dict[str, Any]:
-    """Return the step's varied values as they are recorded."""
+    """Return the step's varied values in the form in which a history stores them."""
     return {name: _json_value(step, name, value) for name, value in step.variant.items()}
 
 
 def _json_value(step: Step, name: str, value: Any) -> Any:
-    """Return a parameter's value as JSON holds it. A file loses its folder, which differs in a handout."""
+    """Return a parameter's value for storing as JSON. A path loses its folder, which differs in a handout."""
     if isinstance(value, tuple):
         return list(value)
     if step.state is not None and fields(type(step.state.params))[name].names_file(value):
@@ -61,9 +63,10 @@ def _json_value(step: Step, name: str, value: Any) -> Any:
 
 
 def step_as_seen(lesson: Lesson, step: Step, version: QuestionVersion, variant: Mapping[str, Any]) -> Step:
-    """Return the key's step with the parameters that a student saw, or raise an InputError if it has none.
+    """Return the key's step with the parameters that a student saw, given their stored version and variant.
 
-    The version comes from a student's file, so it may name no data file but the step's own.
+    Raise an InputError if the step's lab or data file has changed. The version comes from a student's file,
+    so it may name only the step's own data files.
     """
     if version.lab != (step.state.lab if step.state else None):
         raise InputError("the step has another lab now.")
@@ -97,10 +100,10 @@ def step_as_seen(lesson: Lesson, step: Step, version: QuestionVersion, variant: 
 
 
 def is_same_question(old: QuestionVersion, new: QuestionVersion) -> bool:
-    """Return whether answers to one version are answers to the other.
+    """Return whether answers to the `old` version of a question count as answers to the `new` one.
 
-    Within one lesson file, a question survives any edit that leaves its words recognisable. Another file
-    with the same title may be the handout, or may be next week's lesson, so there only typos may differ.
+    Within one lesson file, a question survives any edit that leaves its words recognisable. Another file with
+    the same title may be the handout or next week's lesson, so across files only typos may differ.
     """
     if old.file == new.file:
         return old.text == new.text or is_rewording(old.text, new.text)
@@ -149,6 +152,7 @@ def differs_only_by_typos(old: str, new: str) -> bool:
 
 
 def _is_typo(old: str, new: str) -> bool:
+    """Return whether two words are equal, differ in one letter, or have the same letters in another order."""
     if old == new:
         return True
     if not (old + new).isalpha() or min(len(old), len(new)) < 3:
@@ -163,7 +167,7 @@ def _similarity(old: str, new: str) -> float:
 
 
 def match_choices(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
-    """Return the new index of each old choice that is still there, perhaps moved or respelt.
+    """Map the index of each old choice to its index in `new`, where it may have moved or lost a typo.
 
     A reworded choice matches nothing, since "it increases" is very like "it decreases".
     """

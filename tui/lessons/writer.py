@@ -1,4 +1,4 @@
-"""Adding a step to a lesson file. The file's own text stays as it is, with its comments and layout."""
+"""Write a state as a lesson's step: in a new file, or appended to a file whose comments and layout stay."""
 
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -19,7 +19,7 @@ from tui.lessons.state_tables import NEWEST_FORMAT, paths_for_lesson_in, state_t
 
 
 def add_step(name: str, state: State, text: str, policy: Policy) -> int:
-    """Add a last step that shows `state` to the named lesson file, and return that step's number."""
+    """Append a step that shows `state` with `text` to the named lesson file, and return the step's number."""
     from engine.files import decode  # not at launch
 
     writable_path(name, policy)
@@ -47,7 +47,10 @@ def add_step(name: str, state: State, text: str, policy: Policy) -> int:
 
 
 def _candidate_texts(old: str, step: Mapping[str, Any]) -> Iterator[str]:
-    """Yield the text with the step as a last [[steps]] table, then inline wherever a list could end."""
+    """Yield the ways to append a step to the TOML text `old`, most likely first.
+
+    The first adds a [[steps]] table. The others insert an inline table before each closing bracket.
+    """
     lines = [f"{key} = {_inline_toml(value)}" for key, value in step.items() if not isinstance(value, dict)]
     for key, table in step.items():
         if isinstance(table, dict):
@@ -80,7 +83,7 @@ def _parses_to(text: str, wanted: Mapping[str, Any]) -> bool:
 
 
 def _step_table(state: State, text: str, folder: Path) -> dict[str, Any]:
-    """Return the step that shows `state` with `text`, for a lesson in `folder`."""
+    """Return the table of a step that shows `state` with `text`, for a lesson saved in `folder`."""
     try:
         return {"lab": state.lab, "text": text, **state_to_table(state, paths_for_lesson_in(folder))}
     except InputError as error:
@@ -88,6 +91,6 @@ def _step_table(state: State, text: str, folder: Path) -> dict[str, Any]:
 
 
 def one_step_lesson(state: State, title: str, text: str, folder: Path) -> str:
-    """Return the TOML of a one-step lesson that will be saved in `folder`."""
+    """Return the TOML of a lesson whose only step shows `state`, to be saved in `folder`."""
     step = _step_table(state, placeholders.escape(text), folder)
     return tomli_w.dumps({"format": NEWEST_FORMAT, "title": title, "steps": [step]})

@@ -12,6 +12,7 @@ from tui.classroom.polls import (
     Response,
 )
 from tui.lessons.history import Answer
+from tui.lessons.scoring import replaces_vote
 from tui.lessons.versions import is_same_question
 
 
@@ -41,12 +42,9 @@ class PollCount:
         return False
 
     def add_answer(self, person: Hashable, answer: Answer, *, counts: bool) -> None:
-        """Tally an answer to the open question. `counts` says whether the rule takes it for the marks.
-
-        One that the rule refuses is still a vote, but it replaces neither a counted nor a final one.
-        """
+        """Tally an answer to the open question. `counts` says whether it also earns marks."""
         earlier = self.responses.get(person)
-        if counts or earlier is None or not (earlier.counts or answer.is_final):
+        if earlier is None or replaces_vote(answer, counts=counts, earlier_counts=earlier.counts):
             self.responses[person] = Response(
                 name=answer.student,
                 set_number=self._set_number(person),

@@ -89,8 +89,8 @@ class Presenting:
             history = stored.result()
             for index in range(len(history) - len(events), len(history)):
                 if isinstance(answer := history[index], Answer) and answer.is_live and answer.version:
-                    so_far = scoring.events_for_question(history[: index + 1], answer.id, answer.version)
-                    self._count.add_answer(person, answer, counts=scoring.replay(so_far).counted is answer)
+                    counts = scoring.last_answer_counts(history[: index + 1])
+                    self._count.add_answer(person, answer, counts=counts)
                     self._announce_response(person)
 
         # Callbacks run in the order of the writes, so the tally and the records agree on what came before a

@@ -1,4 +1,4 @@
-"""Checks of a student's own code: it runs in another process, and its results are compared with ours."""
+"""Check a student's own code: run it in another process, and compare its results with eigenlab's."""
 
 from tui.lessons.checks import kernel_ridge, laplacian, ridge
 from tui.lessons.checks.verdicts import Verdict, check_file, failed_checks

@@ -1,7 +1,7 @@
-"""The script that runs a student's file and calls one function of it. `process.py` starts it.
+"""Run a student's file and call one of its functions. `process.py` starts this script as a child process.
 
-It knows no right answer, and imports nothing of eigenlab. Its arguments are the paths of a job, in JSON,
-and of a file to which it adds a line of JSON after starting, after loading and after each call.
+The script knows no right answer, and imports nothing of eigenlab. Its arguments are the paths of a job, in
+JSON, and of a file to which it appends a line of JSON after starting, after loading and after each call.
 """
 
 import contextlib
@@ -23,7 +23,7 @@ MAX_ERROR_CHARACTERS = 300
 
 
 def main(job_path: str, records_path: str) -> None:
-    """Do the job, and wait to be killed."""
+    """Load the job's code, call its function on each case, record the outcomes, and wait to be killed."""
     with open(job_path, encoding="utf-8") as stream:
         job = json.load(stream)
     # This ends the process even inside C code, should the parent die before it can.
@@ -44,7 +44,7 @@ def main(job_path: str, records_path: str) -> None:
     try:
         exec(compile(job["source"], job["path"], "exec", dont_inherit=True), vars(module))
     except BaseException as error:
-        loaded = _described(error, job["path"])
+        loaded = _describe_error(error, job["path"])
     function = vars(module).get(job["function"])
     record({**loaded, "defined": callable(function)})
     if callable(function):
@@ -63,7 +63,7 @@ def _limit_memory() -> None:
 
 
 def _empty_module(path: str) -> types.ModuleType:
-    """A module for the file, set up as by `import`, so that it finds the files beside it."""
+    """Create a module for the student's file as `import` would, so that it finds the files beside it."""
     folder, file = os.path.split(path)
     name = os.path.splitext(file)[0]
     if name in sys.modules or name in sys.stdlib_module_names:
@@ -77,22 +77,23 @@ def _empty_module(path: str) -> types.ModuleType:
 
 
 def _call(function: Callable[..., Any], sources: dict[str, str], path: str) -> dict[str, Any]:
-    """Call the function on arguments of its own, and return the record of what it did."""
-    arguments = _evaluated(sources)
+    """Call the function on fresh arguments built from their `sources`, and return a record of the outcome."""
+    arguments = _evaluate_arguments(sources)
     try:
         fields = _as_numbers(function(*arguments.values()))
     except BaseException as error:
-        return _described(error, path)
+        return _describe_error(error, path)
     fields["changed"] = [
-        name for name, original in _evaluated(sources).items() if _differs(arguments[name], original)
+        name for name, original in _evaluate_arguments(sources).items() if _differs(arguments[name], original)
     ]
     return fields
 
 
-def _evaluated(sources: dict[str, str]) -> dict[str, Any]:
+def _evaluate_arguments(sources: dict[str, str]) -> dict[str, Any]:
+    """Evaluate the Python source of each argument, and return the values by name."""
     arguments = {name: eval(source, {"np": np}) for name, source in sources.items()}
     if "kernel" in arguments:
-        arguments["kernel"] = _of_two_points(arguments["kernel"], dimension=arguments["X"].shape[1])
+        arguments["kernel"] = _two_point_kernel(arguments["kernel"], dimension=arguments["X"].shape[1])
     return arguments
 
 
@@ -102,8 +103,8 @@ def _differs(argument: Any, original: Any) -> bool:
     return isinstance(original, list) and repr(argument) != repr(original)
 
 
-def _of_two_points(formula: Callable[..., Any], dimension: int) -> Callable[..., Any]:
-    """The kernel, refusing a stack of points, on which the formula would silently give something else."""
+def _two_point_kernel(formula: Callable[..., Any], dimension: int) -> Callable[..., Any]:
+    """Wrap a kernel so that it rejects a stack of points, for which its formula would be silently wrong."""
 
     def kernel(x: Any, z: Any) -> Any:
         points = [np.asarray(point, float) for point in (x, z)]
@@ -118,7 +119,7 @@ def _of_two_points(formula: Callable[..., Any], dimension: int) -> Callable[...,
 
 
 def _as_numbers(result: Any) -> dict[str, Any]:
-    """The result's shape and entries, or the name of its type if it is no array of real numbers."""
+    """Return a result's shape and entries, or its type's name if it is not an array of real numbers."""
     other = {"other_type": type(result).__name__}
     try:
         array = np.asarray(result.toarray() if hasattr(result, "toarray") else result)
@@ -132,19 +133,19 @@ def _as_numbers(result: Any) -> dict[str, Any]:
         return other
 
 
-def _described(error: BaseException, path: str) -> dict[str, Any]:
-    """The error's type and words, and the last line of the student's file that led to it."""
+def _describe_error(error: BaseException, path: str) -> dict[str, Any]:
+    """Return an exception's type and message, and the last line of the student's file that led to it."""
     frames = traceback.walk_tb(error.__traceback__)
     lines = [line for frame, line in frames if frame.f_code.co_filename == path]
     line = lines[-1] if lines else None
     try:
-        words = str(error)
+        message = str(error)
     except Exception:
-        words = ""
+        message = ""
     if isinstance(error, SyntaxError) and error.filename == path:
         line = error.lineno
-        words = error.msg
-    return {"error": type(error).__name__, "words": words[:MAX_ERROR_CHARACTERS], "line": line}
+        message = error.msg
+    return {"error": type(error).__name__, "message": message[:MAX_ERROR_CHARACTERS], "line": line}
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The task `kernel-ridge`: the weights α, and the prediction at one point."""
+"""Define the task `kernel-ridge`: compute the weights α, and the prediction at one point."""
 
 from functools import lru_cache
 from typing import Any
@@ -11,7 +11,7 @@ from tui.lessons.checks.penalised_system import (
     CENTRED_LABELS,
     FIXED_PENALTY,
     Notation,
-    Step,
+    Stage,
     random_rows,
     wrong_solutions,
 )
@@ -137,7 +137,7 @@ def _weights(X: Floats, y: Floats, kernel: KernelFormula, lam: float) -> Floats:
 
 
 def _terms(X: Floats, alpha: Floats, kernel: KernelFormula, x: Floats) -> Floats:
-    """α_i k(x_i, x) for each row i."""
+    """Return the term α_i k(x_i, x) for each row i of X."""
     return np.asarray(alpha * [kernel.function(row, x) for row in X])
 
 
@@ -175,15 +175,15 @@ _ONE_ROW = Mistake(
     "Every row of your K is its last. [[0] * n] * n holds one list n times: use np.zeros((n, n)).",
 )
 _SYSTEMS = [
-    Step(None, lambda X, y, kernel: (_gram(X, kernel), y)),
-    Step(CENTRED_LABELS, lambda X, y, kernel: (_gram(X, kernel), y - y.mean())),
-    Step(_TRIANGLE, lambda X, y, kernel: (np.triu(_gram(X, kernel)), y)),
-    Step(_TRIANGLE, lambda X, y, kernel: (np.tril(_gram(X, kernel)), y)),
-    Step(_DIAGONAL, lambda X, y, kernel: (_with_diagonal(_gram(X, kernel), 0), y)),
-    Step(_DIAGONAL, lambda X, y, kernel: (_with_diagonal(_gram(X, kernel), 1), y)),
-    Step(_DIAGONAL, lambda X, y, kernel: (_with_doubled_diagonal(_gram(X, kernel)), y)),
-    Step(_WHOLE_NUMBERS, lambda X, y, kernel: (np.trunc(_gram(X, kernel)), y)),
-    Step(_ONE_ROW, lambda X, y, kernel: (np.tile(_gram(X, kernel)[-1], (len(X), 1)), y)),
+    Stage(None, lambda X, y, kernel: (_gram(X, kernel), y)),
+    Stage(CENTRED_LABELS, lambda X, y, kernel: (_gram(X, kernel), y - y.mean())),
+    Stage(_TRIANGLE, lambda X, y, kernel: (np.triu(_gram(X, kernel)), y)),
+    Stage(_TRIANGLE, lambda X, y, kernel: (np.tril(_gram(X, kernel)), y)),
+    Stage(_DIAGONAL, lambda X, y, kernel: (_with_diagonal(_gram(X, kernel), 0), y)),
+    Stage(_DIAGONAL, lambda X, y, kernel: (_with_diagonal(_gram(X, kernel), 1), y)),
+    Stage(_DIAGONAL, lambda X, y, kernel: (_with_doubled_diagonal(_gram(X, kernel)), y)),
+    Stage(_WHOLE_NUMBERS, lambda X, y, kernel: (np.trunc(_gram(X, kernel)), y)),
+    Stage(_ONE_ROW, lambda X, y, kernel: (np.tile(_gram(X, kernel)[-1], (len(X), 1)), y)),
 ]
 _WRONG_WEIGHTS = [
     *wrong_solutions(Notation(gram="K", unknown="α", right_side="y"), _SYSTEMS),

@@ -1,4 +1,4 @@
-"""The task `laplacian`: L = D − A from a list of edges."""
+"""Define the task `laplacian`: compute L = D − A from a list of edges."""
 
 import itertools
 from collections.abc import Callable, Sequence
@@ -67,7 +67,7 @@ _CHECKS = [
 
 
 def _arcs(n: int, edges: Edges) -> Floats:
-    """The matrix with a 1 at (u, v) for each pair as it is listed, and not at (v, u)."""
+    """Return the matrix with a 1 at (u, v) for each pair as it is listed, and not at (v, u)."""
     matrix = np.zeros((n, n))
     for u, v in edges:
         matrix[u, v] = 1
@@ -80,7 +80,7 @@ def _laplacian(n: int, edges: Edges, normalized: bool = False) -> Floats:
 
 
 def _from_parts(cause: str, explanation: str, formula: Callable[[Floats, Floats], Floats]) -> WrongSolution:
-    """The wrong solution that is a formula in the right D and A."""
+    """Return a wrong solution that applies `formula` to the correct matrices D and A."""
 
     def answer(n: int, edges: Edges) -> Floats:
         L = _laplacian(n, edges)
@@ -91,7 +91,7 @@ def _from_parts(cause: str, explanation: str, formula: Callable[[Floats, Floats]
 
 
 def _one_direction(degrees: Callable[[Floats], Floats]) -> WrongSolution:
-    """The wrong solution whose A has each edge once, with `degrees` as a function of that A."""
+    """Return a wrong solution whose A has each edge in one direction, and whose diagonal is `degrees(A)`."""
     return wrong_solution(
         "one-direction",
         "Your L has each edge in one direction only. An edge (u, v) puts −1 at both L[u, v] and L[v, u], "
@@ -116,12 +116,14 @@ def _random_walk(n: int, edges: Edges) -> Floats | None:
 
 
 def _mentioned(edges: Edges) -> list[int]:
-    """The vertices that have an edge, in the order of their first mention."""
+    """Return the vertices that have an edge, in the order of their first mention."""
     return list(dict.fromkeys(itertools.chain.from_iterable(edges)))
 
 
 def _on_vertices(vertices: Callable[[int, Edges], Sequence[int]]) -> Callable[..., Floats]:
-    """The function that gives L with only the rows and columns `vertices(n, edges)`, in that order."""
+    """Return a function that computes L with only the rows and columns `vertices(n, edges)`, in that
+    order.
+    """
 
     def answer(n: int, edges: Edges) -> Floats:
         kept = list(vertices(n, edges))

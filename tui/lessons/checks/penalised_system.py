@@ -1,4 +1,4 @@
-"""What the two regression tasks share: both solve (G + nλI)w = b, and go wrong in the same ways."""
+"""Generate the wrong solutions of the two regression tasks, which both solve (G + nλI)w = b."""
 
 import itertools
 from collections.abc import Callable
@@ -40,7 +40,7 @@ FIXED_PENALTY = Mistake(
 
 @dataclass(frozen=True)
 class Notation:
-    """How a task writes the parts of (G + nλI)w = b."""
+    """Hold the symbols that a task uses for G, w and b in (G + nλI)w = b."""
 
     gram: str
     unknown: str
@@ -48,49 +48,50 @@ class Notation:
 
 
 @dataclass(frozen=True)
-class Step:
-    """One way to do a part of the work, and the mistake in it, if any."""
+class Stage:
+    """Hold one way to do a stage of the solution, and its mistake, or None if it is correct."""
 
     mistake: Mistake | None
     function: Callable[..., Any]
 
 
 def solve(matrix: Floats, right_side: Floats) -> Floats | None:
-    """The solution of a square system, or None if it is nearly singular."""
+    """Solve a square linear system, or return None if it is nearly singular."""
     singular = np.linalg.svdvals(matrix)
     if singular[-1] * _MAX_CONDITION <= singular[0]:
         return None
     return np.asarray(np.linalg.solve(matrix, right_side), float)
 
 
-def wrong_solutions(notation: Notation, systems: list[Step]) -> list[WrongSolution]:
-    """Each way to build the system with each way to penalise and solve it, with up to two mistakes.
+def wrong_solutions(notation: Notation, systems: list[Stage]) -> list[WrongSolution]:
+    """Return every wrong way to build, penalise and solve the system that has one or two mistakes.
 
-    Each of `systems` takes a case's arguments, without lam, and gives G and b. Fewer mistakes come first.
+    Each of `systems` takes a case's arguments, without lam, and returns G and b. Solutions with fewer
+    mistakes come first.
     """
     solutions = []
-    for steps in itertools.product(_penalties(notation), systems, _solvers(notation)):
-        mistakes = tuple(step.mistake for step in steps if step.mistake)
+    for stages in itertools.product(_penalties(notation), systems, _solvers(notation)):
+        mistakes = tuple(stage.mistake for stage in stages if stage.mistake)
         if 1 <= len(mistakes) <= 2:
-            solutions.append(WrongSolution(mistakes, partial(_answer, *steps)))
+            solutions.append(WrongSolution(mistakes, partial(_answer, *stages)))
     return sorted(solutions, key=lambda solution: len(solution.mistakes))
 
 
-def _answer(penalty: Step, system: Step, solver: Step, *, lam: float, **data: Any) -> Any:
+def _answer(penalty: Stage, system: Stage, solver: Stage, *, lam: float, **data: Any) -> Any:
     n, d = data["X"].shape
     gram, right_side = system.function(**data)
     return solver.function(penalty.function(gram, n, d, lam), right_side, n)
 
 
-def _penalties(notation: Notation) -> list[Step]:
-    """The ways from G, n, d and λ to the matrix of the system."""
+def _penalties(notation: Notation) -> list[Stage]:
+    """Return the right and wrong ways to compute the system's matrix from G, n, d and λ."""
     gram = notation.gram
     unknown = notation.unknown
 
     def on_diagonal(multiple: Callable[[int, int, float], float]) -> Callable[..., Any]:
         return lambda G, n, d, lam: G + multiple(n, d, lam) * np.eye(len(G))
 
-    steps = [Step(None, on_diagonal(lambda n, d, lam: n * lam))]
+    stages = [Stage(None, on_diagonal(lambda n, d, lam: n * lam))]
     for cause, term, multiple in _WRONG_PENALTIES:
         matrix = f"({gram}{term})" if term else gram
         reason = "because it divides the squared error by n, the number of rows"
@@ -105,18 +106,18 @@ def _penalties(notation: Notation) -> list[Step]:
                 f"Your {unknown} solves {matrix}{unknown} = {notation.right_side}, with no penalty; "
                 f"this objective gives {gram} + nλI."
             )
-        steps.append(Step(Mistake(cause, explanation), on_diagonal(multiple)))
+        stages.append(Stage(Mistake(cause, explanation), on_diagonal(multiple)))
     everywhere = Mistake(
         "no-identity",
         f"You add the penalty to every entry of {gram}. Add nλ to the diagonal alone: n * lam * np.eye(…).",
     )
-    steps.append(Step(everywhere, lambda G, n, d, lam: G + n * lam))
-    steps.append(Step(everywhere, lambda G, n, d, lam: G + lam))
-    return steps
+    stages.append(Stage(everywhere, lambda G, n, d, lam: G + n * lam))
+    stages.append(Stage(everywhere, lambda G, n, d, lam: G + lam))
+    return stages
 
 
-def _solvers(notation: Notation) -> list[Step]:
-    """The ways from the system's matrix, its right side and n to the result."""
+def _solvers(notation: Notation) -> list[Stage]:
+    """Return the right and wrong ways to compute the result from the matrix, the right side and n."""
     gram = notation.gram
     equation = f"({gram} + nλI){notation.unknown} = {notation.right_side}"
     too_large = Mistake(
@@ -135,17 +136,17 @@ def _solvers(notation: Notation) -> list[Step]:
         f"You multiply the inverse by {notation.right_side} entry by entry, with *. A matrix product is @.",
     )
     return [
-        Step(None, lambda A, b, n: solve(A, b)),
-        Step(too_large, lambda A, b, n: solve(A, b * n)),
-        Step(too_small, lambda A, b, n: solve(A, b / n)),
-        Step(no_inverse, lambda A, b, n: A @ b),
-        Step(entrywise, lambda A, b, n: (1 / A) @ b if A.all() else None),
-        Step(star, lambda A, b, n: solve(A, np.diag(b))),
+        Stage(None, lambda A, b, n: solve(A, b)),
+        Stage(too_large, lambda A, b, n: solve(A, b * n)),
+        Stage(too_small, lambda A, b, n: solve(A, b / n)),
+        Stage(no_inverse, lambda A, b, n: A @ b),
+        Stage(entrywise, lambda A, b, n: (1 / A) @ b if A.all() else None),
+        Stage(star, lambda A, b, n: solve(A, np.diag(b))),
     ]
 
 
 def random_rows(n: int, d: int, *, label_mean: float = 0.0) -> tuple[Floats, Floats]:
-    """X (n, d) and y (n,), the same at every call, in numbers that are short to print."""
+    """Return reproducible random data X (n, d) and y (n,), rounded so that it is short to print."""
     generator = np.random.default_rng([n, d])
     X = generator.normal(0.3, 1, (n, d)).round(2)
     y = generator.integers(-9, 10, n).astype(float)

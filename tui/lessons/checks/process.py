@@ -1,7 +1,7 @@
-"""Running one of a student's functions in a process of its own, with a time limit.
+"""Run one of a student's functions in a child process, with a timeout.
 
-Results come back as JSON in a file. So nothing that the code prints can be taken for one, and a child
-that it leaves behind holds no pipe open.
+Results come back as JSON in a file. So nothing that the code prints can be mistaken for a result, and a
+process that it leaves behind holds no pipe open.
 """
 
 import contextlib
@@ -31,11 +31,11 @@ _ENVIRONMENT = {"MPLBACKEND": "Agg", "OPENBLAS_NUM_THREADS": "1", "PYTHONBREAKPO
 
 
 class Outcome(BaseModel):
-    """What came of loading the file, or of one call."""
+    """Hold the result or the error of loading the student's file, or of one call."""
 
     stopped: Literal["timeout", "exit"] | None = None  # the process gave no record
     error: str | None = None  # the type of the exception
-    words: str = ""  # its message
+    message: str = ""  # of the exception
     line: int | None = None  # where it was raised
     defined: bool = False  # after loading: whether the function exists
     shape: tuple[int, ...] = ()
@@ -45,7 +45,7 @@ class Outcome(BaseModel):
 
     @property
     def value(self) -> Floats | None:
-        """The numbers that the call returned, if it did."""
+        """Return the call's result as an array, or None if it gave no array of numbers."""
         if self.entries is None or len(self.entries) != math.prod(self.shape):
             return None
         return np.array(self.entries).reshape(self.shape)
@@ -53,16 +53,18 @@ class Outcome(BaseModel):
 
 @dataclass(frozen=True)
 class Run:
-    """The outcome of loading, and of each case in order. The list ends early if the process stopped."""
+    """Hold the outcomes of loading the file and of each case in order. `calls` ends early if the process
+    stopped.
+    """
 
     loading: Outcome
     calls: list[Outcome]
 
 
 def run_function(function: Function, source: str, path: Path, seconds: float) -> Run:
-    """Load `source` as the file `path`, and call the function on each of its cases.
+    """Load `source` as the file `path` in a child process, and call the function on each of its cases.
 
-    Loading has `seconds`, and the calls together have as long again.
+    `seconds` is the timeout for loading, and again for all the calls together.
     """
     job = {
         "source": source,
@@ -91,7 +93,7 @@ def run_function(function: Function, source: str, path: Path, seconds: float) ->
 
 @contextlib.contextmanager
 def _child(job_path: Path, records_path: Path) -> Iterator[subprocess.Popen[bytes]]:
-    """Start `child.py`. On leaving, kill it and the processes that it started."""
+    """Start `child.py`, and on leaving the block kill it and every process that it started."""
     # -P: the modules beside the script must not shadow the student's. -B: leave no __pycache__ behind.
     child = subprocess.Popen(
         [sys.executable, "-P", "-B", Path(__file__).with_name("child.py"), job_path, records_path],
@@ -114,7 +116,9 @@ def _child(job_path: Path, records_path: Path) -> Iterator[subprocess.Popen[byte
 
 
 def _next_outcome(records: IO[bytes], child: subprocess.Popen[bytes], deadline: float) -> Outcome:
-    """Wait for the child's next record, until it ends or the deadline passes."""
+    """Wait for the child's next record. Return a stopped Outcome if the child exits or the deadline
+    passes.
+    """
     line = b""
     while True:
         ended = child.poll() is not None  # asked before reading, so that its last record is not missed

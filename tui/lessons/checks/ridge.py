@@ -1,4 +1,4 @@
-"""The task `ridge`: θ from X, y and λ."""
+"""Define the task `ridge`: compute θ from X, y and λ."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from tui.lessons.checks.penalised_system import (
     CENTRED_LABELS,
     FIXED_PENALTY,
     Notation,
-    Step,
+    Stage,
     random_rows,
     solve,
     wrong_solutions,
@@ -102,12 +102,12 @@ _STANDARDISED = Mistake(
     "scaled-features", "You standardise the columns of X, which changes the penalty. Use X as it is given."
 )
 _SYSTEMS = [
-    Step(None, _normal_equations),
-    Step(CENTRED_LABELS, lambda X, y: _normal_equations(X, _centred(y))),
-    Step(_INTERCEPT, lambda X, y: _normal_equations(_centred(X), y)),
-    Step(_COLUMN_OF_ONES, lambda X, y: _normal_equations(np.c_[np.ones(len(X)), X], y)),
-    Step(_COLUMN_OF_ONES, lambda X, y: _normal_equations(np.c_[X, np.ones(len(X))], y)),
-    Step(_STANDARDISED, lambda X, y: _normal_equations(_centred(X) / X.std(axis=0), y)),
+    Stage(None, _normal_equations),
+    Stage(CENTRED_LABELS, lambda X, y: _normal_equations(X, _centred(y))),
+    Stage(_INTERCEPT, lambda X, y: _normal_equations(_centred(X), y)),
+    Stage(_COLUMN_OF_ONES, lambda X, y: _normal_equations(np.c_[np.ones(len(X)), X], y)),
+    Stage(_COLUMN_OF_ONES, lambda X, y: _normal_equations(np.c_[X, np.ones(len(X))], y)),
+    Stage(_STANDARDISED, lambda X, y: _normal_equations(_centred(X) / X.std(axis=0), y)),
 ]
 _WRONG_SOLUTIONS = [
     *wrong_solutions(Notation(gram="XᵀX", unknown="θ", right_side="Xᵀy"), _SYSTEMS),

@@ -1,4 +1,4 @@
-"""The code to check: a Python file, or the part of a Jupyter notebook that the task's functions need."""
+"""Read the code to check: a Python file, or the part of a Jupyter notebook that the task's functions need."""
 
 import ast
 import re
@@ -15,20 +15,20 @@ _MAGIC = re.compile(r"^([ \t]*)(?:[%!?].*|[\w., ]+= *[%!].*|[\w.]+\?\??)$", re.M
 
 @dataclass(frozen=True)
 class Source:
-    """Python code, with where each of its lines stands in the student's file: "line 3", "cell 2, line 1"."""
+    """Hold lines of Python code, and the location of each in the student's file, such as "cell 2, line 1"."""
 
     lines: Sequence[str]
-    places: Sequence[str]
+    locations: Sequence[str]
 
     @property
     def text(self) -> str:
-        """The code to run."""
+        """Return the code as one string."""
         return "\n".join(self.lines)
 
 
 @dataclass(frozen=True)
 class _Statement:
-    """A top-level statement of a notebook, or a whole cell that has a syntax error."""
+    """Hold a top-level statement of a notebook, or a whole cell that has a syntax error."""
 
     source: Source
     binds: set[str]
@@ -48,12 +48,12 @@ def read_source(name: str, functions: Collection[str], policy: Policy) -> Source
     sources = [statement.source for statement in _needed(statements, set(functions))]
     return Source(
         [line for source in sources for line in source.lines],
-        [place for source in sources for place in source.places],
+        [location for source in sources for location in source.locations],
     )
 
 
 def _needed(statements: Sequence[_Statement], functions: set[str]) -> list[_Statement]:
-    """Return the statements that define the functions, or a name that those use, in their order.
+    """Return, in order, the statements that define the functions or any name that they depend on.
 
     A notebook's other statements load data, fit models and draw. They may be slow, or fail on this machine.
     """
@@ -70,14 +70,15 @@ def _needed(statements: Sequence[_Statement], functions: set[str]) -> list[_Stat
 
 
 def _statements(cell: str, number: int) -> Iterator[_Statement]:
-    if _parsed(cell) is None:
+    """Split the notebook cell with this number into statements, ignoring IPython's magic commands."""
+    if _try_parse(cell) is None:
         cell = _MAGIC.sub(r"\1pass", cell)
     lines = cell.split("\n")
-    places = [f"cell {number}, line {line}" for line in range(1, len(lines) + 1)]
-    tree = _parsed(cell)
+    locations = [f"cell {number}, line {line}" for line in range(1, len(lines) + 1)]
+    tree = _try_parse(cell)
     if tree is None:  # if a needed function is here, running the cell reports its syntax error
         defined = set(re.findall(r"^\s*def +(\w+)", cell, re.MULTILINE))
-        yield _Statement(Source(lines, places), defined, set(), is_definition=True)
+        yield _Statement(Source(lines, locations), defined, set(), is_definition=True)
         return
     for node in tree.body:
         code = ast.unparse(node)
@@ -89,12 +90,12 @@ def _statements(cell: str, number: int) -> Iterator[_Statement]:
         own = slice(first, node.end_lineno)
         # A statement on one line may share it with others, after a semicolon.
         source = Source(
-            [code] if node.end_lineno == first + 1 and "\n" not in code else lines[own], places[own]
+            [code] if node.end_lineno == first + 1 and "\n" not in code else lines[own], locations[own]
         )
         yield _Statement(source, binds, set(_global_names(scope)), isinstance(node, ast.FunctionDef))
 
 
-def _parsed(code: str) -> ast.Module | None:
+def _try_parse(code: str) -> ast.Module | None:
     """Return the code's syntax tree, or None if it is not valid Python."""
     try:
         symtable.symtable(code, "cell", "exec")  # finds some errors that the parser accepts

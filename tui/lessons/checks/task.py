@@ -1,4 +1,4 @@
-"""A task: the functions to write, the inputs to try them on, and the mistakes that can be recognised."""
+"""Describe a coding task: the functions to write, the inputs to test, and the mistakes to recognise."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,19 +14,19 @@ Case = Mapping[str, Any]  # the arguments of one call, by name and in order
 
 @dataclass(frozen=True)
 class KernelFormula:
-    """A kernel as Python source, so that the student's process can build it and a message can show it."""
+    """Hold a kernel as Python source, so that the child process can build it and a message can show it."""
 
     source: str
 
     @cached_property
     def function(self) -> Callable[[Floats, Floats], float]:
-        """The function of two points."""
+        """Return the kernel as a function of two points."""
         return eval(self.source, {"np": np})  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True)
 class Mistake:
-    """A mistake's name, which scripts rely on, and what the student is told."""
+    """Hold a mistake's name, which scripts rely on, and its explanation for the student."""
 
     cause: str
     explanation: str
@@ -34,9 +34,10 @@ class Mistake:
 
 @dataclass(frozen=True)
 class WrongSolution:
-    """What a function returns if it has these mistakes and no other.
+    """Model a solution that has exactly these mistakes.
 
-    `answer` takes a case's arguments. It gives None where it cannot tell, as for a singular system.
+    `answer` takes a case's arguments, and returns what such a solution would. It returns None where that is
+    unpredictable, as for a singular system.
     """
 
     mistakes: tuple[Mistake, ...]
@@ -45,7 +46,7 @@ class WrongSolution:
 
 @dataclass(frozen=True)
 class Check:
-    """Some inputs of one kind, smallest first. All must give the right result."""
+    """Hold test inputs of one kind, smallest first. The check passes if all give the right result."""
 
     name: str
     cases: Sequence[Case]
@@ -54,7 +55,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Function:
-    """A function that the student writes."""
+    """Describe a function that the student writes, with its reference solution and its checks."""
 
     name: str
     returns: str  # in words that follow "It should return"
@@ -67,18 +68,18 @@ class Function:
 
     @property
     def cases(self) -> list[Case]:
-        """The cases of all the checks, in order."""
+        """Return the cases of all the checks, in order."""
         return [case for check in self.checks for case in check.cases]
 
     @property
     def signature(self) -> str:
-        """The name with the parameters: ridge(X, y, lam)."""
+        """Return the function's name and parameters, such as "ridge(X, y, lam)"."""
         return f"{self.name}({', '.join(self.cases[0])})"
 
 
 @dataclass(frozen=True)
 class Task:
-    """An exercise for `eigenlab check`."""
+    """Describe an exercise for `eigenlab check`."""
 
     name: str
     template: str  # in ASCII, which survives any shell's redirection
@@ -86,12 +87,12 @@ class Task:
 
 
 def wrong_solution(cause: str, explanation: str, answer: Callable[..., Any]) -> WrongSolution:
-    """The wrong solution that has one mistake."""
+    """Return a WrongSolution that has one mistake."""
     return WrongSolution((Mistake(cause, explanation),), answer)
 
 
 def as_source(argument: Any) -> str:
-    """The Python expression for an argument, where `np` is numpy."""
+    """Return a Python expression that builds the argument, where `np` is numpy."""
     if isinstance(argument, KernelFormula):
         return argument.source
     if isinstance(argument, np.ndarray):

@@ -1,7 +1,9 @@
-"""From a student's file to a verdict on each check, in words."""
+"""Run a task's checks on a student's file, diagnose its mistakes from its results, and explain them."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,19 +11,28 @@ from engine.arrays import Floats
 from tui.core.policy import Policy
 from tui.core.text_files import is_notebook
 from tui.formatting import number, printable, shortened
-from tui.lessons.checks.diagnosis import Trial, diagnose, same_shape
 from tui.lessons.checks.process import Outcome, Run, run_function
 from tui.lessons.checks.source import Source, read_source
-from tui.lessons.checks.task import Check, Function, Mistake, Task, as_source
+from tui.lessons.checks.task import Case, Check, Function, Mistake, Task, WrongSolution, as_source
 
 _MAX_LINE = 160  # characters of an argument or a result that are shown
 _LOADING_CHECK = "the file"
 _GUARD = 'Keep code that is not a definition under `if __name__ == "__main__":`, which the check skips.'
+# Each is a share of the largest entry of the right result.
+TOLERANCE = 1e-5
+_MISTAKE_TOLERANCE = 1e-3  # a wrong system is often worse conditioned, or has a small constant added
+_NEARLY_RIGHT = 2e-2
+
+_IMPRECISE = Mistake(
+    "imprecise",
+    "Your results are close, but not right to five digits. Do not round them, add a constant for safety, "
+    "or stop an iteration early.",
+)
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """The result of one check. `cause` is None if it passed, or if the mistake was not recognised."""
+    """Hold the result of one check. `cause` is None if it passed, or if the mistake was not recognised."""
 
     name: str
     passed: bool
@@ -31,14 +42,28 @@ class Verdict:
 
     @property
     def message(self) -> str:
-        """The explanation, and then the example."""
+        """Return the explanation, followed by the example if there is one."""
         return f"{self.explanation}\n{self.example}".strip()
 
 
-def check_file(task: Task, name: str, policy: Policy, seconds: float) -> list[Verdict]:
-    """Run the named file and judge it. A task always gives the same checks, in the same order.
+@dataclass(frozen=True)
+class Trial:
+    """Hold one call of the student's function: its arguments, the right result, and the outcome."""
 
-    Each function runs in a new process, so that none can suffer from what another did.
+    case: Case
+    expected: Floats
+    outcome: Outcome
+
+    @property
+    def passed(self) -> bool:
+        """Return whether the call gave the right result."""
+        return agrees(self.outcome.value, self.expected, TOLERANCE)
+
+
+def check_file(task: Task, name: str, policy: Policy, seconds: float) -> list[Verdict]:
+    """Run the named file, and return a verdict on each of the task's checks, always in the same order.
+
+    Each function runs in a new process, so that one cannot affect another. `seconds` is the timeout.
     """
     policy.permit_code()
     file = read_source(name, [function.name for function in task.functions], policy)
@@ -58,7 +83,7 @@ def check_file(task: Task, name: str, policy: Policy, seconds: float) -> list[Ve
 
 
 def failed_checks(task: Task, reason: str, cause: str) -> list[Verdict]:
-    """Return the task's checks, all failed because there is no code to run."""
+    """Return a failed verdict for each of the task's checks, for when there is no code to run."""
     names = [f"{function.name}: {check.name}" for function in task.functions for check in function.checks]
     return [Verdict(name, False, cause, printable(reason)) for name in [_LOADING_CHECK, *names]]
 
@@ -74,6 +99,7 @@ def _loading_verdict(loading: Outcome, file: Source, seconds: float, advice: str
 
 
 def _function_verdicts(function: Function, run: Run, file: Source, seconds: float) -> Iterator[Verdict]:
+    """Yield the verdict on each check of one function."""
     trials = [
         Trial(case, np.asarray(function.reference(**case), float), outcome)
         for case, outcome in zip(function.cases, run.calls, strict=False)
@@ -87,7 +113,7 @@ def _function_verdicts(function: Function, run: Run, file: Source, seconds: floa
         failed = next((trial for trial in own_trials if not trial.passed), None)
         if failed is not None:
             interruption = _interruption(function.name, failed.outcome, file, seconds)
-            cause, explanation = _fault(function, check, failed, mistakes, interruption)
+            cause, explanation = _explain_failure(function, check, failed, mistakes, interruption)
             example = _example(function, failed)
             yield Verdict(name, passed=False, cause=cause, explanation=explanation, example=example)
         elif len(own_trials) < len(check.cases):
@@ -104,6 +130,7 @@ def _success(trials: Sequence[Trial]) -> str:
 
 
 def _why_not_tried(function: Function, run: Run) -> Mistake:
+    """Return the reason why some of a function's cases were never run."""
     last = run.calls[-1] if run.calls else run.loading
     cause = "timeout" if last.stopped == "timeout" else "exception"
     if run.calls:
@@ -117,10 +144,12 @@ def _why_not_tried(function: Function, run: Run) -> Mistake:
     )
 
 
-def _fault(
+def _explain_failure(
     function: Function, check: Check, trial: Trial, mistakes: Sequence[Mistake], interruption: Mistake | None
 ) -> tuple[str | None, str]:
-    """The cause and the explanation of a trial that failed, given the mistakes of the whole function."""
+    """Return the cause and the explanation of a failed trial, given the mistakes found in the whole
+    function.
+    """
     outcome = trial.outcome
     value = outcome.value
     # Without its penalty the system can be singular. The error is then a symptom, and not the cause.
@@ -138,14 +167,14 @@ def _fault(
         hint = " np.linalg.lstsq gives a tuple, whose first item is the solution." if kind == "tuple" else ""
         return "wrong-shape", f"{function.name} returned a value of type {kind}. {wanted}{hint}"
     if not same_shape(value, trial.expected):
-        return "wrong-shape", f"{function.name} returned {_shape_words(value)}. {wanted}"
+        return "wrong-shape", f"{function.name} returned {_shape_text(value)}. {wanted}"
     if not np.isfinite(value).all():
         return "not-finite", f"{function.name} returned NaN or infinity. Look for a division by zero."
     return None, "The result is wrong, in no way that the check knows. Work this input through by hand."
 
 
 def _interruption(subject: str, outcome: Outcome, file: Source, seconds: float) -> Mistake | None:
-    """What kept the file or a function from finishing, if anything did."""
+    """Return the timeout, crash or exception that stopped the file or a function, or None if it finished."""
     if outcome.stopped == "timeout":
         return Mistake(
             "timeout",
@@ -156,30 +185,32 @@ def _interruption(subject: str, outcome: Outcome, file: Source, seconds: float) 
         return Mistake("exception", f"{subject} ended Python, by a crash or by os._exit.")
     if outcome.error is None:
         return None
-    words = outcome.words.strip().rstrip(".")
+    message = outcome.message.strip().rstrip(".")
     events = {
         "NotImplementedError": "is not written yet: it raises NotImplementedError",
         "SystemExit": "tried to end Python (SystemExit)",
     }
     event = events.get(
-        outcome.error, f"raised {outcome.error}: {words}" if words else f"raised {outcome.error}"
+        outcome.error, f"raised {outcome.error}: {message}" if message else f"raised {outcome.error}"
     )
-    if outcome.error == "EOFError" and "reading a line" in words:
+    if outcome.error == "EOFError" and "reading a line" in message:
         event = "called input(), but nobody can type during the check (EOFError)"
     explanation = printable(f"{subject} {event}.")
     if outcome.line is not None and 1 <= outcome.line <= len(file.lines):
         code = shortened(file.lines[outcome.line - 1].strip(), _MAX_LINE)
-        explanation += printable(f" At {file.places[outcome.line - 1]}: {code}")
+        explanation += printable(f" At {file.locations[outcome.line - 1]}: {code}")
     return Mistake("exception", explanation)
 
 
 def _example(function: Function, trial: Trial) -> str:
-    """The trial as assignments that can be pasted into Python, and then both results."""
+    """Return a trial's arguments as Python assignments, followed by the student's result and the right
+    one.
+    """
     lines = ["The smallest input here that shows it:"]
     for name, argument in trial.case.items():
         source = as_source(argument)
         if isinstance(argument, np.ndarray) and len(source) > _MAX_LINE:
-            source = f"…  # {_shape_words(argument)}"
+            source = f"…  # {_shape_text(argument)}"
         lines.append(f"    {name} = {source}")
     if trial.outcome.value is not None:
         lines.append(f"    # {function.signature} gives {_numbers(trial.outcome.value)}")
@@ -189,7 +220,7 @@ def _example(function: Function, trial: Trial) -> str:
     return "\n".join(lines)
 
 
-def _shape_words(array: Floats) -> str:
+def _shape_text(array: Floats) -> str:
     return f"an array of shape {array.shape}" if array.ndim else "a single number"
 
 
@@ -197,3 +228,71 @@ def _numbers(array: Floats) -> str:
     if array.ndim == 0:
         return "NaN" if np.isnan(array) else number(float(array), 6)
     return shortened(f"[{', '.join(map(_numbers, array))}]", _MAX_LINE)
+
+
+def same_shape(value: Floats, expected: Floats) -> bool:
+    """Return whether the shapes agree apart from axes of length 1, so that a column counts as a vector."""
+    return value.squeeze().shape == expected.squeeze().shape
+
+
+def agrees(value: Floats | None, target: Any, tolerance: float) -> bool:
+    """Return whether `value` equals `target`, to within `tolerance` times the target's largest entry."""
+    expected = np.asarray(target, float)
+    if value is None or not same_shape(value, expected):
+        return False
+    if not (np.isfinite(value).all() and np.isfinite(expected).all()):
+        return False
+    allowed = tolerance * np.abs(expected).max(initial=0) + 1e-12
+    with np.errstate(over="ignore"):
+        return bool((np.abs(value.squeeze() - expected.squeeze()) <= allowed).all())
+
+
+def diagnose(function: Function, trials: Sequence[Trial]) -> tuple[Mistake, ...]:
+    """Return the known mistakes that explain all of the function's results, or () if none do."""
+    answered = [trial for trial in trials if trial.outcome.value is not None]
+    if all(trial.passed for trial in answered):
+        return ()
+    for solution in function.wrong_solutions:
+        if _accounts_for(solution, answered):
+            return solution.mistakes
+    # A function that ignores X too, such as one that returns zeros, has more wrong with it than this.
+    if not all(_unchanged_by("X", answered)):
+        for name, mistake in function.if_ignored.items():
+            unchanged = _unchanged_by(name, answered)
+            if unchanged and all(unchanged):
+                return (mistake,)
+    if all(agrees(trial.outcome.value, trial.expected, _NEARLY_RIGHT) for trial in answered):
+        return (_IMPRECISE,)
+    return ()
+
+
+def _accounts_for(solution: WrongSolution, trials: Sequence[Trial]) -> bool:
+    """Return whether a wrong solution reproduces the student's results, at least two of which are wrong.
+
+    One match could be chance: on a single edge, for example, many mistakes give the same matrix.
+    """
+    explained = 0
+    for trial in trials:
+        answer = solution.answer(**trial.case)
+        if answer is None:
+            continue
+        if not agrees(trial.outcome.value, answer, _MISTAKE_TOLERANCE):
+            return False
+        if not trial.passed:
+            explained += 1
+    return explained >= 2
+
+
+def _unchanged_by(name: str, trials: Sequence[Trial]) -> list[bool]:
+    """Return, for each pair of trials that differ only in the argument `name`, whether their results
+    agree.
+    """
+    return [
+        agrees(first.outcome.value, second.outcome.value, TOLERANCE)
+        for first, second in itertools.combinations(trials, 2)
+        if _differences(first.case, second.case) == [name] and first.expected.shape == second.expected.shape
+    ]
+
+
+def _differences(first: Case, second: Case) -> list[str]:
+    return [name for name in first if as_source(first[name]) != as_source(second[name])]

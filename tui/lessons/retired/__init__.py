@@ -1,4 +1,4 @@
-"""The questions that shipped lessons no longer ask, kept so that stored answers to them keep their marks.
+"""Keep the questions that shipped lessons have replaced, so that stored answers to them keep their marks.
 
 Each file in this folder has the title of a shipped lesson, and its retired steps as they were released.
 """
@@ -14,7 +14,7 @@ SUCCESSORS = {"best-penalty": "ridge-saves", "own-code": "own-result", "to-repor
 
 
 def retired_questions(key: Lesson) -> Lesson | None:
-    """Return the key with its retired questions in place of its own, or None if it has none."""
+    """Return a copy of the key whose steps are its retired questions, or None if it has none."""
     ids = {step.id for step in key.questions}
     if ids.isdisjoint(SUCCESSORS.values()):
         return None
