@@ -81,7 +81,7 @@ def penalty_axis(lams: Floats) -> Axis:
     return Axis("penalty λ (complexity grows →)", log=bool(lams.min() > 0), base=2, reverse=True)
 
 
-def edge_note(lams: Floats, best: int, subject: str = "The best λ", *, errors: Floats) -> list[str]:
+def grid_end_notes(lams: Floats, best: int, subject: str = "The best λ", *, errors: Floats) -> list[str]:
     """A list with one note if the best penalty is the first or last of the grid, and else with none.
 
     The note warns, and advises a wider grid, unless the `errors` at each λ have stopped falling there.

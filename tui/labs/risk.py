@@ -96,21 +96,21 @@ def risk_sentence(risk: Risk, settings: Sequence[str], *, open_ended: bool = Fal
     if risk.ties_with_best.all():
         return f"{lowest}, but all the differences are within simulation noise."
     if best == last:
-        return f"{lowest}{_approach_to_last(risk, settings, open_ended=open_ended)}"
+        return f"{lowest}{_trend_at_last(risk, settings, open_ended=open_ended)}"
     if open_ended and risk.may_fall_past_last:
         return (
             f"{lowest}. Past {settings[last]} it may fall again: bias² is still {number(risk.bias2[last])}."
         )
     if best == 0:
-        return f"{lowest}. The most complex {_loss(risk, last)}."
-    if _chief_cause(risk, 0) and (cause := _chief_cause(risk, last)):
-        return f"{lowest}. The simplest model {_loss(risk, 0)}, the most complex by {cause}."
+        return f"{lowest}. The most complex {_comparison_with_best(risk, last)}."
+    if _main_cause(risk, 0) and (cause := _main_cause(risk, last)):
+        return f"{lowest}. The simplest model {_comparison_with_best(risk, 0)}, the most complex by {cause}."
     if risk.ties_with_best[[0, last]].all():
         return f"{lowest}, but both ends are within simulation noise of that."
-    return f"{lowest}. The simplest {_loss(risk, 0)}; the most complex {_loss(risk, last)}."
+    return f"{lowest}. The simplest {_comparison_with_best(risk, 0)}; the most complex {_comparison_with_best(risk, last)}."
 
 
-def _approach_to_last(risk: Risk, settings: Sequence[str], *, open_ended: bool) -> str:
+def _trend_at_last(risk: Risk, settings: Sequence[str], *, open_ended: bool) -> str:
     """Return the end of a sentence on a curve that is lowest at its last complexity."""
     rise = risk.test - np.minimum.accumulate(risk.test)
     peak = int(np.argmax(rise))
@@ -125,7 +125,7 @@ def _approach_to_last(risk: Risk, settings: Sequence[str], *, open_ended: bool) 
     return ", where it has levelled off."
 
 
-def _chief_cause(risk: Risk, index: int) -> str | None:
+def _main_cause(risk: Risk, index: int) -> str | None:
     """Return "bias²" or "variance" if that part adds most to the least error, and is also the larger part."""
     cause = risk.cause_of_loss(index)
     if cause == "bias2" and risk.bias2[index] >= risk.variance[index]:
@@ -135,9 +135,9 @@ def _chief_cause(risk: Risk, index: int) -> str | None:
     return None
 
 
-def _loss(risk: Risk, index: int) -> str:
+def _comparison_with_best(risk: Risk, index: int) -> str:
     """Return a verb phrase on how the model at `index` compares with the best."""
-    if cause := _chief_cause(risk, index):
+    if cause := _main_cause(risk, index):
         return f"loses mainly by {cause}"
     if added := risk.cause_of_loss(index):
         return "adds bias² but has more variance" if added == "bias2" else "adds variance but has more bias²"
@@ -146,7 +146,7 @@ def _loss(risk: Risk, index: int) -> str:
     return "is within simulation noise" if risk.test_se[index] > 0 else "does as well"
 
 
-def risk_sum(risk: Risk, index: int) -> str:
+def risk_formula(risk: Risk, index: int) -> str:
     """The decomposition with the numbers put in, for an explanation."""
     parts = " + ".join(number(part[index]) for part in (risk.noise, risk.bias2, risk.variance))
     return f"test = σ² + bias² + variance = {parts} = {number(risk.test[index])}"

@@ -12,6 +12,7 @@ import pytest
 
 from engine.errors import InputError
 from engine.limits import Limits
+from tests.tui.labs.support import companion
 from tui import labs
 from tui.charts.model import Chart
 from tui.charts.tables import tabulated
@@ -23,6 +24,7 @@ from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.state import State, command
 from tui.export.data import result_pieces
+from tui.labs import linear, tradeoff
 from tui.lessons.state_tables import state_from_table
 from tui.lessons.writer import one_step_lesson
 from tui.workspace.scene import result_and_scene
@@ -106,7 +108,7 @@ def test_labels_are_words(name):
             assert [label for label in labels if re.search(r"_|[a-z]2$", label)] == []
 
 
-def wander(params, rng):
+def random_walk_of_params(params, rng):
     known = list(fields(type(params)).values())
     for _ in range(12):
         field = known[rng.integers(len(known))]
@@ -120,22 +122,22 @@ def wander(params, rng):
     return params
 
 
-def mattering(params):
+def applicable_values(params):
     return {name: value for name, value in params if fields(type(params))[name].applies(params)}
 
 
 def test_a_state_survives_its_command_and_its_lesson(name):
     lab, rng = labs.load(name), np.random.default_rng(0)
     for _ in range(25):
-        params = wander(lab.params.parse({}), rng)
+        params = random_walk_of_params(lab.params.parse({}), rng)
         view = rng.choice([view.name for view in lab.views_for(params)])
-        state = State(name, params, str(view), float(rng.normal()), "log", wander(params, rng))
+        state = State(name, params, str(view), float(rng.normal()), "log", random_walk_of_params(params, rng))
         (step,) = tomllib.loads(one_step_lesson(state, "title", "text", Path()))["steps"]
         assert state_from_table(step) == state
         again = parse_request(shlex.split(command(state))[1:], SMALL, headless=False)[0].state
-        assert (mattering(again.params), mattering(again.pinned)) == (
-            mattering(params),
-            mattering(state.pinned),
+        assert (applicable_values(again.params), applicable_values(again.pinned)) == (
+            applicable_values(params),
+            applicable_values(state.pinned),
         )
         assert replace(again, params=params, pinned=state.pinned) == state
 
@@ -161,3 +163,9 @@ def test_the_cursor_and_the_view_repeat_no_computation(name, monkeypatch):
             result_and_scene(State(name, params, view.name, cursor), context)
     assert len(runs) == 1
     assert len(computed) == len(set(computed))
+
+
+@pytest.mark.parametrize("lab", [tradeoff.LAB, linear.LAB])
+def test_a_companions_axes_stay_still_as_the_cursor_moves(lab):
+    result = lab.run(lab.params.parse({}), Context())
+    assert companion(lab, result, 0).panels[0].y == companion(lab, result, 19).panels[0].y

@@ -1,16 +1,20 @@
 """The cluster lab: cuts and communities."""
 
 from tui.core.lab import Companion, Lab, View
-from tui.labs.cluster.bridges_view import draw_bridges
-from tui.labs.cluster.gap_view import draw_gap, eigenvalues_chart
-from tui.labs.cluster.method import method_paragraphs
-from tui.labs.cluster.modularity_view import draw_modularity, modularity_axis
+from tui.labs.cluster.count_views import draw_gap, draw_modularity, eigenvalues_chart, modularity_cursor
 from tui.labs.cluster.params import ClusterParams
+from tui.labs.cluster.partition_views import (
+    clusters_chart,
+    draw_agreement,
+    draw_bridges,
+    draw_graph,
+    draw_members,
+)
 from tui.labs.cluster.point_views import draw_embedding, draw_kmeans
-from tui.labs.cluster.run import run_cluster
-from tui.labs.cluster.sweep_views import cursor_axis, cut_chart, draw_fiedler, draw_sweep
-from tui.labs.cluster.views import clusters_chart, draw_agreement, draw_graph, draw_members
-from tui.labs.graph.export import graph_files
+from tui.labs.cluster.report import method_paragraphs
+from tui.labs.cluster.run import run
+from tui.labs.cluster.sweep_views import cut_chart, draw_fiedler, draw_sweep, sweep_cursor
+from tui.labs.graph.drawing import graph_files
 
 _CLUSTERS = Companion("clusters", clusters_chart)
 _EIGENVALUES = Companion("eigenvalues", eigenvalues_chart, is_cause=False)
@@ -21,7 +25,7 @@ _CHEEGER = ("cheeger_lower", "best_conductance", "cheeger_upper")
 LAB = Lab(
     "cluster",
     params=ClusterParams,
-    run=run_cluster,
+    run=run,
     views=[
         View(
             "graph",
@@ -43,7 +47,7 @@ LAB = Lab(
             "modularity",
             "Modularity against the number of clusters",
             draw_modularity,
-            modularity_axis,
+            modularity_cursor,
             when=lambda p: not p.is_point_set,
             summary=("clusters", "regularized"),
         ),
@@ -66,7 +70,7 @@ LAB = Lab(
             "fiedler",
             "The sorted Fiedler vector",
             draw_fiedler,
-            cursor_axis,
+            sweep_cursor,
             label="Fiedler",
             companion=_CUT,
             summary=(),
@@ -75,7 +79,7 @@ LAB = Lab(
             "sweep",
             "The sweep's conductance, and Cheeger's bounds",
             draw_sweep,
-            cursor_axis,
+            sweep_cursor,
             label="sweep cuts",
             companion=_CUT,
             summary=_CHEEGER,

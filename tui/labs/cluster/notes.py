@@ -10,7 +10,7 @@ from graphs.spectral.spectrum import Spectrum, eigenvalue_count, method
 from tui.core.wording import suggestion
 from tui.formatting import number
 from tui.labs.cluster.params import ClusterParams
-from tui.labs.graph.wording import graph_notes, is_unedited
+from tui.labs.graph.display import graph_notes, is_unedited
 
 
 def cluster_notes(params: ClusterParams, clustering: Clustering, summary: Mapping[str, Any]) -> list[str]:
@@ -38,7 +38,7 @@ def lopsided_advice(params: ClusterParams, clustering: Clustering) -> str:
     if remedy := lopsided_remedy(params, clustering):
         return Message(fact, " For more even clusters, try ", suggestion(remedy, " with "), ".")
     if params.is_point_set:
-        return Message(fact, " If the rest are only outliers, raise ", _reach_parameter(params), ".")
+        return Message(fact, " If the rest are only outliers, raise ", _neighbourhood_parameter(params), ".")
     return fact
 
 
@@ -58,7 +58,7 @@ def may_keep_one_component(params: ClusterParams, edges: int) -> bool:
     return is_unedited(params) and edges > 0
 
 
-def _reach_parameter(params: ClusterParams) -> Parameter:
+def _neighbourhood_parameter(params: ClusterParams) -> Parameter:
     """Return the parameter that joins each point to more of the others."""
     return Parameter("neighbors" if params.similarity == "knn" else "radius")
 
@@ -67,7 +67,7 @@ def _component_remedies(params: ClusterParams, clustering: Clustering) -> list[s
     """Return what to change if the clusters are made of whole components."""
     notes: list[str] = []
     if params.is_point_set and clustering.k < clustering.split.trimmed.kept_components:
-        notes.append(Message("Raise ", _reach_parameter(params), " to join the pieces by edges."))
+        notes.append(Message("Raise ", _neighbourhood_parameter(params), " to join the pieces by edges."))
     if not params.is_point_set and may_keep_one_component(params, clustering.graph.m):
         notes.append(
             Message("To find communities within one component, use ", Parameter("largest_component"), ".")

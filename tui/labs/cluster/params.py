@@ -7,7 +7,7 @@ from graphs.generators import FAMILIES
 from tui.core.params import Group, ParamInfo
 from tui.labs.graph.params import GRAPH_NAME, LAPLACIAN, GraphParams
 
-MOST_CLUSTERS = 200
+MAX_CLUSTERS = 200
 
 CLUSTERS = Group("Clusters")
 COMPARISON = Group("Compare with", folded=True)
@@ -31,7 +31,7 @@ class ClusterParams(GraphParams):
         ParamInfo(
             "How many clusters, K; auto chooses by the eigengap, and by modularity or density.",
             low=1,
-            high=MOST_CLUSTERS,
+            high=MAX_CLUSTERS,
             label="clusters K",
             group=CLUSTERS,
             start=2,

@@ -12,17 +12,17 @@ from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, shortened
+from tui.labs.cluster.display import clusters_readout, embedding_phrase, vertices_layer
 from tui.labs.cluster.run import ClusterResult, k_means_groups
-from tui.labs.cluster.views import clusters_readout, embedding_phrase, vertices_layer
-from tui.labs.graph.drawing import MOST_POINTS, has_positions, layout_sentence, why_not_drawn
+from tui.labs.graph.drawing import MAX_POINTS, has_positions, layout_sentence, why_not_drawn
 
 _GLYPHS: tuple[Literal["ring", "cross", "dot"], ...] = ("ring", "cross", "dot")
-_MOST_IN_LEGEND = 8
-_FEWEST_DRAWN = 20  # of each cluster, however many clusters share the chart
-_LONGEST_ATTRIBUTE = 24
+_MAX_IN_LEGEND = 8
+_MIN_POINTS_PER_CLUSTER = 20  # of each cluster, however many clusters share the chart
+_MAX_ATTRIBUTE_LENGTH = 24
 
 
-def draw_embedding(result: ClusterResult, cursor: int, context: Context) -> Picture:
+def draw_embedding(result: ClusterResult, index: int, context: Context) -> Picture:
     """The vertices at their entries in the K lowest eigenvectors, coloured by cluster."""
     clustering = result.data.clustering
     k = clustering.k
@@ -67,7 +67,7 @@ def draw_embedding(result: ClusterResult, cursor: int, context: Context) -> Pict
     return Picture([chart], sentence, clusters_readout(result), explanation)
 
 
-def draw_kmeans(result: ClusterResult, cursor: int, context: Context) -> Picture:
+def draw_kmeans(result: ClusterResult, index: int, context: Context) -> Picture:
     """The points twice: in their spectral clusters, and in those that k-means finds from coordinates."""
     data = result.data
     if not has_positions(data.chosen, result.params):
@@ -90,9 +90,9 @@ def draw_kmeans(result: ClusterResult, cursor: int, context: Context) -> Picture
 def _cluster_points(positions: Floats, group: int, k: int) -> Points:
     # Points on one spot count once, or they would be drawn as the least of dots.
     _, distinct = np.unique(positions.round(9), axis=0, return_index=True)
-    shown = np.sort(distinct)[thinned(len(distinct), max(MOST_POINTS // k, _FEWEST_DRAWN))]
+    shown = np.sort(distinct)[thinned(len(distinct), max(MAX_POINTS // k, _MIN_POINTS_PER_CLUSTER))]
     x, y = positions[shown].round(12).T
-    label = f"cluster {group + 1}" if k <= _MOST_IN_LEGEND else ""
+    label = f"cluster {group + 1}" if k <= _MAX_IN_LEGEND else ""
     colour = COLOUR_CYCLE[group % len(COLOUR_CYCLE)]
     return Points(label, x, y, colour=colour, glyph=_GLYPHS[group % len(_GLYPHS)])
 
@@ -104,7 +104,7 @@ def _kmeans_sentence(result: ClusterResult, groups: Ints) -> str:
         agreement = adjusted_rand(result.data.clustering.groups, groups)
         return f"The two methods agree with each other at {number(agreement)}, {scale}."
     return (
-        f"Agreement with {shortened(summary['attribute'], _LONGEST_ATTRIBUTE)} is "
+        f"Agreement with {shortened(summary['attribute'], _MAX_ATTRIBUTE_LENGTH)} is "
         f"{number(summary['adjusted_rand'])} for spectral clustering and "
         f"{number(summary['kmeans_adjusted_rand'])} for k-means, {scale}."
     )

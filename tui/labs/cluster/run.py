@@ -53,7 +53,7 @@ class ClusterData:
 ClusterResult = Result[ClusterParams, ClusterData]
 
 
-def run_cluster(params: ClusterParams, context: Context) -> ClusterResult:
+def run(params: ClusterParams, context: Context) -> ClusterResult:
     """Cluster the chosen graph, and measure the clusters against its cuts and its known groups."""
     chosen = choose_graph(params, context)
     result_with = partial(_result, params, chosen, context)

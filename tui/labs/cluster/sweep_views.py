@@ -13,16 +13,16 @@ from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
 from tui.formatting import number
+from tui.labs.cluster.display import CONDUCTANCE_FORMULA
 from tui.labs.cluster.notes import may_keep_one_component
 from tui.labs.cluster.run import ClusterResult
-from tui.labs.cluster.views import CONDUCTANCE_FORMULA
-from tui.labs.graph.drawing import MOST_POINTS, is_drawable, network_layer
+from tui.labs.graph.drawing import MAX_POINTS, is_drawable, network_layer
 
 _LOW_SIDE = "vertices on the low side"
 _NO_SIDE = 2  # the group of the crumbs, which the sweep leaves out
 
 
-def cursor_axis(result: ClusterResult) -> CursorAxis | None:
+def sweep_cursor(result: ClusterResult) -> CursorAxis | None:
     """The cuts of the sweep, with the cursor resting on the best."""
     sweep = _sweep(result)
     if sweep is None:
@@ -30,14 +30,14 @@ def cursor_axis(result: ClusterResult) -> CursorAxis | None:
     return CursorAxis(_LOW_SIDE, range(1, len(sweep.order)), default_index=sweep.low_size - 1)
 
 
-def draw_fiedler(result: ClusterResult, cursor: int, context: Context) -> Picture:
+def draw_fiedler(result: ClusterResult, index: int, context: Context) -> Picture:
     """The sorted Fiedler vector, in two colours for the sides of the best cut."""
     sweep = _sweep(result)
     if sweep is None:
         return _no_sweep(result)
     n = len(sweep.order)
-    low = thinned(sweep.low_size, MOST_POINTS)
-    high = sweep.low_size + thinned(n - sweep.low_size, MOST_POINTS)
+    low = thinned(sweep.low_size, MAX_POINTS)
+    high = sweep.low_size + thinned(n - sweep.low_size, MAX_POINTS)
     layers: list[Layer] = [
         Rule("", "y", 0),
         Points("low side", low + 1, sweep.scores[low], colour="blue"),
@@ -49,7 +49,7 @@ def draw_fiedler(result: ClusterResult, cursor: int, context: Context) -> Pictur
         layers,
         x=Axis("vertices, sorted", integer=True),
         y=Axis(score),
-        cursor=cursor + 1,
+        cursor=index + 1,
     )
     explanation = Explanation(
         what="The Fiedler vector is the eigenvector of the second eigenvalue: the smoothest way to give the "
@@ -65,16 +65,16 @@ def draw_fiedler(result: ClusterResult, cursor: int, context: Context) -> Pictur
     )
     if sweep.best_cuts > 1:
         sentence += f" It is the first of {sweep.best_cuts:,} that are equally good."
-    return Picture([chart], sentence, _readout(result, sweep, cursor), explanation)
+    return Picture([chart], sentence, _readout(result, sweep, index), explanation)
 
 
-def draw_sweep(result: ClusterResult, cursor: int, context: Context) -> Picture:
+def draw_sweep(result: ClusterResult, index: int, context: Context) -> Picture:
     """The conductance of each cut of the sweep, between Cheeger's bounds."""
     sweep = _sweep(result)
     if sweep is None:
         return _no_sweep(result)
     bounds = result.data.bisection().bounds
-    cuts = np.union1d(thinned(len(sweep.conductances), MOST_POINTS), [sweep.low_size - 1])
+    cuts = np.union1d(thinned(len(sweep.conductances), MAX_POINTS), [sweep.low_size - 1])
     layers: list[Layer] = [
         Line("sweep", cuts + 1, sweep.conductances[cuts], colour="blue"),
         Points("best", [sweep.low_size], [sweep.conductance], colour="orange", glyph="mark"),
@@ -88,7 +88,7 @@ def draw_sweep(result: ClusterResult, cursor: int, context: Context) -> Picture:
         layers,
         x=Axis(_LOW_SIDE, integer=True),
         y=y_axis,
-        cursor=cursor + 1,
+        cursor=index + 1,
     )
     explanation = Explanation(
         what="The conductance of each cut along the sorted Fiedler vector. By Cheeger's inequality no cut at "
@@ -98,16 +98,16 @@ def draw_sweep(result: ClusterResult, cursor: int, context: Context) -> Picture:
         f"ν₂/2 ≤ best cut ≤ normalized sweep ≤ √(2ν₂), with ν₂ = {number(bounds.nu2)}",
         suggestion="Compare barbell, which is near the lower bound, with a long ring, which is far above it.",
     )
-    return Picture([chart], _sweep_sentence(sweep, bounds), _readout(result, sweep, cursor), explanation)
+    return Picture([chart], _sweep_sentence(sweep, bounds), _readout(result, sweep, index), explanation)
 
 
-def cut_chart(result: ClusterResult, cursor: int, context: Context) -> Chart | None:
+def cut_chart(result: ClusterResult, index: int, context: Context) -> Chart | None:
     """Draw the graph with the sweep's cut under the cursor, unless it is too large or has no sweep."""
     sweep, chosen = _sweep(result), result.data.chosen
     if sweep is None or not is_drawable(chosen.graph):
         return None
     swept = result.data.bisection().trimmed.graph.labels
-    side_of = {swept[vertex]: int(rank > cursor) for rank, vertex in enumerate(sweep.order.tolist())}
+    side_of = {swept[vertex]: int(rank > index) for rank, vertex in enumerate(sweep.order.tolist())}
     sides = np.array([side_of.get(label, _NO_SIDE) for label in chosen.graph.labels])
     layer = network_layer(chosen, result.params, context)
     cut = layer.edges[sides[layer.edges[:, 0]] != sides[layer.edges[:, 1]]]
@@ -141,12 +141,12 @@ def _sweep_sentence(sweep: SweepCut, bounds: CheegerBounds) -> str:
     return f"{subject} has conductance {number(sweep.conductance)}, {position}."
 
 
-def _readout(result: ClusterResult, sweep: SweepCut, cursor: int) -> dict[str, Any]:
+def _readout(result: ClusterResult, sweep: SweepCut, index: int) -> dict[str, Any]:
     return {
-        "conductance": sweep.conductances[cursor],
-        "cut after": f"{cursor + 1:,} of {len(sweep.order):,}",
-        "vertex": result.data.bisection().trimmed.graph.labels[sweep.order[cursor]][:24],
-        "entry": round(float(sweep.scores[cursor]), 12),
+        "conductance": sweep.conductances[index],
+        "cut after": f"{index + 1:,} of {len(sweep.order):,}",
+        "vertex": result.data.bisection().trimmed.graph.labels[sweep.order[index]][:24],
+        "entry": round(float(sweep.scores[index]), 12),
     }
 
 

@@ -5,23 +5,23 @@ from itertools import product
 from typing import Any
 
 from tui.core.lab import Companion, Lab, View
-from tui.labs.fit.comparison_view import comparison_view
-from tui.labs.fit.data import FitResult
-from tui.labs.fit.data_views import data_view
-from tui.labs.fit.error_views import best_view, errors_chart, errors_view, gamma_view, kernels_view
-from tui.labs.fit.method import method_paragraphs
-from tui.labs.fit.model_views import coefficients_view, paths_view, weights_view
+from tui.labs.fit.comparison_view import draw_comparison
+from tui.labs.fit.data_view import draw_data
+from tui.labs.fit.display import complexity_cursor
+from tui.labs.fit.error_views import draw_best, draw_errors, draw_gamma, draw_kernels, errors_chart
+from tui.labs.fit.model_views import draw_coefficients, draw_paths, draw_weights
 from tui.labs.fit.params import FitParams
-from tui.labs.fit.prediction_views import new_rows_view, predicted_chart, predicted_view
+from tui.labs.fit.prediction_views import draw_new_rows, draw_predicted, predicted_chart
 from tui.labs.fit.refit_views import (
     decomposition_cursor,
     decomposition_table,
-    decomposition_view,
+    draw_decomposition,
+    draw_learning,
     learning_table,
-    learning_view,
 )
+from tui.labs.fit.report import method_paragraphs
+from tui.labs.fit.result import FitResult
 from tui.labs.fit.run import run
-from tui.labs.fit.shown import complexity_cursor
 
 MAX_REPORTED = 6  # targets, and models of each, that get figures of their own
 
@@ -47,7 +47,7 @@ VIEWS = [
     View(
         "errors",
         "Training, cross-validated and test error",
-        errors_view,
+        draw_errors,
         cursor_axis=complexity_cursor,
         companion=_PREDICTIONS,
         summary=_ROWS,
@@ -55,7 +55,7 @@ VIEWS = [
     View(
         "kernels",
         "The kernels compared",
-        kernels_view,
+        draw_kernels,
         cursor_axis=complexity_cursor,
         when=_is_kernel,
         summary=(),
@@ -63,16 +63,16 @@ VIEWS = [
     View(
         "gamma",
         "The best error at each γ",
-        gamma_view,
+        draw_gamma,
         when=lambda params: params.kernelised and params.has_several_gammas,
         label="scale γ",
         summary=(),
     ),
-    View("best", "Each model at its best", best_view, label="ranking", summary=_ROWS),
+    View("best", "Each model at its best", draw_best, label="ranking", summary=_ROWS),
     View(
         "comparison",
         "Which model is best, and how surely",
-        comparison_view,
+        draw_comparison,
         opens_when=lambda params: params.compares,
         summary=_ROWS,
         report_section="findings",
@@ -80,7 +80,7 @@ VIEWS = [
     View(
         "learning",
         "Would more data help?",
-        learning_view,
+        draw_learning,
         costly_table=learning_table,
         label="more data",
         summary=(),
@@ -89,7 +89,7 @@ VIEWS = [
     View(
         "decomposition",
         "Is the error bias or variance?",
-        decomposition_view,
+        draw_decomposition,
         cursor_axis=decomposition_cursor,
         costly_table=decomposition_table,
         label="bias or variance",
@@ -99,7 +99,7 @@ VIEWS = [
     View(
         "predicted",
         "Predicted against actual",
-        predicted_view,
+        draw_predicted,
         cursor_axis=complexity_cursor,
         companion=_ERRORS,
         summary=(),
@@ -107,7 +107,7 @@ VIEWS = [
     View(
         "weights",
         "The weight of each training row",
-        weights_view,
+        draw_weights,
         cursor_axis=complexity_cursor,
         when=_is_kernel,
         label="row weights",
@@ -116,7 +116,7 @@ VIEWS = [
     View(
         "coefficients",
         "The coefficients",
-        coefficients_view,
+        draw_coefficients,
         cursor_axis=complexity_cursor,
         when=_is_linear,
         companion=_ERRORS,
@@ -125,7 +125,7 @@ VIEWS = [
     View(
         "paths",
         "The coefficients along the path",
-        paths_view,
+        draw_paths,
         cursor_axis=complexity_cursor,
         when=_has_coefficient_path,
         summary=(),
@@ -133,12 +133,12 @@ VIEWS = [
     View(
         "new",
         "Predictions at new rows",
-        new_rows_view,
+        draw_new_rows,
         when=lambda params: bool(params.predict),
         label="new rows",
         summary=(),
     ),
-    View("data", "The data as it was read", data_view, report_section="data", summary=("rows", "rank")),
+    View("data", "The data as it was read", draw_data, report_section="data", summary=("rows", "rank")),
 ]
 
 

@@ -12,34 +12,38 @@ from tui.charts.model import Axis, Chart, Colour, Panel, Points, TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, penalty
-from tui.labs.fit import shown
-from tui.labs.fit.data import FitResult
-from tui.labs.fit.findings import headline
+from tui.labs.fit import display
+from tui.labs.fit.result import FitResult
+from tui.labs.fit.sentences import fit_sentence
 
 MAX_DRAWN = 8
 
 
-def comparison_view(result: FitResult, index: int, context: Context) -> Picture:
+def draw_comparison(result: FitResult, index: int, context: Context) -> Picture:
     """The models from the best down, as points with error bars, over a table of their paired gaps."""
     selection = result.data.selection
     if not selection.split.has_test:
         return Picture(
-            [], "Models are compared on test rows, and there are none.", try_instead=shown.TEST_ROWS
+            [], "Models are compared on test rows, and there are none.", try_instead=display.WITH_TEST_ROWS
         )
-    target = shown.targets(result)[0]
+    target = display.targets(result)[0]
     unranked = selection.standings(target)
     chosen = unranked[selection.models.index(selection.chosen_model(target))]
     standings = ranked(unranked)
     best = standings[0]
     readout = {
-        "best": shown.label(result, best),
+        "best": display.label(result, best),
         "test RMSE": _error(best),
         "splits": 1 + len(selection.later),
         "tied with it": sum(bool(standing.tied) for standing in standings[1:]),
     }
     panels: list[Panel] = [_chart(result, standings[:MAX_DRAWN], target), _table(result, standings)]
     return Picture(
-        panels, _sentence(result, chosen, standings), readout, _explanation(result), shown.next_target(result)
+        panels,
+        _sentence(result, chosen, standings),
+        readout,
+        _explanation(result),
+        display.next_target(result),
     )
 
 
@@ -47,32 +51,32 @@ def _chart(result: FitResult, standings: Sequence[Standing], target: int) -> Cha
     errors = np.array([standing.test.value for standing in standings])
     bars = np.array([np.nan if standing.is_rough else standing.test.error for standing in standings])
     is_tied = np.array([standing.tied for standing in standings])
-    places = np.arange(len(standings))
+    rows = np.arange(len(standings))
 
-    def points(label: str, kept: Bools, colour: Colour) -> Points:
-        return Points(label, errors[kept], places[kept], colour=colour, error=bars[kept], horizontal=True)
+    def points(label: str, mask: Bools, colour: Colour) -> Points:
+        return Points(label, errors[mask], rows[mask], colour=colour, error=bars[mask], horizontal=True)
 
     layers = [points("best or tied", is_tied, "green")]
     if not is_tied.all():
         layers.append(replace(points("worse", ~is_tied, "orange"), glyph="ring"))
     # One model that fails badly must not squeeze the others into a single column.
-    reach = 3 * (errors[0] + np.nan_to_num(bars[0]))
-    is_far = not (errors + np.nan_to_num(bars) <= reach).all()
+    limit = 3 * (errors[0] + np.nan_to_num(bars[0]))
+    is_far = not (errors + np.nan_to_num(bars) <= limit).all()
     x = Axis("test RMSE ± one standard error", log=bool(is_far and errors[0] > 1e-6 * np.nanmax(errors)))
-    names = [shown.label(result, standing) for standing in standings]
-    return Chart(shown.target_title(result, target), layers, x=x, y=Axis(names=names, reverse=True))
+    names = [display.label(result, standing) for standing in standings]
+    return Chart(display.target_title(result, target), layers, x=x, y=Axis(names=names, reverse=True))
 
 
 def _table(result: FitResult, standings: Sequence[Standing]) -> TextPanel:
     rows = [
         {
-            "model": shown.label(result, standing),
+            "model": display.label(result, standing),
             "test RMSE": _error(standing),
-            "behind by": _gap(standing) if place else "best",
+            "behind by": _gap(standing) if position else "best",
             "wins": standing.wins,
             "tuned to": _setting(standing),
         }
-        for place, standing in enumerate(standings)
+        for position, standing in enumerate(standings)
     ]
     # The winner of a single split says nothing more, and it need not be the model of least test error.
     names = [name for name in rows[0] if name != "wins" or result.data.selection.later]
@@ -88,14 +92,14 @@ def _setting(standing: Standing) -> str:
 
 
 def _error(standing: Standing) -> str:
-    return shown.error_text(standing.test, is_rough=standing.is_rough)
+    return display.error_text(standing.test, is_rough=standing.is_rough)
 
 
 def _gap(standing: Standing) -> str:
     return (
         f"{number(standing.gap.value, 2)} (erratic)"
         if standing.is_erratic
-        else shown.difference(standing.gap)
+        else display.difference_text(standing.gap)
     )
 
 
@@ -103,29 +107,29 @@ def _sentence(result: FitResult, chosen: Standing, standings: Sequence[Standing]
     """Give the `chosen` model's test error, and say how it stands among the ranked `standings`."""
     selection = result.data.selection
     best, *others = standings
-    name = shown.label(result, chosen)
+    name = display.label(result, chosen)
     if selection.draft or selection.pending:
         draft = f"A first estimate, {selection.draft or selection.pending}"
-        return headline(result, f"{draft}: {name} has test RMSE {_error(chosen)}.", "A first estimate.")
+        return fit_sentence(result, f"{draft}: {name} has test RMSE {_error(chosen)}.", "A first estimate.")
     splits = 1 + len(selection.later)
     scope = "On one split" if splits == 1 else f"Over {splits:,} splits"
     role = "the chosen " if len(selection.models) > 1 else ""
     lead = f"{scope}, {role}{name} has test RMSE {_error(chosen)}."
-    rivals = [shown.label(result, each) for each in standings if each.tied and each is not chosen]
+    rivals = [display.label(result, each) for each in standings if each.tied and each is not chosen]
     if not others:
         verdicts = ["There is no other model to compare it with."]
     elif np.isnan(best.test.error):
         verdicts = ["There is no standard error to compare the models by."]
     elif not chosen.tied:
-        verdicts = [f"{shown.label(result, best)} is clearly better, with {_error(best)}."]
+        verdicts = [f"{display.label(result, best)} is clearly better, with {_error(best)}."]
     elif rivals:
         verdicts = [
             f"It is a tie with {names}." for names in (listed(rivals, most=4), counted(len(rivals), "other"))
         ]
     else:
-        runner_up = f"next is {shown.label(result, others[0])}, behind by {_gap(others[0])}"
+        runner_up = f"next is {display.label(result, others[0])}, behind by {_gap(others[0])}"
         verdicts = [f"It is clearly best: {runner_up}.", "It is clearly best."]
-    return headline(result, *(f"{lead} {verdict}" for verdict in verdicts), lead)
+    return fit_sentence(result, *(f"{lead} {verdict}" for verdict in verdicts), lead)
 
 
 def _explanation(result: FitResult) -> Explanation:

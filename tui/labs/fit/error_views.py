@@ -24,10 +24,10 @@ from tui.charts.model import (
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
-from tui.labs.fit import shown
-from tui.labs.fit.data import FitResult
-from tui.labs.fit.findings import errors_sentence, gamma_sentence, winners_sentence
+from tui.labs.fit import display
 from tui.labs.fit.formulas import kernel_formula, model_formula, validation_formula
+from tui.labs.fit.result import FitResult
+from tui.labs.fit.sentences import errors_sentence, gamma_sentence, kernel_choice_sentence
 from tui.labs.risk import TEST, TRAIN
 
 VALIDATION: Colour = "green"
@@ -35,21 +35,21 @@ MAX_KERNELS_DRAWN = 6
 LOG_RATIO = 4  # of the largest error to the least, from which the axis is logarithmic
 
 
-def errors_view(result: FitResult, index: int, context: Context) -> Picture:
+def draw_errors(result: FitResult, index: int, context: Context) -> Picture:
     """Draw the chosen model's training, validation and test error against complexity, for one target."""
-    target, *other_targets = shown.targets(result)
-    model = shown.model(result, target)
-    readout = shown.cursor_readout(result, index)
-    readout[shown.target_name(result, target)] = _error_texts(result, model, target, index)
+    target, *other_targets = display.targets(result)
+    model = display.model(result, target)
+    readout = display.cursor_readout(result, index)
+    readout[display.target_name(result, target)] = _error_texts(result, model, target, index)
     # The cursor's λ was chosen for the first target, and would give the other an error that nobody reports.
     for other in other_targets:
-        own = shown.model(result, other)
+        own = display.model(result, other)
         best = own.path.best(other)
         errors = _error_texts(result, own, other, best)
-        readout[shown.target_name(result, other)] = f"at {shown.setting(result, best)}, {errors}"
-    cv = shown.cv_name(result)
-    is_in_time = result.data.selection.split.structure.name == "time"
-    change = "Change the test share" if is_in_time else "Press r for another split"
+        readout[display.target_name(result, other)] = f"at {display.setting(result, best)}, {errors}"
+    cv = display.cv_name(result)
+    is_time_series = result.data.selection.split.structure.name == "time"
+    change = "Change the test share" if is_time_series else "Press r for another split"
     explanation = Explanation(
         "The root mean squared error (RMSE), in the target's own units. train is on the rows that the model "
         f"was fitted to, so it rewards any extra complexity. {cv} predicts training rows that the fit has "
@@ -63,19 +63,24 @@ def errors_view(result: FitResult, index: int, context: Context) -> Picture:
     )
     chart = _error_chart(result, model, target, index)
     return Picture(
-        [chart], errors_sentence(result), readout, explanation, shown.next_target(result), shown.ON_REQUEST
+        [chart],
+        errors_sentence(result),
+        readout,
+        explanation,
+        display.next_target(result),
+        display.ON_REQUEST,
     )
 
 
 def errors_chart(result: FitResult, index: int, context: Context) -> Chart:
     """Draw the errors against complexity, for the target and the model on screen."""
-    target = shown.targets(result)[0]
-    return _error_chart(result, shown.model(result, target), target, index)
+    target = display.targets(result)[0]
+    return _error_chart(result, display.model(result, target), target, index)
 
 
 def _errors(result: FitResult, model: ValidatedModel, target: int) -> dict[str, Floats]:
     """The training, validation and, if there are test rows, test error at each complexity, by name."""
-    errors = {"train": model.path.train[:, target], shown.cv_name(result): model.path.cv[:, target]}
+    errors = {"train": model.path.train[:, target], display.cv_name(result): model.path.cv[:, target]}
     if result.data.selection.split.has_test:
         errors["test"] = model.path.test[:, target]
     return errors
@@ -85,14 +90,14 @@ def _error_texts(result: FitResult, model: ValidatedModel, target: int, index: i
     """List the `_errors` at one complexity, the test error with its standard error."""
     texts = {name: number(errors[index]) for name, errors in _errors(result, model, target).items()}
     if "test" in texts:
-        texts["test"] = shown.test_error(result, model, index, target)
+        texts["test"] = display.test_error(result, model, index, target)
     return ", ".join(f"{name} {text}" for name, text in texts.items())
 
 
 def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: int) -> Chart:
     selection = result.data.selection
     baseline = baseline_rmse(selection.split, target, selection.seed)
-    title = f"{shown.target_title(result, target)}: {shown.label(result, model)}"
+    title = f"{display.target_title(result, target)}: {display.label(result, model)}"
     errors = _errors(result, model, target)
     x = model.path.complexity
     test = model.path.test[:, target]
@@ -101,7 +106,8 @@ def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: i
     if len(x) == 1:
         colours = (TRAIN, VALIDATION, TEST)
         bars = [
-            Bars("", [place], error, colour=colours[place]) for place, error in enumerate(errors.values())
+            Bars("", [position], error, colour=colours[position])
+            for position, error in enumerate(errors.values())
         ]
         test_bar = [Points("± s.e.", [2], test, colour="plain", error=test_se)] if "test" in errors else []
         return Chart(
@@ -111,7 +117,7 @@ def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: i
             y=Axis("RMSE", low=0),
         )
 
-    cv_name = shown.cv_name(result)
+    cv_name = display.cv_name(result)
     train, cv = errors["train"], errors[cv_name]
     guess = np.full(len(x), baseline)
     layers: list[Layer] = [
@@ -130,7 +136,7 @@ def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: i
         # On a log axis, training error may fall for many decades, which would squash the valley that matters.
         floor = y.low / 2.5 if y.log else 0
         y = replace(y, low=np.clip(np.nanmin(train), floor, y.low), high=max(y.high, train[0]))
-    return Chart(title, layers, x=shown.complexity_axis(result), y=y, cursor=x[index])
+    return Chart(title, layers, x=display.complexity_axis(result), y=y, cursor=x[index])
 
 
 def _other_kernels(result: FitResult, model: ValidatedModel, target: int) -> list[Layer]:
@@ -154,17 +160,17 @@ def error_axis(curves: Floats, label: str, *, top: float = np.inf) -> Axis:
     return Axis(label, log=bool(top > LOG_RATIO * known.min()), low=known.min() / margin, high=top * margin)
 
 
-def kernels_view(result: FitResult, index: int, context: Context) -> Picture:
+def draw_kernels(result: FitResult, index: int, context: Context) -> Picture:
     """Draw the best kernels' validation errors against λ, for one target."""
     selection = result.data.selection
-    target, *other_targets = shown.targets(result)
+    target, *other_targets = display.targets(result)
     models = _leading_models(result)
-    readout = shown.cursor_readout(result, index)
-    values = [f"{shown.label(result, model)} {number(model.path.cv[index, target])}" for model in models]
-    readout[shown.target_name(result, target)] = ", ".join(values)
+    readout = display.cursor_readout(result, index)
+    values = [f"{display.label(result, model)} {number(model.path.cv[index, target])}" for model in models]
+    readout[display.target_name(result, target)] = ", ".join(values)
     for other in other_targets:
-        least = [f"{shown.label(result, model)} {number(model.path.least_cv(other))}" for model in models]
-        readout[shown.target_name(result, other)] = ", ".join(["at best", *least])
+        least = [f"{display.label(result, model)} {number(model.path.least_cv(other))}" for model in models]
+        readout[display.target_name(result, other)] = ", ".join(["at best", *least])
     scaled = "z-scored" if result.params.standardize else "centred"
     what = (
         f"Kernel ridge, α = (K + nλI)⁻¹y, on {len(selection.split.X):,} training rows with {scaled} features "
@@ -182,25 +188,30 @@ def kernels_view(result: FitResult, index: int, context: Context) -> Picture:
     )
     chart = _kernel_chart(result, models, target, index)
     return Picture(
-        [chart], winners_sentence(result), readout, explanation, shown.next_target(result), shown.ON_REQUEST
+        [chart],
+        kernel_choice_sentence(result),
+        readout,
+        explanation,
+        display.next_target(result),
+        display.ON_REQUEST,
     )
 
 
 def _leading_models(result: FitResult) -> list[ValidatedModel]:
     """As many models as one chart holds, taken in turn from each target's ranking, in their given order."""
     selection = result.data.selection
-    rankings = [selection.ranked_models(target) for target in shown.targets(result)]
-    in_turn = [model for same_place in zip(*rankings, strict=True) for model in same_place]
-    leaders = list(dict.fromkeys(in_turn))[:MAX_KERNELS_DRAWN]
+    rankings = [selection.ranked_models(target) for target in display.targets(result)]
+    interleaved = [model for same_rank in zip(*rankings, strict=True) for model in same_rank]
+    leaders = list(dict.fromkeys(interleaved))[:MAX_KERNELS_DRAWN]
     return [model for model in selection.models if model in leaders]
 
 
 def _kernel_chart(result: FitResult, models: list[ValidatedModel], target: int, index: int) -> Chart:
-    title = shown.target_title(result, target)
-    measure = f"{shown.cv_name(result)} RMSE"
+    title = display.target_title(result, target)
+    measure = f"{display.cv_name(result)} RMSE"
     x = result.data.selection.complexity
     curves = np.array([model.path.cv[:, target] for model in models])
-    labels = [shown.label(result, model) for model in models]
+    labels = [display.label(result, model) for model in models]
     if len(x) == 1:
         bars = [
             Bars("", [i], curve, colour=COLOUR_CYCLE[i], horizontal=True) for i, curve in enumerate(curves)
@@ -213,22 +224,22 @@ def _kernel_chart(result: FitResult, models: list[ValidatedModel], target: int, 
     for i in np.argsort([-model.path.least_cv(target) for model in models]):
         best = [models[i].path.best(target)]
         layers.append(Points("", x[best], curves[i, best], colour=COLOUR_CYCLE[i], glyph="mark"))
-    axis = shown.complexity_axis(result)
+    axis = display.complexity_axis(result)
     # Twice as much room above the minima as between them: a far larger error would flatten them into one.
     minima = [model.path.least_cv(target) for model in models]
     top = max(max(minima) + 2 * (max(minima) - min(minima)), 1.05 * max(minima))
     return Chart(title, layers, x=axis, y=error_axis(curves, measure, top=top), cursor=x[index])
 
 
-def gamma_view(result: FitResult, index: int, context: Context) -> Picture:
+def draw_gamma(result: FitResult, index: int, context: Context) -> Picture:
     """Draw each kernel's least validation error against γ, for one target."""
-    targets = shown.targets(result)
+    targets = display.targets(result)
     d = len(result.data.dataset.features)
     readout: dict[str, object] = {}
     for target in targets:
         leaders = result.data.selection.best_of_each_kernel(target)
-        readout[shown.target_name(result, target)] = ", ".join(
-            f"{shown.label(result, model)} {number(model.path.least_cv(target))}" for model in leaders
+        readout[display.target_name(result, target)] = ", ".join(
+            f"{display.label(result, model)} {number(model.path.least_cv(target))}" for model in leaders
         )
     readout["default γ"] = 1 / d
     explanation = Explanation(
@@ -239,7 +250,7 @@ def gamma_view(result: FitResult, index: int, context: Context) -> Picture:
         "If a curve is lowest at one end, add a γ beyond that end.",
     )
     chart = _gamma_chart(result, targets[0])
-    return Picture([chart], gamma_sentence(result), readout, explanation, shown.next_target(result))
+    return Picture([chart], gamma_sentence(result), readout, explanation, display.next_target(result))
 
 
 def _gamma_chart(result: FitResult, target: int) -> Chart:
@@ -252,21 +263,25 @@ def _gamma_chart(result: FitResult, target: int) -> Chart:
         series = selection.gamma_series(name)
         curve[:] = [model.path.least_cv(target) for model in series]
         if series[0].gamma is None:
-            layers.append(Line(shown.label(result, series[0]), gammas, curve, colour=colour, style="dashed"))
+            layers.append(
+                Line(display.label(result, series[0]), gammas, curve, colour=colour, style="dashed")
+            )
         else:
             layers.append(Line(name, gammas, curve, colour=colour))
             layers.append(Points("", gammas, curve, colour=colour))
-    title = shown.target_title(result, target)
-    return Chart(title, layers, x=Axis("γ", log=True), y=error_axis(curves, f"{shown.cv_name(result)} RMSE"))
+    title = display.target_title(result, target)
+    return Chart(
+        title, layers, x=Axis("γ", log=True), y=error_axis(curves, f"{display.cv_name(result)} RMSE")
+    )
 
 
-def best_view(result: FitResult, index: int, context: Context) -> Picture:
+def draw_best(result: FitResult, index: int, context: Context) -> Picture:
     """A table of the models at their best complexity, the best first, for each target shown."""
     selection = result.data.selection
-    targets = shown.targets(result)
+    targets = display.targets(result)
     chosen = selection.chosen_model(targets[0])
     explanation = Explanation(
-        f"Each model at the setting of its lowest {shown.cv_name(result)} error, with the chosen one first. "
+        f"Each model at the setting of its lowest {display.cv_name(result)} error, with the chosen one first. "
         "A kernel must clearly beat the linear one to be chosen, and must not swing wildly just beyond the "
         "training rows. The test rows choose nothing, so the first row's test error is a fair estimate.",
         validation_formula(result, chosen, chosen.path.best(targets[0]), targets[0]),
@@ -274,7 +289,7 @@ def best_view(result: FitResult, index: int, context: Context) -> Picture:
     )
     readout = {"training rows": len(selection.split.X), "test rows": len(selection.split.X_test)}
     panels = [_ranking_table(result, target) for target in targets]
-    return Picture(panels, winners_sentence(result), readout, explanation)
+    return Picture(panels, kernel_choice_sentence(result), readout, explanation)
 
 
 def _ranking_table(result: FitResult, target: int) -> TextPanel:
@@ -288,6 +303,8 @@ def _ranking_table(result: FitResult, target: int) -> TextPanel:
         if "test" in errors:
             error = number(selection.standard_errors(model, target)[best], 2)
             errors["±"] = "rough" if selection.is_rough(model, best, target) else error
-        rows.append({"model": shown.label(result, model), **shown.setting_readout(result, best), **errors})
+        rows.append(
+            {"model": display.label(result, model), **display.setting_readout(result, best), **errors}
+        )
     table = {name: [row[name] for row in rows] for name in rows[0]}
-    return TextPanel(f"{shown.target_name(result, target)}: RMSE, chosen first", table=table)
+    return TextPanel(f"{display.target_name(result, target)}: RMSE, chosen first", table=table)

@@ -4,8 +4,8 @@ from engine.kernel.kernels import KERNELS
 from engine.selection.candidates import ValidatedModel
 from engine.selection.paths import LandmarkPath
 from tui.formatting import number
-from tui.labs.fit import shown
-from tui.labs.fit.data import FitResult
+from tui.labs.fit import display
+from tui.labs.fit.result import FitResult
 
 _METHODS = {
     "ols": "θ = X⁺y, the least squares fit of least norm",
@@ -23,7 +23,7 @@ _METHODS = {
 def kernel_formula(result: FitResult, model: ValidatedModel) -> str:
     """The definition of a model's kernel."""
     if model.name not in KERNELS:
-        return f"{shown.full_label(result.params, model)}: your own k(x, z), on the scaled features"
+        return f"{display.full_label(result.params, model)}: your own k(x, z), on the scaled features"
     definition = (KERNELS[model.name].__doc__ or "").replace("degree", str(result.params.degree))
     gamma = "" if model.gamma is None else f", γ = {number(model.gamma)}"
     return f"{model.name}: k(x, z) = {definition}{gamma}"
@@ -34,7 +34,7 @@ def model_formula(result: FitResult, model: ValidatedModel, index: int, target: 
     selection = result.data.selection
     split = selection.split
     mean = number(split.target_means[target], 4)
-    setting = shown.setting(result, index)
+    setting = display.setting(result, index)
     if result.params.kernelised:
         prediction = f"f(x) = {mean} + Σ αᵢ k(xᵢ, x),  α = (K + nλI)⁻¹y"
         if isinstance(model.path, LandmarkPath):

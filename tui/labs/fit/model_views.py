@@ -13,26 +13,26 @@ from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, shortened
-from tui.labs.fit import shown
-from tui.labs.fit.data import FitResult
-from tui.labs.fit.findings import first_that_fits
+from tui.labs.fit import display
 from tui.labs.fit.formulas import model_formula
+from tui.labs.fit.result import FitResult
+from tui.labs.fit.sentences import first_that_fits
 from tui.labs.risk import TRAIN
 
 MAX_BARS = 12
 MAX_NAMED_PATHS = 5  # with a colour of their own
 MAX_FAINT_PATHS = 200
 EXACT_WEIGHTS = "A weight is the row's residual over nλ, so the rows that the model finds hardest weigh most."
-TESTS = (
+TESTS_HELP = (
     " A coefficient is clear if its 95% interval leaves out 0, so that p < 0.05; one useless feature in "
     "twenty passes by chance. Features that follow exactly from each other have no interval."
 )
 LANDMARK_WEIGHTS = "Only the landmarks have one, and those that are alike may have large ones that cancel."
 
 
-def weights_view(result: FitResult, index: int, context: Context) -> Picture:
+def draw_weights(result: FitResult, index: int, context: Context) -> Picture:
     """Each training row's weight α against its target."""
-    target, model, title = shown.subject(result, index)
+    target, model, title = display.target_model_title(result, index)
     assert isinstance(model.path, WeightedPath)
     split = result.data.selection.split
     rows, alpha = model.path.weights(split, index, target)
@@ -40,9 +40,9 @@ def weights_view(result: FitResult, index: int, context: Context) -> Picture:
     largest = int(abs(alpha).argmax())
     row = int(result.data.row_numbers[split.is_train][rows[largest]])
     df = float(model.path.df[index, target])
-    drawn = np.union1d(thinned(len(alpha), shown.MAX_POINTS), [largest])
+    drawn = np.union1d(thinned(len(alpha), display.MAX_POINTS), [largest])
     layers: list[Layer] = [Rule("", "y", 0), Points("", actual[drawn], alpha[drawn], colour=TRAIN)]
-    chart = Chart(title, layers, x=Axis(shown.target_name(result, target)), y=Axis("weight α"))
+    chart = Chart(title, layers, x=Axis(display.target_name(result, target)), y=Axis("weight α"))
     has_landmarks = isinstance(model.path, LandmarkPath)
     terms = counted(len(alpha), "landmark" if has_landmarks else "training row")
     sentence = (
@@ -59,23 +59,23 @@ def weights_view(result: FitResult, index: int, context: Context) -> Picture:
         else "At a large λ the weights lie on a line, as α ≈ y/nλ. Lower λ and watch them grow and scatter.",
     )
     readout = {
-        **shown.cursor_readout(result, index),
+        **display.cursor_readout(result, index),
         "largest α": float(alpha[largest]),
         "row": row,
         "df": df,
     }
-    return Picture([chart], sentence, readout, explanation, on_request=shown.ON_REQUEST)
+    return Picture([chart], sentence, readout, explanation, on_request=display.ON_REQUEST)
 
 
-def coefficients_view(result: FitResult, index: int, context: Context) -> Picture:
+def draw_coefficients(result: FitResult, index: int, context: Context) -> Picture:
     """A bar for each of the features with the largest effect."""
-    target, model, title = shown.subject(result, index)
+    target, model, title = display.target_model_title(result, index)
     assert isinstance(model.path, LinearPath)
     split = result.data.selection.split
     features = result.data.dataset.features
     effects = model.path.effects(split, target)[:, index]
     # In the file's order, so that no bar changes place as the cursor moves.
-    kept = np.sort(np.argsort(-abs(effects), kind="stable")[:MAX_BARS])
+    drawn = np.sort(np.argsort(-abs(effects), kind="stable")[:MAX_BARS])
     axis_label = "change per s.d."
     if len(features) > MAX_BARS:
         axis_label += f", largest {MAX_BARS}"
@@ -84,23 +84,23 @@ def coefficients_view(result: FitResult, index: int, context: Context) -> Pictur
         axis_label += f"; {1 - SIGNIFICANCE:.0%} intervals"
     chart = Chart(
         title,
-        _effect_layers(effects, kept, tests, split.deviations),
+        _effect_layers(effects, drawn, tests, split.deviations),
         x=Axis(axis_label),
-        y=Axis(names=[shortened(features[j], 18) for j in kept], reverse=True),
+        y=Axis(names=[shortened(features[j], 18) for j in drawn], reverse=True),
     )
 
     intercept, slopes = model.path.in_own_units(split, index, target)
-    terms = [f"{shown.target_name(result, target)} ≈ {number(intercept, 4)}"]
-    for j in kept:
+    terms = [f"{display.target_name(result, target)} ≈ {number(intercept, 4)}"]
+    for j in drawn:
         if slopes[j] != 0:
             terms.append(f"  {'−' if slopes[j] < 0 else '+'} {number(abs(slopes[j]), 4)} × {features[j]}")
-    if np.delete(slopes, kept).any():
+    if np.delete(slopes, drawn).any():
         terms.append("  + …")
     explanation = Explanation(
         "How far the prediction moves when one feature grows by its standard deviation and the others stay. "
         "That puts features of any units on one scale. Correlated features share or trade their credit, so a "
         "large one shows no cause. The formula, like the table coefficients, is in the data's own units."
-        + (TESTS if tests else ""),
+        + (TESTS_HELP if tests else ""),
         "\n".join(
             terms
             if tests is None
@@ -113,13 +113,13 @@ def coefficients_view(result: FitResult, index: int, context: Context) -> Pictur
     )
     strongest = int(np.where(is_named, abs(effects), -1).argmax())
     readout = {
-        **shown.cursor_readout(result, index),
+        **display.cursor_readout(result, index),
         "intercept": intercept,
         f"slope of {shortened(features[strongest], 24)}": float(slopes[strongest]),
     }
     if tests is None:
         return Picture(
-            [chart], _effects_sentence(result, effects), readout, explanation, on_request=shown.ON_REQUEST
+            [chart], _effects_sentence(result, effects), readout, explanation, on_request=display.ON_REQUEST
         )
     readout |= {"s.e.": tests.se[1 + strongest], "p": number(tests.p[1 + strongest], 2)}
     return Picture(
@@ -127,23 +127,25 @@ def coefficients_view(result: FitResult, index: int, context: Context) -> Pictur
         _tests_sentence(result, effects, tests, strongest),
         readout,
         explanation,
-        on_request=shown.ON_REQUEST,
+        on_request=display.ON_REQUEST,
     )
 
 
 def _effect_layers(
-    effects: Floats, kept: Ints, tests: CoefficientTests | None, deviations: Floats
+    effects: Floats, drawn: Ints, tests: CoefficientTests | None, deviations: Floats
 ) -> list[Layer]:
     """Return a bar for each `kept` feature; or with `tests`, a point with its confidence interval."""
-    places = np.arange(len(kept))
-    values = effects[kept]
+    rows = np.arange(len(drawn))
+    values = effects[drawn]
     if tests is None:
-        return [Bars("", places, values, colour=TRAIN, horizontal=True)]
-    reach = (tests.half_widths[1:] * deviations)[kept]
-    is_clear, is_tested = tests.is_clear[1:][kept], np.isfinite(tests.p[1:][kept])
+        return [Bars("", rows, values, colour=TRAIN, horizontal=True)]
+    half_widths = (tests.half_widths[1:] * deviations)[drawn]
+    is_clear, is_tested = tests.is_clear[1:][drawn], np.isfinite(tests.p[1:][drawn])
 
     def points(label: str, mask: Bools, colour: Colour) -> Points:
-        return Points(label, values[mask], places[mask], colour=colour, error=reach[mask], horizontal=True)
+        return Points(
+            label, values[mask], rows[mask], colour=colour, error=half_widths[mask], horizontal=True
+        )
 
     kinds = [
         points("clear of 0", is_clear, "green"),
@@ -165,28 +167,28 @@ def _tests_sentence(result: FitResult, effects: Floats, tests: CoefficientTests,
     if not clear:
         return f"None of the {total} stands clear of its standard error, so none is named.{untested}"
     name = shortened(result.data.dataset.features[strongest], 24)
-    change = _change(effects[strongest])
+    change = _effect_phrase(effects[strongest])
     lead = f"{clear:,} of {total} {'stands' if clear == 1 else 'stand'} clear of zero."
     finding = f"{'It' if clear == 1 else 'The largest'} is {name}: one standard deviation more {change}."
     return first_that_fits(f"{lead} {finding}{untested}", f"{lead} {finding}")
 
 
-def paths_view(result: FitResult, index: int, context: Context) -> Picture:
+def draw_paths(result: FitResult, index: int, context: Context) -> Picture:
     """Each feature's effect against complexity."""
-    target, model, title = shown.subject(result, index)
+    target, model, title = display.target_model_title(result, index)
     assert isinstance(model.path, LinearPath)
     x = model.path.complexity
     effects = model.path.effects(result.data.selection.split, target)
     by_size = np.argsort(-abs(effects[:, model.path.best(target)]), kind="stable")
     named = by_size[:MAX_NAMED_PATHS]
     faint = by_size[MAX_NAMED_PATHS : MAX_NAMED_PATHS + MAX_FAINT_PATHS]
-    readout = shown.cursor_readout(result, index)
+    readout = display.cursor_readout(result, index)
     layers: list[Layer] = [CurveSet("", x, effects[faint], colour="grey")] if len(faint) else []
     for j, colour in zip(named, COLOUR_CYCLE, strict=False):
         name = shortened(result.data.dataset.features[j], 12)
         layers.append(Line(name, x, effects[j], colour=colour))
         readout[name] = float(effects[j, index])
-    chart = Chart(title, layers, x=shown.complexity_axis(result), y=Axis("per s.d."), cursor=x[index])
+    chart = Chart(title, layers, x=display.complexity_axis(result), y=Axis("per s.d."), cursor=x[index])
     explanation = Explanation(
         "Each coefficient, as the change in the prediction per standard deviation, from the simplest "
         f"model to the most complex. The {len(named)} largest in the chosen model are named.",
@@ -198,7 +200,7 @@ def paths_view(result: FitResult, index: int, context: Context) -> Picture:
         _effects_sentence(result, effects[:, index]),
         readout,
         explanation,
-        on_request=shown.ON_REQUEST,
+        on_request=display.ON_REQUEST,
     )
 
 
@@ -209,9 +211,9 @@ def _effects_sentence(result: FitResult, effects: Floats) -> str:
     return (
         f"The model uses {np.count_nonzero(effects):,} of {counted(len(effects), 'feature')}. Its largest "
         f"is {shortened(result.data.dataset.features[strongest], 24)}: one standard deviation more "
-        f"{_change(effects[strongest])}."
+        f"{_effect_phrase(effects[strongest])}."
     )
 
 
-def _change(effect: float) -> str:
+def _effect_phrase(effect: float) -> str:
     return f"{'raises' if effect > 0 else 'lowers'} the prediction by {number(abs(effect))}"

@@ -10,12 +10,12 @@ from engine.selection.prediction import has_enough_residuals
 from engine.selection.result import ModelSelection
 from engine.selection.uncertainty import false_difference_rate
 from tui.formatting import number
-from tui.labs.fit.data import FitData, NewPredictions
+from tui.labs.fit.display import full_label
 from tui.labs.fit.params import FitParams
-from tui.labs.fit.shown import full_label
-from tui.labs.grid import edge_note
+from tui.labs.fit.result import FitData, NewPredictions
+from tui.labs.grid import grid_end_notes
 
-MAX_OF_A_KIND = 3
+MAX_NOTES_PER_KIND = 3
 ENOUGH_SPLITS = 10
 
 
@@ -24,14 +24,14 @@ def notes(params: FitParams, data: FitData) -> list[str]:
     selection = data.selection
     if selection.draft:
         return [Caution(f"A first estimate, {selection.draft}."), *data.dataset.notes]
-    notes = [*data.dataset.notes, *_split_notes(data), *_rough_error_notes(data)[:MAX_OF_A_KIND]]
-    notes.extend(_gap_notes(selection)[:MAX_OF_A_KIND])
-    notes.extend(_guard_notes(params, selection)[:MAX_OF_A_KIND])
+    notes = [*data.dataset.notes, *_split_notes(data), *_rough_error_notes(data)[:MAX_NOTES_PER_KIND]]
+    notes.extend(_missing_value_notes(selection)[:MAX_NOTES_PER_KIND])
+    notes.extend(_rejected_kernel_notes(params, selection)[:MAX_NOTES_PER_KIND])
     notes.extend(_feature_notes(params, data))
     notes.extend(_kernel_notes(params, selection))
     notes.extend(_landmark_notes(params, selection))
     notes.extend(_comparison_notes(params, selection))
-    notes.extend(_gamma_edge_notes(selection)[:MAX_OF_A_KIND])
+    notes.extend(_gamma_edge_notes(selection)[:MAX_NOTES_PER_KIND])
     if params.penalised:
         notes.extend(_penalty_edge_notes(params, selection))
     if params.split_column and "test_fraction" in params.given():
@@ -47,15 +47,15 @@ def _split_notes(data: FitData) -> list[str]:
     selection = data.selection
     split = selection.split
     notes: list[str] = []
-    if parted := diagnostics.groups_on_both_sides(split):
+    if shared := diagnostics.groups_on_both_sides(split):
         subject = data.dataset.dependence.subject
-        groups = counted(parted, "value") + f" of {subject}" if subject else counted(parted, "repeated row")
+        groups = counted(shared, "value") + f" of {subject}" if subject else counted(shared, "repeated row")
         fact = Message(
             Parameter("split_column"), f" puts {groups} on both sides, which flatters the test error."
         )
         notes.append(Caution(fact))
     if selection.split_name == "time" and split.has_test:
-        for target, name in enumerate(selection.targets[:MAX_OF_A_KIND]):
+        for target, name in enumerate(selection.targets[:MAX_NOTES_PER_KIND]):
             if (r2 := selection.test_r2(target)) <= 0 and _rmse_without_gaps(selection, target) is None:
                 notes.append(
                     Caution(
@@ -66,7 +66,7 @@ def _split_notes(data: FitData) -> list[str]:
     return notes
 
 
-def _gap_notes(selection: ModelSelection) -> list[str]:
+def _missing_value_notes(selection: ModelSelection) -> list[str]:
     """Say where a test error comes mostly from filled rows, as when a series has drifted from its mean."""
     return [
         Caution(
@@ -106,7 +106,7 @@ def _rough_error_notes(data: FitData) -> list[str]:
     return notes
 
 
-def _guard_notes(params: FitParams, selection: ModelSelection) -> list[str]:
+def _rejected_kernel_notes(params: FitParams, selection: ModelSelection) -> list[str]:
     """Say why the kernel of least validation error was not chosen."""
     notes: list[str] = []
     for target, name in enumerate(selection.targets):
@@ -133,7 +133,7 @@ def _new_row_notes(params: FitParams, selection: ModelSelection, new: NewPredict
         rows = [str(row) for row in new.row_numbers[new.outside]]
         subject = f"New row {rows[0]} is" if len(rows) == 1 else f"New rows {listed(rows)} are"
         notes.append(Caution(f"{subject} outside what the model has seen, where the interval may not hold."))
-    notes.extend(_coverage_notes(params, selection)[:MAX_OF_A_KIND])
+    notes.extend(_coverage_notes(params, selection)[:MAX_NOTES_PER_KIND])
     if not has_enough_residuals(new.residual_count, params.level):
         notes.append(
             Caution(
@@ -265,20 +265,20 @@ def _comparison_notes(params: FitParams, selection: ModelSelection) -> list[str]
 def _penalty_edge_notes(params: FitParams, selection: ModelSelection) -> list[str]:
     """A note for each thing to say of a λ at an end of the grid, for each kernel at its best γ."""
     lams = selection.candidates.lams
-    alike: dict[str, list[tuple[int, ValidatedModel]]] = {}
+    by_note: dict[str, list[tuple[int, ValidatedModel]]] = {}
     for target in range(len(selection.targets)):
         for model in selection.best_of_each_kernel(target):
-            for note in edge_note(lams, model.path.best(target), errors=model.path.cv[:, target]):
-                alike.setdefault(note, []).append((target, model))
+            for note in grid_end_notes(lams, model.path.best(target), errors=model.path.cv[:, target]):
+                by_note.setdefault(note, []).append((target, model))
     notes: list[str] = []
     if len(lams) > len(data_penalty_grid(params.s_min, params.s_max, params.s_step, params.lam)):
         fact = "The lasso's λ has the target's units, so the default grid was widened to reach its best. "
         notes.append(Message(fact, Parameter("s_min"), " and ", Parameter("s_max"), " fix its ends."))
-    for cases in alike.values():
+    for cases in by_note.values():
         names = [f"{full_label(params, model)} on {selection.targets[target]}" for target, model in cases]
         target, model = cases[0]
         subject = f"The best λ for {listed(names)}"
-        notes.extend(edge_note(lams, model.path.best(target), subject, errors=model.path.cv[:, target]))
+        notes.extend(grid_end_notes(lams, model.path.best(target), subject, errors=model.path.cv[:, target]))
     return notes
 
 

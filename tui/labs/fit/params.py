@@ -31,7 +31,7 @@ def _uses_gamma(params: "FitParams") -> bool:
     return params.uses_kernels and any(map(has_gamma, params.kernel))
 
 
-def _on_grid(params: "FitParams") -> bool:
+def _uses_grid(params: "FitParams") -> bool:
     # A further model is always tuned, even where the method's own λ is fixed.
     others = [name for name in params.against if name != params.method]
     has_tuned_other = any(
@@ -40,7 +40,7 @@ def _on_grid(params: "FitParams") -> bool:
     return has_tuned_other or (params.penalised and params.lam is None)
 
 
-def _named_or_own(given: tuple[str, ...], names: Collection[str], noun: str, field: str) -> tuple[str, ...]:
+def _checked_names(given: tuple[str, ...], names: Collection[str], noun: str, field: str) -> tuple[str, ...]:
     """Each entry once: one of `names` in lower case, or FILE.py:NAME as it is."""
     entries = []
     for entry in given:
@@ -58,7 +58,7 @@ def _named_or_own(given: tuple[str, ...], names: Collection[str], noun: str, fie
 def _grid_end(info: ParamInfo, exponent: int) -> ParamInfo:
     """Declare an end of the λ grid, which is at `exponent` unless it is given or the lasso needs more."""
     text = f"{info.help.removesuffix('.')}; auto is {exponent}, or as far as the lasso needs."
-    return replace(info, help=text, when=_on_grid, start=exponent, format_2_default=exponent)
+    return replace(info, help=text, when=_uses_grid, start=exponent, format_2_default=exponent)
 
 
 class FitParams(Params):
@@ -267,7 +267,7 @@ class FitParams(Params):
     )
     s_min: Annotated[float | None, _grid_end(S_MIN, DEFAULT_S_MIN)] = None
     s_max: Annotated[float | None, _grid_end(S_MAX, DEFAULT_S_MAX)] = None
-    s_step: Annotated[float, replace(S_STEP, when=_on_grid)] = 1
+    s_step: Annotated[float, replace(S_STEP, when=_uses_grid)] = 1
     show_model: Annotated[
         int | None,
         ParamInfo(
@@ -319,7 +319,7 @@ class FitParams(Params):
         return _uses_gamma(self) and len(set(self.gamma)) > 1
 
     @pydantic.field_serializer("s_min", "s_max")
-    def _end_in_use(self, end: float | None, info: pydantic.FieldSerializationInfo) -> float | None:
+    def _serialize_grid_end(self, end: float | None, info: pydantic.FieldSerializationInfo) -> float | None:
         """Report an open end of the grid as the number that it stands for, unless the lasso may move it."""
         if end is not None or "lasso" in (self.method, *self.against):
             return end
@@ -327,19 +327,19 @@ class FitParams(Params):
 
     @pydantic.field_validator("kernel")
     @classmethod
-    def _known_kernels(cls, given: tuple[str, ...]) -> tuple[str, ...]:
+    def _check_kernels(cls, given: tuple[str, ...]) -> tuple[str, ...]:
         if not given:
             choices = f"Choose from {', '.join(KERNELS)}, or give FILE.py:FUNCTION."
             raise InputError(f"No kernel is given. {choices}", "kernel")
-        return _named_or_own(given, KERNELS, "kernel", "kernel")
+        return _checked_names(given, KERNELS, "kernel", "kernel")
 
     @pydantic.field_validator("against")
     @classmethod
-    def _known_models(cls, given: tuple[str, ...]) -> tuple[str, ...]:
-        return _named_or_own(given, NAMED_MODELS, "model", "against")
+    def _check_against(cls, given: tuple[str, ...]) -> tuple[str, ...]:
+        return _checked_names(given, NAMED_MODELS, "model", "against")
 
     @pydantic.model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _check_combination(self) -> Self:
         if self.penalised:
             data_penalty_grid(self.s_min, self.s_max, self.s_step, self.lam)  # refuses a bad grid
         if self.uses_kernels:

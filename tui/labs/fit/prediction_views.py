@@ -13,35 +13,35 @@ from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
-from tui.labs.fit import shown
-from tui.labs.fit.data import FitResult, NewPredictions
-from tui.labs.fit.findings import chosen_model_sentence, first_that_fits
+from tui.labs.fit import display
 from tui.labs.fit.formulas import model_formula
+from tui.labs.fit.result import FitResult, NewPredictions
+from tui.labs.fit.sentences import chosen_model_sentence, first_that_fits
 from tui.labs.risk import TEST, TRAIN
 
 MAX_NEW_ROWS = 1500
 MAX_NEW_ROWS_DRAWN = 6
-OUTSIDE = (
+OUTSIDE_HELP = (
     "A row is outside if a feature is past the range that the model has seen, if it combines values as no "
     "row has done, or if it lacks a value that every row had. No error or interval has been tested there."
 )
 
 
-def predicted_view(result: FitResult, index: int, context: Context) -> Picture:
+def draw_predicted(result: FitResult, index: int, context: Context) -> Picture:
     """Draw each row's prediction against its actual target, with the interval around the diagonal."""
-    target, model, title = shown.subject(result, index)
+    target, model, title = display.target_model_title(result, index)
     selection = result.data.selection
     split = selection.split
     actual = selection.actual[:, target]
     predicted = model.path.fitted_values(split, index, target)
     below, above = selection.tested_model(model, index, target).margins(result.params.level)
     is_outside = _outside_training_rows(result, context)
-    judged = "test" if split.has_test else "train"
-    judged_rows = np.flatnonzero(~split.is_train if split.has_test else split.is_train)
-    score = accuracy(actual[judged_rows], predicted[judged_rows])
-    worst = judged_rows[score.worst]
+    row_set = "test" if split.has_test else "train"
+    scored_rows = np.flatnonzero(~split.is_train if split.has_test else split.is_train)
+    score = accuracy(actual[scored_rows], predicted[scored_rows])
+    worst = scored_rows[score.worst]
 
-    level = shown.level(result)
+    level = display.level_text(result)
     ends = np.array([actual.min(), actual.max()])
     layers: list[Layer] = [
         Line("", ends, ends, colour="grey"),
@@ -51,7 +51,7 @@ def predicted_view(result: FitResult, index: int, context: Context) -> Picture:
 
     def add_points(label: str, mask: Bools, colour: Colour) -> None:
         rows = np.flatnonzero(mask)
-        drawn = np.union1d(rows[thinned(len(rows), shown.MAX_POINTS)], rows[rows == worst])
+        drawn = np.union1d(rows[thinned(len(rows), display.MAX_POINTS)], rows[rows == worst])
         if len(drawn):
             points = Points(label, actual[drawn], predicted[drawn], colour=colour)
             layers.append(replace(points, glyph="cross") if label == "outside" else points)
@@ -61,13 +61,17 @@ def predicted_view(result: FitResult, index: int, context: Context) -> Picture:
     add_points("outside", is_outside, colour="red")
     chart = Chart(title, layers, x=Axis("actual"), y=Axis("predicted"))
 
-    readout = {**shown.cursor_readout(result, index), f"{judged} RMSE": score.rmse, f"{judged} R²": score.r2}
+    readout = {
+        **display.cursor_readout(result, index),
+        f"{row_set} RMSE": score.rmse,
+        f"{row_set} R²": score.r2,
+    }
     worst_miss = (
         f"The worst miss is row {result.data.row_numbers[worst]}: "
         f"predicted {number(predicted[worst])}, actual {number(actual[worst])}."
     )
     if split.has_test:
-        misses = (actual - predicted)[judged_rows]
+        misses = (actual - predicted)[scored_rows]
         covered = np.mean((below <= misses) & (misses <= above))
         lead = f"On the test rows the RMSE is {number(score.rmse)}."
         sentence = first_that_fits(
@@ -80,37 +84,37 @@ def predicted_view(result: FitResult, index: int, context: Context) -> Picture:
         "A point per row: its actual target across, and the model's prediction up. Perfect predictions lie "
         "on the diagonal. A flat cloud is underfitting. Training points on the line, with test points far "
         f"from it, are overfitting. About {level} of the test rows should lie between the dashed lines, "
-        f"which come from the training rows alone. {OUTSIDE} Of very many rows, a selection is drawn.",
+        f"which come from the training rows alone. {OUTSIDE_HELP} Of very many rows, a selection is drawn.",
         f"{model_formula(result, model, index, target)}\n"
         f"R² = 1 − MSE/variance = 1 − {number(score.mse)}/{number(score.variance)} = {number(score.r2, 4)}\n"
         f"{_interval_formula(result, below, above)}",
         "Move the cursor with , and . from the simplest model to the most complex, and watch the cloud turn.",
     )
-    return Picture([chart], sentence, readout, explanation, on_request=shown.ON_REQUEST)
+    return Picture([chart], sentence, readout, explanation, on_request=display.ON_REQUEST)
 
 
 def predicted_chart(result: FitResult, index: int, context: Context) -> Chart:
     """Draw predicted against actual on axes that stay still, so that the cloud turns as the cursor moves."""
-    (chart,) = predicted_view(result, index, context).panels
+    (chart,) = draw_predicted(result, index, context).panels
     assert isinstance(chart, Chart)
-    actual = result.data.selection.actual[:, shown.targets(result)[0]]
+    actual = result.data.selection.actual[:, display.targets(result)[0]]
     margin = 0.05 * np.ptp(actual)
     y = replace(chart.y, low=actual.min() - margin, high=actual.max() + margin)
     points = [layer for layer in chart.layers if not (isinstance(layer, Line) and layer.style == "dashed")]
-    return replace(chart, title=f"Predictions at {shown.setting(result, index)}", layers=points, y=y)
+    return replace(chart, title=f"Predictions at {display.setting(result, index)}", layers=points, y=y)
 
 
-def new_rows_view(result: FitResult, index: int, context: Context) -> Picture:
+def draw_new_rows(result: FitResult, index: int, context: Context) -> Picture:
     """Draw the first new rows' predictions and intervals, over a table of them."""
     new = result.data.new
     if new is None:
         return Picture([], "The models are still being fitted.")
     selection = result.data.selection
-    targets = shown.targets(result)
+    targets = display.targets(result)
     listed = slice(MAX_NEW_ROWS)
     table: dict[str, Numbers] = {"row": new.row_numbers[listed]}
     for target in targets:
-        name = shown.target_name(result, target)
+        name = display.target_name(result, target)
         prefix = f"{name} " if len(targets) > 1 else ""
         table[name if len(targets) > 1 else f"predicted {name}"] = new.predicted[listed, target]
         table[f"{prefix}low"] = new.low[listed, target]
@@ -118,7 +122,7 @@ def new_rows_view(result: FitResult, index: int, context: Context) -> Picture:
     table["outside"] = new.outside[listed]
     panel = TextPanel("", table=table, lines=[chosen_model_sentence(result, target) for target in targets])
 
-    level = shown.level(result)
+    level = display.level_text(result)
     count, outside = len(new.row_numbers), int(new.outside.sum())
     rows = f"all {len(selection.rows):,} rows" if selection.refits_to_predict else "the training rows"
     sentence = f"Predicted {counted(count, 'new row')} from {rows}, with {level} intervals."
@@ -129,7 +133,7 @@ def new_rows_view(result: FitResult, index: int, context: Context) -> Picture:
     explanation = Explanation(
         f"The chosen model's value at each new row, in the target's units, once it is fitted to {rows}. Over "
         f"rows like the data's, the actual value lies in the interval about {level} of the time. Every "
-        f"interval is equally wide, so it is too narrow where the noise is largest. {OUTSIDE}",
+        f"interval is equally wide, so it is too narrow where the noise is largest. {OUTSIDE_HELP}",
         _interval_formula(result, *new.margins[:, first]),
         "Raise the level to 0.99, and see what the last few rows cost in width.",
     )
@@ -140,23 +144,21 @@ def new_rows_view(result: FitResult, index: int, context: Context) -> Picture:
 def _new_rows_chart(result: FitResult, new: NewPredictions, target: int) -> Chart:
     drawn = slice(MAX_NEW_ROWS_DRAWN)
     predicted, is_outside = new.predicted[drawn, target], new.outside[drawn]
-    places = np.arange(len(predicted))
+    rows = np.arange(len(predicted))
     # An interval need not be centred on its prediction, so each is a stretch of one broken line.
-    ends = np.column_stack([new.low[drawn, target], new.high[drawn, target], np.full(len(places), np.nan)])
+    ends = np.column_stack([new.low[drawn, target], new.high[drawn, target], np.full(len(rows), np.nan)])
     layers: list[Layer] = [
-        Line("", ends.ravel(), np.repeat(places, 3), colour="plain"),
-        Points("predicted", predicted[~is_outside], places[~is_outside], colour=TEST, glyph="mark"),
+        Line("", ends.ravel(), np.repeat(rows, 3), colour="plain"),
+        Points("predicted", predicted[~is_outside], rows[~is_outside], colour=TEST, glyph="mark"),
     ]
     if is_outside.any():
-        layers.append(
-            Points("outside", predicted[is_outside], places[is_outside], colour="red", glyph="cross")
-        )
-    title = "New rows" if len(places) == len(new.row_numbers) else "The first new rows"
+        layers.append(Points("outside", predicted[is_outside], rows[is_outside], colour="red", glyph="cross"))
+    title = "New rows" if len(rows) == len(new.row_numbers) else "The first new rows"
     y = Axis(names=[f"row {row}" for row in new.row_numbers[drawn]], reverse=True)
     return Chart(
         title,
         layers,
-        x=Axis(f"{shown.target_name(result, target)}, with {shown.level(result)} intervals"),
+        x=Axis(f"{display.target_name(result, target)}, with {display.level_text(result)} intervals"),
         y=y,
     )
 

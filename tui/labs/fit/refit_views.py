@@ -15,10 +15,10 @@ from tui.charts.model import Axis, Bars, Chart, Columns, Layer, Line
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
 from tui.formatting import number
-from tui.labs.fit import shown
-from tui.labs.fit.data import FitResult
+from tui.labs.fit import display
 from tui.labs.fit.error_views import error_axis
-from tui.labs.fit.findings import first_that_fits
+from tui.labs.fit.result import FitResult
+from tui.labs.fit.sentences import first_that_fits
 from tui.labs.risk import BIAS, TEST, TRAIN, VARIANCE
 
 T = TypeVar("T")
@@ -27,11 +27,11 @@ LOG_DEPTH = 30  # how many times below the least test error a log axis may reach
 SMALL_GAIN = 0.03  # of the error, from a doubling of the rows
 
 
-def learning_view(result: FitResult, index: int, context: Context) -> Picture:
+def draw_learning(result: FitResult, index: int, context: Context) -> Picture:
     """The chosen model's training and test error against the number of training rows."""
-    if absent := _absent(result):
-        return absent
-    target = shown.targets(result)[0]
+    if unavailable := _unavailable_picture(result):
+        return unavailable
+    target = display.targets(result)[0]
     draw = partial(_learning_picture, result, target)
     return draw(_learning_curve(result, target, context, partial(draw, is_draft=True)))
 
@@ -43,11 +43,11 @@ def learning_table(result: FitResult, context: Context) -> Columns:
     return selection.learning_table(curves)
 
 
-def decomposition_view(result: FitResult, index: int, context: Context) -> Picture:
+def draw_decomposition(result: FitResult, index: int, context: Context) -> Picture:
     """The chosen model's variance, and the rest of its test error, against complexity."""
-    if absent := _absent(result):
-        return absent
-    target = shown.targets(result)[0]
+    if unavailable := _unavailable_picture(result):
+        return unavailable
+    target = display.targets(result)[0]
     draw = partial(_decomposition_picture, result, target, index)
     return draw(_decomposition(result, target, context, partial(draw, is_draft=True)))
 
@@ -61,17 +61,17 @@ def decomposition_table(result: FitResult, context: Context) -> Columns:
 
 def decomposition_cursor(result: FitResult) -> CursorAxis | None:
     """The cursor that walks the complexities from the chosen model's best."""
-    target = shown.targets(result)[0]
-    return shown.cursor_from_best(result, result.data.selection.chosen_model(target), target)
+    target = display.targets(result)[0]
+    return display.cursor_from_best(result, result.data.selection.chosen_model(target), target)
 
 
-def _absent(result: FitResult) -> Picture | None:
+def _unavailable_picture(result: FitResult) -> Picture | None:
     """The picture that says why there is nothing to draw, if that is so."""
     selection = result.data.selection
     if selection.draft or selection.pending:
         return Picture([], "The models are still being fitted.")
     if reason := selection.why_no_refits:
-        return Picture([], reason, try_instead={} if selection.split.has_test else shown.TEST_ROWS)
+        return Picture([], reason, try_instead={} if selection.split.has_test else display.WITH_TEST_ROWS)
     return None
 
 
@@ -106,7 +106,7 @@ def _cached(
 
 def _title(result: FitResult, target: int) -> str:
     model = result.data.selection.chosen_model(target)
-    return f"{shown.target_title(result, target)}: {shown.label(result, model)}"
+    return f"{display.target_title(result, target)}: {display.label(result, model)}"
 
 
 def _learning_picture(
@@ -124,9 +124,9 @@ def _learning_picture(
     chart = Chart(_title(result, target), layers, x=Axis("training rows", log=True), y=y)
     readout = {
         "training rows": int(rows[-1]),
-        "test": shown.test_error(result, chosen, chosen.path.best(target), target),
+        "test": display.test_error(result, chosen, chosen.path.best(target), target),
         "train": float(curve.train[-1]),
-        "last doubling": shown.difference(curve.gain.scaled(-1)),
+        "last doubling": display.difference_text(curve.gain.scaled(-1)),
     }
     selection = result.data.selection
     subsets = (
@@ -142,11 +142,11 @@ def _learning_picture(
         "error still falls, more rows should help. Once it is level, only better features or another model "
         f"can. {subsets}",
         f"gain = test RMSE at {rows[curve.half]:,} rows − at {rows[-1]:,} = "
-        f"{shown.difference(curve.gain)}, paired on the same test rows\n"
+        f"{display.difference_text(curve.gain)}, paired on the same test rows\n"
         f"falling: gain > 2 standard errors;  level: |gain| + 2 standard errors ≤ {LEVEL:.0%} of the error",
         "Try the gaussian kernel alone, then the linear one. A flexible model goes on gaining for longer.",
     )
-    model = shown.label(result, chosen)
+    model = display.label(result, chosen)
     if is_draft:
         sentence = "A first estimate, from the sizes so far."
     elif selection.split_name == "time" and selection.test_r2(target) <= 0:
@@ -154,7 +154,7 @@ def _learning_picture(
         sentence = f"This cannot tell if more data would help: {model} shows no skill on the latest rows."
     else:
         sentence = _learning_sentence(curve, model)
-    return Picture([chart], sentence, readout, explanation, shown.next_target(result))
+    return Picture([chart], sentence, readout, explanation, display.next_target(result))
 
 
 def _learning_sentence(curve: LearningCurve, model: str) -> str:
@@ -164,7 +164,7 @@ def _learning_sentence(curve: LearningCurve, model: str) -> str:
     doubling = f"going from {half:,} to {whole:,} training rows"
     gain = curve.gain
     change = f"{'lowered' if gain.value >= 0 else 'raised'} the test RMSE by"
-    change += f" {shown.difference(gain, signed=False)}"
+    change += f" {display.difference_text(gain, signed=False)}"
     share = abs(gain.value) / curve.test[curve.half]
     if curve.is_level:
         answer = f"More data would help {model} little"
@@ -198,10 +198,10 @@ def _decomposition_picture(
             y = replace(y, low=float(np.clip(np.nanmin(terms.variance), y.low / LOG_DEPTH, y.low)))
         else:
             y = replace(y, low=0)
-        chart = Chart(title, lines, x=shown.complexity_axis(result), y=y, cursor=x[index])
+        chart = Chart(title, lines, x=display.complexity_axis(result), y=y, cursor=x[index])
     share = terms.variance_share[index]
     readout = {
-        **shown.setting_readout(result, index),
+        **display.setting_readout(result, index),
         **{name: float(values[index]) for name, values in parts.items()},
     }
     explanation = Explanation(
@@ -216,8 +216,8 @@ def _decomposition_picture(
         "Move the cursor to the right. Bias² + noise falls towards the noise, and the variance takes over.",
     )
     caveat = "bias² and noise cannot be parted without the truth."
-    setting = shown.setting(result, index)
-    model = shown.label(result, result.data.selection.chosen_model(target))
+    setting = display.setting(result, index)
+    model = display.label(result, result.data.selection.chosen_model(target))
     if is_draft:
         sentence = f"A first estimate, from {terms.halvings} of the halvings."
     elif not np.isfinite(share):
@@ -232,5 +232,5 @@ def _decomposition_picture(
         first_that_fits(sentence, sentence.partition(". ")[0] + "."),
         readout,
         explanation,
-        shown.next_target(result),
+        display.next_target(result),
     )

@@ -2,7 +2,9 @@
 
 import contextlib
 import sys
+import types
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 
@@ -19,26 +21,32 @@ from engine.tables import Dataset, encode, prepare
 from tui.core.context import Context
 from tui.core.lab import Result
 from tui.core.sources import load_table
-from tui.labs.fit.data import FitData, FitResult, NewPredictions
 from tui.labs.fit.notes import notes
-from tui.labs.fit.own_code import load_code
 from tui.labs.fit.params import FitParams
-from tui.labs.fit.tables import LABELS, main_tables, summary, tables
+from tui.labs.fit.result import LABELS, FitData, FitResult, NewPredictions, main_tables, summary, tables
+
+# For each parameter that names code: what the name stands for, and how to write one.
+_EXPECTED_OBJECTS = {
+    "kernel": ("function", "Define a function of two points, k(x, z), in it."),
+    "against": ("estimator", "Define an object or a class with fit(X, y) and predict(X) in it."),
+}
 
 
 def run(params: FitParams, context: Context) -> FitResult:
     """Compare the models on the table, and evaluate the chosen ones at any new rows."""
     source = load_table(params.data, context, encoding=params.encoding)
     dataset_key = _dataset_key(params, source.key)
-    dataset = context.cached(dataset_key, lambda: _dataset(params, source.value, context))
-    new_rows = _new_rows(params.predict, params, dataset, context) if params.predict else None
+    dataset = context.cached(dataset_key, lambda: _prepare_dataset(params, source.value, context))
+    new_rows = _read_new_rows(params.predict, params, dataset, context) if params.predict else None
 
     def as_result(selection: ModelSelection) -> FitResult:
         split_key = (params.test_fraction, params.standardize, params.seed)
         fit_key = (dataset_key, split_key, selection.candidates)
         is_final = not (selection.draft or selection.pending)
         new = (
-            _predicted(new_rows, selection, params.level, fit_key, context) if new_rows and is_final else None
+            _predict_new_rows(new_rows, selection, params.level, fit_key, context)
+            if new_rows and is_final
+            else None
         )
         data = FitData(dataset=dataset, selection=selection, new=new, fit_key=fit_key)
         return Result(
@@ -50,7 +58,7 @@ def run(params: FitParams, context: Context) -> FitResult:
             credit=source.credit,
             main_tables=main_tables(params, data),
             labels=LABELS,
-            corrected=_is_corrected(data),
+            corrected=_differs_from_old_formats(data),
             unaffected=() if dataset.has_guessed_roles else ("best", "rank", "features", "targets"),
         )
 
@@ -71,7 +79,7 @@ def run(params: FitParams, context: Context) -> FitResult:
             standardize=params.standardize,
             seed=params.seed,
             repeats=params.repeats,
-            against=_against(params, context),
+            against=_comparison_models(params, context),
             missing="mean",  # the rows to drop are gone already
             landmarks=params.landmarks,
             train=dataset.train,
@@ -94,7 +102,7 @@ def _dataset_key(params: FitParams, file_key: Hashable) -> Hashable:
     return "fit dataset", file_key, columns, structure, sample
 
 
-def _dataset(params: FitParams, table: Table, context: Context) -> Dataset:
+def _prepare_dataset(params: FitParams, table: Table, context: Context) -> Dataset:
     """The table as arrays. It is sampled here, so that a table too large to code whole can still be used."""
     return prepare(
         table,
@@ -112,7 +120,7 @@ def _dataset(params: FitParams, table: Table, context: Context) -> Dataset:
     )
 
 
-def _new_rows(
+def _read_new_rows(
     file: str, params: FitParams, dataset: Dataset, context: Context
 ) -> tuple[Floats, Ints, tuple[str, ...]]:
     """The features of the rows in `file`, their numbers there, and the notes from reading it."""
@@ -123,7 +131,7 @@ def _new_rows(
         raise InputError(Message(Parameter("predict"), ": ", error.message), "predict") from None
 
 
-def _predicted(
+def _predict_new_rows(
     new_rows: tuple[Floats, Ints, tuple[str, ...]],
     selection: ModelSelection,
     level: float,
@@ -148,7 +156,7 @@ def _predicted(
     )
 
 
-def _is_corrected(data: FitData) -> bool:
+def _differs_from_old_formats(data: FitData) -> bool:
     """Return whether the result rests on a choice of columns, kernel or tie that formats 1 and 2 lacked."""
     selection = data.selection
     targets = range(len(selection.targets))
@@ -163,14 +171,55 @@ def _kernels(params: FitParams, context: Context) -> list[str | Kernel]:
     if not params.uses_kernels:
         return []
     return [
-        name if name in KERNELS else Kernel(name, function=load_code(name, "kernel", context))
+        name if name in KERNELS else Kernel(name, function=_load_user_object(name, "kernel", context))
         for name in params.kernel
     ]
 
 
-def _against(params: FitParams, context: Context) -> list[str | OwnEstimator]:
+def _comparison_models(params: FitParams, context: Context) -> list[str | OwnEstimator]:
     """The further models, with the user's own loaded from their files."""
     return [
-        name if name in NAMED_MODELS else OwnEstimator(name, load_code(name, "against", context))
+        name if name in NAMED_MODELS else OwnEstimator(name, _load_user_object(name, "against", context))
         for name in params.against
     ]
+
+
+def _load_user_object(spec: str, field: str, context: Context) -> Any:
+    """Return what `spec` names, for the parameter `field`.
+
+    It is the same object for as long as the file is unchanged, so that its results are reused.
+    """
+    context.policy.permit_code()
+    file, _, name = spec.rpartition(":")
+    try:
+        source = context.policy.locate(file).read_bytes()
+    except InputError as error:
+        raise InputError(error.message, field) from None
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check its permissions.", field) from None
+    module = context.cached(("code file", file, source), lambda: _execute_module(source, file, field))
+    found = getattr(module, name, None)
+    if callable(found) or (field == "against" and found is not None):
+        return found
+    defined = [
+        key
+        for key, value in vars(module).items()
+        if getattr(value, "__module__", "") == module.__name__
+        or (hasattr(value, "fit") and not isinstance(value, type))
+    ]
+    noun, advice = _EXPECTED_OBJECTS[field]
+    remedy = f"It defines: {', '.join(defined)}." if defined else advice
+    raise InputError(f"{file} has no {noun} {name!r}. {remedy}", field)
+
+
+def _execute_module(source: bytes, file: str, field: str) -> types.ModuleType:
+    module = types.ModuleType("eigenlab_own_code")
+    sys.modules[module.__name__] = module  # dataclasses look their module up by name
+    module.__file__ = file
+    try:
+        exec(compile(source, file, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(
+            f"Running {file} raised {type(error).__name__}: {error}. Mend it until Python runs it.", field
+        ) from error
+    return module

@@ -1,22 +1,27 @@
 """The layers that the graph labs share: the graph itself, and the eigenvalues that are 0."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from graphs import layouts
 from graphs.generators.edits import Edits
 from graphs.generators.structured import StructuredGraph
 from graphs.graph import Graph
+from graphs.readwrite.writing import SUFFIXES, file_content
 from tui.charts.model import Network, Points
 from tui.charts.thinning import thinned
 from tui.core.context import Context
+from tui.core.lab import AnyResult
 from tui.labs.graph.load import ChosenGraph
 from tui.labs.graph.params import GraphParams
 
-MOST_POINTS = 2000  # in one series of a chart
-_MOST_VERTICES = 10_000
-_MOST_EDGES = 250_000
-_MOST_NAMES = 80  # more would hide the colours
+MAX_POINTS = 2000  # in one series of a chart
+_MAX_VERTICES = 10_000
+_MAX_EDGES = 250_000
+_MAX_NAMES = 80  # more would hide the colours
 
 _LAYOUT_SENTENCES = {
     "natural": (
@@ -30,14 +35,14 @@ _LAYOUT_SENTENCES = {
 
 def is_drawable(graph: Graph) -> bool:
     """Whether the graph is small enough to draw."""
-    return graph.n <= _MOST_VERTICES and graph.m <= _MOST_EDGES
+    return graph.n <= _MAX_VERTICES and graph.m <= _MAX_EDGES
 
 
 def why_not_drawn(graph: Graph) -> str:
     """The sentence that stands in for the drawing of a graph that is too large."""
-    if graph.n > _MOST_VERTICES:
-        return f"No drawing: {graph.n:,} vertices are past the limit of {_MOST_VERTICES:,}."
-    return f"No drawing: {graph.m:,} edges are past the limit of {_MOST_EDGES:,}."
+    if graph.n > _MAX_VERTICES:
+        return f"No drawing: {graph.n:,} vertices are past the limit of {_MAX_VERTICES:,}."
+    return f"No drawing: {graph.m:,} edges are past the limit of {_MAX_EDGES:,}."
 
 
 def layout_sentence(chosen: ChosenGraph, params: GraphParams) -> str:
@@ -56,7 +61,7 @@ def network_layer(chosen: ChosenGraph, params: GraphParams, context: Context) ->
         positions,
         graph.edges,
         names=graph.labels,
-        labelled=graph.n <= _MOST_NAMES,
+        labelled=graph.n <= _MAX_NAMES,
         toggle_edge=edits.toggled,
         elastic=_layout_name(chosen, params) == "spring",
     )
@@ -71,17 +76,17 @@ def vertex_positions(chosen: ChosenGraph, params: GraphParams, context: Context)
     """The (n, 2) places of the vertices in the chosen layout."""
     layout = _layout_name(chosen, params)
     # An edit shows best if the vertices stay where they were. Only the spectral drawing must follow it.
-    placed = chosen if layout == "spectral" else _graph_to_place(chosen)
-    positions = _positions(placed, layout, params, context)
-    if placed is not chosen:
-        index = {label: vertex for vertex, label in enumerate(placed.graph.labels)}
+    laid_out = chosen if layout == "spectral" else _layout_graph(chosen)
+    positions = _positions(laid_out, layout, params, context)
+    if laid_out is not chosen:
+        index = {label: vertex for vertex, label in enumerate(laid_out.graph.labels)}
         positions = positions[[index[label] for label in chosen.graph.labels]]
     return positions
 
 
 def exact_zeros(count: int) -> Points:
     """The first `count` eigenvalues as crosses at 0, since a small value may be drawn at the same height."""
-    numbers = thinned(count, MOST_POINTS) + 1
+    numbers = thinned(count, MAX_POINTS) + 1
     return Points("exactly 0", numbers, np.zeros(len(numbers)), colour="plain", glyph="cross")
 
 
@@ -90,10 +95,10 @@ def _layout_name(chosen: ChosenGraph, params: GraphParams) -> str:
         return params.layout
     if chosen.graph.coordinates is not None:
         return "given"
-    return "natural" if isinstance(_graph_to_place(chosen).graph, StructuredGraph) else "spring"
+    return "natural" if isinstance(_layout_graph(chosen).graph, StructuredGraph) else "spring"
 
 
-def _graph_to_place(chosen: ChosenGraph) -> ChosenGraph:
+def _layout_graph(chosen: ChosenGraph) -> ChosenGraph:
     """The graph before its edits, if that can be drawn and has all the vertices; otherwise `chosen`."""
     unedited = chosen.unedited
     if unedited and is_drawable(unedited.graph) and set(chosen.graph.labels) <= set(unedited.graph.labels):
@@ -115,3 +120,19 @@ def _positions(chosen: ChosenGraph, layout: str, params: GraphParams, context: C
         ("spectral layout", params.laplacian),
         lambda: layouts.spectral(graph, params.normalized, context.limits, monitor, random_walk=random_walk),
     )
+
+
+ClustersOf = Callable[[AnyResult], Ints]
+
+
+def graph_files(clusters: ClustersOf | None = None) -> dict[str, Callable[[AnyResult, Context], bytes]]:
+    """The `files` of a lab whose result has `data.chosen`. `clusters` gives each vertex's cluster."""
+    return {suffix: partial(_graph_file, suffix, clusters) for suffix in SUFFIXES}
+
+
+def _graph_file(suffix: str, clusters: ClustersOf | None, result: AnyResult, context: Context) -> bytes:
+    chosen = result.data.chosen
+    params = result.params
+    positions = vertex_positions(chosen, params, context) if has_positions(chosen, params) else None
+    assignment = clusters(result) if clusters else None
+    return file_content(chosen.graph, suffix, positions=positions, clusters=assignment)

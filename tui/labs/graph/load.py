@@ -23,10 +23,9 @@ from tui.core.context import Context
 from tui.core.datasets import DATASETS
 from tui.core.sources import load_graph, load_table
 from tui.formatting import shortened
-from tui.labs.graph.catalogue import ABOUT
-from tui.labs.graph.params import GraphParams
+from tui.labs.graph.params import NAMED_GRAPHS, GraphParams
 
-_LONGEST_NAME = 22
+_MAX_NAME_LENGTH = 22
 
 
 @dataclass(frozen=True)
@@ -53,14 +52,14 @@ class ChosenGraph:
 
 def choose_graph(params: GraphParams, context: Context) -> ChosenGraph:
     """Build or read the graph, keep its largest component if that is asked for, and then edit it."""
-    chosen = _whole_graph(params, context)
+    chosen = _unedited_graph(params, context)
     if params.largest_component and not isinstance(chosen.graph, StructuredGraph):  # which is connected
         key = ("largest component", chosen.key)
         chosen = replace(chosen, graph=context.cached(key, partial(largest_component, chosen.graph)), key=key)
-    return _edited(chosen, params, context) if params.add or params.remove else chosen
+    return _apply_edits(chosen, params, context) if params.add or params.remove else chosen
 
 
-def _whole_graph(params: GraphParams, context: Context) -> ChosenGraph:
+def _unedited_graph(params: GraphParams, context: Context) -> ChosenGraph:
     name = params.graph
     key: Hashable
     if params.edges:
@@ -131,7 +130,7 @@ def attribute_name(params: GraphParams, context: Context) -> str:
 
 
 def _file_title(source: str) -> str:
-    return "standard input" if source == "-" else shortened(PurePath(source).name, _LONGEST_NAME)
+    return "standard input" if source == "-" else shortened(PurePath(source).name, _MAX_NAME_LENGTH)
 
 
 def _from_file(params: GraphParams, context: Context) -> ChosenGraph:
@@ -148,20 +147,22 @@ def _from_file(params: GraphParams, context: Context) -> ChosenGraph:
         )
     except InputError as error:
         may_be_points = source in DATASETS or ("columns" in error.fields and not params.columns)
-        if may_be_points and source not in ABOUT:
+        if may_be_points and source not in NAMED_GRAPHS:
             advice = Message(" If each row is a point, add ", Parameter("points"), ".")
             separator = "" if error.message.endswith(".") else "."
             raise InputError(Message(error.message, separator, advice), *error.fields) from None
-        may_be_misspelt = source.isalpha() and source not in ABOUT and not error.fields
+        may_be_misspelt = source.isalpha() and source not in NAMED_GRAPHS and not error.fields
         if not may_be_misspelt:
             raise
-        similar = difflib.get_close_matches(source.lower(), list(ABOUT), n=1)
-        hint = f"Did you mean {similar[0]}?" if similar else f"The named graphs are {', '.join(ABOUT)}."
+        similar = difflib.get_close_matches(source.lower(), list(NAMED_GRAPHS), n=1)
+        hint = (
+            f"Did you mean {similar[0]}?" if similar else f"The named graphs are {', '.join(NAMED_GRAPHS)}."
+        )
         raise InputError(Message(error.message, " ", hint), "graph") from None
     return ChosenGraph(loaded.value, loaded.key, name=_file_title(source), credit=loaded.credit)
 
 
-def _edited(chosen: ChosenGraph, params: GraphParams, context: Context) -> ChosenGraph:
+def _apply_edits(chosen: ChosenGraph, params: GraphParams, context: Context) -> ChosenGraph:
     def edit() -> Graph:
         graph = chosen.graph
         require_size(graph.n, graph.m, context.limits, "add" if params.add else "remove")

@@ -8,13 +8,21 @@ import pydantic
 
 from engine.errors import InputError, Message, Parameter
 from graphs.arguments import LaplacianKind
+from graphs.classics import CLASSICS
 from graphs.generators import FAMILIES
 from graphs.points.shapes import SHAPES
 from graphs.points.similarity import DEFAULT_NEIGHBORS, Similarity
 from graphs.readwrite.common import Form
+from tui.core.datasets import DATASETS
 from tui.core.params import SEED, Group, ParamInfo, Params, fields
-from tui.labs.graph import point_params
-from tui.labs.graph.catalogue import ABOUT
+
+# Every named graph, with a line that describes it.
+NAMED_GRAPHS = {
+    **{name: family.description for name, family in FAMILIES.items()},
+    **{name: shape.description for name, shape in SHAPES.items()},
+    **{name: classic.description for name, classic in CLASSICS.items()},
+    **{name: dataset.title for name, dataset in DATASETS.items() if dataset.kind == "graph"},
+}
 
 DEFAULT_POINTS = 300
 
@@ -22,6 +30,8 @@ GRAPH = Group("Graph")
 EDITS = Group("Edits", folded=True)
 READING = Group("Reading the file", folded=True)
 DRAWING = Group("Layout and seed", folded=True)
+POINT_GRAPH = Group("Joining the points")
+COLUMNS = Group("Columns", folded=True)
 
 # Besides `graph` and `seed`, these say which graph is meant.
 _GRAPH_FIELDS = (
@@ -54,16 +64,33 @@ _GRAPH_FIELDS = (
 _SOURCE_FIELDS = ("columns", "airline", "read_as", "encoding", "points", "features", "drop", "attribute")
 
 
+def _is_point_set(params: "GraphParams") -> bool:
+    return params.is_point_set
+
+
+def _is_point_table(params: "GraphParams") -> bool:
+    return params.is_point_table
+
+
+def _has_radius(params: "GraphParams") -> bool:
+    return _is_point_set(params) and params.similarity != "knn"
+
+
+def _has_neighbors(params: "GraphParams") -> bool:
+    """Whether neighbours are joined, or else set the default radius or the local scales."""
+    return _is_point_set(params) and (params.similarity == "knn" or params.radius is None)
+
+
 def _family_takes(name: str) -> Callable[["GraphParams"], bool]:
     return lambda params: name in params.family_parameters
 
 
-def _is_own_file(params: "GraphParams") -> bool:
-    return params.graph not in ABOUT
+def _is_user_file(params: "GraphParams") -> bool:
+    return params.graph not in NAMED_GRAPHS
 
 
 def _is_graph_file(params: "GraphParams") -> bool:
-    return _is_own_file(params) and not params.points
+    return _is_user_file(params) and not params.points
 
 
 def _may_have_airlines(params: "GraphParams") -> bool:
@@ -84,7 +111,7 @@ GRAPH_NAME = ParamInfo(
     "A family, a point set, a data set's name, or a file.",
     label="graph",
     group=GRAPH,
-    options=ABOUT,
+    options=NAMED_GRAPHS,
     refers_to="file",
     positional=True,
     dependents=("edges", "add", "remove", "radius", *_SOURCE_FIELDS),
@@ -196,15 +223,99 @@ class GraphParams(Params):
             group=GRAPH,
         ),
     ] = 0.02
-    noise: Annotated[float, replace(point_params.NOISE, when=_family_takes("noise"), group=GRAPH)] = 0.05
-    points: Annotated[bool, replace(point_params.POINTS, when=_is_own_file, group=GRAPH)] = False
-    neighbors: Annotated[int, point_params.NEIGHBORS] = DEFAULT_NEIGHBORS
-    similarity: Annotated[Similarity, point_params.SIMILARITY] = "knn"
-    radius: Annotated[float | None, point_params.RADIUS] = None
-    standardize: Annotated[bool | None, point_params.STANDARDIZE] = None
-    features: Annotated[tuple[str, ...], point_params.FEATURES] = ()
-    drop: Annotated[tuple[str, ...], point_params.DROP] = ()
-    attribute: Annotated[str, point_params.ATTRIBUTE] = ""
+    noise: Annotated[
+        float,
+        ParamInfo(
+            "The standard deviation of the noise added to each coordinate.",
+            low=0,
+            high=100,
+            step=0.01,
+            label="point noise",
+            when=_family_takes("noise"),
+            group=GRAPH,
+        ),
+    ] = 0.05
+    points: Annotated[
+        bool,
+        ParamInfo(
+            "Read the file as a table with a point in each row, and join near points.",
+            label="rows are points",
+            when=_is_user_file,
+            group=GRAPH,
+        ),
+    ] = False
+    neighbors: Annotated[
+        int,
+        ParamInfo(
+            "How many of its nearest neighbours each point is joined to.",
+            low=1,
+            high=1000,
+            step="round",
+            label="neighbours",
+            when=_has_neighbors,
+            group=POINT_GRAPH,
+        ),
+    ] = DEFAULT_NEIGHBORS
+    similarity: Annotated[
+        Similarity,
+        ParamInfo(
+            "knn joins nearest neighbours; epsilon, points within the radius; gaussian, every pair.",
+            label="similarity",
+            when=_is_point_set,
+            group=POINT_GRAPH,
+        ),
+    ] = "knn"
+    radius: Annotated[
+        float | None,
+        ParamInfo(
+            "epsilon's greatest distance, or gaussian's width; auto follows from the neighbours.",
+            low=1e-100,
+            high=1e100,
+            step="round",
+            label="radius",
+            when=_has_radius,
+            group=POINT_GRAPH,
+            start=0.3,
+        ),
+    ] = None
+    standardize: Annotated[
+        bool | None,
+        ParamInfo(
+            "Give each coordinate standard deviation 1; auto does so if their units seem to differ.",
+            label="standardize",
+            when=_is_point_set,
+            group=POINT_GRAPH,
+            format_2_default=False,
+        ),
+    ] = None
+    features: Annotated[
+        tuple[str, ...],
+        ParamInfo(
+            "The coordinates, by name or from 1; auto takes the columns of measurements.",
+            label="coordinates",
+            when=_is_point_table,
+            group=COLUMNS,
+        ),
+    ] = ()
+    drop: Annotated[
+        tuple[str, ...],
+        ParamInfo(
+            "Columns that are no coordinates, by name or from 1.",
+            label="leave out",
+            when=_is_point_table,
+            group=COLUMNS,
+            unset="none",
+        ),
+    ] = ()
+    attribute: Annotated[
+        str,
+        ParamInfo(
+            "The column of known groups, which is never a coordinate.",
+            label="known groups",
+            when=_is_point_table,
+            group=COLUMNS,
+        ),
+    ] = ""
     laplacian: Annotated[LaplacianKind, LAPLACIAN] = "combinatorial"
     add: Annotated[str, ADD] = ""
     remove: Annotated[str, REMOVE] = ""
@@ -244,7 +355,7 @@ class GraphParams(Params):
         ParamInfo(
             "For a text file that is not Unicode or Windows-1252, such as cp1251 or shift_jis.",
             label="encoding",
-            when=_is_own_file,
+            when=_is_user_file,
             group=READING,
         ),
     ] = ""
@@ -271,7 +382,7 @@ class GraphParams(Params):
     @property
     def is_point_table(self) -> bool:
         """Whether the graph joins the rows of a table."""
-        return self.points and _is_own_file(self)
+        return self.points and _is_user_file(self)
 
     @property
     def is_point_set(self) -> bool:
@@ -318,21 +429,21 @@ class GraphParams(Params):
 
     @pydantic.model_validator(mode="before")
     @classmethod
-    def _with_size(cls, values: Any) -> Any:
+    def _add_default_size(cls, values: Any) -> Any:
         return {"n": cls._default_size(values.get("graph")), **values}
 
     @pydantic.field_validator("graph")
     @classmethod
-    def _name_in_any_case(cls, name: str) -> str:
-        return name.strip().lower() if name.strip().lower() in ABOUT else name
+    def _lowercase_known_name(cls, name: str) -> str:
+        return name.strip().lower() if name.strip().lower() in NAMED_GRAPHS else name
 
     @pydantic.field_validator("edges", "add", "remove", "airline", "encoding", "attribute")
     @classmethod
-    def _trimmed(cls, text: str) -> str:
+    def _strip(cls, text: str) -> str:
         return text.strip()
 
     @pydantic.model_validator(mode="after")
-    def _one_graph(self) -> Self:
+    def _check_single_source(self) -> Self:
         if self.edges and self.graph != fields(type(self))["graph"].default:
             message = Message(
                 f"The graph {self.graph} and ",

@@ -9,24 +9,24 @@ from tui.charts.model import Axis, Chart, Layer, Line, Points, Region
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, subscript
+from tui.labs.linear.display import setting
 from tui.labs.linear.run import LinearResult
-from tui.labs.linear.wording import setting
 from tui.labs.risk import TRUTH
 
 CONTOUR_SIZES = (1 / 3, 2 / 3)  # as shares of the contour through the origin
-CONTOUR_REACH = 30  # in widths of the chart: a contour this long looks like two straight lines
+MAX_CONTOUR_LENGTH = 30  # in widths of the chart: a contour this long looks like two straight lines
 
 
-def bowl_view(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_bowl(result: LinearResult, index: int, context: Context) -> Picture:
     """Draw the loss's contours, the origin, the penalty's disc or diamond, and the fit at the cursor."""
     risk = result.data
     plane = risk.example.loss_plane(risk.method, risk.complexity, index, context)
     if risk.method is RIDGE:
-        sentence, readout, explanation = _ridge_words(result, index, context)
+        sentence, readout, explanation = _describe_ridge(result, index, context)
     elif risk.method is LASSO:
-        sentence, readout, explanation = _lasso_words(result, plane, index)
+        sentence, readout, explanation = _describe_lasso(result, plane, index)
     else:
-        sentence, readout, explanation = _descent_words(result, index, context)
+        sentence, readout, explanation = _describe_descent(result, index, context)
     title = f"{risk.method.title.capitalize()} at {setting(risk, index)}"
     if result.params.d == 1:
         chart = _parabola_chart(title, plane, index)
@@ -35,7 +35,7 @@ def bowl_view(result: LinearResult, index: int, context: Context) -> Picture:
     return Picture([chart], sentence, {"at": setting(risk, index), **readout}, explanation)
 
 
-def _ridge_words(
+def _describe_ridge(
     result: LinearResult, index: int, context: Context
 ) -> tuple[str, dict[str, object], Explanation]:
     risk = result.data
@@ -58,7 +58,7 @@ def _ridge_words(
         "‖gradient‖": gradient,
     }
     explanation = Explanation(
-        f"{_about_contours(result)} Of all θ in a disc around 0, ridge takes the one with the least loss; a "
+        f"{_describe_contours(result)} Of all θ in a disc around 0, ridge takes the one with the least loss; a "
         "larger λ makes the disc smaller. A disc has no corners, so no coefficient becomes exactly 0.",
         f"J(θ) = ‖y − Xθ‖²/2n + λ‖θ‖²/2, and J(θ̂) = {number(minimum.objective)}\n"
         f"∇J = −Xᵀ(y − Xθ)/n + λθ, of length {gradient} at θ̂, which is 0 but for rounding\n"
@@ -69,7 +69,7 @@ def _ridge_words(
     return sentence, readout, explanation
 
 
-def _lasso_words(
+def _describe_lasso(
     result: LinearResult, plane: LossPlane, index: int
 ) -> tuple[str, dict[str, object], Explanation]:
     fit = dict(zip(_coordinate_names(plane), plane.path[index], strict=True))
@@ -84,7 +84,7 @@ def _lasso_words(
     else:
         sentence = f"θ̂ is on a side of the diamond, so the lasso uses both of these columns: {values}."
     explanation = Explanation(
-        f"{_about_contours(result)} Of all θ in a diamond around 0, the lasso takes the one with the least "
+        f"{_describe_contours(result)} Of all θ in a diamond around 0, the lasso takes the one with the least "
         "loss; a larger λ makes the diamond smaller. A contour often meets it first at a corner, where a "
         "coefficient is exactly 0.",
         f"θ̂ minimises ‖y − Xθ‖²/2n + λ‖θ‖₁\nthe diamond is {' + '.join(f'|{name}|' for name in fit)} ≤ "
@@ -94,7 +94,7 @@ def _lasso_words(
     return sentence, dict(fit), explanation
 
 
-def _descent_words(
+def _describe_descent(
     result: LinearResult, index: int, context: Context
 ) -> tuple[str, dict[str, object], Explanation]:
     risk = result.data
@@ -109,7 +109,7 @@ def _descent_words(
     if result.params.d == 1:
         sentence = "With one column, the first step of descent reaches least squares."
     explanation = Explanation(
-        f"{_about_contours(result)} Gradient descent starts at 0, and each step goes straight downhill. It "
+        f"{_describe_contours(result)} Gradient descent starts at 0, and each step goes straight downhill. It "
         "is quick where the bowl is steep and slow where it is flat, and the flat directions are the noisy "
         "ones. Ridge's fits, from a large λ to a small one, take much the same route.",
         f"θ ← θ + η Xᵀ(y − Xθ)/n, with η = n/s₁² = {number(example.step_size)}\n"
@@ -123,19 +123,19 @@ def _descent_words(
     return sentence, readout, explanation
 
 
-def _about_contours(result: LinearResult) -> str:
+def _describe_contours(result: LinearResult) -> str:
     if result.params.d == 1:
         return "The curve is the loss on one training set. From d = 2 on, it is a bowl with contours."
-    about = (
+    text = (
         "Each contour joins the θ with the same loss on one training set; least squares is at their centre."
     )
     if result.params.d == 2:
-        return about
+        return text
     if result.data.method is LASSO:
         return (
-            f"{about} Two coefficients are shown. The others are held at their fit, so the bowl moves with λ."
+            f"{text} Two coefficients are shown. The others are held at their fit, so the bowl moves with λ."
         )
-    return f"{about} The plane is that of the bowl's flattest and steepest directions."
+    return f"{text} The plane is that of the bowl's flattest and steepest directions."
 
 
 def _coordinate_names(plane: LossPlane) -> list[str]:
@@ -160,9 +160,11 @@ def _contour_chart(title: str, result: LinearResult, plane: LossPlane, index: in
     # The axes hold the whole path and a middling disc or diamond, and so stay still as the cursor moves.
     size = float(np.linalg.norm([*plane.path, plane.truth], axis=1).max()) or 1.0
     radius = 0.4 * size if risk.method.penalised else 0.0
-    held = np.vstack([plane.path, 1.25 * plane.path[-1], plane.truth, [-radius, -radius], [radius, radius]])
-    low, high = held.min(axis=0) - 0.15 * size, held.max(axis=0) + 0.15 * size
-    reach = CONTOUR_REACH * size
+    in_view = np.vstack(
+        [plane.path, 1.25 * plane.path[-1], plane.truth, [-radius, -radius], [radius, radius]]
+    )
+    low, high = in_view.min(axis=0) - 0.15 * size, in_view.max(axis=0) + 0.15 * size
+    reach = MAX_CONTOUR_LENGTH * size
 
     layers: list[Layer] = []
     through_origin = float(plane.rise(np.zeros(2)))
@@ -186,8 +188,8 @@ def _contour_chart(title: str, result: LinearResult, plane: LossPlane, index: in
         Points("truth", plane.truth[:1], plane.truth[1:], colour=TRUTH, glyph="ring"),
         Points("fit", fit[:1], fit[1:], colour="orange", glyph="mark"),
     ]
-    across, up = (Axis(name, low=low[i], high=high[i]) for i, name in enumerate(_coordinate_names(plane)))
-    return Chart(title, layers, x=across, y=up, square=True)
+    x_axis, y_axis = (Axis(name, low=low[i], high=high[i]) for i, name in enumerate(_coordinate_names(plane)))
+    return Chart(title, layers, x=x_axis, y=y_axis, square=True)
 
 
 def _penalty_region(fit: Floats, method: Method) -> Region:

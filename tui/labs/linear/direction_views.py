@@ -8,8 +8,8 @@ from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
 from tui.formatting import number, with_error
+from tui.labs.linear.display import setting
 from tui.labs.linear.run import LinearResult
-from tui.labs.linear.wording import setting
 from tui.labs.risk import VARIANCE
 
 MAX_DRAWS = 1000
@@ -21,7 +21,7 @@ def direction_cursor(result: LinearResult) -> CursorAxis:
     return CursorAxis("direction", range(1, rank + 1), default_index=rank - 1)
 
 
-def noise_view(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_noise(result: LinearResult, index: int, context: Context) -> Picture:
     """The signal and the noise that least squares finds along each direction."""
     params = result.params
     example = result.data.example
@@ -65,7 +65,7 @@ def noise_view(result: LinearResult, index: int, context: Context) -> Picture:
     )
 
 
-def gains_view(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_gains(result: LinearResult, index: int, context: Context) -> Picture:
     """Draw the share of least squares that ridge, descent or pcr keeps along each direction."""
     risk = result.data
     example = risk.example

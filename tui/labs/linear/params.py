@@ -18,7 +18,7 @@ else:
     MethodName = Literal[tuple(METHODS)]
 
 
-def _penalised(params: "LinearParams") -> bool:
+def _is_penalised(params: "LinearParams") -> bool:
     return METHODS[params.method].penalised
 
 
@@ -110,7 +110,7 @@ class LinearParams(Params):
             group=DATA,
         ),
     ] = 5
-    lam: Annotated[float | None, replace(LAM, when=_penalised)] = None
+    lam: Annotated[float | None, replace(LAM, when=_is_penalised)] = None
     # The grid always applies, since the ranking searches it whatever the method.
     s_min: Annotated[float, S_MIN] = -12
     s_max: Annotated[float, S_MAX] = 4
@@ -140,7 +140,7 @@ class LinearParams(Params):
     seed: Seed = 0
 
     @pydantic.model_validator(mode="after")
-    def _grid_runs_forward(self) -> Self:
+    def _check_grid(self) -> Self:
         self.grid()
         return self
 

@@ -14,22 +14,22 @@ from tui.charts.model import Axis, Bars, Chart, Layer, Points
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
 from tui.formatting import number
+from tui.labs.linear.display import method_setting, simulated_mean
 from tui.labs.linear.params import LinearParams
 from tui.labs.linear.run import LinearResult
-from tui.labs.linear.wording import method_setting, simulated_mean
 from tui.labs.risk import BIAS, VARIANCE
 
 BASELINE = "least squares"
-PLACES = len(METHODS) + 1  # with the baseline
-WIDENING = 8  # how far a suggestion moves an end of the grid, in log₂λ
+RANKS = len(METHODS) + 1  # with the baseline
+GRID_WIDENING = 8  # how far a suggestion moves an end of the grid, in log₂λ
 
 
-def place_cursor(result: LinearResult) -> CursorAxis:
+def rank_cursor(result: LinearResult) -> CursorAxis:
     """The cursor that walks the ranking, from the first place to the oracle."""
-    return CursorAxis("place", range(1, PLACES + 1))
+    return CursorAxis("place", range(1, RANKS + 1))
 
 
-def ranking_view(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_ranking(result: LinearResult, index: int, context: Context) -> Picture:
     """A bar of bias² and variance for each method, the best first, and the oracle below them."""
     params = result.params
 
@@ -50,19 +50,19 @@ def ranking_view(result: LinearResult, index: int, context: Context) -> Picture:
 def _picture(result: LinearResult, ranking: Ranking, index: int) -> Picture:
     if not ranking.fits:
         return Picture([], Message("This problem is too large to run every method on. ", SMALLER_PROBLEM))
-    place = min(index, len(ranking.fits) - 1)
-    under_cursor = ranking.fits[place]
+    rank = min(index, len(ranking.fits) - 1)
+    under_cursor = ranking.fits[rank]
     sums = [
-        f"{_description(fit)}: {number(fit.bias2)} + {number(fit.variance)} = {_excess(fit)}"
+        f"{_description(fit)}: {number(fit.bias2)} + {number(fit.variance)} = {_excess_text(fit)}"
         + (f"; the {fit.end} model tried" if fit.end else "")
         for fit in ranking.fits
     ]
     return Picture(
-        [_chart(ranking, place)],
-        _verdict(result, ranking),
+        [_chart(ranking, rank)],
+        _conclusion(result, ranking),
         {
-            "oracle" if under_cursor.is_oracle else f"place {place + 1}": _description(under_cursor),
-            "excess": _excess(under_cursor),
+            "oracle" if under_cursor.is_oracle else f"place {rank + 1}": _description(under_cursor),
+            "excess": _excess_text(under_cursor),
             "bias²": under_cursor.bias2,
             "variance": under_cursor.variance,
         },
@@ -72,16 +72,16 @@ def _picture(result: LinearResult, ranking: Ranking, index: int) -> Picture:
             "The oracle takes the best number of first columns, and θ* sits in those: it is handed the order "
             "that the others must find, so it does not compete. Ridge and the lasso search the penalty grid, "
             "which shows when either is the method.",
-            "\n".join(["excess = bias² + variance", *sums, _skipped(ranking)]).strip(),
+            "\n".join(["excess = bias² + variance", *sums, _skipped_sentence(ranking)]).strip(),
             "Raise sparsity to d, and ridge comes first. Lower it to 1, and methods that select columns win.",
         ),
         try_instead=_wider_grid(result.params, ranking),
         # The first release did not rank descent, so from its place on that release showed other methods.
-        corrected=any(fit.method is DESCENT for fit in ranking.fits[: place + 1]),
+        corrected=any(fit.method is DESCENT for fit in ranking.fits[: rank + 1]),
     )
 
 
-def _chart(ranking: Ranking, place: int) -> Chart:
+def _chart(ranking: Ranking, rank: int) -> Chart:
     fits = [fit for fit in ranking.fits if not fit.is_oracle]
     rows = np.arange(len(fits))
     names = [_bar_label(fit) for fit in fits]
@@ -97,8 +97,8 @@ def _chart(ranking: Ranking, place: int) -> Chart:
         layers.append(
             Bars("oracle", [len(names) - 1], [last.excess], colour="grey", width=0.6, horizontal=True)
         )
-    under_cursor = ranking.fits[place]
-    row = len(names) - 1 if under_cursor.is_oracle else place
+    under_cursor = ranking.fits[rank]
+    row = len(names) - 1 if under_cursor.is_oracle else rank
     layers.append(Points("cursor", [under_cursor.excess], [row], colour="plain", glyph="mark"))
     # One wild mean, near n = d, must not flatten the other bars.
     typical = float(np.median([fit.excess for fit in fits]))
@@ -112,7 +112,7 @@ def _chart(ranking: Ranking, place: int) -> Chart:
     )
 
 
-def _excess(fit: RankedFit) -> str:
+def _excess_text(fit: RankedFit) -> str:
     return simulated_mean(fit.excess, fit.excess_se, is_unsteady=fit.is_unsteady)
 
 
@@ -133,34 +133,36 @@ def _bar_label(fit: RankedFit) -> str:
     return f"{fit.method.name} {complexity}{'*' if fit.end else ''}"
 
 
-def _verdict(result: LinearResult, ranking: Ranking) -> str:
+def _conclusion(result: LinearResult, ranking: Ranking) -> str:
     """A sentence on which remedy is best, and the chief reason to doubt that."""
     if not ranking.finished:
-        return f"{len(ranking.fits)} of {PLACES} fits are ranked so far."
+        return f"{len(ranking.fits)} of {RANKS} fits are ranked so far."
     if not ranking.remedies:
         return Message("This problem is too large to run any remedy on. ", SMALLER_PROBLEM)
     best, baseline = ranking.remedies[0], ranking.baseline
-    if stuck := _held_back(ranking):
-        advice = ("raise ", Parameter("s_max")) if stuck.end == "simplest" else ("lower ", Parameter("s_min"))
+    if limited := _limited_by_grid(ranking):
+        advice = (
+            ("raise ", Parameter("s_max")) if limited.end == "simplest" else ("lower ", Parameter("s_min"))
+        )
         leader = f"On this grid {_name(ranking.fits[0])} leads, with excess {number(ranking.fits[0].excess)}"
-        who = "It" if stuck is ranking.fits[0] else f"But {stuck.method.name}"
-        return Message(f"{leader}. {who} still improves at the grid's end: ", *advice, ".")
+        subject = "It" if limited is ranking.fits[0] else f"But {limited.method.name}"
+        return Message(f"{leader}. {subject} still improves at the grid's end: ", *advice, ".")
     is_infinite = result.data.least_squares_is_infinite
     if baseline and not is_infinite and not any(fit.beats(baseline) for fit in ranking.remedies):
-        sentence = f"No remedy clearly beats least squares, whose excess is {_excess(baseline)}."
-        return f"{sentence} {_skipped(ranking)}".strip()
+        sentence = f"No remedy clearly beats least squares, whose excess is {_excess_text(baseline)}."
+        return f"{sentence} {_skipped_sentence(ranking)}".strip()
     sentence = f"Best remedy: {best.method.name}, with excess {number(best.excess)}"
     if baseline:
         unsteady = "an unsteady " if baseline.is_unsteady else ""
         sentence += f" against {'∞' if is_infinite else unsteady + number(baseline.excess)} for least squares"
-    return f"{sentence}. {_skipped(ranking) or _doubt(result.params, ranking)}".strip()
+    return f"{sentence}. {_skipped_sentence(ranking) or _caveat(result.params, ranking)}".strip()
 
 
 def _name(fit: RankedFit) -> str:
     return BASELINE if fit.is_baseline else fit.method.name
 
 
-def _skipped(ranking: Ranking) -> str:
+def _skipped_sentence(ranking: Ranking) -> str:
     """A sentence on the methods that were left out, if any were."""
     if not ranking.skipped:
         return ""
@@ -168,7 +170,7 @@ def _skipped(ranking: Ranking) -> str:
     return f"Too large to run: {', '.join(names) if len(names) < 5 else f'{len(names)} methods'}."
 
 
-def _doubt(params: LinearParams, ranking: Ranking) -> str:
+def _caveat(params: LinearParams, ranking: Ranking) -> str:
     """A sentence on what qualifies the best remedy's lead, or else on why the oracle is not that remedy."""
     best, *others = ranking.remedies
     if params.trials < MIN_TRIALS_TO_COMPARE:
@@ -180,7 +182,7 @@ def _doubt(params: LinearParams, ranking: Ranking) -> str:
     return "The oracle is told the columns' order." if ranking.fits[-1].is_oracle else ""
 
 
-def _held_back(ranking: Ranking) -> RankedFit | None:
+def _limited_by_grid(ranking: Ranking) -> RankedFit | None:
     """The best-placed method that a wider penalty grid would improve, unless the leader is exact already."""
     if ranking.fits[0].excess == 0:
         return None
@@ -189,14 +191,18 @@ def _held_back(ranking: Ranking) -> RankedFit | None:
 
 def _wider_grid(params: LinearParams, ranking: Ranking) -> dict[str, Any]:
     """The changes that widen the grid for a method that it holds back; none if the grid cannot grow."""
-    stuck = _held_back(ranking)
-    if stuck is None or not ranking.finished or len(params.grid()) + WIDENING / params.s_step > MAX_PENALTIES:
+    limited = _limited_by_grid(ranking)
+    if (
+        limited is None
+        or not ranking.finished
+        or len(params.grid()) + GRID_WIDENING / params.s_step > MAX_PENALTIES
+    ):
         return {}
-    reach = max(WIDENING, params.s_step)
+    step = max(GRID_WIDENING, params.s_step)
     name, value = (
-        ("s_max", params.s_max + reach) if stuck.end == "simplest" else ("s_min", params.s_min - reach)
+        ("s_max", params.s_max + step) if limited.end == "simplest" else ("s_min", params.s_min - step)
     )
     if abs(value) > MAX_EXPONENT:
         return {}
     # The grid's parameters show only for a method that has a penalty.
-    return {name: value} if METHODS[params.method].penalised else {"method": stuck.method.name, name: value}
+    return {name: value} if METHODS[params.method].penalised else {"method": limited.method.name, name: value}

@@ -11,14 +11,14 @@ from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, with_error
+from tui.labs.linear.display import complexity_axis, setting, simulated_mean
 from tui.labs.linear.run import LinearResult
-from tui.labs.linear.wording import complexity_axis, setting, simulated_mean
-from tui.labs.risk import TRUTH, risk_chart, risk_readout, risk_sentence, risk_sum
+from tui.labs.risk import TRUTH, risk_chart, risk_formula, risk_readout, risk_sentence
 
 MAX_MARKS = 12  # of a check on the test error; more would hide its curve
 
 # For each method: what it does, its formula, and one thing to try.
-_TEACHING = {
+_METHOD_HELP = {
     "ols": (
         "Least squares sees only the first p columns. Leaving out one that matters causes bias; each "
         "column taken in adds variance, whether it matters or not.",
@@ -69,7 +69,7 @@ _TEACHING = {
 }
 
 
-def risk_view(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_risk(result: LinearResult, index: int, context: Context) -> Picture:
     """The risk's parts against complexity, with a simulation or a formula to check them by."""
     params, risk = result.params, result.data
     method = risk.method
@@ -77,18 +77,18 @@ def risk_view(result: LinearResult, index: int, context: Context) -> Picture:
         source = f"The curves are exact; the rings are means over {params.trials:,} draws of the noise."
     else:
         source = f"The curves are means over {risk.trials:,} simulated training sets."
-    layers, checks = _checks(risk, index)
+    layers, reference_values = _reference_layers(risk, index)
     values = risk_readout(risk, index)
     values.pop("test")
     test = simulated_mean(risk.test[index], risk.test_se[index], is_unsteady=risk.unsteady[index])
-    readout = {"at": setting(risk, index), "test": test, **checks, **values}
+    readout = {"at": setting(risk, index), "test": test, **reference_values, **values}
     if method is RIDGE:
         readout["nλ"] = params.n * risk.complexity[index]
     title = f"{method.title[0].upper()}{method.title[1:]}, {params.design} design"
     if method is OLS:
         title = "Least squares on the first p columns"
-    what, definition, suggestion = _TEACHING.get(method.name, ("", method.title, "Change σ."))
-    formulas = [definition, f"At {setting(risk, index)}: {risk_sum(risk, index)}"]
+    what, definition, suggestion = _METHOD_HELP.get(method.name, ("", method.title, "Change σ."))
+    formulas = [definition, f"At {setting(risk, index)}: {risk_formula(risk, index)}"]
     formulas.extend(_theory_lines(risk, index))
     if method is RIDGE:
         formulas.append(f"scikit-learn's alpha is nλ = {number(params.n * risk.complexity[index])}")
@@ -121,18 +121,18 @@ def _sentence(risk: LinearRisk) -> str:
     return risk_sentence(risk, settings, open_ended=risk.method.shrinks and bias_can_vanish)
 
 
-def _checks(risk: LinearRisk, index: int) -> tuple[list[Layer], dict[str, object]]:
+def _reference_layers(risk: LinearRisk, index: int) -> tuple[list[Layer], dict[str, object]]:
     """What stands beside the test error, as layers and in the read-out: simulation, theory or median."""
     x = risk.complexity
-    kept = thinned(len(x), MAX_MARKS)
+    drawn = thinned(len(x), MAX_MARKS)
     if risk.simulated is not None and risk.simulated_se is not None:
-        errors = risk.simulated_se[kept]
-        rings = Points("simulated", x[kept], risk.simulated[kept], colour=TRUTH, glyph="ring", error=errors)
+        errors = risk.simulated_se[drawn]
+        rings = Points("simulated", x[drawn], risk.simulated[drawn], colour=TRUTH, glyph="ring", error=errors)
         return [rings], {"simulated": with_error(risk.simulated[index], risk.simulated_se[index])}
     layers: list[Layer] = []
     readout: dict[str, object] = {}
     if not np.isnan(risk.theory).all():
-        layers.append(Points("theory", x[kept], risk.theory[kept], colour=TRUTH, glyph="cross"))
+        layers.append(Points("theory", x[drawn], risk.theory[drawn], colour=TRUTH, glyph="cross"))
         readout["theory"] = risk.theory[index]
     if risk.unsteady.any():
         # Elsewhere the median would only cover the mean.

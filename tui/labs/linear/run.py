@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from engine.arrays import Bools
+from engine.errors import Caution, Message, Parameter
+from engine.linear.methods import RIDGE
 from engine.risk.linear.api import LinearRisk, linear_risk
 from tui.charts.model import Columns
 from tui.core.context import Context
 from tui.core.lab import Result
-from tui.labs.linear.notes import notes
+from tui.labs.grid import grid_end_notes
+from tui.labs.linear.display import setting
 from tui.labs.linear.params import LinearParams
 from tui.labs.risk import RISK_LABELS, risk_table
-
-LinearResult = Result[LinearParams, LinearRisk]
 
 LABELS = RISK_LABELS | {
     "samples_needed": "rows needed, ≥ d",
@@ -23,6 +25,8 @@ LABELS = RISK_LABELS | {
     "simulated_se": "± simulated",
     "singular_value": "singular value",
 }
+
+LinearResult = Result[LinearParams, LinearRisk]
 
 
 def run(params: LinearParams, context: Context) -> LinearResult:
@@ -39,7 +43,7 @@ def _result(params: LinearParams, risk: LinearRisk) -> LinearResult:
         "coefficients": partial(_coefficients_table, risk),
     }
     return Result(
-        params, risk, summary=_summary(risk), tables=tables, notes=notes(params, risk), labels=LABELS
+        params, risk, summary=_summary(risk), tables=tables, notes=_notes(params, risk), labels=LABELS
     )
 
 
@@ -83,3 +87,69 @@ def _coefficients_table(risk: LinearRisk) -> Columns:
         "truth": risk.problem.theta,
         "estimate": risk.example.path(risk.method, risk.complexity)[risk.best],
     }
+
+
+def _notes(params: LinearParams, risk: LinearRisk) -> list[str]:
+    """The notes that hold for this result."""
+    notes: list[str] = []
+    if 0 < risk.trials < params.trials:
+        notes.append(Caution(f"A first estimate, from {risk.trials:,} of {params.trials:,} training sets."))
+    notes.extend(_unsteady_mean_notes(risk))
+    if risk.method.penalised and risk.best_is_at_end and risk.best_is_zero_fit:
+        notes.append(
+            "The best λ is the largest on the grid. Every coefficient is 0 there, so a larger one changes "
+            "nothing."
+        )
+    elif risk.method.penalised:
+        notes.extend(grid_end_notes(risk.complexity, risk.best, errors=risk.test))
+    if risk.method is RIDGE and risk.problem.design.random and risk.complexity.max() > 0:
+        notes.append(
+            "Ridge's theory in random design is a limit for large n and d, so it is approximate here."
+        )
+    if risk.approximation_is_bound:
+        notes.append(
+            "There are too many columns to search exactly, so approximation is a bound from above, from the "
+            "best columns that stepwise selection finds without noise."
+        )
+    if params.sparsity > params.d and "sparsity" in params.given():
+        above = Message(Parameter("sparsity"), f" ({params.sparsity}) is above ", Parameter("d"))
+        notes.append(Message(above, f" ({params.d}), so every entry of θ* is non-zero."))
+    return notes
+
+
+def _unsteady_mean_notes(risk: LinearRisk) -> list[Caution]:
+    """Where a simulated mean cannot be trusted, because it is infinite or rests on rare training sets."""
+    n, d = risk.problem.design.n, risk.problem.design.d
+    infinite = np.isinf(risk.theory)
+    texts = []
+    if infinite.any():
+        texts.append(
+            f"{_range_phrase(risk, infinite)} the expected test error is infinite: with n = {n} rows, some random X "
+            "are all but singular. So theory is blank there, and the simulated mean never settles."
+        )
+    elif risk.least_squares_is_infinite:
+        texts.append(
+            f"With n = {n} and d = {d}, least squares on all columns has an infinite expected test error, so "
+            "a simulated mean never settles for fits that come close to it."
+        )
+    if (risk.heavy_tailed & ~infinite).any():
+        texts.append(
+            f"{_range_phrase(risk, risk.heavy_tailed)} the fit has about as many degrees of freedom as rows, and "
+            "rare training sets carry much of the mean test error. A simulation tends to fall short there, "
+            "by more than its standard error suggests."
+        )
+    if (risk.dominated & ~risk.heavy_tailed & ~infinite).any():
+        texts.append(
+            f"{_range_phrase(risk, risk.dominated)} a few training sets carry much of the mean test error, which is "
+            "therefore less sure than its standard error suggests. The median shows a typical set."
+        )
+    return [Caution(text) for text in texts]
+
+
+def _range_phrase(risk: LinearRisk, marked: Bools) -> str:
+    """The range of the marked complexities, to start a sentence."""
+    first, last = np.flatnonzero(marked)[[0, -1]]
+    if first == last:
+        return f"At {setting(risk, first)}"
+    between = "Between" if marked[first:last].all() else "In places between"
+    return f"{between} {setting(risk, first)} and {setting(risk, last)}"

@@ -14,8 +14,8 @@ from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
 from tui.formatting import number
+from tui.labs.linear.display import simulated_mean
 from tui.labs.linear.run import LinearResult
-from tui.labs.linear.wording import simulated_mean
 from tui.labs.risk import NOISE, TEST, TRAIN, TRUTH
 
 Varied = Literal["d", "n"]
@@ -49,16 +49,16 @@ def n_cursor(result: LinearResult) -> CursorAxis:
     return CursorAxis("n", values, default_index=values.index(n), log=True)
 
 
-def against_d_view(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_against_d(result: LinearResult, index: int, context: Context) -> Picture:
     """Training and test error against the number of columns."""
     sizes = [_size(result, "d", int(d)) for d in d_cursor(result).values]
-    return _view(result, "d", sizes, index, context)
+    return _draw_sizes(result, "d", sizes, index, context)
 
 
-def against_n_view(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_against_n(result: LinearResult, index: int, context: Context) -> Picture:
     """Training and test error against the number of rows."""
     sizes = [_size(result, "n", int(n)) for n in n_cursor(result).values]
-    return _view(result, "n", sizes, index, context)
+    return _draw_sizes(result, "n", sizes, index, context)
 
 
 def _n_range(result: LinearResult) -> tuple[int, int]:
@@ -75,7 +75,9 @@ def _excess(result: LinearResult, size: Size) -> float:
     return excess_by_formula(result.data.problem, result.params.sigma, size)
 
 
-def _view(result: LinearResult, varied: Varied, sizes: list[Size], index: int, context: Context) -> Picture:
+def _draw_sizes(
+    result: LinearResult, varied: Varied, sizes: list[Size], index: int, context: Context
+) -> Picture:
     params = result.params
     problem = result.data.problem
     if not is_affordable(sizes, params.trials, random=problem.design.random, limits=context.limits):
@@ -94,10 +96,10 @@ def _picture(result: LinearResult, varied: Varied, risk: SizeRisk, index: int) -
     params = result.params
     n, d = risk.sizes[index]
     excess = _excess(result, (n, d))
-    sentence = f"At n = {n}, d = {d}, {_claim(result, risk, index)}"
+    sentence = f"At n = {n}, d = {d}, {_size_clause(result, risk, index)}"
     formulas = _formulas(result, n, d)
     if varied == "n":
-        sentence += f" {_target_claim(result)}"
+        sentence += f" {_target_sentence(result)}"
         bound = "σ²d/δ" if params.design == "fixed" else "d + 1 + σ²d/δ"
         rule = f"when n > {bound}" if params.sigma > 0 else "always, as there is no noise"
         formulas.append(
@@ -182,7 +184,7 @@ def _rows_for_target(result: LinearResult) -> int:
     return rows_for_target(result.data.problem, result.params.sigma, result.params.delta)
 
 
-def _target_claim(result: LinearResult) -> str:
+def _target_sentence(result: LinearResult) -> str:
     """A sentence on which n meet the target δ."""
     rows = _rows_for_target(result)
     if rows == 1:
@@ -201,7 +203,7 @@ def _simulated_excess(result: LinearResult, risk: SizeRisk, index: int) -> str:
     return text
 
 
-def _claim(result: LinearResult, risk: SizeRisk, index: int) -> str:
+def _size_clause(result: LinearResult, risk: SizeRisk, index: int) -> str:
     """What holds at one size, to end a sentence."""
     params = result.params
     n, d = risk.sizes[index]

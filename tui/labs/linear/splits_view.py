@@ -10,26 +10,26 @@ from tui.charts.model import Axis, Bars, Chart, Layer
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
+from tui.labs.linear.display import setting, simulated_mean
 from tui.labs.linear.params import LinearParams
 from tui.labs.linear.run import LinearResult
-from tui.labs.linear.wording import setting, simulated_mean
 from tui.labs.risk import BIAS, VARIANCE
 
 MAX_PAIRS = 3
 ROWS_PER_PAIR = 3  # with the empty one after it
 
 
-def splits_view(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_splits(result: LinearResult, index: int, context: Context) -> Picture:
     """Both splits at the cursor's complexity, and at two others to compare it with."""
     risk = result.data
     shown = _shown_complexities(risk, index)
     first = f"{number(risk.bias2[index])} + {number(risk.variance[index])}"
     second = f"{number(risk.approximation[index])} + {number(risk.estimation[index])}"
-    changes = {} if risk.splits_differ[shown].any() else _where_they_differ(result.params)
+    changes = {} if risk.splits_differ[shown].any() else _changes_to_biased_ridge(result.params)
     return Picture(
         [_chart(risk, shown, index)],
         f"At {setting(risk, index)}, bias² + variance is {first}; approximation + estimation, {second}. "
-        + _verdict(risk, index, suggests_ridge="method" in changes),
+        + _conclusion(risk, index, suggests_ridge="method" in changes),
         {
             "excess": simulated_mean(
                 risk.excess[index], risk.test_se[index], is_unsteady=risk.unsteady[index]
@@ -82,7 +82,7 @@ def _chart(risk: LinearRisk, shown: list[int], index: int) -> Chart:
     )
 
 
-def _verdict(risk: LinearRisk, index: int, *, suggests_ridge: bool) -> str:
+def _conclusion(risk: LinearRisk, index: int, *, suggests_ridge: bool) -> str:
     """A sentence on whether the two splits agree at one complexity."""
     if risk.splits_differ[index]:
         if risk.method.iterative:
@@ -95,7 +95,7 @@ def _verdict(risk: LinearRisk, index: int, *, suggests_ridge: bool) -> str:
     return "They agree, unlike ridge's." if suggests_ridge else "The two splits agree."
 
 
-def _where_they_differ(params: LinearParams) -> dict[str, Any]:
+def _changes_to_biased_ridge(params: LinearParams) -> dict[str, Any]:
     """The changes that lead to ridge with a bias, and none if it has one already."""
     changes: dict[str, Any] = {}
     if params.method != RIDGE.name:

@@ -5,31 +5,26 @@ It smooths either a simulated signal, whose truth is known, or the user's own va
 
 from tui.core.context import Context
 from tui.core.lab import AnyResult, Companion, CursorAxis, Lab, Picture, View
-from tui.labs.graph.export import graph_files
+from tui.labs.graph.drawing import graph_files
 from tui.labs.smooth import signal_views, values_views
 from tui.labs.smooth.params import SmoothParams
-from tui.labs.smooth.signal_run import run_signal
-from tui.labs.smooth.values_run import run_values
+from tui.labs.smooth.run import run
 
 
-def _run(params: SmoothParams, context: Context) -> AnyResult:
-    return run_values(params, context) if params.values else run_signal(params, context)
-
-
-def _cursor_axis(result: AnyResult) -> CursorAxis:
+def _complexity_cursor(result: AnyResult) -> CursorAxis:
     has_penalty = result.params.has_penalty
     name = "λ" if has_penalty else "eigenvectors"
     return CursorAxis(name, result.data.complexities, default_index=result.data.best, log=has_penalty)
 
 
-def _draw_graph(result: AnyResult, cursor: int, context: Context) -> Picture:
+def _draw_graph(result: AnyResult, index: int, context: Context) -> Picture:
     draw = values_views.draw_graph if result.params.values else signal_views.draw_graph
-    return draw(result, cursor, context)
+    return draw(result, index, context)
 
 
-def _draw_fit(result: AnyResult, cursor: int, context: Context) -> Picture:
+def _draw_fit(result: AnyResult, index: int, context: Context) -> Picture:
     draw = values_views.draw_fit if result.params.values else signal_views.draw_fit
-    return draw(result, cursor, context)
+    return draw(result, index, context)
 
 
 def _is_simulated(params: SmoothParams) -> bool:
@@ -39,13 +34,13 @@ def _is_simulated(params: SmoothParams) -> bool:
 LAB = Lab(
     "smooth",
     params=SmoothParams,
-    run=_run,
+    run=run,
     views=[
         View(
             "risk",
             "Bias², variance and error against complexity",
             signal_views.draw_risk,
-            _cursor_axis,
+            _complexity_cursor,
             when=_is_simulated,
             companion=Companion("signal", signal_views.smoothed_chart),
         ),
@@ -53,7 +48,7 @@ LAB = Lab(
             "validation",
             "The error on hidden values against complexity",
             values_views.draw_validation,
-            _cursor_axis,
+            _complexity_cursor,
             when=lambda params: bool(params.values),
             companion=Companion("values", values_views.smoothed_chart),
         ),
@@ -61,7 +56,7 @@ LAB = Lab(
             "graph",
             "The values on the graph, before and after smoothing",
             _draw_graph,
-            _cursor_axis,
+            _complexity_cursor,
             label="on the graph",
             summary=(),
         ),
@@ -69,7 +64,7 @@ LAB = Lab(
             "fit",
             "The values before and after smoothing, vertex by vertex",
             _draw_fit,
-            _cursor_axis,
+            _complexity_cursor,
             label="vertex by vertex",
             summary=(),
         ),
@@ -77,7 +72,7 @@ LAB = Lab(
             "gains",
             "What the filter keeps of each eigenvector",
             signal_views.draw_gains,
-            _cursor_axis,
+            _complexity_cursor,
             label="shrinkage",
             summary=(),
             when=_is_simulated,

@@ -31,14 +31,14 @@ def _has_penalty(params: "SmoothParams") -> bool:
     return params.has_penalty
 
 
-def _has_grid(params: "SmoothParams") -> bool:
+def _uses_grid(params: "SmoothParams") -> bool:
     return params.has_penalty and params.lam is None
 
 
 def _grid_end(info: ParamInfo, exponent: int) -> ParamInfo:
     """Declare an end of the λ grid, which is at `exponent` on a small graph without weights."""
     text = f"{info.help.removesuffix('.')}; auto follows the graph's weights and size."
-    return replace(info, help=text, when=_has_grid, start=exponent, format_2_default=exponent)
+    return replace(info, help=text, when=_uses_grid, start=exponent, format_2_default=exponent)
 
 
 class SmoothParams(GraphParams):
@@ -109,7 +109,7 @@ class SmoothParams(GraphParams):
     ] = None
     s_min: Annotated[float | None, _grid_end(S_MIN, LEAST_EXPONENT)] = None
     s_max: Annotated[float | None, _grid_end(S_MAX, GREATEST_EXPONENT)] = None
-    s_step: Annotated[float, replace(S_STEP, when=_has_grid)] = 1
+    s_step: Annotated[float, replace(S_STEP, when=_uses_grid)] = 1
 
     @property
     def has_penalty(self) -> bool:
@@ -133,14 +133,14 @@ class SmoothParams(GraphParams):
         return (*super().attribute_columns, *own)
 
     @pydantic.model_validator(mode="after")
-    def _one_standard_input(self) -> Self:
+    def _check_standard_input(self) -> Self:
         if self.graph == self.values == "-":
             message = "Standard input can hold the graph or the values, but not both. Put one in a file."
             raise InputError(message, "values", "graph")
         return self
 
     @pydantic.model_validator(mode="after")
-    def _usable_grid(self) -> Self:
-        if _has_grid(self) and self.s_min is not None and self.s_max is not None:
+    def _check_grid(self) -> Self:
+        if _uses_grid(self) and self.s_min is not None and self.s_max is not None:
             penalty_grid(self.s_min, self.s_max, self.s_step)
         return self

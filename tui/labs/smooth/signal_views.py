@@ -23,23 +23,23 @@ from tui.labs.risk import (
     TRUTH,
     VARIANCE,
     risk_chart,
+    risk_formula,
     risk_readout,
     risk_sentence,
-    risk_sum,
 )
-from tui.labs.smooth.complexity import complexity_axis, complexity_text, filter_formula, setting
-from tui.labs.smooth.signal_run import SignalData, SignalResult
+from tui.labs.smooth.display import complexity_axis, complexity_text, filter_formula, setting
+from tui.labs.smooth.run import SignalData, SignalResult
 
 _ROUNDING_ERROR = 1e-20  # a squared error up to this is 0 but for rounding
 
 
-def draw_graph(result: SignalResult, cursor: int, context: Context) -> Picture:
+def draw_graph(result: SignalResult, index: int, context: Context) -> Picture:
     """Draw the three signals on the graph. A graph too large to draw gets them as curves instead."""
     data = result.data
     if not is_drawable(data.chosen.graph):
         sentence = f"{why_not_drawn(data.chosen.graph)} These are its signals."
-        return replace(draw_fit(result, cursor, context), sentence=sentence)
-    smoothed = data.fits.smoothed(cursor, context)
+        return replace(draw_fit(result, index, context), sentence=sentence)
+    smoothed = data.fits.smoothed(index, context)
     # Every truth lies from −1 to 1, and one scale for all three lets them be compared.
     layer = replace(network_layer(data.chosen, result.params, context), labelled=False, scale=1.0)
     signals = {"truth": data.truth, "noisy": data.noisy, "smoothed": smoothed}
@@ -50,26 +50,26 @@ def draw_graph(result: SignalResult, cursor: int, context: Context) -> Picture:
         "slowly changing eigenvectors of the Laplacian, which hold a smooth truth, and damps the rest. The "
         "squared error is the mean of (signal − truth)², and so leaves out the fresh noise that test error "
         "adds.",
-        formula=_filter_formula(result, cursor),
+        formula=_filter_formula(result, index),
         suggestion="Press , to smooth more until the shape washes out (bias), and . until the speckle "
         "returns (variance).",
     )
-    return _signals_picture(charts, result, cursor, smoothed, explanation)
+    return _signals_picture(charts, result, index, smoothed, explanation)
 
 
-def smoothed_chart(result: SignalResult, cursor: int, context: Context) -> Chart:
+def smoothed_chart(result: SignalResult, index: int, context: Context) -> Chart:
     """Draw the smoothed signal: on the graph, or as a curve if the graph is a path or too large to draw."""
     data = result.data
-    smoothed = data.fits.smoothed(cursor, context)
+    smoothed = data.fits.smoothed(index, context)
     if not is_drawable(data.chosen.graph) or _hops(data, context).max() == data.chosen.graph.n - 1:
-        return _fit_chart(result, cursor, smoothed, context)
+        return _fit_chart(result, index, smoothed, context)
     layer = replace(
         network_layer(data.chosen, result.params, context), labelled=False, scale=1.0, values=smoothed
     )
-    return Chart(f"Smoothed with {_setting(result, cursor)}", [layer], square=True)
+    return Chart(f"Smoothed with {_setting(result, index)}", [layer], square=True)
 
 
-def draw_risk(result: SignalResult, cursor: int, context: Context) -> Picture:
+def draw_risk(result: SignalResult, index: int, context: Context) -> Picture:
     """Draw bias², variance and the errors against complexity."""
     data = result.data
     params = result.params
@@ -77,18 +77,18 @@ def draw_risk(result: SignalResult, cursor: int, context: Context) -> Picture:
     if params.has_penalty:
         variance = "variance = σ² Σ g²/n"
     else:
-        k = data.complexities[cursor]
+        k = data.complexities[index]
         variance = f"variance = σ²k/n = {number(params.sigma**2)}·{k}/{n}, as for least squares"
     title = f"{params.filter.capitalize()} filter on {data.chosen.name}"
     axis = complexity_axis(params, data.complexities)
-    chart = risk_chart(title, axis, data.complexities, data.risk, cursor)
+    chart = risk_chart(title, axis, data.complexities, data.risk, index)
     errors = "Expected errors" if data.probes else "Exact expected errors"
     explanation = Explanation(
         what=f"{errors}, when the noise is drawn again on the same vertices. The formulas are "
         "those of ridge regression, with the Laplacian's eigenvectors u for the data's singular vectors, and "
         "a gain g for each. What the filter takes from the truth f is bias; what it keeps of the noise is "
         "variance.",
-        formula=f"bias² = Σ (1 − g)² ⟨u, f⟩²/n\n{variance}\n{risk_sum(data.risk, cursor)}",
+        formula=f"bias² = Σ (1 − g)² ⟨u, f⟩²/n\n{variance}\n{risk_formula(data.risk, index)}",
         suggestion="Raise σ, and the minimum moves left. Then choose the rough signal, for which neighbours "
         "are not alike.",
     )
@@ -99,14 +99,14 @@ def draw_risk(result: SignalResult, cursor: int, context: Context) -> Picture:
             f"With no noise there is nothing to smooth away: test error falls to 0 at {settings[-1]}, the "
             "most complex model tried."
         )
-    return Picture([chart], sentence, _readout(result, cursor), explanation)
+    return Picture([chart], sentence, _readout(result, index), explanation)
 
 
 def _hops(data: SignalData, context: Context) -> Ints:
     return data.chosen.monitor(context).cached(("hops",), lambda: hops(data.chosen.graph))
 
 
-def _fit_chart(result: SignalResult, cursor: int, smoothed: Floats, context: Context) -> Chart:
+def _fit_chart(result: SignalResult, index: int, smoothed: Floats, context: Context) -> Chart:
     data = result.data
     graph = data.chosen.graph
     distances = _hops(data, context)
@@ -122,28 +122,28 @@ def _fit_chart(result: SignalResult, cursor: int, smoothed: Floats, context: Con
         else Points("smoothed", x, smoothed[order], colour=TEST),
     ]
     return Chart(
-        f"The fit with {_setting(result, cursor)}",
+        f"The fit with {_setting(result, index)}",
         layers,
         x=Axis("vertices, by hops from the first", integer=True),
         y=Axis("signal"),
     )
 
 
-def draw_fit(result: SignalResult, cursor: int, context: Context) -> Picture:
+def draw_fit(result: SignalResult, index: int, context: Context) -> Picture:
     """Draw the three signals, with the vertices sorted by their hops from the first."""
-    smoothed = result.data.fits.smoothed(cursor, context)
-    chart = _fit_chart(result, cursor, smoothed, context)
+    smoothed = result.data.fits.smoothed(index, context)
+    chart = _fit_chart(result, index, smoothed, context)
     explanation = Explanation(
         what="The three signals, with the vertices sorted by their hops from the first vertex. On a path "
         "this is the familiar picture of a curve fitted to noisy points.",
-        formula=_filter_formula(result, cursor),
+        formula=_filter_formula(result, index),
         suggestion="Choose path with n = 100 and the step signal. Compare how ridge and truncate treat the "
         "jump.",
     )
-    return _signals_picture([chart], result, cursor, smoothed, explanation)
+    return _signals_picture([chart], result, index, smoothed, explanation)
 
 
-def draw_gains(result: SignalResult, cursor: int, context: Context) -> Picture:
+def draw_gains(result: SignalResult, index: int, context: Context) -> Picture:
     """Draw the sizes of the truth and the noise in each eigenvector, beside the filter's gain for it."""
     data = result.data
     if data.is_first_estimate:
@@ -158,7 +158,7 @@ def draw_gains(result: SignalResult, cursor: int, context: Context) -> Picture:
     powers = lowest.powers(data.truth)
     sizes = np.sqrt(powers)
     x = np.arange(1, n + 1)
-    complexity = data.complexities[cursor]
+    complexity = data.complexities[index]
     if params.has_penalty:
         kept = gains(params.filter, lowest.eigenvalues, graph.n * complexity)
     else:
@@ -176,28 +176,28 @@ def draw_gains(result: SignalResult, cursor: int, context: Context) -> Picture:
     ]
     charts = [
         Chart("Size in each eigenvector", size_layers, x=x_axis, y=Axis("size", low=0)),
-        Chart(f"Gains with {_setting(result, cursor)}", gain_layers, x=x_axis, y=Axis("gain", low=0, high=1)),
+        Chart(f"Gains with {_setting(result, index)}", gain_layers, x=x_axis, y=Axis("gain", low=0, high=1)),
     ]
     explanation = Explanation(
         what="The eigenvectors are numbered from the smoothest. Noise has the same typical size σ in each, "
         "while a smooth truth f lies in the first few. The gain is the share of each eigenvector that the "
         "filter keeps. The ideal gains would be best if the truth were known: above ½ where the truth "
         "outweighs the noise.",
-        formula=f"{_filter_formula(result, cursor)}\nsize = |⟨u, f⟩|, and ideal g = ⟨u, f⟩²/(⟨u, f⟩² + σ²)",
+        formula=f"{_filter_formula(result, index)}\nsize = |⟨u, f⟩|, and ideal g = ⟨u, f⟩²/(⟨u, f⟩² + σ²)",
         suggestion="Move the cursor until the curve follows the dots, and compare with the minimum in the "
         "risk view.",
     )
     where = f"{above_noise.sum():,} of {counted(n, 'eigenvector')}"
     if not lowest.is_complete:
         where = f"{above_noise.sum():,} of the {n:,} lowest eigenvectors"
-    truth_kept = _percent(_truth_kept(data, cursor, context))
+    truth_kept = _percent(_truth_kept(data, index, context))
     keeps = f"By sums of squares, the filter keeps {truth_kept} of the truth"
     if sigma**2 == 0:
         sentence = f"There is no noise, and the truth lies in {where}. {keeps}."
     else:
-        noise_kept = _percent(data.risk.variance[cursor] / sigma**2)
+        noise_kept = _percent(data.risk.variance[index] / sigma**2)
         sentence = f"The truth outweighs the noise in {where}. {keeps} and {noise_kept} of the noise."
-    return Picture(charts, sentence, _readout(result, cursor), explanation)
+    return Picture(charts, sentence, _readout(result, index), explanation)
 
 
 def _truth_kept(data: SignalData, index: int, context: Context) -> float:

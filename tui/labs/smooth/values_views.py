@@ -15,44 +15,44 @@ from tui.core.lab import Explanation, Picture
 from tui.formatting import number, shortened, with_error
 from tui.labs.graph.drawing import is_drawable, network_layer, why_not_drawn
 from tui.labs.risk import NOISE, TEST, TRAIN
-from tui.labs.smooth.complexity import complexity_axis, complexity_text, filter_formula, setting
-from tui.labs.smooth.values_run import ValuesResult
+from tui.labs.smooth.display import complexity_axis, complexity_text, filter_formula, setting
+from tui.labs.smooth.run import ValuesResult
 
-_LONGEST_NAME = 24
+_MAX_NAME_LENGTH = 24
 _SAME_ERROR = 1e-9  # errors this close, relative to their size, differ only by rounding
 _NOTHING_TO_LEAVE_OUT = "No component has two values, so none can be left out and predicted."
 
 
-def draw_graph(result: ValuesResult, cursor: int, context: Context) -> Picture:
+def draw_graph(result: ValuesResult, index: int, context: Context) -> Picture:
     """Draw the measured and the smoothed values on the graph, or as curves if the graph is too large."""
     data = result.data
     if not is_drawable(data.chosen.graph):
         sentence = f"{why_not_drawn(data.chosen.graph)} These are its values."
-        return replace(draw_fit(result, cursor, context), sentence=sentence)
+        return replace(draw_fit(result, index, context), sentence=sentence)
     layer = _scaled_layer(result, context)
     after = "smoothed and predicted" if len(data.coverage.predicted) else "smoothed"
     charts = [
-        Chart(shortened(data.name, _LONGEST_NAME), [replace(layer, values=data.fits.values)], square=True),
-        Chart(after, [replace(layer, values=data.fits.smoothed(cursor, context))], square=True),
+        Chart(shortened(data.name, _MAX_NAME_LENGTH), [replace(layer, values=data.fits.values)], square=True),
+        Chart(after, [replace(layer, values=data.fits.smoothed(index, context))], square=True),
     ]
     explanation = Explanation(
         what="Your values, and the same after smoothing. Neighbours are assumed alike, so each value is "
         "pulled towards those around it. A vertex with no value is predicted from its neighbours. The "
         "colours part at the middle of the values' range.",
-        formula=_formula(result, cursor),
+        formula=_formula(result, index),
         suggestion="Press , to smooth more and . to smooth less. The validation view shows which amount "
         "predicts best.",
     )
-    return Picture(charts, _cursor_sentence(result, cursor), _readout(result, cursor, context), explanation)
+    return Picture(charts, _cursor_sentence(result, index), _readout(result, index, context), explanation)
 
 
-def smoothed_chart(result: ValuesResult, cursor: int, context: Context) -> Chart:
+def smoothed_chart(result: ValuesResult, index: int, context: Context) -> Chart:
     """Draw the smoothed values: on the graph, or as a curve if the graph is a path or too large to draw."""
     data = result.data
     if not is_drawable(data.chosen.graph) or _hops(result, context).max() == data.chosen.graph.n - 1:
-        return _fit_chart(result, cursor, context)
-    layer = replace(_scaled_layer(result, context), values=data.fits.smoothed(cursor, context))
-    return Chart(f"Smoothed with {setting(result.params, data.complexities[cursor])}", [layer], square=True)
+        return _fit_chart(result, index, context)
+    layer = replace(_scaled_layer(result, context), values=data.fits.smoothed(index, context))
+    return Chart(f"Smoothed with {setting(result.params, data.complexities[index])}", [layer], square=True)
 
 
 def _scaled_layer(result: ValuesResult, context: Context) -> Network:
@@ -63,7 +63,7 @@ def _scaled_layer(result: ValuesResult, context: Context) -> Network:
     return replace(layer, centre=(low + high) / 2, scale=(high - low) / 2 or abs(high) or 1.0)
 
 
-def draw_validation(result: ValuesResult, cursor: int, context: Context) -> Picture:
+def draw_validation(result: ValuesResult, index: int, context: Context) -> Picture:
     """Draw the validation and training errors against complexity, beside that of guessing the mean."""
     data = result.data
     validation = data.validation
@@ -80,11 +80,11 @@ def draw_validation(result: ValuesResult, cursor: int, context: Context) -> Pict
         layers.append(Points("min", x[[data.best]], errors[[data.best]], colour="green", glyph="mark"))
     top = 2 * max(validation.baseline, errors[data.best])  # truncate's error soars as k nears n
     chart = Chart(
-        f"{shortened(data.name, _LONGEST_NAME)}: {result.params.filter} filter",
+        f"{shortened(data.name, _MAX_NAME_LENGTH)}: {result.params.filter} filter",
         layers,
         x=complexity_axis(result.params, x),
         y=Axis("RMSE", low=0, high=top if np.nanmax(errors) > top > 0 else None),
-        cursor=x[cursor],
+        cursor=x[index],
     )
     if validation.held_out:
         hides = f"CV hides 1 value in {FOLDS} at a time, and predicts those"
@@ -97,10 +97,10 @@ def draw_validation(result: ValuesResult, cursor: int, context: Context) -> Pict
         "from the others; its minimum chooses the amount of smoothing. train compares the "
         "smoothed values with those that they were made from, so it rewards smoothing less. The level line "
         "ignores the graph, and guesses the mean of the other values.",
-        formula=f"{_formula(result, cursor)}\n{formula}",
+        formula=f"{_formula(result, index)}\n{formula}",
         suggestion="Compare the minimum with the level line: the gap is what the edges say about the values.",
     )
-    return Picture([chart], _best_sentence(result), _readout(result, cursor, context), explanation)
+    return Picture([chart], _best_sentence(result), _readout(result, index, context), explanation)
 
 
 def _hops(result: ValuesResult, context: Context) -> Ints:
@@ -108,11 +108,11 @@ def _hops(result: ValuesResult, context: Context) -> Ints:
     return chosen.monitor(context).cached(("hops",), lambda: hops(chosen.graph))
 
 
-def _fit_chart(result: ValuesResult, cursor: int, context: Context) -> Chart:
+def _fit_chart(result: ValuesResult, index: int, context: Context) -> Chart:
     """Draw the measured, smoothed and predicted values: along a path, or else in ascending order."""
     data = result.data
     graph = data.chosen.graph
-    smoothed = data.fits.smoothed(cursor, context)
+    smoothed = data.fits.smoothed(index, context)
     distances = _hops(result, context)
     is_path = distances.max() == graph.n - 1
     order = np.argsort(distances if is_path else smoothed, kind="stable")
@@ -127,24 +127,24 @@ def _fit_chart(result: ValuesResult, cursor: int, context: Context) -> Chart:
     if not has_value.all():
         layers.append(Points("predicted", x[~has_value], smoothed[order][~has_value], colour=TRAIN))
     return Chart(
-        f"The fit with {setting(result.params, data.complexities[cursor])}",
+        f"The fit with {setting(result.params, data.complexities[index])}",
         layers,
         x=Axis("vertices, along the path" if is_path else "vertices, by smoothed value", integer=True),
-        y=Axis(shortened(data.name, _LONGEST_NAME)),
+        y=Axis(shortened(data.name, _MAX_NAME_LENGTH)),
     )
 
 
-def draw_fit(result: ValuesResult, cursor: int, context: Context) -> Picture:
+def draw_fit(result: ValuesResult, index: int, context: Context) -> Picture:
     """Draw each vertex's value before and after smoothing."""
-    chart = _fit_chart(result, cursor, context)
+    chart = _fit_chart(result, index, context)
     explanation = Explanation(
         what="Each vertex's value, before and after smoothing. A measured value far from the curve differs "
         "from its neighbours. On a path the vertices keep their order; otherwise they are sorted by the "
         "smoothed value, so that the curve must rise.",
-        formula=_formula(result, cursor),
+        formula=_formula(result, index),
         suggestion="Press . until the curve meets the measured values, and , until it is level.",
     )
-    return Picture([chart], _cursor_sentence(result, cursor), _readout(result, cursor, context), explanation)
+    return Picture([chart], _cursor_sentence(result, index), _readout(result, index, context), explanation)
 
 
 def _cursor_sentence(result: ValuesResult, index: int) -> str:

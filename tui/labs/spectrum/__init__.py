@@ -1,7 +1,8 @@
 """The spectrum lab: a graph and its Laplacian."""
 
 from tui.core.lab import Companion, Lab, View
-from tui.labs.graph.export import graph_files
+from tui.labs.graph.drawing import graph_files
+from tui.labs.spectrum.display import eigenvalue_cursor
 from tui.labs.spectrum.eigenvalue_views import draw_density, draw_values
 from tui.labs.spectrum.eigenvector_views import (
     draw_graph,
@@ -12,42 +13,53 @@ from tui.labs.spectrum.eigenvector_views import (
     shaded_chart,
     values_beside_graph,
 )
-from tui.labs.spectrum.form_view import draw_form, form_cursor_axis
+from tui.labs.spectrum.form_view import draw_form, form_cursor
 from tui.labs.spectrum.matrix_view import draw_matrices
 from tui.labs.spectrum.params import SpectrumParams
-from tui.labs.spectrum.run import cursor_axis, run_spectrum
+from tui.labs.spectrum.run import run
 
 _GRAPH = Companion("graph", shaded_chart)
 _EIGENVALUES = Companion("eigenvalues", values_beside_graph, is_cause=False)
-_ENDS = ("lambda2", "lambda2_before", "lambda_max")
+_EXTREME_VALUES = ("lambda2", "lambda2_before", "lambda_max")
 
 LAB = Lab(
     "spectrum",
     params=SpectrumParams,
-    run=run_spectrum,
+    run=run,
     views=[
         View(
             "values",
             "The eigenvalues, with their multiplicities",
             draw_values,
-            cursor_axis,
+            eigenvalue_cursor,
             label="eigenvalues",
             companion=_GRAPH,
-            summary=_ENDS,
+            summary=_EXTREME_VALUES,
         ),
         View(
             "graph",
             "The graph, coloured by an eigenvector",
             draw_graph,
-            cursor_axis,
+            eigenvalue_cursor,
             label="eigenvector",
             companion=_EIGENVALUES,
-            summary=_ENDS,
+            summary=_EXTREME_VALUES,
         ),
         View("drawing", "The graph, drawn plainly", draw_plain, label="plain graph", summary=()),
-        View("density", "How the eigenvalues are spread", draw_density, cursor_axis, summary=_ENDS),
         View(
-            "wave", "An eigenvector along the vertices", draw_wave, cursor_axis, companion=_GRAPH, summary=()
+            "density",
+            "How the eigenvalues are spread",
+            draw_density,
+            eigenvalue_cursor,
+            summary=_EXTREME_VALUES,
+        ),
+        View(
+            "wave",
+            "An eigenvector along the vertices",
+            draw_wave,
+            eigenvalue_cursor,
+            companion=_GRAPH,
+            summary=(),
         ),
         View(
             "matrices",
@@ -60,7 +72,7 @@ LAB = Lab(
             "form",
             "The quadratic form xᵀLx, edge by edge",
             draw_form,
-            form_cursor_axis,
+            form_cursor,
             label="roughness",
             companion=Companion("graph", form_chart),
             summary=("lambda2", "quadratic_form", "rayleigh"),

@@ -19,18 +19,18 @@ from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
-from tui.labs.graph.drawing import MOST_POINTS, exact_zeros
-from tui.labs.graph.wording import eigenvalue_symbol, is_named_graph
+from tui.labs.graph.display import eigenvalue_symbol, is_named_graph
+from tui.labs.graph.drawing import MAX_POINTS, exact_zeros
+from tui.labs.spectrum.display import connectivity_sentence, laplacian_formula, readout
 from tui.labs.spectrum.run import SpectrumResult
-from tui.labs.spectrum.wording import connectivity_sentence, laplacian_formula, readout
 
-_MOST_CHECKED = 300  # up to this many vertices, a solver is run beside the closed form
-_MOST_RINGS = 30  # up to this many, the formula's values are rings, for the solver's dots to land in
-_MOST_SEPARATE = 150  # more eigenvalues than this run together on a chart
-_MOST_DOTS_IN_FRONT = 16  # more would hide the level bars
-_MOST_SPIKES = 52  # that fit across a chart
+_MAX_CHECKED_VERTICES = 300  # up to this many vertices, a solver is run beside the closed form
+_MAX_RINGS = 30  # up to this many, the formula's values are rings, for the solver's dots to land in
+_MAX_SEPARATE_VALUES = 150  # more eigenvalues than this run together on a chart
+_MAX_DOTS_IN_FRONT = 16  # more would hide the level bars
+_MAX_SPIKES = 52  # that fit across a chart
 _BINS = 24
-_LONGEST_LISTING = 31  # characters of multiplicities that fit in a sentence
+_MAX_LISTING_LENGTH = 31  # characters of multiplicities that fit in a sentence
 _VISIBLE_RATIO = 12  # a value this many times below the largest may be drawn on the row of 0
 _EQUATIONS = {
     "combinatorial": "Lv = λv, with 0 = λ₁ ≤ λ₂ ≤ …",
@@ -39,7 +39,7 @@ _EQUATIONS = {
 }
 
 
-def values_chart(result: SpectrumResult, cursor: int, context: Context) -> Chart:
+def values_chart(result: SpectrumResult, index: int, context: Context) -> Chart:
     """Draw the eigenvalues in order, with any closed form, and over those from before an edit."""
     spectrum = result.data.spectrum
     before = result.data.before
@@ -48,12 +48,12 @@ def values_chart(result: SpectrumResult, cursor: int, context: Context) -> Chart
     if before:
         count_before = eigenvalue_count(before)
         numbers, values = _numbered_values(before, count_before if is_complete(spectrum) else count)
-        has_room = len(numbers) <= _MOST_SEPARATE
+        has_room = len(numbers) <= _MAX_SEPARATE_VALUES
         layers.append(Points("before", numbers, values, colour="grey", glyph="ring" if has_room else "dot"))
     check = _solver_check(result, context)
     if not formula(spectrum):
         layers += _solver_layers(spectrum, label="after the edit" if before else "")
-    elif check is not None and count <= _MOST_RINGS:
+    elif check is not None and count <= _MAX_RINGS:
         layers.append(
             Points(formula(spectrum), *_numbered_values(spectrum, count), colour="orange", glyph="ring")
         )
@@ -62,9 +62,9 @@ def values_chart(result: SpectrumResult, cursor: int, context: Context) -> Chart
     if check is not None:
         layers.append(Points("solver", np.arange(1, count + 1), check.values, colour="blue"))
     layers.append(exact_zeros(int(spectrum.multiplicities[0])))
-    if value := eigenvalue_at(spectrum, cursor):
-        label = f"{eigenvalue_symbol(cursor + 1, spectrum.normalized)} = {number(value)}"
-        layers.append(Points(label, [cursor + 1], [value], colour="red", glyph="mark"))
+    if value := eigenvalue_at(spectrum, index):
+        label = f"{eigenvalue_symbol(index + 1, spectrum.normalized)} = {number(value)}"
+        layers.append(Points(label, [index + 1], [value], colour="red", glyph="mark"))
 
     extent = "Eigenvalues" if is_complete(spectrum) else f"Lowest {count:,} eigenvalues"
     return Chart(
@@ -72,19 +72,19 @@ def values_chart(result: SpectrumResult, cursor: int, context: Context) -> Chart
         layers,
         x=Axis("eigenvalue number", integer=True),
         y=Axis("eigenvalue", low=0),
-        cursor=cursor + 1,
+        cursor=index + 1,
     )
 
 
 def _solver_check(result: SpectrumResult, context: Context) -> DenseCheck | None:
     """Return a dense solver's eigenvalues, if the graph is small and its own come from a closed form."""
     spectrum = result.data.spectrum
-    if not formula(spectrum) or spectrum.graph.n > _MOST_CHECKED:
+    if not formula(spectrum) or spectrum.graph.n > _MAX_CHECKED_VERTICES:
         return None
     return dense_check(spectrum, result.data.chosen.monitor(context))
 
 
-def draw_values(result: SpectrumResult, cursor: int, context: Context) -> Picture:
+def draw_values(result: SpectrumResult, index: int, context: Context) -> Picture:
     """Draw the eigenvalues, and say what their low end and their repeats show."""
     spectrum = result.data.spectrum
     before = result.data.before
@@ -94,10 +94,10 @@ def draw_values(result: SpectrumResult, cursor: int, context: Context) -> Pictur
         f"eigenvalues: {closed_form}" if closed_form else _EQUATIONS[result.params.laplacian],
         f"All {spectrum.graph.n:,} of them sum to the trace, {trace}.",
     ]
-    values = readout(result, cursor)
+    values = readout(result, index)
     if check := _solver_check(result, context):
         formulas.append(f"A dense solver differs from the formula by at most {number(check.difference, 1)}.")
-        solved = number(check.values[cursor].round(10) + 0.0, 6)
+        solved = number(check.values[index].round(10) + 0.0, 6)
         values = dict([*list(values.items())[:1], ("solver", solved), *values.items()])
     explanation = Explanation(
         what=f"The eigenvalues of {laplacian_formula(result.params)}, smallest first. Equal values stand "
@@ -109,15 +109,15 @@ def draw_values(result: SpectrumResult, cursor: int, context: Context) -> Pictur
         suggestion="Click two vertices of the drawn graph to add or remove their edge. Cut a ring so: its "
         "pairs split into a path's values.",
     )
-    low_count = _count_that_shows_the_low_end(spectrum)
+    low_count = _low_end_count(spectrum)
     sentence = connectivity_sentence(result) if low_count is None else _small_value_sentence(result)
     if not before and len(spectrum.distinct) > 1:
         sentence += " " + _repeats_sentence(spectrum)
     try_instead = {} if low_count is None else {"count": low_count}
-    return Picture([values_chart(result, cursor, context)], sentence, values, explanation, try_instead)
+    return Picture([values_chart(result, index, context)], sentence, values, explanation, try_instead)
 
 
-def draw_density(result: SpectrumResult, cursor: int, context: Context) -> Picture:
+def draw_density(result: SpectrumResult, index: int, context: Context) -> Picture:
     """The multiplicity of each eigenvalue, or a histogram where they are close or an edit is compared."""
     spectrum = result.data.spectrum
     before = result.data.before
@@ -127,7 +127,7 @@ def draw_density(result: SpectrumResult, cursor: int, context: Context) -> Pictu
     gaps = np.diff(spectrum.distinct)
 
     layers: list[Layer]
-    if before is None and gaps.min(initial=largest) >= largest / (_MOST_SPIKES - 1):
+    if before is None and gaps.min(initial=largest) >= largest / (_MAX_SPIKES - 1):
         width = 0.6 * gaps.min(initial=largest / 10) or 0.1
         layers = [Bars("", spectrum.distinct, spectrum.multiplicities, colour="blue", width=width)]
         height = "multiplicity"
@@ -139,10 +139,10 @@ def draw_density(result: SpectrumResult, cursor: int, context: Context) -> Pictu
     # With an absolute tolerance, tiny eigenvalues would pass for 0 and their axis would have no ticks.
     are_whole = np.allclose(spectrum.distinct, spectrum.distinct.round(), atol=0)
     # The cursor counts eigenvalues and this axis measures them, so it is a mark, which no click moves.
-    symbol = eigenvalue_symbol(cursor + 1, spectrum.normalized)
+    symbol = eigenvalue_symbol(index + 1, spectrum.normalized)
     chart = Chart(
         f"{'Density' if is_complete(spectrum) else 'Low end'} of the spectrum: {result.data.chosen.name}",
-        [*layers, Points(symbol, [eigenvalue_at(spectrum, cursor)], [0], colour="red", glyph="mark")],
+        [*layers, Points(symbol, [eigenvalue_at(spectrum, index)], [0], colour="red", glyph="mark")],
         x=Axis("eigenvalue", integer=are_whole),
         y=Axis(height, low=0, integer=True),
     )
@@ -157,22 +157,20 @@ def draw_density(result: SpectrumResult, cursor: int, context: Context) -> Pictu
     is_flat = height == "multiplicity" and spectrum.multiplicities.max() == 1
     if is_flat and is_named_graph(result.params) and result.params.count is None:
         sentence += " Equal bars have no shape; a hypercube's repeats make a bell."
-        return Picture(
-            [chart], sentence, readout(result, cursor), explanation, {"graph": "hypercube", "k": 8}
-        )
-    return Picture([chart], sentence, readout(result, cursor), explanation)
+        return Picture([chart], sentence, readout(result, index), explanation, {"graph": "hypercube", "k": 8})
+    return Picture([chart], sentence, readout(result, index), explanation)
 
 
-def _count_that_shows_the_low_end(spectrum: Spectrum) -> int | None:
+def _low_end_count(spectrum: Spectrum) -> int | None:
     """How many eigenvalues to list, so that the least above 0 is drawn clear of it; None if it is already."""
     if len(spectrum.distinct) == 1 or spectrum.distinct[-1] <= _VISIBLE_RATIO * spectrum.distinct[1]:
         return None
     is_low = spectrum.distinct <= _VISIBLE_RATIO / 2 * spectrum.distinct[1]
-    return min(int(spectrum.multiplicities[is_low].sum()), component_count(spectrum) + _MOST_SPIKES)
+    return min(int(spectrum.multiplicities[is_low].sum()), component_count(spectrum) + _MAX_SPIKES)
 
 
 def _closed_form_line(spectrum: Spectrum, *, is_path: bool) -> Line:
-    if is_path or len(spectrum.distinct) > _MOST_SEPARATE:
+    if is_path or len(spectrum.distinct) > _MAX_SEPARATE_VALUES:
         x, y = _numbered_values(spectrum, eigenvalue_count(spectrum))
         return Line(formula(spectrum), x, y, colour="orange")
     return _level_bars(formula(spectrum), spectrum, np.ones(len(spectrum.distinct), bool))
@@ -186,7 +184,7 @@ def _solver_layers(spectrum: Spectrum, label: str) -> list[Layer]:
     if not is_repeated.any():
         return [dots]
     bars = _level_bars("repeated", spectrum, is_repeated)
-    return [bars, dots] if count <= _MOST_DOTS_IN_FRONT else [dots, bars]
+    return [bars, dots] if count <= _MAX_DOTS_IN_FRONT else [dots, bars]
 
 
 def _histogram_layers(spectrum: Spectrum, before: Spectrum | None) -> list[Layer]:
@@ -216,7 +214,7 @@ def _level_bars(label: str, spectrum: Spectrum, has_bar: Bools) -> Line:
 
 def _numbered_values(spectrum: Spectrum, most: int) -> tuple[Ints, Floats]:
     """The numbers, from 1, and the values of the first `most` eigenvalues, thinned if they are very many."""
-    indices = thinned(min(most, eigenvalue_count(spectrum)), MOST_POINTS)
+    indices = thinned(min(most, eigenvalue_count(spectrum)), MAX_POINTS)
     return indices + 1, eigenvalues_at(spectrum, indices)
 
 
@@ -255,7 +253,7 @@ def _repeats_sentence(spectrum: Spectrum) -> str:
     if multiplicities[1:].max() == 1:
         return "No other value here repeats." if multiplicities[0] > 1 else "No value here repeats."
     listing = ", ".join(map(str, multiplicities[:20]))
-    if len(listing) <= _LONGEST_LISTING:
+    if len(listing) <= _MAX_LISTING_LENGTH:
         return f"Multiplicities in order: {listing}."
     repeated = np.count_nonzero(multiplicities > 1)
     if repeated == 1:

@@ -21,20 +21,20 @@ from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
+from tui.labs.graph.display import eigenvalue_symbol, is_named_graph
 from tui.labs.graph.drawing import (
-    MOST_POINTS,
+    MAX_POINTS,
     is_drawable,
     layout_sentence,
     network_layer,
     why_not_drawn,
 )
-from tui.labs.graph.wording import eigenvalue_symbol, is_named_graph
+from tui.labs.spectrum.display import connectivity_sentence, readout, vector_symbol
 from tui.labs.spectrum.eigenvalue_views import draw_values, values_chart
 from tui.labs.spectrum.run import SpectrumResult
-from tui.labs.spectrum.wording import connectivity_sentence, readout, vector_symbol
 
-_MOST_DOTS = 64  # up to this many vertices, each is a dot on the wave, or a stem
-_MOST_UNCUT = 200  # a longer wave is cut short, or it would be a blur
+_MAX_DOTS = 64  # up to this many vertices, each is a dot on the wave, or a stem
+_MAX_WHOLE_WAVE = 200  # a longer wave is cut short, or it would be a blur
 _PERIODS = 8  # that are then shown
 _SIGNS: dict[int, tuple[str, Colour]] = {
     1: ("positive", "orange"),
@@ -43,7 +43,7 @@ _SIGNS: dict[int, tuple[str, Colour]] = {
 }
 
 
-def plain_chart(result: SpectrumResult, cursor: int, context: Context) -> Chart | None:
+def plain_chart(result: SpectrumResult, index: int, context: Context) -> Chart | None:
     """Draw the graph with nothing on it but its vertices' names, unless it is too large."""
     chosen = result.data.chosen
     if not is_drawable(chosen.graph):
@@ -51,26 +51,28 @@ def plain_chart(result: SpectrumResult, cursor: int, context: Context) -> Chart 
     return Chart(f"The graph: {chosen.name}", [network_layer(chosen, result.params, context)], square=True)
 
 
-def shaded_chart(result: SpectrumResult, cursor: int, context: Context) -> Chart | None:
+def shaded_chart(result: SpectrumResult, index: int, context: Context) -> Chart | None:
     """Draw the graph shaded by the eigenvector under the cursor, unless it is too large."""
     if not is_drawable(result.data.chosen.graph):
         return None
-    return _shaded(result, signed_eigenvector(result.data.spectrum, cursor), vector_symbol(cursor), context)
+    return _vector_chart(
+        result, signed_eigenvector(result.data.spectrum, index), vector_symbol(index), context
+    )
 
 
-def form_chart(result: SpectrumResult, cursor: int, context: Context) -> Chart | None:
+def form_chart(result: SpectrumResult, index: int, context: Context) -> Chart | None:
     """Draw the graph shaded by the vector whose quadratic form is shown: a typed one, or an eigenvector."""
     if not result.params.vector or not is_drawable(result.data.chosen.graph):
-        return shaded_chart(result, cursor, context)
-    return _shaded(result, np.array(result.params.vector), "x", context)
+        return shaded_chart(result, index, context)
+    return _vector_chart(result, np.array(result.params.vector), "x", context)
 
 
-def values_beside_graph(result: SpectrumResult, cursor: int, context: Context) -> Chart | None:
+def values_beside_graph(result: SpectrumResult, index: int, context: Context) -> Chart | None:
     """Draw the eigenvalues, unless the graph is so large that they have taken its place already."""
-    return values_chart(result, cursor, context) if is_drawable(result.data.chosen.graph) else None
+    return values_chart(result, index, context) if is_drawable(result.data.chosen.graph) else None
 
 
-def _shaded(result: SpectrumResult, vector: Floats, symbol: str, context: Context) -> Chart:
+def _vector_chart(result: SpectrumResult, vector: Floats, symbol: str, context: Context) -> Chart:
     chosen = result.data.chosen
     layer = replace(
         network_layer(chosen, result.params, context),
@@ -84,10 +86,10 @@ def _shaded(result: SpectrumResult, vector: Floats, symbol: str, context: Contex
     )
 
 
-def draw_plain(result: SpectrumResult, cursor: int, context: Context) -> Picture:
+def draw_plain(result: SpectrumResult, index: int, context: Context) -> Picture:
     """Draw the graph alone, for a student who has not met eigenvectors."""
     graph = result.data.chosen.graph
-    chart = plain_chart(result, cursor, context)
+    chart = plain_chart(result, index, context)
     if chart is None:
         return Picture([], why_not_drawn(graph))
     degrees = np.bincount(graph.edges.ravel(), minlength=graph.n)
@@ -111,38 +113,38 @@ def draw_plain(result: SpectrumResult, cursor: int, context: Context) -> Picture
     return Picture([chart], sentence, counts, explanation)
 
 
-def draw_graph(result: SpectrumResult, cursor: int, context: Context) -> Picture:
+def draw_graph(result: SpectrumResult, index: int, context: Context) -> Picture:
     """The drawing, shaded by the eigenvector. A graph too large to draw gets its eigenvalues instead."""
     chosen = result.data.chosen
     if not is_drawable(chosen.graph):
         sentence = f"{why_not_drawn(chosen.graph)} These are its eigenvalues."
-        return replace(draw_values(result, cursor, context), sentence=sentence)
-    vector = signed_eigenvector(result.data.spectrum, cursor)
-    symbol = vector_symbol(cursor)
-    chart = _shaded(result, vector, symbol, context)
+        return replace(draw_values(result, index, context), sentence=sentence)
+    vector = signed_eigenvector(result.data.spectrum, index)
+    symbol = vector_symbol(index)
+    chart = _vector_chart(result, vector, symbol, context)
     explanation = Explanation(
         what=f"Each vertex is shaded by its entry in the eigenvector {symbol}: one colour for positive, "
         "another for negative, and hollow for 0. Edges whose ends have opposite signs stand out. "
         "Eigenvectors of small eigenvalues change slowly along the edges, and those of large ones jump "
         f"between neighbours. {layout_sentence(chosen, result.params)}",
-        formula=_quadratic_form(result, cursor),
+        formula=_quadratic_form(result, index),
         suggestion="Step the cursor up with the . key and count the sign changes. Then click two vertices, "
         "to add or remove their edge.",
     )
-    return Picture([chart], _sentence(result, cursor, vector), readout(result, cursor), explanation)
+    return Picture([chart], _sentence(result, index, vector), readout(result, index), explanation)
 
 
-def draw_wave(result: SpectrumResult, cursor: int, context: Context) -> Picture:
+def draw_wave(result: SpectrumResult, index: int, context: Context) -> Picture:
     """The eigenvector's entries in the order of the vertices: a curve along a path or ring, else stems."""
     spectrum = result.data.spectrum
     n = spectrum.graph.n
     if n > context.limits.vertices:
         reason = f"No wave: an eigenvector has {n:,} entries, past the limit of {context.limits.vertices:,}."
-        return Picture([], reason, readout(result, cursor))
-    vector = signed_eigenvector(spectrum, cursor)
-    symbol = vector_symbol(cursor)
+        return Picture([], reason, readout(result, index))
+    vector = signed_eigenvector(spectrum, index)
+    symbol = vector_symbol(index)
     if result.params.is_family and result.params.graph in ("path", "ring"):
-        layers, x_label = _wave_layers(vector, cursor)
+        layers, x_label = _wave_layers(vector, index)
     else:
         layers = _stem_layers(vector)
         x_label = "vertex, counted in the order of the labels"
@@ -157,25 +159,25 @@ def draw_wave(result: SpectrumResult, cursor: int, context: Context) -> Picture:
         what=f"The entries of {symbol}, vertex by vertex. Along a path or ring they sample a cosine or sine, "
         "so the Laplacian's eigenvectors are the graph's Fourier waves, and the eigenvalue grows with the "
         "frequency.",
-        formula="\n".join([*_wave_formula(result, cursor), _quadratic_form(result, cursor)]),
+        formula="\n".join([*_wave_formula(result, index), _quadratic_form(result, index)]),
         suggestion="Choose path and step the cursor: each eigenvector crosses zero once more. On a ring they "
         "come in pairs.",
     )
-    if result.params.graph == "example" and is_named_graph(result.params) and cursor > 0:
+    if result.params.graph == "example" and is_named_graph(result.params) and index > 0:
         sentence = (
             f"{symbol} {_signs_phrase(spectrum.graph, vector)}. This order of the vertices does not follow "
             "the edges; along a path, each eigenvector is a wave."
         )
         try_instead = {"graph": "path", "n": 20}
-        return Picture([chart], sentence, readout(result, cursor), explanation, try_instead)
-    return Picture([chart], _sentence(result, cursor, vector), readout(result, cursor), explanation)
+        return Picture([chart], sentence, readout(result, index), explanation, try_instead)
+    return Picture([chart], _sentence(result, index, vector), readout(result, index), explanation)
 
 
 def _stem_layers(vector: Floats) -> list[Layer]:
     """A dot for each entry, and if there is room a stem, in the colour that the drawing gives its sign."""
-    if len(vector) > _MOST_DOTS:
+    if len(vector) > _MAX_DOTS:
         # With the extremes, since an eigenvector may sit on a few vertices.
-        vertices = thinned(len(vector), MOST_POINTS // 2, heights=vector)
+        vertices = thinned(len(vector), MAX_POINTS // 2, heights=vector)
         return [Points("", vertices + 1, vector[vertices], colour="blue")]
     layers: list[Layer] = []
     for sign, (label, colour) in _SIGNS.items():
@@ -197,13 +199,13 @@ def _wave_layers(vector: Floats, index: int) -> tuple[list[Layer], str]:
     """The curve of a path's or ring's eigenvector, and the label of its x axis."""
     n = len(vector)
     length = n
-    if n > _MOST_UNCUT:  # the eigenvector has about (index + 1)/2 periods
-        length = min(n, max(2 * _PERIODS * n // (index + 1), _MOST_DOTS))
-    vertices = thinned(length, MOST_POINTS)
+    if n > _MAX_WHOLE_WAVE:  # the eigenvector has about (index + 1)/2 periods
+        length = min(n, max(2 * _PERIODS * n // (index + 1), _MAX_DOTS))
+    vertices = thinned(length, MAX_POINTS)
     x = vertices + 1
     y = vector[vertices]
     x_label = "vertex" if length == n else f"vertex (the first {length:,})"
-    if length > _MOST_DOTS:
+    if length > _MAX_DOTS:
         return [Line("", x, y, colour="blue")], x_label
     return [Line("", x, y, colour="sky"), Points("", x, y, colour="blue")], x_label
 

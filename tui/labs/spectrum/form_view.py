@@ -15,29 +15,29 @@ from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
 from tui.formatting import number, shortened
-from tui.labs.graph.drawing import MOST_POINTS
-from tui.labs.graph.wording import eigenvalue_symbol
+from tui.labs.graph.display import eigenvalue_symbol
+from tui.labs.graph.drawing import MAX_POINTS
+from tui.labs.spectrum.display import eigenvalue_cursor, vector_symbol
 from tui.labs.spectrum.params import SpectrumParams
-from tui.labs.spectrum.run import SpectrumResult, cursor_axis
-from tui.labs.spectrum.wording import vector_symbol
+from tui.labs.spectrum.run import SpectrumResult
 
-_MOST_NAMED = 12  # edges that each have a row of their own in a window of 24 rows
-_MOST_BARS = 100
-_MOST_EDGES = 500_000
-_LONGEST_LABEL = 10
-_LONGEST_ARITHMETIC = 18  # characters of a bar's name that a window 80 wide has room for
+_MAX_NAMED_EDGES = 12  # edges that each have a row of their own in a window of 24 rows
+_MAX_BARS = 100
+_MAX_EDGES = 500_000
+_MAX_LABEL_LENGTH = 10
+_MAX_BAR_NAME_LENGTH = 18  # characters of a bar's name that a window 80 wide has room for
 
 
-def form_cursor_axis(result: SpectrumResult) -> CursorAxis | None:
+def form_cursor(result: SpectrumResult) -> CursorAxis | None:
     """The eigenvalues' numbers, unless a typed vector takes the eigenvector's place."""
-    return None if result.params.vector else cursor_axis(result)
+    return None if result.params.vector else eigenvalue_cursor(result)
 
 
-def draw_form(result: SpectrumResult, cursor: int, context: Context) -> Picture:
+def draw_form(result: SpectrumResult, index: int, context: Context) -> Picture:
     """Each edge's term of the quadratic form, with their sum and the Rayleigh quotient."""
     params = result.params
     graph = result.data.chosen.graph
-    most_edges = min(_MOST_EDGES, context.limits.edges)
+    most_edges = min(_MAX_EDGES, context.limits.edges)
     if graph.m > most_edges:
         return Picture(
             [], f"The terms are shown for up to {most_edges:,} edges, and this graph has {graph.m:,}."
@@ -49,25 +49,29 @@ def draw_form(result: SpectrumResult, cursor: int, context: Context) -> Picture:
         form = result.data.typed_form
         sentence = _typed_sentence(result, form)
     else:
-        symbol = vector_symbol(cursor)
-        form = quadratic_form(graph, signed_eigenvector(result.data.spectrum, cursor), params.laplacian)
-        sentence = _eigenvector_sentence(result, cursor, form)
+        symbol = vector_symbol(index)
+        form = quadratic_form(graph, signed_eigenvector(result.data.spectrum, index), params.laplacian)
+        sentence = _eigenvector_sentence(result, index, form)
 
     form_name = f"{symbol}ᵀL{symbol}"
     divisor_name = f"{symbol}ᵀD{symbol}" if params.is_random_walk else f"{symbol}ᵀ{symbol}"
     title = f"{form_name} = {number(form.total, 4)}, edge by edge"
-    chart = _named_terms(title, graph, form) if graph.m <= _MOST_NAMED else _ranked_terms(title, form.terms)
+    chart = (
+        _named_terms_chart(title, graph, form)
+        if graph.m <= _MAX_NAMED_EDGES
+        else _ranked_terms_chart(title, form.terms)
+    )
     readout: dict[str, Any] = {
         form_name: form.total,
         divisor_name: form.divisor,
         "Rayleigh quotient": form.rayleigh,
     }
-    if graph.m > _MOST_NAMED and form.total > 0:
+    if graph.m > _MAX_NAMED_EDGES and form.total > 0:
         readout["largest term"] = _edge_name(graph, graph.edges[form.terms.argmax()])
     return Picture([chart], sentence, readout, _explanation(params, graph))
 
 
-def _named_terms(title: str, graph: Graph, form: QuadraticForm) -> Chart:
+def _named_terms_chart(title: str, graph: Graph, form: QuadraticForm) -> Chart:
     """A bar for each edge, named with its arithmetic, or just with its difference where that is too long."""
     weights = [""] * graph.m if graph.weights is None else [f"{number(weight)}·" for weight in graph.weights]
     starts = [
@@ -77,17 +81,17 @@ def _named_terms(title: str, graph: Graph, form: QuadraticForm) -> Chart:
         f"{start}({number(tail, 6)} {'−' if head >= 0 else '+'} {number(abs(head), 6)})²"
         for start, (tail, head) in zip(starts, form.ends, strict=True)
     ]
-    if max(map(len, names)) > _LONGEST_ARITHMETIC:
+    if max(map(len, names)) > _MAX_BAR_NAME_LENGTH:
         names = [f"{start}{number(abs(size))}²" for start, size in zip(starts, form.differences, strict=True)]
     bars = Bars("", np.arange(graph.m), form.terms, colour="blue", width=0.5, horizontal=True)
     return Chart(title, [bars], x=Axis("the edge's term", low=0), y=Axis(names=names, reverse=True))
 
 
-def _ranked_terms(title: str, terms: Floats) -> Chart:
+def _ranked_terms_chart(title: str, terms: Floats) -> Chart:
     """The terms from the largest down, as bars or, if there are many, as a curve."""
-    ranks = thinned(len(terms), MOST_POINTS)
+    ranks = thinned(len(terms), MAX_POINTS)
     descending = np.sort(terms)[::-1][ranks]
-    layer_type = Bars if len(terms) <= _MOST_BARS else Line
+    layer_type = Bars if len(terms) <= _MAX_BARS else Line
     return Chart(
         title,
         [layer_type("", ranks + 1, descending, colour="blue")],
@@ -97,7 +101,7 @@ def _ranked_terms(title: str, terms: Floats) -> Chart:
 
 
 def _edge_name(graph: Graph, edge: Ints) -> str:
-    return "-".join(shortened(graph.labels[vertex], _LONGEST_LABEL) for vertex in edge)
+    return "-".join(shortened(graph.labels[vertex], _MAX_LABEL_LENGTH) for vertex in edge)
 
 
 def _typed_sentence(result: SpectrumResult, form: QuadraticForm) -> str:

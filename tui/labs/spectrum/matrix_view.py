@@ -12,24 +12,24 @@ from tui.charts.model import Chart, Heatmap, Panel, TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
-from tui.labs.graph.wording import joined_labels, matrix_name
+from tui.labs.graph.display import joined_labels, matrix_name
+from tui.labs.spectrum.display import laplacian_formula
 from tui.labs.spectrum.run import SpectrumResult
-from tui.labs.spectrum.wording import laplacian_formula
 
-_MOST_WRITTEN = 34  # vertices; a larger graph's Laplacian is drawn as a heat map
-_MOST_SHADED = 500
-_LONGEST_HEADING = 4
+_MAX_TABLE_VERTICES = 34  # vertices; a larger graph's Laplacian is drawn as a heat map
+_MAX_HEATMAP_VERTICES = 500
+_MAX_HEADING_LENGTH = 4
 
 
-def draw_matrices(result: SpectrumResult, cursor: int, context: Context) -> Picture:
+def draw_matrices(result: SpectrumResult, index: int, context: Context) -> Picture:
     """The vertex and edge sets with A, D and L, or for a larger graph a heat map of L."""
     graph = result.data.chosen.graph
-    if graph.n > _MOST_SHADED:
-        limit = f"The matrices are shown for up to {_MOST_SHADED:,} vertices"
+    if graph.n > _MAX_HEATMAP_VERTICES:
+        limit = f"The matrices are shown for up to {_MAX_HEATMAP_VERTICES:,} vertices"
         return Picture([], f"{limit}, and this graph has {graph.n:,}.")
     trace = number(graph.degrees.sum(), 6)
-    if graph.n <= _MOST_WRITTEN:
-        panels: Sequence[Panel] = _written_out(result)
+    if graph.n <= _MAX_TABLE_VERTICES:
+        panels: Sequence[Panel] = _matrix_tables(result)
         total = counted(graph.m, "edge") if graph.weights is None else "total weight"
         sentence = (
             f"Every row of L sums to 0, so a constant vector has eigenvalue 0. Its trace is {trace}, "
@@ -39,7 +39,7 @@ def draw_matrices(result: SpectrumResult, cursor: int, context: Context) -> Pict
             sentence = _random_walk_sentence(graph)
     else:
         title = f"{laplacian_formula(result.params)} of {result.data.chosen.name}"
-        panels = [Chart(title, [Heatmap("entries", _chosen_matrix(result))])]
+        panels = [Chart(title, [Heatmap("entries", _laplacian_array(result))])]
         diagonal = "1 for each vertex with an edge" if result.params.normalized else "the degrees"
         sentence = (
             f"The diagonal holds {diagonal}. Off it are {2 * graph.m:,} negative entries, two for each "
@@ -62,7 +62,7 @@ def draw_matrices(result: SpectrumResult, cursor: int, context: Context) -> Pict
     return Picture(panels, sentence, {"vertices": graph.n, "edges": graph.m}, explanation)
 
 
-def _chosen_matrix(result: SpectrumResult) -> Floats:
+def _laplacian_array(result: SpectrumResult) -> Floats:
     graph = result.data.chosen.graph
     if result.params.is_random_walk:
         return random_walk_array(graph)
@@ -79,13 +79,13 @@ def _random_walk_sentence(graph: Graph) -> str:
     return f"{start}, so every row sums to 0. It is not symmetric, as some neighbours' degrees differ."
 
 
-def _written_out(result: SpectrumResult) -> list[TextPanel]:
+def _matrix_tables(result: SpectrumResult) -> list[TextPanel]:
     """The vertex and edge sets, and each matrix."""
     graph = result.data.chosen.graph
     labels = graph.labels
     headings = vertices = labels
     # Long names would make every column as wide, so the matrices then go by position.
-    if any(len(label) > _LONGEST_HEADING or not label.strip() for label in labels):
+    if any(len(label) > _MAX_HEADING_LENGTH or not label.strip() for label in labels):
         headings = tuple(str(position) for position in range(1, graph.n + 1))
         vertices = tuple(f"{position}: {label}" for position, label in enumerate(labels, start=1))
     dash = " – " if any("-" in label for label in labels) else "-"
@@ -95,7 +95,7 @@ def _written_out(result: SpectrumResult) -> list[TextPanel]:
     matrices = {"A, adjacency": adjacency_array(graph), "D, degrees": np.diag(graph.degrees)}
     matrices[matrix_name(False)] = Laplacian.of(graph, normalized=False).dense()
     if result.params.normalized:
-        matrices[laplacian_formula(result.params)] = _chosen_matrix(result)
+        matrices[laplacian_formula(result.params)] = _laplacian_array(result)
     panels = [TextPanel(f"The graph: {result.data.chosen.name}", lines=sets)]
     panels += [_matrix_panel(title, headings, matrix) for title, matrix in matrices.items()]
     return panels

@@ -23,7 +23,7 @@ SPECTRUM = Group("Spectrum")
 _OPEN_EDITS = replace(EDITS, folded=False)  # much of this lab is about what an edit does to the spectrum
 
 
-def _without_punctuation(words: list[Any]) -> list[Any]:
+def _split_vector_text(words: list[Any]) -> list[Any]:
     """The entries of a vector that may be written as (1, 2, 3), [1,2,3] or 1; 2; 3."""
     if not all(isinstance(word, str) for word in words):
         return words
@@ -59,7 +59,7 @@ class SpectrumParams(GraphParams):
     ] = None
     vector: Annotated[
         tuple[float, ...],
-        pydantic.BeforeValidator(_without_punctuation),
+        pydantic.BeforeValidator(_split_vector_text),
         ParamInfo(
             "A number for each vertex, in the order of the labels; the view form shows its xᵀLx.",
             low=-1e50,
@@ -77,7 +77,7 @@ class SpectrumParams(GraphParams):
         return self.laplacian == "random-walk"
 
     @pydantic.model_validator(mode="after")
-    def _symmetric_for_a_vector(self) -> Self:
+    def _check_vector_laplacian(self) -> Self:
         if self.vector and self.is_random_walk:
             reason = "The random-walk Laplacian is not symmetric, so its xᵀLx is no sum of squares. "
             remedy = Message(

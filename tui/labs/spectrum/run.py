@@ -16,7 +16,6 @@ from graphs.spectral.quadratic_form import QuadraticForm, quadratic_form
 from graphs.spectral.spectrum import (
     Spectrum,
     as_random_walk,
-    component_count,
     copies_of,
     eigenvalue_count,
     eigenvectors,
@@ -28,14 +27,14 @@ from graphs.spectral.spectrum import (
 )
 from tui.charts.model import Columns
 from tui.core.context import Context
-from tui.core.lab import CursorAxis, Result
+from tui.core.lab import Result
 from tui.formatting import subscript
+from tui.labs.graph.display import eigenvalue_symbol, graph_notes, graph_summary
 from tui.labs.graph.drawing import is_drawable
 from tui.labs.graph.load import ChosenGraph, choose_graph
-from tui.labs.graph.wording import eigenvalue_symbol, graph_notes, graph_summary
 from tui.labs.spectrum.params import SpectrumParams
 
-_MOST_TABLED_VECTORS = 10
+_MAX_TABLED_VECTORS = 10
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class SpectrumData:
 SpectrumResult = Result[SpectrumParams, SpectrumData]
 
 
-def run_spectrum(params: SpectrumParams, context: Context) -> SpectrumResult:
+def run(params: SpectrumParams, context: Context) -> SpectrumResult:
     """Find the spectrum of the chosen graph and, if it was edited, of the graph as it was."""
     limits = context.limits
     chosen = choose_graph(params, context)
@@ -95,13 +94,6 @@ def run_spectrum(params: SpectrumParams, context: Context) -> SpectrumResult:
     )
 
 
-def cursor_axis(result: SpectrumResult) -> CursorAxis:
-    """The eigenvalues' numbers, with the cursor resting on the first value that is not 0."""
-    count = eigenvalue_count(result.data.spectrum)
-    zeros = component_count(result.data.spectrum)
-    return CursorAxis("eigenvalue number", range(1, count + 1), default_index=zeros if zeros < count else 0)
-
-
 def _typed_form(params: SpectrumParams, graph: Graph, context: Context) -> QuadraticForm:
     """The quadratic form of the typed vector, which must have an entry for each vertex."""
     require_size(graph.n, graph.m, context.limits, "vector")
@@ -122,7 +114,7 @@ def _labels(normalized: bool) -> dict[str, str]:
         "rayleigh": "xᵀLx/xᵀx",
         "before": "spectrum before the edit",
         "vectors": "eigenvectors",
-        **{f"v{number}": f"v{subscript(number)}" for number in range(1, _MOST_TABLED_VECTORS + 1)},
+        **{f"v{number}": f"v{subscript(number)}" for number in range(1, _MAX_TABLED_VECTORS + 1)},
     }
 
 
@@ -131,7 +123,7 @@ def _values_table(spectrum: Spectrum) -> Columns:
 
 
 def _vectors_table(spectrum: Spectrum) -> Columns:
-    vectors = eigenvectors(spectrum, range(min(eigenvalue_count(spectrum), _MOST_TABLED_VECTORS)))
+    vectors = eigenvectors(spectrum, range(min(eigenvalue_count(spectrum), _MAX_TABLED_VECTORS)))
     vectors = vectors.round(15) + 0.0  # adding 0 turns −0 into 0
     columns = {f"v{number}": vector for number, vector in enumerate(vectors, start=1)}
     return {"vertex": spectrum.graph.labels, "degree": spectrum.graph.degrees, **columns}

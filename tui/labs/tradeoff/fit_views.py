@@ -12,7 +12,7 @@ from tui.core.lab import Explanation, Picture
 from tui.formatting import number
 from tui.labs.risk import BIAS, TEST, TRAIN, TRUTH, VARIANCE
 from tui.labs.tradeoff.run import TradeoffResult
-from tui.labs.tradeoff.wording import INTERVAL, model_wording, readout, setting
+from tui.labs.tradeoff.wording import X_AXIS, model_wording, readout, setting
 
 MAX_FITS = 20
 FITS_IN_TERMINAL = 4  # more would fill every cell between them
@@ -21,12 +21,12 @@ FITS_IN_TERMINAL = 4  # more would fill every cell between them
 def sample_chart(result: TradeoffResult, index: int, context: Context) -> Chart:
     """Draw the first training set, the truth and the fit at the cursor."""
     example = result.data.example_fits(index, 1, context)
-    return _chart(
+    return _fit_chart(
         f"One fit: {setting(result.data, index)}", _sample_layers(example, 0), example, result.data.sigma
     )
 
 
-def sample_view(result: TradeoffResult, index: int, context: Context) -> Picture:
+def draw_sample(result: TradeoffResult, index: int, context: Context) -> Picture:
     """Draw one training set with its fit, and give the errors that such a fit has on average."""
     risk = result.data
     sentence = (
@@ -44,11 +44,11 @@ def sample_view(result: TradeoffResult, index: int, context: Context) -> Picture
     return Picture([sample_chart(result, index, context)], sentence, readout(risk, index), explanation)
 
 
-def fits_view(result: TradeoffResult, index: int, context: Context) -> Picture:
+def draw_fits(result: TradeoffResult, index: int, context: Context) -> Picture:
     """Draw the fits to several training sets at three complexities, of which one is the cursor's."""
     risk = result.data
     charts = []
-    for shown in _compared_complexities(risk, index):
+    for shown in _indices_to_compare(risk, index):
         example = risk.example_fits(shown, set_count(result), context)
         fits = CurveSet("fits", example.grid, example.fits, colour=VARIANCE, most=FITS_IN_TERMINAL)
         layers: list[Layer] = [
@@ -57,7 +57,7 @@ def fits_view(result: TradeoffResult, index: int, context: Context) -> Picture:
             Line("truth", example.grid, example.truth, colour=TRUTH),
         ]
         kind = "Best" if shown == risk.best else "Simpler" if shown < risk.best else "More complex"
-        chart = _chart(f"{kind}: {setting(risk, shown)}", layers, example, risk.sigma)
+        chart = _fit_chart(f"{kind}: {setting(risk, shown)}", layers, example, risk.sigma)
         charts.append(replace(chart, optional=shown != index))
     return Picture(charts, _fits_sentence(risk, index), readout(risk, index), _fits_explanation(risk, index))
 
@@ -67,7 +67,7 @@ def set_count(result: TradeoffResult) -> int:
     return min(result.params.trials, MAX_FITS)
 
 
-def next_set_frame(result: TradeoffResult, index: int, frame: int, context: Context) -> Picture:
+def draw_sample_frame(result: TradeoffResult, index: int, frame: int, context: Context) -> Picture:
     """Draw one frame of the animation: a new training set and its fit, over the fits before it."""
     risk = result.data
     example = risk.example_fits(index, set_count(result), context)
@@ -77,7 +77,7 @@ def next_set_frame(result: TradeoffResult, index: int, frame: int, context: Cont
         latest_first = example.fits[frame - 1 :: -1]
         earlier = CurveSet("earlier", example.grid, latest_first, colour=VARIANCE, most=FITS_IN_TERMINAL)
         layers.insert(0, earlier)
-    chart = _chart(
+    chart = _fit_chart(
         f"Training set {frame + 1} of {len(example.fits)}: {setting(risk, index)}",
         layers,
         example,
@@ -94,18 +94,18 @@ def _sample_layers(example: ExampleFits, set_index: int) -> list[Layer]:
     ]
 
 
-def _chart(title: str, layers: list[Layer], example: ExampleFits, sigma: float) -> Chart:
+def _fit_chart(title: str, layers: list[Layer], example: ExampleFits, sigma: float) -> Chart:
     """Put the layers on axes that follow the first set's labels, and so stay still as the cursor moves."""
     # Among many labels, the few most extreme would cost the curves a third of their height.
     labels = np.sort(example.y[0])
     outliers = len(labels) // 25
-    usual = labels[outliers : len(labels) - outliers]
-    shown = np.concatenate([usual, example.truth - sigma, example.truth + sigma])
+    typical = labels[outliers : len(labels) - outliers]
+    shown = np.concatenate([typical, example.truth - sigma, example.truth + sigma])
     margin = 0.05 * np.ptp(shown)
-    return Chart(title, layers, x=INTERVAL, y=Axis("y", low=shown.min() - margin, high=shown.max() + margin))
+    return Chart(title, layers, x=X_AXIS, y=Axis("y", low=shown.min() - margin, high=shown.max() + margin))
 
 
-def _compared_complexities(risk: CurveRisk, index: int) -> list[int]:
+def _indices_to_compare(risk: CurveRisk, index: int) -> list[int]:
     """Return up to three indices in order: the cursor's, the best, and the ends that they leave open."""
     last = len(risk.complexity) - 1
     ends = [last, 0] if index < risk.best else [0, last]
@@ -118,9 +118,9 @@ def _fits_sentence(risk: CurveRisk, index: int) -> str:
         f"At {setting(risk, index)}, bias² (the mean fit's miss) is {number(bias2)} and variance (the fits' "
         f"scatter) is {number(variance)}."
     )
-    doubt = min(2 * risk.test_se[index], max(bias2, variance) / 2)
+    tolerance = min(2 * risk.test_se[index], max(bias2, variance) / 2)
     has_enough_sets = np.isfinite(risk.tie_margin[index])
-    if has_enough_sets and abs(bias2 - variance) > doubt and number(bias2) != number(variance):
+    if has_enough_sets and abs(bias2 - variance) > tolerance and number(bias2) != number(variance):
         sentence += " Bias costs more." if bias2 > variance else " Variance costs more."
     return sentence
 

@@ -34,7 +34,7 @@ def _is_penalised(params: "TradeoffParams") -> bool:
     return params.model in PENALISED_MODELS
 
 
-def _on_grid(params: "TradeoffParams") -> bool:
+def _uses_grid(params: "TradeoffParams") -> bool:
     return _is_penalised(params) and params.lam is None
 
 
@@ -118,9 +118,9 @@ class TradeoffParams(Params):
         ),
     ] = 50
     lam: Annotated[float | None, replace(LAM, when=_is_penalised)] = None
-    s_min: Annotated[float, replace(S_MIN, when=_on_grid)] = -30
-    s_max: Annotated[float, replace(S_MAX, when=_on_grid)] = 2
-    s_step: Annotated[float, replace(S_STEP, when=_on_grid)] = 1
+    s_min: Annotated[float, replace(S_MIN, when=_uses_grid)] = -30
+    s_max: Annotated[float, replace(S_MAX, when=_uses_grid)] = 2
+    s_step: Annotated[float, replace(S_STEP, when=_uses_grid)] = 1
     truth: Annotated[
         str,
         ParamInfo(
@@ -153,13 +153,13 @@ class TradeoffParams(Params):
 
     @pydantic.field_validator("truth")
     @classmethod
-    def _known_or_formula(cls, given: str) -> str:
+    def _check_truth(cls, given: str) -> str:
         true_curve(given)  # refuses what is neither
         name = given.strip().lower()
         return name if name in TRUTHS else " ".join(given.split())
 
     @pydantic.model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _check_combination(self) -> Self:
         require_enough_data(self.model, self.design, n=self.n, trials=self.trials)
         if self.model == "poly":
             checked_max_degree(self.max_degree, self.n)

@@ -8,7 +8,7 @@ from engine.risk.curves.models import PenalisedModel, Polynomials, Trees
 from engine.risk.curves.result import CurveRisk
 from tui.core.context import Context
 from tui.core.lab import Result
-from tui.labs.grid import edge_note
+from tui.labs.grid import grid_end_notes
 from tui.labs.risk import RISK_LABELS, risk_table
 from tui.labs.tradeoff.params import TradeoffParams
 from tui.labs.tradeoff.wording import setting
@@ -68,7 +68,7 @@ def _notes(risk: CurveRisk) -> list[str]:
             )
         )
     if isinstance(model, PenalisedModel):
-        notes.extend(edge_note(risk.complexity, risk.best, errors=risk.test))
+        notes.extend(grid_end_notes(risk.complexity, risk.best, errors=risk.test))
         if model.nears_rounding:
             notes.append("The smallest λ is near the size of rounding: eigenvalues below that count as 0.")
     return notes

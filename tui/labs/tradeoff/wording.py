@@ -12,7 +12,7 @@ from tui.formatting import number, penalty
 from tui.labs.grid import penalty_axis
 from tui.labs.risk import risk_readout
 
-INTERVAL = Axis("x", low=-1, high=1)
+X_AXIS = Axis("x", low=-1, high=1)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,68 @@
+"""The views of any number of clusters."""
+
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Ints
+from tui.charts.model import Network
+from tui.charts.thinning import thinned
+from tui.core.context import Context
+from tui.labs.cluster.run import ClusterResult
+from tui.labs.graph.drawing import (
+    vertex_positions,
+)
+
+CONDUCTANCE_FORMULA = "conductance = weight cut / the smaller volume, where a volume is a sum of degrees"
+_MAX_SCATTERED_VERTICES = 10_000  # drawn without their edges
+
+
+def clusters_readout(result: ClusterResult) -> dict[str, Any]:
+    """The number of clusters, and how well they cut the graph."""
+    summary = result.summary
+    values = {"clusters": summary["clusters"]}
+    if "kmeans_adjusted_rand" in summary:  # for points, this comparison matters most
+        values |= {result.label(name): summary[name] for name in ("adjusted_rand", "kmeans_adjusted_rand")}
+    values["edges cut"] = f"{summary['cut_edges']:,} of {summary['edges']:,}"
+    for name in ("adjusted_rand", "modularity", "conductance"):
+        if name in summary:
+            values[result.label(name)] = summary[name]
+    return values
+
+
+def vertices_layer(result: ClusterResult, groups: Ints, context: Context) -> Network:
+    """The vertices without their edges, coloured by `groups`; a sample of them, if they are very many."""
+    chosen = result.data.chosen
+    shown = thinned(chosen.graph.n, _MAX_SCATTERED_VERTICES)
+    return Network(
+        "cluster",
+        vertex_positions(chosen, result.params, context)[shown],
+        edges=np.empty((0, 2), np.intp),
+        groups=groups[shown],
+        names=[chosen.graph.labels[vertex] for vertex in shown],
+        labelled=False,
+    )
+
+
+def embedding_phrase(result: ClusterResult) -> str:
+    """What a vertex's coordinates in the embedding are."""
+    clustering = result.data.clustering
+    if clustering.regularized:
+        return f"its entries in the {clustering.k} lowest regularised eigenvectors, scaled to length 1"
+    graph = "" if clustering.unweighted_gap is None else " without weights"
+    if result.params.laplacian == "random-walk":
+        return f"its entries in the {clustering.k} lowest eigenvectors of I − D⁻¹A{graph}"
+    return f"its entries in the {clustering.k} lowest eigenvectors{graph}, scaled to length 1"
+
+
+def method_sentence(result: ClusterResult) -> str:
+    """How the eigenvectors became these clusters."""
+    clustering = result.data.clustering
+    if not clustering.split.splits_components:
+        return "No component is split, since whole components can be parted at no cost."
+    if clustering.split.is_sweep:
+        return "The vertices are sorted by the second eigenvector, and cut where conductance is least."
+    moves = (
+        " Single vertices then move to the cluster that raises modularity most." if clustering.moved else ""
+    )
+    return f"Each vertex is a point: {embedding_phrase(result)}. k-means groups those.{moves}"

@@ -1,0 +1,174 @@
+"""What the views share: which target and model are on screen, the cursor, and the words for them."""
+
+import math
+from typing import Any
+
+from engine.linear.methods import METHODS
+from engine.phrases import counted
+from engine.selection.candidates import ValidatedModel
+from engine.selection.comparison import Standing
+from engine.selection.uncertainty import Estimate
+from tui.charts.model import Axis
+from tui.core.lab import CursorAxis
+from tui.formatting import number, penalty, shortened, with_error
+from tui.labs.fit.params import FitParams
+from tui.labs.fit.result import FitResult
+from tui.labs.grid import penalty_axis
+
+MAX_POINTS = 1500  # of one set, in a scatter
+SKLEARN_ALPHA = "sklearn alpha"
+ON_REQUEST = (SKLEARN_ALPHA,)  # the names in a read-out that only the details page shows
+WITH_TEST_ROWS = {"test_fraction": 0.5}  # what to try where a view needs them
+
+
+def targets(result: FitResult) -> list[int]:
+    """The target asked for, wrapping round, or else the first two. A single chart takes the first."""
+    count = len(result.data.selection.targets)
+    asked = result.params.show_target
+    return list(range(min(count, 2))) if asked is None else [(asked - 1) % count]
+
+
+def model(result: FitResult, target: int) -> ValidatedModel:
+    """The model asked for, wrapping round, or else the one chosen for the target."""
+    selection = result.data.selection
+    asked = result.params.show_model
+    if asked is None:
+        return selection.chosen_model(target)
+    return selection.models[(asked - 1) % len(selection.models)]
+
+
+def target_model_title(result: FitResult, index: int) -> tuple[int, ValidatedModel, str]:
+    """Return the target and the model on screen, and a title that names them with the complexity."""
+    target = targets(result)[0]
+    on_screen = model(result, target)
+    return (
+        target,
+        on_screen,
+        f"{target_title(result, target)}: {label(result, on_screen)}, {setting(result, index)}",
+    )
+
+
+def target_title(result: FitResult, target: int) -> str:
+    """Return a target's name for the title of a chart, with its number if there are others."""
+    count = len(result.data.selection.targets)
+    return target_name(result, target) + (f" ({target + 1} of {count})" if count > 1 else "")
+
+
+def next_target(result: FitResult) -> dict[str, int]:
+    """Return the change of parameters that draws the next target, or none if there is only one."""
+    count = len(result.data.selection.targets)
+    return {"show_target": (targets(result)[0] + 1) % count + 1} if count > 1 else {}
+
+
+def target_name(result: FitResult, target: int) -> str:
+    """A target's name, short enough for a title, and numbered if that makes it look like another's."""
+    full_names = result.data.selection.targets
+    names = [shortened(name, 24 if len(full_names) == 1 else 16) for name in full_names]
+    if names.count(names[target]) > 1:
+        return f"{shortened(names[target], 13)} #{target + 1}"
+    return names[target]
+
+
+def full_label(params: FitParams, model: ValidatedModel | Standing) -> str:
+    """A model's name without its file, and with its γ if several are tried."""
+    _, _, name = model.name.rpartition(":")
+    if model.gamma is not None and params.has_several_gammas:
+        return f"{name} γ={number(model.gamma)}"
+    return name
+
+
+def label(result: FitResult, model: ValidatedModel | Standing) -> str:
+    """A model's `full_label`, short enough for a title or a legend."""
+    return shortened(full_label(result.params, model), 20)
+
+
+def difference_text(estimate: Estimate, *, signed: bool = True) -> str:
+    """A difference with its standard error, and no digit far below that: "0.0 ± 1.2"."""
+    value = estimate.value if signed else abs(estimate.value)
+    error = estimate.error
+    if not 0 < error < math.inf:
+        return with_error(value, error)
+    decimals = 1 - math.floor(math.log10(error))
+    if 0 < decimals <= 4 and abs(value) < 1000 * error:
+        return f"{value:z.{decimals}f} ± {error:.{decimals}f}"
+    return with_error(round(value, decimals), error)
+
+
+def test_error(result: FitResult, model: ValidatedModel, index: int, target: int) -> str:
+    """Return a model's test RMSE at one complexity, with its standard error."""
+    selection = result.data.selection
+    error = Estimate(model.path.test[index, target], selection.standard_errors(model, target)[index])
+    return error_text(error, is_rough=selection.is_rough(model, index, target))
+
+
+def error_text(error: Estimate, *, is_rough: bool) -> str:
+    """Return an RMSE with its standard error, or marked as rough where a ± would claim too much."""
+    return f"{number(error.value)} (rough)" if is_rough else with_error(error.value, error.error)
+
+
+def level_text(result: FitResult) -> str:
+    """Return the level of the intervals as a percentage."""
+    return f"{100 * result.params.level:.4g}%"
+
+
+def validation_title(result: FitResult) -> str:
+    """Return the name of the validation, to start a sentence with."""
+    selection = result.data.selection
+    structure = selection.split.structure.name
+    if selection.leave_one_out:
+        return "Leaving out groups (LOO)" if structure == "group" else "Leave-one-out (LOO)"
+    return "Validating forwards (CV)" if structure == "time" else "Cross-validation (CV)"
+
+
+def cv_name(result: FitResult) -> str:
+    """The short name of the validation error."""
+    return "LOO" if result.data.selection.leave_one_out else "CV"
+
+
+def unit(result: FitResult) -> str:
+    """What the complexity is called: "λ", or "columns"."""
+    return result.data.selection.candidates.unit
+
+
+def complexity_cursor(result: FitResult) -> CursorAxis | None:
+    """The cursor that walks the complexities from the best, or None if there is only one."""
+    target = targets(result)[0]
+    return cursor_from_best(result, model(result, target), target)
+
+
+def cursor_from_best(result: FitResult, model: ValidatedModel, target: int) -> CursorAxis | None:
+    path = model.path
+    if len(path.complexity) == 1:
+        return None
+    return CursorAxis(
+        unit(result), path.complexity, default_index=path.best(target), log=complexity_axis(result).log
+    )
+
+
+def complexity_axis(result: FitResult) -> Axis:
+    """Return the axis of a chart against complexity."""
+    if not result.params.penalised:
+        return Axis(unit(result), integer=True, log=result.params.method == "descent")
+    return penalty_axis(result.data.selection.complexity)
+
+
+def setting(result: FitResult, index: int) -> str:
+    """One complexity in words: "λ = 2⁻¹⁰", or "3 columns"."""
+    complexity = result.data.selection.complexity[index]
+    if result.params.penalised:
+        return f"λ = {penalty(complexity)}"
+    return counted(int(complexity), METHODS[result.params.method].unit)
+
+
+def setting_readout(result: FitResult, index: int) -> dict[str, Any]:
+    """One complexity, as the start of a read-out."""
+    complexity = result.data.selection.complexity[index]
+    return {unit(result): penalty(complexity) if result.params.penalised else int(complexity)}
+
+
+def cursor_readout(result: FitResult, index: int) -> dict[str, Any]:
+    """The `setting_readout`, and for a penalty also scikit-learn's name for it."""
+    readout = setting_readout(result, index)
+    if result.params.penalised:
+        readout[SKLEARN_ALPHA] = number(result.data.selection.sklearn_alpha[index])
+    return readout

@@ -1,0 +1,36 @@
+"""A filter's complexities, λ or k: which are tried, and how they are written and drawn."""
+
+from engine.arrays import Floats, Ints
+from tui.charts.model import Axis
+from tui.formatting import number, penalty
+from tui.labs.grid import penalty_axis
+from tui.labs.smooth.params import SmoothParams
+
+
+def complexity_text(params: SmoothParams, complexity: float) -> str:
+    """Write a λ as a power of two where it is one, or a k."""
+    return penalty(complexity) if params.has_penalty else str(complexity)
+
+
+def setting(params: SmoothParams, complexity: float) -> str:
+    """Write a complexity with its symbol: "k = 3"."""
+    return f"{params.complexity_symbol} = {complexity_text(params, complexity)}"
+
+
+def complexity_axis(params: SmoothParams, complexities: Floats | Ints) -> Axis:
+    """Return the axis of a chart against these complexities."""
+    if params.has_penalty:
+        return penalty_axis(complexities.astype(float))
+    is_long = bool(complexities[-1] > 100)
+    return Axis("eigenvectors kept, k", log=is_long, integer=not is_long)
+
+
+def filter_formula(params: SmoothParams, n: int, complexity: float) -> str:
+    """Write the formula for the estimate when all n vertices have a value, with the numbers put in."""
+    strength = number(n * complexity)
+    gain = {
+        "ridge": f"1/(1 + nλμ) = 1/(1 + {strength} μ), which minimises ‖y − ŷ‖²/2n + λ ŷᵀLŷ/2",
+        "heat": f"exp(−nλμ) = exp(−{strength} μ): y spreads along the edges like heat, for time nλ",
+        "truncate": f"1 for the lowest {complexity} and 0 for the rest: least squares on those eigenvectors",
+    }[params.filter]
+    return f"ŷ = Σ g ⟨u, y⟩ u, over the eigenvectors u with eigenvalues μ\ng = {gain}"
