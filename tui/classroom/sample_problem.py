@@ -8,8 +8,8 @@ from engine.risk.curves.api import curve_risk
 from engine.risk.curves.models import NearestNeighbours
 from engine.risk.curves.own_samples import OwnSample, own_sample
 from tui.charts.thinning import thinned
+from tui.labs.tradeoff.display import model_display
 from tui.labs.tradeoff.params import TradeoffParams
-from tui.labs.tradeoff.wording import model_wording
 
 MAX_POINTS = 200  # a student's app fits them between two keys, and a terminal shows no more
 MAX_CHOICES = 40
@@ -30,7 +30,7 @@ class SampleProblem:
         self.params = params
         self.problem = risk.problem
         self.model = risk.model
-        self.wording = model_wording(risk)
+        self.wording = model_display(risk)
         self.offered = self._offered()
 
     def sample(self, draw: int, set_number: int) -> OwnSample:

@@ -35,7 +35,7 @@ def risk_table(complexity: Numbers, risk: Risk) -> Columns:
     return {"complexity": complexity, **{name: getattr(risk, name) for name in names}}
 
 
-def ceiling(test: Numbers) -> float | None:
+def error_axis_top(test: Numbers) -> float | None:
     """A top for the error axis that keeps the valley in sight, or None if all fits."""
     values = np.asarray(test, float)
     values = values[np.isfinite(values)]
@@ -59,7 +59,7 @@ def risk_chart(
     ]
     if len(x) > 1:
         layers.append(Points("min", [x[risk.best]], [risk.test[risk.best]], colour=TEST, glyph="mark"))
-    errors = Axis("mean squared error", low=0, high=ceiling(risk.test))
+    errors = Axis("mean squared error", low=0, high=error_axis_top(risk.test))
     return Chart(title, layers, x=axis, y=errors, cursor=x[index])
 
 
@@ -102,12 +102,12 @@ def risk_sentence(risk: Risk, settings: Sequence[str], *, open_ended: bool = Fal
             f"{lowest}. Past {settings[last]} it may fall again: bias² is still {number(risk.bias2[last])}."
         )
     if best == 0:
-        return f"{lowest}. The most complex {_comparison_with_best(risk, last)}."
+        return f"{lowest}. The most complex {_versus_best(risk, last)}."
     if _main_cause(risk, 0) and (cause := _main_cause(risk, last)):
-        return f"{lowest}. The simplest model {_comparison_with_best(risk, 0)}, the most complex by {cause}."
+        return f"{lowest}. The simplest model {_versus_best(risk, 0)}, the most complex by {cause}."
     if risk.ties_with_best[[0, last]].all():
         return f"{lowest}, but both ends are within simulation noise of that."
-    return f"{lowest}. The simplest {_comparison_with_best(risk, 0)}; the most complex {_comparison_with_best(risk, last)}."
+    return f"{lowest}. The simplest {_versus_best(risk, 0)}; the most complex {_versus_best(risk, last)}."
 
 
 def _trend_at_last(risk: Risk, settings: Sequence[str], *, open_ended: bool) -> str:
@@ -135,7 +135,7 @@ def _main_cause(risk: Risk, index: int) -> str | None:
     return None
 
 
-def _comparison_with_best(risk: Risk, index: int) -> str:
+def _versus_best(risk: Risk, index: int) -> str:
     """Return a verb phrase on how the model at `index` compares with the best."""
     if cause := _main_cause(risk, index):
         return f"loses mainly by {cause}"

@@ -12,7 +12,6 @@ import pytest
 
 from engine.errors import InputError
 from engine.limits import Limits
-from tests.tui.labs.support import companion
 from tui import labs
 from tui.charts.model import Chart
 from tui.charts.tables import tabulated
@@ -24,7 +23,6 @@ from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.state import State, command
 from tui.export.data import result_pieces
-from tui.labs import linear, tradeoff
 from tui.lessons.state_tables import state_from_table
 from tui.lessons.writer import one_step_lesson
 from tui.workspace.scene import result_and_scene
@@ -163,9 +161,3 @@ def test_the_cursor_and_the_view_repeat_no_computation(name, monkeypatch):
             result_and_scene(State(name, params, view.name, cursor), context)
     assert len(runs) == 1
     assert len(computed) == len(set(computed))
-
-
-@pytest.mark.parametrize("lab", [tradeoff.LAB, linear.LAB])
-def test_a_companions_axes_stay_still_as_the_cursor_moves(lab):
-    result = lab.run(lab.params.parse({}), Context())
-    assert companion(lab, result, 0).panels[0].y == companion(lab, result, 19).panels[0].y

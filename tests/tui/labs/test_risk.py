@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 from engine.risk.terms import Risk, simulated_risk
+from tests.tui.labs.support import companion
+from tui.core.context import Context
+from tui.labs import linear, tradeoff
 from tui.labs.risk import risk_sentence
 
 
@@ -63,3 +66,9 @@ def test_one_huge_error_does_not_hide_that_a_model_is_worse():
     excess[0, 1] = 1e9
     risk = simulated_risk(excess=excess, bias2=np.zeros(2), train=excess, df=excess, sigma=1)
     assert "loses mainly by variance" in sentence(risk)
+
+
+@pytest.mark.parametrize("lab", [tradeoff.LAB, linear.LAB])
+def test_a_companions_axes_stay_still_as_the_cursor_moves(lab):
+    result = lab.run(lab.params.parse({}), Context())
+    assert companion(lab, result, 0).panels[0].y == companion(lab, result, 19).panels[0].y

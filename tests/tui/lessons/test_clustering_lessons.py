@@ -102,7 +102,7 @@ def test_points():
     with claims("points", 2) as step:
         step.says("The clusters cut {}", 0)
     with claims("points", "zeros") as step:
-        graph = step.result.data.chosen.graph
+        graph = step.result.data.loaded.graph
         step.answer_is(nx.number_connected_components(nx.Graph(list(map(tuple, graph.edges)))))
         step.says("are exactly 0", holds=step["cheeger_lower"] == 0)
         noisier = step.with_params(noise=0.1).summary
@@ -121,7 +121,7 @@ def test_points():
         step.says("With 15 neighbours, the method finds both", holds=few == pytest.approx(1))
         step.says("goes straight across both circles", holds=abs(step["adjusted_rand"]) < 0.02)
     with claims("points", "pieces") as step:
-        unweighted = nx.Graph(step.result.data.chosen.graph.edges.tolist())
+        unweighted = nx.Graph(step.result.data.loaded.graph.edges.tolist())
         values = nx.normalized_laplacian_spectrum(unweighted)
         before_step = np.diff(values[:30]).argmax() + 1
         step.choices_are(before_step != 9, before_step == 9)

@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from tests.tui.labs.graph_support import screen
+from tests.tui.labs.graph.support import screen
 from tests.tui.lessons.claims import claims
 
 HEIGHT = 14  # rows that a window of 80×24 leaves for the chart, above a text of four lines
@@ -130,6 +130,6 @@ def test_smoothing():
         plain = step.with_params(weights=False)
         ratio = step.result.summary["best_complexity"] / plain.summary["best_complexity"]
         step.choices_are(ratio == 1 / 8, ratio == 1, ratio == 8)
-        step.says("weighs 8", holds=(step.result.data.chosen.graph.weights == 8).all())
+        step.says("weighs 8", holds=(step.result.data.loaded.graph.weights == 8).all())
         fits = (result.table("signal")["smoothed"] for result in (step.result, plain))
         step.says("the smoothed values are the same", holds=np.allclose(*fits))

@@ -13,8 +13,8 @@ from engine.selection.minimum import first_minimum
 from tui.charts.model import Axis, Band, Bars, Chart, CurveSet, Layer, Line, Points
 from tui.core.lab import Picture
 from tui.formatting import number
-from tui.labs.risk import BIAS, TEST, TRAIN, TRUTH, VARIANCE, ceiling
-from tui.labs.tradeoff.wording import model_wording, setting
+from tui.labs.risk import BIAS, TEST, TRAIN, TRUTH, VARIANCE, error_axis_top
+from tui.labs.tradeoff.display import model_display, setting
 
 MAX_FITS_IN_FULL_COLOUR = 8  # more than this many are drawn faint, behind their mean
 MAX_FITS_DRAWN = 120
@@ -51,7 +51,7 @@ def _choices(room: ClassSamples, index: int) -> Picture:
     risk = room.risk
     x = risk.complexity
     counts = np.bincount(room.chosen, minlength=len(x))
-    top = 1.05 * float(ceiling(risk.test) or risk.test.max()) or 1.0
+    top = 1.05 * float(error_axis_top(risk.test) or risk.test.max()) or 1.0
     layers: list[Layer] = [
         # With no width each bar takes one column, on a log axis too.
         Bars(
@@ -66,7 +66,7 @@ def _choices(room: ClassSamples, index: int) -> Picture:
         Points("min", [x[risk.best]], [risk.test[risk.best]], colour=TEST, glyph="mark"),
     ]
     y = Axis("mean squared error", low=0, high=top)
-    chart = Chart(f"Choices and the risk ({_source(risk)})", layers, x=model_wording(risk).axis, y=y)
+    chart = Chart(f"Choices and the risk ({_source(risk)})", layers, x=model_display(risk).axis, y=y)
     best = int(room.offered[first_minimum(risk.test[room.offered])])
     simpler, same, more_complex = np.bincount(np.sign(room.chosen - best) + 1, minlength=3)
     subject = "Test error" if best == risk.best else "Of those on offer, test error"
@@ -93,8 +93,8 @@ def _variance(room: ClassSamples, index: int) -> Picture:
     if len(room.samples) > 1:
         in_room = group_variance(risk.problem, risk.model, room.samples)
         layers.append(Points("in the room", x, in_room, colour=BIAS))
-    y = Axis("variance", low=0, high=ceiling(risk.test))
-    chart = Chart("The spread in the room", layers, x=model_wording(risk).axis, y=y, cursor=x[index])
+    y = Axis("variance", low=0, high=error_axis_top(risk.test))
+    chart = Chart("The spread in the room", layers, x=model_display(risk).axis, y=y, cursor=x[index])
     return Picture([chart], _variance_sentence(room, index))
 
 

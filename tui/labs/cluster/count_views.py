@@ -39,7 +39,7 @@ def draw_gap(result: ClusterResult, index: int, context: Context) -> Picture:
     second = _second_chart_text(result, valleys)
     marked = (valleys.k,) if valleys else eigengap.clear
     bars = _bar_count(eigengap, max(clustering.k, valleys.k if valleys else 0), is_alone=second is None)
-    title = f"Eigengap of {result.data.chosen.name}"
+    title = f"Eigengap of {result.data.loaded.name}"
     charts = [_eigenvalue_bars(title, lowest, bars, clustering.k, () if valleys and second else marked)]
     what = (
         f"The lowest eigenvalues of {_matrix_name(lowest)}. K loosely joined communities give K low values "
@@ -100,16 +100,16 @@ def _density_clustering(result: ClusterResult, context: Context) -> Clustering |
 
     A gap between two tiny eigenvalues would otherwise be offered as the number of clusters when K is given.
     """
-    params, chosen = result.params, result.data.chosen
+    params, loaded = result.params, result.data.loaded
     found = result.data.clustering
-    if params.is_point_set and params.clusters is not None and chosen.graph.n <= _MAX_POINTS_TO_CHOOSE:
+    if params.is_point_set and params.clusters is not None and loaded.graph.n <= _MAX_POINTS_TO_CHOOSE:
         found = graphs.cluster(
-            chosen.graph,
+            loaded.graph,
             regularize=params.regularize_switch,
             seed=params.seed,
             laplacian=params.laplacian,
             limits=context.limits,
-            monitor=chosen.monitor(context),
+            monitor=loaded.monitor(context),
         )
     return found if found.basis == "valleys" else None
 
@@ -231,7 +231,7 @@ def draw_modularity(result: ClusterResult, index: int, context: Context) -> Pict
         layers.append(Points("chance", [clustering.k], [clustering.chance], colour="purple", glyph="cross"))
     layers.append(Points("in use", [clustering.k], [clustering.modularity], colour="green", glyph="mark"))
     chart = Chart(
-        f"Modularity of {result.data.chosen.name}",
+        f"Modularity of {result.data.loaded.name}",
         layers,
         x=Axis(_K, integer=True),
         y=Axis("modularity"),

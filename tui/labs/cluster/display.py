@@ -32,14 +32,14 @@ def clusters_readout(result: ClusterResult) -> dict[str, Any]:
 
 def vertices_layer(result: ClusterResult, groups: Ints, context: Context) -> Network:
     """The vertices without their edges, coloured by `groups`; a sample of them, if they are very many."""
-    chosen = result.data.chosen
-    shown = thinned(chosen.graph.n, _MAX_SCATTERED_VERTICES)
+    loaded = result.data.loaded
+    shown = thinned(loaded.graph.n, _MAX_SCATTERED_VERTICES)
     return Network(
         "cluster",
-        vertex_positions(chosen, result.params, context)[shown],
+        vertex_positions(loaded, result.params, context)[shown],
         edges=np.empty((0, 2), np.intp),
         groups=groups[shown],
-        names=[chosen.graph.labels[vertex] for vertex in shown],
+        names=[loaded.graph.labels[vertex] for vertex in shown],
         labelled=False,
     )
 

@@ -50,26 +50,26 @@ _MAX_LABEL_LENGTH = 20
 
 def clusters_chart(result: ClusterResult, index: int, context: Context) -> Chart | None:
     """Draw the graph or the points by cluster, unless there are too many to place."""
-    if not has_positions(result.data.chosen, result.params):
+    if not has_positions(result.data.loaded, result.params):
         return None
     return _clusters_chart(result, _clusters_layer(result, context)[0])
 
 
 def _clusters_chart(result: ClusterResult, layer: Network) -> Chart:
-    title = f"{counted(result.data.clustering.k, 'cluster')} in {result.data.chosen.name}"
+    title = f"{counted(result.data.clustering.k, 'cluster')} in {result.data.loaded.name}"
     return Chart(title, [layer], square=True)
 
 
 def draw_graph(result: ClusterResult, index: int, context: Context) -> Picture:
     """The drawing, coloured by cluster. A graph too large to draw gets its lists of members instead."""
-    chosen = result.data.chosen
+    loaded = result.data.loaded
     clustering = result.data.clustering
     measures = clustering.measures
-    if not has_positions(chosen, result.params):
+    if not has_positions(loaded, result.params):
         members = draw_members(result, index, context)
         if measures.is_lopsided or clustering.doubt:
             return members
-        return replace(members, sentence=f"{why_not_drawn(chosen.graph)} These are its clusters.")
+        return replace(members, sentence=f"{why_not_drawn(loaded.graph)} These are its clusters.")
 
     layer, omission = _clusters_layer(result, context)
     sentence = _clusters_sentence(result)
@@ -79,7 +79,7 @@ def draw_graph(result: ClusterResult, index: int, context: Context) -> Picture:
     conductances = ", ".join(map(number, measures.conductances[:_MAX_CONDUCTANCES]))
     explanation = Explanation(
         what=f"Each cluster has its own colour and shape. {method_sentence(result)} "
-        f"{layout_sentence(chosen, result.params)} {omission}".strip(),
+        f"{layout_sentence(loaded, result.params)} {omission}".strip(),
         formula=f"{CONDUCTANCE_FORMULA}\nof each cluster: {conductances}\n"
         f"modularity = the share of the weight within clusters − chance = {number(clustering.modularity)}",
         suggestion=_POINTS_SUGGESTION if result.params.is_point_set else _NETWORK_SUGGESTION,
@@ -91,7 +91,7 @@ def draw_graph(result: ClusterResult, index: int, context: Context) -> Picture:
 def draw_members(result: ClusterResult, index: int, context: Context) -> Picture:
     """A list of the vertices of each cluster."""
     clustering = result.data.clustering
-    labels = result.data.chosen.graph.labels
+    labels = result.data.loaded.graph.labels
     panels = []
     for group, conductance in enumerate(clustering.measures.conductances):
         members = np.flatnonzero(clustering.groups == group)
@@ -120,7 +120,7 @@ def draw_agreement(result: ClusterResult, index: int, context: Context) -> Pictu
     attribute = result.summary["attribute"]
     score = number(result.summary["adjusted_rand"])
     groups = result.data.clustering.groups
-    table = contingency_table(result.data.chosen.graph, groups, attribute, _MAX_ATTRIBUTE_VALUES)
+    table = contingency_table(result.data.loaded.graph, groups, attribute, _MAX_ATTRIBUTE_VALUES)
     # The space keeps an attribute named "1" apart from cluster 1.
     columns: dict[str, list[Any]] = {f"{attribute} ": table.values}
     for cluster, counts in enumerate(table.counts.T.tolist(), start=1):
@@ -145,15 +145,15 @@ def draw_agreement(result: ClusterResult, index: int, context: Context) -> Pictu
 
 def _clusters_layer(result: ClusterResult, context: Context) -> tuple[Network, str]:
     """The drawing, and a sentence on what it leaves out or else ""."""
-    chosen = result.data.chosen
+    loaded = result.data.loaded
     clustering = result.data.clustering
     is_cut = clustering.measures.is_cut
-    if not is_drawable(chosen.graph):
+    if not is_drawable(loaded.graph):
         layer = vertices_layer(result, clustering.groups, context)
-        if len(layer.positions) < chosen.graph.n:
+        if len(layer.positions) < loaded.graph.n:
             return layer, f"Only {len(layer.positions):,} vertices are drawn, and no edge."
         return layer, "No edge is drawn."
-    layer = replace(network_layer(chosen, result.params, context), label="cluster", groups=clustering.groups)
+    layer = replace(network_layer(loaded, result.params, context), label="cluster", groups=clustering.groups)
     if clustering.measures.cut_edges <= _MAX_MARKED_EDGES:
         return replace(layer, marked=layer.edges[is_cut], marked_label="cut"), ""
     # A click could not tell a missing edge from one that is not drawn.
@@ -209,7 +209,7 @@ def draw_bridges(result: ClusterResult, index: int, context: Context) -> Picture
     ]
     is_weighted = graph.weights is not None
     chart = Chart(
-        f"Bridges of {result.data.chosen.name}",
+        f"Bridges of {result.data.loaded.name}",
         layers,
         x=Axis(f"{'weight' if is_weighted else 'edges'} to other clusters", low=0, integer=not is_weighted),
         y=Axis(names=[graph.labels[vertex] for vertex in vertices], reverse=True),

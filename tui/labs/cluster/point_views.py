@@ -45,7 +45,7 @@ def draw_embedding(result: ClusterResult, index: int, context: Context) -> Pictu
         axes = (f"a projection of {k} dimensions", "")
         what += f" The {k} dimensions are projected so that the clusters' means are the corners of a polygon."
     chart = Chart(
-        f"Embedding of {result.data.chosen.name}",
+        f"Embedding of {result.data.loaded.name}",
         [_cluster_points(positions[groups == group], group, k) for group in np.unique(groups).tolist()],
         x=Axis(axes[0]),
         y=Axis(axes[1]),
@@ -70,8 +70,8 @@ def draw_embedding(result: ClusterResult, index: int, context: Context) -> Pictu
 def draw_kmeans(result: ClusterResult, index: int, context: Context) -> Picture:
     """The points twice: in their spectral clusters, and in those that k-means finds from coordinates."""
     data = result.data
-    if not has_positions(data.chosen, result.params):
-        return Picture([], why_not_drawn(data.chosen.graph), try_instead={"layout": "given"})
+    if not has_positions(data.loaded, result.params):
+        return Picture([], why_not_drawn(data.loaded.graph), try_instead={"layout": "given"})
     groups = numbered_like(k_means_groups(data, result.params, context), data.clustering.groups)
     charts = [
         Chart(title, [vertices_layer(result, shown, context)], square=True)
@@ -80,7 +80,7 @@ def draw_kmeans(result: ClusterResult, index: int, context: Context) -> Picture:
     explanation = Explanation(
         what="k-means gives each point to the nearest of K centres, so its borders are straight. Spectral "
         "clustering follows chains of near neighbours, whatever their shape. "
-        f"{layout_sentence(data.chosen, result.params)}",
+        f"{layout_sentence(data.loaded, result.params)}",
         formula="k-means minimises Σ ‖x − the mean of x's cluster‖²",
         suggestion="Choose circles, where no straight border works. Then blobs, where k-means does as well.",
     )

@@ -25,7 +25,7 @@ def method_paragraphs(result: ClusterResult) -> list[str]:
 
 def _similarity_paragraph(result: ClusterResult) -> str:
     params = result.params
-    scale = "standardised" if result.data.chosen.standardized else "as given"
+    scale = "standardised" if result.data.loaded.standardized else "as given"
     distances = f"The points became a graph by their Euclidean distances d, with the coordinates {scale}."
     if params.similarity == "epsilon" or not params.weights:
         return f"{distances} Its edges have no weights."

@@ -23,7 +23,7 @@ from tui.core.context import Context
 from tui.core.lab import Result
 from tui.labs.cluster.notes import cluster_notes
 from tui.labs.cluster.params import ClusterParams
-from tui.labs.graph.load import ChosenGraph, attribute_name, choose_graph
+from tui.labs.graph.load import LoadedGraph, attribute_name, choose_graph
 
 _LABELS = {
     "clear_gap": "clear eigengap",
@@ -43,7 +43,7 @@ _LABELS = {
 class ClusterData:
     """What the cluster lab's views draw. The two functions compute their answer once, when first called."""
 
-    chosen: ChosenGraph
+    loaded: LoadedGraph
     clustering: Clustering
     eigengap: Eigengap
     bisection: Callable[[], Bisection]
@@ -55,25 +55,25 @@ ClusterResult = Result[ClusterParams, ClusterData]
 
 def run(params: ClusterParams, context: Context) -> ClusterResult:
     """Cluster the chosen graph, and measure the clusters against its cuts and its known groups."""
-    chosen = choose_graph(params, context)
-    result_with = partial(_result, params, chosen, context)
+    loaded = choose_graph(params, context)
+    result_with = partial(_result, params, loaded, context)
     clustering = graphs.cluster(
-        chosen.graph,
+        loaded.graph,
         params.clusters,
         regularize=params.regularize_switch,
         seed=params.seed,
         laplacian=params.laplacian,
         limits=context.limits,
-        monitor=context.subtask(key=chosen.key, convert=result_with),
+        monitor=context.subtask(key=loaded.key, convert=result_with),
     )
     return result_with(clustering)
 
 
 def _result(
-    params: ClusterParams, chosen: ChosenGraph, context: Context, clustering: Clustering
+    params: ClusterParams, loaded: LoadedGraph, context: Context, clustering: Clustering
 ) -> ClusterResult:
-    graph = chosen.graph
-    splitter = Splitter(graph, params.laplacian, params.seed, context.limits, chosen.monitor(context))
+    graph = loaded.graph
+    splitter = Splitter(graph, params.laplacian, params.seed, context.limits, loaded.monitor(context))
     eigengap = clustering.eigengap or find_eigengap(
         graph,
         regularize=bool(params.regularize_switch),
@@ -82,7 +82,7 @@ def _result(
         monitor=splitter.monitor,
     )
     data = ClusterData(
-        chosen,
+        loaded,
         clustering,
         eigengap,
         bisection=cache(partial(bisect, splitter, clustering.split)),
@@ -107,11 +107,11 @@ def _result(
             "cut": partial(_cut_table, clustering),
         },
         notes=cluster_notes(params, clustering, summary),
-        credit=chosen.credit,
+        credit=loaded.credit,
         main_tables=["clusters", "vertices"],
         labels=_LABELS,
-        corrected=chosen.omits_identifiers or _departs_from_eigengap(clustering),
-        unaffected=() if chosen.omits_identifiers else ("edges", "components", "clear_gap"),
+        corrected=loaded.omits_identifiers or _departs_from_eigengap(clustering),
+        unaffected=() if loaded.omits_identifiers else ("edges", "components", "clear_gap"),
     )
 
 
@@ -144,9 +144,9 @@ def _full_search(
 
 def k_means_groups(data: ClusterData, params: ClusterParams, context: Context) -> Ints:
     """Each point's group from 0, by k-means on its coordinates, with as many groups as there are clusters."""
-    coordinates = data.chosen.graph.coordinates
+    coordinates = data.loaded.graph.coordinates
     assert coordinates is not None
-    monitor = data.chosen.monitor(context)
+    monitor = data.loaded.monitor(context)
     return k_means_on_coordinates(coordinates, data.clustering.k, params.seed, context.limits, monitor)
 
 
@@ -158,7 +158,7 @@ def _cut_summary(data: ClusterData, splitter: Splitter) -> dict[str, Any]:
         "vertices": graph.n,
         "edges": graph.m,
         "components": without_crumbs(graph, 2, splitter.monitor).all_components,
-        **data.chosen.points_summary,
+        **data.loaded.points_summary,
         "clusters": clustering.k,
         "regularized": clustering.regularized,
         "clear_gap": bool(data.eigengap.clear),
@@ -179,7 +179,7 @@ def _cut_summary(data: ClusterData, splitter: Splitter) -> dict[str, Any]:
 
 
 def _agreement_summary(data: ClusterData, params: ClusterParams, context: Context) -> dict[str, Any]:
-    graph = data.chosen.graph
+    graph = data.loaded.graph
     agreement = best_agreement(graph, data.clustering.groups, attribute_name(params, context))
     if agreement is None:
         return {}

@@ -103,13 +103,13 @@ def draw_sweep(result: ClusterResult, index: int, context: Context) -> Picture:
 
 def cut_chart(result: ClusterResult, index: int, context: Context) -> Chart | None:
     """Draw the graph with the sweep's cut under the cursor, unless it is too large or has no sweep."""
-    sweep, chosen = _sweep(result), result.data.chosen
-    if sweep is None or not is_drawable(chosen.graph):
+    sweep, loaded = _sweep(result), result.data.loaded
+    if sweep is None or not is_drawable(loaded.graph):
         return None
     swept = result.data.bisection().trimmed.graph.labels
     side_of = {swept[vertex]: int(rank > index) for rank, vertex in enumerate(sweep.order.tolist())}
-    sides = np.array([side_of.get(label, _NO_SIDE) for label in chosen.graph.labels])
-    layer = network_layer(chosen, result.params, context)
+    sides = np.array([side_of.get(label, _NO_SIDE) for label in loaded.graph.labels])
+    layer = network_layer(loaded, result.params, context)
     cut = layer.edges[sides[layer.edges[:, 0]] != sides[layer.edges[:, 1]]]
     layer = replace(layer, label="side", groups=sides, marked=cut, marked_label="cut")
     return Chart(f"The cut at the cursor: {counted(len(cut), 'edge')}", [layer], square=True)
@@ -120,7 +120,7 @@ def _sweep(result: ClusterResult) -> SweepCut | None:
 
 
 def _swept_name(result: ClusterResult) -> str:
-    name = result.data.chosen.name
+    name = result.data.loaded.name
     return f"{name}, without crumbs" if result.data.bisection().trimmed.crumbs else name
 
 

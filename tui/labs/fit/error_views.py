@@ -281,9 +281,10 @@ def draw_best(result: FitResult, index: int, context: Context) -> Picture:
     targets = display.targets(result)
     chosen = selection.chosen_model(targets[0])
     explanation = Explanation(
-        f"Each model at the setting of its lowest {display.cv_name(result)} error, with the chosen one first. "
-        "A kernel must clearly beat the linear one to be chosen, and must not swing wildly just beyond the "
-        "training rows. The test rows choose nothing, so the first row's test error is a fair estimate.",
+        f"Each model at the setting of its lowest {display.cv_name(result)} error, with the chosen one "
+        "first. A kernel must clearly beat the linear one to be chosen, and must not swing wildly just "
+        "beyond the training rows. The test rows choose nothing, so the first row's test error is a fair "
+        "estimate.",
         validation_formula(result, chosen, chosen.path.best(targets[0]), targets[0]),
         "Press r a few times. A ranking that changes with the split is not worth reporting.",
     )

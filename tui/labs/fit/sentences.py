@@ -30,7 +30,8 @@ def errors_sentence(result: FitResult) -> str:
         return fit_sentence(
             result,
             f"{display.label(result, chosen)} is chosen, with {measure} {_chosen_error(result, target)}. "
-            f"This is {display.label(result, other)}, whose best λ gives {_best_error(result, other, target)}.",
+            f"This is {display.label(result, other)}, "
+            f"whose best λ gives {_error_text(result, other, target)}.",
         )
     if len(targets) > 1:
         return _sentence_on_each_target(result)
@@ -188,10 +189,10 @@ def _error_name(result: FitResult) -> str:
 
 
 def _chosen_error(result: FitResult, target: int) -> str:
-    return _best_error(result, result.data.selection.chosen_model(target), target)
+    return _error_text(result, result.data.selection.chosen_model(target), target)
 
 
-def _best_error(result: FitResult, model: ValidatedModel, target: int) -> str:
+def _error_text(result: FitResult, model: ValidatedModel, target: int) -> str:
     best = model.path.best(target)
     if not result.data.selection.split.has_test:
         return number(model.path.cv[best, target])

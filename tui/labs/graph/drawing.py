@@ -15,7 +15,7 @@ from tui.charts.model import Network, Points
 from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import AnyResult
-from tui.labs.graph.load import ChosenGraph
+from tui.labs.graph.load import LoadedGraph
 from tui.labs.graph.params import GraphParams
 
 MAX_POINTS = 2000  # in one series of a chart
@@ -45,17 +45,17 @@ def why_not_drawn(graph: Graph) -> str:
     return f"No drawing: {graph.m:,} edges are past the limit of {_MAX_EDGES:,}."
 
 
-def layout_sentence(chosen: ChosenGraph, params: GraphParams) -> str:
+def layout_sentence(loaded: LoadedGraph, params: GraphParams) -> str:
     """How the vertices were placed, for an explanation."""
-    return _LAYOUT_SENTENCES[_layout_name(chosen, params)]
+    return _LAYOUT_SENTENCES[_layout_name(loaded, params)]
 
 
-def network_layer(chosen: ChosenGraph, params: GraphParams, context: Context) -> Network:
+def network_layer(loaded: LoadedGraph, params: GraphParams, context: Context) -> Network:
     """The plain drawing, to which a view adds values or groups."""
-    graph = chosen.graph
-    positions = vertex_positions(chosen, params, context)
-    original = (chosen.unedited or chosen).graph
-    edits = chosen.monitor(context).cached(("edits",), lambda: Edits.of(original, params.add, params.remove))
+    graph = loaded.graph
+    positions = vertex_positions(loaded, params, context)
+    original = (loaded.unedited or loaded).graph
+    edits = loaded.monitor(context).cached(("edits",), lambda: Edits.of(original, params.add, params.remove))
     return Network(
         "",
         positions,
@@ -63,24 +63,24 @@ def network_layer(chosen: ChosenGraph, params: GraphParams, context: Context) ->
         names=graph.labels,
         labelled=graph.n <= _MAX_NAMES,
         toggle_edge=edits.toggled,
-        elastic=_layout_name(chosen, params) == "spring",
+        elastic=_layout_name(loaded, params) == "spring",
     )
 
 
-def has_positions(chosen: ChosenGraph, params: GraphParams) -> bool:
+def has_positions(loaded: LoadedGraph, params: GraphParams) -> bool:
     """Whether `vertex_positions` is affordable: given coordinates are, however large the graph is."""
-    return is_drawable(chosen.graph) or _layout_name(chosen, params) == "given"
+    return is_drawable(loaded.graph) or _layout_name(loaded, params) == "given"
 
 
-def vertex_positions(chosen: ChosenGraph, params: GraphParams, context: Context) -> Floats:
+def vertex_positions(loaded: LoadedGraph, params: GraphParams, context: Context) -> Floats:
     """The (n, 2) places of the vertices in the chosen layout."""
-    layout = _layout_name(chosen, params)
+    layout = _layout_name(loaded, params)
     # An edit shows best if the vertices stay where they were. Only the spectral drawing must follow it.
-    laid_out = chosen if layout == "spectral" else _layout_graph(chosen)
+    laid_out = loaded if layout == "spectral" else _layout_graph(loaded)
     positions = _positions(laid_out, layout, params, context)
-    if laid_out is not chosen:
+    if laid_out is not loaded:
         index = {label: vertex for vertex, label in enumerate(laid_out.graph.labels)}
-        positions = positions[[index[label] for label in chosen.graph.labels]]
+        positions = positions[[index[label] for label in loaded.graph.labels]]
     return positions
 
 
@@ -90,25 +90,25 @@ def exact_zeros(count: int) -> Points:
     return Points("exactly 0", numbers, np.zeros(len(numbers)), colour="plain", glyph="cross")
 
 
-def _layout_name(chosen: ChosenGraph, params: GraphParams) -> str:
+def _layout_name(loaded: LoadedGraph, params: GraphParams) -> str:
     if params.layout != "auto":
         return params.layout
-    if chosen.graph.coordinates is not None:
+    if loaded.graph.coordinates is not None:
         return "given"
-    return "natural" if isinstance(_layout_graph(chosen).graph, StructuredGraph) else "spring"
+    return "natural" if isinstance(_layout_graph(loaded).graph, StructuredGraph) else "spring"
 
 
-def _layout_graph(chosen: ChosenGraph) -> ChosenGraph:
+def _layout_graph(loaded: LoadedGraph) -> LoadedGraph:
     """The graph before its edits, if that can be drawn and has all the vertices; otherwise `chosen`."""
-    unedited = chosen.unedited
-    if unedited and is_drawable(unedited.graph) and set(chosen.graph.labels) <= set(unedited.graph.labels):
+    unedited = loaded.unedited
+    if unedited and is_drawable(unedited.graph) and set(loaded.graph.labels) <= set(unedited.graph.labels):
         return unedited
-    return chosen
+    return loaded
 
 
-def _positions(chosen: ChosenGraph, layout: str, params: GraphParams, context: Context) -> Floats:
-    graph = chosen.graph
-    monitor = chosen.monitor(context).subtask("laying out the graph")
+def _positions(loaded: LoadedGraph, layout: str, params: GraphParams, context: Context) -> Floats:
+    graph = loaded.graph
+    monitor = loaded.monitor(context).subtask("laying out the graph")
     if layout == "natural":
         return monitor.cached(("natural layout",), lambda: layouts.natural(graph))
     if layout == "spring":
@@ -131,8 +131,8 @@ def graph_files(clusters: ClustersOf | None = None) -> dict[str, Callable[[AnyRe
 
 
 def _graph_file(suffix: str, clusters: ClustersOf | None, result: AnyResult, context: Context) -> bytes:
-    chosen = result.data.chosen
+    loaded = result.data.loaded
     params = result.params
-    positions = vertex_positions(chosen, params, context) if has_positions(chosen, params) else None
+    positions = vertex_positions(loaded, params, context) if has_positions(loaded, params) else None
     assignment = clusters(result) if clusters else None
-    return file_content(chosen.graph, suffix, positions=positions, clusters=assignment)
+    return file_content(loaded.graph, suffix, positions=positions, clusters=assignment)

@@ -29,14 +29,14 @@ _MAX_NAME_LENGTH = 22
 
 
 @dataclass(frozen=True)
-class ChosenGraph:
+class LoadedGraph:
     """The graph that a lab works on, and where it came from."""
 
     graph: Graph
     key: Hashable  # all that the graph depends on
     name: str  # for titles
     credit: str = ""
-    unedited: "ChosenGraph | None" = None  # the graph before its edits, if it has any
+    unedited: "LoadedGraph | None" = None  # the graph before its edits, if it has any
     standardized: bool | None = None  # whether the points were scaled; None for a network
     omits_identifiers: bool = False  # whether a table's column was left out as such
 
@@ -50,38 +50,38 @@ class ChosenGraph:
         return context.subtask(key=self.key)
 
 
-def choose_graph(params: GraphParams, context: Context) -> ChosenGraph:
+def choose_graph(params: GraphParams, context: Context) -> LoadedGraph:
     """Build or read the graph, keep its largest component if that is asked for, and then edit it."""
-    chosen = _unedited_graph(params, context)
-    if params.largest_component and not isinstance(chosen.graph, StructuredGraph):  # which is connected
-        key = ("largest component", chosen.key)
-        chosen = replace(chosen, graph=context.cached(key, partial(largest_component, chosen.graph)), key=key)
-    return _apply_edits(chosen, params, context) if params.add or params.remove else chosen
+    loaded = _unedited_graph(params, context)
+    if params.largest_component and not isinstance(loaded.graph, StructuredGraph):  # which is connected
+        key = ("largest component", loaded.key)
+        loaded = replace(loaded, graph=context.cached(key, partial(largest_component, loaded.graph)), key=key)
+    return _apply_edits(loaded, params, context) if params.add or params.remove else loaded
 
 
-def _unedited_graph(params: GraphParams, context: Context) -> ChosenGraph:
+def _unedited_graph(params: GraphParams, context: Context) -> LoadedGraph:
     name = params.graph
     key: Hashable
     if params.edges:
         key = ("typed", params.edges, params.weights)
         graph = context.cached(key, partial(typed_graph, params.edges, params.weights))
-        return ChosenGraph(graph, key, name="typed graph")
+        return LoadedGraph(graph, key, name="typed graph")
     if params.is_point_set:
         return _from_points(params, context)
     if name in CLASSICS:
         graph = context.cached(("classic", name), partial(classic, name))
         if not params.weights:
             graph = replace(graph, weights=None)
-        return ChosenGraph(graph, ("classic", name, params.weights), name=name, credit=CLASSICS[name].credit)
+        return LoadedGraph(graph, ("classic", name, params.weights), name=name, credit=CLASSICS[name].credit)
     if name in FAMILIES:
         arguments = {parameter: getattr(params, parameter) for parameter in params.family_parameters}
         key = ("family", name, *arguments.values())
         graph = context.cached(key, partial(FAMILIES[name].build, arguments, context.limits))
-        return ChosenGraph(graph, key, name=name)
+        return LoadedGraph(graph, key, name=name)
     return _from_file(params, context)
 
 
-def _from_points(params: GraphParams, context: Context) -> ChosenGraph:
+def _from_points(params: GraphParams, context: Context) -> LoadedGraph:
     """The similarity graph of a named point set, or of the rows of a table."""
     name = params.graph
     credit = ""
@@ -92,14 +92,14 @@ def _from_points(params: GraphParams, context: Context) -> ChosenGraph:
         points_key = ("shape", name, *arguments.values())
         points = context.cached(points_key, partial(SHAPES[name].draw, **arguments))
     else:
-        loaded = load_table(name, context, encoding=params.encoding or None)
+        file = load_table(name, context, encoding=params.encoding or None)
         if params.attribute:
-            find_columns(loaded.value, [params.attribute], "attribute")  # refuses one that the table lacks
+            find_columns(file.value, [params.attribute], "attribute")  # refuses one that the table lacks
         roles = {"features": params.features, "drop": params.drop, "attributes": params.attribute_columns}
-        points_key = ("points", loaded.key, *roles.values())
-        points = context.cached(points_key, partial(table_points, loaded.value, **roles))
+        points_key = ("points", file.key, *roles.values())
+        points = context.cached(points_key, partial(table_points, file.value, **roles))
         name = _file_title(name)
-        credit = loaded.credit
+        credit = file.credit
 
     rule: dict[str, Any] = {
         "similarity": params.similarity,
@@ -116,7 +116,7 @@ def _from_points(params: GraphParams, context: Context) -> ChosenGraph:
     scaled = context.cached(
         ("standardized", key), partial(is_standardized, points, params.standardize, radius)
     )
-    return ChosenGraph(
+    return LoadedGraph(
         graph, key, name=name, credit=credit, standardized=scaled, omits_identifiers=points.omits_identifiers
     )
 
@@ -133,10 +133,10 @@ def _file_title(source: str) -> str:
     return "standard input" if source == "-" else shortened(PurePath(source).name, _MAX_NAME_LENGTH)
 
 
-def _from_file(params: GraphParams, context: Context) -> ChosenGraph:
+def _from_file(params: GraphParams, context: Context) -> LoadedGraph:
     source = params.graph
     try:
-        loaded = load_graph(
+        file = load_graph(
             source,
             context,
             columns=params.columns,
@@ -159,12 +159,12 @@ def _from_file(params: GraphParams, context: Context) -> ChosenGraph:
             f"Did you mean {similar[0]}?" if similar else f"The named graphs are {', '.join(NAMED_GRAPHS)}."
         )
         raise InputError(Message(error.message, " ", hint), "graph") from None
-    return ChosenGraph(loaded.value, loaded.key, name=_file_title(source), credit=loaded.credit)
+    return LoadedGraph(file.value, file.key, name=_file_title(source), credit=file.credit)
 
 
-def _apply_edits(chosen: ChosenGraph, params: GraphParams, context: Context) -> ChosenGraph:
+def _apply_edits(loaded: LoadedGraph, params: GraphParams, context: Context) -> LoadedGraph:
     def edit() -> Graph:
-        graph = chosen.graph
+        graph = loaded.graph
         require_size(graph.n, graph.m, context.limits, "add" if params.add else "remove")
         if params.remove:
             graph = with_removed(graph, params.remove)
@@ -172,6 +172,6 @@ def _apply_edits(chosen: ChosenGraph, params: GraphParams, context: Context) -> 
             graph = with_added(graph, params.add, params.weights)
         return graph
 
-    key = ("edited", chosen.key, params.remove, params.add, params.weights)
-    name = f"{chosen.name}, edited"
-    return replace(chosen, graph=context.cached(key, edit), key=key, name=name, unedited=chosen)
+    key = ("edited", loaded.key, params.remove, params.add, params.weights)
+    name = f"{loaded.name}, edited"
+    return replace(loaded, graph=context.cached(key, edit), key=key, name=name, unedited=loaded)

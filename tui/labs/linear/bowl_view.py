@@ -58,7 +58,7 @@ def _describe_ridge(
         "‖gradient‖": gradient,
     }
     explanation = Explanation(
-        f"{_describe_contours(result)} Of all θ in a disc around 0, ridge takes the one with the least loss; a "
+        f"{_contours_help(result)} Of all θ in a disc around 0, ridge takes the one with the least loss; a "
         "larger λ makes the disc smaller. A disc has no corners, so no coefficient becomes exactly 0.",
         f"J(θ) = ‖y − Xθ‖²/2n + λ‖θ‖²/2, and J(θ̂) = {number(minimum.objective)}\n"
         f"∇J = −Xᵀ(y − Xθ)/n + λθ, of length {gradient} at θ̂, which is 0 but for rounding\n"
@@ -84,7 +84,7 @@ def _describe_lasso(
     else:
         sentence = f"θ̂ is on a side of the diamond, so the lasso uses both of these columns: {values}."
     explanation = Explanation(
-        f"{_describe_contours(result)} Of all θ in a diamond around 0, the lasso takes the one with the least "
+        f"{_contours_help(result)} Of all θ in a diamond around 0, the lasso takes the one with the least "
         "loss; a larger λ makes the diamond smaller. A contour often meets it first at a corner, where a "
         "coefficient is exactly 0.",
         f"θ̂ minimises ‖y − Xθ‖²/2n + λ‖θ‖₁\nthe diamond is {' + '.join(f'|{name}|' for name in fit)} ≤ "
@@ -109,7 +109,7 @@ def _describe_descent(
     if result.params.d == 1:
         sentence = "With one column, the first step of descent reaches least squares."
     explanation = Explanation(
-        f"{_describe_contours(result)} Gradient descent starts at 0, and each step goes straight downhill. It "
+        f"{_contours_help(result)} Gradient descent starts at 0, and each step goes straight downhill. It "
         "is quick where the bowl is steep and slow where it is flat, and the flat directions are the noisy "
         "ones. Ridge's fits, from a large λ to a small one, take much the same route.",
         f"θ ← θ + η Xᵀ(y − Xθ)/n, with η = n/s₁² = {number(example.step_size)}\n"
@@ -123,7 +123,7 @@ def _describe_descent(
     return sentence, readout, explanation
 
 
-def _describe_contours(result: LinearResult) -> str:
+def _contours_help(result: LinearResult) -> str:
     if result.params.d == 1:
         return "The curve is the loss on one training set. From d = 2 on, it is a bowl with contours."
     text = (

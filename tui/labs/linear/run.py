@@ -124,7 +124,7 @@ def _unsteady_mean_notes(risk: LinearRisk) -> list[Caution]:
     texts = []
     if infinite.any():
         texts.append(
-            f"{_range_phrase(risk, infinite)} the expected test error is infinite: with n = {n} rows, some random X "
+            f"{_where(risk, infinite)} the expected test error is infinite: with n = {n} rows, some random X "
             "are all but singular. So theory is blank there, and the simulated mean never settles."
         )
     elif risk.least_squares_is_infinite:
@@ -134,19 +134,19 @@ def _unsteady_mean_notes(risk: LinearRisk) -> list[Caution]:
         )
     if (risk.heavy_tailed & ~infinite).any():
         texts.append(
-            f"{_range_phrase(risk, risk.heavy_tailed)} the fit has about as many degrees of freedom as rows, and "
+            f"{_where(risk, risk.heavy_tailed)} the fit has about as many degrees of freedom as rows, and "
             "rare training sets carry much of the mean test error. A simulation tends to fall short there, "
             "by more than its standard error suggests."
         )
     if (risk.dominated & ~risk.heavy_tailed & ~infinite).any():
         texts.append(
-            f"{_range_phrase(risk, risk.dominated)} a few training sets carry much of the mean test error, which is "
+            f"{_where(risk, risk.dominated)} a few training sets carry much of the mean test error, which is "
             "therefore less sure than its standard error suggests. The median shows a typical set."
         )
     return [Caution(text) for text in texts]
 
 
-def _range_phrase(risk: LinearRisk, marked: Bools) -> str:
+def _where(risk: LinearRisk, marked: Bools) -> str:
     """The range of the marked complexities, to start a sentence."""
     first, last = np.flatnonzero(marked)[[0, -1]]
     if first == last:

@@ -24,7 +24,7 @@ from tui.core.context import Context
 from tui.core.lab import AnyResult, Result
 from tui.core.sources import load_file
 from tui.labs.graph.display import graph_notes
-from tui.labs.graph.load import ChosenGraph, choose_graph
+from tui.labs.graph.load import LoadedGraph, choose_graph
 from tui.labs.grid import grid_end_notes
 from tui.labs.risk import RISK_LABELS, risk_table
 from tui.labs.smooth.params import SmoothParams
@@ -43,7 +43,7 @@ _VALUES_LABELS = {
 class SignalData:
     """Hold a simulated signal on a graph, its smoothed fits and their risk, for the views of `smooth`."""
 
-    chosen: ChosenGraph
+    loaded: LoadedGraph
     truth: Floats
     fits: Fits  # of the truth plus noise
     risk: Risk
@@ -80,27 +80,27 @@ def run(params: SmoothParams, context: Context) -> AnyResult:
 
 def _run_signal(params: SmoothParams, context: Context) -> SignalResult:
     """Put a noisy signal on the chosen graph, and find the filter's risk at each complexity."""
-    chosen = choose_graph(params, context)
-    result_with = partial(_signal_result, params, chosen, context)
-    monitor = context.subtask(key=chosen.key, convert=result_with)
+    loaded = choose_graph(params, context)
+    result_with = partial(_signal_result, params, loaded, context)
+    monitor = context.subtask(key=loaded.key, convert=result_with)
     return result_with(
         signal_smoother(
-            chosen.graph, params.filter, params.normalized, context.limits, monitor, count=params.count
+            loaded.graph, params.filter, params.normalized, context.limits, monitor, count=params.count
         )
     )
 
 
 def _signal_result(
-    params: SmoothParams, chosen: ChosenGraph, context: Context, smoother: Smoother
+    params: SmoothParams, loaded: LoadedGraph, context: Context, smoother: Smoother
 ) -> SignalResult:
-    graph = chosen.graph
-    monitor = chosen.monitor(context)
+    graph = loaded.graph
+    monitor = loaded.monitor(context)
     truth = monitor.cached(("signal", params.signal), lambda: true_signal(graph, params.signal))
     complexities = _complexities_to_try(params, graph, smoother, monitor)
     found = smoother.risk(truth, params.sigma, complexities, monitor)
     risk = found.risk
     fits = Fits(smoother, with_noise(truth, params.sigma, params.seed), complexities)
-    data = SignalData(chosen, truth, fits, risk, found.df_se, found.probes)
+    data = SignalData(loaded, truth, fits, risk, found.df_se, found.probes)
 
     notes = graph_notes(graph)
     is_flat = np.ptp(risk.test) <= 1e-9 * risk.test.max() + 1e-20
@@ -120,7 +120,7 @@ def _signal_result(
         summary={
             "vertices": graph.n,
             "edges": graph.m,
-            **chosen.points_summary,
+            **loaded.points_summary,
             "components": int(smoother.coverage.component.max()) + 1,
             "best_complexity": complexities[risk.best].item(),
             "best_df": float(risk.df[risk.best]),
@@ -133,15 +133,15 @@ def _signal_result(
             "signal": partial(_signal_table, data, context),
         },
         notes=notes,
-        credit=chosen.credit,
-        corrected=chosen.omits_identifiers,
+        credit=loaded.credit,
+        corrected=loaded.omits_identifiers,
         labels=RISK_LABELS | {"best_df_se": "± df", "best_test_se": "± test"} | _complexity_labels(params),
     )
 
 
 def _signal_table(data: SignalData, context: Context) -> Columns:
     return {
-        "vertex": data.chosen.graph.labels,
+        "vertex": data.loaded.graph.labels,
         "truth": data.truth,
         "noisy": data.noisy,
         "smoothed": data.fits.smoothed(data.best, context),
@@ -152,7 +152,7 @@ def _signal_table(data: SignalData, context: Context) -> Columns:
 class ValuesData:
     """What the views of the user's values draw."""
 
-    chosen: ChosenGraph
+    loaded: LoadedGraph
     name: str  # of what was measured
     fits: Fits
     validation: Validation
@@ -183,18 +183,18 @@ ValuesResult = Result[SmoothParams, ValuesData]
 
 def _run_values(params: SmoothParams, context: Context) -> ValuesResult:
     """Smooth the values on the chosen graph, and find the error on hidden values at each complexity."""
-    chosen = choose_graph(params, context)
-    graph = chosen.graph
+    loaded = choose_graph(params, context)
+    graph = loaded.graph
     limits = context.limits
-    source = _load_values(params, chosen, context)
-    monitor = chosen.monitor(context)
+    source = _load_values(params, loaded, context)
+    monitor = loaded.monitor(context)
     coverage = coverage_of(graph, ~np.isnan(source.values), params.filter, limits)
     smoother = values_smoother(
         graph, coverage, params.filter, params.normalized, limits, monitor, count=params.count
     )
     complexities = _complexities_to_try(params, graph, smoother, monitor)
     validation = smoother.validate(source.values, complexities, monitor)
-    data = ValuesData(chosen, source.name, Fits(smoother, source.values, complexities), validation)
+    data = ValuesData(loaded, source.name, Fits(smoother, source.values, complexities), validation)
     errors = validation.at_best()
     df, df_se = data.fits.df(data.best, monitor)
 
@@ -210,7 +210,7 @@ def _run_values(params: SmoothParams, context: Context) -> ValuesResult:
         summary={
             "vertices": graph.n,
             "edges": graph.m,
-            **chosen.points_summary,
+            **loaded.points_summary,
             "components": int(coverage.component.max()) + 1,
             "measured": len(coverage.measured),
             "predicted": len(coverage.predicted),
@@ -230,8 +230,8 @@ def _run_values(params: SmoothParams, context: Context) -> ValuesResult:
             },
         },
         notes=[*notes, *laplacian_notes(params.normalized), *graph_notes(graph)],
-        credit=chosen.credit,
-        corrected=chosen.omits_identifiers,
+        credit=loaded.credit,
+        corrected=loaded.omits_identifiers,
         main_tables=("signal", "validation"),
         labels=_VALUES_LABELS | rmse_labels | _complexity_labels(params),
     )
@@ -239,24 +239,24 @@ def _run_values(params: SmoothParams, context: Context) -> ValuesResult:
 
 def _values_table(data: ValuesData, context: Context) -> Columns:
     smoothed = data.fits.smoothed(data.best, context)
-    return {"vertex": data.chosen.graph.labels, "noisy": data.fits.values, "smoothed": smoothed}
+    return {"vertex": data.loaded.graph.labels, "noisy": data.fits.values, "smoothed": smoothed}
 
 
-def _load_values(params: SmoothParams, chosen: ChosenGraph, context: Context) -> VertexValues:
+def _load_values(params: SmoothParams, loaded: LoadedGraph, context: Context) -> VertexValues:
     """The values that the parameters name. An error in them is blamed on the field `values`."""
     try:
-        return _attribute_or_file(params, chosen, context)
+        return _attribute_or_file(params, loaded, context)
     except InputError as error:
         raise InputError(error.message, "values", *error.fields) from None
 
 
-def _attribute_or_file(params: SmoothParams, chosen: ChosenGraph, context: Context) -> VertexValues:
-    graph = chosen.graph
+def _attribute_or_file(params: SmoothParams, loaded: LoadedGraph, context: Context) -> VertexValues:
+    graph = loaded.graph
     attributes = list(graph.attributes)
     (index,) = match_labels([params.values], attributes)
     if index != NO_MATCH:
         name = attributes[index]
-        return chosen.monitor(context).cached(("attribute", name), lambda: attribute_values(graph, name))
+        return loaded.monitor(context).cached(("attribute", name), lambda: attribute_values(graph, name))
     if not params.has_values_file:
         offer = f"It has {listed([quoted(name) for name in attributes])}. " if attributes else ""
         fault = f"The graph has no attribute {quoted(params.values)}. {offer}"
@@ -268,7 +268,7 @@ def _attribute_or_file(params: SmoothParams, chosen: ChosenGraph, context: Conte
     def read(raw: bytes, name: str) -> VertexValues:
         return read_values(raw, name, graph, context.limits, encoding=encoding)
 
-    return load_file(params.values, context, read, key=("vertex values", chosen.key, encoding))
+    return load_file(params.values, context, read, key=("vertex values", loaded.key, encoding))
 
 
 def _complexities_to_try(

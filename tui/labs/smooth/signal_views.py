@@ -36,12 +36,12 @@ _ROUNDING_ERROR = 1e-20  # a squared error up to this is 0 but for rounding
 def draw_graph(result: SignalResult, index: int, context: Context) -> Picture:
     """Draw the three signals on the graph. A graph too large to draw gets them as curves instead."""
     data = result.data
-    if not is_drawable(data.chosen.graph):
-        sentence = f"{why_not_drawn(data.chosen.graph)} These are its signals."
+    if not is_drawable(data.loaded.graph):
+        sentence = f"{why_not_drawn(data.loaded.graph)} These are its signals."
         return replace(draw_fit(result, index, context), sentence=sentence)
     smoothed = data.fits.smoothed(index, context)
     # Every truth lies from −1 to 1, and one scale for all three lets them be compared.
-    layer = replace(network_layer(data.chosen, result.params, context), labelled=False, scale=1.0)
+    layer = replace(network_layer(data.loaded, result.params, context), labelled=False, scale=1.0)
     signals = {"truth": data.truth, "noisy": data.noisy, "smoothed": smoothed}
     charts = [Chart(title, [replace(layer, values=values)], square=True) for title, values in signals.items()]
     explanation = Explanation(
@@ -61,10 +61,10 @@ def smoothed_chart(result: SignalResult, index: int, context: Context) -> Chart:
     """Draw the smoothed signal: on the graph, or as a curve if the graph is a path or too large to draw."""
     data = result.data
     smoothed = data.fits.smoothed(index, context)
-    if not is_drawable(data.chosen.graph) or _hops(data, context).max() == data.chosen.graph.n - 1:
+    if not is_drawable(data.loaded.graph) or _hops(data, context).max() == data.loaded.graph.n - 1:
         return _fit_chart(result, index, smoothed, context)
     layer = replace(
-        network_layer(data.chosen, result.params, context), labelled=False, scale=1.0, values=smoothed
+        network_layer(data.loaded, result.params, context), labelled=False, scale=1.0, values=smoothed
     )
     return Chart(f"Smoothed with {_setting(result, index)}", [layer], square=True)
 
@@ -73,13 +73,13 @@ def draw_risk(result: SignalResult, index: int, context: Context) -> Picture:
     """Draw bias², variance and the errors against complexity."""
     data = result.data
     params = result.params
-    n = data.chosen.graph.n
+    n = data.loaded.graph.n
     if params.has_penalty:
         variance = "variance = σ² Σ g²/n"
     else:
         k = data.complexities[index]
         variance = f"variance = σ²k/n = {number(params.sigma**2)}·{k}/{n}, as for least squares"
-    title = f"{params.filter.capitalize()} filter on {data.chosen.name}"
+    title = f"{params.filter.capitalize()} filter on {data.loaded.name}"
     axis = complexity_axis(params, data.complexities)
     chart = risk_chart(title, axis, data.complexities, data.risk, index)
     errors = "Expected errors" if data.probes else "Exact expected errors"
@@ -103,12 +103,12 @@ def draw_risk(result: SignalResult, index: int, context: Context) -> Picture:
 
 
 def _hops(data: SignalData, context: Context) -> Ints:
-    return data.chosen.monitor(context).cached(("hops",), lambda: hops(data.chosen.graph))
+    return data.loaded.monitor(context).cached(("hops",), lambda: hops(data.loaded.graph))
 
 
 def _fit_chart(result: SignalResult, index: int, smoothed: Floats, context: Context) -> Chart:
     data = result.data
-    graph = data.chosen.graph
+    graph = data.loaded.graph
     distances = _hops(data, context)
     order = np.argsort(distances, kind="stable")
     x = np.arange(1, graph.n + 1)
@@ -150,9 +150,9 @@ def draw_gains(result: SignalResult, index: int, context: Context) -> Picture:
         return Picture([], "This view needs the eigenvectors, which are still being found.")
     params = result.params
     sigma = params.sigma
-    graph = data.chosen.graph
+    graph = data.loaded.graph
     count = None if params.has_penalty else params.count
-    monitor = data.chosen.monitor(context)
+    monitor = data.loaded.monitor(context)
     lowest = affordable_eigenvectors(graph, count, params.normalized, context.limits, monitor)
     n = len(lowest.eigenvalues)
     powers = lowest.powers(data.truth)
@@ -264,4 +264,4 @@ def _error_text(error: float) -> str:
 
 
 def _filter_formula(result: SignalResult, index: int) -> str:
-    return filter_formula(result.params, result.data.chosen.graph.n, result.data.complexities[index])
+    return filter_formula(result.params, result.data.loaded.graph.n, result.data.complexities[index])

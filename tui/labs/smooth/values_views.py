@@ -26,8 +26,8 @@ _NOTHING_TO_LEAVE_OUT = "No component has two values, so none can be left out an
 def draw_graph(result: ValuesResult, index: int, context: Context) -> Picture:
     """Draw the measured and the smoothed values on the graph, or as curves if the graph is too large."""
     data = result.data
-    if not is_drawable(data.chosen.graph):
-        sentence = f"{why_not_drawn(data.chosen.graph)} These are its values."
+    if not is_drawable(data.loaded.graph):
+        sentence = f"{why_not_drawn(data.loaded.graph)} These are its values."
         return replace(draw_fit(result, index, context), sentence=sentence)
     layer = _scaled_layer(result, context)
     after = "smoothed and predicted" if len(data.coverage.predicted) else "smoothed"
@@ -49,7 +49,7 @@ def draw_graph(result: ValuesResult, index: int, context: Context) -> Picture:
 def smoothed_chart(result: ValuesResult, index: int, context: Context) -> Chart:
     """Draw the smoothed values: on the graph, or as a curve if the graph is a path or too large to draw."""
     data = result.data
-    if not is_drawable(data.chosen.graph) or _hops(result, context).max() == data.chosen.graph.n - 1:
+    if not is_drawable(data.loaded.graph) or _hops(result, context).max() == data.loaded.graph.n - 1:
         return _fit_chart(result, index, context)
     layer = replace(_scaled_layer(result, context), values=data.fits.smoothed(index, context))
     return Chart(f"Smoothed with {setting(result.params, data.complexities[index])}", [layer], square=True)
@@ -59,7 +59,7 @@ def _scaled_layer(result: ValuesResult, context: Context) -> Network:
     """Return the drawing with its shades spanning the measured values, so that all drawings compare."""
     low = float(np.nanmin(result.data.fits.values))
     high = float(np.nanmax(result.data.fits.values))
-    layer = network_layer(result.data.chosen, result.params, context)
+    layer = network_layer(result.data.loaded, result.params, context)
     return replace(layer, centre=(low + high) / 2, scale=(high - low) / 2 or abs(high) or 1.0)
 
 
@@ -104,14 +104,14 @@ def draw_validation(result: ValuesResult, index: int, context: Context) -> Pictu
 
 
 def _hops(result: ValuesResult, context: Context) -> Ints:
-    chosen = result.data.chosen
-    return chosen.monitor(context).cached(("hops",), lambda: hops(chosen.graph))
+    loaded = result.data.loaded
+    return loaded.monitor(context).cached(("hops",), lambda: hops(loaded.graph))
 
 
 def _fit_chart(result: ValuesResult, index: int, context: Context) -> Chart:
     """Draw the measured, smoothed and predicted values: along a path, or else in ascending order."""
     data = result.data
-    graph = data.chosen.graph
+    graph = data.loaded.graph
     smoothed = data.fits.smoothed(index, context)
     distances = _hops(result, context)
     is_path = distances.max() == graph.n - 1
@@ -207,7 +207,7 @@ def _formula(result: ValuesResult, index: int) -> str:
     data = result.data
     measured = len(data.coverage.measured)
     complexity = data.complexities[index]
-    if measured == data.chosen.graph.n:
+    if measured == data.loaded.graph.n:
         return filter_formula(result.params, measured, complexity)
     return (
         "ŷ minimises Σ (y − ŷ)²/2m + λ ŷᵀLŷ/2, summed over the m vertices with a value\n"

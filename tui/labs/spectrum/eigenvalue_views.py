@@ -68,7 +68,7 @@ def values_chart(result: SpectrumResult, index: int, context: Context) -> Chart:
 
     extent = "Eigenvalues" if is_complete(spectrum) else f"Lowest {count:,} eigenvalues"
     return Chart(
-        f"{extent} of {result.data.chosen.name}",
+        f"{extent} of {result.data.loaded.name}",
         layers,
         x=Axis("eigenvalue number", integer=True),
         y=Axis("eigenvalue", low=0),
@@ -81,7 +81,7 @@ def _solver_check(result: SpectrumResult, context: Context) -> DenseCheck | None
     spectrum = result.data.spectrum
     if not formula(spectrum) or spectrum.graph.n > _MAX_CHECKED_VERTICES:
         return None
-    return dense_check(spectrum, result.data.chosen.monitor(context))
+    return dense_check(spectrum, result.data.loaded.monitor(context))
 
 
 def draw_values(result: SpectrumResult, index: int, context: Context) -> Picture:
@@ -141,7 +141,7 @@ def draw_density(result: SpectrumResult, index: int, context: Context) -> Pictur
     # The cursor counts eigenvalues and this axis measures them, so it is a mark, which no click moves.
     symbol = eigenvalue_symbol(index + 1, spectrum.normalized)
     chart = Chart(
-        f"{'Density' if is_complete(spectrum) else 'Low end'} of the spectrum: {result.data.chosen.name}",
+        f"{'Density' if is_complete(spectrum) else 'Low end'} of the spectrum: {result.data.loaded.name}",
         [*layers, Points(symbol, [eigenvalue_at(spectrum, index)], [0], colour="red", glyph="mark")],
         x=Axis("eigenvalue", integer=are_whole),
         y=Axis(height, low=0, integer=True),

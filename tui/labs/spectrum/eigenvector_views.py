@@ -45,15 +45,15 @@ _SIGNS: dict[int, tuple[str, Colour]] = {
 
 def plain_chart(result: SpectrumResult, index: int, context: Context) -> Chart | None:
     """Draw the graph with nothing on it but its vertices' names, unless it is too large."""
-    chosen = result.data.chosen
-    if not is_drawable(chosen.graph):
+    loaded = result.data.loaded
+    if not is_drawable(loaded.graph):
         return None
-    return Chart(f"The graph: {chosen.name}", [network_layer(chosen, result.params, context)], square=True)
+    return Chart(f"The graph: {loaded.name}", [network_layer(loaded, result.params, context)], square=True)
 
 
 def shaded_chart(result: SpectrumResult, index: int, context: Context) -> Chart | None:
     """Draw the graph shaded by the eigenvector under the cursor, unless it is too large."""
-    if not is_drawable(result.data.chosen.graph):
+    if not is_drawable(result.data.loaded.graph):
         return None
     return _vector_chart(
         result, signed_eigenvector(result.data.spectrum, index), vector_symbol(index), context
@@ -62,33 +62,33 @@ def shaded_chart(result: SpectrumResult, index: int, context: Context) -> Chart 
 
 def form_chart(result: SpectrumResult, index: int, context: Context) -> Chart | None:
     """Draw the graph shaded by the vector whose quadratic form is shown: a typed one, or an eigenvector."""
-    if not result.params.vector or not is_drawable(result.data.chosen.graph):
+    if not result.params.vector or not is_drawable(result.data.loaded.graph):
         return shaded_chart(result, index, context)
     return _vector_chart(result, np.array(result.params.vector), "x", context)
 
 
 def values_beside_graph(result: SpectrumResult, index: int, context: Context) -> Chart | None:
     """Draw the eigenvalues, unless the graph is so large that they have taken its place already."""
-    return values_chart(result, index, context) if is_drawable(result.data.chosen.graph) else None
+    return values_chart(result, index, context) if is_drawable(result.data.loaded.graph) else None
 
 
 def _vector_chart(result: SpectrumResult, vector: Floats, symbol: str, context: Context) -> Chart:
-    chosen = result.data.chosen
+    loaded = result.data.loaded
     layer = replace(
-        network_layer(chosen, result.params, context),
+        network_layer(loaded, result.params, context),
         label=symbol,
         values=vector,
-        marked=sign_change_edges(chosen.graph, vector),
+        marked=sign_change_edges(loaded.graph, vector),
         marked_label="sign change",
     )
     return Chart(
-        f"{'Vector' if symbol == 'x' else 'Eigenvector'} {symbol} on {chosen.name}", [layer], square=True
+        f"{'Vector' if symbol == 'x' else 'Eigenvector'} {symbol} on {loaded.name}", [layer], square=True
     )
 
 
 def draw_plain(result: SpectrumResult, index: int, context: Context) -> Picture:
     """Draw the graph alone, for a student who has not met eigenvectors."""
-    graph = result.data.chosen.graph
+    graph = result.data.loaded.graph
     chart = plain_chart(result, index, context)
     if chart is None:
         return Picture([], why_not_drawn(graph))
@@ -105,7 +105,7 @@ def draw_plain(result: SpectrumResult, index: int, context: Context) -> Picture:
     explanation = Explanation(
         what="Each dot is a vertex, and each line is an edge that joins two. Only who is joined to whom "
         "matters, not where they are drawn. A piece with no edge to the rest is called a component. "
-        f"{layout_sentence(result.data.chosen, result.params)}",
+        f"{layout_sentence(result.data.loaded, result.params)}",
         formula=f"the numbers of neighbours sum to twice the edges: 2 × {graph.m:,} = {2 * graph.m:,}",
         suggestion="Click two vertices to add or remove their edge, or type it into add or remove.",
     )
@@ -115,9 +115,9 @@ def draw_plain(result: SpectrumResult, index: int, context: Context) -> Picture:
 
 def draw_graph(result: SpectrumResult, index: int, context: Context) -> Picture:
     """The drawing, shaded by the eigenvector. A graph too large to draw gets its eigenvalues instead."""
-    chosen = result.data.chosen
-    if not is_drawable(chosen.graph):
-        sentence = f"{why_not_drawn(chosen.graph)} These are its eigenvalues."
+    loaded = result.data.loaded
+    if not is_drawable(loaded.graph):
+        sentence = f"{why_not_drawn(loaded.graph)} These are its eigenvalues."
         return replace(draw_values(result, index, context), sentence=sentence)
     vector = signed_eigenvector(result.data.spectrum, index)
     symbol = vector_symbol(index)
@@ -126,7 +126,7 @@ def draw_graph(result: SpectrumResult, index: int, context: Context) -> Picture:
         what=f"Each vertex is shaded by its entry in the eigenvector {symbol}: one colour for positive, "
         "another for negative, and hollow for 0. Edges whose ends have opposite signs stand out. "
         "Eigenvectors of small eigenvalues change slowly along the edges, and those of large ones jump "
-        f"between neighbours. {layout_sentence(chosen, result.params)}",
+        f"between neighbours. {layout_sentence(loaded, result.params)}",
         formula=_quadratic_form(result, index),
         suggestion="Step the cursor up with the . key and count the sign changes. Then click two vertices, "
         "to add or remove their edge.",
@@ -150,7 +150,7 @@ def draw_wave(result: SpectrumResult, index: int, context: Context) -> Picture:
         x_label = "vertex, counted in the order of the labels"
     limit = 1.1 * float(abs(vector).max())
     chart = Chart(
-        f"Eigenvector {symbol} along {result.data.chosen.name}",
+        f"Eigenvector {symbol} along {result.data.loaded.name}",
         [Rule("", "y", 0), *layers],
         x=Axis(x_label, integer=True),
         y=Axis(f"{symbol}(u)", low=-limit, high=limit),

@@ -36,7 +36,7 @@ def form_cursor(result: SpectrumResult) -> CursorAxis | None:
 def draw_form(result: SpectrumResult, index: int, context: Context) -> Picture:
     """Each edge's term of the quadratic form, with their sum and the Rayleigh quotient."""
     params = result.params
-    graph = result.data.chosen.graph
+    graph = result.data.loaded.graph
     most_edges = min(_MAX_EDGES, context.limits.edges)
     if graph.m > most_edges:
         return Picture(
@@ -106,7 +106,7 @@ def _edge_name(graph: Graph, edge: Ints) -> str:
 
 def _typed_sentence(result: SpectrumResult, form: QuadraticForm) -> str:
     params = result.params
-    graph = result.data.chosen.graph
+    graph = result.data.loaded.graph
     centred = centred_rayleigh(graph, np.array(params.vector), params.normalized)
     if form.rayleigh is None:
         return "x is 0 everywhere, so every term is 0, and xᵀLx/xᵀx has no value."

@@ -23,7 +23,7 @@ _MAX_HEADING_LENGTH = 4
 
 def draw_matrices(result: SpectrumResult, index: int, context: Context) -> Picture:
     """The vertex and edge sets with A, D and L, or for a larger graph a heat map of L."""
-    graph = result.data.chosen.graph
+    graph = result.data.loaded.graph
     if graph.n > _MAX_HEATMAP_VERTICES:
         limit = f"The matrices are shown for up to {_MAX_HEATMAP_VERTICES:,} vertices"
         return Picture([], f"{limit}, and this graph has {graph.n:,}.")
@@ -38,7 +38,7 @@ def draw_matrices(result: SpectrumResult, index: int, context: Context) -> Pictu
         if result.params.is_random_walk:
             sentence = _random_walk_sentence(graph)
     else:
-        title = f"{laplacian_formula(result.params)} of {result.data.chosen.name}"
+        title = f"{laplacian_formula(result.params)} of {result.data.loaded.name}"
         panels = [Chart(title, [Heatmap("entries", _laplacian_array(result))])]
         diagonal = "1 for each vertex with an edge" if result.params.normalized else "the degrees"
         sentence = (
@@ -63,7 +63,7 @@ def draw_matrices(result: SpectrumResult, index: int, context: Context) -> Pictu
 
 
 def _laplacian_array(result: SpectrumResult) -> Floats:
-    graph = result.data.chosen.graph
+    graph = result.data.loaded.graph
     if result.params.is_random_walk:
         return random_walk_array(graph)
     return Laplacian.of(graph, result.params.normalized).dense()
@@ -81,7 +81,7 @@ def _random_walk_sentence(graph: Graph) -> str:
 
 def _matrix_tables(result: SpectrumResult) -> list[TextPanel]:
     """The vertex and edge sets, and each matrix."""
-    graph = result.data.chosen.graph
+    graph = result.data.loaded.graph
     labels = graph.labels
     headings = vertices = labels
     # Long names would make every column as wide, so the matrices then go by position.
@@ -96,7 +96,7 @@ def _matrix_tables(result: SpectrumResult) -> list[TextPanel]:
     matrices[matrix_name(False)] = Laplacian.of(graph, normalized=False).dense()
     if result.params.normalized:
         matrices[laplacian_formula(result.params)] = _laplacian_array(result)
-    panels = [TextPanel(f"The graph: {result.data.chosen.name}", lines=sets)]
+    panels = [TextPanel(f"The graph: {result.data.loaded.name}", lines=sets)]
     panels += [_matrix_panel(title, headings, matrix) for title, matrix in matrices.items()]
     return panels
 

@@ -31,7 +31,7 @@ from tui.core.lab import Result
 from tui.formatting import subscript
 from tui.labs.graph.display import eigenvalue_symbol, graph_notes, graph_summary
 from tui.labs.graph.drawing import is_drawable
-from tui.labs.graph.load import ChosenGraph, choose_graph
+from tui.labs.graph.load import LoadedGraph, choose_graph
 from tui.labs.spectrum.params import SpectrumParams
 
 _MAX_TABLED_VECTORS = 10
@@ -41,7 +41,7 @@ _MAX_TABLED_VECTORS = 10
 class SpectrumData:
     """What the spectrum lab's views draw."""
 
-    chosen: ChosenGraph
+    loaded: LoadedGraph
     spectrum: Spectrum
     before: Spectrum | None  # of the graph before its edits
     typed_form: QuadraticForm | None  # of the typed vector
@@ -53,24 +53,24 @@ SpectrumResult = Result[SpectrumParams, SpectrumData]
 def run(params: SpectrumParams, context: Context) -> SpectrumResult:
     """Find the spectrum of the chosen graph and, if it was edited, of the graph as it was."""
     limits = context.limits
-    chosen = choose_graph(params, context)
-    typed_form = _typed_form(params, chosen.graph, context) if params.vector else None
-    monitor = chosen.monitor(context)
-    count = params.count or affordable_count(chosen.graph, params.normalized, limits, monitor)
-    spectrum = graphs.spectrum(chosen.graph, count, params.normalized, limits=limits, monitor=monitor)
+    loaded = choose_graph(params, context)
+    typed_form = _typed_form(params, loaded.graph, context) if params.vector else None
+    monitor = loaded.monitor(context)
+    count = params.count or affordable_count(loaded.graph, params.normalized, limits, monitor)
+    spectrum = graphs.spectrum(loaded.graph, count, params.normalized, limits=limits, monitor=monitor)
     if params.is_random_walk:
         spectrum = as_random_walk(spectrum)
     largest = largest_eigenvalue(spectrum, limits, monitor)
     summary: dict[str, Any] = {
         **graph_summary(spectrum),
-        **chosen.points_summary,
+        **loaded.points_summary,
         "lambda2": second_eigenvalue(spectrum, limits, monitor),
         "lambda_max": largest,
     }
     tables = {"spectrum": partial(_values_table, spectrum)}
 
     before = None
-    if unedited := chosen.unedited:
+    if unedited := loaded.unedited:
         monitor = unedited.monitor(context)
         count = count or affordable_count(unedited.graph, params.normalized, limits, monitor)
         before = graphs.spectrum(unedited.graph, count, params.normalized, limits=limits, monitor=monitor)
@@ -79,18 +79,18 @@ def run(params: SpectrumParams, context: Context) -> SpectrumResult:
     if typed_form:
         summary["quadratic_form"] = typed_form.total
         summary["rayleigh"] = typed_form.rayleigh
-    if is_drawable(chosen.graph):
+    if is_drawable(loaded.graph):
         tables["vectors"] = partial(_vectors_table, spectrum)
-        tables["edges"] = partial(_edges_table, chosen.graph)
+        tables["edges"] = partial(_edges_table, loaded.graph)
     return Result(
         params,
-        SpectrumData(chosen, spectrum, before, typed_form),
+        SpectrumData(loaded, spectrum, before, typed_form),
         summary=summary,
         tables=tables,
-        notes=[*graph_notes(chosen.graph), *_notes(params, spectrum, largest)],
-        credit=chosen.credit,
+        notes=[*graph_notes(loaded.graph), *_notes(params, spectrum, largest)],
+        credit=loaded.credit,
         labels=_labels(params.normalized),
-        corrected=chosen.omits_identifiers,
+        corrected=loaded.omits_identifiers,
     )
 
 

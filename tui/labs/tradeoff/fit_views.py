@@ -11,8 +11,8 @@ from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
 from tui.labs.risk import BIAS, TEST, TRAIN, TRUTH, VARIANCE
+from tui.labs.tradeoff.display import X_AXIS, model_display, readout, setting
 from tui.labs.tradeoff.run import TradeoffResult
-from tui.labs.tradeoff.wording import X_AXIS, model_wording, readout, setting
 
 MAX_FITS = 20
 FITS_IN_TERMINAL = 4  # more would fill every cell between them
@@ -38,7 +38,7 @@ def draw_sample(result: TradeoffResult, index: int, context: Context) -> Picture
         "points, and its fit is its guess at the true curve. The numbers are means over all training sets, "
         "not the errors of this one. The most extreme points may be off the chart.",
         f"yᵢ = f(xᵢ) + noise with standard deviation σ = {number(risk.sigma)}\n"
-        f"{model_wording(risk).formula(risk.complexity[index])}",
+        f"{model_display(risk).formula(risk.complexity[index])}",
         "Press m to draw one training set after another, for a simple model and then for a complex one.",
     )
     return Picture([sample_chart(result, index, context)], sentence, readout(risk, index), explanation)
@@ -137,7 +137,7 @@ def _fits_explanation(risk: CurveRisk, index: int) -> Explanation:
     return Explanation(
         "Each light curve is the fit to a fresh training set from the same true curve. A wide window "
         f"shows a simpler model, the best and a more complex one; the cursor's is among them. {mean} {scope}",
-        f"{model_wording(risk).formula(risk.complexity[index])}\n"
+        f"{model_display(risk).formula(risk.complexity[index])}\n"
         f"bias² = mean of (E f̂(x) − f(x))² = {number(risk.bias2[index])}\n"
         f"variance = mean of E (f̂(x) − E f̂(x))² = {number(risk.variance[index])}",
         "Press , and . to change the complexity: on one side the fits agree but miss, on the other they "

@@ -19,19 +19,19 @@ from tui.labs.risk import (
     TEST,
     TRAIN,
     VARIANCE,
-    ceiling,
+    error_axis_top,
     risk_chart,
     risk_formula,
     risk_sentence,
 )
+from tui.labs.tradeoff.display import X_AXIS, cursor_readout, model_display, readout, setting
 from tui.labs.tradeoff.run import TradeoffResult
-from tui.labs.tradeoff.wording import X_AXIS, cursor_readout, model_wording, readout, setting
 
 
 def complexity_cursor(result: TradeoffResult) -> CursorAxis:
     risk = result.data
-    wording = model_wording(risk)
-    return CursorAxis(wording.quantity, risk.complexity, default_index=risk.best, log=wording.axis.log)
+    display = model_display(risk)
+    return CursorAxis(display.quantity, risk.complexity, default_index=risk.best, log=display.axis.log)
 
 
 def _median_lines(x: Floats, median: Floats, mean: Floats) -> list[Line]:
@@ -45,13 +45,13 @@ def _median_lines(x: Floats, median: Floats, mean: Floats) -> list[Line]:
 
 def draw_risk(result: TradeoffResult, index: int, context: Context) -> Picture:
     risk = result.data
-    wording = model_wording(risk)
+    display = model_display(risk)
     source = "exact" if risk.is_exact else f"{risk.errors.sets:,} sets"
     extra = _median_lines(risk.complexity, risk.median, risk.test) if risk.dominated.any() else []
     chart = risk_chart(
-        f"Risk of {wording.title} ({source})", wording.axis, risk.complexity, risk, index, extra
+        f"Risk of {display.title} ({source})", display.axis, risk.complexity, risk, index, extra
     )
-    formulas = [wording.formula(risk.complexity[index]), risk_formula(risk, index)]
+    formulas = [display.formula(risk.complexity[index]), risk_formula(risk, index)]
     if isinstance(risk.model, Trees):
         chart = replace(chart, compared=("test", "variance"))
         size = "leaves is the mean number of leaves in one tree"
@@ -69,9 +69,9 @@ def draw_risk(result: TradeoffResult, index: int, context: Context) -> Picture:
         "error, the mean squared error on new labels. Train is the error on the labels that were fitted, "
         f"and {size}.",
         "\n".join(formulas),
-        wording.suggestion,
+        display.suggestion,
     )
-    settings = [wording.setting(complexity) for complexity in risk.complexity]
+    settings = [display.setting(complexity) for complexity in risk.complexity]
     sentence = risk_sentence(risk, settings, open_ended=risk.model.is_open_ended)
     return Picture([chart], sentence, readout(risk, index), explanation, _suggested_max_degree(risk))
 
@@ -129,10 +129,10 @@ def _sets_chart(risk: CurveRisk, errors: ErrorsPerSet, index: int) -> Chart:
         Line("mean train", x, errors.mean_train, colour=TRAIN, style="bold"),
         Line("mean test", x, mean_test, colour=TEST, style="bold"),
     ]
-    top = ceiling(mean_test) or min(max(errors.train.max(), errors.test.max()), 1.4 * mean_test.max())
+    top = error_axis_top(mean_test) or min(max(errors.train.max(), errors.test.max()), 1.4 * mean_test.max())
     y = Axis("mean squared error", low=0, high=top if top > 0 else None)
     title = f"Errors of {counted(len(errors.test), 'training set')}"
-    return Chart(title, layers, x=model_wording(risk).axis, y=y, cursor=x[index])
+    return Chart(title, layers, x=model_display(risk).axis, y=y, cursor=x[index])
 
 
 def draw_sets_frame(result: TradeoffResult, index: int, frame: int, context: Context) -> Picture:

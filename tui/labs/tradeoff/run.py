@@ -10,8 +10,8 @@ from tui.core.context import Context
 from tui.core.lab import Result
 from tui.labs.grid import grid_end_notes
 from tui.labs.risk import RISK_LABELS, risk_table
+from tui.labs.tradeoff.display import setting
 from tui.labs.tradeoff.params import TradeoffParams
-from tui.labs.tradeoff.wording import setting
 
 TradeoffResult = Result[TradeoffParams, CurveRisk]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import graphs
-from tests.tui.labs.graph_support import picture, run, screen
+from tests.tui.labs.graph.support import picture, run, screen
 from tui import labs
 from tui.core.context import Context
 from tui.core.params import fields
@@ -15,7 +15,7 @@ from tui.core.params import fields
 def test_the_example_in_two():
     result = run("cluster", graph="example", clusters=2)
     second = np.linalg.eigvalsh(
-        nx.normalized_laplacian_matrix(result.data.chosen.graph.to_networkx()).toarray()
+        nx.normalized_laplacian_matrix(result.data.loaded.graph.to_networkx()).toarray()
     )[1]
     assert list(result.table("vertices")["vertex"]) == list("123456")
     assert list(result.table("vertices")["cluster"]) == [1, 1, 2, 2, 1, 2]
@@ -155,7 +155,7 @@ def test_the_views_of_a_barbell_single_out_its_bridge():
 )
 def test_modularity_and_the_bridges_are_networkxs(values):
     result = run("cluster", **values)
-    g = result.data.chosen.graph.to_networkx()
+    g = result.data.loaded.graph.to_networkx()
     cluster = dict(zip(*result.table("vertices").values(), strict=True))
     assert result.summary["modularity"] == pytest.approx(
         nx.community.modularity(g, nx.utils.groups(cluster).values())

@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from tests.tui.labs.graph_support import picture, run
+from tests.tui.labs.graph.support import picture, run
 from tui import labs
 from tui.core.context import Context
 

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.errors import InputError
-from tests.tui.labs.graph_support import run
+from tests.tui.labs.graph.support import run
 from tui import labs
 from tui.core.context import Context
 from tui.core.params import fields
@@ -16,9 +16,9 @@ def test_the_form_and_the_encoding_reach_the_reader(name, tmp_path):
     with pytest.raises(InputError) as caught:
         run(name, context, graph=str(file))
     assert "--read-as" in with_flags(caught.value.message)
-    assert run(name, context, graph=str(file), read_as="neighbours").data.chosen.graph.labels[0] != "а"
+    assert run(name, context, graph=str(file), read_as="neighbours").data.loaded.graph.labels[0] != "а"
     result = run(name, context, graph=str(file), read_as="neighbours", encoding="cp1251")
-    assert result.data.chosen.graph.labels == tuple("абвгд")
+    assert result.data.loaded.graph.labels == tuple("абвгд")
     assert {"read_as": "neighbours", "encoding": "cp1251"}.items() <= result.params.shared().items()
 
 

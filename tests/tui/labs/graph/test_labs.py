@@ -8,7 +8,7 @@ import pytest
 from engine.errors import InputError
 from engine.limits import Limits
 from graphs.generators import FAMILIES
-from tests.tui.labs.graph_support import picture, run
+from tests.tui.labs.graph.support import picture, run
 from tui import labs
 from tui.core.context import Context
 from tui.core.policy import Policy
@@ -125,11 +125,11 @@ def parsed(name, **values):
     ],
 )
 def test_the_shared_values_name_the_same_graph_in_every_lab(values):
-    expected = run("spectrum", **values).data.chosen.graph.to_networkx()
+    expected = run("spectrum", **values).data.loaded.graph.to_networkx()
     shared = parsed("spectrum", **values).shared()
     for name in ("cluster", "smooth"):
         result = run(name, **{key: value for key, value in shared.items() if value is not None})
-        assert nx.utils.graphs_equal(result.data.chosen.graph.to_networkx(), expected)
+        assert nx.utils.graphs_equal(result.data.loaded.graph.to_networkx(), expected)
         assert result.params.shared() == shared
 
 

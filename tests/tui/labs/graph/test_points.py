@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import graphs
 from engine.errors import InputError
-from tests.tui.labs.graph_support import picture, run
+from tests.tui.labs.graph.support import picture, run
 from tui import labs
 from tui.classroom.settings import student_policy
 from tui.core.context import Context
@@ -57,7 +57,7 @@ def test_the_shapes_defeat_k_means(shape):
 
 def test_k_means_is_scikit_learns_and_is_drawn_in_the_clusters_colours():
     result = run("cluster", graph="moons")
-    graph = result.data.chosen.graph
+    graph = result.data.loaded.graph
     expected = KMeans(2, n_init=10, tol=0, random_state=0).fit_predict(graph.coordinates)
     score = adjusted_rand_score(graph.attributes["group"], expected)
     assert result.summary["kmeans_adjusted_rand"] == pytest.approx(score, abs=0.02)
@@ -89,7 +89,7 @@ def test_a_table_gives_the_librarys_clusters(table, values):
 def test_known_groups_and_row_numbers_are_no_coordinates(table, name, roles):
     file = table(id=range(1, 61), x=POINTS[:, 0], y=POINTS[:, 1], **{name: KNOWN})
     result = run("cluster", **file, **roles)
-    assert result.data.chosen.graph.coordinates == pytest.approx(POINTS[:, :2])
+    assert result.data.loaded.graph.coordinates == pytest.approx(POINTS[:, :2])
     assert [result.summary[key] for key in ("attribute", "adjusted_rand")] == [name, 1]
 
 
@@ -209,7 +209,7 @@ def test_networkx_reads_the_saved_points_back_whole(table, suffix):
     assert [(record["kind"], record["cluster"]) for record in records] == list(
         zip(kinds, KNOWN + 1, strict=True)
     )
-    assert (nx.to_numpy_array(saved) == nx.to_numpy_array(result.data.chosen.graph.to_networkx())).all()
+    assert (nx.to_numpy_array(saved) == nx.to_numpy_array(result.data.loaded.graph.to_networkx())).all()
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.tui.labs.graph import test_sentences as checks
-from tests.tui.labs.graph_support import run
+from tests.tui.labs.graph.support import run
 from tests.tui.labs.smooth.test_values import clauses as values_clauses
 from tests.tui.lessons.claims import NUMBER
 from tui import labs
@@ -26,7 +26,7 @@ CLAUSES = {
 
 def size_clauses(result, picture):
     """The clauses about a graph too large for a view, or for the other checks."""
-    graph = result.data.chosen.graph
+    graph = result.data.loaded.graph
     layers = [layer for panel in picture.panels for layer in getattr(panel, "layers", [])]
     has_drawing = any(hasattr(layer, "positions") for layer in layers)
     return {
@@ -62,7 +62,7 @@ def sentence_and_clauses(case, folder):
     axis = view.cursor_axis and view.cursor_axis(result)
     cursor = case.get("index", axis.default_index if axis else 0)
     picture = view.draw(result, cursor, Context())
-    if result.data.chosen.graph.n > 500:
+    if result.data.loaded.graph.n > 500:
         return picture.sentence, size_clauses(result, picture)
     if measured:
         return picture.sentence, values_clauses(result, measured, cursor)

@@ -14,7 +14,7 @@ import scipy.linalg
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
-from tests.tui.labs.graph_support import picture, run
+from tests.tui.labs.graph.support import picture, run
 from tests.tui.lessons.claims import NUMBER, value_and_tolerance
 from tui import labs
 from tui.core.context import Context
@@ -234,7 +234,7 @@ def typed_clauses(g, normalized, x):
 @pytest.mark.parametrize("seed", range(2))
 def test_a_typed_vector(seed):
     for values, rng in settings(seed):
-        g = run("spectrum", **values, count=1).data.chosen.graph.to_networkx()
+        g = run("spectrum", **values, count=1).data.loaded.graph.to_networkx()
         for x in (np.zeros(len(g)), np.full(len(g), 0.1), rng.integers(-2, 3, len(g)) / 2):
             drawn = picture("spectrum", "form", **values, vector=x.tolist())
             check(drawn.sentence, typed_clauses(g, values["laplacian"] == "normalized", x))
@@ -252,7 +252,7 @@ def drawing_clauses(g):
 
 
 def spectrum_clauses(result, view, cursor):
-    g = result.data.chosen.graph.to_networkx()
+    g = result.data.loaded.graph.to_networkx()
     params = result.params
     normalized = params.normalized
     if view == "drawing":
@@ -308,7 +308,7 @@ def partition_clauses(g, result):
     modularity = nx.community.modularity(g, nx.utils.groups(cluster).values()) if g.size() else 0.0
     degrees = [degree for _, degree in g.degree]
     is_split = k < len(g) and np.isclose(values[k], values[k - 1])
-    known = result.data.chosen.graph.attributes
+    known = result.data.loaded.graph.attributes
 
     def agreement(texts):
         """The index over the vertices whose group is known."""
@@ -465,7 +465,7 @@ def sweep_clauses(g, result):
 
 
 def kmeans_clauses(g, result):
-    graph = result.data.chosen.graph
+    graph = result.data.loaded.graph
     spectral = result.table("vertices")["cluster"]
     plain = KMeans(result.summary["clusters"], n_init=20, random_state=0).fit_predict(graph.coordinates)
     return {
@@ -481,7 +481,7 @@ def kmeans_clauses(g, result):
 def cluster_clauses(result, view, cursor):
     own = {"gap": gap_clauses, "bridges": bridge_clauses, "embedding": embedding_clauses}
     own |= {"fiedler": sweep_clauses, "sweep": sweep_clauses, "kmeans": kmeans_clauses}
-    return own.get(view, partition_clauses)(result.data.chosen.graph.to_networkx(), result)
+    return own.get(view, partition_clauses)(result.data.loaded.graph.to_networkx(), result)
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -578,7 +578,7 @@ def risk_clauses(result):
 def smooth_clauses(result, view, cursor):
     if view == "risk":
         return risk_clauses(result)
-    return signal_clauses(result.data.chosen.graph.to_networkx(), result, cursor)
+    return signal_clauses(result.data.loaded.graph.to_networkx(), result, cursor)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -9,7 +9,7 @@ import graphs
 from engine.limits import Limits
 from graphs.smoothing.solver import RidgeSolver
 from graphs.spectral import costs
-from tests.tui.labs.graph_support import picture, run, screen
+from tests.tui.labs.graph.support import picture, run, screen
 from tui import lessons
 from tui.core.context import Context
 from tui.core.policy import Policy
@@ -21,7 +21,7 @@ from tui.labs.smooth import LAB
 @pytest.mark.parametrize("kind", ["ridge", "heat"])
 def test_risk_equals_that_of_the_filters_matrix(kind, graph, laplacian):
     result = run("smooth", graph=graph, n=4, filter=kind, lam=0.03, sigma=0.5, laplacian=laplacian)
-    other, signals = result.data.chosen.graph.to_networkx(), result.table("signal")
+    other, signals = result.data.loaded.graph.to_networkx(), result.table("signal")
     matrix = (nx.normalized_laplacian_matrix if laplacian == "normalized" else nx.laplacian_matrix)(
         other
     ).toarray()

@@ -6,8 +6,8 @@ import graphs
 from engine.errors import InputError
 from graphs.classics import classic
 from graphs.smoothing import iterative
+from tests.tui.labs.graph.support import picture, run, screen
 from tests.tui.labs.graph.test_sentences import check, pictures, settings
-from tests.tui.labs.graph_support import picture, run, screen
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.labs.smooth import LAB
@@ -104,7 +104,7 @@ def test_the_drawings_share_a_scale_and_mark_the_gaps(values_file):
 def clauses(result, values, cursor):
     complexity = result.table("validation")["complexity"]
     errors = result.table("validation")["cv_rmse"]
-    g = result.data.chosen.graph.to_networkx()
+    g = result.data.loaded.graph.to_networkx()
     parts = [[values[v] for v in part if v in values] for part in nx.connected_components(g)]
     reached = sum(len(part) for part in nx.connected_components(g) if part & values.keys())
     validated = np.array([value for part in parts if len(part) > 1 for value in part])
@@ -138,7 +138,7 @@ def clauses(result, values, cursor):
 @pytest.mark.parametrize("seed", range(3))
 def test_every_sentence(seed, values_file):
     for setting, rng in settings(seed):
-        labels = run("spectrum", **setting, count=1).data.chosen.graph.labels
+        labels = run("spectrum", **setting, count=1).data.loaded.graph.labels
         share = rng.choice([0, 0.5, 1, 1])
         spread = rng.choice([0, 1, 1, 1000])
         drift = np.cumsum(rng.normal(0, spread, len(labels))) + 5

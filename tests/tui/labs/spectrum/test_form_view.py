@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from engine.errors import InputError
-from tests.tui.labs.graph_support import picture, run, screen
+from tests.tui.labs.graph.support import picture, run, screen
 from tui.core import editing
 from tui.core.lab import MAX_SENTENCE
 from tui.core.params import fields
@@ -15,7 +15,7 @@ GRAPHS = [{"graph": "karate"}, {"graph": "lesmis"}, {"edges": "1-2:3 2-3 4 5-6-7
 
 
 def laplacian_of(values, laplacian):
-    graph = run("spectrum", **values).data.chosen.graph.to_networkx()
+    graph = run("spectrum", **values).data.loaded.graph.to_networkx()
     return (nx.normalized_laplacian_matrix if laplacian == "normalized" else nx.laplacian_matrix)(
         graph
     ).toarray()

@@ -5,7 +5,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from tests.tui.labs.graph_support import picture, run, screen
+from tests.tui.labs.graph.support import picture, run, screen
 from tui import labs
 from tui.charts.model import Line, Network, Points
 from tui.core.context import Context
@@ -29,7 +29,7 @@ def test_huge_families_build_nothing_and_say_why_a_view_is_absent(values):
     assert "No drawing" in drawn["graph"].sentence
     assert not drawn["matrices"].panels
     assert max(len(pickle.dumps(each)) for each in drawn.values()) < 100_000
-    assert not {"edges", "labels"} & set(vars(result.data.chosen.graph))
+    assert not {"edges", "labels"} & set(vars(result.data.loaded.graph))
 
 
 def test_a_large_graph_gets_its_lowest_eigenvalues_and_a_note(tmp_path):

@@ -4,7 +4,7 @@ import pytest
 
 import graphs
 from engine.errors import InputError
-from tests.tui.labs.graph_support import picture, run
+from tests.tui.labs.graph.support import picture, run
 
 WALK = {"laplacian": "random-walk"}
 GRAPHS = [
@@ -26,7 +26,7 @@ def walk_matrix(graph):
 @pytest.mark.parametrize("values", GRAPHS, ids=str)
 def test_the_tables_hold_eigenpairs_of_the_random_walk_matrix(values):
     result = run("spectrum", **values, **WALK)
-    matrix = walk_matrix(result.data.chosen.graph)
+    matrix = walk_matrix(result.data.loaded.graph)
     eigenvalues = np.repeat(*result.table("spectrum").values())
     if "count" not in values:
         assert eigenvalues == pytest.approx(np.sort(np.linalg.eigvals(matrix).real), abs=1e-9)
@@ -68,7 +68,7 @@ def test_the_matrix_is_written_out(edges, last_row, claim):
 
 def test_the_heat_map_is_of_the_walks_matrix():
     drawn = picture("spectrum", "matrices", graph="lesmis", **WALK).panels[0].layers[0]
-    assert drawn.values == pytest.approx(walk_matrix(run("spectrum", graph="lesmis").data.chosen.graph))
+    assert drawn.values == pytest.approx(walk_matrix(run("spectrum", graph="lesmis").data.loaded.graph))
 
 
 def test_smoothing_refuses_it_with_the_reason():

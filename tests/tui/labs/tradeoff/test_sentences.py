@@ -11,7 +11,7 @@ from tui.core.lab import MAX_SENTENCE
 from tui.core.params import fields
 from tui.formatting import number
 from tui.labs.tradeoff import LAB
-from tui.labs.tradeoff.wording import setting
+from tui.labs.tradeoff.display import setting
 
 SETTINGS = {
     "model": ["knn", "poly", "kernel", "spline", "tree", "bagging"],

@@ -16,7 +16,7 @@ X_AXIS = Axis("x", low=-1, high=1)
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelWording:
+class ModelDisplay:
     """How a model is presented. The functions take one of its complexities."""
 
     title: str
@@ -28,11 +28,11 @@ class ModelWording:
     suggestion: str = "Raise the noise σ and watch where the minimum goes. Then raise n."
 
 
-def model_wording(risk: CurveRisk) -> ModelWording:
+def model_display(risk: CurveRisk) -> ModelDisplay:
     """The wording of the model whose risk this is."""
     model = risk.model
     if isinstance(model, NearestNeighbours):
-        return ModelWording(
+        return ModelDisplay(
             title="nearest neighbours",
             quantity="k",
             axis=Axis("neighbours k (complexity grows →)", log=True, reverse=True, integer=True),
@@ -41,7 +41,7 @@ def model_wording(risk: CurveRisk) -> ModelWording:
             formula=lambda k: f"f̂(x) = the mean of the k = {k} labels nearest x",
         )
     if isinstance(model, KernelRidgeModel):
-        return ModelWording(
+        return ModelDisplay(
             title=f"{model.kernel.name} kernel ridge",
             quantity="λ",
             axis=penalty_axis(risk.complexity),
@@ -53,7 +53,7 @@ def model_wording(risk: CurveRisk) -> ModelWording:
             ),
         )
     if isinstance(model, SmoothingSpline):
-        return ModelWording(
+        return ModelDisplay(
             title="a smoothing spline",
             quantity="λ",
             axis=penalty_axis(risk.complexity),
@@ -63,8 +63,8 @@ def model_wording(risk: CurveRisk) -> ModelWording:
             suggestion="Press m: as λ falls, the fit goes from a straight line (df = 2) through every point.",
         )
     if isinstance(model, Trees):
-        return _tree_wording(model.bagged)
-    return ModelWording(
+        return _tree_display(model.bagged)
+    return ModelDisplay(
         title="polynomials",
         quantity="degree",
         axis=Axis("degree (complexity grows →)", integer=True),
@@ -74,8 +74,8 @@ def model_wording(risk: CurveRisk) -> ModelWording:
     )
 
 
-def _tree_wording(bagged: int | None) -> ModelWording:
-    tree = ModelWording(
+def _tree_display(bagged: int | None) -> ModelDisplay:
+    tree = ModelDisplay(
         title="a tree",
         quantity="depth",
         axis=Axis("depth (complexity grows →)", integer=True),
@@ -102,8 +102,8 @@ def _tree_wording(bagged: int | None) -> ModelWording:
 
 def cursor_readout(risk: CurveRisk, index: int) -> dict[str, object]:
     """Return the read-out's first entry, which names the complexity under the cursor."""
-    wording = model_wording(risk)
-    return {wording.quantity: wording.value(risk.complexity[index])}
+    display = model_display(risk)
+    return {display.quantity: display.value(risk.complexity[index])}
 
 
 def readout(risk: CurveRisk, index: int) -> dict[str, object]:
@@ -118,4 +118,4 @@ def readout(risk: CurveRisk, index: int) -> dict[str, object]:
 
 def setting(risk: CurveRisk, index: int) -> str:
     """One complexity in words: "7 neighbours"."""
-    return model_wording(risk).setting(risk.complexity[index])
+    return model_display(risk).setting(risk.complexity[index])
