@@ -75,3 +75,8 @@ def with_error(value: float, error: float) -> str:
 def shortened(text: str, length: int) -> str:
     """`text` cut to `length` characters, ending in … if it was longer."""
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def capitalise(text: str) -> str:
+    """`text` with a capital first letter. `str.capitalize` would also lower the L of "Laplacian"."""
+    return text[:1].upper() + text[1:]

@@ -14,7 +14,7 @@ from tui.classroom.identity import Student
 from tui.classroom.store.folders import FOLDER_NAME, files_in, folder_of
 from tui.classroom.store.records import Attendance, Records
 from tui.core.private_files import mark_private
-from tui.export.sheet import file_name_for
+from tui.export.marked_sheet import file_name_for
 
 
 def attendance(state: Path, records: Records) -> list[Attendance]:

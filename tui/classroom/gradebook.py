@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from engine.errors import InputError
 from engine.phrases import counted
 from tui.classroom.roster import Roster
-from tui.export.data import spreadsheet_cell
+from tui.export.json_csv import spreadsheet_cell
 from tui.formatting import printable
 from tui.lessons.answer_parsing import fold_text, read_number
 from tui.lessons.names import match_people

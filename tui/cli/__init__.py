@@ -1,4 +1,4 @@
-"""The `eigenlab` command, with a module for each of its subcommands."""
+"""Implement the `eigenlab` command, with a module for each of its subcommands."""
 
 from tui.cli.dispatch import main
 

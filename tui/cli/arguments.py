@@ -1,4 +1,4 @@
-"""From the words after `eigenlab` or `eigenlab run` to a request."""
+"""Turn the arguments of `eigenlab` or `eigenlab run` into a Request for a lab or a lesson."""
 
 import math
 import sys
@@ -18,12 +18,16 @@ from tui.lessons.model import Lesson
 from tui.workspace.request import Request
 
 
-def parse_request(words: Sequence[str], policy: Policy, headless: bool) -> tuple[Request, Namespace]:
-    """The lab or lesson that the words ask for, and all their flags. The app's default is the first lab."""
-    offers_course = not (headless or words or policy.guest)
-    if not headless and (not words or words[0].startswith("-")):
-        words = [next(iter(labs.LABS)), *words]
-    subject, *flags = words
+def parse_request(argv: Sequence[str], policy: Policy, headless: bool) -> tuple[Request, Namespace]:
+    """Parse the arguments, and return the request for a lab or lesson together with all the parsed flags.
+
+    `headless` is True for `eigenlab run`. Otherwise the request is for the app, which defaults to the first
+    lab.
+    """
+    offers_course = not (headless or argv or policy.guest)
+    if not headless and (not argv or argv[0].startswith("-")):
+        argv = [next(iter(labs.LABS)), *argv]
+    subject, *flags = argv
     if subject.lower() in labs.LABS:
         options = lab_parser(labs.load(subject.lower()), headless).parse_intermixed_args(flags)
         request = _lab_request(subject.lower(), options, policy)
@@ -38,9 +42,9 @@ def parse_request(words: Sequence[str], policy: Policy, headless: bool) -> tuple
     return replace(request, theme=options.theme, ascii=options.ascii, offers_course=offers_course), options
 
 
-def app_request(words: Sequence[str], policy: Policy) -> Request:
-    """What the app is to open with."""
-    request, _ = parse_request(words, policy, headless=False)
+def app_request(argv: Sequence[str], policy: Policy) -> Request:
+    """Parse the app's arguments, and return the lab or lesson that it should open."""
+    request, _ = parse_request(argv, policy, headless=False)
     return request
 
 
@@ -61,7 +65,7 @@ def _lesson_request(name: str, options: Namespace, policy: Policy, headless: boo
     lesson = lessons.open_lesson(name, policy)
     if options.step is not None and not 1 <= options.step <= len(lesson.steps):
         raise InputError(f"--step must be from 1 to {len(lesson.steps)} for this lesson, not {options.step}.")
-    # In a class too, a lesson that holds no secret prints for nobody in particular, as it does on a laptop.
+    # A lesson without secret answers prints anonymously in a class too, as it does on a laptop.
     is_for_anyone = (
         headless and options.student is None and not (lesson.is_secret or is_being_asked(lesson, policy))
     )
@@ -82,7 +86,10 @@ def _lesson_request(name: str, options: Namespace, policy: Policy, headless: boo
 
 
 def _state_at(lesson: Lesson, index: int) -> State:
-    """The state on screen at a step. Before any step has one, it is the defaults of the lab to come."""
+    """Return the state on screen at a step.
+
+    Before the first step with a lab, it is that lab's default state.
+    """
     if (step := lesson.lab_step(index)) and step.state:
         return step.state
     lab = next((step.state.lab for step in lesson.steps if step.state), next(iter(labs.LABS)))
@@ -90,11 +97,11 @@ def _state_at(lesson: Lesson, index: int) -> State:
 
 
 def _with_display_flags(state: State, options: Namespace) -> State:
-    """`state` with the view, cursor, scale, pin and report options of the flags."""
+    """Return `state` with the view, cursor, scale, pin and report options that the flags give."""
     if options.cursor is not None and not math.isfinite(options.cursor):
         raise InputError(f"--cursor must be a finite number, not {options.cursor}.")
     view = options.view.lower() if options.view else state.view
-    labs.load(state.lab).view(view, state.params)  # refuses a wrong one
+    labs.load(state.lab).view(view, state.params)  # raises an InputError for an unknown view
     return replace(
         state,
         view=view,
@@ -111,7 +118,7 @@ def _with_display_flags(state: State, options: Namespace) -> State:
 
 
 def _with_standard_input(policy: Policy, state: State) -> Policy:
-    """The policy, holding standard input if a parameter names the file "-"."""
+    """Read standard input into a copy of the policy, if a parameter names the file "-"."""
     known = fields(type(state.params))
     if not any(value == "-" and known[name].info.refers_to == "file" for name, value in state.params):
         return policy

@@ -1,4 +1,4 @@
-"""`eigenlab assign`: try a key's steps, and write the handout."""
+"""`eigenlab assign`: test a key's steps in several variants, and write the students' handout."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,14 +9,13 @@ from engine.phrases import counted
 from tui import lessons
 from tui.charts.model import TextPanel
 from tui.cli.flags import Parser
-from tui.cli.progress import with_progress
-from tui.cli.remarks import remark
+from tui.cli.stderr import print_notes, with_progress
 from tui.core.context import Context
 from tui.core.file_writing import write_atomically
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.export.overwriting import with_checksum
-from tui.export.save import destination
+from tui.export.save import check_destination
 from tui.formatting import value_text
 from tui.lessons import handout
 from tui.lessons.answer_parsing import fold_text
@@ -28,12 +27,12 @@ from tui.workspace.scene import Scene, evaluator, result_and_scene
 _NUMBER = re.compile(r"(?<![\w.])[-−]?(?:2[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+|[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?(?:e-?[0-9]+)?%?)")
 
 
-def assign(words: Sequence[str], policy: Policy) -> None:
-    """Write a handout of the key, unless one of its steps fails in a variant."""
+def assign(argv: Sequence[str], policy: Policy) -> None:
+    """Run `eigenlab assign`: write a handout of the key, unless one of its steps fails in a variant."""
     parser = Parser("eigenlab assign", "Try a lesson over its variants, and copy it without its answers.")
     parser.add_argument("key", metavar="KEY.toml", help="The lesson with its answers, or a shipped one.")
     parser.add_argument("--save", metavar="HANDOUT.toml", required=True, help="The copy for students.")
-    options = parser.parse_args(words)
+    options = parser.parse_args(argv)
     key = lessons.open_lesson(options.key, policy)
     if key.format == 1:
         raise InputError(f"{options.key} has format 1, which takes no answers. Start it with: format = 3")
@@ -46,7 +45,7 @@ def assign(words: Sequence[str], policy: Policy) -> None:
     tried, giveaways = with_progress(try_steps, policy)
     text = with_checksum(handout.handout_text(key, tried, path.parent))
     write_atomically(path, options.save, text.encode(errors="replace"))
-    remark(*_remarks(key, tried, policy), *giveaways, f"saved {options.save}")
+    print_notes(*_key_notes(key, tried, policy), *giveaways, f"saved {options.save}")
 
 
 def _handout_path(name: str, key: Lesson, policy: Policy) -> Path:
@@ -56,10 +55,11 @@ def _handout_path(name: str, key: Lesson, policy: Policy) -> Path:
     key.record_files(read)
     if key.file in lessons.shipped():
         read.add(str(lessons.shipped()[key.file]))
-    return destination(name, read, policy, is_handout=True)
+    return check_destination(name, read, policy, is_handout=True)
 
 
-def _remarks(key: Lesson, tried: Sequence[TriedStep], policy: Policy) -> Iterator[str]:
+def _key_notes(key: Lesson, tried: Sequence[TriedStep], policy: Policy) -> Iterator[str]:
+    """Yield notes for the teacher: how many variants ran, any cautions, and other lessons with this title."""
     for one in tried:
         if one.step.vary:
             count = min(len(one.variants), one.variant_count)
@@ -85,13 +85,15 @@ def _giveaway_notes(key: Lesson, tried: TriedStep, context: Context) -> Iterator
     question = tried.step.question
     if tried.step.state is None or question is None or question.answer is None or question.predict:
         return
-    places = []
+    locations = []
     for variant, asked in zip(tried.variants, tried.questions, strict=True):
         assert variant.state is not None
         texts = _texts_on_screen(result_and_scene(variant.state, context)[1])
-        places.append([place for place in texts if any(_shows_answer(text, asked) for text in texts[place])])
+        locations.append(
+            [location for location in texts if any(_shows_answer(text, asked) for text in texts[location])]
+        )
     # A match in only some variants is a coincidence.
-    if always := [place for place in places[0] if all(place in others for others in places)]:
+    if always := [location for location in locations[0] if all(location in others for others in locations)]:
         yield (
             f"note: {key.location(tried.step)}: the answer stands on the step's own screen, in {always[0]}. "
             "Add predict = true to hide the result until it is answered, or ask for something else."
@@ -99,7 +101,7 @@ def _giveaway_notes(key: Lesson, tried: TriedStep, context: Context) -> Iterator
 
 
 def _texts_on_screen(scene: Scene) -> dict[str, list[str]]:
-    """Return the texts that a student can read at a step, by where they stand."""
+    """Return the texts that a student can read at a step, grouped by a description of where they appear."""
     panels = scene.picture.panels
     tables = [panel for panel in panels if isinstance(panel, TextPanel)]
     cells = [cell for panel in tables for column in (panel.lines, *panel.table.values()) for cell in column]

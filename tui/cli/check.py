@@ -1,4 +1,6 @@
-"""`eigenlab check`."""
+"""`eigenlab check`: test a student's own code, and print the verdicts as text, JSON or Gradescope's
+results.
+"""
 
 import json
 import textwrap
@@ -14,7 +16,7 @@ DEFAULT_SECONDS = 10.0
 MAX_SECONDS = 3600
 
 
-def check(words: Sequence[str]) -> int:
+def check(argv: Sequence[str]) -> int:
     """Print a task's template, or check a file against the task. Return the exit status."""
     parser = Parser("eigenlab check", "Check your own code against eigenlab's, and learn what is wrong.")
     parser.add_argument("task", choices=TASKS, type=str.lower)
@@ -28,7 +30,7 @@ def check(words: Sequence[str]) -> int:
         metavar="SECONDS",
         help=f"The time for loading the file, and again for each function. Default: {DEFAULT_SECONDS:g}.",
     )
-    options = parser.parse_intermixed_args(words)
+    options = parser.parse_intermixed_args(argv)
     task = TASKS[options.task]
     start = f"eigenlab check {task.name} --template > FILE.py"
     if options.template:
@@ -51,7 +53,7 @@ def check(words: Sequence[str]) -> int:
     return 0 if all(verdict.passed for verdict in verdicts) else FAILED
 
 
-def _tally(task: str, verdicts: Sequence[Verdict]) -> str:
+def _summary_line(task: str, verdicts: Sequence[Verdict]) -> str:
     return f"{task}: {sum(verdict.passed for verdict in verdicts)} of {len(verdicts)} checks passed."
 
 
@@ -70,7 +72,7 @@ def _as_text(task: str, verdicts: Sequence[Verdict]) -> str:
         lines += ["", verdict.name, textwrap.indent(textwrap.fill(verdict.explanation, width=76), "  ")]
         if verdict.example:
             lines.append(textwrap.indent(verdict.example, "  "))
-    return "\n".join([*lines, "", _tally(task, verdicts)])
+    return "\n".join([*lines, "", _summary_line(task, verdicts)])
 
 
 def _as_json(task: str, verdicts: Sequence[Verdict]) -> str:
@@ -83,7 +85,7 @@ def _as_json(task: str, verdicts: Sequence[Verdict]) -> str:
 
 
 def _as_gradescope(task: str, verdicts: Sequence[Verdict]) -> str:
-    """Gradescope's results.json, with a point for each check."""
+    """Return the verdicts as Gradescope's results.json, with a point for each check."""
     tests = [
         {
             "name": verdict.name,
@@ -97,7 +99,7 @@ def _as_gradescope(task: str, verdicts: Sequence[Verdict]) -> str:
         for verdict in verdicts
     ]
     score = sum(verdict.passed for verdict in verdicts)
-    return json.dumps({"score": score, "output": _tally(task, verdicts), "tests": tests}, indent=2)
+    return json.dumps({"score": score, "output": _summary_line(task, verdicts), "tests": tests}, indent=2)
 
 
 _FORMATS = {"text": _as_text, "json": _as_json, "gradescope": _as_gradescope}

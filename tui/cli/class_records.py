@@ -1,4 +1,4 @@
-"""`eigenlab class`: passwords, attendance, marking and files, whether or not the server is running."""
+"""`eigenlab class`: manage passwords, attendance, marks and files, whether or not the server is running."""
 
 import contextlib
 import time
@@ -17,15 +17,15 @@ from tui.classroom.marks import return_sheets, stored_works
 from tui.classroom.roster import Roster, read_roster
 from tui.classroom.store.records import FILE_NAME, Records
 from tui.cli import grade
-from tui.cli.classroom import add_roster, add_state
-from tui.cli.flags import Parser
-from tui.cli.remarks import remark
+from tui.cli.classroom import add_state_flag
+from tui.cli.flags import Parser, add_roster_flag
+from tui.cli.stderr import print_notes
 from tui.core.policy import Policy
-from tui.export.data import table_csv
+from tui.export.json_csv import table_csv
 from tui.lessons.class_grades import StudentWork
 from tui.lessons.model import Lesson
 
-ABOUT = {
+SUBCOMMANDS = {
     "codes": "Print each student's login and password, as CSV.",
     "attendance": "Print who was there on each day, as CSV.",
     "grades": "Print the marks of the stored answers to a lesson.",
@@ -35,48 +35,49 @@ ABOUT = {
 }
 
 
-def class_records(words: Sequence[str], policy: Policy) -> int:
-    """Carry out the `eigenlab class` command in the words, and return the exit status."""
-    lines = "\n".join(f"  eigenlab class {name:12}{about}" for name, about in ABOUT.items())
-    if not words or words[0] in ("-h", "--help"):
+def class_records(argv: Sequence[str], policy: Policy) -> int:
+    """Run the `eigenlab class` subcommand in `argv`, and return the exit status."""
+    lines = "\n".join(f"  eigenlab class {name:12}{about}" for name, about in SUBCOMMANDS.items())
+    if not argv or argv[0] in ("-h", "--help"):
         print(f"What a class server has kept in its --state folder.\n\n{lines}")
         return 0
-    what, *rest = words
-    if what not in ABOUT:
-        raise InputError(f"eigenlab class has no {quoted(what)}. It has: {', '.join(ABOUT)}.")
-    parser = Parser(f"eigenlab class {what}", ABOUT[what])
-    add_state(parser)
-    if what == "codes":
-        add_roster(parser, "A list of names, or a course system's export.", required=True)
+    subcommand, *rest = argv
+    if subcommand not in SUBCOMMANDS:
+        raise InputError(f"eigenlab class has no {quoted(subcommand)}. It has: {', '.join(SUBCOMMANDS)}.")
+    parser = Parser(f"eigenlab class {subcommand}", SUBCOMMANDS[subcommand])
+    add_state_flag(parser)
+    if subcommand == "codes":
+        add_roster_flag(parser, "A list of names, or a course system's export.", required=True)
         parser.add_argument("--reset", metavar="NAME", help="Give this student a new password first.")
         _print_codes(parser.parse_args(rest))
-    elif what == "attendance":
+    elif subcommand == "attendance":
         _print_attendance(parser.parse_args(rest).state)
-    elif what == "grades":
+    elif subcommand == "grades":
         grade.add_marking_flags(parser)
         grade.add_output_flags(parser)
         _print_grades(parser.parse_args(rest), policy)
-    elif what == "mark":
+    elif subcommand == "mark":
         grade.add_marking_flags(parser, marks_required=True)
         return _mark(parser.parse_args(rest), policy)
-    elif what == "return":
+    elif subcommand == "return":
         grade.add_marking_flags(parser)
-        _return(parser.parse_args(rest), policy)
+        _return_sheets(parser.parse_args(rest), policy)
     else:
         parser.add_argument("folder", metavar="FOLDER", help="Where the copies go.")
         options = parser.parse_args(rest)
-        with _opened(options.state) as records:
-            remark(*collecting.collect(options.state, records, Path(options.folder).expanduser()))
+        with _open_records(options.state) as records:
+            print_notes(*collecting.collect(options.state, records, Path(options.folder).expanduser()))
     return 0
 
 
 @contextlib.contextmanager
-def _opened(state: Path, create: bool = False) -> Iterator[Records]:
+def _open_records(state: Path, create: bool = False) -> Iterator[Records]:
     with contextlib.closing(Records(state, create=create)) as records, records.explaining_faults():
         yield records
 
 
-def _without_doubts(students: ClassList) -> ClassList:
+def _require_unambiguous(students: ClassList) -> ClassList:
+    """Return the class list, or raise an InputError if a roster's row could be several stored students."""
     if students.doubts:
         raise InputError(students.doubts[0])
     return students
@@ -89,9 +90,9 @@ def _print_codes(options: Namespace) -> None:
         _student_to_reset(
             options, ClassList([Enrolment(one.name, one.name, one.identifiers) for one in roster.entries])
         )
-    with _opened(options.state, create=options.reset is None) as records, records.transaction():
+    with _open_records(options.state, create=options.reset is None) as records, records.transaction():
         had_password = records.passwords().keys()
-        students = _without_doubts(enrol(roster, records))
+        students = _require_unambiguous(enrol(roster, records))
         if options.reset is not None:
             notes.append(_reset_password(options, students, records))
         elif not had_password:
@@ -112,7 +113,7 @@ def _print_codes(options: Namespace) -> None:
         "password": [passwords[key] for key in students.students],
     }
     print(table_csv(table), end="", flush=True)
-    remark(*notes)
+    print_notes(*notes)
 
 
 def _student_to_reset(options: Namespace, students: ClassList) -> Enrolment:
@@ -138,7 +139,7 @@ def _reset_password(options: Namespace, students: ClassList, records: Records) -
 
 
 def _print_attendance(state: Path) -> None:
-    with _opened(state) as records:
+    with _open_records(state) as records:
         days = collecting.attendance(state, records)
 
     def clock(when: float) -> str:
@@ -159,41 +160,44 @@ def _identity(student: Student) -> str:
     return "roster" if student.is_proven else "unproven"
 
 
-def _stored(
+def _load_stored_work(
     key: Lesson, options: Namespace, export: Roster | None = None
 ) -> tuple[dict[Student, StudentWork], list[str]]:
-    """Return each student's stored work at the key's lesson, and the notes on it, which are printed too."""
+    """Return each student's stored work at the key's lesson, and notes about it. Print the notes too.
+
+    `export` is the course system's table from --gradebook, if that was given.
+    """
     roster = None if options.roster is None else read_roster(options.roster)
-    with _opened(options.state) as records:
+    with _open_records(options.state) as records:
         enrolled = {student.key: student for student in records.enrolments()}
         # An export can name the students of a class whose records are from before enrolments were kept.
         exported = class_list(export, records).students if export else {}
-        listed_now = _without_doubts(class_list(roster, records)).students if roster else {}
+        listed_now = _require_unambiguous(class_list(roster, records)).students if roster else {}
         works, notes = stored_works(records, key.title, exported | enrolled | listed_now, list(listed_now))
         titles = records.lessons()
-        silent = records.passwords().keys() - {student.key for student in works if student.is_proven}
+        without_answers = records.passwords().keys() - {student.key for student in works if student.is_proven}
     if not any(work.answers for work in works.values()):
         others = f" There are answers to {listed(list(map(quoted, titles)), most=10)}." if titles else ""
         notes.append(f"Nobody has answered {quoted(key.title)}.{others}")
-        if export is not None:  # whose column would be all zeros
+        if export is not None:  # its column would be all zeros
             raise InputError(notes[-1])
     if unproven := sum(not student.is_proven for student in works):
         notes.append(f"Unproven: {counted(unproven, 'name')}. Without --roster, anyone can give any name.")
     if roster is not None:
         notes += roster.notes
-    elif silent and export is None:
+    elif without_answers and export is None:
         notes.append(
-            f"{counted(len(silent), 'student')} with a password answered nothing. "
+            f"{counted(len(without_answers), 'student')} with a password answered nothing. "
             "For a row of zeros each, add: --roster FILE"
         )
-    remark(*notes)
+    print_notes(*notes)
     return works, notes
 
 
 def _print_grades(options: Namespace, policy: Policy) -> None:
     key = lessons.open_with_questions(options.key, policy)
     export = grade.read_export(options)
-    works, notes = _stored(key, options, export)
+    works, notes = _load_stored_work(key, options, export)
     are_proven = all(student.is_proven for student in works)
     identities = {} if are_proven else {"identity": list(map(_identity, works))}
     grade.print_grades(key, list(works.values()), options, policy, export, notes, identities)
@@ -201,23 +205,23 @@ def _print_grades(options: Namespace, policy: Policy) -> None:
 
 def _mark(options: Namespace, policy: Policy) -> int:
     key = lessons.open_with_questions(options.key, policy)
-    works, _ = _stored(key, options)
+    works, _ = _load_stored_work(key, options)
     return grade.mark_on_screen(key, list(works.values()), options, policy)
 
 
-def _return(options: Namespace, policy: Policy) -> None:
+def _return_sheets(options: Namespace, policy: Policy) -> None:
     key = lessons.open_with_questions(options.key, policy)
-    works, _ = _stored(key, options)
+    works, _ = _load_stored_work(key, options)
     if not any(student.is_proven and work.answers for student, work in works.items()):
         raise InputError(
             "Nothing was returned: no student on a roster has answered, and anyone could read the sheet "
             "of an unproven name. To send sheets yourself, use: eigenlab class grades KEY --feedback FOLDER"
         )
-    grades, sheets = grade.graded(key, list(works.values()), options, policy, with_sheets=True)
+    grades, sheets = grade.compute_grades(key, list(works.values()), options, policy, with_sheets=True)
     own = {student: sheet for student, sheet in zip(works, sheets, strict=True) if student.is_proven}
-    with _opened(options.state) as records:
+    with _open_records(options.state) as records:
         is_closed = return_sheets(records, grades, own)
-    remark(
+    print_notes(
         *grades.notes,
         *grade.unmarked_notes(grades),
         f"Returned {counted(len(own), 'sheet')}. Students press l in the app to read theirs.",

@@ -1,10 +1,11 @@
-"""The flags of `eigenlab serve` and `eigenlab present`."""
+"""`eigenlab serve` and `eigenlab present`: check their flags, and start the class server or the teacher's
+app.
+"""
 
 import argparse
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from platformdirs import user_state_path
 
@@ -12,13 +13,13 @@ from engine.errors import InputError
 from tui.classroom.settings import Settings
 from tui.classroom.store.folders import FOLDER_NAME
 from tui.cli.arguments import app_request
-from tui.cli.flags import Parser
+from tui.cli.flags import Parser, add_roster_flag, path_argument
 from tui.core.policy import Policy
 
 STUDENT_MODULE = "tui.cli.students"  # the program of the process that students are forked from
 
 
-def serve(words: Sequence[str]) -> int:
+def serve(argv: Sequence[str]) -> int:
     """Run the class server until it is stopped, and return the exit status."""
     parser = Parser("eigenlab serve", "Serve the app to a class, who join with ssh or a browser.")
     flag = parser.add_argument
@@ -26,19 +27,34 @@ def serve(words: Sequence[str]) -> int:
     flag("--port", type=int, default=2222, metavar="N", help="Default: 2222. 0 takes a free one.")
     flag("--web-port", type=int, metavar="N", help="Also serve browsers, on this port. 0 takes a free one.")
     flag("--web-host", metavar="ADDRESS", help="Where the page listens, if not on --host: for a proxy.")
-    flag("--tls-cert", type=_path, metavar="FILE", help="The page's certificate. Default: a self-signed one.")
-    flag("--tls-key", type=_path, metavar="FILE", help="That certificate's private key.")
+    flag(
+        "--tls-cert",
+        type=path_argument,
+        metavar="FILE",
+        help="The page's certificate. Default: a self-signed one.",
+    )
+    flag("--tls-key", type=path_argument, metavar="FILE", help="That certificate's private key.")
     flag("--address", metavar="NAME", help="This machine's name in the commands that students are shown.")
-    flag("--password-file", type=_path, metavar="FILE", help="Its first line is the class password.")
-    flag("--authorized-keys", type=_path, metavar="FILE", help="The students' public keys, one on each line.")
-    add_roster(parser, "The students' names. Each gets a password and a folder of their own.")
+    flag("--password-file", type=path_argument, metavar="FILE", help="Its first line is the class password.")
+    flag(
+        "--authorized-keys",
+        type=path_argument,
+        metavar="FILE",
+        help="The students' public keys, one on each line.",
+    )
+    add_roster_flag(parser, "The students' names. Each gets a password and a folder of their own.")
     flag("--quota", type=int, default=100, metavar="MB", help="For each student's folder. Default: 100.")
-    add_state(parser)
-    flag("--data", type=_path, metavar="DIR", help="Offer this folder's data files and lessons, read-only.")
+    add_state_flag(parser)
+    flag(
+        "--data",
+        type=path_argument,
+        metavar="DIR",
+        help="Offer this folder's data files and lessons, read-only.",
+    )
     flag("--max-students", type=int, default=100, metavar="N", help="Apps and commands. Default: 100.")
     flag("--idle-minutes", type=float, default=30, metavar="X", help="Drop the idle after this. Default: 30.")
     flag("--max-seconds", type=int, default=30, metavar="N", help="For one computation. Default: 30.")
-    options = parser.parse_args(words)
+    options = parser.parse_args(argv)
     bounds = {
         "port": (0, 65535),
         "web_port": (0, 65535),
@@ -103,40 +119,29 @@ def _check_browser_flags(options: argparse.Namespace) -> None:
         )
 
 
-def present(words: Sequence[str]) -> int:
+def present(argv: Sequence[str]) -> int:
     """Open the app for the class to follow, and return the exit status."""
     about = "Open the app, and let the students of `eigenlab serve` follow it."
     parser = Parser(
         "eigenlab present", about, "A lab or a lesson, and its flags, are as for eigenlab itself."
     )
     parser.usage = "eigenlab present [--state DIR] [--private] [LAB [ARG] [flags] | LESSON]"
-    add_state(parser)
+    add_state_flag(parser)
     private = "Only list who is here and how far they are, for a terminal that is not projected."
     parser.add_argument("--private", action="store_true", help=private)
-    options, rest = parser.parse_known_args(words)
+    options, rest = parser.parse_known_args(argv)
     from tui.classroom.teacher.link import run
 
     request = replace(app_request(rest, Policy()), offers_course=False)  # it would hide who is following
     return run(options.state, request, private=options.private)
 
 
-def add_roster(parser: Parser, help: str, required: bool = False) -> None:
-    """Add --roster."""
-    parser.add_argument("--roster", type=_path, required=required, metavar="FILE", help=help)
-
-
-def add_state(parser: Parser) -> None:
-    """Add --state."""
+def add_state_flag(parser: Parser) -> None:
+    """Add the flag --state, which names the class server's folder."""
     parser.add_argument(
         "--state",
-        type=_path,
+        type=path_argument,
         default=user_state_path("eigenlab", False),
         metavar="DIR",
         help="The server's own folder, with its host key and the class's records. Default: %(default)s.",
     )
-
-
-def _path(name: str) -> Path:
-    if not name:  # as from an unset shell variable; Path would take it for the current folder
-        raise argparse.ArgumentTypeError("an empty name is no file or folder")
-    return Path(os.path.expanduser(name))

@@ -1,16 +1,16 @@
-"""`eigenlab data`."""
+"""`eigenlab data`: list the named data sets, or download or install some."""
 
 from collections.abc import Sequence
 
 from engine.errors import InputError
 from tui.cli.flags import Parser
-from tui.cli.progress import ProgressLine
+from tui.cli.stderr import ProgressLine
 from tui.core import datasets
 from tui.core.policy import Policy
 
 
-def data(words: Sequence[str]) -> None:
-    """List the named data sets, or fetch some."""
+def data(argv: Sequence[str]) -> None:
+    """Run `eigenlab data`: list the named data sets, or fetch those in `argv`."""
     parser = Parser("eigenlab data", "See which named data sets are on this machine, or fetch some.")
     parser.add_argument("action", choices=("list", "get"))
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"For get: {', '.join(datasets.DATASETS)}.")
@@ -20,7 +20,7 @@ def data(words: Sequence[str]) -> None:
         metavar="FILE",
         help="For get: take a copy that you have, and download nothing.",
     )
-    options = parser.parse_intermixed_args(words)
+    options = parser.parse_intermixed_args(argv)
     if options.action == "list":
         _list()
     else:

@@ -1,4 +1,4 @@
-"""The `eigenlab` command: from its words to the app, the printer or the server."""
+"""Dispatch the `eigenlab` command to its subcommands, and turn errors into messages and exit statuses."""
 
 import io
 import os
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from engine.errors import InputError
 from tui import __version__, labs
 from tui.cli.arguments import app_request, parse_request
-from tui.cli.remarks import remark
+from tui.cli.stderr import print_notes
 from tui.core.failures import explained
 from tui.core.policy import Policy
 from tui.core.wording import with_flags
@@ -41,7 +41,9 @@ A lab's flags: eigenlab run LAB --help
 
 
 def main(argv: Sequence[str] | None = None, policy: Policy | None = None) -> int:
-    """Run a command, and return its exit status."""
+    """Run the `eigenlab` command with `argv`, by default the process's arguments, and return its exit
+    status.
+    """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -63,12 +65,12 @@ def main(argv: Sequence[str] | None = None, policy: Policy | None = None) -> int
     except Exception as error:
         if os.environ.get("EIGENLAB_DEBUG") and not policy.guest:
             raise
-        remark(with_flags(explained(error, policy)))
+        print_notes(with_flags(explained(error, policy)))
         return 2 if isinstance(error, InputError | MemoryError) else 1
 
 
-def _dispatch(words: list[str], policy: Policy) -> int:
-    match words:
+def _dispatch(argv: list[str], policy: Policy) -> int:
+    match argv:
         case ["-h" | "--help" | "help", *_] | ["run", "-h" | "--help"]:
             print(HELP, end="")
         case ["--version"]:
@@ -123,5 +125,5 @@ def _dispatch(words: list[str], policy: Policy) -> int:
         case _:
             from tui.app.launch import launch
 
-            return launch(app_request(words, policy))
+            return launch(app_request(argv, policy))
     return 0

@@ -1,7 +1,9 @@
-"""Command-line flags, which follow from a lab's declaration."""
+"""Build the argument parsers. A lab's flags are generated from its declared parameters."""
 
 import argparse
+import os
 import re
+from pathlib import Path
 from typing import Any, NoReturn, get_args
 
 from engine.errors import InputError
@@ -10,12 +12,13 @@ from tui.core.editing import shown
 from tui.core.lab import AnyLab
 from tui.core.params import Field, fields
 from tui.core.state import AxisScale
+from tui.formatting import capitalise
 
 FORMATS = ("text", "json", "csv", "html")
 
 
 class Parser(argparse.ArgumentParser):
-    """A parser whose errors are InputErrors."""
+    """Parse arguments as argparse does, but raise an InputError for a mistake instead of exiting."""
 
     def __init__(self, prog: str, description: str, epilog: str = "") -> None:
         # An abbreviation that works today would break when a later flag shares its start.
@@ -23,15 +26,17 @@ class Parser(argparse.ArgumentParser):
         self._negative_number_matcher = re.compile(r"^-\.?\d")  # argparse takes -1e3 for a flag
 
     def error(self, message: str) -> NoReturn:
-        """Raise the error, where argparse would print it and exit."""
-        raise InputError(f"{_capitalised(message)}. See: {self.prog} --help")
+        """Raise an InputError with argparse's message."""
+        raise InputError(f"{capitalise(message)}. See: {self.prog} --help")
 
 
 def lab_parser(lab: AnyLab, headless: bool) -> Parser:
-    """The parser of a lab's parameters and display flags, for `eigenlab run` if `headless`."""
+    """Build the parser of a lab's parameters and display flags: for `eigenlab run` if `headless`, else the
+    app.
+    """
     prog = _prog(lab.name, headless)
     views = "; ".join(f"{view.name}: {view.title}" for view in lab.views)
-    parser = Parser(prog, _capitalised(labs.LABS[lab.name]) + ".", f"Views. {views}.".replace("%", "%%"))
+    parser = Parser(prog, capitalise(labs.LABS[lab.name]) + ".", f"Views. {views}.".replace("%", "%%"))
     positional = [f"[{name.upper()}]" for name, field in fields(lab.params).items() if field.info.positional]
     parser.usage = " ".join([prog, *positional, "[flags]"])
     group = parser.add_argument_group("parameters")
@@ -52,7 +57,7 @@ def lab_parser(lab: AnyLab, headless: bool) -> Parser:
 
 
 def lesson_parser(headless: bool) -> Parser:
-    """The parser of what follows a lesson's name."""
+    """Build the parser of the flags after a lesson's name: for `eigenlab run` if `headless`, else the app."""
     parser = Parser(_prog("LESSON", headless), "A shipped lesson, or a lesson file.")
     parser.add_argument("--step", type=int, metavar="N", help="Which step, from 1.")
     parser.add_argument("--student", metavar="NAME", help="Whose variant and answers these are.")
@@ -63,17 +68,12 @@ def lesson_parser(headless: bool) -> Parser:
     return parser
 
 
-def _capitalised(text: str) -> str:
-    """`text` with a capital first letter. `str.capitalize` would also lower the L of "Laplacian"."""
-    return text[:1].upper() + text[1:]
-
-
 def _prog(subject: str, headless: bool) -> str:
     return f"eigenlab run {subject}" if headless else f"eigenlab {subject}"
 
 
 def _help(field: Field) -> str:
-    bounds = f"{_capitalised(field.valid_values())}. " if field.kind in (int, float) else ""
+    bounds = f"{capitalise(field.valid_values())}. " if field.kind in (int, float) else ""
     options = (
         f"By name: {', '.join(field.info.options)}. " if field.info.refers_to and field.info.options else ""
     )
@@ -109,3 +109,15 @@ def _add_report_flags(parser: Parser) -> None:
     group.add_argument("--author", metavar="NAME", help="Who hands it in.")
     group.add_argument("--discussion", metavar="FILE.md", help="Your own words, in Markdown.")
     group.add_argument("--code", metavar="FILE.py", help="Your own code, which is shown and never run.")
+
+
+def add_roster_flag(parser: Parser, help: str, required: bool = False) -> None:
+    """Add the flag --roster, which names a file that lists the students."""
+    parser.add_argument("--roster", type=path_argument, required=required, metavar="FILE", help=help)
+
+
+def path_argument(name: str) -> Path:
+    """Convert a flag's value to a Path, with ~ expanded. An empty value is an error."""
+    if not name:  # as from an unset shell variable; Path would take it for the current folder
+        raise argparse.ArgumentTypeError("an empty name is no file or folder")
+    return Path(os.path.expanduser(name))

@@ -1,4 +1,4 @@
-"""`eigenlab grade` and `eigenlab mark`, and all that `class grades` and `class mark` share with them."""
+"""`eigenlab grade` and `eigenlab mark`, and the code that `class grades` and `class mark` share with them."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -13,15 +13,13 @@ from tui import lessons
 from tui.charts.model import Columns
 from tui.classroom.gradebook import Total, filled_export
 from tui.classroom.roster import Roster, read_roster
-from tui.cli.classroom import add_roster
-from tui.cli.flags import Parser
-from tui.cli.progress import with_progress
-from tui.cli.remarks import remark
+from tui.cli.flags import Parser, add_roster_flag
+from tui.cli.stderr import print_notes, with_progress
 from tui.core.context import Context
 from tui.core.policy import Policy
-from tui.export.data import JsonTable, json_line, table_csv
-from tui.export.marks_file import read_marks, save_mark, start_marks
-from tui.export.sheet import write_sheets
+from tui.export.json_csv import JsonTable, json_line, table_csv
+from tui.export.marked_sheet import write_sheets
+from tui.export.marks_file import read_marks, read_marks_for_editing, save_mark
 from tui.lessons import class_grades, collect_answers
 from tui.lessons.class_grades import Grades, StudentWork
 from tui.lessons.marked_sheet import Sheet, make_sheet
@@ -29,58 +27,60 @@ from tui.lessons.model import Lesson
 from tui.workspace.scene import evaluator
 
 
-def grade(words: Sequence[str], policy: Policy) -> None:
-    """Print the marks of every answers file that can be read, and say which cannot."""
+def grade(argv: Sequence[str], policy: Policy) -> None:
+    """Run `eigenlab grade`: print the marks of the answers files, and report the files that cannot be
+    read.
+    """
     parser = Parser("eigenlab grade", "Work out every student's marks from the key.")
     add_marking_flags(parser)
     add_output_flags(parser)
-    options = _parse_with_files(parser, words)
+    options = _parse_with_files(parser, argv)
     key = lessons.open_with_questions(options.key, policy)
     export = read_export(options)
     roster = read_roster(options.roster) if options.roster else export
-    works, notes = _handed_in(key, options.answers, roster)
+    works, notes = _collect_work(key, options.answers, roster)
     print_grades(key, works, options, policy, export, earlier_notes=notes)
 
 
-def mark(words: Sequence[str], policy: Policy) -> int:
-    """Open the marking screen on some answers files, and return the exit status."""
+def mark(argv: Sequence[str], policy: Policy) -> int:
+    """Run `eigenlab mark`: open the marking screen on the answers files, and return the exit status."""
     parser = Parser("eigenlab mark", "Mark the written answers, one question at a time and without names.")
     add_marking_flags(parser, marks_required=True)
-    options = _parse_with_files(parser, words)
+    options = _parse_with_files(parser, argv)
     key = lessons.open_with_questions(options.key, policy)
-    works, _ = _handed_in(key, options.answers, read_roster(options.roster) if options.roster else None)
+    works, _ = _collect_work(key, options.answers, read_roster(options.roster) if options.roster else None)
     return mark_on_screen(key, works, options, policy)
 
 
-def _parse_with_files(parser: Parser, words: Sequence[str]) -> Namespace:
+def _parse_with_files(parser: Parser, argv: Sequence[str]) -> Namespace:
     parser.add_argument("answers", nargs="+", metavar="ANSWERS", help="Answers files, or folders of them.")
-    return parser.parse_intermixed_args(words)
+    return parser.parse_intermixed_args(argv)
 
 
-def _handed_in(
+def _collect_work(
     key: Lesson, names: Sequence[str], roster: Roster | None
 ) -> tuple[list[StudentWork], list[str]]:
-    """Return the work in these files and folders, and the notes on them, which are printed too."""
+    """Return each student's work in these files and folders, and notes about it. Print the notes too."""
     works, notes = collect_answers.collect(names, key, roster.entries if roster else ())
     notes = [*(roster.notes if roster else ()), *notes]
-    remark(*notes)
+    print_notes(*notes)
     if not works or (roster and not any(work.answers for work in works)):
         raise InputError(f"There are no answers to {key.title!r} in {', '.join(names[:5])}.")
     return works, notes
 
 
 def add_marking_flags(parser: Parser, marks_required: bool = False) -> None:
-    """Add the key, and the flags that decide the marks."""
+    """Add the argument KEY.toml, and the flags --roster, --marks and --count-late."""
     flag = parser.add_argument
     flag("key", metavar="KEY.toml", help="The lesson with its answers, or a shipped one.")
-    add_roster(parser, "The class. Each student on it gets a row, even one who answered nothing.")
+    add_roster_flag(parser, "The class. Each student on it gets a row, even one who answered nothing.")
     about = "Your own points and comments, as CSV with the columns student, id, points and comment."
     flag("--marks", metavar="FILE", required=marks_required, help=about)
     flag("--count-late", action="store_true", help="Give late answers their points too.")
 
 
 def add_output_flags(parser: ArgumentParser) -> None:
-    """Add the flags that say what to print or write."""
+    """Add the flags --format, --table, --feedback and --gradebook."""
     flag = parser.add_argument
     flag("--format", choices=("csv", "json"), type=str.lower, default="csv", help="Default: csv.")
     about = "For CSV: the gradebook (default), what is left to mark, each question, or every answer."
@@ -91,7 +91,7 @@ def add_output_flags(parser: ArgumentParser) -> None:
 
 
 def read_export(options: Namespace) -> Roster | None:
-    """Read the file that --gradebook names, if it is given."""
+    """Read the course system's export that --gradebook names, or return None without that flag."""
     if options.gradebook is None:
         return None
     if (options.format, options.table) != ("csv", class_grades.TABLES[0]):
@@ -99,22 +99,25 @@ def read_export(options: Namespace) -> Roster | None:
     return read_roster(Path(options.gradebook).expanduser())
 
 
-def graded(
+def compute_grades(
     key: Lesson, works: Sequence[StudentWork], options: Namespace, policy: Policy, *, with_sheets: bool
 ) -> tuple[Grades, list[Sheet]]:
-    """Return the grades under --marks and --count-late, and if asked each student's sheet."""
+    """Grade the class as --marks and --count-late say. Return the grades, and any marked sheets.
+
+    There is a sheet for each of `works` if `with_sheets`, and otherwise none.
+    """
     rows = [] if options.marks is None else read_marks(options.marks, key.title)
-    placed, notes = class_grades.match_teacher_marks(rows, options.marks, key, works)
+    teacher_marks, notes = class_grades.match_teacher_marks(rows, options.marks, key, works)
     if not key.has_answers and key.feedback == "later":
         notes.append(f"{key.file} holds no answers. If it is the handout, give the key instead.")
 
-    def work_out(context: Context) -> tuple[Grades, list[Sheet]]:
+    def compute(context: Context) -> tuple[Grades, list[Sheet]]:
         evaluate = evaluator(context)
-        grades = class_grades.grade(key, works, evaluate, placed, count_late=options.count_late)
+        grades = class_grades.grade(key, works, evaluate, teacher_marks, count_late=options.count_late)
         sheets = [make_sheet(grades, work, evaluate) for work in works if with_sheets]
         return replace(grades, notes=[*notes, *grades.notes]), sheets
 
-    return with_progress(work_out, policy)
+    return with_progress(compute, policy)
 
 
 def print_grades(
@@ -124,16 +127,18 @@ def print_grades(
     policy: Policy,
     export: Roster | None,
     earlier_notes: Sequence[str] = (),
-    further_columns: Columns | None = None,
+    extra_columns: Columns | None = None,
 ) -> None:
-    """Grade the works, write any sheets, and print the filled `export`, one table as CSV, or all as JSON.
+    """Grade the class, write any sheets, and print the result as `options` say.
 
-    `earlier_notes` were printed already, and go only into JSON. `further_columns` end the gradebook.
+    The output is the course system's `export` with the totals filled in, or one table as CSV, or all tables
+    as JSON. `earlier_notes` were printed already, and are only added to JSON. `extra_columns` are appended to
+    the gradebook.
     """
-    grades, sheets = graded(key, works, options, policy, with_sheets=options.feedback is not None)
+    grades, sheets = compute_grades(key, works, options, policy, with_sheets=options.feedback is not None)
     notes = list(grades.notes)
     tables = class_grades.tables(grades)
-    tables["marks"] = {**tables["marks"], **(further_columns or {})}
+    tables["marks"] = {**tables["marks"], **(extra_columns or {})}
     if export is not None:
         totals = [
             Total(work.name, work.listed_name, work.identifiers, grades.total(work.name), bool(work.answers))
@@ -152,31 +157,33 @@ def print_grades(
         write_sheets(sheets, options.feedback)
         notes.append(f"Wrote {counted(len(sheets), 'sheet')} in {options.feedback}.")
     print(output, end="", flush=True)
-    remark(*notes)
+    print_notes(*notes)
 
 
 def unmarked_notes(grades: Grades) -> list[str]:
-    """Return a note on the answers that the totals leave out, if there are any."""
+    """Return a list with a note on the unmarked answers that the totals leave out, or [] if there are
+    none.
+    """
     count = counted(grades.unmarked, "answer")
     note = f"The totals leave out {count} for you to mark. Use `mark`, and then give its file as --marks."
     return [note] if grades.unmarked else []
 
 
 def mark_on_screen(key: Lesson, works: Sequence[StudentWork], options: Namespace, policy: Policy) -> int:
-    """Let the teacher mark the answers that the key cannot, and return the exit status."""
+    """Open the screen for marking the answers that the key cannot mark, and return the exit status."""
     from tui.app.marking import MarkingApp, cards_for  # Textual is slow to load
 
-    placed, notes = class_grades.match_teacher_marks(
-        start_marks(options.marks, key.title), options.marks, key, works
+    teacher_marks, notes = class_grades.match_teacher_marks(
+        read_marks_for_editing(options.marks, key.title), options.marks, key, works
     )
-    remark(*notes)
+    print_notes(*notes)
     grades = with_progress(
         lambda context: class_grades.grade(key, works, evaluator(context), count_late=options.count_late),
         policy,
     )
-    cards = cards_for(grades, placed)
+    cards = cards_for(grades, teacher_marks)
     if not cards:
-        remark(*grades.notes, f"No answer to {key.title!r} needs marking by hand.")
+        print_notes(*grades.notes, f"No answer to {key.title!r} needs marking by hand.")
         return 0
     if not _has_terminal():
         raise InputError(
@@ -186,7 +193,7 @@ def mark_on_screen(key: Lesson, works: Sequence[StudentWork], options: Namespace
     app = MarkingApp(key.title, cards, partial(save_mark, options.marks, key.title))
     status = app.run_in_terminal()
     done = sum(card.is_marked for card in cards)
-    remark(f"Marked {done} of {counted(len(cards), 'answer')} in {options.marks}.")
+    print_notes(f"Marked {done} of {counted(len(cards), 'answer')} in {options.marks}.")
     return status
 
 

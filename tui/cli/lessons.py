@@ -7,20 +7,20 @@ from engine.errors import InputError
 from engine.phrases import counted
 from tui import lessons
 from tui.cli.flags import Parser
-from tui.cli.remarks import remark
+from tui.cli.stderr import print_notes
 from tui.core.file_writing import write_file
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
-from tui.export.save import destination
+from tui.export.save import check_destination
 from tui.lessons.attempt import is_being_asked
 
 
-def list_or_copy(words: Sequence[str], policy: Policy) -> None:
-    """List the shipped lessons, or print or save the file of one."""
+def list_or_copy(argv: Sequence[str], policy: Policy) -> None:
+    """Run `eigenlab lessons`: list the shipped lessons, or print or save the file of the named lesson."""
     parser = Parser("eigenlab lessons", "List the shipped lessons, or copy one out to change it.")
     parser.add_argument("name", nargs="?", metavar="NAME", help="The lesson whose file to print.")
     parser.add_argument("--save", metavar="FILE.toml", help="Write it to a new file instead.")
-    options = parser.parse_args(words)
+    options = parser.parse_args(argv)
     if options.name is None and options.save is None:
         _list(policy)
         return
@@ -50,8 +50,8 @@ def _list(policy: Policy) -> None:
 def _copy(content: bytes, name: str, policy: Policy) -> None:
     if not name.lower().endswith(".toml"):
         raise InputError(f"A lesson's name ends with .toml, unlike {name}.")
-    path = destination(name, ReadFiles(), policy)
+    path = check_destination(name, ReadFiles(), policy)
     if os.path.lexists(path):  # it may be an earlier copy, with the teacher's work in it
         raise InputError(f"{name} exists already. Choose another name, or delete it first.")
     write_file(name, content, policy)
-    remark(f"saved {name}")
+    print_notes(f"saved {name}")

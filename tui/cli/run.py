@@ -1,4 +1,4 @@
-"""`eigenlab run`: compute, then print or save."""
+"""`eigenlab run`: compute a lab or a lesson, and print or save the result."""
 
 import sys
 from argparse import Namespace
@@ -6,15 +6,14 @@ from collections.abc import Iterable, Sequence
 from functools import cache, partial
 
 from engine.errors import InputError
-from tui.cli.progress import with_progress
-from tui.cli.remarks import remark
+from tui.cli.stderr import print_notes, with_progress
 from tui.core.context import Context
 from tui.core.file_writing import write_file
 from tui.core.state import State
 from tui.core.wording import warnings_first, with_flags
-from tui.export.data import json_line_pieces, result_pieces
-from tui.export.lesson import PrintedStep, hides_result, printed_step, step_document
-from tui.export.save import add_discussion_images, destination, save
+from tui.export.json_csv import json_line_pieces, result_pieces
+from tui.export.lesson_steps import PrintedStep, hides_result, prepare_step, step_document, step_pages
+from tui.export.save import add_discussion_images, check_destination, save
 from tui.export.view_tables import CHART_TABLE, result_with_view_tables
 from tui.lessons.attempt import Attempt
 from tui.workspace.request import Request
@@ -22,103 +21,111 @@ from tui.workspace.scene import COMPANION_WIDTH, result_and_scene, result_of
 
 
 def run(request: Request, options: Namespace) -> None:
-    """Print or save what was asked for. `options` holds --format, --table and --save."""
-    output, remarks = with_progress(partial(_outputs, request, options), request.policy)
+    """Compute the request, and print or save it as --format, --table and --save in `options` say."""
+    output, messages = with_progress(partial(_outputs, request, options), request.policy)
     sys.stdout.writelines(output)
     sys.stdout.flush()
-    remark(*request.warnings, *remarks)
+    print_notes(*request.warnings, *messages)
 
 
 def _outputs(request: Request, options: Namespace, context: Context) -> tuple[Iterable[str], list[str]]:
-    """Return the pieces of text for standard output, and the remarks for standard error."""
+    """Compute the request and save any files.
+
+    Return the pieces of standard output, and the notes to print.
+    """
     state, attempt = request.state, request.attempt
-    form = options.format or ("" if options.save else "text")
-    if attempt is not None and _is_for_the_room(request, attempt, form, options.save):
-        return _whole_lesson(request, attempt, form, options, context)
-    if attempt is not None and (options.save or form not in ("text", "json")):
+    output_format = options.format or ("" if options.save else "text")
+    if attempt is not None and _wants_whole_lesson(request, attempt, output_format, options.save):
+        return _export_whole_lesson(request, attempt, output_format, options, context)
+    if attempt is not None and (options.save or output_format not in ("text", "json")):
         _require_one_result(attempt, request.step)
     if options.save:
         read = request.files_read()
         add_discussion_images(read, state, context)
         for name in options.save:
-            destination(name, read, context.policy)
-    makes_report = form == "html" or any(name.lower().endswith(".html") for name in options.save)
+            check_destination(name, read, context.policy)
+    makes_report = output_format == "html" or any(name.lower().endswith(".html") for name in options.save)
     if makes_report:
-        from tui.export.report.submission import read_submission
+        from tui.export.report.student_work import read_student_sections
 
-        read_submission(state.report, context)  # a fault in those files is told before any long work
+        read_student_sections(state.report, context)  # report their errors before the long work
     output: Iterable[str]
-    if form == "text":
-        output = [_text(request, options.table, context)]
-    elif form == "json" and attempt is not None:
+    if output_format == "text":
+        output = [_text_output(request, options.table, context)]
+    elif output_format == "json" and attempt is not None:
         output = _lesson_json(request, attempt, options.table, context)
     else:
-        output = _formatted(form, state, options.table, context)
+        output = _format_result(output_format, state, options.table, context)
     for name in options.save:
         save(name, state, options.table, context)
-    # CSV has no place for the notes, and what was dropped must still be said.
-    notes = result_of(state.lab, state.params, context).notes if form in ("csv", "") else ()
-    remarks = [f"note: {with_flags(note)}" for note in warnings_first(notes)]
+    # CSV cannot hold the notes, and the user must still learn what was dropped.
+    notes = result_of(state.lab, state.params, context).notes if output_format in ("csv", "") else ()
+    messages = [f"note: {with_flags(note)}" for note in warnings_first(notes)]
     if (state.report.author or state.report.files) and not makes_report:
-        remarks.append("--author, --discussion and --code appear only in a report. Add: --save report.html")
-    return output, remarks + [f"saved {name}" for name in options.save]
+        messages.append("--author, --discussion and --code appear only in a report. Add: --save report.html")
+    return output, messages + [f"saved {name}" for name in options.save]
 
 
-def _is_for_the_room(request: Request, attempt: Attempt, form: str, names: Sequence[str]) -> bool:
-    """Return whether a whole lesson is wanted as slides or a worksheet, and as nothing that needs one result.
+def _wants_whole_lesson(request: Request, attempt: Attempt, output_format: str, names: Sequence[str]) -> bool:
+    """Return whether the flags ask for a whole lesson as slides or a worksheet.
 
-    A lesson whose only step has a result to show, such as a saved screen, gives that figure or report.
+    `names` are the files to save. A lesson with a single step that has a result, such as a saved screen,
+    gives that step's figure or report.
     """
     first, *others = attempt.lesson.steps
     has_one_result = not others and first.state is not None and not hides_result(attempt, first)
-    are_pages = all(name.lower().endswith((".pdf", ".html")) for name in names) and form != "csv"
-    return request.step is None and not has_one_result and are_pages and (bool(names) or form == "html")
+    are_pages = all(name.lower().endswith((".pdf", ".html")) for name in names) and output_format != "csv"
+    return (
+        request.step is None and not has_one_result and are_pages and (bool(names) or output_format == "html")
+    )
 
 
-def _whole_lesson(
-    request: Request, attempt: Attempt, form: str, options: Namespace, context: Context
+def _export_whole_lesson(
+    request: Request, attempt: Attempt, output_format: str, options: Namespace, context: Context
 ) -> tuple[Iterable[str], list[str]]:
-    """Save every step as slides or a worksheet, and return the output and the remarks."""
+    """Save a lesson as slides or a worksheet.
+
+    Return the pieces of standard output, and the notes to print.
+    """
     # matplotlib is slow to load.
-    from tui.export.lesson_pages import step_pages
-    from tui.export.report.worksheet import as_worksheet
-    from tui.export.slides import as_slides
+    from tui.export.report.worksheet import worksheet_html
+    from tui.export.slides import slides_pdf
 
     for name in options.save:
-        destination(name, request.files_read(), context.policy)
+        check_destination(name, request.files_read(), context.policy)
     lesson = attempt.lesson
-    pages = step_pages(attempt, _printed_steps(request, attempt, context), context)
+    pages = step_pages(attempt, _prepare_steps(request, attempt, context), context)
     worksheet = cache(
-        partial(as_worksheet, lesson.title, attempt.student, pages, keeps_layout=lesson.format > 1)
+        partial(worksheet_html, lesson.title, attempt.student, pages, keeps_layout=lesson.format > 1)
     )
-    slides = cache(partial(as_slides, lesson.title, pages, keeps_layout=lesson.format > 1))
-    output: Iterable[str] = [worksheet()] if form == "html" else []
-    if form == "text":
-        output = [_text(request, options.table, context)]
-    elif form == "json":
+    slides = cache(partial(slides_pdf, lesson.title, pages, keeps_layout=lesson.format > 1))
+    output: Iterable[str] = [worksheet()] if output_format == "html" else []
+    if output_format == "text":
+        output = [_text_output(request, options.table, context)]
+    elif output_format == "json":
         output = _lesson_json(request, attempt, options.table, context)
     for name in options.save:
         write_file(name, slides() if name.lower().endswith(".pdf") else worksheet().encode(), context.policy)
-    remarks = [f"saved {name}" for name in options.save]
+    messages = [f"saved {name}" for name in options.save]
     if request.state.report.author or request.state.report.files:
-        remarks.insert(0, "--author, --discussion and --code appear only in a step's report. Add: --step N")
-    return output, remarks
+        messages.insert(0, "--author, --discussion and --code appear only in a step's report. Add: --step N")
+    return output, messages
 
 
-def _formatted(form: str, state: State, table: str | None, context: Context) -> Iterable[str]:
-    """Return the result as pieces of HTML, JSON or CSV; or with no `form`, none."""
-    if form == "html":
-        from tui.export.report.page import as_html  # matplotlib is slow to load
+def _format_result(output_format: str, state: State, table: str | None, context: Context) -> Iterable[str]:
+    """Return the result as pieces of HTML, JSON or CSV, or no pieces if `output_format` is empty."""
+    if output_format == "html":
+        from tui.export.report.page import report_html  # matplotlib is slow to load
 
-        return [as_html(state, context)]
+        return [report_html(state, context)]
     result = result_with_view_tables(state, context)
     if table:
         result.table(table)  # a wrong name is refused in every format
-    return result_pieces(form, state.lab, result, table) if form else []
+    return result_pieces(output_format, state.lab, result, table) if output_format else []
 
 
 def _require_one_result(attempt: Attempt, index: int | None) -> None:
-    """Refuse unless the lesson, or its step at `index`, has one result that may be shown."""
+    """Raise an InputError unless the lesson, or its step at `index`, has one result that may be shown."""
     steps = attempt.lesson.steps
     if index is None and len(steps) > 1:
         raise InputError(
@@ -131,45 +138,50 @@ def _require_one_result(attempt: Attempt, index: int | None) -> None:
         raise InputError(f"Step {step.number} is a prediction. Answer {step.id} first, with eigenlab answer.")
 
 
-def _printed_steps(request: Request, attempt: Attempt, context: Context) -> list[PrintedStep]:
-    """The steps that were asked for. The flags of the view go with the first of them."""
+def _prepare_steps(request: Request, attempt: Attempt, context: Context) -> list[PrintedStep]:
+    """Fill in the requested step, or all steps. Flags such as --view apply only to the first."""
     steps = attempt.lesson.steps if request.step is None else [attempt.lesson.steps[request.step]]
     return [
-        printed_step(attempt, step, request.state if step is steps[0] and step.state else step.state, context)
+        prepare_step(attempt, step, request.state if step is steps[0] and step.state else step.state, context)
         for step in steps
     ]
 
 
 def _lesson_json(request: Request, attempt: Attempt, table: str | None, context: Context) -> Iterable[str]:
-    """Return the first step's object, which for a whole lesson also lists all the `steps`."""
+    """Return the pieces of the first step's JSON document.
+
+    For a whole lesson it also lists all the `steps`.
+    """
     lesson = attempt.lesson
     has_several = request.step is None and len(lesson.steps) > 1
     if has_several and table == CHART_TABLE:
         raise InputError("The table chart is of one view. Choose a step with --step N.")
     documents = [
         step_document(attempt, step, None if has_several else table, context)
-        for step in _printed_steps(request, attempt, context)
+        for step in _prepare_steps(request, attempt, context)
     ]
     lists_steps = has_several or (request.step is None and lesson.format > 1)
     return json_line_pieces(documents[0] | ({"steps": documents} if lists_steps else {}))
 
 
-def _text(request: Request, table: str | None, context: Context) -> str:
+def _text_output(request: Request, table: str | None, context: Context) -> str:
     # JSON and CSV need neither plotext nor rich.
     from tui.export.lesson_text import step_rows
-    from tui.export.text import as_text, printed, terminal_page
+    from tui.export.text import result_text, rows_to_text, terminal_page
 
     page = terminal_page(request.theme, request.ascii)
 
     def text_of(state: State) -> str:
         _, scene = result_and_scene(state, context, companion=page.width >= COMPANION_WIDTH)
-        return as_text(result_with_view_tables(state, context), scene, table, page)
+        return result_text(result_with_view_tables(state, context), scene, table, page)
 
     attempt = request.attempt
     if attempt is None:
         return text_of(request.state)
     parts = []
-    for step in _printed_steps(request, attempt, context):
-        words = printed(step_rows(attempt, step, page.width), page)
-        parts.append(words if step.state is None or step.hides_result else f"{words}\n{text_of(step.state)}")
+    for step in _prepare_steps(request, attempt, context):
+        heading = rows_to_text(step_rows(attempt, step, page.width), page)
+        parts.append(
+            heading if step.state is None or step.hides_result else f"{heading}\n{text_of(step.state)}"
+        )
     return "\n".join(parts)

@@ -1,4 +1,7 @@
-"""The program of a class's fork server. It is here because a student's commands are those of `eigenlab`."""
+"""Start the class's fork server, which forks each student's process.
+
+This script is in `cli` because it gives the students the `eigenlab` command, which `classroom` cannot import.
+"""
 
 import gc
 import sys

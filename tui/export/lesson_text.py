@@ -1,4 +1,4 @@
-"""A lesson's words as rows of a terminal."""
+"""Lay out a lesson's text and questions as rows for a terminal."""
 
 import re
 from collections.abc import Sequence
@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from tui.charts.text import TextRow, wrapped
 from tui.core.shell import shell_line
 from tui.core.state import arguments
-from tui.export.lesson import PrintedStep
-from tui.export.text import hanging
+from tui.export.lesson_steps import PrintedStep
+from tui.export.text import hanging_rows
 from tui.lessons import answer_parsing, feedback
 from tui.lessons.attempt import Attempt
 from tui.lessons.model import Step
@@ -18,7 +18,10 @@ INDENT = "    "
 
 
 def text_blocks(text: str) -> list[str]:
-    """Join the lines of each paragraph and list item. Empty and indented lines stay as they are."""
+    """Split text into paragraphs and list items, each on one line.
+
+    Empty and indented lines stay as they are.
+    """
     blocks: list[str] = []
     for line in text.splitlines():
         continues = line.strip() and not line.startswith(INDENT) and not LIST_ITEM.match(line)
@@ -30,50 +33,55 @@ def text_blocks(text: str) -> list[str]:
 
 
 def text_rows(text: str, width: int, style: str = "", *, keep_layout: bool = True) -> list[TextRow]:
-    """Wrap the text. With `keep_layout`, empty lines, list items and indented lines start new rows."""
+    """Wrap text to `width` cells.
+
+    With `keep_layout`, paragraphs, list items and indented lines start new rows.
+    """
     if not keep_layout:
         return wrapped(text, width, style)
     rows: list[TextRow] = []
     for block in text_blocks(text):
         if block.startswith(INDENT):
-            rows += hanging("  ", block, width, "accent")
+            rows += hanging_rows("  ", block, width, "accent")
         elif marker := LIST_ITEM.match(block):
-            rows += hanging(marker[0], block[marker.end() :], width, style)
+            rows += hanging_rows(marker[0], block[marker.end() :], width, style)
         else:
             rows += wrapped(block, width, style) or [[]]
     return rows
 
 
 def points_text(points: float) -> str:
-    """What a question is worth: "2 points"."""
+    """Return a number of points as text, such as "2 points"."""
     return f"{points:g} point" + ("" if points == 1 else "s")
 
 
 def choice_rows(choices: Sequence[str], width: int) -> list[TextRow]:
-    """The choices, each with its letter and from a new row."""
+    """Return the rows that list a question's choices, each starting a new row with its letter."""
     items = (choice.split(" ", 1) for choice in answer_parsing.label_choices(choices))
-    return [row for label, text in items for row in hanging(f"{label} ", text, width)]
+    return [row for label, text in items for row in hanging_rows(f"{label} ", text, width)]
 
 
 def question_hint(question: FilledQuestion) -> str:
-    """Return what must be said about the form of the answer, if anything."""
+    """Return an instruction on how to answer a question with several right choices, or else ""."""
     return "Give all that apply, with commas between them." if question.expects_several else ""
 
 
 def question_rows(attempt: Attempt, step: Step, question: FilledQuestion, width: int) -> list[TextRow]:
-    """A question for the command line: its id, its choices, and the student's answer if there is one."""
+    """Return the rows of a question for the command line: its id, text and choices, and any answer given."""
     label = f"[{question.id}, {points_text(question.points)}] " if question.points else f"[{question.id}] "
     keep_layout = attempt.lesson.format > 1
     rows = text_rows((label if question.id else "") + question.text, width, "bold", keep_layout=keep_layout)
     rows += choice_rows(question.choices, width)
     rows += wrapped(question_hint(question), width, "axis")
-    if step.takes_answer and (told := feedback.verdict(attempt, step, question, in_full=True)):
-        rows += wrapped(told.text, width) + wrapped(told.second_try, width)
+    if step.takes_answer and (verdict := feedback.verdict(attempt, step, question, in_full=True)):
+        rows += wrapped(verdict.text, width) + wrapped(verdict.second_try, width)
     return rows
 
 
 def step_rows(attempt: Attempt, printed: PrintedStep, width: int) -> list[TextRow]:
-    """What stands above a step's chart: its place, its set-up if that is the student's own, and its words."""
+    """Return the rows above a step's chart: its heading, the student's own parameters, its question and
+    text.
+    """
     lesson, step = attempt.lesson, printed.step
     rows = wrapped(f"{lesson.title}: step {step.number} of {len(lesson.steps)}", width, "accent bold")
     if printed.state is not None and (step.vary or printed.hides_result):

@@ -1,4 +1,4 @@
-"""The marks file: a teacher's points and comments, as CSV that a spreadsheet can edit too."""
+"""Read and write the marks file: a teacher's points and comments, as CSV that a spreadsheet can edit too."""
 
 import csv
 import io
@@ -12,7 +12,7 @@ from engine.files import decode, read_file
 from engine.limits import Limits
 from engine.phrases import listed, quoted
 from tui.core.file_writing import check_writable, write_atomically
-from tui.export.data import spreadsheet_cell
+from tui.export.json_csv import spreadsheet_cell
 from tui.lessons.answer_parsing import fold_text
 from tui.lessons.class_grades import TeacherMark, parse_teacher_mark
 
@@ -20,12 +20,12 @@ COLUMNS = ("student", "id", "points", "comment")
 CHECKSUM = "answer_checksum"  # an optional column, by which a revised answer is noticed
 LESSON = "lesson"  # an optional column for the title, so that one file can serve several lessons
 _LIMITS = Limits(file_bytes=50_000_000)
-_HEADER_LINES = 10  # that are looked through for the header
+_HEADER_LINES = 10  # how many lines are searched for the header
 
 
 @dataclass
-class _Table:
-    """The file's cells as they are, so that saving keeps a teacher's own rows and columns."""
+class _MarksTable:
+    """Hold the file's raw cells, so that saving keeps a teacher's own rows and columns."""
 
     rows: list[list[str]]
     separator: str = ","
@@ -36,7 +36,7 @@ class _Table:
         return [cell.strip().lower() for cell in self.rows[self.header_index]]
 
     def put(self, index: int, cells: dict[str, str]) -> None:
-        """Set cells of a row by their headings, and add any column that is missing."""
+        """Set cells of the row at `index` by their headings, adding any column that is missing."""
         for heading, text in cells.items():
             if heading not in self.headings:
                 header = self.rows[self.header_index]
@@ -48,24 +48,25 @@ class _Table:
 
 def read_marks(name: str, title: str) -> list[TeacherMark]:
     """Read the marks for the lesson with this title, or raise an InputError that names the row at fault."""
-    return list(_marks_in(_read_table(name), name, title))
+    return list(_parse_marks(_read_table(name), name, title))
 
 
-def start_marks(name: str, title: str) -> list[TeacherMark]:
-    """Return the marks so far, of a file that can be written and need not exist yet."""
+def read_marks_for_editing(name: str, title: str) -> list[TeacherMark]:
+    """Check that the marks file can be written, and return its marks for this lesson, if it exists."""
     check_writable(Path(os.path.expanduser(name)), name)
-    return list(_marks_in(_table_to_extend(name), name, title))
+    return list(_parse_marks(_read_or_new_table(name), name, title))
 
 
 def save_mark(name: str, title: str, mark: TeacherMark, spelling: str) -> None:
-    """Write one mark over any row for the same question that names the student as `spelling` does.
+    """Write one mark to the file, replacing any row for the same student and question.
 
-    The file is read again first, since a second marker or a spreadsheet may have changed it.
+    `spelling` is another name under which the file may list the student. The file is read again first, since
+    a second marker or a spreadsheet may have changed it.
     """
-    table = _table_to_extend(name)
+    table = _read_or_new_table(name)
     same = [
         old.row - 1
-        for old in _marks_in(table, name, title)
+        for old in _parse_marks(table, name, title)
         if old.student in (mark.student, spelling) and old.id.casefold() == mark.id.casefold()
     ]
     if not same:
@@ -89,14 +90,14 @@ def save_mark(name: str, title: str, mark: TeacherMark, spelling: str) -> None:
     write_atomically(Path(os.path.expanduser(name)), name, content)
 
 
-def _table_to_extend(name: str) -> _Table:
+def _read_or_new_table(name: str) -> _MarksTable:
     path = Path(os.path.expanduser(name))
     if path.exists() and path.stat().st_size:
         return _read_table(name)
-    return _Table([list(COLUMNS)])
+    return _MarksTable([list(COLUMNS)])
 
 
-def _read_table(name: str) -> _Table:
+def _read_table(name: str) -> _MarksTable:
     text = decode(read_file(Path(os.path.expanduser(name)), name, _LIMITS), name)
     for separator in ",;\t":
         try:
@@ -106,7 +107,7 @@ def _read_table(name: str) -> _Table:
         except csv.Error:
             continue
         for index in range(min(len(rows), _HEADER_LINES)):
-            table = _Table(rows, separator, index)
+            table = _MarksTable(rows, separator, index)
             if set(COLUMNS[:3]) <= set(table.headings):
                 return table
     raise InputError(
@@ -115,28 +116,29 @@ def _read_table(name: str) -> _Table:
     )
 
 
-def _marks_in(table: _Table, name: str, title: str) -> Iterator[TeacherMark]:
+def _parse_marks(table: _MarksTable, name: str, title: str) -> Iterator[TeacherMark]:
+    """Yield the marks for the lesson with this title. `name` is the file's name, for error messages."""
     headings = table.headings
     for number, row in enumerate(table.rows[table.header_index + 1 :], table.header_index + 2):
-        cells = {heading: _unescaped(cell.strip()) for heading, cell in zip(headings, row, strict=False)}
+        cells = {heading: _unescape(cell.strip()) for heading, cell in zip(headings, row, strict=False)}
         student, id, points, comment = (cells.get(heading, "") for heading in COLUMNS)
         is_for_lesson = fold_text(cells.get(LESSON) or title) == fold_text(title)
         if not is_for_lesson or not (points or comment or (student and id)):
             continue
-        place = f"{name}, row {number}"
+        location = f"{name}, row {number}"
         if any(cell.strip() for cell in row[len(headings) :]):
             raise InputError(
-                f"{place} has more cells than the header. "
+                f"{location} has more cells than the header. "
                 f"Put a cell that holds {quoted(table.separator)} in quotes."
             )
         if not (student and id):
-            raise InputError(f"{place} has a mark, but no {'id' if student else 'student'}. Fill it in.")
+            raise InputError(f"{location} has a mark, but no {'id' if student else 'student'}. Fill it in.")
         try:
             yield parse_teacher_mark(student, id, points, comment, cells.get(CHECKSUM, ""), number)
         except InputError as error:
-            raise InputError(f"{place}: {error}") from None
+            raise InputError(f"{location}: {error}") from None
 
 
-def _unescaped(cell: str) -> str:
+def _unescape(cell: str) -> str:
     """Return the cell without the apostrophe that kept a spreadsheet from running it as a formula."""
     return cell[1:] if cell.startswith("'") and spreadsheet_cell(cell[1:]) != cell[1:] else cell

@@ -1,4 +1,4 @@
-"""Deciding which existing files a save may replace: never one that holds a person's work."""
+"""Decide which existing files a save may overwrite. It never overwrites a person's work."""
 
 import hashlib
 import json
@@ -17,39 +17,39 @@ _RESULT_START = b'{"lab":'
 
 
 def with_checksum(lesson_text: str) -> str:
-    """Return a generated lesson with a last comment, by which a later save can tell that it is unedited."""
+    """Append a checksum comment to a generated lesson, so that a later save can tell if it was edited."""
     checksum = hashlib.sha256(lesson_text.encode(errors="replace")).hexdigest()[:8]
     return f"{lesson_text}{_CHECKSUM_COMMENT}{checksum}\n"
 
 
 def is_saved_screen(path: Path) -> bool:
-    """Return whether the file is a one-step lesson as a save wrote it, with no edits since."""
+    """Return whether the file is a one-step lesson that eigenlab saved and nobody has edited."""
     steps = _generated_lesson(path).get("steps", [])
     return len(steps) == 1 and steps[0].keys() <= {*STATE_KEYS, "text"} and "lab" in steps[0]
 
 
 def check_replaceable(path: Path, name: str, *, by_handout: bool = False) -> None:
-    """Refuse to replace a key, a lesson, answers, marks, or a damaged file that may be one of those.
+    """Raise an InputError if the file is a key, a lesson, answers or marks, or is damaged and may be one.
 
-    A handout may replace an earlier handout. `name` is the file's name as the user gave it.
+    With `by_handout`, an earlier handout may be replaced. `name` is the file's name as the user gave it.
     """
     path = path.resolve()
     try:
         if not path.is_file() or not path.stat().st_size:
             return
-        content = _work_in(path, by_handout)
+        reason = _reason_to_keep(path, by_handout)
     except OSError as error:
-        content = f"cannot be read ({error.strerror})"
-    if content:
-        raise InputError(f"{name} {content}, so it is not replaced. Choose another name, or delete it first.")
+        reason = f"cannot be read ({error.strerror})"
+    if reason:
+        raise InputError(f"{name} {reason}, so it is not replaced. Choose another name, or delete it first.")
 
 
-def _work_in(path: Path, by_handout: bool) -> str:
-    """Return a phrase that says what work the file holds, or "" if a save may replace it."""
+def _reason_to_keep(path: Path, by_handout: bool) -> str:
+    """Return a phrase that says why the file must not be overwritten, or "" if it may be."""
     if is_class_record(path):
         return "holds students' answers or records"
     if path.suffix.lower() == ".json":
-        return _work_in_json(path.read_bytes())
+        return _reason_to_keep_json(path.read_bytes())
     if path.suffix.lower() != ".toml" or is_saved_screen(path):
         return ""
     try:
@@ -63,7 +63,7 @@ def _work_in(path: Path, by_handout: bool) -> str:
     return "is a lesson, whose steps would be lost" if steps else "was written by hand"
 
 
-def _work_in_json(raw: bytes) -> str:
+def _reason_to_keep_json(raw: bytes) -> str:
     if raw.startswith(_RESULT_START):
         return ""
     try:

@@ -1,4 +1,4 @@
-"""Saving what a state shows, in the format that the file's suffix names."""
+"""Save a state's result to a file, in the format that the file's suffix names."""
 
 import io
 import os
@@ -11,7 +11,7 @@ from tui.core.file_writing import writable_path, write_file
 from tui.core.policy import Policy
 from tui.core.read_files import ReadFiles
 from tui.core.state import State
-from tui.export.data import result_pieces
+from tui.export.json_csv import result_pieces
 from tui.export.overwriting import check_replaceable, with_checksum
 from tui.export.view_tables import result_with_view_tables
 from tui.lessons.writer import one_step_lesson
@@ -21,8 +21,12 @@ FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 SUFFIXES = (".html", *FIGURE_SUFFIXES, ".csv", ".json", ".toml", ".graphml", ".gexf")
 
 
-def destination(name: str, read: ReadFiles, policy: Policy, *, is_handout: bool = False) -> Path:
-    """Return where `name` would be written, after every check that needs no computation."""
+def check_destination(name: str, read: ReadFiles, policy: Policy, *, is_handout: bool = False) -> Path:
+    """Check that the file `name` may be written, and return its path.
+
+    Raise an InputError if its suffix is unknown, it is among the files that were `read`, or it holds a
+    person's work.
+    """
     policy.permit_writing()
     path = Path(os.path.expanduser(name))
     if path.suffix.lower() not in SUFFIXES:
@@ -35,9 +39,9 @@ def destination(name: str, read: ReadFiles, policy: Policy, *, is_handout: bool 
 
 
 def add_discussion_images(read: ReadFiles, state: State, context: Context) -> None:
-    """Record the pictures that the report's discussion shows, so that no save replaces one."""
+    """Add the images in the report's discussion to `read`, so that no save overwrites them."""
     if state.report.discussion:
-        from tui.export.report.submission import discussion_images  # matplotlib is slow to load
+        from tui.export.report.student_work import discussion_images  # matplotlib is slow to load
 
         for image in discussion_images(state.report.discussion, context):
             read.add(image)
@@ -46,16 +50,16 @@ def add_discussion_images(read: ReadFiles, state: State, context: Context) -> No
 def save(name: str, state: State, table: str | None, context: Context) -> None:
     """Write the state's result to the named file. `table` chooses what a CSV file holds.
 
-    The caller checks the `destination` first, against all the files that it has read.
+    The caller must first call `check_destination` with all the files that it has read.
     """
     read = ReadFiles()
     read.add_state(state)
     add_discussion_images(read, state, context)
-    path = destination(name, read, context.policy)
+    path = check_destination(name, read, context.policy)
     if path.suffix.lower() == ".html":
-        from tui.export.report.page import as_html  # matplotlib is slow to load
+        from tui.export.report.page import report_html  # matplotlib is slow to load
 
-        write_file(name, as_html(state, context).encode(), context.policy)
+        write_file(name, report_html(state, context).encode(), context.policy)
         return
     lab = labs.load(state.lab)
     _, scene = result_and_scene(state, context, companion=path.suffix.lower() in FIGURE_SUFFIXES)

@@ -1,4 +1,4 @@
-"""A result for reading in a terminal."""
+"""Format a result as text for a terminal."""
 
 import shutil
 import sys
@@ -23,23 +23,26 @@ MAX_ROWS = 60
 
 
 @dataclass(frozen=True)
-class Page:
-    """How wide the text is, and what the terminal can show."""
+class TerminalPage:
+    """Describe the output terminal: its width, the characters that it can draw, and its colours."""
 
     width: int
     terminal: TerminalStyle
     palette: Palette = COLOURLESS
 
 
-def terminal_page(theme: str = "dark", ascii: bool = False) -> Page:
-    """The page for standard output: as wide as the terminal within reason, and plain if it is piped."""
+def terminal_page(theme: str = "dark", ascii: bool = False) -> TerminalPage:
+    """Describe standard output: from 40 to 140 columns wide, and without colour if it is piped."""
     palette = palette_for(theme) if sys.stdout.isatty() else COLOURLESS
     width = min(max(shutil.get_terminal_size((100, 24)).columns, 40), 140)
-    return Page(width, TerminalStyle(ascii=ascii, shapes=not palette.exact), palette)
+    return TerminalPage(width, TerminalStyle(ascii=ascii, shapes=not palette.exact), palette)
 
 
-def as_text(result: AnyResult, scene: Scene, table: str | None, page: Page) -> str:
-    """The chart, its values and sentence, the main tables or the named one, the summary and the notes."""
+def result_text(result: AnyResult, scene: Scene, table: str | None, page: TerminalPage) -> str:
+    """Return a result as text: its chart, read-out, sentence, tables, summary and notes.
+
+    `table` names the table to show in place of the main tables.
+    """
     scene = scene.worded(with_flags)
     picture, width = scene.picture, page.width
     height = max(24, 11 * len(picture.panels))
@@ -54,26 +57,26 @@ def as_text(result: AnyResult, scene: Scene, table: str | None, page: Page) -> s
     rows += [[], *_summary_rows(scene, width), *_note_rows(scene, width), []]
     views = [view.name for view in labs.load(scene.state.lab).views_for(scene.state.params)]
     rows += wrapped(f"--view: {', '.join(views)}.  --table: {', '.join(result.tables)}.", width, "axis")
-    return printed(rows, page)
+    return rows_to_text(rows, page)
 
 
 def readout_rows(readout: Mapping[str, Any], width: int) -> list[TextRow]:
-    """The values at the cursor, as many in a row as fit."""
+    """Return rows that list the values at the cursor, with as many in each row as fit."""
     items = [
         [(f"{value_text(name)} ", "axis"), (value_text(value, 3), "bold")] for name, value in readout.items()
     ]
     return flowed(items, width)
 
 
-def hanging(head: str, text: str, width: int, style: str = "", *, head_style: str = "") -> list[TextRow]:
-    """`text` wrapped to the right of `head`, which stands in the first row."""
+def hanging_rows(head: str, text: str, width: int, style: str = "", *, head_style: str = "") -> list[TextRow]:
+    """Wrap `text` with a hanging indent: `head` starts the first row, and later rows are indented as far."""
     margin = cell_width(head)
     rows = wrapped(text, width - margin, style) or [[]]
     return [padded([("" if index else head, head_style)], margin) + row for index, row in enumerate(rows)]
 
 
-def printed(rows: Sequence[TextRow], page: Page) -> str:
-    """The rows as lines, with colour codes if the page has colour."""
+def rows_to_text(rows: Sequence[TextRow], page: TerminalPage) -> str:
+    """Join styled rows into a string, with ANSI colour codes if the page has colour."""
     system = ColorSystem.EIGHT_BIT if page.palette.exact else ColorSystem.STANDARD
 
     def coloured(text: str, style: str) -> str:
@@ -89,14 +92,14 @@ def _summary_rows(scene: Scene, width: int) -> list[TextRow]:
     longest = max((cell_width(label) for label, _ in scene.summary), default=0)
     for label, value in scene.summary:
         gap = " " * (longest - cell_width(label) + 2)
-        rows += hanging(f"  {label}{gap}", value_text(value, 7), width, head_style="axis")
+        rows += hanging_rows(f"  {label}{gap}", value_text(value, 7), width, head_style="axis")
     return rows
 
 
 def _note_rows(scene: Scene, width: int) -> list[TextRow]:
     rows: list[TextRow] = [[], [("Notes", "bold")]] if scene.notes else []
     for note in scene.notes:
-        rows += hanging("  - ", note, width, head_style="axis")
+        rows += hanging_rows("  - ", note, width, head_style="axis")
     if scene.credit:
         rows += [[], *wrapped(f"Data: {scene.credit}", width, "axis")]
     return rows

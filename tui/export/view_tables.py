@@ -1,4 +1,4 @@
-"""The tables that come from views: a costly view's own, and `chart`, the numbers of the chosen one."""
+"""Add the views' tables to a result: the table of each costly view, and `chart`, the chosen view's data."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ CHART_TABLE = "chart"
 
 
 def result_with_view_tables(state: State, context: Context) -> AnyResult:
-    """The state's result, with its views' tables after its own. Each is computed only if it is read."""
+    """Return the state's result, extended with its views' tables. Each is computed only when read."""
     result = result_of(state.lab, state.params, context)
 
     def table() -> Columns:
@@ -41,6 +41,7 @@ def result_with_view_tables(state: State, context: Context) -> AnyResult:
 
 
 def _rows(panels: Sequence[Panel]) -> Iterator[tuple[str, str, Any, Any]]:
+    """Yield (panel title, series, x, y) for every point of the charts and every cell of the tables."""
     for panel in panels:
         if isinstance(panel, Chart):
             for series in series_of(panel):

@@ -182,8 +182,9 @@ def _usual_name(stem: str, student: str) -> str:
 
 
 class AnswersFile:
-    """Store one student's history at one lesson in a file. A file with other contents is never
-    overwritten.
+    """Store one student's history at one lesson in a file.
+
+    A file with other contents is never overwritten.
     """
 
     draft_seconds = 0.5

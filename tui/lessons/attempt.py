@@ -185,8 +185,9 @@ class Attempt:
             read.add(self.store.name)
 
     def mark(self, step: Step, question: FilledQuestion) -> Mark:
-        """Return the student's mark for a step, as the gradebook computes it. Show it only if
-        `may_see_mark`.
+        """Return the student's mark for a step, as the gradebook computes it.
+
+        Show it only if `may_see_mark`.
         """
 
         def fill(variant: Step) -> FilledQuestion:

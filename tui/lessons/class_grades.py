@@ -108,8 +108,9 @@ def max_points(step: Step) -> float:
 
 
 def answer_checksum(mark: Mark) -> str:
-    """Return a short hash of the marked answer. It starts with a letter, so a spreadsheet keeps it as
-    text.
+    """Return a short hash of the marked answer.
+
+    It starts with a letter, so a spreadsheet keeps it as text.
     """
     text = mark.answer.text if mark.answer else ""
     return "c" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]

@@ -33,8 +33,9 @@ class SheetItem(BaseModel):
 
 
 class Sheet(BaseModel):
-    """Hold a student's marked sheet. A class's database stores it as JSON, so a field never changes its
-    meaning.
+    """Hold a student's marked sheet.
+
+    A class's database stores it as JSON, so a field never changes its meaning.
     """
 
     model_config = ConfigDict(frozen=True, defer_build=True)
@@ -66,8 +67,9 @@ def new_sheet_notices(account: Account) -> list[str]:
 
 
 def make_sheet(grades: Grades, work: StudentWork, evaluate: Evaluate) -> Sheet:
-    """Build the marked sheet of the student whose work this is. `evaluate` runs labs for unanswered
-    questions.
+    """Build the marked sheet of the student whose work this is.
+
+    `evaluate` runs labs for unanswered questions.
     """
     items = []
     for mark in grades.marks[work.name]:

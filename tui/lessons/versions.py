@@ -21,8 +21,9 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
 def version_of(lesson: Lesson, step: Step) -> QuestionVersion:
-    """Return the record of what a step asks. It is the same for every student, and for a key and its
-    handout.
+    """Return the record of what a step asks.
+
+    It is the same for every student, and for a key and its handout.
     """
     assert step.question is not None
     asked: dict[str, Any] = {

@@ -1,1 +1,1 @@
-"""The labs for Python programs and notebooks: `tui.run`, and its result."""
+"""Run the labs from Python programs and notebooks, through `tui.run`."""

@@ -1,4 +1,4 @@
-"""`run`: a lab's result, for data that may be a file, a name, or an object in memory."""
+"""Implement `tui.run` and `tui.dataset`. A lab's data may be a file, a name, or an object in memory."""
 
 import os
 from collections.abc import Mapping
@@ -36,7 +36,7 @@ _POINTS = "your points"
 _NEW_ROWS = "your new rows"
 _VALUES = "./your values"  # the folder tells it from a vertex attribute
 
-_MOST_NUMBERS_IN_EDGE = 3  # two ends and a weight
+_MAX_EDGE_NUMBERS = 3  # two ends and a weight
 
 
 def run(lab: str, data: Any = None, **params: Any) -> LabResult:
@@ -93,11 +93,11 @@ def run(lab: str, data: Any = None, **params: Any) -> LabResult:
     if first is not None and (data := params.pop(first, data)) is not None:
         params |= _data_params(data, first, params, context)
     if "predict" in fields(model) and not _is_name(params.get("predict")):
-        context.given[_NEW_ROWS] = _table(params["predict"], "predict", context)
+        context.given[_NEW_ROWS] = _as_table(params["predict"], "predict", context)
         params["predict"] = _NEW_ROWS
     values = None if "values" not in fields(model) or _is_name(params.get("values")) else params.pop("values")
 
-    parsed = model.parse(_plain_params(model, params))
+    parsed = model.parse(_builtin_params(model, params))
     if values is not None:
         assert isinstance(parsed, GraphParams)
         context.given[_VALUES] = _vertex_values(values, data, parsed, context)
@@ -107,7 +107,7 @@ def run(lab: str, data: Any = None, **params: Any) -> LabResult:
         parsed,
         view=view,
         cursor=None if cursor is None else checks.scalar(cursor, "cursor"),
-        pinned=None if pin is None else parsed.changed(**_plain_params(model, _checked_pin(pin))),
+        pinned=None if pin is None else parsed.changed(**_builtin_params(model, _validate_pin(pin))),
     )
     if scale is not None:
         state = replace(
@@ -146,23 +146,23 @@ def _is_name(value: object) -> bool:
     return value is None or isinstance(value, str | os.PathLike)
 
 
-def _checked_pin(pin: object) -> dict[str, Any]:
+def _validate_pin(pin: object) -> dict[str, Any]:
     if not isinstance(pin, dict):
         raise InputError('pin maps parameters to their other values, as in pin={"sigma": 1}.', "pin")
     return pin
 
 
-def _plain_params(model: type[Params], params: dict[str, Any]) -> dict[str, Any]:
-    """Return the parameters in the types that a lesson file would give. None stands for the default."""
+def _builtin_params(model: type[Params], params: dict[str, Any]) -> dict[str, Any]:
+    """Convert the parameters to built-in types, as a lesson file gives them. None means the default."""
     known = fields(model)
     return {
-        name: _plain(value, known[name]) if name in known else value
+        name: _builtin_value(value, known[name]) if name in known else value
         for name, value in params.items()
         if value is not None or name not in known
     }
 
 
-def _plain(value: Any, field: Field) -> Any:
+def _builtin_value(value: Any, field: Field) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if callable(value) or hasattr(type(value), "fit"):
@@ -171,11 +171,16 @@ def _plain(value: Any, field: Field) -> Any:
         raise InputError(f"{cause} Pass your own to engine.{function}.", field.name)
     if hasattr(value, "tolist"):
         value = value.tolist()
-    return [_plain(item, field) for item in value] if isinstance(value, list | tuple | range) else value
+    return (
+        [_builtin_value(item, field) for item in value] if isinstance(value, list | tuple | range) else value
+    )
 
 
 def _data_params(data: Any, first: str, params: dict[str, Any], context: Context) -> dict[str, Any]:
-    """Hand data in memory to the context, and return the parameters that name it."""
+    """Store data from memory in the context, and return the parameters that refer to it.
+
+    `first` is the name of the lab's positional parameter, and `params` are the caller's other keywords.
+    """
     if _is_name(data):
         return {first: data}
     if first == "graph":
@@ -186,25 +191,27 @@ def _data_params(data: Any, first: str, params: dict[str, Any], context: Context
             )
             return {first: _GRAPH}
     name = _POINTS if first == "graph" else _TABLE
-    context.given[name] = _table(data, "data", context)
+    context.given[name] = _as_table(data, "data", context)
     named: dict[str, Any] = {first: name, "points": True} if first == "graph" else {first: name}
     if is_frame(data):
         with_role = [
-            key for role in ("target", "features", "split_column", "attribute") for key in _keys(params, role)
+            key
+            for role in ("target", "features", "split_column", "attribute")
+            for key in _named_columns(params, role)
         ]
         unused = [column for column in with_index_as_columns(data)[1] if column not in with_role]
-        named["drop"] = [*_keys(params, "drop"), *unused]
+        named["drop"] = [*_named_columns(params, "drop"), *unused]
     return named
 
 
-def _keys(params: dict[str, Any], name: str) -> list[Any]:
+def _named_columns(params: dict[str, Any], name: str) -> list[Any]:
     """Return the columns that a parameter names, as a list."""
     value = params.get(name)
     return [] if value is None else [value] if isinstance(value, str | int) else list(value)
 
 
 def _holds_points(data: Any, params: dict[str, Any], context: Context) -> bool:
-    """Return whether a graph lab's data is a set of points, where the caller has not said."""
+    """Guess whether a graph lab's data is a set of points, and not edges or an adjacency matrix."""
     if not is_frame(data):
         if not isinstance(data, np.ndarray | list | tuple):
             return False
@@ -212,17 +219,19 @@ def _holds_points(data: Any, params: dict[str, Any], context: Context) -> bool:
         if matrix.shape[0] != matrix.shape[1]:
             return True
         return bool(matrix.diagonal().any()) and not np.allclose(matrix, matrix.T)
-    if _keys(params, "features") or _keys(params, "drop"):
+    if _named_columns(params, "features") or _named_columns(params, "drop"):
         return True
     is_marked = (
-        _keys(params, "columns") or params.get("read_as") or named_ends(list(column_names(data) or ()))
+        _named_columns(params, "columns")
+        or params.get("read_as")
+        or named_ends(list(column_names(data) or ()))
     )
     if is_marked or _is_adjacency(data):
         return False
-    columns = _table(data, "data", context).columns
+    columns = _as_table(data, "data", context).columns
     numeric = [column.numbers is not None for column in columns]
     has_fractions = (each.numbers is not None and (each.numbers % 1 > 0).any() for each in columns[:2])
-    return any(has_fractions) or sum(numeric) > _MOST_NUMBERS_IN_EDGE
+    return any(has_fractions) or sum(numeric) > _MAX_EDGE_NUMBERS
 
 
 def _is_adjacency(frame: Any) -> bool:
@@ -239,7 +248,7 @@ def _edge_file(frame: Any) -> bytes:
     return str(text).encode()
 
 
-def _table(data: Any, argument: str, context: Context) -> Table:
+def _as_table(data: Any, argument: str, context: Context) -> Table:
     """Return a DataFrame or a matrix as a Table."""
     if is_frame(data):
         return table_from_frame(with_index_as_columns(data)[0], argument, context.limits)
@@ -270,7 +279,7 @@ def _vertex_values(values: Any, data: Any, params: GraphParams, context: Context
 
 
 def _by_row_number(values: Any, points: Any) -> dict[int, Any]:
-    """Return values that carry the labels of the index of `points` by row number, which is the vertex."""
+    """Return `values`, which are labelled by the index of `points`, as a dict by row number from 1."""
     if has_index(values):
         values = values.astype(object).where(values.notna(), None)
         if values.index.equals(points.index):

@@ -1,4 +1,4 @@
-"""A figure that a notebook shows without pyplot."""
+"""Provide a matplotlib figure that a notebook can display without pyplot."""
 
 import io
 from collections.abc import Sequence
@@ -11,10 +11,10 @@ from tui.charts.model import Panel
 
 
 class NotebookFigure(Figure):
-    """A Figure with a display of its own. Jupyter shows plain ones only once pyplot has set a backend."""
+    """Display a Figure in Jupyter, which shows plain figures only after pyplot has set a backend."""
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        """Return the image, and its width on the page, at which it stays sharp on a dense screen."""
+        """Return the figure as PNG, and a display width at which it stays sharp on a dense screen."""
         out = io.BytesIO()
         with figure_settings():
             self.savefig(out, format="png")

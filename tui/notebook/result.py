@@ -1,4 +1,4 @@
-"""A lab's result for a program, and the way it shows itself at a prompt or in a notebook."""
+"""Hold a lab's result for a Python program, and display it at a prompt or in a notebook."""
 
 import base64
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +18,7 @@ from tui.core.context import Context
 from tui.core.lab import AnyResult
 from tui.core.state import State
 from tui.core.wording import warnings_first
-from tui.export.data import plain
+from tui.export.json_csv import to_builtin
 from tui.export.report.markup import table, tag
 from tui.export.view_tables import result_with_view_tables
 from tui.formatting import printable, value_text
@@ -31,7 +31,7 @@ Arrays = dict[str, NDArray[Any]]
 
 
 class Tables(Mapping[str, Arrays]):
-    """A result's tables by name. Each is computed when it is read.
+    """Map names to a result's tables, computing each when it is read.
 
     The costly tables and `chart` can be read by name, but are not listed, as JSON does not list them.
     """
@@ -92,16 +92,16 @@ class LabResult:
         lab = labs.load(state.lab)
         lab.view(state.view, state.params)  # a wrong view is refused before any work
         result = result_with_view_tables(state, context)
-        self.summary: dict[str, Any] = plain(result.summary)
+        self.summary: dict[str, Any] = to_builtin(result.summary)
         self.tables = Tables(result)
         self.notes = warnings_first(result.notes)
-        self.params: dict[str, Any] = plain(state.params.model_dump())
+        self.params: dict[str, Any] = to_builtin(state.params.model_dump())
         self.views = [view.name for view in lab.views_for(state.params)]
         self.credit = result.credit or None
 
     @property
     def sentence(self) -> str:
-        """What the app says under the chart."""
+        """Return the sentence that the app shows under the chart."""
         return str(self._scene.picture.sentence)
 
     def figure(self, view: str | None = None) -> "Figure":
@@ -168,7 +168,7 @@ class LabResult:
         return result_and_scene(self._state, self._context, companion=True)[1]
 
     def _scene_of(self, view: str | None) -> Scene:
-        """Return another view's scene. The cursor and the scale were chosen for the first view alone."""
+        """Return the scene of the named view. The given cursor and scale apply only to the original view."""
         if view == labs.load(self._state.lab).view(self._state.view, self._state.params).name:
             return self._scene
         state = replace(self._state, view=view, cursor=None, scale=None)
@@ -179,7 +179,7 @@ def _array(cells: Any) -> NDArray[Any]:
     """Return a copy of a column as a flat array, in which a gap among numbers is NaN."""
     if isinstance(cells, range) or (isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf"):
         return np.array(cells)
-    items = plain(cells)
+    items = to_builtin(cells)
     known = [item for item in items if item is not None]
     if all(isinstance(item, int | float) for item in known):
         return np.array(list(cells), None if len(known) == len(items) else float)

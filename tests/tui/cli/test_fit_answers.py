@@ -11,7 +11,7 @@ from tui.core.context import Context
 from tui.core.lab import Picture
 from tui.core.policy import Policy
 from tui.core.state import State
-from tui.export.data import result_pieces
+from tui.export.json_csv import result_pieces
 from tui.labs.fit import LAB
 from tui.workspace.scene import result_and_scene
 
@@ -194,7 +194,7 @@ def test_a_comparison_offers_the_splits_so_far():
 @pytest.mark.parametrize("form", ["json", "csv"])
 def test_no_piece_of_the_output_holds_a_whole_table(form, monkeypatch):
     result = LAB.run(LAB.params.parse({"method": "ridge"}), Context())
-    monkeypatch.setattr("tui.export.data.ROWS_AT_ONCE", 17)
+    monkeypatch.setattr("tui.export.json_csv.ROWS_AT_ONCE", 17)
     assert max(piece.count("ridge") for piece in result_pieces(form, "fit", result, "predictions")) == 17
 
 
@@ -204,7 +204,7 @@ def test_long_tables_are_written_in_blocks_without_a_seam(monkeypatch):
         "".join(result_pieces("json", "fit", result)),
         "".join(result_pieces("csv", "fit", result, "predictions")),
     )
-    monkeypatch.setattr("tui.export.data.ROWS_AT_ONCE", 17)
+    monkeypatch.setattr("tui.export.json_csv.ROWS_AT_ONCE", 17)
     assert (
         "".join(result_pieces("json", "fit", result)),
         "".join(result_pieces("csv", "fit", result, "predictions")),

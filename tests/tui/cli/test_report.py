@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from engine.errors import InputError
 from tui import labs
 from tui.core.policy import Policy
-from tui.export.report import markup, submission, views
+from tui.export.report import markup, student_work, views
 from tui.export.report.markdown import markdown_html
 
 PNG = base64.b64decode(
@@ -173,7 +173,7 @@ def test_a_discussion_as_windows_saves_it_with_an_image(report):
     ],
 )
 def test_a_faulty_discussion_is_refused_before_any_work(name, content, cause, run, monkeypatch):
-    monkeypatch.setattr(submission, "MAX_IMAGE_BYTES", 100)
+    monkeypatch.setattr(student_work, "MAX_IMAGE_BYTES", 100)
     Path("a.png").write_bytes(PNG)
     if content:
         Path(name).write_text(content)

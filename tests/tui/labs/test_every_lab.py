@@ -22,7 +22,7 @@ from tui.core.context import Context
 from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.state import State, command
-from tui.export.data import result_pieces
+from tui.export.json_csv import result_pieces
 from tui.lessons.state_tables import state_from_table
 from tui.lessons.writer import one_step_lesson
 from tui.workspace.scene import result_and_scene

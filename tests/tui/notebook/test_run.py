@@ -16,7 +16,7 @@ import graphs
 import tui
 from engine import InputError
 from scripts.examples import printed_by
-from tui.export.data import plain
+from tui.export.json_csv import to_builtin
 from tui.labs import LABS
 
 CLUB = nx.relabel_nodes(nx.karate_club_graph(), lambda node: f"member {33 - node}")
@@ -36,7 +36,7 @@ def test_each_lab_gives_the_commands_json(lab):
     assert list(result.tables) == list(document["tables"])
     for name, rows in document["tables"].items():
         table = result.tables[name]
-        assert plain(table) == {column: [row[column] for row in rows] for column in table}
+        assert to_builtin(table) == {column: [row[column] for row in rows] for column in table}
         assert pd.DataFrame(table).shape == pl.DataFrame(table).shape == (len(rows), len(table))
         assert pl.Object not in pl.DataFrame(table).dtypes
 

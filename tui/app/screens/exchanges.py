@@ -17,7 +17,7 @@ from tui.core.file_writing import writable_path
 from tui.core.params import Field
 from tui.core.state import State
 from tui.export.overwriting import is_saved_screen
-from tui.export.save import SUFFIXES, destination
+from tui.export.save import SUFFIXES, check_destination
 from tui.export.view_tables import CHART_TABLE
 from tui.lessons.model import Lesson
 from tui.lessons.writer import add_step
@@ -134,7 +134,7 @@ class Exchanges(ExchangeBase):
             self.ask(ChoiceDialog(f"{name} is a lesson: {lesson.title}", entries), chosen)
 
         def confirm(name: str) -> None:
-            if not destination(name, self._workspace.files_read, policy).exists():
+            if not check_destination(name, self._workspace.files_read, policy).exists():
                 allowed(name)
                 return
             overwrite = Entry("Yes", "replace it")

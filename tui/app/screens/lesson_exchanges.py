@@ -11,7 +11,7 @@ from tui.app.screens.dialogs import ChoiceDialog, PageDialog, PromptDialog
 from tui.app.screens.exchange_base import ExchangeBase
 from tui.app.widgets.answer import AnswerPanel
 from tui.app.widgets.lesson import WrappedRows
-from tui.export.sheet import score_text, sheet_rows
+from tui.export.marked_sheet import score_text, sheet_rows
 from tui.lessons.attempt import start_attempt
 from tui.lessons.marked_sheet import returned_sheets
 from tui.lessons.model import Lesson

@@ -21,7 +21,7 @@ from tui.classroom.student.main import take_streams
 from tui.classroom.tasks import start_task
 from tui.core.context import Context
 from tui.core.policy import Policy
-from tui.export.report.page import as_html
+from tui.export.report.page import report_html
 from tui.lessons.history import EVENTS, Answer, Notice, QuestionVersion, Shown
 from tui.workspace.request import Request
 from tui.workspace.scene import result_and_scene
@@ -70,7 +70,7 @@ def warm_up(opening: Request) -> None:
     states = [labs.default_state(name) for name in labs.LABS]
     for state in states:
         draw(result_and_scene(state, context)[1].picture.panels, 90, 28, TerminalStyle())
-    as_html(states[0], context)
+    report_html(states[0], context)
     # pydantic builds these schemas on first use, which would be each student's first question.
     EVENTS.validate_python([])
     for model in (QuestionVersion, Shown, Answer, Notice):

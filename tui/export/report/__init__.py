@@ -1,1 +1,1 @@
-"""A result, with a student's own words and code, as one HTML page that needs no other file."""
+"""Build self-contained HTML pages: a result's report with a student's own work, and a lesson's worksheet."""

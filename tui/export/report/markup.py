@@ -1,4 +1,4 @@
-"""Text and tables as HTML, in which every value is escaped."""
+"""Build HTML elements, tables and pages, escaping every value."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -39,18 +39,19 @@ class _Column:
 
 
 def tag(name: str, value: Any, kind: str = "") -> str:
-    """An element of the class `kind` that holds one value as text."""
+    """Return the HTML element `name`, of the CSS class `kind`, holding `value` as escaped text."""
     attribute = f' class="{kind}"' if kind else ""
     return f"<{name}{attribute}>{escape(value_text(value, 5))}</{name}>"
 
 
-def document(title: str, body: Iterable[str], style: str = "") -> str:
-    """Return a whole page, with the reports' style and then any further rules."""
+def document(title: str, body: Iterable[str], style: str = "", *, head: str = "") -> str:
+    """Return a whole HTML page. `style` is added to the reports' CSS, and `head` to the head element."""
     page = [
         "<!doctype html>",
         '<html lang="en">',
         "<head>",
         '<meta charset="utf-8"><meta name="viewport" content="width=device-width">',
+        head,
         f'<meta http-equiv="Content-Security-Policy" content="{CONTENT_POLICY}">',
         '<meta http-equiv="x-dns-prefetch-control" content="off">',
         tag("title", title),
@@ -64,12 +65,14 @@ def document(title: str, body: Iterable[str], style: str = "") -> str:
 
 
 def printable_lines(text: str) -> str:
-    """`text` with its lines and indentation kept, and every other control character replaced."""
+    """Replace the control characters in `text`, but keep its line breaks and indentation."""
     return "\n".join(printable(line.expandtabs(4)) for line in text.splitlines())
 
 
 def table(columns: Columns, headings: Sequence[str] = ()) -> str:
-    """The table's first MAX_ROWS rows. Columns that would not fit on a printed page continue below."""
+    """Return a table's first MAX_ROWS rows as HTML. Columns that would not fit a printed page continue
+    below.
+    """
     shown = [
         _Column(heading, [value_text(value, 5) for value in values[:MAX_ROWS]], is_numeric(values[:MAX_ROWS]))
         for heading, values in zip(headings or columns, columns.values(), strict=True)
@@ -79,14 +82,14 @@ def table(columns: Columns, headings: Sequence[str] = ()) -> str:
         kinds.append("short")
     if sum(column.width for column in shown) > _USUAL_WIDTH:
         kinds.append("dense")
-    parts = [_one_table(block, " ".join(kinds)) for block in _blocks(shown)]
+    parts = [_one_table(block, " ".join(kinds)) for block in _column_groups(shown)]
     if omitted := omitted_rows(columns, MAX_ROWS):
         parts.append(tag("p", omitted, "aside"))
     return "\n".join(parts)
 
 
-def _blocks(columns: Sequence[_Column]) -> Iterator[list[_Column]]:
-    """The columns in groups that fit a page, each starting with the first column."""
+def _column_groups(columns: Sequence[_Column]) -> Iterator[list[_Column]]:
+    """Split the columns into groups that fit a printed page, each starting with the first column."""
     if not columns:
         return
     block = [columns[0]]

@@ -1,4 +1,4 @@
-"""The report's sections, from the findings to the command that reproduces them."""
+"""Assemble a report's sections, from the findings to the command that reproduces them."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
@@ -13,17 +13,17 @@ from tui.core.lab import AnyResult
 from tui.core.params import Field, fields
 from tui.core.state import State, command
 from tui.export.report.markup import document, table, tag
-from tui.export.report.submission import read_submission
+from tui.export.report.student_work import read_student_sections
 from tui.export.report.views import ReportedView, reported_views, view_html
 from tui.export.view_tables import CHART_TABLE, result_with_view_tables
-from tui.formatting import value_text
+from tui.formatting import capitalise, value_text
 from tui.lessons.names import same_person
 from tui.workspace.scene import Scene, result_and_scene
 
 
-def as_html(state: State, context: Context) -> str:
-    """The report of the state's result, with whatever `state.report` adds."""
-    submission = read_submission(state.report, context)  # first, so that a wrong name costs no wait
+def report_html(state: State, context: Context) -> str:
+    """Return the HTML report of a state's result, with the additions that `state.report` asks for."""
+    student_sections = read_student_sections(state.report, context)  # first, to fail early
     _, scene = result_and_scene(state, context)
     scene = scene.with_labels()
     result = result_with_view_tables(state, context)
@@ -34,18 +34,18 @@ def as_html(state: State, context: Context) -> str:
         "<header>",
         tag("h1", title),
         tag("p", author, "author") if author else "",
-        tag("p", _capitalised(labs.LABS[state.lab]) + ".", "aside"),
+        tag("p", capitalise(labs.LABS[state.lab]) + ".", "aside"),
         "</header>",
         *([] if state.report.discussion else _findings(scene, views)),
         *(tag("p", note, "warning") for note in scene.notes if isinstance(note, Caution)),
         *_data(scene, views),
         *_method(state, result),
         *_results(scene, views),
-        submission.html,
+        student_sections.html,
         *_tables(result, views),
         *_reproduction(state),
     ]
-    return document(f"{title}, by {author}" if author else title, body, submission.style)
+    return document(f"{title}, by {author}" if author else title, body, student_sections.style)
 
 
 def _author(given: str | None, account: Account | None) -> str | None:
@@ -55,22 +55,18 @@ def _author(given: str | None, account: Account | None) -> str | None:
     return f"{given} (saved by {account.name})" if given else account.name
 
 
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def _parameters(state: State) -> list[Field]:
     return [field for field in fields(type(state.params)).values() if field.applies(state.params)]
 
 
 def _title(state: State) -> str:
-    values = dict(state.params) | state.params.shared()  # in which a typed graph has no name
+    values = dict(state.params) | state.params.shared()  # there, a graph typed as edges has no name
     subjects = [values[field.name] for field in _parameters(state) if field.info.positional]
     return " ".join(["eigenlab", state.lab, *(PurePath(subject).name for subject in subjects if subject)])
 
 
 def _findings(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
-    """Yield the sentence of the chosen view, and that of each view which answers a question."""
+    """Yield the Findings section: the sentences of the chosen view and of the views marked as findings."""
     yield tag("h2", "Findings")
     yield '<dl class="findings">'
     for reported in views:
@@ -139,13 +135,13 @@ def _results(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
 
 
 def _tables(result: AnyResult, views: Sequence[ReportedView]) -> Iterator[str]:
-    """The main tables, and that of each costly view which was drawn."""
+    """Yield the Tables section: the main tables, and the table of each costly view that was drawn."""
     main = result.main_tables or [name for name in result.tables if name != CHART_TABLE][:1]
     costly = [reported.view.name for reported in views if reported.view.costly_table and reported.pictures]
     yield tag("h2", "Tables")
     for name in (*main, *costly):
         columns = result.table(name)
-        yield tag("h3", _capitalised(result.label(name)))
+        yield tag("h3", capitalise(result.label(name)))
         yield table(columns, headings=[result.label(column) for column in columns])
 
 

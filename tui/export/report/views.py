@@ -1,4 +1,4 @@
-"""Which views a report holds, and each of them as figures, tables and an explanation."""
+"""Choose the views that a report shows, and render each as HTML figures, tables and an explanation."""
 
 import base64
 from collections.abc import Iterator, Mapping, Sequence
@@ -23,7 +23,7 @@ _LOW_ROW_INCHES = 2.8  # so that a printed page holds two views
 
 @dataclass(frozen=True)
 class ReportedPicture:
-    """One picture of a view. It has a figure, numbered from 1, if it has a chart."""
+    """Hold one picture of a view, with its caption. If it has a chart, it has a figure number from 1."""
 
     picture: Picture
     caption: str
@@ -31,13 +31,13 @@ class ReportedPicture:
 
     @property
     def charts(self) -> list[Chart]:
-        """The panels that the figure draws."""
+        """Return the picture's panels that are charts."""
         return [panel for panel in self.picture.panels if isinstance(panel, Chart)]
 
 
 @dataclass(frozen=True)
 class ReportedView:
-    """A view with its pictures, such as one for each target. With none, `absence` says why."""
+    """Hold a view and its pictures, such as one for each target. If it has none, `absence` says why."""
 
     view: View[Any, Any]
     pictures: Sequence[ReportedPicture]
@@ -48,7 +48,7 @@ def reported_views(state: State, result: AnyResult, context: Context) -> list[Re
     """Compute the pictures of the state's report, in the order in which they appear."""
     lab = labs.load(state.lab)
     current = lab.view(state.view, state.params)
-    wanted = _wanted(state, result, current)
+    wanted = _pictures_to_draw(state, result, current)
     reported = []
     figures = 0
     for index, (name, all_changes) in enumerate(wanted.items()):
@@ -70,8 +70,10 @@ def reported_views(state: State, result: AnyResult, context: Context) -> list[Re
     return reported
 
 
-def _wanted(state: State, result: AnyResult, current: View[Any, Any]) -> dict[str, list[Mapping[str, Any]]]:
-    """For the name of each view in the report, the changes of parameters that give each of its pictures."""
+def _pictures_to_draw(
+    state: State, result: AnyResult, current: View[Any, Any]
+) -> dict[str, list[Mapping[str, Any]]]:
+    """Return, by view name, the parameter changes that give each of the view's pictures in the report."""
     lab = labs.load(state.lab)
     views = {view.name: view for view in lab.views_for(state.params)}
     wanted: dict[str, list[Mapping[str, Any]]] = {}
@@ -99,7 +101,7 @@ def _picture_and_caption(state: State, context: Context) -> tuple[Picture, str]:
 
 
 def view_html(reported: ReportedView) -> Iterator[str]:
-    """The view's pictures, with its explanation under the first."""
+    """Yield the HTML of a view's pictures, with its explanation under the first."""
     for index, each in enumerate(reported.pictures):
         yield from _picture_html(each)
         if index == 0 and (explanation := each.picture.explanation):
@@ -126,7 +128,7 @@ def text_panels_html(panels: Sequence[Panel]) -> Iterator[str]:
 
 
 def charts_image(charts: Sequence[Chart]) -> str:
-    """Return an element that holds the charts as one embedded figure."""
+    """Draw the charts as one SVG figure, and return an `img` element that embeds it."""
     is_one_plot = len(charts) == 1 and not charts[0].square and charts[0].frameless_layer is None
     svg = figure_file(charts, "svg", row_inches=_LOW_ROW_INCHES if is_one_plot else ROW_INCHES)
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"

@@ -1,9 +1,11 @@
-"""A lesson as a worksheet in HTML: the steps with room to answer, and then any answers, from a new page."""
+"""Lay out a lesson as an HTML worksheet: the steps with room to answer, and then the answers on a new
+page.
+"""
 
 from collections.abc import Iterator, Sequence
 
 from tui.charts.model import Chart
-from tui.export.lesson_pages import StepPage
+from tui.export.lesson_steps import StepPage
 from tui.export.lesson_text import INDENT, LIST_ITEM, points_text, question_hint, text_blocks
 from tui.export.report.markup import document, tag
 from tui.export.report.views import charts_image, text_panels_html
@@ -11,16 +13,16 @@ from tui.lessons import answer_parsing
 from tui.lessons.questions import FilledQuestion
 
 
-def as_worksheet(title: str, student: str | None, pages: Sequence[StepPage], *, keeps_layout: bool) -> str:
-    """Return the page. `keeps_layout` says whether the words have paragraphs and lists."""
+def worksheet_html(title: str, student: str | None, pages: Sequence[StepPage], *, keeps_layout: bool) -> str:
+    """Return the worksheet as an HTML page. `keeps_layout` says whether the text has paragraphs and lists."""
     body = ["<header>", tag("h1", title), tag("p", f"Name: {student or '_' * 32}", "author"), "</header>"]
     for page in pages:
         body.append(tag("h2", f"Step {page.number}"))
         if page.question is None:
-            body += [*_words(page.text, keeps_layout), *_figure(page)]
+            body += [*_text_html(page.text, keeps_layout), *_figure_html(page)]
         else:
-            body += ["<section>", *([] if page.is_prediction else _figure(page))]
-            body += [*_question(page, page.question, keeps_layout), "</section>"]
+            body += ["<section>", *([] if page.is_prediction else _figure_html(page))]
+            body += [*_question_html(page, page.question, keeps_layout), "</section>"]
         if page.command:
             when = "Afterwards, see it with" if page.is_prediction else "To explore"
             body.append(tag("p", f"{when}: {page.command}", "aside"))
@@ -28,11 +30,11 @@ def as_worksheet(title: str, student: str | None, pages: Sequence[StepPage], *, 
         body.append(tag("h2", "Answers", "answers"))
     for page in answered:
         body += [tag("h3", f"Step {page.number}"), tag("p", page.answer, "answer") if page.answer else ""]
-        body += [*_words(page.text, keeps_layout), *(_figure(page) if page.is_prediction else [])]
+        body += [*_text_html(page.text, keeps_layout), *(_figure_html(page) if page.is_prediction else [])]
     return document(title, body)
 
 
-def _words(text: str, keeps_layout: bool, kind: str = "") -> Iterator[str]:
+def _text_html(text: str, keeps_layout: bool, kind: str = "") -> Iterator[str]:
     for block in text_blocks(text) if keeps_layout else [" ".join(text.split())]:
         if block.startswith(INDENT):
             yield tag("pre", block.strip())
@@ -40,8 +42,8 @@ def _words(text: str, keeps_layout: bool, kind: str = "") -> Iterator[str]:
             yield tag("p", block, f"{kind} item".strip() if LIST_ITEM.match(block) else kind)
 
 
-def _question(page: StepPage, question: FilledQuestion, keeps_layout: bool) -> Iterator[str]:
-    yield from _words(question.text, keeps_layout, "question")
+def _question_html(page: StepPage, question: FilledQuestion, keeps_layout: bool) -> Iterator[str]:
+    yield from _text_html(question.text, keeps_layout, "question")
     worth = f"{points_text(question.points)}." if question.points else ""
     if aside := " ".join(
         filter(None, ["Predict first." * page.is_prediction, question_hint(question), worth])
@@ -52,7 +54,7 @@ def _question(page: StepPage, question: FilledQuestion, keeps_layout: bool) -> I
         yield f'<div class="{"short" if question.expects_number else "long"} blank"></div>'
 
 
-def _figure(page: StepPage) -> Iterator[str]:
+def _figure_html(page: StepPage) -> Iterator[str]:
     if charts := [panel for panel in page.panels if isinstance(panel, Chart)]:
         yield f"<figure>{charts_image(charts)}</figure>"
     yield from text_panels_html(page.panels)

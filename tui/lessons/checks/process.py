@@ -53,8 +53,9 @@ class Outcome(BaseModel):
 
 @dataclass(frozen=True)
 class Run:
-    """Hold the outcomes of loading the file and of each case in order. `calls` ends early if the process
-    stopped.
+    """Hold the outcomes of loading the file and of each case in order.
+
+    `calls` ends early if the process stopped.
     """
 
     loading: Outcome
@@ -116,8 +117,9 @@ def _child(job_path: Path, records_path: Path) -> Iterator[subprocess.Popen[byte
 
 
 def _next_outcome(records: IO[bytes], child: subprocess.Popen[bytes], deadline: float) -> Outcome:
-    """Wait for the child's next record. Return a stopped Outcome if the child exits or the deadline
-    passes.
+    """Wait for the child's next record.
+
+    Return a stopped Outcome if the child exits or the deadline passes.
     """
     line = b""
     while True:

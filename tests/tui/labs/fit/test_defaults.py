@@ -7,7 +7,7 @@ import pytest
 
 import engine
 from tests.tui.labs.fit.support import column, draw, fit, has_note, pictures
-from tui.export.data import result_document, result_pieces
+from tui.export.json_csv import result_document, result_pieces
 from tui.labs.fit import LAB
 from tui.lessons.reader import parse
 

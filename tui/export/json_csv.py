@@ -1,4 +1,4 @@
-"""A result for programs and spreadsheets."""
+"""Format a result as JSON or CSV, in pieces, so that a large table is never held in memory as text."""
 
 import csv
 import io
@@ -22,29 +22,31 @@ ROWS_AT_ONCE = 10_000
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
-def plain(value: Any) -> Any:
-    """The value in Python's own types, with None for a number that is not finite."""
+def to_builtin(value: Any) -> Any:
+    """Convert numpy values and containers to Python's built-in types. NaN and infinity become None."""
     if isinstance(value, np.ndarray) and value.dtype.kind in "iufb" and np.isfinite(value).all():
         return value.tolist()
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, Mapping):
-        return {name: plain(item) for name, item in value.items()}
+        return {name: to_builtin(item) for name, item in value.items()}
     if isinstance(value, list | tuple | range | np.ndarray):
-        return [plain(item) for item in value]
+        return [to_builtin(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _row_blocks(table: Columns) -> Iterator[Iterator[tuple[Any, ...]]]:
-    """The rows in Python's own types, a block at a time, since those take ten times an array's memory."""
+    """Yield a table's rows in blocks, since as Python objects they take ten times an array's memory."""
     length = max(map(len, table.values()), default=0)
     for start in range(0, length, ROWS_AT_ONCE):
-        yield zip(*(plain(column[start : start + ROWS_AT_ONCE]) for column in table.values()), strict=True)
+        yield zip(
+            *(to_builtin(column[start : start + ROWS_AT_ONCE]) for column in table.values()), strict=True
+        )
 
 
 @dataclass(frozen=True)
 class JsonTable:
-    """A table in a document, which `json_line` writes as an object for each row."""
+    """Mark a table inside a JSON document, so that it is written as a list with an object for each row."""
 
     columns: Columns
 
@@ -55,13 +57,13 @@ def json_line(document: Mapping[str, Any]) -> str:
 
 
 def json_line_pieces(document: Mapping[str, Any]) -> Iterator[str]:
-    """Yield that line in pieces, so that a long one can be written without being held in memory."""
+    """Yield a document as one line of JSON, in pieces, so that the whole line is never in memory."""
     yield from _json_pieces(document)
     yield "\n"
 
 
 def _json_pieces(value: Any) -> Iterator[str]:
-    """What `json.dumps` would write, without ever holding all of a table's rows as objects."""
+    """Yield in pieces what `json.dumps` would write, converting each table one block of rows at a time."""
     if isinstance(value, JsonTable):
         yield "["
         for index, block in enumerate(_row_blocks(value.columns)):
@@ -85,7 +87,10 @@ def _json_pieces(value: Any) -> Iterator[str]:
 
 
 def result_document(lab: str, result: AnyResult, asked: str | None = None) -> dict[str, Any]:
-    """The result's JSON object. Of the tables on request it has only the one `asked` for."""
+    """Return a result's JSON document.
+
+    Tables in `result.on_request` are left out, unless `asked` names one.
+    """
     tables = {}
     notes = list(warnings_first(result.notes))
     for name in result.tables:
@@ -99,26 +104,27 @@ def result_document(lab: str, result: AnyResult, asked: str | None = None) -> di
             notes.append(Message(f"The table {name} is left out. ", error.message))
     return {
         "lab": lab,
-        "params": plain(result.params.model_dump()),
-        "summary": plain(result.summary),
+        "params": to_builtin(result.params.model_dump()),
+        "summary": to_builtin(result.summary),
         "tables": tables,
         "notes": [with_flags(note) for note in notes],
         "credit": result.credit or None,
     }
 
 
-def result_pieces(form: str, lab: str, result: AnyResult, table: str | None = None) -> Iterator[str]:
-    """Return the result as "json" or "csv", in pieces that are formatted only as they are read.
+def result_pieces(output_format: str, lab: str, result: AnyResult, table: str | None = None) -> Iterator[str]:
+    """Return a result as "json" or "csv", in pieces that are formatted only as they are read.
 
-    The tables are computed here, so that any error is raised before a piece is written.
+    CSV holds the named `table`, by default the first. The tables are computed here, so that any error is
+    raised before a piece is written.
     """
-    if form == "json":
+    if output_format == "json":
         return json_line_pieces(result_document(lab, result, table))
     return _csv_pieces(result.table(table or next(iter(result.tables))))
 
 
 def table_csv(table: Columns) -> str:
-    """Return the table as CSV, in which text stays text for a spreadsheet."""
+    """Return a table as CSV, with text escaped so that a spreadsheet does not run it as a formula."""
     return "".join(_csv_pieces(table))
 
 

@@ -1,9 +1,8 @@
-"""Marked sheets as text for a terminal, and as a folder of HTML pages."""
+"""Format marked sheets as text for a terminal, or write them to a folder as HTML pages."""
 
 import os
 import re
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
 from pathlib import Path
 
 from engine.errors import InputError
@@ -11,7 +10,7 @@ from engine.phrases import counted
 from tui.charts.text import TextRow, wrapped
 from tui.core.file_writing import write_atomically
 from tui.core.private_files import SHEET_TAG, ascii_start
-from tui.export.report.markup import CONTENT_POLICY, tag
+from tui.export.report.markup import document, tag
 from tui.lessons import answer_parsing
 from tui.lessons.marked_sheet import Sheet, SheetItem
 
@@ -31,7 +30,7 @@ p { margin: .3rem 0; white-space: pre-wrap }
 
 
 def score_text(sheet: Sheet) -> str:
-    """Return the total in words, with how many answers it still leaves out."""
+    """Return a sheet's total as text, with the number of answers that are not marked yet."""
     waiting = sum(item.points is None and item.possible > 0 for item in sheet.items)
     rest = f", with {counted(waiting, 'answer')} not marked yet" if waiting else ""
     return f"{sheet.total:g} of {sheet.possible:g} points{rest}"
@@ -67,26 +66,16 @@ def sheet_rows(sheet: Sheet, width: int) -> list[TextRow]:
 
 
 def sheet_html(sheet: Sheet) -> str:
-    """Return the sheet as a page that runs nothing and fetches nothing."""
-    page = [
-        '<!doctype html>\n<html lang="en">\n<head>',
-        '<meta charset="utf-8"><meta name="viewport" content="width=device-width">',
-        SHEET_TAG,
-        f'<meta http-equiv="Content-Security-Policy" content="{CONTENT_POLICY}">',
-        tag("title", f"{sheet.lesson}: {sheet.student}"),
-        f"<style>\n{files('tui.export.report').joinpath('report.css').read_text('utf-8')}{_STYLE}</style>",
-        "</head>\n<body>",
-        tag("h1", sheet.lesson),
-        tag("p", f"{sheet.student}: {score_text(sheet)}", "author"),
-    ]
+    """Return a sheet as a self-contained HTML page."""
+    body = [tag("h1", sheet.lesson), tag("p", f"{sheet.student}: {score_text(sheet)}", "author")]
     for item in sheet.items:
         for kind, text in _paragraphs(item):
-            page += [tag("h2" if kind == "heading" else "p", line, kind) for line in text.splitlines()]
-    return "\n".join([*page, "</body></html>\n"])
+            body += [tag("h2" if kind == "heading" else "p", line, kind) for line in text.splitlines()]
+    return document(f"{sheet.lesson}: {sheet.student}", body, _STYLE, head=SHEET_TAG)
 
 
 def file_name_for(student: str) -> str:
-    """Return the student's name as a file or folder can bear it on any system."""
+    """Return a student's name made safe for use as a file or folder name on any system."""
     name = re.sub(r'^\.|[/\\:*?"<>|\x00-\x1f]', "_", student)
     return name.encode(errors="replace")[:_MAX_NAME_BYTES].decode(errors="ignore")
 

@@ -1,4 +1,4 @@
-"""A command's progress, on standard error."""
+"""Write a command's progress bar and notes to standard error."""
 
 import math
 import os
@@ -16,29 +16,29 @@ from tui.formatting import printable
 
 T = TypeVar("T")
 
-QUIET_SECONDS = 0.3  # of work, before progress is shown
+DELAY_SECONDS = 0.3  # of work, before progress is shown
 BAR_WIDTH = 20
 
 
 class ProgressLine(Context):
-    """A context that shows progress in one line, if standard error is a terminal."""
+    """Show a lab's progress as a one-line bar, if standard error is a terminal."""
 
     def __init__(self, policy: Policy) -> None:
         super().__init__(policy)
-        self._due = time.monotonic() + QUIET_SECONDS if sys.stderr.isatty() else math.inf
+        self._next_update = time.monotonic() + DELAY_SECONDS if sys.stderr.isatty() else math.inf
         self._latest = 0.0, "computing"
         self._is_shown = False
 
     def progress(self, fraction: float, stage: str = "") -> None:
-        """Note the progress, and show it if that is due."""
+        """Record the latest progress, and redraw the bar if enough time has passed."""
         self._latest = fraction, stage
         self.show()
 
     def show(self) -> None:
-        """Write the latest progress, at most ten times a second."""
-        if time.monotonic() < self._due:
+        """Redraw the progress bar, at most ten times a second."""
+        if time.monotonic() < self._next_update:
             return
-        self._due = time.monotonic() + 0.1
+        self._next_update = time.monotonic() + 0.1
         self._is_shown = True
         fraction, stage = self._latest
         bar = ("#" * round(BAR_WIDTH * fraction)).ljust(BAR_WIDTH, ".")
@@ -47,32 +47,34 @@ class ProgressLine(Context):
         sys.stderr.flush()
 
     def clear(self) -> None:
-        """Erase the line."""
+        """Erase the progress bar."""
         if self._is_shown:
             self._is_shown = False
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
 def with_progress(work: Callable[[Context], T], policy: Policy) -> T:
-    """Do the work with its progress shown, so that Ctrl+C stops it at once."""
+    """Call `work` with a Context that shows its progress, and return its result. Ctrl+C exits at once."""
     progress = ProgressLine(policy)
     try:
-        return _interruptibly(lambda: work(progress), progress)
+        return _run_interruptibly(lambda: work(progress), progress)
     finally:
         progress.clear()
 
 
-def _interruptibly(work: Callable[[], T], progress: ProgressLine) -> T:
-    """Do the work on a thread: Python handles Ctrl+C only between calls, and one solve can take a minute."""
+def _run_interruptibly(work: Callable[[], T], progress: ProgressLine) -> T:
+    """Run `work` on a thread, since Python handles Ctrl+C only between calls and a solve can take a
+    minute.
+    """
     outcome: Future[T] = Future()
 
-    def attempt() -> None:
+    def run() -> None:
         try:
             outcome.set_result(work())
         except BaseException as error:
             outcome.set_exception(error)
 
-    threading.Thread(target=attempt, daemon=True).start()
+    threading.Thread(target=run, daemon=True).start()
     try:
         while not outcome.done():
             progress.show()
@@ -81,3 +83,9 @@ def _interruptibly(work: Callable[[], T], progress: ProgressLine) -> T:
         progress.clear()
         os._exit(130)  # an orderly exit would wait for the solver's threads
     return outcome.result()
+
+
+def print_notes(*notes: str) -> None:
+    """Print each note on its own line of standard error, after the program's name."""
+    for note in notes:
+        print(f"eigenlab: {printable(note)}", file=sys.stderr)

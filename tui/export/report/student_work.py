@@ -1,4 +1,4 @@
-"""The student's own part of a report: their discussion and their code, read through the policy."""
+"""Read a student's discussion and code, and lay them out as sections of their report."""
 
 import base64
 import re
@@ -11,8 +11,7 @@ from engine.files import read_file
 from tui.core.context import Context
 from tui.core.report_options import ReportOptions
 from tui.core.text_files import TextFile, is_notebook, read_code_cells, read_text
-from tui.export.report.code import code_html, code_style
-from tui.export.report.markdown import image_names, markdown_html
+from tui.export.report.markdown import code_html, code_style, image_names, markdown_html
 from tui.export.report.markup import tag
 
 MAX_IMAGE_BYTES = 20_000_000  # of all the images in a discussion
@@ -23,18 +22,18 @@ _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:")
 
 
 @dataclass(frozen=True)
-class Submission:
-    """The sections of the report, and the style rules that they need. Both are empty without the files."""
+class StudentSections:
+    """Hold the HTML of a report's Discussion and Code sections and their CSS, or "" if there are none."""
 
     html: str
     style: str
 
 
-def read_submission(options: ReportOptions, context: Context) -> Submission:
+def read_student_sections(options: ReportOptions, context: Context) -> StudentSections:
     """Read and lay out the discussion and the code, or raise an InputError that names the file at fault."""
     parts = []
     if options.discussion:
-        context.policy.locate(options.discussion)  # whose refusal comes before one of the suffix
+        context.policy.locate(options.discussion)  # report a missing file before a wrong suffix
         if PurePath(options.discussion).suffix.lower() not in _DISCUSSION_SUFFIXES:
             raise InputError(
                 f"The discussion must be Markdown, and {options.discussion} is not named so. "
@@ -56,7 +55,7 @@ def read_submission(options: ReportOptions, context: Context) -> Submission:
         source = f"{PurePath(code.name).name}, as it was handed in. Showing it here does not run or check it."
         parts += [tag("h2", "Code"), tag("p", source, "aside"), *_encoding_note(code)]
         parts.append(code_html(code.text, numbered=True))
-    return Submission("\n".join(parts), code_style() if parts else "")
+    return StudentSections("\n".join(parts), code_style() if parts else "")
 
 
 def discussion_images(discussion: str, context: Context) -> list[str]:
@@ -90,7 +89,7 @@ def _encoding_note(file: TextFile) -> list[str]:
 
 
 class _ImageReader:
-    """Reads the images of one discussion, from its folder or below, up to MAX_IMAGE_BYTES in all."""
+    """Read the images of one discussion, from its folder or below, up to MAX_IMAGE_BYTES in all."""
 
     def __init__(self, discussion: str, context: Context) -> None:
         self._discussion = discussion
@@ -98,7 +97,7 @@ class _ImageReader:
         self._bytes_read = 0
 
     def data_url(self, name: str) -> str:
-        """The named image as a data: URL."""
+        """Read the named image, and return it as a data: URL."""
         try:
             raw = self._read(name)
         except InputError as error:
@@ -111,7 +110,7 @@ class _ImageReader:
         return f"data:image/{kind};base64,{base64.b64encode(raw).decode()}"
 
     def _read(self, name: str) -> bytes:
-        # Whoever makes the report again from a student's files must not have their own pictures put in it.
+        # A teacher who rebuilds a student's report must not have their own pictures embedded in it.
         if _ABSOLUTE.match(name) or ".." in PurePath(name).parts:
             raise InputError("Put it in the discussion's folder, and name it from there.")
         file = str(PurePath(self._discussion).parent / name)
