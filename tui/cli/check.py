@@ -1,6 +1,4 @@
-"""`eigenlab check`: test a student's own code, and print the verdicts as text, JSON or Gradescope's
-results.
-"""
+"""`eigenlab check`: test a student's code, and print the verdicts as text, JSON or for Gradescope."""
 
 import json
 import textwrap

@@ -1,6 +1,4 @@
-"""`eigenlab serve` and `eigenlab present`: check their flags, and start the class server or the teacher's
-app.
-"""
+"""`eigenlab serve` and `eigenlab present`: start the class server, or the teacher's app."""
 
 import argparse
 import os

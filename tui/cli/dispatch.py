@@ -41,9 +41,7 @@ A lab's flags: eigenlab run LAB --help
 
 
 def main(argv: Sequence[str] | None = None, policy: Policy | None = None) -> int:
-    """Run the `eigenlab` command with `argv`, by default the process's arguments, and return its exit
-    status.
-    """
+    """Run the `eigenlab` command with `argv`, or else `sys.argv`, and return its exit status."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -31,9 +31,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def lab_parser(lab: AnyLab, headless: bool) -> Parser:
-    """Build the parser of a lab's parameters and display flags: for `eigenlab run` if `headless`, else the
-    app.
-    """
+    """Build the parser of a lab's flags: for `eigenlab run` if `headless`, and else for the app."""
     prog = _prog(lab.name, headless)
     views = "; ".join(f"{view.name}: {view.title}" for view in lab.views)
     parser = Parser(prog, capitalise(labs.LABS[lab.name]) + ".", f"Views. {views}.".replace("%", "%%"))

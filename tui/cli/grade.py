@@ -28,9 +28,7 @@ from tui.workspace.scene import evaluator
 
 
 def grade(argv: Sequence[str], policy: Policy) -> None:
-    """Run `eigenlab grade`: print the marks of the answers files, and report the files that cannot be
-    read.
-    """
+    """Run `eigenlab grade`: print the marks of the answers files, and report any unreadable file."""
     parser = Parser("eigenlab grade", "Work out every student's marks from the key.")
     add_marking_flags(parser)
     add_output_flags(parser)
@@ -161,9 +159,7 @@ def print_grades(
 
 
 def unmarked_notes(grades: Grades) -> list[str]:
-    """Return a list with a note on the unmarked answers that the totals leave out, or [] if there are
-    none.
-    """
+    """Return a list of one note on the unmarked answers that the totals omit, or [] if there are none."""
     count = counted(grades.unmarked, "answer")
     note = f"The totals leave out {count} for you to mark. Use `mark`, and then give its file as --marks."
     return [note] if grades.unmarked else []

@@ -63,9 +63,7 @@ def with_progress(work: Callable[[Context], T], policy: Policy) -> T:
 
 
 def _run_interruptibly(work: Callable[[], T], progress: ProgressLine) -> T:
-    """Run `work` on a thread, since Python handles Ctrl+C only between calls and a solve can take a
-    minute.
-    """
+    """Run `work` on a thread, since Ctrl+C cannot interrupt a long call into compiled code."""
     outcome: Future[T] = Future()
 
     def run() -> None:

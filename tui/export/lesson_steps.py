@@ -1,6 +1,4 @@
-"""Prepare a lesson's steps for printing, JSON, slides or a worksheet, leaving out what the reader may not
-see.
-"""
+"""Prepare a lesson's steps for text, JSON, slides or a worksheet, without what the reader may not see."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -79,9 +79,7 @@ def question_rows(attempt: Attempt, step: Step, question: FilledQuestion, width:
 
 
 def step_rows(attempt: Attempt, printed: PrintedStep, width: int) -> list[TextRow]:
-    """Return the rows above a step's chart: its heading, the student's own parameters, its question and
-    text.
-    """
+    """Return the rows above a step's chart: its heading, the student's parameters, question and text."""
     lesson, step = attempt.lesson, printed.step
     rows = wrapped(f"{lesson.title}: step {step.number} of {len(lesson.steps)}", width, "accent bold")
     if printed.state is not None and (step.vary or printed.hides_result):

@@ -114,9 +114,7 @@ class Attempt:
         self.lesson = replace(lesson, steps=tuple(map(self._as_answered, lesson.steps)))
 
     def reload(self) -> None:
-        """Load the history from the store again, and record any feedback that the student may see from now
-        on.
-        """
+        """Load the history again, and record any feedback that the student may see from now on."""
         history, self.drafts = self.store.load()
         self._set_history(history)
         notices = self._feedback_notices([step for step in self.lesson.questions if step.id in self.answers])
@@ -211,9 +209,7 @@ class Attempt:
         return self.store.is_withheld(id)
 
     def may_see_result(self, id: str) -> bool:
-        """Return whether the student may see what answering this question uncovers, such as a hidden
-        chart.
-        """
+        """Return whether the student may see what answering uncovers, such as a hidden chart."""
         return id in self.answers and self.answer_states[id].saw_feedback and not self.is_withheld(id)
 
     def may_see_mark(self, id: str) -> bool:
@@ -227,9 +223,7 @@ class Attempt:
 
     @property
     def may_print_answers(self) -> bool:
-        """Return whether a printout may show all the answers: feedback is instant, and no student is
-        named.
-        """
+        """Return whether a printout may show all answers: feedback is instant, and nobody is named."""
         return self.is_instant and self.student is None
 
     @property
@@ -258,9 +252,7 @@ class Attempt:
 
 
 def is_being_asked(lesson: Lesson, policy: Policy) -> bool:
-    """Return whether the teacher has asked the class one of this lesson's questions and not yet revealed
-    it.
-    """
+    """Return whether the teacher has asked one of this lesson's questions and not yet revealed it."""
     if policy.account is None:
         return False
     store = ClassAnswers(policy.account, lesson)

@@ -288,9 +288,7 @@ def _answers_not_in_key(work: StudentWork, marks: Sequence[Mark]) -> dict[str, A
 
 
 def tables(grades: Grades) -> dict[str, Columns]:
-    """Return the TABLES by name: the gradebook, the answers left to mark, question statistics, and all
-    answers.
-    """
+    """Return the TABLES by name: the gradebook, answers left to mark, question statistics, all answers."""
     given = [(name, mark) for name, own in grades.marks.items() for mark in own if mark.answer is not None]
     free = [
         _answer_row(name, mark) | {"possible": round_points(max_points(mark.step))}

@@ -1,6 +1,4 @@
-"""Make the students' handout from a teacher's key: run each step in several variants, and omit the
-answers.
-"""
+"""Make the students' handout from a key: run each step in several variants, and omit the answers."""
 
 import itertools
 import math

@@ -48,18 +48,14 @@ class Sheet(BaseModel):
 
 
 def returned_sheets(account: Account | None, since: float = 0) -> list[Sheet]:
-    """Return the sheets that the teacher has returned to this student since the time `since`, newest
-    first.
-    """
+    """Return the sheets that the teacher returned to this student after `since`, newest first."""
     if account is None or account.folder is None:  # only a class with a roster has sheets
         return []
     return [Sheet.model_validate_json(stored) for stored in account.sheets(since)]
 
 
 def new_sheet_notices(account: Account) -> list[str]:
-    """Return a list with one sentence that announces the newest sheet, or [] if none came in the past
-    week.
-    """
+    """Return a list of one sentence that announces the newest sheet, or [] if none came this past week."""
     with contextlib.suppress(InputError):  # a fault of the server's disk must not keep the app from opening
         for sheet in returned_sheets(account, time.time() - NOTICE_SECONDS):
             return [f"{sheet.lesson} has been marked. Press l to read your sheet."]

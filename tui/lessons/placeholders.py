@@ -202,9 +202,7 @@ def has_same_sources(template: str, own: LiveValues, screen: LiveValues) -> bool
 
 
 def look_up(name: str, values: LiveValues, key: str) -> LiveValue:
-    """Return the value of a placeholder, or raise an InputError that mentions `key` and lists the known
-    names.
-    """
+    """Return a placeholder's value, or raise an InputError that names `key` and lists the known names."""
     if plain_name(name) not in values:
         known = ", ".join(_similar_names(plain_name(name), values))
         raise InputError(f"{key} has {{{name}}}, which this screen does not have. It has: {known}.")

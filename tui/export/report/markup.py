@@ -70,9 +70,7 @@ def printable_lines(text: str) -> str:
 
 
 def table(columns: Columns, headings: Sequence[str] = ()) -> str:
-    """Return a table's first MAX_ROWS rows as HTML. Columns that would not fit a printed page continue
-    below.
-    """
+    """Return a table's first MAX_ROWS rows as HTML, split by columns if it is too wide to print."""
     shown = [
         _Column(heading, [value_text(value, 5) for value in values[:MAX_ROWS]], is_numeric(values[:MAX_ROWS]))
         for heading, values in zip(headings or columns, columns.values(), strict=True)

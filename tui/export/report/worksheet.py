@@ -1,6 +1,4 @@
-"""Lay out a lesson as an HTML worksheet: the steps with room to answer, and then the answers on a new
-page.
-"""
+"""Lay out a lesson as an HTML worksheet: the steps with room to answer, then the answers on a new page."""
 
 from collections.abc import Iterator, Sequence
 

@@ -121,9 +121,7 @@ def _mentioned(edges: Edges) -> list[int]:
 
 
 def _on_vertices(vertices: Callable[[int, Edges], Sequence[int]]) -> Callable[..., Floats]:
-    """Return a function that computes L with only the rows and columns `vertices(n, edges)`, in that
-    order.
-    """
+    """Return a function that computes L on only the rows and columns `vertices(n, edges)`, in order."""
 
     def answer(n: int, edges: Edges) -> Floats:
         kept = list(vertices(n, edges))

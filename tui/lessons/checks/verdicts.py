@@ -147,9 +147,7 @@ def _why_not_tried(function: Function, run: Run) -> Mistake:
 def _explain_failure(
     function: Function, check: Check, trial: Trial, mistakes: Sequence[Mistake], interruption: Mistake | None
 ) -> tuple[str | None, str]:
-    """Return the cause and the explanation of a failed trial, given the mistakes found in the whole
-    function.
-    """
+    """Return the cause and explanation of a failed trial, given the whole function's `mistakes`."""
     outcome = trial.outcome
     value = outcome.value
     # Without its penalty the system can be singular. The error is then a symptom, and not the cause.
@@ -203,9 +201,7 @@ def _interruption(subject: str, outcome: Outcome, file: Source, seconds: float) 
 
 
 def _example(function: Function, trial: Trial) -> str:
-    """Return a trial's arguments as Python assignments, followed by the student's result and the right
-    one.
-    """
+    """Return a trial's arguments as Python assignments, then the student's result and the right one."""
     lines = ["The smallest input here that shows it:"]
     for name, argument in trial.case.items():
         source = as_source(argument)
@@ -284,9 +280,7 @@ def _accounts_for(solution: WrongSolution, trials: Sequence[Trial]) -> bool:
 
 
 def _unchanged_by(name: str, trials: Sequence[Trial]) -> list[bool]:
-    """Return, for each pair of trials that differ only in the argument `name`, whether their results
-    agree.
-    """
+    """Return, for each pair of trials that differ only in the argument `name`, whether they agree."""
     return [
         agrees(first.outcome.value, second.outcome.value, TOLERANCE)
         for first, second in itertools.combinations(trials, 2)
