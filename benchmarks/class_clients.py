@@ -126,16 +126,16 @@ class BrowserStudent(Student):
             cookie_jar=aiohttp.CookieJar(unsafe=True),  # or it would keep no cookie of a bare address
             headers={"Origin": origin},
             auto_decompress=False,
-            raise_for_status=True,
         )
-        await asyncio.gather(*(self._request("GET", path) for path in server.page_files))
+        # An older release lacks some of the page's files.
+        await asyncio.gather(*(self._request("GET", path, must_exist=False) for path in server.page_files))
         await self._request("POST", "/login", {"name": self.name, "password": self.password})
         await self._request("GET", "/login")
         self._socket = await self._client.ws_connect("/socket?width={}&height={}".format(*self.size))
         self._reading = asyncio.create_task(self._read())
 
-    async def _request(self, method, path, form=None):
-        async with self._client.request(method, path, data=form) as response:
+    async def _request(self, method, path, form=None, must_exist=True):
+        async with self._client.request(method, path, data=form, raise_for_status=must_exist) as response:
             await response.read()
 
     async def _read(self):
