@@ -15,7 +15,7 @@ import asyncssh
 import pexpect
 import pyte
 
-TIMEOUT = 300.0  # seconds, for anything that must happen
+TIMEOUT = 180.0  # seconds, for anything that must happen
 COLUMNS, ROWS = 120, 36  # of the presenter's window
 BRAILLE = rb"\xe2[\xa0-\xa3]"
 ROW = re.compile(rb"\x1b\[(\d+);\d+H")
@@ -183,7 +183,7 @@ class Presenter:
     async def sees(self, pattern):
         """Return the time of the output that put the pattern on the screen, or None after a timeout."""
         deadline = time.perf_counter() + TIMEOUT
-        while time.perf_counter() < deadline:
+        while time.perf_counter() < deadline and (self._unread or self._child.isalive()):
             if self._unread:
                 self._stream.feed(self._unread)
                 self._unread = b""

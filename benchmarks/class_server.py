@@ -22,7 +22,7 @@ title = "{title}"
 [[steps]]
 id = "risk"
 lab = "tradeoff"
-params = {{ noise = 0.37 }}
+params = {{ sigma = 0.37 }}
 question = "What is the least test error?"
 answer = "{{best_test}}"
 """
