@@ -1,10 +1,12 @@
-"""A Graph to GraphML or GEXF, the formats that Gephi opens, through networkx."""
+"""Write a Graph as GraphML or GEXF, the formats that Gephi opens.
 
-import io
+The XML is formatted line by line. networkx's writers build a tree first, which takes many times as long.
+"""
+
 import math
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +21,21 @@ from graphs.graph import Graph
 
 SUFFIXES = (".graphml", ".gexf")
 
-_MOST_ELEMENTS = 2_000_000  # networkx holds about a kilobyte for each vertex and edge while it writes
+_MOST_ELEMENTS = 2_000_000  # vertices and edges; the whole file is built in memory
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# An XML parser would turn tabs and line breaks into spaces unless they are written as references.
+_XML_ESCAPES = str.maketrans(
+    {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
+)
+_GEXF_NAMESPACE = "http://www.gexf.net/1.2draft"
 # The names of attributes that networkx or Gephi would take for part of the format.
 _RESERVED_NAMES = {
     ".graphml": ("label", "nodelabel"),
     ".gexf": ("label", "id", "pid", "key", "networkx_key", "start", "end", "parents", "spells", "viz"),
 }
 _GRAPHML_POSITION_NAMES = ("x", "y", "z", "xpos", "ypos", "zpos")
+
+_Fields = dict[str, tuple[str, list[str]]]  # a name → the XML type, and the escaped value at each vertex
 
 
 def write(g: Any, file: str | os.PathLike[str]) -> None:
@@ -74,58 +83,105 @@ def write(g: Any, file: str | os.PathLike[str]) -> None:
 def file_content(
     graph: Graph, suffix: str, *, positions: Floats | None = None, clusters: Ints | None = None
 ) -> bytes:
-    """The graph in the format of one of SUFFIXES, with any (n, 2) `positions` and (n,) `clusters`."""
-    import networkx
+    """Return the graph as a file in the format that `suffix`, one of SUFFIXES, names.
 
+    `positions` (n, 2) and `clusters` (n,) are saved with the vertices, if they are given.
+    """
     remedy = "Choose a smaller graph, or save a table as .csv."
     require(graph.n + graph.m, _MOST_ELEMENTS, "vertices and edges to write", remedy)
     labels = _xml_names(graph.labels)
-    records = _vertex_records(graph, suffix, positions, clusters)
-    copy = networkx.Graph()
-    copy.add_nodes_from(
-        (label, {"label": label, **record}) for label, record in zip(labels, records, strict=True)
+    fields = _vertex_fields(graph, suffix, positions, clusters)
+    lines = (
+        _gexf_lines(graph, labels, fields, positions)
+        if suffix == ".gexf"
+        else _graphml_lines(graph, labels, fields)
     )
-    tails, heads = np.array(labels, object)[graph.edges.T]
-    if graph.weights is None:
-        copy.add_edges_from(zip(tails, heads, strict=True))
-    else:
-        copy.add_weighted_edges_from(zip(tails, heads, graph.weights.tolist(), strict=True))
-
-    stream = io.BytesIO()
-    if suffix == ".gexf":
-        networkx.write_gexf(copy, stream)
-        return stream.getvalue()
-    networkx.write_graphml_xml(copy, stream)  # write_graphml's output depends on whether lxml is installed
-    return _with_spaces_protected(stream.getvalue(), graph)
+    return "\n".join(['<?xml version="1.0" encoding="utf-8"?>', *lines, ""]).encode()
 
 
-def _vertex_records(
-    graph: Graph, suffix: str, positions: Floats | None, clusters: Ints | None
-) -> list[dict[str, Any]]:
-    """Each vertex's fields, but for its label. An attribute that is blank at a vertex is left out there."""
-    records: list[dict[str, Any]] = [{} for _ in range(graph.n)]
+def _vertex_fields(graph: Graph, suffix: str, positions: Floats | None, clusters: Ints | None) -> _Fields:
+    """Return the vertices' fields other than the label. GEXF has elements of its own for the positions."""
+    fields: _Fields = {}
     reserved = list(_RESERVED_NAMES[suffix])
     if clusters is not None:
         reserved.append("cluster")
-        for record, cluster in zip(records, clusters.tolist(), strict=True):
-            record["cluster"] = cluster
-    if positions is not None:
-        size = _vertex_size(positions)
-        for record, (x, y) in zip(records, positions.astype(float).tolist(), strict=True):
-            if suffix == ".gexf":
-                record["viz"] = {"position": {"x": x, "y": y, "z": 0.0}, "size": size}
-            else:
-                record.update(x=x, y=y, size=size)  # an attribute named size takes its place below
-        if suffix == ".graphml":
-            reserved += _GRAPHML_POSITION_NAMES
+        fields["cluster"] = ("long", list(map(str, clusters.tolist())))
+    if positions is not None and suffix == ".graphml":
+        reserved += _GRAPHML_POSITION_NAMES
+        for name, values in zip("xy", positions.astype(float).T.tolist(), strict=True):
+            fields[name] = ("double", list(map(repr, values)))
+        # An attribute that is named size replaces this field below.
+        fields["size"] = ("double", [repr(_vertex_size(positions))] * graph.n)
+    for name, texts in zip(
+        _xml_names(list(graph.attributes), reserved), graph.attributes.values(), strict=True
+    ):
+        fields[name] = ("string", [_xml_text(text).translate(_XML_ESCAPES) for text in texts])
+    return fields
 
-    names = _xml_names(list(graph.attributes), reserved)
-    for name, texts in zip(names, graph.attributes.values(), strict=True):
-        for record, text in zip(records, texts, strict=True):
-            record.pop(name, None)
-            if text:
-                record[name] = _xml_text(text)
-    return records
+
+def _graphml_lines(graph: Graph, labels: list[str], fields: _Fields) -> Iterator[str]:
+    """Yield the lines of a GraphML document. `labels` are already escaped."""
+    has_outer_spaces = any(
+        text != text.strip() for texts in (graph.labels, *graph.attributes.values()) for text in texts
+    )
+    space = ' xml:space="preserve"' if has_outer_spaces else ""
+    yield f'<graphml{space} xmlns="http://graphml.graphdrawing.org/xmlns">'
+    fields = {"label": ("string", labels), **fields}
+    for key, (name, (value_type, _)) in enumerate(fields.items()):
+        yield f'  <key id="d{key}" for="node" attr.name="{name}" attr.type="{value_type}"/>'
+    if graph.weights is not None:
+        yield '  <key id="weight" for="edge" attr.name="weight" attr.type="double"/>'
+    yield '  <graph edgedefault="undirected">'
+    data = _field_elements(fields, '<data key="d{}">{}</data>', graph.n)
+    for label, elements in zip(labels, data, strict=True):
+        yield f'    <node id="{label}">{elements}</node>'
+    for tail, head, weight in _labelled_edges(graph, labels):
+        end = "/>" if weight is None else f'><data key="weight">{weight}</data></edge>'
+        yield f'    <edge source="{tail}" target="{head}"{end}'
+    yield "  </graph>\n</graphml>"
+
+
+def _gexf_lines(graph: Graph, labels: list[str], fields: _Fields, positions: Floats | None) -> Iterator[str]:
+    """Yield the lines of a GEXF 1.2 document. `labels` are already escaped."""
+    yield f'<gexf xmlns="{_GEXF_NAMESPACE}" xmlns:viz="{_GEXF_NAMESPACE}/viz" version="1.2">'
+    yield '  <graph defaultedgetype="undirected" mode="static">'
+    if fields:
+        yield '    <attributes class="node" mode="static">'
+        for key, (name, (value_type, _)) in enumerate(fields.items()):
+            yield f'      <attribute id="{key}" title="{name}" type="{value_type}"/>'
+        yield "    </attributes>"
+    drawings = [""] * graph.n
+    if positions is not None:
+        size = f'<viz:size value="{_vertex_size(positions)}"/>'
+        drawings = [
+            f'{size}<viz:position x="{x}" y="{y}" z="0.0"/>' for x, y in positions.astype(float).tolist()
+        ]
+    yield "    <nodes>"
+    values = _field_elements(fields, '<attvalue for="{}" value="{}"/>', graph.n)
+    for label, elements, drawing in zip(labels, values, drawings, strict=True):
+        attvalues = f"<attvalues>{elements}</attvalues>" if elements else ""
+        yield f'      <node id="{label}" label="{label}">{attvalues}{drawing}</node>'
+    yield "    </nodes>\n    <edges>"
+    for number, (tail, head, weight) in enumerate(_labelled_edges(graph, labels)):
+        end = "/>" if weight is None else f' weight="{weight}"/>'
+        yield f'      <edge id="{number}" source="{tail}" target="{head}"{end}'
+    yield "    </edges>\n  </graph>\n</gexf>"
+
+
+def _field_elements(fields: _Fields, template: str, n: int) -> list[str]:
+    """Return each vertex's fields as XML. `template` takes a field's index and value. Blanks are left out."""
+    columns = [
+        [template.format(key, text) if text else "" for text in texts]
+        for key, (_, texts) in enumerate(fields.values())
+    ]
+    return list(map("".join, zip([""] * n, *columns, strict=True)))
+
+
+def _labelled_edges(graph: Graph, labels: list[str]) -> Iterator[tuple[str, str, float | None]]:
+    """Return the labels of each edge's two ends, and its weight, which is None in an unweighted graph."""
+    tails, heads = np.array(labels, object)[graph.edges.T].tolist()
+    weights = [None] * graph.m if graph.weights is None else graph.weights.tolist()
+    return zip(tails, heads, weights, strict=True)
 
 
 def _vertex_size(positions: Floats) -> float:
@@ -148,12 +204,4 @@ def _xml_names(names: Sequence[str], reserved: Collection[str] = ()) -> list[str
     texts = [_xml_text(name) for name in names]
     taken = [text for text in texts if text.lower() in reserved]
     distinct, _ = distinct_names([*taken, *texts])
-    return distinct[len(taken) :]
-
-
-def _with_spaces_protected(graphml: bytes, graph: Graph) -> bytes:
-    """The GraphML, changed so that readers keep the carriage returns and outer spaces of its texts."""
-    columns = [graph.labels, *graph.attributes.values()]
-    if any(text != text.strip() for texts in columns for text in texts):
-        graphml = graphml.replace(b"<graphml ", b'<graphml xml:space="preserve" ', 1)
-    return graphml.replace(b"\r", b"&#13;")
+    return [name.translate(_XML_ESCAPES) for name in distinct[len(taken) :]]
