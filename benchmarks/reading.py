@@ -1,20 +1,25 @@
-"""Reading files: against pandas, at launch, and on files that must be refused or could exhaust memory.
+"""Time the readers and writers of every format, and whole commands on large, small and hostile files.
 
 `python -m benchmarks.reading SCALE` runs the same on files of SCALE times the size, to try it quickly.
 """
 
+import json
 import multiprocessing
 import sys
 import tempfile
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import graphs
-from benchmarks.race import duration, gap, heading, report, timed, timed_command
-from engine.files import parse_table
+from benchmarks.race import Work, duration, gap, heading, report, timed, timed_command
+from engine.files import parse_table, table_from_frame
 from engine.limits import Limits
+
+Case = tuple[str, str, Work, Work]  # the work, the peer, and how eigenlab and the peer do the work
 
 EIGENLAB = ["-P", "-m", "tui", "run"]
 
@@ -42,7 +47,7 @@ sys.exit(tui.cli.main(sys.argv[1:]) != 2)
 
 
 def write_files(folder: Path, scale: float) -> None:
-    """Write every file that is measured."""
+    """Write the files that the whole commands read."""
     import openpyxl
     import pandas as pd
 
@@ -54,19 +59,7 @@ def write_files(folder: Path, scale: float) -> None:
         .round(5)
     )
     large.to_csv(folder / "large.csv", index=False)
-    table = large[: len(large) // 5]
-    table.to_csv(folder / "table.csv", index=False)
-    table.to_csv(folder / "commas.csv", index=False, sep=";", decimal=",")
-    table.to_json(folder / "table.json", orient="records")
-    table.to_parquet(folder / "table.parquet")
     large[:30].to_csv(folder / "small.csv", index=False)
-
-    count = len(large) // 2
-    sources, targets = np.char.add("user", rng.integers(count // 10, size=(2, count)).astype(str))
-    edges = pd.DataFrame(
-        {"source": sources, "target": targets, "weight": rng.uniform(0.1, 9, count).round(3)}
-    )
-    edges[sources != targets].to_csv(folder / "edges.csv", index=False)
 
     pd.DataFrame(rng.integers(1000, size=(Limits().rows + 1, 3)), columns=list("aby")).to_json(
         folder / "long.json"
@@ -104,42 +97,75 @@ def whole_commands(folder: Path) -> list[str]:
     ]
 
 
-def column_norms(file: Path) -> list[float]:
-    """Read a table into typed columns, and return a number for each by which to compare them."""
-    table = parse_table(file.read_bytes(), file.name, Limits())
-    return [float(np.linalg.norm(column.numbers)) for column in table.columns]
+def table_cases(folder: Path, rows: int) -> Iterator[Case]:
+    """Write a table with this many rows in each format, and yield the ways to read it into typed columns.
 
-
-def tables(folder: Path) -> None:
-    """Time a table of ten columns of numbers in each format."""
+    Both sides return the norm of the last column.
+    """
     import pandas as pd
+    from scipy.io import arff, loadmat, savemat
 
-    def by_pandas(read: partial) -> list[float]:
-        return [float(np.linalg.norm(column)) for _, column in read().items()]
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.standard_normal((rows, 10)).round(5), columns=list("abcdefghiy"))
+    mixed = table.assign(
+        a=pd.date_range("2000-01-01", periods=rows, freq="h"),
+        b=rng.choice(["Lima", "Oslo", "Rome", "New York"], rows),
+        c=np.char.add("user", rng.integers(rows, size=rows).astype(str)),
+    )
+    sheet = table[: max(rows // 20, min(rows, 100))]
+    arrays = {"X": table.to_numpy()[:, :-1], "y": table["y"].to_numpy()}
+    declarations = "".join(f"@attribute {name} numeric\n" for name in table)
+    table.to_csv(folder / "plain.csv", index=False)
+    table.to_csv(folder / "commas.csv", index=False, sep=";", decimal=",")
+    mixed.to_csv(folder / "mixed.csv", index=False)
+    table.to_json(folder / "table.json", orient="records")
+    table.to_parquet(folder / "table.parquet")
+    sheet.to_excel(folder / "table.xlsx", index=False)
+    (folder / "table.arff").write_text(
+        f"@relation table\n{declarations}@data\n{table.to_csv(index=False, header=False)}"
+    )
+    savemat(folder / "table.mat", arrays)
+    np.savez(folder / "table.npz", **arrays)
 
-    ours = {}
-    for name, description, read in (
-        ("table.csv", "CSV", pd.read_csv),
-        ("commas.csv", "CSV with decimal commas", partial(pd.read_csv, sep=";", decimal=",")),
-        ("table.json", "JSON records", pd.read_json),
+    def ours(file: Path) -> float:
+        return np.linalg.norm(parse_table(file.read_bytes(), file.name, Limits()).columns[-1].numbers)
+
+    def theirs(read: Callable[[Path], Any], file: Path) -> float:
+        return np.linalg.norm(read(file)["y"])
+
+    for name, description, peer, read in (
+        ("plain.csv", "CSV", "pandas", pd.read_csv),
+        ("commas.csv", "CSV with decimal commas", "pandas", partial(pd.read_csv, sep=";", decimal=",")),
+        ("mixed.csv", "CSV with text and dates", "pandas", pd.read_csv),
+        ("table.json", "JSON records", "pandas", pd.read_json),
+        ("table.parquet", "Parquet", "pandas", pd.read_parquet),
+        ("table.xlsx", "Excel", "pandas on calamine", partial(pd.read_excel, engine="calamine")),
+        ("table.arff", "ARFF", "scipy.io", lambda file: arff.loadarff(file)[0]),
+        ("table.mat", "MATLAB", "scipy.io", loadmat),
+        ("table.npz", "NumPy", "`numpy.load`", lambda file: dict(np.load(file))),
     ):
-        ours[name] = timed(partial(column_norms, folder / name))
-        theirs = timed(partial(by_pandas, partial(read, folder / name)))
-        report(
-            f"200,000 × 10, {description}",
-            "pandas",
-            ours[name],
-            theirs,
-            gap(ours[name].result, theirs.result),
-        )
-    parquet, csv = timed(partial(column_norms, folder / "table.parquet")), ours["table.csv"]
-    report("200,000 × 10, Parquet", "eigenlab on the CSV", parquet, csv, gap(parquet.result, csv.result))
+        work = f"{len(sheet) if name == 'table.xlsx' else rows:,} × 10, {description}"
+        yield work, peer, partial(ours, folder / name), partial(theirs, read, folder / name)
+    yield (
+        f"{rows:,} × 10, a data frame with text and dates",
+        "`DataFrame.copy`",
+        lambda: np.linalg.norm(table_from_frame(mixed).columns[-1].numbers),
+        lambda: np.linalg.norm(mixed.copy()["y"]),
+    )
 
 
-def edges(file: Path) -> None:
-    """Time named, weighted edges into a graph, against pandas' parsing alone and against the whole job."""
+def named_edges_case(folder: Path, count: int) -> Case:
+    """Write a CSV of named, weighted edges, and return the two ways to find their graph's total weight."""
     import pandas as pd
     from scipy import sparse
+
+    rng = np.random.default_rng(0)
+    sources, targets = np.char.add("user", rng.integers(count // 10, size=(2, count)).astype(str))
+    edges = pd.DataFrame(
+        {"source": sources, "target": targets, "weight": rng.uniform(0.1, 9, count).round(3)}
+    )
+    file = folder / "edges.csv"
+    edges[sources != targets].to_csv(file, index=False)
 
     def by_pandas() -> float:
         frame = pd.read_csv(file)
@@ -147,16 +173,87 @@ def edges(file: Path) -> None:
         arcs = sparse.csr_array((frame["weight"], ends.reshape(2, -1)), shape=(len(labels), len(labels)))
         return arcs.maximum(arcs.T).sum() / 2
 
-    work = "500,000 named, weighted edges into a graph"
-    ours, theirs = timed(lambda: graphs.read(file).weights.sum()), timed(by_pandas)
-    report(work, "pandas, `factorize` and scipy.sparse", ours, theirs, gap(ours.result, theirs.result))
-    report(
-        work,
-        "`pandas.read_csv` alone, with no graph",
-        ours,
-        timed(lambda: len(pd.read_csv(file))),
-        None,
+    peer = "pandas, `factorize` and scipy.sparse"
+    return f"{count:,} named, weighted edges", peer, lambda: graphs.read(file).weights.sum(), by_pandas
+
+
+def graph_cases(folder: Path, m: int) -> Iterator[Case]:
+    """Write a weighted graph of `m` edges in each format, and yield the ways to read and to write it.
+
+    Both sides return the number of edges.
+    """
+    import igraph
+    import networkx as nx
+    from scipy.io import mmread, mmwrite
+
+    def read_node_link(file: Path) -> int:
+        return nx.node_link_graph(json.loads(file.read_text()), edges="edges").number_of_edges()
+
+    def by_igraph(file: Path) -> int:
+        return igraph.read(str(file)).ecount()
+
+    def by_networkx(read: Callable[[Path], Any]) -> Callable[[Path], int]:
+        return lambda file: read(file).number_of_edges()
+
+    rng = np.random.default_rng(0)
+    source = nx.gnm_random_graph(m // 5, m, seed=0)
+    nx.set_edge_attributes(
+        source, dict(zip(source.edges, rng.uniform(1, 9, m).round(3).tolist(), strict=True)), "weight"
     )
+    nx.write_gml(source, folder / "graph.gml")
+    nx.write_graphml(source, folder / "graph.graphml")
+    nx.write_gexf(source, folder / "graph.gexf")
+    nx.write_pajek(source, folder / "graph.net")
+    nx.write_adjlist(source, folder / "graph.adjlist")
+    mmwrite(folder / "graph.mtx", nx.to_scipy_sparse_array(source), symmetry="symmetric")
+    (folder / "graph.json").write_text(json.dumps(nx.node_link_data(source, edges="edges")))
+    neighbours = (" ".join(str(other + 1) for other in source[vertex]) for vertex in source)
+    (folder / "graph.metis").write_text("\n".join([f"{len(source)} {m}", *neighbours, ""]))
+    dense = nx.to_numpy_array(nx.gnm_random_graph(int(3 * m**0.5), m, seed=0))
+    np.savetxt(folder / "matrix.csv", dense, "%d", delimiter=",")
+
+    def read_metis(file: Path) -> int:
+        lines = file.read_text().splitlines()[1:]
+        return nx.parse_adjlist(f"{vertex} {line}" for vertex, line in enumerate(lines, 1)).number_of_edges()
+
+    for name, description, peer, read in (
+        ("graph.gml", "GML", "igraph", by_igraph),
+        ("graph.graphml", "GraphML", "igraph", by_igraph),
+        ("graph.gexf", "GEXF", "networkx", by_networkx(nx.read_gexf)),
+        ("graph.net", "Pajek", "igraph", by_igraph),
+        ("graph.json", "node-link JSON", "networkx", read_node_link),
+        ("graph.adjlist", "lists of neighbours", "networkx", by_networkx(nx.read_adjlist)),
+        ("graph.metis", "METIS", "networkx's `parse_adjlist`", read_metis),
+        ("graph.mtx", "Matrix Market", "scipy.io", lambda file: mmread(file).tocsr().nnz // 2),
+        (
+            "matrix.csv",
+            "an adjacency matrix in CSV",
+            "`numpy.loadtxt`",
+            lambda file: np.count_nonzero(np.loadtxt(file, delimiter=",")) // 2,
+        ),
+    ):
+        ours = partial(lambda file: graphs.read(file).m, folder / name)
+        yield f"{m:,} edges, {description}", peer, ours, partial(read, folder / name)
+
+    graph = graphs.read(folder / "graph.graphml")
+    for suffix, description, peer, write in (
+        (".graphml", "GraphML", "igraph", igraph.Graph.from_networkx(source).write_graphml),
+        (".gexf", "GEXF", "networkx", partial(nx.write_gexf, source)),
+    ):
+        file = str(folder / f"written{suffix}")
+        yield (
+            f"writing {m:,} edges, {description}",
+            peer,
+            partial(graphs.write, graph, file),
+            partial(write, file),
+        )
+
+
+def format_cases(folder: Path, scale: float) -> Iterator[Case]:
+    """Yield the cases of every format of table and of graph."""
+    yield from table_cases(folder, int(200_000 * scale))
+    yield named_edges_case(folder, int(500_000 * scale))
+    yield from graph_cases(folder, int(50_000 * scale))
 
 
 def main(scale: float = 1) -> None:
@@ -169,8 +266,9 @@ def main(scale: float = 1) -> None:
         writer.join()
         heading()
         rows = whole_commands(folder)
-        tables(folder)
-        edges(folder / "edges.csv")
+        for work, peer, our_work, their_work in format_cases(folder, scale):
+            ours, theirs = timed(our_work), timed(their_work)
+            report(work, peer, ours, theirs, None if ours.result is None else gap(ours.result, theirs.result))
     print("\n| command | eigenlab |\n|---|---|", *rows, sep="\n")
 
 
