@@ -5,16 +5,17 @@ from collections.abc import Sequence
 
 def titled(name: str) -> str:
     """A column at the start of a sentence. Those without a name are called 'column 3' already."""
-    return f"Column {_shortened(name).removeprefix('column ')}"
+    return f"Column {shortened(name).removeprefix('column ')}"
 
 
 def quoted(cell: str) -> str:
     """A cell's text in quotes, cut short if it is long."""
-    return f"'{_shortened(cell)}'"
+    return f"'{shortened(cell)}'"
 
 
-def _shortened(cell: str) -> str:
-    return cell if len(cell) <= 40 else cell[:39] + "…"
+def shortened(text: str, length: int = 40) -> str:
+    """Return `text` cut to at most `length` characters, ending in … if it was longer."""
+    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -24,7 +25,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def listed(names: Sequence[str], most: int = 6, last: str = "and") -> str:
     """Up to `most` names in a sentence, and the count of the rest: "a, b and 3 more"."""
-    shown = [_shortened(name) for name in names[:most]]
+    shown = [shortened(name) for name in names[:most]]
     if len(names) > most:
         shown.append(f"{len(names) - most:,} more")
     return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)

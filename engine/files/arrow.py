@@ -5,8 +5,11 @@ import pandas if it is installed, which would double the time of a launch. The f
 instead, and a test checks that reading a file leaves pandas alone.
 """
 
-from collections.abc import Sequence
-from typing import Any, overload
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar, overload
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +17,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from engine.arrays import Bools, Floats, Ints
-from engine.files.strings import Strings, as_strings
+from engine.files.strings import TEXT, Strings
 
 # Arrow would otherwise replace the handler of Ctrl-C during each read, and keep a thread for it.
 pa.enable_signal_handlers(False)
@@ -24,6 +27,29 @@ pa.set_memory_pool(pa.system_memory_pool())
 _PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
 _CAST_CELLS = 50_000  # cast at a time, so that one stray word slows down only its own part of a column
+_THREADS = min(os.cpu_count() or 1, 4)
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def map_in_threads(function: Callable[[T], R], items: Iterable[T], *, is_large: bool) -> Iterator[R]:
+    """Yield `function(item)` for each item in order, using several threads if the work `is_large`.
+
+    Arrow releases the interpreter's lock while it works. Unlike `Executor.map`, this function takes only a
+    few items ahead, so that a large file's blocks are never all in memory.
+    """
+    if not is_large or _THREADS == 1:
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(_THREADS) as pool:
+        pending: deque[Future[R]] = deque()
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > _THREADS:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
 
 def from_numpy(values: NDArray[Any], valid: Bools | None = None) -> pa.Array:
@@ -112,12 +138,15 @@ class Cells:
 
     def tolist(self) -> list[str]:
         """Return the cells as Python strings."""
-        return list(self.array.to_pylist())
+        words: list[str] = self.array.to_pylist()
+        return words
 
     def to_strings(self) -> Strings:
         """Return the cells as a numpy array."""
-        words, codes = self.factorise()
-        return as_strings(words)[codes]
+        strings = np.empty(len(self), TEXT)
+        for start in range(0, len(self), _CAST_CELLS):
+            strings[start : start + _CAST_CELLS] = self[start : start + _CAST_CELLS].tolist()
+        return strings
 
     def filled(self) -> Bools:
         """Return whether each cell is not blank."""
@@ -128,6 +157,17 @@ class Cells:
     def equals(self, word: str) -> Bools:
         """Return whether each cell is `word`."""
         return to_numpy(pc.equal(self.array, _scalar(word)), np.bool_)
+
+    def is_among(self, words: Sequence[str]) -> Bools:
+        """Return whether each cell, with its ASCII letters in lower case, is one of the `words`."""
+        return to_numpy(pc.is_in(pc.ascii_lower(self.array), value_set=text_array(words)), np.bool_)
+
+    def starts_with_digit(self) -> Bools:
+        """Return whether each cell starts with one of the digits 0 to 9."""
+        offsets, result = self._offsets(), self.filled()
+        first_bytes = self._bytes()[offsets[:-1][result] - offsets[0]]
+        result[result] = (first_bytes >= ord("0")) & (first_bytes <= ord("9"))
+        return result
 
     def count(self, part: str) -> Ints:
         """Return how often `part` occurs in each cell."""
@@ -186,7 +226,10 @@ class Cells:
         if not len(data) or data.min() < ord("0") or data.max() > ord("9") or lengths.min() == 0:
             return None
         has_leading_zero = ((data.take(offsets[:-1] - offsets[0]) == ord("0")) & (lengths > 1)).any()
-        return None if has_leading_zero or lengths.max() > 18 else to_numpy(self.array, np.int64)
+        if has_leading_zero or lengths.max() > 18:
+            return None
+        # Arrow parses an unsigned 32-bit number in two thirds of the time.
+        return to_numpy(self.array, np.uint32 if lengths.max() < 10 else np.int64).astype(np.intp)
 
     def plain_numbers(self, decimal_mark: str) -> Floats:
         """Return each cell's value, or NaN if it has more than a sign, digits, the mark and an exponent.
@@ -195,7 +238,8 @@ class Cells:
         [-1.5, 2000.0, nan, nan]
         """
         numbers = np.full(len(self), np.nan)
-        for start in range(0, len(self), _CAST_CELLS):
+
+        def convert(start: int) -> None:
             part = self[start : start + _CAST_CELLS]
             if decimal_mark == ",":
                 part = part._with_marks_swapped()
@@ -205,7 +249,9 @@ class Cells:
             except pa.ArrowInvalid:
                 rows = to_numpy(pc.match_substring_regex(part.array, _PLAIN_NUMBER), np.bool_)
                 values = part._floats(rows)
-            numbers[start : start + len(part)][rows] = values
+            numbers[start : start + len(part)][slice(None) if len(values) == len(rows) else rows] = values
+
+        list(map_in_threads(convert, range(0, len(self), _CAST_CELLS), is_large=len(self) > _CAST_CELLS))
         return numbers
 
     def _floats(self, rows: Bools) -> Floats:

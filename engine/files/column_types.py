@@ -11,7 +11,7 @@ from engine.errors import Caution
 from engine.files import numerals
 from engine.files.arrow import Cells
 from engine.files.numerals import NumberStyle
-from engine.files.strings import Strings, as_strings
+from engine.files.strings import Strings
 from engine.files.table import Column, ColumnKind
 from engine.phrases import counted, numeral, quoted, titled
 
@@ -203,9 +203,11 @@ def _cited(cells: Cells, row: int, lines: Ints) -> str:
 
 def _with_missing_blank(cells: Cells, kind: ColumnKind) -> Strings:
     """Return the cells with a blank for NA and its like. Among dates, a dash is a gap too."""
-    words, codes = cells.factorise()
     if kind == "dates":
-        return as_strings(["" if numerals.is_missing(word) or word == "NaT" else word for word in words])[
-            codes
-        ]
-    return as_strings(["" if word.casefold() in numerals.MISSING_WORDS else word for word in words])[codes]
+        rows = np.flatnonzero(~cells.starts_with_digit())  # no mark for a gap starts with a digit
+        words, codes = cells[rows].factorise()
+        is_gap = np.zeros(len(cells), bool)
+        is_gap[rows] = np.array([numerals.is_missing(word) or word == "NaT" for word in words], bool)[codes]
+    else:
+        is_gap = cells.is_among(list(numerals.MISSING_WORDS))
+    return (cells.blanked(is_gap) if is_gap.any() else cells).to_strings()

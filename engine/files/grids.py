@@ -3,7 +3,7 @@
 This module gathers what those readers need. It imports Arrow, which `engine.files` alone does not.
 """
 
-from engine.files.arrow import Cells, from_numpy
+from engine.files.arrow import Cells, from_numpy, map_in_threads
 from engine.files.cells.body import data_rows
 from engine.files.cells.gather import grid_from_text
 from engine.files.cells.grid import CellGrid, TitleNote
@@ -34,6 +34,7 @@ __all__ = [
     "guess_separator",
     "infer_column",
     "is_total_label",
+    "map_in_threads",
     "read_grid",
     "split_line",
     "with_blank_corner",

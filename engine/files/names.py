@@ -17,6 +17,12 @@ def folded(word: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", word).casefold().split())
 
 
+def all_folded(words: Sequence[str]) -> list[str]:
+    """Return `folded(word)` for each word. Folding them as one text is several times as quick."""
+    joined = folded("\0".join(words)).replace(" \0", "\0").replace("\0 ", "\0").split("\0")
+    return joined if len(joined) == len(words) else list(map(folded, words))
+
+
 def squeezed(name: str) -> str:
     """Return `folded(name)` without spaces or underscores."""
     return re.sub(r"[\s_]", "", folded(name))

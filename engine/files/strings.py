@@ -1,6 +1,8 @@
 """Arrays of text: making them, sampling them, and numbering their distinct values."""
 
+import itertools
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,18 +18,14 @@ TEXT = "T"  # numpy's code for StringDType
 _CHUNK_CELLS = 20_000  # turned into Python strings at a time
 
 
-class Numbering(dict[str, int]):
-    """A dict that gives each new key the next number, from 0.
+def new_numbering() -> defaultdict[str, int]:
+    """Return a dict that gives each new key the next number, from 0.
 
-    >>> numbering = Numbering()
+    >>> numbering = new_numbering()
     >>> [numbering[word] for word in ("b", "a", "b")]
     [0, 1, 0]
     """
-
-    def __missing__(self, key: str) -> int:
-        number = len(self)
-        self[key] = number
-        return number
+    return defaultdict(itertools.count().__next__)
 
 
 def as_strings(cells: Sequence[str]) -> Strings:
@@ -51,7 +49,7 @@ def factorise(cells: Strings, *, most: float = math.inf) -> tuple[list[str], Int
     >>> factorise(as_strings(["b", "a", "a", "c"]))
     (['b', 'a', 'c'], array([0, 1, 1, 2]))
     """
-    numbering = Numbering()
+    numbering = new_numbering()
     codes = np.zeros(len(cells), np.intp)
     for start in range(0, len(cells), _CHUNK_CELLS):
         words = cells[start : start + _CHUNK_CELLS].tolist()

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from engine.arrays import Bools, Floats, Ints, renumbered
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.files import Column, Table
-from engine.files.names import folded
-from engine.files.strings import factorise
+from engine.files.names import all_folded
+from engine.files.strings import factorise, new_numbering
 from engine.phrases import counted
 from engine.tables.identifiers import (
     MIN_IDENTIFIER_VALUES,
@@ -173,8 +173,8 @@ def _codes(column: Column, rows: Ints) -> Values:
     """Return numbers that are equal where those rows' cells are, whatever their letter case or spacing."""
     if column.words is None:
         return np.asarray(column.numbers)[rows]
-    words, codes = factorise(column.words[rows])
-    return np.unique([folded(word) for word in words], return_inverse=True)[1][codes]
+    words, codes = factorise(column.words)
+    return np.fromiter(map(new_numbering().__getitem__, all_folded(words)), np.intp)[codes[rows]]
 
 
 def _column_groups(column: Column, rows: Ints) -> Ints:

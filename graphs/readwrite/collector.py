@@ -10,18 +10,20 @@ from engine.arrays import Floats
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.files import DataFile
 from engine.files.numerals import is_bare_number
+from engine.files.strings import new_numbering
 from engine.phrases import counted, listed, quoted
 from graphs.convert import Arcs
 from graphs.graph import bad_weight_error, natural_order
 from graphs.readwrite.common import ReadOptions, unit_weight_note
 
 _MAX_ATTRIBUTES = 50
+_SINGLE_VALUE = (str, int, float)
 _EDGE_IDS = ("id", "key", "label", "index")  # numbers that nobody would take for a weight
 
 
 def text_fields(fields: Mapping[Any, object]) -> dict[str, str]:
     """Return the fields that hold one value, as text."""
-    return {str(name): str(value) for name, value in fields.items() if isinstance(value, str | int | float)}
+    return {str(name): str(value) for name, value in fields.items() if isinstance(value, _SINGLE_VALUE)}
 
 
 class ArcCollector:
@@ -31,7 +33,7 @@ class ArcCollector:
         self.directed = False
         self._file = file
         self._reads_weights = options.weights
-        self._index_of: dict[str, int] = {}  # of every id so far, in a vertex or an edge
+        self._index_of = new_numbering()  # of every id so far, in a vertex or an edge
         self._vertex_fields: dict[str, Mapping[str, str]] = {}  # by id
         self._ends: list[int] = []  # tail, head, tail, head…
         self._edge_count = 0
@@ -48,15 +50,16 @@ class ArcCollector:
                 else f"two vertices with the id {quoted(vertex_id)}"
             )
             raise InputError(f"{self._file.name} has {fault}. Give each vertex an id of its own.")
-        self._index(vertex_id)
+        _ = self._index_of[vertex_id]  # the look-up gives a new id its index
         self._vertex_fields[vertex_id] = fields
+        self._check_limits()
 
     def add_edge(self, tail: str | None, head: str | None, fields: Mapping[str, str]) -> None:
         """Add an edge between two ids. Its `fields` may hold its weight."""
         if tail is None or head is None:
             number = self._edge_count + 1
             raise InputError(f"Edge {number} of {self._file.name} lacks its source or target. Give it both.")
-        self._ends += (self._index(tail), self._index(head))
+        self._ends += (self._index_of[tail], self._index_of[head])
         for name, value in fields.items() if self._reads_weights else ():
             if name not in self._edge_field_examples:
                 self._edge_field_examples[name] = value
@@ -67,8 +70,7 @@ class ArcCollector:
                 edges.append(self._edge_count)
                 values.append(value)
         self._edge_count += 1
-        if self._edge_count > self._file.limits.edges:
-            self._file.check_limit("edges", self._edge_count)
+        self._check_limits()
 
     def arcs(self) -> Arcs:
         """Return all that was added. A vertex is labelled by its field `label`, else `name`, else its id."""
@@ -147,8 +149,8 @@ class ArcCollector:
             return []
         return [Caution(f"Did not use the edges' {listed(unused)}. To weigh by a number, name it weight.")]
 
-    def _index(self, vertex_id: str) -> int:
-        index = self._index_of.setdefault(vertex_id, len(self._index_of))
-        if index >= self._file.limits.vertices:
-            self._file.check_limit("vertices", index + 1)
-        return index
+    def _check_limits(self) -> None:
+        limits = self._file.limits
+        if len(self._index_of) > limits.vertices or self._edge_count > limits.edges:
+            self._file.check_limit("vertices", len(self._index_of))
+            self._file.check_limit("edges", self._edge_count)

@@ -55,7 +55,7 @@ class OrderedArcs(Arcs):
 
 def numbered_labels(count: int) -> list[str]:
     """Return the labels 1 to `count`, for vertices that have none of their own."""
-    return [str(number) for number in range(1, count + 1)]
+    return list(map(str, range(1, count + 1)))
 
 
 def guess_note(reading: str, other_form: Form) -> Caution:

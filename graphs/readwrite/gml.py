@@ -45,10 +45,12 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
                 return collector.arcs()
             open_blocks.pop()
         elif key and len(open_blocks) == 2:
-            structure_keys = ("source", "target") if open_blocks[1] == "edge" else ("id",)
-            name = key.lower() if key.lower() in structure_keys else key  # an attribute keeps its case
+            lower_key = key.lower()
+            is_structure = lower_key in (("source", "target") if open_blocks[1] == "edge" else ("id",))
             value = word or _ENTITY.sub(_unescape, string)
-            fields[name] = number[1] if (number := _NUMPY_NUMBER.fullmatch(value)) else value
+            if "(" in value and (number := _NUMPY_NUMBER.fullmatch(value)):
+                value = number[1]
+            fields[lower_key if is_structure else key] = value  # an attribute keeps the case of its name
         elif key and open_blocks == ["graph"] and key.lower() == "directed":
             collector.directed = word == "1"
     raise InputError(f"{file.name} is cut short: a [ of its GML is never closed. Download or save it again.")

@@ -10,7 +10,7 @@ from engine.errors import Caution, InputError, Message, Parameter
 from engine.files.grids import CellGrid, with_blank_corner
 from engine.files.numerals import is_bare_number
 from engine.files.rows import LAYOUT_ROWS, SPACES, Row
-from engine.files.strings import Numbering, Strings
+from engine.files.strings import Strings, new_numbering
 from engine.phrases import quoted
 from graphs.convert import Arcs, matrix_arcs
 from graphs.readwrite.adjacency import loose_spelling, without_margins
@@ -227,7 +227,7 @@ def _cross_tabulation_arcs(table: _Table, rows: Ints, columns: Ints, values: Flo
         )
         raise InputError(message, "read_as")
     row_with_spelling = {loose_spelling(label): label for label in table.row_labels}
-    index_of = Numbering()
+    index_of = new_numbering()
     tails = np.array([index_of[label] for label in table.row_labels])
     column_labels = [
         label if label in index_of else row_with_spelling.get(loose_spelling(label), label)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,9 @@ import numpy as np
 from engine.arrays import Ints
 from engine.errors import Caution
 from engine.files import DataFile
-from engine.files.grids import Cells, from_numpy
-from engine.files.names import folded
-from engine.files.strings import Numbering
+from engine.files.grids import Cells, from_numpy, map_in_threads
+from engine.files.names import all_folded
+from engine.files.strings import new_numbering
 from engine.phrases import counted, listed, quoted
 
 NO_VERTEX = -1
@@ -41,7 +42,7 @@ def number_vertices(tails: Cells, heads: Cells, file: DataFile) -> Vertices:
     spellings, notes = _standard_spellings(cells)
     labels = cells
     if has_blank or spellings != cells:
-        index_of = Numbering()
+        index_of = new_numbering()
         codes = np.array([index_of[label] if label else NO_VERTEX for label in spellings], np.intp)[codes]
         labels = list(index_of)
     notes += _notes_on_similar_labels(labels) or _notes_on_stray_labels(labels)
@@ -50,7 +51,8 @@ def number_vertices(tails: Cells, heads: Cells, file: DataFile) -> Vertices:
 
 def _numbered_vertices(tails: Cells, heads: Cells, file: DataFile) -> Vertices | None:
     """Return the vertices if all labels are whole numbers, which are quicker to order than text."""
-    ends = [numbers for cells in (tails, heads) if (numbers := cells.whole_numbers()) is not None]
+    columns = map_in_threads(Cells.whole_numbers, (tails, heads), is_large=len(tails) > 100_000)
+    ends = [numbers for numbers in columns if numbers is not None]
     if len(ends) < 2:
         return None
     numbers = np.concatenate(ends)
@@ -84,7 +86,7 @@ def _standard_spellings(cells: list[str]) -> tuple[list[str], list[str]]:
 
 def _notes_on_stray_labels(labels: list[str]) -> list[str]:
     """Point out a few labels, such as NaN or #N/A, among many whole numbers."""
-    strays = [label for label in labels if not label.isdecimal()]
+    strays = list(filterfalse(str.isdecimal, labels))
     if not 0 < len(strays) <= _STRAY_SHARE * len(labels):
         return []
     return [
@@ -100,10 +102,8 @@ def _notes_on_similar_labels(labels: list[str]) -> list[str]:
     joined = "\0".join(labels)
     if re.fullmatch(r"[0-9\0]*", joined):
         return []
-    has_no_spaces = len(joined.split(maxsplit=1)) == 1
-    # Where only the case can differ, one pass over all the labels is far quicker than one each.
-    keys = joined.lower().split("\0") if joined.isascii() and has_no_spaces else map(folded, labels)
-    if isinstance(keys, list) and "." not in joined and len(set(keys)) == len(keys):
+    keys = all_folded(labels)
+    if "." not in "".join(keys) and len(set(keys)) == len(keys):
         return []
     first_with_key: dict[str, str] = {}
     pairs = []

@@ -25,6 +25,7 @@ _HEADER = re.compile(
 _SIZES_IN_COMMENT = re.compile(
     r"^%+[ \t]*(?P<sizes>\d+[ \t]+\d+[ \t]+(?P<entries>\d{1,30}))[ \t]*$", re.MULTILINE
 )
+_WITHOUT_NUMBERS = str.maketrans("", "", "0123456789.eE+- \t\n\r\f\v")
 _REAL_FIELDS = re.compile(r"(unsigned[-_])?integer|double")
 
 
@@ -40,8 +41,8 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
     _check_header(header, file, options)
     body = text[header.end() :]
     # scipy stops reading a number at the first odd character, so that 1,5 would be 1.
-    if odd := re.search(r"[^\d\s.eE+\-]", body, re.ASCII):
-        line = text.count("\n", 0, header.end() + odd.start()) + 1
+    if odd := body.translate(_WITHOUT_NUMBERS):
+        line = text.count("\n", 0, header.end() + body.index(odd[0])) + 1
         raise InputError(
             f"{file.name}, line {line}: entries must be plain numbers, such as 1.5. Mend the line."
         )

@@ -13,7 +13,7 @@ from engine.files import DataFile
 from engine.files.grids import CellGrid, TitleNote
 from engine.files.names import alphanumeric
 from engine.files.rows import Row
-from engine.files.strings import Numbering
+from engine.files.strings import new_numbering
 from engine.phrases import quoted
 from graphs.convert import Arcs
 from graphs.readwrite.common import NETWORKX_PREAMBLE, TUPLE_LABEL, guess_note
@@ -155,7 +155,7 @@ def _lists_every_vertex(rows: Iterable[Row], file: DataFile) -> bool:
 
 
 def _arcs(rows: Iterator[Row], file: DataFile) -> Arcs:
-    index_of = Numbering()
+    index_of = new_numbering()
     tails = array("q")
     heads = array("q")
     notes = []

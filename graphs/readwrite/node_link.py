@@ -37,11 +37,9 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
     collector = ArcCollector(file, options)
     collector.directed = document.get("directed") is True or _is_graphology_directed(document)
     for node in nodes:
-        fields = {key: value for key, value in node.items() if key != "id"}
-        collector.add_vertex(_id_text(node["id"]), text_fields(fields))
+        collector.add_vertex(_id_text(node.pop("id")), text_fields(node))
     for link in links:
-        fields = {key: value for key, value in link.items() if key not in ("source", "target")}
-        collector.add_edge(_id_text(link["source"]), _id_text(link["target"]), text_fields(fields))
+        collector.add_edge(_id_text(link.pop("source")), _id_text(link.pop("target")), text_fields(link))
     arcs = collector.arcs()
     return replace(arcs, notes=[*notes, *arcs.notes])
 
@@ -105,7 +103,9 @@ def _link(link: _Record | list[Any]) -> _Record:
         source, target, *rest = link
         fields = {} if not rest else rest[0] if isinstance(rest[0], dict) else {"weight": rest[0]}
         return fields | {"source": source, "target": target}
-    link = {_END_KEYS.get(key, key): value for key, value in _flat(link).items()}
+    link = _flat(link)
+    if "from" in link or "to" in link:
+        link = {_END_KEYS.get(key, key): value for key, value in link.items()}
     for end in ("source", "target"):
         if isinstance(link[end], dict):  # d3 replaces an end by its node
             link[end] = link[end].get("id", link[end].get("name"))

@@ -153,15 +153,17 @@ class _Network:
             self._directed = True
 
     def _read_lines(self, section: Section, lines: Iterator[tuple[int, str]]) -> None:
+        limits = self._file.limits
+        is_vertex, is_list = section.kind == "vertices", section.kind.endswith("list")
         for line_number, line in lines:
             try:
-                if section.kind == "vertices":
+                if is_vertex:
                     self._read_vertex(line)
                 else:
-                    self._read_edges(line.split(), is_list=section.kind.endswith("list"))
+                    self._read_edges(line.split(), is_list)
             except (ValueError, IndexError, ArithmeticError):
                 raise syntax_error(self._file.name, line_number, line, "Pajek") from None
-            if len(self._weights) > self._file.limits.edges or len(self._labels) > self._file.limits.vertices:
+            if len(self._weights) > limits.edges or len(self._labels) > limits.vertices:
                 self._file.check_limit("edges", len(self._weights))
                 self._file.check_limit("vertices", len(self._labels))
 
@@ -171,7 +173,7 @@ class _Network:
             raise ValueError("a vertex starts with its number")
         self._labels[int(match["number"])] = match["quoted"] or match["word"] or match["number"]
 
-    def _read_edges(self, words: list[str], *, is_list: bool) -> None:
+    def _read_edges(self, words: list[str], is_list: bool) -> None:
         if words[0].endswith(":"):  # as in 2: 5 7, an edge of the second relation
             relation = words.pop(0).removesuffix(":")
             self._relations.setdefault(relation, relation)

@@ -10,7 +10,7 @@ from pyarrow import csv
 
 from engine.arrays import Ints
 from engine.errors import InputError
-from engine.files.arrow import Cells, CellsBuilder
+from engine.files.arrow import Cells, CellsBuilder, map_in_threads
 from engine.files.cells.separators import split_cells
 from engine.files.rows import NumberedRow, count_line_ends, text_blocks
 
@@ -45,11 +45,15 @@ def parse_body(text: str, separator: str, width: int, *, start: int, first_line:
     builders = [CellsBuilder() for _ in range(width)]
     uneven: dict[int, str] = {}  # the text of each row of another width, by its index
     row_count = 0
-    for source in map(_encoded, pieces):
+
+    def parse(source: pa.Buffer) -> tuple[pa.Table, dict[int, str]]:
         try:
-            table, set_aside = _read(source, separator, width, has_quotes, 2 * block_bytes)
+            return _read(source, separator, width, has_quotes, 2 * block_bytes)
         except pa.ArrowInvalid:  # a row is longer than a block
-            table, set_aside = _read(source, separator, width, has_quotes, source.size + 1)
+            return _read(source, separator, width, has_quotes, source.size + 1)
+
+    is_large = not has_quotes and len(text) > block_bytes
+    for table, set_aside in map_in_threads(parse, map(_encoded, pieces), is_large=is_large):
         for builder, column in zip(builders, table.columns, strict=True):
             for chunk in column.chunks:
                 builder.append(Cells(chunk))

@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from operator import itemgetter
 from types import NoneType
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from pydantic_core import from_json
 
 from engine.errors import Caution, InputError
 from engine.files.arrow import from_numpy, text_array
@@ -38,8 +40,7 @@ def read(file: DataFile) -> Frame | CellGrid:
     """Return the typed columns of the file's table, or its cells if it lists rows and names no columns."""
     _check_size(file)
     try:
-        values = list(_values(file.text()))
-        return _table(values[0] if len(values) == 1 else values, file)
+        return _table(_parse(file.text()), file)
     except json.JSONDecodeError as error:
         place = f"{file.name}, line {error.lineno}, character {error.colno}"
         raise InputError(
@@ -94,6 +95,15 @@ def _marks(raw: bytes) -> bytes:
         marks.append(b"".join(pieces[::2]))
         start = end
     return b"".join(marks)
+
+
+def _parse(text: str) -> Any:
+    """Return the JSON value in the text, or a list of the values if several follow one another."""
+    try:
+        return from_json(text, cache_strings="keys")  # twice as quick as the json module, but stricter
+    except ValueError:
+        values = list(_values(text))
+        return values[0] if len(values) == 1 else values
 
 
 def _values(text: str) -> Iterator[Any]:
@@ -173,11 +183,15 @@ def _frame_of_nested_objects(content: dict[str, dict[str, Any]], file: DataFile)
 
 def _frame_of_records(records: list[dict[str, Any]], file: DataFile) -> Frame:
     """Return a column for each key that any record has."""
-    names = list(dict.fromkeys(chain.from_iterable(records)))
+    names = list(records[0])
+    are_alike = len(names) > 1 and set(map(len, records)) == {len(names)} == {len(set().union(*records))}
+    if not are_alike:
+        names = list(dict.fromkeys(chain.from_iterable(records)))
     file.check_limit("columns", len(names))
     file.check_limit("cells", len(names) * len(records))
     # All the values in one pass: going through the records again for each column takes twice as long.
-    values = [record.get(name) for record in records for name in names]
+    rows = map(itemgetter(*names), records) if are_alike else (map(each.get, names) for each in records)
+    values = list(chain.from_iterable(rows))
     if dict in set(map(type, values)):
         return _frame_of_records(list(map(_flattened, records)), file)
     return _frame(names, [values[index :: len(names)] for index in range(len(names))], file)

@@ -12,6 +12,7 @@ import struct
 import zipfile
 from bisect import bisect_left
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import IO, NamedTuple
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -22,7 +23,7 @@ Cell = tuple[int, int]  # its row and its column, from 0
 MergedRange = tuple[Cell, Cell]  # its first cell and its last
 
 # The column's letters and the row's number in the XML tag of a cell that is not empty.
-_FILLED_CELL = re.compile(rb"""\br=["']([A-Za-z]{1,9})(\d{1,12})["'][^<>]*+(?<!/)>""")
+_FILLED_CELL = re.compile(rb"""r=(?<!\wr=)["']([A-Za-z]{1,9}+)(\d{1,12}+)["'][^<>]*+(?<!/)>""")
 
 _ROW_NUMBER = re.compile(rb"""(<(?:\w+:)?(?:row|c)\s(?:[^<>]*?\s)?r=["'][A-Za-z]{0,9})(\d{1,12})""")
 _SMALL_RECTANGLE = 2_000_000  # cells, for which calamine takes 64 MB
@@ -103,7 +104,7 @@ def _inspect_xlsx(stream: IO[bytes], file: DataFile) -> tuple[set[int], int]:
     overlap = b""  # a tag may span two blocks
     while block := stream.read(BLOCK_BYTES):
         if cells := _FILLED_CELL.findall(overlap + block):
-            letters, numbers = map(set, zip(*cells, strict=True))
+            letters, numbers = (set(map(itemgetter(part), cells)) for part in (0, 1))
             rows.update(map(int, numbers))
             columns = max(columns, *map(_column_number, letters))
         overlap = block[-200:]

@@ -16,7 +16,7 @@ from engine.files.data_file import BLOCK_BYTES, DataFile, refusing_damage
 from engine.files.formats.native import panics_as_errors
 from engine.files.formats.sheet_structure import MergedRange, Structure, inspect_sheets, without_empty_rows
 from engine.files.rows import BATCH_CELLS, NumberedRow
-from engine.phrases import counted, listed, numeral, quoted
+from engine.phrases import counted, listed, quoted
 
 # An encrypted .xlsx or .xlsb is a stream of this name. In an .xls, the record FILEPASS follows the first.
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
@@ -86,7 +86,7 @@ def _rows(sheet: CalamineSheet, numbers: Sequence[int], file: DataFile) -> Itera
         try:
             with panics_as_errors():
                 for row in islice(rows, BATCH_CELLS // sheet.width + 1):
-                    batch.append(margin + [_cell_text(cell) for cell in row])
+                    batch.append(margin + list(map(_cell_text, row)))
         except (OverflowError, RuntimeError, ValueError):
             raise InputError(
                 f"{file.name}, sheet {quoted(sheet.name)}, row {numbers[done + len(batch)]}: a cell is "
@@ -121,6 +121,6 @@ def _with_merged_cells_filled(
 def _cell_text(cell: object) -> str:
     if not isinstance(cell, float):
         return str(cell)
-    text = numeral(cell)
+    text = repr(cell).removesuffix(".0")
     has_three_decimals = text[-4:-3] == "."
     return text + "0" if has_three_decimals else text  # so that 1.234 cannot be taken for 1234
