@@ -1,18 +1,18 @@
-"""Runs the examples on a page of the manual, and puts what they print into the page.
+"""Run the examples on a page of the manual, and put their output into the page.
 
-A `python` block is run, a `toml` block is opened as a lesson, and the `eigenlab` lines of an `sh` block are
-run, but for those that open the app or a server; one that opens a lab is only parsed. They share an empty
-folder. A comment on the line before a block gives it another part:
+A page's blocks run in order, in one temporary folder. A `python` block is executed, and a `toml` block is
+opened as a lesson. In an `sh` block, the `eigenlab` commands that only print are run, and the commands that
+open a lab are only parsed. A comment on the line before a block changes how it is used:
 
     <!-- file depths.csv -->    the block is saved under this name
     <!-- output -->             the block is filled with what the last `sh` block printed
 
-`output` takes these options, which apply in this order:
+`output` takes these options, which are applied in order:
 
     status=2        the exit status that the last command must have
     paragraph=2     keep that paragraph, or those of a range such as 2-4; a lab's first is its chart
     from="Notes"    start at the first line that holds this text
-    lines=5         keep so many lines
+    lines=5         keep this many lines
 """
 
 import contextlib
@@ -43,10 +43,10 @@ ANY_COMMAND = re.compile(r"^eigenlab (.*)", re.M)
 
 
 def with_outputs(page: str) -> str:
-    """The page with its output blocks filled. An example that fails raises an error."""
+    """Run a page's examples, and return its text with the output blocks filled. Raise if an example fails."""
     blocks = list(BLOCK.finditer(page))
     outputs = {}
-    names: dict[str, Any] = {}
+    namespace: dict[str, Any] = {}
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -59,10 +59,10 @@ def with_outputs(page: str) -> str:
             elif block["mark"] == "output":
                 assert block.start() in outputs, "An output block must follow an sh block."
             elif block["language"] == "python":
-                run_python(block["body"], names)
+                run_python(block["body"], namespace)
             elif block["language"] == "toml":
                 Path("example.toml").write_text(block["body"], "utf-8")
-                printed_by("run example.toml")
+                run_command("run example.toml")
             elif block["language"] == "sh" and following and following["mark"] == "output":
                 outputs[following.start()] = shown_output(block["body"], following["options"])
             elif block["language"] == "sh":
@@ -77,34 +77,34 @@ def with_outputs(page: str) -> str:
 
 
 def save_block(block: re.Match[str], folder: Path) -> None:
-    """Write a block to the file that its comment names."""
+    """Write a block into `folder`, under the name that its `<!-- file NAME -->` comment gives."""
     file = folder / block["options"].strip()
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(block["body"], "utf-8")
 
 
 def run_script(script: str) -> None:
-    """Run the commands that print, and check the flags of those that open a lab."""
+    """Run a shell block's non-interactive commands, and check the flags of the commands that open a lab."""
     for command in HEADLESS.findall(script):
-        printed_by(command)
+        run_command(command)
     for command in OPENS_LAB.findall(script):
         app_request(shlex.split(command, comments=True), Policy())
 
 
-def run_python(code: str, names: dict[str, Any]) -> None:
-    """Run a block. A comment after a call of print is what that call must print."""
+def run_python(code: str, namespace: dict[str, Any]) -> None:
+    """Run a Python block in `namespace`, checking each `print` against the comment that follows it."""
 
     def checked_print(*values: Any) -> None:
         line = code.splitlines()[inspect.currentframe().f_back.f_lineno - 1]
         _, _, documented = line.partition(")  # ")
         assert documented in ("", " ".join(map(str, values))), line
 
-    names["print"] = checked_print
-    exec(code, names)
+    namespace["print"] = checked_print
+    exec(code, namespace)
 
 
-def printed_by(command: str, status: int = 0) -> str:
-    """What `eigenlab COMMAND` writes to standard output and standard error."""
+def run_command(command: str, status: int = 0) -> str:
+    """Run `eigenlab COMMAND`, check its exit status, and return its standard output and error together."""
     stream = io.StringIO()
     with contextlib.redirect_stdout(stream), contextlib.redirect_stderr(stream):
         actual = main(shlex.split(command, comments=True))
@@ -113,10 +113,12 @@ def printed_by(command: str, status: int = 0) -> str:
 
 
 def shown_output(script: str, option_text: str) -> str:
-    """Run every `eigenlab` line of the script, and return the part of the output that the options keep."""
+    """Run every `eigenlab` line of a shell block, and return the part of the output that the options
+    select.
+    """
     options = dict(word.split("=", 1) for word in shlex.split(option_text))
     *earlier, last = ANY_COMMAND.findall(script.replace("\\\n", ""))
-    text = "".join(map(printed_by, earlier)) + printed_by(last, int(options.pop("status", 0)))
+    text = "".join(map(run_command, earlier)) + run_command(last, int(options.pop("status", 0)))
     if "paragraph" in options:
         bounds = options.pop("paragraph").split("-")
         text = "\n\n".join(text.split("\n\n")[int(bounds[0]) - 1 : int(bounds[-1])])

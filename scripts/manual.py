@@ -1,4 +1,4 @@
-"""Writes the generated parts of the manual: `make manual`, or `python -m scripts.manual PAGE...`."""
+"""Regenerate parts of the manual: `make manual`, or `python -m scripts.manual PAGE...`."""
 
 import sys
 from pathlib import Path

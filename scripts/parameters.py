@@ -1,7 +1,7 @@
-"""Writes the manual's tables of parameters from their declarations.
+"""Write the manual's tables of parameters from the labs' declarations.
 
-The table follows a line `<!-- parameters LAB -->`. With `graph` for LAB it has the parameters that the graph
-labs share, and their own tables then have only what they add or change.
+A table follows the line `<!-- parameters LAB -->`. The name `graph` gives the parameters that the graph labs
+share. Each graph lab's own table then lists only the parameters that it adds or changes.
 """
 
 import re
@@ -12,15 +12,16 @@ from tui.core.params import Field, fields
 from tui.labs.graph.params import GraphParams
 
 TABLE = re.compile(r"^(<!-- parameters (\w+) -->\n)(?:\n(?:\|.*\n)+)?", re.M)
-HEADER = ["flag", "in the app", "meaning", "values", "default"]
+HEADER = ["flag", "meaning", "default"]
 
 
 def with_parameter_tables(page: str) -> str:
-    """The page with its tables of parameters written anew."""
+    """Return the page's text with its tables of parameters regenerated."""
     return TABLE.sub(lambda match: f"{match[1]}\n{_table(match[2])}", page)
 
 
 def _table(name: str) -> str:
+    """Return the Markdown table for the lab `name`, or for the shared parameters if `name` is "graph"."""
     shared = [_row(field) for field in fields(GraphParams).values()]
     if name == "graph":
         rows = shared
@@ -33,27 +34,16 @@ def _table(name: str) -> str:
 
 
 def _row(field: Field) -> list[str]:
+    """Return a parameter's flag, description and default. Ranges are left to `--help`."""
     flag = field.name.upper() if field.info.positional else field.flag
     meaning = f"{field.info.help} The flag turns this off." if field.default is True else field.info.help
+    choices = field.choices or (() if field.info.positional else field.info.options)
+    if not all(re.search(rf"\b{choice}\b", meaning, re.I) for choice in choices):
+        meaning += f" Choices: {', '.join(f'`{choice}`' for choice in choices)}."
     default = "" if field.kind is bool and not field.optional else shown(field, field.default)
-    return [f"`{flag}`", _escaped(field.label), _escaped(meaning), _values(field), default]
-
-
-def _values(field: Field) -> str:
-    if field.kind is bool and field.optional:
-        return f"on, or off with `--no-{field.flag[2:]}`"
-    names = field.choices or (() if field.info.positional else field.info.options)
-    values = ", ".join(f"`{name}`" for name in names)
-    if field.info.low is not None and field.info.high is not None:
-        values = f"{_number(field.info.low)} to {_number(field.info.high)}"
-    if field.many:
-        return f"a list: {values}" if values else "a list"
-    return values
-
-
-def _number(value: float) -> str:
-    return f"{value:,.10g}".replace("e+", "e").replace("e-0", "e-")
+    return [f"`{flag}`", _escaped(meaning), default]
 
 
 def _escaped(text: str) -> str:
+    """Escape the characters that Markdown would read as emphasis or as a cell's border."""
     return re.sub(r"([*|])", r"\\\1", text)

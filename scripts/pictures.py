@@ -1,7 +1,7 @@
-"""Records the manual's pictures from the app: `make pictures`, or `python -m scripts.pictures NAME...`.
+"""Record the manual's pictures from the app: `make pictures`, or `python -m scripts.pictures NAME...`.
 
-The tutorial and the gallery are played as they are written. A line that starts with `eigenlab` opens the app,
-each <kbd>key</kbd> is pressed, and each image is a picture of the screen at that point.
+The script follows the text of the tutorial and the gallery. A line that starts with `eigenlab` opens the app,
+each <kbd>key</kbd> is pressed, and each image becomes a screenshot at that point.
 """
 
 import html
@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scripts.examples import BLOCK, save_block
-from scripts.screenshot import ROOT, AppTerminal, picture
+from scripts.screenshot import ROOT, AppTerminal, render_screen
 
 FOLDER = ROOT / "docs" / "pictures"
 PLAYED_PAGES = [ROOT / "docs" / "tutorial.md", ROOT / "docs" / "gallery.md"]
@@ -34,23 +34,24 @@ TOUR = [
     ("Lab 5 finds communities", [["5", "d"]]),
 ]
 FRAME_MS = 600
-READING_MS = 2200  # for the last frame under a caption
+READING_MS = 2200  # The last frame of each caption stays long enough to read.
 
 
 @dataclass(frozen=True)
 class Session:
-    """One opening of the app: its arguments, then ("key", key) and ("picture", name) in order."""
+    """Describe one run of the app: its arguments, and its steps as ("key", key) or ("picture", name)."""
 
     arguments: str
     steps: list[tuple[str, str]]
 
     @property
     def pictures(self) -> list[str]:
+        """Return the names of the pictures that this session records."""
         return [name for kind, name in self.steps if kind == "picture"]
 
 
 def sessions(page: str) -> list[Session]:
-    """The commands on a page that open the app, each with what follows it up to the next."""
+    """Return a session for each command on the page that opens the app."""
     _, *parts = re.split(r"^eigenlab\b(?! run\b)(.*)", page, flags=re.M)
     found = []
     for arguments, text in zip(parts[::2], parts[1::2], strict=True):
@@ -60,7 +61,7 @@ def sessions(page: str) -> list[Session]:
 
 
 def record_page(page: str, wanted: Collection[str]) -> None:
-    """Play the sessions that hold a wanted picture, or all of them if none is named."""
+    """Record the page's sessions that have a picture in `wanted`, or all of them if `wanted` is empty."""
     with tempfile.TemporaryDirectory() as folder:
         for block in BLOCK.finditer(page):
             if block["mark"] == "file":
@@ -71,16 +72,18 @@ def record_page(page: str, wanted: Collection[str]) -> None:
 
 
 def record_session(session: Session, folder: str) -> None:
+    """Start the app in `folder`, press the session's keys, and save its pictures."""
     with closing(AppTerminal(session.arguments, folder)) as terminal:
         for kind, text in session.steps:
             if kind == "key":
                 terminal.press(text)
             else:
-                picture(terminal.screen).save(FOLDER / f"{text}.png", optimize=True)
+                render_screen(terminal.screen).save(FOLDER / f"{text}.png", optimize=True)
                 print(text, flush=True)
 
 
 def record_animation() -> None:
+    """Record the README's animated tour."""
     frames = []
     durations = []
     with tempfile.TemporaryDirectory() as folder, closing(AppTerminal("", folder)) as terminal:
@@ -88,7 +91,7 @@ def record_animation() -> None:
             for keys in groups:
                 for key in keys:
                     terminal.press(key)
-                frames.append(picture(terminal.screen, caption))
+                frames.append(render_screen(terminal.screen, caption))
                 durations.append(FRAME_MS)
             durations[-1] = READING_MS
     first, *rest = frames

@@ -1,4 +1,4 @@
-"""Writes the Python reference, in docs/python, from the docstrings of the public names.
+"""Write the Python reference, in docs/python, from the docstrings of the public names.
 
 The docstrings follow numpy's layout. A class lists its public methods under "Methods", an indented paragraph
 is a formula, and a path that starts with docs/ becomes a link.
@@ -16,13 +16,13 @@ PACKAGES = {
     "graphs": "graphs: spectra from Python",
     "tui": "tui: the labs from Python",
 }
-_FOR_THE_APP = ("self", "limits", "monitor")
+_INTERNAL_ARGUMENTS = ("self", "limits", "monitor")
 _SECTION = re.compile(r"^([A-Z][a-z]+)\n-{3,}\n", re.M)
 _ENTRY = re.compile(r"^(\S.*)\n?((?:(?: .*)?\n?)*)", re.M)
 
 
 def reference_page(package: str) -> str:
-    """Return the page of one package."""
+    """Return the Markdown reference page of a package."""
     module = importlib.import_module(package)
     named = public_objects(package)
     parts = [
@@ -57,7 +57,7 @@ def public_objects(package: str) -> dict[str, Any]:
 
 
 def sections(thing: Any) -> dict[str, str]:
-    """Return the text of each section of a docstring by its heading. The opening's heading is empty."""
+    """Return a docstring's sections by heading. The text before the first heading has the key ""."""
     opening, *rest = _SECTION.split(inspect.getdoc(thing) or "")
     return {
         heading: text.strip("\n")
@@ -74,14 +74,18 @@ def entries(section: str) -> Iterator[tuple[list[str], str, str]]:
 
 def arguments(thing: Any) -> list[inspect.Parameter]:
     """Return the arguments of a function or class that users may pass."""
-    return [each for each in inspect.signature(thing).parameters.values() if each.name not in _FOR_THE_APP]
+    return [
+        each for each in inspect.signature(thing).parameters.values() if each.name not in _INTERNAL_ARGUMENTS
+    ]
 
 
 def _summary(thing: Any) -> str:
+    """Return the first paragraph of an object's docstring, on one line."""
     return " ".join(sections(thing)[""].split("\n\n")[0].split())
 
 
 def _signature(name: str, thing: Any) -> str:
+    """Return a function's or class's signature without annotations, wrapped to 100 columns."""
     bare = inspect.Signature([each.replace(annotation=each.empty) for each in arguments(thing)])
     unbroken = re.sub(r", (?=[^()]*\),)", ",\0", str(bare))  # keeps a tuple on one line
     return textwrap.fill(name + unbroken, 100, subsequent_indent="    ").replace("\0", " ").replace("'", '"')
@@ -113,6 +117,7 @@ def _body(thing: Any, linked: list[str] | None = None) -> Iterator[str]:
 
 
 def _prose(text: str) -> Iterator[str]:
+    """Yield each paragraph as Markdown, with indented paragraphs as text blocks."""
     for paragraph in text.split("\n\n"):
         yield (
             f"```text\n{textwrap.dedent(paragraph)}\n```"
@@ -122,4 +127,5 @@ def _prose(text: str) -> Iterator[str]:
 
 
 def _with_links(text: str) -> str:
+    """Turn each path that starts with docs/ into a Markdown link."""
     return re.sub(r"docs/([\w/-]+\.md)", r"[\1](../\1)", text)

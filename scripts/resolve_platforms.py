@@ -1,7 +1,7 @@
-"""Asks pip whether the dependencies resolve from wheels alone on other platforms: `make platforms`.
+"""Ask pip whether the dependencies resolve from wheels alone on other platforms: `make platforms`.
 
-Nothing is installed or run. pip judges markers by this machine, so this script judges the project's own; a
-marker in a dependency's dependencies is still judged for this machine.
+Nothing is installed or run. pip evaluates environment markers for this machine, so the script evaluates the
+project's own markers for each platform. The markers of indirect dependencies are still evaluated by pip.
 """
 
 import json
@@ -14,7 +14,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 PYTHON = "3.11"
-# Each platform's markers and wheel tags. pip takes older versions of macOS by itself, but not of glibc.
+# Each platform's markers and wheel tags. pip also tries older macOS tags, but not older glibc tags.
 PLATFORMS = {
     "Windows": ("win32", "AMD64", ["win_amd64"]),
     "Intel Mac": ("darwin", "x86_64", ["macosx_13_0_x86_64"]),
@@ -28,7 +28,7 @@ PLATFORMS = {
 
 
 def requirements_for(system: str, machine: str) -> list[str]:
-    """The project's dependencies on this platform, without their markers."""
+    """Return the project's dependencies on the given platform, without their markers."""
     project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text("utf-8"))["project"]
     environment = {"sys_platform": system, "platform_machine": machine}
     requirements = map(Requirement, project["dependencies"])
@@ -39,8 +39,11 @@ def requirements_for(system: str, machine: str) -> list[str]:
     ]
 
 
-def resolved(requirements: list[str], tags: list[str]) -> dict[str, str]:
-    """The version of each package that pip would install from wheels with these tags, or with none, here."""
+def resolve_versions(requirements: list[str], tags: list[str]) -> dict[str, str]:
+    """Return the version of each package that pip would install from wheels with these platform tags.
+
+    An empty `tags` means this machine. Raise RuntimeError if pip finds no solution.
+    """
     with tempfile.TemporaryDirectory() as nowhere:
         command = [sys.executable, "-m", "pip", "install", "--dry-run", "--quiet", "--report", "-"]
         command += ["--only-binary", ":all:", "--python-version", PYTHON, "--target", nowhere]
@@ -52,15 +55,16 @@ def resolved(requirements: list[str], tags: list[str]) -> dict[str, str]:
     return {package["name"]: package["version"] for package in packages}
 
 
-def problem(system: str, machine: str, tags: list[str]) -> str:
-    """Why installing on this platform would fail or need a compiler, or nothing."""
+def find_problem(system: str, machine: str, tags: list[str]) -> str:
+    """Return why an install on the platform would fail or need a compiler, or "" if it would work."""
     requirements = requirements_for(system, machine)
     try:
-        there = resolved(requirements, tags)
-        here = resolved(requirements, [])
+        there = resolve_versions(requirements, tags)
+        here = resolve_versions(requirements, [])
     except RuntimeError as error:
         return str(error)
-    # Told to use wheels, pip goes back to a version that has one. Left alone, it would build the newest.
+    # With --only-binary, pip falls back to an older version that has a wheel. A user's pip would instead
+    # compile the newest version, so an older version here is a problem.
     behind = [f"{name} {here[name]}" for name in there.keys() & here.keys() if there[name] != here[name]]
     return f"no wheel for {', '.join(behind)}" if behind else ""
 
@@ -68,7 +72,7 @@ def problem(system: str, machine: str, tags: list[str]) -> str:
 if __name__ == "__main__":
     failures = 0
     for name, platform in PLATFORMS.items():
-        trouble = problem(*platform)
-        failures += bool(trouble)
-        print(f"{name}: {trouble or 'resolves from wheels'}", flush=True)
+        problem = find_problem(*platform)
+        failures += bool(problem)
+        print(f"{name}: {problem or 'resolves from wheels'}", flush=True)
     sys.exit(1 if failures else 0)

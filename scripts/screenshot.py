@@ -1,4 +1,4 @@
-"""Runs the app in a pseudo-terminal, and draws its screen as an image."""
+"""Run the app in a pseudo-terminal, and draw its screen as an image."""
 
 import functools
 import os
@@ -16,8 +16,8 @@ from PIL import Image, ImageDraw, ImageFont
 ROOT = Path(__file__).resolve().parent.parent
 COLUMNS = 120
 LINES = 32
-QUIET = 1.5  # seconds without output, after which the app is taken to have finished drawing
-PATIENCE = 60  # seconds
+QUIET_SECONDS = 1.5  # The app has finished drawing once it has been silent for this long.
+TIMEOUT_SECONDS = 60
 KEYS = {"↑": "\x1b[A", "↓": "\x1b[B", "→": "\x1b[C", "←": "\x1b[D"}
 KEYS |= {"enter": "\r", "esc": "\x1b", "space": " "}
 
@@ -28,11 +28,13 @@ FONT_SIZE = 16.6
 FOREGROUND = "#e0e0e0"
 BACKGROUND = "#121212"
 FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
-DOT_BITS = ((1, 8), (2, 16), (4, 32), (64, 128))  # of a braille character, by row and column
+DOT_BITS = ((1, 8), (2, 16), (4, 32), (64, 128))  # The bit of each braille dot, by row and column.
 
 
 class AppTerminal:
-    """The app, started in `folder` with these arguments. Close it after use."""
+    """Run the app in `folder` with the given arguments, and keep its screen in `screen`. Close it after
+    use.
+    """
 
     def __init__(self, arguments: str, folder: str) -> None:
         environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
@@ -51,15 +53,16 @@ class AppTerminal:
         self._wait()
 
     def close(self) -> None:
+        """Stop the app."""
         self.app.close(force=True)
 
     def _wait(self) -> None:
         """Read the app's output until it has drawn something, is quiet, and is not computing."""
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         has_drawn = False
         while time.monotonic() < deadline:
             try:
-                self.stream.feed(self.app.read_nonblocking(65536, QUIET))
+                self.stream.feed(self.app.read_nonblocking(65536, QUIET_SECONDS))
                 has_drawn = True
             except pexpect.EOF:
                 break
@@ -69,12 +72,12 @@ class AppTerminal:
                     return
         self.close()
         raise RuntimeError(
-            "The app ended, drew nothing or never came to rest:\n" + "\n".join(self.screen.display)
+            "The app ended, drew nothing or never stopped drawing:\n" + "\n".join(self.screen.display)
         )
 
 
-def picture(screen: pyte.Screen, caption: str = "") -> Image.Image:
-    """The screen as a palette image with a margin, and the caption in a line below it."""
+def render_screen(screen: pyte.Screen, caption: str = "") -> Image.Image:
+    """Draw the screen as a palette image with a margin, and any caption on a line below it."""
     lines = LINES + 1 if caption else LINES
     image = Image.new("RGB", ((COLUMNS + 2) * CELL_WIDTH, (lines + 1) * CELL_HEIGHT), BACKGROUND)
     for line in range(LINES):
@@ -97,7 +100,7 @@ def picture(screen: pyte.Screen, caption: str = "") -> Image.Image:
 
 @functools.cache
 def _glyph(character: str, bold: bool) -> Image.Image:
-    """The mask of one cell. It has only four levels, which keeps the palette and the files small."""
+    """Return a character's alpha mask. It has only four levels, which keeps the image files small."""
     mask = Image.new("L", (CELL_WIDTH, CELL_HEIGHT))
     pen = ImageDraw.Draw(mask)
     if "\u2800" <= character <= "\u28ff":
@@ -108,7 +111,7 @@ def _glyph(character: str, bold: bool) -> Image.Image:
         return mask
     faces = ["DejaVuSansMono-Bold"] if bold else []
     files = [FONTS / f"{face}.ttf" for face in (*faces, "DejaVuSansMono", "DejaVuSans")]
-    for part in character:  # a letter and its accent are drawn on each other
+    for part in character:  # A combining accent is drawn over its letter.
         file = next(file for file in files if get_font(file).get_char_index(ord(part)))
         font = ImageFont.truetype(file, FONT_SIZE, layout_engine=ImageFont.Layout.BASIC)
         pen.text((CELL_WIDTH / 2, BASELINE), part, 255, font, anchor="ms")

@@ -1,4 +1,4 @@
-"""The manual's examples run and print what it shows, and its links lead somewhere."""
+"""Check that the manual's examples print what it shows, and that its links are valid."""
 
 import re
 import shlex
@@ -20,7 +20,7 @@ NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)")
 
 
 def agree(shown, printed):
-    """Whether two lines are the same, but for spacing, a chart's dots and the rounding of numbers."""
+    """Return True if two lines differ only in spacing, a chart's dots and the rounding of numbers."""
     ours, theirs = (NUMBER.split(re.sub("[\u2800-\u28ff]", " ", line)) for line in (shown, printed))
     if [words.split() for words in ours[::2]] != [words.split() for words in theirs[::2]]:
         return False
@@ -32,7 +32,7 @@ def agree(shown, printed):
     return True
 
 
-def test_only_rounding_is_forgiven():
+def test_lines_agree_only_up_to_rounding():
     assert agree("test  0.561 of 2e-16, 0.30000000000000004", "test 0.562 of 0, 0.3")
     assert not agree("test 0.561", "test 0.563")
     assert not agree("9 rows", "10 rows")
@@ -86,7 +86,7 @@ def test_a_labs_page_describes_every_view(name):
 
 
 def links(page):
-    """The file and the anchor of each link on a page, but for those to the web."""
+    """Return the target file and anchor of each local link on a page."""
     found = re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8"))
     return [((page.parent / file).resolve() if file else page, anchor) for file, anchor in found]
 

@@ -15,7 +15,7 @@ from numpy.testing import assert_allclose
 import graphs
 import tui
 from engine import InputError
-from scripts.examples import printed_by
+from scripts.examples import run_command
 from tui.export.json_csv import to_builtin
 from tui.labs import LABS
 
@@ -29,7 +29,7 @@ LINE = pd.DataFrame(
 
 @pytest.mark.parametrize("lab", LABS)
 def test_each_lab_gives_the_commands_json(lab):
-    document = json.loads(printed_by(f"run {lab} --format json"))
+    document = json.loads(run_command(f"run {lab} --format json"))
     result = tui.run(lab)
     assert (result.summary, result.params) == (document["summary"], document["params"])
     assert len(result.notes) == len(document["notes"])
@@ -42,7 +42,7 @@ def test_each_lab_gives_the_commands_json(lab):
 
 
 def test_the_sentence_is_the_commands():
-    printed = " ".join(printed_by("run tradeoff --model poly --cursor 3").split())
+    printed = " ".join(run_command("run tradeoff --model poly --cursor 3").split())
     assert tui.run("tradeoff", model="poly", cursor=3).sentence in printed
 
 
