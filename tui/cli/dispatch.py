@@ -1,4 +1,7 @@
-"""Dispatch the `eigenlab` command to its subcommands, and turn errors into messages and exit statuses."""
+"""Dispatch the `eigenlab` command to its subcommands, and turn errors into messages and exit statuses.
+
+Each subcommand is imported only when it runs, so that --help loads neither numpy nor pydantic.
+"""
 
 import io
 import os
@@ -7,11 +10,8 @@ from collections.abc import Sequence
 
 from engine.errors import InputError
 from tui import __version__, labs
-from tui.cli.arguments import app_request, parse_request
-from tui.cli.stderr import print_notes
 from tui.core.failures import explained
 from tui.core.policy import Policy
-from tui.core.wording import with_flags
 
 _LAB_LINES = "\n".join(f"  {name:10}{about}" for name, about in labs.LABS.items())
 HELP = f"""\
@@ -63,6 +63,9 @@ def main(argv: Sequence[str] | None = None, policy: Policy | None = None) -> int
     except Exception as error:
         if os.environ.get("EIGENLAB_DEBUG") and not policy.guest:
             raise
+        from tui.cli.stderr import print_notes
+        from tui.core.wording import with_flags
+
         print_notes(with_flags(explained(error, policy)))
         return 2 if isinstance(error, InputError | MemoryError) else 1
 
@@ -76,6 +79,7 @@ def _dispatch(argv: list[str], policy: Policy) -> int:
         case ["run"]:
             raise InputError(f"run needs a lab or a lesson. The labs are: {', '.join(labs.LABS)}.")
         case ["run", *rest]:
+            from tui.cli.arguments import parse_request
             from tui.cli.run import run
 
             run(*parse_request(rest, policy, headless=True))
@@ -122,6 +126,7 @@ def _dispatch(argv: list[str], policy: Policy) -> int:
             return serve(rest) if name == "serve" else present(rest)
         case _:
             from tui.app.launch import launch
+            from tui.cli.arguments import app_request
 
             return launch(app_request(argv, policy))
     return 0

@@ -110,9 +110,10 @@ def compute_grades(
         notes.append(f"{key.file} holds no answers. If it is the handout, give the key instead.")
 
     def compute(context: Context) -> tuple[Grades, list[Sheet]]:
-        evaluate = evaluator(context)
-        grades = class_grades.grade(key, works, evaluate, teacher_marks, count_late=options.count_late)
-        sheets = [make_sheet(grades, work, evaluate) for work in works if with_sheets]
+        grades = class_grades.grade(
+            key, works, evaluator(context), teacher_marks, count_late=options.count_late
+        )
+        sheets = [make_sheet(grades, work) for work in works if with_sheets]
         return replace(grades, notes=[*notes, *grades.notes]), sheets
 
     return with_progress(compute, policy)

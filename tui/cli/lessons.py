@@ -36,12 +36,12 @@ def list_or_copy(argv: Sequence[str], policy: Policy) -> None:
 
 
 def _list(policy: Policy) -> None:
-    names = lessons.shipped()
-    margin = max(18, *map(len, names)) + 2
-    for name in names:
-        lesson = lessons.open_lesson(name, policy)
-        sizes = f"{counted(len(lesson.steps), 'step')}, {counted(len(lesson.questions), 'question')}"
-        print(f"{name:{margin}}{lesson.title} ({sizes})")
+    tables = lessons.shipped_tables()
+    margin = max(18, *map(len, tables)) + 2
+    for name, table in tables.items():
+        questions = sum("question" in step and "id" in step for step in table["steps"])
+        sizes = f"{counted(len(table['steps']), 'step')}, {counted(questions, 'question')}"
+        print(f"{name:{margin}}{table['title']} ({sizes})")
     print("\nOpen one with `eigenlab NAME`, or press l in the app. `eigenlab run NAME` prints it.")
     if policy.may_write:
         print("`eigenlab lessons NAME --save FILE.toml` gives you a copy to change.")

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -19,29 +20,29 @@ from tui.core.wording import warnings_first, with_flags
 from tui.formatting import printable
 
 ROWS_AT_ONCE = 10_000
+_BUILTIN_AS_IS = {str, int, bool, type(None)}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def to_builtin(value: Any) -> Any:
     """Convert numpy values and containers to Python's built-in types. NaN and infinity become None."""
-    if isinstance(value, np.ndarray) and value.dtype.kind in "iufb" and np.isfinite(value).all():
-        return value.tolist()
+    if isinstance(value, np.ndarray) and value.dtype.kind in "iufbU":
+        is_finite = value.dtype.kind != "f" or np.isfinite(value).all()
+        return (value if is_finite else np.where(np.isfinite(value), value, np.array(None))).tolist()
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, Mapping):
         return {name: to_builtin(item) for name, item in value.items()}
     if isinstance(value, list | tuple | range | np.ndarray):
-        return [to_builtin(item) for item in value]
+        return list(value) if set(map(type, value)) <= _BUILTIN_AS_IS else list(map(to_builtin, value))
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _row_blocks(table: Columns) -> Iterator[Iterator[tuple[Any, ...]]]:
-    """Yield a table's rows in blocks, since as Python objects they take ten times an array's memory."""
+def _blocks(table: Columns) -> Iterator[list[list[Any]]]:
+    """Yield a table's columns in blocks of rows, as lists, which take ten times an array's memory."""
     length = max(map(len, table.values()), default=0)
     for start in range(0, length, ROWS_AT_ONCE):
-        yield zip(
-            *(to_builtin(column[start : start + ROWS_AT_ONCE]) for column in table.values()), strict=True
-        )
+        yield [to_builtin(column[start : start + ROWS_AT_ONCE]) for column in table.values()]
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,8 @@ def _json_pieces(value: Any) -> Iterator[str]:
     """Yield in pieces what `json.dumps` would write, converting each table one block of rows at a time."""
     if isinstance(value, JsonTable):
         yield "["
-        for index, block in enumerate(_row_blocks(value.columns)):
-            rows = [dict(zip(value.columns, row, strict=True)) for row in block]
+        for index, block in enumerate(_blocks(value.columns)):
+            rows = [dict(zip(value.columns, row, strict=True)) for row in zip(*block, strict=True)]
             yield (", " if index else "") + json.dumps(rows, allow_nan=False)[1:-1]
         yield "]"
     elif isinstance(value, Mapping):
@@ -129,10 +130,18 @@ def table_csv(table: Columns) -> str:
 
 
 def _csv_pieces(table: Columns) -> Iterator[str]:
-    for rows in itertools.chain([[tuple(table)]], _row_blocks(table)):
+    for block in itertools.chain([[[name] for name in table]], _blocks(table)):
         out = io.StringIO()
-        csv.writer(out, lineterminator="\n").writerows(map(spreadsheet_cell, row) for row in rows)
+        csv.writer(out, lineterminator="\n").writerows(zip(*map(_spreadsheet_column, block), strict=True))
         yield out.getvalue()
+
+
+def _spreadsheet_column(cells: list[Any]) -> list[Any]:
+    """Apply `spreadsheet_cell` to a column, skipping numbers, and only once for each distinct text."""
+    types = set(map(type, cells))
+    if types == {str}:
+        return list(map(cache(spreadsheet_cell), cells))
+    return cells if types <= {int, float, bool, type(None)} else list(map(spreadsheet_cell, cells))
 
 
 def spreadsheet_cell(value: Any) -> Any:

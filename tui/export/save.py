@@ -56,34 +56,35 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
     read.add_state(state)
     add_discussion_images(read, state, context)
     path = check_destination(name, read, context.policy)
-    if path.suffix.lower() == ".html":
-        from tui.export.report.page import report_html  # matplotlib is slow to load
+    write_file(name, _content(name, path.suffix.lower(), state, table, context), context.policy)
 
-        write_file(name, report_html(state, context).encode(), context.policy)
-        return
+
+def _content(name: str, suffix: str, state: State, table: str | None, context: Context) -> bytes:
+    """Return the bytes to save in the file `name`, in the format of its suffix."""
     lab = labs.load(state.lab)
-    _, scene = result_and_scene(state, context, companion=path.suffix.lower() in FIGURE_SUFFIXES)
-    result = result_with_view_tables(state, context)
-    scene = scene.with_labels()
-    sentence = scene.picture.sentence
-    match suffix := path.suffix.lower():
+    match suffix:
+        case ".html":
+            from tui.export.report.page import report_html  # matplotlib is slow to load
+
+            return report_html(state, context).encode()
         case ".json" | ".csv":
+            pieces = result_pieces(suffix[1:], state.lab, result_with_view_tables(state, context), table)
             buffer = io.BytesIO()
-            buffer.writelines(piece.encode() for piece in result_pieces(suffix[1:], state.lab, result, table))
-            content = buffer.getvalue()
-        case ".toml":
-            title = lab.view(state.view, state.params).title
-            text = one_step_lesson(state, title, sentence, Path(name).expanduser().parent)
-            content = with_checksum(text).encode(errors="replace")
+            buffer.writelines(piece.encode() for piece in pieces)
+            return buffer.getvalue()
         case ".graphml" | ".gexf":
             if suffix not in lab.files:
                 raise InputError(f"{lab.name} has no graph to save as {name}. End it with .csv or .json.")
-            content = lab.files[suffix](result, context)
-        case _:
-            from tui.charts.figure import figure_file
+            return lab.files[suffix](result_with_view_tables(state, context), context)
+    scene = result_and_scene(state, context, companion=suffix in FIGURE_SUFFIXES)[1].with_labels()
+    sentence = scene.picture.sentence
+    if suffix == ".toml":
+        title = lab.view(state.view, state.params).title
+        text = one_step_lesson(state, title, sentence, Path(name).expanduser().parent)
+        return with_checksum(text).encode(errors="replace")
+    from tui.charts.figure import figure_file
 
-            if not scene.picture.panels:
-                raise InputError(f"There is no figure to save: {sentence}")
-            caption = " ".join(filter(None, [sentence, scene.difference, scene.credit]))
-            content = figure_file(scene.all_panels, suffix[1:], caption)
-    write_file(name, content, context.policy)
+    if not scene.picture.panels:
+        raise InputError(f"There is no figure to save: {sentence}")
+    caption = " ".join(filter(None, [sentence, scene.difference, scene.credit]))
+    return figure_file(scene.all_panels, suffix[1:], caption)

@@ -1,10 +1,13 @@
 """The labs. Each is a module or package of this name with a `LAB`, imported on first use."""
 
 import importlib
+from typing import TYPE_CHECKING
 
 from engine.errors import InputError
-from tui.core.lab import AnyLab
-from tui.core.state import State
+
+if TYPE_CHECKING:  # `eigenlab --help` reads LABS, and needs neither numpy nor pydantic
+    from tui.core.lab import AnyLab
+    from tui.core.state import State
 
 # In the order of the keys 1 to 6.
 LABS = {
@@ -17,7 +20,7 @@ LABS = {
 }
 
 
-def load(name: str) -> AnyLab:
+def load(name: str) -> "AnyLab":
     """The lab of this name."""
     if name not in LABS:
         raise InputError(f"There is no lab {name!r}. Choose from: {', '.join(LABS)}.")
@@ -25,6 +28,8 @@ def load(name: str) -> AnyLab:
     return lab
 
 
-def default_state(name: str) -> State:
+def default_state(name: str) -> "State":
     """The state of a lab with every parameter at its default."""
+    from tui.core.state import State
+
     return State(name, load(name).params.parse({}))

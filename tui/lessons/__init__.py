@@ -10,6 +10,7 @@ import tomllib
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from engine.errors import InputError
 from tui.core.policy import Policy
@@ -26,9 +27,14 @@ def shipped() -> dict[str, Path]:
 
 
 @cache
+def shipped_tables() -> dict[str, dict[str, Any]]:
+    """Return the shipped lessons' raw TOML by name. Opening them instead would import every lab."""
+    return {name: tomllib.loads(path.read_text("utf-8")) for name, path in shipped().items()}
+
+
 def shipped_titles() -> dict[str, str]:
-    """Return the shipped lessons' titles by name, without importing the labs that they use."""
-    return {name: tomllib.loads(path.read_text("utf-8"))["title"] for name, path in shipped().items()}
+    """Return the shipped lessons' titles by name."""
+    return {name: table["title"] for name, table in shipped_tables().items()}
 
 
 def is_lesson(name: str) -> bool:

@@ -16,7 +16,7 @@ from tui.lessons.answer_parsing import fold_text, read_number
 from tui.lessons.history import Answer, Event, QuestionVersion
 from tui.lessons.model import Lesson, Step
 from tui.lessons.names import NameIndex
-from tui.lessons.questions import Evaluate
+from tui.lessons.questions import Evaluate, Fill, question_filler
 from tui.lessons.retired import SUCCESSORS, retired_questions
 from tui.lessons.scoring import Mark, mark_student
 
@@ -84,6 +84,7 @@ class Grades:
     works: Sequence[StudentWork]
     marks: Mapping[str, Sequence[Mark]]
     notes: Sequence[str]
+    fill: Fill  # remembers the variants that were computed for the marks
 
     @property
     def possible(self) -> float:
@@ -177,11 +178,13 @@ def grade(
     other_files = _other_lessons_files(key, works)
     marks: dict[str, list[Mark]] = {}
     notes = []
+    fill = question_filler(key, evaluate)
     retired = retired_questions(key)
+    fill_retired = question_filler(retired or key, evaluate)
     for work in works:
-        own = mark_student(key, work.history, evaluate, count_late=count_late, other_files=other_files)
+        own = mark_student(key, work.history, fill, count_late=count_late, other_files=other_files)
         if retired:
-            earlier = mark_student(retired, work.history, evaluate, count_late=count_late)
+            earlier = mark_student(retired, work.history, fill_retired, count_late=count_late)
             own = [_or_predecessor(mark, earlier) for mark in own]
         marks[work.name], outdated = _with_teachers_marks(work.name, own, teacher_marks or {})
         if outdated:
@@ -192,7 +195,7 @@ def grade(
             f"It was answered by {listed(names, most=10)}. "
             "Give each lesson a title of its own."
         )
-    return Grades(key, works, marks, [*notes, *_marking_notes(works, marks, count_late)])
+    return Grades(key, works, marks, [*notes, *_marking_notes(works, marks, count_late)], fill)
 
 
 def _with_teachers_marks(

@@ -7,10 +7,9 @@ from pydantic import BaseModel, ConfigDict
 
 from engine.errors import InputError
 from tui.core.account import Account
-from tui.lessons import placeholders, questions, variants
+from tui.lessons import placeholders, variants
 from tui.lessons.class_grades import Grades, StudentWork, expected_text, max_points
-from tui.lessons.model import Lesson
-from tui.lessons.questions import Evaluate, FilledQuestion
+from tui.lessons.questions import FilledQuestion
 from tui.lessons.scoring import Mark
 
 NOTICE_SECONDS = 7 * 24 * 3600  # how long a returned sheet is announced at each login
@@ -62,15 +61,12 @@ def new_sheet_notices(account: Account) -> list[str]:
     return []
 
 
-def make_sheet(grades: Grades, work: StudentWork, evaluate: Evaluate) -> Sheet:
-    """Build the marked sheet of the student whose work this is.
-
-    `evaluate` runs labs for unanswered questions.
-    """
+def make_sheet(grades: Grades, work: StudentWork) -> Sheet:
+    """Build the marked sheet of the student whose work this is."""
     items = []
     for mark in grades.marks[work.name]:
         assert mark.step.question is not None
-        question = mark.question or _unanswered_question(grades.lesson, mark, work, evaluate)
+        question = mark.question or _unanswered_question(grades, mark, work)
         items.append(
             SheetItem(
                 id=mark.step.id,
@@ -96,14 +92,10 @@ def make_sheet(grades: Grades, work: StudentWork, evaluate: Evaluate) -> Sheet:
     )
 
 
-def _unanswered_question(
-    key: Lesson, mark: Mark, work: StudentWork, evaluate: Evaluate
-) -> FilledQuestion | None:
+def _unanswered_question(grades: Grades, mark: Mark, work: StudentWork) -> FilledQuestion | None:
     """Return the student's variant of a question that they did not answer, or None if its lab cannot run."""
     try:
-        return questions.compute_question(
-            key, variants.step_for_student(key, mark.step, work.variant_name), evaluate
-        )
+        return grades.fill(variants.step_for_student(grades.lesson, mark.step, work.variant_name))
     except InputError:
         return None
 

@@ -101,6 +101,10 @@ class FilledQuestion:
         return number(self.expected, min(max(needed, placeholders.DIGITS), MAX_DIGITS))
 
 
+# A callback that fills in the question of a step, which holds one student's variant.
+Fill = Callable[[Step], FilledQuestion]
+
+
 def join_choices(choices: Iterable[str]) -> str:
     """Return one or several choices as the text of one answer."""
     return "; ".join(choices)
@@ -171,6 +175,22 @@ def compute_question(lesson: Lesson, step: Step, evaluate: Evaluate) -> FilledQu
     """Fill in the step's question, after running its lab with `evaluate` if the question needs that."""
     with locating_errors(lesson, step):
         return fill_question(step, values_for(step, question_templates(step.question), evaluate))
+
+
+def question_filler(lesson: Lesson, evaluate: Evaluate) -> Fill:
+    """Return `compute_question` for this lesson as a function of a step, computing each variant only once.
+
+    A class shares few variants, but more than a Context's cache holds, so their labs would run repeatedly.
+    """
+    cache: dict[tuple[int, State | None, str], FilledQuestion] = {}
+
+    def fill(step: Step) -> FilledQuestion:
+        key = step.number, step.state, repr(step.variant)  # a variant's values may be lists
+        if key not in cache:
+            cache[key] = compute_question(lesson, step, evaluate)
+        return cache[key]
+
+    return fill
 
 
 def check_step(step: Step, values: LiveValues) -> None:

@@ -9,7 +9,7 @@ does not replace the first. Asking the class again reopens a question for the st
 answer.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -17,7 +17,7 @@ from engine.errors import InputError
 from tui.lessons import placeholders, questions, variants, versions
 from tui.lessons.history import Answer, Event, QuestionVersion
 from tui.lessons.model import Lesson, Step
-from tui.lessons.questions import Evaluate, FilledQuestion
+from tui.lessons.questions import Fill, FilledQuestion
 
 Status = Literal["counted", "late", "changed"]
 # Why an answer does not count. "answered" means that an earlier answer is final.
@@ -169,7 +169,7 @@ def events_for_question(
 def mark_student(
     key: Lesson,
     history: Sequence[Event],
-    evaluate: Evaluate,
+    fill: Fill,
     *,
     count_late: bool = False,
     other_files: Collection[str] = (),
@@ -177,16 +177,12 @@ def mark_student(
     """Return one student's mark for each of the key's questions.
 
     history: the student's events and the class's, oldest first.
-    evaluate: runs a lab, for a right answer that depends on its result.
+    fill: returns the filled-in question of a variant of one of the key's steps.
     count_late: whether late answers earn points too.
     other_files: lesson files that share only a title with the key. An answer to a different question in one
         of them earns nothing. Any other file is assumed to be the key or its handout, before an edit.
     """
     edited_files = {event.version.file for event in history if event.version} - set(other_files)
-
-    def fill(step: Step) -> FilledQuestion:
-        return questions.compute_question(key, step, evaluate)
-
     marks = []
     for step in key.questions:
         version = versions.version_of(key, step)
@@ -199,7 +195,7 @@ def mark_question(
     key: Lesson,
     step: Step,
     events: Sequence[Event],
-    fill: Callable[[Step], FilledQuestion],
+    fill: Fill,
     *,
     count_late: bool = False,
 ) -> Mark:
@@ -220,9 +216,7 @@ def mark_question(
     return replace(mark, status="late", points=points, note=f"It came {reason}.")
 
 
-def _compare_with_key(
-    key: Lesson, step: Step, answer: Answer, fill: Callable[[Step], FilledQuestion]
-) -> Mark:
+def _compare_with_key(key: Lesson, step: Step, answer: Answer, fill: Fill) -> Mark:
     """Mark an answer as if it were on time, allowing for edits of the question since it was answered."""
     if answer.version is None or answer.shown is None:
         return _compare_migrated(key, step, answer, fill)
@@ -293,9 +287,7 @@ def _with_choices_as_seen(
     return replace(question, choices=shown, expected=expected)
 
 
-def _compare_migrated(
-    key: Lesson, step: Step, answer: Answer, fill: Callable[[Step], FilledQuestion]
-) -> Mark:
+def _compare_migrated(key: Lesson, step: Step, answer: Answer, fill: Fill) -> Mark:
     """Mark an answer from format 1, which stored only its text, against the student's variant of the key."""
     try:
         question = fill(variants.step_for_student(key, step, answer.student))

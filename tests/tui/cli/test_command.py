@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from engine.errors import Message, Parameter
-from tui import labs
+from tui import labs, lessons
 from tui.cli import main
 from tui.cli.flags import lab_parser
 from tui.core.cache import Cache
@@ -143,6 +143,26 @@ def test_run_loads_no_textual_and_the_library_no_screen():
         "assert not {'textual', 'matplotlib', 'sklearn', 'asyncssh'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("call", "unneeded"),
+    [
+        ("tui.cli.main(['--help'])", {"numpy", "pydantic"}),
+        ("tui.cli.main(['lessons'])", {"graphs", "scipy"}),
+        ("tui.run('tradeoff')", {"graphs", "pyarrow"}),
+    ],
+)
+def test_a_light_command_imports_no_heavy_package(call, unneeded):
+    script = f"import sys, tui.cli; {call}; print(*sys.modules, file=sys.stderr)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert unneeded & set(done.stderr.split()) == set()
+
+
+def test_the_list_of_lessons_counts_what_opening_each_finds(run):
+    for name, line in zip(lessons.shipped(), run("lessons").splitlines(), strict=False):
+        lesson = lessons.open_lesson(name, Policy())
+        assert f"{lesson.title} ({len(lesson.steps)} steps, {len(lesson.questions)} question" in line
 
 
 def test_a_whole_lesson_or_one_step(run):

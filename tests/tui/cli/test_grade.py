@@ -6,8 +6,12 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 
+from tui import lessons
 from tui.cli import main
+from tui.core.policy import Policy
 from tui.core.private_files import is_class_record
+from tui.lessons.variants import for_student
+from tui.workspace.scene import evaluator
 
 KEY = """format = 3
 title = "Week 5"
@@ -281,3 +285,25 @@ def test_assign_warns_of_another_key_with_the_same_title_and_not_of_a_handout(co
     assert "this title too" not in command("assign", "key.toml", "--save", "week5.toml").err
     Path("key6.toml").write_text(KEY.replace("twice", "two times"))
     assert "key.toml has this title too" in command("assign", "key6.toml", "--save", "week6.toml").err
+
+
+def test_a_class_runs_each_variant_of_a_lab_once(command, monkeypatch):
+    Path("key.toml").write_text(
+        'format = 3\ntitle = "Paths"\nfeedback = "later"\n[[steps]]\nid = "edges"\nlab = "spectrum"\n'
+        'params = { graph = "path" }\nvary = { n = [4, 5, 6] }\nquestion = "Edges?"\nanswer = "{edges}"\n'
+    )
+    names = [f"student {letter}" for letter in "abcdefghijkl"]
+    for name in names[1:]:
+        command("answer", "key.toml", "edges=4", "--student", name, "--save", f"in/{name}.json")
+    Path("roster.txt").write_text("\n".join(names))
+    sizes = []
+
+    def counting_evaluator(context):
+        return lambda state: sizes.append(state.params.n) or evaluator(context)(state)
+
+    monkeypatch.setattr("tui.cli.grade.evaluator", counting_evaluator)
+    output = command("grade", "key.toml", "in", "--roster", "roster.txt", "--feedback", "sheets").out
+    assert sorted(sizes) == [4, 5, 6]
+    key = lessons.open_lesson("key.toml", Policy())
+    has_four_edges = [for_student(key, name).steps[0].variant == {"n": 5} for name in names[1:]]
+    assert [line.split(",")[1] == "1" for line in output.splitlines()[2:]] == has_four_edges

@@ -44,7 +44,7 @@ def notice(kind):
 
 
 def outcome(key, *history, **options):
-    (mark,) = mark_student(key, history, evaluate, **options)
+    (mark,) = mark_student(key, history, questions.question_filler(key, evaluate), **options)
     return mark.status, mark.points
 
 
@@ -87,7 +87,7 @@ def test_random_histories_agree_with_a_rule_written_another_way():
     for _ in range(2000):
         history = random_history(rng, answers)
         index = expected_to_count(history)
-        (mark,) = mark_student(key, history, evaluate)
+        (mark,) = mark_student(key, history, questions.question_filler(key, evaluate))
         seen.add((mark.status, mark.points))
         if index is None:
             assert mark.status == ("late" if any(event.kind == "answer" for event in history) else None)
@@ -182,7 +182,9 @@ def test_a_students_file_cannot_make_the_key_read_another_file():
     key = key_of(RING)
     answer = sent(key)
     version = answer.version.model_copy(update={"params": answer.version.params | {"graph": "marks.csv"}})
-    (mark,) = mark_student(key, [answer.model_copy(update={"version": version})], evaluate)
+    (mark,) = mark_student(
+        key, [answer.model_copy(update={"version": version})], questions.question_filler(key, evaluate)
+    )
     assert "no longer reads marks.csv" in mark.note
 
 
@@ -190,7 +192,9 @@ def test_a_migrated_answer_that_rests_on_a_corrected_choice_is_never_a_silent_ze
     key = key_of(RING)
 
     def marked(text, evaluate):
-        (mark,) = mark_student(key, [Answer(id="q", student=STUDENT, text=text)], evaluate)
+        (mark,) = mark_student(
+            key, [Answer(id="q", student=STUDENT, text=text)], questions.question_filler(key, evaluate)
+        )
         return mark.status, mark.points
 
     def corrected(state):

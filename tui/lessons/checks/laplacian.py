@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-import graphs
 from engine.arrays import Floats
 from tui.lessons.checks.task import Case, Check, Function, Task, WrongSolution, wrong_solution
 
@@ -75,6 +74,8 @@ def _arcs(n: int, edges: Edges) -> Floats:
 
 
 def _laplacian(n: int, edges: Edges, normalized: bool = False) -> Floats:
+    import graphs  # slow to load, and the other tasks do not need it
+
     arcs = _arcs(n, edges)
     return np.asarray(graphs.laplacian_matrix(arcs + arcs.T, normalized=normalized).toarray())
 
