@@ -1,3 +1,5 @@
+"""Run the `eigenlab` command as `python -m tui`."""
+
 import sys
 
 from tui.cli import main

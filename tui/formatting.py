@@ -1,4 +1,4 @@
-"""Numbers and users' words as text that is safe to show."""
+"""Format numbers for display, and make users' text safe to show in a terminal."""
 
 import math
 import re
@@ -14,12 +14,12 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def printable(text: str) -> str:
-    """`text` on one line, with each character that could command a terminal replaced."""
+    """Return `text` on one line, with each character that could control a terminal replaced."""
     return _UNSAFE.sub(lambda match: " " if match[0] in "\t\n\r" else "\ufffd", text)
 
 
 def number(value: float, digits: int = 3) -> str:
-    """`value` to `digits` significant figures, with no exponent between 0.001 and a million."""
+    """Format `value` to `digits` significant figures, with no exponent from 0.001 up to a million."""
     if math.isnan(value):
         return "–"
     if math.isinf(value):
@@ -33,7 +33,7 @@ def number(value: float, digits: int = 3) -> str:
 
 
 def value_text(value: Any, digits: int = 4) -> str:
-    """Any value of a summary, read-out or table, as text."""
+    """Format any value of a summary, read-out or table as text, with `digits` significant figures."""
     if value is None:
         return "–"
     if isinstance(value, bool | np.bool_):
@@ -46,23 +46,23 @@ def value_text(value: Any, digits: int = 4) -> str:
 
 
 def superscript(whole: int) -> str:
-    """A whole number in raised digits: ⁻¹⁰."""
+    """Format an integer in superscript digits, such as ⁻¹⁰."""
     return str(whole).translate(_SUPERSCRIPTS)
 
 
 def subscript(whole: int) -> str:
-    """A whole number in lowered digits: ₁₀."""
+    """Format an integer in subscript digits, such as ₁₀."""
     return str(whole).translate(_SUBSCRIPTS)
 
 
 def penalty(lam: float) -> str:
-    """λ as a power of two where it is one: 2⁻¹⁰."""
+    """Format a penalty λ: as a power of two, such as 2⁻¹⁰, if it is one, and otherwise as a number."""
     mantissa, exponent = math.frexp(lam)
     return "2" + superscript(exponent - 1) if mantissa == 0.5 and exponent != 1 else number(lam)
 
 
 def with_error(value: float, error: float) -> str:
-    """A value with its standard error, if it has one, to at least the error's decimals: 0.660 ± 0.022."""
+    """Format a value with its standard error, such as 0.660 ± 0.022. An error of 0 or NaN is left out."""
     if not error > 0:
         return number(value)
     texts = number(value), number(error, 2)
@@ -78,5 +78,5 @@ def shortened(text: str, length: int) -> str:
 
 
 def capitalise(text: str) -> str:
-    """`text` with a capital first letter. `str.capitalize` would also lower the L of "Laplacian"."""
+    """Return `text` with a capital first letter. `str.capitalize` would also lower the L of "Laplacian"."""
     return text[:1].upper() + text[1:]

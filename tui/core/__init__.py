@@ -1,1 +1,1 @@
-"""What every lab is made of: parameters, state, context and views."""
+"""Define what the labs and front ends share: parameters, state, views, the user's policy, and input files."""

@@ -12,43 +12,46 @@ MAX_ENTRIES = 64
 
 
 class Cache:
-    """Keeps up to MAX_ENTRIES values within `budget` bytes, and drops the least recently used."""
+    """Cache up to MAX_ENTRIES values within `budget` bytes, evicting the least recently used."""
 
     def __init__(self, budget: int) -> None:
         self._budget = budget
         self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """The value kept under `key`, or else `compute()`, which is then kept."""
+        """Return the value cached under `key`, or else call `compute`, and cache and return its result."""
         if key in self._entries:
             self._entries.move_to_end(key)
-            kept: T = self._entries[key][0]
-            return kept
+            cached: T = self._entries[key][0]
+            return cached
         value = compute()
-        self._entries[key] = value, _bytes_held(value, set())
-        # The newest stays whatever its size: its caller holds it anyway.
+        self._entries[key] = value, _estimate_bytes(value, set())
+        # The newest value stays whatever its size, since its caller holds it anyway.
         while len(self._entries) > 1 and (len(self._entries) > MAX_ENTRIES or self.size > self._budget):
             self._entries.popitem(last=False)
         return value
 
     def clear(self) -> None:
-        """Forget every value."""
+        """Remove every value from the cache."""
         self._entries.clear()
 
     @property
     def size(self) -> int:
-        """Roughly the bytes that the values hold."""
+        """Estimate the memory that the cached values use, in bytes."""
         return sum(size for _, size in self._entries.values())
 
 
-def _bytes_held(value: Any, seen: set[int]) -> int:
-    """Roughly the bytes that `value` keeps alive. A long collection is judged by its first items."""
+def _estimate_bytes(value: Any, seen: set[int]) -> int:
+    """Estimate the bytes that `value` keeps alive, skipping objects whose ids are in `seen`.
+
+    The size of a long collection is extrapolated from its first items.
+    """
     if id(value) in seen:
         return 0
     seen.add(id(value))
     if isinstance(value, np.ndarray):
         if isinstance(value.base, np.ndarray):
-            return _bytes_held(value.base, seen)
+            return _estimate_bytes(value.base, seen)
         return value.nbytes * (8 if value.dtype == object else 1)
     if isinstance(value, Mapping):
         value = list(value.values())
@@ -57,4 +60,4 @@ def _bytes_held(value: Any, seen: set[int]) -> int:
     elif not isinstance(value, list | tuple):
         return sys.getsizeof(value)
     head = value[:50]
-    return sum(_bytes_held(item, seen) + 8 for item in head) * len(value) // max(len(head), 1)
+    return sum(_estimate_bytes(item, seen) + 8 for item in head) * len(value) // max(len(head), 1)

@@ -1,4 +1,4 @@
-"""What a lab is handed while it runs: a monitor with a cache, and the user's policy."""
+"""Provide the context in which a lab runs: progress reporting, a cache, and the user's policy."""
 
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
@@ -12,26 +12,27 @@ T = TypeVar("T")
 
 
 class Cancelled(BaseException):
-    """A newer request has replaced this one. Not an Exception, so that no lab catches it by accident."""
+    """Raised when a newer request replaces the running one. It is not an Exception, so no lab catches it."""
 
 
 class Context(Monitor):
-    """A monitor that caches. The worker and the command extend it to show progress and estimates.
+    """Give a running lab a cache and the user's policy, in addition to a Monitor's progress reporting.
 
-    The estimates that it takes are a Result from a lab's run, or a Picture from a view.
+    The worker and the command subclass it to show progress and first estimates. An estimate is a Result from
+    a lab's run, or a Picture from a view.
     """
 
     def __init__(self, policy: Policy | None = None) -> None:
         self.policy = policy or Policy()
         self.cache = Cache(self.policy.cache_bytes)
-        # What a Python program has passed in place of files, by the name that the parameters give it.
+        # The objects that a Python program passed in place of files, by their names in the parameters.
         self.given: dict[str, Any] = {}
 
     @property
     def limits(self) -> Limits:
-        """The sizes past which this user's work is refused."""
+        """Return the size limits on this user's computations."""
         return self.policy.limits
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Return `compute()`, or its earlier value if the cache still holds `key`."""
+        """Return the value cached under `key`, or else call `compute`, and cache and return its result."""
         return self.cache.get(key, compute)

@@ -1,4 +1,4 @@
-"""The data sets that have a name, and their download into the user's cache."""
+"""List the named data sets, and download or install them into the user's cache folder."""
 
 import contextlib
 import hashlib
@@ -25,7 +25,7 @@ _ENERGY_ROWS = 768
 
 @dataclass(frozen=True)
 class DataSet:
-    """A named data set, where it comes from, and how a download is checked."""
+    """Describe a named data set: its source, and the checksum that a download must have."""
 
     name: str
     kind: Literal["table", "graph"]
@@ -82,13 +82,14 @@ DATASETS: dict[str, DataSet] = {
 
 
 def path(name: str) -> Path:
-    """Return where the data set is kept, whether or not it is there yet."""
+    """Return the path of the named data set's file, whether or not the file exists yet."""
     published = _published_path(name)
     copy = published.with_name(_ENERGY_CSV)
     return copy if name == "energy" and _has_hash(copy, _ENERGY_CSV_SHA256) else published
 
 
 def _published_path(name: str) -> Path:
+    """Return the path at which the data set's original, published file is stored."""
     url = _entry(name).url
     if url is None:
         from importlib.util import find_spec
@@ -106,18 +107,18 @@ def _published_path(name: str) -> Path:
 
 
 def present(name: str) -> bool:
-    """Whether the data set is there, and is the right file."""
+    """Return whether the named data set is on this machine, with the right checksum."""
     file = path(name)
     return file.name == _ENERGY_CSV or _has_hash(file, _entry(name).sha256)
 
 
 def needs_download(name: object) -> bool:
-    """Whether `name` is a data set that is not on this machine."""
+    """Return whether `name` names a data set that is not on this machine."""
     return isinstance(name, str) and name in DATASETS and not present(name)
 
 
 def fetch(name: str, monitor: Monitor = UNMONITORED) -> Path:
-    """The data set's file, downloaded first unless it is present."""
+    """Download the named data set unless it is present, and return the path of its file."""
     entry, target = _entry(name), path(name)
     if entry.url is None or present(name):
         return target
@@ -127,7 +128,7 @@ def fetch(name: str, monitor: Monitor = UNMONITORED) -> Path:
         f"With a copy of the file, run: eigenlab data get {name} --from FILE. "
         f"Or try again, or download {entry.url} yourself and save it as {target}"
     )
-    with _scratch_folder(name) as folder:
+    with _temporary_folder(name) as folder:
         partial = Path(folder) / "download"
         monitor = monitor.subtask(f"downloading {name}")
         monitor.progress(0)
@@ -146,7 +147,7 @@ def fetch(name: str, monitor: Monitor = UNMONITORED) -> Path:
 
 
 def install(name: str, file: str) -> Path:
-    """Keep `file` as the data set, and return where it is kept.
+    """Copy `file` into the cache as the named data set, and return the copy's path.
 
     It must be the published file, or for the energy data any table of the same numbers.
     """
@@ -163,7 +164,7 @@ def install(name: str, file: str) -> Path:
                 "changes it. Get an untouched copy, or open this one by itself: eigenlab spectrum FILE"
             )
         content, target = _energy_csv(content, file), target.with_name(_ENERGY_CSV)
-    with _scratch_folder(name) as folder:
+    with _temporary_folder(name) as folder:
         partial = Path(folder) / "download"
         try:
             partial.write_bytes(content)
@@ -197,8 +198,8 @@ def _energy_csv(content: bytes, file: str) -> bytes:
     )
 
 
-def _scratch_folder(name: str) -> tempfile.TemporaryDirectory[str]:
-    """A folder beside the data set's place, so that only a whole, checked file ever gets its name."""
+def _temporary_folder(name: str) -> tempfile.TemporaryDirectory[str]:
+    """Create a temporary folder beside the data set's path, so that a finished file can be moved there."""
     folder = path(name).parent
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -217,7 +218,7 @@ def _entry(name: str) -> DataSet:
 
 
 def _has_hash(file: Path, sha256: str | None) -> bool:
-    """Return whether the file can be read and has this hash. With None, any content will do."""
+    """Return whether the file can be read and has this SHA-256 hash. A hash of None matches any content."""
     from engine.files import read_file  # not at launch
 
     try:
@@ -228,7 +229,7 @@ def _has_hash(file: Path, sha256: str | None) -> bool:
 
 
 def _remove_abandoned(folder: Path) -> None:
-    """Remove what killed downloads left. A recent one may still be running in another process."""
+    """Remove what interrupted downloads left over an hour ago. A newer one may still be running."""
     for scratch in folder.glob(_PARTIAL + "*"):
         with contextlib.suppress(OSError):
             if time.time() - scratch.stat().st_mtime > 3600:
@@ -237,7 +238,7 @@ def _remove_abandoned(folder: Path) -> None:
 
 
 class _ProgressBar:
-    """The part of tqdm's interface that pooch calls."""
+    """Forward a download's progress to a Monitor, through the methods of tqdm that pooch calls."""
 
     def __init__(self, monitor: Monitor) -> None:
         self.total = 0

@@ -1,4 +1,4 @@
-"""A parameter's value as it is shown, typed and stepped."""
+"""Format a parameter's value as text, parse typed text, and step a value with the arrow keys."""
 
 import math
 import shlex
@@ -13,27 +13,30 @@ _ROUND_DIGITS = (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)
 
 
 def word(value: Any) -> str:
-    """One value as text, with all its digits."""
+    """Format a single value as text, without rounding. True and False become "yes" and "no"."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     return numeral(value) if isinstance(value, float) else str(value)
 
 
 def typed(field: Field, value: Any) -> str:
-    """The text that `read` turns back into `value`."""
+    """Format a parameter's value as the user would type it, so that parsing the text gives it back."""
     if field.many:
         return shlex.join(map(word, value))
     return "" if value is None else word(value)
 
 
 def shown(field: Field, value: Any) -> str:
-    """The value as the panel and reports show it."""
+    """Format a parameter's value for the panel and reports. An unset value shows as a word such as "auto"."""
     text = " ".join(map(word, value)) if field.many else typed(field, value)
     return text or field.info.unset
 
 
 def read(field: Field, text: str) -> Any:
-    """Typed text in the shape that the field wants; the Params check the rest. No text gives the default."""
+    """Parse typed text into a string, or a tuple of strings for a list. Empty text gives the default.
+
+    `Params.parse` then converts and validates the result.
+    """
     text = text.strip()
     if not text or (text.lower() == field.info.unset and field.default in (None, ())):
         return field.default
@@ -50,7 +53,7 @@ def read(field: Field, text: str) -> Any:
 
 
 def choices(field: Field) -> list[Any]:
-    """The values that the field declares for the arrows to step through. A number has none."""
+    """Return the values that the arrow keys cycle through for this parameter, or [] for a number."""
     if field.kind is bool:
         return [None, True, False] if field.optional else [False, True]
     options = field.choices or field.info.options
@@ -61,14 +64,14 @@ def choices(field: Field) -> list[Any]:
 
 
 def following(values: Sequence[Any], value: Any, direction: int) -> Iterator[Any]:
-    """All of `values` in a circle, from the one to the right (1) or left (−1) of `value`."""
+    """Yield all of `values` cyclically, starting after `value`, forwards (1) or backwards (−1)."""
     ordered = list(values[::direction])
     start = ordered.index(value) + 1 if value in ordered else 0
     yield from ordered[start:] + ordered[:start]
 
 
 def stepped(field: Field, value: Any, direction: int) -> Any:
-    """The next value to the right (1) or left (−1), within the bounds. Free text stays as it is."""
+    """Return a parameter's next value up (1) or down (−1), within its bounds. Free text does not change."""
     if field.kind not in (int, float):
         return next(following(choices(field), value, direction), value)
     if field.info.step is None:
@@ -86,6 +89,7 @@ def stepped(field: Field, value: Any, direction: int) -> Any:
 
 
 def _next_number(field: Field, number: float, direction: int) -> float:
+    """Return the number one step up (1) or down (−1), by a fixed step or to the next round number."""
     if isinstance(field.info.step, int | float):
         # Without the rounding, 0.1 + 0.2 would show all its digits.
         return float(f"{round(number + direction * field.info.step, 12):.12g}")

@@ -5,7 +5,10 @@ from tui.core.policy import Policy
 
 
 def explained(error: BaseException, policy: Policy) -> str:
-    """The error in words for this user, with a remedy. That of an InputError may be a Message."""
+    """Return a message for the user that explains an exception, with a remedy.
+
+    For an InputError it may be a Message, whose parameters a front end can reword.
+    """
     if isinstance(error, InputError):
         return error.message
     if isinstance(error, MemoryError):

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Write files atomically, on the user's own disk or through the class server."""
 
 import os
 import secrets
@@ -10,7 +10,7 @@ from tui.core.policy import Policy
 
 
 def writable_path(name: str, policy: Policy) -> Path:
-    """Return where this user's file of that name is kept. Raise an InputError if it cannot be written."""
+    """Return the path at which this user's file `name` is stored, or raise an InputError if not writable."""
     policy.permit_writing()
     if policy.own_folder is not None:
         return policy.own_folder / own_file_name(name, policy.is_class_file)
@@ -29,7 +29,10 @@ def write_file(name: str, content: bytes, policy: Policy) -> None:
 
 
 def check_writable(path: Path, name: str) -> None:
-    """Refuse a path that is a folder, is in no folder, or is read-only. `name` is as the user gave it."""
+    """Raise an InputError if the path is a folder, is read-only, or is in a folder that does not exist.
+
+    `name` is the file's name as the user gave it.
+    """
     if os.path.isdir(path):
         raise InputError(f"Cannot write {name}: it is a folder. Choose another name.")
     if not os.path.isdir(path.parent):
@@ -42,7 +45,10 @@ def check_writable(path: Path, name: str) -> None:
 
 
 def write_atomically(path: Path, name: str, content: bytes) -> None:
-    """Write the file. An older one stays until the new one is complete and on the disk."""
+    """Write a file so that any older one stays until the new one is complete and on the disk.
+
+    `name` is the file's name as the user gave it, for error messages.
+    """
     path = Path(os.path.realpath(path))
     draft = path.with_name(f".eigenlab-{secrets.token_hex(6)}")
     try:

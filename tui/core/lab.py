@@ -1,4 +1,4 @@
-"""A lab: parameters, a run that gives a Result, and the views that turn it into Pictures."""
+"""Define a lab: its parameters, a run that gives a Result, and the views that turn it into Pictures."""
 
 import bisect
 from collections.abc import Callable, Mapping, Sequence
@@ -24,7 +24,7 @@ LESSON_ROWS = 12
 
 @dataclass(frozen=True)
 class Result(Generic[P, D]):
-    """The outcome of a run. `data` is for the views; the summary and tables are a promise to scripts."""
+    """Hold the outcome of a lab's run. `data` is for its views; scripts rely on `summary` and `tables`."""
 
     params: P
     data: D
@@ -32,23 +32,23 @@ class Result(Generic[P, D]):
     # The first is the one that CSV prints by default. A function is called only if its table is wanted.
     tables: Mapping[str, Columns | Callable[[], Columns]]
     notes: Sequence[str] = ()  # each may be a Message, and is a Caution if it warns
-    credit: str = ""  # whose data this is
+    credit: str = ""  # the data's source and licence
     main_tables: Sequence[str] = ()  # those that text output and reports show; the first by default
-    # What people read for the names of the summary, the tables and their columns: "λ₂" for "lambda2".
+    # Display labels for the names of summary values, tables and columns: "λ₂" for "lambda2".
     labels: Mapping[str, str] = field(default_factory=dict)
     on_request: Sequence[str] = ()  # the tables that JSON leaves out unless they are asked for
-    if_possible: Sequence[str] = ()  # those that it leaves out, with a note, if they are refused
+    if_possible: Sequence[str] = ()  # the tables that JSON leaves out, with a note, if computing them fails
     # Whether the first release may have chosen another kernel, K or set of columns for these parameters.
     # An answer that it stored is then left to the teacher if it no longer matches.
     corrected: bool = False
     unaffected: Sequence[str] = ()  # the summary values and tables that the correction cannot have changed
 
     def label(self, name: str) -> str:
-        """The words for a name in the summary or a table."""
+        """Return the display label of a summary value, a table or a column."""
         return self.labels.get(name, name)
 
     def table(self, name: str) -> Columns:
-        """The named table, computed now if it was not yet."""
+        """Return the named table, computing it if it is lazy, or raise an InputError if there is none."""
         if name not in self.tables:
             raise InputError(f"There is no table {name!r}. Choose from: {', '.join(self.tables)}.")
         table = self.tables[name]
@@ -56,7 +56,7 @@ class Result(Generic[P, D]):
 
     @cached_property
     def table_heads(self) -> dict[str, Columns]:
-        """The cells that a lesson can name, by table."""
+        """Return the first rows of the tables whose cells a lesson's placeholders can name."""
         return {
             name: {column: cells[:LESSON_ROWS] for column, cells in self.table(name).items()}
             for name in LESSON_TABLES
@@ -66,15 +66,18 @@ class Result(Generic[P, D]):
 
 @dataclass(frozen=True)
 class CursorAxis:
-    """The places where the cursor can stand. It keeps its value for as long as the axis keeps its name."""
+    """List the values that a view's cursor can take.
+
+    The cursor keeps its value across changes for as long as the axis keeps its name.
+    """
 
     name: str
     values: Numbers  # from left to right on the chart; a range, if there are very many
-    default_index: int = 0  # where it stands until it is moved
+    default_index: int = 0  # the cursor's position until it is moved
     log: bool = False
 
     def nearest(self, value: float | None) -> int:
-        """The index of the place nearest `value`, or the default one for None."""
+        """Return the index of the axis value nearest to `value`, or the default index if it is None."""
         if value is None:
             return self.default_index
         if isinstance(self.values, range):
@@ -87,7 +90,7 @@ class CursorAxis:
 
 @dataclass(frozen=True)
 class Explanation:
-    """What ? says about a view."""
+    """Hold the help that the ? key shows for a view."""
 
     what: str  # what is plotted
     formula: str  # readable Unicode, with the current numbers put in; may have several lines
@@ -96,13 +99,16 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Picture:
-    """One view of one result. Without panels, `sentence` says why the view is absent."""
+    """Hold one view of one result: its panels, sentence and read-out.
+
+    If there are no panels, `sentence` says why the view has nothing to show.
+    """
 
     panels: Sequence[Panel]
     sentence: str  # computed, true for every setting, and at most MAX_SENTENCE long; may be a Message
     readout: Mapping[str, Any] = field(default_factory=dict)  # the values under the cursor, chief first
     explanation: Explanation | None = None
-    # Where these parameters cannot show the view's point: changes that do. One key in the app makes them.
+    # Parameter changes to suggest if the current ones cannot show the view's point. A key applies them.
     try_instead: Mapping[str, Any] = field(default_factory=dict)
     # Names in `readout` that the app shows only on the details page. Lessons can still use them.
     on_request: Sequence[str] = ()
@@ -111,35 +117,38 @@ class Picture:
 
 @dataclass(frozen=True)
 class Companion(Generic[P, D]):
-    """A second chart that shares a view's cursor: beside the view in a wide window, or a key away."""
+    """Describe a second chart that shares a view's cursor.
+
+    A wide window shows it beside the view. In a narrow window, a key swaps the two.
+    """
 
     label: str  # what it shows, in a word or two, for the footer
     # Called like `View.draw`, but only when the chart is on screen. It returns None if there is none.
     draw: Callable[[Result[P, D], int, Context], Chart | None]
-    is_cause: bool = True  # a cause stands to the left of the view's own chart, and an effect to the right
+    is_cause: bool = True  # a cause is drawn left of the view's own chart, and an effect right of it
 
 
 @dataclass(frozen=True)
 class Animation(Generic[P, D]):
-    """The frames that the play key shows, once each, in place of a sweep of the cursor."""
+    """Describe the frames that the play key shows for a view, instead of sweeping its cursor."""
 
-    frames: Callable[[Result[P, D]], int]  # how many
+    frames: Callable[[Result[P, D]], int]  # returns the number of frames
     # Called with the cursor's index and the frame's, both from 0.
     draw: Callable[[Result[P, D], int, int, Context], Picture]
 
 
 @dataclass(frozen=True)
 class View(Generic[P, D]):
-    """One way to draw a lab's result; a tab in the app."""
+    """Describe one way to draw a lab's result, which the app shows as a tab."""
 
     name: str  # one short word, for --view and lessons
     title: str
     # Called with the cursor's index on its axis. Costly work goes through `context.cached`.
     draw: Callable[[Result[P, D], int, Context], Picture]
     cursor_axis: Callable[[Result[P, D]], CursorAxis | None] | None = None
-    when: Callable[[P], bool] | None = None
-    opens_when: Callable[[P], bool] | None = None  # whether it is shown, in place of the first, unasked
-    # What a costly view draws, as a table of the view's name. Neither is computed until it is asked for.
+    when: Callable[[P], bool] | None = None  # whether the view applies to these parameters
+    opens_when: Callable[[P], bool] | None = None  # whether it is the default view for these parameters
+    # Marks a view as costly, and gives its data as a table. Neither is computed until it is asked for.
     costly_table: Callable[[Result[P, D], Context], Columns] | None = None
     # A report opens with the sentences of its "findings", and describes its "data" before the results.
     report_section: Literal["findings", "data"] | None = None
@@ -152,7 +161,7 @@ class View(Generic[P, D]):
 
 @dataclass(frozen=True)
 class Lab(Generic[P, D]):
-    """A lab's parameters, its run and its views."""
+    """Describe a lab: its parameters, the function that runs it, and its views."""
 
     name: str
     params: type[P]
@@ -166,11 +175,14 @@ class Lab(Generic[P, D]):
     files: Mapping[str, Callable[[Result[P, D], Context], bytes]] = field(default_factory=dict)
 
     def views_for(self, params: P) -> list[View[P, D]]:
-        """The views that apply to these parameters."""
+        """Return the views that apply to these parameters."""
         return [view for view in self.views if view.when is None or view.when(params)]
 
     def view(self, name: str | None, params: P) -> View[P, D]:
-        """The named view, or without a name the one that these parameters open on."""
+        """Return the named view, or the default view for these parameters if `name` is None.
+
+        Raise an InputError if the view does not exist or does not apply.
+        """
         views = self.views_for(params)
         if name is None:
             return next((view for view in views if view.opens_when and view.opens_when(params)), views[0])

@@ -1,4 +1,4 @@
-"""Parameters: a lab declares each once, and the panel, flags, help and lesson files follow from that."""
+"""Declare and validate a lab's parameters. The panel, flags, help and lesson files are built from these."""
 
 import math
 import re
@@ -14,7 +14,7 @@ from engine.errors import InputError, Message, Parameter
 
 @dataclass(frozen=True)
 class Group:
-    """A titled group of parameters in the panel. A rarely used one starts `folded`."""
+    """Name a group of parameters in the panel. A rarely used group starts `folded`."""
 
     title: str
     folded: bool = False
@@ -29,30 +29,30 @@ SIMULATION = Group("Simulation", folded=True)
 
 @dataclass(frozen=True)
 class ParamInfo:
-    """The declaration of a parameter: `n: Annotated[int, ParamInfo("Points.", low=1, high=1000)] = 50`.
+    """Declare a parameter, as in `n: Annotated[int, ParamInfo("Points.", low=1, high=1000)] = 50`.
 
-    Its type is bool, int, float, str or a Literal; one of those or None; or a tuple of one of those.
+    The parameter's type is bool, int, float, str or a Literal. It may be optional, or a tuple of such values.
     """
 
     help: str
     _: KW_ONLY
     low: float | None = None
     high: float | None = None
-    # What left and right do: add this, or "round" to walk 1, 2, … 10, 12, 15, 20, 25, 30, 40, … at any scale.
+    # What the arrow keys do: add this, or "round" to walk 1, 2, … 10, 12, 15, 20, 25, 30, 40, … at any scale.
     # With None they do nothing, and the value is typed.
     step: float | Literal["round"] | None = 1
     label: str = ""  # in words that a student knows, at most 15 cells; the name by default
-    when: Callable[[Any], bool] | None = None  # whether it matters, given all the parameters
+    when: Callable[[Any], bool] | None = None  # whether it has an effect, given all the parameters
     group: Group = MODEL
-    # What left and right offer for a field of free text or a list: names, or names with their descriptions.
+    # The values that the arrow keys offer for free text or a list: names, or names with descriptions.
     options: Collection[str] = ()
-    unset: str = "auto"  # what None or an empty list reads as
+    unset: str = "auto"  # how None or an empty list is displayed
     start: float | None = None  # where stepping from None begins
     # The value is a file (or one of `options`), or a FILE.py:FUNCTION (or one of `options`).
     refers_to: Literal["file", "code"] | None = None
     may_be_name: bool = False  # in place of a file, the value may name something within the lab's data
     positional: bool = False  # given without a flag, after the lab's name
-    # Parameters that belong to this one's value. The app puts them aside while it has another value.
+    # Parameters that only make sense for this parameter's value. The app remembers them for each value.
     dependents: Sequence[str] = ()
     # The default in lessons of formats 1 and 2, if today's differs. Opening such a lesson spells it out.
     format_2_default: Any = None
@@ -60,38 +60,41 @@ class ParamInfo:
 
 @dataclass(frozen=True)
 class Field:
-    """A parameter's declaration, together with what its type says."""
+    """Describe a parameter: its ParamInfo, its default, and what its type annotation says."""
 
     name: str
     info: ParamInfo
     kind: type
     choices: tuple[str, ...]
-    many: bool
-    optional: bool
+    many: bool  # whether the value is a tuple of `kind`
+    optional: bool  # whether the value may be None
     default: Any
 
     @property
     def flag(self) -> str:
-        """The command-line flag. A switch that is on by default is named for turning it off."""
+        """Return the command-line flag. For a switch that is on by default, it is the --no- form."""
         return ("--no-" if self.default is True else "--") + self.name.replace("_", "-")
 
     @property
     def label(self) -> str:
-        """What the panel and reports call it."""
+        """Return the parameter's label in the panel and in reports."""
         return self.info.label or self.name.replace("_", " ")
 
     def applies(self, params: "Params") -> bool:
-        """Whether it has any effect, given the other parameters."""
+        """Return whether this parameter has any effect, given the values in `params`."""
         return self.info.when is None or self.info.when(params)
 
     def names_file(self, value: Any) -> bool:
-        """Whether `value` is a data file or "-". Where it may be a name, a folder or a suffix tells."""
+        """Return whether `value` is the name of a data file, or "-" for standard input.
+
+        If the parameter may also name something within the data, only a path or a known suffix means a file.
+        """
         if self.info.refers_to != "file" or not value or value in self.info.options:
             return False
         return not self.info.may_be_name or _DATA_FILE.search(value) is not None
 
     def valid_values(self) -> str:
-        """What a valid value is, in words."""
+        """Describe the valid values in words, such as "a whole number from 1 to 10"."""
         if self.choices:
             return "one of " + ", ".join(self.choices)
         if self.kind is bool and self.optional:
@@ -102,9 +105,10 @@ class Field:
 
 
 class Params(pydantic.BaseModel):
-    """The base of each lab's parameters.
+    """Hold a lab's validated parameters. Each lab declares its own in a subclass.
 
-    Fields that conflict are refused in a `model_validator(mode="after")`, by an InputError that names both.
+    A subclass rejects conflicting values in a `model_validator(mode="after")`, by raising an InputError that
+    names both parameters.
     """
 
     model_config = pydantic.ConfigDict(
@@ -118,15 +122,15 @@ class Params(pydantic.BaseModel):
 
     @pydantic.field_validator("*", mode="before")
     @classmethod
-    def _as_typed(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
+    def _normalise_input(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
         field = fields(cls)[str(info.field_name)]
         if field.many and not isinstance(value, list | tuple):
             value = [value]
-        return [_normalised(field, item) for item in value] if field.many else _normalised(field, value)
+        return [_normalise(field, item) for item in value] if field.many else _normalise(field, value)
 
     @pydantic.field_validator("*")
     @classmethod
-    def _within_bounds(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
+    def _check_bounds(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
         field = fields(cls)[str(info.field_name)]
         low = -math.inf if field.info.low is None else field.info.low
         high = math.inf if field.info.high is None else field.info.high
@@ -137,7 +141,7 @@ class Params(pydantic.BaseModel):
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
-        """Validate `values`, which may be text as typed; an InputError names the field at fault."""
+        """Validate `values`, which may be typed text, or raise an InputError that names the bad parameter."""
         try:
             return cls.model_validate(values)
         except pydantic.ValidationError as failure:
@@ -153,33 +157,33 @@ class Params(pydantic.BaseModel):
 
     @classmethod
     def parse_one(cls, name: str, value: Any) -> Any:
-        """One valid value, whether or not it conflicts with the others."""
-        return getattr(_model_of_one(cls, name).parse({name: value}), name)
+        """Validate and return one parameter's value, without checking for conflicts with the others."""
+        return getattr(_single_field_model(cls, name).parse({name: value}), name)
 
     def changed(self, **values: Any) -> Self:
-        """A validated copy, which `model_copy(update=)` is not."""
+        """Return a copy with these values changed. Unlike `model_copy`, it validates them."""
         return self.parse({**dict(self), **values})
 
     def given(self) -> dict[str, Any]:
-        """The values that differ from the defaults."""
+        """Return the parameters that differ from their defaults, by name."""
         return {name: value for name, value in self if value != fields(type(self))[name].default}
 
     def shared(self) -> dict[str, Any]:
-        """The values that name this lab's subject, such as its graph, if other labs can take it over.
+        """Return the parameters that define this lab's subject, such as its graph, for other labs to share.
 
-        Labs whose answers have the same keys share their subject in the app. None stands for the default
-        of the lab that takes it.
+        In the app, labs that return the same keys keep the same subject. A value of None means the default of
+        the lab that receives it.
         """
         return {}
 
 
-def _model_of_one(model: type[Params], name: str) -> type[Params]:
+def _single_field_model(model: type[Params], name: str) -> type[Params]:
     info: Any = model.model_fields[name]
     only: dict[str, Any] = {name: (info.annotation, info)}
     return pydantic.create_model(model.__name__, __base__=Params, **only)
 
 
-def _normalised(field: Field, value: Any) -> Any:
+def _normalise(field: Field, value: Any) -> Any:
     if isinstance(value, bool) and field.kind is not bool:
         raise ValueError("a switch where a value belongs")
     if isinstance(value, str) and field.kind is bool and field.optional:
@@ -192,14 +196,14 @@ def _normalised(field: Field, value: Any) -> Any:
     return value
 
 
-_DECLARED: dict[type[Params], dict[str, Field]] = {}
+_FIELDS_CACHE: dict[type[Params], dict[str, Field]] = {}
 
 
 def fields(model: type[Params]) -> dict[str, Field]:
-    """The declared parameters, in the order of the panel."""
-    if model in _DECLARED:
-        return _DECLARED[model]
-    found = _DECLARED[model] = {}
+    """Return the fields of a Params class by name, in the order of the panel."""
+    if model in _FIELDS_CACHE:
+        return _FIELDS_CACHE[model]
+    found = _FIELDS_CACHE[model] = {}
     for name, info in model.model_fields.items():
         kind: Any = info.annotation
         optional = get_origin(kind) in (Union, types.UnionType)

@@ -1,6 +1,6 @@
-"""Recognising a class's marks, passwords and collected work, under any file name.
+"""Recognise a class's lessons, marks, passwords and collected work by their content, under any file name.
 
-A class server never offers these files to students, and `--save` never replaces one.
+A class server never gives students these files as data, and `--save` never replaces a record.
 """
 
 import contextlib
@@ -26,6 +26,9 @@ _TABLE_COLUMNS = [
 _GRADES_JSON = re.compile(r'"tables"\s*:\s*\{\s*"marks"\s*:')
 _ANSWERS_JSON = re.compile(r'\s*\{(?=.*"lesson"\s*:\s*")(?=.*"student"\s*:\s*")', re.DOTALL)
 
+_LESSON_BYTES = 1_000_000  # the most that a lesson may have
+_STEPS = re.compile(r"""\[\[\s*["']?steps["']?\s*\]\]|^[ \t]*["']?steps["']?\s*=\s*\[\s*[{#]""", re.MULTILINE)
+
 
 def holds_class_records(path: Path, root: Path) -> bool:
     """Return whether a file under `root` is a class's record, or lies in a folder of collected work."""
@@ -34,7 +37,10 @@ def holds_class_records(path: Path, root: Path) -> bool:
 
 
 def mark_private(folder: Path) -> None:
-    """Record beside a folder that it holds a student's work. Its parent may hold the class's data too."""
+    """Mark a folder as holding students' work, by listing it in a marker file beside it.
+
+    Its parent is not marked as a whole, since that may hold the class's data too.
+    """
     if folder.name not in _private_folders(folder.parent):
         with (folder.parent / PRIVATE_MARKER).open("a", encoding="utf-8") as marker:
             marker.write(f"{folder.name}\n")
@@ -76,3 +82,18 @@ def _starts_like_record(path: Path, version: tuple[int, ...]) -> bool:
         if any(columns <= headings for columns in _TABLE_COLUMNS):
             return True
     return False
+
+
+def holds_lesson(path: Path) -> bool:
+    """Return whether the file is named like a lesson or a backup of one, or contains a lesson's steps."""
+    if ".toml" in path.name.lower():
+        return True
+    status = path.stat()
+    return _has_steps(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=256)
+def _has_steps(path: Path, version: tuple[int, ...]) -> bool:
+    """Return whether the file declares a lesson's steps. `version` is only part of the cache's key."""
+    start = ascii_start(path, _LESSON_BYTES)
+    return "steps" in start and _STEPS.search(start) is not None

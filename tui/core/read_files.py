@@ -1,4 +1,4 @@
-"""The record of the files that a run or an open app has read, so that no save replaces one."""
+"""Track the files that a run or an open app has read, so that no save overwrites one."""
 
 import os
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from tui.core.state import State
 
 
 def files_named(params: Params) -> Iterator[str]:
-    """The files of data and of code that the parameters name. Standard input is "-"."""
+    """Yield the names of the data files and code files that the parameters refer to, or "-" for stdin."""
     for name, field in fields(type(params)).items():
         if field.info.refers_to is None:
             continue
@@ -20,7 +20,10 @@ def files_named(params: Params) -> Iterator[str]:
 
 
 class ReadFiles:
-    """Files by their path, which outlasts an editor's saving, and by their identity, which links share."""
+    """Hold a set of files, each by its path and by its inode.
+
+    The path still matches after an editor replaces the file, and the inode matches a hard link to it.
+    """
 
     def __init__(self) -> None:
         self._names: set[str] = set()
@@ -28,7 +31,7 @@ class ReadFiles:
         self._identities: set[tuple[int, int]] = set()
 
     def add(self, file: str | int) -> None:
-        """Record a file by its name or its open descriptor, if it exists."""
+        """Add a file, given by its name or by an open descriptor."""
         path = os.path.expanduser(file) if isinstance(file, str) else file
         if isinstance(file, str):
             self._names.add(os.path.normpath(file))
@@ -41,7 +44,7 @@ class ReadFiles:
             self._paths.add(os.path.realpath(path))
 
     def add_state(self, state: State) -> None:
-        """Record the files that a state reads, for its pinned result and its report too."""
+        """Add the files that a state reads, including those of its pinned result and its report."""
         for file in state.report.files:
             self.add(file)
         for params in (state.params, state.pinned):
@@ -49,7 +52,7 @@ class ReadFiles:
                 self.add(file)
 
     def has_name(self, name: str) -> bool:
-        """Whether a file was read under this name. That is enough in a class, whose names are no paths."""
+        """Return whether a file was added under this name. A class uses this, as its names are not paths."""
         return os.path.normpath(name) in self._names
 
     def __contains__(self, path: Path) -> bool:

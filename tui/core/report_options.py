@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class ReportOptions:
-    """The flags that shape a report. They change no number, and no lesson file keeps them."""
+    """Hold the options of the HTML report. They change no number, and lesson files do not store them."""
 
     all_views: bool = False
     author: str | None = None
@@ -14,11 +14,11 @@ class ReportOptions:
 
     @property
     def files(self) -> list[str]:
-        """The files that the report reads."""
+        """Return the names of the files that the report reads."""
         return [name for name in (self.discussion, self.code) if name]
 
     def flags(self) -> list[str]:
-        """The words of a command that give these options."""
+        """Return the command-line arguments that give these options."""
         words = ["--all-views"] if self.all_views else []
         for name in ("author", "discussion", "code"):
             if value := getattr(self, name):

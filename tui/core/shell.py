@@ -11,10 +11,11 @@ _EXPANDED_IN_DOUBLE_QUOTES = re.compile(r'[$`"!“”„]|\\(\\|$)')
 
 
 def shell_line(words: Iterable[str]) -> str:
-    """The words as one command.
+    """Join arguments into one command line, quoting them where needed.
 
-    Double quotes mean the same to Unix shells, PowerShell and cmd, so the line works in all of them. A word
-    that they cannot protect, such as one with a $, is quoted for this system: on Windows, for PowerShell.
+    Double quotes mean the same to Unix shells, PowerShell and cmd, so the line works in all of them. An
+    argument that they cannot protect, such as one with a $, is quoted for this system's shell, which on
+    Windows is PowerShell.
     """
     return " ".join(map(_quoted, words))
 

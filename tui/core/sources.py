@@ -1,17 +1,25 @@
-"""What a lab's DATA or GRAPH names: a file, standard input, a named data set or an object in memory."""
+"""Load a lab's table or graph from a file, standard input, a named data set or an object in memory."""
 
 import gzip
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar, cast
+from functools import partial
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+
+import numpy as np
 
 from engine.errors import InputError, Message, Parameter
 from engine.files import Table, parse_table, read_file, require_size
+from engine.files.names import folded
+from engine.phrases import listed, quoted
 from graphs.graph import Graph
-from graphs.readwrite import NO_TABLES, read_graph
-from tui.core import datasets, flights
+from graphs.readwrite import NO_TABLES, RowFilter, read_graph
+from tui.core import datasets
 from tui.core.context import Context
 from tui.core.datasets import DATASETS
+
+if TYPE_CHECKING:
+    from engine.files.grids import CellGrid
 
 T = TypeVar("T")
 
@@ -29,10 +37,12 @@ _ENERGY = {
 }
 _TARGETS = {"diabetes": ("progression",), "energy": (_ENERGY["Y1"], _ENERGY["Y2"])}
 
+_AIRPORT_COLUMNS = (3, 5)  # of the flights data set
+
 
 @dataclass(frozen=True)
 class Loaded(Generic[T]):
-    """A table or graph, with where it came from."""
+    """Hold a loaded table or graph, with its credit and a cache key that identifies its source."""
 
     value: T
     credit: str  # empty for a user's own file
@@ -41,6 +51,8 @@ class Loaded(Generic[T]):
 
 @dataclass(frozen=True)
 class _Source:
+    """Describe a source of bytes that has not been read yet."""
+
     name: str  # as messages give it
     key: Hashable
     read: Callable[[], bytes]
@@ -48,12 +60,12 @@ class _Source:
 
 
 def load_table(name: str, context: Context, *, encoding: str | None = None) -> Loaded[Table]:
-    """The table in a file, on standard input ("-") or of a named data set."""
+    """Load and cache the table that `name` refers to: a file, standard input ("-") or a data set."""
     if name in context.given:
         return Loaded(context.given[name], "", ("given", name))
     if name in DATASETS and DATASETS[name].kind != "table":
         raise InputError(f"{name} is a graph, not a table. Open it with: eigenlab spectrum {name}")
-    source = _source(name, context)
+    source = _find_source(name, context)
 
     def read() -> Table:
         table = parse_table(source.read(), source.name, context.limits, encoding=encoding, refusals=NO_TABLES)
@@ -74,7 +86,11 @@ def load_graph(
     airline: str | None = None,
     **options: Any,
 ) -> Loaded[Graph]:
-    """The graph in a file, on standard input ("-") or of a named data set. `options` go to `read_graph`."""
+    """Load and cache the graph that `name` refers to: a file, standard input ("-") or a data set.
+
+    `columns` are the columns of the edges' ends, and `airline` keeps only one airline's routes. `options` are
+    passed to `read_graph`.
+    """
     if isinstance(graph := context.given.get(name), Graph):
         has_weights = options.get("weights", True)
         return Loaded(
@@ -85,12 +101,12 @@ def load_graph(
     if airline and name in DATASETS and name != "flights":
         remedy = Message("Leave out ", Parameter("airline"), ", or open flights.")
         raise InputError(Message(f"{name} has no airlines. ", remedy), "airline")
-    source = _source(name, context)
-    columns = tuple(columns) or (flights.AIRPORT_COLUMNS if name == "flights" else ())
+    source = _find_source(name, context)
+    columns = tuple(columns) or (_AIRPORT_COLUMNS if name == "flights" else ())
 
     def read() -> Graph:
         raw = source.read()
-        row_filter = flights.airline_filter(airline) if airline else None
+        row_filter = airline_filter(airline) if airline else None
         return read_graph(raw, source.name, context.limits, columns=columns, row_filter=row_filter, **options)
 
     key = ("graph", source.key, columns, airline, *options.items())
@@ -98,23 +114,26 @@ def load_graph(
 
 
 def load_file(name: str, context: Context, read: Callable[[bytes, str], T], *, key: Hashable) -> T:
-    """What `read` makes of a file's content and name. `key` holds all else that this depends on."""
+    """Return and cache `read(content, name)` for the file `name`.
+
+    `key` must identify everything else that the result depends on.
+    """
     if name in context.given:
         return cast(T, context.given[name])
-    source = _source(name, context)
+    source = _find_source(name, context)
     return context.cached((key, source.key), lambda: read(source.read(), source.name))
 
 
 def read_bytes(name: str, context: Context) -> bytes:
-    """The content of a file, of standard input or of a named data set, within the limit on size."""
-    return _source(name, context).read()
+    """Read a file, standard input or a named data set, within the limit on size."""
+    return _find_source(name, context).read()
 
 
-def _source(name: str, context: Context) -> _Source:
+def _find_source(name: str, context: Context) -> _Source:
     if name in context.given:
         return _Source(name, ("given", name), lambda: bytes(context.given[name]))
     if name in DATASETS:
-        return _Source(name, name, lambda: _named(name, context), DATASETS[name].credit)
+        return _Source(name, name, lambda: _read_dataset(name, context), DATASETS[name].credit)
     if name == "-":
         raw = context.policy.stdin
         if raw is None:
@@ -132,7 +151,8 @@ def _source(name: str, context: Context) -> _Source:
     return _Source(name, (name, context.policy.version(name)), read)
 
 
-def _named(name: str, context: Context) -> bytes:
+def _read_dataset(name: str, context: Context) -> bytes:
+    """Return the content of a named data set, after downloading it if that is needed and allowed."""
     path = datasets.path(name)
     if name == "diabetes":
         rows, targets = (
@@ -145,3 +165,21 @@ def _named(name: str, context: Context) -> bytes:
         context.policy.permit_download(name)
         datasets.fetch(name, context)
     return read_file(path, name, context.limits)
+
+
+def airline_filter(airline: str) -> RowFilter:
+    """Return a filter for the rows with this code in the column named airline, or else in the first."""
+    return RowFilter("airline", partial(_routes_of, airline))
+
+
+def _routes_of(airline: str, grid: "CellGrid", header: list[str] | None) -> "CellGrid":
+    names = [folded(name) for name in header or []]
+    airlines, codes = grid.columns[names.index("airline") if "airline" in names else 0].factorise()
+    is_airline = np.array([folded(each) == folded(airline) for each in airlines])[codes]
+    if not is_airline.any():
+        busiest = listed([airlines[code] for code in np.argsort(-np.bincount(codes))[:5]], last="or")
+        raise InputError(
+            f"{grid.file_name} has no airline {quoted(airline)}. Give its code, such as {busiest}.", "airline"
+        )
+    note = f"Kept the {int(is_airline.sum()):,} of {len(is_airline):,} rows that belong to {airline}."
+    return grid.take(is_airline).with_notes(note)

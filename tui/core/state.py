@@ -1,4 +1,4 @@
-"""The state: one value that says what is on screen. Undo, lessons and following a teacher all move it."""
+"""Define the State, the one value that says what is on screen. Undo, lessons and following all replace it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ AxisScale = Literal["linear", "log"]
 
 @dataclass(frozen=True)
 class State:
-    """A lab, its parameters, and how its result is viewed."""
+    """Hold a lab's name, its parameters, and how its result is viewed."""
 
     lab: str
     params: Params
@@ -27,7 +27,7 @@ class State:
 
 
 def differences(params: Params, other: Params) -> list[str]:
-    """The names of the parameters that differ, and matter to both."""
+    """Return the names of the parameters that differ between two sets and have an effect in both."""
     return [
         name
         for name, field in fields(type(params)).items()
@@ -36,7 +36,7 @@ def differences(params: Params, other: Params) -> list[str]:
 
 
 def pinned_from(params: Params, changes: Iterable[str]) -> Params:
-    """`params` with each NAME=VALUE applied."""
+    """Return `params` with each NAME=VALUE argument of --pin applied."""
     known = fields(type(params))
     values = {}
     for change in changes:
@@ -49,7 +49,7 @@ def pinned_from(params: Params, changes: Iterable[str]) -> Params:
 
 
 def arguments(state: State) -> list[str]:
-    """What follows `eigenlab` or `eigenlab run` to give this state."""
+    """Return the arguments after `eigenlab` or `eigenlab run` that reproduce this state."""
     known = fields(type(state.params))
     first = [state.lab]
     flags = []
@@ -82,6 +82,6 @@ def arguments(state: State) -> list[str]:
 
 
 def command(state: State, headless: bool = False) -> str:
-    """The shell command that opens this state in the app, or prints it."""
+    """Return the shell command that opens this state in the app, or that prints it if `headless`."""
     start = ["eigenlab", "run"] if headless else ["eigenlab"]
     return shell_line([*start, *arguments(state)])

@@ -1,4 +1,4 @@
-"""What a student wrote, in Markdown, Python or a Jupyter notebook, read as text."""
+"""Read a student's Markdown file, Python script or Jupyter notebook as text."""
 
 import json
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ MAX_NOTEBOOK_BYTES = 100_000_000  # a notebook holds its figures too
 
 @dataclass(frozen=True)
 class TextFile:
-    """A file's text, with its name as the user gave it."""
+    """Hold a file's text, and its name as the user gave it."""
 
     name: str
     text: str
@@ -22,7 +22,7 @@ class TextFile:
 
 
 def read_text(name: str, policy: Policy) -> TextFile:
-    """Read a file of text. A notebook, a binary file or one past MAX_TEXT_BYTES is refused."""
+    """Read a text file, or raise an InputError for a notebook, a binary file or one over MAX_TEXT_BYTES."""
     path = policy.locate(name)
     if is_notebook(name):
         raise InputError(f"{name} is a notebook. Export it as Markdown, and name that.")

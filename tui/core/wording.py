@@ -1,4 +1,4 @@
-"""The library's messages in each front end's words: a flag, or a label in the panel."""
+"""Word the library's messages for each front end, with parameters as flags or labels, and explain errors."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -10,7 +10,7 @@ from tui.core.shell import shell_line
 
 
 def with_flags(text: str) -> str:
-    """`text` with its parameters written as flags: --s-max, --sample 2000, --no-weights."""
+    """Return a message with its parameters written as flags: --s-max, --sample 2000, --no-weights."""
 
     def flag(parameter: Parameter) -> str:
         name = parameter.name.replace("_", "-")
@@ -24,7 +24,7 @@ def with_flags(text: str) -> str:
 
 
 def with_labels(text: str, model: type[Params]) -> str:
-    """`text` with its parameters written as the panel labels them: “largest degree”, “rows used” = 2000."""
+    """Return a message with its parameters written as the panel's labels, such as “rows used” = 2000."""
     known = fields(model)
 
     def label(parameter: Parameter) -> str:
@@ -39,7 +39,7 @@ def with_labels(text: str, model: type[Params]) -> str:
 
 
 def suggestion(values: Mapping[str, Any], separator: str = ", ") -> Message:
-    """Parameters with their suggested values, ready to be worded."""
+    """Return a Message that lists these parameters with their values, for a front end to word."""
     parts: list[str | Parameter] = []
     for name, value in values.items():
         parts += [separator, Parameter(name, value)]
@@ -47,7 +47,7 @@ def suggestion(values: Mapping[str, Any], separator: str = ", ") -> Message:
 
 
 def warnings_first(notes: Iterable[str]) -> list[str]:
-    """The notes in their order, but for each Caution, which moves to the front."""
+    """Return the notes with each Caution moved to the front, and otherwise in the same order."""
     return sorted(notes, key=lambda note: not isinstance(note, Caution))
 
 

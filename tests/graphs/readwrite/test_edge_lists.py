@@ -9,7 +9,7 @@ from engine.errors import Caution, InputError, Parameter
 from engine.limits import Limits
 from graphs.readwrite import read, read_graph
 from tests.graphs.readwrite.support import NUMBERED, PATH, WEIGHTED, edge_set, edges, parse
-from tui.core.flights import airline_filter
+from tui.core.sources import airline_filter
 
 
 def test_columns_weights_and_airline():

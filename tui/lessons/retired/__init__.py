@@ -3,6 +3,7 @@
 Each file in this folder has the title of a shipped lesson, and its retired steps as they were released.
 """
 
+import tomllib
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +20,7 @@ def retired_questions(key: Lesson) -> Lesson | None:
     if ids.isdisjoint(SUCCESSORS.values()):
         return None
     for path in Path(__file__).parent.glob("*.toml"):
-        retired = parse(path.read_bytes(), key.file)
-        if retired.title == key.title:
+        if tomllib.loads(path.read_text("utf-8"))["title"] == key.title:  # parsing it would import its labs
+            retired = parse(path.read_bytes(), key.file)
             return replace(key, steps=tuple(step for step in retired.steps if step.id not in ids))
     return None
