@@ -1,14 +1,18 @@
 """Provide the context in which a lab runs: progress reporting, a cache, and the user's policy."""
 
-from collections.abc import Callable, Hashable
+import sys
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
+
+import numpy as np
 
 from engine.limits import Limits
 from engine.monitor import Monitor
-from tui.core.cache import Cache
 from tui.core.policy import Policy
 
 T = TypeVar("T")
+MAX_ENTRIES = 64
 
 
 class Cancelled(BaseException):
@@ -36,3 +40,55 @@ class Context(Monitor):
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Return the value cached under `key`, or else call `compute`, and cache and return its result."""
         return self.cache.get(key, compute)
+
+
+class Cache:
+    """Cache up to MAX_ENTRIES values within `budget` bytes, evicting the least recently used."""
+
+    def __init__(self, budget: int) -> None:
+        self._budget = budget
+        self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Return the value cached under `key`, or else call `compute`, and cache and return its result."""
+        if key in self._entries:
+            self._entries.move_to_end(key)
+            cached: T = self._entries[key][0]
+            return cached
+        value = compute()
+        self._entries[key] = value, _estimate_bytes(value, set())
+        # The newest value stays whatever its size, since its caller holds it anyway.
+        while len(self._entries) > 1 and (len(self._entries) > MAX_ENTRIES or self.size > self._budget):
+            self._entries.popitem(last=False)
+        return value
+
+    def clear(self) -> None:
+        """Remove every value from the cache."""
+        self._entries.clear()
+
+    @property
+    def size(self) -> int:
+        """Estimate the memory that the cached values use, in bytes."""
+        return sum(size for _, size in self._entries.values())
+
+
+def _estimate_bytes(value: Any, seen: set[int]) -> int:
+    """Estimate the bytes that `value` keeps alive, skipping objects whose ids are in `seen`.
+
+    The size of a long collection is extrapolated from its first items.
+    """
+    if id(value) in seen:
+        return 0
+    seen.add(id(value))
+    if isinstance(value, np.ndarray):
+        if isinstance(value.base, np.ndarray):
+            return _estimate_bytes(value.base, seen)
+        return value.nbytes * (8 if value.dtype == object else 1)
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    elif hasattr(value, "__dict__") and not callable(value):
+        value = list(vars(value).values())
+    elif not isinstance(value, list | tuple):
+        return sys.getsizeof(value)
+    head = value[:50]
+    return sum(_estimate_bytes(item, seen) + 8 for item in head) * len(value) // max(len(head), 1)

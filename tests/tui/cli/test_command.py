@@ -13,7 +13,7 @@ from engine.errors import Message, Parameter
 from tui import labs, lessons
 from tui.cli import main
 from tui.cli.flags import lab_parser
-from tui.core.cache import Cache
+from tui.core.context import Cache
 from tui.core.params import fields
 from tui.core.policy import Policy
 from tui.core.wording import with_flags

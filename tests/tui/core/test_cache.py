@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tui.core.cache import MAX_ENTRIES, Cache
+from tui.core.context import MAX_ENTRIES, Cache
 
 
 def test_the_cache_keeps_the_newest_within_its_budget():
