@@ -241,6 +241,10 @@ def draw_gamma(result: FitResult, index: int, context: Context) -> Picture:
         readout[display.target_name(result, target)] = ", ".join(
             f"{display.label(result, model)} {number(model.path.least_cv(target))}" for model in leaders
         )
+    # A target's whole list is too long for one row, so the screen gets an entry for each kernel.
+    on_request = tuple(readout)
+    best = result.data.selection.best_of_each_kernel(targets[0])
+    readout |= {display.label(result, model): number(model.path.least_cv(targets[0])) for model in best}
     readout["default γ"] = 1 / d
     explanation = Explanation(
         "For each γ, the validation RMSE at its best λ; a kernel without γ is a level line. "
@@ -250,7 +254,9 @@ def draw_gamma(result: FitResult, index: int, context: Context) -> Picture:
         "If a curve is lowest at one end, add a γ beyond that end.",
     )
     chart = _gamma_chart(result, targets[0])
-    return Picture([chart], gamma_sentence(result), readout, explanation, display.next_target(result))
+    return Picture(
+        [chart], gamma_sentence(result), readout, explanation, display.next_target(result), on_request
+    )
 
 
 def _gamma_chart(result: FitResult, target: int) -> Chart:
@@ -271,8 +277,17 @@ def _gamma_chart(result: FitResult, target: int) -> Chart:
             layers.append(Points("", gammas, curve, colour=colour))
     title = display.target_title(result, target)
     return Chart(
-        title, layers, x=Axis("γ", log=True), y=error_axis(curves, f"{display.cv_name(result)} RMSE")
+        title, layers, x=_gamma_axis(gammas), y=error_axis(curves, f"{display.cv_name(result)} RMSE")
     )
+
+
+def _gamma_axis(gammas: Floats) -> Axis:
+    """Return a log axis for the sorted `gammas`. If they span over a decade, it ends at powers of ten."""
+    if gammas[-1] <= 10 * gammas[0]:
+        return Axis("γ", log=True)
+    # Unless the axis is longer than two decades, it is ticked at doublings such as 0.32 and 0.64.
+    low, high = np.log10(gammas[[0, -1]])
+    return Axis("γ", log=True, low=10 ** np.floor(low) / 1.1, high=10 ** np.ceil(high) * 1.1)
 
 
 def draw_best(result: FitResult, index: int, context: Context) -> Picture:

@@ -7,7 +7,10 @@ import pytest
 
 from engine.linear.methods import METHODS
 from tests.tui.labs.fit.support import column, draw, fit, has_note, rows
+from tests.tui.labs.graph.support import screen
+from tui.charts.text import plain_text
 from tui.core.lab import MAX_SENTENCE
+from tui.export.text import readout_rows
 from tui.formatting import number
 from tui.labs.fit import LAB
 
@@ -270,3 +273,15 @@ def test_a_gamma_at_its_edge_is_advised_on_and_not_the_penalty_of_a_worse_one():
     result = fit("diabetes", kernel=["linear", "gaussian"], gamma=[0.1, 1])
     assert has_note(result, "add a smaller one to --gamma")
     assert not has_note(result, "best λ")
+
+
+@pytest.mark.parametrize("gammas", [[0.01, 0.1, 1], [0.01, 0.1, 0.7], [0.03, 0.2, 0.9]])
+def test_the_gamma_view_has_round_ticks_and_a_read_out_that_fits(gammas):
+    result = fit("diabetes", gamma=gammas)
+    picture = draw(result, "gamma")
+    assert ["0.01", "0.1", "1"] in [row.split() for row in screen(picture)]
+    visible = {name: value for name, value in picture.readout.items() if name not in picture.on_request}
+    text = " ".join(map(plain_text, readout_rows(visible, 80)[:2]))
+    for kernel in result.params.kernel:
+        least = column(result, "best", "cv_rmse", model=kernel).min()
+        assert re.search(rf"{kernel}( γ=\S+)? {number(least)}", text)
