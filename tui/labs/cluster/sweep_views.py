@@ -106,9 +106,9 @@ def cut_chart(result: ClusterResult, index: int, context: Context) -> Chart | No
     sweep, loaded = _sweep(result), result.data.loaded
     if sweep is None or not is_drawable(loaded.graph):
         return None
-    swept = result.data.bisection().trimmed.graph.labels
-    side_of = {swept[vertex]: int(rank > index) for rank, vertex in enumerate(sweep.order.tolist())}
-    sides = np.array([side_of.get(label, _NO_SIDE) for label in loaded.graph.labels])
+    swept = np.flatnonzero(result.data.bisection().trimmed.is_kept)[sweep.order]
+    sides = np.full(loaded.graph.n, _NO_SIDE)
+    sides[swept] = np.arange(len(swept)) > index
     layer = network_layer(loaded, result.params, context)
     cut = layer.edges[sides[layer.edges[:, 0]] != sides[layer.edges[:, 1]]]
     layer = replace(layer, label="side", groups=sides, marked=cut, marked_label="cut")

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Bools
+from engine.arrays import Bools, Floats
 from engine.phrases import counted
+from engine.selection.candidates import ValidatedModel
 from engine.selection.diagnostics import accuracy
+from engine.selection.paths import LandmarkPath
 from engine.selection.prediction import SeenRegion
 from tui.charts.model import Axis, Chart, Colour, Layer, Line, Numbers, Points, TextPanel
 from tui.charts.thinning import thinned
@@ -21,6 +23,7 @@ from tui.labs.risk import TEST, TRAIN
 
 MAX_NEW_ROWS = 1500
 MAX_NEW_ROWS_DRAWN = 6
+MAX_CACHED_PREDICTIONS = 2_000_000  # in one cache entry
 OUTSIDE_HELP = (
     "A row is outside if a feature is past the range that the model has seen, if it combines values as no "
     "row has done, or if it lacks a value that every row had. No error or interval has been tested there."
@@ -33,7 +36,7 @@ def draw_predicted(result: FitResult, index: int, context: Context) -> Picture:
     selection = result.data.selection
     split = selection.split
     actual = selection.actual[:, target]
-    predicted = model.path.fitted_values(split, index, target)
+    predicted = _fitted_values(result, model, index, target, context)
     below, above = selection.tested_model(model, index, target).margins(result.params.level)
     is_outside = _outside_training_rows(result, context)
     row_set = "test" if split.has_test else "train"
@@ -161,6 +164,32 @@ def _new_rows_chart(result: FitResult, new: NewPredictions, target: int) -> Char
         x=Axis(f"{display.target_name(result, target)}, with {display.level_text(result)} intervals"),
         y=y,
     )
+
+
+def _fitted_values(
+    result: FitResult, model: ValidatedModel, index: int, target: int, context: Context
+) -> Floats:
+    """Return a model's prediction at every row of the data, at the complexity with this index: (rows,).
+
+    A landmark model spends nearly all its time on the kernel, which is the same at every λ. So its
+    predictions are computed and cached for a block of complexities at once, and moving the cursor evaluates
+    no kernel.
+    """
+    selection = result.data.selection
+    split, path = selection.split, model.path
+    if not isinstance(path, LandmarkPath) or selection.draft:
+        return path.fitted_values(split, index, target)
+    size = max(MAX_CACHED_PREDICTIONS // len(split.is_train), 1)
+    offset = index % size
+    block = slice(index - offset, index - offset + size)
+
+    def compute() -> tuple[Floats, Floats]:
+        with np.errstate(all="ignore"):  # an overflow is reported as infinite
+            return path.on_training_rows(split, block, target), path.on_test_rows(split, block, target)
+
+    key = ("fitted values", result.data.fit_key, selection.models.index(model), target, block.start)
+    on_train, on_test = context.cached(key, compute)
+    return split.merged(on_train[:, offset], on_test[:, offset], target)
 
 
 def _outside_training_rows(result: FitResult, context: Context) -> Bools:

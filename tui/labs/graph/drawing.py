@@ -78,10 +78,7 @@ def vertex_positions(loaded: LoadedGraph, params: GraphParams, context: Context)
     # An edit shows best if the vertices stay where they were. Only the spectral drawing must follow it.
     laid_out = loaded if layout == "spectral" else _layout_graph(loaded)
     positions = _positions(laid_out, layout, params, context)
-    if laid_out is not loaded:
-        index = {label: vertex for vertex, label in enumerate(laid_out.graph.labels)}
-        positions = positions[[index[label] for label in loaded.graph.labels]]
-    return positions
+    return positions if laid_out is loaded else positions[loaded.unedited_indices]
 
 
 def exact_zeros(count: int) -> Points:
@@ -101,7 +98,7 @@ def _layout_name(loaded: LoadedGraph, params: GraphParams) -> str:
 def _layout_graph(loaded: LoadedGraph) -> LoadedGraph:
     """The graph before its edits, if that can be drawn and has all the vertices; otherwise `chosen`."""
     unedited = loaded.unedited
-    if unedited and is_drawable(unedited.graph) and set(loaded.graph.labels) <= set(unedited.graph.labels):
+    if unedited and is_drawable(unedited.graph) and loaded.unedited_indices is not None:
         return unedited
     return loaded
 

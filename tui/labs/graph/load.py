@@ -3,10 +3,13 @@
 import difflib
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import PurePath
 from typing import Any
 
+import numpy as np
+
+from engine.arrays import Ints
 from engine.errors import InputError, Message, Parameter
 from engine.monitor import Monitor
 from engine.tables.roles import find_columns
@@ -44,6 +47,15 @@ class LoadedGraph:
     def points_summary(self) -> dict[str, bool]:
         """Return what every graph lab's summary says about a point set; nothing for a network."""
         return {} if self.standardized is None else {"standardized": self.standardized}
+
+    @cached_property
+    def unedited_indices(self) -> Ints | None:
+        """Return each vertex's index in the unedited graph; None without edits, or if they add a vertex."""
+        if self.unedited is None:
+            return None
+        index_of = {label: vertex for vertex, label in enumerate(self.unedited.graph.labels)}
+        indices = np.array([index_of.get(label, -1) for label in self.graph.labels], np.intp)
+        return indices if (indices >= 0).all() else None
 
     def monitor(self, context: Context) -> Monitor:
         """The monitor for the library's work on this graph, which caches under the graph's key."""

@@ -1,10 +1,25 @@
 """A filter's complexities, λ or k: which are tried, and how they are written and drawn."""
 
 from engine.arrays import Floats, Ints
+from graphs.components import hops
 from tui.charts.model import Axis
+from tui.core.context import Context
 from tui.formatting import number, penalty
+from tui.labs.graph.load import LoadedGraph
 from tui.labs.grid import penalty_axis
 from tui.labs.smooth.params import SmoothParams
+
+MAX_VERTICES_PLOTTED = 5000  # in a chart with the vertices along its x axis
+
+
+def hop_counts(loaded: LoadedGraph, context: Context) -> Ints:
+    """Return each vertex's distance from the first vertex, counted in edges: (n,)."""
+    return loaded.monitor(context).cached(("hops",), lambda: hops(loaded.graph))
+
+
+def is_path(loaded: LoadedGraph, context: Context) -> bool:
+    """Return whether the graph is a path that starts at its first vertex."""
+    return bool(hop_counts(loaded, context).max() == loaded.graph.n - 1)
 
 
 def complexity_text(params: SmoothParams, complexity: float) -> str:

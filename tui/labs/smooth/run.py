@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,8 +12,6 @@ from engine.monitor import Monitor
 from engine.phrases import counted, listed, quoted
 from engine.risk.terms import Risk
 from graphs.graph import Graph
-from graphs.readwrite.matching import NO_MATCH, match_labels
-from graphs.readwrite.vertex_values import VertexValues, attribute_values, read_values
 from graphs.smoothing.choice import coverage_of, penalties_to_try, signal_smoother, values_smoother
 from graphs.smoothing.iterative import IterativeSmoother
 from graphs.smoothing.notes import laplacian_notes, truncation_notes, unreached_notes, validation_notes
@@ -28,6 +27,9 @@ from tui.labs.graph.load import LoadedGraph, choose_graph
 from tui.labs.grid import grid_end_notes
 from tui.labs.risk import RISK_LABELS, risk_table
 from tui.labs.smooth.params import SmoothParams
+
+if TYPE_CHECKING:
+    from graphs.readwrite.vertex_values import VertexValues
 
 _VALUES_LABELS = {
     "measured": "with a value",
@@ -242,7 +244,7 @@ def _values_table(data: ValuesData, context: Context) -> Columns:
     return {"vertex": data.loaded.graph.labels, "noisy": data.fits.values, "smoothed": smoothed}
 
 
-def _load_values(params: SmoothParams, loaded: LoadedGraph, context: Context) -> VertexValues:
+def _load_values(params: SmoothParams, loaded: LoadedGraph, context: Context) -> "VertexValues":
     """The values that the parameters name. An error in them is blamed on the field `values`."""
     try:
         return _attribute_or_file(params, loaded, context)
@@ -250,7 +252,11 @@ def _load_values(params: SmoothParams, loaded: LoadedGraph, context: Context) ->
         raise InputError(error.message, "values", *error.fields) from None
 
 
-def _attribute_or_file(params: SmoothParams, loaded: LoadedGraph, context: Context) -> VertexValues:
+def _attribute_or_file(params: SmoothParams, loaded: LoadedGraph, context: Context) -> "VertexValues":
+    # The readers load pyarrow, which a simulated signal does not need.
+    from graphs.readwrite.matching import NO_MATCH, match_labels
+    from graphs.readwrite.vertex_values import attribute_values, read_values
+
     graph = loaded.graph
     attributes = list(graph.attributes)
     (index,) = match_labels([params.values], attributes)
@@ -265,7 +271,7 @@ def _attribute_or_file(params: SmoothParams, loaded: LoadedGraph, context: Conte
 
     encoding = params.encoding or None
 
-    def read(raw: bytes, name: str) -> VertexValues:
+    def read(raw: bytes, name: str) -> "VertexValues":
         return read_values(raw, name, graph, context.limits, encoding=encoding)
 
     return load_file(params.values, context, read, key=("vertex values", loaded.key, encoding))

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats
 from engine.phrases import counted
-from graphs.components import hops
 from graphs.smoothing.choice import affordable_eigenvectors
 from graphs.smoothing.filters import gains, ideal_gains
 from graphs.smoothing.signals import squared_error
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
+from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, with_error
@@ -27,7 +27,15 @@ from tui.labs.risk import (
     risk_readout,
     risk_sentence,
 )
-from tui.labs.smooth.display import complexity_axis, complexity_text, filter_formula, setting
+from tui.labs.smooth.display import (
+    MAX_VERTICES_PLOTTED,
+    complexity_axis,
+    complexity_text,
+    filter_formula,
+    hop_counts,
+    is_path,
+    setting,
+)
 from tui.labs.smooth.run import SignalData, SignalResult
 
 _ROUNDING_ERROR = 1e-20  # a squared error up to this is 0 but for rounding
@@ -61,7 +69,7 @@ def smoothed_chart(result: SignalResult, index: int, context: Context) -> Chart:
     """Draw the smoothed signal: on the graph, or as a curve if the graph is a path or too large to draw."""
     data = result.data
     smoothed = data.fits.smoothed(index, context)
-    if not is_drawable(data.loaded.graph) or _hops(data, context).max() == data.loaded.graph.n - 1:
+    if not is_drawable(data.loaded.graph) or is_path(data.loaded, context):
         return _fit_chart(result, index, smoothed, context)
     layer = replace(
         network_layer(data.loaded, result.params, context), labelled=False, scale=1.0, values=smoothed
@@ -102,23 +110,17 @@ def draw_risk(result: SignalResult, index: int, context: Context) -> Picture:
     return Picture([chart], sentence, _readout(result, index), explanation)
 
 
-def _hops(data: SignalData, context: Context) -> Ints:
-    return data.loaded.monitor(context).cached(("hops",), lambda: hops(data.loaded.graph))
-
-
 def _fit_chart(result: SignalResult, index: int, smoothed: Floats, context: Context) -> Chart:
     data = result.data
-    graph = data.loaded.graph
-    distances = _hops(data, context)
-    order = np.argsort(distances, kind="stable")
-    x = np.arange(1, graph.n + 1)
-    # Only along a path are vertices that stand side by side here also neighbours.
-    is_path = distances.max() == graph.n - 1
+    ranks = thinned(data.loaded.graph.n, MAX_VERTICES_PLOTTED)
+    order = np.argsort(hop_counts(data.loaded, context), kind="stable")[ranks]
+    x = ranks + 1
+    # The smoothed values are joined only on a path, where consecutive vertices are neighbours.
     layers: list[Layer] = [
         Points("noisy", x, data.noisy[order], colour=NOISE),
         Line("truth", x, data.truth[order], colour=TRUTH),
         Line("smoothed", x, smoothed[order], colour=TEST, style="bold")
-        if is_path
+        if is_path(data.loaded, context)
         else Points("smoothed", x, smoothed[order], colour=TEST),
     ]
     return Chart(
@@ -155,7 +157,8 @@ def draw_gains(result: SignalResult, index: int, context: Context) -> Picture:
     monitor = data.loaded.monitor(context)
     lowest = affordable_eigenvectors(graph, count, params.normalized, context.limits, monitor)
     n = len(lowest.eigenvalues)
-    powers = lowest.powers(data.truth)
+    key = ("signal powers", params.signal, params.normalized, count)
+    powers = monitor.cached(key, lambda: lowest.powers(data.truth))
     sizes = np.sqrt(powers)
     x = np.arange(1, n + 1)
     complexity = data.complexities[index]

@@ -5,17 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Ints
 from engine.phrases import counted
-from graphs.components import hops
 from graphs.smoothing.iterative import FOLDS
 from tui.charts.model import Axis, Chart, Layer, Line, Network, Points
+from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, shortened, with_error
 from tui.labs.graph.drawing import is_drawable, network_layer, why_not_drawn
 from tui.labs.risk import NOISE, TEST, TRAIN
-from tui.labs.smooth.display import complexity_axis, complexity_text, filter_formula, setting
+from tui.labs.smooth.display import (
+    MAX_VERTICES_PLOTTED,
+    complexity_axis,
+    complexity_text,
+    filter_formula,
+    hop_counts,
+    is_path,
+    setting,
+)
 from tui.labs.smooth.run import ValuesResult
 
 _MAX_NAME_LENGTH = 24
@@ -49,7 +56,7 @@ def draw_graph(result: ValuesResult, index: int, context: Context) -> Picture:
 def smoothed_chart(result: ValuesResult, index: int, context: Context) -> Chart:
     """Draw the smoothed values: on the graph, or as a curve if the graph is a path or too large to draw."""
     data = result.data
-    if not is_drawable(data.loaded.graph) or _hops(result, context).max() == data.loaded.graph.n - 1:
+    if not is_drawable(data.loaded.graph) or is_path(data.loaded, context):
         return _fit_chart(result, index, context)
     layer = replace(_scaled_layer(result, context), values=data.fits.smoothed(index, context))
     return Chart(f"Smoothed with {setting(result.params, data.complexities[index])}", [layer], square=True)
@@ -103,21 +110,16 @@ def draw_validation(result: ValuesResult, index: int, context: Context) -> Pictu
     return Picture([chart], _best_sentence(result), _readout(result, index, context), explanation)
 
 
-def _hops(result: ValuesResult, context: Context) -> Ints:
-    loaded = result.data.loaded
-    return loaded.monitor(context).cached(("hops",), lambda: hops(loaded.graph))
-
-
 def _fit_chart(result: ValuesResult, index: int, context: Context) -> Chart:
     """Draw the measured, smoothed and predicted values: along a path, or else in ascending order."""
     data = result.data
-    graph = data.loaded.graph
     smoothed = data.fits.smoothed(index, context)
-    distances = _hops(result, context)
-    is_path = distances.max() == graph.n - 1
-    order = np.argsort(distances if is_path else smoothed, kind="stable")
+    along_path = is_path(data.loaded, context)
+    order = np.argsort(hop_counts(data.loaded, context) if along_path else smoothed, kind="stable")
     order = order[~np.isnan(smoothed[order])]
-    x = np.arange(1, len(order) + 1)
+    # Thinning by the measured values keeps every outlier among them.
+    ranks = thinned(len(order), MAX_VERTICES_PLOTTED, heights=data.fits.values[order])
+    order, x = order[ranks], ranks + 1
     measured = data.fits.values[order]
     has_value = ~np.isnan(measured)
     layers: list[Layer] = [
@@ -129,7 +131,7 @@ def _fit_chart(result: ValuesResult, index: int, context: Context) -> Chart:
     return Chart(
         f"The fit with {setting(result.params, data.complexities[index])}",
         layers,
-        x=Axis("vertices, along the path" if is_path else "vertices, by smoothed value", integer=True),
+        x=Axis("vertices, along the path" if along_path else "vertices, by smoothed value", integer=True),
         y=Axis(shortened(data.name, _MAX_NAME_LENGTH)),
     )
 

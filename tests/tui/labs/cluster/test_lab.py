@@ -269,3 +269,13 @@ def test_a_sample_of_edges_is_counted_among_the_uncut_ones_if_no_cut_edge_is_dra
     summary = run("cluster", **values).summary
     uncut = summary["edges"] - summary["cut_edges"]
     assert f" of {uncut:,} uncut edges drawn" in screen(picture("cluster", "graph", **values))[-1]
+
+
+def test_the_cut_beside_the_sweep_follows_the_cursor_and_leaves_out_a_tiny_component():
+    result = run("cluster", edges=" ".join(["1", *(f"{i}-{i + 1}" for i in range(2, 61))]), clusters=2)
+    (drawing,) = labs.load("cluster").view("sweep", result.params).companion.draw(result, 9, Context()).layers
+    low_side = [int(name) for name, side in zip(drawing.names, drawing.groups, strict=True) if side == 0]
+    assert low_side in (list(range(2, 12)), list(range(52, 62)))
+    assert np.bincount(drawing.groups).tolist() == [10, 50, 1]
+    assert drawing.groups[0] == 2
+    assert len(drawing.marked) == 1

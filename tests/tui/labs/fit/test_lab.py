@@ -11,6 +11,7 @@ from engine.errors import InputError
 from engine.limits import Limits
 from engine.linear.methods import METHODS
 from tests.tui.labs.fit.support import column, fit, has_note, pictures, rows
+from tests.tui.labs.support import layer
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.core.wording import with_flags
@@ -409,3 +410,18 @@ def test_rows_keep_their_numbers_in_the_file(small):
         Y[column(result, "predictions", "row") - 1]
     )
     assert set(column(result, "weights", "row")) == set(column(result, "predictions", "row", set="train"))
+
+
+@pytest.mark.parametrize("cached_predictions", [10**6, 7 * 40])
+def test_cached_landmark_predictions_are_those_of_a_fit_at_that_penalty(
+    small, monkeypatch, cached_predictions
+):
+    monkeypatch.setattr("tui.labs.fit.prediction_views.MAX_CACHED_PREDICTIONS", cached_predictions)
+    context = Context()
+    for number, kernel in enumerate(["gaussian", "laplace"], start=1):
+        result = fit(small, context, kernel=["gaussian", "laplace"], landmarks=8, show_model=number)
+        view = LAB.view("predicted", result.params)
+        for index in (0, 6, 7, 16):
+            alone = fit(small, kernel=[kernel], landmarks=8, lam=view.cursor_axis(result).values[index])
+            drawn = layer(view.draw(result, index, context), "train").y
+            assert drawn == pytest.approx(column(alone, "predictions", "predicted", set="train"), rel=1e-7)

@@ -190,3 +190,13 @@ def test_a_large_graph_is_smoothed_and_its_errors_are_marked_as_estimates(values
     assert list(result.table("validation")) == ["complexity", "cv_rmse", "cv_rmse_se"]
     drawn = LAB.view("validation", result.params).draw(result, result.data.best, Context())
     assert [name for name, text in drawn.readout.items() if "±" in text] == ["CV RMSE", "train RMSE", "df"]
+
+
+def test_a_long_path_is_thinned_for_its_chart_and_keeps_its_outlier(tmp_path, monkeypatch):
+    monkeypatch.setattr("tui.labs.smooth.values_views.MAX_VERTICES_PLOTTED", 10)
+    file = tmp_path / "values.csv"
+    file.write_text("vertex,value\n" + "".join(f"{v},{50 if v == 77 else v / 100}\n" for v in range(1, 201)))
+    measured = picture("smooth", "fit", graph="path", n=200, values=str(file)).panels[0].layers[0]
+    assert len(measured.x) <= 30
+    assert measured.y == pytest.approx(np.where(measured.x == 77, 50, measured.x / 100))
+    assert 77 in measured.x
