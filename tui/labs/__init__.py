@@ -1,4 +1,12 @@
-"""The labs. Each is a module or package of this name with a `LAB`, imported on first use."""
+"""List the labs, and import each on first use.
+
+Each lab is a package with the same files. `__init__.py` declares its `LAB` and lists its views, `params.py`
+declares its parameters, and `run.py` calls the library and builds the Result. The `*_view.py` and
+`*_views.py` files draw that Result, and `display.py` holds the labels, read-outs and cursors that they share.
+
+A function `draw_NAME(result, index, context)` returns a view's Picture, where `index` is the cursor's
+position on the view's cursor axis. A function `NAME_chart` returns a single Chart.
+"""
 
 import importlib
 from typing import TYPE_CHECKING
@@ -21,7 +29,7 @@ LABS = {
 
 
 def load(name: str) -> "AnyLab":
-    """The lab of this name."""
+    """Import the lab with this name, and return its `LAB`. Raise InputError for an unknown name."""
     if name not in LABS:
         raise InputError(f"There is no lab {name!r}. Choose from: {', '.join(LABS)}.")
     lab: AnyLab = importlib.import_module(f"tui.labs.{name}").LAB
@@ -29,7 +37,7 @@ def load(name: str) -> "AnyLab":
 
 
 def default_state(name: str) -> "State":
-    """The state of a lab with every parameter at its default."""
+    """Return the state of a lab with every parameter at its default."""
     from tui.core.state import State
 
     return State(name, load(name).params.parse({}))

@@ -1,6 +1,6 @@
-"""The penalty grid λ = 2^s, which several labs share.
+"""Declare the penalty grid λ = 2^s, which several labs share.
 
-A lab declares the four fields itself, to choose their defaults, their place and when they apply:
+A lab declares the four fields itself, so that it can choose their defaults, their order and when they apply:
 
     lam: Annotated[float | None, replace(LAM, when=...)] = None
     s_min: Annotated[float, replace(S_MIN, when=...)] = -20
@@ -52,39 +52,42 @@ S_STEP = ParamInfo(
 
 
 class GridParams(Protocol):
-    """The parameters of a lab that has the penalty grid."""
+    """Describe the parameters of any lab that has the penalty grid."""
 
     @property
     def lam(self) -> float | None:
-        """The one penalty to use, or None for the grid."""
+        """Return the single penalty to use, or None to try the whole grid."""
 
     @property
     def s_min(self) -> float:
-        """log₂ of the smallest penalty."""
+        """Return log₂ of the smallest penalty."""
 
     @property
     def s_max(self) -> float:
-        """log₂ of the largest penalty."""
+        """Return log₂ of the largest penalty."""
 
     @property
     def s_step(self) -> float:
-        """The step in log₂λ."""
+        """Return the step between penalties, in log₂λ."""
 
 
 def penalties(params: GridParams) -> Floats:
-    """Each λ, from large to small so that complexity grows. A validator calls this to refuse a bad grid."""
+    """Return the penalties from large to small, so that complexity grows. Raise InputError for a bad grid."""
     return penalty_grid(params.s_min, params.s_max, params.s_step, params.lam)
 
 
 def penalty_axis(lams: Floats) -> Axis:
-    """The axis of a chart against these penalties, with the simplest model on the left."""
+    """Return the x axis of a chart against the penalties `lams`, with the simplest model on the left."""
     return Axis("penalty λ (complexity grows →)", log=bool(lams.min() > 0), base=2, reverse=True)
 
 
 def grid_end_notes(lams: Floats, best: int, subject: str = "The best λ", *, errors: Floats) -> list[str]:
-    """A list with one note if the best penalty is the first or last of the grid, and else with none.
+    """Return a list of one note if the best penalty is the first or last of the grid, and otherwise an empty
+    list.
 
-    The note warns, and advises a wider grid, unless the `errors` at each λ have stopped falling there.
+    `best` is the index of that penalty in `lams`, `errors` holds the error at each penalty, and `subject`
+    opens the note. If the error is still falling at that end, the note is a Caution that advises a wider
+    grid.
     """
     if len(lams) < 2 or 0 < best < len(lams) - 1:
         return []

@@ -1,4 +1,4 @@
-"""The risk table and chart, which every lab that sweeps a complexity shares."""
+"""Build the table, chart and sentence on risk against complexity, which several labs share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -30,13 +30,15 @@ RISK_LABELS = {
 
 
 def risk_table(complexity: Numbers, risk: Risk) -> Columns:
-    """The table with a row for each complexity."""
+    """Return the table of the risk and its parts, with a row for each complexity."""
     names = ("df", "train", "test", "test_se", "bias2", "variance", "noise")
     return {"complexity": complexity, **{name: getattr(risk, name) for name in names}}
 
 
 def error_axis_top(test: Numbers) -> float | None:
-    """A top for the error axis that keeps the valley in sight, or None if all fits."""
+    """Return an upper limit for the error axis that keeps the minimum of `test` visible, or None if none is
+    needed.
+    """
     values = np.asarray(test, float)
     values = values[np.isfinite(values)]
     if len(values) == 0:
@@ -48,7 +50,11 @@ def error_axis_top(test: Numbers) -> float | None:
 def risk_chart(
     title: str, axis: Axis, x: Numbers, risk: Risk, index: int, extra: Sequence[Layer] = ()
 ) -> Chart:
-    """The five curves against complexity, with the minimum marked and the cursor on entry `index`."""
+    """Draw noise, bias², variance, training error and test error against the complexities `x`.
+
+    The least test error is marked, the cursor is on `x[index]`, and the `extra` layers are drawn over the
+    curves.
+    """
     layers: list[Layer] = [
         Line("noise", x, risk.noise, colour=NOISE, style="dashed"),
         Line("bias²", x, risk.bias2, colour=BIAS),
@@ -64,7 +70,7 @@ def risk_chart(
 
 
 def risk_readout(risk: Risk, index: int) -> dict[str, Any]:
-    """The risk's parts at one complexity, for the read-out."""
+    """Return the read-out of the risk and its parts, at the complexity with this index."""
     return {
         "test": with_error(risk.test[index], risk.test_se[index]),
         "bias²": risk.bias2[index],
@@ -75,10 +81,16 @@ def risk_readout(risk: Risk, index: int) -> dict[str, Any]:
     }
 
 
-def risk_sentence(risk: Risk, settings: Sequence[str], *, open_ended: bool = False) -> str:
-    """A sentence on where test error is lowest, and why. `settings` names each complexity: "degree 3".
+def is_flat(risk: Risk) -> bool:
+    """Return whether the test error is the same at every complexity, apart from rounding."""
+    return bool(np.ptp(risk.test) <= 1e-9 * risk.test.max() + 1e-20)
 
-    `open_ended` says that there are more complex models than those tried, which could have less bias.
+
+def risk_sentence(risk: Risk, settings: Sequence[str], *, open_ended: bool = False) -> str:
+    """Return a sentence on where the test error is lowest, and why it is higher elsewhere.
+
+    `settings` names each complexity, as in "degree 3". `open_ended` means that there are more complex models
+    than those tried, which could have less bias.
     """
     best = risk.best
     last = len(settings) - 1
@@ -86,7 +98,7 @@ def risk_sentence(risk: Risk, settings: Sequence[str], *, open_ended: bool = Fal
     if last == 0:
         parts = f"bias² {number(risk.bias2[0])} + variance {number(risk.variance[0])}"
         return f"At {settings[0]}, test error {test} = noise {number(risk.noise[0])} + {parts}."
-    if np.ptp(risk.test) <= 1e-9 * risk.test.max() + 1e-20:
+    if is_flat(risk):
         return f"Test error is {test} at every complexity here."
     lowest = f"Test error is lowest at {settings[best]} ({test})"
     if best in (0, last):
@@ -111,7 +123,7 @@ def risk_sentence(risk: Risk, settings: Sequence[str], *, open_ended: bool = Fal
 
 
 def _trend_at_last(risk: Risk, settings: Sequence[str], *, open_ended: bool) -> str:
-    """Return the end of a sentence on a curve that is lowest at its last complexity."""
+    """Return the end of a sentence on a test error that is lowest at the last complexity."""
     rise = risk.test - np.minimum.accumulate(risk.test)
     peak = int(np.argmax(rise))
     if rise[peak] > 0.01 * risk.test[peak] + 1e-20:
@@ -126,7 +138,10 @@ def _trend_at_last(risk: Risk, settings: Sequence[str], *, open_ended: bool) -> 
 
 
 def _main_cause(risk: Risk, index: int) -> str | None:
-    """Return "bias²" or "variance" if that part adds most to the least error, and is also the larger part."""
+    """Return "bias²" or "variance": the part that makes the model at `index` worse than the best model.
+
+    Return None unless the part that has grown most is also the larger of the two.
+    """
     cause = risk.cause_of_loss(index)
     if cause == "bias2" and risk.bias2[index] >= risk.variance[index]:
         return "bias²"
@@ -136,7 +151,7 @@ def _main_cause(risk: Risk, index: int) -> str | None:
 
 
 def _versus_best(risk: Risk, index: int) -> str:
-    """Return a verb phrase on how the model at `index` compares with the best."""
+    """Return a verb phrase that compares the model at `index` with the best: "loses mainly by variance"."""
     if cause := _main_cause(risk, index):
         return f"loses mainly by {cause}"
     if added := risk.cause_of_loss(index):
@@ -147,6 +162,11 @@ def _versus_best(risk: Risk, index: int) -> str:
 
 
 def risk_formula(risk: Risk, index: int) -> str:
-    """The decomposition with the numbers put in, for an explanation."""
+    """Return the line "test = σ² + bias² + variance", with the numbers at the complexity with this index."""
     parts = " + ".join(number(part[index]) for part in (risk.noise, risk.bias2, risk.variance))
     return f"test = σ² + bias² + variance = {parts} = {number(risk.test[index])}"
+
+
+def simulated_mean(mean: float, error: float, *, is_unsteady: bool) -> str:
+    """Format a simulated mean with its standard error, or as "(unsteady)" if that error would mislead."""
+    return f"{number(mean)} (unsteady)" if is_unsteady else with_error(mean, error)

@@ -1,4 +1,4 @@
-"""The cluster lab: cuts and communities."""
+"""Declare the cluster lab and its views: cuts and communities."""
 
 from tui.core.lab import Companion, Lab, View
 from tui.labs.cluster.count_views import draw_gap, draw_modularity, eigenvalues_chart, modularity_cursor

@@ -1,4 +1,4 @@
-"""The view of the eigengap, which suggests the number of clusters."""
+"""Draw the evidence on the number of clusters K: the eigengap, and the modularity at each K."""
 
 from dataclasses import replace
 from typing import Any, Literal
@@ -24,14 +24,16 @@ from tui.labs.graph.drawing import exact_zeros
 _BAR_WIDTH = 0.7
 _USUAL_BARS = 16
 _BARS_PAST_GAP = 5
-_MAX_POINTS_TO_CHOOSE = 10_000  # past this, a K that is given spares the user the search for one
+_MAX_POINTS_TO_CHOOSE = 10_000  # With more points and a given K, the search for an automatic K is skipped.
 
 _K = "clusters K"
 _METHODS: dict[bool, tuple[str, Colour]] = {False: ("plain", "blue"), True: ("regularised", "orange")}
 
 
 def draw_gap(result: ClusterResult, index: int, context: Context) -> Picture:
-    """The lowest eigenvalues as bars, so that the least above 0 shows, with a gap that stands out marked."""
+    """Draw the lowest eigenvalues, and mark a gap that stands out. Bars keep the least positive value
+    visible.
+    """
     eigengap = result.data.eigengap
     lowest = eigengap.lowest
     clustering = result.data.clustering
@@ -96,9 +98,10 @@ def eigenvalues_chart(result: ClusterResult, index: int, context: Context) -> Ch
 
 
 def _density_clustering(result: ClusterResult, context: Context) -> Clustering | None:
-    """Return the clustering with K chosen, if groups of points that touch overrule the gap.
+    """Return the clustering with an automatic K, if valleys in the points' density chose that K; else None.
 
-    A gap between two tiny eigenvalues would otherwise be offered as the number of clusters when K is given.
+    This is needed even if the user gives K. A gap between two tiny eigenvalues would otherwise be offered as
+    the number of clusters.
     """
     params, loaded = result.params, result.data.loaded
     found = result.data.clustering
@@ -115,7 +118,11 @@ def _density_clustering(result: ClusterResult, context: Context) -> Clustering |
 
 
 def _second_chart_text(result: ClusterResult, valleys: Clustering | None) -> tuple[str, str] | None:
-    """Return a title and a reason, if the clusters come from another matrix than the gaps do."""
+    """Return the title of a second chart and the reason for it, or None if one chart is enough.
+
+    A second chart is needed if the clusters come from a different matrix than the eigengap does. `valleys` is
+    the result of `_density_clustering`.
+    """
     clustering = result.data.clustering
     if valleys and valleys.unweighted_gap is not None:
         return "Without weights", "Between groups that touch, the weights make the gaps tiny and uneven."
@@ -138,7 +145,7 @@ def _symbol(lowest: LowestPairs, position: int) -> str:
 
 
 def _gap_phrase(lowest: LowestPairs, k: int) -> str:
-    """Return the words for the gap after eigenvalue `k`."""
+    """Return a phrase for the gap after eigenvalue number `k`: "from ν₃ = 0.1 to ν₄ = 0.6"."""
     low, high = (f"{_symbol(lowest, at)} = {number(lowest.values[at - 1])}" for at in (k, k + 1))
     return f"from {low} to {high}"
 
@@ -154,7 +161,10 @@ def _valleys_sentence(clustering: Clustering) -> str:
 
 
 def _bar_count(eigengap: Eigengap, k: int, *, is_alone: bool) -> int:
-    """How many eigenvalues to draw. A gap that stands out by its ratio alone is lost beside many more."""
+    """Return how many eigenvalues to draw. `is_alone` means that the view has no second chart.
+
+    Fewer are drawn if the gap stands out only by its ratio, because wider gaps further on would hide it.
+    """
     last = max(k, eigengap.suggested)
     enough = last + _BARS_PAST_GAP
     usual = max(enough, _USUAL_BARS)
@@ -164,6 +174,9 @@ def _bar_count(eigengap: Eigengap, k: int, *, is_alone: bool) -> int:
 
 
 def _eigenvalue_bars(title: str, lowest: LowestPairs, bars: int, k: int, clear: tuple[int, ...]) -> Chart:
+    """Draw the first `bars` eigenvalues, with the `k` in use coloured and a rule after the first K in
+    `clear`.
+    """
     values = lowest.values[:bars]
     numbers = np.arange(1, len(values) + 1)
     layers: list[Layer] = [Rule("clear gap", "x", best + 0.5, colour="red") for best in clear[:1]]
@@ -183,6 +196,7 @@ def _matrix_name(lowest: LowestPairs) -> str:
 
 
 def _gap_sentence(eigengap: Eigengap, k: int) -> str:
+    """Return a sentence on which number of clusters the eigengap suggests, compared with the `k` in use."""
     lowest = eigengap.lowest
     most = eigengap.most_compared
     if most < 2:
@@ -202,7 +216,9 @@ def _gap_sentence(eigengap: Eigengap, k: int) -> str:
 
 
 def modularity_cursor(result: ClusterResult) -> CursorAxis | None:
-    """Return each K that was tried, with the cursor resting on the one in use."""
+    """Return the cursor axis over each K that was tried, starting at the K in use; None if there is no
+    edge.
+    """
     search = result.data.search()
     if search is None:
         return None
@@ -254,6 +270,7 @@ def _values_of_k(result: ClusterResult, search: ModularitySearch) -> list[int]:
 
 
 def _modularity_sentence(result: ClusterResult, search: ModularitySearch) -> str:
+    """Return a sentence on the highest modularity, and on how the clustering in use differs from it."""
     clustering = result.data.clustering
     best = search.best
     peak = f"The highest is {number(best.modularity)}, {_METHODS[best.regularized][0]} at K = {best.k}."

@@ -1,4 +1,4 @@
-"""The views of any number of clusters."""
+"""Build the read-out, the scatter of vertices and the phrases that the cluster lab's views share."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ _MAX_SCATTERED_VERTICES = 10_000  # drawn without their edges
 
 
 def clusters_readout(result: ClusterResult) -> dict[str, Any]:
-    """The number of clusters, and how well they cut the graph."""
+    """Return the read-out of the number of clusters, the edges cut and the measures of quality."""
     summary = result.summary
     values = {"clusters": summary["clusters"]}
     if "kmeans_adjusted_rand" in summary:  # for points, this comparison matters most
@@ -31,7 +31,9 @@ def clusters_readout(result: ClusterResult) -> dict[str, Any]:
 
 
 def vertices_layer(result: ClusterResult, groups: Ints, context: Context) -> Network:
-    """The vertices without their edges, coloured by `groups`; a sample of them, if they are very many."""
+    """Return a drawing of the vertices without edges, coloured by `groups`. Very many vertices are
+    thinned.
+    """
     loaded = result.data.loaded
     shown = thinned(loaded.graph.n, _MAX_SCATTERED_VERTICES)
     return Network(
@@ -45,7 +47,7 @@ def vertices_layer(result: ClusterResult, groups: Ints, context: Context) -> Net
 
 
 def embedding_phrase(result: ClusterResult) -> str:
-    """What a vertex's coordinates in the embedding are."""
+    """Return a phrase on what a vertex's coordinates in the embedding are: "its entries in the 3 lowest…"."""
     clustering = result.data.clustering
     if clustering.regularized:
         return f"its entries in the {clustering.k} lowest regularised eigenvectors, scaled to length 1"
@@ -56,7 +58,7 @@ def embedding_phrase(result: ClusterResult) -> str:
 
 
 def method_sentence(result: ClusterResult) -> str:
-    """How the eigenvectors became these clusters."""
+    """Return a sentence or two on how the clusters were made from the eigenvectors."""
     clustering = result.data.clustering
     if not clustering.split.splits_components:
         return "No component is split, since whole components can be parted at no cost."

@@ -1,4 +1,4 @@
-"""The cluster lab's notes: the library's own, with remedies that only the lab has, and those on the sweep."""
+"""Write the cluster lab's notes: the library's own with advice on parameters, and notes on the sweep."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -43,28 +43,33 @@ def lopsided_advice(params: ClusterParams, clustering: Clustering) -> str:
 
 
 def lopsided_remedy(params: ClusterParams, clustering: Clustering) -> dict[str, Any]:
-    """Return the changes that may even out a network's clusters, if one holds nearly every vertex."""
+    """Return the parameter changes that may help if one cluster of a network holds nearly every vertex; else
+    {}.
+    """
     if not clustering.measures.is_lopsided or params.is_point_set:
         return {}
     if not clustering.split.splits_components:
         return {"largest_component": True} if may_keep_one_component(params, clustering.graph.m) else {}
     if not params.normalized:
         return {"regularize": True, "laplacian": "normalized"}
-    return {"regularize": True} if params.regularize is False else {}  # with auto it has been tried
+    return {"regularize": True} if params.regularize is False else {}  # Auto has tried it already.
 
 
 def may_keep_one_component(params: ClusterParams, edges: int) -> bool:
-    """Return whether `largest_component` would leave a connected graph to cut. An edit comes after it."""
+    """Return whether `largest_component` is worth suggesting, for a graph with this number of `edges`.
+
+    It is not if the graph has edits, because they are applied afterwards and could disconnect it again.
+    """
     return is_unedited(params) and edges > 0
 
 
 def _neighbourhood_parameter(params: ClusterParams) -> Parameter:
-    """Return the parameter that joins each point to more of the others."""
+    """Return the parameter to raise so that each point is joined to more others."""
     return Parameter("neighbors" if params.similarity == "knn" else "radius")
 
 
 def _component_remedies(params: ClusterParams, clustering: Clustering) -> list[str]:
-    """Return what to change if the clusters are made of whole components."""
+    """Return notes on which parameters to change if the clusters are made of whole components."""
     notes: list[str] = []
     if params.is_point_set and clustering.k < clustering.split.trimmed.kept_components:
         notes.append(Message("Raise ", _neighbourhood_parameter(params), " to join the pieces by edges."))

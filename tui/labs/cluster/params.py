@@ -1,4 +1,4 @@
-"""The cluster lab's parameters."""
+"""Declare the cluster lab's parameters."""
 
 from typing import Annotated
 
@@ -22,7 +22,7 @@ def _is_normalized(params: "ClusterParams") -> bool:
 
 
 class ClusterParams(GraphParams):
-    """A graph, how many clusters to find in it, and the known groups to compare them with."""
+    """Hold a graph's parameters, how many clusters to find, and the known groups to compare them with."""
 
     graph: Annotated[str, GRAPH_NAME] = "planted"
     laplacian: Annotated[LaplacianKind, LAPLACIAN] = "normalized"
@@ -59,5 +59,5 @@ class ClusterParams(GraphParams):
 
     @property
     def regularize_switch(self) -> bool | None:
-        """Return `regularize`, or False for the Laplacian that does not divide by the degrees."""
+        """Return `regularize`, or False for the combinatorial Laplacian, which cannot be regularised."""
         return self.regularize if self.normalized else False

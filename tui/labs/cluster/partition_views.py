@@ -1,4 +1,4 @@
-"""The views of any number of clusters."""
+"""Show the clusters: on the graph, as lists, against known groups, and by the bridges between them."""
 
 from dataclasses import replace
 from typing import Any
@@ -31,7 +31,7 @@ from tui.labs.graph.drawing import (
     why_not_drawn,
 )
 
-_MAX_MARKED_EDGES = 40  # more cut edges than this would hide the clusters
+_MAX_MARKED_EDGES = 40  # More cut edges than this would hide the clusters.
 _MAX_CONDUCTANCES = 15
 _MAX_MEMBERS = 200  # listed for one cluster
 _MAX_ATTRIBUTE_VALUES = 30
@@ -49,7 +49,7 @@ _MAX_LABEL_LENGTH = 20
 
 
 def clusters_chart(result: ClusterResult, index: int, context: Context) -> Chart | None:
-    """Draw the graph or the points by cluster, unless there are too many to place."""
+    """Draw the graph or the points, coloured by cluster. Return None if there are too many to lay out."""
     if not has_positions(result.data.loaded, result.params):
         return None
     return _clusters_chart(result, _clusters_layer(result, context)[0])
@@ -61,7 +61,7 @@ def _clusters_chart(result: ClusterResult, layer: Network) -> Chart:
 
 
 def draw_graph(result: ClusterResult, index: int, context: Context) -> Picture:
-    """The drawing, coloured by cluster. A graph too large to draw gets its lists of members instead."""
+    """Draw the graph coloured by cluster, or list the clusters' members if the graph is too large."""
     loaded = result.data.loaded
     clustering = result.data.clustering
     measures = clustering.measures
@@ -89,7 +89,7 @@ def draw_graph(result: ClusterResult, index: int, context: Context) -> Picture:
 
 
 def draw_members(result: ClusterResult, index: int, context: Context) -> Picture:
-    """A list of the vertices of each cluster."""
+    """List the vertices of each cluster."""
     clustering = result.data.clustering
     labels = result.data.loaded.graph.labels
     panels = []
@@ -113,7 +113,7 @@ def draw_members(result: ClusterResult, index: int, context: Context) -> Picture
 
 
 def draw_agreement(result: ClusterResult, index: int, context: Context) -> Picture:
-    """The table of vertices by known group and by cluster."""
+    """Show a table that counts the vertices by known group and by cluster."""
     if "attribute" not in result.summary:
         reason = "No vertex attribute puts this graph's vertices in known groups, as in karate or planted."
         return Picture([], reason, try_instead={"graph": "karate"} if is_named_graph(result.params) else {})
@@ -144,7 +144,9 @@ def draw_agreement(result: ClusterResult, index: int, context: Context) -> Pictu
 
 
 def _clusters_layer(result: ClusterResult, context: Context) -> tuple[Network, str]:
-    """The drawing, and a sentence on what it leaves out or else ""."""
+    """Return the drawing of the clusters, and a sentence on what it leaves out, which is empty if it is
+    complete.
+    """
     loaded = result.data.loaded
     clustering = result.data.clustering
     is_cut = clustering.measures.is_cut
@@ -162,6 +164,7 @@ def _clusters_layer(result: ClusterResult, context: Context) -> tuple[Network, s
 
 
 def _clusters_sentence(result: ClusterResult) -> str:
+    """Return a sentence on the clusters' sizes and the edges cut, with any reason to doubt the clusters."""
     clustering = result.data.clustering
     measures = clustering.measures
     if clustering.k == 1:
@@ -188,7 +191,9 @@ def _clusters_sentence(result: ClusterResult) -> str:
 
 
 def draw_bridges(result: ClusterResult, index: int, context: Context) -> Picture:
-    """Bars for the vertices with most weight to other clusters, above a list of the heaviest cut edges."""
+    """Draw bars for the vertices with most weight to other clusters, above a list of the heaviest cut
+    edges.
+    """
     clustering = result.data.clustering
     graph = clustering.graph
     if not clustering.measures.cut_edges:

@@ -1,4 +1,4 @@
-"""The views of vertices as points: in the spectral embedding, and at their coordinates beside k-means."""
+"""Draw the vertices as points: in the spectral embedding, and at their coordinates beside k-means."""
 
 from typing import Literal
 
@@ -18,12 +18,12 @@ from tui.labs.graph.drawing import MAX_POINTS, has_positions, layout_sentence, w
 
 _GLYPHS: tuple[Literal["ring", "cross", "dot"], ...] = ("ring", "cross", "dot")
 _MAX_IN_LEGEND = 8
-_MIN_POINTS_PER_CLUSTER = 20  # of each cluster, however many clusters share the chart
+_MIN_POINTS_PER_CLUSTER = 20  # This many are drawn however many clusters share the chart.
 _MAX_ATTRIBUTE_LENGTH = 24
 
 
 def draw_embedding(result: ClusterResult, index: int, context: Context) -> Picture:
-    """The vertices at their entries in the K lowest eigenvectors, coloured by cluster."""
+    """Draw each vertex at its entries in the K lowest eigenvectors, coloured by cluster."""
     clustering = result.data.clustering
     k = clustering.k
     components = clustering.split.trimmed.kept_components
@@ -68,7 +68,7 @@ def draw_embedding(result: ClusterResult, index: int, context: Context) -> Pictu
 
 
 def draw_kmeans(result: ClusterResult, index: int, context: Context) -> Picture:
-    """The points twice: in their spectral clusters, and in those that k-means finds from coordinates."""
+    """Draw the points twice: coloured by spectral cluster, and by the clusters that k-means finds."""
     data = result.data
     if not has_positions(data.loaded, result.params):
         return Picture([], why_not_drawn(data.loaded.graph), try_instead={"layout": "given"})
@@ -88,7 +88,8 @@ def draw_kmeans(result: ClusterResult, index: int, context: Context) -> Picture:
 
 
 def _cluster_points(positions: Floats, group: int, k: int) -> Points:
-    # Points on one spot count once, or they would be drawn as the least of dots.
+    """Return the layer for cluster number `group` of `k`, counted from 0, whose points are at `positions`."""
+    # Coincident points count once, because a terminal draws a layer of many points with its smallest dots.
     _, distinct = np.unique(positions.round(9), axis=0, return_index=True)
     shown = np.sort(distinct)[thinned(len(distinct), max(MAX_POINTS // k, _MIN_POINTS_PER_CLUSTER))]
     x, y = positions[shown].round(12).T

@@ -1,4 +1,4 @@
-"""The cluster lab's method, in words for a report."""
+"""Describe the cluster lab's method in paragraphs, for a saved report."""
 
 from graphs.clustering.result import Basis
 from tui.labs.cluster.display import method_sentence
@@ -16,7 +16,7 @@ _CHOICES: dict[Basis, str] = {
 
 
 def method_paragraphs(result: ClusterResult) -> list[str]:
-    """How any points became a graph, how K was chosen, and how the graph was split."""
+    """Return paragraphs on how any points became a graph, how K was chosen, and how the graph was split."""
     params = result.params
     found = result.data.clustering
     clustering = f"The number of clusters, {found.k}, {_CHOICES[found.basis]}. {method_sentence(result)}"

@@ -1,4 +1,4 @@
-"""The cluster lab's run: its summary and tables."""
+"""Run the cluster lab: call `graphs.cluster`, and build the summary and tables."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -41,7 +41,9 @@ _LABELS = {
 
 @dataclass(frozen=True)
 class ClusterData:
-    """What the cluster lab's views draw. The two functions compute their answer once, when first called."""
+    """Hold the graph and its clusters, for the views. `bisection` and `search` compute their value on first
+    call.
+    """
 
     loaded: LoadedGraph
     clustering: Clustering
@@ -54,7 +56,7 @@ ClusterResult = Result[ClusterParams, ClusterData]
 
 
 def run(params: ClusterParams, context: Context) -> ClusterResult:
-    """Cluster the chosen graph, and measure the clusters against its cuts and its known groups."""
+    """Cluster the graph, measure the cuts, and compare the clusters with any known groups."""
     loaded = choose_graph(params, context)
     result_with = partial(_result, params, loaded, context)
     clustering = graphs.cluster(
@@ -116,7 +118,7 @@ def _result(
 
 
 def _departs_from_eigengap(clustering: Clustering) -> bool:
-    """Return whether the clusters may differ from those at the eigengap, which old lessons assumed."""
+    """Return whether the clusters may differ from the plain eigengap rule's, which formats 1 and 2 assume."""
     if clustering.outlier_count:
         return True
     if clustering.eigengap is None:
@@ -128,7 +130,10 @@ def _departs_from_eigengap(clustering: Clustering) -> bool:
 def _full_search(
     params: ClusterParams, splitter: Splitter, clustering: Clustering, eigengap: Eigengap
 ) -> ModularitySearch | None:
-    """Return the search by modularity with both methods, even if the user fixed K or the method."""
+    """Return the modularity at each K, plain and regularised, even if the user fixed K or `regularize`.
+
+    Return None for a graph with no edge.
+    """
     if splitter.graph.m == 0:
         return None
     methods = (False, True) if params.normalized else (False,)
@@ -143,7 +148,7 @@ def _full_search(
 
 
 def k_means_groups(data: ClusterData, params: ClusterParams, context: Context) -> Ints:
-    """Each point's group from 0, by k-means on its coordinates, with as many groups as there are clusters."""
+    """Return each point's group, from 0, by k-means on its coordinates with the same K as the clusters."""
     coordinates = data.loaded.graph.coordinates
     assert coordinates is not None
     monitor = data.loaded.monitor(context)
@@ -151,6 +156,7 @@ def k_means_groups(data: ClusterData, params: ClusterParams, context: Context) -
 
 
 def _cut_summary(data: ClusterData, splitter: Splitter) -> dict[str, Any]:
+    """Return the summary's entries on the graph's size, the cut and, for two clusters, Cheeger's bounds."""
     clustering = data.clustering
     graph = clustering.graph
     measures = clustering.measures
@@ -179,6 +185,7 @@ def _cut_summary(data: ClusterData, splitter: Splitter) -> dict[str, Any]:
 
 
 def _agreement_summary(data: ClusterData, params: ClusterParams, context: Context) -> dict[str, Any]:
+    """Return the summary's entries on agreement with the known groups, or {} if there are none."""
     graph = data.loaded.graph
     agreement = best_agreement(graph, data.clustering.groups, attribute_name(params, context))
     if agreement is None:

@@ -1,4 +1,7 @@
-"""The views of a cut in two. They show the sweep of the graph without its crumbs, whatever was chosen."""
+"""Draw the sweep that cuts the graph in two along its sorted Fiedler vector.
+
+These views show the same sweep whatever K is. It leaves out components that are too small for a cluster.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -19,11 +22,11 @@ from tui.labs.cluster.run import ClusterResult
 from tui.labs.graph.drawing import MAX_POINTS, is_drawable, network_layer
 
 _LOW_SIDE = "vertices on the low side"
-_NO_SIDE = 2  # the group of the crumbs, which the sweep leaves out
+_NO_SIDE = 2  # the group of the tiny components, which the sweep leaves out
 
 
 def sweep_cursor(result: ClusterResult) -> CursorAxis | None:
-    """The cuts of the sweep, with the cursor resting on the best."""
+    """Return the cursor axis over the sweep's cuts, which starts at the best; None if there is no sweep."""
     sweep = _sweep(result)
     if sweep is None:
         return None
@@ -31,7 +34,7 @@ def sweep_cursor(result: ClusterResult) -> CursorAxis | None:
 
 
 def draw_fiedler(result: ClusterResult, index: int, context: Context) -> Picture:
-    """The sorted Fiedler vector, in two colours for the sides of the best cut."""
+    """Draw the sorted Fiedler vector, in two colours for the sides of the best cut."""
     sweep = _sweep(result)
     if sweep is None:
         return _no_sweep(result)
@@ -69,7 +72,7 @@ def draw_fiedler(result: ClusterResult, index: int, context: Context) -> Picture
 
 
 def draw_sweep(result: ClusterResult, index: int, context: Context) -> Picture:
-    """The conductance of each cut of the sweep, between Cheeger's bounds."""
+    """Draw the conductance of each cut of the sweep, with Cheeger's bounds."""
     sweep = _sweep(result)
     if sweep is None:
         return _no_sweep(result)
@@ -102,7 +105,7 @@ def draw_sweep(result: ClusterResult, index: int, context: Context) -> Picture:
 
 
 def cut_chart(result: ClusterResult, index: int, context: Context) -> Chart | None:
-    """Draw the graph with the sweep's cut under the cursor, unless it is too large or has no sweep."""
+    """Draw the graph with the cut under the cursor. Return None if the graph is too large or has no sweep."""
     sweep, loaded = _sweep(result), result.data.loaded
     if sweep is None or not is_drawable(loaded.graph):
         return None
@@ -116,6 +119,9 @@ def cut_chart(result: ClusterResult, index: int, context: Context) -> Chart | No
 
 
 def _sweep(result: ClusterResult) -> SweepCut | None:
+    """Return the sweep, or None if the graph has one vertex or is disconnected even without its tiny
+    components.
+    """
     return result.data.bisection().sweep if result.summary["vertices"] > 1 else None
 
 
@@ -151,6 +157,7 @@ def _readout(result: ClusterResult, sweep: SweepCut, index: int) -> dict[str, An
 
 
 def _no_sweep(result: ClusterResult) -> Picture:
+    """Return a picture that says why the graph has no sweep."""
     if result.summary["vertices"] == 1:
         return Picture([], "One vertex cannot be cut in two.")
     reason = (

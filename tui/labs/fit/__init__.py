@@ -1,4 +1,4 @@
-"""Regression on your own data: every kernel or method along its path, chosen by cross-validation."""
+"""Declare the fit lab and its views: regression on your own data, tuned by cross-validation."""
 
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -143,7 +143,9 @@ VIEWS = [
 
 
 def report(result: FitResult) -> list[tuple[str, Mapping[str, Any]]]:
-    """The pictures of a report: the models compared, each one's errors, and each chosen model close up."""
+    """Return a report's figures, each as a view's name and the parameters that choose its target and
+    model.
+    """
     selection = result.data.selection
     targets = range(min(len(selection.targets), MAX_REPORTED))
     leaders = {model for target in targets for model in selection.ranked_models(target)[:MAX_REPORTED]}

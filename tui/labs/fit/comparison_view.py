@@ -1,4 +1,4 @@
-"""The view `comparison`: each model's test error with its standard error, and who is tied with the best."""
+"""Draw the comparison of the models' test errors, and show which are tied with the best."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,13 +14,13 @@ from tui.core.lab import Explanation, Picture
 from tui.formatting import number, penalty
 from tui.labs.fit import display
 from tui.labs.fit.result import FitResult
-from tui.labs.fit.sentences import fit_sentence
+from tui.labs.fit.sentences import with_class_warning
 
 MAX_DRAWN = 8
 
 
 def draw_comparison(result: FitResult, index: int, context: Context) -> Picture:
-    """The models from the best down, as points with error bars, over a table of their paired gaps."""
+    """Draw each model's test error with an error bar, best first, above a table of the paired differences."""
     selection = result.data.selection
     if not selection.split.has_test:
         return Picture(
@@ -84,6 +84,7 @@ def _table(result: FitResult, standings: Sequence[Standing]) -> TextPanel:
 
 
 def _setting(standing: Standing) -> str:
+    """Format the values that a model was tuned to, or "–" if it has nothing to tune."""
     words = [
         f"λ = {penalty(value)}" if unit == "λ" else counted(int(value), unit.removesuffix("s"), unit)
         for unit, value in standing.setting.items()
@@ -96,6 +97,7 @@ def _error(standing: Standing) -> str:
 
 
 def _gap(standing: Standing) -> str:
+    """Format how far a model's test RMSE is behind the best model's."""
     return (
         f"{number(standing.gap.value, 2)} (erratic)"
         if standing.is_erratic
@@ -104,13 +106,15 @@ def _gap(standing: Standing) -> str:
 
 
 def _sentence(result: FitResult, chosen: Standing, standings: Sequence[Standing]) -> str:
-    """Give the `chosen` model's test error, and say how it stands among the ranked `standings`."""
+    """Return a sentence on the `chosen` model's test error, and on its rank among the sorted `standings`."""
     selection = result.data.selection
     best, *others = standings
     name = display.label(result, chosen)
     if selection.draft or selection.pending:
         draft = f"A first estimate, {selection.draft or selection.pending}"
-        return fit_sentence(result, f"{draft}: {name} has test RMSE {_error(chosen)}.", "A first estimate.")
+        return with_class_warning(
+            result, f"{draft}: {name} has test RMSE {_error(chosen)}.", "A first estimate."
+        )
     splits = 1 + len(selection.later)
     scope = "On one split" if splits == 1 else f"Over {splits:,} splits"
     role = "the chosen " if len(selection.models) > 1 else ""
@@ -129,7 +133,7 @@ def _sentence(result: FitResult, chosen: Standing, standings: Sequence[Standing]
     else:
         runner_up = f"next is {display.label(result, others[0])}, behind by {_gap(others[0])}"
         verdicts = [f"It is clearly best: {runner_up}.", "It is clearly best."]
-    return fit_sentence(result, *(f"{lead} {verdict}" for verdict in verdicts), lead)
+    return with_class_warning(result, *(f"{lead} {verdict}" for verdict in verdicts), lead)
 
 
 def _explanation(result: FitResult) -> Explanation:

@@ -1,4 +1,4 @@
-"""The view `data`: the table as it was read."""
+"""Show the fit lab's table as it was read."""
 
 from engine.errors import Message
 from engine.phrases import counted
@@ -13,7 +13,7 @@ PREVIEW_ROWS = 8
 
 
 def draw_data(result: FitResult, index: int, context: Context) -> Picture:
-    """Each column's role, the notes, and the first rows."""
+    """Show each column's role, the notes, and the first rows."""
     selection = result.data.selection
     split = selection.split
     n, d = split.X.shape

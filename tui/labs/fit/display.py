@@ -1,4 +1,4 @@
-"""What the views share: which target and model are on screen, the cursor, and the words for them."""
+"""Choose which target and model the fit lab's views show, and format their names, errors and complexities."""
 
 import math
 from typing import Any
@@ -15,21 +15,24 @@ from tui.labs.fit.params import FitParams
 from tui.labs.fit.result import FitResult
 from tui.labs.grid import penalty_axis
 
-MAX_POINTS = 1500  # of one set, in a scatter
+MAX_POINTS = 1500  # the most training rows, or test rows, in a scatter plot
 SKLEARN_ALPHA = "sklearn alpha"
 ON_REQUEST = (SKLEARN_ALPHA,)  # the names in a read-out that only the details page shows
-WITH_TEST_ROWS = {"test_fraction": 0.5}  # what to try where a view needs them
+WITH_TEST_ROWS = {"test_fraction": 0.5}  # the change to suggest if a view needs test rows
 
 
 def targets(result: FitResult) -> list[int]:
-    """The target asked for, wrapping round, or else the first two. A single chart takes the first."""
+    """Return the indices of the targets to show: that of `show_target`, or else the first two.
+
+    A number past the last target wraps round. A view with one chart draws the first target in the list.
+    """
     count = len(result.data.selection.targets)
     asked = result.params.show_target
     return list(range(min(count, 2))) if asked is None else [(asked - 1) % count]
 
 
 def model(result: FitResult, target: int) -> ValidatedModel:
-    """The model asked for, wrapping round, or else the one chosen for the target."""
+    """Return the model that `show_model` names, wrapping round, or else the model chosen for this target."""
     selection = result.data.selection
     asked = result.params.show_model
     if asked is None:
@@ -38,7 +41,7 @@ def model(result: FitResult, target: int) -> ValidatedModel:
 
 
 def target_model_title(result: FitResult, index: int) -> tuple[int, ValidatedModel, str]:
-    """Return the target and the model on screen, and a title that names them with the complexity."""
+    """Return the target on screen, the model on screen, and a title that names both and the complexity."""
     target = targets(result)[0]
     on_screen = model(result, target)
     return (
@@ -55,13 +58,13 @@ def target_title(result: FitResult, target: int) -> str:
 
 
 def next_target(result: FitResult) -> dict[str, int]:
-    """Return the change of parameters that draws the next target, or none if there is only one."""
+    """Return the parameter change that shows the next target, or {} if there is only one target."""
     count = len(result.data.selection.targets)
     return {"show_target": (targets(result)[0] + 1) % count + 1} if count > 1 else {}
 
 
 def target_name(result: FitResult, target: int) -> str:
-    """A target's name, short enough for a title, and numbered if that makes it look like another's."""
+    """Return a target's name, shortened for a title. Its number is added if two short names are the same."""
     full_names = result.data.selection.targets
     names = [shortened(name, 24 if len(full_names) == 1 else 16) for name in full_names]
     if names.count(names[target]) > 1:
@@ -70,7 +73,7 @@ def target_name(result: FitResult, target: int) -> str:
 
 
 def full_label(params: FitParams, model: ValidatedModel | Standing) -> str:
-    """A model's name without its file, and with its γ if several are tried."""
+    """Return a model's name without any file name, and with its γ if several are tried."""
     _, _, name = model.name.rpartition(":")
     if model.gamma is not None and params.has_several_gammas:
         return f"{name} γ={number(model.gamma)}"
@@ -78,12 +81,12 @@ def full_label(params: FitParams, model: ValidatedModel | Standing) -> str:
 
 
 def label(result: FitResult, model: ValidatedModel | Standing) -> str:
-    """A model's `full_label`, short enough for a title or a legend."""
+    """Return a model's `full_label`, shortened for a title or a legend."""
     return shortened(full_label(result.params, model), 20)
 
 
 def difference_text(estimate: Estimate, *, signed: bool = True) -> str:
-    """A difference with its standard error, and no digit far below that: "0.0 ± 1.2"."""
+    """Format a difference with its standard error, rounded to that error's precision: "0.0 ± 1.2"."""
     value = estimate.value if signed else abs(estimate.value)
     error = estimate.error
     if not 0 < error < math.inf:
@@ -95,24 +98,24 @@ def difference_text(estimate: Estimate, *, signed: bool = True) -> str:
 
 
 def test_error(result: FitResult, model: ValidatedModel, index: int, target: int) -> str:
-    """Return a model's test RMSE at one complexity, with its standard error."""
+    """Format a model's test RMSE with its standard error, at the complexity with this index."""
     selection = result.data.selection
     error = Estimate(model.path.test[index, target], selection.standard_errors(model, target)[index])
     return error_text(error, is_rough=selection.is_rough(model, index, target))
 
 
 def error_text(error: Estimate, *, is_rough: bool) -> str:
-    """Return an RMSE with its standard error, or marked as rough where a ± would claim too much."""
+    """Format an RMSE with its standard error, or as "(rough)" if that error would mislead."""
     return f"{number(error.value)} (rough)" if is_rough else with_error(error.value, error.error)
 
 
 def level_text(result: FitResult) -> str:
-    """Return the level of the intervals as a percentage."""
+    """Format the level of the prediction intervals as a percentage."""
     return f"{100 * result.params.level:.4g}%"
 
 
 def validation_title(result: FitResult) -> str:
-    """Return the name of the validation, to start a sentence with."""
+    """Return the full name of the validation method, for the start of a sentence."""
     selection = result.data.selection
     structure = selection.split.structure.name
     if selection.leave_one_out:
@@ -121,22 +124,23 @@ def validation_title(result: FitResult) -> str:
 
 
 def cv_name(result: FitResult) -> str:
-    """The short name of the validation error."""
+    """Return the short name of the validation error: "LOO" or "CV"."""
     return "LOO" if result.data.selection.leave_one_out else "CV"
 
 
 def unit(result: FitResult) -> str:
-    """What the complexity is called: "λ", or "columns"."""
+    """Return the name of the method's complexity, such as "λ" or "columns"."""
     return result.data.selection.candidates.unit
 
 
 def complexity_cursor(result: FitResult) -> CursorAxis | None:
-    """The cursor that walks the complexities from the best, or None if there is only one."""
+    """Return the cursor axis over the complexities of the model on screen, or None if there is only one."""
     target = targets(result)[0]
     return cursor_from_best(result, model(result, target), target)
 
 
 def cursor_from_best(result: FitResult, model: ValidatedModel, target: int) -> CursorAxis | None:
+    """Return a cursor axis that starts at this model's best complexity, or None if there is only one."""
     path = model.path
     if len(path.complexity) == 1:
         return None
@@ -153,7 +157,7 @@ def complexity_axis(result: FitResult) -> Axis:
 
 
 def setting(result: FitResult, index: int) -> str:
-    """One complexity in words: "λ = 2⁻¹⁰", or "3 columns"."""
+    """Format the complexity with this index for a sentence: "λ = 2⁻¹⁰", or "3 columns"."""
     complexity = result.data.selection.complexity[index]
     if result.params.penalised:
         return f"λ = {penalty(complexity)}"
@@ -161,13 +165,13 @@ def setting(result: FitResult, index: int) -> str:
 
 
 def setting_readout(result: FitResult, index: int) -> dict[str, Any]:
-    """One complexity, as the start of a read-out."""
+    """Return the read-out's first entry, which names the complexity with this index."""
     complexity = result.data.selection.complexity[index]
     return {unit(result): penalty(complexity) if result.params.penalised else int(complexity)}
 
 
 def cursor_readout(result: FitResult, index: int) -> dict[str, Any]:
-    """The `setting_readout`, and for a penalty also scikit-learn's name for it."""
+    """Return the `setting_readout` and, for a penalty, the equivalent `alpha` of scikit-learn."""
     readout = setting_readout(result, index)
     if result.params.penalised:
         readout[SKLEARN_ALPHA] = number(result.data.selection.sklearn_alpha[index])

@@ -1,4 +1,4 @@
-"""The views of error: one model along its path, the kernels compared, γ, and the ranking."""
+"""Draw the fit lab's errors: for one model, for each kernel, against γ, and as a ranking."""
 
 from dataclasses import replace
 from itertools import cycle
@@ -32,7 +32,7 @@ from tui.labs.risk import TEST, TRAIN
 
 VALIDATION: Colour = "green"
 MAX_KERNELS_DRAWN = 6
-LOG_RATIO = 4  # of the largest error to the least, from which the axis is logarithmic
+LOG_RATIO = 4  # An axis is logarithmic if its largest error is over this many times its least.
 
 
 def draw_errors(result: FitResult, index: int, context: Context) -> Picture:
@@ -41,7 +41,7 @@ def draw_errors(result: FitResult, index: int, context: Context) -> Picture:
     model = display.model(result, target)
     readout = display.cursor_readout(result, index)
     readout[display.target_name(result, target)] = _error_texts(result, model, target, index)
-    # The cursor's λ was chosen for the first target, and would give the other an error that nobody reports.
+    # The cursor starts at the first target's best λ, so the other target is reported at its own best.
     for other in other_targets:
         own = display.model(result, other)
         best = own.path.best(other)
@@ -79,7 +79,7 @@ def errors_chart(result: FitResult, index: int, context: Context) -> Chart:
 
 
 def _errors(result: FitResult, model: ValidatedModel, target: int) -> dict[str, Floats]:
-    """The training, validation and, if there are test rows, test error at each complexity, by name."""
+    """Return the training, validation and any test error at each complexity, by name."""
     errors = {"train": model.path.train[:, target], display.cv_name(result): model.path.cv[:, target]}
     if result.data.selection.split.has_test:
         errors["test"] = model.path.test[:, target]
@@ -87,7 +87,7 @@ def _errors(result: FitResult, model: ValidatedModel, target: int) -> dict[str, 
 
 
 def _error_texts(result: FitResult, model: ValidatedModel, target: int, index: int) -> str:
-    """List the `_errors` at one complexity, the test error with its standard error."""
+    """Format the `_errors` at the complexity with this index, giving the test error its standard error."""
     texts = {name: number(errors[index]) for name, errors in _errors(result, model, target).items()}
     if "test" in texts:
         texts["test"] = display.test_error(result, model, index, target)
@@ -95,6 +95,7 @@ def _error_texts(result: FitResult, model: ValidatedModel, target: int, index: i
 
 
 def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: int) -> Chart:
+    """Draw a model's errors as curves against complexity, or as bars if there is only one complexity."""
     selection = result.data.selection
     baseline = baseline_rmse(selection.split, target, selection.seed)
     title = f"{display.target_title(result, target)}: {display.label(result, model)}"
@@ -150,7 +151,10 @@ def _other_kernels(result: FitResult, model: ValidatedModel, target: int) -> lis
 
 
 def error_axis(curves: Floats, label: str, *, top: float = np.inf) -> Axis:
-    """An axis that ends at `top`, unless the curves end sooner, or one of them has its minimum higher."""
+    """Return a y axis for the error `curves` (curves, points), which is logarithmic if their range is wide.
+
+    The axis is cut off at `top`, or higher if that is needed to show each curve's minimum.
+    """
     known = curves[np.isfinite(curves)]
     if len(known) == 0 or known.min() <= 0:
         return Axis(label, low=0)
@@ -198,7 +202,7 @@ def draw_kernels(result: FitResult, index: int, context: Context) -> Picture:
 
 
 def _leading_models(result: FitResult) -> list[ValidatedModel]:
-    """As many models as one chart holds, taken in turn from each target's ranking, in their given order."""
+    """Return the best models for the targets shown, as many as one chart holds, in their original order."""
     selection = result.data.selection
     rankings = [selection.ranked_models(target) for target in display.targets(result)]
     interleaved = [model for same_rank in zip(*rankings, strict=True) for model in same_rank]
@@ -291,7 +295,7 @@ def _gamma_axis(gammas: Floats) -> Axis:
 
 
 def draw_best(result: FitResult, index: int, context: Context) -> Picture:
-    """A table of the models at their best complexity, the best first, for each target shown."""
+    """Show a table for each target, of the models at their best complexity, with the chosen model first."""
     selection = result.data.selection
     targets = display.targets(result)
     chosen = selection.chosen_model(targets[0])

@@ -1,4 +1,4 @@
-"""The mathematics behind each view, with the current numbers put in."""
+"""Write the formulas for the fit lab's explanations, with the current numbers put in."""
 
 from engine.kernel.kernels import KERNELS
 from engine.selection.candidates import ValidatedModel
@@ -21,7 +21,7 @@ _METHODS = {
 
 
 def kernel_formula(result: FitResult, model: ValidatedModel) -> str:
-    """The definition of a model's kernel."""
+    """Return the line that defines a model's kernel."""
     if model.name not in KERNELS:
         return f"{display.full_label(result.params, model)}: your own k(x, z), on the scaled features"
     definition = (KERNELS[model.name].__doc__ or "").replace("degree", str(result.params.degree))
@@ -30,7 +30,7 @@ def kernel_formula(result: FitResult, model: ValidatedModel) -> str:
 
 
 def model_formula(result: FitResult, model: ValidatedModel, index: int, target: int) -> str:
-    """The lines that define a model's prediction at one complexity."""
+    """Return the lines that define a model's prediction, at the complexity with this index."""
     selection = result.data.selection
     split = selection.split
     mean = number(split.target_means[target], 4)
@@ -56,7 +56,7 @@ def model_formula(result: FitResult, model: ValidatedModel, index: int, target: 
 
 
 def validation_formula(result: FitResult, model: ValidatedModel, index: int, target: int) -> str:
-    """The lines that define a model's validation error at one complexity."""
+    """Return the lines that define a model's validation error, at the complexity with this index."""
     cv = number(model.path.cv[index, target])
     selection = result.data.selection
     structure = selection.split.structure.name

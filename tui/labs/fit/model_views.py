@@ -1,4 +1,4 @@
-"""The views of one model's weights and coefficients, at the complexity under the cursor."""
+"""Draw one fitted model's row weights and coefficients."""
 
 from dataclasses import replace
 
@@ -31,7 +31,7 @@ LANDMARK_WEIGHTS = "Only the landmarks have one, and those that are alike may ha
 
 
 def draw_weights(result: FitResult, index: int, context: Context) -> Picture:
-    """Each training row's weight α against its target."""
+    """Draw each training row's weight α against its target value."""
     target, model, title = display.target_model_title(result, index)
     assert isinstance(model.path, WeightedPath)
     split = result.data.selection.split
@@ -68,13 +68,15 @@ def draw_weights(result: FitResult, index: int, context: Context) -> Picture:
 
 
 def draw_coefficients(result: FitResult, index: int, context: Context) -> Picture:
-    """A bar for each of the features with the largest effect."""
+    """Draw the effect of one standard deviation of each feature, for the features with the largest
+    effects.
+    """
     target, model, title = display.target_model_title(result, index)
     assert isinstance(model.path, LinearPath)
     split = result.data.selection.split
     features = result.data.dataset.features
     effects = model.path.effects(split, target)[:, index]
-    # In the file's order, so that no bar changes place as the cursor moves.
+    # The bars keep the file's order, so that they do not jump as the cursor moves.
     drawn = np.sort(np.argsort(-abs(effects), kind="stable")[:MAX_BARS])
     axis_label = "change per s.d."
     if len(features) > MAX_BARS:
@@ -134,7 +136,10 @@ def draw_coefficients(result: FitResult, index: int, context: Context) -> Pictur
 def _effect_layers(
     effects: Floats, drawn: Ints, tests: CoefficientTests | None, deviations: Floats
 ) -> list[Layer]:
-    """Return a bar for each `kept` feature; or with `tests`, a point with its confidence interval."""
+    """Return a bar for each `drawn` feature or, given `tests`, a point with its confidence interval.
+
+    `drawn` holds indices into `effects`, and `deviations` holds each feature's standard deviation.
+    """
     rows = np.arange(len(drawn))
     values = effects[drawn]
     if tests is None:
@@ -156,7 +161,9 @@ def _effect_layers(
 
 
 def _tests_sentence(result: FitResult, effects: Floats, tests: CoefficientTests, strongest: int) -> str:
-    """Say how many coefficients stand clear of their errors, and name the `strongest` of them."""
+    """Return a sentence on how many coefficients are significant, which names the feature at index
+    `strongest`.
+    """
     total = counted(len(effects), "coefficient")
     clear = int(tests.is_clear[1:].sum())
     collinear = int(np.count_nonzero(~tests.is_determined[1:]))
@@ -174,7 +181,7 @@ def _tests_sentence(result: FitResult, effects: Floats, tests: CoefficientTests,
 
 
 def draw_paths(result: FitResult, index: int, context: Context) -> Picture:
-    """Each feature's effect against complexity."""
+    """Draw each feature's effect against complexity."""
     target, model, title = display.target_model_title(result, index)
     assert isinstance(model.path, LinearPath)
     x = model.path.complexity
@@ -205,6 +212,7 @@ def draw_paths(result: FitResult, index: int, context: Context) -> Picture:
 
 
 def _effects_sentence(result: FitResult, effects: Floats) -> str:
+    """Return a sentence on how many features the model uses, and which has the largest effect."""
     if not effects.any():
         return "Every coefficient is 0 here, so the model predicts the training mean."
     strongest = int(abs(effects).argmax())

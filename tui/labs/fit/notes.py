@@ -1,4 +1,4 @@
-"""What could mislead a reader of the fit lab's errors."""
+"""Write the fit lab's notes, on anything that could mislead a reader of its errors."""
 
 from engine.errors import Caution, Message, Parameter
 from engine.phrases import counted, listed
@@ -20,7 +20,7 @@ ENOUGH_SPLITS = 10
 
 
 def notes(params: FitParams, data: FitData) -> list[str]:
-    """The notes that hold for this result, after those from reading the table."""
+    """Return every note on this result, starting with those from reading the table."""
     selection = data.selection
     if selection.draft:
         return [Caution(f"A first estimate, {selection.draft}."), *data.dataset.notes]
@@ -31,9 +31,9 @@ def notes(params: FitParams, data: FitData) -> list[str]:
     notes.extend(_kernel_notes(params, selection))
     notes.extend(_landmark_notes(params, selection))
     notes.extend(_comparison_notes(params, selection))
-    notes.extend(_gamma_edge_notes(selection)[:MAX_NOTES_PER_KIND])
+    notes.extend(_gamma_end_notes(selection)[:MAX_NOTES_PER_KIND])
     if params.penalised:
-        notes.extend(_penalty_edge_notes(params, selection))
+        notes.extend(_penalty_end_notes(params, selection))
     if params.split_column and "test_fraction" in params.given():
         marks = Message(Parameter("split_column"), " marks the training rows")
         notes.append(Message(marks, ", so ", Parameter("test_fraction"), " is not used."))
@@ -43,7 +43,7 @@ def notes(params: FitParams, data: FitData) -> list[str]:
 
 
 def _split_notes(data: FitData) -> list[str]:
-    """Warn of groups that a split column parts, and of a forecast without skill."""
+    """Return warnings on groups that a split column puts on both sides, and on a forecast without skill."""
     selection = data.selection
     split = selection.split
     notes: list[str] = []
@@ -67,7 +67,7 @@ def _split_notes(data: FitData) -> list[str]:
 
 
 def _missing_value_notes(selection: ModelSelection) -> list[str]:
-    """Say where a test error comes mostly from filled rows, as when a series has drifted from its mean."""
+    """Return a warning for each target whose test error comes mostly from rows with filled-in values."""
     return [
         Caution(
             f"Filled gaps raise the test RMSE on {name}: it is {number(rmse)} on the rows without one. ",
@@ -80,6 +80,7 @@ def _missing_value_notes(selection: ModelSelection) -> list[str]:
 
 
 def _rmse_without_gaps(selection: ModelSelection, target: int) -> float | None:
+    """Return the test RMSE on the complete rows, if rows with filled-in values do far worse; else None."""
     if selection.split.gaps is None or not selection.split.has_test:
         return None
     misses = selection.test_misses(selection.chosen_model(target), target)
@@ -87,7 +88,7 @@ def _rmse_without_gaps(selection: ModelSelection, target: int) -> float | None:
 
 
 def _rough_error_notes(data: FitData) -> list[str]:
-    """Name the few test rows that carry most of a chosen model's error."""
+    """Return a warning for each target whose test error comes mostly from a few rows, and name those rows."""
     selection = data.selection
     notes: list[str] = []
     for target, name in enumerate(selection.targets):
@@ -107,7 +108,9 @@ def _rough_error_notes(data: FitData) -> list[str]:
 
 
 def _rejected_kernel_notes(params: FitParams, selection: ModelSelection) -> list[str]:
-    """Say why the kernel of least validation error was not chosen."""
+    """Return a note for each target whose kernel of least validation error was not chosen, with the
+    reason.
+    """
     notes: list[str] = []
     for target, name in enumerate(selection.targets):
         choice = selection.choice(target)
@@ -123,6 +126,7 @@ def _rejected_kernel_notes(params: FitParams, selection: ModelSelection) -> list
 
 
 def _new_row_notes(params: FitParams, selection: ModelSelection, new: NewPredictions) -> list[str]:
+    """Return notes on how the new rows were read and predicted, and on intervals that may not hold."""
     notes: list[str] = [
         (Caution if isinstance(note, Caution) else Message)("In the new rows: ", note) for note in new.notes
     ]
@@ -146,7 +150,7 @@ def _new_row_notes(params: FitParams, selection: ModelSelection, new: NewPredict
 
 
 def _coverage_notes(params: FitParams, selection: ModelSelection) -> list[str]:
-    """Warn of each target whose interval held far too few of the test rows, as when a series drifts."""
+    """Return a warning for each target whose interval held far too few test rows, as when a series drifts."""
     notes: list[str] = []
     for target, name in enumerate(selection.targets if selection.split.has_test else ()):
         model = selection.chosen_model(target)
@@ -162,6 +166,7 @@ def _coverage_notes(params: FitParams, selection: ModelSelection) -> list[str]:
 
 
 def _feature_notes(params: FitParams, data: FitData) -> list[str]:
+    """Return notes on constant, collinear or unevenly scaled features, and on dependent errors."""
     split = data.selection.split
     n, d = split.X.shape
     features = data.dataset.features
@@ -192,6 +197,7 @@ def _feature_notes(params: FitParams, data: FitData) -> list[str]:
 
 
 def _kernel_notes(params: FitParams, selection: ModelSelection) -> list[str]:
+    """Return notes on kernel matrices that are indefinite or singular."""
     notes: list[str] = []
     singular = []
     for model in selection.models:
@@ -217,6 +223,7 @@ def _kernel_notes(params: FitParams, selection: ModelSelection) -> list[str]:
 
 
 def _landmark_notes(params: FitParams, selection: ModelSelection) -> list[str]:
+    """Return notes on why landmarks were used, and on whether more of them may help."""
     count = selection.landmarks
     if count is None:
         return []
@@ -245,6 +252,7 @@ def _landmark_notes(params: FitParams, selection: ModelSelection) -> list[str]:
 
 
 def _comparison_notes(params: FitParams, selection: ModelSelection) -> list[str]:
+    """Return notes on a comparison that is unfinished or runs over several splits."""
     if selection.pending:
         return [Caution(f"The comparison is a first estimate, {selection.pending}.")]
     notes: list[str] = []
@@ -262,8 +270,11 @@ def _comparison_notes(params: FitParams, selection: ModelSelection) -> list[str]
     return notes
 
 
-def _penalty_edge_notes(params: FitParams, selection: ModelSelection) -> list[str]:
-    """A note for each thing to say of a λ at an end of the grid, for each kernel at its best γ."""
+def _penalty_end_notes(params: FitParams, selection: ModelSelection) -> list[str]:
+    """Return notes on a grid that was widened, and on best penalties at an end of the grid.
+
+    Each kernel is judged at its best γ. Kernels and targets that would get the same note share one.
+    """
     lams = selection.candidates.lams
     by_note: dict[str, list[tuple[int, ValidatedModel]]] = {}
     for target in range(len(selection.targets)):
@@ -282,7 +293,8 @@ def _penalty_edge_notes(params: FitParams, selection: ModelSelection) -> list[st
     return notes
 
 
-def _gamma_edge_notes(selection: ModelSelection) -> list[str]:
+def _gamma_end_notes(selection: ModelSelection) -> list[str]:
+    """Return a note for each kernel and target whose best γ is the smallest or the largest tried."""
     notes: list[str] = []
     for target, name in enumerate(selection.targets):
         for model in selection.best_of_each_kernel(target):

@@ -1,4 +1,4 @@
-"""The parameters of the fit lab."""
+"""Declare the fit lab's parameters."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -41,7 +41,10 @@ def _uses_grid(params: "FitParams") -> bool:
 
 
 def _checked_names(given: tuple[str, ...], names: Collection[str], noun: str, field: str) -> tuple[str, ...]:
-    """Each entry once: one of `names` in lower case, or FILE.py:NAME as it is."""
+    """Return the `given` entries without repeats: each is one of `names`, in lower case, or FILE.py:NAME.
+
+    Any other entry raises an InputError for the parameter `field`, which calls the entry a `noun`.
+    """
     entries = []
     for entry in given:
         file, _, _ = entry.rpartition(":")
@@ -56,13 +59,15 @@ def _checked_names(given: tuple[str, ...], names: Collection[str], noun: str, fi
 
 
 def _grid_end(info: ParamInfo, exponent: int) -> ParamInfo:
-    """Declare an end of the λ grid, which is at `exponent` unless it is given or the lasso needs more."""
+    """Declare an end of the λ grid, whose default is `exponent` unless the lasso needs a wider grid."""
     text = f"{info.help.removesuffix('.')}; auto is {exponent}, or as far as the lasso needs."
     return replace(info, help=text, when=_uses_grid, start=exponent, format_2_default=exponent)
 
 
 class FitParams(Params):
-    """The keywords of `engine.select_model`, and those that choose the data and what is drawn."""
+    """Hold the keywords of `engine.select_model`, and the parameters that choose the data and what is
+    drawn.
+    """
 
     data: Annotated[
         str,
@@ -295,32 +300,32 @@ class FitParams(Params):
 
     @property
     def kernelised(self) -> bool:
-        """Whether the method is kernel ridge."""
+        """Return whether the method is kernel ridge."""
         return self.method == "kernel"
 
     @property
     def uses_kernels(self) -> bool:
-        """Whether kernel ridge is the method, or among those that it is compared with."""
+        """Return whether kernel ridge is the method, or is one of the models in `against`."""
         return self.kernelised or "kernel" in self.against
 
     @property
     def compares(self) -> bool:
-        """Whether further splits or models are asked for."""
+        """Return whether more than one split, or any further model, is asked for."""
         return self.repeats > 1 or bool(self.against)
 
     @property
     def penalised(self) -> bool:
-        """Whether the complexity is a penalty λ, and not a count."""
+        """Return whether the method's complexity is a penalty λ, and not a count."""
         return self.kernelised or METHODS[self.method].penalised
 
     @property
     def has_several_gammas(self) -> bool:
-        """Whether some kernel is tried at more than one γ."""
+        """Return whether any kernel is tried at more than one γ."""
         return _uses_gamma(self) and len(set(self.gamma)) > 1
 
     @pydantic.field_serializer("s_min", "s_max")
     def _serialize_grid_end(self, end: float | None, info: pydantic.FieldSerializationInfo) -> float | None:
-        """Report an open end of the grid as the number that it stands for, unless the lasso may move it."""
+        """Write an unset end of the grid as its default exponent, or as None if the lasso may move it."""
         if end is not None or "lasso" in (self.method, *self.against):
             return end
         return float(DEFAULT_S_MIN if info.field_name == "s_min" else DEFAULT_S_MAX)
@@ -341,9 +346,9 @@ class FitParams(Params):
     @pydantic.model_validator(mode="after")
     def _check_combination(self) -> Self:
         if self.penalised:
-            data_penalty_grid(self.s_min, self.s_max, self.s_step, self.lam)  # refuses a bad grid
+            data_penalty_grid(self.s_min, self.s_max, self.s_step, self.lam)  # This raises for a bad grid.
         if self.uses_kernels:
-            kernel_settings(self.kernel, self.gamma)  # refuses too many
+            kernel_settings(self.kernel, self.gamma)  # This raises for too many combinations.
         if self.data == "-" and self.predict == "-":
             both = Message("The data and ", Parameter("predict"))
             raise InputError(Message(both, " cannot both be standard input. Name a file."), "predict", "data")

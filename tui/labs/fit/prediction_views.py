@@ -1,4 +1,4 @@
-"""The views of predictions with their intervals: at the data's own rows, and at new ones."""
+"""Draw the fit lab's predictions with their intervals, at the data's own rows and at new rows."""
 
 from dataclasses import replace
 
@@ -97,7 +97,7 @@ def draw_predicted(result: FitResult, index: int, context: Context) -> Picture:
 
 
 def predicted_chart(result: FitResult, index: int, context: Context) -> Chart:
-    """Draw predicted against actual on axes that stay still, so that the cloud turns as the cursor moves."""
+    """Draw predicted against actual values without the interval, on axes that the cursor does not move."""
     (chart,) = draw_predicted(result, index, context).panels
     assert isinstance(chart, Chart)
     actual = result.data.selection.actual[:, display.targets(result)[0]]
@@ -193,7 +193,7 @@ def _fitted_values(
 
 
 def _outside_training_rows(result: FitResult, context: Context) -> Bools:
-    """Return whether each row of the data is a test row that lies outside the training rows."""
+    """Return, for each row of the data, whether it is a test row outside the region of the training rows."""
     split = result.data.selection.split
 
     def compute() -> Bools:
@@ -205,6 +205,9 @@ def _outside_training_rows(result: FitResult, context: Context) -> Bools:
 
 
 def _interval_formula(result: FitResult, below: float, above: float) -> str:
+    """Return the line that defines the interval, whose ends are the prediction plus `below` and plus
+    `above`.
+    """
     tail = 50 * (1 - result.params.level)
     return (
         f"interval = prediction + [{number(below)}, {number(above)}]: the {tail:.3g}% and {100 - tail:.4g}% "

@@ -1,4 +1,4 @@
-"""The costly views, which train the chosen model again on parts of the training rows."""
+"""Draw the learning curve and the bias-variance split, which are costly because they refit the model."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -24,11 +24,11 @@ from tui.labs.risk import BIAS, TEST, TRAIN, VARIANCE
 T = TypeVar("T")
 
 LOG_DEPTH = 30  # how many times below the least test error a log axis may reach
-SMALL_GAIN = 0.03  # of the error, from a doubling of the rows
+SMALL_GAIN = 0.03  # Doubling the rows helps only "a little" if it lowers the error by less than this share.
 
 
 def draw_learning(result: FitResult, index: int, context: Context) -> Picture:
-    """The chosen model's training and test error against the number of training rows."""
+    """Draw the chosen model's training and test error against the number of training rows."""
     if unavailable := _unavailable_picture(result):
         return unavailable
     target = display.targets(result)[0]
@@ -37,14 +37,14 @@ def draw_learning(result: FitResult, index: int, context: Context) -> Picture:
 
 
 def learning_table(result: FitResult, context: Context) -> Columns:
-    """The table `learning`, for every target."""
+    """Return the table `learning`, with the learning curve of every target."""
     selection = result.data.selection
     curves = [_learning_curve(result, target, context) for target in range(len(selection.targets))]
     return selection.learning_table(curves)
 
 
 def draw_decomposition(result: FitResult, index: int, context: Context) -> Picture:
-    """The chosen model's variance, and the rest of its test error, against complexity."""
+    """Draw the chosen model's variance, and the rest of its test error, against complexity."""
     if unavailable := _unavailable_picture(result):
         return unavailable
     target = display.targets(result)[0]
@@ -53,20 +53,20 @@ def draw_decomposition(result: FitResult, index: int, context: Context) -> Pictu
 
 
 def decomposition_table(result: FitResult, context: Context) -> Columns:
-    """The table `decomposition`, for every target."""
+    """Return the table `decomposition`, with the parts of every target's test error."""
     selection = result.data.selection
     each = [_decomposition(result, target, context) for target in range(len(selection.targets))]
     return selection.decomposition_table(each)
 
 
 def decomposition_cursor(result: FitResult) -> CursorAxis | None:
-    """The cursor that walks the complexities from the chosen model's best."""
+    """Return the cursor axis over the chosen model's complexities, or None if there is only one."""
     target = display.targets(result)[0]
     return display.cursor_from_best(result, result.data.selection.chosen_model(target), target)
 
 
 def _unavailable_picture(result: FitResult) -> Picture | None:
-    """The picture that says why there is nothing to draw, if that is so."""
+    """Return a picture that says why the model cannot be refitted, or None if it can be."""
     selection = result.data.selection
     if selection.draft or selection.pending:
         return Picture([], "The models are still being fitted.")
@@ -100,6 +100,10 @@ def _cached(
     compute: Callable[[Monitor], T],
     draft: Callable[[T], Picture] | None,
 ) -> T:
+    """Return the cached value of `compute` for this target, or compute it under the progress label `stage`.
+
+    While the work runs, `draft` turns each partial result into a picture for the screen.
+    """
     key = (stage, result.data.fit_key, target)
     return context.cached(key, lambda: compute(context.subtask(stage, convert=draft)))
 
@@ -158,6 +162,7 @@ def _learning_picture(
 
 
 def _learning_sentence(curve: LearningCurve, model: str) -> str:
+    """Return a sentence on whether more data would help the named model, from the curve's last doubling."""
     half, whole = curve.train_rows[curve.half], curve.train_rows[-1]
     if curve.is_exact:
         return f"More data cannot help {model}: {half:,} training rows already predict the test rows exactly."

@@ -1,4 +1,4 @@
-"""The method of a fit in words, for a report."""
+"""Describe the fit lab's method in paragraphs, for a saved report."""
 
 from engine.phrases import counted, listed
 from tui.formatting import penalty
@@ -18,7 +18,9 @@ _METHODS = {
 
 
 def method_paragraphs(result: FitResult) -> list[str]:
-    """How the rows were split, how the model was chosen, and what it was compared with."""
+    """Return paragraphs on how the rows were split, how the model was chosen, and what it was compared
+    with.
+    """
     return [_split_paragraph(result), _model_paragraph(result), *_comparison_paragraphs(result)]
 
 

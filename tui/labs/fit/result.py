@@ -1,4 +1,4 @@
-"""What the fit lab's run hands to its tables, notes and views."""
+"""Hold the outcome of the fit lab's run, and build its summary and tables."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ LABELS = {
 
 @dataclass(frozen=True, kw_only=True)
 class NewPredictions:
-    """The chosen models at the rows of another file."""
+    """Hold the chosen models' predictions and intervals at the rows of the file `predict`."""
 
     row_numbers: Ints  # in that file, from 1
     predicted: Floats  # (rows, targets)
@@ -48,27 +48,27 @@ class NewPredictions:
 
     @property
     def low(self) -> Floats:
-        """The low end of each interval, (rows, targets)."""
+        """Return the low end of each interval: (rows, targets)."""
         return self.predicted + self.margins[:1]
 
     @property
     def high(self) -> Floats:
-        """The high end of each interval, (rows, targets)."""
+        """Return the high end of each interval: (rows, targets)."""
         return self.predicted + self.margins[1:]
 
 
 @dataclass(frozen=True, kw_only=True)
 class FitData:
-    """A table, the models that were compared on it, and their predictions at new rows."""
+    """Hold a table, the models that were compared on it, and their predictions at any new rows."""
 
     dataset: Dataset
     selection: ModelSelection
     new: NewPredictions | None
-    fit_key: Hashable  # all that the models of the first split depend on, for the cache
+    fit_key: Hashable  # a cache key that holds all that the first split's models depend on
 
     @property
     def row_numbers(self) -> Ints:
-        """The number in the file, from 1, of each row of the selection."""
+        """Return the number in the file, counted from 1, of each row that was used."""
         return self.dataset.rows[self.selection.rows]
 
 
@@ -76,7 +76,7 @@ FitResult = Result[FitParams, FitData]
 
 
 def summary(data: FitData) -> dict[str, Any]:
-    """The sizes of the data, and how the models were validated."""
+    """Return the summary: the sizes of the data, and how the models were validated."""
     selection = data.selection
     n = len(selection.split.X)
     return {
@@ -93,10 +93,10 @@ def summary(data: FitData) -> dict[str, Any]:
 
 
 def tables(params: FitParams, data: FitData) -> dict[str, Callable[[], Columns]]:
-    """Each table by its name, to be computed when it is wanted."""
+    """Return, for each table's name, a function that computes the table."""
     selection = data.selection
     by_name: dict[str, Callable[[], Columns]] = {}
-    if data.new is not None:  # first, so that CSV prints it
+    if data.new is not None:  # This table comes first, so that CSV prints it by default.
         by_name["new_predictions"] = partial(_new_predictions, selection, data.new)
     by_name["path"] = lambda: selection.path
     by_name["best"] = lambda: selection.best
@@ -111,7 +111,7 @@ def tables(params: FitParams, data: FitData) -> dict[str, Callable[[], Columns]]
 
 
 def main_tables(params: FitParams, data: FitData) -> list[str]:
-    """The names of the tables that text output and reports show."""
+    """Return the names of the tables that text output and reports show."""
     names = ["best"]
     if len(data.selection.models) > 1:
         names.append("chosen")
@@ -170,6 +170,7 @@ def _weights(data: FitData) -> Columns:
 
 
 def _check_table_size(selection: ModelSelection, table: str, *, cells_per_model: int) -> None:
+    """Raise InputError if the named table would have more cells than the limits allow."""
     cells = cells_per_model * len(selection.targets_and_models())
     remedy = Message(
         "Ask for another table, or use fewer rows (", Parameter("sample"), "), targets or kernels."

@@ -1,4 +1,4 @@
-"""The fit lab's run: read the table, and hand it to `select_model`."""
+"""Run the fit lab: read the table and any code of the user's, and call `select_model`."""
 
 import contextlib
 import sys
@@ -25,7 +25,7 @@ from tui.labs.fit.notes import notes
 from tui.labs.fit.params import FitParams
 from tui.labs.fit.result import LABELS, FitData, FitResult, NewPredictions, main_tables, summary, tables
 
-# For each parameter that names code: what the name stands for, and how to write one.
+# For each parameter that takes FILE.py:NAME, the kind of object that NAME must be, and how to write one.
 _EXPECTED_OBJECTS = {
     "kernel": ("function", "Define a function of two points, k(x, z), in it."),
     "against": ("estimator", "Define an object or a class with fit(X, y) and predict(X) in it."),
@@ -80,12 +80,12 @@ def run(params: FitParams, context: Context) -> FitResult:
             seed=params.seed,
             repeats=params.repeats,
             against=_comparison_models(params, context),
-            missing="mean",  # the rows to drop are gone already
+            missing="mean",  # `prepare` has dropped any rows that are to be dropped.
             landmarks=params.landmarks,
             train=dataset.train,
             time=dataset.dependence.times,
             group=dataset.dependence.groups,
-            split="random",  # the whole table has been searched, and not only the columns in use
+            split="random",  # `prepare` has looked for groups and time already, in the whole table.
             feature_names=dataset.features,
             target_names=dataset.targets,
             limits=context.limits,
@@ -95,6 +95,9 @@ def run(params: FitParams, context: Context) -> FitResult:
 
 
 def _dataset_key(params: FitParams, file_key: Hashable) -> Hashable:
+    """Return the cache key of the prepared table, which holds every parameter that `_prepare_dataset`
+    uses.
+    """
     columns = (params.target, params.features, params.drop, params.split_column, params.missing)
     structure = (params.split, params.time, params.group)
     # The seed is in the key only where it matters, so that a new split does not prepare the table again.
@@ -103,7 +106,9 @@ def _dataset_key(params: FitParams, file_key: Hashable) -> Hashable:
 
 
 def _prepare_dataset(params: FitParams, table: Table, context: Context) -> Dataset:
-    """The table as arrays. It is sampled here, so that a table too large to code whole can still be used."""
+    """Convert the table to arrays. Any sample is drawn here, so that a table too large to encode can be
+    used.
+    """
     return prepare(
         table,
         targets=params.target,
@@ -123,7 +128,9 @@ def _prepare_dataset(params: FitParams, table: Table, context: Context) -> Datas
 def _read_new_rows(
     file: str, params: FitParams, dataset: Dataset, context: Context
 ) -> tuple[Floats, Ints, tuple[str, ...]]:
-    """The features of the rows in `file`, their numbers there, and the notes from reading it."""
+    """Read the rows to predict from `file`. Return their features, their row numbers and the reader's
+    notes.
+    """
     try:
         table = load_table(file, context, encoding=params.encoding).value
         return encode(dataset, table, missing=params.missing)
@@ -138,7 +145,9 @@ def _predict_new_rows(
     fit_key: Hashable,
     context: Context,
 ) -> NewPredictions:
-    """Evaluate the final models at the new rows."""
+    """Predict the rows from `_read_new_rows` with each target's final model, with intervals at this
+    `level`.
+    """
 
     def final_models() -> tuple[list[FittedModel], SeenRegion]:
         models = selection.final_models(context.subtask("fitting to every row"))
@@ -157,7 +166,7 @@ def _predict_new_rows(
 
 
 def _differs_from_old_formats(data: FitData) -> bool:
-    """Return whether the result rests on a choice of columns, kernel or tie that formats 1 and 2 lacked."""
+    """Return whether a lesson of format 1 or 2 could have got other columns, another kernel or other ties."""
     selection = data.selection
     targets = range(len(selection.targets))
     if data.dataset.has_guessed_roles or any(selection.choice(target).doubt for target in targets):
@@ -167,7 +176,9 @@ def _differs_from_old_formats(data: FitData) -> bool:
 
 
 def _kernels(params: FitParams, context: Context) -> list[str | Kernel]:
-    """The kernels to try, with the user's own loaded from their files."""
+    """Return the kernels to try: the names of built-in kernels, and the user's own loaded from their
+    files.
+    """
     if not params.uses_kernels:
         return []
     return [
@@ -177,7 +188,9 @@ def _kernels(params: FitParams, context: Context) -> list[str | Kernel]:
 
 
 def _comparison_models(params: FitParams, context: Context) -> list[str | OwnEstimator]:
-    """The further models, with the user's own loaded from their files."""
+    """Return the models in `against`: the names of built-in models, and the user's own loaded from their
+    files.
+    """
     return [
         name if name in NAMED_MODELS else OwnEstimator(name, _load_user_object(name, "against", context))
         for name in params.against
@@ -185,9 +198,10 @@ def _comparison_models(params: FitParams, context: Context) -> list[str | OwnEst
 
 
 def _load_user_object(spec: str, field: str, context: Context) -> Any:
-    """Return what `spec` names, for the parameter `field`.
+    """Load the kernel or estimator that `spec` names as FILE.py:NAME. Errors are blamed on the parameter
+    `field`.
 
-    It is the same object for as long as the file is unchanged, so that its results are reused.
+    The same object is returned for as long as the file is unchanged, so that its cached results are reused.
     """
     context.policy.permit_code()
     file, _, name = spec.rpartition(":")
@@ -213,6 +227,7 @@ def _load_user_object(spec: str, field: str, context: Context) -> Any:
 
 
 def _execute_module(source: bytes, file: str, field: str) -> types.ModuleType:
+    """Run the user's `source` as a new module, and turn any exception into an InputError for `field`."""
     module = types.ModuleType("eigenlab_own_code")
     sys.modules[module.__name__] = module  # dataclasses look their module up by name
     module.__file__ = file

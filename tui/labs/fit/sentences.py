@@ -1,4 +1,4 @@
-"""What a fit found, in plain sentences. Each leads with the chosen model."""
+"""Write the sentences that the fit lab's views show under their charts. Each starts with the chosen model."""
 
 import math
 
@@ -9,11 +9,15 @@ from tui.formatting import number, shortened
 from tui.labs.fit import display
 from tui.labs.fit.result import FitResult
 
-MIN_GAIN = 0.002  # of a guess's error. A model that has shrunk to the mean still differs from it by a hair.
+# A model must lower a naive guess's error by this share to count as better, because a model that has shrunk
+# to the mean still differs from the mean slightly.
+MIN_GAIN = 0.002
 
 
 def errors_sentence(result: FitResult) -> str:
-    """Say what the chosen model achieves on each target shown, and what another model on screen does."""
+    """Return a sentence on the chosen model's error for each target shown, and on any other model on
+    screen.
+    """
     selection = result.data.selection
     targets = display.targets(result)
     target = targets[0]
@@ -27,7 +31,7 @@ def errors_sentence(result: FitResult) -> str:
             f"A first estimate, {selection.draft}: the {measure} is {each}.", "A first estimate."
         )
     if (other := display.model(result, target)) is not chosen:
-        return fit_sentence(
+        return with_class_warning(
             result,
             f"{display.label(result, chosen)} is chosen, with {measure} {_chosen_error(result, target)}. "
             f"This is {display.label(result, other)}, "
@@ -45,11 +49,11 @@ def errors_sentence(result: FitResult) -> str:
         names = display.validation_title(result), display.cv_name(result)
         leads = [f"{name} picks {setting} for {model}. Its" for name in names]
     leads.append(f"For {display.label(result, chosen)}, the")
-    return fit_sentence(result, *(f"{lead} {error}" for lead in leads), f"The {error}")
+    return with_class_warning(result, *(f"{lead} {error}" for lead in leads), f"The {error}")
 
 
 def kernel_choice_sentence(result: FitResult) -> str:
-    """Say which kernel is chosen for each target shown, and how it stands to its closest rival."""
+    """Return a sentence on which kernel is chosen, and how it compares with its closest rival."""
     selection = result.data.selection
     targets = display.targets(result)
     if len(selection.models) == 1 or selection.draft:
@@ -77,11 +81,13 @@ def kernel_choice_sentence(result: FitResult) -> str:
         reasons = [
             f"It is level with {rival_name}." if own == rivals else f"Next is {rival_name}, with {rivals}."
         ]
-    return fit_sentence(result, *(f"{lead} {reason}" for reason in reasons), lead)
+    return with_class_warning(result, *(f"{lead} {reason}" for reason in reasons), lead)
 
 
 def gamma_sentence(result: FitResult) -> str:
-    """Say which γ is best for the first target shown, and whether that is an end of those tried."""
+    """Return a sentence on the best γ for the first target shown, and on whether it is an end of those
+    tried.
+    """
     selection = result.data.selection
     target = display.targets(result)[0]
     chosen = selection.chosen_model(target)
@@ -102,7 +108,7 @@ def gamma_sentence(result: FitResult) -> str:
 
 
 def chosen_model_sentence(result: FitResult, target: int) -> str:
-    """Say which model predicts a target at new rows."""
+    """Return a sentence that names the model which predicts this target at new rows."""
     model = result.data.selection.chosen_model(target)
     setting = display.setting(result, model.path.best(target))
     return (
@@ -111,8 +117,10 @@ def chosen_model_sentence(result: FitResult, target: int) -> str:
     )
 
 
-def fit_sentence(result: FitResult, *sentences: str) -> str:
-    """Return the first sentence that fits, after a warning if the target on screen is a class code."""
+def with_class_warning(result: FitResult, *sentences: str) -> str:
+    """Return the first of the `sentences` that is short enough, after a warning if the target looks like a
+    class code.
+    """
     name = result.data.selection.targets[display.targets(result)[0]]
     if name not in result.data.dataset.class_targets:
         return first_that_fits(*sentences)
@@ -121,12 +129,12 @@ def fit_sentence(result: FitResult, *sentences: str) -> str:
 
 
 def first_that_fits(*sentences: str) -> str:
-    """Return the first of these sentences that is short enough, or else the last."""
+    """Return the first of the `sentences` that has at most MAX_SENTENCE characters, or else the last."""
     return next((sentence for sentence in sentences if len(sentence) <= MAX_SENTENCE), sentences[-1])
 
 
 def _format_pair(first: float, second: float) -> tuple[str, str]:
-    """Write two errors with three digits, or with four if they would otherwise look the same."""
+    """Format two errors with three digits, or with four if they would otherwise look the same."""
     digits = 4 if number(first) == number(second) else 3
     return number(first, digits), number(second, digits)
 
@@ -140,7 +148,7 @@ def _sentence_on_each_target(result: FitResult) -> str:
         f"{error} ({display.label(result, selection.chosen_model(t))})" for t, error in errors.items()
     )
     lead = f"{_error_name(result)} is"
-    return fit_sentence(
+    return with_class_warning(
         result,
         f"The {lead} {' and '.join(with_models)}.",
         f"The {lead} {' and '.join(errors.values())}.",
@@ -148,7 +156,10 @@ def _sentence_on_each_target(result: FitResult) -> str:
 
 
 def _baseline_phrase(result: FitResult, target: int) -> str:
-    """Compare the chosen model with the mean or, in a time series, with the last value if that is better."""
+    """Return a phrase that compares the chosen model's error with a naive guess's.
+
+    The guess is the mean or, in a time series, the last value if that does better.
+    """
     selection = result.data.selection
     split = selection.split
     model = selection.chosen_model(target)
@@ -167,7 +178,7 @@ def _baseline_phrase(result: FitResult, target: int) -> str:
 
 
 def _best_setting(result: FitResult, model: ValidatedModel, target: int) -> str:
-    """Return a model's best complexity in words, which say so if it is at an end of those tried."""
+    """Format a model's best complexity, with a remark if it is the largest or the smallest tried."""
     best = model.path.best(target)
     last = len(model.path.complexity) - 1
     setting = display.setting(result, best)
@@ -184,7 +195,9 @@ def _model_phrase(result: FitResult, model: ValidatedModel) -> str:
 
 
 def _error_name(result: FitResult) -> str:
-    """Return the name of the error to report: on the test rows if there are any, and else by validation."""
+    """Return the name of the error to report: the test RMSE, or the validation RMSE if there are no test
+    rows.
+    """
     return "test RMSE" if result.data.selection.split.has_test else f"{display.cv_name(result)} RMSE"
 
 
@@ -193,6 +206,7 @@ def _chosen_error(result: FitResult, target: int) -> str:
 
 
 def _error_text(result: FitResult, model: ValidatedModel, target: int) -> str:
+    """Format a model's test RMSE at its best complexity, or its validation RMSE if there are no test rows."""
     best = model.path.best(target)
     if not result.data.selection.split.has_test:
         return number(model.path.cv[best, target])
@@ -200,7 +214,7 @@ def _error_text(result: FitResult, model: ValidatedModel, target: int) -> str:
 
 
 def _test_verdict(result: FitResult, model: ValidatedModel, other: ValidatedModel, target: int) -> str:
-    """Say what the test rows make of the model that validation prefers to the `other`."""
+    """Return a clause on whether the test rows agree with validation, which prefers `model` to `other`."""
     selection = result.data.selection
     gap = selection.gap_between(model, other, target)
     if math.isnan(gap.error):

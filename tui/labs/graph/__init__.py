@@ -1,1 +1,1 @@
-"""What the three graph labs share: their parameters, the graph that those name, and its drawing."""
+"""Share code among the three graph labs: their parameters, loading the graph, and drawing it."""

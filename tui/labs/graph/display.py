@@ -1,4 +1,4 @@
-"""The symbols, notes and summary values that the three graph labs share."""
+"""Format the symbols, notes and summary values that the three graph labs share."""
 
 from collections.abc import Sequence
 
@@ -12,38 +12,38 @@ _NO_WEIGHTS = Parameter("weights", False)
 
 
 def eigenvalue_symbol(number: int, normalized: bool) -> str:
-    """The symbol for an eigenvalue, counted from 1: λ₂ for L, and ν₂ for the normalised Laplacian."""
+    """Return the symbol for an eigenvalue, counted from 1: λ₂ for L, and ν₂ for the normalised Laplacian."""
     return ("ν" if normalized else "λ") + subscript(number)
 
 
 def matrix_name(normalized: bool) -> str:
-    """The Laplacian, as a formula."""
+    """Return the formula of the normalised or the combinatorial Laplacian."""
     return "D^−½ L D^−½" if normalized else "L = D − A"
 
 
 def joined_labels(labels: Sequence[str]) -> str:
-    """A list of labels, parted by semicolons if they hold commas themselves, as a grid's do."""
+    """Join labels with commas, or with semicolons if the labels contain commas, as a grid's do."""
     separator = "; " if any("," in label for label in labels) else ", "
     return separator.join(labels)
 
 
 def is_unedited(params: GraphParams) -> bool:
-    """Whether no edge or vertex is added or removed."""
+    """Return whether the parameters add and remove no edge or vertex."""
     return not (params.add or params.remove)
 
 
 def is_named_graph(params: GraphParams) -> bool:
-    """Whether the graph is neither typed nor edited, so that a view may offer another and lose no typing."""
+    """Return whether the graph is neither typed nor edited, so that switching to another loses no typing."""
     return is_unedited(params) and not params.edges
 
 
 def graph_summary(spectrum: Spectrum) -> dict[str, int]:
-    """The counts with which every graph lab's summary starts."""
+    """Return the numbers of vertices, edges and components, for a summary."""
     return {"vertices": spectrum.graph.n, "edges": spectrum.graph.m, "components": component_count(spectrum)}
 
 
 def graph_notes(graph: Graph) -> list[str]:
-    """The graph's own notes, and one on how to ignore its weights unless its reader has said so."""
+    """Return the graph's own notes, and add a note on how to ignore its weights if they lack one."""
     notes = list(graph.notes)
     is_noted = any(isinstance(note, Message) and _NO_WEIGHTS in note.parts for note in notes)
     if graph.weights is not None and not is_noted:

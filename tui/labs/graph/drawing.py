@@ -1,4 +1,4 @@
-"""The layers that the graph labs share: the graph itself, and the eigenvalues that are 0."""
+"""Lay out and draw the graph for the three graph labs, and export it with its layout."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,7 +21,7 @@ from tui.labs.graph.params import GraphParams
 MAX_POINTS = 2000  # in one series of a chart
 _MAX_VERTICES = 10_000
 _MAX_EDGES = 250_000
-_MAX_NAMES = 80  # more would hide the colours
+_MAX_NAMES = 80  # More names would hide the colours.
 
 _LAYOUT_SENTENCES = {
     "natural": (
@@ -34,24 +34,24 @@ _LAYOUT_SENTENCES = {
 
 
 def is_drawable(graph: Graph) -> bool:
-    """Whether the graph is small enough to draw."""
+    """Return whether the graph is small enough to draw."""
     return graph.n <= _MAX_VERTICES and graph.m <= _MAX_EDGES
 
 
 def why_not_drawn(graph: Graph) -> str:
-    """The sentence that stands in for the drawing of a graph that is too large."""
+    """Return the sentence that replaces the drawing of a graph that is too large."""
     if graph.n > _MAX_VERTICES:
         return f"No drawing: {graph.n:,} vertices are past the limit of {_MAX_VERTICES:,}."
     return f"No drawing: {graph.m:,} edges are past the limit of {_MAX_EDGES:,}."
 
 
 def layout_sentence(loaded: LoadedGraph, params: GraphParams) -> str:
-    """How the vertices were placed, for an explanation."""
+    """Return a sentence on how the vertices were laid out, for an explanation."""
     return _LAYOUT_SENTENCES[_layout_name(loaded, params)]
 
 
 def network_layer(loaded: LoadedGraph, params: GraphParams, context: Context) -> Network:
-    """The plain drawing, to which a view adds values or groups."""
+    """Return the plain drawing of the graph, to which a view adds values or groups."""
     graph = loaded.graph
     positions = vertex_positions(loaded, params, context)
     original = (loaded.unedited or loaded).graph
@@ -68,12 +68,14 @@ def network_layer(loaded: LoadedGraph, params: GraphParams, context: Context) ->
 
 
 def has_positions(loaded: LoadedGraph, params: GraphParams) -> bool:
-    """Whether `vertex_positions` is affordable: given coordinates are, however large the graph is."""
+    """Return whether `vertex_positions` is affordable: for a drawable graph, or for any with given
+    coordinates.
+    """
     return is_drawable(loaded.graph) or _layout_name(loaded, params) == "given"
 
 
 def vertex_positions(loaded: LoadedGraph, params: GraphParams, context: Context) -> Floats:
-    """The (n, 2) places of the vertices in the chosen layout."""
+    """Return each vertex's position in the chosen layout: (n, 2)."""
     layout = _layout_name(loaded, params)
     # An edit shows best if the vertices stay where they were. Only the spectral drawing must follow it.
     laid_out = loaded if layout == "spectral" else _layout_graph(loaded)
@@ -82,12 +84,15 @@ def vertex_positions(loaded: LoadedGraph, params: GraphParams, context: Context)
 
 
 def exact_zeros(count: int) -> Points:
-    """The first `count` eigenvalues as crosses at 0, since a small value may be drawn at the same height."""
+    """Return crosses for the first `count` eigenvalues, which are 0, to tell them from small positive
+    values.
+    """
     numbers = thinned(count, MAX_POINTS) + 1
     return Points("exactly 0", numbers, np.zeros(len(numbers)), colour="plain", glyph="cross")
 
 
 def _layout_name(loaded: LoadedGraph, params: GraphParams) -> str:
+    """Return the name of the layout, with "auto" replaced by the layout that suits the graph."""
     if params.layout != "auto":
         return params.layout
     if loaded.graph.coordinates is not None:
@@ -96,7 +101,9 @@ def _layout_name(loaded: LoadedGraph, params: GraphParams) -> str:
 
 
 def _layout_graph(loaded: LoadedGraph) -> LoadedGraph:
-    """The graph before its edits, if that can be drawn and has all the vertices; otherwise `chosen`."""
+    """Return the graph to lay out: the unedited graph if it is drawable and has every vertex, or else
+    `loaded`.
+    """
     unedited = loaded.unedited
     if unedited and is_drawable(unedited.graph) and loaded.unedited_indices is not None:
         return unedited
@@ -104,6 +111,7 @@ def _layout_graph(loaded: LoadedGraph) -> LoadedGraph:
 
 
 def _positions(loaded: LoadedGraph, layout: str, params: GraphParams, context: Context) -> Floats:
+    """Compute the named layout of this graph, or take it from the cache: (n, 2)."""
     graph = loaded.graph
     monitor = loaded.monitor(context).subtask("laying out the graph")
     if layout == "natural":
@@ -123,7 +131,11 @@ ClustersOf = Callable[[AnyResult], Ints]
 
 
 def graph_files(clusters: ClustersOf | None = None) -> dict[str, Callable[[AnyResult, Context], bytes]]:
-    """The `files` of a lab whose result has `data.chosen`. `clusters` gives each vertex's cluster."""
+    """Return a graph lab's `files`: for each suffix, a function that exports the graph with its layout.
+
+    The lab's result must have `data.loaded`. If `clusters` is given, it returns each vertex's cluster for the
+    file.
+    """
     return {suffix: partial(_graph_file, suffix, clusters) for suffix in SUFFIXES}
 
 

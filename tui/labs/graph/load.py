@@ -1,4 +1,4 @@
-"""From a lab's parameters to the graph that they name, with its edits."""
+"""Build or read the graph that a lab's parameters specify, and apply its edits."""
 
 import difflib
 from collections.abc import Hashable
@@ -33,19 +33,19 @@ _MAX_NAME_LENGTH = 22
 
 @dataclass(frozen=True)
 class LoadedGraph:
-    """The graph that a lab works on, and where it came from."""
+    """Hold the graph that a lab works on, with its name, its source and its cache key."""
 
     graph: Graph
-    key: Hashable  # all that the graph depends on
+    key: Hashable  # a cache key that holds all that the graph depends on
     name: str  # for titles
     credit: str = ""
     unedited: "LoadedGraph | None" = None  # the graph before its edits, if it has any
     standardized: bool | None = None  # whether the points were scaled; None for a network
-    omits_identifiers: bool = False  # whether a table's column was left out as such
+    omits_identifiers: bool = False  # whether a table's column was left out for being an identifier
 
     @property
     def points_summary(self) -> dict[str, bool]:
-        """Return what every graph lab's summary says about a point set; nothing for a network."""
+        """Return the summary's entry on whether the points were standardised, or {} for a network."""
         return {} if self.standardized is None else {"standardized": self.standardized}
 
     @cached_property
@@ -58,20 +58,24 @@ class LoadedGraph:
         return indices if (indices >= 0).all() else None
 
     def monitor(self, context: Context) -> Monitor:
-        """The monitor for the library's work on this graph, which caches under the graph's key."""
+        """Return a monitor for the library's work on this graph, which adds the graph's key to its cache
+        keys.
+        """
         return context.subtask(key=self.key)
 
 
 def choose_graph(params: GraphParams, context: Context) -> LoadedGraph:
     """Build or read the graph, keep its largest component if that is asked for, and then edit it."""
     loaded = _unedited_graph(params, context)
-    if params.largest_component and not isinstance(loaded.graph, StructuredGraph):  # which is connected
+    # A structured graph is always connected.
+    if params.largest_component and not isinstance(loaded.graph, StructuredGraph):
         key = ("largest component", loaded.key)
         loaded = replace(loaded, graph=context.cached(key, partial(largest_component, loaded.graph)), key=key)
     return _apply_edits(loaded, params, context) if params.add or params.remove else loaded
 
 
 def _unedited_graph(params: GraphParams, context: Context) -> LoadedGraph:
+    """Build or read the graph from typed edges, points, a classic network, a family or a file."""
     name = params.graph
     key: Hashable
     if params.edges:
@@ -94,7 +98,7 @@ def _unedited_graph(params: GraphParams, context: Context) -> LoadedGraph:
 
 
 def _from_points(params: GraphParams, context: Context) -> LoadedGraph:
-    """The similarity graph of a named point set, or of the rows of a table."""
+    """Build the similarity graph of a named point set, or of the rows of a table."""
     name = params.graph
     credit = ""
     points_key: Hashable
@@ -106,7 +110,7 @@ def _from_points(params: GraphParams, context: Context) -> LoadedGraph:
     else:
         file = load_table(name, context, encoding=params.encoding or None)
         if params.attribute:
-            find_columns(file.value, [params.attribute], "attribute")  # refuses one that the table lacks
+            find_columns(file.value, [params.attribute], "attribute")  # This raises if there is none.
         roles = {"features": params.features, "drop": params.drop, "attributes": params.attribute_columns}
         points_key = ("points", file.key, *roles.values())
         points = context.cached(points_key, partial(table_points, file.value, **roles))
@@ -134,7 +138,7 @@ def _from_points(params: GraphParams, context: Context) -> LoadedGraph:
 
 
 def attribute_name(params: GraphParams, context: Context) -> str:
-    """The attribute that `params.attribute` means, which for a table of points may be a column's position."""
+    """Return the name of the attribute in `params.attribute`, which for a table may be a column's number."""
     if not (params.attribute and params.is_point_table):
         return params.attribute
     table = load_table(params.graph, context, encoding=params.encoding or None).value
@@ -146,6 +150,7 @@ def _file_title(source: str) -> str:
 
 
 def _from_file(params: GraphParams, context: Context) -> LoadedGraph:
+    """Read a graph file. If that fails, add advice on points or on a misspelt name to the error."""
     source = params.graph
     try:
         file = load_graph(
@@ -175,6 +180,8 @@ def _from_file(params: GraphParams, context: Context) -> LoadedGraph:
 
 
 def _apply_edits(loaded: LoadedGraph, params: GraphParams, context: Context) -> LoadedGraph:
+    """Return the graph with the edges in `remove` removed, and then those in `add` added."""
+
     def edit() -> Graph:
         graph = loaded.graph
         require_size(graph.n, graph.m, context.limits, "add" if params.add else "remove")

@@ -1,4 +1,4 @@
-"""Least squares and its remedies in d dimensions, with theory beside simulation."""
+"""Declare the linear lab and its views: least squares and its remedies in d dimensions."""
 
 from engine.linear.methods import METHODS, acts_along_svd
 from tui.core.lab import Companion, Lab, View

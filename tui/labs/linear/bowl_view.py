@@ -1,4 +1,4 @@
-"""The bowl of the training loss in a plane, and where ridge, the lasso or gradient descent stops in it."""
+"""Draw the training loss's contours in a plane, with the fit of ridge, the lasso or gradient descent."""
 
 import numpy as np
 
@@ -38,6 +38,7 @@ def draw_bowl(result: LinearResult, index: int, context: Context) -> Picture:
 def _describe_ridge(
     result: LinearResult, index: int, context: Context
 ) -> tuple[str, dict[str, object], Explanation]:
+    """Return the sentence, the read-out and the explanation for ridge, at the penalty with this index."""
     risk = result.data
     minimum = risk.example.ridge_minimum(risk.complexity, index, context)
     gradient = number(minimum.gradient_norm, 1)
@@ -72,6 +73,7 @@ def _describe_ridge(
 def _describe_lasso(
     result: LinearResult, plane: LossPlane, index: int
 ) -> tuple[str, dict[str, object], Explanation]:
+    """Return the sentence, the read-out and the explanation for the lasso, at the penalty with this index."""
     fit = dict(zip(_coordinate_names(plane), plane.path[index], strict=True))
     values = " and ".join(f"{name} = {number(value)}" for name, value in fit.items())
     used = np.count_nonzero(plane.path[index])
@@ -97,6 +99,9 @@ def _describe_lasso(
 def _describe_descent(
     result: LinearResult, index: int, context: Context
 ) -> tuple[str, dict[str, object], Explanation]:
+    """Return the sentence, the read-out and the explanation for descent, at the step count with this
+    index.
+    """
     risk = result.data
     example = risk.example
     gains = example.gains(risk.method, risk.complexity, index)
@@ -124,6 +129,7 @@ def _describe_descent(
 
 
 def _contours_help(result: LinearResult) -> str:
+    """Return the start of the explanation, which says what the contours and their plane are."""
     if result.params.d == 1:
         return "The curve is the loss on one training set. From d = 2 on, it is a bowl with contours."
     text = (
@@ -139,11 +145,12 @@ def _contours_help(result: LinearResult) -> str:
 
 
 def _coordinate_names(plane: LossPlane) -> list[str]:
+    """Return the names of the plane's axes: coefficients, or the loss's flattest and steepest directions."""
     return [f"θ{subscript(column + 1)}" for column in plane.columns] or ["flattest direction", "steepest"]
 
 
 def _parabola_chart(title: str, plane: LossPlane, index: int) -> Chart:
-    """Draw the loss against the only coefficient."""
+    """Draw the loss against θ₁, for a problem with a single column."""
     fit = plane.path[index]
     span = plane.bottom + (1.5 * abs(plane.bottom[0]) or 1) * np.linspace(-1, 1, 101)
     layers: list[Layer] = [
@@ -155,9 +162,10 @@ def _parabola_chart(title: str, plane: LossPlane, index: int) -> Chart:
 
 
 def _contour_chart(title: str, result: LinearResult, plane: LossPlane, index: int, context: Context) -> Chart:
+    """Draw the loss's contours in the `plane`, with the method's path and its fit at the cursor."""
     risk = result.data
     fit = plane.path[index]
-    # The axes hold the whole path and a middling disc or diamond, and so stay still as the cursor moves.
+    # The axes cover the whole path and a mid-sized penalty region, so the cursor does not move them.
     size = float(np.linalg.norm([*plane.path, plane.truth], axis=1).max()) or 1.0
     radius = 0.4 * size if risk.method.penalised else 0.0
     in_view = np.vstack(
@@ -193,7 +201,9 @@ def _contour_chart(title: str, result: LinearResult, plane: LossPlane, index: in
 
 
 def _penalty_region(fit: Floats, method: Method) -> Region:
-    """Return the θ whose penalty is no larger than the fit's: a diamond for the lasso, a disc for ridge."""
+    """Return the set of θ whose penalty is at most the fit's: a diamond for the lasso, or a disc for
+    ridge.
+    """
     radius = np.linalg.norm(fit, ord=1 if method is LASSO else 2)
     angles = np.linspace(0, 2 * np.pi, 4 if method is LASSO else 96, endpoint=False)
     return Region("penalty", radius * np.cos(angles), radius * np.sin(angles), colour="green")

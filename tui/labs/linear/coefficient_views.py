@@ -1,4 +1,4 @@
-"""The fit to one training set: its coefficients beside the true ones, and their paths."""
+"""Draw the coefficients fitted to one training set: beside the true ones, and against complexity."""
 
 import numpy as np
 
@@ -17,11 +17,11 @@ from tui.labs.risk import TRUTH
 
 MAX_CURVES = 30
 MAX_STEPS = 200
-SPREAD_SETS = 20  # whose coefficients give the spread
+SPREAD_SETS = 20  # the training sets from which the coefficients' spread is estimated
 
 
 def draw_paths(result: LinearResult, index: int, context: Context) -> Picture:
-    """Each coefficient, and the length of θ̂, against complexity."""
+    """Draw each coefficient, and the length of θ̂, against complexity."""
     params, risk = result.params, result.data
     path = risk.example.path(risk.method, risk.complexity, context)
     lengths = risk.example.lengths(path, context)
@@ -69,7 +69,7 @@ def coefficients_chart(result: LinearResult, index: int, context: Context) -> Ch
     title = "Coefficients"
     if len(paths) > 1:
         title += f": sd {number(coefficient_spread(paths[:, index]), 2)} from noise"
-    # The axis stays still as the cursor moves. It holds the path, short of flattening the best fit.
+    # The axis stays still as the cursor moves. It covers the whole path, unless that flattens the best fit.
     limit = 2 * max(truth.max(), abs(paths[0, risk.best]).max()) or np.inf
     low, high = np.clip([min(paths[0].min(), 0), max(paths[0].max(), truth.max())], -limit, limit)
     margin = 0.05 * (high - low) or 1
@@ -89,6 +89,7 @@ def _path_chart(risk: LinearRisk, path: Floats, lengths: PathLengths, index: int
 
 
 def _coefficient_curves(x: Floats, path: Floats, truth: Floats) -> list[Layer]:
+    """Return curves for a sample of the coefficients, coloured by whether the true coefficient is 0."""
     steps = thinned(len(x), MAX_STEPS)
     curves = path[steps].T
     zero, nonzero = curves[truth == 0], curves[truth != 0]

@@ -1,4 +1,4 @@
-"""The singular directions of X: the signal and noise in each, and how much of each a method keeps."""
+"""Draw the signal and noise in each singular direction of X, and the share of each that a method keeps."""
 
 import numpy as np
 
@@ -16,13 +16,13 @@ MAX_DRAWS = 1000
 
 
 def direction_cursor(result: LinearResult) -> CursorAxis:
-    """The cursor that walks the singular directions, starting at the weakest."""
+    """Return the cursor axis over the singular directions, which starts at the weakest."""
     rank = len(result.data.example.svd.singular)
     return CursorAxis("direction", range(1, rank + 1), default_index=rank - 1)
 
 
 def draw_noise(result: LinearResult, index: int, context: Context) -> Picture:
-    """The signal and the noise that least squares finds along each direction."""
+    """Draw the signal and the noise in the least squares estimate, along each singular direction."""
     params = result.params
     example = result.data.example
     signal, noise = example.signal, example.noise

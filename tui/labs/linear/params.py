@@ -1,4 +1,4 @@
-"""The parameters of the linear lab."""
+"""Declare the linear lab's parameters."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal, Self
@@ -23,7 +23,7 @@ def _is_penalised(params: "LinearParams") -> bool:
 
 
 class LinearParams(Params):
-    """The keywords of `engine.linear_risk`, as the panel and the flags offer them."""
+    """Hold the keywords of `engine.linear_risk`, with the label, help and bounds of each."""
 
     method: Annotated[
         MethodName, ParamInfo("Least squares on the first p columns (ols), or a remedy.", label="method")
@@ -145,5 +145,5 @@ class LinearParams(Params):
         return self
 
     def grid(self) -> Floats:
-        """The whole penalty grid, which the ranking searches even if one λ is fixed."""
+        """Return the whole penalty grid, which the ranking searches even if `lam` fixes one penalty."""
         return penalty_grid(self.s_min, self.s_max, self.s_step)

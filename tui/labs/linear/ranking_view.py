@@ -1,4 +1,4 @@
-"""Every method on the same problem, each at its best complexity."""
+"""Draw the ranking of all methods on the same problem, each at its best complexity."""
 
 from typing import Any
 
@@ -14,23 +14,23 @@ from tui.charts.model import Axis, Bars, Chart, Layer, Points
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
 from tui.formatting import number
-from tui.labs.linear.display import method_setting, simulated_mean
+from tui.labs.linear.display import method_setting
 from tui.labs.linear.params import LinearParams
 from tui.labs.linear.run import LinearResult
-from tui.labs.risk import BIAS, VARIANCE
+from tui.labs.risk import BIAS, VARIANCE, simulated_mean
 
 BASELINE = "least squares"
-RANKS = len(METHODS) + 1  # with the baseline
+RANKS = len(METHODS) + 1  # every method, and least squares on all columns
 GRID_WIDENING = 8  # how far a suggestion moves an end of the grid, in log₂λ
 
 
 def rank_cursor(result: LinearResult) -> CursorAxis:
-    """The cursor that walks the ranking, from the first place to the oracle."""
+    """Return the cursor axis over the ranking, from the best method to the oracle."""
     return CursorAxis("place", range(1, RANKS + 1))
 
 
 def draw_ranking(result: LinearResult, index: int, context: Context) -> Picture:
-    """A bar of bias² and variance for each method, the best first, and the oracle below them."""
+    """Draw a bar of bias² and variance for each method, with the best first and the oracle last."""
     params = result.params
 
     def as_picture(ranking: Ranking) -> Picture:
@@ -48,6 +48,7 @@ def draw_ranking(result: LinearResult, index: int, context: Context) -> Picture:
 
 
 def _picture(result: LinearResult, ranking: Ranking, index: int) -> Picture:
+    """Return the picture of a ranking, which may be unfinished."""
     if not ranking.fits:
         return Picture([], Message("This problem is too large to run every method on. ", SMALLER_PROBLEM))
     rank = min(index, len(ranking.fits) - 1)
@@ -76,12 +77,13 @@ def _picture(result: LinearResult, ranking: Ranking, index: int) -> Picture:
             "Raise sparsity to d, and ridge comes first. Lower it to 1, and methods that select columns win.",
         ),
         try_instead=_wider_grid(result.params, ranking),
-        # The first release did not rank descent, so from its place on that release showed other methods.
+        # Lessons of formats 1 and 2 had no descent, so they saw other methods at its rank and below.
         corrected=any(fit.method is DESCENT for fit in ranking.fits[: rank + 1]),
     )
 
 
 def _chart(ranking: Ranking, rank: int) -> Chart:
+    """Draw the ranking's bars, and mark the fit with this `rank`, counted from 0."""
     fits = [fit for fit in ranking.fits if not fit.is_oracle]
     rows = np.arange(len(fits))
     names = [_bar_label(fit) for fit in fits]
@@ -93,14 +95,14 @@ def _chart(ranking: Ranking, rank: int) -> Chart:
     ]
     last = ranking.fits[-1]
     if last.is_oracle:
-        names += ["", _bar_label(last)]  # the empty row sets it apart
+        names += ["", _bar_label(last)]  # The empty row sets the oracle apart.
         layers.append(
             Bars("oracle", [len(names) - 1], [last.excess], colour="grey", width=0.6, horizontal=True)
         )
     under_cursor = ranking.fits[rank]
     row = len(names) - 1 if under_cursor.is_oracle else rank
     layers.append(Points("cursor", [under_cursor.excess], [row], colour="plain", glyph="mark"))
-    # One wild mean, near n = d, must not flatten the other bars.
+    # One huge mean, near n = d, must not flatten the other bars.
     typical = float(np.median([fit.excess for fit in fits]))
     top = 3 * typical if 0 < 4 * typical < fits[-1].excess else None
     has_ends = any(fit.end for fit in ranking.fits)
@@ -117,11 +119,12 @@ def _excess_text(fit: RankedFit) -> str:
 
 
 def _description(fit: RankedFit) -> str:
-    name = BASELINE if fit.is_baseline else fit.method.name
-    return f"{name}, {method_setting(fit.method, fit.complexity)}"
+    """Return a fit's method and complexity, for the read-out: "ridge, λ = 2⁻³"."""
+    return f"{_name(fit)}, {method_setting(fit.method, fit.complexity)}"
 
 
 def _bar_label(fit: RankedFit) -> str:
+    """Return a fit's short label, with * if its complexity is at an end of those tried."""
     if fit.is_baseline:
         return BASELINE
     if fit.method.penalised:
@@ -134,7 +137,7 @@ def _bar_label(fit: RankedFit) -> str:
 
 
 def _conclusion(result: LinearResult, ranking: Ranking) -> str:
-    """A sentence on which remedy is best, and the chief reason to doubt that."""
+    """Return the view's sentence: which remedy is best, and the main reason to doubt that."""
     if not ranking.finished:
         return f"{len(ranking.fits)} of {RANKS} fits are ranked so far."
     if not ranking.remedies:
@@ -163,7 +166,7 @@ def _name(fit: RankedFit) -> str:
 
 
 def _skipped_sentence(ranking: Ranking) -> str:
-    """A sentence on the methods that were left out, if any were."""
+    """Return a sentence on the methods that were too large to run, or "" if all were run."""
     if not ranking.skipped:
         return ""
     names = [method.name for method in ranking.skipped]
@@ -171,7 +174,11 @@ def _skipped_sentence(ranking: Ranking) -> str:
 
 
 def _caveat(params: LinearParams, ranking: Ranking) -> str:
-    """A sentence on what qualifies the best remedy's lead, or else on why the oracle is not that remedy."""
+    """Return a caveat about the best remedy: too few trials, a close rival, or a best value at the end of its
+    grid.
+
+    If none applies, return a sentence on why the oracle does not compete, or "" if there is no oracle.
+    """
     best, *others = ranking.remedies
     if params.trials < MIN_TRIALS_TO_COMPARE:
         return "With so few training sets, that may be chance."
@@ -183,14 +190,19 @@ def _caveat(params: LinearParams, ranking: Ranking) -> str:
 
 
 def _limited_by_grid(ranking: Ranking) -> RankedFit | None:
-    """The best-placed method that a wider penalty grid would improve, unless the leader is exact already."""
+    """Return the highest-ranked fit that a wider penalty grid would improve.
+
+    Return None if there is no such fit, or if the best fit has no excess risk.
+    """
     if ranking.fits[0].excess == 0:
         return None
     return next((fit for fit in ranking.fits if fit.improves_past_grid), None)
 
 
 def _wider_grid(params: LinearParams, ranking: Ranking) -> dict[str, Any]:
-    """The changes that widen the grid for a method that it holds back; none if the grid cannot grow."""
+    """Return the parameter changes that widen a grid which limits a method, or {} if that is needless or
+    impossible.
+    """
     limited = _limited_by_grid(ranking)
     if (
         limited is None

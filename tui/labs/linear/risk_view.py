@@ -1,4 +1,4 @@
-"""One method's risk against its complexity."""
+"""Draw one linear method's risk against its complexity."""
 
 import numpy as np
 
@@ -11,11 +11,11 @@ from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, with_error
-from tui.labs.linear.display import complexity_axis, setting, simulated_mean
+from tui.labs.linear.display import complexity_axis, setting
 from tui.labs.linear.run import LinearResult
-from tui.labs.risk import TRUTH, risk_chart, risk_formula, risk_readout, risk_sentence
+from tui.labs.risk import TRUTH, risk_chart, risk_formula, risk_readout, risk_sentence, simulated_mean
 
-MAX_MARKS = 12  # of a check on the test error; more would hide its curve
+MAX_MARKS = 12  # More marks of the simulation or the theory would hide the test error's curve.
 
 # For each method: what it does, its formula, and one thing to try.
 _METHOD_HELP = {
@@ -70,7 +70,9 @@ _METHOD_HELP = {
 
 
 def draw_risk(result: LinearResult, index: int, context: Context) -> Picture:
-    """The risk's parts against complexity, with a simulation or a formula to check them by."""
+    """Draw the risk and its parts against complexity, with a simulation or a formula to check them
+    against.
+    """
     params, risk = result.params, result.data
     method = risk.method
     if risk.simulated is not None:
@@ -106,6 +108,9 @@ def draw_risk(result: LinearResult, index: int, context: Context) -> Picture:
 
 
 def _sentence(risk: LinearRisk) -> str:
+    """Return a sentence on where the test error is lowest, which also mentions any infinite peak before
+    that.
+    """
     settings = [setting(risk, index) for index in range(len(risk.complexity))]
     infinite = np.flatnonzero(np.isinf(risk.theory))
     # A simulation's peak would be a finite number for an infinite mean.
@@ -122,7 +127,10 @@ def _sentence(risk: LinearRisk) -> str:
 
 
 def _reference_layers(risk: LinearRisk, index: int) -> tuple[list[Layer], dict[str, object]]:
-    """What stands beside the test error, as layers and in the read-out: simulation, theory or median."""
+    """Return the layers and the read-out entries that the test error is compared with.
+
+    An exact risk is compared with a simulation. A simulated risk is compared with the theory and the median.
+    """
     x = risk.complexity
     drawn = thinned(len(x), MAX_MARKS)
     if risk.simulated is not None and risk.simulated_se is not None:
@@ -145,7 +153,9 @@ def _reference_layers(risk: LinearRisk, index: int) -> tuple[list[Layer], dict[s
 
 
 def _theory_lines(risk: LinearRisk, index: int) -> list[str]:
-    """The formula behind `theory`, with the numbers put in."""
+    """Return the formula for the variance or the excess risk with its numbers, or no lines if there is
+    none.
+    """
     design = risk.problem.design
     complexity = risk.complexity[index]
     variance = number(risk.variance[index])

@@ -1,4 +1,4 @@
-"""The linear lab's run: `linear_risk`, with its summary and tables."""
+"""Run the linear lab: call `linear_risk`, and build the summary, tables and notes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -90,7 +90,7 @@ def _coefficients_table(risk: LinearRisk) -> Columns:
 
 
 def _notes(params: LinearParams, risk: LinearRisk) -> list[str]:
-    """The notes that hold for this result."""
+    """Return notes on anything that could mislead a reader of this risk."""
     notes: list[str] = []
     if 0 < risk.trials < params.trials:
         notes.append(Caution(f"A first estimate, from {risk.trials:,} of {params.trials:,} training sets."))
@@ -118,7 +118,7 @@ def _notes(params: LinearParams, risk: LinearRisk) -> list[str]:
 
 
 def _unsteady_mean_notes(risk: LinearRisk) -> list[Caution]:
-    """Where a simulated mean cannot be trusted, because it is infinite or rests on rare training sets."""
+    """Return warnings on each simulated mean that is infinite in theory, or rests on rare training sets."""
     n, d = risk.problem.design.n, risk.problem.design.d
     infinite = np.isinf(risk.theory)
     texts = []
@@ -147,7 +147,9 @@ def _unsteady_mean_notes(risk: LinearRisk) -> list[Caution]:
 
 
 def _where(risk: LinearRisk, marked: Bools) -> str:
-    """The range of the marked complexities, to start a sentence."""
+    """Return a phrase that opens a sentence with the range of the `marked` complexities: "Between … and
+    …".
+    """
     first, last = np.flatnonzero(marked)[[0, -1]]
     if first == last:
         return f"At {setting(risk, first)}"

@@ -1,4 +1,4 @@
-"""Least squares on all columns, against d and against n, with the formula over the simulation."""
+"""Draw the errors of least squares against the number of columns d, and against the number of rows n."""
 
 import math
 from typing import Literal
@@ -14,9 +14,8 @@ from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
 from tui.formatting import number
-from tui.labs.linear.display import simulated_mean
 from tui.labs.linear.run import LinearResult
-from tui.labs.risk import NOISE, TEST, TRAIN, TRUTH
+from tui.labs.risk import NOISE, TEST, TRAIN, TRUTH, simulated_mean
 
 Varied = Literal["d", "n"]
 
@@ -30,7 +29,9 @@ _SUGGESTIONS = {
 
 
 def d_cursor(result: LinearResult) -> CursorAxis:
-    """The cursor that walks the numbers of columns that are simulated: about twenty, with d and n."""
+    """Return the cursor axis over about twenty values of d, which include the current d and, if it is near,
+    n.
+    """
     n, d = result.params.n, result.params.d
     top = max(d, min(2 * n, max(5 * d, 10)))
     step = next(step for step in _ROUND_SIZES if 20 * step >= top)
@@ -39,10 +40,10 @@ def d_cursor(result: LinearResult) -> CursorAxis:
 
 
 def n_cursor(result: LinearResult) -> CursorAxis:
-    """The cursor that walks the numbers of rows that are simulated."""
+    """Return the cursor axis over the values of n that are simulated."""
     n, d = result.params.n, result.params.d
     low, high = _n_range(result)
-    high = min(high, max(n, 2 * d, 100_000 // d))  # the formula alone goes on to an n that is slow to draw
+    high = min(high, max(n, 2 * d, 100_000 // d))  # A larger n is too slow to simulate.
     values = sorted(
         {value for value in (n, d, result.data.samples_needed, *_ROUND_SIZES) if low <= value <= high}
     )
@@ -50,34 +51,40 @@ def n_cursor(result: LinearResult) -> CursorAxis:
 
 
 def draw_against_d(result: LinearResult, index: int, context: Context) -> Picture:
-    """Training and test error against the number of columns."""
+    """Draw the training and test error against the number of columns."""
     sizes = [_size(result, "d", int(d)) for d in d_cursor(result).values]
     return _draw_sizes(result, "d", sizes, index, context)
 
 
 def draw_against_n(result: LinearResult, index: int, context: Context) -> Picture:
-    """Training and test error against the number of rows."""
+    """Draw the training and test error against the number of rows."""
     sizes = [_size(result, "n", int(n)) for n in n_cursor(result).values]
     return _draw_sizes(result, "n", sizes, index, context)
 
 
 def _n_range(result: LinearResult) -> tuple[int, int]:
+    """Return the lowest and the highest n on the chart's axis."""
     n, d = result.params.n, result.params.d
     top = max(n, 4 * d, 1.2 * result.data.samples_needed)
     return min(n, max(d // 4, 1)), next(size for size in _ROUND_SIZES if size >= top)
 
 
 def _size(result: LinearResult, varied: Varied, value: int) -> Size:
+    """Return (n, d), with the `varied` one set to `value` and the other taken from the parameters."""
     return (result.params.n, value) if varied == "d" else (value, result.params.d)
 
 
 def _excess(result: LinearResult, size: Size) -> float:
+    """Return the excess risk at this (n, d) by its formula: NaN if there is no formula, and perhaps
+    infinite.
+    """
     return excess_by_formula(result.data.problem, result.params.sigma, size)
 
 
 def _draw_sizes(
     result: LinearResult, varied: Varied, sizes: list[Size], index: int, context: Context
 ) -> Picture:
+    """Simulate least squares at each (n, d) in `sizes`, and draw its errors against the `varied` size."""
     params = result.params
     problem = result.data.problem
     if not is_affordable(sizes, params.trials, random=problem.design.random, limits=context.limits):
@@ -118,7 +125,7 @@ def _picture(result: LinearResult, varied: Varied, risk: SizeRisk, index: int) -
     if risk.unsteady[index]:
         readout["median test"] = risk.median[index]
     readout["bias²"] = risk.bias2[index]
-    readout["simulated"] = readout["simulated excess"]  # the name that stored lessons use
+    readout["simulated"] = readout["simulated excess"]  # Stored lessons use this name.
     what = (
         f"Least squares on all d columns as {varied} changes, whichever method is chosen. The truth is "
         "inside the model at every size. Lines are formulas; rings are mean test errors over "
@@ -185,7 +192,7 @@ def _rows_for_target(result: LinearResult) -> int:
 
 
 def _target_sentence(result: LinearResult) -> str:
-    """A sentence on which n meet the target δ."""
+    """Return a sentence on how many rows bring the excess risk below the target δ."""
     rows = _rows_for_target(result)
     if rows == 1:
         return "Every n has excess < δ."
@@ -195,7 +202,7 @@ def _target_sentence(result: LinearResult) -> str:
 
 
 def _simulated_excess(result: LinearResult, risk: SizeRisk, index: int) -> str:
-    """The simulated excess risk at one size, with what a reader should know of its error."""
+    """Format the simulated excess risk at the size with this index, and say if it is far from the formula."""
     text = simulated_mean(risk.excess[index], risk.test_se[index], is_unsteady=risk.unsteady[index])
     has_error_bar = not risk.unsteady[index] and risk.trials >= MIN_TRIALS_TO_COMPARE
     if has_error_bar and risk.strays_from(_excess(result, risk.sizes[index]), index):
@@ -204,7 +211,7 @@ def _simulated_excess(result: LinearResult, risk: SizeRisk, index: int) -> str:
 
 
 def _size_clause(result: LinearResult, risk: SizeRisk, index: int) -> str:
-    """What holds at one size, to end a sentence."""
+    """Return the clause that completes "At n = …, d = …,", for the size with this index."""
     params = result.params
     n, d = risk.sizes[index]
     excess = _excess(result, (n, d))
@@ -226,7 +233,7 @@ def _size_clause(result: LinearResult, risk: SizeRisk, index: int) -> str:
 
 
 def _formulas(result: LinearResult, n: int, d: int) -> list[str]:
-    """The formulas for the excess risk and the training error at one size, with the numbers put in."""
+    """Return the formulas for the excess risk and the training error at this n and d, with their numbers."""
     params = result.params
     excess = number(_excess(result, (n, d)))
     noise = number(params.sigma**2)

@@ -1,4 +1,4 @@
-"""The excess risk cut in two ways: as bias² + variance, and as approximation + estimation."""
+"""Draw the excess risk split in two ways: as bias² + variance, and as approximation + estimation."""
 
 from typing import Any
 
@@ -10,17 +10,17 @@ from tui.charts.model import Axis, Bars, Chart, Layer
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
-from tui.labs.linear.display import setting, simulated_mean
+from tui.labs.linear.display import setting
 from tui.labs.linear.params import LinearParams
 from tui.labs.linear.run import LinearResult
-from tui.labs.risk import BIAS, VARIANCE
+from tui.labs.risk import BIAS, VARIANCE, simulated_mean
 
 MAX_PAIRS = 3
-ROWS_PER_PAIR = 3  # with the empty one after it
+ROWS_PER_PAIR = 3  # two bars, and an empty row after them
 
 
 def draw_splits(result: LinearResult, index: int, context: Context) -> Picture:
-    """Both splits at the cursor's complexity, and at two others to compare it with."""
+    """Draw both splits at the cursor's complexity, and at two other complexities for comparison."""
     risk = result.data
     shown = _shown_complexities(risk, index)
     first = f"{number(risk.bias2[index])} + {number(risk.variance[index])}"
@@ -53,7 +53,9 @@ def draw_splits(result: LinearResult, index: int, context: Context) -> Picture:
 
 
 def _shown_complexities(risk: LinearRisk, index: int) -> list[int]:
-    """The cursor's index, one at which both bias² and variance show, and the ends, while there is room."""
+    """Return the sorted indices to draw: the cursor's, the one where bias² and variance are most even, and an
+    end.
+    """
     smaller_share = np.minimum(risk.bias2, risk.variance) / np.where(risk.excess > 0, risk.excess, 1)
     wanted = [index, int(np.argmax(smaller_share)), len(risk.complexity) - 1, 0]
     return sorted(list(dict.fromkeys(wanted))[:MAX_PAIRS])
@@ -71,7 +73,7 @@ def _chart(risk: LinearRisk, shown: list[int], index: int) -> Chart:
         Bars("approximation", lower, approximation, colour="sky", **shape),
         Bars("estimation", lower, risk.estimation[shown], colour="yellow", start=approximation, **shape),
     ]
-    # One wild mean, near n = d, must not flatten the cursor's bars.
+    # One huge mean, near n = d, must not flatten the cursor's bars.
     top = 5 * float(risk.excess[index])
     is_clipped = 0 < top < risk.excess[shown].max() and risk.unsteady[shown].any()
     return Chart(
@@ -83,7 +85,7 @@ def _chart(risk: LinearRisk, shown: list[int], index: int) -> Chart:
 
 
 def _conclusion(risk: LinearRisk, index: int, *, suggests_ridge: bool) -> str:
-    """A sentence on whether the two splits agree at one complexity."""
+    """Return a sentence on whether the two splits agree, at the complexity with this index."""
     if risk.splits_differ[index]:
         if risk.method.iterative:
             return "Stopping rules out no θ."
@@ -96,7 +98,7 @@ def _conclusion(risk: LinearRisk, index: int, *, suggests_ridge: bool) -> str:
 
 
 def _changes_to_biased_ridge(params: LinearParams) -> dict[str, Any]:
-    """The changes that lead to ridge with a bias, and none if it has one already."""
+    """Return the parameter changes that give ridge with a bias, for which the two splits differ."""
     changes: dict[str, Any] = {}
     if params.method != RIDGE.name:
         changes["method"] = RIDGE.name

@@ -1,6 +1,6 @@
-"""The smooth lab: regression on a graph, where the two subjects meet.
+"""Declare the smooth lab and its views: regression on a graph.
 
-It smooths either a simulated signal, whose truth is known, or the user's own values.
+The lab smooths either a simulated signal, whose truth is known, or the user's own values.
 """
 
 from tui.core.context import Context

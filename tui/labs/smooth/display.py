@@ -1,4 +1,4 @@
-"""A filter's complexities, λ or k: which are tried, and how they are written and drawn."""
+"""Format a filter's complexity and formula, and order the vertices, for the smooth lab's views."""
 
 from engine.arrays import Floats, Ints
 from graphs.components import hops
@@ -23,12 +23,12 @@ def is_path(loaded: LoadedGraph, context: Context) -> bool:
 
 
 def complexity_text(params: SmoothParams, complexity: float) -> str:
-    """Write a λ as a power of two where it is one, or a k."""
+    """Format a complexity: a λ as a power of two if it is one, and a k as a whole number."""
     return penalty(complexity) if params.has_penalty else str(complexity)
 
 
 def setting(params: SmoothParams, complexity: float) -> str:
-    """Write a complexity with its symbol: "k = 3"."""
+    """Format a complexity with its symbol, for a sentence: "k = 3"."""
     return f"{params.complexity_symbol} = {complexity_text(params, complexity)}"
 
 
@@ -41,7 +41,7 @@ def complexity_axis(params: SmoothParams, complexities: Floats | Ints) -> Axis:
 
 
 def filter_formula(params: SmoothParams, n: int, complexity: float) -> str:
-    """Write the formula for the estimate when all n vertices have a value, with the numbers put in."""
+    """Return the formula for the estimate when all `n` vertices have a value, with its numbers put in."""
     strength = number(n * complexity)
     gain = {
         "ridge": f"1/(1 + nλμ) = 1/(1 + {strength} μ), which minimises ‖y − ŷ‖²/2n + λ ŷᵀLŷ/2",

@@ -1,4 +1,4 @@
-"""The smooth lab's parameters."""
+"""Declare the smooth lab's parameters."""
 
 from dataclasses import replace
 from typing import Annotated, Self
@@ -36,13 +36,13 @@ def _uses_grid(params: "SmoothParams") -> bool:
 
 
 def _grid_end(info: ParamInfo, exponent: int) -> ParamInfo:
-    """Declare an end of the λ grid, which is at `exponent` on a small graph without weights."""
+    """Declare an end of the λ grid, whose default is `exponent` on a small graph without weights."""
     text = f"{info.help.removesuffix('.')}; auto follows the graph's weights and size."
     return replace(info, help=text, when=_uses_grid, start=exponent, format_2_default=exponent)
 
 
 class SmoothParams(GraphParams):
-    """A graph, a noisy signal or the user's values on it, and the filter that smooths it."""
+    """Hold a graph's parameters, the simulated signal or the user's values on it, and the filter."""
 
     graph: Annotated[str, replace(GRAPH_NAME, dependents=(*GRAPH_NAME.dependents, "values"))] = "grid"
     n: Annotated[int, SIZE] = 8
@@ -113,22 +113,26 @@ class SmoothParams(GraphParams):
 
     @property
     def has_penalty(self) -> bool:
-        """Whether the filter's complexity is a penalty λ, and not a number of eigenvectors."""
+        """Return whether the filter's complexity is a penalty λ, and not a number of eigenvectors."""
         return self.filter != "truncate"
 
     @property
     def complexity_symbol(self) -> str:
-        """The letter for the filter's complexity."""
+        """Return the symbol for the filter's complexity: "λ" or "k"."""
         return "λ" if self.has_penalty else "k"
 
     @property
     def has_values_file(self) -> bool:
-        """Whether `values` reads as a file, by its folder or suffix, and not as an attribute's name."""
+        """Return whether `values` names a file, judging by its folder or suffix, and not a vertex
+        attribute.
+        """
         return fields(type(self))["values"].names_file(self.values)
 
     @property
     def attribute_columns(self) -> tuple[str, ...]:
-        """The columns of a table of points that are no coordinates, among them that of the values."""
+        """Return the columns of a table of points that are not coordinates, including the column of
+        values.
+        """
         own = (self.values,) if self.values and not self.has_values_file else ()
         return (*super().attribute_columns, *own)
 

@@ -1,4 +1,6 @@
-"""The smooth lab's run on a simulated signal: its summary, tables and notes."""
+"""Run the smooth lab on a simulated signal or on the user's values, and build the summary, tables and
+notes.
+"""
 
 from dataclasses import dataclass
 from functools import partial
@@ -25,7 +27,7 @@ from tui.core.sources import load_file
 from tui.labs.graph.display import graph_notes
 from tui.labs.graph.load import LoadedGraph, choose_graph
 from tui.labs.grid import grid_end_notes
-from tui.labs.risk import RISK_LABELS, risk_table
+from tui.labs.risk import RISK_LABELS, is_flat, risk_table
 from tui.labs.smooth.params import SmoothParams
 
 if TYPE_CHECKING:
@@ -50,26 +52,26 @@ class SignalData:
     fits: Fits  # of the truth plus noise
     risk: Risk
     df_se: Floats
-    probes: int  # from which the variance and df are estimated; 0 if they are exact
+    probes: int  # the number of random probes that estimate the variance and df; 0 if those are exact
 
     @property
     def complexities(self) -> Floats | Ints:
-        """Each λ or k that was tried."""
+        """Return each λ or k that was tried."""
         return self.fits.complexities
 
     @property
     def noisy(self) -> Floats:
-        """The truth plus one draw of the noise."""
+        """Return the true signal plus one draw of the noise: (n,)."""
         return self.fits.values
 
     @property
     def best(self) -> int:
-        """The index of the complexity with the least test error."""
+        """Return the index of the complexity with the least test error."""
         return self.risk.best
 
     @property
     def is_first_estimate(self) -> bool:
-        """Whether this stands in for the exact result, which is still being computed."""
+        """Return whether this is a rough estimate that is shown while the exact result is computed."""
         return isinstance(self.fits.smoother, IterativeSmoother) and self.fits.smoother.is_rough
 
 
@@ -77,11 +79,12 @@ SignalResult = Result[SmoothParams, SignalData]
 
 
 def run(params: SmoothParams, context: Context) -> AnyResult:
+    """Smooth the user's values if there are any, and otherwise a simulated signal."""
     return _run_values(params, context) if params.values else _run_signal(params, context)
 
 
 def _run_signal(params: SmoothParams, context: Context) -> SignalResult:
-    """Put a noisy signal on the chosen graph, and find the filter's risk at each complexity."""
+    """Put a noisy signal on the graph, and find the filter's risk at each complexity."""
     loaded = choose_graph(params, context)
     result_with = partial(_signal_result, params, loaded, context)
     monitor = context.subtask(key=loaded.key, convert=result_with)
@@ -105,11 +108,10 @@ def _signal_result(
     data = SignalData(loaded, truth, fits, risk, found.df_se, found.probes)
 
     notes = graph_notes(graph)
-    is_flat = np.ptp(risk.test) <= 1e-9 * risk.test.max() + 1e-20
     if data.is_first_estimate:
         notes.append(Caution("These numbers are a first estimate. The exact ones will replace them."))
     else:
-        notes += [] if is_flat else _end_notes(params, graph.n, complexities, risk.test, risk.best)
+        notes += [] if is_flat(risk) else _end_notes(params, graph.n, complexities, risk.test, risk.best)
         if data.probes:
             notes.append(
                 "The graph is too large for every eigenvalue, so the variance and df are estimated from "
@@ -152,16 +154,16 @@ def _signal_table(data: SignalData, context: Context) -> Columns:
 
 @dataclass(frozen=True)
 class ValuesData:
-    """What the views of the user's values draw."""
+    """Hold the user's values on a graph, their smoothed fits and the validation errors, for the views."""
 
     loaded: LoadedGraph
-    name: str  # of what was measured
+    name: str  # the name of the measured quantity
     fits: Fits
     validation: Validation
 
     @property
     def complexities(self) -> Floats | Ints:
-        """Each λ or k that was tried."""
+        """Return each λ or k that was tried."""
         return self.fits.complexities
 
     @property
@@ -171,12 +173,12 @@ class ValuesData:
 
     @property
     def best(self) -> int:
-        """The index of the complexity with the least error on hidden values."""
+        """Return the index of the complexity with the least validation error."""
         return self.validation.best
 
     @property
     def method(self) -> str:
-        """The short name of the validation: LOO if it is exact, and CV if it comes from folds."""
+        """Return the short name of the validation: "LOO" if it is exact, or "CV" if it comes from folds."""
         return "CV" if self.validation.held_out else "LOO"
 
 
@@ -184,7 +186,7 @@ ValuesResult = Result[SmoothParams, ValuesData]
 
 
 def _run_values(params: SmoothParams, context: Context) -> ValuesResult:
-    """Smooth the values on the chosen graph, and find the error on hidden values at each complexity."""
+    """Smooth the user's values on the graph, and find the validation error at each complexity."""
     loaded = choose_graph(params, context)
     graph = loaded.graph
     limits = context.limits
@@ -245,7 +247,7 @@ def _values_table(data: ValuesData, context: Context) -> Columns:
 
 
 def _load_values(params: SmoothParams, loaded: LoadedGraph, context: Context) -> "VertexValues":
-    """The values that the parameters name. An error in them is blamed on the field `values`."""
+    """Load the user's value for each vertex. Any InputError is blamed on the parameter `values`."""
     try:
         return _attribute_or_file(params, loaded, context)
     except InputError as error:
@@ -253,6 +255,7 @@ def _load_values(params: SmoothParams, loaded: LoadedGraph, context: Context) ->
 
 
 def _attribute_or_file(params: SmoothParams, loaded: LoadedGraph, context: Context) -> "VertexValues":
+    """Read the vertex attribute that `params.values` names, or else the file with that name."""
     # The readers load pyarrow, which a simulated signal does not need.
     from graphs.readwrite.matching import NO_MATCH, match_labels
     from graphs.readwrite.vertex_values import attribute_values, read_values
@@ -290,14 +293,18 @@ def _complexities_to_try(
 
 
 def _complexity_labels(params: SmoothParams) -> dict[str, str]:
-    """Return the words for the summary's and the tables' complexity."""
+    """Return the labels for the complexity in the summary and the tables."""
     return {"complexity": params.complexity_symbol, "best_complexity": f"best {params.complexity_symbol}"}
 
 
 def _end_notes(
     params: SmoothParams, n: int, complexities: Floats | Ints, errors: Floats, best: int
 ) -> list[str]:
-    """Return a note if the best complexity is the first or last of those tried, on n vertices."""
+    """Return a list of one note if the `best` index is the first or last of the complexities; else an empty
+    list.
+
+    `n` is the number of vertices, and `errors` holds the error at each complexity.
+    """
     if params.has_penalty:
         return grid_end_notes(complexities.astype(float), best, errors=errors)
     if best == len(errors) - 1 and complexities[best] < n:
@@ -311,7 +318,9 @@ def _end_notes(
 
 
 def _skipped_k_notes(params: SmoothParams, n: int, complexities: Floats | Ints) -> list[str]:
-    """Return notes if k does not take every value up to n."""
+    """Return notes if the number k of eigenvectors does not take every value up to `n`, the number of
+    vertices.
+    """
     if params.has_penalty:
         return []
     notes = truncation_notes(n, complexities[-1]) if params.count is None else []

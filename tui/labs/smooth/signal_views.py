@@ -1,4 +1,4 @@
-"""The smooth lab's views of a simulated signal."""
+"""Draw the smooth lab's views of a simulated signal."""
 
 from dataclasses import replace
 from typing import Any
@@ -42,7 +42,7 @@ _ROUNDING_ERROR = 1e-20  # a squared error up to this is 0 but for rounding
 
 
 def draw_graph(result: SignalResult, index: int, context: Context) -> Picture:
-    """Draw the three signals on the graph. A graph too large to draw gets them as curves instead."""
+    """Draw the true, noisy and smoothed signals on the graph, or as curves if the graph is too large."""
     data = result.data
     if not is_drawable(data.loaded.graph):
         sentence = f"{why_not_drawn(data.loaded.graph)} These are its signals."
@@ -111,6 +111,9 @@ def draw_risk(result: SignalResult, index: int, context: Context) -> Picture:
 
 
 def _fit_chart(result: SignalResult, index: int, smoothed: Floats, context: Context) -> Chart:
+    """Draw the true, noisy and `smoothed` signals, with the vertices sorted by their hops from the first
+    vertex.
+    """
     data = result.data
     ranks = thinned(data.loaded.graph.n, MAX_VERTICES_PLOTTED)
     order = np.argsort(hop_counts(data.loaded, context), kind="stable")[ranks]
@@ -132,7 +135,7 @@ def _fit_chart(result: SignalResult, index: int, smoothed: Floats, context: Cont
 
 
 def draw_fit(result: SignalResult, index: int, context: Context) -> Picture:
-    """Draw the three signals, with the vertices sorted by their hops from the first."""
+    """Draw the true, noisy and smoothed signals vertex by vertex, and give this draw's squared errors."""
     smoothed = result.data.fits.smoothed(index, context)
     chart = _fit_chart(result, index, smoothed, context)
     explanation = Explanation(
@@ -227,7 +230,7 @@ def _readout(result: SignalResult, index: int) -> dict[str, Any]:
 
 
 def _estimates(data: SignalData, index: int) -> dict[str, str]:
-    """Return the test error and df with their standard errors, if they are estimated."""
+    """Return the read-out of the test error and df with their standard errors, or {} if both are exact."""
     if not data.probes:
         return {}
     risk = data.risk
@@ -262,7 +265,7 @@ def _signals_picture(
 
 
 def _error_text(error: float) -> str:
-    """Write a squared error, as 0 if it is only rounding."""
+    """Format a squared error, as 0 if it is no larger than rounding error."""
     return number(error if error > _ROUNDING_ERROR else 0)
 
 

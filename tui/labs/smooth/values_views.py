@@ -1,4 +1,4 @@
-"""The smooth lab's views of the user's own values."""
+"""Draw the smooth lab's views of the user's own values."""
 
 from dataclasses import replace
 from typing import Any
@@ -63,7 +63,9 @@ def smoothed_chart(result: ValuesResult, index: int, context: Context) -> Chart:
 
 
 def _scaled_layer(result: ValuesResult, context: Context) -> Network:
-    """Return the drawing with its shades spanning the measured values, so that all drawings compare."""
+    """Return the graph's drawing with a colour scale that spans the measured values, for all drawings to
+    share.
+    """
     low = float(np.nanmin(result.data.fits.values))
     high = float(np.nanmax(result.data.fits.values))
     layer = network_layer(result.data.loaded, result.params, context)
@@ -150,7 +152,9 @@ def draw_fit(result: ValuesResult, index: int, context: Context) -> Picture:
 
 
 def _cursor_sentence(result: ValuesResult, index: int) -> str:
-    """Say what is predicted, and how well a left-out value is, at the complexity under the cursor."""
+    """Return a sentence on the vertices predicted and the validation error, at the complexity with this
+    index.
+    """
     data = result.data
     validation = data.validation
     error = validation.cv[index]
@@ -168,7 +172,7 @@ def _cursor_sentence(result: ValuesResult, index: int) -> str:
 
 
 def _best_sentence(result: ValuesResult) -> str:
-    """Say where the validation error is lowest, and whether the graph helps."""
+    """Return a sentence on where the validation error is lowest, and whether that beats guessing the mean."""
     data = result.data
     errors = data.validation.cv
     baseline = data.validation.baseline
@@ -206,6 +210,7 @@ def _readout(result: ValuesResult, index: int, context: Context) -> dict[str, An
 
 
 def _formula(result: ValuesResult, index: int) -> str:
+    """Return the formula for the estimate at the complexity with this index, with its numbers put in."""
     data = result.data
     measured = len(data.coverage.measured)
     complexity = data.complexities[index]

@@ -1,4 +1,4 @@
-"""The spectrum lab: a graph and its Laplacian."""
+"""Declare the spectrum lab and its views: a graph and its Laplacian."""
 
 from tui.core.lab import Companion, Lab, View
 from tui.labs.graph.drawing import graph_files

@@ -1,4 +1,4 @@
-"""The read-out and the sentence that the spectrum lab's views share."""
+"""Format the symbols, read-out, sentence and cursor that the spectrum lab's views share."""
 
 import math
 
@@ -20,17 +20,17 @@ from tui.labs.spectrum.run import (
 
 
 def laplacian_formula(params: SpectrumParams) -> str:
-    """The chosen Laplacian, as a formula."""
+    """Return the formula of the chosen Laplacian."""
     return "I − D⁻¹A" if params.is_random_walk else matrix_name(params.normalized)
 
 
 def vector_symbol(index: int) -> str:
-    """The symbol for the eigenvector at an index from 0."""
+    """Return the symbol for the eigenvector with this index, counted from 0: "v₂" for 1."""
     return f"v{subscript(index + 1)}"
 
 
 def readout(result: SpectrumResult, index: int) -> dict[str, str]:
-    """The eigenvalue under the cursor, with its multiplicity, and the graph's counts."""
+    """Return the read-out of the eigenvalue with this index, its multiplicity, and the graph's size."""
     spectrum = result.data.spectrum
     before = result.data.before
     values = {eigenvalue_symbol(index + 1, spectrum.normalized): number(eigenvalue_at(spectrum, index), 6)}
@@ -43,7 +43,9 @@ def readout(result: SpectrumResult, index: int) -> dict[str, str]:
 
 
 def connectivity_sentence(result: SpectrumResult) -> str:
-    """What the low end of the spectrum says about the graph, or about its edit."""
+    """Return a sentence on what the second eigenvalue says about the graph's connectivity, or about its
+    edit.
+    """
     symbol = eigenvalue_symbol(2, result.params.normalized)
     components = result.summary["components"]
     second = result.summary["lambda2"]
@@ -68,7 +70,7 @@ def connectivity_sentence(result: SpectrumResult) -> str:
 
 
 def eigenvalue_cursor(result: SpectrumResult) -> CursorAxis:
-    """The eigenvalues' numbers, with the cursor resting on the first value that is not 0."""
+    """Return the cursor axis over the eigenvalues' numbers, which starts at the first eigenvalue above 0."""
     count = eigenvalue_count(result.data.spectrum)
     zeros = component_count(result.data.spectrum)
     return CursorAxis("eigenvalue number", range(1, count + 1), default_index=zeros if zeros < count else 0)

@@ -1,4 +1,4 @@
-"""The views of the eigenvalues: in order, and as a density."""
+"""Draw the eigenvalues in order, and draw their density."""
 
 import numpy as np
 
@@ -24,14 +24,14 @@ from tui.labs.graph.drawing import MAX_POINTS, exact_zeros
 from tui.labs.spectrum.display import connectivity_sentence, laplacian_formula, readout
 from tui.labs.spectrum.run import SpectrumResult
 
-_MAX_CHECKED_VERTICES = 300  # up to this many vertices, a solver is run beside the closed form
-_MAX_RINGS = 30  # up to this many, the formula's values are rings, for the solver's dots to land in
-_MAX_SEPARATE_VALUES = 150  # more eigenvalues than this run together on a chart
-_MAX_DOTS_IN_FRONT = 16  # more would hide the level bars
-_MAX_SPIKES = 52  # that fit across a chart
+_MAX_CHECKED_VERTICES = 300  # On a graph up to this size, a solver checks the closed form.
+_MAX_RINGS = 30  # Up to this many closed-form values are drawn as rings around the solver's dots.
+_MAX_SEPARATE_VALUES = 150  # More eigenvalues than this run together on a chart.
+_MAX_DOTS_IN_FRONT = 16  # More dots would hide the level bars.
+_MAX_SPIKES = 52  # This many separate bars fit across a chart.
 _BINS = 24
 _MAX_LISTING_LENGTH = 31  # characters of multiplicities that fit in a sentence
-_VISIBLE_RATIO = 12  # a value this many times below the largest may be drawn on the row of 0
+_VISIBLE_RATIO = 12  # A value this many times below the largest may be drawn on the same row as 0.
 _EQUATIONS = {
     "combinatorial": "Lv = λv, with 0 = λ₁ ≤ λ₂ ≤ …",
     "normalized": "D^−½ L D^−½ v = νv, with 0 = ν₁ ≤ ν₂ ≤ … ≤ 2",
@@ -40,7 +40,7 @@ _EQUATIONS = {
 
 
 def values_chart(result: SpectrumResult, index: int, context: Context) -> Chart:
-    """Draw the eigenvalues in order, with any closed form, and over those from before an edit."""
+    """Draw the eigenvalues in order, with any closed form and any eigenvalues from before an edit."""
     spectrum = result.data.spectrum
     before = result.data.before
     count = eigenvalue_count(spectrum)
@@ -77,7 +77,9 @@ def values_chart(result: SpectrumResult, index: int, context: Context) -> Chart:
 
 
 def _solver_check(result: SpectrumResult, context: Context) -> DenseCheck | None:
-    """Return a dense solver's eigenvalues, if the graph is small and its own come from a closed form."""
+    """Return a dense solver's check of the closed form, or None if there is no closed form or the graph is
+    large.
+    """
     spectrum = result.data.spectrum
     if not formula(spectrum) or spectrum.graph.n > _MAX_CHECKED_VERTICES:
         return None
@@ -85,7 +87,7 @@ def _solver_check(result: SpectrumResult, context: Context) -> DenseCheck | None
 
 
 def draw_values(result: SpectrumResult, index: int, context: Context) -> Picture:
-    """Draw the eigenvalues, and say what their low end and their repeats show."""
+    """Draw the eigenvalues in order, with a sentence on the lowest values and on any repeats."""
     spectrum = result.data.spectrum
     before = result.data.before
     closed_form = formula(spectrum)
@@ -118,7 +120,7 @@ def draw_values(result: SpectrumResult, index: int, context: Context) -> Picture
 
 
 def draw_density(result: SpectrumResult, index: int, context: Context) -> Picture:
-    """The multiplicity of each eigenvalue, or a histogram where they are close or an edit is compared."""
+    """Draw each eigenvalue's multiplicity, or a histogram if the values are close or an edit is compared."""
     spectrum = result.data.spectrum
     before = result.data.before
     if before and not (is_complete(spectrum) and is_complete(before)):
@@ -162,7 +164,9 @@ def draw_density(result: SpectrumResult, index: int, context: Context) -> Pictur
 
 
 def _low_end_count(spectrum: Spectrum) -> int | None:
-    """How many eigenvalues to list, so that the least above 0 is drawn clear of it; None if it is already."""
+    """Return a `count` of eigenvalues at which the least positive one is visibly above 0, or None if it is
+    already.
+    """
     if len(spectrum.distinct) == 1 or spectrum.distinct[-1] <= _VISIBLE_RATIO * spectrum.distinct[1]:
         return None
     is_low = spectrum.distinct <= _VISIBLE_RATIO / 2 * spectrum.distinct[1]
@@ -170,6 +174,7 @@ def _low_end_count(spectrum: Spectrum) -> int | None:
 
 
 def _closed_form_line(spectrum: Spectrum, *, is_path: bool) -> Line:
+    """Return the closed form's eigenvalues as a curve or, if few values are distinct, as level bars."""
     if is_path or len(spectrum.distinct) > _MAX_SEPARATE_VALUES:
         x, y = _numbered_values(spectrum, eigenvalue_count(spectrum))
         return Line(formula(spectrum), x, y, colour="orange")
@@ -177,6 +182,7 @@ def _closed_form_line(spectrum: Spectrum, *, is_path: bool) -> Line:
 
 
 def _solver_layers(spectrum: Spectrum, label: str) -> list[Layer]:
+    """Return a dot for each computed eigenvalue, and a level bar across each repeated one."""
     count = eigenvalue_count(spectrum)
     numbers, values = _numbered_values(spectrum, count)
     dots = Points(label, numbers, values, colour="blue")
@@ -202,7 +208,10 @@ def _histogram_layers(spectrum: Spectrum, before: Spectrum | None) -> list[Layer
 
 
 def _level_bars(label: str, spectrum: Spectrum, has_bar: Bools) -> Line:
-    """A level bar across the copies of some distinct values. Each is two points and a NaN, for a break."""
+    """Return a horizontal bar across the copies of each distinct eigenvalue that `has_bar` selects.
+
+    The bars form one Line, in which each bar is two points followed by a NaN that breaks the line.
+    """
     last = np.cumsum(spectrum.multiplicities)[has_bar]
     first = last - spectrum.multiplicities[has_bar] + 1
     values = spectrum.distinct[has_bar]
@@ -213,13 +222,15 @@ def _level_bars(label: str, spectrum: Spectrum, has_bar: Bools) -> Line:
 
 
 def _numbered_values(spectrum: Spectrum, most: int) -> tuple[Ints, Floats]:
-    """The numbers, from 1, and the values of the first `most` eigenvalues, thinned if they are very many."""
+    """Return the numbers, counted from 1, and the values of the first `most` eigenvalues, thinned for a
+    chart.
+    """
     indices = thinned(min(most, eigenvalue_count(spectrum)), MAX_POINTS)
     return indices + 1, eigenvalues_at(spectrum, indices)
 
 
 def _small_value_sentence(result: SpectrumResult) -> str:
-    """What the low end says, where the least eigenvalue above 0 is drawn close to 0."""
+    """Return a sentence on connectivity, for a chart on which the least positive eigenvalue looks like 0."""
     spectrum = result.data.spectrum
     zeros = component_count(spectrum)
     small = f"{eigenvalue_symbol(zeros + 1, spectrum.normalized)} = {number(spectrum.distinct[1], 4)}"
@@ -231,6 +242,7 @@ def _small_value_sentence(result: SpectrumResult) -> str:
 
 
 def _range_sentence(spectrum: Spectrum) -> str:
+    """Return a sentence on the range of the eigenvalues, and on the most repeated value."""
     count = eigenvalue_count(spectrum)
     n = spectrum.graph.n
     if count == 1:
@@ -246,6 +258,7 @@ def _range_sentence(spectrum: Spectrum) -> str:
 
 
 def _repeats_sentence(spectrum: Spectrum) -> str:
+    """Return a sentence on the eigenvalues' multiplicities."""
     multiplicities = spectrum.multiplicities
     count = eigenvalue_count(spectrum)
     if copies_of(spectrum, count - 1).stop > count:

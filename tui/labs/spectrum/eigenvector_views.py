@@ -1,4 +1,4 @@
-"""The views of the eigenvector under the cursor: on the drawing, and as a wave."""
+"""Draw the graph, and draw the eigenvector under the cursor on the graph or as a wave."""
 
 from dataclasses import replace
 from typing import Literal
@@ -33,9 +33,9 @@ from tui.labs.spectrum.display import connectivity_sentence, readout, vector_sym
 from tui.labs.spectrum.eigenvalue_views import draw_values, values_chart
 from tui.labs.spectrum.run import SpectrumResult
 
-_MAX_DOTS = 64  # up to this many vertices, each is a dot on the wave, or a stem
-_MAX_WHOLE_WAVE = 200  # a longer wave is cut short, or it would be a blur
-_PERIODS = 8  # that are then shown
+_MAX_DOTS = 64  # Up to this many vertices are each drawn as a dot on the wave, or as a stem.
+_MAX_WHOLE_WAVE = 200  # A wave over more vertices is cut short, or it would be a blur.
+_PERIODS = 8  # A wave that is cut short shows this many periods.
 _SIGNS: dict[int, tuple[str, Colour]] = {
     1: ("positive", "orange"),
     -1: ("negative", "blue"),
@@ -44,7 +44,7 @@ _SIGNS: dict[int, tuple[str, Colour]] = {
 
 
 def plain_chart(result: SpectrumResult, index: int, context: Context) -> Chart | None:
-    """Draw the graph with nothing on it but its vertices' names, unless it is too large."""
+    """Draw the graph with only its vertices' names. Return None if it is too large."""
     loaded = result.data.loaded
     if not is_drawable(loaded.graph):
         return None
@@ -52,7 +52,7 @@ def plain_chart(result: SpectrumResult, index: int, context: Context) -> Chart |
 
 
 def shaded_chart(result: SpectrumResult, index: int, context: Context) -> Chart | None:
-    """Draw the graph shaded by the eigenvector under the cursor, unless it is too large."""
+    """Draw the graph shaded by the eigenvector under the cursor. Return None if it is too large."""
     if not is_drawable(result.data.loaded.graph):
         return None
     return _vector_chart(
@@ -61,18 +61,23 @@ def shaded_chart(result: SpectrumResult, index: int, context: Context) -> Chart 
 
 
 def form_chart(result: SpectrumResult, index: int, context: Context) -> Chart | None:
-    """Draw the graph shaded by the vector whose quadratic form is shown: a typed one, or an eigenvector."""
+    """Draw the graph shaded by the typed vector, or else by the eigenvector. Return None if it is too
+    large.
+    """
     if not result.params.vector or not is_drawable(result.data.loaded.graph):
         return shaded_chart(result, index, context)
     return _vector_chart(result, np.array(result.params.vector), "x", context)
 
 
 def values_beside_graph(result: SpectrumResult, index: int, context: Context) -> Chart | None:
-    """Draw the eigenvalues, unless the graph is so large that they have taken its place already."""
+    """Draw the eigenvalues as a companion. Return None for a large graph, whose main chart shows them
+    already.
+    """
     return values_chart(result, index, context) if is_drawable(result.data.loaded.graph) else None
 
 
 def _vector_chart(result: SpectrumResult, vector: Floats, symbol: str, context: Context) -> Chart:
+    """Draw the graph shaded by `vector`, with the edges across which its sign changes marked."""
     loaded = result.data.loaded
     layer = replace(
         network_layer(loaded, result.params, context),
@@ -114,7 +119,7 @@ def draw_plain(result: SpectrumResult, index: int, context: Context) -> Picture:
 
 
 def draw_graph(result: SpectrumResult, index: int, context: Context) -> Picture:
-    """The drawing, shaded by the eigenvector. A graph too large to draw gets its eigenvalues instead."""
+    """Draw the graph shaded by the eigenvector, or draw the eigenvalues if the graph is too large."""
     loaded = result.data.loaded
     if not is_drawable(loaded.graph):
         sentence = f"{why_not_drawn(loaded.graph)} These are its eigenvalues."
@@ -127,7 +132,7 @@ def draw_graph(result: SpectrumResult, index: int, context: Context) -> Picture:
         "another for negative, and hollow for 0. Edges whose ends have opposite signs stand out. "
         "Eigenvectors of small eigenvalues change slowly along the edges, and those of large ones jump "
         f"between neighbours. {layout_sentence(loaded, result.params)}",
-        formula=_quadratic_form(result, index),
+        formula=_quadratic_form_formula(result, index),
         suggestion="Step the cursor up with the . key and count the sign changes. Then click two vertices, "
         "to add or remove their edge.",
     )
@@ -135,7 +140,9 @@ def draw_graph(result: SpectrumResult, index: int, context: Context) -> Picture:
 
 
 def draw_wave(result: SpectrumResult, index: int, context: Context) -> Picture:
-    """The eigenvector's entries in the order of the vertices: a curve along a path or ring, else stems."""
+    """Draw the eigenvector's entries in the vertices' order: as a curve on a path or ring, and otherwise as
+    stems.
+    """
     spectrum = result.data.spectrum
     n = spectrum.graph.n
     if n > context.limits.vertices:
@@ -159,7 +166,7 @@ def draw_wave(result: SpectrumResult, index: int, context: Context) -> Picture:
         what=f"The entries of {symbol}, vertex by vertex. Along a path or ring they sample a cosine or sine, "
         "so the Laplacian's eigenvectors are the graph's Fourier waves, and the eigenvalue grows with the "
         "frequency.",
-        formula="\n".join([*_wave_formula(result, index), _quadratic_form(result, index)]),
+        formula="\n".join([*_wave_formula(result, index), _quadratic_form_formula(result, index)]),
         suggestion="Choose path and step the cursor: each eigenvector crosses zero once more. On a ring they "
         "come in pairs.",
     )
@@ -174,9 +181,9 @@ def draw_wave(result: SpectrumResult, index: int, context: Context) -> Picture:
 
 
 def _stem_layers(vector: Floats) -> list[Layer]:
-    """A dot for each entry, and if there is room a stem, in the colour that the drawing gives its sign."""
+    """Return a dot for each entry of the vector. If there are few, add stems and colour them by sign."""
     if len(vector) > _MAX_DOTS:
-        # With the extremes, since an eigenvector may sit on a few vertices.
+        # The extremes are kept, since an eigenvector may sit on a few vertices.
         vertices = thinned(len(vector), MAX_POINTS // 2, heights=vector)
         return [Points("", vertices + 1, vector[vertices], colour="blue")]
     layers: list[Layer] = []
@@ -190,13 +197,13 @@ def _stem_layers(vector: Floats) -> list[Layer]:
 
 
 def _stems(x: Ints, heights: Floats, colour: Colour) -> Line:
-    """An upright line from 0 to each height. Each is two points and a NaN, for a break."""
+    """Return a vertical segment from 0 to each height, as one Line that is broken by NaN between segments."""
     y = np.column_stack([np.zeros(len(x)), heights, np.full(len(x), np.nan)])
     return Line("", np.repeat(x, 3), y.ravel(), colour=colour, decorative=True)
 
 
 def _wave_layers(vector: Floats, index: int) -> tuple[list[Layer], str]:
-    """The curve of a path's or ring's eigenvector, and the label of its x axis."""
+    """Return the layers for a path's or ring's eigenvector with this index, and the label of the x axis."""
     n = len(vector)
     length = n
     if n > _MAX_WHOLE_WAVE:  # the eigenvector has about (index + 1)/2 periods
@@ -211,6 +218,7 @@ def _wave_layers(vector: Floats, index: int) -> tuple[list[Layer], str]:
 
 
 def _sentence(result: SpectrumResult, index: int, vector: Floats) -> str:
+    """Return a sentence on the shape and the sign changes of `vector`, the eigenvector with this index."""
     spectrum = result.data.spectrum
     components = component_count(spectrum)
     symbol = vector_symbol(index)
@@ -237,6 +245,7 @@ def _sentence(result: SpectrumResult, index: int, vector: Floats) -> str:
 
 
 def _signs_phrase(graph: Graph, vector: Floats) -> str:
+    """Return a verb phrase on the vector's signs: "changes sign across 3 of 7 edges"."""
     # A large family's edges are not built just to be counted.
     changes = sign_changes(graph, vector) if is_drawable(graph) else None
     if changes is not None:
@@ -246,7 +255,8 @@ def _signs_phrase(graph: Graph, vector: Floats) -> str:
     return f"is positive at {counted(positive, 'vertex', 'vertices')} and negative at {negative:,}{rest}"
 
 
-def _quadratic_form(result: SpectrumResult, index: int) -> str:
+def _quadratic_form_formula(result: SpectrumResult, index: int) -> str:
+    """Return the line that writes the eigenvalue with this index as a sum of squares over the edges."""
     spectrum = result.data.spectrum
     symbol = eigenvalue_symbol(index + 1, spectrum.normalized)
     weight = "" if spectrum.graph.weights is None else "w(a, b) "
@@ -258,7 +268,9 @@ def _quadratic_form(result: SpectrumResult, index: int) -> str:
 
 
 def _wave_formula(result: SpectrumResult, index: int) -> list[str]:
-    """The line that gives the eigenvector of an unedited path or ring; no line for any other graph."""
+    """Return a list with the formula for an unedited path's or ring's eigenvector, or [] for any other
+    graph.
+    """
     params = result.params
     n = result.data.spectrum.graph.n
     if not formula(result.data.spectrum) or n == 1:

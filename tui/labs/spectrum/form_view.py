@@ -1,4 +1,4 @@
-"""The view of xᵀLx edge by edge, for a typed vector or the eigenvector under the cursor."""
+"""Draw xᵀLx edge by edge, for a typed vector or for the eigenvector under the cursor."""
 
 from typing import Any
 
@@ -21,20 +21,20 @@ from tui.labs.spectrum.display import eigenvalue_cursor, vector_symbol
 from tui.labs.spectrum.params import SpectrumParams
 from tui.labs.spectrum.run import SpectrumResult
 
-_MAX_NAMED_EDGES = 12  # edges that each have a row of their own in a window of 24 rows
+_MAX_NAMED_EDGES = 12  # A window of 24 rows has a row for each of this many edges.
 _MAX_BARS = 100
 _MAX_EDGES = 500_000
 _MAX_LABEL_LENGTH = 10
-_MAX_BAR_NAME_LENGTH = 18  # characters of a bar's name that a window 80 wide has room for
+_MAX_BAR_NAME_LENGTH = 18  # A window 80 wide has room for a bar's name of this length.
 
 
 def form_cursor(result: SpectrumResult) -> CursorAxis | None:
-    """The eigenvalues' numbers, unless a typed vector takes the eigenvector's place."""
+    """Return the cursor axis over the eigenvalues, or None if a typed vector replaces the eigenvector."""
     return None if result.params.vector else eigenvalue_cursor(result)
 
 
 def draw_form(result: SpectrumResult, index: int, context: Context) -> Picture:
-    """Each edge's term of the quadratic form, with their sum and the Rayleigh quotient."""
+    """Draw each edge's term of the quadratic form, and give their sum and the Rayleigh quotient."""
     params = result.params
     graph = result.data.loaded.graph
     most_edges = min(_MAX_EDGES, context.limits.edges)
@@ -72,7 +72,9 @@ def draw_form(result: SpectrumResult, index: int, context: Context) -> Picture:
 
 
 def _named_terms_chart(title: str, graph: Graph, form: QuadraticForm) -> Chart:
-    """A bar for each edge, named with its arithmetic, or just with its difference where that is too long."""
+    """Draw a bar for each edge, labelled with its arithmetic, or only with its difference if that is too
+    long.
+    """
     weights = [""] * graph.m if graph.weights is None else [f"{number(weight)}·" for weight in graph.weights]
     starts = [
         f"{_edge_name(graph, edge)}: {weight}" for edge, weight in zip(graph.edges, weights, strict=True)
@@ -88,7 +90,7 @@ def _named_terms_chart(title: str, graph: Graph, form: QuadraticForm) -> Chart:
 
 
 def _ranked_terms_chart(title: str, terms: Floats) -> Chart:
-    """The terms from the largest down, as bars or, if there are many, as a curve."""
+    """Draw the terms from the largest down, as bars or, if there are many, as a curve."""
     ranks = thinned(len(terms), MAX_POINTS)
     descending = np.sort(terms)[::-1][ranks]
     layer_type = Bars if len(terms) <= _MAX_BARS else Line
@@ -105,6 +107,7 @@ def _edge_name(graph: Graph, edge: Ints) -> str:
 
 
 def _typed_sentence(result: SpectrumResult, form: QuadraticForm) -> str:
+    """Return a sentence that compares the typed vector's Rayleigh quotient with the second eigenvalue."""
     params = result.params
     graph = result.data.loaded.graph
     centred = centred_rayleigh(graph, np.array(params.vector), params.normalized)
@@ -122,6 +125,7 @@ def _typed_sentence(result: SpectrumResult, form: QuadraticForm) -> str:
 
 
 def _eigenvector_sentence(result: SpectrumResult, index: int, form: QuadraticForm) -> str:
+    """Return a sentence on what the eigenvector with this index minimises."""
     params = result.params
     symbol = vector_symbol(index)
     if index < component_count(result.data.spectrum):

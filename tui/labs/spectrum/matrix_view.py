@@ -1,4 +1,4 @@
-"""The view that writes a small graph out, as on a blackboard."""
+"""Show a small graph's vertex and edge sets and its matrices, as on a blackboard."""
 
 from collections.abc import Sequence
 
@@ -16,13 +16,13 @@ from tui.labs.graph.display import joined_labels, matrix_name
 from tui.labs.spectrum.display import laplacian_formula
 from tui.labs.spectrum.run import SpectrumResult
 
-_MAX_TABLE_VERTICES = 34  # vertices; a larger graph's Laplacian is drawn as a heat map
+_MAX_TABLE_VERTICES = 34  # A larger graph's Laplacian is drawn as a heat map.
 _MAX_HEATMAP_VERTICES = 500
 _MAX_HEADING_LENGTH = 4
 
 
 def draw_matrices(result: SpectrumResult, index: int, context: Context) -> Picture:
-    """The vertex and edge sets with A, D and L, or for a larger graph a heat map of L."""
+    """Show the vertex and edge sets with A, D and L, or draw a heat map of L for a larger graph."""
     graph = result.data.loaded.graph
     if graph.n > _MAX_HEATMAP_VERTICES:
         limit = f"The matrices are shown for up to {_MAX_HEATMAP_VERTICES:,} vertices"
@@ -80,11 +80,11 @@ def _random_walk_sentence(graph: Graph) -> str:
 
 
 def _matrix_tables(result: SpectrumResult) -> list[TextPanel]:
-    """The vertex and edge sets, and each matrix."""
+    """Return a panel with the vertex and edge sets, and a panel for each matrix."""
     graph = result.data.loaded.graph
     labels = graph.labels
     headings = vertices = labels
-    # Long names would make every column as wide, so the matrices then go by position.
+    # Long names would make every column as wide, so the matrices then number the vertices instead.
     if any(len(label) > _MAX_HEADING_LENGTH or not label.strip() for label in labels):
         headings = tuple(str(position) for position in range(1, graph.n + 1))
         vertices = tuple(f"{position}: {label}" for position, label in enumerate(labels, start=1))
@@ -102,7 +102,7 @@ def _matrix_tables(result: SpectrumResult) -> list[TextPanel]:
 
 
 def _matrix_panel(title: str, headings: Sequence[str], matrix: Floats) -> TextPanel:
-    """Return a matrix to three digits, with the vertices naming its rows and columns."""
+    """Return a panel of the matrix to three digits, with `headings` naming its rows and columns."""
     columns = {
         heading: [float(f"{entry:.3g}") for entry in column]
         for heading, column in zip(headings, matrix.T, strict=True)

@@ -1,4 +1,4 @@
-"""The spectrum lab's parameters."""
+"""Declare the spectrum lab's parameters."""
 
 import re
 from dataclasses import replace
@@ -20,22 +20,22 @@ from tui.labs.graph.params import (
 )
 
 SPECTRUM = Group("Spectrum")
-_OPEN_EDITS = replace(EDITS, folded=False)  # much of this lab is about what an edit does to the spectrum
+_OPEN_EDITS = replace(EDITS, folded=False)  # Much of this lab is about what an edit does to the spectrum.
 
 
 def _split_vector_text(words: list[Any]) -> list[Any]:
-    """The entries of a vector that may be written as (1, 2, 3), [1,2,3] or 1; 2; 3."""
+    """Split a typed vector such as (1, 2, 3), [1,2,3] or 1; 2; 3 into entries. Return numbers unchanged."""
     if not all(isinstance(word, str) for word in words):
         return words
     text = " ".join(words).strip("()[] ")
-    # In 1,5 2,5 the commas may be decimal marks. They stay, and so are refused.
+    # In 1,5 2,5 the commas may be decimal marks. They are left in, so that the entries are refused.
     commas_separate = ", " in text or not re.search("[ ;]", text)
     separators = r"[\s;,]+" if commas_separate else r"[\s;]+"
     return [entry for entry in re.split(separators, text) if entry] or words
 
 
 class SpectrumParams(GraphParams):
-    """A graph, how many of its eigenvalues to find, and perhaps a vector on its vertices."""
+    """Hold a graph's parameters, how many eigenvalues to find, and an optional vector on the vertices."""
 
     graph: Annotated[str, replace(GRAPH_NAME, dependents=(*GRAPH_NAME.dependents, "vector"))] = "example"
     add: Annotated[str, replace(ADD, group=_OPEN_EDITS)] = ""
@@ -73,7 +73,7 @@ class SpectrumParams(GraphParams):
 
     @property
     def is_random_walk(self) -> bool:
-        """Whether the Laplacian is I − D⁻¹A."""
+        """Return whether the Laplacian is I − D⁻¹A."""
         return self.laplacian == "random-walk"
 
     @pydantic.model_validator(mode="after")

@@ -1,4 +1,4 @@
-"""The spectrum lab's run: its summary, tables and notes."""
+"""Run the spectrum lab: find the eigenvalues, and build the summary, tables and notes."""
 
 import math
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ _MAX_TABLED_VECTORS = 10
 
 @dataclass(frozen=True)
 class SpectrumData:
-    """What the spectrum lab's views draw."""
+    """Hold the graph and its spectrum, for the spectrum lab's views."""
 
     loaded: LoadedGraph
     spectrum: Spectrum
@@ -51,7 +51,7 @@ SpectrumResult = Result[SpectrumParams, SpectrumData]
 
 
 def run(params: SpectrumParams, context: Context) -> SpectrumResult:
-    """Find the spectrum of the chosen graph and, if it was edited, of the graph as it was."""
+    """Find the spectrum of the graph and, if it was edited, also of the graph before its edits."""
     limits = context.limits
     loaded = choose_graph(params, context)
     typed_form = _typed_form(params, loaded.graph, context) if params.vector else None
@@ -95,7 +95,9 @@ def run(params: SpectrumParams, context: Context) -> SpectrumResult:
 
 
 def _typed_form(params: SpectrumParams, graph: Graph, context: Context) -> QuadraticForm:
-    """The quadratic form of the typed vector, which must have an entry for each vertex."""
+    """Return the quadratic form of `params.vector`. Raise InputError unless it has an entry for each
+    vertex.
+    """
     require_size(graph.n, graph.m, context.limits, "vector")
     if len(params.vector) != graph.n:
         fault = f" has {counted(len(params.vector), 'number')}, but needs {graph.n:,}: one for each vertex, "
@@ -105,6 +107,7 @@ def _typed_form(params: SpectrumParams, graph: Graph, context: Context) -> Quadr
 
 
 def _labels(normalized: bool) -> dict[str, str]:
+    """Return the label that users read for each name in the summary and the tables."""
     second = eigenvalue_symbol(2, normalized)
     return {
         "lambda2": second,
@@ -154,6 +157,9 @@ def _notes(params: SpectrumParams, spectrum: Spectrum, largest: float) -> list[s
 
 
 def _partial_list_notes(spectrum: Spectrum, *, was_asked_for: bool) -> list[str]:
+    """Return notes on a spectrum that has only the lowest eigenvalues. `was_asked_for` means that `count` is
+    set.
+    """
     count = eigenvalue_count(spectrum)
     solver = ", found by a sparse solver" if method(spectrum) == "sparse" else ""
     extent = f"The list has only the lowest {count:,} of {spectrum.graph.n:,} eigenvalues{solver}."

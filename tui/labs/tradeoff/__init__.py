@@ -1,4 +1,4 @@
-"""Bias and variance on a curve that you can see."""
+"""Declare the tradeoff lab and its views: bias and variance on a curve that you can see."""
 
 from tui.core.lab import Animation, Companion, Lab, View
 from tui.labs.tradeoff.fit_views import draw_fits, draw_sample, draw_sample_frame, sample_chart, set_count

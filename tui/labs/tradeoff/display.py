@@ -1,4 +1,4 @@
-"""The words and the axis for each model of the tradeoff lab."""
+"""Name each model of the tradeoff lab and its complexities, for titles, sentences and read-outs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,17 +10,19 @@ from engine.risk.curves.result import CurveRisk
 from tui.charts.model import Axis
 from tui.formatting import number, penalty
 from tui.labs.grid import penalty_axis
-from tui.labs.risk import risk_readout
+from tui.labs.risk import risk_readout, simulated_mean
 
 X_AXIS = Axis("x", low=-1, high=1)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelDisplay:
-    """How a model is presented. The functions take one of its complexities."""
+    """Hold the text and the axis that present one model. Each function takes one of the model's
+    complexities.
+    """
 
     title: str
-    quantity: str  # what its complexity is called
+    quantity: str  # the name of the complexity, such as "degree"
     axis: Axis
     value: Callable[[Any], object]  # for the read-out: 3
     setting: Callable[[Any], str]  # for a sentence: "degree 3"
@@ -29,7 +31,7 @@ class ModelDisplay:
 
 
 def model_display(risk: CurveRisk) -> ModelDisplay:
-    """The wording of the model whose risk this is."""
+    """Return the text and the axis for the model that `risk` was computed for."""
     model = risk.model
     if isinstance(model, NearestNeighbours):
         return ModelDisplay(
@@ -75,6 +77,7 @@ def model_display(risk: CurveRisk) -> ModelDisplay:
 
 
 def _tree_display(bagged: int | None) -> ModelDisplay:
+    """Return the text and the axis for a mean of `bagged` trees, or for a single tree if that is None."""
     tree = ModelDisplay(
         title="a tree",
         quantity="depth",
@@ -101,21 +104,20 @@ def _tree_display(bagged: int | None) -> ModelDisplay:
 
 
 def cursor_readout(risk: CurveRisk, index: int) -> dict[str, object]:
-    """Return the read-out's first entry, which names the complexity under the cursor."""
+    """Return the read-out's first entry, which names the complexity with this index."""
     display = model_display(risk)
     return {display.quantity: display.value(risk.complexity[index])}
 
 
 def readout(risk: CurveRisk, index: int) -> dict[str, object]:
-    """Return the complexity under the cursor and the parts of the risk there."""
+    """Return the read-out of the complexity with this index, and of the risk's parts there."""
     values = cursor_readout(risk, index) | risk_readout(risk, index)
-    if risk.dominated[index]:  # its standard error would claim a precision that it lacks
-        values["test"] = f"{number(risk.test[index])} (unsteady)"
+    values["test"] = simulated_mean(risk.test[index], risk.test_se[index], is_unsteady=risk.dominated[index])
     if isinstance(risk.model, Trees):
         values["leaves"] = values.pop("df")
     return values
 
 
 def setting(risk: CurveRisk, index: int) -> str:
-    """One complexity in words: "7 neighbours"."""
+    """Format the complexity with this index for a sentence: "7 neighbours"."""
     return model_display(risk).setting(risk.complexity[index])

@@ -1,4 +1,4 @@
-"""The fitted curves of the tradeoff lab: one training set with its fit, and the fits to many sets."""
+"""Draw the tradeoff lab's fitted curves: one training set with its fit, and the fits to many sets."""
 
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ from tui.labs.tradeoff.display import X_AXIS, model_display, readout, setting
 from tui.labs.tradeoff.run import TradeoffResult
 
 MAX_FITS = 20
-FITS_IN_TERMINAL = 4  # more would fill every cell between them
+FITS_IN_TERMINAL = 4  # More curves would fill every cell between them.
 
 
 def sample_chart(result: TradeoffResult, index: int, context: Context) -> Chart:
@@ -45,7 +45,7 @@ def draw_sample(result: TradeoffResult, index: int, context: Context) -> Picture
 
 
 def draw_fits(result: TradeoffResult, index: int, context: Context) -> Picture:
-    """Draw the fits to several training sets at three complexities, of which one is the cursor's."""
+    """Draw the fits to several training sets at up to three complexities, among them the cursor's."""
     risk = result.data
     charts = []
     for shown in _indices_to_compare(risk, index):
@@ -68,10 +68,10 @@ def set_count(result: TradeoffResult) -> int:
 
 
 def draw_sample_frame(result: TradeoffResult, index: int, frame: int, context: Context) -> Picture:
-    """Draw one frame of the animation: a new training set and its fit, over the fits before it."""
+    """Draw one frame of the animation: training set number `frame` and its fit, over the earlier fits."""
     risk = result.data
     example = risk.example_fits(index, set_count(result), context)
-    frame = min(frame, len(example.fits) - 1)  # a first estimate has fewer sets
+    frame = min(frame, len(example.fits) - 1)  # A first estimate has fewer sets.
     layers = _sample_layers(example, frame)
     if frame > 0:
         latest_first = example.fits[frame - 1 :: -1]
@@ -87,6 +87,7 @@ def draw_sample_frame(result: TradeoffResult, index: int, frame: int, context: C
 
 
 def _sample_layers(example: ExampleFits, set_index: int) -> list[Layer]:
+    """Return the layers of the true curve, one training set's points and the fit to that set."""
     return [
         Line("truth", example.grid, example.truth, colour=TRUTH),
         Line("fit", example.grid, example.fits[set_index], colour=TEST, style="bold"),
@@ -95,7 +96,9 @@ def _sample_layers(example: ExampleFits, set_index: int) -> list[Layer]:
 
 
 def _fit_chart(title: str, layers: list[Layer], example: ExampleFits, sigma: float) -> Chart:
-    """Put the layers on axes that follow the first set's labels, and so stay still as the cursor moves."""
+    """Return a chart of the layers. Its y axis follows the first set's labels, so the cursor does not move
+    it.
+    """
     # Among many labels, the few most extreme would cost the curves a third of their height.
     labels = np.sort(example.y[0])
     outliers = len(labels) // 25
@@ -106,13 +109,16 @@ def _fit_chart(title: str, layers: list[Layer], example: ExampleFits, sigma: flo
 
 
 def _indices_to_compare(risk: CurveRisk, index: int) -> list[int]:
-    """Return up to three indices in order: the cursor's, the best, and the ends that they leave open."""
+    """Return the sorted indices of up to three complexities: the cursor's, the best, and an end of the
+    range.
+    """
     last = len(risk.complexity) - 1
     ends = [last, 0] if index < risk.best else [0, last]
     return sorted(list(dict.fromkeys([index, risk.best, *ends, last // 2]))[:3])
 
 
 def _fits_sentence(risk: CurveRisk, index: int) -> str:
+    """Return a sentence that gives bias² and variance, and says which is larger if that is clear."""
     bias2, variance = risk.bias2[index], risk.variance[index]
     sentence = (
         f"At {setting(risk, index)}, bias² (the mean fit's miss) is {number(bias2)} and variance (the fits' "

@@ -1,4 +1,4 @@
-"""The tradeoff lab's parameters."""
+"""Declare the tradeoff lab's parameters."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal, Self
@@ -39,7 +39,7 @@ def _uses_grid(params: "TradeoffParams") -> bool:
 
 
 class TradeoffParams(Params):
-    """The keywords of `engine.curve_risk`, as the panel and the flags offer them."""
+    """Hold the keywords of `engine.curve_risk`, with the label, help and bounds of each."""
 
     sigma: Annotated[
         float,
@@ -154,7 +154,8 @@ class TradeoffParams(Params):
     @pydantic.field_validator("truth")
     @classmethod
     def _check_truth(cls, given: str) -> str:
-        true_curve(given)  # refuses what is neither
+        """Return the name of a true curve in lower case, or a formula with its spaces tidied."""
+        true_curve(given)  # This raises if the text is neither a name nor a formula.
         name = given.strip().lower()
         return name if name in TRUTHS else " ".join(given.split())
 

@@ -1,4 +1,4 @@
-"""The tradeoff lab's views of the errors, and the list of all its views."""
+"""Draw the tradeoff lab's errors: against complexity, for each training set, and along x."""
 
 from dataclasses import replace
 
@@ -29,13 +29,17 @@ from tui.labs.tradeoff.run import TradeoffResult
 
 
 def complexity_cursor(result: TradeoffResult) -> CursorAxis:
+    """Return the cursor axis over the model's complexities, which starts at the best."""
     risk = result.data
     display = model_display(risk)
     return CursorAxis(display.quantity, risk.complexity, default_index=risk.best, log=display.axis.log)
 
 
 def _median_lines(x: Floats, median: Floats, mean: Floats) -> list[Line]:
-    """The median test error from where it leaves the mean, if it does. Elsewhere it would only hide it."""
+    """Return a line for the median test error, or no line if the median stays close to the mean.
+
+    The line starts where the two part, because elsewhere it would only hide the mean.
+    """
     apart = np.flatnonzero(mean > 1.2 * median + 1e-12)
     if len(apart) == 0:
         return []
@@ -44,6 +48,7 @@ def _median_lines(x: Floats, median: Floats, mean: Floats) -> list[Line]:
 
 
 def draw_risk(result: TradeoffResult, index: int, context: Context) -> Picture:
+    """Draw the risk and its parts against complexity."""
     risk = result.data
     display = model_display(risk)
     source = "exact" if risk.is_exact else f"{risk.errors.sets:,} sets"
@@ -77,7 +82,9 @@ def draw_risk(result: TradeoffResult, index: int, context: Context) -> Picture:
 
 
 def _suggested_max_degree(risk: CurveRisk) -> dict[str, int]:
-    """The default largest degree, if the degrees tried stop short of it before the valley is certain."""
+    """Return the change that restores the default largest degree, if a higher degree may do better; else
+    {}.
+    """
     model = risk.model
     default = checked_max_degree(None, model.n)
     if isinstance(model, Polynomials) and model.max_degree < default and risk.may_fall_past_last:
@@ -86,6 +93,7 @@ def _suggested_max_degree(risk: CurveRisk) -> dict[str, int]:
 
 
 def draw_sets(result: TradeoffResult, index: int, context: Context) -> Picture:
+    """Draw each training set's training and test error against complexity."""
     risk = result.data
 
     def as_picture(errors: ErrorsPerSet) -> Picture:
@@ -95,6 +103,7 @@ def draw_sets(result: TradeoffResult, index: int, context: Context) -> Picture:
 
 
 def _sets_picture(risk: CurveRisk, errors: ErrorsPerSet, index: int) -> Picture:
+    """Return the picture of the view `sets`, for the training sets that `errors` holds."""
     sets = len(errors.test)
     mean_train, mean_test = errors.mean_train[index], errors.mean_test[index]
     noise = risk.noise[index]
@@ -136,7 +145,7 @@ def _sets_chart(risk: CurveRisk, errors: ErrorsPerSet, index: int) -> Chart:
 
 
 def draw_sets_frame(result: TradeoffResult, index: int, frame: int, context: Context) -> Picture:
-    """Draw one frame of the animation: the sets so far, the latest in front, with their means."""
+    """Draw one frame of the animation: the training sets up to number `frame`, and their means."""
     risk = result.data
     errors = risk.per_set(result.params.trials, context.limits, context.subtask())
     so_far = ErrorsPerSet(train=errors.train[frame::-1], test=errors.test[frame::-1])
@@ -146,6 +155,7 @@ def draw_sets_frame(result: TradeoffResult, index: int, frame: int, context: Con
 
 
 def draw_pointwise(result: TradeoffResult, index: int, context: Context) -> Picture:
+    """Draw bias², variance and the expected error along x, at the cursor's complexity."""
     risk = result.data
     parts = risk.pointwise(index)
     layers = [

@@ -1,4 +1,4 @@
-"""The tradeoff lab's run: `curve_risk`, with its summary, table and notes."""
+"""Run the tradeoff lab: call `curve_risk`, and build the summary, table and notes."""
 
 from functools import partial
 
@@ -39,6 +39,7 @@ def _result(params: TradeoffParams, risk: CurveRisk) -> TradeoffResult:
 
 
 def _notes(risk: CurveRisk) -> list[str]:
+    """Return notes on unreliable means, and on a best penalty at an end of its grid."""
     model = risk.model
     notes: list[str] = []
     if risk.dominated.any():
