@@ -10,14 +10,13 @@ from tui.app.class_page import ClassPage
 from tui.app.keys import Hint
 from tui.app.player import Player
 from tui.core.policy import Policy
-from tui.core.read_files import files_named
 from tui.core.report_options import PLAIN_REPORT
 from tui.core.state import State
 from tui.core.wording import with_labels
 from tui.worker.client import WorkerClient
 from tui.worker.messages import Job, Report
 from tui.workspace.request import Request
-from tui.workspace.scene import COMPANION_WIDTH, Scene
+from tui.workspace.scene import COMPANION_WIDTH, Scene, file_versions
 from tui.workspace.workspace import Failure, Place, Workspace
 
 SLOW_SECONDS = 0.3  # before work is shown as such
@@ -85,6 +84,10 @@ class ClassLink:
     def update_workspace(self) -> None:
         """Make the class's changes to the workspace. Called before the worker is asked for its state."""
 
+    def shared_report(self, state: State, versions: frozenset[Hashable]) -> Report | None:
+        """Return the teacher's latest report on this state and these files, or None to compute it here."""
+        return None
+
     def before_drawing(self, dialog: OpenDialog | None) -> None:
         """Called before each update of the screen, with the dialog that is open."""
 
@@ -120,6 +123,7 @@ class Controller:
         self._after_saving: Callable[[], None] | None = None
         self._asked: Job | None = None
         self._is_answered = False
+        self._shared: Report | None = None  # the teacher's, while it stands in for the worker's on `_asked`
         self._last_scene: Scene | None = None
         self._reread = False
         self._slow_timer: asyncio.TimerHandle | None = None
@@ -145,8 +149,8 @@ class Controller:
 
     @property
     def busy(self) -> bool:
-        """Whether the worker has unfinished work."""
-        return self._worker.busy
+        """Return whether the worker has unfinished work, or the teacher's result is still to come."""
+        return self._worker.busy or (self._shared is not None and not self._is_answered)
 
     @property
     def expects_result(self) -> bool:
@@ -168,7 +172,12 @@ class Controller:
             return False
         state = workspace.state
         drawn = scene.state.params, scene.state.pinned, scene.view, self._drawn_files.get(state.lab)
-        return drawn != (state.params, state.pinned, workspace.view.name, self._file_versions(scene.state))
+        return drawn != (
+            state.params,
+            state.pinned,
+            workspace.view.name,
+            file_versions(scene.state, self.policy),
+        )
 
     @property
     def status(self) -> Status | None:
@@ -263,6 +272,7 @@ class Controller:
             self.message = Status("Stopped saving.", "error")
         if not self._is_answered:
             self.workspace.current.failure = STOPPED
+            self._is_answered = self._shared is not None  # which ends the wait for the teacher's result
         if (lesson := self.workspace.lesson) is not None and lesson.state_to_evaluate is not None:
             lesson.problem = "Stopped before this step's numbers were ready."
         self._worker.stop()
@@ -274,14 +284,12 @@ class Controller:
         """Have the screen updated, since the link has something new for it."""
         self._on_change()
 
-    def _file_versions(self, state: State) -> frozenset[Hashable]:
-        names = (name for params in (state.params, state.pinned) if params for name in files_named(params))
-        return frozenset(map(self.policy.version, names))
-
     def _watch_files(self) -> None:
         """Compute again if a file on screen has been replaced, and otherwise look again soon."""
         self._file_timer = None
-        if self._asked is not None and self._asked.file_versions != self._file_versions(self.workspace.state):
+        if self._asked is not None and self._asked.file_versions != file_versions(
+            self.workspace.state, self.policy
+        ):
             self.update()
         elif self._asked is not None and self._asked.file_versions:
             self._file_timer = asyncio.get_running_loop().call_later(FILE_SECONDS, self._watch_files)
@@ -290,7 +298,7 @@ class Controller:
         """Take in the class's changes, ask the worker for the state unless it has that, and redraw."""
         self.link.update_workspace()
         current = self.workspace.current
-        versions = self._file_versions(current.state)
+        versions = file_versions(current.state, self.policy)
         asked = self._asked and (self._asked.state, self._asked.file_versions)
         # The end of a live question brings back an earlier scene, perhaps under the state last asked for.
         has_lost_scene = self._is_answered and not current.failure and current.scene is not self._last_scene
@@ -303,7 +311,13 @@ class Controller:
         lacks_part = self._asked is not None and (
             companion > self._asked.companion or frame != self._asked.frame
         )
-        if asked != (current.state, versions) or has_lost_scene or lacks_part:
+        is_outdated = asked != (current.state, versions) or has_lost_scene or lacks_part
+        may_share = frame is None and not self._reread and not self._worker.saving
+        if may_share and (shared := self.link.shared_report(current.state, versions)) is not None:
+            if is_outdated or (shared is not self._shared and not self._has_final_scene):
+                self._take_shared(Job(0, current.state, file_versions=versions, companion=True), shared)
+        elif is_outdated or (self._shared is not None and not self._is_answered):
+            self._shared = None
             self._asked = self._worker.submit(
                 current.state,
                 cursor_axis=current.cursor_axis,
@@ -319,11 +333,31 @@ class Controller:
         self._evaluate_step_if_idle()
         self._on_change()
 
+    @property
+    def _has_final_scene(self) -> bool:
+        return self._is_answered and self.workspace.current.failure is None
+
+    def _take_shared(self, job: Job, report: Report) -> None:
+        """Take the teacher's report as the answer to `job`, which the worker never gets."""
+        if self._worker.busy:
+            self._worker.stop()
+        self._asked = job
+        self._shared = report
+        self._is_answered = False
+        if not report.done:
+            self._start_slow_timer()
+        self._on_report(job, report)
+
     def _evaluate_step_if_idle(self) -> None:
         """Compute the step's own state, if the student moved on from it before its values came."""
         lesson = self.workspace.lesson
-        if lesson is not None and not self.busy and (state := lesson.state_to_evaluate) is not None:
-            self._worker.submit(state, for_lesson=True, file_versions=self._file_versions(state))
+        if lesson is None or self.busy or (state := lesson.state_to_evaluate) is None:
+            return
+        versions = file_versions(state, self.policy)
+        if (shared := self.link.shared_report(state, versions)) is not None and shared.done:
+            self._pass_to_lesson(state, shared)
+        if lesson.state_to_evaluate is not None:
+            self._worker.submit(state, for_lesson=True, file_versions=versions)
             self._start_slow_timer()
 
     def _pass_to_lesson(self, state: State, report: Report) -> None:

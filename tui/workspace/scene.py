@@ -1,6 +1,6 @@
 """From a state to what it shows. The app's worker, the printer and saved files all come through here."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -11,6 +11,7 @@ from tui.charts.model import Chart, Columns, Panel, TextPanel
 from tui.core.context import Context
 from tui.core.lab import AnyResult, CursorAxis, Explanation, Picture, View
 from tui.core.params import Params
+from tui.core.policy import Policy
 from tui.core.read_files import files_named
 from tui.core.state import AxisScale, State
 from tui.core.wording import warnings_first, with_labels
@@ -117,6 +118,12 @@ def result_and_scene(state: State, context: Context, *, companion: bool = False)
 def evaluator(context: Context) -> Evaluate:
     """The function from a state to its screen's values, with which lessons are filled in and marked."""
     return lambda state: result_and_scene(state, context)[1].live_values()
+
+
+def file_versions(state: State, policy: Policy) -> frozenset[Hashable]:
+    """Return the versions of the files that the state reads, which change whenever one of the files does."""
+    names = (name for params in (state.params, state.pinned) if params for name in files_named(params))
+    return frozenset(map(policy.version, names))
 
 
 def result_of(lab: str, params: Params, context: Context) -> AnyResult:

@@ -10,10 +10,10 @@ import pydantic
 
 from engine.errors import InputError
 from tui.classroom.identity import Student, StudentId
-from tui.classroom.messages import MessageChannel, Payload
+from tui.classroom.messages import LONGEST_LINE, MessageChannel, Payload
 from tui.classroom.overview import Homework, Overview, StudentRow
 from tui.classroom.polls import LiveQuestion, Poll, PollNews
-from tui.classroom.presentation import Presentation
+from tui.classroom.presentation import MAX_RESULT, Presentation
 from tui.classroom.server.live_session import LiveSession
 from tui.classroom.server.log import Log
 from tui.classroom.server.logins import Logins
@@ -40,7 +40,8 @@ class Presenting:
         records: RecordsWriter,
         log: Log,
     ) -> None:
-        self.presentation: Payload | None = None  # None while nobody presents
+        self.presentation: Payload | None = None  # without its result; None while nobody presents
+        self._result: str | None = None
         self._settings = settings
         self._sessions = sessions
         self._logins = logins
@@ -62,6 +63,13 @@ class Presenting:
                 following=sum(session.following for session in present),
                 report=report and report.model_dump(),
             )
+
+    def send_presentation(self, session: LiveSession) -> None:
+        """Send a student the presentation, with its result if they follow or are being asked about it."""
+        presentation = self.presentation
+        if presentation is not None and (session.following or presentation["is_asking"]):
+            presentation = presentation | {"result": self._result}
+        session.link.send(presentation=presentation)
 
     def news_for(self, person: Hashable) -> Payload:
         """The PollNews for a student's process."""
@@ -107,7 +115,7 @@ class Presenting:
 
     async def serve(self, peer: socket.socket) -> None:
         """Serve one of the teacher's apps until it leaves. Its first message says whether it only watches."""
-        channel = MessageChannel()
+        channel = MessageChannel(LONGEST_LINE + MAX_RESULT)
         is_greeted = False
         watching: asyncio.Task[None] | None = None
 
@@ -150,7 +158,12 @@ class Presenting:
     def _greet(self, channel: MessageChannel, *, presents: bool) -> None:
         data = self._settings.data
         taken = presents and self._presenter is not None
-        channel.send(taken=taken, data=data and str(data), state=str(self._settings.state.resolve()))
+        channel.send(
+            taken=taken,
+            data=data and str(data),
+            state=str(self._settings.state.resolve()),
+            max_seconds=self._settings.max_seconds,
+        )
         if taken:
             self._log("refused a second presenter")
         elif presents:
@@ -172,14 +185,18 @@ class Presenting:
             if "presentation" in message:
                 presentation = Presentation.model_validate(message["presentation"])
                 state = presentation.state and state_to_table(state_from_table(presentation.state, offered))
-                self._broadcast(presentation.model_dump(mode="json") | {"state": state})
+                table = presentation.model_dump(mode="json") | {"state": state, "result": None}
+                self._broadcast(table, presentation.result)
         except (InputError, pydantic.ValidationError) as error:
             self._log(f"refused the presenter's state: {self._log.quoted(str(error), 120)}")
 
-    def _broadcast(self, presentation: Payload | None) -> None:
+    def _broadcast(self, presentation: Payload | None, result: str | None = None) -> None:
+        has_changed = presentation != self.presentation
         self.presentation = presentation
+        self._result = result
         for session in self._apps:
-            session.link.send(presentation=presentation)
+            if has_changed or session.following:
+                self.send_presentation(session)
 
     def _reveal(self, question: LiveQuestion) -> None:
         """Record that the answer is on the projector, and that those who are connected have seen it."""

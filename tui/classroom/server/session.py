@@ -249,6 +249,8 @@ class Session:
             self._classroom.places.note_move(self.student, self.place)
         if (following := message.get("following", self.following) is True) != self.following:
             self.following = following
+            if following:
+                self._classroom.presenting.send_presentation(self)
             self.note_activity()
             self._classroom.presenting.report_count()
 

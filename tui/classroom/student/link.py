@@ -7,22 +7,23 @@ import gc
 import os
 import signal
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from engine.errors import InputError
 from tui.app import keys
 from tui.app.class_page import ClassPage
 from tui.app.controller import ClassAction, ClassLink, Controller, OpenDialog, Status
-from tui.classroom.messages import MessageChannel, Payload
+from tui.classroom.messages import LONGEST_LINE, MessageChannel, Payload
 from tui.classroom.polls import PollNews
-from tui.classroom.presentation import Presentation
+from tui.classroom.presentation import MAX_RESULT, Presentation
 from tui.classroom.student.account import ServerAccount
 from tui.classroom.student.controls import PageControls
 from tui.classroom.student.screen import Following, StudentScreen
 from tui.classroom.tasks import start_task
 from tui.core.state import State
 from tui.lessons.state_tables import migrate_step, state_from_table, state_to_table
+from tui.worker.messages import Report
 from tui.workspace.workspace import Place
 
 # Returning freed memory, and taking it again, costs as much as a chart. So it waits for a real pause.
@@ -63,7 +64,7 @@ class StudentLink(ClassLink):
         self._greeting = greeting
         self._last_news = PollNews()
         self._idle_warning = ""
-        self._channel = MessageChannel()
+        self._channel = MessageChannel(LONGEST_LINE + MAX_RESULT)
         self._sent: Payload = {"following": False}
         self._sent_place: Place | None = None
         self._quiet_timer: asyncio.TimerHandle | None = None
@@ -85,6 +86,10 @@ class StudentLink(ClassLink):
     def update_workspace(self) -> None:
         """Put the teacher's state or question in the workspace, as the screen's mode requires."""
         self._screen.update_workspace()
+
+    def shared_report(self, state: State, versions: frozenset[Hashable]) -> Report | None:
+        """Return the teacher's latest report on this state and these files, or None to compute it here."""
+        return self._screen.shared_report(state, versions)
 
     def before_drawing(self, dialog: OpenDialog | None) -> None:
         """Catch up with the class once a dialog has closed, and tell the server what is on screen."""

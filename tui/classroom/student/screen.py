@@ -5,7 +5,7 @@ status line and the footer are all derived from the mode and from the latest new
 """
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 from engine.errors import InputError
@@ -13,12 +13,13 @@ from tui.app import keys
 from tui.app.class_page import ClassPage
 from tui.app.controller import Controller, Status
 from tui.classroom.polls import LiveQuestion
-from tui.classroom.presentation import Presentation
+from tui.classroom.presentation import Presentation, unpack_result
 from tui.classroom.student.account import ServerAccount
 from tui.classroom.student.live_lesson import LiveLesson, open_live_lesson
 from tui.classroom.student.sample_page import SamplePage
 from tui.core.state import State
 from tui.lessons.state_tables import state_from_table
+from tui.worker.messages import Report
 from tui.workspace.workspace import Place
 
 
@@ -53,6 +54,7 @@ class Sample:
 
 
 Mode = OwnWork | Following | Question | Sample
+_NOT_READY = Report(0)
 
 
 class StudentScreen:
@@ -67,6 +69,7 @@ class StudentScreen:
         self._workspace = controller.workspace
         self._account = account
         self._teacher_state: State | None = None
+        self._teacher_result: tuple[frozenset[Hashable], Report] | None = None
         self._poll_token: str | None = None  # of the last poll that was brought to the front
         self._sample_page: SamplePage | None = None  # of that poll; it remembers the student's choice
 
@@ -115,6 +118,19 @@ class StudentScreen:
         }
         return tuple(hint for hint, applies in offered.items() if applies)
 
+    def shared_report(self, state: State, versions: frozenset[Hashable]) -> Report | None:
+        """Return the teacher's latest report on this state and these files, or None to compute it here.
+
+        Only a follower waits for an unfinished result, since the server may send the rest to nobody else.
+        """
+        presentation = self.presentation
+        if presentation is None or not presentation.shares_result or state != self._teacher_state:
+            return None
+        result = (versions, _NOT_READY) if presentation.result is None else self._teacher_result
+        if result is None or result[0] != versions:
+            return None
+        return result[1] if result[1].done or isinstance(self.mode, Following) else None
+
     def update_workspace(self) -> None:
         """Bring the mode up to date with the class, and then the workspace with the mode."""
         workspace = self._workspace
@@ -142,6 +158,9 @@ class StudentScreen:
         """Take the presenter's screen, or with None, note that nobody presents."""
         if self.presentation is None and presentation is not None:
             self._controller.message = None  # it would hide the news
+        result = presentation.result if presentation else None
+        if result != (self.presentation.result if self.presentation else None):
+            self._teacher_result = unpack_result(result) if result else None
         self.presentation = presentation
         self._teacher_state = (
             state_from_table(presentation.state) if presentation and presentation.state else None

@@ -14,11 +14,12 @@ from tui.classroom.messages import MessageChannel, Payload, encoded, first_messa
 from tui.classroom.overview import Overview
 from tui.classroom.polls import PollReport
 from tui.classroom.presentation import Presentation
-from tui.classroom.settings import offered_name
+from tui.classroom.settings import offered_name, student_policy
 from tui.classroom.tasks import start_task
 from tui.classroom.teacher import private_page
 from tui.classroom.teacher.polls import PresenterPolls
 from tui.classroom.teacher.private_page import PrivatePage
+from tui.classroom.teacher.sharing import ResultSharer
 from tui.core.state import State
 from tui.formatting import printable
 from tui.lessons.state_tables import state_to_table
@@ -129,7 +130,6 @@ class PresenterLink(_TeacherLink):
     def __init__(self, server: socket.socket, welcome: Payload) -> None:
         super().__init__(server, welcome)
         self._state_folder = Path(welcome["state"])
-        self._shared: Presentation | None = None
         self._audience = "Presenting."
         self._warning = ""
 
@@ -137,17 +137,20 @@ class PresenterLink(_TeacherLink):
         """Start to listen to the server."""
         # Textual starts tasks eagerly on Python 3.12 and later, so the listener needs this at once.
         self._polls = PresenterPolls(controller, self._channel, self._data)
+        self._sharer = ResultSharer(
+            student_policy(self._data, self._welcome.get("max_seconds"), state=self._state_folder),
+            lambda presentation: self._channel.send(presentation=presentation.model_dump(mode="json")),
+        )
         super().opened(controller)
 
     def closed(self) -> None:
-        """Stop the computations for a poll."""
+        """Stop the computations for a poll and for the followers."""
         self._polls.end()
+        self._sharer.close()
 
     def before_drawing(self, dialog: OpenDialog | None) -> None:
         """Share the screen with the class, if it has changed."""
-        if (presentation := self._presentation()) != self._shared:
-            self._shared = presentation
-            self._channel.send(presentation=presentation.model_dump(mode="json"))
+        self._sharer.share(self._presentation())
 
     @property
     def page(self) -> ClassPage | None:
