@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+import threading
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -18,16 +19,18 @@ from tui.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from textual.app import App
 
-STARTUP_SECONDS = 1.0
+# Python's default of 700 new objects would start several collections at every key. The older generations are
+# collected sooner than by default, so that closed dialogs do not pile up in them.
+GC_THRESHOLDS = (10_000, 3, 3)
 
 
 def launch(request: Request, link: ClassLink | None = None, fork: bool = False) -> int:
-    """Run the app until it is quit, and return the exit status. With `fork`, the worker is a fork."""
+    """Run the app until it is quit, and return the exit status. With `fork`, every worker is a fork."""
     _check_files(request)
     workspace = Workspace(request)  # while standard input is still the file that it came from
     _claim_terminal()
     # The worker loads and computes while this process loads Textual.
-    worker = WorkerClient(request.policy, fork)
+    worker = WorkerClient(request.policy, fork, fork_first=fork or _can_fork())
     worker.submit(request.state)
     try:
         return asyncio.run(_run(request, Controller(request, workspace, worker, link or ClassLink())))
@@ -53,13 +56,14 @@ def _claim_terminal() -> None:
         os.dup2(1, 2)  # Textual draws on standard error
 
 
-def _freeze_startup_objects() -> None:
-    """Spare the garbage collector what was built at the start: one pass over it takes longer than a chart."""
-    gc.collect()
-    gc.freeze()
+def _can_fork() -> bool:
+    """Return whether a fork is safe, which spares the first worker its imports."""
+    # Arrow starts threads of its own, which Python does not count.
+    return sys.platform == "linux" and threading.active_count() == 1 and "pyarrow" not in sys.modules
 
 
 async def _run(request: Request, controller: Controller) -> int:
+    gc.disable()  # importing makes many objects, and hardly any garbage
     from tui.app.app import Eigenlab
 
     app = Eigenlab(controller, request.theme, request.ascii)
@@ -79,7 +83,9 @@ def prepare_process(app: "App[None]") -> None:
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
         for signum in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(signum, app.exit)
-    asyncio.get_running_loop().call_later(STARTUP_SECONDS, _freeze_startup_objects)
+    gc.freeze()  # one pass over the imported modules would take longer than a chart
+    gc.set_threshold(*GC_THRESHOLDS)
+    gc.enable()
 
 
 def _end_with_fault(app: "App[None]", loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

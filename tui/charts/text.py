@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from rich import cells
 
@@ -86,16 +87,27 @@ def whole_sentences(text: str, width: int, rows: int = 1) -> str:
 def flowed(items: Iterable[TextRow], width: int, gap: int = 2) -> list[TextRow]:
     """Rows of at most `width` cells, filled with whole items."""
     rows: list[TextRow] = []
+    used = 0
     for item in items:
-        if rows and row_width(rows[-1]) + gap + row_width(item) <= width:
+        size = row_width(item)
+        if rows and used + gap + size <= width:
             rows[-1] += [(" " * gap, ""), *item]
+            used += gap + size
         else:
             rows.append(list(item))
+            used = size
     return rows
 
 
 def wrapped(text: str, width: int, style: str = "") -> list[TextRow]:
     """`text` made printable, and broken between words."""
-    width = max(width, 2)
-    words = [[(part, style)] for word in printable(text).split() for part in cells.chop_cells(word, width)]
-    return [[(plain_text(row), style)] for row in flowed(words, width, gap=1)]
+    return [[(line, style)] for line in _wrap_lines(text, max(width, 2))]
+
+
+@lru_cache(maxsize=32)
+def _wrap_lines(text: str, width: int) -> list[str]:
+    """Return the lines of `text` at this width. A word that is wider than a line is cut into pieces."""
+    words = printable(text).split()
+    if 2 * max(map(len, words), default=0) > width:  # a character takes two cells at most
+        words = [part for word in words for part in cells.chop_cells(word, width)]
+    return [plain_text(row) for row in flowed(([(word, "")] for word in words), width, gap=1)]

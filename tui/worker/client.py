@@ -20,10 +20,11 @@ CRASHED = Failure("The computation ended abruptly, perhaps for lack of memory. C
 class WorkerClient:
     """Sends jobs to a worker, and replaces it if it dies, overruns the time limit or cannot be stopped."""
 
-    def __init__(self, policy: Policy, fork: bool = False) -> None:
+    def __init__(self, policy: Policy, fork: bool = False, *, fork_first: bool = False) -> None:
+        """Start a worker. With `fork` every worker is a fork, and with `fork_first` only the first."""
         self._policy = policy
         self._fork = fork
-        self._process: WorkerProcess | None = WorkerProcess(policy, fork)
+        self._process: WorkerProcess | None = WorkerProcess(policy, fork or fork_first)
         self._count = 0
         self._pending: dict[int, Job] = {}  # sent, and neither done nor passed over
         self._running: Job | None = None

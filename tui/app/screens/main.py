@@ -82,8 +82,9 @@ class MainScreen(FooterScreen):
         self._lab_bar = LabBar(controller.workspace.state.lab)
         self._setting = SettingLine()
         self._unfolded_step: object = None  # the lesson's step in which the user asked for the parameters
-        self._sidebar = Sidebar()
-        self._result = ResultPanel(controller.link.frame_seconds)
+        self._is_zoomed = False
+        self._sidebar = Sidebar(controller.workspace)
+        self._result = ResultPanel(controller.workspace, controller.link.frame_seconds)
         self._readout = Readout()
         self._lesson = LessonPanel()
         self._status = StatusBar()
@@ -95,6 +96,9 @@ class MainScreen(FooterScreen):
 
     def compose(self) -> ComposeResult:
         """The panels, from the top."""
+        # Textual would add these classes after the first layout, and then style and lay out everything again.
+        for size, classes in zip(self.app.size, (WIDTH_CLASSES, HEIGHT_CLASSES), strict=True):
+            self.add_class([name for least, name in classes if size >= least][-1])
         yield self._lab_bar
         yield self._setting
         yield Body(self._sidebar, self._result)
@@ -133,6 +137,12 @@ class MainScreen(FooterScreen):
     def _mark_outdated(self) -> None:
         self.post_message(self.Outdated())
 
+    @on(events.ScreenResume)
+    def _skip_first_restyling(self, event: events.ScreenResume) -> None:
+        """Keep Textual from styling the widgets a second time, just after they were mounted."""
+        if not self.outer_size:
+            event.refresh_styles = False
+
     @on(Outdated)
     async def _update_panels(self) -> None:
         controller = self._controller
@@ -144,14 +154,17 @@ class MainScreen(FooterScreen):
             self._key_queue.interrupt()
         if is_covered:
             return
-        width, height = self.size
+        width, height = self.app.size
         controller.set_window_size(width, height)
         self._paint_delay.update(self.app)
-        self.set_class(self._is_reading, "-reading")
-        self.set_class(self._is_folded, "-folded")
+        # A class on the screen would be neater, but changing one restyles every widget.
+        is_full_width = self._is_zoomed or self._is_folded
+        self._lab_bar.display = not is_full_width
+        self._sidebar.display = not (is_full_width or self._is_reading)
+        self._result.styles.padding = (0, 0, 0, 0 if is_full_width else 1)
         await self._sidebar.show(controller)
         self._show_setting()
-        self.set_class(self._takes_answer, "-asking")
+        self.set_class(self._takes_answer and height < MIN_HEIGHT, "-question-only")
         is_too_small = width < MIN_WIDTH or (height < MIN_HEIGHT and not self._takes_answer)
         self._too_small.show(paragraph(TOO_SMALL.format(width, height) if is_too_small else ""))
         self._lab_bar.show(self._workspace.state.lab)
@@ -159,16 +172,17 @@ class MainScreen(FooterScreen):
         await self._show_lesson()
         self._status.show_status(controller, self._terminal.ascii)
         await self._result.show(controller, with_tabs=not self._is_folded or height >= TALL_WINDOW)
-        shows_sidebar = not (self.has_class("-zoomed") or self._is_folded or self._is_reading)
-        if self._panel is not None and shows_sidebar and not self._answer.is_open:
+        if self._panel is not None and self._sidebar.display and not self._answer.is_open:
             self.set_focus(self._panel.selected_widget)
         self.update_footer()
+        if not self._result.chart.display:  # only a layout can tell whether tables or text need scrolling
+            self.call_after_refresh(self.update_footer)
 
     @property
     def _is_folded(self) -> bool:
         """Whether a lesson's step has the parameters folded away, as it does until they are needed."""
         lesson = self._workspace.lesson
-        is_needed = self._workspace.current.refusal is not None or self.has_class("-zoomed")
+        is_needed = self._workspace.current.refusal is not None or self._is_zoomed
         return (
             lesson is not None
             and lesson.step is not self._unfolded_step
@@ -186,18 +200,14 @@ class MainScreen(FooterScreen):
     def _show_setting(self) -> None:
         """Show the parameters in one line while their panel is away."""
         selected = self._panel and self._panel.selected
-        if self._is_folded:
-            self._setting.show_setting(self._workspace, None)
-        elif self.has_class("-zoomed") and not self._is_reading:
-            self._setting.show_setting(
-                self._workspace, selected.field if isinstance(selected, Stepper) else None
-            )
-        else:
-            self._setting.hide()
+        self._setting.display = self._is_folded or (self._is_zoomed and not self._is_reading)
+        if self._setting.display:
+            field = selected.field if self._is_zoomed and isinstance(selected, Stepper) else None
+            self._setting.show_setting(self._workspace, field)
 
     async def _show_lesson(self) -> None:
         """Update the lesson's words and the answer panel. In a very low window, nothing else is shown."""
-        height = self.size.height
+        height = self.app.size.height
         is_alone = height < MIN_HEIGHT and self._takes_answer
         if is_alone or not self._workspace.shows_result:
             spare_rows = height // 2 - 1
@@ -226,7 +236,7 @@ class MainScreen(FooterScreen):
         is_wide, is_long = self._result.overflow
         special = {
             keys.ANSWER_HINT: self._takes_answer,
-            keys.ZOOM_HINT: self.has_class("-zoomed"),
+            keys.ZOOM_HINT: self._is_zoomed,
             keys.SCROLL_HINT: is_long,
             keys.SIDEWAYS_HINT: is_wide,
         }
@@ -355,7 +365,7 @@ class MainScreen(FooterScreen):
     def action_toggle_zoom(self) -> None:
         """Show the result full screen, or not."""
         if not self._unfold():
-            self.toggle_class("-zoomed")
+            self._is_zoomed = not self._is_zoomed
             self._mark_outdated()
 
     @on(SettingLine.Clicked)
@@ -499,8 +509,8 @@ class MainScreen(FooterScreen):
         def cancel() -> None:
             if self._controller.stop() or self._workspace.discard_draft():
                 return
-            if self.has_class("-zoomed"):
-                self.remove_class("-zoomed")
+            if self._is_zoomed:
+                self._is_zoomed = False
             else:
                 self._workspace.leave_lesson()
 

@@ -13,6 +13,7 @@ from textual.widgets import Collapsible
 
 from tui.app.themes import FOLDED, UNFOLDED
 from tui.app.widgets.chart import is_swipe
+from tui.app.widgets.rows import CachedWidget
 from tui.app.widgets.stepper import Stepper
 from tui.core import editing
 from tui.core.params import Field, Group, Params, fields
@@ -50,7 +51,7 @@ class ParameterGroup(Collapsible, inherit_css=False):
         return self.query_one("CollapsibleTitle")
 
 
-class ParameterPanel(VerticalScroll, can_focus=False):
+class ParameterPanel(VerticalScroll, CachedWidget, can_focus=False):
     """The parameters that apply. One row is `selected`: a parameter, or the title of a group that folds."""
 
     @dataclass
@@ -91,9 +92,11 @@ class ParameterPanel(VerticalScroll, can_focus=False):
         """Show these values of the parameters that apply, and mark the `faulty` ones."""
         names = {field.name for field in applying}
         for name, stepper in self._steppers.items():
-            stepper.display = name in names
-            stepper.text = editing.shown(stepper.field, getattr(values, name))
-            stepper.set_class(name in faulty, "-faulty")
+            if stepper.display != (name in names):
+                stepper.display = name in names
+            if name in names:
+                stepper.text = editing.shown(stepper.field, getattr(values, name))
+                stepper.set_class(name in faulty, "-faulty")
         for group in self._groups.values():
             group.display = any(stepper.display for stepper in group.steppers)
         # A fold must not hide what makes this result differ from the default. A new seed does not.

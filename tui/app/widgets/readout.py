@@ -4,11 +4,10 @@ import math
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.content import Content
 
 from tui.app.controller import Controller
-from tui.app.widgets.text_block import TextBlock, from_rows, paragraph
-from tui.charts.text import row_width
+from tui.app.widgets.rows import RowsWidget
+from tui.charts.text import TextRow, row_width, wrapped
 from tui.core.lab import MAX_SENTENCE
 from tui.export.text import readout_rows
 
@@ -23,9 +22,9 @@ class Readout(Vertical):
 
     def __init__(self) -> None:
         super().__init__()
-        self._values = TextBlock(id="values")
-        self._sentence = TextBlock(id="sentence")
-        self._difference = TextBlock(id="difference")
+        self._values = RowsWidget(id="values")
+        self._sentence = RowsWidget(id="sentence")
+        self._difference = RowsWidget(id="difference")
 
     def compose(self) -> ComposeResult:
         """The three lines."""
@@ -37,27 +36,29 @@ class Readout(Vertical):
         """Bring the lines up to date."""
         workspace = controller.workspace
         scene, failure = workspace.current.scene, workspace.current.failure
-        width, height = self.screen.size
+        width, height = self.app.size
         is_brief = workspace.has_words and height < TALL_WINDOW
-        values = sentence = difference = Content("")
+        values: list[TextRow] = []
+        sentence: list[TextRow] = []
+        difference: list[TextRow] = []
         if scene is not None and workspace.shows_result:
             if failure is not None:
-                sentence = paragraph(controller.worded(failure.message), "$error")
+                sentence = wrapped(controller.worded(failure.message), width, "$error")
             else:
                 rows = readout_rows(scene.readout, width)[: 1 if is_brief else 2]
                 # A last value that fits or not with its digits would make the chart jump. ? still has it.
                 if height < TALL_WINDOW and len(rows) == 2 and row_width(rows[1]) <= STRAY_WIDTH:
                     rows = rows[:1]
-                values = from_rows(rows)
-                difference = paragraph(scene.difference)
+                values = rows
+                difference = wrapped(scene.difference, width)[: 1 if is_brief else 2]
                 if scene.picture.panels and not is_brief and not workspace.hides_sentence:
-                    sentence = paragraph(scene.picture.sentence)
+                    sentence = wrapped(scene.picture.sentence, width)
         # A steady height keeps the chart still while the sentence changes.
         sentence_rows = 0 if workspace.has_words else math.ceil(MAX_SENTENCE / max(width, 1))
         self.styles.min_height = 0 if workspace.has_words else 1 + sentence_rows
-        self._sentence.styles.min_height = sentence_rows
-        self._difference.styles.max_height = 1 if is_brief else 2
+        if sentence:
+            sentence += [[]] * (sentence_rows - len(sentence))
         self.set_class(controller.is_stale and failure is None, "-stale")
-        self._values.show(values)
-        self._sentence.show(sentence)
-        self._difference.show(difference)
+        self._values.set_rows(values)
+        self._sentence.set_rows(sentence)
+        self._difference.set_rows(difference)

@@ -16,6 +16,7 @@ from tui.app.widgets.text_block import TextBlock, paragraph
 from tui.charts.emphasis import NO_EMPHASIS
 from tui.charts.model import Chart, Panel, TextPanel
 from tui.charts.tables import is_plain_text, tabulated
+from tui.workspace.workspace import Workspace
 
 
 class ResultPanel(Vertical):
@@ -23,19 +24,22 @@ class ResultPanel(Vertical):
 
     BLANK = True
 
-    def __init__(self, frame_seconds: float) -> None:
+    def __init__(self, workspace: Workspace, frame_seconds: float) -> None:
         super().__init__()
         self.as_table = False
         self.chart = ChartView(frame_seconds)
         self._tables = TablesView()
         self._notice = TextBlock(id="notice")
         self._lesson_page = LessonPage()
-        self._view_bars: dict[str, ViewBar] = {}
+        self._view_bars: dict[str, ViewBar] = {
+            workspace.state.lab: ViewBar(workspace.lab, workspace.view.name)
+        }
         self._tabulated: tuple[Sequence[Panel], list[TextPanel]] | None = None
         self._subject: object = None
 
     def compose(self) -> ComposeResult:
-        """The four things that can fill the panel. The tabs are mounted above them."""
+        """Yield the first lab's tabs, and the four widgets that can fill the panel under them."""
+        yield from self._view_bars.values()
         yield self.chart
         yield self._tables
         yield self._notice
@@ -48,6 +52,8 @@ class ResultPanel(Vertical):
         notice = _notice(controller)
         self._notice.show(notice)
         self._lesson_page.show_step(controller.workspace)
+        lesson = controller.workspace.lesson
+        self._lesson_page.set_class(lesson is not None and lesson.step.takes_answer, "-asking")
         shows_words = bool(notice) or self._lesson_page.display
         if shows_words or scene is None:
             # An empty chart is laid out while the first result is computed, which spares a frame.

@@ -1,9 +1,8 @@
 """The one row that stands for the parameters while their panel is folded away."""
 
-from textual.content import Content
 from textual.message import Message
 
-from tui.app.widgets.text_block import TextBlock, from_rows
+from tui.app.widgets.rows import RowsWidget
 from tui.charts.text import TextRow, flowed, truncated
 from tui.core import editing
 from tui.core.params import Field
@@ -12,7 +11,7 @@ from tui.workspace.workspace import Workspace
 MAX_VALUE_WIDTH = 24
 
 
-class SettingLine(TextBlock):
+class SettingLine(RowsWidget):
     """The lab and as many of its parameters as fit: the selected one, the changed ones, and then the rest."""
 
     class Clicked(Message):
@@ -29,11 +28,7 @@ class SettingLine(TextBlock):
                 items.append([(f" {field.label} {text} ", "$accent bold reverse")])
             elif field.name in given or not (field.info.group.folded or text == field.info.unset):
                 items.append([(f"{field.label} ", "axis"), (text, "bold")])
-        self.show(from_rows(flowed(items, self.screen.size.width, gap=3)[:1]))
-
-    def hide(self) -> None:
-        """Take the line away."""
-        self.show(Content(""))
+        self.set_rows(flowed(items, self.app.size.width, gap=3)[:1])
 
     def on_click(self) -> None:
         """Report the click."""

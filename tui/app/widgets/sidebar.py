@@ -3,27 +3,28 @@
 from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.content import Content
-from textual.widget import Widget
 
 from tui import labs
 from tui.app.controller import Controller
 from tui.app.widgets.chart import is_swipe
 from tui.app.widgets.parameters import ParameterGroup, ParameterPanel
+from tui.app.widgets.rows import CachedWidget, RowsWidget
 from tui.app.widgets.stepper import Stepper
-from tui.app.widgets.text_block import from_rows, paragraph
 from tui.charts.text import TextRow, cell_width, wrapped
 from tui.core.params import Field
 from tui.formatting import number, value_text
 from tui.workspace.scene import Scene
+from tui.workspace.workspace import Workspace
 
 USUAL_HELP_ROWS = 5
 HELP_ROWS = 1 + USUAL_HELP_ROWS  # that the parameters leave free
 FAULT_ROWS = 10
 FORMULA_WIDTH = 30  # in a narrower column, formulas would be broken past reading
 
+Paragraphs = list[tuple[str, str]]  # the text and style of each
 
-class HelpAndSummary(Widget):
+
+class HelpAndSummary(RowsWidget):
     """Help on the selected parameter at the top, and the result's summary at the bottom, if that fits.
 
     They are one widget so that a longer help needs no new layout, which takes three times as long as a key.
@@ -31,27 +32,28 @@ class HelpAndSummary(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._help = Content("")
+        self._help: Paragraphs = []
         self._scene: Scene | None = None
 
-    def show(self, help: Content, scene: Scene | None) -> None:
+    def show(self, help: Paragraphs, scene: Scene | None) -> None:
         """Show this help, and this scene's summary."""
-        if not help.is_same(self._help) or scene is not self._scene:
+        if help != self._help or scene is not self._scene:
             self._help = help
             self._scene = scene
-            self.refresh()
+            self._lay_out_rows()
 
-    def render(self) -> Content:
-        """The help, blank rows and the summary."""
+    @on(events.Resize)
+    def _lay_out_rows(self) -> None:
+        """Fill the widget with the help, blank rows and the summary."""
         width, height = self.size
-        help_rows = self._help.get_height({}, width)
+        if not width:
+            return
+        help = [row for text, style in self._help for row in wrapped(text, width, style)]
         # Most helps are this short, so the summary seldom comes and goes with the selection.
-        room = height - max(help_rows, USUAL_HELP_ROWS)
+        room = height - max(len(help), USUAL_HELP_ROWS)
         summary = [] if self._scene is None else _summary_rows(self._scene, width, room)
-        if not summary:
-            return self._help
-        blank_rows = height - help_rows - len(summary)
-        return Content.assemble(self._help, "\n" * (1 + blank_rows), from_rows(summary))
+        blank: list[TextRow] = [[]] * (height - len(help) - len(summary))
+        self.set_rows([*help, *blank, *summary])
 
 
 def _summary_rows(scene: Scene, width: int, height: int) -> list[TextRow]:
@@ -75,16 +77,17 @@ def _summary_rows(scene: Scene, width: int, height: int) -> list[TextRow]:
     return rows if len(rows) <= height else []
 
 
-class Sidebar(Vertical):
+class Sidebar(Vertical, CachedWidget):
     """Holds a parameter panel for each lab that was visited, and shows the current one."""
 
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.panels: dict[str, ParameterPanel] = {}
+        self.panels = {workspace.state.lab: ParameterPanel(workspace.lab.params)}
         self._below = HelpAndSummary()
 
     def compose(self) -> ComposeResult:
-        """The help and the summary. The panels are mounted above them."""
+        """Yield the first lab's parameters, and under them the help and the summary."""
+        yield from self.panels.values()
         yield self._below
 
     async def show(self, controller: Controller) -> None:
@@ -103,7 +106,7 @@ class Sidebar(Vertical):
         refusal = workspace.current.refusal
         if self.size.height:
             panel.styles.max_height = max(self.size.height - (FAULT_ROWS if refusal else HELP_ROWS), 3)
-        help = paragraph(controller.worded(refusal.message), "$error") if refusal else _help(panel.selected)
+        help = [(controller.worded(refusal.message), "$error")] if refusal else _help(panel.selected)
         scene = workspace.current.scene if workspace.shows_result and not controller.is_stale else None
         self._below.show(help, scene)
 
@@ -119,15 +122,12 @@ class Sidebar(Vertical):
         self.post_message(ParameterPanel.Stepped(1 if isinstance(event, events.MouseScrollUp) else -1))
 
 
-def _help(selected: ParameterGroup | Stepper) -> Content:
+def _help(selected: ParameterGroup | Stepper) -> Paragraphs:
     """What a parameter means and may be, or how a group folds."""
     if isinstance(selected, ParameterGroup):
         labels = ", ".join(stepper.field.label for stepper in selected.steppers if stepper.display)
-        return paragraph(f"→ unfolds: {labels}." if selected.collapsed else "← folds this group.", "$muted")
-    field = selected.field
-    return Content.assemble(
-        paragraph(field.info.help, "$muted"), "\n", paragraph(_range(field), "$muted italic")
-    )
+        return [(f"→ unfolds: {labels}." if selected.collapsed else "← folds this group.", "$muted")]
+    return [(selected.field.info.help, "$muted"), (_range(selected.field), "$muted italic")]
 
 
 def _range(field: Field) -> str:

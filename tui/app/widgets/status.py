@@ -27,8 +27,8 @@ class StatusBar(TextBlock):
     def show_status(self, controller: Controller, ascii: bool) -> None:
         """Bring the line up to date."""
         # Where there is room the row stays, so that the chart keeps its size when a message comes and goes.
-        blank = Content(" " if self.screen.size.height >= TALL_WINDOW else "")
-        self.show(_line(controller, ascii, self.screen.size) or blank)
+        blank = Content(" " if self.app.size.height >= TALL_WINDOW else "")
+        self.show(_line(controller, ascii, self.app.size) or blank)
 
     def on_click(self) -> None:
         """Report the click."""

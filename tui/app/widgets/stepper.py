@@ -6,15 +6,15 @@ from textual import events
 from textual.content import Content
 from textual.message import Message
 from textual.reactive import reactive
-from textual.widget import Widget
 
+from tui.app.widgets.rows import CachedWidget
 from tui.charts.text import cell_width, truncated
 from tui.core.params import Field
 
 LEAST_VALUE_WIDTH = 8  # for which a label is cut short
 
 
-class Stepper(Widget, can_focus=True):
+class Stepper(CachedWidget, can_focus=True):
     """A parameter's label and value. It costs far less to repaint than an Input or a Select."""
 
     FOCUS_ON_CLICK = False  # the panel must know whether it had the focus before the click

@@ -11,17 +11,28 @@ from textual.message import Message
 from textual.widgets import Static, Tab, Tabs
 
 from tui import labs
+from tui.app.widgets.rows import CachedWidget
 from tui.core.lab import AnyLab
 
 TAB_PADDING = 2  # cells, as Textual styles a tab
 _ID_PREFIX = "tab-"  # so that a view's name cannot be one of the ids in app.tcss
 
 
-class _NamedTabs(Tabs, can_focus=False):
+class _CachedTab(Tab, CachedWidget):
+    """Show one tab, and reuse its rendered line."""
+
+
+class _CachedLabel(Static, CachedWidget):
+    """Show a short text, and reuse its rendered line."""
+
+
+class _NamedTabs(Tabs, CachedWidget, can_focus=False):
     """Tabs that are known by name, and report only the user's own choices."""
 
     def __init__(self, labels: Mapping[str, str], active: str) -> None:
-        self._by_name = {name: Tab(Content(label), id=_ID_PREFIX + name) for name, label in labels.items()}
+        self._by_name = {
+            name: _CachedTab(Content(label), id=_ID_PREFIX + name) for name, label in labels.items()
+        }
         super().__init__(*self._by_name.values(), active=_ID_PREFIX + active)
 
     def show_active(self, active: str, offered: Collection[str] | None = None) -> None:
@@ -47,12 +58,12 @@ class LabBar(Horizontal):
         super().__init__()
         labels = {name: f"{number} {name}" for number, name in enumerate(labs.LABS, 1)}
         self._tabs = _NamedTabs(labels, lab)
-        self._about = Static(labs.LABS[lab], id="about-lab", markup=False)
+        self._about = _CachedLabel(labs.LABS[lab], id="about-lab", markup=False)
         self._lab = lab
 
     def compose(self) -> ComposeResult:
         """The name, the tabs and the description."""
-        yield Static("eigenlab", id="app-name")
+        yield _CachedLabel("eigenlab", id="app-name")
         yield self._tabs
         yield self._about
 
@@ -87,8 +98,8 @@ class ViewBar(Horizontal):
         self._lab = lab.name
         self._labels = {each.name: each.label or each.name for each in lab.views}
         self._tabs = _NamedTabs(self._labels, view)
-        self._earlier = Static("<", classes="more-tabs")
-        self._later = Static(">", classes="more-tabs")
+        self._earlier = _CachedLabel("<", classes="more-tabs")
+        self._later = _CachedLabel(">", classes="more-tabs")
         self._view = view
         self._offered: Sequence[str] = [view]
         self._shown = range(1)

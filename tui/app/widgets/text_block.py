@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from textual.content import Content
 from textual.widgets import Static
 
+from tui.app.widgets.rows import STYLE_NAMES, CachedWidget
 from tui.charts.text import TextRow
 from tui.formatting import printable
 
-_STYLES = {"axis": "$muted", "accent": "$accent"}  # the stylesheet's names for the charts' styles
 
-
-class TextBlock(Static):
+class TextBlock(Static, CachedWidget):
     """A Static that is hidden while it has no text, and is laid out again only if its height changes."""
 
     def __init__(self, id: str | None = None) -> None:
@@ -39,5 +38,7 @@ def paragraph(text: str, style: str = "") -> Content:
 
 def from_rows(rows: Iterable[TextRow]) -> Content:
     """Rows that were laid out by the functions of `tui.charts.text`."""
-    lines = (Content.assemble(*((text, _STYLES.get(style, style)) for text, style in row)) for row in rows)
+    lines = (
+        Content.assemble(*((text, STYLE_NAMES.get(style, style)) for text, style in row)) for row in rows
+    )
     return Content("\n").join(lines)

@@ -1,0 +1,84 @@
+"""Widgets that are cheap to repaint, for the parts of the screen that change at every key press."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from rich.segment import Segment
+from rich.style import Style
+from textual.geometry import Region, Size
+from textual.strip import Strip
+from textual.widget import Widget
+
+from tui.charts.text import TextRow, padded
+
+STYLE_NAMES = {"axis": "$muted", "accent": "$accent"}  # the stylesheet's names for the charts' styles
+
+
+class CachedWidget(Widget):
+    """Reuse the rendered lines until the widget is refreshed, restyled or resized.
+
+    Whenever any part of the screen changes, Textual asks nearly every widget for all of its lines.
+    """
+
+    _cached_lines: tuple[tuple[Region, Size], list[Strip]] | None = None
+
+    def refresh(
+        self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False
+    ) -> Self:
+        """Drop the cached lines, and schedule a repaint."""
+        self._cached_lines = None
+        return super().refresh(*regions, repaint=repaint, layout=layout, recompose=recompose)
+
+    def notify_style_update(self) -> None:
+        """Drop the cached lines, since their styles are out of date."""
+        self._cached_lines = None
+        super().notify_style_update()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Return the lines within `crop`, from the cache if possible."""
+        key = crop, self.outer_size
+        if self._cached_lines is None or self._cached_lines[0] != key:
+            self._cached_lines = key, super().render_lines(crop)
+        return self._cached_lines[1]
+
+
+class RowsWidget(CachedWidget):
+    """Show rows of styled text through Textual's Line API, and repaint only the rows that change.
+
+    A row that is too wide ends in an ellipsis. Its text is never read as markup.
+    """
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._rows: Sequence[TextRow] = ()
+        self._styles_by_name: dict[str, Style] = {}
+
+    def set_rows(self, rows: Sequence[TextRow]) -> None:
+        """Show these rows. If their number changes, a widget of automatic height is laid out again."""
+        old_rows, self._rows = self._rows, rows
+        if len(rows) != len(old_rows):
+            self.refresh(layout=self.styles.is_auto_height)
+        elif changed := [y for y, row in enumerate(rows) if row != old_rows[y]]:
+            self.refresh(*(Region(0, y, self.outer_size.width, 1) for y in changed))
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        """Return the number of rows."""
+        return len(self._rows)
+
+    def notify_style_update(self) -> None:
+        """Forget the resolved styles, since the theme or the focus has changed."""
+        self._styles_by_name.clear()
+        super().notify_style_update()
+
+    def render_line(self, y: int) -> Strip:
+        """Return row `y`, cut or padded to the widget's width."""
+        width = self.size.width
+        row = padded(self._rows[y] if y < len(self._rows) else [], width)
+        return Strip([Segment(text, self._resolve_style(name)) for text, name in row if text], width)
+
+    def _resolve_style(self, name: str) -> Style:
+        """Return the widget's own style combined with a named style, such as "$accent bold"."""
+        if name not in self._styles_by_name:
+            style = self.app.stylesheet.parse_style(STYLE_NAMES.get(name, name))
+            self._styles_by_name[name] = (self.visual_style + style).rich_style
+        return self._styles_by_name[name]
