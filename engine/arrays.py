@@ -1,4 +1,4 @@
-"""The array types of the whole project, and the numbering of labels that tables and graphs share."""
+"""Define the array types of the whole project, and number labels in order of appearance."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ Bools = NDArray[np.bool_]
 
 
 def renumbered(labels: NDArray[np.generic]) -> Ints:
-    """Number the distinct labels from 0 in order of first appearance, so that their spelling is irrelevant.
+    """Return a code from 0 for each label, in order of first appearance, so that spelling is irrelevant.
 
     >>> renumbered(np.array([5, 2, 5, 0])).tolist()
     [0, 1, 0, 2]

@@ -1,4 +1,8 @@
-"""Checks of the arguments of public functions. Each returns the value as the library wants it."""
+"""Check the arguments of public functions.
+
+Each function returns the value in the form that the library needs, or raises an InputError. `name` is the
+argument's name, for the message.
+"""
 
 from collections.abc import Collection, Sequence
 from numbers import Integral
@@ -15,8 +19,8 @@ LARGEST_SCALE = 1e50  # of noise or signal, so that the variance of a squared er
 def numbers(value: object, name: str, *, copy: bool = True, gaps: bool = False) -> Floats:
     """Return `value` as an array of finite real numbers, of any shape but not empty.
 
-    The array is a copy, so the caller's is never modified. Code that only reads it may do without.
-    With `gaps`, NaN is let through.
+    The array is a copy, so the caller's is never modified; code that only reads it may pass `copy=False`.
+    With `gaps=True`, NaN is allowed and marks a missing value.
     """
     if np.ma.is_masked(value):
         raise InputError(f"{name} has masked entries. Drop or fill them first.", name)
@@ -31,8 +35,8 @@ def numbers(value: object, name: str, *, copy: bool = True, gaps: bool = False) 
         raise InputError(f"{name} is empty: its shape is {array.shape}. Give at least one value.", name)
     is_bad = np.isinf(array) if gaps else ~np.isfinite(array)
     if is_bad.any():
-        place = np.argwhere(is_bad)[0].tolist()
-        where = f"{name}{place or ''} is {array[tuple(place)]}"
+        index = np.argwhere(is_bad)[0].tolist()
+        where = f"{name}{index or ''} is {array[tuple(index)]}"
         raise InputError(f"{name} must be finite, but {where}. Drop or replace NaN and infinity.", name)
     return array
 
@@ -60,18 +64,28 @@ def vector(value: object, name: str, length: int | None = None) -> Floats:
 
 
 def labelled_rows(X: object, y: object, name: str = "y", *, copy: bool = True) -> tuple[Floats, Floats]:
-    """Return X (n, d) and its labels y (n,), which are matched by index if both have one."""
+    """Return the features X (n, d) and the targets y (n,) as arrays.
+
+    If both have a pandas index, the rows of y are put in the order of X. `name` is what messages call y.
+    """
     inputs = matrix(X, "X", copy=copy)
     return inputs, vector(rows_like(y, name, X), name, len(inputs))
 
 
 def coefficients(theta: object, X: object, columns: int) -> Floats:
-    """Return θ (d,), with an entry for each of the `columns` of X. A Series is matched to their names."""
+    """Return the coefficients θ as an array of length `columns`.
+
+    If θ is a Series and X is a DataFrame, the entries of θ are put in the order of X's columns.
+    """
     return vector(entries_like(theta, "theta", column_names(X)), "theta", columns)
 
 
 def new_rows(X: object, columns: int, names: Sequence[str] | None = None, *, gaps: bool = False) -> Floats:
-    """Return X (m, d) as rows to predict at, for a model that was fitted on `columns` with these `names`."""
+    """Return the rows X (m, d) at which a fitted model is to predict.
+
+    `columns` is the number of features that the model was fitted on. If their `names` are given, the columns
+    of a DataFrame are matched by name. With `gaps=True`, NaN is allowed.
+    """
     rows = matrix(columns_like(X, "X", names), "X", gaps=gaps)
     if rows.shape[1] != columns:
         raise InputError(f"X has {rows.shape[1]} columns, but the model was fitted on {columns}.", "X")
@@ -103,7 +117,10 @@ def between(value: object, name: str, low: float, high: float) -> float:
 
 
 def whole(value: object, name: str, least: int, most: int | None = None, *, reason: str = "") -> int:
-    """Return `value` as an int from `least` to `most`. `reason` is a clause that explains `least`."""
+    """Return `value` as an int from `least` to `most`.
+
+    `reason`, if given, opens the message for a value below `least`, and says why that bound is needed.
+    """
     parameter = Parameter(name)
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
@@ -128,7 +145,10 @@ def choice(value: object, name: str, options: Collection[str]) -> str:
 
 
 def switch(value: object, name: str, advice: str = "") -> bool:
-    """Return `value`, which must be True or False, or 1 or 0. Any text would otherwise count as true."""
+    """Return `value` as a bool, and refuse anything but True, False, 1 and 0.
+
+    A string such as "no" would otherwise count as true. `advice` is added to the error message.
+    """
     if not _is_switch(value):
         rule = f" must be True or False, not {value!r:.40}."
         raise InputError(Message(Parameter(name), rule, advice), name)
@@ -136,7 +156,7 @@ def switch(value: object, name: str, advice: str = "") -> bool:
 
 
 def optional_switch(value: object, name: str) -> bool | None:
-    """Return a switch that may also be None, which leaves the choice to the data."""
+    """Return `value` as a bool, or None, which means that the data decides."""
     if value is not None and not _is_switch(value):
         raise InputError(Message(Parameter(name), f" must be True, False or None, not {value!r:.40}."), name)
     return None if value is None else bool(value)

@@ -1,4 +1,8 @@
-"""Errors and notes for the user, which name parameters as data so that each front end can word them."""
+"""Define the errors and notes that users see.
+
+A message keeps the parameters that it mentions as data, so that Python, the command and the app can each
+spell them in their own way.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,18 +11,20 @@ from typing import Self
 
 @dataclass(frozen=True)
 class Parameter:
-    """A parameter that a message mentions, with the value that it suggests, if any."""
+    """Hold the name of a parameter that a message mentions, and any value that the message suggests."""
 
     name: str
     value: object = None
 
     def __str__(self) -> str:
-        """The parameter as a Python keyword."""
+        """Return the parameter as a Python keyword, such as `sample=2000`."""
         return self.name if self.value is None else f"{self.name}={self.value!r}"
 
 
 class Message(str):
-    """Text that remembers which parameters it mentions. As a plain string, it names them as keywords.
+    """Hold a text together with the parameters that it mentions.
+
+    As a plain string, it spells them as keywords.
 
     >>> advice = Message("Try ", Parameter("sample", 2000), ".")
     >>> print(advice)
@@ -41,11 +47,14 @@ class Message(str):
 
 
 class Caution(Message):
-    """A note that warns: the result may mislead, or data was lost. Other notes only inform."""
+    """Mark a note as a warning: the result may mislead, or data was lost. Other notes only inform."""
 
 
 def worded(text: str, wording: Callable[[Parameter], str]) -> str:
-    """Return `text` with each parameter that it mentions written by `wording`."""
+    """Return `text` with each parameter that it mentions replaced by `wording(parameter)`.
+
+    A plain string, which is not a Message, is returned unchanged.
+    """
     if not isinstance(text, Message):
         return text
     return "".join(part if isinstance(part, str) else wording(part) for part in text.parts)

@@ -1,4 +1,4 @@
-"""Matching the rows and columns of pandas and polars objects by their labels, without importing either."""
+"""Match the rows and columns of pandas and polars objects by label, without importing either library."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -24,9 +24,10 @@ def column_names(value: Any) -> tuple[str, ...] | None:
 
 
 def rows_like(value: Any, name: str, reference: Any, reference_name: str = "X") -> Any:
-    """Return the argument `name` with its rows in the order of the index of `reference`.
+    """Return `value` with its rows in the order of the pandas index of `reference`.
 
-    If either has no index, `value` is returned as it is. Otherwise the two must have the same labels.
+    If either has no index, `value` is returned unchanged. Otherwise the two must have the same labels. `name`
+    and `reference_name` are what an error message calls them.
     """
     if not (has_index(value) and has_index(reference)) or value.index.equals(reference.index):
         return value
@@ -48,7 +49,7 @@ def rows_like(value: Any, name: str, reference: Any, reference_name: str = "X") 
 def columns_like(value: Any, name: str, names: Sequence[str] | None) -> Any:
     """Return the columns of the DataFrame `value` that have these `names`, in that order.
 
-    `value` is returned as it is if either side has no names to match.
+    `value` is returned unchanged if either side has no names to match. `name` is what an error calls it.
     """
     own = column_names(value)
     if own is None or names is None or (positions := _positions(own, names, name)) is None:
@@ -57,7 +58,10 @@ def columns_like(value: Any, name: str, names: Sequence[str] | None) -> Any:
 
 
 def entries_like(value: Any, name: str, names: Sequence[str] | None) -> Any:
-    """Return a Series that has an entry for each column of X, in the order of the columns' `names`."""
+    """Return the Series `value` with its entries in the order of the column `names`.
+
+    Anything but a Series with an entry for each name is returned unchanged.
+    """
     if not has_index(value) or names is None or len(value) != len(names):
         return value
     positions = _positions(tuple(map(str, value.index)), names, name)
@@ -65,9 +69,9 @@ def entries_like(value: Any, name: str, names: Sequence[str] | None) -> Any:
 
 
 def with_index_as_columns(frame: Any) -> tuple[Any, list[str]]:
-    """Return a DataFrame with the levels of its pandas index as further columns, and their names.
+    """Return a copy of the DataFrame with its index levels as last columns, and the names of those columns.
 
-    A level of whole numbers without a name only numbers the rows, and is left out.
+    An unnamed level of whole numbers only numbers the rows, and is left out.
     """
     if not has_index(frame):
         return frame, []
@@ -85,7 +89,7 @@ def with_index_as_columns(frame: Any) -> tuple[Any, list[str]]:
 
 
 def are_positions(names: Sequence[str]) -> bool:
-    """Return whether the names are 0, 1, 2, …, which pandas gives to what has no name."""
+    """Return whether the names are "0", "1", "2" and so on, which are pandas' default labels."""
     return all(name == str(position) for position, name in enumerate(names))
 
 

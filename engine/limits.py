@@ -1,4 +1,4 @@
-"""The sizes past which work is refused, before anything is allocated."""
+"""Set the largest sizes of data and of work. Anything larger is refused before memory is allocated."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from engine.errors import InputError, Message
 
 @dataclass(frozen=True)
 class Limits:
-    """The defaults suit a laptop; a classroom passes lower ones."""
+    """Hold the size limits. The defaults suit a laptop, and a class server passes lower ones."""
 
     file_bytes: int = 256_000_000  # after decompression
     rows: int = 2_000_000
@@ -23,16 +23,21 @@ class Limits:
 
 
 def require(amount: float, limit: float, what: str, remedy: str, *fields: str) -> None:
-    """Raise an InputError if `amount` of `what` is past `limit`. `remedy` may be a Message.
+    """Raise an InputError if `amount` is greater than `limit`.
+
+    `what` names the things that were counted. `remedy` is a sentence of advice, and may be a Message.
+    `fields` are the parameters at fault.
 
     >>> require(6000, 5000, "training rows for a kernel", "Use fewer rows.")
     Traceback (most recent call last):
     engine.errors.InputError: 6,000 training rows for a kernel: the limit is 5,000. Use fewer rows.
     """
     if amount > limit:
-        message = Message(f"{_count(amount)} ", what, f": the limit is {_count(limit)}. ", remedy)
+        message = Message(
+            f"{_format_count(amount)} ", what, f": the limit is {_format_count(limit)}. ", remedy
+        )
         raise InputError(message, *fields)
 
 
-def _count(amount: float) -> str:
+def _format_count(amount: float) -> str:
     return f"{amount:,.0f}" if amount < 1e10 else f"{amount:.2g}"

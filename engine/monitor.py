@@ -1,4 +1,4 @@
-"""How long work reports progress, is cancelled, reuses results and offers first estimates."""
+"""Let a long computation report progress, be cancelled, reuse cached results and offer early estimates."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -8,19 +8,28 @@ T = TypeVar("T")
 
 
 class Monitor:
-    """Follows a computation. This one does nothing; a front end overrides the first three methods."""
+    """Receive the reports of a long computation.
+
+    This base class ignores them. A front end overrides `progress`, `cached` and `estimate`.
+    """
 
     def progress(self, fraction: float, stage: str = "") -> None:
-        """Report the fraction done, and what is being done. It may raise, which cancels the work."""
+        """Report the fraction of the work that is done, and the name of the current stage.
+
+        A front end cancels the work by raising an exception from this method.
+        """
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Return `compute()`, or its earlier value. `key` starts with a name and holds all its inputs."""
+        """Return the value that is cached under `key`, or else `compute()`.
+
+        `key` starts with a name for the computation, and includes all its inputs.
+        """
         return compute()
 
     def estimate(self, compute: Callable[[], Any], slow: bool = False) -> None:
-        """Offer a first estimate of the result. `compute` is called only if somebody is waiting for one.
+        """Offer an early estimate of the result. `compute` is called only if the front end will show it.
 
-        Quick work needs none, so the first offers are passed over unless the work is known to be `slow`.
+        A quick computation needs no estimate, so the first offers are ignored unless `slow` is true.
         """
 
     def subtask(
@@ -32,20 +41,21 @@ class Monitor:
         key: Hashable = None,
         convert: Callable[[Any], Any] | None = None,
     ) -> "Monitor":
-        """A monitor for one part of the work, which reports to this one.
+        """Return a monitor for one part of the work, which reports to this monitor.
 
-        Its progress runs from `start` to `end`, under the name `stage` if one is given. `key` names inputs
-        that its own cache keys leave out, such as arrays. `convert` turns its estimates into this
-        monitor's kind; without that, they are dropped.
+        The part's progress is mapped onto the range from `start` to `end`, under the name `stage` if one is
+        given. `key` is added to the part's cache keys, to identify inputs that they leave out, such as
+        arrays. `convert` turns the part's estimates into estimates of the whole result; without it, they are
+        dropped.
         """
         return _Subtask(self, stage, start, end, key, convert)
 
     def part(self, index: int, count: int, stage: str = "") -> "Monitor":
-        """The `subtask` that is one of `count` equal parts, counting from 0."""
+        """Return the `subtask` for part `index`, counting from 0, of `count` equal parts."""
         return self.subtask(stage, start=index / count, end=(index + 1) / count)
 
     def uncached(self) -> "Monitor":
-        """A monitor that passes on progress alone, for work on inputs that are used once."""
+        """Return a monitor that forwards progress but caches nothing, for inputs that are used only once."""
         return _Uncached(self)
 
 

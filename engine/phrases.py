@@ -1,15 +1,15 @@
-"""The phrases that notes and messages are made of."""
+"""Format the names, counts and lists that appear in notes and error messages."""
 
 from collections.abc import Sequence
 
 
 def titled(name: str) -> str:
-    """A column at the start of a sentence. Those without a name are called 'column 3' already."""
+    """Return "Column NAME", to open a sentence. A default name such as "column 3" gives "Column 3"."""
     return f"Column {shortened(name).removeprefix('column ')}"
 
 
 def quoted(cell: str) -> str:
-    """A cell's text in quotes, cut short if it is long."""
+    """Return the text in single quotes, shortened if it is long."""
     return f"'{shortened(cell)}'"
 
 
@@ -19,12 +19,15 @@ def shortened(text: str, length: int = 40) -> str:
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    """A count with its noun: "1 row", "2,000 rows"."""
+    """Return a count with its noun, such as "1 row" or "2,000 rows". `plural` is for irregular nouns."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(names: Sequence[str], most: int = 6, last: str = "and") -> str:
-    """Up to `most` names in a sentence, and the count of the rest: "a, b and 3 more"."""
+    """Join up to `most` names and count the rest, as in "a, b and 3 more".
+
+    `last` is the final conjunction.
+    """
     shown = [shortened(name) for name in names[:most]]
     if len(names) > most:
         shown.append(f"{len(names) - most:,} more")
@@ -32,5 +35,5 @@ def listed(names: Sequence[str], most: int = 6, last: str = "and") -> str:
 
 
 def numeral(value: float) -> str:
-    """The shortest text that reads back as `value`."""
+    """Return the shortest text that reads back as exactly `value`, with no ".0" after a whole number."""
     return repr(float(value)).removesuffix(".0")

@@ -1,4 +1,4 @@
-"""Plain text for the `repr` of results, so that they read well at a prompt and in a notebook."""
+"""Format the `repr` of results as plain text that reads well at a prompt and in a notebook."""
 
 import textwrap
 from collections.abc import Iterable, Mapping
@@ -20,7 +20,7 @@ def text_table(columns: Mapping[str, Any], *, around: int = 0, most: int = 12) -
     count = len(next(iter(columns.values())))
     start = max(0, min(around - most // 2, count - most))
     stop = min(start + most, count)
-    cells = [[name, *map(_cell, values[start:stop])] for name, values in columns.items()]
+    cells = [[name, *map(_format_cell, values[start:stop])] for name, values in columns.items()]
     widths = [max(map(len, column)) for column in cells]
     lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in zip(*cells, strict=True)]
     if stop - start < count:
@@ -29,13 +29,13 @@ def text_table(columns: Mapping[str, Any], *, around: int = 0, most: int = 12) -
 
 
 def with_notes(parts: Iterable[str], notes: Iterable[str]) -> str:
-    """Return the parts on lines of their own, followed by the notes as a list."""
+    """Return the `parts`, each on its own line, followed by the `notes` as a bulleted list."""
     items = (textwrap.fill(note, _WIDTH, initial_indent="- ", subsequent_indent="  ") for note in notes)
     lines = "\n".join([*parts, *items]).split("\n")
     return "\n".join(map(_printable, lines))
 
 
-def _cell(value: object) -> str:
+def _format_cell(value: object) -> str:
     if isinstance(value, float | np.floating):
         return "–" if np.isnan(value) else f"{value:.4g}"
     return _printable(str(value))
