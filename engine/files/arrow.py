@@ -1,4 +1,4 @@
-"""Columns of text in Arrow's memory, and conversions between Arrow and numpy.
+"""Store columns of text in Arrow's memory, and convert between Arrow and numpy.
 
 pyarrow's own converters (`pa.array`, `pa.scalar`, `to_numpy`, and any kernel that is given a Python value)
 import pandas if it is installed, which would double the time of a launch. The functions here share buffers
@@ -21,7 +21,8 @@ from engine.files.strings import TEXT, Strings
 
 # Arrow would otherwise replace the handler of Ctrl-C during each read, and keep a thread for it.
 pa.enable_signal_handlers(False)
-# Its own allocator keeps what is freed, which numpy then cannot use: a quarter more memory in a large fit.
+# Arrow's own allocator holds on to freed memory, which numpy then cannot use. A large fit would need a
+# quarter more.
 pa.set_memory_pool(pa.system_memory_pool())
 
 _PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
@@ -62,7 +63,7 @@ def from_numpy(values: NDArray[Any], valid: Bools | None = None) -> pa.Array:
 
 
 def to_numpy(array: pa.Array, dtype: type[np.generic]) -> NDArray[Any]:
-    """Return a read-only vector of the array's values as `dtype`. An entry that was null is arbitrary."""
+    """Return the array's values as a read-only numpy vector of `dtype`. A null becomes an arbitrary value."""
     if dtype is np.bool_:
         return to_numpy(array, np.uint8).view(bool)
     if not len(array):
@@ -89,7 +90,7 @@ def text_array(words: Sequence[str]) -> pa.Array:
 
 
 class Cells:
-    """An immutable column of text, in which a gap is a blank. Indexing works as for a numpy vector.
+    """Hold an immutable column of text, in which a missing value is "". It is indexed like a numpy vector.
 
     >>> cells = Cells.of(["b", "", "a", "b"])
     >>> cells[0], cells[cells.filled()].tolist()
@@ -101,7 +102,7 @@ class Cells:
 
     @classmethod
     def of(cls, words: Sequence[str]) -> "Cells":
-        """Return the words as cells."""
+        """Return a column that holds these Python strings."""
         return cls(text_array(words))
 
     @classmethod
@@ -116,7 +117,7 @@ class Cells:
 
     @classmethod
     def joined(cls, parts: Sequence["Cells"]) -> "Cells":
-        """Return the parts one after another."""
+        """Concatenate several columns into one."""
         return parts[0] if len(parts) == 1 else cls(pa.concat_arrays([part.array for part in parts]))
 
     def __len__(self) -> int:
@@ -149,13 +150,13 @@ class Cells:
         return strings
 
     def filled(self) -> Bools:
-        """Return whether each cell is not blank."""
+        """Return a mask of the cells that are not blank."""
         offsets = self._offsets()
         filled: Bools = offsets[1:] != offsets[:-1]
         return filled
 
     def equals(self, word: str) -> Bools:
-        """Return whether each cell is `word`."""
+        """Return a mask of the cells that equal `word`."""
         return to_numpy(pc.equal(self.array, _scalar(word)), np.bool_)
 
     def is_among(self, words: Sequence[str]) -> Bools:
@@ -202,7 +203,7 @@ class Cells:
         return Cells(pc.utf8_trim_whitespace(self.array))
 
     def blanked(self, rows: Bools) -> "Cells":
-        """Return the cells with a blank wherever `rows` is true."""
+        """Return a copy in which the cells that the mask `rows` selects are blank."""
         return Cells(pc.if_else(from_numpy(rows), _scalar(""), self.array))
 
     def prefixed(self, prefix: str) -> "Cells":
@@ -215,12 +216,15 @@ class Cells:
         return Cells(encoded.dictionary), to_numpy(encoded.indices, np.int32).astype(np.intp)
 
     def factorise(self) -> tuple[list[str], Ints]:
-        """Return the same as `encoded`, with the distinct cells as Python strings."""
+        """Return the distinct cells as strings, in order of appearance, and each cell's index among them."""
         distinct, codes = self.encoded()
         return distinct.tolist(), codes
 
     def whole_numbers(self) -> Ints | None:
-        """Return the cells' values if all are digits with no leading zero, and so can be written back."""
+        """Return the cells as integers, or None unless every cell is plain digits with no leading zero.
+
+        Under that condition, writing the integers out gives the same text again.
+        """
         data, offsets = self._bytes(), self._offsets()
         lengths = np.diff(offsets)
         if not len(data) or data.min() < ord("0") or data.max() > ord("9") or lengths.min() == 0:
@@ -232,7 +236,9 @@ class Cells:
         return to_numpy(self.array, np.uint32 if lengths.max() < 10 else np.int64).astype(np.intp)
 
     def plain_numbers(self, decimal_mark: str) -> Floats:
-        """Return each cell's value, or NaN if it has more than a sign, digits, the mark and an exponent.
+        """Return the cells as floats, with NaN for each cell that is not a plain number.
+
+        A plain number has only a sign, digits, the `decimal_mark` and an exponent.
 
         >>> Cells.of(["-1,5", "2e3", "1.000,5", ""]).plain_numbers(",").tolist()
         [-1.5, 2000.0, nan, nan]
@@ -240,6 +246,7 @@ class Cells:
         numbers = np.full(len(self), np.nan)
 
         def convert(start: int) -> None:
+            """Write the values of one block of cells into `numbers`."""
             part = self[start : start + _CAST_CELLS]
             if decimal_mark == ",":
                 part = part._with_marks_swapped()
@@ -255,9 +262,11 @@ class Cells:
         return numbers
 
     def _floats(self, rows: Bools) -> Floats:
+        """Convert the cells that the mask `rows` selects, or raise ArrowInvalid if one is not a number."""
         return to_numpy((self if rows.all() else self[rows]).array, np.float64)
 
     def _with_marks_swapped(self) -> "Cells":
+        """Return a copy in which every comma is a point, and every point is a comma."""
         offsets = self._offsets()
         data = self._bytes().tobytes().translate(_SWAPPED_MARKS)
         return Cells(
@@ -277,7 +286,7 @@ class Cells:
 
 
 class CellsBuilder:
-    """Joins a column's parts as they come, so that they and the whole are never in memory together."""
+    """Concatenate the parts of a column as they arrive, so that each part can be freed at once."""
 
     def __init__(self) -> None:
         self._data = bytearray()

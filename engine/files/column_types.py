@@ -1,4 +1,7 @@
-"""What a column of text holds: numbers, categories, dates, or a mixture."""
+"""Infer whether a column of text holds numbers, categories, dates or a mixture, and convert it.
+
+A *stray* is a cell, in a column of numbers, that is neither a number nor a mark for a missing value.
+"""
 
 import re
 from collections.abc import Sequence
@@ -27,16 +30,16 @@ _DATE_OR_TIME = re.compile(
     r"|\d{8}T\d{4,6}Z?",  # 20240131T0930
     re.IGNORECASE,
 )
-_NUMBERS_PER_STRAY = 20  # with fewer, the strays are too many to pass for missing values
+_NUMBERS_PER_STRAY = 20  # strays count as missing values if there are this many numbers for each
 _MAX_NUMBERED_CATEGORIES = 12  # such as 1, 2 and 3+
 
 
 @dataclass(frozen=True)
 class DecimalHint:
-    """What the rest of a file says of the decimal mark, for a column that does not show its own."""
+    """Hold the decimal mark that the whole file suggests, for a column whose own cells are ambiguous."""
 
     mark: str | None
-    proven: bool  # by cells, rather than suggested by the separator
+    proven: bool  # True if cells show the mark, and False if only the separator suggests it
 
 
 def decimal_hint(columns: Sequence[Cells], separator: str) -> DecimalHint:
@@ -53,10 +56,11 @@ def decimal_hint(columns: Sequence[Cells], separator: str) -> DecimalHint:
 def infer_column(
     cells: Cells, name: str, *, position: int, lines: Ints, hint: DecimalHint, is_text: bool = False
 ) -> Column:
-    """Return the cells as a Column of the kind that most of them are.
+    """Convert the cells to a Column whose kind is the kind of most of the cells.
 
-    `lines` gives each cell's line in the file. `is_text` says that the format has its own way to mark a
-    gap, so that NA among words is a word too.
+    `position` is the column's position in the file, from 1, and `lines` gives each cell's line, for messages.
+    `is_text` says that the format has its own mark for a missing value, so that "NA" among other words is an
+    ordinary word.
     """
     sample = _sample_of_values(cells)
     kind = _majority_kind(sample)
@@ -78,7 +82,7 @@ def infer_column(
         notes.append(
             Caution(f"{titled(name)} has flags on some numbers, as in {quoted(example)}. They were ignored.")
         )
-    if strays.any():  # however many formulas failed, the column is one of numbers
+    if strays.any():  # errors such as #DIV/0! count as missing values, however many there are
         words, codes = cells[strays].factorise()
         errors = np.flatnonzero(strays)[np.array(list(map(numerals.is_formula_error, words)))[codes]]
         notes += [_note_on_strays(name, cells, errors, lines)] if len(errors) else []
@@ -91,7 +95,7 @@ def infer_column(
 
 
 def numeric_column(numbers: Floats, name: str, position: int) -> Column:
-    """Return a Column that owns these numbers, in which an infinity has become a gap."""
+    """Return a Column of these numbers. Each infinity is replaced by NaN in place, with a note."""
     infinite = np.flatnonzero(np.isinf(numbers))
     if not len(infinite):
         return Column(name, position, "numbers", numbers=numbers)
@@ -104,7 +108,7 @@ def numeric_column(numbers: Floats, name: str, position: int) -> Column:
 
 
 def _sample_of_values(cells: Cells) -> list[str]:
-    """Return some cells that are not missing, searching the whole column if need be."""
+    """Return a sample of the cells that are not missing, or an empty list if the column has no values."""
     sample = [cell for cell in cells.sample() if not numerals.is_missing(cell)]
     if sample:
         return sample
@@ -122,6 +126,7 @@ def _evenly_spaced(cells: list[str], count: int) -> list[str]:
 
 
 def _majority_kind(sample: list[str]) -> ColumnKind:
+    """Return the kind of most of the sample: "numbers", "dates" or "text"; or "empty" for no sample."""
     if not sample:
         return "empty"
     sample = _evenly_spaced(sample, 40)
@@ -136,14 +141,17 @@ def _majority_kind(sample: list[str]) -> ColumnKind:
 def _number_style(
     cells: Cells, sample: list[str], name: str, hint: DecimalHint
 ) -> tuple[NumberStyle, list[str], str]:
-    """Return the column's style, the notes on it, and the problem if its decimal mark cannot be told."""
+    """Infer how a column writes its numbers.
+
+    Returns the style, notes on it, and a sentence on the problem if the decimal mark is ambiguous, else "".
+    """
     with_commas = cells.sample_with_commas(20)
     may_use_commas = bool(with_commas) or (hint.proven and hint.mark == ",")
-    few = _evenly_spaced(sample, 20)
-    has_flags = numerals.has_flags(few) or (
-        numerals.common_unit(few).isalpha() and numerals.has_flags(sample)
+    short_sample = _evenly_spaced(sample, 20)
+    has_flags = numerals.has_flags(short_sample) or (
+        numerals.common_unit(short_sample).isalpha() and numerals.has_flags(sample)
     )
-    sample = sample + with_commas if may_use_commas else few
+    sample = sample + with_commas if may_use_commas else short_sample
     if has_flags:
         sample = list(map(numerals.without_flag, sample))
     unit = numerals.common_unit(sample)
@@ -157,7 +165,7 @@ def _number_style(
     ambiguous = numerals.first_ambiguous(sample)
     if ambiguous is None:
         return style, notes, ""
-    values = {each: numeral(value) for each, value in numerals.readings(ambiguous).items()}
+    values = {each: numeral(value) for each, value in numerals.values_by_mark(ambiguous).items()}
     ambiguity = f"{quoted(ambiguous)} in {name} could be {values['.']} or {values[',']}."
     if mark is None:
         return style, notes, ambiguity
@@ -168,7 +176,11 @@ def _number_style(
 
 
 def _with_strays(column: Column, cells: Cells, strays: Bools, sample: list[str], lines: Ints) -> Column:
-    """Settle a column of numbers that has words too: as missing values, as categories, or as a mixture."""
+    """Return a numeric column with its `strays` (a mask of non-numeric cells) resolved.
+
+    A few strays become missing values. Repeated strays among few distinct values make the column categorical.
+    Otherwise the column is "mixed", and cannot be used.
+    """
     stray_count = int(strays.sum())
     number_count = int((~column.missing()).sum())
     rows = np.flatnonzero(strays)
@@ -179,7 +191,7 @@ def _with_strays(column: Column, cells: Cells, strays: Bools, sample: list[str],
     strays_repeat = stray_count > 2 * len(set(cells[strays][:500].tolist()))
     if strays_repeat and len(set(sample)) <= _MAX_NUMBERED_CATEGORIES:
         return Column(column.name, column.position, "text", words=words)
-    amount, first = counted(stray_count, "cell"), _cited(cells, rows[0], lines)
+    amount, first = counted(stray_count, "cell"), _locate_cell(cells, rows[0], lines)
     return replace(
         column,
         kind="mixed",
@@ -192,17 +204,17 @@ def _with_strays(column: Column, cells: Cells, strays: Bools, sample: list[str],
 
 def _note_on_strays(name: str, cells: Cells, rows: Ints, lines: Ints) -> Caution:
     others = f", and {counted(len(rows) - 1, 'other such cell')}" if len(rows) > 1 else ""
-    return Caution(
-        f"{titled(name)} has {_cited(cells, rows[0], lines)}{others}: not a number, so taken as missing."
-    )
+    first = _locate_cell(cells, rows[0], lines)
+    return Caution(f"{titled(name)} has {first}{others}: not a number, so taken as missing.")
 
 
-def _cited(cells: Cells, row: int, lines: Ints) -> str:
+def _locate_cell(cells: Cells, row: int, lines: Ints) -> str:
+    """Return a cell's text with its row and line, for a message."""
     return f"{quoted(cells[row])} in row {row + 1} (line {lines[row]})"
 
 
 def _with_missing_blank(cells: Cells, kind: ColumnKind) -> Strings:
-    """Return the cells with a blank for NA and its like. Among dates, a dash is a gap too."""
+    """Return the cells as strings, with "" for NA and similar words. Among dates, a dash is missing too."""
     if kind == "dates":
         rows = np.flatnonzero(~cells.starts_with_digit())  # no mark for a gap starts with a digit
         words, codes = cells[rows].factorise()

@@ -1,21 +1,23 @@
-"""A file's bytes: read and decompressed within the limit on size, and turned into text."""
+"""Read a file's bytes within the size limit, decompress them, and decode them as text."""
 
+import codecs
 import gzip
 import io
 import os
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from engine.errors import InputError
-from engine.files.decoding import decode_with_notes, encoding_to_try, known_encoding, to_text
+from engine.errors import Caution, InputError, Message, Parameter
 from engine.limits import Limits, require
+from engine.phrases import quoted
 
 BLOCK_BYTES = 1 << 22
 SPARE_LINES = 200  # allowed past a limit on rows or edges, for titles and comments
@@ -31,10 +33,16 @@ _REMEDIES = {
 
 LimitName = Literal["rows", "columns", "cells", "vertices", "edges"]
 
+# Latin-1 fits any bytes, so the library never reaches its detector, which errs on tables of numbers.
+_USUAL_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+# Python's codecs that are not for the text of files.
+_OTHER_CODECS = re.compile(r"idna|punycode|undefined|.*escape|base64|bz2|hex|quopri|rot-13|uu|zlib")
+_EXAMPLES = "such as cp1250, cp1251, mac-roman, shift-jis or gbk"
+
 
 @dataclass(frozen=True, eq=False)
 class DataFile:
-    """What the reader of every format is given: the bytes without gzip, a name for messages, and limits."""
+    """Hold the input of every reader: a file's decompressed bytes, its name, and the size limits."""
 
     raw: bytes
     name: str
@@ -50,13 +58,16 @@ class DataFile:
 
     @cached_property
     def opening(self) -> str:
-        """The start of the file as text, exact enough to recognise a format by. It never fails."""
+        """Return the first 100,000 characters, for recognising the format. Decoding them never fails."""
         start = self.raw[: 4 * _OPENING_CHARACTERS]
         return to_text(start, encoding_to_try(start, self.encoding)).text[:_OPENING_CHARACTERS]
 
     @cached_property
     def zip_members(self) -> list[str] | None:
-        """The names inside the file, or None if it is no zip archive. One that is too large is refused."""
+        """Return the names in a zip archive, or None for any other file.
+
+        Refuse an archive that is too large.
+        """
         if not self.raw.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             return None
         with refusing_damage(self.name, "an Excel, NumPy or zip file"), self.open_zip() as archive:
@@ -65,7 +76,7 @@ class DataFile:
 
     @cached_property
     def line_ends(self) -> int:
-        """The number of line feeds or, if there is none, of carriage returns."""
+        """Return the number of line feeds, or of carriage returns if there is no line feed."""
         line_end = ord("\n" if b"\n" in self.raw else "\r")
         # This is several times as quick as `bytes.count`.
         blocks = np.array_split(np.frombuffer(self.raw, np.uint8), len(self.raw) // BLOCK_BYTES + 1)
@@ -80,13 +91,13 @@ class DataFile:
         require(amount, getattr(self.limits, limit), f"{limit} in {self.name}", remedy or _REMEDIES[limit])
 
     def check_line_count(self, limit: Literal["rows", "edges"]) -> None:
-        """Refuse a file of one row or edge a line, before it is decoded, if it is clearly too long."""
+        """Refuse a file that has far more lines than the limit on rows or edges, without decoding it."""
         if self.line_ends > getattr(self.limits, limit) + SPARE_LINES:
             self.check_limit(limit, self.line_ends)
 
 
 def require_size(size: int, name: str, limits: Limits) -> None:
-    """Refuse the file `name` if `size` bytes are past the limit."""
+    """Raise an InputError if `size`, in bytes, is over the limit. `name` is the file's name."""
     if size > limits.file_bytes:
         raise InputError(
             f"{name} is too large: the limit is {limits.file_bytes:,} bytes, after decompression. "
@@ -96,7 +107,11 @@ def require_size(size: int, name: str, limits: Limits) -> None:
 
 @contextmanager
 def refusing_damage(name: str, description: str) -> Iterator[None]:
-    """Turn whatever a library's parser raises into an InputError: none of them lists its exceptions."""
+    """Report any exception in the block as an InputError that says that the file `name` is damaged.
+
+    `description` names the expected format. Every exception is caught, because the libraries that parse files
+    do not list the ones that they raise.
+    """
     try:
         yield
     except InputError:
@@ -115,13 +130,13 @@ def read_file(path: Path, name: str, limits: Limits) -> bytes:
         size = path.stat().st_size
         require_size(size, name, limits)
         with path.open("rb") as stream:
-            return _joined(_blocks_within_limit(stream, name, limits, first_block=size))
+            return _join_blocks(_blocks_within_limit(stream, name, limits, first_block=size))
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check its name and permissions.") from None
 
 
 def read_path(file: str | os.PathLike[str], limits: Limits) -> tuple[bytes, str]:
-    """Return the bytes of the file that a caller of the library names, and its name for messages."""
+    """Check the `file` argument of a public function, and return the file's bytes and its name."""
     if not isinstance(file, str | bytes | os.PathLike) or "\0" in os.fsdecode(file):
         raise InputError(f"Give the path of a file, not {file!r:.40}.", "file")
     name = os.fsdecode(file)
@@ -131,7 +146,10 @@ def read_path(file: str | os.PathLike[str], limits: Limits) -> tuple[bytes, str]
 def _blocks_within_limit(
     stream: io.BufferedIOBase, name: str, limits: Limits, first_block: int = 0
 ) -> Iterator[bytes]:
-    """Yield a stream's bytes and stop at the limit, since a pipe tells no size and gzip may lie."""
+    """Yield a stream's bytes in blocks, and raise an InputError once they pass the size limit.
+
+    The size cannot be checked beforehand: a pipe has none, and a gzip file may state a false one.
+    """
     size = 0
     while block := stream.read(max(first_block - size, BLOCK_BYTES)):
         size += len(block)
@@ -139,7 +157,7 @@ def _blocks_within_limit(
         yield block
 
 
-def _joined(blocks: Iterator[bytes]) -> bytes:
+def _join_blocks(blocks: Iterator[bytes]) -> bytes:
     """Join the blocks in half the memory that `bytes.join` takes. A single block is not copied."""
     buffer = io.BytesIO(next(blocks, b""))
     buffer.seek(0, io.SEEK_END)
@@ -155,13 +173,80 @@ def unpack(raw: bytes, name: str, limits: Limits, *, encoding: str | None = None
         with refusing_damage(name, "gzip"), gzip.open(io.BytesIO(raw)) as stream:
             blocks = _blocks_within_limit(stream, name, limits)
             # If the stated size is too large, keep nothing, and read on only to tell that from damage.
-            raw = _joined(block for block in blocks if stated_size <= limits.file_bytes)
+            raw = _join_blocks(block for block in blocks if stated_size <= limits.file_bytes)
     if not raw:
         raise InputError(f"{name} is empty. Check that it was saved or downloaded whole.")
     return DataFile(raw, name, limits, known_encoding(encoding))
 
 
 def decode(raw: bytes, name: str, *, encoding: str | None = None) -> str:
-    """Return the bytes as text, with every line but perhaps the last ended by \\n."""
+    """Decode the bytes of the file `name`, and convert its line ends to \\n."""
     text, _ = decode_with_notes(raw, name, encoding)
     return text
+
+
+class Decoded(NamedTuple):
+    """Hold a file's text, with its line ends converted to \\n, and the encoding that was used."""
+
+    text: str
+    encoding: str  # Python's name for the one that was used
+
+
+def known_encoding(name: str | None) -> str | None:
+    """Return Python's own name for the encoding that a user names, or refuse an unknown one."""
+    if name is None:
+        return None
+    try:
+        encoding = codecs.lookup(name).name
+    except (LookupError, TypeError, ValueError):
+        encoding = "undefined"
+    if _OTHER_CODECS.fullmatch(encoding):
+        advice = Message("Give ", Parameter("encoding"), f" a name {_EXAMPLES}.")
+        raise InputError(Message(f"There is no encoding {quoted(str(name))}. ", advice), "encoding")
+    return encoding
+
+
+def to_text(raw: bytes, encoding: str | None) -> Decoded:
+    """Return the bytes as text in the first encoding that fits, trying `encoding` first. It never fails."""
+    from bs4.dammit import UnicodeDammit
+
+    if raw in (b"", codecs.BOM_UTF8, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE):
+        return Decoded("", encoding or "utf-8")  # the library logs a warning at an empty text
+    result = UnicodeDammit(raw, [encoding] if encoding else [], user_encodings=_USUAL_ENCODINGS)
+    text = result.unicode_markup or ""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    used = codecs.lookup(result.original_encoding or "utf-8").name
+    return Decoded(text.removeprefix("\ufeff").removesuffix("\x1a"), used)
+
+
+def decode_with_notes(raw: bytes, name: str, encoding: str | None = None) -> tuple[str, list[str]]:
+    """Return the text of the file `name`, and a note if its encoding had to be guessed.
+
+    Binary data is refused, and so is an `encoding` that is unknown or does not fit.
+    """
+    encoding = encoding_to_try(raw, encoding)
+    text, used = to_text(raw, encoding)
+    if encoding not in (None, used):
+        advice = Message("Give another ", Parameter("encoding"), ", or leave it out.")
+        raise InputError(Message(f"{name} is not text in the encoding {encoding}. ", advice), "encoding")
+    if _is_binary(text):
+        advice = Message("Save the data as CSV in UTF-8, or give ", Parameter("encoding"), ".")
+        raise InputError(Message(f"{name} is binary, or text in an unknown encoding. ", advice))
+    if encoding or used.startswith("utf"):
+        return text, []
+    guess = "Windows-1252" if used == "cp1252" else "Latin-1"
+    advice = Message("If its letters look wrong, give ", Parameter("encoding"), f" a name {_EXAMPLES}.")
+    return text, [Caution(f"{name} is not Unicode, and was read as {guess}. ", advice)]
+
+
+def encoding_to_try(raw: bytes, encoding: str | None) -> str | None:
+    """Return Python's name for `encoding`, or None if none is given or a byte-order mark overrides it."""
+    encoding = known_encoding(encoding)
+    marks = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+    return None if raw.startswith(marks) else encoding
+
+
+def _is_binary(text: str) -> bool:
+    control_characters = re.findall("[\x01-\x08\x0e-\x19]", text[:1000])
+    return "\0" in text or len(control_characters) > 20

@@ -1,6 +1,6 @@
-"""Columns that come with their types: from Parquet, from JSON, or from a data frame in memory.
+"""Convert typed columns, from Parquet, JSON or a data frame in memory, to a Table.
 
-A typed column is not guessed at as a CSV's is. Its text stays text, even NA, and its dates stay dates.
+Unlike the columns of a CSV file, these declare their types. Text stays text, even "NA", and dates stay dates.
 """
 
 import re
@@ -14,7 +14,7 @@ import pyarrow as pa
 from engine.errors import Caution, InputError
 from engine.files.arrow import Cells, from_numpy, text_array, to_floats, to_numpy
 from engine.files.cells.grid import CellGrid
-from engine.files.cells.group_names import names_from_levels
+from engine.files.cells.header import names_from_levels
 from engine.files.column_types import DecimalHint, infer_column, numeric_column
 from engine.files.rows import NO_SEPARATOR
 from engine.files.table import Column, Table, positional_name
@@ -27,7 +27,7 @@ TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """One typed column."""
+    """Hold one column as an Arrow array, with what its source declares about it."""
 
     name: str  # blank for an index that has none
     values: pa.Array  # of numbers, text, booleans, dates or times
@@ -38,7 +38,7 @@ class Field:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """The typed columns of a file, which are all as long."""
+    """Hold the typed columns of a file or data frame. All have the same length."""
 
     file_name: str
     fields: list[Field]
@@ -68,9 +68,12 @@ class Frame:
         return Table(tuple(columns), notes=tuple(notes))
 
     def to_grid(self) -> CellGrid:
-        """Return the cells as text under their names, for readers to which any value may be a label."""
+        """Return all values as text, with the names as the first row.
+
+        Graph readers need this to keep labels.
+        """
         columns = [
-            Cells.joined([Cells.of([field.name.strip()]), _cells(field.values)]) for field in self.fields
+            Cells.joined([Cells.of([field.name.strip()]), _as_cells(field.values)]) for field in self.fields
         ]
         height = len(columns[0])
         widths = np.full(height, len(columns))
@@ -79,6 +82,10 @@ class Frame:
         )
 
     def _column(self, field: Field, name: str, position: int, has_numbers: bool) -> Column:
+        """Convert a Field to a Column.
+
+        `has_numbers` says whether any field of the frame has a numeric type.
+        """
         values = field.values
         # With two values, numbers give the same fit as an indicator, and can be the target as they are.
         is_category = field.is_category and len(values.drop_null().unique()) > 2
@@ -93,7 +100,7 @@ class Frame:
             if not column.missing().all():
                 return column
             values = pa.nulls(len(values))
-        cells = _cells(values)
+        cells = _as_cells(values)
         if not cells.filled().any():
             return Column(name, position, "empty", words=cells.to_strings())
         if pa.types.is_temporal(values.type):
@@ -157,7 +164,7 @@ def typed_field(
 
 
 def frame_in_memory(data: Any, name: str) -> Frame:
-    """Return the columns of a pandas DataFrame, or of any frame with Arrow's stream interface, as polars'."""
+    """Convert a pandas DataFrame, or any frame with Arrow's stream interface, such as polars', to a Frame."""
     if hasattr(data, "iloc") and hasattr(data, "columns"):
         columns = _pandas_columns(data)
     elif hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
@@ -183,7 +190,10 @@ def frame_in_memory(data: Any, name: str) -> Frame:
 
 
 def _pandas_columns(data: Any) -> list[tuple[str, pa.Array, str]]:
-    """Return each column's name, values and pandas type, after any index that is more than row numbers."""
+    """Return the name, values and pandas type of each column.
+
+    Index levels come first, except for row numbers.
+    """
     levels = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
     named = [
         ("" if level.name is None else str(level.name), level)
@@ -198,7 +208,7 @@ def _pandas_columns(data: Any) -> list[tuple[str, pa.Array, str]]:
 
 
 def _pandas_values(series: Any) -> tuple[pa.Array, str]:
-    """Return a Series or Index as Arrow's values, and its pandas type, which is "mixed" if it has none."""
+    """Return a Series or Index as an Arrow array, and its pandas type, or "mixed" if it became text."""
     categories = getattr(series.dtype, "categories", None)
     kind = str(series.dtype if categories is None else categories.dtype)
     if not kind.startswith("interval"):  # the bins of `pandas.cut` are known by their text
@@ -217,8 +227,8 @@ def _is_number(data_type: pa.DataType) -> bool:
     )
 
 
-def _cells(values: pa.Array) -> Cells:
-    """Return the values as text. Instants are written as briefly as the column allows."""
+def _as_cells(values: pa.Array) -> Cells:
+    """Return the values as text. Timestamps omit the time of day, or its fraction, if that is always zero."""
     if not pa.types.is_timestamp(values.type):
         return Cells.from_values(values)
     is_valid = to_numpy(values.is_valid(), np.bool_)

@@ -1,13 +1,14 @@
-"""A file's cells as a grid of text, for readers that find their own header: edges, values and rosters.
+"""Export what is needed to read a file as untyped cells: for edge lists, vertex values and rosters.
 
-This module gathers what those readers need. It imports Arrow, which `engine.files` alone does not.
+These readers find their own header. This module imports Arrow, which `engine.files` itself does not.
 """
 
 from engine.files.arrow import Cells, from_numpy, map_in_threads
-from engine.files.cells.body import data_rows
+from engine.files.cells.dialect import guess_separator, split_line
 from engine.files.cells.gather import grid_from_text
-from engine.files.cells.grid import CellGrid, TitleNote
-from engine.files.cells.layout import (
+from engine.files.cells.grid import (
+    CellGrid,
+    TitleNote,
     below_header,
     check_not_cut_short,
     is_total_label,
@@ -15,7 +16,7 @@ from engine.files.cells.layout import (
     without_footer,
     without_repeated_header,
 )
-from engine.files.cells.separators import guess_separator, split_line
+from engine.files.cells.to_table import data_rows
 from engine.files.column_types import decimal_hint, infer_column
 from engine.files.data_file import DataFile
 from engine.files.formats.recognition import Format

@@ -1,4 +1,4 @@
-"""Names as people type them: comparing spellings, finding the column that is meant, and renaming repeats."""
+"""Compare names as people type them, find the column that a user means, and rename duplicates."""
 
 import difflib
 import re
@@ -13,7 +13,7 @@ ColumnKey = str | int  # a column's name, or its position from 1
 
 
 def folded(word: str) -> str:
-    """Return one spelling for all words that differ only in letter case, spacing or encoding of accents."""
+    """Normalise a word's letter case, spacing and Unicode form, so that variants of it compare equal."""
     return " ".join(unicodedata.normalize("NFKC", word).casefold().split())
 
 
@@ -38,7 +38,10 @@ def _without_dots_or_hyphens(name: str) -> str:
 
 
 def column_keys(argument: object, field: str) -> list[ColumnKey]:
-    """Return a caller's `argument`, which is None, one column or several, as a list of keys."""
+    """Return an argument that is None, one column or several columns as a list.
+
+    `field` is its name, for errors.
+    """
     if argument is None:
         return []
     if isinstance(argument, Iterable) and not isinstance(argument, str | bytes):
@@ -56,9 +59,10 @@ def _column_key(column: object, field: str) -> ColumnKey:
 
 
 def find_column(key: ColumnKey, names: Sequence[str], positions: Sequence[int], field: str) -> int:
-    """Return the index of the column that is named `key`, or else stands at that position.
+    """Return the index of the column that `key` means: a name, or else a position in the file.
 
-    The strictest comparison of spellings that finds a name decides. Errors blame the parameter `field`.
+    `names` and `positions` describe the columns. Exact names are tried first, and then looser spellings.
+    `field` is the parameter that an error is attributed to.
     """
     text = str(key).strip()
     if isinstance(key, str):
@@ -82,7 +86,9 @@ def find_column(key: ColumnKey, names: Sequence[str], positions: Sequence[int], 
 
 
 def distinct_names(names: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Return the names with (2), (3) and so on after each repeat, and a list of just the changed ones.
+    """Make names unique by adding (2), (3) and so on to duplicates.
+
+    Return all the names, and the changed ones.
 
     >>> distinct_names(["x", "x", "x (2)"])
     (['x', 'x (3)', 'x (2)'], ['x (3)'])

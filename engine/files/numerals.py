@@ -1,4 +1,7 @@
-"""Numbers as people write them: decimal commas, thousands marks, units, and the words for a missing value."""
+"""Parse numbers as people write them: with decimal commas, thousands marks, units and missing-value words.
+
+A *flag* is a footnote mark after a number, as in `18.0 p` or `7*`.
+"""
 
 import math
 import re
@@ -60,7 +63,7 @@ _DIGITS_BY_MARK = {".": _digits_pattern(".", ","), ",": _digits_pattern(",", "."
 
 @dataclass(frozen=True)
 class NumberStyle:
-    """How one column writes its numbers."""
+    """Describe how one column writes its numbers."""
 
     decimal_mark: str = "."
     unit: str = ""
@@ -96,7 +99,10 @@ def without_flag(cell: str) -> str:
 
 
 def has_flags(cells: Iterable[str]) -> bool:
-    """Return whether some of the numbers carry flags. Letters that all of them share are a unit instead."""
+    """Return whether some of the numbers have footnote marks.
+
+    A letter that all of them share is a unit instead.
+    """
     numbers = (cell for cell in cells if not is_missing(cell))
     flags = {cell[len(without_flag(cell)) :].strip() for cell in numbers}
     if len(flags) == 1:
@@ -131,10 +137,10 @@ def parse_number(cell: str, style: NumberStyle) -> float | None:
 
 
 @lru_cache(maxsize=4096)
-def readings(cell: str) -> dict[str, float]:
+def values_by_mark(cell: str) -> dict[str, float]:
     """Return the value of `cell` under each decimal mark that suits it, whatever its unit.
 
-    >>> readings("1,234")
+    >>> values_by_mark("1,234")
     {'.': 1234.0, ',': 1.234}
     """
     if plain := _CLEAR_FRACTION.fullmatch(cell):
@@ -148,7 +154,7 @@ def readings(cell: str) -> dict[str, float]:
 
 def is_number(cell: str) -> bool:
     """Return whether `cell` is a number in any style, with or without a unit."""
-    return cell.isdecimal() or bool(readings(cell))
+    return cell.isdecimal() or bool(values_by_mark(cell))
 
 
 def is_bare_number(cell: str) -> bool:
@@ -163,20 +169,23 @@ def common_unit(cells: Iterable[str]) -> str:
 
 
 def proven_decimal_mark(cells: Iterable[str]) -> str | None:
-    """Return the decimal mark that the cells show: 1,5 and 1.234,5 show a comma, but 1,234 shows nothing."""
-    marks = Counter(next(iter(values)) for values in map(readings, cells) if len(values) == 1)
+    """Return the decimal mark that most unambiguous cells use, or None if there is no such cell.
+
+    1,5 and 1.234,5 prove a decimal comma, but 1,234 proves nothing.
+    """
+    marks = Counter(next(iter(values)) for values in map(values_by_mark, cells) if len(values) == 1)
     return marks.most_common(1)[0][0] if marks else None
 
 
 def first_ambiguous(cells: Iterable[str]) -> str | None:
     """Return the first cell whose value depends on the decimal mark, if there is one."""
-    return next((cell for cell in cells if len(set(readings(cell).values())) == 2), None)
+    return next((cell for cell in cells if len(set(values_by_mark(cell).values())) == 2), None)
 
 
 def parse_numbers(cells: "Cells", style: NumberStyle) -> tuple[Floats, Bools]:
-    """Return the cells as numbers, with NaN where there is none, and which of those cells are strays.
+    """Return the cells as floats, with NaN where there is no number, and a mask of the strays.
 
-    A stray is neither a finite number nor a mark that was meant for a missing value.
+    A stray is a cell that is neither a finite number nor a mark for a missing value.
     """
     numbers = np.full(len(cells), np.nan) if style.unit else cells.plain_numbers(style.decimal_mark)
     strays = np.zeros(len(cells), bool)

@@ -1,4 +1,4 @@
-"""The bytes of a file in any format to a Table."""
+"""Read the bytes of a file in any format, or a data frame, into a Table."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,10 +17,11 @@ from engine.phrases import listed, quoted
 def parse_table(
     raw: bytes, name: str, limits: Limits, *, encoding: str | None = None, refusals: Sequence[Refusal] = ()
 ) -> Table:
-    """Return the table in `raw`, which may be gzipped. Its content tells its format; `name` is for messages.
+    """Parse the table in the bytes `raw`, which may be gzipped.
 
-    `encoding` is for text that is neither Unicode nor Windows-1252. `refusals` recognise further kinds of
-    text that the caller knows to be no table.
+    The format is recognised from the content; `name` is only for messages. `encoding` is needed for text that
+    is neither Unicode nor Windows-1252. `refusals` recognise further formats that the caller knows are not
+    tables.
 
     >>> table = parse_table(b"size;price\\n1,5;30\\n2,5;45\\n", "flats.csv", Limits())
     >>> [(column.name, column.numbers.tolist()) for column in table.columns]
@@ -52,7 +53,7 @@ def table_from_frame(frame: Any, name: str = "the data frame", limits: Limits | 
 
 
 def _as_table(content: Any) -> Table:
-    """Return what a spreadsheet's or a typed format's reader gave, a CellGrid or a Frame, as a Table."""
+    """Convert a reader's CellGrid or Frame to a Table."""
     from engine.files.cells.to_table import table_from_grid  # Arrow is not imported at launch
     from engine.files.frames import Frame
 

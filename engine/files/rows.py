@@ -1,4 +1,4 @@
-"""Rows of cells, and going through a long text a few lines at a time."""
+"""Define rows of cells, and iterate over a long text in blocks or lines without copying all of it."""
 
 import io
 import re

@@ -1,4 +1,4 @@
-"""Arrays of text: making them, sampling them, and numbering their distinct values."""
+"""Create numpy arrays of text, sample them, and number their distinct values."""
 
 import itertools
 import math

@@ -1,4 +1,4 @@
-"""A table as it was read: named, typed columns, before any is given a role."""
+"""Define a table as it was read from a file: named, typed columns that have no role in a model yet."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -14,19 +14,19 @@ ColumnKind = Literal["numbers", "text", "dates", "mixed", "empty"]
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """One column of a file, with a value or a gap for each row of data."""
+    """Hold one column of a file, with a value or a missing value for each row of data."""
 
     name: str
     position: int  # in the file, from 1
     kind: ColumnKind
     numbers: Floats | None = None  # for numbers and mixed; NaN where there is none
     words: Strings | None = None  # for every kind but numbers; blank where missing
-    notes: tuple[str, ...] = ()  # worth telling only if the column is used
+    notes: tuple[str, ...] = ()  # shown only if the column is used
     problem: str = ""  # a sentence on why it cannot be used
     remedy: str = ""  # for the problem; without a full stop, so that a caller can offer another way
-    named: bool = True  # by the file, rather than by its position
+    named: bool = True  # False if the file gives no name, so that `name` is made from the position
     is_index: bool = False  # the header declares that it labels the rows
-    alias: str = ""  # another name that it answers to
+    alias: str = ""  # a second name by which the user may select it
 
     def __len__(self) -> int:
         return len(self.words if self.words is not None else np.asarray(self.numbers))
@@ -39,13 +39,16 @@ class Column:
         return as_strings(["" if np.isnan(value) else numeral(value) for value in values])[codes]
 
     def missing(self) -> Bools:
-        """Return whether each row lacks a value."""
+        """Return a mask of the rows that have no value."""
         return np.isnan(self.numbers) if self.numbers is not None else np.asarray(self.words == "")
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """The columns of a file, which are all as long and have distinct names. Its length counts the rows."""
+    """Hold the columns of a file, which have equal lengths and distinct names.
+
+    `len` gives the number of rows.
+    """
 
     columns: tuple[Column, ...]
     targets: tuple[str, ...] = ()  # the columns that the file itself declares as targets

@@ -1,6 +1,6 @@
-"""Giving a Table's columns their roles in a regression (`prepare`), and coding new rows alike (`encode`).
+"""Give a Table's columns their roles in a regression (`prepare`), and encode new rows alike (`encode`).
 
-`engine.files` makes the Table from a file, and `read_table` takes both steps at once.
+`engine.files` reads the Table from a file, and `read_table` takes both steps at once.
 """
 
 from engine.tables.api import read_table

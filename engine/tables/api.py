@@ -1,4 +1,4 @@
-"""A table's file as the arrays of a regression, in one call."""
+"""Read a table file as the arrays of a regression, in one call."""
 
 import os
 from collections.abc import Iterable

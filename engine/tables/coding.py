@@ -1,4 +1,7 @@
-"""A column as numbers for a model: itself, or an indicator for each category but the first."""
+"""Encode a column as numbers for a model.
+
+A categorical column becomes an indicator for each level but the first.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +15,7 @@ from engine.files.names import folded
 from engine.files.strings import factorise
 from engine.phrases import counted, listed, quoted, titled
 
-_MAX_CATEGORIES = 500  # of a text column that is asked for by name
+_MAX_CATEGORIES = 500  # of a text column that the user names as a feature
 _MAX_MAGNITUDE = 1e100  # so that sums of squares stay finite
 _TRAINING_WORDS = {"1", "t", "true", "y", "yes", "train", "training"}
 _TEST_WORDS = {"0", "f", "false", "n", "no", "test", "testing"}
@@ -20,7 +23,7 @@ _TEST_WORDS = {"0", "f", "false", "n", "no", "test", "testing"}
 
 @dataclass(frozen=True)
 class Coding:
-    """How one column of a file becomes columns of a matrix."""
+    """Describe how one column of a file is encoded as columns of a matrix."""
 
     column: str  # its name
     position: int  # in the file, from 1
@@ -28,19 +31,25 @@ class Coding:
 
     @property
     def names(self) -> list[str]:
-        """The names of the matrix's columns: none for text that has one value."""
+        """Return the names of the encoded columns.
+
+        The list is empty for a text column with only one value.
+        """
         if self.levels is None:
             return [self.column]
         return [f"{self.column}={level}" for level in self.levels[1:]]
 
     def level_indices(self, column: Column) -> Ints:
-        """Return the index of each row's level, or -1 where it has none of them."""
+        """Return the index in `levels` of each row's value, or -1 where the value is missing or unknown."""
         index_of = {folded(level): index for index, level in enumerate(self.levels or ())}
         words, codes = factorise(column.text())
         return np.array([index_of.get(folded(word), -1) for word in words], np.intp)[codes]
 
     def apply(self, column: Column, rows: Ints) -> Floats:
-        """Return those rows of `column` as numbers, of shape (rows, names). A gap is NaN."""
+        """Encode the rows of `column` with the indices `rows`, as an array (rows, names).
+
+        Missing values are NaN.
+        """
         if self.levels is None:
             return np.asarray(column.numbers)[rows, None]
         indices = self.level_indices(column)[rows, None]
@@ -48,7 +57,10 @@ class Coding:
 
 
 def choose_coding(column: Column, rows: Ints, field: str) -> tuple[Coding, list[str]]:
-    """Return how to code those rows of `column`, and notes on it. `field` is "target" or "features"."""
+    """Return the Coding that suits the given rows of `column`, and notes on it.
+
+    `field` is "target" or "features".
+    """
     if column.words is None:
         return Coding(column.name, column.position), list(column.notes)
     cells = column.words[rows]
@@ -88,7 +100,10 @@ def _notes_on_levels(name: str, levels: tuple[str, ...], merged: int) -> list[st
 
 
 def coded_matrix(codings: Sequence[Coding], columns: Sequence[Column], rows: Ints, field: str) -> Floats:
-    """Return those rows of the columns as one matrix, each column coded by its coding."""
+    """Encode the given rows of each column with its Coding, and return them side by side in one matrix.
+
+    `field` is the parameter that an error is attributed to.
+    """
     matrix = np.empty((len(rows), sum(len(coding.names) for coding in codings)))
     start = 0
     for coding, column in zip(codings, columns, strict=True):
@@ -107,7 +122,7 @@ def coded_matrix(codings: Sequence[Coding], columns: Sequence[Column], rows: Int
 
 
 def training_mask(column: Column, rows: Ints) -> Bools:
-    """Return whether the split column marks each of those rows for training."""
+    """Return, for each of the given rows, whether the split column marks it as a training row."""
     words, codes = factorise(column.text()[rows])
     for code, word in enumerate(words):
         if folded(word) not in _TRAINING_WORDS | _TEST_WORDS:

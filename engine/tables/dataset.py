@@ -1,4 +1,4 @@
-"""A table as the arrays of a regression problem."""
+"""Turn a Table into the arrays of a regression problem: choose its rows and columns, and encode them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -23,9 +23,9 @@ _COSTLY_SHARE = 0.1  # of the rows; if more have a gap, the gaps are filled unle
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The usable rows of a table as numbers, and how the file's columns became them."""
+    """Hold the usable rows of a table as numbers, and a record of how the file's columns were encoded."""
 
-    X: Floats  # (rows, features); NaN in a gap, if those are kept
+    X: Floats  # (rows, features); NaN for a missing value whose row was kept
     Y: Floats  # (rows, targets)
     features: tuple[str, ...]
     targets: tuple[str, ...]
@@ -34,9 +34,9 @@ class Dataset:
     has_guessed_roles: bool  # whether identifiers, or the names X and Y, decided any column's role
     dependence: Dependence
     missing_codes: Mapping[str, float]  # a column's name → a number such as −999 that stood for a gap
-    class_targets: tuple[str, ...]  # those whose numbers seem to stand for classes
+    class_targets: tuple[str, ...]  # the targets whose numbers seem to stand for classes
     notes: tuple[str, ...]
-    roles: Mapping[str, str]  # every column of the file → a few words
+    roles: Mapping[str, str]  # every column of the file → a description of its role
     preview: Mapping[str, list[float | str | None]]  # every column of the file → its first cells
     codings: tuple[Coding, ...]  # how the file's columns became X
 
@@ -56,11 +56,24 @@ def prepare(
     missing: str = "auto",
     limits: Limits,
 ) -> Dataset:
-    """Return the Dataset of `table`: choose and code the columns, choose the rows, and find their dependence.
+    """Choose and encode the columns of `table`, choose its rows, and find how the rows depend on each other.
 
-    A column is a name or a position from 1. `sample` keeps that many of the rows, drawn with `seed`.
-    `missing` says whether a row that lacks a feature is dropped, or kept for the fit to fill: "auto", "drop"
-    or "mean". With `split="auto"`, repeated rows, groups and time are looked for.
+    Parameters
+    ----------
+    table : Table
+        The columns as they were read. Below, a column is given by its name or its position from 1.
+    targets, features, drop : sequence of columns
+        The targets and features are chosen automatically if none are given.
+    split_column, group, time : column, optional
+        The columns that mark the training rows, that keep rows together, and that order the rows.
+    split : str
+        With "auto", look for repeated rows, groups and a time series.
+    sample, seed : int
+        If `sample` is given, keep that many rows, drawn at random with `seed`.
+    missing : str
+        "drop" drops rows that lack a feature, "mean" keeps them for the fit to fill, and "auto" chooses.
+    limits : Limits
+        The largest size of the encoded matrix.
     """
     roles = assign_roles(
         table,
@@ -112,7 +125,10 @@ def prepare(
 
 
 def complete_rows(missing: Mapping[str, Bools]) -> tuple[Ints, list[str]]:
-    """Return the indices of the rows that no named column is `missing` in, and a note if any row is lost."""
+    """Return the indices of the rows with no missing value, and a note if any row is dropped.
+
+    `missing` maps each column's name to a mask of its missing values.
+    """
     incomplete = np.logical_or.reduce(list(missing.values()))
     rows = np.flatnonzero(~incomplete)
     if not incomplete.any():
@@ -122,12 +138,15 @@ def complete_rows(missing: Mapping[str, Bools]) -> tuple[Ints, list[str]]:
 
 
 def is_cheap_to_drop(incomplete: int, rows: int) -> bool:
-    """Return whether so few of the rows have a gap that dropping them is better than filling the gaps."""
+    """Return whether `incomplete` rows out of `rows` are few enough to drop rather than fill."""
     return incomplete <= _COSTLY_SHARE * rows
 
 
 def filled_note(gaps: Mapping[str, Bools], missing: str) -> list[str]:
-    """Return a note on the `gaps` of the named features, which will be filled, if there are any."""
+    """Return a note that missing values will be filled with the mean, or [] if there are none.
+
+    `gaps` maps each feature's name to a mask of its missing values. `missing` is the option of that name.
+    """
     cells = sum(int(each.sum()) for each in gaps.values())
     if not cells:
         return []
@@ -138,13 +157,13 @@ def filled_note(gaps: Mapping[str, Bools], missing: str) -> list[str]:
 
 
 def carried_note(count: int) -> list[str]:
-    """Return a note on the gaps of a time series that took the value before them, if there are any."""
+    """Return a note that `count` missing values in a time series took the previous value; [] for 0."""
     fact = f"Filled {counted(count, 'gap')} with the last value before it in time. "
     return [Caution(fact, Parameter("missing", "mean"), " uses the mean instead.")] if count else []
 
 
 def _gaps_of_codings(X: Floats, codings: Sequence[Coding]) -> dict[str, Bools]:
-    """Return, by the file's column, whether each row of the coded matrix X has a gap in it."""
+    """Return a mask of the missing values in the encoded matrix X, for each column of the file by name."""
     blocks = np.split(np.isnan(X), np.cumsum([len(coding.names) for coding in codings])[:-1], axis=1)
     return {
         coding.column: np.asarray(block.any(axis=1)) for coding, block in zip(codings, blocks, strict=True)
@@ -152,30 +171,32 @@ def _gaps_of_codings(X: Floats, codings: Sequence[Coding]) -> dict[str, Bools]:
 
 
 def _gaps_by_column(missing: Mapping[str, Bools]) -> str:
-    """Return how many gaps each column has, the worst first."""
+    """Return a phrase such as "3 in age and 1 in height", which counts the missing values by column."""
     counts = {name: int(gaps.sum()) for name, gaps in missing.items() if gaps.any()}
     worst_first = sorted(counts, key=lambda name: -counts[name])
     return listed([f"{counts[name]:,} in {name}" for name in worst_first], most=4)
 
 
 def _with_codes_as_gaps(roles: Roles, codes: Mapping[str, float]) -> Roles:
-    """Return the roles with a gap wherever a named column has its code for a missing value, and a note."""
+    """Return the roles with NaN in place of each column's code for a missing value, and a note added."""
     if not codes:
         return roles
 
     def cleaned(columns: list[Column]) -> list[Column]:
         return [with_gaps_for(codes.get(column.name), column) for column in columns]
 
-    places = listed([f"{code:g} in {name}" for name, code in codes.items()], most=4)
+    examples = listed([f"{code:g} in {name}" for name, code in codes.items()], most=4)
     overrides = Message(Parameter("missing", "drop"), " or ", Parameter("missing", "mean"))
-    note = Caution(f"Took as a missing value, being far from all others: {places}. ", overrides, " keeps it.")
+    note = Caution(
+        f"Took as a missing value, being far from all others: {examples}. ", overrides, " keeps it."
+    )
     return replace(
         roles, targets=cleaned(roles.targets), features=cleaned(roles.features), notes=[*roles.notes, note]
     )
 
 
 def _usable_rows(roles: Roles, missing: str) -> tuple[Ints, list[str]]:
-    """Return the indices of the rows that are not dropped for a gap, and a note on the others."""
+    """Return the indices of the rows that the `missing` option keeps, and a note on the others."""
     essential = [column for column in (*roles.targets, roles.split, roles.time) if column is not None]
     essential_gaps = {column.name: column.missing() for column in essential}
     rows, notes = complete_rows(essential_gaps)
@@ -197,7 +218,7 @@ def _usable_rows(roles: Roles, missing: str) -> tuple[Ints, list[str]]:
 def _code_columns(
     columns: list[Column], rows: Ints, field: str, limits: Limits
 ) -> tuple[tuple[Coding, ...], Floats, list[str]]:
-    """Return the columns' codings, the matrix that these give for those rows, and notes."""
+    """Encode the given rows of the columns. Return the codings, the matrix and notes."""
     codings = []
     notes = []
     for column in columns:
@@ -218,7 +239,7 @@ def _code_columns(
 def _describe_roles(
     table: Table, roles: Roles, feature_codings: tuple[Coding, ...], dependence: Dependence
 ) -> dict[str, str]:
-    """Return a few words on the role of each column, in the file's order."""
+    """Return a short description of each column's role, by name, in the file's order."""
     described = {name: f"left out: {reason}" for name, reason in roles.unused.items()}
     for coding in feature_codings:
         if coding.levels is None:

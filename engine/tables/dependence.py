@@ -1,4 +1,4 @@
-"""Finding rows that are not independent: repeated rows, rows of one subject, and time series.
+"""Find rows that are not independent: repeated rows, rows of one subject, and time series.
 
 A random split puts such rows on both sides, and the test error then rewards memory instead of prediction.
 """
@@ -23,7 +23,7 @@ from engine.tables.identifiers import (
     is_panel_subject,
     is_running_number,
 )
-from engine.tables.roles import MAX_UNASKED_CATEGORIES, Roles
+from engine.tables.roles import MAX_DEFAULT_CATEGORIES, Roles
 from engine.tables.times import find_time_series, time_ranks
 
 MIN_GROUPS = 4  # two to validate on, and two to test on
@@ -35,11 +35,11 @@ Values = NDArray[np.number]
 
 @dataclass(frozen=True)
 class Dependence:
-    """How the rows of a table depend on each other. At most one of `groups` and `times` is given."""
+    """Describe how the rows of a table depend on each other. At most one of `groups` and `times` is set."""
 
     groups: Ints | None = None  # equal for rows that must stay together
-    times: Floats | None = None  # rises with time
-    subject: str = ""  # the columns that say so; empty for repeated rows alone
+    times: Floats | None = None  # a number for each row that increases with time
+    subject: str = ""  # the names of the group or time columns; empty if only repeated rows form the groups
     notes: Sequence[str] = ()
 
     def take(self, rows: Ints) -> "Dependence":
@@ -49,7 +49,7 @@ class Dependence:
 
 
 def find_dependence(table: Table, roles: Roles, rows: Ints, *, search: bool) -> Dependence:
-    """Return the dependence among those `rows` that the group or time column gives.
+    """Return the groups or times of the given `rows`, from the group or time column in `roles`.
 
     With `search`, also look for a time series, an identifier that recurs, and repeated rows.
     """
@@ -73,7 +73,7 @@ def find_dependence(table: Table, roles: Roles, rows: Ints, *, search: bool) -> 
     if search:
         measured = [each for each in table.columns if not _identifies_rows(each, table, roles)]
         measured.sort(key=lambda each: each.numbers is None)  # numbers are quicker to compare
-        groups, repeat_notes = with_repeats(groups, lambda: (_codes(each, rows) for each in measured))
+        groups, repeat_notes = with_repeats(groups, lambda: (_value_codes(each, rows) for each in measured))
         notes += repeat_notes
     return Dependence(groups=groups, subject="" if column is None else column.name, notes=notes)
 
@@ -85,16 +85,21 @@ def time_and_group_error() -> InputError:
 
 
 def group_labels(values: NDArray[np.generic], is_gap: Bools) -> Ints:
-    """Return each row's group, from 0. Rows with one value share a group, and a gap is a group by itself."""
+    """Return each row's group, from 0.
+
+    Rows with equal `values` share a group. A row where `is_gap` is true is a group of its own.
+    """
     return renumbered(np.where(is_gap, -1 - np.arange(len(values)), renumbered(values)))
 
 
 def with_repeats(
     groups: Ints | None, columns: Callable[[], Iterable[Values]]
 ) -> tuple[Ints | None, list[str]]:
-    """Return group labels that also keep together the rows that are equal in all `columns()`, and notes.
+    """Merge `groups` so that repeated rows share a group.
 
-    `groups` is returned as it is if no row is repeated, or if rows are equal only by coincidence.
+    Return the new labels, or None if there are none, and notes. `columns()` yields the columns in which rows
+    are compared. `groups` is returned unchanged if no row is repeated, or if rows are equal only by
+    coincidence.
     """
     labels = equal_row_labels(columns())
     if labels is None:
@@ -104,7 +109,7 @@ def with_repeats(
     fact = f"{counted(repeats, 'row')} {'repeats' if repeats == 1 else 'repeat'} an earlier one"
     if distinct < MIN_GROUPS or (repeats > distinct and _repeat_by_chance(columns(), repeats)):
         return groups, [f"{fact}, as must happen with so few different values. They count as separate rows."]
-    merged = labels if groups is None else _merged(groups, labels)
+    merged = labels if groups is None else _merge_groupings(groups, labels)
     if groups is not None and merged.max() == groups.max():
         return groups, []
     if groups is not None and np.bincount(merged).max() > max(np.bincount(groups).max(), len(groups) / 4):
@@ -113,14 +118,16 @@ def with_repeats(
 
 
 def equal_row_labels(columns: Iterable[Values]) -> Ints | None:
-    """Return labels from 0 that are equal for rows that agree in every column, or None if no two rows do.
+    """Label the rows from 0, so that rows that agree in every column share a label.
+
+    Return None if no two agree.
 
     >>> equal_row_labels([np.array([5, 7, 5, 5]), np.array([1, 1, 2, 1])]).tolist()
     [0, 1, 2, 0]
     """
     columns = iter(columns)
     first = list(islice(columns, 3))
-    if _tell_rows_apart(first):
+    if _are_rows_distinct(first):
         return None
     tied: Ints | None = None  # the rows that still equal some other row
     for values in chain(first, columns):
@@ -135,13 +142,13 @@ def equal_row_labels(columns: Iterable[Values]) -> Ints | None:
         tied, labels = tied[is_tied], labels[is_tied]
     if tied is None or not len(tied):
         return None
-    everyone = np.arange(count)
-    everyone[tied] = count + labels
-    return renumbered(everyone)
+    all_labels = np.arange(count)
+    all_labels[tied] = count + labels
+    return renumbered(all_labels)
 
 
-def _tell_rows_apart(columns: list[Values]) -> bool:
-    """Return whether a weighted sum of the columns differs in every row, which one plain sort shows."""
+def _are_rows_distinct(columns: list[Values]) -> bool:
+    """Return whether a weighted sum of the columns differs in every row: a quick proof of no repeats."""
     with np.errstate(all="ignore"):
         terms = [values * np.pi**power for power, values in enumerate(columns) if values.dtype.kind in "if"]
         return bool(terms) and bool((np.diff(np.sort(sum(terms))) > 0).all())
@@ -158,7 +165,7 @@ def _repeat_by_chance(columns: Iterable[Values], repeats: int) -> bool:
     return shuffled is not None and bool(len(shuffled) - shuffled.max() - 1 >= 0.8 * repeats)
 
 
-def _merged(groups: Ints, others: Ints) -> Ints:
+def _merge_groupings(groups: Ints, others: Ints) -> Ints:
     """Return the finest grouping that keeps together the rows of each group in both labellings."""
     from scipy.sparse import coo_array, csgraph  # slow to import, and seldom needed
 
@@ -169,8 +176,11 @@ def _merged(groups: Ints, others: Ints) -> Ints:
     return renumbered(components[groups])
 
 
-def _codes(column: Column, rows: Ints) -> Values:
-    """Return numbers that are equal where those rows' cells are, whatever their letter case or spacing."""
+def _value_codes(column: Column, rows: Ints) -> Values:
+    """Return a number for each of the given rows, equal for equal cells.
+
+    Letter case and spacing are ignored.
+    """
     if column.words is None:
         return np.asarray(column.numbers)[rows]
     words, codes = factorise(column.words)
@@ -178,11 +188,11 @@ def _codes(column: Column, rows: Ints) -> Values:
 
 
 def _column_groups(column: Column, rows: Ints) -> Ints:
-    return group_labels(_codes(column, rows), column.missing()[rows])
+    return group_labels(_value_codes(column, rows), column.missing()[rows])
 
 
 def _identifies_rows(column: Column, table: Table, roles: Roles) -> bool:
-    """Return whether a column is an identifier, in which a repeated row may differ from its original."""
+    """Return whether a column is an identifier, and so is ignored when rows are compared for repeats."""
     if column in roles.targets:
         return False
     if column.kind == "text":
@@ -194,7 +204,10 @@ def _identifies_rows(column: Column, table: Table, roles: Roles) -> bool:
 
 
 def _recurring_identifier(table: Table, roles: Roles, rows: Ints) -> Column | None:
-    """Return the identifier with ten values or more, most of which recur. Of several, take the coarsest."""
+    """Return an identifier column with ten or more values, most of which recur; or None if there is none.
+
+    If there are several, the one with the fewest groups is returned.
+    """
     group_counts = {}
     for column, needs_evidence in _possible_identifiers(table, roles):
         labels = _column_groups(column, rows)
@@ -206,13 +219,13 @@ def _recurring_identifier(table: Table, roles: Roles, rows: Ints) -> Column | No
 
 
 def _possible_identifiers(table: Table, roles: Roles) -> Iterator[tuple[Column, bool]]:
-    """Yield each column that may identify subjects, and whether its name leaves that in doubt."""
+    """Yield each column that may identify subjects, and whether it must also explain a target."""
     for column in table.columns:
         if column in roles.targets or column in roles.features:
             continue
         if column.kind == "text" and has_identifier_name(column):
             yield column, False
-        elif column.kind == "text" and len(set(column.text()[:20_000].tolist())) > MAX_UNASKED_CATEGORIES:
+        elif column.kind == "text" and len(set(column.text()[:20_000].tolist())) > MAX_DEFAULT_CATEGORIES:
             yield column, True
         elif is_panel_subject(column, table) or (
             identifier_kind(column, table) and has_identifier_name(column)
@@ -221,10 +234,10 @@ def _possible_identifiers(table: Table, roles: Roles) -> Iterator[tuple[Column, 
 
 
 def _explains_a_target(labels: Ints, targets: Sequence[Column], rows: Ints) -> bool:
-    """Return whether some target varies far less within the groups than over all the rows."""
+    """Return whether some target varies far less within the groups of `labels` than over all rows."""
     sizes = np.bincount(labels)
     for target in targets:
-        values = _codes(target, rows).astype(float)
+        values = _value_codes(target, rows).astype(float)
         values = (values - values.mean()) / (np.ptp(values) or 1)
         deviations = values - (np.bincount(labels, values) / sizes)[labels]
         within = deviations @ deviations / (len(labels) - len(sizes))

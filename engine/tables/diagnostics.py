@@ -1,4 +1,4 @@
-"""What a student should know about the data before trusting a fit to it."""
+"""Warn about data that could make a fit misleading: class codes, outliers, leaks and collinear features."""
 
 import re
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ _AMOUNT_NAME = re.compile(
 
 
 def class_code_notes(targets: Sequence[Column], Y: Floats) -> dict[str, Caution]:
-    """Return a note, by name, for each target whose few whole numbers seem to stand for classes."""
+    """Return a warning, by name, for each target whose few whole numbers seem to be class labels."""
     notes = {}
     for column, y in zip(targets, Y.T, strict=True):
         if len(np.unique(y[:1000])) > _MAX_CLASSES:
@@ -60,9 +60,10 @@ def class_code_notes(targets: Sequence[Column], Y: Floats) -> dict[str, Caution]
 
 
 def find_missing_codes(columns: Sequence[Column]) -> dict[str, float]:
-    """Return, by column, a number such as −999 that lies so far below the others that it must mean a gap.
+    """Find codes for missing values, such as −999, that lie far below a column's other values.
 
-    A large positive one such as 9999 may be a real amount, or a cap on one, and only gets a note.
+    Returns the code by the column's name. A large positive number such as 9999 is not returned, since it may
+    be a real amount or a cap; `diagnose` only warns of it.
     """
     codes = {}
     for column in columns:
@@ -73,7 +74,7 @@ def find_missing_codes(columns: Sequence[Column]) -> dict[str, float]:
 
 
 def with_gaps_for(code: float | None, column: Column) -> Column:
-    """Return the column with a gap in place of the number `code`, if one is given."""
+    """Return the column with NaN in place of the number `code`, or unchanged if `code` is None."""
     if column.numbers is None or code is None:
         return column
     return replace(column, numbers=np.where(column.numbers == code, np.nan, column.numbers))
@@ -99,7 +100,7 @@ def diagnose(
 
 
 def _notes_on_columns(columns: list[tuple[str, Floats]], row_numbers: Ints) -> list[Caution]:
-    """Point out odd values in the named columns, and the columns that are constant."""
+    """Return warnings on outliers and constant columns. `columns` holds pairs of a name and the values."""
     notes = []
     constant = []
     for name, column in columns:
@@ -115,7 +116,10 @@ def _notes_on_columns(columns: list[tuple[str, Floats]], row_numbers: Ints) -> l
 
 
 def _without_gaps(X: Floats) -> Floats:
-    """Return X with each gap at its column's median, which is never an odd value. No model sees this."""
+    """Return X with each NaN replaced by its column's median, which cannot be an outlier.
+
+    Only the checks use it.
+    """
     is_gap = np.isnan(X)
     if not is_gap.any():
         return X
@@ -125,7 +129,7 @@ def _without_gaps(X: Floats) -> Floats:
 
 
 def _missing_code_note(name: str, values: Floats) -> Caution | None:
-    """Point out a number such as -999 at one end of a column, far from the rest, however often it occurs."""
+    """Return a warning if a column's smallest or largest value is a code such as -999, and else None."""
     for code in (values.min(), values.max()):
         if _is_missing_code(code, values):
             others = values[values != code]
@@ -144,7 +148,7 @@ def _is_missing_code(code: float, values: Floats) -> bool:
 
 
 def _outlier_note(name: str, values: Floats, row_numbers: Ints) -> Caution | None:
-    """Point out one cell, or two, much further from the others than those are from each other."""
+    """Return a warning if one or two values lie far outside the range of all the others, and else None."""
     if len(values) < _MIN_ORDINARY_VALUES:
         return None
     ordered = np.sort(values)
@@ -169,7 +173,10 @@ def _in_column_order(matrix: Floats) -> Floats:
 
 
 def _unit_columns(matrix: Floats) -> Floats:
-    """Centre the columns in place to length 1, or 0 where constant. Their products are correlations."""
+    """Centre each column and scale it to length 1, in place, so that inner products are correlations.
+
+    A constant column becomes 0.
+    """
     tiny = np.finfo(float).tiny
     # This leaves exactly 0 in a constant column, which its mean might not.
     result: Floats = np.subtract(matrix, matrix[0].copy(), out=matrix)
@@ -180,7 +187,7 @@ def _unit_columns(matrix: Floats) -> Floats:
 
 
 def _leak_notes(correlations: Floats, features: Sequence[str], targets: Sequence[str]) -> list[Caution]:
-    """Point out features that follow a target very closely. `correlations` is (features, targets)."""
+    """Return warnings on features that almost equal a target. `correlations` is (features, targets)."""
     return [
         Caution(
             f"{features[feature]} follows the target {targets[target]} very closely (correlation "
@@ -194,9 +201,10 @@ def _leak_notes(correlations: Floats, features: Sequence[str], targets: Sequence
 
 
 def _collinearity_notes(correlations: Floats, features: Sequence[str]) -> list[Caution]:
-    """Point out features that are combinations of earlier ones. `correlations` is (features, features).
+    """Return warnings on features that are combinations of earlier ones.
 
-    Gaussian elimination leaves on the diagonal the variance that the earlier features do not explain.
+    `correlations` is (features, features). Gaussian elimination leaves on the diagonal the variance that the
+    earlier features do not explain.
     """
     residual = correlations.copy()
     independent: list[int] = []

@@ -1,4 +1,4 @@
-"""Recognising columns that number the rows or identify something, and so measure nothing."""
+"""Recognise columns that number the rows or identify something, and so are not measurements."""
 
 import re
 
@@ -33,7 +33,7 @@ _MIN_COUNTED_ROWS_IN_LATER_COLUMN = 30
 
 
 def identifier_kind(column: Column, table: Table) -> str | None:
-    """Return "row numbers" or "identifiers" if a column of whole numbers is one, and else None."""
+    """Return "row numbers" or "identifiers" if a numeric column holds such labels, and else None."""
     if column.numbers is None:
         return None
     if is_panel_subject(column, table):
@@ -47,7 +47,7 @@ def identifier_kind(column: Column, table: Table) -> str | None:
     if (numbers != np.round(numbers)).any():
         return None
     distinct = len(np.unique(numbers))
-    if is_row_names or _runs(numbers) or _counts_up(numbers):
+    if is_row_names or _run_lengths(numbers) or _counts_up(numbers):
         return "row numbers"
     if not has_identifier_name(column):
         return "row numbers" if distinct == len(numbers) else None
@@ -85,7 +85,7 @@ def is_panel_subject(column: Column, table: Table) -> bool:
 
 
 def is_running_number(column: Column, table: Table) -> bool:
-    """Return whether a column counts the rows, under a name that does not say so."""
+    """Return whether a column counts the rows (1, 2, 3 and so on), although its name does not say so."""
     if column.is_index and column.numbers is not None and _counts_up(column.numbers):
         return True
     is_first = column is table.columns[0]
@@ -96,7 +96,7 @@ def is_running_number(column: Column, table: Table) -> bool:
     may_be_row_names = is_first and column.name == "X" and len(table.columns) >= 4
     if _MEASUREMENT_NAME.fullmatch(squeezed(column.name)) and not may_be_row_names:
         return False
-    runs = _runs(column.numbers) if is_first else []
+    runs = _run_lengths(column.numbers) if is_first else []
     if len(set(runs)) > 1 and max(runs) >= _MIN_COUNTED_ROWS:  # equal runs may be the levels of a design
         return True
     return _counts_up(column.numbers[~column.missing()])
@@ -118,8 +118,8 @@ def _counts_up(numbers: Floats) -> bool:
     return bool(slips <= allowed and len(np.unique(numbers)) >= 0.9 * len(numbers))
 
 
-def _runs(numbers: Floats) -> list[int]:
-    """Return the lengths of the runs if the numbers count up from 0 or 1 and restart, and else nothing."""
+def _run_lengths(numbers: Floats) -> list[int]:
+    """Return the lengths of the runs if the numbers repeatedly count up from 0 or 1, and else []."""
     if not len(numbers) or numbers[0] not in (0, 1):
         return []
     starts = np.flatnonzero(np.diff(numbers) != 1) + 1

@@ -1,4 +1,4 @@
-"""Rows to predict for, coded as the training file's were."""
+"""Encode new rows for prediction in the same way as the training data."""
 
 import numpy as np
 
@@ -12,14 +12,15 @@ from engine.tables.dataset import Dataset, complete_rows, filled_note, is_cheap_
 from engine.tables.diagnostics import with_gaps_for
 from engine.tables.roles import find_columns
 
-_FIELD = "predict"  # the parameter that errors blame
+_FIELD = "predict"  # the parameter that errors are attributed to
 
 
 def encode(dataset: Dataset, table: Table, *, missing: str = "auto") -> tuple[Floats, Ints, tuple[str, ...]]:
-    """Return the usable rows of `table` as X (rows, features), their numbers from 1, and notes.
+    """Encode the rows of `table` with the codings of the training `dataset`.
 
-    A gap is NaN. With `missing="drop"` its row is left out, and so it is with "auto" if few rows have a gap
-    and the dataset has none.
+    Returns X (rows, features), the numbers from 1 of the rows that were kept, and notes. A missing value is
+    NaN. Its row is dropped with `missing="drop"`, and also with "auto" if few rows are incomplete and the
+    training data is complete.
     """
     codings, columns = [], []
     gaps = {}
@@ -44,7 +45,7 @@ def encode(dataset: Dataset, table: Table, *, missing: str = "auto") -> tuple[Fl
 
 
 def _unusable_cells(coding: Coding, column: Column) -> tuple[Bools, list[str]]:
-    """Return which cells are missing or hold a category that the coding lacks, and notes on the column."""
+    """Return a mask of the cells that are missing or hold an unknown category, and notes on the column."""
     if coding.levels is None:
         if column.problem:
             raise InputError(f"{column.problem} {column.remedy}.", _FIELD)

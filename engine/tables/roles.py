@@ -1,4 +1,4 @@
-"""Which columns are targets, which are features, and why the others are left out."""
+"""Decide which columns are targets and which are features, and record why the others are left out."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from engine.tables.identifiers import (
     is_running_number,
 )
 
-MAX_UNASKED_CATEGORIES = 20  # of a text column that is coded without being asked for
+MAX_DEFAULT_CATEGORIES = 20  # a text column with more values is a feature only if the user names it
 _MAX_NOTES_ON_MIXTURES = 3
 _UNUSABLE_KINDS = {"empty": "empty", "dates": "dates or times", "mixed": "numbers mixed with text"}
 _IDENTIFIER_KINDS = ("row numbers", "identifiers")
@@ -29,7 +29,7 @@ _MANY_VALUES = "names, or text with many values"
 
 @dataclass(frozen=True)
 class Roles:
-    """The part that each column of a table plays in a regression."""
+    """Hold the role of each column of a table in a regression."""
 
     targets: list[Column]
     features: list[Column]
@@ -42,7 +42,10 @@ class Roles:
 
 
 def find_columns(table: Table, keys: Sequence[ColumnKey], field: str) -> list[Column]:
-    """Return the columns that `keys` name, each once. Errors blame the parameter `field`."""
+    """Return the columns that `keys` name, without duplicates.
+
+    An error is attributed to the parameter `field`.
+    """
     names = [column.name for column in table.columns]
     positions = [column.position for column in table.columns]
     names_by_alias = {squeezed(column.alias): column.name for column in table.columns if column.alias}
@@ -63,7 +66,7 @@ def assign_roles(
     group: ColumnKey | None,
     time: ColumnKey | None,
 ) -> Roles:
-    """Give the named columns their roles, and choose the targets and features if none are named."""
+    """Give the named columns their roles, and choose the targets and features if the user named none."""
     keys_by_field = {
         "target": targets,
         "features": features,
@@ -74,8 +77,8 @@ def assign_roles(
     # The group column is no feature anyway, so dropping it as well is no conflict.
     named["drop"] = [column for column in find_columns(table, drop, "drop") if column not in named["group"]]
     time_columns = find_columns(table, _as_keys(time), "time")
-    free = _unnamed_columns(table, named)
-    _unnamed_columns(table, {"target": named["target"], "time": time_columns})
+    free = _unassigned_columns(table, named)
+    _unassigned_columns(table, {"target": named["target"], "time": time_columns})
     notes = []
 
     y_columns = _y_columns(table)
@@ -120,7 +123,10 @@ def assign_roles(
 def _are_guessed(
     table: Table, unused: dict[str, str], default_targets: list[Column], y_columns: list[Column]
 ) -> bool:
-    """Return whether the roles differ from the plain ones: the last column as target, and no row numbers."""
+    """Return whether identifiers, or names such as X1 and Y1, changed any role from the default.
+
+    By default the last column is the target, and only a first column that counts the rows is left out.
+    """
     if any(unused.get(column.name) == "another target" for column in y_columns):
         return True
     if y_columns and default_targets not in ([], [table.columns[-1]]):
@@ -144,7 +150,7 @@ def _left_out_note(reason: str, names: list[str]) -> Caution:
 
 
 def _y_columns(table: Table) -> list[Column]:
-    """Return the columns Y1, Y2… or y of a table whose features are named X1, X2…, and else none."""
+    """Return the columns named Y1, Y2… or y, if the table's features are named X1, X2…; and else []."""
     numeric = [column for column in table.columns if column.numbers is not None]
     x_numbers = {match[1] for column in table.columns if (match := _X_NAME.fullmatch(column.name))}
     y_numbers = {column: match[1] for column in numeric if (match := _Y_NAME.fullmatch(column.name))}
@@ -158,8 +164,8 @@ def _y_columns(table: Table) -> list[Column]:
     return [] if are_coordinates else list(y_numbers)
 
 
-def _unnamed_columns(table: Table, named: dict[str, list[Column]]) -> list[Column]:
-    """Return the columns that no parameter names, and refuse one that two parameters name."""
+def _unassigned_columns(table: Table, named: dict[str, list[Column]]) -> list[Column]:
+    """Return the columns that the user gave no role. Raise an InputError if a column was given two."""
     field_of: dict[Column, str] = {}
     for field, columns in named.items():
         for column in columns:
@@ -172,7 +178,10 @@ def _unnamed_columns(table: Table, named: dict[str, list[Column]]) -> list[Colum
 
 
 def _default_targets(table: Table, free: list[Column], y_columns: list[Column]) -> tuple[list[Column], str]:
-    """Return the declared targets, or else the `y_columns`, or else the last numeric column; and a note."""
+    """Choose the targets among the `free` columns, and return them with a note.
+
+    They are the targets that the file declares, or else the `y_columns`, or else the last numeric column.
+    """
     if declared := [column for column in free if column.name in table.targets]:
         label = "Targets" if len(declared) > 1 else "Target"
         return declared, f"{label}: {listed([column.name for column in declared])}, as the data set declares."
@@ -197,7 +206,7 @@ def _default_targets(table: Table, free: list[Column], y_columns: list[Column]) 
 def unsuitable_features(
     table: Table, free: list[Column], other_targets: Sequence[Column] = ()
 ) -> dict[str, list[str]]:
-    """Return the names of the columns that are no features unless asked for, grouped by the reason."""
+    """Return the names of the `free` columns that are not features by default, grouped by the reason."""
     reasons = {column: _why_unsuitable(column, table) for column in free}
     reasons |= {column: "another target" for column in free if column in other_targets}
     suitable = [column for column in free if reasons[column] is None]
@@ -212,6 +221,7 @@ def unsuitable_features(
 
 
 def _why_unsuitable(column: Column, table: Table) -> str | None:
+    """Return the reason why a column should not be a feature by default, or None if it is suitable."""
     if column.name in table.targets:
         return "another target"
     if column.kind in _UNUSABLE_KINDS:
@@ -220,13 +230,13 @@ def _why_unsuitable(column: Column, table: Table) -> str | None:
         return "mostly missing"
     if column.words is None:
         return identifier_kind(column, table)
-    spellings, _ = factorise(column.words, most=10 * MAX_UNASKED_CATEGORIES)
+    spellings, _ = factorise(column.words, most=10 * MAX_DEFAULT_CATEGORIES)
     categories = len({folded(word) for word in spellings if word})
     if categories == 1:
         return "one value throughout"
     if categories >= MIN_IDENTIFIER_VALUES and has_identifier_name(column):
         return "identifiers"
-    if categories > MAX_UNASKED_CATEGORIES:
+    if categories > MAX_DEFAULT_CATEGORIES:
         return _MANY_VALUES
     is_new_in_most_rows = categories > 2 and categories > 0.75 * (~column.missing()).sum()
     return _MANY_VALUES if is_new_in_most_rows else None
@@ -248,6 +258,7 @@ def _no_features_error(target: Column, unused: dict[str, str]) -> InputError:
 
 
 def check_usable(column: Column, field: str) -> None:
+    """Raise an InputError about the parameter `field` if the column is empty, mixed or holds dates."""
     if column.problem:
         advice = Message(column.remedy, ", or leave the column out with ", Parameter("drop"), ".")
         raise InputError(Message(column.problem, " ", advice), field)

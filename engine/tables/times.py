@@ -1,4 +1,4 @@
-"""Putting a table's rows in order of time, from dates, periods or columns such as year and quarter.
+"""Order a table's rows in time, from dates, periods, or columns such as year and quarter.
 
 Only the order matters, so a date is read as a sort key and is never converted to an instant.
 """
@@ -32,32 +32,32 @@ _CLOCK_NAME = re.compile(r"t|time.*|step")
 
 
 def time_ranks(column: Column) -> Floats:
-    """Return a number for each row that rises with the column's time, and is NaN in a gap."""
+    """Return a number for each row that increases with the time in `column`; NaN for a missing time."""
     if column.kind == "numbers":
         return np.asarray(column.numbers)
-    readings = _readings(column) if _holds_dates(column) else []
-    if not readings:
+    candidates = _candidate_ranks(column) if _holds_dates(column) else []
+    if not candidates:
         example = next(iter(sample_cells(column.text(), 1)), "")
         raise InputError(
             f"{titled(column.name)} does not give a time in each row: it has {quoted(example)}. "
             "Use numbers, or dates that are all written alike, such as 2024-01-31.",
             "time",
         )
-    in_order = [ranks for ranks in readings if _is_in_order(ranks)]
-    if not in_order and not np.array_equal(readings[0], readings[-1], equal_nan=True):
+    in_order = [ranks for ranks in candidates if _is_in_order(ranks)]
+    if not in_order and not np.array_equal(candidates[0], candidates[-1], equal_nan=True):
         raise InputError(
             f"The dates in {column.name} could have the day or the month first, and their order depends on "
             "which. Write them as 2024-01-31, or sort the rows by date.",
             "time",
         )
-    return (in_order or readings)[0]
+    return (in_order or candidates)[0]
 
 
 def find_time_series(columns: Sequence[Column], targets: Sequence[Column]) -> tuple[str, Floats] | None:
-    """Return the names of the columns that make the table a time series, and the rows' `time_ranks`.
+    """Detect a time series. Return the name of its time columns and the rows' `time_ranks`, or else None.
 
-    The times must be in order and nearly all distinct, and some target must follow its own past. The
-    order of the rows alone is no evidence: a table may be sorted by its target, or by its design.
+    The times must be in order and nearly all distinct, and some target must be autocorrelated. The order of
+    the rows alone is no evidence: a table may be sorted by its target, or by its design.
     """
     if len(targets[0]) < MIN_SERIES_ROWS:
         return None
@@ -66,17 +66,17 @@ def find_time_series(columns: Sequence[Column], targets: Sequence[Column]) -> tu
         if not _is_in_order(ranks) or len(np.unique(ranks[known])) < NEARLY_ALL * len(ranks):
             continue
         order = known[np.argsort(ranks[known], kind="stable")]
-        if any(_follows_its_past(_as_numbers(target)[order]) for target in targets):
+        if any(_is_autocorrelated(_as_numbers(target)[order]) for target in targets):
             # The rows are in order, so one without a time lies between its neighbours.
             return name, np.interp(np.arange(len(ranks)), known, ranks[known])
     return None
 
 
 def carried_forward(X: Floats, times: Floats | Ints) -> tuple[Floats, int]:
-    """Fill the gaps of X (rows, d) with the last value before each, and return it with the number filled.
+    """Fill each NaN in X (rows, d) with the previous value in time. Return the array and the number filled.
 
-    Only features whose last value predicts them better than their mean does are filled: a series that
-    drifts soon leaves its training mean behind. Gaps before a feature's first value stay.
+    A feature is filled only if its previous value predicts it better than its mean does, as in a series that
+    drifts. Missing values before a feature's first value remain.
     """
     gapped = np.flatnonzero(np.isnan(X).any(axis=0))
     filled = X.copy() if len(gapped) else X
@@ -96,12 +96,12 @@ def _possible_times(columns: Sequence[Column]) -> Iterator[tuple[str, Floats]]:
         name = alphanumeric(column.name)
         if column.kind == "numbers":
             numbers = np.asarray(column.numbers)
-            # Beside the target alone, t is the x of a curve to fit, and no forecast is wanted.
+            # If t is the only feature, it is the x of a curve to fit, and no forecast is wanted.
             is_clock = _CLOCK_NAME.fullmatch(name) and len(columns) > 1 and _is_evenly_spaced(numbers)
             if is_clock or _DATE_NAME.fullmatch(name):
                 yield column.name, numbers
         elif _holds_dates(column) and _starts_distinct(column):
-            yield from ((column.name, ranks) for ranks in _readings(column))
+            yield from ((column.name, ranks) for ranks in _candidate_ranks(column))
 
     dates = [column for column in columns if column.kind == "dates"][:1]
     parts = [
@@ -115,7 +115,7 @@ def _possible_times(columns: Sequence[Column]) -> Iterator[tuple[str, Floats]]:
     # A date may be made distinct by the hour or the time of day in another column.
     within_day = [each for each in columns if re.fullmatch("hour|hr|time", alphanumeric(each.name))]
     if dates and (finer := [column for column in within_day if column not in dates][:1]):
-        for ranks in _readings(dates[0]):
+        for ranks in _candidate_ranks(dates[0]):
             yield f"{dates[0].name} and {finer[0].name}", _joint_ranks([ranks, _calendar_part(finer[0])])
 
 
@@ -126,13 +126,16 @@ def _holds_dates(column: Column) -> bool:
 
 
 def _starts_distinct(column: Column) -> bool:
-    """Return whether most of the first cells differ, which spares reading a long column of coarse dates."""
+    """Return whether most of the first cells are distinct.
+
+    If not, the dates are too coarse to be worth parsing.
+    """
     first = column.text()[:1000].tolist()
     return len(set(first)) > len(first) / 2
 
 
-def _readings(column: Column) -> list[Floats]:
-    """Return the rows' ranks under each valid reading of a column of dates: the day or the month first."""
+def _candidate_ranks(column: Column) -> list[Floats]:
+    """Return the rows' ranks by date under each valid interpretation: day first, and month first."""
     words, codes = factorise(column.text())
     dates = [word for word in words if word]
     keys: list[Sequence[object]] = [dates]
@@ -140,16 +143,16 @@ def _readings(column: Column) -> list[Floats]:
         both = ([_sort_key(date, day_first) for date in dates] for day_first in (True, False))
         keys = [each for each in both if None not in each]
     is_date = np.array([bool(word) for word in words])
-    readings = []
+    candidates = []
     for each in keys:
         ranks = np.full(len(words), np.nan)
         ranks[is_date] = np.unique(np.array(each), axis=0, return_inverse=True)[1].ravel()
-        readings.append(ranks[codes])
-    return readings
+        candidates.append(ranks[codes])
+    return candidates
 
 
 def _sort_key(date: str, day_first: bool) -> tuple[float, ...] | None:
-    """Return a date's year, month or other period, day and second; or None if it cannot be read so.
+    """Return a date's year, month or other period, day and second; None if `day_first` makes it invalid.
 
     >>> _sort_key("Jan 31, 2024 1:00 pm", True), _sort_key("Q3 1959", True), _sort_key("1/31/24", True)
     ((2024, 1, 31, 46800.0), (1959, 3, 0, 0.0), None)
@@ -179,15 +182,18 @@ def _calendar_part(column: Column) -> Floats:
     """Return a column of years, quarters, months or times of day as numbers: Q3 is 3, and so is March."""
     if column.kind == "numbers":
         return np.asarray(column.numbers)
-    if column.kind == "dates" and (readings := _readings(column)):
-        return readings[0]
+    if column.kind == "dates" and (candidates := _candidate_ranks(column)):
+        return candidates[0]
     words, codes = factorise(column.text())
     fields = [next(iter(_FIELD.findall(word.casefold())), "nan") for word in words]
     return np.array([_MONTHS.index(each) + 1 if each in _MONTHS else float(each) for each in fields])[codes]
 
 
 def _joint_ranks(parts: list[Floats]) -> Floats:
-    """Return the rows' ranks by the first part, then by the second, and so on; NaN if the first is."""
+    """Rank the rows by the first part, then by the second, and so on.
+
+    The rank is NaN where the first part is NaN.
+    """
     ranks: Ints = np.zeros(len(parts[0]), np.intp)
     for part in parts:
         values, codes = np.unique(part, return_inverse=True)
@@ -210,7 +216,7 @@ def _as_numbers(target: Column) -> Floats:
     return target.numbers if target.numbers is not None else factorise(target.text())[1].astype(float)
 
 
-def _follows_its_past(values: Floats) -> bool:
+def _is_autocorrelated(values: Floats) -> bool:
     """Return whether successive values are correlated, beyond what chance explains."""
     values = values[~np.isnan(values)]
     if len(values) < MIN_SERIES_ROWS:

@@ -1,4 +1,4 @@
-"""Graphs from files and to them. The formats that are read are listed in `graphs.readwrite.formats`."""
+"""Read and write graph files. The formats that are read are listed in `graphs.readwrite.formats`."""
 
 from graphs.readwrite.common import RowFilter
 from graphs.readwrite.formats import NO_TABLES

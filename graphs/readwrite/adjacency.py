@@ -1,29 +1,32 @@
-"""A grid that is an adjacency matrix, with or without labels on its rows and columns."""
+"""Read a grid as an adjacency matrix, with or without labels, and parse its entries."""
 
 import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats
 from engine.errors import Caution, InputError
 from engine.files.grids import CellGrid, Cells, is_total_label, with_blank_corner
 from engine.files.names import folded
-from engine.files.numerals import is_bare_number
+from engine.files.numerals import NumberStyle, is_bare_number, parse_numbers, proven_decimal_mark
 from engine.files.rows import SPACES, Row
 from engine.files.strings import Strings
 from engine.phrases import quoted
 from graphs.convert import Arcs, matrix_arcs
 from graphs.readwrite.common import form_advice, guess_note, numbered_labels
 from graphs.readwrite.edge_header import named_ends
-from graphs.readwrite.entries import notes_on_gaps, parse_entries
 
 _WIDEST_EDGE_LIST = 4  # two ends, a weight and a time
+
+_CHUNK_ENTRIES = 50_000  # turned into Python strings at a time
+_TRUTH_VALUES = {"true": 1, "false": 0}
+_MARKS = {"t": 1, "f": 0, "yes": 1, "no": 0, "y": 1, "n": 0, "x": 1, "✓": 1}  # these could also be labels
 
 
 @dataclass(frozen=True, eq=False)
 class _Square:
-    """The part of a grid that may be an adjacency matrix."""
+    """Hold the part of a grid that may be an adjacency matrix, and its labels."""
 
     entries: Strings  # (n, n)
     labels: Row | None  # None if the grid has none
@@ -31,9 +34,9 @@ class _Square:
 
 
 def read_adjacency_matrix(grid: CellGrid, *, is_declared: bool) -> Arcs | None:
-    """Return the arcs, or None if the grid is no square matrix or reads better as an edge list.
+    """Read the grid as an adjacency matrix. Return None if it is not square or is likelier an edge list.
 
-    `is_declared` says that the user calls it an adjacency matrix.
+    `is_declared` is true if the user said that it is an adjacency matrix.
     """
     if abs(len(grid) - len(grid.columns)) > 50:  # far from square, whatever its margins hold
         return None
@@ -45,7 +48,7 @@ def read_adjacency_matrix(grid: CellGrid, *, is_declared: bool) -> Arcs | None:
         return None
     n = len(square.entries)
     entry_rows = grid.take(slice(len(grid) - n, None))
-    numbers = _parse_entries(square, entry_rows)
+    numbers = _square_entries(square, entry_rows)
     if numbers is None:
         return None
     matrix = np.nan_to_num(numbers)
@@ -53,8 +56,8 @@ def read_adjacency_matrix(grid: CellGrid, *, is_declared: bool) -> Arcs | None:
         return None
     short = entry_rows.widths < cells.shape[1]
     if grid.separator == SPACES and short.any():
-        place = entry_rows.place(int(short.argmax()))
-        raise InputError(f"{place}: this row of the matrix is short. Give it every entry.")
+        location = entry_rows.location(int(short.argmax()))
+        raise InputError(f"{location}: this row of the matrix is short. Give it every entry.")
 
     notes = [*grid.notes, _note_on_reading(square, matrix, is_declared), *notes_on_gaps(numbers)]
     labels = square.labels or numbered_labels(n)
@@ -71,7 +74,10 @@ def _without_size_line(grid: CellGrid) -> CellGrid:
 
 
 def without_margins(grid: CellGrid) -> tuple[CellGrid, Strings]:
-    """Return the grid without a last row of totals, and its cells without totals or blank outer columns."""
+    """Remove a matrix's totals. Return the grid without its row of totals, and its cells as a 2-D array.
+
+    The array also leaves out a column of totals, and blank columns at either side.
+    """
     filled = grid.filled_columns()
     cells = np.stack([_as_objects(column) for column in grid.columns[filled[0] : filled[-1] + 1]], axis=1)
     height, width = cells.shape
@@ -85,13 +91,13 @@ def without_margins(grid: CellGrid) -> tuple[CellGrid, Strings]:
 
 
 def _as_objects(column: Cells) -> Strings:
-    """Return the cells as Python strings. A matrix has few different entries, which its cells then share."""
+    """Return the cells as an array of Python strings. Equal cells share one string, which saves memory."""
     words, codes = column.factorise()
     return np.array(words, object)[codes]
 
 
 def _find_square(cells: Strings, grid: CellGrid, is_declared: bool) -> _Square | None:
-    """Split the cells into a square of entries and labels on its top, its side, both or neither."""
+    """Split the cells into a square of entries and any labels above or beside it, or return None."""
     height, width = cells.shape
     top, side = cells[0].tolist(), cells[:, 0].tolist()
     top_is_short = height == width > 1 and not top[-1] and grid.widths[0] < grid.widths[1]
@@ -142,8 +148,8 @@ def _may_be_labels(cells: Row, is_wide: bool) -> bool:
     )
 
 
-def _parse_entries(square: _Square, entry_rows: CellGrid) -> Floats | None:
-    """Return the entries as (n, n) numbers with NaN for gaps, or None if words show them to be no matrix."""
+def _square_entries(square: _Square, entry_rows: CellGrid) -> Floats | None:
+    """Return the entries as (n, n) numbers with NaN where missing, or None if they are not a matrix's."""
     numbers, strays = parse_entries(square.entries, with_marks=square.certain)
     if not strays.any():
         return numbers
@@ -151,11 +157,14 @@ def _parse_entries(square: _Square, entry_rows: CellGrid) -> Floats | None:
         return None
     row, column = np.argwhere(strays)[0].tolist()
     fault = f"{quoted(square.entries[row, column])} in the adjacency matrix is not a number."
-    raise InputError(form_advice(f"{entry_rows.place(row)}: {fault} Mend it"))
+    raise InputError(form_advice(f"{entry_rows.location(row)}: {fault} Mend it"))
 
 
 def _is_unlike_edge_list(matrix: Floats) -> bool:
-    """Return whether, as a list of edges, the matrix would be mostly loops, repeats or weights of 0."""
+    """Return whether a small square of numbers would make little sense as an edge list.
+
+    Read as edges, it would be mostly loops, repeated edges or weights of 0.
+    """
     n = len(matrix)
     zero_diagonal = not matrix.diagonal().any()
     if n == 1:
@@ -177,7 +186,7 @@ def _note_on_reading(square: _Square, matrix: Floats, is_declared: bool) -> str:
 
 
 def loose_spelling(label: str) -> str:
-    """Return one spelling for a label and what R makes of it as a column's name: 1 and X1, 'a b' and a.b."""
+    """Normalise a label so that it equals R's column name for it: 1 equals X1, and 'a b' equals a.b."""
     return re.sub(r"^x(?=\d)|\W", "", folded(label))
 
 
@@ -202,3 +211,28 @@ def _column_order(column_labels: Row, row_labels: Row, is_declared: bool) -> lis
     if column_labels in (r_defaults, pandas_defaults) or (is_declared and has_own_names):
         return list(range(n))
     return None
+
+
+def parse_entries(cells: Strings, *, with_marks: bool) -> tuple[Floats, Bools]:
+    """Return a matrix's cells as numbers, with NaN where there is none, and a mask of invalid words.
+
+    Both have the shape of `cells`. TRUE and FALSE are read as 1 and 0. With `with_marks`, so are T and F, yes
+    and no, and a cross.
+    """
+    flat = cells.ravel()
+    decimal_mark = proven_decimal_mark(np.unique(flat[:20_000]).tolist()) or "."
+    numbers, strays = np.empty(len(flat)), np.empty(len(flat), bool)
+    for start in range(0, len(flat), _CHUNK_ENTRIES):
+        part = slice(start, start + _CHUNK_ENTRIES)
+        numbers[part], strays[part] = parse_numbers(Cells.of(flat[part].tolist()), NumberStyle(decimal_mark))
+    if strays.any():
+        meanings = _TRUTH_VALUES | _MARKS if with_marks else _TRUTH_VALUES
+        numbers[strays] = [meanings.get(word.lower(), np.nan) for word in flat[strays].tolist()]
+        strays &= np.isnan(numbers)
+    return numbers.reshape(cells.shape), strays.reshape(cells.shape)
+
+
+def notes_on_gaps(numbers: Floats) -> list[Caution]:
+    """Return a note on the entries that are NaN, if any are."""
+    gaps = int(np.isnan(numbers).sum())
+    return [Caution(f"Took the matrix's empty or missing cells, {gaps:,} of them, as 0.")] if gaps else []

@@ -1,4 +1,4 @@
-"""A graph among the arrays of a MATLAB or NumPy file: a matrix, dense or sparse, or a list of edges."""
+"""Read a graph from the arrays of a MATLAB or NumPy file: a dense or sparse matrix, or a list of edges."""
 
 import io
 import re
@@ -50,6 +50,7 @@ def read_numpy(file: DataFile, options: ReadOptions) -> Arcs:
 
 
 def _arcs(arrays: Mapping[str, Any], file: DataFile, options: ReadOptions) -> Arcs:
+    """Choose the graph's array, and read it as an adjacency matrix, incidence table or edge list."""
     key = _graph_key(arrays, file.name, options)
     matrix = arrays[key]
     height, width = matrix.shape
@@ -93,7 +94,7 @@ def _base_name(key: str) -> str:
 
 
 def _graph_key(arrays: Mapping[str, Any], file_name: str, options: ReadOptions) -> str:
-    """Return the name of the only matrix that can be the graph, or the only one with a usual name."""
+    """Return the name of the graph's array: the only candidate, or the only one with a usual name."""
     keys = [
         key
         for key, array in arrays.items()
@@ -116,7 +117,7 @@ def _graph_key(arrays: Mapping[str, Any], file_name: str, options: ReadOptions) 
 
 
 def _label_key(arrays: Mapping[str, Any], n: int) -> str | None:
-    """Return the name of a list of n distinct words that is called names, labels or the like."""
+    """Return the name of an array of `n` distinct words that is called names, labels or the like; or None."""
     for key, array in arrays.items():
         is_text = isinstance(array, np.ndarray) and array.dtype.kind == "U" and array.size == n
         if is_text and _LABELS_NAME.fullmatch(_base_name(key)) and len(np.unique(array)) == n:
@@ -125,7 +126,7 @@ def _label_key(arrays: Mapping[str, Any], n: int) -> str | None:
 
 
 def _entries(matrix: Any, file: DataFile, options: ReadOptions) -> tuple[Any, Any, Any]:
-    """Return the rows, columns and values of the entries that are not 0, once they are counted."""
+    """Check the number of nonzero entries against the limit, and return their rows, columns and values."""
     count = int(matrix.count_nonzero() if sparse.issparse(matrix) else np.count_nonzero(matrix))
     if count > file.limits.edges:
         is_halved = options.form != "incidence" and not (matrix != matrix.T).sum()
@@ -137,7 +138,7 @@ def _entries(matrix: Any, file: DataFile, options: ReadOptions) -> tuple[Any, An
 
 
 def _is_edge_array(matrix: Any) -> bool:
-    """Return whether each row, or each of two rows' columns, starts with two vertices' numbers."""
+    """Return whether the array seems to list edges between numbered vertices: (m, 2), (m, 3) or (2, m)."""
     if sparse.issparse(matrix) or not (matrix.shape[1] <= 3 or len(matrix) == 2):
         return False
     ends = matrix[:, :2] if matrix.shape[1] <= 3 else matrix

@@ -1,4 +1,4 @@
-"""Vertices and edges that a file lists one by one, as GML, GraphML, GEXF and JSON do, joined by their ids."""
+"""Collect the vertices and edges of formats that list them with ids: GML, GraphML, GEXF and JSON."""
 
 from array import array
 from collections.abc import Mapping
@@ -22,23 +22,23 @@ _EDGE_IDS = ("id", "key", "label", "index")  # numbers that nobody would take fo
 
 
 def text_fields(fields: Mapping[Any, object]) -> dict[str, str]:
-    """Return the fields that hold one value, as text."""
+    """Return the fields whose value is a single string or number, converted to text."""
     return {str(name): str(value) for name, value in fields.items() if isinstance(value, _SINGLE_VALUE)}
 
 
 class ArcCollector:
-    """Takes vertices and edges in any order, within the limits, and makes Arcs of them."""
+    """Collect vertices and edges in any order, check them against the limits, and build Arcs from them."""
 
     def __init__(self, file: DataFile, options: ReadOptions) -> None:
         self.directed = False
         self._file = file
         self._reads_weights = options.weights
-        self._index_of = new_numbering()  # of every id so far, in a vertex or an edge
+        self._index_of = new_numbering()  # the index of every id so far, from a vertex or an edge
         self._vertex_fields: dict[str, Mapping[str, str]] = {}  # by id
         self._ends: list[int] = []  # tail, head, tail, head…
         self._edge_count = 0
         self._edge_field_examples: dict[str, str] = {}  # the first value under each name
-        # Which field is the weight is known only at the end, so each that may be keeps its edges and values.
+        # The weight field is chosen only at the end, so the edges and values of every candidate are stored.
         self._weight_fields: dict[str, tuple[array[int], list[str]]] = {}
 
     def add_vertex(self, vertex_id: str | None, fields: Mapping[str, str]) -> None:
@@ -73,7 +73,10 @@ class ArcCollector:
         self._check_limits()
 
     def arcs(self) -> Arcs:
-        """Return all that was added. A vertex is labelled by its field `label`, else `name`, else its id."""
+        """Return the collected graph.
+
+        A vertex is labelled by its field `label`, or else `name`, or else by its id.
+        """
         # Sorted by id, so that the order of the lines never decides which of two equal labels is renamed.
         unordered_ids = list(self._index_of)
         order = natural_order(unordered_ids)
@@ -107,7 +110,10 @@ class ArcCollector:
         )
 
     def _weight_names(self) -> list[str]:
-        """Return the fields that give the weights. Where an edge has several, the last one counts."""
+        """Return the names of the edge fields that give the weights.
+
+        If an edge has several, the last one counts.
+        """
         names = list(self._weight_fields)
         # Newman's files, which many courses use, call the weight `value`.
         usual = [name for wanted in ("value", "weight") for name in names if name.lower() == wanted]

@@ -1,4 +1,4 @@
-"""What the readers of graphs share: the user's choices, and some sentences."""
+"""Define the options, notes and errors that the graph readers share."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,15 +21,15 @@ END_COLUMNS = Parameter("columns", ("A", "B"))  # in advice to name the columns 
 
 @dataclass(frozen=True)
 class RowFilter:
-    """A way to keep only some rows of an edge list."""
+    """Hold a function that keeps only some rows of an edge list, and the parameter that asked for it."""
 
-    parameter: str  # that asked for it, for messages
-    apply: Callable[["CellGrid", list[str] | None], "CellGrid"]  # to the rows of edges and any header
+    parameter: str  # the name of the option, for messages
+    apply: Callable[["CellGrid", list[str] | None], "CellGrid"]  # takes the rows of edges, and any header
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How the user asks for a graph to be read."""
+    """Hold the user's options for reading a graph."""
 
     columns: Sequence[ColumnKey]  # the two ends and perhaps the weight, or none
     weights: bool
@@ -38,19 +38,19 @@ class ReadOptions:
 
     @property
     def edge_list_parameter(self) -> str | None:
-        """The parameter that picks columns or rows, if any, which makes sense only for an edge list."""
+        """Return the name of a given option that applies only to an edge list, such as "columns"; or None."""
         if self.columns:
             return "columns"
         return self.row_filter.parameter if self.row_filter else None
 
     @property
     def form(self) -> Form | None:
-        """The form that the user gave or implied, or None if the content must tell it."""
+        """Return the form that the user gave or implied, or None if it must be inferred from the content."""
         return "edges" if self.edge_list_parameter else self.read_as
 
 
 class OrderedArcs(Arcs):
-    """Arcs whose labels are known to be distinct and in natural order."""
+    """Mark Arcs whose labels are distinct and already in natural order, so that they need no sorting."""
 
 
 def numbered_labels(count: int) -> list[str]:
@@ -59,12 +59,12 @@ def numbered_labels(count: int) -> list[str]:
 
 
 def guess_note(reading: str, other_form: Form) -> Caution:
-    """Return the note on a guessed form: the sentence `reading`, and how to get the likeliest other form."""
+    """Return a note on a guessed form: the sentence `reading`, and how to ask for `other_form`."""
     return Caution(reading, " If that is wrong, give the form, as in ", Parameter("read_as", other_form), ".")
 
 
 def unit_weight_note(edge_count: int) -> Caution:
-    """Return the note on edges that have no weight, where others have one."""
+    """Return a note that `edge_count` edges of a weighted graph had no weight, and were given weight 1."""
     return Caution(f"Gave weight 1 to {counted(edge_count, 'edge')} with none.")
 
 
@@ -77,6 +77,6 @@ def syntax_error(file_name: str, line: int, text: str, format_name: str) -> Inpu
 
 
 def form_advice(start: str) -> Message:
-    """Return `start`, followed by the advice to say what form the file has."""
+    """Complete the unfinished sentence `start` with the advice to give the file's form with `read_as`."""
     forms = " (edges, adjacency, incidence, neighbours or metis)."
     return Message(start, ", or give the file's form with ", Parameter("read_as"), forms)

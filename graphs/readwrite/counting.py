@@ -1,4 +1,4 @@
-"""Counting what a text lists without parsing it, so that a file past a limit is refused at once."""
+"""Count a text's lines, words or elements without parsing it, so that a large file is refused quickly."""
 
 import re
 from collections.abc import Iterator
@@ -21,12 +21,12 @@ def data_lines(text: str) -> Iterator[str]:
 
 
 def first_data_lines(text: str) -> list[str]:
-    """Return the lines from which a text's layout is judged, stripped."""
+    """Return the first lines that are neither blank nor comments, stripped, for inferring the layout."""
     return [line.strip() for line in islice(data_lines(text), LAYOUT_ROWS)]
 
 
 def words_per_line(text: str) -> Ints:
-    """Return each line's number of words between spaces and separators, or COMMENT.
+    """Return the number of words on each line, or COMMENT for a comment. Spaces and separators divide words.
 
     >>> words_per_line("1, 2\\n\\n % a remark\\n3").tolist()
     [2, 0, -1, 1]
@@ -54,7 +54,10 @@ def count_matches(pattern: str, text: str) -> int:
 
 
 def check_markers(text: str, file: DataFile, *, vertex: str, edge: str) -> None:
-    """Refuse a text in which the regular expression that opens a vertex, or an edge, occurs too often."""
+    """Refuse a text with too many vertices or edges.
+
+    `vertex` and `edge` are patterns that match the start of each.
+    """
     shortest_element = 8
     if len(text) > shortest_element * file.limits.vertices:
         file.check_limit("vertices", count_matches(vertex, text))

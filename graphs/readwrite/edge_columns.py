@@ -1,4 +1,4 @@
-"""Which columns of an edge list hold the ends and the weight."""
+"""Decide which columns of an edge list hold the two ends and the weight."""
 
 import re
 from dataclasses import dataclass
@@ -12,9 +12,9 @@ from engine.files.numerals import is_missing, is_number
 from engine.files.rows import LAYOUT_ROWS, SPACES, Row
 from engine.files.strings import as_strings
 from engine.phrases import listed
+from graphs.readwrite.adjacency import parse_entries
 from graphs.readwrite.common import END_COLUMNS, ReadOptions, form_advice
 from graphs.readwrite.edge_header import find_name, named_ends
-from graphs.readwrite.entries import parse_entries
 
 _ENTRY_SAMPLE = 40  # the rows that show whether a list is a table of 0 and 1
 
@@ -37,7 +37,7 @@ _TIME_RANGES = (
 
 @dataclass(frozen=True)
 class EdgeColumns:
-    """The indices of an edge list's columns, and notes on their choice."""
+    """Hold the column indices of an edge list's tail, head and weight, and notes on how they were chosen."""
 
     tail: int
     head: int
@@ -55,7 +55,7 @@ def choose_columns(grid: CellGrid, header: Row | None, options: ReadOptions) -> 
         candidates = [index for index in candidates if index > 0]
     tail, head = named_ends(names) or _first_two_columns(grid, header, candidates)
     if options.form is None and not named_ends(names):
-        _check_ends_are_no_entries(grid, candidates, (tail, head))
+        _check_not_binary_matrix(grid, candidates, (tail, head))
     if not options.weights:
         return EdgeColumns(tail, head)
     weight, notes = _choose_weight(grid, names, [index for index in candidates if index not in (tail, head)])
@@ -85,7 +85,10 @@ def _starts_with_row_numbers(grid: CellGrid, header: Row) -> bool:
 
 
 def _first_two_columns(grid: CellGrid, header: Row | None, candidates: list[int]) -> tuple[int, int]:
-    """Return the first two of the candidates, or refuse the file if they may well not be the ends."""
+    """Return the first two of the `candidates` as the ends' columns.
+
+    Raise an InputError if that seems doubtful.
+    """
     if len(candidates) < 2:
         raise InputError(
             f"{grid.file_name} has one column, as in {grid.quote(0)}. Put two vertices on each line, "
@@ -116,8 +119,8 @@ def _first_two_columns(grid: CellGrid, header: Row | None, candidates: list[int]
     return tail, head
 
 
-def _check_ends_are_no_entries(grid: CellGrid, candidates: list[int], ends: tuple[int, int]) -> None:
-    """Refuse a table of 0 and 1 that stray words kept from being read as a matrix."""
+def _check_not_binary_matrix(grid: CellGrid, candidates: list[int], ends: tuple[int, int]) -> None:
+    """Raise an InputError if the grid is a matrix of 0 and 1 that a few words kept from being read as one."""
     if len(grid) < 3:
         return
     values = {index: _entry_values(grid.columns[index]) for index in candidates[:20]}
@@ -129,13 +132,16 @@ def _check_ends_are_no_entries(grid: CellGrid, candidates: list[int], ends: tupl
 
 
 def _entry_values(cells: Cells) -> set[float]:
-    """Return the numbers in a sample of the column, or none if it holds mostly words."""
+    """Return the distinct numbers in a sample of the column, or an empty set if it holds mostly words."""
     numbers, strays = parse_entries(as_strings(cells.sample(_ENTRY_SAMPLE)), with_marks=False)
     return set() if 2 * strays.sum() >= len(strays) else set(numbers[~np.isnan(numbers)].tolist())
 
 
 def _ends_come_first(grid: CellGrid, candidates: list[int], *, has_header: bool) -> bool:
-    """Judge by which columns share labels, as the two ends do, and which hold numbers, as a weight does."""
+    """Return whether the first two `candidates` are the columns of the ends.
+
+    The evidence is which columns share labels, as the two ends do, and which hold numbers, as a weight does.
+    """
     if len(candidates) == 2:
         return True
     first, second, third = (set(grid.columns[index][:5000].tolist()) for index in candidates[:3])
@@ -156,7 +162,7 @@ def _ends_come_first(grid: CellGrid, candidates: list[int], *, has_header: bool)
 
 
 def _choose_weight(grid: CellGrid, names: Row, others: list[int]) -> tuple[int | None, list[str]]:
-    """Return which of the `others`, the columns besides the ends, is the weight, and notes on them all."""
+    """Return the index of the weight column, or None, and notes. `others` are all but the two ends."""
 
     def title(index: int) -> str:
         return f"column {names[index] or index + 1}"
@@ -193,7 +199,10 @@ def _weight_by_content(grid: CellGrid, names: Row, others: list[int]) -> int | N
 
 
 def _looks_numeric(cell: str) -> bool:
-    """NaN and infinity count, so that they are refused as weights and not passed over as words."""
+    """Return whether a cell is a number.
+
+    NaN and infinity count, so that they are reported as invalid weights.
+    """
     return is_number(cell) or folded(cell).lstrip("+-") in ("nan", "inf", "infinity")
 
 
@@ -207,7 +216,7 @@ def _is_mostly_numbers(cells: Cells) -> bool:
 
 
 def _holds_times_or_labels(cells: Cells, name: str) -> bool:
-    """Judge a column of numbers by its name, or by its range if it has none."""
+    """Return whether a numeric column holds times or labels, judged by its name or else by its range."""
     if name:
         return _TIME_OR_LABEL_NAME.fullmatch(alphanumeric(name)) is not None
     sample = cells.sample()

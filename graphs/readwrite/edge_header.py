@@ -1,4 +1,7 @@
-"""Which row of an edge list is its header. Vertices may be words, so mostly the usual names tell it."""
+"""Find the header of an edge list.
+
+Vertices may be words too, so it is mostly recognised by usual column names.
+"""
 
 import re
 from collections.abc import Sequence
@@ -27,7 +30,7 @@ _UNIT_OR_BLANK = re.compile(r"[(\[].*[)\]]|-?")
 
 
 def find_name(pattern: re.Pattern[str], header: Row) -> int | None:
-    """Return the index of the first name that matches as a whole or, failing that, by its first word."""
+    """Return the index of the first name that matches as a whole, or else by its first word; or None."""
     first_words = [name.split(" ")[0] for name in header]
     for names in (header, first_words):
         for index, name in enumerate(names):
@@ -37,7 +40,7 @@ def find_name(pattern: re.Pattern[str], header: Row) -> int | None:
 
 
 def named_ends(row: Row) -> tuple[int, int] | None:
-    """Return the indices of the cells that say source and target in any of the usual words, if both do."""
+    """Return the indices of the cells named source and target, or from and to and the like; or None."""
     tail = find_name(_TAIL_NAME, row)
     head = find_name(_HEAD_NAME, row)
     return None if tail is None or head is None else (tail, head)
@@ -87,7 +90,7 @@ def _has_pandas_numbers(row: Row) -> bool:
 
 
 def _starts_with_default_names(rows: list[Row]) -> bool:
-    """Return whether the first row is what R and pandas call nameless columns, above labels unlike that."""
+    """Return whether the first row has default names, such as R's V1 and V2, unlike the labels below."""
     if _has_pandas_numbers(rows[0]):
         return True
     names = [cell for cell in rows[0] if cell]
@@ -118,7 +121,7 @@ def _names_source_and_target(rows: list[Row], index: int) -> bool:
 
 
 def _last_row_of_words_above_numbers(rows: list[Row]) -> int | None:
-    """Return the last of the leading rows that has only words, where the later rows have numbers."""
+    """Return the index of the last leading row that has only words where later rows have numbers, or None."""
     leading_count = min(max(len(rows) // 2, 1), _MAX_HEADER_ROW)
     numeric = []
     for column, cells in enumerate(zip(*rows[leading_count:], strict=True)):
@@ -137,7 +140,7 @@ def _last_row_of_words_above_numbers(rows: list[Row]) -> int | None:
 
 
 def _starts_with_paired_names(rows: list[Row]) -> bool:
-    """Return whether the first row is like 'Person A, Person B' or 'u, v', above labels unlike that."""
+    """Return whether the first row is a pair such as 'Person A, Person B' or 'u, v', unlike the labels."""
     if len(rows) < 2 or len(rows[0]) < 2:
         return False
     first, second = map(alphanumeric, rows[0][:2])

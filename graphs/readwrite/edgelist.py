@@ -1,6 +1,9 @@
-"""A grid with an edge on each row."""
+"""Read a grid that has an edge on each row: skip its header, counts and footer, and number its vertices."""
 
 import re
+import unicodedata
+from itertools import filterfalse
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,24 +15,34 @@ from engine.files.grids import (
     Cells,
     check_not_cut_short,
     decimal_hint,
+    from_numpy,
     infer_column,
     is_total_label,
+    map_in_threads,
     without_footer,
 )
-from engine.files.names import folded
+from engine.files.names import all_folded, folded
 from engine.files.numerals import is_bare_number, is_number
 from engine.files.rows import LAYOUT_ROWS, SPACES, Row, filled_width
-from engine.phrases import counted, quoted
+from engine.files.strings import new_numbering
+from engine.phrases import counted, listed, quoted
 from graphs.convert import Arcs
 from graphs.graph import bad_weight_error
 from graphs.readwrite.common import END_COLUMNS, OrderedArcs, ReadOptions, form_advice, unit_weight_note
 from graphs.readwrite.edge_columns import choose_columns
-from graphs.readwrite.edge_counts import with_unnamed_vertices, without_counts
 from graphs.readwrite.edge_header import split_edge_header
-from graphs.readwrite.labels import NO_VERTEX, number_vertices
 
 _BIPARTITE_COMMENT = re.compile(r"%\s*bip\b")  # KONECT's
 _DIRECTED_COMMENT = re.compile(r"%\s*asym\b|#\s*Directed graph")  # KONECT's and SNAP's
+
+_COUNT = re.compile(r"[0-9]{1,15}")
+_MOST_VERTICES_PER_NAMED = 4  # if n exceeds this many times the labels, they are probably ids and not 1 to n
+
+_NO_VERTEX = -1
+
+# 7, 7.0, 7.000e+00 or, as R writes 100000, 1e+05
+_WHOLE_NUMBER_OR_BLANK = re.compile(r"\d{0,15}(\.0+)?|\d(\.\d+)?[eE]\+\d\d")
+_STRAY_SHARE = 0.1  # if no more of the labels than this are not whole numbers, they may be mistakes
 
 
 def read_edge_list(grid: CellGrid, file: DataFile, options: ReadOptions) -> Arcs:
@@ -42,21 +55,21 @@ def read_edge_list(grid: CellGrid, file: DataFile, options: ReadOptions) -> Arcs
     if grid.comments and _BIPARTITE_COMMENT.match(grid.comments[0]):  # each side is numbered from 1
         tails, heads = tails.prefixed("L"), heads.prefixed("R")
         notes.append("The file is bipartite, so its two sides are labelled L and R.")
-    labels, ends, label_notes, are_ordered = number_vertices(tails, heads, file)
+    labels, ends, label_notes, are_ordered = _number_vertices(tails, heads, file)
     notes += label_notes
 
-    is_edge = (ends != NO_VERTEX).all(axis=0)
+    is_edge = (ends != _NO_VERTEX).all(axis=0)
     if not is_edge.any():
         fault = f"No line of {file.name} has both ends of an edge."
         raise InputError(Message(fault, " Pick their columns with ", END_COLUMNS, "."))
     if not is_edge.all():
         notes.append(_note_on_lone_vertices(grid, np.flatnonzero(~is_edge)))
     if header is None:
-        _check_title_is_no_edge(grid, labels)
+        _check_title_is_not_edge(grid, labels)
         notes += _notes_on_first_line(grid, labels, ends, is_declared=options.form is not None)
         if options.form is None:
             notes += _notes_on_possible_neighbours(grid)
-    labels, count_notes = with_unnamed_vertices(labels, vertex_count)
+    labels, count_notes = _with_unnamed_vertices(labels, vertex_count)
     notes += count_notes
 
     weights = None
@@ -71,7 +84,7 @@ def read_edge_list(grid: CellGrid, file: DataFile, options: ReadOptions) -> Arcs
 
 
 def _edge_rows(grid: CellGrid, options: ReadOptions) -> tuple[Row | None, CellGrid, int | None]:
-    """Return any header, the rows that are to be read as edges, and any declared number of vertices."""
+    """Return the header or None, the rows of edges, and the declared number of vertices or None."""
     header, grid = split_edge_header(grid, options.columns)
     if not len(grid):
         raise InputError(f"{grid.file_name} has a header and no edges. Check that it was saved whole.")
@@ -79,7 +92,7 @@ def _edge_rows(grid: CellGrid, options: ReadOptions) -> tuple[Row | None, CellGr
         grid = without_edge_footer(grid)
     vertex_count = None
     if header is None:
-        grid, vertex_count = without_counts(grid, options)
+        grid, vertex_count = _without_counts(grid, options)
     usual_width = max(grid.usual_width(), 2)
     if len(grid) > 2:
         check_not_cut_short(grid, usual_width)
@@ -90,7 +103,10 @@ def _edge_rows(grid: CellGrid, options: ReadOptions) -> tuple[Row | None, CellGr
 
 
 def without_edge_footer(grid: CellGrid) -> CellGrid:
-    """Leave out totals, a credit, and words under a list of numbers. The first half is always edges."""
+    """Remove totals, a credit line, or words below numbered edges from the end.
+
+    The first half is never removed.
+    """
     edges = grid.first_rows(min(LAYOUT_ROWS, max(len(grid) // 2, 1)))
     usual_width = grid.usual_width(count=len(edges))
     ends_are_numbers = len(edges) > 2 and all(
@@ -113,7 +129,7 @@ def without_edge_footer(grid: CellGrid) -> CellGrid:
 
 
 def _check_not_too_wide(grid: CellGrid, usual_width: int, named_width: int) -> None:
-    """Refuse a line with a cell too many: it has a label that was split in two, or lists neighbours."""
+    """Refuse a line with too many cells: a label was split in two, or the line lists neighbours."""
     too_wide = grid.widths > len(grid.columns)
     for column in grid.columns[max(usual_width, named_width, 3) :]:
         too_wide |= column.filled()
@@ -126,7 +142,7 @@ def _check_not_too_wide(grid: CellGrid, usual_width: int, named_width: int) -> N
     if too_wide.any():
         row = int(too_wide.argmax())
         fault = (
-            f"{grid.place(row)}: {grid.quote(row)} has more cells than other lines. Give one edge "
+            f"{grid.location(row)}: {grid.quote(row)} has more cells than other lines. Give one edge "
             "a line, with quotation marks around a label that holds the separator"
         )
         raise InputError(form_advice(fault))
@@ -139,8 +155,8 @@ def _note_on_lone_vertices(grid: CellGrid, rows: Ints) -> Caution:
     )
 
 
-def _check_title_is_no_edge(grid: CellGrid, labels: list[str]) -> None:
-    """Refuse a title that names a vertex: it may be a first edge whose label was split in two."""
+def _check_title_is_not_edge(grid: CellGrid, labels: list[str]) -> None:
+    """Refuse a title that names a vertex, since it may be an edge whose label was split in two."""
     cells = [cell for cell in grid.title if cell]
     words = {cell for cell in cells if not is_number(cell)}
     if len(cells) > 1 and not words.isdisjoint(labels):
@@ -152,9 +168,9 @@ def _check_title_is_no_edge(grid: CellGrid, labels: list[str]) -> None:
 
 
 def _notes_on_first_line(grid: CellGrid, labels: list[str], ends: Ints, *, is_declared: bool) -> list[str]:
-    """Point out a first edge that may be a header in unknown words, or the counts of vertices and edges."""
+    """Return a warning if the first edge may be a header, or the counts of vertices and edges."""
     tail, head = ends[:, 0].tolist()
-    if len(grid) < 3 or NO_VERTEX in (tail, head):
+    if len(grid) < 3 or _NO_VERTEX in (tail, head):
         return []
     never_again = [vertex for vertex in (tail, head) if not (ends[:, 1:] == vertex).any()]
     other_vertices = len(labels) - len(never_again)
@@ -171,7 +187,7 @@ def _notes_on_first_line(grid: CellGrid, labels: list[str], ends: Ints, *, is_de
 
 
 def _notes_on_possible_neighbours(grid: CellGrid) -> list[str]:
-    """Point out that whole numbers in the third column may be neighbours, if no vertex starts two lines."""
+    """Return a warning if the lines may list neighbours: all are whole numbers, and none starts two lines."""
     rows = grid.first_rows()
     cells = [cell for row in rows for cell in row if cell]
     has_one_line_each = len({row[0] for row in rows}) == len(rows) > 1
@@ -182,7 +198,7 @@ def _notes_on_possible_neighbours(grid: CellGrid) -> list[str]:
 
 
 def _parse_weights(grid: CellGrid, index: int) -> tuple[Floats, list[str]]:
-    """Return the numbers in one column, with 1 for a blank, and notes."""
+    """Return the weights in the column at `index`, with 1 for a blank cell, and notes."""
     cells = grid.columns[index]
     hint = decimal_hint([cells], grid.separator)
     column = infer_column(cells, str(index + 1), position=index + 1, lines=grid.lines, hint=hint)
@@ -190,8 +206,10 @@ def _parse_weights(grid: CellGrid, index: int) -> tuple[Floats, list[str]]:
     blank = ~cells.filled()
     unreadable = np.flatnonzero(np.isnan(numbers) & ~blank)
     if len(unreadable):
-        row = _first_word(cells, unreadable)
-        raise bad_weight_error(f"{grid.place(row)}: the weight {quoted(cells[row])} is not a finite number.")
+        row = _first_non_number(cells, unreadable)
+        raise bad_weight_error(
+            f"{grid.location(row)}: the weight {quoted(cells[row])} is not a finite number."
+        )
     if column.problem:
         raise InputError(f"In {grid.file_name}, {column.problem} {column.remedy}.")
     notes = list(column.notes)
@@ -200,8 +218,8 @@ def _parse_weights(grid: CellGrid, index: int) -> tuple[Floats, list[str]]:
     return np.where(blank, 1.0, numbers), notes
 
 
-def _first_word(cells: Cells, rows: Ints) -> int:
-    """Return the first of the rows that holds no number, or else the first: in a column of text, all fail."""
+def _first_non_number(cells: Cells, rows: Ints) -> int:
+    """Return the first of the `rows` whose cell is not a number, or else the first of the `rows`."""
     return int(next((row for row in rows[:1000] if not is_bare_number(cells[row])), rows[0]))
 
 
@@ -211,3 +229,218 @@ def _declares_direction(grid: CellGrid, header: Row | None) -> bool:
         return True
     types = [grid.columns[index] for index, name in enumerate(header or []) if folded(name) == "type"]
     return any(column.equals("Directed").any() for column in types)
+
+
+class _CountedEdges(NamedTuple):
+    """Hold an edge list without its line of counts, and any number of vertices that the line declared."""
+
+    grid: CellGrid
+    vertex_count: int | None = None
+
+
+def _without_counts(grid: CellGrid, options: ReadOptions) -> _CountedEdges:
+    """Remove a first row that counts the vertices and edges: `n m`, `m n`, `n n m` or `n m flag`.
+
+    m must equal the number of other rows. If the row could also be an edge, an InputError is raised, unless
+    the user said that the rows are edges.
+    """
+    if len(grid) < 3 or len(grid.columns) < 2:
+        return _CountedEdges(grid)
+    if count_above := _count_above(grid):
+        return _CountedEdges(grid, count_above)
+    cells = [cell for cell in grid.row(0) if cell]
+    if not all(map(_COUNT.fullmatch, cells)) or len(cells) > 3:
+        return _CountedEdges(grid)
+    numbers = list(map(int, cells))
+    body = grid.take(slice(1, None))
+    n = _declared_vertices(numbers, body)
+    if n is None or options.columns:
+        return _CountedEdges(grid)
+    labels, _ = Cells.joined(body.columns[:2]).factorise()
+    vertices = set(labels) - {""}
+    are_numbers = all(map(_COUNT.fullmatch, vertices))
+    fewest = max([len(vertices), *map(int, vertices)]) if are_numbers else len(vertices)
+    most = n if are_numbers and len(numbers) > 1 else 2 * len(vertices)
+    if not fewest <= n <= most:
+        return _CountedEdges(grid)
+
+    line = f"line {grid.lines[0]}, {grid.quote(0)},"
+    has_shape_of_edge = are_numbers and len(cells) == len([cell for cell in body.row(0) if cell])
+    if has_shape_of_edge and _could_be_edge(numbers, n, body):
+        if options.read_as == "edges":
+            return _CountedEdges(grid)
+        if numbers[0] != n:  # counts are seldom in this order, and short lists often start so
+            doubt = f"Read {line} as an edge. If it counts the edges and vertices, put # before it."
+            return _CountedEdges(grid.with_notes(Caution(doubt)))
+        message = Message(
+            f"In {grid.file_name}, {line} looks like the counts of vertices and edges. "
+            "Put # before it, or if it is an edge say so with ",
+            Parameter("read_as", "edges"),
+            ".",
+        )
+        raise InputError(message, "read_as")
+    note = Caution(
+        f"Took {line} for the counts of vertices and edges. If it is an edge, say so with ",
+        Parameter("columns", (1, 2, 3) if len(body.filled_columns()) > 2 else (1, 2)),
+        ".",
+    )
+    return _CountedEdges(body.with_notes(note), n)
+
+
+def _declared_vertices(numbers: list[int], body: CellGrid) -> int | None:
+    """Return the vertex count among `numbers` if another of them is `body`'s edge count; or None."""
+    edge_count = len(body)
+    match numbers:
+        case [n, columns, m] if n == columns and m == edge_count:
+            return n
+        case [n, m] | [n, m, 0 | 1] if m == edge_count or (2 * m == edge_count and _lists_both_ways(body)):
+            return n
+        case [m, n] if m == edge_count:
+            return n
+        case [n] if n != edge_count:
+            return n
+    return None
+
+
+def _lists_both_ways(body: CellGrid) -> bool:
+    tails, heads = (column.tolist() for column in body.columns[:2])
+    return set(zip(tails, heads, strict=True)) == set(zip(heads, tails, strict=True))
+
+
+def _could_be_edge(numbers: list[int], n: int, body: CellGrid) -> bool:
+    """Return whether the first two numbers are different vertices, up to n + 1, that no row joins."""
+    tail, head = numbers[:2]
+    if tail == head or max(tail, head) > n + 1:
+        return False
+    tails, heads = body.columns[:2]
+    is_repeat = (tails.equals(str(tail)) & heads.equals(str(head))) | (
+        tails.equals(str(head)) & heads.equals(str(tail))
+    )
+    return not is_repeat.any()
+
+
+def _count_above(grid: CellGrid) -> int | None:
+    """Return the vertex count from the title lines `n`, or `n` and `m`; None if they are not counts."""
+    titles = [" ".join(cells).strip() for _, cells in grid.titles]
+    counts = [int(title) for title in titles if _COUNT.fullmatch(title)]
+    is_vertex_count = counts[1:] == [len(grid)] or (len(counts) == 1 and counts[0] != len(grid))
+    return counts[0] if is_vertex_count and counts[0] <= 4 * len(grid) else None  # else it may be a year
+
+
+def _with_unnamed_vertices(labels: list[str], vertex_count: int | None) -> tuple[list[str], list[str]]:
+    """Add the numbered vertices up to `vertex_count` that no edge mentions.
+
+    Return all the labels, and notes.
+    """
+    if vertex_count is None or vertex_count <= len(labels):
+        return labels, []
+    unnamed = []
+    if vertex_count <= _MOST_VERTICES_PER_NAMED * len(labels):
+        first = 0 if "0" in labels else 1
+        named = set(labels)
+        unnamed = [label for label in map(str, range(first, first + vertex_count)) if label not in named]
+    if len(labels) + len(unnamed) != vertex_count:
+        return labels, [Caution(f"The file counts {vertex_count:,} vertices, but names {len(labels):,}.")]
+    amount = counted(len(unnamed), "vertex", "vertices")
+    return labels + unnamed, [
+        Caution(f"Added {amount} with no edge, since the file counts {vertex_count:,}.")
+    ]
+
+
+class _Vertices(NamedTuple):
+    """Hold the labels of an edge list's vertices, and each row's ends as indices into them."""
+
+    labels: list[str]
+    ends: Ints  # (2, rows): each row's two indices into `labels`, or _NO_VERTEX for a blank
+    notes: list[str]
+    are_ordered: bool = False  # the labels are known to be in natural order
+
+
+def _number_vertices(tails: Cells, heads: Cells, file: DataFile) -> _Vertices:
+    """Give each distinct label in the two columns an index.
+
+    Labels stay as written, except that accents are normalised and a whole number such as 1.0 becomes 1.
+    """
+    if numbered := _numbered_vertices(tails, heads, file):
+        return numbered
+    distinct, codes = Cells.joined([tails, heads]).encoded()
+    has_blank = not distinct.filled().all()
+    file.check_limit("vertices", len(distinct) - has_blank)
+    cells = distinct.tolist()
+    spellings, notes = _standard_spellings(cells)
+    labels = cells
+    if has_blank or spellings != cells:
+        index_of = new_numbering()
+        codes = np.array([index_of[label] if label else _NO_VERTEX for label in spellings], np.intp)[codes]
+        labels = list(index_of)
+    notes += _notes_on_similar_labels(labels) or _notes_on_stray_labels(labels)
+    return _Vertices(labels, codes.reshape(2, -1), notes)
+
+
+def _numbered_vertices(tails: Cells, heads: Cells, file: DataFile) -> _Vertices | None:
+    """Return the vertices in numeric order if all labels are whole numbers, which is quick; and else None."""
+    columns = map_in_threads(Cells.whole_numbers, (tails, heads), is_large=len(tails) > 100_000)
+    ends = [numbers for numbers in columns if numbers is not None]
+    if len(ends) < 2:
+        return None
+    numbers = np.concatenate(ends)
+    if numbers.max() > 2 * len(numbers):
+        distinct, indices = np.unique(numbers, return_inverse=True)
+    else:  # a table of all the numbers up to the largest takes a tenth of the time of sorting
+        is_used = np.zeros(numbers.max() + 1, bool)
+        is_used[numbers] = True
+        distinct, indices = np.flatnonzero(is_used), (np.cumsum(is_used) - 1).take(numbers)
+    file.check_limit("vertices", len(distinct))
+    return _Vertices(
+        Cells.from_values(from_numpy(distinct)).tolist(), indices.reshape(2, -1), [], are_ordered=True
+    )
+
+
+def _standard_spellings(cells: list[str]) -> tuple[list[str], list[str]]:
+    """Return the label that each cell stands for, and a note if numbers were respelled."""
+    joined = "".join(cells)
+    if ("." in joined or "+" in joined) and all(map(_WHOLE_NUMBER_OR_BLANK.fullmatch, cells)):
+        values = [float(cell or 0) for cell in cells]
+        if all(value.is_integer() and value < 1e15 for value in values):
+            labels = [
+                f"{value:.0f}" if "." in cell or "+" in cell else cell
+                for cell, value in zip(cells, values, strict=True)
+            ]
+            return labels, [Caution("Read labels such as 1.0 or 1e+05 as whole numbers.")]
+    if joined.isascii():
+        return cells, []
+    return [unicodedata.normalize("NFC", cell) for cell in cells], []
+
+
+def _notes_on_stray_labels(labels: list[str]) -> list[str]:
+    """Return a warning if a few labels, such as NaN or #N/A, are the only ones that are not integers."""
+    strays = list(filterfalse(str.isdecimal, labels))
+    if not 0 < len(strays) <= _STRAY_SHARE * len(labels):
+        return []
+    return [
+        Caution(
+            f"Most labels are whole numbers, but not {listed(list(map(quoted, strays)), most=3)}. "
+            "Each is read as a vertex: if it marks a missing value, delete its lines."
+        )
+    ]
+
+
+def _notes_on_similar_labels(labels: list[str]) -> list[str]:
+    """Return a warning if two labels differ only in letter case, spacing or a final full stop."""
+    joined = "\0".join(labels)
+    if re.fullmatch(r"[0-9\0]*", joined):
+        return []
+    keys = all_folded(labels)
+    if "." not in "".join(keys) and len(set(keys)) == len(keys):
+        return []
+    first_with_key: dict[str, str] = {}
+    pairs = []
+    for key, label in zip(keys, labels, strict=True):
+        earlier = first_with_key.setdefault(key.rstrip("."), label)
+        if earlier != label:
+            pairs.append((earlier, label))
+    if not pairs:
+        return []
+    example = listed([quoted(label) for label in pairs[0]])
+    amount = counted(len(pairs), "such pair")
+    return [Caution(f"{example} are spelled almost alike, and stay two vertices ({amount}).")]

@@ -1,4 +1,4 @@
-"""The formats of graphs. To add one, write its reader and give it an entry here; the first that fits wins.
+"""List the formats of graphs. To add one, write its reader and add an entry here; the first match wins.
 
 A reader takes a DataFile and ReadOptions, and returns Arcs. SPREADSHEETS are shared with tables.
 """
@@ -25,7 +25,10 @@ _is_gml = text_matches(
 
 
 def _unread_text(description: str, pattern: str) -> Refusal:
-    """Return the refusal of a text format that would be misread as an edge list. `^` and `$` match lines."""
+    """Return a Refusal for a text format that would be misread as an edge list.
+
+    In `pattern`, ^ and $ match lines.
+    """
     return Refusal(
         lambda file: re.search(pattern, file.opening[:4096], re.MULTILINE) is not None,
         f"in {description}, which is not read. Save it as GraphML or as an edge list.",
@@ -36,8 +39,8 @@ _PLAIN_TEXT = Format("plain text", any_file, "graphs.readwrite.tabular:read_text
 _MATLAB = Format("MATLAB", MATLAB.recognises, "graphs.readwrite.array_files:read_matlab")
 _NUMPY = Format("NumPy", NUMPY.recognises, "graphs.readwrite.array_files:read_numpy")
 _MATRIX_MARKET = Format("Matrix Market", _is_matrix_market, "graphs.readwrite.matrix_market:read")
-_GRAPHML = Format("GraphML", _is_graphml, "graphs.readwrite.graphml:read")
-_GEXF = Format("GEXF", _is_gexf, "graphs.readwrite.gexf:read")
+_GRAPHML = Format("GraphML", _is_graphml, "graphs.readwrite.xml_formats:read_graphml")
+_GEXF = Format("GEXF", _is_gexf, "graphs.readwrite.xml_formats:read_gexf")
 _GML = Format("GML", _is_gml, "graphs.readwrite.gml:read")
 _PAJEK = Format("Pajek", _is_pajek, "graphs.readwrite.pajek:read")
 

@@ -1,4 +1,4 @@
-"""GML. networkx's reader refuses repeated edges, repeated labels and accents, which real files have."""
+"""Read GML. networkx's reader refuses repeated edges, repeated labels and accents, which real files have."""
 
 import html
 import re
@@ -57,5 +57,8 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
 
 
 def _unescape(entity: re.Match[str]) -> str:
-    """Return an entity's character. On a whole label, html.unescape would also change R&copy to R©."""
+    """Return the character for one HTML entity.
+
+    On a whole label, html.unescape would also change R&copy to R©.
+    """
     return html.unescape(entity[0])

@@ -1,4 +1,4 @@
-"""Matrices whose rows and columns are not the same vertices: who belongs to what, and cross-tabulations."""
+"""Read matrices whose rows and columns are not the same vertices: incidence tables and cross-tabulations."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,15 +13,14 @@ from engine.files.rows import LAYOUT_ROWS, SPACES, Row
 from engine.files.strings import Strings, new_numbering
 from engine.phrases import quoted
 from graphs.convert import Arcs, matrix_arcs
-from graphs.readwrite.adjacency import loose_spelling, without_margins
+from graphs.readwrite.adjacency import loose_spelling, notes_on_gaps, parse_entries, without_margins
 from graphs.readwrite.common import Form, form_advice, guess_note, numbered_labels
 from graphs.readwrite.edge_header import named_ends
-from graphs.readwrite.entries import notes_on_gaps, parse_entries
 
 
 @dataclass(frozen=True, eq=False)
 class _Table:
-    """A grid's cells, as entries and the labels beside them."""
+    """Hold a grid's cells, split into the entries and the labels of the rows and columns."""
 
     entries: Strings  # (rows, columns)
     row_labels: Row | None
@@ -59,9 +58,9 @@ def two_mode_arcs(
 
 
 def read_rectangle(grid: CellGrid, read_as: Form | None) -> Arcs | None:
-    """Return the arcs of a grid that is no square adjacency matrix, or None if it reads as an edge list.
+    """Read a grid as an incidence table or a cross-tabulation, or return None if it looks like an edge list.
 
-    One that has the entries of a matrix, but does not show what its rows and columns are, is refused.
+    A matrix whose labels do not show what its rows and columns are is refused, unless `read_as` says so.
     """
     if read_as is None and not _looks_like_matrix(grid.take(slice(LAYOUT_ROWS))):
         return None
@@ -73,16 +72,16 @@ def read_rectangle(grid: CellGrid, read_as: Form | None) -> Arcs | None:
     if strays.any():
         row, column = np.argwhere(strays)[0].tolist()
         fault = (
-            f"{entry_rows.place(row)}: {quoted(table.entries[row, column])} in the matrix is not a number."
+            f"{entry_rows.location(row)}: {quoted(table.entries[row, column])} in the matrix is not a number."
         )
         raise InputError(form_advice(f"{fault} Mend it"))
     is_uneven = entry_rows.widths != entry_rows.usual_width()
     if grid.separator == SPACES and is_uneven.any():
-        fault = f"{entry_rows.place(int(is_uneven.argmax()))}: this row of the matrix differs in length."
+        fault = f"{entry_rows.location(int(is_uneven.argmax()))}: this row of the matrix differs in length."
         raise InputError(form_advice(f"{fault} Give it every entry"))
 
     matrix = np.nan_to_num(numbers)
-    form = read_as or _evident_form(table, matrix, grid.file_name)
+    form = read_as or _form_from_labels(table, matrix, grid.file_name)
     rows, columns = np.nonzero(matrix)
     values = matrix[rows, columns]
     if form == "incidence":
@@ -99,7 +98,10 @@ def read_rectangle(grid: CellGrid, read_as: Form | None) -> Arcs | None:
 
 
 def _split_labels(cells: Strings, grid: CellGrid) -> _Table:
-    """Take the first row and the first column for labels where they hold words, or the corner shows it."""
+    """Split the cells into entries and labels.
+
+    The first row and the first column are labels if they hold words, or if the corner cell is blank.
+    """
     if min(cells.shape) < 2:
         return _Table(cells, row_labels=None, column_labels=None, has_corner=False)
     top = cells[0].tolist()
@@ -135,7 +137,10 @@ def _are_numbered(cells: Row) -> bool:
 
 
 def _looks_like_matrix(grid: CellGrid) -> bool:
-    """Judge the first rows. As an edge list, a matrix would have few heads and many weights of 0."""
+    """Return whether the first rows look like a matrix.
+
+    As an edge list, they would have many weights of 0.
+    """
     if len(grid) < 2 or len(grid.filled_columns()) < 2 or named_ends(grid.row(0)):
         return False
     grid, cells = without_margins(grid)
@@ -170,8 +175,11 @@ def _shared_labels(row_labels: Row, column_labels: Row) -> set[str]:
     return set(map(loose_spelling, row_labels)) & set(map(loose_spelling, column_labels))
 
 
-def _evident_form(table: _Table, matrix: Floats, file_name: str) -> Form:
-    """Return how the labels show that a matrix is meant, or refuse it if they leave a doubt."""
+def _form_from_labels(table: _Table, matrix: Floats, file_name: str) -> Form:
+    """Return "adjacency" or "incidence", as the labels show.
+
+    Raise an InputError if they leave it in doubt.
+    """
     rows, columns = table.row_labels, table.column_labels
     height, width = matrix.shape
     fault = f"{file_name} looks like a {height:,}×{width:,} matrix"
@@ -201,7 +209,7 @@ def _evident_form(table: _Table, matrix: Floats, file_name: str) -> Form:
 
 
 def rectangle_error(fault: str) -> InputError:
-    """Return the error for a matrix whose meaning is in doubt: the sentence `fault`, and the remedies."""
+    """Return the error for a matrix whose meaning is unclear: the sentence `fault`, and then the remedies."""
     message = Message(
         fault,
         " If its rows and columns are two kinds of vertex, say ",
@@ -216,7 +224,10 @@ def rectangle_error(fault: str) -> InputError:
 
 
 def _cross_tabulation_arcs(table: _Table, rows: Ints, columns: Ints, values: Floats, file_name: str) -> Arcs:
-    """Return the arcs from rows to columns, where either side may lack some vertices."""
+    """Return the arcs from row labels to column labels.
+
+    A row and a column with the same label are one vertex.
+    """
     if table.row_labels is None or table.column_labels is None:
         height, width = table.entries.shape
         message = Message(

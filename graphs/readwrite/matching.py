@@ -1,4 +1,4 @@
-"""Finding the vertices that names in another file stand for."""
+"""Match the names in a table of values to the labels of a graph's vertices."""
 
 import re
 from collections.abc import Sequence
@@ -16,10 +16,10 @@ _WHOLE_NUMBER = re.compile(r"0*([0-9]+?)(?:\.0+)?")
 
 
 def match_labels(names: Sequence[str], labels: Sequence[str]) -> Ints:
-    """Return the index of the label that each name stands for, or NO_MATCH.
+    """Return, for each name, the index of the label that it matches, or NO_MATCH.
 
-    A name that is no label may still match one in another letter case or spacing, or as 7 matches 007 and
-    7.0. It must then fit just one label, and one that no other name spells exactly.
+    A name may match in another letter case or spacing, or as 7 matches 007 and 7.0. Such an inexact match
+    counts only if it fits a single label, which no other name matches exactly.
 
     >>> match_labels(["bo", "ANN", "7.0", "Bo", "cy"], ["007", "Ann", "Bo"]).tolist()
     [-1, 1, 0, 2, -1]
@@ -29,10 +29,10 @@ def match_labels(names: Sequence[str], labels: Sequence[str]) -> Ints:
     inexact = np.flatnonzero(indices == NO_MATCH).tolist()
     if not inexact:
         return indices
-    keys = [_key(names[row]) for row in inexact]
+    keys = [_matching_key(names[row]) for row in inexact]
     fitting: dict[str, list[int]] = {key: [] for key in keys}
     for index, label in enumerate(labels):
-        if (key := _key(label)) in fitting:
+        if (key := _matching_key(label)) in fitting:
             fitting[key].append(index)
     is_taken = np.zeros(len(labels), bool)
     is_taken[indices[indices != NO_MATCH]] = True
@@ -45,7 +45,11 @@ def match_labels(names: Sequence[str], labels: Sequence[str]) -> Ints:
 def values_by_vertex(
     names: Sequence[str], numbers: Floats, labels: Sequence[str], source: str
 ) -> tuple[Floats, list[str]]:
-    """Return each vertex's value or NaN, and notes on the `names` in `source` that did not fit exactly."""
+    """Arrange `numbers`, one for each of the `names`, in the order of the vertex `labels`.
+
+    Returns the values, with NaN for a vertex that has none and the mean for one that has several; and notes
+    on names that matched inexactly or not at all. `source` is what the notes call the names' origin.
+    """
     vertices = match_labels(names, labels)
     is_matched = vertices != NO_MATCH
     notes: list[str] = []
@@ -74,7 +78,7 @@ def values_by_vertex(
     return totals / np.where(counts > 0, counts, np.nan), notes
 
 
-def _key(name: str) -> str:
-    """Return one spelling for the names that a spreadsheet or a person may have turned into each other."""
+def _matching_key(name: str) -> str:
+    """Normalise a name for inexact matching: ignore letter case, spacing, leading zeros and a final ".0"."""
     number = _WHOLE_NUMBER.fullmatch(name)
     return number[1] if number else folded(name)

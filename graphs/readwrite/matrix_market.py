@@ -1,4 +1,4 @@
-"""Matrix Market: the matrix is the adjacency matrix, and its rows are the vertices 1 to n."""
+"""Read Matrix Market files as adjacency matrices, whose rows are the vertices 1 to n."""
 
 import io
 import re
@@ -69,7 +69,7 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
 
 
 def _with_sizes_uncommented(text: str) -> tuple[str, list[Caution]]:
-    """Restore a line of sizes that was made a comment, if it counts the lines that are left."""
+    """Uncomment a commented line of sizes, if it counts the remaining lines. Return the text and notes."""
     header = _HEADER.match(text)
     comment = _SIZES_IN_COMMENT.search(text, 0, header.start("rows") if header else 4096)
     if not comment or int(comment["entries"]) != np.count_nonzero(words_per_line(text) > 0):
@@ -79,7 +79,7 @@ def _with_sizes_uncommented(text: str) -> tuple[str, list[Caution]]:
 
 
 def _check_header(header: re.Match[str], file: DataFile, options: ReadOptions) -> None:
-    """Refuse a matrix that is too large or is no graph's, before its entries are read."""
+    """Refuse a matrix that is too large or cannot be a graph, before its entries are read."""
     rows, columns = int(header["rows"]), int(header["columns"])
     kind = header["kind"].lower()
     file.check_limit("vertices", max(rows, columns))

@@ -1,4 +1,4 @@
-"""METIS: a line `n m [fmt [ncon]]`, and then a line for each vertex with its neighbours, numbered from 1.
+"""Read METIS files: a line `n m [fmt [ncon]]`, and then a line for each vertex with its neighbours, from 1.
 
 The three digits of fmt say whether a line starts with the vertex's size, whether ncon weights of the vertex
 follow, and whether each neighbour is followed by the edge's weight. Each edge is listed at both its ends.
@@ -23,12 +23,12 @@ _COMMENT_LINE = re.compile(r"^[ \t]*[#%].*", re.MULTILINE)
 
 
 class _NotMetisError(Exception):
-    """The text breaks a rule of the format, which the message names."""
+    """Raised when the text breaks a rule of METIS. The message names the rule."""
 
 
 @dataclass(frozen=True)
 class _Header:
-    """What the first line declares."""
+    """Hold what the first line of a METIS file declares."""
 
     n: int
     m: int
@@ -51,7 +51,7 @@ def read_metis(text: str, file: DataFile) -> Arcs:
 
 
 def guess_metis(text: str, file: DataFile) -> Arcs | None:
-    """Return the arcs if the text obeys every rule of METIS, as an edge list hardly can. Else return None."""
+    """Return the arcs if the text obeys every rule of METIS, which an edge list hardly can; and else None."""
     header = _parse_header(text)
     if header is None or not header.m or len(text) < max(header.n, 4 * header.m):
         return None
@@ -96,6 +96,10 @@ def _words_per_vertex(text: str, header: _Header) -> Ints:
 
 
 def _arcs(text: str, header: _Header, word_counts: Ints, file: DataFile) -> Arcs:
+    """Parse the lines after the header, or raise _NotMetisError.
+
+    `word_counts` gives the words on each line.
+    """
     if len(word_counts) > header.n:
         raise _NotMetisError(f"it declares {header.n:,} vertices and has lines for {len(word_counts):,}")
     degrees, spare_words = np.divmod(word_counts - header.vertex_words, header.neighbour_words)

@@ -1,4 +1,4 @@
-"""Lists of neighbours: each line holds a vertex, and then the vertices that it is joined to."""
+"""Read adjacency lists, in which each line holds a vertex and then its neighbours."""
 
 import re
 from array import array
@@ -76,7 +76,7 @@ def guess_neighbour_lists(text: str, file: DataFile) -> Arcs | None:
 
 
 def _check_size(text: str, first_lines: list[str], file: DataFile) -> None:
-    """Count the neighbours without reading them, if the first lines show that each word is a label."""
+    """Refuse too many edges by counting words, if the first lines show that each word is one label."""
     if len(text) <= 2 * file.limits.edges:
         return
     first_rows = list(_rows(first_lines, first_lines))
@@ -99,7 +99,7 @@ def _has_spaces_in_labels(first_lines: list[str]) -> bool:
 
 
 def _rows(lines: Iterable[str], first_lines: list[str]) -> Iterator[Row]:
-    """Yield the labels on each line. Lines differ in length, so a table's separator cannot be looked for."""
+    """Yield the labels on each line. `first_lines` are used to infer how the labels are separated."""
     label = _CELL if _has_spaces_in_labels(first_lines) else _WORD
     has_colons = all(re.search(r":(\s|$)", line) for line in first_lines)
     for line in lines:
@@ -125,7 +125,7 @@ def _is_header(row: Row) -> bool:
 
 
 def _could_be_lists(rows: list[Row]) -> bool:
-    """Return whether some row is longer than an edge, and no vertex comes twice where it should not."""
+    """Return whether some row has over two labels, no row repeats one, and no label starts two rows."""
     if named_ends(rows[0]) or any(_FRACTION.fullmatch(row[-1]) for row in rows):
         return False
     has_no_repeats = all(len(set(row)) == len(row) for row in rows)
@@ -133,7 +133,7 @@ def _could_be_lists(rows: list[Row]) -> bool:
 
 
 def _lists_every_vertex(rows: Iterable[Row], file: DataFile) -> bool:
-    """Return whether each label starts exactly one row, and the third ones cannot well be weights."""
+    """Return whether every label starts exactly one row, and the third labels are unlikely to be weights."""
     neighbours_of: dict[str, Row] = {}
     lengths = set()
     count = 0

@@ -1,4 +1,4 @@
-"""Reading node-link JSON, as networkx, d3, vis.js, Cytoscape and graphology save it."""
+"""Read node-link JSON, as networkx, d3, vis.js, Cytoscape and graphology save it."""
 
 import json
 import re
@@ -62,7 +62,7 @@ def _parse(file: DataFile) -> _Record:
 
 
 def _check_size(text: str, file: DataFile) -> None:
-    """Count the ids in the list of nodes and the targets in the list of links, before either is parsed."""
+    """Refuse too many nodes or links, by counting their keys in the text before it is parsed."""
     if len(text) < 8 * min(file.limits.vertices, file.limits.edges):
         return
     starts = [*_LIST_START.finditer(text)][:3]
@@ -88,22 +88,28 @@ def _nodes_and_links(document: _Record, file_name: str) -> tuple[list[_Record], 
     links = document["links"] if "links" in document else document["edges"]
     if not isinstance(links, list) or not isinstance(document.get("nodes", []), list):
         raise TypeError("nodes and links come in lists")
-    nodes = [_flat(node) if isinstance(node, dict) else {"id": node} for node in document.get("nodes", [])]
+    nodes = [
+        _flattened(node) if isinstance(node, dict) else {"id": node} for node in document.get("nodes", [])
+    ]
     return nodes, [_link(link) for link in links]
 
 
-def _flat(record: _Record) -> _Record:
-    """Return a record with what Cytoscape and graphology keep one level down brought up."""
+def _flattened(record: _Record) -> _Record:
+    """Merge a record's `data` or `attributes` object into it.
+
+    Cytoscape and graphology nest their fields so.
+    """
     inner = record.get("data", record.get("attributes"))
     return record | inner if isinstance(inner, dict) else record
 
 
 def _link(link: _Record | list[Any]) -> _Record:
+    """Return a link as a dict with `source` and `target`, whichever program's layout it has."""
     if isinstance(link, list):
         source, target, *rest = link
         fields = {} if not rest else rest[0] if isinstance(rest[0], dict) else {"weight": rest[0]}
         return fields | {"source": source, "target": target}
-    link = _flat(link)
+    link = _flattened(link)
     if "from" in link or "to" in link:
         link = {_END_KEYS.get(key, key): value for key, value in link.items()}
     for end in ("source", "target"):
@@ -113,7 +119,10 @@ def _link(link: _Record | list[Any]) -> _Record:
 
 
 def _match_ends_to_ids(nodes: list[_Record], links: list[_Record]) -> list[Caution]:
-    """Give each node an id, and make the links name those. Returns a note if that took a guess."""
+    """Give each node an id, and replace ends that are positions by those ids, in place.
+
+    Return a note on a guess.
+    """
     ends = [link[end] for link in links for end in ("source", "target")]
     are_positions = all(type(end) is int and 0 <= end < len(nodes) for end in ends)
     for position, node in enumerate(nodes):

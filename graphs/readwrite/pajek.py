@@ -1,23 +1,89 @@
-"""Pajek's .net and .paj. networkx's reader merges vertices that share a label, and needs each one listed."""
+"""Read Pajek's .net and .paj files.
+
+A file consists of sections, each under a heading such as `*Vertices 5` or `*Arcs :2 "trade"`. A project file
+holds several networks, and also partitions and vectors, whose own *Vertices line does not start a network.
+networkx's reader is not used, because it merges vertices that share a label and needs each vertex to be
+listed.
+"""
 
 import re
 from array import array
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.errors import Caution, InputError
 from engine.files import DataFile
+from engine.files.rows import text_blocks
 from engine.phrases import counted, listed, quoted
 from graphs.convert import Arcs
 from graphs.readwrite.common import ReadOptions, syntax_error
 from graphs.readwrite.counting import words_per_line
-from graphs.readwrite.pajek_sections import EDGE_SECTIONS, VERTEX_DATA_SECTIONS, Piece, Section, pieces
+
+_EDGE_SECTIONS = {"edges", "edgeslist", "arcs", "arcslist", "matrix"}
+_VERTEX_DATA_SECTIONS = {"partition", "vector", "permutation"}
+
+_HEADING = re.compile(r"^[^\S\n]*\*(?P<kind>[A-Za-z]+)(?P<rest>.*)\n?", re.MULTILINE)
+_RELATION = re.compile(r"\s*:\s*(?P<number>\d+)(?P<name>.*)")
 
 _VERTEX_LINE = re.compile(r'(?P<number>\d+)(?:\s+(?:"(?P<quoted>[^"]*)"|(?P<word>\S+)))?')
 _DIRECTED_SECTIONS = {"arcs", "arcslist", "matrix"}
+
+
+@dataclass(frozen=True)
+class _Section:
+    """Describe a section's heading. The text above the first heading is a section with a blank kind."""
+
+    kind: str = ""  # in lower case, without the star
+    line: int = 0
+    network: int = 0  # how many networks have begun, this one included
+    name: str = ""
+    relation: str = ""  # its number, in a section of edges
+    sizes: tuple[int, ...] = ()  # after *Vertices
+
+
+class _Chunk(NamedTuple):
+    """Hold some consecutive lines of a section, and the number of the first."""
+
+    section: _Section
+    first_line: int
+    lines: str
+
+
+def _chunks(text: str) -> Iterator[_Chunk]:
+    """Yield the text without its headings, in short chunks. Each section has at least one chunk."""
+    section = _Section()
+    line = 1
+    for block in text_blocks(text):
+        start = 0
+        for heading in _HEADING.finditer(block) if "*" in block else ():
+            yield _Chunk(section, line, block[start : heading.start()])
+            line += block.count("\n", start, heading.start())
+            section = _next_section(section, heading, line)
+            line += 1
+            start = heading.end()
+        yield _Chunk(section, line, block[start:])
+        line += block.count("\n", start)
+
+
+def _next_section(previous: _Section, heading: re.Match[str], line: int) -> _Section:
+    kind = heading["kind"].lower()
+    rest = heading["rest"].partition("%")[0]
+    section = _Section(kind, line, previous.network, name=rest.strip().strip('"'))
+    if kind in _EDGE_SECTIONS:
+        relation = _RELATION.match(rest)
+        number, name = (relation["number"], relation["name"].strip().strip('"')) if relation else ("", "")
+        return replace(section, network=max(previous.network, 1), name=name, relation=number)
+    if kind != "vertices":
+        return section
+    sizes = tuple(int(size) for size in re.findall(r"\d{1,30}", rest))
+    if previous.kind in _VERTEX_DATA_SECTIONS and not previous.sizes:
+        return replace(previous, sizes=sizes or (0,))
+    return replace(section, network=previous.network + 1, sizes=sizes)
 
 
 def read(file: DataFile, options: ReadOptions) -> Arcs:
@@ -26,18 +92,21 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
     if len(text) > 2 * file.limits.edges:
         _check_size(text, file)
     network = _Network(file, options)
-    for section, section_pieces in groupby(pieces(text), attrgetter("section")):
+    for section, chunks in groupby(_chunks(text), attrgetter("section")):
         if section.network > 1:
             network.notes.append(Caution(f"Read the first network only, up to line {section.line}."))
             break
-        network.read_section(section, section_pieces)
+        network.read_section(section, chunks)
     return network.arcs()
 
 
 def _check_size(text: str, file: DataFile) -> None:
-    """Count the first network's edges, which is far quicker than reading them."""
+    """Refuse a first network with too many vertices or edges.
+
+    Counting them is far quicker than reading them.
+    """
     edge_count = 0
-    for section, _, lines in pieces(text):
+    for section, _, lines in _chunks(text):
         if section.network > 1:
             return
         if section.kind == "vertices":
@@ -46,7 +115,7 @@ def _check_size(text: str, file: DataFile) -> None:
             words = lines.split() if "%" not in lines and "#" not in lines else []
             zeros = sum(words.count(word) for word in set(words) if not word.strip("-+.0eE"))
             edge_count += len(words) - zeros
-        elif section.kind in EDGE_SECTIONS:
+        elif section.kind in _EDGE_SECTIONS:
             word_counts = words_per_line(lines)
             neighbour_counts = word_counts[word_counts > 1] - 1
             is_list = section.kind.endswith("list") and ":" not in lines
@@ -55,7 +124,7 @@ def _check_size(text: str, file: DataFile) -> None:
 
 
 class _Network:
-    """What has been read so far. A line that is not valid raises whatever indexing or converting it does."""
+    """Accumulate the vertices, edges and attributes of a Pajek network, section by section."""
 
     def __init__(self, file: DataFile, options: ReadOptions) -> None:
         self.notes: list[str] = []
@@ -71,21 +140,21 @@ class _Network:
         self._relations: dict[str, str] = {}  # their names, by number
         self._matrix_count = 0
 
-    def read_section(self, section: Section, section_pieces: Iterator[Piece]) -> None:
-        """Take the lines under one heading."""
-        lines = _numbered_lines(section_pieces)
-        if section.kind in VERTEX_DATA_SECTIONS:
+    def read_section(self, section: _Section, chunks: Iterator[_Chunk]) -> None:
+        """Read the lines under one heading."""
+        lines = _numbered_lines(chunks)
+        if section.kind in _VERTEX_DATA_SECTIONS:
             self._vertex_data.setdefault(section.name or section.kind, []).extend(line for _, line in lines)
         elif section.kind == "vertices":
             self._sizes = section.sizes
             self._file.check_limit("vertices", self._sizes[0] if self._sizes else 0)
             self._read_lines(section, lines)
-        elif section.kind in EDGE_SECTIONS:
+        elif section.kind in _EDGE_SECTIONS:
             self._read_edge_section(section, lines)
         elif skipped := [line for _, line in lines]:
-            place = f"under *{section.kind}" if section.kind else "above the network"
+            location = f"under *{section.kind}" if section.kind else "above the network"
             amount = counted(len(skipped), "line")
-            self.notes.append(Caution(f"Skipped {amount} {place}, starting {quoted(skipped[0])}."))
+            self.notes.append(Caution(f"Skipped {amount} {location}, starting {quoted(skipped[0])}."))
 
     def arcs(self) -> Arcs:
         """Return the whole network. A vertex that is not listed is labelled by its number."""
@@ -131,11 +200,11 @@ class _Network:
                     "To study one, save it alone."
                 )
             )
-        if misfits := [name for name, values in self._vertex_data.items() if len(values) != n]:
-            notes.append(Caution(f"Did not use {listed(misfits)}, for want of one value per vertex."))
+        if wrong_length := [name for name, values in self._vertex_data.items() if len(values) != n]:
+            notes.append(Caution(f"Did not use {listed(wrong_length)}, for want of one value per vertex."))
         return notes
 
-    def _read_edge_section(self, section: Section, lines: Iterator[tuple[int, str]]) -> None:
+    def _read_edge_section(self, section: _Section, lines: Iterator[tuple[int, str]]) -> None:
         self._has_edge_section = True
         edges_before = len(self._weights)
         if section.kind == "matrix":
@@ -152,7 +221,7 @@ class _Network:
         if has_edges and section.kind in _DIRECTED_SECTIONS and not is_two_mode:
             self._directed = True
 
-    def _read_lines(self, section: Section, lines: Iterator[tuple[int, str]]) -> None:
+    def _read_lines(self, section: _Section, lines: Iterator[tuple[int, str]]) -> None:
         limits = self._file.limits
         is_vertex, is_list = section.kind == "vertices", section.kind.endswith("list")
         for line_number, line in lines:
@@ -186,9 +255,12 @@ class _Network:
             has_weight = self._reads_weights and len(words) > 2 and not _is_drawing_option(words[2])
             self._weights.append(float(words[2]) if has_weight else 1)
 
-    def _read_matrix(self, section: Section, lines: Iterator[tuple[int, str]]) -> bool:
-        """Take a matrix, whose rows may span several lines. Returns whether it joins two modes."""
-        places = array("q")  # of the entries that are not 0, counted row by row
+    def _read_matrix(self, section: _Section, lines: Iterator[tuple[int, str]]) -> bool:
+        """Read a *Matrix section, whose rows may span several lines.
+
+        Return whether it is a two-mode matrix.
+        """
+        positions = array("q")  # of the entries that are not 0, counted row by row
         entry_count = 0
         for line_number, line in lines:
             try:
@@ -196,7 +268,7 @@ class _Network:
             except ValueError:
                 raise syntax_error(self._file.name, line_number, line, "Pajek") from None
             nonzero = np.flatnonzero(entries)
-            places.extend((nonzero + entry_count).tolist())
+            positions.extend((nonzero + entry_count).tolist())
             self._weights.extend(entries[nonzero].tolist())
             self._file.check_limit("edges", len(self._weights))
             entry_count += len(entries)
@@ -213,7 +285,7 @@ class _Network:
                 f"{counted(entry_count, 'entry', 'entries')}. Correct the counts after *Vertices, "
                 "or download the file again if it is cut short."
             )
-        rows, columns = np.divmod(np.array(places, np.intp), width)
+        rows, columns = np.divmod(np.array(positions, np.intp), width)
         first = 0 if 0 in self._labels else 1
         self._ends.extend((np.column_stack([rows, columns + n - width]) + first).ravel().tolist())
         self._sizes = self._sizes or (n,)
@@ -224,14 +296,14 @@ class _Network:
         return is_two_mode
 
 
-def _numbered_lines(section_pieces: Iterator[Piece]) -> Iterator[tuple[int, str]]:
+def _numbered_lines(chunks: Iterator[_Chunk]) -> Iterator[tuple[int, str]]:
     """Yield the lines that are neither blank nor comments, stripped, with their numbers."""
-    for piece in section_pieces:
-        for number, line in enumerate(map(str.strip, piece.lines.split("\n")), piece.first_line):
+    for chunk in chunks:
+        for number, line in enumerate(map(str.strip, chunk.lines.split("\n")), chunk.first_line):
             if line and line[0] not in "%#":
                 yield number, line
 
 
 def _is_drawing_option(word: str) -> bool:
-    """Return whether the word after an edge's ends starts options such as `c Blue`, and is no weight."""
+    """Return whether the word after an edge's ends starts an option such as `c Blue`, not a weight."""
     return word[0].isalpha() and word.lower() not in ("nan", "inf")

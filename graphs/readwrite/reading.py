@@ -1,4 +1,4 @@
-"""A file in any format to a Graph."""
+"""Read a graph from a file in any format."""
 
 import os
 from collections.abc import Sequence
@@ -78,7 +78,9 @@ def read_graph(
     read_as: Form | None = None,
     encoding: str | None = None,
 ) -> Graph:
-    """Return the graph in `raw`, as `read` does. `row_filter` keeps only some rows of an edge list.
+    """Parse the graph in the bytes `raw`, with the options of `read`.
+
+    `name` is the file's name, for messages. `row_filter` keeps only some rows of an edge list.
 
     >>> read_graph(b"from,to,km\\nOslo,Rome,2000\\nRome,Lima,10900\\n", "routes.csv", Limits()).labels
     ('Lima', 'Oslo', 'Rome')

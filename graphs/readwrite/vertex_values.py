@@ -1,4 +1,4 @@
-"""A number for each vertex of a graph: from one of its attributes, or from a table of vertex and value."""
+"""Read a number for each vertex of a graph, from an attribute or from a table of vertex and value."""
 
 from dataclasses import dataclass, replace
 
@@ -34,7 +34,7 @@ _LAYOUT = "Give a table with two columns: the vertex, and its value."
 
 @dataclass(frozen=True)
 class VertexValues:
-    """The (n,) values, with NaN for each vertex that has none, and notes on how they were read."""
+    """Hold a value for each vertex, with NaN where there is none, and notes on how the values were read."""
 
     values: Floats
     name: str  # of what was measured
@@ -42,7 +42,7 @@ class VertexValues:
 
 
 def attribute_values(graph: Graph, attribute: str) -> VertexValues:
-    """The numbers that one of the graph's attributes holds."""
+    """Parse the graph's vertex attribute named `attribute` as numbers."""
     texts = [text.strip() for text in graph.attributes[attribute]]
     subject = f"The attribute {quoted(attribute)}"
     decimal_mark = numerals.proven_decimal_mark(texts)
@@ -66,7 +66,9 @@ def attribute_values(graph: Graph, attribute: str) -> VertexValues:
 def read_values(
     raw: bytes, name: str, graph: Graph, limits: Limits, *, encoding: str | None = None
 ) -> VertexValues:
-    """The values in a table with a column of vertices and one of numbers, with or without a header.
+    """Read the vertex values in the bytes `raw`: a table with a column of vertices and a column of numbers.
+
+    The header is optional. `name` is the file's name, for messages.
 
     >>> from graphs import path
     >>> read_values(b"3;2,5\\n1;4\\n", "mine.csv", path(3), Limits()).values
@@ -90,7 +92,7 @@ def read_values(
 
 
 def _grid(file: DataFile) -> CellGrid:
-    """The file's cells as text, since a vertex's label 007 or NA must stay as it is."""
+    """Return the file's cells as untyped text, since a vertex label such as 007 or NA must stay as it is."""
     file_format = identify(file, TABLE_FORMATS)
     if file_format in SPREADSHEETS:
         grid = read_grid(file, file_format)
@@ -105,7 +107,7 @@ def _grid(file: DataFile) -> CellGrid:
 
 
 def _vertex_column(grid: CellGrid, graph: Graph) -> int:
-    """Return the column that names the vertices. Whole numbers among the values may seem to do so."""
+    """Return the index of the column that names the vertices, judged by its heading and by its matches."""
     filled = grid.filled_columns()
     headings = [alphanumeric(cell) for cell in grid.row(0)]
     # A sample of the rows shows which column it is, unless only a few rows of a long file match.
@@ -140,7 +142,7 @@ def _no_match_error(grid: CellGrid, column: int, graph: Graph) -> InputError:
 
 
 def _split_header(grid: CellGrid, vertex_column: int, graph: Graph) -> tuple[Row | None, CellGrid]:
-    """The columns' names, or None if the file gives none, and the rows below them."""
+    """Return the column names, or None if the file gives none, and the rows below them."""
     rows = grid.first_rows()
     names = [row[vertex_column] for row in rows]
     is_vertex = match_labels(names, graph.labels) != NO_MATCH
@@ -166,7 +168,7 @@ def _split_header(grid: CellGrid, vertex_column: int, graph: Graph) -> tuple[Row
 
 
 def _value_column(body: CellGrid, header: Row | None, vertex_column: int) -> Column:
-    """The column named value, or else the only one with numbers."""
+    """Return the column named value, or else the only numeric column besides the vertices."""
     headings = header or [""] * len(body.columns)
     others = [index for index in body.filled_columns() if index != vertex_column]
     hint = decimal_hint([body.columns[index] for index in others], body.separator)

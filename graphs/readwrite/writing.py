@@ -185,18 +185,21 @@ def _labelled_edges(graph: Graph, labels: list[str]) -> Iterator[tuple[str, str,
 
 
 def _vertex_size(positions: Floats) -> float:
-    """A radius that leaves room between the vertices. Gephi magnifies a drawing until that is visible."""
+    """Return a radius that leaves room between the vertices.
+
+    Gephi magnifies a drawing until it is visible.
+    """
     extent = float(np.ptp(positions, axis=0).max()) or 1.0
     return float(f"{extent / math.sqrt(len(positions)) / 8:.2g}")
 
 
 def _xml_text(text: str) -> str:
-    r"""The text with an escape such as \x07 for each character that XML cannot hold in any form."""
+    r"""Replace each character that XML cannot hold in any form by an escape such as \x07."""
     return _NOT_IN_XML.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def _xml_names(names: Sequence[str], reserved: Collection[str] = ()) -> list[str]:
-    """The names as XML can hold them. One that is `reserved`, in any case, or is a repeat, gets a number.
+    """Escape names for XML, and number those that are repeated or are `reserved` in any letter case.
 
     >>> _xml_names(["X", "bell\\a", "z"], reserved=["x", "y"])
     ['X (2)', 'bell\\\\x07', 'z']

@@ -29,7 +29,7 @@ def test_no_public_name_loads_a_slow_library():
     assert not loaded & {"scipy", "sklearn"}
 
 
-def test_each_public_name_is_what_it_says():
+def test_each_public_name_resolves_to_the_object_of_that_name():
     assert [getattr(engine, name).__name__ for name in engine.__all__] == engine.__all__
     assert set(engine.__all__) <= set(dir(engine))
     with pytest.raises(AttributeError, match="no attribute 'elastic_net'"):

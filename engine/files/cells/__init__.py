@@ -1,1 +1,1 @@
-"""Cells of text, from delimited text or a spreadsheet: gathering them into a grid, and finding its data."""
+"""Split delimited text or a spreadsheet into a grid of cells, and find its header and its data."""

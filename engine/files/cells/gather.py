@@ -1,4 +1,4 @@
-"""Rows of cells to a CellGrid, leaving out the title, blank rows and ruled lines."""
+"""Build a CellGrid from delimited text or from rows, leaving out titles, blank rows and ruled lines."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -12,10 +12,9 @@ from engine.arrays import Bools
 from engine.errors import InputError
 from engine.files.arrow import Cells
 from engine.files.cells.delimited import DelimitedText, scan_text
+from engine.files.cells.dialect import split_line, with_tight_separators
 from engine.files.cells.grid import CellGrid, TitleNote
 from engine.files.cells.parser import parse_body
-from engine.files.cells.quotes import with_tight_separators
-from engine.files.cells.separators import split_line
 from engine.files.data_file import SPARE_LINES, DataFile
 from engine.files.numerals import is_bare_number
 from engine.files.rows import (
@@ -37,7 +36,7 @@ _MARKDOWN_FENCE = "```"
 
 
 class _Layout(NamedTuple):
-    """Where a table starts and how wide it is, as judged from a file's first rows that are not blank."""
+    """Hold a table's titles, first rows and width, as inferred from the start of a file."""
 
     titles: list[NumberedRow]  # above the table
     first_rows: list[NumberedRow]  # of the table
@@ -54,7 +53,7 @@ def grid_from_delimited(source: DelimitedText, file: DataFile) -> CellGrid:
     line_ends = count_line_ends(source.text)
     expected_rows = line_ends - source.continued_lines
     layout = _find_layout(source.rows(file.name), file, source.separator, expected_rows)
-    grid = _finished(_parsed_text(source, layout, file.name), layout)
+    grid = _without_filler_rows(_parse_rows(source, layout, file.name), layout)
     notes = [f"Skipped {counted(source.comment_count, 'comment')}."] if source.comment_count else []
     return replace(
         grid,
@@ -67,9 +66,14 @@ def grid_from_delimited(source: DelimitedText, file: DataFile) -> CellGrid:
 
 
 def grid_from_rows(rows: Iterator[NumberedRow], file: DataFile, *, expected_rows: int) -> CellGrid:
-    """Return a sheet's rows as a grid. `expected_rows` lets too many cells be refused before any is kept."""
+    """Return a spreadsheet's rows as a grid.
+
+    `expected_rows` is used to check the size before the rows are read.
+    """
     layout = _find_layout(rows, file, NO_SEPARATOR, expected_rows)
-    return _finished(_stacked(chain(layout.first_rows, rows), layout.width, NO_SEPARATOR, file.name), layout)
+    return _without_filler_rows(
+        _stack_rows(chain(layout.first_rows, rows), layout.width, NO_SEPARATOR, file.name), layout
+    )
 
 
 def grid_from_columns(names: Row, rows: Iterable[NumberedRow], file: DataFile) -> CellGrid:
@@ -77,14 +81,17 @@ def grid_from_columns(names: Row, rows: Iterable[NumberedRow], file: DataFile) -
     file.check_limit("columns", len(names))
     if not names:
         raise InputError(f"{file.name} has no columns. Check that it was saved with its data.")
-    grid = _stacked(chain([(0, names)], rows), len(names), NO_SEPARATOR, file.name)
+    grid = _stack_rows(chain([(0, names)], rows), len(names), NO_SEPARATOR, file.name)
     if len(grid) == 1:
         raise InputError(f"{file.name} has no rows of data. Check that it was saved whole.")
     return replace(grid, header_declared=True)
 
 
 def _find_layout(rows: Iterator[NumberedRow], file: DataFile, separator: str, expected_rows: int) -> _Layout:
-    """Take rows until the layout can be judged, and refuse a table that would be past the limits."""
+    """Consume the first rows and infer the table's layout from them.
+
+    Refuse a table that would pass the limits.
+    """
     filled = ((line, [cell.strip() for cell in row]) for line, row in rows if "".join(row).strip())
     first = list(islice(filled, LAYOUT_ROWS))
     if not first:
@@ -100,8 +107,8 @@ def _find_layout(rows: Iterator[NumberedRow], file: DataFile, separator: str, ex
     return _Layout(first[:start], first[start:], width)
 
 
-def _parsed_text(source: DelimitedText, layout: _Layout, file_name: str) -> CellGrid:
-    """Return all the rows below the titles, blank ones too."""
+def _parse_rows(source: DelimitedText, layout: _Layout, file_name: str) -> CellGrid:
+    """Parse all the rows below the titles, including blank ones, into a grid."""
     separator = source.separator
     text = with_tight_separators(source.text, separator)
     first_line, _ = layout.first_rows[0]
@@ -114,14 +121,14 @@ def _parsed_text(source: DelimitedText, layout: _Layout, file_name: str) -> Cell
             columns[index] = column.stripped()
     columns += [Cells.blank(height)] * (layout.width - usual_width)
     grid = CellGrid(file_name, columns, body.lines, np.full(height, usual_width), separator)
-    uneven = _stacked(body.uneven_rows, layout.width, separator, file_name)
+    uneven = _stack_rows(body.uneven_rows, layout.width, separator, file_name)
     if not len(uneven):
         return grid
     grid = _concatenated([grid, uneven])
     return grid.take(np.argsort(grid.lines, kind="stable"))
 
 
-def _finished(grid: CellGrid, layout: _Layout) -> CellGrid:
+def _without_filler_rows(grid: CellGrid, layout: _Layout) -> CellGrid:
     """Return the grid without blank rows and ruled lines, and with a note on its titles."""
     filled = _are_filled(grid)
     count = int(np.count_nonzero(filled))
@@ -136,7 +143,7 @@ def _finished(grid: CellGrid, layout: _Layout) -> CellGrid:
 
 
 def _count_title_rows(rows: list[Row], separator: str) -> int:
-    """Return the index of the first row that is all numbers, or is as wide as a header or a row of data."""
+    """Count the titles: the rows above the first one that is all numbers or as wide as the table."""
     usual_filled = commonest(sum(map(bool, row)) for row in rows[len(rows) // 3 :])
     for index, row in enumerate(rows):
         if _is_row_of_numbers(rows, index):
@@ -158,6 +165,7 @@ def _is_row_of_numbers(rows: list[Row], index: int) -> bool:
 
 
 def _is_wide_enough(row: Row, usual_filled: int, separator: str) -> bool:
+    """Return whether a row can be a header or data, where most rows have `usual_filled` filled cells."""
     if separator != SPACES:
         is_corner_and_name = len(row) == 2 and not row[0]
         filled = sum(map(bool, row))
@@ -168,12 +176,12 @@ def _is_wide_enough(row: Row, usual_filled: int, separator: str) -> bool:
     return len(row) == usual_filled or lacks_corner or is_only_weighted_edge
 
 
-def _stacked(rows: Iterator[NumberedRow], width: int, separator: str, file_name: str) -> CellGrid:
+def _stack_rows(rows: Iterator[NumberedRow], width: int, separator: str, file_name: str) -> CellGrid:
     """Return the rows as `width` columns of stripped cells. Only a batch of rows is held as Python lists."""
     parts = []
     while True:
         batch = list(islice(rows, max(BATCH_CELLS // width, LAYOUT_ROWS)))
-        fitted = [_fitted(row, width, separator) for _, row in batch]
+        fitted = [_fit_to_width(row, width, separator) for _, row in batch]
         cells = Cells.of([cell for row, _ in fitted for cell in row]).stripped()
         columns = [cells[index::width] for index in range(width)] if batch else [cells] * width
         lines = np.array([line for line, _ in batch], np.intp)
@@ -184,8 +192,8 @@ def _stacked(rows: Iterator[NumberedRow], width: int, separator: str, file_name:
             return _concatenated(parts)
 
 
-def _fitted(row: Row, width: int, separator: str) -> tuple[Row, int]:
-    """Return the row cut or padded to `width` cells, and the number of cells that it came with."""
+def _fit_to_width(row: Row, width: int, separator: str) -> tuple[Row, int]:
+    """Cut or pad the row to `width` cells. Return it, and its original number of cells."""
     if len(row) == width:
         return row, width
     if len(row) > width:
@@ -207,7 +215,7 @@ def _concatenated(grids: list[CellGrid]) -> CellGrid:
 
 
 def _are_filled(grid: CellGrid) -> Bools:
-    """Return whether each row has a cell that is not blank. In most files the first column shows it."""
+    """Return a mask of the rows that have at least one cell that is not blank."""
     filled = np.zeros(len(grid), bool)
     for column in grid.columns:
         filled |= column.filled()
@@ -231,7 +239,7 @@ def _without_ruled_lines(grid: CellGrid) -> CellGrid:
 
 
 def _names_above(grid: CellGrid, source: DelimitedText) -> Row:
-    """Return a name for each column from the title or comment just above the rows, or else nothing."""
+    """Return the column names in the title or comment just above the rows, or [] if they do not fit."""
     candidates: list[Row] = []
     if grid.title and source.separator in ("\t", SPACES):
         # A header may be spaced unlike its rows, or have single spaces inside its names.

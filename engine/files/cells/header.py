@@ -1,15 +1,24 @@
-"""Which row of a table is its header: the last that has words where the columns hold numbers."""
+"""Find a table's header: the last row that has words where the columns hold numbers.
+
+A header may span several rows, in which an upper row names groups of columns.
+"""
 
 import re
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
 
 from engine.errors import Caution, InputError
-from engine.files.cells.body import too_wide_error
-from engine.files.cells.grid import CellGrid, TitleNote
-from engine.files.cells.group_names import joined_header, names_groups, pandas_header
-from engine.files.cells.layout import below_header, with_blank_corner
-from engine.files.numerals import common_unit, is_bare_number, is_missing, is_number, readings, without_flag
+from engine.files.cells.grid import CellGrid, TitleNote, below_header, too_wide_error, with_blank_corner
+from engine.files.numerals import (
+    common_unit,
+    is_bare_number,
+    is_missing,
+    is_number,
+    values_by_mark,
+    without_flag,
+)
 from engine.files.rows import LAYOUT_ROWS, SPACES, Row, filled_width
 from engine.phrases import counted, listed
 
@@ -22,9 +31,12 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 
+_MAX_HEADER_ROWS = 3
+_MAX_LEVELS = 4  # of the names of pandas' columns
+
 
 def find_numeric_columns(grid: CellGrid) -> NumericColumns:
-    """Return the columns that hold mostly numbers, judged some way below where a header could be."""
+    """Return the index and unit of each column that holds mostly numbers, well below any header."""
     rows = grid.first_rows()
     start = max(min(len(rows) // 3, 40), 1) if len(rows) > 1 else 0
     numeric = {}
@@ -44,7 +56,7 @@ def split_header(grid: CellGrid, numeric: NumericColumns) -> tuple[Row | None, C
         return names, replace(grid.take(slice(1, None)), index_width=index_width)
     rows = grid.first_rows()
     first_data = next((index for index, row in enumerate(rows) if _is_data(row, numeric)), 1)
-    if _numbers_columns_of_groups(grid, rows, first_data, numeric):
+    if _is_numeric_lower_header(grid, rows, first_data, numeric):
         first_data += 1
     if first_data == 0:
         if not _starts_with_numeric_header(rows, numeric):
@@ -81,7 +93,7 @@ def split_header(grid: CellGrid, numeric: NumericColumns) -> tuple[Row | None, C
 
 
 def _with_one_header_row(grid: CellGrid, header_row: int, names: Row, header_rows: int) -> CellGrid:
-    """Return the grid from `header_row` down, with the names that it and the rows above it give."""
+    """Return the grid from `header_row` down, with `names` in that row. They came from `header_rows` rows."""
     lines = [*(line for line, _ in grid.titles), *grid.lines[: header_row + 1].tolist()]
     notes = [note for note in grid.notes if not isinstance(note, TitleNote)]
     if titles := len(lines) - header_rows:
@@ -92,7 +104,7 @@ def _with_one_header_row(grid: CellGrid, header_row: int, names: Row, header_row
 
 
 def _without_header_row(grid: CellGrid, rows: list[Row]) -> tuple[Row | None, CellGrid]:
-    """Return the names and the grid of a table whose first row is data."""
+    """Return the column names, or None, and the grid with a note, for a table whose first row is data."""
     if grid.names_above:
         return list(grid.names_above), grid.with_notes(
             Caution("The columns are named by the line above them.")
@@ -108,7 +120,10 @@ def _without_header_row(grid: CellGrid, rows: list[Row]) -> tuple[Row | None, Ce
 def _aligned_names(
     grid: CellGrid, header_row: int, body: CellGrid, first_data_rows: list[Row]
 ) -> tuple[Row | None, CellGrid]:
-    """Return the header with a name above each column of `body`, or None if it cannot be lined up."""
+    """Align the header with the columns of `body`.
+
+    Return the names, or None if they do not fit, and the body.
+    """
     names = grid.row(header_row)
     width = int(grid.widths[header_row])
     line = grid.lines[header_row]
@@ -133,12 +148,13 @@ def _aligned_names(
 
 
 def _count_numbers(row: Row, numeric: NumericColumns) -> int:
-    """Count the row's numbers. '5kg' is a number above other kilograms, and a name above plain numbers."""
+    """Count the numbers in a row's numeric columns. '5kg' counts only if its column's unit is kg."""
     cells = ((without_flag(row[index]), unit) for index, unit in numeric.items())
     return sum(is_number(cell) and common_unit([cell]) in ("", unit) for cell, unit in cells)
 
 
 def _is_data(row: Row, numeric: NumericColumns) -> bool:
+    """Return whether a row has mostly numbers, or only missing values, in the numeric columns."""
     numbers = _count_numbers(row, numeric)
     words = sum(not is_missing(row[index]) for index in numeric) - numbers
     # NA marks a row of data, but dashes may also stand for units.
@@ -148,7 +164,7 @@ def _is_data(row: Row, numeric: NumericColumns) -> bool:
 
 
 def _follows_full_row(grid: CellGrid, index: int, numeric: NumericColumns) -> bool:
-    """Return whether the line just above a row has a cell for each numeric column, but perhaps the first."""
+    """Return whether the line above the row at `index` fills every numeric column after the first."""
     if index == 0 or grid.lines[index] != grid.lines[index - 1] + 1:
         return False
     above = grid.row(index - 1)
@@ -156,7 +172,7 @@ def _follows_full_row(grid: CellGrid, index: int, numeric: NumericColumns) -> bo
 
 
 def _is_data_with_strays(row: Row, below: list[Row], numeric: NumericColumns) -> bool:
-    """Return whether `row` is data that passes for a header, as stray words stand in for its few numbers."""
+    """Return whether `row` is data that looks like a header, because its few numeric cells hold words."""
     if len(numeric) > 2:
         return False
     shares_category = any(cell and cell == later[index] for later in below for index, cell in enumerate(row))
@@ -164,6 +180,7 @@ def _is_data_with_strays(row: Row, below: list[Row], numeric: NumericColumns) ->
 
 
 def _is_units(row: Row, above: Row) -> bool:
+    """Return whether most cells of `row` are units, such as kg or (m/s). `above` is the row of names."""
     words = _new_words(row, above)
     return sum(bool(_UNIT.fullmatch(word)) for word in words) > len(words) / 2
 
@@ -185,10 +202,10 @@ def _is_units_or_second_header(row: Row, above: Row, separator: str) -> bool:
     )
 
 
-def _numbers_columns_of_groups(grid: CellGrid, rows: list[Row], index: int, numeric: NumericColumns) -> bool:
-    """Return whether a row such as 2010, 2020, 2010, 2020 is the lower half of a header, and no data."""
+def _is_numeric_lower_header(grid: CellGrid, rows: list[Row], index: int, numeric: NumericColumns) -> bool:
+    """Return whether the row at `index`, such as 2010, 2020, 2010, 2020, ends a header of two rows."""
     below = rows[index + 1 :]
-    if len(below) < 3 or not names_groups(rows[index - 1] if index else list(grid.title)):
+    if len(below) < 3 or not has_group_names(rows[index - 1] if index else list(grid.title)):
         return False
     row = rows[index]
     numbered = [column for column in numeric if is_number(row[column])]
@@ -196,7 +213,8 @@ def _numbers_columns_of_groups(grid: CellGrid, rows: list[Row], index: int, nume
         return False
     _, header_rows = joined_header(grid, index, numeric)
     return header_rows > 1 and all(
-        _is_unlike(float(row[column]), [each[column] for each in below], by_range=True) for column in numbered
+        _differs_from_column(float(row[column]), [each[column] for each in below], by_range=True)
+        for column in numbered
     )
 
 
@@ -215,7 +233,7 @@ def _starts_with_numeric_header(rows: list[Row], numeric: NumericColumns) -> boo
         return True  # as in 0, 1, 2, y
     range_counts = are_years or len(numbered) > 3
     unlike = sum(
-        _is_unlike(value, [row[index] for row in below], by_range=range_counts)
+        _differs_from_column(value, [row[index] for row in below], by_range=range_counts)
         for index, value in zip(numbered, values, strict=True)
     )
     return len(below) > 2 and unlike > len(numbered) / 2
@@ -228,11 +246,131 @@ def _rise_in_even_steps(values: list[float]) -> bool:
     return len(steps) == 1 and min(steps) > 0
 
 
-def _is_unlike(whole_number: float, cells: list[str], *, by_range: bool) -> bool:
-    """Return whether the cells are all fractions or, if `by_range`, lie far from `whole_number`."""
+def _differs_from_column(whole_number: float, cells: list[str], *, by_range: bool) -> bool:
+    """Return whether `whole_number` is unlike the `cells` below it, and so may be a column name.
+
+    It is unlike them if none of them is a whole number or, with `by_range`, if it lies far outside their
+    range.
+    """
     numerals = [cell for cell in cells if is_number(cell)]
     if not any(cell.lstrip("-").isdecimal() for cell in numerals):
         return True
-    values = [next(iter(readings(cell).values())) for cell in numerals]
+    values = [next(iter(values_by_mark(cell).values())) for cell in numerals]
     span = max(values) - min(values)
     return by_range and not min(values) - span <= whole_number <= max(values) + span
+
+
+def joined_header(grid: CellGrid, header_row: int, numeric: Collection[int]) -> tuple[Row, int]:
+    """Complete a header from the rows above it. Return the names, and the number of rows that they come from.
+
+    The row above is used only where names are blank or repeat: `size, , price` over `width, depth, `
+    gives width, depth and price, and `A, , B, ` over `x, y, x, y` gives A x, A y, B x and B y.
+    """
+    names = grid.row(header_row)
+    if grid.separator == SPACES:  # nothing tells which columns a word stands above
+        return names, 1
+    above = [*grid.titles, *zip(grid.lines[:header_row].tolist(), grid.first_rows(header_row), strict=True)]
+    first_cells = grid.columns[0][header_row + 1 : header_row + 4].tolist()
+    count = 1
+    while above and count < _MAX_HEADER_ROWS:
+        line, cells = above.pop()
+        upper = (cells + [""] * len(names))[: len(names)]
+        is_caption = upper[0].endswith(":") or any(map(is_number, upper))  # as in "Year:, 2020"
+        joined = _join_header_rows(upper, names, keep_corner=is_caption or _counts_up(first_cells))
+        is_title = line != grid.lines[header_row] - count or not any(upper[1:])
+        if is_title or _count_bad_names(joined, numeric) >= _count_bad_names(names, numeric):
+            break
+        names = joined
+        count += 1
+    return names, count
+
+
+def pandas_header(grid: CellGrid, numeric: Collection[int]) -> tuple[Row, int, int] | None:
+    """Recognise the header that pandas writes for a MultiIndex of columns, or return None.
+
+    That header has a row for each level, and then a row that names only the index. Returns the column names,
+    the index in the grid of that last row, and the number of rows in the header.
+    """
+    if grid.separator == SPACES:
+        return None
+    width = len(grid.columns)
+    rows = [(cells + [""] * width)[:width] for _, cells in grid.titles] + grid.first_rows(_MAX_LEVELS + 2)
+    for last in range(max(len(grid.titles), 2), len(rows) - 1):
+        depth = filled_width(rows[last])  # the levels of the index
+        values = [column for column in numeric if column >= depth]
+        if not values or not all(rows[last][:depth]) or any(map(is_number, rows[last])):
+            continue
+        first = last
+        while first and any(rows[first - 1][depth:]) and sum(map(bool, rows[first - 1][:depth])) <= 1:
+            first -= 1
+        levels = [row[depth:] for row in rows[first:last]]
+        if len(levels) < 2 or not levels[0][0]:
+            continue
+        # Otherwise these may be a header, some rows of data, and a row in which every value is missing.
+        are_words = not any(
+            is_number(cell) or is_missing(cell) for level in levels[1:] for cell in level if cell
+        )
+        is_named = are_words or (has_group_names(levels[0]) and not _has_fractions(levels))
+        names = names_from_levels([*map(_fill_merged_names, levels[:-1]), levels[-1]])
+        if is_named and len(set(names)) == len(names):
+            return rows[last][:depth] + names, last - len(grid.titles), last - first + 1
+    return None
+
+
+def names_from_levels(levels: list[Row]) -> Row:
+    """Join each column's names at all `levels` into one name.
+
+    Use only the last level if its names are unique.
+
+    >>> names_from_levels([["2019", "2019", "2020"], ["1", "2", "1"]])
+    ['2019 1', '2019 2', '2020 1']
+    """
+    lowest = levels[-1]
+    if all(lowest) and len(set(lowest)) == len(lowest) and not any(map(is_number, lowest)):
+        return lowest
+    return [" ".join(filter(None, names)) for names in zip(*levels, strict=True)]
+
+
+def _fill_merged_names(level: Row) -> Row:
+    """Fill each blank in a row of group names with the name to its left. Merged cells leave such blanks."""
+    names = level[:1]
+    for name in level[1:]:
+        names.append(name or names[-1])
+    return names
+
+
+def _has_fractions(rows: list[Row]) -> bool:
+    return any(
+        is_number(cell) and not cell.isdecimal() and not cell[-1].isalpha() for row in rows for cell in row
+    )
+
+
+def has_group_names(row: Row) -> bool:
+    """Return whether a row seems to name groups of columns: some name is followed by a blank or by itself."""
+    return any(name and following in ("", name) for name, following in pairwise(row))
+
+
+def _join_header_rows(upper: Row, lower: Row, *, keep_corner: bool) -> Row:
+    """Combine two header rows into one. With `keep_corner`, a blank first cell of `lower` stays blank."""
+    uses = Counter(lower)
+    names = []
+    group = ""
+    for above, name in zip(upper, lower, strict=True):
+        group = above or group  # a group's name stands above its first column
+        if not name:
+            names.append(above)
+        elif uses[name] > 1 and group != name:
+            names.append(f"{group} {name}".strip())
+        else:
+            names.append(name)
+    return [lower[0], *names[1:]] if keep_corner and not lower[0] else names
+
+
+def _count_bad_names(names: Row, numeric: Collection[int]) -> int:
+    """Count the duplicate names, plus the blank names up to the last numeric column."""
+    given = [name for name in names if name]
+    return len(given) - len(set(given)) + names[: max(numeric, default=0) + 1].count("")
+
+
+def _counts_up(cells: list[str]) -> bool:
+    return cells in (["0", "1", "2"], ["1", "2", "3"])

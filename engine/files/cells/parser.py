@@ -1,4 +1,4 @@
-"""Parsing the body of a delimited text with Arrow's CSV reader, once its separator and width are known."""
+"""Parse the body of a delimited text with Arrow's CSV reader, once its separator and width are known."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -11,7 +11,7 @@ from pyarrow import csv
 from engine.arrays import Ints
 from engine.errors import InputError
 from engine.files.arrow import Cells, CellsBuilder, map_in_threads
-from engine.files.cells.separators import split_cells
+from engine.files.cells.dialect import split_cells
 from engine.files.rows import NumberedRow, count_line_ends, text_blocks
 
 _BLOCK_BYTES = 1 << 20
@@ -19,7 +19,7 @@ _BLOCK_BYTES_PER_COLUMN = 1 << 12  # Arrow has a fixed cost for each column of e
 
 
 class Body(NamedTuple):
-    """A text's rows: those of the usual width as columns, and the others one by one."""
+    """Hold the parsed rows of a text: those of the usual width as columns, and the others as single rows."""
 
     columns: list[Cells]  # not stripped; an empty line is a row of blanks
     lines: Ints  # on which each row of `columns` starts
@@ -27,7 +27,9 @@ class Body(NamedTuple):
 
 
 def parse_body(text: str, separator: str, width: int, *, start: int, first_line: int, file_name: str) -> Body:
-    """Return the rows from the character `start` on, where line `first_line` begins.
+    """Parse `text` from the character `start`, at which line `first_line` begins.
+
+    Most rows have `width` cells.
 
     >>> body = parse_body('a,"b\\nc"\\nd\\ne,f', ",", 2, start=0, first_line=1, file_name="mine.csv")
     >>> body.columns[1].tolist(), body.lines.tolist(), list(body.uneven_rows)
@@ -36,7 +38,8 @@ def parse_body(text: str, separator: str, width: int, *, start: int, first_line:
     block_bytes = _BLOCK_BYTES + _BLOCK_BYTES_PER_COLUMN * width
     blocks = text_blocks(text, start, block_bytes)
     has_quotes = '"' in text
-    # An open quotation swallows the rest of the file in silence, and this line of too many cells with it.
+    # This line is appended to detect an unclosed quote. Arrow normally reports it as too wide, but an
+    # unclosed quote silently takes in the rest of the file, including this line.
     sentinel = "\x1e" + separator * width
     if has_quotes:  # then only the parser can tell where a row ends
         pieces: Iterable[Iterable[str]] = [chain(blocks, ["" if text.endswith("\n") else "\n", sentinel])]
@@ -48,17 +51,17 @@ def parse_body(text: str, separator: str, width: int, *, start: int, first_line:
 
     def parse(source: pa.Buffer) -> tuple[pa.Table, dict[int, str]]:
         try:
-            return _read(source, separator, width, has_quotes, 2 * block_bytes)
+            return _read_csv(source, separator, width, has_quotes, 2 * block_bytes)
         except pa.ArrowInvalid:  # a row is longer than a block
-            return _read(source, separator, width, has_quotes, source.size + 1)
+            return _read_csv(source, separator, width, has_quotes, source.size + 1)
 
     is_large = not has_quotes and len(text) > block_bytes
-    for table, set_aside in map_in_threads(parse, map(_encoded, pieces), is_large=is_large):
+    for table, skipped_rows in map_in_threads(parse, map(_to_buffer, pieces), is_large=is_large):
         for builder, column in zip(builders, table.columns, strict=True):
             for chunk in column.chunks:
                 builder.append(Cells(chunk))
-        uneven |= {row_count + index: row for index, row in set_aside.items()}
-        row_count += len(table) + len(set_aside)
+        uneven |= {row_count + index: row for index, row in skipped_rows.items()}
+        row_count += len(table) + len(skipped_rows)
     columns = [builder.finish() for builder in builders]
 
     is_even = np.ones(row_count, bool)
@@ -85,7 +88,7 @@ def open_quotation_error(file_name: str, line: int) -> InputError:
     )
 
 
-def _encoded(blocks: Iterable[str]) -> pa.Buffer:
+def _to_buffer(blocks: Iterable[str]) -> pa.Buffer:
     """Return the blocks of text as UTF-8 in Arrow's own memory.
 
     Arrow's reading thread may be the last to release its input. If that were a Python object, the thread
@@ -97,27 +100,27 @@ def _encoded(blocks: Iterable[str]) -> pa.Buffer:
     return stream.getvalue()
 
 
-def _read(
+def _read_csv(
     source: pa.Buffer, separator: str, width: int, has_quotes: bool, block_bytes: int
 ) -> tuple[pa.Table, dict[int, str]]:
-    """Return the columns of the rows that have `width` cells, and the text of each other row by its index."""
+    """Parse CSV. Return a table of the rows with `width` cells, and the other rows' text by row index."""
     uneven: dict[int, str] = {}
 
-    def set_aside(row: csv.InvalidRow) -> str:
+    def skip_row(row: csv.InvalidRow) -> str:
         uneven[row.number - 1] = row.text
         return "skip"
 
     names = [str(index) for index in range(width)]
     table = csv.read_csv(
         pa.BufferReader(source),
-        # Only a single thread numbers the rows.
+        # Arrow reports the numbers of invalid rows only when it parses in one thread.
         csv.ReadOptions(column_names=names, use_threads=False, block_size=block_bytes),
         csv.ParseOptions(
             delimiter=separator,
             quote_char='"' if has_quotes else False,
             newlines_in_values=has_quotes,
             ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
+            invalid_row_handler=skip_row,
         ),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )

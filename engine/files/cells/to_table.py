@@ -1,23 +1,41 @@
-"""A grid of text to a Table of named, typed columns."""
+"""Convert a grid of text to a Table: drop totals, remarks and broken rows, and give each column a type."""
 
+from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from engine.errors import Caution, InputError
-from engine.files.cells.body import data_rows
-from engine.files.cells.grid import CellGrid
+from engine.files.cells.grid import (
+    CellGrid,
+    check_not_cut_short,
+    is_total_label,
+    too_wide_error,
+    without_footer,
+    without_repeated_header,
+)
 from engine.files.cells.header import NumericColumns, find_numeric_columns, split_header
 from engine.files.column_types import DecimalHint, decimal_hint, infer_column
-from engine.files.rows import NO_SEPARATOR, SPACES, Row
+from engine.files.numerals import is_missing, is_number, without_flag
+from engine.files.rows import LAYOUT_ROWS, NO_SEPARATOR, SPACES, Row, filled_width
 from engine.files.table import Column, Table, positional_name
 from engine.phrases import counted
 
 _MIN_ROWS_WITH_SUMS = 6
 
+_SUBTOTAL_SPELLINGS = [
+    spelling
+    for word in ("Subtotal", "Sub total", "Sub-total")
+    for spelling in (word, word.lower(), word.upper())
+]
+
 
 def table_from_grid(grid: CellGrid) -> Table:
-    """Return the table in `grid`. This may empty the grid, to free its text column by column."""
+    """Find the header and the data in `grid`, and convert them to a Table.
+
+    The grid's columns may be removed on the way, so that their text is freed as soon as it is converted.
+    """
     if grid.header_declared:
         hint = DecimalHint(".", proven=False)
         columns = _take_columns(grid.take(slice(1, None)), grid.row(0), hint)
@@ -43,7 +61,7 @@ def table_from_grid(grid: CellGrid) -> Table:
 
 
 def _count_gaps(grid: CellGrid, numeric: NumericColumns) -> int:
-    """Count the lines between the first row and the last that belong to no row."""
+    """Count the blank or skipped lines between the first row of data and the last."""
     gaps = int(grid.lines[-1] - grid.lines[0]) + 1 - len(grid) - grid.continued_lines
     if gaps > 0 and grid.separator != NO_SEPARATOR:
         texts = (column for index, column in enumerate(grid.columns) if index not in numeric)
@@ -52,7 +70,7 @@ def _count_gaps(grid: CellGrid, numeric: NumericColumns) -> int:
 
 
 def _take_columns(grid: CellGrid, header: Row, hint: DecimalHint) -> list[Column]:
-    """Move the grid's text into typed columns, but for those with neither a name nor a value."""
+    """Remove each column from the grid and convert it to a Column. Skip those with no name and no value."""
     columns = []
     for position, heading in enumerate(header, 1):
         cells = grid.columns.pop(0)
@@ -73,7 +91,7 @@ def _take_columns(grid: CellGrid, header: Row, hint: DecimalHint) -> list[Column
 
 
 def _ends_in_sums(columns: list[Column]) -> bool:
-    """Return whether the last row holds totals, though it has no label or one in another language."""
+    """Return whether the last row holds the sums of the columns, whatever its label says."""
     if len(columns[0]) < _MIN_ROWS_WITH_SUMS:
         return False
     convincing_sums = 0
@@ -97,3 +115,92 @@ def _without_last_row(column: Column) -> Column:
     numbers = None if column.numbers is None else column.numbers[:-1]
     words = None if column.words is None else column.words[:-1]
     return replace(column, numbers=numbers, words=words)
+
+
+def data_rows(body: CellGrid, header: Row | None, numeric: Collection[int]) -> CellGrid:
+    """Return `body`, the rows under the header, without footers, subtotals and repeats of the header.
+
+    A row that is too wide is refused, and one that is too short is blanked. `numeric` holds the indices of
+    the numeric columns.
+    """
+    usual_width = body.usual_width()
+    grid = body
+    if numeric:
+        is_remark = partial(_is_remark, body, numeric=numeric, usual_width=usual_width)
+        grid = without_footer(body, is_total=partial(_is_total, body), is_remark=is_remark, keep=1)
+    if len(grid) == len(body):  # a file that reaches its footer is whole
+        check_not_cut_short(grid, usual_width)
+    if header:
+        grid = without_repeated_header(grid, header)
+    grid = _without_subtotals(grid)
+    _check_not_too_wide(grid, header or [], usual_width)
+    return _with_short_rows_blank(grid, usual_width)
+
+
+def _is_total(grid: CellGrid, index: int) -> bool:
+    """Return whether the row at `index` starts with a label such as Total that occurs nowhere else."""
+    for column, cell in zip(grid.columns, grid.row(index), strict=True):
+        if not is_missing(cell):
+            # 'Average' may be one of a column's categories, but then it comes again.
+            return is_total_label(cell) and int(column.equals(cell).sum()) == 1
+    return False
+
+
+def _is_remark(grid: CellGrid, index: int, *, numeric: Collection[int], usual_width: int) -> bool:
+    """Return whether a row is prose, such as the source of the data."""
+    row = grid.row(index)
+    first_value = next((cell for cell in row if not is_missing(cell)), None)
+    if first_value is None or is_number(without_flag(first_value)):
+        return False
+    numbers = sum(is_number(without_flag(row[column])) for column in numeric)
+    filled = sum(map(bool, row))
+    if grid.separator == SPACES and grid.widths[index] != usual_width:
+        return numbers < filled / 2
+    marks_missing_value = any(row[column] and is_missing(row[column]) for column in numeric)
+    if numbers or marks_missing_value:
+        return False
+    return len(numeric) > 1 or (filled == 1 and usual_width > 1)
+
+
+def _without_subtotals(grid: CellGrid) -> CellGrid:
+    subtotals = np.zeros(len(grid), bool)
+    rows = grid.columns[0].starting_with(["Sub", "sub", "SUB"])
+    subtotals[rows] = [cell[:9] in _SUBTOTAL_SPELLINGS for cell in grid.columns[0][rows].tolist()]
+    if not subtotals.any() or subtotals.all():
+        return grid
+    note = Caution(f"Skipped {counted(int(subtotals.sum()), 'line')} of subtotals.")
+    return grid.take(~subtotals).with_notes(note)
+
+
+def _check_not_too_wide(grid: CellGrid, header: Row, usual_width: int) -> None:
+    """Raise an InputError if a row has more filled cells than both the header and the usual row."""
+    named_width = filled_width(header)
+    allowed = max(usual_width, named_width)
+    for index in np.flatnonzero(grid.widths > allowed).tolist():
+        if grid.widths[index] > len(grid.columns) or any(grid.row(index)[allowed:]):
+            raise too_wide_error(grid, index, expected=allowed)
+    if grid.separator == "," and 0 < named_width < usual_width and all(header[:named_width]):
+        # Decimal commas that are not quoted look like further columns of whole numbers, without names.
+        for column in grid.columns[named_width:]:
+            if all(cell.isdecimal() for cell in column[:LAYOUT_ROWS].tolist()):
+                raise too_wide_error(grid, 0, expected=named_width)
+
+
+def _with_short_rows_blank(grid: CellGrid, usual_width: int) -> CellGrid:
+    """Blank each row that has too few cells, since it is unknown which cell is missing.
+
+    Row numbers are kept.
+    """
+    needed = 0
+    for position, column in enumerate(grid.columns[:usual_width], 1):
+        if column[:LAYOUT_ROWS].filled().mean() >= 0.5:
+            needed = position
+    short = grid.widths < needed
+    if not short.any():
+        return grid
+    columns = [column.blanked(short) for column in grid.columns]
+    note = Caution(
+        f"Left out {counted(int(short.sum()), 'row')} with fewer than {needed} cells, "
+        f"the first on line {grid.lines[short][0]}."
+    )
+    return replace(grid, columns=columns).with_notes(note)

@@ -1,8 +1,8 @@
-"""The formats of tables. To add one, write its reader and give it an entry here; the first that fits wins.
+"""List the formats of tables. To add one, write its reader and add an entry here; the first match wins.
 
-A reader takes a DataFile. It returns a Table; or a Frame of typed columns; or a CellGrid, in which the header
-and the columns' types are then found. Those in SPREADSHEETS return one of the last two, and so serve for edge
-lists and adjacency matrices too.
+A reader takes a DataFile. It returns a Table, a Frame of typed columns, or a CellGrid whose header and types
+are still to be found. The readers in SPREADSHEETS return a Frame or a CellGrid, so they also serve for edge
+lists and adjacency matrices.
 """
 
 import re

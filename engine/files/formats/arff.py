@@ -1,4 +1,4 @@
-"""Weka's ARFF: a declaration of each column, and then rows that are dense or sparse.
+"""Read Weka's ARFF format: a declaration of each column, followed by dense or sparse rows.
 
 scipy's reader knows neither string columns nor sparse rows, and cannot stop at a limit.
 """
@@ -13,7 +13,7 @@ from engine.files.cells.gather import grid_from_columns
 from engine.files.cells.grid import CellGrid
 from engine.files.cells.to_table import table_from_grid
 from engine.files.data_file import DataFile
-from engine.files.formats.line_count import check_size
+from engine.files.formats.text import check_size
 from engine.files.numerals import is_number
 from engine.files.rows import Row, text_lines
 from engine.phrases import counted
@@ -32,7 +32,7 @@ class _Attribute(NamedTuple):
 
 
 def read(file: DataFile) -> CellGrid:
-    """Return the rows under the declared names."""
+    """Return the cells of an ARFF file, with the attribute names as the first row."""
     if data_line := _DATA_LINE.search(file.raw):
         check_size(file, lambda ends: table_from_grid(_read_whole(ends)), start=data_line.end())
     return _read_whole(file)
@@ -56,7 +56,7 @@ def _read_whole(file: DataFile) -> CellGrid:
 
 
 def _read_declarations(lines: Iterator[tuple[int, str]], file: DataFile) -> list[_Attribute]:
-    """Take the lines up to @data, and return the attributes that they declare."""
+    """Consume the lines up to @data, and return the attributes that they declare."""
     attributes: list[_Attribute] = []
     for number, line in lines:
         if line.lower().startswith("@data"):
@@ -80,7 +80,7 @@ def _read_declarations(lines: Iterator[tuple[int, str]], file: DataFile) -> list
 def _rows(
     lines: Iterator[tuple[int, str]], attributes: list[_Attribute], file: DataFile, notes: set[str]
 ) -> Iterator[tuple[int, Row]]:
-    """Yield each row with its line, and add to `notes` what is left out."""
+    """Yield the line number and the cells of each row. Add a note to `notes` if the rows have weights."""
     width = len(attributes)
     # What a sparse row omits is 0, which for a nominal attribute stands for its first value.
     zeros = [each.levels[0] if each.levels else "0" for each in attributes]
@@ -95,18 +95,18 @@ def _rows(
             if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
                 notes.add(Caution("The rows' weights are ignored: each row counts once."))
                 tokens = tokens[:-3]
-            place = f"{file.name}, line {number}"
-            row = _sparse_row(tokens, zeros, place) if line.startswith("{") else _cells(tokens)
+            location = f"{file.name}, line {number}"
+            row = _sparse_row(tokens, zeros, location) if line.startswith("{") else _cells(tokens)
             if len(row) != width:
                 raise InputError(
-                    f"{place}: {counted(len(row), 'value')} for {counted(width, 'attribute')}. "
+                    f"{location}: {counted(len(row), 'value')} for {counted(width, 'attribute')}. "
                     "Write ? for a missing value, and quote one that holds a comma or a space."
                 )
         yield number, row
 
 
-def _sparse_row(tokens: Row, zeros: Row, place: str) -> Row:
-    """Return the whole row for one such as {0 1.5, 3 red}."""
+def _sparse_row(tokens: Row, zeros: Row, location: str) -> Row:
+    """Expand the tokens of a sparse row, such as {0 1.5, 3 red}. `zeros` holds the default values."""
     pairs = _cells(tokens[1:])
     if pairs[-1:] == ["}"] and len(pairs) % 2:
         indices = [int(index) if re.fullmatch(r"\d{1,9}", index) else len(zeros) for index in pairs[:-1:2]]
@@ -116,7 +116,7 @@ def _sparse_row(tokens: Row, zeros: Row, place: str) -> Row:
                 row[index] = value
             return row
     raise InputError(
-        f"{place}: a sparse row needs pairs of an attribute's index, from 0, and a value. Mend it."
+        f"{location}: a sparse row needs pairs of an attribute's index, from 0, and a value. Mend it."
     )
 
 

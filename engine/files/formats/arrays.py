@@ -1,8 +1,8 @@
-"""The named arrays of a MATLAB or NumPy file, as the columns of one table."""
+"""Join the named arrays of a MATLAB or NumPy file into one table, leaving out test and validation arrays."""
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -10,8 +10,7 @@ from engine.errors import Caution, InputError
 from engine.files.arrow import Cells
 from engine.files.column_types import DecimalHint, infer_column, numeric_column
 from engine.files.data_file import DataFile, refusing_damage
-from engine.files.formats.held_out import held_out_keys
-from engine.files.names import squeezed
+from engine.files.names import alphanumeric, squeezed
 from engine.files.table import Column, Table
 from engine.phrases import counted, listed
 
@@ -23,6 +22,23 @@ _TARGET = re.compile(rf"{_TRAINING}(y|targets?|labels?|responses?|outputs?)({_TR
 _INPUT = re.compile(rf"{_TRAINING}(x|data|features|inputs?)({_TRAINING}|data)")
 _LIST_OF_NAMES = re.compile(r"names|fields|columns|header|labels")
 _WORDS_FOR_FEATURES = ("", "feature", "col", "column", "var", "variable")  # as in feature_names
+
+_TRAINING_WORDS = ("training", "train", "trn", "tra", "tr", "learn")
+_HELD_OUT_WORDS = (
+    "testing",
+    "test",
+    "tst",
+    "te",
+    "ts",
+    "validation",
+    "validate",
+    "valid",
+    "val",
+    "cv",
+    "dev",
+    "new",
+)
+_DATA_NAME = re.compile(r"[xyt]|data|features|inputs?|targets?|labels?|responses?|outputs?")
 
 
 def is_target(key: str) -> bool:
@@ -36,16 +52,17 @@ def is_input(key: str) -> bool:
 
 
 def _base_name(key: str) -> str:
-    """Return an array's name in one spelling, without the struct that holds it."""
+    """Return an array's name in lower case, without underscores and without the name of its struct."""
     return squeezed(key.rpartition(".")[2])
 
 
 def table_from_arrays(
     variables: Mapping[str, np.ndarray | None], file: DataFile, *, prefer_first_axis: bool
 ) -> Table:
-    """Return the vectors and matrices that share a length as one table. None is a variable that is no array.
+    """Join the vectors and matrices that share a length into one table, with a note on those left out.
 
-    Where either axis could be the samples, `prefer_first_axis` takes the first, and not the longer.
+    A value of None in `variables` stands for a variable that is not an array. If either axis could be the
+    samples, the longer is used, unless `prefer_first_axis` is true.
     """
     with refusing_damage(file.name, "arrays of numbers and text"):
         numeric, word_lists, skipped = _sort_by_type(variables)
@@ -89,7 +106,7 @@ def table_from_arrays(
 
 
 def _sort_by_type(variables: Mapping[str, np.ndarray | None]) -> tuple[Arrays, WordLists, list[str]]:
-    """Return the vectors and matrices of real numbers, those of text, and the names of the rest."""
+    """Split the variables into numeric arrays, lists of words, and the names of all the others."""
     numeric: Arrays = {}
     word_lists: WordLists = {}
     others = []
@@ -110,7 +127,10 @@ def _shape_text(array: np.ndarray) -> str:
 
 
 def _sample_count(numeric: Arrays, file_name: str, prefer_first_axis: bool) -> int:
-    """Return the length that X and y share, or else the largest array's length that most others have."""
+    """Return the number of samples: the length that X and y share.
+
+    Without X and y, it is the dimension of the largest array that most of the other arrays have too.
+    """
     input_key = next(filter(is_input, numeric), None)
     target_key = next(filter(is_target, numeric), None)
     if input_key and target_key:
@@ -129,7 +149,7 @@ def _sample_count(numeric: Arrays, file_name: str, prefer_first_axis: bool) -> i
 
 
 def _matrices_of_height(rows: int, numeric: Arrays) -> tuple[Arrays, list[str]]:
-    """Return the arrays that have, or can be turned to have, that many rows, and the matrices so turned."""
+    """Return the arrays that fit as matrices with this many `rows`, and the names of those transposed."""
     matrices = {}
     transposed = []
     for key in sorted(numeric, key=is_target):  # targets go last, as they would in a CSV file
@@ -144,7 +164,10 @@ def _matrices_of_height(rows: int, numeric: Arrays) -> tuple[Arrays, list[str]]:
 
 
 def _take_column_names(key: str, width: int, word_lists: WordLists) -> list[str]:
-    """Return the names of an array's columns. A list such as fields_X gives them, and leaves `word_lists`."""
+    """Return names for the `width` columns of the array `key`.
+
+    A list such as fields_X supplies them, and is then removed from `word_lists`. Otherwise they are numbered.
+    """
     subjects = (_base_name(key), *(["target"] if is_target(key) else _WORDS_FOR_FEATURES))
     for list_key, words in word_lists.items():
         subject, is_list_of_names = _LIST_OF_NAMES.subn("", _base_name(list_key))
@@ -165,3 +188,29 @@ def _text_column(words: list[str], name: str, position: int) -> Column:
     return infer_column(
         cells, name, position=position, lines=lines, hint=DecimalHint(".", proven=False), is_text=True
     )
+
+
+def held_out_keys(keys: Collection[str]) -> list[str]:
+    """Return the array names that are the test or validation counterpart of another name.
+
+    >>> held_out_keys(["X", "y", "Xval", "y_test", "A_train", "A_te", "p", "pval", "test_score"])
+    ['Xval', 'y_test', 'A_te']
+    """
+    plain = {alphanumeric(key) for key in keys}
+    training = {stem for key in keys for stem in _stems(key, _TRAINING_WORDS)}
+    # Beside an array that is not marked for training, an ending may be chance, as in p and pval.
+    counterparts = training | set(filter(_DATA_NAME.fullmatch, plain))
+    return [
+        key
+        for key in keys
+        if not counterparts.isdisjoint(_stems(key, _HELD_OUT_WORDS))
+        or any(alphanumeric(key) == f"{stem}test" for stem in plain)
+    ]
+
+
+def _stems(key: str, words: tuple[str, ...]) -> set[str]:
+    """Return every name that results from deleting one occurrence of one of the `words` from `key`."""
+    name = alphanumeric(key)
+    return {
+        name[: match.start()] + name[match.end() :] for word in words for match in re.finditer(word, name)
+    }

@@ -1,4 +1,4 @@
-"""JSON, and JSON lines, that hold a table: as records, as rows, or as columns."""
+"""Read a table from JSON or JSON lines, laid out as records, as rows or as columns."""
 
 import json
 import re
@@ -42,9 +42,9 @@ def read(file: DataFile) -> Frame | CellGrid:
     try:
         return _table(_parse(file.text()), file)
     except json.JSONDecodeError as error:
-        place = f"{file.name}, line {error.lineno}, character {error.colno}"
+        location = f"{file.name}, line {error.lineno}, character {error.colno}"
         raise InputError(
-            f"{place}: this is not JSON, or it is cut short. Mend it, or save it again."
+            f"{location}: this is not JSON, or it is cut short. Mend it, or save it again."
         ) from None
     except InputError:
         raise
@@ -60,7 +60,7 @@ def _check_size(file: DataFile) -> None:
         return
     if not is_object and len(raw) <= 2 * limits.cells and raw.count(b"{") + raw.count(b"[") <= limits.rows:
         return
-    marks = _marks(raw)
+    marks = _structure_characters(raw)
     lines = marks.count(b"}{")
     records = 1 + lines + marks.count(b"},{") + marks.count(b"],[")
     values = 1 + lines + marks.count(b",")
@@ -80,7 +80,7 @@ def _check_size(file: DataFile) -> None:
     file.check_limit("cells", values)
 
 
-def _marks(raw: bytes) -> bytes:
+def _structure_characters(raw: bytes) -> bytes:
     """Return the commas, brackets and braces that lie outside strings, which show the document's shape."""
     marks = []
     open_string = b""
@@ -119,6 +119,7 @@ def _is_list_of(value: Any, kind: type) -> bool:
 
 
 def _table(value: Any, file: DataFile) -> Frame | CellGrid:
+    """Convert a parsed JSON document to a Frame, or to a CellGrid if it is a list of rows."""
     if _is_list_of(value, dict):
         return _frame_of_records(value, file)
     if _is_list_of(value, list):  # the first row may be a header, or not
@@ -162,7 +163,11 @@ def _frame_of_object(content: dict[str, Any], file: DataFile) -> Frame:
 
 
 def _frame_of_nested_objects(content: dict[str, dict[str, Any]], file: DataFile) -> Frame:
-    """Return a table in which each value has two keys. Whole numbers label the rows; else the more keys."""
+    """Return the table in an object of objects.
+
+    If the keys of just one level are whole numbers, they label the rows. Otherwise the level with more keys
+    does.
+    """
     inner_keys = list(dict.fromkeys(chain.from_iterable(content.values())))
     file.check_limit("cells", len(inner_keys) * len(content))
     outer_are_numbers = all(key.isdecimal() for key in content)
@@ -204,7 +209,7 @@ def _frame(names: list[str], columns: Sequence[Sequence[Any]], file: DataFile) -
 
 
 def _field(name: str, values: Sequence[Any]) -> Field:
-    """Return a column as numbers or dates if all its values are numbers, and else as text."""
+    """Convert a column of JSON values to a Field: numbers or dates if all are numbers, and else text."""
     types = set(map(type, values))
     is_valid = np.array([value is not None for value in values], bool) if NoneType in types else None
     types.discard(NoneType)
@@ -230,9 +235,9 @@ def _field(name: str, values: Sequence[Any]) -> Field:
 
 
 def _unit_of_dates(name: str, numbers: np.ndarray) -> str | None:
-    """Return the unit in which whole numbers count the time since 1970, or None if they seem to be no dates.
+    """Return the unit, such as "ms", of integers that count the time since 1970; None for other data.
 
-    They are dates if their name says so, as created_at does, or if all of them fall on a full hour.
+    The integers are dates if the column has a name such as created_at, or if all of them fall on a full hour.
     """
     words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)] or [""]
     size = float(np.abs(numbers.astype(float)).max())

@@ -1,4 +1,4 @@
-"""MATLAB's .mat, versions 5 to 7. scipy reads the variables, once their sizes and structure are checked.
+"""Read MATLAB's .mat files, versions 5 to 7, with scipy, after checking their sizes and structure.
 
 After its header, a file is a run of elements. Each has a tag of two numbers, its type and its size.
 An element of the type _ARRAY holds further elements: flags, shape, name, and then the content.
@@ -77,7 +77,7 @@ def load_variables(file: DataFile, *, keep_sparse: bool = False) -> dict[str, An
 
 
 def checked_sparse(matrix: Any) -> Any:
-    """Return a sparse matrix once its indices are known to be in range: scipy follows them unchecked."""
+    """Return a sparse matrix, or raise ValueError if an index is out of range, which scipy ignores."""
     if hasattr(matrix, "indptr"):
         matrix.check_format(full_check=True)
         if (np.diff(matrix.indptr) < 0).any():
@@ -86,7 +86,7 @@ def checked_sparse(matrix: Any) -> Any:
 
 
 def _inflated_variables(file: DataFile, order: str) -> Iterator[bytes]:
-    """Yield each variable's element, with its tag. It is inflated here because scipy would set no bound."""
+    """Yield each variable's decompressed bytes, with its tag. scipy would decompress without a limit."""
     start = _HEADER_BYTES
     total_bytes = 0
     while start < len(file.raw):
@@ -125,7 +125,7 @@ def _elements(array: memoryview, order: str) -> Iterator[_Element]:
 
 
 def _count_cells(array: memoryview, order: str) -> int:
-    """Return the cells that an array and those inside it declare, and check that it has the parts it should.
+    """Count the cells that an array and its nested arrays declare, and raise ValueError if a part is missing.
 
     scipy trusts what an array declares: it allocates any shape, and crashes on a misplaced element.
     """

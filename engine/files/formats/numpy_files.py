@@ -1,4 +1,4 @@
-"""NumPy's .npy and .npz. Pickled objects are never loaded."""
+"""Read NumPy's .npy and .npz files. Pickled objects are never loaded."""
 
 import io
 import math
@@ -33,7 +33,10 @@ def read(file: DataFile) -> Table:
 
 
 def load_arrays(file: DataFile) -> tuple[dict[str, Any], list[str]]:
-    """Return the arrays by name, with a record array's fields apart, and the names of the pickled ones."""
+    """Return the arrays by name, and the names of the pickled arrays, which are not loaded.
+
+    Each field of a record array becomes an array of its own.
+    """
     arrays: dict[str, Any] = {}
     pickled = []
     cells = 0

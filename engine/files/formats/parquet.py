@@ -1,4 +1,4 @@
-"""Reading a Parquet file's typed columns, with the index and periods that pandas describes in it."""
+"""Read the typed columns of a Parquet file, with the index and periods that pandas' metadata describes."""
 
 import ast
 import re
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pyarrow.parquet import ParquetFile
 
 from engine.files.arrow import from_numpy
-from engine.files.cells.group_names import names_from_levels
+from engine.files.cells.header import names_from_levels
 from engine.files.data_file import DataFile, refusing_damage, require_size
 from engine.files.frames import Field, Frame, is_simple, notes_on_left_out, typed_field
 
@@ -39,7 +39,10 @@ def read(file: DataFile) -> Frame:
 
 
 def _read_within_limits(file: DataFile) -> tuple[pa.Schema, pa.Table]:
-    """Return the file's schema and its simple columns, whose text is still coded by a dictionary."""
+    """Check the file's size, and return its schema and its columns of single values.
+
+    Text stays dictionary-encoded.
+    """
     with ParquetFile(pa.BufferReader(file.raw)) as parquet:
         metadata, schema = parquet.metadata, parquet.schema_arrow
     groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
@@ -63,6 +66,7 @@ def _read_within_limits(file: DataFile) -> tuple[pa.Schema, pa.Table]:
 
 
 def _unpacked_bytes(values: pa.Array) -> int:
+    """Return the size in bytes that an array would have without its dictionary encoding."""
     if not pa.types.is_dictionary(values.type):
         return int(values.nbytes)
     lengths = pc.binary_length(values.dictionary.cast(pa.string()))

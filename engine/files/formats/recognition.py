@@ -1,6 +1,6 @@
-"""How a file's format is told, for tables and graphs alike: by the first entry of a list that fits it.
+"""Recognise a file's format, for tables and graphs alike, as the first entry of a list that matches it.
 
-Only the content counts, since standard input has no suffix and downloads often have a wrong one.
+Only the content is used, since standard input has no suffix and downloads often have a wrong one.
 """
 
 import pkgutil
@@ -17,20 +17,26 @@ Recogniser = Callable[[DataFile], bool]
 
 @dataclass(frozen=True)
 class Format:
-    """A format that is read. Its `reader`, written "module:function", is imported on first use."""
+    """Describe a format that can be read.
+
+    Its `reader`, written as "module:function", is imported on first use.
+    """
 
     name: str
     recognises: Recogniser
     reader: str
 
     def read(self, file: DataFile, *options: object) -> Any:
-        """Return what the format's reader makes of `file`."""
+        """Import the format's reader, and return its result for `file` and any `options`."""
         return pkgutil.resolve_name(self.reader)(file, *options)
 
 
 @dataclass(frozen=True)
 class Refusal:
-    """A kind of file that is not read. Its `explanation` completes "FILE is …", and gives the remedy."""
+    """Describe a format that is recognised but not read.
+
+    `explanation` completes "FILE is …" and gives a remedy.
+    """
 
     recognises: Recogniser
     explanation: str

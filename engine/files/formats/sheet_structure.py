@@ -1,8 +1,8 @@
-"""What calamine does not tell of a zipped workbook: how far its cells reach, and which are merged.
+"""Find the extent of a zipped workbook's sheets and their merged cells, before calamine reads it.
 
 calamine allocates the whole rectangle around a sheet's cells, and aborts the process if it cannot. So that
-rectangle is checked first, and an .xlsx with a stray cell far below its data is handed over without the empty
-rows between them. It reports merged cells for .xlsx and .xls only.
+rectangle is checked first, and an .xlsx with a stray cell far below its data is passed on without the empty
+rows in between. calamine reports merged cells only for .xlsx and .xls.
 """
 
 import io
@@ -36,7 +36,7 @@ _MERGED_RANGE = 176
 
 
 class Structure(NamedTuple):
-    """What is known of a workbook before calamine reads it."""
+    """Hold a workbook's merged cells and, if it is mostly empty, the numbers of its filled rows."""
 
     merged: dict[str, list[MergedRange]]  # by sheet, for .ods and .xlsb
     kept_rows: list[int] | None = None  # if most rows of an .xlsx are empty, the others' numbers from 1
@@ -75,7 +75,7 @@ def inspect_sheets(file: DataFile) -> Structure:
 
 
 def without_empty_rows(file: DataFile, kept_rows: list[int]) -> bytes:
-    """Return an .xlsx in which `kept_rows` have become the rows 1, 2, 3 and so on of every sheet."""
+    """Return a copy of an .xlsx file in which the rows `kept_rows` are renumbered 1, 2, 3 and so on."""
 
     def renumbered(tag: re.Match[bytes]) -> bytes:
         return b"%b%d" % (tag[1], bisect_left(kept_rows, int(tag[2])) + 1)
@@ -98,7 +98,7 @@ def _check_extent(rows: int, columns: int, file: DataFile) -> None:
 
 
 def _inspect_xlsx(stream: IO[bytes], file: DataFile) -> tuple[set[int], int]:
-    """Return the numbers of the rows that hold something, and the number of the last such column."""
+    """Return the numbers of a sheet's filled rows, and the number of its last filled column, both from 1."""
     rows: set[int] = set()
     columns = 0
     overlap = b""  # a tag may span two blocks
@@ -121,7 +121,7 @@ def _column_number(letters: bytes) -> int:
 
 
 class _OdsInspector:
-    """Follows the rows and cells of an .ods file, in which one tag may stand for any number of them."""
+    """Track the position while parsing an .ods file, in which one tag may stand for many rows or cells."""
 
     def __init__(self, file: DataFile) -> None:
         self.file = file
@@ -185,7 +185,7 @@ def _xlsb_records(content: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _xlsb_sheet_names(file: DataFile) -> dict[str, str]:
-    """Return each sheet's name by the member of the archive that holds it."""
+    """Return a dict from each sheet's path in the archive to the sheet's name."""
     with file.open_zip() as archive:
         relations = ElementTree.fromstring(archive.open("xl/_rels/workbook.bin.rels").read(BLOCK_BYTES))
         workbook = archive.open("xl/workbook.bin").read(file.limits.file_bytes)
@@ -202,6 +202,7 @@ def _xlsb_sheet_names(file: DataFile) -> dict[str, str]:
 
 
 def _inspect_xlsb(content: bytes, file: DataFile) -> list[MergedRange]:
+    """Check the extent of an .xlsb sheet against the limits, and return its merged ranges."""
     merged = []
     row = height = width = 0
     for record_type, body in _xlsb_records(content):

@@ -1,9 +1,11 @@
-"""The sheet of data in an Excel or OpenDocument workbook, as a grid of cells."""
+"""Read the data sheet of an Excel or OpenDocument workbook as a grid of cells."""
 
 import io
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -13,7 +15,6 @@ from engine.errors import Caution, InputError
 from engine.files.cells.gather import grid_from_rows
 from engine.files.cells.grid import CellGrid
 from engine.files.data_file import BLOCK_BYTES, DataFile, refusing_damage
-from engine.files.formats.native import panics_as_errors
 from engine.files.formats.sheet_structure import MergedRange, Structure, inspect_sheets, without_empty_rows
 from engine.files.rows import BATCH_CELLS, NumberedRow
 from engine.phrases import counted, listed, quoted
@@ -21,6 +22,8 @@ from engine.phrases import counted, listed, quoted
 # An encrypted .xlsx or .xlsb is a stream of this name. In an .xls, the record FILEPASS follows the first.
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 _ENCRYPTED_XLS = re.compile(rb"(?s)\x09\x08\x10\x00\x00\x06\x05\x00.{12}(\x86\x00\x00\x00)?\x2f\x00")
+
+_STDERR = 2
 
 
 def read(file: DataFile) -> CellGrid:
@@ -75,7 +78,7 @@ def _visible_sheets(raw: bytes, with_merged_cells: bool) -> Iterator[CalamineShe
 
 
 def _rows(sheet: CalamineSheet, numbers: Sequence[int], file: DataFile) -> Iterator[NumberedRow]:
-    """Yield every row from the sheet's first, with its entry of `numbers` and its cells from column A."""
+    """Yield each row's number, taken from `numbers`, and its cells from column A onwards."""
     # calamine starts at the first row, but at the first column that holds something.
     _, first_column = sheet.start or (0, 0)
     margin = [""] * first_column
@@ -119,8 +122,31 @@ def _with_merged_cells_filled(
 
 
 def _cell_text(cell: object) -> str:
+    """Return a cell's value as text that `numerals` reads back as the same value."""
     if not isinstance(cell, float):
         return str(cell)
     text = repr(cell).removesuffix(".0")
     has_three_decimals = text[-4:-3] == "."
     return text + "0" if has_three_decimals else text  # so that 1.234 cannot be taken for 1234
+
+
+@contextmanager
+def panics_as_errors() -> Iterator[None]:
+    """Turn a panic in calamine's Rust code into a RuntimeError, and hide the backtrace that it prints.
+
+    calamine panics on some damaged files, and a panic is not an Exception.
+    """
+    saved = None
+    with suppress(OSError), open(os.devnull, "wb") as nowhere:  # a process may have no standard error
+        saved = os.dup(_STDERR)
+        os.dup2(nowhere.fileno(), _STDERR)
+    try:
+        yield
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # each library has a class of its own, and exports none
+            raise
+        raise RuntimeError(str(error)) from error
+    finally:
+        if saved is not None:
+            os.dup2(saved, _STDERR)
+            os.close(saved)

@@ -32,13 +32,13 @@ def test_numbers_as_people_write_them(cells, values):
         ("x;y\n1.234;1,5\n987;2\n", 1234),
     ],
 )
-def test_a_number_with_two_readings_says_so(content, first):
+def test_an_ambiguous_number_gets_a_note(content, first):
     column = read(content).columns[0]
     assert column.numbers[0] == first
     assert "could be" in column.notes[0]
 
 
-def test_a_number_with_two_readings_and_no_clue_is_a_problem():
+def test_an_ambiguous_number_with_no_evidence_makes_its_column_unusable():
     assert "1234 or 1.234" in read("x\ty\n1,234\t1\n987\t2\n").columns[0].problem
 
 

@@ -143,7 +143,7 @@ def test_names_of_several_levels_become_one_header(route, index, level_names, le
 
 
 @pytest.mark.parametrize("header", ["name,a,b", "name,a,a"])
-def test_an_early_row_with_no_values_is_no_header(header):
+def test_an_early_row_with_no_values_is_not_a_header(header):
     assert len(read(f"{header}\nu,1.5,2\nv,,\nw,3,4\nx,5,6\ny,7,9\n")) == 5
 
 

@@ -45,6 +45,6 @@ def test_a_bad_argument_is_named(file, choices):
 
 
 @pytest.mark.parametrize("file", [None, 3, "a\0b"])
-def test_what_is_no_path_is_refused(file):
+def test_an_argument_that_is_not_a_path_is_refused(file):
     with pytest.raises(InputError, match="path of a file"):
         read_table(file)

@@ -126,7 +126,7 @@ def test_a_sample_holds_no_row_twice():
 
 
 @pytest.mark.parametrize(("categories", "features"), [(20, 20), (21, 1)])
-def test_text_is_coded_unasked_up_to_twenty_values(categories, features):
+def test_text_with_up_to_twenty_values_is_a_feature_by_default(categories, features):
     x, y = np.random.default_rng(0).normal(size=(2, 100))
     towns = [f"town {row % categories}" for row in range(100)]
     assert len(load(written(x=x, town=towns, y=y)).features) == features

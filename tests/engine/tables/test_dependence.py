@@ -143,7 +143,7 @@ def test_other_tables_keep_their_random_split(columns):
     assert (dependence.times, dependence.groups) == (None, None)
 
 
-def test_a_named_time_needs_no_evidence_and_random_looks_for_none():
+def test_a_named_time_is_always_used_and_a_random_split_detects_none():
     order = A.argsort()
     text = written(date=[f"{DAYS[i]:%d/%m/%Y}" for i in order], a=A, y=NOISE)
     assert ranks(load(text, time="date", split="random").dependence.times) == order.tolist()
@@ -199,5 +199,5 @@ def test_the_subjects_of_a_panel_are_found_under_any_name(name):
     ],
     ids=["named as a quantity", "in even steps", "time never starts again", "time does not rise"],
 )
-def test_a_quantity_that_is_held_for_some_rows_stays_a_feature(name, values, times):
+def test_a_quantity_that_is_constant_in_blocks_stays_a_feature(name, values, times):
     assert name in load(written(**{name: values}, time=times, a=A, y=B)).features

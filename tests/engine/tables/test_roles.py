@@ -70,7 +70,7 @@ def test_an_identifier_is_never_the_default_target():
         ("class", B, False),
     ],
 )
-def test_a_class_code_is_the_first_thing_said(name, values, is_class):
+def test_the_class_code_warning_comes_first(name, values, is_class):
     data = load(written(a=A, **{name: values}), targets=[name])
     assert data.class_targets == ((name,) if is_class else ())
     assert any("class code" in note for note in data.notes[:1]) == is_class

@@ -63,7 +63,7 @@ def test_text_in_another_encoding():
         ("graph [ node [ id 1 ] ]", {"read_as": "edges"}, ("read_as",)),
     ],
 )
-def test_a_form_that_cannot_apply_is_blamed(content, choices, fields):
+def test_an_inapplicable_form_is_named_in_the_error(content, choices, fields):
     with pytest.raises(InputError) as caught:
         parse(content, **choices)
     assert caught.value.fields == fields

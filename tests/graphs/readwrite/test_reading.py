@@ -124,7 +124,7 @@ def test_public_graphs(public_data, file, vertices, count):
     assert (graph.weights is not None) == (file == "USAir97.net")
 
 
-def test_the_id_and_not_the_line_decides_which_twin_is_renamed():
+def test_duplicate_labels_are_renamed_in_order_of_id():
     lines = ['node [ id 2 label "A" ]', 'node [ id 10 label "A" ]', 'node [ id 3 label "B" ]']
     lines.append("edge [ source 10 target 3 ]")
     for order in (lines, lines[::-1]):

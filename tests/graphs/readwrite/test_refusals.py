@@ -65,7 +65,7 @@ def test_files_that_cannot_be_opened(tmp_path):
         read(tmp_path / "absent")
 
 
-def test_a_format_without_columns_blames_the_parameter():
+def test_columns_are_refused_for_a_format_without_columns():
     with pytest.raises(InputError, match="GML format") as caught:
         parse("graph [ node [ id 1 ] ]", columns=(1, 2))
     assert caught.value.fields == ("columns",)

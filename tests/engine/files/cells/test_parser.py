@@ -8,7 +8,7 @@ import pytest
 
 from engine.errors import InputError
 from engine.files.cells import parser
-from engine.files.cells.quotes import with_tight_separators
+from engine.files.cells.dialect import with_tight_separators
 from tests.engine.files.support import read
 
 CELLS = ["1", "", "a b", "é", '"x,y;z"', '"two\nlines"', '"say ""hi"""', '5"', ' "after, a space"']

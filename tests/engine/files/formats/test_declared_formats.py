@@ -167,6 +167,6 @@ def test_each_format_serves_graphs(content):
     ],
     ids=lambda value: repr(value)[:20],
 )
-def test_what_is_not_read_is_named(content, message):
+def test_an_unsupported_format_is_named_in_the_error(content, message):
     with pytest.raises(InputError, match=message):
         read(content)

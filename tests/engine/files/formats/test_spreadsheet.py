@@ -39,7 +39,7 @@ def test_cells_far_apart_are_refused_before_they_are_allocated():
 
 
 @pytest.mark.parametrize(("value", "number_format"), [(1.7e9, "[h]:mm:ss"), (-1.7e12, "yyyy-mm-dd")])
-def test_a_cell_that_is_no_date_is_placed(value, number_format, capfd):
+def test_an_invalid_date_is_reported_with_its_row(value, number_format, capfd):
     with pytest.raises(InputError, match="sheet 'Pots', row 3: a cell is formatted as a date"):
         read(xlsx([["a", "b"], [1, 2], [3, value]], formats=[("B3", number_format)]))
     assert capfd.readouterr().err == ""
@@ -61,17 +61,17 @@ def test_an_error_cell_is_a_missing_value():
     ],
     ids=["xlsx", "xls", "ods"],
 )
-def test_a_password_is_named(content):
+def test_an_encrypted_workbook_is_refused(content):
     with pytest.raises(InputError, match="with a password"):
         read(content)
 
 
-def test_a_span_never_hides_a_value():
+def test_a_merged_cell_never_overwrites_a_value():
     table = read(ods(ROWS, [((2, 0), (6, 0)), ((5, 0), (9, 0))]))
     assert numbers(table)["dose"] == [10, 10, 10, 20, 20]
 
 
-def test_a_stray_cell_far_below_the_data_costs_no_rows():
+def test_empty_rows_above_a_distant_cell_do_not_count():
     book = openpyxl.Workbook()
     sheet = book.active
     sheet["A2"], sheet["B2"], sheet["C2"] = "site", "x", "y"

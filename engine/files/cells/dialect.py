@@ -1,12 +1,19 @@
-"""Quoted cells in delimited text: where they reach, and other ways of quoting them."""
+"""Detect how a delimited text separates and quotes its cells, split its lines, and normalise its quoting."""
 
+import csv
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
-from engine.files.cells.separators import SEPARATORS, split_line
 from engine.files.numerals import is_number
-from engine.files.rows import SPACES, text_blocks
+from engine.files.rows import SPACES, Row, commonest, text_blocks
+
+SEPARATORS = "\t;|,"  # of two that fit equally well, the earlier wins
+
+_EDGE_WITH_DECIMAL_COMMA = re.compile(r"\s*[^\s,]+\s+[^\s,]+\s+\d+(,\d+)?\s*")  # a b 0,5
+_NUMERAL = r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?"
+_SEVERAL_NUMERALS = re.compile(rf"{_NUMERAL}(?:[\s;|]+{_NUMERAL})+")
 
 ANY_SEPARATOR = SEPARATORS + SPACES
 COMMENT_MARK = r"[ \t]*(?:[#%]|//)"
@@ -15,13 +22,78 @@ _DOUBLE_QUOTED = r'"(?:[^"]++|"")*+"'
 _QUOTED_LINE = re.compile(rf"^({_DOUBLE_QUOTED})[,;]*$", re.MULTILINE)
 
 
+def csv_reader(lines: Iterable[str], separator: str) -> "csv._reader":  # type: ignore[name-defined]
+    """Return a reader of the lines' rows that honours quotation marks."""
+    if separator == SPACES:
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def split_cells(line: str, separator: str) -> Row:
+    """Return the cells of one row, not stripped. A row that cannot be split is one cell."""
+    if '"' not in line:
+        return line.split(None if separator == SPACES else separator) if line else []
+    try:
+        return list(next(csv_reader([line], separator), []))
+    except csv.Error:
+        return [line]
+
+
+def split_line(line: str, separator: str) -> Row:
+    """Return the stripped cells of one line."""
+    return [cell.strip() for cell in split_cells(line.rstrip("\n"), separator)]
+
+
+def guess_separator(lines: list[str]) -> str:
+    """Return the separator that splits a text's first lines most evenly.
+
+    Spaces are the last resort, since words and titles are full of them.
+    """
+    lines = lines[len(lines) // 3 :]  # past any title
+    scores = {separator: _evenness(lines, separator) for separator in SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    spaces_score = _evenness(lines, SPACES)
+    only_spaces_fit = spaces_score == 1 and scores[best] < 1
+    if best == "\t" and only_spaces_fit and not all("\t" in line for line in lines[1:-1]):
+        return SPACES
+    if best == "," and all(_EDGE_WITH_DECIMAL_COMMA.fullmatch(line) for line in lines):
+        return SPACES
+    return best if scores[best] > 0.5 or scores[best] >= spaces_score else SPACES
+
+
+def _evenness(lines: list[str], separator: str) -> float:
+    """Score a separator from 0 to 1.
+
+    It scores 1 if it splits all the lines into the same number of single values.
+    """
+    if separator != SPACES and not any(separator in line for line in lines):
+        return 0
+    rows = [split_line(line, separator) for line in lines]
+    split_rows = [row for row in rows if len(row) > 1]
+    usual_width = commonest(map(len, split_rows))
+    total = 0.0
+    for row in split_rows:
+        score = 1.0 if len(row) == usual_width else 0.7
+        if any(map(_holds_several_numbers, row[:20])):
+            score *= 0.2
+        total += score
+    return total / max(len(rows), 1)
+
+
+def _holds_several_numbers(cell: str) -> bool:
+    return len(cell) < 100_000 and _SEVERAL_NUMERALS.fullmatch(cell) is not None and not is_number(cell)
+
+
 def _boundaries(separators: str) -> str:
-    """Return the characters between cells, to go in the brackets of a regular expression."""
+    """Return the characters that can end a cell, escaped for a regular expression's character class."""
     return re.escape(separators.replace(SPACES, " \t") + "\n")
 
 
 def _cells_and_comments(separators: str) -> re.Pattern[str]:
-    """Return a pattern of the cells in either kind of quotes, and of comments, where quotes are text."""
+    """Return a pattern that matches quoted cells and comments.
+
+    Matching comments skips the quotes inside them.
+    """
     between = _boundaries(separators)
     cell_end = rf" *(?![^{between}])"
     single_quoted = rf"'(?P<single>(?:[^'\\]++|''|\\'(?!{cell_end})|\\|'(?!{cell_end}))*+)'"
@@ -44,7 +116,7 @@ def uses_single_quotes(opening: str, separators: str) -> bool:
 
 
 def with_double_quotes(text: str, separators: str) -> str:
-    """Return the text with its cells in single quotes put in double ones."""
+    """Convert the cells that are in single quotes to double quotes."""
 
     def requoted(match: re.Match[str]) -> str:
         if match["single"] is None:
@@ -90,14 +162,17 @@ def with_tight_separators(text: str, separator: str) -> str:
 
 
 def _has_spare_spaces(block: str) -> bool:
-    """Return whether a space stands beside another or at a line's end, far sooner than `in` would tell."""
+    """Return whether the block has two spaces in a row, or a space at either end of a line.
+
+    This is much quicker than searching for each case with `in`.
+    """
     characters = np.frombuffer(f"\n{block}\n".encode(), np.uint8)
     # Among two neighbours that are both white space, the larger is a space unless the line is blank.
     return bool((np.maximum(characters[1:], characters[:-1]) == ord(" ")).any())
 
 
 def up_to_comment(separator: str) -> re.Pattern[str]:
-    """Return a pattern that runs from a line break to the next that a comment mark follows outside quotes."""
+    """Return a pattern that matches from a line break up to the next comment line that is outside quotes."""
     between = _boundaries(separator)
     return re.compile(rf"(?:(?!\n{COMMENT_MARK})[{between}] *+(?:{_DOUBLE_QUOTED})?+[^{between}]*+)*+")
 
