@@ -82,8 +82,7 @@ def penalty_axis(lams: Floats) -> Axis:
 
 
 def grid_end_notes(lams: Floats, best: int, subject: str = "The best λ", *, errors: Floats) -> list[str]:
-    """Return a list of one note if the best penalty is the first or last of the grid, and otherwise an empty
-    list.
+    """Return a list of one note if the best penalty is at an end of the grid, or else an empty list.
 
     `best` is the index of that penalty in `lams`, `errors` holds the error at each penalty, and `subject`
     opens the note. If the error is still falling at that end, the note is a Caution that advises a wider

@@ -36,9 +36,7 @@ def risk_table(complexity: Numbers, risk: Risk) -> Columns:
 
 
 def error_axis_top(test: Numbers) -> float | None:
-    """Return an upper limit for the error axis that keeps the minimum of `test` visible, or None if none is
-    needed.
-    """
+    """Return a top for the error axis that keeps the minimum of `test` visible, or None if all fits."""
     values = np.asarray(test, float)
     values = values[np.isfinite(values)]
     if len(values) == 0:

@@ -21,7 +21,7 @@ from graphs.readwrite.vertex_values import VertexValues
 from graphs.smoothing.api import values_in_graph_order
 from tui.core.context import Context
 from tui.core.params import Params
-from tui.labs.graph.load import choose_graph
+from tui.labs.graph.load import graph_from_params
 from tui.labs.graph.params import GraphParams
 
 # The names under which objects in memory appear among the parameters, and in titles.
@@ -134,7 +134,7 @@ def _as_table(data: Any, argument: str, context: Context) -> Table:
 
 def _vertex_values(values: Any, data: Any, params: GraphParams, context: Context) -> VertexValues:
     """Return the values of `smooth`, matched to the lab's graph as `graphs.smooth` would match them."""
-    graph = choose_graph(params, context).graph
+    graph = graph_from_params(params, context).graph
     name = getattr(values, "name", None)
     if params.is_point_table and has_index(data) and (has_index(values) or isinstance(values, Mapping)):
         values = _by_row_number(values, data)

@@ -1,4 +1,4 @@
-"""Running the linear lab and looking at its views."""
+"""Helpers that the tests of several labs share."""
 
 from types import SimpleNamespace
 
@@ -23,7 +23,7 @@ def companion(lab, result, index):
 
 
 def sentence_case(lab_name, view_name, values, cursor=None, limits=None):
-    """The picture, and the numbers behind it: each column of the table `risk`, and `at`, the cursor's row."""
+    """Draw a view, and return its picture with each column of the table `risk` and the cursor's row `at`."""
     lab = labs.load(lab_name)
     result = lab.run(lab.params.parse(values), Context())
     view = lab.view(view_name, result.params)
@@ -42,7 +42,7 @@ def assert_sentence(case, words, fact):
 
 
 def loss_parts(case, index):
-    """The part that adds most to the least test error, and the part that is larger, at one complexity."""
+    """Return the part that has grown most since the best model, and the larger part, at this index."""
     bias2, variance = case.bias2[index], case.variance[index]
     adds_bias = bias2 - case.bias2[case.best] > variance - case.variance[case.best]
     return "bias" if adds_bias else "variance", "bias" if bias2 > variance else "variance"

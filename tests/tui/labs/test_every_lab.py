@@ -60,7 +60,7 @@ def drawn_views(name, params, context):
 
 
 def settings(name):
-    """The defaults, and each named choice by itself."""
+    """Yield the default parameters, and then the defaults with each named choice in turn."""
     model = labs.load(name).params
     yield model.parse({})
     for field in fields(model).values():

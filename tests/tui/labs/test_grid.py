@@ -1,4 +1,4 @@
-"""The sentence and the note that the labs share, on curves whose shape is known."""
+"""The note on a best penalty at an end of its grid."""
 
 import numpy as np
 import pytest

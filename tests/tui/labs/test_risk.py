@@ -1,4 +1,4 @@
-"""The sentence and the note that the labs share, on curves whose shape is known."""
+"""The sentence and the charts on risk that several labs share."""
 
 import numpy as np
 import pytest

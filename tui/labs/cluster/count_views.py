@@ -31,9 +31,7 @@ _METHODS: dict[bool, tuple[str, Colour]] = {False: ("plain", "blue"), True: ("re
 
 
 def draw_gap(result: ClusterResult, index: int, context: Context) -> Picture:
-    """Draw the lowest eigenvalues, and mark a gap that stands out. Bars keep the least positive value
-    visible.
-    """
+    """Draw the lowest eigenvalues as bars, and mark any gap that stands out."""
     eigengap = result.data.eigengap
     lowest = eigengap.lowest
     clustering = result.data.clustering
@@ -50,7 +48,7 @@ def draw_gap(result: ClusterResult, index: int, context: Context) -> Picture:
         "other value has a bar."
     )
     if eigengap.trimmed.crumbs:
-        what += " Crumbs, the components too small for a cluster, are left out."
+        what += " Components that are too small for a cluster are left out."
     if clustering.outlier_count and clustering.eigengap:
         what += " So are the outlying points."
     if second is not None:
@@ -74,7 +72,7 @@ def draw_gap(result: ClusterResult, index: int, context: Context) -> Picture:
         what,
         formula,
         suggestion="Choose planted and change groups: the jump moves with it. A long path has no "
-        "communities, and its first steps only grow.",
+        "communities, and its eigenvalues rise with no jump.",
     )
     return Picture(charts, sentence, readout, explanation)
 
@@ -174,8 +172,9 @@ def _bar_count(eigengap: Eigengap, k: int, *, is_alone: bool) -> int:
 
 
 def _eigenvalue_bars(title: str, lowest: LowestPairs, bars: int, k: int, clear: tuple[int, ...]) -> Chart:
-    """Draw the first `bars` eigenvalues, with the `k` in use coloured and a rule after the first K in
-    `clear`.
+    """Draw the first `bars` eigenvalues, with the `k` that are in use in their own colour.
+
+    `clear` lists each K whose gap stands out, and the first of them is marked.
     """
     values = lowest.values[:bars]
     numbers = np.arange(1, len(values) + 1)
@@ -216,9 +215,7 @@ def _gap_sentence(eigengap: Eigengap, k: int) -> str:
 
 
 def modularity_cursor(result: ClusterResult) -> CursorAxis | None:
-    """Return the cursor axis over each K that was tried, starting at the K in use; None if there is no
-    edge.
-    """
+    """Return the cursor axis over each K that was tried, or None if the graph has no edge."""
     search = result.data.search()
     if search is None:
         return None
@@ -256,8 +253,8 @@ def draw_modularity(result: ClusterResult, index: int, context: Context) -> Pict
     explanation = Explanation(
         what="The modularity of the clusters that each Laplacian's eigenvectors give at each K. Unless you "
         f"set K, the highest is chosen, or a K whose eigengap stands out if it reaches {GAP_SHARE:.0%} of "
-        "that. Single vertices then move, which lifts the mark above its curve. A cross is what a random "
-        "graph with the same degrees scores at the K in use.",
+        "that. Single vertices then move, which raises the marked modularity above the curve. A cross is "
+        "what a random graph with the same degrees scores at the K in use.",
         formula="modularity = Σ over clusters of (weight inside)/(all weight) − (volume/all volume)²",
         suggestion="Choose ring, and then random. Both have a peak and neither has communities.",
     )

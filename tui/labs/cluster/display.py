@@ -31,9 +31,7 @@ def clusters_readout(result: ClusterResult) -> dict[str, Any]:
 
 
 def vertices_layer(result: ClusterResult, groups: Ints, context: Context) -> Network:
-    """Return a drawing of the vertices without edges, coloured by `groups`. Very many vertices are
-    thinned.
-    """
+    """Return a drawing of the vertices alone, coloured by `groups`, and thinned if they are many."""
     loaded = result.data.loaded
     shown = thinned(loaded.graph.n, _MAX_SCATTERED_VERTICES)
     return Network(

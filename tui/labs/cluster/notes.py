@@ -43,8 +43,9 @@ def lopsided_advice(params: ClusterParams, clustering: Clustering) -> str:
 
 
 def lopsided_remedy(params: ClusterParams, clustering: Clustering) -> dict[str, Any]:
-    """Return the parameter changes that may help if one cluster of a network holds nearly every vertex; else
-    {}.
+    """Return the parameter changes to try if one cluster of a network holds nearly every vertex.
+
+    Return {} if the clusters are even enough, or if no change is likely to help.
     """
     if not clustering.measures.is_lopsided or params.is_point_set:
         return {}
@@ -93,7 +94,7 @@ def _sweep_notes(clustering: Clustering, summary: Mapping[str, Any]) -> list[str
         ]
     notes = []
     if split.splits_components and split.trimmed.crumbs:
-        notes.append("Cheeger's bounds are those of the graph without its crumbs.")
+        notes.append("Cheeger's bounds are those of the graph without its tiny components.")
     if split.splits_components and split.lowest.multiplicities[1] > 1:
         notes.append("Several directions in the second eigenspace were swept, and the best cut kept.")
     if not split.lowest.normalized and exceeds(summary["conductance"], summary["cheeger_upper"]):

@@ -40,7 +40,7 @@ class ClusterParams(GraphParams):
     regularize: Annotated[
         bool | None,
         ParamInfo(
-            "Raise each degree by the mean, so that dangling trees take no cluster; auto does if it helps.",
+            "Add the mean degree to each degree, so dangling trees get no cluster; auto does if it helps.",
             label="regularize",
             when=_is_normalized,
             group=CLUSTERS,

@@ -134,7 +134,7 @@ def draw_agreement(result: ClusterResult, index: int, context: Context) -> Pictu
         "only the edges, so agreement shows that the groups shape who is joined to whom.",
         formula="adjusted Rand index = (pairs together in both − chance) / (the most possible − chance) = "
         f"{score}",
-        suggestion="Choose karate with 2 clusters: the friendships foretell how the club split.",
+        suggestion="Choose karate with 2 clusters: the friendships predict how the club split.",
     )
     sentence = (
         f"Agreement with {attribute[:40]} is {score} by the adjusted Rand index, where 1 is a perfect match "
@@ -144,9 +144,7 @@ def draw_agreement(result: ClusterResult, index: int, context: Context) -> Pictu
 
 
 def _clusters_layer(result: ClusterResult, context: Context) -> tuple[Network, str]:
-    """Return the drawing of the clusters, and a sentence on what it leaves out, which is empty if it is
-    complete.
-    """
+    """Return the drawing of the clusters, and a sentence on what it leaves out, which may be empty."""
     loaded = result.data.loaded
     clustering = result.data.clustering
     is_cut = clustering.measures.is_cut
@@ -191,9 +189,7 @@ def _clusters_sentence(result: ClusterResult) -> str:
 
 
 def draw_bridges(result: ClusterResult, index: int, context: Context) -> Picture:
-    """Draw bars for the vertices with most weight to other clusters, above a list of the heaviest cut
-    edges.
-    """
+    """Draw the vertices with most weight to other clusters, and list the heaviest cut edges."""
     clustering = result.data.clustering
     graph = clustering.graph
     if not clustering.measures.cut_edges:
@@ -220,9 +216,9 @@ def draw_bridges(result: ClusterResult, index: int, context: Context) -> Picture
         y=Axis(names=[graph.labels[vertex] for vertex in vertices], reverse=True),
     )
     explanation = Explanation(
-        what="A vertex's outside weight is that of its edges to other clusters. The bars are the vertices "
-        "with most, and below them are the heaviest edges that are cut; among equals, those between the "
-        "busiest bridges. The tables bridges and cut have all of them.",
+        what="A vertex's outside weight is that of its edges to other clusters. The bars show the vertices "
+        "with the most outside weight. Below them are the heaviest cut edges, with ties ranked by the "
+        "outside weights of their ends. The tables bridges and cut have all of them.",
         formula="the outside weights sum to twice the weight cut: "
         f"2 × {number(clustering.measures.cut_weight)}",
         suggestion="Under Edits, remove the first vertex, and see how far the weight cut falls.",

@@ -23,7 +23,7 @@ from tui.core.context import Context
 from tui.core.lab import Result
 from tui.labs.cluster.notes import cluster_notes
 from tui.labs.cluster.params import ClusterParams
-from tui.labs.graph.load import LoadedGraph, attribute_name, choose_graph
+from tui.labs.graph.load import LoadedGraph, attribute_name, graph_from_params
 
 _LABELS = {
     "clear_gap": "clear eigengap",
@@ -41,8 +41,9 @@ _LABELS = {
 
 @dataclass(frozen=True)
 class ClusterData:
-    """Hold the graph and its clusters, for the views. `bisection` and `search` compute their value on first
-    call.
+    """Hold the graph and its clusters, for the cluster lab's views.
+
+    `bisection` and `search` are functions that compute their value when first called, and then cache it.
     """
 
     loaded: LoadedGraph
@@ -57,7 +58,7 @@ ClusterResult = Result[ClusterParams, ClusterData]
 
 def run(params: ClusterParams, context: Context) -> ClusterResult:
     """Cluster the graph, measure the cuts, and compare the clusters with any known groups."""
-    loaded = choose_graph(params, context)
+    loaded = graph_from_params(params, context)
     result_with = partial(_result, params, loaded, context)
     clustering = graphs.cluster(
         loaded.graph,

@@ -119,15 +119,13 @@ def cut_chart(result: ClusterResult, index: int, context: Context) -> Chart | No
 
 
 def _sweep(result: ClusterResult) -> SweepCut | None:
-    """Return the sweep, or None if the graph has one vertex or is disconnected even without its tiny
-    components.
-    """
+    """Return the sweep, or None if the graph has one vertex or several sizeable components."""
     return result.data.bisection().sweep if result.summary["vertices"] > 1 else None
 
 
 def _swept_name(result: ClusterResult) -> str:
     name = result.data.loaded.name
-    return f"{name}, without crumbs" if result.data.bisection().trimmed.crumbs else name
+    return f"{name}, main component" if result.data.bisection().trimmed.crumbs else name
 
 
 def _sweep_sentence(sweep: SweepCut, bounds: CheegerBounds) -> str:

@@ -143,9 +143,7 @@ VIEWS = [
 
 
 def report(result: FitResult) -> list[tuple[str, Mapping[str, Any]]]:
-    """Return a report's figures, each as a view's name and the parameters that choose its target and
-    model.
-    """
+    """Return a report's figures, each as a view's name and the parameters to draw it with."""
     selection = result.data.selection
     targets = range(min(len(selection.targets), MAX_REPORTED))
     leaders = {model for target in targets for model in selection.ranked_models(target)[:MAX_REPORTED]}

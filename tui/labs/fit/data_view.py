@@ -30,7 +30,7 @@ def draw_data(result: FitResult, index: int, context: Context) -> Picture:
         "first rows. Check them against your file before trusting any error.",
         f"each feature becomes {scaling}, and each target y − mean, from the {n:,} training rows\n"
         f"rank {selection.rank:,}: the number of independent directions among the {d:,} centred features",
-        "Leave a column out, and see in the errors view whether the fit misses it.",
+        "Leave a column out, and see in the errors view whether the error rises.",
     )
     readout = {"rows": rows, "training rows": n, "features": d, "notes": len(result.notes)}
     return Picture(_data_panels(result), sentence, readout, explanation)

@@ -188,7 +188,7 @@ def draw_kernels(result: FitResult, index: int, context: Context) -> Picture:
     explanation = Explanation(
         what,
         "\n".join(kernel_formula(result, model) for model in models),
-        "Give γ several values, such as 0.01 0.1 1, to see whether the winner owes its place to the default.",
+        "Give γ several values, such as 0.01 0.1 1, to see whether the winner wins only at the default γ.",
     )
     chart = _kernel_chart(result, models, target, index)
     return Picture(
@@ -253,7 +253,7 @@ def draw_gamma(result: FitResult, index: int, context: Context) -> Picture:
     explanation = Explanation(
         "For each γ, the validation RMSE at its best λ; a kernel without γ is a level line. "
         "A small γ makes far rows alike: a smooth fit. "
-        "A large γ lets each row speak for its close neighbours only; in poly, it stresses the high powers.",
+        "A large γ makes each row affect only its close neighbours; in poly, it stresses the high powers.",
         f"the default is γ = 1/d = 1/{d} = {number(1 / d)}",
         "If a curve is lowest at one end, add a γ beyond that end.",
     )

@@ -68,9 +68,7 @@ def draw_weights(result: FitResult, index: int, context: Context) -> Picture:
 
 
 def draw_coefficients(result: FitResult, index: int, context: Context) -> Picture:
-    """Draw the effect of one standard deviation of each feature, for the features with the largest
-    effects.
-    """
+    """Draw the largest coefficients, each as the effect of one standard deviation of its feature."""
     target, model, title = display.target_model_title(result, index)
     assert isinstance(model.path, LinearPath)
     split = result.data.selection.split
@@ -100,9 +98,9 @@ def draw_coefficients(result: FitResult, index: int, context: Context) -> Pictur
         terms.append("  + …")
     explanation = Explanation(
         "How far the prediction moves when one feature grows by its standard deviation and the others stay. "
-        "That puts features of any units on one scale. Correlated features share or trade their credit, so a "
-        "large one shows no cause. The formula, like the table coefficients, is in the data's own units."
-        + (TESTS_HELP if tests else ""),
+        "That puts features of any units on one scale. Correlated features can share an effect, so a large "
+        "coefficient does not prove a cause. The formula, like the table coefficients, is in the data's own "
+        "units." + (TESTS_HELP if tests else ""),
         "\n".join(
             terms
             if tests is None
@@ -161,9 +159,7 @@ def _effect_layers(
 
 
 def _tests_sentence(result: FitResult, effects: Floats, tests: CoefficientTests, strongest: int) -> str:
-    """Return a sentence on how many coefficients are significant, which names the feature at index
-    `strongest`.
-    """
+    """Return a sentence that counts the significant coefficients, and names feature `strongest`."""
     total = counted(len(effects), "coefficient")
     clear = int(tests.is_clear[1:].sum())
     collinear = int(np.count_nonzero(~tests.is_determined[1:]))

@@ -108,9 +108,7 @@ def _rough_error_notes(data: FitData) -> list[str]:
 
 
 def _rejected_kernel_notes(params: FitParams, selection: ModelSelection) -> list[str]:
-    """Return a note for each target whose kernel of least validation error was not chosen, with the
-    reason.
-    """
+    """Return a note for each target on why its kernel of least validation error was not chosen."""
     notes: list[str] = []
     for target, name in enumerate(selection.targets):
         choice = selection.choice(target)

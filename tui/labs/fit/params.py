@@ -65,9 +65,7 @@ def _grid_end(info: ParamInfo, exponent: int) -> ParamInfo:
 
 
 class FitParams(Params):
-    """Hold the keywords of `engine.select_model`, and the parameters that choose the data and what is
-    drawn.
-    """
+    """Hold the keywords of `engine.select_model`, and the choice of data and of what is drawn."""
 
     data: Annotated[
         str,
@@ -154,7 +152,7 @@ class FitParams(Params):
     repeats: Annotated[
         int,
         ParamInfo(
-            "Compare the models on this many splits, from the seed on.",
+            "Compare the models on this many splits of the rows.",
             low=1,
             high=MAX_REPEATS,
             step="round",
@@ -177,7 +175,7 @@ class FitParams(Params):
     missing: Annotated[
         Literal["auto", "drop", "mean"],
         ParamInfo(
-            "Drop rows with a gap, or fill it with the mean; auto drops at most a tenth of the rows.",
+            "Drop rows with a missing value, or fill in the mean; auto drops at most a tenth of the rows.",
             label="gaps",
             group=COLUMNS,
             format_2_default="drop",
@@ -219,12 +217,18 @@ class FitParams(Params):
     time: Annotated[
         str | None,
         ParamInfo(
-            "Test on the latest rows by this column, and validate forwards.", label="time column", group=SPLIT
+            "Test on the latest rows by this column, and validate on later rows than those fitted.",
+            label="time column",
+            group=SPLIT,
         ),
     ] = None
     group: Annotated[
         str | None,
-        ParamInfo("Keep rows with one value in this column on one side.", label="group column", group=SPLIT),
+        ParamInfo(
+            "Keep rows with the same value in this column together, in training or in testing.",
+            label="group column",
+            group=SPLIT,
+        ),
     ] = None
     split_column: Annotated[
         str | None,

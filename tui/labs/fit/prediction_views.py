@@ -87,7 +87,8 @@ def draw_predicted(result: FitResult, index: int, context: Context) -> Picture:
         "A point per row: its actual target across, and the model's prediction up. Perfect predictions lie "
         "on the diagonal. A flat cloud is underfitting. Training points on the line, with test points far "
         f"from it, are overfitting. About {level} of the test rows should lie between the dashed lines, "
-        f"which come from the training rows alone. {OUTSIDE_HELP} Of very many rows, a selection is drawn.",
+        f"which come from the training rows alone. {OUTSIDE_HELP} With very many rows, only a sample is "
+        "shown.",
         f"{model_formula(result, model, index, target)}\n"
         f"R² = 1 − MSE/variance = 1 − {number(score.mse)}/{number(score.variance)} = {number(score.r2, 4)}\n"
         f"{_interval_formula(result, below, above)}",
@@ -138,7 +139,7 @@ def draw_new_rows(result: FitResult, index: int, context: Context) -> Picture:
         f"rows like the data's, the actual value lies in the interval about {level} of the time. Every "
         f"interval is equally wide, so it is too narrow where the noise is largest. {OUTSIDE_HELP}",
         _interval_formula(result, *new.margins[:, first]),
-        "Raise the level to 0.99, and see what the last few rows cost in width.",
+        "Raise the level to 0.99, and see how much wider the intervals become.",
     )
     readout = {"new rows": count, "outside": outside}
     return Picture([_new_rows_chart(result, new, first), panel], sentence, readout, explanation)
@@ -205,9 +206,7 @@ def _outside_training_rows(result: FitResult, context: Context) -> Bools:
 
 
 def _interval_formula(result: FitResult, below: float, above: float) -> str:
-    """Return the line that defines the interval, whose ends are the prediction plus `below` and plus
-    `above`.
-    """
+    """Return the line that defines the interval: from prediction + `below` to prediction + `above`."""
     tail = 50 * (1 - result.params.level)
     return (
         f"interval = prediction + [{number(below)}, {number(above)}]: the {tail:.3g}% and {100 - tail:.4g}% "

@@ -212,9 +212,10 @@ def _decomposition_picture(
     explanation = Explanation(
         "The training rows are dealt into two halves, and the chosen model is fitted to each. Where the two "
         "fits disagree on the test rows, that is variance: more rows or a simpler model would lower it. The "
-        "rest of the test error is bias² plus noise. Only the true function could part those two, and real "
-        "data does not come with it. A half has more variance than all the rows. These are mean squared "
-        f"errors (MSE), averaged over {terms.halvings} random halvings of the first split.",
+        "rest of the test error is bias² plus noise. Only the true function could separate those two, and "
+        "real data does not come with it. A fit to half of the rows has more variance than a fit to all. "
+        f"These are mean squared errors (MSE), averaged over {terms.halvings} random halvings of the first "
+        "split.",
         f"variance = mean of (f₁(x) − f₂(x))²/2 = {number(terms.variance[index], 4)}\n"
         f"bias² + noise = test − variance = {number(terms.test[index], 4)} − "
         f"{number(terms.variance[index], 4)} = {number(terms.bias2_and_noise[index], 4)}",

@@ -18,9 +18,7 @@ _METHODS = {
 
 
 def method_paragraphs(result: FitResult) -> list[str]:
-    """Return paragraphs on how the rows were split, how the model was chosen, and what it was compared
-    with.
-    """
+    """Return paragraphs on how the rows were split, and how the model was chosen and compared."""
     return [_split_paragraph(result), _model_paragraph(result), *_comparison_paragraphs(result)]
 
 

@@ -40,6 +40,7 @@ def run(params: FitParams, context: Context) -> FitResult:
     new_rows = _read_new_rows(params.predict, params, dataset, context) if params.predict else None
 
     def as_result(selection: ModelSelection) -> FitResult:
+        """Build the lab's Result from a selection, which may be a first estimate."""
         split_key = (params.test_fraction, params.standardize, params.seed)
         fit_key = (dataset_key, split_key, selection.candidates)
         is_final = not (selection.draft or selection.pending)
@@ -95,9 +96,7 @@ def run(params: FitParams, context: Context) -> FitResult:
 
 
 def _dataset_key(params: FitParams, file_key: Hashable) -> Hashable:
-    """Return the cache key of the prepared table, which holds every parameter that `_prepare_dataset`
-    uses.
-    """
+    """Return the prepared table's cache key, which holds all that `_prepare_dataset` depends on."""
     columns = (params.target, params.features, params.drop, params.split_column, params.missing)
     structure = (params.split, params.time, params.group)
     # The seed is in the key only where it matters, so that a new split does not prepare the table again.
@@ -106,8 +105,9 @@ def _dataset_key(params: FitParams, file_key: Hashable) -> Hashable:
 
 
 def _prepare_dataset(params: FitParams, table: Table, context: Context) -> Dataset:
-    """Convert the table to arrays. Any sample is drawn here, so that a table too large to encode can be
-    used.
+    """Convert the table to arrays of features and targets.
+
+    Any sample of the rows is drawn here, so that a table too large to encode whole can still be used.
     """
     return prepare(
         table,
@@ -128,9 +128,7 @@ def _prepare_dataset(params: FitParams, table: Table, context: Context) -> Datas
 def _read_new_rows(
     file: str, params: FitParams, dataset: Dataset, context: Context
 ) -> tuple[Floats, Ints, tuple[str, ...]]:
-    """Read the rows to predict from `file`. Return their features, their row numbers and the reader's
-    notes.
-    """
+    """Read the rows to predict, and return their features, their row numbers and the reader's notes."""
     try:
         table = load_table(file, context, encoding=params.encoding).value
         return encode(dataset, table, missing=params.missing)
@@ -145,9 +143,7 @@ def _predict_new_rows(
     fit_key: Hashable,
     context: Context,
 ) -> NewPredictions:
-    """Predict the rows from `_read_new_rows` with each target's final model, with intervals at this
-    `level`.
-    """
+    """Predict the result of `_read_new_rows` with the final models, with intervals at this `level`."""
 
     def final_models() -> tuple[list[FittedModel], SeenRegion]:
         models = selection.final_models(context.subtask("fitting to every row"))
@@ -176,9 +172,7 @@ def _differs_from_old_formats(data: FitData) -> bool:
 
 
 def _kernels(params: FitParams, context: Context) -> list[str | Kernel]:
-    """Return the kernels to try: the names of built-in kernels, and the user's own loaded from their
-    files.
-    """
+    """Return the kernels to try: built-in kernels by name, and the user's own as Kernel objects."""
     if not params.uses_kernels:
         return []
     return [
@@ -188,9 +182,7 @@ def _kernels(params: FitParams, context: Context) -> list[str | Kernel]:
 
 
 def _comparison_models(params: FitParams, context: Context) -> list[str | OwnEstimator]:
-    """Return the models in `against`: the names of built-in models, and the user's own loaded from their
-    files.
-    """
+    """Return the models in `against`: built-in models by name, and the user's own as objects."""
     return [
         name if name in NAMED_MODELS else OwnEstimator(name, _load_user_object(name, "against", context))
         for name in params.against
@@ -198,8 +190,7 @@ def _comparison_models(params: FitParams, context: Context) -> list[str | OwnEst
 
 
 def _load_user_object(spec: str, field: str, context: Context) -> Any:
-    """Load the kernel or estimator that `spec` names as FILE.py:NAME. Errors are blamed on the parameter
-    `field`.
+    """Load the kernel or estimator that `spec` names as FILE.py:NAME, for the parameter `field`.
 
     The same object is returned for as long as the file is unchanged, so that its cached results are reused.
     """

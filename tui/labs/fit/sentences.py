@@ -15,9 +15,7 @@ MIN_GAIN = 0.002
 
 
 def errors_sentence(result: FitResult) -> str:
-    """Return a sentence on the chosen model's error for each target shown, and on any other model on
-    screen.
-    """
+    """Return a sentence on the chosen model's error, and on any other model that is on screen."""
     selection = result.data.selection
     targets = display.targets(result)
     target = targets[0]
@@ -85,9 +83,7 @@ def kernel_choice_sentence(result: FitResult) -> str:
 
 
 def gamma_sentence(result: FitResult) -> str:
-    """Return a sentence on the best γ for the first target shown, and on whether it is an end of those
-    tried.
-    """
+    """Return a sentence on the best γ, and on whether it is the smallest or largest tried."""
     selection = result.data.selection
     target = display.targets(result)[0]
     chosen = selection.chosen_model(target)
@@ -118,9 +114,7 @@ def chosen_model_sentence(result: FitResult, target: int) -> str:
 
 
 def with_class_warning(result: FitResult, *sentences: str) -> str:
-    """Return the first of the `sentences` that is short enough, after a warning if the target looks like a
-    class code.
-    """
+    """Return the first of the `sentences` that fits, after a warning if the target is a class code."""
     name = result.data.selection.targets[display.targets(result)[0]]
     if name not in result.data.dataset.class_targets:
         return first_that_fits(*sentences)
@@ -195,9 +189,7 @@ def _model_phrase(result: FitResult, model: ValidatedModel) -> str:
 
 
 def _error_name(result: FitResult) -> str:
-    """Return the name of the error to report: the test RMSE, or the validation RMSE if there are no test
-    rows.
-    """
+    """Return the name of the error to report: the test RMSE if there is one, or else by validation."""
     return "test RMSE" if result.data.selection.split.has_test else f"{display.cv_name(result)} RMSE"
 
 

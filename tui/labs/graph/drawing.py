@@ -68,9 +68,7 @@ def network_layer(loaded: LoadedGraph, params: GraphParams, context: Context) ->
 
 
 def has_positions(loaded: LoadedGraph, params: GraphParams) -> bool:
-    """Return whether `vertex_positions` is affordable: for a drawable graph, or for any with given
-    coordinates.
-    """
+    """Return whether the graph can be laid out: it is small enough, or is drawn at given coordinates."""
     return is_drawable(loaded.graph) or _layout_name(loaded, params) == "given"
 
 
@@ -84,9 +82,7 @@ def vertex_positions(loaded: LoadedGraph, params: GraphParams, context: Context)
 
 
 def exact_zeros(count: int) -> Points:
-    """Return crosses for the first `count` eigenvalues, which are 0, to tell them from small positive
-    values.
-    """
+    """Return crosses at 0 for the first `count` eigenvalues, to tell them from small positive values."""
     numbers = thinned(count, MAX_POINTS) + 1
     return Points("exactly 0", numbers, np.zeros(len(numbers)), colour="plain", glyph="cross")
 
@@ -101,9 +97,7 @@ def _layout_name(loaded: LoadedGraph, params: GraphParams) -> str:
 
 
 def _layout_graph(loaded: LoadedGraph) -> LoadedGraph:
-    """Return the graph to lay out: the unedited graph if it is drawable and has every vertex, or else
-    `loaded`.
-    """
+    """Return the graph to lay out: the unedited graph, unless it is too large or lacks a vertex."""
     unedited = loaded.unedited
     if unedited and is_drawable(unedited.graph) and loaded.unedited_indices is not None:
         return unedited

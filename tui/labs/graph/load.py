@@ -58,13 +58,11 @@ class LoadedGraph:
         return indices if (indices >= 0).all() else None
 
     def monitor(self, context: Context) -> Monitor:
-        """Return a monitor for the library's work on this graph, which adds the graph's key to its cache
-        keys.
-        """
+        """Return a monitor for work on this graph, which adds the graph's key to each cache key."""
         return context.subtask(key=self.key)
 
 
-def choose_graph(params: GraphParams, context: Context) -> LoadedGraph:
+def graph_from_params(params: GraphParams, context: Context) -> LoadedGraph:
     """Build or read the graph, keep its largest component if that is asked for, and then edit it."""
     loaded = _unedited_graph(params, context)
     # A structured graph is always connected.

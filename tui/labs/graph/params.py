@@ -77,9 +77,7 @@ def _has_radius(params: "GraphParams") -> bool:
 
 
 def _has_neighbors(params: "GraphParams") -> bool:
-    """Return whether `neighbors` applies: it sets the edges of knn, or the default radius or the local
-    scales.
-    """
+    """Return whether `neighbors` applies: it sets knn's edges, the default radius or local scales."""
     return _is_point_set(params) and (params.similarity == "knn" or params.radius is None)
 
 
@@ -120,7 +118,8 @@ GRAPH_NAME = ParamInfo(
     dependents=("edges", "add", "remove", "radius", *_SOURCE_FIELDS),
 )
 SIZE = ParamInfo(
-    f"Vertices; rows of a grid or torus; per group if barbell or planted; points, at first {DEFAULT_POINTS}.",
+    f"How many vertices (per group in barbell and planted), grid rows, or points ({DEFAULT_POINTS} by "
+    "default).",
     low=1,
     high=2_000_000,
     step="round",
@@ -135,7 +134,7 @@ LAPLACIAN = ParamInfo(
 )
 ADD = ParamInfo("Edges to add, like 1-3 2-4; 1-3:0.5 has a weight.", label="add", group=EDITS, unset="none")
 REMOVE = ParamInfo(
-    "Edges to remove, like 1-2; a vertex alone goes with its edges.",
+    "Edges to remove, like 1-2; a single label removes that vertex.",
     label="remove",
     group=EDITS,
     unset="none",
@@ -205,7 +204,7 @@ class GraphParams(Params):
     p: Annotated[
         float,
         ParamInfo(
-            "The chance of each edge; if planted, of one within a group.",
+            "The chance of each edge; in planted, of each edge within a group.",
             low=0,
             high=1,
             step=0.05,
@@ -271,7 +270,7 @@ class GraphParams(Params):
     radius: Annotated[
         float | None,
         ParamInfo(
-            "epsilon's greatest distance, or gaussian's width; auto follows from the neighbours.",
+            "The greatest distance for epsilon, or the width for gaussian; auto uses the neighbours.",
             low=1e-100,
             high=1e100,
             step="round",
@@ -294,7 +293,7 @@ class GraphParams(Params):
     features: Annotated[
         tuple[str, ...],
         ParamInfo(
-            "The coordinates, by name or from 1; auto takes the columns of measurements.",
+            "The coordinates, by name or position; auto takes the columns of measurements.",
             label="coordinates",
             when=_is_point_table,
             group=COLUMNS,
@@ -303,7 +302,7 @@ class GraphParams(Params):
     drop: Annotated[
         tuple[str, ...],
         ParamInfo(
-            "Columns that are no coordinates, by name or from 1.",
+            "Columns to leave out of the coordinates, by name or position.",
             label="leave out",
             when=_is_point_table,
             group=COLUMNS,
@@ -328,7 +327,7 @@ class GraphParams(Params):
     columns: Annotated[
         tuple[str, ...],
         ParamInfo(
-            "The table's columns for the two ends and the weight: A B [W], by name or from 1.",
+            "The table's columns for the two ends and the weight: A B [W], by name or position.",
             label="edge columns",
             when=_is_graph_file,
             group=READING,
@@ -347,7 +346,7 @@ class GraphParams(Params):
     read_as: Annotated[
         Form | None,
         ParamInfo(
-            "What the file's rows are, where its content leaves a doubt.",
+            "How to read the file's rows, if the guess is wrong.",
             label="read as",
             when=_is_graph_file,
             group=READING,
@@ -374,9 +373,7 @@ class GraphParams(Params):
 
     @property
     def normalized(self) -> bool:
-        """Return whether the Laplacian is the normalized or the random-walk one, which have the same
-        eigenvalues.
-        """
+        """Return whether the Laplacian is normalized or random-walk, which have equal eigenvalues."""
         return self.laplacian != "combinatorial"
 
     @property

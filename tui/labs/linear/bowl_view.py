@@ -65,7 +65,8 @@ def _describe_ridge(
         f"∇J = −Xᵀ(y − Xθ)/n + λθ, of length {gradient} at θ̂, which is 0 but for rounding\n"
         f"∇²J = XᵀX/n + λI, with eigenvalues from {number(minimum.least_eigenvalue)} + λ to "
         f"{number(minimum.largest_eigenvalue)} + λ",
-        "Set d to 2 and the correlation to 0.99: ridge shares the weight between twins. Then try the lasso.",
+        "Set d to 2 and the correlation to 0.99: ridge shares the weight between the two columns. Then try "
+        "the lasso.",
     )
     return sentence, readout, explanation
 
@@ -91,7 +92,8 @@ def _describe_lasso(
         "coefficient is exactly 0.",
         f"θ̂ minimises ‖y − Xθ‖²/2n + λ‖θ‖₁\nthe diamond is {' + '.join(f'|{name}|' for name in fit)} ≤ "
         f"{number(abs(plane.path[index]).sum())}",
-        "Set d to 2 and the correlation to 0.99, and press r a few times: the lasso may pick just one twin.",
+        "Set d to 2 and the correlation to 0.99, and press r a few times: the lasso may pick just one of the "
+        "two columns.",
     )
     return sentence, dict(fit), explanation
 
@@ -99,9 +101,7 @@ def _describe_lasso(
 def _describe_descent(
     result: LinearResult, index: int, context: Context
 ) -> tuple[str, dict[str, object], Explanation]:
-    """Return the sentence, the read-out and the explanation for descent, at the step count with this
-    index.
-    """
+    """Return the sentence, the read-out and the explanation for descent, at the cursor's step count."""
     risk = result.data
     example = risk.example
     gains = example.gains(risk.method, risk.complexity, index)
@@ -201,9 +201,7 @@ def _contour_chart(title: str, result: LinearResult, plane: LossPlane, index: in
 
 
 def _penalty_region(fit: Floats, method: Method) -> Region:
-    """Return the set of θ whose penalty is at most the fit's: a diamond for the lasso, or a disc for
-    ridge.
-    """
+    """Return the region whose penalty is at most the fit's: the lasso's diamond, or ridge's disc."""
     radius = np.linalg.norm(fit, ord=1 if method is LASSO else 2)
     angles = np.linspace(0, 2 * np.pi, 4 if method is LASSO else 96, endpoint=False)
     return Region("penalty", radius * np.cos(angles), radius * np.sin(angles), colour="green")

@@ -92,7 +92,7 @@ class LinearParams(Params):
     correlation: Annotated[
         float,
         ParamInfo(
-            "Columns i and j have correlation ρ^|i − j|; near 1, neighbours are twins.",
+            "Columns i and j have correlation ρ^|i − j|; near 1, neighbours are almost equal.",
             low=-MAX_CORRELATION,
             high=MAX_CORRELATION,
             step=0.1,
@@ -103,7 +103,7 @@ class LinearParams(Params):
     sparsity: Annotated[
         int,
         ParamInfo(
-            "How many entries of θ* are not 0: the first so many, or all d.",
+            "How many of the first entries of θ* are non-zero.",
             low=1,
             high=2000,
             label="sparsity",

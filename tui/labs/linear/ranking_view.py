@@ -69,10 +69,10 @@ def _picture(result: LinearResult, ranking: Ranking, index: int) -> Picture:
         },
         Explanation(
             "Every method on the same problem, best first, at the λ, count k or steps t that give it "
-            "the least test error; * marks one at an end of those tried. Least squares uses all d columns. "
-            "The oracle takes the best number of first columns, and θ* sits in those: it is handed the order "
-            "that the others must find, so it does not compete. Ridge and the lasso search the penalty grid, "
-            "which shows when either is the method.",
+            "the least test error; * marks a best value at an end of the range tried. Least squares uses all "
+            "d columns. The oracle is least squares on the best number of leading columns. It knows that θ* "
+            "is in the first columns, which no real method does, so it does not compete. Ridge and the lasso "
+            "search the penalty grid, whose settings appear when you choose either method.",
             "\n".join(["excess = bias² + variance", *sums, _skipped_sentence(ranking)]).strip(),
             "Raise sparsity to d, and ridge comes first. Lower it to 1, and methods that select columns win.",
         ),
@@ -174,8 +174,7 @@ def _skipped_sentence(ranking: Ranking) -> str:
 
 
 def _caveat(params: LinearParams, ranking: Ranking) -> str:
-    """Return a caveat about the best remedy: too few trials, a close rival, or a best value at the end of its
-    grid.
+    """Return a caveat about the best remedy: too few trials, a close rival, or the end of its range.
 
     If none applies, return a sentence on why the oracle does not compete, or "" if there is no oracle.
     """
@@ -200,9 +199,7 @@ def _limited_by_grid(ranking: Ranking) -> RankedFit | None:
 
 
 def _wider_grid(params: LinearParams, ranking: Ranking) -> dict[str, Any]:
-    """Return the parameter changes that widen a grid which limits a method, or {} if that is needless or
-    impossible.
-    """
+    """Return the parameter changes that widen the grid, or {} if that is needless or impossible."""
     limited = _limited_by_grid(ranking)
     if (
         limited is None

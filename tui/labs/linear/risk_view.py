@@ -70,9 +70,7 @@ _METHOD_HELP = {
 
 
 def draw_risk(result: LinearResult, index: int, context: Context) -> Picture:
-    """Draw the risk and its parts against complexity, with a simulation or a formula to check them
-    against.
-    """
+    """Draw the risk and its parts against complexity, beside a simulation or a formula."""
     params, risk = result.params, result.data
     method = risk.method
     if risk.simulated is not None:
@@ -108,9 +106,7 @@ def draw_risk(result: LinearResult, index: int, context: Context) -> Picture:
 
 
 def _sentence(risk: LinearRisk) -> str:
-    """Return a sentence on where the test error is lowest, which also mentions any infinite peak before
-    that.
-    """
+    """Return a sentence on where the test error is lowest, and on any infinite peak before that."""
     settings = [setting(risk, index) for index in range(len(risk.complexity))]
     infinite = np.flatnonzero(np.isinf(risk.theory))
     # A simulation's peak would be a finite number for an infinite mean.
@@ -153,9 +149,7 @@ def _reference_layers(risk: LinearRisk, index: int) -> tuple[list[Layer], dict[s
 
 
 def _theory_lines(risk: LinearRisk, index: int) -> list[str]:
-    """Return the formula for the variance or the excess risk with its numbers, or no lines if there is
-    none.
-    """
+    """Return the lines of the formula for the variance or the excess risk, or [] if there is none."""
     design = risk.problem.design
     complexity = risk.complexity[index]
     variance = number(risk.variance[index])

@@ -147,9 +147,7 @@ def _unsteady_mean_notes(risk: LinearRisk) -> list[Caution]:
 
 
 def _where(risk: LinearRisk, marked: Bools) -> str:
-    """Return a phrase that opens a sentence with the range of the `marked` complexities: "Between … and
-    …".
-    """
+    """Return the range of the `marked` complexities, to open a sentence: "Between … and …"."""
     first, last = np.flatnonzero(marked)[[0, -1]]
     if first == last:
         return f"At {setting(risk, first)}"

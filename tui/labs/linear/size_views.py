@@ -29,9 +29,7 @@ _SUGGESTIONS = {
 
 
 def d_cursor(result: LinearResult) -> CursorAxis:
-    """Return the cursor axis over about twenty values of d, which include the current d and, if it is near,
-    n.
-    """
+    """Return the cursor axis over the values of d that are simulated, which number about twenty."""
     n, d = result.params.n, result.params.d
     top = max(d, min(2 * n, max(5 * d, 10)))
     step = next(step for step in _ROUND_SIZES if 20 * step >= top)
@@ -75,9 +73,7 @@ def _size(result: LinearResult, varied: Varied, value: int) -> Size:
 
 
 def _excess(result: LinearResult, size: Size) -> float:
-    """Return the excess risk at this (n, d) by its formula: NaN if there is no formula, and perhaps
-    infinite.
-    """
+    """Return the excess risk at this (n, d) by formula. It may be infinite, or NaN if there is none."""
     return excess_by_formula(result.data.problem, result.params.sigma, size)
 
 

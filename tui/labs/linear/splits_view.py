@@ -40,11 +40,12 @@ def draw_splits(result: LinearResult, index: int, context: Context) -> Picture:
             "estimation": risk.estimation[index],
         },
         Explanation(
-            "Each pair of bars is one excess risk, cut in two ways. Bias² is the error of the mean fit over "
-            "training sets, and variance is the scatter around it. Approximation is the error of the best "
-            "fit that the method's class of models allows, and estimation is the price of not finding that "
-            "one. The cuts agree when the mean fit is that best one, as for least squares. The pairs are the "
-            "cursor's complexity, the one where bias² and variance are most even, and an end of the range.",
+            "Each pair of bars is one excess risk, split in two ways. Bias² is the error of the mean fit "
+            "over training sets, and variance is the scatter around it. Approximation is the error of the "
+            "best fit that the method's class of models allows, and estimation is the extra error from not "
+            "finding that fit. The two splits agree when the mean fit is the best fit, as for least squares. "
+            "The pairs are the cursor's complexity, the one where bias² and variance are most even, and an "
+            "end of the range.",
             f"excess = bias² + variance = {first}\nexcess = approximation + estimation = {second}",
             "Choose ridge: it has bias, yet no approximation error, because θ* is among its models.",
         ),
@@ -53,8 +54,9 @@ def draw_splits(result: LinearResult, index: int, context: Context) -> Picture:
 
 
 def _shown_complexities(risk: LinearRisk, index: int) -> list[int]:
-    """Return the sorted indices to draw: the cursor's, the one where bias² and variance are most even, and an
-    end.
+    """Return the sorted indices of the complexities to draw.
+
+    They are the cursor's, the one where bias² and variance are most even, and an end of the range.
     """
     smaller_share = np.minimum(risk.bias2, risk.variance) / np.where(risk.excess > 0, risk.excess, 1)
     wanted = [index, int(np.argmax(smaller_share)), len(risk.complexity) - 1, 0]

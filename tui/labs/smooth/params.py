@@ -123,16 +123,12 @@ class SmoothParams(GraphParams):
 
     @property
     def has_values_file(self) -> bool:
-        """Return whether `values` names a file, judging by its folder or suffix, and not a vertex
-        attribute.
-        """
+        """Return whether `values` has a folder or suffix, and so names a file and not an attribute."""
         return fields(type(self))["values"].names_file(self.values)
 
     @property
     def attribute_columns(self) -> tuple[str, ...]:
-        """Return the columns of a table of points that are not coordinates, including the column of
-        values.
-        """
+        """Return the columns of a table of points that are not coordinates, such as the values."""
         own = (self.values,) if self.values and not self.has_values_file else ()
         return (*super().attribute_columns, *own)
 

@@ -1,6 +1,4 @@
-"""Run the smooth lab on a simulated signal or on the user's values, and build the summary, tables and
-notes.
-"""
+"""Run the smooth lab on a simulated signal or the user's values, with its summary, tables and notes."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -25,7 +23,7 @@ from tui.core.context import Context
 from tui.core.lab import AnyResult, Result
 from tui.core.sources import load_file
 from tui.labs.graph.display import graph_notes
-from tui.labs.graph.load import LoadedGraph, choose_graph
+from tui.labs.graph.load import LoadedGraph, graph_from_params
 from tui.labs.grid import grid_end_notes
 from tui.labs.risk import RISK_LABELS, is_flat, risk_table
 from tui.labs.smooth.params import SmoothParams
@@ -85,7 +83,7 @@ def run(params: SmoothParams, context: Context) -> AnyResult:
 
 def _run_signal(params: SmoothParams, context: Context) -> SignalResult:
     """Put a noisy signal on the graph, and find the filter's risk at each complexity."""
-    loaded = choose_graph(params, context)
+    loaded = graph_from_params(params, context)
     result_with = partial(_signal_result, params, loaded, context)
     monitor = context.subtask(key=loaded.key, convert=result_with)
     return result_with(
@@ -187,7 +185,7 @@ ValuesResult = Result[SmoothParams, ValuesData]
 
 def _run_values(params: SmoothParams, context: Context) -> ValuesResult:
     """Smooth the user's values on the graph, and find the validation error at each complexity."""
-    loaded = choose_graph(params, context)
+    loaded = graph_from_params(params, context)
     graph = loaded.graph
     limits = context.limits
     source = _load_values(params, loaded, context)
@@ -300,10 +298,9 @@ def _complexity_labels(params: SmoothParams) -> dict[str, str]:
 def _end_notes(
     params: SmoothParams, n: int, complexities: Floats | Ints, errors: Floats, best: int
 ) -> list[str]:
-    """Return a list of one note if the `best` index is the first or last of the complexities; else an empty
-    list.
+    """Return a list of one note if the best complexity is the first or last, or else an empty list.
 
-    `n` is the number of vertices, and `errors` holds the error at each complexity.
+    `n` is the number of vertices, `errors` holds the error at each complexity, and `best` is an index.
     """
     if params.has_penalty:
         return grid_end_notes(complexities.astype(float), best, errors=errors)
@@ -318,9 +315,7 @@ def _end_notes(
 
 
 def _skipped_k_notes(params: SmoothParams, n: int, complexities: Floats | Ints) -> list[str]:
-    """Return notes if the number k of eigenvectors does not take every value up to `n`, the number of
-    vertices.
-    """
+    """Return notes if the number k of eigenvectors skips any value up to the `n` vertices."""
     if params.has_penalty:
         return []
     notes = truncation_notes(n, complexities[-1]) if params.count is None else []

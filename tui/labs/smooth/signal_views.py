@@ -111,9 +111,7 @@ def draw_risk(result: SignalResult, index: int, context: Context) -> Picture:
 
 
 def _fit_chart(result: SignalResult, index: int, smoothed: Floats, context: Context) -> Chart:
-    """Draw the true, noisy and `smoothed` signals, with the vertices sorted by their hops from the first
-    vertex.
-    """
+    """Draw the true, noisy and `smoothed` signals, sorted by hops from the first vertex."""
     data = result.data
     ranks = thinned(data.loaded.graph.n, MAX_VERTICES_PLOTTED)
     order = np.argsort(hop_counts(data.loaded, context), kind="stable")[ranks]

@@ -44,8 +44,8 @@ def draw_graph(result: ValuesResult, index: int, context: Context) -> Picture:
     ]
     explanation = Explanation(
         what="Your values, and the same after smoothing. Neighbours are assumed alike, so each value is "
-        "pulled towards those around it. A vertex with no value is predicted from its neighbours. The "
-        "colours part at the middle of the values' range.",
+        "pulled towards those around it. A vertex with no value is predicted from its neighbours. The colour "
+        "changes at the middle of the values' range.",
         formula=_formula(result, index),
         suggestion="Press , to smooth more and . to smooth less. The validation view shows which amount "
         "predicts best.",
@@ -63,9 +63,7 @@ def smoothed_chart(result: ValuesResult, index: int, context: Context) -> Chart:
 
 
 def _scaled_layer(result: ValuesResult, context: Context) -> Network:
-    """Return the graph's drawing with a colour scale that spans the measured values, for all drawings to
-    share.
-    """
+    """Return the graph's drawing, with a colour scale that spans the measured values."""
     low = float(np.nanmin(result.data.fits.values))
     high = float(np.nanmax(result.data.fits.values))
     layer = network_layer(result.data.loaded, result.params, context)
@@ -152,9 +150,7 @@ def draw_fit(result: ValuesResult, index: int, context: Context) -> Picture:
 
 
 def _cursor_sentence(result: ValuesResult, index: int) -> str:
-    """Return a sentence on the vertices predicted and the validation error, at the complexity with this
-    index.
-    """
+    """Return a sentence on the predicted vertices, and on the validation error at the cursor."""
     data = result.data
     validation = data.validation
     error = validation.cv[index]

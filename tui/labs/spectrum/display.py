@@ -43,9 +43,7 @@ def readout(result: SpectrumResult, index: int) -> dict[str, str]:
 
 
 def connectivity_sentence(result: SpectrumResult) -> str:
-    """Return a sentence on what the second eigenvalue says about the graph's connectivity, or about its
-    edit.
-    """
+    """Return a sentence on what the second eigenvalue says about the graph, or about its edit."""
     symbol = eigenvalue_symbol(2, result.params.normalized)
     components = result.summary["components"]
     second = result.summary["lambda2"]

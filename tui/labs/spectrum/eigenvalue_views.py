@@ -77,9 +77,7 @@ def values_chart(result: SpectrumResult, index: int, context: Context) -> Chart:
 
 
 def _solver_check(result: SpectrumResult, context: Context) -> DenseCheck | None:
-    """Return a dense solver's check of the closed form, or None if there is no closed form or the graph is
-    large.
-    """
+    """Return a dense solver's check of the closed form, or None without one or on a large graph."""
     spectrum = result.data.spectrum
     if not formula(spectrum) or spectrum.graph.n > _MAX_CHECKED_VERTICES:
         return None
@@ -102,14 +100,13 @@ def draw_values(result: SpectrumResult, index: int, context: Context) -> Picture
         solved = number(check.values[index].round(10) + 0.0, 6)
         values = dict([*list(values.items())[:1], ("solver", solved), *values.items()])
     explanation = Explanation(
-        what=f"The eigenvalues of {laplacian_formula(result.params)}, smallest first. Equal values stand "
-        "level, and their number is the multiplicity. A dot inside a ring means that two values agree. "
-        "0 appears once per component, as a cross; any "
-        "other mark is above 0, however low it is drawn. A small second eigenvalue means that a few edges "
-        "hold large parts together.",
+        what=f"The eigenvalues of {laplacian_formula(result.params)}, smallest first. Equal values are at "
+        "the same height, and their number is the multiplicity. A dot inside a ring means that two values "
+        "agree. 0 appears once per component, as a cross; any other mark is above 0, however low it is "
+        "drawn. A small second eigenvalue means that a few edges hold large parts together.",
         formula="\n".join(formulas),
-        suggestion="Click two vertices of the drawn graph to add or remove their edge. Cut a ring so: its "
-        "pairs split into a path's values.",
+        suggestion="Click two vertices of the drawn graph to add or remove their edge. Remove one edge of a "
+        "ring, and its pairs of equal eigenvalues separate.",
     )
     low_count = _low_end_count(spectrum)
     sentence = connectivity_sentence(result) if low_count is None else _small_value_sentence(result)
@@ -164,8 +161,9 @@ def draw_density(result: SpectrumResult, index: int, context: Context) -> Pictur
 
 
 def _low_end_count(spectrum: Spectrum) -> int | None:
-    """Return a `count` of eigenvalues at which the least positive one is visibly above 0, or None if it is
-    already.
+    """Return how few eigenvalues to draw so that the least positive one is visibly above 0.
+
+    Return None if it is visible already.
     """
     if len(spectrum.distinct) == 1 or spectrum.distinct[-1] <= _VISIBLE_RATIO * spectrum.distinct[1]:
         return None
@@ -222,9 +220,7 @@ def _level_bars(label: str, spectrum: Spectrum, has_bar: Bools) -> Line:
 
 
 def _numbered_values(spectrum: Spectrum, most: int) -> tuple[Ints, Floats]:
-    """Return the numbers, counted from 1, and the values of the first `most` eigenvalues, thinned for a
-    chart.
-    """
+    """Return the numbers, from 1, and the values of the first `most` eigenvalues, thinned if many."""
     indices = thinned(min(most, eigenvalue_count(spectrum)), MAX_POINTS)
     return indices + 1, eigenvalues_at(spectrum, indices)
 

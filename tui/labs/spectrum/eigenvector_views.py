@@ -61,18 +61,14 @@ def shaded_chart(result: SpectrumResult, index: int, context: Context) -> Chart 
 
 
 def form_chart(result: SpectrumResult, index: int, context: Context) -> Chart | None:
-    """Draw the graph shaded by the typed vector, or else by the eigenvector. Return None if it is too
-    large.
-    """
+    """Draw the graph shaded by the typed vector or the eigenvector. Return None if it is too large."""
     if not result.params.vector or not is_drawable(result.data.loaded.graph):
         return shaded_chart(result, index, context)
     return _vector_chart(result, np.array(result.params.vector), "x", context)
 
 
 def values_beside_graph(result: SpectrumResult, index: int, context: Context) -> Chart | None:
-    """Draw the eigenvalues as a companion. Return None for a large graph, whose main chart shows them
-    already.
-    """
+    """Draw the eigenvalues. Return None for a large graph, whose main chart shows them already."""
     return values_chart(result, index, context) if is_drawable(result.data.loaded.graph) else None
 
 
@@ -140,9 +136,7 @@ def draw_graph(result: SpectrumResult, index: int, context: Context) -> Picture:
 
 
 def draw_wave(result: SpectrumResult, index: int, context: Context) -> Picture:
-    """Draw the eigenvector's entries in the vertices' order: as a curve on a path or ring, and otherwise as
-    stems.
-    """
+    """Draw the eigenvector's entries in order: as a curve on a path or ring, and otherwise as stems."""
     spectrum = result.data.spectrum
     n = spectrum.graph.n
     if n > context.limits.vertices:
@@ -268,9 +262,7 @@ def _quadratic_form_formula(result: SpectrumResult, index: int) -> str:
 
 
 def _wave_formula(result: SpectrumResult, index: int) -> list[str]:
-    """Return a list with the formula for an unedited path's or ring's eigenvector, or [] for any other
-    graph.
-    """
+    """Return a list with the formula of an unedited path's or ring's eigenvector, or else []."""
     params = result.params
     n = result.data.spectrum.graph.n
     if not formula(result.data.spectrum) or n == 1:

@@ -72,9 +72,7 @@ def draw_form(result: SpectrumResult, index: int, context: Context) -> Picture:
 
 
 def _named_terms_chart(title: str, graph: Graph, form: QuadraticForm) -> Chart:
-    """Draw a bar for each edge, labelled with its arithmetic, or only with its difference if that is too
-    long.
-    """
+    """Draw a bar for each edge's term, labelled with as much of its arithmetic as fits."""
     weights = [""] * graph.m if graph.weights is None else [f"{number(weight)}·" for weight in graph.weights]
     starts = [
         f"{_edge_name(graph, edge)}: {weight}" for edge, weight in zip(graph.edges, weights, strict=True)

@@ -31,7 +31,7 @@ from tui.core.lab import Result
 from tui.formatting import subscript
 from tui.labs.graph.display import eigenvalue_symbol, graph_notes, graph_summary
 from tui.labs.graph.drawing import is_drawable
-from tui.labs.graph.load import LoadedGraph, choose_graph
+from tui.labs.graph.load import LoadedGraph, graph_from_params
 from tui.labs.spectrum.params import SpectrumParams
 
 _MAX_TABLED_VECTORS = 10
@@ -53,7 +53,7 @@ SpectrumResult = Result[SpectrumParams, SpectrumData]
 def run(params: SpectrumParams, context: Context) -> SpectrumResult:
     """Find the spectrum of the graph and, if it was edited, also of the graph before its edits."""
     limits = context.limits
-    loaded = choose_graph(params, context)
+    loaded = graph_from_params(params, context)
     typed_form = _typed_form(params, loaded.graph, context) if params.vector else None
     monitor = loaded.monitor(context)
     count = params.count or affordable_count(loaded.graph, params.normalized, limits, monitor)
@@ -95,9 +95,7 @@ def run(params: SpectrumParams, context: Context) -> SpectrumResult:
 
 
 def _typed_form(params: SpectrumParams, graph: Graph, context: Context) -> QuadraticForm:
-    """Return the quadratic form of `params.vector`. Raise InputError unless it has an entry for each
-    vertex.
-    """
+    """Return the quadratic form of `params.vector`, which must have an entry for each vertex."""
     require_size(graph.n, graph.m, context.limits, "vector")
     if len(params.vector) != graph.n:
         fault = f" has {counted(len(params.vector), 'number')}, but needs {graph.n:,}: one for each vertex, "
@@ -157,9 +155,7 @@ def _notes(params: SpectrumParams, spectrum: Spectrum, largest: float) -> list[s
 
 
 def _partial_list_notes(spectrum: Spectrum, *, was_asked_for: bool) -> list[str]:
-    """Return notes on a spectrum that has only the lowest eigenvalues. `was_asked_for` means that `count` is
-    set.
-    """
+    """Return notes on a list of only the lowest eigenvalues. `was_asked_for` means `count` is set."""
     count = eigenvalue_count(spectrum)
     solver = ", found by a sparse solver" if method(spectrum) == "sparse" else ""
     extent = f"The list has only the lowest {count:,} of {spectrum.graph.n:,} eigenvalues{solver}."

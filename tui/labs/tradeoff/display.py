@@ -17,9 +17,7 @@ X_AXIS = Axis("x", low=-1, high=1)
 
 @dataclass(frozen=True, kw_only=True)
 class ModelDisplay:
-    """Hold the text and the axis that present one model. Each function takes one of the model's
-    complexities.
-    """
+    """Hold the text and the axis that present one model. Each function takes a complexity."""
 
     title: str
     quantity: str  # the name of the complexity, such as "degree"
@@ -85,8 +83,8 @@ def _tree_display(bagged: int | None) -> ModelDisplay:
         value=int,
         setting=lambda depth: f"depth {depth}",
         formula=lambda depth: (
-            f"f̂(x) = the mean label in x's leaf, after {counted(int(depth), 'round')} of splitting each leaf "
-            "where that lowers its squared error most"
+            f"f̂(x) = the mean label in x's leaf, after {counted(int(depth), 'round')} of splitting each "
+            "leaf where that lowers its squared error most"
         ),
         suggestion="Press p to pin this result, and choose bagging: deep trees lose half their variance.",
     )

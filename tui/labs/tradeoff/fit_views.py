@@ -96,8 +96,9 @@ def _sample_layers(example: ExampleFits, set_index: int) -> list[Layer]:
 
 
 def _fit_chart(title: str, layers: list[Layer], example: ExampleFits, sigma: float) -> Chart:
-    """Return a chart of the layers. Its y axis follows the first set's labels, so the cursor does not move
-    it.
+    """Return a chart of the layers, with a y axis that the cursor does not move.
+
+    The axis is set by the true curve and the first training set's labels.
     """
     # Among many labels, the few most extreme would cost the curves a third of their height.
     labels = np.sort(example.y[0])
@@ -109,9 +110,7 @@ def _fit_chart(title: str, layers: list[Layer], example: ExampleFits, sigma: flo
 
 
 def _indices_to_compare(risk: CurveRisk, index: int) -> list[int]:
-    """Return the sorted indices of up to three complexities: the cursor's, the best, and an end of the
-    range.
-    """
+    """Return the sorted indices of up to three complexities: the cursor's, the best, and an end."""
     last = len(risk.complexity) - 1
     ends = [last, 0] if index < risk.best else [0, last]
     return sorted(list(dict.fromkeys([index, risk.best, *ends, last // 2]))[:3])
@@ -142,7 +141,8 @@ def _fits_explanation(risk: CurveRisk, index: int) -> Explanation:
         scope = "Fixed design scores a fit only at the n inputs, whatever it does between them."
     return Explanation(
         "Each light curve is the fit to a fresh training set from the same true curve. A wide window "
-        f"shows a simpler model, the best and a more complex one; the cursor's is among them. {mean} {scope}",
+        "shows a simpler model, the best and a more complex one; one of them is the model at the cursor. "
+        f"{mean} {scope}",
         f"{model_display(risk).formula(risk.complexity[index])}\n"
         f"bias² = mean of (E f̂(x) − f(x))² = {number(risk.bias2[index])}\n"
         f"variance = mean of E (f̂(x) − E f̂(x))² = {number(risk.variance[index])}",

@@ -73,7 +73,7 @@ class TradeoffParams(Params):
     max_degree: Annotated[
         int | None,
         ParamInfo(
-            "The highest degree tried; auto is 15, or n − 1.",
+            "The highest degree tried; auto is the lower of 15 and n − 1.",
             low=0,
             high=HIGHEST_MAX_DEGREE,
             label="largest degree",

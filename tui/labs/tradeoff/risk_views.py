@@ -82,9 +82,7 @@ def draw_risk(result: TradeoffResult, index: int, context: Context) -> Picture:
 
 
 def _suggested_max_degree(risk: CurveRisk) -> dict[str, int]:
-    """Return the change that restores the default largest degree, if a higher degree may do better; else
-    {}.
-    """
+    """Return the change back to the default largest degree if that may do better, or else {}."""
     model = risk.model
     default = checked_max_degree(None, model.n)
     if isinstance(model, Polynomials) and model.max_degree < default and risk.may_fall_past_last:
@@ -117,9 +115,10 @@ def _sets_picture(risk: CurveRisk, errors: ErrorsPerSet, index: int) -> Picture:
         "mean train": mean_train,
     }
     explanation = Explanation(
-        "Each training set T has two errors: that on its own labels, and that which its fit would make on "
-        "new ones (the conditional test error). Each light curve is one set: a terminal draws the first few, "
-        "and a saved figure all. The bold curves are the means of all sets, which approach the risk view's.",
+        "Each training set T has two errors: the training error on its own labels, and its fit's expected "
+        "error on new labels (the conditional test error). Each light curve is one set: a terminal draws the "
+        "first few, and a saved figure all. The bold curves are the means of all sets, which approach the "
+        "risk view's.",
         f"train(T) = mean of (yᵢ − f̂(xᵢ))² over its n = {risk.problem.n} points\n"
         f"test(T) = σ² + mean of (f̂(x) − f(x))² = {number(noise)} + "
         f"{number(max(mean_test - noise, 0))} on average",

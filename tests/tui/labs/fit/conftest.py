@@ -1,4 +1,4 @@
-"""The fit lab, from parameters to tables, notes and pictures."""
+"""A fixture that writes a table for the fit lab."""
 
 import pytest
 

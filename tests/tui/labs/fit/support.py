@@ -1,4 +1,4 @@
-"""What each view of fit says, against the result's own tables, over seeded random settings."""
+"""Helpers that run the fit lab, and read its tables and pictures."""
 
 import numpy as np
 
@@ -32,7 +32,7 @@ def has_note(result, text):
 
 
 def pictures(result):
-    """Every view, at each end of its track and where the cursor rests."""
+    """Yield every view's picture, with the cursor at each end of its axis and at its default."""
     context = Context()
     for view in LAB.views_for(result.params):
         axis = view.cursor_axis and view.cursor_axis(result)

@@ -1,3 +1,5 @@
+"""Helpers that run a lab, and draw its views as text."""
+
 from tui import labs
 from tui.charts.terminal import TerminalStyle, draw
 from tui.charts.text import plain_text
@@ -17,5 +19,5 @@ def picture(name, view, cursor=None, **values):
 
 
 def screen(drawn, height=18):
-    """The rows of a picture's charts in a window of 80×24."""
+    """Return the rows of a picture's charts, as drawn in a window of 80×24."""
     return [plain_text(row) for row in draw(drawn.panels, 54, height, TerminalStyle()).rows]

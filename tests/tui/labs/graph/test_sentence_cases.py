@@ -25,7 +25,7 @@ CLAUSES = {
 
 
 def size_clauses(result, picture):
-    """The clauses about a graph too large for a view, or for the other checks."""
+    """Return the clauses about a graph that is too large for a view, or for the other checks."""
     graph = result.data.loaded.graph
     layers = [layer for panel in picture.panels for layer in getattr(panel, "layers", [])]
     has_drawing = any(hasattr(layer, "positions") for layer in layers)

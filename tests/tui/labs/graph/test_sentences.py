@@ -44,7 +44,7 @@ EXTREMES = [
 
 
 def settings(seed):
-    """The extremes and some random graphs, each with one of the Laplacians, and a generator for the rest."""
+    """Yield extreme and random graphs, each with a Laplacian, and a generator for the other parameters."""
     rng = np.random.default_rng(seed)
     drawn = [
         {
@@ -87,7 +87,7 @@ def check(sentence, clauses):
 
 
 def pictures(lab, result, rng):
-    """Each view's name, cursor and picture, with the cursor at rest, at both ends and somewhere between."""
+    """Yield each view's name, cursor and picture: at the default, at both ends and at a random index."""
     for view in labs.load(lab).views_for(result.params):
         axis = view.cursor_axis and view.cursor_axis(result)
         last = len(axis.values) - 1 if axis else 0
@@ -287,7 +287,7 @@ def without_weights(g):
 
 
 def clustered_matrix(g, result):
-    """The Laplacian whose eigenvectors gave the clusters."""
+    """Return the Laplacian whose eigenvectors gave the clusters."""
     if result.data.clustering.unweighted_gap is not None:
         g = without_weights(g)
     if not result.summary["regularized"]:
@@ -494,7 +494,7 @@ def test_cluster(seed):
 
 
 def smoother(g, params, complexity):
-    """The matrix that takes the noisy signal to the smoothed one."""
+    """Return the matrix that takes the noisy signal to the smoothed one."""
     matrix = laplacian(g, params.normalized)
     if params.filter == "truncate":
         lowest = np.linalg.eigh(matrix)[1][:, :complexity]

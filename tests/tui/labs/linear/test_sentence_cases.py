@@ -17,7 +17,7 @@ TWINS = {"d": 2, "correlation": 0.99, "trials": 10}
 
 
 def bars(case):
-    """The ranking's excess risks by method, best first."""
+    """Return the ranking's excess risks by method, best first."""
     lengths = layer(case.picture, "bias²").length + layer(case.picture, "variance").length
     return {
         name.split()[0]: length for name, length in zip(case.picture.panels[0].y.names, lengths, strict=False)
@@ -25,7 +25,7 @@ def bars(case):
 
 
 def fit(case):
-    """The example set's coefficients at the cursor, fitted afresh."""
+    """Fit the example training set again, and return its coefficients at the cursor."""
     risk = case.result.data
     X, y = risk.example.data()
     return risk.method.path(X, y[:, None], risk.complexity).coefficients[case.at, :, 0]

@@ -145,10 +145,10 @@ def check_bowl(result, picture, index):
             curvatures[0] + complexity, rel=0.006
         )
     elif result.params.method == "lasso":
-        sentence_case = theta[[0, 1 if result.params.correlation else -1]] if len(theta) > 1 else theta
-        assert ("exactly 0" in sentence) == (not sentence_case.any())
-        assert ("corner" in sentence) == (len(sentence_case) == 2 and np.count_nonzero(sentence_case) == 1)
-        assert ("side" in sentence) == (np.count_nonzero(sentence_case) == 2)
+        drawn = theta[[0, 1 if result.params.correlation else -1]] if len(theta) > 1 else theta
+        assert ("exactly 0" in sentence) == (not drawn.any())
+        assert ("corner" in sentence) == (len(drawn) == 2 and np.count_nonzero(drawn) == 1)
+        assert ("side" in sentence) == (np.count_nonzero(drawn) == 2)
     elif match := re.search(r"(\S+)%", sentence):
         share = 1 - (1 - curvatures[0] / curvatures[-1]) ** complexity
         assert float(match[1]) == pytest.approx(100 * share, rel=0.006)

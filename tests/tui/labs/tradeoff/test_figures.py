@@ -1,4 +1,4 @@
-"""The geometry of the linked charts, the animations and the textbook figures of tradeoff and linear."""
+"""The tradeoff lab's linked charts and animations."""
 
 import numpy as np
 import pytest
