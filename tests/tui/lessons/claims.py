@@ -2,7 +2,7 @@
 
     with claims("bias-variance", "floor") as step:
         step.answer_is(0.7**2)
-        step.says("a valley: {} at", step.layer("test").y.min())
+        step.says("a minimum: {} at", step.layer("test").y.min())
         step.says("variance rises", holds=(np.diff(step.layer("variance").y) > 0).all())
 
 A phrase must be in the step's question or text, word for word. `{name}` stands for a number, which must be
@@ -36,7 +36,7 @@ CONTEXT = Context(Policy(guest=True))  # who cannot download; shared, so that ea
 
 
 def value_and_tolerance(text):
-    """The first number in `text`, and half a unit of its last digit."""
+    """Return the first number in `text`, and half a unit of its last digit."""
     written = re.search(NUMBER, text)[0]
     plain = written.translate(RAISED).replace(",", "")
     if re.fullmatch("2[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", written):
@@ -51,7 +51,7 @@ def value_and_tolerance(text):
 
 
 def words_and_live_mask(template, values):
-    """The filled template on one line, and for each of its characters whether a live number wrote it."""
+    """Return the filled template on one line, and for each character whether a placeholder wrote it."""
     marked = PLACEHOLDER.sub(
         lambda match: LIVE_START + placeholders.fill(match[0], values) + LIVE_END, template
     )
@@ -61,7 +61,7 @@ def words_and_live_mask(template, values):
 
 
 class StepClaims:
-    """A step's words, its `result` and `picture`, and which of its characters the claims have covered."""
+    """Check claims about a step's text against its result, and track which numbers they have covered."""
 
     def __init__(self, step):
         self.state = step.state
@@ -76,7 +76,7 @@ class StepClaims:
         self.words, self.covered = words_and_live_mask(template, values)
 
     def __getitem__(self, name):
-        """The number of this name in the read-out, else the summary, else the parameters."""
+        """Return the number of this name in the read-out, else the summary, else the parameters."""
         for values in (self.picture.readout, self.result.summary, dict(self.state.params)):
             if name in values:
                 value = values[name]
@@ -84,7 +84,7 @@ class StepClaims:
         raise AssertionError(f"{name!r} is not on the screen, whose read-out is {self.picture.readout}")
 
     def layer(self, label):
-        """The first layer with this label in the step's charts."""
+        """Return the first layer with this label in the step's charts."""
         charts = [panel for panel in self.picture.panels if isinstance(panel, Chart)]
         layers = [layer for chart in charts for layer in chart.layers]
         for layer in layers:
@@ -124,7 +124,7 @@ class StepClaims:
         self.is_answer_checked = True
 
     def with_params(self, **changes):
-        """The lab's result with these parameters changed."""
+        """Return the lab's result with these parameters changed."""
         return result_of(self.state.lab, self.state.params.changed(**changes), CONTEXT)
 
     def require_all_checked(self):
@@ -133,7 +133,7 @@ class StepClaims:
         assert self.is_answer_checked, "nothing checks the answer"
 
     def unclaimed_numbers(self):
-        """Each number that no claim covered, with the words before it."""
+        """List each number that no claim covered, with the words before it."""
         return [
             self.words[max(match.start() - 20, 0) : match.end()]
             for match in re.finditer("[0-9]+", self.words)
@@ -142,7 +142,7 @@ class StepClaims:
 
 
 def lesson_and_step(name, place):
-    """The lesson, and its step with this id or this number from 1."""
+    """Return the lesson, and its step with this id or this number from 1."""
     lesson = lessons.open_lesson(name, Policy())
     (step,) = (step for step in lesson.steps if place in (step.number, step.id))
     return lesson, step

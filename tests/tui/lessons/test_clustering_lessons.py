@@ -11,7 +11,7 @@ CLUB = nx.karate_club_graph()
 
 
 def groups(result, label=str):
-    """The set of vertices in each cluster."""
+    """Return the set of vertices in each cluster."""
     table = result.table("vertices")
     pairs = list(zip(table["vertex"], table["cluster"], strict=True))
     return [{label(vertex) for vertex, own in pairs if own == one} for one in sorted(set(table["cluster"]))]
@@ -85,7 +85,7 @@ def test_the_eigengap():
         zeros, before_gap = np.count_nonzero(values == 0), np.diff(values).argmax() + 1
         step.choices_are(zeros == 3, (zeros, before_gap) == (1, 3), (zeros, before_gap) == (1, 1))
         step.says("an eigenvalue of 0", holds=step.with_params(q=0).summary["components"] == 3)
-        step.says("only the cross is exactly 0", holds=step["components"] == zeros == 1)
+        step.says("only one eigenvalue, the cross, is exactly 0", holds=step["components"] == zeros == 1)
         club = nx.normalized_laplacian_spectrum(CLUB, weight=None)
         step.says("choose the graph karate", holds=np.diff(club[:16]).max() < np.diff(values).max() / 2)
 

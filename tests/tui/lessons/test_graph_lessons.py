@@ -14,7 +14,7 @@ HEIGHT = 14  # rows that a window of 80×24 leaves for the chart, above a text o
 
 
 def rows_with(symbol, step):
-    """The row of each such symbol inside the plot, from the top."""
+    """Return the row of each such symbol inside the plot, from the top."""
     plot = [re.split("[│┤]", row, maxsplit=1)[1:] for row in screen(step.picture, HEIGHT)]
     return [index for index, inside in enumerate(plot) for _ in range("".join(inside).count(symbol))]
 
@@ -92,9 +92,9 @@ def test_families():
         step.says("a billion vertices", holds=round(step["vertices"] / 1e9) == 1)
         cube = nx.hypercube_graph(3)
         least = min(nx.cut_size(cube, half) for half in itertools.combinations(cube, 4))
-        step.says("at least one for each vertex of a half", holds=least == 4)
+        step.says("at least as many edges as a half has vertices", holds=least == 4)
         by_bit = nx.cut_size(cube, [vertex for vertex in cube if vertex[0]])
-        step.says("Splitting by one bit cuts just that many", holds=by_bit == least)
+        step.says("Splitting by one bit cuts exactly that many", holds=by_bit == least)
 
 
 def test_smoothing():
@@ -116,7 +116,7 @@ def test_smoothing():
         limits = (0, signal["truth"], signal["noisy"].mean())
         step.choices_are(*(np.allclose(signal["smoothed"], limit, atol=1e-5) for limit in limits))
         bias2, variance, test = (step.layer(name).y for name in ("bias²", "variance", "test"))
-        step.says("valley", holds=min(test[0], test[-1]) > 1.5 * test.min())
+        step.says("the best λ is in between", holds=min(test[0], test[-1]) > 1.5 * test.min())
         step.says("flattens the truth, which is bias", holds=bias2[0] > 10 * variance[0])
         step.says("too little keeps the noise, which is variance", holds=variance[-1] > 10 * bias2[-1])
         step.says("least test error is {}, against a noise of {}", test.min(), 0.6**2)

@@ -13,7 +13,7 @@ def curve(step, label):
 
 
 def excess_by_name(step):
-    """The length of each bar of the ranking, by the first word of its name."""
+    """Return the length of each bar of the ranking, by the first word of its name."""
     names = step.picture.panels[0].y.names
     lengths = step.layer("bias²").length + step.layer("variance").length
     return {name.split()[0]: length for name, length in zip(names, lengths, strict=False)}
@@ -65,7 +65,7 @@ def test_interpolation():
         step.choices_are(
             (np.diff(after) < 0).all(), np.isinf(after).all(), np.isclose(after[-1], 2, rtol=0.1)
         )
-        step.says("no longer see all of the true θ*", holds=step["bias²"] > 0)
+        step.says("no longer determine every direction of the true θ*", holds=step["bias²"] > 0)
         with_twice_the_columns = step["test"]
     with claims("interpolation", "penalty") as step:
         best = step["best_test"]
@@ -81,7 +81,7 @@ def test_ridge():
         directions = step.result.table("directions")  # from the largest singular value down
         growth = np.diff(step.layer("noise σ/s").y)
         step.choices_are((growth < 0).all(), (growth > 0).all(), not growth.any())
-        step.says("leaves σ/s", holds=np.allclose(directions["noise"], 1 / directions["singular_value"]))
+        step.says("gives σ/s", holds=np.allclose(directions["noise"], 1 / directions["singular_value"]))
         step.says("has length {}", np.linalg.norm(directions["signal"]))
         step.says("‖θ̂‖² averages {}", 1 + np.sum(directions["noise"] ** 2))
     with claims("ridge", "what-shrinks") as step:
@@ -134,7 +134,7 @@ def test_remedies():
         selection = max(excess[name] for name in ("forward", "backward", "subset"))
         least = min(selection, excess["lasso"], excess["ridge"])
         step.choices_are(selection == least, excess["lasso"] == least, excess["ridge"] == least)
-        step.says("Place {} has an excess risk of {}", 1, min(excess.values()))
+        step.says("The method ranked {} has an excess risk of {}", 1, min(excess.values()))
     with claims("remedies", "dense") as step:
         excess, names = excess_by_name(step), step.picture.panels[0].y.names
         winner = min(excess, key=excess.get)

@@ -19,14 +19,14 @@ def sizes(step):
 
 
 def design(step):
-    """The lab's X, as its manual defines it."""
+    """Return the lab's X, as the manual defines it."""
     params = step.state.params
     scales = np.arange(1, params.d + 1) ** (-params.decay / 2)
     return np.random.default_rng(params.seed).standard_normal((params.n, params.d)) * scales
 
 
 def ridge_risk(step, lams, sigma):
-    """bias² and variance at each λ, from the hat matrix."""
+    """Return bias² and variance at each λ, computed from the hat matrix."""
     X = design(step)
     n, d = X.shape
     truth = X[:, :5].sum(axis=1) / np.sqrt(5)
@@ -182,7 +182,7 @@ def test_edges_grids_and_cuts():
         step.choices_are(*(step["lambda2"] == pytest.approx(value) for value in paths))
         fiedler = step.layer("v₂").values.reshape(rows, columns)
         step.says(
-            "least above 0 is constant across the short side", holds=np.ptp(fiedler, axis=0).max() < 1e-9
+            "eigenvector of λ₂ is constant across the short side", holds=np.ptp(fiedler, axis=0).max() < 1e-9
         )
     for step in each_variant(GRAPHS, "barbell"):
         n = step["n"]

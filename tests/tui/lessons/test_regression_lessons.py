@@ -14,7 +14,7 @@ def in_view(step, *values):
 
 
 def at_inputs(step, x, y):
-    """A curve's values at the inputs of the fixed design."""
+    """Return a curve's values at the inputs of the fixed design."""
     return np.interp(np.linspace(-1, 1, step["n"]), x, y)
 
 
@@ -23,7 +23,7 @@ def at_labels(step, label):
 
 
 def under_cursor(step):
-    """The layers of the chart of `fits` that every terminal shows, by label."""
+    """Return, by label, the layers of the chart of `fits` that every terminal shows."""
     (chart,) = (chart for chart in step.picture.panels if not chart.optional)
     return {layer.label: layer for layer in chart.layers}
 
@@ -50,10 +50,10 @@ def test_bias_variance():
         noise, bias2, variance, test = (step.layer(name).y for name in ("noise", "bias²", "variance", "test"))
         step.answer_is(0.7**2)
         step.says("is noise + bias² + variance", holds=np.allclose(test, noise + bias2 + variance))
-        step.says("A real model pays more", holds=(test > noise).all())
+        step.says("A fitted model adds bias² and variance", holds=(test > noise).all())
         step.says("variance rises", holds=(np.diff(variance) > 0).all())
-        step.says("bias² dies away", holds=(np.diff(bias2[::2]) < 0).all())
-        step.says("a valley: {} at k = {}", test.min(), step.layer("test").x[test.argmin()])
+        step.says("bias² falls", holds=(np.diff(bias2[::2]) < 0).all())
+        step.says("a minimum: {} at k = {}", test.min(), step.layer("test").x[test.argmin()])
     with claims("bias-variance", "more-noise") as step:
         before = step.with_params(sigma=0.7)
         change = step["best_complexity"] - before.summary["best_complexity"]
