@@ -61,7 +61,7 @@ def causes(report, prefix=""):
     return {c["cause"] for c in report["checks"] if c["name"].startswith(prefix) and not c["passed"]}
 
 
-def test_wrong_and_then_right(checked):
+def test_a_wrong_solution_fails_and_the_corrected_one_passes(checked):
     wrong = checked("kernel-ridge", kernel_ridge(penalty="lam"))
     assert list(wrong) == ["task", "passed", "checks"]
     assert list(wrong["checks"][0]) == ["name", "passed", "cause", "message"]
@@ -179,7 +179,7 @@ def test_children_are_killed(checked):
         (["ridge", "a.py"], "not plain text"),
     ],
 )
-def test_refusals(tmp_path, monkeypatch, words, message):
+def test_bad_arguments_and_files_are_refused(tmp_path, monkeypatch, words, message):
     monkeypatch.chdir(tmp_path)
     Path("a.ipynb").write_text("{}")
     Path("a.py").write_bytes(b"PK\3\4\0\0")

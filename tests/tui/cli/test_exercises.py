@@ -27,7 +27,7 @@ def key(tmp_path):
 
 @pytest.fixture
 def both(run, capsys):
-    """Runs a command that must succeed, and gives its standard output and standard error."""
+    """Run a command that must succeed, and return its standard output and standard error."""
 
     def both(*words):
         assert main(words) == 0
@@ -47,7 +47,7 @@ def hand_in(file, student, lesson=TITLE, **answers):
 
 
 def variance(run, student):
-    """The right answer to the first question, by its formula."""
+    """Return the right answer to the first question, computed by its formula."""
     params = json.loads(run("run", "key.toml", "--student", student, "--step", "2", "--format", "json"))[
         "params"
     ]
@@ -80,7 +80,7 @@ def test_a_handout_gives_nothing_away_and_has_the_keys_variants(run, both):
         ('vary.model = ["knn", "poly"]\nanswer = "{k}"', "with model = poly: answer has {k}"),
     ],
 )
-def test_assign_meets_a_broken_variant_first(run, lines, cause):
+def test_assign_finds_a_broken_variant_before_a_student_does(run, lines, cause):
     Path("broken.toml").write_text(STEP + lines)
     assert cause in run("assign", "broken.toml", "--save", "out.toml", status=2)
     assert not Path("out.toml").exists()
@@ -119,7 +119,7 @@ def test_with_instant_feedback_the_first_answer_counts(run):
     assert stored("key-student-a.json") == {"why": "bias", "triangle": "6/2"}
 
 
-def test_with_later_feedback_nothing_is_told_and_the_last_answer_counts(run):
+def test_with_later_feedback_no_mark_is_shown_and_the_last_answer_counts(run):
     Path("later.toml").write_text(Path("key.toml").read_text("utf-8").replace("instant", "later"), "utf-8")
     words = ("answer", "later.toml", "--student", "Student A", "--save", "a.json")
     told = run(*words, "why=a", "words=x = y") + run(*words, "why=NOISE") + run(*words)

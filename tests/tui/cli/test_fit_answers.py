@@ -83,7 +83,7 @@ def test_a_comparison_leaves_the_other_tables_alone_and_opens_on_its_own_view(fi
     assert "the chosen linear has test RMSE 56.3 ± 1.4. It is a tie" in run("run", "fit", "--repeats", "10")
 
 
-def test_an_own_estimator_runs_on_a_laptop_alone(fit, run):
+def test_a_users_estimator_runs_locally_but_not_in_a_class(fit, run):
     Path("mine.py").write_text(MODELS)
     ols, line = fit("--method", "ols", "--against", "mine.py:line")["tables"]["comparison"]
     assert line["model"] == "mine.py:line"
@@ -98,7 +98,7 @@ def test_an_own_estimator_runs_on_a_laptop_alone(fit, run):
     assert "never runs code" in run("run", "a.toml", status=2)
 
 
-def test_costly_dropping_names_the_columns_and_the_way_out(fit, gapped):
+def test_dropping_many_rows_names_the_columns_and_a_remedy(fit, gapped):
     (note,) = [note for note in fit(gapped, "--missing", "drop")["notes"] if "Dropped" in note]
     assert "12 of 41 rows for a missing value: 10 in age, 1 in price and 1 in town." in note
     assert "--missing mean keeps 11 rows more" in note
@@ -198,7 +198,7 @@ def test_no_piece_of_the_output_holds_a_whole_table(form, monkeypatch):
     assert max(piece.count("ridge") for piece in result_pieces(form, "fit", result, "predictions")) == 17
 
 
-def test_long_tables_are_written_in_blocks_without_a_seam(monkeypatch):
+def test_writing_a_table_in_blocks_does_not_change_the_output(monkeypatch):
     result = LAB.run(LAB.params.parse({"method": "ridge"}), Context())
     whole = (
         "".join(result_pieces("json", "fit", result)),
@@ -212,7 +212,7 @@ def test_long_tables_are_written_in_blocks_without_a_seam(monkeypatch):
     assert json.dumps(json.loads(whole[0])) + "\n" == whole[0]
 
 
-def test_one_wild_miss_earns_no_tie_and_no_standard_error(tmp_path):
+def test_a_model_with_one_huge_error_gets_no_tie_and_no_standard_error(tmp_path):
     rng = np.random.default_rng(0)
     x = np.append(rng.normal(size=199), 30)
     is_train = np.arange(200) < 100

@@ -273,7 +273,7 @@ def test_a_roster_tells_names_apart_by_their_accents_where_that_is_safe(hand_in,
     ("file", "is_placed"),
     [("testa_7001_week", True), ("A Test_9_assignsubmission_file/week", True), ("week-5", False)],
 )
-def test_a_misspelt_name_is_placed_by_the_files_path_and_keeps_its_variant(hand_in, grade, file, is_placed):
+def test_a_misspelt_name_is_matched_by_the_files_path_and_keeps_its_variant(hand_in, grade, file, is_placed):
     Path("in", file).parent.mkdir(exist_ok=True)
     hand_in("A Tset", file)
     rows, _ = grade(roster="name,id,number\nA Test,7001,5")

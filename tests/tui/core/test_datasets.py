@@ -36,7 +36,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture(autouse=True)
 def server(monkeypatch, tmp_path):
-    """Every data set's address points here, so that no test can reach a live one."""
+    """Point every data set's address at a local server, so that no test can reach a real one."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.body, server.status, server.withheld, server.requests = ROUTES, 200, 0, 0
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -107,7 +107,7 @@ def test_the_file_has_no_name_until_it_is_whole(flights):
     assert kept() == []
 
 
-def test_a_wrong_file_and_old_leavings_are_replaced(flights):
+def test_a_wrong_file_and_abandoned_downloads_are_replaced(flights):
     leavings = datasets.path("flights").parent / ".partial-old"
     leavings.mkdir(parents=True)
     (leavings / "download").write_bytes(ROUTES[:99])

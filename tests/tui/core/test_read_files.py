@@ -3,7 +3,7 @@
 from tui.core.read_files import ReadFiles
 
 
-def test_a_file_stays_on_record_after_an_editor_has_replaced_it(tmp_path):
+def test_a_file_is_still_an_input_after_an_editor_has_replaced_it(tmp_path):
     data, draft = tmp_path / "data.csv", tmp_path / "draft"
     data.write_text("old")
     draft.write_text("new")

@@ -20,7 +20,7 @@ AWKWARD = ["$HOME", 'say "hi"', "it's `x`", "wow!", "\\\\server\\x", "end\\"]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a Unix shell")
-def test_a_unix_shell_gets_the_words_back():
+def test_a_unix_shell_splits_the_line_into_the_same_arguments():
     line = shell_line(["printf", "%s\n", *WORDS, *AWKWARD])
     assert (
         subprocess.run(line, shell=True, capture_output=True, text=True).stdout.splitlines()

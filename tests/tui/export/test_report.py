@@ -21,7 +21,7 @@ SMALL = ["spectrum", "path", "--n", "3"]
 
 @pytest.fixture(autouse=True)
 def blank_figures(monkeypatch):
-    """Drawing is most of a report's time, and other tests look at it."""
+    """Skip drawing the figures, which takes most of a report's time and which other tests cover."""
     monkeypatch.setattr(views, "figure_file", lambda charts, kind, row_inches: b"<svg/>")
 
 
@@ -106,7 +106,7 @@ def test_every_lab_makes_a_submission_that_its_command_reproduces(name, run, few
 
 
 @pytest.mark.parametrize("has_discussion", [False, True])
-def test_our_findings_give_way_to_a_discussion_but_warnings_stay(report, has_discussion):
+def test_a_discussion_replaces_the_findings_but_not_the_warnings(report, has_discussion):
     Path("notes.md").write_text("Mine.")
     page = report("spectrum", "--edges", "1-2 2-3 7", *(["--discussion", "notes.md"] * has_discussion))
     assert any("0 appears 2 times" in text for text in texts(page, "figcaption, dd")) != has_discussion
@@ -180,7 +180,7 @@ def test_a_faulty_discussion_is_refused_before_any_work(name, content, cause, ru
     assert cause in run("run", "fit", "absent.csv", "--discussion", name, "--save", "out.html", status=2)
 
 
-def test_a_student_in_a_class_can_quote_only_what_is_on_offer(report, run, tmp_path):
+def test_a_student_in_a_class_can_include_only_files_that_they_may_read(report, run, tmp_path):
     folder = tmp_path / "class"
     folder.mkdir()
     for file in (folder / "notes.md", folder / "solution.py", tmp_path / "private.md"):

@@ -17,7 +17,7 @@ def series(rows, name):
     return {float(row["x"]): float(row["y"]) for row in rows if row["series"] == name}
 
 
-def test_it_holds_the_curves_of_the_risk_table(run):
+def test_the_chart_table_holds_the_curves_of_the_risk_table(run):
     risk = json.loads(run("run", "tradeoff", "--format", "json"))["tables"]["risk"]
     rows = chart_rows(run, "tradeoff")
     for label, column in (("bias²", "bias2"), ("variance", "variance"), ("test", "test")):
@@ -41,7 +41,7 @@ def test_a_drawn_graph_gives_its_vertices_values(run):
 
 
 @pytest.mark.parametrize("name", labs.LABS)
-def test_every_view_has_it_and_json_only_when_asked(run, name):
+def test_every_view_has_a_chart_table_which_json_omits_by_default(run, name):
     lab = labs.load(name)
     assert "chart" not in json.loads(run("run", name, "--format", "json"))["tables"]
     for view in lab.views_for(lab.params.parse({})):

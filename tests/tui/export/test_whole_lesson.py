@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from matplotlib.backends.backend_pdf import PdfPages
 
-from tests.tui.cli.test_report import parsed, texts
+from tests.tui.export.test_report import parsed, texts
 
 LESSON = """format = 3
 title = "Rings <b>"
@@ -32,7 +32,7 @@ def write_lesson(feedback="instant"):
 
 @pytest.fixture
 def slides(monkeypatch):
-    """The words and the number of axes of each slide that is saved."""
+    """Record the text and the number of axes of each slide that is saved."""
     saved = []
     save = PdfPages.savefig
 
@@ -55,7 +55,7 @@ def test_a_prediction_has_its_figure_and_answer_on_a_second_slide(run, slides):
     assert len(re.findall(rb"/Type /Page\b", Path("slides.pdf").read_bytes())) == 3
 
 
-def test_long_words_run_on_to_further_slides(run, slides):
+def test_long_text_continues_on_further_slides(run, slides):
     words = [f"word{number}" for number in range(400)]
     Path("long.toml").write_text(f'format = 3\n[[steps]]\ntext = "{" ".join(words)}"')
     run("run", "long.toml", "--save", "slides.pdf")

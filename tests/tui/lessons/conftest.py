@@ -5,6 +5,6 @@ from tui.core import datasets
 
 @pytest.fixture
 def energy(public_data, tmp_path, monkeypatch):
-    """The building energy file, which is now the data set `energy`."""
+    """Install the building energy file as the data set `energy`."""
     monkeypatch.setenv("EIGENLAB_CACHE", str(tmp_path / "cache"))
     return datasets.install("energy", str(public_data / "tables" / "energy" / "ENB2012_data.xlsx"))

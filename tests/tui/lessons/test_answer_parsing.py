@@ -54,7 +54,7 @@ def test_thousands_and_signs(text, value):
         *("1 2", "1 1/2", "1½", "1,2,3", "1.2.3", "3 rows", "0.5 or 0.6", "e", "9" * 5000),
     ],
 )
-def test_what_is_no_number(text):
+def test_text_that_is_not_a_number_is_rejected(text):
     assert read_number(text) is None
     assert possible_numbers(text) == []
 

@@ -149,7 +149,7 @@ def test_a_mistake_that_only_running_shows(lines, cause):
         ('lab = "smooth"\ncursor = 0.125', "{λ} {λ:.3f}", "2⁻³ 0.125"),
     ],
 )
-def test_what_names_stand_for(setup, template, text):
+def test_each_placeholder_has_the_value_that_it_names(setup, template, text):
     assert placeholders.fill(template, EVALUATE(lesson_of(setup).steps[1].state)) == text
 
 
@@ -169,7 +169,7 @@ def test_what_names_stand_for(setup, template, text):
         ('lab = "tradeoff"\nanswer = "{model}"', ["KNN"], ["poly"]),
     ],
 )
-def test_marking(lines, right, wrong):
+def test_an_answer_is_compared_with_the_key(lines, right, wrong):
     question = question_of(lines)
     assert [question.is_right(question.read(text)) for text in right + wrong] == [
         text in right for text in right + wrong
@@ -177,7 +177,7 @@ def test_marking(lines, right, wrong):
 
 
 @pytest.mark.parametrize("tolerance", [0, 1e-6, 0.001, 0.004, 0.01, 0.5])
-def test_the_answer_that_is_told_would_have_been_right(tolerance):
+def test_the_displayed_right_answer_is_marked_right(tolerance):
     for answer in (1.00499999, 0.123456789012, 10049.5, 1.0049e-7):
         question = question_of(f"answer = {answer}\ntolerance = {tolerance}")
         assert question.is_right(question.expected_text)

@@ -44,14 +44,14 @@ def fixture():
         *((f"{minus}3", -3) for minus in "-−‐‑‒–—﹣－"),
     ],
 )
-def test_what_students_may_type(typed, value):
+def test_typed_arithmetic_is_evaluated(typed, value):
     assert possible_numbers(typed) == [pytest.approx(value)]
 
 
 @pytest.mark.parametrize(
     "typed", ["1/0", "sqrt(-1)", "9**9**9", "x", "1 1/2", "%", "5%%", "__import__('os')", "(" * 99]
 )
-def test_what_is_no_number(typed):
+def test_text_that_is_not_a_number_is_rejected(typed):
     assert possible_numbers(typed) == []
 
 

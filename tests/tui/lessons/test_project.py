@@ -23,7 +23,7 @@ def predict(X, alpha, kernel, x):
 
 
 def commands(number):
-    """The words of each command that a step tells the student to type."""
+    """Return the arguments of each command that a step tells the student to type."""
     _, step = lesson_and_step(PROJECT, number)
     return [shlex.split(line) for line in re.findall(r"^    eigenlab (.*)", step.text, re.M)]
 

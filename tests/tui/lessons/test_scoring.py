@@ -98,7 +98,7 @@ def test_random_histories_agree_with_a_rule_written_another_way():
     assert seen == {(None, 0), ("late", 0), ("counted", 0), ("counted", 1)}
 
 
-def test_nothing_after_being_told_changes_a_mark_and_the_barrier_foretells_the_next_answer():
+def test_no_event_after_feedback_changes_a_mark_and_late_reason_predicts_the_next_answer():
     key, rng = key_of(SUM), random.Random(1)
     answers = [sent(key, "4"), sent(key, "5")]
     for _ in range(500):

@@ -67,7 +67,7 @@ def test_each_step_fits_before_and_after_a_wrong_answer(name, request):
             assert_fits(workspace)
 
 
-def test_neither_a_choices_place_nor_its_length_is_a_good_guess():
+def test_the_right_choice_cannot_be_guessed_from_its_position_or_length():
     steps = [step for name in lessons.shipped() for step in lessons.open_lesson(name, Policy()).questions]
     questions = [step.question for step in steps if step.question.choices]
     places = Counter(question.choices.index(question.answer) for question in questions)

@@ -80,7 +80,7 @@ def test_the_pinned_result_varies_too_unless_it_sets_the_parameter():
     assert (state.pinned.n, state.pinned.sigma) == (state.params.n, 1)
 
 
-def test_with_no_student_params_count_and_else_the_first_values():
+def test_without_a_student_a_varied_value_comes_from_params_or_is_the_first():
     lesson = one_step("params.n = 44\nvary = { sigma = [2, 1], n = [30, 31] }")
     assert varied(lesson, None) == [2, 44]
     assert varied(lesson, "ada")[1] in (30, 31)

@@ -200,7 +200,7 @@ def test_changing_an_argument_is_mentioned(judge):
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
-def test_no_wrong_solution_is_right_and_each_is_told_from_the_others(name):
+def test_every_wrong_solution_fails_and_is_distinguished_from_the_others(name):
     _, function = FUNCTIONS[name]
     expected = [np.asarray(function.reference(**case), float) for case in function.cases]
     assert min(abs(result).max() for result in expected) > 1e-3  # or a relative tolerance means little

@@ -1,0 +1,1 @@
+from tests.tui.cli.conftest import run  # noqa: F401 (a fixture)
