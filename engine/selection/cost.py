@@ -16,6 +16,7 @@ from engine.selection.paths import KernelPath, LandmarkPath, ValidationPath
 from engine.selection.residuals import kept_row_count
 from engine.selection.splits import TrainTestSplit
 from engine.selection.structure import FOLDS
+from engine.threads import allow_threads_for
 
 # The arithmetic operations that take as long as one call of a user's kernel, and one step of a search.
 OWN_KERNEL_CALL = 20_000
@@ -54,6 +55,7 @@ def affordable_work(contender: Candidates | Estimator, size: DataSize, limits: L
     """Return the operations that tune a contender on data of this size. Refuse a fit that passes a limit."""
     remedy = Message(FEWER_ROWS, ", features, targets or kernels.")
     fields = ["sample", "features", "kernel"]
+    allow_threads_for(size.n, size.d)
     if isinstance(contender, Estimator):
         work = size.targets * contender.work(size.n, size.rows, size.d)
         remedy = Message(FEWER_ROWS, f", or leave {contender.name} out of ", Parameter("against"), ".")
@@ -124,6 +126,7 @@ def _kernel_work(candidates: KernelCandidates, size: DataSize, limits: Limits) -
             landmarks = Parameter("landmarks", min(DEFAULT_LANDMARKS, limits.kernel_rows))
             remedy = Message("Try ", landmarks, " or ", sample, ".")
         require(n, limits.kernel_rows, "training rows for an exact kernel", remedy, "sample", "landmarks")
+        allow_threads_for(n, n)
         pairs = (rows - n) * n
         require(pairs, limits.cells, "pairs of a test row and a training row", remedy, "sample", "landmarks")
         _require_cells(len(with_gram) * (rows + n) * fits, "weights and predictions", candidates, limits)
@@ -140,6 +143,7 @@ def _landmark_work(candidates: KernelCandidates, count: int, size: DataSize, lim
     if own := [kernel.name for kernel in with_gram if kernel.function is not None]:
         cause = Message(Parameter("landmarks"), f" works with the named kernels, and not with {own[0]}. ")
         raise InputError(Message(cause, "Leave out one of them."), "landmarks", "kernel")
+    allow_threads_for(size.n, count)
     fewer = Message("Lower ", Parameter("landmarks"), ".")
     require(count, limits.kernel_rows, "landmarks", fewer, "landmarks")
     _require_cells(len(with_gram) * count * fits, "weights", candidates, limits)

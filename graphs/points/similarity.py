@@ -13,6 +13,7 @@ from engine.labels import column_names
 from engine.limits import Limits, require
 from engine.monitor import UNMONITORED, Monitor
 from engine.phrases import counted, listed
+from engine.threads import allow_threads_for
 from graphs.arguments import DEFAULT_LIMITS
 from graphs.graph import Graph, from_arcs
 from graphs.points.neighbours import distinct_points, nearest_others, search_work
@@ -180,6 +181,7 @@ def require_affordable(n: int, d: int, similarity: Similarity, neighbors: int, l
         remedy = Message("Use fewer points, or ", Parameter("similarity", "knn"), ".")
         require(n * (n - 1) // 2, limits.edges, "edges to join every pair", remedy, "similarity", "n")
     remedy = Message("Use fewer points, or fewer columns with ", Parameter("features"), ".")
+    allow_threads_for(n, n)
     require(search_work(n, d), limits.work, "operations to find neighbours", remedy, "features")
 
 

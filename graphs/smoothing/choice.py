@@ -10,6 +10,7 @@ from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
 from engine.phrases import counted
 from engine.selection.grid import MAX_EXPONENT, penalty_grid
+from engine.threads import allow_threads_for
 from graphs.arguments import DEFAULT_LIMITS
 from graphs.components import components, hops
 from graphs.generators.structured import closed_form
@@ -120,6 +121,7 @@ def _tridiagonal_form(
         return None
 
     def reduce() -> TridiagonalForm | None:
+        allow_threads_for(graph.n, graph.n)
         laplacian = Laplacian.of(graph, normalized)
         if has_wide_weights(laplacian):  # the smallest eigenvalues then need their vectors to be accurate
             return None

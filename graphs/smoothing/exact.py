@@ -18,6 +18,7 @@ from engine.arrays import Floats, Ints
 from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
 from engine.risk.terms import Risk, exact_risk
+from engine.threads import allow_threads_for
 from graphs.graph import Graph
 from graphs.laplacian import Laplacian
 from graphs.smoothing.filters import FilterName, gain_sums, gains
@@ -106,6 +107,7 @@ def exact_smoother(
     """Return the ridge or heat filter, with every eigenvector. Finding those is nearly all of its cost."""
     laplacian = Laplacian.of(graph, normalized)
     measured = coverage.measured
+    allow_threads_for(graph.n, len(measured))
     null_space = NullSpace.of(coverage.component[measured], laplacian.scale[measured])
     if len(measured) == graph.n:
         lowest = lowest_eigenvectors(graph, graph.n, normalized, limits, monitor)

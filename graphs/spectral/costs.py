@@ -6,6 +6,7 @@ from engine.arrays import Ints
 from engine.errors import Message, Parameter
 from engine.limits import Limits, require
 from engine.monitor import UNMONITORED, Monitor
+from engine.threads import allow_threads_for
 from graphs.components import components
 from graphs.generators.structured import closed_form
 from graphs.graph import Graph, require_size
@@ -51,6 +52,7 @@ def require_affordable(component_sizes: Ints, count: int, limits: Limits) -> Non
             Parameter("largest_component"),
             ".",
         )
+    allow_threads_for(sizes.max(initial=0), np.where(is_dense, sizes, count).max(initial=0))
     cells = repeats * sizes * np.where(is_dense, sizes, float(count))
     require(cells.sum(), limits.cells, "numbers in the eigenvectors", remedy, "count")
     operations = 10 * cells[is_dense] @ sizes[is_dense]

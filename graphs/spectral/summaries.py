@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.monitor import UNMONITORED, Monitor
+from engine.threads import allow_threads_for
 from graphs.components import components, subgraph
 from graphs.graph import Graph
 from graphs.laplacian import Laplacian
@@ -50,6 +51,7 @@ def mean_eigenvalue(spectrum: Spectrum) -> float:
 
 def dense_check(spectrum: Spectrum, monitor: Monitor = UNMONITORED) -> DenseCheck:
     """Find a small graph's listed eigenvalues again from its matrix, to compare with a closed form."""
+    allow_threads_for(spectrum.graph.n, spectrum.graph.n)
     values = monitor.cached(
         ("dense eigenvalues", spectrum.normalized),
         lambda: np.linalg.eigvalsh(Laplacian.of(spectrum.graph, spectrum.normalized).dense()),

@@ -42,7 +42,10 @@ class Eigenlab(AppWithoutTraceback):
         self.animation_level = "none"
         for name, palette in self._palettes.items():
             self.register_theme(theme_from(name, palette))
-        self.theme = theme
+        # Assigning `theme` would parse the stylesheet and style every widget a second time, once mounted.
+        self.set_reactive(Eigenlab.theme, theme)
+        self.stylesheet.set_variables(self.get_css_variables())
+        self.update_classes({"-dark-mode": theme == "dark", "-light-mode": theme == "light"}, update=False)
         self._main = MainScreen(controller, self.key_queue)
         self._apply_look()
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from engine.errors import Caution, InputError
+from engine.threads import one_thread_unless_large
 from tui import labs
 from tui.charts.model import Chart, Columns, Panel, TextPanel
 from tui.core.context import Context
@@ -129,9 +130,12 @@ def file_versions(state: State, policy: Policy) -> frozenset[Hashable]:
 def result_of(lab: str, params: Params, context: Context) -> AnyResult:
     """The lab's result, from the cache if neither the parameters nor their files have changed."""
     key = ("result", lab, params, tuple(map(context.policy.version, files_named(params))))
-    return context.cached(key, lambda: labs.load(lab).run(params, context))
+    run = labs.load(lab).run
+    with one_thread_unless_large():
+        return context.cached(key, lambda: run(params, context))
 
 
+@one_thread_unless_large()
 def scene_of(
     state: State,
     result: AnyResult,

@@ -6,6 +6,7 @@ from engine.limits import Limits, require
 from engine.linear.methods import SUBSET, LinearSmoother, Method
 from engine.linear.subset import require_searchable, unprunable_subsets
 from engine.risk.linear.problem import Design
+from engine.threads import allow_threads_for
 
 SMALLER_PROBLEM = Message("Lower ", Parameter("trials"), ", ", Parameter("d"), " or ", Parameter("n"), ".")
 
@@ -14,6 +15,7 @@ def require_affordable(design: Design, method: Method, lams: Floats, trials: int
     """Refuse to simulate the method's risk, if memory or work would pass the limits."""
     n, d = design.n, design.d
     rank = min(n, d)
+    allow_threads_for(max(n, d), d)
     remedy = Message("Lower ", Parameter("n"), " or ", Parameter("d"), ".")
     require(4 * max(n, d) * d, limits.cells, "numbers to factorise n rows by d", remedy, "n", "d")
     complexities = len(method.complexity(d, lams))
