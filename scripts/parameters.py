@@ -7,7 +7,7 @@ share. Each graph lab's own table then lists only the parameters that it adds or
 import re
 
 from tui import labs
-from tui.core.editing import shown
+from tui.core.editing import display_text
 from tui.core.params import Field, fields
 from tui.labs.graph.params import GraphParams
 
@@ -40,7 +40,7 @@ def _row(field: Field) -> list[str]:
     choices = field.choices or (() if field.info.positional else field.info.options)
     if not all(re.search(rf"\b{choice}\b", meaning, re.I) for choice in choices):
         meaning += f" Choices: {', '.join(f'`{choice}`' for choice in choices)}."
-    default = "" if field.kind is bool and not field.optional else shown(field, field.default)
+    default = "" if field.kind is bool and not field.optional else display_text(field, field.default)
     return [f"`{flag}`", _escaped(meaning), default]
 
 

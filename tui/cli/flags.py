@@ -8,7 +8,7 @@ from typing import Any, NoReturn, get_args
 
 from engine.errors import InputError
 from tui import labs
-from tui.core.editing import shown
+from tui.core.editing import display_text
 from tui.core.lab import AnyLab
 from tui.core.params import Field, fields
 from tui.core.state import AxisScale
@@ -75,7 +75,7 @@ def _help(field: Field) -> str:
     options = (
         f"By name: {', '.join(field.info.options)}. " if field.info.refers_to and field.info.options else ""
     )
-    return f"{field.info.help} {options}{bounds}Default: {shown(field, field.default)}."
+    return f"{field.info.help} {options}{bounds}Default: {display_text(field, field.default)}."
 
 
 def _add_display_flags(parser: Parser, headless: bool) -> None:

@@ -12,27 +12,27 @@ from tui.core.params import Field
 _ROUND_DIGITS = (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)
 
 
-def word(value: Any) -> str:
+def format_value(value: Any) -> str:
     """Format a single value as text, without rounding. True and False become "yes" and "no"."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     return numeral(value) if isinstance(value, float) else str(value)
 
 
-def typed(field: Field, value: Any) -> str:
+def input_text(field: Field, value: Any) -> str:
     """Format a parameter's value as the user would type it, so that parsing the text gives it back."""
     if field.many:
-        return shlex.join(map(word, value))
-    return "" if value is None else word(value)
+        return shlex.join(map(format_value, value))
+    return "" if value is None else format_value(value)
 
 
-def shown(field: Field, value: Any) -> str:
+def display_text(field: Field, value: Any) -> str:
     """Format a parameter's value for the panel and reports. An unset value shows as a word such as "auto"."""
-    text = " ".join(map(word, value)) if field.many else typed(field, value)
+    text = " ".join(map(format_value, value)) if field.many else input_text(field, value)
     return text or field.info.unset
 
 
-def read(field: Field, text: str) -> Any:
+def parse_input(field: Field, text: str) -> Any:
     """Parse typed text into a string, or a tuple of strings for a list. Empty text gives the default.
 
     `Params.parse` then converts and validates the result.
@@ -52,7 +52,7 @@ def read(field: Field, text: str) -> Any:
         raise InputError(message, field.name) from None
 
 
-def choices(field: Field) -> list[Any]:
+def step_choices(field: Field) -> list[Any]:
     """Return the values that the arrow keys cycle through for this parameter, or [] for a number."""
     if field.kind is bool:
         return [None, True, False] if field.optional else [False, True]
@@ -63,17 +63,17 @@ def choices(field: Field) -> list[Any]:
     return values
 
 
-def following(values: Sequence[Any], value: Any, direction: int) -> Iterator[Any]:
+def cycle_from(values: Sequence[Any], value: Any, direction: int) -> Iterator[Any]:
     """Yield all of `values` cyclically, starting after `value`, forwards (1) or backwards (−1)."""
     ordered = list(values[::direction])
     start = ordered.index(value) + 1 if value in ordered else 0
     yield from ordered[start:] + ordered[:start]
 
 
-def stepped(field: Field, value: Any, direction: int) -> Any:
+def step_value(field: Field, value: Any, direction: int) -> Any:
     """Return a parameter's next value up (1) or down (−1), within its bounds. Free text does not change."""
     if field.kind not in (int, float):
-        return next(following(choices(field), value, direction), value)
+        return next(cycle_from(step_choices(field), value, direction), value)
     if field.info.step is None:
         return value
     low = -math.inf if field.info.low is None else field.info.low

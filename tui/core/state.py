@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.errors import InputError
-from tui.core.editing import read, typed, word
+from tui.core.editing import format_value, input_text, parse_input
 from tui.core.params import Params, fields
 from tui.core.report_options import PLAIN_REPORT, ReportOptions
 from tui.core.shell import shell_line
@@ -44,7 +44,7 @@ def pinned_from(params: Params, changes: Iterable[str]) -> Params:
         name = name.replace("-", "_")
         if not equals or name not in known:
             raise InputError(f"--pin takes NAME=VALUE, not {change!r}. The names are: {', '.join(known)}.")
-        values[name] = read(known[name], text)
+        values[name] = parse_input(known[name], text)
     return params.changed(**values)
 
 
@@ -55,7 +55,7 @@ def arguments(state: State) -> list[str]:
     flags = []
     for name, value in state.params.given().items():
         field = known[name]
-        words = [word(item) for item in (value if field.many else [value])]
+        words = [format_value(item) for item in (value if field.many else [value])]
         if field.info.positional:
             looks_like_flag = words[0].startswith("-") and words[0] != "-"
             first.append(f"./{words[0]}" if looks_like_flag else words[0])
@@ -69,7 +69,11 @@ def arguments(state: State) -> list[str]:
             flags += [field.flag, *words]
     for name in ("view", "cursor", "scale"):
         if (value := getattr(state, name)) is not None:
-            flags += [f"--{name}={word(value)}"] if word(value)[0] == "-" else [f"--{name}", word(value)]
+            flags += (
+                [f"--{name}={format_value(value)}"]
+                if format_value(value)[0] == "-"
+                else [f"--{name}", format_value(value)]
+            )
     flags += state.report.flags()
     if state.pinned is not None:
         flags.append("--pin")
@@ -77,7 +81,7 @@ def arguments(state: State) -> list[str]:
         implied = state.params.changed(**differing)  # a change can reset another parameter
         for name, value in state.pinned:
             if name in differing or value != getattr(implied, name):
-                flags.append(f"{name.replace('_', '-')}={typed(known[name], value)}")
+                flags.append(f"{name.replace('_', '-')}={input_text(known[name], value)}")
     return first + flags
 
 

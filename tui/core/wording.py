@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from engine.errors import Caution, Message, Parameter, worded
-from tui.core.editing import word
+from tui.core.editing import format_value
 from tui.core.params import Params, fields
 from tui.core.shell import shell_line
 
@@ -52,4 +52,6 @@ def warnings_first(notes: Iterable[str]) -> list[str]:
 
 
 def _value_words(value: object) -> list[str]:
-    return [word(item) for item in value] if isinstance(value, list | tuple) else [word(value)]
+    return (
+        [format_value(item) for item in value] if isinstance(value, list | tuple) else [format_value(value)]
+    )

@@ -57,7 +57,7 @@ def parameter_values(params: Params) -> dict[str, LiveValue]:
         items = value if field.many else [value]
         is_unset = value in (None, (), "")
         # A question must give the student's parameters exactly, so these are not rounded.
-        text = field.info.unset if is_unset else ", ".join(map(editing.word, items))
+        text = field.info.unset if is_unset else ", ".join(map(editing.format_value, items))
         live_value = LiveValue(text, _number_in(value), is_missing=is_unset)
         values[f"params.{name}"] = live_value
         if field.applies(params) and not is_unset:
@@ -68,7 +68,8 @@ def parameter_values(params: Params) -> dict[str, LiveValue]:
 def variant_values(variant: Mapping[str, Any]) -> dict[str, LiveValue]:
     """Return the placeholder values of a step without a lab, which come from its `vary` table."""
     return {
-        plain_name(name): LiveValue(editing.word(value), _number_in(value)) for name, value in variant.items()
+        plain_name(name): LiveValue(editing.format_value(value), _number_in(value))
+        for name, value in variant.items()
     }
 
 

@@ -26,7 +26,7 @@ class Choices:
             dependents = {other: values[other] for other in field.info.dependents if other in values}
             self._dependents[_key(field, value, params)] = dependents
             own = self._own.setdefault(name, [])
-            if value not in (*own, *editing.choices(field)) and self._exists(field, value):
+            if value not in (*own, *editing.step_choices(field)) and self._exists(field, value):
                 own.append(value)
 
     def dependents(self, field: Field, value: Any, params: Params) -> dict[str, Any]:
@@ -38,9 +38,9 @@ class Choices:
     def stepped(self, field: Field, value: Any, direction: int) -> Any:
         """The next value to the right (1) or left (−1). One that would start a download is passed over."""
         if field.info.refers_to is None:
-            return editing.stepped(field, value, direction)
-        values = [*editing.choices(field), *self._own.get(field.name, [])]
-        candidates = editing.following(values, value, direction)
+            return editing.step_value(field, value, direction)
+        values = [*editing.step_choices(field), *self._own.get(field.name, [])]
+        candidates = editing.cycle_from(values, value, direction)
         return next((candidate for candidate in candidates if not datasets.needs_download(candidate)), value)
 
     def _exists(self, field: Field, value: Any) -> bool:

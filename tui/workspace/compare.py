@@ -4,7 +4,7 @@ from dataclasses import replace
 from numbers import Real
 
 from tui.charts.model import Bars, Chart, Heatmap, Layer, Line, Network, Panel, Points
-from tui.core.editing import shown
+from tui.core.editing import display_text
 from tui.core.lab import Picture
 from tui.core.params import Params, fields
 from tui.core.state import differences
@@ -41,7 +41,7 @@ def difference(now: Params, then: Params, new: Picture, old: Picture) -> str:
     """What was changed since pinning, and what that did to the values under the cursor."""
     known = fields(type(now))
     changes = [
-        f"{known[name].label} " + " → ".join(shown(known[name], getattr(p, name)) for p in (then, now))
+        f"{known[name].label} " + " → ".join(display_text(known[name], getattr(p, name)) for p in (then, now))
         for name in differences(now, then)
     ]
     if not changes:

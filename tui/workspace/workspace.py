@@ -185,7 +185,7 @@ class Workspace:
     def type_value(self, parameter: Field, text: str) -> None:
         """Give a parameter the value that was typed, or note why it is refused."""
         try:
-            value = self.lab.params.parse_one(parameter.name, editing.read(parameter, text))
+            value = self.lab.params.parse_one(parameter.name, editing.parse_input(parameter, text))
         except InputError as error:
             self.current.refusal = Failure(error.message, (parameter.name,))
         else:
@@ -272,7 +272,7 @@ class Workspace:
     def step_view(self, direction: int) -> None:
         """Show the next (1) or previous (−1) view."""
         names = [view.name for view in self.lab.views_for(self.state.params)]
-        self.show_view(next(editing.following(names, self.view.name, direction)))
+        self.show_view(next(editing.cycle_from(names, self.view.name, direction)))
 
     def toggle_scale(self) -> None:
         """Switch between a linear and a log axis of values."""

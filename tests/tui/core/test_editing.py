@@ -12,7 +12,7 @@ TRADEOFF = fields(load("tradeoff").params)
 def walk(name, start, direction, count):
     values = [start]
     for _ in range(count):
-        values.append(editing.stepped(TRADEOFF[name], values[-1], direction))
+        values.append(editing.step_value(TRADEOFF[name], values[-1], direction))
     return values
 
 

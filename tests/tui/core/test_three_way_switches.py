@@ -19,11 +19,11 @@ def moons(value):
 
 
 def test_the_arrows_go_round_all_three_values():
-    assert [editing.stepped(FIELD, value, 1) for value in VALUES] == [True, False, None]
+    assert [editing.step_value(FIELD, value, 1) for value in VALUES] == [True, False, None]
 
 
 def test_the_panel_names_all_three_values():
-    assert [editing.shown(FIELD, value) for value in VALUES] == ["auto", "yes", "no"]
+    assert [editing.display_text(FIELD, value) for value in VALUES] == ["auto", "yes", "no"]
 
 
 @pytest.mark.parametrize("value", VALUES)

@@ -111,8 +111,11 @@ def random_walk_of_params(params, rng):
     for _ in range(12):
         field = known[rng.integers(len(known))]
         if field.applies(params):
-            value = editing.stepped(field, getattr(params, field.name), int(rng.choice([-1, 1])))
-            assert params.parse_one(field.name, editing.read(field, editing.typed(field, value))) == value
+            value = editing.step_value(field, getattr(params, field.name), int(rng.choice([-1, 1])))
+            assert (
+                params.parse_one(field.name, editing.parse_input(field, editing.input_text(field, value)))
+                == value
+            )
             try:
                 params = params.changed(**{field.name: value})
             except InputError:

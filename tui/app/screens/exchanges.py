@@ -49,7 +49,7 @@ class Exchanges(ExchangeBase):
             hints.append("Put spaces between values.")
         if field.info.positional:
             hints.append("Esc, then o, browses.")
-        value = editing.typed(field, getattr(self._workspace.values, field.name))
+        value = editing.input_text(field, getattr(self._workspace.values, field.name))
         self.ask(PromptDialog(field.label, value, " ".join(hints)), accept)
 
     def choose_data(self) -> None:

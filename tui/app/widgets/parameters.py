@@ -95,7 +95,7 @@ class ParameterPanel(VerticalScroll, CachedWidget, can_focus=False):
             if stepper.display != (name in names):
                 stepper.display = name in names
             if name in names:
-                stepper.text = editing.shown(stepper.field, getattr(values, name))
+                stepper.text = editing.display_text(stepper.field, getattr(values, name))
                 stepper.set_class(name in faulty, "-faulty")
         for group in self._groups.values():
             group.display = any(stepper.display for stepper in group.steppers)
@@ -109,7 +109,7 @@ class ParameterPanel(VerticalScroll, CachedWidget, can_focus=False):
 
     def move_selection(self, direction: int) -> None:
         """Select the row below (1) or above (−1), going round at the ends."""
-        self.selected = next(editing.following(self._rows(), self.selected, direction))
+        self.selected = next(editing.cycle_from(self._rows(), self.selected, direction))
 
     def _rows(self) -> list[Stepper | ParameterGroup]:
         """The rows that can be selected, from the top."""

@@ -23,7 +23,7 @@ class SettingLine(RowsWidget):
         given = values.given()
         items: list[TextRow] = [[(f" {workspace.state.lab}", "accent")]]
         for field in sorted(workspace.fields, key=lambda field: (field != selected, field.name not in given)):
-            text = truncated(editing.shown(field, getattr(values, field.name)), MAX_VALUE_WIDTH)
+            text = truncated(editing.display_text(field, getattr(values, field.name)), MAX_VALUE_WIDTH)
             if field == selected:
                 items.append([(f" {field.label} {text} ", "$accent bold reverse")])
             elif field.name in given or not (field.info.group.folded or text == field.info.unset):

@@ -8,7 +8,7 @@ from engine.phrases import listed
 from tui import __version__, labs
 from tui.core.account import Account
 from tui.core.context import Context
-from tui.core.editing import shown
+from tui.core.editing import display_text
 from tui.core.lab import AnyResult
 from tui.core.params import Field, fields
 from tui.core.state import State, command
@@ -114,7 +114,7 @@ def _method(state: State, result: AnyResult) -> Iterator[str]:
     yield table(
         {
             "parameter": [field.label for field in parameters],
-            "value": [shown(field, getattr(state.params, field.name)) for field in parameters],
+            "value": [display_text(field, getattr(state.params, field.name)) for field in parameters],
             "meaning": [field.info.help for field in parameters],
         }
     )

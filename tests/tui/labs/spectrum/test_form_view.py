@@ -80,7 +80,7 @@ def test_extreme_vectors(vector, rayleigh, claim):
 
 @pytest.mark.parametrize("text", ["1 -2 .5", "(1, −2, 0.5)", "[1,-2,5e-1]", "1; -2; 0.5", "1, -2,0.5"])
 def test_a_vector_as_it_is_typed_in_the_app(text):
-    words = editing.read(fields(SpectrumParams)["vector"], text)
+    words = editing.parse_input(fields(SpectrumParams)["vector"], text)
     assert SpectrumParams.parse_one("vector", words) == (1, -2, 0.5)
 
 

@@ -139,7 +139,7 @@ def test_an_unsteady_mean_is_shown_without_a_standard_error():
 def test_the_arrows_step_through_the_named_truths_from_a_formula():
     field = fields(LAB.params)["truth"]
     assert LAB.params.parse({"truth": " Runge"}).truth == "runge"
-    assert [editing.stepped(field, truth, 1) for truth in ("sin(3*x)", "sine")] == ["sine", "step"]
+    assert [editing.step_value(field, truth, 1) for truth in ("sin(3*x)", "sine")] == ["sine", "step"]
 
 
 @pytest.mark.parametrize("truth", ["sine", "step", "runge", "linear", "abs(x)", "sin(120*x)^2*x^2"])
