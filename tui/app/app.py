@@ -15,7 +15,7 @@ from tui.app.textual_internals import AppWithoutTraceback
 from tui.app.themes import AsciiFilter, theme_from
 from tui.charts.palette import PALETTES, palette_for
 from tui.charts.terminal import TerminalStyle
-from tui.core.failures import explained
+from tui.core.messages import describe_error
 from tui.workspace.browsing import Entry
 
 _LOSE_DRAFT = "lose-draft"  # the id of the dialog that asks before quitting
@@ -60,7 +60,7 @@ class Eigenlab(AppWithoutTraceback):
 
     def describe_fault(self, error: BaseException) -> str:
         """The line with which the app ends after a fault."""
-        return f"eigenlab: {explained(error, self.controller.policy)}"
+        return f"eigenlab: {describe_error(error, self.controller.policy)}"
 
     def on_mount(self) -> None:
         """Start to take keys."""

@@ -9,10 +9,10 @@ from engine.errors import InputError
 from tui.app.class_page import ClassPage
 from tui.app.keys import Hint
 from tui.app.player import Player
+from tui.core.messages import with_labels
 from tui.core.policy import Policy
 from tui.core.report_options import PLAIN_REPORT
 from tui.core.state import State
-from tui.core.wording import with_labels
 from tui.worker.client import WorkerClient
 from tui.worker.messages import Job, Report
 from tui.workspace.request import Request

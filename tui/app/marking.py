@@ -22,7 +22,7 @@ from tui.app.textual_internals import AppWithoutTraceback
 from tui.app.themes import theme_from
 from tui.app.widgets.text_block import paragraph
 from tui.charts.palette import palette_for
-from tui.core.failures import explained
+from tui.core.messages import describe_error
 from tui.core.policy import Policy
 from tui.formatting import printable
 from tui.lessons import placeholders
@@ -322,7 +322,7 @@ class MarkingApp(AppWithoutTraceback):
 
     def describe_fault(self, error: BaseException) -> str:
         """Return the line with which the app ends after a fault."""
-        return f"eigenlab: {explained(error, Policy())}"
+        return f"eigenlab: {describe_error(error, Policy())}"
 
     def run_in_terminal(self) -> int:
         """Run until the teacher leaves, and return the exit status."""

@@ -9,8 +9,8 @@ from engine.errors import InputError
 from tui.cli.stderr import print_notes, with_progress
 from tui.core.context import Context
 from tui.core.file_writing import write_file
+from tui.core.messages import warnings_first, with_flags
 from tui.core.state import State
-from tui.core.wording import warnings_first, with_flags
 from tui.export.json_csv import json_line_pieces, result_pieces
 from tui.export.lesson_steps import PrintedStep, hides_result, prepare_step, step_document, step_pages
 from tui.export.save import add_discussion_images, check_destination, save

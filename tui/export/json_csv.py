@@ -16,7 +16,7 @@ import numpy as np
 from engine.errors import InputError, Message
 from tui.charts.model import Columns
 from tui.core.lab import AnyResult
-from tui.core.wording import warnings_first, with_flags
+from tui.core.messages import warnings_first, with_flags
 from tui.formatting import printable
 
 ROWS_AT_ONCE = 10_000

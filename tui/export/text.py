@@ -15,7 +15,7 @@ from tui.charts.tables import panel_rows
 from tui.charts.terminal import TerminalStyle, draw
 from tui.charts.text import TextRow, cell_width, flowed, padded, wrapped
 from tui.core.lab import AnyResult
-from tui.core.wording import suggestion, with_flags
+from tui.core.messages import suggestion, with_flags
 from tui.formatting import value_text
 from tui.workspace.scene import Scene
 

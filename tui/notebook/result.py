@@ -16,8 +16,8 @@ from tui import labs
 from tui.charts.model import Chart, TextPanel
 from tui.core.context import Context
 from tui.core.lab import AnyResult
+from tui.core.messages import warnings_first
 from tui.core.state import State
-from tui.core.wording import warnings_first
 from tui.export.json_csv import to_builtin
 from tui.export.report.markup import table, tag
 from tui.export.view_tables import result_with_view_tables

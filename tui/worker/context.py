@@ -7,8 +7,8 @@ from typing import Any
 
 from engine.errors import InputError
 from tui.core.context import Cancelled, Context
-from tui.core.failures import explained
 from tui.core.lab import AnyResult, Picture
+from tui.core.messages import describe_error
 from tui.core.policy import Policy
 from tui.export.save import save
 from tui.worker.messages import Job, Report
@@ -48,7 +48,9 @@ class WorkerContext(Context):
             report = Report(job.number, done=True)
         except (Exception, SystemExit) as error:  # a lab's failure must not cost the user their parameters
             fields = error.fields if isinstance(error, InputError) else ()
-            report = Report(job.number, done=True, failure=Failure(explained(error, self.policy), fields))
+            report = Report(
+                job.number, done=True, failure=Failure(describe_error(error, self.policy), fields)
+            )
         self._send(report)
 
     def _outcome(self, job: Job) -> Scene | None:

@@ -11,11 +11,11 @@ from tui import labs
 from tui.charts.model import Chart, Columns, Panel, TextPanel
 from tui.core.context import Context
 from tui.core.lab import AnyResult, CursorAxis, Explanation, Picture, View
+from tui.core.messages import warnings_first, with_labels
 from tui.core.params import Params
 from tui.core.policy import Policy
 from tui.core.read_files import files_named
 from tui.core.state import AxisScale, State
-from tui.core.wording import warnings_first, with_labels
 from tui.lessons.placeholders import LiveValues, flag_corrected, screen_values, table_values
 from tui.lessons.questions import Evaluate
 from tui.workspace.compare import compared, compared_companion, difference

@@ -14,9 +14,9 @@ from tui import labs, lessons
 from tui.cli import main
 from tui.cli.flags import lab_parser
 from tui.core.context import Cache
+from tui.core.messages import with_flags
 from tui.core.params import fields
 from tui.core.policy import Policy
-from tui.core.wording import with_flags
 
 NAMES = ["[/x]", "<script>alert(1)</script>", "$x^$", "=SUM(A1)", "\x1b[31mred"]
 

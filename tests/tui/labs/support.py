@@ -8,8 +8,8 @@ from engine.limits import Limits
 from tui import labs
 from tui.core.context import Context
 from tui.core.lab import MAX_SENTENCE, Picture
+from tui.core.messages import with_flags, with_labels
 from tui.core.policy import Policy
-from tui.core.wording import with_flags, with_labels
 
 RANDOM = {"design": "random"}
 

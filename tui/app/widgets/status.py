@@ -12,7 +12,7 @@ from tui.app.controller import Controller, Status
 from tui.app.widgets.readout import TALL_WINDOW
 from tui.app.widgets.text_block import TextBlock, paragraph
 from tui.charts.text import cell_width, whole_sentences
-from tui.core.wording import suggestion
+from tui.core.messages import suggestion
 
 BAR_WIDTH = 10
 _STYLES = {"info": "$muted", "success": "$success bold", "warning": "$warning bold", "error": "$error"}

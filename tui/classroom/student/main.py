@@ -24,9 +24,8 @@ from tui.classroom.settings import MEMORY_BYTES
 from tui.classroom.student.account import ServerAccount
 from tui.classroom.student.link import StudentLink
 from tui.classroom.terminal import abilities
-from tui.core.failures import explained
+from tui.core.messages import describe_error, with_flags
 from tui.core.policy import Policy
-from tui.core.wording import with_flags
 from tui.formatting import printable
 from tui.lessons.marked_sheet import new_sheet_notices
 from tui.workspace.request import Request
@@ -73,7 +72,7 @@ def run(files: Sequence[int], opening: Request, commands: Commands) -> int:
     except SystemExit as end:  # argparse has printed its help
         return int(end.code or 0)
     except Exception as error:
-        print(f"eigenlab: {printable(with_flags(explained(error, opening.policy)))}", file=sys.stderr)
+        print(f"eigenlab: {printable(with_flags(describe_error(error, opening.policy)))}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     finally:
         sys.stdout.flush()

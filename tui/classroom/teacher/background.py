@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from engine.errors import InputError
 from tui.core.context import Cancelled, Context
-from tui.core.failures import explained
+from tui.core.messages import describe_error
 from tui.core.policy import Policy
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ class Background(Context):
             try:
                 return compute()
             except (Exception, Cancelled) as error:
-                return InputError(explained(error, self.policy))
+                return InputError(describe_error(error, self.policy))
 
         def finished(future: "asyncio.Future[T | InputError]") -> None:
             if not self._is_closed:

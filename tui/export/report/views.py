@@ -12,8 +12,8 @@ from tui.charts.figure import ROW_INCHES, figure_file
 from tui.charts.model import Chart, Panel, TextPanel
 from tui.core.context import Context
 from tui.core.lab import AnyResult, Picture, View
+from tui.core.messages import with_labels
 from tui.core.state import State
-from tui.core.wording import with_labels
 from tui.export.report.markup import printable_lines, table, tag
 from tui.formatting import printable, value_text
 from tui.workspace.scene import result_and_scene

@@ -7,7 +7,7 @@ from engine.errors import Caution, Message, Parameter
 from graphs.clustering.cheeger import exceeds
 from graphs.clustering.result import Clustering, lopsided_sentence
 from graphs.spectral.spectrum import Spectrum, eigenvalue_count, method
-from tui.core.wording import suggestion
+from tui.core.messages import suggestion
 from tui.formatting import number
 from tui.labs.cluster.params import ClusterParams
 from tui.labs.graph.display import graph_notes, is_unedited

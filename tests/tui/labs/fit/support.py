@@ -3,7 +3,7 @@
 import numpy as np
 
 from tui.core.context import Context
-from tui.core.wording import with_flags
+from tui.core.messages import with_flags
 from tui.labs.fit import LAB
 
 

@@ -13,8 +13,8 @@ from engine.linear.methods import METHODS
 from tests.tui.labs.fit.support import column, fit, has_note, pictures, rows
 from tests.tui.labs.support import layer
 from tui.core.context import Context
+from tui.core.messages import with_flags
 from tui.core.policy import Policy
-from tui.core.wording import with_flags
 from tui.labs.fit import LAB
 
 RNG = np.random.default_rng(7)

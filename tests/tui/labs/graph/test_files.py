@@ -4,8 +4,8 @@ from engine.errors import InputError
 from tests.tui.labs.graph.support import run
 from tui import labs
 from tui.core.context import Context
+from tui.core.messages import with_flags
 from tui.core.params import fields
-from tui.core.wording import with_flags
 
 
 @pytest.mark.parametrize("name", ["spectrum", "cluster", "smooth"])

@@ -11,8 +11,8 @@ from graphs.generators import FAMILIES
 from tests.tui.labs.graph.support import picture, run
 from tui import labs
 from tui.core.context import Context
+from tui.core.messages import with_flags
 from tui.core.policy import Policy
-from tui.core.wording import with_flags
 from tui.labs.graph.params import NAMED_GRAPHS
 
 SETTINGS = [

@@ -12,8 +12,8 @@ from engine.linear.methods import METHODS, LinearSmoother, acts_along_svd
 from tests.tui.labs.linear.support import draw_view, run
 from tests.tui.labs.support import layer
 from tui.core.context import Context
+from tui.core.messages import with_flags
 from tui.core.policy import Policy
-from tui.core.wording import with_flags
 from tui.labs.linear import LAB
 
 

@@ -10,7 +10,7 @@ from pytest import approx
 
 from engine.limits import Limits
 from tests.tui.labs.support import RANDOM, assert_sentence, layer, sentence_case
-from tui.core.wording import with_flags
+from tui.core.messages import with_flags
 
 QUICK = {"trials": 10, "s_step": 2}
 TWINS = {"d": 2, "correlation": 0.99, "trials": 10}

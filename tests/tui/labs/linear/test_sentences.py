@@ -14,7 +14,7 @@ from tests.tui.labs.support import layer
 from tui.charts.tables import series_of
 from tui.core.context import Context
 from tui.core.lab import MAX_SENTENCE
-from tui.core.wording import with_flags, with_labels
+from tui.core.messages import with_flags, with_labels
 from tui.formatting import number
 from tui.labs.linear import LAB
 from tui.labs.linear.display import setting

@@ -5,7 +5,7 @@ from engine.errors import InputError
 from engine.risk.curves import simulation
 from engine.risk.curves.api import MODELS
 from tui.core.context import Context
-from tui.core.wording import with_flags
+from tui.core.messages import with_flags
 from tui.labs.tradeoff import LAB
 
 

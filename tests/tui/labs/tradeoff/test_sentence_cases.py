@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from tests.tui.labs.support import RANDOM, assert_sentence, is_within_noise, layer, loss_parts, sentence_case
-from tui.core.wording import with_flags
+from tui.core.messages import with_flags
 
 CASES = [
     (

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from engine.errors import Caution, Message, Parameter, worded
+from engine.errors import Caution, InputError, Message, Parameter, worded
 from tui.core.editing import format_value
 from tui.core.params import Params, fields
+from tui.core.policy import Policy
 from tui.core.shell import shell_line
 
 
@@ -54,4 +55,23 @@ def warnings_first(notes: Iterable[str]) -> list[str]:
 def _value_words(value: object) -> list[str]:
     return (
         [format_value(item) for item in value] if isinstance(value, list | tuple) else [format_value(value)]
+    )
+
+
+def describe_error(error: BaseException, policy: Policy) -> str:
+    """Return a message for the user that explains an exception, with a remedy.
+
+    For an InputError it may be a Message, whose parameters a front end can reword.
+    """
+    if isinstance(error, InputError):
+        return error.message
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this. Choose smaller sizes."
+    if isinstance(error, OSError) and error.strerror:
+        return f"The system refused: {error.strerror}."
+    if policy.guest:  # the error's own words could hold a path on the server
+        return "This failed through a fault in eigenlab. Try other parameters, and tell the teacher."
+    return (
+        f"This failed through a fault in eigenlab ({type(error).__name__}: {str(error)[:200]}). "
+        "To report it, repeat it with `eigenlab run` and EIGENLAB_DEBUG=1."
     )
