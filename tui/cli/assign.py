@@ -12,8 +12,8 @@ from tui.cli.flags import Parser
 from tui.cli.stderr import print_notes, with_progress
 from tui.core.context import Context
 from tui.core.file_writing import write_atomically
+from tui.core.input_files import InputFiles
 from tui.core.policy import Policy
-from tui.core.read_files import ReadFiles
 from tui.export.overwriting import with_checksum
 from tui.export.save import check_destination
 from tui.formatting import value_text
@@ -51,7 +51,7 @@ def assign(argv: Sequence[str], policy: Policy) -> None:
 def _handout_path(name: str, key: Lesson, policy: Policy) -> Path:
     if not name.lower().endswith(".toml"):
         raise InputError(f"A handout is a lesson, so end its name with .toml, unlike {name}.")
-    read = ReadFiles()
+    read = InputFiles()
     key.record_files(read)
     if key.file in lessons.shipped():
         read.add(str(lessons.shipped()[key.file]))

@@ -9,8 +9,8 @@ from tui import lessons
 from tui.cli.flags import Parser
 from tui.cli.stderr import print_notes
 from tui.core.file_writing import write_file
+from tui.core.input_files import InputFiles
 from tui.core.policy import Policy
-from tui.core.read_files import ReadFiles
 from tui.export.save import check_destination
 from tui.lessons.attempt import is_being_asked
 
@@ -50,7 +50,7 @@ def _list(policy: Policy) -> None:
 def _copy(content: bytes, name: str, policy: Policy) -> None:
     if not name.lower().endswith(".toml"):
         raise InputError(f"A lesson's name ends with .toml, unlike {name}.")
-    path = check_destination(name, ReadFiles(), policy)
+    path = check_destination(name, InputFiles(), policy)
     if os.path.lexists(path):  # it may be an earlier copy, with the teacher's work in it
         raise InputError(f"{name} exists already. Choose another name, or delete it first.")
     write_file(name, content, policy)

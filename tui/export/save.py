@@ -8,8 +8,8 @@ from engine.errors import InputError
 from tui import labs
 from tui.core.context import Context
 from tui.core.file_writing import writable_path, write_file
+from tui.core.input_files import InputFiles
 from tui.core.policy import Policy
-from tui.core.read_files import ReadFiles
 from tui.core.state import State
 from tui.export.json_csv import result_pieces
 from tui.export.overwriting import check_replaceable, with_checksum
@@ -21,7 +21,7 @@ FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 SUFFIXES = (".html", *FIGURE_SUFFIXES, ".csv", ".json", ".toml", ".graphml", ".gexf")
 
 
-def check_destination(name: str, read: ReadFiles, policy: Policy, *, is_handout: bool = False) -> Path:
+def check_destination(name: str, read: InputFiles, policy: Policy, *, is_handout: bool = False) -> Path:
     """Check that the file `name` may be written, and return its path.
 
     Raise an InputError if its suffix is unknown, it is among the files that were `read`, or it holds a
@@ -38,7 +38,7 @@ def check_destination(name: str, read: ReadFiles, policy: Policy, *, is_handout:
     return path
 
 
-def add_discussion_images(read: ReadFiles, state: State, context: Context) -> None:
+def add_discussion_images(read: InputFiles, state: State, context: Context) -> None:
     """Add the images in the report's discussion to `read`, so that no save overwrites them."""
     if state.report.discussion:
         from tui.export.report.student_work import discussion_images  # matplotlib is slow to load
@@ -52,7 +52,7 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
 
     The caller must first call `check_destination` with all the files that it has read.
     """
-    read = ReadFiles()
+    read = InputFiles()
     read.add_state(state)
     add_discussion_images(read, state, context)
     path = check_destination(name, read, context.policy)

@@ -9,8 +9,8 @@ from typing import Protocol
 
 from engine.errors import InputError
 from tui.core.account import Account
+from tui.core.input_files import InputFiles
 from tui.core.policy import Policy
-from tui.core.read_files import ReadFiles
 from tui.lessons import scoring, shipped, versions
 from tui.lessons.answers_file import AnswersFile, default_name, encodable
 from tui.lessons.history import EVENTS, Answer, Event, Notice, Shown
@@ -176,7 +176,7 @@ class Attempt:
         steps = {step.id: step for step, _, _ in answers}
         self._set_history(self.store.add(events + self._feedback_notices(list(steps.values()))))
 
-    def record_files(self, read: ReadFiles) -> None:
+    def record_files(self, read: InputFiles) -> None:
         """Add the lesson's files and the answers file to `read`, so that no save overwrites them."""
         self.lesson.record_files(read)
         if self.store.name:

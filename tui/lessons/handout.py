@@ -12,8 +12,8 @@ import tomli_w
 from engine.errors import InputError
 from engine.phrases import listed
 from tui import labs
+from tui.core.input_files import input_file_names
 from tui.core.params import fields
-from tui.core.read_files import files_named
 from tui.lessons import placeholders, questions, variants
 from tui.lessons.model import Lesson, Step
 from tui.lessons.questions import Evaluate, FilledQuestion
@@ -140,7 +140,7 @@ def cautions(lesson: Lesson, tried: Sequence[TriedStep]) -> Iterator[str]:
         yield f"The handout keeps the text of {steps} {listed(kept, most=30)}, where nothing is asked."
     states = [variant.state for one in tried for variant in one.variants if variant.state]
     all_params = [params for state in states for params in (state.params, state.pinned) if params]
-    if files := sorted({file for params in all_params for file in files_named(params)}):
+    if files := sorted({file for params in all_params for file in input_file_names(params)}):
         yield f"Students need {listed(files, most=30)} too, in the same place relative to the handout."
 
 

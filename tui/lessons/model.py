@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-from tui.core.read_files import ReadFiles
+from tui.core.input_files import InputFiles
 from tui.core.state import State
 
 Feedback = Literal["instant", "later"]
@@ -100,7 +100,7 @@ class Lesson:
         """Return a step's location for error messages, such as "week3.toml, step 2 (degree)"."""
         return step_location(self.file, step.number, step.id)
 
-    def record_files(self, read: ReadFiles) -> None:
+    def record_files(self, read: InputFiles) -> None:
         """Add the lesson's file and its steps' data files to `read`, so that no save overwrites them."""
         read.add(self.file)
         for step in self.steps:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tui.core.input_files import InputFiles
 from tui.core.policy import Policy
-from tui.core.read_files import ReadFiles
 from tui.core.state import State
 from tui.lessons.attempt import Attempt
 
@@ -24,9 +24,9 @@ class Request:
     warnings: Sequence[str] = ()  # about the command itself
     offers_course: bool = False  # whether the command named nothing, as a newcomer's does
 
-    def files_read(self) -> ReadFiles:
+    def files_read(self) -> InputFiles:
         """A new record of the files that this request reads, in any of its steps."""
-        read = ReadFiles()
+        read = InputFiles()
         read.add_state(self.state)
         if self.policy.stdin is not None:
             read.add(STANDARD_INPUT)

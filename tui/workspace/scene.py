@@ -10,11 +10,11 @@ from engine.threads import one_thread_unless_large
 from tui import labs
 from tui.charts.model import Chart, Columns, Panel, TextPanel
 from tui.core.context import Context
+from tui.core.input_files import input_file_names
 from tui.core.lab import AnyResult, CursorAxis, Explanation, Picture, View
 from tui.core.messages import warnings_first, with_labels
 from tui.core.params import Params
 from tui.core.policy import Policy
-from tui.core.read_files import files_named
 from tui.core.state import AxisScale, State
 from tui.lessons.placeholders import LiveValues, flag_corrected, screen_values, table_values
 from tui.lessons.questions import Evaluate
@@ -123,13 +123,13 @@ def evaluator(context: Context) -> Evaluate:
 
 def file_versions(state: State, policy: Policy) -> frozenset[Hashable]:
     """Return the versions of the files that the state reads, which change whenever one of the files does."""
-    names = (name for params in (state.params, state.pinned) if params for name in files_named(params))
+    names = (name for params in (state.params, state.pinned) if params for name in input_file_names(params))
     return frozenset(map(policy.version, names))
 
 
 def result_of(lab: str, params: Params, context: Context) -> AnyResult:
     """The lab's result, from the cache if neither the parameters nor their files have changed."""
-    key = ("result", lab, params, tuple(map(context.policy.version, files_named(params))))
+    key = ("result", lab, params, tuple(map(context.policy.version, input_file_names(params))))
     run = labs.load(lab).run
     with one_thread_unless_large():
         return context.cached(key, lambda: run(params, context))

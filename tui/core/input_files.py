@@ -8,7 +8,7 @@ from tui.core.params import Params, fields
 from tui.core.state import State
 
 
-def files_named(params: Params) -> Iterator[str]:
+def input_file_names(params: Params) -> Iterator[str]:
     """Yield the names of the data files and code files that the parameters refer to, or "-" for stdin."""
     for name, field in fields(type(params)).items():
         if field.info.refers_to is None:
@@ -19,7 +19,7 @@ def files_named(params: Params) -> Iterator[str]:
                 yield value.rpartition(":")[0] if field.info.refers_to == "code" else value
 
 
-class ReadFiles:
+class InputFiles:
     """Hold a set of files, each by its path and by its inode.
 
     The path still matches after an editor replaces the file, and the inode matches a hard link to it.
@@ -48,7 +48,7 @@ class ReadFiles:
         for file in state.report.files:
             self.add(file)
         for params in (state.params, state.pinned):
-            for file in files_named(params) if params else ():
+            for file in input_file_names(params) if params else ():
                 self.add(file)
 
     def has_name(self, name: str) -> bool:
