@@ -11,8 +11,7 @@ from tui.app.keys import Hint
 from tui.app.player import Player
 from tui.core.messages import with_labels
 from tui.core.policy import Policy
-from tui.core.report_options import PLAIN_REPORT
-from tui.core.state import State
+from tui.core.state import PLAIN_REPORT, State
 from tui.worker.client import WorkerClient
 from tui.worker.messages import Job, Report
 from tui.workspace.request import Request

@@ -26,7 +26,7 @@ from tui.classroom.ssh.credentials import Credentials
 from tui.classroom.store.records import Records
 from tui.classroom.store.writer import RecordsWriter
 from tui.classroom.tasks import start_task
-from tui.core.shell import shell_line
+from tui.core.command_line import shell_line
 from tui.formatting import printable
 
 if TYPE_CHECKING:  # aiohttp is slow to load, and most classes do without it

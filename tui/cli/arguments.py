@@ -9,10 +9,10 @@ from dataclasses import replace
 from engine.errors import InputError
 from tui import labs, lessons
 from tui.cli.flags import lab_parser, lesson_parser
+from tui.core.command_line import parse_pin
 from tui.core.params import fields
 from tui.core.policy import Policy
-from tui.core.report_options import ReportOptions
-from tui.core.state import State, pinned_from
+from tui.core.state import ReportOptions, State
 from tui.lessons.attempt import is_being_asked, start_attempt
 from tui.lessons.model import Lesson
 from tui.workspace.request import Request
@@ -107,7 +107,7 @@ def _with_display_flags(state: State, options: Namespace) -> State:
         view=view,
         cursor=state.cursor if options.cursor is None else options.cursor,
         scale=options.scale or state.scale,
-        pinned=state.pinned if options.pin is None else pinned_from(state.params, options.pin),
+        pinned=state.pinned if options.pin is None else parse_pin(state.params, options.pin),
         report=ReportOptions(
             all_views=options.all_views,
             author=options.author,

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from engine.errors import Caution, InputError, Message, Parameter, worded
+from tui.core.command_line import shell_line
 from tui.core.editing import format_value
 from tui.core.params import Params, fields
 from tui.core.policy import Policy
-from tui.core.shell import shell_line
 
 
 def with_flags(text: str) -> str:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from tui.charts.model import Panel
+from tui.core.command_line import shell_line, state_arguments
 from tui.core.context import Context
-from tui.core.shell import shell_line
-from tui.core.state import State, arguments
+from tui.core.state import State
 from tui.export.json_csv import result_document, to_builtin
 from tui.export.view_tables import result_with_view_tables
 from tui.lessons import feedback, placeholders, questions
@@ -121,7 +121,7 @@ def step_pages(attempt: Attempt, steps: Sequence[PrintedStep], context: Context)
         pages.append(
             StepPage(
                 step.number,
-                command=shell_line(["eigenlab", *arguments(state)]) if state else "",
+                command=shell_line(["eigenlab", *state_arguments(state)]) if state else "",
                 question=question,
                 is_prediction=step.question is not None and step.question.predict,
                 answer=_answer_text(attempt, printed),

@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 
 from tui.charts.text import TextRow, wrapped
-from tui.core.shell import shell_line
-from tui.core.state import arguments
+from tui.core.command_line import shell_line, state_arguments
 from tui.export.lesson_steps import PrintedStep
 from tui.export.text import hanging_rows
 from tui.lessons import answer_parsing, feedback
@@ -83,7 +82,7 @@ def step_rows(attempt: Attempt, printed: PrintedStep, width: int) -> list[TextRo
     lesson, step = attempt.lesson, printed.step
     rows = wrapped(f"{lesson.title}: step {step.number} of {len(lesson.steps)}", width, "accent bold")
     if printed.state is not None and (step.vary or printed.hides_result):
-        rows += wrapped(f"Set-up: {shell_line(arguments(printed.state))}", width, "axis")
+        rows += wrapped(f"Set-up: {shell_line(state_arguments(printed.state))}", width, "axis")
     if printed.question is not None:
         rows += question_rows(attempt, step, printed.question, width)
         if attempt.may_print_answers and printed.question.expected is not None:

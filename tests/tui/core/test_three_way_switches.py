@@ -5,8 +5,9 @@ import pytest
 from tui import labs
 from tui.cli.flags import lab_parser
 from tui.core import editing
+from tui.core.command_line import parse_pin, state_arguments
 from tui.core.params import fields
-from tui.core.state import State, arguments, pinned_from
+from tui.core.state import State
 from tui.lessons.reader import parse
 
 LAB = labs.load("cluster")
@@ -28,15 +29,15 @@ def test_the_panel_names_all_three_values():
 
 @pytest.mark.parametrize("value", VALUES)
 def test_a_saved_command_gives_the_value_back(value):
-    _, *flags = arguments(State("cluster", moons(value)))
+    _, *flags = state_arguments(State("cluster", moons(value)))
     assert vars(lab_parser(LAB, headless=True).parse_args(flags)).get("standardize") is value
 
 
 @pytest.mark.parametrize("value", VALUES)
 def test_a_pinned_value_comes_back(value):
     other = moons(not value)
-    pin = arguments(State("cluster", other, pinned=moons(value)))[-1]
-    assert pinned_from(other, [pin]).standardize is value
+    pin = state_arguments(State("cluster", other, pinned=moons(value)))[-1]
+    assert parse_pin(other, [pin]).standardize is value
 
 
 def test_a_lesson_may_spell_out_auto():

@@ -18,10 +18,11 @@ from tui.charts.tables import tabulated
 from tui.charts.terminal import TerminalStyle, draw
 from tui.cli.arguments import parse_request
 from tui.core import datasets, editing
+from tui.core.command_line import state_command
 from tui.core.context import Context
 from tui.core.params import fields
 from tui.core.policy import Policy
-from tui.core.state import State, command
+from tui.core.state import State
 from tui.export.json_csv import result_pieces
 from tui.lessons.state_tables import state_from_table
 from tui.lessons.writer import one_step_lesson
@@ -135,7 +136,7 @@ def test_a_state_survives_its_command_and_its_lesson(name):
         state = State(name, params, str(view), float(rng.normal()), "log", random_walk_of_params(params, rng))
         (step,) = tomllib.loads(one_step_lesson(state, "title", "text", Path()))["steps"]
         assert state_from_table(step) == state
-        again = parse_request(shlex.split(command(state))[1:], SMALL, headless=False)[0].state
+        again = parse_request(shlex.split(state_command(state))[1:], SMALL, headless=False)[0].state
         assert (applicable_values(again.params), applicable_values(again.pinned)) == (
             applicable_values(params),
             applicable_values(state.pinned),

@@ -4,10 +4,10 @@ import pytest
 
 from tui.cli.arguments import parse_request
 from tui.core import datasets
+from tui.core.command_line import state_command
 from tui.core.context import Context
 from tui.core.params import fields
 from tui.core.policy import Policy
-from tui.core.state import command
 from tui.workspace.scene import result_and_scene
 from tui.workspace.workspace import Workspace
 
@@ -30,7 +30,7 @@ def field(workspace, name):
 
 def in_lab(workspace, lab):
     workspace.visit(lab)
-    return command(workspace.state).removeprefix(f"eigenlab {lab}").strip()
+    return state_command(workspace.state).removeprefix(f"eigenlab {lab}").strip()
 
 
 def round_trip(workspace, name, direction):

@@ -17,9 +17,9 @@ from tui.app.keys import KEYS, MOUSE
 from tui.app.screens.dialogs import PageDialog
 from tui.app.widgets.lesson import WrappedRows, all_rows, caption_rows
 from tui.app.widgets.text_block import paragraph
+from tui.core.command_line import shell_line, state_arguments, state_command
 from tui.core.policy import Policy
-from tui.core.shell import shell_line
-from tui.core.state import State, arguments, command
+from tui.core.state import State
 from tui.formatting import printable, value_text
 
 
@@ -76,18 +76,18 @@ def commands(state: State, policy: Policy, join_command: str) -> dict[str, str]:
     """The commands that reproduce a state, by what each is for. The first is the one to copy."""
     if policy.in_browser:
         return {
-            "Open this screen in your own eigenlab": command(state),
-            "Print it there": command(state, headless=True),
+            "Open this screen in your own eigenlab": state_command(state),
+            "Print it there": state_command(state, headless=True),
         }
     if not join_command:
-        return {"Open this screen": command(state), "Print it": command(state, headless=True)}
-    words = ["run", *arguments(state), "--format", "html"]
+        return {"Open this screen": state_command(state), "Print it": state_command(state, headless=True)}
+    words = ["run", *state_arguments(state), "--format", "html"]
     # ssh joins its words and the server splits them again, so quotes must survive the student's shell.
     remote = shell_line(words) if shell_line(words) == " ".join(words) else shell_line([shlex.join(words)])
     take_home = f"{join_command} {remote} > report.html"
     return {
         "Take it home, from your own terminal (or use --format csv)": take_home,
-        "Open this screen in your own eigenlab": command(state),
+        "Open this screen in your own eigenlab": state_command(state),
     }
 
 

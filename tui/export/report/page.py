@@ -7,11 +7,12 @@ from engine.errors import Caution
 from engine.phrases import listed
 from tui import __version__, labs
 from tui.core.account import Account
+from tui.core.command_line import state_command
 from tui.core.context import Context
 from tui.core.editing import display_text
 from tui.core.lab import AnyResult
 from tui.core.params import Field, fields
-from tui.core.state import State, command
+from tui.core.state import State
 from tui.export.report.markup import document, table, tag
 from tui.export.report.student_work import read_student_sections
 from tui.export.report.views import ReportedView, reported_views, view_html
@@ -147,5 +148,5 @@ def _tables(result: AnyResult, views: Sequence[ReportedView]) -> Iterator[str]:
 
 def _reproduction(state: State) -> Iterator[str]:
     yield tag("h2", "To reproduce this")
-    yield tag("pre", command(state, headless=True) + " --format html")
+    yield tag("pre", state_command(state, headless=True) + " --format html")
     yield tag("p", f"Made with eigenlab {__version__}.", "aside")

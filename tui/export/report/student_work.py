@@ -9,7 +9,7 @@ from pathlib import PurePath
 from engine.errors import InputError
 from engine.files import read_file
 from tui.core.context import Context
-from tui.core.report_options import ReportOptions
+from tui.core.state import ReportOptions
 from tui.core.text_files import TextFile, is_notebook, read_code_cells, read_text
 from tui.export.report.markdown import code_html, code_style, image_names, markdown_html
 from tui.export.report.markup import tag

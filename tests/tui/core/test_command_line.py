@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from tui.core.shell import shell_line
+from tui.core.command_line import shell_line
 
 WORDS = [
     "my data.csv",
