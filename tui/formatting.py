@@ -72,11 +72,6 @@ def with_error(value: float, error: float) -> str:
     return f"{value + 0.0:.{decimals}f} ± {texts[1]}"
 
 
-def shortened(text: str, length: int) -> str:
-    """`text` cut to `length` characters, ending in … if it was longer."""
-    return text if len(text) <= length else text[: length - 1] + "…"
-
-
 def capitalise(text: str) -> str:
     """Return `text` with a capital first letter. `str.capitalize` would also lower the L of "Laplacian"."""
     return text[:1].upper() + text[1:]

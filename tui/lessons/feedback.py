@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.phrases import numeral
-from tui.formatting import shortened
+from engine.phrases import numeral, shortened
 from tui.lessons import answer_parsing, scoring
 from tui.lessons.attempt import Attempt
 from tui.lessons.model import Lesson, Step

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tui.formatting import shortened
+from engine.phrases import shortened
 from tui.workspace.open_lesson import OpenLesson
 from tui.workspace.scene import Scene
 

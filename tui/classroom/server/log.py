@@ -5,8 +5,9 @@ import sys
 import time
 import traceback
 
+from engine.phrases import shortened
 from tui.classroom.store.records import PASSWORD_PATTERN
-from tui.formatting import printable, shortened
+from tui.formatting import printable
 
 
 class Log:

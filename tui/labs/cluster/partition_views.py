@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from engine.errors import Message
-from engine.phrases import counted
+from engine.phrases import counted, shortened
 from graphs.clustering.agreement import contingency_table
 from graphs.clustering.partition import Bridges, find_bridges
 from graphs.clustering.result import ambiguity_phrase, doubt_sentence
 from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, Network, Panel, TextPanel
 from tui.core.context import Context
 from tui.core.lab import MAX_SENTENCE, Explanation, Picture
-from tui.formatting import number, shortened
+from tui.formatting import number
 from tui.labs.cluster.display import (
     CONDUCTANCE_FORMULA,
     clusters_readout,

@@ -5,13 +5,14 @@ from typing import Literal
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.phrases import shortened
 from graphs.clustering.agreement import adjusted_rand, numbered_like
 from graphs.clustering.embedding import polygon_projection, share_between_groups
 from tui.charts.model import COLOUR_CYCLE, Axis, Chart, Points
 from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.formatting import number, shortened
+from tui.formatting import number
 from tui.labs.cluster.display import clusters_readout, embedding_phrase, vertices_layer
 from tui.labs.cluster.run import ClusterResult, k_means_groups
 from tui.labs.graph.drawing import MAX_POINTS, has_positions, layout_sentence, why_not_drawn

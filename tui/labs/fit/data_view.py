@@ -1,11 +1,10 @@
 """Show the fit lab's table as it was read."""
 
 from engine.errors import Message
-from engine.phrases import counted
+from engine.phrases import counted, shortened
 from tui.charts.model import TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.formatting import shortened
 from tui.labs.fit.result import FitResult
 
 MAX_COLUMNS = 200

@@ -4,13 +4,13 @@ import math
 from typing import Any
 
 from engine.linear.methods import METHODS
-from engine.phrases import counted
+from engine.phrases import counted, shortened
 from engine.selection.candidates import ValidatedModel
 from engine.selection.comparison import Standing
 from engine.selection.uncertainty import Estimate
 from tui.charts.model import Axis
 from tui.core.lab import CursorAxis
-from tui.formatting import number, penalty, shortened, with_error
+from tui.formatting import number, penalty, with_error
 from tui.labs.fit.params import FitParams
 from tui.labs.fit.result import FitResult
 from tui.labs.grid import penalty_axis

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
-from engine.phrases import counted
+from engine.phrases import counted, shortened
 from engine.selection.inference import SIGNIFICANCE, CoefficientTests
 from engine.selection.paths import LandmarkPath, LinearPath, WeightedPath
 from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, Colour, CurveSet, Layer, Line, Points, Rule
 from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.formatting import number, shortened
+from tui.formatting import number
 from tui.labs.fit import display
 from tui.labs.fit.formulas import model_formula
 from tui.labs.fit.result import FitResult

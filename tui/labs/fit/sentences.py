@@ -2,10 +2,11 @@
 
 import math
 
+from engine.phrases import shortened
 from engine.selection.candidates import ValidatedModel
 from engine.selection.diagnostics import baseline_rmse, gamma_edge, latest_value_rmse
 from tui.core.lab import MAX_SENTENCE
-from tui.formatting import number, shortened
+from tui.formatting import number
 from tui.labs.fit import display
 from tui.labs.fit.result import FitResult
 

@@ -12,6 +12,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.errors import InputError, Message, Parameter
 from engine.monitor import Monitor
+from engine.phrases import shortened
 from engine.tables.roles import find_columns
 from graphs.classics import CLASSICS, classic
 from graphs.components import largest_component
@@ -25,7 +26,6 @@ from graphs.points.table import table_points
 from tui.core.context import Context
 from tui.core.datasets import DATASETS
 from tui.core.sources import load_graph, load_table
-from tui.formatting import shortened
 from tui.labs.graph.params import NAMED_GRAPHS, GraphParams
 
 _MAX_NAME_LENGTH = 22

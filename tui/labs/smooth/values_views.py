@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.phrases import counted
+from engine.phrases import counted, shortened
 from graphs.smoothing.iterative import FOLDS
 from tui.charts.model import Axis, Chart, Layer, Line, Network, Points
 from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
-from tui.formatting import number, shortened, with_error
+from tui.formatting import number, with_error
 from tui.labs.graph.drawing import is_drawable, network_layer, why_not_drawn
 from tui.labs.risk import NOISE, TEST, TRAIN
 from tui.labs.smooth.display import (

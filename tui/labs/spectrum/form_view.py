@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.phrases import counted
+from engine.phrases import counted, shortened
 from graphs.graph import Graph
 from graphs.spectral.quadratic_form import QuadraticForm, centred_rayleigh, quadratic_form
 from graphs.spectral.spectrum import component_count, eigenvalue_at
@@ -14,7 +14,7 @@ from tui.charts.model import Axis, Bars, Chart, Line
 from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
-from tui.formatting import number, shortened
+from tui.formatting import number
 from tui.labs.graph.display import eigenvalue_symbol
 from tui.labs.graph.drawing import MAX_POINTS
 from tui.labs.spectrum.display import eigenvalue_cursor, vector_symbol

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Floats
+from engine.phrases import shortened
 from tui.core.policy import Policy
 from tui.core.text_files import is_notebook
-from tui.formatting import number, printable, shortened
+from tui.formatting import number, printable
 from tui.lessons.checks.process import Outcome, Run, run_function
 from tui.lessons.checks.source import Source, read_source
 from tui.lessons.checks.task import Case, Check, Function, Mistake, Task, WrongSolution, as_source
