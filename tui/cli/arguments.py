@@ -62,6 +62,7 @@ def _lab_request(lab: str, options: Namespace, policy: Policy) -> Request:
 
 
 def _lesson_request(name: str, options: Namespace, policy: Policy, headless: bool) -> Request:
+    """Open the named lesson, start the student's attempt, and choose the step to show."""
     lesson = lessons.open_lesson(name, policy)
     if options.step is not None and not 1 <= options.step <= len(lesson.steps):
         raise InputError(f"--step must be from 1 to {len(lesson.steps)} for this lesson, not {options.step}.")

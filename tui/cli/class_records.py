@@ -84,6 +84,7 @@ def _require_unambiguous(students: ClassList) -> ClassList:
 
 
 def _print_codes(options: Namespace) -> None:
+    """Enrol the roster, issue any missing passwords, and print each login and password as CSV."""
     roster = read_roster(options.roster)
     notes = list(roster.notes)
     if options.reset is not None and not (options.state / FILE_NAME).exists():
@@ -210,6 +211,7 @@ def _mark(options: Namespace, policy: Policy) -> int:
 
 
 def _return_sheets(options: Namespace, policy: Policy) -> None:
+    """Grade the class, and store each enrolled student's marked sheet for them to read."""
     key = lessons.open_with_questions(options.key, policy)
     works, _ = _load_stored_work(key, options)
     if not any(student.is_proven and work.answers for student, work in works.items()):

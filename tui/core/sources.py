@@ -130,6 +130,7 @@ def read_bytes(name: str, context: Context) -> bytes:
 
 
 def _find_source(name: str, context: Context) -> _Source:
+    """Resolve `name` to an object in memory, a data set, standard input or a file, without reading it."""
     if name in context.given:
         return _Source(name, ("given", name), lambda: bytes(context.given[name]))
     if name in DATASETS:

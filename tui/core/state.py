@@ -40,10 +40,10 @@ class State:
 
     lab: str
     params: Params
-    view: str | None = None  # None is the lab's first
-    cursor: float | None = None  # None rests where the view puts it, usually on the best model
-    scale: AxisScale | None = None  # of the y axis; None is the view's own
-    pinned: Params | None = None
+    view: str | None = None  # None means the lab's default view
+    cursor: float | None = None  # None means the view's default position, usually the best model
+    scale: AxisScale | None = None  # of the y axis; None means the view's default
+    pinned: Params | None = None  # the parameters of a second result, shown for comparison
     report: ReportOptions = PLAIN_REPORT
 
 

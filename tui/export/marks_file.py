@@ -98,6 +98,7 @@ def _read_or_new_table(name: str) -> _MarksTable:
 
 
 def _read_table(name: str) -> _MarksTable:
+    """Read a marks file's cells, after finding its separator and its header row."""
     text = decode(read_file(Path(os.path.expanduser(name)), name, _LIMITS), name)
     for separator in ",;\t":
         try:

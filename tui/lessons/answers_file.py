@@ -144,6 +144,7 @@ def _verify_owner(student: str, answer: Answer, check: Any) -> Answer:
 
 
 def _as_json(submission: Submission) -> bytes:
+    """Serialise an answers file, with a checksum for each answer's variant."""
     entries = []
     for event in submission.history:
         entry = {"kind": event.kind, "time": event.time} | event.model_dump(

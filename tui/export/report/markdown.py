@@ -39,7 +39,7 @@ _MAX_HIGHLIGHTED_LENGTH = 200_000  # characters; a longer file is shown plain, s
 _FORMULA_SETTINGS: Any = {"text.usetex": False, "text.parse_math": True, "svg.hashsalt": "eigenlab"}
 _MAX_FORMULA_LENGTH = 500  # characters
 _FORMULA_POINTS = 12
-_EMS_PER_POINT = 1.15 / _FORMULA_POINTS  # ems in a point: this font looks smaller than the text's
+_EMS_PER_POINT = 1.15 / _FORMULA_POINTS  # enlarged, since this font looks smaller than the text's
 # Common commands that matplotlib knows by another name.
 _TEX_SYNONYMS = {
     "le": r"\leq",

@@ -37,14 +37,14 @@ def report_html(state: State, context: Context) -> str:
         tag("p", author, "author") if author else "",
         tag("p", capitalise(labs.LABS[state.lab]) + ".", "aside"),
         "</header>",
-        *([] if state.report.discussion else _findings(scene, views)),
+        *([] if state.report.discussion else _findings_section(scene, views)),
         *(tag("p", note, "warning") for note in scene.notes if isinstance(note, Caution)),
-        *_data(scene, views),
-        *_method(state, result),
-        *_results(scene, views),
+        *_data_section(scene, views),
+        *_method_section(state, result),
+        *_results_section(scene, views),
         student_sections.html,
-        *_tables(result, views),
-        *_reproduction(state),
+        *_tables_section(result, views),
+        *_reproduction_section(state),
     ]
     return document(f"{title}, by {author}" if author else title, body, student_sections.style)
 
@@ -66,7 +66,7 @@ def _title(state: State) -> str:
     return " ".join(["eigenlab", state.lab, *(PurePath(subject).name for subject in subjects if subject)])
 
 
-def _findings(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
+def _findings_section(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
     """Yield the Findings section: the sentences of the chosen view and of the views marked as findings."""
     yield tag("h2", "Findings")
     yield '<dl class="findings">'
@@ -85,7 +85,7 @@ def _findings(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
     yield "</dl>"
 
 
-def _data(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
+def _data_section(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
     state = scene.state
     values = [(field, getattr(state.params, field.name)) for field in _parameters(state)]
     names = [value for field, value in values if field.names_file(value)]
@@ -105,7 +105,7 @@ def _data(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
         yield from ("<ul>", *(tag("li", note) for note in notes), "</ul>")
 
 
-def _method(state: State, result: AnyResult) -> Iterator[str]:
+def _method_section(state: State, result: AnyResult) -> Iterator[str]:
     lab = labs.load(state.lab)
     parameters = _parameters(state)
     yield tag("h2", "Method")
@@ -121,7 +121,7 @@ def _method(state: State, result: AnyResult) -> Iterator[str]:
     )
 
 
-def _results(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
+def _results_section(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
     yield tag("h2", "Results")
     labels = [label for label, _ in scene.summary]
     yield table({"summary": labels, "value": [value_text(value, 7) for _, value in scene.summary]})
@@ -135,7 +135,7 @@ def _results(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
         yield from ("<ul>", *(tag("li", f"{each.view.name}: {each.absence}") for each in absent), "</ul>")
 
 
-def _tables(result: AnyResult, views: Sequence[ReportedView]) -> Iterator[str]:
+def _tables_section(result: AnyResult, views: Sequence[ReportedView]) -> Iterator[str]:
     """Yield the Tables section: the main tables, and the table of each costly view that was drawn."""
     main = result.main_tables or [name for name in result.tables if name != CHART_TABLE][:1]
     costly = [reported.view.name for reported in views if reported.view.costly_table and reported.pictures]
@@ -146,7 +146,7 @@ def _tables(result: AnyResult, views: Sequence[ReportedView]) -> Iterator[str]:
         yield table(columns, headings=[result.label(column) for column in columns])
 
 
-def _reproduction(state: State) -> Iterator[str]:
+def _reproduction_section(state: State) -> Iterator[str]:
     yield tag("h2", "To reproduce this")
     yield tag("pre", state_command(state, headless=True) + " --format html")
     yield tag("p", f"Made with eigenlab {__version__}.", "aside")
