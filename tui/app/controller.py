@@ -84,7 +84,7 @@ class ClassLink:
         """Make the class's changes to the workspace. Called before the worker is asked for its state."""
 
     def shared_report(self, state: State, versions: frozenset[Hashable]) -> Report | None:
-        """Return the teacher's latest report on this state and these files, or None to compute it here."""
+        """Return the class's latest report on this state and these files, or None to compute it here."""
         return None
 
     def before_drawing(self, dialog: OpenDialog | None) -> None:
@@ -122,7 +122,7 @@ class Controller:
         self._after_saving: Callable[[], None] | None = None
         self._asked: Job | None = None
         self._is_answered = False
-        self._shared: Report | None = None  # the teacher's, while it stands in for the worker's on `_asked`
+        self._shared: Report | None = None  # the class's, while it stands in for the worker's on `_asked`
         self._last_scene: Scene | None = None
         self._reread = False
         self._slow_timer: asyncio.TimerHandle | None = None
@@ -337,7 +337,7 @@ class Controller:
         return self._is_answered and self.workspace.current.failure is None
 
     def _take_shared(self, job: Job, report: Report) -> None:
-        """Take the teacher's report as the answer to `job`, which the worker never gets."""
+        """Take the class's report as the answer to `job`, which the worker never gets."""
         if self._worker.busy:
             self._worker.stop()
         self._asked = job

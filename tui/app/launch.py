@@ -29,9 +29,9 @@ def launch(request: Request, link: ClassLink | None = None, fork: bool = False) 
     _check_files(request)
     workspace = Workspace(request)  # while standard input is still the file that it came from
     _claim_terminal()
-    # The worker loads and computes while this process loads Textual.
     worker = WorkerClient(request.policy, fork, fork_first=fork or _can_fork())
-    worker.submit(request.state)
+    if not fork:  # the worker computes while this process loads Textual, which a class has loaded already
+        worker.submit(request.state)
     try:
         return asyncio.run(_run(request, Controller(request, workspace, worker, link or ClassLink())))
     finally:

@@ -16,13 +16,11 @@ from tui.classroom.settings import student_policy
 from tui.classroom.spawn import preload
 from tui.classroom.spawn.fork_server import kill_group
 from tui.classroom.student import main as student
-from tui.classroom.student.link import release_memory
 
 FEWEST_TO_WARM_UP = 10  # students; for fewer, the warm-up takes longer than it saves
 _PR_SET_CHILD_SUBREAPER = 36
-_LIBC = ctypes.CDLL(None)
-_SMALL = range(512, 0, -16)  # the sizes that Python's own allocator serves
-_PLUG_BYTES = 600_000  # of each size; more saved nothing when measured
+_BLOCK_SIZES = (8192, 4096, 2048, 1024, *range(528, 32, -16))  # Python's allocator has a pool for every 16
+_FILLER_BYTES = 600_000  # for each size; more saved nothing when measured
 
 
 def serve(arguments: Sequence[str], commands: student.Commands) -> None:
@@ -31,14 +29,15 @@ def serve(arguments: Sequence[str], commands: student.Commands) -> None:
     control = socket.socket(fileno=int(descriptor))
     policy = student_policy(Path(data) if data else None, int(seconds), state=Path(state))
     opening = preload.opening_request(policy)
-    if int(students) >= FEWEST_TO_WARM_UP:
-        preload.warm_up(opening)
-    _prepare_for_forks()
+    first_scene = preload.warm_up(opening) if int(students) >= FEWEST_TO_WARM_UP else None
+    _filler = _prepare_for_forks()
     for signum in (signal.SIGINT, signal.SIGTERM):  # a service manager may signal everyone at once
         signal.signal(signum, signal.SIG_IGN)
     if sys.platform == "linux":  # adopt killed students' workers: a container may have no init to reap them
-        _LIBC.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    _ForkLoop(control, partial(student.run, opening=opening, commands=commands)).run()
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    _ForkLoop(
+        control, partial(student.run, opening=opening, first_scene=first_scene, commands=commands)
+    ).run()
     os._exit(0)
 
 
@@ -123,16 +122,17 @@ class _ForkLoop:
         os.close(status_socket)
 
 
-def _prepare_for_forks() -> None:
-    """Keep forked processes small: a page stays shared only until a process writes to it."""
+def _prepare_for_forks() -> list[object]:
+    """Keep forked processes small, and return filler objects that the caller must hold while it forks.
+
+    A page stays shared only until a process writes to it. A student's new objects would go into the gaps
+    between old ones, and each would cost a copy of a page. With the gaps filled, they share fresh pages.
+    """
+    gc.unfreeze()  # the warm-up's app froze the objects that it started with
     gc.collect()
+    filler: list[object] = [float(number) for number in range(_FILLER_BYTES // 32)]
+    for size in _BLOCK_SIZES:
+        filler += [bytes(size - sys.getsizeof(b"")) for _ in range(_FILLER_BYTES // size)]
     gc.freeze()  # a collection writes to every object that it looks at
     gc.collect()  # so that the next full one is due by the count of new objects alone
-    # New objects would go into the gaps between old ones, and each would cost a page. So plug the gaps.
-    for size in (8192, 4096, 2048, 1024, 528, *_SMALL):
-        for _ in range(_PLUG_BYTES // size):
-            ctypes.pythonapi.PyObject_Malloc(ctypes.c_size_t(size))
-    for size in _SMALL:  # the C library has small gaps too
-        for _ in range(500):
-            _LIBC.malloc(ctypes.c_size_t(size))
-    release_memory()
+    return filler

@@ -24,7 +24,7 @@ from tui.core.policy import Policy
 from tui.export.report.page import report_html
 from tui.lessons.history import EVENTS, Answer, Notice, QuestionVersion, Shown
 from tui.workspace.request import Request
-from tui.workspace.scene import result_and_scene
+from tui.workspace.scene import Scene, result_and_scene
 
 # What the labs import only when they need it.
 _LIBRARIES = (
@@ -58,8 +58,8 @@ def opening_request(policy: Policy) -> Request:
     return Request(labs.default_state(first_lab), policy)
 
 
-def warm_up(opening: Request) -> None:
-    """Import and exercise all that students use."""
+def warm_up(opening: Request) -> Scene:
+    """Import and exercise all that students use, and return the scene that their app opens with."""
     for name in _LIBRARIES:
         importlib.import_module(name)
     for package in (engine, graphs, tui):
@@ -78,6 +78,7 @@ def warm_up(opening: Request) -> None:
     # Textual imports, parses and caches much on first use.
     with _unseen_terminal((36, 120)) as terminal:
         launch(opening, _KeyPlayer(terminal), fork=True)
+    return result_and_scene(opening.state, context, companion=True)[1].with_labels()
 
 
 class _KeyPlayer(ClassLink):

@@ -24,6 +24,7 @@ from tui.classroom.tasks import start_task
 from tui.core.state import State
 from tui.lessons.state_tables import migrate_step, state_from_table, state_to_table
 from tui.worker.messages import Report
+from tui.workspace.scene import Scene
 from tui.workspace.workspace import Place
 
 # Returning freed memory, and taking it again, costs as much as a chart. So it waits for a real pause.
@@ -55,13 +56,20 @@ class StudentLink(ClassLink):
     frame_seconds = 1 / 15
 
     def __init__(
-        self, server: socket.socket, account: ServerAccount, greeting: Payload, *, offers_resume: bool
+        self,
+        server: socket.socket,
+        account: ServerAccount,
+        greeting: Payload,
+        first_scene: Scene | None,
+        *,
+        offers_resume: bool,
     ) -> None:
         self.join_command = greeting["join"]
         self.resume = _valid_place(greeting["resume"]) if offers_resume else None
         self._server = server
         self._account = account
         self._greeting = greeting
+        self._first_report = Report(0, done=True, scene=first_scene)
         self._last_news = PollNews()
         self._idle_warning = ""
         self._channel = MessageChannel(LONGEST_LINE + MAX_RESULT)
@@ -88,7 +96,9 @@ class StudentLink(ClassLink):
         self._screen.update_workspace()
 
     def shared_report(self, state: State, versions: frozenset[Hashable]) -> Report | None:
-        """Return the teacher's latest report on this state and these files, or None to compute it here."""
+        """Return a report on this state from the fork server or the teacher, or None to compute it here."""
+        if self._first_report.scene is not None and state == self._first_report.scene.state:
+            return self._first_report
         return self._screen.shared_report(state, versions)
 
     def before_drawing(self, dialog: OpenDialog | None) -> None:

@@ -29,6 +29,7 @@ from tui.core.policy import Policy
 from tui.formatting import printable
 from tui.lessons.marked_sheet import new_sheet_notices
 from tui.workspace.request import Request
+from tui.workspace.scene import Scene
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,11 @@ class Commands:
     app_request: Callable[[Sequence[str], Policy], Request]
 
 
-def run(files: Sequence[int], opening: Request, commands: Commands) -> int:
-    """Confine this process, run the app or the command that the server names, and return the exit status."""
+def run(files: Sequence[int], opening: Request, first_scene: Scene | None, commands: Commands) -> int:
+    """Confine this process, run the app or the command that the server names, and return the exit status.
+
+    `first_scene` is the scene of the `opening` request, if the fork server has computed it.
+    """
     link, requests, *streams = files
     take_streams(streams)
     for stream in streams:
@@ -67,7 +71,7 @@ def run(files: Sequence[int], opening: Request, commands: Commands) -> int:
         request = commands.app_request(words, policy) if words else replace(opening, policy=policy)
         warnings = [*request.warnings, *new_sheet_notices(account)]
         request = replace(request, ascii=request.ascii or terminal.ascii, warnings=warnings)
-        class_link = StudentLink(server, account, greeting, offers_resume=not words)
+        class_link = StudentLink(server, account, greeting, first_scene, offers_resume=not words)
         return launch(request, class_link, fork=True)
     except SystemExit as end:  # argparse has printed its help
         return int(end.code or 0)
