@@ -1,4 +1,4 @@
-"""Time the readers and writers of every format, and whole commands on large, small and hostile files.
+"""Time the readers and writers of every format, and whole commands on large, small and oversized files.
 
 `python -m benchmarks.reading SCALE` runs the same on files of SCALE times the size, to try it quickly.
 """
@@ -112,7 +112,7 @@ def table_cases(folder: Path, rows: int) -> Iterator[Case]:
         b=rng.choice(["Lima", "Oslo", "Rome", "New York"], rows),
         c=np.char.add("user", rng.integers(rows, size=rows).astype(str)),
     )
-    sheet = table[: max(rows // 20, min(rows, 100))]
+    short = table[: rows // 20]  # for the formats that are slow to write or to read
     arrays = {"X": table.to_numpy()[:, :-1], "y": table["y"].to_numpy()}
     declarations = "".join(f"@attribute {name} numeric\n" for name in table)
     table.to_csv(folder / "plain.csv", index=False)
@@ -120,9 +120,9 @@ def table_cases(folder: Path, rows: int) -> Iterator[Case]:
     mixed.to_csv(folder / "mixed.csv", index=False)
     table.to_json(folder / "table.json", orient="records")
     table.to_parquet(folder / "table.parquet")
-    sheet.to_excel(folder / "table.xlsx", index=False)
+    short.to_excel(folder / "table.xlsx", index=False)
     (folder / "table.arff").write_text(
-        f"@relation table\n{declarations}@data\n{table.to_csv(index=False, header=False)}"
+        f"@relation table\n{declarations}@data\n{short.to_csv(index=False, header=False)}"
     )
     savemat(folder / "table.mat", arrays)
     np.savez(folder / "table.npz", **arrays)
@@ -144,13 +144,13 @@ def table_cases(folder: Path, rows: int) -> Iterator[Case]:
         ("table.mat", "MATLAB", "scipy.io", loadmat),
         ("table.npz", "NumPy", "`numpy.load`", lambda file: dict(np.load(file))),
     ):
-        work = f"{len(sheet) if name == 'table.xlsx' else rows:,} × 10, {description}"
+        work = f"{len(short) if name.endswith(('.xlsx', '.arff')) else rows:,} × 10, {description}"
         yield work, peer, partial(ours, folder / name), partial(theirs, read, folder / name)
     yield (
         f"{rows:,} × 10, a data frame with text and dates",
-        "`DataFrame.copy`",
+        "`to_numpy` on each column",
         lambda: np.linalg.norm(table_from_frame(mixed).columns[-1].numbers),
-        lambda: np.linalg.norm(mixed.copy()["y"]),
+        lambda: np.linalg.norm([column.to_numpy(copy=True) for _, column in mixed.items()][-1]),
     )
 
 
