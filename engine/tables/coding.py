@@ -102,9 +102,10 @@ def _notes_on_levels(name: str, levels: tuple[str, ...], merged: int) -> list[st
 def coded_matrix(codings: Sequence[Coding], columns: Sequence[Column], rows: Ints, field: str) -> Floats:
     """Encode the given rows of each column with its Coding, and return them side by side in one matrix.
 
-    `field` is the parameter that an error is attributed to.
+    The matrix is in column order, which is the quicker to fill. `field` is the parameter that an error is
+    attributed to.
     """
-    matrix = np.empty((len(rows), sum(len(coding.names) for coding in codings)))
+    matrix = np.empty((len(rows), sum(len(coding.names) for coding in codings)), order="F")
     start = 0
     for coding, column in zip(codings, columns, strict=True):
         block = coding.apply(column, rows)

@@ -107,8 +107,8 @@ def prepare(
     class_notes = class_code_notes(roles.targets, Y)
     notes = (*table.notes, *roles.notes, *dependence.notes, *row_notes, *target_notes, *feature_notes)
     return Dataset(
-        X=X,
-        Y=Y,
+        X=np.ascontiguousarray(X),  # the fits select rows, which is quicker in row order
+        Y=np.ascontiguousarray(Y),
         features=feature_names,
         targets=target_names,
         rows=rows + 1,

@@ -12,7 +12,6 @@ from engine.files import Column
 from engine.files.names import alphanumeric
 from engine.phrases import counted, listed
 
-_BLOCK_ROWS = 2048
 _MAX_NOTES = 3  # of one kind
 _LEAK_CORRELATION = 0.95  # from which a feature may be the target in disguise
 _MAX_COLLINEARITY_FEATURES = 500
@@ -87,13 +86,13 @@ def diagnose(
 
     X is (rows, features) and Y is (rows, targets). `row_numbers` are what the notes call the rows.
     """
-    X = _in_column_order(_without_gaps(X))
+    X = _without_gaps(X).copy(order="F")  # with contiguous columns, which are scaled in place below
     notes = _notes_on_columns(
         [*zip(targets, Y.T, strict=True), *zip(features, X.T, strict=True)], row_numbers
     )
     unit_X = _unit_columns(X)
     if len(X) >= 10 and len(features) > 1:
-        notes += _leak_notes(unit_X.T @ _unit_columns(_in_column_order(Y)), features, targets)
+        notes += _leak_notes(unit_X.T @ _unit_columns(Y.copy(order="F")), features, targets)
     if len(features) <= min(len(X) - 2, _MAX_COLLINEARITY_FEATURES):
         notes += _collinearity_notes(unit_X.T @ unit_X, features)
     return notes
@@ -151,7 +150,8 @@ def _outlier_note(name: str, values: Floats, row_numbers: Ints) -> Caution | Non
     """Return a warning if one or two values lie far outside the range of all the others, and else None."""
     if len(values) < _MIN_ORDINARY_VALUES:
         return None
-    ordered = np.sort(values)
+    # Only the three smallest and the three largest values matter, and partitioning is quicker than sorting.
+    ordered = np.sort(np.concatenate([np.partition(values, 2)[:3], np.partition(values, -3)[-3:]]))
     for lowest_set_aside, highest_set_aside in ((0, 1), (1, 0), (1, 1), (0, 2), (2, 0)):
         low = ordered[lowest_set_aside]
         high = ordered[-1 - highest_set_aside]
@@ -162,14 +162,6 @@ def _outlier_note(name: str, values: Floats, row_numbers: Ints) -> Caution | Non
                 f"({low:g} to {high:g}). Check that cell for a typing error."
             )
     return None
-
-
-def _in_column_order(matrix: Floats) -> Floats:
-    """Return a copy in which each column is contiguous. Copying by blocks keeps the rows in the cache."""
-    result = np.empty(matrix.shape, order="F")
-    for start in range(0, len(matrix), _BLOCK_ROWS):
-        result[start : start + _BLOCK_ROWS] = matrix[start : start + _BLOCK_ROWS]
-    return result
 
 
 def _unit_columns(matrix: Floats) -> Floats:

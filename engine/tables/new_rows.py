@@ -41,7 +41,7 @@ def encode(dataset: Dataset, table: Table, *, missing: str = "auto") -> tuple[Fl
     if not len(rows):
         message = Message("None of the new rows is complete.", *(Message(" ", note) for note in notes[-2:]))
         raise InputError(message, _FIELD)
-    return coded_matrix(codings, columns, rows, _FIELD), rows + 1, tuple(notes)
+    return np.ascontiguousarray(coded_matrix(codings, columns, rows, _FIELD)), rows + 1, tuple(notes)
 
 
 def _unusable_cells(coding: Coding, column: Column) -> tuple[Bools, list[str]]:

@@ -44,6 +44,8 @@ def test_a_slice_of_cells_behaves_as_a_list(seed):
     assert cells.starting_with(["--", "t"]).tolist() == [
         row for row, word in enumerate(words) if word.startswith(("--", "t"))
     ]
+    assert cells.is_among(["a", "12"]).tolist() == [word in ("a", "12") for word in words]
+    assert cells.starts_with_digit().tolist() == [word[:1].isdigit() for word in words]
     assert cells.sample_with_commas(60) == [word for word in words if "," in word]
 
 
@@ -51,6 +53,8 @@ def test_a_slice_of_cells_behaves_as_a_list(seed):
     ("words", "expected"),
     [
         (["0", "10", "7"], [0, 10, 7]),
+        (["999999999"], [999_999_999]),
+        (["4294967296", "1"], [2**32, 1]),
         (["7", "07"], None),
         (["7", ""], None),
         (["-7"], None),
@@ -60,6 +64,15 @@ def test_a_slice_of_cells_behaves_as_a_list(seed):
 def test_only_digits_that_can_be_written_back_are_whole_numbers(words, expected):
     numbers = Cells.of(words).whole_numbers()
     assert (numbers if numbers is None else numbers.tolist()) == expected
+
+
+def test_threads_keep_the_order_and_take_few_items_ahead(monkeypatch):
+    monkeypatch.setattr(arrow, "_THREADS", 3)
+    items = iter(range(100))
+    squares = arrow.map_in_threads(lambda item: item**2, items, is_large=True)
+    assert next(squares) == 0
+    assert next(items) == 4
+    assert list(squares) == [item**2 for item in range(1, 100) if item != 4]
 
 
 def test_reading_never_asks_for_pandas(tmp_path):
