@@ -29,7 +29,7 @@ class Message(str):
     >>> advice = Message("Try ", Parameter("sample", 2000), ".")
     >>> print(advice)
     Try sample=2000.
-    >>> worded(advice, lambda parameter: f"--{parameter.name} {parameter.value}")
+    >>> format_message(advice, lambda parameter: f"--{parameter.name} {parameter.value}")
     'Try --sample 2000.'
 
     To extend a Message, pass it as a part of another. `+` and f-strings give a plain string.
@@ -50,14 +50,14 @@ class Caution(Message):
     """Mark a note as a warning: the result may mislead, or data was lost. Other notes only inform."""
 
 
-def worded(text: str, wording: Callable[[Parameter], str]) -> str:
-    """Return `text` with each parameter that it mentions replaced by `wording(parameter)`.
+def format_message(text: str, spell: Callable[[Parameter], str]) -> str:
+    """Return `text` with each parameter that it mentions replaced by `spell(parameter)`.
 
     A plain string, which is not a Message, is returned unchanged.
     """
     if not isinstance(text, Message):
         return text
-    return "".join(part if isinstance(part, str) else wording(part) for part in text.parts)
+    return "".join(part if isinstance(part, str) else spell(part) for part in text.parts)
 
 
 class InputError(ValueError):

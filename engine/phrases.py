@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 
-def titled(name: str) -> str:
+def column_title(name: str) -> str:
     """Return "Column NAME", to open a sentence. A default name such as "column 3" gives "Column 3"."""
     return f"Column {shortened(name).removeprefix('column ')}"
 

@@ -11,7 +11,7 @@ from engine.files.data_file import (
     decode_with_notes,
     read_file,
     read_path,
-    refusing_damage,
+    report_damage,
     require_size,
     unpack,
 )
@@ -35,7 +35,7 @@ __all__ = [
     "positional_name",
     "read_file",
     "read_path",
-    "refusing_damage",
+    "report_damage",
     "require_size",
     "table_from_frame",
     "text_matches",

@@ -16,7 +16,7 @@ from engine.files.arrow import Cells
 from engine.files.numerals import NumberStyle
 from engine.files.strings import Strings
 from engine.files.table import Column, ColumnKind
-from engine.phrases import counted, numeral, quoted, titled
+from engine.phrases import column_title, counted, numeral, quoted
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = (
@@ -80,7 +80,9 @@ def infer_column(
     if style.has_flags:
         example = next(cell for cell in sample if numerals.without_flag(cell) != cell)
         notes.append(
-            Caution(f"{titled(name)} has flags on some numbers, as in {quoted(example)}. They were ignored.")
+            Caution(
+                f"{column_title(name)} has flags on some numbers, as in {quoted(example)}. They were ignored."
+            )
         )
     if strays.any():  # errors such as #DIV/0! count as missing values, however many there are
         words, codes = cells[strays].factorise()
@@ -101,8 +103,8 @@ def numeric_column(numbers: Floats, name: str, position: int) -> Column:
         return Column(name, position, "numbers", numbers=numbers)
     numbers[infinite] = np.nan
     note = Caution(
-        f"{titled(name)} has {counted(len(infinite), 'infinite value')}, the first in row {infinite[0] + 1}: "
-        "taken as missing."
+        f"{column_title(name)} has {counted(len(infinite), 'infinite value')}, "
+        f"the first in row {infinite[0] + 1}: taken as missing."
     )
     return Column(name, position, "numbers", numbers=numbers, notes=(note,))
 
@@ -155,7 +157,7 @@ def _number_style(
     if has_flags:
         sample = list(map(numerals.without_flag, sample))
     unit = numerals.common_unit(sample)
-    notes: list[str] = [f"{titled(name)} was read without its unit, {quoted(unit)}."] if unit else []
+    notes: list[str] = [f"{column_title(name)} was read without its unit, {quoted(unit)}."] if unit else []
     if not may_use_commas:
         return NumberStyle(".", unit, has_flags), notes, ""
 
@@ -197,7 +199,7 @@ def _with_strays(column: Column, cells: Cells, strays: Bools, sample: list[str],
         kind="mixed",
         words=words,
         notes=(),
-        problem=f"{titled(column.name)} mixes numbers with {amount} of text, the first {first}.",
+        problem=f"{column_title(column.name)} mixes numbers with {amount} of text, the first {first}.",
         remedy="Mend or empty those cells",
     )
 
@@ -205,7 +207,7 @@ def _with_strays(column: Column, cells: Cells, strays: Bools, sample: list[str],
 def _note_on_strays(name: str, cells: Cells, rows: Ints, lines: Ints) -> Caution:
     others = f", and {counted(len(rows) - 1, 'other such cell')}" if len(rows) > 1 else ""
     first = _locate_cell(cells, rows[0], lines)
-    return Caution(f"{titled(name)} has {first}{others}: not a number, so taken as missing.")
+    return Caution(f"{column_title(name)} has {first}{others}: not a number, so taken as missing.")
 
 
 def _locate_cell(cells: Cells, row: int, lines: Ints) -> str:

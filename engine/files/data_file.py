@@ -70,7 +70,7 @@ class DataFile:
         """
         if not self.raw.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             return None
-        with refusing_damage(self.name, "an Excel, NumPy or zip file"), self.open_zip() as archive:
+        with report_damage(self.name, "an Excel, NumPy or zip file"), self.open_zip() as archive:
             require_size(sum(member.file_size for member in archive.infolist()), self.name, self.limits)
             return archive.namelist()
 
@@ -106,7 +106,7 @@ def require_size(size: int, name: str, limits: Limits) -> None:
 
 
 @contextmanager
-def refusing_damage(name: str, description: str) -> Iterator[None]:
+def report_damage(name: str, description: str) -> Iterator[None]:
     """Report any exception in the block as an InputError that says that the file `name` is damaged.
 
     `description` names the expected format. Every exception is caught, because the libraries that parse files
@@ -170,7 +170,7 @@ def unpack(raw: bytes, name: str, limits: Limits, *, encoding: str | None = None
     require_size(len(raw), name, limits)
     if raw.startswith(b"\x1f\x8b"):
         stated_size = int.from_bytes(raw[-4:], "little")
-        with refusing_damage(name, "gzip"), gzip.open(io.BytesIO(raw)) as stream:
+        with report_damage(name, "gzip"), gzip.open(io.BytesIO(raw)) as stream:
             blocks = _blocks_within_limit(stream, name, limits)
             # If the stated size is too large, keep nothing, and read on only to tell that from damage.
             raw = _join_blocks(block for block in blocks if stated_size <= limits.file_bytes)

@@ -18,7 +18,7 @@ from engine.files.cells.header import names_from_levels
 from engine.files.column_types import DecimalHint, infer_column, numeric_column
 from engine.files.rows import NO_SEPARATOR
 from engine.files.table import Column, Table, positional_name
-from engine.phrases import counted, listed, titled
+from engine.phrases import column_title, counted, listed
 
 _MOST_CODES = 20  # distinct numerals that still pass for categories, where numbers may be quoted
 _PERIOD_UNITS = {"Y": "Y", "A": "Y", "M": "M", "D": "D", "h": "h", "H": "h", "min": "m", "T": "m", "S": "s"}
@@ -91,7 +91,7 @@ class Frame:
         is_category = field.is_category and len(values.drop_null().unique()) > 2
         if pa.types.is_duration(values.type):
             seconds = to_floats(values.view(pa.int64())) / TICKS_PER_SECOND[values.type.unit]
-            note = f"{titled(name)} holds durations, which were read as seconds."
+            note = f"{column_title(name)} holds durations, which were read as seconds."
             return Column(name, position, "numbers", numbers=seconds, notes=(note,))
         if _is_number(values.type) and not is_category:
             if not pa.types.is_integer(values.type) and values.type != pa.float64():
@@ -115,7 +115,7 @@ class Frame:
             return Column(name, position, "text", words=cells.to_strings())
         if column.kind == "mixed":
             return column
-        note = f"{titled(name)} is stored as text, but was read as numbers."
+        note = f"{column_title(name)} is stored as text, but was read as numbers."
         return replace(column, notes=(*column.notes, note))
 
     def _holds_codes(self, cells: Cells, has_numbers: bool) -> bool:

@@ -13,7 +13,7 @@ from engine.errors import Caution, InputError
 from engine.files import Column
 from engine.files.names import folded
 from engine.files.strings import factorise
-from engine.phrases import counted, listed, quoted, titled
+from engine.phrases import column_title, counted, listed, quoted
 
 _MAX_CATEGORIES = 500  # of a text column that the user names as a feature
 _MAX_MAGNITUDE = 1e100  # so that sums of squares stay finite
@@ -70,14 +70,14 @@ def choose_coding(column: Column, rows: Ints, field: str) -> tuple[Coding, list[
     levels = tuple(spellings[key] for key in sorted(spellings))
     if field == "target" and len(levels) != 2:
         raise InputError(
-            f"{titled(column.name)} holds text, such as {quoted(column.words[rows[0]])}. "
+            f"{column_title(column.name)} holds text, such as {quoted(column.words[rows[0]])}. "
             "A target must be numbers, or text with two values.",
             field,
         )
     if len(words) > _MAX_CATEGORIES:
         raise InputError(
-            f"{titled(column.name)} is text with too many values to code: the limit is {_MAX_CATEGORIES}. "
-            "Leave it out.",
+            f"{column_title(column.name)} is text with too many values to code: "
+            f"the limit is {_MAX_CATEGORIES}. Leave it out.",
             field,
         )
     notes = _notes_on_levels(column.name, levels, merged=len(words) - len(levels))
@@ -88,7 +88,7 @@ def _notes_on_levels(name: str, levels: tuple[str, ...], merged: int) -> list[st
     notes: list[str] = []
     if merged:
         notes.append(
-            Caution(f"{titled(name)}: merged {counted(merged, 'spelling')} by letter case or spacing.")
+            Caution(f"{column_title(name)}: merged {counted(merged, 'spelling')} by letter case or spacing.")
         )
     baseline, *others = list(map(quoted, levels)) or ["empty"]
     if others:
@@ -112,8 +112,8 @@ def coded_matrix(codings: Sequence[Coding], columns: Sequence[Column], rows: Int
         if (abs(block) > _MAX_MAGNITUDE).any():
             largest = int(np.nanargmax(abs(block)))
             raise InputError(
-                f"{titled(column.name)} has {block[largest, 0]:g} in row {rows[largest] + 1}: the limit is "
-                f"{_MAX_MAGNITUDE:g}. "
+                f"{column_title(column.name)} has {block[largest, 0]:g} in row {rows[largest] + 1}: "
+                f"the limit is {_MAX_MAGNITUDE:g}. "
                 "Rescale the column, or empty the cell if it stands for a missing value.",
                 field,
             )
@@ -129,13 +129,14 @@ def training_mask(column: Column, rows: Ints) -> Bools:
         if folded(word) not in _TRAINING_WORDS | _TEST_WORDS:
             row = rows[(codes == code).argmax()]
             raise InputError(
-                f"{titled(column.name)} has {quoted(word)} in row {row + 1}. "
+                f"{column_title(column.name)} has {quoted(word)} in row {row + 1}. "
                 "A split column holds true and false, T and F, yes and no, 1 and 0, or train and test.",
                 "split_column",
             )
     train: Bools = np.array([folded(word) in _TRAINING_WORDS for word in words])[codes]
     if not train.any():
         raise InputError(
-            f"{titled(column.name)} marks no row for training. Mark some with true or 1.", "split_column"
+            f"{column_title(column.name)} marks no row for training. Mark some with true or 1.",
+            "split_column",
         )
     return train

@@ -6,7 +6,7 @@ from engine.arrays import Bools, Floats, Ints
 from engine.errors import Caution, InputError, Message
 from engine.files import Column, Table, positional_name
 from engine.files.names import squeezed
-from engine.phrases import counted, listed, quoted, titled
+from engine.phrases import column_title, counted, listed, quoted
 from engine.tables.coding import Coding, coded_matrix
 from engine.tables.dataset import Dataset, complete_rows, filled_note, is_cheap_to_drop
 from engine.tables.diagnostics import with_gaps_for
@@ -50,7 +50,7 @@ def _unusable_cells(coding: Coding, column: Column) -> tuple[Bools, list[str]]:
         if column.problem:
             raise InputError(f"{column.problem} {column.remedy}.", _FIELD)
         if column.numbers is None:
-            raise InputError(f"{titled(column.name)} of the new rows must hold numbers.", _FIELD)
+            raise InputError(f"{column_title(column.name)} of the new rows must hold numbers.", _FIELD)
         return column.missing(), list(column.notes)
     unusable = coding.level_indices(column) < 0
     words = column.text()
@@ -58,8 +58,8 @@ def _unusable_cells(coding: Coding, column: Column) -> tuple[Bools, list[str]]:
     if not len(unseen):
         return unusable, []
     note = Caution(
-        f"{titled(coding.column)} has {quoted(words[unseen[0]])} in row {unseen[0] + 1}, which the model "
-        f"never saw: {counted(len(unseen), 'such cell')} taken as missing."
+        f"{column_title(coding.column)} has {quoted(words[unseen[0]])} in row {unseen[0] + 1}, "
+        f"which the model never saw: {counted(len(unseen), 'such cell')} taken as missing."
     )
     return unusable, [note]
 

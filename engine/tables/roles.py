@@ -10,7 +10,7 @@ from engine.errors import Caution, InputError, Message, Parameter
 from engine.files import Column, Table
 from engine.files.names import ColumnKey, find_column, folded, squeezed
 from engine.files.strings import factorise
-from engine.phrases import counted, listed, titled
+from engine.phrases import column_title, counted, listed
 from engine.tables.identifiers import (
     MIN_IDENTIFIER_VALUES,
     has_identifier_name,
@@ -172,7 +172,7 @@ def _unassigned_columns(table: Table, named: dict[str, list[Column]]) -> list[Co
             earlier = field_of.setdefault(column, field)
             if earlier != field:
                 both = Message(Parameter(earlier), " and ", Parameter(field))
-                message = Message(f"{titled(column.name)} is given to both ", both, ". Keep one.")
+                message = Message(f"{column_title(column.name)} is given to both ", both, ". Keep one.")
                 raise InputError(message, earlier, field)
     return [column for column in table.columns if column not in field_of]
 
@@ -263,9 +263,10 @@ def check_usable(column: Column, field: str) -> None:
         advice = Message(column.remedy, ", or leave the column out with ", Parameter("drop"), ".")
         raise InputError(Message(column.problem, " ", advice), field)
     if column.kind == "empty":
-        raise InputError(f"{titled(column.name)} is empty. Choose another.", field)
+        raise InputError(f"{column_title(column.name)} is empty. Choose another.", field)
     if column.kind == "dates":
         raise InputError(
-            f"{titled(column.name)} holds dates or times. Turn them into numbers, such as a count of days.",
+            f"{column_title(column.name)} holds dates or times. "
+            "Turn them into numbers, such as a count of days.",
             field,
         )

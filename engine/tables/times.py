@@ -14,7 +14,7 @@ from engine.files import Column
 from engine.files.names import alphanumeric
 from engine.files.numerals import is_period
 from engine.files.strings import factorise, sample_cells
-from engine.phrases import listed, quoted, titled
+from engine.phrases import column_title, listed, quoted
 
 MIN_SERIES_ROWS = 12
 NEARLY_ALL = 0.9
@@ -39,7 +39,7 @@ def time_ranks(column: Column) -> Floats:
     if not candidates:
         example = next(iter(sample_cells(column.text(), 1)), "")
         raise InputError(
-            f"{titled(column.name)} does not give a time in each row: it has {quoted(example)}. "
+            f"{column_title(column.name)} does not give a time in each row: it has {quoted(example)}. "
             "Use numbers, or dates that are all written alike, such as 2024-01-31.",
             "time",
         )

@@ -8,7 +8,7 @@ import numpy as np
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.files import Column, Table
 from engine.files.names import ColumnKey, alphanumeric
-from engine.phrases import counted, listed, quoted, titled
+from engine.phrases import column_title, counted, listed, quoted
 from engine.tables.dataset import complete_rows
 from engine.tables.roles import check_usable, find_columns, unsuitable_features
 from graphs.points.point_set import PointSet
@@ -72,17 +72,19 @@ def _check_coordinate(column: Column, dropped: list[Column], described: list[Col
     """Refuse a column that was named as a coordinate, if it has another role or holds no numbers."""
     if column in dropped:
         both = Message(Parameter("features"), " and ", Parameter("drop"))
-        message = Message(f"{titled(column.name)} is given to both ", both, ". Keep one.")
+        message = Message(f"{column_title(column.name)} is given to both ", both, ". Keep one.")
         raise InputError(message, "features", "drop")
     if column in described:
-        cause = f"{titled(column.name)} is in use as an attribute, so it cannot be a coordinate too. "
+        cause = f"{column_title(column.name)} is in use as an attribute, so it cannot be a coordinate too. "
         raise InputError(
             Message(cause, "Take it out of ", Parameter("features"), "."), "features", "attribute"
         )
     check_usable(column, "features")
     if column.words is not None:
         example = quoted(column.words[~column.missing()][0])
-        cause = f"{titled(column.name)} holds text, such as {example}, and a coordinate must be a number. "
+        cause = (
+            f"{column_title(column.name)} holds text, such as {example}, and a coordinate must be a number. "
+        )
         advice = Message("To compare the clusters with it, give it to ", Parameter("attribute"), ".")
         raise InputError(Message(cause, advice), "features")
 
@@ -111,7 +113,7 @@ def _default_coordinates(table: Table, free: list[Column]) -> tuple[list[Column]
         notes.append(Caution(f"Left out {counted(len(names), 'column')} ({reason}): {listed(names)}."))
     notes += map(Caution, mixtures)
     if len(coordinates) > 2 and _may_hold_groups(coordinates[-1]):
-        doubt = f"{titled(coordinates[-1].name)} has a few whole numbers only. "
+        doubt = f"{column_title(coordinates[-1].name)} has a few whole numbers only. "
         notes.append(Caution(doubt, "If they are known groups, give it to ", Parameter("attribute"), "."))
     return coordinates, notes, set(reasons.values())
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from engine.errors import Caution, InputError
-from engine.files import DataFile, refusing_damage
+from engine.files import DataFile, report_damage
 from engine.files.formats import matlab, numpy_files
 from engine.files.grids import CellGrid, Cells, from_numpy
 from engine.files.names import alphanumeric
@@ -29,14 +29,14 @@ _LABELS_NAME = re.compile(r"(node|vertex)?(names?|labels?|ids?)|nodes|vertices")
 
 def read_matlab(file: DataFile, options: ReadOptions) -> Arcs:
     """Return the arcs of the matrix in a .mat file, which may be inside a struct."""
-    with refusing_damage(file.name, "a MATLAB file"):
+    with report_damage(file.name, "a MATLAB file"):
         arrays = matlab.load_variables(file, keep_sparse=True)
     return _arcs(arrays, file, options)
 
 
 def read_numpy(file: DataFile, options: ReadOptions) -> Arcs:
     """Return the arcs of the matrix in a .npy or .npz file, which may be scipy's sparse one."""
-    with refusing_damage(file.name, "a NumPy file"):
+    with report_damage(file.name, "a NumPy file"):
         arrays, pickled = numpy_files.load_arrays(file)
         if {"format", "shape", "data"}.issubset(arrays):
             file.check_limit("vertices", int(arrays["shape"].max()))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from engine.errors import Caution, InputError, Message, Parameter, worded
+from engine.errors import Caution, InputError, Message, Parameter, format_message
 from tui.core.command_line import shell_line
 from tui.core.editing import format_value
 from tui.core.params import Params, fields
@@ -21,7 +21,7 @@ def with_flags(text: str) -> str:
             return f"--no-{name}"
         return shell_line([f"--{name}", *_value_words(parameter.value)])
 
-    return worded(text, flag)
+    return format_message(text, flag)
 
 
 def with_labels(text: str, model: type[Params]) -> str:
@@ -36,7 +36,7 @@ def with_labels(text: str, model: type[Params]) -> str:
             else f"“{name}” = {' '.join(_value_words(parameter.value))}"
         )
 
-    return worded(text, label)
+    return format_message(text, label)
 
 
 def suggestion(values: Mapping[str, Any], separator: str = ", ") -> Message:

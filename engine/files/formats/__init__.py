@@ -8,7 +8,7 @@ lists and adjacency matrices.
 import re
 from contextlib import suppress
 
-from engine.files.data_file import BLOCK_BYTES, DataFile, refusing_damage
+from engine.files.data_file import BLOCK_BYTES, DataFile, report_damage
 from engine.files.formats.recognition import (
     Format,
     Refusal,
@@ -43,7 +43,7 @@ def _is_r_data(file: DataFile) -> bool:
 def _is_ods(file: DataFile) -> bool:
     if "mimetype" not in (file.zip_members or []):
         return False
-    with refusing_damage(file.name, "an OpenDocument file"), file.open_zip() as archive:
+    with report_damage(file.name, "an OpenDocument file"), file.open_zip() as archive:
         return b"opendocument.spreadsheet" in archive.open("mimetype").read(100)
 
 

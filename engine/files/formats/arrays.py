@@ -9,7 +9,7 @@ import numpy as np
 from engine.errors import Caution, InputError
 from engine.files.arrow import Cells
 from engine.files.column_types import DecimalHint, infer_column, numeric_column
-from engine.files.data_file import DataFile, refusing_damage
+from engine.files.data_file import DataFile, report_damage
 from engine.files.names import alphanumeric, squeezed
 from engine.files.table import Column, Table
 from engine.phrases import counted, listed
@@ -64,7 +64,7 @@ def table_from_arrays(
     A value of None in `variables` stands for a variable that is not an array. If either axis could be the
     samples, the longer is used, unless `prefer_first_axis` is true.
     """
-    with refusing_damage(file.name, "arrays of numbers and text"):
+    with report_damage(file.name, "arrays of numbers and text"):
         numeric, word_lists, skipped = _sort_by_type(variables)
     held_out = held_out_keys([*numeric, *word_lists])
     for key in held_out:

@@ -19,7 +19,7 @@ from engine.files.cells.gather import grid_from_rows
 from engine.files.cells.grid import CellGrid
 from engine.files.data_file import BLOCK_BYTES, SPARE_LINES, DataFile
 from engine.files.frames import TICKS_PER_SECOND, Field, Frame
-from engine.phrases import listed, quoted, titled
+from engine.phrases import column_title, listed, quoted
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'",[]{}'))
 _STRING = r'"(?:[^"\\]|\\.)*+"'
@@ -224,7 +224,7 @@ def _field(name: str, values: Sequence[Any]) -> Field:
             if types == {int} and (
                 unit := _unit_of_dates(name, numbers if is_valid is None else numbers[is_valid])
             ):
-                note = Caution(f"{titled(name)} holds dates, which JSON stores as the time since 1970.")
+                note = Caution(f"{column_title(name)} holds dates, which JSON stores as the time since 1970.")
                 return Field(name, array.view(pa.timestamp(unit)), note=note)
             return Field(name, array)
     if types == {str} and is_valid is None:

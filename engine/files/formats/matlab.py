@@ -17,7 +17,7 @@ import numpy as np
 from scipy import sparse
 from scipy.io import loadmat
 
-from engine.files.data_file import DataFile, refusing_damage, require_size
+from engine.files.data_file import DataFile, report_damage, require_size
 from engine.files.formats.arrays import table_from_arrays
 from engine.files.table import Table
 
@@ -47,7 +47,7 @@ class _Element(NamedTuple):
 
 def read(file: DataFile) -> Table:
     """Return the file's vectors and matrices, also those inside a struct, as one table."""
-    with refusing_damage(file.name, "a MATLAB file"):
+    with report_damage(file.name, "a MATLAB file"):
         variables = load_variables(file)
     return table_from_arrays(variables, file, prefer_first_axis=False)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.errors import InputError
-from engine.files.data_file import DataFile, refusing_damage, require_size
+from engine.files.data_file import DataFile, report_damage, require_size
 from engine.files.formats.arrays import is_input, is_target, table_from_arrays
 from engine.files.table import Table
 
@@ -16,7 +16,7 @@ _SPARSE_MATRIX_KEYS = {"indices", "indptr", "format"}  # as scipy.sparse.save_np
 
 def read(file: DataFile) -> Table:
     """Return the file's vectors, matrices and record arrays as one table."""
-    with refusing_damage(file.name, "a NumPy file"):
+    with report_damage(file.name, "a NumPy file"):
         arrays, pickled = load_arrays(file)
     for key in pickled:
         if not arrays or is_target(key) or is_input(key):

@@ -12,7 +12,7 @@ from pyarrow.parquet import ParquetFile
 
 from engine.files.arrow import from_numpy
 from engine.files.cells.header import names_from_levels
-from engine.files.data_file import DataFile, refusing_damage, require_size
+from engine.files.data_file import DataFile, report_damage, require_size
 from engine.files.frames import Field, Frame, is_simple, notes_on_left_out, typed_field
 
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
@@ -20,7 +20,7 @@ _UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
 
 def read(file: DataFile) -> Frame:
     """Return the columns that hold single values. pandas' index comes first, as it does in its CSV."""
-    with refusing_damage(file.name, "Parquet"):
+    with report_damage(file.name, "Parquet"):
         schema, table = _read_within_limits(file)
         pandas = schema.pandas_metadata or {}
         descriptions = {each.get("field_name"): each for each in pandas.get("columns", [])}

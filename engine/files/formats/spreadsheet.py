@@ -14,7 +14,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 from engine.errors import Caution, InputError
 from engine.files.cells.gather import grid_from_rows
 from engine.files.cells.grid import CellGrid
-from engine.files.data_file import BLOCK_BYTES, DataFile, refusing_damage
+from engine.files.data_file import BLOCK_BYTES, DataFile, report_damage
 from engine.files.formats.sheet_structure import MergedRange, Structure, inspect_sheets, without_empty_rows
 from engine.files.rows import BATCH_CELLS, NumberedRow
 from engine.phrases import counted, listed, quoted
@@ -28,7 +28,7 @@ _STDERR = 2
 
 def read(file: DataFile) -> CellGrid:
     """Return the cells of the largest sheet that is not hidden."""
-    with refusing_damage(file.name, "an Excel or OpenDocument workbook"), panics_as_errors():
+    with report_damage(file.name, "an Excel or OpenDocument workbook"), panics_as_errors():
         if _is_encrypted(file):
             raise InputError(f"{file.name} is a workbook with a password. Save a copy without one.")
         merged_by_sheet, kept_rows = Structure({}) if file.zip_members is None else inspect_sheets(file)
