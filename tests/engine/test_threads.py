@@ -54,9 +54,9 @@ def test_a_large_simulation_keeps_its_threads():
 
 
 def test_a_large_kernel_fit_keeps_its_threads(tmp_path):
-    table = np.random.default_rng(0).normal(size=(900, 3))
+    table = np.random.default_rng(0).normal(size=(1200, 3))
     np.savetxt(tmp_path / "rows.csv", table, delimiter=",", header="a,b,y", comments="")
-    assert 2 in counts_in_run("fit", data=str(tmp_path / "rows.csv"))
+    assert 2 in counts_in_run("fit", data=str(tmp_path / "rows.csv"), method="kernel")
 
 
 def test_the_users_choice_of_threads_is_left_alone(monkeypatch):

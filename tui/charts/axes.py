@@ -77,8 +77,8 @@ def error_bars(line: Line) -> tuple[Floats, Floats, Floats]:
 def _scale(axis: Axis, chart: Chart, side: Side) -> Scale:
     if axis.names:
         return Scale(replace(axis, log=False), -0.5, len(axis.names) - 0.5)
-    parts = [_coordinates(axis, part).ravel() for layer in chart.layers for part in _extent(layer, side)]
-    values = np.concatenate([np.empty(0), *parts])
+    parts = [np.asarray(part, float).ravel() for layer in chart.layers for part in _extent(layer, side)]
+    values = _coordinates(axis, np.concatenate([np.empty(0), *parts]))
     values = values[np.isfinite(values)]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
     # A limit that a log axis cannot show, such as 0, is left to the data.
@@ -97,7 +97,7 @@ def _scale(axis: Axis, chart: Chart, side: Side) -> Scale:
 def _extent(layer: Layer, side: Side) -> Iterator[Numbers]:
     """The values that the axis on this side must hold."""
     match layer:
-        case Line() if side == "y":
+        case Line() if side == "y" and layer.error is not None:
             _, low, high = error_bars(layer)
             yield from (layer.y, low, high)
         case Line() | CurveSet() | Region():
@@ -119,7 +119,8 @@ def _extent(layer: Layer, side: Side) -> Iterator[Numbers]:
 def _coordinates(axis: Axis, values: Numbers) -> Floats:
     """The values, or on a log axis their logarithms; NaN for those that have no place."""
     array = np.asarray(values, float)
-    array = np.where(np.isfinite(array), np.clip(array, -HUGE, HUGE), np.nan)
+    if not abs(array).max(initial=0) <= HUGE:  # which is also so if there is a NaN
+        array = np.where(np.isfinite(array), np.clip(array, -HUGE, HUGE), np.nan)
     if not axis.log:
         return array
     return np.log(np.where(array > 0, np.maximum(array, 1 / HUGE), np.nan)) / math.log(axis.base)

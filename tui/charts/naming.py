@@ -46,7 +46,7 @@ def place_names(curves: Mapping[str, Bools], cost: Ints) -> dict[str, tuple[int,
             for total in (own, touching_any, _running_total(cost))
         )
         score = np.minimum(near_own, span) - _RIVAL_COST * (near_any - near_own) - covered
-        score = score + np.linspace(0, _RIGHTWARD, score.shape[1])
+        score = score + np.arange(score.shape[1]) * (_RIGHTWARD / max(score.shape[1] - 1, 1))
         score = np.where((near_own > 0) & (covered < BLOCKED), score, -np.inf)
         row, column = divmod(int(score.argmax()), score.shape[1])
         if np.isfinite(score[row, column]):

@@ -26,12 +26,12 @@ def cell_width(text: str) -> int:
 
 def row_width(row: TextRow) -> int:
     """How many cells `row` takes."""
-    return sum(cell_width(text) for text, _ in row)
+    return cell_width(plain_text(row))
 
 
 def plain_text(row: TextRow) -> str:
     """The row without its styles."""
-    return "".join(text for text, _ in row)
+    return "".join([text for text, _ in row])
 
 
 def truncated(text: str, width: int) -> str:
@@ -46,8 +46,11 @@ def padded(row: TextRow, width: int) -> TextRow:
     """The row made printable, and cut or filled with spaces to `width` cells."""
     runs = []
     for text, style in row:
-        text = truncated(text, width)
-        width -= cell_width(text)
+        if len(text) <= width and _NARROW.fullmatch(text):
+            width -= len(text)
+        else:
+            text = truncated(text, width)
+            width -= cell_width(text)
         runs.append((text, style))
     return [*runs, (" " * width, "")]
 

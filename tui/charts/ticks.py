@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from tui.charts.axes import Scale
 from tui.formatting import superscript
@@ -111,6 +112,7 @@ def _candidates(scale: Scale) -> list[_TickSeries]:
     return powers
 
 
+@lru_cache(maxsize=64)
 def _multiples_of(step: float) -> _TickSeries:
     is_quarter = f"{step:e}".startswith("2.5")
     places = max(int(is_quarter) - math.floor(math.log10(step) + 1e-9), 0)

@@ -65,6 +65,9 @@ class ChartView(ScrollView, can_focus=False):
         self._has_moved = False  # since the button went down; the end of a drag is no click on a name
         self._drawing = Drawing([])
         self._drawn_size = Size(0, 0)
+        self._look: object = None  # all that the cached strips and styles depend on, apart from the drawing
+        self._strips: dict[int, Strip] = {}  # by row
+        self._styles_by_name: dict[str, Style] = {}
         self._next_drawing = 0.0
         self.is_drawing_due = False
 
@@ -104,21 +107,28 @@ class ChartView(ScrollView, can_focus=False):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Rows of the drawing. There is no border, padding or tint, so Textual's pass for those is spared."""
-        base = self.rich_style
         top = self.scroll_offset.y
         width = max(crop.right, self._drawn_size.width)
-        rows = self._drawing.rows
-        strips = []
-        for index in range(top + crop.y, top + crop.bottom):
-            row = rows[index] if index < len(rows) else []
-            spare = width - row_width(row)
-            row = [*row, (" " * spare, "")] if spare >= 0 else padded(row, width)
-            segments = [Segment(text, base + self._style(name)) for text, name in row if text]
-            strips.append(Strip(segments, width).crop(crop.x, crop.right))
-        return strips
+        look = self.rich_style, self._palette, self._is_stale, width
+        if look != self._look:
+            self._look = look
+            self._strips.clear()
+            self._styles_by_name.clear()
+        indices = range(top + crop.y, top + crop.bottom)
+        for index in indices:
+            if index not in self._strips:
+                self._strips[index] = self._render_row(index, width)
+        return [self._strips[index].crop(crop.x, crop.right) for index in indices]
 
-    def _style(self, name: str) -> Style:
-        return rich_style(self._palette, "edge" if self._is_stale else name)
+    def _render_row(self, index: int, width: int) -> Strip:
+        """Return a row of the drawing, cut or padded to `width` cells."""
+        rows, styles = self._drawing.rows, self._styles_by_name
+        row = rows[index] if index < len(rows) else []
+        spare = width - row_width(row)
+        row = [*row, (" " * spare, "")] if spare >= 0 else padded(row, width)
+        for name in {name for _, name in row} - styles.keys():
+            styles[name] = self.rich_style + rich_style(self._palette, "edge" if self._is_stale else name)
+        return Strip([Segment(text, styles[name]) for text, name in row if text], width)
 
     @property
     def _room(self) -> Size:
@@ -149,8 +159,11 @@ class ChartView(ScrollView, can_focus=False):
         if self.needs_scrolling != needed_scrolling:
             self.post_message(self.ScrollingChanged())
         if len(rows) != len(old_rows) or len(rows) > height:
+            self._strips.clear()
             self.refresh()
         elif changed := [y for y, row in enumerate(rows) if row != old_rows[y]]:
+            for y in changed:
+                self._strips.pop(y, None)
             self.refresh(*(Region(0, y, width, 1) for y in changed))
 
     @on(events.Resize)

@@ -76,6 +76,7 @@ class ParameterPanel(VerticalScroll, CachedWidget, can_focus=False):
             )
             for group in sorted(groups, key=lambda group: group.folded)
         }
+        self._applying: set[str] = set()
         self._unfolded_for: set[str] = set()
         self.selected: Stepper | ParameterGroup = next(iter(self._steppers.values()))
 
@@ -88,17 +89,17 @@ class ParameterPanel(VerticalScroll, CachedWidget, can_focus=False):
         """The widget that is to have the focus."""
         return self.selected.heading if isinstance(self.selected, ParameterGroup) else self.selected
 
-    def show(self, values: Params, applying: Collection[Field], faulty: Collection[str]) -> None:
+    def show(
+        self, values: Params, applying: Collection[Field], faulty: Collection[str], *, is_visible: bool
+    ) -> None:
         """Show these values of the parameters that apply, and mark the `faulty` ones."""
         names = {field.name for field in applying}
-        for name, stepper in self._steppers.items():
-            if stepper.display != (name in names):
+        if names != self._applying:
+            self._applying = names
+            for name, stepper in self._steppers.items():
                 stepper.display = name in names
-            if name in names:
-                stepper.text = editing.display_text(stepper.field, getattr(values, name))
-                stepper.set_class(name in faulty, "-faulty")
-        for group in self._groups.values():
-            group.display = any(stepper.display for stepper in group.steppers)
+            for group in self._groups.values():
+                group.display = any(stepper.display for stepper in group.steppers)
         # A fold must not hide what makes this result differ from the default. A new seed does not.
         notable = {name for name in (*values.given(), *faulty) if name in names and name != "seed"}
         for name in notable - self._unfolded_for:
@@ -106,6 +107,11 @@ class ParameterPanel(VerticalScroll, CachedWidget, can_focus=False):
         self._unfolded_for = notable
         if self.selected not in self._rows():
             self.selected = self._nearest_row()
+        # Textual answers a change in a hidden widget by working out the whole screen's layout again.
+        for row in self._rows() if is_visible else ():
+            if isinstance(row, Stepper):
+                row.text = editing.display_text(row.field, getattr(values, row.field.name))
+                row.set_class(row.field.name in faulty, "-faulty")
 
     def move_selection(self, direction: int) -> None:
         """Select the row below (1) or above (−1), going round at the ends."""

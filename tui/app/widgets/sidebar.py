@@ -101,7 +101,9 @@ class Sidebar(Vertical, CachedWidget):
             panel.display = name == lab
 
         panel, fault = self.panels[lab], workspace.fault
-        panel.show(workspace.values, workspace.fields, fault.fields if fault else ())
+        panel.show(workspace.values, workspace.fields, fault.fields if fault else (), is_visible=self.display)
+        if not self.display:
+            return
         # A computation's failure stands under the chart, so here it would only be said twice.
         refusal = workspace.current.refusal
         if self.size.height:

@@ -7,6 +7,7 @@ so draw one canvas at a time, from one thread.
 
 import re
 from collections.abc import Mapping
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -38,38 +39,34 @@ class Canvas:
     def __init__(self, width: int, height: int) -> None:
         self.width = width
         self.height = height
-        self._styles: list[str] = []  # plotext is given an index into this list as each mark's colour
+        self._styles = ["axis"]  # plotext is given an index into this list as each mark's colour
         self._labels: list[str] = []  # and a placeholder for each of these
-        self._figure = plotext.figure
-        plotext.terminal.limit(False, False)
-        self._figure.clear()
-        self._figure.theme("colorless")
-        self._figure.axes(False)
-        self._figure.plot_size(width, height)
-        for name, cells in (("x", width), ("y", height)):
-            self._figure.ruler(name).lim(0, cells).alignment(lim="edge").frequency(0)
+        self._figure = _shared_figure()
+        self._figure.clear.data()
+        self._has_axes = False
+        self._ticks: tuple[dict[float, str], dict[float, str]] = ({}, {})
+        self._size = width, height
 
     def axes(self, x_ticks: Mapping[float, str], y_ticks: Mapping[float, str], margin: int) -> None:
         """Add a left and a lower axis outside the area, with labels at these places.
 
         They take two rows and `margin` + 1 columns. The widest of the y labels must be `margin` cells wide.
         """
-        pixel = self._pixel("axis")
-        self._figure.plot_size(self.width + margin + 1, self.height + (2 if x_ticks else 1))
-        self._figure.axes(True, pixel=pixel, side=0)
-        for name, ticks in (("x", x_ticks), ("y", y_ticks)):
-            if ticks:
-                labels = [self._placeholder(label) for label in ticks.values()]
-                self._figure.ruler(name).pixel(pixel).ticks(list(ticks), labels)
+        self._has_axes = True
+        self._size = self.width + margin + 1, self.height + (2 if x_ticks else 1)
+        for labels, ticks in zip(self._ticks, (x_ticks, y_ticks), strict=True):
+            labels.update({position: self._placeholder(label) for position, label in ticks.items()})
 
     def points(self, x: Floats, y: Floats, symbol: str, style: str) -> None:
         """Mark the points that lie inside, once for each dot or cell."""
         if len(x) and len(kept := self.visible(x, y, symbol)):
-            self._figure.draw(self._signal(x[kept], y[kept], symbol, style))
+            self._figure.draw(self._signal(x[kept].tolist(), y[kept].tolist(), symbol, style))
 
     def visible(self, x: Floats, y: Floats, symbol: str) -> Ints:
         """The indices of the points that lie inside, without those that a later one covers."""
-        inside = np.flatnonzero((x >= 0) & (x <= self.width) & (y >= 0) & (y <= self.height))[::-1]
+        inside = ((x >= 0) & (x <= self.width) & (y >= 0) & (y <= self.height)).nonzero()[0][::-1]
+        if len(inside) < 2:
+            return inside
         across, up = _DOTS_PER_CELL.get(symbol, (1, 1))
         dots = np.floor(across * x[inside]) * (up * self.height + 1) + np.floor(up * y[inside])
         return np.sort(inside[np.unique(dots, return_index=True)[1]])
@@ -83,15 +80,19 @@ class Canvas:
         # that continues the last adds only its end.
         for _ in range(_MERGING_PASSES):
             segments = merged(segments, _MERGING_TOLERANCE)
-        x0, y0, x1, y1 = segments
-        starts_anew = np.append(True, (x0[1:] != x1[:-1]) | (y0[1:] != y1[:-1]))
-        needed = np.column_stack([starts_anew, np.ones(len(x0), bool)])
-        is_end = np.broadcast_to([False, True], needed.shape)[needed]
-        x = np.column_stack([x0, x1])[needed]
-        y = np.column_stack([y0, y1])[needed]
-        signal = self._signal(x, y, symbol, style)
-        for index in np.flatnonzero(is_end).tolist():
-            signal.line(index)
+        x: list[float] = []
+        y: list[float] = []
+        starts = []
+        for x0, y0, x1, y1 in segments.T.tolist():
+            if not x or x0 != x[-1] or y0 != y[-1]:
+                starts.append(len(x))
+                x.append(x0)
+                y.append(y0)
+            x.append(x1)
+            y.append(y1)
+        signal = self._signal(x, y, symbol, style).lines()
+        for index in starts:
+            signal.line(index, False)
         self._figure.draw(signal)
 
     def rectangle(self, columns: range, rows: range, symbol: str, style: str) -> None:
@@ -99,7 +100,7 @@ class Canvas:
         left, right = max(columns.start, 0), min(columns.stop, self.width)
         bottom, top = max(rows.start, 0), min(rows.stop, self.height)
         if left < right and bottom < top:
-            marker = plotext.marker(symbol, self._pixel(style))
+            marker = _marker(symbol, self._colour(style))
             self._figure.draw(
                 self._figure.rectangle((left + 0.5, right - 0.5), (bottom + 0.5, top - 0.5), marker)
             )
@@ -107,33 +108,36 @@ class Canvas:
     def text(self, column: int, row: int, text: str, style: str = "") -> None:
         """Write printable text from this cell on, if all of it fits."""
         if 0 <= row < self.height and 0 <= column < column + cell_width(text) <= self.width:
-            label = plotext.colorize(self._placeholder(text), self._pixel(style))
+            label = plotext.colorize(self._placeholder(text), plotext.pixel(self._colour(style)))
             self._figure.draw(self._figure.text(column + 0.5, row + 0.5, label, alignment="left"))
 
     def rows(self) -> list[TextRow]:
         """The finished drawing, from the top."""
+        x_ticks, y_ticks = (tuple(ticks.items()) for ticks in self._ticks)
+        _set_frame(self._size, self._has_axes)
+        _set_x_ruler("x", self.width, x_ticks)
+        _set_y_ruler("y", self.height, y_ticks)
         rows = []
         for line in self._figure.build().string().splitlines():
             _, *parts = _COLOUR_CODES.split(line)
-            rows.append(
-                [
-                    (_PLACEHOLDERS.sub(self._label, text), self._styles[int(colour)] if colour else "")
-                    for colour, text in zip(parts[::2], parts[1::2], strict=True)
-                    if text
-                ]
-            )
+            texts = parts[1::2]
+            if _PLACEHOLDERS.search(line):
+                texts = [_PLACEHOLDERS.sub(self._label, text) for text in texts]
+            styles = [self._styles[int(colour)] if colour else "" for colour in parts[::2]]
+            rows.append([run for run in zip(texts, styles, strict=True) if run[0]])
         return rows
 
-    def _signal(self, x: Floats, y: Floats, symbol: str, style: str) -> Any:
+    def _signal(self, x: list[float], y: list[float], symbol: str, style: str) -> Any:
         if symbol not in _DOTS_PER_CELL:  # on the edge between two cells, plotext may choose either
-            x = np.minimum(np.floor(x), self.width - 1) + 0.5
-            y = np.minimum(np.floor(y), self.height - 1) + 0.5
-        return self._figure.signal(x.tolist(), y.tolist(), marker=plotext.marker(symbol, self._pixel(style)))
+            x = [min(int(value), self.width - 1) + 0.5 for value in x]
+            y = [min(int(value), self.height - 1) + 0.5 for value in y]
+        return self._figure.signal(x, y, marker=_marker(symbol, self._colour(style)))
 
-    def _pixel(self, style: str) -> Any:
+    def _colour(self, style: str) -> int:
+        """Return the number of the colour that stands for a style."""
         if style not in self._styles:
             self._styles.append(style)
-        return plotext.pixel(foreground=self._styles.index(style))
+        return self._styles.index(style)
 
     def _placeholder(self, label: str) -> str:
         """Characters that are as wide as the label, and that `rows` replaces with it."""
@@ -144,3 +148,38 @@ class Canvas:
         label = self._labels[ord(placeholder[1]) - _FIRST_PLACEHOLDER]
         is_whole = len(placeholder[0]) == cell_width(label)
         return label if is_whole else " " * len(placeholder[0])
+
+
+@cache
+def _shared_figure() -> Any:
+    """Return plotext's figure, with the settings that every canvas has."""
+    plotext.terminal.limit(False, False)
+    figure = plotext.figure
+    figure.clear()
+    figure.theme("colorless")
+    figure.axes(False)
+    for name in "xy":
+        figure.ruler(name).alignment(lim="edge").frequency(0).pixel(plotext.pixel(0))
+    return figure
+
+
+# The figure keeps its settings, so each of these functions is skipped if its last call was the same.
+@lru_cache(maxsize=1)
+def _set_frame(size: tuple[int, int], has_axes: bool) -> None:
+    """Give the figure its size in cells, and show or hide its left and lower axes."""
+    _shared_figure().plot_size(*size).axes(has_axes, pixel=plotext.pixel(0), side=0)
+
+
+def _set_ruler(name: str, cells: int, ticks: tuple[tuple[float, str], ...]) -> None:
+    """Set the length in cells of the axis "x" or "y", and the position and label of each of its ticks."""
+    positions, labels = [position for position, _ in ticks], [label for _, label in ticks]
+    _shared_figure().ruler(name).lim(0, cells).ticks(positions, labels)
+
+
+_set_x_ruler, _set_y_ruler = lru_cache(maxsize=1)(_set_ruler), lru_cache(maxsize=1)(_set_ruler)
+
+
+@lru_cache(maxsize=256)
+def _marker(symbol: str, colour: int) -> Any:
+    """Return plotext's marker for a symbol in the colour with this number."""
+    return plotext.marker(symbol, plotext.pixel(colour))

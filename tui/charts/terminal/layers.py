@@ -30,7 +30,7 @@ class CellAxis:
 
     def __call__(self, values: Numbers) -> Floats:
         """Where each value lies, in cells from the start. Those far outside are brought nearer."""
-        return 0.5 + np.clip(self.scale.fraction(values), -1e6, 1e6) * (self.cells - 1)
+        return 0.5 + np.minimum(np.maximum(self.scale.fraction(values), -1e6), 1e6) * (self.cells - 1)
 
     def value_at(self, cell: int) -> float:
         """The value in the middle of a cell, or of the nearer end."""
@@ -135,7 +135,10 @@ def _lines(
 
 def _isolated_points(canvas: Canvas, x: Floats, y: Floats, symbol: str, style: str) -> None:
     """Mark the points of a curve that have a gap on both sides, and so no segment."""
-    placed = np.concatenate([[False], np.isfinite(x + y), [False]])
+    is_finite = np.isfinite(x + y)
+    if len(x) > 1 and is_finite.all():
+        return
+    placed = np.concatenate([[False], is_finite, [False]])
     alone = placed[1:-1] & ~placed[:-2] & ~placed[2:]
     canvas.points(x[alone], y[alone], symbol, style)
 
@@ -165,8 +168,8 @@ def _curve_set(canvas: Canvas, curves: CurveSet, x: CellAxis, y: CellAxis, symbo
         canvas.points(across.ravel(), up.ravel(), symbol, style)
         return
     kept = thinned(up.shape[1], canvas.width) if up.shape[1] > 2 * canvas.width else slice(None)
-    segments = [segments_of(one_x[kept], one_y[kept]) for one_x, one_y in zip(across, up, strict=True)]
-    canvas.lines(np.concatenate(segments, axis=1), symbol, style)
+    segments = segments_of(across[:, kept].T, up[:, kept].T)  # (4, points − 1, curves)
+    canvas.lines(segments.transpose(0, 2, 1).reshape(4, -1), symbol, style)
 
 
 def _band(canvas: Canvas, x: Floats, low: Floats, high: Floats, symbol: str, style: str, parity: int) -> None:

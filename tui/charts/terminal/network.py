@@ -14,7 +14,7 @@ from tui.charts.terminal.canvas import BRAILLE, Canvas
 from tui.charts.terminal.plot import Plot
 from tui.charts.terminal.segments import lengths, points_along
 from tui.charts.terminal.symbols import TerminalStyle, group_symbol, heading, shade_keys, shade_legend
-from tui.charts.text import TextRow, cell_width, padded, truncated
+from tui.charts.text import TextRow, cell_width, truncated
 from tui.formatting import number
 
 MAX_EDGES = 1500  # plotext takes about 50 µs for each
@@ -70,7 +70,7 @@ def draw_network(
     if remark := truncated(_missing_edges_remark(x, y, network, drawn), width):
         canvas.text(width - len(remark), 0, remark, "axis")
     cells = np.column_stack([x.astype(int), height - 1 - y.astype(int)])
-    return Plot([*above, *(padded(row, width) for row in canvas.rows())], vertices=cells)
+    return Plot([*above, *canvas.rows()], vertices=cells)
 
 
 def _vertex_keys(
@@ -207,10 +207,11 @@ def _name_vertices(canvas: Canvas, x: Floats, y: Floats, names: Sequence[str], e
             for line, first, needed in places
             if 0 <= line < canvas.height
             and 0 <= first <= canvas.width - size
-            and not taken[line, max(needed.start, 0) : needed.stop].any()
+            and not any(taken[line, max(needed.start, 0) : needed.stop].tolist())
         ]
         if free:
-            covered = [has_edge[line, first : first + size].sum() for line, first in free]
-            line, first = free[int(np.argmin(covered))]
+            line, first = min(
+                free, key=lambda cell: sum(has_edge[cell[0], cell[1] : cell[1] + size].tolist())
+            )
             canvas.text(first, line, names[vertex])
             taken[line, first : first + size] = True

@@ -130,18 +130,13 @@ def _name_places(
     """Return the row and column of each name that has room in the last `columns` cells of the drawn rows."""
     if not named:
         return {}
-    # Each cell's style, as the character whose code is that style's index.
     index_of: dict[str, int] = {}
-    coded = (
-        "".join(chr(index_of.setdefault(style, len(index_of))) * len(text) for text, style in row)
-        for row in rows
-    )
-    styles, characters = (
-        np.frombuffer("".join(line[-columns:] for line in lines).encode("utf-32-le"), "<u4").reshape(
-            -1, columns
-        )
-        for lines in (coded, map(plain_text, rows))
-    )
+    runs = [run for row in rows for run in row]
+    run_styles = [index_of.setdefault(style, len(index_of)) for _, style in runs]
+    ends = np.cumsum([sum(len(text) for text, _ in row) for row in rows])
+    in_area = ends[:, None] + np.arange(-columns, 0)  # indices into the text of all the rows together
+    styles = np.repeat(run_styles, [len(text) for text, _ in runs])[in_area]
+    characters = np.frombuffer(plain_text(runs).encode("utf-32-le"), "<u4")[in_area]
     # The cursor costs nothing, so that names stay where they are while it moves.
     prices = [0 if style == "cursor" else 1 if style.startswith("faint-") else BLOCKED for style in index_of]
     cost = np.where(characters == ord(" "), 0, np.array(prices)[styles])

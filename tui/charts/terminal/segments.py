@@ -9,12 +9,14 @@ _FAR = 1e9  # a segment that ends this far out already points the right way
 
 def segments_of(x: Floats, y: Floats) -> Floats:
     """The segments between a curve's consecutive points."""
-    return np.stack([x[:-1], y[:-1], x[1:], y[1:]])
+    return np.array([x[:-1], y[:-1], x[1:], y[1:]])
 
 
 def clipped(segments: Floats, width: float, height: float) -> Floats:
     """The parts of the finite segments that lie in the box (Liang and Barsky's method)."""
-    if segments.size and segments.min() >= 0 and (segments.max(axis=1) <= (width, height) * 2).all():
+    if not segments.size or (
+        segments.min() >= 0 and segments[::2].max() <= width and segments[1::2].max() <= height
+    ):
         return segments
     segments = np.clip(segments[:, np.isfinite(segments).all(axis=0)], -_FAR, _FAR)
     start, end = segments[:2], segments[2:]
@@ -36,16 +38,23 @@ def merged(segments: Floats, tolerance: float) -> Floats:
     No point moves by more than `tolerance` columns.
     """
     pairs = segments.shape[1] // 2
-    first, second = segments[:, 0 : 2 * pairs : 2], segments[:, 1 : 2 * pairs : 2]
-    start, corner, end = first[:2], first[2:], second[2:]
-    before, after = corner - start, end - corner
-    twice_the_area = 2 * abs(before[0] * after[1] - before[1] * after[0])
-    joined = (corner == second[:2]).all(axis=0) & ((before * after).sum(axis=0) >= 0)
-    joined &= twice_the_area <= tolerance * lengths(np.vstack([start, end]))
-    seconds = 2 * np.flatnonzero(joined) + 1
+    if not pairs:
+        return segments
+    x0, y0, x1, y1 = segments[:, 0 : 2 * pairs : 2]
+    x2, y2, x3, y3 = segments[:, 1 : 2 * pairs : 2]
+    joined = (x1 == x2) & (y1 == y2)
+    if not joined.any():
+        return segments
+    dx_before, dy_before, dx_after, dy_after = x1 - x0, y1 - y0, x3 - x1, y3 - y1
+    twice_the_area = 2 * abs(dx_before * dy_after - dy_before * dx_after)
+    joined &= dx_before * dx_after + dy_before * dy_after >= 0
+    joined &= twice_the_area <= tolerance * np.hypot(x3 - x0, 2 * (y3 - y0))
+    seconds = 2 * joined.nonzero()[0] + 1
     longer = segments.copy()
     longer[2:, seconds - 1] = segments[2:, seconds]
-    return np.delete(longer, seconds, axis=1)
+    is_kept = np.ones(segments.shape[1], bool)
+    is_kept[seconds] = False
+    return longer[:, is_kept]
 
 
 def lengths(segments: Floats) -> Floats:
