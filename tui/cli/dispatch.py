@@ -10,7 +10,6 @@ from collections.abc import Sequence
 
 from engine.errors import InputError
 from tui import __version__, labs
-from tui.core.messages import describe_error
 from tui.core.policy import Policy
 
 _LAB_LINES = "\n".join(f"  {name:10}{about}" for name, about in labs.LABS.items())
@@ -64,7 +63,7 @@ def main(argv: Sequence[str] | None = None, policy: Policy | None = None) -> int
         if os.environ.get("EIGENLAB_DEBUG") and not policy.guest:
             raise
         from tui.cli.stderr import print_notes
-        from tui.core.messages import with_flags
+        from tui.core.messages import describe_error, with_flags
 
         print_notes(with_flags(describe_error(error, policy)))
         return 2 if isinstance(error, InputError | MemoryError) else 1
