@@ -6,7 +6,7 @@ so draw one canvas at a time, from one thread.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from typing import Any
 
@@ -45,7 +45,8 @@ class Canvas:
         self._figure.clear.data()
         self._has_axes = False
         self._ticks: tuple[dict[float, str], dict[float, str]] = ({}, {})
-        self._size = width, height
+        self._texts: list[tuple[float, float, Any]] = []
+        self._area = self._size = width, height
 
     def axes(self, x_ticks: Mapping[float, str], y_ticks: Mapping[float, str], margin: int) -> None:
         """Add a left and a lower axis outside the area, with labels at these places.
@@ -60,7 +61,9 @@ class Canvas:
     def points(self, x: Floats, y: Floats, symbol: str, style: str) -> None:
         """Mark the points that lie inside, once for each dot or cell."""
         if len(x) and len(kept := self.visible(x, y, symbol)):
-            self._figure.draw(self._signal(x[kept].tolist(), y[kept].tolist(), symbol, style))
+            self._figure.draw(
+                _signal(x[kept].tolist(), y[kept].tolist(), self._area, symbol, self._colour(style))
+            )
 
     def visible(self, x: Floats, y: Floats, symbol: str) -> Ints:
         """The indices of the points that lie inside, without those that a later one covers."""
@@ -73,46 +76,35 @@ class Canvas:
 
     def lines(self, segments: Floats, symbol: str, style: str) -> None:
         """Draw the parts of the segments that lie inside."""
-        segments = clipped(segments, self.width, self.height)
-        if not segments.size:
-            return
-        # plotext's time goes with the number of points, so straight stretches become one segment, and one
-        # that continues the last adds only its end.
-        for _ in range(_MERGING_PASSES):
-            segments = merged(segments, _MERGING_TOLERANCE)
-        x: list[float] = []
-        y: list[float] = []
-        starts = []
-        for x0, y0, x1, y1 in segments.T.tolist():
-            if not x or x0 != x[-1] or y0 != y[-1]:
-                starts.append(len(x))
-                x.append(x0)
-                y.append(y0)
-            x.append(x1)
-            y.append(y1)
-        signal = self._signal(x, y, symbol, style).lines()
-        for index in starts:
-            signal.line(index, False)
-        self._figure.draw(signal)
+        segments = np.asarray(clipped(segments, self.width, self.height), float)
+        if segments.size:
+            self._figure.draw(_line_signal(segments.tobytes(), self._area, symbol, self._colour(style)))
 
-    def rectangle(self, columns: range, rows: range, symbol: str, style: str) -> None:
-        """Fill those of these cells that lie inside."""
-        left, right = max(columns.start, 0), min(columns.stop, self.width)
-        bottom, top = max(rows.start, 0), min(rows.stop, self.height)
-        if left < right and bottom < top:
-            marker = _marker(symbol, self._colour(style))
-            self._figure.draw(
-                self._figure.rectangle((left + 0.5, right - 0.5), (bottom + 0.5, top - 0.5), marker)
-            )
+    def rectangles(self, blocks: Iterable[tuple[range, range]], symbol: str, style: str) -> None:
+        """Fill the cells that lie inside, of each block of columns and rows."""
+        strokes = []
+        for columns, rows in blocks:
+            left, right = max(columns.start, 0), min(columns.stop, self.width) - 1
+            bottom, top = max(rows.start, 0), min(rows.stop, self.height) - 1
+            if left > right or bottom > top:
+                continue
+            if right - left > top - bottom:
+                strokes += [(left, row, right, row) for row in range(bottom, top + 1)]
+            else:
+                strokes += [(column, bottom, column, top) for column in range(left, right + 1)]
+        self.lines(np.array(strokes, float).reshape(-1, 4).T + 0.5, symbol, style)
 
     def text(self, column: int, row: int, text: str, style: str = "") -> None:
-        """Write printable text from this cell on, if all of it fits."""
+        """Write printable text from this cell on, over all the marks, if all of it fits."""
         if 0 <= row < self.height and 0 <= column < column + cell_width(text) <= self.width:
             label = plotext.colorize(self._placeholder(text), plotext.pixel(self._colour(style)))
-            self._figure.draw(self._figure.text(column + 0.5, row + 0.5, label, alignment="left"))
+            self._texts.append((column + 0.5, row + 0.5, plotext.marker(label)))
 
     def rows(self) -> list[TextRow]:
         """The finished drawing, from the top."""
+        if self._texts:  # one signal for all of them costs far less than one for each
+            x, y, markers = map(list, zip(*self._texts, strict=True))
+            self._figure.draw(self._figure.signal(x, y, marker=markers))
         x_ticks, y_ticks = (tuple(ticks.items()) for ticks in self._ticks)
         _set_frame(self._size, self._has_axes)
         _set_x_ruler("x", self.width, x_ticks)
@@ -126,12 +118,6 @@ class Canvas:
             styles = [self._styles[int(colour)] if colour else "" for colour in parts[::2]]
             rows.append([run for run in zip(texts, styles, strict=True) if run[0]])
         return rows
-
-    def _signal(self, x: list[float], y: list[float], symbol: str, style: str) -> Any:
-        if symbol not in _DOTS_PER_CELL:  # on the edge between two cells, plotext may choose either
-            x = [min(int(value), self.width - 1) + 0.5 for value in x]
-            y = [min(int(value), self.height - 1) + 0.5 for value in y]
-        return self._figure.signal(x, y, marker=_marker(symbol, self._colour(style)))
 
     def _colour(self, style: str) -> int:
         """Return the number of the colour that stands for a style."""
@@ -177,6 +163,38 @@ def _set_ruler(name: str, cells: int, ticks: tuple[tuple[float, str], ...]) -> N
 
 
 _set_x_ruler, _set_y_ruler = lru_cache(maxsize=1)(_set_ruler), lru_cache(maxsize=1)(_set_ruler)
+
+
+def _signal(x: list[float], y: list[float], area: tuple[int, int], symbol: str, colour: int) -> Any:
+    """Return plotext's signal of these points, which lie in an `area` of so many columns and rows."""
+    if symbol not in _DOTS_PER_CELL:  # on the edge between two cells, plotext may choose either
+        x = [min(int(value), area[0] - 1) + 0.5 for value in x]
+        y = [min(int(value), area[1] - 1) + 0.5 for value in y]
+    return _shared_figure().signal(x, y, marker=_marker(symbol, colour))
+
+
+@lru_cache(maxsize=16)  # most lines stay as they are when the cursor moves, and a graph's edges always do
+def _line_signal(segment_bytes: bytes, area: tuple[int, int], symbol: str, colour: int) -> Any:
+    """Return plotext's signal of the clipped (4, count) segments that have these bytes."""
+    segments = np.frombuffer(segment_bytes).reshape(4, -1)
+    # plotext's time goes with the number of points, so straight stretches become one segment, and one that
+    # continues the last adds only its end.
+    for _ in range(_MERGING_PASSES):
+        segments = merged(segments, _MERGING_TOLERANCE)
+    x: list[float] = []
+    y: list[float] = []
+    starts = []
+    for x0, y0, x1, y1 in segments.T.tolist():
+        if not x or x0 != x[-1] or y0 != y[-1]:
+            starts.append(len(x))
+            x.append(x0)
+            y.append(y0)
+        x.append(x1)
+        y.append(y1)
+    signal = _signal(x, y, area, symbol, colour).lines()
+    for index in starts:
+        signal.line(index, False)
+    return signal
 
 
 @lru_cache(maxsize=256)

@@ -1,6 +1,7 @@
 """The inside of a plot: each kind of layer, as marks on the canvas."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -216,10 +217,12 @@ def _bars(canvas: Canvas, bars: Bars, x: CellAxis, y: CellAxis, symbol: str) -> 
         lowest, highest = reach.get(place, (foot, head))
         reach[place] = min(foot, lowest), max(head, highest)
 
+    blocks: dict[str, list[tuple[range, range]]] = defaultdict(list)  # the columns and rows, by symbol
     for place, (foot, head) in reach.items():
         for length, part in _bar_parts(foot, head, symbol, bars.horizontal):
-            columns, rows = (length, place) if bars.horizontal else (place, length)
-            canvas.rectangle(columns, rows, part, bars.colour)
+            blocks[part].append((length, place) if bars.horizontal else (place, length))
+    for part in sorted(blocks, key=lambda part: part == symbol):  # whole cells cover a neighbour's tip
+        canvas.rectangles(blocks[part], part, bars.colour)
 
 
 def _bar_parts(foot: float, head: float, symbol: str, horizontal: bool) -> list[tuple[range, str]]:

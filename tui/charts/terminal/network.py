@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
 from tui.charts.axes import HUGE
@@ -141,26 +141,29 @@ def _edges(canvas: Canvas, x: Floats, y: Floats, edges: Ints, symbol: str, style
         if share < 1:
             edges = edges[np.random.default_rng(0).random(len(edges)) < share]
             count = round(share * count)
-    canvas.lines(_segments(x, y, _in_trails(edges, x + 1j * y)), symbol, style)
+    tails, heads = edges.T
+    directions = np.exp(1j * np.arctan2(y[heads] - y[tails], x[heads] - x[tails]))
+    trails = _in_trails(tuple(zip(tails.tolist(), heads.tolist(), directions.tolist(), strict=True)))
+    canvas.lines(_segments(x, y, trails), symbol, style)
     return count
 
 
-def _in_trails(edges: Ints, points: NDArray[np.complex128]) -> Ints:
-    """The same edges, ordered and turned so that most continue the one before, as straight as they can.
+@lru_cache(maxsize=4)
+def _in_trails(edges: tuple[tuple[int, int, complex], ...]) -> Ints:
+    """Return the edges, ordered and turned so that most continue the one before, as straight as they can.
 
+    Each edge is given as its tail, its head and its direction, a complex number of modulus 1.
     The canvas then needs one point for an edge and not two, and still fewer along a row of a lattice.
 
-    >>> _in_trails(np.array([[0, 1], [1, 2], [1, 3]]), np.array([0, 1, 1 + 1j, 2])).tolist()
+    >>> _in_trails(((0, 1, 1), (1, 2, 1j), (1, 3, 1))).tolist()
     [[0, 1], [1, 3], [1, 2]]
     """
-    tails, heads = edges.T
-    directions = np.exp(1j * np.angle(points[heads] - points[tails]))
     unused: dict[int, dict[int, complex]] = defaultdict(dict)  # the direction to each neighbour
-    for (tail, head), direction in zip(edges.tolist(), directions.tolist(), strict=True):
+    for tail, head, direction in edges:
         unused[tail][head] = direction
         unused[head][tail] = -direction
     trails = []
-    for tail, head in edges.tolist():
+    for tail, head, _ in edges:
         while head in unused[tail]:
             trails.append((tail, head))
             direction = unused[tail].pop(head)
