@@ -15,6 +15,7 @@ from textual.widgets import Input, Label, OptionList
 from textual.widgets.option_list import Option
 
 from tui.app.screens.latest_size import LatestSizeScreen
+from tui.app.widgets.rows import release_lines
 from tui.app.widgets.text_block import paragraph
 from tui.charts.text import cell_width
 from tui.formatting import printable
@@ -32,6 +33,17 @@ class Dialog(ModalScreen[T | None], LatestSizeScreen[T | None]):
     BINDINGS: ClassVar[list[BindingType]] = [("escape", "close"), ("q", "app.quit")]
 
     prompt: str | None = None  # the label of its field, if it takes text
+
+    _contents: Sequence[Widget] = ()
+
+    @on(events.ScreenSuspend)
+    def _remember_contents(self) -> None:
+        """List the widgets, which will be gone by the time that the dialog is unmounted."""
+        self._contents = self.walk_children(Widget, with_self=True)
+
+    def on_unmount(self) -> None:
+        """Free what the widgets have rendered."""
+        release_lines(self._contents)
 
     def answer(self, result: T | None) -> None:
         """Close with this result, unless a click that came just before has closed it already."""

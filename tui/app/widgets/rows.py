@@ -1,6 +1,6 @@
 """Widgets that are cheap to repaint, for the parts of the screen that change at every key press."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 from rich.segment import Segment
@@ -82,3 +82,13 @@ class RowsWidget(CachedWidget):
             style = self.app.stylesheet.parse_style(STYLE_NAMES.get(name, name))
             self._styles_by_name[name] = (self.visual_style + style).rich_style
         return self._styles_by_name[name]
+
+
+def release_lines(widgets: Iterable[Widget]) -> None:
+    """Free the rendered lines of widgets that have been removed.
+
+    Textual memoises a method of each widget's cache of lines, and so keeps the last thousand caches alive.
+    A refresh empties a widget's cache.
+    """
+    for widget in widgets:
+        widget.refresh()

@@ -11,6 +11,7 @@ from textual.containers import VerticalScroll
 from textual.widget import Widget
 from textual.widgets import DataTable, Static
 
+from tui.app.widgets.rows import release_lines
 from tui.app.widgets.text_block import from_rows, paragraph
 from tui.charts.model import Columns, TextPanel
 from tui.charts.tables import MAX_ROWS, is_numeric, is_plain_text, omitted_rows, side_by_side
@@ -47,6 +48,11 @@ class ResultTable(DataTable[Text], can_focus=False):
             columns.append(cells)
         self.add_rows(zip(*columns, strict=False))
 
+    def on_unmount(self) -> None:
+        """Free the cells. Textual memoises a method of DataTable, and so keeps the last few tables alive."""
+        self._table = {}
+        self.clear(columns=True)
+
 
 class TablesView(VerticalScroll, can_focus=False):
     """Text panels, one below the other. Those without a table stand side by side where they fit."""
@@ -60,7 +66,9 @@ class TablesView(VerticalScroll, can_focus=False):
         """Show these panels."""
         if panels is not self._panels:
             self._panels = panels
+            removed = list(self.children)
             await self.recompose()
+            release_lines(removed)
 
     def compose(self) -> ComposeResult:
         """A widget for each table, and for each run of text between tables."""

@@ -1,0 +1,55 @@
+"""Memory stays level over a long session: what leaves the screen is freed."""
+
+import gc
+
+from textual.strip import Strip
+from textual.widget import Widget
+
+from tui.core.context import MAX_ENTRIES, Context
+from tui.labs import load
+from tui.workspace.scene import result_of
+
+
+def live(kind):
+    gc.collect()
+    return [each for each in gc.get_objects() if issubclass(type(each), kind)]
+
+
+def lines_with(text):
+    return sum(text in strip.text for strip in live(Strip))
+
+
+def test_closed_pages_and_replaced_tables_leave_no_rendered_lines(use):
+    @use("tradeoff", size=(120, 36))
+    async def story(user):
+        earlier = lines_with("What is plotted")
+        await user.press("?")
+        assert lines_with("What is plotted") > earlier
+        await user.press("escape", "t")
+        heading = user.lines[3].split("│")[1].strip()
+        with_one_table = lines_with(heading)
+        assert with_one_table > 0
+        for _ in range(3):
+            await user.press("r")
+        assert lines_with("What is plotted") == earlier
+        assert lines_with(heading) <= with_one_table
+
+
+def test_the_number_of_widgets_stays_level(use):
+    @use("tradeoff", size=(120, 36))
+    async def story(user):
+        counts = []
+        for _ in range(3):
+            for keys in ("4r]", "?", ["escape"], "i", ["escape"], "[1"):
+                await user.press(*keys)
+            counts.append(len(live(Widget)))
+        assert counts[2] <= counts[1]
+
+
+def test_the_worker_keeps_a_bounded_number_of_results():
+    context, params = Context(), load("spectrum").params
+    kind = type(result_of("spectrum", params.parse({}), context))
+    earlier = len(live(kind))
+    for seed in range(2 * MAX_ENTRIES):
+        result_of("spectrum", params.parse({"seed": seed}), context)
+    assert len(live(kind)) - earlier <= MAX_ENTRIES
