@@ -1,10 +1,11 @@
 """The Textual app: the theme, the order of keys, and quitting. The main screen does the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.css.stylesheet import Stylesheet
 from textual.filter import LineFilter
 
 from tui.app.controller import Controller
@@ -33,6 +34,9 @@ class Eigenlab(AppWithoutTraceback):
         Binding("ctrl+l", "redraw", priority=True),
     ]
 
+    # Parsed stylesheets by their variables. A class server keeps them, so that no student parses one again.
+    stylesheets: ClassVar[dict[Hashable, Stylesheet] | None] = None
+
     def __init__(self, controller: Controller, theme: str = "dark", ascii: bool = False) -> None:
         self._ascii_filter = AsciiFilter(enabled=ascii)
         self._palettes = {name: palette_for(name) for name in PALETTES}
@@ -44,7 +48,10 @@ class Eigenlab(AppWithoutTraceback):
             self.register_theme(theme_from(name, palette))
         # Assigning `theme` would parse the stylesheet and style every widget a second time, once mounted.
         self.set_reactive(Eigenlab.theme, theme)
-        self.stylesheet.set_variables(self.get_css_variables())
+        variables = self.get_css_variables()
+        self.stylesheet.set_variables(variables)
+        if self.stylesheets is not None:
+            self.stylesheet = self.stylesheets.setdefault(frozenset(variables.items()), self.stylesheet)
         self.update_classes({"-dark-mode": theme == "dark", "-light-mode": theme == "light"}, update=False)
         self._main = MainScreen(controller, self.key_queue)
         self._apply_look()

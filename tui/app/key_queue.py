@@ -11,6 +11,7 @@ from typing import Any
 from textual import events
 from textual.app import App
 from textual.message_pump import MessagePump
+from textual.widgets import Input
 
 # A key bubbles up to a binding, whose action posts a message, whose handler may close a dialog.
 ROUNDS = 3
@@ -58,12 +59,16 @@ class KeyQueue:
 
     async def run(self) -> None:
         """Release the keys one by one, for as long as the app runs."""
+        rounds = ROUNDS
         while True:
-            for _ in range(ROUNDS):
+            for _ in range(rounds):
                 for pump in self._route():
                     await drained(pump)
             self._released = None
             self._released = await self._waiting.get()
+            # A character for a line of text runs no action, so one round takes it all the way.
+            is_character = isinstance(self._released, events.Key) and self._released.is_printable
+            rounds = 1 if is_character and isinstance(self._app.focused, Input) else ROUNDS
             self._app.post_message(self._released)
             await drained(self._app)
 

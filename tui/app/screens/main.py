@@ -109,7 +109,7 @@ class MainScreen(FooterScreen):
         yield self._too_small
         yield self.footer
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         """Start the controller, and welcome a student back or ask their name."""
         self._exchanges = Exchanges(self.app, self._controller)
         self._perform = self._exchanges.perform
@@ -120,6 +120,9 @@ class MainScreen(FooterScreen):
             self.call_after_refresh(self._exchanges.offer_to_resume, earlier)
         self.call_after_refresh(self._exchanges.lessons.ask_name_if_needed)
         self.call_after_refresh(self._class_screens.start)
+        # Whatever is settled before the first layout needs no second one.
+        self.query("ToastRack").set(display=False)
+        await self._update_panels()
 
     def set_look(self, palette: Palette, terminal: TerminalStyle) -> None:
         """Draw charts in these colours and characters."""

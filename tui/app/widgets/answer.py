@@ -7,7 +7,9 @@ from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.geometry import Size
 from textual.message import Message
+from textual.reactive import Reactive
 from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Input, Label
@@ -35,6 +37,19 @@ class Asked:
     question: FilledQuestion
 
 
+class NumberField(Input):
+    """Take a typed number."""
+
+    # As Textual declares it, each character would have the whole screen laid out again.
+    virtual_size = Reactive(Size(0, 0))
+
+    def __init__(self) -> None:
+        # Validation would add a class at the first character, and so have the field styled again.
+        super().__init__(placeholder="type a number", compact=True, select_on_focus=False, validate_on=())
+        self.cursor_blink = False  # an idle app uses no processor time
+        self.can_focus = False
+
+
 class AnswerPanel(Vertical):
     """Takes the answer to the current question. While it `is_open`, it has the keyboard."""
 
@@ -60,9 +75,7 @@ class AnswerPanel(Vertical):
         self._hint = TextBlock()
         self._choices = ChoiceButtons()
         self._choices_box = VerticalScroll(self._choices, id="choices", can_focus=False)
-        self._number = Input(placeholder="type a number", compact=True, select_on_focus=False)
-        self._number.cursor_blink = False  # an idle app uses no processor time
-        self._number.can_focus = False
+        self._number = NumberField()
         self._written: WrittenField | None = None
         self._field_row = Horizontal(Label(paragraph("Your answer: ", "bold")), self._number, id="field-row")
         self._save_timer: Timer | None = None

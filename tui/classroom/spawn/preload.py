@@ -14,6 +14,7 @@ import engine
 import graphs
 import tui
 from tui import labs
+from tui.app.app import Eigenlab
 from tui.app.controller import ClassLink, Controller
 from tui.app.launch import launch
 from tui.charts.terminal import TerminalStyle, draw
@@ -76,6 +77,7 @@ def warm_up(opening: Request) -> Scene:
     for model in (QuestionVersion, Shown, Answer, Notice):
         model.model_rebuild()
     # Textual imports, parses and caches much on first use.
+    Eigenlab.stylesheets = {}
     with _unseen_terminal((36, 120)) as terminal:
         launch(opening, _KeyPlayer(terminal), fork=True)
     return result_and_scene(opening.state, context, companion=True)[1].with_labels()
