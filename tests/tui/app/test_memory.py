@@ -2,6 +2,7 @@
 
 import gc
 
+import pytest
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -19,20 +20,24 @@ def lines_with(text):
     return sum(text in strip.text for strip in live(Strip))
 
 
-def test_closed_pages_and_replaced_tables_leave_no_rendered_lines(use):
+@pytest.mark.parametrize(
+    ("before", "opening", "closing", "text"),
+    [
+        ([], "?", ["escape"], "What is plotted"),
+        ([], "enter", ["escape"], "Enter accepts"),
+        (["t"], "r", ["4"], "One fit: "),
+    ],
+    ids=["page", "prompt", "table"],
+)
+def test_what_leaves_the_screen_keeps_no_rendered_lines(use, before, opening, closing, text):
     @use("tradeoff", size=(120, 36))
     async def story(user):
-        earlier = lines_with("What is plotted")
-        await user.press("?")
-        assert lines_with("What is plotted") > earlier
-        await user.press("escape", "t")
-        heading = user.lines[3].split("│")[1].strip()
-        with_one_table = lines_with(heading)
-        assert with_one_table > 0
-        for _ in range(3):
-            await user.press("r")
-        assert lines_with("What is plotted") == earlier
-        assert lines_with(heading) <= with_one_table
+        earlier = lines_with(text)
+        await user.press(*before, opening)
+        assert lines_with(text) > earlier
+        await user.press(*closing)
+        assert text not in user.screen
+        assert lines_with(text) <= earlier
 
 
 def test_the_number_of_widgets_stays_level(use):
