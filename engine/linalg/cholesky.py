@@ -11,6 +11,7 @@ from engine.arrays import Floats
 
 # With fewer numbers in X, the slower routes take milliseconds, and importing scipy would cost far more.
 LEAST_CELLS = 20_000
+_MOST_INVERTED = 40  # rows; numpy inverts so small a triangle in microseconds, which saves importing scipy
 # Up to this condition number, a solution has about 13 digits before any correction.
 WELL_CONDITIONED = 1e3
 
@@ -21,10 +22,13 @@ class Cholesky:
 
     triangle: Floats  # R, (k, k)
     scales: Floats  # the diagonal of S, (k,)
-    condition: float  # LAPACK's estimate for RᵀR, in the 1-norm
+    condition: float  # of RᵀR in the 1-norm, or LAPACK's estimate of that
+    inverse: Floats | None = None  # (RS)⁻¹, if G is small
 
     def solve(self, b: Floats) -> Floats:
         """Return G⁻¹b for b (k,)."""
+        if self.inverse is not None:
+            return self.inverse @ (b @ self.inverse)
         from scipy.linalg import blas
 
         halfway = blas.dtrsv(self.triangle, b / self.scales, trans=1)
@@ -37,8 +41,6 @@ def cholesky(G: Floats, most_condition: float) -> Cholesky | None:
     Return None if its condition number is past `most_condition`, or if forming G may have overflowed or
     underflowed.
     """
-    from scipy.linalg import lapack
-
     diagonal = G.diagonal()
     if not 1e-200 < diagonal.min() <= diagonal.max() < 1e200:
         return None
@@ -51,5 +53,16 @@ def cholesky(G: Floats, most_condition: float) -> Cholesky | None:
         triangle = np.asarray(np.linalg.cholesky(scaled.T).T, float)
     except np.linalg.LinAlgError:
         return None
-    reciprocal, _ = lapack.dpocon(triangle, abs(scaled).sum(axis=0).max())
+    norm = abs(scaled).sum(axis=0).max()
+    if len(G) <= _MOST_INVERTED:
+        inverse = np.linalg.inv(triangle)
+        condition = norm * abs(inverse @ inverse.T).sum(axis=0).max()
+        return (
+            Cholesky(triangle, scales, condition, inverse / scales[:, None])
+            if condition < most_condition
+            else None
+        )
+    from scipy.linalg import lapack
+
+    reciprocal, _ = lapack.dpocon(triangle, norm)
     return Cholesky(triangle, scales, 1 / reciprocal) if reciprocal * most_condition > 1 else None

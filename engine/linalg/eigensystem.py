@@ -110,12 +110,22 @@ def gram_eigensystem(K: Floats) -> Eigensystem:
 
 def design_eigensystem(X: Floats) -> tuple[Eigensystem, Floats]:
     """Factorise K = XXᵀ for centred X (n, d) without forming it. Return the system, and XᵀU (d, r)."""
-    svd = thin_svd(X)
-    singular = svd.singular[: len(X) - 1]  # centring takes one direction
-    rank = len(singular)
-    cutoff = relative_rounding(*X.shape) * float(singular.max(initial=0))
-    system = Eigensystem(svd.basis[:, :rank], singular**2, null=None, rounding=np.array([cutoff**2]))
-    return system, svd.directions[:, :rank] * singular
+    n, d = X.shape
+    if n > d:
+        svd = thin_svd(X)
+        basis = svd.basis
+    else:
+        # Centring takes one direction, which would make X look ill-conditioned. This Householder reflection
+        # moves that direction into the first row, which is left out.
+        reflector = np.full(n, n**-0.5)
+        reflector[0] += 1
+        scaled = reflector / reflector[0]
+        svd = thin_svd(X[1:] - scaled[1] * (reflector @ X))
+        basis = np.pad(svd.basis, ((1, 0), (0, 0)))
+        basis -= np.outer(scaled, reflector @ basis)
+    cutoff = relative_rounding(n, d) * float(svd.singular.max(initial=0))
+    system = Eigensystem(basis, svd.singular**2, null=None, rounding=np.array([cutoff**2]))
+    return system, svd.directions * svd.singular
 
 
 def stacked_product(A: Floats, W: Floats) -> Floats:

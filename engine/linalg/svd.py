@@ -52,16 +52,30 @@ class ThinSVD:
             return np.asarray(-np.expm1(steps[:, None] * np.log1p(-rates)))
 
 
-def thin_svd(X: Floats) -> ThinSVD:
-    """Factorise X (n, d), or a stack of them (count, n, d), whose rank is then the least of theirs."""
+def thin_svd(X: Floats, rows: int = 0) -> ThinSVD:
+    """Factorise X (n, d), or a stack of them (count, n, d), whose rank is then the least of theirs.
+
+    If X was reduced from a matrix with more `rows`, the rank allows for the rounding of that many.
+    """
     n, d = X.shape[-2:]
-    if n >= d and 1e-100 < max(X.max(), -X.min()) < 1e100:
+    if n < d:
+        transposed = thin_svd(X.mT)
+        return ThinSVD(transposed.directions, transposed.singular, transposed.basis)
+    if 1e-100 < max(X.max(), -X.min()) < 1e100:
         # XᵀX is three times quicker than the SVD, and as good while X is well conditioned.
         squares, vectors = np.linalg.eigh(X.mT @ X)
-        if (squares[..., 0] > 1e-4 * squares[..., -1]).all():
+        spread = (squares[..., 0] / np.maximum(squares[..., -1], 1e-300)).min()
+        if spread > 1e-4 or (spread > 1e-11 and n >= 4 * d):
             singular = np.sqrt(squares[..., ::-1])
             directions = np.ascontiguousarray(vectors[..., ::-1])
-            return ThinSVD(X @ (directions / singular[..., None, :]), singular, directions)
+            basis = X @ (directions / singular[..., None, :])
+            if spread > 1e-4:
+                return ThinSVD(basis, singular, directions)
+            # The basis B is only nearly orthonormal, so its own factors B = QR keep every digit. Then
+            # X = Q(R diag(s))Vᵀ, and the small matrix in the middle is left to factorise.
+            triangle = np.linalg.cholesky(basis.mT @ basis).mT
+            left, singular, right = np.linalg.svd(triangle * singular[..., None, :])
+            return ThinSVD(basis @ np.linalg.solve(triangle, left), singular, directions @ right.mT)
     left, singular, right = np.linalg.svd(X, full_matrices=False)
-    rank = min(numerical_rank(values, (n, d)) for values in np.atleast_2d(singular))
+    rank = min(numerical_rank(values, (n, d, rows)) for values in np.atleast_2d(singular))
     return ThinSVD(left[..., :rank], singular[..., :rank], right.mT[..., :rank])

@@ -4,7 +4,8 @@ import numpy as np
 
 from engine import checks
 from engine.arrays import Floats
-from engine.linalg.cholesky import LEAST_CELLS, WELL_CONDITIONED, cholesky
+from engine.linalg.cholesky import WELL_CONDITIONED, cholesky
+from engine.linalg.qr import qr_triangle
 from engine.linalg.rounding import column_lengths, numerical_rank
 from engine.linalg.svd import thin_svd
 
@@ -40,19 +41,8 @@ def ols(X: object, y: object) -> Floats:
     array([2., 2.])
     """
     inputs, labels = checks.labelled_rows(X, y, copy=False)
-    if (quick := _solve_normal_equations(inputs, labels, shift=0)) is not None:
-        return quick
-    scales = _column_scales(inputs)
-    left, singular, right = np.linalg.svd(inputs / scales, full_matrices=False)
-    rank = numerical_rank(singular, inputs.shape)
-    if rank == inputs.shape[1]:
-        return _solve_full_rank(inputs, labels)
-    # Householder's QR copes with rows of very different sizes if the largest come first.
-    order = np.argsort(-scales, kind="stable")
-    row_space, triangle = np.linalg.qr((right[:rank] * scales).T[order])
-    theta = np.zeros(len(scales))
-    theta[order] = row_space @ np.linalg.solve(triangle.T, labels @ left[:, :rank] / singular[:rank])
-    return theta
+    quick = _solve_normal_equations(inputs, labels, shift=0)
+    return _solve_by_qr(inputs, labels) if quick is None else quick
 
 
 def ridge(X: object, y: object, lam: float) -> Floats:
@@ -90,13 +80,12 @@ def ridge(X: object, y: object, lam: float) -> Floats:
     if (quick := _solve_normal_equations(inputs, labels, shift=n * lam)) is not None:
         return quick
     svd = thin_svd(inputs)
-    ill_conditioned = len(svd.singular) < d or svd.singular[-1] < 1e-6 * svd.singular[0]
-    if ill_conditioned and n >= d:
-        # If units alone made the small singular values, least squares with d extra rows is more exact.
-        singular = np.asarray(np.linalg.svdvals(inputs / _column_scales(inputs)), float)
-        if numerical_rank(singular, inputs.shape) == d:
+    if n >= d and (len(svd.singular) < d or svd.singular[-1] < 1e-6 * svd.singular[0]):
+        # If units alone made X ill-conditioned, least squares with d extra rows is more exact than the SVD.
+        scaled_triangle = qr_triangle(inputs / _column_scales(inputs))
+        if numerical_rank(np.asarray(np.linalg.svdvals(scaled_triangle), float), inputs.shape) == d:
             penalty_rows = np.sqrt(n) * np.sqrt(lam) * np.eye(d)
-            return _solve_full_rank(np.vstack([inputs, penalty_rows]), np.append(labels, np.zeros(d)))
+            return _solve_by_qr(np.vstack([inputs, penalty_rows]), np.append(labels, np.zeros(d)))
     return svd.coefficients(labels[:, None], svd.ridge_gains(np.array([lam])))[0, :, 0]
 
 
@@ -125,7 +114,7 @@ def ridge_objective(X: object, y: object, lam: float, theta: object) -> float:
     >>> ridge_objective([[1], [-1]], [1, -1], lam=1, theta=[0.5])
     0.25
     """
-    inputs, labels = checks.labelled_rows(X, y)
+    inputs, labels = checks.labelled_rows(X, y, copy=False)
     point = checks.coefficients(theta, X, inputs.shape[1])
     return float(np.mean((labels - inputs @ point) ** 2) + checks.nonnegative(lam, "lam") * point @ point) / 2
 
@@ -156,7 +145,7 @@ def ridge_gradient(X: object, y: object, lam: float, theta: object) -> Floats:
     >>> ridge_gradient([[1], [-1]], [1, -1], lam=1, theta=[0.5])
     array([0.])
     """
-    inputs, labels = checks.labelled_rows(X, y)
+    inputs, labels = checks.labelled_rows(X, y, copy=False)
     point = checks.coefficients(theta, X, inputs.shape[1])
     return (inputs @ point - labels) @ inputs / len(inputs) + checks.nonnegative(lam, "lam") * point
 
@@ -184,7 +173,7 @@ def ridge_hessian(X: object, lam: float) -> Floats:
     array([[1.5, 0. ],
            [0. , 0.5]])
     """
-    inputs = checks.matrix(X, "X")
+    inputs = checks.matrix(X, "X", copy=False)
     return inputs.T @ inputs / len(inputs) + checks.nonnegative(lam, "lam") * np.eye(inputs.shape[1])
 
 
@@ -197,14 +186,12 @@ def _column_scales(X: Floats) -> Floats:
 def _solve_normal_equations(X: Floats, y: Floats, shift: float) -> Floats | None:
     """Solve (XᵀX + shift·I)θ = Xᵀy for the θ of least norm, by the smaller of XᵀX and XXᵀ.
 
-    Return None if X is small, or too ill-conditioned for this route to keep every digit.
+    Return None if X is too ill-conditioned for this route to keep every digit.
     """
-    if X.size < LEAST_CELLS:
-        return None
     is_tall = X.shape[0] >= X.shape[1]
     with np.errstate(over="ignore", invalid="ignore"):
         G = X.T @ X if is_tall else X @ X.T
-        G[np.diag_indices_from(G)] += shift
+        G.flat[:: len(G) + 1] += shift
     if (factors := cholesky(G, _MOST_CONDITION)) is None:
         return None
     product = np.matmul if factors.condition < WELL_CONDITIONED else _compensated_product
@@ -221,23 +208,37 @@ def _solve_normal_equations(X: Floats, y: Floats, shift: float) -> Floats | None
     return np.asarray(theta * unit)
 
 
-def _solve_full_rank(X: Floats, y: Floats) -> Floats:
-    """Least squares for X of full column rank, to nearly every digit that the data determines."""
+def _solve_by_qr(X: Floats, y: Floats) -> Floats:
+    """Return the least squares θ of least norm, to nearly every digit that X (n, d) and y determine."""
+    n, d = X.shape
     scales = _column_scales(X)
     X = X / scales
 
     # A constant column lets the others be centred, which saves digits. X @ centring is then X − means.
-    means = np.zeros(len(scales))
-    centring = np.eye(len(scales))
-    constant_columns = np.flatnonzero((X[0] == X).all(axis=0))
-    if len(constant_columns):
-        constant = constant_columns[0]
+    means, to_ones = np.zeros(d), np.zeros(d)  # X @ to_ones is a column of ones
+    candidates = np.flatnonzero((X[0] == X[-1]) & (X[0] != 0))
+    constants = candidates[(X[:, candidates] == X[0, candidates]).all(axis=0)]
+    if len(constants):
         means = X.mean(axis=0)
-        means[constant] = 0
-        centring[constant] -= means / X[0, constant]
-    basis, triangle = np.linalg.qr(X - means)
-    theta = centring @ np.linalg.solve(triangle, y @ basis)
+        means[constants[0]] = 0
+        to_ones[constants[0]] = 1 / X[0, constants[0]]
+    both = np.empty((n, d + 1), order="F")
+    np.subtract(X, means, out=both[:, :d])
+    both[:, d] = y
+    reduced = qr_triangle(both)[:d]
+    triangle, rotated = reduced[:, :d], reduced[:, d]
 
+    left, singular, right = np.linalg.svd(triangle + np.outer(triangle @ to_ones, means), full_matrices=False)
+    if (rank := numerical_rank(singular, X.shape)) < d:
+        # Householder's QR copes with rows of very different sizes if the largest come first.
+        order = np.argsort(-scales, kind="stable")
+        row_space, factor = np.linalg.qr((right[:rank] * scales).T[order])
+        theta = np.zeros(d)
+        theta[order] = row_space @ np.linalg.solve(factor.T, rotated @ left[:, :rank] / singular[:rank])
+        return theta
+
+    centring = np.eye(d) - np.outer(to_ones, means)
+    theta = centring @ np.linalg.solve(triangle, rotated)
     # A large residual r costs as many digits again. One correction, by Xᵀr, wins them back.
     correlations = _compensated_product(y - X @ theta, X) @ centring
     theta += centring @ np.linalg.solve(triangle, np.linalg.solve(triangle.T, correlations))

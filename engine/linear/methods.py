@@ -12,8 +12,8 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from engine.arrays import Floats
-from engine.linalg.cholesky import LEAST_CELLS, WELL_CONDITIONED, cholesky
 from engine.linalg.nested import NestedQR, nested_qr
+from engine.linalg.qr import reduced_rows
 from engine.linalg.svd import ThinSVD, thin_svd
 from engine.linear.lasso import lasso_path
 from engine.linear.stepwise import backward_path, forward_path
@@ -119,9 +119,8 @@ class Selector(Method):
         targets = Y.shape[1]
         if n > d:
             # d rotated rows pose the same problem; the scale keeps the meaning of λ.
-            rotated = _rotated_rows(X, Y) * np.sqrt(d / n)
-            X = rotated[:, :d].copy()
-            Y = rotated[:, d:]
+            R, rotated, _ = reduced_rows(X, Y)
+            X, Y = R * np.sqrt(d / n), rotated * np.sqrt(d / n)
         paths = []
         for target in range(targets):
             subtask = monitor.subtask(start=target / targets, end=(target + 1) / targets)
@@ -129,14 +128,6 @@ class Selector(Method):
         coefficients = np.stack(paths, axis=2)
         df = np.count_nonzero(coefficients, axis=1).astype(float)
         return CoefficientPath(self.complexity(d, lams), coefficients, df)
-
-
-def _rotated_rows(X: Floats, Y: Floats) -> Floats:
-    """Return [R, QᵀY], (d, d + targets), where X = QR is (n, d) with n > d."""
-    if X.size >= LEAST_CELLS and (factors := cholesky(X.T @ X, WELL_CONDITIONED)):
-        R = factors.triangle * factors.scales
-        return np.column_stack([R, *(R @ factors.solve(products) for products in Y.T @ X)])
-    return np.asarray(np.linalg.qr(np.hstack([X, Y]), mode="r")[: X.shape[1]])
 
 
 def acts_along_svd(method: Method) -> TypeGuard[LinearSmoother]:

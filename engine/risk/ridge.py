@@ -4,6 +4,7 @@ import numpy as np
 
 from engine import checks
 from engine.errors import InputError
+from engine.linalg.qr import reduced_rows
 from engine.linalg.svd import thin_svd
 from engine.risk.terms import Risk, smoother_risk
 
@@ -35,10 +36,16 @@ def ridge_risk(X: object, f: object, sigma: float, lams: object) -> Risk:
     >>> risk.bias2.round(6), risk.variance.round(6)  # at λ = 0, the variance is σ²d/n
     (array([0., 1.]), array([0.25  , 0.0625]))
     """
-    inputs, truth = checks.labelled_rows(X, f, "f")
+    inputs, truth = checks.labelled_rows(X, f, "f", copy=False)
     sigma = checks.nonnegative(sigma, "sigma")
     penalties = checks.vector(np.atleast_1d(checks.numbers(lams, "lams")), "lams")
     if penalties.min() < 0:
         raise InputError(f"lams must all be 0 or more, but one is {penalties.min():g}.", "lams")
-    svd = thin_svd(inputs)
-    return smoother_risk(svd.basis, svd.ridge_gains(penalties), truth, sigma)
+    n, d = inputs.shape
+    if n > d:
+        # After a rotation, X is 0 outside d rows, and f is 0 outside those and one more.
+        R, rotated, rest = reduced_rows(inputs, truth[:, None])
+        inputs, truth = np.vstack([R, np.zeros(d)]), np.append(rotated, np.sqrt(rest))
+    svd = thin_svd(inputs, rows=n)
+    gains = svd.ridge_gains(penalties * (n / len(inputs)))
+    return smoother_risk(svd.basis, gains, truth, sigma, rows=n)

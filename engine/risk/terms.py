@@ -109,16 +109,17 @@ def exact_risk(
     )
 
 
-def smoother_risk(basis: Floats, gains: Floats, f: Floats, sigma: float) -> Risk:
+def smoother_risk(basis: Floats, gains: Floats, f: Floats, sigma: float, rows: int | None = None) -> Risk:
     """The exact fixed-design risk of each smoother H = U diag(g) Uᵀ.
 
     `basis` U is (n, r) with orthonormal columns, `gains` is (complexities, r), and `f` holds the n
-    noiseless labels. Keeping both of two directions among four points leaves variance σ²·2/4:
+    noiseless labels. If U and f leave out rows that are 0 in both, `rows` counts them all.
+    Keeping both of two directions among four points leaves variance σ²·2/4:
 
     >>> smoother_risk(np.eye(4)[:, :2], np.ones((1, 2)), np.zeros(4), sigma=1).variance
     array([0.5])
     """
-    n, rank = basis.shape
+    n, rank = rows or len(basis), basis.shape[1]
     inside = basis.T @ f
     outside = float(np.sum((f - basis @ inside) ** 2)) if rank < n else 0.0
     lost = (1 - gains) ** 2
