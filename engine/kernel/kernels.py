@@ -4,6 +4,7 @@ A kernel takes X (..., n, d), Z (..., m, d), γ and a degree, and gives (..., n,
 formula that students are shown.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -18,6 +19,10 @@ PairFunction = Callable[[Floats, Floats], float]
 MAX_DEGREE = 100
 CACHE_BLOCK = 32_768  # numbers that stay in the processor's cache
 SAFE_TO_EXPAND = 1e3  # up to this γ‖x‖², expanding ‖x − z‖² costs an exponent less than 1e-12
+GRAM_CELLS = 250_000  # in one block of a Gram matrix, which then stays in the processor's cache
+# From this many features and differences, scipy's `cdist` gains enough to pay for its import.
+_CDIST_COLUMNS = 20
+_CDIST_WORK = 3_000_000
 
 
 def _linear(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
@@ -30,28 +35,33 @@ def _poly(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
     base = (gamma * X) @ Z.mT
     base += 1
     # Several times faster than `**`, which calls pow on each entry.
-    K = np.ones_like(base)
-    for _ in range(degree):
+    K = base.copy()
+    for _ in range(degree - 1):
         K *= base
     return K
 
 
 def _gaussian(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
     """exp(−γ‖x − z‖₂²)"""
-    return _exp_negative(_squared_distances(X, Z, gamma))
+    return _bounded_exp(_squared_distances(X, Z, -gamma))
 
 
 def _laplace(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
     """exp(−γ‖x − z‖₁)"""
-    return _exp_negative(_summed_differences(X, Z, np.abs, gamma))
+    if X.ndim == Z.ndim == 2 and X.shape[1] >= _CDIST_COLUMNS and X.size * len(Z) >= _CDIST_WORK:
+        from scipy.spatial.distance import cdist
+
+        return _bounded_exp(cdist(X, Z, "cityblock") * -gamma)
+    return _bounded_exp(_summed_differences(X, Z, np.abs, -gamma))
 
 
 def _matern(X: Floats, Z: Floats, gamma: float, degree: int) -> Floats:
     """(1 + r) exp(−r), r = √(3γ)‖x − z‖₂"""
     r = _squared_distances(X, Z, 3 * gamma)
-    np.sqrt(r, out=r)
-    K = 1 + r
-    K *= _exp_negative(r)
+    np.sqrt(np.maximum(r, 0, out=r), out=r)
+    K = _bounded_exp(-r)
+    r += 1
+    K *= r
     return K
 
 
@@ -126,6 +136,13 @@ def gram(name: str, X: Floats, Z: Floats, gamma: float, degree: int = 3) -> Floa
     return K
 
 
+def expansion(kernel: Kernel, X: Floats, points: Floats, alpha: Floats) -> Floats:
+    """Return K(X, points) α without holding all of K. α has a row for each point, and any further axes."""
+    rows_at_once = math.ceil(GRAM_CELLS / len(points))
+    blocks = np.array_split(X, len(X) // rows_at_once + 1)
+    return np.concatenate([np.tensordot(kernel(block, points), alpha, axes=1) for block in blocks])
+
+
 def _pairwise(function: PairFunction, X: Floats, Z: Floats, monitor: Monitor) -> Floats:
     """function(x, z) for each row x of X (n, d) and z of Z (m, d): (n, m). Its faults become InputErrors."""
     name = getattr(function, "__name__", "function")
@@ -177,26 +194,26 @@ def _fault(value: object) -> str | None:
     return None
 
 
-def _exp_negative(exponent: Floats) -> Floats:
-    """exp(−exponent), in place. It stops at 1e-100, since subnormal products slow LAPACK a hundredfold."""
-    np.minimum(exponent, 230.0, out=exponent)
-    np.negative(exponent, out=exponent)
-    return np.exp(exponent, out=exponent)
+def _bounded_exp(exponent: Floats) -> Floats:
+    """Return exp(exponent) in place, from 1e-100 to 1: subnormal products slow LAPACK a hundredfold."""
+    return np.exp(exponent.clip(-230.0, 0.0, out=exponent), out=exponent)
 
 
 def _squared_distances(X: Floats, Z: Floats, factor: float) -> Floats:
-    """factor·‖x − z‖₂², by one matrix product where that loses no digits."""
+    """Return factor·‖x − z‖₂², by one matrix product where that loses no digits.
+
+    Rounding can give a distance of 0 either sign.
+    """
     if X.shape[-1] > 2:
         centre = Z.mean(axis=-2, keepdims=True)
-        X_scaled = (X - centre) * factor**0.5
-        Z_scaled = (Z - centre) * factor**0.5
-        x_squares = np.vecdot(X_scaled, X_scaled)
-        z_squares = np.vecdot(Z_scaled, Z_scaled)
-        if min(x_squares.max(initial=0), z_squares.max(initial=0)) <= SAFE_TO_EXPAND:
-            total: Floats = (-2 * X_scaled) @ Z_scaled.mT
-            total += x_squares[..., :, None]
-            total += z_squares[..., None, :]
-            return np.maximum(total, 0, out=total)
+        X_moved, Z_moved = X - centre, Z - centre
+        x_squares = factor * np.vecdot(X_moved, X_moved)[..., None]
+        z_squares = factor * np.vecdot(Z_moved, Z_moved)[..., None]
+        if min(abs(x_squares).max(initial=0), abs(z_squares).max(initial=0)) <= SAFE_TO_EXPAND:
+            # Two more columns make the product add ‖x‖² and ‖z‖², which saves two passes over the result.
+            left = np.concatenate([-2 * factor * X_moved, x_squares, np.ones_like(x_squares)], axis=-1)
+            right = np.concatenate([Z_moved, np.ones_like(z_squares), z_squares], axis=-1)
+            return np.asarray(left @ right.mT)
     return _summed_differences(X, Z, np.square, factor)
 
 

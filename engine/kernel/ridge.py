@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from engine import checks
 from engine.arrays import Floats
 from engine.errors import InputError
-from engine.kernel.kernels import KERNELS, Kernel, PairFunction
+from engine.kernel.kernels import KERNELS, Kernel, PairFunction, expansion
 from engine.labels import column_names, columns_like, rows_like
 from engine.linalg.eigensystem import gram_eigensystem
 
@@ -132,7 +132,7 @@ class KernelRidge:
             raise InputError(
                 f"X has {given} features, but KernelRidge is expecting {d} features as input.", "X"
             )
-        return solution.kernel(rows, solution.points) @ solution.alpha
+        return expansion(solution.kernel, rows, solution.points, solution.alpha)
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return the R² of the predictions at X (m, d) against y (m,), as scikit-learn's regressors do."""
@@ -227,7 +227,7 @@ def _solve(kernel: Kernel, X: Floats, y: Floats, shift: float) -> Floats:
     """Return α = (K + nλI)⁻¹y, where `shift` is nλ."""
     if kernel.function is None and (alpha := _solve_by_cholesky(kernel, X, y, shift)) is not None:
         return alpha
-    system = gram_eigensystem(kernel.symmetric_gram(X))
+    system = gram_eigensystem(kernel.symmetric_gram(X), is_semidefinite=kernel.function is None)
     if (negative := system.negative_eigenvalue) is not None:
         warnings.warn(
             f"The kernel is indefinite on these points: K has the eigenvalue {negative:.3g}. "
@@ -247,7 +247,16 @@ def _solve_by_cholesky(kernel: Kernel, X: Floats, y: Floats, shift: float) -> Fl
 
     Return None if `shift` is too small to make K + nλI well conditioned.
     """
-    n = len(X)
+    n, d = X.shape
+    if kernel.is_linear and n > 2 * d and 1e-9 * np.vdot(X, X) < shift:
+        # Woodbury's identity needs only a d×d system. Its subtraction loses digits, which a second pass
+        # on the residual wins back.
+        G = X.T @ X + shift * np.eye(d)
+        alpha = np.zeros(n)
+        for _ in range(2):
+            residual = y - shift * alpha - X @ (alpha @ X)
+            alpha += (residual - X @ np.linalg.solve(G, residual @ X)) / shift
+        return alpha
     K = np.zeros((n, n))
     for start in range(0, n, _BLOCK_ROWS):
         stop = start + _BLOCK_ROWS

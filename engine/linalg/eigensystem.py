@@ -4,13 +4,14 @@ Every kernel ridge fit that needs eigenvectors comes through here, so there is o
 rounding. A shift is nλ, the amount that ridge adds to each eigenvalue.
 """
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Bools, Floats
-from engine.linalg.rounding import relative_rounding
+from engine.linalg.rounding import EPSILON, relative_rounding
 from engine.linalg.svd import thin_svd
 
 # Each is a multiple of an eigensystem's `rounding`.
@@ -18,6 +19,9 @@ NEGATIVE = 100  # an eigenvalue this far below 0 is truly negative
 CLEAR_GAP = 1e4  # if all resolved eigenvalues are above this, the others are true zeros
 SINGULAR_SHIFT = 10  # up to this shift, unresolved eigenvalues are dropped
 SINGULAR_SHIFT_AFTER_GAP = 1e3  # true zeros are better dropped early than late
+
+_LEAST_LOW_RANK_ROWS = 400
+_UNEXPLAINED = 64 * EPSILON  # a share of K's diagonal entry that is only rounding
 
 
 @dataclass(frozen=True)
@@ -101,11 +105,45 @@ class Eigensystem:
         return centred - self.vectors @ (self.vectors.T @ centred)
 
 
-def gram_eigensystem(K: Floats) -> Eigensystem:
-    """Factorise a symmetric K (n, n), or a stack of them (..., n, n)."""
-    values, vectors = np.linalg.eigh(K)
+def gram_eigensystem(K: Floats, *, is_semidefinite: bool = False) -> Eigensystem:
+    """Factorise a symmetric K (n, n), or a stack of them (..., n, n).
+
+    If a single K is known to be positive semidefinite and has a low rank, that saves most of the work.
+    """
+    if is_semidefinite and (factor := _low_rank_factor(K)) is not None:
+        vectors, singular, _ = np.linalg.svd(factor)
+        values = np.pad(singular**2, (0, len(K) - len(singular)))
+    else:
+        values, vectors = np.linalg.eigh(K)
     rounding = relative_rounding(K.shape[-1]) * abs(values).max(axis=-1, keepdims=True)
     return Eigensystem(vectors, values, np.empty((*values.shape, 0)), np.maximum(rounding, 1e-200))
+
+
+def _low_rank_factor(K: Floats) -> Floats | None:
+    """Return L (n, r) with LLᵀ = K to rounding, by Cholesky's factorisation with pivots.
+
+    Return None if K is small, or if r would pass n/4. An eigendecomposition is then about as quick.
+    """
+    n, most = len(K), len(K) // 4
+    if n < _LEAST_LOW_RANK_ROWS or not K.diagonal().min() > 1e-200:
+        return None
+    # If some rows are clearly independent, their small factorisation shows cheaply that the rank is high.
+    with contextlib.suppress(np.linalg.LinAlgError):
+        pivots = np.linalg.cholesky(K[:most, :most]).diagonal() ** 2
+        if (pivots > 1e-12 * K.diagonal()[:most]).all():
+            return None
+    unexplained = np.ones(n)  # the share of each diagonal entry
+    diagonal = K.diagonal().copy()
+    rows = np.empty((most, n))
+    for rank in range(most):
+        pivot = unexplained.argmax()
+        if unexplained[pivot] <= _UNEXPLAINED:
+            return rows[:rank].T
+        column = K[pivot] - rows[:rank, pivot] @ rows[:rank]
+        rows[rank] = column / np.sqrt(unexplained[pivot] * diagonal[pivot])
+        unexplained -= rows[rank] ** 2 / diagonal
+        unexplained[pivot] = 0
+    return None
 
 
 def design_eigensystem(X: Floats) -> tuple[Eigensystem, Floats]:

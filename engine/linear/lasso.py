@@ -60,20 +60,32 @@ def lasso_path(X: Floats, y: Floats, lams: Floats, monitor: Monitor = UNMONITORE
     """Return the lasso's θ at each of m penalties, for X (n, d) and y (n,): (m, d)."""
     solver = _BatchSolver(X, y) if len(X) >= _LEAST_ROWS else _Solver(X, y, np.zeros(X.shape[1]))
     path = np.zeros((len(lams), X.shape[1]))
+    largest = float(abs(y @ X).max())  # the least penalty that leaves no coefficient
     # Rounding hides a smaller penalty. Passing through this one still leads to the fit of least ‖θ‖₁.
-    smallest_visible = 1e-9 * float(abs(y @ X).max())
-    for done, index in enumerate(np.argsort(-lams)):
+    smallest_visible = 1e-9 * largest
+    order = np.argsort(-lams)
+    with np.errstate(over="ignore"):
+        penalties = len(X) * lams[order]
+    done = int(np.count_nonzero(penalties >= largest))  # θ is 0 at these
+    while done < len(lams):
         monitor.progress(done / len(lams))
-        penalties = [len(X) * float(lams[index])]
-        if penalties[0] < smallest_visible:
-            penalties.insert(0, smallest_visible)
+        steps = [float(penalties[done])]
+        if steps[0] < smallest_visible:
+            steps.insert(0, smallest_visible)
             smallest_visible = 0
-        for penalty in penalties:
+        for penalty in steps:
             if isinstance(solver, _BatchSolver) and not solver.minimise(penalty):
                 solver = _Solver(X, y, solver.theta)
             if isinstance(solver, _Solver):
                 solver.minimise(penalty)
-        path[index] = solver.theta
+        path[order[done]] = solver.theta
+        done += 1
+        # Once every column is in, none can enter. So each further θ is right if it has the same signs.
+        if done < len(lams) and solver.theta.all():
+            thetas = solver.fits_of_all_columns(penalties[done:])
+            count = int(np.logical_and.accumulate((thetas * np.sign(solver.theta) > 0).all(axis=1)).sum())
+            path[order[done : done + count]] = thetas[:count]
+            done += count
     return path
 
 
@@ -125,6 +137,16 @@ class _BatchSolver:
                 entering = entering[: len(entering) // 4]
             if theta is None or not len(entering):
                 return False
+
+    def fits_of_all_columns(self, penalties: Floats) -> Floats:
+        """Return the minimum for the signs of θ, none of which is 0, at each of m penalties: (m, d).
+
+        Return no rows if each minimum would need a correction of its own.
+        """
+        factors = self._factors(np.arange(len(self.theta)))
+        if factors is None or factors.condition > WELL_CONDITIONED:
+            return np.empty((0, len(self.theta)))
+        return factors.solve(self.products) - penalties[:, None] * factors.solve(np.sign(self.theta))
 
     def _gain(self, theta: Floats, penalty: float) -> float:
         """Return twice the fall in the objective from 0 to a θ that is the minimum for its signs."""
@@ -192,6 +214,12 @@ class _Solver:
                 return
             signs_seen.add(self.signs.tobytes())
             self._activate(column, float(np.sign(correlations[column])))
+
+    def fits_of_all_columns(self, penalties: Floats) -> Floats:
+        """Return the minimum for the signs of θ, none of which is 0, at each of m penalties: (m, d)."""
+        active = self.active
+        inverse = active.inverse[np.argsort(active.columns)]
+        return np.asarray((self.y @ active.basis - penalties[:, None] * (self.signs @ inverse)) @ inverse.T)
 
     def _minimise_with_signs(self, penalty: float) -> Floats:
         """Go to the minimum for the present signs, dropping what reaches 0. Return the residual."""

@@ -28,7 +28,6 @@ from engine.selection.cost import DataSize, require_affordable
 from engine.selection.first_estimates import with_models
 from engine.selection.frames import frame_data
 from engine.selection.grid import data_penalty_grid, missing_lasso_penalties
-from engine.selection.method_paths import factorised_design
 from engine.selection.repeats import with_further_fits
 from engine.selection.result import ModelSelection
 from engine.selection.rows import usable_rows
@@ -229,9 +228,10 @@ def select_model(
 
     def first_split() -> tuple[TrainTestSplit, Floats]:
         used = features if len(rows) == len(features) else features[rows]
+        actual = Y.take(rows, axis=0)
         _require_ranges(used, feature_names)
-        _require_ranges(Y[rows], target_names)
-        return split_and_scale(used, Y[rows], is_train, structure, standardize=standardize), Y[rows]
+        _require_ranges(actual, target_names)
+        return split_and_scale(used, actual, is_train, structure, standardize=standardize), actual
 
     def later_split(repeat: int) -> TrainTestSplit:
         kept = structure.rows_of_repeat(repeat, repeats)
@@ -246,7 +246,7 @@ def select_model(
         )
         candidates = candidates if lam is not None else widened(candidates)
         contenders = [widened(each) if isinstance(each, Candidates) else each for each in contenders]
-        design, _ = factorised_design(scaled, monitor)
+        design, _ = monitor.cached("design eigensystem", lambda: scaled.factors)
         unfitted = ModelSelection(
             candidates=candidates,
             models=[],
@@ -346,6 +346,12 @@ def _too_few_units_error(unit: str) -> InputError:
 
 def _require_ranges(columns: Floats, names: Sequence[str]) -> None:
     with np.errstate(over="ignore"):
+        # numpy is slow to reduce a few long columns. Part of a column spreads no further than the whole,
+        # so the first rows and the extremes of the whole array usually settle the matter.
+        first = columns[:100]
+        is_varied = (np.fmax.reduce(first) - np.fmin.reduce(first) >= SMALLEST_RANGE).all()
+        if is_varied and columns.max() - columns.min() <= LARGEST_RANGE:
+            return
         widths = np.fmax.reduce(columns) - np.fmin.reduce(columns)  # without the gaps
     for name, width in zip(names, widths, strict=True):
         if 0 < width < SMALLEST_RANGE:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Bools, Floats
-from engine.linalg.eigensystem import design_eigensystem
 from engine.selection.paths import LinearPath
 from engine.selection.splits import TrainTestSplit
 from engine.selection.uncertainty import ROUNDING, unit_of
@@ -47,7 +46,7 @@ def coefficient_tests(split: TrainTestSplit, path: LinearPath, target: int) -> C
     """
     from scipy.special import stdtr
 
-    system, loadings = design_eigensystem(split.X)
+    system, loadings = split.factors
     n, rank = system.vectors.shape
     singular = np.sqrt(system.values)
     directions = loadings / singular

@@ -117,6 +117,6 @@ def _factorise(split: TrainTestSplit, kernel: Kernel, monitor: Monitor) -> tuple
     """The eigensystem of the training rows' K, and the kernel between test rows and training rows."""
     K = kernel.symmetric_gram(split.X, monitor.subtask(end=0.5))
     monitor.progress(0.5)  # the last chance to cancel before a long silence
-    system = gram_eigensystem(K)
+    system = gram_eigensystem(K, is_semidefinite=kernel.function is None)
     del K  # to make room for the next matrix
     return system, kernel(split.X_test, split.X, monitor.subtask(start=0.5))

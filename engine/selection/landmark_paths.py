@@ -12,13 +12,13 @@ import numpy as np
 from scipy.linalg import lapack
 
 from engine.arrays import Floats
-from engine.kernel.kernels import Kernel
+from engine.kernel.kernels import Kernel, expansion
 from engine.kernel.landmarks import choose_landmarks
 from engine.linalg.eigensystem import stacked_product
 from engine.linalg.rounding import EPSILON
 from engine.monitor import UNMONITORED, Monitor
 from engine.selection.leave_one_out import group_residuals, pair_sums
-from engine.selection.paths import LandmarkPath, expansion
+from engine.selection.paths import LandmarkPath
 from engine.selection.residuals import HeldOut, ResidualCollector
 from engine.selection.splits import TrainTestSplit
 from engine.selection.structure import BLOCK_NUMBERS, RowStructure

@@ -133,8 +133,11 @@ def _leave_out(
             mean_shifts = np.repeat(Y[groups].sum(axis=1), size, axis=0) / (n - size)
             misses = misses[:, :, :-1] + misses[:, :, -1:] * mean_shifts[:, None, :]
         if size == 1:
-            diagonal = U**2 @ lost.T + null_diagonal[rows, None]
-            misses /= np.where(abs(diagonal) > least_diagonal, diagonal, np.nan)[:, :, None]
+            diagonal = U**2 @ lost.T
+            diagonal += null_diagonal[rows, None]
+            if not diagonal.min() > least_diagonal:
+                diagonal[abs(diagonal) <= least_diagonal] = np.nan
+            misses /= diagonal[:, :, None]
         else:
             blocks = pair_sums(system.vectors[groups], lost.T) + _null_blocks(system, groups)[:, None]
             # The subtraction in `_null_blocks` leaves more rounding than a single row's diagonal has.

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from engine.arrays import Floats
-from engine.linalg.eigensystem import Eigensystem, design_eigensystem, stacked_product
+from engine.linalg.eigensystem import design_eigensystem, stacked_product
 from engine.linear.methods import DESCENT, OLS, PCR, RIDGE, LinearSmoother, Method
 from engine.monitor import UNMONITORED, Monitor
 from engine.selection.folds import WHOLE_FIT, Fitter, Predictor, with_folds, with_single_folds
@@ -91,7 +91,7 @@ def validate_ridge(
     split: TrainTestSplit, lams: Floats, seed: int = 0, monitor: Monitor = UNMONITORED
 ) -> RidgePath:
     """Return the path of ridge with a free intercept. Time and memory are linear in the number of rows."""
-    system, loadings = factorised_design(split, monitor)
+    system, loadings = split.factors
     shifts = len(split.Y) * lams
     inverses = system.inverses(shifts)
     coefficients = stacked_product(loadings, system.coordinates(inverses, split.Y))
@@ -114,11 +114,6 @@ def validate_ridge(
     if structure.has_shortcut:
         return replace(path, held_out=ridge_held_out(system, split.Y, shifts, structure, monitor))
     return with_folds(path, split, _fitter(RIDGE, lams, seed), seed, monitor)
-
-
-def factorised_design(split: TrainTestSplit, monitor: Monitor) -> tuple[Eigensystem, Floats]:
-    """The `design_eigensystem` of the training features, computed once."""
-    return monitor.cached("design eigensystem", lambda: design_eigensystem(split.X))
 
 
 def _fitter(method: Method, lams: Floats, seed: int) -> Fitter:

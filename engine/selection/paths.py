@@ -3,7 +3,6 @@
 A path does not hold its data, so its methods take the split that it was fitted on.
 """
 
-import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,13 +10,11 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
-from engine.kernel.kernels import Kernel
+from engine.kernel.kernels import Kernel, expansion
 from engine.linalg.eigensystem import Eigensystem, stacked_product
 from engine.selection.minimum import first_minimum
 from engine.selection.residuals import HeldOut
 from engine.selection.splits import TrainTestSplit
-
-GRAM_CELLS = 250_000  # in one block of a Gram matrix, which then stays in the processor's cache
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -186,10 +183,3 @@ class LandmarkPath(WeightedPath):
         """Each landmark's index among the training rows, in their order, and its α."""
         order = np.argsort(self.rows)
         return self.rows[order], self.alpha[order, index, target]
-
-
-def expansion(kernel: Kernel, X: Floats, points: Floats, alpha: Floats) -> Floats:
-    """Return K(X, points) α without holding all of K. α has a row for each point, and any further axes."""
-    rows_at_once = math.ceil(GRAM_CELLS / len(points))
-    blocks = np.array_split(X, len(X) // rows_at_once + 1)
-    return np.concatenate([np.tensordot(kernel(block, points), alpha, axes=1) for block in blocks])

@@ -52,8 +52,9 @@ def usable_rows(
     rows = np.arange(len(X))
     notes: list[str] = []
     fills_gaps = missing == "mean"
-    has_gap = np.isnan(X).any(axis=1)
-    if missing == "auto" and (incomplete := int(has_gap.sum())):
+    if missing == "auto" and np.isnan(X).any():
+        has_gap = np.isnan(X).any(axis=1)
+        incomplete = int(has_gap.sum())
         fills_gaps = not is_cheap_to_drop(incomplete, len(X))
         if fills_gaps:
             X, carried = (X, 0) if times is None else carried_forward(X, times)

@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
+from engine.linalg.eigensystem import Eigensystem, design_eigensystem
+from engine.linalg.rounding import column_lengths
 from engine.selection.structure import RowStructure
 
 PROBES = 64
@@ -27,18 +29,24 @@ class Scaling:
     @classmethod
     def learn(cls, X: Floats, *, standardize: bool) -> "Scaling":
         """The scaling that centres the columns of X (n, d) and, if asked, z-scores them (ddof 0)."""
-        is_gap = np.isnan(X)
-        first_known = is_gap.argmin(axis=0)
-        origin = np.nan_to_num(X[first_known, np.arange(X.shape[1])])
-        moved = X - origin
-        known = len(X) - is_gap.sum(axis=0)
-        if is_gap.any():
-            np.copyto(moved, np.nansum(moved, axis=0) / np.maximum(known, 1), where=is_gap)
-        deviations = moved.std(axis=0) if standardize else np.ones(X.shape[1])
+        n, d = X.shape
+        if (is_gap := np.isnan(X)).any():
+            origin = np.nan_to_num(X[is_gap.argmin(axis=0), np.arange(d)])
+            moved = np.where(is_gap, 0, X - origin)
+            known = n - is_gap.sum(axis=0)
+        else:
+            origin, moved, known = X[0].copy(), X - X[0], np.full(d, n)
+        # `einsum` adds up a few long columns several times faster than `sum` and `std` do.
+        offset = np.einsum("ij->j", moved) / np.maximum(known, 1)
+        deviations = np.ones(d)
+        if standardize:
+            moved -= offset
+            moved[is_gap] = 0
+            deviations = column_lengths(moved) / np.sqrt(n)
         # A deviation of a few last digits is rounding, which z-scoring would blow up into a feature.
         constant = deviations <= 2 * np.spacing(abs(origin))
         scale = np.where(constant, 1.0, deviations)
-        return cls(origin, offset=moved.mean(axis=0), scale=scale, is_empty=known == 0)
+        return cls(origin, offset=offset, scale=scale, is_empty=known == 0)
 
     @property
     def mean(self) -> Floats:
@@ -49,7 +57,8 @@ class Scaling:
         scaled = X - self.origin
         scaled -= self.offset
         scaled /= self.scale
-        np.copyto(scaled, 0, where=np.isnan(X) | self.is_empty)
+        scaled[np.isnan(X)] = 0
+        scaled[:, self.is_empty] = 0
         return scaled
 
     def undo(self, scaled: Floats) -> Floats:
@@ -76,6 +85,11 @@ class TrainTestSplit:
     def has_test(self) -> bool:
         """Whether any row is kept for testing."""
         return len(self.X_test) > 0
+
+    @cached_property
+    def factors(self) -> tuple[Eigensystem, Floats]:
+        """Return the `design_eigensystem` of the training features."""
+        return design_eigensystem(self.X)
 
     @cached_property
     def deviations(self) -> Floats:
@@ -155,14 +169,14 @@ def split_and_scale(
     Without a `structure`, the rows are independent.
     """
     gaps = np.isnan(X)
-    X_train, Y_train = X[is_train], Y[is_train]
+    X_train, Y_train = X.compress(is_train, axis=0), Y.compress(is_train, axis=0)
     scaling = Scaling.learn(X_train, standardize=standardize)
     centring = Scaling.learn(Y_train, standardize=False)
     return TrainTestSplit(
         X=scaling(X_train),
         Y=centring(Y_train),
-        X_test=scaling(X[~is_train]),
-        Y_test=centring(Y[~is_train]),
+        X_test=scaling(X.compress(~is_train, axis=0)),
+        Y_test=centring(Y.compress(~is_train, axis=0)),
         is_train=is_train,
         scaling=scaling,
         target_means=centring.mean,

@@ -58,7 +58,7 @@ def unseen_errors(predict: Callable[[slice], Floats], Y: Floats, fits: int) -> t
         squares = predict(rows) - Y[rows, None, :]
         squares /= unit
         squares *= squares
-        total += squares.sum(axis=0)
+        total += np.einsum("imt->mt", squares)
         total_of_squares += np.einsum("imt,imt->mt", squares, squares)
     mse = total / m
     variance = np.maximum(total_of_squares - total * mse, 0) / (m - 1 if m > 1 else np.nan)
