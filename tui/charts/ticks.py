@@ -56,6 +56,12 @@ def ticks_on_cells(scale: Scale, cells: int, spacing: Callable[[Ticks], int]) ->
     """
     if scale.axis.names:
         return _categories_on_cells(scale, cells), round_ticks(scale, 0)
+    return _numbers_on_cells(replace(scale, axis=replace(scale.axis, names=())), cells, spacing)
+
+
+@lru_cache(maxsize=16)  # most keys leave at least one axis as it was
+def _numbers_on_cells(scale: Scale, cells: int, spacing: Callable[[Ticks], int]) -> tuple[Scale, Ticks]:
+    """Return the result of `ticks_on_cells` for an axis of numbers."""
     options = []
     for series in _candidates(scale):
         if series.step > 2 * scale.span:
@@ -112,7 +118,6 @@ def _candidates(scale: Scale) -> list[_TickSeries]:
     return powers
 
 
-@lru_cache(maxsize=64)
 def _multiples_of(step: float) -> _TickSeries:
     is_quarter = f"{step:e}".startswith("2.5")
     places = max(int(is_quarter) - math.floor(math.log10(step) + 1e-9), 0)

@@ -110,7 +110,7 @@ class ParameterPanel(VerticalScroll, CachedWidget, can_focus=False):
         # Textual answers a change in a hidden widget by working out the whole screen's layout again.
         for row in self._rows() if is_visible else ():
             if isinstance(row, Stepper):
-                row.text = editing.display_text(row.field, getattr(values, row.field.name))
+                row.show(editing.display_text(row.field, getattr(values, row.field.name)))
                 row.set_class(row.field.name in faulty, "-faulty")
 
     def move_selection(self, direction: int) -> None:

@@ -42,23 +42,27 @@ class CachedWidget(Widget):
         return self._cached_lines[1]
 
 
-class RowsWidget(CachedWidget):
+class RowsWidget(Widget):
     """Show rows of styled text through Textual's Line API, and repaint only the rows that change.
 
-    A row that is too wide ends in an ellipsis. Its text is never read as markup.
+    A row that is too wide ends in an ellipsis. Borders and padding are not drawn.
     """
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._rows: Sequence[TextRow] = ()
+        self._strips: dict[int, Strip] = {}  # by row
+        self._strip_width = 0
         self._styles_by_name: dict[str, Style] = {}
 
     def set_rows(self, rows: Sequence[TextRow]) -> None:
         """Show these rows. If their number changes, a widget of automatic height is laid out again."""
         old_rows, self._rows = self._rows, rows
         if len(rows) != len(old_rows):
+            self._strips.clear()
             self.refresh(layout=self.styles.is_auto_height)
         elif changed := [y for y, row in enumerate(rows) if row != old_rows[y]]:
+            self._strips = {y: strip for y, strip in self._strips.items() if y not in changed}
             self.refresh(*(Region(0, y, self.outer_size.width, 1) for y in changed))
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
@@ -68,13 +72,29 @@ class RowsWidget(CachedWidget):
     def notify_style_update(self) -> None:
         """Forget the resolved styles, since the theme or the focus has changed."""
         self._styles_by_name.clear()
+        self._strips.clear()
         super().notify_style_update()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Return the lines within `crop`, without Textual's slow pass for styles unless the text is faded."""
+        if self.styles.text_opacity < 1:
+            return super().render_lines(crop)
+        strips = [self.render_line(y).crop(crop.x, crop.right) for y in crop.line_range]
+        for line_filter in self.get_line_filters():
+            strips = [strip.apply_filter(line_filter, self.styles.background) for strip in strips]
+        return strips
 
     def render_line(self, y: int) -> Strip:
         """Return row `y`, cut or padded to the widget's width."""
-        width = self.size.width
-        row = padded(self._rows[y] if y < len(self._rows) else [], width)
-        return Strip([Segment(text, self._resolve_style(name)) for text, name in row if text], width)
+        width = self.outer_size.width
+        if width != self._strip_width:
+            self._strip_width = width
+            self._strips.clear()
+        if y not in self._strips:
+            row = padded(self._rows[y] if y < len(self._rows) else [], width)
+            segments = [Segment(text, self._resolve_style(name)) for text, name in row if text]
+            self._strips[y] = Strip(segments, width)
+        return self._strips[y]
 
     def _resolve_style(self, name: str) -> Style:
         """Return the widget's own style combined with a named style, such as "$accent bold"."""

@@ -90,7 +90,7 @@ def _draw_area(
     is_square = chart.square and not (chart.x.log or chart.y.log)
     if is_square:
         y_scale = _at_least(y_scale, x_scale.span * 2 * rows / (width - 6))
-    y_scale, y_ticks = ticks_on_cells(y_scale, rows, spacing=lambda ticks: 2)
+    y_scale, y_ticks = ticks_on_cells(y_scale, rows, spacing=_rows_for_labels)
     y = _centred_on_mark(CellAxis(y_scale, rows), chart)
     y_labels = _labels(y, y_ticks, width // 3)
     margin = max(map(cell_width, y_labels.values()), default=0)
@@ -185,6 +185,11 @@ def _labels(axis: CellAxis, ticks: Ticks, width: int) -> dict[float, str]:
         cell + 0.5: truncated(text, width) for cell, text in zip(cells.tolist(), ticks.values(), strict=True)
     }
     return {place: text for place, text in labels.items() if cell_width(text) and np.isfinite(place)}
+
+
+def _rows_for_labels(ticks: Ticks) -> int:
+    """Return the least number of rows from one tick of the y axis to the next."""
+    return 2
 
 
 def _room_for_labels(ticks: Ticks) -> int:
