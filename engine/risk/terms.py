@@ -65,6 +65,11 @@ class Risk:
         return first_minimum(self.test)
 
     @property
+    def is_flat(self) -> bool:
+        """Return whether the test error is the same at every complexity, apart from rounding."""
+        return bool(np.ptp(self.test) <= 1e-9 * self.test.max() + 1e-20)
+
+    @property
     def ties_with_best(self) -> Bools:
         """Whether each test error equals the least, but for rounding and simulation noise."""
         least = self.test[self.best]

@@ -63,10 +63,15 @@ class FittedModel:
         low, high = self.margins(level)
         with np.errstate(all="ignore"):
             misses = split.Y_test[:, self.target] - self.path.on_test_rows(split, self.index, self.target)
-        share = 1 - float(np.mean((misses < low) | (misses > high)))
+        share = coverage(misses, low, high)
         # Both the residuals that sized the interval and the test rows are samples.
         error = np.sqrt(level * (1 - level) * (1 / len(self.residuals) + 1 / len(misses)))
         return share if level - share > max(3 * error, TOLERATED_SHORTFALL) else None
+
+
+def coverage(residuals: Floats, low: float, high: float) -> float:
+    """Return the share of the residuals (actual − predicted) that lie from `low` to `high`."""
+    return 1 - float(np.mean((residuals < low) | (residuals > high)))
 
 
 def has_enough_residuals(count: int, level: float) -> bool:

@@ -34,6 +34,11 @@ def with_noise(truth: Floats, sigma: float, seed: int) -> Floats:
     return truth + sigma * np.random.default_rng(seed).standard_normal(len(truth))
 
 
+def share_kept(filtered: Floats, signal: Floats) -> float:
+    """Return the share of a signal's sum of squares that remains in its `filtered` version."""
+    return float(filtered @ filtered / (signal @ signal))
+
+
 def squared_error(signal: Floats, truth: Floats) -> float:
     """The mean over the vertices of (signal − truth)²."""
     return float(np.mean((signal - truth) ** 2))

@@ -79,11 +79,6 @@ def risk_readout(risk: Risk, index: int) -> dict[str, Any]:
     }
 
 
-def is_flat(risk: Risk) -> bool:
-    """Return whether the test error is the same at every complexity, apart from rounding."""
-    return bool(np.ptp(risk.test) <= 1e-9 * risk.test.max() + 1e-20)
-
-
 def risk_sentence(risk: Risk, settings: Sequence[str], *, open_ended: bool = False) -> str:
     """Return a sentence on where the test error is lowest, and why it is higher elsewhere.
 
@@ -96,7 +91,7 @@ def risk_sentence(risk: Risk, settings: Sequence[str], *, open_ended: bool = Fal
     if last == 0:
         parts = f"bias² {number(risk.bias2[0])} + variance {number(risk.variance[0])}"
         return f"At {settings[0]}, test error {test} = noise {number(risk.noise[0])} + {parts}."
-    if is_flat(risk):
+    if risk.is_flat:
         return f"Test error is {test} at every complexity here."
     lowest = f"Test error is lowest at {settings[best]} ({test})"
     if best in (0, last):

@@ -148,6 +148,10 @@ class ExampleSet:
         """The step size η = n/s₁² of gradient descent. t steps act much as ridge with λ = 1/(ηt)."""
         return float(self.problem.design.n / self.svd.singular[0] ** 2)
 
+    def equivalent_penalty(self, steps: float) -> float:
+        """Return λ = 1/(ηt), at which ridge shrinks much as this many steps of gradient descent do."""
+        return 1 / (self.step_size * steps)
+
     def data(self, monitor: Monitor = UNMONITORED) -> tuple[Floats, Floats]:
         """X (n, d) and y (n,)."""
 

@@ -175,6 +175,11 @@ def draw_kernels(result: FitResult, index: int, context: Context) -> Picture:
     for other in other_targets:
         least = [f"{display.label(result, model)} {number(model.path.least_cv(other))}" for model in models]
         readout[display.target_name(result, other)] = ", ".join(["at best", *least])
+    on_request = [*display.ON_REQUEST]
+    if result.params.has_several_gammas:
+        # A target's whole list is then too long for one row, so the screen gets an entry for each model.
+        on_request += [display.target_name(result, each) for each in (target, *other_targets)]
+        readout |= {display.label(result, model): number(model.path.cv[index, target]) for model in models}
     scaled = "z-scored" if result.params.standardize else "centred"
     what = (
         f"Kernel ridge, α = (K + nλI)⁻¹y, on {len(selection.split.X):,} training rows with {scaled} features "
@@ -197,7 +202,7 @@ def draw_kernels(result: FitResult, index: int, context: Context) -> Picture:
         readout,
         explanation,
         display.next_target(result),
-        display.ON_REQUEST,
+        on_request,
     )
 
 

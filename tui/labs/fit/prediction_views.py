@@ -9,7 +9,7 @@ from engine.phrases import counted
 from engine.selection.candidates import ValidatedModel
 from engine.selection.diagnostics import accuracy
 from engine.selection.paths import LandmarkPath
-from engine.selection.prediction import SeenRegion
+from engine.selection.prediction import SeenRegion, coverage
 from tui.charts.model import Axis, Chart, Colour, Layer, Line, Numbers, Points, TextPanel
 from tui.charts.thinning import thinned
 from tui.core.context import Context
@@ -75,7 +75,7 @@ def draw_predicted(result: FitResult, index: int, context: Context) -> Picture:
     )
     if split.has_test:
         misses = (actual - predicted)[scored_rows]
-        covered = np.mean((below <= misses) & (misses <= above))
+        covered = coverage(misses, below, above) if np.isfinite(score.rmse + above - below) else 0.0
         lead = f"On the test rows the RMSE is {number(score.rmse)}."
         sentence = first_that_fits(
             f"{lead} The {level} interval holds {covered:.0%} of them. {worst_miss}", f"{lead} {worst_miss}"

@@ -79,7 +79,7 @@ def draw_gains(result: LinearResult, index: int, context: Context) -> Picture:
     first, last = number(100 * gains[0]), number(100 * gains[-1])
     shares = f"keeps {first}% of the strongest direction and {last}% of the weakest"
     if risk.method is DESCENT:
-        lam = 1 / (example.step_size * complexity)
+        lam = example.equivalent_penalty(complexity)
         as_ridge = example.ridge_gain_curve(lam, singular)
         layers.append(Line("ridge", singular, as_ridge, colour="green", style="dashed"))
         layers.append(

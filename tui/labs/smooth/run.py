@@ -25,7 +25,7 @@ from tui.core.sources import load_file
 from tui.labs.graph.display import graph_notes
 from tui.labs.graph.load import LoadedGraph, graph_from_params
 from tui.labs.grid import grid_end_notes
-from tui.labs.risk import RISK_LABELS, is_flat, risk_table
+from tui.labs.risk import RISK_LABELS, risk_table
 from tui.labs.smooth.params import SmoothParams
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ def _signal_result(
     if data.is_first_estimate:
         notes.append(Caution("These numbers are a first estimate. The exact ones will replace them."))
     else:
-        notes += [] if is_flat(risk) else _end_notes(params, graph.n, complexities, risk.test, risk.best)
+        notes += [] if risk.is_flat else _end_notes(params, graph.n, complexities, risk.test, risk.best)
         if data.probes:
             notes.append(
                 "The graph is too large for every eigenvalue, so the variance and df are estimated from "

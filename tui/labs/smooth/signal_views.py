@@ -9,7 +9,7 @@ from engine.arrays import Floats
 from engine.phrases import counted
 from graphs.smoothing.choice import affordable_eigenvectors
 from graphs.smoothing.filters import gains, ideal_gains
-from graphs.smoothing.signals import squared_error
+from graphs.smoothing.signals import share_kept, squared_error
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.charts.thinning import thinned
 from tui.core.context import Context
@@ -194,7 +194,7 @@ def draw_gains(result: SignalResult, index: int, context: Context) -> Picture:
     where = f"{above_noise.sum():,} of {counted(n, 'eigenvector')}"
     if not lowest.is_complete:
         where = f"{above_noise.sum():,} of the {n:,} lowest eigenvectors"
-    truth_kept = _percent(_truth_kept(data, index, context))
+    truth_kept = _percent(share_kept(data.fits.smoother.apply(data.truth, complexity, context), data.truth))
     keeps = f"By sums of squares, the filter keeps {truth_kept} of the truth"
     if sigma**2 == 0:
         sentence = f"There is no noise, and the truth lies in {where}. {keeps}."
@@ -202,12 +202,6 @@ def draw_gains(result: SignalResult, index: int, context: Context) -> Picture:
         noise_kept = _percent(data.risk.variance[index] / sigma**2)
         sentence = f"The truth outweighs the noise in {where}. {keeps} and {noise_kept} of the noise."
     return Picture(charts, sentence, _readout(result, index), explanation)
-
-
-def _truth_kept(data: SignalData, index: int, context: Context) -> float:
-    """Return the share of the truth's sum of squares that the filter keeps."""
-    filtered = data.fits.smoother.apply(data.truth, data.complexities[index], context)
-    return float(filtered @ filtered / (data.truth @ data.truth))
 
 
 def _percent(share: float) -> str:

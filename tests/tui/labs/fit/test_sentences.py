@@ -285,3 +285,11 @@ def test_the_gamma_view_has_round_ticks_and_a_read_out_that_fits(gammas):
     for kernel in result.params.kernel:
         least = column(result, "best", "cv_rmse", model=kernel).min()
         assert re.search(rf"{kernel}( γ=\S+)? {number(least)}", text)
+
+
+def test_the_read_out_of_kernels_at_several_gammas_wraps():
+    picture = draw(fit("diabetes", gamma=[0.01, 0.1, 0.7]), "kernels")
+    visible = {name: value for name, value in picture.readout.items() if name not in picture.on_request}
+    rows = [plain_text(row) for row in readout_rows(visible, 80)]
+    assert max(map(len, rows)) <= 80
+    assert all(curve.label in " ".join(rows[:2]) for curve in picture.panels[0].layers)
