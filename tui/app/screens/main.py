@@ -83,6 +83,7 @@ class MainScreen(FooterScreen):
         self._setting = SettingLine()
         self._unfolded_step: object = None  # the lesson's step in which the user asked for the parameters
         self._is_zoomed = False
+        self._arrangement: object = None  # what the chart's size chiefly depends on, besides the window's
         self._sidebar = Sidebar(controller.workspace)
         self._result = ResultPanel(controller.workspace, controller.link.frame_seconds)
         self._readout = Readout()
@@ -174,6 +175,11 @@ class MainScreen(FooterScreen):
         self._readout.show(controller)
         await self._show_lesson()
         self._status.show_status(controller, self._terminal.ascii)
+        lesson = self._workspace.lesson
+        arrangement = is_full_width, lesson and lesson.step, self._answer.display
+        if arrangement != self._arrangement:
+            self._arrangement = arrangement
+            self._result.chart.expect_layout()
         await self._result.show(controller, with_tabs=not self._is_folded or height >= TALL_WINDOW)
         if self._panel is not None and self._sidebar.display and not self._answer.is_open:
             self.set_focus(self._panel.selected_widget)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Any
 
 from rich.segment import Segment
@@ -69,6 +70,7 @@ class ChartView(ScrollView, can_focus=False):
         self._strips: dict[int, Strip] = {}  # by row
         self._styles_by_name: dict[str, Style] = {}
         self._next_drawing = 0.0
+        self._waits_for_paint = False
         self.is_drawing_due = False
 
     def set_look(self, palette: Palette, terminal: TerminalStyle) -> None:
@@ -87,6 +89,11 @@ class ChartView(ScrollView, can_focus=False):
         if list(map(id, panels)) != list(map(id, self._panels)):
             self._panels = panels
             self._draw_soon()
+
+    def expect_layout(self) -> None:
+        """Put off drawing until the next paint, since the chart's size is probably about to change."""
+        self._waits_for_paint = True
+        self.refresh()
 
     @property
     def labels(self) -> list[str]:
@@ -107,6 +114,8 @@ class ChartView(ScrollView, can_focus=False):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Rows of the drawing. There is no border, padding or tint, so Textual's pass for those is spared."""
+        if self._waits_for_paint or self._room != self._drawn_size:
+            self._draw()  # all rows are being repainted anyway
         top = self.scroll_offset.y
         width = max(crop.right, self._drawn_size.width)
         look = self.rich_style, self._palette, self._is_stale, width
@@ -136,41 +145,45 @@ class ChartView(ScrollView, can_focus=False):
 
     def _draw_soon(self) -> None:
         """Draw now, or when a frame's time has passed: the results of a held key are merged into these."""
-        if self.is_drawing_due:
+        if self.is_drawing_due or self._waits_for_paint:
             return
         delay = self._next_drawing - time.monotonic()
         if delay > 0:
             self.is_drawing_due = True
-            self.set_timer(delay, self._draw)
+            self.set_timer(delay, self._redraw)
         else:
-            self._draw()
+            self._redraw()
 
-    def _draw(self) -> None:
+    def _redraw(self) -> None:
+        """Draw the panels, and have the rows that changed repainted."""
         self.is_drawing_due = False
+        if self._waits_for_paint:
+            return
+        changed = self._draw()
+        if self.scroll_offset.y or self.needs_scrolling:
+            self.refresh()
+        elif changed:
+            self.refresh(*(Region(0, y, self._drawn_size.width, 1) for y in changed))
+
+    def _draw(self) -> list[int]:
+        """Draw the panels at the present size, and return the indices of the rows that changed."""
+        self._waits_for_paint = False
         needed_scrolling = self.needs_scrolling
         self._drawn_size = width, height = self._room
         if not (width and height):
-            return
+            return []
         old_rows = self._drawing.rows
         self._drawing = draw(self._panels, width, height, self._terminal, self.emphasis)
         self._next_drawing = time.monotonic() + self._frame_seconds
         rows = self._drawing.rows
-        self.virtual_size = Size(width, len(rows))
+        # Any change of the virtual size costs a layout, so a drawing that fits has none.
+        self.virtual_size = Size(width, len(rows)) if self.needs_scrolling else Size(0, 0)
         if self.needs_scrolling != needed_scrolling:
             self.post_message(self.ScrollingChanged())
-        if len(rows) != len(old_rows) or len(rows) > height:
-            self._strips.clear()
-            self.refresh()
-        elif changed := [y for y, row in enumerate(rows) if row != old_rows[y]]:
-            for y in changed:
-                self._strips.pop(y, None)
-            self.refresh(*(Region(0, y, width, 1) for y in changed))
-
-    @on(events.Resize)
-    @on(events.Show)
-    def _fit_size(self) -> None:
-        if self._room != self._drawn_size:
-            self._draw()
+        changed = [y for y, (row, old_row) in enumerate(zip_longest(rows, old_rows)) if row != old_row]
+        for y in changed:
+            self._strips.pop(y, None)
+        return changed
 
     def _cell(self, event: events.MouseEvent) -> tuple[int, int]:
         """Return the column and row of the drawing that the mouse is over."""

@@ -85,6 +85,12 @@ class ParameterPanel(VerticalScroll, CachedWidget, can_focus=False):
         yield from self._groups.values()
 
     @property
+    def row_count(self) -> int:
+        """Count the rows that the groups' titles and the unfolded parameters take."""
+        titles = sum(group.display for group in self._groups.values())
+        return titles + sum(isinstance(row, Stepper) for row in self._rows())
+
+    @property
     def selected_widget(self) -> Widget:
         """The widget that is to have the focus."""
         return self.selected.heading if isinstance(self.selected, ParameterGroup) else self.selected

@@ -106,8 +106,10 @@ class Sidebar(Vertical, CachedWidget):
             return
         # A computation's failure stands under the chart, so here it would only be said twice.
         refusal = workspace.current.refusal
-        if self.size.height:
-            panel.styles.max_height = max(self.size.height - (FAULT_ROWS if refusal else HELP_ROWS), 3)
+        most_rows = max(self.size.height - (FAULT_ROWS if refusal else HELP_ROWS), 3)
+        # Setting a limit costs a layout, so a panel has none until it needs one.
+        if self.size.height and (panel.row_count > most_rows or panel.styles.max_height is not None):
+            panel.styles.max_height = most_rows
         help = [(controller.worded(refusal.message), "$error")] if refusal else _help(panel.selected)
         scene = workspace.current.scene if workspace.shows_result and not controller.is_stale else None
         self._below.show(help, scene)
