@@ -28,6 +28,7 @@ from tui.app.widgets.lesson import AnswerRequested, LessonPanel
 from tui.app.widgets.parameters import ParameterGroup, ParameterPanel
 from tui.app.widgets.readout import TALL_WINDOW, Readout
 from tui.app.widgets.result import ResultPanel
+from tui.app.widgets.rows import CachedWidget
 from tui.app.widgets.setting_line import SettingLine
 from tui.app.widgets.sidebar import Sidebar
 from tui.app.widgets.status import StatusBar
@@ -45,7 +46,7 @@ QUESTION_SECONDS = 2.0  # how long a key that answers waits for the question to 
 TOO_SMALL = "This window is too small: {}×{}. Enlarge it to 80×24, or press q to quit."
 
 
-class Body(Horizontal):
+class Body(Horizontal, CachedWidget):
     """The sidebar beside the result."""
 
     BLANK = True  # here and in the other containers: children cover it, so Textual need not render it

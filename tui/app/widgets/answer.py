@@ -16,6 +16,7 @@ from textual.widgets import Input, Label
 
 from tui.app.widgets.choices import ChoiceButtons
 from tui.app.widgets.lesson import AnswerRequested
+from tui.app.widgets.rows import CachedWidget
 from tui.app.widgets.text_block import TextBlock, paragraph
 from tui.formatting import printable
 from tui.lessons import feedback
@@ -50,7 +51,7 @@ class NumberField(Input):
         self.can_focus = False
 
 
-class AnswerPanel(Vertical):
+class AnswerPanel(Vertical, CachedWidget):
     """Takes the answer to the current question. While it `is_open`, it has the keyboard."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

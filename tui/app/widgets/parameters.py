@@ -20,7 +20,7 @@ from tui.core.params import Field, Group, Params, fields
 
 
 # Collapsible's own styles change with the focus inside it, which restyles every row at each key.
-class ParameterGroup(Collapsible, inherit_css=False):
+class ParameterGroup(Collapsible, CachedWidget, inherit_css=False):
     """A group's title, and its parameters unless it is folded."""
 
     BLANK = True

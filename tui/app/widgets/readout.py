@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from tui.app.controller import Controller
-from tui.app.widgets.rows import RowsWidget
+from tui.app.widgets.rows import CachedWidget, RowsWidget
 from tui.charts.text import TextRow, row_width, wrapped
 from tui.core.lab import MAX_SENTENCE
 from tui.export.text import readout_rows
@@ -15,7 +15,7 @@ TALL_WINDOW = 30  # rows; in a lower one, a lesson's text takes the sentence's p
 STRAY_WIDTH = 12  # cells; in a lower window, a second row of values this short is left out
 
 
-class Readout(Vertical):
+class Readout(Vertical, CachedWidget):
     """The values, the sentence and the change since pinning; or why the computation failed."""
 
     BLANK = True

@@ -6,6 +6,7 @@ from typing import Self
 from rich.segment import Segment
 from rich.style import Style
 from textual.geometry import Region, Size
+from textual.reactive import Reactive
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -19,6 +20,9 @@ class CachedWidget(Widget):
 
     Whenever any part of the screen changes, Textual asks nearly every widget for all of its lines.
     """
+
+    # As Textual declares it, a layout that resizes the widget would ask for a second layout and a repaint.
+    virtual_size = Reactive(Size(0, 0), repaint=False)
 
     _cached_lines: tuple[tuple[Region, Size], list[Strip]] | None = None
 

@@ -43,7 +43,7 @@ class _NamedTabs(Tabs, CachedWidget, can_focus=False):
             self.active = _ID_PREFIX + active
 
 
-class LabBar(Horizontal):
+class LabBar(Horizontal, CachedWidget):
     """The top row: the app's name, a tab for each lab, and what the current one is about."""
 
     BLANK = True
@@ -81,7 +81,7 @@ class LabBar(Horizontal):
             self.post_message(self.Chosen(lab))
 
 
-class ViewBar(Horizontal):
+class ViewBar(Horizontal, CachedWidget):
     """A tab for each of one lab's views that applies. Arrows lead to those that do not fit."""
 
     BLANK = True
