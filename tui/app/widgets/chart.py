@@ -70,6 +70,7 @@ class ChartView(ScrollView, can_focus=False):
         self._strips: dict[int, Strip] = {}  # by row
         self._styles_by_name: dict[str, Style] = {}
         self._next_drawing = 0.0
+        self._expects_layout = False
         self._waits_for_paint = False
         self.is_drawing_due = False
 
@@ -91,9 +92,8 @@ class ChartView(ScrollView, can_focus=False):
             self._draw_soon()
 
     def expect_layout(self) -> None:
-        """Put off drawing until the next paint, since the chart's size is probably about to change."""
-        self._waits_for_paint = True
-        self.refresh()
+        """Put off any drawing until the next paint, since the chart's size is probably about to change."""
+        self._expects_layout = True
 
     @property
     def labels(self) -> list[str]:
@@ -114,6 +114,7 @@ class ChartView(ScrollView, can_focus=False):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Rows of the drawing. There is no border, padding or tint, so Textual's pass for those is spared."""
+        self._expects_layout = False
         if self._waits_for_paint or self._room != self._drawn_size:
             self._draw()  # all rows are being repainted anyway
         top = self.scroll_offset.y
@@ -145,6 +146,9 @@ class ChartView(ScrollView, can_focus=False):
 
     def _draw_soon(self) -> None:
         """Draw now, or when a frame's time has passed: the results of a held key are merged into these."""
+        if self._expects_layout:
+            self._waits_for_paint = True
+            self.refresh()
         if self.is_drawing_due or self._waits_for_paint:
             return
         delay = self._next_drawing - time.monotonic()

@@ -20,6 +20,7 @@ from tui.workspace.caption import Caption
 from tui.workspace.open_lesson import OpenLesson
 from tui.workspace.workspace import Workspace
 
+_FIELD_ROWS = 2  # of the answer panel, while a number is typed
 _VERDICT_STYLES = {True: "$success bold", False: "$error bold", None: "$accent"}
 
 
@@ -133,6 +134,9 @@ def panel_rows(workspace: Workspace, lesson: OpenLesson, width: int, most: int) 
     layouts = [[*question, *listed, *outcome, *instruction], [*question, *listed, *outcome]]
     layouts.append(question if lesson.is_answering or not outcome else outcome)
     rows = next((layout for layout in layouts if len(layout) <= most), layouts[-1])
+    if lesson.answer is not None and not lesson.shows_answer_panel and not _choices(lesson):
+        # Blank rows stand in for the field and its hint, so that the chart keeps its size after the answer.
+        rows += [[(" ", "")]] * (min(len(question) + _FIELD_ROWS, most) - len(rows))
     return _cut_to(rows, most)
 
 
