@@ -74,7 +74,10 @@ def _list_questions(attempt: Attempt, width: int, context: Context) -> list[Text
 def _store_answers(
     attempt: Attempt, given: Sequence[tuple[Step, str]], width: int, context: Context
 ) -> list[TextRow]:
-    """Store all the answers, or none if one is invalid, and return the rows of feedback to print."""
+    """Store each (step, typed answer) in `given`, and return the rows of feedback to print.
+
+    If any answer is invalid, raise an InputError and store none.
+    """
     read = []
     for step, typed in given:
         question = questions.compute_question(attempt.lesson, step, evaluator(context))

@@ -86,12 +86,12 @@ def _lesson_request(name: str, options: Namespace, policy: Policy, headless: boo
     return Request(state, policy, attempt=attempt, step=index, warnings=warnings)
 
 
-def _state_at(lesson: Lesson, index: int) -> State:
+def _state_at(lesson: Lesson, step_index: int) -> State:
     """Return the state on screen at a step.
 
     Before the first step with a lab, it is that lab's default state.
     """
-    if (step := lesson.lab_step(index)) and step.state:
+    if (step := lesson.lab_step(step_index)) and step.state:
         return step.state
     lab = next((step.state.lab for step in lesson.steps if step.state), next(iter(labs.LABS)))
     return labs.default_state(lab)

@@ -28,7 +28,7 @@ _NUMBER = re.compile(r"(?<![\w.])[-−]?(?:2[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+|[0
 
 
 def assign(argv: Sequence[str], policy: Policy) -> None:
-    """Run `eigenlab assign`: write a handout of the key, unless one of its steps fails in a variant."""
+    """Run `eigenlab assign`: copy a lesson without its answers, unless a step fails for some students."""
     parser = Parser("eigenlab assign", "Try a lesson over its variants, and copy it without its answers.")
     parser.add_argument("key", metavar="KEY.toml", help="The lesson with its answers, or a shipped one.")
     parser.add_argument("--save", metavar="HANDOUT.toml", required=True, help="The copy for students.")
@@ -59,7 +59,7 @@ def _handout_path(name: str, key: Lesson, policy: Policy) -> Path:
 
 
 def _key_notes(key: Lesson, tried: Sequence[TriedStep], policy: Policy) -> Iterator[str]:
-    """Yield notes for the teacher: how many variants ran, any cautions, and other lessons with this title."""
+    """Yield messages for the teacher: how much was tested, any warnings, and lessons with the same title."""
     for one in tried:
         if one.step.vary:
             count = min(len(one.variants), one.variant_count)
@@ -81,7 +81,7 @@ def _key_notes(key: Lesson, tried: Sequence[TriedStep], policy: Policy) -> Itera
 
 
 def _giveaway_notes(key: Lesson, tried: TriedStep, context: Context) -> Iterator[str]:
-    """Yield a note if, in every variant tried, one part of the step's own screen shows the answer."""
+    """Yield a warning if the same part of the step's screen shows the answer for all the values tried."""
     question = tried.step.question
     if tried.step.state is None or question is None or question.answer is None or question.predict:
         return

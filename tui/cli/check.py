@@ -51,11 +51,11 @@ def check(argv: Sequence[str]) -> int:
     return 0 if all(verdict.passed for verdict in verdicts) else FAILED
 
 
-def _summary_line(task: str, verdicts: Sequence[Verdict]) -> str:
-    return f"{task}: {sum(verdict.passed for verdict in verdicts)} of {len(verdicts)} checks passed."
+def _summary_line(task_name: str, verdicts: Sequence[Verdict]) -> str:
+    return f"{task_name}: {sum(verdict.passed for verdict in verdicts)} of {len(verdicts)} checks passed."
 
 
-def _as_text(task: str, verdicts: Sequence[Verdict]) -> str:
+def _as_text(task_name: str, verdicts: Sequence[Verdict]) -> str:
     """Return a line for each check, and then each different fault once, with its smallest example."""
     lines = []
     faults: dict[str, Verdict] = {}
@@ -70,19 +70,19 @@ def _as_text(task: str, verdicts: Sequence[Verdict]) -> str:
         lines += ["", verdict.name, textwrap.indent(textwrap.fill(verdict.explanation, width=76), "  ")]
         if verdict.example:
             lines.append(textwrap.indent(verdict.example, "  "))
-    return "\n".join([*lines, "", _summary_line(task, verdicts)])
+    return "\n".join([*lines, "", _summary_line(task_name, verdicts)])
 
 
-def _as_json(task: str, verdicts: Sequence[Verdict]) -> str:
+def _as_json(task_name: str, verdicts: Sequence[Verdict]) -> str:
     checks = [
         {"name": verdict.name, "passed": verdict.passed, "cause": verdict.cause, "message": verdict.message}
         for verdict in verdicts
     ]
     passed = all(verdict.passed for verdict in verdicts)
-    return json.dumps({"task": task, "passed": passed, "checks": checks}, indent=2)
+    return json.dumps({"task": task_name, "passed": passed, "checks": checks}, indent=2)
 
 
-def _as_gradescope(task: str, verdicts: Sequence[Verdict]) -> str:
+def _as_gradescope(task_name: str, verdicts: Sequence[Verdict]) -> str:
     """Return the verdicts as Gradescope's results.json, with a point for each check."""
     tests = [
         {
@@ -97,7 +97,9 @@ def _as_gradescope(task: str, verdicts: Sequence[Verdict]) -> str:
         for verdict in verdicts
     ]
     score = sum(verdict.passed for verdict in verdicts)
-    return json.dumps({"score": score, "output": _summary_line(task, verdicts), "tests": tests}, indent=2)
+    return json.dumps(
+        {"score": score, "output": _summary_line(task_name, verdicts), "tests": tests}, indent=2
+    )
 
 
 _FORMATS = {"text": _as_text, "json": _as_json, "gradescope": _as_gradescope}

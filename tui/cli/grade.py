@@ -56,19 +56,22 @@ def _parse_with_files(parser: Parser, argv: Sequence[str]) -> Namespace:
 
 
 def _collect_work(
-    key: Lesson, names: Sequence[str], roster: Roster | None
+    key: Lesson, paths: Sequence[str], roster: Roster | None
 ) -> tuple[list[StudentWork], list[str]]:
-    """Return each student's work in these files and folders, and notes about it. Print the notes too."""
-    works, notes = collect_answers.collect(names, key, roster.entries if roster else ())
+    """Read each student's work from the files and folders at `paths`, and return it with any warnings.
+
+    The warnings are also printed. Raise an InputError if there are no answers to this lesson.
+    """
+    works, notes = collect_answers.collect(paths, key, roster.entries if roster else ())
     notes = [*(roster.notes if roster else ()), *notes]
     print_notes(*notes)
     if not works or (roster and not any(work.answers for work in works)):
-        raise InputError(f"There are no answers to {key.title!r} in {', '.join(names[:5])}.")
+        raise InputError(f"There are no answers to {key.title!r} in {', '.join(paths[:5])}.")
     return works, notes
 
 
 def add_marking_flags(parser: Parser, marks_required: bool = False) -> None:
-    """Add the argument KEY.toml, and the flags --roster, --marks and --count-late."""
+    """Add the argument KEY.toml, and the flags --roster, --count-late and --marks, which may be required."""
     flag = parser.add_argument
     flag("key", metavar="KEY.toml", help="The lesson with its answers, or a shipped one.")
     add_roster_flag(parser, "The class. Each student on it gets a row, even one who answered nothing.")

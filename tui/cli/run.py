@@ -113,7 +113,10 @@ def _export_whole_lesson(
 
 
 def _format_result(output_format: str, state: State, table: str | None, context: Context) -> Iterable[str]:
-    """Return the result as pieces of HTML, JSON or CSV, or no pieces if `output_format` is empty."""
+    """Return the result as pieces of HTML, JSON or CSV, or no pieces if `output_format` is empty.
+
+    `table` is the value of --table.
+    """
     if output_format == "html":
         from tui.export.report.page import report_html  # matplotlib is slow to load
 
@@ -150,7 +153,7 @@ def _prepare_steps(request: Request, attempt: Attempt, context: Context) -> list
 def _lesson_json(request: Request, attempt: Attempt, table: str | None, context: Context) -> Iterable[str]:
     """Return the pieces of the first step's JSON document.
 
-    For a whole lesson it also lists all the `steps`.
+    For a whole lesson it also lists all the `steps`. `table` is the value of --table.
     """
     lesson = attempt.lesson
     has_several = request.step is None and len(lesson.steps) > 1

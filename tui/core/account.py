@@ -29,20 +29,27 @@ class Account(Protocol):
         """Append JSON events to the history of the lesson with this title, and return the history."""
 
     def save_draft(self, lesson: str, file: str, id: str, text: str) -> None:
-        """Store an answer that has not been sent. An empty text removes the draft."""
+        """Store unsent text for the question `id` of the lesson with this title. Empty text removes it."""
 
     def sheets(self, since: float = 0) -> list[str]:
         """Return, as JSON and newest first, the marked sheets that the student got back after `since`."""
 
     def is_withheld(self, lesson: str, id: str) -> bool:
-        """Return whether the teacher has asked the class this question and not yet revealed its answer."""
+        """Return whether the teacher has asked the question `id` and not yet revealed its answer.
+
+        `lesson` is the lesson's title.
+        """
 
     def save(self, name: str, content: bytes) -> None:
         """Store a file in the student's own folder."""
 
 
 def own_file_name(name: str, is_class_file: Callable[[str], bool]) -> str:
-    """Validate a name for a file in a student's own folder, and return it without a leading ./ prefix."""
+    """Validate a name for a file in a student's own folder, and return it without a leading ./ prefix.
+
+    Raise an InputError if the name has a folder, is hidden or too long, or `is_class_file` says that it is
+    taken.
+    """
     name = name.removeprefix("./")
     if "/" in name or "\\" in name:
         raise InputError(f"Your folder has no folders inside it. Give a plain name, and not {quoted(name)}.")

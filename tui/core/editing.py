@@ -64,14 +64,17 @@ def step_choices(field: Field) -> list[Any]:
 
 
 def cycle_from(values: Sequence[Any], value: Any, direction: int) -> Iterator[Any]:
-    """Yield all of `values` cyclically, starting after `value`, forwards (1) or backwards (−1)."""
+    """Yield all of `values` cyclically, starting after `value`. `direction` is 1, or −1 for backwards."""
     ordered = list(values[::direction])
     start = ordered.index(value) + 1 if value in ordered else 0
     yield from ordered[start:] + ordered[:start]
 
 
 def step_value(field: Field, value: Any, direction: int) -> Any:
-    """Return a parameter's next value up (1) or down (−1), within its bounds. Free text does not change."""
+    """Return a parameter's next value, within its bounds. `direction` is 1 for up, or −1 for down.
+
+    A choice or a switch cycles through its values. Free text does not change.
+    """
     if field.kind not in (int, float):
         return next(cycle_from(step_choices(field), value, direction), value)
     if field.info.step is None:

@@ -66,7 +66,7 @@ class Result(Generic[P, D]):
 
 @dataclass(frozen=True)
 class CursorAxis:
-    """List the values that a view's cursor can take.
+    """List the positions of a view's cursor, the marker that the user moves along a chart.
 
     The cursor keeps its value across changes for as long as the axis keeps its name.
     """
@@ -99,7 +99,7 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Picture:
-    """Hold one view of one result: its panels, sentence and read-out.
+    """Hold one view of one result: its charts or tables, a sentence about them, and the values at the cursor.
 
     If there are no panels, `sentence` says why the view has nothing to show.
     """

@@ -48,7 +48,7 @@ def suggestion(values: Mapping[str, Any], separator: str = ", ") -> Message:
 
 
 def warnings_first(notes: Iterable[str]) -> list[str]:
-    """Return the notes with each Caution moved to the front, and otherwise in the same order."""
+    """Return a result's notes to the user with the warnings (each a Caution) first, otherwise in order."""
     return sorted(notes, key=lambda note: not isinstance(note, Caution))
 
 

@@ -31,7 +31,10 @@ _STEPS = re.compile(r"""\[\[\s*["']?steps["']?\s*\]\]|^[ \t]*["']?steps["']?\s*=
 
 
 def holds_class_records(path: Path, root: Path) -> bool:
-    """Return whether a file under `root` is a class's record, or lies in a folder of collected work."""
+    """Return whether a file under `root` holds answers, marks, passwords or attendance.
+
+    Any file in a folder of students' collected work counts too.
+    """
     folders = (folder for folder in (path, *path.parents) if folder.is_relative_to(root))
     return any(folder.name in _private_folders(folder.parent) for folder in folders) or is_class_record(path)
 

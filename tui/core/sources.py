@@ -60,7 +60,10 @@ class _Source:
 
 
 def load_table(name: str, context: Context, *, encoding: str | None = None) -> Loaded[Table]:
-    """Load and cache the table that `name` refers to: a file, standard input ("-") or a data set."""
+    """Load and cache the table that `name` refers to: a file, standard input ("-") or a data set.
+
+    The text encoding is detected unless `encoding` is given.
+    """
     if name in context.given:
         return Loaded(context.given[name], "", ("given", name))
     if name in DATASETS and DATASETS[name].kind != "table":

@@ -25,7 +25,7 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def to_builtin(value: Any) -> Any:
-    """Convert numpy values and containers to Python's built-in types. NaN and infinity become None."""
+    """Return a copy of `value` made of Python's built-in types. NaN and infinity become None."""
     if isinstance(value, np.ndarray) and value.dtype.kind in "iufbU":
         is_finite = value.dtype.kind != "f" or np.isfinite(value).all()
         return (value if is_finite else np.where(np.isfinite(value), value, np.array(None))).tolist()
@@ -87,7 +87,7 @@ def _json_pieces(value: Any) -> Iterator[str]:
         yield json.dumps(value, allow_nan=False)
 
 
-def result_document(lab: str, result: AnyResult, asked: str | None = None) -> dict[str, Any]:
+def result_document(lab_name: str, result: AnyResult, asked: str | None = None) -> dict[str, Any]:
     """Return a result's JSON document.
 
     Tables in `result.on_request` are left out, unless `asked` names one.
@@ -104,7 +104,7 @@ def result_document(lab: str, result: AnyResult, asked: str | None = None) -> di
                 raise
             notes.append(Message(f"The table {name} is left out. ", error.message))
     return {
-        "lab": lab,
+        "lab": lab_name,
         "params": to_builtin(result.params.model_dump()),
         "summary": to_builtin(result.summary),
         "tables": tables,
@@ -113,14 +113,16 @@ def result_document(lab: str, result: AnyResult, asked: str | None = None) -> di
     }
 
 
-def result_pieces(output_format: str, lab: str, result: AnyResult, table: str | None = None) -> Iterator[str]:
+def result_pieces(
+    output_format: str, lab_name: str, result: AnyResult, table: str | None = None
+) -> Iterator[str]:
     """Return a result as "json" or "csv", in pieces that are formatted only as they are read.
 
     CSV holds the named `table`, by default the first. The tables are computed here, so that any error is
     raised before a piece is written.
     """
     if output_format == "json":
-        return json_line_pieces(result_document(lab, result, table))
+        return json_line_pieces(result_document(lab_name, result, table))
     return _csv_pieces(result.table(table or next(iter(result.tables))))
 
 

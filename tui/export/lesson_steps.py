@@ -58,7 +58,10 @@ def prepare_step(attempt: Attempt, step: Step, state: State | None, context: Con
 def step_document(
     attempt: Attempt, printed: PrintedStep, table: str | None, context: Context
 ) -> dict[str, Any]:
-    """Return a step's JSON document: its lab's result, and from format 2 on its question and text."""
+    """Return a step's JSON document: its lab's result, and from format 2 on its question and text.
+
+    `table` names a table to include that JSON would otherwise leave out.
+    """
     state, question = printed.state, printed.question
     if state is None or printed.hides_result:
         document: dict[str, Any] = {

@@ -81,7 +81,10 @@ def file_name_for(student: str) -> str:
 
 
 def write_sheets(sheets: Sequence[Sheet], folder: str) -> None:
-    """Write NAME.html for each student. An earlier sheet is replaced, and any other file is refused."""
+    """Write NAME.html in `folder` for each student, replacing earlier sheets.
+
+    If some other file has one of these names, raise an InputError before writing any.
+    """
     root = Path(os.path.expanduser(folder))
     paths: dict[str, Path] = {}  # by the name as a file system that ignores case sees it
     for sheet in sheets:

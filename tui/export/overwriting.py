@@ -29,9 +29,10 @@ def is_saved_screen(path: Path) -> bool:
 
 
 def check_replaceable(path: Path, name: str, *, by_handout: bool = False) -> None:
-    """Raise an InputError if the file is a key, a lesson, answers or marks, or is damaged and may be one.
+    """Raise an InputError if the file holds a lesson, answers or marks, or is damaged and may hold some.
 
-    With `by_handout`, an earlier handout may be replaced. `name` is the file's name as the user gave it.
+    With `by_handout`, an unedited file from `eigenlab assign` may be replaced. `name` is the file's name as
+    the user gave it.
     """
     path = path.resolve()
     try:

@@ -25,7 +25,7 @@ def check_destination(name: str, read: InputFiles, policy: Policy, *, is_handout
     """Check that the file `name` may be written, and return its path.
 
     Raise an InputError if its suffix is unknown, it is among the files that were `read`, or it holds a
-    person's work.
+    person's work. With `is_handout`, it may replace an unedited file from `eigenlab assign`.
     """
     policy.permit_writing()
     path = Path(os.path.expanduser(name))
@@ -60,7 +60,10 @@ def save(name: str, state: State, table: str | None, context: Context) -> None:
 
 
 def _content(name: str, suffix: str, state: State, table: str | None, context: Context) -> bytes:
-    """Return the bytes to save in the file `name`, in the format of its suffix."""
+    """Return the bytes to save in the file `name`, in the format of its suffix.
+
+    `table` chooses the table for CSV, or an extra table for JSON.
+    """
     lab = labs.load(state.lab)
     match suffix:
         case ".html":

@@ -32,7 +32,10 @@ class TerminalPage:
 
 
 def terminal_page(theme: str = "dark", ascii: bool = False) -> TerminalPage:
-    """Describe standard output: from 40 to 140 columns wide, and without colour if it is piped."""
+    """Describe standard output: from 40 to 140 columns wide, and without colour if it is piped.
+
+    `theme` is "dark" or "light". With `ascii`, charts use no braille, block or box characters.
+    """
     palette = palette_for(theme) if sys.stdout.isatty() else COLOURLESS
     width = min(max(shutil.get_terminal_size((100, 24)).columns, 40), 140)
     return TerminalPage(width, TerminalStyle(ascii=ascii, shapes=not palette.exact), palette)
@@ -61,7 +64,7 @@ def result_text(result: AnyResult, scene: Scene, table: str | None, page: Termin
 
 
 def readout_rows(readout: Mapping[str, Any], width: int) -> list[TextRow]:
-    """Return rows that list the values at the cursor, with as many in each row as fit."""
+    """Lay out the chart's values at the cursor as name and value pairs, with as many in each row as fit."""
     items = [
         [(f"{value_text(name)} ", "axis"), (value_text(value, 3), "bold")] for name, value in readout.items()
     ]

@@ -1,5 +1,11 @@
 """Find and open lessons. The package also reads, writes, answers and marks them.
 
+Terms:
+- A key is the teacher's lesson file, with the answers. A handout is the students' copy, without them.
+- A variant is one student's own values of the parameters that a step varies.
+- A history is the list of one student's answers to a lesson, and of events such as a question's closing.
+
+Modules:
 - File format: `model`, `reader`, `writer`, `state_tables`, `placeholders`, `variants` and `handout`.
 - One student: `questions`, `answer_parsing`, `attempt`, `feedback`, `history` and `answers_file`.
 - Marks: `scoring`, `versions`, `collect_answers`, `names`, `class_grades` and `marked_sheet`.

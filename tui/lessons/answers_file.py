@@ -110,7 +110,7 @@ def _parse_submission(document: Any, name: str) -> Submission:
 
 
 def _migrate_format_1(answers: dict[str, Any], student: str) -> list[Event]:
-    """Return the history of a file of format 1, which held only the text of each answer that counted."""
+    """Convert the answer texts in a file of format 1, by question id, to Answer events of `student`."""
     texts = {
         id: value if isinstance(value, str) else json.dumps(value)  # a script may write a bare number
         for id, value in answers.items()
@@ -127,15 +127,19 @@ def encodable(text: str) -> str:
 
 
 def _variant_checksum(student: str, shown: Shown) -> str:
-    """Return a checksum that ties a variant to a student, however their name is spelt."""
+    """Return a checksum of a student's name and the parameter values that they were shown.
+
+    It is the same for every spelling of the name.
+    """
     message = json.dumps([person_key(student), shown.variant], sort_keys=True)
     return hashlib.sha256(message.encode()).hexdigest()[:16]
 
 
 def _verify_owner(student: str, answer: Answer, check: Any) -> Answer:
-    """Return the answer, without its recorded variant if its name or checksum is not this student's.
+    """Return the answer, with its stored parameter values removed unless they are provably this student's.
 
-    Otherwise a classmate's file with the name replaced would be marked against the classmate's numbers.
+    `check` is the checksum stored with the answer. Without this test, a classmate's file with the name
+    replaced would be marked against the classmate's numbers.
     """
     is_own_name = same_person(answer.student, student)
     if is_own_name and (answer.shown is None or check == _variant_checksum(student, answer.shown)):
@@ -144,7 +148,7 @@ def _verify_owner(student: str, answer: Answer, check: Any) -> Answer:
 
 
 def _as_json(submission: Submission) -> bytes:
-    """Serialise an answers file, with a checksum for each answer's variant."""
+    """Serialise an answers file, adding to each answer a checksum of the parameter values shown."""
     entries = []
     for event in submission.history:
         entry = {"kind": event.kind, "time": event.time} | event.model_dump(
@@ -199,12 +203,12 @@ class AnswersFile:
         self.student = self._read().student
 
     def load(self) -> tuple[list[Event], dict[str, str]]:
-        """Return the history, and the drafts by name."""
+        """Read the file, and return the student's answers and notices, and their unsent drafts by name."""
         stored = self._read()
         return stored.history, stored.drafts
 
     def add(self, events: Sequence[Event]) -> list[Event]:
-        """Append the events, and return the whole history."""
+        """Append the events to the file, and return all the events that it then holds."""
         with self._updating() as stored:
             stored.history.extend(events)
         return stored.history
@@ -216,7 +220,7 @@ class AnswersFile:
             if not text:
                 del stored.drafts[name]
 
-    def is_withheld(self, id: str) -> bool:
+    def is_withheld(self, question_id: str) -> bool:
         """Return False, since only a teacher in a class holds feedback back."""
         return False
 

@@ -22,26 +22,29 @@ from tui.lessons.variants import for_student
 
 
 class AnswerStore(Protocol):
-    """Store one student's history at one lesson. A method that fails raises an InputError."""
+    """Store one student's history at one lesson: their answers, and notices such as a question's closing.
+
+    A method that fails raises an InputError.
+    """
 
     name: str  # for messages; empty if the answers are lost on leaving
     draft_seconds: float  # how long a changed draft may wait to be saved
 
     def load(self) -> tuple[list[Event], dict[str, str]]:
-        """Return the history, and the drafts by name."""
+        """Return the stored events, oldest first, and the student's unsent drafts by name."""
 
     def add(self, events: Sequence[Event]) -> list[Event]:
-        """Append all the events or none, and return the whole history."""
+        """Append all the events or none, and return all the stored events."""
 
     def save_draft(self, name: str, text: str) -> None:
         """Store typed text that has not been sent, under `name`. An empty text removes the draft."""
 
-    def is_withheld(self, id: str) -> bool:
+    def is_withheld(self, question_id: str) -> bool:
         """Return whether the teacher has asked the class this question and not yet revealed its answer."""
 
 
 class UnsavedAnswers:
-    """Keep a history in memory only, for a user who gives no name or cannot write files."""
+    """Keep answers in memory only, for a user who gives no name or cannot write files."""
 
     name = ""
     draft_seconds = 0.0
@@ -50,11 +53,11 @@ class UnsavedAnswers:
         self._history: list[Event] = []
 
     def load(self) -> tuple[list[Event], dict[str, str]]:
-        """Return the history, and no drafts."""
+        """Return a copy of the events so far, and an empty dict of drafts."""
         return list(self._history), {}
 
     def add(self, events: Sequence[Event]) -> list[Event]:
-        """Append the events, and return the whole history."""
+        """Append the events, and return a copy of all the events so far."""
         self._history += events
         return list(self._history)
 
@@ -62,7 +65,7 @@ class UnsavedAnswers:
         """Raise an InputError, so that the app asks before it quits with an unsent draft."""
         raise InputError("Without a name, nothing is saved.")
 
-    def is_withheld(self, id: str) -> bool:
+    def is_withheld(self, question_id: str) -> bool:
         """Return False, since only a teacher in a class holds feedback back."""
         return False
 
@@ -79,12 +82,12 @@ class ClassAnswers:
         self._file = os.path.basename(lesson.file)
 
     def load(self) -> tuple[list[Event], dict[str, str]]:
-        """Return the history, and the drafts by name."""
+        """Fetch the student's events, oldest first, and their unsent drafts by name, from the server."""
         events, drafts = self._account.history(self._title, self._file)
         return EVENTS.validate_python(events), drafts
 
     def add(self, events: Sequence[Event]) -> list[Event]:
-        """Append the events, and return the whole history."""
+        """Send the events to the server, and return all the events that it has stored."""
         sent = EVENTS.dump_python(list(events), mode="json")
         return EVENTS.validate_python(self._account.add_events(self._title, sent))
 
@@ -92,20 +95,20 @@ class ClassAnswers:
         """Send a draft to the server. An empty text removes the draft."""
         self._account.save_draft(self._title, self._file, name, text)
 
-    def is_withheld(self, id: str) -> bool:
+    def is_withheld(self, question_id: str) -> bool:
         """Return whether the teacher has asked the class this question and not yet revealed its answer."""
-        return self._account.is_withheld(self._title, id)
+        return self._account.is_withheld(self._title, question_id)
 
 
 class Attempt:
-    """Hold a student's variant of a lesson, and their history of answers to it.
+    """Hold a lesson with one student's own parameter values, and that student's answers to it.
 
-    A right answer, an explanation or a prediction's result is shown only after the history records that it
+    A right answer, an explanation or a prediction's result is shown only after the store has recorded that it
     was shown. So no later answer can count, however the lesson file is then edited.
     """
 
     def __init__(self, lesson: Lesson, student: str | None, store: AnswerStore) -> None:
-        """Load the student's history. `lesson` must hold their variant already."""
+        """Load the student's answers from `store`. `lesson` must come from `variants.for_student`."""
         self.lesson = lesson
         self.student = student
         self.store = store
@@ -114,7 +117,7 @@ class Attempt:
         self.lesson = replace(lesson, steps=tuple(map(self._as_answered, lesson.steps)))
 
     def reload(self) -> None:
-        """Load the history again, and record any feedback that the student may see from now on."""
+        """Load the stored answers again, and store a notice for any feedback that may now be shown."""
         history, self.drafts = self.store.load()
         self._set_history(history)
         notices = self._feedback_notices([step for step in self.lesson.questions if step.id in self.answers])
@@ -128,7 +131,7 @@ class Attempt:
             self._set_history([*history, *notices])  # a read-only file accepts no later answer
 
     def _set_history(self, history: list[Event]) -> None:
-        """Work out from a history which answer counts for each question."""
+        """Work out, from all the student's stored events, which answer counts for each question."""
         self._events = {
             id: scoring.events_for_question(history, id, version) for id, version in self._versions.items()
         }
@@ -139,7 +142,7 @@ class Attempt:
         self.answers = {id: state.answer.text for id, state in self.answer_states.items() if state.answer}
 
     def _as_answered(self, step: Step) -> Step:
-        """Return the step in the variant that the student answered, even if `vary` has since been edited."""
+        """Return the step with the parameter values that the student answered, even if `vary` was edited."""
         answer = self.answer_states[step.id].answer if step.takes_answer else None
         if answer is None or answer.version is None or answer.shown is None:
             return step
@@ -150,7 +153,7 @@ class Attempt:
         return step
 
     def _feedback_notices(self, answered: Sequence[Step]) -> list[Event]:
-        """Return a "told" notice for each answered step whose feedback is about to be shown."""
+        """Return a Notice that feedback was shown, for each answered step that is about to show some."""
         return [
             Notice(kind="told", id=step.id, version=self._versions[step.id])
             for step in answered
@@ -195,26 +198,32 @@ class Attempt:
 
         return scoring.mark_question(self.lesson, step, self._events[step.id], fill)
 
-    def late_reason(self, id: str) -> LateReason | None:
+    def late_reason(self, question_id: str) -> LateReason | None:
         """Return why an answer sent now to this question would not count, or None if it would count."""
-        is_overdue = scoring.is_overdue(time.time(), self.lesson.due_time, is_live=self.is_withheld(id))
-        return self.answer_states[id].late_reason or ("due" if is_overdue else None)
+        is_overdue = scoring.is_overdue(
+            time.time(), self.lesson.due_time, is_live=self.is_withheld(question_id)
+        )
+        return self.answer_states[question_id].late_reason or ("due" if is_overdue else None)
 
     def is_final(self, question: FilledQuestion) -> bool:
         """Return whether only the student's first answer to this question counts."""
         return scoring.is_final(self.lesson, question)
 
-    def is_withheld(self, id: str) -> bool:
+    def is_withheld(self, question_id: str) -> bool:
         """Return whether the teacher has asked the class this question and not yet revealed its answer."""
-        return self.store.is_withheld(id)
+        return self.store.is_withheld(question_id)
 
-    def may_see_result(self, id: str) -> bool:
+    def may_see_result(self, question_id: str) -> bool:
         """Return whether the student may see what answering uncovers, such as a hidden chart."""
-        return id in self.answers and self.answer_states[id].saw_feedback and not self.is_withheld(id)
+        return (
+            question_id in self.answers
+            and self.answer_states[question_id].saw_feedback
+            and not self.is_withheld(question_id)
+        )
 
-    def may_see_mark(self, id: str) -> bool:
+    def may_see_mark(self, question_id: str) -> bool:
         """Return whether the student may see their mark, the right answer and the explanation."""
-        return self.is_instant and self.may_see_result(id)
+        return self.is_instant and self.may_see_result(question_id)
 
     @property
     def is_instant(self) -> bool:

@@ -26,7 +26,7 @@ EXTRA_CREDIT = "!"  # follows points above a question's maximum, which are other
 
 @dataclass(frozen=True)
 class StudentWork:
-    """Hold a student's identity and their history at a lesson, which is empty if they were absent."""
+    """Hold a student's identity, and their answers and notices at a lesson, which are none if absent."""
 
     name: str  # unique in the class
     history: Sequence[Event]
@@ -78,7 +78,7 @@ class TeacherMark:
 
 @dataclass(frozen=True)
 class Grades:
-    """Hold each student's marks, by name and in the order of the questions, and notes for the teacher."""
+    """Hold each student's marks, by name and in the order of the questions, and warnings for the teacher."""
 
     lesson: Lesson
     works: Sequence[StudentWork]
@@ -120,7 +120,11 @@ def answer_checksum(mark: Mark) -> str:
 def parse_teacher_mark(
     student: str, id: str, points: str, comment: str, checksum: str, row: int = 0
 ) -> TeacherMark:
-    """Parse a mark that the teacher typed on the screen or in the marks file. Blank points give None."""
+    """Parse the `points` that the teacher typed for one student's answer to the question `id`.
+
+    Blank points become None, and anything but a number from 0 raises an InputError. `checksum` is the marked
+    answer's `answer_checksum`, and `row` is the row in the marks file.
+    """
     points = points.strip()
     # "1/2" could mean half a point, or one point out of two.
     number = None if "/" in points else read_number(points.removesuffix(EXTRA_CREDIT))
@@ -134,7 +138,8 @@ def match_teacher_marks(
 ) -> tuple[dict[tuple[str, str], TeacherMark], list[str]]:
     """Match each row of the marks file `file` to a student and a question.
 
-    Return the rows by (student's name, question id), and a note on each row that matches nothing.
+    Return the rows by (student's name, question id), and a warning for each row that matches nothing. An
+    ambiguous name, too many points or two conflicting rows raise an InputError.
     """
     steps = {fold_text(step.id): step for step in key.questions}
     by_name = {work.name: [index] for index, work in enumerate(works)}
@@ -174,7 +179,12 @@ def grade(
     *,
     count_late: bool = False,
 ) -> Grades:
-    """Mark each student's history against the key, and apply `teacher_marks` from `match_teacher_marks`."""
+    """Mark every student's answers against `key`, the teacher's lesson with the right answers.
+
+    `evaluate` runs a lab, for a right answer that depends on its result. `teacher_marks` are the teacher's
+    own points and comments by (student's name, question id), which override the automatic marks. With
+    `count_late`, late answers earn points too.
+    """
     other_files = _other_lessons_files(key, works)
     marks: dict[str, list[Mark]] = {}
     notes = []
@@ -199,15 +209,16 @@ def grade(
 
 
 def _with_teachers_marks(
-    student: str, automatic: Sequence[Mark], given: Mapping[tuple[str, str], TeacherMark]
+    student: str, automatic: Sequence[Mark], teacher_marks: Mapping[tuple[str, str], TeacherMark]
 ) -> tuple[list[Mark], list[str]]:
-    """Apply the teacher's marks to one student's automatic marks.
+    """Apply the teacher's marks, keyed by (student's name, question id), to one student's automatic marks.
 
-    Return the marks, and the ids of the answers that have changed since the teacher marked them.
+    Return the marks, and the ids of the answers that have changed since the teacher marked them. Those keep
+    their automatic marks.
     """
     marks, outdated = [], []
     for mark in automatic:
-        row = given.get((student, mark.step.id))
+        row = teacher_marks.get((student, mark.step.id))
         if row is not None and row.is_outdated(mark):
             outdated.append(mark.step.id)
             row = None
@@ -216,7 +227,10 @@ def _with_teachers_marks(
 
 
 def _or_predecessor(mark: Mark, retired: Sequence[Mark]) -> Mark:
-    """Return `mark`, or if it has no answer, the mark of the retired question that its question replaced."""
+    """Return `mark`, or if the student skipped its question, their mark for the question that it replaced.
+
+    `retired` are the student's marks for the questions that a shipped lesson asked in an earlier release.
+    """
     for earlier in retired:
         if SUCCESSORS[earlier.step.id] == mark.step.id and earlier.answer and not mark.answer:
             if earlier.status == "late":
@@ -259,7 +273,10 @@ def _other_lessons_files(key: Lesson, works: Sequence[StudentWork]) -> dict[str,
 def _marking_notes(
     works: Sequence[StudentWork], marks: Mapping[str, Sequence[Mark]], count_late: bool
 ) -> Iterator[str]:
-    """Yield notes on late, changed and unmarked answers, with the students grouped by question and reason."""
+    """Yield warnings on late, changed and unmarked answers, grouping students by question and reason.
+
+    `marks` is by student's name, and `count_late` says whether late answers earned points.
+    """
     students: dict[tuple[str, str], list[str]] = {}
     has_late = False
     for work in works:

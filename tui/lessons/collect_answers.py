@@ -36,12 +36,12 @@ class _NamedSubmission:
 
 
 def collect(
-    names: Iterable[str], lesson: Lesson, roster: Sequence[RosterEntry] = ()
+    paths: Iterable[str], lesson: Lesson, roster: Sequence[RosterEntry] = ()
 ) -> tuple[list[StudentWork], list[str]]:
-    """Read the answers files in these files and folders, and group them by student.
+    """Read the answers files at `paths`, which are files or folders, and group them by student.
 
-    Return each student's work, and notes on the files that were merged or not used. Every student on the
-    `roster` is included under the roster's spelling, with or without answers.
+    Return each student's work, and warnings about the files that were merged or not used. Every student on
+    the `roster` is included under the roster's spelling, with or without answers.
     """
     notes: list[str] = []
     index = NameIndex(roster)
@@ -49,7 +49,7 @@ def collect(
     of_others: dict[str, list[_NamedSubmission]] = {}
     works = []
     handed_in = sorted(
-        _read_submissions(names, lesson, notes), key=lambda file: (os.path.getmtime(file.name), file.name)
+        _read_submissions(paths, lesson, notes), key=lambda file: (os.path.getmtime(file.name), file.name)
     )
     spellings = {_name_words(file.submission.student) for file in handed_in}
     for file in handed_in:
@@ -135,7 +135,7 @@ def _has_id(path: str, identifiers: Iterable[str]) -> bool:
 
 
 def _merge_files(student: str, files: Sequence[_NamedSubmission], notes: list[str]) -> Sequence[Event]:
-    """Merge a student's files, given oldest first, into one history. Add a note if there are several."""
+    """Merge the events of a student's files, given oldest first. If there are several, warn in `notes`."""
     if len(files) < 2:
         return files[0].submission.history if files else []
     # Answers file 1 kept no times, so of its answers only the newest file's count, for each spelling.
@@ -156,14 +156,14 @@ def _merge_files(student: str, files: Sequence[_NamedSubmission], notes: list[st
 
 
 def merge_histories(histories: Iterable[Sequence[Event]]) -> list[Event]:
-    """Merge several histories in order of time, and drop duplicate events."""
+    """Merge several lists of a student's answers and notices in order of time, dropping duplicates."""
     events = heapq.merge(*histories, key=lambda event: -math.inf if event.time is None else event.time)
     return list({event.model_dump_json(): event for event in events}.values())
 
 
-def _read_submissions(names: Iterable[str], lesson: Lesson, notes: list[str]) -> Iterator[_NamedSubmission]:
-    """Yield the answers files for this lesson in the named files and folders. Add notes on the rest."""
-    files = {os.path.realpath(file): file for name in names for file in _files_in(name, notes)}
+def _read_submissions(paths: Iterable[str], lesson: Lesson, notes: list[str]) -> Iterator[_NamedSubmission]:
+    """Yield the answers files for this lesson at `paths`. Append a warning to `notes` for each other file."""
+    files = {os.path.realpath(file): file for name in paths for file in _files_in(name, notes)}
     for file in files.values():
         try:
             submission = read_submission(file)
@@ -181,7 +181,10 @@ def _read_submissions(names: Iterable[str], lesson: Lesson, notes: list[str]) ->
 
 
 def _files_in(name: str, notes: list[str]) -> Iterator[str]:
-    """Yield the named file, or the JSON files in the named folder and those below it."""
+    """Yield the named file, or the JSON files in the named folder and those below it.
+
+    A warning is appended to `notes` for unreadable folders and for files that are not JSON.
+    """
     name = os.path.expanduser(name)
     if not os.path.isdir(name):
         yield name

@@ -64,7 +64,7 @@ def verdict(
 
 
 def vote_verdict(attempt: Attempt, question: FilledQuestion, vote: str) -> Verdict:
-    """Return the feedback on an answer that counts in a live poll's tally but earns no marks."""
+    """Return the feedback on the answer text `vote`, which is in a live poll's tally but earns no marks."""
     text = f"Your vote: {_short_answer(question, vote)}. It is not for marks."
     if attempt.may_see_mark(question.id) and question.expected is not None:
         return Verdict(f"{text} {_right_answer_sentence(question)}")

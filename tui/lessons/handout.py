@@ -1,4 +1,7 @@
-"""Make the students' handout from a key: run each step in several variants, and omit the answers."""
+"""Make the handout, the students' copy of a lesson, from the key, the teacher's copy with the answers.
+
+Each step is first run in several variants, which are the parameter values that different students get.
+"""
 
 import itertools
 import math
@@ -28,7 +31,7 @@ _PUBLIC_KEYS = ("id", "lab", "view", "cursor", "scale", "question", "choices", "
 
 @dataclass(frozen=True)
 class TriedStep:
-    """Hold a step of the key, with the variants in which it ran without an error."""
+    """Hold a step, and a copy of it for each set of parameter values with which it ran without an error."""
 
     step: Step
     variants: list[Step]
@@ -36,15 +39,15 @@ class TriedStep:
 
     @property
     def variant_count(self) -> int:
-        """Return how many variants the step has in all, tried or not."""
+        """Return how many combinations the step's varied parameters have, tried or not."""
         return math.prod(map(len, self.step.vary.values()))
 
 
 def variants_to_try(lesson: Lesson, step: Step) -> list[dict[str, Any]]:
-    """Choose the variants of a step to try, each as its varied parameters' values.
+    """Choose the combinations of a step's varied parameters to test, each as a dict by name.
 
-    A step with few variants has all of them tried. Otherwise the choice covers the combinations of extreme
-    values, every listed value, and a few sample students.
+    If there are few, all are chosen. Otherwise the choice covers the combinations of extreme values, every
+    listed value, and a few sample students.
     """
     vary = step.vary
     spread = [variants.default_values(step.table, vary)]
@@ -68,7 +71,10 @@ def _combinations(options: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, An
 
 
 def try_step(lesson: Lesson, step: Step, evaluate: Evaluate) -> TriedStep:
-    """Run a step in a selection of its variants, and raise an InputError that names the first to fail."""
+    """Run a step with each of its `variants_to_try`, and raise an InputError that names the first to fail.
+
+    `evaluate` runs a lab, and returns the values for the step's placeholders.
+    """
     tried = TriedStep(step, [], [])
     for varied in variants_to_try(lesson, step):
         variant = variants.step_with(lesson, step, varied)
@@ -85,7 +91,10 @@ def try_step(lesson: Lesson, step: Step, evaluate: Evaluate) -> TriedStep:
 
 
 def handout_text(lesson: Lesson, tried: Sequence[TriedStep], folder: Path) -> str:
-    """Return the TOML of a handout that will be saved in `folder`. The key's comments are not copied."""
+    """Return the TOML of the students' copy of a lesson, without answers, explanations or comments.
+
+    The paths of data files are made relative to `folder`, where the copy will be saved.
+    """
     from_key, to_handout = paths_from_lesson(lesson.file), paths_for_lesson_in(folder)
     steps = [_public_step(one, lambda file: to_handout(from_key(file))) for one in tried]
     # The title is always written, since variants depend on it and its default is the file's name.
@@ -131,7 +140,7 @@ def _public_step(tried: TriedStep, map_path: Callable[[str], str]) -> dict[str, 
 
 
 def cautions(lesson: Lesson, tried: Sequence[TriedStep]) -> Iterator[str]:
-    """Yield the notes that the teacher should read before handing the lesson out."""
+    """Yield the warnings that the teacher should read before giving the lesson to students."""
     for one in tried:
         yield from (f"{lesson.location(one.step)}: {caution}" for caution in _step_cautions(lesson, one))
     kept = [str(step.number) for step in lesson.steps if step.text and step.question is None]

@@ -17,7 +17,7 @@ class _Stored(BaseModel):
 
 
 class QuestionVersion(_Stored):
-    """Record a question as a lesson file asks it, without its answer or a student's own numbers."""
+    """Store a snapshot of a question and its parameters, without its answer or a student's own values."""
 
     file: str  # the lesson file's name, without its folder
     text: str
@@ -31,7 +31,7 @@ class QuestionVersion(_Stored):
 
 
 class Shown(_Stored):
-    """Record the student's own variant of a question, as it was on their screen."""
+    """Store a question as it was on one student's screen, with their own parameter values."""
 
     variant: dict[str, Any] = {}  # the value of each varied name
     text: str

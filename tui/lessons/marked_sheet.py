@@ -93,7 +93,7 @@ def make_sheet(grades: Grades, work: StudentWork) -> Sheet:
 
 
 def _unanswered_question(grades: Grades, mark: Mark, work: StudentWork) -> FilledQuestion | None:
-    """Return the student's variant of a question that they did not answer, or None if its lab cannot run."""
+    """Return a question that the student skipped, with their own numbers, or None if its lab cannot run."""
     try:
         return grades.fill(variants.step_for_student(grades.lesson, mark.step, work.variant_name))
     except InputError:

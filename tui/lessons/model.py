@@ -79,17 +79,17 @@ class Lesson:
 
     @property
     def has_answers(self) -> bool:
-        """Return whether any question includes its right answer, as in a key and never in a handout."""
+        """Return whether any question includes its right answer, as in the teacher's copy of a lesson."""
         return any(step.question and step.question.answer is not None for step in self.steps)
 
     @property
     def is_handout(self) -> bool:
-        """Return whether this is a students' copy without answers, to be marked later from a key."""
+        """Return whether this is a students' copy without answers, to be marked from the teacher's copy."""
         return self.feedback == "later" and not self.has_answers
 
     @property
     def is_secret(self) -> bool:
-        """Return whether this is a key on a class server, whose answers students must not see."""
+        """Return whether this lesson is on a class server, where no error message may quote its answers."""
         return any(step.is_secret for step in self.steps)
 
     def lab_step(self, index: int) -> Step | None:
@@ -108,6 +108,6 @@ class Lesson:
                 read.add_state(step.state)
 
 
-def step_location(file: str, number: int, id: str = "") -> str:
+def step_location(file: str, step_number: int, step_id: str = "") -> str:
     """Return a step's location for error messages, such as "week3.toml, step 2 (degree)"."""
-    return f"{file}, step {number}" + (f" ({id})" if id else "")
+    return f"{file}, step {step_number}" + (f" ({step_id})" if step_id else "")

@@ -66,7 +66,7 @@ def parameter_values(params: Params) -> dict[str, LiveValue]:
 
 
 def variant_values(variant: Mapping[str, Any]) -> dict[str, LiveValue]:
-    """Return the placeholder values of a step without a lab, which come from its `vary` table."""
+    """Return the placeholder values of a step without a lab. `variant` has the student's value by name."""
     return {
         plain_name(name): LiveValue(editing.format_value(value), _number_in(value))
         for name, value in variant.items()
@@ -76,10 +76,10 @@ def variant_values(variant: Mapping[str, Any]) -> dict[str, LiveValue]:
 def screen_values(
     params: Params, summary: Mapping[str, Any], readout: Mapping[str, Any], cursor: float | None
 ) -> dict[str, LiveValue]:
-    """Return the placeholder values of a computed screen.
+    """Return the values, by name, that placeholders can take from a lab's computed result.
 
-    A name without a prefix means a parameter if there is one, else a summary value, else a value at the
-    cursor.
+    `readout` holds the chart's values at the position `cursor`. A name without a prefix means a parameter if
+    there is one, else a summary value, else a value of the read-out.
     """
     given = parameter_values(params)
     values = {name: given[f"params.{name}"] for name in fields(type(params))}
@@ -191,10 +191,10 @@ def can_fill(template: str, values: LiveValues) -> bool:
 
 
 def has_same_sources(template: str, own: LiveValues, screen: LiveValues) -> bool:
-    """Return whether each placeholder comes from the same source on `screen` as in the step's `own` state.
+    """Return whether each placeholder in `template` means the same thing in `own` and in `screen`.
 
-    The source can differ: with another model, {degree} may be a kernel's parameter and not the cursor's
-    value.
+    `own` are the values of the step as written, and `screen` those after the user changed it. With another
+    model, for example, {degree} may be a kernel's parameter and not the position on the chart.
     """
     return all(
         name in own and name in screen and own[name].source == screen[name].source

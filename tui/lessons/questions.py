@@ -24,7 +24,7 @@ Evaluate = Callable[[State], LiveValues]
 
 @dataclass(frozen=True)
 class FilledQuestion:
-    """Hold a question whose placeholders are filled in for one variant, with its right answer."""
+    """Hold a question with one student's numbers filled in, and its right answer for those numbers."""
 
     id: str
     text: str
@@ -127,7 +127,7 @@ def question_templates(question: Question | None) -> list[str]:
 
 
 def parameter_values(step: Step) -> LiveValues:
-    """Return a step's placeholder values that need no computation: its parameters, or its variant."""
+    """Return the placeholder values of a step that need no computation: its lab's or varied parameters."""
     return (
         placeholders.parameter_values(step.state.params)
         if step.state
@@ -142,7 +142,10 @@ def values_without_running(step: Step, templates: list[str]) -> LiveValues | Non
 
 
 def values_for(step: Step, templates: list[str], evaluate: Evaluate) -> LiveValues:
-    """Return the values to fill in these templates of a step, running its lab only if they need results."""
+    """Return the values to fill in these templates of a step.
+
+    `evaluate` runs the step's lab. It is called only if a template names something other than a parameter.
+    """
     values = values_without_running(step, templates)
     if values is not None:
         return values
@@ -160,7 +163,10 @@ def locating_errors(lesson: Lesson, step: Step) -> Iterator[None]:
 
 @contextmanager
 def _hiding_key_errors(step: Step) -> Iterator[None]:
-    """Replace the message of any InputError in the block, if it could show a student a key's answer."""
+    """If `step.is_secret`, replace any InputError in the block with one that gives no details.
+
+    The original message could quote the right answer to a student.
+    """
     try:
         yield
     except InputError:
@@ -178,9 +184,10 @@ def compute_question(lesson: Lesson, step: Step, evaluate: Evaluate) -> FilledQu
 
 
 def question_filler(lesson: Lesson, evaluate: Evaluate) -> Fill:
-    """Return `compute_question` for this lesson as a function of a step, computing each variant only once.
+    """Return a function that does `compute_question` for a step of this lesson, and caches the result.
 
-    A class shares few variants, but more than a Context's cache holds, so their labs would run repeatedly.
+    Many students get the same parameter values, but a class has more sets of values than a Context's cache
+    holds, so the labs would otherwise run again for each student.
     """
     cache: dict[tuple[int, State | None, str], FilledQuestion] = {}
 

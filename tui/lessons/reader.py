@@ -113,22 +113,24 @@ def _read_due_time(given: date) -> datetime:
     return moment if moment.tzinfo else moment.astimezone()
 
 
-def _read_format_1_step(number: int, table: Any, file: str) -> Step:
+def _read_format_1_step(step_number: int, table: Any, file: str) -> Step:
     """Read a step of format 1, where braces are literal and a question is an unanswered prediction."""
     text = placeholders.escape(table.get("text", "").strip())
     asked = placeholders.escape(table.get("question", "").strip())
     question = Question(asked, predict=True) if asked else None
-    return Step(number, state_from_table(table, paths_from_lesson(file)), text, question, table=table)
+    return Step(step_number, state_from_table(table, paths_from_lesson(file)), text, question, table=table)
 
 
-def _read_step(number: int, table: Any, file: str) -> Step:
+def _read_step(step_number: int, table: Any, file: str) -> Step:
     """Build and validate a step from its table, which is in format 3."""
     text = table.get("text", "").strip()
     question = _read_question(table)
     id = table.get("id", "").strip()
     for key in ("vary", "answer", "choices", "points", "expects"):
         if key in table and not id:
-            raise InputError(f'{key} needs an id, which names the step permanently. Add: id = "q{number}"')
+            raise InputError(
+                f'{key} needs an id, which names the step permanently. Add: id = "q{step_number}"'
+            )
     vary = variants.read_vary(table)
     variant = variants.default_values(table, vary)
     known = placeholders.variant_values(variant)
@@ -142,13 +144,13 @@ def _read_step(number: int, table: Any, file: str) -> Step:
         if table.get("keep_chart"):
             raise InputError("keep_chart is for a question without a lab, and this step has its own.")
         state = variants.state_with(table, variant, file)
-        return Step(number, state, text, question, id, vary, table, variant)
+        return Step(step_number, state, text, question, id, vary, table, variant)
     for key in (*STATE_KEYS, "predict"):
         if table.get(key, False) is not False:
             raise InputError(f"{key} needs a lab, and the step names no lab.")
     if not text and question is None:
         raise InputError("it is empty. Give it a lab, a text or a question.")
-    return Step(number, None, text, question, id, vary, table, variant)
+    return Step(step_number, None, text, question, id, vary, table, variant)
 
 
 def _templates(text: str, question: Question | None) -> list[tuple[str, str]]:
@@ -221,7 +223,7 @@ def _read_choices(items: list[Any]) -> tuple[str, ...]:
 
 
 def _read_answer(given: float | str | list[Any], choices: tuple[str, ...]) -> float | str | tuple[str, ...]:
-    """Return the value of `answer` as a number, a formula, one choice, or a tuple of choices."""
+    """Convert `given`, a step's `answer` in TOML, to a number, a formula, a choice or several choices."""
     if isinstance(given, list):
         return _read_right_choices(given, choices)
     text = str(given).strip()

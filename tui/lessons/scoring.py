@@ -91,7 +91,7 @@ def has_feedback(lesson: Lesson, step: Step) -> bool:
 
 
 def last_answer_counts(history: Sequence[Event]) -> bool:
-    """Return whether the last event of a student's history, an answer to a live question, earns marks."""
+    """Return whether a student's newest event, an answer that the teacher asked for live, earns marks."""
     answer = history[-1]
     assert answer.version is not None
     return replay(events_for_question(history, answer.id, answer.version)).counted is answer
@@ -144,12 +144,12 @@ def replay(events: Sequence[Event], due: float | None = None, *, count_late: boo
 
 def events_for_question(
     history: Sequence[Event],
-    id: str,
+    question_id: str,
     version: QuestionVersion,
     *,
     edited_files: Collection[str] = (),
 ) -> list[Event]:
-    """Return the events of a history that concern the question with this id and version.
+    """Select, from all of a student's answers and notices, those about one question as `version` asks it.
 
     Events about a different question with the same lesson title and id are left out. `edited_files` are the
     lesson files that may hold an earlier form of this question. If no answer matches `version`, the student's
@@ -159,7 +159,7 @@ def events_for_question(
     def concerns(event: Event, version: QuestionVersion) -> bool:
         return event.version is None or versions.is_same_question(event.version, version)
 
-    events = [event for event in history if event.id == id]
+    events = [event for event in history if event.id == question_id]
     answered = [event.version for event in events if isinstance(event, Answer) and event.version]
     matching = [own for own in answered if versions.is_same_question(own, version)]
     latest = (matching or [own for own in answered if own.file in edited_files] or [version])[-1]
@@ -174,13 +174,13 @@ def mark_student(
     count_late: bool = False,
     other_files: Collection[str] = (),
 ) -> list[Mark]:
-    """Return one student's mark for each of the key's questions.
+    """Return one student's mark for each question of `key`, the teacher's lesson with the right answers.
 
-    history: the student's events and the class's, oldest first.
-    fill: returns the filled-in question of a variant of one of the key's steps.
+    history: the student's answers, and notices such as a question's closing, oldest first.
+    fill: takes a step with one student's parameter values, and returns its question and right answer.
     count_late: whether late answers earn points too.
     other_files: lesson files that share only a title with the key. An answer to a different question in one
-        of them earns nothing. Any other file is assumed to be the key or its handout, before an edit.
+        of them earns nothing. Any other file is assumed to be the key or the students' copy, before an edit.
     """
     edited_files = {event.version.file for event in history if event.version} - set(other_files)
     marks = []
@@ -199,9 +199,10 @@ def mark_question(
     *,
     count_late: bool = False,
 ) -> Mark:
-    """Return a student's mark for one step of the key.
+    """Return a student's mark for one step of `key`, the teacher's lesson with the right answers.
 
-    `events` come from `events_for_question`. `fill` returns the filled-in question of a variant of the step.
+    `events` come from `events_for_question`. `fill` takes the step with the student's parameter values, and
+    returns its question and right answer. A late answer earns 0 unless `count_late` is set.
     """
     strict = replay(events, key.due_time)
     chosen = replay(events, key.due_time, count_late=True) if count_late else strict
@@ -288,7 +289,7 @@ def _with_choices_as_seen(
 
 
 def _compare_migrated(key: Lesson, step: Step, answer: Answer, fill: Fill) -> Mark:
-    """Mark an answer from format 1, which stored only its text, against the student's variant of the key."""
+    """Mark an answer from format 1, which stored only its text, using the student's current parameters."""
     try:
         question = fill(variants.step_for_student(key, step, answer.student))
     except InputError as error:

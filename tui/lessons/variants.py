@@ -53,18 +53,21 @@ def student_key(name: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name.strip()).casefold())
 
 
-def chosen_index(student: str, title: str, id: str, parameter: str, count: int) -> int:
+def chosen_index(student: str, title: str, step_id: str, parameter: str, count: int) -> int:
     """Return the index, below `count`, of a student's value for one varied parameter.
 
     It is a hash of the student, the lesson's title, the step's id and the parameter's name.
     """
-    parts = (student_key(student), title, id, parameter)
+    parts = (student_key(student), title, step_id, parameter)
     message = unicodedata.normalize("NFC", "\n".join(parts)).encode(errors="replace")
     return int.from_bytes(hashlib.sha256(message).digest(), "big") % count
 
 
 def for_student(lesson: Lesson, student: str | None) -> Lesson:
-    """Return the lesson with this student's variant in each step, or unchanged if `student` is None."""
+    """Return the lesson with each step's varied parameters set to this student's own values.
+
+    If `student` is None, return the lesson unchanged.
+    """
     if student is None:
         return lesson
     return replace(lesson, steps=tuple(step_for_student(lesson, step, student) for step in lesson.steps))
@@ -98,14 +101,15 @@ def step_with(lesson: Lesson, step: Step, values: Mapping[str, Any]) -> Step:
 
 
 def describe_variant(values: Mapping[str, Any]) -> str:
-    """Return a variant as text, such as "sigma = 0.3, n = 41"."""
+    """Return the values of varied parameters as text, such as "sigma = 0.3, n = 41"."""
     return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
 def state_with(table: Mapping[str, Any], values: Mapping[str, Any], lesson_file: str) -> State:
-    """Return the state of a step's table, with its varied parameters set to `values`.
+    """Return the state of a step's TOML table, with its varied parameters set to `values`.
 
-    The pinned parameters take these values too, unless the step's `pinned` table sets its own.
+    The pinned parameters take these values too, unless the step's `pinned` table sets its own. Data files are
+    looked for beside `lesson_file`.
     """
     varied = {**table, "params": {**with_underscore_keys(table.get("params", {})), **values}}
     if "pinned" in table:
@@ -114,7 +118,11 @@ def state_with(table: Mapping[str, Any], values: Mapping[str, Any], lesson_file:
 
 
 def default_values(table: Mapping[str, Any], vary: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
-    """Return the variant for a user who gives no name: each value as in `params`, or else its first."""
+    """Return the varied parameters' values for a user who gives no name.
+
+    `vary` lists the possible values of each. The value in the `params` of the step's `table` is used if there
+    is one, and otherwise the first.
+    """
     params = with_underscore_keys(table.get("params", {}))
     return {name: params.get(name, options[0]) for name, options in vary.items()}
 
@@ -136,7 +144,7 @@ def read_vary(table: Mapping[str, Any]) -> dict[str, Sequence[Any]]:
 
 
 def _read_free_values(given: Any) -> Sequence[Any]:
-    """Return the values that `vary` gives a name in a step without a lab.
+    """Validate `given`, a list or range in `vary` for a step without a lab, and return its values.
 
     A range gives integers if all its numbers are integers.
     """
@@ -152,7 +160,7 @@ def _read_free_values(given: Any) -> Sequence[Any]:
 
 
 def _read_parameter_values(model: type[Params], name: str, given: Any) -> Sequence[Any]:
-    """Return the values that `vary` gives a lab's parameter, after validating them."""
+    """Validate `given`, a list or range in `vary` for the lab's parameter `name`, and return its values."""
     known = fields(model)
     if name not in known:
         raise InputError(f"there is no such parameter. This lab has: {', '.join(known)}.")

@@ -21,9 +21,10 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
 def version_of(lesson: Lesson, step: Step) -> QuestionVersion:
-    """Return the record of what a step asks.
+    """Return a snapshot of a step's question text, choices and parameters, to be stored with each answer.
 
-    It is the same for every student, and for a key and its handout.
+    Comparing snapshots later shows whether the teacher has edited the question. A snapshot has neither the
+    right answer nor any student's own values, so it is the same for every student.
     """
     assert step.question is not None
     asked: dict[str, Any] = {
@@ -50,7 +51,7 @@ def version_of(lesson: Lesson, step: Step) -> QuestionVersion:
 
 
 def variant_of(step: Step) -> dict[str, Any]:
-    """Return the step's varied values in the form in which a history stores them."""
+    """Return the student's own values of the step's varied parameters, in the form stored with an answer."""
     return {name: _json_value(step, name, value) for name, value in step.variant.items()}
 
 
@@ -64,10 +65,11 @@ def _json_value(step: Step, name: str, value: Any) -> Any:
 
 
 def step_as_seen(lesson: Lesson, step: Step, version: QuestionVersion, variant: Mapping[str, Any]) -> Step:
-    """Return the key's step with the parameters that a student saw, given their stored version and variant.
+    """Return the teacher's step with the parameters that a student saw when they answered.
 
-    Raise an InputError if the step's lab or data file has changed. The version comes from a student's file,
-    so it may name only the step's own data files.
+    `version` holds the fixed parameters, and `variant` the student's own values. Raise an InputError if the
+    step's lab or data file has changed since. Both come from a student's file, so they may name only the
+    step's own data files.
     """
     if version.lab != (step.state.lab if step.state else None):
         raise InputError("the step has another lab now.")
@@ -118,7 +120,10 @@ def is_same_question(old: QuestionVersion, new: QuestionVersion) -> bool:
 
 
 def has_same_parameters(old: QuestionVersion, new: QuestionVersion) -> bool:
-    """Return whether two versions show the same screen, apart from what either of them varies."""
+    """Return whether two snapshots of a question have the same lab, view and fixed parameters.
+
+    A parameter that either of them varies between students is ignored.
+    """
 
     def agree(first: Mapping[str, Any] | None, second: Mapping[str, Any] | None) -> bool:
         if first is None or second is None:

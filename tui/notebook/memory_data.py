@@ -35,9 +35,10 @@ _MAX_EDGE_NUMBERS = 3  # two ends and a weight
 
 
 def store_data(data: Any, first: str, params: dict[str, Any], context: Context) -> dict[str, Any]:
-    """Store data from memory in the context, and return the parameters that refer to it.
+    """Put a DataFrame, array or graph in `context.given` under a made-up name, as if it were a file.
 
-    `first` is the name of the lab's positional parameter, and `params` are the caller's other keywords.
+    Return the lab parameters to add so that the lab reads it: that name as the value of `first`, the lab's
+    positional parameter, and any `points` or `drop`. `params` are the caller's other keywords.
     """
     if first == "graph":
         is_points = checks.optional_switch(params.get("points"), "points")
@@ -80,7 +81,10 @@ def _named_columns(params: dict[str, Any], name: str) -> list[Any]:
 
 
 def _holds_points(data: Any, params: dict[str, Any], context: Context) -> bool:
-    """Guess whether a graph lab's data is a set of points, and not edges or an adjacency matrix."""
+    """Guess whether a graph lab's data is a set of points, and not edges or an adjacency matrix.
+
+    `params` are the caller's keywords, some of which, such as `features`, settle the question.
+    """
     if not is_frame(data):
         if not isinstance(data, np.ndarray | list | tuple):
             return False
@@ -118,7 +122,7 @@ def _edge_file(frame: Any) -> bytes:
 
 
 def _as_table(data: Any, argument: str, context: Context) -> Table:
-    """Return a DataFrame or a matrix as a Table."""
+    """Convert a DataFrame or a matrix to a Table. `argument` is its name in error messages."""
     if is_frame(data):
         return table_from_frame(with_index_as_columns(data)[0], argument, context.limits)
     if isinstance(data, Graph) or is_networkx(data):

@@ -70,7 +70,10 @@ def printable_lines(text: str) -> str:
 
 
 def table(columns: Columns, headings: Sequence[str] = ()) -> str:
-    """Return a table's first MAX_ROWS rows as HTML, split by columns if it is too wide to print."""
+    """Return a table's first MAX_ROWS rows as HTML, split by columns if it is too wide to print.
+
+    `headings` replace the columns' names, if given.
+    """
     shown = [
         _Column(heading, [value_text(value, 5) for value in values[:MAX_ROWS]], is_numeric(values[:MAX_ROWS]))
         for heading, values in zip(headings or columns, columns.values(), strict=True)

@@ -50,7 +50,7 @@ def report_html(state: State, context: Context) -> str:
 
 
 def _author(given: str | None, account: Account | None) -> str | None:
-    """Return the report's author. In a class, the student's own name appears whatever --author says."""
+    """Return the report's author, `given` by --author. In a class, the student's own name always appears."""
     if account is None or (given and same_person(given, account.name)):
         return given
     return f"{given} (saved by {account.name})" if given else account.name

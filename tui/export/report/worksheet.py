@@ -12,7 +12,10 @@ from tui.lessons.questions import FilledQuestion
 
 
 def worksheet_html(title: str, student: str | None, pages: Sequence[StepPage], *, keeps_layout: bool) -> str:
-    """Return the worksheet as an HTML page. `keeps_layout` says whether the text has paragraphs and lists."""
+    """Return the worksheet as an HTML page, with the name `student` or else a blank for a name.
+
+    `keeps_layout` says whether the text has paragraphs and lists.
+    """
     body = ["<header>", tag("h1", title), tag("p", f"Name: {student or '_' * 32}", "author"), "</header>"]
     for page in pages:
         body.append(tag("h2", f"Step {page.number}"))

@@ -23,7 +23,11 @@ MAX_ERROR_CHARACTERS = 300
 
 
 def main(job_path: str, records_path: str) -> None:
-    """Load the job's code, call its function on each case, record the outcomes, and wait to be killed."""
+    """Load the job's code, call its function on each case, record the outcomes, and wait to be killed.
+
+    The job is read from the JSON file `job_path`. Each outcome is appended to `records_path` as a line of
+    JSON.
+    """
     with open(job_path, encoding="utf-8") as stream:
         job = json.load(stream)
     # This ends the process even inside C code, should the parent die before it can.
@@ -104,7 +108,10 @@ def _differs(argument: Any, original: Any) -> bool:
 
 
 def _two_point_kernel(formula: Callable[..., Any], dimension: int) -> Callable[..., Any]:
-    """Wrap a kernel so that it rejects a stack of points, for which its formula would be silently wrong."""
+    """Wrap a kernel so that it raises ValueError unless each argument is one point of `dimension` entries.
+
+    On a stack of points the formula would be silently wrong.
+    """
 
     def kernel(x: Any, z: Any) -> Any:
         points = [np.asarray(point, float) for point in (x, z)]

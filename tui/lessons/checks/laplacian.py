@@ -81,7 +81,10 @@ def _laplacian(n: int, edges: Edges, normalized: bool = False) -> Floats:
 
 
 def _from_parts(cause: str, explanation: str, formula: Callable[[Floats, Floats], Floats]) -> WrongSolution:
-    """Return a wrong solution that applies `formula` to the correct matrices D and A."""
+    """Return a wrong solution that applies `formula` to the correct matrices D and A.
+
+    `cause` and `explanation` describe its mistake, as in Mistake.
+    """
 
     def answer(n: int, edges: Edges) -> Floats:
         L = _laplacian(n, edges)

@@ -146,7 +146,7 @@ def _solvers(notation: Notation) -> list[Stage]:
 
 
 def random_rows(n: int, d: int, *, label_mean: float = 0.0) -> tuple[Floats, Floats]:
-    """Return reproducible random data X (n, d) and y (n,), rounded so that it is short to print."""
+    """Return reproducible random X (n, d) and y (n,), with few decimals. The mean of y is `label_mean`."""
     generator = np.random.default_rng([n, d])
     X = generator.normal(0.3, 1, (n, d)).round(2)
     y = generator.integers(-9, 10, n).astype(float)

@@ -87,7 +87,7 @@ class Task:
 
 
 def wrong_solution(cause: str, explanation: str, answer: Callable[..., Any]) -> WrongSolution:
-    """Return a WrongSolution that has one mistake."""
+    """Return a WrongSolution with the single Mistake(cause, explanation), whose results `answer` computes."""
     return WrongSolution((Mistake(cause, explanation),), answer)
 
 

@@ -84,14 +84,17 @@ def check_file(task: Task, name: str, policy: Policy, seconds: float) -> list[Ve
 
 
 def failed_checks(task: Task, reason: str, cause: str) -> list[Verdict]:
-    """Return a failed verdict for each of the task's checks, for when there is no code to run."""
+    """Return a failed verdict for each of the task's checks, for when there is no code to run.
+
+    `reason` is the explanation for the student, and `cause` its short name for scripts.
+    """
     names = [f"{function.name}: {check.name}" for function in task.functions for check in function.checks]
     return [Verdict(name, False, cause, printable(reason)) for name in [_LOADING_CHECK, *names]]
 
 
-def _loading_verdict(loading: Outcome, file: Source, seconds: float, advice: str) -> Verdict:
+def _loading_verdict(loading: Outcome, file: Source, timeout_seconds: float, advice: str) -> Verdict:
     name = _LOADING_CHECK
-    mistake = _interruption("The file", loading, file, seconds)
+    mistake = _interruption("The file", loading, file, timeout_seconds)
     if mistake is None:
         return Verdict(name, passed=True, cause=None, explanation="It loads without an error.")
     in_a_definition = ("SyntaxError", "IndentationError", "TabError", "ImportError", "ModuleNotFoundError")
@@ -99,7 +102,9 @@ def _loading_verdict(loading: Outcome, file: Source, seconds: float, advice: str
     return Verdict(name, passed=False, cause=mistake.cause, explanation=mistake.explanation, example=advice)
 
 
-def _function_verdicts(function: Function, run: Run, file: Source, seconds: float) -> Iterator[Verdict]:
+def _function_verdicts(
+    function: Function, run: Run, file: Source, timeout_seconds: float
+) -> Iterator[Verdict]:
     """Yield the verdict on each check of one function."""
     trials = [
         Trial(case, np.asarray(function.reference(**case), float), outcome)
@@ -113,7 +118,7 @@ def _function_verdicts(function: Function, run: Run, file: Source, seconds: floa
         start += len(check.cases)
         failed = next((trial for trial in own_trials if not trial.passed), None)
         if failed is not None:
-            interruption = _interruption(function.name, failed.outcome, file, seconds)
+            interruption = _interruption(function.name, failed.outcome, file, timeout_seconds)
             cause, explanation = _explain_failure(function, check, failed, mistakes, interruption)
             example = _example(function, failed)
             yield Verdict(name, passed=False, cause=cause, explanation=explanation, example=example)
@@ -172,12 +177,15 @@ def _explain_failure(
     return None, "The result is wrong, in no way that the check knows. Work this input through by hand."
 
 
-def _interruption(subject: str, outcome: Outcome, file: Source, seconds: float) -> Mistake | None:
-    """Return the timeout, crash or exception that stopped the file or a function, or None if it finished."""
+def _interruption(subject: str, outcome: Outcome, file: Source, timeout_seconds: float) -> Mistake | None:
+    """Return the timeout, crash or exception that stopped the file or a function, or None if it finished.
+
+    `subject` starts the explanation: "The file", or the function's name.
+    """
     if outcome.stopped == "timeout":
         return Mistake(
             "timeout",
-            f"{subject} did not finish within {seconds:g} s. Look for a loop that never ends. "
+            f"{subject} did not finish within {timeout_seconds:g} s. Look for a loop that never ends. "
             "If it is only slow, raise --timeout.",
         )
     if outcome.stopped:
@@ -245,7 +253,12 @@ def agrees(value: Floats | None, target: Any, tolerance: float) -> bool:
 
 
 def diagnose(function: Function, trials: Sequence[Trial]) -> tuple[Mistake, ...]:
-    """Return the known mistakes that explain all of the function's results, or () if none do."""
+    """Guess which mistakes are in the student's code, from the results of its trial calls.
+
+    The results are compared with those of each known wrong solution, and the mistakes of the first match are
+    returned. Failing that, test for an ignored argument and for imprecision. Return () if the results are
+    right, or if nothing matches.
+    """
     answered = [trial for trial in trials if trial.outcome.value is not None]
     if all(trial.passed for trial in answered):
         return ()
