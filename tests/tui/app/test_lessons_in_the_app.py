@@ -126,6 +126,7 @@ def test_a_long_answer_can_be_pasted_read_and_is_not_lost_if_it_cannot_be_saved(
         await user.press()
         assert "q [b] first line second\ufffd word" in user.screen
         assert "word end" in user.screen
+        Path("key-student-a.json").unlink(missing_ok=True)  # the draft may have been saved by now
         Path("key-student-a.json").mkdir()
         await user.press("enter")
         assert "it is a folder" in user.screen
