@@ -163,7 +163,7 @@ def locating_errors(lesson: Lesson, step: Step) -> Iterator[None]:
 
 @contextmanager
 def _hiding_key_errors(step: Step) -> Iterator[None]:
-    """If `step.is_secret`, replace any InputError in the block with one that gives no details.
+    """Replace any InputError in the block with one that gives no details, if `step.is_secret`.
 
     The original message could quote the right answer to a student.
     """
