@@ -5,7 +5,8 @@ declares its parameters, and `run.py` calls the library and builds the Result. T
 `*_views.py` files draw that Result, and `display.py` holds the labels, read-outs and cursors that they share.
 
 A function `draw_NAME(result, index, context)` returns a view's Picture, where `index` is the cursor's
-position on the view's cursor axis. A function `NAME_chart` returns a single Chart.
+position on the view's cursor axis. A view without a cursor ignores it, and calls it `_index`. A function
+`NAME_chart` returns a single Chart.
 """
 
 import importlib

@@ -10,6 +10,10 @@ from engine.selection.minimum import is_still_falling
 from tui.charts.model import Axis, Chart, Colour, Columns, Layer, Line, Numbers, Points
 from tui.formatting import number, with_error
 
+ComplexityIndex = (
+    int  # a position among the complexities tried (values of λ, k or the degree), simplest first
+)
+
 # A quantity keeps its colour from lab to lab.
 TEST: Colour = "orange"
 TRAIN: Colour = "blue"
@@ -46,7 +50,7 @@ def error_axis_top(test: Numbers) -> float | None:
 
 
 def risk_chart(
-    title: str, axis: Axis, x: Numbers, risk: Risk, index: int, extra: Sequence[Layer] = ()
+    title: str, axis: Axis, x: Numbers, risk: Risk, index: ComplexityIndex, extra: Sequence[Layer] = ()
 ) -> Chart:
     """Draw noise, bias², variance, training error and test error against the complexities `x`.
 
@@ -67,7 +71,7 @@ def risk_chart(
     return Chart(title, layers, x=axis, y=errors, cursor=x[index])
 
 
-def risk_readout(risk: Risk, index: int) -> dict[str, Any]:
+def risk_readout(risk: Risk, index: ComplexityIndex) -> dict[str, Any]:
     """Return the read-out of the risk and its parts, at the complexity with this index."""
     return {
         "test": with_error(risk.test[index], risk.test_se[index]),
@@ -116,7 +120,10 @@ def risk_sentence(risk: Risk, settings: Sequence[str], *, open_ended: bool = Fal
 
 
 def _trend_at_last(risk: Risk, settings: Sequence[str], *, open_ended: bool) -> str:
-    """Return the end of a sentence on a test error that is lowest at the last complexity."""
+    """Return the end of a sentence on a test error that is lowest at the last complexity.
+
+    `settings` and `open_ended` are as in `risk_sentence`.
+    """
     rise = risk.test - np.minimum.accumulate(risk.test)
     peak = int(np.argmax(rise))
     if rise[peak] > 0.01 * risk.test[peak] + 1e-20:
@@ -130,7 +137,7 @@ def _trend_at_last(risk: Risk, settings: Sequence[str], *, open_ended: bool) -> 
     return ", where it has levelled off."
 
 
-def _main_cause(risk: Risk, index: int) -> str | None:
+def _main_cause(risk: Risk, index: ComplexityIndex) -> str | None:
     """Return "bias²" or "variance": the part that makes the model at `index` worse than the best model.
 
     Return None unless the part that has grown most is also the larger of the two.
@@ -143,7 +150,7 @@ def _main_cause(risk: Risk, index: int) -> str | None:
     return None
 
 
-def _versus_best(risk: Risk, index: int) -> str:
+def _versus_best(risk: Risk, index: ComplexityIndex) -> str:
     """Return a verb phrase that compares the model at `index` with the best: "loses mainly by variance"."""
     if cause := _main_cause(risk, index):
         return f"loses mainly by {cause}"
@@ -154,7 +161,7 @@ def _versus_best(risk: Risk, index: int) -> str:
     return "is within simulation noise" if risk.test_se[index] > 0 else "does as well"
 
 
-def risk_formula(risk: Risk, index: int) -> str:
+def risk_formula(risk: Risk, index: ComplexityIndex) -> str:
     """Return the line "test = σ² + bias² + variance", with the numbers at the complexity with this index."""
     parts = " + ".join(number(part[index]) for part in (risk.noise, risk.bias2, risk.variance))
     return f"test = σ² + bias² + variance = {parts} = {number(risk.test[index])}"

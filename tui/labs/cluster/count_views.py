@@ -21,6 +21,8 @@ from tui.labs.cluster.run import ClusterResult
 from tui.labs.graph.display import eigenvalue_symbol, matrix_name
 from tui.labs.graph.drawing import exact_zeros
 
+ClusterCountIndex = int  # a position among the numbers of clusters that were tried, in ascending order
+
 _BAR_WIDTH = 0.7
 _USUAL_BARS = 16
 _BARS_PAST_GAP = 5
@@ -30,7 +32,7 @@ _K = "clusters K"
 _METHODS: dict[bool, tuple[str, Colour]] = {False: ("plain", "blue"), True: ("regularised", "orange")}
 
 
-def draw_gap(result: ClusterResult, index: int, context: Context) -> Picture:
+def draw_gap(result: ClusterResult, _index: int, context: Context) -> Picture:
     """Draw the lowest eigenvalues as bars, and mark any gap that stands out."""
     eigengap = result.data.eigengap
     lowest = eigengap.lowest
@@ -77,7 +79,7 @@ def draw_gap(result: ClusterResult, index: int, context: Context) -> Picture:
     return Picture(charts, sentence, readout, explanation)
 
 
-def eigenvalues_chart(result: ClusterResult, index: int, context: Context) -> Chart:
+def eigenvalues_chart(result: ClusterResult, _index: int, context: Context) -> Chart:
     """Draw the lowest eigenvalues of the matrix that gave the clusters, with K marked."""
     eigengap, clustering = result.data.eigengap, result.data.clustering
     title, lowest = "Lowest eigenvalues", eigengap.lowest
@@ -223,7 +225,7 @@ def modularity_cursor(result: ClusterResult) -> CursorAxis | None:
     return CursorAxis(_K, ks, default_index=ks.index(result.data.clustering.k))
 
 
-def draw_modularity(result: ClusterResult, index: int, context: Context) -> Picture:
+def draw_modularity(result: ClusterResult, index: ClusterCountIndex, context: Context) -> Picture:
     """Draw the modularity of the plain and the regularised clusters at each K, and mark those in use."""
     search = result.data.search()
     if search is None:

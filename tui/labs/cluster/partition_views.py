@@ -48,7 +48,7 @@ _MAX_BRIDGE_EDGES = 6
 _MAX_LABEL_LENGTH = 20
 
 
-def clusters_chart(result: ClusterResult, index: int, context: Context) -> Chart | None:
+def clusters_chart(result: ClusterResult, _index: int, context: Context) -> Chart | None:
     """Draw the graph or the points, coloured by cluster. Return None if there are too many to lay out."""
     if not has_positions(result.data.loaded, result.params):
         return None
@@ -60,13 +60,13 @@ def _clusters_chart(result: ClusterResult, layer: Network) -> Chart:
     return Chart(title, [layer], square=True)
 
 
-def draw_graph(result: ClusterResult, index: int, context: Context) -> Picture:
+def draw_graph(result: ClusterResult, _index: int, context: Context) -> Picture:
     """Draw the graph coloured by cluster, or list the clusters' members if the graph is too large."""
     loaded = result.data.loaded
     clustering = result.data.clustering
     measures = clustering.measures
     if not has_positions(loaded, result.params):
-        members = draw_members(result, index, context)
+        members = draw_members(result, 0, context)
         if measures.is_lopsided or clustering.doubt:
             return members
         return replace(members, sentence=f"{why_not_drawn(loaded.graph)} These are its clusters.")
@@ -88,7 +88,7 @@ def draw_graph(result: ClusterResult, index: int, context: Context) -> Picture:
     return Picture([chart], sentence, clusters_readout(result), explanation, try_instead=remedy)
 
 
-def draw_members(result: ClusterResult, index: int, context: Context) -> Picture:
+def draw_members(result: ClusterResult, _index: int, context: Context) -> Picture:
     """List the vertices of each cluster."""
     clustering = result.data.clustering
     labels = result.data.loaded.graph.labels
@@ -112,7 +112,7 @@ def draw_members(result: ClusterResult, index: int, context: Context) -> Picture
     return Picture(panels, _clusters_sentence(result), clusters_readout(result), explanation, remedy)
 
 
-def draw_agreement(result: ClusterResult, index: int, context: Context) -> Picture:
+def draw_agreement(result: ClusterResult, _index: int, context: Context) -> Picture:
     """Show a table that counts the vertices by known group and by cluster."""
     if "attribute" not in result.summary:
         reason = "No vertex attribute puts this graph's vertices in known groups, as in karate or planted."
@@ -188,7 +188,7 @@ def _clusters_sentence(result: ClusterResult) -> str:
     return f"{outcome}."
 
 
-def draw_bridges(result: ClusterResult, index: int, context: Context) -> Picture:
+def draw_bridges(result: ClusterResult, _index: int, context: Context) -> Picture:
     """Draw the vertices with most weight to other clusters, and list the heaviest cut edges."""
     clustering = result.data.clustering
     graph = clustering.graph

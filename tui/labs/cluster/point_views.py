@@ -23,7 +23,7 @@ _MIN_POINTS_PER_CLUSTER = 20  # This many are drawn however many clusters share 
 _MAX_ATTRIBUTE_LENGTH = 24
 
 
-def draw_embedding(result: ClusterResult, index: int, context: Context) -> Picture:
+def draw_embedding(result: ClusterResult, _index: int, context: Context) -> Picture:
     """Draw each vertex at its entries in the K lowest eigenvectors, coloured by cluster."""
     clustering = result.data.clustering
     k = clustering.k
@@ -68,7 +68,7 @@ def draw_embedding(result: ClusterResult, index: int, context: Context) -> Pictu
     return Picture([chart], sentence, clusters_readout(result), explanation)
 
 
-def draw_kmeans(result: ClusterResult, index: int, context: Context) -> Picture:
+def draw_kmeans(result: ClusterResult, _index: int, context: Context) -> Picture:
     """Draw the points twice: coloured by spectral cluster, and by the clusters that k-means finds."""
     data = result.data
     if not has_positions(data.loaded, result.params):

@@ -21,6 +21,8 @@ from tui.labs.cluster.notes import may_keep_one_component
 from tui.labs.cluster.run import ClusterResult
 from tui.labs.graph.drawing import MAX_POINTS, is_drawable, network_layer
 
+CutIndex = int  # a position among the sweep's cuts; cut i has i + 1 vertices on its low side
+
 _LOW_SIDE = "vertices on the low side"
 _NO_SIDE = 2  # the group of the tiny components, which the sweep leaves out
 
@@ -33,7 +35,7 @@ def sweep_cursor(result: ClusterResult) -> CursorAxis | None:
     return CursorAxis(_LOW_SIDE, range(1, len(sweep.order)), default_index=sweep.low_size - 1)
 
 
-def draw_fiedler(result: ClusterResult, index: int, context: Context) -> Picture:
+def draw_fiedler(result: ClusterResult, index: CutIndex, context: Context) -> Picture:
     """Draw the sorted Fiedler vector, in two colours for the sides of the best cut."""
     sweep = _sweep(result)
     if sweep is None:
@@ -71,7 +73,7 @@ def draw_fiedler(result: ClusterResult, index: int, context: Context) -> Picture
     return Picture([chart], sentence, _readout(result, sweep, index), explanation)
 
 
-def draw_sweep(result: ClusterResult, index: int, context: Context) -> Picture:
+def draw_sweep(result: ClusterResult, index: CutIndex, context: Context) -> Picture:
     """Draw the conductance of each cut of the sweep, with Cheeger's bounds."""
     sweep = _sweep(result)
     if sweep is None:
@@ -104,7 +106,7 @@ def draw_sweep(result: ClusterResult, index: int, context: Context) -> Picture:
     return Picture([chart], _sweep_sentence(sweep, bounds), _readout(result, sweep, index), explanation)
 
 
-def cut_chart(result: ClusterResult, index: int, context: Context) -> Chart | None:
+def cut_chart(result: ClusterResult, index: CutIndex, context: Context) -> Chart | None:
     """Draw the graph with the cut under the cursor. Return None if the graph is too large or has no sweep."""
     sweep, loaded = _sweep(result), result.data.loaded
     if sweep is None or not is_drawable(loaded.graph):
@@ -145,7 +147,7 @@ def _sweep_sentence(sweep: SweepCut, bounds: CheegerBounds) -> str:
     return f"{subject} has conductance {number(sweep.conductance)}, {position}."
 
 
-def _readout(result: ClusterResult, sweep: SweepCut, index: int) -> dict[str, Any]:
+def _readout(result: ClusterResult, sweep: SweepCut, index: CutIndex) -> dict[str, Any]:
     return {
         "conductance": sweep.conductances[index],
         "cut after": f"{index + 1:,} of {len(sweep.order):,}",

@@ -13,13 +13,13 @@ from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, penalty
 from tui.labs.fit import display
-from tui.labs.fit.result import FitResult
+from tui.labs.fit.result import FitResult, TargetIndex
 from tui.labs.fit.sentences import with_class_warning
 
 MAX_DRAWN = 8
 
 
-def draw_comparison(result: FitResult, index: int, context: Context) -> Picture:
+def draw_comparison(result: FitResult, _index: int, context: Context) -> Picture:
     """Draw each model's test error with an error bar, best first, above a table of the paired differences."""
     selection = result.data.selection
     if not selection.split.has_test:
@@ -47,7 +47,7 @@ def draw_comparison(result: FitResult, index: int, context: Context) -> Picture:
     )
 
 
-def _chart(result: FitResult, standings: Sequence[Standing], target: int) -> Chart:
+def _chart(result: FitResult, standings: Sequence[Standing], target: TargetIndex) -> Chart:
     errors = np.array([standing.test.value for standing in standings])
     bars = np.array([np.nan if standing.is_rough else standing.test.error for standing in standings])
     is_tied = np.array([standing.tied for standing in standings])

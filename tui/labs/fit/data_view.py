@@ -11,8 +11,8 @@ MAX_COLUMNS = 200
 PREVIEW_ROWS = 8
 
 
-def draw_data(result: FitResult, index: int, context: Context) -> Picture:
-    """Show each column's role, the notes, and the first rows."""
+def draw_data(result: FitResult, _index: int, context: Context) -> Picture:
+    """Show how each column is used (as a feature, a target or not at all), the notes and first rows."""
     selection = result.data.selection
     split = selection.split
     n, d = split.X.shape

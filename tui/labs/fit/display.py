@@ -12,8 +12,9 @@ from tui.charts.model import Axis
 from tui.core.lab import CursorAxis
 from tui.formatting import number, penalty, with_error
 from tui.labs.fit.params import FitParams
-from tui.labs.fit.result import FitResult
+from tui.labs.fit.result import FitResult, TargetIndex
 from tui.labs.grid import penalty_axis
+from tui.labs.risk import ComplexityIndex
 
 MAX_POINTS = 1500  # the most training rows, or test rows, in a scatter plot
 SKLEARN_ALPHA = "sklearn alpha"
@@ -31,7 +32,7 @@ def targets(result: FitResult) -> list[int]:
     return list(range(min(count, 2))) if asked is None else [(asked - 1) % count]
 
 
-def model(result: FitResult, target: int) -> ValidatedModel:
+def model(result: FitResult, target: TargetIndex) -> ValidatedModel:
     """Return the model that `show_model` names, wrapping round, or else the model chosen for this target."""
     selection = result.data.selection
     asked = result.params.show_model
@@ -40,7 +41,7 @@ def model(result: FitResult, target: int) -> ValidatedModel:
     return selection.models[(asked - 1) % len(selection.models)]
 
 
-def target_model_title(result: FitResult, index: int) -> tuple[int, ValidatedModel, str]:
+def target_model_title(result: FitResult, index: ComplexityIndex) -> tuple[int, ValidatedModel, str]:
     """Return the target on screen, the model on screen, and a title that names both and the complexity."""
     target = targets(result)[0]
     on_screen = model(result, target)
@@ -51,7 +52,7 @@ def target_model_title(result: FitResult, index: int) -> tuple[int, ValidatedMod
     )
 
 
-def target_title(result: FitResult, target: int) -> str:
+def target_title(result: FitResult, target: TargetIndex) -> str:
     """Return a target's name for the title of a chart, with its number if there are others."""
     count = len(result.data.selection.targets)
     return target_name(result, target) + (f" ({target + 1} of {count})" if count > 1 else "")
@@ -63,7 +64,7 @@ def next_target(result: FitResult) -> dict[str, int]:
     return {"show_target": (targets(result)[0] + 1) % count + 1} if count > 1 else {}
 
 
-def target_name(result: FitResult, target: int) -> str:
+def target_name(result: FitResult, target: TargetIndex) -> str:
     """Return a target's name, shortened for a title. Its number is added if two short names are the same."""
     full_names = result.data.selection.targets
     names = [shortened(name, 24 if len(full_names) == 1 else 16) for name in full_names]
@@ -86,7 +87,10 @@ def label(result: FitResult, model: ValidatedModel | Standing) -> str:
 
 
 def difference_text(estimate: Estimate, *, signed: bool = True) -> str:
-    """Format a difference with its standard error, rounded to that error's precision: "0.0 ± 1.2"."""
+    """Format a difference with its standard error, rounded to that error's precision: "0.0 ± 1.2".
+
+    Unless `signed`, the difference is written as its absolute value.
+    """
     value = estimate.value if signed else abs(estimate.value)
     error = estimate.error
     if not 0 < error < math.inf:
@@ -97,7 +101,7 @@ def difference_text(estimate: Estimate, *, signed: bool = True) -> str:
     return with_error(round(value, decimals), error)
 
 
-def test_error(result: FitResult, model: ValidatedModel, index: int, target: int) -> str:
+def test_error(result: FitResult, model: ValidatedModel, index: ComplexityIndex, target: TargetIndex) -> str:
     """Format a model's test RMSE with its standard error, at the complexity with this index."""
     selection = result.data.selection
     error = Estimate(model.path.test[index, target], selection.standard_errors(model, target)[index])
@@ -139,7 +143,7 @@ def complexity_cursor(result: FitResult) -> CursorAxis | None:
     return cursor_from_best(result, model(result, target), target)
 
 
-def cursor_from_best(result: FitResult, model: ValidatedModel, target: int) -> CursorAxis | None:
+def cursor_from_best(result: FitResult, model: ValidatedModel, target: TargetIndex) -> CursorAxis | None:
     """Return a cursor axis that starts at this model's best complexity, or None if there is only one."""
     path = model.path
     if len(path.complexity) == 1:
@@ -156,7 +160,7 @@ def complexity_axis(result: FitResult) -> Axis:
     return penalty_axis(result.data.selection.complexity)
 
 
-def setting(result: FitResult, index: int) -> str:
+def setting(result: FitResult, index: ComplexityIndex) -> str:
     """Format the complexity with this index for a sentence: "λ = 2⁻¹⁰", or "3 columns"."""
     complexity = result.data.selection.complexity[index]
     if result.params.penalised:
@@ -164,13 +168,13 @@ def setting(result: FitResult, index: int) -> str:
     return counted(int(complexity), METHODS[result.params.method].unit)
 
 
-def setting_readout(result: FitResult, index: int) -> dict[str, Any]:
+def setting_readout(result: FitResult, index: ComplexityIndex) -> dict[str, Any]:
     """Return the read-out's first entry, which names the complexity with this index."""
     complexity = result.data.selection.complexity[index]
     return {unit(result): penalty(complexity) if result.params.penalised else int(complexity)}
 
 
-def cursor_readout(result: FitResult, index: int) -> dict[str, Any]:
+def cursor_readout(result: FitResult, index: ComplexityIndex) -> dict[str, Any]:
     """Return the `setting_readout` and, for a penalty, the equivalent `alpha` of scikit-learn."""
     readout = setting_readout(result, index)
     if result.params.penalised:

@@ -26,16 +26,16 @@ from tui.core.lab import Explanation, Picture
 from tui.formatting import number
 from tui.labs.fit import display
 from tui.labs.fit.formulas import kernel_formula, model_formula, validation_formula
-from tui.labs.fit.result import FitResult
+from tui.labs.fit.result import FitResult, TargetIndex
 from tui.labs.fit.sentences import errors_sentence, gamma_sentence, kernel_choice_sentence
-from tui.labs.risk import TEST, TRAIN
+from tui.labs.risk import TEST, TRAIN, ComplexityIndex
 
 VALIDATION: Colour = "green"
 MAX_KERNELS_DRAWN = 6
 LOG_RATIO = 4  # An axis is logarithmic if its largest error is over this many times its least.
 
 
-def draw_errors(result: FitResult, index: int, context: Context) -> Picture:
+def draw_errors(result: FitResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw the chosen model's training, validation and test error against complexity, for one target."""
     target, *other_targets = display.targets(result)
     model = display.model(result, target)
@@ -72,13 +72,13 @@ def draw_errors(result: FitResult, index: int, context: Context) -> Picture:
     )
 
 
-def errors_chart(result: FitResult, index: int, context: Context) -> Chart:
+def errors_chart(result: FitResult, index: ComplexityIndex, context: Context) -> Chart:
     """Draw the errors against complexity, for the target and the model on screen."""
     target = display.targets(result)[0]
     return _error_chart(result, display.model(result, target), target, index)
 
 
-def _errors(result: FitResult, model: ValidatedModel, target: int) -> dict[str, Floats]:
+def _errors(result: FitResult, model: ValidatedModel, target: TargetIndex) -> dict[str, Floats]:
     """Return the training, validation and any test error at each complexity, by name."""
     errors = {"train": model.path.train[:, target], display.cv_name(result): model.path.cv[:, target]}
     if result.data.selection.split.has_test:
@@ -86,7 +86,9 @@ def _errors(result: FitResult, model: ValidatedModel, target: int) -> dict[str, 
     return errors
 
 
-def _error_texts(result: FitResult, model: ValidatedModel, target: int, index: int) -> str:
+def _error_texts(
+    result: FitResult, model: ValidatedModel, target: TargetIndex, index: ComplexityIndex
+) -> str:
     """Format the `_errors` at the complexity with this index, giving the test error its standard error."""
     texts = {name: number(errors[index]) for name, errors in _errors(result, model, target).items()}
     if "test" in texts:
@@ -94,7 +96,9 @@ def _error_texts(result: FitResult, model: ValidatedModel, target: int, index: i
     return ", ".join(f"{name} {text}" for name, text in texts.items())
 
 
-def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: int) -> Chart:
+def _error_chart(
+    result: FitResult, model: ValidatedModel, target: TargetIndex, index: ComplexityIndex
+) -> Chart:
     """Draw a model's errors as curves against complexity, or as bars if there is only one complexity."""
     selection = result.data.selection
     baseline = baseline_rmse(selection.split, target, selection.seed)
@@ -140,7 +144,7 @@ def _error_chart(result: FitResult, model: ValidatedModel, target: int, index: i
     return Chart(title, layers, x=display.complexity_axis(result), y=y, cursor=x[index])
 
 
-def _other_kernels(result: FitResult, model: ValidatedModel, target: int) -> list[Layer]:
+def _other_kernels(result: FitResult, model: ValidatedModel, target: TargetIndex) -> list[Layer]:
     """Return the other kernels' validation errors as faint curves, if the chosen `model` never overfits."""
     selection = result.data.selection
     others = [each for each in selection.best_of_each_kernel(target) if each.name != model.name]
@@ -164,7 +168,7 @@ def error_axis(curves: Floats, label: str, *, top: float = np.inf) -> Axis:
     return Axis(label, log=bool(top > LOG_RATIO * known.min()), low=known.min() / margin, high=top * margin)
 
 
-def draw_kernels(result: FitResult, index: int, context: Context) -> Picture:
+def draw_kernels(result: FitResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw the best kernels' validation errors against λ, for one target."""
     selection = result.data.selection
     target, *other_targets = display.targets(result)
@@ -215,7 +219,9 @@ def _leading_models(result: FitResult) -> list[ValidatedModel]:
     return [model for model in selection.models if model in leaders]
 
 
-def _kernel_chart(result: FitResult, models: list[ValidatedModel], target: int, index: int) -> Chart:
+def _kernel_chart(
+    result: FitResult, models: list[ValidatedModel], target: TargetIndex, index: ComplexityIndex
+) -> Chart:
     title = display.target_title(result, target)
     measure = f"{display.cv_name(result)} RMSE"
     x = result.data.selection.complexity
@@ -240,7 +246,7 @@ def _kernel_chart(result: FitResult, models: list[ValidatedModel], target: int, 
     return Chart(title, layers, x=axis, y=error_axis(curves, measure, top=top), cursor=x[index])
 
 
-def draw_gamma(result: FitResult, index: int, context: Context) -> Picture:
+def draw_gamma(result: FitResult, _index: int, context: Context) -> Picture:
     """Draw each kernel's least validation error against γ, for one target."""
     targets = display.targets(result)
     d = len(result.data.dataset.features)
@@ -268,7 +274,7 @@ def draw_gamma(result: FitResult, index: int, context: Context) -> Picture:
     )
 
 
-def _gamma_chart(result: FitResult, target: int) -> Chart:
+def _gamma_chart(result: FitResult, target: TargetIndex) -> Chart:
     selection = result.data.selection
     gammas = np.array(sorted(set(result.params.gamma)))
     names = dict.fromkeys(model.name for model in selection.models)
@@ -299,7 +305,7 @@ def _gamma_axis(gammas: Floats) -> Axis:
     return Axis("γ", log=True, low=10 ** np.floor(low) / 1.1, high=10 ** np.ceil(high) * 1.1)
 
 
-def draw_best(result: FitResult, index: int, context: Context) -> Picture:
+def draw_best(result: FitResult, _index: int, context: Context) -> Picture:
     """Show a table for each target, of the models at their best complexity, with the chosen model first."""
     selection = result.data.selection
     targets = display.targets(result)
@@ -317,7 +323,7 @@ def draw_best(result: FitResult, index: int, context: Context) -> Picture:
     return Picture(panels, kernel_choice_sentence(result), readout, explanation)
 
 
-def _ranking_table(result: FitResult, target: int) -> TextPanel:
+def _ranking_table(result: FitResult, target: TargetIndex) -> TextPanel:
     selection = result.data.selection
     rows = []
     for model in selection.ranked_models(target):

@@ -5,7 +5,8 @@ from engine.selection.candidates import ValidatedModel
 from engine.selection.paths import LandmarkPath
 from tui.formatting import number
 from tui.labs.fit import display
-from tui.labs.fit.result import FitResult
+from tui.labs.fit.result import FitResult, TargetIndex
+from tui.labs.risk import ComplexityIndex
 
 _METHODS = {
     "ols": "θ = X⁺y, the least squares fit of least norm",
@@ -29,7 +30,9 @@ def kernel_formula(result: FitResult, model: ValidatedModel) -> str:
     return f"{model.name}: k(x, z) = {definition}{gamma}"
 
 
-def model_formula(result: FitResult, model: ValidatedModel, index: int, target: int) -> str:
+def model_formula(
+    result: FitResult, model: ValidatedModel, index: ComplexityIndex, target: TargetIndex
+) -> str:
     """Return the lines that define a model's prediction, at the complexity with this index."""
     selection = result.data.selection
     split = selection.split
@@ -55,7 +58,9 @@ def model_formula(result: FitResult, model: ValidatedModel, index: int, target: 
     return "\n".join(lines)
 
 
-def validation_formula(result: FitResult, model: ValidatedModel, index: int, target: int) -> str:
+def validation_formula(
+    result: FitResult, model: ValidatedModel, index: ComplexityIndex, target: TargetIndex
+) -> str:
     """Return the lines that define a model's validation error, at the complexity with this index."""
     cv = number(model.path.cv[index, target])
     selection = result.data.selection

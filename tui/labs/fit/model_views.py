@@ -17,7 +17,7 @@ from tui.labs.fit import display
 from tui.labs.fit.formulas import model_formula
 from tui.labs.fit.result import FitResult
 from tui.labs.fit.sentences import first_that_fits
-from tui.labs.risk import TRAIN
+from tui.labs.risk import TRAIN, ComplexityIndex
 
 MAX_BARS = 12
 MAX_NAMED_PATHS = 5  # with a colour of their own
@@ -30,7 +30,7 @@ TESTS_HELP = (
 LANDMARK_WEIGHTS = "Only the landmarks have one, and those that are alike may have large ones that cancel."
 
 
-def draw_weights(result: FitResult, index: int, context: Context) -> Picture:
+def draw_weights(result: FitResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw each training row's weight α against its target value."""
     target, model, title = display.target_model_title(result, index)
     assert isinstance(model.path, WeightedPath)
@@ -67,7 +67,7 @@ def draw_weights(result: FitResult, index: int, context: Context) -> Picture:
     return Picture([chart], sentence, readout, explanation, on_request=display.ON_REQUEST)
 
 
-def draw_coefficients(result: FitResult, index: int, context: Context) -> Picture:
+def draw_coefficients(result: FitResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw the largest coefficients, each as the effect of one standard deviation of its feature."""
     target, model, title = display.target_model_title(result, index)
     assert isinstance(model.path, LinearPath)
@@ -176,7 +176,7 @@ def _tests_sentence(result: FitResult, effects: Floats, tests: CoefficientTests,
     return first_that_fits(f"{lead} {finding}{untested}", f"{lead} {finding}")
 
 
-def draw_paths(result: FitResult, index: int, context: Context) -> Picture:
+def draw_paths(result: FitResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw each feature's effect against complexity."""
     target, model, title = display.target_model_title(result, index)
     assert isinstance(model.path, LinearPath)

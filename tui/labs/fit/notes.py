@@ -12,7 +12,7 @@ from engine.selection.uncertainty import false_difference_rate
 from tui.formatting import number
 from tui.labs.fit.display import full_label
 from tui.labs.fit.params import FitParams
-from tui.labs.fit.result import FitData, NewPredictions
+from tui.labs.fit.result import FitData, NewPredictions, TargetIndex
 from tui.labs.grid import grid_end_notes
 
 MAX_NOTES_PER_KIND = 3
@@ -79,7 +79,7 @@ def _missing_value_notes(selection: ModelSelection) -> list[str]:
     ]
 
 
-def _rmse_without_gaps(selection: ModelSelection, target: int) -> float | None:
+def _rmse_without_gaps(selection: ModelSelection, target: TargetIndex) -> float | None:
     """Return the test RMSE on the complete rows, if rows with filled-in values do far worse; else None."""
     if selection.split.gaps is None or not selection.split.has_test:
         return None

@@ -17,9 +17,9 @@ from tui.core.lab import Explanation, Picture
 from tui.formatting import number
 from tui.labs.fit import display
 from tui.labs.fit.formulas import model_formula
-from tui.labs.fit.result import FitResult, NewPredictions
+from tui.labs.fit.result import FitResult, NewPredictions, TargetIndex
 from tui.labs.fit.sentences import chosen_model_sentence, first_that_fits
-from tui.labs.risk import TEST, TRAIN
+from tui.labs.risk import TEST, TRAIN, ComplexityIndex
 
 MAX_NEW_ROWS = 1500
 MAX_NEW_ROWS_DRAWN = 6
@@ -30,7 +30,7 @@ OUTSIDE_HELP = (
 )
 
 
-def draw_predicted(result: FitResult, index: int, context: Context) -> Picture:
+def draw_predicted(result: FitResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw each row's prediction against its actual target, with the interval around the diagonal."""
     target, model, title = display.target_model_title(result, index)
     selection = result.data.selection
@@ -75,7 +75,7 @@ def draw_predicted(result: FitResult, index: int, context: Context) -> Picture:
     )
     if split.has_test:
         misses = (actual - predicted)[scored_rows]
-        covered = coverage(misses, below, above) if np.isfinite(score.rmse + above - below) else 0.0
+        covered = 0.0 if np.isnan(below) else coverage(misses, below, above)
         lead = f"On the test rows the RMSE is {number(score.rmse)}."
         sentence = first_that_fits(
             f"{lead} The {level} interval holds {covered:.0%} of them. {worst_miss}", f"{lead} {worst_miss}"
@@ -97,7 +97,7 @@ def draw_predicted(result: FitResult, index: int, context: Context) -> Picture:
     return Picture([chart], sentence, readout, explanation, on_request=display.ON_REQUEST)
 
 
-def predicted_chart(result: FitResult, index: int, context: Context) -> Chart:
+def predicted_chart(result: FitResult, index: ComplexityIndex, context: Context) -> Chart:
     """Draw predicted against actual values without the interval, on axes that the cursor does not move."""
     (chart,) = draw_predicted(result, index, context).panels
     assert isinstance(chart, Chart)
@@ -108,7 +108,7 @@ def predicted_chart(result: FitResult, index: int, context: Context) -> Chart:
     return replace(chart, title=f"Predictions at {display.setting(result, index)}", layers=points, y=y)
 
 
-def draw_new_rows(result: FitResult, index: int, context: Context) -> Picture:
+def draw_new_rows(result: FitResult, _index: int, context: Context) -> Picture:
     """Draw the first new rows' predictions and intervals, over a table of them."""
     new = result.data.new
     if new is None:
@@ -145,7 +145,7 @@ def draw_new_rows(result: FitResult, index: int, context: Context) -> Picture:
     return Picture([_new_rows_chart(result, new, first), panel], sentence, readout, explanation)
 
 
-def _new_rows_chart(result: FitResult, new: NewPredictions, target: int) -> Chart:
+def _new_rows_chart(result: FitResult, new: NewPredictions, target: TargetIndex) -> Chart:
     drawn = slice(MAX_NEW_ROWS_DRAWN)
     predicted, is_outside = new.predicted[drawn, target], new.outside[drawn]
     rows = np.arange(len(predicted))
@@ -168,7 +168,7 @@ def _new_rows_chart(result: FitResult, new: NewPredictions, target: int) -> Char
 
 
 def _fitted_values(
-    result: FitResult, model: ValidatedModel, index: int, target: int, context: Context
+    result: FitResult, model: ValidatedModel, index: ComplexityIndex, target: TargetIndex, context: Context
 ) -> Floats:
     """Return a model's prediction at every row of the data, at the complexity with this index: (rows,).
 

@@ -17,9 +17,9 @@ from tui.core.lab import CursorAxis, Explanation, Picture
 from tui.formatting import number
 from tui.labs.fit import display
 from tui.labs.fit.error_views import error_axis
-from tui.labs.fit.result import FitResult
+from tui.labs.fit.result import FitResult, TargetIndex
 from tui.labs.fit.sentences import first_that_fits
-from tui.labs.risk import BIAS, TEST, TRAIN, VARIANCE
+from tui.labs.risk import BIAS, TEST, TRAIN, VARIANCE, ComplexityIndex
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ LOG_DEPTH = 30  # how many times below the least test error a log axis may reach
 SMALL_GAIN = 0.03  # Doubling the rows helps only "a little" if it lowers the error by less than this share.
 
 
-def draw_learning(result: FitResult, index: int, context: Context) -> Picture:
+def draw_learning(result: FitResult, _index: int, context: Context) -> Picture:
     """Draw the chosen model's training and test error against the number of training rows."""
     if unavailable := _unavailable_picture(result):
         return unavailable
@@ -43,7 +43,7 @@ def learning_table(result: FitResult, context: Context) -> Columns:
     return selection.learning_table(curves)
 
 
-def draw_decomposition(result: FitResult, index: int, context: Context) -> Picture:
+def draw_decomposition(result: FitResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw the chosen model's variance, and the rest of its test error, against complexity."""
     if unavailable := _unavailable_picture(result):
         return unavailable
@@ -76,7 +76,10 @@ def _unavailable_picture(result: FitResult) -> Picture | None:
 
 
 def _learning_curve(
-    result: FitResult, target: int, context: Context, draft: Callable[[LearningCurve], Picture] | None = None
+    result: FitResult,
+    target: TargetIndex,
+    context: Context,
+    draft: Callable[[LearningCurve], Picture] | None = None,
 ) -> LearningCurve:
     compute = partial(result.data.selection.learning_curve, target)
     return _cached("training on fewer rows", result, target, context, compute, draft)
@@ -84,7 +87,7 @@ def _learning_curve(
 
 def _decomposition(
     result: FitResult,
-    target: int,
+    target: TargetIndex,
     context: Context,
     draft: Callable[[HalvesDecomposition], Picture] | None = None,
 ) -> HalvesDecomposition:
@@ -95,7 +98,7 @@ def _decomposition(
 def _cached(
     stage: str,
     result: FitResult,
-    target: int,
+    target: TargetIndex,
     context: Context,
     compute: Callable[[Monitor], T],
     draft: Callable[[T], Picture] | None,
@@ -108,13 +111,13 @@ def _cached(
     return context.cached(key, lambda: compute(context.subtask(stage, convert=draft)))
 
 
-def _title(result: FitResult, target: int) -> str:
+def _title(result: FitResult, target: TargetIndex) -> str:
     model = result.data.selection.chosen_model(target)
     return f"{display.target_title(result, target)}: {display.label(result, model)}"
 
 
 def _learning_picture(
-    result: FitResult, target: int, curve: LearningCurve, is_draft: bool = False
+    result: FitResult, target: TargetIndex, curve: LearningCurve, is_draft: bool = False
 ) -> Picture:
     rows = curve.train_rows
     chosen = result.data.selection.chosen_model(target)
@@ -182,7 +185,11 @@ def _learning_sentence(curve: LearningCurve, model: str) -> str:
 
 
 def _decomposition_picture(
-    result: FitResult, target: int, index: int, terms: HalvesDecomposition, is_draft: bool = False
+    result: FitResult,
+    target: TargetIndex,
+    index: ComplexityIndex,
+    terms: HalvesDecomposition,
+    is_draft: bool = False,
 ) -> Picture:
     parts = {"variance": terms.variance, "bias² + noise": terms.bias2_and_noise, "test": terms.test}
     colours = (VARIANCE, BIAS, TEST)

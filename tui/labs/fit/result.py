@@ -17,6 +17,8 @@ from tui.charts.model import Columns
 from tui.core.lab import Result
 from tui.labs.fit.params import FitParams
 
+TargetIndex = int  # a position among the target columns, from 0
+
 LABELS = {
     "train_rows": "training rows",
     "test_rows": "test rows",
@@ -170,7 +172,7 @@ def _weights(data: FitData) -> Columns:
 
 
 def _check_table_size(selection: ModelSelection, table: str, *, cells_per_model: int) -> None:
-    """Raise InputError if the named table would have more cells than the limits allow."""
+    """Raise InputError if a table with this many cells for each model and target passes the limits."""
     cells = cells_per_model * len(selection.targets_and_models())
     remedy = Message(
         "Ask for another table, or use fewer rows (", Parameter("sample"), "), targets or kernels."

@@ -8,7 +8,7 @@ from engine.selection.diagnostics import baseline_rmse, gamma_edge, latest_value
 from tui.core.lab import MAX_SENTENCE
 from tui.formatting import number
 from tui.labs.fit import display
-from tui.labs.fit.result import FitResult
+from tui.labs.fit.result import FitResult, TargetIndex
 
 # A model must lower a naive guess's error by this share to count as better, because a model that has shrunk
 # to the mean still differs from the mean slightly.
@@ -104,7 +104,7 @@ def gamma_sentence(result: FitResult) -> str:
     return first_that_fits(f"{lead}; {finding}", finding)
 
 
-def chosen_model_sentence(result: FitResult, target: int) -> str:
+def chosen_model_sentence(result: FitResult, target: TargetIndex) -> str:
     """Return a sentence that names the model which predicts this target at new rows."""
     model = result.data.selection.chosen_model(target)
     setting = display.setting(result, model.path.best(target))
@@ -150,7 +150,7 @@ def _sentence_on_each_target(result: FitResult) -> str:
     )
 
 
-def _baseline_phrase(result: FitResult, target: int) -> str:
+def _baseline_phrase(result: FitResult, target: TargetIndex) -> str:
     """Return a phrase that compares the chosen model's error with a naive guess's.
 
     The guess is the mean or, in a time series, the last value if that does better.
@@ -172,7 +172,7 @@ def _baseline_phrase(result: FitResult, target: int) -> str:
     return f"{'against' if is_better else 'no better than'} {number(guesses[guess])} for {guess}"
 
 
-def _best_setting(result: FitResult, model: ValidatedModel, target: int) -> str:
+def _best_setting(result: FitResult, model: ValidatedModel, target: TargetIndex) -> str:
     """Format a model's best complexity, with a remark if it is the largest or the smallest tried."""
     best = model.path.best(target)
     last = len(model.path.complexity) - 1
@@ -194,11 +194,11 @@ def _error_name(result: FitResult) -> str:
     return "test RMSE" if result.data.selection.split.has_test else f"{display.cv_name(result)} RMSE"
 
 
-def _chosen_error(result: FitResult, target: int) -> str:
+def _chosen_error(result: FitResult, target: TargetIndex) -> str:
     return _error_text(result, result.data.selection.chosen_model(target), target)
 
 
-def _error_text(result: FitResult, model: ValidatedModel, target: int) -> str:
+def _error_text(result: FitResult, model: ValidatedModel, target: TargetIndex) -> str:
     """Format a model's test RMSE at its best complexity, or its validation RMSE if there are no test rows."""
     best = model.path.best(target)
     if not result.data.selection.split.has_test:
@@ -206,7 +206,9 @@ def _error_text(result: FitResult, model: ValidatedModel, target: int) -> str:
     return display.test_error(result, model, best, target)
 
 
-def _test_verdict(result: FitResult, model: ValidatedModel, other: ValidatedModel, target: int) -> str:
+def _test_verdict(
+    result: FitResult, model: ValidatedModel, other: ValidatedModel, target: TargetIndex
+) -> str:
     """Return a clause on whether the test rows agree with validation, which prefers `model` to `other`."""
     selection = result.data.selection
     gap = selection.gap_between(model, other, target)

@@ -12,7 +12,7 @@ _NO_WEIGHTS = Parameter("weights", False)
 
 
 def eigenvalue_symbol(number: int, normalized: bool) -> str:
-    """Return the symbol for an eigenvalue, counted from 1: λ₂ for L, and ν₂ for the normalised Laplacian."""
+    """Return the symbol for eigenvalue `number`, from 1: λ₂ for L, or ν₂ if it is `normalized`."""
     return ("ν" if normalized else "λ") + subscript(number)
 
 

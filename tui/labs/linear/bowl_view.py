@@ -11,13 +11,13 @@ from tui.core.lab import Explanation, Picture
 from tui.formatting import number, subscript
 from tui.labs.linear.display import setting
 from tui.labs.linear.run import LinearResult
-from tui.labs.risk import TRUTH
+from tui.labs.risk import TRUTH, ComplexityIndex
 
 CONTOUR_SIZES = (1 / 3, 2 / 3)  # as shares of the contour through the origin
 MAX_CONTOUR_LENGTH = 30  # in widths of the chart: a contour this long looks like two straight lines
 
 
-def draw_bowl(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_bowl(result: LinearResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw the loss's contours, the origin, the penalty's disc or diamond, and the fit at the cursor."""
     risk = result.data
     plane = risk.example.loss_plane(risk.method, risk.complexity, index, context)
@@ -36,7 +36,7 @@ def draw_bowl(result: LinearResult, index: int, context: Context) -> Picture:
 
 
 def _describe_ridge(
-    result: LinearResult, index: int, context: Context
+    result: LinearResult, index: ComplexityIndex, context: Context
 ) -> tuple[str, dict[str, object], Explanation]:
     """Return the sentence, the read-out and the explanation for ridge, at the penalty with this index."""
     risk = result.data
@@ -72,7 +72,7 @@ def _describe_ridge(
 
 
 def _describe_lasso(
-    result: LinearResult, plane: LossPlane, index: int
+    result: LinearResult, plane: LossPlane, index: ComplexityIndex
 ) -> tuple[str, dict[str, object], Explanation]:
     """Return the sentence, the read-out and the explanation for the lasso, at the penalty with this index."""
     fit = dict(zip(_coordinate_names(plane), plane.path[index], strict=True))
@@ -99,7 +99,7 @@ def _describe_lasso(
 
 
 def _describe_descent(
-    result: LinearResult, index: int, context: Context
+    result: LinearResult, index: ComplexityIndex, context: Context
 ) -> tuple[str, dict[str, object], Explanation]:
     """Return the sentence, the read-out and the explanation for descent, at the cursor's step count."""
     risk = result.data
@@ -149,7 +149,7 @@ def _coordinate_names(plane: LossPlane) -> list[str]:
     return [f"θ{subscript(column + 1)}" for column in plane.columns] or ["flattest direction", "steepest"]
 
 
-def _parabola_chart(title: str, plane: LossPlane, index: int) -> Chart:
+def _parabola_chart(title: str, plane: LossPlane, index: ComplexityIndex) -> Chart:
     """Draw the loss against θ₁, for a problem with a single column."""
     fit = plane.path[index]
     span = plane.bottom + (1.5 * abs(plane.bottom[0]) or 1) * np.linspace(-1, 1, 101)
@@ -161,7 +161,9 @@ def _parabola_chart(title: str, plane: LossPlane, index: int) -> Chart:
     return Chart(title, layers, x=Axis("θ₁"), y=Axis("loss above its least", low=0))
 
 
-def _contour_chart(title: str, result: LinearResult, plane: LossPlane, index: int, context: Context) -> Chart:
+def _contour_chart(
+    title: str, result: LinearResult, plane: LossPlane, index: ComplexityIndex, context: Context
+) -> Chart:
     """Draw the loss's contours in the `plane`, with the method's path and its fit at the cursor."""
     risk = result.data
     fit = plane.path[index]

@@ -13,14 +13,14 @@ from tui.core.lab import Explanation, Picture
 from tui.formatting import number
 from tui.labs.linear.display import complexity_axis, setting
 from tui.labs.linear.run import LinearResult
-from tui.labs.risk import TRUTH
+from tui.labs.risk import TRUTH, ComplexityIndex
 
 MAX_CURVES = 30
 MAX_STEPS = 200
 SPREAD_SETS = 20  # the training sets from which the coefficients' spread is estimated
 
 
-def draw_paths(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_paths(result: LinearResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw each coefficient, and the length of θ̂, against complexity."""
     params, risk = result.params, result.data
     path = risk.example.path(risk.method, risk.complexity, context)
@@ -55,7 +55,7 @@ def draw_paths(result: LinearResult, index: int, context: Context) -> Picture:
     )
 
 
-def coefficients_chart(result: LinearResult, index: int, context: Context) -> Chart:
+def coefficients_chart(result: LinearResult, index: ComplexityIndex, context: Context) -> Chart:
     """Draw one training set's θ̂ at the cursor beside θ*. The title says how much the noise moves θ̂."""
     risk = result.data
     sets = min(result.params.trials, SPREAD_SETS)
@@ -77,7 +77,7 @@ def coefficients_chart(result: LinearResult, index: int, context: Context) -> Ch
     return Chart(title, layers, x=Axis("column", integer=True), y=y)
 
 
-def _path_chart(risk: LinearRisk, path: Floats, lengths: PathLengths, index: int) -> Chart:
+def _path_chart(risk: LinearRisk, path: Floats, lengths: PathLengths, index: ComplexityIndex) -> Chart:
     x = risk.complexity
     length = Line("length ‖θ̂‖", x, lengths.norms, colour="blue", style="bold")
     return Chart(
@@ -89,7 +89,10 @@ def _path_chart(risk: LinearRisk, path: Floats, lengths: PathLengths, index: int
 
 
 def _coefficient_curves(x: Floats, path: Floats, truth: Floats) -> list[Layer]:
-    """Return curves for a sample of the coefficients, coloured by whether the true coefficient is 0."""
+    """Return curves against the complexities `x`, for a sample of the coefficients in `path`.
+
+    `path` is (complexities, d). Each curve is coloured by whether its true coefficient in `truth` (d,) is 0.
+    """
     steps = thinned(len(x), MAX_STEPS)
     curves = path[steps].T
     zero, nonzero = curves[truth == 0], curves[truth != 0]

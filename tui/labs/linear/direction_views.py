@@ -10,7 +10,9 @@ from tui.core.lab import CursorAxis, Explanation, Picture
 from tui.formatting import number, with_error
 from tui.labs.linear.display import setting
 from tui.labs.linear.run import LinearResult
-from tui.labs.risk import VARIANCE
+from tui.labs.risk import VARIANCE, ComplexityIndex
+
+DirectionIndex = int  # a position among the singular directions, from 0 for the strongest
 
 MAX_DRAWS = 1000
 
@@ -21,7 +23,7 @@ def direction_cursor(result: LinearResult) -> CursorAxis:
     return CursorAxis("direction", range(1, rank + 1), default_index=rank - 1)
 
 
-def draw_noise(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_noise(result: LinearResult, index: DirectionIndex, context: Context) -> Picture:
     """Draw the signal and the noise in the least squares estimate, along each singular direction."""
     params = result.params
     example = result.data.example
@@ -65,7 +67,7 @@ def draw_noise(result: LinearResult, index: int, context: Context) -> Picture:
     )
 
 
-def draw_gains(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_gains(result: LinearResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw the share of least squares that ridge, descent or pcr keeps along each direction."""
     risk = result.data
     example = risk.example

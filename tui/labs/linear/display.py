@@ -8,6 +8,7 @@ from tui.core.lab import CursorAxis, Result
 from tui.formatting import penalty
 from tui.labs.grid import penalty_axis
 from tui.labs.linear.params import LinearParams
+from tui.labs.risk import ComplexityIndex
 
 
 def method_setting(method: Method, complexity: float) -> str:
@@ -15,7 +16,7 @@ def method_setting(method: Method, complexity: float) -> str:
     return f"λ = {penalty(complexity)}" if method.penalised else counted(int(complexity), method.unit)
 
 
-def setting(risk: LinearRisk, index: int) -> str:
+def setting(risk: LinearRisk, index: ComplexityIndex) -> str:
     """Format the complexity with this index for a sentence."""
     return method_setting(risk.method, risk.complexity[index])
 

@@ -19,6 +19,8 @@ from tui.labs.linear.params import LinearParams
 from tui.labs.linear.run import LinearResult
 from tui.labs.risk import BIAS, VARIANCE, simulated_mean
 
+RankIndex = int  # a position in the ranking, from 0 for the best fit
+
 BASELINE = "least squares"
 RANKS = len(METHODS) + 1  # every method, and least squares on all columns
 GRID_WIDENING = 8  # how far a suggestion moves an end of the grid, in log₂λ
@@ -29,7 +31,7 @@ def rank_cursor(result: LinearResult) -> CursorAxis:
     return CursorAxis("place", range(1, RANKS + 1))
 
 
-def draw_ranking(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_ranking(result: LinearResult, index: RankIndex, context: Context) -> Picture:
     """Draw a bar of bias² and variance for each method, with the best first and the oracle last."""
     params = result.params
 
@@ -47,7 +49,7 @@ def draw_ranking(result: LinearResult, index: int, context: Context) -> Picture:
     return as_picture(ranking)
 
 
-def _picture(result: LinearResult, ranking: Ranking, index: int) -> Picture:
+def _picture(result: LinearResult, ranking: Ranking, index: RankIndex) -> Picture:
     """Return the picture of a ranking, which may be unfinished."""
     if not ranking.fits:
         return Picture([], Message("This problem is too large to run every method on. ", SMALLER_PROBLEM))

@@ -13,7 +13,15 @@ from tui.core.lab import Explanation, Picture
 from tui.formatting import number, with_error
 from tui.labs.linear.display import complexity_axis, setting
 from tui.labs.linear.run import LinearResult
-from tui.labs.risk import TRUTH, risk_chart, risk_formula, risk_readout, risk_sentence, simulated_mean
+from tui.labs.risk import (
+    TRUTH,
+    ComplexityIndex,
+    risk_chart,
+    risk_formula,
+    risk_readout,
+    risk_sentence,
+    simulated_mean,
+)
 
 MAX_MARKS = 12  # More marks of the simulation or the theory would hide the test error's curve.
 
@@ -69,7 +77,7 @@ _METHOD_HELP = {
 }
 
 
-def draw_risk(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_risk(result: LinearResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw the risk and its parts against complexity, beside a simulation or a formula."""
     params, risk = result.params, result.data
     method = risk.method
@@ -122,7 +130,7 @@ def _sentence(risk: LinearRisk) -> str:
     return risk_sentence(risk, settings, open_ended=risk.method.shrinks and bias_can_vanish)
 
 
-def _reference_layers(risk: LinearRisk, index: int) -> tuple[list[Layer], dict[str, object]]:
+def _reference_layers(risk: LinearRisk, index: ComplexityIndex) -> tuple[list[Layer], dict[str, object]]:
     """Return the layers and the read-out entries that the test error is compared with.
 
     An exact risk is compared with a simulation. A simulated risk is compared with the theory and the median.
@@ -148,7 +156,7 @@ def _reference_layers(risk: LinearRisk, index: int) -> tuple[list[Layer], dict[s
     return layers, readout
 
 
-def _theory_lines(risk: LinearRisk, index: int) -> list[str]:
+def _theory_lines(risk: LinearRisk, index: ComplexityIndex) -> list[str]:
     """Return the lines of the formula for the variance or the excess risk, or [] if there is none."""
     design = risk.problem.design
     complexity = risk.complexity[index]

@@ -17,6 +17,8 @@ from tui.formatting import number
 from tui.labs.linear.run import LinearResult
 from tui.labs.risk import NOISE, TEST, TRAIN, TRUTH, simulated_mean
 
+SizeIndex = int  # a position among the simulated sizes (n, d)
+
 Varied = Literal["d", "n"]
 
 _ROUND_SIZES = [math.ceil(first * 10**power) for power in range(22) for first in (1, 1.5, 2, 3, 5, 7)]
@@ -48,13 +50,13 @@ def n_cursor(result: LinearResult) -> CursorAxis:
     return CursorAxis("n", values, default_index=values.index(n), log=True)
 
 
-def draw_against_d(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_against_d(result: LinearResult, index: SizeIndex, context: Context) -> Picture:
     """Draw the training and test error against the number of columns."""
     sizes = [_size(result, "d", int(d)) for d in d_cursor(result).values]
     return _draw_sizes(result, "d", sizes, index, context)
 
 
-def draw_against_n(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_against_n(result: LinearResult, index: SizeIndex, context: Context) -> Picture:
     """Draw the training and test error against the number of rows."""
     sizes = [_size(result, "n", int(n)) for n in n_cursor(result).values]
     return _draw_sizes(result, "n", sizes, index, context)
@@ -78,7 +80,7 @@ def _excess(result: LinearResult, size: Size) -> float:
 
 
 def _draw_sizes(
-    result: LinearResult, varied: Varied, sizes: list[Size], index: int, context: Context
+    result: LinearResult, varied: Varied, sizes: list[Size], index: SizeIndex, context: Context
 ) -> Picture:
     """Simulate least squares at each (n, d) in `sizes`, and draw its errors against the `varied` size."""
     params = result.params
@@ -95,7 +97,7 @@ def _draw_sizes(
     return as_picture(size_risk(problem, sizes, sigma=params.sigma, trials=params.trials, monitor=monitor))
 
 
-def _picture(result: LinearResult, varied: Varied, risk: SizeRisk, index: int) -> Picture:
+def _picture(result: LinearResult, varied: Varied, risk: SizeRisk, index: SizeIndex) -> Picture:
     params = result.params
     n, d = risk.sizes[index]
     excess = _excess(result, (n, d))
@@ -139,7 +141,7 @@ def _picture(result: LinearResult, varied: Varied, risk: SizeRisk, index: int) -
     return Picture([chart], sentence, readout, explanation, on_request=("simulated test", "simulated"))
 
 
-def _chart(result: LinearResult, varied: Varied, risk: SizeRisk, index: int) -> Chart:
+def _chart(result: LinearResult, varied: Varied, risk: SizeRisk, index: SizeIndex) -> Chart:
     params = result.params
     noise = params.sigma**2
     if varied == "d":
@@ -197,7 +199,7 @@ def _target_sentence(result: LinearResult) -> str:
     return f"Excess < δ from n = {rows} on."
 
 
-def _simulated_excess(result: LinearResult, risk: SizeRisk, index: int) -> str:
+def _simulated_excess(result: LinearResult, risk: SizeRisk, index: SizeIndex) -> str:
     """Format the simulated excess risk at the size with this index, and say if it is far from the formula."""
     text = simulated_mean(risk.excess[index], risk.test_se[index], is_unsteady=risk.unsteady[index])
     has_error_bar = not risk.unsteady[index] and risk.trials >= MIN_TRIALS_TO_COMPARE
@@ -206,7 +208,7 @@ def _simulated_excess(result: LinearResult, risk: SizeRisk, index: int) -> str:
     return text
 
 
-def _size_clause(result: LinearResult, risk: SizeRisk, index: int) -> str:
+def _size_clause(result: LinearResult, risk: SizeRisk, index: SizeIndex) -> str:
     """Return the clause that completes "At n = …, d = …,", for the size with this index."""
     params = result.params
     n, d = risk.sizes[index]

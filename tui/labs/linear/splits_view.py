@@ -13,13 +13,13 @@ from tui.formatting import number
 from tui.labs.linear.display import setting
 from tui.labs.linear.params import LinearParams
 from tui.labs.linear.run import LinearResult
-from tui.labs.risk import BIAS, VARIANCE, simulated_mean
+from tui.labs.risk import BIAS, VARIANCE, ComplexityIndex, simulated_mean
 
 MAX_PAIRS = 3
 ROWS_PER_PAIR = 3  # two bars, and an empty row after them
 
 
-def draw_splits(result: LinearResult, index: int, context: Context) -> Picture:
+def draw_splits(result: LinearResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw both splits at the cursor's complexity, and at two other complexities for comparison."""
     risk = result.data
     shown = _shown_complexities(risk, index)
@@ -53,7 +53,7 @@ def draw_splits(result: LinearResult, index: int, context: Context) -> Picture:
     )
 
 
-def _shown_complexities(risk: LinearRisk, index: int) -> list[int]:
+def _shown_complexities(risk: LinearRisk, index: ComplexityIndex) -> list[int]:
     """Return the sorted indices of the complexities to draw.
 
     They are the cursor's, the one where bias² and variance are most even, and an end of the range.
@@ -63,7 +63,7 @@ def _shown_complexities(risk: LinearRisk, index: int) -> list[int]:
     return sorted(list(dict.fromkeys(wanted))[:MAX_PAIRS])
 
 
-def _chart(risk: LinearRisk, shown: list[int], index: int) -> Chart:
+def _chart(risk: LinearRisk, shown: list[int], index: ComplexityIndex) -> Chart:
     upper = ROWS_PER_PAIR * np.arange(len(shown))
     lower = upper + 1
     names = [name for each in shown for name in (setting(risk, each), setting(risk, each), "")]
@@ -86,8 +86,8 @@ def _chart(risk: LinearRisk, shown: list[int], index: int) -> Chart:
     )
 
 
-def _conclusion(risk: LinearRisk, index: int, *, suggests_ridge: bool) -> str:
-    """Return a sentence on whether the two splits agree, at the complexity with this index."""
+def _conclusion(risk: LinearRisk, index: ComplexityIndex, *, suggests_ridge: bool) -> str:
+    """Return a sentence on whether the two splits agree, contrasted with ridge if `suggests_ridge`."""
     if risk.splits_differ[index]:
         if risk.method.iterative:
             return "Stopping rules out no θ."

@@ -6,6 +6,7 @@ The lab smooths either a simulated signal, whose truth is known, or the user's o
 from tui.core.context import Context
 from tui.core.lab import AnyResult, Companion, CursorAxis, Lab, Picture, View
 from tui.labs.graph.drawing import graph_files
+from tui.labs.risk import ComplexityIndex
 from tui.labs.smooth import signal_views, values_views
 from tui.labs.smooth.params import SmoothParams
 from tui.labs.smooth.run import run
@@ -17,12 +18,12 @@ def _complexity_cursor(result: AnyResult) -> CursorAxis:
     return CursorAxis(name, result.data.complexities, default_index=result.data.best, log=has_penalty)
 
 
-def _draw_graph(result: AnyResult, index: int, context: Context) -> Picture:
+def _draw_graph(result: AnyResult, index: ComplexityIndex, context: Context) -> Picture:
     draw = values_views.draw_graph if result.params.values else signal_views.draw_graph
     return draw(result, index, context)
 
 
-def _draw_fit(result: AnyResult, index: int, context: Context) -> Picture:
+def _draw_fit(result: AnyResult, index: ComplexityIndex, context: Context) -> Picture:
     draw = values_views.draw_fit if result.params.values else signal_views.draw_fit
     return draw(result, index, context)
 

@@ -59,7 +59,7 @@ class SignalData:
 
     @property
     def noisy(self) -> Floats:
-        """Return the true signal plus one draw of the noise: (n,)."""
+        """Return the simulated observations, the true signal plus seeded Gaussian noise: (n,)."""
         return self.fits.values
 
     @property

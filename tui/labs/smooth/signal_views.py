@@ -22,6 +22,7 @@ from tui.labs.risk import (
     TRAIN,
     TRUTH,
     VARIANCE,
+    ComplexityIndex,
     risk_chart,
     risk_formula,
     risk_readout,
@@ -41,7 +42,7 @@ from tui.labs.smooth.run import SignalData, SignalResult
 _ROUNDING_ERROR = 1e-20  # a squared error up to this is 0 but for rounding
 
 
-def draw_graph(result: SignalResult, index: int, context: Context) -> Picture:
+def draw_graph(result: SignalResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw the true, noisy and smoothed signals on the graph, or as curves if the graph is too large."""
     data = result.data
     if not is_drawable(data.loaded.graph):
@@ -65,7 +66,7 @@ def draw_graph(result: SignalResult, index: int, context: Context) -> Picture:
     return _signals_picture(charts, result, index, smoothed, explanation)
 
 
-def smoothed_chart(result: SignalResult, index: int, context: Context) -> Chart:
+def smoothed_chart(result: SignalResult, index: ComplexityIndex, context: Context) -> Chart:
     """Draw the smoothed signal: on the graph, or as a curve if the graph is a path or too large to draw."""
     data = result.data
     smoothed = data.fits.smoothed(index, context)
@@ -77,7 +78,7 @@ def smoothed_chart(result: SignalResult, index: int, context: Context) -> Chart:
     return Chart(f"Smoothed with {_setting(result, index)}", [layer], square=True)
 
 
-def draw_risk(result: SignalResult, index: int, context: Context) -> Picture:
+def draw_risk(result: SignalResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw bias², variance and the errors against complexity."""
     data = result.data
     params = result.params
@@ -110,7 +111,7 @@ def draw_risk(result: SignalResult, index: int, context: Context) -> Picture:
     return Picture([chart], sentence, _readout(result, index), explanation)
 
 
-def _fit_chart(result: SignalResult, index: int, smoothed: Floats, context: Context) -> Chart:
+def _fit_chart(result: SignalResult, index: ComplexityIndex, smoothed: Floats, context: Context) -> Chart:
     """Draw the true, noisy and `smoothed` signals, sorted by hops from the first vertex."""
     data = result.data
     ranks = thinned(data.loaded.graph.n, MAX_VERTICES_PLOTTED)
@@ -132,8 +133,8 @@ def _fit_chart(result: SignalResult, index: int, smoothed: Floats, context: Cont
     )
 
 
-def draw_fit(result: SignalResult, index: int, context: Context) -> Picture:
-    """Draw the true, noisy and smoothed signals vertex by vertex, and give this draw's squared errors."""
+def draw_fit(result: SignalResult, index: ComplexityIndex, context: Context) -> Picture:
+    """Draw the true, noisy and smoothed signals vertex by vertex, with their squared errors."""
     smoothed = result.data.fits.smoothed(index, context)
     chart = _fit_chart(result, index, smoothed, context)
     explanation = Explanation(
@@ -146,7 +147,7 @@ def draw_fit(result: SignalResult, index: int, context: Context) -> Picture:
     return _signals_picture([chart], result, index, smoothed, explanation)
 
 
-def draw_gains(result: SignalResult, index: int, context: Context) -> Picture:
+def draw_gains(result: SignalResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw the sizes of the truth and the noise in each eigenvector, beside the filter's gain for it."""
     data = result.data
     if data.is_first_estimate:
@@ -208,20 +209,20 @@ def _percent(share: float) -> str:
     return f"{100 * share:.0f}%"
 
 
-def _complexity_text(result: SignalResult, index: int) -> str:
+def _complexity_text(result: SignalResult, index: ComplexityIndex) -> str:
     return complexity_text(result.params, result.data.complexities[index])
 
 
-def _setting(result: SignalResult, index: int) -> str:
+def _setting(result: SignalResult, index: ComplexityIndex) -> str:
     return setting(result.params, result.data.complexities[index])
 
 
-def _readout(result: SignalResult, index: int) -> dict[str, Any]:
+def _readout(result: SignalResult, index: ComplexityIndex) -> dict[str, Any]:
     complexity = {result.params.complexity_symbol: _complexity_text(result, index)}
     return complexity | risk_readout(result.data.risk, index) | _estimates(result.data, index)
 
 
-def _estimates(data: SignalData, index: int) -> dict[str, str]:
+def _estimates(data: SignalData, index: ComplexityIndex) -> dict[str, str]:
     """Return the read-out of the test error and df with their standard errors, or {} if both are exact."""
     if not data.probes:
         return {}
@@ -233,9 +234,13 @@ def _estimates(data: SignalData, index: int) -> dict[str, str]:
 
 
 def _signals_picture(
-    charts: list[Chart], result: SignalResult, index: int, smoothed: Floats, explanation: Explanation
+    charts: list[Chart],
+    result: SignalResult,
+    index: ComplexityIndex,
+    smoothed: Floats,
+    explanation: Explanation,
 ) -> Picture:
-    """Return the picture of `charts`, with this draw's squared errors in the sentence and the read-out."""
+    """Return a picture of `charts`, with the squared errors of the noisy and `smoothed` signals."""
     data = result.data
     risk = data.risk
     before = _error_text(squared_error(data.noisy, data.truth))
@@ -261,5 +266,5 @@ def _error_text(error: float) -> str:
     return number(error if error > _ROUNDING_ERROR else 0)
 
 
-def _filter_formula(result: SignalResult, index: int) -> str:
+def _filter_formula(result: SignalResult, index: ComplexityIndex) -> str:
     return filter_formula(result.params, result.data.loaded.graph.n, result.data.complexities[index])

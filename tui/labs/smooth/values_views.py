@@ -13,7 +13,7 @@ from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, with_error
 from tui.labs.graph.drawing import is_drawable, network_layer, why_not_drawn
-from tui.labs.risk import NOISE, TEST, TRAIN
+from tui.labs.risk import NOISE, TEST, TRAIN, ComplexityIndex
 from tui.labs.smooth.display import (
     MAX_VERTICES_PLOTTED,
     complexity_axis,
@@ -30,7 +30,7 @@ _SAME_ERROR = 1e-9  # errors this close, relative to their size, differ only by 
 _NOTHING_TO_LEAVE_OUT = "No component has two values, so none can be left out and predicted."
 
 
-def draw_graph(result: ValuesResult, index: int, context: Context) -> Picture:
+def draw_graph(result: ValuesResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw the measured and the smoothed values on the graph, or as curves if the graph is too large."""
     data = result.data
     if not is_drawable(data.loaded.graph):
@@ -53,7 +53,7 @@ def draw_graph(result: ValuesResult, index: int, context: Context) -> Picture:
     return Picture(charts, _cursor_sentence(result, index), _readout(result, index, context), explanation)
 
 
-def smoothed_chart(result: ValuesResult, index: int, context: Context) -> Chart:
+def smoothed_chart(result: ValuesResult, index: ComplexityIndex, context: Context) -> Chart:
     """Draw the smoothed values: on the graph, or as a curve if the graph is a path or too large to draw."""
     data = result.data
     if not is_drawable(data.loaded.graph) or is_path(data.loaded, context):
@@ -70,7 +70,7 @@ def _scaled_layer(result: ValuesResult, context: Context) -> Network:
     return replace(layer, centre=(low + high) / 2, scale=(high - low) / 2 or abs(high) or 1.0)
 
 
-def draw_validation(result: ValuesResult, index: int, context: Context) -> Picture:
+def draw_validation(result: ValuesResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw the validation and training errors against complexity, beside that of guessing the mean."""
     data = result.data
     validation = data.validation
@@ -110,7 +110,7 @@ def draw_validation(result: ValuesResult, index: int, context: Context) -> Pictu
     return Picture([chart], _best_sentence(result), _readout(result, index, context), explanation)
 
 
-def _fit_chart(result: ValuesResult, index: int, context: Context) -> Chart:
+def _fit_chart(result: ValuesResult, index: ComplexityIndex, context: Context) -> Chart:
     """Draw the measured, smoothed and predicted values: along a path, or else in ascending order."""
     data = result.data
     smoothed = data.fits.smoothed(index, context)
@@ -136,7 +136,7 @@ def _fit_chart(result: ValuesResult, index: int, context: Context) -> Chart:
     )
 
 
-def draw_fit(result: ValuesResult, index: int, context: Context) -> Picture:
+def draw_fit(result: ValuesResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw each vertex's value before and after smoothing."""
     chart = _fit_chart(result, index, context)
     explanation = Explanation(
@@ -149,7 +149,7 @@ def draw_fit(result: ValuesResult, index: int, context: Context) -> Picture:
     return Picture([chart], _cursor_sentence(result, index), _readout(result, index, context), explanation)
 
 
-def _cursor_sentence(result: ValuesResult, index: int) -> str:
+def _cursor_sentence(result: ValuesResult, index: ComplexityIndex) -> str:
     """Return a sentence on the predicted vertices, and on the validation error at the cursor."""
     data = result.data
     validation = data.validation
@@ -189,7 +189,7 @@ def _best_sentence(result: ValuesResult) -> str:
     return f"{start} That is {share} below the error of guessing the mean ({number(baseline)})."
 
 
-def _readout(result: ValuesResult, index: int, context: Context) -> dict[str, Any]:
+def _readout(result: ValuesResult, index: ComplexityIndex, context: Context) -> dict[str, Any]:
     data = result.data
     validation = data.validation
     numbers = {
@@ -205,7 +205,7 @@ def _readout(result: ValuesResult, index: int, context: Context) -> dict[str, An
     }
 
 
-def _formula(result: ValuesResult, index: int) -> str:
+def _formula(result: ValuesResult, index: ComplexityIndex) -> str:
     """Return the formula for the estimate at the complexity with this index, with its numbers put in."""
     data = result.data
     measured = len(data.coverage.measured)

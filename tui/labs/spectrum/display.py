@@ -15,6 +15,7 @@ from tui.formatting import number, subscript
 from tui.labs.graph.display import eigenvalue_symbol, matrix_name
 from tui.labs.spectrum.params import SpectrumParams
 from tui.labs.spectrum.run import (
+    EigenIndex,
     SpectrumResult,
 )
 
@@ -24,12 +25,12 @@ def laplacian_formula(params: SpectrumParams) -> str:
     return "I − D⁻¹A" if params.is_random_walk else matrix_name(params.normalized)
 
 
-def vector_symbol(index: int) -> str:
+def vector_symbol(index: EigenIndex) -> str:
     """Return the symbol for the eigenvector with this index, counted from 0: "v₂" for 1."""
     return f"v{subscript(index + 1)}"
 
 
-def readout(result: SpectrumResult, index: int) -> dict[str, str]:
+def readout(result: SpectrumResult, index: EigenIndex) -> dict[str, str]:
     """Return the read-out of the eigenvalue with this index, its multiplicity, and the graph's size."""
     spectrum = result.data.spectrum
     before = result.data.before

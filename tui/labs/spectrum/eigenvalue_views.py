@@ -22,7 +22,7 @@ from tui.formatting import number
 from tui.labs.graph.display import eigenvalue_symbol, is_named_graph
 from tui.labs.graph.drawing import MAX_POINTS, exact_zeros
 from tui.labs.spectrum.display import connectivity_sentence, laplacian_formula, readout
-from tui.labs.spectrum.run import SpectrumResult
+from tui.labs.spectrum.run import EigenIndex, SpectrumResult
 
 _MAX_CHECKED_VERTICES = 300  # On a graph up to this size, a solver checks the closed form.
 _MAX_RINGS = 30  # Up to this many closed-form values are drawn as rings around the solver's dots.
@@ -39,7 +39,7 @@ _EQUATIONS = {
 }
 
 
-def values_chart(result: SpectrumResult, index: int, context: Context) -> Chart:
+def values_chart(result: SpectrumResult, index: EigenIndex, context: Context) -> Chart:
     """Draw the eigenvalues in order, with any closed form and any eigenvalues from before an edit."""
     spectrum = result.data.spectrum
     before = result.data.before
@@ -84,7 +84,7 @@ def _solver_check(result: SpectrumResult, context: Context) -> DenseCheck | None
     return dense_check(spectrum, result.data.loaded.monitor(context))
 
 
-def draw_values(result: SpectrumResult, index: int, context: Context) -> Picture:
+def draw_values(result: SpectrumResult, index: EigenIndex, context: Context) -> Picture:
     """Draw the eigenvalues in order, with a sentence on the lowest values and on any repeats."""
     spectrum = result.data.spectrum
     before = result.data.before
@@ -116,7 +116,7 @@ def draw_values(result: SpectrumResult, index: int, context: Context) -> Picture
     return Picture([values_chart(result, index, context)], sentence, values, explanation, try_instead)
 
 
-def draw_density(result: SpectrumResult, index: int, context: Context) -> Picture:
+def draw_density(result: SpectrumResult, index: EigenIndex, context: Context) -> Picture:
     """Draw each eigenvalue's multiplicity, or a histogram if the values are close or an edit is compared."""
     spectrum = result.data.spectrum
     before = result.data.before
@@ -172,7 +172,7 @@ def _low_end_count(spectrum: Spectrum) -> int | None:
 
 
 def _closed_form_line(spectrum: Spectrum, *, is_path: bool) -> Line:
-    """Return the closed form's eigenvalues as a curve or, if few values are distinct, as level bars."""
+    """Return the closed form's eigenvalues: as a curve for a path or many values, else as level bars."""
     if is_path or len(spectrum.distinct) > _MAX_SEPARATE_VALUES:
         x, y = _numbered_values(spectrum, eigenvalue_count(spectrum))
         return Line(formula(spectrum), x, y, colour="orange")

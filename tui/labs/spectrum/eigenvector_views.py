@@ -31,7 +31,7 @@ from tui.labs.graph.drawing import (
 )
 from tui.labs.spectrum.display import connectivity_sentence, readout, vector_symbol
 from tui.labs.spectrum.eigenvalue_views import draw_values, values_chart
-from tui.labs.spectrum.run import SpectrumResult
+from tui.labs.spectrum.run import EigenIndex, SpectrumResult
 
 _MAX_DOTS = 64  # Up to this many vertices are each drawn as a dot on the wave, or as a stem.
 _MAX_WHOLE_WAVE = 200  # A wave over more vertices is cut short, or it would be a blur.
@@ -43,7 +43,7 @@ _SIGNS: dict[int, tuple[str, Colour]] = {
 }
 
 
-def plain_chart(result: SpectrumResult, index: int, context: Context) -> Chart | None:
+def plain_chart(result: SpectrumResult, _index: int, context: Context) -> Chart | None:
     """Draw the graph with only its vertices' names. Return None if it is too large."""
     loaded = result.data.loaded
     if not is_drawable(loaded.graph):
@@ -51,7 +51,7 @@ def plain_chart(result: SpectrumResult, index: int, context: Context) -> Chart |
     return Chart(f"The graph: {loaded.name}", [network_layer(loaded, result.params, context)], square=True)
 
 
-def shaded_chart(result: SpectrumResult, index: int, context: Context) -> Chart | None:
+def shaded_chart(result: SpectrumResult, index: EigenIndex, context: Context) -> Chart | None:
     """Draw the graph shaded by the eigenvector under the cursor. Return None if it is too large."""
     if not is_drawable(result.data.loaded.graph):
         return None
@@ -60,14 +60,14 @@ def shaded_chart(result: SpectrumResult, index: int, context: Context) -> Chart 
     )
 
 
-def form_chart(result: SpectrumResult, index: int, context: Context) -> Chart | None:
+def form_chart(result: SpectrumResult, index: EigenIndex, context: Context) -> Chart | None:
     """Draw the graph shaded by the typed vector or the eigenvector. Return None if it is too large."""
     if not result.params.vector or not is_drawable(result.data.loaded.graph):
         return shaded_chart(result, index, context)
     return _vector_chart(result, np.array(result.params.vector), "x", context)
 
 
-def values_beside_graph(result: SpectrumResult, index: int, context: Context) -> Chart | None:
+def values_beside_graph(result: SpectrumResult, index: EigenIndex, context: Context) -> Chart | None:
     """Draw the eigenvalues. Return None for a large graph, whose main chart shows them already."""
     return values_chart(result, index, context) if is_drawable(result.data.loaded.graph) else None
 
@@ -87,7 +87,7 @@ def _vector_chart(result: SpectrumResult, vector: Floats, symbol: str, context: 
     )
 
 
-def draw_plain(result: SpectrumResult, index: int, context: Context) -> Picture:
+def draw_plain(result: SpectrumResult, index: EigenIndex, context: Context) -> Picture:
     """Draw the graph alone, for a student who has not met eigenvectors."""
     graph = result.data.loaded.graph
     chart = plain_chart(result, index, context)
@@ -114,7 +114,7 @@ def draw_plain(result: SpectrumResult, index: int, context: Context) -> Picture:
     return Picture([chart], sentence, counts, explanation)
 
 
-def draw_graph(result: SpectrumResult, index: int, context: Context) -> Picture:
+def draw_graph(result: SpectrumResult, index: EigenIndex, context: Context) -> Picture:
     """Draw the graph shaded by the eigenvector, or draw the eigenvalues if the graph is too large."""
     loaded = result.data.loaded
     if not is_drawable(loaded.graph):
@@ -135,7 +135,7 @@ def draw_graph(result: SpectrumResult, index: int, context: Context) -> Picture:
     return Picture([chart], _sentence(result, index, vector), readout(result, index), explanation)
 
 
-def draw_wave(result: SpectrumResult, index: int, context: Context) -> Picture:
+def draw_wave(result: SpectrumResult, index: EigenIndex, context: Context) -> Picture:
     """Draw the eigenvector's entries in order: as a curve on a path or ring, and otherwise as stems."""
     spectrum = result.data.spectrum
     n = spectrum.graph.n
@@ -196,7 +196,7 @@ def _stems(x: Ints, heights: Floats, colour: Colour) -> Line:
     return Line("", np.repeat(x, 3), y.ravel(), colour=colour, decorative=True)
 
 
-def _wave_layers(vector: Floats, index: int) -> tuple[list[Layer], str]:
+def _wave_layers(vector: Floats, index: EigenIndex) -> tuple[list[Layer], str]:
     """Return the layers for a path's or ring's eigenvector with this index, and the label of the x axis."""
     n = len(vector)
     length = n
@@ -211,7 +211,7 @@ def _wave_layers(vector: Floats, index: int) -> tuple[list[Layer], str]:
     return [Line("", x, y, colour="sky"), Points("", x, y, colour="blue")], x_label
 
 
-def _sentence(result: SpectrumResult, index: int, vector: Floats) -> str:
+def _sentence(result: SpectrumResult, index: EigenIndex, vector: Floats) -> str:
     """Return a sentence on the shape and the sign changes of `vector`, the eigenvector with this index."""
     spectrum = result.data.spectrum
     components = component_count(spectrum)
@@ -249,7 +249,7 @@ def _signs_phrase(graph: Graph, vector: Floats) -> str:
     return f"is positive at {counted(positive, 'vertex', 'vertices')} and negative at {negative:,}{rest}"
 
 
-def _quadratic_form_formula(result: SpectrumResult, index: int) -> str:
+def _quadratic_form_formula(result: SpectrumResult, index: EigenIndex) -> str:
     """Return the line that writes the eigenvalue with this index as a sum of squares over the edges."""
     spectrum = result.data.spectrum
     symbol = eigenvalue_symbol(index + 1, spectrum.normalized)
@@ -261,7 +261,7 @@ def _quadratic_form_formula(result: SpectrumResult, index: int) -> str:
     return f"{symbol} = Σ over edges a-b of {weight}({difference})² = {value}, with ‖v‖ = 1"
 
 
-def _wave_formula(result: SpectrumResult, index: int) -> list[str]:
+def _wave_formula(result: SpectrumResult, index: EigenIndex) -> list[str]:
     """Return a list with the formula of an unedited path's or ring's eigenvector, or else []."""
     params = result.params
     n = result.data.spectrum.graph.n

@@ -19,7 +19,7 @@ from tui.labs.graph.display import eigenvalue_symbol
 from tui.labs.graph.drawing import MAX_POINTS
 from tui.labs.spectrum.display import eigenvalue_cursor, vector_symbol
 from tui.labs.spectrum.params import SpectrumParams
-from tui.labs.spectrum.run import SpectrumResult
+from tui.labs.spectrum.run import EigenIndex, SpectrumResult
 
 _MAX_NAMED_EDGES = 12  # A window of 24 rows has a row for each of this many edges.
 _MAX_BARS = 100
@@ -33,7 +33,7 @@ def form_cursor(result: SpectrumResult) -> CursorAxis | None:
     return None if result.params.vector else eigenvalue_cursor(result)
 
 
-def draw_form(result: SpectrumResult, index: int, context: Context) -> Picture:
+def draw_form(result: SpectrumResult, index: EigenIndex, context: Context) -> Picture:
     """Draw each edge's term of the quadratic form, and give their sum and the Rayleigh quotient."""
     params = result.params
     graph = result.data.loaded.graph
@@ -122,7 +122,7 @@ def _typed_sentence(result: SpectrumResult, form: QuadraticForm) -> str:
     )
 
 
-def _eigenvector_sentence(result: SpectrumResult, index: int, form: QuadraticForm) -> str:
+def _eigenvector_sentence(result: SpectrumResult, index: EigenIndex, form: QuadraticForm) -> str:
     """Return a sentence on what the eigenvector with this index minimises."""
     params = result.params
     symbol = vector_symbol(index)

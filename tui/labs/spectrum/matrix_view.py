@@ -21,7 +21,7 @@ _MAX_HEATMAP_VERTICES = 500
 _MAX_HEADING_LENGTH = 4
 
 
-def draw_matrices(result: SpectrumResult, index: int, context: Context) -> Picture:
+def draw_matrices(result: SpectrumResult, _index: int, context: Context) -> Picture:
     """Show the vertex and edge sets with A, D and L, or draw a heat map of L for a larger graph."""
     graph = result.data.loaded.graph
     if graph.n > _MAX_HEATMAP_VERTICES:

@@ -34,6 +34,8 @@ from tui.labs.graph.drawing import is_drawable
 from tui.labs.graph.load import LoadedGraph, graph_from_params
 from tui.labs.spectrum.params import SpectrumParams
 
+EigenIndex = int  # a position among the eigenvalues in ascending order, from 0
+
 _MAX_TABLED_VECTORS = 10
 
 
@@ -105,7 +107,7 @@ def _typed_form(params: SpectrumParams, graph: Graph, context: Context) -> Quadr
 
 
 def _labels(normalized: bool) -> dict[str, str]:
-    """Return the label that users read for each name in the summary and the tables."""
+    """Return the label for each name in the summary and tables, with ν for λ if `normalized`."""
     second = eigenvalue_symbol(2, normalized)
     return {
         "lambda2": second,

@@ -10,7 +10,7 @@ from engine.risk.curves.result import CurveRisk
 from tui.charts.model import Axis
 from tui.formatting import number, penalty
 from tui.labs.grid import penalty_axis
-from tui.labs.risk import risk_readout, simulated_mean
+from tui.labs.risk import ComplexityIndex, risk_readout, simulated_mean
 
 X_AXIS = Axis("x", low=-1, high=1)
 
@@ -101,13 +101,13 @@ def _tree_display(bagged: int | None) -> ModelDisplay:
     )
 
 
-def cursor_readout(risk: CurveRisk, index: int) -> dict[str, object]:
+def cursor_readout(risk: CurveRisk, index: ComplexityIndex) -> dict[str, object]:
     """Return the read-out's first entry, which names the complexity with this index."""
     display = model_display(risk)
     return {display.quantity: display.value(risk.complexity[index])}
 
 
-def readout(risk: CurveRisk, index: int) -> dict[str, object]:
+def readout(risk: CurveRisk, index: ComplexityIndex) -> dict[str, object]:
     """Return the read-out of the complexity with this index, and of the risk's parts there."""
     values = cursor_readout(risk, index) | risk_readout(risk, index)
     values["test"] = simulated_mean(risk.test[index], risk.test_se[index], is_unsteady=risk.dominated[index])
@@ -116,6 +116,6 @@ def readout(risk: CurveRisk, index: int) -> dict[str, object]:
     return values
 
 
-def setting(risk: CurveRisk, index: int) -> str:
+def setting(risk: CurveRisk, index: ComplexityIndex) -> str:
     """Format the complexity with this index for a sentence: "7 neighbours"."""
     return model_display(risk).setting(risk.complexity[index])

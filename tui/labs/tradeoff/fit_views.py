@@ -10,7 +10,7 @@ from tui.charts.model import Axis, Chart, CurveSet, Layer, Line, Points
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number
-from tui.labs.risk import BIAS, TEST, TRAIN, TRUTH, VARIANCE
+from tui.labs.risk import BIAS, TEST, TRAIN, TRUTH, VARIANCE, ComplexityIndex
 from tui.labs.tradeoff.display import X_AXIS, model_display, readout, setting
 from tui.labs.tradeoff.run import TradeoffResult
 
@@ -18,7 +18,7 @@ MAX_FITS = 20
 FITS_IN_TERMINAL = 4  # More curves would fill every cell between them.
 
 
-def sample_chart(result: TradeoffResult, index: int, context: Context) -> Chart:
+def sample_chart(result: TradeoffResult, index: ComplexityIndex, context: Context) -> Chart:
     """Draw the first training set, the truth and the fit at the cursor."""
     example = result.data.example_fits(index, 1, context)
     return _fit_chart(
@@ -26,7 +26,7 @@ def sample_chart(result: TradeoffResult, index: int, context: Context) -> Chart:
     )
 
 
-def draw_sample(result: TradeoffResult, index: int, context: Context) -> Picture:
+def draw_sample(result: TradeoffResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw one training set with its fit, and give the errors that such a fit has on average."""
     risk = result.data
     sentence = (
@@ -44,7 +44,7 @@ def draw_sample(result: TradeoffResult, index: int, context: Context) -> Picture
     return Picture([sample_chart(result, index, context)], sentence, readout(risk, index), explanation)
 
 
-def draw_fits(result: TradeoffResult, index: int, context: Context) -> Picture:
+def draw_fits(result: TradeoffResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw the fits to several training sets at up to three complexities, among them the cursor's."""
     risk = result.data
     charts = []
@@ -67,7 +67,9 @@ def set_count(result: TradeoffResult) -> int:
     return min(result.params.trials, MAX_FITS)
 
 
-def draw_sample_frame(result: TradeoffResult, index: int, frame: int, context: Context) -> Picture:
+def draw_sample_frame(
+    result: TradeoffResult, index: ComplexityIndex, frame: int, context: Context
+) -> Picture:
     """Draw one frame of the animation: training set number `frame` and its fit, over the earlier fits."""
     risk = result.data
     example = risk.example_fits(index, set_count(result), context)
@@ -109,14 +111,14 @@ def _fit_chart(title: str, layers: list[Layer], example: ExampleFits, sigma: flo
     return Chart(title, layers, x=X_AXIS, y=Axis("y", low=shown.min() - margin, high=shown.max() + margin))
 
 
-def _indices_to_compare(risk: CurveRisk, index: int) -> list[int]:
+def _indices_to_compare(risk: CurveRisk, index: ComplexityIndex) -> list[int]:
     """Return the sorted indices of up to three complexities: the cursor's, the best, and an end."""
     last = len(risk.complexity) - 1
     ends = [last, 0] if index < risk.best else [0, last]
     return sorted(list(dict.fromkeys([index, risk.best, *ends, last // 2]))[:3])
 
 
-def _fits_sentence(risk: CurveRisk, index: int) -> str:
+def _fits_sentence(risk: CurveRisk, index: ComplexityIndex) -> str:
     """Return a sentence that gives bias² and variance, and says which is larger if that is clear."""
     bias2, variance = risk.bias2[index], risk.variance[index]
     sentence = (
@@ -130,7 +132,7 @@ def _fits_sentence(risk: CurveRisk, index: int) -> str:
     return sentence
 
 
-def _fits_explanation(risk: CurveRisk, index: int) -> Explanation:
+def _fits_explanation(risk: CurveRisk, index: ComplexityIndex) -> Explanation:
     if risk.is_exact:
         mean = "The mean fit is exact: the average over every possible draw of the noise."
     else:

@@ -19,6 +19,7 @@ from tui.labs.risk import (
     TEST,
     TRAIN,
     VARIANCE,
+    ComplexityIndex,
     error_axis_top,
     risk_chart,
     risk_formula,
@@ -47,7 +48,7 @@ def _median_lines(x: Floats, median: Floats, mean: Floats) -> list[Line]:
     return [Line("median test", x[first:], median[first:], colour="red", style="dashed")]
 
 
-def draw_risk(result: TradeoffResult, index: int, context: Context) -> Picture:
+def draw_risk(result: TradeoffResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw the risk and its parts against complexity."""
     risk = result.data
     display = model_display(risk)
@@ -90,7 +91,7 @@ def _suggested_max_degree(risk: CurveRisk) -> dict[str, int]:
     return {}
 
 
-def draw_sets(result: TradeoffResult, index: int, context: Context) -> Picture:
+def draw_sets(result: TradeoffResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw each training set's training and test error against complexity."""
     risk = result.data
 
@@ -100,7 +101,7 @@ def draw_sets(result: TradeoffResult, index: int, context: Context) -> Picture:
     return as_picture(risk.per_set(result.params.trials, context.limits, context.subtask(convert=as_picture)))
 
 
-def _sets_picture(risk: CurveRisk, errors: ErrorsPerSet, index: int) -> Picture:
+def _sets_picture(risk: CurveRisk, errors: ErrorsPerSet, index: ComplexityIndex) -> Picture:
     """Return the picture of the view `sets`, for the training sets that `errors` holds."""
     sets = len(errors.test)
     mean_train, mean_test = errors.mean_train[index], errors.mean_test[index]
@@ -127,7 +128,7 @@ def _sets_picture(risk: CurveRisk, errors: ErrorsPerSet, index: int) -> Picture:
     return Picture([_sets_chart(risk, errors, index)], sentence, values, explanation)
 
 
-def _sets_chart(risk: CurveRisk, errors: ErrorsPerSet, index: int) -> Chart:
+def _sets_chart(risk: CurveRisk, errors: ErrorsPerSet, index: ComplexityIndex) -> Chart:
     """Draw each set's two errors as light curves, and their means in bold."""
     x = risk.complexity
     mean_test = errors.mean_test
@@ -143,7 +144,7 @@ def _sets_chart(risk: CurveRisk, errors: ErrorsPerSet, index: int) -> Chart:
     return Chart(title, layers, x=model_display(risk).axis, y=y, cursor=x[index])
 
 
-def draw_sets_frame(result: TradeoffResult, index: int, frame: int, context: Context) -> Picture:
+def draw_sets_frame(result: TradeoffResult, index: ComplexityIndex, frame: int, context: Context) -> Picture:
     """Draw one frame of the animation: the training sets up to number `frame`, and their means."""
     risk = result.data
     errors = risk.per_set(result.params.trials, context.limits, context.subtask())
@@ -153,7 +154,7 @@ def draw_sets_frame(result: TradeoffResult, index: int, frame: int, context: Con
     return replace(picture, panels=[replace(_sets_chart(risk, so_far, index), y=fixed_axis)])
 
 
-def draw_pointwise(result: TradeoffResult, index: int, context: Context) -> Picture:
+def draw_pointwise(result: TradeoffResult, index: ComplexityIndex, context: Context) -> Picture:
     """Draw bias², variance and the expected error along x, at the cursor's complexity."""
     risk = result.data
     parts = risk.pointwise(index)
