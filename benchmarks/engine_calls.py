@@ -229,32 +229,40 @@ def selection(method: str, n: int, d: int, correlation: float = 0, targets: int 
 
 
 def curve_risks(n: int) -> Iterator[Case]:
-    """Yield the test error of nearest neighbours and of polynomials, over random training sets."""
+    """Yield the test and training errors of nearest neighbours and of polynomials, over random sets."""
     points = (np.arange(100) + 0.5) / 50 - 1
-    truth = np.sin(np.pi * points)
     counts = engine.curve_risk(model="knn", n=n).complexity.astype(int)
 
     def neighbours(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        nearest_first = y[np.argsort(abs(points[:, None] - x), axis=1)]
+        nearest_first = y[np.argsort(abs(np.append(points, x)[:, None] - x), axis=1)]
         return (nearest_first.cumsum(axis=1)[:, counts - 1] / counts).T
 
     def polynomials(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        basis, triangle = np.linalg.qr(np.polynomial.legendre.legvander(x, 5))
-        at_points = np.polynomial.legendre.legvander(points, 5) @ np.linalg.inv(triangle)
-        return (at_points * (y @ basis)).cumsum(axis=1).T
+        columns = np.polynomial.legendre.legvander(np.append(points, x), 5)
+        basis = columns @ np.linalg.inv(np.linalg.qr(columns[len(points) :], mode="r"))
+        return (basis * (y @ basis[len(points) :])).cumsum(axis=1).T
 
-    def simulate(fit: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
+    def by_eigenlab(model: str) -> np.ndarray:
+        risk = engine.curve_risk(model=model, n=n, design="random", max_degree=5)
+        return np.array([risk.test, risk.train])
+
+    def by_peer(fit: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
         rng = np.random.default_rng(0)
-        sets = rng.uniform(-1, 1, (TRIALS, n))
-        fits = np.array([fit(x, np.sin(np.pi * x) + 0.7 * rng.standard_normal(n)) for x in sets])
-        return 0.7**2 + np.mean((fits.mean(axis=0) - truth) ** 2 + fits.var(axis=0), axis=1)
+        tests, trains = [], []
+        for x in rng.uniform(-1, 1, (TRIALS, n)):
+            y = np.sin(np.pi * x) + 0.7 * rng.standard_normal(n)
+            at_points, at_inputs = np.hsplit(fit(x, y), [len(points)])
+            tests.append(at_points.copy())
+            trains.append(np.mean((at_inputs - y) ** 2, axis=1))
+        excess = (np.mean(tests, axis=0) - np.sin(np.pi * points)) ** 2 + np.var(tests, axis=0)
+        return np.array([0.7**2 + excess.mean(axis=1), np.mean(trains, axis=0)])
 
     for model, fit in (("knn", neighbours), ("poly", polynomials)):
         yield Case(
             f"`curve_risk`, {model}, {TRIALS} sets of {n:,}",
             "a numpy loop",
-            lambda model=model: engine.curve_risk(model=model, n=n, design="random", max_degree=5).test,
-            partial(simulate, fit),
+            partial(by_eigenlab, model),
+            partial(by_peer, fit),
             OTHER_SETS,
         )
 

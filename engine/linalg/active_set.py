@@ -26,12 +26,6 @@ class ActiveSet:
         """The least squares coefficients of `columns` for y (n,), in their order: (k,)."""
         return self.inverse @ (y @ self.basis)
 
-    def theta(self, y: Floats) -> Floats:
-        """The least squares coefficients among all of X's columns, with 0 for those left out: (d,)."""
-        theta = np.zeros(self.X.shape[1])
-        theta[self.columns] = self.coefficients(y)
-        return theta
-
     def add(self, column: int) -> bool:
         """Take a column in, unless those already here span it. Return whether it was taken."""
         coordinates, rest = orthogonal_part(self.basis, self.X[:, column])

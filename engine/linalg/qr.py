@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.linalg.cholesky import LEAST_CELLS, WELL_CONDITIONED, cholesky
+from engine.linalg.rounding import column_lengths
 
 _PANEL_COLUMNS = 32  # that LAPACK's recursive QR factorises at a time
 
@@ -16,7 +17,7 @@ def qr_triangle(A: Floats) -> Floats:
 
     # On a tall matrix, this recursive routine is up to twice as quick as the one that numpy calls.
     factors, _, _ = lapack.dgeqrt(min(_PANEL_COLUMNS, *A.shape), A)
-    return np.triu(factors[: A.shape[1]])
+    return np.asarray(np.triu(factors[: A.shape[1]]))
 
 
 def reduced_rows(X: Floats, Y: Floats) -> tuple[Floats, Floats, Floats]:
@@ -32,4 +33,4 @@ def reduced_rows(X: Floats, Y: Floats) -> tuple[Floats, Floats, Floats]:
         return triangle[:d, :d], triangle[:d, d:], np.sum(triangle[d:, d:] ** 2, axis=0)
     R = factors.triangle * factors.scales
     thetas = np.column_stack([factors.solve(products) for products in Y.T @ X])
-    return R, R @ thetas, np.sum((Y - X @ thetas) ** 2, axis=0)
+    return R, R @ thetas, column_lengths(Y - X @ thetas) ** 2

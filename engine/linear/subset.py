@@ -13,7 +13,8 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.limits import Limits, require
-from engine.linalg.active_set import ActiveSet
+from engine.linalg.nested import nested_qr
+from engine.linalg.qr import qr_triangle
 from engine.linalg.rounding import negligible_lengths
 from engine.linear.stepwise import backward_path, forward_path
 from engine.linear.wide_subset import search_wide
@@ -61,8 +62,8 @@ def best_subset_path(X: Floats, y: Floats, monitor: Monitor = UNMONITORED) -> Fl
 def _unit_path(X: Floats, y: Floats, monitor: Monitor) -> Floats:
     """The best subset path, for columns and labels of length 1."""
     d = X.shape[1]
-    all_columns = ActiveSet(X)
-    rank = sum(all_columns.add(column) for column in range(d))
+    span = nested_qr(X).basis
+    rank = span.shape[1]
     require_searchable(d, rank, Limits())
 
     # The better of the two greedy paths is the one to beat.
@@ -74,17 +75,16 @@ def _unit_path(X: Floats, y: Floats, monitor: Monitor) -> Floats:
     order = np.argsort(-np.count_nonzero(greedy, axis=(0, 1)), kind="stable")
 
     if rank < d:
-        inside = y @ all_columns.basis
-        unreachable = np.sum((y - all_columns.basis @ inside) ** 2)
-        best_bits = search_wide(all_columns.basis.T @ X[:, order], inside, to_beat - unreachable, monitor)
+        inside = y @ span
+        unreachable = np.sum((y - span @ inside) ** 2)
+        best_bits = search_wide(span.T @ X[:, order], inside, to_beat - unreachable, monitor)
     else:
         best_bits = _search(X[:, order], y, to_beat, monitor)
     for size, bits in best_bits.items():
-        active = ActiveSet(X)
-        for position, column in enumerate(order):
-            if (bits >> position) & 1:
-                active.add(int(column))
-        path[size - 1] = active.theta(y)
+        columns = order[(bits >> np.arange(d)) & 1 == 1]
+        triangle = qr_triangle(np.column_stack([X[:, columns], y]))[: len(columns)]
+        path[size - 1] = 0
+        path[size - 1, columns] = np.linalg.solve(triangle[:, :-1], triangle[:, -1])
     return path
 
 

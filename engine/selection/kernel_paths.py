@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from engine.arrays import Floats
-from engine.kernel.kernels import Kernel
+from engine.kernel.kernels import Kernel, expansion
 from engine.linalg.eigensystem import Eigensystem, gram_eigensystem, stacked_product
 from engine.monitor import UNMONITORED, Monitor
 from engine.selection.folds import WHOLE_FIT, Predictor, with_folds
@@ -93,7 +93,10 @@ def _fit_exactly(split: TrainTestSplit, kernel: Kernel, lams: Floats, monitor: M
             left_out = ridge_held_out(group_system, Y, shifts[group], structure, monitor.subtask(start=0.8))
             held_out = held_out.with_complexities(group, left_out)
 
-    on_test = stacked_product(test_gram, alpha)
+    if test_gram is None:
+        on_test = expansion(kernel, split.X_test, split.X, alpha)
+    else:
+        on_test = stacked_product(test_gram, alpha)
     test, test_se = unseen_errors(lambda rows: on_test[rows], split.Y_test, len(lams))
     return KernelPath(
         complexity=lams,
@@ -113,10 +116,13 @@ def _fit_exactly(split: TrainTestSplit, kernel: Kernel, lams: Floats, monitor: M
     )
 
 
-def _factorise(split: TrainTestSplit, kernel: Kernel, monitor: Monitor) -> tuple[Eigensystem, Floats]:
-    """The eigensystem of the training rows' K, and the kernel between test rows and training rows."""
+def _factorise(split: TrainTestSplit, kernel: Kernel, monitor: Monitor) -> tuple[Eigensystem, Floats | None]:
+    """Return the eigensystem of the training rows' K, and the kernel between test rows and training rows.
+
+    The second is None for a built-in kernel, which is too quick to evaluate to be worth the memory.
+    """
     K = kernel.symmetric_gram(split.X, monitor.subtask(end=0.5))
     monitor.progress(0.5)  # the last chance to cancel before a long silence
-    system = gram_eigensystem(K, is_semidefinite=kernel.function is None)
-    del K  # to make room for the next matrix
-    return system, kernel(split.X_test, split.X, monitor.subtask(start=0.5))
+    if kernel.function is None:
+        return gram_eigensystem(K, is_semidefinite=True), None
+    return gram_eigensystem(K), kernel(split.X_test, split.X, monitor.subtask(start=0.5))

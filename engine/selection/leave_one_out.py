@@ -119,6 +119,7 @@ def _leave_out(
     # A kernel also needs R1, so the constant joins the targets.
     columns = Y if system.null is None else np.column_stack([Y, np.ones(n)])
     null_part, null_diagonal = _null_projection(system, columns)
+    has_null_part = null_part.any()
     lost_coordinates = system.coordinates(lost, columns)
     collector = ResidualCollector(n, len(lost), targets)
     done = 0
@@ -128,7 +129,8 @@ def _leave_out(
         rows, size = groups.ravel(), groups.shape[1]
         U = system.vectors.take(rows, axis=0)
         misses = stacked_product(U, lost_coordinates)
-        misses += null_part.take(rows, axis=0)[:, None, :]
+        if has_null_part:
+            misses += null_part.take(rows, axis=0)[:, None, :]
         if system.null is not None:
             mean_shifts = np.repeat(Y[groups].sum(axis=1), size, axis=0) / (n - size)
             misses = misses[:, :, :-1] + misses[:, :, -1:] * mean_shifts[:, None, :]

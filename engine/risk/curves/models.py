@@ -206,7 +206,7 @@ class SmoothingSpline(PenalisedModel):
     def smoother(self, x: Floats, points: Floats, monitor: Monitor) -> CurveSmoother:
         """Return the splines, from factors that the monitor keeps for other penalties."""
         key = ("curve spline factors", x.shape, x.tobytes(), points.tobytes())
-        factors = monitor.cached(key, lambda: smoothers.spline_factors(x, points))
+        factors = monitor.cached(key, lambda: smoothers.spline_factors(x, points, monitor))
         return smoothers.spline_smoother(factors, self.complexities)
 
 
@@ -230,7 +230,9 @@ class KernelRidgeModel(PenalisedModel):
     def smoother(self, x: Floats, points: Floats, monitor: Monitor) -> CurveSmoother:
         """Kernel ridge, from factors that the monitor keeps for other penalties."""
         key = ("curve kernel factors", self.kernel, x.shape, x.tobytes(), points.tobytes())
-        system, extension = monitor.cached(key, lambda: smoothers.kernel_factors(x, points, self.kernel))
+        system, extension = monitor.cached(
+            key, lambda: smoothers.kernel_factors(x, points, self.kernel, monitor)
+        )
         return smoothers.kernel_ridge_smoother(system, extension, self.complexities)
 
 

@@ -143,16 +143,16 @@ class CurveRisk(Risk):
         problem = self.problem
         if not self.is_exact:
             sets = min(sets, self.errors.sets)
-        drawn = simulate_fits(problem, self.model, self.sigma, sets, monitor)
+        drawn = simulate_fits(problem, self.model, self.sigma, sets, index, monitor)
         if self.is_exact and drawn.noiseless_fit is not None:
-            mean_fit = drawn.noiseless_fit[index]
+            mean_fit = drawn.noiseless_fit
         else:  # the mean over all sets is known at the test points
             points, _ = problem.test_points(self.model.polynomial_degree)
             mean_fit = np.interp(drawn.grid, points, problem.truth(points) + self.errors.mean_miss()[index])
         return ExampleFits(
             grid=drawn.grid,
             truth=problem.truth(drawn.grid),
-            fits=drawn.fits[:, index],
+            fits=drawn.fits,
             mean_fit=mean_fit,
             x=drawn.x,
             y=drawn.y,

@@ -21,12 +21,12 @@ KEPT_CELLS = 4_000_000  # the factors of all random sets are cached only if they
 
 @dataclass(frozen=True, kw_only=True)
 class CurveFits:
-    """The fits to a few training sets."""
+    """Hold the fits to a few training sets, at one complexity."""
 
     grid: Floats  # (m,)
     x: Floats  # the inputs, (sets, n)
     y: Floats  # the labels, (sets, n)
-    fits: Floats  # on the grid, (sets, complexities, m)
+    fits: Floats  # on the grid, (sets, m)
     noiseless_fit: Floats | None  # a linear model's fit to the truth at the first set's inputs
 
 
@@ -46,9 +46,9 @@ def simulate_errors(
 
 
 def simulate_fits(
-    problem: CurveProblem, model: CurveModel, sigma: float, sets: int, monitor: Monitor
+    problem: CurveProblem, model: CurveModel, sigma: float, sets: int, index: int, monitor: Monitor
 ) -> CurveFits:
-    """Return the fits to the first training sets, on a grid that is fine enough to draw."""
+    """Return the fits to the first training sets at the complexity with this index, on a grid to draw."""
     grid = drawing_grid(problem, model)
     x, noise = next(problem.training_sets(sets, batch=sets))
     y = problem.truth(x) + sigma * noise
@@ -56,13 +56,13 @@ def simulate_fits(
     if isinstance(model, LinearModel):
         key = ("curve fits", problem, model, sets)
         truth_fits, noise_fits = monitor.cached(key, lambda: _smoother_fits(problem, model, sets, monitor))
-        fits = truth_fits + sigma * noise_fits
-        noiseless_fit = truth_fits[0]
+        fits = truth_fits[:, index] + sigma * noise_fits[:, index]
+        noiseless_fit = truth_fits[0, index]
     else:
         fits = monitor.cached(
             ("noisy curve fits", problem, model, sets, sigma),
             lambda: model.fit(x, y, grid, problem.resampling_rng()).predicted,
-        )
+        )[:, index]
     return CurveFits(grid=grid, x=np.broadcast_to(x, y.shape), y=y, fits=fits, noiseless_fit=noiseless_fit)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.kernel.kernels import Kernel
 from engine.linalg.eigensystem import Eigensystem, gram_eigensystem
+from engine.monitor import Monitor
 
 
 class CurveSmoother(ABC):
@@ -91,7 +92,12 @@ class NeighbourSmoother(CurveSmoother):
         sums = np.cumsum(np.pad(y, ((0, 0), (1, 0))), axis=1)
         flat_starts = starts + sums.shape[1] * np.arange(len(y))[:, None, None]
         counts = self.counts[:, None]
-        return np.asarray((sums.take(flat_starts + counts) - sums.take(flat_starts)) / counts)
+        before = sums.take(flat_starts)
+        flat_starts += counts
+        means: Floats = sums.take(flat_starts)
+        means -= before
+        means /= counts.astype(float)
+        return means
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,7 +119,12 @@ def neighbour_smoother(x: Floats, points: Floats, counts: Ints) -> NeighbourSmoo
     for index, k in enumerate(counts):
         # The row of neighbours moves on by one where its first point and the next are equally far.
         midpoints = (x[:, : n - k] + x[:, k:]) / 2 + 4 * set_index
-        starts[:, index] = np.searchsorted(midpoints.ravel(), queries) - (n - k) * set_index
+        if index and counts[index - 1] == k + 1:
+            # One neighbour fewer drops the first or the last, so one comparison replaces the search.
+            previous = starts[:, index - 1]
+            starts[:, index] = previous + (midpoints.take(previous + (n - k) * set_index) < queries)
+        else:
+            starts[:, index] = np.searchsorted(midpoints.ravel(), queries) - (n - k) * set_index
     return NeighbourSmoother(counts=counts, input_starts=starts[..., :n], point_starts=starts[..., n:])
 
 
@@ -136,10 +147,11 @@ def polynomial_smoother(x: Floats, points: Floats, max_degree: int) -> BasisSmoo
     return BasisSmoother(basis=values[..., :n].mT, extension=values[..., n:].mT, gains=kept, weights=kept)
 
 
-def kernel_factors(x: Floats, points: Floats, kernel: Kernel) -> tuple[Eigensystem, Floats]:
+def kernel_factors(x: Floats, points: Floats, kernel: Kernel, monitor: Monitor) -> tuple[Eigensystem, Floats]:
     """Each set's K = U diag(μ) Uᵀ, and k(points, x)U (sets, m, n). They serve every λ."""
     inputs = x[..., None]
-    system = gram_eigensystem(kernel(inputs, inputs))
+    key = ("curve kernel eigensystem", kernel, x.shape, x.tobytes())  # it serves any `points`
+    system = monitor.cached(key, lambda: gram_eigensystem(kernel(inputs, inputs)))
     return system, kernel(points[None, :, None], inputs) @ system.vectors
 
 
@@ -152,7 +164,7 @@ def kernel_ridge_smoother(system: Eigensystem, extension: Floats, lams: Floats) 
     return BasisSmoother(basis=system.vectors, extension=extension, gains=gains, weights=weights)
 
 
-def spline_factors(x: Floats, points: Floats) -> SplineFactors:
+def spline_factors(x: Floats, points: Floats, monitor: Monitor) -> SplineFactors:
     """Factorise the cubic smoothing spline of each set of three or more inputs, for every λ.
 
     The spline is a line plus Σ αᵢ|x − xᵢ|³/12, where α is orthogonal to every line and ∫f″² = αᵀEα for
@@ -163,16 +175,18 @@ def spline_factors(x: Floats, points: Floats) -> SplineFactors:
     n = x.shape[1]
     slope = centred / np.linalg.norm(centred[:, :n], axis=1, keepdims=True)
     lines = np.stack([np.full_like(slope, n**-0.5), slope], axis=2)  # orthonormal on the inputs
-    rest = np.linalg.qr(lines[:, :n], mode="complete").Q[..., 2:]
     distances = abs(centred[:, :, None] - centred[:, None, :n])
-    cubics = (distances * distances * distances / 12) @ rest
-    system = gram_eigensystem(rest.mT @ cubics[:, :n])
-    bends = cubics[:, n:] - lines[:, n:] @ (lines[:, :n].mT @ cubics[:, :n])
-    return SplineFactors(
-        system=system,
-        basis=np.concatenate([lines[:, :n], rest @ system.vectors], axis=2),
-        extension=np.concatenate([lines[:, n:], bends @ system.vectors], axis=2),
-    )
+    cubics = distances * distances * distances / 12
+
+    def factorise() -> tuple[Eigensystem, Floats]:
+        rest = np.linalg.qr(lines[:, :n], mode="complete").Q[..., 2:]
+        system = gram_eigensystem(rest.mT @ (cubics[:, :n] @ rest))
+        return system, np.concatenate([lines[:, :n], rest @ system.vectors], axis=2)
+
+    # The eigensystem serves any `points`.
+    system, basis = monitor.cached(("curve spline eigensystem", x.shape, x.tobytes()), factorise)
+    bends = (cubics[:, n:] - lines[:, n:] @ (lines[:, :n].mT @ cubics[:, :n])) @ basis[..., 2:]
+    return SplineFactors(system=system, basis=basis, extension=np.concatenate([lines[:, n:], bends], axis=2))
 
 
 def spline_smoother(factors: SplineFactors, lams: Floats) -> BasisSmoother:
