@@ -31,7 +31,8 @@ class CellAxis:
 
     def __call__(self, values: Numbers) -> Floats:
         """Where each value lies, in cells from the start. Those far outside are brought nearer."""
-        return 0.5 + np.minimum(np.maximum(self.scale.fraction(values), -1e6), 1e6) * (self.cells - 1)
+        fraction: Floats = np.minimum(np.maximum(self.scale.fraction(values), -1e6), 1e6)
+        return 0.5 + fraction * (self.cells - 1)
 
     def value_at(self, cell: int) -> float:
         """The value in the middle of a cell, or of the nearer end."""
