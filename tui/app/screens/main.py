@@ -68,7 +68,7 @@ class MainScreen(FooterScreen):
     # As Textual declares it, each move of the focus would repaint the whole screen.
     focused: Reactive[Widget | None] = Reactive(None, repaint=False)
 
-    class Outdated(Message):
+    class Outdated(Message, bubble=False):
         """The panels no longer show what the controller holds."""
 
         def can_replace(self, message: Message) -> bool:
@@ -177,7 +177,8 @@ class MainScreen(FooterScreen):
         await self._show_lesson()
         self._status.show_status(controller, self._terminal.ascii)
         lesson = self._workspace.lesson
-        arrangement = is_full_width, lesson and lesson.step, self._answer.display
+        below_chart = self._readout.row_count, self._status.display, self._answer.display
+        arrangement = is_full_width, lesson and lesson.step, below_chart
         if arrangement != self._arrangement:
             self._arrangement = arrangement
             self._result.chart.expect_layout()

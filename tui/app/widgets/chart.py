@@ -167,7 +167,7 @@ class ChartView(ScrollView, can_focus=False):
         if self.scroll_offset.y or self.needs_scrolling:
             self.refresh()
         elif changed:
-            self.refresh(*(Region(0, y, self._drawn_size.width, 1) for y in changed))
+            self.refresh(*(Region(0, y, self.outer_size.width, 1) for y in changed))
 
     def _draw(self) -> list[int]:
         """Draw the panels at the present size, and return the indices of the rows that changed."""

@@ -32,6 +32,11 @@ class Readout(Vertical, CachedWidget):
         yield self._sentence
         yield self._difference
 
+    @property
+    def row_count(self) -> int:
+        """Count the rows of the values, the sentence and the change since pinning."""
+        return self._values.row_count + self._sentence.row_count + self._difference.row_count
+
     def show(self, controller: Controller) -> None:
         """Bring the lines up to date."""
         workspace = controller.workspace

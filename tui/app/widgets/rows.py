@@ -15,14 +15,18 @@ from tui.charts.text import TextRow, padded
 STYLE_NAMES = {"axis": "$muted", "accent": "$accent"}  # the stylesheet's names for the charts' styles
 
 
-class CachedWidget(Widget):
+class _QuietWidget(Widget):
+    """Ask for nothing more when a layout changes the widget's size."""
+
+    # As Textual declares it, a layout that resizes the widget would ask for a second layout and a repaint.
+    virtual_size = Reactive(Size(0, 0), repaint=False)
+
+
+class CachedWidget(_QuietWidget):
     """Reuse the rendered lines until the widget is refreshed, restyled or resized.
 
     Whenever any part of the screen changes, Textual asks nearly every widget for all of its lines.
     """
-
-    # As Textual declares it, a layout that resizes the widget would ask for a second layout and a repaint.
-    virtual_size = Reactive(Size(0, 0), repaint=False)
 
     _cached_lines: tuple[tuple[Region, Size], list[Strip]] | None = None
 
@@ -46,7 +50,7 @@ class CachedWidget(Widget):
         return self._cached_lines[1]
 
 
-class RowsWidget(Widget):
+class RowsWidget(_QuietWidget):
     """Show rows of styled text through Textual's Line API, and repaint only the rows that change.
 
     A row that is too wide ends in an ellipsis. Borders and padding are not drawn.
@@ -68,6 +72,11 @@ class RowsWidget(Widget):
         elif changed := [y for y, row in enumerate(rows) if row != old_rows[y]]:
             self._strips = {y: strip for y, strip in self._strips.items() if y not in changed}
             self.refresh(*(Region(0, y, self.outer_size.width, 1) for y in changed))
+
+    @property
+    def row_count(self) -> int:
+        """Count the rows that were set."""
+        return len(self._rows)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         """Return the number of rows."""
