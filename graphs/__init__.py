@@ -23,7 +23,9 @@ array([0., 1., 1., 3., 3., 4.])
 0.4685
 """
 
-from graphs.clustering.clusters import cluster
+import importlib
+from typing import TYPE_CHECKING
+
 from graphs.generators.families import (
     barbell,
     complete,
@@ -39,10 +41,20 @@ from graphs.generators.families import (
 from graphs.generators.random_graphs import planted, random
 from graphs.graph import Graph
 from graphs.laplacian import laplacian_matrix
-from graphs.points.similarity import from_points
 from graphs.readwrite import read, write
-from graphs.smoothing import smooth
 from graphs.spectral.spectrum import Spectrum, spectrum
+
+if TYPE_CHECKING:
+    from graphs.clustering.clusters import cluster
+    from graphs.points.similarity import from_points
+    from graphs.smoothing import smooth
+
+# Most launches need none of these, so each is imported from its module on first use.
+_LAZY_MODULES = {
+    "cluster": "graphs.clustering.clusters",
+    "from_points": "graphs.points.similarity",
+    "smooth": "graphs.smoothing",
+}
 
 # In the order of the manual's page.
 __all__ = [  # noqa: RUF022
@@ -68,3 +80,13 @@ __all__ = [  # noqa: RUF022
     "random",
     "planted",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LAZY_MODULES:
+        raise AttributeError(f"module 'graphs' has no attribute {name!r}")
+    return getattr(importlib.import_module(_LAZY_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

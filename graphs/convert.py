@@ -166,7 +166,7 @@ def _from_frame(source: Any, keep_order: bool) -> Graph:
 
 
 def _matrix_entries(source: Any) -> Arcs:
-    from scipy.sparse import coo_array
+    from scipy.sparse import csr_array
 
     if source.ndim != 2 or source.shape[0] != source.shape[1] or source.dtype.kind not in "biuf":
         raise InputError(
@@ -174,6 +174,15 @@ def _matrix_entries(source: Any) -> Arcs:
         )
     n = source.shape[0]
     require_size(n, 0, Limits())
-    entries = coo_array(source, dtype=float).tocsr().tocoo()  # by way of CSR, which adds up repeated entries
-    labels = [str(vertex) for vertex in range(n)]
-    return matrix_arcs(labels, entries.row, entries.col, entries.data)
+    matrix = csr_array(source.astype(float))
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    mirror = matrix.T.tocsr()
+    parts = ("indptr", "indices", "data")
+    is_symmetric = all(np.array_equal(getattr(matrix, part), getattr(mirror, part)) for part in parts)
+    rows = np.repeat(np.arange(n), np.diff(matrix.indptr))
+    kept = np.flatnonzero(rows <= matrix.indices) if is_symmetric else slice(None)
+    weights = None if (matrix.data == 1).all() else matrix.data[kept]
+    return Arcs(
+        list(map(str, range(n))), rows[kept], matrix.indices[kept], weights, directed=not is_symmetric
+    )

@@ -15,6 +15,14 @@ def distinct_starts(ascending: Floats, tolerance: float = SAME_VALUE) -> Ints:
     return np.flatnonzero(np.diff(ascending, prepend=-np.inf) > tolerance * ascending)
 
 
+def with_canonical_signs(vectors: Floats) -> Floats:
+    """Give each row of `vectors`, in place, the sign that `canonical_basis` gives it alone."""
+    squares = vectors**2
+    pivots = np.argmax(squares >= _PIVOT_SHARE * squares.max(axis=1, keepdims=True), axis=1)
+    vectors *= np.sign(vectors[np.arange(len(vectors)), pivots])[:, None]
+    return vectors
+
+
 def canonical_basis(vectors: Floats, count: int) -> Floats:
     """The first `count` rows of an orthonormal basis that depends only on the span of `vectors`.
 

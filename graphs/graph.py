@@ -78,23 +78,21 @@ class Graph:
     @cached_property
     def degrees(self) -> Floats:
         """The total weight of the edges at each vertex."""
-        return np.bincount(self.edges.ravel(), np.repeat(edge_weights(self), 2), self.n).astype(float)
+        return vertex_sums(self.n, self.edges, self.weights)
 
     def to_networkx(self) -> Any:
         """Return a `networkx.Graph` on the labels, with the vertex attributes and any `weight`."""
         import networkx
 
         graph = networkx.Graph()
-        for i, label in enumerate(self.labels):
-            graph.add_nodes_from([(label, {name: texts[i] for name, texts in self.attributes.items()})])
-        pairs = [(self.labels[i], self.labels[j]) for i, j in self.edges.tolist()]
+        graph.add_nodes_from(self.labels)
+        for name, texts in self.attributes.items():
+            networkx.set_node_attributes(graph, dict(zip(self.labels, texts, strict=True)), name)
+        tails, heads = np.array(self.labels, object)[self.edges.T].tolist()
         if self.weights is None:
-            graph.add_edges_from(pairs)
+            graph.add_edges_from(zip(tails, heads, strict=True))
         else:
-            weights = self.weights.tolist()
-            graph.add_weighted_edges_from(
-                (*pair, weight) for pair, weight in zip(pairs, weights, strict=True)
-            )
+            graph.add_weighted_edges_from(zip(tails, heads, self.weights.tolist(), strict=True))
         return graph
 
     def __repr__(self) -> str:
@@ -122,6 +120,12 @@ def bad_weight_error(fault: str) -> InputError:
 def edge_weights(graph: Graph) -> Floats:
     """Return the weight of each edge, of shape (m,): all 1 if the graph has no weights."""
     return np.ones(graph.m) if graph.weights is None else graph.weights
+
+
+def vertex_sums(n: int, edges: Ints, weights: Floats | None) -> Floats:
+    """Return the total of the `weights` at each of n vertices. Without weights, every edge counts 1."""
+    at_ends = None if weights is None or (weights == 1).all() else np.repeat(weights, 2)
+    return np.bincount(edges.ravel(), at_ends, n).astype(float)
 
 
 def from_arcs(
@@ -155,12 +159,14 @@ def from_arcs(
     if loops := len(keep) - int(np.count_nonzero(keep)):
         drop_notes.append(Caution(f"Dropped {counted(loops, 'loop')} (an edge from a vertex to itself)."))
     if weights is not None:
-        weights = np.asarray(weights, float)
+        weights = np.array(weights, float)
         _check_weights(labels, tails, heads, weights)
         if zeros := int(np.sum(keep & (weights == 0))):
             drop_notes.append(Caution(f"Dropped {counted(zeros, 'edge')} of weight 0."))
         keep &= weights > 0
-        weights = weights[keep]
+    if not keep.all():
+        tails, heads = tails[keep], heads[keep]
+        weights = None if weights is None else weights[keep]
 
     if not ordered:
         order = natural_order(labels)
@@ -170,7 +176,7 @@ def from_arcs(
         old_indices = order.tolist()
         labels = [labels[i] for i in old_indices]
         attributes = {name: [texts[i] for i in old_indices] for name, texts in attributes.items()}
-    arc_keys = _arc_keys(tails, heads)[keep]
+    arc_keys = _arc_keys(tails, heads)
     edges, weights, distinct_arcs = _merge_arcs(arc_keys, weights)
     merge_notes = _notes_on_merging(
         arcs=len(arc_keys),
@@ -235,14 +241,36 @@ def _check_weights(labels: Sequence[str], tails: Ints, heads: Ints, weights: Flo
     )
 
 
+def sorted_edges(tails: Ints, heads: Ints) -> Ints:
+    """Return the distinct edges `tails[k]`–`heads[k]` as an (m, 2) array, sorted as in a Graph."""
+    keys = _edge_keys(tails, heads)
+    if (keys[1:] < keys[:-1]).any():
+        keys.sort()
+    return _edges_of_keys(keys)
+
+
+def _edge_keys(tails: Ints, heads: Ints) -> Ints:
+    """Return a number for each edge: the bits of its lower end, and then those of its higher end."""
+    keys: Ints = np.minimum(tails, heads, dtype=np.int64)
+    keys <<= _VERTEX_BITS
+    keys |= np.maximum(tails, heads)
+    return keys
+
+
+def _edges_of_keys(keys: Ints) -> Ints:
+    """Return the (m, 2) edges that have these `_edge_keys`."""
+    edges = np.empty((len(keys), 2), np.intp)
+    np.right_shift(keys, _VERTEX_BITS, out=edges[:, 0])
+    np.bitwise_and(keys, 2**_VERTEX_BITS - 1, out=edges[:, 1])
+    return edges
+
+
 def _arc_keys(tails: Ints, heads: Ints) -> Ints:
-    """Return a number for each arc: the bits of its lower end, of its higher end, and one for its direction.
+    """Return a number for each arc: the key of its edge, and one more bit for its direction.
 
     Sorting these puts the edges in order, and brings each edge's arcs together.
     """
-    keys: Ints = np.minimum(tails, heads)
-    keys <<= _VERTEX_BITS
-    keys |= np.maximum(tails, heads)
+    keys = _edge_keys(tails, heads)
     keys <<= 1
     keys |= tails > heads
     return keys
@@ -250,27 +278,32 @@ def _arc_keys(tails: Ints, heads: Ints) -> Ints:
 
 def _merge_arcs(arc_keys: Ints, weights: Floats | None) -> tuple[Ints, Floats | None, int]:
     """Return the sorted edges (m, 2), their weights, and how many arcs were distinct. The keys may move."""
-    if weights is not None:
-        order = np.argsort(arc_keys)
-        arc_keys = arc_keys[order]
-        weights = weights[order]
-        # Add repeats in one order, whatever the order of the lines.
-        repeats = np.flatnonzero(arc_keys[1:] == arc_keys[:-1])
-        repeats = np.union1d(repeats, repeats + 1)
-        weights[repeats] = weights[repeats][np.lexsort((weights[repeats], arc_keys[repeats]))]
-    elif (arc_keys[1:] < arc_keys[:-1]).any():
-        arc_keys.sort()
-    starts_arc = _starts_run(arc_keys)
+    if not (arc_keys[1:] > arc_keys[:-1]).all():
+        if weights is None:
+            arc_keys.sort()
+        else:
+            order = np.argsort(arc_keys)
+            arc_keys = arc_keys[order]
+            weights = weights[order]
+            # Add repeats in one order, whatever the order of the lines.
+            repeats = np.flatnonzero(arc_keys[1:] == arc_keys[:-1])
+            repeats = np.union1d(repeats, repeats + 1)
+            weights[repeats] = weights[repeats][np.lexsort((weights[repeats], arc_keys[repeats]))]
     edge_keys = arc_keys >> 1
     starts_edge = _starts_run(edge_keys)
-    edge_keys = edge_keys[starts_edge]
-    edges = np.empty((len(edge_keys), 2), np.intp)
-    np.right_shift(edge_keys, _VERTEX_BITS, out=edges[:, 0])
-    np.bitwise_and(edge_keys, 2**_VERTEX_BITS - 1, out=edges[:, 1])
-    if weights is not None and len(weights):
-        arc_weights = np.add.reduceat(weights, np.flatnonzero(starts_arc))
-        weights = np.maximum.reduceat(arc_weights, np.flatnonzero(starts_edge[starts_arc]))
-    return edges, weights, int(np.count_nonzero(starts_arc))
+    if starts_edge.all():
+        return _edges_of_keys(edge_keys), weights, len(arc_keys)
+    starts_arc = _starts_run(arc_keys)
+    firsts = np.flatnonzero(starts_edge)
+    if weights is not None:
+        if not starts_arc.all():
+            weights = np.add.reduceat(weights, np.flatnonzero(starts_arc))
+        # An edge has one arc or two, so the larger weight is that of its first or its last.
+        bounds = np.append(
+            firsts if starts_arc.all() else np.flatnonzero(starts_edge[starts_arc]), len(weights)
+        )
+        weights = np.maximum(weights[bounds[:-1]], weights[bounds[1:] - 1])
+    return _edges_of_keys(edge_keys[firsts]), weights, int(np.count_nonzero(starts_arc))
 
 
 def _starts_run(sorted_keys: Ints) -> Bools:

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from graphs.arguments import checked_normalized, graph_and_order
-from graphs.graph import Graph, edge_weights
+from graphs.graph import Graph, edge_weights, vertex_sums
 
 
 def laplacian_matrix(g: Any, normalized: bool = False) -> Any:
@@ -40,7 +40,8 @@ def laplacian_matrix(g: Any, normalized: bool = False) -> Any:
     matrix = Laplacian.of(graph, checked_normalized(normalized)).sparse
     if not isinstance(order, slice):
         matrix = matrix[order][:, order].sorted_indices()
-    matrix.eliminate_zeros()
+    if not matrix.data.all():
+        matrix.eliminate_zeros()
     return matrix
 
 
@@ -63,7 +64,7 @@ class Laplacian:
     @cached_property
     def degrees(self) -> Floats:
         """The diagonal of D."""
-        return np.bincount(self.edges.ravel(), np.repeat(self.weights, 2), self.n).astype(float)
+        return vertex_sums(self.n, self.edges, self.weights)
 
     @cached_property
     def scale(self) -> Floats:
@@ -84,12 +85,12 @@ class Laplacian:
             return -self.weights
         return -self.weights * self.scale[self.edges[:, 0]] * self.scale[self.edges[:, 1]]
 
-    @property
+    @cached_property
     def norm_bound(self) -> float:
         """An upper bound on the eigenvalues, within a factor of 2 of the largest."""
         return 2 * float(self.diagonal.max())
 
-    @property
+    @cached_property
     def null_vector(self) -> Floats:
         """The unit eigenvector of 0, if the graph is connected."""
         return np.asarray(1 / self.scale / np.linalg.norm(1 / self.scale))

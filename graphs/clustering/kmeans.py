@@ -18,10 +18,11 @@ _FEWEST_RUNS = 3
 _MOST_RUNS = 50
 _RUNS_ON_COORDINATES = 10
 _MANY_POINTS = 20_000
-_BATCH_CELLS = 50_000  # the distances of the runs that are made together, which should fit in the cache
+_BATCH_CELLS = 100_000  # the distances of the runs that are made together, which should fit in the cache
 _QUICK_WORK = 400_000  # points × groups × dimensions, over all the runs of `quick_k_means`
 _SAMPLE_POINTS = 5000
 _SAMPLE_PER_GROUP = 100
+_LENGTH = 1e5  # the typical length of a point, at which squared distances are rounded to whole numbers
 _TIE = 1e-7  # relative, between the inertias of two runs
 
 
@@ -35,7 +36,7 @@ def k_means(
     """
     rng = np.random.default_rng(seed)
     n, d = points.shape
-    points = points / (np.sqrt(np.sum(points**2) / n) or 1)  # the rounding assumes lengths near 1
+    points = points / (np.sqrt(np.sum(points**2) / n) or 1) * _LENGTH
     runs = min(_run_count(n, k, d), most_runs or _MOST_RUNS)
     best_groups = np.zeros(len(points), np.intp)
     least_inertia = np.inf
@@ -46,7 +47,9 @@ def k_means(
             least_inertia = inertia
             is_tied = False
         elif inertia <= least_inertia * (1 + _TIE) and not is_tied:
-            is_tied = not np.array_equal(renumbered(groups), best_groups)
+            best_group_of = np.empty(k, np.intp)
+            best_group_of[groups] = best_groups
+            is_tied = not np.array_equal(best_group_of[groups], best_groups)
     return best_groups, is_tied
 
 
@@ -62,9 +65,11 @@ def quick_k_means(points: Floats, k: int, seed: int) -> tuple[Ints, bool]:
         return k_means(points, k, seed, most_runs=runs)
     sample = points[np.random.default_rng(seed).choice(n, size, replace=False)]
     groups, _ = k_means(sample, k, seed, most_runs=runs)
-    means = np.array([sample[groups == group].mean(axis=0) for group in range(k)])
+    is_member = groups == np.arange(k)[:, None]
+    means = is_member @ sample / is_member.sum(axis=1, keepdims=True)
     nearest = np.argmax(points @ means.T - np.sum(means**2, axis=1) / 2, axis=1)
-    if len(np.unique(nearest)) < k:  # the sample missed a small group, and so has too few distinct points
+    # The sample may have missed a small group, and so have too few distinct points.
+    if not np.bincount(nearest, minlength=k).all():
         return k_means(points, k, seed, most_runs=1)
     return nearest, False
 
@@ -102,66 +107,91 @@ def _runs(
     points: Floats, k: int, runs: int, rng: np.random.Generator, monitor: Monitor
 ) -> Iterator[tuple[Ints, float]]:
     """The groups and the inertia of each run. Small runs are made together, to save calls of numpy."""
-    batch = max(_BATCH_CELLS // (len(points) * k), 1)
+    n, d = points.shape
+    # With a 1 and its squared length after each point, one matrix product gives the squared distances.
+    extended = np.empty((d + 2, n))
+    extended[:d], extended[d], extended[d + 1] = points.T, 1, np.einsum("ij,ij->i", points, points)
+    batch = max(_BATCH_CELLS // (n * k), 1)
     for start in range(0, runs, batch):
         stop = min(start + batch, runs)
-        centres = _initial_centres(points, k, stop - start, rng)
-        yield from _lloyd(points, centres, monitor.subtask(start=start / runs, end=stop / runs))
+        centres = _initial_centres(extended, k, stop - start, rng)
+        yield from _lloyd(extended, centres, monitor.subtask(start=start / runs, end=stop / runs))
 
 
-def _lloyd(points: Floats, centres: Floats, monitor: Monitor) -> Iterator[tuple[Ints, float]]:
-    """For each of the (runs, k, d) centres, the groups in which Lloyd's method settles, and their inertia."""
-    runs, k, _ = centres.shape
-    groups = np.full((runs, len(points)), -1)
+def _lloyd(extended: Floats, centres: Floats, monitor: Monitor) -> Iterator[tuple[Ints, float]]:
+    """Run Lloyd's method from each of the (runs, k, d) centres, and return each run's groups and inertia.
+
+    `extended` holds the points, as in `_squared_distances`.
+    """
+    runs, k, d = centres.shape
+    numbers = np.arange(k, dtype=np.min_scalar_type(k))[:, None]
+    groups = np.full((runs, extended.shape[1]), k, numbers.dtype)  # at first no point is in any group
+    totals = np.zeros((runs, k, d + 1))  # each group's sum of points, and then its size
     inertias = np.empty(runs)
     unsettled = np.arange(runs)
     for iteration in range(_MOST_ITERATIONS):
         monitor.progress(iteration / _MOST_ITERATIONS)
-        distances = _squared_distances(points, centres)
-        nearest = distances.argmin(axis=1)
+        distances = _squared_distances(extended, centres)
         to_nearest = distances.min(axis=1)
-        is_member = nearest[:, None] == np.arange(k)[:, None]  # (runs, k, n)
-        for run, empty in np.argwhere(~is_member.any(axis=2)):
-            has_company = np.bincount(nearest[run])[nearest[run]] > 1
-            farthest = np.argmax(np.where(has_company, to_nearest[run], -1))
-            nearest[run, farthest] = empty
-            is_member[run, :, farthest] = np.arange(k) == empty
-        has_changed = (nearest != groups[unsettled]).any(axis=1)
-        groups[unsettled] = nearest
+        # This is argmin along the short axis, at which numpy's own is several times slower.
+        nearest = k - ((distances == to_nearest[:, None]) * (k - numbers)).max(axis=1)
+        np.maximum(to_nearest, 0, out=to_nearest)
+        _fill_empty_groups(nearest, to_nearest, k)
         inertias[unsettled] = to_nearest.sum(axis=1)
-        unsettled = unsettled[has_changed]
-        if not len(unsettled):
+
+        previous = groups[unsettled]
+        has_moved = nearest != previous
+        moved = np.flatnonzero(has_moved.any(axis=0))
+        if not len(moved):
             break
-        memberships = is_member[has_changed].astype(float)
-        centres = memberships @ points / memberships.sum(axis=2, keepdims=True)
-    return zip(groups, inertias.tolist(), strict=True)
+        joins, leaves = (part.take(moved, axis=1)[:, None] == numbers for part in (nearest, previous))
+        totals[unsettled] += np.subtract(joins, leaves, dtype=float) @ extended[:-1].take(moved, axis=1).T
+        groups[unsettled] = nearest
+        unsettled = unsettled[has_moved.any(axis=1)]
+        centres = totals[unsettled, :, :d] / totals[unsettled, :, d:]
+    return zip(groups.astype(np.intp), inertias.tolist(), strict=True)
 
 
-def _initial_centres(points: Floats, k: int, runs: int, rng: np.random.Generator) -> Floats:
-    """The (runs, k, d) centres of greedy k-means++.
+def _fill_empty_groups(groups: Ints, distances: Floats, k: int) -> None:
+    """Give each empty group the point that is farthest from its centre. Both arrays are (runs, n)."""
+    is_used = (groups[:, None] == np.arange(k, dtype=groups.dtype)[:, None]).any(axis=2)
+    for run, empty in zip(*np.nonzero(~is_used), strict=True):
+        has_company = np.bincount(groups[run])[groups[run]] > 1
+        groups[run, np.argmax(np.where(has_company, distances[run], -1))] = empty
 
-    Each centre is the best of a few points, which are drawn by their distance from those before.
+
+def _initial_centres(extended: Floats, k: int, runs: int, rng: np.random.Generator) -> Floats:
+    """Return the (runs, k, d) centres of greedy k-means++, for points as in `_squared_distances`.
+
+    Each centre is the best of a few points, which are drawn by their distance from the earlier centres.
     """
+    points = extended[:-2].T
     chosen = np.empty((runs, k), np.intp)
     draws = np.empty((runs, k - 1, 2 + int(np.log(k))))
     for run in range(runs):  # in this order, a run does not depend on how many are made with it
         chosen[run, 0] = rng.integers(len(points))
         rng.random(out=draws[run])
     each_run = np.arange(runs)
-    to_nearest = _squared_distances(points, points[chosen[:, :1]])  # (runs, 1, n)
+    to_nearest = _squared_distances(extended, points[chosen[:, :1]])[:, 0]  # (runs, n)
     for centre in range(1, k):
-        odds = np.cumsum(to_nearest + 1e-300, axis=2)
-        candidates = np.sum(odds / odds[:, :, -1:] <= draws[:, centre - 1, :, None], axis=2)
-        with_candidate = np.minimum(_squared_distances(points, points[candidates]), to_nearest)
-        best = np.argmin(with_candidate.sum(axis=2).round(7), axis=1)
+        odds = np.cumsum(np.maximum(to_nearest, 1e-290), axis=1)
+        targets = draws[:, centre - 1] * odds[:, -1:]
+        candidates = np.array([odds[run, :-1].searchsorted(targets[run], "right") for run in range(runs)])
+        with_candidate = _squared_distances(extended, points[candidates])
+        np.minimum(with_candidate, to_nearest[:, None], out=with_candidate)
+        best = np.argmin(with_candidate.sum(axis=2).round(-3), axis=1)
         chosen[:, centre] = candidates[each_run, best]
-        to_nearest = with_candidate[each_run, best, None]
+        to_nearest = with_candidate[each_run, best]
     return points[chosen]
 
 
-def _squared_distances(points: Floats, centres: Floats) -> Floats:
-    """The (runs, k, n) array of ‖x − c‖², for the (n, d) points x and the (runs, k, d) centres c."""
-    distances = -2 * centres @ points.T
-    distances += np.einsum("ij,ij->i", points, points)
-    distances += np.sum(centres**2, axis=2, keepdims=True)
-    return np.asarray(np.maximum(distances, 0, out=distances).round(10, out=distances))
+def _squared_distances(extended: Floats, centres: Floats) -> Floats:
+    """Return the (runs, k, n) array of ‖x − c‖², rounded, for n points x and the (runs, k, d) centres c.
+
+    `extended` is (d + 2, n). Each column holds a point x, then 1, and then ‖x‖².
+    """
+    runs, k, d = centres.shape
+    terms = np.ones((runs, k, d + 2))
+    terms[..., :d], terms[..., d] = -2 * centres, np.einsum("ijk,ijk->ij", centres, centres)
+    distances = (terms.reshape(runs * k, d + 2) @ extended).reshape(runs, k, -1)
+    return np.asarray(np.rint(distances, out=distances))

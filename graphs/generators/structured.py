@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from graphs.arguments import DEFAULT_LIMITS
 from graphs.generators.closed_forms import ClosedForm
-from graphs.graph import Graph, require_size
+from graphs.graph import Graph, require_size, sorted_edges
 
 
 class StructuredGraph(Graph):
@@ -67,9 +67,7 @@ class StructuredGraph(Graph):
     def edges(self) -> Ints:
         """The (m, 2) edges, sorted as in any Graph."""
         require_size(self.n, self.m, DEFAULT_LIMITS)
-        ends = self._make_edges()
-        keys = np.sort(ends.min(axis=1) * self.n + ends.max(axis=1))
-        return np.column_stack(np.divmod(keys, self.n))
+        return sorted_edges(*self._make_edges().T)
 
 
 def closed_form(graph: Graph, normalized: bool) -> ClosedForm | None:

@@ -52,9 +52,11 @@ def nearest(
     tree = KDTree(points)
     distances = np.empty((len(queries), count))
     rows = np.empty((len(queries), count), np.intp)
+    # In the tree's own order, each query visits the nodes that the one before has brought into the cache.
+    order = tree.indices if queries is points else np.arange(len(queries))
     for start in range(0, len(queries), _TREE_QUERIES):
         monitor.progress(start / len(queries))
-        block = slice(start, start + _TREE_QUERIES)
+        block = order[start : start + _TREE_QUERIES]
         distances[block], rows[block] = tree.query(queries[block], range(1, count + 1))
     return distances, rows
 
@@ -63,57 +65,121 @@ def nearest_others(points: Floats, count: int, monitor: Monitor = UNMONITORED) -
     """As `nearest`, for each point among the others: it is never its own neighbour."""
     n = len(points)
     distances, rows = nearest(points, points, count + 1, monitor)
+    if np.array_equal(rows[:, 0], np.arange(n)):
+        return distances[:, 1:], rows[:, 1:]
     is_itself = rows == np.arange(n)[:, None]
     # Among points whose distances round to 0, the search may pass over the point itself.
     is_itself[~is_itself.any(axis=1), -1] = True
     return distances[~is_itself].reshape(n, count), rows[~is_itself].reshape(n, count)
 
 
+def pairs_within(points: Floats, radius: float, most: int) -> tuple[int, Ints]:
+    """Count the pairs of points within `radius` of each other, and list them as (pairs, 2) rows.
+
+    If there are more than `most`, the list is incomplete.
+    """
+    n, d = points.shape
+    found = [np.empty((0, 2), np.intp)]
+    if d <= _MOST_TREE_DIMENSIONS:
+        from scipy.spatial import KDTree
+
+        tree = KDTree(points)
+        count = (tree.count_neighbors(tree, radius) - n) // 2
+        return count, tree.query_pairs(radius, output_type="ndarray") if count <= most else found[0]
+
+    extended, terms, unit = _score_factors(points, points)
+    reach = min(radius / unit, 3 * math.sqrt(d))  # no two points are further apart
+    lengths = np.sqrt(2 * terms[-1])
+    limits = (reach**2 - lengths**2) / 2
+    errors = _score_errors(d, lengths + reach, np.float64)
+    count = 0
+    block_size = max(_BLOCK_CELLS // n, 1)
+    for start in range(0, n, block_size):
+        block = slice(start, start + block_size)
+        scores = extended[block] @ terms[:, start:]
+        cells = np.flatnonzero(scores <= (limits + errors)[block, None])
+        low, high = start + np.array(np.divmod(cells, n - start))
+        is_pair = low < high
+        unsure = np.flatnonzero(is_pair & (scores.take(cells) > limits[low] - errors[low]))
+        for part in np.array_split(unsure, 1 + len(unsure) * d // _BLOCK_CELLS):
+            is_pair[part] = np.linalg.norm(points[low[part]] - points[high[part]], axis=1) <= radius
+        count += int(is_pair.sum())
+        if count <= most:
+            found.append(np.column_stack([low[is_pair], high[is_pair]]))
+    return count, np.vstack(found)
+
+
+def _score_factors(points: Floats, queries: Floats) -> tuple[Floats, Floats, float]:
+    """Return (queries, d + 1) and (d + 1, n) factors of the scores ‖x‖²/2 − x·q, and their unit of length.
+
+    A query's scores rank the points as their distances do. In that unit, no coordinate exceeds 1.
+    """
+    # The scores lose digits far from the origin. An outlier would move the mean there, but not the median.
+    centre = np.median(points, axis=0)
+    points, queries = points - centre, queries - centre
+    unit = 2.0 ** np.frexp(max(abs(points).max(), abs(queries).max(initial=0)))[1]
+    points /= unit
+    terms = np.vstack([-points.T, np.einsum("ij,ij->i", points, points) / 2])
+    return np.column_stack([queries / unit, np.ones(len(queries))]), terms, float(unit)
+
+
+def _score_errors(d: int, lengths: Floats, precision: type[np.floating]) -> Floats:
+    """Bound the rounding error of a score, where neither the point nor the query is longer than `lengths`."""
+    number = np.finfo(precision)
+    return np.asarray((d + 6) * (float(number.eps) * lengths**2 + 4 * float(number.tiny)))
+
+
 def _nearest_by_products(
     points: Floats, queries: Floats, count: int, monitor: Monitor
 ) -> tuple[Floats, Ints]:
-    # ‖x − q‖² = ‖x‖² − 2x·q + ‖q‖² loses digits far from the origin. An outlier would move the mean there.
-    centre = np.median(points, axis=0)
-    centred = points - centre
-    # With a 1 after each query, one product gives the scores ‖x‖²/2 − x·q, which rank as the distances do.
-    terms = np.vstack([-centred.T, np.einsum("ij,ij->i", centred, centred) / 2])
-    extended = np.column_stack([queries - centre, np.ones(len(queries))])
+    """Return what `nearest` does, from the scores of blocks of queries.
+
+    Single precision is twice as fast. It settles each query whose last neighbour leads the next point by more
+    than rounding could explain. The other queries are searched in double precision.
+    """
+    n, d = points.shape
+    extended, terms, _ = _score_factors(points, queries)
+    single_terms = terms.astype(np.float32)
+    lengths = np.linalg.norm(extended[:, :-1], axis=1)
     distances = np.empty((len(queries), count))
     rows = np.empty((len(queries), count), np.intp)
-    block_size = max(_BLOCK_CELLS // max(len(points), count * points.shape[1]), 1)
+    block_size = max(_BLOCK_CELLS // max(n, count * d), 1)
+    tries_single = n // _GROUP_SIZE > 4 * count
     for start in range(0, len(queries), block_size):
         monitor.progress(start / len(queries))
         block = slice(start, start + block_size)
-        found = _lowest_columns(extended[block] @ terms, count)
-        exact = np.linalg.norm(points[found] - queries[block, None], axis=2)
-        order = np.argsort(exact, axis=1, kind="stable")
-        distances[block] = np.take_along_axis(exact, order, axis=1)
-        rows[block] = np.take_along_axis(found, order, axis=1)
-    return distances, rows
+        found = rows[block]
+        unsettled = np.arange(len(found))
+        if tries_single:
+            columns, scores = _lowest_scores(extended[block].astype(np.float32) @ single_terms, count + 1)
+            found[:] = columns[:, :count]
+            last, following = scores[:, -2:].T.astype(float)
+            longest = lengths[block] + np.sqrt(np.maximum(2 * following + lengths[block] ** 2, 0))
+            unsettled = np.flatnonzero(following - last <= 2 * _score_errors(d, longest, np.float32))
+            # Among small whole numbers, for example, nearly every query has a tie.
+            tries_single = 2 * len(unsettled) <= len(found) + 8
+        if len(unsettled):
+            found[unsettled] = np.argpartition(extended[start + unsettled] @ terms, count - 1)[:, :count]
+        differences = points[found] - queries[block, None]
+        distances[block] = np.sqrt(np.einsum("ijk,ijk->ij", differences, differences))
+    order = np.argsort(distances, axis=1, kind="stable")
+    return np.take_along_axis(distances, order, axis=1), np.take_along_axis(rows, order, axis=1)
 
 
-def _lowest_columns(scores: Floats, count: int) -> Ints:
-    """Return the columns of the `count` lowest scores in each row, in any order: (rows, count).
+def _lowest_scores(scores: Floats, count: int) -> tuple[Ints, Floats]:
+    """Return the columns of the `count` lowest scores in each row, and those scores, ascending.
 
     The k lowest scores lie in the k groups of columns with the lowest minima, so only those are searched.
     """
     rows, n = scores.shape
     groups = n // _GROUP_SIZE  # group g has the columns g, g + groups, g + 2·groups and so on
-    found = np.empty((rows, count), np.intp)
-    unsettled = np.arange(rows)
-    # Where scores repeat as often as those of small whole numbers do, nearly every row would have a tie.
-    if groups > 4 * count and np.count_nonzero(np.diff(np.sort(scores[0]))) > n // 4:
-        grouped = groups * _GROUP_SIZE
-        minima = scores[:, :grouped].reshape(rows, _GROUP_SIZE, groups).min(axis=1)
-        best = np.argpartition(minima, count, axis=1)[:, : count + 1]
-        members = (best[:, None, :] + np.arange(0, grouped, groups)[:, None]).reshape(rows, -1)
-        columns = np.hstack([members, np.tile(np.arange(grouped, n), (rows, 1))])
-        candidates = scores.take(columns + n * np.arange(rows)[:, None])
-        lowest = np.argpartition(candidates, count, axis=1)[:, : count + 1]
-        found[:] = np.take_along_axis(columns, lowest[:, :count], axis=1)
-        # Rows with ties are searched whole, so that the grouping never decides who is a neighbour.
-        gaps = np.diff(np.sort(np.take_along_axis(candidates, lowest, axis=1)))
-        unsettled = np.flatnonzero(~gaps.all(axis=1))
-    for row in unsettled:
-        found[row] = np.argpartition(scores[row], count - 1)[:count]
-    return found
+    grouped = groups * _GROUP_SIZE
+    minima = scores[:, :grouped].reshape(rows, _GROUP_SIZE, groups).min(axis=1)
+    best = np.argpartition(minima, count - 1)[:, :count]
+    members = (best[:, None, :] + np.arange(0, grouped, groups)[:, None]).reshape(rows, -1)
+    columns = np.hstack([members, np.tile(np.arange(grouped, n), (rows, 1))])
+    row = np.arange(rows)[:, None]
+    candidates = scores.take(columns + n * row)
+    lowest = np.argpartition(candidates, count - 1)[:, :count]
+    lowest = lowest[row, np.argsort(candidates[row, lowest])]
+    return columns[row, lowest], candidates[row, lowest]

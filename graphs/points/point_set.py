@@ -40,7 +40,7 @@ def unit_scaled(coordinates: Floats) -> tuple[Floats, float]:
 
     Squared distances then neither overflow nor vanish. The unit is a power of 2, so no digit changes.
     """
-    ranges = np.ptp(coordinates, axis=0)
+    ranges = np.ptp(np.asfortranarray(coordinates), axis=0)  # numpy is slow along the long axis of rows
     _, exponent = np.frexp(ranges.max())
     return np.ldexp(np.where(ranges > 0, coordinates, 0), -exponent), float(np.ldexp(1.0, exponent))
 

@@ -1,6 +1,8 @@
 """The three similarity graphs of von Luxburg (2007), with Zelnik-Manor and Perona's local scaling (2004)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -16,7 +18,7 @@ from engine.phrases import counted, listed
 from engine.threads import allow_threads_for
 from graphs.arguments import DEFAULT_LIMITS
 from graphs.graph import Graph, from_arcs
-from graphs.points.neighbours import distinct_points, nearest_others, search_work
+from graphs.points.neighbours import distinct_points, nearest_others, pairs_within, search_work
 from graphs.points.point_set import PointSet, standardized, unit_scaled
 from graphs.points.scaling import needs_scaling
 
@@ -144,10 +146,11 @@ def similarity_graph(
     is_scaled = is_standardized(points, standardize, radius if similarity != "knn" else None)
     coordinates = standardized(points.coordinates) if is_scaled else points.coordinates
     scaled, unit = unit_scaled(coordinates)
-    nearby = _neighbourhoods(scaled, neighbors, monitor.subtask("finding neighbours"))
+    distinct = distinct_points(scaled)
+    nearby = partial(_neighbourhoods, scaled, *distinct, neighbors, monitor.subtask("finding neighbours"))
     match similarity:
         case "knn":
-            joins = _nearest_joins(nearby, neighbors)
+            joins = _nearest_joins(nearby(), neighbors)
         case "epsilon":
             joins = _radius_joins(scaled, unit, nearby, radius, limits)
         case "gaussian":
@@ -160,7 +163,7 @@ def similarity_graph(
         *points.notes,
         *([_SCALED_NOTE] if is_scaled and standardize is None else []),
         *_coordinate_notes(scaled, points.names),
-        *_repeat_notes(n, len(nearby.first_rows)),
+        *_repeat_notes(n, len(distinct[0])),
         Message(rule, ending),
         *further_notes,
     )
@@ -185,8 +188,10 @@ def require_affordable(n: int, d: int, similarity: Similarity, neighbors: int, l
     require(search_work(n, d), limits.work, "operations to find neighbours", remedy, "features")
 
 
-def _neighbourhoods(points: Floats, neighbors: int, monitor: Monitor) -> _Neighbourhoods:
-    first_rows, distinct_of_row = distinct_points(points)
+def _neighbourhoods(
+    points: Floats, first_rows: Ints, distinct_of_row: Ints, neighbors: int, monitor: Monitor
+) -> _Neighbourhoods:
+    """Find the neighbours and the scale of each distinct point, given the result of `distinct_points`."""
     others = len(first_rows) - 1
     # The scale grows with many neighbours, or the further ones would all have the least weight.
     # Among very few points, the 7th neighbour would lie in another cluster.
@@ -209,79 +214,85 @@ def _local_weights(distances: Floats, tail_scales: Floats, head_scales: Floats) 
 
 def _nearest_joins(nearby: _Neighbourhoods, asked: int) -> _Joins:
     """Join each row to the first copy of each of its neighbours, and of its own point."""
-    rows = np.arange(len(nearby.distinct_of_row))
+    from scipy.sparse import csr_array
+
+    n = len(nearby.distinct_of_row)
     neighbors = nearby.neighbours.shape[1]
     weights = _local_weights(nearby.distances, nearby.scales[:, None], nearby.scales[nearby.neighbours])
     weights = _with_outliers_attached(np.maximum(weights, _LEAST_WEIGHT), nearby.neighbours)
-    weights = weights[nearby.distinct_of_row]
-    heads = nearby.first_rows[nearby.neighbours][nearby.distinct_of_row]
     originals = nearby.first_rows[nearby.distinct_of_row]
-    copies = rows[originals != rows]
+    heads = nearby.first_rows.astype(np.int32)[nearby.neighbours].take(nearby.distinct_of_row, axis=0)
+    weights = weights.take(nearby.distinct_of_row, axis=0)
+    if len(nearby.first_rows) < n:
+        heads = np.column_stack([heads, originals.astype(np.int32)])
+        weights = np.column_stack([weights, np.ones(n)])
+    row_starts = np.arange(n + 1, dtype=np.int32) * heads.shape[1]
+    # Transposing sorts each row in linear time, which is quicker than sorting all the arcs.
+    incoming = csr_array((weights.ravel(), heads.ravel(), row_starts), shape=(n, n)).T.tocsr()
+    edges = incoming.maximum(incoming.T.tocsr()).tocoo(copy=False)
+    upper = np.flatnonzero(edges.row < edges.col)
 
     nearest = {0: "copies alone", 1: "nearest neighbour"}.get(neighbors, f"{neighbors:,} nearest neighbours")
     notes: list[str] = [f"Each point is joined to its {nearest}"]
     if 0 < neighbors < asked:
         shortage = f" is {asked:,}, but each point has only {counted(neighbors, 'other')} to be joined to."
         notes.append(Caution(Parameter("neighbors"), shortage))
-    return _Joins(
-        tails=np.append(np.repeat(rows, neighbors), copies),
-        heads=np.append(heads, originals[copies]),
-        weights=np.append(weights, np.ones(len(copies))),
-        notes=notes,
-    )
+    return _Joins(edges.row[upper], edges.col[upper], edges.data[upper], notes)
 
 
 def _with_outliers_attached(weights: Floats, neighbours: Ints) -> Floats:
     """Return the (points, neighbours) weights, with a firm edge out from each point of an outlying group.
 
     Such a group, of 2 to 7 points with no firm edge to any other, is too small to have a scale of its own.
-    It would be the cheapest thing to cut off, and so take a cluster.
+    It would be the cheapest thing to cut off, and so take a cluster. `weights` is changed in place.
     """
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
     n = len(weights)
     is_firm = weights >= _FIRM_WEIGHT
-    row_starts = np.append(0, np.cumsum(is_firm.sum(axis=1)))
-    firm_edges = csr_array((np.ones(row_starts[-1]), neighbours[is_firm], row_starts), shape=(n, n))
+    # An edge that is not firm becomes a loop, so that every row keeps its length.
+    heads = np.where(is_firm, neighbours, np.arange(n)[:, None]).astype(np.int32)
+    row_starts = np.arange(n + 1, dtype=np.int32) * heads.shape[1]
+    firm_edges = csr_array((weights.ravel(), heads.ravel(), row_starts), shape=(n, n))
     _, group = connected_components(firm_edges, directed=False)
     sizes = np.bincount(group)[group]
     outlying = np.flatnonzero((sizes > 1) & (sizes <= min(_SCALE_NEIGHBOR, _OUTLYING_SHARE * n)))
     leaves_group = group[neighbours[outlying]] != group[outlying, None]
     is_first_to_leave = leaves_group & (np.cumsum(leaves_group, axis=1) == 1)
-    attached = weights.copy()
-    attached[outlying] = np.where(is_first_to_leave, _FIRM_WEIGHT, weights[outlying])
-    return attached
+    weights[outlying] = np.where(is_first_to_leave, _FIRM_WEIGHT, weights[outlying])
+    return weights
 
 
 def _radius_joins(
-    points: Floats, unit: float, nearby: _Neighbourhoods, radius: float | None, limits: Limits
+    points: Floats, unit: float, nearby: Callable[[], _Neighbourhoods], radius: float | None, limits: Limits
 ) -> _Joins:
-    from scipy.spatial import KDTree
-
     notes: list[str] = []
     if radius is None:
-        farthest = nearby.distances.max(axis=1, initial=0)
+        distances = nearby().distances
+        farthest = distances.max(axis=1, initial=0)
         radius = unit * float(np.quantile(farthest, _COVERED_SHARE, method="higher"))
-        neighbours = counted(nearby.distances.shape[1], "neighbour")
+        neighbours = counted(distances.shape[1], "neighbour")
         reason = f"At that distance {_COVERED_SHARE:.0%} of the points have {neighbours} or more. Set "
         notes.append(Message(reason, Parameter("radius"), " for another."))
     reach = radius / unit * (1 + 1e-12)  # a pair at exactly the radius is joined, whatever the rounding
-    tree = KDTree(points)
-    pairs = (tree.count_neighbors(tree, reach) - len(points)) // 2
+    count, pairs = pairs_within(points, reach, limits.edges)
     remedy = Message("Lower ", Parameter("radius"), ", or use ", Parameter("similarity", "knn"), ".")
-    require(pairs, limits.edges, "edges within the radius", remedy, "radius", "similarity")
-    tails, heads = tree.query_pairs(reach, output_type="ndarray").T
+    require(count, limits.edges, "edges within the radius", remedy, "radius", "similarity")
+    tails, heads = pairs.T
     return _Joins(tails, heads, None, [f"Points within {radius:.4g} of each other are joined", *notes])
 
 
-def _gaussian_joins(points: Floats, unit: float, nearby: _Neighbourhoods, radius: float | None) -> _Joins:
+def _gaussian_joins(
+    points: Floats, unit: float, nearby: Callable[[], _Neighbourhoods], radius: float | None
+) -> _Joins:
     from scipy.spatial.distance import pdist
 
     tails, heads = np.triu_indices(len(points), 1)
     distances = pdist(points)
     if radius is None:
-        scales = nearby.scales[nearby.distinct_of_row]
+        found = nearby()
+        scales = found.scales[found.distinct_of_row]
         weights = _local_weights(distances, scales[tails], scales[heads])
     else:
         with np.errstate(over="ignore"):  # the weight is then 0, as it should be

@@ -142,9 +142,11 @@ class RidgeSolver:
         if self._fixed_share < 1:
             hold = self._fixed_share * min(surplus[surplus > 0].min(), self._laplacian.weights.min())
         to_error = 1 / (hold * self._scale)
+        bounds = np.empty(len(guess))
         errors: list[float] = []
         for residual, _ in self._steps(guess, target, surplus, lambda residual: residual * inverse_diagonal):
-            errors.append(float(abs(residual * to_error).max()))
+            np.multiply(residual, to_error, out=bounds)
+            errors.append(float(max(bounds.max(), -bounds.min())))
             if errors[-1] <= tolerance:
                 return True
             if len(errors) % 10 == 0:
@@ -215,6 +217,7 @@ class RidgeSolver:
         """Run conjugate gradients on `guess` in place. Yield each residual, plain and preconditioned."""
         residual = surplus * (target - guess) - self._roughness(guess)
         direction = np.zeros(len(guess))
+        scratch = np.empty(len(guess))
         previous_energy = 1.0
         for _ in range(_MOST_STEPS):
             correction = precondition(residual)
@@ -223,12 +226,12 @@ class RidgeSolver:
             direction *= energy / previous_energy
             direction += correction
             image = self._roughness(direction)
-            image += surplus * direction
+            image += np.multiply(surplus, direction, out=scratch)
             curvature = float(direction @ image)
             if not (energy > 0 and curvature > 0):  # only rounding is left
                 return
-            guess += energy / curvature * direction
-            residual -= energy / curvature * image
+            guess += np.multiply(direction, energy / curvature, out=scratch)
+            residual -= np.multiply(image, energy / curvature, out=image)
             previous_energy = energy
 
 

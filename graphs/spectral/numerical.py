@@ -6,7 +6,7 @@ from engine.arrays import Floats, Ints
 from engine.limits import Limits
 from engine.monitor import Monitor
 from graphs.components import components
-from graphs.eigenspaces import canonical_basis, distinct_starts
+from graphs.eigenspaces import canonical_basis, distinct_starts, with_canonical_signs
 from graphs.generators.structured import StructuredGraph
 from graphs.graph import Graph
 from graphs.laplacian import Laplacian
@@ -57,7 +57,8 @@ class NumericalSpectrum:
     def eigenvectors(self, indices: range, canonical: bool) -> Floats:
         """The unit eigenvectors at these indices, a row each: the `canonical` ones, or else the solver's."""
         vectors = np.zeros((len(indices), len(self._component)))
-        for vector, index in zip(vectors, indices, strict=True):
+        for row in self._fill_simple(vectors, indices, canonical).tolist():
+            vector, index = vectors[row], indices[row]
             if index < self._zeros:
                 inside = self._component == index
                 vector[inside] = self.null_entries[inside] / np.linalg.norm(self.null_entries[inside])
@@ -68,6 +69,18 @@ class NumericalSpectrum:
                 basis = self._canonical_basis(basis, first_pair, pair, still_to_come=indices.stop - index)
             vector[vertices] = basis[pair - first_pair]
         return vectors
+
+    def _fill_simple(self, vectors: Floats, indices: range, canonical: bool) -> Ints:
+        """Write a connected graph's eigenvectors of simple eigenvalues at once, and return the other rows."""
+        if self._zeros > 1 or not self._batches:
+            return np.arange(len(indices))
+        is_simple = np.repeat(self.multiplicities == 1, self.multiplicities)
+        is_simple[0] = False
+        rows = np.flatnonzero(is_simple[indices])
+        if len(rows):  # otherwise the solver may never have to make its vectors
+            found = self._batches[0].vectors[0][self._pairs_in_order[np.array(indices)[rows] - 1]]
+            vectors[rows] = with_canonical_signs(found) if canonical else found
+        return np.flatnonzero(~is_simple[indices])
 
     def _has_all_copies(self, pair: int) -> bool:
         """Whether each batch that was cut short within an eigenspace got past that of this pair."""

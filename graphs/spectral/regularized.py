@@ -16,15 +16,16 @@ from engine.monitor import UNMONITORED, Monitor
 from graphs.eigenspaces import canonical_basis, distinct_starts
 from graphs.graph import Graph
 from graphs.laplacian import Laplacian
-from graphs.spectral.solvers import lanczos
-from graphs.spectral.solvers.choice import prefers_dense
+from graphs.spectral.solvers.chebyshev import ChebyshevFilter, run_length
+from graphs.spectral.solvers.choice import affordable_copies, prefers_dense
 from graphs.spectral.solvers.eigenpairs import NotConverged
-from graphs.spectral.solvers.factors import SymmetricFactors
+from graphs.spectral.solvers.factored import ShiftedInverse
 from graphs.spectral.solvers.fill import factors_cheaply
+from graphs.spectral.solvers.lanczos import Transform, lowest_vectors
 
 _NEARLY_REGULAR = 1.25  # the greatest degree over the mean
 _SHIFT_MARGIN = 1e-9  # keeps the shifted matrix invertible where the bound on its eigenvalues is attained
-_MOST_PRODUCTS = 20_000
+_NORM_BOUND = 2.0
 _RESIDUAL = 1e-7
 
 _WITHOUT = Message("without ", Parameter("regularize"))
@@ -88,22 +89,26 @@ def _all_pairs(matrix: Any, limits: Limits) -> tuple[Floats, Floats]:
 def _sparse_pairs(
     matrix: Any, laplacian: Laplacian, tau: float, count: int, limits: Limits, monitor: Monitor
 ) -> tuple[Floats, Floats]:
-    """The `count` + 1 lowest eigenvalues with their vectors as rows, checked against the matrix."""
-    from scipy.sparse import eye_array
+    """Return the `count` lowest eigenvalues and any copies of the last, with their vectors as rows.
 
+    Raises NotConverged unless they pass a check against the matrix.
+    """
     n = laplacian.n
-    basis_size = lanczos.basis_size(n, count)
     remedy = Message("Choose a smaller graph, or go ", _WITHOUT, ".")
-    require(n * basis_size, limits.cells, "numbers in the eigenvectors", remedy, "regularize")
-    most_products = min(_MOST_PRODUCTS, limits.work / (20 * (matrix.nnz + n * basis_size)))
+    steps = run_length(n, count, limits.cells)
+    require(n * steps, limits.cells, "numbers in the eigenvectors", remedy, "regularize")
     greatest_degree = laplacian.degrees.max()
+    transform: Transform
     if greatest_degree <= _NEARLY_REGULAR * tau and factors_cheaply(laplacian):
         # The lowest eigenvalues of a long path or a mesh crowd just above this bound. Inverting parts them.
-        bound = tau / (greatest_degree + tau)
-        factors = SymmetricFactors(matrix - (bound - _SHIFT_MARGIN) * eye_array(n, format="csr"))
-        _, vectors = lanczos.largest_pairs(factors.solve, n, count, most_products, monitor)
+        transform = ShiftedInverse(matrix, tau / (greatest_degree + tau) - _SHIFT_MARGIN, _NORM_BOUND)
     else:
-        _, vectors = lanczos.largest_pairs(lambda x: 2 * x - matrix @ x, n, count, most_products, monitor)
+        transform = ChebyshevFilter(matrix, count, _NORM_BOUND, limits.work)
+    extra_copies = affordable_copies(n, count, limits)
+    with np.errstate(all="ignore"):  # an overflow raises NotConverged
+        vectors, _ = lowest_vectors(
+            transform, np.empty((0, n)), count, extra_copies=extra_copies, steps=steps, monitor=monitor
+        )
 
     products = (matrix @ vectors.T).T
     values = np.einsum("ij,ij->i", vectors, products)

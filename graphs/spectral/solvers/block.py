@@ -15,7 +15,7 @@ from engine.monitor import UNMONITORED, Monitor
 from graphs.eigenspaces import SAME_VALUE
 from graphs.laplacian import Laplacian
 from graphs.spectral.solvers.eigenpairs import Eigenpairs, NotConverged, residual_tolerances, verified_pairs
-from graphs.spectral.solvers.lanczos import second_value_bound
+from graphs.spectral.solvers.lanczos import top_ritz_value
 
 _MOST_ITERATIONS = 2000
 _RESOLUTION = 1e-11
@@ -53,7 +53,13 @@ def lowest_pairs(
 def is_expander(laplacian: Laplacian) -> bool:
     """Whether the graph seems to have no bottleneck, as a random one has none: its ν₂ is far from 0."""
     normalized = laplacian if laplacian.normalized else replace(laplacian, normalized=True)
-    return second_value_bound(normalized, _PROBE_STEPS) >= _EXPANDER_GAP
+    matrix, null_vector = normalized.sparse, normalized.null_vector
+
+    def reflected(x: Floats) -> Floats:
+        """Multiply by 2I − L without its null vector. The largest eigenvalue of that is 2 − ν₂."""
+        return np.asarray(2 * (x - (null_vector @ x) * null_vector) - matrix @ x)
+
+    return 2 - top_ritz_value(reflected, laplacian.n, _PROBE_STEPS)[0] >= _EXPANDER_GAP
 
 
 def _banded_numbering(laplacian: Laplacian) -> Ints:

@@ -9,7 +9,7 @@ from engine.errors import InputError, Message, Parameter
 from engine.limits import Limits, require
 from engine.monitor import UNMONITORED, Monitor
 from graphs.laplacian import Laplacian
-from graphs.spectral.solvers import block, dense, factored, lanczos
+from graphs.spectral.solvers import block, chebyshev, dense, factored
 from graphs.spectral.solvers.eigenpairs import Eigenpairs, NotConverged
 from graphs.spectral.solvers.fill import factors_cheaply
 
@@ -56,14 +56,25 @@ def _sparse_solvers(laplacian: Laplacian, count: int, limits: Limits) -> Iterato
     cells = n * block.block_width(count)
     remedy = Message("Ask for a lower ", Parameter("count"), ".")
     require(cells, limits.cells * 0.6, "numbers in the eigenvectors", remedy, "count")
-    extra_copies = max(min(_MOST_EXTRA_COPIES, (limits.cells // 2 - cells) // n), 0)
+    extra_copies = affordable_copies(n, count, limits)
     # Iterate no longer than the dense solver would take.
     work = min(limits.work, 20.0 * n**3) if n <= limits.whole_spectrum else limits.work
-    if _effective_edges(laplacian) >= _MANY_EDGES * n / 2:
-        yield partial(lanczos.lowest_pairs, laplacian, count)
+    by_products = partial(
+        chebyshev.lowest_pairs, laplacian, count, extra_copies=extra_copies, work=work, cells=limits.cells
+    )
+    has_many_edges = _effective_edges(laplacian) >= _MANY_EDGES * n / 2
+    if has_many_edges:
+        yield by_products
     if factors_cheaply(laplacian):
         yield partial(factored.lowest_pairs, laplacian, count, extra_copies=extra_copies)
+    if not has_many_edges:
+        yield by_products
     yield partial(block.lowest_pairs, laplacian, count, extra_copies=extra_copies, work=work)
+
+
+def affordable_copies(n: int, count: int, limits: Limits) -> int:
+    """Return how many further copies of the last of `count` eigenvalues may be collected, on n vertices."""
+    return max(min(_MOST_EXTRA_COPIES, limits.cells // 2 // n - block.block_width(count)), 0)
 
 
 def _effective_edges(laplacian: Laplacian) -> float:

@@ -1,133 +1,256 @@
-"""Eigenpairs from products with the matrix alone, by Lanczos's method.
+"""Find the lowest eigenpairs of a symmetric matrix by Lanczos's method on a function of that matrix.
 
-ARPACK's restarted form suits a graph with many edges at each vertex, where a factorisation costs far more
-than a few hundred products. One run sees one direction in each eigenspace, so further runs look for what it
-missed.
+The function, a `Transform`, makes the lowest eigenvalues the largest and spreads them apart.
+One run of Lanczos sees one direction in each eigenspace, and its residuals do not show what it missed.
+So runs are repeated from new random vectors, orthogonal to all that is known, until one proves empty.
 """
 
-from collections.abc import Callable
-from itertools import count as counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Protocol
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.monitor import UNMONITORED, Monitor
 from graphs.eigenspaces import SAME_VALUE
-from graphs.laplacian import Laplacian
-from graphs.spectral.solvers.eigenpairs import Eigenpairs, NotConverged, verified_pairs
+from graphs.spectral.solvers.eigenpairs import ROUNDING, NotConverged
 
 VALUE_RESIDUAL = 1e-9  # relative; at this, an eigenvalue without its vector has converged
-_RESIDUAL = 2e-7  # of a converged pair of the reflected Laplacian, relative to its value
-_RESOLUTION = 1e-11
-_PRODUCTS_PER_PAIR = 60  # with _LEAST_PRODUCTS, what a Laplacian may take before another solver is tried
-_LEAST_PRODUCTS = 500
+_RITZ_RESIDUAL = 1e-9  # a converged Ritz pair's residual, relative to its value
+_MISS_CHANCE = 1e-5  # about the chance that a random vector hides an eigenvector from a run
+_RITZ_RANGE = 1e-5  # beside a Ritz value, those below this share of it are spoilt by rounding
+_MOST_RETRIES = 6  # runs in which nothing converges
 
 
-def lowest_pairs(laplacian: Laplacian, count: int, *, monitor: Monitor = UNMONITORED) -> Eigenpairs:
-    """The `count` lowest non-zero eigenpairs. Raises NotConverged if the last has further copies."""
-    reflected = _reflected(laplacian)
-    most_products = _LEAST_PRODUCTS + _PRODUCTS_PER_PAIR * count
-    values, vectors = largest_pairs(reflected, laplacian.n, count, most_products, monitor, residual=_RESIDUAL)
-    last, following = 1 - values[count - 1 : count + 1]
-    if following - last <= SAME_VALUE * last + _RESIDUAL:
-        raise NotConverged
-    return verified_pairs(laplacian, vectors[:count], all_copies=True, resolution=_RESOLUTION)
+class Transform(Protocol):
+    """Apply a function f to a symmetric matrix. On the wanted eigenvalues, f is positive and decreasing."""
+
+    norm_bound: float  # of the matrix
+    lower_bound: float  # every eigenvalue below this is known to have been found
+
+    def multiply(self, vector: Floats) -> Floats:
+        """Return f(matrix) times the (n,) `vector`."""
+
+    def image(self, value: float) -> float:
+        """Return f(`value`)."""
+
+    def preimages(self, images: Floats) -> Floats:
+        """Return the eigenvalues of the matrix at which f takes the positive values `images`."""
+
+    def sharpen(self, ceiling: float, found: Floats) -> None:
+        """Change f after a run in which nothing converged, or raise NotConverged.
+
+        `found` holds the known eigenvalues. The images of all the others seem to lie under `ceiling`.
+        """
 
 
-def second_value_bound(laplacian: Laplacian, steps: int) -> float:
-    """An upper bound on λ₂ of a connected graph, from so many products with the matrix."""
-    value, _ = top_ritz_value(_reflected(laplacian), laplacian.n, steps)
-    return (1 - value) * laplacian.norm_bound
+@dataclass(frozen=True)
+class _LanczosRun:
+    """Hold the operator's converged eigenvalues, descending, with their vectors as rows.
 
-
-def _reflected(laplacian: Laplacian) -> Callable[[Floats], Floats]:
-    """The product with I − L/‖L‖ without its null vector, in which L's lowest eigenvalues are the largest."""
-    matrix = laplacian.sparse
-    null_vector = laplacian.null_vector
-    norm_bound = laplacian.norm_bound
-    return lambda x: x - matrix @ x / norm_bound - (null_vector @ x) * null_vector
-
-
-def basis_size(n: int, count: int) -> int:
-    """The number of vectors that a search for `count` eigenpairs holds."""
-    return min(max(2 * count + 1, 40), n - 1)
-
-
-def largest_pairs(
-    multiply: Callable[[Floats], Floats],
-    n: int,
-    count: int,
-    most_products: float,
-    monitor: Monitor = UNMONITORED,
-    *,
-    residual: float = 1e-9,
-) -> tuple[Floats, Floats]:
-    """The `count` + 1 largest eigenvalues, descending, and their (count + 1, n) eigenvectors.
-
-    `multiply` applies a symmetric (n, n) matrix with no negative eigenvalue. The last pair comes from a run
-    of its own, which shows that none before it is missing. Raises NotConverged after `most_products`.
+    `ceiling` estimates, from above, the operator's largest eigenvalue that was unknown before the run.
+    It is 0 if the run saw no positive eigenvalue.
     """
-    from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
+    images: Floats
+    vectors: Floats
+    ceiling: float
+
+
+def lowest_vectors(
+    transform: Transform,
+    null_vectors: Floats,
+    count: int,
+    *,
+    extra_copies: int,
+    steps: int,
+    monitor: Monitor = UNMONITORED,
+) -> tuple[Floats, bool]:
+    """Find the eigenvectors of the `count` lowest eigenvalues, apart from the known `null_vectors` (k, n).
+
+    Return them as rows, with up to about `extra_copies` more for copies of the last eigenvalue, and whether
+    those are all its copies. A run takes at most `steps`, and stores a vector for each. Raises NotConverged.
+    """
     rng = np.random.default_rng(0)
-    products = counter()
+    rounding = ROUNDING * transform.norm_bound
+    zeros, n = null_vectors.shape
+    retries = 0
     values = np.empty(0)
-    vectors = np.empty((0, n))
+    known = null_vectors  # then a row for each of the values
 
-    def deflated(x: Floats) -> Floats:
-        """The product with the matrix, in which the known eigenvalues are now 0."""
-        used = next(products)
-        if used > most_products:
-            raise NotConverged
-        monitor.progress(used / (used + _LEAST_PRODUCTS))
-        return np.asarray(multiply(x) - (values * (vectors @ x)) @ vectors)
+    def wanted_threshold(values: Floats, images: Floats) -> float:
+        """Return the least image that is wanted among the `values` and further `images`; 0 if too few."""
+        candidates = np.sort(np.append(values, transform.preimages(images)))
+        if len(candidates) < count:
+            return 0.0
+        return transform.image(candidates[count - 1] * (1 + SAME_VALUE) + rounding)
 
-    operator = LinearOperator((n, n), deflated, dtype=float)
-    size = basis_size(n, count)
     while True:
-        wanted = max(count - len(values), 1)
-        start = rng.standard_normal(n)
-        try:
-            new_values, columns = eigsh(operator, wanted, which="LA", v0=start, ncv=size, tol=residual)
-        except ArpackError:
-            raise NotConverged from None
-        is_complete = len(values) >= count and new_values[-1] <= values[count - 1] * (1 + SAME_VALUE)
-        values = np.append(values, new_values)
-        order = np.argsort(-values, kind="stable")
-        values = values[order]
-        vectors = np.vstack([vectors, columns.T])[order]
-        if is_complete:
-            return values[: count + 1], vectors[: count + 1]
+        done = min(len(values) / count, 0.9)
+        run = _lanczos_run(
+            transform.multiply,
+            known,
+            threshold_given=partial(wanted_threshold, values),
+            fewest_steps=2 * (count - len(values)),
+            steps=steps,
+            rng=rng,
+            monitor=monitor.subtask(start=done, end=done),
+        )
+        new_values = np.empty(0)
+        if run is not None:
+            new_values = transform.preimages(run.images)
+            values = np.append(values, new_values)
+            known = np.vstack([known, run.vectors])
+        last = np.sort(values)[count - 1] if len(values) >= count else np.inf
+        wanted = values <= last * (1 + SAME_VALUE) + rounding
+
+        if run is None or len(known) == n:
+            break
+        if len(new_values):
+            # A run finds the least that is left. If that is one more copy of the last, none lower is missing.
+            if wanted.sum() > count + extra_copies and new_values[0] >= last * (1 - SAME_VALUE):
+                return known[zeros:][wanted], False
+            continue
+        retries += 1
+        if retries > _MOST_RETRIES:
+            raise NotConverged
+        transform.sharpen(run.ceiling, np.append(values, np.zeros(zeros)))
+        if transform.lower_bound > last:
+            break
+    return known[zeros:][wanted], True
+
+
+def _lanczos_run(
+    multiply: Callable[[Floats], Floats],
+    known: Floats,
+    *,
+    threshold_given: Callable[[Floats], float],
+    fewest_steps: int,
+    steps: int,
+    rng: np.random.Generator,
+    monitor: Monitor,
+) -> _LanczosRun | None:
+    """Run at most `steps` on the operator `multiply`, orthogonal to the rows of `known`.
+
+    Return None if the run shows that no wanted eigenvalue is left. `threshold_given` takes new eigenvalues
+    of the operator, and returns the least that would be wanted.
+    Convergence is not tested before `fewest_steps`.
+    """
+    from scipy.linalg import eigh_tridiagonal
+
+    n = known.shape[1]
+    dimensions_left = n - len(known)
+    steps = min(steps, dimensions_left)
+    # One array holds the known vectors and then the run's basis, so that one product projects on both.
+    rows = np.empty((len(known) + steps + 1, n))
+    rows[: len(known)] = known
+    basis = rows[len(known) :]
+    alpha = np.zeros(steps)  # the diagonal of the operator in that basis
+    beta = np.zeros(steps)  # and the entries beside it
+    start = rng.standard_normal(known.shape[1:])
+    basis[0] = start / _orthogonalize(start, known)
+
+    # basis[j] = pⱼ(operator)·start, for a polynomial pⱼ. These are its last two values at the threshold.
+    threshold = threshold_given(np.empty(0))
+    previous_p = 0.0
+    current_p = 1.0
+    may_be_empty = threshold > 0
+    for j in range(steps):
+        monitor.progress(j / steps)
+        w = multiply(basis[j])
+        alpha[j] = w @ basis[j]
+        w -= alpha[j] * basis[j]
+        if j > 0:
+            w -= beta[j - 1] * basis[j - 1]
+        beta[j] = _orthogonalize(w, rows[: len(known) + j + 1])
+        if not np.isfinite(beta[j]):
+            raise NotConverged
+        exhausted = beta[j] <= 1e-11 * abs(alpha).max() or j + 1 == dimensions_left
+        basis[j + 1] = 0 if exhausted else w / beta[j]
+
+        if may_be_empty:
+            # basis[j + 1] has length 1, and p grows beyond its last root. So the start's part along any
+            # eigenvector past the threshold is at most 1/p(threshold), where chance gives about 1/√n.
+            next_p_times_beta = float((threshold - alpha[j]) * current_p - beta[j - 1] * previous_p)
+            may_be_empty = next_p_times_beta > 0
+            if may_be_empty:
+                if exhausted or next_p_times_beta * _MISS_CHANCE > beta[j] * np.sqrt(n):
+                    return None
+                previous_p, current_p = current_p, next_p_times_beta / float(beta[j])
+
+        is_time_to_check = j >= fewest_steps and j % 3 == 2 and not may_be_empty
+        if exhausted or j + 1 == steps or is_time_to_check:
+            ritz_values, ritz_vectors = eigh_tridiagonal(alpha[: j + 1], beta[:j], check_finite=False)
+            ritz_values, ritz_vectors = ritz_values[::-1], ritz_vectors[:, ::-1]
+            residuals = ritz_vectors[-1] * (0 if exhausted else beta[j])
+            reliable = ritz_values > max(_RITZ_RANGE * ritz_values[0], 0)
+            wanted = int(np.sum(ritz_values[reliable] >= threshold_given(ritz_values[reliable])))
+            accurate = reliable & (abs(residuals) <= _RITZ_RESIDUAL * ritz_values)
+            converged = int(np.logical_and.accumulate(accurate).sum())  # counted from the largest
+            if exhausted or converged >= max(wanted, 1):
+                break
+    # The last row adds one more product with the operator for free, which clears the high frequencies.
+    coefficients = np.vstack([ritz_vectors[:, :converged], residuals[:converged] / ritz_values[:converged]])
+    return _LanczosRun(
+        images=ritz_values[:converged],
+        vectors=coefficients.T @ basis[: j + 2],
+        ceiling=float(ritz_values[0] + 2 * abs(residuals[0])) if ritz_values[0] > 0 else 0.0,
+    )
+
+
+def _orthogonalize(vector: Floats, rows: Floats) -> float:
+    """Remove from `vector`, in place, its parts along the orthonormal `rows`. Returns its new length."""
+    for _ in range(2):
+        overlap = rows @ vector
+        vector -= overlap @ rows
+        squared_length = vector @ vector
+        if squared_length > overlap @ overlap:  # little cancelled, so no rounding is left to remove
+            break
+    return float(np.sqrt(squared_length))
+
+
+def tridiagonal_entries(multiply: Callable[[Floats], Floats], start: Floats) -> Iterator[tuple[float, float]]:
+    """Yield each step's entries of Lanczos's tridiagonal matrix: on the diagonal, and then below it.
+
+    No basis is stored, so orthogonality is lost in time. That only repeats eigenvalues that have converged.
+    The steps end if the vectors so far span an invariant subspace.
+    """
+    previous = current = start / np.linalg.norm(start)
+    beta = largest = 0.0
+    while True:
+        image = multiply(current) - beta * previous
+        alpha = float(image @ current)
+        image -= alpha * current
+        beta = float(np.linalg.norm(image))
+        yield alpha, beta
+        largest = max(largest, abs(alpha))
+        if beta <= 1e-14 * largest:
+            return
+        previous, current = current, image / beta
 
 
 def top_ritz_value(
     multiply: Callable[[Floats], Floats], n: int, steps: int, monitor: Monitor = UNMONITORED
 ) -> tuple[float, float]:
-    """A lower bound on the largest eigenvalue after at most `steps` of Lanczos's method, and its residual.
+    """Return a lower bound on the largest eigenvalue of an (n, n) operator, and that bound's residual.
 
-    Lost orthogonality only repeats the value, so no basis is kept.
+    The operator `multiply` has no negative eigenvalue, and is applied at most `steps` times.
     """
     from scipy.linalg import eigh_tridiagonal
 
-    previous = np.zeros(n)
-    current = np.random.default_rng(0).standard_normal(n)
-    current /= np.linalg.norm(current)
-    alpha: list[float] = []
-    beta = [0.0]
-    for j in range(steps):
-        w = multiply(current) - beta[-1] * previous
-        alpha.append(float(w @ current))
-        w -= alpha[-1] * current
-        beta.append(float(np.linalg.norm(w)))
-        if j % 10 == 9 or j == steps - 1 or beta[-1] <= VALUE_RESIDUAL * alpha[0]:
-            monitor.progress(j / steps)
-            unit = alpha[0]  # so that LAPACK sees numbers near 1, whatever the weights
-            values, vectors = eigh_tridiagonal(
-                np.array(alpha) / unit, np.array(beta[1:-1]) / unit, select="i", select_range=(j, j)
-            )
-            value = float(values[0]) * unit
-            residual = beta[-1] * abs(float(vectors[-1, 0]))
-            if residual <= VALUE_RESIDUAL * value:
-                break
-        previous, current = current, w / beta[-1]
+    entries = tridiagonal_entries(multiply, np.random.default_rng(0).standard_normal(n))
+    seen: list[tuple[float, float]] = []
+    while len(seen) < steps and (batch := list(islice(entries, min(10, steps - len(seen))))):
+        monitor.progress(len(seen) / steps)
+        seen += batch
+        unit = seen[0][0]  # so that LAPACK sees numbers near 1, whatever the weights
+        alpha, beta = np.transpose(seen) / unit
+        last = len(seen) - 1
+        values, vectors = eigh_tridiagonal(alpha, beta[:-1], select="i", select_range=(last, last))
+        value, residual = float(values[0] * unit), float(abs(beta[-1] * vectors[-1, 0]) * unit)
+        if residual <= VALUE_RESIDUAL * value:
+            break
     return value, residual

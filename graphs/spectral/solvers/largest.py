@@ -9,7 +9,7 @@ from engine.monitor import UNMONITORED, Monitor
 from graphs.laplacian import Laplacian
 from graphs.spectral.solvers.choice import ALWAYS_DENSE
 from graphs.spectral.solvers.eigenpairs import NotConverged
-from graphs.spectral.solvers.factors import SymmetricFactors, shifted_factors
+from graphs.spectral.solvers.factored import SymmetricFactors
 from graphs.spectral.solvers.fill import factors_cheaply
 from graphs.spectral.solvers.lanczos import VALUE_RESIDUAL, top_ritz_value
 
@@ -47,7 +47,7 @@ def _refined_by_shifts(
             break
         shift = min(value + 2 * error, laplacian.norm_bound * (1 + 1e-12))
         try:
-            factors = shifted_factors(laplacian, shift)
+            factors = SymmetricFactors(laplacian.sparse, shift)
         except NotConverged:
             break
         if factors.negative_eigenvalues() < laplacian.n:  # an eigenvalue lies above the shift

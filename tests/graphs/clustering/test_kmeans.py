@@ -30,7 +30,9 @@ def test_k_means_finds_the_least_inertia_of_all_groupings(seed):
 def test_a_centre_that_wins_no_point_takes_the_farthest(monkeypatch):
     angles = np.array([0, 0.1, 1.5])
     points = np.column_stack([np.cos(angles), np.sin(angles)])
-    monkeypatch.setattr(kmeans, "_initial_centres", lambda *_: np.array([[[1.0, 0], [-9, -9]]]))
+    monkeypatch.setattr(
+        kmeans, "_initial_centres", lambda *_: kmeans._LENGTH * np.array([[[1, 0], [-9, -9]]])
+    )
     assert k_means(points, 2, seed=0)[0].tolist() == [0, 0, 1]
 
 

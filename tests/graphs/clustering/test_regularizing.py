@@ -12,8 +12,8 @@ from graphs.components import largest_component
 from graphs.convert import as_graph
 from graphs.generators.edits import with_added
 from graphs.laplacian import adjacency_array
-from graphs.spectral import regularized
 from graphs.spectral.regularized import regularized_spectrum
+from graphs.spectral.solvers import chebyshev
 
 
 def regularized_adjacency(graph):
@@ -47,7 +47,8 @@ def test_the_eigenpairs_are_lapacks(graph):
 
 
 def test_a_solver_that_gives_up_falls_back_or_refuses(monkeypatch):
-    monkeypatch.setattr(regularized, "_MOST_PRODUCTS", 5)
+    monkeypatch.setattr(chebyshev, "_MOST_PRODUCTS", 5)
+    monkeypatch.setattr(chebyshev, "_PRODUCTS_PER_PAIR", 0)
     graph = graphs.random(450, 0.02)
     expected = 1 - np.linalg.eigvalsh(regularized_adjacency(graph))[-1]
     assert regularized_spectrum(graph, 3, Limits()).values[0] == pytest.approx(expected)

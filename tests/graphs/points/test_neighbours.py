@@ -37,3 +37,21 @@ def test_distinct_points_are_numpys_unique_rows(kind):
     found = neighbours.distinct_points(points)
     assert_array_equal(found[0], first_rows)
     assert_array_equal(found[1], distinct_of_row)
+
+
+def test_neighbours_that_single_precision_cannot_rank_are_still_found():
+    points = cloud(900, "plain")
+    points[:300] = 3 + 1e-4 * points[:300]  # a tight cluster, away from the median
+    distances, _ = neighbours.nearest(points, points, 5)
+    assert_allclose(distances, np.sort(cdist(points, points))[:, :5], rtol=1e-14)
+
+
+@pytest.mark.parametrize("dimensions", [3, 12])
+@pytest.mark.parametrize(("kind", "radius"), [("plain", 3.1), ("far", 3.1), ("tied", 3), ("plain", 1e200)])
+def test_the_pairs_within_a_radius_are_those_of_brute_force(kind, radius, dimensions, monkeypatch):
+    monkeypatch.setattr(neighbours, "_BLOCK_CELLS", 5000)
+    points = cloud(200, kind)[:, :dimensions]
+    expected = np.argwhere(np.triu(cdist(points, points) <= radius, 1)).tolist()
+    count, pairs = neighbours.pairs_within(points, radius, most=10**6)
+    assert (count, sorted(pairs.tolist())) == (len(expected), expected)
+    assert neighbours.pairs_within(points, radius, most=3)[0] == len(expected)

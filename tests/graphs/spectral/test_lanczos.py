@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
+from scipy.sparse import diags_array
 
 import graphs
 from graphs.laplacian import Laplacian
-from graphs.spectral.solvers import block, factored, lanczos
+from graphs.spectral.solvers import block, chebyshev, factored, lanczos
 from graphs.spectral.solvers.eigenpairs import NotConverged
-from tests.graphs.support import networkx_laplacian, read_back
+from tests.graphs.support import networkx_laplacian
 
 
 @pytest.mark.parametrize("normalized", [False, True])
@@ -17,16 +18,29 @@ def test_a_graph_with_many_edges_needs_no_factorisation(normalized, monkeypatch)
     assert graphs.spectrum(graph, 8, normalized).values == pytest.approx(expected, abs=1e-9)
 
 
-def test_every_copy_of_a_repeated_value_is_found():
-    diagonal = np.concatenate([[3.0] * 5, [2.0] * 2, np.linspace(0, 1, 200)])
-    values, vectors = lanczos.largest_pairs(lambda x: diagonal * x, len(diagonal), 7, most_products=5000)
-    assert values == pytest.approx([3, 3, 3, 3, 3, 2, 2, 1])
-    assert vectors @ vectors.T == pytest.approx(np.eye(8), abs=1e-7)
+@pytest.mark.parametrize("cutoff", [None, 0.1, 1.9])
+def test_every_copy_is_found_even_if_the_cutoff_starts_too_low(cutoff):
+    diagonal = np.concatenate([[0.5] * 5, [1.0] * 2, np.linspace(2, 3, 200)])
+    polynomial = chebyshev.ChebyshevFilter(diags_array(diagonal, format="csr"), 8, 3.0, work=1e12)
+    if cutoff:
+        polynomial._set_cutoff(cutoff)
+    vectors, all_copies = lanczos.lowest_vectors(polynomial, np.empty((0, 207)), 8, extra_copies=0, steps=100)
+    assert np.sort(vectors**2 @ diagonal) == pytest.approx(diagonal[:8], rel=1e-12)
+    assert vectors @ vectors.T == pytest.approx(np.eye(8), abs=1e-9)
+    assert all_copies
 
 
-def test_a_count_that_ends_among_copies_is_left_to_another_solver():
+def test_short_runs_raise_the_degree_until_they_converge():
+    diagonal = np.linspace(1, 2, 3000)
+    polynomial = chebyshev.ChebyshevFilter(diags_array(diagonal, format="csr"), 3, 2.0, work=1e12)
+    vectors, _ = lanczos.lowest_vectors(polynomial, np.empty((0, 3000)), 3, extra_copies=0, steps=26)
+    assert np.sort(vectors**2 @ diagonal) == pytest.approx(diagonal[:3], rel=1e-12)
+
+
+def test_eigenvalues_that_are_tiny_beside_the_largest_are_left_to_another_solver():
+    laplacian = Laplacian.of(graphs.path(5000), normalized=False)
     with pytest.raises(NotConverged):
-        lanczos.lowest_pairs(Laplacian.of(read_back(graphs.hypercube(7)), normalized=False), 3)
+        chebyshev.lowest_pairs(laplacian, 3, extra_copies=0, work=1e12, cells=10**7)
 
 
 def test_renumbering_for_the_block_method_changes_no_eigenpair(monkeypatch):

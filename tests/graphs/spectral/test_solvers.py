@@ -11,21 +11,22 @@ from engine.limits import Limits
 from graphs.convert import as_graph
 from graphs.generators.edits import typed_graph
 from graphs.laplacian import Laplacian
-from graphs.spectral.solvers import block, choice, factored
+from graphs.spectral.solvers import block, chebyshev, choice, factored
 from graphs.spectral.solvers.eigenpairs import NotConverged, verified_pairs
 from graphs.spectral.solvers.fill import factors_cheaply
 from graphs.spectral.spectrum import knows_all_copies, largest_eigenvalue, method
 from tests.graphs.support import networkx_laplacian, read_back
 
 
-@pytest.fixture(params=["factored", "block", "diagonal"])
+@pytest.fixture(params=["factored", "chebyshev", "block", "diagonal"])
 def solver(request, monkeypatch):
     """Forces one sparse solver, even on a small graph, with no other to fall back on."""
 
     def forced():
         monkeypatch.setattr(choice, "ALWAYS_DENSE", 0)
         monkeypatch.setattr(choice, "factors_cheaply", lambda laplacian: request.param == "factored")
-        if request.param == "factored":
+        monkeypatch.setattr(chebyshev, "_LEAST_HEIGHT", 0 if request.param == "chebyshev" else math.inf)
+        if request.param in ("factored", "chebyshev"):
             monkeypatch.setattr(block, "lowest_pairs", lambda *_, **__: pytest.fail("it fell back"))
         if request.param == "diagonal":
             monkeypatch.setitem(sys.modules, "approx_chol", None)
@@ -121,6 +122,7 @@ def test_a_stalled_solve_is_an_error_unless_another_solver_is_open(monkeypatch):
     with pytest.raises(NotConverged):
         block.lowest_pairs(Laplacian.of(graph, False), 3, extra_copies=0, work=2e6)
     monkeypatch.setattr(factored, "lowest_pairs", stall)
+    monkeypatch.setattr(chebyshev, "lowest_pairs", stall)
     monkeypatch.setattr(block, "_MOST_ITERATIONS", 2)
     assert graphs.spectrum(graph, 3).values == pytest.approx(graphs.spectrum(graphs.path(500), 3).values)
     with pytest.raises(InputError, match="did not converge"):
