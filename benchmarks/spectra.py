@@ -1,16 +1,13 @@
-"""Spectra and reading graphs, against networkx, scikit-learn and the best solver chosen by hand."""
+"""Time the lowest eigenpairs against the best solver chosen by hand, and show where such solvers go wrong."""
 
-import tempfile
 import warnings
 from functools import partial
-from pathlib import Path
 
 import approx_chol
 import networkx as nx
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
-from sklearn.manifold import spectral_embedding
 
 import graphs
 from benchmarks.race import gap, heading, public_file, report, timed
@@ -23,7 +20,7 @@ FILES = {
 
 
 def adjacency(edges: np.ndarray) -> sparse.csr_array:
-    """The adjacency matrix of the largest component."""
+    """Return the adjacency matrix of the largest component."""
     size = edges.max() + 1
     tails, heads = edges.T.astype(np.int32)
     half = sparse.csr_array((np.ones(len(edges)), (tails, heads)), shape=(size, size))
@@ -32,27 +29,28 @@ def adjacency(edges: np.ndarray) -> sparse.csr_array:
     return (half + half.T)[kept][:, kept]
 
 
-def by_factoring(A: sparse.csr_array, tuned: bool = False) -> np.ndarray:
-    """Lanczos on the pseudo-inverse, with one vertex grounded. It does not check for missed copies.
+def by_factoring(A: sparse.csr_array) -> np.ndarray:
+    """Return the nine lowest non-zero eigenvalues, by `eigsh` on the inverse with one vertex grounded.
 
-    `tuned` gives it the settings of SuperLU and the tolerance that eigenlab uses, in place of scipy's.
+    SuperLU's settings and the tolerance are those that eigenlab uses. Nothing checks for missed copies.
     """
     grounded = csgraph.laplacian(A).tocsc()[1:, 1:]
-    grouping = {"relax": 1, "panel_size": 2} if tuned else {}
     options = {"SymmetricMode": True}
-    factors = linalg.splu(grounded, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options, **grouping)
+    factors = linalg.splu(
+        grounded, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=2, options=options
+    )
 
     def inverse(x):
-        solved = np.append(0, factors.solve(x[1:] - x.mean(), trans="T" if tuned else "N"))
+        solved = np.append(0, factors.solve(x[1:] - x.mean(), trans="T"))
         return solved - solved.mean()
 
     start = np.random.default_rng(0).standard_normal(A.shape[0])
-    values, _ = linalg.eigsh(linalg.LinearOperator(A.shape, inverse), 9, v0=start, tol=1e-9 if tuned else 0)
+    values, _ = linalg.eigsh(linalg.LinearOperator(A.shape, inverse), 9, v0=start, tol=1e-9)
     return np.sort(1 / values)
 
 
 def by_lobpcg(A: sparse.csr_array) -> np.ndarray:
-    """The nine lowest non-zero eigenvalues, by scipy's LOBPCG with an approximate Cholesky factor."""
+    """Return the nine lowest non-zero eigenvalues, by scipy's LOBPCG with an approximate Cholesky factor."""
     L = csgraph.laplacian(A).tocsr()
     size = A.shape[0]
     factor = approx_chol.factorize(L)
@@ -63,72 +61,80 @@ def by_lobpcg(A: sparse.csr_array) -> np.ndarray:
     return np.sort(values)[:9]
 
 
-def by_scikit_learn(A: sparse.csr_array) -> np.ndarray:
-    """The same, as Rayleigh quotients of scikit-learn's spectral embedding."""
-    vectors = spectral_embedding(A, n_components=9, norm_laplacian=False, random_state=0)
-    return np.sort(np.sum(vectors * (csgraph.laplacian(A) @ vectors), axis=0) / np.sum(vectors**2, axis=0))
+def by_products(A: sparse.csr_array) -> np.ndarray:
+    """Return the nine lowest non-zero eigenvalues, by `eigsh` on the Laplacian itself."""
+    start = np.random.default_rng(0).standard_normal(A.shape[0])
+    values, _ = linalg.eigsh(csgraph.laplacian(A).tocsr(), 10, which="SA", v0=start, ncv=40, tol=1e-9)
+    return np.sort(values)[1:]
 
 
 def by_eigenlab(A: sparse.csr_array) -> np.ndarray:
-    """The same, by `graphs.spectrum`, with the eigenvectors made too."""
+    """Return the nine lowest non-zero eigenvalues by `graphs.spectrum`, and make the eigenvectors too."""
     spectrum = graphs.spectrum(A, count=10)
     assert spectrum.vectors.shape == (A.shape[0], 10)
     return spectrum.values[1:]
 
 
-def lowest(folder: Path) -> None:
-    """Time the ten lowest eigenpairs of large graphs."""
-    files = {name: file for name, short in FILES.items() if (file := public_file(f"graphs/{short}"))}
-    files["300×300 grid"] = folder / "grid.txt"
-    files["preferential attachment"] = folder / "attachment.txt"
-    np.savetxt(files["300×300 grid"], graphs.grid(300).edges, "%d")
-    np.savetxt(
-        files["preferential attachment"], list(nx.barabasi_albert_graph(100_000, 3, seed=0).edges), "%d"
+PEERS = {
+    by_factoring: "`eigsh` on `splu`, tuned",
+    by_products: "`eigsh`, tuned",
+    by_lobpcg: "`lobpcg` with approx-chol",
+}
+
+
+def lowest() -> None:
+    """Time the ten lowest eigenpairs of large graphs, each against the fastest of the `PEERS` for it."""
+    heading()
+    cases = [
+        (name, graphs.read(file).edges, by_lobpcg if name == "brightkite" else by_factoring)
+        for name, short in FILES.items()
+        if (file := public_file(f"graphs/{short}"))
+    ]
+    cases += [
+        ("300×300 grid", graphs.grid(300).edges, by_factoring),
+        ("30×35×40 mesh", edges_of(nx.grid_graph([30, 35, 40])), by_products),
+        ("small world of 30,000", edges_of(nx.watts_strogatz_graph(30_000, 6, 0.1, seed=0)), by_products),
+        (
+            "preferential attachment of 30,000",
+            edges_of(nx.barabasi_albert_graph(30_000, 3, seed=0)),
+            by_lobpcg,
+        ),
+    ]
+    for name, edges, solve in cases:
+        A = adjacency(edges)
+        ours, theirs = timed(partial(by_eigenlab, A)), timed(partial(solve, A))
+        differ = None if theirs.stopped else gap(ours.result, theirs.result)
+        report(f"10 lowest pairs, {name}", PEERS[solve], ours, theirs, differ)
+
+
+def edges_of(graph: nx.Graph) -> np.ndarray:
+    """Return a networkx graph's edges as an (m, 2) array of whole numbers."""
+    return np.array(nx.convert_node_labels_to_integers(graph).edges)
+
+
+def wrong_answers() -> None:
+    """Print the errors of both sides on graphs whose eigenvalues are known exactly."""
+    ring = 4 * np.sin(np.pi * np.arange(40) / 40) ** 2
+    torus, torus_values = (
+        adjacency(graphs.torus(40).edges),
+        np.sort(np.add.outer(ring, ring), axis=None)[1:10],
     )
-    for name, file in files.items():
-        A = adjacency(graphs.read(file).edges)
-        work = f"10 lowest pairs, {name}"
-        ours = timed(partial(by_eigenlab, A))
-        if name in ("brightkite", "preferential attachment"):
-            peers = [("lobpcg, approx-chol", by_lobpcg)]
-        else:
-            peers = [
-                ("eigsh on splu", by_factoring),
-                ("eigsh on splu, tuned as eigenlab is", partial(by_factoring, tuned=True)),
-            ]
-        if name != "preferential attachment":
-            peers.append(("scikit-learn (the usual way)", by_scikit_learn))
-        for peer, solve in peers:
-            theirs = timed(partial(solve, A))
-            differ = None if theirs.stopped else gap(ours.result, theirs.result)
-            report(work, peer, ours, theirs, differ)
-
-
-def degrees_by_loadtxt(file: Path) -> np.ndarray:
-    """The sorted degrees of a file of numbered vertices, through its Laplacian, without repeats or loops."""
-    tails, heads = np.loadtxt(file, dtype=np.int32, unpack=True)
-    size = max(tails.max(), heads.max()) + 1
-    half = sparse.csr_array((np.ones(len(tails)), (tails, heads)), shape=(size, size))
-    A = half + half.T
-    A.data[:] = 1
-    degrees = np.sort(csgraph.laplacian(A).diagonal())
-    return degrees[degrees > 0]
-
-
-def reading(folder: Path) -> None:
-    """Time a file of a million edges, from its text to its Laplacian."""
-    file = folder / "million.txt"
-    rng = np.random.default_rng(0)
-    np.savetxt(file, rng.integers(200_000, size=(1_000_000, 2)), "%d")
-    ours = timed(lambda: np.sort(graphs.laplacian_matrix(graphs.read(file)).diagonal()))
-    theirs = timed(partial(degrees_by_loadtxt, file))
-    peer = "`numpy.loadtxt` and scipy.sparse"
-    report("a million edges into a Laplacian", peer, ours, theirs, gap(ours.result, theirs.result))
+    cube, cube_values = adjacency(graphs.hypercube(10).edges), np.full(9, 2.0)
+    cases = [
+        ("40×40 torus", torus, torus_values, by_factoring),
+        ("10-cube", cube, cube_values, by_factoring),
+        ("10-cube", cube, cube_values, by_products),
+    ]
+    print("\n**The nine lowest non-zero eigenvalues: largest relative error against the closed form**\n")
+    print(f"| graph, as a matrix | peer | eigenlab's error | peer's error |\n{'|---' * 4}|")
+    for name, A, exact, solve in cases:
+        ours, theirs = gap(by_eigenlab(A), exact), gap(solve(A), exact)
+        if ours > 1e-9:
+            raise SystemExit(f"{name}: eigenlab's eigenvalues are wrong by {ours:.1e}")
+        print(f"| {name} | {PEERS[solve]} | {ours:.0e} | {theirs:.2g} |")
 
 
 def main() -> None:
-    """Print the table of graph benchmarks."""
-    heading()
-    with tempfile.TemporaryDirectory() as folder:
-        lowest(Path(folder))
-        reading(Path(folder))
+    """Print the tables of the lowest eigenpairs."""
+    lowest()
+    wrong_answers()
