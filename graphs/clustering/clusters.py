@@ -20,13 +20,14 @@ from graphs.clustering.eigengap import clear_gaps, find_eigengap
 from graphs.clustering.modularity_search import (
     ModularitySearch,
     is_clearly_worse,
+    modularity_bound,
     search_modularity,
     split_at_decisive_gap,
 )
 from graphs.clustering.point_groups import group_points
 from graphs.clustering.polishing import polished
 from graphs.clustering.result import Clustering
-from graphs.clustering.splitting import LOWER_CLUSTERS, Splitter
+from graphs.clustering.splitting import LOWER_CLUSTERS, Split, Splitter
 from graphs.clustering.structure import find_doubt
 from graphs.graph import Graph, require_size
 from graphs.points.neighbours import most_clusters
@@ -128,8 +129,7 @@ def _of_points(splitter: Splitter, k: int | None, regularize: bool, order: Verte
 def _with_k_given(splitter: Splitter, k: int, regularize: bool | None, order: VertexOrder) -> Clustering:
     """Return a network's `k` clusters: the textbook ones, unless regularising is asked for or far better."""
     split = plain = splitter.split(k, bool(regularize))
-    # No partition into K has a modularity above 1 − 1/K, so good clusters need no second solve.
-    if regularize is None and plain.splits_components and is_clearly_worse(plain, 1 - 1 / k):
+    if regularize is None and plain.splits_components and _may_be_clearly_beaten(plain):
         try:
             rival = splitter.split(k, regularize=True)
         except InputError:  # past the limits, or not converged: the plain clusters stand
@@ -139,6 +139,12 @@ def _with_k_given(splitter: Splitter, k: int, regularize: bool | None, order: Ve
     replaced = None if split is plain else plain.modularity
     result = Clustering(splitter.graph, split.groups, split, "given", order, plain_modularity=replaced)
     return _with_doubt(splitter, result)
+
+
+def _may_be_clearly_beaten(plain: Split) -> bool:
+    """Return whether any K clusters could be clearly better. If none could, a second solve is needless."""
+    highest = 1 - 1 / plain.k if plain.trimmed.crumbs else modularity_bound(plain.lowest.values, plain.k)
+    return is_clearly_worse(plain, highest)
 
 
 def _with_k_chosen(splitter: Splitter, regularize: bool | None, order: VertexOrder) -> Clustering:

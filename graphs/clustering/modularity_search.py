@@ -85,18 +85,22 @@ def split_at_decisive_gap(splitter: Splitter, eigengap: Eigengap) -> Split | Non
     return split if split.modularity >= GAP_SHARE * modularity_bound(eigengap.lowest.values) else None
 
 
-def modularity_bound(values: Floats) -> float:
+def modularity_bound(values: Floats, k: int | None = None) -> float:
     """Return a modularity that no partition exceeds, given the normalised Laplacian's lowest eigenvalues.
 
     Modularity is Σ (1 − νᵢ) aᵢ over i ≥ 2, where aᵢ ≥ 0 measures how well eigenvector i follows the clusters.
     Any j of the aᵢ sum to j/(j + 1) at most, as they do for j + 1 clusters of equal volume.
+    Given `k`, the bound is for at most that many clusters, whose aᵢ sum to 1 − 1/k at most.
 
     >>> modularity_bound(np.array([0.0, 0.0, 1.0]))
     0.5
     """
     heights = np.maximum(1 - values[1:], 0)
     j = np.arange(1, len(values))
-    return float(np.sum(heights / (j * (j + 1))) + heights[-1] / len(values))  # later heights are no greater
+    terms = heights / (j * (j + 1))
+    if k is not None and k <= len(values):
+        return float(terms[: k - 1].sum())
+    return float(terms.sum() + heights[-1] / len(values))  # later heights are no greater
 
 
 def is_clearly_worse(plain: Split, regularized_modularity: float) -> bool:

@@ -160,6 +160,7 @@ def _nearest_by_products(
             tries_single = 2 * len(unsettled) <= len(found) + 8
         if len(unsettled):
             found[unsettled] = np.argpartition(extended[start + unsettled] @ terms, count - 1)[:, :count]
+        found.sort()  # so that equally distant neighbours are listed in the order of their rows
         differences = points[found] - queries[block, None]
         distances[block] = np.sqrt(np.einsum("ijk,ijk->ij", differences, differences))
     order = np.argsort(distances, axis=1, kind="stable")

@@ -61,11 +61,13 @@ def test_no_partition_exceeds_the_bound_from_the_eigenvalues(seed):
     best = max(modularity(g, (0, *rest)) for rest in itertools.product(range(3), repeat=5))
     values = nx.normalized_laplacian_spectrum(g)
     assert best <= modularity_bound(values) + 1e-12 <= modularity_bound(values[:2]) + 2e-12
+    assert best <= modularity_bound(values, 3) + 1e-12 <= modularity_bound(values) + 2e-12
 
 
 def test_the_bound_is_reached_by_equal_components():
     values = nx.normalized_laplacian_spectrum(nx.caveman_graph(5, 4))
     assert modularity_bound(values) == pytest.approx(1 - 1 / 5)
+    assert modularity_bound(values, 3) == pytest.approx(1 - 1 / 3)
 
 
 def test_a_decisive_gap_needs_no_search():
