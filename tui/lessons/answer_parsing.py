@@ -42,7 +42,7 @@ def possible_numbers(text: str) -> list[float]:
 
     1,200 is 1.2 to some students, and 1200 to others.
 
-    >>> readings("4*12/40"), readings("13%"), readings("1,200")
+    >>> possible_numbers("4*12/40"), possible_numbers("13%"), possible_numbers("1,200")
     ([1.2], [0.13], [1.2, 1200.0])
     """
     bare = _DECORATION.sub("", text.strip()).translate(_PLAIN_SIGNS)

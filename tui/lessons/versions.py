@@ -148,8 +148,10 @@ def is_rewording(old: str, new: str) -> bool:
 def differs_only_by_typos(old: str, new: str) -> bool:
     """Return whether two texts differ only in case, spaces, punctuation, or one letter in some words.
 
-    >>> is_typo_apart("The varaince grows", "the variance grows."), is_typo_apart("increase", "decrease")
-    (True, False)
+    >>> differs_only_by_typos("The varaince grows", "the variance grows.")
+    True
+    >>> differs_only_by_typos("increase", "decrease")
+    False
     """
     old_words, new_words = ([word.strip(".,;:?!") for word in fold_text(text).split()] for text in (old, new))
     if len(old_words) != len(new_words):
