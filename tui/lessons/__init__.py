@@ -22,6 +22,7 @@ from engine.errors import InputError
 from tui.core.policy import Policy
 from tui.lessons.model import Lesson
 from tui.lessons.reader import MAX_BYTES, parse
+from tui.lessons.versions import with_data_checksums
 
 FOLDER = Path(__file__).parent
 _MARKING_KEYS = re.compile(rb"answer|question", re.IGNORECASE)
@@ -65,9 +66,9 @@ def open_lesson(name: str, policy: Policy) -> Lesson:
     """
     raw = read_lesson_bytes(name, policy)
     if name in shipped() or not policy.is_class_file(name):
-        return parse(raw, name)
+        return with_data_checksums(parse(raw, name), policy)
     try:
-        lesson = parse(raw, name)
+        lesson = with_data_checksums(parse(raw, name), policy)
     except InputError:
         if _MARKING_KEYS.search(raw.replace(b"\0", b"")) is None:
             raise

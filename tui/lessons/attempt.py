@@ -171,7 +171,12 @@ class Attempt:
                 time=time.time(),
                 text=encodable(text),
                 version=self._versions[step.id],
-                shown=Shown(variant=versions.variant_of(step), text=question.text, choices=question.choices),
+                shown=Shown(
+                    variant=versions.variant_of(step),
+                    text=question.text,
+                    choices=question.choices,
+                    data_checksums=versions.data_checksums_of(step),
+                ),
                 is_final=self.is_final(question),
             )
             for step, question, text in answers

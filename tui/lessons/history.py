@@ -36,6 +36,7 @@ class Shown(_Stored):
     variant: dict[str, Any] = {}  # the value of each varied name
     text: str
     choices: tuple[str, ...] = ()
+    data_checksums: dict[str, str] = {}  # of each data file that was read, by its name without its folder
 
 
 class Answer(_Stored):

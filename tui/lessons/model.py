@@ -44,6 +44,8 @@ class Step:
     table: Mapping[str, Any] = field(default_factory=dict)  # the step as the file has it, in format 3
     variant: Mapping[str, Any] = field(default_factory=dict)  # the value that each varied name has here
     is_secret: bool = False  # part of a key on a class server, so no error may quote its answer
+    # A checksum of each data file that the question may read, by the file's name without its folder.
+    data_checksums: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def takes_answer(self) -> bool:

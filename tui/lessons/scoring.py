@@ -236,7 +236,10 @@ def _compare_with_key(key: Lesson, step: Step, answer: Answer, fill: Fill) -> Ma
     has_same_numbers = has_same_parameters and shown.variant == versions.variant_of(
         replace(step, variant=values)
     )
-    is_unchanged = has_same_numbers and (seen.text, seen.choices) == (now.text, now.choices)
+    edited_data = versions.edited_data_files(step, shown)
+    is_unchanged = (
+        has_same_numbers and (seen.text, seen.choices) == (now.text, now.choices) and not edited_data
+    )
     status: Status = "counted" if is_unchanged else "changed"
 
     def unmarked(why: str) -> Mark:
@@ -264,6 +267,10 @@ def _compare_with_key(key: Lesson, step: Step, answer: Answer, fill: Fill) -> Ma
     if translated is None:
         return unmarked("The key's right answer was not among the choices that were shown.")
     mark = _mark_text(step, answer, status, replace(translated, text=shown.text), answer.text)
+    if not mark.is_right and edited_data:
+        return unmarked(
+            f"The data in {edited_data[0]} has changed, and this answer does not fit the new data."
+        )
     if not mark.is_right and not versions.differs_only_by_typos(seen.text, now.text):
         return unmarked("The question was reworded, and this answer does not fit the new words.")
     return replace(mark, note="The question has changed, so this is marked against what was shown.")

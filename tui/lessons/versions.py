@@ -1,20 +1,27 @@
 """Compare a question as a student saw it with the same question after the teacher has edited the lesson."""
 
+import contextlib
+import hashlib
 import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import cache
 from typing import Any
 
 from engine.errors import InputError
+from tui.core.context import Context
+from tui.core.datasets import DATASETS
+from tui.core.input_files import input_file_names
 from tui.core.params import Params, fields
+from tui.core.policy import Policy
 from tui.lessons import variants
 from tui.lessons.answer_parsing import fold_text
-from tui.lessons.history import QuestionVersion
+from tui.lessons.history import QuestionVersion, Shown
 from tui.lessons.model import Lesson, Step
-from tui.lessons.state_tables import with_underscore_keys
+from tui.lessons.state_tables import paths_from_lesson, with_underscore_keys
 
 MIN_SIMILARITY = 0.6  # by difflib's ratio: two texts below this are not edits of each other
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
@@ -53,6 +60,54 @@ def version_of(lesson: Lesson, step: Step) -> QuestionVersion:
 def variant_of(step: Step) -> dict[str, Any]:
     """Return the student's own values of the step's varied parameters, in the form stored with an answer."""
     return {name: _json_value(step, name, value) for name, value in step.variant.items()}
+
+
+def with_data_checksums(lesson: Lesson, policy: Policy) -> Lesson:
+    """Return the lesson with each question's `data_checksums` set, from the files that `policy` may read.
+
+    A file that cannot be read gets no checksum: running the step reports that error.
+    """
+
+    @cache
+    def checksum(file: str) -> dict[str, str]:
+        from tui.core.sources import read_bytes  # not at launch
+
+        with contextlib.suppress(InputError):
+            # Git and mail programs change line endings, which changes no result.
+            content = read_bytes(file, Context(policy)).replace(b"\r\n", b"\n")
+            return {os.path.basename(file): hashlib.sha256(content).hexdigest()[:16]}
+        return {}
+
+    def with_checksums(step: Step) -> Step:
+        if step.state is None or not step.takes_answer:
+            return step
+        known, files = fields(type(step.state.params)), _data_files(step)
+        for name, options in step.vary.items():
+            if known[name].info.refers_to == "file":
+                files += map(paths_from_lesson(lesson.file), filter(known[name].names_file, options))
+        return replace(step, data_checksums=dict(pair for file in files for pair in checksum(file).items()))
+
+    return replace(lesson, steps=tuple(map(with_checksums, lesson.steps)))
+
+
+def data_checksums_of(step: Step) -> dict[str, str]:
+    """Return the checksums of only those data files that the step reads with one student's own values."""
+    names = set(map(os.path.basename, _data_files(step)))
+    return {name: checksum for name, checksum in step.data_checksums.items() if name in names}
+
+
+def edited_data_files(step: Step, shown: Shown) -> list[str]:
+    """Return the names of the step's data files whose contents differ from those that a student was shown."""
+    return [
+        name for name, seen in shown.data_checksums.items() if step.data_checksums.get(name, seen) != seen
+    ]
+
+
+def _data_files(step: Step) -> list[str]:
+    """Return the paths of the files that the step's lab reads, for its own and its pinned parameters."""
+    both = (step.state.params, step.state.pinned) if step.state else ()
+    names = (name for params in both if params for name in input_file_names(params))
+    return [name for name in names if name != "-" and name not in DATASETS]
 
 
 def _json_value(step: Step, name: str, value: Any) -> Any:

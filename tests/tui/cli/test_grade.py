@@ -254,6 +254,25 @@ def test_an_answer_that_the_edited_key_cannot_judge_has_an_empty_cell(command, g
     assert "double (changed), Student A" in notes
 
 
+@pytest.mark.parametrize("source", ['params.graph = "edges.txt"', 'vary.graph = ["edges.txt"]'])
+@pytest.mark.parametrize(
+    ("edges", "typed", "points", "status"),
+    [
+        (b"a b\nb c\nc d\n", 2, "", "changed"),  # it was right for the data that the student saw
+        (b"a b\na c\n", 2, "1", "changed"),
+        (b"a b\r\nb c\r\n", 3, "0", "counted"),
+    ],
+)
+def test_editing_a_data_file_never_gives_a_silent_zero(command, grade, source, edges, typed, points, status):
+    step = f'id = "q"\nlab = "spectrum"\n{source}\nquestion = "Edges?"\nanswer = "{{summary.edges}}"'
+    Path("key.toml").write_text(f'format = 3\ntitle = "Week 5"\n[[steps]]\n{step}')
+    Path("edges.txt").write_bytes(b"a b\nb c\n")
+    command("answer", "key.toml", "--student", "Student A", "--save", "in/a.json", f"q={typed}")
+    Path("edges.txt").write_bytes(edges)
+    (row,), _ = grade("--table", "answers")
+    assert row.split(",")[-2:] == [points, status]
+
+
 def test_an_answer_has_an_empty_cell_if_the_file_that_was_answered_now_asks_something_else(hand_in, grade):
     hand_in("Student A", "a")
     Path("key.toml").write_text(KEY.replace("What is twice {n}?", "Give the square of the number {n}."))
