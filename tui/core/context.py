@@ -1,9 +1,10 @@
 """Provide the context in which a lab runs: progress reporting, a cache, and the user's policy."""
 
 import sys
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from tui.core.policy import Policy
 
 T = TypeVar("T")
 MAX_ENTRIES = 64
+RECENT_ENTRIES = 12  # that `Cache.shrink` keeps, however cheap they are
+CHEAP_SECONDS = 0.1  # of processor time
 
 
 class Cancelled(BaseException):
@@ -42,25 +45,38 @@ class Context(Monitor):
         return self.cache.get(key, compute)
 
 
+class _Entry(NamedTuple):
+    value: Any
+    size: int  # in bytes
+    seconds: float  # of processor time that computing the value took
+
+
 class Cache:
     """Cache up to MAX_ENTRIES values within `budget` bytes, evicting the least recently used."""
 
     def __init__(self, budget: int) -> None:
         self._budget = budget
-        self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Return the value cached under `key`, or else call `compute`, and cache and return its result."""
         if key in self._entries:
             self._entries.move_to_end(key)
-            cached: T = self._entries[key][0]
+            cached: T = self._entries[key].value
             return cached
+        start = time.process_time()
         value = compute()
-        self._entries[key] = value, _estimate_bytes(value, set())
+        self._entries[key] = _Entry(value, _estimate_bytes(value, set()), time.process_time() - start)
         # The newest value stays whatever its size, since its caller holds it anyway.
         while len(self._entries) > 1 and (len(self._entries) > MAX_ENTRIES or self.size > self._budget):
             self._entries.popitem(last=False)
         return value
+
+    def shrink(self) -> None:
+        """Remove the values that are cheap to compute again, apart from the most recently used ones."""
+        for key in list(self._entries)[:-RECENT_ENTRIES]:
+            if self._entries[key].seconds < CHEAP_SECONDS:
+                del self._entries[key]
 
     def clear(self) -> None:
         """Remove every value from the cache."""
@@ -69,7 +85,7 @@ class Cache:
     @property
     def size(self) -> int:
         """Estimate the memory that the cached values use, in bytes."""
-        return sum(size for _, size in self._entries.values())
+        return sum(entry.size for entry in self._entries.values())
 
 
 def _estimate_bytes(value: Any, seen: set[int]) -> int:

@@ -9,6 +9,7 @@ from typing import IO
 
 from tui.core.policy import Policy
 from tui.worker.context import WorkerContext
+from tui.worker.memory import QUIET_SECONDS, release_memory
 from tui.worker.messages import Job, Report
 
 
@@ -39,7 +40,12 @@ def serve(jobs: IO[bytes], reports: IO[bytes], policy: Policy) -> None:
     waiting: queue.SimpleQueue[Job] = queue.SimpleQueue()
     threading.Thread(target=listen, daemon=True).start()
     while True:
-        job = waiting.get()
+        try:
+            job = waiting.get(timeout=QUIET_SECONDS if policy.guest else None)
+        except queue.Empty:
+            context.cache.shrink()
+            release_memory()
+            job = waiting.get()
         if job.reread:
             context.cache.clear()
         if job.is_save or job is context.newest:

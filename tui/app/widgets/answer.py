@@ -7,16 +7,14 @@ from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
-from textual.geometry import Size
 from textual.message import Message
-from textual.reactive import Reactive
 from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
 from tui.app.widgets.choices import ChoiceButtons
 from tui.app.widgets.lesson import AnswerRequested
-from tui.app.widgets.rows import CachedWidget
+from tui.app.widgets.rows import SteadyWidget
 from tui.app.widgets.text_block import TextBlock, paragraph
 from tui.formatting import printable
 from tui.lessons import feedback
@@ -38,11 +36,8 @@ class Asked:
     question: FilledQuestion
 
 
-class NumberField(Input):
-    """Take a typed number."""
-
-    # As Textual declares it, each character would have the whole screen laid out again.
-    virtual_size = Reactive(Size(0, 0))
+class NumberField(Input, SteadyWidget):
+    """Take a typed number, without a new layout of the screen for each character."""
 
     def __init__(self) -> None:
         # Validation would add a class at the first character, and so have the field styled again.
@@ -51,7 +46,7 @@ class NumberField(Input):
         self.can_focus = False
 
 
-class AnswerPanel(Vertical, CachedWidget):
+class AnswerPanel(Vertical, SteadyWidget):
     """Takes the answer to the current question. While it `is_open`, it has the keyboard."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

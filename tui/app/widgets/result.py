@@ -10,7 +10,7 @@ from textual.widget import Widget
 from tui.app.controller import Controller
 from tui.app.widgets.chart import ChartView
 from tui.app.widgets.lesson import LessonPage
-from tui.app.widgets.rows import CachedWidget
+from tui.app.widgets.rows import SteadyWidget
 from tui.app.widgets.tables import ResultTable, TablesView
 from tui.app.widgets.tabs import ViewBar
 from tui.app.widgets.text_block import TextBlock, paragraph
@@ -20,7 +20,7 @@ from tui.charts.tables import is_plain_text, tabulated
 from tui.workspace.workspace import Workspace
 
 
-class ResultPanel(Vertical, CachedWidget):
+class ResultPanel(Vertical, SteadyWidget):
     """Shows the current scene, as a chart or with `as_table` as its numbers."""
 
     BLANK = True

@@ -15,14 +15,13 @@ from tui.charts.text import TextRow, padded
 STYLE_NAMES = {"axis": "$muted", "accent": "$accent"}  # the stylesheet's names for the charts' styles
 
 
-class _QuietWidget(Widget):
-    """Ask for nothing more when a layout changes the widget's size."""
+class SteadyWidget(Widget):
+    """Take a new virtual size without asking for another layout and a repaint, as a plain Widget would."""
 
-    # As Textual declares it, a layout that resizes the widget would ask for a second layout and a repaint.
     virtual_size = Reactive(Size(0, 0), repaint=False)
 
 
-class CachedWidget(_QuietWidget):
+class CachedWidget(SteadyWidget):
     """Reuse the rendered lines until the widget is refreshed, restyled or resized.
 
     Whenever any part of the screen changes, Textual asks nearly every widget for all of its lines.
@@ -50,7 +49,7 @@ class CachedWidget(_QuietWidget):
         return self._cached_lines[1]
 
 
-class RowsWidget(_QuietWidget):
+class RowsWidget(SteadyWidget):
     """Show rows of styled text through Textual's Line API, and repaint only the rows that change.
 
     A row that is too wide ends in an ellipsis. Borders and padding are not drawn.

@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.widgets import Static, Tab, Tabs
 
 from tui import labs
-from tui.app.widgets.rows import CachedWidget
+from tui.app.widgets.rows import CachedWidget, SteadyWidget
 from tui.core.lab import AnyLab
 
 TAB_PADDING = 2  # cells, as Textual styles a tab
@@ -43,7 +43,7 @@ class _NamedTabs(Tabs, CachedWidget, can_focus=False):
             self.active = _ID_PREFIX + active
 
 
-class LabBar(Horizontal, CachedWidget):
+class LabBar(Horizontal, SteadyWidget):
     """The top row: the app's name, a tab for each lab, and what the current one is about."""
 
     BLANK = True
@@ -81,7 +81,7 @@ class LabBar(Horizontal, CachedWidget):
             self.post_message(self.Chosen(lab))
 
 
-class ViewBar(Horizontal, CachedWidget):
+class ViewBar(Horizontal, SteadyWidget):
     """A tab for each of one lab's views that applies. Arrows lead to those that do not fit."""
 
     BLANK = True

@@ -70,7 +70,7 @@ def warm_up(opening: Request) -> Scene:
     context = Context(opening.policy)
     states = [labs.default_state(name) for name in labs.LABS]
     for state in states:
-        draw(result_and_scene(state, context)[1].picture.panels, 90, 28, TerminalStyle())
+        draw(result_and_scene(state, context, companion=True)[1].all_panels, 120, 28, TerminalStyle())
     report_html(states[0], context)
     # pydantic builds these schemas on first use, which would be each student's first question.
     EVENTS.validate_python([])

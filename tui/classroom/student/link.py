@@ -2,8 +2,6 @@
 
 import asyncio
 import contextlib
-import ctypes
-import gc
 import os
 import signal
 import socket
@@ -23,12 +21,10 @@ from tui.classroom.student.screen import Following, StudentScreen
 from tui.classroom.tasks import start_task
 from tui.core.state import State
 from tui.lessons.state_tables import migrate_step, state_from_table, state_to_table
+from tui.worker.memory import QUIET_SECONDS, release_memory
 from tui.worker.messages import Report
 from tui.workspace.scene import Scene
 from tui.workspace.workspace import Place
-
-# Returning freed memory, and taking it again, costs as much as a chart. So it waits for a real pause.
-QUIET_SECONDS = 5.0
 
 
 def _valid_state(table: Any) -> State | None:
@@ -172,11 +168,3 @@ class StudentLink(ClassLink):
             self._controller.message = None  # it would hide the news
         self._idle_warning = message.get("warning", self._idle_warning)
         self._controller.update()
-
-
-def release_memory() -> None:
-    """Return freed memory to the system. Drawing a chart takes megabytes, which glibc would keep."""
-    gc.collect()  # Textual's old rows are cycles; this is quick, since all that was preloaded is frozen
-    libc = ctypes.CDLL(None)
-    if hasattr(libc, "malloc_trim"):
-        libc.malloc_trim(ctypes.c_size_t(0))
