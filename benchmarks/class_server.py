@@ -92,9 +92,13 @@ class ClassServer:
                 seconds += time.clock_gettime(~pid << 3 | 2)  # the id that clock_getcpuclockid gives
         return seconds
 
-    def megabytes(self):
-        """Return the memory (PSS) of the server and all of its processes."""
-        sizes = re.findall(r"^Pss: +(\d+)", "".join(_proc_files(self.pids, "smaps_rollup")), re.M)
+    def megabytes(self, *, with_files=False):
+        """Return the memory (PSS) of the server and all of its processes.
+
+        Mapped files count only `with_files`: they are loaded once, and their share moves with other programs.
+        """
+        field = "Pss" if with_files else "Pss_Anon"
+        sizes = re.findall(rf"^{field}: +(\d+)", "".join(_proc_files(self.pids, "smaps_rollup")), re.M)
         return sum(map(int, sizes)) * 1024 / 1e6
 
     async def busy_share(self, seconds):

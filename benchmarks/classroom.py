@@ -302,9 +302,8 @@ async def time_class(server, rng):
         await asyncio.sleep(1)  # the last keys were a period ago, so the pause is then long enough
         await server.settle()
         rows["idle processor use, in all"] = f"{100 * await server.busy_share(3):.2f}% of a core"
-        full = server.megabytes()
-        rows["memory for each student"] = f"{(full - empty) / len(students):.1f} MB"
-        rows["memory in all"] = f"{full:,.0f} MB (empty: {empty:.0f} MB)"
+        rows["memory for each student"] = f"{(server.megabytes() - empty) / len(students):.1f} MB"
+        rows["memory in all"] = f"{server.megabytes(with_files=True):,.0f} MB"
     return rows
 
 
