@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
 from engine.monitor import UNMONITORED, Monitor
@@ -167,7 +168,7 @@ def _nearest_by_products(
     return np.take_along_axis(distances, order, axis=1), np.take_along_axis(rows, order, axis=1)
 
 
-def _lowest_scores(scores: Floats, count: int) -> tuple[Ints, Floats]:
+def _lowest_scores(scores: NDArray[np.floating], count: int) -> tuple[Ints, NDArray[np.floating]]:
     """Return the columns of the `count` lowest scores in each row, and those scores, ascending.
 
     The k lowest scores lie in the k groups of columns with the lowest minima, so only those are searched.

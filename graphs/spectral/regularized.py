@@ -13,6 +13,7 @@ from engine.arrays import Floats
 from engine.errors import InputError, Message, Parameter
 from engine.limits import Limits, require
 from engine.monitor import UNMONITORED, Monitor
+from engine.threads import allow_threads_for
 from graphs.eigenspaces import canonical_basis, distinct_starts
 from graphs.graph import Graph
 from graphs.laplacian import Laplacian
@@ -82,6 +83,7 @@ def _solve(graph: Graph, count: int, limits: Limits, monitor: Monitor) -> Regula
 def _all_pairs(matrix: Any, limits: Limits) -> tuple[Floats, Floats]:
     remedy = Message("Lower ", Parameter("clusters"), ".")
     require(matrix.shape[0], limits.whole_spectrum, "vertices, for so many eigenvectors", remedy, "clusters")
+    allow_threads_for(*matrix.shape)
     values, columns = np.linalg.eigh(matrix.toarray())
     return values, columns.T
 

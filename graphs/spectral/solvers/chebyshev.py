@@ -42,6 +42,9 @@ def lowest_pairs(
     Raises NotConverged if they are too low for this method, or need over `work` operations. The basis holds
     at most about `cells` numbers.
     """
+    # Each vertex of low degree gives an eigenvalue about as low, so hubs rule the method out without a probe.
+    if np.partition(laplacian.diagonal, count)[count] < _LEAST_HEIGHT * laplacian.diagonal.max():
+        raise NotConverged
     polynomial = ChebyshevFilter(laplacian.sparse, count, laplacian.norm_bound, work)
     if polynomial.height < _LEAST_HEIGHT:
         raise NotConverged
