@@ -111,7 +111,8 @@ def gram_eigensystem(K: Floats, *, is_semidefinite: bool = False) -> Eigensystem
     If a single K is known to be positive semidefinite and has a low rank, that saves most of the work.
     """
     if is_semidefinite and (factor := _low_rank_factor(K)) is not None:
-        vectors, singular, _ = np.linalg.svd(factor)
+        left, singular, _ = np.linalg.svd(factor, full_matrices=False)
+        vectors = _completed(left)
         values = np.pad(singular**2, (0, len(K) - len(singular)))
     else:
         values, vectors = np.linalg.eigh(K)
@@ -144,6 +145,22 @@ def _low_rank_factor(K: Floats) -> Floats | None:
         unexplained -= rows[rank] ** 2 / diagonal
         unexplained[pivot] = 0
     return None
+
+
+def _completed(basis: Floats) -> Floats:
+    """Extend an orthonormal `basis` (n, r) to (n, n), several times faster than LAPACK's full factorisations.
+
+    Let the first r rows be A diag(c) Bᵀ, and let W be the other rows times B. The new columns are then −AWᵀ
+    on top of I − W diag(1/(1 + c)) Wᵀ, which is Householder's reflection of r vectors at once.
+    """
+    n, r = basis.shape
+    A, cosines, B_transposed = np.linalg.svd(basis[:r])
+    W = basis[r:] @ B_transposed.T
+    vectors = np.empty((n, n))
+    vectors[:, :r] = basis
+    np.matmul(-np.vstack([A, W / (1 + cosines)]), W.T, out=vectors[:, r:])
+    vectors[np.arange(r, n), np.arange(r, n)] += 1
+    return vectors
 
 
 def design_eigensystem(X: Floats) -> tuple[Eigensystem, Floats]:

@@ -41,7 +41,8 @@ class Scaling:
         deviations = np.ones(d)
         if standardize:
             moved -= offset
-            moved[is_gap] = 0
+            if known.min() < n:
+                moved[is_gap] = 0
             deviations = column_lengths(moved) / np.sqrt(n)
         # A deviation of a few last digits is rounding, which z-scoring would blow up into a feature.
         constant = deviations <= 2 * np.spacing(abs(origin))
@@ -169,7 +170,8 @@ def split_and_scale(
     Without a `structure`, the rows are independent.
     """
     gaps = np.isnan(X)
-    X_train, Y_train = X.compress(is_train, axis=0), Y.compress(is_train, axis=0)
+    X_train = X if is_train.all() else X.compress(is_train, axis=0)
+    Y_train = Y.compress(is_train, axis=0)
     scaling = Scaling.learn(X_train, standardize=standardize)
     centring = Scaling.learn(Y_train, standardize=False)
     return TrainTestSplit(
