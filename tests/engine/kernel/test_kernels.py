@@ -42,6 +42,7 @@ def test_distances_keep_their_digits_far_from_the_origin(name, far):
 @pytest.mark.parametrize("name", KERNELS)
 def test_memory_is_that_of_the_matrix_whatever_the_dimension(name):
     X = np.random.default_rng(0).normal(size=(400, 40))
+    gram(name, X, X, 0.02)  # so that no lazy import is counted
     tracemalloc.start()
     K = gram(name, X, X, 0.02)
     peak = tracemalloc.get_traced_memory()[1]
