@@ -67,7 +67,7 @@ class Presenting:
     def send_presentation(self, session: LiveSession) -> None:
         """Send a student the presentation, with its result if they follow or are being asked about it."""
         presentation = self.presentation
-        if presentation is not None and (session.following or presentation["is_asking"]):
+        if presentation is not None and self._needs_result(session):
             presentation = presentation | {"result": self._result}
         session.link.send(presentation=presentation)
 
@@ -190,12 +190,15 @@ class Presenting:
         except (InputError, pydantic.ValidationError) as error:
             self._log(f"refused the presenter's state: {self._log.quoted(str(error), 120)}")
 
+    def _needs_result(self, session: LiveSession) -> bool:
+        return session.following or (self.presentation is not None and self.presentation["is_asking"])
+
     def _broadcast(self, presentation: Payload | None, result: str | None = None) -> None:
         has_changed = presentation != self.presentation
         self.presentation = presentation
         self._result = result
         for session in self._apps:
-            if has_changed or session.following:
+            if has_changed or self._needs_result(session):
                 self.send_presentation(session)
 
     def _reveal(self, question: LiveQuestion) -> None:

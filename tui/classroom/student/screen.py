@@ -121,7 +121,7 @@ class StudentScreen:
     def shared_report(self, state: State, versions: frozenset[Hashable]) -> Report | None:
         """Return the teacher's latest report on this state and these files, or None to compute it here.
 
-        Only a follower waits for an unfinished result, since the server may send the rest to nobody else.
+        An unfinished result is waited for only where the server is sure to send the rest.
         """
         presentation = self.presentation
         if presentation is None or not presentation.shares_result or state != self._teacher_state:
@@ -129,7 +129,8 @@ class StudentScreen:
         result = (versions, _NOT_READY) if presentation.result is None else self._teacher_result
         if result is None or result[0] != versions:
             return None
-        return result[1] if result[1].done or isinstance(self.mode, Following) else None
+        gets_results = isinstance(self.mode, Following) or presentation.is_asking
+        return result[1] if result[1].done or gets_results else None
 
     def update_workspace(self) -> None:
         """Bring the mode up to date with the class, and then the workspace with the mode."""

@@ -108,17 +108,21 @@ def test_a_follower_gets_the_result_for_a_class_file_and_for_its_replacement(ser
     student.shows("rental")
 
 
-def test_a_live_question_takes_its_numbers_from_the_teachers_result(server):
+@pytest.mark.parametrize("follows", [True, False])
+def test_a_live_question_takes_its_numbers_from_the_teachers_result(server, follows):
     (server.folder / "data" / "shared.toml").write_text(QUESTION)
-    presenter, student = server.present("data/shared.toml"), join(server, "ada")
+    student = join(server, "ada")
     pattern = r"The least test error is ([\d.]+)\. Type"
     with workers_stopped(server):
-        follow(student)
-        expected = presenter.shows(pattern)[1]
-        student.shows(r"noise 2\.25")
+        presenter = server.present("data/shared.toml")
+        presenter.shows("step 1 of")
+        if follows:
+            follow(student)
+            student.shows(r"noise 2\.25")
         presenter.press("k")
         student.shows("type a number")
-        assert student.shows(pattern)[1] == expected
+        student.shows(r"noise 2\.25")
+        assert student.shows(pattern)[1] == presenter.shows(pattern)[1]
 
 
 def test_a_follower_computes_a_result_that_cannot_be_read(server):
