@@ -95,8 +95,8 @@ def lowest() -> None:
         ("30×35×40 mesh", edges_of(nx.grid_graph([30, 35, 40])), by_products),
         ("small world of 30,000", edges_of(nx.watts_strogatz_graph(30_000, 6, 0.1, seed=0)), by_products),
         (
-            "preferential attachment of 30,000",
-            edges_of(nx.barabasi_albert_graph(30_000, 3, seed=0)),
+            "preferential attachment of 20,000",
+            edges_of(nx.barabasi_albert_graph(20_000, 3, seed=0)),
             by_lobpcg,
         ),
     ]
