@@ -59,7 +59,7 @@ class RowsWidget(SteadyWidget):
         super().__init__(id=id)
         self._rows: Sequence[TextRow] = ()
         self._strips: dict[int, Strip] = {}  # by row
-        self._strip_width = 0
+        self._rendered_size = Size(0, 0)
         self._styles_by_name: dict[str, Style] = {}
 
     def set_rows(self, rows: Sequence[TextRow]) -> None:
@@ -77,6 +77,10 @@ class RowsWidget(SteadyWidget):
         """Count the rows that were set."""
         return len(self._rows)
 
+    def fit_rows(self) -> Sequence[TextRow]:
+        """Return the rows for the widget's present size. Override this if they depend on the size."""
+        return self._rows
+
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         """Return the number of rows."""
         return len(self._rows)
@@ -89,6 +93,11 @@ class RowsWidget(SteadyWidget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Return the lines within `crop`, without Textual's slow pass for styles unless the text is faded."""
+        # Textual does not always send Resize, so a new size is noticed here.
+        if self.outer_size != self._rendered_size:
+            self._rendered_size = self.outer_size
+            self._rows = self.fit_rows()
+            self._strips.clear()
         if self.styles.text_opacity < 1:
             return super().render_lines(crop)
         strips = [self.render_line(y).crop(crop.x, crop.right) for y in crop.line_range]
@@ -99,9 +108,6 @@ class RowsWidget(SteadyWidget):
     def render_line(self, y: int) -> Strip:
         """Return row `y`, cut or padded to the widget's width."""
         width = self.outer_size.width
-        if width != self._strip_width:
-            self._strip_width = width
-            self._strips.clear()
         if y not in self._strips:
             row = padded(self._rows[y] if y < len(self._rows) else [], width)
             segments = [Segment(text, self._resolve_style(name)) for text, name in row if text]

@@ -40,20 +40,19 @@ class HelpAndSummary(RowsWidget):
         if help != self._help or scene is not self._scene:
             self._help = help
             self._scene = scene
-            self._lay_out_rows()
+            self.set_rows(self.fit_rows())
 
-    @on(events.Resize)
-    def _lay_out_rows(self) -> None:
-        """Fill the widget with the help, blank rows and the summary."""
-        width, height = self.size
+    def fit_rows(self) -> list[TextRow]:
+        """Return the help, blank rows and the summary, which together fill the widget."""
+        width, height = self.outer_size
         if not width:
-            return
+            return []
         help = [row for text, style in self._help for row in wrapped(text, width, style)]
         # Most helps are this short, so the summary seldom comes and goes with the selection.
         room = height - max(len(help), USUAL_HELP_ROWS)
         summary = [] if self._scene is None else _summary_rows(self._scene, width, room)
         blank: list[TextRow] = [[]] * (height - len(help) - len(summary))
-        self.set_rows([*help, *blank, *summary])
+        return [*help, *blank, *summary]
 
 
 def _summary_rows(scene: Scene, width: int, height: int) -> list[TextRow]:

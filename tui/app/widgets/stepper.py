@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from textual import events, on
+from textual import events
 from textual.message import Message
 
 from tui.app.widgets.rows import RowsWidget
-from tui.charts.text import cell_width, truncated
+from tui.charts.text import TextRow, cell_width, truncated
 from tui.core.params import Field
 
 LEAST_VALUE_WIDTH = 8  # for which a label is cut short
@@ -32,11 +32,10 @@ class Stepper(RowsWidget, can_focus=True):
         """Show this text as the value."""
         if text != self._text:
             self._text = text
-            self._lay_out_row()
+            self.set_rows(self.fit_rows())
 
-    @on(events.Resize)
-    def _lay_out_row(self) -> None:
-        """Put the label on the left and the value on the right, each cut if they do not both fit."""
+    def fit_rows(self) -> list[TextRow]:
+        """Return one row with the label and the value at its two ends, each cut if they do not both fit."""
         width = self.outer_size.width - 1  # after the indent
         value = self._text
         label = truncated(self.field.label, width - 1 - min(cell_width(value), LEAST_VALUE_WIDTH))
@@ -45,7 +44,7 @@ class Stepper(RowsWidget, can_focus=True):
             value = value.replace("\\", "/").rpartition("/")[2]  # the end of a path says most
         value = truncated(value, room)
         gap = " " * (width - cell_width(label + value))
-        self.set_rows([[(" ", "not reverse"), (label + gap, ""), (value, "bold")]])
+        return [[(" ", "not reverse"), (label + gap, ""), (value, "bold")]]
 
     def on_click(self, event: events.Click) -> None:
         """Report the click."""
