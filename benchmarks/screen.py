@@ -24,6 +24,7 @@ from benchmarks.race import duration
 EIGENLAB = [str(Path(sys.executable).with_name("eigenlab"))]
 BARE = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]
 DOWN, RIGHT = "\x1b[B", "\x1b[C"
+ESCAPE = "\x1b[27u"  # in the kitty protocol, since a bare escape could join the next key
 SMALL, LARGE = (80, 24), (120, 36)  # each lab opens with one chart in the first, and two in the second
 LAUNCHES = 5
 PRESSES = 20
@@ -37,7 +38,7 @@ STEPS = {
     "cluster": ("seed", "", ["r"]),
     "smooth": ("σ", DOWN * 5, [RIGHT]),
 }
-SESSION_KEYS = [key for lab in "123456" for key in (lab, *"r]r.?\x1bi\x1btt")]
+SESSION_KEYS = [key for lab in "123456" for key in (lab, *"r]r.?", ESCAPE, "i", ESCAPE, *"tt")]
 SESSION_PARTS, LAPS_PER_PART = 4, 4
 
 
@@ -45,7 +46,7 @@ class RunningApp:
     """Drive one app through its terminal, and measure it together with its worker."""
 
     def __init__(self, command: Sequence[str], size: tuple[int, int]) -> None:
-        environment = {**os.environ, "TERM": "xterm-256color", "ESCDELAY": "5"}
+        environment = {**os.environ, "TERM": "xterm-256color"}
         self.terminal = pexpect.spawn(command[0], list(command[1:]), dimensions=size[::-1], env=environment)
         self.terminal.delaybeforesend = None
         self.processes = [psutil.Process(self.terminal.pid)]
