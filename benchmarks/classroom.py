@@ -269,10 +269,10 @@ async def press_keys(student, keys, offset):
 async def time_keys(server, students, rng):
     await server.settle()
     before = server.processor_seconds()
-    # These keys always lead to a new result, so that none comes from the cache.
+    # Each student keeps to one direction, so that no result comes from the cache.
     results = await asyncio.gather(
         *(
-            press_keys(student, rng.choices((RIGHT, "r"), k=KEYS_IN_CLASS), rng.uniform(0, KEY_PERIOD))
+            press_keys(student, [rng.choice((RIGHT, LEFT))] * KEYS_IN_CLASS, rng.uniform(0, KEY_PERIOD))
             for student in students
         )
     )
