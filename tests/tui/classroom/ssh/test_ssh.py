@@ -299,7 +299,7 @@ def test_rejoining_after_a_lost_connection_offers_the_last_state(server):
     namesake = server.join("rosa")
     namesake.shows(CHART)
     assert "Welcome back" not in namesake.text
-    assert re.search(NOISE("0.7"), namesake.text)
+    namesake.shows(NOISE("0.7"))
     call(first.connection.abort)
     server.logged('left "rosa" from 127.0.0.1: the connection was lost')
 
