@@ -5,11 +5,10 @@ import pandas if it is installed, which would double the time of a launch. The f
 instead, and a test checks that reading a file leaves pandas alone.
 """
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar, overload
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, overload
 
 import numpy as np
 import pyarrow as pa
@@ -26,31 +25,8 @@ pa.enable_signal_handlers(False)
 pa.set_memory_pool(pa.system_memory_pool())
 
 _PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-_SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
 _CAST_CELLS = 50_000  # cast at a time, so that one stray word slows down only its own part of a column
-_THREADS = min(os.cpu_count() or 1, 4)
-
-T = TypeVar("T")
-R = TypeVar("R")
-
-
-def map_in_threads(function: Callable[[T], R], items: Iterable[T], *, is_large: bool) -> Iterator[R]:
-    """Yield `function(item)` for each item in order, using several threads if the work `is_large`.
-
-    Arrow releases the interpreter's lock while it works. Unlike `Executor.map`, this function takes only a
-    few items ahead, so that a large file's blocks are never all in memory.
-    """
-    if not is_large or _THREADS == 1:
-        yield from map(function, items)
-        return
-    with ThreadPoolExecutor(_THREADS) as pool:
-        pending: deque[Future[R]] = deque()
-        for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > _THREADS:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+_MAX_PADDED_BYTES = 40  # of a cell that is converted to numpy by way of an array of fixed width
 
 
 def from_numpy(values: NDArray[Any], valid: Bools | None = None) -> pa.Array:
@@ -68,7 +44,8 @@ def to_numpy(array: pa.Array, dtype: type[np.generic]) -> NDArray[Any]:
         return to_numpy(array, np.uint8).view(bool)
     if not len(array):
         return np.zeros(0, dtype)
-    array = array.cast(pa.from_numpy_dtype(dtype), safe=False)
+    if array.type != (arrow_type := pa.from_numpy_dtype(dtype)):
+        array = array.cast(arrow_type, safe=False)
     return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * np.dtype(dtype).itemsize)
 
 
@@ -78,6 +55,12 @@ def to_floats(array: pa.Array) -> Floats:
     if array.null_count:
         numbers[to_numpy(array.is_null(), np.bool_)] = np.nan
     return numbers
+
+
+def count_digits(numbers: NDArray[np.integer[Any]]) -> int:
+    """Return the total number of digits that it takes to write these integers, none of which is negative."""
+    powers = (10**exponent for exponent in range(1, len(str(numbers.max(initial=0)))))
+    return len(numbers) + sum(int(np.count_nonzero(numbers >= power)) for power in powers)
 
 
 def text_array(words: Sequence[str]) -> pa.Array:
@@ -143,7 +126,12 @@ class Cells:
         return words
 
     def to_strings(self) -> Strings:
-        """Return the cells as a numpy array."""
+        """Return the cells as a numpy array of text."""
+        width = int(np.diff(self._offsets()).max(initial=0))
+        if 0 < width <= _MAX_PADDED_BYTES and self._has_only("\x01", "\x7f"):
+            # This makes no Python strings, and takes a third of the time. numpy drops the padding.
+            padded = Cells(pc.ascii_rpad(self.array, width, "\0"))
+            return padded._bytes().view(f"S{width}").astype(TEXT)
         strings = np.empty(len(self), TEXT)
         for start in range(0, len(self), _CAST_CELLS):
             strings[start : start + _CAST_CELLS] = self[start : start + _CAST_CELLS].tolist()
@@ -200,7 +188,7 @@ class Cells:
 
     def stripped(self) -> "Cells":
         """Return the cells without white space at their ends."""
-        return Cells(pc.utf8_trim_whitespace(self.array))
+        return self if self._has_only("!", "~") else Cells(pc.utf8_trim_whitespace(self.array))
 
     def blanked(self, rows: Bools) -> "Cells":
         """Return a copy in which the cells that the mask `rows` selects are blank."""
@@ -220,20 +208,21 @@ class Cells:
         distinct, codes = self.encoded()
         return distinct.tolist(), codes
 
-    def whole_numbers(self) -> Ints | None:
+    def whole_numbers(self) -> NDArray[np.integer[Any]] | None:
         """Return the cells as integers, or None unless every cell is plain digits with no leading zero.
 
         Under that condition, writing the integers out gives the same text again.
         """
-        data, offsets = self._bytes(), self._offsets()
-        lengths = np.diff(offsets)
-        if not len(data) or data.min() < ord("0") or data.max() > ord("9") or lengths.min() == 0:
+        if not len(self) or not self._has_only("0", "9"):
             return None
-        has_leading_zero = ((data.take(offsets[:-1] - offsets[0]) == ord("0")) & (lengths > 1)).any()
-        if has_leading_zero or lengths.max() > 18:
+        numbers = None
+        for dtype in (np.uint32, np.int64):  # Arrow parses the smaller type in two thirds of the time
+            with suppress(pa.ArrowInvalid):  # a cell is blank or too large
+                numbers = to_numpy(self.array, dtype)
+                break
+        if numbers is None or numbers.max() >= 10**18:
             return None
-        # Arrow parses an unsigned 32-bit number in two thirds of the time.
-        return to_numpy(self.array, np.uint32 if lengths.max() < 10 else np.int64).astype(np.intp)
+        return numbers if count_digits(numbers) == len(self._bytes()) else None  # else some start with 0
 
     def plain_numbers(self, decimal_mark: str) -> Floats:
         """Return the cells as floats, with NaN for each cell that is not a plain number.
@@ -244,9 +233,7 @@ class Cells:
         [-1.5, 2000.0, nan, nan]
         """
         numbers = np.full(len(self), np.nan)
-
-        def convert(start: int) -> None:
-            """Write the values of one block of cells into `numbers`."""
+        for start in range(0, len(self), _CAST_CELLS):
             part = self[start : start + _CAST_CELLS]
             if decimal_mark == ",":
                 part = part._with_marks_swapped()
@@ -257,8 +244,6 @@ class Cells:
                 rows = to_numpy(pc.match_substring_regex(part.array, _PLAIN_NUMBER), np.bool_)
                 values = part._floats(rows)
             numbers[start : start + len(part)][slice(None) if len(values) == len(rows) else rows] = values
-
-        list(map_in_threads(convert, range(0, len(self), _CAST_CELLS), is_large=len(self) > _CAST_CELLS))
         return numbers
 
     def _floats(self, rows: Bools) -> Floats:
@@ -268,10 +253,17 @@ class Cells:
     def _with_marks_swapped(self) -> "Cells":
         """Return a copy in which every comma is a point, and every point is a comma."""
         offsets = self._offsets()
-        data = self._bytes().tobytes().translate(_SWAPPED_MARKS)
+        data = self._bytes()
+        # The codes of the two marks, 44 and 46, differ in one bit. Flipping it is quicker than a look-up.
+        data = data ^ ((data | 2) == ord(".")).view(np.uint8) * np.uint8(2)
         return Cells(
             pa.StringArray.from_buffers(len(self), pa.py_buffer(offsets - offsets[0]), pa.py_buffer(data))
         )
+
+    def _has_only(self, first: str, last: str) -> bool:
+        """Return whether every character of every cell lies in the ASCII range from `first` to `last`."""
+        data = self._bytes()
+        return not len(data) or bool(data.min() >= ord(first) and data.max() <= ord(last))
 
     def _offsets(self) -> NDArray[np.int32]:
         """Return where each cell starts in the array's buffer of bytes, and where the last one ends."""
@@ -281,8 +273,45 @@ class Cells:
 
     def _bytes(self) -> NDArray[np.uint8]:
         """Return the UTF-8 of all the cells, with nothing between them."""
-        first, last = self._offsets()[[0, -1]].tolist()
+        offsets = self._offsets()
+        first, last = int(offsets[0]), int(offsets[-1])
         return np.frombuffer(self.array.buffers()[2] or b"", np.uint8, last - first, first)
+
+
+class WholeNumberCells(Cells):
+    """Hold cells of plain digits with no leading zero as integers, and write their text out on demand."""
+
+    def __init__(self, numbers: NDArray[np.uint32]) -> None:
+        self._numbers = numbers
+
+    @cached_property
+    def array(self) -> pa.Array:
+        """Write the numbers out as text, on which every method that is not overridden here works."""
+        return from_numpy(self._numbers).cast(pa.string())
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, rows: Any) -> Any:
+        selected = self._numbers[rows]
+        return WholeNumberCells(selected) if selected.ndim else str(selected)
+
+    def filled(self) -> Bools:
+        """Return a mask that selects every cell, since none is blank."""
+        return np.ones(len(self), bool)
+
+    def starting_with(self, prefixes: Sequence[str]) -> Ints:
+        """Return the indices of the cells that start with any of the `prefixes`."""
+        possible = [prefix for prefix in prefixes if prefix.isdecimal()]
+        return super().starting_with(possible) if possible else np.zeros(0, np.intp)
+
+    def stripped(self) -> Cells:
+        """Return these same cells, which have no white space."""
+        return self
+
+    def whole_numbers(self) -> NDArray[np.integer[Any]] | None:
+        """Return the cells as integers, or None if there are no cells."""
+        return self._numbers if len(self) else None
 
 
 class CellsBuilder:

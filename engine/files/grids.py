@@ -3,7 +3,7 @@
 These readers find their own header. This module imports Arrow, which `engine.files` itself does not.
 """
 
-from engine.files.arrow import Cells, from_numpy, map_in_threads
+from engine.files.arrow import Cells, from_numpy
 from engine.files.cells.dialect import guess_separator, split_line
 from engine.files.cells.gather import grid_from_text
 from engine.files.cells.grid import (
@@ -35,7 +35,6 @@ __all__ = [
     "guess_separator",
     "infer_column",
     "is_total_label",
-    "map_in_threads",
     "read_grid",
     "split_line",
     "with_blank_corner",

@@ -6,7 +6,7 @@ A *flag* is a footnote mark after a number, as in `18.0 p` or `7*`.
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -39,6 +39,8 @@ _CURRENCY = "$€£¥₹"
 _GROUP_MARKS = " '’\u00a0\u202f\u2009"  # between thousands, besides the point and the comma
 _FULL_WIDTH_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _CLEAR_FRACTION = re.compile(r"-?[0-9]{1,20}(?P<mark>[.,])(?![0-9]{3}$)[0-9]{1,20}")  # the usual cell
+_PLAIN_DECIMAL = re.compile(r"-?[0-9]{1,20}[.,][0-9]{1,20}")  # a number under one mark, or under both
+_UNIT_CHARACTER = re.compile(r"[^-0-9.,]")  # any that might belong to a unit
 _NUMBER = re.compile(
     r"(?P<bracket>\()?"  # accountants write (5) for −5
     r"(?P<sign>[-+−–])?"
@@ -94,7 +96,7 @@ def without_flag(cell: str) -> str:
     >>> [without_flag(cell) for cell in ("18.0 p", "7*", "5 kg")]
     ['18.0', '7', '5 kg']
     """
-    match = _FLAGGED.fullmatch(cell)
+    match = None if cell[-1:].isdigit() else _FLAGGED.fullmatch(cell)
     return match["number"] if match else cell
 
 
@@ -154,7 +156,7 @@ def values_by_mark(cell: str) -> dict[str, float]:
 
 def is_number(cell: str) -> bool:
     """Return whether `cell` is a number in any style, with or without a unit."""
-    return cell.isdecimal() or bool(values_by_mark(cell))
+    return cell.isdecimal() or bool(_PLAIN_DECIMAL.fullmatch(cell) or values_by_mark(cell))
 
 
 def is_bare_number(cell: str) -> bool:
@@ -162,8 +164,10 @@ def is_bare_number(cell: str) -> bool:
     return cell.isdecimal() or (is_number(cell) and not common_unit([cell]))
 
 
-def common_unit(cells: Iterable[str]) -> str:
+def common_unit(cells: Sequence[str]) -> str:
     """Return the unit that most numbers among `cells` have, which is blank if most have none."""
+    if not _UNIT_CHARACTER.search("".join(cells)):
+        return ""
     units = Counter(match["unit"] or "" for cell in cells if (match := _match_number(cell)))
     return units.most_common(1)[0][0] if units else ""
 

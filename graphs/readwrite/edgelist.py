@@ -18,12 +18,11 @@ from engine.files.grids import (
     from_numpy,
     infer_column,
     is_total_label,
-    map_in_threads,
     without_footer,
 )
 from engine.files.names import all_folded, folded
 from engine.files.numerals import is_bare_number, is_number
-from engine.files.rows import LAYOUT_ROWS, SPACES, Row, filled_width
+from engine.files.rows import BATCH_CELLS, LAYOUT_ROWS, SPACES, Row, filled_width
 from engine.files.strings import new_numbering
 from engine.phrases import counted, listed, quoted
 from graphs.convert import Arcs
@@ -215,7 +214,8 @@ def _parse_weights(grid: CellGrid, index: int) -> tuple[Floats, list[str]]:
     notes = list(column.notes)
     if blank.any():
         notes.append(unit_weight_note(int(blank.sum())))
-    return np.where(blank, 1.0, numbers), notes
+        numbers = np.where(blank, 1.0, numbers)
+    return numbers, notes
 
 
 def _first_non_number(cells: Cells, rows: Ints) -> int:
@@ -379,17 +379,20 @@ def _number_vertices(tails: Cells, heads: Cells, file: DataFile) -> _Vertices:
 
 def _numbered_vertices(tails: Cells, heads: Cells, file: DataFile) -> _Vertices | None:
     """Return the vertices in numeric order if all labels are whole numbers, which is quick; and else None."""
-    columns = map_in_threads(Cells.whole_numbers, (tails, heads), is_large=len(tails) > 100_000)
-    ends = [numbers for numbers in columns if numbers is not None]
+    ends = [numbers for numbers in (tails.whole_numbers(), heads.whole_numbers()) if numbers is not None]
     if len(ends) < 2:
         return None
-    numbers = np.concatenate(ends)
-    if numbers.max() > 2 * len(numbers):
+    numbers = np.concatenate(ends, dtype=np.intp)
+    largest = max(int(column.max()) for column in ends)
+    if largest > 2 * len(numbers):
         distinct, indices = np.unique(numbers, return_inverse=True)
     else:  # a table of all the numbers up to the largest takes a tenth of the time of sorting
-        is_used = np.zeros(numbers.max() + 1, bool)
+        is_used = np.zeros(largest + 1, bool)
         is_used[numbers] = True
-        distinct, indices = np.flatnonzero(is_used), (np.cumsum(is_used) - 1).take(numbers)
+        distinct, index_of, indices = np.flatnonzero(is_used), np.cumsum(is_used) - 1, numbers
+        for start in range(0, len(numbers), BATCH_CELLS):  # in place, since fresh memory is slow to get
+            batch = indices[start : start + BATCH_CELLS]
+            batch[:] = index_of.take(batch)
     file.check_limit("vertices", len(distinct))
     return _Vertices(
         Cells.from_values(from_numpy(distinct)).tolist(), indices.reshape(2, -1), [], are_ordered=True

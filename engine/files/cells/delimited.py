@@ -256,6 +256,8 @@ def _find_wrapping(lines: list[NumberedLine], separator: str) -> tuple[int, list
     """
     rows = [_record_cells(line, separator) for _, line in lines]
     widths = [len(row) for row in rows]
+    if len(set(widths)) == 1 and not any(line[0].isspace() for _, line in lines):
+        return None  # the usual case, in which neither widths nor indents can form a pattern
     end = len(rows)
     while end > max(len(rows) - _FOOTER_LINES, 0) and not _is_numeric(rows[end - 1]):
         end -= 1

@@ -12,7 +12,7 @@ from engine.files.rows import SPACES, Row, commonest, text_blocks
 SEPARATORS = "\t;|,"  # of two that fit equally well, the earlier wins
 
 _EDGE_WITH_DECIMAL_COMMA = re.compile(r"\s*[^\s,]+\s+[^\s,]+\s+\d+(,\d+)?\s*")  # a b 0,5
-_NUMERAL = r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?"
+_NUMERAL = r"[-+]?[\d.,]++(?:[eE][-+]?\d++)?"
 _SEVERAL_NUMERALS = re.compile(rf"{_NUMERAL}(?:[\s;|]+{_NUMERAL})+")
 
 ANY_SEPARATOR = SEPARATORS + SPACES

@@ -116,11 +116,11 @@ def _parse_rows(source: DelimitedText, layout: _Layout, file_name: str) -> CellG
     start = sum(map(len, islice(text_lines(text), first_line - 1)))
     body = parse_body(text, separator, usual_width, start=start, first_line=first_line, file_name=file_name)
     columns, height = body.columns, len(body.lines)
-    if not text.isascii() or any(mark in text for mark in ' \t\v\f"' if mark != separator):
-        for index, column in enumerate(columns):
-            columns[index] = column.stripped()
-    columns += [Cells.blank(height)] * (layout.width - usual_width)
-    grid = CellGrid(file_name, columns, body.lines, np.full(height, usual_width), separator)
+    for index, column in enumerate(columns):  # in place, so that each old column is freed at once
+        columns[index] = column.stripped()
+    if layout.width > usual_width:
+        columns += [Cells.blank(height)] * (layout.width - usual_width)
+    grid = CellGrid(file_name, columns, body.lines, np.broadcast_to(usual_width, height), separator)
     uneven = _stack_rows(body.uneven_rows, layout.width, separator, file_name)
     if not len(uneven):
         return grid
@@ -182,7 +182,7 @@ def _stack_rows(rows: Iterator[NumberedRow], width: int, separator: str, file_na
     while True:
         batch = list(islice(rows, max(BATCH_CELLS // width, LAYOUT_ROWS)))
         fitted = [_fit_to_width(row, width, separator) for _, row in batch]
-        cells = Cells.of([cell for row, _ in fitted for cell in row]).stripped()
+        cells = Cells.of(list(chain.from_iterable(row for row, _ in fitted))).stripped()
         columns = [cells[index::width] for index in range(width)] if batch else [cells] * width
         lines = np.array([line for line, _ in batch], np.intp)
         parts.append(

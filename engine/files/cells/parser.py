@@ -1,6 +1,7 @@
 """Parse the body of a delimited text with Arrow's CSV reader, once its separator and width are known."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,12 +11,14 @@ from pyarrow import csv
 
 from engine.arrays import Ints
 from engine.errors import InputError
-from engine.files.arrow import Cells, CellsBuilder, map_in_threads
+from engine.files.arrow import Cells, CellsBuilder, WholeNumberCells, count_digits, to_numpy
 from engine.files.cells.dialect import split_cells
-from engine.files.rows import NumberedRow, count_line_ends, text_blocks
+from engine.files.rows import BLOCK_CHARACTERS, NumberedRow, count_line_ends, text_blocks
 
-_BLOCK_BYTES = 1 << 20
-_BLOCK_BYTES_PER_COLUMN = 1 << 12  # Arrow has a fixed cost for each column of each block
+_BLOCK_BYTES = 1 << 21
+_BLOCK_BYTES_PER_COLUMN = 1 << 13  # Arrow has a fixed cost for each column of each block
+_MAX_EDGE_LIST_WIDTH = 4  # two ends, a weight and a time
+_MIN_EDGE_LIST_CHARACTERS = 100_000  # a shorter text is quick to parse as cells
 
 
 class Body(NamedTuple):
@@ -36,6 +39,8 @@ def parse_body(text: str, separator: str, width: int, *, start: int, first_line:
     (['b\\nc', 'f'], [1, 4], [(3, ['d'])])
     """
     block_bytes = _BLOCK_BYTES + _BLOCK_BYTES_PER_COLUMN * width
+    if whole_columns := _parse_whole_numbers(text, separator, width, start, block_bytes):
+        return Body(whole_columns, np.arange(first_line, first_line + len(whole_columns[0])), iter(()))
     blocks = text_blocks(text, start, block_bytes)
     has_quotes = '"' in text
     # This line is appended to detect an unclosed quote. Arrow normally reports it as too wide, but an
@@ -50,13 +55,16 @@ def parse_body(text: str, separator: str, width: int, *, start: int, first_line:
     row_count = 0
 
     def parse(source: pa.Buffer) -> tuple[pa.Table, dict[int, str]]:
+        """Return one piece's rows of the usual width, and the text of its other rows by their index."""
+        if not has_quotes and source.size > block_bytes // 2:
+            with suppress(pa.ArrowInvalid):  # a row has another width, or is longer than a block
+                return _read_csv(source, separator, width, has_quotes, block_bytes // 4, use_threads=True)
         try:
             return _read_csv(source, separator, width, has_quotes, 2 * block_bytes)
         except pa.ArrowInvalid:  # a row is longer than a block
             return _read_csv(source, separator, width, has_quotes, source.size + 1)
 
-    is_large = not has_quotes and len(text) > block_bytes
-    for table, skipped_rows in map_in_threads(parse, map(_to_buffer, pieces), is_large=is_large):
+    for table, skipped_rows in map(parse, map(_to_buffer, pieces)):
         for builder, column in zip(builders, table.columns, strict=True):
             for chunk in column.chunks:
                 builder.append(Cells(chunk))
@@ -78,7 +86,35 @@ def parse_body(text: str, separator: str, width: int, *, start: int, first_line:
     if has_quotes and uneven.pop(len(lines) - 1, None) != sentinel:
         raise open_quotation_error(file_name, int(lines[-1]))
     rows = ((int(lines[index]), split_cells(row, separator)) for index, row in uneven.items())
-    return Body(columns, lines[is_even], rows)
+    return Body(columns, lines if is_even.all() else lines[is_even], rows)
+
+
+def _parse_whole_numbers(text: str, separator: str, width: int, start: int, block_bytes: int) -> list[Cells]:
+    """Parse a long list of numbered edges straight to integers, and return its `width` columns.
+
+    Return [] for any other text: the text from the character `start` on must be exactly what writing the
+    integers out would give.
+    """
+    if width > _MAX_EDGE_LIST_WIDTH or len(text) - start < _MIN_EDGE_LIST_CHARACTERS:
+        return []
+    is_whole = text[start : start + 1000].replace(separator, "").replace("\n", "").isdecimal()
+    if not is_whole or "x" in text or "X" in text:  # Arrow would take 0x1F for a whole number
+        return []
+    names = [str(index) for index in range(width)]
+    options = (
+        csv.ReadOptions(column_names=names, block_size=BLOCK_CHARACTERS),
+        csv.ParseOptions(delimiter=separator),
+        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.uint32()), null_values=[]),
+    )
+    sources = (pa.BufferReader(_to_buffer([block])) for block in text_blocks(text, start, block_bytes))
+    try:
+        table = pa.concat_tables([csv.read_csv(source, *options) for source in sources])
+    except pa.ArrowInvalid:
+        return []
+    columns = [to_numpy(column.combine_chunks(), np.uint32) for column in table.columns]
+    # Any further character is a leading zero, a space, a quotation mark or a blank line.
+    characters = sum(map(count_digits, columns)) + len(table) * width - (not text.endswith("\n"))
+    return list(map(WholeNumberCells, columns)) if characters == len(text) - start else []
 
 
 def open_quotation_error(file_name: str, line: int) -> InputError:
@@ -101,9 +137,19 @@ def _to_buffer(blocks: Iterable[str]) -> pa.Buffer:
 
 
 def _read_csv(
-    source: pa.Buffer, separator: str, width: int, has_quotes: bool, block_bytes: int
+    source: pa.Buffer,
+    separator: str,
+    width: int,
+    has_quotes: bool,
+    block_bytes: int,
+    *,
+    use_threads: bool = False,
 ) -> tuple[pa.Table, dict[int, str]]:
-    """Parse CSV. Return a table of the rows with `width` cells, and the other rows' text by row index."""
+    """Parse CSV. Return a table of the rows with `width` cells, and the other rows' text by row index.
+
+    With `use_threads`, Arrow cannot number the other rows, so the first of them raises ArrowInvalid. Arrow
+    has a thread for each core, or as many as OMP_NUM_THREADS says: one, in a student's process.
+    """
     uneven: dict[int, str] = {}
 
     def skip_row(row: csv.InvalidRow) -> str:
@@ -113,14 +159,13 @@ def _read_csv(
     names = [str(index) for index in range(width)]
     table = csv.read_csv(
         pa.BufferReader(source),
-        # Arrow reports the numbers of invalid rows only when it parses in one thread.
-        csv.ReadOptions(column_names=names, use_threads=False, block_size=block_bytes),
+        csv.ReadOptions(column_names=names, use_threads=use_threads, block_size=block_bytes),
         csv.ParseOptions(
             delimiter=separator,
             quote_char='"' if has_quotes else False,
             newlines_in_values=has_quotes,
             ignore_empty_lines=False,
-            invalid_row_handler=skip_row,
+            invalid_row_handler=None if use_threads else skip_row,
         ),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )

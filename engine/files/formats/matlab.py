@@ -67,9 +67,11 @@ def load_variables(file: DataFile, *, keep_sparse: bool = False) -> dict[str, An
         file.check_limit("cells", cells, "Save the matrix as a sparse one.")
     else:
         file.check_limit("cells", cells)
+    is_compressed = any(isinstance(variable, bytes) for variable in variables)
+    inflated = b"".join([header, *variables]) if is_compressed else file.raw
     with warnings.catch_warnings(action="ignore"):
         # With spmatrix, some versions of scipy convert a sparse matrix before its indices are checked.
-        loaded = loadmat(io.BytesIO(b"".join([header, *variables])), spmatrix=False)
+        loaded = loadmat(io.BytesIO(inflated), spmatrix=False)
     arrays = dict(_plain_arrays({key: value for key, value in loaded.items() if not key.startswith("__")}))
     if keep_sparse:
         return arrays
@@ -85,17 +87,20 @@ def checked_sparse(matrix: Any) -> Any:
     return matrix
 
 
-def _inflated_variables(file: DataFile, order: str) -> Iterator[bytes]:
-    """Yield each variable's decompressed bytes, with its tag. scipy would decompress without a limit."""
+def _inflated_variables(file: DataFile, order: str) -> Iterator[bytes | memoryview]:
+    """Yield each variable with its tag: as new bytes if it was compressed, and else as a view of the file.
+
+    scipy would decompress without a limit.
+    """
     start = _HEADER_BYTES
     total_bytes = 0
     while start < len(file.raw):
         element_type, size = struct.unpack_from(f"{order}2I", file.raw, start)
         end = start + _TAG_BYTES + size
-        element = file.raw[start:end]
+        element: bytes | memoryview = memoryview(file.raw)[start:end]
         if element_type == _COMPRESSED:
             room = file.limits.file_bytes - total_bytes
-            element = zlib.decompressobj().decompress(memoryview(element)[_TAG_BYTES:], room + 1)
+            element = zlib.decompressobj().decompress(element[_TAG_BYTES:], room + 1)
         total_bytes += len(element)
         require_size(total_bytes, file.name, file.limits)
         _, inflated_size = struct.unpack_from(f"{order}2I", element)

@@ -66,15 +66,6 @@ def test_only_digits_that_can_be_written_back_are_whole_numbers(words, expected)
     assert (numbers if numbers is None else numbers.tolist()) == expected
 
 
-def test_threads_keep_the_order_and_take_few_items_ahead(monkeypatch):
-    monkeypatch.setattr(arrow, "_THREADS", 3)
-    items = iter(range(100))
-    squares = arrow.map_in_threads(lambda item: item**2, items, is_large=True)
-    assert next(squares) == 0
-    assert next(items) == 4
-    assert list(squares) == [item**2 for item in range(1, 100) if item != 4]
-
-
 def test_reading_never_asks_for_pandas(tmp_path):
     messy = b'from;to;w\n"a;x";b;1,5\nb;c;:\nc\nSubtotal;;\n---;---;---\nc;d;2 p\n'
     for index, content in enumerate([*FILES.values(), messy, b"% bip\n1 2\n2 3\n"]):
@@ -105,3 +96,23 @@ def test_a_lab_that_reads_no_file_does_not_import_arrow():
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert done.stdout.endswith("False\n")
+
+
+@pytest.mark.parametrize(
+    "words", [["ab", "", "a b ", "~"], ["a\0", "b"], ["é", "ab"], ["a" * 41, "b"], [""], []]
+)
+def test_cells_reach_numpy_unchanged(words):
+    assert Cells.of(["first", *words])[1:].to_strings().tolist() == words
+
+
+@pytest.mark.parametrize(
+    "rows", [slice(None), slice(1, None, 2), slice(0), np.array([3, 0]), np.arange(4) > 1]
+)
+def test_cells_stored_as_whole_numbers_behave_as_their_text(rows):
+    numbers = np.array([10, 0, 4_000_000_000, 17], np.uint32)
+    cells, words = arrow.WholeNumberCells(numbers)[rows], list(map(str, numbers[rows]))
+    assert cells.stripped().tolist() == words
+    assert [cells[index] for index in range(len(cells))] == words
+    assert cells.filled().tolist() == [True] * len(words)
+    assert cells.starting_with(["--", "1"]).tolist() == [i for i, word in enumerate(words) if word[0] == "1"]
+    assert cells.plain_numbers(",").tolist() == list(map(float, words))
