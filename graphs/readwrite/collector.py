@@ -126,10 +126,10 @@ class ArcCollector:
         for name in names:
             for edge, value in zip(*self._weight_fields[name], strict=True):
                 texts[edge] = value
-        weights = np.ones(self._edge_count)
+        weights = array("d")
         for edge, text in enumerate(texts):
             try:
-                weights[edge] = 1 if text is None else float(text)
+                weights.append(1 if text is None else float(text))
             except ValueError:
                 ids = list(self._index_of)
                 tail, head = (quoted(ids[end]) for end in self._ends[2 * edge : 2 * edge + 2])
@@ -143,7 +143,7 @@ class ArcCollector:
             notes.append(Message(reading, Parameter("weights", False), " ignores them."))
         if unweighted_count := texts.count(None):
             notes.append(unit_weight_note(unweighted_count))
-        return weights, notes
+        return np.array(weights), notes
 
     def _notes_on_unused_numbers(self, weight_names: list[str]) -> list[str]:
         unused = [

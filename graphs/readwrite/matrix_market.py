@@ -12,7 +12,7 @@ from engine.errors import Caution, InputError, Message, Parameter
 from engine.files import DataFile
 from graphs.convert import Arcs, matrix_arcs
 from graphs.graph import bad_weight_error
-from graphs.readwrite.common import ReadOptions, numbered_labels
+from graphs.readwrite.common import OrderedArcs, ReadOptions, numbered_labels
 from graphs.readwrite.counting import words_per_line
 from graphs.readwrite.incidence import two_mode_arcs
 
@@ -26,6 +26,7 @@ _SIZES_IN_COMMENT = re.compile(
     r"^%+[ \t]*(?P<sizes>\d+[ \t]+\d+[ \t]+(?P<entries>\d{1,30}))[ \t]*$", re.MULTILINE
 )
 _WITHOUT_NUMBERS = str.maketrans("", "", "0123456789.eE+- \t\n\r\f\v")
+_SYMMETRIC_LIST = re.compile(r"matrix\s+coordinate\s+\w+\s+symmetric\s*")
 _REAL_FIELDS = re.compile(r"(unsigned[-_])?integer|double")
 
 
@@ -50,6 +51,10 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
     # scipy is strict about the header, and would cut 1.5 to 1 in a matrix that claims to hold integers.
     height, width = int(header["rows"]), int(header["columns"])
     kind = _REAL_FIELDS.sub("real", header["kind"].lower())
+    # Read as general, a symmetric matrix gives each edge once, and its symmetry needs no check.
+    is_triangle = options.read_as != "incidence" and _SYMMETRIC_LIST.fullmatch(kind) is not None
+    if is_triangle:
+        kind = kind.replace("symmetric", "general")
     standard_text = f"%%MatrixMarket {kind}\n{height} {width} {header['entries'] or ''}{body}\n"
     try:
         matrix = coo_array(mmread(io.BytesIO(standard_text.encode()), spmatrix=False))
@@ -60,11 +65,15 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
             "Check its line of sizes, or download it again."
         ) from None
     values = matrix.data if options.weights else matrix.data != 0
-    entries = (matrix.row.astype(np.intp), matrix.col.astype(np.intp), values.astype(float))
+    rows, columns = matrix.coords
+    if is_triangle:
+        rows, columns = np.minimum(rows, columns), np.maximum(rows, columns)
+    entries = (rows.astype(np.intp), columns.astype(np.intp), np.asarray(values, float))
     if options.read_as == "incidence":
         arcs = two_mode_arcs(numbered_labels(height), numbered_labels(width), *entries)
     else:
         arcs = matrix_arcs(numbered_labels(height), *entries)
+        arcs = OrderedArcs(**vars(replace(arcs, directed=False) if is_triangle else arcs))
     return replace(arcs, notes=[*notes, *arcs.notes])
 
 

@@ -10,7 +10,7 @@ import re
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import filterfalse, groupby
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -31,6 +31,9 @@ _HEADING = re.compile(r"^[^\S\n]*\*(?P<kind>[A-Za-z]+)(?P<rest>.*)\n?", re.MULTI
 _RELATION = re.compile(r"\s*:\s*(?P<number>\d+)(?P<name>.*)")
 
 _VERTEX_LINE = re.compile(r'(?P<number>\d+)(?:\s+(?:"(?P<quoted>[^"]*)"|(?P<word>\S+)))?')
+_PLAIN_EDGES = re.compile(
+    r"(?:[ \t\n]*+[0-9]{1,9}+[ \t]++[0-9]{1,9}+(?:[ \t]++[-0-9.]++)?+[ \t]*+(?:\n|\Z))*+\n*+"
+)
 _DIRECTED_SECTIONS = {"arcs", "arcslist", "matrix"}
 
 
@@ -142,6 +145,8 @@ class _Network:
 
     def read_section(self, section: _Section, chunks: Iterator[_Chunk]) -> None:
         """Read the lines under one heading."""
+        if section.kind in ("edges", "arcs"):
+            chunks = filterfalse(self._read_plain_edges, chunks)
         lines = _numbered_lines(chunks)
         if section.kind in _VERTEX_DATA_SECTIONS:
             self._vertex_data.setdefault(section.name or section.kind, []).extend(line for _, line in lines)
@@ -235,6 +240,23 @@ class _Network:
             if len(self._weights) > limits.edges or len(self._labels) > limits.vertices:
                 self._file.check_limit("edges", len(self._weights))
                 self._file.check_limit("vertices", len(self._labels))
+
+    def _read_plain_edges(self, chunk: _Chunk) -> bool:
+        """Add a chunk's edges all at once and return True, if each line is just two ends and any weight.
+
+        Otherwise add nothing and return False, so that the chunk is read line by line.
+        """
+        if not chunk.lines.strip() or not _PLAIN_EDGES.fullmatch(chunk.lines):
+            return False
+        try:
+            rows = np.loadtxt(chunk.lines.split("\n"), ndmin=2)
+        except ValueError:  # only some of the lines have a weight
+            return False
+        has_weights = self._reads_weights and rows.shape[1] == 3
+        self._ends.frombytes(rows[:, :2].astype(np.int64).tobytes())
+        self._weights.frombytes((rows[:, 2] if has_weights else np.ones(len(rows))).tobytes())
+        self._file.check_limit("edges", len(self._weights))
+        return True
 
     def _read_vertex(self, line: str) -> None:
         match = _VERTEX_LINE.match(line)

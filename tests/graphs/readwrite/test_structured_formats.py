@@ -263,3 +263,22 @@ def test_the_note_says_that_an_unweighted_repeat_counts_once():
     graph = parse("a b\na b\nb c\n")
     assert graph.weights is None
     assert "Merged 1 repeated edge, counting each edge once." in graph.notes
+
+
+@pytest.mark.parametrize("odd_line", ["", "% a remark\n", "1 2 1 c Blue\n", "1 2\n"])
+def test_a_long_pajek_section_is_read_whole_whatever_one_of_its_lines_holds(odd_line):
+    weights = {(tail, tail + 1): tail / 4 for tail in range(2, 3000)}
+    lines = [f"{tail} {head} {weight}\n" for (tail, head), weight in weights.items()]
+    graph = parse("".join(["*Vertices 3000\n*Edges\n", *lines[:100], odd_line, *lines[100:]]))
+    expected = weights | ({(1, 2): 1} if odd_line.startswith("1") else {})
+    assert dict(zip(map(tuple, (graph.edges + 1).tolist()), graph.weights, strict=True)) == expected
+
+
+def test_a_symmetric_matrix_market_file_may_list_either_triangle():
+    content = "%%MatrixMarket matrix coordinate real symmetric\n11 11 4\n2 1 1.5\n1 2 2\n3 11 4\n10 9 0\n"
+    graph = parse(content)
+    expected = scipy.io.mmread(io.StringIO(content), spmatrix=False).toarray()
+    assert graph.labels == tuple(map(str, range(1, 12)))
+    assert graph.edges.tolist() == np.argwhere(np.triu(expected)).tolist()
+    assert graph.weights.tolist() == [expected[0, 1], expected[2, 10]]
+    assert not any("direct" in note for note in graph.notes)
