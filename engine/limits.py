@@ -22,6 +22,9 @@ class Limits:
     repeated_work: float = 2e13  # of all the fits of a comparison, over its models and splits
 
 
+DEFAULT_LIMITS = Limits()
+
+
 def require(amount: float, limit: float, what: str, remedy: str, *fields: str) -> None:
     """Raise an InputError if `amount` is greater than `limit`.
 

@@ -10,9 +10,13 @@ from engine import checks
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.labels import are_positions, columns_like, has_index, is_frame
-from engine.limits import Limits
+from engine.limits import DEFAULT_LIMITS
 from engine.phrases import quoted
 from graphs.graph import Graph, from_arcs, require_size
+
+# An index that takes an array with a row for each vertex of a Graph to the order of the caller's vertices.
+VertexOrder = Ints | slice
+SAME_ORDER = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +72,19 @@ def as_graph(source: Any, keep_order: bool = False) -> Graph:
         "graphs.read opens a file.",
         "g",
     )
+
+
+def graph_and_order(g: Any) -> tuple[Graph, VertexOrder]:
+    """Return a Graph, a networkx graph or an adjacency matrix as a Graph, and the order of `g`'s vertices.
+
+    A networkx graph or a DataFrame is computed on in the order of its labels, so that signs and ties do not
+    depend on how it was built. Its results are then returned in the order of its nodes or rows.
+    """
+    graph = as_graph(g)
+    if not (is_networkx(g) or is_frame(g)):
+        return graph, SAME_ORDER
+    index = {label: vertex for vertex, label in enumerate(graph.labels)}
+    return graph, np.array([index[name] for name in vertex_names(g)], np.intp)
 
 
 def vertex_names(source: Any) -> list[str]:
@@ -173,7 +190,7 @@ def _matrix_entries(source: Any) -> Arcs:
             f"An adjacency matrix is square and real; this is {source.shape}, of {source.dtype}."
         )
     n = source.shape[0]
-    require_size(n, 0, Limits())
+    require_size(n, 0, DEFAULT_LIMITS)
     matrix = csr_array(source.astype(float))
     matrix.sum_duplicates()
     matrix.eliminate_zeros()

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 
+from engine import checks
 from engine.arrays import Floats, Ints
-from graphs.arguments import checked_normalized, graph_and_order
+from graphs.convert import graph_and_order
 from graphs.graph import Graph, edge_weights, vertex_sums
+
+LaplacianKind = Literal["combinatorial", "normalized", "random-walk"]
 
 
 def laplacian_matrix(g: Any, normalized: bool = False) -> Any:
@@ -43,6 +46,21 @@ def laplacian_matrix(g: Any, normalized: bool = False) -> Any:
     if not matrix.data.all():
         matrix.eliminate_zeros()
     return matrix
+
+
+def checked_normalized(normalized: object) -> bool:
+    """Return the switch `normalized`, and refuse the name of a Laplacian in its place."""
+    advice = " True gives D^−½ L D^−½, whose eigenvalues the random-walk Laplacian shares."
+    return checks.switch(normalized, "normalized", advice)
+
+
+def is_normalized(laplacian: LaplacianKind) -> bool:
+    """Return whether the argument `laplacian` names one with the normalised Laplacian's eigenvalues.
+
+    The random-walk Laplacian I − D⁻¹A has them too. An unknown name is refused.
+    """
+    checks.choice(laplacian, "laplacian", get_args(LaplacianKind))
+    return laplacian != "combinatorial"
 
 
 @dataclass(frozen=True, eq=False)

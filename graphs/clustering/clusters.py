@@ -6,16 +6,9 @@ from typing import Any
 from engine import checks
 from engine.arrays import renumbered
 from engine.errors import InputError, Message, Parameter
-from engine.limits import Limits
+from engine.limits import DEFAULT_LIMITS, Limits
 from engine.monitor import UNMONITORED, Monitor
 from engine.phrases import counted
-from graphs.arguments import (
-    DEFAULT_LIMITS,
-    LaplacianKind,
-    VertexOrder,
-    graph_and_order,
-    is_normalized,
-)
 from graphs.clustering.eigengap import clear_gaps, find_eigengap
 from graphs.clustering.modularity_search import (
     ModularitySearch,
@@ -29,7 +22,9 @@ from graphs.clustering.polishing import polished
 from graphs.clustering.result import Clustering
 from graphs.clustering.splitting import LOWER_CLUSTERS, Split, Splitter
 from graphs.clustering.structure import find_doubt
+from graphs.convert import VertexOrder, graph_and_order
 from graphs.graph import Graph, require_size
+from graphs.laplacian import LaplacianKind, is_normalized
 from graphs.points.neighbours import most_clusters
 
 

@@ -10,12 +10,12 @@ from engine.arrays import Bools, Ints
 from engine.errors import Caution, Message, Parameter
 from engine.phrases import counted
 from engine.printing import text_table, with_notes
-from graphs.arguments import VertexOrder
 from graphs.clustering.eigengap import Eigengap
 from graphs.clustering.modularity_search import GAP_SHARE, ModularitySearch
 from graphs.clustering.partition import PartitionMeasures, measure_partition
 from graphs.clustering.splitting import Split
 from graphs.clustering.structure import Doubt
+from graphs.convert import VertexOrder
 from graphs.eigenspaces import SAME_VALUE
 from graphs.graph import Graph
 from graphs.spectral.regularized import RegularizedSpectrum

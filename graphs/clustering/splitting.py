@@ -9,7 +9,6 @@ from engine.arrays import Floats, Ints, renumbered
 from engine.errors import Message, Parameter
 from engine.limits import Limits, require
 from engine.monitor import Monitor
-from graphs.arguments import LaplacianKind
 from graphs.clustering import placement
 from graphs.clustering.crumbs import TrimmedGraph, without_crumbs
 from graphs.clustering.cuts import fiedler_sweep
@@ -17,6 +16,7 @@ from graphs.clustering.embedding import LowestPairs, embedding_rows, lowest_pair
 from graphs.clustering.kmeans import k_means, k_means_work, quick_k_means, runs_for_points
 from graphs.clustering.partition import modularity
 from graphs.graph import Graph
+from graphs.laplacian import LaplacianKind
 from graphs.spectral.regularized import RegularizedSpectrum
 from graphs.spectral.spectrum import Spectrum
 

@@ -9,8 +9,8 @@ import numpy as np
 from engine.arrays import Bools
 from engine.errors import Caution, InputError
 from graphs.components import subgraph
+from graphs.generators.notation import TypedGraph, parse, written
 from graphs.graph import Graph, edge_weights, from_arcs
-from graphs.notation import TypedGraph, parse, written
 
 _MOST_LISTED = 6
 

@@ -7,8 +7,7 @@ import numpy as np
 from engine import checks
 from engine.arrays import Floats, Ints
 from engine.errors import Message, Parameter
-from engine.limits import require
-from graphs.arguments import DEFAULT_LIMITS
+from engine.limits import DEFAULT_LIMITS, require
 from graphs.generators import closed_forms
 from graphs.generators.registry import family
 from graphs.generators.structured import StructuredGraph, circle_positions

@@ -7,7 +7,7 @@ import numpy as np
 from engine import checks
 from engine.arrays import Ints
 from engine.errors import InputError, Message, Parameter
-from graphs.arguments import DEFAULT_LIMITS
+from engine.limits import DEFAULT_LIMITS
 from graphs.generators.registry import family
 from graphs.graph import Graph, from_arcs, require_size
 

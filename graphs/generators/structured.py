@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from graphs.arguments import DEFAULT_LIMITS
+from engine.limits import DEFAULT_LIMITS
 from graphs.generators.closed_forms import ClosedForm
 from graphs.graph import Graph, require_size, sorted_edges
 

@@ -12,11 +12,10 @@ from engine.arrays import Floats, Ints
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.files import positional_name
 from engine.labels import column_names
-from engine.limits import Limits, require
+from engine.limits import DEFAULT_LIMITS, Limits, require
 from engine.monitor import UNMONITORED, Monitor
 from engine.phrases import counted, listed
 from engine.threads import allow_threads_for
-from graphs.arguments import DEFAULT_LIMITS
 from graphs.graph import Graph, from_arcs
 from graphs.points.neighbours import distinct_points, nearest_others, pairs_within, search_work
 from graphs.points.point_set import PointSet, standardized, unit_scaled

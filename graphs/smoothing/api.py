@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 from engine import checks
 from engine.arrays import Floats
 from engine.errors import Caution, InputError, Message, Parameter
+from engine.limits import DEFAULT_LIMITS
 from engine.monitor import UNMONITORED
 from engine.phrases import listed, quoted
 from engine.selection.minimum import is_still_falling
-from graphs.arguments import DEFAULT_LIMITS, VertexOrder, graph_and_order
+from graphs.convert import VertexOrder, graph_and_order
 from graphs.graph import Graph
 from graphs.laplacian import Laplacian
 from graphs.readwrite.matching import NO_MATCH, match_labels, values_by_vertex

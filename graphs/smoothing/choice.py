@@ -6,12 +6,11 @@ import numpy as np
 
 from engine.arrays import Bools, Floats
 from engine.errors import InputError, Message, Parameter
-from engine.limits import Limits
+from engine.limits import DEFAULT_LIMITS, Limits
 from engine.monitor import UNMONITORED, Monitor
 from engine.phrases import counted
 from engine.selection.grid import MAX_EXPONENT, penalty_grid
 from engine.threads import allow_threads_for
-from graphs.arguments import DEFAULT_LIMITS
 from graphs.components import components, hops
 from graphs.generators.structured import closed_form
 from graphs.graph import Graph, require_size

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
-from graphs.arguments import LaplacianKind
 from graphs.graph import Graph
-from graphs.laplacian import Laplacian
+from graphs.laplacian import Laplacian, LaplacianKind
 
 _ROUNDING = 2e-15  # a difference up to this share of what is subtracted is 0 but for rounding
 

@@ -20,8 +20,7 @@ from graphs.laplacian import Laplacian
 from graphs.spectral.solvers.chebyshev import ChebyshevFilter, run_length
 from graphs.spectral.solvers.choice import affordable_copies, prefers_dense
 from graphs.spectral.solvers.eigenpairs import NotConverged
-from graphs.spectral.solvers.factored import ShiftedInverse
-from graphs.spectral.solvers.fill import factors_cheaply
+from graphs.spectral.solvers.factored import ShiftedInverse, factors_cheaply
 from graphs.spectral.solvers.lanczos import Transform, lowest_vectors
 
 _NEARLY_REGULAR = 1.25  # the greatest degree over the mean

@@ -14,16 +14,15 @@ import numpy as np
 from engine import checks
 from engine.arrays import Floats, Ints
 from engine.errors import Message, Parameter
-from engine.limits import Limits, require
+from engine.limits import DEFAULT_LIMITS, Limits, require
 from engine.monitor import UNMONITORED, Monitor
 from engine.phrases import counted
 from engine.printing import text_table, with_notes
-from graphs.arguments import DEFAULT_LIMITS, SAME_ORDER, VertexOrder, checked_normalized, graph_and_order
-from graphs.convert import as_graph
+from graphs.convert import SAME_ORDER, VertexOrder, as_graph, graph_and_order
 from graphs.generators.closed_forms import ClosedForm
 from graphs.generators.structured import closed_form
 from graphs.graph import Graph, require_size, size_phrase
-from graphs.laplacian import Laplacian
+from graphs.laplacian import Laplacian, checked_normalized
 from graphs.spectral.numerical import NumericalSpectrum
 from graphs.spectral.solvers.largest import largest_value
 

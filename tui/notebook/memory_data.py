@@ -13,8 +13,7 @@ from engine.errors import InputError
 from engine.files import Column, Table, positional_name, table_from_frame
 from engine.labels import are_positions, column_names, has_index, is_frame, with_index_as_columns
 from engine.phrases import quoted
-from graphs.arguments import SAME_ORDER
-from graphs.convert import as_graph, is_networkx, vertex_names
+from graphs.convert import SAME_ORDER, as_graph, is_networkx, vertex_names
 from graphs.graph import Graph
 from graphs.readwrite.edge_header import named_ends
 from graphs.readwrite.vertex_values import VertexValues

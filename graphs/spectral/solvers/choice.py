@@ -11,7 +11,7 @@ from engine.monitor import UNMONITORED, Monitor
 from graphs.laplacian import Laplacian
 from graphs.spectral.solvers import block, chebyshev, dense, factored
 from graphs.spectral.solvers.eigenpairs import Eigenpairs, NotConverged
-from graphs.spectral.solvers.fill import factors_cheaply
+from graphs.spectral.solvers.factored import factors_cheaply
 
 # Up to this many vertices, LAPACK finds every eigenpair in a few hundredths of a second.
 ALWAYS_DENSE = 400

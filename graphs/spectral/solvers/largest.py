@@ -9,8 +9,7 @@ from engine.monitor import UNMONITORED, Monitor
 from graphs.laplacian import Laplacian
 from graphs.spectral.solvers.choice import ALWAYS_DENSE
 from graphs.spectral.solvers.eigenpairs import NotConverged
-from graphs.spectral.solvers.factored import SymmetricFactors
-from graphs.spectral.solvers.fill import factors_cheaply
+from graphs.spectral.solvers.factored import SymmetricFactors, factors_cheaply
 from graphs.spectral.solvers.lanczos import VALUE_RESIDUAL, top_ritz_value
 
 _FEWEST_STEPS = 150

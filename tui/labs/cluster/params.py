@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from graphs.arguments import LaplacianKind
 from graphs.generators import FAMILIES
+from graphs.laplacian import LaplacianKind
 from tui.core.params import Group, ParamInfo
 from tui.labs.graph.params import GRAPH_NAME, LAPLACIAN, GraphParams
 

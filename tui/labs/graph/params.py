@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 
 from engine.errors import InputError, Message, Parameter
-from graphs.arguments import LaplacianKind
 from graphs.classics import CLASSICS
 from graphs.generators import FAMILIES
+from graphs.laplacian import LaplacianKind
 from graphs.points.shapes import SHAPES
 from graphs.points.similarity import DEFAULT_NEIGHBORS, Similarity
 from graphs.readwrite.common import Form

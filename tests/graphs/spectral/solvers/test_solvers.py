@@ -13,7 +13,7 @@ from graphs.generators.edits import typed_graph
 from graphs.laplacian import Laplacian
 from graphs.spectral.solvers import block, chebyshev, choice, factored
 from graphs.spectral.solvers.eigenpairs import NotConverged, verified_pairs
-from graphs.spectral.solvers.fill import factors_cheaply
+from graphs.spectral.solvers.factored import factors_cheaply
 from graphs.spectral.spectrum import knows_all_copies, largest_eigenvalue, method
 from tests.graphs.support import networkx_laplacian, read_back
 
