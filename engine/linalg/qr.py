@@ -1,10 +1,12 @@
 """Reduce the many rows of a least squares problem to the few rows of a triangle."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats, Ints
 from engine.linalg.cholesky import LEAST_CELLS, WELL_CONDITIONED, cholesky
-from engine.linalg.rounding import column_lengths
+from engine.linalg.rounding import column_lengths, negligible_lengths
 
 _PANEL_COLUMNS = 32  # that LAPACK's recursive QR factorises at a time
 
@@ -34,3 +36,88 @@ def reduced_rows(X: Floats, Y: Floats) -> tuple[Floats, Floats, Floats]:
     R = factors.triangle * factors.scales
     thetas = np.column_stack([factors.solve(products) for products in Y.T @ X])
     return R, R @ thetas, column_lengths(Y - X @ thetas) ** 2
+
+
+@dataclass(frozen=True)
+class NestedQR:
+    """Least squares of least norm on the first p = 1..d columns.
+
+    Taking in column p moves θ̂ along `directions[:, p]`, by `loadings[p] @ basis.T @ y`. The methods
+    take `gains` only to match ThinSVD's: here the gains follow from `ranks`.
+    """
+
+    basis: Floats  # (n, r): the columns, orthonormalised in their order
+    ranks: Ints  # (d,): the rank of the first p columns
+    directions: Floats  # (d, d)
+    loadings: Floats  # (d, r)
+
+    def coefficients(self, Y: Floats, gains: Floats) -> Floats:
+        """θ̂ for each p and each column of Y (n, targets): (d, d, targets)."""
+        moves = self.loadings @ (self.basis.T @ Y)
+        return np.cumsum(self.directions.T[:, :, None] * moves[:, None, :], axis=0)
+
+    def noise_variance(self, gains: Floats) -> Floats:
+        """Return Σ_j Var θ̂_j under noise of variance 1, for each p: (d,)."""
+        if self.ranks[-1] == len(self.ranks):  # the moves are independent
+            return np.cumsum(np.sum(self.directions**2, axis=0))
+        overlaps = self.directions.T @ self.directions
+        covariances = overlaps * (self.loadings @ self.loadings.T)
+        steps: Floats = 2 * np.tril(covariances).sum(axis=1) - covariances.diagonal()
+        return np.maximum(np.cumsum(steps), 0)
+
+
+def nested_qr(X: Floats) -> NestedQR:
+    """Factorise X (n, d), whose columns may be dependent."""
+    d = X.shape[1]
+    basis, independent = _orthonormalised(X)
+    rank = basis.shape[1]
+    ranks = np.cumsum(independent, dtype=np.intp)
+    triangle = basis.T @ X
+    inverse = np.zeros((d, rank))
+    inverse[independent] = np.linalg.inv(np.triu(triangle[:, independent]))
+    if rank == d:
+        return NestedQR(basis, ranks, inverse, np.eye(d))
+
+    # Each dependent column opens a direction in which θ can move freely; least norm projects it out.
+    dependent = ~independent
+    earlier = np.arange(rank)[:, None] < ranks[dependent]
+    free = np.linalg.qr(np.eye(d)[:, dependent] - inverse @ (triangle[:, dependent] * earlier))[0]
+    overlap = inverse.T @ free
+    directions = np.zeros((d, d))
+    directions[:, independent] = inverse - free @ (overlap * ~earlier).T
+    directions[:, dependent] = free
+    loadings = np.zeros((d, rank))
+    loadings[independent] = np.eye(rank)
+    loadings[dependent] = -(overlap * earlier).T
+    return NestedQR(basis, ranks, np.triu(directions), loadings)
+
+
+def orthogonal_part(basis: Floats, column: Floats) -> tuple[Floats, Floats]:
+    """The coordinates (r,) of `column` in an orthonormal `basis` (n, r), and the rest of it (n,)."""
+    coordinates = column @ basis
+    rest = column - basis @ coordinates
+    correction = rest @ basis  # a second pass mends rounding
+    return coordinates + correction, rest - basis @ correction
+
+
+def _orthonormalised(X: Floats) -> tuple[Floats, Bools]:
+    """A basis that grows column by column, and which columns made it grow."""
+    n, d = X.shape
+    full_rank = min(n, d)
+    negligible = negligible_lengths(X)
+    basis, triangle = np.linalg.qr(X[:, :full_rank])
+    if (abs(triangle.diagonal()) > negligible[:full_rank]).all():
+        return basis, np.arange(d) < full_rank
+
+    # Householder's QR invents a direction for a dependent column, which would spoil all later ones.
+    vectors = np.zeros((full_rank, n))
+    independent = np.zeros(d, bool)
+    rank = 0
+    for j, column in enumerate(X.T):
+        _, rest = orthogonal_part(vectors[:rank].T, column)
+        length = np.linalg.norm(rest)
+        if rank < full_rank and length > negligible[j]:
+            vectors[rank] = rest / length
+            independent[j] = True
+            rank += 1
+    return vectors[:rank].T, independent

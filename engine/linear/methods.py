@@ -12,8 +12,7 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from engine.arrays import Floats
-from engine.linalg.nested import NestedQR, nested_qr
-from engine.linalg.qr import reduced_rows
+from engine.linalg.qr import NestedQR, nested_qr, reduced_rows
 from engine.linalg.svd import ThinSVD, thin_svd
 from engine.linear.lasso import lasso_path
 from engine.linear.stepwise import backward_path, forward_path

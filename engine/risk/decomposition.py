@@ -14,7 +14,7 @@ from engine.labels import column_names, columns_like
 from engine.limits import Limits, require
 from engine.phrases import counted
 from engine.printing import text_table
-from engine.risk.terms import debiased, standard_error
+from engine.risk.bias_variance import debiased, standard_error
 
 T = TypeVar("T")
 FRESH_POINTS = 1000

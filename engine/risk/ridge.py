@@ -6,7 +6,7 @@ from engine import checks
 from engine.errors import InputError
 from engine.linalg.qr import reduced_rows
 from engine.linalg.svd import thin_svd
-from engine.risk.terms import Risk, smoother_risk
+from engine.risk.bias_variance import Risk, smoother_risk
 
 
 def ridge_risk(X: object, f: object, sigma: float, lams: object) -> Risk:

@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from engine.arrays import Floats, Ints
 from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
-from engine.risk.terms import Risk, exact_risk
+from engine.risk.bias_variance import Risk, exact_risk
 from engine.threads import allow_threads_for
 from graphs.graph import Graph
 from graphs.laplacian import Laplacian

@@ -9,7 +9,7 @@ from engine.arrays import Floats, Ints
 from engine.errors import Message, Parameter
 from engine.limits import Limits, require
 from engine.monitor import UNMONITORED, Monitor
-from engine.risk.terms import exact_risk
+from engine.risk.bias_variance import exact_risk
 from graphs.components import components
 from graphs.graph import Graph
 from graphs.laplacian import Laplacian

@@ -6,7 +6,7 @@ from engine.arrays import Ints
 from engine.errors import InputError
 from engine.risk.curves.api import curve_risk
 from engine.risk.curves.models import NearestNeighbours
-from engine.risk.curves.own_samples import OwnSample, own_sample
+from engine.risk.curves.student_samples import StudentSample, draw_student_sample
 from tui.charts.thinning import thinned
 from tui.labs.tradeoff.display import model_display
 from tui.labs.tradeoff.params import TradeoffParams
@@ -33,9 +33,9 @@ class SampleProblem:
         self.wording = model_display(risk)
         self.offered = self._offered()
 
-    def sample(self, draw: int, set_number: int) -> OwnSample:
+    def sample(self, draw: int, set_number: int) -> StudentSample:
         """One student's training set, at one time that they were handed out."""
-        return own_sample(self.problem, self.model, self.params.sigma, (draw, set_number))
+        return draw_student_sample(self.problem, self.model, self.params.sigma, (draw, set_number))
 
     def setting(self, index: int) -> str:
         """One of the model's complexities in words: "7 neighbours"."""

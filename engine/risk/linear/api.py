@@ -9,14 +9,13 @@ from engine.arrays import Bools, Floats
 from engine.limits import Limits
 from engine.linear.methods import METHODS, OLS, SKETCH, SUBSET, LinearSmoother, Method
 from engine.monitor import UNMONITORED, Monitor
+from engine.risk.bias_variance import MIN_TRIALS_TO_COMPARE
 from engine.risk.linear import theory
 from engine.risk.linear.approximation import is_quick_to_search, sparse_approximation
-from engine.risk.linear.cost import require_affordable
-from engine.risk.linear.example import ExampleSet
+from engine.risk.linear.fit_diagnostics import ExampleSet
 from engine.risk.linear.fixed_design import simulated_test_error
 from engine.risk.linear.problem import Design, LinearProblem
-from engine.risk.linear.simulation import MethodRisk, method_risk
-from engine.risk.terms import MIN_TRIALS_TO_COMPARE
+from engine.risk.linear.simulation import MethodRisk, method_risk, require_affordable
 from engine.selection.grid import penalty_grid
 
 MAX_DECAY = 6

@@ -7,8 +7,8 @@ import numpy as np
 from engine.arrays import Floats
 from engine.linear.methods import Factors, LinearSmoother
 from engine.monitor import Monitor
+from engine.risk.bias_variance import Risk, smoother_risk, standard_error
 from engine.risk.linear.problem import Design, LinearProblem, trial_batches
-from engine.risk.terms import Risk, smoother_risk, standard_error
 
 
 def example_factors(design: Design, method: LinearSmoother, monitor: Monitor) -> Factors:

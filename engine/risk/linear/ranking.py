@@ -10,9 +10,8 @@ from engine.errors import InputError
 from engine.limits import Limits
 from engine.linear.methods import METHODS, OLS, SUBSET, Method
 from engine.monitor import UNMONITORED, Monitor
-from engine.risk.linear.cost import require_affordable
 from engine.risk.linear.problem import LinearProblem
-from engine.risk.linear.simulation import MethodRisk, method_risk
+from engine.risk.linear.simulation import MethodRisk, method_risk, require_affordable
 from engine.selection.minimum import is_still_falling
 
 

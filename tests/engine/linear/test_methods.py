@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.errors import InputError
-from engine.linear import subset, wide_subset
+from engine.linear import subset
 from engine.linear.methods import METHODS, LinearSmoother, sketch_matrix
 
 LAMS = np.append(2.0 ** np.array([3, 0, -1, -2, -4, -7, -12, -20, -40]), 0)
@@ -71,7 +71,7 @@ def test_gains_and_noise_variance_describe_the_same_fit_as_the_coefficients(name
 @pytest.mark.parametrize("kind", KINDS)
 def test_best_subset_equals_brute_force(kind, monkeypatch):
     monkeypatch.setattr(subset, "BATCH", 4)
-    monkeypatch.setattr(wide_subset, "MAX_JOINED", 4)
+    monkeypatch.setattr(subset, "MAX_JOINED", 4)
     for seed in range(4):
         X, y = problem(kind, seed)
         path = fits("subset", X, y)

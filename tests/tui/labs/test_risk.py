@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine.risk.terms import Risk, simulated_risk
+from engine.risk.bias_variance import Risk, simulated_risk
 from tests.tui.labs.support import companion
 from tui.core.context import Context
 from tui.labs import linear, tradeoff

@@ -6,9 +6,8 @@ from functools import partial
 import numpy as np
 
 from engine.errors import InputError
-from engine.risk.curves.api import curve_risk
-from engine.risk.curves.own_samples import OwnSample
-from engine.risk.curves.result import CurveRisk
+from engine.risk.curves.api import CurveRisk, curve_risk
+from engine.risk.curves.student_samples import StudentSample
 from tui.app.class_page import ClassPage, Gauge, page_key
 from tui.classroom.polls import OwnSamples
 from tui.classroom.sample_problem import SampleProblem
@@ -32,7 +31,7 @@ class SamplesPage(PollPage):
         super().__init__(self._subject, policy, controls)
         self._risk: CurveRisk | InputError | None = None
         # By the draw and the set's number. None stands for one that is being computed.
-        self._samples: dict[tuple[int, int], OwnSample | InputError | None] = {}
+        self._samples: dict[tuple[int, int], StudentSample | InputError | None] = {}
         self._view = 0
         self._cursor: int | None = None  # an index among the complexities; None rests on the best
         compute = partial(curve_risk, **dict(params), limits=policy.limits, monitor=self._background)
@@ -94,7 +93,7 @@ class SamplesPage(PollPage):
         for outcome in (self._risk, *samples):
             if isinstance(outcome, InputError):
                 return str(outcome)
-        ready = [sample for sample in samples if isinstance(sample, OwnSample)]
+        ready = [sample for sample in samples if isinstance(sample, StudentSample)]
         if not isinstance(self._risk, CurveRisk) or len(ready) < len(samples):
             return "Fitting everyone's sample…"
         chosen = np.array([int(response.answer) for response in responses])
@@ -112,7 +111,7 @@ class SamplesPage(PollPage):
         self._risk = outcome
         self._controls.changed()
 
-    def _accept_sample(self, key: tuple[int, int], outcome: OwnSample | InputError) -> None:
+    def _accept_sample(self, key: tuple[int, int], outcome: StudentSample | InputError) -> None:
         self._samples[key] = outcome
         if self._is_final:
             self._controls.changed()

@@ -7,8 +7,14 @@ import numpy as np
 
 from engine.arrays import Ints
 from engine.phrases import counted
-from engine.risk.curves.own_samples import GroupFits, OwnSample, group_fits, group_variance, group_variance_sd
-from engine.risk.curves.result import CurveRisk
+from engine.risk.curves.api import CurveRisk
+from engine.risk.curves.student_samples import (
+    GroupFits,
+    StudentSample,
+    group_fits,
+    group_variance,
+    group_variance_sd,
+)
 from engine.selection.minimum import first_minimum
 from tui.charts.model import Axis, Band, Bars, Chart, CurveSet, Layer, Line, Points
 from tui.core.lab import Picture
@@ -26,7 +32,7 @@ class ClassSamples:
     """The sample of each student who chose, the index of their complexity, and the problem's risk."""
 
     risk: CurveRisk
-    samples: Sequence[OwnSample]
+    samples: Sequence[StudentSample]
     chosen: Ints
     offered: Ints  # the indices that they could choose
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.linear.methods import LASSO, RIDGE, Method
-from engine.risk.linear.example import LossPlane
+from engine.risk.linear.fit_diagnostics import LossPlane
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Region
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture

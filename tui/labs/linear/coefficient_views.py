@@ -5,7 +5,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.phrases import counted
 from engine.risk.linear.api import LinearRisk
-from engine.risk.linear.example import PathLengths, coefficient_spread
+from engine.risk.linear.fit_diagnostics import PathLengths, coefficient_spread
 from tui.charts.model import Axis, Bars, Chart, CurveSet, Layer, Line, Points
 from tui.charts.thinning import thinned
 from tui.core.context import Context

@@ -6,9 +6,9 @@ import numpy as np
 
 from engine.errors import Message, Parameter
 from engine.linear.methods import DESCENT, METHODS
-from engine.risk.linear.cost import SMALLER_PROBLEM
+from engine.risk.bias_variance import MIN_TRIALS_TO_COMPARE
 from engine.risk.linear.ranking import RankedFit, Ranking, rank_methods
-from engine.risk.terms import MIN_TRIALS_TO_COMPARE
+from engine.risk.linear.simulation import SMALLER_PROBLEM
 from engine.selection.grid import MAX_EXPONENT, MAX_PENALTIES
 from tui.charts.model import Axis, Bars, Chart, Layer, Points
 from tui.core.context import Context

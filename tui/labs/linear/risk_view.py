@@ -4,8 +4,8 @@ import numpy as np
 
 from engine.linear.methods import OLS, RIDGE
 from engine.phrases import counted
+from engine.risk.bias_variance import MIN_TRIALS_TO_COMPARE
 from engine.risk.linear.api import LinearRisk
-from engine.risk.terms import MIN_TRIALS_TO_COMPARE
 from tui.charts.model import Layer, Line, Points
 from tui.charts.thinning import thinned
 from tui.core.context import Context

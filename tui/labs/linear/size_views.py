@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 
 from engine.errors import Message
-from engine.risk.linear.cost import SMALLER_PROBLEM
-from engine.risk.linear.sizes import Size, SizeRisk, excess_by_formula, is_affordable, size_risk
+from engine.risk.bias_variance import MIN_TRIALS_TO_COMPARE
+from engine.risk.linear.learning_curves import Size, SizeRisk, excess_by_formula, is_affordable, size_risk
+from engine.risk.linear.simulation import SMALLER_PROBLEM
 from engine.risk.linear.theory import least_squares_train, rows_for_target
-from engine.risk.terms import MIN_TRIALS_TO_COMPARE
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture

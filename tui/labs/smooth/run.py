@@ -10,7 +10,7 @@ from engine.arrays import Floats, Ints
 from engine.errors import Caution, InputError, Message, Parameter
 from engine.monitor import Monitor
 from engine.phrases import counted, listed, quoted
-from engine.risk.terms import Risk
+from engine.risk.bias_variance import Risk
 from graphs.graph import Graph
 from graphs.smoothing.choice import coverage_of, penalties_to_try, signal_smoother, values_smoother
 from graphs.smoothing.iterative import IterativeSmoother

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.phrases import counted
+from engine.risk.curves.api import CurveRisk
 from engine.risk.curves.models import KernelRidgeModel, NearestNeighbours, SmoothingSpline, Trees
-from engine.risk.curves.result import CurveRisk
 from tui.charts.model import Axis
 from tui.formatting import number, penalty
 from tui.labs.grid import penalty_axis

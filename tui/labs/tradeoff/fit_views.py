@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.phrases import counted
-from engine.risk.curves.result import CurveRisk, ExampleFits
+from engine.risk.curves.api import CurveRisk, ExampleFits
 from tui.charts.model import Axis, Chart, CurveSet, Layer, Line, Points
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture

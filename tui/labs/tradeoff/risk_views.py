@@ -6,9 +6,8 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.phrases import counted
-from engine.risk.curves.api import checked_max_degree
+from engine.risk.curves.api import CurveRisk, ErrorsPerSet, checked_max_degree
 from engine.risk.curves.models import Polynomials, Trees
-from engine.risk.curves.result import CurveRisk, ErrorsPerSet
 from tui.charts.model import Axis, Chart, CurveSet, Layer, Line
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture

@@ -3,9 +3,8 @@
 from functools import partial
 
 from engine.errors import Caution, Parameter
-from engine.risk.curves.api import curve_risk
+from engine.risk.curves.api import CurveRisk, curve_risk
 from engine.risk.curves.models import PenalisedModel, Polynomials, Trees
-from engine.risk.curves.result import CurveRisk
 from tui.core.context import Context
 from tui.core.lab import Result
 from tui.labs.grid import grid_end_notes

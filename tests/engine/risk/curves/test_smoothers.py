@@ -10,7 +10,7 @@ from engine.kernel.kernels import Kernel
 from engine.monitor import UNMONITORED
 from engine.risk.curves.models import KernelRidgeModel, NearestNeighbours, Polynomials, SmoothingSpline
 from engine.risk.curves.problem import TRUTHS, CurveProblem, even_inputs, quadrature
-from engine.risk.curves.set_errors import measure
+from engine.risk.curves.simulation import measure
 from engine.risk.curves.smoothers import polynomial_smoother
 
 LAMS = np.array([1, 1e-2, 1e-4])

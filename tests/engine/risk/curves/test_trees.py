@@ -7,7 +7,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from engine import InputError, curve_risk
 from engine.risk.curves import simulation, trees
-from engine.risk.curves.own_samples import group_variance, own_sample
+from engine.risk.curves.student_samples import draw_student_sample, group_variance
 from engine.risk.curves.trees import bootstrap_counts, fit_trees
 
 
@@ -115,7 +115,9 @@ def test_the_drawn_fits_are_those_behind_the_risk():
 
 def test_a_class_estimates_the_variance_of_bagging():
     risk = curve_risk(model="bagging", trees=3, n=12, trials=3000)
-    samples = [own_sample(risk.problem, risk.model, risk.sigma, (0, number)) for number in range(300)]
+    samples = [
+        draw_student_sample(risk.problem, risk.model, risk.sigma, (0, number)) for number in range(300)
+    ]
     assert_allclose(group_variance(risk.problem, risk.model, samples), risk.variance, rtol=0.2)
 
 

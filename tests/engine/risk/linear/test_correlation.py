@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose
 
 from engine import linear_risk
 from engine.linear.methods import METHODS
+from engine.risk.linear.learning_curves import size_risk
 from engine.risk.linear.problem import Design
-from engine.risk.linear.sizes import size_risk
 
 COLUMNS = np.arange(5)
 

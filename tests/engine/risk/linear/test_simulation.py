@@ -7,8 +7,7 @@ from numpy.testing import assert_allclose
 
 from engine.linear.methods import METHODS, RIDGE
 from engine.monitor import UNMONITORED, Monitor
-from engine.risk.linear import fixed_design, simulation, theory, trial_fits
-from engine.risk.linear import sizes as size_module
+from engine.risk.linear import fixed_design, learning_curves, simulation, theory
 from engine.risk.linear.approximation import sparse_approximation
 from engine.risk.linear.problem import Design, LinearProblem
 
@@ -32,7 +31,7 @@ def risk_of(case, name, lams=LAMS, sigma=1.0, trials=300):
 
 
 def curve(case, sizes, trials):
-    return size_module.size_risk(case, sizes, sigma=0.5, trials=trials, monitor=CheckingProgress())
+    return learning_curves.size_risk(case, sizes, sigma=0.5, trials=trials, monitor=CheckingProgress())
 
 
 @pytest.mark.parametrize("random", [False, True])
@@ -150,12 +149,12 @@ def test_batching_changes_no_number(random, monkeypatch):
         return np.concatenate([*parts, *checks])
 
     whole = numbers()
-    for module in (size_module, fixed_design):
+    for module in (learning_curves, fixed_design):
         monkeypatch.setattr(
             module, "trial_batches", lambda trials, cells: [range(1), range(1, 4), range(4, 7)]
         )
-    monkeypatch.setattr(trial_fits, "KEPT_CELLS", 0)
-    monkeypatch.setattr(trial_fits, "BATCH_CELLS", 1)
+    monkeypatch.setattr(simulation, "KEPT_CELLS", 0)
+    monkeypatch.setattr(simulation, "BATCH_CELLS", 1)
     assert_allclose(numbers(), whole, rtol=1e-10)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from engine.errors import Caution
 from engine.linear.methods import METHODS
-from engine.risk.linear.sizes import excess_by_formula
+from engine.risk.linear.learning_curves import excess_by_formula
 from tests.tui.labs.linear.support import draw_view, run
 from tests.tui.labs.support import layer
 from tui.charts.tables import series_of

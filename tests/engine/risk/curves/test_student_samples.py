@@ -5,12 +5,19 @@ import pytest
 
 from engine import curve_risk
 from engine.monitor import UNMONITORED
-from engine.risk.curves.own_samples import group_fits, group_variance, group_variance_sd, own_sample
+from engine.risk.curves.student_samples import (
+    draw_student_sample,
+    group_fits,
+    group_variance,
+    group_variance_sd,
+)
 
 
 def samples_of(count, **params):
     risk = curve_risk(**params)
-    return risk, [own_sample(risk.problem, risk.model, risk.sigma, (0, number)) for number in range(count)]
+    return risk, [
+        draw_student_sample(risk.problem, risk.model, risk.sigma, (0, number)) for number in range(count)
+    ]
 
 
 def direct_fit(model, sample, complexity, at):
@@ -66,7 +73,7 @@ def test_the_spread_of_a_groups_variance_is_that_of_many_groups(model, index):
 def test_every_key_and_seed_gives_another_set_and_the_same_one_again():
     def labels(seed, key):
         risk = curve_risk(n=5, seed=seed)
-        return tuple(own_sample(risk.problem, risk.model, 1, key).y)
+        return tuple(draw_student_sample(risk.problem, risk.model, 1, key).y)
 
     cases = [(seed, (draw, number)) for seed in range(3) for draw in range(3) for number in range(10)]
     assert len({labels(*case) for case in cases}) == len(cases)

@@ -9,9 +9,9 @@ import numpy as np
 from engine.arrays import Bools, Floats
 from engine.limits import Limits
 from engine.monitor import UNMONITORED, Monitor
+from engine.risk.bias_variance import Risk, debiased, is_dominated, simulated_risk
 from engine.risk.linear import theory
 from engine.risk.linear.problem import LinearProblem, trial_batches
-from engine.risk.terms import Risk, debiased, is_dominated, simulated_risk
 
 Size = tuple[int, int]  # (n, d)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.risk.terms import debiased, is_dominated, smoother_risk
+from engine.risk.bias_variance import debiased, is_dominated, smoother_risk
 
 
 def test_debiasing_removes_the_variance_of_the_mean():

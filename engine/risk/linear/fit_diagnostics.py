@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
-from engine.linalg.nested import orthogonal_part
+from engine.linalg.qr import orthogonal_part
 from engine.linalg.svd import ThinSVD
 from engine.linear.least_squares import ridge_gradient, ridge_objective
 from engine.linear.methods import LASSO, OLS, RIDGE, LinearSmoother, Method, acts_along_svd
 from engine.monitor import UNMONITORED, Monitor
+from engine.risk.bias_variance import standard_error
 from engine.risk.linear.fixed_design import example_factors, noise_coordinates
 from engine.risk.linear.problem import LinearProblem
-from engine.risk.terms import standard_error
 
 REDRAWN_CELLS = 2_000_000  # the most coefficients that are kept of the fits to redrawn labels
 

@@ -15,7 +15,7 @@ HAT_BATCH = 20  # columns of H at a time, since a smoother gives them at every c
 
 
 @dataclass(frozen=True, kw_only=True)
-class OwnSample:
+class StudentSample:
     """One training set, and its fit at every complexity."""
 
     x: Floats  # (n,)
@@ -42,7 +42,9 @@ class GroupFits:
         return np.asarray(self.curves.mean(axis=0))
 
 
-def own_sample(problem: CurveProblem, model: CurveModel, sigma: float, key: Sequence[int]) -> OwnSample:
+def draw_student_sample(
+    problem: CurveProblem, model: CurveModel, sigma: float, key: Sequence[int]
+) -> StudentSample:
     """The training set that the problem's seed and `key` name. Those of different keys are independent."""
     seed = np.random.SeedSequence(problem.seed, spawn_key=tuple(key)).generate_state(1, np.uint64)[0]
     own = replace(problem, seed=int(seed))
@@ -53,11 +55,11 @@ def own_sample(problem: CurveProblem, model: CurveModel, sigma: float, key: Sequ
     fits = model.fit(x, y, np.concatenate([grid, points]), own.resampling_rng())
     curves, tested = np.split(fits.predicted[0], [len(grid)], axis=1)
     train = np.mean((fits.fitted[0] - y) ** 2, axis=1)
-    return OwnSample(x=x[0], y=y[0], grid=grid, curves=curves, tested=tested, train=train)
+    return StudentSample(x=x[0], y=y[0], grid=grid, curves=curves, tested=tested, train=train)
 
 
 def group_fits(
-    problem: CurveProblem, model: CurveModel, samples: Sequence[OwnSample], chosen: Ints
+    problem: CurveProblem, model: CurveModel, samples: Sequence[StudentSample], chosen: Ints
 ) -> GroupFits:
     """The fits of one or more samples, each at the complexity whose index `chosen` holds for it."""
     points, weights = problem.test_points(model.polynomial_degree)
@@ -73,7 +75,7 @@ def group_fits(
     )
 
 
-def group_variance(problem: CurveProblem, model: CurveModel, samples: Sequence[OwnSample]) -> Floats:
+def group_variance(problem: CurveProblem, model: CurveModel, samples: Sequence[StudentSample]) -> Floats:
     """The variance among two or more samples' fits, at each complexity. It expects the risk's variance."""
     _, weights = problem.test_points(model.polynomial_degree)
     return np.asarray(np.var([sample.tested for sample in samples], axis=0, ddof=1) @ weights)
