@@ -1,7 +1,7 @@
 """The built-in kernels, and the Gram matrix of any function of two points.
 
-A kernel takes X (..., n, d), Z (..., m, d), γ and a degree, and gives (..., n, m). Its docstring is the
-formula that students are shown.
+A built-in kernel takes X (..., n, d), Z (..., m, d), γ and a degree, and returns (..., n, m). Its docstring
+is the formula that students are shown.
 """
 
 import math
@@ -75,13 +75,13 @@ KERNELS: dict[str, Callable[[Floats, Floats, float, int], Floats]] = {
 
 
 def has_gamma(name: str) -> bool:
-    """Whether `name` is a built-in kernel that depends on γ."""
+    """Return whether `name` is a built-in kernel that depends on γ."""
     return name in KERNELS and name != "linear"
 
 
 @dataclass(frozen=True)
 class Kernel:
-    """A built-in kernel with its settings or, given `function`, the user's own under any name."""
+    """Hold a built-in kernel's name and settings, or a user's `function` of two points under any name."""
 
     name: str
     gamma: float = 1.0
@@ -90,19 +90,19 @@ class Kernel:
 
     @property
     def is_linear(self) -> bool:
-        """Whether it is the built-in x·z, for which no Gram matrix is needed."""
+        """Return whether this is the built-in kernel x·z, for which no Gram matrix is needed."""
         return self.function is None and self.name == "linear"
 
     def __call__(self, X: Floats, Z: Floats, monitor: Monitor = UNMONITORED) -> Floats:
-        """k(x, z) for each row x of X (n, d) and z of Z (m, d): (n, m)."""
+        """Return k(x, z) for each row x of X (n, d) and z of Z (m, d): (n, m)."""
         if self.function is None:
             return gram(self.name, X, Z, self.gamma, self.degree)
         return _pairwise(self.function, X, Z, monitor)
 
     def symmetric_gram(self, X: Floats, monitor: Monitor = UNMONITORED) -> Floats:
-        """K (n, n) on the rows of X, refused unless it is symmetric.
+        """Return the Gram matrix K (n, n) of the rows of X, or raise InputError if it is not symmetric.
 
-        An eigensolver reads one triangle, and would silently answer for another kernel.
+        An eigensolver reads only one triangle, so it would silently solve for a different kernel.
         """
         K = self(X, X, monitor)
         if self.function is None:
@@ -119,7 +119,9 @@ class Kernel:
 
 
 def gram(name: str, X: Floats, Z: Floats, gamma: float, degree: int = 3) -> Floats:
-    """k(x, z) for each row x of X (..., n, d) and z of Z (..., m, d): (..., n, m). Leading axes broadcast.
+    """Evaluate the built-in kernel `name` between each row of X (..., n, d) and each row of Z (..., m, d).
+
+    The result is (..., n, m), and leading axes broadcast. Raise InputError if an entry overflows.
 
     >>> gram("poly", np.array([[1.0], [2.0]]), np.array([[3.0]]), gamma=1, degree=2)
     array([[16.],
@@ -137,14 +139,20 @@ def gram(name: str, X: Floats, Z: Floats, gamma: float, degree: int = 3) -> Floa
 
 
 def expansion(kernel: Kernel, X: Floats, points: Floats, alpha: Floats) -> Floats:
-    """Return K(X, points) α without holding all of K. α has a row for each point, and any further axes."""
+    """Evaluate f(x) = Σ αᵢ k(x, pointsᵢ) at each row x of X, without storing the whole Gram matrix.
+
+    `alpha` has a row for each point. The result has a row for each x, and any further axes of `alpha`.
+    """
     rows_at_once = math.ceil(GRAM_CELLS / len(points))
     blocks = np.array_split(X, len(X) // rows_at_once + 1)
     return np.concatenate([np.tensordot(kernel(block, points), alpha, axes=1) for block in blocks])
 
 
 def _pairwise(function: PairFunction, X: Floats, Z: Floats, monitor: Monitor) -> Floats:
-    """function(x, z) for each row x of X (n, d) and z of Z (m, d): (n, m). Its faults become InputErrors."""
+    """Return function(x, z) for each row x of X (n, d) and z of Z (m, d): (n, m).
+
+    Raise InputError if the user's function raises an exception, or returns anything but one finite number.
+    """
     name = getattr(function, "__name__", "function")
     # Read-only rows: a kernel that wrote to its arguments would change every later entry.
     X = np.broadcast_to(X, X.shape)
@@ -166,13 +174,13 @@ def _pairwise(function: PairFunction, X: Floats, Z: Floats, monitor: Monitor) ->
 
 
 def _checked_row(values: list[float], name: str) -> Floats:
-    """What a user's kernel returned for one row, as finite numbers."""
+    """Convert the `values` that the user's kernel `name` returned to floats, or raise InputError."""
     if all(isinstance(value, float) for value in values):  # the usual case, checked at once
         row = np.array(values)
         if np.isfinite(row).all():
             return row
     for value in values:
-        if fault := _fault(value):
+        if fault := _describe_bad_value(value):
             raise InputError(
                 f"The kernel {name} returned {fault}. It must return one finite number for two points.",
                 "kernel",
@@ -180,8 +188,8 @@ def _checked_row(values: list[float], name: str) -> Floats:
     return np.array([np.asarray(value).item() for value in values], float)
 
 
-def _fault(value: object) -> str | None:
-    """A description of `value`, unless it is one finite number."""
+def _describe_bad_value(value: object) -> str | None:
+    """Return a description of `value` for an error message, or None if it is one finite number."""
     if value is None:
         return "None"
     if not isinstance(value, int | float | np.generic | np.ndarray):
@@ -195,14 +203,14 @@ def _fault(value: object) -> str | None:
 
 
 def _bounded_exp(exponent: Floats) -> Floats:
-    """Return exp(exponent) in place, from 1e-100 to 1: subnormal products slow LAPACK a hundredfold."""
+    """Return exp(exponent) in place, clipped to [1e-100, 1], since subnormals slow LAPACK a hundredfold."""
     return np.exp(exponent.clip(-230.0, 0.0, out=exponent), out=exponent)
 
 
 def _squared_distances(X: Floats, Z: Floats, factor: float) -> Floats:
-    """Return factor·‖x − z‖₂², by one matrix product where that loses no digits.
+    """Return factor·‖x − z‖₂² for each row x of X and z of Z, by a matrix product where that loses no digits.
 
-    Rounding can give a distance of 0 either sign.
+    Rounding error can give a distance of 0 either sign.
     """
     if X.shape[-1] > 2:
         centre = Z.mean(axis=-2, keepdims=True)
@@ -218,7 +226,7 @@ def _squared_distances(X: Floats, Z: Floats, factor: float) -> Floats:
 
 
 def _summed_differences(X: Floats, Z: Floats, size: np.ufunc, factor: float) -> Floats:
-    """factor·Σ size(x_j − z_j), a block of rows and one coordinate at a time."""
+    """Return factor·Σ_j size(x_j − z_j) for each row x of X and z of Z. `size` is np.abs or np.square."""
     leading = np.broadcast_shapes(X.shape[:-2], Z.shape[:-2])
     total = np.zeros((*leading, X.shape[-2], Z.shape[-2]))
     columns = np.ascontiguousarray(Z.mT)

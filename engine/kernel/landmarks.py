@@ -1,6 +1,6 @@
-"""Choosing the landmark rows through which a kernel is fitted to many rows.
+"""Choose the landmark rows of the Nyström approximation, by which a kernel is fitted to many rows.
 
-They are drawn uniformly. Randomly pivoted Cholesky approximates K better, but it does so by spending
+Landmarks are drawn uniformly. Randomly pivoted Cholesky approximates K better, but it does so by spending
 landmarks on outliers, and on the California housing data that predicts worse.
 """
 
@@ -18,16 +18,16 @@ DRAWS_PER_LANDMARK = 20  # rows that are looked through for distinct ones
 
 @dataclass(frozen=True)
 class Landmarks:
-    """M rows C of the training features, and the lower triangular L (M, M) with LLᵀ = K(C, C)."""
+    """Hold the indices of M landmark rows C, and the lower triangular L (M, M) with LLᵀ = K(C, C)."""
 
     rows: Ints
     cholesky: Floats
 
 
 def choose_landmarks(kernel: Kernel, X: Floats, count: int, seed: int) -> Landmarks:
-    """Draw up to `count` distinct rows of X (n, d), and leave out those that the others explain.
+    """Draw up to `count` distinct rows of X (n, d), dropping any whose kernel features the others span.
 
-    So `poly`, whose features are few, keeps no more landmarks than it has features.
+    So the kernel "poly", whose features are few, keeps no more landmarks than it has features.
     """
     drawn = np.random.default_rng([seed, 2]).permutation(len(X))[: DRAWS_PER_LANDMARK * count]
     _, first_of_each = np.unique(X[drawn], axis=0, return_index=True)

@@ -22,6 +22,8 @@ _BLOCK_ROWS = 64  # of K, made at a time, so that they stay in the processor's c
 
 @dataclass(frozen=True)
 class _Solution:
+    """Hold a fitted model, f(x) = Σ αᵢ k(pointsᵢ, x)."""
+
     kernel: Kernel
     points: Floats
     alpha: Floats
@@ -29,7 +31,7 @@ class _Solution:
 
 
 class _DataError(InputError, TypeError):
-    """Unusable X or y. scikit-learn expects a TypeError for some faults, and a ValueError for the rest."""
+    """Raised for a bad X or y, for which scikit-learn expects either a TypeError or a ValueError."""
 
 
 class KernelRidge:
@@ -89,7 +91,20 @@ class KernelRidge:
         self._solution: _Solution | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Solve for α, given X (n, d) and y (n,), and return the estimator."""
+        """Solve for the weights α.
+
+        Parameters
+        ----------
+        X : array (n, d)
+            A row for each training point.
+        y : array (n,)
+            The labels.
+
+        Returns
+        -------
+        KernelRidge
+            This estimator, fitted.
+        """
         self._check_params()
         y = _flattened(rows_like(y, "y", X))
         with _explained_by_scikit_learn(X, y, is_training=True):
@@ -106,23 +121,34 @@ class KernelRidge:
 
     @property
     def alpha(self) -> Floats:
-        """The weight of each training point, (n,)."""
+        """Return the weight α of each training point: (n,)."""
         return self._fitted().alpha
 
     @property
     def n_features_in_(self) -> int:
-        """The number of columns that `fit` was given."""
+        """Return the number of columns that `fit` was given."""
         return int(self._fitted().points.shape[1])
 
     @property
     def feature_names_in_(self) -> NDArray[np.object_]:
-        """The names of the columns that `fit` was given, if they were a DataFrame's."""
+        """Return the column names of the DataFrame that `fit` was given, or else raise AttributeError."""
         if (names := self._fitted().names) is None:
             raise AttributeError("This KernelRidge was fitted on columns without names.")
         return np.array(names, object)
 
     def predict(self, X: ArrayLike) -> Floats:
-        """Return f at each row of X (m, d), as (m,). A DataFrame's columns are matched by name."""
+        """Evaluate the fitted function f at new points.
+
+        Parameters
+        ----------
+        X : array (m, d)
+            A row for each point. A DataFrame's columns are matched by name.
+
+        Returns
+        -------
+        array (m,)
+            The predicted labels.
+        """
         solution = self._fitted()
         X = columns_like(X, "X", solution.names)
         with _explained_by_scikit_learn(X):
@@ -135,7 +161,21 @@ class KernelRidge:
         return expansion(solution.kernel, rows, solution.points, solution.alpha)
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Return the R² of the predictions at X (m, d) against y (m,), as scikit-learn's regressors do."""
+        """Compute the R² of the predictions, as scikit-learn's regressors do.
+
+        Parameters
+        ----------
+        X : array (m, d)
+            A row for each point.
+        y : array (m,)
+            The true labels.
+        sample_weight : array (m,), optional
+            The weight of each point; equal by default.
+
+        Returns
+        -------
+        float
+        """
         from sklearn.metrics import r2_score
 
         predicted = self.predict(X)
@@ -143,7 +183,7 @@ class KernelRidge:
         return float(r2_score(labels, predicted, sample_weight=rows_like(sample_weight, "sample_weight", X)))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Return the constructor's arguments by name. None is an estimator, so `deep` changes nothing."""
+        """Return the constructor's arguments by name. `deep` has no effect, as none is an estimator."""
         return {"kernel": self.kernel, "lam": self.lam, "gamma": self.gamma, "degree": self.degree}
 
     def set_params(self, **params: Any) -> Self:
@@ -183,6 +223,7 @@ class KernelRidge:
         checks.whole(self.degree, "degree", 1)
 
     def _fitted(self) -> _Solution:
+        """Return the fitted model, or raise NotFittedError before `fit`."""
         if self._solution is None:
             raise _not_fitted_error()("This KernelRidge is not fitted yet. Call fit(X, y) first.")
         return self._solution
@@ -190,7 +231,7 @@ class KernelRidge:
 
 @functools.cache
 def _not_fitted_error() -> type[InputError]:
-    """Return a kind of InputError that is also scikit-learn's NotFittedError, which is imported only now."""
+    """Return a subclass of both InputError and scikit-learn's NotFittedError, which is imported lazily."""
     from sklearn.exceptions import NotFittedError
 
     return type("NotFittedError", (InputError, NotFittedError), {"__module__": __name__})
@@ -198,9 +239,10 @@ def _not_fitted_error() -> type[InputError]:
 
 @contextlib.contextmanager
 def _explained_by_scikit_learn(X: object, y: object = None, *, is_training: bool = False) -> Iterator[None]:
-    """Add scikit-learn's diagnosis to a refusal of X or y: its users and its checks know those words.
+    """Append scikit-learn's own diagnosis to an InputError about X or y, since its checks expect those words.
 
-    Good data never reaches scikit-learn, which takes a second to import.
+    y is examined only if `is_training`. Valid data never reaches scikit-learn, which takes a second to
+    import.
     """
     try:
         yield

@@ -1,1 +1,1 @@
-"""Factorisations, each of which serves many penalties, targets or sets of columns."""
+"""Matrix factorisations, each computed once and reused for many penalties, targets or sets of columns."""

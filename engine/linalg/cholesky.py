@@ -1,6 +1,6 @@
 """Cholesky's factorisation of a Gram matrix, which is the quickest way to solve a well-conditioned fit.
 
-Forming XᵀX squares the condition number, so every caller keeps a slower route for when this one declines.
+Forming XᵀX squares the condition number, so every caller has a slower method to fall back on.
 """
 
 from dataclasses import dataclass
@@ -9,16 +9,16 @@ import numpy as np
 
 from engine.arrays import Floats
 
-# With fewer numbers in X, the slower routes take milliseconds, and importing scipy would cost far more.
-LEAST_CELLS = 20_000
-_MOST_INVERTED = 40  # rows; numpy inverts so small a triangle in microseconds, which saves importing scipy
+# If X has fewer entries, numpy's slower routines take milliseconds, far less than importing scipy.
+MIN_CELLS_FOR_SCIPY = 20_000
+_MAX_ROWS_TO_INVERT = 40  # numpy inverts so small a triangle in microseconds, without scipy
 # Up to this condition number, a solution has about 13 digits before any correction.
 WELL_CONDITIONED = 1e3
 
 
 @dataclass(frozen=True)
 class Cholesky:
-    """G = (RS)ᵀ(RS) for an upper triangle R, where the diagonal S gives RᵀR ones on its diagonal."""
+    """Hold G = (RS)ᵀ(RS), where R is upper triangular and the diagonal S gives RᵀR a unit diagonal."""
 
     triangle: Floats  # R, (k, k)
     scales: Floats  # the diagonal of S, (k,)
@@ -35,11 +35,11 @@ class Cholesky:
         return np.asarray(blas.dtrsv(self.triangle, halfway) / self.scales)
 
 
-def cholesky(G: Floats, most_condition: float) -> Cholesky | None:
+def cholesky(G: Floats, max_condition: float) -> Cholesky | None:
     """Factorise a symmetric G (k, k), whatever the units of its rows and columns.
 
-    Return None if its condition number is past `most_condition`, or if forming G may have overflowed or
-    underflowed.
+    Return None if G is not positive definite, if its condition number after scaling exceeds `max_condition`,
+    or if forming G may have overflowed or underflowed.
     """
     diagonal = G.diagonal()
     if not 1e-200 < diagonal.min() <= diagonal.max() < 1e200:
@@ -54,15 +54,15 @@ def cholesky(G: Floats, most_condition: float) -> Cholesky | None:
     except np.linalg.LinAlgError:
         return None
     norm = abs(scaled).sum(axis=0).max()
-    if len(G) <= _MOST_INVERTED:
+    if len(G) <= _MAX_ROWS_TO_INVERT:
         inverse = np.linalg.inv(triangle)
         condition = norm * abs(inverse @ inverse.T).sum(axis=0).max()
         return (
             Cholesky(triangle, scales, condition, inverse / scales[:, None])
-            if condition < most_condition
+            if condition < max_condition
             else None
         )
     from scipy.linalg import lapack
 
     reciprocal, _ = lapack.dpocon(triangle, norm)
-    return Cholesky(triangle, scales, 1 / reciprocal) if reciprocal * most_condition > 1 else None
+    return Cholesky(triangle, scales, 1 / reciprocal) if reciprocal * max_condition > 1 else None

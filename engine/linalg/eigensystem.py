@@ -1,7 +1,8 @@
-"""A Gram matrix K = U diag(μ) Uᵀ, factorised once to serve every penalty and target.
+"""The eigendecomposition K = U diag(μ) Uᵀ of a Gram matrix, computed once for all penalties and targets.
 
-Every kernel ridge fit that needs eigenvectors comes through here, so there is one rule for what counts as
-rounding. A shift is nλ, the amount that ridge adds to each eigenvalue.
+Every kernel ridge fit that needs eigenvectors uses this module, so there is one rule for what counts as
+rounding error. A "shift" is nλ, the amount that ridge adds to each eigenvalue. An eigenvalue is "resolved" if
+it is large enough to be told from 0.
 """
 
 import contextlib
@@ -14,25 +15,26 @@ from engine.arrays import Bools, Floats
 from engine.linalg.rounding import EPSILON, relative_rounding
 from engine.linalg.svd import thin_svd
 
-# Each is a multiple of an eigensystem's `rounding`.
+# These thresholds are in multiples of an eigensystem's `rounding`.
 NEGATIVE = 100  # an eigenvalue this far below 0 is truly negative
 CLEAR_GAP = 1e4  # if all resolved eigenvalues are above this, the others are true zeros
 SINGULAR_SHIFT = 10  # up to this shift, unresolved eigenvalues are dropped
-SINGULAR_SHIFT_AFTER_GAP = 1e3  # true zeros are better dropped early than late
+SINGULAR_SHIFT_AFTER_GAP = 1e3  # the same if they are true zeros, which are safe to drop sooner
 
-_LEAST_LOW_RANK_ROWS = 400
+_MIN_LOW_RANK_ROWS = 400
 _UNEXPLAINED = 64 * EPSILON  # a share of K's diagonal entry that is only rounding
 
 
 @dataclass(frozen=True)
 class Eigensystem:
-    """Orthonormal `vectors` (n, r) of K and their eigenvalues `values` (r,). K is 0 in other directions.
+    """Hold orthonormal eigenvectors `vectors` (n, r) of a Gram matrix K, and their eigenvalues `values` (r,).
 
-    `null` holds those other directions, (n, n − r). It is None for a linear model with a free
-    intercept, whose vectors are orthogonal to the constant and whose n may be far too large for it.
+    K is 0 in the other directions, which `null` (n, n − r) holds. `null` is None for a linear model with a
+    free intercept, whose vectors are orthogonal to the constant and whose n may be far too large to store
+    them.
 
-    The system of a stack of matrices has leading axes, which `resolved`, `is_singular`, `inverses` and
-    `pseudo_inverses` keep. The other methods are for a single matrix.
+    For a stack of matrices the arrays have leading axes, which `resolved`, `is_singular`, `inverses` and
+    `pseudo_inverses` keep. The other methods need a single matrix.
     """
 
     vectors: Floats
@@ -42,17 +44,17 @@ class Eigensystem:
 
     @property
     def resolved(self) -> Bools:
-        """Whether each eigenvalue stands clear of rounding: (r,)."""
+        """Return a mask (r,) of the eigenvalues that are too far from 0 to be rounding error."""
         return (self.values > self.rounding) | (self.values < -NEGATIVE * self.rounding)
 
     @property
     def negative_eigenvalue(self) -> float | None:
-        """The lowest eigenvalue, if it is further below 0 than rounding explains."""
+        """Return the lowest eigenvalue if it is negative beyond rounding error, and otherwise None."""
         lowest = float(self.values.min(initial=0))
         return lowest if lowest < -NEGATIVE * self.rounding.item() else None
 
     def is_singular(self, shifts: Floats) -> Bools:
-        """Whether K + nλI is singular to working precision, at each of m shifts: (m,)."""
+        """Return whether K + nλI is singular to working precision, for each of m shifts nλ: (m,)."""
         if self.null is None:
             return np.zeros(len(shifts), bool)
         resolved = self.resolved
@@ -61,19 +63,26 @@ class Eigensystem:
         return np.asarray((shifts <= margin * self.rounding) & ~resolved.all(axis=-1, keepdims=True))
 
     def inverses(self, shifts: Floats) -> Floats:
-        """1/(μ + nλ), (m, r). NaN where that sum is only rounding, as when a shift cancels a negative μ."""
+        """Return 1/(μ + nλ) for each of m shifts nλ and each eigenvalue μ: (m, r).
+
+        An entry is NaN where the sum is only rounding error, as when a shift cancels a negative μ.
+        """
         sums = self.values[..., None, :] + shifts[:, None]
         return 1 / np.where(abs(sums) > self.rounding[..., None], sums, np.nan)
 
     def pseudo_inverses(self, shifts: Floats) -> Floats:
-        """The `inverses`, with 0 for the unresolved eigenvalues wherever K + nλI is singular: (m, r)."""
+        """Return the eigenvalues of (K + nλI)⁺ for each of m shifts nλ: (m, r).
+
+        These are the `inverses`, but 0 for each unresolved eigenvalue wherever K + nλI is singular.
+        """
         dropped = self.is_singular(shifts)[..., :, None] & ~self.resolved[..., None, :]
         return np.where(dropped, 0.0, self.inverses(shifts))
 
     def by_shift(self, shifts: Floats) -> Iterator[tuple[Bools, "Eigensystem"]]:
-        """Yield a mask of shifts and the system to solve them with, until all are covered.
+        """Split the shifts nλ into at most two groups, and yield each group's mask and eigensystem.
 
-        Where K + nλI is singular, that system has the unresolved directions in its null space.
+        Shifts that leave K + nλI singular get a copy whose null space takes in the unresolved directions. The
+        other shifts get this eigensystem.
         """
         singular = self.is_singular(shifts)
         if not singular.all():
@@ -84,7 +93,7 @@ class Eigensystem:
             yield singular, Eigensystem(self.vectors[:, resolved], self.values[resolved], null, self.rounding)
 
     def coordinates(self, factors: Floats, Y: Floats) -> Floats:
-        """diag(f) UᵀY for each row f of `factors` (m, r), and Y (n, targets): (r, m, targets)."""
+        """Return diag(f) UᵀY for each row f of `factors` (m, r), and Y (n, targets): (r, m, targets)."""
         scaled = np.empty((len(self.values), len(factors), Y.shape[1]))
         # A target at a time: numpy is slow to broadcast along a last axis of two or three.
         for target, along_vectors in enumerate(Y.T @ self.vectors):
@@ -92,11 +101,11 @@ class Eigensystem:
         return scaled
 
     def apply(self, factors: Floats, Y: Floats) -> Floats:
-        """U diag(f) UᵀY for each row f of `factors` (m, r), and Y (n, targets): (n, m, targets)."""
+        """Return U diag(f) UᵀY for each row f of `factors` (m, r), and Y (n, targets): (n, m, targets)."""
         return stacked_product(self.vectors, self.coordinates(factors, Y))
 
     def null_part(self, Y: Floats) -> Floats:
-        """The part of Y (n, targets) in K's null space, which no penalty lets the model reach."""
+        """Return the projection of Y (n, targets) on K's null space, which no penalty lets the model fit."""
         if self.null is not None:
             return self.null @ (self.null.T @ Y)
         if len(self.values) + 1 >= len(Y):
@@ -106,13 +115,14 @@ class Eigensystem:
 
 
 def gram_eigensystem(K: Floats, *, is_semidefinite: bool = False) -> Eigensystem:
-    """Factorise a symmetric K (n, n), or a stack of them (..., n, n).
+    """Return the eigensystem of a symmetric K (n, n), or of a stack of such matrices (..., n, n).
 
-    If a single K is known to be positive semidefinite and has a low rank, that saves most of the work.
+    Pass `is_semidefinite` only for a single K that is known to be positive semidefinite. A low rank then
+    saves most of the work.
     """
     if is_semidefinite and (factor := _low_rank_factor(K)) is not None:
         left, singular, _ = np.linalg.svd(factor, full_matrices=False)
-        vectors = _completed(left)
+        vectors = _complete_basis(left)
         values = np.pad(singular**2, (0, len(K) - len(singular)))
     else:
         values, vectors = np.linalg.eigh(K)
@@ -126,7 +136,7 @@ def _low_rank_factor(K: Floats) -> Floats | None:
     Return None if K is small, or if r would pass n/4. An eigendecomposition is then about as quick.
     """
     n, most = len(K), len(K) // 4
-    if n < _LEAST_LOW_RANK_ROWS or not K.diagonal().min() > 1e-200:
+    if n < _MIN_LOW_RANK_ROWS or not K.diagonal().min() > 1e-200:
         return None
     # If some rows are clearly independent, their small factorisation shows cheaply that the rank is high.
     with contextlib.suppress(np.linalg.LinAlgError):
@@ -147,7 +157,7 @@ def _low_rank_factor(K: Floats) -> Floats | None:
     return None
 
 
-def _completed(basis: Floats) -> Floats:
+def _complete_basis(basis: Floats) -> Floats:
     """Extend an orthonormal `basis` (n, r) to (n, n), several times faster than LAPACK's full factorisations.
 
     Let the first r rows be A diag(c) Bᵀ, and let W be the other rows times B. The new columns are then −AWᵀ
@@ -164,7 +174,7 @@ def _completed(basis: Floats) -> Floats:
 
 
 def design_eigensystem(X: Floats) -> tuple[Eigensystem, Floats]:
-    """Factorise K = XXᵀ for centred X (n, d) without forming it. Return the system, and XᵀU (d, r)."""
+    """Return the eigensystem of K = XXᵀ for centred X (n, d), and XᵀU (d, r), without forming K."""
     n, d = X.shape
     if n > d:
         svd = thin_svd(X)
@@ -184,6 +194,6 @@ def design_eigensystem(X: Floats) -> tuple[Eigensystem, Floats]:
 
 
 def stacked_product(A: Floats, W: Floats) -> Floats:
-    """A (n, r) times W (r, m, targets), as one matrix product: (n, m, targets)."""
+    """Multiply A (n, r) by W (r, m, targets) in a single matrix product: (n, m, targets)."""
     r, m, targets = W.shape
     return (A @ W.reshape(r, m * targets)).reshape(len(A), m, targets)

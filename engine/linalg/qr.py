@@ -1,19 +1,19 @@
-"""Reduce the many rows of a least squares problem to the few rows of a triangle."""
+"""QR factorisations for least squares: reducing many rows to a triangle, and nested sets of columns."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
-from engine.linalg.cholesky import LEAST_CELLS, WELL_CONDITIONED, cholesky
+from engine.linalg.cholesky import MIN_CELLS_FOR_SCIPY, WELL_CONDITIONED, cholesky
 from engine.linalg.rounding import column_lengths, negligible_lengths
 
-_PANEL_COLUMNS = 32  # that LAPACK's recursive QR factorises at a time
+_PANEL_COLUMNS = 32  # how many columns LAPACK's recursive QR factorises at a time
 
 
 def qr_triangle(A: Floats) -> Floats:
     """Return the R of A = QR, of shape (min(n, d), d) for A (n, d), by Householder's reflections."""
-    if A.size < LEAST_CELLS:
+    if A.size < MIN_CELLS_FOR_SCIPY:
         return np.asarray(np.linalg.qr(A, mode="r"))
     from scipy.linalg import lapack
 
@@ -23,13 +23,13 @@ def qr_triangle(A: Floats) -> Floats:
 
 
 def reduced_rows(X: Floats, Y: Floats) -> tuple[Floats, Floats, Floats]:
-    """Rotate the rows of X (n, d) and Y (n, targets), where n > d, so that d rows pose the same problem.
+    """Reduce least squares on X (n, d) and Y (n, targets), where n > d, to an equivalent problem of d rows.
 
-    With X = QR, return R (d, d), QᵀY (d, targets), and the squared length of the rest of each target.
+    With X = QR, return R (d, d), QᵀY (d, targets), and each target's residual sum of squares (targets,).
     """
     d = X.shape[1]
     with np.errstate(over="ignore", invalid="ignore"):
-        factors = cholesky(X.T @ X, WELL_CONDITIONED) if X.size >= LEAST_CELLS else None
+        factors = cholesky(X.T @ X, WELL_CONDITIONED) if X.size >= MIN_CELLS_FOR_SCIPY else None
     if factors is None:
         triangle = qr_triangle(np.hstack([X, Y]))
         return triangle[:d, :d], triangle[:d, d:], np.sum(triangle[d:, d:] ** 2, axis=0)
@@ -40,10 +40,10 @@ def reduced_rows(X: Floats, Y: Floats) -> tuple[Floats, Floats, Floats]:
 
 @dataclass(frozen=True)
 class NestedQR:
-    """Least squares of least norm on the first p = 1..d columns.
+    """Hold the factors that give minimum-norm least squares on the first p columns of X, for every p = 1..d.
 
-    Taking in column p moves θ̂ along `directions[:, p]`, by `loadings[p] @ basis.T @ y`. The methods
-    take `gains` only to match ThinSVD's: here the gains follow from `ranks`.
+    Adding column p moves θ̂ along `directions[:, p]`, by `loadings[p] @ basis.T @ y`. The methods ignore
+    `gains`, which they take only to share ThinSVD's interface.
     """
 
     basis: Floats  # (n, r): the columns, orthonormalised in their order
@@ -52,7 +52,7 @@ class NestedQR:
     loadings: Floats  # (d, r)
 
     def coefficients(self, Y: Floats, gains: Floats) -> Floats:
-        """θ̂ for each p and each column of Y (n, targets): (d, d, targets)."""
+        """Return θ̂ for each number of columns p and each column of Y (n, targets): (p, d, targets)."""
         moves = self.loadings @ (self.basis.T @ Y)
         return np.cumsum(self.directions.T[:, :, None] * moves[:, None, :], axis=0)
 
@@ -67,7 +67,7 @@ class NestedQR:
 
 
 def nested_qr(X: Floats) -> NestedQR:
-    """Factorise X (n, d), whose columns may be dependent."""
+    """Factorise X (n, d) for least squares on its first 1, 2, … d columns, which may be dependent."""
     d = X.shape[1]
     basis, independent = _orthonormalised(X)
     rank = basis.shape[1]
@@ -93,15 +93,18 @@ def nested_qr(X: Floats) -> NestedQR:
 
 
 def orthogonal_part(basis: Floats, column: Floats) -> tuple[Floats, Floats]:
-    """The coordinates (r,) of `column` in an orthonormal `basis` (n, r), and the rest of it (n,)."""
+    """Return the coordinates (r,) of `column` in an orthonormal `basis` (n, r), and its residual (n,)."""
     coordinates = column @ basis
     rest = column - basis @ coordinates
-    correction = rest @ basis  # a second pass mends rounding
+    correction = rest @ basis  # a second pass removes the rounding error of the first
     return coordinates + correction, rest - basis @ correction
 
 
 def _orthonormalised(X: Floats) -> tuple[Floats, Bools]:
-    """A basis that grows column by column, and which columns made it grow."""
+    """Orthonormalise the columns of X (n, d) in order, skipping each column that earlier ones span.
+
+    Return the basis (n, rank), and a mask (d,) of the columns that were not skipped.
+    """
     n, d = X.shape
     full_rank = min(n, d)
     negligible = negligible_lengths(X)

@@ -1,4 +1,4 @@
-"""The sizes below which a singular value, an eigenvalue or a column is taken for rounding."""
+"""Tolerances below which a singular value, an eigenvalue or a column counts as rounding error."""
 
 import numpy as np
 
@@ -10,21 +10,24 @@ DEPENDENT = 1e-11
 
 
 def relative_rounding(*shape: int) -> float:
-    """The error of factorising a matrix of this shape, as a share of its largest singular value."""
+    """Return the rounding error of factorising a matrix of this shape, relative to its 2-norm."""
     return EPSILON * max(*shape, 32)
 
 
 def numerical_rank(singular: Floats, shape: tuple[int, ...]) -> int:
-    """How many singular values of a matrix of this `shape` stand clear of rounding."""
+    """Count the `singular` values of a matrix of this `shape` that are larger than rounding error."""
     return int(np.count_nonzero(singular > singular.max() * relative_rounding(*shape)))
 
 
 def column_lengths(X: Floats) -> Floats:
-    """The length of each column of X (n, d): (d,)."""
+    """Return the Euclidean length of each column of X (n, d): (d,)."""
     return np.asarray(np.sqrt(np.einsum("ij,ij->j", X, X)))
 
 
 def negligible_lengths(X: Floats) -> Floats:
-    """For each column of X (n, d), the length below which what other columns leave of it is rounding."""
+    """Return a tolerance (d,) for each column of X (n, d).
+
+    A column counts as dependent if its residual, after projecting out other columns, is no longer than that.
+    """
     lengths = column_lengths(X)
     return np.asarray(np.maximum(DEPENDENT * lengths, EPSILON * lengths.max()))

@@ -10,10 +10,11 @@ from engine.linalg.rounding import numerical_rank
 
 @dataclass(frozen=True)
 class ThinSVD:
-    """X = U diag(s) Vᵀ, without the singular values that are zero to rounding.
+    """Hold the factors X = U diag(s) Vᵀ, without the singular values that are only rounding error.
 
-    A fit keeps a share g_j, its gain, of least squares along each direction: θ̂ = Σ g_j ⟨u_j, y⟩ v_j / s_j.
-    The factors of a stack of matrices have a leading axis, which all methods but `coefficients` keep.
+    A fit keeps a share g_j, its "gain" or shrinkage factor, of least squares along each singular direction:
+    θ̂ = Σ g_j ⟨u_j, y⟩ v_j / s_j. The factors of a stack of matrices have a leading axis, which all methods
+    but `coefficients` keep.
     """
 
     basis: Floats  # U, (n, r)
@@ -21,7 +22,7 @@ class ThinSVD:
     directions: Floats  # V, (d, r)
 
     def coefficients(self, Y: Floats, gains: Floats) -> Floats:
-        """θ̂ for each row of `gains` (m, r) and each column of Y (n, targets): (m, d, targets)."""
+        """Return θ̂ for each row of `gains` (m, r) and each column of Y (n, targets): (m, d, targets)."""
         fits, targets = len(gains), Y.shape[1]
         least_squares = Y.T @ self.basis / self.singular  # (targets, r), along each direction
         weights = gains[:, None, :] * least_squares
@@ -34,7 +35,7 @@ class ThinSVD:
         return np.asarray(np.vecdot(gains**2, of_least_squares[..., None, :]))
 
     def ridge_gains(self, lams: Floats) -> Floats:
-        """Ridge's gains s²/(s² + nλ) at each λ: (m, r)."""
+        """Return ridge's shrinkage factors s²/(s² + nλ) for each of m penalties λ: (m, r)."""
         n = self.basis.shape[-2]
         singular = self.singular[..., None, :]
         # Written without the squares, which could overflow.
@@ -53,9 +54,10 @@ class ThinSVD:
 
 
 def thin_svd(X: Floats, rows: int = 0) -> ThinSVD:
-    """Factorise X (n, d), or a stack of them (count, n, d), whose rank is then the least of theirs.
+    """Return the thin SVD of X (n, d), or of a stack (count, n, d), which is cut to its lowest rank.
 
-    If X was reduced from a matrix with more `rows`, the rank allows for the rounding of that many.
+    If X was reduced from a taller matrix, give that matrix's number of `rows`, so that the numerical rank
+    allows for its rounding error.
     """
     n, d = X.shape[-2:]
     if n < d:

@@ -1,1 +1,1 @@
-"""Linear estimators: least squares and its remedies. None adds an intercept."""
+"""Linear regression: least squares, shrinkage and the selection of columns. No method adds an intercept."""

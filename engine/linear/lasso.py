@@ -18,11 +18,11 @@ from engine.linalg.qr import orthogonal_part
 from engine.linalg.rounding import column_lengths, negligible_lengths
 from engine.monitor import UNMONITORED, Monitor
 
-_LEAST_ROWS = 64  # with fewer, changing one sign in a step is about as quick, and needs no scipy
-_MOST_CONDITION = 1e7  # of the active columns' Gram matrix, for `_BatchSolver`
-_MOST_GRAM_COLUMNS = 500  # past this, most of XᵀX is likely to go unused
-_MOST_FILLED = 0.9  # active columns for each row, if X is wide
-_LEAST_BATCH = 32  # columns that may enter together; a larger model may double
+_MIN_BATCH_ROWS = 64  # with fewer, changing one sign in a step is about as quick, and needs no scipy
+_MAX_CONDITION = 1e7  # of the active columns' Gram matrix, for `_BatchSolver`
+_MAX_GRAM_COLUMNS = 500  # past this, most of XᵀX is likely to go unused
+_MAX_ACTIVE_PER_ROW = 0.9  # active columns for each row, if X is wide
+_MIN_BATCH = 32  # columns that may enter together; a larger model may double
 
 
 def lasso(X: object, y: object, lam: float) -> Floats:
@@ -60,7 +60,7 @@ def lasso(X: object, y: object, lam: float) -> Floats:
 
 def lasso_path(X: Floats, y: Floats, lams: Floats, monitor: Monitor = UNMONITORED) -> Floats:
     """Return the lasso's θ at each of m penalties, for X (n, d) and y (n,): (m, d)."""
-    solver = _BatchSolver(X, y) if len(X) >= _LEAST_ROWS else _Solver(X, y, np.zeros(X.shape[1]))
+    solver = _BatchSolver(X, y) if len(X) >= _MIN_BATCH_ROWS else _Solver(X, y, np.zeros(X.shape[1]))
     path = np.zeros((len(lams), X.shape[1]))
     largest = float(abs(y @ X).max())  # the least penalty that leaves no coefficient
     # Rounding hides a smaller penalty. Passing through this one still leads to the fit of least ‖θ‖₁.
@@ -97,7 +97,11 @@ def _correlation_rounding(lengths: Floats, y: Floats) -> Floats:
 
 
 class _BatchSolver:
-    """θ, carried from one penalty to the next, by Cholesky's factorisation of its columns' Gram matrix."""
+    """Solve the lasso at a falling sequence of penalties, adding many columns in a step.
+
+    Each solve starts from the last `theta`, and uses Cholesky's factorisation of the active columns' Gram
+    matrix.
+    """
 
     def __init__(self, X: Floats, y: Floats) -> None:
         n, d = X.shape
@@ -106,7 +110,7 @@ class _BatchSolver:
         self.theta = np.zeros(d)
         self.products = y @ X
         # The Gram matrix of all columns if they are few, or else of those that were last needed.
-        self.in_gram = np.full(d, d <= min(n, _MOST_GRAM_COLUMNS))
+        self.in_gram = np.full(d, d <= min(n, _MAX_GRAM_COLUMNS))
         self.gram = X.T @ X if self.in_gram.all() else np.zeros((0, 0))
         lengths = np.sqrt(self.gram.diagonal()) if self.in_gram.all() else column_lengths(X)
         self.rounding = _correlation_rounding(lengths, y)
@@ -127,35 +131,41 @@ class _BatchSolver:
                 return True
             size = np.count_nonzero(theta)
             # As the model nears n columns, most that enter push another out, which `_Solver` does best.
-            room = max(int(_MOST_FILLED * len(self.X)) - size, 0) if len(theta) > len(self.X) else len(theta)
-            batch = min(np.count_nonzero(violations > 0), max(size, _LEAST_BATCH), room)
+            room = (
+                max(int(_MAX_ACTIVE_PER_ROW * len(self.X)) - size, 0)
+                if len(theta) > len(self.X)
+                else len(theta)
+            )
+            batch = min(np.count_nonzero(violations > 0), max(size, _MIN_BATCH), room)
             entering = np.argsort(-violations, kind="stable")[:batch]
             while len(entering):
                 signs = np.sign(self.theta)
                 signs[entering] = np.sign(correlations[entering])
                 theta = self._fit_signs(signs, penalty)
-                if theta is not None and self._gain(theta, penalty) > self._gain(self.theta, penalty):
+                if theta is not None and self._objective_fall(theta, penalty) > self._objective_fall(
+                    self.theta, penalty
+                ):
                     break
                 entering = entering[: len(entering) // 4]
             if theta is None or not len(entering):
                 return False
 
     def fits_of_all_columns(self, penalties: Floats) -> Floats:
-        """Return the minimum for the signs of θ, none of which is 0, at each of m penalties: (m, d).
+        """Return the minimiser at each of m `penalties` nλ, if all of θ keeps its non-zero signs: (m, d).
 
-        Return no rows if each minimum would need a correction of its own.
+        Return no rows if X is so ill-conditioned that each solution would need a step of refinement.
         """
         factors = self._factors(np.arange(len(self.theta)))
         if factors is None or factors.condition > WELL_CONDITIONED:
             return np.empty((0, len(self.theta)))
         return factors.solve(self.products) - penalties[:, None] * factors.solve(np.sign(self.theta))
 
-    def _gain(self, theta: Floats, penalty: float) -> float:
-        """Return twice the fall in the objective from 0 to a θ that is the minimum for its signs."""
+    def _objective_fall(self, theta: Floats, penalty: float) -> float:
+        """Return twice the fall in the objective from 0 to `theta`, the minimiser for its own signs."""
         return float(theta @ self.products - penalty * abs(theta).sum())
 
     def _fit_signs(self, signs: Floats, penalty: float) -> Floats | None:
-        """Return the minimum for these signs, after dropping the columns that come out with the other sign.
+        """Return the minimiser θ (d,) with these `signs`, dropping any column that gets the other sign.
 
         Return None if the columns are too ill-conditioned.
         """
@@ -177,7 +187,10 @@ class _BatchSolver:
         return theta
 
     def _factors(self, columns: Ints) -> Cholesky | None:
-        """Factorise the Gram matrix of these columns, unless they are the same as last time."""
+        """Return the Cholesky factors of these columns' Gram matrix, or None if it is ill-conditioned.
+
+        The last result is cached.
+        """
         if columns.tobytes() != self.factored[0]:
             if not self.in_gram[columns].all():
                 chosen = self.X.take(columns, axis=1)
@@ -186,17 +199,20 @@ class _BatchSolver:
                 self.in_gram[columns] = True
             positions = self.in_gram.cumsum()[columns] - 1
             G = self.gram.take(positions, axis=0).take(positions, axis=1)
-            self.factored = columns.tobytes(), cholesky(G, _MOST_CONDITION)
+            self.factored = columns.tobytes(), cholesky(G, _MAX_CONDITION)
         return self.factored[1]
 
 
 class _Solver:
-    """θ and its signs, carried from one penalty to the next. Every move lowers the objective."""
+    """Solve the lasso at a falling sequence of penalties, adding or dropping one column in a step.
+
+    Each solve starts from the last `theta`, and the first from `start`. Every step lowers the objective.
+    """
 
     def __init__(self, X: Floats, y: Floats, start: Floats) -> None:
         self.X = X
         self.y = y
-        self.active = ActiveSet(X)
+        self.active = _ActiveSet(X)
         self.theta = np.zeros(X.shape[1])
         for column in np.flatnonzero(start).tolist():
             if self.active.add(column):
@@ -218,13 +234,13 @@ class _Solver:
             self._activate(column, float(np.sign(correlations[column])))
 
     def fits_of_all_columns(self, penalties: Floats) -> Floats:
-        """Return the minimum for the signs of θ, none of which is 0, at each of m penalties: (m, d)."""
+        """Return the minimiser at each of m `penalties` nλ, if all of θ keeps its non-zero signs: (m, d)."""
         active = self.active
         inverse = active.inverse[np.argsort(active.columns)]
         return np.asarray((self.y @ active.basis - penalties[:, None] * (self.signs @ inverse)) @ inverse.T)
 
     def _minimise_with_signs(self, penalty: float) -> Floats:
-        """Go to the minimum for the present signs, dropping what reaches 0. Return the residual."""
+        """Move θ to the minimiser for its signs, dropping each column that reaches 0. Return the residual."""
         active = self.active
         while True:
             columns = np.array(active.columns, np.intp)
@@ -237,7 +253,7 @@ class _Solver:
             self._move_until_zero(minimum - self.theta[columns])
 
     def _activate(self, column: int, sign: float) -> None:
-        """Let a column's coefficient leave 0, with this sign."""
+        """Add a column to the active set, so that its coefficient can leave 0 with this sign."""
         while not self.active.add(column):
             # The active columns span this one: trade them for it, which keeps the fit and lowers ‖θ‖₁.
             trade = -sign * self.active.coefficients(self.X[:, column])
@@ -247,7 +263,7 @@ class _Solver:
         self.signs[column] = sign
 
     def _move_until_zero(self, direction: Floats) -> float:
-        """Move the active coefficients until one is 0, and drop that one. Return the length of the step."""
+        """Move the active coefficients along `direction` until one is 0, drop it, and return the step."""
         columns = self.active.columns
         shrinking = direction * self.signs[columns] < 0
         steps = np.divide(-self.theta[columns], direction, out=np.full(len(columns), np.inf), where=shrinking)
@@ -259,10 +275,11 @@ class _Solver:
         return float(steps[first])
 
 
-class ActiveSet:
-    """Independent columns of X (n, d), with X[:, columns] @ inverse = basis, which is orthonormal.
+class _ActiveSet:
+    """Track a QR factorisation of independent columns of X (n, d), as columns are added and dropped.
 
-    Adding or dropping one of k columns takes about nk operations, where starting again would take nk².
+    X[:, columns] @ inverse = basis, which is orthonormal. Adding or dropping one of k columns takes about nk
+    operations, where factorising again would take nk².
     """
 
     def __init__(self, X: Floats) -> None:
@@ -273,11 +290,11 @@ class ActiveSet:
         self.inverse: Floats = np.zeros((0, 0))
 
     def coefficients(self, y: Floats) -> Floats:
-        """The least squares coefficients of `columns` for y (n,), in their order: (k,)."""
+        """Return the least squares coefficients (k,) of y (n,) on the active columns, in their order."""
         return self.inverse @ (y @ self.basis)
 
     def add(self, column: int) -> bool:
-        """Take a column in, unless those already here span it. Return whether it was taken."""
+        """Add the column with this index, unless the active columns span it. Return whether it was added."""
         coordinates, rest = orthogonal_part(self.basis, self.X[:, column])
         length = math.sqrt(rest @ rest)
         size = len(self.columns)
@@ -293,7 +310,7 @@ class ActiveSet:
         return True
 
     def drop(self, position: int) -> None:
-        """Leave out `columns[position]`."""
+        """Remove `columns[position]` from the active set."""
         # After this Householder reflection, only the last basis vector needs that column.
         reflector = self.inverse[position] / np.linalg.norm(self.inverse[position])
         reflector[-1] += math.copysign(1, reflector[-1])

@@ -10,7 +10,7 @@ from engine.linalg.rounding import column_lengths, numerical_rank
 from engine.linalg.svd import thin_svd
 
 # The normal equations then lose at most half the digits, which one correction wins back.
-_MOST_CONDITION = 1e8
+_MAX_CONDITION = 1e8
 _BLOCK_CELLS = 32_768  # numbers that stay in the processor's cache
 
 
@@ -138,7 +138,7 @@ def ridge_gradient(X: object, y: object, lam: float, theta: object) -> Floats:
     Returns
     -------
     array (d,)
-        It is 0 at `ridge(X, y, lam)`.
+        The gradient, which is 0 at `ridge(X, y, lam)`.
 
     Examples
     --------
@@ -165,7 +165,7 @@ def ridge_hessian(X: object, lam: float) -> Floats:
     Returns
     -------
     array (d, d)
-        No eigenvalue is below λ.
+        The Hessian, none of whose eigenvalues is below λ.
 
     Examples
     --------
@@ -178,21 +178,21 @@ def ridge_hessian(X: object, lam: float) -> Floats:
 
 
 def _column_scales(X: Floats) -> Floats:
-    """Each column's size as a power of two, by which it divides without rounding."""
+    """Return a power of two near each column's largest entry. Dividing by it causes no rounding error."""
     _, exponents = np.frexp(abs(X).max(axis=0))
     return np.asarray(np.ldexp(0.5, exponents))
 
 
 def _solve_normal_equations(X: Floats, y: Floats, shift: float) -> Floats | None:
-    """Solve (XᵀX + shift·I)θ = Xᵀy for the θ of least norm, by the smaller of XᵀX and XXᵀ.
+    """Solve (XᵀX + shift·I)θ = Xᵀy for the θ of least norm, by factorising the smaller of XᵀX and XXᵀ.
 
-    Return None if X is too ill-conditioned for this route to keep every digit.
+    Return None if X is too ill-conditioned for the normal equations to keep every digit.
     """
     is_tall = X.shape[0] >= X.shape[1]
     with np.errstate(over="ignore", invalid="ignore"):
         G = X.T @ X if is_tall else X @ X.T
         G.flat[:: len(G) + 1] += shift
-    if (factors := cholesky(G, _MOST_CONDITION)) is None:
+    if (factors := cholesky(G, _MAX_CONDITION)) is None:
         return None
     product = np.matmul if factors.condition < WELL_CONDITIONED else _compensated_product
     unit = _column_scales(y)
@@ -246,7 +246,10 @@ def _solve_by_qr(X: Floats, y: Floats) -> Floats:
 
 
 def _compensated_product(r: Floats, X: Floats) -> Floats:
-    """Return rᵀX with little cancellation: the leading bits of r and X multiply and add exactly."""
+    """Return rᵀX (d,) for r (n,) and X (n, d), with little loss to cancellation.
+
+    The leading bits of r and X are split off, and they multiply and add exactly.
+    """
     scale = _column_scales(r)
     r = r / scale
     # Adding and subtracting an offset rounds a vector to about 25 bits of its length. By Cauchy and

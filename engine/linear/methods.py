@@ -1,7 +1,8 @@
-"""Least squares and its remedies behind one interface. A new estimator is one more entry in METHODS.
+"""Least squares and its regularised alternatives behind one interface. METHODS lists them all.
 
-No method adds an intercept. The length of a path depends on d and the penalties alone, so that folds and
-trials line up: past the rank of X, more columns or components repeat the last fit.
+A "path" is a method's fits at each of its complexities. Its length depends only on d and the penalties, so
+that folds and trials line up: past the rank of X, more columns or components repeat the last fit. No method
+adds an intercept.
 """
 
 from abc import ABC, abstractmethod
@@ -28,7 +29,7 @@ DESCENT_STEPS = np.union1d(2 ** np.arange(17), 3 * 2 ** np.arange(15)).astype(np
 
 @dataclass(frozen=True)
 class CoefficientPath:
-    """A method's fits at each of m complexities. A linear smoother also gives its H = U diag(g) Uᵀ."""
+    """Hold a method's fits at each of m complexities and, for a linear smoother, its H = U diag(g) Uᵀ."""
 
     complexity: Floats  # (m,): each λ as given, each number of steps, or 1..d
     coefficients: Floats  # (m, d, targets)
@@ -39,29 +40,32 @@ class CoefficientPath:
 
 @dataclass(frozen=True)
 class Method(ABC):
-    """A way to fit θ, at a range of complexities."""
+    """Describe a way to fit the coefficients θ at a range of complexities."""
 
-    name: str  # as it is typed
+    name: str  # as in `--method NAME`
     title: str
     unit: str  # what the complexity counts, or "λ"
 
     @property
     def penalised(self) -> bool:
-        """Whether its complexity is a penalty λ, and not a count."""
+        """Return whether the complexity is a penalty λ, and not a count."""
         return self.unit == "λ"
 
     @property
     def iterative(self) -> bool:
-        """Whether its complexity is a number of steps."""
+        """Return whether the complexity is a number of steps."""
         return self.unit == "step"
 
     @property
     def shrinks(self) -> bool:
-        """Whether it pulls θ̂ towards 0, and rules out no θ. Its complexities then lie on a log scale."""
+        """Return whether the method pulls θ̂ towards 0 and rules out no θ, as the penalties and descent do.
+
+        Such a method's complexities lie on a log scale.
+        """
         return self.penalised or self.iterative
 
     def complexity(self, d: int, lams: Floats) -> Floats:
-        """Return the complexities of its path on d columns: `lams`, the DESCENT_STEPS, or 1..d."""
+        """Return the complexities of the method's path on d columns: `lams`, the DESCENT_STEPS, or 1..d."""
         if self.iterative:
             return DESCENT_STEPS
         return lams if self.penalised else np.arange(1.0, d + 1)
@@ -74,20 +78,23 @@ class Method(ABC):
     def path(
         self, X: Floats, Y: Floats, lams: Floats, seed: int = 0, monitor: Monitor = UNMONITORED
     ) -> CoefficientPath:
-        """Fit each column of Y (n, targets) to X (n, d). Only a penalised method reads `lams`."""
+        """Fit each column of Y (n, targets) to X (n, d), at every complexity.
+
+        Only a penalised method reads the penalties `lams`, and only the sketch reads `seed`.
+        """
 
 
 @dataclass(frozen=True)
 class LinearSmoother(Method):
-    """A method that is linear in y, so that its risk and leave-one-out error are exact."""
+    """Describe a method that is linear in y, so that its risk and leave-one-out error have closed forms."""
 
-    factorise: Callable[[Floats, int], Factors]  # of X and a seed; serves all labels and penalties
+    factorise: Callable[[Floats, int], Factors]  # from X and a seed; reused for all labels and penalties
     gains: Callable[[Any, Floats], Floats]  # (m, r), from those factors and the penalties
     # If fit k is least squares on the first k of some columns: those columns, from X and the seed.
     regressors: Callable[[Floats, int], Floats] | None = None
 
     def solve(self, factors: Factors, Y: Floats, lams: Floats) -> CoefficientPath:
-        """The `path`, from the factors of X."""
+        """Fit each column of Y (n, targets) at every complexity, given the `factors` from `factorise`."""
         gains = self.gains(factors, lams)
         return CoefficientPath(
             complexity=self.complexity(len(factors.directions), lams),
@@ -106,7 +113,7 @@ class LinearSmoother(Method):
 
 @dataclass(frozen=True)
 class Selector(Method):
-    """A method that is not linear in y, as when it looks at y to choose its columns."""
+    """Describe a method whose fit is not linear in y, because it uses y to choose its columns."""
 
     search: Search  # from X (n, d), y (n,), the penalties and a monitor, to θ̂ at each complexity (m, d)
 
@@ -130,12 +137,12 @@ class Selector(Method):
 
 
 def acts_along_svd(method: Method) -> TypeGuard[LinearSmoother]:
-    """Whether the method only rescales least squares along each singular direction of X."""
+    """Return whether the method only rescales least squares along each singular direction of X."""
     return isinstance(method, LinearSmoother) and method.factorise is _svd
 
 
 def sketch_matrix(d: int, seed: int) -> Floats:
-    """The d Gaussian directions of a sketch, as columns, from a random stream that draws no data."""
+    """Return the d Gaussian directions of a sketch as columns (d, d), independent of simulated data."""
     return np.random.default_rng([seed, 1]).standard_normal((d, d))
 
 
@@ -162,6 +169,7 @@ def _sketched_columns(X: Floats, seed: int) -> Floats:
 
 
 def _component_gains(svd: ThinSVD, lams: Floats) -> Floats:
+    """Return the gains (d, r) of principal components: fit k keeps the first k directions whole."""
     return np.tri(*svd.directions.shape[-2:])
 
 
@@ -170,6 +178,7 @@ def _descent_gains(svd: ThinSVD, lams: Floats) -> Floats:
 
 
 def _column_gains(factors: NestedQR, lams: Floats) -> Floats:
+    """Return the gains (d, r) of nested least squares: fit k keeps the span of the first k columns."""
     return (np.arange(factors.basis.shape[1]) < factors.ranks[:, None]).astype(float)
 
 

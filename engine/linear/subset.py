@@ -1,8 +1,11 @@
 """Exact best subset selection by branch and bound, with many branches in each array operation.
 
-The search starts from all columns and decides them one by one, the most useful first. Dropping a column
-never lowers the training error, so a branch ends once it cannot beat the best known subset of any size.
-Dependent columns weaken that bound, and have a search of their own in `wide_subset`.
+The search starts from all columns and decides them one by one, the most useful first. Dropping a column never
+lowers the training error, so a branch ends once it cannot beat the best known subset of any size. A subset is
+stored as a bit mask, with a bit for each column.
+
+Dependent columns, as when n < d, weaken that bound: no branch ends until it holds fewer columns than the
+rank. Very many branches must then be visited, so `_search_wide` uses a form in which each is cheaper.
 """
 
 import math
@@ -26,7 +29,7 @@ TINY = 1e-100  # makes the rotation of two zeros the identity, and is lost in an
 
 
 def require_searchable(d: int, rank: int, limits: Limits, *fields: str) -> None:
-    """Refuse a search among `d` columns of this rank if it would take too long, blaming `fields`."""
+    """Raise an InputError that blames `fields` if searching `d` columns of this rank would take too long."""
     remedy = "Use fewer columns, or the method forward, backward or lasso."
     require(d, limits.subset_columns, "columns for best subset", remedy, *fields)
     if unprunable_subsets(d, rank) > MAX_UNPRUNABLE:
@@ -38,7 +41,7 @@ def require_searchable(d: int, rank: int, limits: Limits, *fields: str) -> None:
 
 
 def unprunable_subsets(d: int, rank: int) -> int:
-    """About how many subsets no bound rules out, because dropping a redundant column costs nothing."""
+    """Estimate how many subsets of d columns no bound rules out, since a redundant column is free to drop."""
     return math.comb(d, min(rank, d - rank))
 
 
@@ -90,14 +93,14 @@ def _unit_path(X: Floats, y: Floats, monitor: Monitor) -> Floats:
 
 @dataclass(frozen=True)
 class _Branches:
-    """Models that have decided the same first columns, and still hold all the others."""
+    """Hold branches of the search that have decided the same first columns, and still have all the others."""
 
     directions: Floats  # (branches, undecided, d): for each undecided column, the direction it alone adds
     errors: Floats  # the residual sum of squares
     kept: Ints  # a bit for each column that was decided and kept
 
     def take(self, indices: Ints) -> "_Branches":
-        """Some of the branches."""
+        """Return the branches with these indices."""
         return _Branches(self.directions[indices], self.errors[indices], self.kept[indices])
 
     def split(self, labels: Floats) -> "_Branches":
@@ -154,17 +157,22 @@ def _search(X: Floats, y: Floats, to_beat: Floats, monitor: Monitor) -> dict[int
 
 @dataclass(frozen=True)
 class _WideBranches:
-    """Models that have decided the same first columns."""
+    """Hold branches of the search among dependent columns, which have decided the same first columns.
+
+    A branch is the triangular factor of its undecided columns and the labels, less their parts along the kept
+    columns. Keeping the next column deletes the factor's first row, and dropping the column rotates that row
+    into the others.
+    """
 
     rows: list[Floats]  # of the factors, each (entries from the diagonal on, branches); labels come last
     kept: Ints  # a bit for each column that was decided and kept
 
     def keeping(self, column: int) -> "_WideBranches":
-        """The branches with the next column, which has this number, kept."""
+        """Return the branches with the next column, whose index is `column`, kept."""
         return _WideBranches(self.rows[1:], self.kept | (1 << column))
 
     def dropping(self) -> "_WideBranches":
-        """The branches with the next column dropped, made triangular again by Givens rotations."""
+        """Return the branches with the next column dropped, made triangular again by Givens rotations."""
         extra = self.rows[0][1:]
         rotated = []
         for row in self.rows[1:-1]:
@@ -179,30 +187,31 @@ class _WideBranches:
         return _WideBranches([*rotated, np.sqrt(self.rows[-1] ** 2 + extra**2)], self.kept)
 
     def errors(self) -> Floats:
-        """The residual sum of squares of the kept columns alone."""
+        """Return each branch's residual sum of squares on its kept columns alone."""
         return np.asarray(sum(row[-1] ** 2 for row in self.rows))
 
     def least_errors(self) -> Floats:
-        """The same with every undecided column kept too, which no model in the branch can beat."""
+        """Return each branch's lower bound: its residual sum of squares with every undecided column kept."""
         return np.asarray(self.rows[-1][0] ** 2)
 
     def take(self, indices: Ints) -> "_WideBranches":
-        """Some of the branches."""
+        """Return the branches with these indices, which must be increasing."""
         if len(indices) == len(self.kept):
             return self
         return _WideBranches([row.take(indices, axis=1) for row in self.rows], self.kept[indices])
 
     def joined(self, others: "_WideBranches") -> "_WideBranches":
-        """These branches and `others`."""
+        """Return these branches followed by `others`."""
         rows = [np.concatenate(pair, axis=1) for pair in zip(self.rows, others.rows, strict=True)]
         return _WideBranches(rows, np.concatenate([self.kept, others.kept]))
 
 
 def _search_wide(X: Floats, y: Floats, to_beat: Floats, monitor: Monitor) -> dict[int, int]:
-    """For each size at which a subset's error is below `to_beat[size]`, the bits of the best one no larger.
+    """Search dependent columns for subsets whose residual sum of squares is below `to_beat[size]`.
 
-    X is (rank, d), with columns of length 1. `to_beat` (d + 1,) must not rise from size 1 on, and must be
-    negative from the rank on.
+    Return a map from each size that was beaten to the bit mask of the best subset of at most that size. X is
+    (rank, d), with columns of length 1. `to_beat` (d + 1,) must not rise from size 1 on, and must be negative
+    from the rank on.
     """
     rank, d = X.shape
     to_beat = to_beat.copy()

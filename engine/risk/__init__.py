@@ -1,1 +1,1 @@
-"""Risk and its parts, by formula and by simulation."""
+"""Test error and its parts (noise, bias² and variance), by formula and by simulation."""

@@ -1,4 +1,7 @@
-"""Risk and its parts: exact for a linear smoother in fixed design, or estimated from simulated sets."""
+"""The bias-variance decomposition of test error: exact for a linear smoother, or estimated by simulation.
+
+A "trial" is one simulated training set. The "excess risk" is the test error less the noise σ².
+"""
 
 from dataclasses import dataclass, field
 
@@ -45,7 +48,7 @@ class Risk:
 
     @property
     def table(self) -> dict[str, Floats]:
-        """The arrays by name, with the subclass's `complexity` first."""
+        """Return the arrays by name, with `complexity` first if a subclass has it."""
         names = ("complexity", "bias2", "variance", "noise", "train", "test", "test_se", "df")
         return {name: getattr(self, name) for name in names if hasattr(self, name)}
 
@@ -56,12 +59,12 @@ class Risk:
 
     @property
     def excess(self) -> Floats:
-        """The excess risk: test error less σ²."""
+        """Return the excess risk, which is the test error less σ²."""
         return self.bias2 + self.variance
 
     @property
     def best(self) -> int:
-        """The index of the least test error; the first, if several tie."""
+        """Return the index of the least test error; the first, if several tie."""
         return first_minimum(self.test)
 
     @property
@@ -71,19 +74,22 @@ class Risk:
 
     @property
     def ties_with_best(self) -> Bools:
-        """Whether each test error equals the least, but for rounding and simulation noise."""
+        """Return a mask of the test errors that equal the least, within rounding and simulation noise."""
         least = self.test[self.best]
         return np.asarray(self.test - least <= self.tie_margin + 1e-9 * least + 1e-20)
 
     @property
     def may_fall_past_last(self) -> bool:
-        """Whether a model more complex than the last could beat the best, by losing bias² at no variance."""
+        """Return whether a model more complex than the last could beat the best.
+
+        That needs the last model's noise and variance alone to be below the least test error.
+        """
         return bool(self.noise[-1] + self.variance[-1] < 0.99 * self.test[self.best] - 1e-20)
 
     def cause_of_loss(self, index: int) -> str | None:
-        """The part, "bias2" or "variance", that adds most to the least test error at `index`.
+        """Name the part, "bias2" or "variance", that most makes the fit at `index` worse than the best.
 
-        None if the two errors tie, or if the parts differ by no more than simulation noise.
+        Return None if the two test errors tie, or if simulation noise hides which part does more.
         """
         best = self.best
         lead = (self.bias2[index] - self.bias2[best]) - (self.variance[index] - self.variance[best])
@@ -96,9 +102,11 @@ class Risk:
 def exact_risk(
     *, bias2: Floats, df: Floats, hat_norm2: Floats, residual_norm2: Floats, sigma: float, n: int
 ) -> Risk:
-    """The fixed-design risk of ŷ = Hy from df = tr H, and the Frobenius norms ‖H‖² and ‖I − H‖².
+    """Return the fixed-design risk of smoothers ŷ = Hy on n points, with noise of standard deviation `sigma`.
 
-    Training error equals test − 2σ²df/n, but is summed from positive terms so that it reaches exactly 0.
+    Each array has an entry for each H: `df` is tr H, `hat_norm2` is the squared Frobenius norm ‖H‖², and
+    `residual_norm2` is ‖I − H‖². The training error equals test − 2σ²df/n, but is summed from positive terms
+    so that it can reach exactly 0.
     """
     noise = np.full(len(bias2), float(sigma) ** 2)
     variance = noise * hat_norm2 / n
@@ -115,7 +123,7 @@ def exact_risk(
 
 
 def smoother_risk(basis: Floats, gains: Floats, f: Floats, sigma: float, rows: int | None = None) -> Risk:
-    """The exact fixed-design risk of each smoother H = U diag(g) Uᵀ.
+    """Return the exact fixed-design risk of each smoother H = U diag(g) Uᵀ.
 
     `basis` U is (n, r) with orthonormal columns, `gains` is (complexities, r), and `f` holds the n
     noiseless labels. If U and f leave out rows that are 0 in both, `rows` counts them all.
@@ -139,18 +147,19 @@ def smoother_risk(basis: Floats, gains: Floats, f: Floats, sigma: float, rows: i
 
 
 def debiased(raw_bias2: Floats, scatter: Floats, trials: int) -> Floats:
-    """bias² without the share that comes from averaging only `trials` fits, floored at 0.
+    """Correct an estimate of bias² for the variance of a mean of only `trials` fits, and floor it at 0.
 
-    `raw_bias2` is the squared error of the mean fit, and `scatter` the mean squared distance of the
-    fits from their mean. That mean still has the variance scatter/(trials − 1).
+    `raw_bias2` is the squared error of the mean fit, and `scatter` is the mean squared distance of the fits
+    from their mean. The mean fit has the variance scatter/(trials − 1).
     """
     return np.maximum(raw_bias2 - scatter / (trials - 1), 0)
 
 
 def simulated_risk(*, excess: Floats, bias2: Floats, train: Floats, df: Floats, sigma: float) -> Risk:
-    """The risk over two or more simulated sets; what `bias2` leaves of the excess is variance.
+    """Average the errors of two or more trials into a Risk, whose variance is the mean excess less `bias2`.
 
-    `excess` (test error less σ²), `train` and `df` are (trials, complexities); `bias2` is debiased.
+    `excess` (test error less σ²), `train` and `df` are (trials, complexities). `bias2` (complexities,) must
+    already be `debiased`.
     """
     mean = excess.mean(axis=0)
     bias2 = np.minimum(bias2, mean)
@@ -168,15 +177,16 @@ def simulated_risk(*, excess: Floats, bias2: Floats, train: Floats, df: Floats, 
 
 
 def standard_error(draws: Floats) -> Floats:
-    """The standard error of the mean of `draws` along their first axis."""
+    """Return the standard error of the mean of `draws` along their first axis."""
     return np.asarray(draws.std(axis=0, ddof=1) / np.sqrt(len(draws)))
 
 
 def tie_margin(differences: Floats) -> Floats:
-    """How large the mean of each column of paired (trials, columns) `differences` must be to count.
+    """Return the least significant mean for each column of paired `differences` (trials, columns).
 
-    That is two standard errors, or infinity for too few trials. One huge difference makes the standard
-    error as large as the mean, so where clearly most differences are positive, half the mean is enough.
+    The margin is two standard errors, or infinity if the trials are too few. One huge difference makes the
+    standard error as large as the mean, so where clearly most differences are positive, half the mean is
+    enough.
     """
     trials = len(differences)
     if trials < MIN_TRIALS_TO_COMPARE:
@@ -187,11 +197,11 @@ def tie_margin(differences: Floats) -> Floats:
 
 
 def is_dominated(errors: Floats) -> Bools:
-    """For each column of (trials, complexities) errors, whether a few sets carry its mean.
+    """Return whether a few trials dominate the mean of each column of `errors` (trials, complexities).
 
-    Such a mean tends to fall short of the expected error, by more than its standard error suggests. The
-    signs are a mean of twice the median, or a skewness that this many trials cannot average out: Cochran's
-    rule, eased until mild tails pass. A standard error below 0.5% of the mean is too small to matter.
+    Such a mean tends to fall short of the expected error, by more than its standard error suggests. The signs
+    are a mean of twice the median, or a skewness that this many trials cannot average out: Cochran's rule,
+    eased until mild tails pass. A standard error below 0.5% of the mean is too small to matter.
     """
     trials = len(errors)
     mean = errors.mean(axis=0)

@@ -21,7 +21,7 @@ FRESH_POINTS = 1000
 
 
 class Estimator(Protocol):
-    """Anything that is trained and used as scikit-learn's regressors are."""
+    """Describe any object that is trained and used as scikit-learn's regressors are."""
 
     def fit(self, X: Any, y: Any, /) -> object:
         """Train on X (n, d) and y (n,)."""
@@ -32,7 +32,7 @@ class Estimator(Protocol):
 
 @dataclass(frozen=True)
 class Parts(Generic[T]):
-    """test = noise + bias2 + variance, with the standard errors that a finite number of trials leaves."""
+    """Hold the parts of test = noise + bias2 + variance, with their standard errors over the trials."""
 
     bias2: T
     variance: T
@@ -150,11 +150,12 @@ def decompose(
 
 
 def _draw_inputs(X: object, rng: np.random.Generator) -> Floats:
+    """Return one trial's inputs: a fresh draw if X is a function of `rng`, and otherwise X itself."""
     return checks.matrix(X(rng) if callable(X) else X, "X")
 
 
 def _test_points(X: object, points: object, seed: int) -> Floats:
-    """Where the error is measured: at `points`, or a fixed X, or fresh draws of a random one."""
+    """Return the test points: `points` if given, else a fixed X, else fresh draws of X."""
     rng = np.random.default_rng([seed, 0])
     first = X(rng) if callable(X) else X
     inputs = checks.matrix(first, "X")
@@ -171,7 +172,10 @@ def _test_points(X: object, points: object, seed: int) -> Floats:
 
 
 def _labels(function: Callable[[Floats], object], X: Floats, name: str) -> Floats:
-    """A label per row of X, from a user's function, which may give a column and may change its input."""
+    """Call a user's function on a copy of X (n, d), and return its labels as (n,).
+
+    Raise an InputError that blames the argument `name` unless the function gives a number for each row.
+    """
     given = function(X.copy())
     try:
         labels = checks.numbers(given, "its result")
@@ -183,7 +187,7 @@ def _labels(function: Callable[[Floats], object], X: Floats, name: str) -> Float
 
 
 def _parts(misses: Floats, sigma: float) -> Parts[Floats]:
-    """The parts for each group of points, from prediction − truth of shape (trials, groups, points)."""
+    """Decompose each group's test error, from `misses`, prediction − truth (trials, groups, points)."""
     trials = len(misses)
     mean_miss = misses.mean(axis=0)
     deviations = misses - mean_miss

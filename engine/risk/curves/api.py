@@ -1,4 +1,4 @@
-"""`curve_risk`: bias² and variance of a model on a known curve."""
+"""`curve_risk` and its result: the bias² and variance of a model on a known curve."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -43,41 +43,41 @@ def has_exact_risk(problem: CurveProblem, model: CurveModel) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class ErrorsPerSet:
-    """Each training set's own errors, with the noise that it drew: (sets, complexities)."""
+    """Hold each training set's errors under the noise that it drew. Both arrays are (sets, complexities)."""
 
     train: Floats
-    test: Floats  # what its fit would make on new labels
+    test: Floats  # the error that the set's fit would make on new labels
 
     @property
     def mean_train(self) -> Floats:
-        """The mean training error at each complexity."""
+        """Return the mean training error at each complexity."""
         return np.asarray(self.train.mean(axis=0))
 
     @property
     def mean_test(self) -> Floats:
-        """The mean test error at each complexity."""
+        """Return the mean test error at each complexity."""
         return np.asarray(self.test.mean(axis=0))
 
     def optimistic_sets(self, index: int) -> int:
-        """How many sets have a training error below their test error, at one complexity."""
+        """Count the sets whose training error is below their test error, at complexity number `index`."""
         return int(np.count_nonzero(self.train[:, index] < self.test[:, index] * (1 - 1e-9)))
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExampleFits:
-    """The fits to a few training sets at one complexity, on a grid of m points."""
+    """Hold the fits to a few training sets at one complexity, on a grid of m points."""
 
     grid: Floats
     truth: Floats  # (m,)
     fits: Floats  # (sets, m)
     mean_fit: Floats  # (m,): over all the sets; for a linear model, with the noise averaged out exactly
     x: Floats  # each set's inputs, (sets, n)
-    y: Floats  # and its labels
+    y: Floats  # each set's labels, (sets, n)
 
 
 @dataclass(frozen=True, kw_only=True)
 class PointwiseRisk:
-    """The parts of the expected error at each test point x, at one complexity."""
+    """Hold the noise, bias² and variance at each test point x, for one complexity."""
 
     x: Floats
     noise: Floats
@@ -87,12 +87,12 @@ class PointwiseRisk:
 
     @property
     def worst(self) -> int:
-        """The index of the largest error; the leftmost, if several are level."""
+        """Return the index of the point with the largest test error; the leftmost, if several tie."""
         return int(np.argmax(self.test >= self.test.max() * (1 - 1e-9)))
 
     @property
     def is_constant(self) -> bool:
-        """Whether the error is the same at every x, but for rounding."""
+        """Return whether the test error is the same at every x, apart from rounding."""
         return bool(np.ptp(self.test) <= 1e-9 * self.test.max())
 
 
@@ -116,14 +116,14 @@ class CurveRisk(Risk):
 
     @property
     def is_exact(self) -> bool:
-        """Whether the risk is computed, and not simulated."""
+        """Return whether the risk comes from a formula, and not from simulation."""
         return has_exact_risk(self.problem, self.model)
 
     @classmethod
     def from_errors(
         cls, errors: TrialErrors, problem: CurveProblem, model: CurveModel, sigma: float
     ) -> "CurveRisk":
-        """The risk at noise level σ that follows from these sets."""
+        """Build the risk at noise level `sigma` from the errors on simulated training sets."""
         if has_exact_risk(problem, model):
             risk = errors.fixed_design_risk(sigma, problem.n)
         else:
@@ -147,7 +147,10 @@ class CurveRisk(Risk):
         )
 
     def per_set(self, trials: int, limits: Limits, monitor: Monitor = UNMONITORED) -> ErrorsPerSet:
-        """Return the errors of the sets behind a simulated risk, or of `trials` sets beside an exact one."""
+        """Return the training and test error of each simulated set.
+
+        An exact risk has no such sets, so `trials` new ones are simulated. Otherwise `trials` is ignored.
+        """
 
         def with_noise(errors: TrialErrors) -> ErrorsPerSet:
             train, test = errors.as_drawn(self.sigma)
@@ -159,7 +162,7 @@ class CurveRisk(Risk):
         return with_noise(simulate_errors(self.problem, self.model, self.sigma, trials, limits, subtask))
 
     def example_fits(self, index: int, sets: int, monitor: Monitor = UNMONITORED) -> ExampleFits:
-        """Return the fits to the first `sets` training sets, at one complexity."""
+        """Return the fits to the first `sets` training sets, at the complexity with this index."""
         problem = self.problem
         if not self.is_exact:
             sets = min(sets, self.errors.sets)
@@ -179,7 +182,7 @@ class CurveRisk(Risk):
         )
 
     def pointwise(self, index: int) -> PointwiseRisk:
-        """The parts of the error along x, at one complexity."""
+        """Return the noise, bias² and variance at each test point, for the complexity with this index."""
         x, _ = self.problem.test_points(self.model.polynomial_degree)
         noise = np.full(len(x), self.sigma**2)
         bias2, variance = self.errors.pointwise(self.sigma, index, simulated=not self.is_exact)
@@ -227,12 +230,18 @@ def curve_risk(
         grown on a bootstrap sample.
     max_degree : int, optional
         The highest degree of "poly"; by default 15, or n − 1 if that is less.
-    kernel, gamma, degree : str, float, int
-        The kernel of "kernel", its scale γ, and its degree if it is "poly".
+    kernel : str
+        The kernel of the model "kernel": "linear", "poly", "gaussian", "laplace" or "matern".
+    gamma : float
+        The kernel's scale γ.
+    degree : int
+        The degree of the kernel "poly".
     trees : int
         How many trees "bagging" averages.
-    lam, s_min, s_max, s_step : float
-        One penalty λ; or else each λ = 2^s, with s from `s_max` down to `s_min`.
+    lam : float, optional
+        A single penalty λ, in place of the grid.
+    s_min, s_max, s_step : float
+        The grid of penalties λ = 2^s, with s from `s_max` down to `s_min` in steps of `s_step`.
     truth : str or callable
         "sine", "step", "runge", "linear", a formula such as "sin(3*x)", or a function. A function is given a
         flat array of x, or one number at a time if it cannot take an array.
@@ -242,7 +251,7 @@ def curve_risk(
     trials : int
         How many training sets to simulate.
     seed : int
-        Which random draw to use.
+        The seed of the simulated inputs and noise.
 
     Returns
     -------
@@ -294,7 +303,10 @@ def curve_risk(
 
 
 def checked_max_degree(max_degree: int | None, n: int) -> int:
-    """The highest degree to fit to n points: `max_degree` if they determine it, or the default for None."""
+    """Return the highest degree to fit to n points: `max_degree`, or the default if that is None.
+
+    Raise InputError if `max_degree` is out of range, or too high for n points to determine.
+    """
     if max_degree is None:
         return min(DEFAULT_MAX_DEGREE, n - 1)
     max_degree = checks.whole(max_degree, "max_degree", 0, HIGHEST_MAX_DEGREE)
@@ -308,7 +320,7 @@ def checked_max_degree(max_degree: int | None, n: int) -> int:
 
 
 def require_enough_data(model: str, design: str, *, n: int, trials: int) -> None:
-    """Refuse a simulation with a single training set, or a spline with too few points to bend."""
+    """Raise InputError for a simulation with a single training set, or a spline on under three points."""
     if model == "spline" and n < 3:
         cause = Message(Parameter("model", model), " needs at least 3 points to bend.")
         raise InputError(Message(cause, " Raise ", Parameter("n"), "."), "n", "model")

@@ -1,4 +1,7 @@
-"""Typed formulas: a true curve in x, or plain arithmetic. Each is parsed into numpy calls, and never run."""
+"""Parse a formula that a user typed: a true curve in x, or plain arithmetic.
+
+The text is translated into numpy calls, and is never executed as Python.
+"""
 
 import ast
 import re
@@ -51,13 +54,13 @@ _Term = Callable[[Mapping[str, Any]], Any]  # from the values of the variables
 
 @dataclass(frozen=True)
 class Formula:
-    """A Curve from `parse_formula`. Two with the same text are equal, so results can be cached."""
+    """Hold a curve from `parse_formula`. Formulas with the same text are equal, so results can be cached."""
 
     text: str
     term: _Term = field(compare=False, repr=False)
 
     def __call__(self, x: Floats) -> Floats:
-        """The values at x, of any shape. An InputError names the first x at which there is none."""
+        """Evaluate the formula at x, of any shape. Raise InputError if a value is undefined or too large."""
         with np.errstate(all="ignore"):
             values = np.asarray(self.term({"x": x}) + np.zeros(x.shape))
         unusable = ~(abs(values) <= MAX_VALUE)
@@ -71,7 +74,7 @@ class Formula:
 
 @lru_cache(maxsize=32)  # the parameters are validated again at each change
 def parse_formula(text: str) -> Formula:
-    """The curve that `text` describes, if it is a formula in x that is finite from −1 to 1.
+    """Parse a formula in x into a curve. Raise InputError if it is malformed, or not finite on [−1, 1].
 
     >>> parse_formula("x^2 - abs(x)")(np.array([-0.5, 1.0]))
     array([-0.25,  0.  ])
@@ -79,7 +82,7 @@ def parse_formula(text: str) -> Formula:
     try:
         formula = Formula(text, _parse(text, ["x"]))
     except InputError as error:
-        raise _refusal(str(error)) from None
+        raise _truth_error(str(error)) from None
     _require_bounded(formula)
     return formula
 
@@ -97,7 +100,7 @@ def evaluate_arithmetic(text: str, variables: Mapping[str, float]) -> float:
 
 
 def _parse(text: str, variables: Collection[str]) -> _Term:
-    """Return the function of the variables that `text` describes. Whatever is not listed here is refused."""
+    """Compile `text` into a function of the `variables`' values. Raise InputError for any unlisted syntax."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"has {len(text):,} characters: the limit is {MAX_LENGTH}. Shorten it.")
     grammar = f"A formula has {'x, ' if 'x' in variables else ''}{_GRAMMAR}"
@@ -146,7 +149,7 @@ def _parse(text: str, variables: Collection[str]) -> _Term:
 
 
 def _require_bounded(formula: Formula) -> None:
-    """Refuse a formula with a gap or a pole in [−1, 1].
+    """Raise InputError if the formula is undefined or has a pole anywhere in [−1, 1].
 
     A pole, such as that of tan(2*x), can lie between the points of any grid. So the search zooms in on the
     sharpest bends: near a pole the values go on growing, while at a jump or a peak they settle.
@@ -172,11 +175,13 @@ def _require_bounded(formula: Formula) -> None:
 
 
 def _not_finite(x: float) -> InputError:
-    return _refusal(
+    """Return the error for a formula that has no usable value at x."""
+    return _truth_error(
         f"is undefined, infinite or past ±{MAX_VALUE:,.0f} at x = {round(x, 4) + 0.0:g}. "
         "Give a formula that is finite from −1 to 1."
     )
 
 
-def _refusal(fault: str) -> InputError:
+def _truth_error(fault: str) -> InputError:
+    """Return an InputError whose message is the name of the parameter `truth`, followed by `fault`."""
     return InputError(Message(Parameter("truth"), " ", fault), "truth")

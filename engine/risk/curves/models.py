@@ -16,23 +16,23 @@ from engine.monitor import UNMONITORED, Monitor
 from engine.risk.curves import smoothers, trees
 from engine.risk.curves.smoothers import CurveSmoother
 
-EVERY_COUNT = 200  # up to this n, every number of neighbours is tried
-TEST_POINTS = 100  # about how many there are, for the costs
+MAX_N_FOR_EVERY_K = 200  # up to this n, every number of neighbours is tried
+TEST_POINTS = 100  # the usual number of test points, for estimating costs
 SPLINE_EIGENVALUE = 0.1  # the spline's largest eigenvalue is at most this share of n
 
 
 @dataclass(frozen=True, kw_only=True)
 class SetCost:
-    """What one training set costs."""
+    """Hold an estimate of the memory and work of fitting one training set."""
 
-    cells: int  # numbers in its largest array
-    label_work: float  # operations for its labels
-    input_work: float = 0  # and for its inputs, which a fixed design spends only once
+    cells: int  # the entries of the largest array
+    label_work: float  # the operations that depend on the labels
+    input_work: float = 0  # those that depend only on the inputs, which a fixed design needs only once
 
 
 @dataclass(frozen=True, kw_only=True)
 class Fits:
-    """A model's fits to a stack of training sets, at every complexity."""
+    """Hold a model's fits to a stack of training sets, at every complexity."""
 
     fitted: Floats  # at the training inputs: (sets, complexities, n)
     predicted: Floats  # at the points asked for: (sets, complexities, m)
@@ -41,28 +41,28 @@ class Fits:
 
 @dataclass(frozen=True)
 class CurveModel(ABC):
-    """A family of models for sets of n points."""
+    """Describe a family of models, one for each complexity, for training sets of n points."""
 
     n: int
 
     @property
     @abstractmethod
     def complexities(self) -> NDArray[Any]:
-        """The setting of each model, from the simplest."""
+        """Return each model's setting (k, degree, λ or depth), simplest first."""
 
     @property
     @abstractmethod
     def cost(self) -> SetCost:
-        """What one training set costs."""
+        """Estimate the memory and work of fitting one training set at every complexity."""
 
     @property
     def polynomial_degree(self) -> int:
-        """The highest degree that the test points must integrate exactly."""
+        """Return the highest degree of a fit whose square the test points must integrate exactly."""
         return 0
 
     @property
     def is_open_ended(self) -> bool:
-        """Whether the family has members with less bias than the most complex one here."""
+        """Return whether the family has models with less bias than the last of its `complexities`."""
         return False
 
     @abstractmethod
@@ -75,7 +75,7 @@ class CurveModel(ABC):
 
 @dataclass(frozen=True)
 class LinearModel(CurveModel):
-    """A family whose fits are linear in the labels, so that the noise can be averaged out exactly."""
+    """Describe a family whose fits are linear in the labels, so that noise averages out exactly."""
 
     @abstractmethod
     def smoother(self, x: Floats, points: Floats, monitor: Monitor) -> CurveSmoother:
@@ -91,56 +91,56 @@ class LinearModel(CurveModel):
 
 @dataclass(frozen=True)
 class NearestNeighbours(LinearModel):
-    """The mean of the k nearest labels."""
+    """Predict by the mean of the k nearest labels."""
 
     @property
     def complexities(self) -> Ints:
-        """k from n down to 1: all of them, or for a large n the small ones and a geometric series."""
-        if self.n <= EVERY_COUNT:
+        """Return k from n down to 1: every k, or for a large n the small ones and a geometric series."""
+        if self.n <= MAX_N_FOR_EVERY_K:
             return np.arange(self.n, 0, -1)
-        half = EVERY_COUNT // 2
+        half = MAX_N_FOR_EVERY_K // 2
         return np.union1d(np.arange(1, half), np.geomspace(half, self.n, half).round().astype(int))[::-1]
 
     @property
     def cost(self) -> SetCost:
-        """A search for each k, input and point."""
+        """Estimate the cost of a search for each k, at each input and test point."""
         cells = len(self.complexities) * (self.n + TEST_POINTS)
         return SetCost(cells=cells, label_work=2500.0 * cells)
 
     def smoother(self, x: Floats, points: Floats, monitor: Monitor) -> CurveSmoother:
-        """The neighbours of each input and point."""
+        """Return the smoother that averages the neighbours of each input and point."""
         return smoothers.neighbour_smoother(x, points, self.complexities)
 
 
 @dataclass(frozen=True)
 class Polynomials(LinearModel):
-    """Least squares with a polynomial of each degree."""
+    """Fit a polynomial of each degree up to `max_degree` by least squares."""
 
     max_degree: int
 
     @property
     def complexities(self) -> Ints:
-        """The degrees from 0."""
+        """Return the degrees from 0 to `max_degree`."""
         return np.arange(self.max_degree + 1)
 
     @property
     def cost(self) -> SetCost:
-        """Orthogonalising each degree against the lower ones."""
+        """Estimate the cost of orthogonalising each degree against the lower ones."""
         cells = (self.max_degree + 1) * (self.n + TEST_POINTS)
         return SetCost(cells=cells, label_work=(500.0 + 30 * self.max_degree) * cells)
 
     @property
     def polynomial_degree(self) -> int:
-        """The highest degree."""
+        """Return `max_degree`."""
         return self.max_degree
 
     @property
     def is_open_ended(self) -> bool:
-        """Whether the n points determine a higher degree."""
+        """Return whether the n points would determine a polynomial of higher degree."""
         return self.max_degree < self.n - 1
 
     def heavy_tailed(self, sets: int) -> Bools:
-        """For each degree, whether this many sets of random inputs are likely to miss its rare, huge errors.
+        """Return a mask of the degrees whose rare, huge errors are likely to be missed by `sets` random sets.
 
         A fit swings in a gap at an end of the inputs, by an amount that grows with (degree + 1)²/n, and the
         widest gap among the sets grows as log(sets). The factor is from simulation: past it, two standard
@@ -151,30 +151,30 @@ class Polynomials(LinearModel):
 
     @property
     def first_infinite_degree(self) -> int:
-        """The degree from which the expected variance over random inputs is infinite: 2·degree ≥ n − 1."""
+        """Return the least degree with an infinite expected variance over random inputs: 2·degree ≥ n − 1."""
         # All n inputs fall within ε with probability about ε^(n−1), and the variance is then about
         # ε^(−2·degree).
         return max(self.n // 2, 1)
 
     def smoother(self, x: Floats, points: Floats, monitor: Monitor) -> CurveSmoother:
-        """The orthonormal polynomials of each set."""
+        """Return the smoother that projects on each set's orthonormal polynomials."""
         return smoothers.polynomial_smoother(x, points, self.max_degree)
 
 
 @dataclass(frozen=True)
 class PenalisedModel(LinearModel):
-    """A family with a model for each penalty λ, all from one eigendecomposition of an n × n matrix."""
+    """Describe a family with a model for each penalty λ, all from one eigendecomposition of size n."""
 
     lams: tuple[float, ...]
 
     @property
     def complexities(self) -> Floats:
-        """Each λ, from the largest."""
+        """Return the penalties λ, from the largest."""
         return np.array(self.lams)
 
     @property
     def cost(self) -> SetCost:
-        """An eigendecomposition for the inputs, and products with it for each λ."""
+        """Estimate the cost of one eigendecomposition, and of products with it for each λ."""
         n, penalties = self.n, len(self.lams)
         return SetCost(
             cells=max(penalties, n) * (n + TEST_POINTS),
@@ -184,72 +184,66 @@ class PenalisedModel(LinearModel):
 
     @property
     def is_open_ended(self) -> bool:
-        """Whether a smaller λ could lower the bias."""
+        """Return True, since a smaller λ could lower the bias."""
         return True
 
     @property
     def nears_rounding(self) -> bool:
-        """Whether the smallest λ may be too small to lift eigenvalues that are lost in rounding."""
+        """Return whether the smallest λ may be as small as the rounding error of the eigenvalues."""
         # The matrix's entries are at most 1, so its largest eigenvalue is at most n.
         return self.lams[-1] <= SINGULAR_SHIFT_AFTER_GAP * relative_rounding(self.n)
 
 
 @dataclass(frozen=True)
 class SmoothingSpline(PenalisedModel):
-    """The cubic smoothing spline: a straight line for a large λ, and an interpolant at λ = 0."""
+    """Fit the cubic smoothing spline: a straight line for a large λ, and an interpolant at λ = 0."""
 
     @property
     def nears_rounding(self) -> bool:
-        """Whether the smallest λ may be too small to lift eigenvalues that are lost in rounding."""
+        """Return whether the smallest λ may be as small as the rounding error of the eigenvalues."""
         return self.lams[-1] <= SINGULAR_SHIFT_AFTER_GAP * relative_rounding(self.n) * SPLINE_EIGENVALUE
 
     def smoother(self, x: Floats, points: Floats, monitor: Monitor) -> CurveSmoother:
-        """Return the splines, from factors that the monitor keeps for other penalties."""
-        key = ("curve spline factors", x.shape, x.tobytes(), points.tobytes())
-        factors = monitor.cached(key, lambda: smoothers.spline_factors(x, points, monitor))
-        return smoothers.spline_smoother(factors, self.complexities)
+        """Return the spline smoother at each λ."""
+        return smoothers.spline_smoother(x, points, self.complexities, monitor)
 
 
 @dataclass(frozen=True)
 class KernelRidgeModel(PenalisedModel):
-    """Kernel ridge with one built-in kernel, at each penalty."""
+    """Fit kernel ridge with one built-in kernel, at each penalty."""
 
     kernel: Kernel
 
     @property
     def is_open_ended(self) -> bool:
-        """Whether the kernel can fit any curve, given a smaller λ."""
+        """Return whether the kernel can fit any curve, given a small enough λ."""
         return self.kernel.name not in ("linear", "poly")
 
     @property
     def nears_rounding(self) -> bool:
-        """Whether the smallest λ may be too small to lift eigenvalues of K that are lost in rounding."""
+        """Return whether the smallest λ may be as small as the rounding error of K's non-zero eigenvalues."""
         # The small eigenvalues of the linear and polynomial kernels are true zeros.
         return self.kernel.name not in ("linear", "poly") and super().nears_rounding
 
     def smoother(self, x: Floats, points: Floats, monitor: Monitor) -> CurveSmoother:
-        """Kernel ridge, from factors that the monitor keeps for other penalties."""
-        key = ("curve kernel factors", self.kernel, x.shape, x.tobytes(), points.tobytes())
-        system, extension = monitor.cached(
-            key, lambda: smoothers.kernel_factors(x, points, self.kernel, monitor)
-        )
-        return smoothers.kernel_ridge_smoother(system, extension, self.complexities)
+        """Return the kernel ridge smoother at each λ."""
+        return smoothers.kernel_ridge_smoother(x, points, self.kernel, self.complexities, monitor)
 
 
 @dataclass(frozen=True)
 class Trees(CurveModel):
-    """A regression tree of each depth, or the mean of several that are grown on bootstrap samples."""
+    """Fit a regression tree of each depth, or average several trees that are grown on bootstrap samples."""
 
     bagged: int | None = None  # how many are averaged; None for one tree on the training set itself
 
     @property
     def complexities(self) -> Ints:
-        """The depths from 0 to 3·log₂n, since greedy splits are uneven; but none past n − 1."""
+        """Return the depths from 0 to 3·log₂n, since greedy splits are uneven; but none past n − 1."""
         return np.arange(min(math.ceil(3 * math.log2(self.n)), self.n - 1) + 1)
 
     @property
     def cost(self) -> SetCost:
-        """A pass over the points for each tree and depth."""
+        """Estimate the cost of a pass over the points for each tree and depth."""
         depths, points_seen = len(self.complexities), (self.bagged or 1) * self.n
         cells = max(depths * (self.n + TEST_POINTS), points_seen)
         return SetCost(cells=cells, label_work=500.0 * cells + 200.0 * depths * points_seen)

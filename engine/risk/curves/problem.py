@@ -23,8 +23,8 @@ TRUTHS: dict[str, Curve] = {
 
 
 @dataclass(frozen=True)
-class OwnCurve:
-    """A user's function of x, as a Curve whose values are checked."""
+class _UserCurve:
+    """Wrap a user's function of x as a Curve, which raises InputError if the values are unusable."""
 
     function: Callable[[Any], object]
 
@@ -46,9 +46,9 @@ class OwnCurve:
 
 
 def true_curve(truth: object) -> Curve:
-    """The curve that `truth` gives: one of TRUTHS by name, a formula in x as text, or a function."""
+    """Return the curve for a name in TRUTHS, a formula in x or a function, or else raise InputError."""
     if callable(truth):
-        return OwnCurve(truth)
+        return _UserCurve(truth)
     if isinstance(truth, str):
         name = truth.strip().lower()
         if name in TRUTHS:
@@ -62,7 +62,7 @@ def true_curve(truth: object) -> Curve:
 
 @dataclass(frozen=True, kw_only=True)
 class CurveProblem:
-    """A true curve and a way to draw inputs. σ is kept apart, since the fits serve every σ."""
+    """Hold a true curve and a way to draw n inputs. σ is not included, so that cached fits serve every σ."""
 
     truth: Curve
     n: int
@@ -70,9 +70,9 @@ class CurveProblem:
     seed: int
 
     def training_sets(self, trials: int, batch: int) -> Iterator[tuple[Floats, Floats]]:
-        """Yield batches of sorted inputs and of noise with variance 1, each (sets, n).
+        """Yield `trials` sets, `batch` at a time, as sorted inputs and standard normal noise (sets, n).
 
-        A fixed design has one row of inputs for all. The sets are the same whatever the batch.
+        A fixed design has one row of inputs for all sets. The sets do not depend on the batch size.
         """
         input_rng, noise_rng = np.random.default_rng(self.seed).spawn(2)
         for first in range(0, trials, batch):
@@ -85,16 +85,20 @@ class CurveProblem:
         return np.random.default_rng(self.seed).spawn(3)[2]
 
     def test_points(self, degree: int) -> tuple[Floats, Floats]:
-        """The points at which test error is measured, and their weights in its mean.
+        """Return the points at which test error is measured, and their weights in its mean.
 
-        In random design they integrate the square of a polynomial of this `degree` exactly.
+        A fixed design is tested on its inputs. In random design the points integrate the square of a
+        polynomial of this `degree` exactly.
         """
         if self.random:
             return quadrature(max(50, degree + 1))
         return even_inputs(self.n), np.full(self.n, 1 / self.n)
 
     def outruns_test_points(self, degree: int) -> bool:
-        """Whether the `test_points` of a random design miss the truth's variance over x by more than 2%."""
+        """Return whether the true curve varies too fast for a random design's `test_points(degree)`.
+
+        That is so if they miss its variance over x by more than 2%.
+        """
         if not self.random:
             return False
         points, weights = self.test_points(degree)
@@ -105,12 +109,15 @@ class CurveProblem:
 
 @cache
 def quadrature(nodes: int) -> tuple[Floats, Floats]:
-    """Points and weights for a mean over [−1, 1]: Gauss's rule on each half, since the step jumps at 0."""
+    """Return points and weights for a mean over [−1, 1], by Gauss's rule with `nodes` points on each half.
+
+    The halves are separate because the step curve jumps at 0.
+    """
     points, weights = np.polynomial.legendre.leggauss(nodes)
     return np.concatenate([points - 1, points + 1]) / 2, np.concatenate([weights, weights]) / 4
 
 
 def even_inputs(n: int) -> Floats:
-    """n evenly spaced points from −1 to 1."""
+    """Return n evenly spaced points from −1 to 1."""
     # From whole numbers, so that the middle point is exactly 0.
     return np.arange(1 - n, n, 2) / max(n - 1, 1)

@@ -1,4 +1,12 @@
-"""Fitting a model to many training sets, a batch at a time."""
+"""Fit a model to many simulated training sets, and store its errors in a form that serves every σ.
+
+A smoother is linear in its labels, so its error is miss + σ·noise_fit: `miss` is its error on noiseless
+labels, and `noise_fit` is its fit to noise of variance 1. The noise is averaged exactly; only the inputs are
+simulated.
+
+A tree is not linear, so it is fitted to noisy labels. All of its error is then stored as `miss`, the terms of
+`noise_fit` are 0, and the errors hold for that σ alone.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -18,12 +26,12 @@ from engine.risk.curves.smoothers import CurveSmoother
 ROUNDING = 1e-24  # a squared error below this is an exact fit
 STAGE = "fitting training sets"
 BATCH_CELLS = 500_000
-KEPT_CELLS = 4_000_000  # the factors of all random sets are cached only if they hold no more numbers
+MAX_CACHED_CELLS = 4_000_000  # the factors of all random sets are cached only if they hold no more numbers
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrialErrors:
-    """What some training sets show, at each complexity."""
+    """Hold a model's errors on simulated sets at each complexity, as signal and noise terms."""
 
     # (sets, complexities, 3): the means of miss², miss·noise_fit and noise_fit²
     test_terms: Floats
@@ -37,22 +45,22 @@ class TrialErrors:
 
     @property
     def sets(self) -> int:
-        """How many training sets there are."""
+        """Return the number of training sets."""
         return len(self.df)
 
     def as_drawn(self, sigma: float) -> tuple[Floats, Floats]:
-        """Each set's training and conditional test error with the noise it drew: (sets, complexities)."""
+        """Return each set's training and test error under the noise it drew, each (sets, complexities)."""
         powers = np.array([1, 2 * sigma, sigma**2])
         train = np.maximum(self.train_terms @ powers, 0)
         test = np.maximum(self.test_terms @ powers, 0) + sigma**2
         return train, test
 
     def excess(self, sigma: float) -> Floats:
-        """Each set's test error less σ², expected over the noise: (sets, complexities)."""
+        """Return each set's test error less σ², averaged over the noise: (sets, complexities)."""
         return self.test_terms[..., 0] + sigma**2 * self.noise_variance
 
     def fixed_design_risk(self, sigma: float, n: int) -> Risk:
-        """The exact risk, if all the sets have the same n inputs and are tested on those."""
+        """Return the exact risk, for sets that all have the same n inputs and are tested on those inputs."""
         return exact_risk(
             bias2=self.test_terms[0, :, 0],
             df=self.df[0],
@@ -63,7 +71,7 @@ class TrialErrors:
         )
 
     def simulated_risk(self, sigma: float, n: int, weights: Floats) -> Risk:
-        """The risk over the sets, where `weights` are those of the test points."""
+        """Return the risk averaged over the sets of n points. `weights` are those of the test points."""
         miss, miss2, _ = self.point_sums / self.sets
         scatter = np.maximum(miss2 - miss**2, 0)
         return simulated_risk(
@@ -75,11 +83,14 @@ class TrialErrors:
         )
 
     def mean_miss(self) -> Floats:
-        """The mean fit less the truth: (complexities, points)."""
+        """Return the mean fit less the truth at the test points: (complexities, points)."""
         return np.asarray(self.point_sums[0] / self.sets)
 
     def pointwise(self, sigma: float, index: int, *, simulated: bool) -> tuple[Floats, Floats]:
-        """bias² and variance at each test point, for one complexity."""
+        """Return bias² and variance at each test point, for the complexity with this index.
+
+        If the risk is `simulated`, bias² is corrected for the finite number of sets.
+        """
         miss, miss2, noise_variance = self.point_sums[:, index] / self.sets
         miss2 = np.where(miss2 < ROUNDING, 0, miss2)
         bias2 = miss2
@@ -88,10 +99,13 @@ class TrialErrors:
         return bias2, miss2 - bias2 + sigma**2 * noise_variance
 
 
-def measure(
+def measure_smoother(
     smoother: CurveSmoother, truth: Curve, *, x: Floats, noise: Floats, points: Floats, weights: Floats
 ) -> TrialErrors:
-    """The errors of a smoother from inputs x to weighted test `points`, for each row of `noise`."""
+    """Return a smoother's errors on the sets with inputs x and standard normal `noise` (sets, n).
+
+    The test error is the mean over `points` (m,) with these `weights`.
+    """
     f = truth(x)
     n = x.shape[1]
     miss = smoother.predicted(f) - truth(points)
@@ -112,7 +126,7 @@ def measure(
     )
 
 
-def measure_fits(fits: Fits, y: Floats, true_values: Floats, weights: Floats) -> TrialErrors:
+def _measure_fits(fits: Fits, y: Floats, true_values: Floats, weights: Floats) -> TrialErrors:
     """Return the errors of `fits` to noisy labels y (sets, n). `true_values` are those at the test points."""
     miss = fits.predicted - true_values
     squares = miss**2
@@ -129,8 +143,8 @@ def measure_fits(fits: Fits, y: Floats, true_values: Floats, weights: Floats) ->
     )
 
 
-def joined(parts: Sequence[TrialErrors]) -> TrialErrors:
-    """The errors of all the sets in `parts`, in order."""
+def _concatenate(parts: Sequence[TrialErrors]) -> TrialErrors:
+    """Join the errors of several batches of sets, in order."""
     if len(parts) == 1:
         return parts[0]
     return TrialErrors(
@@ -144,6 +158,7 @@ def joined(parts: Sequence[TrialErrors]) -> TrialErrors:
 
 
 def _mean_products(miss: Floats, noise_fit: Floats, weights: Floats) -> Floats:
+    """Return the weighted means over the points of miss², miss·noise_fit and noise_fit², on a last axis."""
     means = np.broadcast_arrays(miss**2 @ weights, (miss * noise_fit) @ weights, noise_fit**2 @ weights)
     terms = np.stack(means, axis=-1)
     return np.where(abs(terms) < ROUNDING, 0, terms)
@@ -163,13 +178,16 @@ class CurveFits:
 def simulate_errors(
     problem: CurveProblem, model: CurveModel, sigma: float, trials: int, limits: Limits, monitor: Monitor
 ) -> TrialErrors:
-    """Return the errors on `trials` training sets. The estimates are the TrialErrors of the sets so far."""
+    """Return the model's errors on `trials` training sets, or raise InputError if that exceeds the limits.
+
+    The monitor caches the result, and is offered the TrialErrors of the sets so far as early estimates.
+    """
     _require_affordable(problem, model, trials, limits)
 
     def simulate() -> TrialErrors:
         if isinstance(model, LinearModel):
-            return _gathered(_smoother_errors(problem, model, trials, monitor), trials, monitor)
-        return _gathered(_noisy_errors(problem, model, sigma, trials), trials, monitor)
+            return _collect_batches(_smoother_errors(problem, model, trials, monitor), trials, monitor)
+        return _collect_batches(_noisy_errors(problem, model, sigma, trials), trials, monitor)
 
     sigma_key = None if isinstance(model, LinearModel) else sigma
     return monitor.cached(("curve errors", problem, model, trials, sigma_key), simulate)
@@ -197,6 +215,7 @@ def simulate_fits(
 
 
 def _require_affordable(problem: CurveProblem, model: CurveModel, trials: int, limits: Limits) -> None:
+    """Raise InputError if fitting `trials` sets would exceed the limits on work or memory."""
     cost = model.cost
     work = cost.label_work + cost.input_work if problem.random else cost.label_work
     is_bagged = isinstance(model, Trees) and model.bagged is not None
@@ -218,7 +237,7 @@ def _smoother_errors(
     for index, (x, noise) in enumerate(problem.training_sets(trials, max(BATCH_CELLS // cells_per_set, 1))):
         if index == 0 or problem.random:
             smoother = model.smoother(x, points, factor_cache)
-        yield measure(smoother, problem.truth, x=x, noise=noise, points=points, weights=weights)
+        yield measure_smoother(smoother, problem.truth, x=x, noise=noise, points=points, weights=weights)
 
 
 def _noisy_errors(
@@ -229,10 +248,10 @@ def _noisy_errors(
     rng = problem.resampling_rng()
     for x, noise in problem.training_sets(trials, max(BATCH_CELLS // model.cost.cells, 1)):
         y = problem.truth(x) + sigma * noise
-        yield measure_fits(model.fit(x, y, points, rng), y, problem.truth(points), weights)
+        yield _measure_fits(model.fit(x, y, points, rng), y, problem.truth(points), weights)
 
 
-def _gathered(batches: Iterator[TrialErrors], trials: int, monitor: Monitor) -> TrialErrors:
+def _collect_batches(batches: Iterator[TrialErrors], trials: int, monitor: Monitor) -> TrialErrors:
     """Join the errors of all batches, and report the progress and first estimates on the way."""
     monitor.progress(0, STAGE)
     parts: list[TrialErrors] = []
@@ -243,12 +262,12 @@ def _gathered(batches: Iterator[TrialErrors], trials: int, monitor: Monitor) -> 
         # Joining only when the sets have grown by a quarter keeps the copying, and the memory, in proportion.
         has_grown = len(parts) == 1 or done >= 1.25 * parts[0].sets
         if has_grown or (len(parts) - 1) * batch.point_sums.size > 4 * BATCH_CELLS:
-            parts[:] = [joined(parts)]
+            parts[:] = [_concatenate(parts)]
             if 2 <= done < trials:
                 monitor.estimate(lambda: parts[0])
         if done < trials:
             monitor.progress(done / trials, STAGE)
-    return joined(parts)
+    return _concatenate(parts)
 
 
 def _smoother_fits(
@@ -273,13 +292,13 @@ def _smoother_fits(
 
 
 def _factor_cache(problem: CurveProblem, sets: int, points: int, monitor: Monitor) -> Monitor:
-    """The monitor, unless caching every set's factors would push all else out of its cache."""
+    """Return the monitor to cache factors in: a dummy, if all sets' factors would evict everything else."""
     cells = sets * problem.n * (problem.n + points)
-    return UNMONITORED if problem.random and cells > KEPT_CELLS else monitor
+    return UNMONITORED if problem.random and cells > MAX_CACHED_CELLS else monitor
 
 
 def drawing_grid(problem: CurveProblem, model: CurveModel) -> Floats:
-    """Rising points of [−1, 1], enough to draw a fit through."""
+    """Return increasing points of [−1, 1], dense enough to draw a fit through."""
     if problem.random:
         points, _ = problem.test_points(model.polynomial_degree)  # where the mean fit is known
         return points

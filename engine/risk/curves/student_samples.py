@@ -1,4 +1,4 @@
-"""A group of people as the simulation: each fits a training set of their own, at a complexity they choose."""
+"""Bias and variance measured across a class, in which each student fits an independent training set."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ HAT_BATCH = 20  # columns of H at a time, since a smoother gives them at every c
 
 @dataclass(frozen=True, kw_only=True)
 class StudentSample:
-    """One training set, and its fit at every complexity."""
+    """Hold one student's training set, and its fit at every complexity."""
 
     x: Floats  # (n,)
     y: Floats
@@ -28,7 +28,7 @@ class StudentSample:
 
 @dataclass(frozen=True, kw_only=True)
 class GroupFits:
-    """One fit from each of several samples. Means over x are taken as the risk takes them."""
+    """Hold one fit from each student's sample, with their spread. Means over x use the risk's test points."""
 
     grid: Floats  # (m,)
     truth: Floats  # (m,)
@@ -38,21 +38,25 @@ class GroupFits:
 
     @property
     def mean(self) -> Floats:
-        """The mean fit: (m,)."""
+        """Return the mean of the fits, on the grid: (m,)."""
         return np.asarray(self.curves.mean(axis=0))
 
 
 def draw_student_sample(
     problem: CurveProblem, model: CurveModel, sigma: float, key: Sequence[int]
 ) -> StudentSample:
-    """The training set that the problem's seed and `key` name. Those of different keys are independent."""
+    """Draw a student's training set, and fit it at every complexity.
+
+    `key` identifies the student. The same key and seed give the same set, and other keys give independent
+    sets.
+    """
     seed = np.random.SeedSequence(problem.seed, spawn_key=tuple(key)).generate_state(1, np.uint64)[0]
-    own = replace(problem, seed=int(seed))
-    x, noise = next(own.training_sets(1, batch=1))
+    students_problem = replace(problem, seed=int(seed))
+    x, noise = next(students_problem.training_sets(1, batch=1))
     y = problem.truth(x) + sigma * noise
     grid = drawing_grid(problem, model)
     points, _ = problem.test_points(model.polynomial_degree)
-    fits = model.fit(x, y, np.concatenate([grid, points]), own.resampling_rng())
+    fits = model.fit(x, y, np.concatenate([grid, points]), students_problem.resampling_rng())
     curves, tested = np.split(fits.predicted[0], [len(grid)], axis=1)
     train = np.mean((fits.fitted[0] - y) ** 2, axis=1)
     return StudentSample(x=x[0], y=y[0], grid=grid, curves=curves, tested=tested, train=train)
@@ -61,7 +65,7 @@ def draw_student_sample(
 def group_fits(
     problem: CurveProblem, model: CurveModel, samples: Sequence[StudentSample], chosen: Ints
 ) -> GroupFits:
-    """The fits of one or more samples, each at the complexity whose index `chosen` holds for it."""
+    """Collect one fit from each of the `samples`, where `chosen[i]` is the index of sample i's complexity."""
     points, weights = problem.test_points(model.polynomial_degree)
     pairs = list(zip(samples, chosen, strict=True))
     tested = np.array([sample.tested[index] for sample, index in pairs])
@@ -76,15 +80,19 @@ def group_fits(
 
 
 def group_variance(problem: CurveProblem, model: CurveModel, samples: Sequence[StudentSample]) -> Floats:
-    """The variance among two or more samples' fits, at each complexity. It expects the risk's variance."""
+    """Return the variance among the fits of two or more samples, at each complexity.
+
+    This is an unbiased estimate of the variance term of the risk.
+    """
     _, weights = problem.test_points(model.polynomial_degree)
     return np.asarray(np.var([sample.tested for sample in samples], axis=0, ddof=1) @ weights)
 
 
 def group_variance_sd(model: CurveModel, sigma: float, index: int, samples: int) -> float:
-    """The standard deviation of `group_variance` at one complexity, where the risk is exact.
+    """Return the standard deviation of `group_variance` over groups of `samples` students.
 
-    The fits have covariance C = σ²HHᵀ at the n inputs, so it is √(2 tr C² / (samples − 1)) / n.
+    `index` picks the complexity. The design must be fixed and the model linear. The fits then have covariance
+    C = σ²HHᵀ at the n inputs, so the result is √(2 tr C² / (samples − 1)) / n.
     """
     assert isinstance(model, LinearModel)
     x = even_inputs(model.n)

@@ -19,7 +19,7 @@ BATCH_CELLS = 60_000  # trees × n grown at once: few enough to stay in the proc
 
 @dataclass(frozen=True, kw_only=True)
 class _Cuts:
-    """The places where the trees of a batch can be cut: before, between and after each tree's points.
+    """List where the trees of a batch can be cut: before, between and after each tree's points.
 
     A node is the run of points between two cuts of one tree. Each array has an entry for each cut.
     """
@@ -77,7 +77,10 @@ def fit_trees(x: Floats, y: Floats, counts: Ints, points: Floats, max_depth: int
 
 
 def _cuts(x: Floats, y: Floats, counts: Ints, points: Floats) -> _Cuts:
-    """List the cuts of every tree, leaving out the points that its sample lacks."""
+    """List the cuts of every tree, leaving out the inputs that its bootstrap sample lacks.
+
+    The arguments are those of `fit_trees`, with `points` sorted.
+    """
     sets, trees, n = counts.shape
     m = points.shape[1]
     # Each point has the cut before it. One more point, of no weight, has the cut that ends the tree.
@@ -113,8 +116,9 @@ def _cuts(x: Floats, y: Floats, counts: Ints, points: Floats) -> _Cuts:
 def _grow(cuts: _Cuts, shape: tuple[int, ...], max_depth: int, least_gain: float) -> tuple[Floats, Floats]:
     """Grow the trees, and return the sum of each set's trees at every depth.
 
-    `shape` is (sets, m). The first array, (depths, sets, m + 1), holds the jump in that sum just before each
-    point to predict at. The second, (depths, sets), holds the number of leaves.
+    `shape` is (sets, m). A node is split only if its mean squared error falls by more than `least_gain`. The
+    first array, (depths, sets, m + 1), holds the jump in the sum just before each point to predict at. The
+    second, (depths, sets), holds the number of leaves.
     """
     sets, m = shape
     jumps = np.zeros((max_depth + 1, sets * (m + 1)))
@@ -147,7 +151,8 @@ def _grow(cuts: _Cuts, shape: tuple[int, ...], max_depth: int, least_gain: float
 def _best_cuts(cuts: _Cuts, low: Ints, high: Ints, means: Floats) -> tuple[Ints, Floats]:
     """Return the best cut inside each node, and its gain: the fall in the node's mean squared error.
 
-    If the labels left of a cut exceed the node's mean by e in all, the gain is e²/(n_left · n_right).
+    Node i runs from cut `low[i]` to cut `high[i]`, and has the mean label `means[i]`. If the labels left of a
+    cut exceed that mean by e in all, the gain is e²/(n_left · n_right).
     """
     sizes = high - low - 1
     starts = np.cumsum(sizes) - sizes

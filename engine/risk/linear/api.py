@@ -52,12 +52,12 @@ class LinearRisk(MethodRisk):
 
     @property
     def estimation(self) -> Floats:
-        """What `approximation` leaves of the excess risk."""
+        """Return the estimation error: the excess risk less the approximation error."""
         return self.excess - self.approximation
 
     @property
     def approximation_is_bound(self) -> bool:
-        """Whether `approximation` is only a bound from above, because an exact search would be slow."""
+        """Return whether `approximation` is only an upper bound, because an exact search would be slow."""
         if isinstance(self.method, LinearSmoother) or self.method.penalised:
             return False
         design = self.problem.design
@@ -67,7 +67,10 @@ class LinearRisk(MethodRisk):
 
     @property
     def splits_agree(self) -> Bools:
-        """Where bias² is known to equal `approximation`: the mean fit is the best in the method's class."""
+        """Return a mask of the complexities at which bias² is known to equal the approximation error.
+
+        There the mean fit is the best model in the method's class.
+        """
         equal = np.asarray(abs(self.bias2 - self.approximation) <= 1e-9 * self.excess)
         if self.trials == 0:
             return equal
@@ -77,7 +80,10 @@ class LinearRisk(MethodRisk):
 
     @property
     def splits_differ(self) -> Bools:
-        """Where bias² and `approximation` differ by more than rounding or simulation noise could."""
+        """Return a mask of the complexities at which bias² and the approximation error clearly differ.
+
+        The gap must exceed both rounding error and simulation noise.
+        """
         if self.trials == 0:
             return ~self.splits_agree
         if self.trials < MIN_TRIALS_TO_COMPARE:
@@ -91,7 +97,7 @@ class LinearRisk(MethodRisk):
 
     @property
     def least_squares_is_infinite(self) -> bool:
-        """Whether least squares on all columns has an infinite expected test error here."""
+        """Return whether least squares on all columns has an infinite expected test error on this problem."""
         design = self.problem.design
         return design.random and self.sigma > 0 and theory.has_infinite_mean(design.n, design.d)
 
@@ -132,23 +138,27 @@ def linear_risk(
     design : str
         "fixed" draws X once, and tests on it. "random" draws X for each training set, and tests on new rows.
     n, d : int
-        The shape of X.
+        The numbers of rows and columns of X.
     sigma : float
         The noise's standard deviation σ.
-    signal, sparsity : float, int
-        θ* has length `signal`, shared equally by its first `sparsity` entries.
+    signal : float
+        The length ‖θ*‖ of the true coefficients.
     decay : float
         Column j has variance j^−decay.
     correlation : float
         Columns i and j have this correlation to the power |i − j|. It is from −0.999 to 0.999.
-    lam, s_min, s_max, s_step : float
-        One penalty λ; or else each λ = 2^s, with s from `s_max` down to `s_min`.
+    sparsity : int
+        How many entries of θ* are not 0. They are the first ones, and are equal.
+    lam : float, optional
+        A single penalty λ, in place of the grid.
+    s_min, s_max, s_step : float
+        The grid of penalties λ = 2^s, with s from `s_max` down to `s_min` in steps of `s_step`.
     delta : float
         The excess risk that `samples_needed` aims at.
     trials : int
         How many training sets to simulate.
     seed : int
-        Which random draw to use.
+        The seed of the simulated inputs and noise.
 
     Returns
     -------
@@ -211,6 +221,7 @@ def linear_risk(
 
 
 def _approximation(problem: LinearProblem, method: Method, risk: MethodRisk, monitor: Monitor) -> Floats:
+    """Return the approximation error at each complexity: the least excess risk in the method's class."""
     if method.shrinks:  # neither a penalty nor stopping early rules out any θ
         return np.zeros(len(risk.complexity))
     if risk.subspace_error is not None:
@@ -221,4 +232,5 @@ def _approximation(problem: LinearProblem, method: Method, risk: MethodRisk, mon
 
 
 def _is_searched_exactly(problem: LinearProblem, method: Method) -> bool:
+    """Return whether the approximation error comes from best subset, and not from a greedy upper bound."""
     return method is SUBSET or is_quick_to_search(problem)

@@ -15,7 +15,7 @@ MAX_SEARCHED_SUBSETS = 20_000
 
 
 def is_quick_to_search(problem: LinearProblem) -> bool:
-    """Whether the best k columns for the noiseless labels are quick to find exactly."""
+    """Return whether an exact search for the best k columns for the noiseless labels would be quick."""
     n, d = problem.design.n, problem.design.d
     if problem.design.random and not problem.design.correlation:
         return True
@@ -24,7 +24,10 @@ def is_quick_to_search(problem: LinearProblem) -> bool:
 
 
 def sparse_approximation(problem: LinearProblem, *, exact: bool, monitor: Monitor = UNMONITORED) -> Floats:
-    """The least excess risk of a θ with k = 1..d non-zero entries; unless `exact`, a bound from above."""
+    """Return the least excess risk of a θ with k non-zero entries, for k = 1..d: (d,).
+
+    Unless `exact`, greedy searches replace best subset, and the result is an upper bound.
+    """
     design = problem.design
     if design.random and not design.correlation:
         return tail_sums(problem.contributions)  # the columns are independent, and the strongest come first
@@ -39,7 +42,10 @@ def sparse_approximation(problem: LinearProblem, *, exact: bool, monitor: Monito
 
 
 def subspace_approximation(problem: LinearProblem, directions: Floats) -> Floats:
-    """The least excess risk, in random design, of a θ along the first k = 1..d of `directions` (d, r)."""
+    """Return the least random-design excess risk of a θ in the span of the first k `directions` (d, r).
+
+    The result (d,) has an entry for each k = 1..d.
+    """
     basis, _ = np.linalg.qr(problem.design.whitened(directions.T).T)
     truth = problem.design.whitened(problem.theta)
     coordinates = truth @ basis

@@ -1,4 +1,4 @@
-"""One training set, looked at closely: its singular directions, its fits, and the loss that they descend."""
+"""Diagnostics of one simulated training set: its singular directions, coefficient paths and loss contours."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ REDRAWN_CELLS = 2_000_000  # the most coefficients that are kept of the fits to 
 
 @dataclass(frozen=True, kw_only=True)
 class PathLengths:
-    """How the fits along a path compare with the truth and with least squares. Arrays are (complexities,)."""
+    """Hold the norm of each fit on a path, and its distances from θ* and least squares: (complexities,)."""
 
     norms: Floats  # ‖θ̂‖
     from_truth: Floats  # ‖θ̂ − θ*‖
@@ -29,7 +29,7 @@ class PathLengths:
 
 @dataclass(frozen=True, kw_only=True)
 class RidgeMinimum:
-    """Ridge's objective J at its solution θ̂. Its Hessian is XᵀX/n + λI."""
+    """Hold the value, gradient and curvature of ridge's objective at its solution."""
 
     lam: float
     objective: float
@@ -39,37 +39,38 @@ class RidgeMinimum:
 
     @property
     def least_curvature(self) -> float:
-        """The Hessian's least eigenvalue."""
+        """Return the Hessian's least eigenvalue."""
         return self.least_eigenvalue + self.lam
 
     @property
     def largest_curvature(self) -> float:
-        """The Hessian's largest eigenvalue."""
+        """Return the Hessian's largest eigenvalue."""
         return self.largest_eigenvalue + self.lam
 
 
 @dataclass(frozen=True, kw_only=True)
 class LossPlane:
-    """The loss ‖y − Xθ‖²/2n in a plane through one fit, as a quadratic in the plane's two coordinates.
+    """Hold the loss ‖y − Xθ‖²/2n in a plane through one fit, as a quadratic in the plane's two coordinates.
 
-    With one column, the plane is a line, and each 2 below is 1.
+    With one column, the plane is a line, and each 2 in the shapes below is 1.
     """
 
-    columns: tuple[int, ...]  # those of the coordinates; none for the flattest and steepest directions
+    columns: tuple[int, ...]  # the columns that are the axes; empty if those are singular directions
     path: Floats  # the coordinates of the fit at each complexity, (complexities, 2)
-    truth: Floats  # and of θ*, (2,)
-    bottom: Floats  # where the loss is least in the plane; on a level floor, the point nearest 0
+    truth: Floats  # the coordinates of θ*, (2,)
+    bottom: Floats  # the minimiser of the loss in the plane; of several, the one nearest 0
     hessian: Floats  # (2, 2)
 
     def rise(self, points: Floats) -> Floats:
-        """Return how far the loss at each point (…, 2) lies above the bottom."""
+        """Return how far the loss at each point (…, 2) lies above its minimum in the plane."""
         offsets = points - self.bottom
         return np.asarray(np.maximum(np.vecdot(offsets @ self.hessian, offsets), 0) / 2)
 
     def contour(self, rise: float, reach: float) -> Floats:
-        """Return the ellipse (2, points) on which the loss is `rise` above the bottom.
+        """Return the ellipse (2, points) on which the loss is `rise` above its minimum in the plane.
 
-        A semi-axis longer than `reach`, as along a level floor, is cut to that length.
+        A semi-axis longer than `reach`, as along a direction in which the loss is flat, is cut to that
+        length.
         """
         curvatures, axes = np.linalg.eigh(self.hessian)
         lengths = np.sqrt(2 * rise / np.maximum(curvatures, max(2 * rise / reach**2, 1e-300)))
@@ -79,7 +80,7 @@ class LossPlane:
 
 @dataclass(frozen=True)
 class ExampleSet:
-    """The design's example X = U diag(s) Vᵀ, with the first trial's noise in its labels."""
+    """Hold one training set to examine: the fixed design's X = U diag(s) Vᵀ, with the first trial's noise."""
 
     problem: LinearProblem
     sigma: float
@@ -87,65 +88,68 @@ class ExampleSet:
 
     @classmethod
     def draw(cls, problem: LinearProblem, sigma: float, monitor: Monitor = UNMONITORED) -> "ExampleSet":
-        """Draw and factorise the problem's example."""
+        """Draw the problem's example X and factorise it, for labels with noise level `sigma`."""
         svd = example_factors(problem.design, RIDGE, monitor)
         assert isinstance(svd, ThinSVD)
         return cls(problem, sigma, svd)
 
     @property
     def signal(self) -> Floats:
-        """|⟨v_j, θ*⟩|: the truth's part of least squares along each singular direction, (r,)."""
+        """Return |⟨v_j, θ*⟩|, the size of the true coefficients along each singular direction: (r,)."""
         return abs(self.problem.theta @ self.svd.directions)
 
     @property
     def noise(self) -> Floats:
-        """σ/s_j: the standard deviation of least squares along each singular direction, (r,)."""
+        """Return σ/s_j, the standard deviation of least squares along each singular direction: (r,)."""
         return self.sigma / self.svd.singular
 
     @property
     def signal_norm2(self) -> float:
-        """The signal's part of E‖θ̂‖² for least squares."""
+        """Return the signal's part of E‖θ̂‖² for least squares."""
         return float(np.sum(self.signal**2))
 
     @property
     def noise_norm2(self) -> float:
-        """The noise's part of E‖θ̂‖² for least squares."""
+        """Return the noise's part of E‖θ̂‖² for least squares."""
         return float(np.sum(self.noise**2))
 
     @property
     def expected_norm2(self) -> float:
-        """E‖θ̂‖² for least squares, over the noise."""
+        """Return E‖θ̂‖² for least squares, averaged over the noise."""
         return self.signal_norm2 + self.noise_norm2
 
     @property
     def effective_dimension(self) -> float:
-        """Σ s_j²/s₁²: the number of directions, each weighted by how much X varies along it."""
+        """Return Σ s_j²/s₁²: the number of directions, each weighted by how much X varies along it."""
         return float(np.sum((self.svd.singular / self.svd.singular[0]) ** 2))
 
     def simulated_norm2(self, draws: int, monitor: Monitor = UNMONITORED) -> tuple[float, float]:
-        """The mean of ‖θ̂‖² for least squares over `draws` of the noise, and its standard error."""
+        """Return the mean of ‖θ̂‖² for least squares over `draws` of the noise, and its standard error."""
         errors = noise_coordinates(self.problem.design, RIDGE, draws, monitor) * self.noise
         norms2 = np.sum((self.problem.theta @ self.svd.directions + errors) ** 2, axis=1)
         return float(norms2.mean()), float(standard_error(norms2))
 
     def gains(self, method: Method, complexity: Floats, index: int) -> Floats:
-        """The gain in each direction: 1 for least squares, NaN for a method that does not act along them."""
+        """Return the share of least squares that the fit at `complexity[index]` keeps in each direction.
+
+        The shares (r,) are 1 for OLS, and NaN for any other method that does not act along those directions.
+        """
         if acts_along_svd(method):
             return np.array(method.gains(self.svd, complexity)[index])
         return np.full(len(self.svd.singular), 1.0 if method is OLS else np.nan)
 
     def ridge_gain_curve(self, lam: float, singular: Floats) -> Floats:
-        """The gain s²/(s² + nλ) that ridge would give a direction of each `singular` value."""
+        """Return the shrinkage factor s²/(s² + nλ) that ridge would give each `singular` value s."""
         return ThinSVD(self.svd.basis, singular, self.svd.directions).ridge_gains(np.array([lam])).ravel()
 
     def descent_gain_curve(self, steps: float, singular: Floats) -> Floats:
-        """Return the gain that descent would give a direction of each `singular` value, up to the largest."""
+        """Return the shrinkage factor of each `singular` value s ≤ s₁ after `steps` of gradient descent."""
         values = np.append(self.svd.singular[0], singular)
         return ThinSVD(self.svd.basis, values, self.svd.directions).descent_gains(np.array([steps]))[0, 1:]
 
     @property
     def step_size(self) -> float:
-        """The step size η = n/s₁² of gradient descent. t steps act much as ridge with λ = 1/(ηt)."""
+        """Return the step size η = n/s₁² of gradient descent."""
         return float(self.problem.design.n / self.svd.singular[0] ** 2)
 
     def equivalent_penalty(self, steps: float) -> float:
@@ -153,7 +157,7 @@ class ExampleSet:
         return 1 / (self.step_size * steps)
 
     def data(self, monitor: Monitor = UNMONITORED) -> tuple[Floats, Floats]:
-        """X (n, d) and y (n,)."""
+        """Return the inputs X (n, d) and the noisy labels y (n,)."""
 
         def draw() -> tuple[Floats, Floats]:
             X = self.problem.design.example()
@@ -162,16 +166,11 @@ class ExampleSet:
         return monitor.cached(("linear example", self.problem, self.sigma), draw)
 
     def path(self, method: Method, lams: Floats, monitor: Monitor = UNMONITORED) -> Floats:
-        """The method's θ̂ at each complexity: (complexities, d)."""
-        design = self.problem.design
+        """Return the method's θ̂ on this set at each complexity: (complexities, d)."""
 
         def fit() -> Floats:
-            X, y = self.data(monitor)
-            if isinstance(method, LinearSmoother):
-                path = method.solve(example_factors(design, method, monitor), y[:, None], lams)
-            else:
-                path = method.path(X, y[:, None], lams, design.seed, monitor)
-            return path.coefficients[:, :, 0]
+            _, y = self.data(monitor)
+            return self._coefficients(method, y[:, None], lams, monitor)[:, :, 0]
 
         return monitor.cached(("linear example path", self.problem, method, lams.tobytes(), self.sigma), fit)
 
@@ -188,23 +187,27 @@ class ExampleSet:
         def fit() -> Floats:
             X, _ = self.data(monitor)
             Y = (X @ self.problem.theta + self.sigma * design.noise_batch(range(sets))).T
-            if isinstance(method, LinearSmoother):
-                path = method.solve(example_factors(design, method, monitor), Y, lams)
-            else:
-                path = method.path(X, Y, lams, design.seed, monitor)
-            return path.coefficients.transpose(2, 0, 1)
+            return self._coefficients(method, Y, lams, monitor).transpose(2, 0, 1)
 
         key = ("linear redrawn paths", self.problem, method, lams.tobytes(), self.sigma, sets)
         return monitor.cached(key, fit)
 
+    def _coefficients(self, method: Method, Y: Floats, lams: Floats, monitor: Monitor) -> Floats:
+        """Fit each column of Y (n, targets) to the example's X, and return θ̂ (complexities, d, targets)."""
+        design = self.problem.design
+        if isinstance(method, LinearSmoother):
+            return method.solve(example_factors(design, method, monitor), Y, lams).coefficients
+        X, _ = self.data(monitor)
+        return method.path(X, Y, lams, design.seed, monitor).coefficients
+
     def loss_plane(
         self, method: Method, lams: Floats, index: int, monitor: Monitor = UNMONITORED
     ) -> LossPlane:
-        """Return the loss in a plane through the method's fit at one complexity.
+        """Return the loss in a plane through the method's fit at the complexity with this index.
 
-        Ridge and descent act on each singular direction by itself, so past two columns the plane is that of
-        the flattest and the steepest, and its bowl is the same at every complexity. The lasso's diamond needs
-        the plane of two columns, where the bowl moves as the other coefficients do.
+        Ridge and descent act on each singular direction separately, so past two columns the plane is that of
+        the flattest and the steepest, and the contours are the same at every complexity. The lasso's diamond
+        needs the plane of two columns, where the contours move as the other coefficients do.
         """
         X, y = self.data(monitor)
         n, d = X.shape
@@ -241,7 +244,7 @@ class ExampleSet:
         return np.asarray(rest / np.linalg.norm(rest))
 
     def lengths(self, path: Floats, monitor: Monitor = UNMONITORED) -> PathLengths:
-        """The lengths of the fits in `path` (complexities, d), and their distances from θ* and X⁺y."""
+        """Return the norms of the fits in `path` (complexities, d), and their distances from θ* and X⁺y."""
         least_squares = self.path(RIDGE, np.zeros(1), monitor)[0]
         least_squares_norm = float(np.linalg.norm(least_squares))
         gaps = np.linalg.norm(path - least_squares, axis=1)
@@ -253,7 +256,7 @@ class ExampleSet:
         )
 
     def ridge_minimum(self, lams: Floats, index: int, monitor: Monitor = UNMONITORED) -> RidgeMinimum:
-        """Ridge's objective at its solution for one of the penalties."""
+        """Evaluate ridge's objective, gradient and curvature at its solution for λ = `lams[index]`."""
         X, y = self.data(monitor)
         n, d = X.shape
         lam = float(lams[index])

@@ -1,4 +1,4 @@
-"""A linear smoother on the one X of a fixed design: its exact risk, and a simulation to check that by."""
+"""The exact risk of a linear smoother in fixed design, and a simulation to compare with it."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from engine.risk.linear.problem import Design, LinearProblem, trial_batches
 
 
 def example_factors(design: Design, method: LinearSmoother, monitor: Monitor) -> Factors:
-    """The method's factors of the design's example X, computed once."""
+    """Return the method's factorisation of the fixed design's X, which the monitor caches."""
     key = ("linear factors", replace(design, random=False), method.factorise)
     return monitor.cached(key, lambda: method.factorise(design.example(), design.seed))
 
@@ -20,7 +20,7 @@ def example_factors(design: Design, method: LinearSmoother, monitor: Monitor) ->
 def exact_smoother_risk(
     problem: LinearProblem, method: LinearSmoother, lams: Floats, sigma: float, monitor: Monitor
 ) -> Risk:
-    """The method's risk at each complexity, with the noise integrated exactly."""
+    """Return the method's fixed-design risk at each complexity, averaged exactly over the noise."""
     factors = example_factors(problem.design, method, monitor)
     f = problem.design.example() @ problem.theta
     risk = smoother_risk(factors.basis, method.gains(factors, lams), f, sigma)
@@ -38,7 +38,7 @@ def simulated_test_error(
     trials: int,
     monitor: Monitor,
 ) -> tuple[Floats, Floats]:
-    """The method's test error found by drawing the noise `trials` times, and its standard error."""
+    """Return the mean test error at each complexity over `trials` noise draws, and its standard error."""
     design = problem.design
     factors = example_factors(design, method, monitor)
     gains = method.gains(factors, lams)
@@ -52,7 +52,7 @@ def simulated_test_error(
 
 
 def noise_coordinates(design: Design, method: LinearSmoother, trials: int, monitor: Monitor) -> Floats:
-    """Each trial's noise, of variance 1, in the basis of the method's `example_factors`: (trials, rank)."""
+    """Return each trial's standard normal noise in the basis of the method's factors of X: (trials, rank)."""
 
     def project() -> Floats:
         basis = example_factors(design, method, monitor).basis

@@ -1,4 +1,7 @@
-"""Least squares on all columns at many sizes (n, d), with the truth inside the model at each."""
+"""Learning curves: the risk of least squares as the number of rows n or of columns d grows.
+
+A "size" is a pair (n, d). Each size uses all its columns, and its model contains the truth.
+"""
 
 import math
 from collections.abc import Sequence
@@ -18,7 +21,7 @@ Size = tuple[int, int]  # (n, d)
 
 @dataclass(frozen=True, kw_only=True)
 class SizeRisk(Risk):
-    """A simulated Risk with an entry for each of `sizes`."""
+    """Hold the simulated Risk of least squares, with an entry for each (n, d) in `sizes`."""
 
     sizes: Sequence[Size]
     median: Floats  # of the trials' test errors
@@ -26,22 +29,22 @@ class SizeRisk(Risk):
     trials: int  # simulated so far
 
     def strays_from(self, excess: float, index: int) -> bool:
-        """Whether the simulated excess at one size lies more than three standard errors from `excess`."""
+        """Return whether the excess risk at `sizes[index]` is over three standard errors from `excess`."""
         simulated = self.excess[index]
         margin = 3 * self.test_se[index]
         return bool(abs(simulated - excess) > margin > 1e-9 * simulated)
 
 
 def excess_by_formula(problem: LinearProblem, sigma: float, size: Size) -> float:
-    """The excess risk of least squares at one size: infinite if its mean is, NaN without a formula."""
+    """Return the excess risk of least squares at one size (n, d): infinite if its mean is, NaN if unknown."""
     n, d = size
     norm2 = problem.signal**2 if problem.design.is_isotropic else math.nan
     return theory.least_squares_excess(n, d, sigma, random=problem.design.random, norm2=norm2)
 
 
 def is_affordable(sizes: Sequence[Size], trials: int, *, random: bool, limits: Limits) -> bool:
-    """Whether the memory and work of `size_risk` are within the limits."""
-    rows, columns = _largest(sizes)
+    """Return whether `size_risk` at these sizes (n, d) would stay within the limits on memory and work."""
+    rows, columns = _largest_size(sizes)
     cells = max(4 * rows * columns, 6 * trials * len(sizes))
     numbers_drawn = rows * columns if random else rows
     trial_work = 200.0 * numbers_drawn + sum(10.0 * n * d for n, d in sizes)
@@ -58,11 +61,12 @@ def size_risk(
     trials: int,
     monitor: Monitor = UNMONITORED,
 ) -> SizeRisk:
-    """The risk at each size over `trials` sets, with an estimate after each batch of them.
+    """Simulate the risk of least squares at each size (n, d), over `trials` training sets.
 
-    Each size takes the first rows and columns of the same draws, so that the curve is smooth.
+    Each size takes the first rows and columns of the same draws, so that the curve is smooth. The monitor is
+    offered an early SizeRisk after each batch of sets.
     """
-    rows, columns = _largest(sizes)
+    rows, columns = _largest_size(sizes)
     design = replace(problem.design, n=rows, d=columns)
     problem = replace(problem, design=design)
 
@@ -77,12 +81,12 @@ def size_risk(
     return monitor.cached(("linear sizes", problem, tuple(sizes), trials), simulate).risk(sigma)
 
 
-def _largest(sizes: Sequence[Size]) -> Size:
+def _largest_size(sizes: Sequence[Size]) -> Size:
     return max(n for n, _ in sizes), max(d for _, d in sizes)
 
 
 class _Totals:
-    """The trials so far. Least squares is linear in y, so signal and noise are fitted apart, for any σ."""
+    """Accumulate the errors of the trials so far. Signal and noise are fitted apart, to serve every σ."""
 
     def __init__(self, problem: LinearProblem, sizes: Sequence[Size], trials: int) -> None:
         self.problem = problem
@@ -92,7 +96,7 @@ class _Totals:
         self.signal_excess = np.zeros((trials, len(sizes)))
         self.noise_excess = np.zeros((trials, len(sizes)))  # per σ²
         self.noise_train = np.zeros((trials, len(sizes)))
-        self.miss_sum = np.zeros((len(sizes), problem.design.d))  # of θ̂ − θ*, without noise
+        self.error_sum = np.zeros((len(sizes), problem.design.d))  # of θ̂ − θ*, without noise
 
     def add(self, batch: range, monitor: Monitor) -> None:
         """Fit the next batch of trials at every size."""
@@ -109,7 +113,7 @@ class _Totals:
         self.count = batch.stop
 
     def _fit(self, X: Floats, noise: Floats, trials: slice, index: int) -> None:
-        """Record the errors of these trials at size number `index`."""
+        """Fit X (sets, n, d) at `sizes[index]`, and record the errors of these `trials`."""
         design = self.problem.design
         _, n, d = X.shape
         if not design.random:
@@ -128,14 +132,14 @@ class _Totals:
             if n < d:  # part of θ* is missed, which only new inputs reveal
                 misses = fits[:, :, 1] - theta
                 self.signal_excess[trials, index] = design.mean_square(misses)
-                self.miss_sum[index, :d] += misses.sum(axis=0)
+                self.error_sum[index, :d] += misses.sum(axis=0)
         if n > d:
             self.noise_train[trials, index] = np.mean((noise - X @ noise_fit) ** 2, axis=1).ravel()
 
     def risk(self, sigma: float) -> SizeRisk:
-        """The risk over the trials so far, of which there are two or more."""
+        """Return the risk at noise level `sigma` over the trials so far, which must be two or more."""
         done = self.count
-        raw_bias2 = self.problem.design.mean_square(self.miss_sum / done)
+        raw_bias2 = self.problem.design.mean_square(self.error_sum / done)
         excess = self.signal_excess[:done] + sigma**2 * self.noise_excess[:done]
         risk = simulated_risk(
             excess=excess,
@@ -156,7 +160,7 @@ class _Totals:
 
 
 def _least_norm(X: Floats, Y: Floats) -> Floats:
-    """X⁺Y for a stack of Gaussian X (sets, n, d), which have full rank."""
+    """Return X⁺Y for a stack of Gaussian matrices X (sets, n, d), which have full rank."""
     _, n, d = X.shape
     if n == d:
         return np.asarray(np.linalg.solve(X, Y), float)

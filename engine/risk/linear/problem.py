@@ -7,14 +7,17 @@ import numpy as np
 
 from engine.arrays import Floats
 
-# Random streams, beside the seed's own for the example and stream 1 for a sketch.
+# The numbers of random streams. The example X uses the bare seed, and a sketch uses stream 1.
 INPUT_STREAM = 2
 NOISE_STREAM = 3
 
 
 @dataclass(frozen=True, kw_only=True)
 class Design:
-    """How the inputs are drawn. Each trial has its own random stream, so no result depends on batching."""
+    """Draw the inputs X and the noise of each trial (a simulated training set).
+
+    Each trial has its own random stream, so no result depends on how the trials are batched.
+    """
 
     n: int
     d: int
@@ -25,19 +28,20 @@ class Design:
 
     @cached_property
     def variances(self) -> Floats:
-        """Each column's variance, (d,)."""
+        """Return each column's variance: (d,)."""
         return np.arange(1.0, self.d + 1) ** -self.decay
 
     @property
     def is_isotropic(self) -> bool:
-        """Whether Σ is the identity."""
+        """Return whether the covariance Σ is the identity."""
         return self.decay == 0 and self.correlation == 0
 
     @cached_property
     def root(self) -> Floats:
-        """The upper triangular R (d, d) with RᵀR = Σ, so that X = ZR for standard normal Z.
+        """Return the upper triangular R (d, d) with RᵀR = Σ, so that X = ZR for standard normal Z.
 
-        Each column is ρ times the one before, plus noise that keeps its variance at 1; then it is scaled.
+        Each column of X is ρ times the one before, plus noise that keeps its variance at 1; then it is
+        scaled.
         """
         columns = np.arange(self.d)
         root = np.triu(self.correlation ** abs(columns - columns[:, None]))
@@ -58,19 +62,19 @@ class Design:
         return np.asarray(np.vecdot(whitened, whitened))
 
     def example(self) -> Floats:
-        """The X (n, d) of the fixed design, which also stands for a typical set of the random one."""
+        """Return the X (n, d) of the fixed design, which a random design shows as a typical set."""
         return self._draw(np.random.default_rng(self.seed))
 
     def inputs(self, trial: int) -> Floats:
-        """A trial's X, (n, d)."""
+        """Return the X (n, d) of the trial with this index."""
         return self._draw(self._rng(INPUT_STREAM, trial)) if self.random else self.example()
 
     def condensed(self, trial: int) -> Floats:
-        """A trial's X in min(n, d) rows, which give the same XᵀX/rows: all that a fit needs of it."""
+        """Return a trial's X reduced to min(n, d) rows with the same XᵀX/rows, which is all a fit needs."""
         return np.asarray(self.condensed_batch(range(trial, trial + 1))[0])
 
     def condensed_batch(self, trials: range) -> Floats:
-        """The `condensed` X of several trials: (trials, min(n, d), d).
+        """Return the `condensed` X of several trials: (trials, min(n, d), d).
 
         Rotating Gaussian rows leaves a triangle of independent entries (Bartlett's decomposition). So a
         random design draws that triangle directly, and costs the same at any n.
@@ -95,15 +99,18 @@ class Design:
 
     @property
     def condensed_share(self) -> float:
-        """The share of the noise's variance in a condensed set's rows. No fit can take up any of the rest."""
+        """Return min(d/n, 1), the share of the noise's variance that lies in the `condensed` rows.
+
+        The rest of the noise is orthogonal to X, so it changes no fit.
+        """
         return min(self.d / self.n, 1)
 
     def noise(self, trial: int, rows: int) -> Floats:
-        """A trial's noise, of variance 1: (rows,)."""
+        """Return the standard normal noise (rows,) of the trial with this index."""
         return self._rng(NOISE_STREAM, trial).standard_normal(rows)
 
     def noise_batch(self, trials: range) -> Floats:
-        """The noise of several trials: (trials, n)."""
+        """Return the standard normal noise of several trials: (trials, n)."""
         return np.array([self.noise(trial, self.n) for trial in trials])
 
     def _rng(self, stream: int, trial: int) -> np.random.Generator:
@@ -121,7 +128,10 @@ class Design:
 
 @dataclass(frozen=True, kw_only=True)
 class LinearProblem:
-    """A design and a truth. σ is kept apart, since what a linear smoother does is known for all σ at once."""
+    """Hold a design and the true coefficients θ*.
+
+    The noise level σ is not included, so that a linear smoother's cached results serve every σ.
+    """
 
     design: Design
     signal: float  # ‖θ*‖
@@ -129,21 +139,24 @@ class LinearProblem:
 
     @cached_property
     def theta(self) -> Floats:
-        """The true coefficients θ*, (d,)."""
+        """Return the true coefficients θ*: (d,)."""
         count = min(self.sparsity, self.design.d)
         return np.where(np.arange(self.design.d) < count, self.signal / np.sqrt(count), 0.0)
 
     @cached_property
     def contributions(self) -> Floats:
-        """The variance of the noiseless labels that each column explains beyond the earlier ones, (d,)."""
+        """Return the variance of Xθ* that each column explains beyond the earlier ones: (d,)."""
         return self.design.whitened(self.theta) ** 2
 
     def without_rounding(self, errors: Floats) -> Floats:
-        """Squared errors, with 0 for those that are only the rounding of the labels."""
+        """Return a copy of the squared `errors`, with 0 for any that is only rounding error in the labels."""
         return np.where(errors > 1e-22 * self.contributions.sum(), errors, 0)
 
 
 def trial_batches(trials: int, cells: int) -> list[range]:
-    """The trials in runs of at most a thousand, and of about a million numbers at `cells` each."""
+    """Split the trials into batches of at most a thousand trials and about a million numbers.
+
+    `cells` is how many numbers one trial needs.
+    """
     size = max(1, 1_000_000 // (cells + 1000))
     return [range(start, min(start + size, trials)) for start in range(0, trials, size)]

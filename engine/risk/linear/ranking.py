@@ -1,4 +1,4 @@
-"""Every method on the same problem, each at its best complexity."""
+"""Rank the linear methods on one problem by their excess risk, each at its best complexity."""
 
 import math
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from engine.selection.minimum import is_still_falling
 
 @dataclass(frozen=True, kw_only=True)
 class RankedFit:
-    """One method at one complexity."""
+    """Hold the bias² and variance of one method at one complexity."""
 
     method: Method
     complexity: float
@@ -26,23 +26,26 @@ class RankedFit:
     excess_se: float
     is_baseline: bool  # least squares on all columns, whatever its best would be
     is_unsteady: bool  # whether rare training sets carry the mean, so that `excess_se` understates its error
-    end: Literal["simplest", "most complex"] | None  # if it is the best, and at an end of those tried
+    end: Literal["simplest", "most complex"] | None  # which end of the grid the best complexity is at, if any
     improves_past_grid: bool  # whether the error is still falling at that end of the penalties
 
     @property
     def is_oracle(self) -> bool:
-        """Whether it is least squares on the best first columns: θ* sits there, which no remedy is told."""
+        """Return whether this is least squares on the best number of first columns.
+
+        That fit is an oracle, since θ* lies in the first columns and no other method is told so.
+        """
         return self.method is OLS and not self.is_baseline
 
     @property
     def excess(self) -> float:
-        """The excess risk."""
+        """Return the excess risk, bias² + variance."""
         return self.bias2 + self.variance
 
     def beats(self, other: "RankedFit") -> bool:
-        """Whether its excess risk is below the other's by more than two standard errors, and rounding.
+        """Return whether this fit's excess risk is below the other's by over two standard errors.
 
-        An unsteady mean tends to fall short, so the other's large standard error is then no reason to doubt.
+        A heavy-tailed mean tends to be too low, so its large standard error is capped when it is the `other`.
         """
         other_se = min(other.excess_se, other.excess / 4) if other.is_unsteady else other.excess_se
         margin = 2 * math.hypot(self.excess_se, other_se) + 1e-9 * self.excess
@@ -51,20 +54,20 @@ class RankedFit:
 
 @dataclass(frozen=True, kw_only=True)
 class Ranking:
-    """The fits by their excess risk, the least first; but the oracle, which does not compete, is last."""
+    """Hold the fits in order of rising excess risk, with the oracle, which does not compete, last."""
 
     fits: tuple[RankedFit, ...] = ()
-    skipped: tuple[Method, ...] = ()  # past the limits
+    skipped: tuple[Method, ...] = ()  # the methods that would exceed the limits
     finished: bool = False
 
     @property
     def baseline(self) -> RankedFit | None:
-        """Least squares on all columns, unless that was past the limits."""
+        """Return least squares on all columns, or None if it has not been run."""
         return next((fit for fit in self.fits if fit.is_baseline), None)
 
     @property
     def remedies(self) -> list[RankedFit]:
-        """The fits of every method but least squares, the best first."""
+        """Return the fits of every method but least squares, the best first."""
         return [fit for fit in self.fits if fit.method is not OLS]
 
 
@@ -77,7 +80,10 @@ def rank_methods(
     limits: Limits,
     monitor: Monitor = UNMONITORED,
 ) -> Ranking:
-    """Rank every method that is within the limits. The estimates are unfinished Rankings."""
+    """Rank the methods by their least excess risk, skipping any whose simulation would exceed the limits.
+
+    The monitor is offered unfinished Rankings as early estimates.
+    """
 
     def compute() -> Ranking:
         fits: tuple[RankedFit, ...] = ()
@@ -100,16 +106,17 @@ def rank_methods(
 
 
 def _with_method(fits: tuple[RankedFit, ...], method: Method, risk: MethodRisk) -> Ranking:
-    """The unfinished ranking of `fits` and one more method."""
-    added = [_fit(method, risk, risk.best, is_baseline=False)]
+    """Return the unfinished ranking of `fits` together with one more method, at its best complexity."""
+    added = [_ranked_fit(method, risk, risk.best, is_baseline=False)]
     if method is OLS:
-        added.append(_fit(method, risk, -1, is_baseline=True))
+        added.append(_ranked_fit(method, risk, -1, is_baseline=True))
     # Fits that are equal to rounding keep their order, on any machine.
     ranked = sorted([*fits, *added], key=lambda fit: (fit.is_oracle, float(f"{fit.excess:.9e}")))
     return Ranking(fits=tuple(ranked))
 
 
-def _fit(method: Method, risk: MethodRisk, index: int, *, is_baseline: bool) -> RankedFit:
+def _ranked_fit(method: Method, risk: MethodRisk, index: int, *, is_baseline: bool) -> RankedFit:
+    """Summarise the method's `risk` at the complexity with this index."""
     is_at_end = risk.best_is_at_end and not is_baseline
     improves = False
     if is_at_end and method.penalised and not risk.best_is_zero_fit:

@@ -1,7 +1,8 @@
-"""The risk of any method on the simulated linear problem, at every complexity.
+"""Simulate the risk of any method on the linear problem, at every complexity.
 
-A linear smoother's noise is integrated exactly, so only a random design's inputs are simulated. For the
-other methods the noise is simulated too.
+A "trial" is one simulated training set. A linear smoother is fitted to the noiseless labels, and what noise
+would add is averaged exactly, so only a random design's inputs are simulated. The other methods are fitted to
+noisy labels.
 """
 
 from collections.abc import Hashable, Iterable, Iterator
@@ -26,17 +27,17 @@ from engine.threads import allow_threads_for
 
 T = TypeVar("T")
 
-# Every trial's factors are kept, for the next λ or truth, if together they hold no more numbers than this.
-KEPT_CELLS = 3_000_000
+# All trials' factors are cached, for the next λ or θ*, if together they hold no more numbers than this.
+MAX_CACHED_CELLS = 3_000_000
 # The numbers in one array of a batch of trials: few enough to stay in the processor's cache.
 BATCH_CELLS = 30_000
-USUAL_PENALTIES = 50
+USUAL_PENALTIES = 50  # the length of a path that batch sizes allow for
 SMALLER_PROBLEM = Message("Lower ", Parameter("trials"), ", ", Parameter("d"), " or ", Parameter("n"), ".")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class MethodRisk(Risk):
-    """A Risk with an entry for each `complexity`: a λ, or a count of columns, directions or steps."""
+    """Hold a Risk with an entry for each `complexity`: a λ, or a count of columns, directions or steps."""
 
     complexity: Floats
     trials: int  # simulated so far; 0 if the risk is exact
@@ -49,17 +50,17 @@ class MethodRisk(Risk):
 
     @property
     def unsteady(self) -> Bools:
-        """Where `test_se` understates how far the simulated test error may be from the expected one."""
+        """Return a mask of the fits whose heavy tails make `test_se` understate the simulation error."""
         return self.dominated | self.heavy_tailed
 
     @property
     def best_is_at_end(self) -> bool:
-        """Whether the best of several complexities is the first or the last."""
+        """Return whether the best of several complexities is the first or the last."""
         return len(self.complexity) > 1 and self.best in (0, len(self.complexity) - 1)
 
     @property
     def best_is_zero_fit(self) -> bool:
-        """Whether θ̂ = 0 in every training set at the best complexity, so that no larger λ changes it."""
+        """Return whether θ̂ = 0 in every trial at the best complexity, so that no larger λ changes it."""
         return bool(self.df[self.best] == 0)
 
 
@@ -72,7 +73,10 @@ def method_risk(
     trials: int,
     monitor: Monitor = UNMONITORED,
 ) -> MethodRisk:
-    """The method's risk: exact if it can be, or else over `trials` sets, with an estimate after each."""
+    """Return the method's risk: exact for a linear smoother in fixed design, and else from `trials` sets.
+
+    The monitor caches the trials, and is offered an early MethodRisk after each batch of them.
+    """
     design = problem.design
     complexity = method.complexity(design.d, lams).astype(float if method.penalised else int)
     if isinstance(method, LinearSmoother) and not design.random:
@@ -89,7 +93,7 @@ def method_risk(
 
     # Isotropic inputs have uniformly random singular directions, so for a method that acts along those,
     # they too are integrated exactly: each holds an equal share of θ*.
-    isotropic = is_isotropic(design, method)
+    isotropic = _has_uniform_directions(design, method)
     if isotropic:
         problem = replace(problem, sparsity=design.d)
 
@@ -108,7 +112,7 @@ def method_risk(
 
 @dataclass(frozen=True, kw_only=True)
 class _TrialFits:
-    """The fits to consecutive training sets. The noise's parts are per σ², and 0 where it was simulated."""
+    """Hold the fits to a batch of trials. The `noise_` parts are per σ², and 0 if the noise was simulated."""
 
     thetas: Floats  # (trials, complexities, d)
     train: Floats  # (trials, complexities), or (complexities,) for a single trial; and so are the others
@@ -119,7 +123,11 @@ class _TrialFits:
 
 
 class _Totals:
-    """The trials so far. Each error is a + σ²b, where b is the part whose noise is integrated exactly."""
+    """Accumulate the errors of the trials so far.
+
+    Each error is stored as a + σ²b, where b is the part that is averaged exactly over the noise. If
+    `isotropic`, the fits are in the basis of each trial's own singular directions.
+    """
 
     def __init__(
         self, problem: LinearProblem, method: Method, complexity: Floats, trials: int, *, isotropic: bool
@@ -137,11 +145,11 @@ class _Totals:
         self.df = np.zeros(shape)
         self.noise_excess = np.zeros(shape)
         self.noise_train = np.full(shape, 1.0 - design.condensed_share)
-        self.miss_sum = np.zeros((len(complexity), design.d))  # of θ̂ − θ*
+        self.error_sum = np.zeros((len(complexity), design.d))  # of θ̂ − θ*
         self.subspace_errors: list[Floats] = []
 
     def add(self, fits: _TrialFits) -> None:
-        """Record the next trials."""
+        """Record the errors of the next batch of trials."""
         trials = slice(self.count, self.count + len(fits.thetas))
         misses = fits.thetas - self.problem.theta
         self.excess[trials] = self._excess(misses)
@@ -149,12 +157,12 @@ class _Totals:
         self.df[trials] = fits.df
         self.noise_excess[trials] = fits.noise_excess
         self.noise_train[trials] += fits.noise_train
-        self.miss_sum += misses.sum(axis=0)
+        self.error_sum += misses.sum(axis=0)
         self.subspace_errors.extend(fits.subspace_errors)
         self.count = trials.stop
 
     def risk(self, sigma: float) -> MethodRisk:
-        """The risk over the trials so far, of which there are two or more."""
+        """Return the risk at noise level `sigma` over the trials so far, which must be two or more."""
         done = self.count
         without_rounding = self.problem.without_rounding
         excess = without_rounding(self.excess[:done]) + sigma**2 * self.noise_excess[:done]
@@ -175,7 +183,10 @@ class _Totals:
         )
 
     def _heavy_tailed(self, risk: Risk, subspace_error: Floats | None) -> Bools:
-        """Where a fit is least squares on about as many columns as rows, with something to mislead it."""
+        """Return a mask of the fits that are least squares on about as many random columns as rows.
+
+        A fit is left out if there is neither noise nor omitted signal to mislead it.
+        """
         design = self.problem.design
         if not design.random:
             return np.zeros(len(self.complexity), bool)
@@ -186,8 +197,9 @@ class _Totals:
         return np.asarray(is_least_squares & (risk.noise > 0) & is_heavy_tailed(design.n, design.d))
 
     def _bias2(self) -> Floats:
+        """Estimate bias² at each complexity, corrected for the finite number of trials."""
         problem, done = self.problem, self.count
-        mean_miss = self.miss_sum / done
+        mean_miss = self.error_sum / done
         if self.isotropic:  # the mean over all orders of the directions
             mean_miss[:] = mean_miss.mean(axis=1, keepdims=True)
         raw_bias2 = problem.without_rounding(self._excess(mean_miss))
@@ -198,25 +210,28 @@ class _Totals:
         return debiased(raw_bias2, scatter, done)
 
     def _excess(self, misses: Floats) -> Floats:
-        """The excess risk of each row θ̂ − θ* of `misses`."""
+        """Return the excess risk of each row θ̂ − θ* of `misses`."""
         if self.fixed_X is None:
             return self.problem.design.mean_square(misses)
         return np.asarray(np.mean((misses @ self.fixed_X.T) ** 2, axis=-1))
 
 
-def is_isotropic(design: Design, method: Method) -> bool:
-    """Whether the singular directions need no simulation: uniformly random, and all that the method uses."""
+def _has_uniform_directions(design: Design, method: Method) -> bool:
+    """Return whether the method acts along singular directions that are uniformly random.
+
+    The directions can then be averaged exactly, and only the singular values are simulated.
+    """
     return acts_along_svd(method) and design.is_isotropic
 
 
 def _fit_trials(
     problem: LinearProblem, method: Method, lams: Floats, *, sigma: float, trials: int, monitor: Monitor
 ) -> Iterator[_TrialFits]:
-    """Fit every trial, in order."""
+    """Return an iterator over the method's fits to all the trials, in order and a batch at a time."""
     design = problem.design
     if not isinstance(method, LinearSmoother):
         return _selector_fits(problem, method, lams, sigma=sigma, trials=trials, monitor=monitor)
-    if is_isotropic(design, method):
+    if _has_uniform_directions(design, method):
         return _svd_fits(problem, method, lams, _diagonal_svds(design, trials, monitor))
     if acts_along_svd(method):
         return _svd_fits(problem, method, lams, _stacked_svds(design, trials, monitor))
@@ -226,6 +241,7 @@ def _fit_trials(
 def _selector_fits(
     problem: LinearProblem, method: Method, lams: Floats, *, sigma: float, trials: int, monitor: Monitor
 ) -> Iterator[_TrialFits]:
+    """Yield the fits to noisy labels of a method that is not linear in y."""
     design = problem.design
     for trial in range(trials):
         if trial == 0 or design.random:
@@ -240,7 +256,7 @@ def _selector_fits(
 def _nested_fits(
     problem: LinearProblem, method: LinearSmoother, lams: Floats, sets: Iterable[tuple[Factors, Floats]]
 ) -> Iterator[_TrialFits]:
-    """Least squares on the first k columns or projections."""
+    """Yield each trial's least squares fits on the first k columns or projections, from its factors and X."""
     design = problem.design
     for trial, (factors, X) in enumerate(sets):
         f = X @ problem.theta
@@ -260,7 +276,10 @@ def _nested_fits(
 def _svd_fits(
     problem: LinearProblem, method: LinearSmoother, lams: Floats, svds: Iterable[ThinSVD]
 ) -> Iterator[_TrialFits]:
-    """Fit a method with a gain g_j for each singular direction: without noise, θ̂ = Σ g_j ⟨v_j, θ*⟩ v_j."""
+    """Yield each batch's fits by a method with a gain g_j for each singular direction.
+
+    Without noise, θ̂ = Σ g_j ⟨v_j, θ*⟩ v_j.
+    """
     design = problem.design
     rows = min(design.n, design.d)
     for svd in svds:
@@ -290,24 +309,24 @@ def _noise_excess(design: Design, factors: Factors, gains: Floats) -> Floats:
 def _factorised_sets(
     design: Design, method: LinearSmoother, trials: int, monitor: Monitor
 ) -> Iterable[tuple[Factors, Floats]]:
-    """Each trial's factors and condensed X."""
+    """Return each trial's factors, paired with its condensed X."""
 
     def factorised(trial: int) -> tuple[Factors, Floats]:
         monitor.progress(trial / trials)
         X = design.condensed(trial)
         return method.factorise(X, design.seed), X
 
-    return _kept_if_small(map(factorised, range(trials)), design, method.factorise, trials, monitor)
+    return _cached_if_small(map(factorised, range(trials)), design, method.factorise, trials, monitor)
 
 
 def _stacked_svds(design: Design, trials: int, monitor: Monitor) -> Iterable[ThinSVD]:
-    """The factors of each batch of trials."""
+    """Return the stacked SVDs of each batch of trials."""
     svds = (thin_svd(design.condensed_batch(batch)) for batch in _batches(design, trials, monitor))
-    return _kept_if_small(svds, design, thin_svd, trials, monitor)
+    return _cached_if_small(svds, design, thin_svd, trials, monitor)
 
 
 def _diagonal_svds(design: Design, trials: int, monitor: Monitor) -> Iterator[ThinSVD]:
-    """The same with each X in its own singular directions, which takes its singular values alone."""
+    """Yield each batch's SVDs, each in the basis of its own singular directions, where V = I."""
     rank = min(design.n, design.d)
     # Filled in as the trials run, so that a cancelled simulation keeps what it found.
     known = monitor.cached(("linear singular values", design, trials), lambda: np.zeros((trials, rank)))
@@ -322,24 +341,30 @@ def _diagonal_svds(design: Design, trials: int, monitor: Monitor) -> Iterator[Th
 
 
 def _batches(design: Design, trials: int, monitor: Monitor) -> Iterator[range]:
-    """Yield the trials a few at a time, and report the progress."""
+    """Yield the trials' indices a batch at a time, and report the progress."""
     size = max(1, BATCH_CELLS // (design.d * max(design.d, USUAL_PENALTIES)))
     for start in range(0, trials, size):
         monitor.progress(start / trials)
         yield range(start, min(start + size, trials))
 
 
-def _kept_if_small(
+def _cached_if_small(
     factors: Iterator[T], design: Design, factorise: Hashable, trials: int, monitor: Monitor
 ) -> Iterable[T]:
-    """The factors of all trials, from the cache if they fit in KEPT_CELLS."""
-    if trials * (4 * design.d**2 + 200) > KEPT_CELLS:
+    """Return all trials' `factors` from the cache if they fit in MAX_CACHED_CELLS, and else the iterator.
+
+    `factorise` is the function that makes them, and serves only as part of the cache key.
+    """
+    if trials * (4 * design.d**2 + 200) > MAX_CACHED_CELLS:
         return factors
     return monitor.cached(("linear sets", design, factorise, trials), lambda: list(factors))
 
 
 def require_affordable(design: Design, method: Method, lams: Floats, trials: int, limits: Limits) -> None:
-    """Refuse to simulate the method's risk, if memory or work would pass the limits."""
+    """Raise InputError if simulating the method's risk would exceed the limits on memory or work.
+
+    Also let BLAS use threads, if the matrices are large enough to gain from them.
+    """
     n, d = design.n, design.d
     rank = min(n, d)
     allow_threads_for(max(n, d), d)
@@ -350,7 +375,7 @@ def require_affordable(design: Design, method: Method, lams: Floats, trials: int
     cells = 6 * trials * max(complexities, rank)
     require(cells, limits.cells, "numbers to keep of the trials", remedy, "trials", "d")
 
-    # In arithmetic operations, with the interpreter's own time counted as the work it could have done.
+    # Work is counted in arithmetic operations. The constants stand for the interpreter's overhead.
     path_work = 4 * complexities * rank * d
     solve_work = 2e6 + 20 * rank**2 * d + path_work
     if not method.shrinks:

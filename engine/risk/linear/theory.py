@@ -14,7 +14,7 @@ from engine.risk.linear.problem import LinearProblem
 
 
 def random_design_excess(problem: LinearProblem, method: Method, sigma: float, complexity: Floats) -> Floats:
-    """A method's excess risk in random design, at each complexity."""
+    """Return a method's excess risk in random design at each `complexity`; NaN except for OLS and ridge."""
     if method is OLS:
         return first_columns_excess(problem, sigma)
     if method is RIDGE:
@@ -25,7 +25,7 @@ def random_design_excess(problem: LinearProblem, method: Method, sigma: float, c
 def least_squares_excess(
     n: int, d: int, sigma: float, *, random: bool, norm2: float, omitted: float = 0.0
 ) -> float:
-    """The excess risk of least squares on d columns.
+    """Return the excess risk of least squares on n rows and d columns, in `random` or fixed design.
 
     `norm2` is ‖θ*‖² on those columns, or NaN unless they are isotropic. `omitted` is the variance of what
     other columns add to the labels. Both matter in random design only.
@@ -45,17 +45,17 @@ def least_squares_excess(
 
 
 def least_squares_train(n: int, d: int, sigma: float) -> float:
-    """The expected training error of least squares on d columns that hold the truth."""
+    """Return the expected training error of least squares on n rows and d columns, if the model is true."""
     return sigma**2 * max(n - d, 0) / n
 
 
 def has_infinite_mean(n: int, d: int) -> bool:
-    """Whether, in random design and with noise, least squares has an infinite expected test error."""
+    """Return whether least squares on random X (n, d) with noise has an infinite expected test error."""
     return abs(n - d) <= 1
 
 
 def is_heavy_tailed(n: int, d: int) -> bool:
-    """Whether, in random design, much of least squares' mean comes from sets too rare to be drawn.
+    """Return whether very rare sets make much of the mean error of least squares on random X (n, d).
 
     The excess risk of one set has an infinite variance for |n − d| ≤ 3, and an infinite skew up to 5.
     """
@@ -63,7 +63,7 @@ def is_heavy_tailed(n: int, d: int) -> bool:
 
 
 def first_columns_excess(problem: LinearProblem, sigma: float) -> Floats:
-    """The excess risk of least squares on the first p = 1..d columns, in random design."""
+    """Return the random-design excess risk of least squares on the first p columns, for p = 1..d: (d,)."""
     design = problem.design
     omitted = tail_sums(problem.contributions)
     norms2 = np.cumsum(problem.theta**2) if design.is_isotropic else np.full(design.d, np.nan)
@@ -76,9 +76,10 @@ def first_columns_excess(problem: LinearProblem, sigma: float) -> Floats:
 
 
 def ridge_excess(problem: LinearProblem, sigma: float, lams: Floats) -> Floats:
-    """The excess risk of ridge in random design: exact at λ = 0, and otherwise for large n and d.
+    """Return ridge's random-design excess risk at each λ: exact at λ = 0, and otherwise for large n and d.
 
-    It is (κ² θ*ᵀΣ(Σ + κ)⁻²θ* + σ² df₂/n)/(1 − df₂/n), where κ − λ = κ df₁/n and df_j = tr Σʲ(Σ + κ)⁻ʲ.
+    The formula is (κ² θ*ᵀΣ(Σ + κ)⁻²θ* + σ² df₂/n)/(1 − df₂/n), where κ − λ = κ df₁/n and
+    df_j = tr Σʲ(Σ + κ)⁻ʲ.
     """
     n, d = problem.design.n, problem.design.d
     variances, contributions = problem.design.variances, problem.contributions
@@ -89,20 +90,20 @@ def ridge_excess(problem: LinearProblem, sigma: float, lams: Floats) -> Floats:
     # Newton's method on κ − λ − κ df₁/n, which is convex: from above the root it falls straight to it.
     kappa = positive + variances.sum() / n
     for _ in range(2000):
-        kept = variances / (variances + kappa[:, None])
-        lost = kappa[:, None] / (variances + kappa[:, None])
-        slope = (n - d + np.sum(lost * (1 + kept), axis=1)) / n  # 1 − df₂/n, keeping its digits at n = d
+        gains = variances / (variances + kappa[:, None])
+        lost = kappa[:, None] / (variances + kappa[:, None])  # 1 − gains, without cancellation
+        slope = (n - d + np.sum(lost * (1 + gains), axis=1)) / n  # 1 − df₂/n, keeping its digits at n = d
         previous = kappa
-        kappa = (positive + kappa * np.sum(kept * lost, axis=1) / n) / slope
+        kappa = (positive + kappa * np.sum(gains * lost, axis=1) / n) / slope
         if (kappa >= previous * (1 - 1e-12)).all():
             break
     excess = np.full(len(lams), first_columns_excess(problem, sigma)[-1])
-    excess[lams > 0] = (lost**2 @ contributions + sigma**2 * np.sum(kept**2, axis=1) / n) / slope
+    excess[lams > 0] = (lost**2 @ contributions + sigma**2 * np.sum(gains**2, axis=1) / n) / slope
     return excess
 
 
 def samples_needed(d: int, sigma: float, delta: float, *, random: bool) -> int:
-    """The least n at which least squares on d columns has excess risk strictly below δ, and n ≥ d.
+    """Return the least n ≥ d at which least squares on d columns has an excess risk strictly below δ.
 
     σ and δ count as the decimals that were typed: in binary, 7/0.07 falls just short of 100.
 
@@ -116,9 +117,10 @@ def samples_needed(d: int, sigma: float, delta: float, *, random: bool) -> int:
 
 
 def rows_for_target(problem: LinearProblem, sigma: float, delta: float) -> int:
-    """An n from which on least squares has an excess risk below δ: the least, wherever a formula tells.
+    """Return a number of rows n from which on least squares has an excess risk below δ.
 
-    Unlike `samples_needed` it may be below d, since a fit that interpolates can meet the target too.
+    This is the least such n wherever a formula gives it. Unlike `samples_needed` it may be below d, since a
+    fit that interpolates can meet the target too.
     """
     design = problem.design
     target = Fraction(str(delta))
@@ -132,5 +134,5 @@ def rows_for_target(problem: LinearProblem, sigma: float, delta: float) -> int:
 
 
 def tail_sums(terms: Floats) -> Floats:
-    """For k = 1, 2, …, the sum of the terms after the first k."""
+    """Return the sum of the `terms` after the first k, for k = 1..len(terms)."""
     return np.append(np.cumsum(terms[:0:-1])[::-1], 0)

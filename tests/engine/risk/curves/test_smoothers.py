@@ -10,7 +10,7 @@ from engine.kernel.kernels import Kernel
 from engine.monitor import UNMONITORED
 from engine.risk.curves.models import KernelRidgeModel, NearestNeighbours, Polynomials, SmoothingSpline
 from engine.risk.curves.problem import TRUTHS, CurveProblem, even_inputs, quadrature
-from engine.risk.curves.simulation import measure
+from engine.risk.curves.simulation import measure_smoother
 from engine.risk.curves.smoothers import polynomial_smoother
 
 LAMS = np.array([1, 1e-2, 1e-4])
@@ -24,7 +24,7 @@ def natural_spline(x, y, lam, z):
 
 
 def by_hand(model, x, y, z):
-    """The fits at z, a row per complexity."""
+    """Return the fits at z, a row per complexity."""
     if model == "poly":
         return np.array([legendre.legval(z, legendre.legfit(x, y, degree)) for degree in range(5)])
     if model == "knn":
@@ -69,7 +69,7 @@ def test_fixed_risk_matches_the_hat_matrix(model):
     x = even_inputs(n)
     f = np.sin(np.pi * x)
     fit = smoother(model, x[None], x)
-    measured = measure(
+    measured = measure_smoother(
         fit, TRUTHS["sine"], x=x[None], noise=np.zeros((1, n)), points=x, weights=np.full(n, 1 / n)
     )
     risk = measured.fixed_design_risk(sigma, n)
@@ -94,7 +94,7 @@ def test_random_risk_matches_plain_simulation(model):
 
     points, weights = quadrature(50)
     x, noise = next(training_sets(n, trials, trials, False, seed=0))
-    measured = measure(
+    measured = measure_smoother(
         smoother(model, x, points), TRUTHS["sine"], x=x, noise=noise, points=points, weights=weights
     )
     risk = measured.simulated_risk(sigma, n, weights)

@@ -12,7 +12,7 @@ from engine.risk.curves.trees import bootstrap_counts, fit_trees
 
 
 def reference_tree(x, y, depth, points):
-    """The predictions of scikit-learn's tree, which has no depth 0, and its number of leaves."""
+    """Return the predictions of scikit-learn's tree, which has no depth 0, and its number of leaves."""
     if depth == 0:
         return np.full(len(points), y.mean()), 1
     tree = DecisionTreeRegressor(max_depth=depth).fit(x[:, None], y)

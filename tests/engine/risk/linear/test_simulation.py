@@ -153,7 +153,7 @@ def test_batching_changes_no_number(random, monkeypatch):
         monkeypatch.setattr(
             module, "trial_batches", lambda trials, cells: [range(1), range(1, 4), range(4, 7)]
         )
-    monkeypatch.setattr(simulation, "KEPT_CELLS", 0)
+    monkeypatch.setattr(simulation, "MAX_CACHED_CELLS", 0)
     monkeypatch.setattr(simulation, "BATCH_CELLS", 1)
     assert_allclose(numbers(), whole, rtol=1e-10)
 
