@@ -1,4 +1,7 @@
-"""How well clusters match the groups that a vertex attribute gives. A vertex with no value is left out."""
+"""Compare clusters with the known groups that a vertex attribute gives.
+
+`groups` is (n,), and holds each vertex's cluster from 0. A vertex whose attribute is blank is left out.
+"""
 
 from dataclasses import dataclass
 
@@ -11,7 +14,7 @@ from graphs.graph import Graph
 
 @dataclass(frozen=True)
 class Agreement:
-    """An attribute, and its adjusted Rand index with the clusters."""
+    """Hold the name of a vertex attribute, and its adjusted Rand index with the clusters."""
 
     attribute: str
     adjusted_rand: float
@@ -19,7 +22,7 @@ class Agreement:
 
 @dataclass(frozen=True)
 class ContingencyTable:
-    """How many vertices have each of an attribute's commonest `values` and lie in each cluster."""
+    """Hold the number of vertices in each cluster for each of an attribute's commonest `values`."""
 
     values: list[str]
     counts: Ints  # (values, clusters)
@@ -27,7 +30,9 @@ class ContingencyTable:
 
 
 def adjusted_rand(first: Ints, second: Ints) -> float:
-    """The agreement of two partitions on which pairs belong together: 1 if equal, and about 0 by chance.
+    """Return the adjusted Rand index of two partitions: 1 if they are equal, and about 0 by chance.
+
+    `first` and `second` are (n,), and hold each item's group from 0.
 
     >>> adjusted_rand(np.array([0, 0, 1, 1]), np.array([1, 1, 0, 0]))
     1.0
@@ -43,13 +48,14 @@ def adjusted_rand(first: Ints, second: Ints) -> float:
 
 
 def best_agreement(graph: Graph, groups: Ints, attribute: str = "") -> Agreement | None:
-    """The agreement with the named attribute, in any letter case, or else with the one that agrees best.
+    """Return the agreement of the clusters `groups` with a vertex attribute.
 
-    It is None if no attribute puts the vertices in groups.
+    `attribute` is matched in any letter case, and an unknown name raises InputError. If it is empty, use the
+    attribute that agrees best. Return None if no attribute divides the vertices into groups.
     """
     agreements = []
     for name in _matching_attributes(graph, attribute) if attribute else graph.attributes:
-        has_value, values, codes = _coded(graph, name)
+        has_value, values, codes = _encode_attribute(graph, name)
         # Names, coordinates and constants put no vertices in groups.
         forms_groups = 2 <= len(values) <= len(codes) / 2
         if forms_groups or (attribute and values):
@@ -58,13 +64,13 @@ def best_agreement(graph: Graph, groups: Ints, attribute: str = "") -> Agreement
 
 
 def agreement_with(graph: Graph, groups: Ints, attribute: str) -> float:
-    """The adjusted Rand index of `groups` and the attribute of exactly this name."""
-    has_value, _, codes = _coded(graph, attribute)
+    """Return the adjusted Rand index of the clusters `groups` and the attribute of exactly this name."""
+    has_value, _, codes = _encode_attribute(graph, attribute)
     return adjusted_rand(groups[has_value], codes)
 
 
 def numbered_like(groups: Ints, reference: Ints) -> Ints:
-    """The same partition, numbered so that the most vertices have the number that `reference` gives them.
+    """Renumber the clusters of `groups` so that most vertices get the number that `reference` gives them.
 
     >>> numbered_like(np.array([0, 1, 1, 1]), np.array([1, 0, 0, 1])).tolist()
     [1, 0, 0, 0]
@@ -78,8 +84,11 @@ def numbered_like(groups: Ints, reference: Ints) -> Ints:
 
 
 def contingency_table(graph: Graph, groups: Ints, attribute: str, most_values: int) -> ContingencyTable:
-    """Count vertices by value and cluster. Rows are ordered so that good agreement shows as a diagonal."""
-    has_value, values, codes = _coded(graph, attribute)
+    """Count the vertices by cluster, for the `most_values` commonest values of an attribute.
+
+    The rows are ordered so that good agreement shows as a diagonal.
+    """
+    has_value, values, codes = _encode_attribute(graph, attribute)
     k = int(groups.max()) + 1
     groups = groups[has_value]
     commonest = np.argsort(-np.bincount(codes), kind="stable")[:most_values]
@@ -89,11 +98,13 @@ def contingency_table(graph: Graph, groups: Ints, attribute: str, most_values: i
 
 
 def _pairs_together(groups: Ints) -> int:
+    """Return the number of pairs of items that share a group."""
     _, sizes = np.unique(groups, return_counts=True)
     return int(sizes @ (sizes - 1)) // 2
 
 
 def _matching_attributes(graph: Graph, attribute: str) -> list[str]:
+    """Return the graph's attributes with this name in any letter case, or raise InputError if none."""
     names = [name for name in graph.attributes if name.casefold() == attribute.strip().casefold()]
     if not names:
         offer = f"Choose from: {', '.join(graph.attributes)}." if graph.attributes else "It has none."
@@ -101,8 +112,12 @@ def _matching_attributes(graph: Graph, attribute: str) -> list[str]:
     return names
 
 
-def _coded(graph: Graph, attribute: str) -> tuple[Bools, list[str], Ints]:
-    """Which vertices have a value, the sorted distinct values, and the index of each such vertex's value."""
+def _encode_attribute(graph: Graph, attribute: str) -> tuple[Bools, list[str], Ints]:
+    """Encode a vertex attribute as integers.
+
+    Return the (n,) mask of the vertices that have a value, the sorted distinct values, and the index into
+    those values of each vertex that has one.
+    """
     texts = np.array(graph.attributes[attribute], object)
     has_value = texts != ""
     values, codes = np.unique(texts[has_value], return_inverse=True)

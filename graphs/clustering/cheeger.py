@@ -3,35 +3,38 @@
 import math
 from dataclasses import dataclass
 
-from graphs.clustering.crumbs import TrimmedGraph, without_crumbs
+from graphs.clustering.components import TrimmedGraph, trim_tiny_components
 from graphs.clustering.cuts import TIE, SweepCut, fiedler_sweep, least_conductance
 from graphs.clustering.embedding import pair_count
 from graphs.clustering.splitting import Split, Splitter
 from graphs.spectral.spectrum import Spectrum, component_count, spectrum
 
-_EXHAUSTIBLE = 16  # the most vertices for which trying every cut is quick
+_MOST_EXHAUSTIVE_VERTICES = 16  # the most vertices for which trying every cut is quick
 
 
 @dataclass(frozen=True)
 class CheegerBounds:
-    """The bounds on conductance that follow from ν₂, the normalised Laplacian's second eigenvalue."""
+    """Hold the bounds on conductance that follow from ν₂, the normalised Laplacian's second eigenvalue."""
 
     nu2: float
 
     @property
     def lower(self) -> float:
-        """The conductance that no cut is below."""
+        """Return ν₂/2, a lower bound on the conductance of every cut."""
         return self.nu2 / 2
 
     @property
     def upper(self) -> float:
-        """The conductance that the normalised Laplacian's sweep is never above."""
+        """Return √(2ν₂), an upper bound on the conductance of the normalised Laplacian's sweep cut."""
         return math.sqrt(2 * self.nu2)
 
 
 @dataclass(frozen=True, eq=False)
 class Bisection:
-    """The textbook cut in two of a graph without its crumbs. `sweep` is None unless that is connected."""
+    """Hold the Fiedler sweep cut of a graph without its tiny components, and Cheeger's bounds.
+
+    `sweep` is None if the trimmed graph is not connected.
+    """
 
     trimmed: TrimmedGraph
     lowest: Spectrum
@@ -40,11 +43,11 @@ class Bisection:
 
 
 def bisect(splitter: Splitter, known: Split) -> Bisection:
-    """Return the sweep and its bounds for a graph of two vertices or more, whatever its clusters are.
+    """Return the sweep cut and its bounds for the splitter's graph, which has two vertices or more.
 
-    The eigenpairs of the `known` split are used if they are the right ones.
+    `known` is any earlier split. Its eigenpairs are reused if they belong to the same graph and Laplacian.
     """
-    trimmed = without_crumbs(splitter.graph, 2, splitter.monitor)
+    trimmed = trim_tiny_components(splitter.graph, 2, splitter.monitor)
     monitor = trimmed.monitor(splitter.monitor)
     lowest = known.lowest
     if known.graph is not splitter.graph or not splitter.can_reuse(lowest, trimmed, regularize=False):
@@ -58,12 +61,12 @@ def bisect(splitter: Splitter, known: Split) -> Bisection:
 
 
 def best_conductance(lowest: Spectrum) -> float | None:
-    """The least conductance of all the graph's cuts, or None if there are too many cuts to try."""
-    if lowest.graph.n > _EXHAUSTIBLE:
+    """Return the least conductance of all cuts of the spectrum's graph, or None if it is too large to try."""
+    if lowest.graph.n > _MOST_EXHAUSTIVE_VERTICES:
         return None
     return least_conductance(lowest.graph) if component_count(lowest) == 1 else 0.0
 
 
 def exceeds(conductance: float, bound: float) -> bool:
-    """Whether a conductance is above `bound` by more than rounding."""
+    """Return whether a conductance is above `bound` by more than rounding error."""
     return conductance > bound * (1 + TIE)

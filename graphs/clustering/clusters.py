@@ -1,4 +1,4 @@
-"""Spectral clustering: from a graph to its clusters, with every choice that the user left open."""
+"""Cluster a graph by its lowest eigenvectors, choosing K and regularisation unless the caller does."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,6 +10,7 @@ from engine.limits import DEFAULT_LIMITS, Limits
 from engine.monitor import UNMONITORED, Monitor
 from engine.phrases import counted
 from graphs.clustering.eigengap import clear_gaps, find_eigengap
+from graphs.clustering.local_moves import move_vertices
 from graphs.clustering.modularity_search import (
     ModularitySearch,
     is_clearly_worse,
@@ -18,10 +19,9 @@ from graphs.clustering.modularity_search import (
     split_at_decisive_gap,
 )
 from graphs.clustering.point_groups import group_points
-from graphs.clustering.polishing import polished
 from graphs.clustering.result import Clustering
+from graphs.clustering.significance import find_doubt
 from graphs.clustering.splitting import LOWER_CLUSTERS, Split, Splitter
-from graphs.clustering.structure import find_doubt
 from graphs.convert import VertexOrder, graph_and_order
 from graphs.graph import Graph, require_size
 from graphs.laplacian import LaplacianKind, is_normalized
@@ -50,7 +50,7 @@ def cluster(
         The graph, with n vertices.
     clusters : int, optional
         K. With None, a network's K is chosen by modularity and the eigengap, and single vertices then move to
-        better clusters. That of a point set is chosen by the eigengap and the points' density.
+        better clusters. A point set's K is chosen by the eigengap and the points' density.
     regularize : bool, optional
         Whether to raise each degree by the mean degree first, and always use k-means. With None, a network is
         regularised if that gives a higher modularity; if K is given, a clearly higher one.
@@ -58,6 +58,10 @@ def cluster(
         The seed of k-means.
     laplacian : str
         "normalized", "random-walk" or, unless `regularize` is True, "combinatorial".
+    limits : Limits
+        The largest graph and the most work that are accepted.
+    monitor : Monitor
+        Receives progress and first estimates, and may cache results. By default it does nothing.
 
     Returns
     -------
@@ -79,16 +83,16 @@ def cluster(
 
     def compute() -> Clustering:
         if graph.coordinates is not None:
-            return _of_points(splitter, k, bool(regularize), order)
+            return _cluster_points(splitter, k, bool(regularize), order)
         if k is None:
-            return _with_k_chosen(splitter, regularize, order)
-        return _with_k_given(splitter, k, regularize, order)
+            return _cluster_choosing_k(splitter, regularize, order)
+        return _cluster_given_k(splitter, k, regularize, order)
 
     return monitor.cached(("clustering", laplacian, regularize, k, seed), compute)
 
 
 def _checked_regularize(regularize: Any, normalized: bool) -> bool | None:
-    """Return the switch, which can only be off for a Laplacian that does not divide by the degrees."""
+    """Return `regularize` as True, False or None. Without normalising it is False, and True is refused."""
     switch = checks.optional_switch(regularize, "regularize")
     if switch and not normalized:
         cause = " raises the degrees before normalising, and L = D − A is not normalised. Use "
@@ -98,6 +102,7 @@ def _checked_regularize(regularize: Any, normalized: bool) -> bool | None:
 
 
 def _checked_clusters(clusters: int, graph: Graph) -> int:
+    """Return `clusters`, or raise InputError unless it is from 1 to the number of distinct vertices."""
     clusters = checks.whole(clusters, "clusters", 1, reason="One cluster is the fewest")
     most = most_clusters(graph)
     if clusters > most:
@@ -107,13 +112,14 @@ def _checked_clusters(clusters: int, graph: Graph) -> int:
     return clusters
 
 
-def _of_points(splitter: Splitter, k: int | None, regularize: bool, order: VertexOrder) -> Clustering:
+def _cluster_points(splitter: Splitter, k: int | None, regularize: bool, order: VertexOrder) -> Clustering:
+    """Cluster the similarity graph of a point set into `k` clusters, or choose K if `k` is None."""
     found = group_points(splitter, k, regularize)
     return Clustering(
         splitter.graph,
         renumbered(found.groups),
         found.split,
-        found.basis,
+        found.criterion,
         order,
         eigengap=found.eigengap,
         unweighted_gap=found.unweighted,
@@ -121,29 +127,31 @@ def _of_points(splitter: Splitter, k: int | None, regularize: bool, order: Verte
     )
 
 
-def _with_k_given(splitter: Splitter, k: int, regularize: bool | None, order: VertexOrder) -> Clustering:
-    """Return a network's `k` clusters: the textbook ones, unless regularising is asked for or far better."""
+def _cluster_given_k(splitter: Splitter, k: int, regularize: bool | None, order: VertexOrder) -> Clustering:
+    """Cluster a network into `k` clusters, regularising only if that is asked for or clearly better."""
     split = plain = splitter.split(k, bool(regularize))
     if regularize is None and plain.splits_components and _may_be_clearly_beaten(plain):
         try:
-            rival = splitter.split(k, regularize=True)
-        except InputError:  # past the limits, or not converged: the plain clusters stand
-            rival = plain
-        if is_clearly_worse(plain, rival.modularity):
-            split = rival
+            regularized = splitter.split(k, regularize=True)
+        except InputError:  # past the limits, or not converged: keep the plain clusters
+            regularized = plain
+        if is_clearly_worse(plain, regularized.modularity):
+            split = regularized
     replaced = None if split is plain else plain.modularity
     result = Clustering(splitter.graph, split.groups, split, "given", order, plain_modularity=replaced)
     return _with_doubt(splitter, result)
 
 
 def _may_be_clearly_beaten(plain: Split) -> bool:
-    """Return whether any K clusters could be clearly better. If none could, a second solve is needless."""
-    highest = 1 - 1 / plain.k if plain.trimmed.crumbs else modularity_bound(plain.lowest.values, plain.k)
+    """Return whether the bound on modularity leaves room for clusters clearly better than `plain`."""
+    highest = (
+        1 - 1 / plain.k if plain.trimmed.tiny_components else modularity_bound(plain.lowest.values, plain.k)
+    )
     return is_clearly_worse(plain, highest)
 
 
-def _with_k_chosen(splitter: Splitter, regularize: bool | None, order: VertexOrder) -> Clustering:
-    """Return the clusters that the search by modularity chooses for a network, polished."""
+def _cluster_choosing_k(splitter: Splitter, regularize: bool | None, order: VertexOrder) -> Clustering:
+    """Cluster a network with K chosen by the eigengap and modularity, and then make local moves."""
     graph, monitor = splitter.graph, splitter.monitor
     eigengap = find_eigengap(
         graph, regularize=bool(regularize), given=None, limits=splitter.limits, monitor=monitor
@@ -167,7 +175,7 @@ def _with_k_chosen(splitter: Splitter, regularize: bool | None, order: VertexOrd
         split = search.chosen
     groups = split.groups
     if split.splits_components and not split.is_sweep:
-        groups = polished(graph, groups, monitor.subtask("moving vertices"))
+        groups = move_vertices(graph, groups, monitor.subtask("moving vertices"))
     result = Clustering(
         graph,
         renumbered(groups),
@@ -183,12 +191,15 @@ def _with_k_chosen(splitter: Splitter, regularize: bool | None, order: VertexOrd
 
 
 def _with_doubt(splitter: Splitter, result: Clustering) -> Clustering:
-    """Add any doubt that the clusters are communities. There is none at an eigengap that stands out."""
+    """Return `result` with any reason to doubt that its clusters are communities.
+
+    The test is skipped if K is at an eigengap that stands out, or if no component is split.
+    """
     split = result.split
-    if not split.splits_components or result.basis == "gap":
+    if not split.splits_components or result.criterion == "gap":
         return result
-    has_unsearched_gaps = result.basis == "given" and splitter.laplacian != "combinatorial"
+    has_unsearched_gaps = result.criterion == "given" and splitter.laplacian != "combinatorial"
     if has_unsearched_gaps and split.k in clear_gaps(split.lowest.values, split.trimmed.graph.n):
         return result
-    doubt, chance = find_doubt(splitter, split, result.groups, is_polished=result.moved > 0)
+    doubt, chance = find_doubt(splitter, split, result.groups, with_local_moves=result.moved > 0)
     return replace(result, doubt=doubt, chance=chance)

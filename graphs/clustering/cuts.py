@@ -1,4 +1,4 @@
-"""Cutting a connected graph in two. Conductance is the weight of the cut over the smaller side's volume."""
+"""Cut a connected graph in two. Conductance is the weight of the cut over the smaller side's volume."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _MOST_FIEDLER_VECTORS = 15
 
 @dataclass(frozen=True)
 class SweepCut:
-    """The cuts between the first k vertices of `order` and the rest, for k = 1..n−1, and the best of them."""
+    """Hold the cuts between the first k vertices of `order` and the rest, for k = 1..n−1, and the best k."""
 
     order: Ints  # (n,)
     scores: Floats  # (n,), ascending: what the vertices were sorted by
@@ -26,30 +26,33 @@ class SweepCut:
 
     @property
     def low_side(self) -> Bools:
-        """For each vertex, whether it comes before the best cut."""
+        """Return the (n,) mask of the vertices that come before the best cut."""
         is_low = np.zeros(len(self.order), bool)
         is_low[self.order[: self.low_size]] = True
         return is_low
 
     @property
     def conductance(self) -> float:
-        """The best cut's conductance."""
+        """Return the best cut's conductance."""
         return float(self.conductances[self.low_size - 1])
 
     @property
     def best_cuts(self) -> int:
-        """How many cuts of the sweep have the least conductance."""
+        """Return how many cuts of the sweep tie for the least conductance."""
         return int(np.sum(self.conductances <= self.conductance * (1 + TIE)))
 
     @property
     def is_tied(self) -> bool:
-        """Whether another cut of the sweep is as good, or labels alone parted equal scores at the cut."""
+        """Return whether another cut is as good, or the best cut separates vertices of equal score."""
         step_at_cut = self.scores[self.low_size] - self.scores[self.low_size - 1]
         return bool(self.best_cuts > 1 or step_at_cut <= TIE * abs(self.scores).max())
 
 
 def sweep_cut(graph: Graph, scores: Floats) -> SweepCut:
-    """Sweep the vertices in the order of their `scores`. Those equal to rounding go by label."""
+    """Sort the vertices by their (n,) `scores`, and find the conductance of the cut after each vertex.
+
+    Scores that differ only by rounding error are ordered by label.
+    """
     by_score = np.argsort(scores)
     level = np.cumsum(np.diff(scores[by_score], prepend=-np.inf) > TIE * abs(scores).max())
     order = by_score[np.lexsort((by_score, level))]
@@ -66,15 +69,16 @@ def sweep_cut(graph: Graph, scores: Floats) -> SweepCut:
 
 
 def fiedler_sweep(spectrum: Spectrum, monitor: Monitor = UNMONITORED) -> SweepCut:
-    """The sweep of v₂, or of v₂/√degree if normalised. The spectrum lists 16 eigenvalues, or all.
+    """Return the sweep of the Fiedler vector v₂, or of v₂/√degree if the Laplacian is normalised.
 
-    If λ₂ is repeated, no direction in its eigenspace is special, so the best of several is taken.
+    If λ₂ is repeated, no direction in its eigenspace is special, so return the best sweep of several
+    directions. For this, `spectrum` should hold 16 eigenvalues, or all of them.
     """
     return monitor.cached(("Fiedler sweep", spectrum.normalized), lambda: _best_sweep(spectrum))
 
 
 def least_conductance(graph: Graph) -> float:
-    """The conductance of the best of all cuts of a small graph, by trying each."""
+    """Return the least conductance of all cuts of a small graph, by trying each."""
     subsets = np.arange(1, 2 ** (graph.n - 1))  # as bits; the last vertex always stays outside
     inside = ((subsets[:, None] >> np.arange(graph.n)) & 1).astype(bool)
     cuts = (inside[:, graph.edges[:, 0]] != inside[:, graph.edges[:, 1]]) @ edge_weights(graph)
@@ -82,6 +86,7 @@ def least_conductance(graph: Graph) -> float:
 
 
 def _best_sweep(spectrum: Spectrum) -> SweepCut:
+    """Return the sweep of least conductance among several directions in the eigenspace of λ₂."""
     graph = spectrum.graph
     stop = min(copies_of(spectrum, 1).stop, eigenvalue_count(spectrum), 1 + _MOST_FIEDLER_VECTORS)
     basis = eigenvectors(spectrum, range(1, stop))
@@ -100,10 +105,10 @@ def _best_sweep(spectrum: Spectrum) -> SweepCut:
 
 
 def _trial_directions(graph: Graph, basis: Floats) -> Iterator[Floats]:
-    """Combinations of the rows of `basis` that are worth sweeping, apart from the first row itself."""
+    """Yield coefficients that combine the rows of `basis` into vectors worth sweeping, except row 0 alone."""
     axes = np.eye(len(basis))
     yield from axes[1:]
-    # The direction that most parts the ends of an edge finds the straight cuts of grids and cubes.
+    # The direction that most separates the ends of an edge finds the straight cuts of grids and cubes.
     for low, high in graph.edges[:8]:
         yield basis[:, low] - basis[:, high]
     for angle in np.pi * np.arange(1, 12) / 12:
@@ -113,22 +118,25 @@ def _trial_directions(graph: Graph, basis: Floats) -> Iterator[Floats]:
 
 
 def _spanning_weights(starts: Ints, stops: Ints, weights: Floats | None, n: int) -> Floats:
-    """For each k below n − 1, the weight of the intervals with start ≤ k < stop."""
+    """Return, for each k below n − 1, the total weight of the intervals with start ≤ k < stop.
+
+    If `weights` is None, each interval counts 1.
+    """
     if weights is None:
         changes = np.bincount(starts, minlength=n) - np.bincount(stops, minlength=n)
         return np.cumsum(changes)[:-1].astype(float)
     # A running sum would lose a light cut among heavy edges. So only add, as a segment tree does:
-    # each interval is a union of aligned blocks of 1, 2, 4, … places, at most two of each length.
+    # each interval is a union of aligned blocks of 1, 2, 4, … cuts, at most two of each length.
     totals = np.zeros(n - 1)
-    block_of_place = np.arange(n - 1)
+    block_of_cut = np.arange(n - 1)
     while len(weights):
         odd_start = starts % 2 == 1
         odd_stop = stops % 2 == 1
         first_blocks = np.bincount(starts[odd_start], weights[odd_start], n)
         last_blocks = np.bincount(stops[odd_stop] - 1, weights[odd_stop], n)
-        totals += (first_blocks + last_blocks)[block_of_place]
+        totals += (first_blocks + last_blocks)[block_of_cut]
 
-        block_of_place //= 2
+        block_of_cut //= 2
         starts = (starts + 1) // 2
         stops = stops // 2
         remains = starts < stops

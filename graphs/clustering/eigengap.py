@@ -1,4 +1,4 @@
-"""Suggesting the number of clusters, K, from a gap after the Kth eigenvalue that stands out."""
+"""Suggest the number of clusters, K, from a gap after the Kth eigenvalue that stands out."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.limits import Limits
 from engine.monitor import Monitor
-from graphs.clustering.crumbs import TrimmedGraph, without_crumbs
+from graphs.clustering.components import TrimmedGraph, trim_tiny_components
 from graphs.clustering.embedding import LowestPairs, lowest_pairs, pair_count
 from graphs.graph import Graph
 from graphs.spectral.solvers.choice import ALWAYS_DENSE
@@ -17,7 +17,7 @@ MOST_SUGGESTED = 60
 _NEARBY_GAPS = 10  # a gap is compared with this many after it
 _FEWEST_NEARBY_GAPS = 3
 _MOST_PAIRS = MOST_SUGGESTED + _NEARBY_GAPS + 1
-_FIRST_REACH = 12  # the K for which the first, cheaper search is made
+_FIRST_MAX_K = 12  # the greatest K of the first, cheaper search
 # The vertices up to which _MOST_PAIRS eigenpairs are quick, and up to which they are worth a wait.
 _QUICK_VERTICES = 2000
 _SLOW_VERTICES = 10_000
@@ -27,20 +27,20 @@ _TIE = 1e-7  # gaps or eigenvalues this close, relative to their size, are equal
 _DECISIVE_RATIO = 5
 _PEAK_RATIO = 3
 _HIGHEST_CLUSTER_VALUE = 0.95  # a vector drawn at random has about 1
-# Set by simulation: few random graphs pass it, and few planted ones that can be recovered fail.
+# Set by simulation: few random graphs reach this contrast, and most recoverable planted partitions do.
 _LEAST_CONTRAST = 7
 # Among the many gaps past this K some are wide by chance, so each counts at half its width.
 _FEW_CLUSTERS = 15
-# Among several groups, one or two are often loose. Their eigenvalues lie within the gap, and split it.
+# Among several clusters, one or two are often weak. Their eigenvalues lie within the gap, and split it.
 _SEVERAL_CLUSTERS = 6
-_LOOSE_GROUPS = 2
-# Chance spaces between points along a curve make wide gaps past _FEW_CLUSTERS, with ratios up to this.
+_WEAK_CLUSTERS = 2
+# Random spaces between points along a curve make wide gaps past _FEW_CLUSTERS, with ratios up to this.
 _CHANCE_RATIO = 1.6
 
 
 @dataclass(frozen=True, eq=False)
 class Eigengap:
-    """The lowest eigenpairs of a graph without its crumbs, and each K at which a gap stands out."""
+    """Hold the lowest eigenpairs of a graph without its tiny components, and each K with a clear gap."""
 
     trimmed: TrimmedGraph
     lowest: LowestPairs  # normalised or regularised
@@ -48,40 +48,56 @@ class Eigengap:
 
     @property
     def suggested(self) -> int:
-        """The K of the clearest gap; with none, 2 if the graph has as many vertices."""
+        """Return the K of the clearest gap. If no gap stands out, return 2, or 1 for a single vertex."""
         return self.clear[0] if self.clear else min(2, self.trimmed.graph.n)
 
     @property
     def most_compared(self) -> int:
-        """The greatest K whose gap was looked at."""
+        """Return the greatest K whose gap was examined."""
         return min(MOST_SUGGESTED, len(self.lowest.values) - 1)
 
 
 def find_eigengap(
     graph: Graph, *, regularize: bool, given: int | None, limits: Limits, monitor: Monitor
 ) -> Eigengap:
-    """Look for gaps that stand out. If K is `given`, a large graph's are sought only a little past it.
+    """Find the gaps that stand out among the lowest eigenvalues of the normalised Laplacian.
 
-    They are the normalised Laplacian's, or the regularised one's. Those of L = D − A would mislead, since
-    each vertex of low degree gives it a low eigenvalue.
+    With `regularize`, use the regularised Laplacian. The gaps of L = D − A would mislead, since each vertex
+    of low degree gives it a low eigenvalue. `given` is the K that the user set, if any; a large graph is then
+    searched only a little past that K.
     """
     k = 2
-    trimmed = without_crumbs(graph, k, monitor)
-    while trimmed.crumb_vertices > graph.n / 2:  # so many small components may be the clusters themselves
+    trimmed = trim_tiny_components(graph, k, monitor)
+    while trimmed.tiny_vertices > graph.n / 2:  # so many small components may be the clusters themselves
         k *= 2
-        trimmed = without_crumbs(graph, k, monitor)
-    # What counts as a crumb depends on K, so search again while a larger K brings some back.
+        trimmed = trim_tiny_components(graph, k, monitor)
+    # What counts as tiny depends on K, so search again while a larger K brings components back.
     while True:
         gap = _search(trimmed, regularize, given, limits, trimmed.monitor(monitor))
         k = max(k, gap.suggested)
-        trimmed = without_crumbs(graph, k, monitor)
-        if trimmed.crumbs == gap.trimmed.crumbs:
+        trimmed = trim_tiny_components(graph, k, monitor)
+        if trimmed.tiny_components == gap.trimmed.tiny_components:
             return gap
 
 
-def clear_gaps(values: Floats, n: int, lone_vertices: int = 0, *, of_points: bool = False) -> tuple[int, ...]:
-    """Each K from 2 at which the gap stands out among the lowest `values` of n, the clearest first.
+def clear_gaps(
+    values: Floats, n: int, isolated_vertices: int = 0, *, of_points: bool = False
+) -> tuple[int, ...]:
+    """Return each K from 2 after which the gap between eigenvalues stands out, the clearest first.
 
+    Parameters
+    ----------
+    values : array (count,)
+        The lowest eigenvalues, ascending.
+    n : int
+        The number of vertices.
+    isolated_vertices : int
+        The number of vertices with no edge, whose eigenvalues 0 do not count as clusters.
+    of_points : bool
+        Whether the graph joins near points. A gap at a large K must then pass a stricter test.
+
+    Examples
+    --------
     >>> clear_gaps(np.array([0, 0.05, 0.1, 0.7, 0.8, 0.9]), 6)
     (3,)
     >>> clear_gaps(np.arange(20.0) ** 2, 100)
@@ -90,20 +106,24 @@ def clear_gaps(values: Floats, n: int, lone_vertices: int = 0, *, of_points: boo
     gaps = np.diff(values)
     gaps[gaps <= _TIE * values[1:]] = 0
     heights = values - values[0]  # a regularised spectrum starts above 0
-    # A lone vertex has an eigenvalue of 0 but is no community, so there must be two others.
-    candidates = range(2 + lone_vertices, min(MOST_SUGGESTED, len(gaps)) + 1)
+    # An isolated vertex has an eigenvalue of 0 but is no community, so there must be two others.
+    candidates = range(2 + isolated_vertices, min(MOST_SUGGESTED, len(gaps)) + 1)
     clear = [k for k in candidates if _stands_out(k, gaps, heights, n)]
     if of_points:
         clear = [k for k in clear if k <= _FEW_CLUSTERS or heights[k] > _CHANCE_RATIO * heights[k - 1]]
 
-    def merit(k: int) -> float:
+    def rank(k: int) -> float:
         width = round(float(gaps[k - 1] / values[-1]), 9)  # so that rounding errors break no tie
         return width if k <= _FEW_CLUSTERS else width / 2
 
-    return tuple(sorted(clear, key=merit, reverse=True))
+    return tuple(sorted(clear, key=rank, reverse=True))
 
 
 def _stands_out(k: int, gaps: Floats, heights: Floats, n: int) -> bool:
+    """Return whether the gap after eigenvalue `k` stands out, by its ratio or by its width.
+
+    `heights` are the eigenvalues less the first, `gaps` their differences, and `n` counts the vertices.
+    """
     gap = gaps[k - 1]
     below, above = heights[k - 1 : k + 1]
     if gap == 0 or below > _HIGHEST_CLUSTER_VALUE:
@@ -117,21 +137,24 @@ def _stands_out(k: int, gaps: Floats, heights: Floats, n: int) -> bool:
         return False
     ratio = above / below
     is_peak = gap * (1 - _TIE) > max(gaps[1 : k - 1].max(initial=0), nearby.max())
-    if (is_peak and ratio > _PEAK_RATIO) or _is_far_wider(k, gaps, n, ratio, loose_groups=0):
+    if (is_peak and ratio > _PEAK_RATIO) or _is_far_wider(k, gaps, n, ratio, skipped_gaps=0):
         return True
     may_be_split = is_peak and _SEVERAL_CLUSTERS <= k <= _FEW_CLUSTERS
-    return bool(may_be_split) and _is_far_wider(k, gaps, n, ratio, _LOOSE_GROUPS)
+    return bool(may_be_split) and _is_far_wider(k, gaps, n, ratio, _WEAK_CLUSTERS)
 
 
-def _is_far_wider(k: int, gaps: Floats, n: int, ratio: float, loose_groups: int) -> bool:
-    """Whether the gap at K is far wider than the others, apart from the next `loose_groups` of them."""
+def _is_far_wider(k: int, gaps: Floats, n: int, ratio: float, skipped_gaps: int) -> bool:
+    """Return whether the gap after eigenvalue `k` is far wider than all but the next `skipped_gaps` gaps.
+
+    `ratio` is that of eigenvalue k + 1 to eigenvalue k.
+    """
     gap = gaps[k - 1]
-    start = k + loose_groups
+    start = k + skipped_gaps
     later = gaps[start:]
     nearby = later[later > 0][:_NEARBY_GAPS]
     if len(nearby) < _FEWEST_NEARBY_GAPS:
         return False
-    # The gaps among the highest eigenvalues say nothing of clusters.
+    # The gaps search_among the highest eigenvalues say nothing of clusters.
     later_in_lower_half = later[: max(n // 2 - start, _FEWEST_NEARBY_GAPS + 1)]
     widest_other = max(gaps[1 : k - 1].max(initial=0), later_in_lower_half.max())
     contrast = ratio * gap / nearby.mean()
@@ -139,7 +162,10 @@ def _is_far_wider(k: int, gaps: Floats, n: int, ratio: float, loose_groups: int)
 
 
 def _margin(k: int) -> float:
-    """How many times every other gap the widest must be. Among many gaps, one is the widest by chance."""
+    """Return the factor by which gap `k` must exceed every other gap.
+
+    It grows with k, because among many gaps some are wide by chance.
+    """
     if k <= 3:
         return 1
     return 1.5 if k <= _FEW_CLUSTERS else 2
@@ -148,30 +174,34 @@ def _margin(k: int) -> float:
 def _search(
     trimmed: TrimmedGraph, regularize: bool, given: int | None, limits: Limits, monitor: Monitor
 ) -> Eigengap:
-    """Look among a few eigenvalues, and then among more if that could change the answer and is affordable."""
+    """Search a few eigenvalues for gaps, and then more if that could change the answer and is affordable."""
     graph = trimmed.graph
-    lone_vertices = 0 if regularize else int(np.sum(graph.degrees == 0))
+    isolated_vertices = 0 if regularize else int(np.sum(graph.degrees == 0))
 
-    def among(count: int) -> Eigengap:
+    def search_among(count: int) -> Eigengap:
         lowest = lowest_pairs(
             graph, count, normalized=True, regularize=regularize, limits=limits, monitor=monitor
         )
-        clear = clear_gaps(lowest.values, graph.n, lone_vertices, of_points=graph.coordinates is not None)
+        clear = clear_gaps(lowest.values, graph.n, isolated_vertices, of_points=graph.coordinates is not None)
         return Eigengap(trimmed, lowest, clear)
 
     if graph.n <= ALWAYS_DENSE:
-        return among(_MOST_PAIRS)
-    reach = max(given or _FIRST_REACH, min(trimmed.kept_components, MOST_SUGGESTED))
-    gap = among(pair_count(graph, reach))
+        return search_among(_MOST_PAIRS)
+    max_k = max(given or _FIRST_MAX_K, min(trimmed.kept_components, MOST_SUGGESTED))
+    gap = search_among(pair_count(graph, max_k))
     if len(gap.lowest.values) >= _MOST_PAIRS or not _wider_gap_may_follow(gap):
         return gap
     is_worth_waiting = given is None and (graph.n <= _SLOW_VERTICES or not gap.clear)
     is_affordable = graph.n * _MOST_PAIRS <= limits.cells / 4
-    return among(_MOST_PAIRS) if is_affordable and (graph.n <= _QUICK_VERTICES or is_worth_waiting) else gap
+    return (
+        search_among(_MOST_PAIRS)
+        if is_affordable and (graph.n <= _QUICK_VERTICES or is_worth_waiting)
+        else gap
+    )
 
 
 def _wider_gap_may_follow(gap: Eigengap) -> bool:
-    """Whether a gap past the eigenvalues found could be wider than the best that stands out among them."""
+    """Return whether a gap past the known eigenvalues could be wider than the clearest gap among them."""
     if not gap.clear:
         return True
     values = gap.lowest.values

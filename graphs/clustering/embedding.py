@@ -1,4 +1,4 @@
-"""The spectral embedding: each vertex as a point, by its entries in the lowest eigenvectors."""
+"""Embed each vertex as a point, whose coordinates are its entries in the lowest eigenvectors."""
 
 import numpy as np
 
@@ -15,13 +15,14 @@ LowestPairs = Spectrum | RegularizedSpectrum
 _FEWEST_PAIRS = 16
 _MANY_POINTS = 10_000
 _PAIRS_PAST_K = 4  # to tell whether the gap after K stands out
-_LEAST_ROW = 1e-6  # of the longest regularised row; the direction of a shorter one is the solver's error
+_LEAST_ROW = 1e-6  # of the longest regularised row; the direction of a shorter row is the solver's error
 
 
 def pair_count(graph: Graph, k: int) -> int:
-    """How many eigenpairs are found for K clusters. Every small K shares them, unless each one is costly.
+    """Return how many eigenpairs to compute for `k` clusters.
 
-    A network always gets 16: the sweep needs them where symmetry repeats λ₂.
+    The count is at least 16, so that every small K shares one solve and the sweep can handle a repeated λ₂. A
+    large point set, whose eigenpairs are costly, gets only k + 4.
     """
     is_costly = graph.coordinates is not None and graph.n > _MANY_POINTS
     return max(k + _PAIRS_PAST_K, 0 if is_costly else _FEWEST_PAIRS)
@@ -30,7 +31,10 @@ def pair_count(graph: Graph, k: int) -> int:
 def lowest_pairs(
     graph: Graph, count: int, *, normalized: bool, regularize: bool, limits: Limits, monitor: Monitor
 ) -> LowestPairs:
-    """The `count` lowest eigenpairs of the regularised, the normalised or the combinatorial Laplacian."""
+    """Return the `count` lowest eigenpairs of the regularised, normalised or combinatorial Laplacian.
+
+    `regularize` overrides `normalized`. Raise InputError if the eigenvectors would pass the `limits`.
+    """
     cells = graph.n * min(count, graph.n)
     require(cells, limits.cells, "numbers in the eigenvectors", "Choose a smaller graph.", "clusters")
     if regularize:
@@ -39,10 +43,10 @@ def lowest_pairs(
 
 
 def embedding_rows(lowest: LowestPairs, k: int, *, random_walk: bool) -> Floats:
-    """The (n, K) points that k-means groups: the rows of the K lowest eigenvectors, scaled to length 1.
+    """Return the (n, k) points for k-means: the rows of the `k` lowest eigenvectors, scaled to length 1.
 
-    The random walk's are divided by √degree instead (Shi and Malik, 2000). Regularised eigenvectors can
-    vanish at a vertex, whose row is then NaN.
+    With `random_walk` the rows are divided by √degree instead (Shi and Malik, 2000). Regularised eigenvectors
+    can vanish at a vertex, whose row is then NaN.
     """
     if isinstance(lowest, RegularizedSpectrum):
         rows = lowest.vectors[:, :k]
@@ -55,7 +59,7 @@ def embedding_rows(lowest: LowestPairs, k: int, *, random_walk: bool) -> Floats:
 
 
 def polygon_projection(rows: Floats, groups: Ints, k: int) -> Floats:
-    """The (n, K) rows in the plane, by the linear map that takes the groups' means to a regular K-gon.
+    """Project the (n, k) `rows` to (n, 2), by a linear map that takes the groups' means to a regular k-gon.
 
     Principal components would show three of the groups, and pile the rest in the middle.
 
@@ -73,7 +77,7 @@ def polygon_projection(rows: Floats, groups: Ints, k: int) -> Floats:
 
 
 def share_between_groups(rows: Floats, groups: Ints) -> float:
-    """The share of the rows' variance that is left when each is replaced by the mean of its group.
+    """Return the share of the variance of the (n, d) `rows` that lies between the means of their `groups`.
 
     >>> share_between_groups(np.array([[0.0], [2.0], [4.0], [6.0]]), np.array([0, 0, 1, 1]))
     0.8

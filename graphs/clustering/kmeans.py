@@ -1,4 +1,4 @@
-"""k-means, with the same result on every machine.
+"""Run k-means, with the same result on every machine.
 
 Distances are rounded, so that in a symmetric graph ties go by order and not by the last digit.
 """
@@ -29,10 +29,29 @@ _TIE = 1e-7  # relative, between the inertias of two runs
 def k_means(
     points: Floats, k: int, seed: int, monitor: Monitor = UNMONITORED, *, most_runs: int | None = None
 ) -> tuple[Ints, bool]:
-    """Group the rows of `points`, k or more of them distinct, by the best of several runs of Lloyd's method.
+    """Group points by the best of several runs of Lloyd's method, each started by k-means++.
 
-    The best has the least inertia, the sum of squared distances to the groups' means. Returns each point's
-    group from 0, and whether another grouping was as good.
+    The best run has the least inertia, the sum of squared distances to the groups' means.
+
+    Parameters
+    ----------
+    points : array (n, d)
+        The points, of which at least k are distinct.
+    k : int
+        The number of groups.
+    seed : int
+        The seed of the starting centres.
+    monitor : Monitor
+        Receives progress, and may cancel.
+    most_runs : int, optional
+        A cap on the number of runs, which is otherwise from 3 to 50, by the size of the problem.
+
+    Returns
+    -------
+    groups : array (n,)
+        Each point's group, from 0.
+    is_tied : bool
+        Whether another run found a different grouping with the same inertia.
     """
     rng = np.random.default_rng(seed)
     n, d = points.shape
@@ -54,9 +73,9 @@ def k_means(
 
 
 def quick_k_means(points: Floats, k: int, seed: int) -> tuple[Ints, bool]:
-    """Return what `k_means` does, with less work on many points, for a search that tries many K.
+    """Approximate `k_means` with less work, for a search that tries many K. Return the same pair.
 
-    Few points get the same runs. Many get fewer, on a sample, and then go to the nearest mean.
+    A large set gets fewer runs, on a sample, and then each point joins the nearest mean.
     """
     n, d = points.shape
     size = max(_SAMPLE_POINTS, _SAMPLE_PER_GROUP * k)
@@ -75,7 +94,7 @@ def quick_k_means(points: Floats, k: int, seed: int) -> tuple[Ints, bool]:
 
 
 def k_means_on_coordinates(coordinates: Floats, k: int, seed: int, limits: Limits, monitor: Monitor) -> Ints:
-    """Each point's group from 0, by k-means on its own (n, d) coordinates and not on a graph."""
+    """Return each point's group from 0, by k-means on the (n, d) `coordinates` and not on eigenvectors."""
     n, d = coordinates.shape
     remedy = Message("Lower ", Parameter("clusters"), ", or use fewer points or coordinates.")
     require(k_means_work(n, k, d), limits.work, "operations for k-means", remedy, "clusters")
@@ -90,23 +109,24 @@ def k_means_on_coordinates(coordinates: Floats, k: int, seed: int, limits: Limit
 
 
 def runs_for_points(n: int) -> int:
-    """The most runs that are worth making for a set of n points, where many make each one slow."""
+    """Return the most runs of k-means that are worth making on a point set of `n` points."""
     return _MOST_RUNS if n <= _MANY_POINTS else _FEWEST_RUNS
 
 
 def k_means_work(n: int, k: int, d: int) -> int:
-    """Roughly the most operations that `k_means` takes on n points in d dimensions."""
+    """Estimate the most operations that `k_means` takes for `k` groups of `n` points in `d` dimensions."""
     return 2 * _MOST_ITERATIONS * n * k * d * _run_count(n, k, d)
 
 
 def _run_count(n: int, k: int, d: int) -> int:
+    """Return the number of runs for `k` groups of `n` points in `d` dimensions: fewer as each costs more."""
     return int(np.clip(2e7 // (n * k * d), _FEWEST_RUNS, _MOST_RUNS))
 
 
 def _runs(
     points: Floats, k: int, runs: int, rng: np.random.Generator, monitor: Monitor
 ) -> Iterator[tuple[Ints, float]]:
-    """The groups and the inertia of each run. Small runs are made together, to save calls of numpy."""
+    """Yield the groups and the inertia of each run. Small runs are batched, to save calls of numpy."""
     n, d = points.shape
     # With a 1 and its squared length after each point, one matrix product gives the squared distances.
     extended = np.empty((d + 2, n))
@@ -128,7 +148,7 @@ def _lloyd(extended: Floats, centres: Floats, monitor: Monitor) -> Iterator[tupl
     groups = np.full((runs, extended.shape[1]), k, numbers.dtype)  # at first no point is in any group
     totals = np.zeros((runs, k, d + 1))  # each group's sum of points, and then its size
     inertias = np.empty(runs)
-    unsettled = np.arange(runs)
+    active = np.arange(runs)
     for iteration in range(_MOST_ITERATIONS):
         monitor.progress(iteration / _MOST_ITERATIONS)
         distances = _squared_distances(extended, centres)
@@ -137,18 +157,18 @@ def _lloyd(extended: Floats, centres: Floats, monitor: Monitor) -> Iterator[tupl
         nearest = k - ((distances == to_nearest[:, None]) * (k - numbers)).max(axis=1)
         np.maximum(to_nearest, 0, out=to_nearest)
         _fill_empty_groups(nearest, to_nearest, k)
-        inertias[unsettled] = to_nearest.sum(axis=1)
+        inertias[active] = to_nearest.sum(axis=1)
 
-        previous = groups[unsettled]
+        previous = groups[active]
         has_moved = nearest != previous
         moved = np.flatnonzero(has_moved.any(axis=0))
         if not len(moved):
             break
         joins, leaves = (part.take(moved, axis=1)[:, None] == numbers for part in (nearest, previous))
-        totals[unsettled] += np.subtract(joins, leaves, dtype=float) @ extended[:-1].take(moved, axis=1).T
-        groups[unsettled] = nearest
-        unsettled = unsettled[has_moved.any(axis=1)]
-        centres = totals[unsettled, :, :d] / totals[unsettled, :, d:]
+        totals[active] += np.subtract(joins, leaves, dtype=float) @ extended[:-1].take(moved, axis=1).T
+        groups[active] = nearest
+        active = active[has_moved.any(axis=1)]
+        centres = totals[active, :, :d] / totals[active, :, d:]
     return zip(groups.astype(np.intp), inertias.tolist(), strict=True)
 
 
@@ -156,8 +176,8 @@ def _fill_empty_groups(groups: Ints, distances: Floats, k: int) -> None:
     """Give each empty group the point that is farthest from its centre. Both arrays are (runs, n)."""
     is_used = (groups[:, None] == np.arange(k, dtype=groups.dtype)[:, None]).any(axis=2)
     for run, empty in zip(*np.nonzero(~is_used), strict=True):
-        has_company = np.bincount(groups[run])[groups[run]] > 1
-        groups[run, np.argmax(np.where(has_company, distances[run], -1))] = empty
+        is_movable = np.bincount(groups[run])[groups[run]] > 1
+        groups[run, np.argmax(np.where(is_movable, distances[run], -1))] = empty
 
 
 def _initial_centres(extended: Floats, k: int, runs: int, rng: np.random.Generator) -> Floats:
@@ -174,9 +194,11 @@ def _initial_centres(extended: Floats, k: int, runs: int, rng: np.random.Generat
     each_run = np.arange(runs)
     to_nearest = _squared_distances(extended, points[chosen[:, :1]])[:, 0]  # (runs, n)
     for centre in range(1, k):
-        odds = np.cumsum(np.maximum(to_nearest, 1e-290), axis=1)
-        targets = draws[:, centre - 1] * odds[:, -1:]
-        candidates = np.array([odds[run, :-1].searchsorted(targets[run], "right") for run in range(runs)])
+        cumulative = np.cumsum(np.maximum(to_nearest, 1e-290), axis=1)
+        targets = draws[:, centre - 1] * cumulative[:, -1:]
+        candidates = np.array(
+            [cumulative[run, :-1].searchsorted(targets[run], "right") for run in range(runs)]
+        )
         with_candidate = _squared_distances(extended, points[candidates])
         np.minimum(with_candidate, to_nearest[:, None], out=with_candidate)
         best = np.argmin(with_candidate.sum(axis=2).round(-3), axis=1)

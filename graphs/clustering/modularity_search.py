@@ -1,4 +1,4 @@
-"""Choosing a network's number of clusters, and whether to regularise, by modularity.
+"""Choose a network's number of clusters, and whether to regularise, by modularity.
 
 One solve for the lowest eigenvectors of each Laplacian serves every K, so another K costs only k-means.
 """
@@ -11,28 +11,32 @@ import numpy as np
 from engine.arrays import Floats
 from engine.errors import InputError
 from engine.monitor import Monitor
-from graphs.clustering import placement
-from graphs.clustering.crumbs import TrimmedGraph, with_largest_components, without_crumbs
+from graphs.clustering.components import (
+    TrimmedGraph,
+    spread_tiny_components,
+    trim_tiny_components,
+    with_largest_components,
+)
 from graphs.clustering.eigengap import Eigengap
 from graphs.clustering.embedding import LowestPairs, pair_count
 from graphs.clustering.splitting import Split, Splitter
 
 GAP_SHARE = 0.95  # of the best modularity, which the K of a gap that stands out must reach
-CRUMB_SHARE = 0.05  # of the volume; more than this in crumbs would swell any one cluster
+_MOST_TINY_SHARE = 0.05  # of the volume; more in tiny components would swell any one cluster
 
-_LADDER = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200)
-_USUAL_REACH = 40  # the ladder is climbed past this only while modularity still rises
+_K_GRID = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200)
+_USUAL_MAX_K = 40  # a larger K is tried only while modularity still rises
 _LEAST_RISE = 1.002
 _MANY_VERTICES = 20_000  # past this, further eigenvectors are slow
 _SLOW_EDGES = 20_000  # past this, the search is sure to keep the user waiting
 _MOST_COMPONENTS = 100
-_FALLING_RUNGS = 3  # the search ends after this many values of K that are well below the best
+_PATIENCE = 3  # the search ends after this many values of K that are well below the best
 _REFINEMENTS = 3
 _LEAST_GAIN = 0.005  # in modularity, for regularising to be chosen; less may be the luck of k-means
 
 
 class Trial(NamedTuple):
-    """One clustering that was tried, with its modularity."""
+    """Hold the K, the method and the modularity of one clustering that was tried."""
 
     k: int
     regularized: bool
@@ -41,7 +45,7 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ModularitySearch:
-    """The clusterings that were tried, in the order of K. `best` has the highest modularity of them."""
+    """Hold the trials of a search in the order of K, the `best` by modularity, and the `chosen` split."""
 
     trials: tuple[Trial, ...]
     best: Trial
@@ -49,37 +53,52 @@ class ModularitySearch:
     is_at_gap: bool  # whether `chosen` has the K of an eigengap that stands out
 
     def curve(self, regularized: bool) -> dict[int, float]:
-        """Return the modularity at each K that was tried with one method."""
+        """Return the modularity by K, for the regularised trials or for the plain trials."""
         return {trial.k: trial.modularity for trial in self.trials if trial.regularized == regularized}
 
 
 def search_modularity(
-    splitter: Splitter, eigengap: Eigengap, methods: tuple[bool, ...], monitor: Monitor, also: int = 0
+    splitter: Splitter, eigengap: Eigengap, methods: tuple[bool, ...], monitor: Monitor, extra_k: int = 0
 ) -> ModularitySearch:
-    """Try a ladder of K with each of the `methods` (False is plain, and True regularised), and choose one.
+    """Cluster a network at each K of a grid, and choose among the results by modularity.
 
     The choice has the highest modularity, unless the K of a gap that stands out comes within 5% of that.
-    The `monitor` is offered the search so far, as an estimate. `also` is one more K to try.
+
+    Parameters
+    ----------
+    splitter : Splitter
+        The graph, which has an edge, and the settings.
+    eigengap : Eigengap
+        The gaps that stand out, whose K are tried too.
+    methods : tuple of bool
+        The values of `regularize` to try, in order.
+    monitor : Monitor
+        Is offered the search so far, as an estimate.
+    extra_k : int
+        One more K to try, or 0 for none.
     """
     search = _Search(splitter, eigengap, monitor)
     for index, regularize in enumerate(methods):
         if index and np.ptp(splitter.graph.degrees) == 0:
             break  # with equal degrees, regularising changes no eigenvector
-        if index and splitter.graph.n > _MANY_VERTICES and search.leader.modularity > 0.9:
+        if index and splitter.graph.n > _MANY_VERTICES and search.best_split.modularity > 0.9:
             break  # another slow solve could gain little
         try:
-            search.climb(regularize, monitor.part(index, len(methods)))
+            search.scan(regularize, monitor.part(index, len(methods)))
         except InputError:  # more eigenvectors are past the limits, or did not converge
             if not search.trials:
                 raise
-    search.try_each_method(also)
+    search.try_each_method(extra_k)
     search.refine()
     return search.result()
 
 
 def split_at_decisive_gap(splitter: Splitter, eigengap: Eigengap) -> Split | None:
-    """Return the plain clusters at the clearest gap, if the eigenvalues prove that no K is much better."""
-    if not eigengap.clear or eigengap.trimmed.crumbs:
+    """Return the plain clusters at the clearest gap if `modularity_bound` proves that no K is much better.
+
+    Otherwise return None, and a search is needed.
+    """
+    if not eigengap.clear or eigengap.trimmed.tiny_components:
         return None
     split = splitter.split(eigengap.suggested, False, eigengap.lowest)
     return split if split.modularity >= GAP_SHARE * modularity_bound(eigengap.lowest.values) else None
@@ -104,30 +123,33 @@ def modularity_bound(values: Floats, k: int | None = None) -> float:
 
 
 def is_clearly_worse(plain: Split, regularized_modularity: float) -> bool:
-    """Return whether regularising beats the `plain` clusters by enough to replace the textbook method.
+    """Return whether the `plain` clusters score so far below `regularized_modularity` as to be replaced.
 
-    The sweep minimises conductance and not modularity, so it gets more room.
+    The sweep minimises conductance and not modularity, so it is allowed a wider margin.
     """
     share = 0.6 if plain.is_sweep else 0.85
     return plain.modularity < min(share * regularized_modularity, regularized_modularity - 0.05)
 
 
-def _merit(split: Split) -> tuple[float, int]:
-    """Return the key by which splits are ranked. Regularising must gain, and a tie goes to the lower K."""
+def _rank(split: Split) -> tuple[float, int]:
+    """Return a sort key that is greatest for the best split.
+
+    Regularising must gain a little modularity, and a tie goes to the lower K.
+    """
     return round(max(split.modularity, 0) - _LEAST_GAIN * split.regularized, 9), -split.k
 
 
 class _Search:
-    """The state of a search: the eigenpairs found, the trials made, and the splits worth keeping."""
+    """Track a search by modularity: the eigenpairs found, the trials made, and the best splits."""
 
-    leader: Split
+    best_split: Split
 
     def __init__(self, splitter: Splitter, eigengap: Eigengap, monitor: Monitor) -> None:
         self._splitter = splitter
         self._monitor = monitor
         self._methods: list[bool] = []
         self._trimmed = _trimmed_for_search(splitter, eigengap)
-        self._spreads_crumbs = _crumb_share(splitter, self._trimmed) > CRUMB_SHARE
+        self._spreads_tiny = _tiny_share(splitter, self._trimmed) > _MOST_TINY_SHARE
         self._gaps = [k for k in eigengap.clear if k >= self._trimmed.kept_components]
         self._pairs: dict[bool, LowestPairs] = {
             regularize: eigengap.lowest
@@ -137,30 +159,30 @@ class _Search:
         self.trials: dict[tuple[int, bool], Trial] = {}
         self._best_at_gap: dict[int, Split] = {}
 
-    def climb(self, regularize: bool, monitor: Monitor) -> None:
+    def scan(self, regularize: bool, monitor: Monitor) -> None:
         """Try ever larger K with one method, until modularity has clearly fallen or has stopped rising."""
         self._methods.append(regularize)
         n = self._trimmed.graph.n
         components = self._trimmed.kept_components
-        # Each component takes a cluster before any is split.
-        rungs = [components - 1 + rung for rung in (1, *_LADDER)]
-        rungs = [k for k in rungs if 2 <= k <= max(n // 2, components, 2)]
-        usual_reach = max([components - 1 + _USUAL_REACH, *self._gaps])
+        # Each component takes a cluster before any component is split.
+        grid = [components - 1 + offset for offset in (1, *_K_GRID)]
+        grid = [k for k in grid if 2 <= k <= max(n // 2, components, 2)]
+        usual_max_k = max([components - 1 + _USUAL_MAX_K, *self._gaps])
         scores: list[float] = []
-        for k in sorted({*rungs, *self._gaps}):
+        for k in sorted({*grid, *self._gaps}):
             if k > max(self._gaps, default=0) and _has_fallen(scores):
                 return
-            if k > usual_reach and (n > _MANY_VERTICES or not _still_rises(scores)):
+            if k > usual_max_k and (n > _MANY_VERTICES or not _still_rises(scores)):
                 return
             if scores and not self._has_pairs(k, regularize) and not self._can_afford(k):
                 return
-            monitor.progress(min(k / usual_reach, 1))
+            monitor.progress(min(k / usual_max_k, 1))
             scores.append(self._try(k, regularize))
 
     def refine(self) -> None:
-        """Halve the steps of the ladder on both sides of the best K, a few times."""
+        """Bisect the intervals between the best K and its neighbours among those tried, a few times."""
         for _ in range(_REFINEMENTS):
-            best = self.leader.k
+            best = self.best_split.k
             tried = {k for k, _ in self.trials}
             below = max((k for k in tried if k < best), default=best)
             above = min((k for k in tried if k > best), default=best)
@@ -168,7 +190,7 @@ class _Search:
                 self.try_each_method(k)
 
     def try_each_method(self, k: int) -> None:
-        """Try `k` with each method whose eigenvectors reach that far."""
+        """Try `k` clusters with each method for which enough eigenvectors are already known."""
         if max(self._trimmed.kept_components, 2) <= k <= self._trimmed.graph.n:
             for regularize in self._methods:
                 if self._has_pairs(k, regularize):
@@ -180,69 +202,75 @@ class _Search:
         best = max(trials, key=lambda trial: (round(trial.modularity, 9), not trial.regularized))
         at_gaps = [self._best_at_gap[k] for k in self._gaps if k in self._best_at_gap]
         at_gap = next((split for split in at_gaps if split.modularity >= GAP_SHARE * best.modularity), None)
-        return ModularitySearch(trials, best, at_gap or self.leader, is_at_gap=at_gap is not None)
+        return ModularitySearch(trials, best, at_gap or self.best_split, is_at_gap=at_gap is not None)
 
     def _try(self, k: int, regularize: bool) -> float:
+        """Record a trial of `k` clusters, unless it was made before, and return its modularity."""
         regularize = regularize and k > self._trimmed.kept_components
         if (k, regularize) in self.trials:
             return self.trials[k, regularize].modularity
         if not self._has_pairs(k, regularize):
-            self._pairs[regularize] = self._splitter.eigenpairs(self._trimmed, self._count(k), regularize)
+            self._pairs[regularize] = self._splitter.eigenpairs(
+                self._trimmed, self._pairs_to_find(k), regularize
+            )
         split = self._splitter.split_by(self._trimmed, self._pairs[regularize], k, quick=True)
-        if self._spreads_crumbs:
-            groups = placement.with_crumbs_spread(split.graph, split.groups, self._trimmed)
+        if self._spreads_tiny:
+            groups = spread_tiny_components(split.graph, split.groups, self._trimmed)
             split = replace(split, groups=groups)
-        if not self.trials or _merit(split) > _merit(self.leader):
-            self.leader = split
-        if k in self._gaps and (k not in self._best_at_gap or _merit(split) > _merit(self._best_at_gap[k])):
+        if not self.trials or _rank(split) > _rank(self.best_split):
+            self.best_split = split
+        if k in self._gaps and (k not in self._best_at_gap or _rank(split) > _rank(self._best_at_gap[k])):
             self._best_at_gap[k] = split
         self.trials[k, regularize] = Trial(k, regularize, split.modularity)
         self._monitor.estimate(self.result, slow=split.graph.m > _SLOW_EDGES)
         return split.modularity
 
     def _has_pairs(self, k: int, regularize: bool) -> bool:
-        """Return whether eigenpair K + 1 is known, which says if eigenvalue K is repeated."""
+        """Return whether eigenpair k + 1 is known, which is needed to tell if eigenvalue k is repeated."""
         return regularize in self._pairs and len(self._pairs[regularize].values) > min(
             k, self._trimmed.graph.n - 1
         )
 
-    def _count(self, k: int) -> int:
-        """Return how many eigenpairs to find for `k` clusters: enough for the next rungs too."""
+    def _pairs_to_find(self, k: int) -> int:
+        """Return how many eigenpairs to find for `k` clusters: enough for the next values of K too."""
         graph = self._trimmed.graph
         if k <= max(self._gaps, default=0):  # modularity will most likely fall after the gap
             return pair_count(graph, max(self._gaps))
-        usual = self._trimmed.kept_components + _USUAL_REACH
+        usual = self._trimmed.kept_components + _USUAL_MAX_K
         ample = usual if k < usual else 2 * k + 1
         return ample if self._can_afford(ample) else pair_count(graph, k)
 
     def _can_afford(self, count: int) -> bool:
+        """Return whether `count` eigenvectors fit well within the limit on memory."""
         return self._trimmed.graph.n * count <= self._splitter.limits.cells / 4
 
 
 def _has_fallen(scores: list[float]) -> bool:
     """Return whether the last few modularities are all well below the highest."""
-    if len(scores) <= _FALLING_RUNGS:
+    if len(scores) <= _PATIENCE:
         return False
-    return max(scores[-_FALLING_RUNGS:]) < min(0.95 * max(scores), max(scores) - 0.02)
+    return max(scores[-_PATIENCE:]) < min(0.95 * max(scores), max(scores) - 0.02)
 
 
 def _still_rises(scores: list[float]) -> bool:
+    """Return whether the last modularity is clearly above all the earlier ones."""
     return len(scores) < 2 or scores[-1] > _LEAST_RISE * max(scores[:-1])
 
 
-def _crumb_share(splitter: Splitter, trimmed: TrimmedGraph) -> float:
+def _tiny_share(splitter: Splitter, trimmed: TrimmedGraph) -> float:
+    """Return the share of the graph's volume that lies in the components left out of `trimmed`."""
     degrees = splitter.graph.degrees
     return float(np.sum(degrees[~trimmed.is_kept]) / degrees.sum())
 
 
 def _trimmed_for_search(splitter: Splitter, eigengap: Eigengap) -> TrimmedGraph:
-    """Return the graph without crumbs. If they hold much of the volume, the larger ones are kept."""
+    """Trim the graph's tiny components, but keep the larger of them if they hold much of the volume."""
     graph = splitter.graph
     k = eigengap.suggested
-    trimmed = without_crumbs(graph, k, splitter.monitor)
-    while _crumb_share(splitter, trimmed) > CRUMB_SHARE and trimmed.kept_components < _MOST_COMPONENTS:
+    trimmed = trim_tiny_components(graph, k, splitter.monitor)
+    while _tiny_share(splitter, trimmed) > _MOST_TINY_SHARE and trimmed.kept_components < _MOST_COMPONENTS:
         k *= 2
-        trimmed = without_crumbs(graph, k, splitter.monitor)
+        trimmed = trim_tiny_components(graph, k, splitter.monitor)
     if trimmed.kept_components > _MOST_COMPONENTS:
         return with_largest_components(graph, trimmed.component, _MOST_COMPONENTS)
     return trimmed

@@ -1,4 +1,4 @@
-"""Measures of a partition. `groups` is an (n,) array of each vertex's group, numbered from 0."""
+"""Measure a partition of a graph. `groups` is an (n,) array of each vertex's group, numbered from 0."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from graphs.graph import Graph, edge_weights
 
 @dataclass(frozen=True)
 class PartitionMeasures:
-    """Which edges a partition cuts, and for each of its groups the size, volume, cut and conductance.
+    """Hold the edges that a partition cuts, and each group's size, volume, cut and conductance.
 
     A volume is a sum of degrees, and a cut is the weight that leaves a group. Conductance is the cut over
     the smaller of the volumes inside and outside; it is 0 if nothing is cut, even where a volume is 0.
@@ -26,7 +26,7 @@ class PartitionMeasures:
 
     @property
     def modularity(self) -> float:
-        """Newman's modularity: the share of weight within groups, less its mean if edges fell at random.
+        """Return Newman's modularity: the share of weight within groups, less its mean for random edges.
 
         It is 0 for a graph with no edge.
         """
@@ -37,7 +37,7 @@ class PartitionMeasures:
 
     @property
     def is_lopsided(self) -> bool:
-        """Whether one group holds nearly everything: the others have under a quarter of their even shares."""
+        """Return whether all groups but the largest hold under a quarter of their even share of vertices."""
         k = len(self.sizes)
         n = self.sizes.sum()
         return bool(4 * k * (n - self.sizes.max()) < (k - 1) * n)
@@ -45,7 +45,7 @@ class PartitionMeasures:
 
 @dataclass(frozen=True)
 class Bridges:
-    """The vertices and edges that join different groups, each with the greatest weight first."""
+    """Hold the vertices and the edges that join different groups, each sorted by descending weight."""
 
     vertices: Ints
     outside_weights: Floats  # of each vertex's edges to other groups
@@ -54,7 +54,10 @@ class Bridges:
 
 
 def find_bridges(graph: Graph, is_cut: Bools) -> Bridges:
-    """The cut edges and their ends. Among edges of equal weight, those between busier ends come first."""
+    """Return the edges in the (m,) mask `is_cut`, and their ends.
+
+    Among edges of equal weight, those whose ends have more cut weight come first.
+    """
     edges = graph.edges[is_cut]
     weights = edge_weights(graph)[is_cut]
     outside = np.bincount(edges.ravel(), np.repeat(weights, 2), graph.n).astype(float)

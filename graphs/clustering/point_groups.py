@@ -1,8 +1,8 @@
-"""Choosing the number of clusters of a point set, and keeping outliers from taking one.
+"""Choose the number of clusters of a point set, and keep outliers from taking a cluster.
 
 The locally scaled weights show rings, spirals and changes of density, as a gap in their spectrum. Between
 many groups that touch they make the gaps tiny and uneven. The graph without its weights shows those
-groups, but also suggests cutting curves into arcs, so its K must be borne out by the points' density.
+groups, but also suggests cutting curves into arcs, so its K must be confirmed by the points' density.
 """
 
 from dataclasses import dataclass, replace
@@ -17,12 +17,13 @@ from graphs.components import subgraph
 from graphs.points.neighbours import most_clusters, nearest
 from graphs.points.point_set import unit_scaled
 
-PointBasis = Literal["given", "gap", "valleys", "step", "default"]
+PointCriterion = Literal["given", "gap", "valleys", "step", "default"]
 
 _LEAST_STEP = 2.5  # of eigenvalue K + 1 over eigenvalue K, to count where no gap stands out
 _MOST_BY_STEP = 8
 _MOST_CANDIDATES = 4
-_FEWEST_TO_SHOW_DENSITY = 3  # distinct points to a cluster, on average. Between single points, all is valley.
+# The fewest distinct points per cluster, on average, since the space between single points is always empty.
+_FEWEST_TO_SHOW_DENSITY = 3
 # The most points on the borders, as a share of those at the centres. Arcs of a curve can have 0.35, but
 # they leave no wide gap in the spectrum.
 _BORDER_SHARE = 0.32
@@ -38,14 +39,14 @@ _OUTLIER_ROUNDS = 5
 
 @dataclass(frozen=True, eq=False)
 class PointGroups:
-    """The clusters of a point set, and the evidence for their number.
+    """Hold the clusters of a point set, and the evidence for their number.
 
-    `split` is of the points that are not `outliers`. `unweighted` holds the eigenvalues of the graph
-    without its weights, if they gave K. `groups` and `outliers` are (n,).
+    `split` covers the points that are not `outliers`. `unweighted` holds the eigenvalues of the graph without
+    its weights, if they gave K. `groups` and `outliers` are (n,).
     """
 
     split: Split
-    basis: PointBasis
+    criterion: PointCriterion
     eigengap: Eigengap | None
     groups: Ints
     outliers: Bools
@@ -53,9 +54,13 @@ class PointGroups:
 
 
 def group_points(splitter: Splitter, k: int | None, regularize: bool) -> PointGroups:
-    """Return `k` clusters of points, or choose how many. Outliers give up a cluster if a real group gains."""
+    """Cluster a point set into `k` clusters, or choose K if `k` is None.
+
+    Tiny clusters are set aside as outliers if clustering the other points then finds more groups of a real
+    size. Each outlier joins the cluster of its nearest point.
+    """
     graph = splitter.graph
-    whole = inner = _group(splitter, k, regularize)
+    whole = inner = _cluster_all(splitter, k, regularize)
     outliers = np.zeros(graph.n, bool)
     for _ in range(_OUTLIER_ROUNDS):
         is_tiny = _tiny_clusters(inner.split)[inner.groups]
@@ -66,9 +71,9 @@ def group_points(splitter: Splitter, k: int | None, regularize: bool) -> PointGr
         if outliers.mean() > _OUTLYING_SHARE or most_clusters(rest) < (k or 1):
             return whole
         monitor = splitter.monitor.subtask(key=("without", np.flatnonzero(outliers).tobytes()))
-        inner = _group(replace(splitter, graph=rest, monitor=monitor), k, regularize)
+        inner = _cluster_all(replace(splitter, graph=rest, monitor=monitor), k, regularize)
     real_groups = np.count_nonzero(~_tiny_clusters(whole.split))
-    if np.count_nonzero(~_tiny_clusters(inner.split)) <= real_groups or not _is_borne_out(inner):
+    if np.count_nonzero(~_tiny_clusters(inner.split)) <= real_groups or not _has_evidence(inner):
         return whole
 
     assert graph.coordinates is not None
@@ -82,6 +87,7 @@ def group_points(splitter: Splitter, k: int | None, regularize: bool) -> PointGr
 def has_valleys(split: Split, coarse: Ints) -> bool:
     """Return whether the points thin out between clusters that touch and share a `coarse` group.
 
+    `coarse` is (n,), a partition into fewer groups. Return False unless the clusters nearly nest within it.
     The points of two clusters are projected on the line from one mean (0) to the other (1), and counted in
     windows a third wide: at each mean, and half way. An arc cut in two has as many half way.
     """
@@ -113,7 +119,7 @@ def _has_wide_gap(split: Split) -> bool:
 
 
 def _border_and_centre(first: Floats, second: Floats) -> tuple[int, int]:
-    """Return the number of points near the border of two clusters, and near the sparser one's mean."""
+    """Return how many points of two clusters lie near their border, and near the sparser cluster's mean."""
     start = first.mean(axis=0)
     line = second.mean(axis=0) - start
     along = (np.vstack([first, second]) - start) @ line / (line @ line or 1)
@@ -121,8 +127,8 @@ def _border_and_centre(first: Floats, second: Floats) -> tuple[int, int]:
     return min(counts[2:]), min(counts[:2])
 
 
-def _group(splitter: Splitter, k: int | None, regularize: bool) -> PointGroups:
-    """Return the clusters of all the points, outliers or not."""
+def _cluster_all(splitter: Splitter, k: int | None, regularize: bool) -> PointGroups:
+    """Cluster all the points, with no search for outliers. Choose K if `k` is None."""
     graph = splitter.graph
     no_outliers = np.zeros(graph.n, bool)
     if k is not None:
@@ -130,22 +136,22 @@ def _group(splitter: Splitter, k: int | None, regularize: bool) -> PointGroups:
         return PointGroups(split, "given", None, split.groups, no_outliers)
 
     eigengap = _eigengap(splitter, regularize)
-    basis: PointBasis
-    k, basis = (eigengap.suggested, "gap") if eigengap.clear else _by_greatest_step(eigengap)
+    criterion: PointCriterion
+    k, criterion = (eigengap.suggested, "gap") if eigengap.clear else _k_at_greatest_ratio(eigengap)
     split = splitter.split(min(k, most_clusters(graph)), regularize, eigengap.lowest)
-    found = PointGroups(split, basis, eigengap, split.groups, no_outliers)
+    found = PointGroups(split, criterion, eigengap, split.groups, no_outliers)
     if regularize:
         return found
 
     coarse = split.groups if eigengap.clear else np.zeros(graph.n, np.intp)
-    counting, unweighted = splitter, eigengap
+    unweighted_splitter, unweighted = splitter, eigengap
     if graph.weights is not None:
         monitor = splitter.monitor.subtask(key="without weights")
-        counting = replace(splitter, graph=replace(graph, weights=None), monitor=monitor)
-        unweighted = _eigengap(counting, regularize=False)
+        unweighted_splitter = replace(splitter, graph=replace(graph, weights=None), monitor=monitor)
+        unweighted = _eigengap(unweighted_splitter, regularize=False)
     most = most_clusters(graph) // _FEWEST_TO_SHOW_DENSITY
-    for finer_k in _candidates(unweighted, max(coarse.max() + 2, 3), most):
-        finer = counting.split(finer_k, False, unweighted.lowest)
+    for finer_k in _candidate_ks(unweighted, max(coarse.max() + 2, 3), most):
+        finer = unweighted_splitter.split(finer_k, False, unweighted.lowest)
         if has_valleys(finer, coarse):
             evidence = None if graph.weights is None else unweighted
             return PointGroups(finer, "valleys", eigengap, finer.groups, no_outliers, evidence)
@@ -153,12 +159,13 @@ def _group(splitter: Splitter, k: int | None, regularize: bool) -> PointGroups:
 
 
 def _eigengap(splitter: Splitter, regularize: bool) -> Eigengap:
+    """Return the eigengaps of the splitter's graph, for choosing K."""
     return find_eigengap(
         splitter.graph, regularize=regularize, given=None, limits=splitter.limits, monitor=splitter.monitor
     )
 
 
-def _steps(values: Floats) -> Floats:
+def _eigenvalue_ratios(values: Floats) -> Floats:
     """Return at index K the ratio of eigenvalue K + 1 to eigenvalue K, or 1 where eigenvalue K is 0."""
     heights = values - values[0]  # a regularised spectrum starts above 0
     steps = np.ones(len(values))
@@ -166,18 +173,23 @@ def _steps(values: Floats) -> Floats:
     return steps
 
 
-def _by_greatest_step(eigengap: Eigengap) -> tuple[int, PointBasis]:
-    """Return the K after which the eigenvalue is multiplied by far the most, or else 2."""
-    steps = _steps(eigengap.lowest.values)[: min(_MOST_BY_STEP, eigengap.trimmed.graph.n // 2) + 1]
+def _k_at_greatest_ratio(eigengap: Eigengap) -> tuple[int, PointCriterion]:
+    """Return the K with by far the greatest ratio of eigenvalue K + 1 to eigenvalue K, and "step".
+
+    If no ratio is large, return the default K and "default".
+    """
+    steps = _eigenvalue_ratios(eigengap.lowest.values)[
+        : min(_MOST_BY_STEP, eigengap.trimmed.graph.n // 2) + 1
+    ]
     if steps.max() <= _LEAST_STEP:
         return eigengap.suggested, "default"
     # Each of two curves adds a step of up to 4 at K = 4, so K = 2 gets the benefit of the doubt.
     return (int(steps.argmax()) if steps.max() > 1.5 * steps[2] else 2), "step"
 
 
-def _candidates(eigengap: Eigengap, fewest: int, most: int) -> list[int]:
-    """Return the few K from `fewest` to `most` at which the eigenvalues step up most, the largest K first."""
-    steps = _steps(eigengap.lowest.values)
+def _candidate_ks(eigengap: Eigengap, fewest: int, most: int) -> list[int]:
+    """Return the few K from `fewest` to `most` with the greatest eigenvalue ratios, the largest K first."""
+    steps = _eigenvalue_ratios(eigengap.lowest.values)
     ks = np.arange(fewest, min(most + 1, len(steps), MOST_SUGGESTED + 1))
     # In a uniform plane eigenvalue K is about proportional to K, so steps shrink as 1 + 1/K.
     excess = (steps[ks] - 1) * ks
@@ -191,13 +203,13 @@ def _tiny_clusters(split: Split) -> Bools:
     return np.asarray((sizes <= _MOST_OUTLIERS) & (3 * split.k * sizes < split.graph.n))
 
 
-def _is_borne_out(found: PointGroups) -> bool:
+def _has_evidence(found: PointGroups) -> bool:
     """Return whether the eigenvalues or the points' density show that the clusters are real groups."""
     split = found.split
-    if found.basis != "given":
-        return found.basis != "default"
+    if found.criterion != "given":
+        return found.criterion != "default"
     if not split.splits_components:
         return split.k == split.trimmed.kept_components
-    steps = _steps(split.lowest.values)
+    steps = _eigenvalue_ratios(split.lowest.values)
     has_step = split.k < len(steps) and steps[split.k] > _LEAST_STEP
     return bool(has_step) or has_valleys(split, np.zeros(split.graph.n, np.intp))

@@ -1,4 +1,4 @@
-"""The result of spectral clustering, with notes on how it was reached and on what to doubt."""
+"""Hold the result of spectral clustering, and write its notes on what was chosen and what to doubt."""
 
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
@@ -13,16 +13,18 @@ from engine.printing import text_table, with_notes
 from graphs.clustering.eigengap import Eigengap
 from graphs.clustering.modularity_search import GAP_SHARE, ModularitySearch
 from graphs.clustering.partition import PartitionMeasures, measure_partition
+from graphs.clustering.significance import Doubt
 from graphs.clustering.splitting import Split
-from graphs.clustering.structure import Doubt
 from graphs.convert import VertexOrder
 from graphs.eigenspaces import SAME_VALUE
 from graphs.graph import Graph
 from graphs.spectral.regularized import RegularizedSpectrum
 from graphs.spectral.spectrum import copies_of, knows_all_copies
 
-# Where K came from. An "estimate" is the best so far of a search that is still running.
-Basis = Literal["given", "gap", "modularity", "valleys", "step", "default", "estimate"]
+# How K was chosen: by the caller; at an eigengap that stands out; by the highest modularity; by the low
+# density between clusters of points; at a large ratio of two eigenvalues; for want of evidence; or as the
+# best so far of a search that is still running.
+Criterion = Literal["given", "gap", "modularity", "valleys", "step", "default", "estimate"]
 
 _SET_CLUSTERS = Message(" Set ", Parameter("clusters"), " for another.")
 
@@ -45,16 +47,16 @@ class Clustering:
 
     graph: Graph
     groups: Ints  # (n,); numbers the clusters from 0
-    split: Split  # what the eigenvectors gave, before any vertex was `moved`, and without the `outliers`
-    basis: Basis
+    split: Split  # the clusters from the eigenvectors, before local moves and without the `outliers`
+    criterion: Criterion
     order: VertexOrder  # from the graph's vertices to the caller's
     _: KW_ONLY
     eigengap: Eigengap | None = None  # None if K was given
     unweighted_gap: Eigengap | None = None  # of a point set's graph without its weights, if that gave K
     search: ModularitySearch | None = None
-    moved: int = 0
+    moved: int = 0  # the number of vertices that local moves put in another cluster
     plain_modularity: float | None = None  # at this K, if regularising was chosen over it
-    outliers: Bools | None = None
+    outliers: Bools | None = None  # (n,): the points that were left out of the eigenvectors
     doubt: Doubt | None = None
     chance: float | None = None  # the modularity that random graphs with these degrees reach, if estimated
 
@@ -96,7 +98,7 @@ class Clustering:
 
     @property
     def ambiguity(self) -> Literal["components", "repeated eigenvalue", "tie"] | None:
-        """Return why another partition would be as good an answer, if one would."""
+        """Return why another partition would be as good an answer, or None if there is no such sign."""
         split = self.split
         if self.k in (1, split.trimmed.kept_components, split.trimmed.graph.n):
             return None
@@ -110,7 +112,12 @@ class Clustering:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """Return sentences on how the graph was made, on what was chosen, and on what to doubt."""
-        notes = [*self.graph.notes, *_choice_notes(self), *_regularizing_notes(self), *_placement_notes(self)]
+        notes = [
+            *self.graph.notes,
+            *_choice_notes(self),
+            *_regularizing_notes(self),
+            *_unembedded_notes(self),
+        ]
         if doubt := doubt_sentence(self):
             notes.append(Caution(doubt, " Modularity alone does not show that there are communities."))
         if self.measures.is_lopsided:
@@ -134,7 +141,7 @@ class Clustering:
 
 
 def doubt_sentence(result: Clustering) -> str:
-    """Return a sentence if the clusters are no evidence of communities, and otherwise ""."""
+    """Return a sentence on why the clusters are no evidence of communities, or "" if there is no doubt."""
     if result.doubt is None:
         return ""
     if result.chance is None:
@@ -172,24 +179,24 @@ def _choice_notes(result: Clustering) -> list[str]:
     eigengap, k = result.eigengap, result.k
     if eigengap is None or eigengap.most_compared < 2:
         return []
-    if result.basis == "estimate":
+    if result.criterion == "estimate":
         return [f"K = {k} is the best so far. The search goes on."]
     if result.search is None and k < eigengap.suggested:
         return [Caution(f"K is only {k}, the number of distinct points.")]
     no_gap = f"No eigengap up to K = {eigengap.most_compared} stands out"
     if result.search is not None:
         note = _search_note(result.search, eigengap, no_gap)
-    elif result.basis == "gap":
+    elif result.criterion == "gap":
         note = f"K = {k} is at the eigengap that stands out most, of those up to {eigengap.most_compared}."
-    elif result.basis == "valleys":
+    elif result.criterion == "valleys":
         note = f"K = {k} is at a step in the eigenvalues, and the points thin out between these clusters."
         if result.unweighted_gap is not None:
             note += " The weights blur that step, so every edge counted equally in finding them."
-    elif result.basis == "step":
+    elif result.criterion == "step":
         return [Caution(f"{no_gap}. K = {k} is at a large step between two eigenvalues.", _SET_CLUSTERS)]
     else:
         return [Caution(f"{no_gap}, so K is {k}.", _SET_CLUSTERS)]
-    if result.basis == "gap" and (others := sorted(set(eigengap.clear) - {k})):
+    if result.criterion == "gap" and (others := sorted(set(eigengap.clear) - {k})):
         note += f" A gap also stands out at K = {', '.join(map(str, others))}."
     notes: list[str] = [Message(note, _SET_CLUSTERS)]
     if result.moved:
@@ -201,6 +208,7 @@ def _choice_notes(result: Clustering) -> list[str]:
 
 
 def _search_note(search: ModularitySearch, eigengap: Eigengap, no_gap: str) -> str:
+    """Return a sentence on why the search chose its K. `no_gap` is the phrase for finding no eigengap."""
     k, best = search.chosen.k, search.best
     if best.modularity <= 0 and not search.is_at_gap:
         return f"No K that was tried gives a modularity above 0, so K is {k}. {no_gap}."
@@ -220,6 +228,7 @@ def _search_note(search: ModularitySearch, eigengap: Eigengap, no_gap: str) -> s
 
 
 def _regularizing_notes(result: Clustering) -> list[str]:
+    """Return notes on the effect of regularising, or none for plain clusters."""
     lowest = result.split.lowest
     if not isinstance(lowest, RegularizedSpectrum):
         return []
@@ -231,7 +240,7 @@ def _regularizing_notes(result: Clustering) -> list[str]:
     if vanished := int(np.isnan(result.split.embedding[:, 0]).sum()):
         cause = f"The regularised eigenvectors vanish at {counted(vanished, 'vertex', 'vertices')}. "
         remedy = (
-            "Each joins the cluster that is fewest hops away or, with no path to one, goes as a crumb does."
+            "Each joins the cluster fewest hops away or, with no path to any, counts as a tiny component."
         )
         notes.append(Caution(cause, remedy))
         if result.graph.coordinates is not None:
@@ -239,8 +248,8 @@ def _regularizing_notes(result: Clustering) -> list[str]:
     return notes
 
 
-def _placement_notes(result: Clustering) -> list[str]:
-    """Return notes on the vertices that no eigenvector placed: outliers, whole components and crumbs."""
+def _unembedded_notes(result: Clustering) -> list[str]:
+    """Return notes on the vertices that no eigenvector assigned: outliers, and whole or tiny components."""
     split, k = result.split, result.k
     trimmed = split.trimmed
     is_point_set = result.graph.coordinates is not None
@@ -252,36 +261,37 @@ def _placement_notes(result: Clustering) -> list[str]:
             f"Set aside {counted(result.outlier_count, 'outlying point')} that would have taken a cluster. "
         )
         notes.append(Caution(cause, "Each joined the cluster of its nearest point."))
-    pieces = trimmed.all_components
+    component_count = trimmed.all_components
     if is_point_set and k < trimmed.kept_components:
         notes.append(
-            Caution(f"The graph is in {pieces:,} pieces, so the closest were merged until {k} were left.")
+            Caution(
+                f"The graph is in {component_count:,} pieces, so the closest were merged until {k} were left."
+            )
         )
     elif not split.splits_components:
         notes.append("No component is split.")
     if not (is_point_set or split.splits_components or result.search):
-        if k < pieces:
+        if k < component_count:
             largest = (
                 "largest component is a cluster"
                 if k == 2
                 else f"{k - 1} largest components are a cluster each"
             )
-            notes.append(f"The {largest}, and the other {pieces - k + 1:,} share one.")
-    elif trimmed.crumbs:
-        notes.append(_crumb_note(result))
+            notes.append(f"The {largest}, and the other {component_count - k + 1:,} share one.")
+    elif trimmed.tiny_components:
+        notes.append(_tiny_component_note(result))
     return notes
 
 
-def _crumb_note(result: Clustering) -> str:
+def _tiny_component_note(result: Clustering) -> str:
+    """Return a warning that says which clusters the tiny components joined."""
     trimmed = result.split.trimmed
     if result.graph.coordinates is not None:
-        place = "the cluster of the nearest point"
+        destination = "the cluster of the nearest point"
     else:
         hosts = np.unique(result.groups[~trimmed.is_kept]) + 1
-        place = f"cluster {hosts[0]}" if len(hosts) == 1 else f"the {len(hosts)} smallest clusters"
-    crumbs = counted(trimmed.crumbs, "crumb")
-    vertices = counted(trimmed.crumb_vertices, "vertex", "vertices")
-    return Caution(
-        f"Put {crumbs}, with {vertices} in all, in {place}. A crumb is a component that is too small to take "
-        "a cluster of its own."
-    )
+        destination = f"cluster {hosts[0]}" if len(hosts) == 1 else f"the {len(hosts)} smallest clusters"
+    tiny = counted(trimmed.tiny_components, "tiny component")
+    vertices = counted(trimmed.tiny_vertices, "vertex", "vertices")
+    reason = "Such a component is too small for a cluster of its own."
+    return Caution(f"Put {tiny}, with {vertices} in all, in {destination}. {reason}")

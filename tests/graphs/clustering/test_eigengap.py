@@ -83,7 +83,7 @@ def test_a_narrow_gap_stands_out_by_its_ratio():
     assert clear(graph) == (2,)
 
 
-def test_crumbs_and_a_lone_vertex_are_not_counted():
+def test_tiny_components_and_a_lone_vertex_are_not_counted():
     assert graphs.cluster(with_added(graphs.planted(40, 3, 0.5, 0.02), "a b c")).k == 3
     assert not clear(with_added(graphs.complete(9), "a"))
     assert clear(typed_graph("1-2 3-4")) == (2,)

@@ -1,4 +1,4 @@
-"""Choosing a network's K and method, polishing, and doubting the result."""
+"""Choosing a network's K and method, local moves, and doubting the result."""
 
 import itertools
 
@@ -8,9 +8,9 @@ import pytest
 
 import graphs
 from engine.limits import Limits
+from graphs.clustering.local_moves import move_vertices
 from graphs.clustering.modularity_search import modularity_bound
-from graphs.clustering.polishing import polished
-from graphs.clustering.structure import expected_modularity, rewired
+from graphs.clustering.significance import expected_modularity, rewired
 from graphs.convert import as_graph
 from graphs.generators.edits import with_added
 
@@ -37,7 +37,7 @@ def test_the_karate_club_gets_its_proven_optimum():
         nx.random_geometric_graph(400, 0.05, seed=0),
         nx.disjoint_union_all([nx.barbell_graph(12, 0), *[nx.path_graph(3)] * 150]),
     ],
-    ids=["novel", "families", "hubs", "in pieces", "mostly crumbs"],
+    ids=["novel", "families", "hubs", "in pieces", "mostly tiny components"],
 )
 def test_the_modularity_is_near_louvains(g):
     assert modularity(g, graphs.cluster(g).assignment) > 0.95 * louvain(g)
@@ -118,22 +118,22 @@ def test_a_switch_that_is_set_binds_the_search(regularize):
 def test_the_notes_count_the_vertices_that_moved():
     graph = graphs.random(60, 0.1)
     result = graphs.cluster(graph)
-    moved = np.count_nonzero(polished(graph, result.split.groups) != result.split.groups)
+    moved = np.count_nonzero(move_vertices(graph, result.split.groups) != result.split.groups)
     assert any(f"After k-means, {moved} vertices moved" in note for note in result.notes)
 
 
 def test_no_vertex_moves_if_k_is_given():
     graph = graphs.random(60, 0.1)
     result = graphs.cluster(graph, 6)
-    assert not np.array_equal(polished(graph, result.groups), result.groups)
+    assert not np.array_equal(move_vertices(graph, result.groups), result.groups)
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_after_polishing_no_move_to_a_neighbours_cluster_gains(seed):
+def test_after_local_moves_no_move_to_a_neighbours_cluster_gains(seed):
     rng = np.random.default_rng(seed)
     g = nx.gnp_random_graph(20, 0.25, seed=seed)
     nx.set_edge_attributes(g, {edge: rng.lognormal() for edge in g.edges}, "weight")
-    groups = polished(as_graph(g), np.arange(20) % 4)
+    groups = move_vertices(as_graph(g), np.arange(20) % 4)
     assert set(groups) == {0, 1, 2, 3}
     moves = [(u, v) for u, v in itertools.permutations(g, 2) if v in g[u] and sum(groups == groups[u]) > 1]
     scores = [modularity(g, np.where(np.arange(20) == u, groups[v], groups)) for u, v in moves]
@@ -155,7 +155,7 @@ def test_after_polishing_no_move_to_a_neighbours_cluster_gains(seed):
         (as_graph(nx.karate_club_graph()), None),
     ],
 )
-def test_what_is_doubted(graph, doubt):
+def test_clusters_without_a_bottleneck_or_at_chance_level_are_doubted(graph, doubt):
     assert graphs.cluster(graph).doubt == doubt
 
 

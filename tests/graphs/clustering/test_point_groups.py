@@ -39,7 +39,7 @@ def test_curves_are_not_cut_into_arcs(shape, seed):
 
 @pytest.mark.parametrize("draw", ["random", "standard_normal"])
 def test_one_cloud_gives_no_evidence_for_any_k(draw):
-    assert clustered(getattr(np.random.default_rng(0), draw)((500, 2))).basis == "default"
+    assert clustered(getattr(np.random.default_rng(0), draw)((500, 2))).criterion == "default"
 
 
 def test_wine_with_no_arguments():

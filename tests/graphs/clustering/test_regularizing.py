@@ -81,7 +81,7 @@ def test_a_dangling_path_takes_no_cluster_and_follows_its_root():
     assert result.assignment.tolist() == [1] * 100 + [2] * 100 + [1] * 15
 
 
-def test_a_component_that_no_eigenvector_reaches_is_placed():
+def test_a_component_that_no_eigenvector_reaches_is_assigned():
     graph = with_added(graphs.planted(20, 3, 0.9, 0.02), "a-b-c")
     result = graphs.cluster(graph, 3, regularize=True)
     assert result.assignment[:60].tolist() == np.repeat([1, 2, 3], 20).tolist()

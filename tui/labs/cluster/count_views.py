@@ -49,7 +49,7 @@ def draw_gap(result: ClusterResult, _index: int, context: Context) -> Picture:
         "multiplies the eigenvalue, or is far wider than those that follow. An exact 0 is a cross, and any "
         "other value has a bar."
     )
-    if eigengap.trimmed.crumbs:
+    if eigengap.trimmed.tiny_components:
         what += " Components that are too small for a cluster are left out."
     if clustering.outlier_count and clustering.eigengap:
         what += " So are the outlying points."
@@ -83,7 +83,7 @@ def eigenvalues_chart(result: ClusterResult, _index: int, context: Context) -> C
     """Draw the lowest eigenvalues of the matrix that gave the clusters, with K marked."""
     eigengap, clustering = result.data.eigengap, result.data.clustering
     title, lowest = "Lowest eigenvalues", eigengap.lowest
-    if _second_chart_text(result, clustering if clustering.basis == "valleys" else None):
+    if _second_chart_text(result, clustering if clustering.criterion == "valleys" else None):
         lowest = clustering.split.lowest
         title += ", regularised" if clustering.regularized else ""
         title += "" if clustering.unweighted_gap is None else ", without weights"
@@ -114,7 +114,7 @@ def _density_clustering(result: ClusterResult, context: Context) -> Clustering |
             limits=context.limits,
             monitor=loaded.monitor(context),
         )
-    return found if found.basis == "valleys" else None
+    return found if found.criterion == "valleys" else None
 
 
 def _second_chart_text(result: ClusterResult, valleys: Clustering | None) -> tuple[str, str] | None:
@@ -275,7 +275,7 @@ def _modularity_sentence(result: ClusterResult, search: ModularitySearch) -> str
     peak = f"The highest is {number(best.modularity)}, {_METHODS[best.regularized][0]} at K = {best.k}."
     if (doubt := doubt_sentence(clustering)) and (best.k == clustering.k or clustering.doubt == "anywhere"):
         remark = doubt
-    elif best.k != clustering.k and clustering.basis == "gap":
+    elif best.k != clustering.k and clustering.criterion == "gap":
         remark = f"K = {clustering.k} is kept, since its eigengap stands out and it scores nearly as well."
     elif (best.k, best.regularized) != (clustering.k, clustering.regularized):
         remark = f"The clustering in use, with K = {clustering.k}, has {number(clustering.modularity)}."

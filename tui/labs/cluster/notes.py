@@ -93,7 +93,7 @@ def _sweep_notes(clustering: Clustering, summary: Mapping[str, Any]) -> list[str
             "Cheeger's bounds are those of the graph with its outliers, and of the sweep that cuts them off."
         ]
     notes = []
-    if split.splits_components and split.trimmed.crumbs:
+    if split.splits_components and split.trimmed.tiny_components:
         notes.append("Cheeger's bounds are those of the graph without its tiny components.")
     if split.splits_components and split.lowest.multiplicities[1] > 1:
         notes.append("Several directions in the second eigenspace were swept, and the best cut kept.")

@@ -1,10 +1,10 @@
 """Describe the cluster lab's method in paragraphs, for a saved report."""
 
-from graphs.clustering.result import Basis
+from graphs.clustering.result import Criterion
 from tui.labs.cluster.display import method_sentence
 from tui.labs.cluster.run import ClusterResult
 
-_CHOICES: dict[Basis, str] = {
+_CHOICES: dict[Criterion, str] = {
     "given": "was given",
     "gap": "is at an eigengap that stands out",
     "modularity": "has the highest modularity of those tried",
@@ -19,7 +19,7 @@ def method_paragraphs(result: ClusterResult) -> list[str]:
     """Return paragraphs on how any points became a graph, how K was chosen, and how the graph was split."""
     params = result.params
     found = result.data.clustering
-    clustering = f"The number of clusters, {found.k}, {_CHOICES[found.basis]}. {method_sentence(result)}"
+    clustering = f"The number of clusters, {found.k}, {_CHOICES[found.criterion]}. {method_sentence(result)}"
     return [_similarity_paragraph(result), clustering] if params.is_point_set else [clustering]
 
 

@@ -11,7 +11,7 @@ import graphs
 from engine.arrays import Ints
 from graphs.clustering.agreement import agreement_with, best_agreement
 from graphs.clustering.cheeger import Bisection, best_conductance, bisect
-from graphs.clustering.crumbs import without_crumbs
+from graphs.clustering.components import trim_tiny_components
 from graphs.clustering.eigengap import Eigengap, find_eigengap
 from graphs.clustering.kmeans import k_means_on_coordinates
 from graphs.clustering.modularity_search import ModularitySearch, search_modularity
@@ -125,7 +125,7 @@ def _departs_from_eigengap(clustering: Clustering) -> bool:
     if clustering.eigengap is None:
         return False
     is_other_k = clustering.k != clustering.eigengap.suggested
-    return is_other_k or clustering.moved > 0 or clustering.basis == "valleys"
+    return is_other_k or clustering.moved > 0 or clustering.criterion == "valleys"
 
 
 def _full_search(
@@ -139,12 +139,12 @@ def _full_search(
         return None
     methods = (False, True) if params.normalized else (False,)
     has_every_method = params.regularize is None or not params.normalized
-    if clustering.search and (has_every_method or clustering.basis == "estimate"):
+    if clustering.search and (has_every_method or clustering.criterion == "estimate"):
         return clustering.search
     monitor = splitter.monitor.subtask("trying each K")
     return monitor.cached(
         ("modularity search", params.laplacian, params.seed, eigengap.clear, clustering.k),
-        lambda: search_modularity(splitter, eigengap, methods, monitor, also=clustering.k),
+        lambda: search_modularity(splitter, eigengap, methods, monitor, extra_k=clustering.k),
     )
 
 
@@ -164,7 +164,7 @@ def _cut_summary(data: ClusterData, splitter: Splitter) -> dict[str, Any]:
     summary: dict[str, Any] = {
         "vertices": graph.n,
         "edges": graph.m,
-        "components": without_crumbs(graph, 2, splitter.monitor).all_components,
+        "components": trim_tiny_components(graph, 2, splitter.monitor).all_components,
         **data.loaded.points_summary,
         "clusters": clustering.k,
         "regularized": clustering.regularized,
@@ -180,7 +180,7 @@ def _cut_summary(data: ClusterData, splitter: Splitter) -> dict[str, Any]:
         bisection = data.bisection()
         summary["cheeger_lower"] = bisection.bounds.lower
         summary["cheeger_upper"] = bisection.bounds.upper
-        if not bisection.trimmed.crumbs and (best := best_conductance(bisection.lowest)) is not None:
+        if not bisection.trimmed.tiny_components and (best := best_conductance(bisection.lowest)) is not None:
             summary["best_conductance"] = best
     return summary
 

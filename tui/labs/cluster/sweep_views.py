@@ -127,7 +127,7 @@ def _sweep(result: ClusterResult) -> SweepCut | None:
 
 def _swept_name(result: ClusterResult) -> str:
     name = result.data.loaded.name
-    return f"{name}, main component" if result.data.bisection().trimmed.crumbs else name
+    return f"{name}, main component" if result.data.bisection().trimmed.tiny_components else name
 
 
 def _sweep_sentence(sweep: SweepCut, bounds: CheegerBounds) -> str:

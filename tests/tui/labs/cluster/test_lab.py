@@ -245,13 +245,13 @@ def test_the_search_offers_estimates_that_every_view_can_draw():
     )
 
 
-def test_cheegers_bounds_hold_with_crumbs_and_a_note_says_where_those_went():
+def test_cheegers_bounds_hold_with_tiny_components_and_a_note_says_where_they_went():
     values = {"graph": "barbell", "n": 30, "add": "59-60:2 lone", "clusters": 2}
     result = run("cluster", **values)
     summary = result.summary
     assert (summary["components"], summary["cut_edges"]) == (2, 1)
     assert 0 < summary["cheeger_lower"] <= summary["conductance"] <= summary["cheeger_upper"]
-    assert any("1 crumb, with 1 vertex in all, in cluster 2" in note for note in result.notes)
+    assert any("1 tiny component, with 1 vertex in all, in cluster 2" in note for note in result.notes)
     assert picture("cluster", "sweep", **values).readout["cut after"] == "30 of 60"
 
 

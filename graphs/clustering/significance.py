@@ -1,4 +1,4 @@
-"""Whether a network's clusters are communities. A ring or a random graph has high modularity too."""
+"""Test whether a network's clusters are communities. A ring or a random graph has high modularity too."""
 
 from dataclasses import replace
 from typing import Literal
@@ -7,8 +7,8 @@ import numpy as np
 
 from engine.arrays import Bools, Ints
 from engine.monitor import UNMONITORED
+from graphs.clustering.local_moves import move_vertices
 from graphs.clustering.partition import modularity
-from graphs.clustering.polishing import polished
 from graphs.clustering.splitting import Split, Splitter
 from graphs.graph import Graph, edge_weights
 from graphs.spectral.solvers.choice import ALWAYS_DENSE
@@ -27,11 +27,12 @@ Doubt = Literal["chance", "anywhere"]
 
 
 def find_doubt(
-    splitter: Splitter, split: Split, groups: Ints, *, is_polished: bool
+    splitter: Splitter, split: Split, groups: Ints, *, with_local_moves: bool
 ) -> tuple[Doubt | None, float | None]:
-    """Return any doubt about the clusters, and the modularity that chance gives, if that was needed.
+    """Return the reason to doubt the clusters, or None, and the modularity that random graphs reach.
 
-    `groups` are the clusters of `split`, after any polishing.
+    That modularity is None if the doubt is "anywhere". `groups` are the final clusters that came from
+    `split`. If local moves changed them, pass `with_local_moves`, and the random graphs get local moves too.
     """
     graph = splitter.graph
     if has_no_bottleneck(graph, groups):
@@ -39,7 +40,7 @@ def find_doubt(
     if graph.n > ALWAYS_DENSE:
         chance = expected_modularity(graph, split.k)
     else:
-        chance = max(_rewired_modularities(splitter, split, is_polished))
+        chance = max(_rewired_modularities(splitter, split, with_local_moves))
     margin = max(_CHANCE_MARGIN * chance, _CHANCE_NOISE / np.sqrt(graph.m))
     return None if modularity(graph, groups) > chance + margin else "chance", chance
 
@@ -114,12 +115,12 @@ def rewired(graph: Graph, rng: np.random.Generator) -> Graph:
     return Graph(graph.labels, edges[order], weights, attributes={}, notes=())
 
 
-def _rewired_modularities(splitter: Splitter, split: Split, is_polished: bool) -> list[float]:
+def _rewired_modularities(splitter: Splitter, split: Split, with_local_moves: bool) -> list[float]:
     """Return the modularity that the method of `split` reaches on each of a few rewired graphs."""
     rng = np.random.default_rng(0)
     scores = []
     for _ in range(8 if splitter.graph.n <= _FEW_VERTICES else 3):
         graph = rewired(splitter.graph, rng)
         groups = replace(splitter, graph=graph, monitor=UNMONITORED).split(split.k, split.regularized).groups
-        scores.append(modularity(graph, polished(graph, groups) if is_polished else groups))
+        scores.append(modularity(graph, move_vertices(graph, groups) if with_local_moves else groups))
     return scores

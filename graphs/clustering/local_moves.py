@@ -1,4 +1,4 @@
-"""Raising a partition's modularity by moving single vertices, as the first phase of Louvain's method does."""
+"""Raise a partition's modularity by moving single vertices, as the first phase of Louvain's method does."""
 
 from typing import Any
 
@@ -13,14 +13,14 @@ _MOST_VISITS = 300_000  # each is a step in Python
 _LEAST_GAIN = 1e-9  # of the vertex's degree; less is rounding
 
 
-def polished(graph: Graph, groups: Ints, monitor: Monitor = UNMONITORED) -> Ints:
-    """Return the (n,) `groups` after each vertex has moved to the neighbouring cluster that suits it best.
+def move_vertices(graph: Graph, groups: Ints, monitor: Monitor = UNMONITORED) -> Ints:
+    """Return a copy of the (n,) `groups` in which vertices have moved to clusters that raise the modularity.
 
     Moving u from cluster a to b raises modularity in proportion to s(b) − s(a), where s(c) is the weight
-    from u to c, less d(u) vol(c)/V, and vol(c) leaves u out. No cluster is emptied.
+    from u to c, less d(u) vol(c)/V, and vol(c) leaves u out. V is the total volume. No cluster is emptied.
 
     >>> from graphs import barbell
-    >>> polished(barbell(3), np.array([0, 0, 1, 1, 1, 1])).tolist()
+    >>> move_vertices(barbell(3), np.array([0, 0, 1, 1, 1, 1])).tolist()
     [0, 0, 0, 1, 1, 1]
     """
     from scipy.sparse import csr_array
@@ -31,10 +31,10 @@ def polished(graph: Graph, groups: Ints, monitor: Monitor = UNMONITORED) -> Ints
     visits_left = _MOST_VISITS
     for round_number in range(_MOST_ROUNDS):
         monitor.progress(round_number / _MOST_ROUNDS)
-        restless = _vertices_that_gain(adjacency, graph.degrees, groups)[:visits_left]
-        if not _move_in_turn(adjacency, graph.degrees, groups, restless):
+        candidates = _vertices_that_gain(adjacency, graph.degrees, groups)[:visits_left]
+        if not _move_in_turn(adjacency, graph.degrees, groups, candidates):
             break
-        visits_left -= len(restless)
+        visits_left -= len(candidates)
     return groups
 
 
@@ -57,7 +57,7 @@ def _vertices_that_gain(adjacency: Any, degrees: Floats, groups: Ints) -> Ints:
 
 
 def _move_in_turn(adjacency: Any, degrees: Floats, groups: Ints, vertices: Ints) -> bool:
-    """Move each of `vertices` if it still gains, changing `groups`. Return whether any moved."""
+    """Move each of `vertices` that still gains, changing `groups` in place. Return whether any moved."""
     total = degrees.sum()
     volumes = np.bincount(groups, degrees)
     sizes = np.bincount(groups)
