@@ -1,4 +1,4 @@
-"""Three small real networks that come with networkx, and so need no download."""
+"""Load three small real networks that come with networkx, and so need no download."""
 
 from dataclasses import dataclass, replace
 
@@ -8,7 +8,7 @@ from graphs.graph import Graph
 
 @dataclass(frozen=True)
 class Classic:
-    """A network of networkx's: the function that makes it, what it is, and whose work it is."""
+    """Describe a network from networkx: the function that builds it, what it shows, and who collected it."""
 
     networkx_function: str
     description: str
@@ -37,7 +37,7 @@ CLASSICS = {
 
 
 def classic(name: str) -> Graph:
-    """The network with this name in CLASSICS."""
+    """Build the network that has this `name` in CLASSICS."""
     import networkx
 
     entry = CLASSICS[name]

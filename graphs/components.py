@@ -1,4 +1,4 @@
-"""Connected components, subgraphs and distances in hops."""
+"""Find connected components, subgraphs and distances in hops (numbers of edges)."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from graphs.graph import Graph
 
 
 def components(graph: Graph) -> Ints:
-    """Each vertex's component, numbered from 0 in the order of their first vertices."""
+    """Return each vertex's component, shape (n,). Components are numbered from 0, by their first vertices."""
     from scipy.sparse.csgraph import connected_components
 
     _, component = connected_components(_upper_triangle(graph), directed=False)
@@ -17,7 +17,7 @@ def components(graph: Graph) -> Ints:
 
 
 def hops(graph: Graph) -> Ints:
-    """The fewest edges from each vertex to the first vertex of its component."""
+    """Return the fewest edges from each vertex to the first vertex of its component, shape (n,)."""
     from scipy.sparse.csgraph import dijkstra
 
     _, first_vertices = np.unique(components(graph), return_index=True)
@@ -26,7 +26,7 @@ def hops(graph: Graph) -> Ints:
 
 
 def nearest_sources(graph: Graph, sources: Ints) -> Ints:
-    """For each vertex, the one among `sources` that is fewest edges away; negative if none is reached."""
+    """Return, for each vertex, the one in `sources` that is fewest edges away, or −1 if none is reached."""
     from scipy.sparse.csgraph import dijkstra
 
     _, _, nearest = dijkstra(
@@ -36,24 +36,30 @@ def nearest_sources(graph: Graph, sources: Ints) -> Ints:
 
 
 def subgraph(graph: Graph, vertices: Ints, *notes: str) -> Graph:
-    """The graph on the ascending `vertices`, with the edges between them and these further `notes`."""
+    """Return a new graph on the `vertices` (ascending indices), with all the edges between them.
+
+    Labels, weights, attributes and coordinates carry over, and `notes` are appended to the graph's notes.
+    """
     new_index = np.full(graph.n, -1)
     new_index[vertices] = np.arange(len(vertices))
     edges = new_index[graph.edges]
     inside = (edges[:, 0] >= 0) & (edges[:, 1] >= 0)
-    kept = vertices.tolist()
+    old_indices = vertices.tolist()
     return Graph(
-        labels=tuple([graph.labels[i] for i in kept]),
+        labels=tuple([graph.labels[i] for i in old_indices]),
         edges=edges[inside],
         weights=None if graph.weights is None else graph.weights[inside],
-        attributes={name: tuple([texts[i] for i in kept]) for name, texts in graph.attributes.items()},
+        attributes={name: tuple([texts[i] for i in old_indices]) for name, texts in graph.attributes.items()},
         notes=(*graph.notes, *notes),
         coordinates=None if graph.coordinates is None else graph.coordinates[vertices],
     )
 
 
 def largest_component(graph: Graph) -> Graph:
-    """The component with most vertices; among equals, the one with the first label."""
+    """Return the component with the most vertices; a tie goes to the one with the first label.
+
+    A connected graph is returned unchanged. Otherwise a note says how much was dropped.
+    """
     component = components(graph)
     sizes = np.bincount(component)
     if len(sizes) == 1:
@@ -63,9 +69,9 @@ def largest_component(graph: Graph) -> Graph:
 
 
 def _upper_triangle(graph: Graph) -> Any:
-    """The adjacency matrix above its diagonal, with 1 for every edge. Sorted edges are in CSR order."""
+    """Return the upper triangle of the unweighted adjacency matrix, as a CSR array."""
     from scipy.sparse import csr_array
 
-    low, high = graph.edges.T
+    low, high = graph.edges.T  # sorted, and so already in CSR order
     row_starts = np.append(0, np.cumsum(np.bincount(low, minlength=graph.n))).astype(np.int32)
     return csr_array((np.ones(graph.m), high.astype(np.int32), row_starts), shape=(graph.n, graph.n))

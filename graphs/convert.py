@@ -1,4 +1,4 @@
-"""Other forms of a graph as a Graph: lists of arcs, adjacency matrices and networkx's graphs."""
+"""Convert arc lists, adjacency matrices, DataFrames and networkx graphs to a Graph."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,14 +14,14 @@ from engine.limits import DEFAULT_LIMITS
 from engine.phrases import quoted
 from graphs.graph import Graph, from_arcs, require_size
 
-# An index that takes an array with a row for each vertex of a Graph to the order of the caller's vertices.
+# An index that reorders an array over a Graph's vertices into the order in which the caller gave them.
 VertexOrder = Ints | slice
 SAME_ORDER = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
 class Arcs:
-    """A graph as its source gives it, loops and repeats included. The fields are as in `from_arcs`."""
+    """Hold a graph's arcs as they were read, loops and repeats included. The fields are as in `from_arcs`."""
 
     labels: Sequence[str]
     tails: Ints
@@ -58,7 +58,7 @@ def as_graph(source: Any, keep_order: bool = False) -> Graph:
     if is_frame(source):
         return _from_frame(source, keep_order)
     if hasattr(source, "tocoo") or isinstance(source, np.ndarray):
-        return _matrix_entries(source).to_graph(ordered=True)
+        return _adjacency_arcs(source).to_graph(ordered=True)
     kind = type(source)
     if hasattr(source, "to_networkx") and hasattr(source, "vs"):
         raise InputError(
@@ -75,10 +75,10 @@ def as_graph(source: Any, keep_order: bool = False) -> Graph:
 
 
 def graph_and_order(g: Any) -> tuple[Graph, VertexOrder]:
-    """Return a Graph, a networkx graph or an adjacency matrix as a Graph, and the order of `g`'s vertices.
+    """Convert `g` as `as_graph` does, and return the Graph and the index that restores `g`'s vertex order.
 
-    A networkx graph or a DataFrame is computed on in the order of its labels, so that signs and ties do not
-    depend on how it was built. Its results are then returned in the order of its nodes or rows.
+    The vertices of a networkx graph or a DataFrame are sorted by label, so that signs and ties do not depend
+    on how it was built. `result[order]` puts a result back in the order of its nodes or rows.
     """
     graph = as_graph(g)
     if not (is_networkx(g) or is_frame(g)):
@@ -102,7 +102,7 @@ def is_networkx(source: Any) -> bool:
 
 
 def from_networkx(source: Any, keep_order: bool = False) -> Graph:
-    """Return a networkx graph as a Graph, whose labels and attributes are the nodes' as text.
+    """Return a networkx graph as a Graph, with the nodes' names and attributes converted to text.
 
     An edge with no `weight`, where others have one, counts 1. `keep_order` keeps the order of the nodes.
     """
@@ -119,9 +119,9 @@ def from_networkx(source: Any, keep_order: bool = False) -> Graph:
             weights = np.array([1.0 if weight is None else float(weight) for _, _, weight in edges])
         except (TypeError, ValueError):
             raise InputError("An edge's weight is not a number. Correct it, or remove the weights.") from None
-    records = [record for _, record in source.nodes(data=True)]
-    names = dict.fromkeys(name for record in records for name in record)
-    attributes = {str(name): [str(record.get(name, "")) for record in records] for name in names}
+    node_data = [data for _, data in source.nodes(data=True)]
+    names = dict.fromkeys(name for data in node_data for name in data)
+    attributes = {str(name): [str(data.get(name, "")) for data in node_data] for name in names}
     directed = source.is_directed()
     return from_arcs(
         labels, tails, heads, weights, directed=directed, attributes=attributes, ordered=keep_order
@@ -146,19 +146,19 @@ def matrix_arcs(labels: Sequence[str], rows: Ints, columns: Ints, values: Floats
 
 
 def _is_symmetric(rows: Ints, columns: Ints, values: Floats | None, n: int) -> bool:
-    """Return whether the entries above the diagonal mirror those below it."""
+    """Return whether the (n, n) matrix with these entries is symmetric. `values` is None if all are 1."""
     above = np.flatnonzero(rows < columns)
     below = np.flatnonzero(rows > columns)
     if len(above) != len(below):
         return False
-    places = rows[above] * n + columns[above]
-    mirrored_places = columns[below] * n + rows[below]
+    keys = rows[above] * n + columns[above]
+    mirrored_keys = columns[below] * n + rows[below]
     if values is None:
-        return np.array_equal(np.sort(places), np.sort(mirrored_places))
-    order = np.argsort(places, kind="stable")  # the quickest where the entries are in order already
-    mirrored_order = np.argsort(mirrored_places)
-    same_places = np.array_equal(places[order], mirrored_places[mirrored_order])
-    return same_places and np.array_equal(values[above][order], values[below][mirrored_order])
+        return np.array_equal(np.sort(keys), np.sort(mirrored_keys))
+    order = np.argsort(keys, kind="stable")  # the quickest sort if the entries are already in order
+    mirrored_order = np.argsort(mirrored_keys)
+    same_keys = np.array_equal(keys[order], mirrored_keys[mirrored_order])
+    return same_keys and np.array_equal(values[above][order], values[below][mirrored_order])
 
 
 def _from_frame(source: Any, keep_order: bool) -> Graph:
@@ -179,10 +179,14 @@ def _from_frame(source: Any, keep_order: bool) -> Graph:
         cause = f"The adjacency matrix has a row {quoted(unmatched[0])}, but no such column."
         raise InputError(f"{cause} Give its rows and columns the same labels.", "g")
     matrix = checks.matrix(columns_like(source, "g", labels), "g")
-    return replace(_matrix_entries(matrix), labels=labels).to_graph(ordered=keep_order)
+    return replace(_adjacency_arcs(matrix), labels=labels).to_graph(ordered=keep_order)
 
 
-def _matrix_entries(source: Any) -> Arcs:
+def _adjacency_arcs(source: Any) -> Arcs:
+    """Return the arcs of a dense or sparse adjacency matrix, with the vertices labelled 0..n−1.
+
+    The result is that of `matrix_arcs`, but a CSR array shows its symmetry without any sorting.
+    """
     from scipy.sparse import csr_array
 
     if source.ndim != 2 or source.shape[0] != source.shape[1] or source.dtype.kind not in "biuf":
@@ -198,8 +202,8 @@ def _matrix_entries(source: Any) -> Arcs:
     parts = ("indptr", "indices", "data")
     is_symmetric = all(np.array_equal(getattr(matrix, part), getattr(mirror, part)) for part in parts)
     rows = np.repeat(np.arange(n), np.diff(matrix.indptr))
-    kept = np.flatnonzero(rows <= matrix.indices) if is_symmetric else slice(None)
-    weights = None if (matrix.data == 1).all() else matrix.data[kept]
+    selected = np.flatnonzero(rows <= matrix.indices) if is_symmetric else slice(None)
+    weights = None if (matrix.data == 1).all() else matrix.data[selected]
     return Arcs(
-        list(map(str, range(n))), rows[kept], matrix.indices[kept], weights, directed=not is_symmetric
+        list(map(str, range(n))), rows[selected], matrix.indices[selected], weights, directed=not is_symmetric
     )

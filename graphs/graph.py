@@ -1,4 +1,4 @@
-"""A finite, undirected, simple graph, and the one way to make it from untidy arcs."""
+"""Define Graph, a finite, undirected, simple graph, and build one from arcs that may loop or repeat."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ from engine.errors import Caution, InputError, Message, Parameter
 from engine.limits import Limits, require
 from engine.phrases import counted
 
-# Within these, no sum or square of weights overflows.
+# Within these bounds, no sum or square of weights overflows.
 MIN_WEIGHT = 1e-100
 MAX_WEIGHT = 1e100
 
@@ -67,17 +67,17 @@ class Graph:
 
     @property
     def n(self) -> int:
-        """The number of vertices."""
+        """Return the number of vertices."""
         return len(self.labels)
 
     @property
     def m(self) -> int:
-        """The number of edges."""
+        """Return the number of edges."""
         return len(self.edges)
 
     @cached_property
     def degrees(self) -> Floats:
-        """The total weight of the edges at each vertex."""
+        """Return the total weight of the edges at each vertex, shape (n,)."""
         return vertex_sums(self.n, self.edges, self.weights)
 
     def to_networkx(self) -> Any:
@@ -105,13 +105,16 @@ def size_phrase(graph: Graph) -> str:
 
 
 def require_size(n: float, m: float, limits: Limits, *fields: str) -> None:
-    """Refuse a graph of `n` vertices and `m` edges if it is past the limits, blaming `fields`."""
+    """Raise an InputError if `n` vertices or `m` edges exceed the limits.
+
+    `fields` names the parameters that the error points to.
+    """
     require(n, limits.vertices, "vertices", "Choose a smaller graph.", *fields)
     require(m, limits.edges, "edges", "Choose a smaller graph.", *fields)
 
 
 def bad_weight_error(fault: str) -> InputError:
-    """Return the error for a weight that cannot be used: the sentence `fault`, and then the remedy."""
+    """Return the error for a weight that cannot be used: the sentence `fault`, followed by advice."""
     return InputError(
         Message(fault, " Correct it, or ignore the weights with ", Parameter("weights", False), ".")
     )
@@ -139,13 +142,30 @@ def from_arcs(
     notes: Sequence[str] = (),
     ordered: bool = False,
 ) -> Graph:
-    """Return the simple graph of the arcs `labels[tails[k]]` → `labels[heads[k]]`. The labels are distinct.
+    """Build a simple, undirected graph from arcs.
 
-    Loops and arcs of weight 0 are dropped. Repeats of an arc add their weights, or count once if there are
-    none, and an edge takes the larger weight of its two directions.
-    `directed` says that the source meant its directions, so that
-    losing them gets a note. `ordered` keeps the labels in the order given.
+    Loops and arcs of weight 0 are dropped. Repeats of an arc add their weights, or count once if there are no
+    weights. An edge takes the larger weight of its two directions. The graph's notes report each of these.
 
+    Parameters
+    ----------
+    labels : sequence of str
+        The distinct names of the n vertices.
+    tails, heads : array (arcs,)
+        The two ends of each arc, as indices into `labels`.
+    weights : array (arcs,), optional
+        Each arc's weight. An InputError is raised for one that is negative, not finite or out of range.
+    directed : bool
+        Whether the source declared its arcs directed. This changes only the notes.
+    attributes : mapping
+        For each attribute's name, a text for each label.
+    notes : sequence of str
+        Notes from the reader, which come first among the graph's notes.
+    ordered : bool
+        Whether to keep the labels in the order given. Otherwise they are sorted by `natural_order`.
+
+    Examples
+    --------
     >>> from_arcs(["10", "2"], np.array([0, 0, 1]), np.array([1, 1, 0]), np.array([1.0, 2.0, 2.5])).weights
     array([3.])
     """
@@ -218,7 +238,7 @@ def natural_order(labels: Sequence[str]) -> Ints:
 
 
 def _natural_keys(labels: Sequence[str]) -> list[str]:
-    """Return texts that sort as the labels should: each run of digits gets its length in front."""
+    """Return a sort key for each label, in which each run of digits is prefixed with its length."""
     # One pass over all the labels is far quicker than one each.
     joined = "\0".join([label.replace("\0", "") for label in labels]).casefold()
     parts = _DIGIT_RUN.split(joined)  # text and digits in turn
@@ -229,6 +249,7 @@ def _natural_keys(labels: Sequence[str]) -> list[str]:
 
 
 def _check_weights(labels: Sequence[str], tails: Ints, heads: Ints, weights: Floats) -> None:
+    """Raise an InputError that names the first arc whose weight is neither 0 nor in the allowed range."""
     usable = (weights == 0) | ((weights >= MIN_WEIGHT) & (weights <= MAX_WEIGHT))
     if usable.all():
         return
@@ -250,7 +271,7 @@ def sorted_edges(tails: Ints, heads: Ints) -> Ints:
 
 
 def _edge_keys(tails: Ints, heads: Ints) -> Ints:
-    """Return a number for each edge: the bits of its lower end, and then those of its higher end."""
+    """Pack each edge into one integer: the bits of its lower end, and then those of its higher end."""
     keys: Ints = np.minimum(tails, heads, dtype=np.int64)
     keys <<= _VERTEX_BITS
     keys |= np.maximum(tails, heads)
@@ -258,7 +279,7 @@ def _edge_keys(tails: Ints, heads: Ints) -> Ints:
 
 
 def _edges_of_keys(keys: Ints) -> Ints:
-    """Return the (m, 2) edges that have these `_edge_keys`."""
+    """Unpack the integers of `_edge_keys` into (m, 2) edges."""
     edges = np.empty((len(keys), 2), np.intp)
     np.right_shift(keys, _VERTEX_BITS, out=edges[:, 0])
     np.bitwise_and(keys, 2**_VERTEX_BITS - 1, out=edges[:, 1])
@@ -277,7 +298,10 @@ def _arc_keys(tails: Ints, heads: Ints) -> Ints:
 
 
 def _merge_arcs(arc_keys: Ints, weights: Floats | None) -> tuple[Ints, Floats | None, int]:
-    """Return the sorted edges (m, 2), their weights, and how many arcs were distinct. The keys may move."""
+    """Merge repeated and opposite arcs into edges. `arc_keys` may be sorted in place.
+
+    Return the sorted (m, 2) edges, their weights, and the number of distinct arcs.
+    """
     if not (arc_keys[1:] > arc_keys[:-1]).all():
         if weights is None:
             arc_keys.sort()
@@ -285,7 +309,7 @@ def _merge_arcs(arc_keys: Ints, weights: Floats | None) -> tuple[Ints, Floats | 
             order = np.argsort(arc_keys)
             arc_keys = arc_keys[order]
             weights = weights[order]
-            # Add repeats in one order, whatever the order of the lines.
+            # Repeats are added in ascending order, so that the order of a file's lines changes no digit.
             repeats = np.flatnonzero(arc_keys[1:] == arc_keys[:-1])
             repeats = np.union1d(repeats, repeats + 1)
             weights[repeats] = weights[repeats][np.lexsort((weights[repeats], arc_keys[repeats]))]
@@ -316,6 +340,7 @@ def _starts_run(sorted_keys: Ints) -> Bools:
 def _notes_on_merging(
     *, arcs: int, distinct_arcs: int, edges: int, directed: bool, weighted: bool
 ) -> list[Caution]:
+    """Return notes on the repeats and directions that merging lost, given the counts before and after."""
     repeats = arcs - distinct_arcs
     opposite_pairs = distinct_arcs - edges
     adding = ", adding the weights" if weighted else ", counting each edge once"

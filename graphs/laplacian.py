@@ -1,4 +1,4 @@
-"""A graph's Laplacian, as a dense or sparse matrix and as a quadratic form."""
+"""Build a graph's Laplacian, as a dense or sparse matrix and as a quadratic form."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -49,15 +49,15 @@ def laplacian_matrix(g: Any, normalized: bool = False) -> Any:
 
 
 def checked_normalized(normalized: object) -> bool:
-    """Return the switch `normalized`, and refuse the name of a Laplacian in its place."""
+    """Return the argument `normalized` as a bool. Raise an InputError for anything else, such as a name."""
     advice = " True gives D^−½ L D^−½, whose eigenvalues the random-walk Laplacian shares."
     return checks.switch(normalized, "normalized", advice)
 
 
 def is_normalized(laplacian: LaplacianKind) -> bool:
-    """Return whether the argument `laplacian` names one with the normalised Laplacian's eigenvalues.
+    """Return whether the named kind of Laplacian has the normalised Laplacian's eigenvalues.
 
-    The random-walk Laplacian I − D⁻¹A has them too. An unknown name is refused.
+    The random-walk Laplacian I − D⁻¹A has them too. An unknown name raises an InputError.
     """
     checks.choice(laplacian, "laplacian", get_args(LaplacianKind))
     return laplacian != "combinatorial"
@@ -65,56 +65,59 @@ def is_normalized(laplacian: LaplacianKind) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Laplacian:
-    """S(D − A)S, where S is the identity, or D^−½ if `normalized`. Edges are as in a Graph."""
+    """Represent the matrix S(D − A)S, where S is the identity, or D^−½ if `normalized`.
+
+    `edges` is (m, 2), with the smaller index first, and `weights` is (m,). Matrices are built on demand.
+    """
 
     n: int
     edges: Ints
     weights: Floats
     normalized: bool
-    is_flat: bool = False  # the edges join near points of a plane
+    is_flat: bool = False  # whether the graph joins nearby points on a line or in a plane
 
     @classmethod
     def of(cls, graph: Graph, normalized: bool) -> Self:
-        """The Laplacian of a whole graph."""
+        """Return the Laplacian of `graph`."""
         is_flat = graph.coordinates is not None and graph.coordinates.shape[1] <= 2
         return cls(graph.n, graph.edges, edge_weights(graph), normalized, is_flat)
 
     @cached_property
     def degrees(self) -> Floats:
-        """The diagonal of D."""
+        """Return the diagonal of D: the total weight at each vertex."""
         return vertex_sums(self.n, self.edges, self.weights)
 
     @cached_property
     def scale(self) -> Floats:
-        """The diagonal of S, with 1 for a vertex that has no edge."""
+        """Return the diagonal of S, with 1 for a vertex that has no edge."""
         if not self.normalized:
             return np.ones(self.n)
         return np.asarray(1 / np.sqrt(np.where(self.degrees > 0, self.degrees, 1)))
 
     @property
     def diagonal(self) -> Floats:
-        """Each vertex's entry on the diagonal."""
+        """Return the Laplacian's diagonal, shape (n,)."""
         return (self.degrees > 0).astype(float) if self.normalized else self.degrees
 
     @property
     def off_diagonal(self) -> Floats:
-        """Each edge's entry off the diagonal."""
+        """Return the Laplacian's entry for each edge, shape (m,)."""
         if not self.normalized:
             return -self.weights
         return -self.weights * self.scale[self.edges[:, 0]] * self.scale[self.edges[:, 1]]
 
     @cached_property
     def norm_bound(self) -> float:
-        """An upper bound on the eigenvalues, within a factor of 2 of the largest."""
+        """Return an upper bound on the eigenvalues, which is at most twice the largest."""
         return 2 * float(self.diagonal.max())
 
     @cached_property
     def null_vector(self) -> Floats:
-        """The unit eigenvector of 0, if the graph is connected."""
+        """Return a unit eigenvector of 0. In a connected graph it is the only one, up to sign."""
         return np.asarray(1 / self.scale / np.linalg.norm(1 / self.scale))
 
     def dense(self) -> Floats:
-        """The matrix as a new (n, n) array."""
+        """Return the Laplacian as a new (n, n) array."""
         matrix = np.diag(self.diagonal)
         low, high = self.edges.T
         matrix[low, high] = matrix[high, low] = self.off_diagonal
@@ -122,7 +125,7 @@ class Laplacian:
 
     @cached_property
     def sparse(self) -> Any:
-        """The matrix as a CSR array with sorted indices, and with every entry of the diagonal stored."""
+        """Return the Laplacian as a cached CSR array, with sorted indices and every diagonal entry stored."""
         from scipy.sparse import csr_array
 
         low, high = self.edges.T.astype(np.int32)
@@ -135,19 +138,23 @@ class Laplacian:
         return csr_array((entries, (rows, columns)), shape=(self.n, self.n))
 
     def quadratic_forms(self, vectors: Floats) -> Floats:
-        """xᵀLx for each row x of `vectors`, as a sum over edges: never negative, and accurate if small."""
+        """Return xᵀLx for each row x of `vectors`.
+
+        It is computed as a sum of squares over the edges, so it is never negative, and is accurate when
+        small.
+        """
         low, high = np.ascontiguousarray(self.edges.T)
         return np.array([self.weights @ (x.take(low) - x.take(high)) ** 2 for x in vectors * self.scale])
 
 
 def random_walk_array(graph: Graph) -> Floats:
-    """The (n, n) matrix I − D⁻¹A of a small graph. A vertex with no edge has a row of zeros, as in L."""
+    """Return I − D⁻¹A as a dense (n, n) array. A vertex with no edge has a row of zeros, as in L."""
     divisors = np.where(graph.degrees > 0, graph.degrees, 1)
     return Laplacian.of(graph, normalized=False).dense() / divisors[:, None]
 
 
 def adjacency_array(graph: Graph) -> Floats:
-    """The (n, n) matrix A of a small graph's weights."""
+    """Return the weighted adjacency matrix A as a dense (n, n) array."""
     matrix = np.zeros((graph.n, graph.n))
     low, high = graph.edges.T
     matrix[low, high] = matrix[high, low] = edge_weights(graph)

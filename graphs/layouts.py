@@ -1,4 +1,4 @@
-"""Where to draw each vertex. Every layout is an (n, 2) array of positions, the same for the same graph."""
+"""Choose where to draw each vertex. Every layout is deterministic, and returns (n, 2) positions."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,24 +18,24 @@ from graphs.spectral.spectrum import as_random_walk, solve
 
 _Points = NDArray[np.complex128]  # a point or a force is x + iy
 
-_MOST_ARRANGED = 40  # the largest so many components are laid out with care; the rest are small circles
-_MOST_PAIRWISE = 350  # up to this many vertices, every pair's repulsion is summed
-_MESH = 96  # cells along each side of the mesh on which it is approximated past that
+_MAX_ARRANGED_COMPONENTS = 40  # only the largest get a layout; the rest are drawn as small circles
+_MAX_PAIRWISE_VERTICES = 350  # up to this size, the repulsion is summed exactly over all pairs
+_MESH_CELLS = 96  # along each side of the mesh that approximates the repulsion in larger graphs
 
 _COORDINATE_ATTRIBUTES = (("x", "y"), ("longitude", "latitude"), ("lon", "lat"), ("lng", "lat"))
-_MOST_FILLING_HOPS = 10
+_MAX_FILLING_HOPS = 10
 
 
 def natural(graph: Graph) -> Floats:
-    """A family's usual drawing. Any other graph goes round a circle, in the order of its labels."""
+    """Return the usual drawing of a family such as a grid. Put any other graph on a circle, by label."""
     return graph.positions() if isinstance(graph, StructuredGraph) else circle_positions(graph.n)
 
 
 def given(graph: Graph) -> Floats:
-    """The data's own coordinates: a point set's, or those in attributes such as x and y.
+    """Return the graph's own coordinates: those of its points, or attributes such as x and y.
 
-    More than two are replaced by their principal components. A vertex that has none is put among its
-    neighbours.
+    More than two coordinates are replaced by two principal components. A vertex without coordinates is put
+    among its neighbours. Raise an InputError if no vertex has any.
     """
     if graph.coordinates is not None:
         return in_plane(graph.coordinates)
@@ -57,7 +57,11 @@ def spectral(
     *,
     random_walk: bool = False,
 ) -> Floats:
-    """Vertex u at (v₂(u), v₃(u)). Each component has its own eigenvectors, and is then set apart."""
+    """Put each vertex u at (v₂(u), v₃(u)), its entries in the Laplacian's second and third eigenvectors.
+
+    Each component is drawn apart, with its own eigenvectors. `random_walk`, together with `normalized`, takes
+    the eigenvectors of I − D⁻¹A.
+    """
     return _by_component(
         graph,
         lambda component: _eigenvector_positions(
@@ -67,13 +71,16 @@ def spectral(
 
 
 def spring(graph: Graph, limits: Limits, monitor: Monitor = UNMONITORED) -> Floats:
-    """A drawing in which edges pull and vertices repel, from a spectral start. Weights play no part."""
+    """Return a force-directed layout, in which edges pull and vertices repel. Weights are ignored."""
     unweighted = graph if graph.weights is None else replace(graph, weights=None)
     return _by_component(unweighted, lambda component: _spring_positions(component, limits, monitor))
 
 
 def _by_component(graph: Graph, arrange: Callable[[Graph], Floats]) -> Floats:
-    """The components stacked in columns, largest first, each as long as the square root of its size."""
+    """Lay out each component with `arrange`, and stack the drawings in columns, largest first.
+
+    Each drawing is scaled so that its longer side is the square root of its number of vertices.
+    """
     component = components(graph)
     sizes = np.bincount(component)
     if len(sizes) == 1:
@@ -87,7 +94,9 @@ def _by_component(graph: Graph, arrange: Callable[[Graph], Floats]) -> Floats:
     for rank, index in enumerate(np.argsort(-sizes, kind="stable")):
         vertices = members[index]
         drawing = (
-            arrange(subgraph(graph, vertices)) if rank < _MOST_ARRANGED else circle_positions(len(vertices))
+            arrange(subgraph(graph, vertices))
+            if rank < _MAX_ARRANGED_COMPONENTS
+            else circle_positions(len(vertices))
         )
         drawing = (drawing - drawing.min(axis=0)) * (sides[index] / (np.ptp(drawing, axis=0).max() or 1))
         width, height = drawing.max(axis=0)
@@ -110,11 +119,14 @@ def _number_or_nan(text: str) -> float:
 
 
 def _with_gaps_filled(graph: Graph, positions: Floats) -> Floats:
-    """Put each vertex that lacks a position at the mean of its placed neighbours, or else of all."""
+    """Return `positions` with each missing row set to the mean of the vertex's positioned neighbours.
+
+    A vertex that is too many hops from any known position gets the mean of all known positions.
+    """
     is_placed = np.isfinite(positions.sum(axis=1))
     positions = np.where(is_placed[:, None], positions, positions[is_placed].mean(axis=0))
     tails, heads = np.vstack([graph.edges, graph.edges[:, ::-1]]).T
-    for _ in range(_MOST_FILLING_HOPS):
+    for _ in range(_MAX_FILLING_HOPS):
         arcs = is_placed[tails] & ~is_placed[heads]
         counts = np.bincount(heads[arcs], minlength=graph.n)
         sums = np.zeros((graph.n, 2))
@@ -128,22 +140,22 @@ def _with_gaps_filled(graph: Graph, positions: Floats) -> Floats:
 def _eigenvector_positions(
     graph: Graph, normalized: bool, limits: Limits, monitor: Monitor, *, random_walk: bool = False
 ) -> Floats:
-    """(v₂, v₃) of a connected graph, with zeros for those that so small a graph lacks."""
+    """Return v₂ and v₃ of a connected graph as columns, with zeros for any that a tiny graph lacks."""
     lowest = solve(graph, min(3, graph.n), normalized, limits, monitor)
     vectors = (as_random_walk(lowest) if random_walk else lowest).vectors[:, 1:]
     return np.pad(vectors, ((0, 0), (0, 2 - vectors.shape[1])))
 
 
 def _spring_positions(graph: Graph, limits: Limits, monitor: Monitor) -> Floats:
-    """Fruchterman and Reingold's forces on a connected graph, with gravity to hold stragglers in."""
+    """Lay out a connected graph by Fruchterman and Reingold's forces, with a pull towards the centre."""
     n = graph.n
     if n < 3:
         return np.column_stack([np.arange(n), np.zeros(n)])
     points = _starting_points(graph, limits, monitor)
     low, high = np.ascontiguousarray(graph.edges.T)
-    # Weaker springs between busy vertices, or a dense community would shrink to a spot.
+    # Springs between vertices of high degree are weaker, or a dense community would shrink to a spot.
     stiffness = 2 / np.minimum(graph.degrees[low], graph.degrees[high])
-    repulsion = _pairwise_repulsion if n <= _MOST_PAIRWISE else _mesh_repulsion()
+    repulsion = _pairwise_repulsion if n <= _MAX_PAIRWISE_VERTICES else _mesh_repulsion()
     steps = 150 if n <= 100 else 80
     for step, longest_move in enumerate(np.geomspace(0.15, 0.003, steps) * np.sqrt(n)):
         monitor.progress(step / steps)
@@ -154,42 +166,47 @@ def _spring_positions(graph: Graph, limits: Limits, monitor: Monitor) -> Floats:
         np.subtract.at(force, high, pull)
         points += force * (longest_move / np.maximum(abs(force), 5 * longest_move))
         points -= points.mean()
-    # A screen is wider than it is high: turn the long way across it, and stretch a round drawing.
+    # A screen is wider than it is high: make the long axis horizontal, and stretch a round drawing.
     points *= np.exp(-0.5j * np.angle(np.sum(points**2)))
     stretch = max(1.6 * np.ptp(points.imag) / np.ptp(points.real), 1)
     return np.column_stack([points.real * stretch, points.imag])
 
 
 def _starting_points(graph: Graph, limits: Limits, monitor: Monitor) -> _Points:
-    """The normalised spectral drawing, spread evenly over a square with room for each vertex."""
+    """Return the normalised spectral layout, spread evenly over a square whose area is 4n."""
     n = graph.n
     positions = _eigenvector_positions(graph, normalized=True, limits=limits, monitor=monitor)
     positions = (positions / np.sqrt(graph.degrees)[:, None]).round(9)
-    # Ranks undo the crowding of eigenvectors that sit on a few vertices, and a little noise parts twins.
+    # Ranks spread out an eigenvector that is concentrated on a few vertices. The noise separates vertices
+    # that have the same neighbours.
     ranks = np.argsort(np.argsort(positions, axis=0, kind="stable"), axis=0) / n - 0.5
     ranks += np.random.default_rng(0).normal(0, 0.01, (n, 2))
     return np.asarray(2 * np.sqrt(n) * (ranks[:, 0] + 1j * ranks[:, 1]))
 
 
 def _pairwise_repulsion(points: _Points) -> _Points:
-    """The push on each point from all others, 1/distance from each."""
-    across = np.subtract.outer(points.real, points.real)
-    down = np.subtract.outer(points.imag, points.imag)
-    closeness = 1 / (across**2 + down**2 + 1e-4)
+    """Return the total force on each point, when every other point repels it with strength 1/distance."""
+    dx = np.subtract.outer(points.real, points.real)
+    dy = np.subtract.outer(points.imag, points.imag)
+    closeness = 1 / (dx**2 + dy**2 + 1e-4)
     return np.asarray(
         points * closeness.sum(axis=1) - closeness @ points.real - 1j * (closeness @ points.imag)
     )
 
 
 def _mesh_repulsion() -> Callable[[_Points], _Points]:
-    """A function for the same push, which shares points among the corners of a mesh and convolves by FFT."""
-    side = 2 * _MESH  # padded, so that the convolution does not wrap round
+    """Return a function that approximates `_pairwise_repulsion` for many points.
+
+    It shares each point among the corners of its cell in a mesh, and convolves with the force by FFT.
+    """
+    side = 2 * _MESH_CELLS  # padded, so that the convolution does not wrap round
     steps = np.fft.fftfreq(side, 1 / side)
     offsets = steps[:, None] + 1j * steps
     kernel = np.fft.fft2(offsets / (abs(offsets) ** 2 + 0.1))
 
     def repulsion(points: _Points) -> _Points:
-        cell = max(np.ptp(points.real), np.ptp(points.imag)) / (_MESH - 2)
+        """Return the approximate force on each point."""
+        cell = max(np.ptp(points.real), np.ptp(points.imag)) / (_MESH_CELLS - 2)
         # Each point lies in the cell (i, j), at the fractions (x, y) of its sides.
         x, i = np.modf((points.real - points.real.min()) / cell)
         y, j = np.modf((points.imag - points.imag.min()) / cell)

@@ -1,6 +1,6 @@
-"""Graphs that are made by a rule, drawn at random, typed in or edited.
+"""Make graphs by a rule, at random or from typed text, and edit them.
 
-Importing `families` and `random_graphs` fills FAMILIES: each function marked with `@family` enters it.
+Importing `families` and `random_graphs` fills FAMILIES with each function that is marked with `@family`.
 """
 
 from graphs.generators import families, random_graphs

@@ -1,4 +1,4 @@
-"""The spectra that have a formula. Vertices are counted from 1 in the formulas, and from 0 in the code."""
+"""Give the spectra that have a formula. Vertices count from 1 in the formulas, and from 0 in the code."""
 
 import itertools
 import math
@@ -13,9 +13,9 @@ from graphs.eigenspaces import distinct_starts
 
 @dataclass(frozen=True)
 class ClosedForm:
-    """A whole spectrum: its formula in words, its `distinct` values in ascending order, and eigenvectors.
+    """Hold a whole spectrum: its formula as text, its ascending `distinct` values, and its eigenvectors.
 
-    `eigenvector` takes an index into the ascending spectrum, repeats included. Its result has any length.
+    `eigenvector` takes an index into the ascending spectrum, repeats included. Its result is not normalised.
     """
 
     formula: str
@@ -25,7 +25,7 @@ class ClosedForm:
 
 
 def path(n: int, normalized: bool) -> ClosedForm:
-    """The spectrum of the path on n vertices, whose eigenvectors are cosines."""
+    """Return the spectrum of the path on n vertices, whose eigenvectors are cosines."""
     once_each = np.ones(n, np.intp)
     if not normalized or n == 1:
         return ClosedForm(
@@ -45,7 +45,7 @@ def path(n: int, normalized: bool) -> ClosedForm:
 
 
 def ring(n: int, normalized: bool) -> ClosedForm:
-    """The spectrum of the ring on n vertices: a cosine, then a sine, of each frequency."""
+    """Return the spectrum of the ring on n vertices: a cosine, then a sine, of each frequency."""
 
     def eigenvector(index: int) -> Floats:
         frequency = (index + 1) // 2
@@ -63,7 +63,7 @@ def ring(n: int, normalized: bool) -> ClosedForm:
 
 
 def hypercube(k: int, normalized: bool) -> ClosedForm:
-    """The spectrum of the k-cube: (−1)^(a·x) has eigenvalue 2j, for each bit string a with j ones."""
+    """Return the spectrum of the k-cube: (−1)^(a·x) has eigenvalue 2j, for each bit string a with j ones."""
     multiplicities = [math.comb(k, j) for j in range(k + 1)]
 
     def eigenvector(index: int) -> Floats:
@@ -82,7 +82,7 @@ def hypercube(k: int, normalized: bool) -> ClosedForm:
 
 
 def complete(n: int, normalized: bool) -> ClosedForm:
-    """The spectrum of the complete graph on n vertices."""
+    """Return the spectrum of the complete graph on n vertices."""
     if n < 3:
         return path(n, normalized)
     return ClosedForm(
@@ -94,7 +94,7 @@ def complete(n: int, normalized: bool) -> ClosedForm:
 
 
 def star(n: int, normalized: bool) -> ClosedForm:
-    """The spectrum of the star on n vertices, of which the first is the hub."""
+    """Return the spectrum of the star on n vertices, of which the first is the hub."""
     if n < 3:
         return path(n, normalized)
     leaves = n - 1
@@ -116,7 +116,10 @@ def star(n: int, normalized: bool) -> ClosedForm:
 
 
 def grid(rows: int, columns: int, normalized: bool) -> ClosedForm | None:
-    """The spectrum of a grid, as the product of two paths. The normalised one has no formula."""
+    """Return the spectrum of a grid, as the product of two paths.
+
+    Return None for the normalised Laplacian of a grid that is not a path, which has no formula.
+    """
     if min(rows, columns) == 1:
         return path(rows * columns, normalized)
     if normalized:  # the degrees differ, and the product no longer separates
@@ -126,7 +129,7 @@ def grid(rows: int, columns: int, normalized: bool) -> ClosedForm | None:
 
 
 def torus(rows: int, columns: int, normalized: bool) -> ClosedForm:
-    """The spectrum of a torus, as the product of two rings."""
+    """Return the spectrum of a torus, as the product of two rings."""
     factor = "" if normalized else "4 "
     formula = f"{factor}sin²(πi/{rows}) + {factor}sin²(πj/{columns})"
     form = _cartesian_product(formula, ring(rows, normalized=False), ring(columns, normalized=False))
@@ -134,7 +137,10 @@ def torus(rows: int, columns: int, normalized: bool) -> ClosedForm:
 
 
 def _cartesian_product(formula: str, down: ClosedForm, across: ClosedForm) -> ClosedForm:
-    """The spectrum of a Cartesian product, in which eigenvalues add and eigenvectors multiply."""
+    """Return the spectrum of a Cartesian product, in which eigenvalues add and eigenvectors multiply.
+
+    `down` and `across` are the spectra of one column and of one row. `formula` describes the result.
+    """
     sums = np.add.outer(*(np.repeat(form.distinct, form.multiplicities) for form in (down, across)))
     ascending = np.sort(sums, axis=None)
     starts = distinct_starts(ascending, tolerance=4e-15)
@@ -151,7 +157,10 @@ def _cartesian_product(formula: str, down: ClosedForm, across: ClosedForm) -> Cl
 
 
 def _bit_string(length: int, ones: int, rank: int) -> int:
-    """The bit string at `rank`, from 0, among those of this length with so many ones, in descending order."""
+    """Return one of the integers of `length` bits that have exactly `ones` bits set.
+
+    `rank` says which: 0 is the largest such integer, 1 the next, and so on.
+    """
     mask = 0
     for bit in reversed(range(length)):
         with_this_bit = math.comb(bit, ones - 1) if ones else 0
@@ -164,11 +173,11 @@ def _bit_string(length: int, ones: int, rank: int) -> int:
 
 
 def _angles(steps: Ints, period: int) -> Floats:
-    """2π·steps/period, reduced in whole numbers so that a long path loses no digits."""
+    """Return 2π·steps/period, reduced modulo the period first so that a long path loses no digits."""
     return np.asarray(steps % period * (2 * np.pi / period))
 
 
 def _contrast(n: int, vertex: int) -> Floats:
-    """The vector with sum 0 that sets one vertex against all those after it."""
+    """Return the (n,) Helmert contrast of `vertex`: 0 before it, −1 after it, and with sum 0."""
     later = n - 1 - vertex
     return np.concatenate([np.zeros(vertex), [later], -np.ones(later)])

@@ -1,4 +1,4 @@
-"""The families that are given by a rule. To add one, write its function here and mark it with `@family`."""
+"""Build the families of graphs that follow a rule. To add one, write a function marked with `@family`."""
 
 from functools import partial
 
@@ -346,12 +346,17 @@ def barbell(n: int) -> Graph:
 
 
 def _checked_size(n: int, *, least: int, reason: str) -> int:
+    """Return n as an int, if it is from `least` to the limit on vertices.
+
+    Otherwise raise an InputError, which opens with `reason` if n is too small.
+    """
     n = checks.whole(n, "n", least, reason=reason)
     require_size(n, 0, DEFAULT_LIMITS, "n")
     return n
 
 
 def _checked_sides(n: int, width: int | None, *, least: int, reason: str) -> tuple[int, int]:
+    """Return the numbers of rows and columns, checked as in `_checked_size`. `width` defaults to n."""
     rows = checks.whole(n, "n", least, reason=reason)
     columns = rows if width is None else checks.whole(width, "width", least, reason=reason)
     remedy = Message("Lower ", Parameter("n"), " or ", Parameter("width"), ".")
@@ -360,7 +365,7 @@ def _checked_sides(n: int, width: int | None, *, least: int, reason: str) -> tup
 
 
 def _chain_edges(vertices: Ints) -> Ints:
-    """The edges from each vertex to the next along the last axis."""
+    """Return the (m, 2) edges that join each entry of `vertices` to the next along the last axis."""
     return np.column_stack([vertices[..., :-1].ravel(), vertices[..., 1:].ravel()])
 
 
@@ -373,5 +378,6 @@ def _lattice_labels(rows: int, columns: int) -> list[str]:
 
 
 def _lattice_positions(rows: int, columns: int) -> Floats:
+    """Return the (rows·columns, 2) positions of a grid, row by row from the top."""
     row, column = np.divmod(np.arange(rows * columns), columns)
     return np.column_stack([column, -row]).astype(float)

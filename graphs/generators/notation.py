@@ -1,4 +1,4 @@
-"""Edges as people type them: 1-2 2-3, a chain 1-2-3, a weight 1-2:0.5, pairs {1,2}, or a lone vertex 7."""
+"""Parse and format typed edges: 1-2 2-3, a chain 1-2-3, a weight 1-2:0.5, pairs {1,2}, or a lone vertex 7."""
 
 import re
 from collections.abc import Sequence
@@ -16,13 +16,13 @@ _OPENING_BRACKETS = re.compile(r"[\s,;]*(?:[({\[]\s*)+")
 _BETWEEN_ENDS = re.compile(r"\s*,\s*|\s+")
 _CLOSING_BRACKETS = re.compile(r"(?:\s*[)}\]])+")
 _DECIMAL = re.compile(r"\d*\.\d+")
-# A decimal comma is taken in so that it is refused, and its digits do not pass for a vertex.
+# A decimal comma is matched so that it can be refused. Otherwise its digits would be read as a vertex.
 _WEIGHT = re.compile(r"\s*:\s*(?P<number>[^\s,;)}\]]*(?:,\d+(?![^\s,;]))?)")
 
 
 @dataclass(frozen=True)
 class TypedGraph:
-    """The edges and vertices that a text names, in its order."""
+    """Hold the edges and vertices that a typed text names, in the order of the text."""
 
     edges: list[tuple[str, str, float | None]]  # two labels, and any weight
     vertices: list[str]  # those typed alone
@@ -51,12 +51,12 @@ def parse(text: str, field: str, labels: Sequence[str] = ()) -> TypedGraph:
     return TypedGraph(edges, vertices)
 
 
-def written(graph: TypedGraph, *, quote_all: bool = False) -> str:
+def format_edges(graph: TypedGraph, *, quote_all: bool = False) -> str:
     """Return a text that `parse` reads as these edges and vertices.
 
     `quote_all` is for a graph with dashes in its labels, where a-b may be an edge or a vertex.
 
-    >>> written(TypedGraph([("1", "New York", 0.5)], ["7"]))
+    >>> format_edges(TypedGraph([("1", "New York", 0.5)], ["7"]))
     '1-"New York":0.5 7'
     """
 
@@ -72,7 +72,11 @@ def written(graph: TypedGraph, *, quote_all: bool = False) -> str:
 
 
 class _Scanner:
-    """A position in the text, which moves past whatever is read."""
+    """Read labels, links and weights from typed edges, from left to right.
+
+    A link is the dash or arrow between two labels. `field` is the parameter that errors point to, and
+    `labels` are the names of the existing vertices.
+    """
 
     def __init__(self, text: str, field: str, labels: Sequence[str]) -> None:
         self._text = text
@@ -80,20 +84,20 @@ class _Scanner:
         self._position = 0
         self._labels = set(labels)
         self._longest_label = max(map(len, labels), default=0)
-        # A label in another letter case will do, if only one fits.
+        # A label may be typed in another letter case, unless that matches several labels.
         self._label_by_casefold: dict[str, str | None] = {}
         for label in labels:
             key = label.casefold()
             self._label_by_casefold[key] = None if key in self._label_by_casefold else label
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        """Move past `pattern` if it comes next, and return the match."""
+        """Move past `pattern` and return the match if it comes next. Otherwise stay, and return None."""
         if match := pattern.match(self._text, self._position):
             self._position = match.end()
         return match
 
     def read_chain(self) -> list[str]:
-        """Return the next labels that are linked or paired in brackets: none at the end of the text."""
+        """Read the next chain 1-2-3, bracketed pair or lone vertex. Return its labels, or [] at the end."""
         in_brackets = self.take(_OPENING_BRACKETS)
         self.take(_BETWEEN_ITEMS)
         if self._position == len(self._text):
@@ -109,7 +113,7 @@ class _Scanner:
         return chain
 
     def read_weight(self) -> float | None:
-        """Return the number after a colon, if a colon comes next."""
+        """Read a colon and the number after it. Return None if no colon comes next."""
         match = self.take(_WEIGHT)
         if not match:
             return None
@@ -120,6 +124,7 @@ class _Scanner:
             raise self._error("a weight is a number with a decimal point") from None
 
     def _take_link(self) -> bool:
+        """Move past the dash or arrow between two labels, and return whether there was one."""
         match = self.take(_LINK)
         if not match:
             return False
@@ -130,6 +135,7 @@ class _Scanner:
         return True
 
     def _read_label(self) -> str:
+        """Read a quoted name, or else the longest existing label, or else a word."""
         if quoted := self.take(_QUOTED):
             return quoted[1] or quoted[2] or quoted[3]
         if candidates := self._labels_at(self._position):
@@ -143,12 +149,15 @@ class _Scanner:
         raise self._error("a vertex should come here")
 
     def _has_edge_reaching(self, start: int, end: int) -> bool:
-        """Return whether a link at `start` leads to a label that goes on to `end` or beyond."""
+        """Return whether a link at offset `start` is followed by a label that reaches offset `end`."""
         link = _LINK.match(self._text, start)
         return link is not None and any(label_end >= end for label_end in self._labels_at(link.end()))
 
     def _labels_at(self, start: int) -> dict[int, str]:
-        """Return the labels that begin at `start` and end with a word, by where they end, shortest first."""
+        """Return the existing labels that match whole words from offset `start`.
+
+        The keys are the offsets at which the labels end, in ascending order.
+        """
         labels = {}
         for end in range(start + 1, min(start + self._longest_label, len(self._text)) + 1):
             piece = self._text[start:end]
@@ -158,8 +167,9 @@ class _Scanner:
         return labels
 
     def _error(self, cause: str) -> InputError:
+        """Return an InputError that quotes the text at the current position, and gives the `cause`."""
         rest = self._text[self._position :]
-        place = repr(rest[:20]) if rest else "its end"
+        where = repr(rest[:20]) if rest else "its end"
         advice = "Write edges like 1-2 2-3, or 1-2:0.5 with a weight."
-        message = Message("Cannot read ", Parameter(self._field), f" at {place}: {cause}. {advice}")
+        message = Message("Cannot read ", Parameter(self._field), f" at {where}: {cause}. {advice}")
         return InputError(message, self._field)

@@ -1,4 +1,4 @@
-"""Graphs whose edges are drawn at random, each pair of vertices independently."""
+"""Draw random graphs, in which each pair of vertices is joined independently."""
 
 import math
 
@@ -12,11 +12,11 @@ from graphs.generators.registry import family
 from graphs.graph import Graph, from_arcs, require_size
 
 # Up to this many pairs, each gets a random number of its own, so that raising p only adds edges.
-_MOST_DRAWS = 4_000_000
+_MAX_DRAWS = 4_000_000
 
 
 def _expected_size(n: int, p: float, groups: int = 1, q: float = 0, seed: int = 0) -> tuple[int, float]:
-    """The number of vertices, and the expected number of edges."""
+    """Return the number of vertices and the expected number of edges, for the arguments of `planted`."""
     pairs_within = groups * math.comb(n, 2)
     pairs_between = math.comb(groups * n, 2) - pairs_within
     return groups * n, p * pairs_within + q * pairs_between
@@ -79,7 +79,7 @@ def planted(n: int, groups: int, p: float, q: float, seed: int = 0) -> Graph:
 
 
 def _draw(n: int, *, groups: int, p: float, q: float, seed: int) -> tuple[list[str], Ints]:
-    """The labels of a planted graph, and its edges as a (2, m) array."""
+    """Check the arguments of `planted`, and return the labels and the (2, m) edges of a random draw."""
     n = checks.whole(n, "n", 1, reason="A graph needs a vertex")
     groups = checks.whole(groups, "groups", 1, reason="There must be a group")
     seed = checks.whole(seed, "seed", 0, reason="A seed cannot be negative")
@@ -100,10 +100,10 @@ def _draw(n: int, *, groups: int, p: float, q: float, seed: int) -> tuple[list[s
 
 
 def _successes(trials: int, chance: float, rng: np.random.Generator) -> Ints:
-    """The ascending indices of the successes among independent trials."""
+    """Draw independent trials with this `chance` of success, and return the successes' ascending indices."""
     if chance == 0:
         return np.arange(0)
-    if trials <= _MOST_DRAWS:
+    if trials <= _MAX_DRAWS:
         return np.flatnonzero(rng.random(trials) < chance)
     batches = []
     last = -1
@@ -116,6 +116,6 @@ def _successes(trials: int, chance: float, rng: np.random.Generator) -> Ints:
 
 
 def _pairs_at(ranks: Ints) -> Ints:
-    """The pairs at these places in the sequence (0, 1), (0, 2), (1, 2), (0, 3), …, as two rows."""
+    """Return the pairs with these indices in the sequence (0, 1), (0, 2), (1, 2), (0, 3), …, as two rows."""
     high = ((1 + np.sqrt(1 + 8.0 * ranks)) // 2).astype(np.intp)
     return np.array([ranks - high * (high - 1) // 2, high])

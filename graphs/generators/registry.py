@@ -1,4 +1,4 @@
-"""The table of graph families, from which the labs take their names, descriptions and parameters."""
+"""Register the graph families, from which the labs take their names, descriptions and parameters."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -13,7 +13,7 @@ Builder = TypeVar("Builder", bound=Callable[..., Graph])
 
 @dataclass(frozen=True)
 class Family:
-    """A function that builds graphs, and what a front end needs to know of it."""
+    """Hold a function that builds graphs, and what the labs need to know of it; see `family`."""
 
     function: Callable[..., Graph]
     description: str
@@ -22,7 +22,7 @@ class Family:
     limit_vertices: bool
 
     def build(self, arguments: Mapping[str, Any], limits: Limits) -> Graph:
-        """The family's graph for these arguments, unless it is past the `limits`."""
+        """Call the function with these keyword `arguments`. Raise an InputError past the `limits`."""
         if self.expected_size is not None:
             require_size(*self.expected_size(**arguments), limits, "n", "p")
         graph = self.function(**arguments)

@@ -1,4 +1,4 @@
-"""A graph that is given by a rule, and so need not be built for its size or spectrum to be known."""
+"""Represent a graph that follows a rule, whose size and spectrum are known without building its edges."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -12,11 +12,20 @@ from graphs.graph import Graph, require_size, sorted_edges
 
 
 class StructuredGraph(Graph):
-    """A connected graph without weights, whose labels and edges are built on first use.
+    """Represent a connected graph without weights, whose labels and edges are built on first use.
 
-    `edges` returns each edge once, in any order, and `positions` the (n, 2) usual drawing. `labels` returns
-    names in natural order; without it they are 1..n. `closed_form` is told whether the Laplacian is
-    normalised, and may return None.
+    Parameters
+    ----------
+    n, m : int
+        The numbers of vertices and edges.
+    edges : function
+        Returns each edge once, in any order, as an (m, 2) array.
+    positions : function
+        Returns the usual drawing, as an (n, 2) array.
+    labels : function, optional
+        Returns the vertices' names in natural order. By default they are 1..n.
+    closed_form : function, optional
+        Takes whether the Laplacian is normalised, and returns its spectrum, or None if that has no formula.
     """
 
     weights = None
@@ -49,35 +58,35 @@ class StructuredGraph(Graph):
 
     @property
     def n(self) -> int:
-        """The number of vertices."""
+        """Return the number of vertices."""
         return self._size[0]
 
     @property
     def m(self) -> int:
-        """The number of edges."""
+        """Return the number of edges."""
         return self._size[1]
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
-        """The vertices' names."""
+        """Build the vertices' names. Raise an InputError if there are too many."""
         require_size(self.n, 0, DEFAULT_LIMITS)
         return tuple(self._make_labels() if self._make_labels else map(str, range(1, self.n + 1)))
 
     @cached_property
     def edges(self) -> Ints:
-        """The (m, 2) edges, sorted as in any Graph."""
+        """Build the (m, 2) edges, sorted as in any Graph. Raise an InputError if there are too many."""
         require_size(self.n, self.m, DEFAULT_LIMITS)
         return sorted_edges(*self._make_edges().T)
 
 
 def closed_form(graph: Graph, normalized: bool) -> ClosedForm | None:
-    """The formula for a graph's spectrum, if it has one."""
+    """Return the graph's spectrum from its formula, or None if it has no formula."""
     if isinstance(graph, StructuredGraph) and graph._closed_form is not None:
         return graph._closed_form(normalized)
     return None
 
 
 def circle_positions(n: int) -> Floats:
-    """n points on the unit circle, clockwise from the top."""
+    """Return n evenly spaced points on the unit circle, clockwise from the top, shape (n, 2)."""
     angles = np.linspace(0, 2 * np.pi, n, endpoint=False)
     return np.column_stack([np.sin(angles), np.cos(angles)])

@@ -1,1 +1,1 @@
-"""Points, and the similarity graph that joins those which lie near each other."""
+"""Make point sets, and the similarity graphs that join nearby points."""

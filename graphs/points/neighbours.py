@@ -1,4 +1,8 @@
-"""Searching among points by Euclidean distance, with no array of all pairs. `points` is (n, d)."""
+"""Search among points by Euclidean distance, without an array of all pairs. `points` is always (n, d).
+
+Few dimensions use a k-d tree. Many use matrix products, which give each point x the score ‖x‖²/2 − x·q for a
+query q: the lower the score, the nearer the point.
+"""
 
 import math
 
@@ -9,21 +13,23 @@ from engine.arrays import Floats, Ints
 from engine.monitor import UNMONITORED, Monitor
 from graphs.graph import Graph
 
-_MOST_TREE_DIMENSIONS = 10  # past this a k-d tree rules out few points, and matrix products are quicker
+_MAX_TREE_DIMENSIONS = 10  # past this a k-d tree rules out few points, and matrix products are quicker
 _BLOCK_CELLS = 1_000_000
 _GROUP_SIZE = 16  # scores that are ruled out together, by their minimum
 _TREE_QUERIES = 20_000  # between two reports of progress
 
 
 def search_work(n: int, d: int) -> float:
-    """Roughly the operations that a search among n points in d dimensions takes for all of them."""
-    if d <= _MOST_TREE_DIMENSIONS:
+    """Estimate the operations needed to find the neighbours of all of n points in d dimensions."""
+    if d <= _MAX_TREE_DIMENSIONS:
         return 100.0 * n * min(n, 2**d * math.log2(n + 1))
     return float(n) * n * (2 * d + 100)
 
 
 def distinct_points(points: Floats) -> tuple[Ints, Ints]:
-    """The first row of each distinct point, in the order of their coordinates, and which of them each row is.
+    """Return the first row of each distinct point, and for each row the index of its distinct point.
+
+    The distinct points are sorted by their coordinates, as in `np.unique(points, axis=0)`.
 
     >>> [part.tolist() for part in distinct_points(np.array([[5.0], [2.0], [5.0]]))]
     [[1, 0], [1, 0, 1]]
@@ -45,8 +51,11 @@ def most_clusters(graph: Graph) -> int:
 def nearest(
     points: Floats, queries: Floats, count: int, monitor: Monitor = UNMONITORED
 ) -> tuple[Floats, Ints]:
-    """The distances to each query's `count` nearest points, ascending, and their rows: (queries, count)."""
-    if points.shape[1] > _MOST_TREE_DIMENSIONS:
+    """Find the `count` nearest `points` to each row of `queries`.
+
+    Return their ascending distances and their row indices in `points`, both of shape (queries, count).
+    """
+    if points.shape[1] > _MAX_TREE_DIMENSIONS:
         return _nearest_by_products(points, queries, count, monitor)
     from scipy.spatial import KDTree
 
@@ -63,7 +72,7 @@ def nearest(
 
 
 def nearest_others(points: Floats, count: int, monitor: Monitor = UNMONITORED) -> tuple[Floats, Ints]:
-    """As `nearest`, for each point among the others: it is never its own neighbour."""
+    """Return the distances and row indices of each point's `count` nearest neighbours, itself excluded."""
     n = len(points)
     distances, rows = nearest(points, points, count + 1, monitor)
     if np.array_equal(rows[:, 0], np.arange(n)):
@@ -74,19 +83,19 @@ def nearest_others(points: Floats, count: int, monitor: Monitor = UNMONITORED) -
     return distances[~is_itself].reshape(n, count), rows[~is_itself].reshape(n, count)
 
 
-def pairs_within(points: Floats, radius: float, most: int) -> tuple[int, Ints]:
-    """Count the pairs of points within `radius` of each other, and list them as (pairs, 2) rows.
+def pairs_within(points: Floats, radius: float, max_pairs: int) -> tuple[int, Ints]:
+    """Return the number of pairs of points within `radius` of each other, and their (pairs, 2) row indices.
 
-    If there are more than `most`, the list is incomplete.
+    If there are more than `max_pairs`, the number is still right but the array is incomplete.
     """
     n, d = points.shape
     found = [np.empty((0, 2), np.intp)]
-    if d <= _MOST_TREE_DIMENSIONS:
+    if d <= _MAX_TREE_DIMENSIONS:
         from scipy.spatial import KDTree
 
         tree = KDTree(points)
         count = (tree.count_neighbors(tree, radius) - n) // 2
-        return count, tree.query_pairs(radius, output_type="ndarray") if count <= most else found[0]
+        return count, tree.query_pairs(radius, output_type="ndarray") if count <= max_pairs else found[0]
 
     extended, terms, unit = _score_factors(points, points)
     reach = min(radius / unit, 3 * math.sqrt(d))  # no two points are further apart
@@ -105,15 +114,16 @@ def pairs_within(points: Floats, radius: float, most: int) -> tuple[int, Ints]:
         for part in np.array_split(unsure, 1 + len(unsure) * d // _BLOCK_CELLS):
             is_pair[part] = np.linalg.norm(points[low[part]] - points[high[part]], axis=1) <= radius
         count += int(is_pair.sum())
-        if count <= most:
+        if count <= max_pairs:
             found.append(np.column_stack([low[is_pair], high[is_pair]]))
     return count, np.vstack(found)
 
 
 def _score_factors(points: Floats, queries: Floats) -> tuple[Floats, Floats, float]:
-    """Return (queries, d + 1) and (d + 1, n) factors of the scores ‖x‖²/2 − x·q, and their unit of length.
+    """Return two matrices whose product holds the scores ‖x‖²/2 − x·q, and the unit of length that they use.
 
-    A query's scores rank the points as their distances do. In that unit, no coordinate exceeds 1.
+    The shapes are (queries, d + 1) and (d + 1, n). A query's scores rank the points as their distances do. In
+    the returned unit, no coordinate exceeds 1.
     """
     # The scores lose digits far from the origin. An outlier would move the mean there, but not the median.
     centre = np.median(points, axis=0)
@@ -133,10 +143,10 @@ def _score_errors(d: int, lengths: Floats, precision: type[np.floating]) -> Floa
 def _nearest_by_products(
     points: Floats, queries: Floats, count: int, monitor: Monitor
 ) -> tuple[Floats, Ints]:
-    """Return what `nearest` does, from the scores of blocks of queries.
+    """Return the same as `nearest`, by matrix products on blocks of queries.
 
-    Single precision is twice as fast. It settles each query whose last neighbour leads the next point by more
-    than rounding could explain. The other queries are searched in double precision.
+    Single precision is twice as fast, and is accepted for each query whose last neighbour leads the next
+    point by more than rounding could explain. The other queries are searched in double precision.
     """
     n, d = points.shape
     extended, terms, _ = _score_factors(points, queries)

@@ -1,4 +1,4 @@
-"""Points with what is known about each, and their coordinates on a common scale or in a plane."""
+"""Hold a set of points, and rescale or project their coordinates."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from engine.arrays import Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class PointSet:
-    """Points from a table, an array or a rule. `attributes` and `notes` are as in a Graph."""
+    """Hold points from a table, an array or a built-in shape. `attributes` and `notes` are as in a Graph."""
 
     coordinates: Floats  # (n, d)
     names: tuple[str, ...]  # of the d coordinates
@@ -20,25 +20,11 @@ class PointSet:
     omits_identifiers: bool = False  # whether a column was left out as row numbers or identifiers
 
 
-def standardized(coordinates: Floats) -> Floats:
-    """The (n, d) coordinates with mean 0 and standard deviation 1 in each column. A constant column is 0.
-
-    >>> standardized(np.array([[1.0, 7.0], [5.0, 7.0]])).tolist()
-    [[-1.0, 0.0], [1.0, 0.0]]
-    """
-    ranges = np.ptp(coordinates, axis=0)
-    varies = ranges > 0
-    # From 0 to 1 first, so that no square overflows or vanishes.
-    columns = (coordinates - coordinates.min(axis=0))[:, varies] / ranges[varies]
-    result = np.zeros(coordinates.shape)
-    result[:, varies] = (columns - columns.mean(axis=0)) / columns.std(axis=0)
-    return result
-
-
 def unit_scaled(coordinates: Floats) -> tuple[Floats, float]:
-    """The coordinates in a unit near their widest range, with 0 for a constant column, and that unit.
+    """Return the (n, d) coordinates divided by a unit near their widest range, and that unit.
 
-    Squared distances then neither overflow nor vanish. The unit is a power of 2, so no digit changes.
+    A constant column becomes 0. Squared distances then neither overflow nor vanish. The unit is a power of 2,
+    so the division is exact.
     """
     ranges = np.ptp(np.asfortranarray(coordinates), axis=0)  # numpy is slow along the long axis of rows
     _, exponent = np.frexp(ranges.max())
@@ -46,12 +32,12 @@ def unit_scaled(coordinates: Floats) -> tuple[Floats, float]:
 
 
 def needs_projection(coordinates: Floats) -> bool:
-    """Whether more than two coordinates vary, so that `in_plane` takes principal components."""
+    """Return whether more than two coordinates vary, so that `in_plane` takes principal components."""
     return bool(np.count_nonzero(np.ptp(coordinates, axis=0)) > 2)
 
 
 def in_plane(coordinates: Floats) -> Floats:
-    """(n, 2) positions: the coordinates themselves, or their first two principal components.
+    """Return (n, 2) positions for drawing: the coordinates themselves, or two principal components.
 
     >>> in_plane(np.array([[1.0], [3.0]])).tolist()
     [[1.0, 0.0], [3.0, 0.0]]
@@ -64,6 +50,7 @@ def in_plane(coordinates: Floats) -> Floats:
 
 
 def _principal_components(coordinates: Floats) -> Floats:
+    """Return the (n, 2) scores of the points on their first two principal components."""
     scaled, unit = unit_scaled(coordinates)
     centred = scaled - scaled.mean(axis=0)
     n, d = centred.shape

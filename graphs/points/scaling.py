@@ -1,4 +1,4 @@
-"""Deciding whether the columns of a point set are in different units, and so need scaling."""
+"""Decide whether the columns of a point set are in different units, and standardise them."""
 
 import string
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _POSITION_NAMES = {"x", "y", "z", "lat", "latitude", "lon", "lng", "long", "long
 _SHARE_OF_COLUMNS = 0.25
 _WINDOWS = 20  # a window holds this fraction of a column's sorted values
 _WINDOW_OF_NORMAL = 3.1  # for a standard normal variable, the median window's width times _WINDOWS
-_MOST_ROWS = 5000
+_MAX_ROWS = 5000
 
 
 def needs_scaling(points: PointSet) -> bool:
@@ -40,6 +40,21 @@ def needs_scaling(points: PointSet) -> bool:
     return bool(np.mean(ratio * spreads < spreads.max()) >= _SHARE_OF_COLUMNS)
 
 
+def standardized(coordinates: Floats) -> Floats:
+    """Return (n, d) coordinates with mean 0 and standard deviation 1 in each column, or 0 if it is constant.
+
+    >>> standardized(np.array([[1.0, 7.0], [5.0, 7.0]])).tolist()
+    [[-1.0, 0.0], [1.0, 0.0]]
+    """
+    ranges = np.ptp(coordinates, axis=0)
+    varies = ranges > 0
+    # The columns are first mapped to [0, 1], so that no square overflows or vanishes.
+    columns = (coordinates - coordinates.min(axis=0))[:, varies] / ranges[varies]
+    result = np.zeros(coordinates.shape)
+    result[:, varies] = (columns - columns.mean(axis=0)) / columns.std(axis=0)
+    return result
+
+
 def occupied_spreads(coordinates: Floats) -> Floats:
     """Return each column's spread, without the empty space between groups or before an outlier.
 
@@ -50,7 +65,7 @@ def occupied_spreads(coordinates: Floats) -> Floats:
     >>> occupied_spreads(far_apart[:, None]).round()
     array([32.])
     """
-    ordered = np.sort(coordinates, axis=0)[:: 1 + len(coordinates) // _MOST_ROWS]
+    ordered = np.sort(coordinates, axis=0)[:: 1 + len(coordinates) // _MAX_ROWS]
     n = len(ordered)
     window = max(n // _WINDOWS, 1)
     widths = np.median(ordered[window:] - ordered[:-window], axis=0) * n / window / _WINDOW_OF_NORMAL
@@ -65,7 +80,7 @@ def _are_placeholders(names: Sequence[str]) -> bool:
 
 
 def _share_bounds(coordinates: Floats) -> bool:
-    """Return whether most columns start at one value, and several of those also end at one value."""
+    """Return whether most columns have the same minimum, and several of those also the same maximum."""
     starts_lowest = coordinates.min(axis=0) == coordinates.min()
     spans_all = starts_lowest & (coordinates.max(axis=0) == coordinates.max())
     return bool(starts_lowest.mean() > 0.5 and spans_all.sum() >= max(3, _SHARE_OF_COLUMNS * len(spans_all)))

@@ -1,4 +1,7 @@
-"""The three similarity graphs of von Luxburg (2007), with Zelnik-Manor and Perona's local scaling (2004)."""
+"""Build the three similarity graphs of von Luxburg (2007).
+
+The weights use Zelnik-Manor and Perona's local scaling (2004).
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -18,17 +21,17 @@ from engine.phrases import counted, listed
 from engine.threads import allow_threads_for
 from graphs.graph import Graph, from_arcs
 from graphs.points.neighbours import distinct_points, nearest_others, pairs_within, search_work
-from graphs.points.point_set import PointSet, standardized, unit_scaled
-from graphs.points.scaling import needs_scaling
+from graphs.points.point_set import PointSet, unit_scaled
+from graphs.points.scaling import needs_scaling, standardized
 
 Similarity = Literal["knn", "epsilon", "gaussian"]
 
 DEFAULT_NEIGHBORS = 15
 _SCALE_NEIGHBOR = 7  # a point's local scale is its distance to this neighbour
 _SHARPNESS = 4  # c in the weight exp(−c d²/(sᵢsⱼ))
-# An outlier's weights would round to 0, and lose its edges. Far smaller ones would hide λ₂ in rounding.
-_LEAST_WEIGHT = 1e-5
-_FIRM_WEIGHT = 1e-2  # about that between two points as far apart as their scales
+# Without a floor, an outlier's weights would round to 0. A much lower floor would hide λ₂ in rounding.
+_MIN_WEIGHT = 1e-5
+_STRONG_WEIGHT = 1e-2  # about the weight between two points as far apart as their scales
 _OUTLYING_SHARE = 0.05  # of the points; a larger group may be a cluster
 _COVERED_SHARE = 0.9  # of the points, which have all their neighbours within the default radius
 _MAX_COORDINATE = 1e100
@@ -43,8 +46,8 @@ _SCALED_NOTE = Message(
 
 
 @dataclass(frozen=True)
-class _Joins:
-    """Pairs of rows to join, perhaps in both orders, with their weights and notes on the rule."""
+class _Edges:
+    """Hold the pairs of rows to join, with their weights. The first of the `notes` states the rule."""
 
     tails: Ints
     heads: Ints
@@ -54,7 +57,7 @@ class _Joins:
 
 @dataclass(frozen=True)
 class _Neighbourhoods:
-    """The nearest neighbours of each distinct point. Copies of a point count once, so no scale is 0."""
+    """Hold each distinct point's nearest neighbours and local scale. Copies count once, so no scale is 0."""
 
     first_rows: Ints  # (distinct,)
     distinct_of_row: Ints  # (n,)
@@ -136,7 +139,10 @@ def similarity_graph(
     limits: Limits = DEFAULT_LIMITS,
     monitor: Monitor = UNMONITORED,
 ) -> Graph:
-    """The graph that `from_points` describes, with the points' labels, attributes and coordinates."""
+    """Build the similarity graph of `points`, with their labels, attributes and coordinates.
+
+    The other arguments are as in `from_points`, and are assumed to have been checked.
+    """
     n, d = points.coordinates.shape
     require_affordable(n, d, similarity, neighbors, limits)
     if abs(points.coordinates).max() > _MAX_COORDINATE:
@@ -146,17 +152,19 @@ def similarity_graph(
     coordinates = standardized(points.coordinates) if is_scaled else points.coordinates
     scaled, unit = unit_scaled(coordinates)
     distinct = distinct_points(scaled)
-    nearby = partial(_neighbourhoods, scaled, *distinct, neighbors, monitor.subtask("finding neighbours"))
+    find_neighbours = partial(
+        _neighbourhoods, scaled, *distinct, neighbors, monitor.subtask("finding neighbours")
+    )
     match similarity:
         case "knn":
-            joins = _nearest_joins(nearby(), neighbors)
+            edges = _knn_edges(find_neighbours(), neighbors)
         case "epsilon":
-            joins = _radius_joins(scaled, unit, nearby, radius, limits)
+            edges = _epsilon_edges(scaled, unit, find_neighbours, radius, limits)
         case "gaussian":
-            joins = _gaussian_joins(scaled, unit, nearby, radius)
+            edges = _gaussian_edges(scaled, unit, find_neighbours, radius)
     labels = list(map(str, points.rows.tolist()))
-    graph = from_arcs(labels, joins.tails, joins.heads, joins.weights if weights else None, ordered=True)
-    rule, *further_notes = joins.notes
+    graph = from_arcs(labels, edges.tails, edges.heads, edges.weights if weights else None, ordered=True)
+    rule, *further_notes = edges.notes
     ending = "." if graph.weights is None else Message(", weighted by distance", _IGNORE_WEIGHTS)
     notes = (
         *points.notes,
@@ -170,12 +178,15 @@ def similarity_graph(
 
 
 def is_standardized(points: PointSet, standardize: bool | None, radius: float | None) -> bool:
-    """Return `standardize`, or decide it if it is None. Points with a `radius` keep their own unit."""
+    """Return whether the columns will be standardised: `standardize`, or a guess if that is None.
+
+    The guess is False whenever a `radius` is given, since the radius is in the columns' own unit.
+    """
     return radius is None and needs_scaling(points) if standardize is None else standardize
 
 
 def require_affordable(n: int, d: int, similarity: Similarity, neighbors: int, limits: Limits) -> None:
-    """Refuse a similarity graph of n points in d dimensions, if it is past the limits."""
+    """Raise an InputError if the similarity graph of n points in d dimensions would exceed the limits."""
     require(n, limits.vertices, "points", "Use fewer points.", "n")
     remedy = Message("Use fewer points, or lower ", Parameter("neighbors"), ".")
     require(n * min(neighbors, n - 1), limits.edges, "neighbours in all", remedy, "neighbors", "n")
@@ -208,17 +219,21 @@ def _neighbourhoods(
 
 
 def _local_weights(distances: Floats, tail_scales: Floats, head_scales: Floats) -> Floats:
+    """Return exp(−4d²/(sᵢsⱼ)) for edges of length d whose ends have the local scales sᵢ and sⱼ."""
     return np.asarray(np.exp(-_SHARPNESS * distances**2 / (tail_scales * head_scales)))
 
 
-def _nearest_joins(nearby: _Neighbourhoods, asked: int) -> _Joins:
-    """Join each row to the first copy of each of its neighbours, and of its own point."""
+def _knn_edges(nearby: _Neighbourhoods, requested: int) -> _Edges:
+    """Join each row to the first copy of each of its neighbours, and to the first copy of its own point.
+
+    A note says so if there are fewer other points than the `requested` number of neighbours.
+    """
     from scipy.sparse import csr_array
 
     n = len(nearby.distinct_of_row)
     neighbors = nearby.neighbours.shape[1]
     weights = _local_weights(nearby.distances, nearby.scales[:, None], nearby.scales[nearby.neighbours])
-    weights = _with_outliers_attached(np.maximum(weights, _LEAST_WEIGHT), nearby.neighbours)
+    weights = _with_outliers_attached(np.maximum(weights, _MIN_WEIGHT), nearby.neighbours)
     originals = nearby.first_rows[nearby.distinct_of_row]
     heads = nearby.first_rows.astype(np.int32)[nearby.neighbours].take(nearby.distinct_of_row, axis=0)
     weights = weights.take(nearby.distinct_of_row, axis=0)
@@ -233,42 +248,53 @@ def _nearest_joins(nearby: _Neighbourhoods, asked: int) -> _Joins:
 
     nearest = {0: "copies alone", 1: "nearest neighbour"}.get(neighbors, f"{neighbors:,} nearest neighbours")
     notes: list[str] = [f"Each point is joined to its {nearest}"]
-    if 0 < neighbors < asked:
-        shortage = f" is {asked:,}, but each point has only {counted(neighbors, 'other')} to be joined to."
+    if 0 < neighbors < requested:
+        others = counted(neighbors, "other")
+        shortage = f" is {requested:,}, but each point has only {others} to be joined to."
         notes.append(Caution(Parameter("neighbors"), shortage))
-    return _Joins(edges.row[upper], edges.col[upper], edges.data[upper], notes)
+    return _Edges(edges.row[upper], edges.col[upper], edges.data[upper], notes)
 
 
 def _with_outliers_attached(weights: Floats, neighbours: Ints) -> Floats:
-    """Return the (points, neighbours) weights, with a firm edge out from each point of an outlying group.
+    """Strengthen one outgoing edge from each point of an outlying group, in place, and return `weights`.
 
-    Such a group, of 2 to 7 points with no firm edge to any other, is too small to have a scale of its own.
-    It would be the cheapest thing to cut off, and so take a cluster. `weights` is changed in place.
+    Both arrays are (points, neighbours). An outlying group has 2 to 7 points and no strong edge to any other
+    point. It is too small to have a local scale of its own, so it would be the cheapest thing to cut off, and
+    would take up a cluster.
     """
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
     n = len(weights)
-    is_firm = weights >= _FIRM_WEIGHT
-    # An edge that is not firm becomes a loop, so that every row keeps its length.
-    heads = np.where(is_firm, neighbours, np.arange(n)[:, None]).astype(np.int32)
+    is_strong = weights >= _STRONG_WEIGHT
+    # An edge that is not strong becomes a loop, so that every row keeps its length.
+    heads = np.where(is_strong, neighbours, np.arange(n)[:, None]).astype(np.int32)
     row_starts = np.arange(n + 1, dtype=np.int32) * heads.shape[1]
-    firm_edges = csr_array((weights.ravel(), heads.ravel(), row_starts), shape=(n, n))
-    _, group = connected_components(firm_edges, directed=False)
+    strong_edges = csr_array((weights.ravel(), heads.ravel(), row_starts), shape=(n, n))
+    _, group = connected_components(strong_edges, directed=False)
     sizes = np.bincount(group)[group]
     outlying = np.flatnonzero((sizes > 1) & (sizes <= min(_SCALE_NEIGHBOR, _OUTLYING_SHARE * n)))
     leaves_group = group[neighbours[outlying]] != group[outlying, None]
     is_first_to_leave = leaves_group & (np.cumsum(leaves_group, axis=1) == 1)
-    weights[outlying] = np.where(is_first_to_leave, _FIRM_WEIGHT, weights[outlying])
+    weights[outlying] = np.where(is_first_to_leave, _STRONG_WEIGHT, weights[outlying])
     return weights
 
 
-def _radius_joins(
-    points: Floats, unit: float, nearby: Callable[[], _Neighbourhoods], radius: float | None, limits: Limits
-) -> _Joins:
+def _epsilon_edges(
+    points: Floats,
+    unit: float,
+    find_neighbours: Callable[[], _Neighbourhoods],
+    radius: float | None,
+    limits: Limits,
+) -> _Edges:
+    """Join the points within `radius` of each other, without weights.
+
+    `points` have been divided by `unit`, and `radius` has not. If `radius` is None, it is chosen so that most
+    points reach all the neighbours that `find_neighbours` returns.
+    """
     notes: list[str] = []
     if radius is None:
-        distances = nearby().distances
+        distances = find_neighbours().distances
         farthest = distances.max(axis=1, initial=0)
         radius = unit * float(np.quantile(farthest, _COVERED_SHARE, method="higher"))
         neighbours = counted(distances.shape[1], "neighbour")
@@ -279,30 +305,34 @@ def _radius_joins(
     remedy = Message("Lower ", Parameter("radius"), ", or use ", Parameter("similarity", "knn"), ".")
     require(count, limits.edges, "edges within the radius", remedy, "radius", "similarity")
     tails, heads = pairs.T
-    return _Joins(tails, heads, None, [f"Points within {radius:.4g} of each other are joined", *notes])
+    return _Edges(tails, heads, None, [f"Points within {radius:.4g} of each other are joined", *notes])
 
 
-def _gaussian_joins(
-    points: Floats, unit: float, nearby: Callable[[], _Neighbourhoods], radius: float | None
-) -> _Joins:
+def _gaussian_edges(
+    points: Floats, unit: float, find_neighbours: Callable[[], _Neighbourhoods], radius: float | None
+) -> _Edges:
+    """Join every pair of points, with weight exp(−d²/2r²) for a `radius` r, or else with local scaling.
+
+    `points` have been divided by `unit`, and `radius` has not.
+    """
     from scipy.spatial.distance import pdist
 
     tails, heads = np.triu_indices(len(points), 1)
     distances = pdist(points)
     if radius is None:
-        found = nearby()
+        found = find_neighbours()
         scales = found.scales[found.distinct_of_row]
         weights = _local_weights(distances, scales[tails], scales[heads])
     else:
         with np.errstate(over="ignore"):  # the weight is then 0, as it should be
             weights = np.exp(-((distances * unit / radius) ** 2) / 2)
     # A point has n edges here, and all those of least weight together must stay negligible.
-    weights = np.maximum(weights, _LEAST_WEIGHT / len(points))
-    return _Joins(tails, heads, weights, ["Every two points are joined"])
+    weights = np.maximum(weights, _MIN_WEIGHT / len(points))
+    return _Edges(tails, heads, weights, ["Every two points are joined"])
 
 
 def _coordinate_notes(coordinates: Floats, names: tuple[str, ...]) -> list[str]:
-    """Notes on coordinates that play no part in the distances, or that decide them alone."""
+    """Return notes on any coordinates that are constant, or that dominate the distances."""
     deviations = coordinates.std(axis=0)
     notes: list[str] = []
     constant = [name for name, column in zip(names, coordinates.T, strict=True) if not column.any()]
@@ -320,6 +350,7 @@ def _coordinate_notes(coordinates: Floats, names: tuple[str, ...]) -> list[str]:
 
 
 def _repeat_notes(n: int, distinct: int) -> list[str]:
+    """Return a note if only `distinct` of the n points differ from each other, or [] if all do."""
     if distinct == n:
         return []
     if distinct == 1:

@@ -1,4 +1,4 @@
-"""The rows of a table as points. Every column that is no coordinate becomes a vertex attribute."""
+"""Turn the rows of a table into points. Every column that is not a coordinate becomes a vertex attribute."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from graphs.points.point_set import PointSet
 _GROUP_NAME = re.compile(
     r"(true|known)?(class|label|cluster|group|target|category|species|community|truth)(e?s|id|label)?"
 )
-_MOST_NOTES_ON_MIXTURES = 3
+_MAX_MIXED_COLUMN_NOTES = 3
 
 
 def table_points(
@@ -27,20 +27,21 @@ def table_points(
     drop: Sequence[ColumnKey] = (),
     attributes: Sequence[ColumnKey] = (),
 ) -> PointSet:
-    """The complete rows of `table` as points, with a column given by its name or its position from 1.
+    """Return the rows of `table` that have every coordinate, as points.
 
-    The coordinates are the `features`, or else the columns of measurements. None is in `drop` or among
-    the `attributes`; of those, any that the table lacks is ignored.
+    The coordinates are the columns in `features`, or by default all columns of measurements. Columns in
+    `drop` or `attributes` are never coordinates, and any of `attributes` that the table lacks is ignored. A
+    column is given by its name or by its position from 1.
     """
     coordinates = find_columns(table, features, "features")
     dropped = find_columns(table, drop, "drop")
-    described = [column for key in attributes for column in _columns_if_any(table, key)]
+    attribute_columns = [column for key in attributes for column in _columns_if_any(table, key)]
     for column in coordinates:
-        _check_coordinate(column, dropped, described)
+        _check_coordinate(column, dropped, attribute_columns)
     notes: list[str] = []
     reasons: set[str] = set()
     if not coordinates:
-        free = [column for column in table.columns if column not in (*dropped, *described)]
+        free = [column for column in table.columns if column not in (*dropped, *attribute_columns)]
         coordinates, notes, reasons = _default_coordinates(table, free)
 
     rows, row_notes = complete_rows({column.name: column.missing() for column in coordinates})
@@ -62,19 +63,20 @@ def table_points(
 
 
 def _columns_if_any(table: Table, key: ColumnKey) -> list[Column]:
+    """Return the columns that `key` names, or [] if it names none."""
     try:
         return find_columns(table, [key], "attribute")
     except InputError:
         return []
 
 
-def _check_coordinate(column: Column, dropped: list[Column], described: list[Column]) -> None:
-    """Refuse a column that was named as a coordinate, if it has another role or holds no numbers."""
+def _check_coordinate(column: Column, dropped: list[Column], attribute_columns: list[Column]) -> None:
+    """Raise an InputError if a column named as a coordinate is also dropped, an attribute, or not numeric."""
     if column in dropped:
         both = Message(Parameter("features"), " and ", Parameter("drop"))
         message = Message(f"{column_title(column.name)} is given to both ", both, ". Keep one.")
         raise InputError(message, "features", "drop")
-    if column in described:
+    if column in attribute_columns:
         cause = f"{column_title(column.name)} is in use as an attribute, so it cannot be a coordinate too. "
         raise InputError(
             Message(cause, "Take it out of ", Parameter("features"), "."), "features", "attribute"
@@ -90,7 +92,10 @@ def _check_coordinate(column: Column, dropped: list[Column], described: list[Col
 
 
 def _default_coordinates(table: Table, free: list[Column]) -> tuple[list[Column], list[str], set[str]]:
-    """Return the `free` columns that hold measurements, notes on the others, and why those were left out."""
+    """Choose the coordinates among the `free` columns, which the user neither dropped nor made attributes.
+
+    Return the columns of measurements, notes on the others, and the set of reasons for leaving those out.
+    """
     reasons = {column.name: "known groups" for column in free if _holds_groups(column)}
     reasons |= {column.name: "text" for column in free if column.kind == "text"}
     reasons |= {column.name: "the data set's target" for column in free if column.name in table.targets}
@@ -98,12 +103,12 @@ def _default_coordinates(table: Table, free: list[Column]) -> tuple[list[Column]
         for reason, names in unsuitable_features(table, rest).items():
             reasons |= dict.fromkeys(names, reason)
     coordinates = [column for column in free if column.name not in reasons]
-    mixtures = [column.problem for column in free if column.kind == "mixed"][:_MOST_NOTES_ON_MIXTURES]
+    mixed_notes = [column.problem for column in free if column.kind == "mixed"][:_MAX_MIXED_COLUMN_NOTES]
     if not coordinates:
         causes = "; ".join(f"{name}: {reason}" for name, reason in list(reasons.items())[:5])
         shortage = f"No column of numbers is left as a coordinate ({causes or 'the file has no other'})."
         advice = Message(" Name some with ", Parameter("features"), ", or check the file's separator.")
-        raise InputError(Message(" ".join([shortage, *mixtures]), advice), "features")
+        raise InputError(Message(" ".join([shortage, *mixed_notes]), advice), "features")
     for column in coordinates:
         check_usable(column, "features")
 
@@ -111,7 +116,7 @@ def _default_coordinates(table: Table, free: list[Column]) -> tuple[list[Column]
     for reason in dict.fromkeys(reasons.values()):
         names = [name for name in reasons if reasons[name] == reason]
         notes.append(Caution(f"Left out {counted(len(names), 'column')} ({reason}): {listed(names)}."))
-    notes += map(Caution, mixtures)
+    notes += map(Caution, mixed_notes)
     if len(coordinates) > 2 and _may_hold_groups(coordinates[-1]):
         doubt = f"{column_title(coordinates[-1].name)} has a few whole numbers only. "
         notes.append(Caution(doubt, "If they are known groups, give it to ", Parameter("attribute"), "."))
@@ -119,17 +124,17 @@ def _default_coordinates(table: Table, free: list[Column]) -> tuple[list[Column]
 
 
 def _holds_groups(column: Column) -> bool:
-    """Whether both the name and the numbers of a column are those of known groups."""
-    return _GROUP_NAME.fullmatch(alphanumeric(column.name)) is not None and _whole_values(column) > 0
+    """Return whether a column holds whole numbers under a name such as "class" or "label"."""
+    return _GROUP_NAME.fullmatch(alphanumeric(column.name)) is not None and _count_whole_values(column) > 0
 
 
 def _may_hold_groups(column: Column) -> bool:
-    """Whether a column has so few whole numbers that each could stand for a group of ten rows or more."""
-    return 2 <= _whole_values(column) <= min(len(column) / 10, 50)
+    """Return whether a column has so few distinct whole numbers that each could label ten rows or more."""
+    return 2 <= _count_whole_values(column) <= min(len(column) / 10, 50)
 
 
-def _whole_values(column: Column) -> int:
-    """The number of distinct values in a column of whole numbers, and 0 for any other column."""
+def _count_whole_values(column: Column) -> int:
+    """Return the number of distinct values in a column of whole numbers, and 0 for any other column."""
     if column.kind != "numbers":
         return 0
     values = np.unique(np.asarray(column.numbers)[~column.missing()])

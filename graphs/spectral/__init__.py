@@ -1,1 +1,1 @@
-"""The spectrum of a Laplacian: the solvers, the choice among them, and what a spectrum shows."""
+"""Compute the spectrum of a Laplacian, and summarise what it shows."""

@@ -1,4 +1,4 @@
-"""How much of a spectrum is affordable, and refusing what is not."""
+"""Estimate how much of a spectrum is affordable, and refuse requests that exceed the limits."""
 
 import numpy as np
 
@@ -13,13 +13,13 @@ from graphs.graph import Graph, require_size
 from graphs.spectral.solvers.choice import ALWAYS_DENSE, prefers_dense
 
 _QUICK_VERTICES = 2000  # a graph that costs no more than one component of this size is solved whole
-_FEW_VALUES = 9  # and a costlier one for this many non-zero eigenvalues
+_FEW_VALUES = 9  # the number of non-zero eigenvalues to find in a costlier graph
 
 
 def affordable_count(
     graph: Graph, normalized: bool, limits: Limits, monitor: Monitor = UNMONITORED
 ) -> int | None:
-    """How many of the lowest eigenvalues can be found without a long wait: None for all of them."""
+    """Return how many of the lowest eigenvalues can be found without a long wait, or None if all can."""
     return monitor.cached(
         ("affordable count", normalized), lambda: _affordable_count(graph, normalized, limits)
     )
@@ -37,7 +37,7 @@ def _affordable_count(graph: Graph, normalized: bool, limits: Limits) -> int | N
 
 
 def require_affordable(component_sizes: Ints, count: int, limits: Limits) -> None:
-    """Refuse to find `count` non-zero eigenpairs of each component, if that is past the limits."""
+    """Raise an InputError if `count` non-zero eigenpairs of each component would exceed the limits."""
     sizes, repeats = np.unique(component_sizes, return_counts=True)
     is_dense = np.array([prefers_dense(size, count, limits) for size in sizes.tolist()])
     remedy = Message("Ask for fewer of the lowest, such as ", Parameter("count", 10), ".")

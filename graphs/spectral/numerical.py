@@ -1,4 +1,7 @@
-"""The spectrum of a graph with no closed form, put together from those of its components."""
+"""Compute the spectrum of a graph that has no closed form, from the spectra of its components.
+
+Small components of equal size are solved together, in a batch.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -24,10 +27,11 @@ _RESOLUTION = 1e-23  # below this share of a component's largest eigenvalue, rou
 
 
 class NumericalSpectrum:
-    """At least the `count` lowest eigenpairs of a graph. Each eigenvector lies within one component.
+    """Compute and hold at least the `count` lowest eigenpairs of a graph.
 
-    `distinct` and `multiplicities` cover all that was found. `is_sparse` says that a sparse solver was used,
-    and `all_copies` that every copy of the last value wanted was found, so that its eigenspace is known.
+    Each eigenvector is non-zero on only one component. `distinct` and `multiplicities` cover every eigenvalue
+    that was found. `is_sparse` says whether a sparse solver was used, and `all_copies` whether every copy of
+    the last wanted eigenvalue was found, so that its whole eigenspace is known.
     """
 
     def __init__(self, graph: Graph, count: int, normalized: bool, limits: Limits, monitor: Monitor) -> None:
@@ -42,7 +46,7 @@ class NumericalSpectrum:
         self._batches = []
         if nonzero_wanted > 0:
             self._batches = list(
-                solve_components(laplacian, self._component, nonzero_wanted, limits, monitor)
+                _solve_components(laplacian, self._component, nonzero_wanted, limits, monitor)
             )
         self.is_sparse = any(batch.is_partial for batch in self._batches)
 
@@ -60,12 +64,15 @@ class NumericalSpectrum:
             self._pairs_in_order[nonzero_wanted - 1]
         )
 
-        # The canonical basis last made, since a cursor steps through one eigenspace a vector at a time.
+        # The last canonical basis is cached, since the lab asks for an eigenspace one vector at a time.
         self._basis_first_pair = -1
         self._basis = np.empty((0, 0))
 
     def eigenvectors(self, indices: range, canonical: bool) -> Floats:
-        """The unit eigenvectors at these indices, a row each: the `canonical` ones, or else the solver's."""
+        """Return the unit eigenvectors at these `indices` of the ascending spectrum, as rows.
+
+        They are in the basis of `canonical_basis` if `canonical` is true, and otherwise in the solver's.
+        """
         vectors = np.zeros((len(indices), len(self._component)))
         for row in self._fill_simple(vectors, indices, canonical).tolist():
             vector, index = vectors[row], indices[row]
@@ -81,7 +88,10 @@ class NumericalSpectrum:
         return vectors
 
     def _fill_simple(self, vectors: Floats, indices: range, canonical: bool) -> Ints:
-        """Write a connected graph's eigenvectors of simple eigenvalues at once, and return the other rows."""
+        """Fill the rows of `vectors` that belong to simple eigenvalues, and return the other rows' numbers.
+
+        This is a fast path of `eigenvectors`, and fills nothing unless the graph is connected.
+        """
         if self._zeros > 1 or not self._batches:
             return np.arange(len(indices))
         is_simple = np.repeat(self.multiplicities == 1, self.multiplicities)
@@ -93,7 +103,7 @@ class NumericalSpectrum:
         return np.flatnonzero(~is_simple[indices])
 
     def _has_all_copies(self, pair: int) -> bool:
-        """Whether each batch that was cut short within an eigenspace got past that of this pair."""
+        """Return whether every copy of the eigenvalue with index `pair` was found, in every batch."""
         eigenspace = self._eigenspace_of_pair[pair]
         return all(
             batch.pairs.all_copies or self._eigenspace_of_pair[stop - 1] > eigenspace
@@ -101,7 +111,10 @@ class NumericalSpectrum:
         )
 
     def _eigenspace_in_component(self, pair: int) -> tuple[Ints, Floats, int]:
-        """A pair's component as vertices, the solver's basis of its eigenspace there, and its first pair."""
+        """Return the eigenspace of the eigenpair with index `pair`, within that eigenpair's component.
+
+        The result is the component's vertices, the solver's basis as rows, and the index of its first pair.
+        """
         batch_index = int(np.searchsorted(self._batch_starts, pair, "right")) - 1
         batch = self._batches[batch_index]
         member, offset = divmod(pair - int(self._batch_starts[batch_index]), batch.pairs_each)
@@ -111,7 +124,11 @@ class NumericalSpectrum:
         return batch.vertices[member], batch.vectors[member, start:stop], component_start + start
 
     def _canonical_basis(self, basis: Floats, first_pair: int, pair: int, *, still_to_come: int) -> Floats:
-        """The canonical form of `basis`, at least as far as `pair`. It doubles as more is asked for."""
+        """Return the canonical form of an eigenspace's `basis`, at least up to the row of `pair`.
+
+        `first_pair` is the index of the pair in row 0, and `still_to_come` the number of vectors that the
+        caller has yet to ask for. The result is cached, with twice the rows needed.
+        """
         position = pair - first_pair
         if self._basis_first_pair != first_pair or len(self._basis) <= position:
             self._basis = canonical_basis(basis, min(2 * (position + still_to_come), len(basis)))
@@ -120,7 +137,7 @@ class NumericalSpectrum:
 
 
 def _merge_copies(values: Floats) -> tuple[Floats, Ints, Ints]:
-    """The ascending distinct values, their multiplicities, and which of them each of `values` is."""
+    """Return the ascending distinct values, their multiplicities, and each value's index among them."""
     order = np.argsort(values, kind="stable")
     starts = distinct_starts(values[order])
     multiplicities = np.diff(starts, append=len(values))
@@ -131,37 +148,40 @@ def _merge_copies(values: Floats) -> tuple[Floats, Ints, Ints]:
 
 
 @dataclass(frozen=True)
-class Batch:
-    """Components of one size, each with its lowest non-zero eigenpairs."""
+class _Batch:
+    """Hold components of equal size, each with its lowest non-zero eigenpairs."""
 
     vertices: Ints  # (components, size)
     pairs: Eigenpairs | dense.DeferredPairs  # with a leading axis, if the components were solved together
 
     @property
     def values(self) -> Floats:
-        """The eigenvalues, (components, pairs)."""
+        """Return the eigenvalues, shape (components, pairs)."""
         return self.pairs.values.reshape(len(self.vertices), -1)
 
     @property
     def vectors(self) -> Floats:
-        """The eigenvectors, (components, pairs, size). They may be computed only now."""
+        """Return the eigenvectors, shape (components, pairs, size). The first use may compute them."""
         return self.pairs.vectors.reshape(*self.values.shape, -1)
 
     @property
     def pairs_each(self) -> int:
-        """The number of eigenpairs of each component."""
+        """Return the number of eigenpairs held for each component."""
         return int(self.values.shape[1])
 
     @property
     def is_partial(self) -> bool:
-        """Whether the components have further eigenpairs, as they do after a sparse solver."""
+        """Return whether the components have further eigenpairs, as they do after a sparse solver."""
         return self.pairs_each < int(self.vertices.shape[1]) - 1
 
 
-def solve_components(
+def _solve_components(
     laplacian: Laplacian, component: Ints, count: int, limits: Limits, monitor: Monitor
-) -> Iterator[Batch]:
-    """At least the `count` lowest non-zero eigenpairs of each component, or all that it has."""
+) -> Iterator[_Batch]:
+    """Yield batches with at least the `count` lowest non-zero eigenpairs of each component, or all it has.
+
+    `component` gives each vertex's component. Isolated vertices are in no batch.
+    """
     sizes = np.bincount(component)
     require_affordable(sizes, count, limits)
     for vertices, union in _grouped_by_size(laplacian, component, sizes):
@@ -174,11 +194,14 @@ def solve_components(
             block = _diagonal_block(union, size, member)
             pairs = lowest_pairs(block, min(count, size - 1), limits, monitor)
             _require_resolved(pairs.values[0], block.norm_bound)
-            yield Batch(vertices[member][None], pairs)
+            yield _Batch(vertices[member][None], pairs)
 
 
 def _grouped_by_size(laplacian: Laplacian, component: Ints, sizes: Ints) -> Iterator[tuple[Ints, Laplacian]]:
-    """For each size from 2: its components' vertices, a row each, and their block-diagonal Laplacian."""
+    """Yield the components of each size from 2 up: their vertices, and their block-diagonal Laplacian.
+
+    The vertices are (components, size). `component` gives each vertex's component, and `sizes` their sizes.
+    """
     n = laplacian.n
     if len(sizes) == 1:
         yield np.arange(n)[None], laplacian
@@ -203,7 +226,7 @@ def _grouped_by_size(laplacian: Laplacian, component: Ints, sizes: Ints) -> Iter
 
 
 def _diagonal_block(union: Laplacian, size: int, member: int) -> Laplacian:
-    """The Laplacian of one among components of equal `size`."""
+    """Return the Laplacian of component number `member` in a `union` of components of equal `size`."""
     if union.n == size:
         return union
     start = member * size
@@ -211,8 +234,11 @@ def _diagonal_block(union: Laplacian, size: int, member: int) -> Laplacian:
     return replace(union, n=size, edges=union.edges[inside] - start, weights=union.weights[inside])
 
 
-def _solve_together(union: Laplacian, vertices: Ints) -> Batch:
-    """Every eigenpair of many small components, by one call of LAPACK on their lower triangles."""
+def _solve_together(union: Laplacian, vertices: Ints) -> _Batch:
+    """Find every non-zero eigenpair of a `union` of small components, in one call of numpy's `eigh`.
+
+    `vertices` is (components, size).
+    """
     members, size = vertices.shape
     matrices = np.zeros((members, size, size))
     low, high = union.edges.T
@@ -223,10 +249,11 @@ def _solve_together(union: Laplacian, vertices: Ints) -> Batch:
     for member in np.flatnonzero(values[:, 1] < dense.RESOLUTION * values[:, -1]).tolist():
         dense.refine_small_pairs(_diagonal_block(union, size, member), values[member], vectors[member])
         _require_resolved(values[member, 1], values[member, -1])
-    return Batch(vertices, Eigenpairs(values[:, 1:], vectors[:, 1:]))
+    return _Batch(vertices, Eigenpairs(values[:, 1:], vectors[:, 1:]))
 
 
 def _require_resolved(second: float, largest: float) -> None:
+    """Raise an InputError if a component's `second` eigenvalue is lost in rounding beside its `largest`."""
     if second < _RESOLUTION * largest:
         cause = "The weights differ by so many powers of ten that rounding hides λ₂. "
         raise InputError(

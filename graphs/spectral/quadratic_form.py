@@ -1,4 +1,4 @@
-"""The quadratic form xᵀLx of one vector, edge by edge, and its Rayleigh quotients."""
+"""Evaluate the quadratic form xᵀLx of one vector edge by edge, and its Rayleigh quotient."""
 
 from dataclasses import dataclass
 
@@ -13,9 +13,10 @@ _ROUNDING = 2e-15  # a difference up to this share of what is subtracted is 0 bu
 
 @dataclass(frozen=True)
 class QuadraticForm:
-    """xᵀLx = Σ over edges a-b of w(a, b) (z(a) − z(b))², where z is x, or x/√degree if L is normalised.
+    """Hold the terms of xᵀLx = Σ over edges a-b of w(a, b) (z(a) − z(b))².
 
-    The Rayleigh quotient divides this by xᵀx. For the random-walk Laplacian, L is D − A and the divisor xᵀDx.
+    z is x, or x/√degree if L is normalised. The Rayleigh quotient divides the sum by xᵀx. For the random-walk
+    Laplacian, L is D − A and the divisor is xᵀDx.
     """
 
     ends: Floats  # (m, 2): z at the two ends of each edge
@@ -26,12 +27,12 @@ class QuadraticForm:
 
     @property
     def total(self) -> float:
-        """xᵀLx."""
+        """Return xᵀLx."""
         return float(self.terms.sum())
 
 
 def quadratic_form(graph: Graph, x: Floats, kind: LaplacianKind) -> QuadraticForm:
-    """The quadratic form of the (n,) vector `x`.
+    """Evaluate xᵀLx and its Rayleigh quotient, for an (n,) vector `x` and this `kind` of Laplacian.
 
     >>> from graphs import path
     >>> form = quadratic_form(path(3), np.array([1.0, 2.0, 0.0]), "combinatorial")
@@ -55,9 +56,10 @@ def quadratic_form(graph: Graph, x: Floats, kind: LaplacianKind) -> QuadraticFor
 
 
 def centred_rayleigh(graph: Graph, x: Floats, normalized: bool) -> float | None:
-    """The Rayleigh quotient of x less its part along the constant vector, or along √degree if `normalized`.
+    """Return the Rayleigh quotient of x after removing its part along the Laplacian's null vector.
 
-    The second eigenvalue is the least that this can be. It is None if nothing is left of x.
+    The null vector is constant, or √degree if `normalized`. The result is never below the second eigenvalue.
+    It is None if nothing is left of x.
     """
     null_vector = Laplacian.of(graph, normalized).null_vector
     rest = x - (x @ null_vector) * null_vector

@@ -1,8 +1,8 @@
-"""The spectrum of a graph's Laplacian.
+"""Compute the spectrum of a graph's Laplacian, and answer questions about it.
 
-Every member of Spectrum is a promise to users, so what only eigenlab needs of one is a function here.
-An index counts the ascending eigenvalues from 0, repeats included. A `monitor` that caches must have a key
-that names the graph, here and wherever this package caches.
+Every member of Spectrum is public API, so the queries that only eigenlab needs are functions here. An index
+counts the ascending eigenvalues from 0, repeats included. The cache keys in this package do not name the
+graph, so a `monitor` that caches must already be specific to one graph.
 """
 
 from dataclasses import dataclass, field, replace
@@ -66,14 +66,14 @@ class Spectrum:
 
     @cached_property
     def values(self) -> Floats:
-        """The eigenvalues in ascending order, repeats included."""
+        """Return the eigenvalues in ascending order, repeats included."""
         remedy = Message("Use .distinct and .multiplicities, or pass a ", Parameter("count"), ".")
         require(eigenvalue_count(self), DEFAULT_LIMITS.cells, "eigenvalues", remedy)
         return np.repeat(self.distinct, self.multiplicities)
 
     @cached_property
     def vectors(self) -> Floats:
-        """The eigenvectors as orthonormal columns, in the order of `values`."""
+        """Return the eigenvectors as orthonormal columns, in the order of `values`."""
         return eigenvectors(self, range(eigenvalue_count(self))).T
 
     def __repr__(self) -> str:
@@ -141,7 +141,10 @@ def spectrum(
 def solve(
     graph: Graph, count: int, normalized: bool, limits: Limits, monitor: Monitor = UNMONITORED
 ) -> Spectrum:
-    """The `count` smallest eigenpairs, n at most, by a closed form if there is one. Never cached."""
+    """Compute the `count` lowest eigenpairs, by a closed form if there is one.
+
+    Unlike `spectrum`, this neither checks its arguments nor caches its result. `count` is at most n.
+    """
     source: ClosedForm | NumericalSpectrum | None = closed_form(graph, normalized)
     if source is None:
         require_size(graph.n, graph.m, limits)
@@ -154,7 +157,7 @@ def solve(
 
 
 def as_random_walk(normalized: Spectrum) -> Spectrum:
-    """The spectrum of I − D⁻¹A, given that of the normalised Laplacian.
+    """Return the spectrum of I − D⁻¹A, given that of the normalised Laplacian.
 
     The eigenvalues are the same. Each eigenvector is multiplied by D^−½, and then scaled to length 1.
     They are orthogonal only in the inner product uᵀDv.
@@ -168,32 +171,32 @@ def as_random_walk(normalized: Spectrum) -> Spectrum:
 
 
 def eigenvalue_count(spectrum: Spectrum) -> int:
-    """How many eigenvalues the spectrum lists, repeats included."""
+    """Return how many eigenvalues the spectrum lists, repeats included."""
     return int(spectrum.multiplicities.sum())
 
 
 def is_complete(spectrum: Spectrum) -> bool:
-    """Whether the spectrum lists all n eigenvalues."""
+    """Return whether the spectrum lists all n eigenvalues."""
     return eigenvalue_count(spectrum) == spectrum.graph.n
 
 
 def component_count(spectrum: Spectrum) -> int:
-    """The number of the graph's components, which is the multiplicity of 0."""
+    """Return the number of the graph's components, which is the multiplicity of 0."""
     return int(spectrum._source.multiplicities[0])
 
 
 def eigenvalues_at(spectrum: Spectrum, indices: Ints) -> Floats:
-    """The eigenvalues at these indices, without building `values`, which may be vast."""
+    """Return the eigenvalues at these `indices` from 0, without building `values`, which may be huge."""
     return spectrum.distinct[np.searchsorted(np.cumsum(spectrum.multiplicities), indices, "right")]
 
 
 def eigenvalue_at(spectrum: Spectrum, index: int) -> float:
-    """The eigenvalue at one index."""
+    """Return the eigenvalue at `index`, counting from 0 in ascending order with repeats."""
     return float(eigenvalues_at(spectrum, np.array([index]))[0])
 
 
 def copies_of(spectrum: Spectrum, index: int) -> range:
-    """The indices of all known copies of the eigenvalue at `index`, even those past the end of the list."""
+    """Return the indices of all known copies of the eigenvalue at `index`, even beyond those listed."""
     multiplicities = spectrum._source.multiplicities
     stops = np.cumsum(multiplicities)
     eigenspace = int(np.searchsorted(stops, index, "right"))
@@ -201,12 +204,18 @@ def copies_of(spectrum: Spectrum, index: int) -> range:
 
 
 def knows_all_copies(spectrum: Spectrum) -> bool:
-    """False if the last eigenvalue listed has more copies than a sparse solver would collect."""
+    """Return whether every copy of the last listed eigenvalue was found.
+
+    It is False if that eigenvalue has more copies than a sparse solver collects.
+    """
     return isinstance(spectrum._source, ClosedForm) or spectrum._source.all_copies
 
 
 def eigenvectors(spectrum: Spectrum, indices: range, *, canonical: bool = True) -> Floats:
-    """A unit eigenvector for each index, as rows. Unless `canonical`, any basis of an eigenspace will do."""
+    """Return a unit eigenvector for each of the `indices`, as rows.
+
+    With `canonical=False`, a repeated eigenvalue keeps the solver's arbitrary basis, which is quicker.
+    """
     n = spectrum.graph.n
     source = spectrum._source
     remedy = Message("Pass a lower ", Parameter("count"), ".")
@@ -226,19 +235,19 @@ def eigenvectors(spectrum: Spectrum, indices: range, *, canonical: bool = True) 
 
 
 def formula(spectrum: Spectrum) -> str:
-    """The closed form of the eigenvalues, or "" if a solver found them."""
+    """Return the closed form of the eigenvalues as text, or "" if a solver found them."""
     return spectrum._source.formula if isinstance(spectrum._source, ClosedForm) else ""
 
 
 def method(spectrum: Spectrum) -> Literal["closed form", "dense", "sparse"]:
-    """How the eigenvalues were found."""
+    """Return how the eigenvalues were found."""
     if isinstance(spectrum._source, ClosedForm):
         return "closed form"
     return "sparse" if spectrum._source.is_sparse else "dense"
 
 
 def second_eigenvalue(listed: Spectrum, limits: Limits, monitor: Monitor = UNMONITORED) -> float | None:
-    """λ₂, even where only λ₁ is listed; None for a graph of one vertex."""
+    """Return λ₂, or None for a graph of one vertex. Solve again if the spectrum `listed` has only λ₁."""
     if listed.graph.n == 1:
         return None
     if component_count(listed) > 1:
@@ -249,7 +258,7 @@ def second_eigenvalue(listed: Spectrum, limits: Limits, monitor: Monitor = UNMON
 
 
 def largest_eigenvalue(spectrum: Spectrum, limits: Limits, monitor: Monitor = UNMONITORED) -> float:
-    """λmax, even where only the lowest are listed; NaN if it does not converge."""
+    """Return λmax, computing it if only the lowest eigenvalues are known; NaN if that fails."""
 
     def compute() -> float:
         if int(spectrum._source.multiplicities.sum()) == spectrum.graph.n:

@@ -1,4 +1,4 @@
-"""What a spectrum shows: how its values are spread, where a vector changes sign, and a second opinion."""
+"""Summarise a spectrum: the spread of its eigenvalues, a check by LAPACK, and its eigenvectors' signs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from graphs.spectral.spectrum import Spectrum, eigenvalue_count, eigenvectors
 
 @dataclass(frozen=True)
 class Histogram:
-    """How many eigenvalues of each spectrum fall in each of some equal bins from 0."""
+    """Hold the number of eigenvalues of each spectrum in each bin. The bins are equal, and start at 0."""
 
     centres: Floats  # (bins,)
     bin_width: float
@@ -25,7 +25,7 @@ class Histogram:
 
 @dataclass(frozen=True)
 class DenseCheck:
-    """A spectrum's eigenvalues as LAPACK finds them, and their greatest difference from those listed."""
+    """Hold a spectrum's eigenvalues as LAPACK finds them, and their greatest difference from those listed."""
 
     values: Floats
     difference: float
@@ -45,7 +45,7 @@ def histogram(spectra: Sequence[Spectrum], bins: int) -> Histogram:
 
 
 def mean_eigenvalue(spectrum: Spectrum) -> float:
-    """The mean of the eigenvalues listed, repeats included."""
+    """Return the mean of the listed eigenvalues, repeats included."""
     return float(spectrum.distinct @ spectrum.multiplicities) / eigenvalue_count(spectrum)
 
 
@@ -61,28 +61,29 @@ def dense_check(spectrum: Spectrum, monitor: Monitor = UNMONITORED) -> DenseChec
 
 
 def signed_eigenvector(spectrum: Spectrum, index: int) -> Floats:
-    """The eigenvector at `index`, with 0 for each entry of rounding size, whose sign would mean nothing."""
+    """Return the eigenvector at `index`, with 0 for each entry so small that its sign is only rounding."""
     vector = eigenvectors(spectrum, range(index, index + 1))[0]
     return np.where(abs(vector) > 1e-9 * abs(vector).max(), vector, 0)
 
 
 def supporting_component(graph: Graph, vector: Floats) -> tuple[Graph, Floats]:
-    """The component on which an eigenvector is not 0, and the vector's entries there."""
+    """Return the component on which the eigenvector `vector` is not 0, and the vector's entries there."""
     component = components(graph)
     vertices = np.flatnonzero(component == component[abs(vector).argmax()])
     return subgraph(graph, vertices), vector[vertices]
 
 
 def sign_change_edges(graph: Graph, vector: Floats) -> Ints:
-    """The edges whose ends have opposite signs, as (edges, 2) indices."""
+    """Return the edges at whose ends `vector` has opposite signs, as (edges, 2) vertex indices."""
     tail_signs, head_signs = np.sign(vector)[graph.edges.T]
     return graph.edges[np.flatnonzero(tail_signs * head_signs < 0)]
 
 
 def sign_changes(graph: Graph, vector: Floats) -> int | None:
-    """The number of edges whose ends have opposite signs.
+    """Count the edges at whose ends `vector` has opposite signs.
 
-    It is None if an edge joins a zero to a non-zero, since a count would then miss changes by way of 0.
+    Return None if an edge joins a zero entry to a non-zero one, since the count would then miss sign changes
+    that pass through 0.
     """
     tail_is_zero, head_is_zero = (vector == 0)[graph.edges.T]
     if np.any(tail_is_zero != head_is_zero):
@@ -91,5 +92,5 @@ def sign_changes(graph: Graph, vector: Floats) -> int | None:
 
 
 def sign_counts(vector: Floats) -> tuple[int, int]:
-    """The numbers of positive and of negative entries."""
+    """Return the numbers of positive and of negative entries."""
     return int(np.sum(vector > 0)), int(np.sum(vector < 0))

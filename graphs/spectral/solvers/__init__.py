@@ -1,1 +1,1 @@
-"""Eigensolvers for one connected graph. Vectors are rows throughout."""
+"""Solve for the eigenpairs of one connected graph. Eigenvectors are rows throughout this package."""

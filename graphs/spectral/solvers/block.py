@@ -1,6 +1,6 @@
-"""The lowest eigenpairs with no factorisation: a preconditioned block method (LOBPCG).
+"""Find the lowest eigenpairs without an exact factorisation, by a preconditioned block method (LOBPCG).
 
-The block starts at random and is wider than the number wanted, so it holds every wanted copy of a
+The block of vectors starts at random and is wider than the number wanted, so it holds every wanted copy of a
 repeated eigenvalue.
 """
 
@@ -17,10 +17,10 @@ from graphs.laplacian import Laplacian
 from graphs.spectral.solvers.eigenpairs import Eigenpairs, NotConverged, residual_tolerances, verified_pairs
 from graphs.spectral.solvers.lanczos import top_ritz_value
 
-_MOST_ITERATIONS = 2000
+_MAX_ITERATIONS = 2000
 _RESOLUTION = 1e-11
 _UNEQUAL_WEIGHTS = 1000  # the heaviest over the lightest
-_MOST_IN_CACHE = 10_000  # vertices of a graph whose block fits in the processor's cache, in any order
+_MAX_VERTICES_IN_CACHE = 10_000  # vertices of a graph whose block fits in the processor's cache, in any order
 _EXPANDER_GAP = 0.35  # from this ν₂, a Cholesky factor saves too few iterations to pay for itself
 _PROBE_STEPS = 12
 
@@ -28,30 +28,30 @@ Preconditioner = Callable[[Floats], Floats]  # roughly L⁺, on each row
 
 
 def block_width(count: int) -> int:
-    """The number of vectors with which the search for `count` eigenpairs starts."""
+    """Return the number of vectors with which the search for `count` eigenpairs starts."""
     return count + max(4, count // 4)
 
 
 def lowest_pairs(
     laplacian: Laplacian, count: int, *, extra_copies: int, work: float, monitor: Monitor = UNMONITORED
 ) -> Eigenpairs:
-    """The `count` lowest non-zero eigenpairs, with up to `extra_copies` further copies of the last.
+    """Return the `count` lowest non-zero eigenpairs, with up to `extra_copies` further copies of the last.
 
     Raises NotConverged if a block needs more than about `work` operations.
     """
     search = partial(_search, count=count, extra_copies=extra_copies, work=work, monitor=monitor)
     if is_expander(laplacian):  # no numbering keeps its neighbours together, and any factor of it is large
-        return search(laplacian, _by_diagonal(laplacian))
-    if laplacian.n <= _MOST_IN_CACHE:
-        return search(laplacian, _by_cholesky(laplacian))
+        return search(laplacian, _diagonal_preconditioner(laplacian))
+    if laplacian.n <= _MAX_VERTICES_IN_CACHE:
+        return search(laplacian, _cholesky_preconditioner(laplacian))
     new_index = _banded_numbering(laplacian)
     renumbered = replace(laplacian, edges=np.sort(new_index[laplacian.edges], axis=1))
-    pairs = search(renumbered, _by_cholesky(renumbered))
+    pairs = search(renumbered, _cholesky_preconditioner(renumbered))
     return replace(pairs, vectors=pairs.vectors[:, new_index])
 
 
 def is_expander(laplacian: Laplacian) -> bool:
-    """Whether the graph seems to have no bottleneck, as a random one has none: its ν₂ is far from 0."""
+    """Return whether the graph seems to have no bottleneck: its second normalised eigenvalue ν₂ is large."""
     normalized = laplacian if laplacian.normalized else replace(laplacian, normalized=True)
     matrix, null_vector = normalized.sparse, normalized.null_vector
 
@@ -63,7 +63,7 @@ def is_expander(laplacian: Laplacian) -> bool:
 
 
 def _banded_numbering(laplacian: Laplacian) -> Ints:
-    """A new index for each vertex that puts neighbours near each other in memory, which speeds products."""
+    """Return a new index for each vertex that puts neighbours close in memory, which speeds up products."""
     from scipy.sparse.csgraph import reverse_cuthill_mckee
 
     return np.argsort(reverse_cuthill_mckee(laplacian.sparse, symmetric_mode=True))
@@ -78,7 +78,7 @@ def _search(
     work: float,
     monitor: Monitor,
 ) -> Eigenpairs:
-    """The eigenpairs, from a block that is widened for as long as copies of the last one fill it."""
+    """Run LOBPCG for `lowest_pairs`, doubling the block while copies of the last eigenvalue fill it."""
     n = laplacian.n
     rng = np.random.default_rng(0)
     width = block_width(count)
@@ -87,7 +87,7 @@ def _search(
     while True:
         start = np.vstack([block, precondition(rng.standard_normal((width - len(block), n)))])
         work_per_iteration = width * (40 * width * n + 10 * laplacian.sparse.nnz)
-        iterations = int(min(_MOST_ITERATIONS, work // work_per_iteration))
+        iterations = int(min(_MAX_ITERATIONS, work // work_per_iteration))
         block, wanted = _iterate(
             laplacian, precondition, start, count, iterations=iterations, monitor=monitor
         )
@@ -97,18 +97,21 @@ def _search(
         width = min(2 * width, widest)
 
 
-def _by_diagonal(laplacian: Laplacian) -> Preconditioner:
-    """The preconditioner that divides by the diagonal."""
+def _diagonal_preconditioner(laplacian: Laplacian) -> Preconditioner:
+    """Return the preconditioner that divides by the Laplacian's diagonal."""
     diagonal = laplacian.diagonal / laplacian.norm_bound
     return lambda vectors: vectors / diagonal
 
 
-def _by_cholesky(laplacian: Laplacian) -> Preconditioner:
-    """The preconditioner that solves with an approximate Cholesky factor or, failing that, the diagonal."""
+def _cholesky_preconditioner(laplacian: Laplacian) -> Preconditioner:
+    """Return the preconditioner that solves with an approximate Cholesky factor.
+
+    Fall back on the diagonal if approx-chol is not installed, or rejects the matrix.
+    """
     try:
         import approx_chol
 
-        # It factors D − A, with weights of at most 1.
+        # approx-chol factors D − A, with weights of at most 1.
         heaviest = laplacian.weights.max()
         combinatorial = laplacian
         if laplacian.normalized or heaviest != 1:
@@ -119,7 +122,7 @@ def _by_cholesky(laplacian: Laplacian) -> Preconditioner:
         config = approx_chol.Config(split=split, backend=approx_chol.Backend.Approximate())
         factor = approx_chol.factorize(combinatorial.sparse, config)
     except (ImportError, ValueError):
-        return _by_diagonal(laplacian)
+        return _diagonal_preconditioner(laplacian)
     # The normalised Laplacian's inverse is D^½ L⁺ D^½, and its null vector is proportional to D^½.
     scale = laplacian.null_vector / laplacian.null_vector.max()
 
@@ -142,7 +145,11 @@ def _iterate(
     iterations: int,
     monitor: Monitor,
 ) -> tuple[Floats, int]:
-    """The converged block, and how many of its rows are wanted: `count`, and further copies of the last."""
+    """Improve the (width, n) block `start` until its `count` lowest Ritz pairs converge.
+
+    Return the block, and how many of its first rows are wanted: `count`, plus any further copies of the last
+    eigenvalue. Raises NotConverged after `iterations` steps.
+    """
     width, n = start.shape
     matrix = laplacian.sparse
     norm_bound = laplacian.norm_bound
@@ -152,27 +159,27 @@ def _iterate(
     next_basis = np.empty((3 * width + 1, n))
     basis[0] = next_basis[0] = laplacian.null_vector
     residuals = np.empty((width, n))
-    kept = 0  # rows of the basis, after the null vector, that come from the last iteration
+    carried = 0  # rows of the basis, after the null vector, that come from the last iteration
     projected = np.empty((0, 0))  # L in the basis of those rows
     unconverged = np.arange(0)
     directions = start
     for _ in range(iterations):
-        directions = _orthonormalized(directions, basis[: kept + 1])
-        size = kept + len(directions)
-        if size < width or size == kept:
+        directions = _orthonormalized(directions, basis[: carried + 1])
+        size = carried + len(directions)
+        if size < width or size == carried:
             break
-        basis[kept + 1 : size + 1] = directions
+        basis[carried + 1 : size + 1] = directions
 
         # Rayleigh and Ritz's step: the best vectors within the basis.
         border = (matrix @ np.ascontiguousarray(directions.T)).T @ basis[1 : size + 1].T
-        projected = np.block([[projected, border[:, :kept].T], [border]])
+        projected = np.block([[projected, border[:, :carried].T], [border]])
         ritz_values, ritz_vectors = np.linalg.eigh(projected)
         # Each unconverged vector's move, as a mix of the higher Ritz vectors: orthogonal to the block.
         moves, _ = np.linalg.qr(ritz_vectors[width:, width:].T @ ritz_vectors[width:, unconverged])
         rotation = np.hstack([ritz_vectors[:, :width], ritz_vectors[:, width:] @ moves])
-        kept = rotation.shape[1]
+        carried = rotation.shape[1]
         projected = rotation.T @ projected @ rotation
-        np.matmul(rotation.T, basis[1 : size + 1], out=next_basis[1 : kept + 1])
+        np.matmul(rotation.T, basis[1 : size + 1], out=next_basis[1 : carried + 1])
         basis, next_basis = next_basis, basis
 
         block = basis[1 : width + 1]
@@ -183,7 +190,7 @@ def _iterate(
         norms = np.sqrt(np.einsum("ij,ij->i", residuals, residuals)) * norm_bound
         excess = norms / residual_tolerances(laplacian, abs(values))
         wanted = max(count, int(np.sum(values <= values[count - 1] * (1 + SAME_VALUE))))
-        # The next Ritz value must stand clear of the last, or it could yet turn out to be a copy.
+        # The next Ritz value must be well separated from the last, or it could yet turn out to be a copy.
         next_is_clear = (
             wanted == width
             or excess[wanted] <= 1
@@ -200,7 +207,10 @@ def _iterate(
 
 
 def _orthonormalized(vectors: Floats, basis: Floats) -> Floats:
-    """An orthonormal basis of what `vectors` add to the orthonormal `basis`. It overwrites `vectors`."""
+    """Return orthonormal rows that span what `vectors` add to the orthonormal `basis`.
+
+    `vectors` is overwritten.
+    """
     for _ in range(3):
         overlap = vectors @ basis.T
         vectors -= overlap @ basis

@@ -18,11 +18,11 @@ from graphs.spectral.solvers.eigenpairs import Eigenpairs, NotConverged, verifie
 from graphs.spectral.solvers.lanczos import lowest_vectors, tridiagonal_entries
 
 _PROBE_STEPS = 40
-_LEAST_HEIGHT = 0.005  # of the largest eigenvalue; lower ones need a preconditioner
-_LEAST_MARGIN = 1e-3  # of the largest eigenvalue, between the wanted ones and the cutoff
+_MIN_HEIGHT = 0.005  # of the largest eigenvalue; lower ones need a preconditioner
+_MIN_MARGIN = 1e-3  # of the largest eigenvalue, between the wanted ones and the cutoff
 _USUAL_DEGREE = 9
 _DEGREE_TIMES_ROW = 250  # where rows are long, products cost more than the orthogonalising that they save
-_MOST_GROWTH = 1e6  # of the first polynomial, from the cutoff to 0
+_MAX_GROWTH = 1e6  # of the first polynomial, from the cutoff to 0
 _MOST_PRODUCTS = 20_000
 _PRODUCTS_PER_PAIR = 200
 _RESOLUTION = 1e-11
@@ -43,10 +43,10 @@ def lowest_pairs(
     at most about `cells` numbers.
     """
     # Each vertex of low degree gives an eigenvalue about as low, so hubs rule the method out without a probe.
-    if np.partition(laplacian.diagonal, count)[count] < _LEAST_HEIGHT * laplacian.diagonal.max():
+    if np.partition(laplacian.diagonal, count)[count] < _MIN_HEIGHT * laplacian.diagonal.max():
         raise NotConverged
     polynomial = ChebyshevFilter(laplacian.sparse, count, laplacian.norm_bound, work)
-    if polynomial.height < _LEAST_HEIGHT:
+    if polynomial.height < _MIN_HEIGHT:
         raise NotConverged
     null_vectors = laplacian.null_vector[None]
     steps = run_length(laplacian.n, count, cells)
@@ -83,8 +83,8 @@ class ChebyshevFilter:
         # Markov and Stieltjes). They come from one random vector, so ample room is left for chance.
         last = min(int(np.searchsorted(n * np.cumsum(weights), 2 * count + 20)), len(nodes) - 1)
         self.height = float(nodes[last] / self._top)
-        self._set_cutoff(max(nodes[last : last + 2].max(), nodes[last] + _LEAST_MARGIN * self._top))
-        growth_limit = math.acosh(_MOST_GROWTH) / math.acosh(self._centre / self._radius)
+        self._set_cutoff(max(nodes[last : last + 2].max(), nodes[last] + _MIN_MARGIN * self._top))
+        growth_limit = math.acosh(_MAX_GROWTH) / math.acosh(self._centre / self._radius)
         degree = int(min(_USUAL_DEGREE, growth_limit, max(_DEGREE_TIMES_ROW * n / matrix.nnz, 3)))
         # An odd degree makes the image of any eigenvalue past the estimated largest negative, and harmless.
         self._degree = degree | 1

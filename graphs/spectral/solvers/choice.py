@@ -1,4 +1,4 @@
-"""Choosing the solver that suits a connected graph, and falling back on the next if it fails."""
+"""Choose the eigensolver that suits a connected graph, and fall back on the next if it fails."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -16,20 +16,23 @@ from graphs.spectral.solvers.factored import factors_cheaply
 # Up to this many vertices, LAPACK finds every eigenpair in a few hundredths of a second.
 ALWAYS_DENSE = 400
 # The most copies of the last wanted eigenvalue that a sparse solver collects beyond those wanted.
-_MOST_EXTRA_COPIES = 64
+_MAX_EXTRA_COPIES = 64
 # From this many edges at a vertex, products with the matrix are tried before any factorisation.
 _MANY_EDGES = 100
 
 
 def prefers_dense(n: int, count: int, limits: Limits) -> bool:
-    """Whether `count` eigenpairs of a component of n vertices are best found by finding them all."""
+    """Return whether `count` eigenpairs of a component of n vertices are best found by finding them all."""
     return n <= ALWAYS_DENSE or count > n // 6 or (count > n // 20 and n <= limits.whole_spectrum)
 
 
 def lowest_pairs(
     laplacian: Laplacian, count: int, limits: Limits, monitor: Monitor = UNMONITORED
 ) -> Eigenpairs | dense.DeferredPairs:
-    """The `count` lowest non-zero eigenpairs of a connected graph, or more of them."""
+    """Return at least the `count` lowest non-zero eigenpairs of a connected graph.
+
+    Raise an InputError if no solver within the limits converges.
+    """
     n = laplacian.n
     if prefers_dense(n, count, limits):
         return dense.all_pairs(laplacian)
@@ -51,7 +54,7 @@ def lowest_pairs(
 
 
 def _sparse_solvers(laplacian: Laplacian, count: int, limits: Limits) -> Iterator[Callable[..., Eigenpairs]]:
-    """The sparse solvers to try in turn, each with its share of memory and work."""
+    """Yield the sparse solvers to try in turn. Each is called with only the keyword `monitor`."""
     n = laplacian.n
     cells = n * block.block_width(count)
     remedy = Message("Ask for a lower ", Parameter("count"), ".")
@@ -74,10 +77,10 @@ def _sparse_solvers(laplacian: Laplacian, count: int, limits: Limits) -> Iterato
 
 def affordable_copies(n: int, count: int, limits: Limits) -> int:
     """Return how many further copies of the last of `count` eigenvalues may be collected, on n vertices."""
-    return max(min(_MOST_EXTRA_COPIES, limits.cells // 2 // n - block.block_width(count)), 0)
+    return max(min(_MAX_EXTRA_COPIES, limits.cells // 2 // n - block.block_width(count)), 0)
 
 
 def _effective_edges(laplacian: Laplacian) -> float:
-    """(Σw)²/Σw²: the number of edges if their weights are equal, in which very light ones hardly count."""
+    """Return (Σw)²/Σw², a count of the edges in which very light ones hardly count. Equal weights give m."""
     weights = laplacian.weights
     return float(weights.sum() ** 2 / (weights @ weights))

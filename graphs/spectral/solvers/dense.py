@@ -1,4 +1,4 @@
-"""Every eigenpair, by LAPACK."""
+"""Find every eigenpair of a connected graph, with LAPACK."""
 
 from functools import cached_property
 
@@ -11,14 +11,16 @@ from graphs.spectral.solvers.eigenpairs import Eigenpairs
 # LAPACK's error is relative to the largest eigenvalue. Below this share of it, too few digits are left.
 RESOLUTION = 1e-5
 _CHUNK_CELLS = 4_000_000
-_LEAST_DEFERRED = 200  # vertices; with fewer, the vectors take milliseconds, and scipy may not be needed
+_MIN_DEFERRED_VERTICES = (
+    200  # vertices; with fewer, the vectors take milliseconds, and scipy may not be needed
+)
 
 
 class DeferredPairs:
-    """Every non-zero eigenpair of a connected graph, as in Eigenpairs, with the vectors made on first use.
+    """Hold every non-zero eigenpair of a connected graph, like Eigenpairs, but compute the vectors lazily.
 
-    These are the steps of LAPACK's own solver, with a pause after the first: L = QTQᵀ for a tridiagonal T.
-    The eigenvalues then take under half the time, and asking for the vectors repeats next to nothing.
+    The steps are those of LAPACK's own solver, which first reduces L to QTQᵀ for a tridiagonal T. Stopping at
+    the eigenvalues takes under half the time, and going on to the vectors later repeats almost nothing.
     """
 
     all_copies = True
@@ -27,24 +29,25 @@ class DeferredPairs:
         from scipy.linalg import eigvalsh_tridiagonal, lapack
 
         workspace, _ = lapack.dsytrd_lwork(laplacian.n, lower=True)
-        self._reflectors, self._diagonal, self._beside, self._factors, _ = lapack.dsytrd(
+        self._reflectors, self._diagonal, self._off_diagonal, self._factors, _ = lapack.dsytrd(
             laplacian.dense().T, lower=True, lwork=int(workspace), overwrite_a=True
         )
-        values = eigvalsh_tridiagonal(self._diagonal, self._beside, lapack_driver="sterf")
+        values = eigvalsh_tridiagonal(self._diagonal, self._off_diagonal, lapack_driver="sterf")
         if values[1] < RESOLUTION * values[-1]:
             refine_small_pairs(laplacian, values, self._all_vectors)
         self.values: Floats = values[1:]
 
     @property
     def vectors(self) -> Floats:
-        """The eigenvector of each of the `values`, as rows."""
+        """Return the eigenvector of each of the `values`, as rows."""
         return self._all_vectors[1:]
 
     @cached_property
     def _all_vectors(self) -> Floats:
+        """Compute all n eigenvectors as rows, the null vector included."""
         from scipy.linalg import eigh_tridiagonal, lapack
 
-        _, columns = eigh_tridiagonal(self._diagonal, self._beside, lapack_driver="stevd")
+        _, columns = eigh_tridiagonal(self._diagonal, self._off_diagonal, lapack_driver="stevd")
         # Q leaves the first coordinate alone. On the others it is stored as the Q of a QR factorisation is.
         reflectors = np.asfortranarray(self._reflectors[1:, :-1])
         workspace = 64 * (len(columns) + 65)  # for LAPACK's largest blocks, of 64 columns
@@ -55,7 +58,7 @@ class DeferredPairs:
 
 def all_pairs(laplacian: Laplacian) -> Eigenpairs | DeferredPairs:
     """Find every non-zero eigenpair of a connected graph."""
-    if laplacian.n >= _LEAST_DEFERRED:
+    if laplacian.n >= _MIN_DEFERRED_VERTICES:
         return DeferredPairs(laplacian)
     values, columns = np.linalg.eigh(laplacian.dense())
     vectors = columns.T
@@ -64,10 +67,11 @@ def all_pairs(laplacian: Laplacian) -> Eigenpairs | DeferredPairs:
 
 
 def refine_small_pairs(laplacian: Laplacian, values: Floats, vectors: Floats) -> None:
-    """Recompute, in place, those of a connected graph's n eigenpairs that are below the resolution.
+    """Recompute, in place, the eigenpairs whose values are below RESOLUTION times the largest.
 
-    The differences of their vectors along the edges have singular values whose squares are the eigenvalues.
-    So a weak bridge keeps its digits, and its eigenvector does not mix with that of 0.
+    `values` (n,) and the rows of `vectors` (n, n) are all the eigenpairs of a connected graph. The small
+    eigenvalues are the squared singular values of their vectors' differences along the edges. Found that way,
+    the eigenvalue of a weak bridge keeps its digits, and its eigenvector does not mix with the null vector.
     """
     small = int(np.sum(values < RESOLUTION * values[-1]))
     if small < 2:

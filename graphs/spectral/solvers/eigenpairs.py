@@ -1,4 +1,4 @@
-"""What every solver returns, and the test that a sparse solver's answer must pass."""
+"""Define the solvers' result, and verify a sparse solver's result against the matrix."""
 
 from dataclasses import dataclass
 
@@ -13,14 +13,14 @@ ROUNDING = 2e-14
 
 
 class NotConverged(ArithmeticError):
-    """A solver gave up, or its answer failed the test."""
+    """Raised when a solver gives up, or when its result fails verification."""
 
 
 @dataclass(frozen=True)
 class Eigenpairs:
-    """The lowest non-zero eigenvalues of a connected graph, ascending, with an eigenvector in each row.
+    """Hold the lowest non-zero eigenvalues of a connected graph, ascending, with eigenvectors as rows.
 
-    They run on to the last copy of the last value wanted, unless it has too many: `all_copies` says which.
+    They include every copy of the last wanted eigenvalue, unless it has too many; `all_copies` is then False.
     """
 
     values: Floats
@@ -29,16 +29,17 @@ class Eigenpairs:
 
 
 def residual_tolerances(laplacian: Laplacian, values: Floats) -> Floats:
-    """For each eigenvalue, the residual ‖Lv − λv‖ at which it has converged."""
+    """Return, for each eigenvalue, the residual ‖Lv − λv‖ below which it counts as converged."""
     return RESIDUAL * values + ROUNDING * laplacian.norm_bound
 
 
 def verified_pairs(
     laplacian: Laplacian, vectors: Floats, *, all_copies: bool, resolution: float
 ) -> Eigenpairs:
-    """The eigenpairs of these vectors, measured afresh against the matrix. Raises NotConverged if they fail.
+    """Check that the rows of `vectors` are orthonormal eigenvectors, and return them with their eigenvalues.
 
-    Below `resolution`·‖L‖, an eigenvalue is too near rounding for the solver to vouch for it.
+    Raise NotConverged if they are not, or if an eigenvalue is below `resolution`·‖L‖, where rounding makes
+    the solver unreliable. `all_copies` is passed on to the result.
     """
     values = laplacian.quadratic_forms(vectors)
     residuals = [

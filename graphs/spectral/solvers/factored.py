@@ -1,4 +1,4 @@
-"""Find the lowest eigenpairs by Lanczos's method on the inverse of a sparse factorisation, from SuperLU."""
+"""Find the lowest eigenpairs by shift-invert Lanczos, and predict whether the factorisation is cheap."""
 
 from typing import Any
 
@@ -11,16 +11,16 @@ from graphs.spectral.solvers.eigenpairs import ROUNDING, Eigenpairs, NotConverge
 from graphs.spectral.solvers.lanczos import lowest_vectors
 
 # Columns that SuperLU takes together. Its default suits denser factors, and is 10% to 25% slower on graphs.
-_GROUP_SIZE = 2
+_PANEL_SIZE = 2
 _RESOLUTION = 5 * ROUNDING
 
 # Operations per entry of the matrix, by each estimate below, near which the block method overtakes.
 _CYCLES_LIMIT = 8000
 _ENVELOPE_LIMIT = 8000
 _DISSECTION_LIMIT = 1000
-# Ordering the vertices takes the square of the greatest degree.
+# The time to order the vertices grows as the square of the greatest degree.
 _ORDERING_LIMIT = 10_000
-# Near points of a plane fill in little, though a few long edges among outliers inflate the estimates.
+# Graphs of nearby points in a plane fill in little, though long edges among outliers inflate the estimates.
 _FLAT_VERTICES = 200_000
 _FLAT_ENTRIES_PER_ROW = 22
 
@@ -85,26 +85,27 @@ class SymmetricFactors:
                 permc_spec="MMD_AT_PLUS_A",
                 diag_pivot_thresh=0,
                 relax=1,
-                panel_size=_GROUP_SIZE,
+                panel_size=_PANEL_SIZE,
                 options={"SymmetricMode": True, "Equil": False},
             )
         except RuntimeError:
             raise NotConverged from None
 
     def solve(self, vector: Floats) -> Floats:
-        """The inverse of the matrix times `vector`."""
+        """Return (matrix − shift·I)⁻¹ times `vector`."""
         # The transposed system is the same one, and SuperLU solves it about a fifth faster.
         return np.asarray(self._factors.solve(vector, trans="T"))
 
     def negative_eigenvalues(self) -> int:
-        """How many the matrix has: as many as negative pivots, by Sylvester's law of inertia."""
+        """Count the eigenvalues below the shift, as the negative pivots (Sylvester's law of inertia)."""
         return int(np.sum(self._factors.U.diagonal() < 0))
 
 
 def factors_cheaply(laplacian: Laplacian) -> bool:
-    """Whether any of three ways to eliminate the vertices is cheap; minimum degree does about as well.
+    """Predict whether a sparse Cholesky factor of the Laplacian is cheap, without computing it.
 
-    A wrong no costs a small multiple of the time, and a wrong yes has no bound, so all three err upward.
+    The cost of three elimination orders is estimated, and minimum degree does about as well as the best. A
+    wrong False costs a small multiple of the time, but a wrong True has no bound, so the estimates err high.
     """
     n = laplacian.n
     entries = laplacian.sparse.nnz
@@ -114,7 +115,7 @@ def factors_cheaply(laplacian: Laplacian) -> bool:
         return False
     if laplacian.is_flat and n <= _FLAT_VERTICES and entries <= _FLAT_ENTRIES_PER_ROW * n:
         return True
-    # Trees and chains go with no fill, and leave a core whose size is set by the independent cycles.
+    # Trees and chains are eliminated with no fill. The independent cycles set the size of what is left.
     cycles = len(laplacian.edges) - n + 1
     if cycles**3 <= _CYCLES_LIMIT * entries:
         return True
@@ -128,7 +129,10 @@ def factors_cheaply(laplacian: Laplacian) -> bool:
 
 
 def _front_sizes(laplacian: Laplacian, start: int) -> Floats:
-    """As a ball grows from `start` a vertex at a time, how many of its vertices have a neighbour outside."""
+    """Count the visited vertices that have an unvisited neighbour, at each step of a breadth-first search.
+
+    The search begins at the vertex `start`, and visits one vertex in each step.
+    """
     n = laplacian.n
     matrix = laplacian.sparse
     rank = np.empty(n, np.intp)
@@ -139,6 +143,7 @@ def _front_sizes(laplacian: Laplacian, start: int) -> Floats:
 
 
 def _breadth_first(laplacian: Laplacian, start: int) -> Ints:
+    """Return the vertices that can be reached from the vertex `start`, in breadth-first order."""
     from scipy.sparse.csgraph import breadth_first_order
 
     return np.asarray(breadth_first_order(laplacian.sparse, start, return_predecessors=False))

@@ -22,7 +22,7 @@ VALUE_RESIDUAL = 1e-9  # relative; at this, an eigenvalue without its vector has
 _RITZ_RESIDUAL = 1e-9  # a converged Ritz pair's residual, relative to its value
 _MISS_CHANCE = 1e-5  # about the chance that a random vector hides an eigenvector from a run
 _RITZ_RANGE = 1e-5  # beside a Ritz value, those below this share of it are spoilt by rounding
-_MOST_RETRIES = 6  # runs in which nothing converges
+_MAX_RETRIES = 6  # runs in which nothing converges
 
 
 class Transform(Protocol):
@@ -94,7 +94,7 @@ def lowest_vectors(
             transform.multiply,
             known,
             threshold_given=partial(wanted_threshold, values),
-            fewest_steps=2 * (count - len(values)),
+            min_steps=2 * (count - len(values)),
             steps=steps,
             rng=rng,
             monitor=monitor.subtask(start=done, end=done),
@@ -115,7 +115,7 @@ def lowest_vectors(
                 return known[zeros:][wanted], False
             continue
         retries += 1
-        if retries > _MOST_RETRIES:
+        if retries > _MAX_RETRIES:
             raise NotConverged
         transform.sharpen(run.ceiling, np.append(values, np.zeros(zeros)))
         if transform.lower_bound > last:
@@ -128,7 +128,7 @@ def _lanczos_run(
     known: Floats,
     *,
     threshold_given: Callable[[Floats], float],
-    fewest_steps: int,
+    min_steps: int,
     steps: int,
     rng: np.random.Generator,
     monitor: Monitor,
@@ -137,7 +137,7 @@ def _lanczos_run(
 
     Return None if the run shows that no wanted eigenvalue is left. `threshold_given` takes new eigenvalues
     of the operator, and returns the least that would be wanted.
-    Convergence is not tested before `fewest_steps`.
+    Convergence is not tested before `min_steps`.
     """
     from scipy.linalg import eigh_tridiagonal
 
@@ -181,7 +181,7 @@ def _lanczos_run(
                     return None
                 previous_p, current_p = current_p, next_p_times_beta / float(beta[j])
 
-        is_time_to_check = j >= fewest_steps and j % 3 == 2 and not may_be_empty
+        is_time_to_check = j >= min_steps and j % 3 == 2 and not may_be_empty
         if exhausted or j + 1 == steps or is_time_to_check:
             ritz_values, ritz_vectors = eigh_tridiagonal(alpha[: j + 1], beta[:j], check_finite=False)
             ritz_values, ritz_vectors = ritz_values[::-1], ritz_vectors[:, ::-1]
@@ -202,7 +202,7 @@ def _lanczos_run(
 
 
 def _orthogonalize(vector: Floats, rows: Floats) -> float:
-    """Remove from `vector`, in place, its parts along the orthonormal `rows`. Returns its new length."""
+    """Remove from `vector`, in place, its parts along the orthonormal `rows`. Return its new length."""
     for _ in range(2):
         overlap = rows @ vector
         vector -= overlap @ rows

@@ -1,4 +1,4 @@
-"""The largest eigenvalue alone. The graph need not be connected."""
+"""Find only the largest eigenvalue of a Laplacian. The graph need not be connected."""
 
 from functools import partial
 
@@ -12,24 +12,24 @@ from graphs.spectral.solvers.eigenpairs import NotConverged
 from graphs.spectral.solvers.factored import SymmetricFactors, factors_cheaply
 from graphs.spectral.solvers.lanczos import VALUE_RESIDUAL, top_ritz_value
 
-_FEWEST_STEPS = 150
-_MOST_STEPS = 20_000
-_MOST_SHIFTS = 6
+_MIN_STEPS = 150
+_MAX_STEPS = 20_000
+_MAX_SHIFTS = 6
 _STEPS_PER_SHIFT = 30
 
 
 def largest_value(laplacian: Laplacian, work: float, monitor: Monitor = UNMONITORED) -> float:
-    """λmax, or NaN if it does not converge within about `work` operations."""
+    """Return λmax, or NaN if it does not converge within about `work` operations."""
     if not len(laplacian.edges):
         return 0.0
     if laplacian.n <= ALWAYS_DENSE:
         return float(np.linalg.eigvalsh(laplacian.dense())[-1])
     matrix = laplacian.sparse
     if factors_cheaply(laplacian):
-        value, error = top_ritz_value(matrix.dot, laplacian.n, _FEWEST_STEPS, monitor)
+        value, error = top_ritz_value(matrix.dot, laplacian.n, _MIN_STEPS, monitor)
         value, error = _refined_by_shifts(laplacian, value, error, monitor)
     else:
-        steps = max(_FEWEST_STEPS, min(_MOST_STEPS, int(work / 200 / matrix.nnz)))
+        steps = max(_MIN_STEPS, min(_MAX_STEPS, int(work / 200 / matrix.nnz)))
         value, error = top_ritz_value(matrix.dot, laplacian.n, steps, monitor)
     return min(value, laplacian.norm_bound) if error <= VALUE_RESIDUAL * value else np.nan
 
@@ -37,11 +37,11 @@ def largest_value(laplacian: Laplacian, work: float, monitor: Monitor = UNMONITO
 def _refined_by_shifts(
     laplacian: Laplacian, value: float, error: float, monitor: Monitor
 ) -> tuple[float, float]:
-    """A better estimate of λmax and its error, from the inverse of shift·I − L.
+    """Improve an estimate `value` of λmax and its `error` by inverting shift·I − L, and return both.
 
-    A mesh's highest eigenvalues crowd together. Seen from a shift just above them, they stand apart.
+    A mesh's highest eigenvalues crowd together, and a shift just above them separates them.
     """
-    for _ in range(_MOST_SHIFTS):
+    for _ in range(_MAX_SHIFTS):
         if error <= VALUE_RESIDUAL * value:
             break
         shift = min(value + 2 * error, laplacian.norm_bound * (1 + 1e-12))
@@ -61,4 +61,5 @@ def _refined_by_shifts(
 
 
 def _negated_solve(factors: SymmetricFactors, vector: Floats) -> Floats:
+    """Return (shift·I − L)⁻¹ times `vector`, given the `factors` of L − shift·I."""
     return -factors.solve(vector)

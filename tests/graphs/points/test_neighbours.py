@@ -52,6 +52,6 @@ def test_the_pairs_within_a_radius_are_those_of_brute_force(kind, radius, dimens
     monkeypatch.setattr(neighbours, "_BLOCK_CELLS", 5000)
     points = cloud(200, kind)[:, :dimensions]
     expected = np.argwhere(np.triu(cdist(points, points) <= radius, 1)).tolist()
-    count, pairs = neighbours.pairs_within(points, radius, most=10**6)
+    count, pairs = neighbours.pairs_within(points, radius, max_pairs=10**6)
     assert (count, sorted(pairs.tolist())) == (len(expected), expected)
-    assert neighbours.pairs_within(points, radius, most=3)[0] == len(expected)
+    assert neighbours.pairs_within(points, radius, max_pairs=3)[0] == len(expected)

@@ -44,7 +44,7 @@ def test_eigenvalues_that_are_tiny_beside_the_largest_are_left_to_another_solver
 
 
 def test_renumbering_for_the_block_method_changes_no_eigenpair(monkeypatch):
-    monkeypatch.setattr(block, "_MOST_IN_CACHE", 0)
+    monkeypatch.setattr(block, "_MAX_VERTICES_IN_CACHE", 0)
     graph = graphs.planted(100, 2, 0.15, 0.002)
     matrix = networkx_laplacian(graph, True)
     pairs = block.lowest_pairs(Laplacian.of(graph, normalized=True), 4, extra_copies=0, work=1e12)
@@ -54,7 +54,7 @@ def test_renumbering_for_the_block_method_changes_no_eigenpair(monkeypatch):
 
 def test_a_graph_without_bottlenecks_needs_no_cholesky_factor(monkeypatch):
     assert not block.is_expander(Laplacian.of(graphs.planted(100, 2, 0.15, 0.002), normalized=False))
-    monkeypatch.setattr(block, "_by_cholesky", lambda _: pytest.fail("it made a factor"))
+    monkeypatch.setattr(block, "_cholesky_preconditioner", lambda _: pytest.fail("it made a factor"))
     graph = graphs.random(200, 0.08)
     pairs = block.lowest_pairs(Laplacian.of(graph, normalized=False), 4, extra_copies=0, work=1e12)
     assert pairs.values == pytest.approx(np.linalg.eigvalsh(networkx_laplacian(graph, False))[1:5])

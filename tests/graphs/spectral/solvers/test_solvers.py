@@ -25,7 +25,7 @@ def solver(request, monkeypatch):
     def forced():
         monkeypatch.setattr(choice, "ALWAYS_DENSE", 0)
         monkeypatch.setattr(choice, "factors_cheaply", lambda laplacian: request.param == "factored")
-        monkeypatch.setattr(chebyshev, "_LEAST_HEIGHT", 0 if request.param == "chebyshev" else math.inf)
+        monkeypatch.setattr(chebyshev, "_MIN_HEIGHT", 0 if request.param == "chebyshev" else math.inf)
         if request.param in ("factored", "chebyshev"):
             monkeypatch.setattr(block, "lowest_pairs", lambda *_, **__: pytest.fail("it fell back"))
         if request.param == "diagonal":
@@ -123,7 +123,7 @@ def test_a_stalled_solve_is_an_error_unless_another_solver_is_open(monkeypatch):
         block.lowest_pairs(Laplacian.of(graph, False), 3, extra_copies=0, work=2e6)
     monkeypatch.setattr(factored, "lowest_pairs", stall)
     monkeypatch.setattr(chebyshev, "lowest_pairs", stall)
-    monkeypatch.setattr(block, "_MOST_ITERATIONS", 2)
+    monkeypatch.setattr(block, "_MAX_ITERATIONS", 2)
     assert graphs.spectrum(graph, 3).values == pytest.approx(graphs.spectrum(graphs.path(500), 3).values)
     with pytest.raises(InputError, match="did not converge"):
         graphs.spectrum(graph, 3, False, limits=Limits(whole_spectrum=100))
