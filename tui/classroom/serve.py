@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from engine.errors import InputError
 from engine.phrases import listed
 from tui.classroom.enrolment import enrol
-from tui.classroom.messages import PRESENTER_SOCKET, presenter_address
+from tui.classroom.ipc import PRESENTER_SOCKET, presenter_address
 from tui.classroom.server.classroom import Classroom
 from tui.classroom.server.log import Log
 from tui.classroom.server.logins import Logins, RosterFile

@@ -81,7 +81,7 @@ def student_policy(data: Path | None, seconds: float | None = None, *, state: Pa
     )
 
 
-def offered_name(
+def student_visible_name(
     path: Path, data: Path | None, *, as_lesson: bool = False, state: Path | None = None
 ) -> str | None:
     """Return the name by which a student can open this file, or None if they cannot."""

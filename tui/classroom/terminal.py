@@ -23,21 +23,21 @@ class Terminal:
 
 
 @dataclass(frozen=True)
-class Abilities:
+class Capabilities:
     """The variables that give the app the right colours, and whether it must draw in ASCII."""
 
     environment: dict[str, str]
     ascii: bool
 
 
-def abilities(kind: str) -> Abilities:
+def terminal_capabilities(kind: str) -> Capabilities:
     """What a terminal of this type can show. The type only chooses here; its text goes nowhere."""
     kind = kind.lower()
     if re.fullmatch(r"|dumb|unknown|vt\d+.*|.*-(m|mono)", kind):
-        return Abilities({"TERM": "xterm", "NO_COLOR": "1"}, ascii=True)
+        return Capabilities({"TERM": "xterm", "NO_COLOR": "1"}, ascii=True)
     if re.search("256|direct|truecolor|kitty|alacritty|ghostty|wezterm|foot|contour", kind):
-        return Abilities({"TERM": "xterm-256color"}, ascii=False)
-    return Abilities({"TERM": "xterm"}, ascii=kind in ("linux", "ansi"))  # console fonts lack braille
+        return Capabilities({"TERM": "xterm-256color"}, ascii=False)
+    return Capabilities({"TERM": "xterm"}, ascii=kind in ("linux", "ansi"))  # console fonts lack braille
 
 
 def usable_size(columns: int, rows: int) -> tuple[int, int]:

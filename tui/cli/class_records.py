@@ -10,12 +10,12 @@ from engine.errors import InputError
 from engine.phrases import counted, listed, quoted
 from tui import lessons
 from tui.charts.model import Columns
-from tui.classroom import collecting
 from tui.classroom.enrolment import ClassList, class_list, enrol
 from tui.classroom.identity import Enrolment, Student
-from tui.classroom.marks import return_sheets, stored_works
 from tui.classroom.roster import Roster, read_roster
 from tui.classroom.store.records import FILE_NAME, Records
+from tui.classroom.teacher import collecting
+from tui.classroom.teacher.marks import return_sheets, stored_works
 from tui.cli import grade
 from tui.cli.classroom import add_state_flag
 from tui.cli.flags import Parser, add_roster_flag

@@ -11,8 +11,8 @@ from engine.errors import InputError
 from engine.phrases import counted
 from tui import lessons
 from tui.charts.model import Columns
-from tui.classroom.gradebook import Total, filled_export
 from tui.classroom.roster import Roster, read_roster
+from tui.classroom.teacher.gradebook import Total, filled_export
 from tui.cli.flags import Parser, add_roster_flag
 from tui.cli.stderr import print_notes, with_progress
 from tui.core.context import Context

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import Any, Protocol
 
 from tui.classroom.identity import Student
-from tui.classroom.messages import MessageChannel
+from tui.classroom.ipc import MessageChannel
 
 
 class LiveSession(Protocol):

@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Mapping
 
-from tui.classroom.polls import (
+from tui.classroom.messages import (
     LiveQuestion,
     OwnSamples,
     Poll,
-    PollNews,
     PollReport,
+    PollUpdate,
     QuestionKey,
     Response,
 )
@@ -63,12 +63,12 @@ class PollCount:
                 return True
         return False
 
-    def news_for(self, person: Hashable) -> PollNews:
+    def news_for(self, person: Hashable) -> PollUpdate:
         """What this person's processes need to know."""
         if self.poll is None:
-            return PollNews(withheld=self.withheld)
+            return PollUpdate(withheld=self.withheld)
         own = self.responses.get(person)
-        return PollNews(
+        return PollUpdate(
             poll=self.poll,
             set_number=self._set_number(person),
             answer=None if own is None else own.answer,

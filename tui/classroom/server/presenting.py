@@ -10,10 +10,17 @@ import pydantic
 
 from engine.errors import InputError
 from tui.classroom.identity import Student, StudentId
-from tui.classroom.messages import LONGEST_LINE, MessageChannel, Payload
-from tui.classroom.overview import Homework, Overview, StudentRow
-from tui.classroom.polls import LiveQuestion, Poll, PollNews
-from tui.classroom.presentation import MAX_RESULT, Presentation
+from tui.classroom.ipc import MAX_LINE_BYTES, MessageChannel, Payload
+from tui.classroom.messages import (
+    MAX_RESULT,
+    Homework,
+    LiveQuestion,
+    Overview,
+    Poll,
+    PollUpdate,
+    Presentation,
+    StudentRow,
+)
 from tui.classroom.server.live_session import LiveSession
 from tui.classroom.server.log import Log
 from tui.classroom.server.logins import Logins
@@ -72,7 +79,7 @@ class Presenting:
         session.link.send(presentation=presentation)
 
     def news_for(self, person: Hashable) -> Payload:
-        """The PollNews for a student's process."""
+        """The PollUpdate for a student's process."""
         return self._count.news_for(person).model_dump(mode="json")
 
     async def add_events(
@@ -115,7 +122,7 @@ class Presenting:
 
     async def serve(self, peer: socket.socket) -> None:
         """Serve one of the teacher's apps until it leaves. Its first message says whether it only watches."""
-        channel = MessageChannel(LONGEST_LINE + MAX_RESULT)
+        channel = MessageChannel(MAX_LINE_BYTES + MAX_RESULT)
         is_greeted = False
         watching: asyncio.Task[None] | None = None
 
@@ -142,7 +149,7 @@ class Presenting:
                 self._presenter = None
                 self._reveals = []
                 self._broadcast(None)
-                self._set_poll(PollNews())
+                self._set_poll(PollUpdate())
                 self._log("presenting ended")
 
     @property
@@ -181,7 +188,7 @@ class Presenting:
             for question in message.get("reveals", [])[len(self._reveals) :]:
                 self._reveal(LiveQuestion.model_validate(question))
             if "polling" in message:
-                self._set_poll(PollNews.model_validate(message["polling"]))
+                self._set_poll(PollUpdate.model_validate(message["polling"]))
             if "presentation" in message:
                 presentation = Presentation.model_validate(message["presentation"])
                 state = presentation.state and state_to_table(state_from_table(presentation.state, offered))
@@ -219,7 +226,7 @@ class Presenting:
 
         self._storing = self._records.write(add)
 
-    def _set_poll(self, news: PollNews) -> None:
+    def _set_poll(self, news: PollUpdate) -> None:
         """Record that a question was asked or closed, and once that is stored, tell the class."""
         poll, last = news.poll, self._last_poll
         self._last_poll = poll
@@ -234,7 +241,7 @@ class Presenting:
         else:
             self._storing.add_done_callback(lambda _: self._announce_poll(news))
 
-    def _announce_poll(self, news: PollNews) -> None:
+    def _announce_poll(self, news: PollUpdate) -> None:
         self._count.set_poll(news.poll)
         self._count.withheld = news.withheld
         for session in self._apps:

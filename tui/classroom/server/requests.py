@@ -11,7 +11,7 @@ from collections.abc import Hashable
 
 from engine.errors import InputError
 from tui.classroom.identity import Student
-from tui.classroom.messages import LONGEST_LINE, Payload, encoded
+from tui.classroom.ipc import MAX_LINE_BYTES, Payload, encode_message
 from tui.classroom.server.classroom import Classroom
 from tui.lessons.history import EVENTS
 
@@ -23,7 +23,7 @@ async def answer_request(
 
     `person` is whom the limits on flooding and any poll count it for.
     """
-    reader, writer = await asyncio.open_connection(sock=peer, limit=LONGEST_LINE)
+    reader, writer = await asyncio.open_connection(sock=peer, limit=MAX_LINE_BYTES)
     # The process may be killed at any time, and then nobody waits for a reply.
     with contextlib.closing(writer), contextlib.suppress(OSError, EOFError):
         try:
@@ -33,7 +33,7 @@ async def answer_request(
             reply = {"error": str(error)}
         except ValueError:
             reply = {"error": "That is too long to send. Give fewer answers at a time."}
-        writer.write(encoded(reply))
+        writer.write(encode_message(reply))
         await writer.drain()
 
 

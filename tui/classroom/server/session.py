@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from engine.phrases import counted
 from tui import labs, lessons
 from tui.classroom.identity import Student
-from tui.classroom.messages import MessageChannel, Payload, command_words
+from tui.classroom.ipc import MessageChannel, Payload, command_words
 from tui.classroom.server.classroom import MAX_OWN_SESSIONS, Classroom
 from tui.classroom.server.requests import answer_request
 from tui.classroom.spawn.student_process import StudentProcess
@@ -244,8 +244,8 @@ class Session:
     def _receive(self, message: Payload) -> None:
         if "controls" in message:
             self._client.show_controls(message["controls"])
-        if "place" in message:
-            self.place = message["place"]
+        if "resume_point" in message:
+            self.place = message["resume_point"]
             self._classroom.places.note_move(self.student, self.place)
         if (following := message.get("following", self.following) is True) != self.following:
             self.following = following

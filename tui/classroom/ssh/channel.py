@@ -6,7 +6,7 @@ import contextlib
 import asyncssh
 
 from tui.classroom.identity import Student
-from tui.classroom.messages import Payload
+from tui.classroom.ipc import Payload
 from tui.classroom.server.classroom import Classroom
 from tui.classroom.server.session import BACKLOG, Session
 from tui.classroom.settings import join_command

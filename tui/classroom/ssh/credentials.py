@@ -7,7 +7,7 @@ import asyncssh
 from asyncssh.saslprep import saslprep
 
 from engine.errors import InputError
-from tui.classroom.settings import Settings, offered_name
+from tui.classroom.settings import Settings, student_visible_name
 from tui.classroom.store.folders import write_secret
 from tui.classroom.store.records import new_password
 
@@ -31,7 +31,7 @@ def load(settings: Settings, password_file: Path | None, keys_file: Path | None)
     key_file = settings.state / "host_key"
     host_key = _host_key(key_file)
     for secret in (key_file, password_file):
-        if secret and offered_name(secret, settings.data):
+        if secret and student_visible_name(secret, settings.data):
             raise InputError(f"{secret} is inside --data, where students could read it. Keep it elsewhere.")
     return Credentials(host_key, password, generated, keys)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError
-from tui.classroom.messages import Payload, encoded
-from tui.classroom.polls import PollNews
+from tui.classroom.ipc import Payload, encode_message
+from tui.classroom.messages import PollUpdate
 
 
 class ServerAccount:
@@ -26,7 +26,7 @@ class ServerAccount:
         self.folder = folder
         self.descriptor = descriptor
         self.in_browser = in_browser
-        self.news = PollNews()  # from the last reply, or from the app's link if that came later
+        self.news = PollUpdate()  # from the last reply, or from the app's link if that came later
         self._requests = socket.socket(fileno=descriptor)
 
     def history(self, lesson: str, file: str) -> tuple[list[Any], dict[str, str]]:
@@ -42,7 +42,7 @@ class ServerAccount:
         """Send an answer that is still being typed. Waiting for a reply would slow the typing."""
         with contextlib.suppress(OSError), self._connect() as server:
             server.sendall(
-                encoded({"request": "draft", "lesson": lesson, "file": file, "id": id, "text": text})
+                encode_message({"request": "draft", "lesson": lesson, "file": file, "id": id, "text": text})
             )
 
     def sheets(self, since: float = 0) -> list[str]:
@@ -71,11 +71,11 @@ class ServerAccount:
         try:
             with self._connect() as near, near.makefile("rb") as replies:
                 with contextlib.suppress(ConnectionError):  # it was refused early, and the reply says why
-                    near.sendall(encoded(request) + content)
+                    near.sendall(encode_message(request) + content)
                 reply: Payload = json.loads(replies.readline())
         except (OSError, ValueError):
             raise InputError("The server did not answer, so this may not be stored. Try again.") from None
         if "error" in reply:
             raise InputError(reply["error"])
-        self.news = PollNews.model_validate(reply["news"])
+        self.news = PollUpdate.model_validate(reply["news"])
         return reply

@@ -10,7 +10,7 @@ from typing import Any
 
 from engine.errors import InputError
 from tui.app.controller import Controller, Status
-from tui.classroom.messages import Payload
+from tui.classroom.ipc import Payload
 from tui.classroom.student.live_lesson import LiveLesson
 from tui.classroom.student.screen import Following, OwnWork, Question, Sample, StudentScreen
 from tui.lessons import answer_parsing, feedback

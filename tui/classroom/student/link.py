@@ -12,9 +12,8 @@ from engine.errors import InputError
 from tui.app import keys
 from tui.app.class_page import ClassPage
 from tui.app.controller import ClassAction, ClassLink, Controller, OpenDialog, Status
-from tui.classroom.messages import LONGEST_LINE, MessageChannel, Payload
-from tui.classroom.polls import PollNews
-from tui.classroom.presentation import MAX_RESULT, Presentation
+from tui.classroom.ipc import MAX_LINE_BYTES, MessageChannel, Payload
+from tui.classroom.messages import MAX_RESULT, PollUpdate, Presentation
 from tui.classroom.student.account import ServerAccount
 from tui.classroom.student.controls import PageControls
 from tui.classroom.student.screen import Following, StudentScreen
@@ -66,9 +65,9 @@ class StudentLink(ClassLink):
         self._account = account
         self._greeting = greeting
         self._first_report = Report(0, done=True, scene=first_scene)
-        self._last_news = PollNews()
+        self._last_news = PollUpdate()
         self._idle_warning = ""
-        self._channel = MessageChannel(LONGEST_LINE + MAX_RESULT)
+        self._channel = MessageChannel(MAX_LINE_BYTES + MAX_RESULT)
         self._sent: Payload = {"following": False}
         self._sent_place: Place | None = None
         self._quiet_timer: asyncio.TimerHandle | None = None
@@ -112,7 +111,7 @@ class StudentLink(ClassLink):
         if (place := screen.place) != self._sent_place:
             self._sent_place = place
             with contextlib.suppress(InputError):  # such as a Python kernel, which was refused anyway
-                self._channel.send(place=_place_table(place))
+                self._channel.send(resume_point=_place_table(place))
 
     @property
     def page(self) -> ClassPage | None:
@@ -159,7 +158,7 @@ class StudentLink(ClassLink):
         if "presentation" in message:
             shown = message["presentation"]
             self._screen.set_presentation(shown and Presentation.model_validate(shown))
-        if "news" in message and (news := PollNews.model_validate(message["news"])) != self._last_news:
+        if "news" in message and (news := PollUpdate.model_validate(message["news"])) != self._last_news:
             has_moved_on = (news.poll, news.withheld) != (self._last_news.poll, self._last_news.withheld)
             self._last_news = self._account.news = news
             if has_moved_on and (lesson := self._controller.workspace.lesson) is not None:

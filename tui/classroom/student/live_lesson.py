@@ -2,7 +2,7 @@
 
 from engine.errors import InputError
 from tui import lessons
-from tui.classroom.polls import LiveQuestion, Poll
+from tui.classroom.messages import LiveQuestion, Poll
 from tui.classroom.student.account import ServerAccount
 from tui.core.policy import Policy
 from tui.lessons.attempt import Attempt, start_attempt

@@ -19,11 +19,11 @@ from typing import Any
 
 from engine.errors import InputError
 from tui.app.launch import launch
-from tui.classroom.messages import command_words, first_message
+from tui.classroom.ipc import command_words, read_first_message
 from tui.classroom.settings import MEMORY_BYTES
 from tui.classroom.student.account import ServerAccount
 from tui.classroom.student.link import StudentLink
-from tui.classroom.terminal import abilities
+from tui.classroom.terminal import terminal_capabilities
 from tui.core.messages import describe_error, with_flags
 from tui.core.policy import Policy
 from tui.formatting import printable
@@ -56,8 +56,8 @@ def run(files: Sequence[int], opening: Request, first_scene: Scene | None, comma
     gc.enable()
     try:
         server = socket.socket(fileno=link)
-        greeting = first_message(server)
-        terminal = abilities(greeting["terminal"] or "")
+        greeting = read_first_message(server)
+        terminal = terminal_capabilities(greeting["terminal"] or "")
         os.environ.update(terminal.environment)
         folder = Path(greeting["folder"]) if greeting["folder"] else None
         account = ServerAccount(

@@ -7,7 +7,7 @@ import numpy as np
 
 from tui.app.class_page import ClassPage, Slider, page_key
 from tui.charts.model import Axis, Chart, Layer, Line, Points
-from tui.classroom.polls import OwnSamples, PollNews
+from tui.classroom.messages import OwnSamples, PollUpdate
 from tui.classroom.sample_problem import SampleProblem
 from tui.classroom.student.account import ServerAccount
 from tui.formatting import number
@@ -30,7 +30,7 @@ class SamplePage:
         self._offered: list[int] = self._problem.offered.tolist()
         # It starts at the simplest, since any other start would be a hint.
         self._place = self._offered.index(news.answer) if news.answer in self._offered else 0
-        self._drawn: tuple[tuple[int, PollNews], ClassPage] | None = None
+        self._drawn: tuple[tuple[int, PollUpdate], ClassPage] | None = None
 
     @property
     def page(self) -> ClassPage:
@@ -40,7 +40,7 @@ class SamplePage:
             self._drawn = (inputs, self._page_for(self._account.news))
         return self._drawn[1]
 
-    def _page_for(self, news: PollNews) -> ClassPage:
+    def _page_for(self, news: PollUpdate) -> ClassPage:
         is_current = news.poll is not None and news.poll.token == self._token
         is_closed = is_current and news.poll is not None and news.poll.phase != "open"
         index = self._offered[self._place]

@@ -12,8 +12,7 @@ from engine.errors import InputError
 from tui.app import keys
 from tui.app.class_page import ClassPage
 from tui.app.controller import Controller, Status
-from tui.classroom.polls import LiveQuestion
-from tui.classroom.presentation import Presentation, unpack_result
+from tui.classroom.messages import LiveQuestion, Presentation, unpack_result
 from tui.classroom.student.account import ServerAccount
 from tui.classroom.student.live_lesson import LiveLesson, open_live_lesson
 from tui.classroom.student.sample_page import SamplePage

@@ -10,11 +10,9 @@ from tui.app import keys
 from tui.app.class_page import ClassPage, PageKey, page_key
 from tui.app.controller import ClassAction, ClassLink, Controller, OpenDialog, Status
 from tui.app.launch import launch
-from tui.classroom.messages import MessageChannel, Payload, encoded, first_message, presenter_address
-from tui.classroom.overview import Overview
-from tui.classroom.polls import PollReport
-from tui.classroom.presentation import Presentation
-from tui.classroom.settings import offered_name, student_policy
+from tui.classroom.ipc import MessageChannel, Payload, encode_message, presenter_address, read_first_message
+from tui.classroom.messages import Overview, PollReport, Presentation
+from tui.classroom.settings import student_policy, student_visible_name
 from tui.classroom.tasks import start_task
 from tui.classroom.teacher import private_page
 from tui.classroom.teacher.polls import PresenterPolls
@@ -48,8 +46,8 @@ def run(state: Path, request: Request, *, private: bool = False) -> int:
         try:
             with presenter_address(state) as address:
                 server.connect(address)
-            server.sendall(encoded({"role": "watcher" if private else "presenter"}))
-            welcome = first_message(server)
+            server.sendall(encode_message({"role": "watcher" if private else "presenter"}))
+            welcome = read_first_message(server)
         except PermissionError:
             raise InputError(f"{state} is another user's. Present as the user who runs the server.") from None
         except (OSError, ValueError):
@@ -216,7 +214,9 @@ class PresenterLink(_TeacherLink):
         """Return the state with its files as students name them, or else None and the reason."""
 
         def for_students(file: str) -> str:
-            if name := offered_name(Path(os.path.expanduser(file)), self._data, state=self._state_folder):
+            if name := student_visible_name(
+                Path(os.path.expanduser(file)), self._data, state=self._state_folder
+            ):
                 return name
             raise _NotOffered(printable(os.path.basename(file)))
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tui.app.class_page import ClassPage, PageKey, page_key
-from tui.classroom.polls import LiveQuestion, OwnSamples, Phase, Poll, PollReport
+from tui.classroom.messages import LiveQuestion, OwnSamples, Phase, Poll, PollReport
 from tui.classroom.teacher.background import Background
 from tui.core.policy import Policy
 

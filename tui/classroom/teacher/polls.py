@@ -6,8 +6,8 @@ from engine.errors import InputError
 from tui.app import keys
 from tui.app.class_page import ClassPage
 from tui.app.controller import Controller
-from tui.classroom.messages import MessageChannel
-from tui.classroom.polls import LiveQuestion, PollNews, PollReport, QuestionKey
+from tui.classroom.ipc import MessageChannel
+from tui.classroom.messages import LiveQuestion, PollReport, PollUpdate, QuestionKey
 from tui.classroom.teacher.poll_page import PollControls, PollPage
 from tui.classroom.teacher.question_page import QuestionPage, live_question
 from tui.classroom.teacher.samples_page import SamplesPage
@@ -27,7 +27,7 @@ class PresenterPolls:
         self._page: ClassPage | None = None  # None once it is out of date
         self._withheld: set[QuestionKey] = set()
         self._reveals: list[LiveQuestion] = []
-        self._sent = PollNews()
+        self._sent = PollUpdate()
 
     @property
     def page(self) -> ClassPage | None:
@@ -129,7 +129,7 @@ class PresenterPolls:
                     self._channel.send(reveals=[one.model_dump(mode="json") for one in self._reveals])
             else:
                 self._withheld.add(poll.subject.key)
-        news = PollNews(poll=poll, withheld=frozenset(self._withheld))
+        news = PollUpdate(poll=poll, withheld=frozenset(self._withheld))
         if news != self._sent:
             self._sent = news
             self._channel.send(polling=news.model_dump(mode="json"))

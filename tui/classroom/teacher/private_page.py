@@ -9,7 +9,7 @@ from tui import lessons
 from tui.app.class_page import ClassPage, PageKey, page_key
 from tui.charts.model import TextPanel
 from tui.charts.text import truncated
-from tui.classroom.overview import Homework, Overview, StudentRow
+from tui.classroom.messages import Homework, Overview, StudentRow
 from tui.classroom.settings import student_policy
 from tui.lessons.versions import version_of
 

@@ -12,8 +12,8 @@ from tui import lessons
 from tui.app.class_page import ClassPage, Gauge, PageKey, page_key
 from tui.charts.model import Panel, TextPanel
 from tui.charts.text import cell_width
-from tui.classroom.polls import LiveQuestion, Response
-from tui.classroom.settings import offered_name, student_policy
+from tui.classroom.messages import LiveQuestion, Response
+from tui.classroom.settings import student_policy, student_visible_name
 from tui.classroom.teacher import tally
 from tui.classroom.teacher.poll_page import PollControls, PollPage
 from tui.core.policy import Policy
@@ -33,7 +33,7 @@ def live_question(lesson: Lesson, step: Step, data: Path | None) -> LiveQuestion
         raise InputError("This step has no question that takes an answer. Go to one that has, with space.")
     file: str | None = lesson.file
     if file not in lessons.shipped():
-        file = offered_name(Path(os.path.expanduser(lesson.file)), data, as_lesson=True)
+        file = student_visible_name(Path(os.path.expanduser(lesson.file)), data, as_lesson=True)
     if file is None:
         raise InputError(
             f"Students cannot open {os.path.basename(lesson.file)}, so they cannot answer it. Ask from a "

@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.risk.curves.api import CurveRisk, curve_risk
 from engine.risk.curves.student_samples import StudentSample
 from tui.app.class_page import ClassPage, Gauge, page_key
-from tui.classroom.polls import OwnSamples
+from tui.classroom.messages import OwnSamples
 from tui.classroom.sample_problem import SampleProblem
 from tui.classroom.teacher.poll_page import PollControls, PollPage
 from tui.classroom.teacher.samples_views import VIEWS, ClassSamples

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from tui.classroom.presentation import Presentation, pack_result
+from tui.classroom.messages import Presentation, pack_result
 from tui.core.policy import Policy
 from tui.core.state import State
 from tui.lessons.state_tables import state_from_table

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from tui.classroom.identity import Student
-from tui.classroom.messages import Payload
+from tui.classroom.ipc import Payload
 from tui.classroom.server.classroom import Classroom
 from tui.classroom.server.session import Ending, Session
 from tui.classroom.tasks import start_task

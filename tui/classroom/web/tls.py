@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from engine.errors import InputError
-from tui.classroom.settings import offered_name
+from tui.classroom.settings import student_visible_name
 from tui.classroom.store.folders import write_secret
 
 OWN_CERTIFICATE = "web_certificate.pem"  # in the state folder; it holds the private key too
@@ -31,7 +31,7 @@ def load_context(certificate: Path, key: Path, data: Path | None) -> ssl.SSLCont
             raise InputError(
                 f"Cannot read {path}: {error.strerror}. Check its name and permissions."
             ) from None
-        if is_secret and offered_name(path, data):
+        if is_secret and student_visible_name(path, data):
             raise InputError(f"{path} is inside --data, where students could read it. Keep it elsewhere.")
 
     def refuse_passphrase() -> NoReturn:

@@ -23,8 +23,8 @@ from tests.tui.classroom.support import (
     until,
     with_roster,
 )
-from tui.classroom.messages import PRESENTER_SOCKET, encoded, presenter_address
-from tui.classroom.presentation import Presentation, unpack_result
+from tui.classroom.ipc import PRESENTER_SOCKET, encode_message, presenter_address
+from tui.classroom.messages import Presentation, unpack_result
 
 CURSOR = r"\nk (\d+) +test"
 QUESTION = """format = 3
@@ -132,7 +132,7 @@ def test_a_follower_computes_a_result_that_cannot_be_read(server):
     )
     with socket.socket(socket.AF_UNIX) as presenter, presenter_address(server.state) as address:
         presenter.connect(address)
-        presenter.sendall(encoded({"presentation": presentation.model_dump(mode="json")}))
+        presenter.sendall(encode_message({"presentation": presentation.model_dump(mode="json")}))
         follow(student)
         wait_for_same_numbers("3", student)
 
@@ -156,7 +156,7 @@ def listen(tmp_path):
             peer = stack.enter_context(listener.accept()[0])
             peer.settimeout(90)
             folders = {name: str(tmp_path.resolve() / name) for name in ("data", "state")}
-            peer.sendall(encoded({"taken": False, "max_seconds": 30, **folders}))
+            peer.sendall(encode_message({"taken": False, "max_seconds": 30, **folders}))
             messages = map(json.loads, stack.enter_context(peer.makefile("rb")))
             return presenter, (
                 Presentation(**one["presentation"]) for one in messages if "presentation" in one
