@@ -47,13 +47,13 @@ from graphs.spectral.spectrum import Spectrum, spectrum
 if TYPE_CHECKING:
     from graphs.clustering.clusters import cluster
     from graphs.points.similarity import from_points
-    from graphs.smoothing import smooth
+    from graphs.smoothing.api import smooth
 
 # Most launches need none of these, so each is imported from its module on first use.
 _LAZY_MODULES = {
     "cluster": "graphs.clustering.clusters",
     "from_points": "graphs.points.similarity",
-    "smooth": "graphs.smoothing",
+    "smooth": "graphs.smoothing.api",
 }
 
 # In the order of the manual's page.

@@ -1,5 +1,5 @@
-"""Smoothing values on the vertices, on the assumption that neighbours are alike."""
+"""Smooth values on the vertices, on the assumption that neighbours are alike.
 
-from graphs.smoothing.api import smooth
-
-__all__ = ["smooth"]
+`api` has the public function. `choice` picks one of the three kinds of `Smoother`: `exact`, `iterative` or
+`truncation`.
+"""

@@ -1,4 +1,4 @@
-"""`smooth`, its result, and the checks of its arguments."""
+"""Define `smooth` and its result, and check its arguments."""
 
 import math
 from collections.abc import Mapping
@@ -10,23 +10,29 @@ from numpy.typing import ArrayLike
 
 from engine import checks
 from engine.arrays import Floats
-from engine.errors import Caution, InputError, Message, Parameter
+from engine.errors import InputError, Message, Parameter
 from engine.limits import DEFAULT_LIMITS
 from engine.monitor import UNMONITORED
 from engine.phrases import listed, quoted
-from engine.selection.minimum import is_still_falling
 from graphs.convert import VertexOrder, graph_and_order
 from graphs.graph import Graph
 from graphs.laplacian import Laplacian
 from graphs.readwrite.matching import NO_MATCH, match_labels, values_by_vertex
 from graphs.smoothing.choice import coverage_of, penalties_to_try, values_smoother
+from graphs.smoothing.eigenbasis import lowest_eigenvectors
 from graphs.smoothing.exact import dense_limit, exact_smoother
 from graphs.smoothing.filters import FilterName
 from graphs.smoothing.iterative import IterativeSmoother
-from graphs.smoothing.notes import laplacian_notes, truncation_notes, unreached_notes, validation_notes
-from graphs.smoothing.smoother import Coverage, Validation
-from graphs.smoothing.solver import IllConditioned
-from graphs.smoothing.truncation import Truncation, lowest_eigenvectors
+from graphs.smoothing.notes import (
+    choice_notes,
+    laplacian_notes,
+    truncation_notes,
+    unreached_notes,
+    validation_notes,
+)
+from graphs.smoothing.ridge_solver import IllConditioned
+from graphs.smoothing.smoother import Coverage
+from graphs.smoothing.truncation import Truncation
 
 SymmetricKind = Literal["combinatorial", "normalized"]
 
@@ -60,13 +66,14 @@ class Smoothed(np.ndarray):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Keep the attributes in a pickle."""
-        return _smoothed, (np.asarray(self), vars(self))
+        return _make_smoothed, (np.asarray(self), vars(self))
 
     def __repr__(self) -> str:
         return repr(np.asarray(self))
 
 
-def _smoothed(values: Floats, attributes: Mapping[str, Any]) -> Smoothed:
+def _make_smoothed(values: Floats, attributes: Mapping[str, Any]) -> Smoothed:
+    """Return a view of `values` as a Smoothed array with these attributes."""
     result = values.view(Smoothed)
     vars(result).update(attributes)
     return result
@@ -138,7 +145,7 @@ def smooth(
     if lam is not None and filter == "truncate":
         smoothed = _truncation(graph, coverage, lam, normalized).apply(known, lam)
     elif lam is not None:
-        smoothed = _filtered(graph, coverage, known, float(lam), filter, normalized)
+        smoothed = _filter_at_lam(graph, coverage, known, float(lam), filter, normalized)
     else:
         smoother = values_smoother(graph, coverage, filter, normalized, DEFAULT_LIMITS)
         if isinstance(smoother, Truncation):
@@ -149,13 +156,13 @@ def smooth(
         validation = smoother.validate(known, complexities)
         attributes = {"lam": complexities[validation.best].item(), **validation.at_best()}
         smoothed = smoother.apply(known, attributes["lam"])
-        notes += validation_notes(graph, coverage, validation) + _choice_notes(validation)
+        notes += validation_notes(graph, coverage, validation) + choice_notes(validation)
     attributes["notes"] = (*notes, *laplacian_notes(normalized), *graph.notes)
-    return _smoothed(smoothed[order], attributes)
+    return _make_smoothed(smoothed[order], attributes)
 
 
 def symmetric_kind(laplacian: Any) -> Any:
-    """Return the argument `laplacian` if it is a SymmetricKind. The random-walk one gets its own refusal."""
+    """Return `laplacian` if it is "combinatorial" or "normalized", and otherwise raise InputError."""
     if isinstance(laplacian, str) and laplacian == "random-walk":
         reason = "The random-walk Laplacian is not symmetric, and smoothing needs orthogonal eigenvectors. "
         remedy = Message("Use ", Parameter("laplacian", "normalized"), ", which has the same eigenvalues.")
@@ -164,10 +171,10 @@ def symmetric_kind(laplacian: Any) -> Any:
     return laplacian
 
 
-def _filtered(
+def _filter_at_lam(
     graph: Graph, coverage: Coverage, values: Floats, lam: float, name: FilterName, normalized: bool
 ) -> Floats:
-    """Apply ridge or heat at one λ: by sparse solves, unless the graph is tiny or defeats them."""
+    """Apply ridge or heat at one λ, by sparse solves unless the graph is tiny or too ill-conditioned."""
     if graph.n > _FEW_VERTICES:
         try:
             laplacian = Laplacian.of(graph, normalized)
@@ -179,7 +186,10 @@ def _filtered(
 
 
 def _truncation(graph: Graph, coverage: Coverage, kept: float, normalized: bool) -> Truncation:
-    """Return the filter that keeps the `kept` lowest eigenvectors, or refuse that number."""
+    """Return the filter that keeps the `kept` lowest eigenvectors.
+
+    Raise InputError if that number is past the limits, or would split a repeated eigenvalue.
+    """
     lam = Parameter("lam")
     try:
         lowest = lowest_eigenvectors(graph, math.ceil(kept), normalized, DEFAULT_LIMITS)
@@ -198,28 +208,11 @@ def _truncation(graph: Graph, coverage: Coverage, kept: float, normalized: bool)
     return Truncation(coverage, lowest)
 
 
-def _choice_notes(validation: Validation) -> list[str]:
-    """Return notes on a choice that the values could not make, or that may lie past those tried."""
-    best = validation.best
-    lam = Parameter("lam")
-    if np.isnan(validation.baseline):
-        return [Caution("No component has two values, so there is nothing to choose ", lam, " by.")]
-    notes: list[str] = []
-    if (
-        best in (0, len(validation.cv) - 1)
-        and not validation.is_flat
-        and is_still_falling(validation.cv, best)
-    ):
-        end = "most" if best == 0 else "least"
-        fact = f"The error is still falling at the {end} smoothing that was tried. To go further, give "
-        notes.append(Caution(fact, lam, "."))
-    if validation.cv[best] >= validation.baseline * (1 - 1e-9) > 0:
-        notes.append(Caution("The graph predicts a hidden value no better than the mean of the others does."))
-    return notes
-
-
 def values_in_graph_order(values: Any, graph: Graph, order: VertexOrder) -> tuple[Floats, list[str]]:
-    """Return a number or NaN for each vertex of `graph`, and notes on how labels were matched."""
+    """Return a number or NaN for each vertex of `graph`, and notes on how labels were matched.
+
+    `values` is as in `smooth`. `order` gives the index in `graph` of each of the caller's vertices.
+    """
     is_series = hasattr(values, "to_numpy") and hasattr(values, "index") and values.ndim == 1
     if not (is_series or isinstance(values, Mapping)):
         return _by_position(values, graph, order), []
@@ -239,7 +232,9 @@ def values_in_graph_order(values: Any, graph: Graph, order: VertexOrder) -> tupl
             raise InputError(Message(Parameter("values"), cause, remedy), "values")
 
     rule = Message(Parameter("values"), " must hold a finite number or NaN for each of its labels")
-    known, notes = values_by_vertex(names, _numbers(entries, len(names), rule), graph.labels, "values")
+    known, notes = values_by_vertex(
+        names, _checked_numbers(entries, len(names), rule), graph.labels, "values"
+    )
     if np.isnan(known).all():
         cause = (
             f" gives no vertex a number. Its labels are {listed([quoted(name) for name in names], most=3)}"
@@ -255,12 +250,15 @@ def _by_position(values: ArrayLike, graph: Graph, order: VertexOrder) -> Floats:
         Parameter("values"), f" must hold a finite number or NaN for each vertex, {graph.n:,} in all"
     )
     known = np.empty(graph.n)
-    known[order] = _numbers(values, graph.n, rule)
+    known[order] = _checked_numbers(values, graph.n, rule)
     return known
 
 
-def _numbers(values: ArrayLike, count: int, rule: Message) -> Floats:
-    """Return `values` as `count` finite numbers or NaN, not all NaN; or refuse them by citing the `rule`."""
+def _checked_numbers(values: ArrayLike, count: int, rule: Message) -> Floats:
+    """Return `values` as `count` finite numbers or NaN, not all NaN.
+
+    Otherwise raise InputError with a message that starts with `rule`.
+    """
     try:
         if np.iscomplexobj(values):
             raise TypeError

@@ -1,4 +1,4 @@
-"""Choosing how to compute a filter on a graph, and which penalties to try."""
+"""Choose how to compute a filter on a graph, and which penalties to try."""
 
 import math
 
@@ -15,14 +15,13 @@ from graphs.components import components, hops
 from graphs.generators.structured import closed_form
 from graphs.graph import Graph, require_size
 from graphs.laplacian import Laplacian
+from graphs.smoothing.eigenbasis import LowestEigenvectors, NullSpace, TridiagonalForm, lowest_eigenvectors
 from graphs.smoothing.exact import dense_limit, exact_smoother
 from graphs.smoothing.filters import FilterName
 from graphs.smoothing.iterative import IterativeSmoother
-from graphs.smoothing.null_space import NullSpace
+from graphs.smoothing.ridge_solver import has_wide_weights
 from graphs.smoothing.smoother import Coverage, Smoother
-from graphs.smoothing.solver import has_wide_weights
-from graphs.smoothing.tridiagonal import TridiagonalForm
-from graphs.smoothing.truncation import LowestEigenvectors, Truncation, lowest_eigenvectors
+from graphs.smoothing.truncation import Truncation
 from graphs.spectral.costs import affordable_count
 
 # The ends of log₂λ, on a small graph whose edges all count 1.
@@ -38,7 +37,10 @@ _MOST_EIGENVECTORS = 200
 
 
 def coverage_of(graph: Graph, has_value: Bools, name: FilterName, limits: Limits) -> Coverage:
-    """Return which vertices are measured and predicted. Refuse a graph or a filter that cannot be used."""
+    """Return which vertices are measured and which are predicted, given the (n,) mask `has_value`.
+
+    Raise InputError if the graph is too large, or if a value is missing and the filter is not ridge.
+    """
     require_size(graph.n, graph.m, limits, "graph")
     if name != "ridge" and not has_value.all():
         lacking = counted(int(np.sum(~has_value)), "vertex lacks", "vertices lack")
@@ -60,7 +62,22 @@ def values_smoother(
 ) -> Smoother:
     """Return a smoother for measured values, whose validation is exact wherever that is affordable.
 
-    `count` is the most eigenvectors that truncate may keep.
+    Parameters
+    ----------
+    graph : Graph
+        The graph.
+    coverage : Coverage
+        Which vertices have a value.
+    name : str
+        The filter: "ridge", "heat" or "truncate".
+    normalized : bool
+        Whether to use the normalised Laplacian.
+    limits : Limits
+        Decides how large a graph gets a dense eigendecomposition.
+    monitor : Monitor
+        Receives progress, and may cache the eigenvectors.
+    count : int, optional
+        The most eigenvectors that truncate may keep. By default all, or few on a large graph.
     """
     if name == "truncate":
         return Truncation(coverage, _explicit_eigenvectors(graph, count, normalized, limits, monitor))
@@ -82,9 +99,11 @@ def signal_smoother(
     *,
     count: int | None = None,
 ) -> Smoother:
-    """Return a smoother for a simulated signal. Before a long wait, the monitor is offered a rough one.
+    """Return a smoother for a simulated signal, which has a value at every vertex.
 
-    The exact risk never needs the eigenvectors themselves, which take twice as long as the eigenvalues.
+    The arguments are those of `values_smoother`. The exact risk of ridge and heat needs only the eigenvalues,
+    so a mid-sized graph skips the eigenvectors. Before that wait, the monitor is offered a rough smoother as
+    a first estimate.
     """
     require_size(graph.n, graph.m, limits, "graph")
     coverage = monitor.cached(("coverage",), lambda: Coverage(components(graph), np.ones(graph.n, bool)))
@@ -102,9 +121,9 @@ def signal_smoother(
 def affordable_eigenvectors(
     graph: Graph, count: int | None, normalized: bool, limits: Limits, monitor: Monitor = UNMONITORED
 ) -> LowestEigenvectors:
-    """Return the eigenvectors in which to write a simulated signal. They may be given as an operator.
+    """Return the `count` lowest eigenvectors, possibly as an operator and not an array.
 
-    They are the `count` lowest. Without a count they are all, or few on a large graph.
+    If `count` is None, return all of them, or few on a large graph.
     """
     form = None if count is not None else _tridiagonal_form(graph, normalized, limits, monitor)
     if form is not None and form.is_resolved:
@@ -115,7 +134,10 @@ def affordable_eigenvectors(
 def _tridiagonal_form(
     graph: Graph, normalized: bool, limits: Limits, monitor: Monitor, first_estimate: Smoother | None = None
 ) -> TridiagonalForm | None:
-    """Return the Laplacian's tridiagonal form, if it is allowed and saves a long wait for eigenvectors."""
+    """Return the Laplacian's tridiagonal form, cached, after offering `first_estimate` to the monitor.
+
+    Return None if the graph is too large, its eigenvectors are cheap, or its weights are very unequal.
+    """
     if graph.n > dense_limit(limits) or affordable_count(graph, normalized, limits, monitor) is None:
         return None
 
@@ -153,10 +175,24 @@ def penalties_to_try(
     s_max: float | None = None,
     s_step: float = 1,
 ) -> Floats:
-    """Return a grid of λ for `measured` values, from large to small. Each end given is a power of two.
+    """Return a grid of λ, from large to small.
 
-    An end that is not given is in units of 1/(the typical weight), so the weights' unit changes no fit.
+    Parameters
+    ----------
+    graph : Graph
+        The graph.
+    measured : int
+        The number of vertices that have a value.
+    normalized : bool
+        Whether the Laplacian is normalised.
+    s_min, s_max : float, optional
+        The ends of log₂λ. A default end scales as 1/(the typical weight), so that the unit of the weights
+        changes no fit.
+    s_step : float
+        The step in log₂λ.
 
+    Examples
+    --------
     >>> from graphs import path
     >>> np.log2(penalties_to_try(path(9), 9, normalized=False, s_step=5))
     array([  4.,  -1.,  -6., -11., -16.])
@@ -165,7 +201,7 @@ def penalties_to_try(
         return penalty_grid(s_min, s_max, s_step)
     low, high = LEAST_EXPONENT, GREATEST_EXPONENT
     if graph.n > DEFAULT_LIMITS.whole_spectrum:
-        # Reach from a strength that hardly smooths, to one that flattens the longest stretch of the graph.
+        # Reach from a strength that hardly smooths, to one that flattens the graph's longest path.
         degree = 1 if normalized else max(2 * graph.m / graph.n, 1)
         low = min(low, -math.ceil(math.log2(16 * measured * degree)))
         high = max(high, math.ceil(math.log2(1 + hops(graph).max() ** 2 / graph.n)))

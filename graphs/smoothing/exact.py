@@ -1,4 +1,4 @@
-"""Ridge and heat through every eigenvector, which gives the exact leave-one-out error at every λ.
+"""Compute ridge and heat from every eigenvector, which gives the exact leave-one-out error at every λ.
 
 With values y on a set S of m vertices, ridge minimises Σ_S (y − f)²/2m + λ fᵀLf/2. On S that is the usual
 filter, for the Laplacian reduced to S. So one eigendecomposition serves every λ.
@@ -8,7 +8,7 @@ filter's matrix on S, R = I − H, and r = Ry.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,12 +21,10 @@ from engine.risk.bias_variance import Risk, exact_risk
 from engine.threads import allow_threads_for
 from graphs.graph import Graph
 from graphs.laplacian import Laplacian
+from graphs.smoothing.eigenbasis import NullSpace, lowest_eigenvectors
 from graphs.smoothing.filters import FilterName, gain_sums, gains
-from graphs.smoothing.null_space import NullSpace
-from graphs.smoothing.reduction import kron_reduction
+from graphs.smoothing.ridge_solver import IllConditioned, RidgeSolver
 from graphs.smoothing.smoother import ROUNDING, Coverage, SignalRisk, Smoother, Validation, exact_validation
-from graphs.smoothing.solver import IllConditioned
-from graphs.smoothing.truncation import lowest_eigenvectors
 
 _CHUNK = 256  # vertices whose leave-one-out errors are held at once
 _RESOLUTION = 1e-13  # an eigenvalue below this share of the largest keeps fewer than three digits
@@ -34,12 +32,12 @@ _RESOLUTION = 1e-13  # an eigenvalue below this share of the largest keeps fewer
 
 @dataclass(frozen=True, eq=False)
 class ExactSmoother(Smoother):
-    """A filter that holds the eigenvectors of the Laplacian on the m measured vertices."""
+    """Apply ridge or heat through the eigenvectors of the Laplacian on the m measured vertices."""
 
     name: FilterName
     laplacian: Any  # (m, m), dense or sparse
     null_space: NullSpace  # on the measured vertices
-    eigenvalues: Floats  # (k,): those above 0
+    eigenvalues: Floats  # (k,): the eigenvalues above 0
     vectors: Floats  # (k, m)
     extension: Floats  # (u, m): from the measured vertices to the u predicted ones
     greatest_strength: float = math.inf  # past which the rounding of the eigenvalues would show
@@ -69,6 +67,7 @@ class ExactSmoother(Smoother):
         return SignalRisk(risk, df_se=np.zeros(len(strengths)))
 
     def _gains(self, lam: ArrayLike) -> Floats:
+        """Return the gain of each eigenvalue at `lam`. Raise IllConditioned if rounding would spoil it."""
         strengths = self.coverage.strengths(lam)
         if np.max(strengths) > self.greatest_strength:
             raise IllConditioned
@@ -121,7 +120,7 @@ def exact_smoother(
         from scipy.linalg import eigh
 
         stage = monitor.subtask("eliminating the vertices that have no value")
-        reduced = kron_reduction(laplacian, coverage, stage, by_solves=graph.n > dense_limit(limits))
+        reduced = kron_reduction(laplacian, coverage, stage, sparse_solves=graph.n > dense_limit(limits))
         monitor.progress(0, f"finding {len(measured):,} eigenvectors, just once")
         shifted = reduced.laplacian.copy(order="F")
         null_space.shift(shifted, -(shifted.diagonal().max() or 1.0))
@@ -143,7 +142,10 @@ def dense_limit(limits: Limits) -> int:
 
 
 def risk_from_sums(losses: Floats, traces: Floats, null_space: NullSpace, sigma: float) -> Risk:
-    """Return the risk from ‖f − Hf‖² at each λ, and the `gain_sums` over the eigenvalues above 0."""
+    """Return the risk at each λ, for noise of standard deviation `sigma`.
+
+    `losses` holds ‖f − Hf‖² at each λ, and `traces` the unweighted `gain_sums` over the eigenvalues above 0.
+    """
     n = len(null_space.component)
     return exact_risk(
         bias2=losses / n,
@@ -153,3 +155,92 @@ def risk_from_sums(losses: Floats, traces: Floats, null_space: NullSpace, sigma:
         sigma=sigma,
         n=n,
     )
+
+
+@dataclass(frozen=True)
+class KronReduction:
+    """Hold a Laplacian on m kept vertices, and the harmonic extension to the u eliminated vertices."""
+
+    laplacian: Floats  # (m, m)
+    extension: Floats  # (u, m)
+
+
+def kron_reduction(
+    laplacian: Laplacian, coverage: Coverage, monitor: Monitor = UNMONITORED, *, sparse_solves: bool = False
+) -> KronReduction:
+    """Reduce `laplacian` to the measured vertices, by eliminating the predicted vertices.
+
+    Let S be the vertices with a value and U the others. For given f on S, fᵀLf is least at the harmonic
+    extension f_U = −L_UU⁻¹ L_US f_S. There it equals f_Sᵀ (L_SS − L_SU L_UU⁻¹ L_US) f_S, and that matrix is
+    again the Laplacian of a weighted graph on S.
+
+    `sparse_solves` takes a sparse solve for each measured vertex, and holds no (u, u) array.
+
+    >>> from graphs import path
+    >>> coverage = Coverage(component=np.zeros(3, int), has_value=np.array([True, False, True]))
+    >>> reduction = kron_reduction(Laplacian.of(path(3), False), coverage)
+    >>> reduction.laplacian.tolist(), reduction.extension.tolist()
+    ([[0.5, -0.5], [-0.5, 0.5]], [[0.5, 0.5]])
+    """
+    from scipy.sparse import coo_array
+
+    kept, eliminated = coverage.measured, coverage.predicted
+    upper = coo_array((laplacian.weights, laplacian.edges.T), shape=(laplacian.n, laplacian.n))
+    adjacency = (upper + upper.T).tocsr()
+    if sparse_solves:
+        probabilities = _absorption_by_solves(laplacian, coverage, monitor)
+    else:
+        rows = adjacency[eliminated][:, np.concatenate([eliminated, kept])].toarray()
+        if len(rows):
+            _solve_absorption(rows, monitor)
+        probabilities = rows[:, len(eliminated) :].copy()
+
+    kept_rows = adjacency[kept]
+    weights = kept_rows[:, eliminated] @ probabilities
+    weights += kept_rows[:, kept].toarray()
+    np.fill_diagonal(weights, 0)
+    degrees = weights.sum(axis=1)
+    reduced = np.negative(weights, out=weights)
+    np.fill_diagonal(reduced, degrees)
+
+    # The normalised Laplacian's form in f is that of D − A in f/√degree.
+    kept_scale = laplacian.scale[kept]
+    reduced *= np.outer(kept_scale, kept_scale)
+    probabilities *= kept_scale
+    probabilities /= laplacian.scale[eliminated, None]
+    return KronReduction(reduced, probabilities)
+
+
+def _absorption_by_solves(laplacian: Laplacian, coverage: Coverage, monitor: Monitor) -> Floats:
+    """Return the (u, m) probabilities that a walk from a predicted vertex first hits each measured vertex."""
+    solver = RidgeSolver(replace(laplacian, normalized=False), coverage.component, coverage.has_value)
+    probabilities = np.empty((len(coverage.predicted), len(coverage.measured)))
+    for column, vertex in enumerate(coverage.measured):
+        indicator = np.zeros(laplacian.n)
+        indicator[vertex] = 1
+        extension = solver.solve(indicator, 0, monitor.part(column, len(coverage.measured)))
+        probabilities[:, column] = np.maximum(extension[coverage.predicted], 0)
+    return probabilities
+
+
+def _solve_absorption(rows: Floats, monitor: Monitor) -> None:
+    """Find, in place, where random walks from u vertices first arrive among the others.
+
+    `rows` is (u, u + m): the weights from each of the u vertices to the same u, and then to the m others.
+    Its last m columns become the probabilities of arriving at each of the m. This is recursive Gaussian
+    elimination, with each pivot taken as the sum of the rest of its row. Nothing is subtracted, so a group of
+    vertices attached by a weight of 1e-30 keeps its digits, although L_UU is singular to rounding.
+    """
+    count = len(rows)
+    if count == 1:
+        rows[0, 1:] /= rows[0, 1:].sum()
+        return
+    half = count // 2
+    first = rows[:half]
+    second = rows[half:]
+    is_long = count > 256
+    _solve_absorption(first, monitor.subtask(end=0.5) if is_long else UNMONITORED)
+    monitor.progress(0.5)
+    second[:, half:] += second[:, :half] @ first[:, half:]
+    _solve_absorption(second[:, half:], monitor.subtask(start=0.5) if is_long else UNMONITORED)
+    first[:, count:] += first[:, half:count] @ second[:, count:]

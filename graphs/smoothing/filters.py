@@ -9,11 +9,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats
 
 FilterName = Literal["ridge", "heat", "truncate"]
-
-_ROUNDING_POWER = 1e-20  # a squared coordinate up to this is 0 but for rounding
 
 
 def gains(name: FilterName, eigenvalues: Floats, strength: ArrayLike) -> Floats:
@@ -28,23 +26,16 @@ def gains(name: FilterName, eigenvalues: Floats, strength: ArrayLike) -> Floats:
 
 
 def gain_sums(name: FilterName, eigenvalues: Floats, weights: ArrayLike, strengths: Floats) -> Floats:
-    """Return the weighted sums of g, g², (1 − g)² and g⁴ over the eigenvalues, as (4, strengths)."""
+    """Return the sums of g, g², (1 − g)² and g⁴ over the eigenvalues, as (4, strengths).
+
+    g is the gain of ridge or heat, and each eigenvalue's term is multiplied by its entry in `weights`.
+    """
     sums = np.empty((4, len(strengths)))
     for index, strength in enumerate(strengths):
         kept = gains(name, eigenvalues, strength)
         squares = kept**2
         sums[:, index] = [np.dot(terms, weights) for terms in (kept, squares, (1 - kept) ** 2, squares**2)]
     return sums
-
-
-def shared_powers(coordinates: Floats, multiplicities: Ints) -> Floats:
-    """Return ⟨u, f⟩² for each eigenvector u, given the `coordinates` ⟨u, f⟩. Noise has σ² in each.
-
-    Within a repeated eigenvalue only the total of ⟨u, f⟩² is fixed, so its vectors share the total equally.
-    """
-    totals = np.add.reduceat(coordinates**2, np.cumsum(multiplicities) - multiplicities)
-    powers = np.repeat(totals / multiplicities, multiplicities)
-    return np.where(powers > _ROUNDING_POWER, powers, 0)
 
 
 def ideal_gains(powers: Floats, sigma: float) -> Floats:

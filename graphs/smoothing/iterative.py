@@ -1,4 +1,4 @@
-"""Ridge and heat on a graph that is too large for all its eigenvectors.
+"""Compute ridge and heat on a graph that is too large for all its eigenvectors.
 
 The smoothed values and the bias are solved for, and are exact to the solver's tolerance. Two things are
 estimated, each with a standard error:
@@ -20,10 +20,11 @@ from engine.errors import Message, Parameter
 from engine.limits import Limits, require
 from engine.monitor import UNMONITORED, Monitor
 from graphs.laplacian import Laplacian
+from graphs.smoothing.eigenbasis import NullSpace
 from graphs.smoothing.exact import risk_from_sums
 from graphs.smoothing.filters import FilterName, gain_sums, gains
-from graphs.smoothing.null_space import NullSpace
-from graphs.smoothing.series import heat_filtered, quadrature_sums
+from graphs.smoothing.matrix_functions import heat_filtered, quadrature_sums
+from graphs.smoothing.ridge_solver import TOLERANCE, RidgeSolver
 from graphs.smoothing.smoother import (
     Coverage,
     SignalRisk,
@@ -32,11 +33,10 @@ from graphs.smoothing.smoother import (
     baseline_error,
     exact_validation,
 )
-from graphs.smoothing.solver import TOLERANCE, RidgeSolver
 
 FOLDS = 10
 _FOLD_BUDGET = 1_500_000  # vertices plus edges, times the folds that are run
-_FEWEST_HELD_OUT = 100  # values: further folds are run for these, whatever the budget
+_FEWEST_HELD_OUT = 100  # folds are run until this many values were hidden, whatever the budget
 _FOLD_ACCURACY = 1e-4  # of a fold's predictions, as a share of their error
 _PROBE_BUDGET = 1_000_000  # vertices plus edges, times the probes
 _MOST_PROBES = 16
@@ -47,10 +47,10 @@ _BIAS_TOLERANCE = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class IterativeSmoother(Smoother):
-    """A filter that holds only the sparse Laplacian.
+    """Apply ridge or heat by sparse solves, holding only the sparse Laplacian.
 
-    `spectrum` has the eigenvalues above 0 and their multiplicities, where those are known and every vertex
-    has a value. The traces are then exact. `is_rough` takes them from one probe, for a first estimate.
+    `spectrum` has the eigenvalues above 0 and their multiplicities, if those are known and every vertex has a
+    value. The traces are then exact. `is_rough` estimates the traces from one probe, as a first result.
     """
 
     name: FilterName
@@ -60,38 +60,40 @@ class IterativeSmoother(Smoother):
     is_rough: bool = False
 
     def _solver(self) -> RidgeSolver:
-        """Return a new solver. None is kept, because its factor is several times the size of the graph."""
+        """Return a new solver. It is not cached, because its factor is several times the size of the
+        graph.
+        """
         return RidgeSolver(self.laplacian, self.coverage.component, self.coverage.has_value)
 
     @cached_property
     def _null_space(self) -> NullSpace:
-        """The null space of the Laplacian on the measured vertices."""
+        """Return the null space of the Laplacian on the measured vertices."""
         measured = self.coverage.measured
         return NullSpace.of(self.coverage.component[measured], self.laplacian.scale[measured])
 
     @property
     def _size(self) -> int:
-        """The vertices plus the edges, which the cost of a solve follows."""
+        """Return the number of vertices plus edges, to which the cost of a solve is proportional."""
         return self.laplacian.n + len(self.laplacian.edges)
 
     def apply(self, values: Floats, complexity: float, monitor: Monitor = UNMONITORED) -> Floats:
         """Return the (n,) `values`, smoothed and predicted. A component that has none stays NaN."""
-        smoothed = self._filtered(self._solver(), values, complexity, monitor.subtask("smoothing"), TOLERANCE)
+        smoothed = self._filter(self._solver(), values, complexity, monitor.subtask("smoothing"), TOLERANCE)
         smoothed[self.coverage.unreached] = np.nan
         return smoothed
 
-    def _filtered(
+    def _filter(
         self, solver: RidgeSolver, values: Floats, lam: float, monitor: Monitor, tolerance: float
     ) -> Floats:
+        """Return the (n,) `values` filtered at `lam`, with 0 in a component that has no value."""
         strength = float(self.coverage.strengths(lam))
         if self.name == "ridge":
             return solver.solve(values, strength, monitor, tolerance=tolerance)
-        # The series would multiply its own error by the mean, which may dwarf the rest of the values.
-        mean = self._null_space.projection(values)
-        (rest,) = heat_filtered(
-            self.laplacian, solver, values - mean, np.array([strength]), monitor, tolerance=tolerance
+        return np.asarray(
+            heat_filtered(
+                solver, self._null_space, values, np.array([strength]), monitor, tolerance=tolerance
+            )[0]
         )
-        return np.asarray(mean + rest)
 
     def df(self, complexity: float, monitor: Monitor = UNMONITORED) -> tuple[float, float]:
         """Return the trace of the filter's matrix on the measured vertices, and its standard error."""
@@ -108,7 +110,7 @@ class IterativeSmoother(Smoother):
             values = np.zeros(self.laplacian.n)
             values[measured] = probe
             stage = monitor.part(index, len(probes), "estimating df")
-            image = self._filtered(solver, values, complexity, stage, _PROBE_TOLERANCE / 100)[measured]
+            image = self._filter(solver, values, complexity, stage, _PROBE_TOLERANCE / 100)[measured]
             sums += probe @ image, image @ image
         trace, trace_of_square = sums / len(probes)
         return zeros + float(trace), float(self._probe_error(trace, trace_of_square))
@@ -152,11 +154,12 @@ class IterativeSmoother(Smoother):
 
     @property
     def _probe_count(self) -> int:
+        """Return how many random probes estimate the traces: fewer on a larger graph."""
         return 1 if self.is_rough else min(max(_PROBE_BUDGET // self._size, 1), _MOST_PROBES)
 
     @property
     def _dimension(self) -> int:
-        """The number of eigenvalues above 0, on the measured vertices."""
+        """Return the number of eigenvalues above 0, on the measured vertices."""
         return len(self.coverage.measured) - self._null_space.dimension
 
     def _probes(self) -> list[Floats]:
@@ -193,10 +196,10 @@ class IterativeSmoother(Smoother):
         for index, fold in enumerate(folds[:count]):
             stage = monitor.part(index, count, "predicting hidden values")
             rows = np.append(fold, np.setdiff1d(sample, fold))
-            for place, fit in self._fits_without(fold, values, strengths, rows, stage):
+            for position, fit in self._fits_without_fold(fold, values, strengths, rows, stage):
                 squares = (values[rows] - fit) ** 2
-                hidden_moments[:, place] += _moments(squares[: len(fold)])
-                train_moments[:, place] += _moments(squares[len(fold) :])
+                hidden_moments[:, position] += _moments(squares[: len(fold)])
+                train_moments[:, position] += _moments(squares[len(fold) :])
         hidden = np.concatenate(folds[:count])
         return Validation(
             *_rmse_with_error(hidden_moments),
@@ -205,7 +208,7 @@ class IterativeSmoother(Smoother):
             held_out=len(hidden),
         )
 
-    def _fits_without(
+    def _fits_without_fold(
         self, fold: Ints, values: Floats, strengths: Floats, rows: Ints, monitor: Monitor
     ) -> Iterator[tuple[int, Floats]]:
         """Yield each strength's index, and the fit at the vertices `rows` when `fold`'s values are hidden."""
@@ -221,31 +224,30 @@ class IterativeSmoother(Smoother):
             error = math.sqrt(np.mean((values[fold] - fit[fold]) ** 2))
             return max(_FOLD_ACCURACY * min(error / spread, 1), TOLERANCE)
 
-        if self.name == "heat":  # which needs every value, so the hidden ones are interpolated first
+        if self.name == "heat":  # heat needs every value, so interpolate the hidden values first
             filled = solver.solve(values, 0, monitor.subtask(end=0))
-            del solver  # and its factor
-            mean = self._null_space.projection(filled)
+            del solver  # to free its Cholesky factor
             fits = heat_filtered(
-                self.laplacian,
                 self._solver(),
-                filled - mean,
+                self._null_space,
+                filled,
                 strengths,
                 monitor,
                 rows=rows,
                 tolerance=tolerance(filled),
             )
-            yield from enumerate(fits + mean[rows])
+            yield from enumerate(fits)
             return
         fit = None
-        for step, place in enumerate(np.argsort(strengths).tolist()):
+        for step, position in enumerate(np.argsort(strengths).tolist()):
             accuracy = TOLERANCE if fit is None else tolerance(fit)
             stage = monitor.part(step, len(strengths))
-            fit = solver.solve(values, strengths[place], stage, start=fit, tolerance=accuracy)
-            yield place, fit[rows]
+            fit = solver.solve(values, strengths[position], stage, start=fit, tolerance=accuracy)
+            yield position, fit[rows]
 
 
 def _folds(coverage: Coverage, laplacian: Laplacian) -> list[Ints]:
-    """Deal the validated vertices into random folds, none of which has all the values of a component.
+    """Split the validated vertices into random folds, none of which has all the values of a component.
 
     With unequal weights, a vertex is predicted mostly from its heaviest neighbour. Hiding both would measure
     a much harder task than leave-one-out, and choose a λ for that task, so they go into different folds.

@@ -1,10 +1,11 @@
-"""Notes on smoothing a user's values, which the lab and `graphs.smooth` share."""
+"""Write the notes on smoothing a user's values, for the lab and for `graphs.smooth`."""
 
 import numpy as np
 
 from engine.arrays import Ints
 from engine.errors import Caution, Message, Parameter
 from engine.phrases import counted, listed, quoted
+from engine.selection.minimum import is_still_falling
 from graphs.graph import Graph
 from graphs.smoothing.iterative import FOLDS
 from graphs.smoothing.smoother import Coverage, Validation
@@ -18,17 +19,21 @@ def unreached_notes(graph: Graph, coverage: Coverage) -> list[str]:
     vertices = counted(len(unreached), "vertex", "vertices")
     components = counted(len(np.unique(coverage.component[unreached])), "component")
     return [
-        Caution(f"No prediction for {vertices} in {components} with no value: {_named(graph, unreached)}.")
+        Caution(
+            f"No prediction for {vertices} in {components} with no value: {_label_list(graph, unreached)}."
+        )
     ]
 
 
 def validation_notes(graph: Graph, coverage: Coverage, validation: Validation) -> list[str]:
     """Return notes on the values that cannot be left out, and on an error that is estimated from folds."""
     notes = []
-    if len(alone := np.flatnonzero(coverage.has_value & (coverage.values_nearby == 1))):
+    if len(alone := np.flatnonzero(coverage.has_value & (coverage.values_in_component == 1))):
         method = "Cross-validation" if validation.held_out else "Leave-one-out"
         amount = counted(len(alone), "value")
-        notes.append(f"{method} skips {amount} with no other in the same component: {_named(graph, alone)}.")
+        notes.append(
+            f"{method} skips {amount} with no other in the same component: {_label_list(graph, alone)}."
+        )
     if validation.held_out:
         notes.append(
             f"The graph is too large for exact leave-one-out. The errors are estimated by hiding "
@@ -46,12 +51,33 @@ def truncation_notes(n: int, largest: int) -> list[str]:
 
 
 def laplacian_notes(normalized: bool) -> list[str]:
-    """Return a note if the Laplacian does not leave equal values alone."""
+    """Return a note that the normalised Laplacian changes constant values, or none for L = D − A."""
     if not normalized:
         return []
     fact = "The normalised Laplacian pulls values towards a multiple of √degree. "
     return [Message(fact, Parameter("laplacian", "combinatorial"), " pulls them towards each other.")]
 
 
-def _named(graph: Graph, vertices: Ints) -> str:
+def choice_notes(validation: Validation) -> list[str]:
+    """Return warnings if validation could not choose λ, chose an end of the grid, or lost to the mean."""
+    best = validation.best
+    lam = Parameter("lam")
+    if np.isnan(validation.baseline):
+        return [Caution("No component has two values, so there is nothing to choose ", lam, " by.")]
+    notes: list[str] = []
+    if (
+        best in (0, len(validation.cv) - 1)
+        and not validation.is_flat
+        and is_still_falling(validation.cv, best)
+    ):
+        end = "most" if best == 0 else "least"
+        fact = f"The error is still falling at the {end} smoothing that was tried. To go further, give "
+        notes.append(Caution(fact, lam, "."))
+    if validation.cv[best] >= validation.baseline * (1 - 1e-9) > 0:
+        notes.append(Caution("The graph predicts a hidden value no better than the mean of the others does."))
+    return notes
+
+
+def _label_list(graph: Graph, vertices: Ints) -> str:
+    """Return the quoted labels of `vertices`, as a list in prose."""
     return listed([quoted(graph.labels[vertex]) for vertex in vertices.tolist()])

@@ -1,4 +1,4 @@
-"""Known signals on a graph, and noise to add to them."""
+"""Simulate known signals on a graph, add noise to them, and measure a filter's effect."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -21,7 +21,7 @@ _SIGNALS: dict[SignalName, Callable[[Ints, Floats], Floats]] = {
 
 
 def true_signal(graph: Graph, name: SignalName) -> Floats:
-    """The named signal, from −1 to 1, as a function of each vertex's hops from its component's first."""
+    """Return the named (n,) signal, from −1 to 1: a function of the hops from a component's first vertex."""
     distances = hops(graph)
     component = components(graph)
     farthest = np.ones(component.max() + 1)
@@ -30,7 +30,7 @@ def true_signal(graph: Graph, name: SignalName) -> Floats:
 
 
 def with_noise(truth: Floats, sigma: float, seed: int) -> Floats:
-    """`truth` plus one draw of independent Gaussian noise of standard deviation `sigma`."""
+    """Return `truth` plus one draw of independent Gaussian noise of standard deviation `sigma`."""
     return truth + sigma * np.random.default_rng(seed).standard_normal(len(truth))
 
 
@@ -40,5 +40,5 @@ def share_kept(filtered: Floats, signal: Floats) -> float:
 
 
 def squared_error(signal: Floats, truth: Floats) -> float:
-    """The mean over the vertices of (signal − truth)²."""
+    """Return the mean over the vertices of (signal − truth)²."""
     return float(np.mean((signal - truth) ** 2))

@@ -1,4 +1,7 @@
-"""What every way of smoothing offers, and the errors that it reports."""
+"""Define the interface that the three kinds of smoother share, and the errors that they report.
+
+A "complexity" is λ for ridge and heat, and the number of eigenvectors kept for truncate.
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -13,40 +16,40 @@ from engine.risk.bias_variance import Risk
 from engine.selection.minimum import first_minimum
 
 ROUNDING = 1e-12  # an error up to this share of the largest value is 0 but for rounding
-_FITS_KEPT = 4
+_CACHED_FITS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Coverage:
-    """Which vertices have a value, and which of the others can be predicted."""
+    """Record which vertices have a value, and which of the others can be predicted."""
 
     component: Ints  # (n,), numbered from 0
     has_value: Bools  # (n,)
 
     @cached_property
     def measured(self) -> Ints:
-        """The m vertices that have a value."""
+        """Return the indices of the m vertices that have a value."""
         return np.flatnonzero(self.has_value)
 
     @property
-    def values_nearby(self) -> Ints:
-        """The number of values in each vertex's component."""
+    def values_in_component(self) -> Ints:
+        """Return the number of values in each vertex's component: (n,)."""
         return np.bincount(self.component, self.has_value).astype(np.intp)[self.component]
 
     @cached_property
     def predicted(self) -> Ints:
-        """The vertices with no value, in components that have one."""
-        return np.flatnonzero(~self.has_value & (self.values_nearby > 0))
+        """Return the vertices that have no value but share a component with a value."""
+        return np.flatnonzero(~self.has_value & (self.values_in_component > 0))
 
     @cached_property
     def unreached(self) -> Ints:
-        """The vertices in components that have no value."""
-        return np.flatnonzero(self.values_nearby == 0)
+        """Return the vertices in components that have no value, which cannot be predicted."""
+        return np.flatnonzero(self.values_in_component == 0)
 
     @cached_property
     def validated(self) -> Ints:
-        """The vertices whose value can be left out, and predicted from another in the same component."""
-        return np.flatnonzero(self.has_value & (self.values_nearby > 1))
+        """Return the vertices whose value can be left out and predicted from others in their component."""
+        return np.flatnonzero(self.has_value & (self.values_in_component > 1))
 
     def strengths(self, lam: ArrayLike) -> Floats:
         """Return mλ for each λ, capped where a filter has long reached its limit."""
@@ -55,7 +58,7 @@ class Coverage:
 
 @dataclass(frozen=True)
 class Validation:
-    """Root mean squared errors at each complexity, with NaN where one is undefined.
+    """Hold root mean squared errors at each complexity, with NaN where one is undefined.
 
     `cv` is the error of predicting a hidden value. It is exact leave-one-out if `held_out` is 0. Otherwise
     it comes from folds that hid that many values in all, and the standard errors are above 0.
@@ -65,12 +68,12 @@ class Validation:
     cv_se: Floats
     train: Floats
     train_se: Floats
-    baseline: float  # of predicting each hidden value by the mean of all the others
+    baseline: float  # the error of predicting each hidden value by the mean of all the others
     held_out: int = 0
 
     @property
     def best(self) -> int:
-        """The index of the least `cv`; the first, if several tie or none is defined."""
+        """Return the index of the least `cv`; the first, if several tie or none is defined."""
         # In units of the largest, so that the units of the values cannot decide what counts as a tie.
         return first_minimum(self.cv / (np.nan_to_num(self.cv).max() or 1.0))
 
@@ -85,14 +88,17 @@ class Validation:
 
     @property
     def is_flat(self) -> bool:
-        """Whether `cv` is the same at every complexity where it is defined."""
+        """Return whether `cv` is the same at every complexity where it is defined."""
         known = self.cv[~np.isnan(self.cv)]
         return not len(known) or bool(np.ptp(known) <= 1e-9 * known.max())
 
 
 @dataclass(frozen=True)
 class SignalRisk:
-    """The risk at each complexity. Its traces come from random `probes`, or are exact if that is 0."""
+    """Hold the risk at each complexity, and the standard error of its df.
+
+    `probes` counts the random vectors that estimated the variance and df. It is 0 if those are exact.
+    """
 
     risk: Risk
     df_se: Floats
@@ -101,7 +107,7 @@ class SignalRisk:
 
 @dataclass(frozen=True, eq=False)
 class Smoother(ABC):
-    """One filter on one graph, for values on the vertices that `coverage` names, at any complexity."""
+    """Apply one filter on one graph at any complexity, to values at the vertices `coverage.measured`."""
 
     coverage: Coverage
 
@@ -121,13 +127,13 @@ class Smoother(ABC):
 
     @abstractmethod
     def _validate(self, values: Floats, complexities: Floats | Ints, monitor: Monitor) -> Validation:
-        """Return the errors for values of size at most 1."""
+        """Return the errors for `values` that have been scaled to lie from −1 to 1."""
 
     def validate(
         self, values: Floats, complexities: Floats | Ints, monitor: Monitor = UNMONITORED
     ) -> Validation:
-        """Return the errors of smoothing the (n,) `values` at each complexity."""
-        unit = np.nanmax(abs(values)) or 1.0  # in which no square underflows
+        """Return the training and cross-validation errors for the (n,) `values`, at each complexity."""
+        unit = np.nanmax(abs(values)) or 1.0  # so that no square underflows
         found = self._validate(values / unit, complexities, monitor)
         cv, cv_se, train, train_se, baseline = (
             np.where(errors <= ROUNDING, 0, errors) * unit
@@ -138,7 +144,7 @@ class Smoother(ABC):
 
 @dataclass(frozen=True, eq=False)
 class Fits:
-    """The fits of one set of values at each complexity. Each is computed when it is first wanted."""
+    """Compute the fit of one set of values at each complexity on demand, and cache the latest few."""
 
     smoother: Smoother
     values: Floats  # (n,), with NaN where there is none
@@ -149,7 +155,7 @@ class Fits:
     def smoothed(self, index: int, monitor: Monitor) -> Floats:
         """Return the smoothed and predicted values at the complexity with this index."""
         if index not in self._smoothed:
-            if len(self._smoothed) == _FITS_KEPT:
+            if len(self._smoothed) == _CACHED_FITS:
                 del self._smoothed[next(iter(self._smoothed))]
             self._smoothed[index] = self.smoother.apply(self.values, self.complexities[index], monitor)
         return self._smoothed[index]
@@ -164,7 +170,10 @@ class Fits:
 def exact_validation(
     values: Floats, validated: Ints, left_out_squares: Floats, train_squares: Floats
 ) -> Validation:
-    """Return the Validation for these sums of squared errors, over the validated and the measured values."""
+    """Return the Validation for exact leave-one-out, from sums of squared errors at each complexity.
+
+    `left_out_squares` sums over the `validated` vertices, and `train_squares` over all that have a value.
+    """
     zeros = np.zeros(len(train_squares))
     train = np.sqrt(train_squares / np.count_nonzero(~np.isnan(values)))
     if not len(validated):

@@ -7,7 +7,7 @@ import scipy.linalg
 
 import graphs
 from engine.limits import Limits
-from graphs.smoothing.solver import RidgeSolver
+from graphs.smoothing.ridge_solver import RidgeSolver
 from graphs.spectral import costs
 from tests.tui.labs.graph.support import picture, run, screen
 from tui import lessons

@@ -10,9 +10,9 @@ from engine.errors import InputError
 from engine.limits import Limits
 from graphs.generators.edits import typed_graph, with_added
 from graphs.smoothing.choice import penalties_to_try
+from graphs.smoothing.eigenbasis import lowest_eigenvectors
 from graphs.smoothing.filters import ideal_gains
 from graphs.smoothing.signals import true_signal
-from graphs.smoothing.truncation import lowest_eigenvectors
 
 
 @pytest.mark.parametrize("laplacian", ["combinatorial", "normalized"])

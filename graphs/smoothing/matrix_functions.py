@@ -1,4 +1,4 @@
-"""Functions of a large Laplacian, from products with L and from solves of the ridge filter.
+"""Apply functions of a large Laplacian, by Chebyshev series and by Lanczos quadrature.
 
 The ridge filter B = (I + pL)⁻¹ maps all the eigenvalues μ into (0, 1], however large they are. For strengths
 near the pole p, each gain is a smooth function of 1/(1 + pμ). So a short polynomial in B gives the heat
@@ -12,9 +12,9 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.monitor import Monitor
-from graphs.laplacian import Laplacian
+from graphs.smoothing.eigenbasis import NullSpace
 from graphs.smoothing.filters import FilterName, gain_sums, gains
-from graphs.smoothing.solver import TOLERANCE, Operator, RidgeSolver
+from graphs.smoothing.ridge_solver import TOLERANCE, Operator, RidgeSolver
 
 _WINDOW_RATIO = 16  # of the greatest to the least strength that share a pole
 _HEAT_POLE = 1 / 12  # of the strength: the pole at which heat's series is shortest
@@ -24,8 +24,8 @@ _MOST_LANCZOS_STEPS = 40
 
 
 def heat_filtered(
-    laplacian: Laplacian,
     solver: RidgeSolver,
+    null_space: NullSpace,
     values: Floats,
     strengths: Floats,
     monitor: Monitor,
@@ -33,7 +33,29 @@ def heat_filtered(
     rows: Ints | slice = slice(None),
     tolerance: float = TOLERANCE,
 ) -> Floats:
-    """Return exp(−sL) `values` at the vertices `rows`, as a row for each strength s."""
+    """Return exp(−sL) `values`, as a row for each strength s.
+
+    Parameters
+    ----------
+    solver : RidgeSolver
+        A solver for L, with a value at every vertex.
+    null_space : NullSpace
+        The null space of L.
+    values : array (n,)
+        The values to filter.
+    strengths : array (count,)
+        Each s, which is nλ.
+    monitor : Monitor
+        Receives progress.
+    rows : array or slice
+        The vertices at which the result is wanted.
+    tolerance : float
+        The error allowed, relative to the values.
+    """
+    laplacian = solver.laplacian
+    # The series would multiply its own error by the mean, which may dwarf the rest of the values.
+    mean = null_space.projection(values)
+    values = values - mean
     nodes = (1 + np.cos(np.pi * (np.arange(_NODES) + 0.5) / _NODES)) / 2
     filtered = np.empty((len(strengths), len(values[rows])))
     norm_bound = laplacian.norm_bound or 1.0
@@ -51,6 +73,7 @@ def heat_filtered(
         ridge = partial(solver.solve, strength=pole, monitor=stage.subtask(end=0), tolerance=tolerance)
         samples = gains("heat", 1 / nodes - 1, strengths[window] / pole)
         filtered[window] = _chebyshev_sums(ridge, samples, values, rows, tolerance, stage)
+    filtered += mean[rows]
     return filtered
 
 
@@ -94,7 +117,7 @@ def quadrature_sums(
 ) -> Floats:
     """Return the `gain_sums` over all the eigenvectors u, with weights Σ ⟨u, v⟩² over the `vectors` v.
 
-    No vector has a part in the null space. `tolerance` is relative to each sum.
+    The vectors must be orthogonal to the null space. `tolerance` is relative to each sum.
     """
     sums = np.zeros((4, len(strengths)))
     sums[np.ix_([0, 1, 3], strengths == 0)] = sum(vector @ vector for vector in vectors)
@@ -112,7 +135,10 @@ def quadrature_sums(
 def _converged_sums(
     ridge: Operator, name: FilterName, vector: Floats, ratios: Floats, tolerance: float
 ) -> Floats:
-    """Return the `gain_sums` for one vector, at strengths that are these `ratios` of the pole of `ridge`."""
+    """Return the `gain_sums` for one vector, by Lanczos steps until they change by less than `tolerance`.
+
+    `ridge` applies (I + pL)⁻¹, and `ratios` are the strengths divided by its pole p.
+    """
     sums = np.zeros((4, len(ratios)))
     previous = np.full((2, 4, len(ratios)), np.inf)
     negligible = max(tolerance**2 / len(vector), 1e-18) * (vector @ vector)
@@ -152,7 +178,10 @@ def _gauss_rules(operator: Operator, vector: Floats) -> Iterator[tuple[Floats, F
 
 
 def _windows(strengths: Floats, wanted: Bools) -> Iterator[tuple[Bools, float]]:
-    """Group the `wanted` strengths, from the least up. Yield each group's mask and geometric centre."""
+    """Group the `wanted` strengths into ranges that can share a pole, in ascending order.
+
+    Yield each range's mask and geometric centre.
+    """
     while wanted.any():
         least = strengths[wanted].min()
         window = wanted & (strengths <= 1.001 * _WINDOW_RATIO * least)

@@ -1,8 +1,9 @@
-"""The ridge filter on a graph of any size, by preconditioned conjugate gradients.
+"""Solve the ridge filter's linear system on a graph of any size, by preconditioned conjugate gradients.
 
 The filter solves (M + sL) f = My, where the diagonal M is 1 at each vertex that has a value, and s is the
 strength mλ. For the normalised Laplacian, u = f/√degree solves the same system with L = D − A and with M
-multiplied by the degrees. So the solver needs only D − A, and a "mass" for each vertex.
+multiplied by the degrees. So the solver needs only D − A, and a "mass" for each vertex, its entry in M.
+Divided by s, the matrix is D − A + diag(surplus), where the "surplus" of a vertex is its mass over s.
 """
 
 import math
@@ -33,7 +34,7 @@ Operator = Callable[[Floats], Floats]
 
 
 class IllConditioned(InputError):
-    """The weights are so unequal that rounding would spoil the smoothed values."""
+    """Raised when the weights are so unequal that rounding would spoil the smoothed values."""
 
     def __init__(self) -> None:
         cause = "The weights differ by so many powers of ten that rounding hides the lightest edges. "
@@ -48,16 +49,16 @@ def has_wide_weights(laplacian: Laplacian) -> bool:
 
 
 class RidgeSolver:
-    """Solves the ridge filter at any strength, for values at the vertices where `has_value`.
+    """Solve the ridge filter at any strength, for values at the vertices where `has_value`.
 
-    `component` numbers each vertex's component from 0. The solver keeps its latest Cholesky factor, so a
+    `component` numbers each vertex's component from 0. The solver caches its last Cholesky factor, so a
     run of solves is quickest in ascending order of strength.
     """
 
     def __init__(self, laplacian: Laplacian, component: Ints, has_value: Bools) -> None:
-        self._laplacian = replace(laplacian, normalized=False) if laplacian.normalized else laplacian
+        self.laplacian = laplacian
+        self._combinatorial = replace(laplacian, normalized=False) if laplacian.normalized else laplacian
         self._scale = laplacian.scale
-        self._norm_bound = laplacian.norm_bound
         self._component = component
         self._has_value = has_value
         # A component with no value is given zeros, so that the system has a single solution.
@@ -78,23 +79,24 @@ class RidgeSolver:
         start: Floats | None = None,
         tolerance: float = TOLERANCE,
     ) -> Floats:
-        """Return the (n,) smoothed values, which are 0 in a component that has none.
+        """Return the (n,) `values` smoothed at `strength`, with 0 in a component that has no value.
 
-        `start` is a guess, such as the solution at a nearby strength. Raises IllConditioned.
+        `start` is a first guess, such as the solution at a nearby strength. `tolerance` is relative to the
+        values' largest distance from their mean. Raise IllConditioned if it cannot be reached.
         """
         scale = self._scale
         target = np.where(self._has_value, values, 0) * scale
         mean = self._mean(target)
         target = np.where(self._has_value, target - mean, 0)
         unit = float(abs(target / scale).max())
-        if unit == 0 or self._norm_bound == 0:
+        if unit == 0 or self.laplacian.norm_bound == 0:
             return np.asarray(mean / scale)
         target /= unit
         # Outside these bounds the solution no longer changes, while rounding and overflow set in.
-        strength = min(max(strength, 1e-16 / self._norm_bound), 1e150)
+        strength = min(max(strength, 1e-16 / self.laplacian.norm_bound), 1e150)
         surplus = self._mass / strength  # the system is divided by the strength
         if start is None:
-            guess = target * (surplus / (surplus + self._laplacian.degrees))
+            guess = target * (surplus / (surplus + self._combinatorial.degrees))
         else:
             guess = (start * scale - mean) / unit
 
@@ -116,35 +118,40 @@ class RidgeSolver:
             return np.asarray(vector.sum() / self._component_mass)
         return (np.bincount(self._component, vector) / self._component_mass)[self._component]
 
-    def _roughness(self, vector: Floats) -> Floats:
+    def _times_laplacian(self, vector: Floats) -> Floats:
         """Return (D − A) `vector`. With wide weights, differences along the edges keep the light ones."""
         if not self._is_wide:
-            return np.asarray(self._laplacian.sparse @ vector)
-        return np.asarray(self._incidence.T @ (self._laplacian.weights * (self._incidence @ vector)))
+            return np.asarray(self._combinatorial.sparse @ vector)
+        return np.asarray(self._incidence.T @ (self._combinatorial.weights * (self._incidence @ vector)))
 
     @cached_property
     def _incidence(self) -> Any:
-        """The (edges, n) matrix that takes the difference along each edge."""
+        """Return the (edges, n) matrix that takes the difference along each edge."""
         from scipy.sparse import csr_array
 
-        edges = self._laplacian.edges
+        edges = self._combinatorial.edges
         parts = np.tile([1.0, -1.0], len(edges)), edges.ravel(), np.arange(0, edges.size + 1, 2)
-        return csr_array(parts, shape=(len(edges), self._laplacian.n))
+        return csr_array(parts, shape=(len(edges), self._combinatorial.n))
 
     def _solve_by_diagonal(
         self, guess: Floats, target: Floats, surplus: Floats, tolerance: float, monitor: Monitor
     ) -> bool:
-        """Improve `guess` in place, and return False if a Cholesky factor would finish sooner."""
-        inverse_diagonal = 1 / (surplus + self._laplacian.degrees)
+        """Improve `guess` in place with the Jacobi preconditioner, and return whether it converged.
+
+        Give up as soon as a Cholesky factor would finish sooner.
+        """
+        inverse_diagonal = 1 / (surplus + self._combinatorial.degrees)
         # With a value at every vertex, residual/surplus bounds the error. Other vertices are held in place
         # only through their edges, and then this is an estimate.
-        hold = surplus
+        stiffness = surplus
         if self._fixed_share < 1:
-            hold = self._fixed_share * min(surplus[surplus > 0].min(), self._laplacian.weights.min())
-        to_error = 1 / (hold * self._scale)
+            stiffness = self._fixed_share * min(surplus[surplus > 0].min(), self._combinatorial.weights.min())
+        to_error = 1 / (stiffness * self._scale)
         bounds = np.empty(len(guess))
         errors: list[float] = []
-        for residual, _ in self._steps(guess, target, surplus, lambda residual: residual * inverse_diagonal):
+        for residual, _ in self._conjugate_gradients(
+            guess, target, surplus, lambda residual: residual * inverse_diagonal
+        ):
             np.multiply(residual, to_error, out=bounds)
             errors.append(float(max(bounds.max(), -bounds.min())))
             if errors[-1] <= tolerance:
@@ -156,23 +163,25 @@ class RidgeSolver:
         return False
 
     def _update_factor(self, strength: float, surplus: Floats, monitor: Monitor) -> None:
-        """Make an approximate Cholesky factor that serves `strength`, unless the present one does."""
+        """Make an approximate Cholesky factor that serves `strength`, unless the cached factor does."""
         ratio = strength / self._factor_strength
         if 1 / _REUSE_RATIO <= ratio <= _REUSE_RATIO:
             return
         monitor.progress(0)
-        lead = _REUSE_RATIO if 1 < ratio <= _REUSE_RATIO**2 else 1  # in a sweep, greater strengths follow
-        self._factor = None  # which frees its memory first
+        lookahead = (
+            _REUSE_RATIO if 1 < ratio <= _REUSE_RATIO**2 else 1
+        )  # in a sweep, greater strengths follow
+        self._factor = None  # free the old factor before making the new one
         self._factor_strength = math.inf
-        self._factor = _approximate_cholesky(self._laplacian, surplus / lead)
+        self._factor = _approximate_cholesky(self._combinatorial, surplus / lookahead)
         if self._is_wide:
-            self._check_factor(surplus / lead, monitor)
-        self._factor_strength = strength * lead
+            self._check_factor(surplus / lookahead, monitor)
+        self._factor_strength = strength * lookahead
 
     def _check_factor(self, surplus: Floats, monitor: Monitor) -> None:
-        """Raise IllConditioned unless zeros are found again from a random guess.
+        """Raise IllConditioned unless the factor can solve a test system, whose solution is 0.
 
-        A group of vertices that hangs on edges too light for the factor would stay where it started.
+        A group of vertices attached by edges too light for the factor would stay at the random first guess.
         """
         guess = 1 + np.random.default_rng(0).random(len(surplus))
         guess[surplus > 0] -= 1.5
@@ -183,9 +192,12 @@ class RidgeSolver:
     def _solve_by_factor(
         self, guess: Floats, target: Floats, surplus: Floats, tolerance: float, monitor: Monitor
     ) -> None:
-        """Improve `guess` in place. The preconditioned residual is close to the error, and so measures it."""
+        """Improve `guess` in place with the Cholesky preconditioner, or raise IllConditioned.
+
+        The preconditioned residual is close to the error, and so measures it.
+        """
         # The factor's rounding would swamp the tiny corrections of vertices that are held this firmly.
-        pinned = np.flatnonzero(surplus > _PINNED_SURPLUS * self._laplacian.degrees)
+        pinned = np.flatnonzero(surplus > _PINNED_SURPLUS * self._combinatorial.degrees)
 
         def precondition(residual: Floats) -> Floats:
             # A residual sums to 0 on each component but for rounding, which the factor would magnify.
@@ -201,7 +213,7 @@ class RidgeSolver:
         for _ in range(_MOST_REFINEMENTS):
             guess -= self._mean(guess)
             errors: list[float] = []
-            for _, correction in self._steps(guess, target, surplus, precondition):
+            for _, correction in self._conjugate_gradients(guess, target, surplus, precondition):
                 errors.append(float(abs(correction / self._scale).max()))
                 if errors[-1] <= tolerance:
                     break
@@ -211,11 +223,11 @@ class RidgeSolver:
                 return
         raise IllConditioned
 
-    def _steps(
+    def _conjugate_gradients(
         self, guess: Floats, target: Floats, surplus: Floats, precondition: Operator
     ) -> Iterator[tuple[Floats, Floats]]:
         """Run conjugate gradients on `guess` in place. Yield each residual, plain and preconditioned."""
-        residual = surplus * (target - guess) - self._roughness(guess)
+        residual = surplus * (target - guess) - self._times_laplacian(guess)
         direction = np.zeros(len(guess))
         scratch = np.empty(len(guess))
         previous_energy = 1.0
@@ -225,7 +237,7 @@ class RidgeSolver:
             energy = float(residual @ correction)
             direction *= energy / previous_energy
             direction += correction
-            image = self._roughness(direction)
+            image = self._times_laplacian(direction)
             image += np.multiply(surplus, direction, out=scratch)
             curvature = float(direction @ image)
             if not (energy > 0 and curvature > 0):  # only rounding is left
@@ -245,7 +257,7 @@ def _approximate_cholesky(laplacian: Laplacian, surplus: Floats) -> Any:
     # Only the entries are copied, since this step needs more memory than any other.
     matrix = laplacian.sparse
     entries = matrix.data.copy()
-    entries[entries >= 0] += surplus  # those on the diagonal
+    entries[entries >= 0] += surplus  # only the diagonal entries are not negative
     starts, columns = (
         part.astype(np.int32, copy=False).view(np.uint32) for part in (matrix.indptr, matrix.indices)
     )
@@ -257,7 +269,7 @@ def _approximate_cholesky(laplacian: Laplacian, surplus: Floats) -> Any:
 
 
 def _fraction_done(errors: list[float], tolerance: float) -> float:
-    """Return the share of the wanted digits that the iteration has gained."""
+    """Return the share of the wanted digits that the iteration has gained, given each step's error."""
     return math.log(errors[0] / min(errors)) / math.log(errors[0] / tolerance)
 
 
