@@ -42,7 +42,10 @@ def numbers(value: object, name: str, *, copy: bool = True, gaps: bool = False) 
 
 
 def matrix(value: object, name: str, *, copy: bool = True, gaps: bool = False) -> Floats:
-    """Return `value` as finite numbers with a row per point and a column per feature."""
+    """Return `value` as finite numbers with a row per point and a column per feature.
+
+    `copy=False` may return the caller's own array, and `gaps=True` allows NaN for a missing value.
+    """
     array = numbers(value, name, copy=copy, gaps=gaps)
     if array.ndim != 2:
         raise InputError(
@@ -67,15 +70,16 @@ def labelled_rows(X: object, y: object, name: str = "y", *, copy: bool = True) -
     """Return the features X (n, d) and the targets y (n,) as arrays.
 
     If both have a pandas index, the rows of y are put in the order of X. `name` is what messages call y.
+    `copy=False` may return the caller's own X.
     """
     inputs = matrix(X, "X", copy=copy)
     return inputs, vector(rows_like(y, name, X), name, len(inputs))
 
 
 def coefficients(theta: object, X: object, columns: int) -> Floats:
-    """Return the coefficients θ as an array of length `columns`.
+    """Return the coefficients `theta` as an array of length `columns`, the number of features in X.
 
-    If θ is a Series and X is a DataFrame, the entries of θ are put in the order of X's columns.
+    If `theta` is a Series and X is a DataFrame, the entries are put in the order of X's columns.
     """
     return vector(entries_like(theta, "theta", column_names(X)), "theta", columns)
 

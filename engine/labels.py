@@ -94,7 +94,11 @@ def are_positions(names: Sequence[str]) -> bool:
 
 
 def _positions(own: Sequence[str], wanted: Sequence[str], name: str) -> list[int] | None:
-    """Return the position in `own` of each wanted label, or None if the order can stay as it is."""
+    """Return the position in `own` of each `wanted` label, or None if the columns can stay as they are.
+
+    They can if the labels are the same, or if one side has only pandas' default numbers. A missing or
+    repeated label raises an InputError about the argument `name`.
+    """
     if tuple(own) == tuple(wanted):
         return None
     position_of = {label: position for position, label in enumerate(own)}

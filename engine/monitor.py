@@ -27,9 +27,10 @@ class Monitor:
         return compute()
 
     def estimate(self, compute: Callable[[], Any], slow: bool = False) -> None:
-        """Offer an early estimate of the result. `compute` is called only if the front end will show it.
+        """Offer an early, rough version of the final result, which `compute()` returns.
 
-        A quick computation needs no estimate, so the first offers are ignored unless `slow` is true.
+        `compute` is called only if the front end will show the estimate. A quick computation needs none, so
+        the first offers are ignored, unless `slow` says that the work is known to take long.
         """
 
     def subtask(
@@ -51,7 +52,7 @@ class Monitor:
         return _Subtask(self, stage, start, end, key, convert)
 
     def part(self, index: int, count: int, stage: str = "") -> "Monitor":
-        """Return the `subtask` for part `index`, counting from 0, of `count` equal parts."""
+        """Return the `subtask` named `stage` for part `index`, counting from 0, of `count` equal parts."""
         return self.subtask(stage, start=index / count, end=(index + 1) / count)
 
     def uncached(self) -> "Monitor":

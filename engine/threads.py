@@ -37,7 +37,10 @@ def one_thread_unless_large() -> Iterator[None]:
 
 
 def allow_threads_for(rows: int, columns: int) -> None:
-    """Lift the limit of `one_thread_unless_large`, if a matrix of this shape is large enough to gain."""
+    """Let BLAS use all its threads again if a matrix of `rows` × `columns` is large enough to gain from them.
+
+    This lasts until the enclosing `one_thread_unless_large` block ends. Outside such a block it does nothing.
+    """
     if float(rows) * columns * min(rows, columns) >= LARGE_WORK:
         for limit in _limits:
             limit.close()

@@ -30,7 +30,10 @@ _MAX_PADDED_BYTES = 40  # of a cell that is converted to numpy by way of an arra
 
 
 def from_numpy(values: NDArray[Any], valid: Bools | None = None) -> pa.Array:
-    """Return a vector of numbers or booleans as an Arrow array, which is null where `valid` is false."""
+    """Return a vector of numbers or booleans as an Arrow array, which is null where `valid` is false.
+
+    A contiguous vector of numbers is not copied: the two share their memory.
+    """
     data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
     validity = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
     return pa.Array.from_buffers(
@@ -95,7 +98,7 @@ class Cells:
 
     @classmethod
     def from_values(cls, array: pa.Array) -> "Cells":
-        """Return an Arrow array of any simple type as stripped text."""
+        """Convert an Arrow array of numbers, text, booleans or dates to stripped cells, blank if null."""
         return cls(array.cast(pa.string()).fill_null(_scalar(""))).stripped()
 
     @classmethod
@@ -180,7 +183,10 @@ class Cells:
         return self[_evenly_spaced(np.flatnonzero(filled), count)].tolist()
 
     def sample_with_commas(self, count: int) -> list[str]:
-        """Return about `count` cells that hold a comma, however rare those are."""
+        """Return about `count` of the cells that hold a comma, evenly spaced, or [] if no cell has one.
+
+        Unlike `sample`, this finds such cells however rare they are.
+        """
         offsets = self._offsets()
         commas = offsets[0] + _evenly_spaced(np.flatnonzero(self._bytes() == ord(",")), count)
         rows: Ints = np.searchsorted(offsets, commas.astype(np.int32), "right") - 1
@@ -199,7 +205,10 @@ class Cells:
         return Cells(pc.binary_join_element_wise(_scalar(prefix), self.array, _scalar("")))
 
     def encoded(self) -> tuple["Cells", Ints]:
-        """Return the distinct cells in order of appearance, and each cell's index among them."""
+        """Return the distinct cells in order of appearance, and each cell's index among them.
+
+        `factorise` does the same, but gives the distinct cells as Python strings.
+        """
         encoded = self.array.dictionary_encode()
         return Cells(encoded.dictionary), to_numpy(encoded.indices, np.int32).astype(np.intp)
 
@@ -247,7 +256,7 @@ class Cells:
         return numbers
 
     def _floats(self, rows: Bools) -> Floats:
-        """Convert the cells that the mask `rows` selects, or raise ArrowInvalid if one is not a number."""
+        """Return the cells that the mask `rows` selects as floats, or raise ArrowInvalid for a word."""
         return to_numpy((self if rows.all() else self[rows]).array, np.float64)
 
     def _with_marks_swapped(self) -> "Cells":
@@ -328,7 +337,7 @@ class CellsBuilder:
         self._data += part._bytes().data
 
     def finish(self) -> Cells:
-        """Return all the cells."""
+        """Return all the appended cells as one column. Nothing may be appended afterwards."""
         count = len(self._offsets) // 4 - 1
         return Cells(
             pa.StringArray.from_buffers(count, pa.py_buffer(self._offsets), pa.py_buffer(self._data))
@@ -340,4 +349,5 @@ def _evenly_spaced(indices: Ints, count: int) -> Ints:
 
 
 def _scalar(word: str) -> pa.Scalar:
+    """Return the word as an Arrow scalar. `pa.scalar` would import pandas."""
     return text_array([word])[0]

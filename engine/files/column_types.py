@@ -43,7 +43,11 @@ class DecimalHint:
 
 
 def decimal_hint(columns: Sequence[Cells], separator: str) -> DecimalHint:
-    """Return the decimal mark that the columns agree on, or else the one that goes with the separator."""
+    """Return the decimal mark that the file's columns agree on, or else the one that goes with its separator.
+
+    Commas between cells suggest a decimal point, and semicolons a decimal comma. Otherwise the hint's mark is
+    None.
+    """
     marks = {numerals.proven_decimal_mark(column.sample(50)) for column in columns[:200]} - {None}
     # A spreadsheet has no separator. Its true numbers arrive with a point, whatever its cells of text use.
     if marks == {","} or ("," in marks and not separator):
@@ -56,11 +60,12 @@ def decimal_hint(columns: Sequence[Cells], separator: str) -> DecimalHint:
 def infer_column(
     cells: Cells, name: str, *, position: int, lines: Ints, hint: DecimalHint, is_text: bool = False
 ) -> Column:
-    """Convert the cells to a Column whose kind is the kind of most of the cells.
+    """Convert the cells to a Column of numbers, dates or text, whichever most of the cells are.
 
     `position` is the column's position in the file, from 1, and `lines` gives each cell's line, for messages.
-    `is_text` says that the format has its own mark for a missing value, so that "NA" among other words is an
-    ordinary word.
+    `hint` settles an ambiguous decimal mark. `is_text` says that the format has its own mark for a missing
+    value, so that "NA" among other words is an ordinary word. An unusable column raises nothing, and has its
+    `problem` set.
     """
     sample = _sample_of_values(cells)
     kind = _majority_kind(sample)
@@ -97,7 +102,10 @@ def infer_column(
 
 
 def numeric_column(numbers: Floats, name: str, position: int) -> Column:
-    """Return a Column of these numbers. Each infinity is replaced by NaN in place, with a note."""
+    """Return a Column that holds this very array. Each infinity in it is replaced by NaN, with a note.
+
+    `position` is the column's position in the file, from 1.
+    """
     infinite = np.flatnonzero(np.isinf(numbers))
     if not len(infinite):
         return Column(name, position, "numbers", numbers=numbers)
@@ -143,9 +151,10 @@ def _majority_kind(sample: list[str]) -> ColumnKind:
 def _number_style(
     cells: Cells, sample: list[str], name: str, hint: DecimalHint
 ) -> tuple[NumberStyle, list[str], str]:
-    """Infer how a column writes its numbers.
+    """Infer a column's decimal mark, its unit, and whether its numbers have footnote marks.
 
-    Returns the style, notes on it, and a sentence on the problem if the decimal mark is ambiguous, else "".
+    `sample` holds some of the `cells` that are not missing, and `name` is the column's name. Return the
+    style, notes for the user, and a sentence on the problem if the decimal mark cannot be told, or else "".
     """
     with_commas = cells.sample_with_commas(20)
     may_use_commas = bool(with_commas) or (hint.proven and hint.mark == ",")
@@ -178,10 +187,11 @@ def _number_style(
 
 
 def _with_strays(column: Column, cells: Cells, strays: Bools, sample: list[str], lines: Ints) -> Column:
-    """Return a numeric column with its `strays` (a mask of non-numeric cells) resolved.
+    """Return the numeric column after resolving its non-numeric cells, which the mask `strays` selects.
 
-    A few strays become missing values. Repeated strays among few distinct values make the column categorical.
-    Otherwise the column is "mixed", and cannot be used.
+    A few of them become missing values. If they repeat among few distinct values, as in 1, 2 and 3+, the
+    column becomes text. Otherwise it is "mixed", and cannot be used. `sample` holds some of the `cells`, and
+    `lines` gives each cell's line, for messages.
     """
     stray_count = int(strays.sum())
     number_count = int((~column.missing()).sum())
@@ -205,6 +215,7 @@ def _with_strays(column: Column, cells: Cells, strays: Bools, sample: list[str],
 
 
 def _note_on_strays(name: str, cells: Cells, rows: Ints, lines: Ints) -> Caution:
+    """Return the warning that the cells at the indices `rows` are not numbers, and were taken as missing."""
     others = f", and {counted(len(rows) - 1, 'other such cell')}" if len(rows) > 1 else ""
     first = _locate_cell(cells, rows[0], lines)
     return Caution(f"{column_title(name)} has {first}{others}: not a number, so taken as missing.")

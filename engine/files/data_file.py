@@ -51,7 +51,10 @@ class DataFile:
     notes: list[str] = field(default_factory=list)  # on the encoding, once `text` has been called
 
     def text(self) -> str:
-        """Decode the whole file. The text is not kept, so that its reader can free it."""
+        """Decode the whole file afresh, with \\n for every line end, and record any guess in `notes`.
+
+        The text is not cached, so that its reader can free it. Binary data raises an InputError.
+        """
         text, notes = decode_with_notes(self.raw, self.name, self.encoding)
         self.notes[:] = notes
         return text
@@ -64,9 +67,9 @@ class DataFile:
 
     @cached_property
     def zip_members(self) -> list[str] | None:
-        """Return the names in a zip archive, or None for any other file.
+        """Return the names of the files in a zip archive, or None if the file is not one.
 
-        Refuse an archive that is too large.
+        Raise an InputError if the archive is damaged, or would unpack to more than the size limit.
         """
         if not self.raw.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             return None
@@ -87,11 +90,14 @@ class DataFile:
         return zipfile.ZipFile(io.BytesIO(self.raw))
 
     def check_limit(self, limit: LimitName, amount: int, remedy: str = "") -> None:
-        """Refuse the file if `amount` is past the limit of that name. `remedy` replaces the usual advice."""
+        """Raise an InputError if `amount` is greater than the field of `limits` that `limit` names.
+
+        `remedy` replaces the usual sentence of advice.
+        """
         require(amount, getattr(self.limits, limit), f"{limit} in {self.name}", remedy or _REMEDIES[limit])
 
     def check_line_count(self, limit: Literal["rows", "edges"]) -> None:
-        """Refuse a file that has far more lines than the limit on rows or edges, without decoding it."""
+        """Raise an InputError if the undecoded file has far more lines than the limit on rows or edges."""
         if self.line_ends > getattr(self.limits, limit) + SPARE_LINES:
             self.check_limit(limit, self.line_ends)
 
@@ -123,20 +129,26 @@ def report_damage(name: str, description: str) -> Iterator[None]:
 
 
 def read_file(path: Path, name: str, limits: Limits) -> bytes:
-    """Return the bytes at `path`, which messages call `name`."""
+    """Return the bytes of the file at `path`, which messages call `name`.
+
+    Raise an InputError if it cannot be read, or is over the size limit.
+    """
     try:
         if path.is_dir():
             raise InputError(f"{name} is a folder. Name a file inside it.")
         size = path.stat().st_size
         require_size(size, name, limits)
         with path.open("rb") as stream:
-            return _join_blocks(_blocks_within_limit(stream, name, limits, first_block=size))
+            return _join_blocks(_blocks_within_limit(stream, name, limits, expected_size=size))
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check its name and permissions.") from None
 
 
 def read_path(file: str | os.PathLike[str], limits: Limits) -> tuple[bytes, str]:
-    """Check the `file` argument of a public function, and return the file's bytes and its name."""
+    """Read the `file` that a user passed to a public function. Return its bytes, and its path as text.
+
+    Raise an InputError if `file` is not a path, cannot be read, or is over the size limit.
+    """
     if not isinstance(file, str | bytes | os.PathLike) or "\0" in os.fsdecode(file):
         raise InputError(f"Give the path of a file, not {file!r:.40}.", "file")
     name = os.fsdecode(file)
@@ -144,14 +156,15 @@ def read_path(file: str | os.PathLike[str], limits: Limits) -> tuple[bytes, str]
 
 
 def _blocks_within_limit(
-    stream: io.BufferedIOBase, name: str, limits: Limits, first_block: int = 0
+    stream: io.BufferedIOBase, name: str, limits: Limits, expected_size: int = 0
 ) -> Iterator[bytes]:
     """Yield a stream's bytes in blocks, and raise an InputError once they pass the size limit.
 
     The size cannot be checked beforehand: a pipe has none, and a gzip file may state a false one.
+    `expected_size` bytes are asked for at once, so that an ordinary file comes as a single block.
     """
     size = 0
-    while block := stream.read(max(first_block - size, BLOCK_BYTES)):
+    while block := stream.read(max(expected_size - size, BLOCK_BYTES)):
         size += len(block)
         require_size(size, name, limits)
         yield block
@@ -166,7 +179,11 @@ def _join_blocks(blocks: Iterator[bytes]) -> bytes:
 
 
 def unpack(raw: bytes, name: str, limits: Limits, *, encoding: str | None = None) -> DataFile:
-    """Return the bytes as a DataFile, decompressed if they are gzipped."""
+    """Return the bytes of the file `name` as a DataFile, decompressed if they are gzipped.
+
+    `encoding` is the user's choice for text, or None to detect it. Raise an InputError if the file is empty,
+    damaged or over the size limit.
+    """
     require_size(len(raw), name, limits)
     if raw.startswith(b"\x1f\x8b"):
         stated_size = int.from_bytes(raw[-4:], "little")
@@ -180,7 +197,10 @@ def unpack(raw: bytes, name: str, limits: Limits, *, encoding: str | None = None
 
 
 def decode(raw: bytes, name: str, *, encoding: str | None = None) -> str:
-    """Decode the bytes of the file `name`, and convert its line ends to \\n."""
+    """Return the text of the file `name`, with \\n for every line end. Binary data raises an InputError.
+
+    Without an `encoding`, the text is read as Unicode if it can be, and else as Windows-1252 or Latin-1.
+    """
     text, _ = decode_with_notes(raw, name, encoding)
     return text
 
@@ -193,7 +213,10 @@ class Decoded(NamedTuple):
 
 
 def known_encoding(name: str | None) -> str | None:
-    """Return Python's own name for the encoding that a user names, or refuse an unknown one."""
+    """Return Python's own name for the encoding that a user names, or None for None.
+
+    Raise an InputError if there is no such encoding of text.
+    """
     if name is None:
         return None
     try:

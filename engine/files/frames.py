@@ -68,9 +68,9 @@ class Frame:
         return Table(tuple(columns), notes=tuple(notes))
 
     def to_grid(self) -> CellGrid:
-        """Return all values as text, with the names as the first row.
+        """Return all the values as a grid of text, with the column names as its first row.
 
-        Graph readers need this to keep labels.
+        The graph readers take this form, since a vertex's label is text even if it looks like a number.
         """
         columns = [
             Cells.joined([Cells.of([field.name.strip()]), _as_cells(field.values)]) for field in self.fields
@@ -82,9 +82,10 @@ class Frame:
         )
 
     def _column(self, field: Field, name: str, position: int, has_numbers: bool) -> Column:
-        """Convert a Field to a Column.
+        """Convert a Field to the Column at `position`, from 1, with this `name`.
 
-        `has_numbers` says whether any field of the frame has a numeric type.
+        Text that holds numerals becomes numbers, unless they are codes. `has_numbers` says whether any field
+        of the frame has a numeric type.
         """
         values = field.values
         # With two values, numbers give the same fit as an indicator, and can be the target as they are.
@@ -119,7 +120,11 @@ class Frame:
         return replace(column, notes=(*column.notes, note))
 
     def _holds_codes(self, cells: Cells, has_numbers: bool) -> bool:
-        """Return whether a text column's digits are codes, such as 02139, and not numbers in quotes."""
+        """Return whether a text column's digits are codes, such as 02139, and not numbers in quotes.
+
+        `has_numbers` says that other columns have a numeric type, so that this one is probably text on
+        purpose.
+        """
         distinct, _ = cells[cells.filled()].encoded()
         sample = distinct.sample()
         if len(sample) <= 2 or not all(map(str.isdecimal, sample)):
@@ -140,7 +145,7 @@ def is_simple(data_type: pa.DataType) -> bool:
 
 
 def notes_on_left_out(names: Sequence[str]) -> tuple[str, ...]:
-    """Return a note on the columns that do not hold single values, if there are any."""
+    """Return a warning that the columns with these `names` hold lists, records or bytes; () for no names."""
     note = Caution(f"Left out {counted(len(names), 'column')} of lists, records or bytes: {listed(names)}.")
     return (note,) if names else ()
 
@@ -148,7 +153,11 @@ def notes_on_left_out(names: Sequence[str]) -> tuple[str, ...]:
 def typed_field(
     name: str, values: pa.Array | pa.ChunkedArray, *, is_category: bool, pandas_type: str = ""
 ) -> Field:
-    """Return an Arrow column as a Field. `pandas_type`, such as period[M], tells what its integers mean."""
+    """Return an Arrow column as a Field, with its chunks joined and its dictionary encoding undone.
+
+    `is_category` says that the source declares it categorical. `pandas_type`, such as period[M], tells what
+    its integers mean.
+    """
     if isinstance(values, pa.ChunkedArray):
         values = values.combine_chunks()
     if pa.types.is_dictionary(values.type):
@@ -190,9 +199,9 @@ def frame_in_memory(data: Any, name: str) -> Frame:
 
 
 def _pandas_columns(data: Any) -> list[tuple[str, pa.Array, str]]:
-    """Return the name, values and pandas type of each column.
+    """Return the name, the Arrow values and the pandas type of each column of a pandas DataFrame.
 
-    Index levels come first, except for row numbers.
+    The levels of the index come first, except for an unnamed level of whole numbers.
     """
     levels = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
     named = [
@@ -208,7 +217,10 @@ def _pandas_columns(data: Any) -> list[tuple[str, pa.Array, str]]:
 
 
 def _pandas_values(series: Any) -> tuple[pa.Array, str]:
-    """Return a Series or Index as an Arrow array, and its pandas type, or "mixed" if it became text."""
+    """Return a Series or Index as an Arrow array, and the name of its pandas type.
+
+    Values that Arrow cannot hold in one type are converted to text, and the name is then "mixed".
+    """
     categories = getattr(series.dtype, "categories", None)
     kind = str(series.dtype if categories is None else categories.dtype)
     if not kind.startswith("interval"):  # the bins of `pandas.cut` are known by their text
@@ -242,7 +254,11 @@ def _as_cells(values: pa.Array) -> Cells:
 
 
 def _period_starts(ordinals: pa.Array, frequency: str) -> pa.Array:
-    """Return the instant at which each of pandas' periods starts, given its number since 1970."""
+    """Return the instant at which each of pandas' periods starts.
+
+    `ordinals` count the periods since 1970, and `frequency` is pandas' code for their length, such as "M" or
+    "Q".
+    """
     is_valid = to_numpy(ordinals.is_valid(), np.bool_)
     counts = np.where(is_valid, to_numpy(ordinals, np.int64), 0)
     if frequency == "Q":  # of the calendar; a fiscal quarter keeps its place in the order

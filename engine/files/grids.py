@@ -44,6 +44,6 @@ __all__ = [
 
 
 def read_grid(file: DataFile, file_format: Format) -> CellGrid:
-    """Return the cells of a file in one of the formats in SPREADSHEETS, as text."""
+    """Read a file in one of the formats in SPREADSHEETS (Excel, Parquet, ARFF and so on) as cells of text."""
     content: Frame | CellGrid = file_format.read(file)
     return content.to_grid() if isinstance(content, Frame) else content

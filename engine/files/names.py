@@ -38,9 +38,10 @@ def _without_dots_or_hyphens(name: str) -> str:
 
 
 def column_keys(argument: object, field: str) -> list[ColumnKey]:
-    """Return an argument that is None, one column or several columns as a list.
+    """Return a user's choice of columns as a list of names and positions.
 
-    `field` is its name, for errors.
+    `argument` is None, one column or several. `field` is its name, for the InputError that anything else
+    raises.
     """
     if argument is None:
         return []
@@ -59,10 +60,11 @@ def _column_key(column: object, field: str) -> ColumnKey:
 
 
 def find_column(key: ColumnKey, names: Sequence[str], positions: Sequence[int], field: str) -> int:
-    """Return the index of the column that `key` means: a name, or else a position in the file.
+    """Return the index in `names` of the column that `key` means: a name, or else a position in the file.
 
-    `names` and `positions` describe the columns. Exact names are tried first, and then looser spellings.
-    `field` is the parameter that an error is attributed to.
+    `positions` gives each column's position, from 1. Exact names are tried first, and then spellings that
+    ignore case, spaces and punctuation. If no column or several match, raise an InputError about the
+    parameter `field`.
     """
     text = str(key).strip()
     if isinstance(key, str):
@@ -88,7 +90,7 @@ def find_column(key: ColumnKey, names: Sequence[str], positions: Sequence[int], 
 def distinct_names(names: Sequence[str]) -> tuple[list[str], list[str]]:
     """Make names unique by adding (2), (3) and so on to duplicates.
 
-    Return all the names, and the changed ones.
+    Return the whole list of names, and a list of just the new names that duplicates were given.
 
     >>> distinct_names(["x", "x", "x (2)"])
     (['x', 'x (3)', 'x (2)'], ['x (3)'])

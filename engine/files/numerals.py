@@ -55,6 +55,7 @@ _NUMBER = re.compile(
 
 
 def _digits_pattern(decimal_mark: str, thousands_mark: str) -> re.Pattern[str]:
+    """Return a pattern for an unsigned number with this decimal mark, whose thousands may be grouped."""
     in_threes = rf"[1-9]\d{{0,2}}(?:[{thousands_mark}{_GROUP_MARKS}]\d{{3}})+"
     in_lakhs = r"[1-9]\d?(?:,\d\d)+,\d{3}"  # 12,34,567
     return re.compile(rf"(?:\d*|{in_threes}|{in_lakhs})(?:[{decimal_mark}]\d*)?")
@@ -101,9 +102,9 @@ def without_flag(cell: str) -> str:
 
 
 def has_flags(cells: Iterable[str]) -> bool:
-    """Return whether some of the numbers have footnote marks.
+    """Return whether some of the cells have a footnote mark after their number, as `18.0 p` and `7*` do.
 
-    A letter that all of them share is a unit instead.
+    A letter that all the numbers share is taken for a unit instead.
     """
     numbers = (cell for cell in cells if not is_missing(cell))
     flags = {cell[len(without_flag(cell)) :].strip() for cell in numbers}
@@ -140,7 +141,9 @@ def parse_number(cell: str, style: NumberStyle) -> float | None:
 
 @lru_cache(maxsize=4096)
 def values_by_mark(cell: str) -> dict[str, float]:
-    """Return the value of `cell` under each decimal mark that suits it, whatever its unit.
+    """Return a dict from each decimal mark under which `cell` is a number to its value, ignoring any unit.
+
+    The dict is empty if the cell is not a number. It is cached, so do not modify it.
 
     >>> values_by_mark("1,234")
     {'.': 1234.0, ',': 1.234}
@@ -182,7 +185,7 @@ def proven_decimal_mark(cells: Iterable[str]) -> str | None:
 
 
 def first_ambiguous(cells: Iterable[str]) -> str | None:
-    """Return the first cell whose value depends on the decimal mark, if there is one."""
+    """Return the first cell whose value depends on the decimal mark, such as 1,234; or None."""
     return next((cell for cell in cells if len(set(values_by_mark(cell).values())) == 2), None)
 
 

@@ -61,6 +61,7 @@ def _as_table(content: Any) -> Table:
 
 
 def _with_distinct_names(table: Table) -> Table:
+    """Return the table with (2), (3) and so on added to repeated column names, and with a warning if so."""
     names, changed = distinct_names([column.name for column in table.columns])
     if not changed:
         return table

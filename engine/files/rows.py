@@ -48,7 +48,7 @@ def text_blocks(text: str, start: int = 0, most: int = BLOCK_CHARACTERS) -> Iter
 
 
 def text_lines(text: str, start: int = 0) -> Iterator[str]:
-    """Yield the lines with their ends, without a copy of the whole text."""
+    """Yield the lines from the character `start` on, with their line ends, without copying the whole text."""
     for block in text_blocks(text, start):
         # StringIO is the quicker, but takes four bytes a character, which is too much for a huge line.
         yield from io.StringIO(block) if len(block) < 4 * BLOCK_CHARACTERS else re.findall(r".*\n|.+", block)

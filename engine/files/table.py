@@ -59,5 +59,5 @@ class Table:
 
 
 def positional_name(position: int) -> str:
-    """Return the name of a column that its file does not name."""
+    """Return the name, such as "column 3", of a column that has only its `position` in the file, from 1."""
     return f"column {position}"

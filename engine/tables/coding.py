@@ -31,7 +31,7 @@ class Coding:
 
     @property
     def names(self) -> list[str]:
-        """Return the names of the encoded columns.
+        """Return the encoded columns' names: the column's own, or one like "city=Oslo" per indicator.
 
         The list is empty for a text column with only one value.
         """
@@ -46,9 +46,10 @@ class Coding:
         return np.array([index_of.get(folded(word), -1) for word in words], np.intp)[codes]
 
     def apply(self, column: Column, rows: Ints) -> Floats:
-        """Encode the rows of `column` with the indices `rows`, as an array (rows, names).
+        """Encode the cells of `column` at the indices `rows`, as a matrix with a column for each name.
 
-        Missing values are NaN.
+        A numeric column gives one column of its numbers. A text column gives an indicator of 0 and 1 for each
+        level but the first. A missing value or an unknown category gives NaN in every column.
         """
         if self.levels is None:
             return np.asarray(column.numbers)[rows, None]
@@ -57,9 +58,10 @@ class Coding:
 
 
 def choose_coding(column: Column, rows: Ints, field: str) -> tuple[Coding, list[str]]:
-    """Return the Coding that suits the given rows of `column`, and notes on it.
+    """Return the Coding that suits the cells of `column` at the indices `rows`, and notes for the user.
 
-    `field` is "target" or "features".
+    `field` is "target" or "features". Raise an InputError about it if a text target does not have just two
+    values, or a text feature has too many.
     """
     if column.words is None:
         return Coding(column.name, column.position), list(column.notes)
@@ -85,6 +87,7 @@ def choose_coding(column: Column, rows: Ints, field: str) -> tuple[Coding, list[
 
 
 def _notes_on_levels(name: str, levels: tuple[str, ...], merged: int) -> list[str]:
+    """Return notes on how the column `name` was coded. `merged` counts the variant spellings of levels."""
     notes: list[str] = []
     if merged:
         notes.append(
@@ -100,10 +103,10 @@ def _notes_on_levels(name: str, levels: tuple[str, ...], merged: int) -> list[st
 
 
 def coded_matrix(codings: Sequence[Coding], columns: Sequence[Column], rows: Ints, field: str) -> Floats:
-    """Encode the given rows of each column with its Coding, and return them side by side in one matrix.
+    """Encode each column's cells at the indices `rows` with its Coding, side by side in one matrix.
 
-    The matrix is in column order, which is the quicker to fill. `field` is the parameter that an error is
-    attributed to.
+    The matrix is in Fortran order, which is the quicker to fill. A number that is too large to square raises
+    an InputError about the parameter `field`.
     """
     matrix = np.empty((len(rows), sum(len(coding.names) for coding in codings)), order="F")
     start = 0
@@ -123,7 +126,10 @@ def coded_matrix(codings: Sequence[Coding], columns: Sequence[Column], rows: Int
 
 
 def training_mask(column: Column, rows: Ints) -> Bools:
-    """Return, for each of the given rows, whether the split column marks it as a training row."""
+    """Return, for each of the indices `rows`, whether the split column marks that row for training.
+
+    Raise an InputError if a cell is not a word such as true, no, 1 or test, or if no row is for training.
+    """
     words, codes = factorise(column.text()[rows])
     for code, word in enumerate(words):
         if folded(word) not in _TRAINING_WORDS | _TEST_WORDS:

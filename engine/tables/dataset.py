@@ -138,14 +138,15 @@ def complete_rows(missing: Mapping[str, Bools]) -> tuple[Ints, list[str]]:
 
 
 def is_cheap_to_drop(incomplete: int, rows: int) -> bool:
-    """Return whether `incomplete` rows out of `rows` are few enough to drop rather than fill."""
+    """Return whether `incomplete` rows out of `rows` are few enough to drop: at most a tenth."""
     return incomplete <= _COSTLY_SHARE * rows
 
 
 def filled_note(gaps: Mapping[str, Bools], missing: str) -> list[str]:
-    """Return a note that missing values will be filled with the mean, or [] if there are none.
+    """Return a list of one note, that missing values will be filled with the mean; or [] if none is missing.
 
-    `gaps` maps each feature's name to a mask of its missing values. `missing` is the option of that name.
+    `gaps` maps each feature's name to a mask of its missing values. `missing` is the user's option: with
+    "auto", the note is a warning that names the alternative.
     """
     cells = sum(int(each.sum()) for each in gaps.values())
     if not cells:
@@ -178,7 +179,10 @@ def _gaps_by_column(missing: Mapping[str, Bools]) -> str:
 
 
 def _with_codes_as_gaps(roles: Roles, codes: Mapping[str, float]) -> Roles:
-    """Return the roles with NaN in place of each column's code for a missing value, and a note added."""
+    """Return a copy of `roles` whose columns have NaN in place of a code such as −999, with a warning.
+
+    `codes` maps a column's name to the number that stands for a missing value in it.
+    """
     if not codes:
         return roles
 
@@ -196,7 +200,12 @@ def _with_codes_as_gaps(roles: Roles, codes: Mapping[str, float]) -> Roles:
 
 
 def _usable_rows(roles: Roles, missing: str) -> tuple[Ints, list[str]]:
-    """Return the indices of the rows that the `missing` option keeps, and a note on the others."""
+    """Return the indices of the rows to fit on, and a note on any that are dropped.
+
+    A row that lacks a target, or its split or time, is always dropped. A row that lacks a feature is dropped
+    if `missing` is "drop", or if it is "auto" and few rows are lost. Raise an InputError if fewer than two
+    rows remain.
+    """
     essential = [column for column in (*roles.targets, roles.split, roles.time) if column is not None]
     essential_gaps = {column.name: column.missing() for column in essential}
     rows, notes = complete_rows(essential_gaps)
@@ -218,7 +227,11 @@ def _usable_rows(roles: Roles, missing: str) -> tuple[Ints, list[str]]:
 def _code_columns(
     columns: list[Column], rows: Ints, field: str, limits: Limits
 ) -> tuple[tuple[Coding, ...], Floats, list[str]]:
-    """Encode the given rows of the columns. Return the codings, the matrix and notes."""
+    """Encode the columns' cells at the indices `rows`. Return each column's Coding, the matrix, and notes.
+
+    `field` is "target" or "features". Raise an InputError if the matrix would have no columns, or pass the
+    `limits`.
+    """
     codings = []
     notes = []
     for column in columns:
@@ -239,7 +252,7 @@ def _code_columns(
 def _describe_roles(
     table: Table, roles: Roles, feature_codings: tuple[Coding, ...], dependence: Dependence
 ) -> dict[str, str]:
-    """Return a short description of each column's role, by name, in the file's order."""
+    """Return a phrase such as "target" or "left out: dropped" for each column of the file, by name."""
     described = {name: f"left out: {reason}" for name, reason in roles.unused.items()}
     for coding in feature_codings:
         if coding.levels is None:
@@ -260,6 +273,7 @@ def _describe_roles(
 
 
 def _first_cells(column: Column) -> list[float | str | None]:
+    """Return the column's first values for the preview, with None for a missing value."""
     if column.words is not None:
         return [word or None for word in column.words[:_PREVIEW_ROWS].tolist()]
     numbers = np.asarray(column.numbers)[:_PREVIEW_ROWS]

@@ -49,9 +49,10 @@ class Dependence:
 
 
 def find_dependence(table: Table, roles: Roles, rows: Ints, *, search: bool) -> Dependence:
-    """Return the groups or times of the given `rows`, from the group or time column in `roles`.
+    """Return the groups or times of the rows at the indices `rows`, from the user's group or time column.
 
-    With `search`, also look for a time series, an identifier that recurs, and repeated rows.
+    With `search`, also look for a time series, an identifier that recurs, and repeated rows. If the rows seem
+    independent, the result has neither groups nor times.
     """
     if roles.group is not None and roles.time is not None:
         raise time_and_group_error()
@@ -95,11 +96,12 @@ def group_labels(values: NDArray[np.generic], is_gap: Bools) -> Ints:
 def with_repeats(
     groups: Ints | None, columns: Callable[[], Iterable[Values]]
 ) -> tuple[Ints | None, list[str]]:
-    """Merge `groups` so that repeated rows share a group.
+    """Return group labels under which identical rows share a group, and notes for the user.
 
-    Return the new labels, or None if there are none, and notes. `columns()` yields the columns in which rows
-    are compared. `groups` is returned unchanged if no row is repeated, or if rows are equal only by
-    coincidence.
+    `groups` has each row's label so far, or is None if the rows are not grouped. `columns()` yields the
+    columns in which rows are compared, and may be called twice. `groups` comes back unchanged, even if None,
+    when no row is repeated, when rows are equal only by coincidence, or when merging would make one group too
+    large.
     """
     labels = equal_row_labels(columns())
     if labels is None:
@@ -155,7 +157,7 @@ def _are_rows_distinct(columns: list[Values]) -> bool:
 
 
 def _repeat_by_chance(columns: Iterable[Values], repeats: int) -> bool:
-    """Return whether shuffling each column by itself leaves nearly as many repeated rows.
+    """Return whether shuffling each column by itself leaves nearly the real number of `repeats` of rows.
 
     In a survey with a few yes-or-no columns, equal rows are different people. Keeping them together would
     test each model only on the combinations that it has never seen.
@@ -166,7 +168,10 @@ def _repeat_by_chance(columns: Iterable[Values], repeats: int) -> bool:
 
 
 def _merge_groupings(groups: Ints, others: Ints) -> Ints:
-    """Return the finest grouping that keeps together the rows of each group in both labellings."""
+    """Return a group label for each row, shared by rows that share a label in `groups` or in `others`.
+
+    The groups are as small as that allows.
+    """
     from scipy.sparse import coo_array, csgraph  # slow to import, and seldom needed
 
     offset = int(groups.max()) + 1
@@ -177,9 +182,9 @@ def _merge_groupings(groups: Ints, others: Ints) -> Ints:
 
 
 def _value_codes(column: Column, rows: Ints) -> Values:
-    """Return a number for each of the given rows, equal for equal cells.
+    """Return a number for each cell at the indices `rows`, so that equal cells get equal numbers.
 
-    Letter case and spacing are ignored.
+    In text, letter case and spacing are ignored.
     """
     if column.words is None:
         return np.asarray(column.numbers)[rows]
@@ -188,6 +193,7 @@ def _value_codes(column: Column, rows: Ints) -> Values:
 
 
 def _column_groups(column: Column, rows: Ints) -> Ints:
+    """Return a group label for each cell at the indices `rows`, shared by equal cells unless missing."""
     return group_labels(_value_codes(column, rows), column.missing()[rows])
 
 
@@ -204,9 +210,10 @@ def _identifies_rows(column: Column, table: Table, roles: Roles) -> bool:
 
 
 def _recurring_identifier(table: Table, roles: Roles, rows: Ints) -> Column | None:
-    """Return an identifier column with ten or more values, most of which recur; or None if there is none.
+    """Return a column that identifies subjects with several rows each, such as a patient's id; or None.
 
-    If there are several, the one with the fewest groups is returned.
+    At the indices `rows` it must have ten or more values, most of which recur. If there are several such
+    columns, the one with the fewest groups is returned.
     """
     group_counts = {}
     for column, needs_evidence in _possible_identifiers(table, roles):
@@ -219,7 +226,11 @@ def _recurring_identifier(table: Table, roles: Roles, rows: Ints) -> Column | No
 
 
 def _possible_identifiers(table: Table, roles: Roles) -> Iterator[tuple[Column, bool]]:
-    """Yield each column that may identify subjects, and whether it must also explain a target."""
+    """Yield each unused column that may identify subjects, and whether more evidence is needed.
+
+    It is needed for text whose name does not suggest an identifier. Such a column counts only if
+    `_explains_a_target`.
+    """
     for column in table.columns:
         if column in roles.targets or column in roles.features:
             continue
@@ -234,7 +245,10 @@ def _possible_identifiers(table: Table, roles: Roles) -> Iterator[tuple[Column, 
 
 
 def _explains_a_target(labels: Ints, targets: Sequence[Column], rows: Ints) -> bool:
-    """Return whether some target varies far less within the groups of `labels` than over all rows."""
+    """Return whether some target varies far less within groups than over all the rows.
+
+    `labels` gives the group of each of the rows at the indices `rows`.
+    """
     sizes = np.bincount(labels)
     for target in targets:
         values = _value_codes(target, rows).astype(float)

@@ -31,7 +31,10 @@ _AMOUNT_NAME = re.compile(
 
 
 def class_code_notes(targets: Sequence[Column], Y: Floats) -> dict[str, Caution]:
-    """Return a warning, by name, for each target whose few whole numbers seem to be class labels."""
+    """Return a warning, by name, for each target whose few whole numbers seem to be class labels.
+
+    `Y` has a column of encoded values for each of the `targets`.
+    """
     notes = {}
     for column, y in zip(targets, Y.T, strict=True):
         if len(np.unique(y[:1000])) > _MAX_CLASSES:
@@ -82,9 +85,10 @@ def with_gaps_for(code: float | None, column: Column) -> Column:
 def diagnose(
     X: Floats, Y: Floats, *, features: Sequence[str], targets: Sequence[str], row_numbers: Ints
 ) -> list[Caution]:
-    """Return notes on odd values, and on features that are constant, collinear or close to a target.
+    """Return warnings on odd values, and on features that are constant, collinear or close to a target.
 
-    X is (rows, features) and Y is (rows, targets). `row_numbers` are what the notes call the rows.
+    X has a column for each of the names in `features`, and Y for each in `targets`. `row_numbers` gives each
+    row's number in the file, for the warnings.
     """
     X = _without_gaps(X).copy(order="F")  # with contiguous columns, which are scaled in place below
     notes = _notes_on_columns(
@@ -99,7 +103,10 @@ def diagnose(
 
 
 def _notes_on_columns(columns: list[tuple[str, Floats]], row_numbers: Ints) -> list[Caution]:
-    """Return warnings on outliers and constant columns. `columns` holds pairs of a name and the values."""
+    """Return warnings on outliers and constant columns.
+
+    `columns` holds pairs of a name and the values. `row_numbers` gives each row's number in the file.
+    """
     notes = []
     constant = []
     for name, column in columns:
@@ -115,9 +122,9 @@ def _notes_on_columns(columns: list[tuple[str, Floats]], row_numbers: Ints) -> l
 
 
 def _without_gaps(X: Floats) -> Floats:
-    """Return X with each NaN replaced by its column's median, which cannot be an outlier.
+    """Return X with each NaN replaced by its column's median, which cannot be an outlier. X is not modified.
 
-    Only the checks use it.
+    This serves only the warnings. A fit fills missing values in its own way.
     """
     is_gap = np.isnan(X)
     if not is_gap.any():
@@ -140,6 +147,7 @@ def _missing_code_note(name: str, values: Floats) -> Caution | None:
 
 
 def _is_missing_code(code: float, values: Floats) -> bool:
+    """Return whether `code` is a usual code for a missing value, and lies far from all the other `values`."""
     if code not in _MISSING_VALUE_CODES:
         return False
     others = values[(values != code) & ~np.isnan(values)]
@@ -147,7 +155,10 @@ def _is_missing_code(code: float, values: Floats) -> bool:
 
 
 def _outlier_note(name: str, values: Floats, row_numbers: Ints) -> Caution | None:
-    """Return a warning if one or two values lie far outside the range of all the others, and else None."""
+    """Return a warning if one or two values lie far outside the range of all the others, and else None.
+
+    `name` is the column's name, and `row_numbers` gives each value's row in the file.
+    """
     if len(values) < _MIN_ORDINARY_VALUES:
         return None
     # Only the three smallest and the three largest values matter, and partitioning is quicker than sorting.
@@ -179,7 +190,10 @@ def _unit_columns(matrix: Floats) -> Floats:
 
 
 def _leak_notes(correlations: Floats, features: Sequence[str], targets: Sequence[str]) -> list[Caution]:
-    """Return warnings on features that almost equal a target. `correlations` is (features, targets)."""
+    """Return warnings on features that almost equal a target.
+
+    `correlations` has a row for each of the `features`, and a column for each of the `targets`.
+    """
     return [
         Caution(
             f"{features[feature]} follows the target {targets[target]} very closely (correlation "
@@ -193,10 +207,10 @@ def _leak_notes(correlations: Floats, features: Sequence[str], targets: Sequence
 
 
 def _collinearity_notes(correlations: Floats, features: Sequence[str]) -> list[Caution]:
-    """Return warnings on features that are combinations of earlier ones.
+    """Return warnings on features that are linear combinations of earlier ones.
 
-    `correlations` is (features, features). Gaussian elimination leaves on the diagonal the variance that the
-    earlier features do not explain.
+    `correlations` is the correlation matrix of the `features`. Gaussian elimination leaves on its diagonal
+    the variance that the earlier features do not explain.
     """
     residual = correlations.copy()
     independent: list[int] = []

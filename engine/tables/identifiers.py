@@ -64,9 +64,10 @@ def has_identifier_name(column: Column) -> bool:
 
 
 def is_panel_subject(column: Column, table: Table) -> bool:
-    """Return whether a column numbers the subjects of a panel, whatever its name.
+    """Return whether a column numbers the subjects of panel data, in which each is measured several times.
 
-    Each subject then has one block of rows, in which a column such as year or time rises and starts again.
+    Each subject then has one block of rows, in which a column such as year or time rises. The column's own
+    name need not suggest an identifier.
     """
     name = squeezed(column.name)
     if column.numbers is None or _MEASUREMENT_NAME.fullmatch(name) or _OCCASION_NAME.fullmatch(name):
@@ -119,7 +120,10 @@ def _counts_up(numbers: Floats) -> bool:
 
 
 def _run_lengths(numbers: Floats) -> list[int]:
-    """Return the lengths of the runs if the numbers repeatedly count up from 0 or 1, and else []."""
+    """Return the length of each run if the numbers count up from 0 or 1 and then start again, and else [].
+
+    The row numbers of concatenated tables do so. At least one run must have five numbers or more.
+    """
     if not len(numbers) or numbers[0] not in (0, 1):
         return []
     starts = np.flatnonzero(np.diff(numbers) != 1) + 1

@@ -16,11 +16,11 @@ _FIELD = "predict"  # the parameter that errors are attributed to
 
 
 def encode(dataset: Dataset, table: Table, *, missing: str = "auto") -> tuple[Floats, Ints, tuple[str, ...]]:
-    """Encode the rows of `table` with the codings of the training `dataset`.
+    """Encode the new rows in `table` in the same way as the features of the training `dataset`.
 
-    Returns X (rows, features), the numbers from 1 of the rows that were kept, and notes. A missing value is
-    NaN. Its row is dropped with `missing="drop"`, and also with "auto" if few rows are incomplete and the
-    training data is complete.
+    Return the feature matrix, the numbers from 1 of the rows that are in it, and notes for the user. A
+    missing value is NaN. Its row is dropped with `missing="drop"`, and also with "auto" if few rows are
+    incomplete and the training data is complete.
     """
     codings, columns = [], []
     gaps = {}
@@ -45,7 +45,10 @@ def encode(dataset: Dataset, table: Table, *, missing: str = "auto") -> tuple[Fl
 
 
 def _unusable_cells(coding: Coding, column: Column) -> tuple[Bools, list[str]]:
-    """Return a mask of the cells that are missing or hold an unknown category, and notes on the column."""
+    """Return a mask of the cells that are missing or hold an unknown category, and notes on the column.
+
+    Raise an InputError if `coding` expects numbers and the column does not hold them.
+    """
     if coding.levels is None:
         if column.problem:
             raise InputError(f"{column.problem} {column.remedy}.", _FIELD)
@@ -65,7 +68,11 @@ def _unusable_cells(coding: Coding, column: Column) -> tuple[Bools, list[str]]:
 
 
 def _matching_columns(dataset: Dataset, table: Table) -> list[Column]:
-    """Return the new table's column for each coding: by name, or by order if either file has no header."""
+    """Return the column of the new `table` for each feature column of the training file.
+
+    They are matched by name, or by order if either file has no header. Raise an InputError if they do not
+    match.
+    """
     names = [coding.column for coding in dataset.codings]
     trained_with_names = any(coding.column != positional_name(coding.position) for coding in dataset.codings)
     if trained_with_names and any(column.named for column in table.columns):
@@ -85,6 +92,10 @@ def _match_by_name(names: list[str], table: Table) -> list[Column]:
 
 
 def _match_by_order(names: list[str], dataset: Dataset, table: Table) -> list[Column]:
+    """Return the columns of `table` that stand for the training features `names`, going by their order.
+
+    The table may have all the training file's columns, all but the targets, or only the features.
+    """
     all_columns = list(dataset.roles)
     without_targets = [name for name in all_columns if name not in dataset.targets]
     only_features = [name for name in all_columns if name in names]

@@ -29,7 +29,7 @@ _MANY_VALUES = "names, or text with many values"
 
 @dataclass(frozen=True)
 class Roles:
-    """Hold the role of each column of a table in a regression."""
+    """Hold each column's use in a regression: as a target, a feature, the split, group or time, or none."""
 
     targets: list[Column]
     features: list[Column]
@@ -42,9 +42,9 @@ class Roles:
 
 
 def find_columns(table: Table, keys: Sequence[ColumnKey], field: str) -> list[Column]:
-    """Return the columns that `keys` name, without duplicates.
+    """Return the columns that `keys` give by name or by position from 1, without duplicates.
 
-    An error is attributed to the parameter `field`.
+    An unknown or ambiguous key raises an InputError about the parameter `field`.
     """
     names = [column.name for column in table.columns]
     positions = [column.position for column in table.columns]
@@ -66,7 +66,11 @@ def assign_roles(
     group: ColumnKey | None,
     time: ColumnKey | None,
 ) -> Roles:
-    """Give the named columns their roles, and choose the targets and features if the user named none."""
+    """Look up the columns that the user named for each use, and choose any unnamed targets and features.
+
+    The keywords are those of `prepare`. Raise an InputError if a column is unknown, unusable or named for two
+    uses, or if no feature is left.
+    """
     keys_by_field = {
         "target": targets,
         "features": features,
@@ -123,9 +127,11 @@ def assign_roles(
 def _are_guessed(
     table: Table, unused: dict[str, str], default_targets: list[Column], y_columns: list[Column]
 ) -> bool:
-    """Return whether identifiers, or names such as X1 and Y1, changed any role from the default.
+    """Return whether identifiers, or names such as X1 and Y1, overrode the plain rule for choosing columns.
 
-    By default the last column is the target, and only a first column that counts the rows is left out.
+    By that rule the last column is the target, and only a first column that counts the rows is left out.
+    `unused` gives the reason why each column was left out, by name. `default_targets` is [] if the user named
+    the targets. `y_columns` are those named like Y1.
     """
     if any(unused.get(column.name) == "another target" for column in y_columns):
         return True
@@ -165,7 +171,10 @@ def _y_columns(table: Table) -> list[Column]:
 
 
 def _unassigned_columns(table: Table, named: dict[str, list[Column]]) -> list[Column]:
-    """Return the columns that the user gave no role. Raise an InputError if a column was given two."""
+    """Return the columns that the user did not name. Raise an InputError if a column was named for two uses.
+
+    `named` maps each parameter, such as "target", to the columns that were given to it.
+    """
     field_of: dict[Column, str] = {}
     for field, columns in named.items():
         for column in columns:
@@ -178,9 +187,10 @@ def _unassigned_columns(table: Table, named: dict[str, list[Column]]) -> list[Co
 
 
 def _default_targets(table: Table, free: list[Column], y_columns: list[Column]) -> tuple[list[Column], str]:
-    """Choose the targets among the `free` columns, and return them with a note.
+    """Choose the targets among the `free` columns, which have no other use, and return them with a note.
 
-    They are the targets that the file declares, or else the `y_columns`, or else the last numeric column.
+    They are the targets that the file declares, or else the `y_columns` (named like Y1), or else the last
+    numeric column.
     """
     if declared := [column for column in free if column.name in table.targets]:
         label = "Targets" if len(declared) > 1 else "Target"
@@ -206,7 +216,11 @@ def _default_targets(table: Table, free: list[Column], y_columns: list[Column]) 
 def unsuitable_features(
     table: Table, free: list[Column], other_targets: Sequence[Column] = ()
 ) -> dict[str, list[str]]:
-    """Return the names of the `free` columns that are not features by default, grouped by the reason."""
+    """Return the names of the columns that are not features by default, by a reason such as "empty".
+
+    Only the `free` columns, which have no other use yet, are considered. `other_targets` are columns such as
+    Y2, which are left out when Y1 is the target.
+    """
     reasons = {column: _why_unsuitable(column, table) for column in free}
     reasons |= {column: "another target" for column in free if column in other_targets}
     suitable = [column for column in free if reasons[column] is None]

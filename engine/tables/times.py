@@ -32,7 +32,11 @@ _CLOCK_NAME = re.compile(r"t|time.*|step")
 
 
 def time_ranks(column: Column) -> Floats:
-    """Return a number for each row that increases with the time in `column`; NaN for a missing time."""
+    """Return a number for each row that increases with the time in `column`; NaN for a missing time.
+
+    Raise an InputError if the column holds no times, or if its order depends on whether the day or the month
+    comes first.
+    """
     if column.kind == "numbers":
         return np.asarray(column.numbers)
     candidates = _candidate_ranks(column) if _holds_dates(column) else []
@@ -54,7 +58,7 @@ def time_ranks(column: Column) -> Floats:
 
 
 def find_time_series(columns: Sequence[Column], targets: Sequence[Column]) -> tuple[str, Floats] | None:
-    """Detect a time series. Return the name of its time columns and the rows' `time_ranks`, or else None.
+    """Return the time columns' name and a number for each row's time, or None unless it is a time series.
 
     The times must be in order and nearly all distinct, and some target must be autocorrelated. The order of
     the rows alone is no evidence: a table may be sorted by its target, or by its design.
@@ -73,10 +77,11 @@ def find_time_series(columns: Sequence[Column], targets: Sequence[Column]) -> tu
 
 
 def carried_forward(X: Floats, times: Floats | Ints) -> tuple[Floats, int]:
-    """Fill each NaN in X (rows, d) with the previous value in time. Return the array and the number filled.
+    """Fill each NaN in X (n, d) with its column's previous value, in the order of `times` (n,).
 
-    A feature is filled only if its previous value predicts it better than its mean does, as in a series that
-    drifts. Missing values before a feature's first value remain.
+    Return the filled array and the number of cells filled; X is not modified. A feature is filled only if its
+    previous value predicts it better than its mean does, as in a series that drifts. Missing values before a
+    feature's first value remain.
     """
     gapped = np.flatnonzero(np.isnan(X).any(axis=0))
     filled = X.copy() if len(gapped) else X
@@ -91,7 +96,7 @@ def carried_forward(X: Floats, times: Floats | Ints) -> tuple[Floats, int]:
 
 
 def _possible_times(columns: Sequence[Column]) -> Iterator[tuple[str, Floats]]:
-    """Yield the name and the ranks of each column, or set of columns, that looks like a time."""
+    """Yield the name of each column or set of columns that looks like a time, and the rows' ranks by it."""
     for column in columns:
         name = alphanumeric(column.name)
         if column.kind == "numbers":
@@ -126,16 +131,19 @@ def _holds_dates(column: Column) -> bool:
 
 
 def _starts_distinct(column: Column) -> bool:
-    """Return whether most of the first cells are distinct.
+    """Return whether most of a column's first cells are distinct.
 
-    If not, the dates are too coarse to be worth parsing.
+    If they are not, its dates are too coarse to order the rows, and are not worth parsing.
     """
     first = column.text()[:1000].tolist()
     return len(set(first)) > len(first) / 2
 
 
 def _candidate_ranks(column: Column) -> list[Floats]:
-    """Return the rows' ranks by date under each valid interpretation: day first, and month first."""
+    """Return the rows' ranks by date under each valid reading of the dates: day first, and month first.
+
+    The list is empty if neither is valid, and has one array for ISO dates. A missing date has the rank NaN.
+    """
     words, codes = factorise(column.text())
     dates = [word for word in words if word]
     keys: list[Sequence[object]] = [dates]
@@ -190,7 +198,7 @@ def _calendar_part(column: Column) -> Floats:
 
 
 def _joint_ranks(parts: list[Floats]) -> Floats:
-    """Rank the rows by the first part, then by the second, and so on.
+    """Rank the rows by several columns, such as year and then month: `parts` lists them from the coarsest.
 
     The rank is NaN where the first part is NaN.
     """
@@ -202,7 +210,7 @@ def _joint_ranks(parts: list[Floats]) -> Floats:
 
 
 def _is_in_order(ranks: Floats) -> bool:
-    """Return whether the times only rise or only fall, but for one row in a hundred that is out of place."""
+    """Return whether the rows' time `ranks` only rise or only fall, allowing one exception in a hundred."""
     steps = np.diff(ranks[~np.isnan(ranks)])
     return bool(min(np.count_nonzero(steps < 0), np.count_nonzero(steps > 0)) <= len(steps) // 100)
 

@@ -25,7 +25,7 @@ _MARKS = {"t": 1, "f": 0, "yes": 1, "no": 0, "y": 1, "n": 0, "x": 1, "✓": 1}  
 
 
 @dataclass(frozen=True, eq=False)
-class _Square:
+class _SquareMatrix:
     """Hold the part of a grid that may be an adjacency matrix, and its labels."""
 
     entries: Strings  # (n, n)
@@ -74,7 +74,7 @@ def _without_size_line(grid: CellGrid) -> CellGrid:
 
 
 def without_margins(grid: CellGrid) -> tuple[CellGrid, Strings]:
-    """Remove a matrix's totals. Return the grid without its row of totals, and its cells as a 2-D array.
+    """Return the grid of a matrix without its row of totals, and its cells as a 2-D array of text.
 
     The array also leaves out a column of totals, and blank columns at either side.
     """
@@ -96,8 +96,12 @@ def _as_objects(column: Cells) -> Strings:
     return np.array(words, object)[codes]
 
 
-def _find_square(cells: Strings, grid: CellGrid, is_declared: bool) -> _Square | None:
-    """Split the cells into a square of entries and any labels above or beside it, or return None."""
+def _find_square(cells: Strings, grid: CellGrid, is_declared: bool) -> _SquareMatrix | None:
+    """Split the 2-D `cells` of `grid` into a square of entries and any labels above or beside it.
+
+    Return None if they have no such shape, or look like an edge list. `is_declared` is true if the user said
+    that this is an adjacency matrix. A first row that lacks its corner cell is shifted in place.
+    """
     height, width = cells.shape
     top, side = cells[0].tolist(), cells[:, 0].tolist()
     top_is_short = height == width > 1 and not top[-1] and grid.widths[0] < grid.widths[1]
@@ -115,13 +119,13 @@ def _find_square(cells: Strings, grid: CellGrid, is_declared: bool) -> _Square |
         order = _column_order(top[1:], side[1:], is_declared)
         if order is None:
             return None
-        return _Square(cells[1:, 1:][:, order], labels=side[1:], certain=True)
+        return _SquareMatrix(cells[1:, 1:][:, order], labels=side[1:], certain=True)
     if height == width and not grid.header_declared:
-        return _Square(cells, labels=None, certain=is_wide)
+        return _SquareMatrix(cells, labels=None, certain=is_wide)
     if height == width + 1 and (grid.header_declared or _may_be_labels(top, is_wide)):
-        return _Square(cells[1:], labels=top, certain=False)
+        return _SquareMatrix(cells[1:], labels=top, certain=False)
     if width == height + 1 and not grid.header_declared and _may_be_labels(side, is_wide):
-        return _Square(cells[:, 1:], labels=side, certain=False)
+        return _SquareMatrix(cells[:, 1:], labels=side, certain=False)
     return None
 
 
@@ -130,6 +134,10 @@ def _has_words(cells: Row) -> bool:
 
 
 def _has_labels_on_both(top: Row, side: Row, is_wide: bool) -> bool:
+    """Return whether the first row, `top`, and the first column, `side`, both hold labels and not entries.
+
+    `is_wide` says that the grid cannot be an edge list, so that any words there are labels.
+    """
     corner, column_labels, row_labels = top[0], top[1:], side[1:]
     is_entry = bool(corner) and not _has_words([corner])
     if is_entry or not all(column_labels) or not all(row_labels):
@@ -140,6 +148,10 @@ def _has_labels_on_both(top: Row, side: Row, is_wide: bool) -> bool:
 
 
 def _may_be_labels(cells: Row, is_wide: bool) -> bool:
+    """Return whether a first row or column may hold labels: words, or the numbers 1, 2, 3 and so on.
+
+    `is_wide` says that the grid cannot be an edge list, so that any distinct numbers will do.
+    """
     are_distinct = len(set(cells)) == len(cells) and not set(cells) <= {"0", "1"}
     n = len(cells)
     counts_up = n > 2 and cells in (numbered_labels(n), ["0", *numbered_labels(n - 1)])
@@ -148,8 +160,11 @@ def _may_be_labels(cells: Row, is_wide: bool) -> bool:
     )
 
 
-def _square_entries(square: _Square, entry_rows: CellGrid) -> Floats | None:
-    """Return the entries as (n, n) numbers with NaN where missing, or None if they are not a matrix's."""
+def _square_entries(square: _SquareMatrix, entry_rows: CellGrid) -> Floats | None:
+    """Return the entries as (n, n) numbers, with NaN where missing; or None if words show it is no matrix.
+
+    A few words in what is certainly a matrix raise an InputError, whose line comes from `entry_rows`.
+    """
     numbers, strays = parse_entries(square.entries, with_marks=square.certain)
     if not strays.any():
         return numbers
@@ -175,7 +190,7 @@ def _is_unlike_edge_list(matrix: Floats) -> bool:
     return np.array_equal(matrix, matrix.T) and (zero_diagonal or ends_are_fractions or n > 3)
 
 
-def _note_on_reading(square: _Square, matrix: Floats, is_declared: bool) -> str:
+def _note_on_reading(square: _SquareMatrix, matrix: Floats, is_declared: bool) -> str:
     n = len(matrix)
     note = f"Read as a {n:,}×{n:,} adjacency matrix."
     if is_declared:
@@ -195,7 +210,11 @@ def _same_labels(column_labels: Row, row_labels: Row) -> bool:
 
 
 def _column_order(column_labels: Row, row_labels: Row, is_declared: bool) -> list[int] | None:
-    """Return, for each row, the index of the column with its label, or None if the labels differ."""
+    """Return, for each row, the index of the column with the same label; or None if the labels do not match.
+
+    Columns with default names such as V1 keep their order. So do columns with wholly different labels, if the
+    user said that this is an adjacency matrix (`is_declared`).
+    """
     n = len(column_labels)
     for spell in (str, loose_spelling):
         columns = [spell(label) for label in column_labels]
@@ -214,7 +233,7 @@ def _column_order(column_labels: Row, row_labels: Row, is_declared: bool) -> lis
 
 
 def parse_entries(cells: Strings, *, with_marks: bool) -> tuple[Floats, Bools]:
-    """Return a matrix's cells as numbers, with NaN where there is none, and a mask of invalid words.
+    """Return a matrix's cells as numbers, with NaN where there is none, and a mask of unreadable words.
 
     Both have the shape of `cells`. TRUE and FALSE are read as 1 and 0. With `with_marks`, so are T and F, yes
     and no, and a cross.
@@ -233,6 +252,6 @@ def parse_entries(cells: Strings, *, with_marks: bool) -> tuple[Floats, Bools]:
 
 
 def notes_on_gaps(numbers: Floats) -> list[Caution]:
-    """Return a note on the entries that are NaN, if any are."""
+    """Return a warning that the NaN entries of a matrix were taken as 0, or [] if it has none."""
     gaps = int(np.isnan(numbers).sum())
     return [Caution(f"Took the matrix's empty or missing cells, {gaps:,} of them, as 0.")] if gaps else []

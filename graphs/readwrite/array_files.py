@@ -50,7 +50,10 @@ def read_numpy(file: DataFile, options: ReadOptions) -> Arcs:
 
 
 def _arcs(arrays: Mapping[str, Any], file: DataFile, options: ReadOptions) -> Arcs:
-    """Choose the graph's array, and read it as an adjacency matrix, incidence table or edge list."""
+    """Choose the graph's array among the file's `arrays`, and return its arcs.
+
+    It is read as an adjacency matrix, an incidence table or an edge list, as `options` or its shape say.
+    """
     key = _graph_key(arrays, file.name, options)
     matrix = arrays[key]
     height, width = matrix.shape
@@ -94,7 +97,10 @@ def _base_name(key: str) -> str:
 
 
 def _graph_key(arrays: Mapping[str, Any], file_name: str, options: ReadOptions) -> str:
-    """Return the name of the graph's array: the only candidate, or the only one with a usual name."""
+    """Return the name of the graph's array: the only candidate, or the only one with a usual name such as A.
+
+    Raise an InputError if there is none, or several.
+    """
     keys = [
         key
         for key, array in arrays.items()
@@ -126,7 +132,11 @@ def _label_key(arrays: Mapping[str, Any], n: int) -> str | None:
 
 
 def _entries(matrix: Any, file: DataFile, options: ReadOptions) -> tuple[Any, Any, Any]:
-    """Check the number of nonzero entries against the limit, and return their rows, columns and values."""
+    """Return the row indices, column indices and values of a dense or sparse matrix's nonzero entries.
+
+    Raise an InputError if they make more edges than the file's limit. The values are 1 if `options` turns
+    weights off.
+    """
     count = int(matrix.count_nonzero() if sparse.issparse(matrix) else np.count_nonzero(matrix))
     if count > file.limits.edges:
         is_halved = options.form != "incidence" and not (matrix != matrix.T).sum()

@@ -27,7 +27,10 @@ def text_fields(fields: Mapping[Any, object]) -> dict[str, str]:
 
 
 class ArcCollector:
-    """Collect vertices and edges in any order, check them against the limits, and build Arcs from them."""
+    """Collect vertices and edges in any order, and build Arcs from them.
+
+    An InputError is raised as soon as there are more than the file's limits allow.
+    """
 
     def __init__(self, file: DataFile, options: ReadOptions) -> None:
         self.directed = False
@@ -42,7 +45,7 @@ class ArcCollector:
         self._weight_fields: dict[str, tuple[array[int], list[str]]] = {}
 
     def add_vertex(self, vertex_id: str | None, fields: Mapping[str, str]) -> None:
-        """Add a vertex. Its `fields` hold its label and attributes."""
+        """Add a vertex with its label and attributes as `fields`. Its id must be given, and be new."""
         if vertex_id is None or vertex_id in self._vertex_fields:
             fault = (
                 "a vertex with no id"
@@ -55,7 +58,10 @@ class ArcCollector:
         self._check_limits()
 
     def add_edge(self, tail: str | None, head: str | None, fields: Mapping[str, str]) -> None:
-        """Add an edge between two ids. Its `fields` may hold its weight."""
+        """Add an edge between the vertices with the ids `tail` and `head`. `fields` may hold its weight.
+
+        The vertices need not have been added. An end that is None raises an InputError.
+        """
         if tail is None or head is None:
             number = self._edge_count + 1
             raise InputError(f"Edge {number} of {self._file.name} lacks its source or target. Give it both.")
@@ -110,9 +116,9 @@ class ArcCollector:
         )
 
     def _weight_names(self) -> list[str]:
-        """Return the names of the edge fields that give the weights.
+        """Return the names of the edge fields that give the weights, or [] if the graph has no weights.
 
-        If an edge has several, the last one counts.
+        If an edge has several of these fields, the last in the list counts.
         """
         names = list(self._weight_fields)
         # Newman's files, which many courses use, call the weight `value`.
@@ -121,7 +127,7 @@ class ArcCollector:
         return usual or (others if len(others) == 1 else [])
 
     def _weights(self, names: list[str]) -> tuple[Floats, list[str]]:
-        """Return each edge's weight, which is 1 if it has none of these fields, and notes."""
+        """Return each edge's weight from the fields with these `names`, or 1 if it has none; and notes."""
         texts: list[str | None] = [None] * self._edge_count
         for name in names:
             for edge, value in zip(*self._weight_fields[name], strict=True):

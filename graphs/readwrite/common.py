@@ -45,7 +45,10 @@ class ReadOptions:
 
     @property
     def form(self) -> Form | None:
-        """Return the form that the user gave or implied, or None if it must be inferred from the content."""
+        """Return what the user said the rows are, such as "edges", or None if the content must show it.
+
+        Naming columns or filtering rows implies "edges".
+        """
         return "edges" if self.edge_list_parameter else self.read_as
 
 
@@ -59,7 +62,11 @@ def numbered_labels(count: int) -> list[str]:
 
 
 def guess_note(reading: str, other_form: Form) -> Caution:
-    """Return a note on a guessed form: the sentence `reading`, and how to ask for `other_form`."""
+    """Return a warning that the file's form (edge list, adjacency matrix and so on) was guessed.
+
+    `reading` is a sentence on how the file was read. The warning then shows how to ask for `other_form`
+    instead.
+    """
     return Caution(reading, " If that is wrong, give the form, as in ", Parameter("read_as", other_form), ".")
 
 
@@ -69,7 +76,7 @@ def unit_weight_note(edge_count: int) -> Caution:
 
 
 def syntax_error(file_name: str, line: int, text: str, format_name: str) -> InputError:
-    """Return the error for `text` that breaks the rules of a format."""
+    """Return the error for the `text` on this `line`, which breaks the rules of a format such as GML."""
     return InputError(
         f"{file_name}, line {line}: {quoted(text)} is not valid {format_name} here. "
         "Mend the line, or download the file again if it is cut short."

@@ -16,7 +16,7 @@ _IN_WORD = bytes(byte not in b" \t\n,;|" for byte in range(256))  # for bytes.tr
 
 
 def data_lines(text: str) -> Iterator[str]:
-    """Yield the lines that are neither blank nor comments."""
+    """Yield the lines that are neither blank nor comments, which start with # or %."""
     return (line for line in text_lines(text) if line.lstrip()[:1] not in ("", "#", "%"))
 
 
@@ -35,6 +35,7 @@ def words_per_line(text: str) -> Ints:
 
 
 def _words_per_line_of_block(block: str) -> Ints:
+    """Return the number of words on each line of a block of whole lines, or COMMENT for a comment."""
     encoded = b"\n" + block.removesuffix("\n").encode(errors="replace") + b"\n"
     characters = np.frombuffer(encoded, np.uint8)
     in_word = np.frombuffer(encoded.translate(_IN_WORD), bool)
@@ -54,9 +55,9 @@ def count_matches(pattern: str, text: str) -> int:
 
 
 def check_markers(text: str, file: DataFile, *, vertex: str, edge: str) -> None:
-    """Refuse a text with too many vertices or edges.
+    """Raise an InputError if a text has more vertices or edges than the file's limits, without parsing it.
 
-    `vertex` and `edge` are patterns that match the start of each.
+    `vertex` and `edge` are regular expressions that match once for each, such as `<edge\\s`.
     """
     shortest_element = 8
     if len(text) > shortest_element * file.limits.vertices:

@@ -85,9 +85,9 @@ def _starts_with_row_numbers(grid: CellGrid, header: Row) -> bool:
 
 
 def _first_two_columns(grid: CellGrid, header: Row | None, candidates: list[int]) -> tuple[int, int]:
-    """Return the first two of the `candidates` as the ends' columns.
+    """Return the first two of the `candidates`, which are column indices, as the columns of the edges' ends.
 
-    Raise an InputError if that seems doubtful.
+    Raise an InputError if there is only one, or if the cells suggest that the two are not the ends.
     """
     if len(candidates) < 2:
         raise InputError(
@@ -120,7 +120,11 @@ def _first_two_columns(grid: CellGrid, header: Row | None, candidates: list[int]
 
 
 def _check_not_binary_matrix(grid: CellGrid, candidates: list[int], ends: tuple[int, int]) -> None:
-    """Raise an InputError if the grid is a matrix of 0 and 1 that a few words kept from being read as one."""
+    """Raise an InputError if the grid is a matrix of 0 and 1 that a few words kept from being read as one.
+
+    `candidates` are the indices of the columns in use, and `ends` those of the two that were taken for the
+    ends.
+    """
     if len(grid) < 3:
         return
     values = {index: _entry_values(grid.columns[index]) for index in candidates[:20]}
@@ -138,9 +142,10 @@ def _entry_values(cells: Cells) -> set[float]:
 
 
 def _ends_come_first(grid: CellGrid, candidates: list[int], *, has_header: bool) -> bool:
-    """Return whether the first two `candidates` are the columns of the ends.
+    """Return whether the first two of the `candidates`, which are column indices, hold the edges' ends.
 
     The evidence is which columns share labels, as the two ends do, and which hold numbers, as a weight does.
+    More columns are allowed if the file `has_header`.
     """
     if len(candidates) == 2:
         return True
@@ -162,7 +167,11 @@ def _ends_come_first(grid: CellGrid, candidates: list[int], *, has_header: bool)
 
 
 def _choose_weight(grid: CellGrid, names: Row, others: list[int]) -> tuple[int | None, list[str]]:
-    """Return the index of the weight column, or None, and notes. `others` are all but the two ends."""
+    """Return the index of the weight column, or None, and notes for the user.
+
+    `names` has each column's heading or a blank. `others` are the indices of the columns besides the two
+    ends.
+    """
 
     def title(index: int) -> str:
         return f"column {names[index] or index + 1}"
@@ -184,6 +193,7 @@ def _choose_weight(grid: CellGrid, names: Row, others: list[int]) -> tuple[int |
 
 
 def _weight_by_name(grid: CellGrid, names: Row, others: list[int]) -> int | None:
+    """Return the index among `others` of a column with a name such as weight or count, or None."""
     index = find_name(_WEIGHT_NAME, names)
     if index in others:
         return index
@@ -192,6 +202,10 @@ def _weight_by_name(grid: CellGrid, names: Row, others: list[int]) -> int | None
 
 
 def _weight_by_content(grid: CellGrid, names: Row, others: list[int]) -> int | None:
+    """Return the index among `others` of the only numeric column, or None.
+
+    In a file without a header, return the first of `others` if it is numeric.
+    """
     numeric = [index for index in others if _is_mostly_numbers(grid.columns[index])]
     if any(names):  # a header that names several numeric columns gives no reason to prefer one
         return numeric[0] if len(numeric) == 1 else None

@@ -1,6 +1,7 @@
 """Find the header of an edge list.
 
-Vertices may be words too, so it is mostly recognised by usual column names.
+Vertex labels may be words too, so a header is mostly recognised by usual column names, such as source and
+target.
 """
 
 import re
@@ -30,7 +31,10 @@ _UNIT_OR_BLANK = re.compile(r"[(\[].*[)\]]|-?")
 
 
 def find_name(pattern: re.Pattern[str], header: Row) -> int | None:
-    """Return the index of the first name that matches as a whole, or else by its first word; or None."""
+    """Return the index of the first name in `header` that `pattern` matches, or None.
+
+    Only a name's letters and digits count, in lower case. If no whole name matches, first words are tried.
+    """
     first_words = [name.split(" ")[0] for name in header]
     for names in (header, first_words):
         for index, name in enumerate(names):
@@ -67,6 +71,7 @@ def split_edge_header(grid: CellGrid, columns: Sequence[ColumnKey]) -> tuple[Row
 
 
 def _find_header_row(rows: list[Row], columns: Sequence[ColumnKey]) -> int | None:
+    """Return the index of the header among the first `rows`, or None. The user named the `columns`."""
     if _starts_with_default_names(rows):
         return 0
     for index in range(min(len(rows), _MAX_HEADER_ROW)):
@@ -109,6 +114,7 @@ def _filled_cells(rows: list[Row]) -> set[str]:
 
 
 def _names_source_and_target(rows: list[Row], index: int) -> bool:
+    """Return whether `rows[index]` is a header with names such as source and target, and not an edge."""
     row = rows[index]
     if named_ends(row) is None or is_bare_number(row[-1]) or _has_pandas_numbers(row):
         return False

@@ -83,7 +83,10 @@ def read_edge_list(grid: CellGrid, file: DataFile, options: ReadOptions) -> Arcs
 
 
 def _edge_rows(grid: CellGrid, options: ReadOptions) -> tuple[Row | None, CellGrid, int | None]:
-    """Return the header or None, the rows of edges, and the declared number of vertices or None."""
+    """Split a grid into its header or None, its rows of edges, and the vertex count that it declares or None.
+
+    A footer and a line of counts are removed, and any row filter in `options` is applied.
+    """
     header, grid = split_edge_header(grid, options.columns)
     if not len(grid):
         raise InputError(f"{grid.file_name} has a header and no edges. Check that it was saved whole.")
@@ -95,16 +98,16 @@ def _edge_rows(grid: CellGrid, options: ReadOptions) -> tuple[Row | None, CellGr
     usual_width = max(grid.usual_width(), 2)
     if len(grid) > 2:
         check_not_cut_short(grid, usual_width)
-    _check_not_too_wide(grid, usual_width, named_width=filled_width(header or []))
+    _check_not_too_wide(grid, usual_width, header_width=filled_width(header or []))
     if options.row_filter:
         grid = options.row_filter.apply(grid, header)
     return header, grid, vertex_count
 
 
 def without_edge_footer(grid: CellGrid) -> CellGrid:
-    """Remove totals, a credit line, or words below numbered edges from the end.
+    """Return an edge list without its footer: totals, a credit line, or words below numbered edges.
 
-    The first half is never removed.
+    The first half of the rows, up to LAYOUT_ROWS of them, is never removed.
     """
     edges = grid.first_rows(min(LAYOUT_ROWS, max(len(grid) // 2, 1)))
     usual_width = grid.usual_width(count=len(edges))
@@ -127,12 +130,15 @@ def without_edge_footer(grid: CellGrid) -> CellGrid:
     return without_footer(grid, is_total=is_total, is_remark=is_remark, keep=len(edges))
 
 
-def _check_not_too_wide(grid: CellGrid, usual_width: int, named_width: int) -> None:
-    """Refuse a line with too many cells: a label was split in two, or the line lists neighbours."""
+def _check_not_too_wide(grid: CellGrid, usual_width: int, header_width: int) -> None:
+    """Raise an InputError for a line with too many cells, as when a label was split in two.
+
+    `usual_width` is the number of cells on most lines, and `header_width` the number in the header, or 0.
+    """
     too_wide = grid.widths > len(grid.columns)
-    for column in grid.columns[max(usual_width, named_width, 3) :]:
+    for column in grid.columns[max(usual_width, header_width, 3) :]:
         too_wide |= column.filled()
-    if named_width <= 2 and len(grid.columns) > 2 and (grid.widths == 2).any():
+    if header_width <= 2 and len(grid.columns) > 2 and (grid.widths == 2).any():
         # Only a weight may be on some lines and not on others.
         with_third = np.flatnonzero(grid.columns[2].filled())[:10_000]
         too_wide[with_third] |= ~np.array(list(map(is_number, grid.columns[2][with_third].tolist())), bool)
@@ -155,7 +161,10 @@ def _note_on_lone_vertices(grid: CellGrid, rows: Ints) -> Caution:
 
 
 def _check_title_is_not_edge(grid: CellGrid, labels: list[str]) -> None:
-    """Refuse a title that names a vertex, since it may be an edge whose label was split in two."""
+    """Raise an InputError if the line skipped as a title holds one of the vertex `labels`.
+
+    It may then be an edge whose label was split in two.
+    """
     cells = [cell for cell in grid.title if cell]
     words = {cell for cell in cells if not is_number(cell)}
     if len(cells) > 1 and not words.isdisjoint(labels):
@@ -167,7 +176,11 @@ def _check_title_is_not_edge(grid: CellGrid, labels: list[str]) -> None:
 
 
 def _notes_on_first_line(grid: CellGrid, labels: list[str], ends: Ints, *, is_declared: bool) -> list[str]:
-    """Return a warning if the first edge may be a header, or the counts of vertices and edges."""
+    """Return a warning if the first edge may be a header, or the counts of vertices and edges; else [].
+
+    `ends` (2, rows) holds each row's two indices into the vertex `labels`. `is_declared` is true if the user
+    said that the rows are edges.
+    """
     tail, head = ends[:, 0].tolist()
     if len(grid) < 3 or _NO_VERTEX in (tail, head):
         return []
@@ -197,7 +210,10 @@ def _notes_on_possible_neighbours(grid: CellGrid) -> list[str]:
 
 
 def _parse_weights(grid: CellGrid, index: int) -> tuple[Floats, list[str]]:
-    """Return the weights in the column at `index`, with 1 for a blank cell, and notes."""
+    """Return the weights in the column at `index`, with 1 for a blank cell, and notes for the user.
+
+    Raise an InputError if a cell is not a finite number.
+    """
     cells = grid.columns[index]
     hint = decimal_hint([cells], grid.separator)
     column = infer_column(cells, str(index + 1), position=index + 1, lines=grid.lines, hint=hint)
@@ -219,7 +235,7 @@ def _parse_weights(grid: CellGrid, index: int) -> tuple[Floats, list[str]]:
 
 
 def _first_non_number(cells: Cells, rows: Ints) -> int:
-    """Return the first of the `rows` whose cell is not a number, or else the first of the `rows`."""
+    """Return the first of the indices `rows` whose cell is not a number, or else the first index."""
     return int(next((row for row in rows[:1000] if not is_bare_number(cells[row])), rows[0]))
 
 
@@ -241,12 +257,13 @@ class _CountedEdges(NamedTuple):
 def _without_counts(grid: CellGrid, options: ReadOptions) -> _CountedEdges:
     """Remove a first row that counts the vertices and edges: `n m`, `m n`, `n n m` or `n m flag`.
 
-    m must equal the number of other rows. If the row could also be an edge, an InputError is raised, unless
-    the user said that the rows are edges.
+    Return the remaining rows and the vertex count n; or the whole grid and None if there is no such row. m
+    must equal the number of other rows. If the row could also be an edge, an InputError is raised, unless the
+    user said that the rows are edges.
     """
     if len(grid) < 3 or len(grid.columns) < 2:
         return _CountedEdges(grid)
-    if count_above := _count_above(grid):
+    if count_above := _vertex_count_in_titles(grid):
         return _CountedEdges(grid, count_above)
     cells = [cell for cell in grid.row(0) if cell]
     if not all(map(_COUNT.fullmatch, cells)) or len(cells) > 3:
@@ -288,7 +305,11 @@ def _without_counts(grid: CellGrid, options: ReadOptions) -> _CountedEdges:
 
 
 def _declared_vertices(numbers: list[int], body: CellGrid) -> int | None:
-    """Return the vertex count among `numbers` if another of them is `body`'s edge count; or None."""
+    """Return the vertex count among the `numbers` of a first row, or None if they are not counts.
+
+    They are counts if one of them is the number of edges in `body`, the rows below, or if there is just one
+    number and it is not.
+    """
     edge_count = len(body)
     match numbers:
         case [n, columns, m] if n == columns and m == edge_count:
@@ -308,7 +329,10 @@ def _lists_both_ways(body: CellGrid) -> bool:
 
 
 def _could_be_edge(numbers: list[int], n: int, body: CellGrid) -> bool:
-    """Return whether the first two numbers are different vertices, up to n + 1, that no row joins."""
+    """Return whether a first row of `numbers`, which may count `n` vertices, could also be an edge.
+
+    It could if its first two numbers differ, are at most n + 1, and are not joined by any row of `body`.
+    """
     tail, head = numbers[:2]
     if tail == head or max(tail, head) > n + 1:
         return False
@@ -319,8 +343,11 @@ def _could_be_edge(numbers: list[int], n: int, body: CellGrid) -> bool:
     return not is_repeat.any()
 
 
-def _count_above(grid: CellGrid) -> int | None:
-    """Return the vertex count from the title lines `n`, or `n` and `m`; None if they are not counts."""
+def _vertex_count_in_titles(grid: CellGrid) -> int | None:
+    """Return the vertex count that the lines above the table give, or None.
+
+    They may be one line with the vertex count, or that line and then a line with the edge count.
+    """
     titles = [" ".join(cells).strip() for _, cells in grid.titles]
     counts = [int(title) for title in titles if _COUNT.fullmatch(title)]
     is_vertex_count = counts[1:] == [len(grid)] or (len(counts) == 1 and counts[0] != len(grid))
@@ -328,9 +355,10 @@ def _count_above(grid: CellGrid) -> int | None:
 
 
 def _with_unnamed_vertices(labels: list[str], vertex_count: int | None) -> tuple[list[str], list[str]]:
-    """Add the numbered vertices up to `vertex_count` that no edge mentions.
+    """Add the numbered vertices that no edge mentions, up to the `vertex_count` that the file declares.
 
-    Return all the labels, and notes.
+    Return all the labels, and a warning. If the labels cannot be completed to that count, they are returned
+    unchanged with a warning. With no count, or one that is already reached, there is no warning.
     """
     if vertex_count is None or vertex_count <= len(labels):
         return labels, []
@@ -357,11 +385,12 @@ class _Vertices(NamedTuple):
 
 
 def _number_vertices(tails: Cells, heads: Cells, file: DataFile) -> _Vertices:
-    """Give each distinct label in the two columns an index.
+    """Give each distinct label in the two columns an index, and return the labels and each row's two indices.
 
-    Labels stay as written, except that accents are normalised and a whole number such as 1.0 becomes 1.
+    Labels stay as written, except that accents are normalised and a whole number such as 1.0 becomes 1. Too
+    many labels for the file's limit raise an InputError.
     """
-    if numbered := _numbered_vertices(tails, heads, file):
+    if numbered := _index_whole_number_labels(tails, heads, file):
         return numbered
     distinct, codes = Cells.joined([tails, heads]).encoded()
     has_blank = not distinct.filled().all()
@@ -377,8 +406,11 @@ def _number_vertices(tails: Cells, heads: Cells, file: DataFile) -> _Vertices:
     return _Vertices(labels, codes.reshape(2, -1), notes)
 
 
-def _numbered_vertices(tails: Cells, heads: Cells, file: DataFile) -> _Vertices | None:
-    """Return the vertices in numeric order if all labels are whole numbers, which is quick; and else None."""
+def _index_whole_number_labels(tails: Cells, heads: Cells, file: DataFile) -> _Vertices | None:
+    """Do the work of `_number_vertices` quickly if all the labels are whole numbers, and else return None.
+
+    The labels come out in numeric order.
+    """
     ends = [numbers for numbers in (tails.whole_numbers(), heads.whole_numbers()) if numbers is not None]
     if len(ends) < 2:
         return None
@@ -400,7 +432,7 @@ def _numbered_vertices(tails: Cells, heads: Cells, file: DataFile) -> _Vertices 
 
 
 def _standard_spellings(cells: list[str]) -> tuple[list[str], list[str]]:
-    """Return the label that each cell stands for, and a note if numbers were respelled."""
+    """Return the label that each cell stands for, and a warning if numbers such as 1.0 became 1."""
     joined = "".join(cells)
     if ("." in joined or "+" in joined) and all(map(_WHOLE_NUMBER_OR_BLANK.fullmatch, cells)):
         values = [float(cell or 0) for cell in cells]

@@ -25,9 +25,10 @@ _is_gml = text_matches(
 
 
 def _unread_text(description: str, pattern: str) -> Refusal:
-    """Return a Refusal for a text format that would be misread as an edge list.
+    """Return a Refusal for a graph format that is not supported, and would be misread as an edge list.
 
-    In `pattern`, ^ and $ match lines.
+    `description` names the format in the message. `pattern` is searched for in the start of the text, with ^
+    and $ matching at each line.
     """
     return Refusal(
         lambda file: re.search(pattern, file.opening[:4096], re.MULTILINE) is not None,

@@ -19,7 +19,7 @@ from graphs.readwrite.edge_header import named_ends
 
 
 @dataclass(frozen=True, eq=False)
-class _Table:
+class _LabelledMatrix:
     """Hold a grid's cells, split into the entries and the labels of the rows and columns."""
 
     entries: Strings  # (rows, columns)
@@ -31,9 +31,10 @@ class _Table:
 def two_mode_arcs(
     row_labels: Sequence[str], column_labels: Sequence[str], rows: Ints, columns: Ints, values: Floats
 ) -> Arcs:
-    """Return the bipartite graph that joins row `rows[k]` to column `columns[k]` with weight `values[k]`.
+    """Return the bipartite graph of a matrix whose rows and columns are two kinds of vertex.
 
-    If each column holds just a 1 and a −1, the columns are instead the edges between the rows.
+    Entry k joins `row_labels[rows[k]]` to `column_labels[columns[k]]`, with the weight `values[k]`. If each
+    column holds just a 1 and a −1, the columns are instead the edges between the rows.
     """
     nonzero = values != 0
     rows, columns, values = rows[nonzero], columns[nonzero], values[nonzero]
@@ -58,9 +59,11 @@ def two_mode_arcs(
 
 
 def read_rectangle(grid: CellGrid, read_as: Form | None) -> Arcs | None:
-    """Read a grid as an incidence table or a cross-tabulation, or return None if it looks like an edge list.
+    """Read a grid as a matrix that need not be square, or return None if it looks like an edge list.
 
-    A matrix whose labels do not show what its rows and columns are is refused, unless `read_as` says so.
+    In an incidence table, the rows and columns are two kinds of vertex. In a cross-tabulation, a row and a
+    column with the same label are one vertex. If neither the labels nor `read_as` say which it is, raise an
+    InputError.
     """
     if read_as is None and not _looks_like_matrix(grid.take(slice(LAYOUT_ROWS))):
         return None
@@ -97,13 +100,13 @@ def read_rectangle(grid: CellGrid, read_as: Form | None) -> Arcs | None:
     )
 
 
-def _split_labels(cells: Strings, grid: CellGrid) -> _Table:
+def _split_labels(cells: Strings, grid: CellGrid) -> _LabelledMatrix:
     """Split the cells into entries and labels.
 
     The first row and the first column are labels if they hold words, or if the corner cell is blank.
     """
     if min(cells.shape) < 2:
-        return _Table(cells, row_labels=None, column_labels=None, has_corner=False)
+        return _LabelledMatrix(cells, row_labels=None, column_labels=None, has_corner=False)
     top = cells[0].tolist()
     if not top[-1] and all(top[:-1]) and grid.widths[0] < grid.widths[1] and _are_words(cells[1:, 0]):
         top = with_blank_corner(top)
@@ -117,7 +120,7 @@ def _split_labels(cells: Strings, grid: CellGrid) -> _Table:
         has_side = _are_numbered(cells[1 if has_top else 0 :, 0].tolist())
     first_row = 1 if has_top else 0
     first_column = 1 if has_side else 0
-    return _Table(
+    return _LabelledMatrix(
         cells[first_row:, first_column:],
         row_labels=cells[first_row:, 0].tolist() if has_side else None,
         column_labels=top[first_column:] if has_top else None,
@@ -126,6 +129,7 @@ def _split_labels(cells: Strings, grid: CellGrid) -> _Table:
 
 
 def _are_words(cells: Strings) -> bool:
+    """Return whether a first row or column holds labels, and not entries such as numbers, yes and no."""
     _, strays = parse_entries(cells[:LAYOUT_ROWS], with_marks=True)
     is_alphabet = len(cells) > 2 and len(set(cells[:LAYOUT_ROWS].tolist())) > 2  # x, y, z are no marks
     return bool(strays.mean() >= 0.5 or (strays.any() and is_alphabet))
@@ -137,9 +141,10 @@ def _are_numbered(cells: Row) -> bool:
 
 
 def _looks_like_matrix(grid: CellGrid) -> bool:
-    """Return whether the first rows look like a matrix.
+    """Return whether a grid's first rows look like a matrix, and not like an edge list.
 
-    As an edge list, they would have many weights of 0.
+    They do if the entries are all 0 and ±1, or if they have labels on both sides and zeros or names that
+    would make no sense as edges.
     """
     if len(grid) < 2 or len(grid.filled_columns()) < 2 or named_ends(grid.row(0)):
         return False
@@ -160,8 +165,11 @@ def _looks_like_matrix(grid: CellGrid) -> bool:
     return has_zeros or (has_words and (table.has_corner or bool(_shared_labels(rows, columns))))
 
 
-def _may_be_tiny_edge_list(table: _Table, matrix: Floats) -> bool:
-    """Return whether entries of 0 and 1 may be an edge or two, or the hubs of a star and weights of 1."""
+def _may_be_tiny_edge_list(table: _LabelledMatrix, matrix: Floats) -> bool:
+    """Return whether a narrow `matrix` of 0 and 1 could also be an edge list among the vertices 0 and 1.
+
+    It could be an edge or two, or a star whose hub is 0 or 1 and whose weights are 1.
+    """
     height, width = matrix.shape
     if table.has_corner or width > 3:
         return False
@@ -175,10 +183,10 @@ def _shared_labels(row_labels: Row, column_labels: Row) -> set[str]:
     return set(map(loose_spelling, row_labels)) & set(map(loose_spelling, column_labels))
 
 
-def _form_from_labels(table: _Table, matrix: Floats, file_name: str) -> Form:
-    """Return "adjacency" or "incidence", as the labels show.
+def _form_from_labels(table: _LabelledMatrix, matrix: Floats, file_name: str) -> Form:
+    """Return "adjacency" if the rows and columns share names, or "incidence" if they are two kinds of vertex.
 
-    Raise an InputError if they leave it in doubt.
+    `matrix` holds the entries of `table` as numbers. Raise an InputError if the labels leave it in doubt.
     """
     rows, columns = table.row_labels, table.column_labels
     height, width = matrix.shape
@@ -223,10 +231,13 @@ def rectangle_error(fault: str) -> InputError:
     return InputError(message, "read_as")
 
 
-def _cross_tabulation_arcs(table: _Table, rows: Ints, columns: Ints, values: Floats, file_name: str) -> Arcs:
-    """Return the arcs from row labels to column labels.
+def _cross_tabulation_arcs(
+    table: _LabelledMatrix, rows: Ints, columns: Ints, values: Floats, file_name: str
+) -> Arcs:
+    """Return an arc from a row's label to a column's label for each entry of a labelled matrix.
 
-    A row and a column with the same label are one vertex.
+    Entry k is in the row `rows[k]` and the column `columns[k]`, and has the weight `values[k]`. A row and a
+    column with the same label are one vertex. Raise an InputError if either side has no labels.
     """
     if table.row_labels is None or table.column_labels is None:
         height, width = table.entries.shape

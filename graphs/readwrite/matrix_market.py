@@ -78,7 +78,10 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
 
 
 def _with_sizes_uncommented(text: str) -> tuple[str, list[Caution]]:
-    """Uncomment a commented line of sizes, if it counts the remaining lines. Return the text and notes."""
+    """Restore a line of sizes that was written as a comment, if it counts the lines of data correctly.
+
+    Return the text, and a warning if it was changed.
+    """
     header = _HEADER.match(text)
     comment = _SIZES_IN_COMMENT.search(text, 0, header.start("rows") if header else 4096)
     if not comment or int(comment["entries"]) != np.count_nonzero(words_per_line(text) > 0):
@@ -88,7 +91,10 @@ def _with_sizes_uncommented(text: str) -> tuple[str, list[Caution]]:
 
 
 def _check_header(header: re.Match[str], file: DataFile, options: ReadOptions) -> None:
-    """Refuse a matrix that is too large or cannot be a graph, before its entries are read."""
+    """Raise an InputError if the header declares a matrix that is past the limits, or cannot be a graph.
+
+    `header` is the match of _HEADER, with the groups kind, rows, columns and entries.
+    """
     rows, columns = int(header["rows"]), int(header["columns"])
     kind = header["kind"].lower()
     file.check_limit("vertices", max(rows, columns))

@@ -38,7 +38,7 @@ class _Header:
 
 
 def read_metis(text: str, file: DataFile) -> Arcs:
-    """Return the arcs of a text that the user says is METIS."""
+    """Return the arcs of a text that the user says is METIS. Raise an InputError if it breaks a rule."""
     header = _parse_header(text)
     try:
         if header is None:
@@ -51,7 +51,10 @@ def read_metis(text: str, file: DataFile) -> Arcs:
 
 
 def guess_metis(text: str, file: DataFile) -> Arcs | None:
-    """Return the arcs if the text obeys every rule of METIS, which an edge list hardly can; and else None."""
+    """Return the arcs if the text obeys every rule of METIS, which an edge list hardly can; and else None.
+
+    A text that has the shape of METIS but breaks a rule raises an InputError.
+    """
     header = _parse_header(text)
     if header is None or not header.m or len(text) < max(header.n, 4 * header.m):
         return None
@@ -72,6 +75,7 @@ def guess_metis(text: str, file: DataFile) -> Arcs | None:
 
 
 def _parse_header(text: str) -> _Header | None:
+    """Return what the first line of data declares, or None if it is not `n m [fmt [ncon]]`."""
     words = next(data_lines(text), "")[:200].translate(_SEPARATORS_TO_SPACES).split()
     match = _HEADER.fullmatch(" ".join(words))
     if not match:
@@ -96,9 +100,9 @@ def _words_per_vertex(text: str, header: _Header) -> Ints:
 
 
 def _arcs(text: str, header: _Header, word_counts: Ints, file: DataFile) -> Arcs:
-    """Parse the lines after the header, or raise _NotMetisError.
+    """Return the arcs in the lines after the header, or raise _NotMetisError.
 
-    `word_counts` gives the words on each line.
+    `word_counts` has the number of words on each vertex's line.
     """
     if len(word_counts) > header.n:
         raise _NotMetisError(f"it declares {header.n:,} vertices and has lines for {len(word_counts):,}")
@@ -135,6 +139,7 @@ def _arcs(text: str, header: _Header, word_counts: Ints, file: DataFile) -> Arcs
 
 
 def _all_numbers(text: str) -> Floats:
+    """Return every number outside the comments, the header's included, in one flat array."""
     pieces = []
     for block in text_blocks(text):
         words = _COMMENT_LINE.sub("", block).translate(_SEPARATORS_TO_SPACES).split()

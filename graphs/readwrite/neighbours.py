@@ -38,9 +38,9 @@ _LIST_NAME = re.compile(r"(neighbou?r|friend|target|connection)(s|1)|adjacen\w+"
 
 def read_neighbour_lists(text: str, file: DataFile) -> Arcs:
     """Return the arcs of a text that is known to list neighbours."""
-    first_lines = first_data_lines(text)
-    _check_size(text, first_lines, file)
-    return _arcs(_rows(data_lines(text), first_lines), file)
+    sample_lines = first_data_lines(text)
+    _check_size(text, sample_lines, file)
+    return _arcs(_rows(data_lines(text), sample_lines), file)
 
 
 def neighbour_lists_from_grid(grid: CellGrid, file: DataFile) -> Arcs:
@@ -58,50 +58,58 @@ def neighbour_lists_from_grid(grid: CellGrid, file: DataFile) -> Arcs:
 
 def guess_neighbour_lists(text: str, file: DataFile) -> Arcs | None:
     """Return the arcs if the text shows that it lists neighbours, and not edges. Else return None."""
-    first_lines = first_data_lines(text)
-    first_rows = list(_rows(first_lines, first_lines))
+    sample_lines = first_data_lines(text)
+    first_rows = list(_rows(sample_lines, sample_lines))
     if not first_rows:
         return None
-    is_declared = _has_colons(first_lines) or re.match(NETWORKX_PREAMBLE, text) or _is_header(first_rows[0])
+    is_declared = _has_colons(sample_lines) or re.match(NETWORKX_PREAMBLE, text) or _is_header(first_rows[0])
     if not is_declared:
         if not _could_be_lists(first_rows):
             return None
         if len({len(row) for row in first_rows if len(row) > 3}) > 1:  # no edge list is so uneven
-            _check_size(text, first_lines, file)
+            _check_size(text, sample_lines, file)
         has_suffix = file.name.removesuffix(".gz").endswith(".adjlist")
-        if not has_suffix and not _lists_every_vertex(_rows(data_lines(text), first_lines), file):
+        if not has_suffix and not _lists_every_vertex(_rows(data_lines(text), sample_lines), file):
             return None
     arcs = read_neighbour_lists(text, file)
     return replace(arcs, notes=[guess_note(_READING, "edges"), *arcs.notes])
 
 
-def _check_size(text: str, first_lines: list[str], file: DataFile) -> None:
-    """Refuse too many edges by counting words, if the first lines show that each word is one label."""
+def _check_size(text: str, sample_lines: list[str], file: DataFile) -> None:
+    """Raise an InputError if the text lists more neighbours than the limit on edges, by counting its words.
+
+    `sample_lines` are its first lines of data. Nothing is checked unless each word in them is one label.
+    """
     if len(text) <= 2 * file.limits.edges:
         return
-    first_rows = list(_rows(first_lines, first_lines))
-    if not first_rows or words_per_line("\n".join(first_lines)).tolist() != list(map(len, first_rows)):
+    first_rows = list(_rows(sample_lines, sample_lines))
+    if not first_rows or words_per_line("\n".join(sample_lines)).tolist() != list(map(len, first_rows)):
         return
     word_counts = words_per_line(text)
     word_counts = word_counts[word_counts > 0][1 if _is_header(first_rows[0]) else 0 :]
     file.check_limit("edges", int(word_counts.sum()) - len(word_counts))
 
 
-def _has_colons(first_lines: list[str]) -> bool:
-    return all(map(_VERTEX_AND_COLON.match, first_lines))
+def _has_colons(sample_lines: list[str]) -> bool:
+    """Return whether every one of the lines starts with a vertex and a colon, as in `a: b c`."""
+    return all(map(_VERTEX_AND_COLON.match, sample_lines))
 
 
-def _has_spaces_in_labels(first_lines: list[str]) -> bool:
-    """Return whether a space may be part of a label, since another separator is in use."""
-    if _has_colons(first_lines) or all(map(_ONLY_NUMBERS.fullmatch, first_lines[1:] or first_lines)):
+def _has_spaces_in_labels(sample_lines: list[str]) -> bool:
+    """Return whether a space may be part of a label, since the lines use another separator."""
+    if _has_colons(sample_lines) or all(map(_ONLY_NUMBERS.fullmatch, sample_lines[1:] or sample_lines)):
         return False
-    return any(re.search(r"[\t,;|]", re.sub(rf'"[^"]*"|{TUPLE_LABEL}', "", line)) for line in first_lines)
+    return any(re.search(r"[\t,;|]", re.sub(rf'"[^"]*"|{TUPLE_LABEL}', "", line)) for line in sample_lines)
 
 
-def _rows(lines: Iterable[str], first_lines: list[str]) -> Iterator[Row]:
-    """Yield the labels on each line. `first_lines` are used to infer how the labels are separated."""
-    label = _CELL if _has_spaces_in_labels(first_lines) else _WORD
-    has_colons = all(re.search(r":(\s|$)", line) for line in first_lines)
+def _rows(lines: Iterable[str], sample_lines: list[str]) -> Iterator[Row]:
+    """Yield the list of labels on each of the `lines`, skipping any line that has none.
+
+    `sample_lines` are a copy of the file's first lines of data. They only show how the labels are separated,
+    and yield nothing themselves: `lines` must include them if they are to be read.
+    """
+    label = _CELL if _has_spaces_in_labels(sample_lines) else _WORD
+    has_colons = all(re.search(r":(\s|$)", line) for line in sample_lines)
     for line in lines:
         if has_colons:
             line = line.replace(":", "\t", 1)
@@ -125,7 +133,10 @@ def _is_header(row: Row) -> bool:
 
 
 def _could_be_lists(rows: list[Row]) -> bool:
-    """Return whether some row has over two labels, no row repeats one, and no label starts two rows."""
+    """Return whether the first rows could list neighbours.
+
+    Some row must have over two labels, no row may repeat a label, and no label may start two rows.
+    """
     if named_ends(rows[0]) or any(_FRACTION.fullmatch(row[-1]) for row in rows):
         return False
     has_no_repeats = all(len(set(row)) == len(row) for row in rows)
@@ -133,7 +144,11 @@ def _could_be_lists(rows: list[Row]) -> bool:
 
 
 def _lists_every_vertex(rows: Iterable[Row], file: DataFile) -> bool:
-    """Return whether every label starts exactly one row, and the third labels are unlikely to be weights."""
+    """Return whether the rows are complete lists of neighbours, and not edges with whole-number weights.
+
+    Every label must start exactly one row. If all rows are short, each edge must also be listed at both its
+    ends.
+    """
     neighbours_of: dict[str, Row] = {}
     lengths = set()
     count = 0
@@ -155,6 +170,7 @@ def _lists_every_vertex(rows: Iterable[Row], file: DataFile) -> bool:
 
 
 def _arcs(rows: Iterator[Row], file: DataFile) -> Arcs:
+    """Return an arc from each row's first label to each of its other labels. A header row is skipped."""
     index_of = new_numbering()
     tails = array("q")
     heads = array("q")

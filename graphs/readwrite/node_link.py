@@ -62,7 +62,7 @@ def _parse(file: DataFile) -> _Record:
 
 
 def _check_size(text: str, file: DataFile) -> None:
-    """Refuse too many nodes or links, by counting their keys in the text before it is parsed."""
+    """Raise an InputError if the unparsed text has more nodes or links than the limits, by counting keys."""
     if len(text) < 8 * min(file.limits.vertices, file.limits.edges):
         return
     starts = [*_LIST_START.finditer(text)][:3]
@@ -78,7 +78,10 @@ def _check_size(text: str, file: DataFile) -> None:
 
 
 def _nodes_and_links(document: _Record, file_name: str) -> tuple[list[_Record], list[_Record]]:
-    """Return the nodes and links as flat records, whichever program saved them."""
+    """Return a list of nodes and a list of links, each as a flat dict, whichever program saved the JSON.
+
+    A document of another shape raises KeyError, TypeError or the like, which `read` reports.
+    """
     if "adjacency" in document:
         raise InputError(
             f"{file_name} is networkx's adjacency JSON, which is not read. Save its node_link_data."
@@ -95,7 +98,7 @@ def _nodes_and_links(document: _Record, file_name: str) -> tuple[list[_Record], 
 
 
 def _flattened(record: _Record) -> _Record:
-    """Merge a record's `data` or `attributes` object into it.
+    """Return a node or link with the fields of its inner `data` or `attributes` object merged into it.
 
     Cytoscape and graphology nest their fields so.
     """
@@ -119,9 +122,10 @@ def _link(link: _Record | list[Any]) -> _Record:
 
 
 def _match_ends_to_ids(nodes: list[_Record], links: list[_Record]) -> list[Caution]:
-    """Give each node an id, and replace ends that are positions by those ids, in place.
+    """Give each node an id, and make each link's source and target refer to those ids, in place.
 
-    Return a note on a guess.
+    Some files give the ends as positions in the list of nodes. Return a warning if they were read so, and
+    else [].
     """
     ends = [link[end] for link in links for end in ("source", "target")]
     are_positions = all(type(end) is int and 0 <= end < len(nodes) for end in ends)
@@ -138,5 +142,5 @@ def _match_ends_to_ids(nodes: list[_Record], links: list[_Record]) -> list[Cauti
 
 
 def _id_text(vertex: object) -> str | None:
-    """Return an id as text. JSON has made a list of each of networkx's tuples."""
+    """Return a vertex's id as text, or None for None. A list becomes the tuple that networkx had saved."""
     return None if vertex is None else str(tuple(vertex) if isinstance(vertex, list) else vertex)

@@ -50,7 +50,7 @@ class _Section:
 
 
 class _Chunk(NamedTuple):
-    """Hold some consecutive lines of a section, and the number of the first."""
+    """Hold some consecutive lines of one section as a single text, and the number of the first line."""
 
     section: _Section
     first_line: int
@@ -58,7 +58,12 @@ class _Chunk(NamedTuple):
 
 
 def _chunks(text: str) -> Iterator[_Chunk]:
-    """Yield the text without its headings, in short chunks. Each section has at least one chunk."""
+    """Split a Pajek text into runs of lines, and yield each with the section that it belongs to.
+
+    A heading is a line such as `*Edges`. It starts a section, and is itself in no chunk. A long section comes
+    as several chunks of up to about BLOCK_CHARACTERS each, to save memory, and an empty section as one empty
+    chunk.
+    """
     section = _Section()
     line = 1
     for block in text_blocks(text):
@@ -74,6 +79,10 @@ def _chunks(text: str) -> Iterator[_Chunk]:
 
 
 def _next_section(previous: _Section, heading: re.Match[str], line: int) -> _Section:
+    """Return the section that the `heading` on this `line` starts, given the `previous` section.
+
+    The *Vertices line of a partition or vector continues that section, and starts no network.
+    """
     kind = heading["kind"].lower()
     rest = heading["rest"].partition("%")[0]
     section = _Section(kind, line, previous.network, name=rest.strip().strip('"'))
@@ -104,7 +113,7 @@ def read(file: DataFile, options: ReadOptions) -> Arcs:
 
 
 def _check_size(text: str, file: DataFile) -> None:
-    """Refuse a first network with too many vertices or edges.
+    """Raise an InputError if the file's first network has more vertices or edges than the limits.
 
     Counting them is far quicker than reading them.
     """
@@ -144,7 +153,10 @@ class _Network:
         self._matrix_count = 0
 
     def read_section(self, section: _Section, chunks: Iterator[_Chunk]) -> None:
-        """Read the lines under one heading."""
+        """Add the vertices, edges or vertex data in the `chunks` of one section to the network.
+
+        The lines of an unknown section are skipped, with a warning.
+        """
         if section.kind in ("edges", "arcs"):
             chunks = filterfalse(self._read_plain_edges, chunks)
         lines = _numbered_lines(chunks)
@@ -227,6 +239,7 @@ class _Network:
             self._directed = True
 
     def _read_lines(self, section: _Section, lines: Iterator[tuple[int, str]]) -> None:
+        """Add the vertex or the edges on each numbered line. A malformed line raises an InputError."""
         limits = self._file.limits
         is_vertex, is_list = section.kind == "vertices", section.kind.endswith("list")
         for line_number, line in lines:
@@ -265,6 +278,7 @@ class _Network:
         self._labels[int(match["number"])] = match["quoted"] or match["word"] or match["number"]
 
     def _read_edges(self, words: list[str], is_list: bool) -> None:
+        """Add the edge in a line's `words`; or with `is_list`, edges from the first word to the others."""
         if words[0].endswith(":"):  # as in 2: 5 7, an edge of the second relation
             relation = words.pop(0).removesuffix(":")
             self._relations.setdefault(relation, relation)
@@ -278,9 +292,9 @@ class _Network:
             self._weights.append(float(words[2]) if has_weight else 1)
 
     def _read_matrix(self, section: _Section, lines: Iterator[tuple[int, str]]) -> bool:
-        """Read a *Matrix section, whose rows may span several lines.
+        """Add an edge for each nonzero entry of a *Matrix section, whose rows may span several lines.
 
-        Return whether it is a two-mode matrix.
+        Return whether it is a two-mode matrix, whose rows and columns are two separate sets of vertices.
         """
         positions = array("q")  # of the entries that are not 0, counted row by row
         entry_count = 0

@@ -78,7 +78,7 @@ def read_graph(
     read_as: Form | None = None,
     encoding: str | None = None,
 ) -> Graph:
-    """Parse the graph in the bytes `raw`, with the options of `read`.
+    """Parse the graph in the bytes `raw`. `columns`, `weights`, `read_as` and `encoding` are as in `read`.
 
     `name` is the file's name, for messages. `row_filter` keeps only some rows of an edge list.
 
@@ -115,6 +115,7 @@ def _check_options(options: ReadOptions) -> None:
 
 
 def _read_arcs(file: DataFile, options: ReadOptions) -> Arcs:
+    """Return the arcs of a file in any format. Raise an InputError for an option that does not apply."""
     file_format = identify(file, GRAPH_FORMATS)
     if file_format in SPREADSHEETS:
         from graphs.readwrite.tabular import read_sheet  # Arrow is not imported at launch
@@ -132,6 +133,7 @@ def _read_arcs(file: DataFile, options: ReadOptions) -> Arcs:
 
 
 def _with_distinct_labels(arcs: Arcs) -> Arcs:
+    """Return the arcs with (2), (3) and so on added to repeated labels, and with a warning if so."""
     if len(set(arcs.labels)) == len(arcs.labels):
         return arcs
     labels, changed = distinct_names(arcs.labels)

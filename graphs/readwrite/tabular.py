@@ -90,7 +90,7 @@ def _arcs_from_grid(grid: CellGrid, file: DataFile, options: ReadOptions) -> Arc
 def as_delimited_text(text: str) -> tuple[str, bool]:
     """Rewrite edges such as `1-2`, `a -> b` and `(1, 2)` as plain cells.
 
-    Return the text, and whether it had arrows.
+    Return the new text, and whether its edges were written with arrows, which make them directed.
 
     >>> as_delimited_text("1 2 {'weight': 3}")
     ('1 2 3', False)
@@ -109,14 +109,15 @@ def as_delimited_text(text: str) -> tuple[str, bool]:
 
 
 def _ends_and_weight(line: re.Match[str]) -> str:
+    """Return a line such as `a b {'weight': 2}`, matched by _LINE_WITH_ATTRIBUTES, as `a b 2`."""
     weight = _WEIGHT_ATTRIBUTE.search(line["attributes"] or "")
     return line["ends"] + weight[1] if weight else line["ends"]
 
 
 def _check_edge_lines(text: str, file: DataFile) -> None:
-    """Refuse an edge list with too many edges before it is parsed, which would take ten times as long.
+    """Raise an InputError if an edge list has more edges than the limit, by counting its lines.
 
-    Titles, a header, a line of counts and a footer are not counted.
+    Parsing it would take ten times as long. Titles, a header, a line of counts and a footer are not counted.
     """
     if len(text) < 4 * _SAMPLE_CHARACTERS or file.line_ends < file.limits.edges:
         return
@@ -141,7 +142,10 @@ def _lines_with_two_words(text: str) -> int:
 
 
 def _check_matrix_entries(text: str, file: DataFile) -> None:
-    """Refuse a square matrix of plain numbers that has too many edges, before it is split into cells."""
+    """Raise an InputError if the text is a square matrix of plain numbers with more edges than the limit.
+
+    This takes far less memory than splitting it into cells. Any other text passes.
+    """
     line_count = file.line_ends + 1
     if not file.limits.edges < line_count**2 < len(text) or line_count < LAYOUT_ROWS:
         return

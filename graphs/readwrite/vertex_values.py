@@ -42,7 +42,11 @@ class VertexValues:
 
 
 def attribute_values(graph: Graph, attribute: str) -> VertexValues:
-    """Parse the graph's vertex attribute named `attribute` as numbers."""
+    """Parse the graph's vertex attribute named `attribute` as numbers.
+
+    A few words become NaN, with a warning. Raise an InputError if there are at least as many words as
+    numbers.
+    """
     texts = [text.strip() for text in graph.attributes[attribute]]
     subject = f"The attribute {quoted(attribute)}"
     decimal_mark = numerals.proven_decimal_mark(texts)
@@ -68,7 +72,8 @@ def read_values(
 ) -> VertexValues:
     """Read the vertex values in the bytes `raw`: a table with a column of vertices and a column of numbers.
 
-    The header is optional. `name` is the file's name, for messages.
+    The header is optional. `name` is the file's name, for messages. `encoding` is needed for text that is
+    neither Unicode nor Windows-1252.
 
     >>> from graphs import path
     >>> read_values(b"3;2,5\\n1;4\\n", "mine.csv", path(3), Limits()).values
@@ -107,7 +112,10 @@ def _grid(file: DataFile) -> CellGrid:
 
 
 def _vertex_column(grid: CellGrid, graph: Graph) -> int:
-    """Return the index of the column that names the vertices, judged by its heading and by its matches."""
+    """Return the index of the column that names the vertices, by its heading and the labels it matches.
+
+    Raise an InputError if no cell matches a vertex of `graph`.
+    """
     filled = grid.filled_columns()
     headings = [alphanumeric(cell) for cell in grid.row(0)]
     # A sample of the rows shows which column it is, unless only a few rows of a long file match.
@@ -142,7 +150,10 @@ def _no_match_error(grid: CellGrid, column: int, graph: Graph) -> InputError:
 
 
 def _split_header(grid: CellGrid, vertex_column: int, graph: Graph) -> tuple[Row | None, CellGrid]:
-    """Return the column names, or None if the file gives none, and the rows below them."""
+    """Return the column names, or None if the file gives none, and the rows below them.
+
+    `vertex_column` is the index of the column that names the vertices of `graph`.
+    """
     rows = grid.first_rows()
     names = [row[vertex_column] for row in rows]
     is_vertex = match_labels(names, graph.labels) != NO_MATCH
@@ -168,7 +179,10 @@ def _split_header(grid: CellGrid, vertex_column: int, graph: Graph) -> tuple[Row
 
 
 def _value_column(body: CellGrid, header: Row | None, vertex_column: int) -> Column:
-    """Return the column named value, or else the only numeric column besides the vertices."""
+    """Return the column named value, or else the only numeric one besides the index `vertex_column`.
+
+    Raise an InputError if there is no such column, or several.
+    """
     headings = header or [""] * len(body.columns)
     others = [index for index in body.filled_columns() if index != vertex_column]
     hint = decimal_hint([body.columns[index] for index in others], body.separator)
@@ -201,6 +215,7 @@ def _value_column(body: CellGrid, header: Row | None, vertex_column: int) -> Col
 
 
 def _require_usable(values: Floats, subject: str) -> None:
+    """Raise an InputError about `subject` if all the values are NaN, or one is too large to square."""
     if np.isnan(values).all():
         raise InputError(f"{subject} has no value at all. Give at least one vertex a number.")
     if (largest := np.nanmax(abs(values))) > _LARGEST_VALUE:

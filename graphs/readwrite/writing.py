@@ -100,7 +100,11 @@ def file_content(
 
 
 def _vertex_fields(graph: Graph, suffix: str, positions: Floats | None, clusters: Ints | None) -> _Fields:
-    """Return the vertices' fields other than the label. GEXF has elements of its own for the positions."""
+    """Return a dict from the name of each vertex field, except the label, to its XML type and escaped values.
+
+    The fields are any `clusters` (n,), any `positions` (n, 2) and the graph's attributes. If `suffix` is
+    ".gexf", the positions are left out, since GEXF has elements of its own for them.
+    """
     fields: _Fields = {}
     reserved = list(_RESERVED_NAMES[suffix])
     if clusters is not None:
@@ -142,7 +146,7 @@ def _graphml_lines(graph: Graph, labels: list[str], fields: _Fields) -> Iterator
 
 
 def _gexf_lines(graph: Graph, labels: list[str], fields: _Fields, positions: Floats | None) -> Iterator[str]:
-    """Yield the lines of a GEXF 1.2 document. `labels` are already escaped."""
+    """Yield the lines of a GEXF 1.2 document, with any `positions` (n, 2). `labels` are already escaped."""
     yield f'<gexf xmlns="{_GEXF_NAMESPACE}" xmlns:viz="{_GEXF_NAMESPACE}/viz" version="1.2">'
     yield '  <graph defaultedgetype="undirected" mode="static">'
     if fields:
@@ -169,7 +173,10 @@ def _gexf_lines(graph: Graph, labels: list[str], fields: _Fields, positions: Flo
 
 
 def _field_elements(fields: _Fields, template: str, n: int) -> list[str]:
-    """Return each vertex's fields as XML. `template` takes a field's index and value. Blanks are left out."""
+    """Return, for each of the `n` vertices, the XML elements of its fields that are not blank.
+
+    `template` is a format string that takes the field's index and then its value.
+    """
     columns = [
         [template.format(key, text) if text else "" for text in texts]
         for key, (_, texts) in enumerate(fields.values())
@@ -185,9 +192,9 @@ def _labelled_edges(graph: Graph, labels: list[str]) -> Iterator[tuple[str, str,
 
 
 def _vertex_size(positions: Floats) -> float:
-    """Return a radius that leaves room between the vertices.
+    """Return a radius that leaves room between vertices drawn at these `positions` (n, 2).
 
-    Gephi magnifies a drawing until it is visible.
+    Only its ratio to the drawing matters, since Gephi magnifies a drawing until it is visible.
     """
     extent = float(np.ptp(positions, axis=0).max()) or 1.0
     return float(f"{extent / math.sqrt(len(positions)) / 8:.2g}")

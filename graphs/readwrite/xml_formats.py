@@ -32,7 +32,11 @@ class Element:
 def _stream_elements(
     file: DataFile, format_name: str, read_element: Callable[[Element, list[Element]], None]
 ) -> None:
-    """Parse an XML file, and call `read_element(element, ancestors)` at the end of each element."""
+    """Parse an XML file, and call `read_element(element, ancestors)` at the end of each element.
+
+    `ancestors` are the elements that are still open, from the outermost. `format_name`, such as "GraphML", is
+    for the InputError about invalid XML.
+    """
     text = file.text().lstrip()
     check_markers(text, file, vertex=r"<node\s+id", edge=r"<edge\s")
     ancestors: list[Element] = []
@@ -102,6 +106,7 @@ class _GraphmlReader:
                 self._read_value(element, text, ancestors)
 
     def _declare(self, key: Element) -> None:
+        """Record the field name that a <key> element declares, and its default value for nodes or edges."""
         if "yfiles.type" in key.attributes and "attr.name" not in key.attributes:
             return
         key_id = key.attributes.get("id", "")
@@ -111,6 +116,7 @@ class _GraphmlReader:
                 defaults[name] = key.fields["default"]
 
     def _read_value(self, element: Element, text: str, ancestors: list[Element]) -> None:
+        """Store the `text` of a <data>, <default> or yEd label in the fields of its enclosing element."""
         if element.tag == "data":
             key_id = element.attributes.get("key", "")
             if name := self._field_names.get(key_id, key_id):
@@ -174,6 +180,7 @@ class _GexfReader:
                 holder.fields[self._titles.get((holder.tag, key), key)] = attributes["value"]
 
     def _add(self, element: Element, ancestors: list[Element]) -> None:
+        """Pass a finished <node> or <edge> to the collector, with its attributes and their defaults."""
         attributes = element.attributes
         fields = self._defaults[element.tag] | element.fields
         fields |= {name: attributes[name] for name in _GEXF_FIELDS[element.tag] if name in attributes}

@@ -1,4 +1,7 @@
-"""Prepare delimited text for parsing: find its separator, remove its comments and join wrapped records."""
+"""Prepare delimited text, such as CSV, for parsing: find its separator, and remove its comments.
+
+A *record* is one row of the table. Some old files wrap each record over several lines, which are joined here.
+"""
 
 import csv
 import re
@@ -59,7 +62,10 @@ class DelimitedText:
     continued_lines: int = 0  # left blank by joining them to the line above
 
     def rows(self, file_name: str) -> Iterator[NumberedRow]:
-        """Yield the rows one by one, blank ones too. This is slow, and meant for the first few."""
+        """Yield the line number and the unstripped cells of each row, blank rows included.
+
+        This is slow, and meant for the first few rows. `file_name` is for the error about an unclosed quote.
+        """
         if '"' not in self.text:
             for line, row in enumerate(text_lines(self.text), 1):
                 yield line, split_cells(row.removesuffix("\n"), self.separator)
@@ -75,7 +81,11 @@ class DelimitedText:
 
 
 def scan_text(text: str, file: DataFile) -> DelimitedText:
-    """Find the separator and the comments of `text`, which came from `file`."""
+    """Detect the separator of `text`, and return it with the text cleaned for parsing.
+
+    Comments are blanked, single quotes become double quotes, and padding at the ends of lines is removed.
+    `file` gives the name and the limits, for the InputError about a line with too many cells.
+    """
     hint = _EXCEL_HINT.match(text)
     if hint:
         text = text[hint.end() :]
@@ -103,9 +113,9 @@ def scan_text(text: str, file: DataFile) -> DelimitedText:
 
 
 def _normalise_quotes(text: str, file: DataFile) -> tuple[str, tuple[str, ...]]:
-    """Convert single quotes to double quotes, or remove quotes around whole lines.
+    """Convert quoting that a CSV parser would misread, and return the new text and any note for the user.
 
-    Return the text and notes.
+    Cells in single quotes get double quotes, and quotes around whole lines are removed.
     """
     opening = text[:BLOCK_CHARACTERS]
     if "'" not in opening and '"' not in opening:
@@ -123,7 +133,10 @@ def _normalise_quotes(text: str, file: DataFile) -> tuple[str, tuple[str, ...]]:
 
 
 def _find_padding(lines: list[str]) -> str:
-    """Return the character that pads the ends of the lines, such as the ; of `a,b,y;;`, or else ""."""
+    """Return the character that pads the ends of the lines, or "" if they are not padded.
+
+    Padding is a comma or semicolon that is not the real separator, such as the ; of `a,b,y;;`.
+    """
     for padding in ";,":
         ends = [line.rstrip("\n").endswith(padding) for line in lines]
         if len(lines) < 2 or not (ends[0] or 2 * sum(ends) > len(ends)):
@@ -134,17 +147,20 @@ def _find_padding(lines: list[str]) -> str:
         is_one_column = all(map(is_number, body)) and not (separator in bare[0] and not is_number(bare[0]))
         if separator in (padding, SPACES) or is_one_column:
             continue
-        widths = {len(split_line(line, separator)) for line in body}
+        cell_counts = {len(split_line(line, separator)) for line in body}
         has_header_or_data = any(
-            len(split_line(line, separator)) in widths for line in bare[: len(bare) // 3 or 1]
+            len(split_line(line, separator)) in cell_counts for line in bare[: len(bare) // 3 or 1]
         )
-        if len(widths) == 1 and widths != {1} and has_header_or_data:
+        if len(cell_counts) == 1 and cell_counts != {1} and has_header_or_data:
             return padding
     return ""
 
 
 def _first_uncommented_lines(text: str) -> list[str]:
-    """Return the first rows that do not start with a comment mark, each joined into one line."""
+    """Return the text's first lines that are neither blank nor comments, for inferring the layout.
+
+    A line break inside a quoted cell becomes a space, so that each item is a whole row.
+    """
     end = text.find("\n", BLOCK_CHARACTERS) + 1 or len(text)
     opening = with_cells_on_one_line(text[:end])
     lines = chain(text_lines(opening), text_lines(text, start=end))
@@ -152,10 +168,7 @@ def _first_uncommented_lines(text: str) -> list[str]:
 
 
 def _first_lines(lines: Iterable[str]) -> list[str]:
-    """Return the first lines that are not blank, for inferring the layout.
-
-    Fewer are returned if they are long.
-    """
+    """Return up to LAYOUT_ROWS of the first lines that are not blank, or fewer if they are very long."""
     first = []
     size = 0
     for line in islice((line for line in lines if line.strip(" \t\n,;")), LAYOUT_ROWS):
@@ -167,7 +180,10 @@ def _first_lines(lines: Iterable[str]) -> list[str]:
 
 
 def _check_width(lines: list[str], file: DataFile) -> None:
-    """Refuse a line that has far too many cells, before it is split in every possible way."""
+    """Raise an InputError if one of the `lines` has more cells than the file's limit on columns.
+
+    The cells are only estimated, since splitting a huge line at each possible separator would be slow.
+    """
     limit = file.limits.columns
     for line in lines:
         if len(line) > limit:
@@ -177,9 +193,10 @@ def _check_width(lines: list[str], file: DataFile) -> None:
 
 
 def _without_comments(text: str, separator: str, data_width: int | None) -> DelimitedText:
-    """Replace each comment by a blank line.
+    """Replace each comment (a line that starts with #, % or //) by a blank line.
 
-    A line that starts like #word is kept as data if it has `data_width` cells. None turns that exception off.
+    A line such as `#python,3` is kept as data if `separator` splits it into `data_width` cells. If
+    `data_width` is None, every such line is a comment.
     """
     text = "\n" + text
     parts = []
@@ -207,7 +224,10 @@ def _without_comments(text: str, separator: str, data_width: int | None) -> Deli
 
 
 def _comment_candidates(text: str, separator: str) -> Iterator[re.Match[str]]:
-    """Yield a match for each line that starts with a comment mark, unless it is inside a quoted cell."""
+    """Yield a match for each line that starts with #, % or //, unless it is inside a quoted cell.
+
+    Each match runs from the line break before the line to the end of the line.
+    """
     rows_pattern = up_to_comment(separator) if '"' in text else None
     position = 0
     while match := _COMMENT_LINE.search(text, position):
@@ -220,10 +240,10 @@ def _comment_candidates(text: str, separator: str) -> Iterator[re.Match[str]]:
 
 
 def with_records_joined(source: DelimitedText, file_name: str) -> DelimitedText:
-    """Join records that are wrapped over several lines, as in the files of StatLib and of Fortran programs.
+    """Put each row of the table on one line, if the file wraps its rows as StatLib and Fortran programs do.
 
-    They are recognised by line widths that repeat, such as 11, 3, 11, 3. Any other text is returned
-    unchanged.
+    Wrapping is recognised by cell counts that repeat from line to line, such as 11, 3, 11, 3. Any other text
+    is returned unchanged. `file_name` is for the InputError about a line that breaks the pattern.
     """
     separator = source.separator
     first_lines = islice(enumerate(text_lines(source.text), 1), 3 * LAYOUT_ROWS)
@@ -231,33 +251,37 @@ def with_records_joined(source: DelimitedText, file_name: str) -> DelimitedText:
     layout = _find_wrapping(lines, separator)
     if layout is None:
         return source
-    first_line, widths = layout
-    text, records = _join_records(source.text, separator, first_line, widths, file_name)
+    first_line, cell_counts = layout
+    text, records = _join_records(source.text, separator, first_line, cell_counts, file_name)
     note = Caution(
-        f"Read every {len(widths)} lines from line {first_line} on as one row of {sum(widths)} cells, "
-        "since their lengths repeat. If each line is a row, mark its missing values with NA."
+        f"Read every {len(cell_counts)} lines from line {first_line} on as one row of {sum(cell_counts)} "
+        "cells, since their lengths repeat. If each line is a row, mark its missing values with NA."
     )
-    continued_lines = records * (len(widths) - 1)
+    continued_lines = records * (len(cell_counts) - 1)
     return replace(source, text=text, notes=(*source.notes, note), continued_lines=continued_lines)
 
 
 def _record_cells(line: str, separator: str) -> Row:
+    """Return the stripped cells of one line, ignoring a separator at its end."""
     return split_line(line.strip().removesuffix(separator), separator)
 
 
 def _is_numeric(row: Row) -> bool:
+    """Return whether at least half of the row's first 20 cells are numbers or missing values."""
     return 2 * sum(is_number(cell) or is_missing(cell) for cell in row[:20]) >= len(row[:20])
 
 
 def _find_wrapping(lines: list[NumberedLine], separator: str) -> tuple[int, list[int]] | None:
-    """Return the first line of the wrapped records or their header, and the width of each record line.
+    """Detect rows that are each wrapped over several lines, or return None if the rows are not wrapped.
 
-    Returns None if the records are not wrapped.
+    `lines` are the text's first lines that are not blank, with their numbers. Return the number of the line
+    at which wrapping starts (a wrapped header included), and the cell counts of the lines of one row, such as
+    [11, 3].
     """
     rows = [_record_cells(line, separator) for _, line in lines]
-    widths = [len(row) for row in rows]
-    if len(set(widths)) == 1 and not any(line[0].isspace() for _, line in lines):
-        return None  # the usual case, in which neither widths nor indents can form a pattern
+    cell_counts = [len(row) for row in rows]
+    if len(set(cell_counts)) == 1 and not any(line[0].isspace() for _, line in lines):
+        return None  # the usual case, in which neither cell counts nor indents can form a pattern
     end = len(rows)
     while end > max(len(rows) - _FOOTER_LINES, 0) and not _is_numeric(rows[end - 1]):
         end -= 1
@@ -268,32 +292,38 @@ def _find_wrapping(lines: list[NumberedLine], separator: str) -> tuple[int, list
     for start in starts:
         texts = [line for _, line in lines[start:end]]
         # A file that is cut short is refused later, so its last line does not count here.
-        period = _period(widths[start : end - 1]) or _period(_indents(texts, widths[start:end], separator))
+        period = _period(cell_counts[start : end - 1]) or _period(
+            _indents(texts, cell_counts[start:end], separator)
+        )
         if not period:
             continue
-        pattern = widths[start : start + period]
-        if start >= period and widths[start - period : start] == pattern:  # the header is wrapped too
+        pattern = cell_counts[start : start + period]
+        if start >= period and cell_counts[start - period : start] == pattern:  # the header is wrapped too
             return lines[start - period][0], pattern
-        names_one_line = start > 0 and separator != SPACES and widths[start - 1] == max(pattern)
+        names_one_line = start > 0 and separator != SPACES and cell_counts[start - 1] == max(pattern)
         has_gaps = separator != SPACES and len({line.count(separator) for line in texts}) == 1
         return None if names_one_line or has_gaps else (lines[start][0], pattern)
     return None
 
 
 def _period(values: list[int]) -> int | None:
-    """Return the shortest period of the values, or None if they are constant or do not repeat."""
+    """Return the shortest length after which the values repeat: 2 for 11, 3, 11, 3, 11, 3.
+
+    Return None if they are constant, or do not repeat about three times.
+    """
     for period in range(1, (len(values) + 1) // _MIN_RECORDS + 1):
         if values[period:] == values[:-period]:
             return period if period > 1 else None
     return None
 
 
-def _indents(lines: list[str], widths: list[int], separator: str) -> list[int]:
-    """Return 1 for each indented line and 0 for the others, or [] if indents cannot mark continuations.
+def _indents(lines: list[str], cell_counts: list[int], separator: str) -> list[int]:
+    """Return 1 for each indented line and 0 for each other line, since an indent may mark a continued row.
 
-    It cannot if the lines differ in width, or if the spaces only align the numbers.
+    `cell_counts` has the number of cells on each line. Return [] if indents cannot mean that: if the
+    separator is not spaces, if the counts differ, or if the indents only align the numbers.
     """
-    if separator != SPACES or len(set(widths)) > 1 or lines[0][0].isspace():
+    if separator != SPACES or len(set(cell_counts)) > 1 or lines[0][0].isspace():
         return []
     whole_parts = [re.match(r"\s*[-+]?\d*", line) for line in lines]
     are_lined_up = len({match.end() for match in whole_parts if match}) == 1
@@ -302,11 +332,14 @@ def _indents(lines: list[str], widths: list[int], separator: str) -> list[int]:
 
 
 def _join_records(
-    text: str, separator: str, first_line: int, widths: list[int], file_name: str
+    text: str, separator: str, first_line: int, cell_counts: list[int], file_name: str
 ) -> tuple[str, int]:
-    """Move each record onto its first line, and leave its other lines blank.
+    """Join the lines of each wrapped row into one line. Return the new text and the number of rows.
 
-    Return the text and the record count.
+    Wrapping starts at the line numbered `first_line`, from 1. `cell_counts` has the number of cells on each
+    line of one row: [11, 3] means a line of 11 cells and then a line of 3. The continuation lines are left
+    blank, so that every line keeps its number. Raise an InputError if a line breaks the pattern, or the last
+    row is incomplete.
     """
     lines = text.split("\n")
     filled = [index for index in range(first_line - 1, len(lines)) if lines[index].strip()]
@@ -314,19 +347,20 @@ def _join_records(
         filled.pop()  # a footer
     remedy = "Mend the record, or put each on one line."
     for count, index in enumerate(filled):
-        offset = count % len(widths)
+        offset = count % len(cell_counts)
         found = len(_record_cells(lines[index], separator))
-        if found != widths[offset]:
+        if found != cell_counts[offset]:
             raise InputError(
-                f"{file_name}, line {index + 1}: {counted(found, 'cell')} where {widths[offset]} were "
-                f"expected, as each record is wrapped over {len(widths)} lines. {remedy}"
+                f"{file_name}, line {index + 1}: {counted(found, 'cell')} where {cell_counts[offset]} were "
+                f"expected, as each record is wrapped over {len(cell_counts)} lines. {remedy}"
             )
         if offset:
             first = filled[count - offset]
             lines[first] = lines[first].strip().removesuffix(separator) + separator + lines[index].strip()
             lines[index] = ""
-    if len(filled) % len(widths):
+    if len(filled) % len(cell_counts):
         raise InputError(
-            f"{file_name} stops at line {filled[-1] + 1}, inside a record of {len(widths)} lines. {remedy}"
+            f"{file_name} stops at line {filled[-1] + 1}, inside a record of {len(cell_counts)} lines. "
+            f"{remedy}"
         )
-    return "\n".join(lines), len(filled) // len(widths)
+    return "\n".join(lines), len(filled) // len(cell_counts)

@@ -23,14 +23,17 @@ _QUOTED_LINE = re.compile(rf"^({_DOUBLE_QUOTED})[,;]*$", re.MULTILINE)
 
 
 def csv_reader(lines: Iterable[str], separator: str) -> "csv._reader":  # type: ignore[name-defined]
-    """Return a reader of the lines' rows that honours quotation marks."""
+    """Return a `csv.reader` of the lines. If `separator` is SPACES, any run of spaces and tabs separates."""
     if separator == SPACES:
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def split_cells(line: str, separator: str) -> Row:
-    """Return the cells of one row, not stripped. A row that cannot be split is one cell."""
+    """Split one row at `separator`, except inside double quotes, and return its cells unstripped.
+
+    If the csv module rejects the row, the whole row is returned as one cell.
+    """
     if '"' not in line:
         return line.split(None if separator == SPACES else separator) if line else []
     try:
@@ -40,12 +43,12 @@ def split_cells(line: str, separator: str) -> Row:
 
 
 def split_line(line: str, separator: str) -> Row:
-    """Return the stripped cells of one line."""
+    """Split one line at `separator`, except inside double quotes, and return its cells stripped."""
     return [cell.strip() for cell in split_cells(line.rstrip("\n"), separator)]
 
 
 def guess_separator(lines: list[str]) -> str:
-    """Return the separator that splits a text's first lines most evenly.
+    """Return the tab, semicolon, bar or comma that splits a text's first lines most evenly, or else SPACES.
 
     Spaces are the last resort, since words and titles are full of them.
     """
@@ -62,9 +65,10 @@ def guess_separator(lines: list[str]) -> str:
 
 
 def _evenness(lines: list[str], separator: str) -> float:
-    """Score a separator from 0 to 1.
+    """Return a score from 0 to 1 for how well `separator` splits the lines.
 
-    It scores 1 if it splits all the lines into the same number of single values.
+    The score is 1 if all the lines get the same number of cells. It is lower for each line that is not split,
+    has another number of cells, or has a cell that holds several numbers.
     """
     if separator != SPACES and not any(separator in line for line in lines):
         return 0
@@ -85,14 +89,22 @@ def _holds_several_numbers(cell: str) -> bool:
 
 
 def _boundaries(separators: str) -> str:
-    """Return the characters that can end a cell, escaped for a regular expression's character class."""
+    """Return the characters that can end a cell, escaped for a regular expression's character class.
+
+    They are the line break and each character of `separators`, in which a space also stands for a tab.
+    """
     return re.escape(separators.replace(SPACES, " \t") + "\n")
 
 
 def _cells_and_comments(separators: str) -> re.Pattern[str]:
-    """Return a pattern that matches quoted cells and comments.
+    """Return a pattern that matches a quoted cell, or a comment: a line that starts with #, % or //.
 
-    Matching comments skips the quotes inside them.
+    Each character of `separators` may end a cell. Comments are matched so that a search skips the quotes
+    inside them. A cell in double quotes sets no group. The groups are:
+
+    - `comment`: the whole line of a comment.
+    - `single`: the text inside a cell in single quotes.
+    - `unclosed`: a single quote that opens a cell and is never closed.
     """
     between = _boundaries(separators)
     cell_end = rf" *(?![^{between}])"
@@ -102,7 +114,10 @@ def _cells_and_comments(separators: str) -> re.Pattern[str]:
 
 
 def uses_single_quotes(opening: str, separators: str) -> bool:
-    """Return whether the start of a text has cells in single quotes, and not apostrophes as in 't Hart."""
+    """Return whether a text has cells in single quotes, and not just apostrophes as in 't Hart.
+
+    `opening` is the start of the text. Each character of `separators` may end a cell.
+    """
     if "'" not in opening:
         return False
     matches = list(_cells_and_comments(separators).finditer(opening))
@@ -116,7 +131,10 @@ def uses_single_quotes(opening: str, separators: str) -> bool:
 
 
 def with_double_quotes(text: str, separators: str) -> str:
-    """Convert the cells that are in single quotes to double quotes."""
+    """Return the text with double quotes around each cell that had single quotes.
+
+    Each character of `separators` may end a cell. Comments are left as they are.
+    """
 
     def requoted(match: re.Match[str]) -> str:
         if match["single"] is None:
@@ -128,7 +146,7 @@ def with_double_quotes(text: str, separators: str) -> str:
 
 
 def with_cells_on_one_line(opening: str) -> str:
-    """Return the start of a text with spaces for the line breaks inside its quoted cells."""
+    """Return `opening`, the start of a text, with a space for each line break inside a quoted cell."""
     if '"' not in opening:
         return opening
     between = _boundaries(ANY_SEPARATOR)
@@ -162,7 +180,7 @@ def with_tight_separators(text: str, separator: str) -> str:
 
 
 def _has_spare_spaces(block: str) -> bool:
-    """Return whether the block has two spaces in a row, or a space at either end of a line.
+    """Return whether a block of lines has two spaces in a row, or a space at either end of a line.
 
     This is much quicker than searching for each case with `in`.
     """
@@ -172,7 +190,11 @@ def _has_spare_spaces(block: str) -> bool:
 
 
 def up_to_comment(separator: str) -> re.Pattern[str]:
-    """Return a pattern that matches from a line break up to the next comment line that is outside quotes."""
+    """Return a pattern that skips whole cells, from a line break up to the next comment or the text's end.
+
+    A comment is a line that starts with #, % or //, unless it is inside a quoted cell. The match ends just
+    before the line break that precedes the comment. The pattern has no groups.
+    """
     between = _boundaries(separator)
     return re.compile(rf"(?:(?!\n{COMMENT_MARK})[{between}] *+(?:{_DOUBLE_QUOTED})?+[^{between}]*+)*+")
 

@@ -44,12 +44,15 @@ class _Layout(NamedTuple):
 
 
 def grid_from_text(text: str, file: DataFile) -> CellGrid:
-    """Return the cells of delimited text, which came from `file`."""
+    """Detect the separator and comments of `text`, and return its cells. `file` gives the name and limits."""
     return grid_from_delimited(scan_text(text, file), file)
 
 
 def grid_from_delimited(source: DelimitedText, file: DataFile) -> CellGrid:
-    """Return the cells of a text whose separator and comments are known."""
+    """Return the cells of a text whose separator and comments are known.
+
+    Titles, blank rows and ruled lines are left out, but any header stays as a row of the grid.
+    """
     line_ends = count_line_ends(source.text)
     expected_rows = line_ends - source.continued_lines
     layout = _find_layout(source.rows(file.name), file, source.separator, expected_rows)
@@ -66,9 +69,10 @@ def grid_from_delimited(source: DelimitedText, file: DataFile) -> CellGrid:
 
 
 def grid_from_rows(rows: Iterator[NumberedRow], file: DataFile, *, expected_rows: int) -> CellGrid:
-    """Return a spreadsheet's rows as a grid.
+    """Return a spreadsheet's rows, each given as its number and its cells, as a grid without the titles.
 
-    `expected_rows` is used to check the size before the rows are read.
+    `expected_rows` is roughly how many rows will come, so that an InputError can refuse an oversized table
+    before its rows are read.
     """
     layout = _find_layout(rows, file, NO_SEPARATOR, expected_rows)
     return _without_filler_rows(
@@ -77,7 +81,11 @@ def grid_from_rows(rows: Iterator[NumberedRow], file: DataFile, *, expected_rows
 
 
 def grid_from_columns(names: Row, rows: Iterable[NumberedRow], file: DataFile) -> CellGrid:
-    """Return the grid of a format that names its columns itself. The names are its first row, on line 0."""
+    """Return the grid of a format that names its columns itself, such as ARFF.
+
+    `rows` yields the line number and the cells of each row of data. The `names` become the grid's first row,
+    on line 0.
+    """
     file.check_limit("columns", len(names))
     if not names:
         raise InputError(f"{file.name} has no columns. Check that it was saved with its data.")
@@ -88,9 +96,10 @@ def grid_from_columns(names: Row, rows: Iterable[NumberedRow], file: DataFile) -
 
 
 def _find_layout(rows: Iterator[NumberedRow], file: DataFile, separator: str, expected_rows: int) -> _Layout:
-    """Consume the first rows and infer the table's layout from them.
+    """Consume the first `rows`, and infer which of them are titles and how many columns the table has.
 
-    Refuse a table that would pass the limits.
+    Raise an InputError if there is no data, or if `expected_rows` rows of that width would pass the file's
+    limits. `separator` is the text's, or NO_SEPARATOR for a spreadsheet.
     """
     filled = ((line, [cell.strip() for cell in row]) for line, row in rows if "".join(row).strip())
     first = list(islice(filled, LAYOUT_ROWS))
@@ -129,7 +138,7 @@ def _parse_rows(source: DelimitedText, layout: _Layout, file_name: str) -> CellG
 
 
 def _without_filler_rows(grid: CellGrid, layout: _Layout) -> CellGrid:
-    """Return the grid without blank rows and ruled lines, and with a note on its titles."""
+    """Return the grid without blank rows and lines of dashes, and with the titles of `layout` recorded."""
     filled = _are_filled(grid)
     count = int(np.count_nonzero(filled))
     grid = grid.take(slice(count) if filled[:count].all() else filled)  # a slice copies nothing
@@ -143,7 +152,10 @@ def _without_filler_rows(grid: CellGrid, layout: _Layout) -> CellGrid:
 
 
 def _count_title_rows(rows: list[Row], separator: str) -> int:
-    """Count the titles: the rows above the first one that is all numbers or as wide as the table."""
+    """Return how many of a file's first `rows` are titles, such as a caption or the data's source.
+
+    Titles are the rows above the first row that is all numbers or about as wide as the table.
+    """
     usual_filled = commonest(sum(map(bool, row)) for row in rows[len(rows) // 3 :])
     for index, row in enumerate(rows):
         if _is_row_of_numbers(rows, index):
@@ -154,6 +166,7 @@ def _count_title_rows(rows: list[Row], separator: str) -> int:
 
 
 def _is_row_of_numbers(rows: list[Row], index: int) -> bool:
+    """Return whether `rows[index]` is data: all numbers, and not a lone number in a title."""
     filled = [cell for cell in rows[index] if cell]
     if not all(map(is_bare_number, filled)):
         return False
@@ -177,7 +190,10 @@ def _is_wide_enough(row: Row, usual_filled: int, separator: str) -> bool:
 
 
 def _stack_rows(rows: Iterator[NumberedRow], width: int, separator: str, file_name: str) -> CellGrid:
-    """Return the rows as `width` columns of stripped cells. Only a batch of rows is held as Python lists."""
+    """Return the numbered rows as a grid of `width` columns, cutting or padding each row to that width.
+
+    The cells are stripped. Only a batch of rows at a time is held as Python lists.
+    """
     parts = []
     while True:
         batch = list(islice(rows, max(BATCH_CELLS // width, LAYOUT_ROWS)))
@@ -193,7 +209,11 @@ def _stack_rows(rows: Iterator[NumberedRow], width: int, separator: str, file_na
 
 
 def _fit_to_width(row: Row, width: int, separator: str) -> tuple[Row, int]:
-    """Cut or pad the row to `width` cells. Return it, and its original number of cells."""
+    """Return the row cut or padded to `width` cells, and the number of cells that it came with.
+
+    Blank cells past `width` are not counted. If the `separator` is a tab, a short row of numbers that was
+    typed with spaces is split again.
+    """
     if len(row) == width:
         return row, width
     if len(row) > width:
@@ -206,6 +226,7 @@ def _fit_to_width(row: Row, width: int, separator: str) -> tuple[Row, int]:
 
 
 def _concatenated(grids: list[CellGrid]) -> CellGrid:
+    """Return one grid with the rows of all the `grids`, and with the other fields of the first."""
     return replace(
         grids[0],
         columns=[Cells.joined(parts) for parts in zip(*(grid.columns for grid in grids), strict=True)],
@@ -239,7 +260,10 @@ def _without_ruled_lines(grid: CellGrid) -> CellGrid:
 
 
 def _names_above(grid: CellGrid, source: DelimitedText) -> Row:
-    """Return the column names in the title or comment just above the rows, or [] if they do not fit."""
+    """Return the column names in the title or comment just above the rows, as in `# x y`.
+
+    Return [] unless that line has one name, which is not a number, for each column.
+    """
     candidates: list[Row] = []
     if grid.title and source.separator in ("\t", SPACES):
         # A header may be spaced unlike its rows, or have single spaces inside its names.

@@ -28,7 +28,8 @@ class TitleNote(Caution):
 class CellGrid:
     """Hold a file's cells as columns of text, without titles, comments and blank rows.
 
-    `len` counts the rows.
+    A title is a line above the table, such as a caption. A header is an ordinary row here. `len` counts the
+    rows.
     """
 
     file_name: str
@@ -55,7 +56,7 @@ class CellGrid:
         return tuple(self.titles[-1][1]) if self.titles else ()
 
     def row(self, index: int) -> Row:
-        """Return one row's cells."""
+        """Return the cells of the row at `index`, with one for each column."""
         return [column[index] for column in self.columns]
 
     def first_rows(self, count: int = LAYOUT_ROWS) -> list[Row]:
@@ -63,7 +64,7 @@ class CellGrid:
         return [list(row) for row in zip(*(column[:count].tolist() for column in self.columns), strict=True)]
 
     def usual_width(self, start: int = 0, count: int = LAYOUT_ROWS) -> int:
-        """Return the commonest number of cells among the `count` rows from `start`."""
+        """Return the commonest number of cells in the `count` rows from the index `start` on."""
         return commonest(self.widths[start : start + count].tolist())
 
     def filled_columns(self) -> list[int]:
@@ -71,7 +72,7 @@ class CellGrid:
         return [index for index, column in enumerate(self.columns) if column.filled().any()]
 
     def take(self, rows: slice | Bools | Ints) -> Self:
-        """Return a grid of just these rows."""
+        """Return a new grid of the rows that a slice, a mask or an array of indices selects."""
         columns = [column[rows] for column in self.columns]
         return replace(self, columns=columns, lines=self.lines[rows], widths=self.widths[rows])
 
@@ -86,11 +87,11 @@ class CellGrid:
         return replace(self, columns=columns, widths=widths)
 
     def with_notes(self, *notes: str) -> Self:
-        """Return the grid with further notes."""
+        """Return a copy of the grid with further notes, which tell the user how it was read."""
         return replace(self, notes=(*self.notes, *notes))
 
     def quote(self, index: int) -> str:
-        """Return a row as a message shows it: in quotes, and cut short if it is long."""
+        """Return the row at `index` as a message shows it: in quotes, and cut short if it is long."""
         return quoted(" ".join(cell for cell in self.row(index) if cell))
 
     def location(self, index: int) -> str:
@@ -104,9 +105,9 @@ def is_total_label(cell: str) -> bool:
 
 
 def with_blank_corner(header: Row) -> Row:
-    """Shift the header one column to the right.
+    """Return the header shifted one column to the right: a blank comes first, and the last cell is dropped.
 
-    R writes no name above its row names, so its header is one short.
+    R writes no name above its row names, so its header is one cell short.
     """
     return ["", *header[:-1]]
 
@@ -144,9 +145,10 @@ def without_repeated_header(grid: CellGrid, header: Row) -> CellGrid:
 def without_footer(
     grid: CellGrid, *, is_total: Callable[[int], bool], is_remark: Callable[[int], bool], keep: int
 ) -> CellGrid:
-    """Remove the rows of totals and remarks at the end of the grid, with a note.
+    """Return the grid without the rows of totals and remarks at its end, and with a note on them.
 
-    `is_total` and `is_remark` take a row index. The first `keep` rows are never removed.
+    `is_total` and `is_remark` take a row's index and say whether that row is one. The first `keep` rows are
+    never removed.
     """
     end = len(grid)
     earliest = max(keep, len(grid) - LAYOUT_ROWS)
@@ -163,7 +165,11 @@ def without_footer(
 
 
 def check_not_cut_short(grid: CellGrid, usual_width: int) -> None:
-    """Refuse a file that stops in the middle of its last row, where all the other rows are whole."""
+    """Raise an InputError if the file seems to stop in the middle of its last row.
+
+    That row then has no line end and fewer than `usual_width` cells, and every other row has at least that
+    many.
+    """
     if grid.unfinished and grid.widths[-1] < usual_width and (grid.widths[:-1] >= usual_width).all():
         raise InputError(
             f"{grid.file_name} seems cut short: line {grid.lines[-1]}, its last, stops after "
@@ -172,7 +178,7 @@ def check_not_cut_short(grid: CellGrid, usual_width: int) -> None:
 
 
 def too_wide_error(grid: CellGrid, index: int, *, expected: int) -> InputError:
-    """Return the error for a row that has more cells than were `expected`."""
+    """Return the error for the row at `index`, which has more than the `expected` number of cells."""
     return InputError(
         f"{grid.location(index)}: {counted(int(grid.widths[index]), 'cell')} where {expected} were expected. "
         "Put quotation marks around a cell that holds the separator, or mend the line."

@@ -36,7 +36,10 @@ _MAX_LEVELS = 4  # of the names of pandas' columns
 
 
 def find_numeric_columns(grid: CellGrid) -> NumericColumns:
-    """Return the index and unit of each column that holds mostly numbers, well below any header."""
+    """Return a dict from the index of each column of mostly numbers to its unit, such as "kg" or "".
+
+    The first rows are ignored, since they may be a header.
+    """
     rows = grid.first_rows()
     start = max(min(len(rows) // 3, 40), 1) if len(rows) > 1 else 0
     numeric = {}
@@ -48,11 +51,14 @@ def find_numeric_columns(grid: CellGrid) -> NumericColumns:
 
 
 def split_header(grid: CellGrid, numeric: NumericColumns) -> tuple[Row | None, CellGrid]:
-    """Return the columns' names, or None if the file gives none, and the rows below them."""
+    """Return the column names, or None if the file gives none, and the grid of the rows below them.
+
+    `numeric` comes from `find_numeric_columns`. Raise an InputError if no row is left.
+    """
     if found := pandas_header(grid, numeric):
-        names, header_row, header_rows = found
+        names, header_row, header_row_count = found
         index_width = filled_width(grid.row(header_row))
-        grid = _with_one_header_row(grid, header_row, names, header_rows)
+        grid = _with_one_header_row(grid, header_row, names, header_row_count)
         return names, replace(grid.take(slice(1, None)), index_width=index_width)
     rows = grid.first_rows()
     first_data = next((index for index, row in enumerate(rows) if _is_data(row, numeric)), 1)
@@ -78,9 +84,9 @@ def split_header(grid: CellGrid, numeric: NumericColumns) -> tuple[Row | None, C
         if rows_above > 1:
             header_row -= 1
             has_units = True
-    names, header_rows = joined_header(grid, header_row, numeric)
-    if header_rows > 1:
-        grid = _with_one_header_row(grid, header_row, names, header_rows)
+    names, header_row_count = joined_header(grid, header_row, numeric)
+    if header_row_count > 1:
+        grid = _with_one_header_row(grid, header_row, names, header_row_count)
         first_data -= header_row
         rows = rows[header_row:]
         header_row = 0
@@ -92,19 +98,26 @@ def split_header(grid: CellGrid, numeric: NumericColumns) -> tuple[Row | None, C
     return _aligned_names(grid, header_row, body, rows[first_data:])
 
 
-def _with_one_header_row(grid: CellGrid, header_row: int, names: Row, header_rows: int) -> CellGrid:
-    """Return the grid from `header_row` down, with `names` in that row. They came from `header_rows` rows."""
+def _with_one_header_row(grid: CellGrid, header_row: int, names: Row, header_row_count: int) -> CellGrid:
+    """Replace a header of several rows by one row of `names`, and drop everything above it, with a note.
+
+    `header_row` is the index of the header's last row, and `header_row_count` is how many rows it spans.
+    """
     lines = [*(line for line, _ in grid.titles), *grid.lines[: header_row + 1].tolist()]
     notes = [note for note in grid.notes if not isinstance(note, TitleNote)]
-    if titles := len(lines) - header_rows:
+    if titles := len(lines) - header_row_count:
         notes.append(Caution(f"Skipped {counted(titles, 'line')} above the header."))
     given = listed([name for name in names if name])
-    notes.append(Caution(f"Read lines {lines[-header_rows]} to {lines[-1]} as one header: {given}."))
+    notes.append(Caution(f"Read lines {lines[-header_row_count]} to {lines[-1]} as one header: {given}."))
     return replace(grid.take(slice(header_row, None)), notes=tuple(notes)).with_first_row(names)
 
 
 def _without_header_row(grid: CellGrid, rows: list[Row]) -> tuple[Row | None, CellGrid]:
-    """Return the column names, or None, and the grid with a note, for a table whose first row is data."""
+    """Return the column names and the grid with a note, for a table whose first row is already data.
+
+    The names come from a title or comment just above the data, and are None if there is none. `rows` are the
+    grid's first rows.
+    """
     if grid.names_above:
         return list(grid.names_above), grid.with_notes(
             Caution("The columns are named by the line above them.")
@@ -120,9 +133,11 @@ def _without_header_row(grid: CellGrid, rows: list[Row]) -> tuple[Row | None, Ce
 def _aligned_names(
     grid: CellGrid, header_row: int, body: CellGrid, first_data_rows: list[Row]
 ) -> tuple[Row | None, CellGrid]:
-    """Align the header with the columns of `body`.
+    """Match the names in the row of `grid` at index `header_row` to the columns of `body`, the rows below it.
 
-    Return the names, or None if they do not fit, and the body.
+    A header that lacks a name above the row names is shifted. Return the names, or None if they do not fit
+    the columns, and `body` with any note. Raise an InputError if the rows are wider than the header for
+    another reason.
     """
     names = grid.row(header_row)
     width = int(grid.widths[header_row])
@@ -164,7 +179,10 @@ def _is_data(row: Row, numeric: NumericColumns) -> bool:
 
 
 def _follows_full_row(grid: CellGrid, index: int, numeric: NumericColumns) -> bool:
-    """Return whether the line above the row at `index` fills every numeric column after the first."""
+    """Return whether the row at `index` comes right after a row with no blank in the numeric columns.
+
+    The table's first column is not looked at, since a header may leave it blank.
+    """
     if index == 0 or grid.lines[index] != grid.lines[index - 1] + 1:
         return False
     above = grid.row(index - 1)
@@ -172,7 +190,10 @@ def _follows_full_row(grid: CellGrid, index: int, numeric: NumericColumns) -> bo
 
 
 def _is_data_with_strays(row: Row, below: list[Row], numeric: NumericColumns) -> bool:
-    """Return whether `row` is data that looks like a header, because its few numeric cells hold words."""
+    """Return whether `row` is data that looks like a header, because its few numeric cells hold words.
+
+    The evidence is a number in it, or a cell that recurs in the same column of the rows `below`.
+    """
     if len(numeric) > 2:
         return False
     shares_category = any(cell and cell == later[index] for later in below for index, cell in enumerate(row))
@@ -186,11 +207,12 @@ def _is_units(row: Row, above: Row) -> bool:
 
 
 def _new_words(row: Row, above: Row) -> Row:
-    """Return the cells that are neither blank nor merged with the cell above."""
+    """Return the cells of `row` that are not blank, and differ from the same column of the row `above`."""
     return [cell for cell, name in zip(row, above, strict=True) if cell not in ("", name)]
 
 
 def _is_units_or_second_header(row: Row, above: Row, separator: str) -> bool:
+    """Return whether the row `above` is the real header, and `row` only gives units or other names."""
     if _is_units(row, above):
         return True
     # Titles seldom fill four cells, while names of groups of columns repeat.
@@ -203,7 +225,10 @@ def _is_units_or_second_header(row: Row, above: Row, separator: str) -> bool:
 
 
 def _is_numeric_lower_header(grid: CellGrid, rows: list[Row], index: int, numeric: NumericColumns) -> bool:
-    """Return whether the row at `index`, such as 2010, 2020, 2010, 2020, ends a header of two rows."""
+    """Return whether `rows[index]`, such as 2010, 2020, 2010, 2020, is the lower row of a two-row header.
+
+    `rows` are the first rows of `grid`.
+    """
     below = rows[index + 1 :]
     if len(below) < 3 or not has_group_names(rows[index - 1] if index else list(grid.title)):
         return False
@@ -211,8 +236,8 @@ def _is_numeric_lower_header(grid: CellGrid, rows: list[Row], index: int, numeri
     numbered = [column for column in numeric if is_number(row[column])]
     if len(numbered) < 2 or not all(row[column].isdecimal() for column in numbered):
         return False
-    _, header_rows = joined_header(grid, index, numeric)
-    return header_rows > 1 and all(
+    _, header_row_count = joined_header(grid, index, numeric)
+    return header_row_count > 1 and all(
         _differs_from_column(float(row[column]), [each[column] for each in below], by_range=True)
         for column in numbered
     )
@@ -247,10 +272,10 @@ def _rise_in_even_steps(values: list[float]) -> bool:
 
 
 def _differs_from_column(whole_number: float, cells: list[str], *, by_range: bool) -> bool:
-    """Return whether `whole_number` is unlike the `cells` below it, and so may be a column name.
+    """Return whether `whole_number` is unlike the `cells` below it, and so may be a column's name.
 
-    It is unlike them if none of them is a whole number or, with `by_range`, if it lies far outside their
-    range.
+    It is unlike them if none of them is a whole number. With `by_range`, it is also unlike them if it lies
+    far outside their range.
     """
     numerals = [cell for cell in cells if is_number(cell)]
     if not any(cell.lstrip("-").isdecimal() for cell in numerals):
@@ -261,10 +286,12 @@ def _differs_from_column(whole_number: float, cells: list[str], *, by_range: boo
 
 
 def joined_header(grid: CellGrid, header_row: int, numeric: Collection[int]) -> tuple[Row, int]:
-    """Complete a header from the rows above it. Return the names, and the number of rows that they come from.
+    """Complete the header at index `header_row` from the rows above it.
 
-    The row above is used only where names are blank or repeat: `size, , price` over `width, depth, `
-    gives width, depth and price, and `A, , B, ` over `x, y, x, y` gives A x, A y, B x and B y.
+    Return the names, and the number of rows that they come from. `numeric` holds the indices of the numeric
+    columns, which need names. A row above is used only where names are blank or repeat: `size, , price` over
+    `width, depth, ` gives width, depth and price, and `A, , B, ` over `x, y, x, y` gives A x, A y, B x and B
+    y.
     """
     names = grid.row(header_row)
     if grid.separator == SPACES:  # nothing tells which columns a word stands above
@@ -288,8 +315,9 @@ def joined_header(grid: CellGrid, header_row: int, numeric: Collection[int]) -> 
 def pandas_header(grid: CellGrid, numeric: Collection[int]) -> tuple[Row, int, int] | None:
     """Recognise the header that pandas writes for a MultiIndex of columns, or return None.
 
-    That header has a row for each level, and then a row that names only the index. Returns the column names,
-    the index in the grid of that last row, and the number of rows in the header.
+    That header has a row for each level, and then a row that names only the index. Return the column names,
+    the index in the grid of that last row, and the number of rows in the header. `numeric` holds the indices
+    of the numeric columns.
     """
     if grid.separator == SPACES:
         return None
@@ -318,9 +346,9 @@ def pandas_header(grid: CellGrid, numeric: Collection[int]) -> tuple[Row, int, i
 
 
 def names_from_levels(levels: list[Row]) -> Row:
-    """Join each column's names at all `levels` into one name.
+    """Return one name for each column, given the rows of a header from top to bottom as `levels`.
 
-    Use only the last level if its names are unique.
+    The bottom row is used alone if its names are distinct words. Otherwise each column's names are joined.
 
     >>> names_from_levels([["2019", "2019", "2020"], ["1", "2", "1"]])
     ['2019 1', '2019 2', '2020 1']
@@ -351,7 +379,10 @@ def has_group_names(row: Row) -> bool:
 
 
 def _join_header_rows(upper: Row, lower: Row, *, keep_corner: bool) -> Row:
-    """Combine two header rows into one. With `keep_corner`, a blank first cell of `lower` stays blank."""
+    """Return the names in the `lower` header row, completed from the `upper` row where blank or repeated.
+
+    With `keep_corner`, a blank first cell of `lower` stays blank.
+    """
     uses = Counter(lower)
     names = []
     group = ""
@@ -373,4 +404,5 @@ def _count_bad_names(names: Row, numeric: Collection[int]) -> int:
 
 
 def _counts_up(cells: list[str]) -> bool:
+    """Return whether three cells are the first row numbers, from 0 or from 1."""
     return cells in (["0", "1", "2"], ["1", "2", "3"])

@@ -30,9 +30,11 @@ class Body(NamedTuple):
 
 
 def parse_body(text: str, separator: str, width: int, *, start: int, first_line: int, file_name: str) -> Body:
-    """Parse `text` from the character `start`, at which line `first_line` begins.
+    """Split `text` into cells at `separator`, from the character index `start` on.
 
-    Most rows have `width` cells.
+    `first_line` is the number, from 1, of the line that begins there. The rows with `width` cells are
+    returned as columns, and the others one by one. Raise an InputError that names `file_name` if a quoted
+    cell never ends.
 
     >>> body = parse_body('a,"b\\nc"\\nd\\ne,f', ",", 2, start=0, first_line=1, file_name="mine.csv")
     >>> body.columns[1].tolist(), body.lines.tolist(), list(body.uneven_rows)
@@ -92,8 +94,8 @@ def parse_body(text: str, separator: str, width: int, *, start: int, first_line:
 def _parse_whole_numbers(text: str, separator: str, width: int, start: int, block_bytes: int) -> list[Cells]:
     """Parse a long list of numbered edges straight to integers, and return its `width` columns.
 
-    Return [] for any other text: the text from the character `start` on must be exactly what writing the
-    integers out would give.
+    Return [] unless the text, from the character `start` on, is exactly what writing the integers out would
+    give. About `block_bytes` of it are copied for Arrow at a time.
     """
     if width > _MAX_EDGE_LIST_WIDTH or len(text) - start < _MIN_EDGE_LIST_CHARACTERS:
         return []
@@ -145,10 +147,13 @@ def _read_csv(
     *,
     use_threads: bool = False,
 ) -> tuple[pa.Table, dict[int, str]]:
-    """Parse CSV. Return a table of the rows with `width` cells, and the other rows' text by row index.
+    """Return an Arrow table of the CSV rows with `width` cells, and the other rows' text by row index.
 
-    With `use_threads`, Arrow cannot number the other rows, so the first of them raises ArrowInvalid. Arrow
-    has a thread for each core, or as many as OMP_NUM_THREADS says: one, in a student's process.
+    Quotation marks are ordinary characters unless `has_quotes` is true. Arrow parses `block_bytes` at a time,
+    and raises ArrowInvalid for a row that is longer.
+
+    With `use_threads`, Arrow cannot number the other rows, so the first of them raises ArrowInvalid too.
+    Arrow has a thread for each core, or as many as OMP_NUM_THREADS says: one, in a student's process.
     """
     uneven: dict[int, str] = {}
 

@@ -34,7 +34,8 @@ _SUBTOTAL_SPELLINGS = [
 def table_from_grid(grid: CellGrid) -> Table:
     """Find the header and the data in `grid`, and convert them to a Table.
 
-    The grid's columns may be removed on the way, so that their text is freed as soon as it is converted.
+    Do not use `grid` afterwards: its list of columns may be emptied, to free their text as soon as it is
+    converted.
     """
     if grid.header_declared:
         hint = DecimalHint(".", proven=False)
@@ -61,7 +62,10 @@ def table_from_grid(grid: CellGrid) -> Table:
 
 
 def _count_gaps(grid: CellGrid, numeric: NumericColumns) -> int:
-    """Count the blank or skipped lines between the first row of data and the last."""
+    """Count the blank or skipped lines between the first row of data and the last.
+
+    A line break inside a quoted cell is no such line, and can only be in a column that is not `numeric`.
+    """
     gaps = int(grid.lines[-1] - grid.lines[0]) + 1 - len(grid) - grid.continued_lines
     if gaps > 0 and grid.separator != NO_SEPARATOR:
         texts = (column for index, column in enumerate(grid.columns) if index not in numeric)
@@ -70,7 +74,10 @@ def _count_gaps(grid: CellGrid, numeric: NumericColumns) -> int:
 
 
 def _take_columns(grid: CellGrid, header: Row, hint: DecimalHint) -> list[Column]:
-    """Remove each column from the grid and convert it to a Column. Skip those with no name and no value."""
+    """Pop each column from `grid.columns`, and return them all as typed Columns named by `header`.
+
+    A column with no name and no value is skipped. `hint` settles an ambiguous decimal mark.
+    """
     columns = []
     for position, heading in enumerate(header, 1):
         cells = grid.columns.pop(0)
@@ -120,8 +127,8 @@ def _without_last_row(column: Column) -> Column:
 def data_rows(body: CellGrid, header: Row | None, numeric: Collection[int]) -> CellGrid:
     """Return `body`, the rows under the header, without footers, subtotals and repeats of the header.
 
-    A row that is too wide is refused, and one that is too short is blanked. `numeric` holds the indices of
-    the numeric columns.
+    A row with too many cells, or a file that is cut short, raises an InputError. A row with too few cells is
+    made blank. `numeric` holds the indices of the numeric columns.
     """
     usual_width = body.usual_width()
     grid = body
@@ -147,7 +154,10 @@ def _is_total(grid: CellGrid, index: int) -> bool:
 
 
 def _is_remark(grid: CellGrid, index: int, *, numeric: Collection[int], usual_width: int) -> bool:
-    """Return whether a row is prose, such as the source of the data."""
+    """Return whether the row at `index` is prose, such as the source of the data.
+
+    `numeric` holds the indices of the numeric columns, and `usual_width` is the number of cells in most rows.
+    """
     row = grid.row(index)
     first_value = next((cell for cell in row if not is_missing(cell)), None)
     if first_value is None or is_number(without_flag(first_value)):
@@ -173,7 +183,10 @@ def _without_subtotals(grid: CellGrid) -> CellGrid:
 
 
 def _check_not_too_wide(grid: CellGrid, header: Row, usual_width: int) -> None:
-    """Raise an InputError if a row has more filled cells than both the header and the usual row."""
+    """Raise an InputError if a row has filled cells past both the header and `usual_width`.
+
+    `usual_width` is the number of cells in most rows.
+    """
     named_width = filled_width(header)
     allowed = max(usual_width, named_width)
     for index in np.flatnonzero(grid.widths > allowed).tolist():
@@ -187,9 +200,11 @@ def _check_not_too_wide(grid: CellGrid, header: Row, usual_width: int) -> None:
 
 
 def _with_short_rows_blank(grid: CellGrid, usual_width: int) -> CellGrid:
-    """Blank each row that has too few cells, since it is unknown which cell is missing.
+    """Return the grid with every cell blank in each row that is too short, and with a note.
 
-    Row numbers are kept.
+    It is unknown which cell such a row lacks. A row is too short if it stops before the last of the first
+    `usual_width` columns that is usually filled. It is not removed, so that the later rows keep their
+    numbers.
     """
     needed = 0
     for position, column in enumerate(grid.columns[:usual_width], 1):

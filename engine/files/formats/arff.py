@@ -80,10 +80,14 @@ def _read_declarations(lines: Iterator[tuple[int, str]], file: DataFile) -> list
 def _rows(
     lines: Iterator[tuple[int, str]], attributes: list[_Attribute], file: DataFile, notes: set[str]
 ) -> Iterator[tuple[int, Row]]:
-    """Yield the line number and the cells of each row. Add a note to `notes` if the rows have weights."""
+    """Yield the line number and the cells of each row of data, with a sparse row expanded.
+
+    `lines` are the numbered lines after @data. If the rows have weights, a warning is added to the set
+    `notes`. A row with the wrong number of values, or a table past the limits, raises an InputError.
+    """
     width = len(attributes)
     # What a sparse row omits is 0, which for a nominal attribute stands for its first value.
-    zeros = [each.levels[0] if each.levels else "0" for each in attributes]
+    defaults = [each.levels[0] if each.levels else "0" for each in attributes]
     for count, (number, line) in enumerate(lines, 1):
         if count > file.limits.rows or count * width > file.limits.cells:
             total = count + sum(1 for _ in lines)
@@ -96,7 +100,7 @@ def _rows(
                 notes.add(Caution("The rows' weights are ignored: each row counts once."))
                 tokens = tokens[:-3]
             location = f"{file.name}, line {number}"
-            row = _sparse_row(tokens, zeros, location) if line.startswith("{") else _cells(tokens)
+            row = _sparse_row(tokens, defaults, location) if line.startswith("{") else _cells(tokens)
             if len(row) != width:
                 raise InputError(
                     f"{location}: {counted(len(row), 'value')} for {counted(width, 'attribute')}. "
@@ -105,13 +109,17 @@ def _rows(
         yield number, row
 
 
-def _sparse_row(tokens: Row, zeros: Row, location: str) -> Row:
-    """Expand the tokens of a sparse row, such as {0 1.5, 3 red}. `zeros` holds the default values."""
+def _sparse_row(tokens: Row, defaults: Row, location: str) -> Row:
+    """Return all the cells of a sparse row, given the `tokens` of a text such as {0 1.5, 3 red}.
+
+    `defaults` has each column's value where the row omits it. `location`, the file and line, opens the
+    InputError about a malformed row.
+    """
     pairs = _cells(tokens[1:])
     if pairs[-1:] == ["}"] and len(pairs) % 2:
-        indices = [int(index) if re.fullmatch(r"\d{1,9}", index) else len(zeros) for index in pairs[:-1:2]]
-        if max(indices, default=0) < len(zeros):
-            row = zeros.copy()
+        indices = [int(index) if re.fullmatch(r"\d{1,9}", index) else len(defaults) for index in pairs[:-1:2]]
+        if max(indices, default=0) < len(defaults):
+            row = defaults.copy()
             for index, value in zip(indices, pairs[1::2], strict=True):
                 row[index] = value
             return row
@@ -126,6 +134,7 @@ def _tokens(text: str) -> Row:
 
 
 def _cells(tokens: Row) -> Row:
+    """Return the values among the tokens, without the commas and without their quotes."""
     return [_unquoted(token) for token in tokens if token != ","]
 
 

@@ -61,8 +61,8 @@ def table_from_arrays(
 ) -> Table:
     """Join the vectors and matrices that share a length into one table, with a note on those left out.
 
-    A value of None in `variables` stands for a variable that is not an array. If either axis could be the
-    samples, the longer is used, unless `prefer_first_axis` is true.
+    `variables` maps each name in the file to its array, or to None if it is not an array. If either axis
+    could be the samples, the longer is used, unless `prefer_first_axis` is true.
     """
     with report_damage(file.name, "arrays of numbers and text"):
         numeric, word_lists, skipped = _sort_by_type(variables)
@@ -127,9 +127,10 @@ def _shape_text(array: np.ndarray) -> str:
 
 
 def _sample_count(numeric: Arrays, file_name: str, prefer_first_axis: bool) -> int:
-    """Return the number of samples: the length that X and y share.
+    """Return the number of samples: the length that X and y share. Raise an InputError if they share none.
 
-    Without X and y, it is the dimension of the largest array that most of the other arrays have too.
+    Without X and y, it is the dimension of the largest array that most of the other arrays have too. A tie
+    goes to the first axis with `prefer_first_axis`, and else to the longer.
     """
     input_key = next(filter(is_input, numeric), None)
     target_key = next(filter(is_target, numeric), None)
@@ -149,7 +150,10 @@ def _sample_count(numeric: Arrays, file_name: str, prefer_first_axis: bool) -> i
 
 
 def _matrices_of_height(rows: int, numeric: Arrays) -> tuple[Arrays, list[str]]:
-    """Return the arrays that fit as matrices with this many `rows`, and the names of those transposed."""
+    """Return each array that has an axis of length `rows` as a matrix with that many rows, by name.
+
+    Also return the names of the matrices that had to be transposed.
+    """
     matrices = {}
     transposed = []
     for key in sorted(numeric, key=is_target):  # targets go last, as they would in a CSV file
@@ -164,9 +168,10 @@ def _matrices_of_height(rows: int, numeric: Arrays) -> tuple[Arrays, list[str]]:
 
 
 def _take_column_names(key: str, width: int, word_lists: WordLists) -> list[str]:
-    """Return names for the `width` columns of the array `key`.
+    """Return names for the `width` columns of the array named `key`.
 
-    A list such as fields_X supplies them, and is then removed from `word_lists`. Otherwise they are numbered.
+    A list of words such as fields_X supplies them, and is then removed from `word_lists`. Otherwise they are
+    numbered, as in X1 and X2.
     """
     subjects = (_base_name(key), *(["target"] if is_target(key) else _WORDS_FOR_FEATURES))
     for list_key, words in word_lists.items():

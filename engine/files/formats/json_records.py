@@ -1,4 +1,4 @@
-"""Read a table from JSON or JSON lines, laid out as records, as rows or as columns."""
+"""Read a table from JSON or JSON lines, laid out as records (an object for each row), rows or columns."""
 
 import json
 import re
@@ -53,7 +53,10 @@ def read(file: DataFile) -> Frame | CellGrid:
 
 
 def _check_size(file: DataFile) -> None:
-    """Refuse too many records or values before they are parsed."""
+    """Raise an InputError if the JSON has more rows or values than the limits, by counting its punctuation.
+
+    Parsing it first could use up the memory.
+    """
     raw, limits = file.raw, file.limits
     is_object = file.opening.lstrip().startswith("{")
     if len(raw) <= 2 * min(limits.rows, limits.cells):
@@ -136,7 +139,10 @@ def _table(value: Any, file: DataFile) -> Frame | CellGrid:
 
 
 def _frame_of_object(content: dict[str, Any], file: DataFile) -> Frame:
-    """Return the table in an object: in one of the layouts that pandas writes, or in a list of records."""
+    """Return the table in a JSON object: in one of pandas' layouts, or in its longest list of objects.
+
+    Raise an InputError if the object holds no table.
+    """
     names, rows = content.get("columns"), content.get("data")
     if isinstance(names, list) and isinstance(rows, list) and _is_list_of(rows, list):
         if any(len(row) != len(names) for row in rows):
@@ -163,7 +169,7 @@ def _frame_of_object(content: dict[str, Any], file: DataFile) -> Frame:
 
 
 def _frame_of_nested_objects(content: dict[str, dict[str, Any]], file: DataFile) -> Frame:
-    """Return the table in an object of objects.
+    """Return the table in an object of objects, which may be keyed by row and then column, or the reverse.
 
     If the keys of just one level are whole numbers, they label the rows. Otherwise the level with more keys
     does.
@@ -187,7 +193,7 @@ def _frame_of_nested_objects(content: dict[str, dict[str, Any]], file: DataFile)
 
 
 def _frame_of_records(records: list[dict[str, Any]], file: DataFile) -> Frame:
-    """Return a column for each key that any record has."""
+    """Return a Frame with a row for each JSON object, and a column for each key that any of them has."""
     names = list(records[0])
     are_alike = len(names) > 1 and set(map(len, records)) == {len(names)} == {len(set().union(*records))}
     if not are_alike:
@@ -203,6 +209,7 @@ def _frame_of_records(records: list[dict[str, Any]], file: DataFile) -> Frame:
 
 
 def _frame(names: list[str], columns: Sequence[Sequence[Any]], file: DataFile) -> Frame:
+    """Return a Frame of these columns of JSON values, or raise an InputError if there are too many."""
     file.check_limit("columns", len(names))
     fields = [_field(name.encode().decode(), values) for name, values in zip(names, columns, strict=True)]
     return Frame(file.name, fields, quotes_numbers=True)
@@ -235,9 +242,10 @@ def _field(name: str, values: Sequence[Any]) -> Field:
 
 
 def _unit_of_dates(name: str, numbers: np.ndarray) -> str | None:
-    """Return the unit, such as "ms", of integers that count the time since 1970; None for other data.
+    """Return the unit, such as "ms", if the integers count the time since 1970; and None for other data.
 
-    The integers are dates if the column has a name such as created_at, or if all of them fall on a full hour.
+    The integers are dates if the column has a `name` such as created_at, or if all of them fall on a full
+    hour.
     """
     words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)] or [""]
     size = float(np.abs(numbers.astype(float)).max())

@@ -1,8 +1,8 @@
 """Read MATLAB's .mat files, versions 5 to 7, with scipy, after checking their sizes and structure.
 
-After its header, a file is a run of elements. Each has a tag of two numbers, its type and its size.
-An element of the type _ARRAY holds further elements: flags, shape, name, and then the content.
-`order` is the file's byte order, as `struct` writes it.
+After its header, a file is a run of elements. Each has a tag of two numbers, its type and its size. An
+element of the type _ARRAY holds further elements: flags, shape, name, and then the content. `byte_order` is
+"<" or ">", as `struct` writes it.
 """
 
 import io
@@ -53,17 +53,18 @@ def read(file: DataFile) -> Table:
 
 
 def load_variables(file: DataFile, *, keep_sparse: bool = False) -> dict[str, Any]:
-    """Return each variable as an array, or None if it is no array. A damaged file may raise anything.
+    """Return a dict from each variable's name to its array, or to None if it is not an array.
 
-    A sparse matrix becomes a dense one, unless `keep_sparse` is set.
+    A sparse matrix becomes a dense one, unless `keep_sparse` is set. A damaged file may raise any exception,
+    so call this inside `report_damage`.
     """
     header = file.raw[:_HEADER_BYTES]
-    order = "<" if header[126:] == b"IM" else ">"
-    variables = list(_inflated_variables(file, order))
+    byte_order = "<" if header[126:] == b"IM" else ">"
+    variables = list(_inflated_variables(file, byte_order))
     contents = [memoryview(variable)[_TAG_BYTES:] for variable in variables]
-    cells = sum(_count_cells(content, order) for content in contents)
+    cells = sum(_count_cells(content, byte_order) for content in contents)
     if keep_sparse:
-        cells -= sum(_count_sparse_cells(content, order) for content in contents)
+        cells -= sum(_count_sparse_cells(content, byte_order) for content in contents)
         file.check_limit("cells", cells, "Save the matrix as a sparse one.")
     else:
         file.check_limit("cells", cells)
@@ -79,7 +80,7 @@ def load_variables(file: DataFile, *, keep_sparse: bool = False) -> dict[str, An
 
 
 def checked_sparse(matrix: Any) -> Any:
-    """Return a sparse matrix, or raise ValueError if an index is out of range, which scipy ignores."""
+    """Return the same sparse matrix, or raise ValueError if an index is out of range, which scipy ignores."""
     if hasattr(matrix, "indptr"):
         matrix.check_format(full_check=True)
         if (np.diff(matrix.indptr) < 0).any():
@@ -87,7 +88,7 @@ def checked_sparse(matrix: Any) -> Any:
     return matrix
 
 
-def _inflated_variables(file: DataFile, order: str) -> Iterator[bytes | memoryview]:
+def _inflated_variables(file: DataFile, byte_order: str) -> Iterator[bytes | memoryview]:
     """Yield each variable with its tag: as new bytes if it was compressed, and else as a view of the file.
 
     scipy would decompress without a limit.
@@ -95,7 +96,7 @@ def _inflated_variables(file: DataFile, order: str) -> Iterator[bytes | memoryvi
     start = _HEADER_BYTES
     total_bytes = 0
     while start < len(file.raw):
-        element_type, size = struct.unpack_from(f"{order}2I", file.raw, start)
+        element_type, size = struct.unpack_from(f"{byte_order}2I", file.raw, start)
         end = start + _TAG_BYTES + size
         element: bytes | memoryview = memoryview(file.raw)[start:end]
         if element_type == _COMPRESSED:
@@ -103,18 +104,18 @@ def _inflated_variables(file: DataFile, order: str) -> Iterator[bytes | memoryvi
             element = zlib.decompressobj().decompress(element[_TAG_BYTES:], room + 1)
         total_bytes += len(element)
         require_size(total_bytes, file.name, file.limits)
-        _, inflated_size = struct.unpack_from(f"{order}2I", element)
+        _, inflated_size = struct.unpack_from(f"{byte_order}2I", element)
         if len(element) != _TAG_BYTES + inflated_size or end > len(file.raw):
             raise EOFError("a variable stops early")
         yield element
         start = end
 
 
-def _elements(array: memoryview, order: str) -> Iterator[_Element]:
-    """Yield the elements inside an array."""
+def _elements(array: memoryview, byte_order: str) -> Iterator[_Element]:
+    """Yield the type and content of each element in the bytes of an array. Raise ValueError for a bad tag."""
     start = 0
     while start < len(array):
-        element_type, size = struct.unpack_from(f"{order}2I", array, start)
+        element_type, size = struct.unpack_from(f"{byte_order}2I", array, start)
         if element_type >> 16:  # a small element: type and size share four bytes, and the content follows
             size, element_type = divmod(element_type, 1 << 16)
             content_start = start + 4
@@ -129,24 +130,26 @@ def _elements(array: memoryview, order: str) -> Iterator[_Element]:
         start = end
 
 
-def _count_cells(array: memoryview, order: str) -> int:
+def _count_cells(array: memoryview, byte_order: str) -> int:
     """Count the cells that an array and its nested arrays declare, and raise ValueError if a part is missing.
 
     scipy trusts what an array declares: it allocates any shape, and crashes on a misplaced element.
     """
     if not array:
         return 0
-    elements = list(_elements(array, order))
+    elements = list(_elements(array, byte_order))
     is_array = [element.type == _ARRAY for element in elements]
-    inner_cells = sum(_count_cells(element.content, order) for element in elements if element.type == _ARRAY)
-    flags, _ = struct.unpack(f"{order}2I", elements[0].content)
+    inner_cells = sum(
+        _count_cells(element.content, byte_order) for element in elements if element.type == _ARRAY
+    )
+    flags, _ = struct.unpack(f"{byte_order}2I", elements[0].content)
     if flags & 0xFF >= _FUNCTION:
         cells = 0
         is_sound = sum(is_array) == 1 and is_array[-1]
     else:
-        shape = struct.unpack(f"{order}{len(elements[1].content) // 4}I", elements[1].content)
+        shape = struct.unpack(f"{byte_order}{len(elements[1].content) // 4}I", elements[1].content)
         cells = math.prod(shape)
-        plain, nested = _expected_elements(flags, cells, elements, order)
+        plain, nested = _expected_elements(flags, cells, elements, byte_order)
         is_sound = len(shape) > 1 and len(elements) == plain + nested
         is_sound = is_sound and not any(is_array[:plain]) and all(is_array[plain:])
     if not is_sound:
@@ -154,23 +157,29 @@ def _count_cells(array: memoryview, order: str) -> int:
     return cells + inner_cells
 
 
-def _count_sparse_cells(array: memoryview, order: str) -> int:
+def _count_sparse_cells(array: memoryview, byte_order: str) -> int:
     """Return the cells that the sparse matrices in an array declare, which take no memory."""
-    elements = list(_elements(array, order))
-    if elements and struct.unpack(f"{order}2I", elements[0].content)[0] & 0xFF == _SPARSE:
-        return math.prod(struct.unpack(f"{order}2I", elements[1].content))
-    return sum(_count_sparse_cells(element.content, order) for element in elements if element.type == _ARRAY)
+    elements = list(_elements(array, byte_order))
+    if elements and struct.unpack(f"{byte_order}2I", elements[0].content)[0] & 0xFF == _SPARSE:
+        return math.prod(struct.unpack(f"{byte_order}2I", elements[1].content))
+    return sum(
+        _count_sparse_cells(element.content, byte_order) for element in elements if element.type == _ARRAY
+    )
 
 
-def _expected_elements(flags: int, cells: int, elements: list[_Element], order: str) -> tuple[int, int]:
-    """Return how many elements of numbers or text an array starts with, and how many arrays then follow."""
+def _expected_elements(flags: int, cells: int, elements: list[_Element], byte_order: str) -> tuple[int, int]:
+    """Return how many elements of numbers or text an array should open with, and how many arrays follow.
+
+    `flags` is the array's word of flags, whose lowest byte is its class. `cells` is the product of its shape,
+    and `elements` are those that it really has.
+    """
     array_class = flags & 0xFF
     if array_class == _CELL:
         return 3, cells
     if array_class in (_STRUCT, _OBJECT):
         plain = 5 if array_class == _STRUCT else 6  # an object also names its class
         name_length, field_names = elements[plain - 2 : plain]
-        (bytes_per_name,) = struct.unpack(f"{order}I", name_length.content)
+        (bytes_per_name,) = struct.unpack(f"{byte_order}I", name_length.content)
         return plain, cells * (len(field_names.content) // max(bytes_per_name, 1))
     plain = 6 if array_class == _SPARSE else 4  # a sparse matrix also has two arrays of indices
     if flags & _COMPLEX_FLAG and array_class != _TEXT:

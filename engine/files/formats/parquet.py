@@ -39,9 +39,9 @@ def read(file: DataFile) -> Frame:
 
 
 def _read_within_limits(file: DataFile) -> tuple[pa.Schema, pa.Table]:
-    """Check the file's size, and return its schema and its columns of single values.
+    """Return the file's whole schema, and a table of just the columns that hold single values.
 
-    Text stays dictionary-encoded.
+    Raise an InputError first if the file is past the limits. Text stays dictionary-encoded.
     """
     with ParquetFile(pa.BufferReader(file.raw)) as parquet:
         metadata, schema = parquet.metadata, parquet.schema_arrow
@@ -76,7 +76,11 @@ def _unpacked_bytes(values: pa.Array) -> int:
 def _in_order_of_csv(
     fields: list[Field], pandas: dict[str, Any], descriptions: dict[str, dict[str, Any]], rows: int
 ) -> list[Field]:
-    """Return the index's levels and then the columns, under the names that `to_csv` would give them."""
+    """Return the levels of pandas' index and then the columns, under the names that `to_csv` would give them.
+
+    `pandas` is the metadata that pandas stored in the file, and `descriptions` holds its entry for each
+    column, by name. `rows` is the table's length.
+    """
     levels = pandas.get("index_columns") or [
         each.name for each in fields if _UNNAMED_INDEX.fullmatch(each.name)
     ]

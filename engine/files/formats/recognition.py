@@ -54,12 +54,12 @@ def identify(file: DataFile, formats: Sequence[Format | Refusal]) -> Format:
 
 
 def bytes_match(pattern: bytes) -> Recogniser:
-    """Return a recogniser of files whose first bytes match the regular expression."""
+    """Return a function that tells whether a file's first bytes match the regular expression."""
     return lambda file: re.match(pattern, file.raw[:1024]) is not None
 
 
 def text_matches(pattern: str) -> Recogniser:
-    """Return a recogniser of files whose text, in any encoding, starts by matching the regular expression."""
+    """Return a function that tells whether the start of a file's text matches the regular expression."""
     return lambda file: re.match(pattern, file.opening) is not None
 
 

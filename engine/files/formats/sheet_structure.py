@@ -1,8 +1,8 @@
-"""Find the extent of a zipped workbook's sheets and their merged cells, before calamine reads it.
+"""Find the size of a zipped workbook's sheets and their merged cells, before calamine reads it.
 
 calamine allocates the whole rectangle around a sheet's cells, and aborts the process if it cannot. So that
-rectangle is checked first, and an .xlsx with a stray cell far below its data is passed on without the empty
-rows in between. calamine reports merged cells only for .xlsx and .xls.
+rectangle is checked against the limits first, and an .xlsx with a stray cell far below its data is passed on
+without the empty rows in between. calamine reports merged cells only for .xlsx and .xls.
 """
 
 import io
@@ -35,15 +35,19 @@ _SHEET = 156
 _MERGED_RANGE = 176
 
 
-class Structure(NamedTuple):
+class WorkbookStructure(NamedTuple):
     """Hold a workbook's merged cells and, if it is mostly empty, the numbers of its filled rows."""
 
     merged: dict[str, list[MergedRange]]  # by sheet, for .ods and .xlsb
     kept_rows: list[int] | None = None  # if most rows of an .xlsx are empty, the others' numbers from 1
 
 
-def inspect_sheets(file: DataFile) -> Structure:
-    """Return a zipped workbook's structure, or refuse the workbook if a sheet is past the limits."""
+def inspect_sheets(file: DataFile) -> WorkbookStructure:
+    """Return a zipped workbook's merged cells and, if most of its rows are empty, the rows worth keeping.
+
+    Raise an InputError if the filled cells of a sheet span more rows, columns or cells than the file's
+    limits.
+    """
     merged: dict[str, list[MergedRange]] = {}
     filled_rows: set[int] = set()  # in any sheet of an .xlsx
     extents = []
@@ -70,12 +74,15 @@ def inspect_sheets(file: DataFile) -> Structure:
         for rows, columns in extents
     )
     for rows, columns in extents:
-        _check_extent(bisect_left(kept_rows, rows) + 1 if is_sparse else rows, columns, file)
-    return Structure(merged, kept_rows if is_sparse else None)
+        _check_sheet_size(bisect_left(kept_rows, rows) + 1 if is_sparse else rows, columns, file)
+    return WorkbookStructure(merged, kept_rows if is_sparse else None)
 
 
 def without_empty_rows(file: DataFile, kept_rows: list[int]) -> bytes:
-    """Return a copy of an .xlsx file in which the rows `kept_rows` are renumbered 1, 2, 3 and so on."""
+    """Return the bytes of an .xlsx file in which the filled rows are moved up to be rows 1, 2, 3 and so on.
+
+    `kept_rows` holds their original numbers, in order.
+    """
 
     def renumbered(tag: re.Match[bytes]) -> bytes:
         return b"%b%d" % (tag[1], bisect_left(kept_rows, int(tag[2])) + 1)
@@ -89,7 +96,8 @@ def without_empty_rows(file: DataFile, kept_rows: list[int]) -> bytes:
     return copy.getvalue()
 
 
-def _check_extent(rows: int, columns: int, file: DataFile) -> None:
+def _check_sheet_size(rows: int, columns: int, file: DataFile) -> None:
+    """Raise an InputError if a sheet of this many `rows` and `columns` is past the file's limits."""
     remedy = "Delete the cells that lie far from the data, or keep fewer rows."
     if rows > file.limits.rows + SPARE_LINES:
         file.check_limit("rows", rows, remedy)
@@ -98,7 +106,10 @@ def _check_extent(rows: int, columns: int, file: DataFile) -> None:
 
 
 def _inspect_xlsx(stream: IO[bytes], file: DataFile) -> tuple[set[int], int]:
-    """Return the numbers of a sheet's filled rows, and the number of its last filled column, both from 1."""
+    """Return the numbers of a sheet's filled rows, and the number of its last filled column, both from 1.
+
+    `stream` is the sheet's XML. Raise an InputError as soon as the sheet is past the file's limits.
+    """
     rows: set[int] = set()
     columns = 0
     overlap = b""  # a tag may span two blocks
@@ -108,7 +119,7 @@ def _inspect_xlsx(stream: IO[bytes], file: DataFile) -> tuple[set[int], int]:
             rows.update(map(int, numbers))
             columns = max(columns, *map(_column_number, letters))
         overlap = block[-200:]
-        _check_extent(len(rows), columns, file)
+        _check_sheet_size(len(rows), columns, file)
     return rows, columns
 
 
@@ -121,7 +132,10 @@ def _column_number(letters: bytes) -> int:
 
 
 class _OdsInspector:
-    """Track the position while parsing an .ods file, in which one tag may stand for many rows or cells."""
+    """Measure the sheets of an .ods file and collect their merged cells, while its XML is parsed.
+
+    It tracks the current row and column, since one tag may stand for many rows or cells.
+    """
 
     def __init__(self, file: DataFile) -> None:
         self.file = file
@@ -132,7 +146,11 @@ class _OdsInspector:
         self.cells_before = 0  # in earlier sheets, which calamine holds all at once
 
     def inspect(self, stream: IO[bytes]) -> dict[str, list[MergedRange]]:
-        """Check each sheet's extent, and return the merged cells by sheet."""
+        """Parse the workbook's content.xml from `stream`, and return the merged ranges by the sheet's name.
+
+        Raise an InputError as soon as a sheet's filled cells span more rows, columns or cells than the file's
+        limits.
+        """
         parser = expat.ParserCreate()
         parser.StartElementHandler = self._start_element
         parser.ParseFile(stream)
@@ -152,6 +170,7 @@ class _OdsInspector:
             self.next_row = self.height = self.width = 0
 
     def _start_cell(self, attributes: dict[str, str]) -> None:
+        """Move past a cell's tag. If it has a value, enlarge the sheet and record any vertical merge."""
         column = self.column
         self.column += int(attributes.get("table:number-columns-repeated", 1))
         if not any(name.startswith("office:") or name == "table:formula" for name in attributes):
@@ -159,7 +178,7 @@ class _OdsInspector:
         if self.column > self.width or self.next_row > self.height:
             self.width = max(self.width, self.column)
             self.height = self.next_row
-            _check_extent(self.height, self.width, self.file)
+            _check_sheet_size(self.height, self.width, self.file)
         if (rows := int(attributes.get("table:number-rows-spanned", 1))) > 1:
             # Equal neighbours share a tag, so the same span applies to each of them.
             last_row = self.row + rows - 1
@@ -167,7 +186,10 @@ class _OdsInspector:
 
 
 def _xlsb_records(content: bytes) -> Iterator[tuple[int, bytes]]:
-    """Yield each record's type and body. Type and size are written in groups of seven bits, lowest first."""
+    """Yield the type and the body of each record, the unit of which the parts of an .xlsb file consist.
+
+    A record's type and size are written in groups of seven bits, lowest first.
+    """
     stream = io.BytesIO(content)
 
     def number() -> int:
@@ -202,7 +224,10 @@ def _xlsb_sheet_names(file: DataFile) -> dict[str, str]:
 
 
 def _inspect_xlsb(content: bytes, file: DataFile) -> list[MergedRange]:
-    """Check the extent of an .xlsb sheet against the limits, and return its merged ranges."""
+    """Return the merged ranges in the bytes of an .xlsb sheet.
+
+    Raise an InputError if its filled cells span more rows, columns or cells than the file's limits.
+    """
     merged = []
     row = height = width = 0
     for record_type, body in _xlsb_records(content):
@@ -213,7 +238,7 @@ def _inspect_xlsb(content: bytes, file: DataFile) -> list[MergedRange]:
             if row >= height or column >= width:
                 height = max(height, row + 1)
                 width = max(width, column + 1)
-                _check_extent(height, width, file)
+                _check_sheet_size(height, width, file)
         elif record_type == _MERGED_RANGE:
             first_row, last_row, first_column, last_column = struct.unpack("<4I", body)
             merged.append(((first_row, first_column), (last_row, last_column)))

@@ -15,7 +15,12 @@ from engine.errors import Caution, InputError
 from engine.files.cells.gather import grid_from_rows
 from engine.files.cells.grid import CellGrid
 from engine.files.data_file import BLOCK_BYTES, DataFile, report_damage
-from engine.files.formats.sheet_structure import MergedRange, Structure, inspect_sheets, without_empty_rows
+from engine.files.formats.sheet_structure import (
+    MergedRange,
+    WorkbookStructure,
+    inspect_sheets,
+    without_empty_rows,
+)
 from engine.files.rows import BATCH_CELLS, NumberedRow
 from engine.phrases import counted, listed, quoted
 
@@ -31,7 +36,9 @@ def read(file: DataFile) -> CellGrid:
     with report_damage(file.name, "an Excel or OpenDocument workbook"), panics_as_errors():
         if _is_encrypted(file):
             raise InputError(f"{file.name} is a workbook with a password. Save a copy without one.")
-        merged_by_sheet, kept_rows = Structure({}) if file.zip_members is None else inspect_sheets(file)
+        merged_by_sheet, kept_rows = (
+            WorkbookStructure({}) if file.zip_members is None else inspect_sheets(file)
+        )
         raw = file.raw if kept_rows is None else without_empty_rows(file, kept_rows)
         largest = None
         sheet_names = []
@@ -68,7 +75,10 @@ def _is_encrypted(file: DataFile) -> bool:
 
 
 def _visible_sheets(raw: bytes, with_merged_cells: bool) -> Iterator[CalamineSheet]:
-    """Yield the worksheets that are neither hidden nor empty. calamine has no merged cells for .ods."""
+    """Load and yield each worksheet that is neither hidden nor empty.
+
+    `with_merged_cells` asks calamine for the merged ranges too, which it has only for .xlsx and .xls.
+    """
     book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
     for metadata in book.sheets_metadata:
         if metadata.typ == SheetTypeEnum.WorkSheet and metadata.visible == SheetVisibleEnum.Visible:
@@ -77,8 +87,11 @@ def _visible_sheets(raw: bytes, with_merged_cells: bool) -> Iterator[CalamineShe
                 yield sheet
 
 
-def _rows(sheet: CalamineSheet, numbers: Sequence[int], file: DataFile) -> Iterator[NumberedRow]:
-    """Yield each row's number, taken from `numbers`, and its cells from column A onwards."""
+def _rows(sheet: CalamineSheet, row_numbers: Sequence[int], file: DataFile) -> Iterator[NumberedRow]:
+    """Yield each row's number in the workbook, and its cells as text from column A onwards.
+
+    `row_numbers` has the number of each row in turn. They skip if empty rows were removed from the file.
+    """
     # calamine starts at the first row, but at the first column that holds something.
     _, first_column = sheet.start or (0, 0)
     margin = [""] * first_column
@@ -92,19 +105,19 @@ def _rows(sheet: CalamineSheet, numbers: Sequence[int], file: DataFile) -> Itera
                     batch.append(margin + list(map(_cell_text, row)))
         except (OverflowError, RuntimeError, ValueError):
             raise InputError(
-                f"{file.name}, sheet {quoted(sheet.name)}, row {numbers[done + len(batch)]}: a cell is "
+                f"{file.name}, sheet {quoted(sheet.name)}, row {row_numbers[done + len(batch)]}: a cell is "
                 "formatted as a date or a duration, but its number cannot be one. Format it as a number."
             ) from None
         if not batch:
             return
-        yield from zip(numbers[done : done + len(batch)], batch, strict=True)
+        yield from zip(row_numbers[done : done + len(batch)], batch, strict=True)
         done += len(batch)
 
 
 def _with_merged_cells_filled(
     rows: Iterator[NumberedRow], merged: list[MergedRange]
 ) -> Iterator[NumberedRow]:
-    """Yield the rows with a merged cell's value in each row that it spans."""
+    """Yield the rows, with the value of each `merged` range copied down into the rows that it spans."""
     starting: dict[int, list[tuple[int, int]]] = defaultdict(list)
     for (first_row, column), (last_row, _) in merged:
         starting[first_row].append((column, last_row))

@@ -27,15 +27,16 @@ def _read_whole(file: DataFile) -> Table:
 
 
 def _grid(file: DataFile) -> CellGrid:
-    """Return the file's cells. Its text is freed on return, before the cells are converted."""
+    """Return the file's cells. The decoded text is freed on return, before the cells are converted."""
     return grid_from_delimited(with_records_joined(scan_text(file.text(), file), file.name), file)
 
 
 def check_size(file: DataFile, read: Callable[[DataFile], Table], *, start: int = 0) -> None:
-    """Refuse a text with one row on each line if it has too many rows or cells, without parsing all of it.
+    """Raise an InputError if a text has more rows or cells than the limits, without parsing all of it.
 
-    Titles, headers and footers are not rows. So only the two ends of the file are parsed, by `read`, and the
-    lines between them are counted. The rows begin at the byte `start` or soon after.
+    Titles, headers and footers are not rows. So `read`, the format's own reader, is given a file of just the
+    first and last lines, and the lines between them are counted. The rows begin at the byte `start` or soon
+    after. Nothing is raised if the rows do not seem to take one line each.
     """
     raw, limits = file.raw, file.limits
     line_end = b"\n" if b"\n" in raw else b"\r"
