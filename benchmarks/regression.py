@@ -15,9 +15,9 @@ from benchmarks.race import gap, heading, public_file, report, timed
 from engine.kernel.kernels import KERNELS, Kernel
 from engine.risk.curves.problem import TRUTHS, CurveProblem
 from engine.risk.curves.trees import bootstrap_counts
-from engine.selection.kernel_paths import validate_kernels
+from engine.selection.kernel_fits import validate_kernels
+from engine.selection.resampling import RowStructure
 from engine.selection.splits import split_and_scale
-from engine.selection.structure import RowStructure
 
 N, D, TRIALS = 200, 50, 100
 GRID = {"s_min": -10, "s_max": 2.25, "s_step": 0.25}

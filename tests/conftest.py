@@ -44,8 +44,8 @@ def no_failed_task(caplog):
 @pytest.fixture
 def few_draws(monkeypatch):
     """Learning curves and decompositions average over two draws, which is quick."""
-    monkeypatch.setattr("engine.selection.learning.MAX_ORDERS", 2)
-    monkeypatch.setattr("engine.selection.halves.MAX_HALVINGS", 2)
+    monkeypatch.setattr("engine.selection.subsampling.MAX_ORDERS", 2)
+    monkeypatch.setattr("engine.selection.subsampling.MAX_HALVINGS", 2)
 
 
 @pytest.fixture(scope="session")

@@ -7,15 +7,13 @@ from functools import partial
 import numpy as np
 
 from engine import checks
-from engine.arrays import Bools, Floats
-from engine.errors import InputError, Message, Parameter
+from engine.arrays import Floats
 from engine.kernel.kernels import Kernel, PairFunction
 from engine.labels import is_frame
 from engine.limits import Limits
 from engine.linear.methods import LASSO, METHODS, SUBSET
 from engine.linear.subset import require_searchable
 from engine.monitor import UNMONITORED, Monitor
-from engine.phrases import counted
 from engine.selection import arguments
 from engine.selection.candidates import (
     MAX_EXACT_ROWS,
@@ -24,21 +22,14 @@ from engine.selection.candidates import (
     MethodCandidates,
     landmark_count,
 )
-from engine.selection.cost import DataSize, require_affordable
-from engine.selection.first_estimates import with_models
-from engine.selection.frames import frame_data
+from engine.selection.fitting import fit_comparisons, validate_candidates
 from engine.selection.grid import data_penalty_grid, missing_lasso_penalties
-from engine.selection.repeats import with_further_fits
+from engine.selection.preprocessing import prepare_frame, usable_rows
+from engine.selection.resource_limits import DataSize, require_affordable
 from engine.selection.result import ModelSelection
-from engine.selection.rows import usable_rows
-from engine.selection.splits import TrainTestSplit, split_and_scale
-from engine.selection.structure import RowStructure
+from engine.selection.splits import TrainTestSplit, choose_training_rows, split_and_scale
 
 AnyKernel = str | PairFunction | Kernel
-
-# Outside these, the squares of a column vanish or overflow.
-SMALLEST_RANGE = 1e-100
-LARGEST_RANGE = 1e101
 
 
 def select_model(
@@ -163,7 +154,9 @@ def select_model(
         roles = {name: lab_params.pop(name, None) for name in ("features", "drop")}
         roles |= {"train": train, "time": time, "group": group}
         arguments.check_lab_params(lab_params)
-        frame = frame_data(X, y, roles, split=split, sample=sample, seed=seed, missing=missing, limits=limits)
+        frame = prepare_frame(
+            X, y, roles, split=split, sample=sample, seed=seed, missing=missing, limits=limits
+        )
         table = frame.dataset
         X, y = table.X, table.Y[:, 0] if frame.flat_target else table.Y
         train, time, group = table.train, table.dependence.times, table.dependence.groups
@@ -172,7 +165,7 @@ def select_model(
         missing, split, sample = "mean", "random", None  # the rows have been dropped, searched and drawn
     else:
         arguments.check_lab_params(lab_params)
-        train, time, group = arguments.in_one_order(y, train=train, time=time, group=group)
+        train, time, group = arguments.align_with_y(y, train=train, time=time, group=group)
     finds_repeats = split == "auto"
     features = arguments.checked_features(X, allows_gaps=missing != "drop")
     labels = arguments.checked_targets(y, len(features))
@@ -205,8 +198,10 @@ def select_model(
     marks_key = None if marked is None else marked.tobytes()
     split_key = ("split", rows_key, test_fraction, marks_key, seed, standardize)
     monitor = monitor.subtask(key=split_key, convert=_unchanged)
-    is_train = monitor.cached("training rows", lambda: _training_rows(structure, marked, test_fraction, seed))
-    needs_folds = not structure.has_shortcut
+    is_train = monitor.cached(
+        "training rows", lambda: choose_training_rows(structure, marked, test_fraction, seed)
+    )
+    needs_folds = not structure.allows_leave_one_out
     size = DataSize(rows=len(rows), n=int(is_train.sum()), d=d, targets=Y.shape[1], needs_folds=needs_folds)
 
     def candidates_of(name: str, one_lam: float | None = None) -> Candidates:
@@ -223,26 +218,33 @@ def select_model(
         for each in arguments.checked_against(against)
         if each != method
     ]
-    _require_comparable(size, repeats, has_others=bool(contenders), is_marked=marked is not None)
+    arguments.require_comparable(
+        size, repeats, has_others=bool(contenders), is_split_given=marked is not None
+    )
     require_affordable([candidates, *contenders], repeats, size, limits)
 
     def first_split() -> tuple[TrainTestSplit, Floats]:
         used = features if len(rows) == len(features) else features[rows]
         actual = Y.take(rows, axis=0)
-        _require_ranges(used, feature_names)
-        _require_ranges(actual, target_names)
+        arguments.require_ranges(used, feature_names)
+        arguments.require_ranges(actual, target_names)
         return split_and_scale(used, actual, is_train, structure, standardize=standardize), actual
 
     def later_split(repeat: int) -> TrainTestSplit:
-        kept = structure.rows_of_repeat(repeat, repeats)
+        kept = structure.rows_for_repeat(repeat, repeats)
         part = structure.take(kept)
-        mask = _training_rows(part, None, test_fraction, seed + repeat)
+        mask = choose_training_rows(part, None, test_fraction, seed + repeat)
         return split_and_scale(features[rows[kept]], Y[rows[kept]], mask, part, standardize=standardize)
 
     scaled, actual = monitor.cached("scaled rows", first_split)
     with np.errstate(all="ignore"):  # what overflows becomes infinite or NaN in the tables
         widened = partial(
-            _widened, split=scaled, seed=seed, monitor=monitor, below=s_min is None, above=s_max is None
+            _widen_lasso_grid,
+            split=scaled,
+            seed=seed,
+            monitor=monitor,
+            below=s_min is None,
+            above=s_max is None,
         )
         candidates = candidates if lam is not None else widened(candidates)
         contenders = [widened(each) if isinstance(each, Candidates) else each for each in contenders]
@@ -258,7 +260,7 @@ def select_model(
             rank=len(design.values),
             flat_target=labels.ndim == 1,
             fills_gaps=usable.fills_gaps,
-            is_marked=marked is not None,
+            is_split_given=marked is not None,
             notes=usable.notes if frame is None else frame.dataset.notes,
             frame=frame,
             seed=seed,
@@ -267,8 +269,8 @@ def select_model(
         )
         _require_searchable(unfitted)
         first_share = 1 / repeats / (1 + len(contenders))
-        fitted = with_models(unfitted, features, monitor.subtask(end=first_share, convert=_unchanged))
-        return with_further_fits(
+        fitted = validate_candidates(unfitted, features, monitor.subtask(end=first_share, convert=_unchanged))
+        return fit_comparisons(
             fitted,
             repeats,
             later_split,
@@ -280,7 +282,7 @@ def _unchanged(estimate: ModelSelection) -> ModelSelection:
     return estimate
 
 
-def _widened(
+def _widen_lasso_grid(
     candidates: Candidates, split: TrainTestSplit, seed: int, monitor: Monitor, *, below: bool, above: bool
 ) -> Candidates:
     """Return the lasso with a wider grid if some target's best λ lies `below` or `above` its own."""
@@ -299,18 +301,6 @@ def _widened(
     return replace(candidates, penalties=tuple(np.union1d(candidates.lams, beyond)[::-1].tolist()))
 
 
-def _require_comparable(size: DataSize, repeats: int, *, has_others: bool, is_marked: bool) -> None:
-    if repeats > 1 and is_marked:
-        cause = Message(Parameter("repeats"), " draws new splits, but the training rows are marked. ")
-        remedy = Message("Leave out it or ", Parameter("split_column"), ".")
-        raise InputError(Message(cause, remedy), "repeats", "split_column", "train")
-    if size.n == size.rows and (repeats > 1 or has_others):
-        name = "against" if has_others else "repeats"
-        cause = Message(Parameter(name), " compares models on test rows, and there are none. ")
-        remedy = Message("Keep some with ", Parameter("test_fraction", 0.5), ".")
-        raise InputError(Message(cause, remedy), name, "test_fraction")
-
-
 def _require_searchable(unfitted: ModelSelection) -> None:
     """Refuse best subset on too many features, whether it is the method or one to compare with."""
     d = unfitted.split.X.shape[1]
@@ -318,45 +308,3 @@ def _require_searchable(unfitted: ModelSelection) -> None:
         if isinstance(contender, MethodCandidates) and contender.method is SUBSET:
             field = "method" if contender is unfitted.candidates else "against"
             require_searchable(d, unfitted.rank, unfitted.limits, field, "features")
-
-
-def _training_rows(structure: RowStructure, marked: Bools | None, test_fraction: float, seed: int) -> Bools:
-    """Return whether each row is for training. Refuse a split that leaves nothing to validate on."""
-    is_train = structure.training_mask(test_fraction, seed) if marked is None else marked
-    rows, count = len(is_train), int(is_train.sum())
-    if count >= 2:
-        if structure.take(np.flatnonzero(is_train)).largest_unit == count:
-            raise _too_few_units_error(structure.name)
-        return is_train
-    too_few = f"{counted(count, 'training row')} of {rows:,}, and cross-validation needs 2."
-    if marked is None:
-        message = Message(Parameter("test_fraction", test_fraction), f" leaves {too_few} Lower it.")
-        raise InputError(message, "test_fraction")
-    raise InputError(f"The split leaves {too_few} Mark more rows true.", "train", "split_column")
-
-
-def _too_few_units_error(unit: str) -> InputError:
-    """Return the error for training rows that all have one group, or one time."""
-    cause = f"The training rows all have the same {unit}, so none can be held out to validate on. "
-    remedy = Message(
-        "Give ", Parameter(unit), " a column with more values, or lower ", Parameter("test_fraction")
-    )
-    return InputError(Message(cause, remedy, "."), unit, "test_fraction")
-
-
-def _require_ranges(columns: Floats, names: Sequence[str]) -> None:
-    with np.errstate(over="ignore"):
-        # numpy is slow to reduce a few long columns. Part of a column spreads no further than the whole,
-        # so the first rows and the extremes of the whole array usually settle the matter.
-        first = columns[:100]
-        is_varied = (np.fmax.reduce(first) - np.fmin.reduce(first) >= SMALLEST_RANGE).all()
-        if is_varied and columns.max() - columns.min() <= LARGEST_RANGE:
-            return
-        widths = np.fmax.reduce(columns) - np.fmin.reduce(columns)  # without the gaps
-    for name, width in zip(names, widths, strict=True):
-        if 0 < width < SMALLEST_RANGE:
-            raise InputError(
-                f"Column {name} varies by {width:g} only: the least is {SMALLEST_RANGE:g}. Rescale it."
-            )
-        if width > LARGEST_RANGE:
-            raise InputError(f"Column {name} varies by {width:g}: the most is {LARGEST_RANGE:g}. Rescale it.")

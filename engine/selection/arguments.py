@@ -13,12 +13,17 @@ from engine.kernel.kernels import KERNELS, MAX_DEGREE, Kernel
 from engine.labels import has_index, rows_like
 from engine.linear.methods import METHODS
 from engine.selection.candidates import kernel_settings
-from engine.selection.estimators import ESTIMATORS, Estimator, OwnEstimator
+from engine.selection.estimators import ESTIMATORS, Estimator, UserEstimator
+from engine.selection.resource_limits import DataSize
 
 MAX_REPEATS = 1_000
 MAX_AGAINST = 20
 MIN_LEVEL = 0.01
 MAX_LEVEL = 0.9999
+# Outside these, the squares of a column vanish or overflow.
+SMALLEST_RANGE = 1e-100
+LARGEST_RANGE = 1e101
+
 NAMED_MODELS = ("kernel", *METHODS, *ESTIMATORS)  # that `against` takes
 
 # Parameters of the fit lab that change no number once X and y are given.
@@ -46,7 +51,7 @@ def check_lab_params(params: Mapping[str, object]) -> None:
             raise TypeError(f"select_model() got an unexpected keyword argument {name!r}")
 
 
-def in_one_order(y: object, **beside: object) -> list[object]:
+def align_with_y(y: object, **beside: object) -> list[object]:
     """Return the arguments `beside` y. Those with a pandas index follow y's, or else the first such index."""
     indexed = [(name, value) for name, value in {"y": y, **beside}.items() if has_index(value)]
     first_name, first = indexed[0] if indexed else ("y", y)
@@ -61,11 +66,6 @@ def checked_features(X: object, *, allows_gaps: bool) -> Floats:
         remedy = Message("Drop such rows, or fill them with ", Parameter("missing", "mean"), ".")
         raise InputError(Message(f"X must be finite, but X{place} is nan. ", remedy), "X")
     return features
-
-
-def checked_level(level: object) -> float:
-    """Return the level of an interval, which is a share such as 0.9."""
-    return checks.between(level, "level", MIN_LEVEL, MAX_LEVEL)
 
 
 def checked_row_values(values: object, name: str, rows: int) -> NDArray[Any]:
@@ -91,7 +91,7 @@ def checked_names(names: object, argument: str, *, letter: str, count: int) -> t
     """Return `count` names of columns: those given, or else y alone or y1, y2, … for the `letter` y."""
     if names is None:
         return (letter,) if count == 1 else tuple(f"{letter}{number}" for number in range(1, count + 1))
-    given = tuple(map(str, _several(names)))
+    given = tuple(map(str, _as_list(names)))
     if len(given) != count:
         raise InputError(
             f"{argument} has {len(given)} names for {count} columns. Give one for each.", argument
@@ -111,28 +111,28 @@ def checked_kernels(kernel: object, gamma: object, degree: object, d: int) -> tu
     """Return each kernel at each γ that it takes. Without `gamma`, γ is 1/d."""
     degree = checks.whole(degree, "degree", 1, MAX_DEGREE)
     gammas = (
-        [] if gamma is None else [checks.between(value, "gamma", 1e-12, 1e12) for value in _several(gamma)]
+        [] if gamma is None else [checks.between(value, "gamma", 1e-12, 1e12) for value in _as_list(gamma)]
     )
-    own: dict[str, Kernel] = {}
+    user_kernels: dict[str, Kernel] = {}
     names = []
-    for entry in _several(kernel):
+    for entry in _as_list(kernel):
         if not callable(entry):
             names.append(_built_in_name(entry))
             continue
         named = (
             entry
             if isinstance(entry, Kernel)
-            else Kernel(_unused_name(entry, [*own, *KERNELS]), function=entry)
+            else Kernel(_unused_name(entry, [*user_kernels, *KERNELS]), function=entry)
         )
-        own[named.name] = named
+        user_kernels[named.name] = named
         names.append(named.name)
     if not names:
         raise InputError(f"No kernel is given. Choose from {', '.join(KERNELS)}.", "kernel")
 
     kernels = []
     for name, given_gamma in kernel_settings(list(dict.fromkeys(names)), gammas):
-        if name in own:
-            kernels.append(own[name])
+        if name in user_kernels:
+            kernels.append(user_kernels[name])
         else:
             # Only poly keeps the degree, so that changing it leaves the other kernels in the cache.
             kernels.append(Kernel(name, gamma=given_gamma or 1 / d, degree=degree if name == "poly" else 1))
@@ -142,7 +142,7 @@ def checked_kernels(kernel: object, gamma: object, degree: object, d: int) -> tu
 def checked_against(against: object) -> list[str | Estimator]:
     """Return each further model once: the name of a method, or an estimator."""
     # A scikit-learn pipeline or ensemble can be iterated, but is one estimator.
-    entries = [against] if hasattr(against, "fit") else [] if against is None else _several(against)
+    entries = [against] if hasattr(against, "fit") else [] if against is None else _as_list(against)
     if len(entries) > MAX_AGAINST:
         cause = Message(Parameter("against"), f" has {len(entries):,} models: the limit is {MAX_AGAINST}.")
         raise InputError(Message(cause, " Give fewer."), "against")
@@ -152,8 +152,8 @@ def checked_against(against: object) -> list[str | Estimator]:
             name = checks.choice(entry, "against", NAMED_MODELS)
             models[name] = ESTIMATORS.get(name, name)
             continue
-        if not isinstance(entry, OwnEstimator):
-            entry = OwnEstimator(_unused_name(entry, [*models, *NAMED_MODELS, *KERNELS]), entry)
+        if not isinstance(entry, UserEstimator):
+            entry = UserEstimator(_unused_name(entry, [*models, *NAMED_MODELS, *KERNELS]), entry)
         entry.new()  # one that cannot be made is refused before any work
         models[entry.name] = entry
     return list(models.values())
@@ -177,8 +177,38 @@ def _unused_name(function: object, taken: Sequence[str]) -> str:
     return name
 
 
-def _several(value: object) -> Sequence[object]:
+def _as_list(value: object) -> Sequence[object]:
     """`value` as a list, if it is one value or several."""
     if isinstance(value, np.ndarray):
         return np.atleast_1d(value).tolist()  # type: ignore[no-any-return]
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def require_comparable(size: DataSize, repeats: int, *, has_others: bool, is_split_given: bool) -> None:
+    if repeats > 1 and is_split_given:
+        cause = Message(Parameter("repeats"), " draws new splits, but the training rows are marked. ")
+        remedy = Message("Leave out it or ", Parameter("split_column"), ".")
+        raise InputError(Message(cause, remedy), "repeats", "split_column", "train")
+    if size.n == size.rows and (repeats > 1 or has_others):
+        name = "against" if has_others else "repeats"
+        cause = Message(Parameter(name), " compares models on test rows, and there are none. ")
+        remedy = Message("Keep some with ", Parameter("test_fraction", 0.5), ".")
+        raise InputError(Message(cause, remedy), name, "test_fraction")
+
+
+def require_ranges(columns: Floats, names: Sequence[str]) -> None:
+    with np.errstate(over="ignore"):
+        # numpy is slow to reduce a few long columns. Part of a column spreads no further than the whole,
+        # so the first rows and the extremes of the whole array usually settle the matter.
+        first = columns[:100]
+        is_varied = (np.fmax.reduce(first) - np.fmin.reduce(first) >= SMALLEST_RANGE).all()
+        if is_varied and columns.max() - columns.min() <= LARGEST_RANGE:
+            return
+        widths = np.fmax.reduce(columns) - np.fmin.reduce(columns)  # without the gaps
+    for name, width in zip(names, widths, strict=True):
+        if 0 < width < SMALLEST_RANGE:
+            raise InputError(
+                f"Column {name} varies by {width:g} only: the least is {SMALLEST_RANGE:g}. Rescale it."
+            )
+        if width > LARGEST_RANGE:
+            raise InputError(f"Column {name} varies by {width:g}: the most is {LARGEST_RANGE:g}. Rescale it.")

@@ -11,9 +11,9 @@ from engine.errors import InputError, Message, Parameter
 from engine.kernel.kernels import Kernel, has_gamma
 from engine.linear.methods import LASSO, OLS, Method
 from engine.monitor import Monitor
-from engine.selection.kernel_paths import validate_kernels
-from engine.selection.method_paths import uses_leave_one_out, validate_method
-from engine.selection.paths import LinearPath, ValidationPath
+from engine.selection.kernel_fits import validate_kernels
+from engine.selection.linear_fits import uses_leave_one_out, validate_method
+from engine.selection.regularisation_paths import ComplexityIndex, LinearPath, ValidationPath
 from engine.selection.splits import TrainTestSplit
 
 MAX_KERNELS = 60
@@ -79,7 +79,7 @@ class Candidates(ABC):
         """The same, with no model but the one that `validate` returns at this index."""
         return self
 
-    def for_refit(self, index: int, n: int) -> tuple["Candidates", int]:
+    def for_refit(self, index: ComplexityIndex, n: int) -> tuple["Candidates", ComplexityIndex]:
         """Return candidates that fit the complexity with this index to n rows, and its index among theirs."""
         return (replace(self, penalties=(self.penalties[index],)), 0) if self.penalised else (self, index)
 
@@ -112,7 +112,7 @@ class KernelCandidates(Candidates):
         """The same, with one kernel."""
         return replace(self, kernels=(self.kernels[index],))
 
-    def for_refit(self, index: int, n: int) -> tuple["KernelCandidates", int]:
+    def for_refit(self, index: ComplexityIndex, n: int) -> tuple["KernelCandidates", ComplexityIndex]:
         """Return the same at one λ, through landmarks if n rows are too many for an exact fit."""
         landmarks = self.landmarks
         if landmarks is None and landmark_count(self.kernels, None, n) is not None:
@@ -187,8 +187,8 @@ def landmark_count(kernels: Sequence[Kernel], asked: int | None, n: int) -> int 
         return None
     if asked is not None:
         return min(asked, n)
-    has_own = any(kernel.function is not None for kernel in kernels)
-    return None if n <= MAX_EXACT_ROWS or has_own else DEFAULT_LANDMARKS
+    has_user_kernel = any(kernel.function is not None for kernel in kernels)
+    return None if n <= MAX_EXACT_ROWS or has_user_kernel else DEFAULT_LANDMARKS
 
 
 def kernel_settings(names: Sequence[str], gammas: Sequence[float]) -> list[tuple[str, float | None]]:

@@ -13,15 +13,18 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.selection.candidates import ValidatedModel
 from engine.selection.minimum import first_minimum
-from engine.selection.paths import RidgePath, WeightedPath
-from engine.selection.structure import RowStructure
+from engine.selection.regularisation_paths import RidgePath, WeightedPath
+from engine.selection.resampling import RowStructure
+from engine.selection.splits import TargetIndex
 from engine.selection.uncertainty import mean_of_rows
 
-FAR_ROW_SHARE = 0.05  # the weight of the error at the probe rows, beside the validation error
-DECISIVE = 0.01  # a mean squared error below this share of the linear kernel's needs no further evidence
+PROBE_WEIGHT = 0.05  # the weight of the error at the probe rows, beside the validation error
+DECISIVE_RATIO = (
+    0.01  # a mean squared error below this share of the linear kernel's needs no further evidence
+)
 POLYNOMIAL_MARGIN = 0.6  # the share of a steadier kernel's mean squared error that `poly` must stay below
 
-Doubt = Literal["small gain", "erratic"]
+Rejection = Literal["small gain", "erratic"]
 
 
 @dataclass(frozen=True)
@@ -29,11 +32,11 @@ class Choice:
     """Hold the model chosen for a target, and any reason for rejecting the one of least validation error."""
 
     model: ValidatedModel
-    leader: ValidatedModel  # has the least validation error
-    doubt: Doubt | None  # about the leader; None if it is the model
+    cv_best: ValidatedModel  # has the least validation error
+    rejection: Rejection | None  # about the cv_best; None if it is the model
 
 
-def choose(models: Sequence[ValidatedModel], target: int, structure: RowStructure) -> Choice:
+def choose(models: Sequence[ValidatedModel], target: TargetIndex, structure: RowStructure) -> Choice:
     """Return the model of least validation error among those that pass the guards.
 
     `structure` is that of the training rows. A kernel must beat the linear one by a standard error, and
@@ -44,28 +47,32 @@ def choose(models: Sequence[ValidatedModel], target: int, structure: RowStructur
     def least(among: Sequence[ValidatedModel]) -> ValidatedModel:
         return among[first_minimum([model.path.least_cv(target) for model in among])]
 
-    leader = least(models)
+    cv_best = least(models)
     linear = next((model for model in models if isinstance(model.path, RidgePath)), None)
-    if len(models) == 1 or leader is linear:
-        return Choice(leader, leader, None)
-    doubts: dict[ValidatedModel, Doubt | None] = dict.fromkeys(models)
+    if len(models) == 1 or cv_best is linear:
+        return Choice(cv_best, cv_best, None)
+    rejections: dict[ValidatedModel, Rejection | None] = dict.fromkeys(models)
     if linear is not None:
         clusters = structure.clusters
-        doubts |= {each: _doubt(each, linear, target, clusters) for each in models if each is not linear}
-    rivals = [model for model in models if not doubts[model] and model.name != "poly"]
+        rejections |= {
+            each: _rejection(each, linear, target, clusters) for each in models if each is not linear
+        }
+    rivals = [model for model in models if not rejections[model] and model.name != "poly"]
     for model in models:
-        if model.name == "poly" and not doubts[model] and _lacks_margin(model, rivals, target):
-            doubts[model] = "erratic"
-    return Choice(least([model for model in models if not doubts[model]]), leader, doubts[leader])
+        if model.name == "poly" and not rejections[model] and _lacks_margin(model, rivals, target):
+            rejections[model] = "erratic"
+    return Choice(least([model for model in models if not rejections[model]]), cv_best, rejections[cv_best])
 
 
-def _doubt(model: ValidatedModel, linear: ValidatedModel, target: int, clusters: Ints | None) -> Doubt | None:
+def _rejection(
+    model: ValidatedModel, linear: ValidatedModel, target: TargetIndex, clusters: Ints | None
+) -> Rejection | None:
     """Return the reason to keep the linear kernel in place of `model`, if there is one."""
     unit = linear.path.least_cv(target)
     if not np.isfinite(unit):
         return None
     ratio = (model.path.least_cv(target) / unit) ** 2 if unit > 0 else np.inf
-    if ratio < DECISIVE:
+    if ratio < DECISIVE_RATIO:
         return None
     if not ratio < 1:
         return "small gain"
@@ -75,11 +82,11 @@ def _doubt(model: ValidatedModel, linear: ValidatedModel, target: int, clusters:
     # The kept residuals may be a sample, while the ratio is over all the rows.
     if not 1 - ratio > error * np.sqrt(len(held_out.rows) / held_out.row_count):
         return "small gain"
-    inflation, linear_inflation = (1 + FAR_ROW_SHARE * _noise_gain(each, target) for each in (model, linear))
+    inflation, linear_inflation = (1 + PROBE_WEIGHT * _noise_gain(each, target) for each in (model, linear))
     return "erratic" if ratio * inflation >= linear_inflation else None
 
 
-def _lacks_margin(polynomial: ValidatedModel, rivals: Sequence[ValidatedModel], target: int) -> bool:
+def _lacks_margin(polynomial: ValidatedModel, rivals: Sequence[ValidatedModel], target: TargetIndex) -> bool:
     """Return whether the linear kernel, or another that is steadier than `polynomial`, comes close to it."""
     error = polynomial.path.least_cv(target)
     return any(
@@ -89,10 +96,10 @@ def _lacks_margin(polynomial: ValidatedModel, rivals: Sequence[ValidatedModel], 
     )
 
 
-def _best_residuals(model: ValidatedModel, target: int) -> Floats:
+def _best_residuals(model: ValidatedModel, target: TargetIndex) -> Floats:
     return model.path.held_out.residuals[:, model.path.best(target), target]
 
 
-def _noise_gain(model: ValidatedModel, target: int) -> float:
+def _noise_gain(model: ValidatedModel, target: TargetIndex) -> float:
     assert isinstance(model.path, WeightedPath)
     return float(model.path.noise_gain[model.path.best(target)])

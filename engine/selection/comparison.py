@@ -11,17 +11,17 @@ from engine.selection.candidates import Candidates, ValidatedModel
 from engine.selection.choice import choose
 from engine.selection.estimators import Estimator, TunedFit
 from engine.selection.minimum import first_minimum
-from engine.selection.splits import TrainTestSplit
+from engine.selection.splits import TargetIndex, TrainTestSplit
 from engine.selection.uncertainty import (
     ROUNDING,
     UNKNOWN,
     Estimate,
     erratic_ratio,
+    is_dominated_by_outliers,
     mean_over_splits,
     paired_gap,
-    rests_on_few_rows,
     rmse,
-    unit_of,
+    target_scale,
 )
 
 SPLITS_TO_SEE_OUTLIERS = 5
@@ -31,7 +31,7 @@ Contender = Candidates | Estimator
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
+class TunedModel:
     """One tuned model on one split and target."""
 
     name: str
@@ -41,18 +41,18 @@ class Entry:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Standing:
+class ModelScore:
     """How one model did on one target, over all the splits."""
 
     name: str
     gamma: float | None
     setting: Mapping[str, float]  # what its tuning chose on the first split
-    test: Estimate  # the RMSE
-    test_se: float  # its standard error if the test rows are independent, as the tables give it
-    is_rough: bool  # whether a few test rows carry most of it
-    gap: Estimate  # how far it is above the best model's
-    wins: int
-    tied: bool | None  # with the best, which is tied with itself; None without test rows
+    test: Estimate = UNKNOWN  # the RMSE
+    test_se: float = np.nan  # its standard error if the test rows are independent, as the tables give it
+    is_outlier_driven: bool = False  # whether a few test rows carry most of the error
+    gap: Estimate = UNKNOWN  # how far the RMSE is above the best model's
+    wins: int  # the number of splits on which the model had the least test error
+    tied: bool | None = None  # with the best, which is tied with itself; None without test rows
 
     @property
     def is_erratic(self) -> bool:
@@ -68,54 +68,68 @@ class SplitScore:
     winner: int
 
 
-def entries_of_models(
-    models: Sequence[ValidatedModel], chosen: ValidatedModel, unit: str, split: TrainTestSplit, target: int
-) -> list[Entry]:
+def at_best_complexity(
+    models: Sequence[ValidatedModel],
+    chosen: ValidatedModel,
+    unit: str,
+    split: TrainTestSplit,
+    target: TargetIndex,
+) -> list[TunedModel]:
     """Return an entry for each validated model at its best complexity, which is called `unit`."""
-    entries = []
+    tuned_models = []
     for model in models:
         best = model.path.best(target)
         fit = TunedFit(model.path.on_test_rows(split, best, target), {unit: model.path.complexity[best]})
-        entries.append(Entry(name=model.name, gamma=model.gamma, fit=fit, is_chosen=model is chosen))
-    return entries
+        tuned_models.append(
+            TunedModel(name=model.name, gamma=model.gamma, fit=fit, is_chosen=model is chosen)
+        )
+    return tuned_models
 
 
-def entries_of(contender: Contender, split: TrainTestSplit, seed: int, monitor: Monitor) -> list[list[Entry]]:
-    """Tune and fit a contender. Return the entries of its models, for each target."""
+def fit_contender(
+    contender: Contender, split: TrainTestSplit, seed: int, monitor: Monitor
+) -> list[list[TunedModel]]:
+    """Tune and fit a contender. Return the tuned_models of its models, for each target."""
     targets = range(split.Y.shape[1])
     if isinstance(contender, Candidates):
         models = contender.validate(split, seed, monitor)
         chosen = [choose(models, target, split.training_structure).model for target in targets]
         return [
-            entries_of_models(models, chosen[target], contender.unit, split, target) for target in targets
+            at_best_complexity(models, chosen[target], contender.unit, split, target) for target in targets
         ]
     fits = [contender.fit(split, target, seed, monitor.part(target, len(targets))) for target in targets]
-    return [[Entry(name=contender.name, gamma=None, fit=fit, is_chosen=True)] for fit in fits]
+    return [[TunedModel(name=contender.name, gamma=None, fit=fit, is_chosen=True)] for fit in fits]
 
 
-def split_score(entries: Sequence[Entry], split: TrainTestSplit, target: int) -> SplitScore:
+def split_score(tuned_models: Sequence[TunedModel], split: TrainTestSplit, target: TargetIndex) -> SplitScore:
     """Score a split. Each contender enters the model that validation chose, and the least test error wins."""
     y = split.Y_test[:, target]
-    errors = [float(np.sqrt(np.mean((entry.fit.predictions - y) ** 2))) for entry in entries]
-    entered = [index for index, entry in enumerate(entries) if entry.is_chosen]
+    errors = [float(np.sqrt(np.mean((entry.fit.predictions - y) ** 2))) for entry in tuned_models]
+    entered = [index for index, entry in enumerate(tuned_models) if entry.is_chosen]
     return SplitScore(errors=errors, winner=entered[first_minimum([errors[index] for index in entered])])
 
 
 class Comparison:
-    """The models' test errors on one target, from their `entries` on the first split and any `later` scores.
+    """Compare the models' test errors on one target, over one split or several.
 
-    On one split the standard errors come from the test rows, and on several from the spread between splits.
+    The models' predictions are those of the first split, and `later` holds the errors on the other splits.
+    Standard errors come from the test rows if there is one split, and otherwise from the spread between
+    splits.
     """
 
     def __init__(
-        self, entries: Sequence[Entry], split: TrainTestSplit, target: int, later: Sequence[SplitScore]
+        self,
+        tuned_models: Sequence[TunedModel],
+        split: TrainTestSplit,
+        target: TargetIndex,
+        later: Sequence[SplitScore],
     ) -> None:
-        self._entries = entries
+        self._tuned_models = tuned_models
         self._y = split.Y_test[:, target]
         self._train_rows = len(split.X)
         self._clusters = split.test_clusters
-        self._unit = float(unit_of(split.Y_test)[target])
-        self._scores = [split_score(entries, split, target), *later]
+        self._unit = float(target_scale(split.Y_test)[target])
+        self._scores = [split_score(tuned_models, split, target), *later]
         self._errors = np.array([score.errors for score in self._scores]) / self._unit  # (splits, models)
 
     def test_error(self, model: int) -> Estimate:
@@ -149,58 +163,43 @@ class Comparison:
             gaps = self._errors[:, model] - self._errors[:, other]
             low, high = np.quantile(gaps, [0.25, 0.75])
             forgiven = self._over_splits(np.minimum(gaps, high + 1.5 * (high - low)))  # Tukey's fence
-            if forgiven.is_clear and forgiven.value > 0:
+            if forgiven.is_significant and forgiven.value > 0:
                 return False
         steady_error = self.test_error(other).error
         is_erratic = self.test_error(model).error > erratic_ratio(splits) * steady_error
         return not is_erratic or Estimate(gap.value, np.sqrt(2) * steady_error).is_tie
 
-    def standings(self) -> list[Standing]:
-        """Return each model's standing against the one of least test error."""
+    def scores(self) -> list[ModelScore]:
+        """Return each model's score against the one of least test error."""
         best = first_minimum(self._errors.mean(axis=0))
-        return [self._standing(model, best) for model in range(len(self._entries))]
+        return [self._model_score(model, best) for model in range(len(self._tuned_models))]
 
-    def _standing(self, model: int, best: int) -> Standing:
-        entry = self._entries[model]
+    def _model_score(self, model: int, best: int) -> ModelScore:
+        entry = self._tuned_models[model]
         test = self.test_error(model)
         is_single = len(self._scores) == 1
         test_se = rmse(self._squares(model)).scaled(self._unit).error if is_single else test.error
-        return Standing(
+        return ModelScore(
             name=entry.name,
             gamma=entry.gamma,
             setting=entry.fit.setting,
             test=test,
             test_se=test_se,
-            is_rough=is_single and rests_on_few_rows(test.value, test_se, len(self._y)),
+            is_outlier_driven=is_single and is_dominated_by_outliers(test.value, test_se, len(self._y)),
             gap=self.gap(model, best),
             wins=sum(score.winner == model for score in self._scores),
             tied=model == best or self.are_tied(model, best),
         )
 
     def _squares(self, model: int) -> Floats:
-        return ((self._entries[model].fit.predictions - self._y)[None] / self._unit) ** 2
+        return ((self._tuned_models[model].fit.predictions - self._y)[None] / self._unit) ** 2
 
     def _over_splits(self, values: Floats) -> Estimate:
         return mean_over_splits(values, test_rows=len(self._y), train_rows=self._train_rows)
 
 
-def untested_standing(entry: Entry) -> Standing:
-    """The standing of a model where there are no test rows."""
-    return Standing(
-        name=entry.name,
-        gamma=entry.gamma,
-        setting=entry.fit.setting,
-        test=UNKNOWN,
-        test_se=np.nan,
-        is_rough=False,
-        gap=UNKNOWN,
-        wins=int(entry.is_chosen),
-        tied=None,
-    )
-
-
-def ranked(unranked: Sequence[Standing]) -> list[Standing]:
-    """The standings from the least test error to the greatest."""
-    best = unranked[first_minimum([standing.test.value for standing in unranked])]
-    order = np.argsort([standing.test.value for standing in unranked], kind="stable")
+def ranked(unranked: Sequence[ModelScore]) -> list[ModelScore]:
+    """The scores from the least test error to the greatest."""
+    best = unranked[first_minimum([score.test.value for score in unranked])]
+    order = np.argsort([score.test.value for score in unranked], kind="stable")
     return [best, *(unranked[index] for index in order if unranked[index] is not best)]

@@ -8,9 +8,9 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.selection.candidates import ValidatedModel
 from engine.selection.minimum import is_still_falling
-from engine.selection.paths import LandmarkPath, ValidationPath
-from engine.selection.splits import TrainTestSplit
-from engine.selection.structure import GroupedRows, TimeOrderedRows
+from engine.selection.regularisation_paths import LandmarkPath, ValidationPath
+from engine.selection.resampling import GroupedRows, TimeOrderedRows
+from engine.selection.splits import TargetIndex, TrainTestSplit
 
 FEWEST_TO_COMPARE = 10  # test rows with a gap, and without one
 UNEVEN_SCALES = 100  # a ratio of standard deviations at which units decide distances and penalties
@@ -41,13 +41,13 @@ def accuracy(actual: Floats, predicted: Floats) -> Accuracy:
     return Accuracy(mse=float(mse), variance=float(variance), r2=float(r2), worst=int(abs(misses).argmax()))
 
 
-def baseline_rmse(split: TrainTestSplit, target: int, seed: int = 0) -> float:
+def baseline_rmse(split: TrainTestSplit, target: TargetIndex, seed: int = 0) -> float:
     """Return the error of always predicting the training mean: on the test rows, or else by validation."""
     if split.has_test:
         return float(np.sqrt(np.mean(split.Y_test[:, target] ** 2)))
     y = split.Y[:, target]
     structure = split.training_structure
-    if not structure.has_shortcut:
+    if not structure.allows_leave_one_out:
         misses = np.concatenate([y[held_out] - y[train].mean() for train, held_out in structure.folds(seed)])
         return float(np.sqrt(np.mean(misses**2)))
     groups = np.arange(len(y)) if structure.clusters is None else structure.clusters
@@ -71,7 +71,7 @@ def dominant_feature(split: TrainTestSplit) -> int | None:
     return int(deviations.argmax())
 
 
-def overfits(path: ValidationPath, target: int) -> bool:
+def overfits(path: ValidationPath, target: TargetIndex) -> bool:
     """Whether the most complex model's cross-validated error is over a fifth above the least."""
     return bool(path.cv[-1, target] > 1.2 * path.least_cv(target) > 0)
 
@@ -83,7 +83,7 @@ def needs_more_landmarks(path: LandmarkPath, count: int, n: int) -> bool:
     return bool(len(path.rows) == count < n and most_df > count / 2)
 
 
-def latest_value_rmse(split: TrainTestSplit, target: int) -> float:
+def latest_value_rmse(split: TrainTestSplit, target: TargetIndex) -> float:
     """Return the test error of repeating the target's latest training value, for rows in order of time."""
     times = split.training_structure
     assert isinstance(times, TimeOrderedRows)
@@ -91,7 +91,7 @@ def latest_value_rmse(split: TrainTestSplit, target: int) -> float:
     return float(np.sqrt(np.mean((split.Y_test[:, target] - latest) ** 2)))
 
 
-def largest_misses(misses: Floats) -> tuple[Ints, float]:
+def largest_errors(misses: Floats) -> tuple[Ints, float]:
     """Return the indices of the fewest misses that make most of the squared error, and their share of it."""
     order = np.argsort(-abs(misses), kind="stable")
     shares = np.cumsum((misses[order] / misses[order[0]]) ** 2)
@@ -128,7 +128,9 @@ class GammaEdge:
     still_falling: bool  # whether the error would fall further past it
 
 
-def gamma_edge(series: Sequence[ValidatedModel], best: ValidatedModel, target: int) -> GammaEdge | None:
+def gamma_edge(
+    series: Sequence[ValidatedModel], best: ValidatedModel, target: TargetIndex
+) -> GammaEdge | None:
     """Where the `best` of one kernel's models, which are sorted by γ, lies: None unless it is at an end."""
     index = series.index(best)
     if len(series) < 2 or 0 < index < len(series) - 1:

@@ -16,9 +16,9 @@ from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.monitor import Monitor
 from engine.selection.minimum import first_minimum
-from engine.selection.splits import TrainTestSplit
-from engine.selection.structure import row_blocks
-from engine.selection.uncertainty import unit_of
+from engine.selection.resampling import row_blocks
+from engine.selection.splits import TargetIndex, TrainTestSplit
+from engine.selection.uncertainty import target_scale
 
 T = TypeVar("T")
 
@@ -53,7 +53,7 @@ class Estimator(ABC):
     name: str
 
     @abstractmethod
-    def fit(self, split: TrainTestSplit, target: int, seed: int, monitor: Monitor) -> TunedFit:
+    def fit(self, split: TrainTestSplit, target: TargetIndex, seed: int, monitor: Monitor) -> TunedFit:
         """Tune and fit on the training rows, and predict the test rows."""
 
     @abstractmethod
@@ -65,7 +65,7 @@ class NearestNeighbours(Estimator):
     """The mean target of the k nearest training rows, with k chosen by cross-validation."""
 
     @_one_thread()
-    def fit(self, split: TrainTestSplit, target: int, seed: int, monitor: Monitor) -> TunedFit:
+    def fit(self, split: TrainTestSplit, target: TargetIndex, seed: int, monitor: Monitor) -> TunedFit:
         """Try every k up to MAX_NEIGHBOURS from one search, and predict with the best."""
         from sklearn.neighbors import NearestNeighbors
 
@@ -125,11 +125,11 @@ class Boosting(Estimator):
     """Gradient-boosted trees, whose size and number are chosen on a fifth of the training rows."""
 
     @_one_thread()
-    def fit(self, split: TrainTestSplit, target: int, seed: int, monitor: Monitor) -> TunedFit:
+    def fit(self, split: TrainTestSplit, target: TargetIndex, seed: int, monitor: Monitor) -> TunedFit:
         """Find where each size of tree stops gaining, and refit the best on all the training rows."""
         from sklearn.ensemble import HistGradientBoostingRegressor
 
-        unit = float(unit_of(split.Y)[target])  # its gradients are in single precision
+        unit = float(target_scale(split.Y)[target])  # its gradients are in single precision
         y = split.Y[:, target] / unit
         shared = {"min_samples_leaf": int(np.clip(len(y) // 10, 1, 20)), "random_state": seed % 2**32}
         tuning: dict[str, Floats] = {"X": split.X, "y": y}
@@ -163,13 +163,13 @@ class Boosting(Estimator):
 
 
 @dataclass(frozen=True, eq=False)
-class OwnEstimator(Estimator):
+class UserEstimator(Estimator):
     """The user's object with `fit` and `predict`, or a class or function that makes one without arguments."""
 
     source: Any
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, OwnEstimator) and other.name == self.name and other.source is self.source
+        return isinstance(other, UserEstimator) and other.name == self.name and other.source is self.source
 
     def __hash__(self) -> int:
         return hash((self.name, id(self.source)))
@@ -186,7 +186,7 @@ class OwnEstimator(Estimator):
                 raise self._error(f"has no method {method}", "It needs fit(X, y) and predict(X).")
         return estimator
 
-    def fit(self, split: TrainTestSplit, target: int, seed: int, monitor: Monitor) -> TunedFit:
+    def fit(self, split: TrainTestSplit, target: TargetIndex, seed: int, monitor: Monitor) -> TunedFit:
         """Fit a new one to copies of the scaled features, and to the target in its own units."""
         mean = split.target_means[target]
         rows = len(split.X_test)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Bools, Floats
-from engine.selection.paths import LinearPath
-from engine.selection.splits import TrainTestSplit
-from engine.selection.uncertainty import ROUNDING, unit_of
+from engine.selection.regularisation_paths import LinearPath
+from engine.selection.splits import TargetIndex, TrainTestSplit
+from engine.selection.uncertainty import ROUNDING, target_scale
 
 SIGNIFICANCE = 0.05
 
@@ -26,7 +26,7 @@ class CoefficientTests:
     df: int  # of Student's t
 
     @property
-    def is_clear(self) -> Bools:
+    def is_significant(self) -> Bools:
         """Whether each coefficient stands clear of its standard error."""
         return self.p < SIGNIFICANCE
 
@@ -38,7 +38,7 @@ class CoefficientTests:
         return np.asarray(self.se * stdtrit(self.df, 1 - SIGNIFICANCE / 2))
 
 
-def coefficient_tests(split: TrainTestSplit, path: LinearPath, target: int) -> CoefficientTests:
+def coefficient_tests(split: TrainTestSplit, path: LinearPath, target: TargetIndex) -> CoefficientTests:
     """Test each coefficient of a least squares `path` against 0, on the training rows.
 
     Independent rows get the textbook variance σ̂²(XᵀX)⁻¹. Rows in groups, or in stretches of time, get the
@@ -59,7 +59,7 @@ def coefficient_tests(split: TrainTestSplit, path: LinearPath, target: int) -> C
         unexplained <= 1e-6 * np.linalg.norm(centre), np.vecdot(directions, directions) > 1 - 1e-9
     )
 
-    unit = unit_of(split.Y)[target]
+    unit = target_scale(split.Y)[target]
     residuals = (split.Y[:, target] - path.on_training_rows(split, 0, target)) / unit
     df = n - rank - 1
     variances = np.full(len(influence), np.nan)
@@ -75,7 +75,7 @@ def coefficient_tests(split: TrainTestSplit, path: LinearPath, target: int) -> C
         df = count - 1
 
     se = np.where(is_determined, unit * np.sqrt(variances) / np.append(1, split.scaling.scale), np.nan)
-    intercept, slopes = path.in_own_units(split, 0, target)
+    intercept, slopes = path.unscaled_coefficients(split, 0, target)
     # In an exact fit, both a standard error and a true 0 are rounding, and their ratio means nothing.
     is_exact = abs(residuals).max() <= ROUNDING
     t = np.append(intercept, slopes) / np.where((se > 0) & ~is_exact, se, np.nan)

@@ -1,6 +1,7 @@
 """Predicting new rows with a chosen model: the value, an interval, and whether the row is unlike the data."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,25 +9,25 @@ from engine.arrays import Bools, Floats
 from engine.errors import InputError, Message, Parameter
 from engine.limits import Limits
 from engine.linalg.svd import thin_svd
-from engine.monitor import Monitor
-from engine.selection.candidates import Candidates
-from engine.selection.cost import DataSize, affordable_work
-from engine.selection.paths import ValidationPath
-from engine.selection.splits import Scaling, TrainTestSplit
+from engine.monitor import UNMONITORED, Monitor
+from engine.selection.evaluation import EvaluatedModels
+from engine.selection.regularisation_paths import ComplexityIndex, ValidationPath
+from engine.selection.resource_limits import DataSize, checked_work, require_predictable
+from engine.selection.splits import Scaling, TargetIndex, TrainTestSplit
 
 MARGIN = 0.1  # of a feature's range. Some ordinary new row always lies a little past the last one seen.
 TOLERATED_SHORTFALL = 0.1  # of the share of test rows that an interval should hold
 OFF_SPAN = 0.1  # standard deviations, by which a row may break a linear relation that all the data obeys
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class FittedModel:
     """One model at one complexity, for one target, together with the rows that it was fitted to."""
 
     split: TrainTestSplit
     path: ValidationPath
-    index: int  # of the complexity
-    target: int
+    index: ComplexityIndex
+    target: TargetIndex
 
     def predict(self, X: Floats) -> Floats:
         """Return the prediction at each row of X (m, d), which is in the data's own units: (m,)."""
@@ -57,7 +58,7 @@ class FittedModel:
             low, high = min(low, -reach), max(high, reach)
         return float(low), float(high)
 
-    def poor_coverage(self, level: float) -> float | None:
+    def low_coverage(self, level: float) -> float | None:
         """Return the share of the test rows that the interval holds, if that is far below `level`."""
         split = self.split
         low, high = self.margins(level)
@@ -79,23 +80,44 @@ def has_enough_residuals(count: int, level: float) -> bool:
     return (count - 1) / (count + 1) >= level - 1e-12
 
 
-def refitted(
-    candidates: Candidates, index: int, every_row: TrainTestSplit, seed: int, limits: Limits, monitor: Monitor
-) -> FittedModel:
-    """Fit the one model of `candidates`, at the complexity with this index, to a split with one target."""
-    candidates, index = candidates.for_refit(index, len(every_row.X))
-    try:
-        affordable_work(candidates, DataSize.of(every_row), limits)
-    except InputError as error:
-        cause = Message(Parameter("predict"), " fits the chosen model to every row, which makes ")
-        raise InputError(Message(cause, error.message), "predict", *error.fields) from None
-    with np.errstate(all="ignore"):
-        (model,) = candidates.validate(every_row, seed, monitor.uncached())
-    return FittedModel(split=every_row, path=model.path, index=index, target=0)
+def fit_final_models(selection: EvaluatedModels, monitor: Monitor = UNMONITORED) -> list[FittedModel]:
+    """Return each target's chosen model, refitted to every row unless the caller named the training rows."""
+    split = selection.split
+    chosen = [selection.chosen_model(target) for target in range(len(selection.targets))]
+    if not selection.refits_to_predict:
+        return [FittedModel(split, model.path, model.path.best(t), t) for t, model in enumerate(chosen)]
+    every_row = split.with_every_row(selection.actual)
+    refitted = []
+    for target, model in enumerate(chosen):
+        split = every_row.with_target(target)
+        candidates, index = selection.candidates_of(model).for_refit(model.path.best(target), len(split.X))
+        try:
+            checked_work(candidates, DataSize.of(split), selection.limits)
+        except InputError as error:
+            cause = Message(Parameter("predict"), " fits the chosen model to every row, which makes ")
+            raise InputError(Message(cause, error.message), "predict", *error.fields) from None
+        with np.errstate(all="ignore"):
+            (refit,) = candidates.validate(
+                split, selection.seed, monitor.part(target, len(chosen)).uncached()
+            )
+        refitted.append(FittedModel(split, refit.path, index, target=0))
+    return refitted
+
+
+def predict_targets(models: Sequence[FittedModel], X: Floats, limits: Limits) -> Floats:
+    """Return the predictions (m, targets) of one model per target at the unscaled rows X (m, d).
+
+    Raise InputError if the work or memory would pass the limits.
+    """
+    for model in models:
+        require_predictable(
+            model.path, replace(DataSize.of(model.split), targets=len(models)), len(X), limits
+        )
+    return np.column_stack([model.predict(X) for model in models])
 
 
 @dataclass(frozen=True, kw_only=True)
-class SeenRegion:
+class TrainingRegion:
     """The region that a split's training rows fill. Beyond it, no error or interval has been tested."""
 
     split: TrainTestSplit
@@ -107,7 +129,7 @@ class SeenRegion:
     max_leverage: float  # infinite if there are too few rows to know the shape of their cloud
 
     @classmethod
-    def of(cls, split: TrainTestSplit) -> "SeenRegion":
+    def of(cls, split: TrainTestSplit) -> "TrainingRegion":
         """Measure the training rows of `split`."""
         scaling = Scaling.learn(split.X, standardize=True)
         Z = scaling(split.X)

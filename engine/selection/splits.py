@@ -6,9 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
+from engine.errors import InputError, Message, Parameter
 from engine.linalg.eigensystem import Eigensystem, design_eigensystem
 from engine.linalg.rounding import column_lengths
-from engine.selection.structure import RowStructure
+from engine.phrases import counted
+from engine.selection.resampling import RowStructure
+
+TargetIndex = int  # a column of Y
 
 PROBES = 64
 PROBE_DISTANCE = 1.5
@@ -147,14 +151,14 @@ class TrainTestSplit:
             X, actual, np.ones(len(X), bool), self.structure, standardize=self.standardized
         )
 
-    def with_target(self, target: int) -> "TrainTestSplit":
+    def with_target(self, target: TargetIndex) -> "TrainTestSplit":
         """The same rows, with one of the targets."""
         only = [target]
         return replace(
             self, Y=self.Y[:, only], Y_test=self.Y_test[:, only], target_means=self.target_means[only]
         )
 
-    def merged(self, on_train: Floats, on_test: Floats, target: int) -> Floats:
+    def merged(self, on_train: Floats, on_test: Floats, target: TargetIndex) -> Floats:
         """Centred predictions of both sets, back in the rows' order and the target's units."""
         values = np.empty(len(self.is_train))
         values[self.is_train] = on_train
@@ -186,3 +190,29 @@ def split_and_scale(
         structure=structure or RowStructure(len(X)),
         gaps=gaps if gaps.any() else None,
     )
+
+
+def choose_training_rows(
+    structure: RowStructure, marked: Bools | None, test_fraction: float, seed: int
+) -> Bools:
+    """Return whether each row is for training. Refuse a split that leaves nothing to validate on."""
+    is_train = structure.training_mask(test_fraction, seed) if marked is None else marked
+    rows, count = len(is_train), int(is_train.sum())
+    if count >= 2:
+        if structure.take(np.flatnonzero(is_train)).largest_group == count:
+            raise _single_group_error(structure.name)
+        return is_train
+    too_few = f"{counted(count, 'training row')} of {rows:,}, and cross-validation needs 2."
+    if marked is None:
+        message = Message(Parameter("test_fraction", test_fraction), f" leaves {too_few} Lower it.")
+        raise InputError(message, "test_fraction")
+    raise InputError(f"The split leaves {too_few} Mark more rows true.", "train", "split_column")
+
+
+def _single_group_error(unit: str) -> InputError:
+    """Return the error for training rows that all have one group, or one time."""
+    cause = f"The training rows all have the same {unit}, so none can be held out to validate on. "
+    remedy = Message(
+        "Give ", Parameter(unit), " a column with more values, or lower ", Parameter("test_fraction")
+    )
+    return InputError(Message(cause, remedy, "."), unit, "test_fraction")

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.selection.structure import row_blocks
+from engine.selection.resampling import row_blocks
 
-TIE_ERRORS = 2  # a difference of up to this many standard errors is a tie
+TIE_STANDARD_ERRORS = 2  # a difference of up to this many standard errors is a tie
 FEW_ROWS = 6  # an error that rests on no more test rows than this has no standard error to speak of
-ROUNDING = 1e-9  # an error below this share of the target's `unit_of` is none
+ROUNDING = 1e-9  # an error below this share of the target's `target_scale` is none
 
 
 @dataclass(frozen=True)
@@ -21,19 +21,19 @@ class Estimate:
     error: float
 
     @property
-    def is_clear(self) -> bool:
+    def is_significant(self) -> bool:
         """Whether it is further from 0 than chance explains."""
-        return abs(self.value) > TIE_ERRORS * self.error
+        return abs(self.value) > TIE_STANDARD_ERRORS * self.error
 
     @property
     def is_tie(self) -> bool:
         """Whether it is a finite figure that cannot be told from 0."""
-        return bool(np.isfinite(self.value)) and not self.is_clear
+        return bool(np.isfinite(self.value)) and not self.is_significant
 
     @property
-    def largest_size(self) -> float:
+    def magnitude_bound(self) -> float:
         """The size of the furthest value from 0 that it is tied with."""
-        return abs(self.value) + TIE_ERRORS * self.error
+        return abs(self.value) + TIE_STANDARD_ERRORS * self.error
 
     def scaled(self, factor: float) -> "Estimate":
         """The same in other units."""
@@ -43,7 +43,7 @@ class Estimate:
 UNKNOWN = Estimate(np.nan, np.nan)
 
 
-def unseen_errors(predict: Callable[[slice], Floats], Y: Floats, fits: int) -> tuple[Floats, Floats]:
+def rmse_with_se(predict: Callable[[slice], Floats], Y: Floats, fits: int) -> tuple[Floats, Floats]:
     """The RMSE of several fits on rows that they have not seen, and its standard error: each (fits, targets).
 
     `predict` gives the predictions (rows, fits, targets) at a block of the rows of Y (m, targets).
@@ -51,7 +51,7 @@ def unseen_errors(predict: Callable[[slice], Floats], Y: Floats, fits: int) -> t
     m, targets = Y.shape
     if m == 0:
         return np.full((fits, targets), np.nan), np.full((fits, targets), np.nan)
-    unit = unit_of(Y)
+    unit = target_scale(Y)
     total = np.zeros((fits, targets))
     total_of_squares = np.zeros((fits, targets))
     for rows in row_blocks(m, total.size):
@@ -65,7 +65,7 @@ def unseen_errors(predict: Callable[[slice], Floats], Y: Floats, fits: int) -> t
     return unit * np.sqrt(mse), unit * _error_of_root(mse, np.sqrt(variance / m))
 
 
-def unit_of(Y: Floats) -> Floats:
+def target_scale(Y: Floats) -> Floats:
     """A size for each column of Y (m, targets), in which the fourth powers of misses do not overflow."""
     largest = abs(Y).max(axis=0)
     return np.where(largest > 0, largest, 1.0)
@@ -82,7 +82,7 @@ def rmse(squares: Floats, clusters: Ints | None = None) -> Estimate:
     )
 
 
-def rests_on_few_rows(rmse: float, standard_error: float, rows: int) -> bool:
+def is_dominated_by_outliers(rmse: float, standard_error: float, rows: int) -> bool:
     """Return whether a few of the test rows carry most of an RMSE, so that its standard error means little.
 
     The squared misses s count as (Σs)²/Σs² equal ones. That is a third of the rows for Gaussian noise, and
@@ -122,7 +122,7 @@ def false_difference_rate(splits: int) -> float:
     """
     from scipy.special import stdtr
 
-    return float(2 * stdtr(splits - 1, -TIE_ERRORS))
+    return float(2 * stdtr(splits - 1, -TIE_STANDARD_ERRORS))
 
 
 def erratic_ratio(splits: int) -> float:

@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose
 
 import engine
 from engine.kernel.kernels import Kernel
-from engine.selection.kernel_paths import validate_kernels
+from engine.selection.kernel_fits import validate_kernels
 from engine.selection.splits import split_and_scale
-from engine.selection.uncertainty import rests_on_few_rows, rmse
+from engine.selection.uncertainty import is_dominated_by_outliers, rmse
 
 
 def spending(seed):
@@ -49,7 +49,9 @@ def test_the_noise_gain_is_the_variance_of_the_predictions_at_the_probes(name, l
     # With a unit vector as each target, the predictions are the smoother's weights.
     split = split_and_scale(X, np.eye(30), np.ones(30, bool))
     (path,) = validate_kernels(split, [Kernel(name, 0.5)], np.array([1e-3]), landmarks=landmarks)
-    weights = path.evaluate_all(split, 1.5 * split.X)[:, 0]
+    weights = np.column_stack(
+        [path.evaluate(split, 1.5 * split.X, 0, target) for target in range(split.Y.shape[1])]
+    )
     assert_allclose(
         path.noise_gain, np.mean(np.sum(weights**2, axis=1)), rtol=0.03 if name == "poly" else 1e-6
     )
@@ -57,14 +59,14 @@ def test_the_noise_gain_is_the_variance_of_the_predictions_at_the_probes(name, l
 
 @pytest.mark.parametrize("rows", [20, 100, 5000])
 def test_an_error_is_rough_with_one_wild_miss_and_seldom_otherwise(rows):
-    def is_rough(misses):
+    def is_outlier_driven(misses):
         error = rmse(misses[None] ** 2)
-        return rests_on_few_rows(error.value, error.error, rows)
+        return is_dominated_by_outliers(error.value, error.error, rows)
 
     draws = np.random.default_rng(0).normal(size=(100, rows))
-    assert np.mean([is_rough(misses) for misses in draws]) < 0.03
+    assert np.mean([is_outlier_driven(misses) for misses in draws]) < 0.03
     draws[:, 0] = 2 * rows**0.5
-    assert np.mean([is_rough(misses) for misses in draws]) > 0.95
+    assert np.mean([is_outlier_driven(misses) for misses in draws]) > 0.95
 
 
 @pytest.mark.parametrize("unit", [1e-12, 1e9])

@@ -120,7 +120,7 @@ def test_the_neighbours_are_those_that_leave_one_out_chooses():
     left_out = [cross_val_predict(KNeighborsRegressor(k), split.X, y, cv=LeaveOneOut()) for k in range(1, 15)]
     k = 1 + int(np.argmin(np.mean((left_out - y) ** 2, axis=1)))
     misses = KNeighborsRegressor(k).fit(split.X, y).predict(split.X_test) - split.Y_test[:, 0]
-    knn = selection.standings(0)[1]
+    knn = selection.scores(0)[1]
     assert knn.setting == {"neighbours": k}
     assert knn.test.value == pytest.approx(np.sqrt(np.mean(misses**2)))
 
@@ -128,7 +128,7 @@ def test_the_neighbours_are_those_that_leave_one_out_chooses():
 def test_among_many_equal_rows_none_is_its_own_neighbour():
     noise = np.random.default_rng(0).normal(size=600)
     selection = engine.select_model(np.arange(600)[:, None] % 2, noise, method="ols", against="knn")
-    assert selection.standings(0)[1].setting["neighbours"] > 10
+    assert selection.scores(0)[1].setting["neighbours"] > 10
 
 
 @pytest.mark.parametrize("unit", [1e-60, 1, 1e60])

@@ -1,7 +1,7 @@
 import numpy as np
 
+from engine.selection.resampling import RowStructure
 from engine.selection.splits import split_and_scale
-from engine.selection.structure import RowStructure
 
 
 def test_the_split_is_the_documented_permutation():

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Bools
 from engine.phrases import counted, listed
-from engine.selection.comparison import Standing, ranked
+from engine.selection.comparison import ModelScore, ranked
 from tui.charts.model import Axis, Chart, Colour, Panel, Points, TextPanel
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
@@ -27,31 +27,31 @@ def draw_comparison(result: FitResult, _index: int, context: Context) -> Picture
             [], "Models are compared on test rows, and there are none.", try_instead=display.WITH_TEST_ROWS
         )
     target = display.targets(result)[0]
-    unranked = selection.standings(target)
+    unranked = selection.scores(target)
     chosen = unranked[selection.models.index(selection.chosen_model(target))]
-    standings = ranked(unranked)
-    best = standings[0]
+    scores = ranked(unranked)
+    best = scores[0]
     readout = {
         "best": display.label(result, best),
         "test RMSE": _error(best),
         "splits": 1 + len(selection.later),
-        "tied with it": sum(bool(standing.tied) for standing in standings[1:]),
+        "tied with it": sum(bool(score.tied) for score in scores[1:]),
     }
-    panels: list[Panel] = [_chart(result, standings[:MAX_DRAWN], target), _table(result, standings)]
+    panels: list[Panel] = [_chart(result, scores[:MAX_DRAWN], target), _table(result, scores)]
     return Picture(
         panels,
-        _sentence(result, chosen, standings),
+        _sentence(result, chosen, scores),
         readout,
         _explanation(result),
         display.next_target(result),
     )
 
 
-def _chart(result: FitResult, standings: Sequence[Standing], target: TargetIndex) -> Chart:
-    errors = np.array([standing.test.value for standing in standings])
-    bars = np.array([np.nan if standing.is_rough else standing.test.error for standing in standings])
-    is_tied = np.array([standing.tied for standing in standings])
-    rows = np.arange(len(standings))
+def _chart(result: FitResult, scores: Sequence[ModelScore], target: TargetIndex) -> Chart:
+    errors = np.array([score.test.value for score in scores])
+    bars = np.array([np.nan if score.is_outlier_driven else score.test.error for score in scores])
+    is_tied = np.array([score.tied for score in scores])
+    rows = np.arange(len(scores))
 
     def points(label: str, mask: Bools, colour: Colour) -> Points:
         return Points(label, errors[mask], rows[mask], colour=colour, error=bars[mask], horizontal=True)
@@ -63,52 +63,50 @@ def _chart(result: FitResult, standings: Sequence[Standing], target: TargetIndex
     limit = 3 * (errors[0] + np.nan_to_num(bars[0]))
     is_far = not (errors + np.nan_to_num(bars) <= limit).all()
     x = Axis("test RMSE ± one standard error", log=bool(is_far and errors[0] > 1e-6 * np.nanmax(errors)))
-    names = [display.label(result, standing) for standing in standings]
+    names = [display.label(result, score) for score in scores]
     return Chart(display.target_title(result, target), layers, x=x, y=Axis(names=names, reverse=True))
 
 
-def _table(result: FitResult, standings: Sequence[Standing]) -> TextPanel:
+def _table(result: FitResult, scores: Sequence[ModelScore]) -> TextPanel:
     rows = [
         {
-            "model": display.label(result, standing),
-            "test RMSE": _error(standing),
-            "behind by": _gap(standing) if position else "best",
-            "wins": standing.wins,
-            "tuned to": _setting(standing),
+            "model": display.label(result, score),
+            "test RMSE": _error(score),
+            "behind by": _gap(score) if position else "best",
+            "wins": score.wins,
+            "tuned to": _setting(score),
         }
-        for position, standing in enumerate(standings)
+        for position, score in enumerate(scores)
     ]
     # The winner of a single split says nothing more, and it need not be the model of least test error.
     names = [name for name in rows[0] if name != "wins" or result.data.selection.later]
     return TextPanel("", table={name: [row[name] for row in rows] for name in names})
 
 
-def _setting(standing: Standing) -> str:
+def _setting(score: ModelScore) -> str:
     """Format the values that a model was tuned to, or "–" if it has nothing to tune."""
     words = [
         f"λ = {penalty(value)}" if unit == "λ" else counted(int(value), unit.removesuffix("s"), unit)
-        for unit, value in standing.setting.items()
+        for unit, value in score.setting.items()
     ]
     return ", ".join(words) or "–"
 
 
-def _error(standing: Standing) -> str:
-    return display.error_text(standing.test, is_rough=standing.is_rough)
+def _error(score: ModelScore) -> str:
+    return display.error_text(score.test, is_outlier_driven=score.is_outlier_driven)
 
 
-def _gap(standing: Standing) -> str:
+def _gap(score: ModelScore) -> str:
     """Format how far a model's test RMSE is behind the best model's."""
     return (
-        f"{number(standing.gap.value, 2)} (erratic)"
-        if standing.is_erratic
-        else display.difference_text(standing.gap)
+        f"{number(score.gap.value, 2)} (erratic)" if score.is_erratic else display.difference_text(score.gap)
     )
 
 
-def _sentence(result: FitResult, chosen: Standing, standings: Sequence[Standing]) -> str:
-    """Return a sentence on the `chosen` model's test error, and on its rank among the sorted `standings`."""
+def _sentence(result: FitResult, chosen: ModelScore, scores: Sequence[ModelScore]) -> str:
+    """Return a sentence on the `chosen` model's test error, and on its rank among the sorted `scores`."""
     selection = result.data.selection
-    best, *others = standings
+    best, *others = scores
     name = display.label(result, chosen)
     if selection.draft or selection.pending:
         draft = f"A first estimate, {selection.draft or selection.pending}"
@@ -119,7 +117,7 @@ def _sentence(result: FitResult, chosen: Standing, standings: Sequence[Standing]
     scope = "On one split" if splits == 1 else f"Over {splits:,} splits"
     role = "the chosen " if len(selection.models) > 1 else ""
     lead = f"{scope}, {role}{name} has test RMSE {_error(chosen)}."
-    rivals = [display.label(result, each) for each in standings if each.tied and each is not chosen]
+    rivals = [display.label(result, each) for each in scores if each.tied and each is not chosen]
     if not others:
         verdicts = ["There is no other model to compare it with."]
     elif np.isnan(best.test.error):

@@ -6,7 +6,7 @@ from typing import Any
 from engine.linear.methods import METHODS
 from engine.phrases import counted, shortened
 from engine.selection.candidates import ValidatedModel
-from engine.selection.comparison import Standing
+from engine.selection.comparison import ModelScore
 from engine.selection.uncertainty import Estimate
 from tui.charts.model import Axis
 from tui.core.lab import CursorAxis
@@ -73,7 +73,7 @@ def target_name(result: FitResult, target: TargetIndex) -> str:
     return names[target]
 
 
-def full_label(params: FitParams, model: ValidatedModel | Standing) -> str:
+def full_label(params: FitParams, model: ValidatedModel | ModelScore) -> str:
     """Return a model's name without any file name, and with its γ if several are tried."""
     _, _, name = model.name.rpartition(":")
     if model.gamma is not None and params.has_several_gammas:
@@ -81,7 +81,7 @@ def full_label(params: FitParams, model: ValidatedModel | Standing) -> str:
     return name
 
 
-def label(result: FitResult, model: ValidatedModel | Standing) -> str:
+def label(result: FitResult, model: ValidatedModel | ModelScore) -> str:
     """Return a model's `full_label`, shortened for a title or a legend."""
     return shortened(full_label(result.params, model), 20)
 
@@ -105,12 +105,12 @@ def test_error(result: FitResult, model: ValidatedModel, index: ComplexityIndex,
     """Format a model's test RMSE with its standard error, at the complexity with this index."""
     selection = result.data.selection
     error = Estimate(model.path.test[index, target], selection.standard_errors(model, target)[index])
-    return error_text(error, is_rough=selection.is_rough(model, index, target))
+    return error_text(error, is_outlier_driven=selection.is_outlier_driven(model, index, target))
 
 
-def error_text(error: Estimate, *, is_rough: bool) -> str:
+def error_text(error: Estimate, *, is_outlier_driven: bool) -> str:
     """Format an RMSE with its standard error, or as "(rough)" if that error would mislead."""
-    return f"{number(error.value)} (rough)" if is_rough else with_error(error.value, error.error)
+    return f"{number(error.value)} (rough)" if is_outlier_driven else with_error(error.value, error.error)
 
 
 def level_text(result: FitResult) -> str:

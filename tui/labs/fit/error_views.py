@@ -106,8 +106,8 @@ def _error_chart(
     errors = _errors(result, model, target)
     x = model.path.complexity
     test = model.path.test[:, target]
-    is_rough = [selection.is_rough(model, each, target) for each in range(len(x))]
-    test_se = np.where(is_rough, np.nan, selection.standard_errors(model, target))
+    is_outlier_driven = [selection.is_outlier_driven(model, each, target) for each in range(len(x))]
+    test_se = np.where(is_outlier_driven, np.nan, selection.standard_errors(model, target))
     if len(x) == 1:
         colours = (TRAIN, VALIDATION, TEST)
         bars = [
@@ -333,7 +333,7 @@ def _ranking_table(result: FitResult, target: TargetIndex) -> TextPanel:
         }
         if "test" in errors:
             error = number(selection.standard_errors(model, target)[best], 2)
-            errors["±"] = "rough" if selection.is_rough(model, best, target) else error
+            errors["±"] = "rough" if selection.is_outlier_driven(model, best, target) else error
         rows.append(
             {"model": display.label(result, model), **display.setting_readout(result, best), **errors}
         )

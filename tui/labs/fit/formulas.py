@@ -2,7 +2,7 @@
 
 from engine.kernel.kernels import KERNELS
 from engine.selection.candidates import ValidatedModel
-from engine.selection.paths import LandmarkPath
+from engine.selection.regularisation_paths import LandmarkPath
 from tui.formatting import number
 from tui.labs.fit import display
 from tui.labs.fit.result import FitResult, TargetIndex

@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints
 from engine.phrases import counted, shortened
 from engine.selection.inference import SIGNIFICANCE, CoefficientTests
-from engine.selection.paths import LandmarkPath, LinearPath, WeightedPath
+from engine.selection.regularisation_paths import LandmarkPath, LinearPath, WeightedPath
 from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, Colour, CurveSet, Layer, Line, Points, Rule
 from tui.charts.thinning import thinned
 from tui.core.context import Context
@@ -89,7 +89,7 @@ def draw_coefficients(result: FitResult, index: ComplexityIndex, context: Contex
         y=Axis(names=[shortened(features[j], 18) for j in drawn], reverse=True),
     )
 
-    intercept, slopes = model.path.in_own_units(split, index, target)
+    intercept, slopes = model.path.unscaled_coefficients(split, index, target)
     terms = [f"{display.target_name(result, target)} ≈ {number(intercept, 4)}"]
     for j in drawn:
         if slopes[j] != 0:
@@ -109,7 +109,9 @@ def draw_coefficients(result: FitResult, index: ComplexityIndex, context: Contex
         "Compare ridge with lasso as the cursor moves: ridge shrinks the bars, and lasso removes some.",
     )
     is_named = (
-        np.ones(len(effects), bool) if tests is None or not tests.is_clear[1:].any() else tests.is_clear[1:]
+        np.ones(len(effects), bool)
+        if tests is None or not tests.is_significant[1:].any()
+        else tests.is_significant[1:]
     )
     strongest = int(np.where(is_named, abs(effects), -1).argmax())
     readout = {
@@ -143,7 +145,7 @@ def _effect_layers(
     if tests is None:
         return [Bars("", rows, values, colour=TRAIN, horizontal=True)]
     half_widths = (tests.half_widths[1:] * deviations)[drawn]
-    is_clear, is_tested = tests.is_clear[1:][drawn], np.isfinite(tests.p[1:][drawn])
+    is_significant, is_tested = tests.is_significant[1:][drawn], np.isfinite(tests.p[1:][drawn])
 
     def points(label: str, mask: Bools, colour: Colour) -> Points:
         return Points(
@@ -151,8 +153,8 @@ def _effect_layers(
         )
 
     kinds = [
-        points("clear of 0", is_clear, "green"),
-        replace(points("not clear", is_tested & ~is_clear, "orange"), glyph="ring"),
+        points("clear of 0", is_significant, "green"),
+        replace(points("not clear", is_tested & ~is_significant, "orange"), glyph="ring"),
         replace(points("no test", ~is_tested, "grey"), glyph="cross"),
     ]
     return [Rule("", "x", 0), *(layer for layer in kinds if len(layer.x))]
@@ -161,7 +163,7 @@ def _effect_layers(
 def _tests_sentence(result: FitResult, effects: Floats, tests: CoefficientTests, strongest: int) -> str:
     """Return a sentence that counts the significant coefficients, and names feature `strongest`."""
     total = counted(len(effects), "coefficient")
-    clear = int(tests.is_clear[1:].sum())
+    clear = int(tests.is_significant[1:].sum())
     collinear = int(np.count_nonzero(~tests.is_determined[1:]))
     if np.isnan(tests.p[1:]).all():
         cause = "the training rows do not determine them" if collinear else "the fit leaves no residual"

@@ -5,8 +5,8 @@ from engine.phrases import counted, listed
 from engine.selection import diagnostics
 from engine.selection.candidates import MAX_EXACT_ROWS, ValidatedModel
 from engine.selection.grid import data_penalty_grid
-from engine.selection.paths import KernelPath, LandmarkPath
-from engine.selection.prediction import has_enough_residuals
+from engine.selection.prediction import FittedModel, has_enough_residuals
+from engine.selection.regularisation_paths import KernelPath, LandmarkPath
 from engine.selection.result import ModelSelection
 from engine.selection.uncertainty import false_difference_rate
 from tui.formatting import number
@@ -83,7 +83,7 @@ def _rmse_without_gaps(selection: ModelSelection, target: TargetIndex) -> float 
     """Return the test RMSE on the complete rows, if rows with filled-in values do far worse; else None."""
     if selection.split.gaps is None or not selection.split.has_test:
         return None
-    misses = selection.test_misses(selection.chosen_model(target), target)
+    misses = selection.test_errors(selection.chosen_model(target), target)
     return diagnostics.rmse_without_gaps(selection.split, misses)
 
 
@@ -93,9 +93,9 @@ def _rough_error_notes(data: FitData) -> list[str]:
     notes: list[str] = []
     for target, name in enumerate(selection.targets):
         model = selection.chosen_model(target)
-        if not selection.is_rough(model, model.path.best(target), target):
+        if not selection.is_outlier_driven(model, model.path.best(target), target):
             continue
-        indices, share = diagnostics.largest_misses(selection.test_misses(model, target))
+        indices, share = diagnostics.largest_errors(selection.test_errors(model, target))
         rows = listed([str(row) for row in data.row_numbers[~selection.split.is_train][indices]])
         subject = f"Row {rows} makes" if len(indices) == 1 else f"Rows {rows} make"
         notes.append(
@@ -112,14 +112,14 @@ def _rejected_kernel_notes(params: FitParams, selection: ModelSelection) -> list
     notes: list[str] = []
     for target, name in enumerate(selection.targets):
         choice = selection.choice(target)
-        if choice.doubt is None:
+        if choice.rejection is None:
             continue
         flaw = "gains too little over linear to trust"
-        if choice.doubt == "erratic":
+        if choice.rejection == "erratic":
             flaw = "may swing wildly just beyond the training rows"
-        leader, chosen = (full_label(params, model) for model in (choice.leader, choice.model))
+        leader, chosen = (full_label(params, model) for model in (choice.cv_best, choice.model))
         fact = f"On {name}, {leader} has the least validation RMSE but {flaw}, so {chosen} is chosen. "
-        notes.append(Message(fact, Parameter("kernel", choice.leader.name), " overrides this."))
+        notes.append(Message(fact, Parameter("kernel", choice.cv_best.name), " overrides this."))
     return notes
 
 
@@ -152,8 +152,8 @@ def _coverage_notes(params: FitParams, selection: ModelSelection) -> list[str]:
     notes: list[str] = []
     for target, name in enumerate(selection.targets if selection.split.has_test else ()):
         model = selection.chosen_model(target)
-        tested = selection.tested_model(model, model.path.best(target), target)
-        if (share := tested.poor_coverage(params.level)) is not None:
+        tested = FittedModel(selection.split, model.path, model.path.best(target), target)
+        if (share := tested.low_coverage(params.level)) is not None:
             notes.append(
                 Caution(
                     f"On the test rows, the {100 * params.level:.4g}% interval for {name} held only "

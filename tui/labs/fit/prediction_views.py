@@ -8,8 +8,8 @@ from engine.arrays import Bools, Floats
 from engine.phrases import counted
 from engine.selection.candidates import ValidatedModel
 from engine.selection.diagnostics import accuracy
-from engine.selection.paths import LandmarkPath
-from engine.selection.prediction import SeenRegion, coverage
+from engine.selection.prediction import FittedModel, TrainingRegion, coverage
+from engine.selection.regularisation_paths import LandmarkPath
 from tui.charts.model import Axis, Chart, Colour, Layer, Line, Numbers, Points, TextPanel
 from tui.charts.thinning import thinned
 from tui.core.context import Context
@@ -37,7 +37,7 @@ def draw_predicted(result: FitResult, index: ComplexityIndex, context: Context) 
     split = selection.split
     actual = selection.actual[:, target]
     predicted = _fitted_values(result, model, index, target, context)
-    below, above = selection.tested_model(model, index, target).margins(result.params.level)
+    below, above = FittedModel(selection.split, model.path, index, target).margins(result.params.level)
     is_outside = _outside_training_rows(result, context)
     row_set = "test" if split.has_test else "train"
     scored_rows = np.flatnonzero(~split.is_train if split.has_test else split.is_train)
@@ -199,7 +199,7 @@ def _outside_training_rows(result: FitResult, context: Context) -> Bools:
 
     def compute() -> Bools:
         is_outside = np.zeros(len(split.is_train), bool)
-        is_outside[~split.is_train] = SeenRegion.of(split).excludes_scaled(split.X_test)
+        is_outside[~split.is_train] = TrainingRegion.of(split).excludes_scaled(split.X_test)
         return is_outside
 
     return context.cached(("outside rows", result.data.fit_key, len(split.is_train)), compute)

@@ -9,8 +9,14 @@ import numpy as np
 
 from engine.monitor import Monitor
 from engine.phrases import counted
-from engine.selection.halves import HalvesDecomposition
-from engine.selection.learning import LEVEL, LearningCurve
+from engine.selection.subsampling import (
+    PLATEAU_GAIN,
+    ErrorDecomposition,
+    LearningCurve,
+    decompose_error,
+    learning_curve,
+    why_no_refits,
+)
 from tui.charts.model import Axis, Bars, Chart, Columns, Layer, Line
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
@@ -70,7 +76,7 @@ def _unavailable_picture(result: FitResult) -> Picture | None:
     selection = result.data.selection
     if selection.draft or selection.pending:
         return Picture([], "The models are still being fitted.")
-    if reason := selection.why_no_refits:
+    if reason := why_no_refits(selection.split):
         return Picture([], reason, try_instead={} if selection.split.has_test else display.WITH_TEST_ROWS)
     return None
 
@@ -81,7 +87,7 @@ def _learning_curve(
     context: Context,
     draft: Callable[[LearningCurve], Picture] | None = None,
 ) -> LearningCurve:
-    compute = partial(result.data.selection.learning_curve, target)
+    compute = partial(learning_curve, result.data.selection, target)
     return _cached("training on fewer rows", result, target, context, compute, draft)
 
 
@@ -89,9 +95,9 @@ def _decomposition(
     result: FitResult,
     target: TargetIndex,
     context: Context,
-    draft: Callable[[HalvesDecomposition], Picture] | None = None,
-) -> HalvesDecomposition:
-    compute = partial(result.data.selection.decomposed, target)
+    draft: Callable[[ErrorDecomposition], Picture] | None = None,
+) -> ErrorDecomposition:
+    compute = partial(decompose_error, result.data.selection, target)
     return _cached("training on halves", result, target, context, compute, draft)
 
 
@@ -150,7 +156,8 @@ def _learning_picture(
         f"can. {subsets}",
         f"gain = test RMSE at {rows[curve.half]:,} rows − at {rows[-1]:,} = "
         f"{display.difference_text(curve.gain)}, paired on the same test rows\n"
-        f"falling: gain > 2 standard errors;  level: |gain| + 2 standard errors ≤ {LEVEL:.0%} of the error",
+        "falling: gain > 2 standard errors;  "
+        f"level: |gain| + 2 standard errors ≤ {PLATEAU_GAIN:.0%} of the error",
         "Try the gaussian kernel alone, then the linear one. A flexible model goes on gaining for longer.",
     )
     model = display.label(result, chosen)
@@ -174,7 +181,7 @@ def _learning_sentence(curve: LearningCurve, model: str) -> str:
     change = f"{'lowered' if gain.value >= 0 else 'raised'} the test RMSE by"
     change += f" {display.difference_text(gain, signed=False)}"
     share = abs(gain.value) / curve.test[curve.half]
-    if curve.is_level:
+    if curve.has_plateaued:
         answer = f"More data would help {model} little"
     elif curve.is_falling:
         answer = f"More data should help {model}" + (" a little" if share < SMALL_GAIN else "")
@@ -188,7 +195,7 @@ def _decomposition_picture(
     result: FitResult,
     target: TargetIndex,
     index: ComplexityIndex,
-    terms: HalvesDecomposition,
+    terms: ErrorDecomposition,
     is_draft: bool = False,
 ) -> Picture:
     parts = {"variance": terms.variance, "bias² + noise": terms.bias2_and_noise, "test": terms.test}

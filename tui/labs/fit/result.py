@@ -10,8 +10,8 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints
 from engine.errors import Message, Parameter
 from engine.limits import require
-from engine.selection.paths import WeightedPath
-from engine.selection.result import ModelSelection, stacked
+from engine.selection.regularisation_paths import WeightedPath
+from engine.selection.result import ModelSelection, stack_blocks
 from engine.tables import Dataset
 from tui.charts.model import Columns
 from tui.core.lab import Result
@@ -127,7 +127,7 @@ def main_tables(params: FitParams, data: FitData) -> list[str]:
 
 
 def _new_predictions(selection: ModelSelection, new: NewPredictions) -> Columns:
-    return stacked(
+    return stack_blocks(
         {
             **selection.key_columns(target, selection.chosen_model(target)),
             "row": new.row_numbers,
@@ -147,7 +147,7 @@ def _predictions(data: FitData) -> Columns:
     row_numbers = data.row_numbers
     _check_table_size(selection, "predictions", cells_per_model=7 * len(row_numbers))
     sets = np.array(["test", "train"], object)[selection.split.is_train.astype(int)]
-    return stacked(
+    return stack_blocks(
         {
             **selection.key_columns(target, model),
             "row": row_numbers,
@@ -168,7 +168,7 @@ def _weights(data: FitData) -> Columns:
         assert isinstance(model.path, WeightedPath)
         rows, alpha = model.path.weights(selection.split, model.path.best(target), target)
         blocks.append({**selection.key_columns(target, model), "row": row_numbers[rows], "alpha": alpha})
-    return stacked(blocks)
+    return stack_blocks(blocks)
 
 
 def _check_table_size(selection: ModelSelection, table: str, *, cells_per_model: int) -> None:

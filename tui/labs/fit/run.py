@@ -14,8 +14,8 @@ from engine.files import Table
 from engine.kernel.kernels import KERNELS, Kernel
 from engine.selection.api import select_model
 from engine.selection.arguments import NAMED_MODELS
-from engine.selection.estimators import OwnEstimator
-from engine.selection.prediction import FittedModel, SeenRegion
+from engine.selection.estimators import UserEstimator
+from engine.selection.prediction import FittedModel, TrainingRegion, fit_final_models, predict_targets
 from engine.selection.result import ModelSelection
 from engine.tables import Dataset, encode, prepare
 from tui.core.context import Context
@@ -145,15 +145,15 @@ def _predict_new_rows(
 ) -> NewPredictions:
     """Predict the result of `_read_new_rows` with the final models, with intervals at this `level`."""
 
-    def final_models() -> tuple[list[FittedModel], SeenRegion]:
-        models = selection.final_models(context.subtask("fitting to every row"))
-        return models, SeenRegion.of(models[0].split)
+    def final_models() -> tuple[list[FittedModel], TrainingRegion]:
+        models = fit_final_models(selection, context.subtask("fitting to every row"))
+        return models, TrainingRegion.of(models[0].split)
 
     X, row_numbers, new_notes = new_rows
     models, region = context.cached(("final models", fit_key), final_models)
     return NewPredictions(
         row_numbers=row_numbers,
-        predicted=selection.predictions(models, X),
+        predicted=predict_targets(models, X, selection.limits),
         margins=np.transpose([model.margins(level) for model in models]),
         outside=region.excludes(X),
         residual_count=len(models[0].residuals),
@@ -165,10 +165,10 @@ def _differs_from_old_formats(data: FitData) -> bool:
     """Return whether a lesson of format 1 or 2 could have got other columns, another kernel or other ties."""
     selection = data.selection
     targets = range(len(selection.targets))
-    if data.dataset.has_guessed_roles or any(selection.choice(target).doubt for target in targets):
+    if data.dataset.has_guessed_roles or any(selection.choice(target).rejection for target in targets):
         return True
     is_compared = bool(selection.later or selection.against)
-    return is_compared and any(each.is_erratic for target in targets for each in selection.standings(target))
+    return is_compared and any(each.is_erratic for target in targets for each in selection.scores(target))
 
 
 def _kernels(params: FitParams, context: Context) -> list[str | Kernel]:
@@ -181,10 +181,10 @@ def _kernels(params: FitParams, context: Context) -> list[str | Kernel]:
     ]
 
 
-def _comparison_models(params: FitParams, context: Context) -> list[str | OwnEstimator]:
+def _comparison_models(params: FitParams, context: Context) -> list[str | UserEstimator]:
     """Return the models in `against`: built-in models by name, and the user's own as objects."""
     return [
-        name if name in NAMED_MODELS else OwnEstimator(name, _load_user_object(name, "against", context))
+        name if name in NAMED_MODELS else UserEstimator(name, _load_user_object(name, "against", context))
         for name in params.against
     ]
 

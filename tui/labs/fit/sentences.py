@@ -66,8 +66,8 @@ def kernel_choice_sentence(result: FitResult) -> str:
     own, rivals = _format_pair(chosen.path.least_cv(target), rival.path.least_cv(target))
     name, rival_name = display.label(result, chosen), display.label(result, rival)
     lead = f"{name} is chosen: its {_error_name(result)} is {_chosen_error(result, target)}."
-    if choice.doubt:
-        flaw = "is erratic" if choice.doubt == "erratic" else "gains too little to trust"
+    if choice.rejection:
+        flaw = "is erratic" if choice.rejection == "erratic" else "gains too little to trust"
         figures = [""] if own == rivals else [f", {rivals} against {own}", ""]
         reasons = [f"{rival_name} has a lower {cv} RMSE{each}, but {flaw}." for each in figures]
     elif selection.split.has_test:
@@ -88,7 +88,7 @@ def gamma_sentence(result: FitResult) -> str:
     selection = result.data.selection
     target = display.targets(result)[0]
     chosen = selection.chosen_model(target)
-    model = next(model for model in selection.by_validation(target) if model.gamma is not None)
+    model = next(model for model in selection.ranked_by_cv(target) if model.gamma is not None)
     assert model.gamma is not None
     cv = display.cv_name(result)
     finding = f"{model.name} has {cv} RMSE {number(model.path.least_cv(target))} at γ = {number(model.gamma)}"

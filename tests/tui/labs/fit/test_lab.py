@@ -10,6 +10,7 @@ import pytest
 from engine.errors import InputError
 from engine.limits import Limits
 from engine.linear.methods import METHODS
+from engine.selection.subsampling import why_no_refits
 from tests.tui.labs.fit.support import column, fit, has_note, pictures, rows
 from tests.tui.labs.support import layer
 from tui.core.context import Context
@@ -292,7 +293,7 @@ def test_every_view_and_table_holds_up(write, shape, values, few_draws):
     for picture in pictures(result):
         assert len(picture.sentence) <= 150
         assert "nan" not in picture.sentence
-        assert (picture.panels and picture.explanation) or result.data.selection.why_no_refits
+        assert (picture.panels and picture.explanation) or why_no_refits(result.data.selection.split)
         assert pickle.loads(pickle.dumps(picture)).sentence == picture.sentence
 
 

@@ -130,13 +130,13 @@ def check_effects(result, picture):
 
 
 def check_tests(sentence, effects, p):
-    is_clear = p < 0.05
+    is_significant = p < 0.05
     assert sentence.startswith("No coefficient can be tested") == np.isnan(p).all()
-    if not is_clear.any():
+    if not is_significant.any():
         assert not re.search(r"x\d", sentence)
         return
-    assert sentence.startswith(f"{is_clear.sum()} of {len(p)} ")
-    assert f"is x{np.where(is_clear, abs(effects), 0).argmax()}:" in sentence
+    assert sentence.startswith(f"{is_significant.sum()} of {len(p)} ")
+    assert f"is x{np.where(is_significant, abs(effects), 0).argmax()}:" in sentence
 
 
 def check_data(result, picture):

@@ -1,22 +1,104 @@
-"""Exact leave-one-out errors of a linear smoother, for every penalty, without refitting.
+"""The residuals of training rows that were held out of a fit: they choose models and size intervals."""
 
-With R = I − H, row i left out misses by (Ry)_i/R_ii, at a fixed nλ. Leaving it out also moves the mean
-that is subtracted from y. A linear model has a free intercept, so R sends constants to 0 and that is all.
-Any other kernel's residual becomes ((Ry)_i + y_i (R1)_i/(n − 1))/R_ii.
-
-A group G of rows that is left out together misses by (R_GG)⁻¹(Ry)_G, with the same allowance for the mean.
-
-R is built from the share of each direction that the smoother loses, nλ/(μ + nλ), and never as 1 − h: at a
-tiny λ that has no digits.
-"""
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.linalg.eigensystem import Eigensystem, stacked_product
 from engine.monitor import UNMONITORED, Monitor
-from engine.selection.residuals import HeldOut, ResidualCollector
-from engine.selection.structure import RowStructure
+from engine.selection.regularisation_paths import HeldOut, ValidationPath
+from engine.selection.resampling import FOLDS, Fold, RowStructure, row_blocks
+from engine.selection.splits import TrainTestSplit
+
+MAX_KEPT_ROWS = 5_000
+Path = TypeVar("Path", bound=ValidationPath)
+# Predicts the centred targets at scaled rows (m, d), for every complexity: (m, complexities, targets).
+Predictor = Callable[[Floats], Floats]
+# Fits a model to the training rows of a split.
+Fitter = Callable[[TrainTestSplit, Monitor], Predictor]
+
+# The share of the work that is the fit to all training rows, beside one for each fold.
+FULL_FIT_SHARE = 1 / (FOLDS + 1)
+
+
+def stored_row_count(n: int, targets: int) -> int:
+    """Return how many of n training rows keep their residuals. Very many targets get fewer each."""
+    return min(n, max(200, MAX_KEPT_ROWS // math.ceil(targets / 10)))
+
+
+class ResidualCollector:
+    """Gathers the held-out residuals of n training rows, a block at a time, in bounded memory."""
+
+    def __init__(self, n: int, complexities: int, targets: int) -> None:
+        count = stored_row_count(n, targets)
+        sample = np.arange(n) if count == n else np.random.default_rng(0).choice(n, count, replace=False)
+        self._rows = np.sort(sample)
+        self._slots = np.full(n, -1, np.int32)
+        self._slots[self._rows] = np.arange(count)
+        self._residuals = np.empty((count, complexities, targets))
+        self._is_filled = np.zeros(count, bool)
+        self._squares = np.zeros((complexities, targets))
+        self._row_count = 0
+
+    def add(self, rows: Ints, residuals: Floats) -> None:
+        """Record the `residuals` (rows, complexities, targets) of these training rows."""
+        self._squares += np.einsum("imt,imt->mt", residuals, residuals)
+        self._row_count += len(rows)
+        slots = self._slots[rows]
+        is_kept = slots >= 0
+        self._residuals[slots[is_kept]] = residuals[is_kept]
+        self._is_filled[slots[is_kept]] = True
+
+    def result(self) -> HeldOut:
+        """Return what has been recorded so far."""
+        return HeldOut(
+            mse=self._squares / self._row_count,
+            rows=self._rows[self._is_filled],
+            residuals=self._residuals[self._is_filled],
+            row_count=self._row_count,
+        )
+
+
+def validate_by_folds(path: Path, split: TrainTestSplit, fit: Fitter, seed: int, monitor: Monitor) -> Path:
+    """Return `path` with the residuals from the training rows' folds. It is an estimate after each fold."""
+    folds = split.training_structure.folds(seed)
+    collector = ResidualCollector(len(split.X), *path.train.shape)
+
+    def current_path() -> Path:
+        return path
+
+    for done, fold in enumerate(folds, start=1):
+        _hold_out(fold, split, fit, collector, path.train.size, monitor.part(done - 1, len(folds)))
+        path = replace(path, held_out=collector.result(), folds=done)
+        if done < len(folds):
+            monitor.estimate(current_path)
+    return path
+
+
+def validate_by_refitting(path: Path, split: TrainTestSplit, fit: Fitter, monitor: Monitor) -> Path:
+    """Return `path` with the residuals from refitting without each training row, or each group."""
+    n = len(split.X)
+    collector = ResidualCollector(n, *path.train.shape)
+    for done, fold in enumerate(split.training_structure.single_folds()):
+        _hold_out(fold, split, fit, collector, path.train.size, monitor.part(done, n))
+    return replace(path, held_out=collector.result())
+
+
+def _hold_out(
+    fold: Fold, split: TrainTestSplit, fit: Fitter, collector: ResidualCollector, fits: int, monitor: Monitor
+) -> None:
+    """Scale and fit the fold's training rows anew, and record the residuals of the rows that it holds out."""
+    monitor.progress(0)
+    training = split.of_fold(fold.train)
+    predict = fit(training, monitor.uncached())
+    for block in row_blocks(len(fold.held_out), fits):
+        rows = fold.held_out[block]
+        actual = split.Y[rows] - training.target_means
+        collector.add(rows, actual[:, None, :] - predict(training.scaling(split.X[rows])))
 
 
 def ridge_train_and_gcv(system: Eigensystem, Y: Floats, shifts: Floats) -> tuple[Floats, Floats]:
@@ -38,10 +120,10 @@ def ridge_held_out(
     """Leave each row or group out of (kernel) ridge on centred Y (n, targets), at each shift nλ ≥ 0."""
     # At λ = 0 a row of leverage 1 gives 0/0. A vanishing shift gives the limit, which is the refit.
     # Within a group that shift is added to entries near 1, and must survive their rounding.
-    vanishing = 1e-60 if structure.largest_unit == 1 else 1e-7
+    vanishing = 1e-60 if structure.largest_group == 1 else 1e-7
     positive_shifts = np.maximum(shifts, vanishing * float(abs(system.values).min(initial=1)))
-    lost = positive_shifts[:, None] * system.inverses(shifts)
-    return _leave_out(system, lost, Y, structure, least_diagonal=0, monitor=monitor)
+    shrinkage = positive_shifts[:, None] * system.inverses(shifts)
+    return _leave_out(system, shrinkage, Y, structure, least_diagonal=0, monitor=monitor)
 
 
 def smoother_held_out(
@@ -54,7 +136,7 @@ def smoother_held_out(
     return _leave_out(_smoother_system(basis), 1 - gains, Y, structure, least_diagonal=1e-14, monitor=monitor)
 
 
-def pair_sums(vectors: Floats, factors: Floats) -> Floats:
+def weighted_grams(vectors: Floats, factors: Floats) -> Floats:
     """Return V diag(f) Vᵀ for each V of `vectors` (groups, size, r) and column f of `factors` (r, m).
 
     The result is (groups, m, size, size).
@@ -92,22 +174,22 @@ def _smoother_system(basis: Floats) -> Eigensystem:
     return Eigensystem(basis, np.ones(basis.shape[1]), null=None, rounding=np.zeros(1))
 
 
-def _train_and_gcv(system: Eigensystem, lost: Floats, Y: Floats) -> tuple[Floats, Floats]:
+def _train_and_gcv(system: Eigensystem, shrinkage: Floats, Y: Floats) -> tuple[Floats, Floats]:
     n, rank = system.vectors.shape
-    train = (np.sum(system.null_part(Y) ** 2, axis=0) + lost**2 @ (system.vectors.T @ Y) ** 2) / n
+    train = (np.sum(system.null_part(Y) ** 2, axis=0) + shrinkage**2 @ (system.vectors.T @ Y) ** 2) / n
     # n − tr H, with H the whole map from labels to fitted values, centring included.
     if system.null is None:
-        residual_df = n - 1 - rank + lost.sum(axis=1)
+        residual_df = n - 1 - rank + shrinkage.sum(axis=1)
     else:
         in_null_space = np.sum(1 - system.null.sum(axis=0) ** 2 / n)
-        residual_df = lost @ (1 - system.vectors.sum(axis=0) ** 2 / n) + in_null_space
+        residual_df = shrinkage @ (1 - system.vectors.sum(axis=0) ** 2 / n) + in_null_space
     gcv = train / np.where(residual_df > 1e-100, residual_df / n, np.nan)[:, None] ** 2
     return np.sqrt(train), np.sqrt(gcv)
 
 
 def _leave_out(
     system: Eigensystem,
-    lost: Floats,
+    shrinkage: Floats,
     Y: Floats,
     structure: RowStructure,
     *,
@@ -120,28 +202,30 @@ def _leave_out(
     columns = Y if system.null is None else np.column_stack([Y, np.ones(n)])
     null_part, null_diagonal = _null_projection(system, columns)
     has_null_part = null_part.any()
-    lost_coordinates = system.coordinates(lost, columns)
-    collector = ResidualCollector(n, len(lost), targets)
+    residual_coordinates = system.coordinates(shrinkage, columns)
+    collector = ResidualCollector(n, len(shrinkage), targets)
     done = 0
-    for groups in structure.batches(max(len(lost) * columns.shape[1], len(system.values))):
+    for groups in structure.batches(max(len(shrinkage) * columns.shape[1], len(system.values))):
         monitor.progress(done / n)
         done += groups.size
         rows, size = groups.ravel(), groups.shape[1]
         U = system.vectors.take(rows, axis=0)
-        misses = stacked_product(U, lost_coordinates)
+        misses = stacked_product(U, residual_coordinates)
         if has_null_part:
             misses += null_part.take(rows, axis=0)[:, None, :]
         if system.null is not None:
             mean_shifts = np.repeat(Y[groups].sum(axis=1), size, axis=0) / (n - size)
             misses = misses[:, :, :-1] + misses[:, :, -1:] * mean_shifts[:, None, :]
         if size == 1:
-            diagonal = U**2 @ lost.T
+            diagonal = U**2 @ shrinkage.T
             diagonal += null_diagonal[rows, None]
             if not diagonal.min() > least_diagonal:
                 diagonal[abs(diagonal) <= least_diagonal] = np.nan
             misses /= diagonal[:, :, None]
         else:
-            blocks = pair_sums(system.vectors[groups], lost.T) + _null_blocks(system, groups)[:, None]
+            blocks = (
+                weighted_grams(system.vectors[groups], shrinkage.T) + _null_blocks(system, groups)[:, None]
+            )
             # The subtraction in `_null_blocks` leaves more rounding than a single row's diagonal has.
             misses = group_residuals(blocks, misses, np.array(1e-10) if least_diagonal else None)
         collector.add(rows, misses)

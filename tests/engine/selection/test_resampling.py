@@ -13,11 +13,11 @@ import engine
 from engine.kernel.kernels import KERNELS, Kernel
 from engine.linear.methods import METHODS, sketch_matrix
 from engine.selection import diagnostics
-from engine.selection.kernel_paths import validate_kernels
-from engine.selection.method_paths import validate_method
+from engine.selection.kernel_fits import validate_kernels
+from engine.selection.linear_fits import validate_method
+from engine.selection.resampling import GroupedRows, TimeOrderedRows
 from engine.selection.splits import split_and_scale
-from engine.selection.structure import GroupedRows, TimeOrderedRows
-from tests.engine.selection.test_paths import kernel_ridge_by_hand, ridge_by_hand, rmse
+from tests.engine.selection.test_cross_validation import kernel_ridge_by_hand, ridge_by_hand, rmse
 
 LAMS = np.array([4, 1e-2, 1e-6, 0])
 GROUPS = np.array([0, 1, 1, 2, 2, 2, 3, 4, 4, 5, 6, 6, 7, 0])
@@ -87,7 +87,7 @@ def test_no_split_fold_half_or_learning_order_parts_a_group(seed):
     labels = rng.permutation(np.repeat(np.arange(12), rng.geometric(rng.choice([0.05, 0.6]), 12)))
     structure = GroupedRows.of(labels)
     is_train = structure.training_mask(0.3, seed)
-    assert abs(is_train.mean() - 0.7) <= (structure.largest_unit + 1) / len(labels)
+    assert abs(is_train.mean() - 0.7) <= (structure.largest_group + 1) / len(labels)
     folds = structure.folds(seed)
     sides = [(is_train, ~is_train), structure.halves(rng), *folds]
     assert all(set(labels[one]).isdisjoint(labels[other]) for one, other in sides)
@@ -102,7 +102,7 @@ def test_no_split_or_fold_learns_from_the_future(seed):
     is_train = structure.training_mask(0.4, seed)
     for earlier, later in [(is_train, ~is_train), *structure.folds(seed)]:
         assert times[earlier].max() < times[later].min()
-    ends = [times[structure.rows_of_repeat(repeat, 3)].max() for repeat in range(3)]
+    ends = [times[structure.rows_for_repeat(repeat, 3)].max() for repeat in range(3)]
     assert times.max() == ends[0] > ends[1] > ends[2]
 
 
@@ -164,7 +164,7 @@ def test_nothing_gains_from_memorising_a_group(few_draws):
     params = {"kernel": "laplace", "against": ["knn", "boosting", "lasso"], "repeats": 2, "s_step": 4}
     selection = engine.select_model(features, y, group=subjects, **params)
     assert selection.comparison["test_rmse"].min() > 0.8
-    assert selection.standings(0)[1].setting["neighbours"] > 4
+    assert selection.scores(0)[1].setting["neighbours"] > 4
     assert selection.learning["train_rmse"][-3:].min() > 0.3
     assert selection.decomposition["variance"][-1] > 0.1
     assert engine.select_model(features, y, kernel="laplace").chosen["test_rmse"] < 0.6
@@ -175,7 +175,7 @@ def test_neighbours_are_tuned_on_the_folds_of_whole_groups():
     split = selection.split
     folds, y = split.training_structure.folds(0), split.Y[:, 0]
     errors = [rmse(cross_val_predict(KNeighborsRegressor(k), split.X, y, cv=folds) - y) for k in range(1, 40)]
-    assert selection.standings(0)[1].setting == {"neighbours": 1 + np.argmin(errors)}
+    assert selection.scores(0)[1].setting == {"neighbours": 1 + np.argmin(errors)}
 
 
 def test_the_baseline_leaves_out_whole_groups():

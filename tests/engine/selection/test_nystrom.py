@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import engine
 from engine.kernel.kernels import KERNELS, gram
 from engine.limits import Limits
-from engine.selection.leave_one_out import group_residuals
+from engine.selection.cross_validation import group_residuals
 
 RNG = np.random.default_rng(3)
 X = RNG.normal(size=(120, 3))
@@ -26,7 +26,7 @@ def ridge_with_intercept(features, y, shift):
 
 @pytest.mark.parametrize("kernel", NAMED)
 def test_every_figure_is_that_of_ridge_on_the_explicit_features(kernel, monkeypatch):
-    monkeypatch.setattr("engine.selection.landmark_paths.ROWS_AT_ONCE", 17)
+    monkeypatch.setattr("engine.selection.nystrom.ROWS_AT_ONCE", 17)
     selection = engine.select_model(X, Y, kernel=kernel, landmarks=15, s_min=-12, s_max=0, s_step=6)
     split, path = selection.split, selection.models[0].path
     points = split.X[path.rows]

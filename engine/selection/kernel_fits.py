@@ -9,13 +9,17 @@ from engine.arrays import Floats
 from engine.kernel.kernels import Kernel, expansion
 from engine.linalg.eigensystem import Eigensystem, gram_eigensystem, stacked_product
 from engine.monitor import UNMONITORED, Monitor
-from engine.selection.folds import WHOLE_FIT, Predictor, with_folds
-from engine.selection.leave_one_out import ridge_held_out, ridge_train_and_gcv
-from engine.selection.method_paths import validate_ridge
-from engine.selection.paths import KernelPath, ValidationPath
-from engine.selection.residuals import HeldOut
+from engine.selection.cross_validation import (
+    FULL_FIT_SHARE,
+    Predictor,
+    ridge_held_out,
+    ridge_train_and_gcv,
+    validate_by_folds,
+)
+from engine.selection.linear_fits import validate_ridge
+from engine.selection.regularisation_paths import HeldOut, KernelPath, LandmarkPath, ValidationPath
 from engine.selection.splits import TrainTestSplit
-from engine.selection.uncertainty import unseen_errors
+from engine.selection.uncertainty import rmse_with_se
 
 
 def validate_kernels(
@@ -46,20 +50,20 @@ def validate_kernels(
 def _validate_kernel(
     split: TrainTestSplit, kernel: Kernel, landmarks: int | None, lams: Floats, seed: int, monitor: Monitor
 ) -> ValidationPath:
-    def fit(rows: TrainTestSplit, subtask: Monitor) -> ValidationPath:
+    def fit(rows: TrainTestSplit, subtask: Monitor) -> KernelPath | LandmarkPath:
         if landmarks is None:
             return _fit_exactly(rows, kernel, lams, subtask)
-        from engine.selection.landmark_paths import fit_with_landmarks  # scipy is slow to import
+        from engine.selection.nystrom import fit_with_landmarks  # scipy is slow to import
 
         return fit_with_landmarks(rows, kernel, landmarks, lams, seed, subtask)
 
     def fit_fold(fold: TrainTestSplit, subtask: Monitor) -> Predictor:
-        return partial(fit(fold, subtask).evaluate_all, fold)
+        return partial(fit(fold, subtask).evaluate, fold, index=slice(None), target=slice(None))
 
-    if split.training_structure.has_shortcut:
+    if split.training_structure.allows_leave_one_out:
         return fit(split, monitor)
-    path = fit(split, monitor.subtask(end=WHOLE_FIT))
-    return with_folds(path, split, fit_fold, seed, monitor.subtask(start=WHOLE_FIT))
+    path = fit(split, monitor.subtask(end=FULL_FIT_SHARE))
+    return validate_by_folds(path, split, fit_fold, seed, monitor.subtask(start=FULL_FIT_SHARE))
 
 
 def _fit_exactly(split: TrainTestSplit, kernel: Kernel, lams: Floats, monitor: Monitor) -> KernelPath:
@@ -89,7 +93,7 @@ def _fit_exactly(split: TrainTestSplit, kernel: Kernel, lams: Floats, monitor: M
         df[group] = gains.sum(axis=1, keepdims=True)
         train[group], gcv[group] = ridge_train_and_gcv(group_system, Y, shifts[group])
         noise_gain[group] = inverses**2 @ (probe_weights @ (probe_gram @ group_system.vectors) ** 2)
-        if structure.has_shortcut:
+        if structure.allows_leave_one_out:
             left_out = ridge_held_out(group_system, Y, shifts[group], structure, monitor.subtask(start=0.8))
             held_out = held_out.with_complexities(group, left_out)
 
@@ -97,7 +101,7 @@ def _fit_exactly(split: TrainTestSplit, kernel: Kernel, lams: Floats, monitor: M
         on_test = expansion(kernel, split.X_test, split.X, alpha)
     else:
         on_test = stacked_product(test_gram, alpha)
-    test, test_se = unseen_errors(lambda rows: on_test[rows], split.Y_test, len(lams))
+    test, test_se = rmse_with_se(lambda rows: on_test[rows], split.Y_test, len(lams))
     return KernelPath(
         complexity=lams,
         df=df,

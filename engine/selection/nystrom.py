@@ -5,7 +5,6 @@ pass over the training rows gives their M×M scatter matrix, whose eigendecompos
 second pass gives each row's fit and leverage, and so the exact leave-one-out error. No n×M array is kept.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,12 +16,11 @@ from engine.kernel.landmarks import choose_landmarks
 from engine.linalg.eigensystem import stacked_product
 from engine.linalg.rounding import EPSILON
 from engine.monitor import UNMONITORED, Monitor
-from engine.selection.leave_one_out import group_residuals, pair_sums
-from engine.selection.paths import LandmarkPath
-from engine.selection.residuals import HeldOut, ResidualCollector
+from engine.selection.cross_validation import ResidualCollector, group_residuals, weighted_grams
+from engine.selection.regularisation_paths import HeldOut, LandmarkPath
+from engine.selection.resampling import BLOCK_NUMBERS, RowStructure
 from engine.selection.splits import TrainTestSplit
-from engine.selection.structure import BLOCK_NUMBERS, RowStructure
-from engine.selection.uncertainty import unseen_errors
+from engine.selection.uncertainty import rmse_with_se
 
 ROWS_AT_ONCE = 1_000
 
@@ -48,7 +46,7 @@ def fit_with_landmarks(
     inverses = 1 / (components.scatter[:, None] + n * lams)
     coefficients = inverses[:, :, None] * components.cross[:, None, :]
     train, held_out = _training_errors(
-        split, kernel, points, components, inverses, monitor.subtask(start=0.55, end=0.9)
+        split, kernel, points, components, inverses, coefficients, monitor.subtask(start=0.55, end=0.9)
     )
     alpha = stacked_product(components.weights, coefficients)
     intercept = -np.tensordot(components.centre, coefficients, axes=1)
@@ -57,7 +55,7 @@ def fit_with_landmarks(
         monitor.progress(0.9 + 0.1 * rows.start / len(split.X_test))
         return expansion(kernel, split.X_test[rows], points, alpha) + intercept
 
-    test, test_se = unseen_errors(predict, split.Y_test, len(lams))
+    test, test_se = rmse_with_se(predict, split.Y_test, len(lams))
     df = np.broadcast_to((components.scatter @ inverses)[:, None], train.shape)
     unfitted_share = 1 - (df + 1) / n
     probes, probe_weights = split.probes
@@ -90,7 +88,9 @@ def _components(
     total = np.zeros(size)
     scatter = np.zeros((size, size))
     cross = np.zeros((size, targets))
-    for rows in _blocks(n, monitor):
+    for start in range(0, n, ROWS_AT_ONCE):
+        monitor.progress(start / n)
+        rows = slice(start, start + ROWS_AT_ONCE)
         gram = kernel(split.X[rows], points)
         gram -= rough_mean
         # scipy's triangular product does half the work, but its threads and numpy's then fight for the cores.
@@ -117,6 +117,7 @@ def _training_errors(
     points: Floats,
     components: _Components,
     inverses: Floats,
+    coefficients: Floats,
     monitor: Monitor,
 ) -> tuple[Floats, HeldOut]:
     """Pass over the rows again, for the training RMSE (penalties, targets) and the held-out residuals.
@@ -124,12 +125,11 @@ def _training_errors(
     `inverses` (r, penalties) holds 1/(μ + nλ). A residual is NaN where a leverage cannot be told from 1.
     """
     n, targets = split.Y.shape
-    coefficients = inverses[:, :, None] * components.cross[:, None, :]
     scatter_rounding = EPSILON * components.scatter.max(initial=0)
     train = np.zeros((inverses.shape[1], targets))
     collector = ResidualCollector(n, *train.shape)
-    has_shortcut = split.training_structure.has_shortcut
-    structure = split.training_structure if has_shortcut else RowStructure(n)
+    allows_leave_one_out = split.training_structure.allows_leave_one_out
+    structure = split.training_structure if allows_leave_one_out else RowStructure(n)
     done = 0
     for groups in structure.batches(BLOCK_NUMBERS // ROWS_AT_ONCE):
         monitor.progress(done / n)
@@ -145,13 +145,7 @@ def _training_errors(
             remainder = 1 - 1 / n - squares @ inverses  # 1 − leverage
             misses /= np.where(remainder > rounding, remainder, np.nan)[:, :, None]
         else:
-            blocks = np.eye(size) - 1 / n - pair_sums(scores.reshape(*groups.shape, -1), inverses)
+            blocks = np.eye(size) - 1 / n - weighted_grams(scores.reshape(*groups.shape, -1), inverses)
             misses = group_residuals(blocks, misses, rounding.reshape(*groups.shape, -1).sum(axis=1))
         collector.add(rows, misses)
-    return np.sqrt(train / n), collector.result() if has_shortcut else HeldOut.unknown(*train.shape)
-
-
-def _blocks(rows: int, monitor: Monitor) -> Iterator[slice]:
-    for start in range(0, rows, ROWS_AT_ONCE):
-        monitor.progress(start / rows)
-        yield slice(start, start + ROWS_AT_ONCE)
+    return np.sqrt(train / n), collector.result() if allows_leave_one_out else HeldOut.unknown(*train.shape)

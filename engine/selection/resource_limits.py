@@ -11,15 +11,15 @@ from engine.kernel.kernels import Kernel
 from engine.limits import Limits, require
 from engine.linear.methods import DESCENT, PCR, SKETCH
 from engine.selection.candidates import DEFAULT_LANDMARKS, Candidates, KernelCandidates, MethodCandidates
+from engine.selection.cross_validation import stored_row_count
 from engine.selection.estimators import Estimator
-from engine.selection.paths import KernelPath, LandmarkPath, ValidationPath
-from engine.selection.residuals import kept_row_count
+from engine.selection.regularisation_paths import KernelPath, LandmarkPath, ValidationPath
+from engine.selection.resampling import FOLDS
 from engine.selection.splits import TrainTestSplit
-from engine.selection.structure import FOLDS
 from engine.threads import allow_threads_for
 
 # The arithmetic operations that take as long as one call of a user's kernel, and one step of a search.
-OWN_KERNEL_CALL = 20_000
+USER_KERNEL_CALL = 20_000
 SEARCH_STEP = 1_000_000
 FIT_OVERHEAD = 5e7  # of any fit, however small
 FOLDED_FITS = 4  # the whole fit and five smaller ones take about as long as this many whole fits
@@ -43,7 +43,7 @@ class DataSize:
     def of(cls, split: TrainTestSplit) -> "DataSize":
         """The sizes of a split."""
         n, d = split.X.shape
-        needs_folds = not split.training_structure.has_shortcut
+        needs_folds = not split.training_structure.allows_leave_one_out
         return cls(rows=n + len(split.X_test), n=n, d=d, targets=split.Y.shape[1], needs_folds=needs_folds)
 
     def with_training_rows(self, n: int) -> "DataSize":
@@ -51,7 +51,7 @@ class DataSize:
         return replace(self, rows=self.rows - self.n + n, n=n)
 
 
-def affordable_work(contender: Candidates | Estimator, size: DataSize, limits: Limits) -> float:
+def checked_work(contender: Candidates | Estimator, size: DataSize, limits: Limits) -> float:
     """Return the operations that tune a contender on data of this size. Refuse a fit that passes a limit."""
     remedy = Message(FEWER_ROWS, ", features, targets or kernels.")
     fields = ["sample", "features", "kernel"]
@@ -83,7 +83,7 @@ def require_affordable(
     contenders: Sequence[Candidates | Estimator], repeats: int, size: DataSize, limits: Limits
 ) -> None:
     """Refuse to tune the contenders on this many splits, if memory or work would pass the limits."""
-    per_split = sum(affordable_work(contender, size, limits) for contender in contenders)
+    per_split = sum(checked_work(contender, size, limits) for contender in contenders)
     remedy = Message("Use fewer models (", Parameter("against"), ") or rows (", Parameter("sample"), ").")
     if repeats > 1 and per_split <= limits.repeated_work:
         remedy = Message("Try ", Parameter("repeats", int(limits.repeated_work // per_split)), ". ", remedy)
@@ -93,7 +93,7 @@ def require_affordable(
 
 def draws_within_budget(candidates: Candidates, sizes: Sequence[DataSize], limits: Limits, most: int) -> int:
     """How many times, from 1 to `most`, to draw training sets of these sizes. Too much for one is refused."""
-    work = sum(affordable_work(candidates, size, limits) for size in sizes)
+    work = sum(checked_work(candidates, size, limits) for size in sizes)
     draws = int(np.clip(DRAWS_BUDGET // work, 1, most))
     remedy = Message(FEWER_ROWS, " or ", Parameter("landmarks"), ".")
     require(draws * work, limits.repeated_work, "arithmetic operations for all the fits", remedy, "sample")
@@ -173,21 +173,21 @@ def _method_work(candidates: MethodCandidates, size: DataSize, limits: Limits) -
 
 def _linear_work(candidates: Candidates, size: DataSize, limits: Limits, *, models: int, fits: int) -> float:
     """The operations that every selection has: factorising X, and scoring `fits` sets of coefficients."""
-    coarser, field = _coarser_path(candidates)
+    coarser, field = _shorter_path_advice(candidates)
     remedy = Message("Use fewer targets or ", coarser, ".")
     require(size.d * fits, limits.cells, "coefficients", remedy, field, "sample", "target")
     _require_cells(10 * models * fits, "cells in the table of models", candidates, limits)
-    _require_cells(kept_row_count(size.n, size.targets) * fits, "held-out residuals", candidates, limits)
+    _require_cells(stored_row_count(size.n, size.targets) * fits, "held-out residuals", candidates, limits)
     return 6.0 * size.n * size.d * min(size.n, size.d) + size.rows * fits * (4 * size.d + 20)
 
 
 def _require_cells(cells: int, what: str, candidates: Candidates, limits: Limits) -> None:
-    coarser, field = _coarser_path(candidates)
+    coarser, field = _shorter_path_advice(candidates)
     remedy = Message(FEWER_ROWS, ", fewer targets, or ", coarser, ".")
     require(cells, limits.cells, what, remedy, field, "sample", "target")
 
 
-def _coarser_path(candidates: Candidates) -> tuple[str, str]:
+def _shorter_path_advice(candidates: Candidates) -> tuple[str, str]:
     """How to get fewer complexities, in words, and the parameter that does it."""
     if candidates.penalised:
         return Message("a larger ", Parameter("s_step")), "s_step"
@@ -195,4 +195,4 @@ def _coarser_path(candidates: Candidates) -> tuple[str, str]:
 
 
 def _pair_work(kernel: Kernel, d: int) -> int:
-    return 5 * d if kernel.function is None else OWN_KERNEL_CALL
+    return 5 * d if kernel.function is None else USER_KERNEL_CALL

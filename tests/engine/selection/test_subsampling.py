@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import engine
 from engine.limits import Limits
+from engine.selection.subsampling import learning_curve
 
 
 def linear_data(seed, rows, d, sigma):
@@ -89,7 +90,7 @@ def test_the_curve_is_of_each_targets_chosen_model_and_ends_at_its_errors(few_dr
 
 
 def test_each_size_is_a_nested_subset_with_its_own_choice_of_complexity(monkeypatch):
-    monkeypatch.setattr("engine.selection.learning.MAX_ORDERS", 1)
+    monkeypatch.setattr("engine.selection.subsampling.MAX_ORDERS", 1)
     X, y = linear_data(1, 80, 3, 1)
     selection = engine.select_model(X, y, kernel="gaussian")
     is_train = selection.split.is_train
@@ -105,11 +106,11 @@ def test_each_size_is_a_nested_subset_with_its_own_choice_of_complexity(monkeypa
 def test_the_answer_follows_the_data():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(600, 4))
-    wiggly = engine.select_model(X, np.sin(2 * X).sum(axis=1), kernel="gaussian").learning_curve(0)
-    plain = engine.select_model(*linear_data(0, 4000, 2, 1), method="ridge").learning_curve(0)
+    wiggly = learning_curve(engine.select_model(X, np.sin(2 * X).sum(axis=1), kernel="gaussian"), 0)
+    plain = learning_curve(engine.select_model(*linear_data(0, 4000, 2, 1), method="ridge"), 0)
     assert wiggly.is_falling
-    assert not wiggly.is_level
-    assert plain.is_level
+    assert not wiggly.has_plateaued
+    assert plain.has_plateaued
 
 
 def test_lower_limits_change_no_number(few_draws):
@@ -117,7 +118,7 @@ def test_lower_limits_change_no_number(few_draws):
     laptop, lower = (engine.select_model(X, y, limits=limits) for limits in (Limits(), Limits(work=1e8)))
     assert_array_equal(laptop.learning["test_rmse"], lower.learning["test_rmse"])
     with pytest.raises(engine.InputError, match="for all the fits"):
-        engine.select_model(X, y, limits=Limits(repeated_work=1e8)).learning_curve(0)
+        learning_curve(engine.select_model(X, y, limits=Limits(repeated_work=1e8)), 0)
 
 
 @pytest.mark.parametrize("table", ["learning", "decomposition"])

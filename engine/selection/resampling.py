@@ -40,33 +40,35 @@ class RowStructure:
         return None
 
     @property
-    def largest_unit(self) -> int:
+    def largest_group(self) -> int:
         """The most rows that may not be parted. Any larger set of rows can be cross-validated."""
         return 1
 
     @property
-    def has_shortcut(self) -> bool:
+    def allows_leave_one_out(self) -> bool:
         """Whether a linear smoother is validated by leaving out each row or group, without refitting."""
         return True
 
     def training_mask(self, test_fraction: float, seed: int) -> Bools:
         """Mark the first count − round(count·test_fraction) rows of a seeded permutation for training."""
         mask = np.zeros(self.count, bool)
-        mask[np.random.default_rng(seed).permutation(self.count)[: self._training_rows(test_fraction)]] = True
+        mask[np.random.default_rng(seed).permutation(self.count)[: self._training_count(test_fraction)]] = (
+            True
+        )
         return mask
 
-    def rows_of_repeat(self, repeat: int, repeats: int) -> Ints:
+    def rows_for_repeat(self, repeat: int, repeats: int) -> Ints:
         """Return the rows that split number `repeat`, from 0, divides into training and test rows."""
         return np.arange(self.count)
 
     def folds(self, seed: int) -> list[Fold]:
         """Cut a seeded permutation into five parts, or single rows if there are fewer, and hold out each."""
         parts = np.array_split(np.random.default_rng(seed).permutation(self.count), min(FOLDS, self.count))
-        return [self._holding_out(rows) for rows in parts]
+        return [self._fold_without(rows) for rows in parts]
 
     def single_folds(self) -> Iterator[Fold]:
         """Yield a fold that holds out each row, or each group."""
-        return (self._holding_out(np.array([row])) for row in range(self.count))
+        return (self._fold_without(np.array([row])) for row in range(self.count))
 
     def batches(self, numbers_per_row: int) -> Iterator[Ints]:
         """Yield all the rows, in arrays (groups, size) that each hold a block of equally large groups."""
@@ -82,13 +84,13 @@ class RowStructure:
         if self.clusters is None:
             half = self.count // 2
             return [np.sort(rows) for rows in rng.permutation(self.count)[: 2 * half].reshape(2, half)]
-        part = _cut(_shuffled(self.clusters, rng), [self.count / 2])
+        part = _cut_by_rank(_shuffled_labels(self.clusters, rng), [self.count / 2])
         return [np.flatnonzero(part == 0), np.flatnonzero(part == 1)]
 
-    def _training_rows(self, test_fraction: float) -> int:
+    def _training_count(self, test_fraction: float) -> int:
         return self.count - round(self.count * test_fraction)
 
-    def _holding_out(self, rows: Ints) -> Fold:
+    def _fold_without(self, rows: Ints) -> Fold:
         return Fold(np.delete(np.arange(self.count), rows), rows)
 
 
@@ -108,18 +110,18 @@ class _LabelledRows(RowStructure):
         return self.of(self.labels[rows])
 
     @cached_property
-    def largest_unit(self) -> int:
+    def largest_group(self) -> int:
         return int(np.bincount(self.labels).max(initial=0))
 
-    def _lowest(self, ranks: Ints, test_fraction: float) -> Bools:
+    def _lowest_ranked(self, ranks: Ints, test_fraction: float) -> Bools:
         """Mark the rows of lowest rank for training. Validation needs two ranks among them."""
-        wanted = self._training_rows(test_fraction)
+        wanted = self._training_count(test_fraction)
         if wanted < 2 or wanted == self.count:
             return np.full(self.count, wanted == self.count)
-        return np.equal(_cut(ranks, [max(wanted, int(np.count_nonzero(ranks < 2)))]), 0)
+        return np.equal(_cut_by_rank(ranks, [max(wanted, int(np.count_nonzero(ranks < 2)))]), 0)
 
     def _equal_parts(self, ranks: Ints, parts: int) -> Ints:
-        return _cut(ranks, self.count * np.arange(1, parts) / parts)
+        return _cut_by_rank(ranks, self.count * np.arange(1, parts) / parts)
 
 
 class GroupedRows(_LabelledRows):
@@ -133,23 +135,23 @@ class GroupedRows(_LabelledRows):
         return self.labels
 
     @property
-    def has_shortcut(self) -> bool:
+    def allows_leave_one_out(self) -> bool:
         """Whether every group is small."""
-        return self.largest_unit <= MAX_LEFT_OUT_ROWS
+        return self.largest_group <= MAX_LEFT_OUT_ROWS
 
     def training_mask(self, test_fraction: float, seed: int) -> Bools:
         """Mark whole groups for training, in a seeded order, until they come nearest to their share."""
-        return self._lowest(_shuffled(self.labels, np.random.default_rng(seed)), test_fraction)
+        return self._lowest_ranked(_shuffled_labels(self.labels, np.random.default_rng(seed)), test_fraction)
 
     def folds(self, seed: int) -> list[Fold]:
         """Deal whole groups into up to five parts of nearly equal size, and hold out each."""
-        part = self._equal_parts(_shuffled(self.labels, np.random.default_rng(seed)), FOLDS)
-        return [self._holding_out(np.flatnonzero(part == number)) for number in range(part.max() + 1)]
+        part = self._equal_parts(_shuffled_labels(self.labels, np.random.default_rng(seed)), FOLDS)
+        return [self._fold_without(np.flatnonzero(part == number)) for number in range(part.max() + 1)]
 
     def single_folds(self) -> Iterator[Fold]:
         """Yield a fold that holds out each group."""
         groups = range(self.labels.max() + 1)
-        return (self._holding_out(np.flatnonzero(self.labels == group)) for group in groups)
+        return (self._fold_without(np.flatnonzero(self.labels == group)) for group in groups)
 
     def batches(self, numbers_per_row: int) -> Iterator[Ints]:
         """Yield all the rows, in arrays (groups, size) that each hold a block of equally large groups."""
@@ -162,7 +164,7 @@ class GroupedRows(_LabelledRows):
 
     def learning_order(self, rng: np.random.Generator) -> Ints:
         """Return the rows group by group, with the groups in random order."""
-        return np.argsort(_shuffled(self.labels, rng), kind="stable")
+        return np.argsort(_shuffled_labels(self.labels, rng), kind="stable")
 
 
 class TimeOrderedRows(_LabelledRows):
@@ -176,17 +178,17 @@ class TimeOrderedRows(_LabelledRows):
         return self._equal_parts(self.labels, TIME_BLOCKS)
 
     @property
-    def has_shortcut(self) -> bool:
+    def allows_leave_one_out(self) -> bool:
         """Never: a row that is left out would be predicted from its future."""
         return False
 
     def training_mask(self, test_fraction: float, seed: int) -> Bools:
         """Mark the earliest rows for training."""
-        return self._lowest(self.labels, test_fraction)
+        return self._lowest_ranked(self.labels, test_fraction)
 
-    def rows_of_repeat(self, repeat: int, repeats: int) -> Ints:
+    def rows_for_repeat(self, repeat: int, repeats: int) -> Ints:
         """Return the rows up to an end that moves back with each repeat, nearly to the middle."""
-        return np.flatnonzero(self._lowest(self.labels, test_fraction=repeat / (2 * repeats)))
+        return np.flatnonzero(self._lowest_ranked(self.labels, test_fraction=repeat / (2 * repeats)))
 
     def folds(self, seed: int) -> list[Fold]:
         """Cut the rows into up to six stretches, and predict each but the first from all before it."""
@@ -205,17 +207,17 @@ def row_blocks(rows: int, numbers_per_row: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, rows, step)]
 
 
-def _shuffled(labels: Ints, rng: np.random.Generator) -> Ints:
+def _shuffled_labels(labels: Ints, rng: np.random.Generator) -> Ints:
     """Give the labels 0, 1, 2… new numbers in a random order."""
     return rng.permutation(int(labels.max()) + 1)[labels]
 
 
-def _cut(ranks: Ints, row_counts: ArrayLike) -> Ints:
+def _cut_by_rank(ranks: Ints, row_counts: ArrayLike) -> Ints:
     """Sort the rows by rank, cut them as near to each row count as ties allow, and return each row's part.
 
     No part is empty, so ties may leave fewer parts than were asked for.
 
-    >>> _cut(np.array([0, 0, 0, 2, 1, 3]), [2, 5]).tolist()
+    >>> _cut_by_rank(np.array([0, 0, 0, 2, 1, 3]), [2, 5]).tolist()
     [0, 0, 0, 1, 1, 2]
     """
     ends = np.cumsum(np.bincount(ranks))[:-1]

@@ -12,17 +12,20 @@ from engine.arrays import Floats
 from engine.linalg.eigensystem import design_eigensystem, stacked_product
 from engine.linear.methods import DESCENT, OLS, PCR, RIDGE, LinearSmoother, Method
 from engine.monitor import UNMONITORED, Monitor
-from engine.selection.folds import WHOLE_FIT, Fitter, Predictor, with_folds, with_single_folds
-from engine.selection.leave_one_out import (
+from engine.selection.cross_validation import (
+    FULL_FIT_SHARE,
+    Fitter,
+    Predictor,
     ridge_held_out,
     ridge_train_and_gcv,
     smoother_held_out,
     smoother_train_and_gcv,
+    validate_by_folds,
+    validate_by_refitting,
 )
-from engine.selection.paths import LinearPath, RidgePath
-from engine.selection.residuals import HeldOut
+from engine.selection.regularisation_paths import HeldOut, LinearPath, RidgePath
 from engine.selection.splits import TrainTestSplit
-from engine.selection.uncertainty import unseen_errors
+from engine.selection.uncertainty import rmse_with_se
 
 # A row helps to shape its own principal components, so leaving it out takes a factorisation of its own.
 # Past either of these, five folds take the place of leave-one-out.
@@ -53,7 +56,7 @@ def validate_method(
         unpenalised = validate_ridge(split, np.zeros(1), seed, monitor.subtask())
         return replace(unpenalised, complexity=np.array([split.X.shape[1]], float))
 
-    fits = method.path(split.X, split.Y, lams, seed, monitor.subtask(end=WHOLE_FIT))
+    fits = method.path(split.X, split.Y, lams, seed, monitor.subtask(end=FULL_FIT_SHARE))
     coefficients = np.ascontiguousarray(fits.coefficients.transpose(1, 0, 2))
     test, test_se = _errors(split.X_test, coefficients, split.Y_test)
     if fits.basis is None or fits.gains is None:
@@ -72,18 +75,18 @@ def validate_method(
     )
 
     structure = split.training_structure
-    subtask = monitor.subtask(start=WHOLE_FIT, convert=lambda estimate: estimate)
-    if not (structure.has_shortcut and uses_leave_one_out(method, *split.X.shape)):
-        return with_folds(path, split, _fitter(method, lams, seed), seed, subtask)
+    subtask = monitor.subtask(start=FULL_FIT_SHARE, convert=lambda estimate: estimate)
+    if not (structure.allows_leave_one_out and uses_leave_one_out(method, *split.X.shape)):
+        return validate_by_folds(path, split, _fitter(method, lams, seed), seed, subtask)
     if method is PCR:
-        return with_single_folds(path, split, _fitter(method, lams, seed), subtask)
+        return validate_by_refitting(path, split, _fitter(method, lams, seed), subtask)
     assert isinstance(method, LinearSmoother)
     assert fits.basis is not None
     assert fits.gains is not None
     held_out = smoother_held_out(fits.basis, fits.gains, split.Y, structure, subtask.subtask(end=0.5))
     if np.isnan(held_out.mse).any() and method.regressors is not None:
         regressors = method.regressors(split.X, seed)
-        held_out = _with_leverage_one(held_out, regressors, split, subtask.subtask(start=0.5))
+        held_out = _refit_leverage_one(held_out, regressors, split, subtask.subtask(start=0.5))
     return replace(path, held_out=held_out)
 
 
@@ -111,9 +114,9 @@ def validate_ridge(
         system=system,
     )
     structure = split.training_structure
-    if structure.has_shortcut:
+    if structure.allows_leave_one_out:
         return replace(path, held_out=ridge_held_out(system, split.Y, shifts, structure, monitor))
-    return with_folds(path, split, _fitter(RIDGE, lams, seed), seed, monitor)
+    return validate_by_folds(path, split, _fitter(RIDGE, lams, seed), seed, monitor)
 
 
 def _fitter(method: Method, lams: Floats, seed: int) -> Fitter:
@@ -126,7 +129,7 @@ def _fitter(method: Method, lams: Floats, seed: int) -> Fitter:
     return fit
 
 
-def _with_leverage_one(
+def _refit_leverage_one(
     held_out: HeldOut, regressors: Floats, split: TrainTestSplit, monitor: Monitor
 ) -> HeldOut:
     """Fill the gaps in `held_out`: where a row has leverage 1, the refit is the one of least norm."""
@@ -142,4 +145,4 @@ def _with_leverage_one(
 def _errors(X: Floats, coefficients: Floats, Y: Floats) -> tuple[Floats, Floats]:
     """The RMSE (m, targets) of `coefficients` (d, m, targets) on X and Y, and its standard error."""
     contiguous = np.ascontiguousarray(coefficients)
-    return unseen_errors(lambda rows: stacked_product(X[rows], contiguous), Y, fits=contiguous.shape[1])
+    return rmse_with_se(lambda rows: stacked_product(X[rows], contiguous), Y, fits=contiguous.shape[1])

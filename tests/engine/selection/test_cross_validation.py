@@ -8,11 +8,11 @@ import pytest
 
 from engine.kernel.kernels import KERNELS, Kernel
 from engine.linear.methods import METHODS, sketch_matrix
-from engine.selection import method_paths
-from engine.selection.kernel_paths import validate_kernels
-from engine.selection.method_paths import validate_method
+from engine.selection import linear_fits
+from engine.selection.kernel_fits import validate_kernels
+from engine.selection.linear_fits import validate_method
+from engine.selection.resampling import RowStructure
 from engine.selection.splits import split_and_scale
-from engine.selection.structure import RowStructure
 
 LAMS = np.array([4, 1e-2, 1e-6, 2.0**-60, 0])
 SHAPES = ["plain", "wide", "square", "duplicates", "constant", "collinear", "leverage one", "two rows"]
@@ -45,8 +45,8 @@ def refitted(predict, X, Y):
 def ridge_by_hand(shift):
     def predict(X, Y, new):
         centre, mean, d = X.mean(axis=0), Y.mean(axis=0), X.shape[1]
-        stacked = np.vstack([X - centre, np.sqrt(shift) * (shift > 1e-14) * np.eye(d)])
-        inverse = np.linalg.pinv(stacked, 1e-11) * (abs(stacked).max() > 1e-11)
+        stack_blocks = np.vstack([X - centre, np.sqrt(shift) * (shift > 1e-14) * np.eye(d)])
+        inverse = np.linalg.pinv(stack_blocks, 1e-11) * (abs(stack_blocks).max() > 1e-11)
         return mean + (new - centre) @ inverse[:, : len(X)] @ (Y - mean)
 
     return predict
@@ -104,7 +104,7 @@ def test_leave_one_out_equals_refitting_each_projection(name, shape):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_principal_components_are_found_again_in_each_fold(shape, by_folds, monkeypatch):
     if by_folds:
-        monkeypatch.setattr(method_paths, "MAX_REFITTED_ROWS", 1)
+        monkeypatch.setattr(linear_fits, "MAX_REFITTED_ROWS", 1)
     split = awkward(shape)
     n, d = split.X.shape
     squares = np.zeros((d, 2))
@@ -217,7 +217,7 @@ def test_coefficients_come_back_in_the_datas_own_units(name, standardize):
     y = 3 + 2e-7 * X[:, 0] - 5 * X[:, 1] + 0.5 * (X[:, 2] - 4e9)
     split = split_and_scale(X, y[:, None], np.ones(30, bool), standardize=standardize)
     path = validate_method(split, METHODS[name], np.zeros(1))
-    intercept, slopes = path.in_own_units(split, -1, 0)
+    intercept, slopes = path.unscaled_coefficients(split, -1, 0)
     np.testing.assert_allclose([intercept, *slopes], [3 - 2e9, 2e-7, -5, 0.5], rtol=1e-6)
     np.testing.assert_allclose(path.predict(split, X[:3], -1, 0), y[:3], atol=1e-6)
 
