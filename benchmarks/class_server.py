@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from benchmarks.class_clients import TIMEOUT
-from tui.classroom.store.records import Records
+from tui.classroom.store.database import Database
 from tui.classroom.web.assets import load_assets
 from tui.lessons.scoring import replay
 
@@ -74,9 +74,9 @@ class ClassServer:
 
     def stored_answers(self, title):
         """Return the answers to that lesson in the records on disk, by student."""
-        with contextlib.closing(Records(self.state, create=False)) as records:
+        with contextlib.closing(Database(self.state, create=False)) as database:
             return {
-                student.name: replay(history).answer.text for student, history in records.histories(title)
+                student.name: replay(history).answer.text for student, history in database.histories(title)
             }
 
     @property

@@ -12,17 +12,17 @@ from pathlib import Path
 from engine.phrases import quoted
 from tui.classroom.identity import Enrolment
 from tui.classroom.roster import Entry, Roster
-from tui.classroom.store.records import Records
-from tui.classroom.store.rosters import note_roster
+from tui.classroom.store.database import Database
+from tui.classroom.store.known_rosters import note_roster
 from tui.lessons.names import NameIndex, match_people, matching_key, person_key
 
 
 class ClassList:
     """The students on a roster, by their key and in the roster's order."""
 
-    def __init__(self, students: Sequence[Enrolment], doubts: Sequence[str] = ()) -> None:
+    def __init__(self, students: Sequence[Enrolment], ambiguities: Sequence[str] = ()) -> None:
         self.students = {student.key: student for student in students}
-        self.doubts = list(doubts)  # a sentence for each row that is left out, with the remedy
+        self.ambiguities = list(ambiguities)  # a sentence for each row that is left out, with the remedy
         self._in_order = list(students)
         self._index = NameIndex(students)
 
@@ -34,26 +34,26 @@ class ClassList:
         return self._in_order[candidates[0]] if len(candidates) == 1 else None
 
 
-def enrol(roster: Roster, records: Records) -> ClassList:
-    """Return the `class_list`, and store it. Call this inside a transaction."""
-    listed = class_list(roster, records)
-    stored = set(records.enrolments())
-    records.set_enrolments([student for student in listed.students.values() if student not in stored])
+def enrol(roster: Roster, database: Database) -> ClassList:
+    """Return the `match_roster`, and store it. Call this inside a transaction."""
+    listed = match_roster(roster, database)
+    stored = set(database.enrolments())
+    database.set_enrolments([student for student in listed.students.values() if student not in stored])
     names = {key: [student.listed_name, *student.identifiers] for key, student in listed.students.items()}
-    note_roster(records, Path(roster.file), names, is_complete=not listed.doubts)
+    note_roster(database, Path(roster.file), names, is_complete=not listed.ambiguities)
     return listed
 
 
-def class_list(roster: Roster, records: Records) -> ClassList:
+def match_roster(roster: Roster, database: Database) -> ClassList:
     """Match each row of the roster with a student in the records, or give it a new key. Nothing is stored."""
-    entries, enrolled = roster.entries, records.enrolments()
+    entries, enrolled = roster.entries, database.enrolments()
     variant_names = {
         index: enrolled[other].variant_name
         for index, other in match_people(entries, enrolled, names_first=True).items()
         if not _are_namesakes(entries[index], enrolled[other])
     }
     unlisted = [student for student in enrolled if student.variant_name not in variant_names.values()]
-    earlier = _from_before_enrolments(records, enrolled)
+    earlier = _from_before_enrolments(database, enrolled)
     claims = {
         index: claim
         for index, entry in enumerate(entries)
@@ -61,11 +61,11 @@ def class_list(roster: Roster, records: Records) -> ClassList:
     }
     rivals = Counter(map(matching_key, claims.values()))
     taken = {student.key for student in enrolled} | earlier.keys()
-    students, doubts = [], []
+    students, ambiguities = [], []
     for index, entry in enumerate(entries):
         name = variant_names.get(index) or claims.get(index)
         if index in claims and rivals[matching_key(claims[index])] > 1:
-            doubts.append(
+            ambiguities.append(
                 f"{roster.file}, line {entry.lines[0]}: {entry.name} is one of several who could be the "
                 f"student that the class knows as {quoted(claims[index])}. Take the newcomers out of "
                 "the roster, run `eigenlab class codes`, and put them back."
@@ -78,7 +78,7 @@ def class_list(roster: Roster, records: Records) -> ClassList:
             )
             taken.add(matching_key(name))
         students.append(Enrolment(name, entry.name, entry.identifiers))
-    return ClassList(students, doubts)
+    return ClassList(students, ambiguities)
 
 
 def _are_namesakes(entry: Entry, student: Enrolment) -> bool:
@@ -88,13 +88,13 @@ def _are_namesakes(entry: Entry, student: Enrolment) -> bool:
     return is_shared and bool(ours and theirs) and not ours & theirs
 
 
-def _from_before_enrolments(records: Records, enrolled: Sequence[Enrolment]) -> dict[str, str]:
+def _from_before_enrolments(database: Database, enrolled: Sequence[Enrolment]) -> dict[str, str]:
     """Return the students whom an earlier release admitted: each key, with the name at their last visit.
 
     The name is empty for a student who has a password, and never came.
     """
-    visitors = {day.student.key: day.student.name for day in records.attendance() if day.student.is_proven}
-    keys = (records.passwords().keys() | visitors.keys()) - {student.key for student in enrolled}
+    visitors = {day.student.key: day.student.name for day in database.attendance() if day.student.is_proven}
+    keys = (database.passwords().keys() | visitors.keys()) - {student.key for student in enrolled}
     return {key: visitors.get(key, "") for key in keys}
 
 

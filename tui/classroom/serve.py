@@ -23,8 +23,8 @@ from tui.classroom.settings import Settings, is_loopback, join_command, student_
 from tui.classroom.spawn.fork_server import ForkServer
 from tui.classroom.ssh import credentials, listener
 from tui.classroom.ssh.credentials import Credentials
-from tui.classroom.store.records import Records
-from tui.classroom.store.writer import RecordsWriter
+from tui.classroom.store.async_database import AsyncDatabase
+from tui.classroom.store.database import Database
 from tui.classroom.tasks import start_task
 from tui.core.command_line import shell_line
 from tui.formatting import printable
@@ -48,13 +48,13 @@ def run(settings: Settings, password_file: Path | None, keys_file: Path | None, 
         access = credentials.load(settings, password_file, keys_file)
         log = Log(access.password)
         roster = RosterFile(settings.roster, log) if settings.roster else None
-        records = stack.enter_context(contextlib.closing(Records(settings.state, create=True)))
-        writer = RecordsWriter(records, log)
-        with records.explaining_faults():
-            places = Places(records.places(), writer)
+        database = stack.enter_context(contextlib.closing(Database(settings.state, create=True)))
+        writer = AsyncDatabase(database, log)
+        with database.explaining_errors():
+            places = Places(database.places(), writer)
             if roster is not None:  # before any student can list --data
-                with records.transaction():
-                    enrol(roster.current, records)
+                with database.transaction():
+                    enrol(roster.current, database)
         presenter_socket = stack.enter_context(_presenter_socket(settings.state))
         fork_server = ForkServer(student_module, settings)
         stack.callback(fork_server.close)
@@ -170,7 +170,7 @@ async def _send_everyone_home(classroom: Classroom) -> None:
     for admission in list(classroom.admissions):
         admission.end()
     classroom.places.store_changes()
-    await classroom.records.finish()
+    await classroom.database.finish()
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ from pathlib import Path
 from engine.errors import InputError
 from engine.limits import Limits
 from tui.classroom.identity import is_plain
-from tui.classroom.store.rosters import exposes_students
+from tui.classroom.store.known_rosters import exposes_students
 from tui.core.command_line import shell_line
 from tui.core.policy import Policy
 from tui.formatting import printable

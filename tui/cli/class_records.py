@@ -10,12 +10,12 @@ from engine.errors import InputError
 from engine.phrases import counted, listed, quoted
 from tui import lessons
 from tui.charts.model import Columns
-from tui.classroom.enrolment import ClassList, class_list, enrol
+from tui.classroom.enrolment import ClassList, enrol, match_roster
 from tui.classroom.identity import Enrolment, Student
 from tui.classroom.roster import Roster, read_roster
-from tui.classroom.store.records import FILE_NAME, Records
+from tui.classroom.store.database import FILE_NAME, Database
 from tui.classroom.teacher import collecting
-from tui.classroom.teacher.marks import return_sheets, stored_works
+from tui.classroom.teacher.marks import load_work, return_sheets
 from tui.cli import grade
 from tui.cli.classroom import add_state_flag
 from tui.cli.flags import Parser, add_roster_flag
@@ -65,21 +65,21 @@ def class_records(argv: Sequence[str], policy: Policy) -> int:
     else:
         parser.add_argument("folder", metavar="FOLDER", help="Where the copies go.")
         options = parser.parse_args(rest)
-        with _open_records(options.state) as records:
-            print_notes(*collecting.collect(options.state, records, Path(options.folder).expanduser()))
+        with _open_records(options.state) as database:
+            print_notes(*collecting.collect_files(options.state, database, Path(options.folder).expanduser()))
     return 0
 
 
 @contextlib.contextmanager
-def _open_records(state: Path, create: bool = False) -> Iterator[Records]:
-    with contextlib.closing(Records(state, create=create)) as records, records.explaining_faults():
-        yield records
+def _open_records(state: Path, create: bool = False) -> Iterator[Database]:
+    with contextlib.closing(Database(state, create=create)) as database, database.explaining_errors():
+        yield database
 
 
 def _require_unambiguous(students: ClassList) -> ClassList:
     """Return the class list, or raise an InputError if a roster's row could be several stored students."""
-    if students.doubts:
-        raise InputError(students.doubts[0])
+    if students.ambiguities:
+        raise InputError(students.ambiguities[0])
     return students
 
 
@@ -91,23 +91,23 @@ def _print_codes(options: Namespace) -> None:
         _student_to_reset(
             options, ClassList([Enrolment(one.name, one.name, one.identifiers) for one in roster.entries])
         )
-    with _open_records(options.state, create=options.reset is None) as records, records.transaction():
-        had_password = records.passwords().keys()
-        students = _require_unambiguous(enrol(roster, records))
+    with _open_records(options.state, create=options.reset is None) as database, database.transaction():
+        had_password = database.passwords().keys()
+        students = _require_unambiguous(enrol(roster, database))
         if options.reset is not None:
-            notes.append(_reset_password(options, students, records))
+            notes.append(_reset_password(options, students, database))
         elif not had_password:
             notes.append(f"These are the first passwords in {options.state}. Give `serve` the same --state.")
         else:
             new = [student.name for key, student in students.students.items() if key not in had_password]
-            gone = [student.name for student in records.enrolments() if student.key not in students.students]
+            gone = [student.name for student in database.enrolments() if student.key not in students.students]
             if new and gone:
                 notes.append(
                     f"New on the roster: {listed(new)}. No longer on it: {listed(gone)}. A renamed "
                     "student keeps their work only if the roster has the same id or address for both names."
                 )
-        records.issue_passwords(students.students)
-        passwords = records.passwords()
+        database.issue_passwords(students.students)
+        passwords = database.passwords()
     table = {
         "student": [student.name for student in students.students.values()],
         "login": [student.student().login for student in students.students.values()],
@@ -127,21 +127,21 @@ def _student_to_reset(options: Namespace, students: ClassList) -> Enrolment:
     return student
 
 
-def _reset_password(options: Namespace, students: ClassList, records: Records) -> str:
+def _reset_password(options: Namespace, students: ClassList, database: Database) -> str:
     """Replace the password of the student whom --reset names, and return a note that says so."""
     student = _student_to_reset(options, students)
-    if student.key not in records.passwords():
+    if student.key not in database.passwords():
         raise InputError(
             f"{student.name} has no password in {options.state}, so nothing was reset. "
             "Give the --state of `eigenlab serve`, or for a new student leave out --reset."
         )
-    records.issue_passwords([student.key], replace=True)
+    database.issue_passwords([student.key], replace=True)
     return f"{student.name} has a new password, in the class whose --state is {options.state}."
 
 
 def _print_attendance(state: Path) -> None:
-    with _open_records(state) as records:
-        days = collecting.attendance(state, records)
+    with _open_records(state) as database:
+        days = collecting.list_attendance(state, database)
 
     def clock(when: float) -> str:
         return time.strftime("%H:%M:%S", time.localtime(when))
@@ -169,14 +169,16 @@ def _load_stored_work(
     `export` is the course system's table from --gradebook, if that was given.
     """
     roster = None if options.roster is None else read_roster(options.roster)
-    with _open_records(options.state) as records:
-        enrolled = {student.key: student for student in records.enrolments()}
+    with _open_records(options.state) as database:
+        enrolled = {student.key: student for student in database.enrolments()}
         # An export can name the students of a class whose records are from before enrolments were kept.
-        exported = class_list(export, records).students if export else {}
-        listed_now = _require_unambiguous(class_list(roster, records)).students if roster else {}
-        works, notes = stored_works(records, key.title, exported | enrolled | listed_now, list(listed_now))
-        titles = records.lessons()
-        without_answers = records.passwords().keys() - {student.key for student in works if student.is_proven}
+        exported = match_roster(export, database).students if export else {}
+        listed_now = _require_unambiguous(match_roster(roster, database)).students if roster else {}
+        works, notes = load_work(database, key.title, exported | enrolled | listed_now, list(listed_now))
+        titles = database.lessons()
+        without_answers = database.passwords().keys() - {
+            student.key for student in works if student.is_proven
+        }
     if not any(work.answers for work in works.values()):
         others = f" There are answers to {listed(list(map(quoted, titles)), most=10)}." if titles else ""
         notes.append(f"Nobody has answered {quoted(key.title)}.{others}")
@@ -221,8 +223,8 @@ def _return_sheets(options: Namespace, policy: Policy) -> None:
         )
     grades, sheets = grade.compute_grades(key, list(works.values()), options, policy, with_sheets=True)
     own = {student: sheet for student, sheet in zip(works, sheets, strict=True) if student.is_proven}
-    with _open_records(options.state) as records:
-        is_closed = return_sheets(records, grades, own)
+    with _open_records(options.state) as database:
+        is_closed = return_sheets(database, grades, own)
     print_notes(
         *grades.notes,
         *grade.unmarked_notes(grades),

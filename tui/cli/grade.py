@@ -12,7 +12,7 @@ from engine.phrases import counted
 from tui import lessons
 from tui.charts.model import Columns
 from tui.classroom.roster import Roster, read_roster
-from tui.classroom.teacher.gradebook import Total, filled_export
+from tui.classroom.teacher.gradebook import Total, fill_export
 from tui.cli.flags import Parser, add_roster_flag
 from tui.cli.stderr import print_notes, with_progress
 from tui.core.context import Context
@@ -146,7 +146,7 @@ def print_grades(
             Total(work.name, work.listed_name, work.identifiers, grades.total(work.name), bool(work.answers))
             for work in works
         ]
-        output, unmatched = filled_export(export, key.title, totals, grades.possible)
+        output, unmatched = fill_export(export, key.title, totals, grades.possible)
         notes += unmatched
     elif options.format == "json":
         rows = {name: JsonTable(columns) for name, columns in tables.items()}

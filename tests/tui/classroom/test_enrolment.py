@@ -9,8 +9,8 @@ pytest.importorskip("fcntl", reason="the class server needs Linux or macOS")
 
 from tests.tui.classroom.support import teacher
 from tui import cli
-from tui.classroom.store.folders import folder_of
-from tui.classroom.store.records import Records
+from tui.classroom.store.database import Database
+from tui.classroom.store.folders import student_folder_path
 from tui.core.private_files import holds_class_records
 
 CODES = ["class", "codes", "--roster", "roster.csv", "--state", "state"]
@@ -28,12 +28,12 @@ def codes(roster, *flags):
     return {row["student"]: (row["login"], row["password"]) for row in rows}
 
 
-def records():
-    return contextlib.closing(Records(Path("state"), create=True))
+def database():
+    return contextlib.closing(Database(Path("state"), create=True))
 
 
 def admitted_by_the_first_release(*keys):
-    with records() as opened, opened.transaction():
+    with database() as opened, opened.transaction():
         opened.issue_passwords(keys)
         return opened.passwords()
 
@@ -49,7 +49,7 @@ def admitted_by_the_first_release(*keys):
 def test_a_student_known_by_a_rows_first_cell_keeps_their_login_and_variant(roster, key, name, first_name):
     passwords = admitted_by_the_first_release(key)
     assert codes(roster)[name] == (first_name, passwords[key])
-    with records() as opened:
+    with database() as opened:
         assert {one.name: one.variant_name for one in opened.enrolments()}[name] == first_name
 
 
@@ -110,7 +110,7 @@ def test_a_reset_in_the_wrong_folder_reports_no_password(capsys, has_other_class
 
 def test_a_student_who_only_uploaded_is_collected_and_was_present(tmp_path):
     codes(SPLIT)
-    folder = folder_of(Path("state"), "btrial")
+    folder = student_folder_path(Path("state"), "btrial")
     folder.mkdir(parents=True)
     (folder / "mine.py").write_text("pass")
     teacher("class", "collect", "in", "--state", "state")

@@ -17,8 +17,8 @@ from tui.classroom.server.presenting import Presenting
 from tui.classroom.server.throttles import RateLimit
 from tui.classroom.settings import Settings, student_policy
 from tui.classroom.spawn.fork_server import ForkServer
-from tui.classroom.store.folders import StudentFolder, folder_of
-from tui.classroom.store.writer import RecordsWriter
+from tui.classroom.store.async_database import AsyncDatabase
+from tui.classroom.store.folders import StudentFolder, student_folder_path
 
 # These bind only a student on a roster. Without one, a whole class may share a name.
 MAX_OWN_CONNECTIONS = 16
@@ -48,20 +48,20 @@ class Classroom:
         settings: Settings,
         fork_server: ForkServer,
         logins: Logins,
-        records: RecordsWriter,
+        database: AsyncDatabase,
         places: Places,
         log: Log,
     ) -> None:
         self.settings = settings
         self.fork_server = fork_server
         self.logins = logins
-        self.records = records
+        self.database = database
         self.places = places
         self.log = log
         self.admissions: set[Admission] = set()
         self.sessions: list[LiveSession] = []
         self.closing = False
-        self.presenting = Presenting(settings, self.sessions, logins, records, log)
+        self.presenting = Presenting(settings, self.sessions, logins, database, log)
         self.answer_limit = RateLimit("answers", ANSWER_BURST, ANSWERS_PER_SECOND)
         self.upload_limit = RateLimit("files", UPLOAD_BURST, UPLOADS_PER_SECOND)
         self._folders: dict[str, StudentFolder] = {}
@@ -86,14 +86,14 @@ class Classroom:
         if student.key not in self._folders:
             settings = self.settings
             is_class_file = student_policy(settings.data, state=settings.state).is_class_file
-            path = folder_of(settings.state, student.key)
+            path = student_folder_path(settings.state, student.key)
             self._folders[student.key] = StudentFolder(path, settings.quota_bytes, is_class_file)
         return self._folders[student.key]
 
     def note_presence(self, student: Student, *, is_new_visit: bool = False) -> None:
         """Record that the student is here now."""
         now = time.time()
-        self.records.write(lambda records: records.note_presence(student, now, is_new_visit=is_new_visit))
+        self.database.write(lambda database: database.note_presence(student, now, is_new_visit=is_new_visit))
 
     async def last_place(self, student: Student) -> Any:
         """Where a student of this name was when they were cut off, or None.

@@ -6,7 +6,7 @@ import time
 import traceback
 
 from engine.phrases import shortened
-from tui.classroom.store.records import PASSWORD_PATTERN
+from tui.classroom.store.database import PASSWORD_PATTERN
 from tui.formatting import printable
 
 

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 
 from engine.errors import InputError
-from tui.classroom.enrolment import ClassList, class_list, enrol
+from tui.classroom.enrolment import ClassList, enrol, match_roster
 from tui.classroom.identity import Student
 from tui.classroom.roster import Roster, read_roster
 from tui.classroom.server.log import Log
 from tui.classroom.server.throttles import LoginThrottle
-from tui.classroom.store.records import Records
-from tui.classroom.store.writer import RecordsWriter
+from tui.classroom.store.async_database import AsyncDatabase
+from tui.classroom.store.database import Database
 from tui.core.policy import Policy
 
 
@@ -40,13 +40,13 @@ class RosterFile:
                 self._log(f"the roster stays as it was: {error}")
         return self._roster
 
-    async def students(self, records: RecordsWriter) -> ClassList:
+    async def students(self, database: AsyncDatabase) -> ClassList:
         """Return the students on the roster, who are enrolled when it is first used after a change."""
         roster = self.current
         if self._students is None:
-            students = await records.read(partial(class_list, roster))
-            records.write(partial(enrol, roster))  # not awaited, so that a full disk shuts nobody out
-            for doubt in students.doubts:
+            students = await database.read(partial(match_roster, roster))
+            database.write(partial(enrol, roster))  # not awaited, so that a full disk shuts nobody out
+            for doubt in students.ambiguities:
                 self._log(f"not admitted: {doubt}")
             if roster is not self._roster:  # it was read again meanwhile
                 return students
@@ -66,10 +66,10 @@ class RosterFile:
 class Logins:
     """Checks passwords, for SSH and the browser alike."""
 
-    def __init__(self, password: str | None, roster: RosterFile | None, records: RecordsWriter) -> None:
+    def __init__(self, password: str | None, roster: RosterFile | None, database: AsyncDatabase) -> None:
         self.roster = roster
         self._password = password
-        self._records = records
+        self._records = database
         self._throttle = LoginThrottle()
 
     @property
@@ -83,7 +83,7 @@ class Logins:
             return Student.unproven(name) if _is_same(password, self._password) else None
         try:
             listed = (await self.roster.students(self._records)).find(name)
-            passwords = await self._records.read(Records.passwords)
+            passwords = await self._records.read(Database.passwords)
         except InputError:
             return None
         # Tablets put a capital first and a space last, and an issued password has neither.
@@ -107,7 +107,7 @@ class Logins:
             return []
         # Read even with nobody connected, so that a removed student's password ends at once.
         names = (await self.roster.students(self._records)).students
-        passwords = await self._records.read(Records.passwords) if students else {}
+        passwords = await self._records.read(Database.passwords) if students else {}
         return [one for one in students if one.key not in names or passwords.get(one.key) != one.password]
 
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from tui.classroom.identity import Student, StudentId
-from tui.classroom.store.records import Records
-from tui.classroom.store.writer import RecordsWriter
+from tui.classroom.store.async_database import AsyncDatabase
+from tui.classroom.store.database import Database
 
 MAX_REMEMBERED = 5_000  # names
 
@@ -12,9 +12,9 @@ MAX_REMEMBERED = 5_000  # names
 class Places:
     """The places to offer to students who come back. A place is JSON that only a student's process reads."""
 
-    def __init__(self, stored: dict[StudentId, Any], records: RecordsWriter) -> None:
+    def __init__(self, stored: dict[StudentId, Any], database: AsyncDatabase) -> None:
         self._left = stored  # the oldest first
-        self._records = records
+        self._records = database
         self._changes: dict[StudentId, Any] = {}
 
     def left_at(self, student: Student) -> Any:
@@ -45,9 +45,9 @@ class Places:
         changes = self._changes
         self._changes = {}
 
-        def store(records: Records) -> None:
+        def store(database: Database) -> None:
             for student, place in changes.items():
-                records.set_place(student, place)
+                database.set_place(student, place)
 
         if changes:
             self._records.write(store)

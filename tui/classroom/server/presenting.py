@@ -26,8 +26,8 @@ from tui.classroom.server.log import Log
 from tui.classroom.server.logins import Logins
 from tui.classroom.server.poll_count import PollCount
 from tui.classroom.settings import Settings, student_policy
-from tui.classroom.store.records import Records
-from tui.classroom.store.writer import RecordsWriter
+from tui.classroom.store.async_database import AsyncDatabase
+from tui.classroom.store.database import Database
 from tui.classroom.tasks import start_task
 from tui.lessons import scoring
 from tui.lessons.history import Answer, Event, Notice, NoticeKind
@@ -44,7 +44,7 @@ class Presenting:
         settings: Settings,
         sessions: Sequence[LiveSession],
         logins: Logins,
-        records: RecordsWriter,
+        database: AsyncDatabase,
         log: Log,
     ) -> None:
         self.presentation: Payload | None = None  # without its result; None while nobody presents
@@ -52,7 +52,7 @@ class Presenting:
         self._settings = settings
         self._sessions = sessions
         self._logins = logins
-        self._records = records
+        self._records = database
         self._log = log
         self._presenter: MessageChannel | None = None
         self._count = PollCount()
@@ -94,9 +94,9 @@ class Presenting:
             for event in events
         ]
 
-        def add(records: Records) -> list[Event]:
-            records.add_events(lesson, student, events)
-            return records.history(student, lesson)
+        def add(database: Database) -> list[Event]:
+            database.add_events(lesson, student, events)
+            return database.history(student, lesson)
 
         def tally(stored: asyncio.Future[list[Event]]) -> None:
             if stored.cancelled() or stored.exception() or self._count.poll != poll:
@@ -218,9 +218,9 @@ class Presenting:
     def _store_notice(
         self, question: LiveQuestion, kind: NoticeKind, students: Sequence[Student | None]
     ) -> None:
-        def add(records: Records) -> None:
+        def add(database: Database) -> None:
             for student in students:
-                records.add_events(
+                database.add_events(
                     question.title, student, [Notice(kind=kind, id=question.id, version=question.version)]
                 )
 
@@ -257,16 +257,16 @@ class Presenting:
     async def _send_overviews(self, channel: MessageChannel, homework: Homework) -> None:
         """Send the class overview whenever it changes, until cancelled."""
 
-        def read(records: Records) -> tuple[tuple[str, str] | None, dict[StudentId, StudentRow]]:
-            histories = records.histories(homework.title)
+        def read(database: Database) -> tuple[tuple[str, str] | None, dict[StudentId, StudentRow]]:
+            histories = database.histories(homework.title)
             rows = {student.id: _absent_row(student, history, homework) for student, history in histories}
-            return records.latest_lesson(), rows
+            return database.latest_lesson(), rows
 
         sent: Overview | None = None
         events_read = -1
         while True:
             with contextlib.suppress(InputError):  # the records cannot be read just now
-                if (event_count := await self._records.read(Records.event_count)) != events_read:
+                if (event_count := await self._records.read(Database.event_count)) != events_read:
                     latest, progress = await self._records.read(read)
                     events_read = event_count
                 roster = await self._logins.names()

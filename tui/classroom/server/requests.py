@@ -42,9 +42,9 @@ async def _carry_out(
 ) -> Payload:
     match json.loads(await reader.readline()):
         case {"request": "history", "lesson": str(lesson), "file": str(file)}:
-            await classroom.records.catch_up()
-            history, drafts = await classroom.records.read(
-                lambda records: (records.history(student, lesson), records.drafts(student, lesson, file))
+            await classroom.database.catch_up()
+            history, drafts = await classroom.database.read(
+                lambda database: (database.history(student, lesson), database.drafts(student, lesson, file))
             )
             if drafts and await _has_namesake(classroom, student, person):
                 drafts = {}
@@ -58,13 +58,13 @@ async def _carry_out(
         case {"request": "draft", "lesson": str(lesson), "file": str(file), "id": str(id), "text": str(text)}:
             # One text that SQLite cannot encode would undo the others' changes in the same commit.
             text = text.encode(errors="replace").decode()
-            classroom.records.write_soon(
+            classroom.database.write_soon(
                 (student.id, lesson, file, id),
-                lambda records: records.set_draft(student, lesson, file, id, text),
+                lambda database: database.set_draft(student, lesson, file, id, text),
             )
             return {}
         case {"request": "sheets", "since": float(since) | int(since)}:
-            return {"sheets": await classroom.records.read(lambda records: records.sheets(student, since))}
+            return {"sheets": await classroom.database.read(lambda database: database.sheets(student, since))}
         case {"request": "choose", "token": str(token), "index": int(index)}:
             classroom.answer_limit.count(person)
             classroom.presenting.count_choice(person, student.name, token, index)

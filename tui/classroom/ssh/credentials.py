@@ -8,8 +8,8 @@ from asyncssh.saslprep import saslprep
 
 from engine.errors import InputError
 from tui.classroom.settings import Settings, student_visible_name
+from tui.classroom.store.database import new_password
 from tui.classroom.store.folders import write_secret
-from tui.classroom.store.records import new_password
 
 
 @dataclass(frozen=True)

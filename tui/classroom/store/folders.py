@@ -20,7 +20,7 @@ MAX_EARLIER = 5  # versions of one file
 _DRAFT_PREFIX = ".upload-"
 
 
-def folder_of(state: Path, key: str) -> Path:
+def student_folder_path(state: Path, key: str) -> Path:
     """The folder of the student with this key. The hash tells apart keys that differ outside ASCII."""
     readable = re.sub("[^a-z0-9]", "", key)[:40]
     return state / FOLDER_NAME / f"{readable}-{hashlib.sha256(key.encode()).hexdigest()[:12]}"

@@ -11,17 +11,17 @@ from pathlib import Path
 from engine.errors import InputError
 from engine.phrases import counted
 from tui.classroom.identity import Student
-from tui.classroom.store.folders import FOLDER_NAME, files_in, folder_of
-from tui.classroom.store.records import Attendance, Records
+from tui.classroom.store.database import Attendance, Database
+from tui.classroom.store.folders import FOLDER_NAME, files_in, student_folder_path
 from tui.core.private_files import mark_private
 from tui.export.marked_sheet import file_name_for
 
 
-def attendance(state: Path, records: Records) -> list[Attendance]:
+def list_attendance(state: Path, database: Database) -> list[Attendance]:
     """Return each student's days under their present name, with the days on which they only sent a file."""
-    names = {student.key: student.name for student in records.enrolments()}
-    days = {(day.student.id, day.day): day for day in records.attendance()}
-    for student, folder in _folders(state, records):
+    names = {student.key: student.name for student in database.enrolments()}
+    days = {(day.student.id, day.day): day for day in database.attendance()}
+    for student, folder in _folders(state, database):
         uploads: dict[str, list[float]] = {}
         for status in files_in(folder).values():
             uploads.setdefault(time.strftime("%Y-%m-%d", time.localtime(status.st_mtime)), []).append(
@@ -37,7 +37,7 @@ def attendance(state: Path, records: Records) -> list[Attendance]:
     ]
 
 
-def collect(state: Path, records: Records, target: Path) -> list[str]:
+def collect_files(state: Path, database: Database, target: Path) -> list[str]:
     """Copy each student's files into a subfolder of their name, and return notes on what was done.
 
     A file that is in the way with other content, perhaps the teacher's marking, is kept.
@@ -47,7 +47,7 @@ def collect(state: Path, records: Records, target: Path) -> list[str]:
     notes = []
     try:
         target.mkdir(parents=True, exist_ok=True)
-        for student, source in _folders(state, records):
+        for student, source in _folders(state, database):
             if not (files := files_in(source)):
                 continue
             name = file_name_for(student.name)
@@ -73,13 +73,13 @@ def collect(state: Path, records: Records, target: Path) -> list[str]:
     ]
 
 
-def _folders(state: Path, records: Records) -> Iterator[tuple[Student, Path]]:
+def _folders(state: Path, database: Database) -> Iterator[tuple[Student, Path]]:
     """Yield every student's folder that exists, with its owner under the best name that the records have."""
-    names = {key: key for key in records.passwords()}
-    names |= {day.student.key: day.student.name for day in records.attendance() if day.student.is_proven}
+    names = {key: key for key in database.passwords()}
+    names |= {day.student.key: day.student.name for day in database.attendance() if day.student.is_proven}
     students = {key: Student(name, key, is_proven=True) for key, name in names.items()}
-    students |= {one.key: one.student() for one in records.enrolments()}
-    owners = {folder_of(state, key): student for key, student in students.items()}
+    students |= {one.key: one.student() for one in database.enrolments()}
+    owners = {student_folder_path(state, key): student for key, student in students.items()}
     for folder in sorted((state / FOLDER_NAME).glob("*/")):
         yield owners.get(folder) or Student(folder.name, folder.name, is_proven=True), folder
 

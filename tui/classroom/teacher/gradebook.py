@@ -30,7 +30,7 @@ class Total:
     has_answers: bool
 
 
-def filled_export(
+def fill_export(
     export: Roster, title: str, totals: Sequence[Total], possible: float
 ) -> tuple[str, list[str]]:
     """Return the export as CSV with the totals in the column named `title`, and notes on who is unmatched.

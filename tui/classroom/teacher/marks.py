@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 
 from tui.classroom.identity import Enrolment, Student
-from tui.classroom.store.records import Records
+from tui.classroom.store.database import Database
 from tui.lessons.class_grades import Grades, StudentWork
 from tui.lessons.collect_answers import merge_histories
 from tui.lessons.history import Event, Notice, NoticeKind
@@ -13,8 +13,8 @@ from tui.lessons.names import person_key
 from tui.lessons.versions import version_of
 
 
-def stored_works(
-    records: Records, title: str, known: Mapping[str, Enrolment], absentees: Sequence[str] = ()
+def load_work(
+    database: Database, title: str, known: Mapping[str, Enrolment], absentees: Sequence[str] = ()
 ) -> tuple[dict[Student, StudentWork], list[str]]:
     """Return each student's work at the lesson with this title, and notes on names that were merged.
 
@@ -23,7 +23,7 @@ def stored_works(
     """
     proven: dict[str, tuple[Student, list[Event]]] = {key: (known[key].student(), []) for key in absentees}
     spellings: dict[str, list[tuple[Student, list[Event]]]] = {}
-    for student, history in records.histories(title):
+    for student, history in database.histories(title):
         if not student.is_proven:
             spellings.setdefault(person_key(student.name), []).append((student, history))
         else:
@@ -50,7 +50,7 @@ def stored_works(
     return dict(sorted(works.items(), key=lambda item: item[0].id)), notes
 
 
-def return_sheets(records: Records, grades: Grades, sheets: Mapping[Student, Sheet]) -> bool:
+def return_sheets(database: Database, grades: Grades, sheets: Mapping[Student, Sheet]) -> bool:
     """Store each student's sheet, and return whether the lesson is now closed to the whole class.
 
     A sheet gives right answers away, so its reader's later answers are late. Everyone else's are too, unless
@@ -69,11 +69,11 @@ def return_sheets(records: Records, grades: Grades, sheets: Mapping[Student, She
     def notices(kind: NoticeKind, ids: Iterable[str]) -> list[Notice]:
         return [Notice(kind=kind, id=id, version=version) for id in ids for version in versions[id]]
 
-    with records.transaction():
+    with database.transaction():
         for student, sheet in sheets.items():
-            records.set_sheet(student, key.title, sheet.model_dump_json())
+            database.set_sheet(student, key.title, sheet.model_dump_json())
             answered = [item.id for item in sheet.items if item.answer is not None]
-            records.add_events(key.title, student, notices("told", answered))
+            database.add_events(key.title, student, notices("told", answered))
         if is_closed:
-            records.add_events(key.title, None, notices("revealed", versions))
+            database.add_events(key.title, None, notices("revealed", versions))
     return is_closed

@@ -13,9 +13,9 @@ from engine.errors import InputError
 from tests.tui.classroom.support import teacher
 from tui.classroom.identity import Student
 from tui.classroom.server.throttles import RateLimit
+from tui.classroom.store.async_database import AsyncDatabase
+from tui.classroom.store.database import Database
 from tui.classroom.store.folders import MAX_FILES, StudentFolder
-from tui.classroom.store.records import Records
-from tui.classroom.store.writer import RecordsWriter
 from tui.classroom.student.link import _valid_place
 from tui.lessons.history import Answer, Notice
 from tui.lessons.variants import chosen_index
@@ -41,9 +41,9 @@ def own_n(name):
     return str(30 + chosen_index(name, "Noise", "n", "n", 1971))
 
 
-def add_answers(records, student, lesson, answers):
+def add_answers(database, student, lesson, answers):
     events = [Answer(id=id, student=student.name, text=text) for id, text in answers.items()]
-    records.add_events(lesson, student, events)
+    database.add_events(lesson, student, events)
 
 
 def texts(history):
@@ -51,30 +51,30 @@ def texts(history):
 
 
 def test_every_answer_is_kept_in_order_with_the_events_of_the_class(tmp_path):
-    records = Records(tmp_path, create=True)
-    records.add_events("L", None, [Notice(kind="asked", id="a")])
-    add_answers(records, ONE, "L", {"a": "1"})
-    add_answers(records, Student.on_roster("Student 2"), "L", {"a": "other"})
-    records.add_events("L", None, [Notice(kind="closed", id="a")])
-    add_answers(records, ONE, "L", {"a": "2"})
-    assert texts(records.history(ONE, "L")) == ["asked", "1", "closed", "2"]
-    assert records.histories("L")[0] == (ONE, records.history(ONE, "L"))
-    assert texts(records.history(Student("Student 1", ONE.key, is_proven=False), "L")) == ["asked", "closed"]
-    assert records.path.stat().st_mode & 0o077 == 0
+    database = Database(tmp_path, create=True)
+    database.add_events("L", None, [Notice(kind="asked", id="a")])
+    add_answers(database, ONE, "L", {"a": "1"})
+    add_answers(database, Student.on_roster("Student 2"), "L", {"a": "other"})
+    database.add_events("L", None, [Notice(kind="closed", id="a")])
+    add_answers(database, ONE, "L", {"a": "2"})
+    assert texts(database.history(ONE, "L")) == ["asked", "1", "closed", "2"]
+    assert database.histories("L")[0] == (ONE, database.history(ONE, "L"))
+    assert texts(database.history(Student("Student 1", ONE.key, is_proven=False), "L")) == ["asked", "closed"]
+    assert database.path.stat().st_mode & 0o077 == 0
 
 
 def test_marks_follow_the_spelling_that_was_answered_under_and_say_who_is_unproven(tmp_path):
     (tmp_path / "key.toml").write_text(KEY)
-    records = Records(tmp_path, create=True)
-    add_answers(records, Student.on_roster("Zoe"), "Noise", {"n": own_n("Zoe")})
-    add_answers(records, Student.on_roster("Zoë"), "Noise", {"two": "2"})
+    database = Database(tmp_path, create=True)
+    add_answers(database, Student.on_roster("Zoe"), "Noise", {"n": own_n("Zoe")})
+    add_answers(database, Student.on_roster("Zoë"), "Noise", {"two": "2"})
     assert own_n("Zoe") != own_n("Zoë")
     rows, remarks = teacher("class", "grades", tmp_path / "key.toml", "--state", tmp_path)
     assert rows == [{"student": "Zoë", "n": "1", "two": "1", "total": "2", "possible": "2"}]
     assert not remarks
 
-    add_answers(records, Student.unproven("Zoë"), "Noise", {"two": "3"})
-    add_answers(records, Student.unproven("=1+1"), "Noise", {"two": "2"})
+    add_answers(database, Student.unproven("Zoë"), "Noise", {"two": "3"})
+    add_answers(database, Student.unproven("=1+1"), "Noise", {"two": "2"})
     rows, remarks = teacher("class", "grades", tmp_path / "key.toml", "--state", tmp_path)
     assert [(row["student"], row["total"], row["identity"]) for row in rows] == [
         ("'=1+1", "1", "unproven"),
@@ -90,9 +90,9 @@ def test_a_student_on_the_roster_who_answered_nothing_gets_zeros(tmp_path):
     roster = "--roster", tmp_path / "class.txt"
     grades = "class", "grades", tmp_path / "key.toml", "--state", tmp_path
     teacher("class", "codes", "--state", tmp_path, *roster)
-    records = Records(tmp_path, create=True)
-    add_answers(records, Student.on_roster("Student B"), "Noise", {"two": "2"})
-    add_answers(records, Student.on_roster("Student Gone"), "Noise", {"two": "2"})
+    database = Database(tmp_path, create=True)
+    add_answers(database, Student.on_roster("Student B"), "Noise", {"two": "2"})
+    add_answers(database, Student.on_roster("Student Gone"), "Noise", {"two": "2"})
 
     answered, remarks = teacher(*grades)
     assert [row["student"] for row in answered] == ["Student B", "Student Gone"]
@@ -107,14 +107,14 @@ def test_records_of_schema_1_open_whole(tmp_path):
     db = sqlite3.connect(tmp_path / "class.sqlite")
     db.executescript((Path(__file__).parents[1] / "fixtures" / "schema1.sql").read_text())
     db.close()
-    records = Records(tmp_path, create=False)
-    assert records.passwords() == {"student1": "aaaa-bbbb-cccc"}
-    assert records.history(ONE, "Noise") == [
+    database = Database(tmp_path, create=False)
+    assert database.passwords() == {"student1": "aaaa-bbbb-cccc"}
+    assert database.history(ONE, "Noise") == [
         Answer(id="two", student="Student 1", time=1772445600.0, text="2", is_final=True),
         Notice(kind="told", id="two", time=1772445600.0),
     ]
-    assert [(day.student, day.day, day.visits) for day in records.attendance()] == [(ONE, "2026-03-02", 3)]
-    place = _valid_place(records.places()[ONE.id])
+    assert [(day.student, day.day, day.visits) for day in database.attendance()] == [(ONE, "2026-03-02", 3)]
+    place = _valid_place(database.places()[ONE.id])
     assert (place.state.params.sigma, place.lesson, place.step) == (0.3, "week3.toml", 1)
 
 
@@ -138,30 +138,30 @@ def test_records_that_cannot_be_opened_are_named_and_left_alone(tmp_path, damage
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     cause = {"newer": "newer eigenlab", "garbage": "not a database", "absent": "holds no class"}[damage]
     with pytest.raises(InputError, match=cause):
-        Records(tmp_path, create=False)
+        Database(tmp_path, create=False)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
 def test_a_full_disk_refuses_the_answer_and_loses_nothing(tmp_path):
-    records, log = Records(tmp_path, create=True), []
-    writer = RecordsWriter(records, log.append)
+    database, log = Database(tmp_path, create=True), []
+    writer = AsyncDatabase(database, log.append)
 
     def add(id):
-        return writer.write(lambda records: add_answers(records, ONE, "L", {id: "x" * 3000}))
+        return writer.write(lambda database: add_answers(database, ONE, "L", {id: "x" * 3000}))
 
     async def story():
         await asyncio.gather(*(add(f"early {number}") for number in range(50)))
-        records._db.execute("PRAGMA max_page_count = 1")  # no more than it has
+        database._db.execute("PRAGMA max_page_count = 1")  # no more than it has
         for _ in range(2):
             with pytest.raises(InputError, match="disk is full"):
                 await add("refused")
-        records._db.execute("PRAGMA max_page_count = 100000")
+        database._db.execute("PRAGMA max_page_count = 100000")
         await add("late")
 
     asyncio.run(story())
     (tmp_path / "copy").mkdir()
-    shutil.copy(records.path, tmp_path / "copy")
-    stored = [event.id for event in Records(tmp_path / "copy", create=False).history(ONE, "L")]
+    shutil.copy(database.path, tmp_path / "copy")
+    stored = [event.id for event in Database(tmp_path / "copy", create=False).history(ONE, "L")]
     assert len(stored) == 51
     assert "refused" not in stored
     assert len(log) == 1

@@ -7,23 +7,23 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from engine.errors import InputError
-from tui.classroom.store.records import Records
+from tui.classroom.store.database import Database
 from tui.classroom.tasks import start_task
 
 T = TypeVar("T")
-Change = Callable[[Records], Any]
+Change = Callable[[Database], Any]
 DEFER_SECONDS = 2.0
 
 
-class RecordsWriter:
+class AsyncDatabase:
     """Runs functions of the Records on one thread.
 
     The changes that arrive during one commit share the next, so a class that answers at once waits for the
     disk twice, and not once for each student.
     """
 
-    def __init__(self, records: Records, log: Callable[[str], None]) -> None:
-        self._records = records
+    def __init__(self, database: Database, log: Callable[[str], None]) -> None:
+        self._records = database
         self._log = log
         self._thread = ThreadPoolExecutor(1)
         self._waiting: list[tuple[Change, asyncio.Future[Any]]] = []
@@ -31,14 +31,14 @@ class RecordsWriter:
         self._deferred: dict[Hashable, Change] = {}
         self._fault = ""
 
-    async def read(self, query: Callable[[Records], T]) -> T:
+    async def read(self, query: Callable[[Database], T]) -> T:
         """The query's result, or an InputError for a student."""
         try:
             return await asyncio.get_running_loop().run_in_executor(self._thread, query, self._records)
         except sqlite3.Error as error:
             raise self._explained(error, "read its records") from None
 
-    def write(self, change: Callable[[Records], T]) -> "asyncio.Future[T]":
+    def write(self, change: Callable[[Database], T]) -> "asyncio.Future[T]":
         """Make the change. The future gives its result once that is on the disk, or else an InputError."""
         self._write_deferred()  # they came first
         future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
@@ -66,7 +66,7 @@ class RecordsWriter:
     async def catch_up(self) -> None:
         """Wait until the changes so far have been made or refused, so that a read will see them."""
         if self._deferred or self._committing is not None:
-            await asyncio.wait([self.write(lambda records: None)])
+            await asyncio.wait([self.write(lambda database: None)])
 
     async def finish(self) -> None:
         """Wait until every change has been made."""

@@ -83,14 +83,14 @@ class Attendance:
     visits: int
 
 
-class Records:
+class Database:
     """The open file. Changes are made inside `transaction`, and are on the disk when that ends."""
 
     def __init__(self, state: Path, *, create: bool) -> None:
         self.path = state / FILE_NAME
         if not create and not self.path.exists():
             raise InputError(f"{state} holds no class's records. Give the --state of `eigenlab serve`.")
-        with self.explaining_faults():
+        with self.explaining_errors():
             if not self.path.exists():
                 state.mkdir(0o700, parents=True, exist_ok=True)
                 self.path.touch(0o600)
@@ -123,7 +123,7 @@ class Records:
         self._db.close()
 
     @contextlib.contextmanager
-    def explaining_faults(self) -> Iterator[None]:
+    def explaining_errors(self) -> Iterator[None]:
         """Turn a fault of the file or the disk into an InputError for the teacher."""
         try:
             yield

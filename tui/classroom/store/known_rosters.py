@@ -17,8 +17,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from engine.errors import InputError
+from tui.classroom.store.database import Database
 from tui.classroom.store.folders import write_secret
-from tui.classroom.store.records import Records
 
 FILE_NAME = "rosters.json"
 # A file lists the class if it names half of a roster, or this many of its students:
@@ -31,14 +31,14 @@ Students = Mapping[str, Sequence[str]]  # by each student's key: their name, the
 Words = tuple[str, ...]
 
 
-def note_roster(records: Records, roster: Path, students: Students, *, is_complete: bool) -> None:
+def note_roster(database: Database, roster: Path, students: Students, *, is_complete: bool) -> None:
     """Remember a roster, and replace the passwords of the students who have left it.
 
     Nobody has left unless the list `is_complete`. A student who is on another roster of the same state
     folder, such as another section's, keeps their password. Call this inside a transaction, which keeps two
     processes from writing at once.
     """
-    file = records.path.with_name(FILE_NAME)
+    file = database.path.with_name(FILE_NAME)
     rosters = _read(file)
     name = str(roster.resolve())
     before = rosters.get(name, {})
@@ -47,7 +47,7 @@ def note_roster(records: Records, roster: Path, students: Students, *, is_comple
         return
     current = [listed for path, listed in rosters.items() if Path(path).exists()]
     departed = [key for key in before if not any(key in listed for listed in current)]
-    records.issue_passwords(departed, replace=True)
+    database.issue_passwords(departed, replace=True)
     write_secret(file, json.dumps(rosters).encode())
 
 
