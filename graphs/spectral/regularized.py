@@ -1,8 +1,11 @@
-"""The lowest eigenpairs of Qin and Rohe's regularised Laplacian (2013), I − (D + τI)^−½ A (D + τI)^−½.
+"""Find the lowest eigenpairs of Qin and Rohe's regularised Laplacian (2013).
 
-τ is the mean degree. The matrix has no null vector, which the Laplacian's own solvers rely on.
+The matrix is I − (D + τI)^−½ A (D + τI)^−½, where τ is the mean degree. The ordinary Laplacian's solvers
+cannot be used, because they rely on a known null vector and this matrix has none.
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -25,6 +28,8 @@ from graphs.spectral.solvers.lanczos import Transform, lowest_vectors
 
 _NEARLY_REGULAR = 1.25  # the greatest degree over the mean
 _SHIFT_MARGIN = 1e-9  # keeps the shifted matrix invertible where the bound on its eigenvalues is attained
+# Where factorising is cheap, products get this much work, for each entry of the matrix and each eigenpair.
+_TRIAL_WORK_PER_ENTRY = 2000
 _NORM_BOUND = 2.0
 _RESIDUAL = 1e-7
 
@@ -33,7 +38,7 @@ _WITHOUT = Message("without ", Parameter("regularize"))
 
 @dataclass(frozen=True, eq=False)
 class RegularizedSpectrum:
-    """The lowest eigenvalues, ascending, with a unit eigenvector in each column of `vectors`."""
+    """Hold the regularised Laplacian's lowest eigenvalues, ascending, and unit eigenvectors as columns."""
 
     graph: Graph
     tau: float
@@ -44,7 +49,10 @@ class RegularizedSpectrum:
 def regularized_spectrum(
     graph: Graph, count: int, limits: Limits, monitor: Monitor = UNMONITORED
 ) -> RegularizedSpectrum:
-    """The `count` lowest eigenpairs, n at most. A graph with no edge is given τ = 1."""
+    """Return the `count` lowest eigenpairs, or all n if that is fewer. A graph with no edge is given τ = 1.
+
+    Raise an InputError if they exceed the limits or do not converge.
+    """
     count = min(count, graph.n)
     return monitor.cached(
         ("regularized spectrum", count),
@@ -53,6 +61,7 @@ def regularized_spectrum(
 
 
 def _solve(graph: Graph, count: int, limits: Limits, monitor: Monitor) -> RegularizedSpectrum:
+    """Compute the result of `regularized_spectrum`, without the cache."""
     from scipy.sparse import diags_array
 
     tau = float(graph.degrees.mean()) or 1.0
@@ -80,6 +89,7 @@ def _solve(graph: Graph, count: int, limits: Limits, monitor: Monitor) -> Regula
 
 
 def _all_pairs(matrix: Any, limits: Limits) -> tuple[Floats, Floats]:
+    """Return all the eigenvalues of the sparse `matrix`, ascending, and its eigenvectors as rows."""
     remedy = Message("Lower ", Parameter("clusters"), ".")
     require(matrix.shape[0], limits.whole_spectrum, "vertices, for so many eigenvectors", remedy, "clusters")
     allow_threads_for(*matrix.shape)
@@ -98,19 +108,36 @@ def _sparse_pairs(
     remedy = Message("Choose a smaller graph, or go ", _WITHOUT, ".")
     steps = run_length(n, count, limits.cells)
     require(n * steps, limits.cells, "numbers in the eigenvectors", remedy, "regularize")
-    greatest_degree = laplacian.degrees.max()
-    transform: Transform
-    if greatest_degree <= _NEARLY_REGULAR * tau and factors_cheaply(laplacian):
-        # The lowest eigenvalues of a long path or a mesh crowd just above this bound. Inverting parts them.
-        transform = ShiftedInverse(matrix, tau / (greatest_degree + tau) - _SHIFT_MARGIN, _NORM_BOUND)
-    else:
-        transform = ChebyshevFilter(matrix, count, _NORM_BOUND, limits.work)
     extra_copies = affordable_copies(n, count, limits)
-    with np.errstate(all="ignore"):  # an overflow raises NotConverged
-        vectors, _ = lowest_vectors(
-            transform, np.empty((0, n)), count, extra_copies=extra_copies, steps=steps, monitor=monitor
-        )
+    for transform in _transforms(matrix, laplacian, tau, count, limits.work):
+        with suppress(NotConverged), np.errstate(all="ignore"):  # an overflow raises NotConverged
+            vectors, _ = lowest_vectors(
+                transform, np.empty((0, n)), count, extra_copies=extra_copies, steps=steps, monitor=monitor
+            )
+            return _verified_pairs(matrix, vectors)
+    raise NotConverged
 
+
+def _transforms(
+    matrix: Any, laplacian: Laplacian, tau: float, count: int, work: float
+) -> Iterator[Transform]:
+    """Yield the functions of the regularised `matrix` on which to try Lanczos's method, in turn."""
+    if factors_cheaply(laplacian):
+        greatest_degree = laplacian.degrees.max()
+        if greatest_degree > _NEARLY_REGULAR * tau:
+            trial_work = min(work, _TRIAL_WORK_PER_ENTRY * (count + 10) * matrix.nnz)
+            yield ChebyshevFilter(matrix, count, _NORM_BOUND, trial_work)
+        # The eigenvalues of a long path or a mesh crowd together, and only inverting separates them.
+        # The shift starts at a lower bound on the eigenvalues, and moves up if the crowd lies higher.
+        yield ShiftedInverse(matrix, tau / (greatest_degree + tau) - _SHIFT_MARGIN, _NORM_BOUND)
+    yield ChebyshevFilter(matrix, count, _NORM_BOUND, work)
+
+
+def _verified_pairs(matrix: Any, vectors: Floats) -> tuple[Floats, Floats]:
+    """Return the ascending eigenvalues of the rows of `vectors`, and the rows in that order.
+
+    Raises NotConverged unless the rows are orthonormal eigenvectors of `matrix`.
+    """
     products = (matrix @ vectors.T).T
     values = np.einsum("ij,ij->i", vectors, products)
     residual = np.linalg.norm(products - values[:, None] * vectors, axis=1).max()

@@ -23,7 +23,7 @@ _MIN_MARGIN = 1e-3  # of the largest eigenvalue, between the wanted ones and the
 _USUAL_DEGREE = 9
 _DEGREE_TIMES_ROW = 250  # where rows are long, products cost more than the orthogonalising that they save
 _MAX_GROWTH = 1e6  # of the first polynomial, from the cutoff to 0
-_MOST_PRODUCTS = 20_000
+_MAX_PRODUCTS = 20_000
 _PRODUCTS_PER_PAIR = 200
 _RESOLUTION = 1e-11
 
@@ -76,7 +76,7 @@ class ChebyshevFilter:
         # With the rows in order of length, the processor predicts where each ends. That can halve a product.
         self._order = np.argsort(np.diff(matrix.indptr), kind="stable")
         self._matrix = matrix[self._order][:, self._order]
-        self._products_left = min(_MOST_PRODUCTS + _PRODUCTS_PER_PAIR * count, work / (20 * matrix.nnz))
+        self._products_left = min(_MAX_PRODUCTS + _PRODUCTS_PER_PAIR * count, work / (20 * matrix.nnz))
         n = matrix.shape[0]
         nodes, weights, self._top = _spectral_density(self._matrix, norm_bound)
         # The weights up to a node are less than the share of the eigenvalues below the next node (Chebyshev,

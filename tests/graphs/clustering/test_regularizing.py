@@ -47,7 +47,8 @@ def test_the_eigenpairs_are_lapacks(graph):
 
 
 def test_a_solver_that_gives_up_falls_back_or_refuses(monkeypatch):
-    monkeypatch.setattr(chebyshev, "_MOST_PRODUCTS", 5)
+    monkeypatch.setattr("graphs.spectral.regularized.factors_cheaply", lambda _: False)
+    monkeypatch.setattr(chebyshev, "_MAX_PRODUCTS", 5)
     monkeypatch.setattr(chebyshev, "_PRODUCTS_PER_PAIR", 0)
     graph = graphs.random(450, 0.02)
     expected = 1 - np.linalg.eigvalsh(regularized_adjacency(graph))[-1]
