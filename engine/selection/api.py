@@ -1,4 +1,4 @@
-"""`select_model`: choosing a kernel or a method's complexity by cross-validation."""
+"""Provide `select_model`, which chooses a kernel or a method's complexity by cross-validation."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -66,61 +66,69 @@ def select_model(
 
         Each kernel minimises ‖y − f(X)‖²/2n + λ‖f‖²/2 on the n training rows.
 
-    The training rows alone give the centring, the scaling and the intercept. The test rows choose nothing.
+    The training rows alone give the centring, the scaling and the intercept. The test rows play no part
+    in the choice.
 
     A pandas or polars DataFrame follows the rules of a file, in docs/labs/fit.md: text and categories become
     indicators, identifiers and dates are left out, gaps are dropped or filled, and repeats, groups and time
-    decide the split. A pandas index with a name or with dates can give the time or the groups, but is no
-    feature. y, `train`, `time` and `group` may then name its columns, or be those columns:
-    y = X["price"] is no feature.
+    decide the split. A pandas index with a name or with dates can give the time or the groups, but is not
+    a feature. y, `train`, `time` and `group` may then name its columns, or be those columns:
+    with y = X["price"], the price is left out of the features.
 
     Parameters
     ----------
     X : array (rows, d) or DataFrame
         The features.
     y : array (rows,) or (rows, targets), or names of columns
-        The targets.
-    method : str
-        "kernel", or a method of `linear_risk`, which here has an intercept.
-    kernel : str or callable, or several
-        Each is the name of a kernel, or a function of two points.
-    gamma : float, or several
-        The kernels' scales γ; 1/d by default.
-    degree : int
+        The targets. Each target gets its own model.
+    method : str, default "kernel"
+        "kernel" for kernel ridge, or a method of `linear_risk`, which here has an intercept.
+    kernel : str or callable, or a sequence of them, default ("linear", "poly", "gaussian", "laplace")
+        The kernels to choose among. Each is the name of a kernel, or a function of two points.
+    gamma : float or sequence of float, default ()
+        The kernels' scales γ to try. If none is given, γ is 1/d.
+    degree : int, default 3
         The degree of "poly".
-    lam, s_min, s_max, s_step : float
-        One penalty λ; or else each λ = 2^s, with s from `s_min` to `s_max`. An end that is None is −30 or
-        10, or further out if the lasso's best λ lies there.
-    test_fraction : float
+    lam : float, default None
+        A single penalty λ, in place of the grid.
+    s_min : float, default None
+        The lower end of the grid λ = 2^s. None means −30, or lower if the lasso's best λ lies there.
+    s_max : float, default None
+        The upper end of the grid. None means 10, or higher if the lasso's best λ lies there.
+    s_step : float, default 1
+        The step between the exponents s.
+    test_fraction : float, default 0.5
         The share of the rows that is kept for testing.
-    standardize : bool
-        Whether the features are z-scored, or only centred.
-    sample : int, optional
-        How many rows to draw. They are the rows that the lab draws. The lab codes text after sampling, so it
-        can have fewer indicators than `read_table` gives.
-    seed : int
+    standardize : bool, default True
+        Whether the features are z-scored. If not, they are only centred.
+    sample : int, default None
+        How many rows to draw at random; None uses all. The lab draws the same rows. It codes text after
+        sampling, so it can have fewer indicators than `read_table` gives.
+    seed : int, default 0
         The seed of every random choice.
-    repeats : int
-        On how many splits to compare the models, with the seeds from `seed` on.
-    against : str or estimator, or several
+    repeats : int, default 1
+        The number of splits on which to compare the models, with the seeds from `seed` on.
+    against : str or estimator, or a sequence of them, default ()
         Further models to compare: methods, "knn", "boosting", or objects with `fit` and `predict`.
-    missing : str
+    missing : {"auto", "drop", "mean"}, default "auto"
         "mean" fills a gap in X with the training rows' mean. "auto" drops such rows if they are at most a
         tenth, and fills otherwise. "drop" drops them from a DataFrame, and refuses NaN in an array.
-    landmarks : int, optional
-        Through how many rows to fit a kernel; by default 1,000, once there are more than 5,000 training rows.
-    train : array (rows,), optional
+    landmarks : int, default None
+        The number of training rows on which a kernel is expanded (the Nyström method). None fits exactly
+        up to 5,000 training rows, and takes 1,000 landmarks above that.
+    train : bool array (rows,), default None
         True for each training row, in place of `test_fraction`. It is the lab's `split_column`.
-    time : array (rows,), optional
-        Numbers or dates. The latest rows are tested, and validation runs forwards.
-    group : array (rows,), optional
-        Labels. Rows with one label stay together, in the split and in validation.
-    split : str
+    time : array (rows,), default None
+        Each row's time, as a number or a date. The latest rows are tested, and validation runs forwards.
+    group : array (rows,), default None
+        Each row's group. Rows of one group stay together, in the split and in validation.
+    split : {"auto", "random"}, default "auto"
         "auto" keeps repeated rows together, and in a DataFrame also looks for a time or a group. "random"
         looks for none of these.
-    feature_names, target_names : sequence of str, optional
-        The columns' names in tables and errors. By default they are a DataFrame's, or else x1, x2, … and y,
-        or y1, y2, …
+    feature_names : sequence of d str, default None
+        The features' names in tables and errors. None takes a DataFrame's names, or else x1, x2, …
+    target_names : sequence of str, default None
+        The targets' names. None takes a DataFrame's names, or else y, or y1, y2, …
     **lab_params
         The lab's other parameters. `features` and `drop` pick columns of a DataFrame. `data`, `encoding`,
         `level`, `show_model` and `show_target` change no number, and are ignored. `target`, `split_column`
@@ -129,6 +137,7 @@ def select_model(
     Returns
     -------
     ModelSelection
+        The errors of every model, the choice for each target, and a `predict` method.
 
     Examples
     --------
@@ -205,6 +214,7 @@ def select_model(
     size = DataSize(rows=len(rows), n=int(is_train.sum()), d=d, targets=Y.shape[1], needs_folds=needs_folds)
 
     def candidates_of(name: str, one_lam: float | None = None) -> Candidates:
+        """Return the kernels or the method of this name, at `one_lam` alone or else on the whole grid."""
         is_penalised = name == "kernel" or METHODS[name].penalised
         lams = tuple(data_penalty_grid(s_min, s_max, s_step, one_lam).tolist()) if is_penalised else (0.0,)
         if name != "kernel":
@@ -219,11 +229,12 @@ def select_model(
         if each != method
     ]
     arguments.require_comparable(
-        size, repeats, has_others=bool(contenders), is_split_given=marked is not None
+        size, repeats, has_against=bool(contenders), is_split_given=marked is not None
     )
     require_affordable([candidates, *contenders], repeats, size, limits)
 
     def first_split() -> tuple[TrainTestSplit, Floats]:
+        """Return the scaled split that chooses the model, and its rows' unscaled targets."""
         used = features if len(rows) == len(features) else features[rows]
         actual = Y.take(rows, axis=0)
         arguments.require_ranges(used, feature_names)
@@ -231,6 +242,7 @@ def select_model(
         return split_and_scale(used, actual, is_train, structure, standardize=standardize), actual
 
     def later_split(repeat: int) -> TrainTestSplit:
+        """Return the scaled split with this number, from 1, on which the models are compared again."""
         kept = structure.rows_for_repeat(repeat, repeats)
         part = structure.take(kept)
         mask = choose_training_rows(part, None, test_fraction, seed + repeat)
@@ -279,13 +291,17 @@ def select_model(
 
 
 def _unchanged(estimate: ModelSelection) -> ModelSelection:
+    """Return the estimate as it is. A subtask forwards early estimates only if it has a converter."""
     return estimate
 
 
 def _widen_lasso_grid(
     candidates: Candidates, split: TrainTestSplit, seed: int, monitor: Monitor, *, below: bool, above: bool
 ) -> Candidates:
-    """Return the lasso with a wider grid if some target's best λ lies `below` or `above` its own."""
+    """Return the candidates, with more penalties if they are the lasso's and its best λ is off their grid.
+
+    `below` and `above` say at which ends the grid may grow.
+    """
     if not (isinstance(candidates, MethodCandidates) and candidates.method is LASSO):
         return candidates
     beyond = missing_lasso_penalties(candidates.lams, split.X, split.Y, below=below, above=above)
@@ -302,7 +318,7 @@ def _widen_lasso_grid(
 
 
 def _require_searchable(unfitted: ModelSelection) -> None:
-    """Refuse best subset on too many features, whether it is the method or one to compare with."""
+    """Raise InputError if best subset, as the method or in `against`, has too many features."""
     d = unfitted.split.X.shape[1]
     for contender in (unfitted.candidates, *unfitted.contenders):
         if isinstance(contender, MethodCandidates) and contender.method is SUBSET:

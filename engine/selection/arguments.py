@@ -1,4 +1,4 @@
-"""Checking the arguments of `select_model`."""
+"""Check the arguments of `select_model`. Each check raises InputError, naming the argument at fault."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -20,15 +20,15 @@ MAX_REPEATS = 1_000
 MAX_AGAINST = 20
 MIN_LEVEL = 0.01
 MAX_LEVEL = 0.9999
-# Outside these, the squares of a column vanish or overflow.
+# The squares of a column vanish or overflow if its range lies outside these bounds.
 SMALLEST_RANGE = 1e-100
 LARGEST_RANGE = 1e101
 
-NAMED_MODELS = ("kernel", *METHODS, *ESTIMATORS)  # that `against` takes
+NAMED_MODELS = ("kernel", *METHODS, *ESTIMATORS)  # the names that `against` accepts
 
 # Parameters of the fit lab that change no number once X and y are given.
 _WITHOUT_EFFECT = ("data", "encoding", "level", "show_model", "show_target")
-# Those that work on files, with what takes their place.
+# Parameters of the fit lab that apply to files, each with advice on what to do instead.
 _FOR_FILES = {
     "target": "Pass it to read_table; or as y, if X is a DataFrame.",
     "features": "Pass it to read_table, or choose the columns of X, or pass a DataFrame.",
@@ -39,7 +39,11 @@ _FOR_FILES = {
 
 
 def check_lab_params(params: Mapping[str, object]) -> None:
-    """Accept the fit lab's remaining parameters as long as leaving them aside changes no number."""
+    """Check the keywords that are parameters of the `fit` lab but not of `select_model`.
+
+    Ignore those that change no number. Raise InputError for a file option that is set, and TypeError for an
+    unknown name.
+    """
     for name, value in params.items():
         if name in _FOR_FILES:
             is_unset = value is None or (isinstance(value, list | tuple) and not value)
@@ -52,19 +56,22 @@ def check_lab_params(params: Mapping[str, object]) -> None:
 
 
 def align_with_y(y: object, **beside: object) -> list[object]:
-    """Return the arguments `beside` y. Those with a pandas index follow y's, or else the first such index."""
+    """Return the values of `beside`, with each pandas object reordered to match y's index.
+
+    If y has no index, the first index among `beside` gives the order.
+    """
     indexed = [(name, value) for name, value in {"y": y, **beside}.items() if has_index(value)]
     first_name, first = indexed[0] if indexed else ("y", y)
     return [rows_like(value, name, first, first_name) for name, value in beside.items()]
 
 
 def checked_features(X: object, *, allows_gaps: bool) -> Floats:
-    """Return X (rows, d) without copying it."""
+    """Return X as floats (rows, d), without copying it. NaN is refused unless `allows_gaps`."""
     features = checks.matrix(X, "X", copy=False, gaps=True)
     if not allows_gaps and np.isnan(features).any():
-        place = np.argwhere(np.isnan(features))[0].tolist()
+        position = np.argwhere(np.isnan(features))[0].tolist()
         remedy = Message("Drop such rows, or fill them with ", Parameter("missing", "mean"), ".")
-        raise InputError(Message(f"X must be finite, but X{place} is nan. ", remedy), "X")
+        raise InputError(Message(f"X must be finite, but X{position} is nan. ", remedy), "X")
     return features
 
 
@@ -88,7 +95,10 @@ def checked_targets(y: object, rows: int) -> Floats:
 
 
 def checked_names(names: object, argument: str, *, letter: str, count: int) -> tuple[str, ...]:
-    """Return `count` names of columns: those given, or else y alone or y1, y2, … for the `letter` y."""
+    """Return `count` column names, from the value `names` of the parameter called `argument`.
+
+    If `names` is None, they are `letter` for one column, and `letter` followed by 1, 2, … for several.
+    """
     if names is None:
         return (letter,) if count == 1 else tuple(f"{letter}{number}" for number in range(1, count + 1))
     given = tuple(map(str, _as_list(names)))
@@ -100,7 +110,7 @@ def checked_names(names: object, argument: str, *, letter: str, count: int) -> t
 
 
 def checked_mask(train: object, rows: int) -> Bools:
-    """Return a copy of `train`, which must say true or false for each row."""
+    """Return the argument `train` as a new boolean array (rows,)."""
     mask = checks.vector(train, "train", rows)
     if not np.isin(mask, (0, 1)).all():
         raise InputError("train must be true for each training row and false for the others.", "train")
@@ -108,7 +118,7 @@ def checked_mask(train: object, rows: int) -> Bools:
 
 
 def checked_kernels(kernel: object, gamma: object, degree: object, d: int) -> tuple[Kernel, ...]:
-    """Return each kernel at each γ that it takes. Without `gamma`, γ is 1/d."""
+    """Return a Kernel for each entry of `kernel`, at each γ if it takes one. The default γ is 1/d."""
     degree = checks.whole(degree, "degree", 1, MAX_DEGREE)
     gammas = (
         [] if gamma is None else [checks.between(value, "gamma", 1e-12, 1e12) for value in _as_list(gamma)]
@@ -140,7 +150,7 @@ def checked_kernels(kernel: object, gamma: object, degree: object, d: int) -> tu
 
 
 def checked_against(against: object) -> list[str | Estimator]:
-    """Return each further model once: the name of a method, or an estimator."""
+    """Return the models of `against` without duplicates: names of methods, and estimators."""
     # A scikit-learn pipeline or ensemble can be iterated, but is one estimator.
     entries = [against] if hasattr(against, "fit") else [] if against is None else _as_list(against)
     if len(entries) > MAX_AGAINST:
@@ -154,12 +164,13 @@ def checked_against(against: object) -> list[str | Estimator]:
             continue
         if not isinstance(entry, UserEstimator):
             entry = UserEstimator(_unused_name(entry, [*models, *NAMED_MODELS, *KERNELS]), entry)
-        entry.new()  # one that cannot be made is refused before any work
+        entry.new()  # refuses a faulty estimator before any work is done
         models[entry.name] = entry
     return list(models.values())
 
 
 def _built_in_name(entry: object) -> str:
+    """Return `entry` if it names a built-in kernel, and raise InputError otherwise."""
     if not isinstance(entry, str) or entry not in KERNELS:
         choices = f"Choose from {', '.join(KERNELS)}, or pass a function of two points."
         raise InputError(f"There is no kernel {entry!r:.60}. {choices}", "kernel")
@@ -167,7 +178,7 @@ def _built_in_name(entry: object) -> str:
 
 
 def _unused_name(function: object, taken: Sequence[str]) -> str:
-    """The function's name, numbered if that is taken, as it is for a second lambda."""
+    """Return the function's name, with a number added if the name is taken, as for a second lambda."""
     base = getattr(function, "__name__", type(function).__name__)
     name = base
     number = 1
@@ -178,25 +189,34 @@ def _unused_name(function: object, taken: Sequence[str]) -> str:
 
 
 def _as_list(value: object) -> Sequence[object]:
-    """`value` as a list, if it is one value or several."""
+    """Return the items of a sequence as a list, or a list of one item for a string or a scalar."""
     if isinstance(value, np.ndarray):
         return np.atleast_1d(value).tolist()  # type: ignore[no-any-return]
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def require_comparable(size: DataSize, repeats: int, *, has_others: bool, is_split_given: bool) -> None:
+def require_comparable(size: DataSize, repeats: int, *, has_against: bool, is_split_given: bool) -> None:
+    """Raise InputError if `repeats` or `against` cannot work on this split.
+
+    Both need test rows, and `repeats` cannot redraw a split that the caller gave. `has_against` says whether
+    there are further models to compare.
+    """
     if repeats > 1 and is_split_given:
         cause = Message(Parameter("repeats"), " draws new splits, but the training rows are marked. ")
         remedy = Message("Leave out it or ", Parameter("split_column"), ".")
         raise InputError(Message(cause, remedy), "repeats", "split_column", "train")
-    if size.n == size.rows and (repeats > 1 or has_others):
-        name = "against" if has_others else "repeats"
+    if size.n == size.rows and (repeats > 1 or has_against):
+        name = "against" if has_against else "repeats"
         cause = Message(Parameter(name), " compares models on test rows, and there are none. ")
         remedy = Message("Keep some with ", Parameter("test_fraction", 0.5), ".")
         raise InputError(Message(cause, remedy), name, "test_fraction")
 
 
 def require_ranges(columns: Floats, names: Sequence[str]) -> None:
+    """Raise InputError if a column varies so little or so much that its squares would vanish or overflow.
+
+    `columns` is (rows, len(names)). Constant columns and NaN are allowed.
+    """
     with np.errstate(over="ignore"):
         # numpy is slow to reduce a few long columns. Part of a column spreads no further than the whole,
         # so the first rows and the extremes of the whole array usually settle the matter.

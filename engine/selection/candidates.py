@@ -1,4 +1,4 @@
-"""The models that a selection compares: several kernels, or one linear method."""
+"""Describe the models that cross-validation chooses among: several kernels, or one linear method."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -17,15 +17,15 @@ from engine.selection.regularisation_paths import ComplexityIndex, LinearPath, V
 from engine.selection.splits import TrainTestSplit
 
 MAX_KERNELS = 60
-# These two do not follow a class's lower limits, so that a class gets the same numbers as a laptop.
+# These sizes ignore the class server's lower limits, so that students get the same numbers as on a laptop.
 MAX_EXACT_ROWS = 5_000
 DEFAULT_LANDMARKS = 1_000
-REFIT_LANDMARKS = 2_000  # for a kernel that was chosen as an exact fit, when every row is too many for one
+REFIT_LANDMARKS = 2_000  # used when an exact kernel is refitted to more than MAX_EXACT_ROWS rows
 
 
 @dataclass(frozen=True, eq=False)
 class ValidatedModel:
-    """One kernel at one γ, or one method, with its errors at every complexity."""
+    """Hold one kernel at one γ, or one linear method, with its errors at every complexity."""
 
     name: str
     gamma: float | None  # None if the model has no γ
@@ -34,33 +34,36 @@ class ValidatedModel:
 
 @dataclass(frozen=True)
 class Candidates(ABC):
-    """Models that share their complexities and their kind of validation. Equal ones give equal fits."""
+    """Describe models that share a grid of complexities and are validated in the same way.
+
+    Equal candidates give equal fits, so they serve as cache keys.
+    """
 
     penalties: tuple[float, ...]  # not read unless `penalised`
 
     @property
     def lams(self) -> Floats:
-        """The penalties as an array."""
+        """Return the penalties λ as an array."""
         return np.array(self.penalties)
 
     @property
     @abstractmethod
     def name(self) -> str:
-        """The method, as it is typed."""
+        """Return the value of the parameter `method` that selects these models."""
 
     @property
     @abstractmethod
     def title(self) -> str:
-        """What is being done while they are fitted."""
+        """Return the name of the stage that is shown while the models are fitted."""
 
     @property
     def unit(self) -> str:
-        """What the complexity is called: "λ", or what it counts, such as "columns"."""
+        """Return the name of the complexity: "λ", or the things that it counts, such as "columns"."""
         return "λ"
 
     @property
     def penalised(self) -> bool:
-        """Whether the complexity is a penalty λ, and not a count."""
+        """Return whether the complexity is a penalty λ, and not a count."""
         return self.unit == "λ"
 
     def leave_one_out(self, n: int, d: int) -> bool:
@@ -68,52 +71,58 @@ class Candidates(ABC):
         return True
 
     def path_length(self, d: int) -> int:
-        """How many complexities are fitted on d features."""
+        """Return the number of complexities that are fitted on d features."""
         return len(self.penalties)
 
     def sklearn_alpha(self, complexity: Floats, n: int) -> Floats:
-        """scikit-learn's `alpha` for each complexity, on n training rows: nλ for (kernel) ridge."""
+        """Return scikit-learn's `alpha` for each complexity, on n training rows: nλ for (kernel) ridge."""
         return complexity * n
 
-    def only(self, index: int) -> "Candidates":
-        """The same, with no model but the one that `validate` returns at this index."""
+    def only(self, model_index: int) -> "Candidates":
+        """Return candidates with just one model: the one at `model_index` in the result of `validate`."""
         return self
 
     def for_refit(self, index: ComplexityIndex, n: int) -> tuple["Candidates", ComplexityIndex]:
-        """Return candidates that fit the complexity with this index to n rows, and its index among theirs."""
+        """Return candidates for refitting one complexity to n rows, and that complexity's index among them.
+
+        A grid of penalties shrinks to the one penalty. A path of counts stays whole.
+        """
         return (replace(self, penalties=(self.penalties[index],)), 0) if self.penalised else (self, index)
 
     @abstractmethod
     def validate(self, split: TrainTestSplit, seed: int, monitor: Monitor) -> list[ValidatedModel]:
-        """Fit and validate each model. The monitor's key names the split; its estimates are such lists.
+        """Fit each model at every complexity, and return the models with their cross-validated errors.
 
-        `seed` draws the folds, the sketch and the landmarks.
+        `seed` draws the folds, the sketch and the landmarks. The monitor's cache key must identify the split.
+        The monitor may be offered the models as validated on the folds so far.
         """
 
 
 @dataclass(frozen=True)
 class KernelCandidates(Candidates):
-    """Kernel ridge with each of several kernels."""
+    """Describe kernel ridge with each of several kernels."""
 
     kernels: tuple[Kernel, ...]
     landmarks: int | None = None  # None for exact fits
 
     @property
     def name(self) -> str:
-        """The method, as it is typed."""
+        """Return "kernel"."""
         return "kernel"
 
     @property
     def title(self) -> str:
-        """What is being done while they are fitted."""
+        """Return the name of the stage that is shown while the kernels are fitted."""
         return "fitting kernels"
 
-    def only(self, index: int) -> "KernelCandidates":
-        """The same, with one kernel."""
-        return replace(self, kernels=(self.kernels[index],))
+    def only(self, model_index: int) -> "KernelCandidates":
+        """Return candidates with just the kernel at `model_index`."""
+        return replace(self, kernels=(self.kernels[model_index],))
 
     def for_refit(self, index: ComplexityIndex, n: int) -> tuple["KernelCandidates", ComplexityIndex]:
-        """Return the same at one λ, through landmarks if n rows are too many for an exact fit."""
+        """Return the kernels at one λ, and its index 0. They use landmarks if n rows are too many to fit
+        exactly.
+        """
         landmarks = self.landmarks
         if landmarks is None and landmark_count(self.kernels, None, n) is not None:
             landmarks = REFIT_LANDMARKS
@@ -136,35 +145,35 @@ class KernelCandidates(Candidates):
 
 @dataclass(frozen=True)
 class MethodCandidates(Candidates):
-    """One linear method, along its path."""
+    """Describe one linear method at every complexity of its path."""
 
     method: Method
 
     @property
     def name(self) -> str:
-        """The method, as it is typed."""
+        """Return the method's name, such as "lasso"."""
         return self.method.name
 
     @property
     def title(self) -> str:
-        """The method's title."""
+        """Return the method's title."""
         return self.method.title
 
     @property
     def unit(self) -> str:
-        """What the complexity is called."""
+        """Return "λ", or the things that the method's complexity counts."""
         return "λ" if self.method.penalised else self.method.unit + "s"
 
     def leave_one_out(self, n: int, d: int) -> bool:
-        """Whether the method is linear in y, and any refits are affordable."""
+        """Return whether the method is linear in y, and any refits on n rows of d features are affordable."""
         return uses_leave_one_out(self.method, n, d)
 
     def path_length(self, d: int) -> int:
-        """How many complexities are fitted on d features."""
+        """Return the number of complexities that are fitted on d features."""
         return 1 if self.method is OLS else len(self.method.complexity(d, self.lams))
 
     def sklearn_alpha(self, complexity: Floats, n: int) -> Floats:
-        """scikit-learn's `alpha`: nλ for ridge, but λ itself for the lasso, and NaN without a penalty."""
+        """Return scikit-learn's `alpha`: nλ for ridge, λ for the lasso, and NaN without a penalty."""
         if not self.penalised:
             return np.full(len(complexity), np.nan)
         return complexity if self.method is LASSO else complexity * n
@@ -181,18 +190,23 @@ class MethodCandidates(Candidates):
         return as_models(monitor.cached(("paths", self, seed), compute))
 
 
-def landmark_count(kernels: Sequence[Kernel], asked: int | None, n: int) -> int | None:
-    """How many landmarks these kernels get on n training rows: None for exact fits."""
+def landmark_count(kernels: Sequence[Kernel], requested: int | None, n: int) -> int | None:
+    """Return the number of Nyström landmarks for these kernels on n training rows, or None for exact fits.
+
+    `requested` is the user's number, if any.
+    """
     if all(kernel.is_linear for kernel in kernels):
         return None
-    if asked is not None:
-        return min(asked, n)
+    if requested is not None:
+        return min(requested, n)
     has_user_kernel = any(kernel.function is not None for kernel in kernels)
     return None if n <= MAX_EXACT_ROWS or has_user_kernel else DEFAULT_LANDMARKS
 
 
 def kernel_settings(names: Sequence[str], gammas: Sequence[float]) -> list[tuple[str, float | None]]:
-    """Each kernel's name with each γ, or with None if it takes no γ or none is given.
+    """Pair each kernel's name with each γ, or with None if it takes no γ or `gammas` is empty.
+
+    Raise InputError if that makes more than MAX_KERNELS pairs.
 
     >>> kernel_settings(["linear", "poly"], [1, 2, 1])
     [('linear', None), ('poly', 1), ('poly', 2)]

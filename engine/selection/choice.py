@@ -1,7 +1,8 @@
-"""Choosing among validated kernels, with guards against those whose validation error cannot be trusted.
+"""Choose among validated kernels, rejecting any whose cross-validated error cannot be trusted.
 
 Leave-one-out judges a model only where the training rows lie. A flexible kernel may win there by a little,
-and then miss a new row just beyond them by far more than it ever gained.
+and then miss a new row just beyond them by far more than it ever gained. So each kernel's variance is also
+measured at probe rows, which lie a little outside the training rows.
 """
 
 from collections.abc import Sequence
@@ -29,11 +30,11 @@ Rejection = Literal["small gain", "erratic"]
 
 @dataclass(frozen=True)
 class Choice:
-    """Hold the model chosen for a target, and any reason for rejecting the one of least validation error."""
+    """Hold the model chosen for a target, and any reason for rejecting the model of least CV error."""
 
     model: ValidatedModel
     cv_best: ValidatedModel  # has the least validation error
-    rejection: Rejection | None  # about the cv_best; None if it is the model
+    rejection: Rejection | None  # why `cv_best` was not chosen; None if it was
 
 
 def choose(models: Sequence[ValidatedModel], target: TargetIndex, structure: RowStructure) -> Choice:
@@ -67,19 +68,24 @@ def choose(models: Sequence[ValidatedModel], target: TargetIndex, structure: Row
 def _rejection(
     model: ValidatedModel, linear: ValidatedModel, target: TargetIndex, clusters: Ints | None
 ) -> Rejection | None:
-    """Return the reason to keep the linear kernel in place of `model`, if there is one."""
-    unit = linear.path.least_cv(target)
-    if not np.isfinite(unit):
+    """Return the reason to keep the linear kernel in place of `model`, or None if `model` may be chosen.
+
+    `clusters` labels the training rows that depend on each other, and is None for independent rows.
+    """
+    linear_rmse = linear.path.least_cv(target)
+    if not np.isfinite(linear_rmse):
         return None
-    ratio = (model.path.least_cv(target) / unit) ** 2 if unit > 0 else np.inf
+    ratio = (model.path.least_cv(target) / linear_rmse) ** 2 if linear_rmse > 0 else np.inf
     if ratio < DECISIVE_RATIO:
         return None
     if not ratio < 1:
         return "small gain"
     held_out = linear.path.held_out
-    gains = (_best_residuals(linear, target) / unit) ** 2 - (_best_residuals(model, target) / unit) ** 2
+    gains = (_best_residuals(linear, target) / linear_rmse) ** 2 - (
+        _best_residuals(model, target) / linear_rmse
+    ) ** 2
     error = mean_of_rows(gains[None], None if clusters is None else clusters[held_out.rows]).error
-    # The kept residuals may be a sample, while the ratio is over all the rows.
+    # The stored residuals may be a sample, while the ratio is over all the rows.
     if not 1 - ratio > error * np.sqrt(len(held_out.rows) / held_out.row_count):
         return "small gain"
     inflation, linear_inflation = (1 + PROBE_WEIGHT * _noise_gain(each, target) for each in (model, linear))
@@ -87,7 +93,9 @@ def _rejection(
 
 
 def _lacks_margin(polynomial: ValidatedModel, rivals: Sequence[ValidatedModel], target: TargetIndex) -> bool:
-    """Return whether the linear kernel, or another that is steadier than `polynomial`, comes close to it."""
+    """Return whether the linear kernel, or a rival with less variance at the probes, nearly matches
+    `poly`.
+    """
     error = polynomial.path.least_cv(target)
     return any(
         not error <= POLYNOMIAL_MARGIN**0.5 * rival.path.least_cv(target)
@@ -97,9 +105,11 @@ def _lacks_margin(polynomial: ValidatedModel, rivals: Sequence[ValidatedModel], 
 
 
 def _best_residuals(model: ValidatedModel, target: TargetIndex) -> Floats:
+    """Return the model's stored held-out residuals, at its best complexity."""
     return model.path.held_out.residuals[:, model.path.best(target), target]
 
 
 def _noise_gain(model: ValidatedModel, target: TargetIndex) -> float:
+    """Return the variance of the best fit's predictions at the probe rows, for noise of variance 1."""
     assert isinstance(model.path, WeightedPath)
     return float(model.path.noise_gain[model.path.best(target)])

@@ -1,4 +1,4 @@
-"""Which model predicts best, and how surely: test errors on one or more splits, compared in pairs."""
+"""Compare the test errors of tuned models in pairs, on one split or on several."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -26,23 +26,27 @@ from engine.selection.uncertainty import (
 
 SPLITS_TO_SEE_OUTLIERS = 5
 
-# What is tuned as one: several kernels, a linear method, or another estimator.
+# A contender is tuned as a whole: several kernels, a linear method, or another estimator.
 Contender = Candidates | Estimator
+ModelIndex = int  # a position among the tuned models of a comparison
 
 
 @dataclass(frozen=True, kw_only=True)
 class TunedModel:
-    """One tuned model on one split and target."""
+    """Hold one model's test predictions for one target, at the setting that cross-validation chose."""
 
     name: str
     gamma: float | None
     fit: TunedFit
-    is_chosen: bool  # by validation, among the models of its contender
+    is_chosen: bool  # whether validation chose this model among those of its contender
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelScore:
-    """How one model did on one target, over all the splits."""
+    """Summarise one model's test error on one target, over all the splits.
+
+    The defaults describe a model that has no test rows.
+    """
 
     name: str
     gamma: float | None
@@ -52,20 +56,22 @@ class ModelScore:
     is_outlier_driven: bool = False  # whether a few test rows carry most of the error
     gap: Estimate = UNKNOWN  # how far the RMSE is above the best model's
     wins: int  # the number of splits on which the model had the least test error
-    tied: bool | None = None  # with the best, which is tied with itself; None without test rows
+    tied: bool | None = None  # whether it ties with the best model, as the best itself does
 
     @property
     def is_erratic(self) -> bool:
-        """Whether its own failures make its gap so uncertain that only they could excuse it."""
+        """Return whether the model is within two standard errors of the best only because its errors vary
+        widely.
+        """
         return self.tied is False and self.gap.is_tie
 
 
 @dataclass(frozen=True, kw_only=True)
 class SplitScore:
-    """The test RMSE of each model on one split and target, and the index of the model that won it."""
+    """Hold each model's test RMSE on one split and target, and the index of the winning model."""
 
     errors: Sequence[float]
-    winner: int
+    winner: ModelIndex
 
 
 def at_best_complexity(
@@ -75,7 +81,10 @@ def at_best_complexity(
     split: TrainTestSplit,
     target: TargetIndex,
 ) -> list[TunedModel]:
-    """Return an entry for each validated model at its best complexity, which is called `unit`."""
+    """Return each model's test predictions at the complexity of least cross-validated error.
+
+    `chosen` is the model to mark as chosen, and `unit` is the complexity's name, such as "λ".
+    """
     tuned_models = []
     for model in models:
         best = model.path.best(target)
@@ -89,7 +98,7 @@ def at_best_complexity(
 def fit_contender(
     contender: Contender, split: TrainTestSplit, seed: int, monitor: Monitor
 ) -> list[list[TunedModel]]:
-    """Tune and fit a contender. Return the tuned_models of its models, for each target."""
+    """Tune and fit a set of candidates or an estimator, and return its tuned models for each target."""
     targets = range(split.Y.shape[1])
     if isinstance(contender, Candidates):
         models = contender.validate(split, seed, monitor)
@@ -102,11 +111,11 @@ def fit_contender(
 
 
 def split_score(tuned_models: Sequence[TunedModel], split: TrainTestSplit, target: TargetIndex) -> SplitScore:
-    """Score a split. Each contender enters the model that validation chose, and the least test error wins."""
+    """Return the models' test RMSE on one split, and the winner: the best of those that validation chose."""
     y = split.Y_test[:, target]
-    errors = [float(np.sqrt(np.mean((entry.fit.predictions - y) ** 2))) for entry in tuned_models]
-    entered = [index for index, entry in enumerate(tuned_models) if entry.is_chosen]
-    return SplitScore(errors=errors, winner=entered[first_minimum([errors[index] for index in entered])])
+    errors = [float(np.sqrt(np.mean((tuned.fit.predictions - y) ** 2))) for tuned in tuned_models]
+    eligible = [index for index, tuned in enumerate(tuned_models) if tuned.is_chosen]
+    return SplitScore(errors=errors, winner=eligible[first_minimum([errors[index] for index in eligible])])
 
 
 class Comparison:
@@ -128,78 +137,84 @@ class Comparison:
         self._y = split.Y_test[:, target]
         self._train_rows = len(split.X)
         self._clusters = split.test_clusters
-        self._unit = float(target_scale(split.Y_test)[target])
-        self._scores = [split_score(tuned_models, split, target), *later]
-        self._errors = np.array([score.errors for score in self._scores]) / self._unit  # (splits, models)
+        self._scale = float(target_scale(split.Y_test)[target])
+        self._split_scores = [split_score(tuned_models, split, target), *later]
+        self._errors = (
+            np.array([score.errors for score in self._split_scores]) / self._scale
+        )  # (splits, models)
 
-    def test_error(self, model: int) -> Estimate:
+    def test_error(self, model: ModelIndex) -> Estimate:
         """Return the test RMSE of the model with this index."""
-        if len(self._scores) == 1:
-            return rmse(self._squares(model), self._clusters).scaled(self._unit)
-        return self._over_splits(self._errors[:, model]).scaled(self._unit)
+        if len(self._split_scores) == 1:
+            return rmse(self._squares(model), self._clusters).scaled(self._scale)
+        return self._over_splits(self._errors[:, model]).scaled(self._scale)
 
-    def gap(self, model: int, other: int) -> Estimate:
-        """Return how far one model's test RMSE is above another's. A gap of rounding is none."""
-        if len(self._scores) == 1:
+    def gap(self, model: ModelIndex, other: ModelIndex) -> Estimate:
+        """Return the test RMSE of `model` minus that of `other`. A difference at rounding level counts as
+        0.
+        """
+        if len(self._split_scores) == 1:
             gap = paired_gap(self._squares(model), self._squares(other), self._clusters)
         else:
             gap = self._over_splits(self._errors[:, model] - self._errors[:, other])
-        return Estimate(0.0, 0.0) if abs(gap.value) < ROUNDING else gap.scaled(self._unit)
+        return Estimate(0.0, 0.0) if abs(gap.value) < ROUNDING else gap.scaled(self._scale)
 
-    def are_tied(self, model: int, other: int) -> bool:
+    def are_tied(self, model: ModelIndex, other: ModelIndex) -> bool:
         """Return whether two models' test errors differ by no more than chance explains.
 
         A model that fails badly now and then has a large standard error, which must not earn it a tie. So
-        the worse model must also be tied when its worst splits are forgiven, and when it is judged as if it
-        were as steady as the better one.
+        the worse model must also be tied when its worst splits are capped, and when it is given the better
+        model's standard error.
         """
         if self.gap(model, other).value < 0:
             model, other = other, model
         gap = self.gap(model, other)
         if not gap.is_tie or gap.value == 0:
             return gap.is_tie
-        splits = len(self._scores)
+        splits = len(self._split_scores)
         if splits >= SPLITS_TO_SEE_OUTLIERS:
             gaps = self._errors[:, model] - self._errors[:, other]
             low, high = np.quantile(gaps, [0.25, 0.75])
-            forgiven = self._over_splits(np.minimum(gaps, high + 1.5 * (high - low)))  # Tukey's fence
-            if forgiven.is_significant and forgiven.value > 0:
+            capped = self._over_splits(np.minimum(gaps, high + 1.5 * (high - low)))  # Tukey's fence
+            if capped.is_significant and capped.value > 0:
                 return False
         steady_error = self.test_error(other).error
         is_erratic = self.test_error(model).error > erratic_ratio(splits) * steady_error
         return not is_erratic or Estimate(gap.value, np.sqrt(2) * steady_error).is_tie
 
     def scores(self) -> list[ModelScore]:
-        """Return each model's score against the one of least test error."""
+        """Return each model's score, compared with the model of least mean test error."""
         best = first_minimum(self._errors.mean(axis=0))
         return [self._model_score(model, best) for model in range(len(self._tuned_models))]
 
-    def _model_score(self, model: int, best: int) -> ModelScore:
-        entry = self._tuned_models[model]
+    def _model_score(self, model: ModelIndex, best: ModelIndex) -> ModelScore:
+        tuned = self._tuned_models[model]
         test = self.test_error(model)
-        is_single = len(self._scores) == 1
-        test_se = rmse(self._squares(model)).scaled(self._unit).error if is_single else test.error
+        is_single = len(self._split_scores) == 1
+        test_se = rmse(self._squares(model)).scaled(self._scale).error if is_single else test.error
         return ModelScore(
-            name=entry.name,
-            gamma=entry.gamma,
-            setting=entry.fit.setting,
+            name=tuned.name,
+            gamma=tuned.gamma,
+            setting=tuned.fit.setting,
             test=test,
             test_se=test_se,
             is_outlier_driven=is_single and is_dominated_by_outliers(test.value, test_se, len(self._y)),
             gap=self.gap(model, best),
-            wins=sum(score.winner == model for score in self._scores),
+            wins=sum(score.winner == model for score in self._split_scores),
             tied=model == best or self.are_tied(model, best),
         )
 
-    def _squares(self, model: int) -> Floats:
-        return ((self._tuned_models[model].fit.predictions - self._y)[None] / self._unit) ** 2
+    def _squares(self, model: ModelIndex) -> Floats:
+        """Return the model's squared test errors (1, test rows), in units of the target's scale."""
+        return ((self._tuned_models[model].fit.predictions - self._y)[None] / self._scale) ** 2
 
     def _over_splits(self, values: Floats) -> Estimate:
+        """Return the mean of one value for each split, with its standard error."""
         return mean_over_splits(values, test_rows=len(self._y), train_rows=self._train_rows)
 
 
 def ranked(unranked: Sequence[ModelScore]) -> list[ModelScore]:
-    """The scores from the least test error to the greatest."""
+    """Return the scores sorted from the least test error to the greatest."""
     best = unranked[first_minimum([score.test.value for score in unranked])]
     order = np.argsort([score.test.value for score in unranked], kind="stable")
     return [best, *(unranked[index] for index in order if unranked[index] is not best)]

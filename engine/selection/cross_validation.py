@@ -1,4 +1,15 @@
-"""The residuals of training rows that were held out of a fit: they choose models and size intervals."""
+"""Compute held-out residuals: by refitting on folds, or by the exact leave-one-out formula.
+
+The formula serves a linear smoother ŷ = Hy, at every penalty, without refitting. With R = I − H, the residual
+of row i when it is left out is (Ry)_i/R_ii, at a fixed nλ. Leaving the row out also moves the mean that is
+subtracted from y. A linear model has a free intercept, so R sends constants to 0 and needs no correction. Any
+other kernel's residual becomes ((Ry)_i + y_i (R1)_i/(n − 1))/R_ii.
+
+A group G of rows that is left out together has the residuals (R_GG)⁻¹(Ry)_G, with the same correction.
+
+R is built from the shrinkage nλ/(μ + nλ) along each eigenvector, whose eigenvalue is μ. Computing it as 1 − h
+would lose every digit at a tiny λ.
+"""
 
 import math
 from collections.abc import Callable
@@ -14,24 +25,27 @@ from engine.selection.regularisation_paths import HeldOut, ValidationPath
 from engine.selection.resampling import FOLDS, Fold, RowStructure, row_blocks
 from engine.selection.splits import TrainTestSplit
 
-MAX_KEPT_ROWS = 5_000
-Path = TypeVar("Path", bound=ValidationPath)
+MAX_STORED_ROWS = 5_000
+PathT = TypeVar("PathT", bound=ValidationPath)
 # Predicts the centred targets at scaled rows (m, d), for every complexity: (m, complexities, targets).
 Predictor = Callable[[Floats], Floats]
 # Fits a model to the training rows of a split.
 Fitter = Callable[[TrainTestSplit, Monitor], Predictor]
 
-# The share of the work that is the fit to all training rows, beside one for each fold.
+# The fit to all the training rows takes this share of the progress bar, and the folds take the rest.
 FULL_FIT_SHARE = 1 / (FOLDS + 1)
 
 
 def stored_row_count(n: int, targets: int) -> int:
-    """Return how many of n training rows keep their residuals. Very many targets get fewer each."""
-    return min(n, max(200, MAX_KEPT_ROWS // math.ceil(targets / 10)))
+    """Return how many of n training rows have their residuals stored. The more targets, the fewer rows."""
+    return min(n, max(200, MAX_STORED_ROWS // math.ceil(targets / 10)))
 
 
 class ResidualCollector:
-    """Gathers the held-out residuals of n training rows, a block at a time, in bounded memory."""
+    """Accumulate the held-out residuals of n training rows, a block at a time, in bounded memory.
+
+    Every row counts towards the mean squared error, but only a fixed sample of the residuals is stored.
+    """
 
     def __init__(self, n: int, complexities: int, targets: int) -> None:
         count = stored_row_count(n, targets)
@@ -49,9 +63,9 @@ class ResidualCollector:
         self._squares += np.einsum("imt,imt->mt", residuals, residuals)
         self._row_count += len(rows)
         slots = self._slots[rows]
-        is_kept = slots >= 0
-        self._residuals[slots[is_kept]] = residuals[is_kept]
-        self._is_filled[slots[is_kept]] = True
+        is_stored = slots >= 0
+        self._residuals[slots[is_stored]] = residuals[is_stored]
+        self._is_filled[slots[is_stored]] = True
 
     def result(self) -> HeldOut:
         """Return what has been recorded so far."""
@@ -63,12 +77,15 @@ class ResidualCollector:
         )
 
 
-def validate_by_folds(path: Path, split: TrainTestSplit, fit: Fitter, seed: int, monitor: Monitor) -> Path:
-    """Return `path` with the residuals from the training rows' folds. It is an estimate after each fold."""
+def validate_by_folds(path: PathT, split: TrainTestSplit, fit: Fitter, seed: int, monitor: Monitor) -> PathT:
+    """Return a copy of `path` with held-out residuals from up to five folds of the training rows.
+
+    `fit` refits the model to each fold. The monitor is offered the path so far after each fold but the last.
+    """
     folds = split.training_structure.folds(seed)
     collector = ResidualCollector(len(split.X), *path.train.shape)
 
-    def current_path() -> Path:
+    def current_path() -> PathT:
         return path
 
     for done, fold in enumerate(folds, start=1):
@@ -79,8 +96,10 @@ def validate_by_folds(path: Path, split: TrainTestSplit, fit: Fitter, seed: int,
     return path
 
 
-def validate_by_refitting(path: Path, split: TrainTestSplit, fit: Fitter, monitor: Monitor) -> Path:
-    """Return `path` with the residuals from refitting without each training row, or each group."""
+def validate_by_refitting(path: PathT, split: TrainTestSplit, fit: Fitter, monitor: Monitor) -> PathT:
+    """Return a copy of `path` with the residuals from calling `fit` without each training row, or each
+    group.
+    """
     n = len(split.X)
     collector = ResidualCollector(n, *path.train.shape)
     for done, fold in enumerate(split.training_structure.single_folds()):
@@ -89,35 +108,50 @@ def validate_by_refitting(path: Path, split: TrainTestSplit, fit: Fitter, monito
 
 
 def _hold_out(
-    fold: Fold, split: TrainTestSplit, fit: Fitter, collector: ResidualCollector, fits: int, monitor: Monitor
+    fold: Fold,
+    split: TrainTestSplit,
+    fit: Fitter,
+    collector: ResidualCollector,
+    fit_count: int,
+    monitor: Monitor,
 ) -> None:
-    """Scale and fit the fold's training rows anew, and record the residuals of the rows that it holds out."""
+    """Scale and fit the fold's training rows, and add the held-out rows' residuals to `collector`.
+
+    `fit_count` is the number of predictions for each row: complexities × targets.
+    """
     monitor.progress(0)
     training = split.of_fold(fold.train)
     predict = fit(training, monitor.uncached())
-    for block in row_blocks(len(fold.held_out), fits):
+    for block in row_blocks(len(fold.held_out), fit_count):
         rows = fold.held_out[block]
         actual = split.Y[rows] - training.target_means
         collector.add(rows, actual[:, None, :] - predict(training.scaling(split.X[rows])))
 
 
 def ridge_train_and_gcv(system: Eigensystem, Y: Floats, shifts: Floats) -> tuple[Floats, Floats]:
-    """Return the training RMSE of (kernel) ridge on centred Y (n, targets) and its GCV, at each shift nλ.
+    """Return the training RMSE and the GCV error of (kernel) ridge, each (shifts, targets).
 
+    `system` is the Gram matrix's eigensystem, Y (n, targets) is centred, and `shifts` holds each nλ.
     Generalised cross-validation, train/(1 − tr H/n), gives every row the mean leverage.
     """
     return _train_and_gcv(system, shifts[:, None] * system.inverses(shifts), Y)
 
 
 def smoother_train_and_gcv(basis: Floats, gains: Floats, Y: Floats) -> tuple[Floats, Floats]:
-    """Return the same for H = U diag(g) Uᵀ, with `basis` U (n, r) and each row g of `gains` (m, r)."""
+    """Return the training RMSE and the GCV error, each (m, targets), of m smoothers H = U diag(g) Uᵀ.
+
+    `basis` is U (n, r), each row of `gains` (m, r) is one g, and Y (n, targets) is centred.
+    """
     return _train_and_gcv(_smoother_system(basis), 1 - gains, Y)
 
 
 def ridge_held_out(
     system: Eigensystem, Y: Floats, shifts: Floats, structure: RowStructure, monitor: Monitor = UNMONITORED
 ) -> HeldOut:
-    """Leave each row or group out of (kernel) ridge on centred Y (n, targets), at each shift nλ ≥ 0."""
+    """Return the residuals from leaving each row or group out of (kernel) ridge, at each shift nλ ≥ 0.
+
+    `system` is the Gram matrix's eigensystem, and Y (n, targets) is centred.
+    """
     # At λ = 0 a row of leverage 1 gives 0/0. A vanishing shift gives the limit, which is the refit.
     # Within a group that shift is added to entries near 1, and must survive their rounding.
     vanishing = 1e-60 if structure.largest_group == 1 else 1e-7
@@ -129,9 +163,10 @@ def ridge_held_out(
 def smoother_held_out(
     basis: Floats, gains: Floats, Y: Floats, structure: RowStructure, monitor: Monitor = UNMONITORED
 ) -> HeldOut:
-    """Leave each row or group out of H = U diag(g) Uᵀ, with `basis` U (n, r) and each row g of `gains`.
+    """Return the residuals from leaving each row or group out of m smoothers H = U diag(g) Uᵀ.
 
-    The result is NaN where a row or group has leverage 1: that refit depends on more than H.
+    `basis` is U (n, r), and each row of `gains` (m, r) is one g. The result is NaN where a row or group has
+    leverage 1, because that refit depends on more than H.
     """
     return _leave_out(_smoother_system(basis), 1 - gains, Y, structure, least_diagonal=1e-14, monitor=monitor)
 
@@ -146,20 +181,22 @@ def weighted_grams(vectors: Floats, factors: Floats) -> Floats:
     return np.moveaxis((products @ factors).reshape(groups, size, size, -1), -1, 1)
 
 
-def group_residuals(blocks: Floats, misses: Floats, least: Floats | None = None) -> Floats:
-    """Return (R_GG)⁻¹(Ry)_G from `blocks` (groups, m, size, size) and `misses` (groups·size, m, targets).
+def group_residuals(blocks: Floats, fit_residuals: Floats, min_eigenvalue: Floats | None = None) -> Floats:
+    """Return the leave-group-out residuals (R_GG)⁻¹(Ry)_G, in the shape of `fit_residuals`.
 
-    The result has the shape of `misses`. It is NaN where a block has an eigenvalue up to `least` (groups, m).
+    `blocks` (groups, m, size, size) holds R_GG for m fits, and `fit_residuals` (groups·size, m, targets)
+    holds Ry. The result is NaN where a block is singular, or has an eigenvalue up to `min_eigenvalue`
+    (groups, m).
     """
     groups, m, size, _ = blocks.shape
     is_usable = np.asarray(np.isfinite(blocks).all(axis=(2, 3)))
     blocks = np.where(is_usable[:, :, None, None], blocks, np.eye(size))
-    if least is not None:
-        is_usable &= np.linalg.eigvalsh(blocks)[:, :, 0] > least
+    if min_eigenvalue is not None:
+        is_usable &= np.linalg.eigvalsh(blocks)[:, :, 0] > min_eigenvalue
     # LAPACK refuses the whole stack for one singular block. A last digit on the diagonal nearly always
     # prevents that, and a block that is singular even so is set aside.
     blocks += 4 * np.spacing(abs(blocks).max(axis=(2, 3), keepdims=True)) * np.eye(size)
-    right_sides = misses.reshape(groups, size, m, -1).swapaxes(1, 2)
+    right_sides = fit_residuals.reshape(groups, size, m, -1).swapaxes(1, 2)
     try:
         residuals = np.linalg.solve(blocks, right_sides)
     except np.linalg.LinAlgError:
@@ -167,7 +204,7 @@ def group_residuals(blocks: Floats, misses: Floats, least: Floats | None = None)
         blocks[~is_usable] = np.eye(size)
         residuals = np.linalg.solve(blocks, right_sides)
     residuals[~is_usable] = np.nan
-    return np.asarray(residuals.swapaxes(1, 2).reshape(misses.shape))
+    return np.asarray(residuals.swapaxes(1, 2).reshape(fit_residuals.shape))
 
 
 def _smoother_system(basis: Floats) -> Eigensystem:
@@ -175,6 +212,7 @@ def _smoother_system(basis: Floats) -> Eigensystem:
 
 
 def _train_and_gcv(system: Eigensystem, shrinkage: Floats, Y: Floats) -> tuple[Floats, Floats]:
+    """Return the training RMSE and the GCV error, for each row of `shrinkage` (fits, eigenvectors)."""
     n, rank = system.vectors.shape
     train = (np.sum(system.null_part(Y) ** 2, axis=0) + shrinkage**2 @ (system.vectors.T @ Y) ** 2) / n
     # n − tr H, with H the whole map from labels to fitted values, centring included.
@@ -196,7 +234,10 @@ def _leave_out(
     least_diagonal: float,
     monitor: Monitor,
 ) -> HeldOut:
-    """Return the held-out residuals, with NaN where some R_ii is no more than `least_diagonal`."""
+    """Return the held-out residuals for each row of `shrinkage` (fits, eigenvectors).
+
+    A residual is NaN where R_ii is no more than `least_diagonal`.
+    """
     n, targets = Y.shape
     # A kernel also needs R1, so the constant joins the targets.
     columns = Y if system.null is None else np.column_stack([Y, np.ones(n)])
@@ -210,25 +251,25 @@ def _leave_out(
         done += groups.size
         rows, size = groups.ravel(), groups.shape[1]
         U = system.vectors.take(rows, axis=0)
-        misses = stacked_product(U, residual_coordinates)
+        residuals = stacked_product(U, residual_coordinates)
         if has_null_part:
-            misses += null_part.take(rows, axis=0)[:, None, :]
+            residuals += null_part.take(rows, axis=0)[:, None, :]
         if system.null is not None:
             mean_shifts = np.repeat(Y[groups].sum(axis=1), size, axis=0) / (n - size)
-            misses = misses[:, :, :-1] + misses[:, :, -1:] * mean_shifts[:, None, :]
+            residuals = residuals[:, :, :-1] + residuals[:, :, -1:] * mean_shifts[:, None, :]
         if size == 1:
             diagonal = U**2 @ shrinkage.T
             diagonal += null_diagonal[rows, None]
             if not diagonal.min() > least_diagonal:
                 diagonal[abs(diagonal) <= least_diagonal] = np.nan
-            misses /= diagonal[:, :, None]
+            residuals /= diagonal[:, :, None]
         else:
             blocks = (
                 weighted_grams(system.vectors[groups], shrinkage.T) + _null_blocks(system, groups)[:, None]
             )
             # The subtraction in `_null_blocks` leaves more rounding than a single row's diagonal has.
-            misses = group_residuals(blocks, misses, np.array(1e-10) if least_diagonal else None)
-        collector.add(rows, misses)
+            residuals = group_residuals(blocks, residuals, np.array(1e-10) if least_diagonal else None)
+        collector.add(rows, residuals)
     return collector.result()
 
 
@@ -244,7 +285,7 @@ def _null_blocks(system: Eigensystem, groups: Ints) -> Floats:
 
 
 def _null_projection(system: Eigensystem, Y: Floats) -> tuple[Floats, Floats]:
-    """PY and the diagonal of P, the projection on K's null space; exactly 0 in rows of leverage 1."""
+    """Return PY and the diagonal of P, the projection on K's null space. Both are 0 in rows of leverage 1."""
     U = system.vectors
     n, rank = U.shape
     projected = system.null_part(Y)

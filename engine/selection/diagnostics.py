@@ -1,4 +1,4 @@
-"""Figures that put a selection's errors in context, and signs that they may mislead."""
+"""Compute baselines for a selection's errors, and detect signs that the errors may mislead."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,27 +18,27 @@ UNEVEN_SCALES = 100  # a ratio of standard deviations at which units decide dist
 
 @dataclass(frozen=True, kw_only=True)
 class Accuracy:
-    """How well some predictions match the actual values."""
+    """Summarise how well some predictions match the actual values."""
 
     mse: float
     variance: float  # of the actual values
     r2: float  # 1 − mse/variance; NaN if the actual values are all the same
-    worst: int  # the index of the largest miss
+    worst: int  # the index of the largest error
 
     @property
     def rmse(self) -> float:
-        """The root mean squared error."""
+        """Return the root mean squared error."""
         return float(np.sqrt(self.mse))
 
 
 def accuracy(actual: Floats, predicted: Floats) -> Accuracy:
     """Compare `predicted` (m,) with `actual` (m,)."""
     with np.errstate(all="ignore"):  # what overflows is reported as infinite
-        misses = predicted - actual
-        mse = np.mean(misses**2)
+        errors = predicted - actual
+        mse = np.mean(errors**2)
         variance = actual.var()
         r2 = 1 - mse / variance if np.ptp(actual) > 0 else np.nan
-    return Accuracy(mse=float(mse), variance=float(variance), r2=float(r2), worst=int(abs(misses).argmax()))
+    return Accuracy(mse=float(mse), variance=float(variance), r2=float(r2), worst=int(abs(errors).argmax()))
 
 
 def baseline_rmse(split: TrainTestSplit, target: TargetIndex, seed: int = 0) -> float:
@@ -48,22 +48,28 @@ def baseline_rmse(split: TrainTestSplit, target: TargetIndex, seed: int = 0) -> 
     y = split.Y[:, target]
     structure = split.training_structure
     if not structure.allows_leave_one_out:
-        misses = np.concatenate([y[held_out] - y[train].mean() for train, held_out in structure.folds(seed)])
-        return float(np.sqrt(np.mean(misses**2)))
+        errors = np.concatenate([y[held_out] - y[train].mean() for train, held_out in structure.folds(seed)])
+        return float(np.sqrt(np.mean(errors**2)))
     groups = np.arange(len(y)) if structure.clusters is None else structure.clusters
     means_of_others = (y.sum() - np.bincount(groups, y)) / (len(y) - np.bincount(groups))
     return float(np.sqrt(np.mean((y - means_of_others[groups]) ** 2)))
 
 
 def features_constant_in_training(split: TrainTestSplit) -> Ints:
-    """The features that are the same in every training row, but not in every test row."""
+    """Return the indices of the features that are constant in the training rows but not in the test rows.
+
+    A feature that is missing in every training row counts too.
+    """
     constant = np.flatnonzero(split.deviations == 0)
     differs_in_test = (split.X_test[:, constant] != split.X[0, constant]).any(axis=0)
     return np.asarray(constant[differs_in_test | split.scaling.is_empty[constant]])
 
 
 def dominant_feature(split: TrainTestSplit) -> int | None:
-    """The widest feature, if they are not standardised and it spreads 100 times as far as another."""
+    """Return the index of the widest unstandardised feature, if it spreads over 100 times as far as another.
+
+    Return None otherwise, and always for standardised features.
+    """
     deviations = split.deviations
     narrowest = deviations[deviations > 0].min(initial=np.inf)
     if split.standardized or deviations.max() <= UNEVEN_SCALES * narrowest:
@@ -72,12 +78,16 @@ def dominant_feature(split: TrainTestSplit) -> int | None:
 
 
 def overfits(path: ValidationPath, target: TargetIndex) -> bool:
-    """Whether the most complex model's cross-validated error is over a fifth above the least."""
+    """Return whether the most complex model's cross-validated error is over a fifth above the least."""
     return bool(path.cv[-1, target] > 1.2 * path.least_cv(target) > 0)
 
 
 def needs_more_landmarks(path: LandmarkPath, count: int, n: int) -> bool:
-    """Whether all `count` of n rows were kept as landmarks, and some best fit has over half as many df."""
+    """Return whether the number of landmarks may be limiting the fit to n training rows.
+
+    It may if all `count` < n requested landmarks were used, and some target's best fit has more than count/2
+    degrees of freedom.
+    """
     targets = range(path.df.shape[1])
     most_df = max(path.df[path.best(target), target] for target in targets)
     return bool(len(path.rows) == count < n and most_df > count / 2)
@@ -91,29 +101,32 @@ def latest_value_rmse(split: TrainTestSplit, target: TargetIndex) -> float:
     return float(np.sqrt(np.mean((split.Y_test[:, target] - latest) ** 2)))
 
 
-def largest_errors(misses: Floats) -> tuple[Ints, float]:
-    """Return the indices of the fewest misses that make most of the squared error, and their share of it."""
-    order = np.argsort(-abs(misses), kind="stable")
-    shares = np.cumsum((misses[order] / misses[order[0]]) ** 2)
+def largest_errors(errors: Floats) -> tuple[Ints, float]:
+    """Return the indices of the fewest errors that make over half of the sum of squares, and their share."""
+    order = np.argsort(-abs(errors), kind="stable")
+    shares = np.cumsum((errors[order] / errors[order[0]]) ** 2)
     shares /= shares[-1]
     count = 1 + int(np.argmax(shares > 0.5))
     return order[:count], float(shares[count - 1])
 
 
-def rmse_without_gaps(split: TrainTestSplit, misses: Floats) -> float | None:
-    """Return the RMSE of the test rows that had no gap, if the filled rows miss by over twice as much."""
+def rmse_without_gaps(split: TrainTestSplit, errors: Floats) -> float | None:
+    """Return the RMSE of the complete test rows, if rows with imputed values have over twice that error.
+
+    `errors` has an entry for each test row. Return None otherwise, or if either kind of row is too rare.
+    """
     if split.gaps is None:
         return None
     is_filled = split.gaps[~split.is_train].any(axis=1)
     if min(is_filled.sum(), (~is_filled).sum()) < FEWEST_TO_COMPARE:
         return None
     with np.errstate(all="ignore"):
-        filled, complete = (float(np.sqrt(np.mean(misses[rows] ** 2))) for rows in (is_filled, ~is_filled))
+        filled, complete = (float(np.sqrt(np.mean(errors[rows] ** 2))) for rows in (is_filled, ~is_filled))
     return complete if filled > 2 * complete else None
 
 
 def groups_on_both_sides(split: TrainTestSplit) -> int:
-    """Return how many groups have both training and test rows, as only a split that was given can leave."""
+    """Return how many groups have both training and test rows. Only a user's own split can cause that."""
     if not isinstance(split.structure, GroupedRows):
         return 0
     labels = split.structure.labels
@@ -122,7 +135,7 @@ def groups_on_both_sides(split: TrainTestSplit) -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class GammaEdge:
-    """A kernel's best γ that is at an end of those tried."""
+    """Describe a kernel whose best γ is the smallest or the largest that was tried."""
 
     is_smallest: bool
     still_falling: bool  # whether the error would fall further past it
@@ -131,7 +144,10 @@ class GammaEdge:
 def gamma_edge(
     series: Sequence[ValidatedModel], best: ValidatedModel, target: TargetIndex
 ) -> GammaEdge | None:
-    """Where the `best` of one kernel's models, which are sorted by γ, lies: None unless it is at an end."""
+    """Return which end of `series` the model `best` is at, or None if it is inside or alone.
+
+    `series` holds one kernel's models, sorted by γ.
+    """
     index = series.index(best)
     if len(series) < 2 or 0 < index < len(series) - 1:
         return None

@@ -1,4 +1,4 @@
-"""Models from outside eigenlab to compare with: nearest neighbours, boosting and the user's own.
+"""Fit the outside models that `against` compares with: nearest neighbours, boosting and the user's own.
 
 Each is tuned on the training rows alone. scikit-learn is imported on first use.
 """
@@ -40,7 +40,9 @@ def _one_thread() -> Iterator[None]:
 
 @dataclass(frozen=True)
 class TunedFit:
-    """A model's predictions of one centred target at the test rows, and what its tuning chose."""
+    """Hold a model's predictions of one centred target at the test rows, and the setting that tuning
+    chose.
+    """
 
     predictions: Floats  # (test rows,)
     setting: Mapping[str, float]  # such as {"neighbours": 12}
@@ -48,7 +50,7 @@ class TunedFit:
 
 @dataclass(frozen=True)
 class Estimator(ABC):
-    """A model that is fitted to one target at a time, and has no path to draw."""
+    """Describe a model that is fitted to one target at a time, and has no path of complexities to plot."""
 
     name: str
 
@@ -58,11 +60,13 @@ class Estimator(ABC):
 
     @abstractmethod
     def work(self, n: int, rows: int, d: int) -> float:
-        """The arithmetic operations that take as long as `fit`, on n training rows of these."""
+        """Estimate the time of `fit`, in arithmetic operations, for n training rows among `rows`, of d
+        features.
+        """
 
 
 class NearestNeighbours(Estimator):
-    """The mean target of the k nearest training rows, with k chosen by cross-validation."""
+    """Predict the mean target of the k nearest training rows, with k chosen by cross-validation."""
 
     @_one_thread()
     def fit(self, split: TrainTestSplit, target: TargetIndex, seed: int, monitor: Monitor) -> TunedFit:
@@ -70,67 +74,72 @@ class NearestNeighbours(Estimator):
         from sklearn.neighbors import NearestNeighbors
 
         y = split.Y[:, target]
-        # Trees are slower than this from about six features, and their time cannot be foreseen.
+        # k-d trees are slower than brute force from about six features, and their time is unpredictable.
         search = NearestNeighbors(algorithm="brute").fit(split.X)
-        most = min(MAX_NEIGHBOURS, len(y) - 1)
-        squares = np.zeros(most)
+        max_k = min(MAX_NEIGHBOURS, len(y) - 1)
+        squares = np.zeros(max_k)
         done = 0
-        for rows, neighbours in _held_out_neighbours(split, most, seed):
+        for rows, neighbours in _held_out_neighbours(split, max_k, seed):
             monitor.progress(0.5 * done / len(y))
             done += len(rows)
             # In a fold with fewer than k training rows, all of them are the neighbours.
-            counts = np.minimum(np.arange(1, most + 1), neighbours.shape[1])
+            counts = np.minimum(np.arange(1, max_k + 1), neighbours.shape[1])
             means = y[neighbours].cumsum(axis=1)[:, counts - 1] / counts
             squares += np.sum((means - y[rows, None]) ** 2, axis=0)
-        k = most - first_minimum(squares[::-1])  # of equals, the smoothest
+        k = max_k - first_minimum(squares[::-1])  # ties go to the largest k
 
         predictions = np.empty(len(split.X_test))
-        for block in row_blocks(len(predictions), most):
+        for block in row_blocks(len(predictions), max_k):
             monitor.progress(0.5 + 0.5 * block.start / len(predictions))
             nearest = search.kneighbors(split.X_test[block], k, return_distance=False)
             predictions[block] = y[nearest].mean(axis=1)
         return TunedFit(predictions, {"neighbours": k})
 
     def work(self, n: int, rows: int, d: int) -> float:
-        """Every row is compared with every training row."""
+        """Count the operations that compare every row with every training row."""
         return float(rows * n * (d + 50))
 
 
-def _held_out_neighbours(split: TrainTestSplit, most: int, seed: int) -> Iterator[tuple[Ints, Ints]]:
-    """Yield blocks of training rows, and the up to `most` nearest rows that each may be predicted from.
+def _held_out_neighbours(split: TrainTestSplit, max_k: int, seed: int) -> Iterator[tuple[Ints, Ints]]:
+    """Yield blocks of training rows (m,), each with its rows' nearest neighbours (m, up to `max_k`).
 
-    Independent rows are left out one at a time, and any others in folds.
+    A row's neighbours never include the row. For grouped or time-ordered rows, they come from the training
+    part of the row's fold.
     """
     from sklearn.neighbors import NearestNeighbors
 
     n = len(split.X)
     if split.training_structure.clusters is None:
         search = NearestNeighbors(algorithm="brute").fit(split.X)
-        for block in row_blocks(n, most):
+        for block in row_blocks(n, max_k):
             rows = np.arange(n)[block]
-            nearest = search.kneighbors(split.X[rows], most + 1, return_distance=False)
+            nearest = search.kneighbors(split.X[rows], max_k + 1, return_distance=False)
             # Among many equal rows a row may not find itself, and then its last neighbour is left out.
             is_self = nearest == rows[:, None]
             is_self[:, -1] |= ~is_self.any(axis=1)
-            yield rows, nearest[~is_self].reshape(-1, most)
+            yield rows, nearest[~is_self].reshape(-1, max_k)
         return
     for train, held_out in split.training_structure.folds(seed):
         search = NearestNeighbors(algorithm="brute").fit(split.X[train])
-        for block in row_blocks(len(held_out), most):
+        for block in row_blocks(len(held_out), max_k):
             rows = held_out[block]
-            yield rows, train[search.kneighbors(split.X[rows], min(most, len(train)), return_distance=False)]
+            yield rows, train[search.kneighbors(split.X[rows], min(max_k, len(train)), return_distance=False)]
 
 
 class Boosting(Estimator):
-    """Gradient-boosted trees, whose size and number are chosen on a fifth of the training rows."""
+    """Predict with gradient-boosted trees, whose size and number are chosen on a fifth of the training
+    rows.
+    """
 
     @_one_thread()
     def fit(self, split: TrainTestSplit, target: TargetIndex, seed: int, monitor: Monitor) -> TunedFit:
-        """Find where each size of tree stops gaining, and refit the best on all the training rows."""
+        """Tune the number of trees by early stopping for each tree size, and refit the best to all the
+        rows.
+        """
         from sklearn.ensemble import HistGradientBoostingRegressor
 
-        unit = float(target_scale(split.Y)[target])  # its gradients are in single precision
-        y = split.Y[:, target] / unit
+        scale = float(target_scale(split.Y)[target])  # scikit-learn's gradients are in single precision
+        y = split.Y[:, target] / scale
         shared = {"min_samples_leaf": int(np.clip(len(y) // 10, 1, 20)), "random_state": seed % 2**32}
         tuning: dict[str, Floats] = {"X": split.X, "y": y}
         if split.training_structure.clusters is not None:  # scikit-learn would draw its fifth at random
@@ -148,23 +157,23 @@ class Boosting(Estimator):
                 tol=0,
                 **shared,
             ).fit(**tuning)
-            scores = trial.validation_score_[1:]  # the first is that of no tree
+            scores = trial.validation_score_[1:]  # the first score is from before any tree
             trials.append((-scores.max(), leaves, int(scores.argmax()) + 1))
         _, leaves, trees = min(trials)
         monitor.progress(len(TREE_LEAVES) / (len(TREE_LEAVES) + 1))
         model = HistGradientBoostingRegressor(
             max_leaf_nodes=leaves, max_iter=trees, early_stopping=False, **shared
         ).fit(split.X, y)
-        return TunedFit(unit * model.predict(split.X_test), {"trees": trees, "leaves": leaves})
+        return TunedFit(scale * model.predict(split.X_test), {"trees": trees, "leaves": leaves})
 
     def work(self, n: int, rows: int, d: int) -> float:
-        """Up to MAX_TREES trees, each with a fixed cost and a pass over the rows."""
+        """Count the operations of MAX_TREES trees, each with a fixed cost and a pass over the rows."""
         return float(MAX_TREES * (1e7 + 1e6 * d + 100 * rows * d))
 
 
 @dataclass(frozen=True, eq=False)
 class UserEstimator(Estimator):
-    """The user's object with `fit` and `predict`, or a class or function that makes one without arguments."""
+    """Wrap the user's object with `fit` and `predict`, or a class or function that makes such an object."""
 
     source: Any
 
@@ -175,7 +184,9 @@ class UserEstimator(Estimator):
         return hash((self.name, id(self.source)))
 
     def new(self) -> Any:
-        """An estimator that shares no state with any earlier fit."""
+        """Return a fresh estimator, which shares no state with earlier fits. Raise InputError if that
+        fails.
+        """
         is_instance = hasattr(self.source, "fit") and not isinstance(self.source, type)
         if is_instance or not callable(self.source):
             estimator = self._guarded("being copied", lambda: copy.deepcopy(self.source))
@@ -187,7 +198,9 @@ class UserEstimator(Estimator):
         return estimator
 
     def fit(self, split: TrainTestSplit, target: TargetIndex, seed: int, monitor: Monitor) -> TunedFit:
-        """Fit a new one to copies of the scaled features, and to the target in its own units."""
+        """Fit a fresh estimator to a copy of the scaled features and the uncentred target, and predict the
+        test rows.
+        """
         mean = split.target_means[target]
         rows = len(split.X_test)
         estimator = self.new()
@@ -206,10 +219,13 @@ class UserEstimator(Estimator):
         return TunedFit(predictions.ravel() - mean, {})
 
     def work(self, n: int, rows: int, d: int) -> float:
-        """Unknown, so a nominal pass over the rows."""
+        """Return a nominal cost of one pass over the rows, since the true cost is unknown."""
         return float(1e9 + 1000 * rows * d)
 
     def _guarded(self, when: str, call: Callable[[], T]) -> T:
+        """Return `call()`. If the user's code raises, raise InputError with `when` ("in fit(X, y)") in its
+        text.
+        """
         try:
             return call()
         except (Exception, SystemExit) as error:

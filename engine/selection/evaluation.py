@@ -46,36 +46,38 @@ class EvaluatedModels:
     is_split_given: bool  # whether the caller named the training rows
     seed: int
     limits: Limits
-    contenders: Sequence[Contender] = ()  # the further ones that are compared
-    against: tuple[Sequence[Sequence[TunedModel]], ...] = ()  # for each of those, each target's tuned_models
-    later: tuple[Sequence[SplitScore], ...] = ()  # for each further split, each target's score
-    draft: str = ""  # how it was made, if it is only a first estimate
-    pending: str = ""  # how far the comparison has come, if it is not finished
+    contenders: Sequence[Contender] = ()  # the further models that the argument `against` names
+    against: tuple[Sequence[Sequence[TunedModel]], ...] = ()  # indexed by contender, target and model
+    later: tuple[Sequence[SplitScore], ...] = ()  # indexed by further split and target
+    draft: str = ""  # for an early estimate, how it was made, as in "from 2 of 5 folds"
+    pending: str = ""  # for an unfinished comparison, its state, as in "from 2 of 10 splits"
 
     @property
     def landmarks(self) -> int | None:
-        """The most landmarks that a kernel was given; None if every fit is exact."""
+        """Return the most Nyström landmarks that a kernel was given, or None if every fit is exact."""
         everyone = [self.candidates, *self.contenders]
         return next((each.landmarks for each in everyone if isinstance(each, KernelCandidates)), None)
 
     @property
     def split_name(self) -> str:
-        """How the test rows were set aside: "random", "group", "time" or "column"."""
+        """Return how the test rows were set aside: "random", "group", "time" or "column"."""
         return "column" if self.is_split_given else self.split.structure.name
 
     @property
     def refits_to_predict(self) -> bool:
-        """Whether new rows are predicted by a fit to every row, in place of the fit that was tested."""
+        """Return whether new rows are predicted by a fit to every row, in place of the fit that was
+        tested.
+        """
         return self.split.has_test and not self.is_split_given
 
     @property
     def leave_one_out(self) -> bool:
-        """Whether the models are validated by leaving out each row or group, and not by folds."""
+        """Return whether the models are validated by leaving out each row or group, and not by folds."""
         return self.models[0].path.folds is None
 
     @property
     def validation(self) -> str:
-        """How the models are validated, in a few words."""
+        """Return the name of the validation scheme, such as "leave-one-out" or "5 folds of whole groups"."""
         structure = self.split.structure.name
         if self.leave_one_out:
             return "leave-one-group-out" if structure == "group" else "leave-one-out"
@@ -84,16 +86,16 @@ class EvaluatedModels:
 
     @property
     def complexity(self) -> Floats:
-        """The complexities, which all the models share."""
+        """Return the grid of complexities (penalties or counts), which all the models share."""
         return self.models[0].path.complexity
 
     @property
     def sklearn_alpha(self) -> Floats:
-        """scikit-learn's `alpha` for each complexity."""
+        """Return scikit-learn's `alpha` for each complexity."""
         return self.candidates.sklearn_alpha(self.complexity, len(self.split.X))
 
     def choice(self, target: TargetIndex) -> Choice:
-        """Return the choice among the models for a target, in which the test rows have no part."""
+        """Return the chosen model for a target, with the model of least CV error. Test rows play no part."""
         with np.errstate(all="ignore"):
             return self._cached(
                 ("choice", target), lambda: choose(self.models, target, self.split.training_structure)
@@ -119,11 +121,11 @@ class EvaluatedModels:
         return self.candidates.only(self.models.index(model))
 
     def gamma_series(self, name: str) -> list[ValidatedModel]:
-        """The models of one kernel, from the smallest γ. One without γ has a single model."""
+        """Return the models of the named kernel, from the smallest γ. A kernel without γ has one model."""
         return sorted((model for model in self.models if model.name == name), key=lambda m: m.gamma or 0)
 
     def best_of_each_kernel(self, target: TargetIndex) -> list[ValidatedModel]:
-        """Each kernel at its best γ on a target, the best kernel first."""
+        """Return each kernel's model at its best γ, from the least cross-validated error to the greatest."""
         best: dict[str, ValidatedModel] = {}
         for model in self.ranked_by_cv(target):
             best.setdefault(model.name, model)
@@ -160,7 +162,7 @@ class EvaluatedModels:
         )
 
     def scores(self, target: TargetIndex) -> list[ModelScore]:
-        """The score on a target of each model, and then of each further one."""
+        """Return the test score of each validated model, followed by those of the models of `against`."""
         with np.errstate(all="ignore"):  # what overflows is reported as infinite
             if not self.split.has_test:
                 return [
@@ -172,7 +174,9 @@ class EvaluatedModels:
             return self._comparison(target).scores()
 
     def gap_between(self, model: ValidatedModel, other: ValidatedModel, target: TargetIndex) -> Estimate:
-        """How far one model's test RMSE is above another's, over all the splits."""
+        """Return the test RMSE of `model` minus that of `other`, over all the splits, with its standard
+        error.
+        """
         with np.errstate(all="ignore"):
             return self._comparison(target).gap(self.models.index(model), self.models.index(other))
 
@@ -193,8 +197,11 @@ class EvaluatedModels:
         return {}
 
     def _tuned_models(self, target: TargetIndex) -> list[TunedModel]:
+        """Return the test predictions of each validated model, followed by those of the models of
+        `against`.
+        """
         own = self._cached(
-            ("tuned_models", target),
+            ("tuned models", target),
             lambda: at_best_complexity(
                 self.models, self.chosen_model(target), self.candidates.unit, self.split, target
             ),

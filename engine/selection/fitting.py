@@ -1,4 +1,4 @@
-"""Validating the candidates on one split, with first estimates while the slow ones run."""
+"""Fit all the models of a selection, and offer the monitor early estimates while slow fits run."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
@@ -17,15 +17,16 @@ from engine.selection.splits import TrainTestSplit, split_and_scale
 
 T = TypeVar("T")
 
-SLOW_ROWS = 1_200  # from here one factorisation takes long enough to need a draft before it
+SLOW_ROWS = 1_200  # above this, one factorisation is slow enough to need a draft first
 DRAFT_ROWS = 200
 USER_KERNEL_DRAFT_ROWS = 50  # a user's kernel is called once for each pair of rows
 
 
 def validate_candidates(unfitted: ModelSelection, X: Floats, monitor: Monitor) -> ModelSelection:
-    """Return `unfitted` with its candidates validated. X holds the unscaled features of all the data.
+    """Return a copy of `unfitted` in which the candidates are validated. X holds all the unscaled features.
 
-    The monitor's key names the split. It is offered a quick draft, and then what the folds so far give.
+    The monitor's cache key must identify the split. The monitor is offered a quick draft, and then the result
+    from the folds so far.
     """
     candidates = unfitted.candidates
     n = len(unfitted.split.X)
@@ -47,9 +48,10 @@ def validate_candidates(unfitted: ModelSelection, X: Floats, monitor: Monitor) -
 
 
 class _DraftMonitor(Monitor):
-    """Offers a draft with each report of progress, until it is taken or a better estimate comes.
+    """Offer the parent monitor a draft result at each progress report, until it is used or superseded.
 
-    Work that is found in the cache reports no progress, and so costs no draft.
+    Work that is found in the cache reports no progress, and so costs no draft. `slow` asks for the draft to
+    be shown at once.
     """
 
     def __init__(self, parent: Monitor, draft: Callable[[], ModelSelection], *, slow: bool) -> None:
@@ -76,7 +78,7 @@ class _DraftMonitor(Monitor):
 
 
 def _draft_on_sample(unfitted: ModelSelection, X: Floats, rows: int) -> ModelSelection:
-    """The selection on a sample of this many training rows, and at most as many test rows."""
+    """Return the selection fitted to a sample of `rows` training rows, with at most as many test rows."""
     is_train = unfitted.split.is_train
     rng = np.random.default_rng(unfitted.seed)
     samples = [rng.permutation(np.flatnonzero(mask))[:rows] for mask in (is_train, ~is_train)]
@@ -98,6 +100,7 @@ def _draft_on_sample(unfitted: ModelSelection, X: Floats, rows: int) -> ModelSel
 
 
 def _draft_by_forward_stepwise(unfitted: ModelSelection, candidates: MethodCandidates) -> ModelSelection:
+    """Return the selection fitted by forward stepwise, as a quick stand-in for best subset."""
     models = replace(candidates, method=FORWARD).validate(unfitted.split, unfitted.seed, UNMONITORED)
     return replace(unfitted, models=models, draft="by forward stepwise, while the exact search runs")
 
@@ -108,10 +111,10 @@ def fit_comparisons(
     later_split: Callable[[int], TrainTestSplit],
     monitor: Monitor,
 ) -> ModelSelection:
-    """Return `selection` with its further contenders fitted, and with the scores of `repeats` splits in all.
+    """Return a copy of `selection` with the models of `against` fitted, and with scores on `repeats` splits.
 
-    `later_split` makes each further split from its number, counting from 1. The monitor's key names the
-    first split, and the monitor is offered the comparison so far.
+    `later_split` makes each further split from its number, counting from 1. The monitor's cache key must
+    identify the first split. The monitor is offered the comparison so far.
     """
     targets = range(len(selection.targets))
     against = selection.contenders
@@ -125,12 +128,13 @@ def fit_comparisons(
         part = monitor.part(0, repeats).part(done, len(against), stage=f"fitting {contender.name}")
         part.progress(0)
         tuned_models = part.cached(
-            ("tuned_models", contender),
+            ("tuned models", contender),
             partial(fit_contender, contender, selection.split, selection.seed, part),
         )
         current = replace(current, against=(*current.against, tuned_models))
 
     def later_scores() -> tuple[Sequence[SplitScore], ...]:
+        """Fit every contender on each further split, and return the scores by split and target."""
         nonlocal current
         contenders = [selection.candidates, *against]
         for repeat in range(1, repeats):

@@ -1,4 +1,4 @@
-"""The penalty grid λ = 2^s."""
+"""Build the grid of penalties λ = 2^s."""
 
 import math
 
@@ -11,14 +11,15 @@ from engine.errors import InputError, Message, Parameter
 MAX_PENALTIES = 1001
 MAX_EXPONENT = 60
 MAX_PENALTY = 1e18
-# The ends of log₂λ on real data, unless they are given.
+# These are the default ends of log₂λ on real data.
 DEFAULT_S_MIN = -30
 DEFAULT_S_MAX = 10
-LASSO_OCTAVES = 16  # below the penalty that leaves no coefficient; by then the lasso is least squares
+# This many halvings below the λ that zeroes every coefficient, the lasso is least squares.
+LASSO_OCTAVES = 16
 
 
 def penalty_grid(s_min: float, s_max: float, s_step: float, lam: float | None = None) -> Floats:
-    """λ = 2^s for s = s_min, s_min + s_step, … up to s_max; or only `lam`, if it is given.
+    """Return λ = 2^s for s = s_min, s_min + s_step, … up to s_max; or only `lam`, if it is given.
 
     The largest comes first, so that complexity grows along the grid.
 
@@ -53,9 +54,10 @@ def data_penalty_grid(
 
 
 def missing_lasso_penalties(lams: Floats, X: Floats, Y: Floats, *, below: bool, above: bool) -> Floats:
-    """Return the powers of two, `below` or `above` `lams`, at which the lasso on centred X and Y changes.
+    """Return the powers of two outside the grid `lams` at which the lasso on centred X and Y still changes.
 
-    Unlike ridge's, the lasso's λ has the units of the target, so no fixed grid suits every table.
+    `below` and `above` say which sides to include. Unlike ridge's λ, the lasso's has the units of the target,
+    so no fixed grid suits every table.
     """
     with np.errstate(divide="ignore"):
         tops = np.ceil(np.log2(abs(X.T @ Y).max(axis=0) / len(X)))

@@ -1,4 +1,4 @@
-"""Standard errors, t statistics and p-values of least squares' coefficients."""
+"""Compute standard errors, t statistics and p-values for the coefficients of least squares."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ SIGNIFICANCE = 0.05
 
 @dataclass(frozen=True, kw_only=True)
 class CoefficientTests:
-    """Each array has an entry for the intercept, and then for each feature, in the data's own units.
+    """Hold the t tests of the intercept (entry 0) and of each feature's slope, in the data's own units.
 
     An entry is NaN if the data does not determine that coefficient, or leaves no residual to judge it by.
     """
@@ -27,12 +27,12 @@ class CoefficientTests:
 
     @property
     def is_significant(self) -> Bools:
-        """Whether each coefficient stands clear of its standard error."""
+        """Return whether each coefficient differs from 0 at the 5% level."""
         return self.p < SIGNIFICANCE
 
     @property
     def half_widths(self) -> Floats:
-        """Half the width of each confidence interval. It leaves out 0 exactly if the coefficient is clear."""
+        """Return half the width of each coefficient's 95% confidence interval."""
         from scipy.special import stdtrit
 
         return np.asarray(self.se * stdtrit(self.df, 1 - SIGNIFICANCE / 2))
@@ -59,8 +59,8 @@ def coefficient_tests(split: TrainTestSplit, path: LinearPath, target: TargetInd
         unexplained <= 1e-6 * np.linalg.norm(centre), np.vecdot(directions, directions) > 1 - 1e-9
     )
 
-    unit = target_scale(split.Y)[target]
-    residuals = (split.Y[:, target] - path.on_training_rows(split, 0, target)) / unit
+    y_scale = target_scale(split.Y)[target]
+    residuals = (split.Y[:, target] - path.on_training_rows(split, 0, target)) / y_scale
     df = n - rank - 1
     variances = np.full(len(influence), np.nan)
     clusters = split.training_structure.clusters
@@ -74,7 +74,7 @@ def coefficient_tests(split: TrainTestSplit, path: LinearPath, target: TargetInd
         variances = np.sum(spread**2, axis=0) * count / (count - 1) * (n - 1) / df
         df = count - 1
 
-    se = np.where(is_determined, unit * np.sqrt(variances) / np.append(1, split.scaling.scale), np.nan)
+    se = np.where(is_determined, y_scale * np.sqrt(variances) / np.append(1, split.scaling.scale), np.nan)
     intercept, slopes = path.unscaled_coefficients(split, 0, target)
     # In an exact fit, both a standard error and a true 0 are rounding, and their ratio means nothing.
     is_exact = abs(residuals).max() <= ROUNDING

@@ -1,4 +1,4 @@
-"""Validating kernel ridge at every λ and for every target, from one factorisation per kernel."""
+"""Fit and validate kernel ridge at every λ and for every target, from one factorisation per kernel."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -31,9 +31,10 @@ def validate_kernels(
     landmarks: int | None = None,
     seed: int = 0,
 ) -> list[ValidationPath]:
-    """Return the training, cross-validated and test errors of each kernel, through `landmarks` if given.
+    """Return each kernel's path: its training, cross-validated and test errors at each penalty in `lams`.
 
-    The linear kernel is ridge, and is solved as ridge: it needs neither an n×n matrix nor landmarks.
+    `landmarks` is the number of Nyström landmarks, or None for exact fits. The linear kernel is solved as
+    ridge, which needs neither an n×n matrix nor landmarks. The monitor's cache key must identify the split.
     """
     paths: list[ValidationPath] = []
     for done, kernel in enumerate(kernels):
@@ -50,6 +51,10 @@ def validate_kernels(
 def _validate_kernel(
     split: TrainTestSplit, kernel: Kernel, landmarks: int | None, lams: Floats, seed: int, monitor: Monitor
 ) -> ValidationPath:
+    """Return one nonlinear kernel's path, validated by leave-one-out if the rows allow it and else by
+    folds.
+    """
+
     def fit(rows: TrainTestSplit, subtask: Monitor) -> KernelPath | LandmarkPath:
         if landmarks is None:
             return _fit_exactly(rows, kernel, lams, subtask)
@@ -69,7 +74,7 @@ def _validate_kernel(
 def _fit_exactly(split: TrainTestSplit, kernel: Kernel, lams: Floats, monitor: Monitor) -> KernelPath:
     """Fit the kernel at every λ, and leave out each row or group if the rows' structure allows it."""
     system, test_gram = monitor.cached(
-        ("gram eigensystem", kernel), lambda: _factorise(split, kernel, monitor.subtask(end=0.8))
+        ("gram eigensystem", kernel), lambda: _factorise_gram(split, kernel, monitor.subtask(end=0.8))
     )
     structure = split.training_structure
     probes, probe_weights = split.probes
@@ -82,20 +87,20 @@ def _fit_exactly(split: TrainTestSplit, kernel: Kernel, lams: Floats, monitor: M
     df, train, gcv = np.empty((3, len(lams), targets))
     noise_gain = np.empty(len(lams))
     held_out = HeldOut.unknown(len(lams), targets)
-    for group, group_system in system.by_shift(shifts):
-        inverses = group_system.inverses(shifts[group])
-        gains = inverses * group_system.values
-        weights = group_system.apply(inverses, Y)
-        alpha[:, group] = weights
+    for band, band_system in system.by_shift(shifts):
+        inverses = band_system.inverses(shifts[band])
+        gains = inverses * band_system.values
+        weights = band_system.apply(inverses, Y)
+        alpha[:, band] = weights
         # (K + nλI)α = y gives Kα without another product.
-        reachable = Y - group_system.null_part(Y)
-        on_train[:, group] = reachable[:, None, :] - shifts[group, None] * weights
-        df[group] = gains.sum(axis=1, keepdims=True)
-        train[group], gcv[group] = ridge_train_and_gcv(group_system, Y, shifts[group])
-        noise_gain[group] = inverses**2 @ (probe_weights @ (probe_gram @ group_system.vectors) ** 2)
+        reachable = Y - band_system.null_part(Y)
+        on_train[:, band] = reachable[:, None, :] - shifts[band, None] * weights
+        df[band] = gains.sum(axis=1, keepdims=True)
+        train[band], gcv[band] = ridge_train_and_gcv(band_system, Y, shifts[band])
+        noise_gain[band] = inverses**2 @ (probe_weights @ (probe_gram @ band_system.vectors) ** 2)
         if structure.allows_leave_one_out:
-            left_out = ridge_held_out(group_system, Y, shifts[group], structure, monitor.subtask(start=0.8))
-            held_out = held_out.with_complexities(group, left_out)
+            left_out = ridge_held_out(band_system, Y, shifts[band], structure, monitor.subtask(start=0.8))
+            held_out = held_out.with_complexities(band, left_out)
 
     if test_gram is None:
         on_test = expansion(kernel, split.X_test, split.X, alpha)
@@ -120,7 +125,9 @@ def _fit_exactly(split: TrainTestSplit, kernel: Kernel, lams: Floats, monitor: M
     )
 
 
-def _factorise(split: TrainTestSplit, kernel: Kernel, monitor: Monitor) -> tuple[Eigensystem, Floats | None]:
+def _factorise_gram(
+    split: TrainTestSplit, kernel: Kernel, monitor: Monitor
+) -> tuple[Eigensystem, Floats | None]:
     """Return the eigensystem of the training rows' K, and the kernel between test rows and training rows.
 
     The second is None for a built-in kernel, which is too quick to evaluate to be worth the memory.

@@ -1,7 +1,4 @@
-"""Validating least squares and its remedies on real data, with an intercept.
-
-Here and in `kernel_paths`, cache keys leave out the split: the monitor's own key must name it.
-"""
+"""Fit and validate the linear methods (least squares, ridge, the lasso and others) with an intercept."""
 
 from dataclasses import replace
 from functools import partial
@@ -28,7 +25,7 @@ from engine.selection.splits import TrainTestSplit
 from engine.selection.uncertainty import rmse_with_se
 
 # A row helps to shape its own principal components, so leaving it out takes a factorisation of its own.
-# Past either of these, five folds take the place of leave-one-out.
+# Past either of these limits, PCR is validated by five folds instead.
 MAX_REFITTED_ROWS = 1_000
 MAX_REFIT_WORK = 1e9
 
@@ -47,7 +44,7 @@ def validate_method(
     """Return the method's training, cross-validated and test errors at every complexity.
 
     Linear smoothers get exact leave-one-out, where the rows' structure allows it. Descent and the methods
-    that look at y to select get five folds, and offer the path so far as an estimate after each. Least
+    that select features from y get five folds, and offer the path so far as an estimate after each. Least
     squares is one model, on all the columns: their order in a file means nothing.
     """
     if method is RIDGE:
@@ -132,7 +129,10 @@ def _fitter(method: Method, lams: Floats, seed: int) -> Fitter:
 def _refit_leverage_one(
     held_out: HeldOut, regressors: Floats, split: TrainTestSplit, monitor: Monitor
 ) -> HeldOut:
-    """Fill the gaps in `held_out`: where a row has leverage 1, the refit is the one of least norm."""
+    """Return a copy of `held_out` with its NaN errors replaced by those of the minimum-norm refit.
+
+    They arise where a row has leverage 1. Complexity number k uses the first k + 1 columns of `regressors`.
+    """
     mse, residuals = held_out.mse.copy(), held_out.residuals.copy()
     for index in np.flatnonzero(np.isnan(mse[:, 0])):
         monitor.progress(index / len(mse))
@@ -143,6 +143,9 @@ def _refit_leverage_one(
 
 
 def _errors(X: Floats, coefficients: Floats, Y: Floats) -> tuple[Floats, Floats]:
-    """The RMSE (m, targets) of `coefficients` (d, m, targets) on X and Y, and its standard error."""
+    """Return the RMSE of m fits on X and Y, and its standard error, each (m, targets).
+
+    `coefficients` is (d, m, targets).
+    """
     contiguous = np.ascontiguousarray(coefficients)
     return rmse_with_se(lambda rows: stacked_product(X[rows], contiguous), Y, fits=contiguous.shape[1])

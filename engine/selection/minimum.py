@@ -1,11 +1,11 @@
-"""Finding the best of a sequence of errors."""
+"""Find the least of a sequence of errors, and tell whether the sequence ends too soon."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 
 def first_minimum(errors: ArrayLike) -> int:
-    """The index of the least error. Ties within rounding go to the first, which is the simplest model.
+    """Return the index of the least error, ignoring NaN. Ties within rounding go to the first (simplest).
 
     >>> first_minimum([float("nan"), 2.0, 1.0, 1 - 1e-15])
     2
@@ -18,9 +18,10 @@ def first_minimum(errors: ArrayLike) -> int:
 
 
 def is_still_falling(errors: ArrayLike, end: int, step: float = 1) -> bool:
-    """Whether errors that are least at index `end`, the first or last, would fall further past it.
+    """Return whether the errors, which are least at the first or last index `end`, would fall past that end.
 
-    They would if they fall by 0.1% per unit there, or ever faster. `step` is the units between two errors.
+    They would if they fall there by over 0.1% per unit of the grid, or if the fall is accelerating. `step`
+    is the grid's spacing, in those units.
 
     >>> is_still_falling([4, 3, 2], 2), is_still_falling([2.01, 2.0001, 2], 2)
     (True, False)

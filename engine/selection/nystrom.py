@@ -1,4 +1,4 @@
-"""Validating kernel ridge through M landmark rows C (the Nyström method), at every λ and for every target.
+"""Validate kernel ridge through M landmark rows C (the Nyström method), at every λ and for every target.
 
 With LLᵀ = K(C, C), the features φ(x) = L⁻¹k(C, x) turn kernel ridge into ridge with a free intercept. One
 pass over the training rows gives their M×M scatter matrix, whose eigendecomposition serves every λ. A
@@ -27,7 +27,7 @@ ROWS_AT_ONCE = 1_000
 
 @dataclass(frozen=True, kw_only=True)
 class _Components:
-    """The principal components z(x) = k(C, x)·W − centre of the training rows' features φ."""
+    """Hold the principal components z(x) = k(C, x)·W − centre of the training rows' features φ."""
 
     weights: Floats  # W, (M, r)
     centre: Floats  # (r,)
@@ -38,7 +38,10 @@ class _Components:
 def fit_with_landmarks(
     split: TrainTestSplit, kernel: Kernel, count: int, lams: Floats, seed: int, monitor: Monitor = UNMONITORED
 ) -> LandmarkPath:
-    """Fit the kernel through up to `count` landmarks, and leave out each row or group if the rows allow."""
+    """Return the kernel's path at the penalties `lams`, fitted on up to `count` landmarks.
+
+    The path has leave-one-out (or leave-one-group-out) errors if the rows allow them, and NaN otherwise.
+    """
     n = len(split.X)
     landmarks = choose_landmarks(kernel, split.X, count, seed)
     points = split.X[landmarks.rows]
@@ -79,7 +82,10 @@ def fit_with_landmarks(
 def _components(
     split: TrainTestSplit, kernel: Kernel, points: Floats, cholesky: Floats, monitor: Monitor
 ) -> _Components:
-    """The first pass: sum the products of the features, and factorise them."""
+    """Return the principal components of the features φ, from a first pass over the training rows.
+
+    `points` (M, d) holds the landmarks C, and `cholesky` is L.
+    """
     n, targets = split.Y.shape
     size = len(points)
     whitening, _ = lapack.dtrtri(cholesky, lower=True)
@@ -120,9 +126,10 @@ def _training_errors(
     coefficients: Floats,
     monitor: Monitor,
 ) -> tuple[Floats, HeldOut]:
-    """Pass over the rows again, for the training RMSE (penalties, targets) and the held-out residuals.
+    """Return the training RMSE (penalties, targets) and the held-out residuals, from a second pass.
 
-    `inverses` (r, penalties) holds 1/(μ + nλ). A residual is NaN where a leverage cannot be told from 1.
+    `inverses` (r, penalties) holds 1/(μ + nλ), and `coefficients` (r, penalties, targets) holds the fits to
+    the components. A residual is NaN where a leverage cannot be told from 1.
     """
     n, targets = split.Y.shape
     scatter_rounding = EPSILON * components.scatter.max(initial=0)
@@ -137,15 +144,15 @@ def _training_errors(
         rows, size = groups.ravel(), groups.shape[1]
         scores = kernel(split.X[rows], points) @ components.weights
         scores -= components.centre
-        misses = split.Y[rows, None, :] - stacked_product(scores, coefficients)
-        train += np.einsum("imt,imt->mt", misses, misses)
+        residuals = split.Y[rows, None, :] - stacked_product(scores, coefficients)
+        train += np.einsum("imt,imt->mt", residuals, residuals)
         squares = scores**2
         rounding = 10 * (scatter_rounding * (squares @ inverses**2) + 1e-12)
         if size == 1:
             remainder = 1 - 1 / n - squares @ inverses  # 1 − leverage
-            misses /= np.where(remainder > rounding, remainder, np.nan)[:, :, None]
+            residuals /= np.where(remainder > rounding, remainder, np.nan)[:, :, None]
         else:
             blocks = np.eye(size) - 1 / n - weighted_grams(scores.reshape(*groups.shape, -1), inverses)
-            misses = group_residuals(blocks, misses, rounding.reshape(*groups.shape, -1).sum(axis=1))
-        collector.add(rows, misses)
+            residuals = group_residuals(blocks, residuals, rounding.reshape(*groups.shape, -1).sum(axis=1))
+        collector.add(rows, residuals)
     return np.sqrt(train / n), collector.result() if allows_leave_one_out else HeldOut.unknown(*train.shape)

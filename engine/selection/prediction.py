@@ -1,4 +1,4 @@
-"""Predicting new rows with a chosen model: the value, an interval, and whether the row is unlike the data."""
+"""Predict new rows with the chosen model, with prediction intervals and a check for extrapolation."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,14 +15,14 @@ from engine.selection.regularisation_paths import ComplexityIndex, ValidationPat
 from engine.selection.resource_limits import DataSize, checked_work, require_predictable
 from engine.selection.splits import Scaling, TargetIndex, TrainTestSplit
 
-MARGIN = 0.1  # of a feature's range. Some ordinary new row always lies a little past the last one seen.
-TOLERATED_SHORTFALL = 0.1  # of the share of test rows that an interval should hold
+MARGIN = 0.1  # share of a feature's range by which an ordinary new row may pass the training rows
+TOLERATED_SHORTFALL = 0.1  # how far an interval's coverage may fall below its level
 OFF_SPAN = 0.1  # standard deviations, by which a row may break a linear relation that all the data obeys
 
 
 @dataclass(frozen=True)
 class FittedModel:
-    """One model at one complexity, for one target, together with the rows that it was fitted to."""
+    """Hold one model at one complexity, for one target, with the split that it was fitted to."""
 
     split: TrainTestSplit
     path: ValidationPath
@@ -36,14 +36,15 @@ class FittedModel:
 
     @property
     def residuals(self) -> Floats:
-        """The misses on training rows that were held out."""
+        """Return the stored cross-validation residuals (actual − predicted) of the training rows."""
         return self.path.held_out.residuals[:, self.index, self.target]
 
     def margins(self, level: float) -> tuple[float, float]:
-        """Return what to add to a prediction for the two ends of an interval that holds this share of rows.
+        """Return the offsets (low, high) from a prediction to the ends of an interval with coverage `level`.
 
         They are quantiles of the held-out residuals, so they follow skewed noise (the jackknife interval).
         Where there are too few residuals to reach that far into the tails, Student's t extends them.
+        Both are NaN if any residual is unknown.
         """
         residuals = self.residuals
         if not np.isfinite(residuals).all():
@@ -59,14 +60,16 @@ class FittedModel:
         return float(low), float(high)
 
     def low_coverage(self, level: float) -> float | None:
-        """Return the share of the test rows that the interval holds, if that is far below `level`."""
+        """Return the share of the test rows inside the interval if it is far below `level`, and otherwise
+        None.
+        """
         split = self.split
         low, high = self.margins(level)
         with np.errstate(all="ignore"):
-            misses = split.Y_test[:, self.target] - self.path.on_test_rows(split, self.index, self.target)
-        share = coverage(misses, low, high)
+            residuals = split.Y_test[:, self.target] - self.path.on_test_rows(split, self.index, self.target)
+        share = coverage(residuals, low, high)
         # Both the residuals that sized the interval and the test rows are samples.
-        error = np.sqrt(level * (1 - level) * (1 / len(self.residuals) + 1 / len(misses)))
+        error = np.sqrt(level * (1 - level) * (1 / len(self.residuals) + 1 / len(residuals)))
         return share if level - share > max(3 * error, TOLERATED_SHORTFALL) else None
 
 
@@ -76,7 +79,7 @@ def coverage(residuals: Floats, low: float, high: float) -> float:
 
 
 def has_enough_residuals(count: int, level: float) -> bool:
-    """Return whether the extremes of this many residuals enclose at least the share `level` of new ones."""
+    """Return whether the range of `count` residuals is expected to hold the share `level` of new ones."""
     return (count - 1) / (count + 1) >= level - 1e-12
 
 
@@ -118,7 +121,7 @@ def predict_targets(models: Sequence[FittedModel], X: Floats, limits: Limits) ->
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingRegion:
-    """The region that a split's training rows fill. Beyond it, no error or interval has been tested."""
+    """Describe the region that a split's training rows fill, in order to detect extrapolation."""
 
     split: TrainTestSplit
     scaling: Scaling  # z-scores the split's features
@@ -130,7 +133,7 @@ class TrainingRegion:
 
     @classmethod
     def of(cls, split: TrainTestSplit) -> "TrainingRegion":
-        """Measure the training rows of `split`."""
+        """Return the region of the training rows of `split`."""
         scaling = Scaling.learn(split.X, standardize=True)
         Z = scaling(split.X)
         margin = MARGIN * np.ptp(Z, axis=0) + 1e-9
@@ -163,7 +166,11 @@ class TrainingRegion:
             return np.asarray(is_gap.any(axis=1) | self.excludes_scaled(split.scaling(X)))
 
     def excludes_scaled(self, X: Floats) -> Bools:
-        """Return whether each scaled row is past a feature's range, or combines values as no row has done."""
+        """Return whether each scaled row of X (m, d) is outside the region.
+
+        A row is outside if it is past a feature's range, breaks a linear relation that all the training rows
+        obey, or has more leverage than any of them.
+        """
         with np.errstate(all="ignore"):
             Z = self.scaling(X)
             is_outside = ((self.low > Z) | (self.high < Z)).any(axis=1)

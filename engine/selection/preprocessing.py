@@ -1,4 +1,6 @@
-"""Which rows of the arrays `select_model` uses, and how they depend on each other."""
+"""Turn the caller's arrays or DataFrame into rows to fit, by the rules that the `fit` lab applies to a
+file.
+"""
 
 import warnings
 from collections.abc import Mapping
@@ -26,16 +28,16 @@ from engine.tables.dependence import group_labels, time_and_group_error, with_re
 from engine.tables.roles import find_columns
 from engine.tables.times import carried_forward, time_ranks
 
-# What numpy, pandas and polars print for a missing value.
+# numpy, pandas and polars print a missing value as one of these.
 _MISSING_TEXTS = ("", "nan", "None", "<NA>", "NaT")
 
 
 @dataclass(frozen=True, kw_only=True)
 class UsableRows:
-    """The rows to split, fit and test."""
+    """Hold the rows that remain after dropping and sampling, and how they depend on each other."""
 
     X: Floats  # all the rows, with any gaps of a time series carried forward
-    rows: Ints  # their indices in X
+    rows: Ints  # the indices in X of the usable rows
     structure: RowStructure
     fills_gaps: bool
     notes: tuple[str, ...]
@@ -52,7 +54,10 @@ def usable_rows(
     sample: int | None,
     seed: int,
 ) -> UsableRows:
-    """Drop or keep the rows with a gap, find the rows' structure, and draw the sample, as for a file."""
+    """Handle missing values, find groups or a time order among the rows, and draw the sample.
+
+    The keywords are those of `select_model`. With `finds_repeats`, identical rows are put in one group.
+    """
     if len(X) < 2:
         raise InputError("X has 1 row, and cross-validation needs 2. Give more.", "X")
     if time is not None and group is not None:
@@ -94,6 +99,7 @@ def usable_rows(
 
 
 def _groups(values: NDArray[Any]) -> Ints:
+    """Return an integer group label for each value of the argument `group`."""
     if values.dtype.kind in "biuf":
         return group_labels(values, np.isnan(values))
     words = values.astype(str)
@@ -118,16 +124,16 @@ def _times(values: NDArray[Any]) -> NDArray[Any]:
 
 @dataclass(frozen=True, eq=False)
 class FrameData:
-    """The coded rows of a DataFrame, and what is needed to code new rows in the same way."""
+    """Hold a DataFrame's rows as numbers, and encode new rows in the same way."""
 
     dataset: Dataset
     columns: tuple[str, ...]  # of X, in its order
-    flat_target: bool
+    flat_target: bool  # whether y was one column, given as (rows,) or by name
     refuses_gaps: bool
     limits: Limits
 
     def feature_names(self, renamed: object) -> tuple[str, ...]:
-        """Return the coded features' names, after giving X's columns the names `renamed`, if any."""
+        """Return the encoded features' names. `renamed` gives new names for X's columns, or is None."""
         if renamed is None:
             return self.dataset.features
         names = arguments.checked_names(renamed, "feature_names", letter="x", count=len(self.columns))
@@ -138,7 +144,11 @@ class FrameData:
         return tuple(name for coding in codings for name in coding.names)
 
     def new_rows(self, X: object) -> Floats:
-        """Return every row of X, coded as the training rows were. A gap is NaN, and gets a warning."""
+        """Return the rows of X encoded as the training rows were: (m, features).
+
+        A missing value or an unseen category becomes NaN with a warning, or raises InputError if
+        `refuses_gaps`.
+        """
         try:
             coded, _, notes = encode(self.dataset, self._table(X), missing="mean")
         except InputError as error:
@@ -184,14 +194,15 @@ def prepare_frame(
     """Join X, y and the other columns into one table, and prepare that as a file would be.
 
     `roles` holds the arguments `train`, `time`, `group`, `features` and `drop`. Each of the first three,
-    like y, is either a column's name or an array with an entry for each row.
+    like y, is either a column's name or an array with an entry for each row. The keywords are those of
+    `select_model`.
     """
     frame, index_names = with_index_as_columns(X)
     joined = _JoinedTable(X, table_from_frame(frame, "X", limits), limits)
     own_names = tuple(column.name for column in joined.table.columns if column.name not in index_names)
     is_named = _are_names(y, joined.table)
     targets = joined.names(y, "y") if is_named else joined.add(y, "y")
-    train, time, group = (joined.one(roles[name], name) for name in ("train", "time", "group"))
+    train, time, group = (joined.column_name(roles[name], name) for name in ("train", "time", "group"))
     features = joined.names(roles["features"], "features")
     # The index and the arrays beside X may order or group the rows, but were not offered as features.
     unoffered = [column.name for column in joined.table.columns if column.name not in own_names]
@@ -228,7 +239,7 @@ def _are_names(y: object, table: Table) -> bool:
 
 
 class _JoinedTable:
-    """The table of X, to which the arguments that run beside it are added as columns."""
+    """Hold the table of X, and add to it the arguments that have a value for each row, such as y."""
 
     def __init__(self, X: Any, table: Table, limits: Limits) -> None:
         self._X = X
@@ -236,11 +247,13 @@ class _JoinedTable:
         self.table = table
 
     def names(self, keys: Any, argument: str) -> list[str]:
-        """Return the names of the columns that an argument picks by name or position."""
+        """Return the names of the columns that `keys` picks by name or position. Errors name `argument`."""
         return [column.name for column in find_columns(self.table, column_keys(keys, argument), argument)]
 
-    def one(self, value: Any, argument: str) -> str | None:
-        """Return the name of the single column that an argument names or holds, if it is given."""
+    def column_name(self, value: Any, argument: str) -> str | None:
+        """Return the name of the one column that `value` names or holds, adding it if needed; None for
+        None.
+        """
         if value is None:
             return None
         if isinstance(value, str):
@@ -288,6 +301,7 @@ class _JoinedTable:
 
 
 def _array(value: object, argument: str) -> Any:
+    """Return `value` as an array. Raise InputError, naming `argument`, if it is masked or ragged."""
     if np.ma.is_masked(value):
         raise InputError(f"{argument} has masked entries. Drop or fill them first.", argument)
     try:

@@ -1,6 +1,7 @@
-"""One model fitted at every complexity: its errors, and its predictions at any one of them.
+"""Hold a model's regularisation path: its errors and its fit at every complexity.
 
-A path does not hold its data, so its methods take the split that it was fitted on.
+A complexity is a penalty λ or a count, such as a number of components. A path does not hold its data, so its
+methods take the split that it was fitted on.
 """
 
 from abc import ABC, abstractmethod
@@ -20,16 +21,16 @@ ComplexityIndex = int  # a position along a path, from the simplest model
 
 @dataclass(frozen=True, kw_only=True)
 class HeldOut:
-    """The outcome of cross-validating one model at each complexity."""
+    """Hold the cross-validation residuals of one model, and their mean square, at each complexity."""
 
     mse: Floats  # over every row that was held out, (complexities, targets)
-    rows: Ints  # the training rows whose residuals are kept: all, or a sample that every model shares
+    rows: Ints  # the training rows whose residuals are stored: all, or a sample that every model shares
     residuals: Floats  # actual minus predicted, (rows, complexities, targets)
     row_count: int  # how many rows were held out
 
     @classmethod
     def unknown(cls, complexities: int, targets: int) -> "HeldOut":
-        """Return the outcome before any row has been held out."""
+        """Return a placeholder with NaN errors and no residuals, for a model that is not yet validated."""
         return cls(
             mse=np.full((complexities, targets), np.nan),
             rows=np.empty(0, np.intp),
@@ -38,7 +39,7 @@ class HeldOut:
         )
 
     def with_complexities(self, indices: Bools | list[int], other: "HeldOut") -> "HeldOut":
-        """Return a copy in which these complexities have the results of `other`, which holds only them."""
+        """Return a copy with the complexities at `indices` taken from `other`, which holds only those."""
         mse = self.mse.copy()
         residuals = (
             self.residuals.copy() if self.row_count else np.full((len(other.rows), *mse.shape), np.nan)
@@ -50,7 +51,10 @@ class HeldOut:
 
 @dataclass(frozen=True, kw_only=True)
 class ValidationPath(ABC):
-    """Errors are root mean squares, (complexities, targets), and NaN where they are not defined."""
+    """Hold a model's training, cross-validated and test errors at every complexity.
+
+    Errors are root mean squares, (complexities, targets), and NaN where they are not defined.
+    """
 
     complexity: Floats  # (complexities,)
     df: Floats  # (complexities, targets), without the intercept
@@ -59,11 +63,11 @@ class ValidationPath(ABC):
     test: Floats
     test_se: Floats  # from the spread of the test rows' squared errors, as if they were independent
     held_out: HeldOut
-    folds: int | None = None  # how many `held_out` rests on; None if each row or group was left out
+    folds: int | None = None  # the number of folds in `held_out`; None if each row or group was left out
 
     @cached_property
     def cv(self) -> Floats:
-        """The cross-validated error."""
+        """Return the cross-validated RMSE, (complexities, targets)."""
         return np.sqrt(self.held_out.mse)
 
     @cached_property
@@ -71,35 +75,35 @@ class ValidationPath(ABC):
         return {}
 
     def best(self, target: TargetIndex) -> int:
-        """Return the index of the lowest cross-validated error, which the test rows have no part in."""
+        """Return the index of the complexity with the least cross-validated error on a target."""
         if target not in self._best_indices:
             self._best_indices[target] = first_minimum(self.cv[:, target])
         return self._best_indices[target]
 
     def least_cv(self, target: TargetIndex) -> float:
-        """The cross-validated error at the best complexity."""
+        """Return the cross-validated RMSE at the target's best complexity."""
         return float(self.cv[self.best(target), target])
 
     @abstractmethod
     def evaluate(
         self, split: TrainTestSplit, X: Floats, index: ComplexityIndex | slice, target: TargetIndex
     ) -> Floats:
-        """The centred predictions at scaled rows X (m, d): (m,), or (m, complexities) for a slice."""
+        """Return the centred predictions at scaled rows X (m, d): (m,), or (m, complexities) for a slice."""
 
     def on_training_rows(
         self, split: TrainTestSplit, index: ComplexityIndex | slice, target: TargetIndex
     ) -> Floats:
-        """`evaluate` at the split's training rows."""
+        """Return the centred predictions at the split's training rows, shaped as by `evaluate`."""
         return self.evaluate(split, split.X, index, target)
 
     def on_test_rows(
         self, split: TrainTestSplit, index: ComplexityIndex | slice, target: TargetIndex
     ) -> Floats:
-        """`evaluate` at the split's test rows."""
+        """Return the centred predictions at the split's test rows, shaped as by `evaluate`."""
         return self.evaluate(split, split.X_test, index, target)
 
     def fitted_values(self, split: TrainTestSplit, index: ComplexityIndex, target: TargetIndex) -> Floats:
-        """The predictions at every row of the split, in the data's order and the target's units."""
+        """Return the predictions at every row of the split, in the data's order and the target's units."""
         with np.errstate(all="ignore"):  # what overflows is reported as infinite
             on_train = self.on_training_rows(split, index, target)
             return split.merged(on_train, self.on_test_rows(split, index, target), target)
@@ -107,37 +111,37 @@ class ValidationPath(ABC):
     def predict(
         self, split: TrainTestSplit, X: Floats, index: ComplexityIndex, target: TargetIndex
     ) -> Floats:
-        """The predictions at new rows X (m, d), which are in the data's own units: (m,)."""
+        """Return the predictions (m,) at new rows X (m, d). Both are in the data's own units."""
         return self.evaluate(split, split.scaling(X), index, target) + float(split.target_means[target])
 
 
 @dataclass(frozen=True, kw_only=True)
 class LinearPath(ValidationPath):
-    """The path of a model that is linear in the features."""
+    """Hold the path of a model that is linear in the features."""
 
     coefficients: Floats  # (d, complexities, targets), of the scaled features
 
     def evaluate(
         self, split: TrainTestSplit, X: Floats, index: ComplexityIndex | slice, target: TargetIndex
     ) -> Floats:
-        """θ·x at each row."""
+        """Return θ·x at each scaled row x of X."""
         return X @ self.coefficients[:, index, target]
 
     def unscaled_coefficients(
         self, split: TrainTestSplit, index: ComplexityIndex, target: TargetIndex
     ) -> tuple[float, Floats]:
-        """The intercept and the slopes (d,) that apply to the features as the data has them."""
+        """Return the intercept and the slopes (d,) for features in the data's own units."""
         slopes = self.coefficients[:, index, target] / split.scaling.scale
         return float(split.target_means[target] - split.scaling.mean @ slopes), slopes
 
     def effects(self, split: TrainTestSplit, target: TargetIndex) -> Floats:
-        """The change in the prediction for one standard deviation of each feature: (d, complexities)."""
+        """Return the change in the prediction per standard deviation of each feature: (d, complexities)."""
         return self.coefficients[:, :, target] * (split.deviations / split.scaling.scale)[:, None]
 
 
 @dataclass(frozen=True, kw_only=True)
 class WeightedPath(ValidationPath):
-    """The path of kernel ridge, whose prediction is a weighted sum over training rows."""
+    """Hold a path of kernel ridge, whose prediction is a weighted sum over training rows."""
 
     # For each λ, the variance that noise of variance 1 in y gives the predictions at the split's probes.
     noise_gain: Floats
@@ -146,19 +150,19 @@ class WeightedPath(ValidationPath):
     def weights(
         self, split: TrainTestSplit, index: ComplexityIndex, target: TargetIndex
     ) -> tuple[Ints, Floats]:
-        """Return the index of each training row that has a weight, and its weight α."""
+        """Return the indices of the training rows that have a weight, and their weights α."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class RidgePath(LinearPath, WeightedPath):
-    """The path of ridge, which is also kernel ridge with the linear kernel."""
+    """Hold the path of ridge, which is also kernel ridge with the linear kernel."""
 
     system: Eigensystem
 
     def weights(
         self, split: TrainTestSplit, index: ComplexityIndex, target: TargetIndex
     ) -> tuple[Ints, Floats]:
-        """Each training row's index, and its α = (XXᵀ + nλI)⁻¹y, or (XXᵀ)⁺y at λ = 0."""
+        """Return the training rows' indices, and α = (XXᵀ + nλI)⁻¹y, or (XXᵀ)⁺y at λ = 0."""
         y = split.Y[:, [target]]
         shift = len(y) * self.complexity[index]
         with np.errstate(all="ignore"):  # what overflows is reported as infinite
@@ -170,7 +174,7 @@ class RidgePath(LinearPath, WeightedPath):
 
 @dataclass(frozen=True, kw_only=True)
 class KernelPath(WeightedPath):
-    """The path of kernel ridge, fitted exactly."""
+    """Hold the path of kernel ridge, fitted exactly."""
 
     kernel: Kernel
     alpha: Floats  # (training rows, complexities, targets)
@@ -182,31 +186,31 @@ class KernelPath(WeightedPath):
     def evaluate(
         self, split: TrainTestSplit, X: Floats, index: ComplexityIndex | slice, target: TargetIndex | slice
     ) -> Floats:
-        """Σ α_i k(x_i, x) at each row, over the training rows."""
+        """Return Σ α_i k(x_i, x) over the training rows, at each scaled row x of X. A slice adds an axis."""
         return expansion(self.kernel, X, split.X, self.alpha[:, index, target])
 
     def on_training_rows(
         self, split: TrainTestSplit, index: ComplexityIndex | slice, target: TargetIndex
     ) -> Floats:
-        """The predictions that were kept from the fit."""
+        """Return the centred predictions at the training rows, which were stored by the fit."""
         return self.on_train[:, index, target]
 
     def on_test_rows(
         self, split: TrainTestSplit, index: ComplexityIndex | slice, target: TargetIndex
     ) -> Floats:
-        """The predictions that were kept from the fit."""
+        """Return the centred predictions at the test rows, which were stored by the fit."""
         return self.on_test[:, index, target]
 
     def weights(
         self, split: TrainTestSplit, index: ComplexityIndex, target: TargetIndex
     ) -> tuple[Ints, Floats]:
-        """Each training row's index, and its α = (K + nλI)⁻¹y."""
+        """Return the training rows' indices, and α = (K + nλI)⁻¹y."""
         return np.arange(len(split.X)), self.alpha[:, index, target]
 
 
 @dataclass(frozen=True, kw_only=True)
 class LandmarkPath(WeightedPath):
-    """The path of kernel ridge through landmarks."""
+    """Hold the path of kernel ridge, expanded on a subset of the training rows (the Nyström landmarks)."""
 
     kernel: Kernel
     rows: Ints  # the landmarks, among the training rows
@@ -216,13 +220,15 @@ class LandmarkPath(WeightedPath):
     def evaluate(
         self, split: TrainTestSplit, X: Floats, index: ComplexityIndex | slice, target: TargetIndex | slice
     ) -> Floats:
-        """b + Σ α_j k(c_j, x) at each row, over the landmarks c_j."""
+        """Return b + Σ α_j k(c_j, x) over the landmarks c_j, at each scaled row x of X. A slice adds an
+        axis.
+        """
         sums = expansion(self.kernel, X, split.X[self.rows], self.alpha[:, index, target])
         return sums + self.intercept[index, target]
 
     def weights(
         self, split: TrainTestSplit, index: ComplexityIndex, target: TargetIndex
     ) -> tuple[Ints, Floats]:
-        """Each landmark's index among the training rows, in their order, and its α."""
+        """Return the landmarks' indices among the training rows, in increasing order, and their weights α."""
         order = np.argsort(self.rows)
         return self.rows[order], self.alpha[order, index, target]

@@ -1,4 +1,4 @@
-"""How rows may be dealt into training sets, test sets and folds: freely, in whole groups, or by time."""
+"""Divide rows into training sets, test sets and folds: at random, in whole groups, or by time."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ BLOCK_NUMBERS = 250_000
 
 
 class Fold(NamedTuple):
-    """The indices of the rows to fit to, and of the rows to predict."""
+    """Hold the indices of the rows to fit to, and of the rows to predict."""
 
     train: Ints
     held_out: Ints
@@ -25,10 +25,10 @@ class Fold(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class RowStructure:
-    """Independent rows. The subclasses are for rows that depend on each other."""
+    """Split `count` independent rows at random. The subclasses split rows that depend on each other."""
 
     count: int
-    name: ClassVar[str] = "random"  # of the split
+    name: ClassVar[str] = "random"  # the name of this kind of split
 
     def take(self, rows: Ints) -> "RowStructure":
         """Return the structure of the rows with these indices."""
@@ -36,21 +36,25 @@ class RowStructure:
 
     @property
     def clusters(self) -> Ints | None:
-        """Labels from 0 such that rows with different labels are independent; None if all rows are."""
+        """Return labels from 0 such that rows with different labels are independent, or None if all rows
+        are.
+        """
         return None
 
     @property
     def largest_group(self) -> int:
-        """The most rows that may not be parted. Any larger set of rows can be cross-validated."""
+        """Return the size of the largest set of rows that must stay together in a split."""
         return 1
 
     @property
     def allows_leave_one_out(self) -> bool:
-        """Whether a linear smoother is validated by leaving out each row or group, without refitting."""
+        """Return whether a linear smoother can be validated by the formula for leaving out a row or group."""
         return True
 
     def training_mask(self, test_fraction: float, seed: int) -> Bools:
-        """Mark the first count − round(count·test_fraction) rows of a seeded permutation for training."""
+        """Return a mask of the training rows: all but round(count·test_fraction) rows of a seeded
+        permutation.
+        """
         mask = np.zeros(self.count, bool)
         mask[np.random.default_rng(seed).permutation(self.count)[: self._training_count(test_fraction)]] = (
             True
@@ -58,7 +62,9 @@ class RowStructure:
         return mask
 
     def rows_for_repeat(self, repeat: int, repeats: int) -> Ints:
-        """Return the rows that split number `repeat`, from 0, divides into training and test rows."""
+        """Return the rows that split number `repeat` of `repeats`, from 0, divides into training and test
+        rows.
+        """
         return np.arange(self.count)
 
     def folds(self, seed: int) -> list[Fold]:
@@ -71,7 +77,11 @@ class RowStructure:
         return (self._fold_without(np.array([row])) for row in range(self.count))
 
     def batches(self, numbers_per_row: int) -> Iterator[Ints]:
-        """Yield all the rows, in arrays (groups, size) that each hold a block of equally large groups."""
+        """Yield all the row indices in arrays (groups, size), so that each row of an array is one group.
+
+        An array is small enough to work on with `numbers_per_row` floats for each row. An independent row is
+        a group of size 1.
+        """
         for rows in row_blocks(self.count, numbers_per_row):
             yield np.arange(*rows.indices(self.count))[:, None]
 
@@ -80,7 +90,7 @@ class RowStructure:
         return rng.permutation(self.count)
 
     def halves(self, rng: np.random.Generator) -> list[Ints]:
-        """Deal the rows into two independent halves."""
+        """Return the row indices of two random, independent halves."""
         if self.clusters is None:
             half = self.count // 2
             return [np.sort(rows) for rows in rng.permutation(self.count)[: 2 * half].reshape(2, half)]
@@ -96,7 +106,7 @@ class RowStructure:
 
 @dataclass(frozen=True, eq=False)
 class _LabelledRows(RowStructure):
-    """Rows with labels 0, 1, 2… Rows with one label are never parted."""
+    """Split rows that have labels 0, 1, 2…, keeping the rows of each label together."""
 
     labels: Ints
 
@@ -114,33 +124,38 @@ class _LabelledRows(RowStructure):
         return int(np.bincount(self.labels).max(initial=0))
 
     def _lowest_ranked(self, ranks: Ints, test_fraction: float) -> Bools:
-        """Mark the rows of lowest rank for training. Validation needs two ranks among them."""
+        """Return a mask of training rows: those of lowest rank, and at least the two ranks that validation
+        needs.
+        """
         wanted = self._training_count(test_fraction)
         if wanted < 2 or wanted == self.count:
             return np.full(self.count, wanted == self.count)
         return np.equal(_cut_by_rank(ranks, [max(wanted, int(np.count_nonzero(ranks < 2)))]), 0)
 
     def _equal_parts(self, ranks: Ints, parts: int) -> Ints:
+        """Return each row's part, from 0, when the rows are cut by rank into up to `parts` nearly equal
+        parts.
+        """
         return _cut_by_rank(ranks, self.count * np.arange(1, parts) / parts)
 
 
 class GroupedRows(_LabelledRows):
-    """Rows in groups, such as the visits of one patient, or copies of one row."""
+    """Split rows that come in groups, such as the visits of one patient or the copies of one row."""
 
     name = "group"
 
     @property
     def clusters(self) -> Ints:
-        """Each row's group."""
+        """Return each row's group."""
         return self.labels
 
     @property
     def allows_leave_one_out(self) -> bool:
-        """Whether every group is small."""
+        """Return whether every group is small enough for the leave-one-group-out formula."""
         return self.largest_group <= MAX_LEFT_OUT_ROWS
 
     def training_mask(self, test_fraction: float, seed: int) -> Bools:
-        """Mark whole groups for training, in a seeded order, until they come nearest to their share."""
+        """Return a mask of whole groups, taken in a seeded order until they best match the training share."""
         return self._lowest_ranked(_shuffled_labels(self.labels, np.random.default_rng(seed)), test_fraction)
 
     def folds(self, seed: int) -> list[Fold]:
@@ -154,7 +169,7 @@ class GroupedRows(_LabelledRows):
         return (self._fold_without(np.flatnonzero(self.labels == group)) for group in groups)
 
     def batches(self, numbers_per_row: int) -> Iterator[Ints]:
-        """Yield all the rows, in arrays (groups, size) that each hold a block of equally large groups."""
+        """Yield all the row indices in arrays (groups, size), each holding groups of one size."""
         by_group = np.argsort(self.labels, kind="stable")
         sizes = np.bincount(self.labels)[self.labels[by_group]]
         for size in np.unique(sizes).tolist():
@@ -168,22 +183,24 @@ class GroupedRows(_LabelledRows):
 
 
 class TimeOrderedRows(_LabelledRows):
-    """Rows whose labels rise with time. A model may learn only from rows before those that it predicts."""
+    """Split rows whose labels rise with time, so that a model is fitted only to rows before those it
+    predicts.
+    """
 
     name = "time"
 
     @property
     def clusters(self) -> Ints:
-        """Each row's stretch of time, among up to TIME_BLOCKS equal ones."""
+        """Return each row's block of time, among up to TIME_BLOCKS nearly equal blocks."""
         return self._equal_parts(self.labels, TIME_BLOCKS)
 
     @property
     def allows_leave_one_out(self) -> bool:
-        """Never: a row that is left out would be predicted from its future."""
+        """Return False, because a row that is left out would be predicted from its future."""
         return False
 
     def training_mask(self, test_fraction: float, seed: int) -> Bools:
-        """Mark the earliest rows for training."""
+        """Return a mask of the earliest rows."""
         return self._lowest_ranked(self.labels, test_fraction)
 
     def rows_for_repeat(self, repeat: int, repeats: int) -> Ints:
@@ -202,13 +219,13 @@ class TimeOrderedRows(_LabelledRows):
 
 
 def row_blocks(rows: int, numbers_per_row: int) -> list[slice]:
-    """Cut the rows into blocks of about 250,000 numbers, which keeps memory flat however many there are."""
+    """Return slices that cut `rows` rows, of `numbers_per_row` floats each, into blocks of bounded memory."""
     step = max(64, BLOCK_NUMBERS // numbers_per_row)
     return [slice(start, start + step) for start in range(0, rows, step)]
 
 
 def _shuffled_labels(labels: Ints, rng: np.random.Generator) -> Ints:
-    """Give the labels 0, 1, 2… new numbers in a random order."""
+    """Return the labels 0, 1, 2… renumbered in a random order."""
     return rng.permutation(int(labels.max()) + 1)[labels]
 
 

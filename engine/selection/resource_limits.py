@@ -1,4 +1,7 @@
-"""What a selection or a prediction would cost, refused before anything is allocated."""
+"""Estimate the work and memory of a selection or a prediction, and refuse it early if it passes the limits.
+
+Work is counted in arithmetic operations, and memory in array cells. A refusal is an InputError with advice.
+"""
 
 import math
 from collections.abc import Sequence
@@ -21,9 +24,10 @@ from engine.threads import allow_threads_for
 # The arithmetic operations that take as long as one call of a user's kernel, and one step of a search.
 USER_KERNEL_CALL = 20_000
 SEARCH_STEP = 1_000_000
-FIT_OVERHEAD = 5e7  # of any fit, however small
+FIT_OVERHEAD = 5e7  # the fixed cost of any fit, however small
 FOLDED_FITS = 4  # the whole fit and five smaller ones take about as long as this many whole fits
-# Random draws are added while they stay within this. It is no limit, so a class gets a laptop's numbers.
+# Refits on random subsets are repeated up to this much work. It does not depend on `Limits`, so that students
+# on the class server get the same numbers as on a laptop.
 DRAWS_BUDGET = 2e11
 
 FEWER_ROWS = Message("Use fewer rows (", Parameter("sample"), ")")
@@ -31,7 +35,7 @@ FEWER_ROWS = Message("Use fewer rows (", Parameter("sample"), ")")
 
 @dataclass(frozen=True, kw_only=True)
 class DataSize:
-    """The sizes that the cost of a selection depends on."""
+    """Hold the sizes that the cost of a selection depends on."""
 
     rows: int  # for training and testing together
     n: int  # training rows
@@ -41,18 +45,21 @@ class DataSize:
 
     @classmethod
     def of(cls, split: TrainTestSplit) -> "DataSize":
-        """The sizes of a split."""
+        """Return the sizes of a split."""
         n, d = split.X.shape
         needs_folds = not split.training_structure.allows_leave_one_out
         return cls(rows=n + len(split.X_test), n=n, d=d, targets=split.Y.shape[1], needs_folds=needs_folds)
 
     def with_training_rows(self, n: int) -> "DataSize":
-        """The same test rows, with n training rows."""
+        """Return the sizes with n training rows, and the same number of test rows."""
         return replace(self, rows=self.rows - self.n + n, n=n)
 
 
 def checked_work(contender: Candidates | Estimator, size: DataSize, limits: Limits) -> float:
-    """Return the operations that tune a contender on data of this size. Refuse a fit that passes a limit."""
+    """Return the operations needed to tune a set of candidates or an estimator on data of this size.
+
+    Raise InputError if the fit would pass a limit. A large fit also lifts the limit on BLAS threads.
+    """
     remedy = Message(FEWER_ROWS, ", features, targets or kernels.")
     fields = ["sample", "features", "kernel"]
     allow_threads_for(size.n, size.d)
@@ -82,7 +89,7 @@ def checked_work(contender: Candidates | Estimator, size: DataSize, limits: Limi
 def require_affordable(
     contenders: Sequence[Candidates | Estimator], repeats: int, size: DataSize, limits: Limits
 ) -> None:
-    """Refuse to tune the contenders on this many splits, if memory or work would pass the limits."""
+    """Raise InputError if tuning all the contenders on `repeats` splits would pass the limits."""
     per_split = sum(checked_work(contender, size, limits) for contender in contenders)
     remedy = Message("Use fewer models (", Parameter("against"), ") or rows (", Parameter("sample"), ").")
     if repeats > 1 and per_split <= limits.repeated_work:
@@ -92,7 +99,10 @@ def require_affordable(
 
 
 def draws_within_budget(candidates: Candidates, sizes: Sequence[DataSize], limits: Limits, most: int) -> int:
-    """How many times, from 1 to `most`, to draw training sets of these sizes. Too much for one is refused."""
+    """Return how many times, from 1 to `most`, the candidates can be refitted at all these sizes.
+
+    Raise InputError if those fits would pass the limits.
+    """
     work = sum(checked_work(candidates, size, limits) for size in sizes)
     draws = int(np.clip(DRAWS_BUDGET // work, 1, most))
     remedy = Message(FEWER_ROWS, " or ", Parameter("landmarks"), ".")
@@ -101,7 +111,7 @@ def draws_within_budget(candidates: Candidates, sizes: Sequence[DataSize], limit
 
 
 def require_predictable(path: ValidationPath, size: DataSize, new_rows: int, limits: Limits) -> None:
-    """Refuse to predict every target at this many new rows, if memory or work would pass the limits."""
+    """Raise InputError if predicting every target at `new_rows` rows would pass the limits."""
     work_per_prediction = 2 * size.d
     if isinstance(path, KernelPath):
         work_per_prediction += size.n * (_pair_work(path.kernel, size.d) + 50)
@@ -115,7 +125,7 @@ def require_predictable(path: ValidationPath, size: DataSize, new_rows: int, lim
 
 
 def _kernel_work(candidates: KernelCandidates, size: DataSize, limits: Limits) -> float:
-    """The operations for these kernels, once their memory is known to be within the limits."""
+    """Return the operations that fit the kernels exactly. Raise InputError if they need too much memory."""
     rows, n = size.rows, size.n
     fits = len(candidates.lams) * size.targets
     with_gram = [kernel for kernel in candidates.kernels if not kernel.is_linear]
@@ -137,7 +147,7 @@ def _kernel_work(candidates: KernelCandidates, size: DataSize, limits: Limits) -
 
 
 def _landmark_work(candidates: KernelCandidates, count: int, size: DataSize, limits: Limits) -> float:
-    """The operations for these kernels through `count` landmarks, once their memory is within the limits."""
+    """Return the operations that fit the kernels on `count` landmarks, after checking their memory."""
     fits = len(candidates.lams) * size.targets
     with_gram = [kernel for kernel in candidates.kernels if not kernel.is_linear]
     if own := [kernel.name for kernel in with_gram if kernel.function is not None]:
@@ -155,7 +165,7 @@ def _landmark_work(candidates: KernelCandidates, count: int, size: DataSize, lim
 
 
 def _method_work(candidates: MethodCandidates, size: DataSize, limits: Limits) -> float:
-    """The operations for this method, once its memory is known to be within the limits."""
+    """Return the operations that validate a linear method. Raise InputError if it needs too much memory."""
     n, d = size.n, size.d
     rank = min(n, d)
     complexities = candidates.path_length(d)
@@ -172,7 +182,11 @@ def _method_work(candidates: MethodCandidates, size: DataSize, limits: Limits) -
 
 
 def _linear_work(candidates: Candidates, size: DataSize, limits: Limits, *, models: int, fits: int) -> float:
-    """The operations that every selection has: factorising X, and scoring `fits` sets of coefficients."""
+    """Return the operations common to all selections: factorising X and scoring the coefficients.
+
+    Each of the `models` has `fits` sets of coefficients (complexities × targets). Raise InputError if they
+    need too much memory.
+    """
     coarser, field = _shorter_path_advice(candidates)
     remedy = Message("Use fewer targets or ", coarser, ".")
     require(size.d * fits, limits.cells, "coefficients", remedy, field, "sample", "target")
@@ -182,17 +196,19 @@ def _linear_work(candidates: Candidates, size: DataSize, limits: Limits, *, mode
 
 
 def _require_cells(cells: int, what: str, candidates: Candidates, limits: Limits) -> None:
+    """Raise InputError if an array of `cells` numbers, described by `what`, would pass the memory limit."""
     coarser, field = _shorter_path_advice(candidates)
     remedy = Message(FEWER_ROWS, ", fewer targets, or ", coarser, ".")
     require(cells, limits.cells, what, remedy, field, "sample", "target")
 
 
 def _shorter_path_advice(candidates: Candidates) -> tuple[str, str]:
-    """How to get fewer complexities, in words, and the parameter that does it."""
+    """Return a phrase that says how to get fewer complexities, and the name of the parameter to change."""
     if candidates.penalised:
         return Message("a larger ", Parameter("s_step")), "s_step"
     return "fewer features", "features"
 
 
 def _pair_work(kernel: Kernel, d: int) -> int:
+    """Return the operations that evaluate the kernel at one pair of points with d features."""
     return 5 * d if kernel.function is None else USER_KERNEL_CALL

@@ -1,4 +1,4 @@
-"""The result of comparing models: their errors, the choice for each target, and its predictions."""
+"""Define the result of `select_model`: its tables, its predictions and its printed form."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -66,7 +66,7 @@ class ModelSelection(EvaluatedModels):
 
     @property
     def path(self) -> Columns:
-        """A row for each target, model and complexity."""
+        """Return a table with a row for each target, model and complexity."""
         return stack_blocks(
             {
                 **self._errors(target, model, slice(None)),
@@ -78,18 +78,18 @@ class ModelSelection(EvaluatedModels):
 
     @property
     def best(self) -> Columns:
-        """A row for each target and model, at the complexity of least cross-validated error."""
+        """Return a table with a row for each target and model, at the complexity of least CV error."""
         return stack_blocks(self._best_errors(target, model) for target, model in self.targets_and_models())
 
     @property
     def chosen(self) -> Columns:
-        """A row for each target: that of its chosen model in `best`."""
+        """Return a table with a row for each target: its chosen model's row of `best`."""
         targets = range(len(self.targets))
         return stack_blocks(self._best_errors(target, self.chosen_model(target)) for target in targets)
 
     @property
     def comparison(self) -> Columns:
-        """A row for each target and model, with the further models: its test error over the splits."""
+        """Return a table of test errors over all splits, for each target and model, including `against`."""
         return stack_blocks(
             {
                 "target": name,
@@ -106,7 +106,10 @@ class ModelSelection(EvaluatedModels):
 
     @property
     def coefficients(self) -> Columns:
-        """A row for each target's intercept and features, of a linear method on the training rows."""
+        """Return a table of each target's intercept and slopes, fitted to the training rows.
+
+        Raise InputError for kernels, which have no coefficients.
+        """
         if isinstance(self.candidates, KernelCandidates):
             remedy = Message("Use a linear method, such as ", Parameter("method", "ols"), ".")
             raise InputError(
@@ -116,12 +119,16 @@ class ModelSelection(EvaluatedModels):
 
     @cached_property
     def learning(self) -> Columns:
-        """A row for each target and training size, of the chosen model. It is computed on first use."""
+        """Return the chosen model's learning curve, as a table with a row for each target and training
+        size.
+        """
         return self.learning_table([learning_curve(self, target) for target in range(len(self.targets))])
 
     @cached_property
     def decomposition(self) -> Columns:
-        """A row for each target and complexity, of the chosen model. It is computed on first use."""
+        """Return the chosen model's variance and remaining error, with a row for each target and
+        complexity.
+        """
         return self.decomposition_table(
             [decompose_error(self, target) for target in range(len(self.targets))]
         )
@@ -130,7 +137,7 @@ class ModelSelection(EvaluatedModels):
         """Evaluate each target's chosen model at the rows of X (m, d), which are in the data's own units.
 
         The model is first fitted again to every row, unless `train` named the training rows. The result is
-        (m,) if y was flat, and otherwise (m, targets).
+        (m,) if y was (rows,), and otherwise (m, targets).
 
         If the model was selected on a DataFrame, columns are matched by name and coded as before; an array
         must have that DataFrame's columns, without the targets, in their order. A gap or an unseen category
@@ -139,9 +146,11 @@ class ModelSelection(EvaluatedModels):
         return self._shaped(predict_targets(self._final_models(), self._new_rows(X), self.limits))
 
     def interval(self, X: object, level: float = 0.9) -> tuple[Floats, Floats]:
-        """Return the low and high ends, shaped as by `predict`, between which this share of targets falls.
+        """Return the low and high ends of a prediction interval at each row of X (m, d), shaped as by
+        `predict`.
 
-        That holds on average over rows like the data's, and says nothing of a row that is `outside`.
+        The intervals hold the share `level` of the targets, on average over rows like the data's. That says
+        nothing of a row that is `outside`.
         """
         level = checks.between(level, "level", MIN_LEVEL, MAX_LEVEL)
         models = self._final_models()
@@ -150,7 +159,9 @@ class ModelSelection(EvaluatedModels):
         return self._shaped(predicted + below), self._shaped(predicted + above)
 
     def outside(self, X: object) -> Bools:
-        """Return whether each row of X (m, d) lies outside the rows that `predict` has learnt from: (m,)."""
+        """Return whether each row of X (m, d) lies outside the region of the rows that `predict` was fitted
+        to.
+        """
         region = self._cached("region", lambda: TrainingRegion.of(self._final_models()[0].split))
         return region.excludes(self._new_rows(X))
 
@@ -163,7 +174,7 @@ class ModelSelection(EvaluatedModels):
             return self._cached(("tests", target), lambda: coefficient_tests(self.split, path, target))
 
     def learning_table(self, curves: Sequence[LearningCurve]) -> Columns:
-        """The table `learning`, from each target's curve."""
+        """Return the table `learning`, given each target's curve."""
         return stack_blocks(
             {
                 "target": name,
@@ -176,7 +187,7 @@ class ModelSelection(EvaluatedModels):
         )
 
     def decomposition_table(self, decompositions: Sequence[ErrorDecomposition]) -> Columns:
-        """The table `decomposition`, from each target's."""
+        """Return the table `decomposition`, given each target's decomposition."""
         return stack_blocks(
             {
                 "target": name,
@@ -190,11 +201,11 @@ class ModelSelection(EvaluatedModels):
         )
 
     def targets_and_models(self) -> list[tuple[int, ValidatedModel]]:
-        """Each target's index with each model, in the order of the tables."""
+        """Return every pair of a target's index and a model, in the order of the tables' rows."""
         return [(target, model) for target in range(len(self.targets)) for model in self.models]
 
     def key_columns(self, target: TargetIndex, model: ValidatedModel) -> dict[str, Any]:
-        """The cells by which a table names a target and a model."""
+        """Return the cells "target", "model" and "gamma", which identify a row of a table."""
         gamma = np.nan if model.gamma is None else model.gamma
         return {"target": self.targets[target], "model": model.name, "gamma": gamma}
 
@@ -220,6 +231,7 @@ class ModelSelection(EvaluatedModels):
         return self._cached("final models", lambda: fit_final_models(self))
 
     def _new_rows(self, X: object) -> Floats:
+        """Return the caller's new rows as checked, unscaled features (m, d)."""
         if self.frame is not None:
             return self.frame.new_rows(X)
         if set(self.features) & set(column_names(X) or ()):  # the names came from `feature_names`
@@ -227,6 +239,7 @@ class ModelSelection(EvaluatedModels):
         return checks.new_rows(X, len(self.features), gaps=self.fills_gaps)
 
     def _shaped(self, columns: Floats) -> Floats:
+        """Return values (m, targets) in the shape of y, which is (m,) if y was flat."""
         return columns[:, 0] if self.flat_target else columns
 
     def _coefficient_rows(self, target: TargetIndex) -> dict[str, Any]:
@@ -245,6 +258,7 @@ class ModelSelection(EvaluatedModels):
         }
 
     def _as_reported(self, complexity: Floats) -> NDArray[Any]:
+        """Return the complexities as floats if they are penalties, and as integers if they are counts."""
         return complexity if self.candidates.penalised else complexity.astype(int)
 
     def _best_errors(self, target: TargetIndex, model: ValidatedModel) -> dict[str, Any]:
@@ -252,6 +266,7 @@ class ModelSelection(EvaluatedModels):
         return self._errors(target, model, slice(best, best + 1))
 
     def _errors(self, target: TargetIndex, model: ValidatedModel, indices: slice) -> dict[str, Any]:
+        """Return the model's rows of the table `path`, for the complexities at `indices`."""
         path = model.path
         return {
             **self.key_columns(target, model),
@@ -264,7 +279,10 @@ class ModelSelection(EvaluatedModels):
 
 
 def stack_blocks(blocks: Iterable[Mapping[str, Any]]) -> Columns:
-    """Blocks of rows as one table. Within a block, a single value fills its column."""
+    """Concatenate blocks of rows into one table. Each block maps column names to arrays, or to scalars.
+
+    A scalar is repeated down its block.
+    """
     columns: dict[str, list[Any]] = {}
     for block in blocks:
         arrays = (np.array(value, object) if isinstance(value, str) else value for value in block.values())

@@ -1,4 +1,4 @@
-"""Training and test rows, scaled by the training rows alone."""
+"""Split the data into training and test rows, and scale both by the training rows alone."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,9 +20,9 @@ PROBE_DISTANCE = 1.5
 
 @dataclass(frozen=True)
 class Scaling:
-    """x ↦ (x − mean)/scale. The mean is kept in two parts, so that x near 4e9 is centred exactly.
+    """Map x to (x − mean)/scale. A missing value (NaN) is filled with the mean, and so becomes 0.
 
-    A gap (NaN) is filled with the mean, and so becomes 0.
+    The mean is stored as origin + offset, so that even values near 4e9 are centred exactly.
     """
 
     origin: Floats
@@ -32,7 +32,9 @@ class Scaling:
 
     @classmethod
     def learn(cls, X: Floats, *, standardize: bool) -> "Scaling":
-        """The scaling that centres the columns of X (n, d) and, if asked, z-scores them (ddof 0)."""
+        """Return the scaling that centres the columns of X (n, d) and, if `standardize`, z-scores them (ddof
+        0).
+        """
         n, d = X.shape
         if (is_gap := np.isnan(X)).any():
             origin = np.nan_to_num(X[is_gap.argmin(axis=0), np.arange(d)])
@@ -55,7 +57,7 @@ class Scaling:
 
     @property
     def mean(self) -> Floats:
-        """Each column's mean, (d,)."""
+        """Return each column's mean, (d,)."""
         return self.origin + self.offset
 
     def __call__(self, X: Floats) -> Floats:
@@ -73,7 +75,7 @@ class Scaling:
 
 @dataclass(frozen=True)
 class TrainTestSplit:
-    """Training and test rows, with features scaled and targets centred by the training rows."""
+    """Hold training and test rows, with features scaled and targets centred by the training rows."""
 
     X: Floats  # (n, d)
     Y: Floats  # (n, targets)
@@ -88,35 +90,38 @@ class TrainTestSplit:
 
     @property
     def has_test(self) -> bool:
-        """Whether any row is kept for testing."""
+        """Return whether any row is kept for testing."""
         return len(self.X_test) > 0
 
     @cached_property
     def factors(self) -> tuple[Eigensystem, Floats]:
-        """Return the `design_eigensystem` of the training features."""
+        """Return the eigensystem of XXᵀ for the training features X, and the loadings XᵀU of its eigenvectors
+        U.
+        """
         return design_eigensystem(self.X)
 
     @cached_property
     def deviations(self) -> Floats:
-        """Each feature's standard deviation over the training rows, in its own units: (d,)."""
+        """Return each feature's standard deviation over the training rows, in its own units: (d,)."""
         return np.asarray(self.X.std(axis=0) * self.scaling.scale)
 
     @cached_property
     def training_structure(self) -> RowStructure:
-        """The structure of the training rows."""
+        """Return the groups or time order of the training rows."""
         return self.structure.take(np.flatnonzero(self.is_train))
 
     @cached_property
     def test_clusters(self) -> Ints | None:
-        """Labels such that test rows with different labels are independent; None if all of them are."""
+        """Return labels such that test rows with different labels are independent, or None if all are."""
         return self.structure.take(np.flatnonzero(~self.is_train)).clusters
 
     @cached_property
     def probes(self) -> tuple[Floats, Floats]:
-        """Rows at which to try a model just beyond its data, and their weights, which sum to 1.
+        """Return probe rows, at which to test a model just beyond its data, and their weights, which sum to
+        1.
 
-        They are training rows, moved half as far again from the centre. The outermost matter most, so all
-        of those are taken, and an even selection stands for the rest.
+        They are scaled training rows, moved 1.5 times as far from the centre. The outermost rows matter most,
+        so all of those are taken, and an evenly spaced sample represents the rest.
         """
         n = len(self.X)
         if n <= PROBES:
@@ -128,7 +133,9 @@ class TrainTestSplit:
         return PROBE_DISTANCE * self.X[np.append(inner, outward[-half:])], weights
 
     def with_training_rows(self, rows: Ints) -> "TrainTestSplit":
-        """Return these training rows alone, scaled anew, with the same test rows."""
+        """Return a split with only the training rows at these indices, scaled anew, and the same test
+        rows.
+        """
         X = np.vstack([self.X[rows], self.X_test])
         Y = np.vstack([self.Y[rows], self.Y_test])
         kept = np.append(np.flatnonzero(self.is_train)[rows], np.flatnonzero(~self.is_train))
@@ -136,7 +143,7 @@ class TrainTestSplit:
         return split_and_scale(X, Y, is_train, self.structure.take(kept), standardize=self.standardized)
 
     def of_fold(self, rows: Ints) -> "TrainTestSplit":
-        """Return these training rows alone, scaled anew, without test rows or structure."""
+        """Return a split of the training rows at these indices, scaled anew, with no test rows or groups."""
         is_train = np.ones(len(rows), bool)
         return split_and_scale(self.X[rows], self.Y[rows], is_train, standardize=self.standardized)
 
@@ -152,14 +159,16 @@ class TrainTestSplit:
         )
 
     def with_target(self, target: TargetIndex) -> "TrainTestSplit":
-        """The same rows, with one of the targets."""
+        """Return the same split with only one of the targets."""
         only = [target]
         return replace(
             self, Y=self.Y[:, only], Y_test=self.Y_test[:, only], target_means=self.target_means[only]
         )
 
     def merged(self, on_train: Floats, on_test: Floats, target: TargetIndex) -> Floats:
-        """Centred predictions of both sets, back in the rows' order and the target's units."""
+        """Return the centred predictions at training and test rows as one uncentred array, in the data's
+        order.
+        """
         values = np.empty(len(self.is_train))
         values[self.is_train] = on_train
         values[~self.is_train] = on_test
@@ -193,26 +202,29 @@ def split_and_scale(
 
 
 def choose_training_rows(
-    structure: RowStructure, marked: Bools | None, test_fraction: float, seed: int
+    structure: RowStructure, given_mask: Bools | None, test_fraction: float, seed: int
 ) -> Bools:
-    """Return whether each row is for training. Refuse a split that leaves nothing to validate on."""
-    is_train = structure.training_mask(test_fraction, seed) if marked is None else marked
+    """Return a mask of the training rows: `given_mask` if any, or else a draw that holds out `test_fraction`.
+
+    Raise InputError if the training rows are too few to cross-validate.
+    """
+    is_train = structure.training_mask(test_fraction, seed) if given_mask is None else given_mask
     rows, count = len(is_train), int(is_train.sum())
     if count >= 2:
         if structure.take(np.flatnonzero(is_train)).largest_group == count:
             raise _single_group_error(structure.name)
         return is_train
     too_few = f"{counted(count, 'training row')} of {rows:,}, and cross-validation needs 2."
-    if marked is None:
+    if given_mask is None:
         message = Message(Parameter("test_fraction", test_fraction), f" leaves {too_few} Lower it.")
         raise InputError(message, "test_fraction")
     raise InputError(f"The split leaves {too_few} Mark more rows true.", "train", "split_column")
 
 
-def _single_group_error(unit: str) -> InputError:
-    """Return the error for training rows that all have one group, or one time."""
-    cause = f"The training rows all have the same {unit}, so none can be held out to validate on. "
+def _single_group_error(argument: str) -> InputError:
+    """Return the error for training rows that all share one value of `argument`: "group" or "time"."""
+    cause = f"The training rows all have the same {argument}, so none can be held out to validate on. "
     remedy = Message(
-        "Give ", Parameter(unit), " a column with more values, or lower ", Parameter("test_fraction")
+        "Give ", Parameter(argument), " a column with more values, or lower ", Parameter("test_fraction")
     )
-    return InputError(Message(cause, remedy, "."), unit, "test_fraction")
+    return InputError(Message(cause, remedy, "."), argument, "test_fraction")

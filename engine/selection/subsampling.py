@@ -1,4 +1,4 @@
-"""The learning curve: a model's errors against the number of rows that it is trained on."""
+"""Refit the chosen model to subsets of the training rows, for its learning curve and its variance."""
 
 from dataclasses import dataclass, replace
 
@@ -18,15 +18,13 @@ from engine.selection.uncertainty import ROUNDING, UNKNOWN, Estimate, paired_gap
 DOUBLINGS = 5  # from the smallest size to all the training rows
 FEWEST_ROWS = 8
 MAX_ORDERS = 10
-PLATEAU_GAIN = (
-    0.02  # a doubling of the rows that surely gains less than this share of the error is not worth it
-)
+PLATEAU_GAIN = 0.02  # the curve is level if doubling the rows gains less than this share of the error
 MAX_HALVINGS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
 class LearningCurve:
-    """Root mean squared errors on one target, at each training size."""
+    """Hold the training and test RMSE on one target, at each size of the training set."""
 
     train_rows: Ints  # rising, up to all the training rows
     train: Floats
@@ -39,17 +37,19 @@ class LearningCurve:
 
     @property
     def is_falling(self) -> bool:
-        """Whether the last doubling of the rows clearly lowered the test error."""
+        """Return whether the last doubling of the rows significantly lowered the test error."""
         return self.gain.is_significant and self.gain.value > 0
 
     @property
     def has_plateaued(self) -> bool:
-        """Whether it surely moved the test error by less than the share PLATEAU_GAIN."""
+        """Return whether the last doubling changed the test error by under 2%, allowing for its
+        uncertainty.
+        """
         return bool(self.gain.magnitude_bound <= PLATEAU_GAIN * self.test[self.half])
 
 
 def training_sizes(n: int) -> Ints:
-    """The sizes below n ≥ 4: two for each doubling, and always n/2.
+    """Return a learning curve's training sizes below n ≥ 4: two for each doubling, and always n/2.
 
     >>> training_sizes(100).tolist()
     [8, 12, 17, 25, 35, 50, 70]
@@ -62,10 +62,10 @@ def training_sizes(n: int) -> Ints:
 def learning_curve(
     selection: EvaluatedModels, target: TargetIndex, monitor: Monitor = UNMONITORED
 ) -> LearningCurve:
-    """Train the one model of `candidates` on nested subsets of the training rows.
+    """Return the learning curve of a target's chosen model, from fits to nested subsets of the training rows.
 
-    The complexity is chosen again in each, and the test rows stay the same. `model` is the fit to all the
-    training rows. Its estimates are curves from the sizes and orders so far.
+    The complexity is chosen again in each subset, and the test rows stay the same. The monitor is offered the
+    curve so far. Raise InputError if `why_no_refits` gives a reason, or the work passes the limits.
     """
     candidates = _chosen_candidates(selection, target)
     split, seed, limits = selection.split, selection.seed, selection.limits
@@ -78,22 +78,24 @@ def learning_curve(
     orders = draws_within_budget(
         candidates, subsets, limits, most=1 if structure.name == "time" else MAX_ORDERS
     )
-    unit = float(target_scale(split.Y_test)[target])
+    scale = float(target_scale(split.Y_test)[target])
 
     def errors(fitted: ValidatedModel, on: TrainTestSplit, column: int) -> tuple[float, Floats]:
+        """Return the training RMSE and the scaled squared test errors of the target in `column`."""
         best = fitted.path.best(column)
-        misses = fitted.path.on_test_rows(on, best, column) - on.Y_test[:, column]
-        return float(fitted.path.train[best, column]), (misses / unit) ** 2
+        test_errors = fitted.path.on_test_rows(on, best, column) - on.Y_test[:, column]
+        return float(fitted.path.train[best, column]), (test_errors / scale) ** 2
 
     whole_train, whole_squares = errors(selection.chosen_model(target), split, target)
-    # For each size, a row for each order.
+    # These lists are indexed by training size, and then by order of the rows.
     trains: list[list[float]] = [[] for _ in sizes] + [[whole_train]]
     squares: list[list[Floats]] = [[] for _ in sizes] + [[whole_squares]]
     clusters = split.test_clusters
     half = int(np.searchsorted(sizes, n // 2))
 
     def curve() -> LearningCurve:
-        tests = [rmse(np.array(each), clusters).scaled(unit) if each else UNKNOWN for each in squares]
+        """Return the curve from the fits so far, with NaN at sizes that have none."""
+        tests = [rmse(np.array(each), clusters).scaled(scale) if each else UNKNOWN for each in squares]
         gain = (
             paired_gap(np.array(squares[half]), whole_squares[None], clusters) if squares[half] else UNKNOWN
         )
@@ -103,8 +105,8 @@ def learning_curve(
             test=np.array([test.value for test in tests]),
             test_se=np.array([test.error for test in tests]),
             half=half,
-            gain=gain.scaled(unit),
-            is_exact=bool(tests[half].value <= ROUNDING * unit),
+            gain=gain.scaled(scale),
+            is_exact=bool(tests[half].value <= ROUNDING * scale),
             orders=len(trains[0]),
         )
 
@@ -125,24 +127,26 @@ def learning_curve(
 
 @dataclass(frozen=True, kw_only=True)
 class ErrorDecomposition:
-    """Mean squared errors on one target, at each complexity, for training sets of `train_rows`."""
+    """Hold a target's test MSE and its variance term, at each complexity, for training sets of
+    `train_rows`.
+    """
 
     complexity: Floats
     train_rows: int
     variance: Floats
     test: Floats
-    halvings: int  # how many they are averaged over
-    rounding: float  # a test error up to this is none
+    halvings: int  # the number of random divisions into halves that are averaged
+    rounding: float  # a test error up to this counts as 0
 
     @property
     def bias2_and_noise(self) -> Floats:
-        """What the variance leaves of the test error. By chance it can be below 0."""
+        """Return the test error minus the variance. By chance it can be below 0."""
         with np.errstate(invalid="ignore"):
             return self.test - self.variance
 
     @property
     def variance_share(self) -> Floats:
-        """The variance over the test error; NaN where there is no error."""
+        """Return the variance divided by the test error, or NaN where the error is 0."""
         with np.errstate(invalid="ignore"):
             return self.variance / np.where(self.test > self.rounding, self.test, np.nan)
 
@@ -151,9 +155,14 @@ class ErrorDecomposition:
 def decompose_error(
     selection: EvaluatedModels, target: TargetIndex, monitor: Monitor = UNMONITORED
 ) -> ErrorDecomposition:
-    """Decompose the test error of the one model of `candidates`, on a split with one target.
+    """Split the test MSE of a target's chosen model into variance and the rest, at every complexity.
 
-    Its estimates are decompositions from the halvings so far.
+    The model is fitted to disjoint halves of the training rows. Two halves are independent training sets, so
+    half the mean squared difference of their predictions is an unbiased estimate of the variance. The rest is
+    bias² plus noise, which cannot be separated without the true function. A bootstrap would repeat rows, and
+    that distorts a model that interpolates.
+
+    The monitor is offered the decomposition so far. Raise InputError as `learning_curve` does.
     """
     candidates = _chosen_candidates(selection, target)
     split, seed, limits = selection.split.with_target(target), selection.seed, selection.limits
@@ -169,7 +178,7 @@ def decompose_error(
     variances = []
     tests = []
     for halving in range(halvings):
-        misses = []
+        test_errors = []
         for side, half in enumerate(split.training_structure.halves(rng)):
             part = monitor.part(2 * halving + side, 2 * halvings).uncached()
             part.progress(0)
@@ -177,8 +186,8 @@ def decompose_error(
             # Only the fits are wanted here, so no time is spent on folds.
             subset = replace(subset, structure=RowStructure(len(subset.is_train)))
             (model,) = candidates.validate(subset, seed, part)
-            misses.append(model.path.on_test_rows(subset, slice(None), 0) - subset.Y_test)
-        first, second = misses
+            test_errors.append(model.path.on_test_rows(subset, slice(None), 0) - subset.Y_test)
+        first, second = test_errors
         variances.append(_mean_square(first - second) / 2)
         tests.append((_mean_square(first) + _mean_square(second)) / 2)
         so_far = ErrorDecomposition(
@@ -194,6 +203,7 @@ def decompose_error(
 
 
 def _mean_square(values: Floats) -> Floats:
+    """Return the mean square of each column."""
     return np.asarray(np.einsum("im,im->m", values, values) / len(values))
 
 

@@ -1,4 +1,4 @@
-"""Standard errors of test errors, and of their differences."""
+"""Compute standard errors for test errors, and for their differences."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,34 +9,34 @@ from engine.arrays import Floats, Ints
 from engine.selection.resampling import row_blocks
 
 TIE_STANDARD_ERRORS = 2  # a difference of up to this many standard errors is a tie
-FEW_ROWS = 6  # an error that rests on no more test rows than this has no standard error to speak of
-ROUNDING = 1e-9  # an error below this share of the target's `target_scale` is none
+FEW_ROWS = 6  # a standard error means little if the effective number of test rows is below this
+ROUNDING = 1e-9  # an error below this share of the `target_scale` counts as 0
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure with its standard error, which is NaN if too little data gives none."""
+    """Hold a value with its standard error `error`, which is NaN if there is too little data."""
 
     value: float
     error: float
 
     @property
     def is_significant(self) -> bool:
-        """Whether it is further from 0 than chance explains."""
+        """Return whether the value is more than two standard errors from 0."""
         return abs(self.value) > TIE_STANDARD_ERRORS * self.error
 
     @property
     def is_tie(self) -> bool:
-        """Whether it is a finite figure that cannot be told from 0."""
+        """Return whether the value is finite, and not significantly different from 0."""
         return bool(np.isfinite(self.value)) and not self.is_significant
 
     @property
     def magnitude_bound(self) -> float:
-        """The size of the furthest value from 0 that it is tied with."""
+        """Return |value| plus two standard errors, which is the largest plausible magnitude."""
         return abs(self.value) + TIE_STANDARD_ERRORS * self.error
 
     def scaled(self, factor: float) -> "Estimate":
-        """The same in other units."""
+        """Return the estimate multiplied by `factor`."""
         return Estimate(factor * self.value, abs(factor) * self.error)
 
 
@@ -44,37 +44,40 @@ UNKNOWN = Estimate(np.nan, np.nan)
 
 
 def rmse_with_se(predict: Callable[[slice], Floats], Y: Floats, fits: int) -> tuple[Floats, Floats]:
-    """The RMSE of several fits on rows that they have not seen, and its standard error: each (fits, targets).
+    """Return the RMSE of several fits on the rows of Y (m, targets), and its standard error.
 
-    `predict` gives the predictions (rows, fits, targets) at a block of the rows of Y (m, targets).
+    Both are (fits, targets), and NaN if m is 0. `predict` gives the predictions (rows, fits, targets) at a
+    slice of the rows.
     """
     m, targets = Y.shape
     if m == 0:
         return np.full((fits, targets), np.nan), np.full((fits, targets), np.nan)
-    unit = target_scale(Y)
+    scale = target_scale(Y)
     total = np.zeros((fits, targets))
     total_of_squares = np.zeros((fits, targets))
     for rows in row_blocks(m, total.size):
         squares = predict(rows) - Y[rows, None, :]
-        squares /= unit
+        squares /= scale
         squares *= squares
         total += np.einsum("imt->mt", squares)
         total_of_squares += np.einsum("imt,imt->mt", squares, squares)
     mse = total / m
     variance = np.maximum(total_of_squares - total * mse, 0) / (m - 1 if m > 1 else np.nan)
-    return unit * np.sqrt(mse), unit * _error_of_root(mse, np.sqrt(variance / m))
+    return scale * np.sqrt(mse), scale * _error_of_root(mse, np.sqrt(variance / m))
 
 
 def target_scale(Y: Floats) -> Floats:
-    """A size for each column of Y (m, targets), in which the fourth powers of misses do not overflow."""
+    """Return each column's largest magnitude, or 1 if that is 0. Errors are divided by it to avoid
+    overflow.
+    """
     largest = abs(Y).max(axis=0)
     return np.where(largest > 0, largest, 1.0)
 
 
 def rmse(squares: Floats, clusters: Ints | None = None) -> Estimate:
-    """Return the RMSE from the squared misses (fits, m) of one or more equivalent fits, at the same m rows.
+    """Return the RMSE and its standard error, from the squared errors (fits, m) of equivalent fits at m rows.
 
-    Here and below, `clusters` (m,) labels the rows that are not independent of each other.
+    `clusters` (m,) gives one label to rows that depend on each other, and is None for independent rows.
     """
     mse = mean_of_rows(squares, clusters)
     return Estimate(
@@ -83,10 +86,11 @@ def rmse(squares: Floats, clusters: Ints | None = None) -> Estimate:
 
 
 def is_dominated_by_outliers(rmse: float, standard_error: float, rows: int) -> bool:
-    """Return whether a few of the test rows carry most of an RMSE, so that its standard error means little.
+    """Return whether a few of the `rows` test rows carry most of an RMSE, so that its standard error
+    misleads.
 
-    The squared misses s count as (Σs)²/Σs² equal ones. That is a third of the rows for Gaussian noise, and
-    it follows from the RMSE and its standard error over independent rows.
+    The squared errors s have the effective sample size (Σs)²/Σs². That is a third of the rows for Gaussian
+    noise, and it follows from the RMSE and its standard error over independent rows.
     """
     if not 0 < rmse < np.inf or not standard_error > 0:
         return False
@@ -95,9 +99,9 @@ def is_dominated_by_outliers(rmse: float, standard_error: float, rows: int) -> b
 
 
 def paired_gap(squares: Floats, other: Floats, clusters: Ints | None = None) -> Estimate:
-    """Return how far the `rmse` of `squares` (fits, m) is above that of `other` (1, m), on the same rows.
+    """Return the `rmse` of `squares` (fits, m) minus that of `other` (1, m), paired row by row.
 
-    A row that is hard for both cancels out, so this is far more certain than either RMSE.
+    A row that is hard for both models cancels out, so this is far more certain than either RMSE.
     """
     gap = mean_of_rows(squares - other, clusters)
     # a − b = (a² − b²)/(a + b)
@@ -106,19 +110,19 @@ def paired_gap(squares: Floats, other: Floats, clusters: Ints | None = None) -> 
 
 
 def mean_over_splits(values: Floats, test_rows: int, train_rows: int) -> Estimate:
-    """The mean of a figure from R ≥ 2 random splits of the same rows.
+    """Return the mean of `values`, one from each of R ≥ 2 random splits of the same rows, with its error.
 
-    The splits overlap, so its variance is that between them times 1/R + test rows/training rows, and not
-    times 1/R (Nadeau and Bengio, 2003).
+    The splits overlap, so the variance between them is multiplied by 1/R + test rows/training rows, and not
+    by 1/R (Nadeau and Bengio, 2003).
     """
     factor = 1 / len(values) + test_rows / train_rows
     return Estimate(float(values.mean()), float(values.std(ddof=1) * np.sqrt(factor)))
 
 
 def false_difference_rate(splits: int) -> float:
-    """How often two equal models are called different, over this many splits.
+    """Return the probability that two equally good models are called different, over this many splits.
 
-    The standard error is itself estimated from them, so the ratio follows Student's t.
+    The standard error is itself estimated from the splits, so the ratio follows Student's t.
     """
     from scipy.special import stdtr
 
@@ -126,9 +130,9 @@ def false_difference_rate(splits: int) -> float:
 
 
 def erratic_ratio(splits: int) -> float:
-    """Return how many times another's a model's standard error must be, for the model to count as erratic.
+    """Return the ratio of two models' standard errors above which the more variable model counts as erratic.
 
-    It is 2, or more where a few splits would give that ratio by chance over once in a hundred times.
+    It is 2, or more if so few splits would give that ratio by chance over once in a hundred times.
     """
     if splits == 1:
         return 2.0
@@ -138,7 +142,10 @@ def erratic_ratio(splits: int) -> float:
 
 
 def mean_of_rows(values: Floats, clusters: Ints | None = None) -> Estimate:
-    """Return the mean of `values` (fits, m), in which both the rows and the fits are random draws."""
+    """Return the mean of `values` (fits, m) and its standard error, taking rows and fits as random draws.
+
+    `clusters` (m,) gives one label to rows that depend on each other, and is None for independent rows.
+    """
     fits, m = values.shape
     by_row = values.mean(axis=0)
     variance = by_row.var(ddof=1) / m if m > 1 else np.nan
@@ -153,5 +160,5 @@ def mean_of_rows(values: Floats, clusters: Ints | None = None) -> Estimate:
 
 
 def _error_of_root(value: Floats, error: Floats) -> Floats:
-    """The standard error of √value, by the delta method."""
+    """Return the standard error of √value, given the standard error of `value`, by the delta method."""
     return np.asarray(error / (2 * np.sqrt(np.where(value > 0, value, 1))))
