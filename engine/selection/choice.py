@@ -48,9 +48,11 @@ def choose(models: Sequence[ValidatedModel], target: TargetIndex, structure: Row
     def least(among: Sequence[ValidatedModel]) -> ValidatedModel:
         return among[first_minimum([model.path.least_cv(target) for model in among])]
 
+    if len(models) == 1:
+        return Choice(models[0], models[0], None)
     cv_best = least(models)
     linear = next((model for model in models if isinstance(model.path, RidgePath)), None)
-    if len(models) == 1 or cv_best is linear:
+    if cv_best is linear:
         return Choice(cv_best, cv_best, None)
     rejections: dict[ValidatedModel, Rejection | None] = dict.fromkeys(models)
     if linear is not None:

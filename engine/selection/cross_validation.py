@@ -14,6 +14,7 @@ would lose every digit at a tiny λ.
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -85,15 +86,14 @@ def validate_by_folds(path: PathT, split: TrainTestSplit, fit: Fitter, seed: int
     folds = split.training_structure.folds(seed)
     collector = ResidualCollector(len(split.X), *path.train.shape)
 
-    def current_path() -> PathT:
-        return path
+    def path_after(done: int) -> PathT:
+        return replace(path, held_out=collector.result(), folds=done)
 
     for done, fold in enumerate(folds, start=1):
         _hold_out(fold, split, fit, collector, path.train.size, monitor.part(done - 1, len(folds)))
-        path = replace(path, held_out=collector.result(), folds=done)
         if done < len(folds):
-            monitor.estimate(current_path)
-    return path
+            monitor.estimate(partial(path_after, done))
+    return path_after(len(folds))
 
 
 def validate_by_refitting(path: PathT, split: TrainTestSplit, fit: Fitter, monitor: Monitor) -> PathT:

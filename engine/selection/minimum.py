@@ -13,7 +13,8 @@ def first_minimum(errors: ArrayLike) -> int:
     values = np.asarray(errors, float)
     known = np.where(np.isnan(values), np.inf, values)
     # Rounding is relative to the least error, unless that is itself the rounding of an exact 0.
-    typical = np.median(known[np.isfinite(known)]) if np.isfinite(known).any() else 0.0
+    finite = np.sort(known[np.isfinite(known)])  # on short arrays `np.median` is many times slower
+    typical = finite[(len(finite) - 1) // 2] / 2 + finite[len(finite) // 2] / 2 if len(finite) else 0.0
     return int(np.argmax(known <= known.min() * (1 + 1e-12) + 1e-24 * min(typical, 1.0)))
 
 

@@ -38,14 +38,16 @@ class HeldOut:
             row_count=0,
         )
 
-    def with_complexities(self, indices: Bools | list[int], other: "HeldOut") -> "HeldOut":
-        """Return a copy with the complexities at `indices` taken from `other`, which holds only those."""
+    def with_complexities(self, mask: Bools, other: "HeldOut") -> "HeldOut":
+        """Return a copy with the complexities in `mask` taken from `other`, which holds only those."""
+        if other.mse.shape == self.mse.shape:
+            return other
         mse = self.mse.copy()
         residuals = (
             self.residuals.copy() if self.row_count else np.full((len(other.rows), *mse.shape), np.nan)
         )
-        mse[indices] = other.mse
-        residuals[:, indices] = other.residuals
+        mse[mask] = other.mse
+        residuals[:, mask] = other.residuals
         return HeldOut(mse=mse, rows=other.rows, residuals=residuals, row_count=other.row_count)
 
 

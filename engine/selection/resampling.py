@@ -101,7 +101,9 @@ class RowStructure:
         return self.count - round(self.count * test_fraction)
 
     def _fold_without(self, rows: Ints) -> Fold:
-        return Fold(np.delete(np.arange(self.count), rows), rows)
+        is_train = np.ones(self.count, bool)
+        is_train[rows] = False
+        return Fold(np.flatnonzero(is_train), rows)
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,12 +44,12 @@ class Scaling:
             origin, moved, known = X[0].copy(), X - X[0], np.full(d, n)
         # `einsum` adds up a few long columns several times faster than `sum` and `std` do.
         offset = np.einsum("ij->j", moved) / np.maximum(known, 1)
-        deviations = np.ones(d)
-        if standardize:
-            moved -= offset
-            if known.min() < n:
-                moved[is_gap] = 0
-            deviations = column_lengths(moved) / np.sqrt(n)
+        if not standardize:
+            return cls(origin, offset=offset, scale=np.ones(d), is_empty=known == 0)
+        moved -= offset
+        if known.min() < n:
+            moved[is_gap] = 0
+        deviations = column_lengths(moved) / np.sqrt(n)
         # A deviation of a few last digits is rounding, which z-scoring would blow up into a feature.
         constant = deviations <= 2 * np.spacing(abs(origin))
         scale = np.where(constant, 1.0, deviations)
