@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.arrays import Bools, Floats
 from engine.printing import text_table
-from engine.selection.minimum import first_minimum
+from engine.selection.grid import first_minimum
 
 MIN_TRIALS_TO_COMPARE = 10  # with fewer, a standard error is itself mostly chance
 

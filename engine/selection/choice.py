@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.selection.candidates import ValidatedModel
-from engine.selection.minimum import first_minimum
+from engine.selection.grid import first_minimum
 from engine.selection.regularisation_paths import RidgePath, WeightedPath
 from engine.selection.resampling import RowStructure
 from engine.selection.splits import TargetIndex

@@ -10,7 +10,7 @@ from engine.monitor import Monitor
 from engine.selection.candidates import Candidates, ValidatedModel
 from engine.selection.choice import choose
 from engine.selection.estimators import Estimator, TunedFit
-from engine.selection.minimum import first_minimum
+from engine.selection.grid import first_minimum
 from engine.selection.splits import TargetIndex, TrainTestSplit
 from engine.selection.uncertainty import (
     ROUNDING,

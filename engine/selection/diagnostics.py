@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.selection.candidates import ValidatedModel
-from engine.selection.minimum import is_still_falling
+from engine.selection.grid import is_still_falling
 from engine.selection.regularisation_paths import LandmarkPath, ValidationPath
 from engine.selection.resampling import GroupedRows, TimeOrderedRows
 from engine.selection.splits import TargetIndex, TrainTestSplit

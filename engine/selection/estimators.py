@@ -15,7 +15,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.monitor import Monitor
-from engine.selection.minimum import first_minimum
+from engine.selection.grid import first_minimum
 from engine.selection.resampling import row_blocks
 from engine.selection.splits import TargetIndex, TrainTestSplit
 from engine.selection.uncertainty import target_scale

@@ -13,7 +13,7 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints
 from engine.kernel.kernels import Kernel, expansion
 from engine.linalg.eigensystem import Eigensystem
-from engine.selection.minimum import first_minimum
+from engine.selection.grid import first_minimum
 from engine.selection.splits import TargetIndex, TrainTestSplit
 
 ComplexityIndex = int  # a position along a path, from the simplest model

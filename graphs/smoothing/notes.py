@@ -5,7 +5,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.errors import Caution, Message, Parameter
 from engine.phrases import counted, listed, quoted
-from engine.selection.minimum import is_still_falling
+from engine.selection.grid import is_still_falling
 from graphs.graph import Graph
 from graphs.smoothing.iterative import FOLDS
 from graphs.smoothing.smoother import Coverage, Validation

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from engine.arrays import Bools, Floats, Ints
 from engine.monitor import UNMONITORED, Monitor
 from engine.risk.bias_variance import Risk
-from engine.selection.minimum import first_minimum
+from engine.selection.grid import first_minimum
 
 ROUNDING = 1e-12  # an error up to this share of the largest value is 0 but for rounding
 _CACHED_FITS = 4

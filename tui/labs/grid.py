@@ -11,8 +11,7 @@ from typing import Protocol
 
 from engine.arrays import Floats
 from engine.errors import Caution, Parameter
-from engine.selection.grid import MAX_EXPONENT, MAX_PENALTY, penalty_grid
-from engine.selection.minimum import is_still_falling
+from engine.selection.grid import MAX_EXPONENT, MAX_PENALTY, is_still_falling, penalty_grid
 from tui.charts.model import Axis
 from tui.core.params import Group, ParamInfo
 

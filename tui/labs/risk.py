@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.risk.bias_variance import Risk
-from engine.selection.minimum import is_still_falling
+from engine.selection.grid import is_still_falling
 from tui.charts.model import Axis, Chart, Colour, Columns, Layer, Line, Numbers, Points
 from tui.formatting import number, with_error
 

@@ -12,7 +12,7 @@ from engine.linear.methods import METHODS, OLS, SUBSET, Method
 from engine.monitor import UNMONITORED, Monitor
 from engine.risk.linear.problem import LinearProblem
 from engine.risk.linear.simulation import MethodRisk, method_risk, require_affordable
-from engine.selection.minimum import is_still_falling
+from engine.selection.grid import is_still_falling
 
 
 @dataclass(frozen=True, kw_only=True)

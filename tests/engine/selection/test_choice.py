@@ -1,4 +1,4 @@
-"""The guards on the choice of a kernel, and the rules for ties and rough errors."""
+"""The guards on the choice of a kernel, and the rules for ties and outlier-driven errors."""
 
 import numpy as np
 import pytest
@@ -12,13 +12,13 @@ from engine.selection.uncertainty import is_dominated_by_outliers, rmse
 
 
 def spending(seed):
-    """A nearly straight line over a heavy-tailed feature, on which a cubic explodes now and then."""
+    """Return a nearly straight line over a heavy-tailed feature, on which a cubic explodes now and then."""
     rng = np.random.default_rng(seed)
     income = rng.lognormal(0, 0.6, 120)
     return income[:, None], income**0.85 * rng.lognormal(0, 0.14, 120)
 
 
-def test_the_choice_is_nearly_as_safe_as_a_line_where_the_least_validation_error_is_not():
+def test_the_guards_avoid_the_blow_ups_of_choosing_by_cv_error_alone():
     chosen, least, linear = [], [], []
     for seed in range(40):
         selection = engine.select_model(*spending(seed), s_step=2)
@@ -58,7 +58,7 @@ def test_the_noise_gain_is_the_variance_of_the_predictions_at_the_probes(name, l
 
 
 @pytest.mark.parametrize("rows", [20, 100, 5000])
-def test_an_error_is_rough_with_one_wild_miss_and_seldom_otherwise(rows):
+def test_an_error_is_outlier_driven_with_one_wild_row_and_seldom_otherwise(rows):
     def is_outlier_driven(misses):
         error = rmse(misses[None] ** 2)
         return is_dominated_by_outliers(error.value, error.error, rows)

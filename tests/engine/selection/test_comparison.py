@@ -23,7 +23,7 @@ Y = 50 + np.sin(2 * X[:, 0]) + X[:, 1] / 10 + RNG.normal(0, 0.3, 90)
 
 
 class Column:
-    """Least squares on one feature."""
+    """Fit least squares on one feature."""
 
     def __init__(self, index):
         self.index = index

@@ -18,8 +18,8 @@ LAMS = np.array([4, 1e-2, 1e-6, 2.0**-60, 0])
 SHAPES = ["plain", "wide", "square", "duplicates", "constant", "collinear", "leverage one", "two rows"]
 
 
-def awkward(shape):
-    """A problem with two targets and four test rows."""
+def awkward_problem(shape):
+    """Return a problem with two targets and four test rows."""
     rng = np.random.default_rng(SHAPES.index(shape))
     n, d = {"wide": (7, 12), "square": (6, 5), "two rows": (2, 3)}.get(shape, (14, 4))
     X, Y = rng.normal(size=(n + 4, d)), rng.normal(5, 1, size=(n + 4, 2))
@@ -72,7 +72,7 @@ def assert_matches(path, index, predict, split, X, X_test):
 @pytest.mark.parametrize("name", KERNELS)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_leave_one_out_equals_refitting_each_kernel(name, shape):
-    split, kernel = awkward(shape), Kernel(name, 0.4, 2)
+    split, kernel = awkward_problem(shape), Kernel(name, 0.4, 2)
     (path,) = validate_kernels(split, [kernel], LAMS)
     for index, shift in enumerate(len(split.X) * LAMS):
         predict = ridge_by_hand(shift) if name == "linear" else kernel_ridge_by_hand(kernel, shift)
@@ -80,7 +80,7 @@ def test_leave_one_out_equals_refitting_each_kernel(name, shape):
 
 
 def test_leave_one_out_equals_refitting_an_indefinite_kernel():
-    split, kernel = awkward("plain"), Kernel("tanh", function=lambda x, z: np.tanh(x @ z + 1))
+    split, kernel = awkward_problem("plain"), Kernel("tanh", function=lambda x, z: np.tanh(x @ z + 1))
     (path,) = validate_kernels(split, [kernel], LAMS[:3])
     assert path.negative_eigenvalue == pytest.approx(np.linalg.eigvalsh(np.tanh(split.X @ split.X.T + 1))[0])
     for index, lam in enumerate(LAMS[:3]):
@@ -90,7 +90,7 @@ def test_leave_one_out_equals_refitting_an_indefinite_kernel():
 @pytest.mark.parametrize("name", ["ols", "sketch"])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_leave_one_out_equals_refitting_each_projection(name, shape):
-    split = awkward(shape)
+    split = awkward_problem(shape)
     d = split.X.shape[1]
     path = validate_method(split, METHODS[name], LAMS, seed=3)
     assert path.complexity.tolist() == ([d] if name == "ols" else list(range(1, d + 1)))
@@ -105,7 +105,7 @@ def test_leave_one_out_equals_refitting_each_projection(name, shape):
 def test_principal_components_are_found_again_in_each_fold(shape, by_folds, monkeypatch):
     if by_folds:
         monkeypatch.setattr(linear_fits, "MAX_REFITTED_ROWS", 1)
-    split = awkward(shape)
+    split = awkward_problem(shape)
     n, d = split.X.shape
     squares = np.zeros((d, 2))
     for out in [fold.held_out for fold in RowStructure(n).folds(3)] if by_folds else np.arange(n)[:, None]:
@@ -144,7 +144,7 @@ def test_leave_one_out_and_gcv_are_different_numbers():
 
 @pytest.mark.parametrize("lam", [0.1, 0])
 def test_a_kernels_gcv_uses_the_trace_of_the_whole_smoother(lam):
-    split, kernel = awkward("duplicates"), Kernel("laplace", 0.4)
+    split, kernel = awkward_problem("duplicates"), Kernel("laplace", 0.4)
     (path,) = validate_kernels(split, [kernel], np.array([lam]))
     H = kernel_ridge_by_hand(kernel, 14 * lam)(split.X, np.eye(14), split.X)
     np.testing.assert_allclose(path.gcv, path.train / (1 - np.trace(H) / 14))
@@ -152,7 +152,7 @@ def test_a_kernels_gcv_uses_the_trace_of_the_whole_smoother(lam):
 
 @pytest.mark.parametrize("shape", ["plain", "wide"])
 def test_the_linear_kernels_weights_solve_their_equation(shape):
-    split = awkward(shape)
+    split = awkward_problem(shape)
     (path,) = validate_kernels(split, [Kernel("linear")], LAMS)
     K, y = split.X @ split.X.T, split.Y[:, 0]
     np.testing.assert_allclose(

@@ -10,7 +10,7 @@ from engine.limits import Limits
 NOISES = {"gaussian": lambda rng, n: rng.normal(size=n), "skewed": lambda rng, n: rng.lognormal(size=n)}
 
 
-def drawn(rng, rows, noise="gaussian"):
+def draw_sample(rng, rows, noise="gaussian"):
     X = rng.normal(size=(rows, 2))
     return X, X[:, 0] + np.sin(2 * X[:, 1]) + 0.3 * NOISES[noise](rng, rows)
 
@@ -21,8 +21,8 @@ def test_intervals_miss_one_fresh_row_in_twenty_on_each_side(noise, params):
     below, above = [], []
     for seed in range(25):
         rng = np.random.default_rng(seed)
-        selection = engine.select_model(*drawn(rng, 100, noise), **params)
-        X, y = drawn(rng, 300, noise)
+        selection = engine.select_model(*draw_sample(rng, 100, noise), **params)
+        X, y = draw_sample(rng, 300, noise)
         low, high = selection.interval(X)
         below.append(np.mean(y < low))
         above.append(np.mean(y > high))
@@ -31,7 +31,7 @@ def test_intervals_miss_one_fresh_row_in_twenty_on_each_side(noise, params):
 
 
 def test_an_interval_is_two_order_statistics_of_the_leave_one_out_residuals():
-    X, y = drawn(np.random.default_rng(0), 39)
+    X, y = draw_sample(np.random.default_rng(0), 39)
     design = np.column_stack([np.ones(39), X])
     residuals = sorted(
         y[i] - design[i] @ np.linalg.lstsq(np.delete(design, i, 0), np.delete(y, i))[0] for i in range(39)
@@ -43,7 +43,7 @@ def test_an_interval_is_two_order_statistics_of_the_leave_one_out_residuals():
 
 
 def test_a_level_beyond_the_residuals_still_widens_the_interval():
-    X, y = drawn(np.random.default_rng(0), 12)
+    X, y = draw_sample(np.random.default_rng(0), 12)
     selection = engine.select_model(X, y, method="ols")
     widths = [np.ptp(selection.interval(X[:1], level)) for level in (0.5, 0.9, 0.99, 0.9999)]
     assert (np.diff(widths) > 0).all()
@@ -68,7 +68,7 @@ def test_few_fresh_rows_are_outside():
 
 
 def test_each_target_is_refitted_with_its_own_model():
-    X, y = drawn(np.random.default_rng(0), 80)
+    X, y = draw_sample(np.random.default_rng(0), 80)
     Y = np.column_stack([X @ [1, 2] + y / 100, y])
     alone = [engine.select_model(X, column).interval(X[:4])[0] for column in Y.T]
     assert_allclose(engine.select_model(X, Y).interval(X[:4])[0], np.transpose(alone))
@@ -77,7 +77,7 @@ def test_each_target_is_refitted_with_its_own_model():
 def test_too_many_rows_for_an_exact_refit_go_through_landmarks(monkeypatch):
     monkeypatch.setattr("engine.selection.candidates.MAX_EXACT_ROWS", 100)
     monkeypatch.setattr("engine.selection.candidates.REFIT_LANDMARKS", 60)
-    X, y = drawn(np.random.default_rng(0), 160)
+    X, y = draw_sample(np.random.default_rng(0), 160)
     params = {"kernel": "gaussian", "lam": 1e-3}
     selection = engine.select_model(X, y, **params)
     assert selection.landmarks is None
@@ -86,7 +86,7 @@ def test_too_many_rows_for_an_exact_refit_go_through_landmarks(monkeypatch):
 
 
 def test_a_refit_past_the_limits_is_refused_with_a_way_out():
-    X, y = drawn(np.random.default_rng(0), 60)
+    X, y = draw_sample(np.random.default_rng(0), 60)
     selection = engine.select_model(X, y, kernel="gaussian", limits=Limits(kernel_rows=40))
     with pytest.raises(engine.InputError, match=r"to every row.*Try landmarks=40"):
         selection.predict(X)
@@ -94,7 +94,7 @@ def test_a_refit_past_the_limits_is_refused_with_a_way_out():
 
 @pytest.mark.parametrize(("gaps", "rows_used"), [(10, 90), (11, 100)])
 def test_rows_with_a_gap_are_dropped_only_if_they_are_at_most_a_tenth(gaps, rows_used):
-    X, y = drawn(np.random.default_rng(0), 100)
+    X, y = draw_sample(np.random.default_rng(0), 100)
     X[:gaps, 0] = np.nan
     selection = engine.select_model(X, y, method="ols")
     assert_array_equal(selection.rows, np.arange(100 - rows_used, 100))

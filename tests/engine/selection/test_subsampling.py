@@ -103,7 +103,7 @@ def test_each_size_is_a_nested_subset_with_its_own_choice_of_complexity(monkeypa
     assert len({row["complexity"][0] for row in chosen}) > 1
 
 
-def test_the_answer_follows_the_data():
+def test_a_wiggly_target_still_gains_from_rows_and_a_linear_one_plateaus():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(600, 4))
     wiggly = learning_curve(engine.select_model(X, np.sin(2 * X).sum(axis=1), kernel="gaussian"), 0)

@@ -15,7 +15,7 @@ from engine.risk.curves.student_samples import (
     group_variance,
     group_variance_sd,
 )
-from engine.selection.minimum import first_minimum
+from engine.selection.grid import first_minimum
 from tui.charts.model import Axis, Band, Bars, Chart, CurveSet, Layer, Line, Points
 from tui.core.lab import Picture
 from tui.formatting import number
