@@ -20,14 +20,14 @@ def numerical_rank(singular: Floats, shape: tuple[int, ...]) -> int:
 
 
 def column_lengths(X: Floats) -> Floats:
-    """Return the Euclidean length of each column of X (n, d): (d,)."""
-    return np.asarray(np.sqrt(np.einsum("ij,ij->j", X, X)))
+    """Return the Euclidean length of each column of X (..., n, d): (..., d)."""
+    return np.asarray(np.sqrt(np.einsum("...ij,...ij->...j", X, X)))
 
 
 def negligible_lengths(X: Floats) -> Floats:
-    """Return a tolerance (d,) for each column of X (n, d).
+    """Return a tolerance (..., d) for each column of X (..., n, d).
 
     A column counts as dependent if its residual, after projecting out other columns, is no longer than that.
     """
     lengths = column_lengths(X)
-    return np.asarray(np.maximum(DEPENDENT * lengths, EPSILON * lengths.max()))
+    return np.asarray(np.maximum(DEPENDENT * lengths, EPSILON * lengths.max(axis=-1, keepdims=True)))

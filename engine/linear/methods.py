@@ -16,13 +16,14 @@ from engine.arrays import Floats
 from engine.linalg.qr import NestedQR, nested_qr, reduced_rows
 from engine.linalg.svd import ThinSVD, thin_svd
 from engine.linear.lasso import lasso_path
-from engine.linear.stepwise import backward_path, forward_path
-from engine.linear.subset import best_subset_path
+from engine.linear.stepwise import backward_paths, forward_paths
+from engine.linear.subset import best_subset_paths
 from engine.monitor import UNMONITORED, Monitor
 
 Factors = ThinSVD | NestedQR
 Search = Callable[[Floats, Floats, Floats, Monitor], Floats]
 
+_STACK_CELLS = 30_000  # sets × d² in one search: few enough to stay in the processor's cache
 # The numbers of gradient steps that are tried: two to each doubling, 1, 2, 3, 4, 6, 8, 12, … 65,536.
 DESCENT_STEPS = np.union1d(2 ** np.arange(17), 3 * 2 ** np.arange(15)).astype(np.float64)
 
@@ -115,23 +116,26 @@ class LinearSmoother(Method):
 class Selector(Method):
     """Describe a method whose fit is not linear in y, because it uses y to choose its columns."""
 
-    search: Search  # from X (n, d), y (n,), the penalties and a monitor, to θ̂ at each complexity (m, d)
+    # From a stack X (sets, n, d), y (sets, n), the penalties and a monitor, to θ̂ (sets, complexities, d).
+    search: Search
 
     def path(
         self, X: Floats, Y: Floats, lams: Floats, seed: int = 0, monitor: Monitor = UNMONITORED
     ) -> CoefficientPath:
-        """Search for each column of Y in turn."""
+        """Search for each column of Y separately."""
         n, d = X.shape
         targets = Y.shape[1]
         if n > d:
             # d rotated rows pose the same problem; the scale keeps the meaning of λ.
             R, rotated, _ = reduced_rows(X, Y)
             X, Y = R * np.sqrt(d / n), rotated * np.sqrt(d / n)
+        batch = max(_STACK_CELLS // d**2, 1)
         paths = []
-        for target in range(targets):
-            subtask = monitor.subtask(start=target / targets, end=(target + 1) / targets)
-            paths.append(self.search(X, Y[:, target].copy(), lams, subtask))
-        coefficients = np.stack(paths, axis=2)
+        for start in range(0, targets, batch):
+            labels = Y.T[start : start + batch].copy()
+            subtask = monitor.subtask(start=start / targets, end=(start + len(labels)) / targets)
+            paths.append(self.search(np.broadcast_to(X, (len(labels), *X.shape)), labels, lams, subtask))
+        coefficients = np.concatenate(paths).transpose(1, 2, 0)
         df = np.count_nonzero(coefficients, axis=1).astype(float)
         return CoefficientPath(self.complexity(d, lams), coefficients, df)
 
@@ -182,6 +186,12 @@ def _column_gains(factors: NestedQR, lams: Floats) -> Floats:
     return (np.arange(factors.basis.shape[1]) < factors.ranks[:, None]).astype(float)
 
 
+def _lasso_paths(X: Floats, y: Floats, lams: Floats, monitor: Monitor) -> Floats:
+    return np.array(
+        [lasso_path(X[index], y[index], lams, monitor.part(index, len(X))) for index in range(len(X))]
+    )
+
+
 def _without_penalty(search: Callable[[Floats, Floats, Monitor], Floats]) -> Search:
     return lambda X, y, lams, monitor: search(X, y, monitor)
 
@@ -197,10 +207,10 @@ SKETCH = LinearSmoother(
     gains=_column_gains,
     regressors=_sketched_columns,
 )
-FORWARD = Selector("forward", "forward stepwise", unit="column", search=_without_penalty(forward_path))
-BACKWARD = Selector("backward", "backward stepwise", unit="column", search=_without_penalty(backward_path))
-SUBSET = Selector("subset", "best subset", unit="column", search=_without_penalty(best_subset_path))
-LASSO = Selector("lasso", "lasso", unit="λ", search=lasso_path)
+FORWARD = Selector("forward", "forward stepwise", unit="column", search=_without_penalty(forward_paths))
+BACKWARD = Selector("backward", "backward stepwise", unit="column", search=_without_penalty(backward_paths))
+SUBSET = Selector("subset", "best subset", unit="column", search=_without_penalty(best_subset_paths))
+LASSO = Selector("lasso", "lasso", unit="λ", search=_lasso_paths)
 DESCENT = LinearSmoother("descent", "gradient descent", unit="step", factorise=_svd, gains=_descent_gains)
 
 METHODS: dict[str, Method] = {

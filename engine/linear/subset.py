@@ -18,7 +18,7 @@ from engine.errors import InputError
 from engine.limits import Limits, require
 from engine.linalg.qr import nested_qr, qr_triangle
 from engine.linalg.rounding import DEPENDENT, negligible_lengths
-from engine.linear.stepwise import backward_path, forward_path
+from engine.linear.stepwise import forward_and_backward_paths
 from engine.monitor import UNMONITORED, Monitor
 
 BATCH = 2048  # branches in one array operation
@@ -45,108 +45,155 @@ def unprunable_subsets(d: int, rank: int) -> int:
     return math.comb(d, min(rank, d - rank))
 
 
-def best_subset_path(X: Floats, y: Floats, monitor: Monitor = UNMONITORED) -> Floats:
-    """The path (d, d) whose row k − 1 is θ̂ on the k columns of least training error.
+def best_subset_paths(X: Floats, y: Floats, monitor: Monitor = UNMONITORED) -> Floats:
+    """Return the best subset paths (sets, d, d) for a stack of problems X (sets, n, d) and y (sets, n).
 
-    Past the rank of X (n, d), the rows repeat.
+    Row k − 1 of a path is θ̂ on the k columns of least training error. Past the rank of X, the rows repeat.
     """
-    d = X.shape[1]
-    lengths = np.linalg.norm(X, axis=0)
-    usable = np.flatnonzero(lengths > negligible_lengths(X))
-    path = np.zeros((d, d))
-    if len(usable) == 0 or y @ y == 0:
-        return path
-    unit_path = _unit_path(X[:, usable] / lengths[usable], y / np.linalg.norm(y), monitor)
-    rescaled = unit_path * np.linalg.norm(y) / lengths[usable]
-    path[:, usable] = rescaled[np.minimum(np.arange(d), len(usable) - 1)]
-    return path
+    sets, _, d = X.shape
+    lengths = np.linalg.norm(X, axis=1, keepdims=True)
+    label_lengths = np.linalg.norm(y, axis=1, keepdims=True)
+    is_usable = (lengths[:, 0] > negligible_lengths(X)) & (label_lengths > 0)
+    paths = np.zeros((sets, d, d))
+    # Sets with the same usable columns, which are usually all the sets, are searched together.
+    for mask in np.unique(is_usable[is_usable.any(axis=1)], axis=0):
+        members, columns = np.flatnonzero((is_usable == mask).all(axis=1)), np.flatnonzero(mask)
+        scales, label_scales = lengths[members][..., columns], label_lengths[members]
+        unit_paths = _unit_paths(X[members][..., columns] / scales, y[members] / label_scales, monitor)
+        rescaled = unit_paths * label_scales[..., None] / scales
+        paths[np.ix_(members, np.arange(d), columns)] = rescaled[
+            :, np.minimum(np.arange(d), len(columns) - 1)
+        ]
+    return paths
 
 
-def _unit_path(X: Floats, y: Floats, monitor: Monitor) -> Floats:
-    """The best subset path, for columns and labels of length 1."""
-    d = X.shape[1]
-    span = nested_qr(X).basis
-    rank = span.shape[1]
-    require_searchable(d, rank, Limits())
+def _unit_paths(X: Floats, y: Floats, monitor: Monitor) -> Floats:
+    """Return the `best_subset_paths`, for columns and labels of length 1."""
+    sets, n, d = X.shape
+    pivots = np.diagonal(np.linalg.qr(X, mode="r"), axis1=1, axis2=2)
+    is_independent = (abs(pivots) > DEPENDENT).all(axis=1) & (n >= d)
+    spans = {index: nested_qr(X[index]).basis for index in np.flatnonzero(~is_independent).tolist()}
+    ranks = np.array([spans[index].shape[1] if index in spans else d for index in range(sets)])
+    for rank in set(ranks.tolist()):
+        require_searchable(d, rank, Limits())
 
     # The better of the two greedy paths is the one to beat.
-    greedy = np.stack([forward_path(X, y), backward_path(X, y)])
-    forward_errors, backward_errors = np.sum((greedy @ X.T - y) ** 2, axis=2)
-    path: Floats = np.where((backward_errors < forward_errors - TIE)[:, None], greedy[1], greedy[0])
-    to_beat = np.full(d + 1, -np.inf)
-    to_beat[1:rank] = np.minimum(forward_errors, backward_errors)[: rank - 1] - TIE
-    order = np.argsort(-np.count_nonzero(greedy, axis=(0, 1)), kind="stable")
+    greedy = np.stack(forward_and_backward_paths(X, y))
+    forward_errors, backward_errors = np.sum((greedy @ X.mT - y[:, None]) ** 2, axis=3)
+    paths: Floats = np.where((backward_errors < forward_errors - TIE)[..., None], greedy[1], greedy[0])
+    to_beat = np.full((sets, d + 1), -np.inf)
+    greedy_errors = np.minimum(forward_errors, backward_errors)
+    to_beat[:, 1:] = np.where(np.arange(1, d + 1) < ranks[:, None], greedy_errors - TIE, -np.inf)
+    orders = np.argsort(-np.count_nonzero(greedy, axis=(0, 2)), axis=1, kind="stable")
+    X = np.take_along_axis(X, orders[:, None], axis=2)
 
-    if rank < d:
-        inside = y @ span
-        unreachable = np.sum((y - span @ inside) ** 2)
-        best_bits = _search_wide(span.T @ X[:, order], inside, to_beat - unreachable, monitor)
-    else:
-        best_bits = _search(X[:, order], y, to_beat, monitor)
-    for size, bits in best_bits.items():
-        columns = order[(bits >> np.arange(d)) & 1 == 1]
-        triangle = qr_triangle(np.column_stack([X[:, columns], y]))[: len(columns)]
-        path[size - 1] = 0
-        path[size - 1, columns] = np.linalg.solve(triangle[:, :-1], triangle[:, -1])
-    return path
+    best_bits = {}
+    if len(members := np.flatnonzero(is_independent)):
+        found = _search(X[members], y[members], to_beat[members], monitor.subtask(end=len(members) / sets))
+        best_bits = {(int(members[member]), size): bits for (member, size), bits in found.items()}
+    for done, (index, span) in enumerate(spans.items(), start=len(members)):
+        inside = y[index] @ span
+        unreachable = np.sum((y[index] - span @ inside) ** 2)
+        by_size = _search_wide(
+            span.T @ X[index], inside, to_beat[index] - unreachable, monitor.part(done, sets)
+        )
+        best_bits |= {(index, size): bits for size, bits in by_size.items()}
+
+    for (index, size), bits in best_bits.items():
+        columns = np.flatnonzero((bits >> np.arange(d)) & 1)
+        triangle = qr_triangle(np.column_stack([X[index][:, columns], y[index]]))[: len(columns)]
+        paths[index, size - 1] = 0
+        paths[index, size - 1, orders[index, columns]] = np.linalg.solve(triangle[:, :-1], triangle[:, -1])
+    return paths
 
 
 @dataclass(frozen=True)
 class _Branches:
-    """Hold branches of the search that have decided the same first columns, and still have all the others."""
+    """Hold branches of the search that have decided the same first columns, and still have all the others.
 
-    directions: Floats  # (branches, undecided, d): for each undecided column, the direction it alone adds
+    Only the part of the fit that the undecided columns add can still be lost. So a branch is stored in an
+    orthonormal basis of that part, which has one vector fewer after each decision.
+    """
+
+    directions: (
+        Floats  # (undecided, undecided, branches): the direction that each undecided column alone adds
+    )
+    labels: Floats  # (undecided, branches): y in the same basis
     errors: Floats  # the residual sum of squares
     kept: Ints  # a bit for each column that was decided and kept
+    sets: Ints  # the index of each branch's problem in the stack
 
     def take(self, indices: Ints) -> "_Branches":
         """Return the branches with these indices."""
-        return _Branches(self.directions[indices], self.errors[indices], self.kept[indices])
+        return _Branches(*(array.take(indices, axis=-1) for array in vars(self).values()))
 
-    def split(self, labels: Floats) -> "_Branches":
-        """Each branch twice: keeping the next column, and dropping it."""
-        _, undecided, d = self.directions.shape
-        lost = self.directions[:, :1] / np.linalg.norm(self.directions[:, :1], axis=2, keepdims=True)
-        others = self.directions[:, 1:]
-        next_bit = 1 << (d - undecided)
+    def split(self, column: int) -> "_Branches":
+        """Return each branch twice: keeping the next column, whose index is `column`, and dropping it.
+
+        `directions` is upper triangular, so keeping the column deletes its first row and column. To drop
+        it, Givens rotations first gather its direction into the first basis vector, which is then deleted.
+        """
+        undecided, count = self.labels.shape
+        directions = np.concatenate([self.directions[1:, 1:]] * 2, axis=2)
+        labels = np.concatenate([self.labels[1:]] * 2, axis=1)
+        lost = self.directions[0]
+        lengths = np.sqrt(np.cumsum(lost * lost, axis=0))
+        lengths[0] = lost[0]
+        cosines, sines = lengths[:-1] / lengths[1:], lost[1:] / lengths[1:]
+        lost_part, lost_label = np.zeros((undecided - 1, count)), self.labels[0]
+        for j, (cosine, sine) in enumerate(zip(cosines, sines, strict=True)):
+            entries, part = self.directions[1 : j + 2, j + 1], lost_part[: j + 1]
+            directions[: j + 1, j, count:] = cosine * entries - sine * part
+            part[:] = cosine * part + sine * entries
+            labels[j, count:] = cosine * self.labels[j + 1] - sine * lost_label
+            lost_label = cosine * lost_label + sine * self.labels[j + 1]
         return _Branches(
-            directions=np.concatenate([others, others - (others @ lost.mT) * lost]),
-            errors=np.concatenate([self.errors, self.errors + (lost[:, 0] @ labels) ** 2]),
-            kept=np.concatenate([self.kept | next_bit, self.kept]),
+            directions=directions,
+            labels=labels,
+            errors=np.concatenate([self.errors, self.errors + lost_label**2]),
+            kept=np.concatenate([self.kept | (1 << column), self.kept]),
+            sets=np.tile(self.sets, 2),
         )
 
 
-def _search(X: Floats, y: Floats, to_beat: Floats, monitor: Monitor) -> dict[int, int]:
-    """For each size at which a subset's error is below `to_beat`, the bits of the best one.
+def _search(X: Floats, y: Floats, to_beat: Floats, monitor: Monitor) -> dict[tuple[int, int], int]:
+    """Search each X (sets, n, d) of independent columns for subsets with an error below `to_beat[set, size]`.
 
-    The columns of X (n, d) must be independent.
+    Return a map from each (set, size) that was beaten to the bit mask of its best subset. `to_beat` is
+    lowered in place to those subsets' residual sums of squares.
     """
-    d = X.shape[1]
+    sets, _, d = X.shape
     basis, triangle = np.linalg.qr(X)
-    labels = y @ basis
-    error = np.sum((y - basis @ labels) ** 2)
-    root = _Branches(np.linalg.inv(triangle)[None], errors=np.array([error]), kept=np.zeros(1, np.intp))
+    labels = np.vecdot(basis.mT, y[:, None])
+    root = _Branches(
+        directions=np.linalg.inv(triangle).transpose(1, 2, 0),
+        labels=labels.T,
+        errors=np.sum((y - np.vecdot(basis, labels[:, None])) ** 2, axis=1),
+        kept=np.zeros(sets, np.intp),
+        sets=np.arange(sets),
+    )
     best_bits = {}
     stack = [(root, 1.0)]  # each with its share of the whole search
     done = 0.0
     while stack:
         monitor.progress(min(done, 1))
         parents, share = stack.pop()
-        branches = parents.split(labels)
-        directions = branches.directions
-        undecided = directions.shape[1]
+        undecided = len(parents.labels) - 1
+        branches = parents.split(column=d - undecided - 1)
         undecided_bits = (1 << d) - (1 << (d - undecided))
         sizes = np.bitwise_count(branches.kept).astype(np.intp) + undecided
-        for index in np.flatnonzero(branches.errors < to_beat[sizes]):
-            size = int(sizes[index])
-            if branches.errors[index] < to_beat[size]:
-                to_beat[size] = branches.errors[index]
-                best_bits[size] = int(branches.kept[index]) | undecided_bits
+        for index in np.flatnonzero(branches.errors < to_beat[branches.sets, sizes]):
+            key = int(branches.sets[index]), int(sizes[index])
+            if branches.errors[index] < to_beat[key]:
+                to_beat[key] = branches.errors[index]
+                best_bits[key] = int(branches.kept[index]) | undecided_bits
 
         # Dropping j more columns costs at least the j-th smallest cost of dropping one.
-        costs = np.sort((directions @ labels) ** 2 / np.einsum("bij,bij->bi", directions, directions), axis=1)
-        smaller_sizes = sizes[:, None] - np.arange(1, undecided + 1)
-        promising = np.flatnonzero((branches.errors[:, None] + costs < to_beat[smaller_sizes]).any(axis=1))
+        directions = branches.directions
+        thetas = np.einsum("ijb,jb->ib", directions, branches.labels)
+        costs = np.sort((thetas**2 / np.einsum("ijb,ijb->ib", directions, directions)).T, axis=1)
+        bounds = to_beat.take((branches.sets * (d + 1) + sizes)[:, None] - np.arange(1, undecided + 1))
+        promising = np.flatnonzero((branches.errors[:, None] + costs < bounds).any(axis=1))
         starts = range(0, len(promising), BATCH)
         for start in reversed(starts):
             stack.append((branches.take(promising[start : start + BATCH]), share / len(starts)))

@@ -15,7 +15,16 @@ from engine.arrays import Bools, Floats
 from engine.errors import Message, Parameter
 from engine.limits import Limits, require
 from engine.linalg.svd import ThinSVD, thin_svd
-from engine.linear.methods import OLS, SKETCH, SUBSET, Factors, LinearSmoother, Method, acts_along_svd
+from engine.linear.methods import (
+    OLS,
+    SKETCH,
+    SUBSET,
+    Factors,
+    LinearSmoother,
+    Method,
+    Selector,
+    acts_along_svd,
+)
 from engine.linear.subset import require_searchable, unprunable_subsets
 from engine.monitor import UNMONITORED, Monitor
 from engine.risk.bias_variance import Risk, debiased, is_dominated, simulated_risk, smoother_risk
@@ -229,8 +238,9 @@ def _fit_trials(
 ) -> Iterator[_TrialFits]:
     """Return an iterator over the method's fits to all the trials, in order and a batch at a time."""
     design = problem.design
-    if not isinstance(method, LinearSmoother):
+    if isinstance(method, Selector):
         return _selector_fits(problem, method, lams, sigma=sigma, trials=trials, monitor=monitor)
+    assert isinstance(method, LinearSmoother)
     if _has_uniform_directions(design, method):
         return _svd_fits(problem, method, lams, _diagonal_svds(design, trials, monitor))
     if acts_along_svd(method):
@@ -239,18 +249,23 @@ def _fit_trials(
 
 
 def _selector_fits(
-    problem: LinearProblem, method: Method, lams: Floats, *, sigma: float, trials: int, monitor: Monitor
+    problem: LinearProblem, method: Selector, lams: Floats, *, sigma: float, trials: int, monitor: Monitor
 ) -> Iterator[_TrialFits]:
     """Yield the fits to noisy labels of a method that is not linear in y."""
     design = problem.design
-    for trial in range(trials):
-        if trial == 0 or design.random:
-            X = design.condensed(trial)
-        y = X @ problem.theta + sigma * design.condensed_share**0.5 * design.noise(trial, len(X))
-        path = method.path(X, y[:, None], lams, design.seed, monitor.part(trial, trials))
-        thetas = path.coefficients[:, :, 0]
-        train = np.mean((thetas @ X.T - y) ** 2, axis=1)
-        yield _TrialFits(thetas=thetas[None], train=train, df=path.df[:, 0])
+    fixed_X = None if design.random else design.condensed(0)
+    start = 0
+    while start < trials:
+        # The batches grow, so that a slow search still gives an early estimate.
+        size = min(max(2 * start, 2), _batch_size(design))
+        batch = range(start, min(start + size, trials))
+        X = design.condensed_batch(batch) if fixed_X is None else np.array([fixed_X] * len(batch))
+        noise = np.array([design.noise(trial, X.shape[1]) for trial in batch])
+        y = X @ problem.theta + sigma * design.condensed_share**0.5 * noise
+        thetas = method.search(X, y, lams, monitor.subtask(start=start / trials, end=batch.stop / trials))
+        train = np.mean((thetas @ X.mT - y[:, None]) ** 2, axis=2)
+        yield _TrialFits(thetas=thetas, train=train, df=np.count_nonzero(thetas, axis=2).astype(float))
+        start = batch.stop
 
 
 def _nested_fits(
@@ -340,9 +355,14 @@ def _diagonal_svds(design: Design, trials: int, monitor: Monitor) -> Iterator[Th
         yield ThinSVD(axes[:, :rank], singular, axes)
 
 
+def _batch_size(design: Design) -> int:
+    """Return how many trials to fit at once."""
+    return max(1, BATCH_CELLS // (design.d * max(design.d, USUAL_PENALTIES)))
+
+
 def _batches(design: Design, trials: int, monitor: Monitor) -> Iterator[range]:
     """Yield the trials' indices a batch at a time, and report the progress."""
-    size = max(1, BATCH_CELLS // (design.d * max(design.d, USUAL_PENALTIES)))
+    size = _batch_size(design)
     for start in range(0, trials, size):
         monitor.progress(start / trials)
         yield range(start, min(start + size, trials))

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from engine.errors import InputError
 from engine.linear import subset
 from engine.linear.methods import METHODS, LinearSmoother, sketch_matrix
+from engine.monitor import UNMONITORED
 
 LAMS = np.append(2.0 ** np.array([3, 0, -1, -2, -4, -7, -12, -20, -40]), 0)
 KINDS = ["tall", "wide", "square", "dependent", "repeated", "correlated", "factorial", "single", "zero"]
@@ -182,3 +183,19 @@ def test_descent_equals_a_loop_of_gradient_steps(kind):
 def test_columns_of_very_different_scales_are_both_recovered(name):
     X = np.random.default_rng(0).standard_normal((30, 2)) * [1e7, 1]
     assert_allclose(fits(name, X, X @ [2e-7, 3])[-1], [2e-7, 3], rtol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["forward", "backward", "subset"])
+def test_a_stack_of_mixed_ranks_gives_each_set_its_own_path(name):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(12, 9, 7)), rng.normal(size=(12, 9))
+    X[::2] += 2 * rng.normal(size=(6, 9, 1))  # correlated columns mislead the greedy searches
+    X[1, :, 2] = 0
+    X[2, :, 5] = X[2, :, 0] - X[2, :, 1]
+    X[3] = 0
+    y[4] = 0
+    paths = METHODS[name].search(X, y, np.zeros(0), UNMONITORED)
+    for inputs, labels, path in zip(X, y, paths, strict=True):
+        alone = METHODS[name].search(inputs[None], labels[None], np.zeros(0), UNMONITORED)[0]
+        assert_allclose(path @ inputs.T, alone @ inputs.T, atol=1e-10)
+        assert_allclose(inputs @ path[-1], inputs @ np.linalg.pinv(inputs) @ labels, atol=1e-10)
