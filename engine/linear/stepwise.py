@@ -90,7 +90,10 @@ def _orthonormalise_greedily(X: Floats, y: Floats, monitor: Monitor) -> Iterator
 
 
 def _nested_fits(inverse: Floats, coordinates: Floats) -> Floats:
-    """Return the fits (sets, d, d) along the first 1, 2, … basis vectors of `_orthonormalise_greedily`."""
+    """Return the least squares θ̂ (sets, d, d) on the first 1, 2, … vectors of an orthonormal basis.
+
+    The basis is X @ `inverse` (sets, d, rank), and `coordinates` (sets, rank) are those of y in the basis.
+    """
     sets, d, rank = inverse.shape
     moves = np.zeros((sets, d, d))
     moves[:, :rank] = inverse.mT * coordinates[..., None]

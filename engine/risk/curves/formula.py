@@ -118,6 +118,7 @@ def _parse(text: str, variables: Collection[str]) -> _Term:
         ) from None
 
     def term(node: ast.expr, depth: int) -> _Term:
+        """Compile one node of the syntax tree, which lies `depth` operations deep."""
         if depth > MAX_DEPTH:
             raise InputError(f"has operations more than {MAX_DEPTH} deep. Simplify it.")
         written = source[node.col_offset : node.end_col_offset]

@@ -292,7 +292,10 @@ def _smoother_fits(
 
 
 def _factor_cache(problem: CurveProblem, sets: int, points: int, monitor: Monitor) -> Monitor:
-    """Return the monitor to cache factors in: a dummy, if all sets' factors would evict everything else."""
+    """Return the monitor to cache factors in: a dummy, if all sets' factors would evict everything else.
+
+    `points` is the number of prediction points.
+    """
     cells = sets * problem.n * (problem.n + points)
     return UNMONITORED if problem.random and cells > MAX_CACHED_CELLS else monitor
 

@@ -198,6 +198,7 @@ def linear_risk(
         )
 
     def completed(risk: MethodRisk) -> LinearRisk:
+        """Add the approximation error and the theory to a final or an early result."""
         by_formula = risk.test
         if risk.trials > 0:
             by_formula = sigma**2 + theory.random_design_excess(problem, estimator, sigma, risk.complexity)

@@ -43,7 +43,10 @@ def excess_by_formula(problem: LinearProblem, sigma: float, size: Size) -> float
 
 
 def is_affordable(sizes: Sequence[Size], trials: int, *, random: bool, limits: Limits) -> bool:
-    """Return whether `size_risk` at these sizes (n, d) would stay within the limits on memory and work."""
+    """Return whether `size_risk` at these sizes (n, d) would stay within the limits on memory and work.
+
+    `random` says whether each of the `trials` draws its own X.
+    """
     rows, columns = _largest_size(sizes)
     cells = max(4 * rows * columns, 6 * trials * len(sizes))
     numbers_drawn = rows * columns if random else rows

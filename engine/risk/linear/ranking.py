@@ -116,7 +116,10 @@ def _with_method(fits: tuple[RankedFit, ...], method: Method, risk: MethodRisk) 
 
 
 def _ranked_fit(method: Method, risk: MethodRisk, index: int, *, is_baseline: bool) -> RankedFit:
-    """Summarise the method's `risk` at the complexity with this index."""
+    """Summarise the method's `risk` at the complexity with this index.
+
+    `is_baseline` marks least squares on all columns, which is listed even if it is not the method's best.
+    """
     is_at_end = risk.best_is_at_end and not is_baseline
     improves = False
     if is_at_end and method.penalised and not risk.best_is_zero_fit:
