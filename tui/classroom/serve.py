@@ -15,10 +15,9 @@ from engine.errors import InputError
 from engine.phrases import listed
 from tui.classroom.enrolment import enrol
 from tui.classroom.ipc import PRESENTER_SOCKET, presenter_address
-from tui.classroom.server.classroom import Classroom
+from tui.classroom.server.authentication import Authenticator, RosterFile
+from tui.classroom.server.classroom import Classroom, ResumePoints
 from tui.classroom.server.log import Log
-from tui.classroom.server.logins import Logins, RosterFile
-from tui.classroom.server.places import Places
 from tui.classroom.settings import Settings, is_loopback, join_command, student_policy
 from tui.classroom.spawn.fork_server import ForkServer
 from tui.classroom.ssh import credentials, listener
@@ -51,15 +50,15 @@ def run(settings: Settings, password_file: Path | None, keys_file: Path | None, 
         database = stack.enter_context(contextlib.closing(Database(settings.state, create=True)))
         writer = AsyncDatabase(database, log)
         with database.explaining_errors():
-            places = Places(database.places(), writer)
+            resume_points = ResumePoints(database.resume_points(), writer)
             if roster is not None:  # before any student can list --data
                 with database.transaction():
                     enrol(roster.current, database)
         presenter_socket = stack.enter_context(_presenter_socket(settings.state))
         fork_server = ForkServer(student_module, settings)
         stack.callback(fork_server.close)
-        logins = Logins(access.password, roster, writer)
-        classroom = Classroom(settings, fork_server, logins, writer, places, log)
+        authenticator = Authenticator(access.password, roster, writer)
+        classroom = Classroom(settings, fork_server, authenticator, writer, resume_points, log)
         return asyncio.run(_serve(classroom, access, presenter_socket))
 
 
@@ -117,7 +116,7 @@ def _presenter_socket(state: Path) -> Iterator[socket.socket]:
 async def _serve(classroom: Classroom, access: Credentials, presenter_socket: socket.socket) -> int:
     settings = classroom.settings
     asyncio.get_running_loop().set_exception_handler(
-        lambda loop, context: classroom.log.fault(context["message"], context.get("exception"))
+        lambda loop, context: classroom.log.bug(context["message"], context.get("exception"))
     )
     stopped = asyncio.Event()
     signals = [signal.SIGINT, signal.SIGTERM]
@@ -147,7 +146,7 @@ async def _serve(classroom: Classroom, access: Credentials, presenter_socket: so
 async def _hold_class(classroom: Classroom, presenter_socket: socket.socket, stopped: asyncio.Event) -> bool:
     """Run the server's duties until it is stopped or one of them ends, and return whether one ended."""
     fork_server = start_task(classroom.fork_server.watch(lambda: classroom.log("ready")))
-    others = (_accept_presenters(classroom, presenter_socket), classroom.keep_up(), stopped.wait())
+    others = (_accept_presenters(classroom, presenter_socket), classroom.run_maintenance(), stopped.wait())
     duties: list[asyncio.Task[Any]] = [fork_server, *map(start_task, others)]
     await asyncio.wait(duties, return_when=asyncio.FIRST_COMPLETED)
     if has_failed := not stopped.is_set():
@@ -160,16 +159,17 @@ async def _hold_class(classroom: Classroom, presenter_socket: socket.socket, sto
 
 async def _send_everyone_home(classroom: Classroom) -> None:
     """End every session with a goodbye, and store where the students were."""
-    classroom.closing = True
+    classroom.is_closing = True
     for session in classroom.sessions:
-        session.dismiss("The class server has been stopped. Goodbye.", "the server is closing")
+        session.terminate("The class server has been stopped. Goodbye.", "the server is closing")
     with contextlib.suppress(TimeoutError):
         await asyncio.wait_for(
-            asyncio.gather(*(session.closed() for session in classroom.sessions)), FAREWELL_SECONDS
+            asyncio.gather(*(session.client.wait_closed() for session in classroom.sessions)),
+            FAREWELL_SECONDS,
         )
-    for admission in list(classroom.admissions):
-        admission.end()
-    classroom.places.store_changes()
+    for active_login in list(classroom.active_logins):
+        active_login.end()
+    classroom.resume_points.save_changes()
     await classroom.database.finish()
 
 
@@ -187,13 +187,13 @@ def _explaining_refusal(host: str, port: int, flags: str) -> Iterator[None]:
 async def _accept_presenters(classroom: Classroom, presenter_socket: socket.socket) -> None:
     while True:
         peer, _ = await asyncio.get_running_loop().sock_accept(presenter_socket)
-        start_task(classroom.presenting.serve(peer))
+        start_task(classroom.broadcaster.serve_teacher(peer))
 
 
 def _greeting(classroom: Classroom, access: Credentials, bound: str, port: int, page: "Page | None") -> str:
     settings = classroom.settings
     codes = ["eigenlab", "class", "codes", "--roster", str(settings.roster), "--state", str(settings.state)]
-    roster = classroom.logins.roster
+    roster = classroom.authenticator.roster
     lines = {
         "Join": join_command("NAME", settings.public_name(settings.host, bound), port),
         "Browser": page and page.url,

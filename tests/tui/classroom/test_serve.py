@@ -26,7 +26,7 @@ from tests.tui.classroom.support import (
     until,
 )
 from tui import cli
-from tui.classroom.server.throttles import LONGEST_HOLD, WRONG_PAUSE, LoginThrottle
+from tui.classroom.server.authentication import FAILURE_DELAY_SECONDS, MAX_PENALTY_SECONDS, LoginThrottle
 
 
 @pytest.fixture
@@ -178,11 +178,11 @@ def test_wrong_passwords_slow_their_address_but_never_lock_it_out():
     throttle = LoginThrottle()
     assert throttle.delay("school", True, 0) == 0
     waits = [throttle.delay("school", False, 0) for _ in range(1000)]
-    assert waits[:2] == [WRONG_PAUSE, 2 * WRONG_PAUSE]
-    assert max(waits) == LONGEST_HOLD + WRONG_PAUSE
-    assert throttle.delay("school", True, 0) == LONGEST_HOLD
+    assert waits[:2] == [FAILURE_DELAY_SECONDS, 2 * FAILURE_DELAY_SECONDS]
+    assert max(waits) == MAX_PENALTY_SECONDS + FAILURE_DELAY_SECONDS
+    assert throttle.delay("school", True, 0) == MAX_PENALTY_SECONDS
     assert throttle.delay("home", True, 0) == 0
-    assert throttle.delay("school", True, LONGEST_HOLD) == 0
+    assert throttle.delay("school", True, MAX_PENALTY_SECONDS) == 0
 
 
 @pytest.mark.parametrize(

@@ -21,12 +21,12 @@ class Link(ClassLink):
 raise SystemExit(launch(app_request([], Policy()), Link()))
 """
 FAILING_UPKEEP = """
-from tui.classroom.server.places import Places
-store = Places.store_changes
+from tui.classroom.server.classroom import ResumePoints
+store = ResumePoints.save_changes
 def fail_once(self):
-    Places.store_changes = store
+    ResumePoints.save_changes = store
     raise LookupError("out of order")
-Places.store_changes = fail_once
+ResumePoints.save_changes = fail_once
 """
 
 

@@ -1,1 +1,1 @@
-"""The part of the server's process that SSH and the web share: logins, sessions and presenting."""
+"""The core of the server's process, which SSH and the web share: logins, sessions and broadcasts."""

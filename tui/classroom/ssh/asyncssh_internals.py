@@ -7,7 +7,7 @@ import asyncssh
 ANSWER_SECONDS = 2.0
 
 
-async def is_answering(connection: asyncssh.SSHServerConnection) -> bool:
+async def ping(connection: asyncssh.SSHServerConnection) -> bool:
     """Whether the client answers one keepalive request soon."""
     # Cancelling the request would upset asyncssh's queue of replies.
     request = asyncio.ensure_future(connection._make_global_request(b"keepalive@openssh.com"))

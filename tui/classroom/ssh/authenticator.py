@@ -9,12 +9,12 @@ import asyncssh
 
 from engine.errors import InputError
 from tui.classroom.identity import Student
-from tui.classroom.server.classroom import Admission, Classroom
+from tui.classroom.server.classroom import ActiveLogin, Classroom
 
 LOGIN_SECONDS = 120.0  # also how long a connection may stay without running anything
 
 
-class Authenticator(asyncssh.SSHServer):
+class ConnectionHandler(asyncssh.SSHServer):
     """asyncssh's callbacks for one connection: it checks the login, and allows nothing but sessions."""
 
     def __init__(self, classroom: Classroom) -> None:
@@ -22,7 +22,7 @@ class Authenticator(asyncssh.SSHServer):
         self._name: str | None = None
         self._failure = "the login was not completed"
         self._with_password: Student | None = None
-        self._admission: Admission | None = None
+        self._active_login: ActiveLogin | None = None
         self._running = 0  # apps and commands
         self._unused_at = 0.0
         self._timer: asyncio.TimerHandle | None = None
@@ -30,13 +30,13 @@ class Authenticator(asyncssh.SSHServer):
     @property
     def student(self) -> Student:
         """Who has logged in."""
-        assert self._admission is not None
-        return self._admission.student
+        assert self._active_login is not None
+        return self._active_login.student
 
     @property
-    def who(self) -> str:
+    def log_name(self) -> str:
         """The name and address, for the log."""
-        name = self._admission.student.name if self._admission else self._name
+        name = self._active_login.student.name if self._active_login else self._name
         return f"{'someone' if name is None else self._classroom.log.quoted(name)} from {self._address}"
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
@@ -48,15 +48,15 @@ class Authenticator(asyncssh.SSHServer):
         """Forget the connection, and log a login that failed."""
         if self._timer:
             self._timer.cancel()
-        if self._admission is not None:
-            self._classroom.admissions.discard(self._admission)
+        if self._active_login is not None:
+            self._classroom.active_logins.discard(self._active_login)
         elif isinstance(exc, asyncssh.DisconnectError) and "Login timeout" in exc.reason:
             self._refuse("the login timed out")
         elif self._name is not None and self._failure:
             self._refuse(self._failure)
 
     def _refuse(self, what: str) -> bool:
-        self._classroom.log(f"refused {self.who}: {what}")
+        self._classroom.log(f"refused {self.log_name}: {what}")
         return False
 
     def begin_auth(self, username: str) -> bool:
@@ -66,16 +66,16 @@ class Authenticator(asyncssh.SSHServer):
 
     def password_auth_supported(self) -> bool:
         """Whether the class has passwords."""
-        return self._classroom.logins.takes_passwords
+        return self._classroom.authenticator.accepts_passwords
 
     async def validate_password(self, username: str, password: str) -> bool:
         """Whether the password is right, after the throttle's delay."""
-        logins = self._classroom.logins
-        student = await logins.student_for(username, password)
+        authenticator = self._classroom.authenticator
+        student = await authenticator.authenticate(username, password)
         if student is None:
-            self._refuse("wrong name or password" if logins.roster else "wrong password")
+            self._refuse("wrong name or password" if authenticator.roster else "wrong password")
             self._failure = ""
-        await logins.pause(self._address, is_right=student is not None)
+        await authenticator.throttle(self._address, is_correct=student is not None)
         self._with_password = student
         return student is not None
 
@@ -88,7 +88,7 @@ class Authenticator(asyncssh.SSHServer):
         """Admit the student, unless they have too many connections."""
         student = self._with_password or Student.unproven(self._name or "")  # a roster allows no keys
         try:
-            self._admission = self._classroom.admit(student, self._connection.close)
+            self._active_login = self._classroom.register_login(student, self._connection.close)
         except InputError as error:
             self._failure = "too many connections"
             self._connection.disconnect(asyncssh.DISC_TOO_MANY_CONNECTIONS, str(error))

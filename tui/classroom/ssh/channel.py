@@ -8,7 +8,8 @@ import asyncssh
 from tui.classroom.identity import Student
 from tui.classroom.ipc import Payload
 from tui.classroom.server.classroom import Classroom
-from tui.classroom.server.session import BACKLOG, Session
+from tui.classroom.server.session import MAX_BUFFERED_BYTES, Session
+from tui.classroom.server.supervisor import run_session
 from tui.classroom.settings import join_command
 from tui.classroom.ssh import asyncssh_internals
 from tui.classroom.tasks import start_task
@@ -20,8 +21,8 @@ Process = asyncssh.SSHServerProcess[bytes]
 class ChannelClient:
     """A session's `Client` over SSH."""
 
-    def __init__(self, process: Process, who: str, join: str) -> None:
-        self.who = who
+    def __init__(self, process: Process, log_name: str, join: str) -> None:
+        self.log_name = log_name
         self.join_command = join
         self.connection = process.get_extra_info("connection")
         self._channel = process.channel
@@ -30,17 +31,17 @@ class ChannelClient:
         """Pass output on, and wait while the student is slow to read it."""
         if not self._channel.is_closing():
             self._channel.write(data, asyncssh.EXTENDED_DATA_STDERR if is_error else None)
-        while self._backlog() > BACKLOG and not self._channel.is_closing():
+        while self._backlog() > MAX_BUFFERED_BYTES and not self._channel.is_closing():
             await asyncio.sleep(0.05)
 
     def show_controls(self, controls: Payload) -> None:
         """Do nothing: a terminal has no controls beside the app."""
 
-    async def is_answering(self) -> bool:
+    async def ping(self) -> bool:
         """Whether the client answers a keepalive request."""
-        return await asyncssh_internals.is_answering(self.connection)
+        return await asyncssh_internals.ping(self.connection)
 
-    async def closed(self) -> None:
+    async def wait_closed(self) -> None:
         """Wait until the client has closed the channel."""
         await self._channel.wait_closed()
 
@@ -49,10 +50,10 @@ class ChannelClient:
         return self._channel.get_write_buffer_size() + asyncssh_internals.unsent_bytes(self.connection)
 
 
-async def run_channel(process: Process, classroom: Classroom, student: Student, who: str) -> None:
+async def run_channel(process: Process, classroom: Classroom, student: Student, log_name: str) -> None:
     """Run the session that the channel asks for, and end the channel with its exit status."""
     if process.subsystem is not None:
-        classroom.log(f"refused {who}: the subsystem {classroom.log.quoted(process.subsystem)}")
+        classroom.log(f"refused {log_name}: the subsystem {classroom.log.quoted(process.subsystem)}")
         process.exit(1)
         return
     terminal = None
@@ -60,23 +61,23 @@ async def run_channel(process: Process, classroom: Classroom, student: Student, 
         terminal = Terminal(process.term_type[:64], usable_size(*process.term_size[:2]))
     host, port = process.get_extra_info("sockname")[:2]
     client = ChannelClient(
-        process, who, join_command(student.login, classroom.settings.address or host, port)
+        process, log_name, join_command(student.login, classroom.settings.address or host, port)
     )
-    session = Session(classroom, student, client, process.command or "", terminal)
+    session = Session(student, client, process.command or "", terminal)
 
     async def end_when_closed() -> None:
-        await client.closed()
-        session.dismiss("", "the connection was lost")
+        await client.wait_closed()
+        session.terminate("", "the connection was lost")
 
     duties = [start_task(duty) for duty in (_forward_input(process, session), end_when_closed())]
     try:
-        ending = await session.run()
+        ending = await run_session(classroom, session)
     finally:
         for duty in duties:
             duty.cancel()
     with contextlib.suppress(BrokenPipeError):
         if ending.message and terminal:
-            restore = RESTORE if session.in_app and session.has_started else b""
+            restore = RESTORE if session.in_app and session.task is not None else b""
             process.stdout.write(restore + f"eigenlab: {ending.message}\r\n".encode())
         elif ending.message:
             process.stderr.write(f"eigenlab: {ending.message}\n".encode())
@@ -94,6 +95,6 @@ async def _forward_input(process: Process, session: Session) -> None:
         except (asyncssh.Error, OSError):  # the connection was lost
             return
         else:
-            await session.take_input(data)
+            await session.write_input(data)
             if not data:
                 return

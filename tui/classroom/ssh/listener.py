@@ -5,9 +5,9 @@ from functools import partial
 import asyncssh
 
 from tui.classroom.server.classroom import Classroom
-from tui.classroom.server.session import BACKLOG
+from tui.classroom.server.session import MAX_BUFFERED_BYTES
 from tui.classroom.ssh import authenticator
-from tui.classroom.ssh.authenticator import Authenticator
+from tui.classroom.ssh.authenticator import ConnectionHandler
 from tui.classroom.ssh.channel import Process, run_channel
 from tui.classroom.ssh.credentials import Credentials
 from tui.classroom.ssh.sftp import FolderSFTP
@@ -24,7 +24,7 @@ async def listen(classroom: Classroom, access: Credentials) -> asyncssh.SSHAccep
         settings.port,
         backlog=arriving,
         reuse_address=True,
-        server_factory=partial(Authenticator, classroom),
+        server_factory=partial(ConnectionHandler, classroom),
         process_factory=partial(_run_process, classroom),
         sftp_factory=partial(_serve_files, classroom) if settings.roster else None,
         server_host_keys=[access.host_key],
@@ -42,13 +42,13 @@ async def listen(classroom: Classroom, access: Credentials) -> asyncssh.SSHAccep
         x11_forwarding=False,
         line_editor=False,
         encoding=None,
-        window=BACKLOG,
+        window=MAX_BUFFERED_BYTES,
     )
 
 
-def _login_of(channel: asyncssh.SSHServerChannel[bytes]) -> Authenticator:
+def _login_of(channel: asyncssh.SSHServerChannel[bytes]) -> ConnectionHandler:
     owner = channel.get_extra_info("connection").get_owner()
-    assert isinstance(owner, Authenticator)
+    assert isinstance(owner, ConnectionHandler)
     return owner
 
 
@@ -57,10 +57,10 @@ async def _run_process(classroom: Classroom, process: Process) -> None:
         return
     login = _login_of(process.channel)
     with login.running():
-        await run_channel(process, classroom, login.student, login.who)
+        await run_channel(process, classroom, login.student, login.log_name)
 
 
 def _serve_files(classroom: Classroom, channel: asyncssh.SSHServerChannel[bytes]) -> FolderSFTP:
     login = _login_of(channel)
     login.note_file_activity()
-    return FolderSFTP(channel, classroom, login.student, login.who, login.note_file_activity)
+    return FolderSFTP(channel, classroom, login.student, login.log_name, login.note_file_activity)

@@ -29,8 +29,8 @@ class FolderSFTP(asyncssh.SFTPServer):
         channel: asyncssh.SSHServerChannel[bytes],
         classroom: Classroom,
         student: Student,
-        who: str,
-        note_activity: Callable[[], None],
+        log_name: str,
+        reset_idle_timer: Callable[[], None],
     ) -> None:
         super().__init__(channel)
         folder = classroom.folder(student)
@@ -38,13 +38,13 @@ class FolderSFTP(asyncssh.SFTPServer):
         self._folder = folder
         self._classroom = classroom
         self._student = student
-        self._who = who
-        self._note_activity = note_activity
+        self._log_name = log_name
+        self._reset_idle_timer = reset_idle_timer
         self._handles: set[Handle] = set()
         self._appending: set[Upload] = set()
         self._last_refusal = ""
-        classroom.log(f"joined {who}: files")
-        classroom.note_presence(student, is_new_visit=True)
+        classroom.log(f"joined {log_name}: files")
+        classroom.record_attendance(student, is_new_visit=True)
 
     def format_user(self, uid: int | None) -> str:
         """Name an owner in listings. FileZilla finds a file's size by counting the columns before it."""
@@ -92,7 +92,7 @@ class FolderSFTP(asyncssh.SFTPServer):
             self._folder.existing(name)
         if flags & asyncssh.FXF_EXCL and name in self._folder.files():
             raise InputError(f"{name} exists already.")
-        self._classroom.upload_limit.count(self._student.id)
+        self._classroom.upload_limit.consume(self._student.id)
         # After Ctrl+C, sftp closes a half-sent file just as it closes a whole one.
         upload = self._folder.begin_upload(
             name, keep_content=not flags & asyncssh.FXF_TRUNC, keep_earlier=True
@@ -103,14 +103,14 @@ class FolderSFTP(asyncssh.SFTPServer):
 
     def read(self, file_obj: object, offset: int, size: int) -> bytes:
         """Read from an open file."""
-        self._note_activity()
+        self._reset_idle_timer()
         return os.pread(_descriptor(file_obj), min(size, LARGEST_READ), offset)
 
     def write(self, file_obj: object, offset: int, data: bytes) -> int:
         """Write to an upload."""
         if not isinstance(file_obj, Upload):
             raise asyncssh.SFTPPermissionDenied("The file was opened for reading.")
-        self._note_activity()
+        self._reset_idle_timer()
         with self._refusing():
             file_obj.write(file_obj.size if file_obj in self._appending else offset, data)
         return len(data)
@@ -191,7 +191,9 @@ class FolderSFTP(asyncssh.SFTPServer):
         except InputError as error:
             if str(error) != self._last_refusal:
                 self._last_refusal = str(error)
-                self._classroom.log(f"refused {self._who}: {self._classroom.log.quoted(str(error), 120)}")
+                self._classroom.log(
+                    f"refused {self._log_name}: {self._classroom.log.quoted(str(error), 120)}"
+                )
                 self._tell(str(error))  # OpenSSH shows no more of a status than "Failure"
             raise asyncssh.SFTPFailure(str(error)) from None
 

@@ -49,7 +49,7 @@ class AsyncDatabase:
             self._committing = start_task(self._commit_all())
         return future
 
-    def write_soon(self, key: Hashable, change: Change) -> None:
+    def write_debounced(self, key: Hashable, change: Change) -> None:
         """Make the change within DEFER_SECONDS, unless a newer one with the same key replaces it.
 
         This suits a draft, which changes at every key press.
@@ -63,7 +63,7 @@ class AsyncDatabase:
         for change in changes.values():
             self.write(change)
 
-    async def catch_up(self) -> None:
+    async def wait_for_writes(self) -> None:
         """Wait until the changes so far have been made or refused, so that a read will see them."""
         if self._deferred or self._committing is not None:
             await asyncio.wait([self.write(lambda database: None)])

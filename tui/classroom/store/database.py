@@ -250,7 +250,7 @@ class Database:
                 "DELETE FROM drafts WHERE (student, proven, lesson, file, question) = (?, ?, ?, ?, ?)", key
             )
 
-    def note_presence(self, student: Student, when: float, *, is_new_visit: bool) -> None:
+    def record_attendance(self, student: Student, when: float, *, is_new_visit: bool) -> None:
         """Record that the student was here at this time."""
         day = time.strftime("%Y-%m-%d", time.localtime(when))
         self._db.execute(
@@ -268,18 +268,18 @@ class Database:
             for name, key, proven, *rest in self._db.execute(query)
         ]
 
-    def set_place(self, student: StudentId, place: Any) -> None:
+    def set_resume_point(self, student: StudentId, resume_point: Any) -> None:
         """Keep where a student is, or with None, forget it."""
-        if place is None:
+        if resume_point is None:
             self._db.execute("DELETE FROM places WHERE student = ? AND proven = ?", student)
         else:
-            row = (*student, json.dumps(place), time.time())
+            row = (*student, json.dumps(resume_point), time.time())
             self._db.execute("INSERT OR REPLACE INTO places VALUES (?, ?, ?, ?)", row)
 
-    def places(self) -> dict[StudentId, Any]:
+    def resume_points(self) -> dict[StudentId, Any]:
         """Where each student left off, the oldest first."""
         rows = self._db.execute("SELECT student, proven, place FROM places ORDER BY time")
-        return {(key, bool(proven)): json.loads(place) for key, proven, place in rows}
+        return {(key, bool(proven)): json.loads(resume_point) for key, proven, resume_point in rows}
 
 
 def _title(lesson: str) -> str:

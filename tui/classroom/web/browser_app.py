@@ -7,7 +7,8 @@ from typing import Any
 from tui.classroom.identity import Student
 from tui.classroom.ipc import Payload
 from tui.classroom.server.classroom import Classroom
-from tui.classroom.server.session import Ending, Session
+from tui.classroom.server.session import Session, SessionEnd
+from tui.classroom.server.supervisor import run_session
 from tui.classroom.tasks import start_task
 from tui.classroom.terminal import REDRAW_KEY, SET_UP, Terminal, usable_size
 from tui.classroom.web.tab import Cause, Tab
@@ -22,19 +23,20 @@ class BrowserApp:
     join_command = ""
 
     def __init__(
-        self, classroom: Classroom, student: Student, who: str, login: Hashable, columns: int, rows: int
+        self, classroom: Classroom, student: Student, log_name: str, login: Hashable, columns: int, rows: int
     ) -> None:
         """Start the app. Floods of answers are counted against `login`, if the name is unproven."""
-        self.who = who
+        self.log_name = log_name
         self.connection = login
         self.page_id = ""  # of the page that was the last to show it
         self.farewell: tuple[Cause, str] | None = None  # once it has ended
         self.tab: Tab | None = None
+        self._classroom = classroom
         self._has_output = False
         self._controls: Payload = {}
         self._away_timer: asyncio.TimerHandle | None = None
         terminal = Terminal("xterm-256color", usable_size(columns, rows))
-        self._session = Session(classroom, student, self, "", terminal)
+        self._session = Session(student, self, "", terminal)
         self.task = start_task(self._run())
 
     async def show_in(self, tab: Tab, columns: int, rows: int) -> None:
@@ -45,19 +47,19 @@ class BrowserApp:
             self._away_timer.cancel()
         self.tab = tab
         self.page_id = tab.page_id
-        self._session.set_connected(True)
+        self._set_connected(True)
         try:
             self._session.resize(columns, rows)
             if self._has_output:
                 await tab.send(SET_UP)
-                await self._session.take_input(REDRAW_KEY)
+                await self._session.write_input(REDRAW_KEY)
             if self._controls:
                 await tab.send(["controls", self._controls])
             await tab.run(self._receive)
         finally:
             if self.tab is tab:
                 self.tab = None
-                self._session.set_connected(False)
+                self._set_connected(False)
                 self._wait_for_return()
 
     def log_out(self, message: str, reason: str) -> None:
@@ -65,7 +67,7 @@ class BrowserApp:
         if self.tab:
             self.tab.end("logged out", message)
         # An app that was started in this very turn of the loop cannot be dismissed before the next.
-        asyncio.get_running_loop().call_soon(self._session.dismiss, message, reason)
+        asyncio.get_running_loop().call_soon(self._session.terminate, message, reason)
 
     async def send(self, data: bytes, *, is_error: bool) -> None:
         """Pass output on. Without a tab it is dropped, since the next tab has the screen drawn afresh."""
@@ -79,40 +81,44 @@ class BrowserApp:
         if self.tab:
             start_task(self.tab.send(["controls", controls]))
 
-    async def is_answering(self) -> bool:
+    async def ping(self) -> bool:
         """Whether a tab shows the app, and answers."""
-        return self.tab is not None and await self.tab.is_answering()
+        return self.tab is not None and await self.tab.ping()
 
-    async def closed(self) -> None:
+    async def wait_closed(self) -> None:
         """Wait until the tab, if there is one, has closed."""
         if self.tab:
             await self.tab.closed.wait()
 
     async def _run(self) -> None:
-        self.farewell = _farewell(await self._session.run())
+        self.farewell = _farewell(await run_session(self._classroom, self._session))
         if self._away_timer:
             self._away_timer.cancel()
         if self.tab:
             self.tab.end(*self.farewell)
 
+    def _set_connected(self, is_connected: bool) -> None:
+        self._session.is_connected = is_connected
+        self._classroom.broadcaster.send_counts()
+
     def _wait_for_return(self) -> None:
         if self.farewell is None:
-            message = "The connection was lost for too long, so your place was freed."
+            message = "The connection was lost for too long, so your session was closed."
             self._away_timer = asyncio.get_running_loop().call_later(
-                AWAY_SECONDS, self._session.dismiss, message, "the connection was lost"
+                AWAY_SECONDS, self._session.terminate, message, "the connection was lost"
             )
 
     async def _receive(self, message: Any) -> None:
         match message:
             case ["stdin", str(text)] if keys := text.encode(errors="ignore"):  # b"" would end the input
-                await self._session.take_input(keys)
+                await self._session.write_input(keys)
             case ["resize", {"width": int(columns), "height": int(rows)}] if min(columns, rows) >= 0:
                 self._session.resize(columns, rows)
             case ["request", dict(request)]:
-                self._session.take_request(request)
+                self._session.forward_controls(request)
 
 
-def _farewell(ending: Ending) -> tuple[Cause, str]:
+def _farewell(ending: SessionEnd) -> tuple[Cause, str]:
     if ending.message:
         return "dismissed", ending.message
     if ending.status:

@@ -10,7 +10,7 @@ from typing import Any
 
 from engine.errors import InputError
 from tui.classroom.identity import Student
-from tui.classroom.server.classroom import MAX_OWN_CONNECTIONS, Classroom
+from tui.classroom.server.classroom import MAX_LOGINS_PER_STUDENT, Classroom
 from tui.classroom.web.browser_app import BrowserApp
 
 MAX_OWN_REQUESTS = 12  # at once, on one login: its socket, and transfers of files
@@ -21,11 +21,13 @@ SHORTEST_LIFE_SECONDS = 120.0
 class BrowserLogin:
     """One browser's login, and the one app that it may run."""
 
-    def __init__(self, classroom: Classroom, student: Student, who: str, end: Callable[[], None]) -> None:
+    def __init__(
+        self, classroom: Classroom, student: Student, log_name: str, end: Callable[[], None]
+    ) -> None:
         self.id = secrets.token_urlsafe(8)  # for the page to name this login by; it proves nothing
         self.student = student
-        self.who = who
-        self.admission = classroom.admit(student, end)
+        self.log_name = log_name
+        self.active_login = classroom.register_login(student, end)
         self.app: BrowserApp | None = None  # the latest, even if it has ended
         self.last_used = time.monotonic()
         self._classroom = classroom
@@ -34,7 +36,7 @@ class BrowserLogin:
     @property
     def has_ended(self) -> bool:
         """Whether it was logged out, or revoked by the classroom."""
-        return self.admission not in self._classroom.admissions
+        return self.active_login not in self._classroom.active_logins
 
     @property
     def runs_app(self) -> bool:
@@ -49,7 +51,7 @@ class BrowserLogin:
     def running_app(self, columns: int, rows: int) -> BrowserApp:
         """The app that is running, or else a new one of this size."""
         if self.app is None or not self.runs_app:
-            self.app = BrowserApp(self._classroom, self.student, self.who, self, columns, rows)
+            self.app = BrowserApp(self._classroom, self.student, self.log_name, self, columns, rows)
             self.app.task.add_done_callback(lambda _: self._note_use())
         return self.app
 
@@ -77,12 +79,12 @@ class BrowserLogins:
         self._classroom = classroom
         self._logins: dict[str, BrowserLogin] = {}
 
-    def add(self, student: Student, who: str) -> str:
+    def add(self, student: Student, log_name: str) -> str:
         """Admit a student who has given the right password, and return the token for their cookie."""
         self._make_room(student)
         token = secrets.token_urlsafe(32)
-        end = partial(self.end, token, "Your login no longer holds. Log in again.", "shut out")
-        self._logins[token] = BrowserLogin(self._classroom, student, who, end)
+        end = partial(self.end, token, "Your login has been revoked. Log in again.", "login revoked")
+        self._logins[token] = BrowserLogin(self._classroom, student, log_name, end)
         return token
 
     def find(self, token: str) -> BrowserLogin | None:
@@ -94,7 +96,7 @@ class BrowserLogins:
     def end(self, token: str, message: str, reason: str) -> None:
         """End a login and its app, with a message for the student and a reason for the log."""
         if login := self._logins.pop(token, None):
-            self._classroom.admissions.discard(login.admission)
+            self._classroom.active_logins.discard(login.active_login)
             if login.app:
                 login.app.log_out(message, reason)
 
@@ -111,9 +113,9 @@ class BrowserLogins:
             self._end_if_unused(token)
         if student.is_proven:
             rivals = [token for token, login in self._logins.items() if login.student.id == student.id]
-            held = sum(admission.student.id == student.id for admission in classroom.admissions)
+            held = sum(active_login.student.id == student.id for active_login in classroom.active_logins)
             # Half are left for ssh, which cannot replace a cookie.
-            is_full = held >= MAX_OWN_CONNECTIONS or len(rivals) >= MAX_OWN_CONNECTIONS // 2
+            is_full = held >= MAX_LOGINS_PER_STUDENT or len(rivals) >= MAX_LOGINS_PER_STUDENT // 2
         else:
             rivals = [token for token, login in self._logins.items() if not login.runs_app]
             is_full = len(self._logins) >= classroom.settings.max_students + SPARE_LOGINS

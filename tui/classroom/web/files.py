@@ -44,7 +44,7 @@ class FileRequests:
         folder = self._folder(login)
         if request.content_length is None:
             raise web.HTTPLengthRequired(text="An upload must state its length.")
-        self._classroom.upload_limit.count(login.student.id)
+        self._classroom.upload_limit.consume(login.student.id)
         upload = folder.begin_upload(request.query.get("name", ""))
         try:
             upload.resize(request.content_length)  # refuses one past the quota before any of it is read

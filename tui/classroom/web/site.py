@@ -15,7 +15,7 @@ from asyncssh.saslprep import saslprep
 
 from engine.errors import InputError
 from tui.classroom.server.classroom import Classroom
-from tui.classroom.server.throttles import RateLimit
+from tui.classroom.server.rate_limit import RateLimit
 from tui.classroom.web.assets import load_assets
 from tui.classroom.web.browser_app import OTHER_TAB
 from tui.classroom.web.connections import Connections
@@ -80,7 +80,7 @@ class Site:
         except (web.HTTPException, ConnectionError, TimeoutError):
             raise
         except Exception as error:
-            self._classroom.log.fault("a browser's request failed", error)
+            self._classroom.log.bug("a browser's request failed", error)
             raise web.HTTPInternalServerError(
                 text="The server could not do this. Tell the teacher."
             ) from None
@@ -110,18 +110,18 @@ class Site:
         if not name:
             raise InputError("Give your name.")
         address = request.remote or "an unknown address"
-        student = await classroom.logins.student_for(name, _as_ssh_sends(form.get("password", "")))
-        who = f"{classroom.log.quoted(student.name if student else name)} from {address} in a browser"
+        student = await classroom.authenticator.authenticate(name, _as_ssh_sends(form.get("password", "")))
+        log_name = f"{classroom.log.quoted(student.name if student else name)} from {address} in a browser"
         if student is None:
-            wrong = "name or password" if classroom.logins.roster else "password"
-            classroom.log(f"refused {who}: wrong {wrong}")
-            await classroom.logins.pause(address, is_right=False)
+            wrong = "name or password" if classroom.authenticator.roster else "password"
+            classroom.log(f"refused {log_name}: wrong {wrong}")
+            await classroom.authenticator.throttle(address, is_correct=False)
             raise web.HTTPUnauthorized(text=f"Wrong {wrong}. Try again, or ask the teacher.")
         # Not yet `in_use`: by outliving a flood, the connection would tell a guesser the answer early.
-        await classroom.logins.pause(address, is_right=True)
+        await classroom.authenticator.throttle(address, is_correct=True)
         self._logins.end(self._token(request), "This browser has logged in again.", "logged in again")
-        token = self._logins.add(student, who)
-        classroom.note_presence(student)
+        token = self._logins.add(student, log_name)
+        classroom.record_attendance(student)
         response = web.json_response({"name": student.name})
         is_secure = request.secure or request.headers.get("Origin", "").startswith("https:")
         response.set_cookie(self._cookie, token, httponly=True, samesite="Strict", secure=is_secure)
@@ -141,7 +141,7 @@ class Site:
     ) -> web.StreamResponse:
         """Show the login's app in a tab. A page that only comes `again` neither starts nor takes an app."""
         try:
-            self._socket_limit.count(login)
+            self._socket_limit.consume(login)
         except InputError:
             raise web.HTTPTooManyRequests(text="Too many connections at once. Wait a minute.") from None
         columns = _count(request.query.get("width", ""))
@@ -158,7 +158,7 @@ class Site:
         else:
             await login.running_app(columns, rows).show_in(tab, columns, rows)
             if tab.has_flooded:
-                self._classroom.log(f"refused {login.who}: too many messages")
+                self._classroom.log(f"refused {login.log_name}: too many messages")
             return tab.response
         await tab.run(lambda message: asyncio.sleep(0))
         return tab.response

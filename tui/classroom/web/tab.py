@@ -18,7 +18,7 @@ from typing import Any, Literal
 from aiohttp import WSMsgType, web
 
 from engine.errors import InputError
-from tui.classroom.server.throttles import RateLimit
+from tui.classroom.server.rate_limit import RateLimit
 from tui.classroom.tasks import start_task
 
 LONGEST_MESSAGE = 65_536  # bytes; the page sends a long paste in parts
@@ -75,7 +75,7 @@ class Tab(ABC):
         with contextlib.suppress(OSError):
             await self._write(message)
 
-    async def is_answering(self) -> bool:
+    async def ping(self) -> bool:
         """Ping the browser, and return whether it replies soon."""
         self._heard.clear()
         with contextlib.suppress(OSError):
@@ -89,7 +89,7 @@ class Tab(ABC):
             async for message in self._incoming():
                 self._heard.set()
                 try:
-                    self._message_limit.count(self)
+                    self._message_limit.consume(self)
                 except InputError:
                     self.has_flooded = True
                     self.end("dismissed", "Your browser sent too many messages at once.")

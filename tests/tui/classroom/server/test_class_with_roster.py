@@ -27,7 +27,7 @@ from tests.tui.classroom.support import (
     with_roster,
 )
 from tui import cli
-from tui.classroom.server.classroom import MAX_OWN_CONNECTIONS, MAX_OWN_SESSIONS
+from tui.classroom.server.classroom import MAX_LOGINS_PER_STUDENT, MAX_SESSIONS_PER_STUDENT
 
 NAMES = ["Zoë O'Test", *(f"s{number}" for number in range(1, 13))]
 KEY = """# SECRET comment
@@ -293,10 +293,10 @@ def test_scp_copies_both_ways_and_shows_why_it_cannot(server, tmp_path):
 
 
 def test_one_students_flood_is_refused_and_others_carry_on(server):
-    connections = [server.connect("s10") for _ in range(MAX_OWN_CONNECTIONS)]
+    connections = [server.connect("s10") for _ in range(MAX_LOGINS_PER_STUDENT)]
     with pytest.raises(asyncssh.Error):
         call(server.connect("s10").run, "lessons", check=True)
-    for connection in connections[:MAX_OWN_SESSIONS]:
+    for connection in connections[:MAX_SESSIONS_PER_STUDENT]:
         call(connection.create_process, "run fit -")  # each waits for its input
     assert "running already" in call(connections[-1].run, "lessons").stderr
     assert server.run("answer week4.toml magic=1", "s1").exit_status == 0
@@ -316,7 +316,7 @@ def test_a_name_off_the_roster_or_a_new_password_shuts_the_student_out(server):
     assert [row["student"] for row in changed] == ["s12"]
     for student in (struck, reset):
         assert student.end() == 1
-        assert b"no longer holds" in student.raw
+        assert b"has been revoked" in student.raw
     call(files.wait_closed)
     for name in ("s11", "s12"):
         with pytest.raises(asyncssh.PermissionDenied):

@@ -12,7 +12,7 @@ pytest.importorskip("fcntl", reason="the class server needs Linux or macOS")
 from engine.errors import InputError
 from tests.tui.classroom.support import teacher
 from tui.classroom.identity import Student
-from tui.classroom.server.throttles import RateLimit
+from tui.classroom.server.rate_limit import RateLimit
 from tui.classroom.store.async_database import AsyncDatabase
 from tui.classroom.store.database import Database
 from tui.classroom.store.folders import MAX_FILES, StudentFolder
@@ -114,7 +114,7 @@ def test_records_of_schema_1_open_whole(tmp_path):
         Notice(kind="told", id="two", time=1772445600.0),
     ]
     assert [(day.student, day.day, day.visits) for day in database.attendance()] == [(ONE, "2026-03-02", 3)]
-    place = _valid_place(database.places()[ONE.id])
+    place = _valid_place(database.resume_points()[ONE.id])
     assert (place.state.params.sigma, place.lesson, place.step) == (0.3, "week3.toml", 1)
 
 
@@ -199,11 +199,11 @@ def test_a_flood_is_refused_for_its_sender_alone_and_only_for_a_while(monkeypatc
     monkeypatch.setattr("time.monotonic", lambda: now[0])
     limit = RateLimit("answers", burst=3, per_second=0.5)
     for _ in range(3):
-        limit.count("flood")
+        limit.consume("flood")
     with pytest.raises(InputError, match="Too many answers"):
-        limit.count("flood")
-    limit.count("other")
+        limit.consume("flood")
+    limit.consume("other")
     now[0] = 2
-    limit.count("flood")
+    limit.consume("flood")
     with pytest.raises(InputError):
-        limit.count("flood")
+        limit.consume("flood")

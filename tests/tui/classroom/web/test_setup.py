@@ -57,14 +57,16 @@ def test_the_page_knows_the_sizes_that_the_app_can_draw():
 
 
 def test_a_login_ends_when_it_is_unused_or_the_oldest_of_too_many(monkeypatch):
-    admissions = set()
+    active_logins = set()
 
-    def admit(student, end):
-        admissions.add(end)
+    def register_login(student, end):
+        active_logins.add(end)
         return end
 
     settings = SimpleNamespace(idle_minutes=30, max_students=1)
-    logins = cookies.BrowserLogins(SimpleNamespace(settings=settings, admit=admit, admissions=admissions))
+    logins = cookies.BrowserLogins(
+        SimpleNamespace(settings=settings, register_login=register_login, active_logins=active_logins)
+    )
     monkeypatch.setattr(cookies, "SPARE_LOGINS", 2)
     working = logins.add(Student.unproven("student"), "")
     logins.find(working).app = SimpleNamespace(farewell=None)
@@ -73,7 +75,7 @@ def test_a_login_ends_when_it_is_unused_or_the_oldest_of_too_many(monkeypatch):
     for token, minutes in {working: 31, tokens[1]: 31, tokens[2]: 29}.items():
         logins.find(token).last_used -= 60 * minutes
     assert [logins.find(token) is not None for token in (working, *tokens)] == [True, False, False, True]
-    assert len(admissions) == 2
+    assert len(active_logins) == 2
 
 
 @pytest.mark.parametrize(

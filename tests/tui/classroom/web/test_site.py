@@ -31,7 +31,7 @@ from tests.tui.classroom.support import (
     with_roster,
 )
 from tests.tui.classroom.web.support import Browser, write_certificate
-from tui.classroom.server.classroom import MAX_OWN_CONNECTIONS
+from tui.classroom.server.classroom import MAX_LOGINS_PER_STUDENT
 from tui.classroom.store.folders import MAX_UPLOADS
 from tui.classroom.web.listener import CONNECTIONS_PER_STUDENT, SPARE_CONNECTIONS
 from tui.classroom.web.site import SOCKET_BURST
@@ -45,7 +45,7 @@ NOISE = r"noise σ +{}\b"
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
     flags = "--web-port", "0", "--quota", "1", "--max-students", str(PLACES)
-    setup = "import tui.classroom.server.throttles as t; t.WRONG_PAUSE = 0.05"
+    setup = "import tui.classroom.server.authentication as t; t.FAILURE_DELAY_SECONDS = 0.05"
     server = with_roster(tmp_path_factory.mktemp("web"), NAMES, *flags, setup=setup)
     server.logged("ready")
     yield server
@@ -164,14 +164,14 @@ def test_a_full_class_counts_ssh_too_and_a_logout_frees_a_place(server):
     teacher(
         "class", "codes", "--roster", server.folder / "roster.txt", "--state", server.state, "--reset", "s5"
     )
-    assert "no longer holds" in tab.end()[1]
+    assert "has been revoked" in tab.end()[1]
     assert late.ask("GET", "/login").status == 401
     upload.send(b"ab")
     assert upload.getresponse().status == 401
 
 
 def test_a_new_login_replaces_the_oldest_and_leaves_room_for_ssh(server):
-    browsers = [Browser(server).log_in("s6") for _ in range(MAX_OWN_CONNECTIONS + 2)]
+    browsers = [Browser(server).log_in("s6") for _ in range(MAX_LOGINS_PER_STUDENT + 2)]
     statuses = [browser.ask("GET", "/login").status for browser in browsers]
     assert statuses == 10 * [401] + 8 * [200]
     assert server.run("--version", "s6").exit_status == 0
@@ -283,7 +283,7 @@ def test_a_class_without_a_roster_over_tls_from_joining_to_stopping(tmp_path):
         tls = ssl.create_default_context(cafile=certificate)
         assert Browser(server).send_password("student", PASSWORD).status == 303
         # One name and one address, more often than a student on a roster may log in.
-        browsers = [Browser(server, tls).log_in("student") for _ in range(MAX_OWN_CONNECTIONS + 1)]
+        browsers = [Browser(server, tls).log_in("student") for _ in range(MAX_LOGINS_PER_STUDENT + 1)]
         assert {browser.ask("GET", "/login").status for browser in browsers} == {200}
         browser = Browser(server, tls).log_in("student", "chalk\u00a0and cheese ")  # as SSH would take it
         assert "Secure" in browser.set_cookie
