@@ -20,7 +20,7 @@ from tui.app.key_queue import KeyQueue
 from tui.app.launch import prepare_process
 from tui.app.textual_internals import AppWithoutTraceback
 from tui.app.themes import theme_from
-from tui.app.widgets.text_block import paragraph
+from tui.app.widgets.base import paragraph
 from tui.charts.palette import palette_for
 from tui.core.messages import describe_error
 from tui.core.policy import Policy

@@ -6,12 +6,29 @@ import select
 import sys
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 from rich.text import Text
-from textual import constants, events
+from textual import constants, events, on
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.messages import InBandWindowResize
+from textual.screen import Screen
+
+T = TypeVar("T")
+
+
+class LatestSizeScreen(Screen[T]):
+    """Passes over a size that the window no longer has.
+
+    After a layout for a new size, Textual tells the screen that size again. So two sizes that wait in its
+    queue together, as they can while a window is dragged, would take turns for ever.
+    """
+
+    @on(events.Resize)
+    def _pass_over_outdated_size(self, event: events.Resize) -> None:
+        if event.size != self.app.size:
+            event.prevent_default()
 
 
 class AppWithoutTraceback(App[None]):

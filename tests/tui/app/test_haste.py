@@ -11,7 +11,7 @@ from textual.geometry import Size
 from engine.limits import Limits
 from tui.app import textual_internals
 from tui.app.keys import KEYS
-from tui.app.paint_delay import painting_held
+from tui.app.screens.layout import painting_held
 from tui.core.policy import Policy
 
 SEEDS = range(*map(int, os.environ.get("EIGENLAB_HASTE_SEEDS", "0 1").split()))

@@ -1,22 +1,22 @@
-"""The screen that shows a page of the class's, in front of the main one."""
+"""A row in which a tap chooses one of several places."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from textual import events, on
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
 
 from tui.app import keys
-from tui.app.class_page import ClassPage, Gauge
+from tui.app.class_page import ClassPage, Gauge, Slider
 from tui.app.controller import Controller, OpenDialog
+from tui.app.screens.base import BaseScreen
 from tui.app.screens.dialogs import Dialog
-from tui.app.screens.exchange_base import ExchangeBase
-from tui.app.screens.footer_screen import FooterScreen
+from tui.app.widgets.base import TextBlock, paragraph
 from tui.app.widgets.chart import ChartView
-from tui.app.widgets.slider import SliderRow
-from tui.app.widgets.text_block import TextBlock, paragraph
 from tui.charts.palette import Palette
 from tui.charts.terminal import TerminalStyle
 from tui.charts.text import cell_width, truncated
@@ -25,7 +25,59 @@ _ALERT_SECONDS = 3600.0
 _QUIT_HINT = keys.Hint("q", "q", "quit", 3)
 
 
-class ClassScreen(FooterScreen):
+class SliderRow(Widget):
+    """A track with a handle, between two labels that step it."""
+
+    @dataclass
+    class Chosen(Message):
+        """A tap asks for this place."""
+
+        index: int
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._slider: Slider | None = None
+
+    def show(self, slider: Slider | None) -> None:
+        """Show this slider, or hide."""
+        self._slider = slider
+        self.display = slider is not None
+        self.refresh()
+
+    def _track(self, slider: Slider) -> range:
+        """The columns of the track. Each label has a space on both sides, and another beyond that."""
+        start = cell_width(slider.left) + 3
+        return range(start, max(self.size.width - cell_width(slider.right) - 3, start + 2))
+
+    def render(self) -> Content:
+        """The labels, the track and the handle."""
+        slider = self._slider
+        if slider is None:
+            return Content("")
+        last = len(self._track(slider)) - 1
+        handle = round(last * slider.index / max(slider.count - 1, 1))
+        return Content.assemble(
+            (f" {slider.left} ", "reverse"),
+            (" " + "─" * handle, "$muted"),
+            ("█", "$accent"),
+            ("─" * (last - handle) + " ", "$muted"),
+            (f" {slider.right} ", "reverse"),
+        )
+
+    def on_click(self, event: events.Click) -> None:
+        """Report the place that was tapped, or the next one towards the label that was."""
+        slider = self._slider
+        if slider is None:
+            return
+        track = self._track(slider)
+        if event.x in track:
+            index = round((event.x - track.start) / (len(track) - 1) * (slider.count - 1))
+        else:
+            index = slider.index + (-1 if event.x < track.start else 1)
+        self.post_message(self.Chosen(min(max(index, 0), slider.count - 1)))
+
+
+class ClassScreen(BaseScreen):
     """A ClassPage."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -36,11 +88,10 @@ class ClassScreen(FooterScreen):
         Binding("pagedown", "scroll_pages(1)"),
     ]
 
-    def __init__(self, controller: Controller, perform: Callable[..., None]) -> None:
-        super().__init__()
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
         self.chart = ChartView(controller.link.frame_seconds)
         self._link = controller.link
-        self._perform = perform
         self._quitting = [] if controller.policy.in_browser else [_QUIT_HINT]  # a stray tap must not quit
         self._title = TextBlock()
         self._words = TextBlock(id="words")
@@ -86,7 +137,7 @@ class ClassScreen(FooterScreen):
         for key in page.keys if page else ():
             if event.key in key.keys:
                 event.stop()
-                self._perform(key.run)
+                self.perform(key.run)
                 return
 
     def action_scroll_rows(self, rows: int) -> None:
@@ -100,12 +151,12 @@ class ClassScreen(FooterScreen):
     @on(SliderRow.Chosen)
     def _slide(self, message: SliderRow.Chosen) -> None:
         if self._page.slider is not None:
-            self._perform(self._page.slider.choose, message.index)
+            self.perform(self._page.slider.choose, message.index)
 
     @on(ChartView.CursorMoved)
     def _move_cursor(self, message: ChartView.CursorMoved) -> None:
         if self._page.move_cursor is not None:
-            self._perform(self._page.move_cursor, message.steps, message.to)
+            self.perform(self._page.move_cursor, message.steps, message.to)
 
 
 def _gauge_rows(gauge: Gauge, width: int) -> list[Content]:
@@ -114,11 +165,12 @@ def _gauge_rows(gauge: Gauge, width: int) -> list[Content]:
     return [paragraph(gauge.label, "bold"), bar]
 
 
-class ClassScreens(ExchangeBase):
+class ClassScreenManager:
     """Opens, updates and closes the ClassScreen, as the link's page comes and goes."""
 
     def __init__(self, app: App[Any], controller: Controller) -> None:
-        super().__init__(app, controller)
+        self._app = app
+        self._controller = controller
         self._is_started = False
         self._alert = ""
         self._screen: ClassScreen | None = None
@@ -143,7 +195,7 @@ class ClassScreens(ExchangeBase):
         elif self._screen is not None:
             self._screen.show_page()
         elif is_free:
-            self._screen = ClassScreen(self._controller, self.perform)
+            self._screen = ClassScreen(self._controller)
             self._screen.chart.set_look(palette, terminal)
             app.push_screen(self._screen)
         return self._screen is not None

@@ -14,9 +14,8 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, OptionList
 from textual.widgets.option_list import Option
 
-from tui.app.screens.latest_size import LatestSizeScreen
-from tui.app.widgets.rows import release_lines
-from tui.app.widgets.text_block import paragraph
+from tui.app.textual_internals import LatestSizeScreen
+from tui.app.widgets.base import paragraph, release_lines
 from tui.charts.text import cell_width
 from tui.formatting import printable
 from tui.workspace.browsing import Entry

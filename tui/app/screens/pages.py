@@ -15,8 +15,8 @@ from tui import labs
 from tui.app.controller import Controller
 from tui.app.keys import KEYS, MOUSE
 from tui.app.screens.dialogs import PageDialog
+from tui.app.widgets.base import paragraph
 from tui.app.widgets.lesson import WrappedRows, all_rows, caption_rows
-from tui.app.widgets.text_block import paragraph
 from tui.core.command_line import shell_line, state_arguments, state_command
 from tui.core.policy import Policy
 from tui.core.state import State

@@ -12,10 +12,9 @@ from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
+from tui.app.widgets.base import SteadyWidget, TextBlock, paragraph
 from tui.app.widgets.choices import ChoiceButtons
 from tui.app.widgets.lesson import AnswerRequested
-from tui.app.widgets.rows import SteadyWidget
-from tui.app.widgets.text_block import TextBlock, paragraph
 from tui.formatting import printable
 from tui.lessons import feedback
 from tui.lessons.model import Step

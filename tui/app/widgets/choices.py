@@ -8,7 +8,7 @@ from textual.geometry import Region, Size
 from textual.message import Message
 from textual.widget import Widget
 
-from tui.app.widgets.text_block import from_rows
+from tui.app.widgets.base import from_rows
 from tui.charts.text import TextRow, cell_width, padded, plain_text, wrapped
 from tui.lessons import answer_parsing
 

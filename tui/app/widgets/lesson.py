@@ -11,7 +11,7 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.widget import Widget
 
-from tui.app.widgets.text_block import TextBlock, from_rows, paragraph
+from tui.app.widgets.base import TextBlock, from_rows, paragraph
 from tui.charts.text import SENTENCE_END, TextRow, cell_width, flowed, truncated, wrapped
 from tui.export.lesson_text import choice_rows, points_text, text_rows
 from tui.lessons import answer_parsing, feedback

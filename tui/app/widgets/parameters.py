@@ -1,4 +1,4 @@
-"""One lab's parameters, in titled groups."""
+"""One parameter's row in the panel."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -12,11 +12,55 @@ from textual.widget import Widget
 from textual.widgets import Collapsible
 
 from tui.app.themes import FOLDED, UNFOLDED
+from tui.app.widgets.base import CachedWidget, RowsWidget
 from tui.app.widgets.chart import is_swipe
-from tui.app.widgets.rows import CachedWidget
-from tui.app.widgets.stepper import Stepper
+from tui.charts.text import TextRow, cell_width, flowed, truncated
 from tui.core import editing
 from tui.core.params import Field, Group, Params, fields
+from tui.workspace.workspace import Workspace
+
+LEAST_VALUE_WIDTH = 8  # for which a label is cut short
+MAX_VALUE_WIDTH = 24
+
+
+class Stepper(RowsWidget, can_focus=True):
+    """A parameter's label and value. It costs far less to repaint than an Input or a Select."""
+
+    FOCUS_ON_CLICK = False  # the panel must know whether it had the focus before the click
+
+    @dataclass
+    class Clicked(Message):
+        """The row was clicked."""
+
+        stepper: "Stepper"
+
+    def __init__(self, field: Field) -> None:
+        super().__init__()
+        self.field = field
+        self._text = ""
+
+    def show(self, text: str) -> None:
+        """Show this text as the value."""
+        if text != self._text:
+            self._text = text
+            self.set_rows(self.fit_rows())
+
+    def fit_rows(self) -> list[TextRow]:
+        """Return one row with the label and the value at its two ends, each cut if they do not both fit."""
+        width = self.outer_size.width - 1  # after the indent
+        value = self._text
+        label = truncated(self.field.label, width - 1 - min(cell_width(value), LEAST_VALUE_WIDTH))
+        room = width - 1 - cell_width(label)
+        if self.field.info.refers_to and cell_width(value) > room:
+            value = value.replace("\\", "/").rpartition("/")[2]  # the end of a path says most
+        value = truncated(value, room)
+        gap = " " * (width - cell_width(label + value))
+        return [[(" ", "not reverse"), (label + gap, ""), (value, "bold")]]
+
+    def on_click(self, event: events.Click) -> None:
+        """Report the click."""
+        event.stop()
+        self.post_message(self.Clicked(self))
 
 
 # Collapsible's own styles change with the focus inside it, which restyles every row at each key.
@@ -159,3 +203,27 @@ class ParameterPanel(VerticalScroll, CachedWidget, can_focus=False):
             return
         event.prevent_default().stop()
         self.post_message(self.Stepped(1 if isinstance(event, events.MouseScrollUp) else -1))
+
+
+class ParameterLine(RowsWidget):
+    """The lab and as many of its parameters as fit: the selected one, the changed ones, and then the rest."""
+
+    class Clicked(Message):
+        """The line was clicked."""
+
+    def show_parameters(self, workspace: Workspace, selected: Field | None) -> None:
+        """Bring the line up to date. `selected` is the parameter that ← and → would change."""
+        values = workspace.values
+        given = values.given()
+        items: list[TextRow] = [[(f" {workspace.state.lab}", "accent")]]
+        for field in sorted(workspace.fields, key=lambda field: (field != selected, field.name not in given)):
+            text = truncated(editing.display_text(field, getattr(values, field.name)), MAX_VALUE_WIDTH)
+            if field == selected:
+                items.append([(f" {field.label} {text} ", "$accent bold reverse")])
+            elif field.name in given or not (field.info.group.folded or text == field.info.unset):
+                items.append([(f"{field.label} ", "axis"), (text, "bold")])
+        self.set_rows(flowed(items, self.app.size.width, gap=3)[:1])
+
+    def on_click(self) -> None:
+        """Report the click."""
+        self.post_message(self.Clicked())

@@ -6,10 +6,9 @@ from textual.containers import Vertical
 
 from tui import labs
 from tui.app.controller import Controller
+from tui.app.widgets.base import CachedWidget, RowsWidget
 from tui.app.widgets.chart import is_swipe
-from tui.app.widgets.parameters import ParameterGroup, ParameterPanel
-from tui.app.widgets.rows import CachedWidget, RowsWidget
-from tui.app.widgets.stepper import Stepper
+from tui.app.widgets.parameters import ParameterGroup, ParameterPanel, Stepper
 from tui.charts.text import TextRow, cell_width, wrapped
 from tui.core.params import Field
 from tui.formatting import number, value_text

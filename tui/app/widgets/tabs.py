@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.widgets import Static, Tab, Tabs
 
 from tui import labs
-from tui.app.widgets.rows import CachedWidget, SteadyWidget
+from tui.app.widgets.base import CachedWidget, SteadyWidget
 from tui.core.lab import AnyLab
 
 TAB_PADDING = 2  # cells, as Textual styles a tab

@@ -15,7 +15,7 @@ from engine.errors import InputError
 from tests.tui.classroom.web.support import write_certificate
 from tui import cli
 from tui.app.keys import KEYS
-from tui.app.screens.main import MIN_HEIGHT, MIN_WIDTH
+from tui.app.screens.layout import MIN_HEIGHT, MIN_WIDTH
 from tui.classroom import terminal
 from tui.classroom.identity import Student
 from tui.classroom.settings import is_loopback

@@ -1,5 +1,7 @@
 """The actions of a lesson: choosing one, giving a name, sending an answer, and finishing."""
 
+import asyncio
+import time
 from dataclasses import replace
 from functools import partial
 
@@ -8,8 +10,7 @@ from engine.phrases import counted
 from tui import lessons
 from tui.app.controller import Status
 from tui.app.screens.dialogs import ChoiceDialog, PageDialog, PromptDialog
-from tui.app.screens.exchange_base import ExchangeBase
-from tui.app.widgets.answer import AnswerPanel
+from tui.app.screens.layout import MainLayout
 from tui.app.widgets.lesson import WrappedRows
 from tui.export.marked_sheet import score_text, sheet_rows
 from tui.lessons.attempt import start_attempt
@@ -20,9 +21,16 @@ from tui.workspace import browsing
 from tui.workspace.browsing import Entry
 from tui.workspace.open_lesson import OpenLesson
 
+QUESTION_SECONDS = 2.0  # how long a key that starts an answer waits for the question to be computed
 
-class LessonExchanges(ExchangeBase):
+
+class LessonActions:
     """Opens the dialogs of a lesson, and acts on their answers."""
+
+    def __init__(self, screen: MainLayout) -> None:
+        self._screen = screen
+        self._controller = screen.controller
+        self._workspace = screen.controller.workspace
 
     def choose(self, finished: OpenLesson | None = None) -> None:
         """Offer the lessons. After one that is `finished`, the next is ready to be taken."""
@@ -44,13 +52,13 @@ class LessonExchanges(ExchangeBase):
 
         def chosen(entry: Entry) -> None:
             if entry in sheets:
-                self.ask(
+                self._screen.open_dialog(
                     PageDialog(entry.name, [WrappedRows(partial(sheet_rows, sheets[entry]))]), lambda _: None
                 )
             else:
                 self.open(entry.value)
 
-        self.ask(ChoiceDialog(heading, [*sheets, *numbered], first), chosen)
+        self._screen.open_dialog(ChoiceDialog(heading, [*sheets, *numbered], first), chosen)
 
     def open(self, name: str) -> None:
         """Start a shipped lesson or a lesson file, or carry on with it."""
@@ -74,7 +82,7 @@ class LessonExchanges(ExchangeBase):
             self._start(lesson.attempt.lesson, validate_name(name))
 
         hint = "Your numbers depend on it, and your answers are saved under it."
-        self.ask(PromptDialog("Your name", "", hint), named)
+        self._screen.open_dialog(PromptDialog("Your name", "", hint), named)
 
     def _start(self, lesson: Lesson, student: str | None = None) -> None:
         workspace = self._workspace
@@ -105,7 +113,9 @@ class LessonExchanges(ExchangeBase):
             else:
                 self._finish(lesson)
 
-        self.ask(ChoiceDialog(title, [back, Entry("Leave", "and carry on another time")]), chosen)
+        self._screen.open_dialog(
+            ChoiceDialog(title, [back, Entry("Leave", "and carry on another time")]), chosen
+        )
 
     def _finish(self, lesson: OpenLesson) -> None:
         attempt = lesson.attempt
@@ -114,7 +124,33 @@ class LessonExchanges(ExchangeBase):
             self._controller.message = Status(f"Your answers are in {attempt.store.name}", "success")
         self.choose(finished=lesson)
 
-    def explain_no_question(self) -> None:
+    async def start_answer(self, first_character: str = "") -> None:
+        """Give the keyboard to the answer panel, or say why there is nothing to answer."""
+        await self._wait_for_question()
+        await self._screen.update_lesson()
+        panel = self._screen.answer_panel
+        if panel.asked is None:
+            self._screen.perform(self._explain_no_question)
+        else:
+            self._screen.perform(panel.open, first_character)
+
+    async def awaits_number(self) -> bool:
+        """Return whether the step asks for a number and has no answer yet, after waiting for its question."""
+        await self._wait_for_question()
+        lesson = self._workspace.lesson
+        question = lesson.question if lesson and lesson.awaits_answer and lesson.answer is None else None
+        return question is not None and question.expects_number
+
+    async def _wait_for_question(self) -> None:
+        """Wait a moment for the question's numbers. An answer that is typed ahead stays in the key queue."""
+        lesson = self._workspace.lesson
+        deadline = time.monotonic() + QUESTION_SECONDS
+        while lesson and lesson.step.takes_answer and lesson.question is None and self._controller.busy:
+            if time.monotonic() > deadline:
+                return
+            await asyncio.sleep(0.02)
+
+    def _explain_no_question(self) -> None:
         """Say why there is nothing to answer just now."""
         lesson = self._workspace.lesson
         if lesson is None or not lesson.step.takes_answer:
@@ -123,8 +159,9 @@ class LessonExchanges(ExchangeBase):
             lesson.problem = ""  # so that the controller tries again
             self._controller.message = Status("The question's numbers are not ready yet.", "warning")
 
-    def send(self, panel: AnswerPanel) -> None:
+    def send(self) -> None:
         """Store the panel's answer. If it cannot be read or stored, it stays in the panel with the reason."""
+        panel = self._screen.answer_panel
         if panel.asked is None or panel.is_outdated:
             return
         lesson = panel.asked.lesson

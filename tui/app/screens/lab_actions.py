@@ -1,17 +1,14 @@
 """The exchanges that take a dialog or several: typing a value, opening and saving."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
-
-from textual.app import App
 
 from engine.errors import InputError
 from tui import labs, lessons
-from tui.app.controller import Controller, Status
+from tui.app.controller import Status
 from tui.app.keys import KEYS
+from tui.app.screens.base import BaseScreen
 from tui.app.screens.dialogs import ChoiceDialog, PromptDialog
-from tui.app.screens.exchange_base import ExchangeBase
-from tui.app.screens.lesson_exchanges import LessonExchanges
+from tui.app.screens.lesson_actions import LessonActions
 from tui.core import editing
 from tui.core.file_writing import writable_path
 from tui.core.params import Field
@@ -26,12 +23,14 @@ from tui.workspace.browsing import Entry
 from tui.workspace.workspace import Place
 
 
-class Exchanges(ExchangeBase):
+class LabActions:
     """Opens the dialogs of the labs, and acts on their answers. Those of a lesson are in `lessons`."""
 
-    def __init__(self, app: App[Any], controller: Controller) -> None:
-        super().__init__(app, controller)
-        self.lessons = LessonExchanges(app, controller)
+    def __init__(self, screen: BaseScreen, lesson_actions: LessonActions) -> None:
+        self._screen = screen
+        self._controller = screen.controller
+        self._workspace = screen.controller.workspace
+        self._lessons = lesson_actions
 
     def type_value(self, field: Field) -> None:
         """Ask for a parameter's value."""
@@ -50,7 +49,7 @@ class Exchanges(ExchangeBase):
         if field.info.positional:
             hints.append("Esc, then o, browses.")
         value = editing.input_text(field, getattr(self._workspace.values, field.name))
-        self.ask(PromptDialog(field.label, value, " ".join(hints)), accept)
+        self._screen.open_dialog(PromptDialog(field.label, value, " ".join(hints)), accept)
 
     def choose_data(self) -> None:
         """Offer the lab's named data, and files. A lab without data leaves them to the first that has."""
@@ -60,13 +59,13 @@ class Exchanges(ExchangeBase):
         def offer(title: str, entries: Sequence[Entry]) -> None:
             if not entries:
                 raise InputError("There are no files on offer here.")
-            self.ask(ChoiceDialog(title, entries), chosen)
+            self._screen.open_dialog(ChoiceDialog(title, entries), chosen)
 
         def chosen(entry: Entry) -> None:
             if entry.is_folder:
                 offer(f"Files in {entry.value}", browsing.files(entry.value, self._controller.policy))
             elif entry.value.lower().endswith(".toml"):
-                self.lessons.open(entry.value)
+                self._lessons.open(entry.value)
             else:
                 self.open_data(lab, entry.value)
 
@@ -89,13 +88,13 @@ class Exchanges(ExchangeBase):
         )
         resume = Entry("Continue", f"{where}, as you left it")
         dialog = ChoiceDialog("Welcome back", [resume, Entry("Start afresh")])
-        self.ask(dialog, lambda entry: self._resume(earlier) if entry is resume else None)
+        self._screen.open_dialog(dialog, lambda entry: self._resume(earlier) if entry is resume else None)
 
     def _resume(self, earlier: Place) -> None:
         workspace = self._workspace
         workspace.adopt(earlier.state)
         if earlier.lesson is not None:
-            self.lessons.open(earlier.lesson)
+            self._lessons.open(earlier.lesson)
         if (lesson := workspace.lesson) is not None:
             workspace.go_to_step(min(earlier.step, len(lesson.steps) - 1))  # it may have been shortened
             if not lesson.is_reading:
@@ -131,7 +130,7 @@ class Exchanges(ExchangeBase):
 
             may_replace = is_saved_screen(writable_path(name, policy))
             entries = [add, keep, replace] if may_replace else [add, keep]
-            self.ask(ChoiceDialog(f"{name} is a lesson: {lesson.title}", entries), chosen)
+            self._screen.open_dialog(ChoiceDialog(f"{name} is a lesson: {lesson.title}", entries), chosen)
 
         def confirm(name: str) -> None:
             if not check_destination(name, self._workspace.files_read, policy).exists():
@@ -139,18 +138,22 @@ class Exchanges(ExchangeBase):
                 return
             overwrite = Entry("Yes", "replace it")
             dialog = ChoiceDialog(f"{name} exists. Overwrite it?", [Entry("No", "keep that file"), overwrite])
-            self.ask(dialog, lambda entry: allowed(name) if entry is overwrite else None)
+            self._screen.open_dialog(dialog, lambda entry: allowed(name) if entry is overwrite else None)
 
         def allowed(name: str) -> None:
             if scene is not None and name.lower().endswith(".csv"):
                 tables = [*scene.tables, (CHART_TABLE, "the numbers of this view")]
                 dialog = ChoiceDialog("Which table?", [Entry(label, value=table) for table, label in tables])
-                self.ask(dialog, lambda entry: self._controller.save(state, name, entry.value))
+                self._screen.open_dialog(
+                    dialog, lambda entry: self._controller.save(state, name, entry.value)
+                )
             else:
                 self._controller.save(state, name)
 
         hint = f"The ending chooses: {' '.join(SUFFIXES)} (a lesson)."
-        self.ask(PromptDialog("Save as", f"{state.lab}.html", hint), lambda name: named(name.strip()))
+        self._screen.open_dialog(
+            PromptDialog("Save as", f"{state.lab}.html", hint), lambda name: named(name.strip())
+        )
 
     def _add_step(self, name: str, state: State) -> None:
         scene = self._workspace.current.scene
