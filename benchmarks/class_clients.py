@@ -1,6 +1,6 @@
-"""The people of the classroom benchmark: students over SSH or in a browser, and the presenter.
+"""Simulate the classroom benchmark's clients: students over SSH or in a browser, and the teacher.
 
-They share the server's processors, so students only search what they receive, and emulate no terminal.
+They share the server's processors, so students only search their output, and emulate no terminal.
 """
 
 import asyncio
@@ -30,36 +30,37 @@ class Student:
         self.size = size  # columns and rows
         self.received = bytearray()
         self.arrivals = []  # the time, and how much had come by then
-        self.pressed = 0.0
+        self.press_time = 0.0
         self.has_left = False
-        self._news = asyncio.Event()
+        self._output_event = asyncio.Event()
 
-    def note_output(self, data):
+    def record_output(self, data):
         self.received += data
         self.arrivals.append((time.perf_counter(), len(self.received)))
-        self._news.set()
+        self._output_event.set()
 
-    def note_end(self):
+    def record_disconnect(self):
         self.has_left = True
-        self._news.set()
+        self._output_event.set()
 
     async def press(self, keys):
+        """Forget the output so far, note the time, and send the keys."""
         self.received = bytearray()
         self.arrivals = []
-        self.pressed = time.perf_counter()
+        self.press_time = time.perf_counter()
         with contextlib.suppress(OSError):  # the server has been killed
             await self.write(keys)
 
-    async def sees(self, pattern):
+    async def wait_for(self, pattern):
         """Return the time at which the pattern arrived, or None after a disconnection or a timeout."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(TIMEOUT):
                 while not (found := re.search(pattern, self.received)):
                     if self.has_left:
                         return None
-                    self._news.clear()
-                    await self._news.wait()
-                return self._arrival_of(found.end() - 1)
+                    self._output_event.clear()
+                    await self._output_event.wait()
+                return self._arrival_time(found.end() - 1)
         return None
 
     async def join(self, server):
@@ -70,10 +71,10 @@ class Student:
         except (OSError, asyncssh.Error, aiohttp.ClientError) as error:
             print(f"{self.name} could not join: {error!r}", file=sys.stderr)
             return None
-        chart = await self.sees(BRAILLE)
+        chart = await self.wait_for(BRAILLE)
         return None if chart is None else chart - start
 
-    def redrawn(self):
+    def redraw_seconds(self):
         """Return the seconds from the key to the last chart that followed it, or None if none did.
 
         The first may be too early: a repaint of the panel alone resends the old chart's rows beside it.
@@ -81,13 +82,16 @@ class Student:
         last = max(self.received.rfind(bytes([0xE2, second])) for second in range(0xA0, 0xA4))
         if last < 0 or len(set(ROW.findall(self.received))) < 4:
             return None
-        return self._arrival_of(last) - self.pressed
+        return self._arrival_time(last) - self.press_time
 
-    def _arrival_of(self, position):
+    def _arrival_time(self, position):
+        """Return the time at which the byte at `position` in the output arrived."""
         return next(when for when, count in self.arrivals if count > position)
 
 
 class SshStudent(Student, asyncssh.SSHClientSession):
+    """Connect a student over SSH, with a terminal."""
+
     _connection = None
 
     async def connect(self, server):
@@ -100,10 +104,10 @@ class SshStudent(Student, asyncssh.SSHClientSession):
         )
 
     def data_received(self, data, datatype):
-        self.note_output(data)
+        self.record_output(data)
 
     def connection_lost(self, exc):
-        self.note_end()
+        self.record_disconnect()
 
     async def write(self, keys):
         self._channel.write(keys.encode())
@@ -141,8 +145,8 @@ class BrowserStudent(Student):
     async def _read(self):
         async for message in self._socket:
             if message.type is aiohttp.WSMsgType.BINARY:
-                self.note_output(message.data)
-        self.note_end()
+                self.record_output(message.data)
+        self.record_disconnect()
 
     async def write(self, keys):
         await self._socket.send_json(["stdin", keys])
@@ -153,7 +157,7 @@ class BrowserStudent(Student):
 
 
 class Presenter:
-    """Run `eigenlab present` on an emulated terminal, since its count is redrawn only in part."""
+    """Run `eigenlab present` on an emulated terminal, since its count is redraw_seconds only in part."""
 
     def __init__(self, server, *arguments):
         program, *words = map(str, [*server.command, "present", "--state", server.state, *arguments])
@@ -180,7 +184,7 @@ class Presenter:
         self._child.send(keys)
         return time.perf_counter()
 
-    async def sees(self, pattern):
+    async def wait_for(self, pattern):
         """Return the time of the output that put the pattern on the screen, or None after a timeout."""
         deadline = time.perf_counter() + TIMEOUT
         while time.perf_counter() < deadline and (self._unread or self._child.isalive()):

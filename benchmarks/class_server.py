@@ -1,4 +1,4 @@
-"""The server of the classroom benchmark, with a roster, and what /proc and its records say of it."""
+"""Run the classroom benchmark's server, and read its processor time, memory and stored answers."""
 
 import asyncio
 import contextlib
@@ -15,7 +15,7 @@ from tui.classroom.web.assets import load_assets
 from tui.lessons.scoring import replay
 
 EIGENLAB = sys.executable, "-m", "tui"
-FEWEST_SEATS = 30  # a server for a very small class skips its warm-up
+MIN_CAPACITY = 30  # a server for a very small class skips its warm-up
 LESSON = """format = 2
 title = "{title}"
 
@@ -29,7 +29,7 @@ answer = "{{best_test}}"
 
 
 class ClassServer:
-    """Run a class in a folder of its own. The server can be started again, with the same records."""
+    """Run a server for `size` students in `folder`. It can be restarted with the same records."""
 
     def __init__(self, folder, size, command=EIGENLAB):
         self.command = command
@@ -47,8 +47,9 @@ class ClassServer:
 
     @contextlib.contextmanager
     def running(self):
-        seats = max(len(self.passwords), FEWEST_SEATS)
-        flags = f"--host 127.0.0.1 --port 0 --web-port 0 --max-students {seats}".split()
+        """Start the server, wait until it is ready, and stop it when the block ends."""
+        capacity = max(len(self.passwords), MIN_CAPACITY)
+        flags = f"--host 127.0.0.1 --port 0 --web-port 0 --max-students {capacity}".split()
         command = [*self.command, "serve", *flags, *self._flags, "--data", self._data]
         log = self._folder / "log"
         with log.open("w") as output:
@@ -67,13 +68,13 @@ class ClassServer:
             self.process.wait()
 
     def write_lesson(self, title):
-        """Offer a lesson of one question, and return its path."""
+        """Write a lesson of one question into the server's data folder, and return its path."""
         path = self._data / f"{title}.toml"
         path.write_text(LESSON.format(title=title))
         return path
 
     def stored_answers(self, title):
-        """Return the answers to that lesson in the records on disk, by student."""
+        """Return the answers on disk to the lesson with this title, by student name."""
         with contextlib.closing(Database(self.state, create=False)) as database:
             return {
                 student.name: replay(history).answer.text for student, history in database.histories(title)
@@ -82,7 +83,7 @@ class ClassServer:
     @property
     def pids(self):
         """List the ids of the server, its fork server, and the students' apps and workers."""
-        return _family(self.process.pid)
+        return _process_tree(self.process.pid)
 
     def processor_seconds(self):
         """Return the processor time that the server and all of its living processes have used."""
@@ -98,32 +99,36 @@ class ClassServer:
         Mapped files count only `with_files`: they are loaded once, and their share moves with other programs.
         """
         field = "Pss" if with_files else "Pss_Anon"
-        sizes = re.findall(rf"^{field}: +(\d+)", "".join(_proc_files(self.pids, "smaps_rollup")), re.M)
+        sizes = re.findall(rf"^{field}: +(\d+)", "".join(_read_proc_files(self.pids, "smaps_rollup")), re.M)
         return sum(map(int, sizes)) * 1024 / 1e6
 
-    async def busy_share(self, seconds):
+    async def cores_in_use(self, seconds):
         """Return the number of cores in use, on average over the next `seconds`."""
         before = self.processor_seconds()
         await asyncio.sleep(seconds)
         return (self.processor_seconds() - before) / seconds
 
-    async def settle(self, seconds=0.5):
+    async def wait_until_idle(self, seconds=0.5):
         """Wait until the server has been idle for `seconds`, and no process waits for a core."""
         deadline = time.monotonic() + TIMEOUT
-        while await self.busy_share(seconds) > 0.05 or ") R " in "".join(_proc_files(self.pids, "stat")):
+        while await self.cores_in_use(seconds) > 0.05 or ") R " in "".join(
+            _read_proc_files(self.pids, "stat")
+        ):
             if time.monotonic() > deadline:
                 sys.exit("The server never became idle.")
 
 
-def _family(pid):
+def _process_tree(pid):
+    """Return `pid` and the ids of all its descendants."""
     children = []
     for task in Path(f"/proc/{pid}/task").glob("*/children"):
         with contextlib.suppress(OSError):
             children += task.read_text().split()
-    return [pid, *(member for child in children for member in _family(int(child)))]
+    return [pid, *(member for child in children for member in _process_tree(int(child)))]
 
 
-def _proc_files(pids, name):
+def _read_proc_files(pids, name):
+    """Yield the text of /proc/PID/`name` for each process that still exists."""
     for pid in pids:
         with contextlib.suppress(OSError):  # a worker that has been replaced
             yield Path(f"/proc/{pid}/{name}").read_text()

@@ -1,4 +1,4 @@
-"""Classes with a roster on loopback, in windows of mixed sizes, half in a browser and half over SSH.
+"""Benchmark a class on loopback, with windows of mixed sizes, half in a browser and half over SSH.
 
     python -m benchmarks.classroom costs --students 6      processor time and memory for each student
     python -m benchmarks.classroom classes --students 100  waiting times when a whole class acts at once
@@ -35,10 +35,10 @@ KEYS_TIMED = 16
 KEY_PERIOD = 5.0  # seconds between one student's keys in a whole class
 KEYS_IN_CLASS = 4
 TYPING_SECONDS = 0.2  # between the characters of an answer
-ANSWER_SECONDS = 2.0  # within which the whole class presses Enter
-QUIET_SECONDS = 5.5  # after which a student who has paused has returned their freed memory
-ASKED = b"press a to answer"
-ACKNOWLEDGED = b"Saved in|is in the tally"
+ANSWER_SECONDS = 2.0  # the whole class presses Enter within this time
+QUIET_SECONDS = 5.5  # an idle student's process has returned its freed memory by then
+QUESTION_PATTERN = b"press a to answer"
+ACKNOWLEDGEMENT_PATTERN = b"Saved in|is in the tally"
 
 
 def print_table(corner, columns):
@@ -50,8 +50,8 @@ def print_table(corner, columns):
 
 
 @contextlib.asynccontextmanager
-async def joined(server):
-    """Have everyone join at once, and yield the seconds to the first chart, by student who got one."""
+async def logged_in_students(server):
+    """Log every student in at once, and yield a dict from each who succeeded to their seconds to a chart."""
     everyone = [
         (BrowserStudent if number // 2 % 2 else SshStudent)(name, password, size)
         for number, ((name, password), size) in enumerate(
@@ -62,25 +62,27 @@ async def joined(server):
         times = await asyncio.gather(*(student.join(server) for student in everyone))
         if not any(times):
             sys.exit("Nobody could join.")
-        yield {one: seconds for one, seconds in zip(everyone, times, strict=True) if seconds is not None}
+        yield {
+            student: seconds for student, seconds in zip(everyone, times, strict=True) if seconds is not None
+        }
     finally:
         await asyncio.gather(*(student.leave() for student in everyone))
 
 
 @contextlib.asynccontextmanager
 async def presenting(server, *arguments):
-    """Yield a presenter who has opened the lab or lesson, once the class has taken note."""
+    """Start `eigenlab present` with these arguments, and yield its Presenter once the server is idle."""
     with contextlib.closing(Presenter(server, *arguments)) as presenter:
-        if await presenter.sees("Presenting") is None:
+        if await presenter.wait_for("Presenting") is None:
             sys.exit("The presenter did not start.")
-        await server.settle()
+        await server.wait_until_idle()
         yield presenter
 
 
 async def open_question(presenter, students):
     """Ask the class, and return the seconds until each student had the question, or None for never."""
     start = presenter.press("k")
-    shown = await asyncio.gather(*(student.sees(ASKED) for student in students))
+    shown = await asyncio.gather(*(student.wait_for(QUESTION_PATTERN) for student in students))
     return [when and when - start for when in shown]
 
 
@@ -88,8 +90,8 @@ async def type_answers(server, students, rng):
     """Have each student type an answer character by character, without Enter. Return the answers."""
     answers = {student: f"0.{rng.randrange(1000, 10000)}" for student in students}
     for characters in zip(*(f"a{text}" for text in answers.values()), strict=True):
-        await asyncio.gather(*(one.press(key) for one, key in zip(students, characters, strict=True)))
-        await server.settle(TYPING_SECONDS)
+        await asyncio.gather(*(student.press(key) for student, key in zip(students, characters, strict=True)))
+        await server.wait_until_idle(TYPING_SECONDS)
     return answers
 
 
@@ -97,11 +99,12 @@ async def send_answer(student, delay):
     """Press Enter after the delay, and return the seconds until the acknowledgement, or None."""
     await asyncio.sleep(delay)
     await student.press("\r")
-    when = await student.sees(ACKNOWLEDGED)
-    return when and when - student.pressed
+    when = await student.wait_for(ACKNOWLEDGEMENT_PATTERN)
+    return when and when - student.press_time
 
 
 def count_lost(stored, answers):
+    """Return how many of the students' `answers` are missing from `stored`, or differ there."""
     return sum(stored.get(student.name) != text for student, text in answers.items())
 
 
@@ -120,7 +123,7 @@ class Costs:
 
     @contextlib.asynccontextmanager
     async def _timing(self, label, count):
-        """Record the time for one of `count` actions, with any tidying up in the pause after them."""
+        """Record under `label` the processor time of the block and the pause after it, divided by `count`."""
         await self._barrier.wait()
         before = self._server.processor_seconds()
         yield
@@ -128,21 +131,24 @@ class Costs:
         self.seconds[label] = (self._server.processor_seconds() - before) / count
 
     async def _pause(self):
-        await self._server.settle(0.2)
+        await self._server.wait_until_idle(0.2)
         await asyncio.sleep(QUIET_SECONDS)
-        await self._server.settle(0.1)
+        await self._server.wait_until_idle(0.1)
 
     async def _press(self, students, keys):
         await asyncio.gather(*(student.press(key) for student, key in zip(students, keys, strict=False)))
-        await self._server.settle(0.12)  # longer than the app takes to tell Esc from the start of a sequence
+        await self._server.wait_until_idle(
+            0.12
+        )  # longer than the app takes to tell Esc from the start of a sequence
 
     async def measure(self, tours):
+        """Fill in `seconds` and `megabytes`, ending with this many tours of all six labs."""
         server = self._server
         empty = server.megabytes()
         count = len(server.passwords)
         async with contextlib.AsyncExitStack() as stack:
             async with self._timing("a login", count):
-                students = list(await stack.enter_async_context(joined(server)))
+                students = list(await stack.enter_async_context(logged_in_students(server)))
             if len(students) < count:
                 sys.exit("A student could not join.")
             self.megabytes["memory after the login"] = (server.megabytes() - empty) / count
@@ -183,17 +189,17 @@ class Costs:
         async with presenting(self._server, "tradeoff") as presenter:
             await self._press(students, itertools.repeat("f"))
             for lab, number, key in (("tradeoff", "1", RIGHT), ("cluster", "5", "r")):
-                await self._teach(presenter, students, number + key)
+                await self._press_as_teacher(presenter, students, number + key)
                 async with self._timing(f"following the teacher's key, in {lab}", 8 * len(students)):
                     for _ in range(8):
-                        await self._teach(presenter, students, key)
-            await self._teach(presenter, students, "1")
+                        await self._press_as_teacher(presenter, students, key)
+            await self._press_as_teacher(presenter, students, "1")
 
-    async def _teach(self, presenter, students, keys):
+    async def _press_as_teacher(self, presenter, students, keys):
         await asyncio.gather(*(student.press("") for student in students))  # forgets the output so far
         presenter.press(keys)
-        await asyncio.gather(*(student.sees(rb"\S") for student in students))
-        await self._server.settle(0.3)
+        await asyncio.gather(*(student.wait_for(rb"\S") for student in students))
+        await self._server.wait_until_idle(0.3)
 
 
 def print_costs(students=6, tours=3):
@@ -205,7 +211,7 @@ def print_costs(students=6, tours=3):
     async def measure(servers):
         barrier = asyncio.Barrier(len(servers))
         costs = [Costs(server, barrier) for server in servers]
-        await asyncio.gather(*(one.measure(tours) for one in costs))
+        await asyncio.gather(*(cost.measure(tours) for cost in costs))
         return costs
 
     with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as stack:
@@ -214,12 +220,12 @@ def print_costs(students=6, tours=3):
             stack.enter_context(server.running())
         costs = asyncio.run(measure(servers))
     columns = {
-        name: {label: duration(seconds) for label, seconds in one.seconds.items()}
-        | {label: f"{size:.1f} MB" for label, size in one.megabytes.items()}
-        for name, one in zip(commands, costs, strict=True)
+        name: {label: duration(seconds) for label, seconds in cost.seconds.items()}
+        | {label: f"{size:.1f} MB" for label, size in cost.megabytes.items()}
+        for name, cost in zip(commands, costs, strict=True)
     }
     if release:
-        ours, theirs = (one.seconds | one.megabytes for one in costs)
+        ours, theirs = (cost.seconds | cost.megabytes for cost in costs)
         columns["ratio"] = {label: f"{ours[label] / theirs[label]:.2f}" for label in ours}
     print_table(f"for each of {students} students", columns)
 
@@ -227,27 +233,30 @@ def print_costs(students=6, tours=3):
 # Waiting times in a whole class
 
 
-def percentiles(seconds):
+def format_percentiles(seconds):
     """Format the median, the 95th percentile and the longest of the times that are not None."""
-    known = [one for one in seconds if one is not None]
+    known = [wait for wait in seconds if wait is not None]
     if not known:
         return "never"
     return " / ".join(map(duration, np.percentile(known, [50, 95, 100], method="higher")))
 
 
 async def time_question(server, students, rng):
+    """Ask the class a question, have everyone answer, and return table rows of the waiting times."""
     count = len(students)
     async with presenting(server, server.write_lesson("Question")) as presenter:
         shown = await open_question(presenter, students)
-        await server.settle()
+        await server.wait_until_idle()
         answers = await type_answers(server, students, rng)
-        counting = asyncio.create_task(presenter.sees(rf"\b{count} of {count} answered"))
-        waits = await asyncio.gather(*(send_answer(one, rng.uniform(0, ANSWER_SECONDS)) for one in students))
-        last_key = max(student.pressed for student in students)
+        counting = asyncio.create_task(presenter.wait_for(rf"\b{count} of {count} answered"))
+        waits = await asyncio.gather(
+            *(send_answer(student, rng.uniform(0, ANSWER_SECONDS)) for student in students)
+        )
+        last_key = max(student.press_time for student in students)
         counted = await counting
         return {
-            "question to the screen": percentiles(shown),
-            "Enter to acknowledgement": percentiles(waits),
+            "question to the screen": format_percentiles(shown),
+            "Enter to acknowledgement": format_percentiles(waits),
             "last Enter to the teacher's full count": duration(counted - last_key) if counted else "never",
             "questions not shown": shown.count(None),
             "answers not acknowledged": waits.count(None),
@@ -256,18 +265,19 @@ async def time_question(server, students, rng):
 
 
 async def press_keys(student, keys, offset):
-    """Press the keys at the class's rate, and return the seconds to each chart, or None where none came."""
+    """Wait `offset` seconds, press a key every KEY_PERIOD, and return the seconds to each chart, or None."""
     await asyncio.sleep(offset)
     waits = []
     for key in keys:
         await student.press(key)
         await asyncio.sleep(KEY_PERIOD)
-        waits.append(student.redrawn())
+        waits.append(student.redraw_seconds())
     return waits
 
 
 async def time_keys(server, students, rng):
-    await server.settle()
+    """Have every student press keys at the class's rate, and return table rows of the waits and costs."""
+    await server.wait_until_idle()
     before = server.processor_seconds()
     # Each student keeps to one direction, so that no result comes from the cache.
     results = await asyncio.gather(
@@ -280,8 +290,8 @@ async def time_keys(server, students, rng):
     used = (server.processor_seconds() - before) / len(waits)
     return {
         # A key with no new chart by the next key counts as that whole time.
-        f"key to chart, at a key every {KEY_PERIOD:g} s each": percentiles(
-            one or KEY_PERIOD for one in waits
+        f"key to chart, at a key every {KEY_PERIOD:g} s each": format_percentiles(
+            wait or KEY_PERIOD for wait in waits
         ),
         "keys with no chart": f"{waits.count(None)} of {len(waits)}",
         "processor time for each key": duration(used),
@@ -290,18 +300,19 @@ async def time_keys(server, students, rng):
 
 
 async def time_class(server, rng):
+    """Run logins, a question and keys on one server, and return all the table rows."""
     empty = server.megabytes()
-    async with joined(server) as logins:
+    async with logged_in_students(server) as logins:
         students = list(logins)
         rows = {
             "failed logins": len(server.passwords) - len(students),
-            "login to first chart": percentiles(logins.values()),
+            "login to first chart": format_percentiles(logins.values()),
         }
         rows |= await time_question(server, students, rng)
         rows |= await time_keys(server, students, rng)
         await asyncio.sleep(1)  # the last keys were a period ago, so the pause is then long enough
-        await server.settle()
-        rows["idle processor use, in all"] = f"{100 * await server.busy_share(3):.2f}% of a core"
+        await server.wait_until_idle()
+        rows["idle processor use, in all"] = f"{100 * await server.cores_in_use(3):.2f}% of a core"
         rows["memory for each student"] = f"{(server.megabytes() - empty) / len(students):.1f} MB"
         rows["memory in all"] = f"{server.megabytes(with_files=True):,.0f} MB"
     return rows
@@ -309,8 +320,8 @@ async def time_class(server, rng):
 
 def print_classes(sizes=(30, 100, 200)):
     """Print the waiting times in a class of each size."""
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))  # a browser opens seven sockets
+    _, max_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max_files, max_files))  # a browser opens seven sockets
     columns = {}
     for size in sizes:
         with tempfile.TemporaryDirectory() as scratch:
@@ -324,11 +335,14 @@ def print_classes(sizes=(30, 100, 200)):
 
 
 async def answer_until_killed(server, title, rng):
-    """Kill the server at a random one of the acknowledgements, and return the acknowledged answers."""
-    async with joined(server) as logins, presenting(server, server.write_lesson(title)) as presenter:
+    """Kill the server after a random number of acknowledgements, and return the acknowledged answers."""
+    async with (
+        logged_in_students(server) as logins,
+        presenting(server, server.write_lesson(title)) as presenter,
+    ):
         students = list(logins)
         await open_question(presenter, students)
-        await server.settle(0.2)
+        await server.wait_until_idle(0.2)
         answers = await type_answers(server, students, rng)
         sending = {
             student: asyncio.create_task(send_answer(student, rng.uniform(0, ANSWER_SECONDS / 4)))

@@ -1,4 +1,4 @@
-"""The problem of which each student gets a training set, as their app and the presenter's both set it up."""
+"""Set up the regression problem of a samples poll, identically for the students and the teacher."""
 
 import numpy as np
 
@@ -13,38 +13,50 @@ from tui.labs.tradeoff.params import TradeoffParams
 
 MAX_POINTS = 200  # a student's app fits them between two keys, and a terminal shows no more
 MAX_CHOICES = 40
-EVERY_COUNT = 12  # up to this many neighbours, every number is on offer
-LARGER_COUNTS = 10  # and past it, a geometric series of this many
+MAX_CONSECUTIVE_NEIGHBOURS = 12  # up to this many neighbours, every number is on offer
+LARGER_NEIGHBOUR_CHOICES = 10  # larger numbers of neighbours form a geometric series of this length
 
 
 class SampleProblem:
-    """A problem of the tradeoff lab, and the complexities that students choose among."""
+    """Hold a problem of the tradeoff lab, from which each student gets their own training set.
+
+    `offered_indices` are the indices into `model.complexities` that students choose among. Raise InputError
+    if the sets would be too large, or all the same.
+    """
 
     def __init__(self, params: TradeoffParams) -> None:
         if params.n > MAX_POINTS:
             raise InputError(f"A student's training set can have {MAX_POINTS} points. Lower the points n.")
         if params.sigma == 0 and params.design == "fixed":
             raise InputError("With no noise and a fixed design, all sets are the same. Raise the noise σ.")
-        # The fewest sets will do, since only the problem and the model are wanted.
+        # Two trials are enough, since only the problem and the model are used.
         risk = curve_risk(**dict(params.changed(trials=2)))
         self.params = params
         self.problem = risk.problem
         self.model = risk.model
-        self.wording = model_display(risk)
-        self.offered = self._offered()
+        self.display = model_display(risk)
+        self.offered_indices = self._choose_offered_indices()
 
-    def sample(self, draw: int, set_number: int) -> StudentSample:
-        """One student's training set, at one time that they were handed out."""
+    def draw_sample(self, draw: int, set_number: int) -> StudentSample:
+        """Return training set `set_number` with its fits. `draw` counts the times that sets were handed
+        out.
+        """
         return draw_student_sample(self.problem, self.model, self.params.sigma, (draw, set_number))
 
-    def setting(self, index: int) -> str:
-        """One of the model's complexities in words: "7 neighbours"."""
-        return self.wording.setting(self.model.complexities[index])
+    def describe_complexity(self, index: int) -> str:
+        """Return the model's complexity at `index` in words, such as "7 neighbours"."""
+        return self.display.setting(self.model.complexities[index])
 
-    def _offered(self) -> Ints:
-        """The indices of the complexities on offer, from the simplest. Each step changes the fit visibly."""
+    def _choose_offered_indices(self) -> Ints:
+        """Return indices of complexities, simplest first, spaced so that each step visibly changes the
+        fit.
+        """
         complexities = self.model.complexities
         if isinstance(self.model, NearestNeighbours):
-            larger = np.geomspace(EVERY_COUNT, self.model.n, LARGER_COUNTS + 1).round()
-            return np.flatnonzero((complexities <= EVERY_COUNT) | np.isin(complexities, larger))
+            larger = np.geomspace(
+                MAX_CONSECUTIVE_NEIGHBOURS, self.model.n, LARGER_NEIGHBOUR_CHOICES + 1
+            ).round()
+            return np.flatnonzero(
+                (complexities <= MAX_CONSECUTIVE_NEIGHBOURS) | np.isin(complexities, larger)
+            )
         return thinned(len(complexities), MAX_CHOICES)

@@ -128,7 +128,7 @@ def present(argv: Sequence[str]) -> int:
     private = "Only list who is here and how far they are, for a terminal that is not projected."
     parser.add_argument("--private", action="store_true", help=private)
     options, rest = parser.parse_known_args(argv)
-    from tui.classroom.teacher.link import run
+    from tui.classroom.teacher.teacher_link import run
 
     request = replace(app_request(rest, Policy()), offers_course=False)  # it would hide who is following
     return run(options.state, request, private=options.private)

@@ -13,8 +13,7 @@ from typing import Any, Protocol
 from tui import labs, lessons
 from tui.classroom.identity import Student
 from tui.classroom.ipc import MessageChannel, Payload, command_words
-from tui.classroom.spawn.fork_server import ForkServer
-from tui.classroom.spawn.student_process import StudentProcess
+from tui.classroom.spawn.fork_server import ForkServer, StudentProcess
 from tui.classroom.terminal import Terminal, usable_size
 
 MAX_COMMAND_LENGTH = 20_000

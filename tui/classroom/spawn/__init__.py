@@ -1,1 +1,1 @@
-"""Students' processes, forked from a separate interpreter that holds no key and no connection."""
+"""Fork students' processes from a separate interpreter that holds no secret and no connection."""

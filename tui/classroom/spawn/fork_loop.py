@@ -1,4 +1,4 @@
-"""Inside the fork server: loading everything once, then forking a process for each student."""
+"""Run the fork server: load eigenlab once, then fork a process for each student."""
 
 import contextlib
 import ctypes
@@ -17,49 +17,67 @@ from tui.classroom.spawn import preload
 from tui.classroom.spawn.fork_server import kill_group
 from tui.classroom.student import main as student
 
-FEWEST_TO_WARM_UP = 10  # students; for fewer, the warm-up takes longer than it saves
+MIN_STUDENTS_FOR_WARM_UP = 10  # in a smaller class, the warm-up takes longer than it saves
 _PR_SET_CHILD_SUBREAPER = 36
 _BLOCK_SIZES = (8192, 4096, 2048, 1024, *range(528, 32, -16))  # Python's allocator has a pool for every 16
 _FILLER_BYTES = 600_000  # for each size; more saved nothing when measured
 
 
 def serve(arguments: Sequence[str], commands: student.Commands) -> None:
-    """Serve the ForkServer that started this process with these arguments, and never return."""
-    descriptor, students, seconds, data, state = arguments
+    """Preload eigenlab, fork students until the class server disconnects, and then exit the process.
+
+    `arguments` are the command-line arguments that `ForkServer` passes. `commands` parses and runs the
+    command
+    that a student gives to ssh.
+    """
+    descriptor, max_students, max_seconds, data, state = arguments
     control = socket.socket(fileno=int(descriptor))
-    policy = student_policy(Path(data) if data else None, int(seconds), state=Path(state))
-    opening = preload.opening_request(policy)
-    first_scene = preload.warm_up(opening) if int(students) >= FEWEST_TO_WARM_UP else None
+    policy = student_policy(Path(data) if data else None, int(max_seconds), state=Path(state))
+    default_request = preload.default_request(policy)
+    default_scene = (
+        preload.warm_up(default_request) if int(max_students) >= MIN_STUDENTS_FOR_WARM_UP else None
+    )
     _filler = _prepare_for_forks()
     for signum in (signal.SIGINT, signal.SIGTERM):  # a service manager may signal everyone at once
         signal.signal(signum, signal.SIG_IGN)
     if sys.platform == "linux":  # adopt killed students' workers: a container may have no init to reap them
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     _ForkLoop(
-        control, partial(student.run, opening=opening, first_scene=first_scene, commands=commands)
+        control,
+        partial(
+            student.run_student,
+            default_request=default_request,
+            default_scene=default_scene,
+            commands=commands,
+        ),
     ).run()
     os._exit(0)
 
 
 class _ForkLoop:
+    """Fork a process for each request on the `control` socket, and report each process's exit status.
+
+    The child calls `run_student` with its file descriptors, and exits with the status that this returns.
+    """
+
     def __init__(self, control: socket.socket, run_student: Callable[[Sequence[int]], int]) -> None:
         self._control = control
         self._run_student = run_student
-        self._status_sockets: dict[int, int] = {}  # by process
-        self._woken, self._wake = os.pipe()
+        self._status_sockets: dict[int, int] = {}  # by process id
+        self._wakeup_reader, self._wakeup_writer = os.pipe()
         self._poll = select.poll()
 
     def run(self) -> None:
-        """Fork students and report their ends, until the server goes, however it goes."""
-        os.set_blocking(self._wake, False)
-        signal.set_wakeup_fd(self._wake, warn_on_full_buffer=False)
+        """Handle requests until the class server exits or crashes, and then kill every student's process."""
+        os.set_blocking(self._wakeup_writer, False)
+        signal.set_wakeup_fd(self._wakeup_writer, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
-        for source in (self._control, self._woken):
+        for source in (self._control, self._wakeup_reader):
             self._poll.register(source, select.POLLIN)
         try:
             with contextlib.suppress(ConnectionError):
                 self._control.send(b"+")
-                while self._step():
+                while self._handle_events():
                     pass
         finally:
             for pid in self._status_sockets:
@@ -68,30 +86,35 @@ class _ForkLoop:
                 while True:
                     os.wait()
 
-    def _step(self) -> bool:
+    def _handle_events(self) -> bool:
+        """Wait for events and handle them. Return False once the class server has disconnected."""
         ready = {source for source, _ in self._poll.poll()}
         for pid in [pid for pid, status_socket in self._status_sockets.items() if status_socket in ready]:
-            self._release(pid)
-        if self._woken in ready:
-            os.read(self._woken, 4096)
-            self._reap()
+            self._kill_student(pid)
+        if self._wakeup_reader in ready:
+            os.read(self._wakeup_reader, 4096)
+            self._reap_children()
         if self._control.fileno() in ready:
-            request, files, _, _ = socket.recv_fds(self._control, 1, 6)
-            self._fork(files)
+            request, descriptors, _, _ = socket.recv_fds(self._control, 1, 6)
+            self._fork(descriptors)
             return bool(request)
         return True
 
-    def _fork(self, files: list[int]) -> None:
-        with contextlib.suppress(OSError, ValueError):  # out of processes or files: its socket just closes
-            status_socket, *student_files = files
+    def _fork(self, descriptors: list[int]) -> None:
+        """Fork a student's process for the file descriptors of one `ForkServer.request_fork`."""
+        with contextlib.suppress(OSError, ValueError):  # if the fork fails, the status socket just closes
+            status_socket, *student_descriptors = descriptors
             if (pid := os.fork()) == 0:
-                self._become_student(status_socket, student_files)
-            self._status_sockets[pid] = files.pop(0)
+                self._run_child(status_socket, student_descriptors)
+            self._status_sockets[pid] = descriptors.pop(0)
             self._poll.register(status_socket, select.POLLIN)
-        for file in files:
-            os.close(file)
+        for descriptor in descriptors:
+            os.close(descriptor)
 
-    def _become_student(self, status_socket: int, files: Sequence[int]) -> None:
+    def _run_child(self, status_socket: int, descriptors: Sequence[int]) -> None:
+        """Drop the fork server's signal handlers and descriptors in a new child, run the student, and
+        exit.
+        """
         status = 1
         try:
             os.setsid()
@@ -100,22 +123,31 @@ class _ForkLoop:
                 signal.signal(signum, signal.SIG_DFL)
             signal.signal(signal.SIGINT, signal.default_int_handler)
             self._control.close()
-            for file in (status_socket, self._woken, self._wake, *self._status_sockets.values()):
-                os.close(file)
-            status = self._run_student(files)
+            for descriptor in (
+                status_socket,
+                self._wakeup_reader,
+                self._wakeup_writer,
+                *self._status_sockets.values(),
+            ):
+                os.close(descriptor)
+            status = self._run_student(descriptors)
         finally:
             os._exit(status)
 
-    def _reap(self) -> None:
+    def _reap_children(self) -> None:
+        """Collect every child that has exited, and write each student's exit status to their status
+        socket.
+        """
         with contextlib.suppress(ChildProcessError):
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 pid, status = ended
                 if pid in self._status_sockets:
                     with contextlib.suppress(OSError):
                         os.write(self._status_sockets[pid], b"%d" % os.waitstatus_to_exitcode(status))
-                    self._release(pid, reaped=True)
+                    self._kill_student(pid, reaped=True)
 
-    def _release(self, pid: int, reaped: bool = False) -> None:
+    def _kill_student(self, pid: int, reaped: bool = False) -> None:
+        """Kill a student's process group and close their status socket. `reaped` is as in `kill_group`."""
         kill_group(pid, reaped)
         status_socket = self._status_sockets.pop(pid)
         self._poll.unregister(status_socket)

@@ -1,4 +1,4 @@
-"""Doing once, before any fork, what every student would otherwise do in memory of their own."""
+"""Import modules and fill caches before the first fork, so that all students share the time and memory."""
 
 import asyncio
 import contextlib
@@ -18,7 +18,7 @@ from tui.app.app import Eigenlab
 from tui.app.controller import ClassLink, Controller
 from tui.app.launch import launch
 from tui.charts.terminal import TerminalStyle, draw
-from tui.classroom.student.main import take_streams
+from tui.classroom.student.main import set_standard_streams
 from tui.classroom.tasks import start_task
 from tui.core.context import Context
 from tui.core.policy import Policy
@@ -27,8 +27,8 @@ from tui.lessons.history import EVENTS, Answer, Notice, QuestionVersion, Shown
 from tui.workspace.request import Request
 from tui.workspace.scene import Scene, result_and_scene
 
-# What the labs import only when they need it.
-_LIBRARIES = (
+# The labs import these libraries on first use.
+_LAZY_LIBRARIES = (
     "approx_chol",
     "bs4.dammit",
     "networkx",
@@ -42,32 +42,35 @@ _LIBRARIES = (
     "scipy.sparse.linalg",
     "scipy.spatial",
 )
-_NOT_FOR_STUDENTS = (
+_SERVER_MODULES = (
     "tui.classroom.serve",
     "tui.classroom.server",
     "tui.classroom.ssh",
     "tui.classroom.web",
     "tui.__main__",
 )
-# Step, move the cursor, select, show a table, type a value, visit a lab, explain and quit.
-_KEYS = b"\x1b[C", b"\x1b[D", b".", b"\x1b[B", b"t", b"t", b"\r", b"\r", b"2", b"?", b"q"
+# These keys step a value, move the cursor, select, show a table, edit a value, switch lab, explain and quit.
+_WARM_UP_KEYS = b"\x1b[C", b"\x1b[D", b".", b"\x1b[B", b"t", b"t", b"\r", b"\r", b"2", b"?", b"q"
 
 
-def opening_request(policy: Policy) -> Request:
-    """What a student's app opens with."""
+def default_request(policy: Policy) -> Request:
+    """Return the request for a student who gives no command: the first lab with its default parameters."""
     first_lab = next(iter(labs.LABS))
     return Request(labs.default_state(first_lab), policy)
 
 
-def warm_up(opening: Request) -> Scene:
-    """Import and exercise all that students use, and return the scene that their app opens with."""
-    for name in _LIBRARIES:
+def warm_up(request: Request) -> Scene:
+    """Import every module that students use, run each lab and the app once, and return `request`'s scene.
+
+    A scene holds the charts and text on screen. Students who log in reuse this scene and do not compute it.
+    """
+    for name in _LAZY_LIBRARIES:
         importlib.import_module(name)
     for package in (engine, graphs, tui):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            if not module.name.startswith(_NOT_FOR_STUDENTS):
+            if not module.name.startswith(_SERVER_MODULES):
                 importlib.import_module(module.name)
-    context = Context(opening.policy)
+    context = Context(request.policy)
     states = [labs.default_state(name) for name in labs.LABS]
     for state in states:
         draw(result_and_scene(state, context, companion=True)[1].all_panels, 120, 28, TerminalStyle())
@@ -78,13 +81,13 @@ def warm_up(opening: Request) -> Scene:
         model.model_rebuild()
     # Textual imports, parses and caches much on first use.
     Eigenlab.stylesheets = {}
-    with _unseen_terminal((36, 120)) as terminal:
-        launch(opening, _KeyPlayer(terminal), fork=True)
-    return result_and_scene(opening.state, context, companion=True)[1].with_labels()
+    with _hidden_terminal((36, 120)) as terminal:
+        launch(request, _KeyPlayer(terminal), fork=True)
+    return result_and_scene(request.state, context, companion=True)[1].with_labels()
 
 
 class _KeyPlayer(ClassLink):
-    """Types a few keys into the app's terminal, each when the worker has finished."""
+    """Type the warm-up keys into the file descriptor `terminal`, waiting for the worker before each key."""
 
     def __init__(self, terminal: int) -> None:
         self._terminal = terminal
@@ -93,7 +96,7 @@ class _KeyPlayer(ClassLink):
         start_task(self._play(controller))
 
     async def _play(self, controller: Controller) -> None:
-        for key in _KEYS:
+        for key in _WARM_UP_KEYS:
             await asyncio.sleep(0.1)
             while controller.busy:
                 await asyncio.sleep(0.01)
@@ -101,11 +104,14 @@ class _KeyPlayer(ClassLink):
 
 
 @contextlib.contextmanager
-def _unseen_terminal(size: tuple[int, int]) -> Iterator[int]:
-    """Make a terminal that nobody sees the standard streams, and give the end at which keys are typed."""
+def _hidden_terminal(size: tuple[int, int]) -> Iterator[int]:
+    """Redirect the standard streams to a pseudo-terminal of `size` (rows, columns), discarding its output.
+
+    Yield the file descriptor to which keys can be written. On exit, wait for every other thread to end.
+    """
     master, terminal = os.openpty()
     termios.tcsetwinsize(terminal, size)
-    usual = [os.dup(number) for number in range(3)]
+    original_streams = [os.dup(number) for number in range(3)]
 
     def discard_output() -> None:
         with contextlib.suppress(OSError):
@@ -113,12 +119,12 @@ def _unseen_terminal(size: tuple[int, int]) -> Iterator[int]:
                 pass
 
     threading.Thread(target=discard_output, daemon=True).start()
-    take_streams([terminal] * 3)
+    set_standard_streams([terminal] * 3)
     try:
         yield master
     finally:
-        take_streams(usual)
-        for file in (terminal, *usual):
+        set_standard_streams(original_streams)
+        for file in (terminal, *original_streams):
             os.close(file)
     for thread in threading.enumerate():  # a fork is safe only from a single thread
         if thread is not threading.current_thread():

@@ -1,1 +1,1 @@
-"""The code that runs in a student's own process: the app or a command, and its link to the server."""
+"""Run the app or a command in a student's own process, connected to the class server."""

@@ -1,4 +1,4 @@
-"""A student's account, from inside their process: all that is to be kept is asked of the server."""
+"""Read and store a student's answers and files from their own process, by requests to the server."""
 
 import contextlib
 import json
@@ -12,10 +12,11 @@ from tui.classroom.messages import PollUpdate
 
 
 class ServerAccount:
-    """The `Account` of the student whom the server has started this process for.
+    """Implement `Account` for the student of this process, by sending requests to the class server.
 
-    A request takes a new socket, which is passed over `descriptor`. So the app and its worker can both ask,
-    and neither is confused if the other is killed halfway.
+    Each request uses a new socket, which is passed to the server over the socket `descriptor`. So the app and
+    its worker can both make requests, and killing one of them mid-request does not affect the other.
+    `variant_name` is the name that seeds the student's own numbers in a lesson.
     """
 
     def __init__(
@@ -26,56 +27,69 @@ class ServerAccount:
         self.folder = folder
         self.descriptor = descriptor
         self.in_browser = in_browser
-        self.news = PollUpdate()  # from the last reply, or from the app's link if that came later
+        self.poll_update = PollUpdate()  # the newest, from a reply or from the message channel
         self._requests = socket.socket(fileno=descriptor)
 
     def history(self, lesson: str, file: str) -> tuple[list[Any], dict[str, str]]:
-        """Return the events, as JSON, of the lesson with this title, and the drafts by id in this file."""
-        reply = self._ask({"request": "history", "lesson": lesson, "file": file})
+        """Return the student's stored events (answers, closings and reveals) and their unsent drafts.
+
+        The events, as JSON, belong to the lesson titled `lesson`. The drafts belong to the lesson file
+        `file`,
+        and are keyed by question id.
+        """
+        reply = self._request({"request": "history", "lesson": lesson, "file": file})
         return reply["history"], reply["drafts"]
 
     def add_events(self, lesson: str, events: list[Any]) -> list[Any]:
-        """Append events, and return the whole history once they are on the server's disk."""
-        return list(self._ask({"request": "add events", "lesson": lesson, "events": events})["history"])
+        """Append events to the lesson titled `lesson`, and return all its events once they are on disk."""
+        return list(self._request({"request": "add events", "lesson": lesson, "events": events})["history"])
 
     def save_draft(self, lesson: str, file: str, id: str, text: str) -> None:
-        """Send an answer that is still being typed. Waiting for a reply would slow the typing."""
+        """Send the unfinished answer to question `id`, ignoring failure. Waiting for a reply would slow
+        typing.
+        """
         with contextlib.suppress(OSError), self._connect() as server:
             server.sendall(
                 encode_message({"request": "draft", "lesson": lesson, "file": file, "id": id, "text": text})
             )
 
     def sheets(self, since: float = 0) -> list[str]:
-        """Return the marked sheets, as JSON, that were returned since that time, the newest first."""
-        return list(self._ask({"request": "sheets", "since": since})["sheets"])
+        """Return the marked sheets that the teacher returned after the Unix time `since`, as JSON, newest
+        first.
+        """
+        return list(self._request({"request": "sheets", "since": since})["sheets"])
 
     def is_withheld(self, lesson: str, id: str) -> bool:
-        """Whether the teacher has asked the class this question, and has yet to reveal it."""
-        return (lesson, id) in self.news.withheld
+        """Return whether the teacher has asked question `id` live, and has not yet revealed its answer."""
+        return (lesson, id) in self.poll_update.withheld
 
     def choose(self, token: str, index: int) -> None:
-        """Send the index of a complexity to the poll with this token."""
-        self._ask({"request": "choose", "token": token, "index": index})
+        """Send the student's choice, an index into the model's complexities, to the poll with this token."""
+        self._request({"request": "choose", "token": token, "index": index})
 
     def save(self, name: str, content: bytes) -> None:
         """Store a file in the student's folder."""
-        self._ask({"request": "save", "name": name, "size": len(content)}, content)
+        self._request({"request": "save", "name": name, "size": len(content)}, content)
 
     def _connect(self) -> socket.socket:
-        near, far = socket.socketpair()
-        with far:
-            socket.send_fds(self._requests, [b"+"], [far.fileno()])
-        return near
+        """Return a new socket to the server, for one request."""
+        connection, server_end = socket.socketpair()
+        with server_end:
+            socket.send_fds(self._requests, [b"+"], [server_end.fileno()])
+        return connection
 
-    def _ask(self, request: Payload, content: bytes = b"") -> Payload:
+    def _request(self, request: Payload, content: bytes = b"") -> Payload:
+        """Send a request followed by `content`, and return the reply. Raise InputError on refusal or no
+        reply.
+        """
         try:
-            with self._connect() as near, near.makefile("rb") as replies:
-                with contextlib.suppress(ConnectionError):  # it was refused early, and the reply says why
-                    near.sendall(encode_message(request) + content)
+            with self._connect() as connection, connection.makefile("rb") as replies:
+                with contextlib.suppress(ConnectionError):  # the reply says why the server stopped reading
+                    connection.sendall(encode_message(request) + content)
                 reply: Payload = json.loads(replies.readline())
         except (OSError, ValueError):
             raise InputError("The server did not answer, so this may not be stored. Try again.") from None
         if "error" in reply:
             raise InputError(reply["error"])
-        self.news = PollUpdate.model_validate(reply["news"])
+        self.poll_update = PollUpdate.model_validate(reply["news"])
         return reply

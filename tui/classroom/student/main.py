@@ -1,4 +1,4 @@
-"""A student's own process, just forked: its limits, and then the app or one command."""
+"""Set up a newly forked student's process, and run the app or one command in it."""
 
 import contextlib
 import fcntl
@@ -22,7 +22,7 @@ from tui.app.launch import launch
 from tui.classroom.ipc import command_words, read_first_message
 from tui.classroom.settings import MEMORY_BYTES
 from tui.classroom.student.account import ServerAccount
-from tui.classroom.student.link import StudentLink
+from tui.classroom.student.student_link import StudentLink
 from tui.classroom.terminal import terminal_capabilities
 from tui.core.messages import describe_error, with_flags
 from tui.core.policy import Policy
@@ -34,25 +34,31 @@ from tui.workspace.scene import Scene
 
 @dataclass(frozen=True)
 class Commands:
-    """What is done with the words after `eigenlab`, under a policy."""
-
-    run: Callable[[Sequence[str], Policy], int]  # gives the exit status
-    app_request: Callable[[Sequence[str], Policy], Request]
-
-
-def run(files: Sequence[int], opening: Request, first_scene: Scene | None, commands: Commands) -> int:
-    """Confine this process, run the app or the command that the server names, and return the exit status.
-
-    `first_scene` is the scene of the `opening` request, if the fork server has computed it.
+    """Hold the command line's entry points, which take the words after `eigenlab` and the student's
+    policy.
     """
-    link, requests, *streams = files
-    take_streams(streams)
+
+    run: Callable[[Sequence[str], Policy], int]  # runs a command, and returns its exit status
+    app_request: Callable[[Sequence[str], Policy], Request]  # parses a command that opens the app
+
+
+def run_student(
+    descriptors: Sequence[int], default_request: Request, default_scene: Scene | None, commands: Commands
+) -> int:
+    """Limit this process, run the app or the command that the server names, and return the exit status.
+
+    `descriptors` are the message socket, the request socket, stdin, stdout and stderr. `default_request`
+    opens
+    the app if the student gave no command. `default_scene` is its precomputed charts and text, or None.
+    """
+    link, requests, *streams = descriptors
+    set_standard_streams(streams)
     for stream in streams:
         os.close(stream)
     if os.isatty(0):
         fcntl.ioctl(0, termios.TIOCSCTTY, 0)
-    _hide_faults()
-    _confine()
+    _silence_tracebacks()
+    _limit_resources()
     gc.enable()
     try:
         server = socket.socket(fileno=link)
@@ -63,28 +69,34 @@ def run(files: Sequence[int], opening: Request, first_scene: Scene | None, comma
         account = ServerAccount(
             greeting["name"], greeting["variant_name"], folder, requests, in_browser=not greeting["join"]
         )
-        policy = replace(opening.policy, account=account)
-        words = _words(greeting["command"])
+        policy = replace(default_request.policy, account=account)
+        words = _split_command(greeting["command"])
         if not greeting["in_app"]:
             _limit_processor_time(policy)
             return commands.run(words, policy)
-        request = commands.app_request(words, policy) if words else replace(opening, policy=policy)
+        request = commands.app_request(words, policy) if words else replace(default_request, policy=policy)
         warnings = [*request.warnings, *new_sheet_notices(account)]
         request = replace(request, ascii=request.ascii or terminal.ascii, warnings=warnings)
-        class_link = StudentLink(server, account, greeting, first_scene, offers_resume=not words)
+        class_link = StudentLink(server, account, greeting, default_scene, offers_resume=not words)
         return launch(request, class_link, fork=True)
     except SystemExit as end:  # argparse has printed its help
         return int(end.code or 0)
     except Exception as error:
-        print(f"eigenlab: {printable(with_flags(describe_error(error, opening.policy)))}", file=sys.stderr)
+        print(
+            f"eigenlab: {printable(with_flags(describe_error(error, default_request.policy)))}",
+            file=sys.stderr,
+        )
         return 2 if isinstance(error, InputError) else 1
     finally:
         sys.stdout.flush()
         sys.stderr.flush()
 
 
-def take_streams(streams: Sequence[int]) -> None:
-    """Make these the standard streams. Python's old objects remember what kind of file they were on."""
+def set_standard_streams(streams: Sequence[int]) -> None:
+    """Make these three file descriptors stdin, stdout and stderr.
+
+    The objects in `sys` are replaced too, since they cache what kind of file they were opened on.
+    """
     for number, (name, stream) in enumerate(zip(("stdin", "stdout", "stderr"), streams, strict=True)):
         os.dup2(stream, number)
         file = open(number, "w" if number else "r", encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115
@@ -92,8 +104,8 @@ def take_streams(streams: Sequence[int]) -> None:
         setattr(sys, f"__{name}__", file)
 
 
-def _hide_faults() -> None:
-    """Silence all that would print a traceback or a path of the server's."""
+def _silence_tracebacks() -> None:
+    """Turn off logging, warnings and exception hooks, which could show a student the server's paths."""
 
     def ignore(*arguments: Any, **options: Any) -> None:
         pass
@@ -102,23 +114,28 @@ def _hide_faults() -> None:
     warnings.showwarning = threading.excepthook = sys.unraisablehook = ignore
 
 
-def _confine() -> None:
+def _limit_resources() -> None:
+    """Forbid core dumps and writing to files, and on Linux cap this process's memory."""
     sys.dont_write_bytecode = True
-    _limit(resource.RLIMIT_CORE, 0)
-    _limit(resource.RLIMIT_FSIZE, 0)  # behind the policy: not a byte can be written to a file
+    _set_limit(resource.RLIMIT_CORE, 0)
+    _set_limit(resource.RLIMIT_FSIZE, 0)  # previous_mode the policy: not a byte can be written to a file
     if sys.platform == "linux":  # macOS enforces no limit on memory
         pages = int(Path("/proc/self/statm").read_text().split()[0])
-        _limit(resource.RLIMIT_AS, pages * resource.getpagesize() + MEMORY_BYTES)
-        with contextlib.suppress(OSError):  # if the machine runs out, a student goes before the server
+        _set_limit(resource.RLIMIT_AS, pages * resource.getpagesize() + MEMORY_BYTES)
+        with contextlib.suppress(OSError):  # if memory runs out, kill a student before the server
             Path("/proc/self/oom_score_adj").write_text("1000")
 
 
-def _limit(kind: int, most: int, grace: int = 0) -> None:
-    with contextlib.suppress(ValueError):  # the server was started under a lower one
-        resource.setrlimit(kind, (most, most + grace))
+def _set_limit(resource_id: int, limit: int, grace: int = 0) -> None:
+    """Set a resource's soft limit to `limit` and its hard limit to `limit + grace`, unless it is lower
+    already.
+    """
+    with contextlib.suppress(ValueError):  # the server was started under a lower limit
+        resource.setrlimit(resource_id, (limit, limit + grace))
 
 
-def _words(command: str) -> list[str]:
+def _split_command(command: str) -> list[str]:
+    """Split a student's command into words as a shell would. Raise InputError if its quotes do not match."""
     try:
         return command_words(command)
     except ValueError as error:
@@ -128,4 +145,4 @@ def _words(command: str) -> list[str]:
 def _limit_processor_time(policy: Policy) -> None:
     """Limit a command by processor time, so that a slow upload or a busy class is not counted against it."""
     signal.signal(signal.SIGXCPU, signal.SIG_DFL)
-    _limit(resource.RLIMIT_CPU, int(policy.seconds or 0), grace=2)
+    _set_limit(resource.RLIMIT_CPU, int(policy.seconds or 0), grace=2)

@@ -1,4 +1,4 @@
-"""The teacher's private page: who is here, where they are, and how far through the homework."""
+"""Show the teacher's private page: who is here, what they have open, and their homework progress."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -19,44 +19,52 @@ LESSON_WIDTH = 17
 
 
 class PrivatePage:
-    """Lists the students. `watch` asks the server to report on a lesson."""
+    """List the students with their progress on one lesson, by default the lesson that was answered last.
 
-    def __init__(self, data: Path | None, watch: Callable[[Homework], None], leave: PageKey) -> None:
+    `request_overview` asks the server to report on a lesson. The lessons come from `data_folder` (the
+    server's --data) and from those shipped with eigenlab.
+    """
+
+    def __init__(
+        self, data_folder: Path | None, request_overview: Callable[[Homework], None], leave_key: PageKey
+    ) -> None:
         self._overview: Overview | None = None
-        self._watch = watch
-        self._leave = leave
-        policy = student_policy(data)
+        self._request_overview = request_overview
+        self._leave_key = leave_key
+        policy = student_policy(data_folder)
         files = [name for name, _ in policy.listing(".") if lessons.is_lesson(name)]
         found = (lessons.try_open_lesson(name, policy) for name in [*files, *lessons.shipped()])
         self._lessons = [lesson for lesson in found if lesson is not None and lesson.questions]
         self._follows_latest = True  # until the teacher chooses a lesson
-        self._select(0)
+        self._select_lesson(0)
 
-    def accept(self, overview: Overview) -> None:
-        """Take the server's report, or ask for another if a different lesson was answered last."""
+    def receive_overview(self, overview: Overview) -> None:
+        """Store the server's class list, or switch lesson and ask again if another lesson was answered
+        last.
+        """
         if self._follows_latest and overview.latest is not None:
             title, file = overview.latest
             same_title = [index for index, lesson in enumerate(self._lessons) if lesson.title == title]
             same_file = [index for index in same_title if Path(self._lessons[index].file).name == file]
-            if (latest := [*same_file, *same_title, self._index][0]) != self._index:
-                self._select(latest)
+            if (latest := [*same_file, *same_title, self._lesson_index][0]) != self._lesson_index:
+                self._select_lesson(latest)
         if overview.homework == self._homework:
             self._overview = overview
 
-    def page(self) -> ClassPage:
-        """A row for each student, under the totals."""
+    def render(self) -> ClassPage:
+        """Return the page: the totals, and a table with a row for each student."""
         overview = self._overview
         if overview is None:
-            return ClassPage(TITLE, sentence="Asking the server…", keys=[self._leave])
+            return ClassPage(TITLE, sentence="Asking the server…", keys=[self._leave_key])
         students = overview.students
         table: dict[str, list[str]] = {
             "student": [truncated(row.name, NAME_WIDTH) for row in students],
             "now": [row.presence for row in students],
-            "at": [_whereabouts(row) for row in students],
+            "at": [_describe_location(row) for row in students],
         }
         if overview.has_poll:
             table["live"] = ["yes" if row.has_responded else "" for row in students]
-        words = [(_totals(overview), "bold")]
+        words = [(_describe_attendance(overview), "bold")]
         total = len(overview.homework.questions)
         table["homework"] = [
             f"{row.answered} of {total}" + (f", {row.late} late" if row.late else "") for row in students
@@ -74,22 +82,23 @@ class PrivatePage:
             aside="not for the projector",
             words=words,
             panels=[TextPanel("", table)] if students else [],
-            keys=[*keys, self._leave],
+            keys=[*keys, self._leave_key],
         )
 
     def _step_homework(self, direction: int) -> None:
+        """Select the next lesson if `direction` is 1, or the previous lesson if it is -1."""
         self._follows_latest = False
-        self._select((self._index + direction) % len(self._lessons))
+        self._select_lesson((self._lesson_index + direction) % len(self._lessons))
 
-    def _select(self, index: int) -> None:
+    def _select_lesson(self, index: int) -> None:
         lesson = self._lessons[index]
         questions = {step.id: version_of(lesson, step) for step in lesson.questions}
-        self._index = index
+        self._lesson_index = index
         self._homework = Homework(title=lesson.title, questions=questions, due=lesson.due_time)
-        self._watch(self._homework)
+        self._request_overview(self._homework)
 
 
-def _totals(overview: Overview) -> str:
+def _describe_attendance(overview: Overview) -> str:
     counts = Counter(row.presence for row in overview.students)
     here = f"{counts['here'] + counts['following']} here, {counts['following']} following"
     if overview.has_roster:
@@ -97,7 +106,8 @@ def _totals(overview: Overview) -> str:
     return f"{here}. Names are unproven, since there is no roster."
 
 
-def _whereabouts(row: StudentRow) -> str:
+def _describe_location(row: StudentRow) -> str:
+    """Return the lab, or the lesson and step, that a student has open."""
     if row.lesson is None:
         return row.lab
     return f"{truncated(Path(row.lesson).stem, LESSON_WIDTH)} step {row.step + 1}"

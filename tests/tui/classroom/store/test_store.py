@@ -16,7 +16,7 @@ from tui.classroom.server.rate_limit import RateLimit
 from tui.classroom.store.async_database import AsyncDatabase
 from tui.classroom.store.database import Database
 from tui.classroom.store.folders import MAX_FILES, StudentFolder
-from tui.classroom.student.link import _valid_place
+from tui.classroom.student.student_link import parse_resume_point
 from tui.lessons.history import Answer, Notice
 from tui.lessons.variants import chosen_index
 
@@ -114,7 +114,7 @@ def test_records_of_schema_1_open_whole(tmp_path):
         Notice(kind="told", id="two", time=1772445600.0),
     ]
     assert [(day.student, day.day, day.visits) for day in database.attendance()] == [(ONE, "2026-03-02", 3)]
-    place = _valid_place(database.resume_points()[ONE.id])
+    place = parse_resume_point(database.resume_points()[ONE.id])
     assert (place.state.params.sigma, place.lesson, place.step) == (0.3, "week3.toml", 1)
 
 

@@ -11,8 +11,8 @@ from tui.charts.histogram import MAX_BINS, bins_for
 from tui.charts.model import Bars, CurveSet, Rule
 from tui.charts.terminal import TerminalStyle, draw
 from tui.classroom.sample_problem import SampleProblem
-from tui.classroom.teacher import tally
-from tui.classroom.teacher.samples_views import VIEWS, ClassSamples
+from tui.classroom.teacher import answer_charts
+from tui.classroom.teacher.samples_charts import VIEWS, ClassSamples
 from tui.core.lab import MAX_SENTENCE
 from tui.formatting import number
 from tui.labs.tradeoff.params import TradeoffParams
@@ -22,7 +22,9 @@ EXTREMES = [1e300, -1.7e308, 1e9, 5e-324, 0.0]
 
 
 def answer(text, expected, choices=()):
-    return tally.Answer(FilledQuestion("id", "?", choices, expected, not choices, 0.01, 1), str(text))
+    return answer_charts.MarkedAnswer(
+        FilledQuestion("id", "?", choices, expected, not choices, 0.01, 1), str(text)
+    )
 
 
 def bars(chart, label=""):
@@ -55,7 +57,7 @@ def test_every_number_is_in_a_bar_or_counted_under_the_chart():
         ]
         rights = rng.choice([0, scale, 2 * scale, 1e-200], rng.integers(1, 3))
         answers = [answer(value, float(rng.choice(rights))) for value in given]
-        result = tally.number_tally([answers], reveals=True)
+        result = answer_charts.chart_numbers([answers], is_revealed=True)
         (chart,) = result.charts
         drawn = next(layer for layer in chart.layers if isinstance(layer, Bars))
         outside = sum(map(int, re.findall(r"(\d+) (?:below|above)", result.sentence)))
@@ -65,28 +67,30 @@ def test_every_number_is_in_a_bar_or_counted_under_the_chart():
 
 
 def test_own_numbers_are_set_against_their_own_right_answers():
-    result = tally.number_tally([[answer(3, 3.0), answer("1,200", 1200.0), answer(10, 5.0)]], reveals=True)
+    result = answer_charts.chart_numbers(
+        [[answer(3, 3.0), answer("1,200", 1200.0), answer(10, 5.0)]], is_revealed=True
+    )
     assert (bars(result.charts[0]), bars(result.charts[0], "right")) == ({1: 2, 2: 1}, {1: 2})
-    result = tally.number_tally([[answer(0, 0.0), answer(7, 5.0)]], reveals=False)
+    result = answer_charts.chart_numbers([[answer(0, 0.0), answer(7, 5.0)]], is_revealed=False)
     assert bars(result.charts[0]) == {0: 1, 2: 1}
     assert "subtracted" in result.sentence
 
 
 def test_nothing_depends_on_the_right_answer_before_the_reveal():
     def rows(expected, reveals):
-        charts = tally.number_tally(
-            [[answer(value, expected) for value in (1, 2, 2)]], reveals=reveals
+        charts = answer_charts.chart_numbers(
+            [[answer(value, expected) for value in (1, 2, 2)]], is_revealed=reveals
         ).charts
         assert any(isinstance(layer, Rule) for layer in charts[0].layers) == reveals
         return draw(charts, 79, 15, TerminalStyle()).rows
 
-    assert rows(2.0, reveals=False) == rows(40.0, reveals=False)
-    assert rows(2.0, reveals=True) != rows(40.0, reveals=True)
+    assert rows(2.0, is_revealed=False) == rows(40.0, is_revealed=False)
+    assert rows(2.0, is_revealed=True) != rows(40.0, is_revealed=True)
 
 
 def test_choices_with_own_numbers_are_counted_by_their_place():
     answers = [answer("2", "2", ("2", "4")), answer("3", "6", ("3", "6")), answer("8", "8", ("4", "8"))]
-    (chart,) = tally.choice_tally(["(a) …", "(b) …"], [answers], reveals=True).charts
+    (chart,) = answer_charts.chart_choices(["(a) …", "(b) …"], [answers], is_revealed=True).charts
     assert (bars(chart), bars(chart, "right")) == ({0: 2, 1: 1}, {0: 1, 1: 1})
 
 
@@ -110,10 +114,12 @@ def test_the_views_of_the_samples_say_what_was_computed(students, given):
     params = TradeoffParams.parse(given)
     problem, risk = SampleProblem(params), curve_risk(**dict(params))
     rng = np.random.default_rng(students)
-    chosen = rng.choice(problem.offered, students)
-    samples = [problem.sample(0, number) for number in range(students)]
-    index = int(rng.choice(problem.offered))
-    pictures = [view.draw(ClassSamples(risk, samples, chosen, problem.offered), index) for view in VIEWS]
+    chosen = rng.choice(problem.offered_indices, students)
+    samples = [problem.draw_sample(0, number) for number in range(students)]
+    index = int(rng.choice(problem.offered_indices))
+    pictures = [
+        view.draw(ClassSamples(risk, samples, chosen, problem.offered_indices), index) for view in VIEWS
+    ]
     for picture in pictures:
         assert len(picture.sentence) <= MAX_SENTENCE
         assert "–" not in picture.sentence
@@ -124,8 +130,8 @@ def test_the_views_of_the_samples_say_what_was_computed(students, given):
 
     pattern = r"lowest at (.*) \((.*)\): (\d+) chose that, (\d+) simpler, (\d+) more complex"
     named, least, *counts = re.search(pattern, choices.sentence).groups()
-    best = next(index for index in problem.offered if problem.setting(index) == named)
-    assert least == number(risk.test[problem.offered].min())
+    best = next(index for index in problem.offered_indices if problem.describe_complexity(index) == named)
+    assert least == number(risk.test[problem.offered_indices].min())
     assert list(map(int, counts)) == [sum(chosen == best), sum(chosen < best), sum(chosen > best)]
     assert number(risk.variance[index]) == re.findall(r" is (\S+)[.;](?: |$)", common.sentence)[-1]
     assert ("exact" in common.sentence) == (

@@ -1,5 +1,5 @@
 // The question on the app's screen, again as a form that is large enough for a finger.
-// tui/classroom/student/controls.py describes the question, and takes the replies.
+// tui/classroom/student/browser_controls.py describes the question, and takes the replies.
 
 import { byId, element } from "./common.js";
 
