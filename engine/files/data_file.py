@@ -19,10 +19,10 @@ from engine.errors import Caution, InputError, Message, Parameter
 from engine.limits import Limits, require
 from engine.phrases import quoted
 
-BLOCK_BYTES = 1 << 22
+BLOCK_BYTES = 1 << 22  # read or scanned at a time, to bound the memory of a pass over a file
 SPARE_LINES = 200  # allowed past a limit on rows or edges, for titles and comments
 
-_OPENING_CHARACTERS = 100_000
+_OPENING_CHARACTERS = 100_000  # enough to see past the comments that may precede a format's first mark
 _REMEDIES = {
     "rows": "Save a part of it, such as its first rows, as a smaller file.",
     "columns": "Keep the columns that you need.",

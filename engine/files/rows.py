@@ -13,8 +13,8 @@ NumberedRow = tuple[int, Row]  # the line on which it starts, from 1, and its ce
 SPACES = " "  # as a separator, any run of spaces and tabs
 NO_SEPARATOR = ""  # of a spreadsheet
 LAYOUT_ROWS = 120  # the first rows, from which a file's layout is judged
-BATCH_CELLS = 50_000
-BLOCK_CHARACTERS = 1 << 18
+BATCH_CELLS = 50_000  # handled at a time, to bound the memory of temporary copies
+BLOCK_CHARACTERS = 1 << 18  # of text handled at a time, for the same reason
 
 
 def commonest(counts: Iterable[int]) -> int:

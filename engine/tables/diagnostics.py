@@ -14,12 +14,12 @@ from engine.phrases import counted, listed
 
 _MAX_NOTES = 3  # of one kind
 _LEAK_CORRELATION = 0.95  # from which a feature may be the target in disguise
-_MAX_COLLINEARITY_FEATURES = 500
+_MAX_COLLINEARITY_FEATURES = 500  # the search takes time in the cube of this number
 _MIN_ORDINARY_VALUES = 8  # fewer give no range to judge an odd value by
 _NINES = {10**digits - 1 for digits in range(2, 8)}  # 99 to 9999999
 _MISSING_VALUE_CODES = _NINES | {-nines for nines in _NINES} | {-99.9, -999.9, 999.9}
-_MAX_UNNAMED_CLASSES = 10
-_MAX_CLASSES = 100
+_MAX_UNNAMED_CLASSES = 10  # a longer run 0, 1, 2… is likelier a count, unless its name says otherwise
+_MAX_CLASSES = 100  # a target with more distinct values is an amount, whatever its name
 _CLASS_NAME = re.compile(
     r".*(class|label|category|species|type|kind|cluster|group|digit|variety|cultivar)(id|code)?"
 )
@@ -151,6 +151,7 @@ def _is_missing_code(code: float, values: Floats) -> bool:
     if code not in _MISSING_VALUE_CODES:
         return False
     others = values[(values != code) & ~np.isnan(values)]
+    # The number is suspect in itself, so twice the others' range is far enough.
     return len(others) >= _MIN_ORDINARY_VALUES and bool(0 < 2 * np.ptp(others) < abs(others - code).min())
 
 
@@ -166,6 +167,7 @@ def _outlier_note(name: str, values: Floats, row_numbers: Ints) -> Caution | Non
     for lowest_set_aside, highest_set_aside in ((0, 1), (1, 0), (1, 1), (0, 2), (2, 0)):
         low = ordered[lowest_set_aside]
         high = ordered[-1 - highest_set_aside]
+        # The factor 8 lets a long tail pass, and still catches a lost decimal point.
         if high > low and max(low - ordered[0], ordered[-1] - high) > 8 * (high - low):
             furthest = int(np.maximum(low - values, values - high).argmax())
             return Caution(

@@ -28,8 +28,8 @@ _MEASUREMENT_NAME = re.compile(
     r"[a-z]\d*|.*(time|second|minute|hour|day|week|month|year|age|step|epoch|dose|size).*"
 )
 _OCCASION_NAME = re.compile(r"(.*time|year|yr|month|week|day|hour|wave|visit|period|occasion|age|t)s?")
-_MIN_COUNTED_ROWS = 10
-_MIN_COUNTED_ROWS_IN_LATER_COLUMN = 30
+_MIN_COUNTED_ROWS = 10  # a shorter run 1, 2, 3… may be a measurement
+_MIN_COUNTED_ROWS_IN_LATER_COLUMN = 30  # row numbers are rare there, so they need more evidence
 
 
 def identifier_kind(column: Column, table: Table) -> str | None:

@@ -252,6 +252,7 @@ def _why_unsuitable(column: Column, table: Table) -> str | None:
         return "identifiers"
     if categories > MAX_DEFAULT_CATEGORIES:
         return _MANY_VALUES
+    # An indicator that marks about one row can only memorise that row.
     is_new_in_most_rows = categories > 2 and categories > 0.75 * (~column.missing()).sum()
     return _MANY_VALUES if is_new_in_most_rows else None
 

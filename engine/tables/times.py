@@ -16,9 +16,9 @@ from engine.files.numerals import is_period
 from engine.files.strings import factorise, sample_cells
 from engine.phrases import column_title, listed, quoted
 
-MIN_SERIES_ROWS = 12
-NEARLY_ALL = 0.9
-MIN_AUTOCORRELATION = 0.3
+MIN_SERIES_ROWS = 12  # fewer cannot show an autocorrelation
+NEARLY_ALL = 0.9  # of the times must be distinct, or evenly spaced; real series have a few slips
+MIN_AUTOCORRELATION = 0.3  # below this, a row's neighbours in time give away little of its target
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = "|".join(_MONTHS)

@@ -16,7 +16,7 @@ from graphs.convert import Arcs
 from graphs.graph import bad_weight_error, natural_order
 from graphs.readwrite.common import ReadOptions, unit_weight_note
 
-_MAX_ATTRIBUTES = 50
+_MAX_ATTRIBUTES = 50  # each is stored for every vertex, however few vertices have it
 _SINGLE_VALUE = (str, int, float)
 _EDGE_IDS = ("id", "key", "label", "index")  # numbers that nobody would take for a weight
 

@@ -13,7 +13,7 @@ from engine.files.names import ColumnKey, alphanumeric
 from engine.files.numerals import is_bare_number, is_missing, is_number
 from engine.files.rows import Row
 
-_MAX_HEADER_ROW = 10
+_MAX_HEADER_ROW = 10  # further down, a row of names is likelier an edge
 
 # These match a name's letters and digits, in lower case.
 _SUFFIX = r"(node|vertex|user|airport|city|station|name|label)?(id|code|name)?"

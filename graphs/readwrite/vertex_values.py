@@ -26,7 +26,7 @@ from graphs.graph import Graph
 from graphs.readwrite.matching import NO_MATCH, match_labels, values_by_vertex
 
 _LARGEST_VALUE = 1e100  # within this, no sum of squares overflows
-_SAMPLE_ROWS = 20_000
+_SAMPLE_ROWS = 20_000  # enough to tell which column names the vertices, without matching every row
 _VERTEX_HEADINGS = ("vertex", "vertices", "node", "nodes", "label", "name", "id", "nodeid", "vertexid")
 _VALUE_HEADINGS = ("value", "values")
 _LAYOUT = "Give a table with two columns: the vertex, and its value."

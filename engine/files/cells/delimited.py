@@ -44,8 +44,8 @@ _COMMENT_LINE = re.compile(rf"\n{COMMENT_MARK}.*")  # a comment, unless it prove
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _EXCEL_HINT = re.compile(r'"?sep=([\t !#-~])"?[,;\t ]*(?=\n)', re.IGNORECASE)
 
-_MIN_RECORDS = 3
-_FOOTER_LINES = 10
+_MIN_RECORDS = 3  # a pattern of line lengths that repeats less often may be chance
+_FOOTER_LINES = 10  # of prose that may follow wrapped rows without hiding their pattern
 
 NumberedLine = tuple[int, str]  # its number from 1, and its text
 

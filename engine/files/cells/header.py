@@ -31,7 +31,7 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 
-_MAX_HEADER_ROWS = 3
+_MAX_HEADER_ROWS = 3  # anything above so many rows of names is likelier a title
 _MAX_LEVELS = 4  # of the names of pandas' columns
 
 

@@ -15,7 +15,7 @@ from engine.files.arrow import Cells, CellsBuilder, WholeNumberCells, count_digi
 from engine.files.cells.dialect import split_cells
 from engine.files.rows import BLOCK_CHARACTERS, NumberedRow, count_line_ends, text_blocks
 
-_BLOCK_BYTES = 1 << 21
+_BLOCK_BYTES = 1 << 21  # parsed at a time, so that a large text is never copied whole
 _BLOCK_BYTES_PER_COLUMN = 1 << 13  # Arrow has a fixed cost for each column of each block
 _MAX_EDGE_LIST_WIDTH = 4  # two ends, a weight and a time
 _MIN_EDGE_LIST_CHARACTERS = 100_000  # a shorter text is quick to parse as cells

@@ -22,7 +22,7 @@ from engine.files.rows import LAYOUT_ROWS, NO_SEPARATOR, SPACES, Row, filled_wid
 from engine.files.table import Column, Table, positional_name
 from engine.phrases import counted
 
-_MIN_ROWS_WITH_SUMS = 6
+_MIN_ROWS_WITH_SUMS = 6  # in a shorter table, the last row may equal the sums by chance
 
 _SUBTOTAL_SPELLINGS = [
     spelling
