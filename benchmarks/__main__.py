@@ -15,16 +15,18 @@ import numpy  # noqa: F401 (it loads the BLAS that `machine` describes)
 from threadpoolctl import threadpool_info
 
 PARTS = (
+    "screen",
+    "classroom",
+    "labs",
+    "growth",
+    "engine_calls",
     "regression",
-    "library",
+    "graph_calls",
+    "spectra",
+    "smoothing",
     "reading",
     "fit_defaults",
-    "spectra",
     "clustering",
-    "smoothing",
-    "screen",
-    "growth",
-    "classroom",
 )
 PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
 PACKAGES = ("numpy", "scipy", "scikit-learn", "pandas", "pyarrow", "networkx", "textual", "plotext")
@@ -43,7 +45,7 @@ def machine() -> str:
 
 
 def measured(part: str) -> str:
-    """Run a part, and return what it printed."""
+    """Run one part in a new process, and return what it printed."""
     command = [sys.executable, "-c", f"from benchmarks.{part} import main; main()"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as child:
         lines = []

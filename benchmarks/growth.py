@@ -13,20 +13,12 @@ from benchmarks.race import timed_command
 # A command, and the size that replaces its {}.
 CASES = [
     ("tradeoff --design random --n {}", 50),
-    ("tradeoff --design random --trials {}", 100),
     ("tradeoff --design random --model kernel --n {}", 50),
-    ("linear --design random --method ridge --n {}", 50),
-    ("linear --design random --method ridge --d {}", 20),
-    ("linear --design random --method ridge --trials {}", 100),
     ("linear --method lasso --d {}", 20),
-    ("linear --method forward --d {}", 20),
     ("fit rows{}.csv", 500),
-    ("fit rows{}.csv --method ridge", 100_000),
     ("fit rows{}.csv --kernel gaussian", 40_000),
     ("fit rows{}.csv --kernel gaussian --view learning", 500),
-    ("fit rows{}.csv --kernel gaussian --view decomposition", 500),
     ("fit rows500.csv --against ridge knn --repeats {}", 10),
-    ("spectrum path --n {}", 100_000),
     ("spectrum edges{}.txt --count 1", 100_000),
     ("cluster planted --n {}", 100),
     ("cluster moons --n {}", 5_000),
@@ -35,14 +27,14 @@ CASES = [
 
 
 def measured(words: str, folder: Path) -> str:
-    """The time and peak memory of `eigenlab run` with these words, in `folder`."""
+    """Return the time and peak memory of `eigenlab run` with these words, run in `folder`."""
     return str(timed_command(["-P", "-m", "tui", "run", *words.split(), "--format", "csv"], folder))
 
 
 def write_files(folder: str) -> None:
     """Write the random tables and edge lists that CASES name."""
     rng = np.random.default_rng(0)
-    for rows in (500, 5000, 40_000, 100_000, 400_000, 1_000_000):
+    for rows in (500, 5000, 40_000, 400_000):
         np.savetxt(Path(folder, f"rows{rows}.csv"), rng.standard_normal((rows, 10)), "%.5f", ",")
     for edges in (100_000, 1_000_000):
         np.savetxt(Path(folder, f"edges{edges}.txt"), rng.integers(edges // 5, size=(edges, 2)), "%d")
@@ -59,14 +51,11 @@ def main() -> None:
             small, large = (measured(words.format(count), Path(folder)) for count in (size, 10 * size))
             print(f"| `{words.format('N')}` | {size:,} | {small} | {large} |", flush=True)
     if data := os.environ.get("EIGENLAB_TEST_DATA"):
-        files = (
-            "facebook_combined.txt",
-            "out.opsahl-powergrid",
-            "out.loc-brightkite_edges",
-            "routes.dat --columns 3 5",
-        )
-        spectra = [f"spectrum {file} --largest-component --count 10" for file in files]
-        for words in (*spectra, "smooth facebook_combined.txt"):
+        for words in (
+            "cluster facebook_combined.txt",
+            "cluster out.loc-brightkite_edges",
+            "smooth facebook_combined.txt",
+        ):
             print(f"| `{words}` | | {measured(words, Path(data, 'graphs'))} | |", flush=True)
 
 
