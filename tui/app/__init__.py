@@ -1,1 +1,1 @@
-"""The interactive app."""
+"""The interactive Textual app: its screens, its widgets and the controller behind them."""

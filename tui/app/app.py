@@ -1,4 +1,4 @@
-"""The Textual app: the theme, the order of keys, and quitting. The main screen does the rest."""
+"""The Textual app, which handles themes, the order of keys, and quitting. The main screen does the rest."""
 
 from collections.abc import Hashable, Sequence
 from typing import ClassVar
@@ -13,17 +13,19 @@ from tui.app.key_queue import KeyQueue
 from tui.app.screens.dialogs import ChoiceDialog
 from tui.app.screens.main import MainScreen
 from tui.app.textual_internals import AppWithoutTraceback
-from tui.app.themes import AsciiFilter, theme_from
+from tui.app.themes import AsciiFilter, build_theme
 from tui.charts.palette import PALETTES, palette_for
 from tui.charts.terminal import TerminalStyle
 from tui.core.messages import describe_error
 from tui.workspace.browsing import Entry
 
-_LOSE_DRAFT = "lose-draft"  # the id of the dialog that asks before quitting
+_CONFIRM_QUIT_ID = "confirm-quit"
 
 
 class Eigenlab(AppWithoutTraceback):
-    """The app."""
+    """Run the main screen for a controller. With `ascii`, draw only ASCII characters in charts and
+    borders.
+    """
 
     TITLE = "eigenlab"
     CSS_PATH = "app.tcss"
@@ -34,7 +36,7 @@ class Eigenlab(AppWithoutTraceback):
         Binding("ctrl+l", "redraw", priority=True),
     ]
 
-    # Parsed stylesheets by their variables. A class server keeps them, so that no student parses one again.
+    # A cache of parsed stylesheets, keyed by their variables. A class server fills it for all its students.
     stylesheets: ClassVar[dict[Hashable, Stylesheet] | None] = None
 
     def __init__(self, controller: Controller, theme: str = "dark", ascii: bool = False) -> None:
@@ -45,7 +47,7 @@ class Eigenlab(AppWithoutTraceback):
         self.key_queue = KeyQueue(self)
         self.animation_level = "none"
         for name, palette in self._palettes.items():
-            self.register_theme(theme_from(name, palette))
+            self.register_theme(build_theme(name, palette))
         # Assigning `theme` would parse the stylesheet and style every widget a second time, once mounted.
         self.set_reactive(Eigenlab.theme, theme)
         variables = self.get_css_variables()
@@ -53,45 +55,45 @@ class Eigenlab(AppWithoutTraceback):
         if self.stylesheets is not None:
             self.stylesheet = self.stylesheets.setdefault(frozenset(variables.items()), self.stylesheet)
         self.update_classes({"-dark-mode": theme == "dark", "-light-mode": theme == "light"}, update=False)
-        self._main = MainScreen(controller, self.key_queue)
-        self._apply_look()
+        self._main_screen = MainScreen(controller, self.key_queue)
+        self._apply_chart_style()
 
     def get_default_screen(self) -> MainScreen:
-        """The main screen."""
-        return self._main
+        """Return the main screen."""
+        return self._main_screen
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        """Textual's filters, and ours if only ASCII is to be drawn."""
+        """Return Textual's line filters, plus the ASCII filter if it is enabled."""
         filters = super().get_line_filters()
         return [*filters, self._ascii_filter] if self._ascii_filter.enabled else filters
 
-    def describe_fault(self, error: BaseException) -> str:
-        """The line with which the app ends after a fault."""
+    def describe_crash(self, error: BaseException) -> str:
+        """Return the one line to print when an unexpected exception ends the app."""
         return f"eigenlab: {describe_error(error, self.controller.policy)}"
 
     def on_mount(self) -> None:
-        """Start to take keys."""
+        """Start the key queue."""
         self.run_worker(self.key_queue.run())
 
     def on_unmount(self) -> None:
-        """Kill the worker."""
+        """Close the controller, which kills the worker."""
         self.controller.close()
 
     async def on_event(self, event: events.Event) -> None:
-        """Handle the event, unless it is a key that must wait for the one before."""
-        if not self.key_queue.holds_back(event):
+        """Handle the event, unless it is a key press that the key queue takes to release later."""
+        if not self.key_queue.intercept(event):
             await super().on_event(event)
 
     async def action_quit(self) -> None:
-        """Quit, once any file that is being saved is complete. Ask first if a draft would be lost."""
-        if self.screen.id == _LOSE_DRAFT or self.controller.workspace.drafts.save():
-            self.controller.when_saved(self.exit)
+        """Quit once all saves have finished. Ask first if an unsent answer would be lost."""
+        if self.screen.id == _CONFIRM_QUIT_ID or self.controller.workspace.drafts.save():
+            self.controller.call_after_saves(self.exit)
             return
-        leave = Entry("Quit", "and lose it")
-        dialog = ChoiceDialog("An answer is typed, but neither sent nor saved", [Entry("Stay"), leave])
-        dialog.id = _LOSE_DRAFT
+        quit_entry = Entry("Quit", "and lose it")
+        dialog = ChoiceDialog("An answer is typed, but neither sent nor saved", [Entry("Stay"), quit_entry])
+        dialog.id = _CONFIRM_QUIT_ID
         self.push_screen(
-            dialog, lambda entry: self.controller.when_saved(self.exit) if entry is leave else None
+            dialog, lambda entry: self.controller.call_after_saves(self.exit) if entry is quit_entry else None
         )
 
     def action_redraw(self) -> None:
@@ -101,17 +103,17 @@ class Eigenlab(AppWithoutTraceback):
     def action_toggle_theme(self) -> None:
         """Switch between the dark and light themes."""
         self.theme = "light" if self.theme == "dark" else "dark"
-        self._apply_look()
+        self._apply_chart_style()
 
     def action_toggle_ascii(self) -> None:
-        """Switch between braille and ASCII."""
+        """Switch the charts between braille and ASCII characters."""
         self._ascii_filter.enabled = not self._ascii_filter.enabled
-        self._apply_look()
-        for widget in self._main.query("*"):
+        self._apply_chart_style()
+        for widget in self._main_screen.query("*"):
             widget.refresh()
 
-    def _apply_look(self) -> None:
+    def _apply_chart_style(self) -> None:
         palette = self._palettes[self.theme]
-        self._main.set_look(
+        self._main_screen.set_style(
             palette, TerminalStyle(ascii=self._ascii_filter.enabled, shapes=not palette.exact)
         )

@@ -1,4 +1,4 @@
-"""A page of the class's that fills the window, as data. `screens/class_screen.py` shows it."""
+"""Plain data that describes a full-window classroom page. `screens/class_screen.py` draws it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -9,7 +9,7 @@ from tui.charts.model import Panel
 
 @dataclass(frozen=True)
 class PageKey:
-    """Keys of a page, what they do, and their entry in the footer."""
+    """Bind keys on a classroom page to the callback `run`, and give their hint for the footer."""
 
     keys: Sequence[str]
     hint: Hint
@@ -17,14 +17,18 @@ class PageKey:
 
 
 def page_key(keys: str, shown: str, word: str, run: Callable[[], None], rank: int = 0) -> PageKey:
-    """A PageKey for Textual's names of keys, with commas between them."""
+    """Return a PageKey that binds `keys` (Textual's key names, separated by commas) to the callback `run`.
+
+    The footer prints `shown` as the key and `word` as its description, as in "esc back". When the footer is
+    full, hints of higher `rank` are dropped first.
+    """
     names = keys.split(",")
     return PageKey(names, Hint(names[0], shown, word, rank), run)
 
 
 @dataclass(frozen=True)
 class Gauge:
-    """A count out of a total, as a bar."""
+    """Describe a progress bar that shows `count` out of `total`."""
 
     count: int
     total: int
@@ -33,27 +37,30 @@ class Gauge:
 
 @dataclass(frozen=True)
 class Slider:
-    """A choice among `count` places in a row, which a tap can make."""
+    """Describe a slider with `count` positions, whose handle is at `index`."""
 
     index: int
     count: int
-    left: str  # the labels at its ends; a tap on one moves it a step that way
+    left: str  # the labels at the two ends; a tap on a label moves one step towards it
     right: str
-    choose: Callable[[int], None]
+    choose: Callable[[int], None]  # called with the new index
 
 
 @dataclass(frozen=True)
 class ClassPage:
-    """A title, words, charts or a table, and a sentence, from the top. All its texts are anybody's."""
+    """Describe a classroom page, such as a live question's results, with its parts from top to bottom.
+
+    Its texts may come from users, and are never read as markup.
+    """
 
     title: str
     _: KW_ONLY
-    aside: str = ""
-    words: Sequence[tuple[str, str]] = ()  # paragraphs, each with its style
+    aside: str = ""  # shown after the title
+    words: Sequence[tuple[str, str]] = ()  # paragraphs, as (text, style)
     gauge: Gauge | None = None
     panels: Sequence[Panel] = ()
     slider: Slider | None = None
     sentence: str = ""
     sentence_style: str = ""
     keys: Sequence[PageKey] = ()
-    move_cursor: Callable[[int, float | None], None] | None = None  # by steps, or to a value
+    move_cursor: Callable[[int, float | None], None] | None = None  # takes (steps, x value)

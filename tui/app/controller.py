@@ -1,4 +1,7 @@
-"""Keeps the worker, the class and the screen in step with the workspace. No Textual."""
+"""The controller, which keeps the worker, the classroom and the screen in step with the workspace.
+
+Nothing here imports Textual, so the worker can start computing before Textual has loaded.
+"""
 
 import asyncio
 from collections.abc import Callable, Hashable
@@ -18,8 +21,8 @@ from tui.workspace.request import Request
 from tui.workspace.scene import COMPANION_WIDTH, Scene, file_versions
 from tui.workspace.workspace import Failure, Place, Workspace
 
-SLOW_SECONDS = 0.3  # before work is shown as such
-FILE_SECONDS = 1.0  # between checks that the files on screen are unchanged
+SLOW_SECONDS = 0.3  # how long work runs before the status bar shows its progress
+FILE_SECONDS = 1.0  # the interval at which input files are polled for changes
 COURSE_OFFER = "New here? Press l for the course: short lessons with charts and questions."
 STOPPED = Failure(
     "Stopped, so this is not the finished chart for these parameters. Change one, or undo with u."
@@ -28,118 +31,126 @@ STOPPED = Failure(
 
 @dataclass(frozen=True)
 class Status:
-    """A line for the status bar."""
+    """Hold a message for the status bar. Its `kind` sets the colour."""
 
     text: str
     kind: Literal["info", "success", "warning", "error", "busy"] = "info"
-    fraction: float | None = None  # of the work that is done
+    fraction: float | None = None  # how much of the work is done, from 0 to 1
 
 
 @dataclass(frozen=True)
 class OpenDialog:
-    """A dialog that covers the screen."""
+    """Tell the classroom link that a dialog covers the main screen."""
 
-    prompt: str | None = None  # its label, if it takes text
+    prompt: str | None = None  # the label of the dialog's text field, if it has one
 
 
 ClassAction = Literal["follow", "poll", "samples", "private_page"]
 
 
 class ClassLink:
-    """The app's link to a classroom. This one, for a user on their own, does nothing."""
+    """Define the hooks through which a classroom drives the app.
+
+    This base class serves a user who is not in a class, and does nothing. The student's and the teacher's
+    links override it.
+    """
 
     join_command = ""  # the ssh command that reaches the server
-    resume: Place | None = None  # where this student was before
-    frame_seconds = 1 / 60  # the least time between two drawings of the chart
+    resume: Place | None = None  # the student's position at their last logout
+    frame_seconds = 1 / 60  # the minimum interval between redraws of the chart
     is_teacher = False
 
     @property
     def page(self) -> ClassPage | None:
-        """What the class has in front of the main screen, if anything."""
+        """Return the classroom page to show over the main screen, or None."""
         return None
 
     @property
     def status(self) -> Status | None:
-        """The status line's news of the class."""
+        """Return the classroom's message for the status bar, or None."""
         return None
 
     @property
     def alert(self) -> str:
-        """A warning to show in front of everything, even a dialog."""
+        """Return a warning to show over everything, even a dialog, or an empty string."""
         return ""
 
     @property
     def hints(self) -> tuple[Hint, ...]:
-        """The class's keys that the footer is to list just now."""
+        """Return the classroom keys that the footer should list at the moment."""
         return ()
 
     def opened(self, controller: "Controller") -> None:
-        """Called once, when the app is up."""
+        """Connect to the app's controller. Called once, when the app has started."""
 
     def perform(self, action: Callable[[], object]) -> None:
-        """Carry out an action of the user's."""
+        """Run a user's action. A subclass can watch what the action changes, or refuse it."""
         action()
 
     def update_workspace(self) -> None:
-        """Make the class's changes to the workspace. Called before the worker is asked for its state."""
+        """Apply the classroom's changes to the workspace. Called before each job goes to the worker."""
 
     def shared_report(self, state: State, versions: frozenset[Hashable]) -> Report | None:
         """Return the class's latest report on this state and these files, or None to compute it here."""
         return None
 
     def before_drawing(self, dialog: OpenDialog | None) -> None:
-        """Called before each update of the screen, with the dialog that is open."""
+        """Prepare for an update of the screen. `dialog` is the open dialog, or None."""
 
     def act(self, action: ClassAction) -> None:
-        """Do what one of the class's keys asks."""
+        """Run the action of a classroom key. Outside a class, raise an InputError that says who it is for."""
         if action == "follow":
             raise InputError("This key is for a student in a class, to follow `eigenlab present`.")
         raise InputError("This key is for the teacher of a class, in `eigenlab present`.")
 
     def closed(self) -> None:
-        """Called once, when the app ends."""
+        """Release the link's resources. Called once, when the app exits."""
 
 
 def _opening_message(request: Request) -> Status | None:
+    """Return the first status message: the command's warnings, an offer of the course, or None."""
     if request.warnings:
         return Status(" ".join(request.warnings), "warning")
     return Status(COURSE_OFFER) if request.offers_course else None
 
 
 class Controller:
-    """Carries out the user's actions, asks the worker for what they need, and says how that is going."""
+    """Run the user's actions, submit the jobs that they need to the worker, and track the progress.
+
+    Every action ends in `update`. The worker replies with a scene: the charts and text for one state.
+    """
 
     def __init__(self, request: Request, workspace: Workspace, worker: WorkerClient, link: ClassLink) -> None:
         self.policy: Policy = request.policy
         self.workspace = workspace
         self.link = link
         self.message = _opening_message(request)
-        self.player = Player(workspace, lambda: self.busy, self._perform)
+        self.player = Player(workspace, lambda: self.busy, self._perform_and_update)
         self.window_size = (0, 0)  # columns and rows
-        self._swapped_view: tuple[str, str] | None = None  # the lab and view whose companion was swapped in
+        self._swapped_view: tuple[str, str] | None = None  # (lab, view) whose companion chart is swapped in
         self._worker = worker
         self._on_change: Callable[[], None] = lambda: None
-        self._after_saving: Callable[[], None] | None = None
-        self._asked: Job | None = None
-        self._is_answered = False
-        self._shared: Report | None = None  # the class's, while it stands in for the worker's on `_asked`
+        self._after_saves: Callable[[], None] | None = None
+        self._job: Job | None = None  # the latest job for the screen
+        self._is_job_done = False
+        self._shared_result: Report | None = None  # the teacher's, if used for `_job`
         self._last_scene: Scene | None = None
         self._reread = False
         self._slow_timer: asyncio.TimerHandle | None = None
         self._file_timer: asyncio.TimerHandle | None = None
-        self._drawn_files: dict[str, Hashable] = {}  # by lab: the `file_versions` of its last scene
+        self._drawn_files: dict[str, Hashable] = {}  # each lab's `file_versions` at its last scene
         self._is_slow = False
         self._progress: tuple[float, str] | None = None
 
     def start(self, on_change: Callable[[], None]) -> None:
-        """Begin to compute, and from now on call `on_change` whenever the screen is out of date."""
+        """Submit the first job, and register `on_change` to be called whenever the screen needs updating."""
         self._on_change = on_change
         self._worker.attach(self._on_report)
         self.link.opened(self)
         self.update()
 
     def close(self) -> None:
-        """Kill the worker, and any work for the class."""
+        """Cancel the timers, close the classroom link and kill the worker."""
         if self._file_timer is not None:
             self._file_timer.cancel()
         self.player.stop()
@@ -149,18 +160,19 @@ class Controller:
     @property
     def busy(self) -> bool:
         """Return whether the worker has unfinished work, or the teacher's result is still to come."""
-        return self._worker.busy or (self._shared is not None and not self._is_answered)
+        return self._worker.busy or (self._shared_result is not None and not self._is_job_done)
 
     @property
     def expects_result(self) -> bool:
-        """Whether a result was asked for a moment ago, and may be about to come."""
-        return self.busy and not self._is_answered and not self._is_slow
+        """Return whether the latest job is unfinished, but has run for less than `SLOW_SECONDS`."""
+        return self.busy and not self._is_job_done and not self._is_slow
 
     @property
     def is_stale(self) -> bool:
-        """Whether to grey the last scene, because it is of other parameters, another view or a replaced file.
+        """Return whether to grey the last scene, because it shows other parameters, another view or old data.
 
-        A result that is about to come is waited for, so that the chart does not flash at every key.
+        While a result is expected at any moment the scene is not stale, so that it does not flash at every
+        key.
         """
         workspace, scene = self.workspace, self.workspace.current.scene
         if scene is None or workspace.current.failure:
@@ -180,8 +192,8 @@ class Controller:
 
     @property
     def status(self) -> Status | None:
-        """The most pressing thing to say: slow work, the last action's outcome, or news of the class."""
-        if self._after_saving is not None:
+        """Return the most urgent status: progress, the last action's outcome, or the classroom's message."""
+        if self._after_saves is not None:
             return Status("Saving first, then quitting. Esc stops the save, and stays.", "busy")
         if self._is_slow:
             return self._progress_status()
@@ -189,17 +201,20 @@ class Controller:
             return self.message
         return self.link.status
 
-    def worded(self, text: str) -> str:
-        """`text` with the parameters that it mentions as the panel labels them."""
+    def label_parameters(self, text: str) -> str:
+        """Return `text` with each parameter that it mentions written as its label in the parameter panel."""
         return with_labels(text, self.workspace.lab.params)
 
     def perform(self, action: Callable[[], object]) -> None:
-        """Do something for the user, and then bring the worker and the screen up to date."""
+        """Run a user's action, then update the worker and the screen, even if the action raises.
+
+        Any status message is cleared first, and any playback is stopped.
+        """
         self.message = None
         self.player.stop()
-        self._perform(action)
+        self._perform_and_update(action)
 
-    def _perform(self, action: Callable[[], object]) -> None:
+    def _perform_and_update(self, action: Callable[[], object]) -> None:
         try:
             self.link.perform(action)
         finally:
@@ -207,11 +222,11 @@ class Controller:
 
     @property
     def is_swapped(self) -> bool:
-        """Whether the user has asked for the view's companion chart in place of its own."""
+        """Return whether the view's companion (its second chart) is shown in place of its main chart."""
         return self._swapped_view == (self.workspace.state.lab, self.workspace.view.name)
 
     def swap_charts(self) -> None:
-        """Show the view's companion chart in place of its own, or its own again."""
+        """Toggle between the view's main chart and its companion (second) chart, or say why not."""
         view, scene = self.workspace.view, self.workspace.current.scene
         if view.companion is None:
             self.message = Status("This view has no second chart.")
@@ -221,103 +236,106 @@ class Controller:
             self._swapped_view = None if self.is_swapped else (self.workspace.state.lab, view.name)
 
     def set_window_size(self, width: int, height: int) -> None:
-        """Note the size of the window, and ask for the companion chart if that now has room."""
+        """Record the window's size in cells, and compute the view's second chart if there is now room."""
         has_grown_wide = self.window_size[0] < COMPANION_WIDTH <= width
         self.window_size = width, height
-        if has_grown_wide and self._asked is not None:
+        if has_grown_wide and self._job is not None:
             self.update()
 
     def reseed(self) -> None:
-        """Draw new random data, and say which."""
+        """Advance to the next random seed, and show the seed in the status bar."""
         self.workspace.reseed()
         if not self.workspace.current.refusal:
             self.message = Status(f"New random data: seed {dict(self.workspace.values)['seed']}.")
 
     def take_suggestion(self) -> None:
-        """Go to the setting that the view suggests, or say that there is none."""
+        """Apply the parameter values that the view suggests, or say that it suggests none."""
         if self.workspace.suggested_values:
             self.workspace.take_suggestion()
         else:
             self.message = Status("This view suggests no other setting.")
 
     def undo(self) -> None:
-        """Take back the last change of parameters, or say that there is none."""
+        """Undo the last change of parameters, or say that there is nothing to undo."""
         if not self.workspace.undo():
             self.message = Status("There is nothing to undo.")
 
     def reread_files(self) -> None:
-        """Compute again, even for the same state, and from the files as they are now."""
-        self._asked = None
+        """Make the next `update` recompute the state, reading its input files afresh."""
+        self._job = None
         self._reread = True
 
     def save(self, state: State, file: str, table: str | None = None) -> None:
-        """Have the worker write a file."""
+        """Ask the worker to save the state's result to `file`. For CSV, `table` names the table to save."""
         self._worker.submit(state, file=file, table=table)
         self._start_slow_timer()
 
-    def when_saved(self, action: Callable[[], None]) -> None:
-        """Call `action` once no file is being saved, unless a save fails or is stopped."""
+    def call_after_saves(self, callback: Callable[[], None]) -> None:
+        """Call `callback` once no file is being saved. Drop it if a save fails or is cancelled."""
         if self._worker.saving:
-            self._after_saving = action
+            self._after_saves = callback
             self._on_change()
         else:
-            action()
+            callback()
 
-    def stop(self) -> bool:
-        """Stop the unfinished work, and return whether there was any."""
+    def cancel_work(self) -> bool:
+        """Cancel any unfinished computation or save, and return whether there was one."""
         if not self.busy:
             return False
         if self._worker.saving:
             self.message = Status("Stopped saving.", "error")
-        if not self._is_answered:
+        if not self._is_job_done:
             self.workspace.current.failure = STOPPED
-            self._is_answered = self._shared is not None  # which ends the wait for the teacher's result
+            self._is_job_done = self._shared_result is not None  # stop waiting for the teacher
         if (lesson := self.workspace.lesson) is not None and lesson.state_to_evaluate is not None:
             lesson.problem = "Stopped before this step's numbers were ready."
         self._worker.stop()
-        self._after_saving = None
+        self._after_saves = None
         self._clear_progress()
         return True
 
     def redraw(self) -> None:
-        """Have the screen updated, since the link has something new for it."""
+        """Request an update of the screen, without submitting a job."""
         self._on_change()
 
     def _watch_files(self) -> None:
-        """Compute again if a file on screen has been replaced, and otherwise look again soon."""
+        """Recompute if one of the state's input files has changed, and otherwise poll again later."""
         self._file_timer = None
-        if self._asked is not None and self._asked.file_versions != file_versions(
+        if self._job is not None and self._job.file_versions != file_versions(
             self.workspace.state, self.policy
         ):
             self.update()
-        elif self._asked is not None and self._asked.file_versions:
+        elif self._job is not None and self._job.file_versions:
             self._file_timer = asyncio.get_running_loop().call_later(FILE_SECONDS, self._watch_files)
 
     def update(self) -> None:
-        """Take in the class's changes, ask the worker for the state unless it has that, and redraw."""
+        """Apply the classroom's changes, submit a job if the current state needs one, and redraw.
+
+        A student who follows the teacher takes the teacher's result instead of submitting a job.
+        """
         self.link.update_workspace()
         current = self.workspace.current
         versions = file_versions(current.state, self.policy)
-        asked = self._asked and (self._asked.state, self._asked.file_versions)
-        # The end of a live question brings back an earlier scene, perhaps under the state last asked for.
-        has_lost_scene = self._is_answered and not current.failure and current.scene is not self._last_scene
+        submitted = self._job and (self._job.state, self._job.file_versions)
+        # Ending a live question restores an earlier scene, even if the state equals the last job's.
+        has_lost_scene = self._is_job_done and not current.failure and current.scene is not self._last_scene
         if not self.is_swapped:
             self._swapped_view = None
-        # A companion that is off the screen is not computed, so a view of one chart pays nothing for it.
-        has_place = self.window_size[0] >= COMPANION_WIDTH or self.is_swapped
-        companion = has_place and self.workspace.view.companion is not None
+        # A companion chart is computed only if it will be visible.
+        has_room = self.window_size[0] >= COMPANION_WIDTH or self.is_swapped
+        companion = has_room and self.workspace.view.companion is not None
         frame = self.player.frame
-        lacks_part = self._asked is not None and (
-            companion > self._asked.companion or frame != self._asked.frame
+        needs_extra_chart = self._job is not None and (
+            companion > self._job.companion or frame != self._job.frame
         )
-        is_outdated = asked != (current.state, versions) or has_lost_scene or lacks_part
+        is_outdated = submitted != (current.state, versions) or has_lost_scene or needs_extra_chart
         may_share = frame is None and not self._reread and not self._worker.saving
         if may_share and (shared := self.link.shared_report(current.state, versions)) is not None:
-            if is_outdated or (shared is not self._shared and not self._has_final_scene):
-                self._take_shared(Job(0, current.state, file_versions=versions, companion=True), shared)
-        elif is_outdated or (self._shared is not None and not self._is_answered):
-            self._shared = None
-            self._asked = self._worker.submit(
+            if is_outdated or (shared is not self._shared_result and not self._has_final_scene):
+                self._use_shared_result(Job(0, current.state, file_versions=versions, companion=True), shared)
+        elif is_outdated or (self._shared_result is not None and not self._is_job_done):
+            self._shared_result = None
+            self._job = self._worker.submit(
                 current.state,
                 cursor_axis=current.cursor_axis,
                 reread=self._reread,
@@ -325,7 +343,7 @@ class Controller:
                 companion=companion,
                 frame=frame,
             )
-            self._reread = self._is_answered = False
+            self._reread = self._is_job_done = False
             self._start_slow_timer()
         if versions and self._file_timer is None:
             self._file_timer = asyncio.get_running_loop().call_later(FILE_SECONDS, self._watch_files)
@@ -334,21 +352,24 @@ class Controller:
 
     @property
     def _has_final_scene(self) -> bool:
-        return self._is_answered and self.workspace.current.failure is None
+        return self._is_job_done and self.workspace.current.failure is None
 
-    def _take_shared(self, job: Job, report: Report) -> None:
-        """Take the class's report as the answer to `job`, which the worker never gets."""
+    def _use_shared_result(self, job: Job, report: Report) -> None:
+        """Treat the teacher's result as the reply to `job`, which is never sent to the worker."""
         if self._worker.busy:
             self._worker.stop()
-        self._asked = job
-        self._shared = report
-        self._is_answered = False
+        self._job = job
+        self._shared_result = report
+        self._is_job_done = False
         if not report.done:
             self._start_slow_timer()
         self._on_report(job, report)
 
     def _evaluate_step_if_idle(self) -> None:
-        """Compute the step's own state, if the student moved on from it before its values came."""
+        """Compute the values that the lesson's step needs, if the worker is idle and they are missing.
+
+        They are missing if the student changed a parameter before the step's own state had been computed.
+        """
         lesson = self.workspace.lesson
         if lesson is None or self.busy or (state := lesson.state_to_evaluate) is None:
             return
@@ -360,28 +381,31 @@ class Controller:
             self._start_slow_timer()
 
     def _pass_to_lesson(self, state: State, report: Report) -> None:
-        """Give the lesson the outcome of a finished job, if that is the one that it waits for."""
+        """Give the open lesson a finished job's values or failure, if the lesson is waiting for this
+        state.
+        """
         lesson = self.workspace.lesson
         if lesson is None or lesson.state_to_evaluate != replace(state, report=PLAIN_REPORT):
             return
         if report.failure is not None:
-            lesson.problem = self.worded(report.failure.message)
+            lesson.problem = self.label_parameters(report.failure.message)
         elif report.scene is not None and report.scene.state == state:
             lesson.accept_values(report.scene.live_values())
 
     def _on_report(self, job: Job, report: Report) -> None:
+        """Handle the worker's message about `job`: store its progress, scene or failure, and redraw."""
         if job.state is None:
             return
         self._progress = report.progress or self._progress
-        if report.done and job is self._asked:
-            self._is_answered = True
+        if report.done and job is self._job:
+            self._is_job_done = True
         if job.is_save and report.done:
             self._on_saved(job, report.failure)
         elif report.scene is not None and not job.for_lesson:
             self.workspace.accept_scene(job.state, report.scene)
             self._drawn_files[job.state.lab] = job.file_versions
             self._last_scene = report.scene
-        elif report.failure and job is self._asked:
+        elif report.failure and job is self._job:
             self.workspace.labs[job.state.lab].failure = report.failure
         if report.done and not job.is_save:
             self._pass_to_lesson(job.state, report)
@@ -395,23 +419,26 @@ class Controller:
             self._on_change()
 
     def _on_saved(self, job: Job, failure: Failure | None) -> None:
+        """Report how a save ended, and after the last successful save run the waiting callback."""
         if failure is not None:
-            self.message = Status(self.worded(failure.message), "error")
-            self._after_saving = None
+            self.message = Status(self.label_parameters(failure.message), "error")
+            self._after_saves = None
             return
         advice = ". Download it from Files, at the top of the page." if self.policy.in_browser else ""
         self.message = Status(f"Saved {job.file}{advice}", "success")
-        if self._after_saving is not None and not self._worker.saving:
-            self._after_saving()
+        if self._after_saves is not None and not self._worker.saving:
+            self._after_saves()
 
     def _progress_status(self) -> Status:
         fraction, stage = self._progress or (None, "")
         sentences = [f"{stage}."] if stage else []
-        if self.workspace.current.scene and not self._is_answered:
+        if self.workspace.current.scene and not self._is_job_done:
             sentences.append("The chart is stale." if self.is_stale else "The chart is not final.")
         return Status(" ".join([*sentences, "Esc stops."]), "busy", fraction)
 
     def _start_slow_timer(self) -> None:
+        """Start the timer after which the status bar shows progress, unless it has already started."""
+
         def mark_slow() -> None:
             self._is_slow = True
             self._on_change()

@@ -1,4 +1,4 @@
-"""Every key, once: the bindings, the search, the footer and the help all come from these tables."""
+"""The tables of keys, from which the bindings, the search, the footer and the help are all built."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -6,13 +6,13 @@ from functools import lru_cache
 
 @dataclass(frozen=True)
 class Key:
-    """A key of the main screen, and the action that it runs there."""
+    """Bind keys of the main screen to an action, and describe the action for the help and the search."""
 
-    keys: str  # Textual's names; none for an action that only the search offers
+    keys: str  # Textual's key names, with commas between; empty if only the search offers the action
     action: str
     help: str
     shown: str = ""  # the key as printed on the keyboard
-    writes: bool = False  # whether it needs the disk of the machine that the app runs on
+    writes: bool = False  # whether the action writes a file, which a policy may forbid
 
 
 KEYS = (
@@ -44,8 +44,8 @@ KEYS = (
     Key("z", "toggle_zoom", "Show the chart full screen, or not", "z"),
     Key("m", "play", "Play: sweep the cursor, or draw one training set after another", "m"),
     Key("v", "swap_charts", "Swap the chart for its companion, in a narrow window", "v"),
-    Key("e", "pick_series", "Pick out each series of the chart in turn", "e"),
-    Key("h", "hide_series", "Hide the series that is picked out, or show all again", "h"),
+    Key("e", "highlight_series", "Highlight each series of the chart in turn", "e"),
+    Key("h", "hide_series", "Hide the highlighted series, or show all again", "h"),
     Key("pageup", "scroll_result(0, -1)", "Scroll a table up", "pgup"),
     Key("pagedown", "scroll_result(0, 1)", "Scroll a table down", "pgdn"),
     Key("shift+left", "scroll_result(-1, 0)", "Scroll a wide table left", "shift+←"),
@@ -64,29 +64,29 @@ KEYS = (
 )
 MOUSE = {
     "drag": "Move the cursor along the chart",
-    "a series' name": "Pick the series out; a second click hides it, and a third brings it back",
+    "a series' name": "Highlight the series; a second click hides it, and a third brings it back",
     "two vertices": "Add the edge between them, or remove it",
 }
 
 
-# These would change a lab unseen while a lesson's text fills the window, and so do nothing then.
+# These actions are disabled while a lesson's text fills the window, since their effect would be invisible.
 LAB_ACTIONS = frozenset(
     {"step", "step_view", "move_cursor", "take_suggestion", "reseed", "undo", "reset"}
     | {"toggle_pin", "toggle_scale", "toggle_table", "toggle_zoom"}
-    | {"play", "swap_charts", "pick_series", "hide_series"}
+    | {"play", "swap_charts", "highlight_series", "hide_series"}
 )
-# These would leave the step that the teacher asks the class.
+# These actions are disabled during a live question, since they would leave its step.
 STEP_ACTIONS = frozenset({"next_step", "previous_step"})
 
 
 @dataclass(frozen=True)
 class Hint:
-    """An entry of the footer. A click on it presses `key`."""
+    """Describe one entry of the footer. A click on the entry presses `key`."""
 
     key: str
-    shown: str
-    word: str
-    rank: int  # where room is short, the highest ranks are left out
+    shown: str  # the key as the footer prints it
+    word: str  # what the key does
+    rank: int  # when the footer is full, the highest ranks are dropped first
 
 
 _EXPLORING = (
@@ -95,11 +95,15 @@ _EXPLORING = (
     Hint("right_square_bracket", "[ ]", "view", 1),
     Hint("full_stop", ", .", "cursor", 2),
 )
-_LAST = (Hint("question_mark", "?", "explain", 0), Hint("ctrl+p", "^p", "more", 3), Hint("q", "q", "quit", 0))
+_ALWAYS = (
+    Hint("question_mark", "?", "explain", 0),
+    Hint("ctrl+p", "^p", "more", 3),
+    Hint("q", "q", "quit", 0),
+)
 HINTS = (
     *_EXPLORING,
     Hint("r", "r", "redraw", 5),
-    Hint("e", "e", "pick out", 7),
+    Hint("e", "e", "highlight", 7),
     Hint("p", "p", "pin", 5),
     Hint("u", "u", "undo", 6),
     Hint("o", "o", "open", 7),
@@ -109,12 +113,12 @@ HINTS = (
     Hint("y", "y", "log", 8),
     Hint("c", "c", "command", 8),
     Hint("l", "l", "lessons", 2),
-    *_LAST,
+    *_ALWAYS,
 )
 _STEPPING = (Hint("space", "space", "next", 0), Hint("b", "b", "back", 2), Hint("escape", "esc", "leave", 2))
-LESSON_HINTS = (*_STEPPING, *_EXPLORING, *_LAST)
-READING_HINTS = (*_STEPPING, *_LAST)
-WATCHING_HINTS = (Hint("f", "f", "stop following", 0), *_LAST)
+LESSON_HINTS = (*_STEPPING, *_EXPLORING, *_ALWAYS)
+READING_HINTS = (*_STEPPING, *_ALWAYS)
+WATCHING_HINTS = (Hint("f", "f", "stop following", 0), *_ALWAYS)
 RETURN_HINT = Hint("escape", "esc", "your work", 0)
 ASK_HINT = Hint("k", "k", "ask the class", 0)
 POLL_HINT = Hint("k", "k", "the teacher asks", 0)
@@ -135,14 +139,16 @@ SIDEWAYS_HINT = Hint("shift+right", "shift+→", "columns", 0)
 
 
 def swap_hint(label: str) -> Hint:
-    """Return the hint for the key that swaps in the chart with this label."""
+    """Return the footer hint for the key that swaps charts. `label` names the chart that it brings in."""
     return Hint("v", "v", label, 1)
 
 
 @lru_cache(maxsize=8)
-def fitting(hints: tuple[Hint, ...], width: int) -> list[Hint]:
-    """The first hint for each key, without the least needed ones, until they fit in `width` cells."""
-    kept = [hint for index, hint in enumerate(hints) if all(hint.key != other.key for other in hints[:index])]
-    while kept and sum(len(hint.shown + hint.word) + 3 for hint in kept) > width + 1:
-        kept.remove(max(reversed(kept), key=lambda hint: hint.rank))
-    return kept
+def hints_that_fit(hints: tuple[Hint, ...], width: int) -> list[Hint]:
+    """Return the hints that fit in `width` cells, dropping repeated keys and then the highest ranks."""
+    fitting = [
+        hint for index, hint in enumerate(hints) if all(hint.key != other.key for other in hints[:index])
+    ]
+    while fitting and sum(len(hint.shown + hint.word) + 3 for hint in fitting) > width + 1:
+        fitting.remove(max(reversed(fitting), key=lambda hint: hint.rank))
+    return fitting

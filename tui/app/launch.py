@@ -1,4 +1,4 @@
-"""Opening the app in this terminal."""
+"""Start the app in the current terminal."""
 
 import asyncio
 import gc
@@ -25,12 +25,16 @@ GC_THRESHOLDS = (10_000, 3, 3)
 
 
 def launch(request: Request, link: ClassLink | None = None, fork: bool = False) -> int:
-    """Run the app until it is quit, and return the exit status. With `fork`, every worker is a fork."""
+    """Run the app until the user quits, and return the exit status.
+
+    `link` connects the app to a classroom. With `fork`, as on a class server, even a replacement worker is
+    forked from this process, instead of starting a new interpreter.
+    """
     _check_files(request)
-    workspace = Workspace(request)  # while standard input is still the file that it came from
-    _claim_terminal()
+    workspace = Workspace(request)  # this may read data from standard input, so it comes first
+    _attach_terminal()
     worker = WorkerClient(request.policy, fork, fork_first=fork or _can_fork())
-    if not fork:  # the worker computes while this process loads Textual, which a class has loaded already
+    if not fork:  # compute while Textual loads; a class server has loaded it already
         worker.submit(request.state)
     try:
         return asyncio.run(_run(request, Controller(request, workspace, worker, link or ClassLink())))
@@ -39,14 +43,17 @@ def launch(request: Request, link: ClassLink | None = None, fork: bool = False) 
 
 
 def _check_files(request: Request) -> None:
-    """Refuse a missing file: that is the command's error, not something to find out inside the app."""
+    """Raise InputError if a parameter names a missing file, so that the command fails before the app
+    opens.
+    """
     for name, field in fields(type(request.state.params)).items():
         value = getattr(request.state.params, name)
         if field.names_file(value) and value.lower() not in ("-", *field.info.options):
             request.policy.locate(value)
 
 
-def _claim_terminal() -> None:
+def _attach_terminal() -> None:
+    """Point standard input and standard error at the terminal. Raise InputError if there is no terminal."""
     if sys.stdout.isatty() and not os.isatty(0) and os.name == "posix":
         # Standard input held the data, so the keys come from the terminal itself.
         os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDWR), 0)
@@ -57,7 +64,7 @@ def _claim_terminal() -> None:
 
 
 def _can_fork() -> bool:
-    """Return whether a fork is safe, which spares the first worker its imports."""
+    """Return whether this process can safely fork. A forked worker need not repeat the imports."""
     # Arrow starts threads of its own, which Python does not count.
     return sys.platform == "linux" and threading.active_count() == 1 and "pyarrow" not in sys.modules
 
@@ -73,11 +80,11 @@ async def _run(request: Request, controller: Controller) -> int:
 
 
 def prepare_process(app: "App[None]") -> None:
-    """Set up signals, input, fault reports and the garbage collector for the app, on the running loop."""
+    """Set up signals, input decoding, crash reports and the garbage collector. Needs a running event loop."""
     from tui.app.textual_internals import ignore_undecodable_input
 
     ignore_undecodable_input()
-    asyncio.get_running_loop().set_exception_handler(partial(_end_with_fault, app))
+    asyncio.get_running_loop().set_exception_handler(partial(_forward_exception, app))
     if sys.platform != "win32":
         # If a hang-up were ignored, the app would be left spinning on a dead terminal.
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
@@ -88,8 +95,8 @@ def prepare_process(app: "App[None]") -> None:
     gc.enable()
 
 
-def _end_with_fault(app: "App[None]", loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """Treat an exception in a task or a callback like one in a widget: end the app, and say why."""
+def _forward_exception(app: "App[None]", loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Re-raise an exception from an asyncio task or callback inside the app, which exits and reports it."""
 
     def fail() -> None:
         raise context["exception"]

@@ -1,4 +1,4 @@
-"""The marking screen: written answers one question at a time, without names."""
+"""The app of `eigenlab mark`, in which a teacher marks written answers without seeing who wrote them."""
 
 import asyncio
 import hashlib
@@ -19,7 +19,7 @@ from engine.errors import InputError
 from tui.app.key_queue import KeyQueue
 from tui.app.launch import prepare_process
 from tui.app.textual_internals import AppWithoutTraceback
-from tui.app.themes import theme_from
+from tui.app.themes import build_theme
 from tui.app.widgets.base import paragraph
 from tui.charts.palette import palette_for
 from tui.core.messages import describe_error
@@ -29,38 +29,42 @@ from tui.lessons import placeholders
 from tui.lessons.class_grades import Grades, TeacherMark, answer_checksum, max_points, parse_teacher_mark
 from tui.lessons.scoring import Mark
 
-# Stores a mark, or raises an InputError. The string is the student's name in the row that it replaces.
-Save = Callable[[TeacherMark, str], None]
+# Stores a mark, or raises InputError. The string is the student's name as spelt in the row to replace.
+SaveCallback = Callable[[TeacherMark, str], None]
 
 
 @dataclass(eq=False)
 class Card:
-    """One answer for the teacher to mark, and the mark that they have given so far."""
+    """Hold one student's answer to one question, with the teacher's mark for it."""
 
     student: str
-    automatic: Mark  # what the key makes of the answer
-    given: TeacherMark | None
+    automatic: Mark  # the result of automatic marking, which holds the step and the answer
+    given: TeacherMark | None  # the teacher's points and comment so far
 
     @property
     def is_outdated(self) -> bool:
-        """Whether the student has changed the answer since it was marked."""
+        """Return whether the student has changed the answer since it was marked."""
         return self.given is not None and self.given.is_outdated(self.automatic)
 
     @property
     def is_marked(self) -> bool:
-        """Whether the answer, as it now stands, has points."""
+        """Return whether the teacher has given points to the current version of the answer."""
         return self.given is not None and self.given.points is not None and not self.is_outdated
 
     @property
     def fields(self) -> tuple[str, str]:
-        """The points and the comment, as the screen's fields show them."""
+        """Return the points and the comment as text for the input fields, or two empty strings."""
         if self.given is None:
             return "", ""
         return self.given.points_text, printable(self.given.comment)
 
 
 def cards_for(grades: Grades, given: Mapping[tuple[str, str], TeacherMark]) -> list[Card]:
-    """Return a card for each answer that is worth points and that the key cannot mark, by question."""
+    """Return a card for each answer that is worth points and cannot be marked automatically.
+
+    `given` holds the teacher's earlier marks, keyed by (student, question id). The cards are sorted by
+    question, and within a question in a fixed pseudo-random order.
+    """
     cards = [
         Card(student, mark, given.get((student, mark.step.id)))
         for student, marks in grades.marks.items()
@@ -69,7 +73,7 @@ def cards_for(grades: Grades, given: Mapping[tuple[str, str], TeacherMark]) -> l
     ]
 
     def order(card: Card) -> tuple[int, bytes]:
-        # Alphabetical order would tell who wrote what.
+        # Alphabetical order would reveal who wrote each answer.
         step = card.automatic.step
         return step.number, hashlib.sha256(f"{step.id} {card.student}".encode(errors="replace")).digest()
 
@@ -77,7 +81,7 @@ def cards_for(grades: Grades, given: Mapping[tuple[str, str], TeacherMark]) -> l
 
 
 class MarkingScreen(Screen[None]):
-    """One answer, with fields for its points and comment. Moving to another answer saves both."""
+    """Show one answer, with fields for its points and a comment. Moving to another answer saves both."""
 
     DEFAULT_CSS = """
     MarkingScreen {
@@ -106,7 +110,7 @@ class MarkingScreen(Screen[None]):
         Binding("escape", "leave", "quit", priority=True),
     ]
 
-    def __init__(self, title: str, cards: Sequence[Card], save: Save) -> None:
+    def __init__(self, title: str, cards: Sequence[Card], save: SaveCallback) -> None:
         super().__init__()
         self._lesson_title = title
         self._cards = cards
@@ -114,12 +118,12 @@ class MarkingScreen(Screen[None]):
         self._index = next((index for index, card in enumerate(cards) if not card.is_marked), 0)
         self._points = Input(compact=True, max_length=20)
         self._comment = Input(compact=True, select_on_focus=False)
-        self._earlier_list = OptionList()
-        self._earlier_list.can_focus = False
-        self._earlier: list[tuple[str, str]] = []  # points and comment
+        self._comment_list = OptionList()
+        self._comment_list.can_focus = False
+        self._earlier_comments: list[tuple[str, str]] = []  # (points, comment)
         self._is_reusing = False  # whether the fields were filled from the list of earlier comments
         self._draft = ("", "")  # what was typed before an earlier comment was chosen
-        self._refused_to_leave: tuple[str, str] | None = None  # the fields at that time
+        self._unsaved_fields: tuple[str, str] | None = None  # the fields when quitting was last refused
 
     def compose(self) -> ComposeResult:
         """Lay out the question and the answer above the fields."""
@@ -129,7 +133,7 @@ class MarkingScreen(Screen[None]):
             yield Static(id="answer")
             yield Static(id="note")
             yield Static(id="explanation")
-        yield self._earlier_list
+        yield self._comment_list
         yield Horizontal(Label(id="possible"), self._points)
         yield Horizontal(Label("Comment"), self._comment)
         yield Static(id="message")
@@ -138,9 +142,9 @@ class MarkingScreen(Screen[None]):
     def on_mount(self) -> None:
         """Show the first answer that has no mark."""
         self._points.cursor_blink = self._comment.cursor_blink = False
-        self._earlier_list.border_title = "Earlier comments"
+        self._comment_list.border_title = "Earlier comments"
         self.query_one("#answer").border_title = "Answer"
-        self._show(self._index)
+        self._show_card(self._index)
 
     @property
     def _card(self) -> Card:
@@ -150,50 +154,52 @@ class MarkingScreen(Screen[None]):
     def _fields(self) -> tuple[str, str]:
         return self._points.value.strip(), self._comment.value.strip()
 
-    def _show(self, index: int) -> None:
+    def _show_card(self, index: int) -> None:
         self._index = index
         card, mark = self._card, self._card.automatic
-        peers = [other for other in self._cards if other.automatic.step is mark.step]
-        left = sum(not other.is_marked for other in self._cards)
-        position = f"{mark.step.id}: answer {peers.index(card) + 1} of {len(peers)}"
-        state = f"{left} left to mark" if left else "all marked"
+        same_question = [other for other in self._cards if other.automatic.step is mark.step]
+        remaining = sum(not other.is_marked for other in self._cards)
+        position = f"{mark.step.id}: answer {same_question.index(card) + 1} of {len(same_question)}"
+        state = f"{remaining} left to mark" if remaining else "all marked"
         note = "This answer has changed since you gave the mark below." if card.is_outdated else mark.note
         explanation = " ".join(placeholders.fill_with_gaps(mark.step.text, {}).split())
-        self._update("progress", paragraph(f"{position} · {state} · {self._lesson_title}"))
-        self._update("question", paragraph(mark.question.text if mark.question else "", "bold"))
-        self._update("answer", _lines(mark.answer.text if mark.answer else ""))
-        self._update("note", paragraph(note, "$warning"))
-        self._update("explanation", paragraph(explanation and f"The key says: {explanation}", "dim"))
+        self._set_content("progress", paragraph(f"{position} · {state} · {self._lesson_title}"))
+        self._set_content("question", paragraph(mark.question.text if mark.question else "", "bold"))
+        self._set_content("answer", _multiline_content(mark.answer.text if mark.answer else ""))
+        self._set_content("note", paragraph(note, "$warning"))
+        self._set_content("explanation", paragraph(explanation and f"The key says: {explanation}", "dim"))
         self.query_one("#possible", Label).update(f"Points (of {max_points(mark.step):g})")
         self.query_one("#reading").scroll_home(animate=False)
-        self._list_earlier_comments(peers)
-        self._fill(card.fields)
-        self._tell("")
-        self._refused_to_leave = None
+        self._list_earlier_comments(same_question)
+        self._fill_fields(card.fields)
+        self._show_message("")
+        self._unsaved_fields = None
         self.set_focus(self._points)
         self._points.select_all()
 
-    def _update(self, id: str, content: Content) -> None:
+    def _set_content(self, id: str, content: Content) -> None:
         widget = self.query_one(f"#{id}", Static)
         widget.update(content)
         widget.display = bool(content)
 
-    def _tell(self, message: str, style: str = "") -> None:
+    def _show_message(self, message: str, style: str = "") -> None:
         self.query_one("#message", Static).update(paragraph(message, style))
 
-    def _fill(self, fields: tuple[str, str]) -> None:
+    def _fill_fields(self, fields: tuple[str, str]) -> None:
         for field, text in zip((self._points, self._comment), fields, strict=True):
             field.value = text
             field.cursor_position = len(text)
 
-    def _list_earlier_comments(self, peers: Sequence[Card]) -> None:
-        """List the comments given on this question with their points, the commonest first."""
-        used = Counter(card.fields for card in peers if card.given and card.given.comment)
-        self._earlier = [fields for fields, _ in used.most_common()]
-        self._earlier_list.set_options(paragraph(f"{points:>4}  {text}") for points, text in self._earlier)
-        self._earlier_list.highlighted = None
+    def _list_earlier_comments(self, same_question: Sequence[Card]) -> None:
+        """List the comments already given on this question, with their points, the most frequent first."""
+        used = Counter(card.fields for card in same_question if card.given and card.given.comment)
+        self._earlier_comments = [fields for fields, _ in used.most_common()]
+        self._comment_list.set_options(
+            paragraph(f"{points:>4}  {text}") for points, text in self._earlier_comments
+        )
+        self._comment_list.highlighted = None
         self._is_reusing = False
-        self._earlier_list.display = bool(self._earlier)
+        self._comment_list.display = bool(self._earlier_comments)
 
     def _typed_mark(self) -> TeacherMark:
         """Return the mark in the fields, or raise an InputError if its points cannot be given."""
@@ -204,97 +210,100 @@ class MarkingScreen(Screen[None]):
         given.check_points(automatic.step)
         return given
 
-    def _stored(self, *, confirms: bool = False) -> bool:
-        """Save the fields, or say why they cannot be saved and return False.
+    def _try_save(self, *, confirm: bool = False) -> bool:
+        """Save the points and comment and return True, or show why that failed and return False.
 
-        With `confirms`, unchanged fields are saved too, which accepts an old mark for a revised answer.
+        With `confirm`, unchanged fields are saved too, which accepts an old mark for a revised answer.
         """
         card = self._card
-        if self._fields == card.fields and not (confirms and card.is_outdated):
+        if self._fields == card.fields and not (confirm and card.is_outdated):
             return True
         try:
             given = self._typed_mark()
             self._save(given, card.given.student if card.given else card.student)
         except InputError as error:
-            self._tell(f"Not saved. {error}", "$error")
+            self._show_message(f"Not saved. {error}", "$error")
             return False
         card.given = given
         return True
 
     def action_accept(self) -> None:
-        """Go from the points to the comment, or save both and show the next answer that has no mark."""
+        """Move from the points to the comment, or save both and show the next unmarked answer."""
         if self.focused is self._points and not self._is_reusing:
             try:
                 self._typed_mark()
             except InputError as error:
-                self._tell(str(error), "$error")
+                self._show_message(str(error), "$error")
                 self._points.select_all()
             else:
-                self._tell("")
+                self._show_message("")
                 self.set_focus(self._comment)
-        elif self._stored(confirms=True):
+        elif self._try_save(confirm=True):
             count = len(self._cards)
             onwards = [(self._index + step) % count for step in range(1, count + 1)]
             unmarked = [index for index in onwards if not self._cards[index].is_marked]
-            self._show(unmarked[0] if unmarked else min(self._index + 1, count - 1))
+            self._show_card(unmarked[0] if unmarked else min(self._index + 1, count - 1))
             if not unmarked:
-                self._tell("Every answer is marked and saved. Press esc to leave.", "$success")
+                self._show_message("Every answer is marked and saved. Press esc to leave.", "$success")
 
     def action_move(self, steps: int) -> None:
-        """Save, and show the next or the previous answer."""
-        if self._stored():
-            self._show(min(max(self._index + steps, 0), len(self._cards) - 1))
+        """Save the mark, and show the next (1) or previous (−1) answer."""
+        if self._try_save():
+            self._show_card(min(max(self._index + steps, 0), len(self._cards) - 1))
 
     def action_next_question(self) -> None:
-        """Save, and show the first answer to the next question, or to the first after the last."""
-        if self._stored():
+        """Save the mark, and show the first answer to the next question, wrapping round after the last."""
+        if self._try_save():
             number = self._card.automatic.step.number
             later = (index for index, card in enumerate(self._cards) if card.automatic.step.number > number)
-            self._show(next(later, 0))
+            self._show_card(next(later, 0))
 
     def action_reuse_comment(self, steps: int) -> None:
-        """Step through the earlier comments. Above the first is what had been typed."""
-        current = self._earlier_list.highlighted
-        index = min((-1 if current is None else current) + steps, len(self._earlier) - 1)
+        """Select the next (1) or previous (−1) earlier comment. Going above the first restores the typed
+        text.
+        """
+        current = self._comment_list.highlighted
+        index = min((-1 if current is None else current) + steps, len(self._earlier_comments) - 1)
         if index >= 0:
-            self._reuse(index)
+            self._reuse_comment(index)
         elif current is not None:
-            self._earlier_list.highlighted = None
+            self._comment_list.highlighted = None
             self._is_reusing = False
-            self._fill(self._draft)
+            self._fill_fields(self._draft)
 
     @on(OptionList.OptionSelected)
     def _reuse_clicked(self, event: OptionList.OptionSelected) -> None:
-        self._reuse(event.option_index)
+        self._reuse_comment(event.option_index)
 
-    def _reuse(self, index: int) -> None:
+    def _reuse_comment(self, index: int) -> None:
+        """Copy an earlier comment into the fields, with its points unless new points have been typed."""
         if not self._is_reusing:
             self._draft = self._fields
         self._is_reusing = True
-        points, comment = self._earlier[index]
+        points, comment = self._earlier_comments[index]
         has_typed_points = self._draft[0] not in ("", self._card.fields[0])
-        self._earlier_list.highlighted = index
-        self._fill((self._draft[0] if has_typed_points else points, comment))
+        self._comment_list.highlighted = index
+        self._fill_fields((self._draft[0] if has_typed_points else points, comment))
 
     def action_scroll_answer(self, rows: int) -> None:
-        """Scroll a long answer."""
+        """Scroll a long answer down by `rows`, or up if that is negative."""
         self.query_one("#reading").scroll_relative(y=rows, animate=False)
 
     def action_leave(self) -> None:
-        """Save and quit. If the fields cannot be saved, it takes a second press to drop them."""
-        if self._stored() or self._refused_to_leave == self._fields:
+        """Save and quit. If the mark cannot be saved, a second press quits without it."""
+        if self._try_save() or self._unsaved_fields == self._fields:
             self.app.exit()
         else:
-            self._refused_to_leave = self._fields
+            self._unsaved_fields = self._fields
             self.notify("Press esc again to leave without saving this mark.", severity="warning")
 
 
-def _lines(text: str) -> Content:
+def _multiline_content(text: str) -> Content:
     return Content("\n").join(map(paragraph, text.splitlines()))
 
 
 class MarkingApp(AppWithoutTraceback):
-    """The app around a MarkingScreen."""
+    """Run a MarkingScreen for the lesson with this `title`, passing each new mark to `save`."""
 
     TITLE = "eigenlab mark"
     ENABLE_COMMAND_PALETTE = False
@@ -302,26 +311,26 @@ class MarkingApp(AppWithoutTraceback):
         Binding("ctrl+q,ctrl+c", "screen.leave", show=False, priority=True)
     ]
 
-    def __init__(self, title: str, cards: Sequence[Card], save: Save) -> None:
+    def __init__(self, title: str, cards: Sequence[Card], save: SaveCallback) -> None:
         palette = palette_for("dark")
         super().__init__(ansi_color=not palette.exact)
-        self.register_theme(theme_from("dark", palette))
+        self.register_theme(build_theme("dark", palette))
         self.theme = "dark"
         self.key_queue = KeyQueue(self)
         self._marking = MarkingScreen(title, cards, save)
 
     async def on_mount(self) -> None:
-        """Open the screen, and then start to take keys."""
+        """Open the marking screen, and then start the key queue."""
         await self.push_screen(self._marking)
         self.run_worker(self.key_queue.run())
 
     async def on_event(self, event: events.Event) -> None:
-        """Handle the event, unless it is a key that must wait for the one before."""
-        if not self.key_queue.holds_back(event):
+        """Handle the event, unless it is a key press that the key queue takes to release later."""
+        if not self.key_queue.intercept(event):
             await super().on_event(event)
 
-    def describe_fault(self, error: BaseException) -> str:
-        """Return the line with which the app ends after a fault."""
+    def describe_crash(self, error: BaseException) -> str:
+        """Return the one line to print when an unexpected exception ends the app."""
         return f"eigenlab: {describe_error(error, Policy())}"
 
     def run_in_terminal(self) -> int:

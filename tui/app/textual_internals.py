@@ -1,4 +1,4 @@
-"""What the app needs of Textual that is not public. Its tests fail if any of these names changes."""
+"""Workarounds for Textual, including every use of its private API. A test fails if those names change."""
 
 import codecs
 import os
@@ -19,25 +19,25 @@ T = TypeVar("T")
 
 
 class LatestSizeScreen(Screen[T]):
-    """Passes over a size that the window no longer has.
+    """Ignore Resize events for a size that the window no longer has.
 
-    After a layout for a new size, Textual tells the screen that size again. So two sizes that wait in its
-    queue together, as they can while a window is dragged, would take turns for ever.
+    After laying out for a new size, Textual sends the screen that size again. Two sizes that are queued
+    together, as happens while a window is dragged, would therefore alternate for ever.
     """
 
     @on(events.Resize)
-    def _pass_over_outdated_size(self, event: events.Resize) -> None:
+    def _ignore_outdated_size(self, event: events.Resize) -> None:
         if event.size != self.app.size:
             event.prevent_default()
 
 
 class AppWithoutTraceback(App[None]):
-    """An app that ends with one line after a fault. Textual's own report prints every local variable."""
+    """Print one line after a crash, in place of Textual's traceback, which shows every local variable."""
 
     _is_shutting_down = False
 
-    def describe_fault(self, error: BaseException) -> str:
-        """The line to print."""
+    def describe_crash(self, error: BaseException) -> str:
+        """Return the one line to print when an unexpected exception ends the app."""
         return str(error)
 
     async def _shutdown(self) -> None:
@@ -45,17 +45,17 @@ class AppWithoutTraceback(App[None]):
         await super()._shutdown()
 
     def _handle_exception(self, error: Exception) -> None:
-        # Once the user has quit, Textual mounts nothing more and takes the widgets apart, under any handler
-        # that is still at work. What that handler then raises is no fault.
+        # After a quit, Textual removes the widgets even while handlers are still running. An exception that
+        # such a handler then raises is not a bug, and is ignored.
         if not (self._exit or self._is_shutting_down):
             super()._handle_exception(error)
 
     def _fatal_error(self) -> None:
-        self.panic(Text(self.describe_fault(self._exception or RuntimeError())))
+        self.panic(Text(self.describe_crash(self._exception or RuntimeError())))
 
 
 def ignore_undecodable_input() -> None:
-    """Make Textual skip a byte that is not UTF-8. One, as tmux can send, would otherwise end the app."""
+    """Make Textual skip input bytes that are not UTF-8. tmux can send them, and they would crash the app."""
     if sys.platform != "win32":
         from textual.drivers import linux_driver
 
@@ -69,19 +69,19 @@ if sys.platform != "win32":
     from textual.drivers.linux_driver import LinuxDriver
 
     class StudentDriver(LinuxDriver):
-        """Textual's terminal driver, changed for a hundred at once on a machine that is not the user's."""
+        """Adapt Textual's terminal driver to a class server, which runs many apps for remote users."""
 
         def start_application_mode(self) -> None:
-            """Take the terminal, and open a pipe with which to wake the input thread."""
-            self._woken, self._wake = os.pipe()
+            """Take over the terminal, and open the pipe that wakes the input thread."""
+            self._wake_reader, self._wake_writer = os.pipe()
             super().start_application_mode()  # type: ignore[no-untyped-call]
 
         def _enable_mouse_support(self) -> None:
-            """Ask for clicks and the wheel. Textual would have every movement sent as well."""
+            """Enable reports of clicks and the wheel only. Textual would also enable every mouse movement."""
             self.write("\x1b[?1000h\x1b[?1006h")
 
         def _query_in_band_window_resize(self) -> None:
-            """Ask nothing: the size comes through SSH alone, where it is kept within bounds."""
+            """Skip the query, so that the window's size comes only through the server, which limits it."""
 
         def _run_input_thread(self) -> None:
             try:
@@ -90,26 +90,28 @@ if sys.platform != "win32":
                 self._app.call_later(self._app.panic, "eigenlab: Your terminal sent something unreadable.")
 
         def _read_keys(self) -> None:
-            """Sleep until there is a key. Textual's own loop wakes ten times a second."""
+            """Read and post input events, blocking while there are none. Textual polls ten times a second."""
             parser = XTermParser()
             decoder = codecs.getincrementaldecoder("utf-8")("ignore")
             timeout = None
-            while self._woken not in (ready := select.select([self.fileno, self._woken], [], [], timeout)[0]):
+            while self._wake_reader not in (
+                ready := select.select([self.fileno, self._wake_reader], [], [], timeout)[0]
+            ):
                 if ready and not (data := os.read(self.fileno, 4096)):
                     return
                 text = decoder.decode(data) if ready else ""
                 for message in parser.feed(text) if text else parser.tick():
                     if not isinstance(message, events.Resize | InBandWindowResize):
                         self.process_message(message)
-                timeout = 1.1 * constants.ESCAPE_DELAY if ready else None  # silence tells a lone Esc
+                timeout = 1.1 * constants.ESCAPE_DELAY if ready else None  # to detect a lone Esc
 
         def disable_input(self) -> None:
             """Wake the input thread, so that it can end."""
-            os.write(self._wake, b"+")
+            os.write(self._wake_writer, b"+")
             super().disable_input()
 
         def close(self) -> None:
             """Close the driver, and the pipe that wakes its thread."""
             super().close()
-            os.close(self._woken)
-            os.close(self._wake)
+            os.close(self._wake_reader)
+            os.close(self._wake_writer)

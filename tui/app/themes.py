@@ -1,4 +1,4 @@
-"""The app's look: Textual themes from the charts' palettes, and a filter for ASCII terminals."""
+"""Textual themes built from the charts' palettes, and a filter for ASCII terminals."""
 
 from dataclasses import replace
 
@@ -14,12 +14,12 @@ FOLDED, UNFOLDED = "▸", "▾"
 _ASCII = ASCII_FOR_BOX_LINES | {ord(FOLDED): "+", ord(UNFOLDED): "-"}
 
 
-def theme_from(name: str, palette: Palette) -> Theme:
-    """The theme "dark" or "light". It gives app.tcss the further colours $muted and $rule."""
+def build_theme(name: str, palette: Palette) -> Theme:
+    """Return the theme "dark" or "light" in the palette's colours, with $muted and $rule for app.tcss."""
     if not palette.exact:
-        own = BUILTIN_THEMES[f"ansi-{name}"]
-        variables = {**own.variables, "muted": "ansi_default", "rule": "ansi_default"}
-        return replace(own, name=name, accent="ansi_cyan", variables=variables)
+        builtin = BUILTIN_THEMES[f"ansi-{name}"]
+        variables = {**builtin.variables, "muted": "ansi_default", "rule": "ansi_default"}
+        return replace(builtin, name=name, accent="ansi_cyan", variables=variables)
     colours = palette.colours
     return Theme(
         name,
@@ -38,8 +38,8 @@ def theme_from(name: str, palette: Palette) -> Theme:
 
 
 class AsciiFilter(LineFilter):
-    """Replaces the box lines and blocks of borders and scroll bars."""
+    """Replace the box-drawing and block characters of borders and scroll bars with ASCII."""
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
-        """The segments in plain characters."""
+        """Return the segments with ASCII in place of box-drawing and block characters."""
         return [Segment(text.translate(_ASCII), style, control) for text, style, control in segments]

@@ -145,7 +145,7 @@ def test_the_question_and_the_field_stay_in_view_in_a_very_low_window(use, step,
 
 def test_typing_that_a_new_question_interrupts_goes_to_neither(use, monkeypatch):
     monkeypatch.setattr(key_queue, "PAUSE_SECONDS", 600)
-    monkeypatch.setattr(key_queue, "DELIBERATE_SECONDS", 600)
+    monkeypatch.setattr(key_queue, "SHORT_PAUSE_SECONDS", 600)
 
     @use(*NAMED, "--step", "3")
     async def _(user):

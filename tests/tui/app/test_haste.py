@@ -11,7 +11,7 @@ from textual.geometry import Size
 from engine.limits import Limits
 from tui.app import textual_internals
 from tui.app.keys import KEYS
-from tui.app.screens.layout import painting_held
+from tui.app.screens.layout import batch_paints
 from tui.core.policy import Policy
 
 SEEDS = range(*map(int, os.environ.get("EIGENLAB_HASTE_SEEDS", "0 1").split()))
@@ -47,7 +47,7 @@ def test_what_changed_while_painting_was_held_is_painted_without_a_further_key(u
     @use()
     async def _(user):
         await asyncio.sleep(0.2)
-        with painting_held(user.app):
+        with batch_paints(user.app):
             user.app.screen.query_one("#app-name").update("Fresh news")  # it needs a new layout
             await asyncio.sleep(0.2)
             assert "Fresh news" not in user.screen
@@ -118,7 +118,7 @@ def test_random_keys_clicks_and_resizes(use, tmp_path, seed):
     @use(policy=Policy(guest=True, folder=tmp_path, limits=Limits(work=1e9)))
     async def _(user):
         app, faults = user.app, set()
-        app.controller.when_saved = lambda quit: None  # the footer and the search offer to quit
+        app.controller.call_after_saves = lambda quit: None  # the footer and the search offer to quit
         size = app.size
         for _ in range(300):
             chance, x, y = rng.random(), rng.randrange(size.width), rng.randrange(size.height)

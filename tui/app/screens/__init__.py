@@ -1,1 +1,1 @@
-"""The main screen, and the dialogs that open over it."""
+"""The main screen, the classroom screen, and the dialogs that open over them."""

@@ -1,4 +1,4 @@
-"""The bottom row of the screen, which lists the keys that matter at the moment."""
+"""What the main screen and the classroom screen share: running actions, opening dialogs, and the footer."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -10,7 +10,7 @@ from engine.errors import InputError
 from tui.app import keys
 from tui.app.controller import Controller
 from tui.app.screens.dialogs import Dialog
-from tui.app.screens.pages import message_page
+from tui.app.screens.info_dialogs import message_dialog
 from tui.app.textual_internals import LatestSizeScreen
 from tui.app.widgets.base import RowsWidget
 from tui.app.widgets.chart import ChartView
@@ -31,7 +31,7 @@ class HintFooter(RowsWidget):
 
     def show(self, hints: Iterable[keys.Hint], width: int) -> None:
         """Show as many of the hints as fit in `width` cells."""
-        self._hints = keys.fitting(tuple(hints), width)
+        self._hints = keys.hints_that_fit(tuple(hints), width)
         row: TextRow = []
         for hint in self._hints:
             row += [("  " if row else " ", ""), (hint.shown, "$accent bold"), (f" {hint.word}", "")]
@@ -48,7 +48,10 @@ class HintFooter(RowsWidget):
 
 
 class BaseScreen(LatestSizeScreen[None]):
-    """Shows those of its `wanted_hints` that fit. A subclass composes `self.footer` last."""
+    """Run a user's actions through the controller, and list the useful keys in a footer.
+
+    A subclass overrides `footer_hints`, and yields `self.footer` last in `compose`.
+    """
 
     AUTO_FOCUS = ""
 
@@ -58,14 +61,16 @@ class BaseScreen(LatestSizeScreen[None]):
         self.footer = HintFooter()
 
     def perform(self, action: Callable[..., object], *arguments: Any) -> None:
-        """Run a user's action through the controller, and show any InputError in a dialog."""
+        """Call `action(*arguments)` through the controller, and show any InputError in a dialog."""
         try:
             self.controller.perform(partial(action, *arguments))
         except InputError as error:
-            self.app.push_screen(message_page("That cannot be done", self.controller.worded(error.message)))
+            self.app.push_screen(
+                message_dialog("That cannot be done", self.controller.label_parameters(error.message))
+            )
 
     def open_dialog(self, dialog: Dialog[T], callback: Callable[[T], object]) -> None:
-        """Open the dialog, and run `callback` on its result as a user's action, unless it is cancelled."""
+        """Open the dialog, and unless it is cancelled, pass its result to `callback` through `perform`."""
 
         def on_dismiss(result: T | None) -> None:
             if result is not None:
@@ -73,11 +78,11 @@ class BaseScreen(LatestSizeScreen[None]):
 
         self.app.push_screen(dialog, on_dismiss)
 
-    def wanted_hints(self) -> Iterable[keys.Hint]:
-        """The hints for the present state, from left to right."""
+    def footer_hints(self) -> Iterable[keys.Hint]:
+        """Return the key hints that apply at the moment, from left to right."""
         raise NotImplementedError
 
     @on(ChartView.ScrollingChanged)
     def update_footer(self) -> None:
-        """Bring the footer up to date with the hints that are wanted."""
-        self.footer.show(self.wanted_hints(), self.app.size.width)
+        """Show as many of the current key hints as fit in the footer."""
+        self.footer.show(self.footer_hints(), self.app.size.width)

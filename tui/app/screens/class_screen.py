@@ -1,4 +1,4 @@
-"""A row in which a tap chooses one of several places."""
+"""The screen that shows a classroom page, such as a live question's results, over the main screen."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -26,11 +26,11 @@ _QUIT_HINT = keys.Hint("q", "q", "quit", 3)
 
 
 class SliderRow(Widget):
-    """A track with a handle, between two labels that step it."""
+    """Draw a slider: a track with a handle, between two labels that move the handle one step."""
 
     @dataclass
     class Chosen(Message):
-        """A tap asks for this place."""
+        """Posted when a tap chooses the position `index`."""
 
         index: int
 
@@ -39,22 +39,22 @@ class SliderRow(Widget):
         self._slider: Slider | None = None
 
     def show(self, slider: Slider | None) -> None:
-        """Show this slider, or hide."""
+        """Show this slider, or hide the row if it is None."""
         self._slider = slider
         self.display = slider is not None
         self.refresh()
 
-    def _track(self, slider: Slider) -> range:
-        """The columns of the track. Each label has a space on both sides, and another beyond that."""
+    def _track_columns(self, slider: Slider) -> range:
+        """Return the columns of the track. Each label takes its own width plus three spaces."""
         start = cell_width(slider.left) + 3
         return range(start, max(self.size.width - cell_width(slider.right) - 3, start + 2))
 
     def render(self) -> Content:
-        """The labels, the track and the handle."""
+        """Draw the labels, the track and the handle."""
         slider = self._slider
         if slider is None:
             return Content("")
-        last = len(self._track(slider)) - 1
+        last = len(self._track_columns(slider)) - 1
         handle = round(last * slider.index / max(slider.count - 1, 1))
         return Content.assemble(
             (f" {slider.left} ", "reverse"),
@@ -65,11 +65,11 @@ class SliderRow(Widget):
         )
 
     def on_click(self, event: events.Click) -> None:
-        """Report the place that was tapped, or the next one towards the label that was."""
+        """Post the position that was tapped, or the next position towards a tapped label."""
         slider = self._slider
         if slider is None:
             return
-        track = self._track(slider)
+        track = self._track_columns(slider)
         if event.x in track:
             index = round((event.x - track.start) / (len(track) - 1) * (slider.count - 1))
         else:
@@ -78,7 +78,7 @@ class SliderRow(Widget):
 
 
 class ClassScreen(BaseScreen):
-    """A ClassPage."""
+    """Draw the classroom link's current ClassPage, and run the page's callbacks for keys and taps."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("q", "app.quit"),
@@ -92,23 +92,23 @@ class ClassScreen(BaseScreen):
         super().__init__(controller)
         self.chart = ChartView(controller.link.frame_seconds)
         self._link = controller.link
-        self._quitting = [] if controller.policy.in_browser else [_QUIT_HINT]  # a stray tap must not quit
+        self._quit_hints = [] if controller.policy.in_browser else [_QUIT_HINT]  # a stray tap must not quit
         self._title = TextBlock()
-        self._words = TextBlock(id="words")
+        self._paragraphs = TextBlock(id="words")
         self._gauge = TextBlock(id="gauge")
         self._slider = SliderRow()
         self._sentence = TextBlock(id="outcome")
         self._page = ClassPage("")
 
     def compose(self) -> ComposeResult:
-        """The parts of a page, from the top."""
-        yield from (self._title, self._words, self._gauge, self.chart, self._slider, self._sentence)
+        """Yield the widgets for the parts of a page, from the top."""
+        yield from (self._title, self._paragraphs, self._gauge, self.chart, self._slider, self._sentence)
         yield self.footer
 
     @on(events.Mount)
     @on(events.Resize)
     def show_page(self) -> None:
-        """Bring the screen up to date with the link's page."""
+        """Update the widgets from the link's current page."""
         page = self._link.page
         if page is None:
             return
@@ -119,20 +119,22 @@ class ClassScreen(BaseScreen):
         title = truncated(page.title, width - cell_width(page.aside) - 4)
         self.set_class(not page.panels, "-words-alone")
         self._title.show(paragraph(f" {title} ", "$accent bold reverse") + paragraph(f"  {page.aside}"))
-        self._words.show(*(paragraph(text, style) for text, style in page.words))
+        self._paragraphs.show(*(paragraph(text, style) for text, style in page.words))
         self._gauge.show(*(_gauge_rows(page.gauge, width - 4) if page.gauge else ()))
         self.chart.show(page.panels, is_stale=False)
         self._slider.show(page.slider)
         self._sentence.show(paragraph(page.sentence, page.sentence_style))
         self.update_footer()
 
-    def wanted_hints(self) -> list[keys.Hint]:
-        """The page's keys, scrolling if it is needed, and quitting."""
+    def footer_hints(self) -> list[keys.Hint]:
+        """Return the hints for the page's keys, for scrolling if it is needed, and for quitting."""
         scrolling = [keys.SCROLL_HINT, keys.SCROLL_BACK_HINT] if self.chart.needs_scrolling else []
-        return [*(key.hint for key in self._page.keys), *scrolling, *self._quitting]
+        return [*(key.hint for key in self._page.keys), *scrolling, *self._quit_hints]
 
     def on_key(self, event: events.Key) -> None:
-        """Do what the page has for this key. The link's page may be newer than the one that is drawn."""
+        """Run the callback that the link's current page binds to this key, even if that page is not yet
+        drawn.
+        """
         page = self._link.page
         for key in page.keys if page else ():
             if event.key in key.keys:
@@ -141,11 +143,11 @@ class ClassScreen(BaseScreen):
                 return
 
     def action_scroll_rows(self, rows: int) -> None:
-        """Scroll the charts or the table."""
+        """Scroll the charts or the table down by `rows`, or up if that is negative."""
         self.chart.scroll_relative(y=rows, animate=False)
 
     def action_scroll_pages(self, pages: int) -> None:
-        """Scroll them by their height."""
+        """Scroll the charts or the table down by `pages`, or up if that is negative."""
         self.action_scroll_rows(pages * max(self.chart.size.height - 1, 1))
 
     @on(SliderRow.Chosen)
@@ -166,7 +168,7 @@ def _gauge_rows(gauge: Gauge, width: int) -> list[Content]:
 
 
 class ClassScreenManager:
-    """Opens, updates and closes the ClassScreen, as the link's page comes and goes."""
+    """Push, update and pop the ClassScreen as the classroom link's page appears, changes and goes."""
 
     def __init__(self, app: App[Any], controller: Controller) -> None:
         self._app = app
@@ -176,27 +178,32 @@ class ClassScreenManager:
         self._screen: ClassScreen | None = None
 
     def start(self) -> None:
-        """Let pages open, now that any dialog that greets the user has."""
+        """Allow pages to open. Call this after any dialog that greets the user has been pushed."""
         self._is_started = True
         self._controller.redraw()
 
     def update(self, palette: Palette, terminal: TerminalStyle) -> bool:
-        """Follow the link, and return whether its page covers the main screen. A dialog is never covered."""
+        """Match the screen stack to the link's page, and return whether a page covers the main screen.
+
+        A page never covers a dialog: it waits until the dialog closes.
+        """
         app, link = self._app, self._controller.link
-        is_free = self._is_started and app.screen in (app.screen_stack[0], self._screen)
+        has_no_dialog = self._is_started and app.screen in (app.screen_stack[0], self._screen)
         link.before_drawing(
-            None if is_free else OpenDialog(app.screen.prompt if isinstance(app.screen, Dialog) else None)
+            None
+            if has_no_dialog
+            else OpenDialog(app.screen.prompt if isinstance(app.screen, Dialog) else None)
         )
         self._show_alert(link.alert if self._is_started else "")
         if link.page is None:
-            if is_free and self._screen is not None:
+            if has_no_dialog and self._screen is not None:
                 self._screen = None
                 app.pop_screen()
         elif self._screen is not None:
             self._screen.show_page()
-        elif is_free:
+        elif has_no_dialog:
             self._screen = ClassScreen(self._controller)
-            self._screen.chart.set_look(palette, terminal)
+            self._screen.chart.set_style(palette, terminal)
             app.push_screen(self._screen)
         return self._screen is not None
 

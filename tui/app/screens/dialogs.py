@@ -1,4 +1,4 @@
-"""What opens over the main screen: a page to read, a list to choose from, a search and a line to type in."""
+"""The modal dialogs: text to read, a list to choose from, a search, and a one-line prompt."""
 
 from collections.abc import Iterable, Sequence
 from typing import ClassVar, TypeVar
@@ -22,105 +22,105 @@ from tui.workspace.browsing import Entry
 
 T = TypeVar("T")
 
-PAGE_OF_OPTIONS = 10
+OPTIONS_PER_PAGE = 10
 MAX_NAME_WIDTH = 40
 
 
 class Dialog(ModalScreen[T | None], LatestSizeScreen[T | None]):
-    """A modal screen that gives None if it is closed by escape, or by a click beside it."""
+    """Show a modal screen whose result is None after escape or a click outside its box."""
 
     BINDINGS: ClassVar[list[BindingType]] = [("escape", "close"), ("q", "app.quit")]
 
-    prompt: str | None = None  # the label of its field, if it takes text
+    prompt: str | None = None  # the label of the dialog's text field, if it has one
 
-    _contents: Sequence[Widget] = ()
+    _widgets_to_release: Sequence[Widget] = ()
 
     @on(events.ScreenSuspend)
-    def _remember_contents(self) -> None:
-        """List the widgets, which will be gone by the time that the dialog is unmounted."""
-        self._contents = self.walk_children(Widget, with_self=True)
+    def _remember_widgets(self) -> None:
+        """Remember the child widgets, which are already removed by the time the dialog is unmounted."""
+        self._widgets_to_release = self.walk_children(Widget, with_self=True)
 
     def on_unmount(self) -> None:
-        """Free what the widgets have rendered."""
-        release_lines(self._contents)
+        """Free the lines that the child widgets have rendered."""
+        release_lines(self._widgets_to_release)
 
-    def answer(self, result: T | None) -> None:
-        """Close with this result, unless a click that came just before has closed it already."""
+    def close_with(self, result: T | None) -> None:
+        """Dismiss the dialog with this result, unless an earlier click has already dismissed it."""
         if self.is_active:
             self.dismiss(result)
 
     def action_close(self) -> None:
         """Close without a result."""
-        self.answer(None)
+        self.close_with(None)
 
     @on(events.Click)
-    def _close_if_beside(self, event: events.Click) -> None:
+    def _close_if_outside(self, event: events.Click) -> None:
         if event.widget is self:
             self.action_close()
 
 
-class PageDialog(Dialog[None]):
-    """Text to read."""
+class TextDialog(Dialog[None]):
+    """Show widgets of text in a scrolling box."""
 
     BINDINGS: ClassVar[list[BindingType]] = [("enter,question_mark,f1,i,c", "close")]
 
     def __init__(self, title: str, parts: Iterable[Widget], classes: str = "") -> None:
         super().__init__(classes=classes)
-        self._box = _titled(VerticalScroll(*parts), title, "↑↓ scroll, esc close")
+        self._box = _with_border(VerticalScroll(*parts), title, "↑↓ scroll, esc close")
 
     def compose(self) -> ComposeResult:
-        """The page."""
+        """Yield the scrolling box."""
         yield self._box
 
 
 class Options(OptionList):
-    """An OptionList whose page keys work even before it has been laid out."""
+    """Extend OptionList so that its page keys work even before the first layout."""
 
     def action_page_up(self) -> None:
         """Highlight the option a page above."""
-        self._highlight_further(-PAGE_OF_OPTIONS)
+        self._move_highlight(-OPTIONS_PER_PAGE)
 
     def action_page_down(self) -> None:
         """Highlight the option a page below."""
-        self._highlight_further(PAGE_OF_OPTIONS)
+        self._move_highlight(OPTIONS_PER_PAGE)
 
-    def _highlight_further(self, steps: int) -> None:
+    def _move_highlight(self, steps: int) -> None:
         if self.highlighted is not None:
             self.highlighted = min(max(self.highlighted + steps, 0), self.option_count - 1)
 
 
 class ChoiceDialog(Dialog[Entry]):
-    """A list of entries, which gives the chosen one."""
+    """Offer a list of entries, and return the chosen entry."""
 
-    def __init__(self, title: str, entries: Sequence[Entry], first: int = 0) -> None:
+    def __init__(self, title: str, entries: Sequence[Entry], highlighted_index: int = 0) -> None:
         super().__init__()
         self._entries = entries
         names = [printable(entry.name) for entry in entries]
-        margin = min(max(map(cell_width, names)), MAX_NAME_WIDTH)
+        name_width = min(max(map(cell_width, names)), MAX_NAME_WIDTH)
         options = [
             Content.assemble(
-                (set_cell_size(name, max(margin, cell_width(name)) + 2), "bold"), printable(entry.about)
+                (set_cell_size(name, max(name_width, cell_width(name)) + 2), "bold"), printable(entry.about)
             )
             for name, entry in zip(names, entries, strict=True)
         ]
         self._options = Options(*options)
-        self._options.highlighted = first
-        _titled(self._options, title, "↑↓ choose, enter accept, esc cancel")
+        self._options.highlighted = highlighted_index
+        _with_border(self._options, title, "↑↓ choose, enter accept, esc cancel")
 
     def compose(self) -> ComposeResult:
-        """The list."""
+        """Yield the list of entries."""
         yield self._options
 
     @on(OptionList.OptionSelected)
     def _accept(self, event: OptionList.OptionSelected) -> None:
-        self.answer(self._entries[event.option_index])
+        self.close_with(self._entries[event.option_index])
 
 
 class SearchDialog(Dialog[Entry]):
-    """A list that narrows to the entries which hold every word typed, and gives the chosen one."""
+    """Filter a list to the entries that contain every typed word, and return the chosen entry."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(key, f"browse({action!r})", priority=True)
+        Binding(key, f"forward_to_list({action!r})", priority=True)
         for key, action in {
             "up": "cursor_up",
             "down": "cursor_down",
@@ -137,23 +137,23 @@ class SearchDialog(Dialog[Entry]):
         self._matches: list[Entry] = []
         self._options = Options()
         self._options.can_focus = False
-        self._narrow("")
+        self._filter("")
 
     def compose(self) -> ComposeResult:
-        """The line to type in, and the list."""
-        query = _line_input(placeholder="a lab, view, lesson, data set or action")
-        yield _titled(Vertical(query, self._options), "Find", "↑↓ choose, enter accept, esc cancel")
+        """Yield the search field above the list of matches."""
+        query = _text_input(placeholder="a lab, view, lesson, data set or action")
+        yield _with_border(Vertical(query, self._options), "Find", "↑↓ choose, enter accept, esc cancel")
 
-    async def action_browse(self, action: str) -> None:
-        """Run one of the list's actions, while the line keeps the focus."""
+    async def action_forward_to_list(self, action: str) -> None:
+        """Run the named OptionList action on the list, while the search field keeps the focus."""
         await self._options.run_action(action)
 
     @on(Input.Changed)
-    def _narrow_to_input(self, event: Input.Changed) -> None:
-        self._narrow(event.value)
+    def _filter_by_input(self, event: Input.Changed) -> None:
+        self._filter(event.value)
 
-    def _narrow(self, query: str) -> None:
-        """List the matches. The earlier in an entry the words are, the higher it stands."""
+    def _filter(self, query: str) -> None:
+        """List the entries that match the query, ranking first those in which its words come earliest."""
         words = query.lower().split()
         matches = [entry for entry in self._entries if all(word in entry.name.lower() for word in words)]
         self._matches = sorted(
@@ -165,12 +165,14 @@ class SearchDialog(Dialog[Entry]):
 
     @on(OptionList.OptionSelected)
     def _accept(self, event: OptionList.OptionSelected) -> None:
-        if event.option_index < len(self._matches):  # a click may be on a list that has narrowed since
-            self.answer(self._matches[event.option_index])
+        if event.option_index < len(self._matches):  # the list may have shrunk since the click
+            self.close_with(self._matches[event.option_index])
 
 
 class PromptDialog(Dialog[str]):
-    """A line to type in, which gives the text. It lies over the footer, so that the chart stays in sight."""
+    """Ask for one line of text, starting from `value`. It covers only the footer, so the chart stays
+    visible.
+    """
 
     def __init__(self, label: str, value: str, hint: str) -> None:
         super().__init__()
@@ -179,24 +181,25 @@ class PromptDialog(Dialog[str]):
         self._hint = paragraph(f"{hint} Enter accepts, esc cancels.")
 
     def compose(self) -> ComposeResult:
-        """The hint, and under it the label and the line."""
+        """Yield the hint above the label and the text field."""
         with Vertical():
             yield Label(self._hint, classes="hint")
-            yield Horizontal(Label(paragraph(f"{self.prompt}: ", "bold")), _line_input(self._value))
+            yield Horizontal(Label(paragraph(f"{self.prompt}: ", "bold")), _text_input(self._value))
 
     @on(Input.Submitted)
     def _accept(self, event: Input.Submitted) -> None:
-        self.answer(event.value)
+        self.close_with(event.value)
 
 
-def _line_input(value: str = "", placeholder: str = "") -> Input:
+def _text_input(value: str = "", placeholder: str = "") -> Input:
     line = Input(printable(value), placeholder, compact=True, max_length=4000)
     line.cursor_blink = False  # an idle app uses no processor time
     return line
 
 
-def _titled(box: Widget, title: str, keys: str) -> Widget:
+def _with_border(box: Widget, title: str, key_help: str) -> Widget:
+    """Give `box` a border with the title above and the help on keys below, and return the same widget."""
     box.add_class("box")
     box.border_title = paragraph(title)
-    box.border_subtitle = keys
+    box.border_subtitle = key_help
     return box

@@ -1,4 +1,4 @@
-"""The exchanges that take a dialog or several: typing a value, opening and saving."""
+"""The labs' actions that need dialogs: typing a value, opening data, resuming, saving and searching."""
 
 from collections.abc import Iterator, Sequence
 
@@ -24,7 +24,7 @@ from tui.workspace.workspace import Place
 
 
 class LabActions:
-    """Opens the dialogs of the labs, and acts on their answers. Those of a lesson are in `lessons`."""
+    """Open the labs' dialogs over the screen, and apply their results to the workspace."""
 
     def __init__(self, screen: BaseScreen, lesson_actions: LessonActions) -> None:
         self._screen = screen
@@ -32,8 +32,8 @@ class LabActions:
         self._workspace = screen.controller.workspace
         self._lessons = lesson_actions
 
-    def type_value(self, field: Field) -> None:
-        """Ask for a parameter's value."""
+    def prompt_for_value(self, field: Field) -> None:
+        """Open a prompt for the parameter's value, and apply what is typed."""
         lab = self._workspace.state.lab
 
         def accept(text: str) -> None:
@@ -52,16 +52,18 @@ class LabActions:
         self._screen.open_dialog(PromptDialog(field.label, value, " ".join(hints)), accept)
 
     def choose_data(self) -> None:
-        """Offer the lab's named data, and files. A lab without data leaves them to the first that has."""
+        """Offer the current lab's data sets and a file browser. If it takes no data, use the first lab that
+        does.
+        """
         fields = {lab: browsing.source_field(lab) for lab in (self._workspace.state.lab, *labs.LABS)}
         lab, field = next((lab, field) for lab, field in fields.items() if field)
 
         def offer(title: str, entries: Sequence[Entry]) -> None:
             if not entries:
                 raise InputError("There are no files on offer here.")
-            self._screen.open_dialog(ChoiceDialog(title, entries), chosen)
+            self._screen.open_dialog(ChoiceDialog(title, entries), on_choice)
 
-        def chosen(entry: Entry) -> None:
+        def on_choice(entry: Entry) -> None:
             if entry.is_folder:
                 offer(f"Files in {entry.value}", browsing.files(entry.value, self._controller.policy))
             elif entry.value.lower().endswith(".toml"):
@@ -75,33 +77,39 @@ class LabActions:
         )
 
     def open_data(self, lab: str, name: str) -> None:
-        """Open a file or a named data set in a lab."""
+        """Switch to `lab`, and open the file or data set called `name` there."""
         self._workspace.visit(lab)
         if field := browsing.source_field(lab):
             self._workspace.set_value(field, name)
             self._controller.reread_files()
 
-    def offer_to_resume(self, earlier: Place) -> None:
-        """Offer a student who has come back the place that they left."""
+    def offer_to_resume(self, position: Place) -> None:
+        """Offer a returning student the lab or lesson step at which they left."""
         where = (
-            f"at step {earlier.step + 1} of {earlier.lesson}" if earlier.lesson else f"in {earlier.state.lab}"
+            f"at step {position.step + 1} of {position.lesson}"
+            if position.lesson
+            else f"in {position.state.lab}"
         )
         resume = Entry("Continue", f"{where}, as you left it")
         dialog = ChoiceDialog("Welcome back", [resume, Entry("Start afresh")])
-        self._screen.open_dialog(dialog, lambda entry: self._resume(earlier) if entry is resume else None)
+        self._screen.open_dialog(dialog, lambda entry: self._resume(position) if entry is resume else None)
 
-    def _resume(self, earlier: Place) -> None:
+    def _resume(self, position: Place) -> None:
         workspace = self._workspace
-        workspace.adopt(earlier.state)
-        if earlier.lesson is not None:
-            self._lessons.open(earlier.lesson)
+        workspace.adopt(position.state)
+        if position.lesson is not None:
+            self._lessons.open(position.lesson)
         if (lesson := workspace.lesson) is not None:
-            workspace.go_to_step(min(earlier.step, len(lesson.steps) - 1))  # it may have been shortened
+            workspace.go_to_step(min(position.step, len(lesson.steps) - 1))  # the lesson may have shrunk
             if not lesson.is_reading:
-                workspace.adopt(earlier.state)
+                workspace.adopt(position.state)
 
     def save(self) -> None:
-        """Ask for a file's name, whether to replace one that exists, and for CSV which table."""
+        """Ask for a file name, and save the current result there.
+
+        Further dialogs ask whether to overwrite a file, whether to add a step to an existing lesson, and
+        which table to write as CSV. Raise InputError if saving is forbidden or the result is hidden.
+        """
         policy = self._controller.policy
         policy.permit_writing()
         if self._workspace.hides_result:
@@ -110,37 +118,37 @@ class LabActions:
             )
         state, scene = self._workspace.state, self._workspace.current.scene
 
-        def named(name: str) -> None:
+        def on_name(name: str) -> None:
             is_own_lesson = name.lower().endswith(".toml") and not policy.is_class_file(name)
             if is_own_lesson and (lesson := lessons.try_open_lesson(name, policy)):
                 offer_to_extend(name, lesson)
             else:
-                confirm(name)
+                confirm_overwrite(name)
 
         def offer_to_extend(name: str, lesson: Lesson) -> None:
             add = Entry("Add", f"this screen as step {len(lesson.steps) + 1}")
             keep = Entry("Cancel", "leave that file as it is")
             replace = Entry("Replace", "the whole lesson with this screen")
 
-            def chosen(entry: Entry) -> None:
+            def on_choice(entry: Entry) -> None:
                 if entry is add:
                     self._add_step(name, state)
                 elif entry is replace:
-                    confirm(name)
+                    confirm_overwrite(name)
 
             may_replace = is_saved_screen(writable_path(name, policy))
             entries = [add, keep, replace] if may_replace else [add, keep]
-            self._screen.open_dialog(ChoiceDialog(f"{name} is a lesson: {lesson.title}", entries), chosen)
+            self._screen.open_dialog(ChoiceDialog(f"{name} is a lesson: {lesson.title}", entries), on_choice)
 
-        def confirm(name: str) -> None:
+        def confirm_overwrite(name: str) -> None:
             if not check_destination(name, self._workspace.files_read, policy).exists():
-                allowed(name)
+                write_file(name)
                 return
             overwrite = Entry("Yes", "replace it")
             dialog = ChoiceDialog(f"{name} exists. Overwrite it?", [Entry("No", "keep that file"), overwrite])
-            self._screen.open_dialog(dialog, lambda entry: allowed(name) if entry is overwrite else None)
+            self._screen.open_dialog(dialog, lambda entry: write_file(name) if entry is overwrite else None)
 
-        def allowed(name: str) -> None:
+        def write_file(name: str) -> None:
             if scene is not None and name.lower().endswith(".csv"):
                 tables = [*scene.tables, (CHART_TABLE, "the numbers of this view")]
                 dialog = ChoiceDialog("Which table?", [Entry(label, value=table) for table, label in tables])
@@ -152,22 +160,26 @@ class LabActions:
 
         hint = f"The ending chooses: {' '.join(SUFFIXES)} (a lesson)."
         self._screen.open_dialog(
-            PromptDialog("Save as", f"{state.lab}.html", hint), lambda name: named(name.strip())
+            PromptDialog("Save as", f"{state.lab}.html", hint), lambda name: on_name(name.strip())
         )
 
     def _add_step(self, name: str, state: State) -> None:
+        """Append the state to the lesson file `name` as a new step, with the view's sentence as its text."""
         scene = self._workspace.current.scene
         is_current = scene is not None and scene.state == state and not self._controller.busy
         text = scene.picture.sentence if scene is not None and is_current else ""
         number = add_step(name, state, text, self._controller.policy)
         self._controller.message = Status(f"Added step {number} to {name}", "success")
 
-    def searchable(self) -> Iterator[Entry]:
-        """Every action, lab, lesson, view and data set. An entry's value is an action of the main screen."""
+    def search_entries(self) -> Iterator[Entry]:
+        """Yield a search entry for every action, lab, lesson, view and data set.
+
+        Each entry's value is the Textual action string that the main screen runs when the entry is chosen.
+        """
         policy = self._controller.policy
         for key in KEYS:
-            is_one_of_a_pair = "(" in key.action
-            if not (is_one_of_a_pair or key.action == "search" or (key.writes and not policy.may_write)):
+            takes_arguments = "(" in key.action
+            if not (takes_arguments or key.action == "search" or (key.writes and not policy.may_write)):
                 yield Entry(f"{key.help} ({key.shown})" if key.shown else key.help, value=key.action)
         for name, about in labs.LABS.items():
             yield Entry(f"Lab {name}: {about}", value=f"visit({name!r})")
@@ -181,5 +193,5 @@ class LabActions:
                 )
             field = browsing.source_field(name)
             for entry in browsing.named_data(field) if field else ():
-                words = f"Data {entry.name} in {name}: {entry.about}".rstrip(": ")
-                yield Entry(words, value=f"open_data({name!r}, {entry.value!r})")
+                title = f"Data {entry.name} in {name}: {entry.about}".rstrip(": ")
+                yield Entry(title, value=f"open_data({name!r}, {entry.value!r})")

@@ -1,4 +1,4 @@
-"""The actions of a lesson: choosing one, giving a name, sending an answer, and finishing."""
+"""The lessons' actions: choosing a lesson, giving a name, answering, moving on and finishing."""
 
 import asyncio
 import time
@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.phrases import counted
 from tui import lessons
 from tui.app.controller import Status
-from tui.app.screens.dialogs import ChoiceDialog, PageDialog, PromptDialog
+from tui.app.screens.dialogs import ChoiceDialog, PromptDialog, TextDialog
 from tui.app.screens.layout import MainLayout
 from tui.app.widgets.lesson import WrappedRows
 from tui.export.marked_sheet import score_text, sheet_rows
@@ -25,7 +25,7 @@ QUESTION_SECONDS = 2.0  # how long a key that starts an answer waits for the que
 
 
 class LessonActions:
-    """Opens the dialogs of a lesson, and acts on their answers."""
+    """Run a lesson's actions for the main screen, opening the dialogs that they need."""
 
     def __init__(self, screen: MainLayout) -> None:
         self._screen = screen
@@ -33,13 +33,15 @@ class LessonActions:
         self._workspace = screen.controller.workspace
 
     def choose(self, finished: OpenLesson | None = None) -> None:
-        """Offer the lessons. After one that is `finished`, the next is ready to be taken."""
+        """Offer the lessons and any marked work. If a lesson was just `finished`, highlight the next
+        lesson.
+        """
         entries = browsing.lesson_entries(self._controller.policy)
         titles = [entry.name for entry in entries]
-        first = 0
+        next_index = 0
         heading = "Lessons"
         if finished is not None:
-            first = (titles.index(finished.title) + 1) % len(titles) if finished.title in titles else 0
+            next_index = (titles.index(finished.title) + 1) % len(titles) if finished.title in titles else 0
             score = f": {finished.score}" if finished.attempt.answers and finished.score else ""
             heading = f"Lesson finished{score}. Take another?"
         numbered = [
@@ -50,24 +52,26 @@ class LessonActions:
             for sheet in ([] if finished else returned_sheets(self._controller.policy.account))
         }
 
-        def chosen(entry: Entry) -> None:
+        def on_choice(entry: Entry) -> None:
             if entry in sheets:
                 self._screen.open_dialog(
-                    PageDialog(entry.name, [WrappedRows(partial(sheet_rows, sheets[entry]))]), lambda _: None
+                    TextDialog(entry.name, [WrappedRows(partial(sheet_rows, sheets[entry]))]), lambda _: None
                 )
             else:
                 self.open(entry.value)
 
-        self._screen.open_dialog(ChoiceDialog(heading, [*sheets, *numbered], first), chosen)
+        self._screen.open_dialog(ChoiceDialog(heading, [*sheets, *numbered], next_index), on_choice)
 
     def open(self, name: str) -> None:
-        """Start a shipped lesson or a lesson file, or carry on with it."""
+        """Start or resume the built-in lesson or lesson file called `name`."""
         lesson = lessons.open_lesson(name, self._controller.policy)
         self._start(lesson)
         self.ask_name_if_needed()
 
     def ask_name_if_needed(self) -> None:
-        """Ask who the student is, if the lesson is marked later: without a name, its answers are lost."""
+        """Ask for the student's name if the lesson is marked later, since its answers are saved under that
+        name.
+        """
         lesson = self._workspace.lesson
         if lesson is None or lesson.attempt.student is not None or self._controller.policy.guest:
             return
@@ -78,11 +82,11 @@ class LessonActions:
         ):
             return
 
-        def named(name: str) -> None:
+        def on_name(name: str) -> None:
             self._start(lesson.attempt.lesson, validate_name(name))
 
         hint = "Your numbers depend on it, and your answers are saved under it."
-        self._screen.open_dialog(PromptDialog("Your name", "", hint), named)
+        self._screen.open_dialog(PromptDialog("Your name", "", hint), on_name)
 
     def _start(self, lesson: Lesson, student: str | None = None) -> None:
         workspace = self._workspace
@@ -91,7 +95,10 @@ class LessonActions:
         workspace.open_lesson(attempt, attempt.resume_index)
 
     def next_step(self) -> None:
-        """Reveal what the step holds back, or take the next step, or at the end say what is left to do."""
+        """Reveal the step's hidden result, or go to the next step, or finish the lesson after its last step.
+
+        If answers are being saved and some questions have none, ask before finishing.
+        """
         lesson = self._workspace.lesson
         if lesson is None or lesson.waits_to_reveal or lesson.step is not lesson.steps[-1]:
             self._workspace.next_step()
@@ -107,14 +114,14 @@ class LessonActions:
         back = Entry("Go back", f"to step {steps[0].number}")
         title = f"{counted(len(steps), 'question')} {'has' if len(steps) == 1 else 'have'} no answer yet"
 
-        def chosen(entry: Entry) -> None:
+        def on_choice(entry: Entry) -> None:
             if entry is back:
                 self._workspace.go_to_step(steps[0].number - 1)
             else:
                 self._finish(lesson)
 
         self._screen.open_dialog(
-            ChoiceDialog(title, [back, Entry("Leave", "and carry on another time")]), chosen
+            ChoiceDialog(title, [back, Entry("Leave", "and carry on another time")]), on_choice
         )
 
     def _finish(self, lesson: OpenLesson) -> None:
@@ -125,11 +132,14 @@ class LessonActions:
         self.choose(finished=lesson)
 
     async def start_answer(self, first_character: str = "") -> None:
-        """Give the keyboard to the answer panel, or say why there is nothing to answer."""
+        """Focus the answer panel, or say why there is nothing to answer.
+
+        `first_character` is a digit or sign that the user has already typed.
+        """
         await self._wait_for_question()
         await self._screen.update_lesson()
         panel = self._screen.answer_panel
-        if panel.asked is None:
+        if panel.shown_question is None:
             self._screen.perform(self._explain_no_question)
         else:
             self._screen.perform(panel.open, first_character)
@@ -142,7 +152,9 @@ class LessonActions:
         return question is not None and question.expects_number
 
     async def _wait_for_question(self) -> None:
-        """Wait a moment for the question's numbers. An answer that is typed ahead stays in the key queue."""
+        """Wait up to `QUESTION_SECONDS` for the question's values. Keys typed meanwhile stay in the key
+        queue.
+        """
         lesson = self._workspace.lesson
         deadline = time.monotonic() + QUESTION_SECONDS
         while lesson and lesson.step.takes_answer and lesson.question is None and self._controller.busy:
@@ -151,7 +163,7 @@ class LessonActions:
             await asyncio.sleep(0.02)
 
     def _explain_no_question(self) -> None:
-        """Say why there is nothing to answer just now."""
+        """Say in the status bar why there is nothing to answer."""
         lesson = self._workspace.lesson
         if lesson is None or not lesson.step.takes_answer:
             self._controller.message = Status("There is no question to answer here.")
@@ -160,27 +172,29 @@ class LessonActions:
             self._controller.message = Status("The question's numbers are not ready yet.", "warning")
 
     def send(self) -> None:
-        """Store the panel's answer. If it cannot be read or stored, it stays in the panel with the reason."""
+        """Store the answer in the answer panel. If it is invalid or cannot be stored, keep it there and say
+        why.
+        """
         panel = self._screen.answer_panel
-        if panel.asked is None or panel.is_outdated:
+        if panel.shown_question is None or panel.is_outdated:
             return
-        lesson = panel.asked.lesson
-        if panel.asked.question.choices and not panel.text:
-            panel.refuse("Nothing is chosen yet. Tap a choice, or press its letter or an arrow.")
+        lesson = panel.shown_question.lesson
+        if panel.shown_question.question.choices and not panel.text:
+            panel.show_error("Nothing is chosen yet. Tap a choice, or press its letter or an arrow.")
             return
         try:
             lesson.give_answer(panel.text)
         except InputError as error:
-            panel.refuse(error.message)
+            panel.show_error(error.message)
             return
-        panel.note_sent()
+        panel.finish_sending()
         attempt = lesson.attempt
         attempt.record_files(self._workspace.files_read)
-        standing = attempt.answer_states[lesson.step.id]
-        if standing.late and standing.counted and not lesson.is_live:
-            which = "first" if standing.counted.is_final else "earlier"
+        answer_state = attempt.answer_states[lesson.step.id]
+        if answer_state.late and answer_state.counted and not lesson.is_live:
+            which = "first" if answer_state.counted.is_final else "earlier"
             self._controller.message = Status(
-                f"Your {which} answer counts: {standing.counted.text}", "warning"
+                f"Your {which} answer counts: {answer_state.counted.text}", "warning"
             )
-        elif attempt.store.name and not standing.late:
+        elif attempt.store.name and not answer_state.late:
             self._controller.message = Status(f"Saved in {attempt.store.name}", "success")

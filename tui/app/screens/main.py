@@ -10,7 +10,7 @@ from tui import labs
 from tui.app import keys
 from tui.app.controller import ClassAction, Controller, Status
 from tui.app.key_queue import KeyQueue
-from tui.app.screens import pages
+from tui.app.screens import info_dialogs
 from tui.app.screens.dialogs import SearchDialog
 from tui.app.screens.lab_actions import LabActions
 from tui.app.screens.layout import MainLayout
@@ -39,7 +39,7 @@ class MainScreen(MainLayout):
         self._labs = LabActions(self, self._lessons)
 
     def queue_opening_dialogs(self) -> None:
-        """Offer a returning student their last position, and ask for a name if the lesson needs one."""
+        """Offer to resume a returning student's work, and ask for a name if the lesson needs one."""
         if (position := self.controller.link.resume) is not None:
             self.call_after_refresh(self._labs.offer_to_resume, position)
         self.call_after_refresh(self._lessons.ask_name_if_needed)
@@ -47,35 +47,40 @@ class MainScreen(MainLayout):
     # The parameters
 
     def action_select(self, direction: int) -> None:
-        """Select the next (1) or previous (−1) row of the parameters, or scroll a lesson's text."""
+        """Select the next (1) or previous (−1) parameter row, or scroll if a lesson's text fills the
+        window.
+        """
         if self._is_reading:
             self._result.scroll_rows(direction)
-        elif not self._unfold() and self._panel is not None:
-            self.perform(self._panel.move_selection, direction)
+        elif not self._unfold_sidebar() and self._parameter_panel is not None:
+            self.perform(self._parameter_panel.move_selection, direction)
 
     def action_step(self, direction: int) -> None:
-        """Step the selected parameter, or fold or unfold the selected group."""
-        self._unfold()
-        match self._panel and self._panel.selected:
+        """Step the selected parameter up (1) or down (−1). On a group's title, unfold (1) or fold (−1) it."""
+        self._unfold_sidebar()
+        match self._parameter_panel and self._parameter_panel.selected:
             case Stepper(field=field):
                 self.perform(self._workspace.step_value, field, direction)
             case ParameterGroup() as group:
                 self.perform(group.set_folded, direction < 0)
 
     async def action_edit(self) -> None:
-        """Type the selected parameter's value, flip a switch or a fold, or act on a lesson's page."""
+        """Prompt for the selected parameter's value, or toggle it if it is a switch or a group's title.
+
+        While a lesson's text replaces the result, answer its question or go to the next step instead.
+        """
         if not self._workspace.shows_result:
-            if self._takes_answer:
+            if self._step_takes_answer:
                 await self.action_answer()
             else:
                 self.action_next_step()
             return
-        self._unfold()
-        match self._panel and self._panel.selected:
+        self._unfold_sidebar()
+        match self._parameter_panel and self._parameter_panel.selected:
             case Stepper(field=field) if field.kind is bool:
                 self.action_step(1)
             case Stepper(field=field):
-                self.perform(self._labs.type_value, field)
+                self.perform(self._labs.prompt_for_value, field)
             case ParameterGroup() as group:
                 self.perform(group.set_folded, not group.collapsed)
 
@@ -84,11 +89,11 @@ class MainScreen(MainLayout):
         self.perform(self.controller.reseed)
 
     def action_take_suggestion(self) -> None:
-        """Go to the setting that shows the view's point."""
+        """Apply the parameter values that the view suggests."""
         self.perform(self.controller.take_suggestion)
 
     def action_undo(self) -> None:
-        """Take back the last change of parameters."""
+        """Undo the last change of parameters."""
         self.perform(self.controller.undo)
 
     def action_reset(self) -> None:
@@ -111,11 +116,11 @@ class MainScreen(MainLayout):
     # The labs and views
 
     def action_visit(self, lab: str) -> None:
-        """Go to a lab."""
+        """Switch to the lab with this name."""
         self.perform(self._workspace.visit, lab)
 
     def action_show_view(self, lab: str, view: str) -> None:
-        """Go to a view of a lab."""
+        """Switch to the named lab, and show its named view."""
         self.perform(self._workspace.visit, lab)
         self.perform(self._workspace.show_view, view)
 
@@ -124,7 +129,7 @@ class MainScreen(MainLayout):
         self.perform(self._workspace.step_view, direction)
 
     def action_move_cursor(self, steps: int) -> None:
-        """Move the cursor along the chart."""
+        """Move the chart's cursor right by `steps` positions, or left if that is negative."""
         self.perform(self._workspace.move_cursor, steps)
 
     def action_toggle_scale(self) -> None:
@@ -134,40 +139,40 @@ class MainScreen(MainLayout):
     def action_toggle_table(self) -> None:
         """Show the view as a table, or as a chart."""
         self._result.as_table = not self._result.as_table
-        self._mark_outdated()
+        self._request_update()
 
     def action_toggle_zoom(self) -> None:
-        """Show the result full screen, or not."""
-        if not self._unfold():
+        """Toggle the full-screen result. If a lesson has folded the sidebar, unfold it instead."""
+        if not self._unfold_sidebar():
             self._is_zoomed = not self._is_zoomed
-            self._mark_outdated()
+            self._request_update()
 
     @on(ParameterLine.Clicked)
     def _show_parameters_by_mouse(self) -> None:
         self.action_toggle_zoom()
 
     def action_swap_charts(self) -> None:
-        """Show the view's companion chart in place of its own, or its own again."""
+        """Toggle between the view's main chart and its companion (second) chart."""
         self.perform(self.controller.swap_charts)
 
     def action_play(self) -> None:
-        """Play the view once, or stop playing."""
+        """Start the view's animation or cursor sweep, or stop it."""
         player = self.controller.player
         self.perform(player.stop if player.is_playing else player.start)
 
-    def action_pick_series(self) -> None:
-        """Pick out the chart's next series, or none after the last."""
+    def action_highlight_series(self) -> None:
+        """Highlight the chart's next series, or none after the last."""
         chart = self._result.chart
         self.perform(chart.set_emphasis, chart.emphasis.picking_next(chart.labels))
 
     def action_hide_series(self) -> None:
-        """Hide the series that is picked out, or else show all again."""
+        """Hide the highlighted series. If none is highlighted, show every series again."""
         chart = self._result.chart
         self.perform(chart.set_emphasis, chart.emphasis.hiding_picked())
 
     @on(ChartView.VertexChosen)
     def _ask_for_second_vertex(self, message: ChartView.VertexChosen) -> None:
-        self._say(
+        self._show_status(
             f"Click another vertex to join it to {message.name}, or to part them." if message.name else ""
         )
 
@@ -176,14 +181,14 @@ class MainScreen(MainLayout):
         before = self._workspace.state
         self.perform(self._workspace.edit_graph, message.changes)
         if self._workspace.state != before:
-            self._say(f"{message.description} Press u to undo.")
+            self._show_status(f"{message.description} Press u to undo.")
 
-    def _say(self, text: str) -> None:
+    def _show_status(self, text: str) -> None:
         self.controller.message = Status(text) if text else None
-        self._mark_outdated()
+        self._request_update()
 
     def action_scroll_result(self, right: int, down: int) -> None:
-        """Scroll the result by pages."""
+        """Scroll the result by `right` and `down` pages. Negative numbers scroll left and up."""
         self._result.scroll_pages(right, down)
 
     @on(LabBar.Chosen)
@@ -201,11 +206,13 @@ class MainScreen(MainLayout):
     # Lessons and the class
 
     def action_next_step(self) -> None:
-        """Reveal the answer, take the next step, or at the end offer another lesson."""
+        """Reveal the step's hidden result, go to the next step, or after the last step offer another
+        lesson.
+        """
         self.perform(self._lessons.next_step)
 
     async def action_answer(self) -> None:
-        """Give the keyboard to the answer panel."""
+        """Focus the answer panel, or say why there is nothing to answer."""
         await self._lessons.start_answer()
 
     async def action_type_number(self, character: str) -> None:
@@ -218,7 +225,7 @@ class MainScreen(MainLayout):
 
     @on(AnswerRequested)
     async def _answer_by_mouse(self) -> None:
-        if self.is_active and self._takes_answer:
+        if self.is_active and self._step_takes_answer:
             await self.action_answer()
 
     @on(AnswerPanel.SendRequested)
@@ -233,10 +240,10 @@ class MainScreen(MainLayout):
             self.answer_panel.action_leave()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Return whether the action can be run now."""
+        """Return whether the named action is enabled. None is while the answer panel has the keyboard."""
         if self.answer_panel.is_open:
             return False
-        if self._is_live and action in keys.STEP_ACTIONS:
+        if self._is_live_question and action in keys.STEP_ACTIONS:
             return False
         return not (self._is_reading and action in keys.LAB_ACTIONS)
 
@@ -245,14 +252,16 @@ class MainScreen(MainLayout):
         self.perform(self._workspace.previous_step)
 
     def action_in_class(self, action: ClassAction) -> None:
-        """Pass one of the class's keys to the link."""
+        """Pass the action of a classroom key to the classroom link."""
         self.perform(self.controller.link.act, action)
 
     def action_cancel(self) -> None:
-        """Stop the work, or else forget a refused value, leave full screen, or leave the lesson."""
+        """Do the first that applies: cancel work, discard a refused value, leave full screen, leave the
+        lesson.
+        """
 
         def cancel() -> None:
-            if self.controller.stop() or self._workspace.discard_draft():
+            if self.controller.cancel_work() or self._workspace.discard_draft():
                 return
             if self._is_zoomed:
                 self._is_zoomed = False
@@ -264,28 +273,30 @@ class MainScreen(MainLayout):
     # Dialogs
 
     def action_explain(self) -> None:
-        """Explain the view."""
-        self.app.push_screen(pages.explanation_page(self.controller))
+        """Open the dialog that explains the view and lists the keys."""
+        self.app.push_screen(info_dialogs.explanation_dialog(self.controller))
 
     @on(StatusBar.Clicked)
     def action_show_details(self) -> None:
-        """Show the summary and the notes."""
+        """Open the dialog with the result's summary and notes."""
         if self.is_active:
-            self.app.push_screen(pages.details_page(self.controller))
+            self.app.push_screen(info_dialogs.details_dialog(self.controller))
 
     def action_show_command(self) -> None:
         """Show and copy the command that reproduces the screen."""
         policy = self.controller.policy
-        commands = pages.commands(self._workspace.state, policy, self.controller.link.join_command)
+        commands = info_dialogs.reproducing_commands(
+            self._workspace.state, policy, self.controller.link.join_command
+        )
         self.app.copy_to_clipboard(next(iter(commands.values())))
-        self.app.push_screen(pages.command_page(commands, policy))
+        self.app.push_screen(info_dialogs.command_dialog(commands, policy))
 
     def action_choose_data(self) -> None:
         """Offer data sets and files."""
         self.perform(self._labs.choose_data)
 
     def action_open_data(self, lab: str, name: str) -> None:
-        """Open a data set in a lab."""
+        """Switch to `lab`, and open the file or data set called `name` there."""
         self.perform(self._labs.open_data, lab, name)
 
     def action_choose_lesson(self) -> None:
@@ -293,14 +304,14 @@ class MainScreen(MainLayout):
         self.perform(self._lessons.choose)
 
     def action_open_lesson(self, name: str) -> None:
-        """Start a lesson."""
+        """Start or resume the built-in lesson or lesson file called `name`."""
         self.perform(self._lessons.open, name)
 
     def action_save(self) -> None:
-        """Ask what to save."""
+        """Ask for a file name, and save the result there."""
         self.perform(self._labs.save)
 
     def action_search(self) -> None:
-        """Offer everything that the app can do or open."""
-        dialog = SearchDialog(list(self._labs.searchable()))
+        """Open the search over every action, lab, lesson, view and data set, and run the chosen entry."""
+        dialog = SearchDialog(list(self._labs.search_entries()))
         self.open_dialog(dialog, lambda entry: self.call_next(self.run_action, entry.value))

@@ -1,1 +1,1 @@
-"""The panels of the main screen. Each shows one thing, and reports the mouse through typed messages."""
+"""The panels of the main screen. Each shows one thing, and posts messages for mouse input."""

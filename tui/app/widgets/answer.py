@@ -12,7 +12,7 @@ from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
-from tui.app.widgets.base import SteadyWidget, TextBlock, paragraph
+from tui.app.widgets.base import QuietResizeWidget, TextBlock, paragraph
 from tui.app.widgets.choices import ChoiceButtons
 from tui.app.widgets.lesson import AnswerRequested
 from tui.formatting import printable
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Asked:
+class ShownQuestion:
     """Identify the question in the answer panel, so that a draft is never filed under another question."""
 
     lesson: OpenLesson
@@ -35,7 +35,7 @@ class Asked:
     question: FilledQuestion
 
 
-class NumberField(Input, SteadyWidget):
+class NumberField(Input, QuietResizeWidget):
     """Take a typed number, without a new layout of the screen for each character."""
 
     def __init__(self) -> None:
@@ -45,8 +45,11 @@ class NumberField(Input, SteadyWidget):
         self.can_focus = False
 
 
-class AnswerPanel(Vertical, SteadyWidget):
-    """Takes the answer to the current question. While it `is_open`, it has the keyboard."""
+class AnswerPanel(Vertical, QuietResizeWidget):
+    """Take the answer to the current question, and keep unsent text as a draft.
+
+    While `is_open` is true the panel has the keyboard, and the main screen's keys are disabled.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "send", priority=True),
@@ -54,25 +57,27 @@ class AnswerPanel(Vertical, SteadyWidget):
     ]
 
     class SendRequested(Message):
-        """The student has pressed enter, or tapped the button that sends."""
+        """Posted when the student presses enter or taps the Send button."""
 
-    class Left(Message):
-        """The student has given the keyboard back to the lab."""
+    class Closed(Message):
+        """Posted when the student leaves the panel without sending."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.asked: Asked | None = None
+        self.shown_question: ShownQuestion | None = None
         self.is_open = False
         self.display = False
         self._workspace = workspace
-        self._outside_edits = 0  # of the drafts, when the panel last loaded one
-        self._fault = ""
+        self._outside_edits = 0  # the drafts' count of edits made elsewhere, at the last load
+        self._error = ""
         self._hint = TextBlock()
         self._choices = ChoiceButtons()
         self._choices_box = VerticalScroll(self._choices, id="choices", can_focus=False)
-        self._number = NumberField()
-        self._written: WrittenField | None = None
-        self._field_row = Horizontal(Label(paragraph("Your answer: ", "bold")), self._number, id="field-row")
+        self._number_field = NumberField()
+        self._text_area: WrittenField | None = None
+        self._field_row = Horizontal(
+            Label(paragraph("Your answer: ", "bold")), self._number_field, id="field-row"
+        )
         self._save_timer: Timer | None = None
 
     def compose(self) -> ComposeResult:
@@ -83,66 +88,73 @@ class AnswerPanel(Vertical, SteadyWidget):
 
     @property
     def control(self) -> Widget:
-        """The widget that takes the current question's answer."""
-        question = self.asked.question if self.asked else None
+        """Return the widget that takes the current answer: the buttons, the text area or the number field."""
+        question = self.shown_question.question if self.shown_question else None
         if question is not None and question.choices:
             return self._choices
         return (
-            self._written if question is not None and question.is_written and self._written else self._number
+            self._text_area
+            if question is not None and question.is_written and self._text_area
+            else self._number_field
         )
 
     @property
     def text(self) -> str:
-        """What has been typed or selected."""
-        if self.asked is not None and self.control is self._choices:
+        """Return the typed answer, or the selected choices joined into one string."""
+        if self.shown_question is not None and self.control is self._choices:
             return join_choices(
-                self.asked.question.choices[index] for index in sorted(self._choices.selected)
+                self.shown_question.question.choices[index] for index in sorted(self._choices.selected)
             )
-        return self._written.text if self._written and self.control is self._written else self._number.value
+        return (
+            self._text_area.text
+            if self._text_area and self.control is self._text_area
+            else self._number_field.value
+        )
 
     @property
     def is_outdated(self) -> bool:
-        """Whether the workspace has moved on to another question, or to none."""
-        return self.asked != self._current_question()
+        """Return whether the panel's question differs from the workspace's current question."""
+        return self.shown_question != self._current_question()
 
-    def _current_question(self) -> Asked | None:
+    def _current_question(self) -> ShownQuestion | None:
         lesson = self._workspace.lesson
         question = lesson.question if lesson is not None and lesson.step.takes_answer else None
-        return None if lesson is None or question is None else Asked(lesson, lesson.step, question)
+        return None if lesson is None or question is None else ShownQuestion(lesson, lesson.step, question)
 
     async def show(self, *, spare_rows: int, is_alone: bool) -> None:
-        """Follow the workspace's question.
+        """Update the panel for the workspace's current question, and hide it if no answer is needed.
 
-        Buttons may grow to `spare_rows`. If the panel `is_alone` in a low window, it never hides.
+        The choice buttons may grow to `spare_rows` rows in all. `is_alone` means that the window is so low
+        that it shows only the question, and then the panel never hides.
         """
         if self.is_outdated:
-            await self._take_question(self._current_question())
-        asked = self.asked
-        if asked is None:
+            await self._set_question(self._current_question())
+        shown = self.shown_question
+        if shown is None:
             self.display = False
             return
         if self._outside_edits != self._workspace.drafts.outside_edits:
             self._outside_edits = self._workspace.drafts.outside_edits
             self._load_draft()
             self.close()
-        has_draft = bool(self._workspace.drafts.text(asked.lesson.attempt, asked.step.id))
-        is_wanted = asked.lesson.answer is None and asked.lesson.awaits_answer
-        is_offered = (has_draft or is_wanted) and not self._workspace.has_outside_form
+        has_draft = bool(self._workspace.drafts.text(shown.lesson.attempt, shown.step.id))
+        needs_answer = shown.lesson.answer is None and shown.lesson.awaits_answer
+        is_offered = (has_draft or needs_answer) and not self._workspace.has_outside_form
         self.display = self.is_open or is_offered or is_alone
         self._choices.set_spare_rows(spare_rows)
         self._show_hint()
 
-    async def _take_question(self, asked: Asked | None) -> None:
+    async def _set_question(self, shown: ShownQuestion | None) -> None:
         self.close()
-        self.asked = None
-        if asked is None:
+        self.shown_question = None
+        if shown is None:
             return
-        if asked.question.is_written and self._written is None:
+        if shown.question.is_written and self._text_area is None:
             from tui.app.widgets.written_field import WrittenField  # TextArea would slow the launch
 
-            self._written = WrittenField()
-            await self._field_row.mount(self._written)
-        self.asked = asked
+            self._text_area = WrittenField()
+            await self._field_row.mount(self._text_area)
+        self.shown_question = shown
         self._choices_box.display = self.control is self._choices
         self._field_row.display = self.control is not self._choices
         for field in self._field_row.children[1:]:
@@ -150,91 +162,101 @@ class AnswerPanel(Vertical, SteadyWidget):
         self._load_draft()
 
     def _load_draft(self) -> None:
-        """Fill the panel with the draft, or else with an answer that can be revised."""
-        assert self.asked is not None
-        question = self.asked.question
-        text = self._workspace.drafts.text(self.asked.lesson.attempt, question.id) or self._sent_text
+        """Fill the panel with the question's draft, or else with the sent answer if that can be revised."""
+        assert self.shown_question is not None
+        question = self.shown_question.question
+        text = self._workspace.drafts.text(self.shown_question.lesson.attempt, question.id) or self._sent_text
         if question.choices:
             selected = set(map(question.choices.index, question.picked(text)))
             self._choices.set_choices(question.choices, selected, takes_several=question.expects_several)
-        elif self._written is not None and self.control is self._written:
-            self._written.set_text(text)
+        elif self._text_area is not None and self.control is self._text_area:
+            self._text_area.set_text(text)
         else:
-            self._number.value = printable(text)
-            self._number.cursor_position = len(self._number.value)
+            self._number_field.value = printable(text)
+            self._number_field.cursor_position = len(self._number_field.value)
 
     @property
     def _sent_text(self) -> str:
-        """The earlier answer to start from. A second try at a final one starts from nothing."""
-        assert self.asked is not None
-        attempt = self.asked.lesson.attempt
-        if attempt.is_final(self.asked.question):
+        """Return the sent answer to start editing from, or an empty string if there is none or it is
+        final.
+        """
+        assert self.shown_question is not None
+        attempt = self.shown_question.lesson.attempt
+        if attempt.is_final(self.shown_question.question):
             return ""
-        if self.asked.lesson.is_live:
-            return self.asked.lesson.answer or ""
-        return attempt.answers.get(self.asked.step.id, "")
+        if self.shown_question.lesson.is_live:
+            return self.shown_question.lesson.answer or ""
+        return attempt.answers.get(self.shown_question.step.id, "")
 
     def _show_hint(self) -> None:
-        if self._fault or self.asked is None or not self.is_open:
-            self._hint.show(paragraph(self._fault, "$error"))
+        if self._error or self.shown_question is None or not self.is_open:
+            self._hint.show(paragraph(self._error, "$error"))
             return
-        question = self.asked.question
+        question = self.shown_question.question
         if question.choices:
-            how = "Choose all that apply, then send." if question.expects_several else "Choose, then send."
+            instruction = (
+                "Choose all that apply, then send." if question.expects_several else "Choose, then send."
+            )
         else:
-            how = "Such as 0.125, 1/8 or 2 - sqrt(3)." if question.expects_number else "In your own words."
-        warning = feedback.warning_before_sending(self.asked.lesson.attempt, self.asked.step, question)
-        self._hint.show(paragraph(f"{how} ", "$muted") + paragraph(warning, "$warning"))
+            instruction = (
+                "Such as 0.125, 1/8 or 2 - sqrt(3)." if question.expects_number else "In your own words."
+            )
+        warning = feedback.warning_before_sending(
+            self.shown_question.lesson.attempt, self.shown_question.step, question
+        )
+        self._hint.show(paragraph(f"{instruction} ", "$muted") + paragraph(warning, "$warning"))
 
-    def open(self, typed: str = "") -> None:
-        """Take the keyboard, and add any character that was `typed` at a number."""
+    def open(self, first_character: str = "") -> None:
+        """Show and focus the panel. `first_character` is a digit or sign to add to the number field."""
         self.is_open = self.display = self.control.can_focus = True
         self.screen.set_focus(self.control, scroll_visible=False)
-        if typed:
-            self._number.insert_text_at_cursor(typed)
+        if first_character:
+            self._number_field.insert_text_at_cursor(first_character)
 
     def close(self) -> None:
-        """Keep the draft, and give up the keyboard."""
-        self._keep_draft()
+        """Save the draft, and release the focus."""
+        self._update_draft()
         self._workspace.drafts.save()
-        self._fault = ""
+        self._error = ""
         self.is_open = self.control.can_focus = False
         if self.screen.focused is self.control:
             self.screen.set_focus(None)
 
-    def refuse(self, reason: str) -> None:
-        """Say why the answer was not taken. It stays in the panel."""
-        self._fault = reason
+    def show_error(self, reason: str) -> None:
+        """Show why the answer was rejected, and keep the panel open with the answer in it."""
+        self._error = reason
         self.open()
 
-    def note_sent(self) -> None:
-        """Forget the draft, which is now an answer, and close."""
-        assert self.asked is not None
-        self._workspace.drafts.forget(self.asked.lesson.attempt, self.asked.step.id)
+    def finish_sending(self) -> None:
+        """Discard the draft, which has been stored as an answer, and close the panel."""
+        assert self.shown_question is not None
+        self._workspace.drafts.forget(self.shown_question.lesson.attempt, self.shown_question.step.id)
         self._load_draft()
         self.close()
 
-    def _keep_draft(self) -> None:
-        if self.asked is not None and self.is_open:
+    def _update_draft(self) -> None:
+        if self.shown_question is not None and self.is_open:
             draft = "" if self.text == self._sent_text else self.text
-            attempt, question = self.asked.lesson.attempt, self.asked.question
+            attempt, question = self.shown_question.lesson.attempt, self.shown_question.question
             self._workspace.drafts.keep(attempt, question.id, draft, is_typed=not question.choices)
 
     def on_text_area_changed(self) -> None:
-        """Keep the written draft."""
-        self._note_change()
+        """Update the draft of a written answer."""
+        self._on_edit()
 
     @on(Input.Changed)
-    def _note_change(self) -> None:
-        """Keep the draft, and have it stored soon."""
-        if self.asked is None or not self.is_open:
+    def _on_edit(self) -> None:
+        """Update the draft, clear any error, and save the draft now or on a timer, as its store asks."""
+        if self.shown_question is None or not self.is_open:
             return
-        if (plain := printable(self._number.value)) != self._number.value:  # pasted control characters
-            self._number.value = plain
-        self._keep_draft()
-        self._fault = ""
+        if (
+            plain := printable(self._number_field.value)
+        ) != self._number_field.value:  # pasted control characters
+            self._number_field.value = plain
+        self._update_draft()
+        self._error = ""
         self._show_hint()
-        if not (seconds := self.asked.lesson.attempt.store.draft_seconds):
+        if not (seconds := self.shown_question.lesson.attempt.store.draft_seconds):
             self._workspace.drafts.save()
         elif self._save_timer is None:
             self._save_timer = self.set_timer(seconds, self._save_drafts)
@@ -244,10 +266,10 @@ class AnswerPanel(Vertical, SteadyWidget):
         self._workspace.drafts.save()
 
     @on(ChoiceButtons.Changed)
-    def _note_selection(self) -> None:
+    def _on_choice_changed(self) -> None:
         if not self.is_open:
             self.post_message(AnswerRequested())
-        self._note_change()
+        self._on_edit()
 
     @on(events.Click)
     def _open_by_mouse(self) -> None:
@@ -255,10 +277,10 @@ class AnswerPanel(Vertical, SteadyWidget):
 
     @on(ChoiceButtons.SendTapped)
     def action_send(self) -> None:
-        """Ask for the answer to be sent."""
+        """Ask the screen to send the answer."""
         self.post_message(self.SendRequested())
 
     def action_leave(self) -> None:
-        """Give the keyboard back to the lab."""
+        """Close the panel without sending, and tell the screen."""
         self.close()
-        self.post_message(self.Left())
+        self.post_message(self.Closed())

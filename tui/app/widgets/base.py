@@ -1,4 +1,4 @@
-"""Widgets that are cheap to repaint, for the parts of the screen that change at every key press."""
+"""Base widgets that are cheap to repaint, and helpers that turn plain text into Textual content."""
 
 from collections.abc import Iterable, Sequence
 from typing import Self
@@ -15,16 +15,16 @@ from textual.widgets import Static
 from tui.charts.text import TextRow, padded
 from tui.formatting import printable
 
-STYLE_NAMES = {"axis": "$muted", "accent": "$accent"}  # the stylesheet's names for the charts' styles
+STYLE_NAMES = {"axis": "$muted", "accent": "$accent"}  # maps the charts' style names to CSS variables
 
 
-class SteadyWidget(Widget):
-    """Take a new virtual size without asking for another layout and a repaint, as a plain Widget would."""
+class QuietResizeWidget(Widget):
+    """Accept a new virtual size without the extra layout and repaint that a plain Widget requests."""
 
     virtual_size = Reactive(Size(0, 0), repaint=False)
 
 
-class CachedWidget(SteadyWidget):
+class CachedWidget(QuietResizeWidget):
     """Reuse the rendered lines until the widget is refreshed, restyled or resized.
 
     Whenever any part of the screen changes, Textual asks nearly every widget for all of its lines.
@@ -52,7 +52,7 @@ class CachedWidget(SteadyWidget):
         return self._cached_lines[1]
 
 
-class RowsWidget(SteadyWidget):
+class RowsWidget(QuietResizeWidget):
     """Show rows of styled text through Textual's Line API, and repaint only the rows that change.
 
     A row that is too wide ends in an ellipsis. Borders and padding are not drawn.
@@ -136,33 +136,35 @@ def release_lines(widgets: Iterable[Widget]) -> None:
 
 
 class TextBlock(Static, CachedWidget):
-    """A Static that is hidden while it has no text, and is laid out again only if its height changes."""
+    """Show paragraphs in a Static that hides when empty, and needs a new layout only if its height
+    changes.
+    """
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(markup=False, id=id)
-        self._shown = Content("")
+        self._shown_content = Content("")
 
     def show(self, *paragraphs: Content) -> None:
-        """Show those of the paragraphs that have any text."""
+        """Show the paragraphs that are not empty, one below the other."""
         content = Content("\n").join(paragraph for paragraph in paragraphs if paragraph)
         self.display = bool(content)
-        if not content.is_same(self._shown):
-            needs_layout = not self.size.width or self._height(content) != self._height(self._shown)
-            self._shown = content
+        if not content.is_same(self._shown_content):
+            needs_layout = not self.size.width or self._height(content) != self._height(self._shown_content)
+            self._shown_content = content
             self.update(content, layout=needs_layout)
 
     def _height(self, content: Content) -> int:
-        least = self.styles.min_height
-        return max(content.get_height({}, self.size.width), int(least.value) if least else 0)
+        minimum = self.styles.min_height
+        return max(content.get_height({}, self.size.width), int(minimum.value) if minimum else 0)
 
 
 def paragraph(text: str, style: str = "") -> Content:
-    """Anybody's text, which is never read as markup."""
+    """Return untrusted text as styled content, with control characters removed and no markup parsed."""
     return Content.styled(printable(text), style)
 
 
-def from_rows(rows: Iterable[TextRow]) -> Content:
-    """Rows that were laid out by the functions of `tui.charts.text`."""
+def rows_to_content(rows: Iterable[TextRow]) -> Content:
+    """Convert rows of (text, style) pairs, as `tui.charts.text` lays them out, to Textual content."""
     lines = (
         Content.assemble(*((text, STYLE_NAMES.get(style, style)) for text, style in row)) for row in rows
     )

@@ -1,4 +1,4 @@
-"""The chart."""
+"""The widget that draws charts, and turns mouse input on them into messages."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -22,37 +22,45 @@ from tui.charts.text import padded, row_width
 
 
 def is_swipe(event: events.MouseEvent) -> bool:
-    """Return whether a turn of the wheel may only scroll. The class's page sends swipes so, with Alt held."""
+    """Return whether a wheel event is a swipe on a touch screen, which should scroll and never change a
+    value.
+
+    The classroom's web page marks swipes by sending them with Alt held.
+    """
     return event.meta
 
 
 class ChartView(ScrollView, can_focus=False):
-    """A picture's panels, drawn by plotext. For a slow link, only the rows that changed are repainted."""
+    """Draw panels with plotext, at most once every `frame_seconds`, and repaint only the rows that
+    changed.
+    """
 
     ALLOW_SELECT = False  # dragging moves the cursor
 
     @dataclass
     class VertexChosen(Message):
-        """A vertex was clicked, as the first end of an edge; or with no name, was let go."""
+        """Posted when a vertex is clicked as the first end of an edge. An empty `name` cancels the choice."""
 
         name: str
 
     @dataclass
     class EdgeToggled(Message):
-        """A second vertex was clicked, and these parameters add or remove the edge between the two."""
+        """Posted when a second vertex is clicked. `changes` holds the parameters that add or remove the
+        edge.
+        """
 
         changes: Mapping[str, Any]
         description: str
 
     @dataclass
     class CursorMoved(Message):
-        """A click or a drag asks for the cursor at a value, or the wheel for some steps further."""
+        """Posted when a click or drag moves the cursor `to` an x value, or the wheel moves it by `steps`."""
 
         steps: int = 0
         to: float | None = None
 
     class ScrollingChanged(Message):
-        """The drawing has begun or ceased to need scrolling."""
+        """Posted when the drawing starts or stops needing to scroll."""
 
     def __init__(self, frame_seconds: float) -> None:
         super().__init__()
@@ -62,20 +70,20 @@ class ChartView(ScrollView, can_focus=False):
         self._terminal = TerminalStyle()
         self._is_stale = False
         self.emphasis = NO_EMPHASIS
-        self._dragged: PlacedChart | None = None
-        self._has_moved = False  # since the button went down; the end of a drag is no click on a name
+        self._dragged_chart: PlacedChart | None = None
+        self._has_moved = False  # since the button went down; a drag must not end as a click on a label
         self._drawing = Drawing([])
         self._drawn_size = Size(0, 0)
-        self._look: object = None  # all that the cached strips and styles depend on, apart from the drawing
+        self._cache_key: object = None  # what the cached strips and styles depend on, apart from the drawing
         self._strips: dict[int, Strip] = {}  # by row
         self._styles_by_name: dict[str, Style] = {}
-        self._next_drawing = 0.0
+        self._next_draw_time = 0.0
         self._expects_layout = False
         self._waits_for_paint = False
         self.is_drawing_due = False
 
-    def set_look(self, palette: Palette, terminal: TerminalStyle) -> None:
-        """Use these colours and characters."""
+    def set_style(self, palette: Palette, terminal: TerminalStyle) -> None:
+        """Set the colours and the characters in which charts are drawn."""
         self._palette = palette
         self._terminal = terminal
         if self.is_mounted:
@@ -92,36 +100,40 @@ class ChartView(ScrollView, can_focus=False):
             self._draw_soon()
 
     def expect_layout(self) -> None:
-        """Put off any drawing until the next paint, since the chart's size is probably about to change."""
+        """Defer drawing until the next paint, since the widget's size is probably about to change."""
         self._expects_layout = True
 
     @property
     def labels(self) -> list[str]:
-        """The labels of the series that are drawn, or hidden."""
+        """Return the labels of the charts' series, including hidden series."""
         return series_labels(placed.chart for placed in self._drawing.charts)
 
     def set_emphasis(self, emphasis: Emphasis) -> None:
-        """Pick out or hide series, or single out a vertex."""
+        """Set which series are highlighted or hidden and which vertex is marked, and redraw if that
+        changed.
+        """
         if emphasis != self.emphasis:
             self.emphasis = emphasis
             self._draw_soon()
 
     @property
     def needs_scrolling(self) -> bool:
-        """Whether the drawing is higher than its room."""
+        """Return whether the drawing is taller than the widget."""
         # max_scroll_y is wrong between a layout and the next drawing.
         return len(self._drawing.rows) > self._drawn_size.height
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        """Rows of the drawing. There is no border, padding or tint, so Textual's pass for those is spared."""
+        """Return the rows within `crop`, skipping Textual's pass for borders, padding and tint, which are
+        unused.
+        """
         self._expects_layout = False
-        if self._waits_for_paint or self._room != self._drawn_size:
+        if self._waits_for_paint or self._available_size != self._drawn_size:
             self._draw()  # all rows are being repainted anyway
         top = self.scroll_offset.y
         width = max(crop.right, self._drawn_size.width)
-        look = self.rich_style, self._palette, self._is_stale, width
-        if look != self._look:
-            self._look = look
+        cache_key = self.rich_style, self._palette, self._is_stale, width
+        if cache_key != self._cache_key:
+            self._cache_key = cache_key
             self._strips.clear()
             self._styles_by_name.clear()
         indices = range(top + crop.y, top + crop.bottom)
@@ -141,17 +153,17 @@ class ChartView(ScrollView, can_focus=False):
         return Strip([Segment(text, styles[name]) for text, name in row if text], width)
 
     @property
-    def _room(self) -> Size:
+    def _available_size(self) -> Size:
         return self.scrollable_content_region.size
 
     def _draw_soon(self) -> None:
-        """Draw now, or when a frame's time has passed: the results of a held key are merged into these."""
+        """Draw now, or once the frame interval has passed, so that a held key's results share one drawing."""
         if self._expects_layout:
             self._waits_for_paint = True
             self.refresh()
         if self.is_drawing_due or self._waits_for_paint:
             return
-        delay = self._next_drawing - time.monotonic()
+        delay = self._next_draw_time - time.monotonic()
         if delay > 0:
             self.is_drawing_due = True
             self.set_timer(delay, self._redraw)
@@ -173,14 +185,14 @@ class ChartView(ScrollView, can_focus=False):
         """Draw the panels at the present size, and return the indices of the rows that changed."""
         self._waits_for_paint = False
         needed_scrolling = self.needs_scrolling
-        self._drawn_size = width, height = self._room
+        self._drawn_size = width, height = self._available_size
         if not (width and height):
             return []
         old_rows = self._drawing.rows
         self._drawing = draw(self._panels, width, height, self._terminal, self.emphasis)
-        self._next_drawing = time.monotonic() + self._frame_seconds
+        self._next_draw_time = time.monotonic() + self._frame_seconds
         rows = self._drawing.rows
-        # Any change of the virtual size costs a layout, so a drawing that fits has none.
+        # Any change of the virtual size costs a layout, so it stays zero while the drawing fits.
         self.virtual_size = Size(width, len(rows)) if self.needs_scrolling else Size(0, 0)
         if self.needs_scrolling != needed_scrolling:
             self.post_message(self.ScrollingChanged())
@@ -194,8 +206,8 @@ class ChartView(ScrollView, can_focus=False):
         return event.x, event.y + self.scroll_offset.y
 
     @on(events.Click)
-    def _choose(self, event: events.Click) -> None:
-        """Pick out the series or choose the vertex under the mouse, or else move the cursor there."""
+    def _handle_click(self, event: events.Click) -> None:
+        """Highlight the series or choose the vertex under the mouse, or else move the cursor there."""
         column, row = self._cell(event)
         placed = self._drawing.chart_at(column, row)
         if placed is None:
@@ -208,6 +220,10 @@ class ChartView(ScrollView, can_focus=False):
             self.post_message(self.CursorMoved(to=value))
 
     def _choose_vertex(self, network: Network, vertex: int | None) -> None:
+        """Mark the clicked vertex as an edge's first end, or toggle the edge if another is already marked.
+
+        `vertex` is an index, or None for a click on empty space, which clears the mark.
+        """
         if network.toggle_edge is None:
             return
         first = self.emphasis.vertex
@@ -224,15 +240,15 @@ class ChartView(ScrollView, can_focus=False):
 
     @on(events.MouseDown)
     def _start_drag(self, event: events.MouseDown) -> None:
-        self._dragged = self._drawing.chart_at(*self._cell(event))
+        self._dragged_chart = self._drawing.chart_at(*self._cell(event))
         self._has_moved = False
 
     @on(events.MouseMove)
     def _drag_cursor(self, event: events.MouseMove) -> None:
         if (
             event.button
-            and self._dragged is not None
-            and (value := self._dragged.value_at(event.x)) is not None
+            and self._dragged_chart is not None
+            and (value := self._dragged_chart.value_at(event.x)) is not None
         ):
             self._has_moved = True
             self.post_message(self.CursorMoved(to=value))

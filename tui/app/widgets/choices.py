@@ -8,23 +8,25 @@ from textual.geometry import Region, Size
 from textual.message import Message
 from textual.widget import Widget
 
-from tui.app.widgets.base import from_rows
+from tui.app.widgets.base import rows_to_content
 from tui.charts.text import TextRow, cell_width, padded, plain_text, wrapped
 from tui.lessons import answer_parsing
 
 SEND = "Send"
-FINGER_ROWS = 3  # a button's height where there is room
-_MARGIN = 6  # cells of a button beside its label: the tick before it, and the gap after it
+TOUCH_ROWS = 3  # a button's height where there is room
+_MARGIN = 6  # the cells that a button needs besides its label: the marker before and the gap after
 
 
 class ChoiceButtons(Widget):
-    """A grid of buttons. A tap, a letter or an arrow selects a choice, and never sends it."""
+    """Show the choices as a grid of buttons. A tap, a letter or an arrow selects a choice without sending
+    it.
+    """
 
     class Changed(Message):
-        """Tell the parent widget that the student tapped a choice or selected other choices."""
+        """Posted when the student selects or deselects a choice."""
 
     class SendTapped(Message):
-        """The button that sends was tapped."""
+        """Posted when the student taps the Send button."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -35,20 +37,22 @@ class ChoiceButtons(Widget):
         self._spare_rows = 0
 
     def set_choices(self, choices: Sequence[str], selected: set[int], *, takes_several: bool) -> None:
-        """Show another question's choices."""
+        """Show a question's choices. `selected` holds their indices, and `takes_several` allows more than
+        one.
+        """
         self._choices = choices
         self._takes_several = takes_several
         self.selected = selected
         self._cursor = min(selected, default=None)
-        self._lay_out_again()
+        self._request_layout()
 
     def set_spare_rows(self, rows: int) -> None:
-        """Let the buttons grow to a finger's height, as long as they take no more than `rows` in all."""
+        """Let the buttons grow tall enough for a finger, as long as the grid stays within `rows` rows."""
         if rows != self._spare_rows:
             self._spare_rows = rows
-            self._lay_out_again()
+            self._request_layout()
 
-    def _lay_out_again(self) -> None:
+    def _request_layout(self) -> None:
         self.clear_cached_dimensions()
         self.refresh(layout=True)
 
@@ -57,23 +61,23 @@ class ChoiceButtons(Widget):
         return [*answer_parsing.label_choices(self._choices), SEND]
 
     def _regions(self, width: int) -> list[Region]:
-        """Return the place of each label's button."""
+        """Return each button's region in a grid `width` cells wide, with the Send button last."""
         labels = self._labels
         columns = min(max(width // (max(map(cell_width, labels)) + _MARGIN), 1), len(labels))
         button_width = width // columns
         lines = [len(wrapped(label, button_width - _MARGIN)) for label in labels]
         needed = [max(lines[first : first + columns]) for first in range(0, len(labels), columns)]
-        least = next(
+        min_height = next(
             (
                 rows
-                for rows in range(FINGER_ROWS, 1, -1)
+                for rows in range(TOUCH_ROWS, 1, -1)
                 if sum(max(rows, n) for n in needed) <= self._spare_rows
             ),
             1,
         )
-        heights = [max(least, rows) for rows in needed]
-        places = (divmod(index, columns) for index in range(len(labels)))
-        return [Region(x * button_width, sum(heights[:y]), button_width, heights[y]) for y, x in places]
+        heights = [max(min_height, rows) for rows in needed]
+        cells = (divmod(index, columns) for index in range(len(labels)))
+        return [Region(x * button_width, sum(heights[:y]), button_width, heights[y]) for y, x in cells]
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         """Return how many rows the buttons take at this width."""
@@ -85,16 +89,16 @@ class ChoiceButtons(Widget):
         rows: list[TextRow] = [[] for _ in range(regions[-1].bottom)]
         for index, (label, region) in enumerate(zip(self._labels, regions, strict=True)):
             lines = [plain_text(row) for row in wrapped(label, region.width - _MARGIN)]
-            lines = [self._tick(index) + lines[0], *(f"    {line}" for line in lines[1:])]
+            lines = [self._marker(index) + lines[0], *(f"    {line}" for line in lines[1:])]
             lines = [""] * ((region.height - len(lines)) // 2) + lines
             for y in range(region.height):
-                # A line under a tall button parts it from the next.
+                # An underline separates a tall button from the button below.
                 style = self._style(index) + (" underline" if 0 < y == region.height - 1 else "")
                 cells = padded([(lines[y] if y < len(lines) else "", "")], region.width - 1)
                 rows[region.y + y] = [*rows[region.y + y], (plain_text(cells), style), (" ", "")]
-        return from_rows(rows)
+        return rows_to_content(rows)
 
-    def _tick(self, index: int) -> str:
+    def _marker(self, index: int) -> str:
         if index == len(self._choices):
             return "    "
         if self._takes_several:
@@ -112,7 +116,7 @@ class ChoiceButtons(Widget):
         return self._takes_several and self.has_focus and index == self._cursor
 
     def on_click(self, event: events.Click) -> None:
-        """Select the choice that was tapped, or report a tap on the button that sends."""
+        """Select the choice that was tapped, or post a tap on the Send button."""
         event.stop()
         regions = self._regions(self.size.width)
         index = next(
@@ -121,31 +125,33 @@ class ChoiceButtons(Widget):
         if index == len(self._choices):
             self.post_message(self.SendTapped())
         elif index is not None:
-            self._pick(index)
+            self._select(index)
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
-        """Take every character, so that none has its usual effect in the app."""
+        """Claim every printable character, so that none triggers a binding of the app."""
         return character is not None and character.isprintable()
 
     def on_key(self, event: events.Key) -> None:
-        """Select by a letter or the arrows. Among several choices, the arrows move and space selects."""
+        """Select a choice by its letter or the arrows. If several are allowed, arrows move and space
+        toggles.
+        """
         letters = answer_parsing.choice_letters(self._choices) or list(self._choices)
         typed = event.character or ""
         letter = typed if typed in letters else typed.lower()
         step = {"up": -1, "left": -1, "down": 1, "right": 1}.get(event.key)
         if letter in letters:
-            self._pick(letters.index(letter))
+            self._select(letters.index(letter))
         elif event.key == "space" and self._takes_several and self._cursor is not None:
-            self._pick(self._cursor)
+            self._select(self._cursor)
         elif step is not None:
             index = 0 if self._cursor is None else (self._cursor + step) % len(self._choices)
-            move = self._move_cursor if self._takes_several else self._pick
+            move = self._move_cursor if self._takes_several else self._select
             move(index)
         else:
             return
         event.stop()
 
-    def _pick(self, index: int) -> None:
+    def _select(self, index: int) -> None:
         self.selected = self.selected ^ {index} if self._takes_several else {index}
         self._move_cursor(index)
         self.post_message(self.Changed())

@@ -1,4 +1,4 @@
-"""One parameter's row in the panel."""
+"""The widgets for a lab's parameters: a panel of grouped rows, and a line that replaces the hidden panel."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -19,18 +19,20 @@ from tui.core import editing
 from tui.core.params import Field, Group, Params, fields
 from tui.workspace.workspace import Workspace
 
-LEAST_VALUE_WIDTH = 8  # for which a label is cut short
+MIN_VALUE_WIDTH = 8  # a label is truncated to leave this many cells for its value
 MAX_VALUE_WIDTH = 24
 
 
 class Stepper(RowsWidget, can_focus=True):
-    """A parameter's label and value. It costs far less to repaint than an Input or a Select."""
+    """Show one parameter's label and value in a row. It is far cheaper to repaint than an Input or a
+    Select.
+    """
 
     FOCUS_ON_CLICK = False  # the panel must know whether it had the focus before the click
 
     @dataclass
     class Clicked(Message):
-        """The row was clicked."""
+        """Posted when the row is clicked."""
 
         stepper: "Stepper"
 
@@ -49,23 +51,23 @@ class Stepper(RowsWidget, can_focus=True):
         """Return one row with the label and the value at its two ends, each cut if they do not both fit."""
         width = self.outer_size.width - 1  # after the indent
         value = self._text
-        label = truncated(self.field.label, width - 1 - min(cell_width(value), LEAST_VALUE_WIDTH))
+        label = truncated(self.field.label, width - 1 - min(cell_width(value), MIN_VALUE_WIDTH))
         room = width - 1 - cell_width(label)
         if self.field.info.refers_to and cell_width(value) > room:
-            value = value.replace("\\", "/").rpartition("/")[2]  # the end of a path says most
+            value = value.replace("\\", "/").rpartition("/")[2]  # keep only the file's name
         value = truncated(value, room)
         gap = " " * (width - cell_width(label + value))
         return [[(" ", "not reverse"), (label + gap, ""), (value, "bold")]]
 
     def on_click(self, event: events.Click) -> None:
-        """Report the click."""
+        """Tell the panel that this row was clicked."""
         event.stop()
         self.post_message(self.Clicked(self))
 
 
 # Collapsible's own styles change with the focus inside it, which restyles every row at each key.
 class ParameterGroup(Collapsible, CachedWidget, inherit_css=False):
-    """A group's title, and its parameters unless it is folded."""
+    """Show a group's title and, unless the group is folded, its parameters."""
 
     BLANK = True
 
@@ -81,34 +83,34 @@ class ParameterGroup(Collapsible, CachedWidget, inherit_css=False):
         self.steppers = steppers
 
     def set_folded(self, folded: bool) -> None:
-        """Hide the parameters, or show them."""
+        """Fold the group to its title, or unfold it."""
         self.collapsed = folded
 
     def scroll_visible(self, *arguments: Any, **options: Any) -> None:
-        """Come into sight, as Collapsible asks at every fold, but only if the user is at this group."""
+        """Scroll the group into view only if it has the focus. Collapsible calls this at every fold."""
         if self.has_focus_within:
             super().scroll_visible(*arguments, **options)
 
     @property
     def heading(self) -> Widget:
-        """The row with the title, which can take the focus."""
+        """Return the title row, which can take the focus."""
         return self.query_one("CollapsibleTitle")
 
 
 class ParameterPanel(VerticalScroll, CachedWidget, can_focus=False):
-    """The parameters that apply. One row is `selected`: a parameter, or the title of a group that folds."""
+    """Show the parameters that currently apply. The `selected` row is a parameter or a group's title."""
 
     @dataclass
     class Stepped(Message):
-        """The wheel asks for the selected row's next (1) or previous (−1) value."""
+        """Posted when the mouse wheel steps the selected row up (1) or down (−1)."""
 
         direction: int
 
     class EditRequested(Message):
-        """The selected parameter was clicked again."""
+        """Posted when the user clicks the parameter that is already selected."""
 
     class SelectionChanged(Message):
-        """The mouse selected another row, or folded a group."""
+        """Posted when the mouse selects another row, or a group folds or unfolds."""
 
     def __init__(self, model: type[Params]) -> None:
         super().__init__()
@@ -120,55 +122,58 @@ class ParameterPanel(VerticalScroll, CachedWidget, can_focus=False):
             )
             for group in sorted(groups, key=lambda group: group.folded)
         }
-        self._applying: set[str] = set()
-        self._unfolded_for: set[str] = set()
+        self._applicable: set[str] = set()
+        self._notable_names: set[str] = set()
         self.selected: Stepper | ParameterGroup = next(iter(self._steppers.values()))
 
     def compose(self) -> ComposeResult:
-        """The groups, with those that start folded last."""
+        """Yield the groups, ending with the groups that start folded."""
         yield from self._groups.values()
 
     @property
     def row_count(self) -> int:
         """Count the rows that the groups' titles and the unfolded parameters take."""
         titles = sum(group.display for group in self._groups.values())
-        return titles + sum(isinstance(row, Stepper) for row in self._rows())
+        return titles + sum(isinstance(row, Stepper) for row in self._selectable_rows())
 
     @property
     def selected_widget(self) -> Widget:
-        """The widget that is to have the focus."""
+        """Return the selected row's widget, which should have the focus."""
         return self.selected.heading if isinstance(self.selected, ParameterGroup) else self.selected
 
     def show(
-        self, values: Params, applying: Collection[Field], faulty: Collection[str], *, is_visible: bool
+        self, values: Params, applicable: Collection[Field], invalid: Collection[str], *, is_visible: bool
     ) -> None:
-        """Show these values of the parameters that apply, and mark the `faulty` ones."""
-        names = {field.name for field in applying}
-        if names != self._applying:
-            self._applying = names
+        """Show the `applicable` parameters with their `values`, and mark those named in `invalid`.
+
+        Unless the panel `is_visible`, update only which rows exist and which is selected.
+        """
+        names = {field.name for field in applicable}
+        if names != self._applicable:
+            self._applicable = names
             for name, stepper in self._steppers.items():
                 stepper.display = name in names
             for group in self._groups.values():
                 group.display = any(stepper.display for stepper in group.steppers)
-        # A fold must not hide what makes this result differ from the default. A new seed does not.
-        notable = {name for name in (*values.given(), *faulty) if name in names and name != "seed"}
-        for name in notable - self._unfolded_for:
+        # Unfold any group with an invalid or non-default value, apart from the seed, so that it is visible.
+        notable = {name for name in (*values.given(), *invalid) if name in names and name != "seed"}
+        for name in notable - self._notable_names:
             self._group_of(self._steppers[name]).collapsed = False
-        self._unfolded_for = notable
-        if self.selected not in self._rows():
+        self._notable_names = notable
+        if self.selected not in self._selectable_rows():
             self.selected = self._nearest_row()
-        # Textual answers a change in a hidden widget by working out the whole screen's layout again.
-        for row in self._rows() if is_visible else ():
+        # Changing a hidden widget makes Textual lay out the whole screen again, so hidden rows are skipped.
+        for row in self._selectable_rows() if is_visible else ():
             if isinstance(row, Stepper):
                 row.show(editing.display_text(row.field, getattr(values, row.field.name)))
-                row.set_class(row.field.name in faulty, "-faulty")
+                row.set_class(row.field.name in invalid, "-invalid")
 
     def move_selection(self, direction: int) -> None:
-        """Select the row below (1) or above (−1), going round at the ends."""
-        self.selected = next(editing.cycle_from(self._rows(), self.selected, direction))
+        """Select the row below (1) or above (−1), wrapping round at the ends."""
+        self.selected = next(editing.cycle_from(self._selectable_rows(), self.selected, direction))
 
-    def _rows(self) -> list[Stepper | ParameterGroup]:
-        """The rows that can be selected, from the top."""
+    def _selectable_rows(self) -> list[Stepper | ParameterGroup]:
+        """Return the rows that can be selected, from the top."""
         rows: list[Stepper | ParameterGroup] = []
         for group in self._groups.values():
             if group.display and (group.collapsed or group.group.folded):
@@ -178,8 +183,10 @@ class ParameterPanel(VerticalScroll, CachedWidget, can_focus=False):
         return rows
 
     def _nearest_row(self) -> Stepper | ParameterGroup:
-        """A row to take the place of the selected one, which has gone."""
-        rows = self._rows()
+        """Return the row to select once the selected row is hidden: the first of its group, or else of the
+        panel.
+        """
+        rows = self._selectable_rows()
         group = self._group_of(self.selected)
         return next((row for row in rows if self._group_of(row) is group), rows[0])
 
@@ -193,7 +200,7 @@ class ParameterPanel(VerticalScroll, CachedWidget, can_focus=False):
         self.post_message(self.EditRequested() if was_selected else self.SelectionChanged())
 
     @on(Collapsible.Toggled)
-    def _report_fold(self) -> None:
+    def _post_fold(self) -> None:
         self.post_message(self.SelectionChanged())
 
     @on(events.MouseScrollUp)
@@ -206,13 +213,15 @@ class ParameterPanel(VerticalScroll, CachedWidget, can_focus=False):
 
 
 class ParameterLine(RowsWidget):
-    """The lab and as many of its parameters as fit: the selected one, the changed ones, and then the rest."""
+    """Show the lab's name and as many parameters as fit on one line: selected, then changed, then the
+    rest.
+    """
 
     class Clicked(Message):
-        """The line was clicked."""
+        """Posted when the line is clicked."""
 
     def show_parameters(self, workspace: Workspace, selected: Field | None) -> None:
-        """Bring the line up to date. `selected` is the parameter that ← and → would change."""
+        """Update the line. `selected` is the parameter that ← and → would change, or None."""
         values = workspace.values
         given = values.given()
         items: list[TextRow] = [[(f" {workspace.state.lab}", "accent")]]
@@ -225,5 +234,5 @@ class ParameterLine(RowsWidget):
         self.set_rows(flowed(items, self.app.size.width, gap=3)[:1])
 
     def on_click(self) -> None:
-        """Report the click."""
+        """Ask the screen to show the parameter panel."""
         self.post_message(self.Clicked())

@@ -1,4 +1,4 @@
-"""What stands under the chart: the values at the cursor, and the sentence on this result."""
+"""The lines under the chart: the read-out of values at the cursor, and the status bar."""
 
 import math
 from collections.abc import Sequence
@@ -18,14 +18,14 @@ from tui.core.lab import MAX_SENTENCE
 from tui.core.messages import suggestion
 from tui.export.text import readout_rows
 
-TALL_WINDOW = 30  # rows; in a lower one, a lesson's text takes the sentence's place
-STRAY_WIDTH = 12  # cells; in a lower window, a second row of values this short is left out
+TALL_WINDOW = 30  # rows; in a lower window, a lesson's text replaces the sentence on the result
+MIN_SECOND_ROW_WIDTH = 12  # cells; in a lower window, a second row of values this short is left out
 BAR_WIDTH = 10
 _STYLES = {"info": "$muted", "success": "$success bold", "warning": "$warning bold", "error": "$error"}
 
 
 class Readout(Vertical, CachedWidget):
-    """The values, the sentence and the change since pinning; or why the computation failed."""
+    """Show the values at the cursor, a sentence on the result and its change since pinning, or a failure."""
 
     BLANK = True
 
@@ -36,7 +36,7 @@ class Readout(Vertical, CachedWidget):
         self._difference = RowsWidget(id="difference")
 
     def compose(self) -> ComposeResult:
-        """The three lines."""
+        """Yield the values, the sentence and the change since pinning."""
         yield self._values
         yield self._sentence
         yield self._difference
@@ -47,7 +47,7 @@ class Readout(Vertical, CachedWidget):
         return self._values.row_count + self._sentence.row_count + self._difference.row_count
 
     def show(self, controller: Controller) -> None:
-        """Bring the lines up to date."""
+        """Update the three parts from the controller."""
         workspace = controller.workspace
         scene, failure = workspace.current.scene, workspace.current.failure
         width, height = self.app.size
@@ -57,11 +57,12 @@ class Readout(Vertical, CachedWidget):
         difference: list[TextRow] = []
         if scene is not None and workspace.shows_result:
             if failure is not None:
-                sentence = wrapped(controller.worded(failure.message), width, "$error")
+                sentence = wrapped(controller.label_parameters(failure.message), width, "$error")
             else:
                 rows = readout_rows(scene.readout, width)[: 1 if is_brief else 2]
-                # A last value that fits or not with its digits would make the chart jump. ? still has it.
-                if height < TALL_WINDOW and len(rows) == 2 and row_width(rows[1]) <= STRAY_WIDTH:
+                # A last value that wraps only with some digits would make the chart jump.
+                # The ? dialog still lists it.
+                if height < TALL_WINDOW and len(rows) == 2 and row_width(rows[1]) <= MIN_SECOND_ROW_WIDTH:
                     rows = rows[:1]
                 values = rows
                 difference = wrapped(scene.difference, width)[: 1 if is_brief else 2]
@@ -79,44 +80,44 @@ class Readout(Vertical, CachedWidget):
 
 
 class StatusBar(TextBlock):
-    """Progress, the outcome of the last action, news of the class, or else a suggestion and the notes."""
+    """Show progress, the last action's outcome or a classroom message, or else the result's notes."""
 
     class Clicked(Message):
-        """The line was clicked."""
+        """Posted when the status bar is clicked."""
 
     def show_status(self, controller: Controller, ascii: bool) -> None:
-        """Bring the line up to date."""
+        """Update the status bar from the controller. With `ascii`, draw the progress bar in ASCII."""
         # Where there is room the row stays, so that the chart keeps its size when a message comes and goes.
         blank = Content(" " if self.app.size.height >= TALL_WINDOW else "")
-        self.show(_line(controller, ascii, self.app.size) or blank)
+        self.show(_status_content(controller, ascii, self.app.size) or blank)
 
     def on_click(self) -> None:
-        """Report the click."""
+        """Ask the screen to show the result's summary and notes."""
         self.post_message(self.Clicked())
 
 
-def _line(controller: Controller, ascii: bool, window: Size) -> Content:
+def _status_content(controller: Controller, ascii: bool, window: Size) -> Content:
     workspace, status = controller.workspace, controller.status
     scene = workspace.current.scene
     if status is not None and status.kind == "busy":
-        return _progress(status, ascii).truncate(window.width, ellipsis=True)
+        return _progress_content(status, ascii).truncate(window.width, ellipsis=True)
     if status is not None:
         return paragraph(status.text, _STYLES[status.kind])
     if scene is None or not workspace.shows_result or workspace.current.failure:
         return Content("")
-    advice = controller.worded(suggestion(workspace.suggested_values))
+    advice = controller.label_parameters(suggestion(workspace.suggested_values))
     notes = scene.notes
-    if workspace.has_words and window.height < TALL_WINDOW:  # the step's words and its chart need the row
+    if workspace.has_words and window.height < TALL_WINDOW:  # a lesson's step needs the row
         notes = [note for note in notes if isinstance(note, Caution)]
     key = (
         Content.assemble(("Press g", "$accent bold"), paragraph(f" for {advice}.  "))
         if advice
         else Content("")
     )
-    return key + _notes(notes, window.width - key.cell_length)
+    return key + _notes_content(notes, window.width - key.cell_length)
 
 
-def _progress(status: Status, ascii: bool) -> Content:
+def _progress_content(status: Status, ascii: bool) -> Content:
     bar = ""
     if status.fraction is not None:
         done, rest = "#." if ascii else "█░"
@@ -125,8 +126,10 @@ def _progress(status: Status, ascii: bool) -> Content:
     return Content.assemble(("Working ", "$accent bold"), (bar, "$accent"), paragraph(status.text))
 
 
-def _notes(notes: Sequence[str], width: int) -> Content:
-    """Count the notes, and quote as many whole sentences of the first as fit in `width` cells."""
+def _notes_content(notes: Sequence[str], width: int) -> Content:
+    """Return the number of notes (remarks on the result), and as many whole sentences as fit in `width`
+    cells.
+    """
     if not notes:
         return Content("")
     noun = "warning" if all(isinstance(note, Caution) for note in notes) else "note"

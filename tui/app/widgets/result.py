@@ -1,4 +1,4 @@
-"""A view that consists of tables, or a chart's numbers."""
+"""The right column: the view tabs, and under them the chart, the tables, or text in their place."""
 
 import itertools
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from textual.widget import Widget
 from textual.widgets import DataTable, Static
 
 from tui.app.controller import Controller
-from tui.app.widgets.base import SteadyWidget, TextBlock, from_rows, paragraph, release_lines
+from tui.app.widgets.base import QuietResizeWidget, TextBlock, paragraph, release_lines, rows_to_content
 from tui.app.widgets.chart import ChartView
 from tui.app.widgets.lesson import LessonPage
 from tui.app.widgets.tabs import ViewBar
@@ -29,7 +29,7 @@ FEW_COLUMNS = 8  # up to this many, there is room for a wider gap between them
 
 
 class ResultTable(DataTable[Text], can_focus=False):
-    """One table. Its first column stays in sight while the others scroll sideways."""
+    """Show one table, whose first column stays fixed while the other columns scroll sideways."""
 
     def __init__(self, table: Columns, is_matrix: bool = False) -> None:
         super().__init__(show_cursor=False, fixed_columns=1, cell_padding=0)
@@ -61,7 +61,7 @@ class ResultTable(DataTable[Text], can_focus=False):
 
 
 class TablesView(VerticalScroll, can_focus=False):
-    """Text panels, one below the other. Those without a table stand side by side where they fit."""
+    """Stack tables and text. Consecutive panels of plain text go side by side where they fit."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -69,7 +69,7 @@ class TablesView(VerticalScroll, can_focus=False):
         self._texts: list[tuple[Static, list[TextPanel]]] = []
 
     async def show(self, panels: Sequence[TextPanel]) -> None:
-        """Show these panels."""
+        """Rebuild the widgets for these panels, unless they are already shown."""
         if panels is not self._panels:
             self._panels = panels
             removed = list(self.children)
@@ -77,38 +77,40 @@ class TablesView(VerticalScroll, can_focus=False):
             release_lines(removed)
 
     def compose(self) -> ComposeResult:
-        """A widget for each table, and for each run of text between tables."""
+        """Yield a widget for each table, and for each run of text between tables."""
         self._texts = []
         self.set_class(len(self._panels) == 1, "-one-table")
         for is_text, run in itertools.groupby(self._panels, key=is_plain_text):
             if is_text:
-                yield self._text(list(run))
+                yield self._text_widget(list(run))
                 continue
             for panel in run:
-                yield self._text([TextPanel(panel.title, lines=panel.lines)])
+                yield self._text_widget([TextPanel(panel.title, lines=panel.lines)])
                 yield ResultTable(panel.table, panel.is_matrix)
                 if omitted := omitted_rows(panel.table, MAX_ROWS):
                     yield Static(paragraph(omitted, "$muted"))
 
     @property
-    def scrolling_part(self) -> Widget:
-        """What scrolls up and down: a single table, whose heading then stays in sight, or else all."""
+    def scroll_target(self) -> Widget:
+        """Return the widget to scroll vertically: a lone table, so that its header stays fixed, or else this
+        view.
+        """
         tables = self.query(ResultTable)
         return tables.first() if self.has_class("-one-table") and tables else self
 
-    def _text(self, panels: list[TextPanel]) -> Static:
-        text = Static(from_rows(side_by_side(panels, self.scrollable_content_region.width or 80)))
+    def _text_widget(self, panels: list[TextPanel]) -> Static:
+        text = Static(rows_to_content(side_by_side(panels, self.scrollable_content_region.width or 80)))
         self._texts.append((text, panels))
         return text
 
     @on(events.Resize)
-    def _wrap_again(self) -> None:
+    def _rewrap_text(self) -> None:
         for text, panels in self._texts:
-            text.update(from_rows(side_by_side(panels, self.scrollable_content_region.width)))
+            text.update(rows_to_content(side_by_side(panels, self.scrollable_content_region.width)))
 
 
-class ResultPanel(Vertical, SteadyWidget):
-    """Shows the current scene, as a chart or with `as_table` as its numbers."""
+class ResultPanel(Vertical, QuietResizeWidget):
+    """Show the current result as charts, or as tables of their numbers if `as_table` is set."""
 
     BLANK = True
 
@@ -123,7 +125,7 @@ class ResultPanel(Vertical, SteadyWidget):
             workspace.state.lab: ViewBar(workspace.lab, workspace.view.name)
         }
         self._tabulated: tuple[Sequence[Panel], list[TextPanel]] | None = None
-        self._subject: object = None
+        self._shown_view: object = None
 
     def compose(self) -> ComposeResult:
         """Yield the first lab's tabs, and the four widgets that can fill the panel under them."""
@@ -134,7 +136,7 @@ class ResultPanel(Vertical, SteadyWidget):
         yield self._lesson_page
 
     async def show(self, controller: Controller, *, with_tabs: bool = True) -> None:
-        """Bring the tabs and what is under them up to date."""
+        """Update the view tabs and the result from the controller. Without `with_tabs`, hide the tabs."""
         await self._show_tabs(controller, with_tabs)
         scene = controller.workspace.current.scene
         notice = _notice(controller)
@@ -142,11 +144,11 @@ class ResultPanel(Vertical, SteadyWidget):
         self._lesson_page.show_step(controller.workspace)
         lesson = controller.workspace.lesson
         self._lesson_page.set_class(lesson is not None and lesson.step.takes_answer, "-asking")
-        shows_words = bool(notice) or self._lesson_page.display
-        if shows_words or scene is None:
+        shows_text = bool(notice) or self._lesson_page.display
+        if shows_text or scene is None:
             # An empty chart is laid out while the first result is computed, which spares a frame.
             self.chart.show((), is_stale=False)
-            self.chart.display = not shows_words
+            self.chart.display = not shows_text
             self._tables.display = False
             return
         panels = scene.panels_for(*controller.window_size, is_swapped=controller.is_swapped)
@@ -158,37 +160,37 @@ class ResultPanel(Vertical, SteadyWidget):
             await self._tables.show(tables)
         else:
             self.chart.show(panels, controller.is_stale)
-        if (subject := (scene.state.lab, scene.view, self.as_table)) != self._subject:
-            self._subject = subject
+        if (shown_view := (scene.state.lab, scene.view, self.as_table)) != self._shown_view:
+            self._shown_view = shown_view
             self.chart.set_emphasis(NO_EMPHASIS)
-            self._scrolling_part.scroll_home(animate=False)
+            self._scroll_target.scroll_home(animate=False)
 
     @property
     def overflow(self) -> tuple[bool, bool]:
-        """Whether there is more to see sideways, and downward."""
+        """Return whether the result can scroll sideways, and whether it can scroll vertically."""
         is_wide = self._tables.display and any(
             table.max_scroll_x for table in self._tables.query(ResultTable)
         )
-        part = self._scrolling_part
-        is_long = self.chart.needs_scrolling if part is self.chart else part.max_scroll_y > 0
+        target = self._scroll_target
+        is_long = self.chart.needs_scrolling if target is self.chart else target.max_scroll_y > 0
         return is_wide, is_long and not self._notice.display
 
     def scroll_pages(self, right: int, down: int) -> None:
-        """Scroll by so many pages sideways and downward."""
-        part = self._scrolling_part
-        part.scroll_relative(y=down * max(part.size.height - 2, 1), animate=False, immediate=True)
+        """Scroll by `right` and `down` pages. Negative numbers scroll left and up."""
+        target = self._scroll_target
+        target.scroll_relative(y=down * max(target.size.height - 2, 1), animate=False, immediate=True)
         for table in self._tables.query(ResultTable):
             table.scroll_relative(x=right * table.size.width // 2, animate=False, immediate=True)
 
     def scroll_rows(self, down: int) -> None:
-        """Scroll by so many rows."""
-        self._scrolling_part.scroll_relative(y=down, animate=False, immediate=True)
+        """Scroll by `down` rows. A negative number scrolls up."""
+        self._scroll_target.scroll_relative(y=down, animate=False, immediate=True)
 
     @property
-    def _scrolling_part(self) -> Widget:
+    def _scroll_target(self) -> Widget:
         if self._lesson_page.display:
             return self._lesson_page
-        return self._tables.scrolling_part if self._tables.display else self.chart
+        return self._tables.scroll_target if self._tables.display else self.chart
 
     async def _show_tabs(self, controller: Controller, with_tabs: bool) -> None:
         workspace = controller.workspace
@@ -202,7 +204,7 @@ class ResultPanel(Vertical, SteadyWidget):
         self._view_bars[lab].show(workspace.view.name, offered)
 
     def _text_panels(self, panels: Sequence[Panel]) -> Sequence[TextPanel]:
-        """Return the panels as text, or none if they are to be drawn."""
+        """Return the panels as tables and text, or an empty sequence if they should be drawn as charts."""
         if not self.as_table and any(isinstance(panel, Chart) for panel in panels):
             return ()
         if self._tabulated is None or list(map(id, self._tabulated[0])) != list(map(id, panels)):
@@ -212,11 +214,13 @@ class ResultPanel(Vertical, SteadyWidget):
 
 
 def _notice(controller: Controller) -> Content:
-    """What stands in the place of the result, if anything does."""
+    """Return the text that replaces a missing chart: a failure or the view's sentence. Otherwise it is
+    empty.
+    """
     workspace = controller.workspace
     scene, failure = workspace.current.scene, workspace.current.failure
     if not workspace.shows_result:
         return Content("")
     if scene is None:
-        return paragraph(controller.worded(failure.message), "$error") if failure else Content("")
+        return paragraph(controller.label_parameters(failure.message), "$error") if failure else Content("")
     return Content("") if scene.picture.panels else paragraph(scene.picture.sentence)

@@ -1,4 +1,4 @@
-"""The left column: the parameters, help on the selected one, and the result's summary."""
+"""The left column: the parameters, help on the selected parameter, and the result's summary."""
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -16,17 +16,17 @@ from tui.workspace.scene import Scene
 from tui.workspace.workspace import Workspace
 
 USUAL_HELP_ROWS = 5
-HELP_ROWS = 1 + USUAL_HELP_ROWS  # that the parameters leave free
-FAULT_ROWS = 10
-FORMULA_WIDTH = 30  # in a narrower column, formulas would be broken past reading
+HELP_ROWS = 1 + USUAL_HELP_ROWS  # the rows reserved for help under the parameters
+ERROR_ROWS = 10  # the rows reserved instead when a value is refused
+FORMULA_WIDTH = 30  # in a narrower column, formulas would wrap too much to be read
 
-Paragraphs = list[tuple[str, str]]  # the text and style of each
+Paragraphs = list[tuple[str, str]]  # (text, style) pairs
 
 
 class HelpAndSummary(RowsWidget):
-    """Help on the selected parameter at the top, and the result's summary at the bottom, if that fits.
+    """Show help on the selected parameter at the top, and the result's summary at the bottom if it fits.
 
-    They are one widget so that a longer help needs no new layout, which takes three times as long as a key.
+    They share one widget so that longer help needs no new layout, which costs three times as much as a key.
     """
 
     def __init__(self) -> None:
@@ -35,7 +35,7 @@ class HelpAndSummary(RowsWidget):
         self._scene: Scene | None = None
 
     def show(self, help: Paragraphs, scene: Scene | None) -> None:
-        """Show this help, and this scene's summary."""
+        """Show the help paragraphs, and the summary of `scene` unless that is None."""
         if help != self._help or scene is not self._scene:
             self._help = help
             self._scene = scene
@@ -47,7 +47,7 @@ class HelpAndSummary(RowsWidget):
         if not width:
             return []
         help = [row for text, style in self._help for row in wrapped(text, width, style)]
-        # Most helps are this short, so the summary seldom comes and goes with the selection.
+        # Most help texts fit in the usual rows, so moving the selection seldom hides the summary.
         room = height - max(len(help), USUAL_HELP_ROWS)
         summary = [] if self._scene is None else _summary_rows(self._scene, width, room)
         blank: list[TextRow] = [[]] * (height - len(help) - len(summary))
@@ -55,7 +55,10 @@ class HelpAndSummary(RowsWidget):
 
 
 def _summary_rows(scene: Scene, width: int, height: int) -> list[TextRow]:
-    """Return the summary that bears on the view, and in a large window the formula and something to try."""
+    """Return the summary values that concern the view, or no rows if they exceed `height`.
+
+    If there is room, put the view's formula and its suggestion above them.
+    """
     wanted = labs.load(scene.state.lab).view(scene.view, scene.state.params).summary
     rows: list[TextRow] = []
     for name, (label, value) in zip(scene.summary_by_name, scene.summary, strict=True):
@@ -76,24 +79,24 @@ def _summary_rows(scene: Scene, width: int, height: int) -> list[TextRow]:
 
 
 class Sidebar(Vertical, CachedWidget):
-    """Holds a parameter panel for each lab that was visited, and shows the current one."""
+    """Hold a parameter panel for each visited lab, and show the current lab's panel above its help."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.panels = {workspace.state.lab: ParameterPanel(workspace.lab.params)}
-        self._below = HelpAndSummary()
+        self._help_and_summary = HelpAndSummary()
 
     def compose(self) -> ComposeResult:
         """Yield the first lab's parameters, and under them the help and the summary."""
         yield from self.panels.values()
-        yield self._below
+        yield self._help_and_summary
 
     async def show(self, controller: Controller) -> None:
-        """Bring the parameters, the help and the summary up to date."""
+        """Update the parameters, the help and the summary from the controller."""
         workspace = controller.workspace
         while (lab := workspace.state.lab) not in self.panels:
             panel = ParameterPanel(workspace.lab.params)
-            await self.mount(panel, before=self._below)
+            await self.mount(panel, before=self._help_and_summary)
             self.panels[lab] = panel
         for name, panel in self.panels.items():
             panel.display = name == lab
@@ -102,18 +105,22 @@ class Sidebar(Vertical, CachedWidget):
         panel.show(workspace.values, workspace.fields, fault.fields if fault else (), is_visible=self.display)
         if not self.display:
             return
-        # A computation's failure stands under the chart, so here it would only be said twice.
+        # Only a refused value is explained here. A failed computation is explained under the chart.
         refusal = workspace.current.refusal
-        most_rows = max(self.size.height - (FAULT_ROWS if refusal else HELP_ROWS), 3)
+        max_rows = max(self.size.height - (ERROR_ROWS if refusal else HELP_ROWS), 3)
         # Setting a limit costs a layout, so a panel has none until it needs one.
-        if self.size.height and (panel.row_count > most_rows or panel.styles.max_height is not None):
-            panel.styles.max_height = most_rows
-        help = [(controller.worded(refusal.message), "$error")] if refusal else _help(panel.selected)
+        if self.size.height and (panel.row_count > max_rows or panel.styles.max_height is not None):
+            panel.styles.max_height = max_rows
+        help = (
+            [(controller.label_parameters(refusal.message), "$error")]
+            if refusal
+            else _help_paragraphs(panel.selected)
+        )
         scene = workspace.current.scene if workspace.shows_result and not controller.is_stale else None
-        self._below.show(help, scene)
+        self._help_and_summary.show(help, scene)
 
     @on(events.Resize)
-    def _ask_to_fit_panel(self) -> None:
+    def _request_update(self) -> None:
         self.post_message(ParameterPanel.SelectionChanged())
 
     @on(events.MouseScrollUp)
@@ -124,16 +131,16 @@ class Sidebar(Vertical, CachedWidget):
         self.post_message(ParameterPanel.Stepped(1 if isinstance(event, events.MouseScrollUp) else -1))
 
 
-def _help(selected: ParameterGroup | Stepper) -> Paragraphs:
-    """What a parameter means and may be, or how a group folds."""
+def _help_paragraphs(selected: ParameterGroup | Stepper) -> Paragraphs:
+    """Return the help for the selected row: a parameter's meaning and range, or how to fold a group."""
     if isinstance(selected, ParameterGroup):
         labels = ", ".join(stepper.field.label for stepper in selected.steppers if stepper.display)
         return [(f"→ unfolds: {labels}." if selected.collapsed else "← folds this group.", "$muted")]
-    return [(selected.field.info.help, "$muted"), (_range(selected.field), "$muted italic")]
+    return [(selected.field.info.help, "$muted"), (_range_text(selected.field), "$muted italic")]
 
 
-def _range(field: Field) -> str:
-    """The values that a parameter can take, in few words."""
+def _range_text(field: Field) -> str:
+    """Describe in a few words the values that a parameter can take."""
     if field.choices:
         return ", ".join(field.choices)
     if field.kind is bool:

@@ -1,4 +1,4 @@
-"""The tabs of the labs, and of one lab's views."""
+"""The tab bars for the labs and for a lab's views."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.widgets import Static, Tab, Tabs
 
 from tui import labs
-from tui.app.widgets.base import CachedWidget, SteadyWidget
+from tui.app.widgets.base import CachedWidget, QuietResizeWidget
 from tui.core.lab import AnyLab
 
 TAB_PADDING = 2  # cells, as Textual styles a tab
@@ -27,7 +27,7 @@ class _CachedLabel(Static, CachedWidget):
 
 
 class _NamedTabs(Tabs, CachedWidget, can_focus=False):
-    """Tabs that are known by name, and report only the user's own choices."""
+    """Address tabs by name, and post TabActivated only when the user chooses a tab."""
 
     def __init__(self, labels: Mapping[str, str], active: str) -> None:
         self._by_name = {
@@ -36,21 +36,21 @@ class _NamedTabs(Tabs, CachedWidget, can_focus=False):
         super().__init__(*self._by_name.values(), active=_ID_PREFIX + active)
 
     def show_active(self, active: str, offered: Collection[str] | None = None) -> None:
-        """Mark one tab as active, and hide those that are not `offered`."""
+        """Activate the named tab, and hide any tab that is not in `offered`. None offers every tab."""
         for name, tab in self._by_name.items():
             tab.display = offered is None or name in offered
         with self.prevent(Tabs.TabActivated):
             self.active = _ID_PREFIX + active
 
 
-class LabBar(Horizontal, SteadyWidget):
-    """The top row: the app's name, a tab for each lab, and what the current one is about."""
+class LabBar(Horizontal, QuietResizeWidget):
+    """Show the top row: the app's name, a tab for each lab, and the current lab's description."""
 
     BLANK = True
 
     @dataclass
     class Chosen(Message):
-        """A lab's tab was clicked."""
+        """Posted when a lab's tab is clicked."""
 
         lab: str
 
@@ -62,7 +62,7 @@ class LabBar(Horizontal, SteadyWidget):
         self._lab = lab
 
     def compose(self) -> ComposeResult:
-        """The name, the tabs and the description."""
+        """Yield the app's name, the tabs and the description."""
         yield _CachedLabel("eigenlab", id="app-name")
         yield self._tabs
         yield self._about
@@ -75,20 +75,20 @@ class LabBar(Horizontal, SteadyWidget):
             self._about.update(labs.LABS[lab], layout=False)
 
     @on(Tabs.TabActivated)
-    def _report(self, event: Tabs.TabActivated) -> None:
+    def _post_choice(self, event: Tabs.TabActivated) -> None:
         event.stop()
         if (lab := _name_of(event.tab)) != self._lab:
             self.post_message(self.Chosen(lab))
 
 
-class ViewBar(Horizontal, SteadyWidget):
-    """A tab for each of one lab's views that applies. Arrows lead to those that do not fit."""
+class ViewBar(Horizontal, QuietResizeWidget):
+    """Show a tab for each of a lab's applicable views, with arrows that lead to the tabs that do not fit."""
 
     BLANK = True
 
     @dataclass
     class Chosen(Message):
-        """A view's tab was clicked."""
+        """Posted when a view's tab, or an arrow that leads to it, is clicked."""
 
         lab: str
         view: str
@@ -98,18 +98,18 @@ class ViewBar(Horizontal, SteadyWidget):
         self._lab = lab.name
         self._labels = {each.name: each.label or each.name for each in lab.views}
         self._tabs = _NamedTabs(self._labels, view)
-        self._earlier = _CachedLabel("<", classes="more-tabs")
-        self._later = _CachedLabel(">", classes="more-tabs")
+        self._left_arrow = _CachedLabel("<", classes="more-tabs")
+        self._right_arrow = _CachedLabel(">", classes="more-tabs")
         self._view = view
         self._offered: Sequence[str] = [view]
         self._shown = range(1)
 
     def compose(self) -> ComposeResult:
-        """The tabs, between the arrows."""
-        yield from (self._earlier, self._tabs, self._later)
+        """Yield the tabs between the two arrows."""
+        yield from (self._left_arrow, self._tabs, self._right_arrow)
 
     def show(self, view: str, offered: Sequence[str]) -> None:
-        """Mark this view as the current one, among those `offered`."""
+        """Show tabs for the views named in `offered`, and activate the tab of `view`."""
         if (view, offered) != (self._view, self._offered):
             self._view = view
             self._offered = offered
@@ -120,40 +120,46 @@ class ViewBar(Horizontal, SteadyWidget):
         offered = self._offered
         widths = [len(self._labels[name]) + TAB_PADDING for name in offered]
         active = offered.index(self._view) if self._view in offered else 0
-        room = self.size.width or sum(widths)  # before the first layout, nothing is scrolled away
-        self._shown = shown = tabs_that_fit(widths, room, active, self._shown.start)
-        self._earlier.display = shown.start > 0
-        self._later.display = shown.stop < len(offered)
+        available_width = self.size.width or sum(widths)  # before the first layout, nothing is scrolled away
+        self._shown = shown = tabs_that_fit(widths, available_width, active, self._shown.start)
+        self._left_arrow.display = shown.start > 0
+        self._right_arrow.display = shown.stop < len(offered)
         self._tabs.show_active(self._view, offered[shown.start : shown.stop])
 
     @on(events.Click)
-    def _report_arrow(self, event: events.Click) -> None:
-        if event.widget is self._earlier:
+    def _post_arrow_choice(self, event: events.Click) -> None:
+        if event.widget is self._left_arrow:
             self.post_message(self.Chosen(self._lab, self._offered[self._shown.start - 1]))
-        elif event.widget is self._later and self._shown.stop < len(self._offered):
+        elif event.widget is self._right_arrow and self._shown.stop < len(self._offered):
             self.post_message(self.Chosen(self._lab, self._offered[self._shown.stop]))
 
     @on(Tabs.TabActivated)
-    def _report(self, event: Tabs.TabActivated) -> None:
+    def _post_choice(self, event: Tabs.TabActivated) -> None:
         event.stop()
         if (view := _name_of(event.tab)) != self._view:
             self.post_message(self.Chosen(self._lab, view))
 
 
-def tabs_that_fit(widths: Sequence[int], room: int, active: int, first: int) -> range:
-    """The consecutive tabs that fit whole with their arrows.
+def tabs_that_fit(
+    widths: Sequence[int], available_width: int, active_index: int, preferred_start: int
+) -> range:
+    """Return the indices of the consecutive tabs to show, given each tab's width in cells.
 
-    They include the `active` one, and start as near to `first` as that allows, so that the bar moves little.
+    The range includes the active tab, and leaves one cell for an arrow on each side that has hidden tabs. It
+    starts as near to `preferred_start` as possible, so that the bar moves little.
     """
 
     def fit(start: int, stop: int) -> bool:
         arrows = (start > 0) + (stop < len(widths))
-        return sum(widths[start:stop]) + arrows <= room
+        return sum(widths[start:stop]) + arrows <= available_width
 
-    start = min(first, active)
-    while start < active and not fit(start, active + 1):
+    start = min(preferred_start, active_index)
+    while start < active_index and not fit(start, active_index + 1):
         start += 1
-    stop = max((stop for stop in range(active + 1, len(widths) + 1) if fit(start, stop)), default=active + 1)
+    stop = max(
+        (stop for stop in range(active_index + 1, len(widths) + 1) if fit(start, stop)),
+        default=active_index + 1,
+    )
     start = min((earlier for earlier in range(start) if fit(earlier, stop)), default=start)
     return range(start, stop)
 

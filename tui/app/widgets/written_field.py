@@ -7,7 +7,7 @@ from tui.formatting import printable
 
 
 class WrittenField(TextArea):
-    """One paragraph, which wraps and grows as it is typed."""
+    """Take one paragraph of text, wrapping and growing as it is typed."""
 
     def __init__(self) -> None:
         super().__init__(compact=True, highlight_cursor_line=False, placeholder="press a, and write")
@@ -21,7 +21,7 @@ class WrittenField(TextArea):
 
     @on(TextArea.Changed)
     def _make_printable(self) -> None:
-        """Join pasted lines, and keep pasted control characters from the terminal."""
+        """Join pasted lines, and remove pasted control characters before they reach the terminal."""
         plain = printable(self.text)
         if plain != self.text:
             self.replace(plain, (0, 0), self.document.end, maintain_selection_offset=False)

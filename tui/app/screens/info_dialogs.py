@@ -1,4 +1,4 @@
-"""The pages that ?, i and c open."""
+"""The read-only dialogs: the view's explanation (?), the result's details (i) and the command (c)."""
 
 import shlex
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ from engine.errors import Caution
 from tui import labs
 from tui.app.controller import Controller
 from tui.app.keys import KEYS, MOUSE
-from tui.app.screens.dialogs import PageDialog
+from tui.app.screens.dialogs import TextDialog
 from tui.app.widgets.base import paragraph
 from tui.app.widgets.lesson import WrappedRows, all_rows, caption_rows
 from tui.core.command_line import shell_line, state_arguments, state_command
@@ -23,12 +23,12 @@ from tui.core.state import State
 from tui.formatting import printable, value_text
 
 
-def explanation_page(controller: Controller) -> PageDialog:
-    """What is plotted, its formula and something to try; then the parameters and the keys."""
+def explanation_dialog(controller: Controller) -> TextDialog:
+    """Return a dialog that explains the current view and lesson step, and lists the parameters and keys."""
     workspace = controller.workspace
     parts: list[Widget] = []
     if workspace.fault:
-        parts += _section("The problem", controller.worded(workspace.fault.message), "$error")
+        parts += _section("The problem", controller.label_parameters(workspace.fault.message), "$error")
     if (lesson := workspace.lesson) is not None:
         parts += [_heading(lesson.title), WrappedRows(partial(all_rows, workspace, lesson))]
     elif (caption := workspace.caption) is not None:
@@ -47,17 +47,18 @@ def explanation_page(controller: Controller) -> PageDialog:
     ]
     parts += [_heading("Keys"), _listing([(f"1 to {len(labs.LABS)}", "Choose the lab"), *keys])]
     parts += [_heading("Mouse"), _listing(MOUSE.items())]
-    return PageDialog(workspace.view.title, parts)
+    return TextDialog(workspace.view.title, parts)
 
 
-def details_page(controller: Controller) -> PageDialog:
-    """The warnings, the summary, the other notes and the data's credit."""
+def details_dialog(controller: Controller) -> TextDialog:
+    """Return a dialog with the result's warnings, summary, other notes and the credit for its data."""
     scene, failure = controller.workspace.current.scene, controller.workspace.current.failure
     if controller.workspace.hides_result:
-        return message_page("This result", "It is hidden until you have made your prediction.")
+        return message_dialog("This result", "It is hidden until you have made your prediction.")
     if failure or scene is None:
-        return message_page(
-            "This result", controller.worded(failure.message) if failure else "There is no result yet."
+        return message_dialog(
+            "This result",
+            controller.label_parameters(failure.message) if failure else "There is no result yet.",
         )
 
     def notes(title: str, warning: bool) -> list[Static]:
@@ -69,11 +70,14 @@ def details_page(controller: Controller) -> PageDialog:
     values = scene.picture.readout
     if extras := [(name, value_text(values[name])) for name in scene.picture.on_request if name in values]:
         parts += [_heading("At the cursor"), _listing(extras)]
-    return PageDialog("This result", [*parts, *_section("Data", scene.credit)])
+    return TextDialog("This result", [*parts, *_section("Data", scene.credit)])
 
 
-def commands(state: State, policy: Policy, join_command: str) -> dict[str, str]:
-    """The commands that reproduce a state, by what each is for. The first is the one to copy."""
+def reproducing_commands(state: State, policy: Policy, join_command: str) -> dict[str, str]:
+    """Return the shell commands that reproduce a state, keyed by their purpose. The first is the one to copy.
+
+    `join_command` is the ssh command that reaches the class server, or empty outside a class.
+    """
     if policy.in_browser:
         return {
             "Open this screen in your own eigenlab": state_command(state),
@@ -91,17 +95,19 @@ def commands(state: State, policy: Policy, join_command: str) -> dict[str, str]:
     }
 
 
-def command_page(by_purpose: dict[str, str], policy: Policy) -> PageDialog:
-    """The commands, without a border at their sides, so that they can be selected with the mouse."""
+def command_dialog(by_purpose: dict[str, str], policy: Policy) -> TextDialog:
+    """Return a dialog that lists the commands. It has no side borders, so the mouse can select them
+    cleanly.
+    """
     parts = [part for purpose, line in by_purpose.items() for part in _section(purpose, printable(line))]
     host = "browser" if policy.in_browser else "terminal"
     parts.append(Static(f"The first was sent to the clipboard, if your {host} allows that.", classes="aside"))
-    return PageDialog("The command for this screen", parts, classes="-selectable")
+    return TextDialog("The command for this screen", parts, classes="-selectable")
 
 
-def message_page(title: str, message: str) -> PageDialog:
-    """A page of one paragraph."""
-    return PageDialog(title, [Static(paragraph(message))])
+def message_dialog(title: str, message: str) -> TextDialog:
+    """Return a dialog that shows one paragraph."""
+    return TextDialog(title, [Static(paragraph(message))])
 
 
 def _heading(title: str) -> Static:
@@ -109,14 +115,14 @@ def _heading(title: str) -> Static:
 
 
 def _section(title: str, text: str, style: str = "") -> Iterator[Static]:
-    """A heading and the lines of `text`, or nothing if there are none."""
+    """Yield a heading and the lines of `text`, or nothing if `text` is empty."""
     if lines := [paragraph(line, style) for line in text.splitlines() if line]:
         yield _heading(title)
         yield Static(Content("\n").join(lines))
 
 
 def _listing(entries: Iterable[tuple[str, str]]) -> Static:
-    """Names in one column, and their texts wrapped in another."""
+    """Return a two-column table of (name, text) pairs, in which the texts wrap."""
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style="bold", no_wrap=True)
     grid.add_column(overflow="fold")
